@@ -1,0 +1,96 @@
+// Package fault owns the errors that are a user's to read and act on. The API
+// maps their kinds to HTTP statuses and the CLI to exit codes; any other error
+// is ours, and its text is for the log.
+package fault
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// A Kind classifies an Error.
+type Kind int
+
+// The kinds of Error.
+const (
+	KindInvalid      Kind = iota + 1 // well-formed input that breaks a rule
+	KindMalformed                    // input that cannot be parsed
+	KindTooLarge                     // input past a limit
+	KindUnauthorized                 // no valid credential
+	KindNotFound                     // no such thing in the caller's scope
+	KindConflict                     // the thing's state forbids the action
+)
+
+// An Error tells a user what is wrong and, if it is in their input, where.
+type Error struct {
+	Kind    Kind
+	Field   string // a path such as tools[0].request.url, or empty
+	Line    int    // the field's line in a file, or 0
+	Message string
+}
+
+func (e *Error) Error() string {
+	text := e.Message
+	if e.Field != "" {
+		text = e.Field + ": " + text
+	}
+	if e.Line > 0 {
+		text = fmt.Sprintf("line %d: %s", e.Line, text)
+	}
+	return text
+}
+
+// New returns an Error that is about no field in particular.
+func New(kind Kind, format string, args ...any) error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// Invalid reports a field whose value breaks a rule.
+func Invalid(field, format string, args ...any) error {
+	return &Error{Kind: KindInvalid, Field: field, Message: fmt.Sprintf(format, args...)}
+}
+
+// NotFound reports that the caller has no such thing.
+func NotFound(what, name string) error {
+	return New(KindNotFound, "there is no %s %q", what, name)
+}
+
+// Conflict reports an action that the present state forbids.
+func Conflict(format string, args ...any) error {
+	return New(KindConflict, format, args...)
+}
+
+// Is reports whether err is an Error of the given kind.
+func Is(err error, kind Kind) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.Kind == kind
+}
+
+// Under places an Error's field inside parent, so that each level of a
+// document names only its own part of the path. Other errors, and nil, pass.
+func Under(parent string, err error) error {
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+	moved := *e
+	moved.Field = Join(parent, e.Field)
+	return &moved
+}
+
+// At is Under for the i-th item of a list.
+func At(list string, i int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return Under(fmt.Sprintf("%s[%d]", list, i), err)
+}
+
+// Join appends child to the field path parent. Either may be empty.
+func Join(parent, child string) string {
+	if parent == "" || child == "" || strings.HasPrefix(child, "[") {
+		return parent + child
+	}
+	return parent + "." + child
+}

@@ -1,0 +1,132 @@
+// Package llm owns the provider-neutral form of a conversation with a model,
+// and the rules that make it acceptable on any provider's wire. Its
+// subpackages adapt it to one model API each.
+package llm
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A Model is one model behind one API. It is safe for concurrent use.
+type Model interface {
+	// Check reports, without contacting anyone, what in req the model is known
+	// to lack. The error is a *fault.Error that names the prompt's field.
+	Check(req Request) error
+
+	// Generate makes one attempt at the next turn and does not modify req.
+	// When streaming, it passes text to onDelta as it arrives, on the calling
+	// goroutine. A failure of the provider or the connection is an *Error.
+	Generate(ctx context.Context, req Request, onDelta func(Delta)) (Reply, error)
+}
+
+// A Connection is all that an adapter needs to reach its API. Adapters take
+// nothing from the environment, so an org never borrows the operator's key.
+type Connection struct {
+	BaseURL string // as in the maker's SDK; empty for the maker's own service
+	APIKey  string // empty for a server that needs none
+	Client  *http.Client
+}
+
+// A Request asks for one model turn. Tool names, call ids and schemas are the
+// user's own; an adapter changes them on the wire only.
+type Request struct {
+	Model      string // the provider's id for it, without our "provider/" prefix
+	Messages   []Message
+	Tools      []Tool // with distinct names
+	ToolChoice ToolChoice
+	Settings   Settings
+}
+
+// A Tool is what a model is told about a tool.
+type Tool struct {
+	Name        string
+	Description string
+	Parameters  jsontext.Value // a JSON Schema; empty if the tool takes nothing
+	Strict      bool           // the user asked the provider to enforce the schema
+}
+
+// A ToolMode says whether the model may, must or must not call a tool.
+type ToolMode string
+
+// The tool modes. The zero value means ToolsAuto.
+const (
+	ToolsAuto     ToolMode = "auto"
+	ToolsNone     ToolMode = "none"
+	ToolsRequired ToolMode = "required"
+)
+
+// ToolChoice is a mode and, with ToolsRequired, optionally the one tool to call.
+type ToolChoice struct {
+	Mode ToolMode `json:"mode,omitzero"`
+	Name string   `json:"name,omitzero"`
+}
+
+// Settings tune generation. A zero field leaves the provider's default.
+type Settings struct {
+	Stream      bool      `json:"stream,omitzero"`
+	Temperature *float64  `json:"temperature,omitzero"`
+	TopP        *float64  `json:"top_p,omitzero"`
+	MaxTokens   int       `json:"max_tokens,omitzero"`
+	Stop        []string  `json:"stop,omitzero"`
+	Seed        *int64    `json:"seed,omitzero"`
+	Reasoning   Reasoning `json:"reasoning,omitzero"`
+	Format      Format    `json:"format,omitzero"`
+}
+
+// Reasoning asks for thinking before the answer, by effort or by budget.
+type Reasoning struct {
+	Effort       string `json:"effort,omitzero"` // none, minimal, low, medium, high, xhigh or max
+	BudgetTokens int    `json:"budget_tokens,omitzero"`
+}
+
+// A FormatType is the form that an answer must take.
+type FormatType string
+
+// The answer formats. The zero value means free text.
+const (
+	FormatJSON   FormatType = "json_object"
+	FormatSchema FormatType = "json_schema"
+)
+
+// Format asks for structured output. Name, Schema and Strict go with FormatSchema.
+type Format struct {
+	Type   FormatType     `json:"type,omitzero"`
+	Name   string         `json:"name,omitzero"`
+	Schema jsontext.Value `json:"schema,omitzero"`
+	Strict bool           `json:"strict,omitzero"`
+}
+
+// A Delta is the next piece of a streamed turn. The pieces of a successful
+// turn add up to its message's text and reasoning.
+type Delta struct {
+	Text      string
+	Reasoning string
+}
+
+// A Reply is one finished model turn.
+type Reply struct {
+	Message   Message `json:"message"`
+	Usage     Usage   `json:"usage,omitzero"`
+	Truncated bool    `json:"truncated,omitzero"` // it ran out of output tokens or context
+}
+
+// Usage counts tokens the same way for every provider.
+type Usage struct {
+	Input     int64 `json:"input_tokens"     doc:"All prompt tokens, cached ones included."`
+	Cached    int64 `json:"cached_tokens"    doc:"The part of the input that was read from a cache."`
+	Output    int64 `json:"output_tokens"    doc:"All generated tokens, reasoning included."`
+	Reasoning int64 `json:"reasoning_tokens" doc:"The part of the output that was reasoning."`
+}
+
+// Plus returns the sum of two counts.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{
+		Input:     u.Input + v.Input,
+		Cached:    u.Cached + v.Cached,
+		Output:    u.Output + v.Output,
+		Reasoning: u.Reasoning + v.Reasoning,
+	}
+}
