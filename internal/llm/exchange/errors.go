@@ -1,0 +1,203 @@
+package exchange
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/llm"
+)
+
+const (
+	maxErrorBody = 64 << 10
+	maxMessage   = 2 << 10
+)
+
+// Transient reports a failure that another attempt may not meet.
+func Transient(format string, args ...any) *llm.Error {
+	return &llm.Error{Message: fmt.Sprintf(format, args...), Retryable: true}
+}
+
+// Permanent reports a failure that another attempt would repeat.
+func Permanent(format string, args ...any) *llm.Error {
+	return &llm.Error{Message: fmt.Sprintf(format, args...)}
+}
+
+// Unfinished reports a reply that lacks the mark with which its API ends one.
+func Unfinished() *llm.Error {
+	return Transient("the reply ended before the model had finished")
+}
+
+// Withheld reports a turn that the provider's filters stopped.
+func Withheld(reason string) *llm.Error {
+	return Permanent("the provider withheld the answer (%s)", reason)
+}
+
+// A Problem is a provider's account of an error. The APIs differ in which
+// members they use, but not in what those mean.
+type Problem struct {
+	Message    Loose          `json:"message"`
+	Detail     Loose          `json:"detail"` // the message, from a server built on FastAPI
+	Type       Loose          `json:"type"`
+	Code       Loose          `json:"code"` // a name, or an HTTP status
+	StatusCode Loose          `json:"status_code"`
+	Param      Loose          `json:"param"`
+	Details    jsontext.Value `json:"details"`
+}
+
+// UnmarshalJSON also takes a bare message, and the error inside a reply or a
+// list of replies.
+func (p *Problem) UnmarshalJSON(data []byte) error {
+	switch jsontext.Value(data).Kind() {
+	case '{':
+		type members Problem
+		outer := struct {
+			*members
+			Inner *Problem `json:"error"`
+		}{members: (*members)(p)}
+		err := json.Unmarshal(data, &outer, lenient)
+		if outer.Inner != nil && (outer.Inner.Code != "" || p.Message == "") {
+			*p = *outer.Inner
+		}
+		return err
+	case '[':
+		var list []Problem
+		err := json.Unmarshal(data, &list, lenient)
+		if len(list) > 0 {
+			*p = list[0]
+		}
+		return err
+	default:
+		return json.Unmarshal(data, &p.Message, lenient)
+	}
+}
+
+// Err returns a problem that arrived inside a successful response. Such a
+// problem is taken to be passing unless it says otherwise.
+func (p *Problem) Err() *llm.Error {
+	status, err := strconv.Atoi(string(cmp.Or(p.StatusCode, p.Code)))
+	passing := err != nil || status < http.StatusBadRequest || retryableStatus(status)
+	for _, name := range []Loose{p.Type, p.Code} {
+		switch name {
+		case "invalid_request_error", "authentication_error", "permission_error", "not_found_error",
+			"billing_error", "request_too_large", "context_length_exceeded", "invalid_prompt":
+			passing = false
+		}
+	}
+	return &llm.Error{
+		Message:    cmp.Or(p.text(), "the provider reported an error and gave no reason"),
+		Retryable:  p.retryable(passing),
+		RetryAfter: p.retryDelay(),
+	}
+}
+
+func (p *Problem) text() string {
+	text := string(cmp.Or(p.Message, p.Detail, p.Code))
+	if param := string(p.Param); toolIndex.MatchString(param) && !strings.Contains(text, param) {
+		text += " [" + param + "]"
+	}
+	return text
+}
+
+// retryable knows the problems whose status misleads.
+func (p *Problem) retryable(otherwise bool) bool {
+	switch {
+	case p.Code == "tool_use_failed": // Groq's 400 for a call that its own check refused
+		return true
+	case p.Code == "insufficient_quota", p.Type == "insufficient_quota": // a 429 that only money ends
+		return false
+	}
+	return otherwise
+}
+
+// retryDelay reads Google's RetryInfo.
+func (p *Problem) retryDelay() time.Duration {
+	var details []struct {
+		RetryDelay string `json:"retryDelay"`
+	}
+	if json.Unmarshal(p.Details, &details, lenient) != nil {
+		return 0
+	}
+	for _, detail := range details {
+		if delay, err := time.ParseDuration(detail.RetryDelay); err == nil {
+			return max(delay, 0)
+		}
+	}
+	return 0
+}
+
+func statusError(resp *http.Response) *llm.Error {
+	if to, err := resp.Location(); err == nil && resp.StatusCode < http.StatusBadRequest {
+		return &llm.Error{
+			Status:  resp.StatusCode,
+			Message: fmt.Sprintf("the server redirects to %s://%s%s; correct the provider's base_url", to.Scheme, to.Host, to.Path),
+		}
+	}
+	// The status is the news. A body that breaks off, or is not JSON, is quoted as it is.
+	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody))
+	var problem Problem
+	_ = json.Unmarshal(body, &problem, lenient)
+
+	retryable, err := strconv.ParseBool(resp.Header.Get("X-Should-Retry"))
+	if err != nil {
+		retryable = retryableStatus(resp.StatusCode)
+	}
+	return &llm.Error{
+		Status:     resp.StatusCode,
+		Message:    cmp.Or(problem.text(), strings.TrimSpace(string(body)), http.StatusText(resp.StatusCode)),
+		Retryable:  problem.retryable(retryable),
+		RetryAfter: cmp.Or(retryAfter(resp.Header), problem.retryDelay()),
+	}
+}
+
+func retryableStatus(status int) bool {
+	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+}
+
+func retryAfter(header http.Header) time.Duration {
+	if delay, err := time.ParseDuration(header.Get("Retry-After-Ms") + "ms"); err == nil {
+		return max(delay, 0)
+	}
+	if delay, err := time.ParseDuration(header.Get("Retry-After") + "s"); err == nil {
+		return max(delay, 0)
+	}
+	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
+		return max(time.Until(date), 0)
+	}
+	return 0
+}
+
+var toolIndex = regexp.MustCompile(`\b(?:tools|function_declarations|functionDeclarations)[.\[](\d+)`)
+
+// blameTool names the tool that message knows only by its position or alias.
+func blameTool(message string, wire *llm.Wire) string {
+	position := -1
+	if found := toolIndex.FindAllStringSubmatch(message, -1); found != nil {
+		if n, err := strconv.Atoi(found[len(found)-1][1]); err == nil {
+			position = n
+		}
+	}
+	for i, tool := range wire.Tools {
+		name := wire.OwnName(tool.Name)
+		if i == position || name != tool.Name && strings.Contains(message, tool.Name) {
+			return fmt.Sprintf(" (the tool is %q)", name)
+		}
+	}
+	return ""
+}
+
+// shorten makes a message fit to be stored and shown.
+func shorten(message string) string {
+	if len(message) > maxMessage {
+		message = message[:maxMessage] + "…"
+	}
+	return strings.ToValidUTF8(message, "\ufffd")
+}

@@ -1,0 +1,117 @@
+package exchange
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"iter"
+	"net/http"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/llm"
+)
+
+const (
+	// maxReply leaves room for 128,000 tokens, each in an event of its own.
+	maxReply = 128 << 20
+
+	// drainTime is how long the end of a body may lag behind its last event.
+	drainTime = 200 * time.Millisecond
+)
+
+// read feeds body to reader. The body itself says whether it is a stream, since
+// some servers stream, or do not, whatever they were asked and declare.
+func read(body io.ReadCloser, reader Reader) error {
+	for event, err := range events(http.MaxBytesReader(nil, body, maxReply)) {
+		if err != nil {
+			return err
+		}
+		if event.whole {
+			return reader.Whole(event.data)
+		}
+		last, err := reader.Event(event.data)
+		if err != nil {
+			return err
+		}
+		if last {
+			drain(body)
+			break
+		}
+	}
+	return nil
+}
+
+// drain reads to the end of body, without which its connection is not reused.
+func drain(body io.ReadCloser) {
+	timer := time.AfterFunc(drainTime, func() { body.Close() })
+	defer timer.Stop()
+	_, _ = io.Copy(io.Discard, body) // the turn is complete, whatever follows it
+}
+
+// An event is the data of a server-sent event, or a whole reply that is not a
+// stream. It is valid until the next one. Events' names are not kept: every
+// model API repeats them in the data.
+type event struct {
+	data  []byte
+	whole bool
+}
+
+// events yields the events of r. An error, always an *llm.Error, ends them.
+func events(r io.Reader) iter.Seq2[event, error] {
+	return func(yield func(event, error) bool) {
+		lines := bufio.NewScanner(r)
+		lines.Buffer(nil, maxReply+1)
+		var next event
+		started := false
+		for lines.Scan() {
+			line := lines.Bytes()
+			if !started {
+				line = bytes.TrimLeft(line, "\ufeff \t")
+				started = len(line) > 0
+				next.whole = started && !isField(line)
+			}
+			data, isData := bytes.CutPrefix(line, []byte("data:"))
+			switch {
+			case next.whole:
+				next.add(line)
+			case isData:
+				next.add(bytes.TrimPrefix(data, []byte(" ")))
+			case len(line) == 0 && len(next.data) > 0:
+				if !yield(next, nil) {
+					return
+				}
+				next.data = next.data[:0]
+			}
+		}
+		if err := lines.Err(); err != nil {
+			yield(event{}, readError(err))
+		} else if len(next.data) > 0 {
+			yield(next, nil)
+		}
+	}
+}
+
+func (e *event) add(line []byte) {
+	if len(e.data) > 0 {
+		e.data = append(e.data, '\n')
+	}
+	e.data = append(e.data, line...)
+}
+
+// isField reports whether line belongs in an event stream.
+func isField(line []byte) bool {
+	name, _, _ := bytes.Cut(line, []byte(":"))
+	switch string(name) {
+	case "", "data", "event", "id", "retry":
+		return true
+	}
+	return false
+}
+
+func readError(err error) *llm.Error {
+	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return Permanent("the reply is larger than the limit of %d MiB", maxReply>>20)
+	}
+	return Transient("the reply broke off: %v", err)
+}

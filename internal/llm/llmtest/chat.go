@@ -1,0 +1,216 @@
+package llmtest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// chatAPI is Chat Completions. By the start of the model's id it also has the
+// demands of Mistral ("mistral"), DeepSeek ("deepseek") or OpenAI's reasoning
+// models ("gpt-5"). Like llama.cpp, it takes tool_choice only as a string.
+type chatAPI struct{}
+
+var (
+	chatID    = regexp.MustCompile(`^.{1,40}$`)
+	mistralID = regexp.MustCompile(`^[a-zA-Z0-9]{9}$`)
+)
+
+type chatRequest struct {
+	Model    string        `json:"model"`
+	Messages []chatMessage `json:"messages"`
+	Tools    []struct {
+		Type     string   `json:"type"`
+		Function function `json:"function"`
+	} `json:"tools"`
+	ToolChoice          string         `json:"tool_choice"`
+	Stream              bool           `json:"stream"`
+	StreamOptions       jsontext.Value `json:"stream_options"`
+	MaxTokens           int            `json:"max_tokens"`
+	MaxCompletionTokens int            `json:"max_completion_tokens"`
+	Temperature         float64        `json:"temperature"`
+	TopP                float64        `json:"top_p"`
+	Stop                []string       `json:"stop"`
+	Seed                *int64         `json:"seed"`
+	RandomSeed          *int64         `json:"random_seed"`
+	ReasoningEffort     string         `json:"reasoning_effort"`
+	Reasoning           jsontext.Value `json:"reasoning"`
+	Thinking            jsontext.Value `json:"thinking"`
+	ResponseFormat      jsontext.Value `json:"response_format"`
+}
+
+// A function is a tool in either of OpenAI's APIs.
+type function struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	Parameters  jsontext.Value `json:"parameters"`
+	Strict      *bool          `json:"strict"`
+}
+
+type chatMessage struct {
+	Role      string          `json:"role"`
+	Content   parts[chatPart] `json:"content"`
+	ToolCalls []struct {
+		ID       string `json:"id"`
+		Type     string `json:"type"`
+		Function struct {
+			Name      string `json:"name"`
+			Arguments string `json:"arguments"`
+		} `json:"function"`
+		ExtraContent jsontext.Value `json:"extra_content"`
+	} `json:"tool_calls"`
+	ToolCallID       string         `json:"tool_call_id"`
+	ReasoningContent *string        `json:"reasoning_content"`
+	Reasoning        string         `json:"reasoning"`
+	ReasoningDetails jsontext.Value `json:"reasoning_details"`
+	ExtraContent     jsontext.Value `json:"extra_content"`
+}
+
+type chatPart struct {
+	Type  string `json:"type"`
+	Text  string `json:"text"`
+	Image struct {
+		URL    string `json:"url"`
+		Detail string `json:"detail"`
+	} `json:"image_url"`
+	File struct {
+		Name string `json:"filename"`
+		Data string `json:"file_data"`
+	} `json:"file"`
+	DocumentURL string `json:"document_url"`
+}
+
+func (chatAPI) routes() (base, pattern string) {
+	return "/v1", "POST /v1/chat/completions"
+}
+
+func (chatAPI) parse(req *Request, _ *http.Request, _ func(string) bool) error {
+	var body chatRequest
+	if err := decodeStrictly(req.Body, &body); err != nil {
+		return err
+	}
+	req.Model, req.Stream, req.ToolChoice = body.Model, body.Stream, body.ToolChoice
+	for _, tool := range body.Tools {
+		f := tool.Function
+		req.Tools = append(req.Tools, Tool{f.Name, f.Description, string(f.Parameters)})
+	}
+	for _, m := range body.Messages {
+		req.Messages = append(req.Messages, m.neutral())
+	}
+	demands := rules{name: portableName, id: chatID, maxTools: 128}
+	if strings.HasPrefix(body.Model, "mistral") {
+		demands.id = mistralID
+	}
+	return errors.Join(demands.check(req), body.checkSettings(), body.checkMessages(req.Messages))
+}
+
+func (m chatMessage) neutral() Message {
+	out := Message{Role: m.Role, CallID: m.ToolCallID}
+	for _, part := range m.Content {
+		out.Text += part.Text
+		if file := cmp.Or(part.Image.URL, part.File.Data, part.DocumentURL); file != "" {
+			out.Files = append(out.Files, file)
+		}
+	}
+	for _, call := range m.ToolCalls {
+		out.Calls = append(out.Calls, Call{call.ID, call.Function.Name, call.Function.Arguments})
+	}
+	out.IsError = m.Role == "tool" && strings.HasPrefix(out.Text, "Error")
+	return out
+}
+
+func (r chatRequest) checkSettings() error {
+	switch {
+	case r.StreamOptions != nil && !r.Stream:
+		return errors.New("stream_options is only allowed when stream is enabled")
+	case strings.HasPrefix(r.Model, "gpt-5") && r.MaxTokens != 0:
+		return errors.New("max_tokens is not supported with this model; use max_completion_tokens")
+	case strings.HasPrefix(r.Model, "mistral") && (r.Seed != nil || r.StreamOptions != nil || r.MaxCompletionTokens != 0):
+		return errors.New("extra inputs are not permitted")
+	}
+	return nil
+}
+
+func (r chatRequest) checkMessages(neutral []Message) error {
+	for i, m := range neutral {
+		switch {
+		case m.Role == "system" && i > 0:
+			return errors.New("the system message must be at the beginning")
+		case m.Role != "user" && len(m.Files) > 0:
+			return fmt.Errorf("messages[%d]: only a user message may hold files", i)
+		case strings.HasPrefix(r.Model, "mistral") && m.Role == "user" && i > 0 && neutral[i-1].Role == "tool":
+			return errors.New("unexpected role 'user' after role 'tool'")
+		case strings.HasPrefix(r.Model, "deepseek") && len(m.Calls) > 0 && r.Messages[i].ReasoningContent == nil:
+			return fmt.Errorf("messages[%d]: reasoning_content must be passed back", i)
+		}
+	}
+	return nil
+}
+
+func (chatAPI) whole(turn Turn) object {
+	message := object{"role": "assistant", "content": turn.Text}
+	if turn.Reasoning != "" {
+		message["reasoning_content"] = turn.Reasoning
+	}
+	var calls []object
+	for _, call := range turn.Calls {
+		calls = append(calls, object{"id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": call.Arguments}})
+	}
+	message["tool_calls"] = calls
+	return object{"choices": []object{{"message": message, "finish_reason": chatFinish(turn)}}, "usage": chatUsage()}
+}
+
+func (chatAPI) stream(turn Turn) []string {
+	frame := func(choices []object, usage any) string {
+		chunk := object{"id": "chatcmpl-madeup", "object": "chat.completion.chunk", "model": "fake", "choices": choices, "usage": usage}
+		return "data: " + encode(chunk) + "\n\n"
+	}
+	var events []string
+	send := func(delta object) {
+		events = append(events, frame([]object{{"index": 0, "delta": delta, "finish_reason": nil}}, nil))
+	}
+	send(object{"role": "assistant", "content": ""})
+	for _, word := range words(turn.Reasoning) {
+		send(object{"reasoning_content": word})
+	}
+	for _, word := range words(turn.Text) {
+		send(object{"content": word})
+	}
+	for i, call := range turn.Calls {
+		send(object{"tool_calls": []object{{"index": i, "id": call.ID, "type": "function", "function": object{"name": call.Name}}}})
+		for _, half := range halves(call.Arguments) {
+			send(object{"tool_calls": []object{{"index": i, "function": object{"arguments": half}}}})
+		}
+	}
+	finish := frame([]object{{"index": 0, "delta": object{}, "finish_reason": chatFinish(turn)}}, nil)
+	return append(events, finish+frame(nil, chatUsage())+"data: [DONE]\n\n")
+}
+
+func chatFinish(turn Turn) string {
+	switch {
+	case turn.Truncated:
+		return "length"
+	case len(turn.Calls) > 0:
+		return "tool_calls"
+	}
+	return "stop"
+}
+
+func chatUsage() object {
+	return object{
+		"prompt_tokens":             InputTokens,
+		"prompt_tokens_details":     object{"cached_tokens": CachedTokens},
+		"completion_tokens":         OutputTokens,
+		"completion_tokens_details": object{"reasoning_tokens": ReasoningTokens},
+		"total_tokens":              InputTokens + OutputTokens,
+	}
+}
+
+func (chatAPI) problem(_ int, message string) object {
+	return object{"error": object{"message": message, "type": "api_error", "param": nil, "code": nil}}
+}

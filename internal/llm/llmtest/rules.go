@@ -1,0 +1,146 @@
+package llmtest
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+var portableName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+
+// rules are the demands that every API makes, each with its own figures.
+type rules struct {
+	name     *regexp.Regexp
+	id       *regexp.Regexp
+	maxTools int
+}
+
+func (r rules) check(req *Request) error {
+	switch {
+	case req.Model == "":
+		return errors.New("model is required")
+	case len(req.Messages) == 0:
+		return errors.New("at least one message is required")
+	case req.ToolChoice != "" && len(req.Tools) == 0:
+		return errors.New("tool_choice is only allowed when tools are specified")
+	case req.ChosenTool != "" && !slices.Contains(req.ToolNames(), req.ChosenTool):
+		return fmt.Errorf("tool_choice names %q, which is not among the tools", req.ChosenTool)
+	}
+	return errors.Join(r.checkTools(req), r.checkCalls(req.Messages), checkPairing(req.Messages))
+}
+
+func (r rules) checkTools(req *Request) error {
+	if len(req.Tools) > r.maxTools {
+		return fmt.Errorf("tools: at most %d are allowed", r.maxTools)
+	}
+	names := req.ToolNames()
+	for i, tool := range req.Tools {
+		if !r.name.MatchString(tool.Name) || slices.Index(names, tool.Name) != i {
+			return fmt.Errorf("tools[%d].name: must be unique and match %s", i, r.name)
+		}
+		if err := checkSchema(tool.Parameters); err != nil {
+			return fmt.Errorf("tools[%d]: invalid schema: %w", i, err)
+		}
+	}
+	return nil
+}
+
+func checkSchema(text string) error {
+	var root map[string]jsontext.Value
+	if err := json.Unmarshal([]byte(text), &root); err != nil {
+		return err
+	}
+	if string(root["type"]) != `"object"` || root["properties"] == nil {
+		return errors.New("the root must be an object with properties")
+	}
+	for _, keyword := range []string{"oneOf", "anyOf", "allOf", "enum", "not"} {
+		if root[keyword] != nil {
+			return fmt.Errorf("%s is not supported at the top level", keyword)
+		}
+	}
+	if lacksItems(jsontext.Value(text)) {
+		return errors.New("array schema missing items")
+	}
+	return nil
+}
+
+func lacksItems(value jsontext.Value) bool {
+	var list []jsontext.Value
+	if json.Unmarshal(value, &list) == nil {
+		return slices.ContainsFunc(list, lacksItems)
+	}
+	var node map[string]jsontext.Value
+	if json.Unmarshal(value, &node) != nil {
+		return false
+	}
+	for _, child := range node {
+		if lacksItems(child) {
+			return true
+		}
+	}
+	return string(node["type"]) == `"array"` && node["items"] == nil
+}
+
+func (r rules) checkCalls(messages []Message) error {
+	seen := map[string]bool{}
+	for _, m := range messages {
+		for _, call := range m.Calls {
+			arguments := jsontext.Value(call.Arguments)
+			switch {
+			case !r.id.MatchString(call.ID) || call.ID != "" && seen[call.ID]:
+				return fmt.Errorf("the call id %q must be unique and match %s", call.ID, r.id)
+			case !r.name.MatchString(call.Name):
+				return fmt.Errorf("the name of the call %q must match %s", call.Name, r.name)
+			case arguments.Kind() != '{' || !arguments.IsValid():
+				return fmt.Errorf("the arguments of the call %q are not a JSON object", call.ID)
+			}
+			seen[call.ID] = true
+		}
+	}
+	return nil
+}
+
+// checkPairing wants each call answered at once, in order, and nothing empty.
+func checkPairing(messages []Message) error {
+	var open []Call
+	for i, m := range messages {
+		switch {
+		case strings.TrimSpace(m.Text) == "" && len(m.Files)+len(m.Calls) == 0:
+			return fmt.Errorf("messages[%d]: content must not be empty", i)
+		case m.Role != "tool" && len(open) > 0:
+			return fmt.Errorf("no tool output found for the call %q", open[0].ID)
+		case m.Role != "tool":
+			open = m.Calls
+		case len(open) == 0 || open[0].ID != m.CallID:
+			return fmt.Errorf("messages[%d]: unexpected result for the call %q", i, m.CallID)
+		default:
+			open = open[1:]
+		}
+	}
+	if len(open) > 0 {
+		return fmt.Errorf("no tool output found for the call %q", open[0].ID)
+	}
+	return nil
+}
+
+// decodeStrictly refuses members that the API does not know.
+func decodeStrictly(body string, v any) error {
+	return json.Unmarshal([]byte(body), v, json.RejectUnknownMembers(true))
+}
+
+// parts is content that may also be written as a string, which is one part
+// with that text.
+type parts[T any] []T
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (p *parts[T]) UnmarshalJSON(data []byte) error {
+	if jsontext.Value(data).Kind() == '"' {
+		data = fmt.Appendf(nil, `[{"type":"text","text":%s}]`, data)
+	}
+	return decodeStrictly(string(data), (*[]T)(p))
+}

@@ -1,0 +1,47 @@
+package openaichat
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/llm"
+)
+
+// From GPT-5.4 on, tools and reasoning go together only in the Responses API.
+var reasonsWithoutTools = regexp.MustCompile(`^gpt-(5\.([4-9]|\d\d)|[6-9])`)
+
+// Check implements llm.Model.
+func (m *Model) Check(req llm.Request) error {
+	d := dialectOf(m.server.URL, req.Model)
+	return cmp.Or(req.CheckTools(MaxTools), d.checkReasoning(req), d.checkFiles(req.Messages))
+}
+
+func (d dialect) checkReasoning(req llm.Request) error {
+	reasoning := req.Settings.Reasoning
+	forced := req.ToolChoice.Mode == llm.ToolsRequired
+	switch {
+	case reasoning.BudgetTokens > 0 && reasoning.Effort == "" && d != openRouter:
+		return fault.Invalid("settings.reasoning", "this API takes no budget of tokens; give an effort instead")
+	case d == openAI && reasoning.On() && len(req.Tools) > 0 && reasonsWithoutTools.MatchString(req.Model):
+		return fault.Invalid("settings.reasoning",
+			"%s cannot both reason and call tools through Chat Completions; use a provider of kind openai, or the effort none", req.Model)
+	case d == deepSeek && forced && !reasoning.Off() && req.Model != "deepseek-chat",
+		d == openRouter && forced && reasoning.On() && strings.HasPrefix(req.Model, "anthropic/"):
+		return fault.Invalid("tool_choice",
+			"%s cannot be made to call a tool while it reasons; use auto, or set the reasoning effort to none", req.Model)
+	}
+	return nil
+}
+
+func (d dialect) checkFiles(messages []llm.Message) error {
+	for _, m := range messages {
+		for _, part := range m.Parts {
+			if part.URL != "" && !d.fetches(part.Type) {
+				return fault.Invalid("messages", "this server cannot fetch the %s from a URL; include its data instead", part.Type)
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,97 @@
+package openaichat
+
+import (
+	"cmp"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/llm/exchange"
+)
+
+// A chunk is one event of a stream, or a whole reply.
+type chunk struct {
+	Choices []choice          `json:"choices"`
+	Usage   *usage            `json:"usage"`
+	Error   *exchange.Problem `json:"error"`
+	Groq    struct {
+		Usage *usage `json:"usage"`
+	} `json:"x_groq"`
+}
+
+type choice struct {
+	Delta        delta             `json:"delta"`
+	Message      *delta            `json:"message"`
+	FinishReason string            `json:"finish_reason"`
+	Error        *exchange.Problem `json:"error"`
+}
+
+// A delta is a piece of the assistant's message, or all of it.
+type delta struct {
+	Content          content      `json:"content"`
+	Refusal          string       `json:"refusal"`
+	ToolCalls        []fragment   `json:"tool_calls"`
+	ReasoningContent string       `json:"reasoning_content"`
+	Reasoning        string       `json:"reasoning"`
+	ReasoningDetails []detail     `json:"reasoning_details"`
+	ExtraContent     extraContent `json:"extra_content"`
+}
+
+// A fragment is a piece of a call, or all of it.
+type fragment struct {
+	Index    int            `json:"index"`
+	ID       exchange.Loose `json:"id"`
+	Function struct {
+		Name      string         `json:"name"`
+		Arguments exchange.Loose `json:"arguments"`
+	} `json:"function"`
+	ExtraContent extraContent `json:"extra_content"`
+}
+
+// content is a string or, from Mistral's reasoning models, a list of parts.
+type content struct {
+	text     string
+	thinking string
+}
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (c *content) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '[' {
+		return json.UnmarshalDecode(dec, &c.text)
+	}
+	var parts []struct {
+		Text     string  `json:"text"`
+		Thinking content `json:"thinking"`
+	}
+	err := json.UnmarshalDecode(dec, &parts)
+	for _, part := range parts {
+		c.text += part.Text
+		c.thinking += part.Thinking.text
+	}
+	return err
+}
+
+type usage struct {
+	Prompt        int64 `json:"prompt_tokens"`
+	Completion    int64 `json:"completion_tokens"`
+	Total         int64 `json:"total_tokens"`
+	CacheHits     int64 `json:"prompt_cache_hit_tokens"`
+	PromptDetails struct {
+		Cached int64 `json:"cached_tokens"`
+	} `json:"prompt_tokens_details"`
+	CompletionDetails struct {
+		Reasoning int64 `json:"reasoning_tokens"`
+	} `json:"completion_tokens_details"`
+}
+
+func (u *usage) neutral() llm.Usage {
+	// xAI and Gemini count reasoning in the total but not in the completion.
+	uncounted := max(u.Total-u.Prompt-u.Completion, 0)
+	return llm.Usage{
+		Input:     u.Prompt,
+		Cached:    cmp.Or(u.PromptDetails.Cached, u.CacheHits),
+		Output:    u.Completion + uncounted,
+		Reasoning: cmp.Or(u.CompletionDetails.Reasoning, uncounted),
+	}
+}

@@ -1,0 +1,246 @@
+package llm
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// What stands in where a provider refuses a gap.
+const (
+	noOutput   = "(no output)"
+	noContent  = "(empty message)"
+	noResult   = "Error: the call was interrupted, and its outcome is unknown."
+	noCall     = "The result of an earlier tool call:\n"
+	noQuestion = "(start of the conversation)"
+)
+
+// A Target is what one model behind one server accepts.
+type Target struct {
+	// Origin marks the turns that the target makes. Only turns so marked go
+	// back with their Native data and the provider's own call ids.
+	Origin string
+
+	LegalName func(string) bool // tool names; aliases match [a-zA-Z_][a-zA-Z0-9_-]{0,63}
+	LegalID   func(string) bool // call ids; their replacements are PortableIDs
+
+	PlainSchemas bool // it reads neither const nor $schema
+	StrictFormat bool // it enforces an answer's schema even when not asked to
+}
+
+// A Wire is a Request as its Target accepts it, ready to be spelled in the
+// provider's JSON. It shares memory with the Request, so it is read-only.
+type Wire struct {
+	Origin     string
+	Model      string
+	Turns      []Turn
+	Tools      []Tool     // with legal names, each with an object schema
+	ToolChoice ToolChoice // with a mode, and a legal name
+	Settings   Settings
+
+	names aliases
+}
+
+// A Turn is a message that is not empty, together with the results of its calls.
+type Turn struct {
+	Role      Role   // never RoleTool
+	Parts     []Part // no text is blank
+	Calls     []Call
+	Reasoning string         // only if the target made the turn
+	Native    jsontext.Value // likewise
+}
+
+// Text returns the turn's text parts, joined.
+func (t Turn) Text() string {
+	return Message{Parts: t.Parts}.Text()
+}
+
+// A Call is a past tool call and its result.
+type Call struct {
+	ID         string // legal, and unique in the conversation
+	ProviderID string // the id that the target gave it, which Native may mention
+	Name       string
+	Arguments  string // a JSON object
+	Result     []Part // never empty, and no text is blank
+	Failed     bool
+}
+
+// Output returns the text of the result.
+func (c Call) Output() string {
+	if text := (Message{Parts: c.Result}).Text(); text != "" {
+		return text
+	}
+	return "The result is attached."
+}
+
+// MarkedOutput is Output for an API that has no flag for a failed call.
+func (c Call) MarkedOutput() string {
+	const mark = "Error"
+	text := c.Output()
+	if !c.Failed || strings.EqualFold(text[:min(len(text), len(mark))], mark) {
+		return text
+	}
+	return mark + ": " + text
+}
+
+// Files returns the images and PDFs of the result.
+func (c Call) Files() []Part {
+	var files []Part
+	for _, part := range c.Result {
+		if part.Type != PartText {
+			files = append(files, part)
+		}
+	}
+	return files
+}
+
+// Attachments returns the files in the results of calls, labelled, as a user
+// message for an API whose results hold only text. It is nil if there are none.
+func Attachments(calls []Call) []Part {
+	var parts []Part
+	for _, call := range calls {
+		if files := call.Files(); files != nil {
+			label := "Attached to the result of " + call.Name + " (call " + call.ID + "):"
+			parts = slices.Concat(parts, Text(label), files)
+		}
+	}
+	return parts
+}
+
+// Prepare applies the rules that all providers share. It is deterministic, and
+// a longer conversation keeps the ids and names of a shorter one, so that
+// providers' prompt caches stay warm.
+func Prepare(req Request, target Target) *Wire {
+	w := &Wire{
+		Origin:     target.Origin,
+		Model:      req.Model,
+		Tools:      make([]Tool, len(req.Tools)),
+		ToolChoice: req.ToolChoice,
+		Settings:   req.Settings,
+		names:      newAliases(req, target.LegalName),
+	}
+	for i, tool := range req.Tools {
+		tool.Name = w.names.onWire(tool.Name)
+		tool.Parameters = schemaRules{plain: target.PlainSchemas, closed: tool.Strict}.parameters(tool.Parameters)
+		w.Tools[i] = tool
+	}
+	if w.ToolChoice.Mode == "" {
+		w.ToolChoice.Mode = ToolsAuto
+	}
+	if w.ToolChoice.Name != "" {
+		w.ToolChoice.Name = w.names.onWire(w.ToolChoice.Name)
+	}
+	if format := &w.Settings.Format; format.Type == FormatSchema {
+		rules := schemaRules{plain: target.PlainSchemas, closed: format.Strict || target.StrictFormat}
+		format.Schema = rules.adapt(format.Schema)
+		if !PortableName(format.Name) {
+			format.Name = "answer"
+		}
+	}
+	w.Turns = w.pair(req.Messages, target)
+	return w
+}
+
+// OwnName returns the user's name for the tool that a provider knows as name.
+func (w *Wire) OwnName(name string) string {
+	return w.names.own(name)
+}
+
+// System returns all system messages as one text, wherever they stand.
+func (w *Wire) System() string {
+	var texts []string
+	for _, turn := range w.Turns {
+		if turn.Role == RoleSystem {
+			texts = append(texts, turn.Text())
+		}
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+// Dialogue splits the conversation for an API that takes its instructions
+// apart and wants the user to speak first.
+func (w *Wire) Dialogue() (system string, turns []Turn) {
+	system = w.System()
+	turns = slices.DeleteFunc(slices.Clone(w.Turns), func(t Turn) bool { return t.Role == RoleSystem })
+	switch {
+	case len(turns) == 0 && system != "":
+		return "", []Turn{{Role: RoleUser, Parts: Text(system)}}
+	case len(turns) == 0 || turns[0].Role != RoleUser:
+		return system, slices.Insert(turns, 0, Turn{Role: RoleUser, Parts: Text(noQuestion)})
+	}
+	return system, turns
+}
+
+// pair folds each tool message into the call that it answers.
+func (w *Wire) pair(messages []Message, target Target) []Turn {
+	turns := make([]Turn, 0, len(messages))
+	ids := callIDs{legal: target.LegalID, taken: map[string]bool{}}
+	paired := make([]bool, len(messages))
+	for i, m := range messages {
+		if paired[i] {
+			continue
+		}
+		turn := Turn{Role: m.Role, Parts: withoutBlanks(m.Parts)}
+		own := m.Native.Origin == target.Origin
+		if own {
+			turn.Reasoning, turn.Native = m.Reasoning, m.Native.Data
+		}
+		turn.Calls = make([]Call, len(m.ToolCalls))
+		for j, made := range m.ToolCalls {
+			call := Call{Name: w.names.onWire(made.Name), Arguments: asObject(made.Arguments)}
+			if own {
+				call.ProviderID = made.ProviderID
+			}
+			call.ID = ids.assign(made.ID, call.ProviderID)
+			call.Result, call.Failed = claimResult(made.ID, messages[i+1:], paired[i+1:])
+			turn.Calls[j] = call
+		}
+		switch empty := len(turn.Parts)+len(turn.Calls) == 0; {
+		case empty && m.Role == RoleUser:
+			turn.Parts = Text(noContent)
+		case empty:
+			continue
+		case m.Role == RoleTool: // it answers no call, which every provider refuses
+			turn.Role, turn.Parts = RoleUser, append(Text(noCall), turn.Parts...)
+		}
+		turns = append(turns, turn)
+	}
+	return turns
+}
+
+// claimResult takes the first unclaimed answer to a call from the messages
+// after it. It stops at the next assistant message, which may reuse the id.
+func claimResult(id string, later []Message, claimed []bool) (result []Part, failed bool) {
+	for i, m := range later {
+		if m.Role == RoleAssistant {
+			break
+		}
+		if m.Role != RoleTool || m.ToolCallID != id || claimed[i] {
+			continue
+		}
+		claimed[i] = true
+		if result = withoutBlanks(m.Parts); len(result) == 0 {
+			result = Text(noOutput)
+		}
+		return result, m.IsError
+	}
+	return Text(noResult), true
+}
+
+func withoutBlanks(parts []Part) []Part {
+	blank := func(p Part) bool { return p.Type == PartText && strings.TrimSpace(p.Text) == "" }
+	if !slices.ContainsFunc(parts, blank) {
+		return parts
+	}
+	return slices.DeleteFunc(slices.Clone(parts), blank)
+}
+
+// asObject replaces arguments that would make a server refuse the whole
+// conversation. The call's result tells the model what was wrong with them.
+func asObject(arguments string) string {
+	if value := jsontext.Value(arguments); value.Kind() == '{' && value.IsValid() {
+		return arguments
+	}
+	return "{}"
+}
