@@ -1,0 +1,105 @@
+// Package db owns the database connection, the schema and the group commit.
+// Each feature keeps its own SQL, written so that SQLite and PostgreSQL can
+// both run it.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"modernc.org/sqlite"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// A DB is an open data folder. It is safe for concurrent use.
+type DB struct {
+	lock    *flock.Flock
+	writer  *sql.DB // one connection, as SQLite takes one writer at a time
+	readers *sql.DB
+
+	writes  chan *write
+	closing chan struct{}
+	closed  chan struct{}
+}
+
+// Open opens the database in dir, creating and migrating it as needed. It
+// fails if another process has the folder open.
+func Open(ctx context.Context, dir string) (*DB, error) {
+	lock, err := lockFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	path, err := filepath.Abs(filepath.Join(dir, "toolroom.db"))
+	if err != nil {
+		return nil, errors.Join(err, lock.Unlock())
+	}
+	d := &DB{
+		lock:    lock,
+		writer:  openPool(path, 1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"),
+		readers: openPool(path, max(4, runtime.GOMAXPROCS(0)), "query_only(ON)"),
+		writes:  make(chan *write),
+		closing: make(chan struct{}),
+		closed:  make(chan struct{}),
+	}
+	go d.commitWrites()
+	if err := migrate(ctx, d.writer); err != nil {
+		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), d.Close())
+	}
+	return d, nil
+}
+
+func lockFolder(dir string) (*flock.Flock, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("create the data folder: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, "lock"))
+	locked, err := lock.TryLock()
+	if err != nil {
+		return nil, fmt.Errorf("lock the data folder: %w", err)
+	}
+	if !locked {
+		return nil, fault.Conflict("another Toolroom process is using the data folder %s", dir)
+	}
+	return lock, nil
+}
+
+func openPool(path string, size int, pragmas ...string) *sql.DB {
+	dsn := url.URL{
+		Scheme: "file",
+		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: url.Values{
+			"_txlock": {"immediate"},
+			"_pragma": append([]string{"busy_timeout(10000)", "temp_store(MEMORY)"}, pragmas...),
+		}.Encode(),
+	}
+	pool := sql.OpenDB(cachingConnector{driver: &sqlite.Driver{}, dsn: dsn.String()})
+	pool.SetMaxOpenConns(size)
+	pool.SetMaxIdleConns(size)
+	return pool
+}
+
+// Writer returns the write connection, for the job queue to share. Everything
+// else writes through Write.
+func (d *DB) Writer() *sql.DB { return d.writer }
+
+// Ping reports whether the database answers a query.
+func (d *DB) Ping(ctx context.Context) error {
+	var orgs int
+	return d.Read(ctx).Row(`SELECT count(*) FROM orgs`).Scan(&orgs)
+}
+
+// Close finishes the writes in progress and releases the data folder.
+func (d *DB) Close() error {
+	close(d.closing)
+	<-d.closed
+	return errors.Join(d.readers.Close(), d.writer.Close(), d.lock.Unlock())
+}

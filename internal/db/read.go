@@ -1,0 +1,66 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// A Reader runs queries, on committed data or inside a write.
+type Reader struct {
+	ctx    context.Context
+	source interface {
+		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+		QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+	}
+}
+
+// Read returns a Reader of committed data. It never waits for a write.
+func (d *DB) Read(ctx context.Context) Reader {
+	return Reader{ctx: ctx, source: d.readers}
+}
+
+// A Row is one row of a result.
+type Row interface {
+	Scan(dest ...any) error
+}
+
+// Row runs a query for at most one row.
+func (r Reader) Row(query string, args ...any) Row {
+	return r.source.QueryRowContext(r.ctx, query, args...)
+}
+
+// All runs a query and scans every row.
+func All[T any](r Reader, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
+	rows, err := r.source.QueryContext(r.ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []T
+	for rows.Next() {
+		item, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, rows.Err()
+}
+
+// Column scans a row of one column.
+func Column[T any](row Row) (T, error) {
+	var value T
+	err := row.Scan(&value)
+	return value, err
+}
+
+// OrNotFound turns the error of a query without rows into a fault.NotFound.
+func OrNotFound(err error, what, name string) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return fault.NotFound(what, name)
+	}
+	return err
+}

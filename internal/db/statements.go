@@ -1,0 +1,90 @@
+package db
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+)
+
+// maxCachedStatements bounds the cache against SQL that is built at run time.
+const maxCachedStatements = 256
+
+// cachingConnector opens connections that prepare each statement once. The
+// SQLite driver parses a query anew on every call, which costs more than
+// running it; caching below database/sql serves the job queue's SQL too.
+type cachingConnector struct {
+	driver driver.Driver
+	dsn    string
+}
+
+func (c cachingConnector) Driver() driver.Driver { return c.driver }
+
+func (c cachingConnector) Connect(context.Context) (driver.Conn, error) {
+	conn, err := c.driver.Open(c.dsn)
+	if err != nil {
+		return nil, err
+	}
+	return &cachingConn{sqliteConn: conn.(sqliteConn), statements: map[string]sqliteStmt{}}, nil
+}
+
+// sqliteConn and sqliteStmt name the optional interfaces that the driver has.
+type (
+	sqliteConn interface {
+		driver.Conn
+		driver.ConnBeginTx
+		driver.ConnPrepareContext
+		driver.SessionResetter
+		driver.Validator
+	}
+	sqliteStmt interface {
+		driver.Stmt
+		driver.StmtExecContext
+		driver.StmtQueryContext
+	}
+)
+
+// A cachingConn has one statement per query text, so a query's rows must be
+// closed before the same query runs again on the connection.
+type cachingConn struct {
+	sqliteConn
+	statements map[string]sqliteStmt
+}
+
+func (c *cachingConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
+	stmt, err := c.cached(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return stmt.ExecContext(ctx, args)
+}
+
+func (c *cachingConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
+	stmt, err := c.cached(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	return stmt.QueryContext(ctx, args)
+}
+
+func (c *cachingConn) cached(ctx context.Context, query string) (sqliteStmt, error) {
+	if stmt, ok := c.statements[query]; ok {
+		return stmt, nil
+	}
+	if len(c.statements) == maxCachedStatements {
+		return nil, driver.ErrSkip // database/sql prepares it for this one use
+	}
+	stmt, err := c.PrepareContext(ctx, query)
+	if err != nil {
+		return nil, err
+	}
+	c.statements[query] = stmt.(sqliteStmt)
+	return c.statements[query], nil
+}
+
+func (c *cachingConn) Close() error {
+	var err error
+	for _, stmt := range c.statements {
+		err = errors.Join(err, stmt.Close())
+	}
+	return errors.Join(err, c.sqliteConn.Close())
+}

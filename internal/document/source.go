@@ -1,0 +1,147 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// Limits bound a document.
+type Limits struct {
+	MaxBytes int
+	MaxDepth int
+}
+
+// A Source is a well-formed document, as JSON, that remembers its lines.
+type Source struct {
+	JSON  jsontext.Value
+	lines map[string]int // by field path; nil if JSON is the original text
+}
+
+// Text returns a file's text as UTF-8. A byte-order mark tells UTF-16.
+func Text(data []byte) ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err == nil && utf8.Valid(text) {
+		return text, nil
+	}
+	valid := bytes.IndexRune(text, utf8.RuneError)
+	return nil, &fault.Error{
+		Kind:    fault.KindMalformed,
+		Line:    lineAt(text, int64(valid)),
+		Message: "the text is not UTF-8; save it as UTF-8",
+	}
+}
+
+// looksLikeJSON tells JSON from YAML's {flow: style}. The YAML parser cannot
+// serve for both, as it refuses some of JSON's escapes.
+var looksLikeJSON = regexp.MustCompile(`^\s*\{\s*"`)
+
+// Parse reads a file of JSON or YAML.
+func Parse(data []byte, limits Limits) (*Source, error) {
+	if len(data) > limits.MaxBytes {
+		return nil, limits.tooLarge()
+	}
+	text, err := Text(data)
+	if err != nil {
+		return nil, err
+	}
+	if looksLikeJSON.Match(text) {
+		return ParseJSON(text, limits)
+	}
+	return parseYAML(text, limits)
+}
+
+// ParseJSON reads UTF-8 JSON. Text after the value is found by Decode.
+func ParseJSON(text []byte, limits Limits) (*Source, error) {
+	if len(text) > limits.MaxBytes {
+		return nil, limits.tooLarge()
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
+	for first := true; first || decoder.StackDepth() > 0; first = false {
+		if _, err := decoder.ReadToken(); err != nil {
+			return nil, syntaxFault(text, err)
+		}
+		if decoder.StackDepth() > limits.MaxDepth {
+			return nil, limits.tooDeep(lineAt(text, decoder.InputOffset()))
+		}
+	}
+	return &Source{JSON: text}, nil
+}
+
+func (l Limits) tooLarge() error {
+	return fault.New(fault.KindTooLarge, "the document is larger than the limit of %d bytes (--max-request-bytes)", l.MaxBytes)
+}
+
+func (l Limits) tooDeep(line int) error {
+	err := fault.New(fault.KindMalformed, "the document nests deeper than the limit of %d levels (--max-nesting)", l.MaxDepth)
+	return atLine(line, err)
+}
+
+// Decode is the package's Decode, with the line in its error.
+func (s *Source) Decode(v any) error { return s.Locate(Decode(s.JSON, v)) }
+
+// Locate adds to a *fault.Error the line of its field or, if the document lacks
+// that field, of the nearest one that encloses it. Other errors, and nil, pass.
+func (s *Source) Locate(err error) error {
+	problem, ok := errors.AsType[*fault.Error](err)
+	if !ok {
+		return err
+	}
+	lines := s.lines
+	if lines == nil {
+		lines = jsonLines(s.JSON, problem.Field)
+	}
+	for path := problem.Field; path != ""; path = path[:max(0, strings.LastIndexAny(path, ".["))] {
+		if line, ok := lines[path]; ok {
+			return atLine(line, problem)
+		}
+	}
+	return err
+}
+
+// jsonLines returns the lines of field and of the fields that enclose it.
+func jsonLines(text []byte, field string) map[string]int {
+	lines := map[string]int{}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
+	for {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return lines
+		}
+		path := fieldPath(decoder.StackPointer())
+		if _, seen := lines[path]; !seen && strings.HasPrefix(field, path) {
+			lines[path] = lineAt(text, decoder.InputOffset())
+		}
+		if kind := token.Kind(); (kind == '{' || kind == '[') && !strings.HasPrefix(field, path) {
+			skipContents(decoder)
+		}
+	}
+}
+
+func skipContents(decoder *jsontext.Decoder) {
+	for decoder.PeekKind() != '}' && decoder.PeekKind() != ']' && decoder.SkipValue() == nil {
+		continue
+	}
+}
+
+func lineAt(text []byte, offset int64) int {
+	return 1 + bytes.Count(text[:min(max(offset, 0), int64(len(text)))], []byte("\n"))
+}
+
+func atLine(line int, err error) error {
+	problem, ok := errors.AsType[*fault.Error](err)
+	if !ok {
+		return err
+	}
+	located := *problem
+	located.Line = line
+	return &located
+}

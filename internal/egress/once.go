@@ -1,0 +1,32 @@
+package egress
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"strings"
+)
+
+type onceKey struct{}
+
+// Once marks the requests of ctx as writes, which must go out at most once.
+// Left alone, net/http silently sends a GET, or anything with an
+// Idempotency-Key, again when a reused connection drops before the reply.
+func Once(ctx context.Context) context.Context {
+	return context.WithValue(ctx, onceKey{}, true)
+}
+
+// withoutResend gives a marked request a body that cannot be rewound, which is
+// the one thing that stops the transport from repeating it. The client above
+// still holds the original, and can follow a 307 with it.
+func withoutResend(req *http.Request) *http.Request {
+	if req.Context().Value(onceKey{}) == nil {
+		return req
+	}
+	once := *req
+	once.GetBody = nil
+	if once.Body == nil || once.Body == http.NoBody {
+		once.Body = io.NopCloser(strings.NewReader(""))
+	}
+	return &once
+}

@@ -1,0 +1,43 @@
+package egress
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/secret"
+)
+
+const maxRedirects = 10
+
+type secretsKey struct{}
+
+// WithSecrets tells the client which secrets the requests of ctx carry, so that
+// it can refuse a redirect that would take one to another origin in its URL.
+func WithSecrets(ctx context.Context, secrets secret.Redactor) context.Context {
+	return context.WithValue(ctx, secretsKey{}, secrets)
+}
+
+// checkRedirect lets no header cross to another origin unless it is known to be
+// harmless. net/http drops only a few standard ones, and ignores the port.
+func checkRedirect(req *http.Request, via []*http.Request) error {
+	if len(via) >= maxRedirects {
+		return fault.New(fault.KindInvalid, "stopped after %d redirects", maxRedirects)
+	}
+	req.Header.Del("Referer") // it repeats the query
+	origin := Origin(req.URL)
+	if origin == Origin(via[0].URL) {
+		return nil
+	}
+	if secrets, _ := req.Context().Value(secretsKey{}).(secret.Redactor); secrets.Finds(req.URL.String()) {
+		return fault.New(fault.KindInvalid, "refused a redirect that would pass a secret to %s", secrets.Redact(origin))
+	}
+	for name := range req.Header {
+		switch name {
+		case "Accept", "Content-Type", "Idempotency-Key", "User-Agent":
+		default:
+			delete(req.Header, name)
+		}
+	}
+	return nil
+}
