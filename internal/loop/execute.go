@@ -1,0 +1,112 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+// executeRound runs, in parallel, the calls that need no person.
+func (l *Loop) executeRound(ctx context.Context, calls []Call) error {
+	var group errgroup.Group
+	for i := range calls {
+		if call := &calls[i]; call.Status.Runnable() {
+			group.Go(func() error { return l.execute(ctx, l.Tool(call.Name), call) })
+		}
+	}
+	return group.Wait()
+}
+
+// execute makes attempts at a call until it has a result or needs a person.
+func (l *Loop) execute(ctx context.Context, t *tool.Tool, call *Call) error {
+	if call.Status == Running && !t.Repeatable() {
+		// Only a crash or a shutdown leaves a write in this state.
+		call.fail(OutcomeUnknown, "Toolroom stopped while the call was in flight", l.Limits)
+		return l.Journal.RecordCall(ctx, *call)
+	}
+	for {
+		failure, err := l.attemptCall(ctx, t, call)
+		if err != nil {
+			return err
+		}
+		wait := l.judge(t, call, failure)
+		if err := l.Journal.RecordCall(ctx, *call); err != nil || call.Status != Pending {
+			return err
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+// attemptCall sends the call once. It returns no failure if the call now has
+// its result, and an error only if the loop must stop.
+func (l *Loop) attemptCall(ctx context.Context, t *tool.Tool, call *Call) (*tool.Failure, error) {
+	release, err := l.AdmitCall(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+
+	call.Attempts++
+	if call.StartedAt.IsZero() {
+		call.StartedAt = time.Now().UTC()
+	}
+	if call.Status != Running {
+		call.Status = Running
+		if err := l.Journal.RecordCall(ctx, *call); err != nil {
+			return nil, err
+		}
+	}
+
+	attempt, cancel := context.WithTimeoutCause(ctx, t.Timeout(), timeout(t.Timeout()))
+	defer cancel()
+	id, start := call.ID, time.Now()
+	result, err := t.Backend.Call(attempt, tool.Call{
+		ID:         id,
+		Arguments:  jsontext.Value(call.Arguments),
+		OnProgress: func(p tool.Progress) { l.Journal.Progress(id, p) },
+	})
+	call.LatencyMS += time.Since(start).Milliseconds()
+	if err == nil {
+		call.succeed(result, l.Limits)
+		return nil, nil
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	if failure, ok := errors.AsType[*tool.Failure](err); ok {
+		return failure, nil
+	}
+	return &tool.Failure{Kind: tool.Refused, Message: err.Error()}, nil
+}
+
+// judge decides what a failed attempt means for the call. If it leaves the call
+// Pending, the next attempt follows after the wait that it returns.
+func (l *Loop) judge(t *tool.Tool, call *Call, failure *tool.Failure) time.Duration {
+	if failure == nil {
+		return 0
+	}
+	wait, again := t.Backoff(call.Attempts, failure)
+	switch {
+	case again:
+		call.fail(Pending, failure.Message, l.Limits)
+	case failure.Kind == tool.SignedOut:
+		call.fail(NeedsLogin, failure.Message, l.Limits)
+	case failure.Kind == tool.Unanswered && !t.MayResend():
+		call.fail(OutcomeUnknown, failure.Message, l.Limits)
+	default:
+		call.fail(Failed, failure.Message, l.Limits)
+	}
+	return wait
+}
+
+type timeout time.Duration
+
+func (t timeout) Error() string { return fmt.Sprintf("timeout after %s", time.Duration(t)) }

@@ -1,0 +1,89 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+const (
+	turnAttempts     = 5
+	turnTimeout      = 10 * time.Minute // for each attempt
+	firstTurnBackoff = 500 * time.Millisecond
+)
+
+// A ModelError is a turn that the model could not give.
+type ModelError struct {
+	Attempts int
+	Err      error // from the last of them
+}
+
+func (e *ModelError) Error() string {
+	if e.Attempts == 1 {
+		return e.Err.Error()
+	}
+	return fmt.Sprintf("%v (after %d attempts)", e.Err, e.Attempts)
+}
+
+func (e *ModelError) Unwrap() error { return e.Err }
+
+// generate gets one turn from the model, trying again after faults that may pass.
+func (l *Loop) generate(ctx context.Context, req llm.Request) (Turn, error) {
+	for n := 1; ; n++ {
+		turn, err := l.attemptTurn(ctx, req)
+		if err == nil {
+			turn.Attempts = n
+			return turn, nil
+		}
+		if ctx.Err() != nil {
+			return Turn{}, ctx.Err()
+		}
+		failure, ok := errors.AsType[*llm.Error](err)
+		if !ok || !failure.Retryable || n == turnAttempts {
+			return Turn{}, &ModelError{Attempts: n, Err: err}
+		}
+		if err := sleep(ctx, turnBackoff(n, failure)); err != nil {
+			return Turn{}, err
+		}
+	}
+}
+
+func (l *Loop) attemptTurn(ctx context.Context, req llm.Request) (Turn, error) {
+	release, err := l.AdmitTurn(ctx)
+	if err != nil {
+		return Turn{}, err
+	}
+	defer release()
+
+	ctx, cancel := context.WithTimeout(ctx, turnTimeout)
+	defer cancel()
+	start := time.Now()
+	reply, err := l.Model.Generate(ctx, req, l.Journal.Draft())
+	if err != nil && ctx.Err() != nil {
+		err = &llm.Error{Message: fmt.Sprintf("the model did not finish within %s", turnTimeout), Retryable: true}
+	}
+	return Turn{Reply: reply, StartedAt: start.UTC(), LatencyMS: time.Since(start).Milliseconds()}, err
+}
+
+// turnBackoff has jitter because a provider's fault strikes many runs at once.
+func turnBackoff(n int, failure *llm.Error) time.Duration {
+	if failure.RetryAfter > 0 {
+		return min(failure.RetryAfter, tool.MaxBackoff)
+	}
+	wait := firstTurnBackoff << (n - 1)
+	return wait - rand.N(wait/4)
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

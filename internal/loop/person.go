@@ -1,0 +1,81 @@
+package loop
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+// The methods here are what a person can do to a call. Whoever uses them
+// commits the new state, and then runs the loop again.
+
+// Respond gives an open call a typed result.
+func (c *Call) Respond(content string, isError bool, limits Limits) error {
+	if err := c.mustBeOpen(); err != nil {
+		return err
+	}
+	if isError {
+		c.fail(Failed, content, limits)
+	} else {
+		c.succeed(tool.Result{Text: content}, limits)
+	}
+	return nil
+}
+
+// Approve lets a held call run, or gives one whose outcome is unknown another
+// try. Edited arguments, if there are any, must pass the tool's schema.
+func (c *Call) Approve(edited jsontext.Value, schema *tool.Schema) error {
+	if err := c.mustBeOpen(); err != nil {
+		return err
+	}
+	if c.Status == NeedsResponse {
+		return fault.Conflict("%s has no request to run; give call %s a result instead", c.Name, c.ID)
+	}
+	if len(edited) > 0 && string(edited) != c.Arguments {
+		if err := schema.Validate(edited); err != nil {
+			return fault.Invalid("arguments", "%v", err)
+		}
+		c.Arguments, c.Edited = string(edited), true
+	}
+	c.Status, c.Error = Pending, ""
+	return nil
+}
+
+// Deny closes an open call without running it. The model reads the reason.
+func (c *Call) Deny(reason string, limits Limits) error {
+	if err := c.mustBeOpen(); err != nil {
+		return err
+	}
+	text := "a person denied this call"
+	if c.Status == OutcomeUnknown {
+		text = "the call may or may not have taken effect, and a person denied a second try"
+	}
+	if reason != "" {
+		text += ": " + reason
+	}
+	c.fail(Denied, text, limits)
+	return nil
+}
+
+// Cancel closes the call of a cancelled run, and reports whether it changed.
+func (c *Call) Cancel() bool {
+	switch {
+	case c.Status.Final(), c.Status == OutcomeUnknown:
+		return false
+	case c.Status == Running && !c.ReadOnly:
+		c.Status, c.Error = OutcomeUnknown, "the run was cancelled while the call was in flight"
+	case c.Status == Pending && c.Error != "":
+		c.Status, c.Error = Denied, "the run was cancelled before another attempt; the last one failed: "+c.Error
+	default:
+		c.Status, c.Error = Denied, "the run was cancelled"
+	}
+	return true
+}
+
+func (c *Call) mustBeOpen() error {
+	if !c.Status.Open() {
+		return fault.Conflict("call %s is %s and does not wait for an answer", c.ID, c.Status)
+	}
+	return nil
+}

@@ -1,0 +1,77 @@
+package loop
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+// receiveCalls gives each of the model's calls our own id and its first state.
+func (l *Loop) receiveCalls(asked []llm.ToolCall, offer offer, round int) []Call {
+	calls := make([]Call, len(asked))
+	for i := range asked {
+		asked[i].ID = "call_" + rand.Text()
+		call := &calls[i]
+		*call = Call{ID: asked[i].ID, Round: round, Name: asked[i].Name, Arguments: asked[i].Arguments}
+		t := find(offer.tools, call.Name)
+		if t != nil {
+			call.Endpoint, call.ReadOnly = t.Endpoint, t.ReadOnly
+		}
+
+		if offer.choice.Mode == llm.ToolsNone {
+			call.fail(Denied, "no tool may be called in this turn", l.Limits)
+		} else if err := l.checkCall(i, asked[i], t, offer); err != nil {
+			call.fail(Invalid, err.Error(), l.Limits)
+		} else {
+			call.Status = l.firstStatus(t)
+		}
+	}
+	return calls
+}
+
+// checkCall reports, in words for the model, why the i-th call of a round must
+// not reach its backend.
+func (l *Loop) checkCall(i int, call llm.ToolCall, t *tool.Tool, offer offer) error {
+	switch {
+	case i >= l.Limits.MaxCallsPerRound:
+		return fmt.Errorf("not run: the limit is %d calls in one round", l.Limits.MaxCallsPerRound)
+	case call.CutOff:
+		return errors.New("not run: the call was cut off at the output token limit; send it again with shorter arguments")
+	case t == nil:
+		return unknownTool(call.Name, offer.tools)
+	default:
+		return t.Schema.Validate(jsontext.Value(call.Arguments))
+	}
+}
+
+func unknownTool(name string, offered []*tool.Tool) error {
+	if len(offered) == 0 {
+		return fmt.Errorf("unknown tool %q; there are no tools", name)
+	}
+	names := make([]string, len(offered))
+	for i, t := range offered {
+		names[i] = t.Name
+	}
+	return fmt.Errorf("unknown tool %q; the tools are %s", name, strings.Join(names, ", "))
+}
+
+func (l *Loop) firstStatus(t *tool.Tool) Status {
+	switch {
+	case t.Backend == nil:
+		return NeedsResponse
+	case t.Approval || l.HoldCalls:
+		return NeedsApproval
+	case t.ReadOnly:
+		// It does not matter whether a read was really sent before a crash, so
+		// its start shares the turn's commit.
+		return Running
+	default:
+		return Pending
+	}
+}

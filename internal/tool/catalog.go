@@ -1,0 +1,50 @@
+package tool
+
+import "github.com/go-json-experiment/json/jsontext"
+
+// A Catalog is what discovery found at an endpoint.
+type Catalog struct {
+	Tools    []Discovered // with distinct names
+	Warnings []Warning
+}
+
+// Discovered is one tool of an endpoint. Its JSON form is stored with the
+// endpoint, and with each run that binds it.
+type Discovered struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	Parameters  jsontext.Value `json:"parameters,omitzero"` // a JSON Schema that stands alone
+	ReadOnly    bool           `json:"read_only,omitzero"`
+	Idempotent  bool           `json:"idempotent,omitzero"`
+	Annotations jsontext.Value `json:"annotations,omitzero"` // the source's own hints, for people
+	// Route is all that the kind of endpoint needs to call the tool later,
+	// without discovering it again.
+	Route jsontext.Value `json:"route,omitzero"`
+}
+
+// A Warning is a flaw that discovery worked around.
+type Warning struct {
+	Location string `json:"location" doc:"A JSON Pointer into the document, or a tool's name."`
+	Message  string `json:"message"`
+}
+
+// A Stage is a step on the way to an endpoint's tools.
+type Stage string
+
+// The stages, in order.
+const (
+	StageAddress   Stage = "address"
+	StageTLS       Stage = "tls"
+	StageSignIn    Stage = "sign_in"
+	StageProtocol  Stage = "protocol"
+	StageDiscovery Stage = "discovery"
+)
+
+// A StageError says where connecting to an endpoint failed, and what to try.
+type StageError struct {
+	Stage   Stage
+	Message string
+	Hint    string
+}
+
+func (e *StageError) Error() string { return e.Message + "; " + e.Hint }

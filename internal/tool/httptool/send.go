@@ -1,0 +1,127 @@
+package httptool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/secret"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+// A Sender turns one HTTP exchange into a tool's result.
+type Sender struct {
+	Client   *http.Client
+	MaxBytes int // of a reply, after decompression
+}
+
+// Send makes the request. Its error is a *tool.Failure. The secrets are
+// redacted from whatever it returns.
+func (s Sender) Send(req *http.Request, secrets secret.Redactor) (tool.Result, error) {
+	text, failure := s.exchange(req.WithContext(egress.WithSecrets(req.Context(), secrets)))
+	if failure != nil {
+		failure.Message = secrets.Redact(failure.Message)
+		return tool.Result{}, failure
+	}
+	return tool.Result{Text: secrets.Redact(text)}, nil
+}
+
+func (s Sender) exchange(req *http.Request) (string, *tool.Failure) {
+	// Once there is a connection, some of the request may have left.
+	var connected atomic.Bool
+	ctx := httptrace.WithClientTrace(req.Context(), &httptrace.ClientTrace{
+		GotConn: func(httptrace.GotConnInfo) { connected.Store(true) },
+	})
+	resp, err := s.Client.Do(req.WithContext(ctx))
+	if err != nil {
+		return "", ConnectionFailure(ctx, err, connected.Load())
+	}
+	defer resp.Body.Close()
+
+	body, err := io.ReadAll(io.LimitReader(resp.Body, int64(s.MaxBytes)+1))
+	switch {
+	case len(body) > s.MaxBytes:
+		return "", &tool.Failure{Message: fmt.Sprintf(
+			"the reply (HTTP %d) is larger than the limit of %d bytes (--max-tool-reply-bytes)", resp.StatusCode, s.MaxBytes)}
+	case resp.StatusCode/100 != 2:
+		return "", StatusFailure(resp, body)
+	case err != nil:
+		return "", ConnectionFailure(ctx, fmt.Errorf("the reply broke off: %w", err), true)
+	default:
+		return replyText(resp.Header, body), nil
+	}
+}
+
+// ConnectionFailure classifies the error of a request that got no whole reply.
+// sent says whether any of the request may have left.
+func ConnectionFailure(ctx context.Context, err error, sent bool) *tool.Failure {
+	if failure, ok := errors.AsType[*tool.Failure](err); ok { // from a transport that adds credentials
+		return new(*failure)
+	}
+	if refusal, ok := errors.AsType[*fault.Error](err); ok {
+		return &tool.Failure{Kind: tool.Refused, Message: refusal.Error()}
+	}
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
+		err = withURL.Err
+	}
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	} else if errors.Is(err, io.EOF) {
+		err = errors.New("the connection was closed")
+	}
+	if !sent {
+		return &tool.Failure{Kind: tool.NotTaken, Message: "the request could not be sent: " + err.Error()}
+	}
+	return &tool.Failure{Kind: tool.Unanswered, Message: "the request got no complete answer: " + err.Error()}
+}
+
+// StatusFailure classifies a reply whose status is not a success.
+func StatusFailure(resp *http.Response, body []byte) *tool.Failure {
+	failure := &tool.Failure{
+		Message:    strings.TrimSpace(fmt.Sprintf("HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode))),
+		RetryAfter: egress.RetryAfter(resp.Header),
+	}
+	if len(body) > 0 {
+		failure.Message += ": " + replyText(resp.Header, body)
+	}
+	switch {
+	case resp.StatusCode == http.StatusTooManyRequests:
+		failure.Kind = tool.NotTaken
+	case resp.StatusCode == http.StatusRequestTimeout, resp.StatusCode >= http.StatusInternalServerError:
+		failure.Kind = tool.Faulted
+	}
+	return failure
+}
+
+// replyText decodes a body from its declared character set, or else from UTF-8.
+func replyText(header http.Header, body []byte) string {
+	mediaType, params, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	encoding, err := htmlindex.Get(params["charset"])
+	if err != nil {
+		if !utf8.Valid(body) && !isText(mediaType) {
+			return fmt.Sprintf("[%d bytes of %s, which is not text]", len(body), mediaType)
+		}
+		encoding = unicode.UTF8
+	}
+	text, _, _ := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), body) // decoders replace what they cannot read
+	return strings.ToValidUTF8(string(text), string(utf8.RuneError))
+}
+
+func isText(mediaType string) bool {
+	return mediaType == "" || strings.HasPrefix(mediaType, "text/") ||
+		strings.HasSuffix(mediaType, "json") || strings.HasSuffix(mediaType, "xml")
+}

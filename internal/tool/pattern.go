@@ -1,0 +1,33 @@
+package tool
+
+import (
+	"regexp"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+const matchTimeout = 250 * time.Millisecond
+
+// compilePattern prefers Go's engine, which runs in linear time. JSON Schema
+// patterns are ECMAScript, so those with lookaround need the backtracking one.
+func compilePattern(pattern string) (jsonschema.Regexp, error) {
+	if linear, err := regexp.Compile(pattern); err == nil {
+		return linear, nil
+	}
+	compiled, err := regexp2.Compile(pattern, regexp2.ECMAScript)
+	if err != nil {
+		return nil, err
+	}
+	compiled.MatchTimeout = matchTimeout
+	return backtracking{compiled}, nil
+}
+
+type backtracking struct{ *regexp2.Regexp }
+
+// MatchString counts text that takes too long as not matching.
+func (b backtracking) MatchString(text string) bool {
+	matched, err := b.Regexp.MatchString(text)
+	return matched && err == nil
+}

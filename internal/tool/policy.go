@@ -1,0 +1,54 @@
+package tool
+
+import (
+	"cmp"
+	"math"
+	"time"
+)
+
+// MaxBackoff bounds the wait before another attempt, whoever asks for more.
+const MaxBackoff = time.Minute
+
+// A Policy says how a tool's calls are treated. Its JSON form is stored with runs.
+type Policy struct {
+	ReadOnly   bool   `json:"read_only,omitzero"`
+	Idempotent bool   `json:"idempotent,omitzero"`
+	Approval   bool   `json:"approval,omitzero"` // each call waits for a person's decision
+	TimeoutMS  int    `json:"timeout_ms"`        // for one attempt
+	Retry      *Retry `json:"retry,omitzero"`    // nil unless the author asked for retries
+}
+
+// Retry is a schedule of attempts.
+type Retry struct {
+	MaxAttempts    int     `json:"max_attempts"`
+	InitialDelayMS float64 `json:"initial_delay_ms"`
+	Factor         float64 `json:"factor"`
+}
+
+// DefaultRetry returns the schedule of a tool that states none.
+func DefaultRetry() Retry { return Retry{MaxAttempts: 3, InitialDelayMS: 1000, Factor: 2} }
+
+// Timeout returns the time allowed for one attempt.
+func (p Policy) Timeout() time.Duration { return time.Duration(p.TimeoutMS) * time.Millisecond }
+
+// Repeatable reports whether making a call twice does no more than making it once.
+func (p Policy) Repeatable() bool { return p.ReadOnly || p.Idempotent }
+
+// MayResend reports whether a call that may have had its effect can be sent again.
+func (p Policy) MayResend() bool { return p.Repeatable() || p.Retry != nil }
+
+// Backoff reports whether a call is tried again after its n-th attempt failed,
+// and how long to wait first.
+func (p Policy) Backoff(n int, failure *Failure) (wait time.Duration, again bool) {
+	retry := *cmp.Or(p.Retry, new(DefaultRetry()))
+	mayHaveActed := failure.Kind == Faulted || failure.Kind == Unanswered
+	safe := failure.Kind == NotTaken || mayHaveActed && p.MayResend()
+	if !safe || n >= retry.MaxAttempts {
+		return 0, false
+	}
+	if failure.RetryAfter > 0 {
+		return min(failure.RetryAfter, MaxBackoff), true
+	}
+	millis := retry.InitialDelayMS * math.Pow(retry.Factor, float64(n-1))
+	return time.Duration(min(millis*float64(time.Millisecond), float64(MaxBackoff))), true
+}

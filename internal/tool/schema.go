@@ -1,0 +1,139 @@
+package tool
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+)
+
+const (
+	maxCachedSchemaBytes = 4 << 20
+	maxReportedFaults    = 20
+	schemaURL            = "toolroom:///parameters"
+)
+
+// A Schema is a tool's JSON Schema, ready to check arguments.
+type Schema struct {
+	JSON     jsontext.Value // as its author wrote it; empty if the tool takes nothing
+	compiled *jsonschema.Schema
+	maxDepth int
+}
+
+// A Compiler makes Schemas and remembers recent ones, as most runs use the same
+// few. It is safe for concurrent use.
+type Compiler struct {
+	maxDepth int
+
+	mu          sync.Mutex
+	cache       map[string]*Schema
+	cachedBytes int
+}
+
+// NewCompiler returns a Compiler whose schemas refuse arguments that nest deeper
+// than maxDepth.
+func NewCompiler(maxDepth int) *Compiler {
+	return &Compiler{maxDepth: maxDepth, cache: map[string]*Schema{}}
+}
+
+// Compile reads a schema of any draft. It never loads a file or a URL.
+func (c *Compiler) Compile(text jsontext.Value) (*Schema, error) {
+	if len(text) == 0 {
+		return &Schema{maxDepth: c.maxDepth}, nil
+	}
+	c.mu.Lock()
+	schema, ok := c.cache[string(text)]
+	c.mu.Unlock()
+	if ok {
+		return schema, nil
+	}
+
+	compiled, err := compile(text, c.maxDepth)
+	if err != nil {
+		return nil, err
+	}
+	schema = &Schema{JSON: text.Clone(), compiled: compiled, maxDepth: c.maxDepth}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.cachedBytes += len(text); c.cachedBytes > maxCachedSchemaBytes {
+		clear(c.cache)
+		c.cachedBytes = len(text)
+	}
+	c.cache[string(text)] = schema
+	return schema, nil
+}
+
+func compile(text jsontext.Value, maxDepth int) (*jsonschema.Schema, error) {
+	tree, err := parseTree(text, maxDepth)
+	if err != nil {
+		return nil, err
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	compiler.UseRegexpEngine(compilePattern)
+	if err := compiler.AddResource(schemaURL, tree); err != nil {
+		return nil, err
+	}
+	compiled, err := compiler.Compile(schemaURL)
+	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
+		return nil, fmt.Errorf("is not a valid JSON Schema: %s", describeFaults(invalid.Err))
+	}
+	if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
+		return nil, fmt.Errorf("refers to %s, but a schema must stand alone", strings.TrimPrefix(outside.URL, "toolroom:///"))
+	}
+	if err != nil {
+		return nil, errors.New(strings.ReplaceAll(err.Error(), schemaURL, ""))
+	}
+	return compiled, nil
+}
+
+// Validate checks a call's arguments. The error names each fault and its path,
+// in words for the model.
+func (s *Schema) Validate(arguments jsontext.Value) error {
+	tree, err := parseTree(arguments, s.maxDepth)
+	if err != nil {
+		return fmt.Errorf("the arguments are not valid JSON: %w", err)
+	}
+	if arguments.Kind() != '{' {
+		return errors.New("the arguments must be a JSON object")
+	}
+	if s.compiled == nil {
+		return nil
+	}
+	if err := s.compiled.Validate(tree); err != nil {
+		return fmt.Errorf("the arguments do not match the tool's schema: %s", describeFaults(err))
+	}
+	return nil
+}
+
+// describeFaults lists the leaves of a validation error in a stable order.
+func describeFaults(err error) string {
+	root, ok := errors.AsType[*jsonschema.ValidationError](err)
+	if !ok {
+		return err.Error()
+	}
+	faults := appendFaults(nil, root, message.NewPrinter(language.English))
+	slices.Sort(faults)
+	faults = slices.Compact(faults)
+	if more := len(faults) - maxReportedFaults; more > 0 {
+		faults = append(faults[:maxReportedFaults], fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(faults, "; ")
+}
+
+func appendFaults(faults []string, err *jsonschema.ValidationError, printer *message.Printer) []string {
+	if len(err.Causes) == 0 {
+		return append(faults, "at /"+strings.Join(err.InstanceLocation, "/")+": "+err.ErrorKind.LocalizedString(printer))
+	}
+	for _, cause := range err.Causes {
+		faults = appendFaults(faults, cause, printer)
+	}
+	return faults
+}

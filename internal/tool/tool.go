@@ -1,0 +1,77 @@
+// Package tool owns what every tool is, whatever executes it: a name, a schema
+// that arguments are checked against, and the rules for trying a call again.
+package tool
+
+import (
+	"context"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// A Tool is something that a model may call.
+type Tool struct {
+	Name        string
+	Description string
+	Endpoint    string // where it was discovered; empty for a prompt's own tool
+	Schema      *Schema
+	Strict      bool // ask the provider to enforce the schema too
+	Policy
+	Backend Backend // nil if a person supplies the response
+}
+
+// A Backend executes calls. It is safe for concurrent use.
+type Backend interface {
+	// Call makes one attempt, with arguments that have passed the tool's schema.
+	// An error that is not a *Failure counts as a Refused one. Neither the
+	// result nor the error holds a secret.
+	Call(ctx context.Context, call Call) (Result, error)
+}
+
+// A Call is one use of a tool. Every attempt at it has the same ID.
+type Call struct {
+	ID        string
+	Arguments jsontext.Value // a JSON object
+	// OnProgress, if set, may be called from any goroutine until Call returns.
+	OnProgress func(Progress)
+}
+
+// Progress is a backend's report on a call in flight. Total is 0 if unknown.
+type Progress struct {
+	Done    float64 `json:"done"`
+	Total   float64 `json:"total,omitzero"`
+	Message string  `json:"message,omitzero"`
+}
+
+// A Result is a backend's answer.
+type Result struct {
+	Text   string // valid UTF-8
+	Images []Image
+}
+
+// An Image is a picture in a result: a PNG, JPEG, GIF or WebP.
+type Image struct {
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
+}
+
+// A Failure is an attempt that gave no result. Its message is for the model.
+type Failure struct {
+	Kind       FailureKind
+	Message    string
+	RetryAfter time.Duration // how long the backend asked us to wait, or 0
+}
+
+func (f *Failure) Error() string { return f.Message }
+
+// A FailureKind says what is known about a failed attempt's effect.
+type FailureKind int
+
+// The kinds of Failure.
+const (
+	Refused    FailureKind = iota // another attempt would fail the same way
+	NotTaken                      // it never left, or was turned away for now, so it had no effect
+	Faulted                       // the backend answered with a fault that may pass
+	Unanswered                    // it was sent, and nobody knows what came of it
+	SignedOut                     // it had no effect, and will fail until an admin signs in again
+)
