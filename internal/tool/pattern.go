@@ -10,6 +10,11 @@ import (
 
 const matchTimeout = 250 * time.Millisecond
 
+// CompilePattern reads a schema's pattern as a Compiler does.
+func CompilePattern(pattern string) (jsonschema.Regexp, error) {
+	return compilePattern(pattern)
+}
+
 // compilePattern prefers Go's engine, which runs in linear time. JSON Schema
 // patterns are ECMAScript, so those with lookaround need the backtracking one.
 func compilePattern(pattern string) (jsonschema.Regexp, error) {
