@@ -57,9 +57,17 @@ func Column[T any](row Row) (T, error) {
 	return value, err
 }
 
+// Strings runs a query for one column of text.
+func (r Reader) Strings(query string, args ...any) ([]string, error) {
+	return All(r, Column[string], query, args...)
+}
+
+// NoRows reports whether err is that of a query for one row that found none.
+func NoRows(err error) bool { return errors.Is(err, sql.ErrNoRows) }
+
 // OrNotFound turns the error of a query without rows into a fault.NotFound.
 func OrNotFound(err error, what, name string) error {
-	if errors.Is(err, sql.ErrNoRows) {
+	if NoRows(err) {
 		return fault.NotFound(what, name)
 	}
 	return err

@@ -31,6 +31,16 @@ func (tx *Tx) Exec(query string, args ...any) (int64, error) {
 	return result.RowsAffected()
 }
 
+// ExecOr is Exec for a statement that must change a row, and returns otherwise
+// if it changes none.
+func (tx *Tx) ExecOr(otherwise error, query string, args ...any) error {
+	changed, err := tx.Exec(query, args...)
+	if err == nil && changed == 0 {
+		return otherwise
+	}
+	return err
+}
+
 // SQL returns the transaction itself, for the job queue to insert into.
 func (tx *Tx) SQL() *sql.Tx { return tx.sql }
 

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -9,6 +10,9 @@ import (
 )
 
 const maxNameLength = 128
+
+// Routes take an id or a name in the same place.
+var looksLikeID = regexp.MustCompile(`^[a-z]+_[0-9a-f]{32}$`)
 
 // CheckName checks the name of a saved thing, which has to fit in a URL path and
 // in references such as provider/model and prompt@label.
@@ -22,6 +26,8 @@ func CheckName(field, name string) error {
 		return fault.Invalid(field, "must not contain /, @ or control characters")
 	case name != strings.TrimSpace(name) || strings.Trim(name, ".") == "":
 		return fault.Invalid(field, "must not start or end with a space, or be only dots")
+	case looksLikeID.MatchString(name):
+		return fault.Invalid(field, "must not have the form of an id")
 	default:
 		return nil
 	}

@@ -6,6 +6,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -20,6 +21,7 @@ const (
 	KindUnauthorized                 // no valid credential
 	KindNotFound                     // no such thing in the caller's scope
 	KindConflict                     // the thing's state forbids the action
+	KindUpstream                     // a server that the user named did not do its part
 )
 
 // An Error tells a user what is wrong and, if it is in their input, where.
@@ -51,6 +53,15 @@ func Invalid(field, format string, args ...any) error {
 	return &Error{Kind: KindInvalid, Field: field, Message: fmt.Sprintf(format, args...)}
 }
 
+// Between reports a field whose number is not from low to high, or returns nil.
+func Between[N int | float64](field string, n, low, high N) error {
+	if low <= n && n <= high {
+		return nil
+	}
+	plain := func(n N) string { return strconv.FormatFloat(float64(n), 'f', -1, 64) }
+	return Invalid(field, "must be from %s to %s", plain(low), plain(high))
+}
+
 // NotFound reports that the caller has no such thing.
 func NotFound(what, name string) error {
 	return New(KindNotFound, "there is no %s %q", what, name)
@@ -59,6 +70,11 @@ func NotFound(what, name string) error {
 // Conflict reports an action that the present state forbids.
 func Conflict(format string, args ...any) error {
 	return New(KindConflict, format, args...)
+}
+
+// Taken reports a name that another thing of its sort has.
+func Taken(what, name string) error {
+	return &Error{Kind: KindConflict, Field: "name", Message: fmt.Sprintf("the %s %q exists already", what, name)}
 }
 
 // Is reports whether err is an Error of the given kind.

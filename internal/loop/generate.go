@@ -35,7 +35,12 @@ func (e *ModelError) Unwrap() error { return e.Err }
 // generate gets one turn from the model, trying again after faults that may pass.
 func (l *Loop) generate(ctx context.Context, req llm.Request) (Turn, error) {
 	for n := 1; ; n++ {
+		release, err := l.AdmitTurn(ctx)
+		if err != nil {
+			return Turn{}, err
+		}
 		turn, err := l.attemptTurn(ctx, req)
+		release()
 		if err == nil {
 			turn.Attempts = n
 			return turn, nil
@@ -54,12 +59,6 @@ func (l *Loop) generate(ctx context.Context, req llm.Request) (Turn, error) {
 }
 
 func (l *Loop) attemptTurn(ctx context.Context, req llm.Request) (Turn, error) {
-	release, err := l.AdmitTurn(ctx)
-	if err != nil {
-		return Turn{}, err
-	}
-	defer release()
-
 	ctx, cancel := context.WithTimeout(ctx, turnTimeout)
 	defer cancel()
 	start := time.Now()

@@ -56,8 +56,8 @@ type Journal interface {
 // stopped. An empty StopReason means that calls are waiting for a person.
 //
 // A turn that the model could not give is a *ModelError. Any other error is the
-// journal's or the context's. Whatever goes wrong with a call is not an error,
-// but that call's result.
+// journal's, an admission's or the context's. Whatever goes wrong with a call is
+// not an error, but that call's result.
 func (l *Loop) Run(ctx context.Context, c *Conversation) (StopReason, error) {
 	for {
 		if turn := c.LastTurn(); turn != nil {

@@ -5,17 +5,12 @@ package secret
 import (
 	"crypto/aes"
 	"crypto/cipher"
-	"crypto/hkdf"
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 )
 
 // A Box seals values with AES-256-GCM. It is safe for concurrent use.
 type Box struct {
-	aead      cipher.AEAD
-	digestKey []byte
+	aead cipher.AEAD
 }
 
 // NewBox returns the Box of a key.
@@ -25,11 +20,7 @@ func NewBox(key Key) (*Box, error) {
 		return nil, err
 	}
 	aead, err := cipher.NewGCMWithRandomNonce(block)
-	if err != nil {
-		return nil, err
-	}
-	digestKey, err := hkdf.Key(sha256.New, key[:], nil, "toolroom digest", sha256.Size)
-	return &Box{aead: aead, digestKey: digestKey}, err
+	return &Box{aead: aead}, err
 }
 
 // Seal encrypts value for the row with the given id. Copied to any other row,
@@ -45,12 +36,4 @@ func (b *Box) Open(rowID string, sealed []byte) (string, error) {
 		return "", errors.New("the secret of " + rowID + " does not open with this key")
 	}
 	return string(value), nil
-}
-
-// Digest identifies text that may hold a secret. Unlike a plain hash, it does
-// not let a reader of the database test guesses.
-func (b *Box) Digest(text string) string {
-	mac := hmac.New(sha256.New, b.digestKey)
-	mac.Write([]byte(text))
-	return hex.EncodeToString(mac.Sum(nil))
 }

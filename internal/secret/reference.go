@@ -3,9 +3,15 @@ package secret
 import (
 	"regexp"
 	"strings"
+	"unicode"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
-const namePattern = `[A-Za-z0-9_-]{1,128}`
+const (
+	namePattern   = `[A-Za-z0-9_-]{1,128}`
+	maxValueBytes = 16 << 10
+)
 
 var (
 	validName = regexp.MustCompile(`^` + namePattern + `$`)
@@ -56,4 +62,17 @@ func IsCredentialName(name string) bool {
 type Grant struct {
 	Value   string
 	Origins []string
+}
+
+// CheckValue refuses what cannot travel in a header, which is usually a line
+// break that was pasted along with the secret.
+func CheckValue(field, value string) error {
+	switch {
+	case strings.ContainsFunc(value, unicode.IsControl):
+		return fault.Invalid(field, "must not contain line breaks or other control characters")
+	case len(value) > maxValueBytes:
+		return fault.Invalid(field, "is longer than %d bytes", maxValueBytes)
+	default:
+		return nil
+	}
 }

@@ -7,6 +7,11 @@ CREATE TABLE install (
     value TEXT NOT NULL
 );
 
+CREATE TABLE install_secrets (
+    id    TEXT PRIMARY KEY,
+    value BYTEA NOT NULL
+);
+
 CREATE TABLE orgs (
     id         TEXT PRIMARY KEY,
     name       TEXT NOT NULL,
@@ -50,8 +55,10 @@ CREATE TABLE secrets (
     name       TEXT NOT NULL,
     value      BYTEA NOT NULL,
     origins    TEXT NOT NULL,
+    digest     TEXT, -- of the literal that it was captured from, until it is changed
     created_at BIGINT NOT NULL,
-    UNIQUE (project_id, name)
+    UNIQUE (project_id, name),
+    UNIQUE (project_id, digest)
 );
 
 CREATE TABLE project_tools (
@@ -95,16 +102,19 @@ CREATE TABLE prompt_labels (
     FOREIGN KEY (prompt_id, version) REFERENCES prompt_versions (prompt_id, version) ON DELETE CASCADE
 );
 
--- A run's row is rewritten by every journal write, so what is large or fixed
--- lives in the journal.
+-- A run's row is rewritten by every journal write, so what is large lives in
+-- the journal.
 CREATE TABLE runs (
     id              TEXT PRIMARY KEY,
     org_id          TEXT NOT NULL REFERENCES orgs (id),
     project_id      TEXT NOT NULL REFERENCES projects (id),
     prompt_name     TEXT NOT NULL,
+    prompt_version  INTEGER NOT NULL, -- 0 for a document that was not saved
     model           TEXT NOT NULL,
     priority        TEXT NOT NULL,
+    metadata        TEXT NOT NULL,
     status          TEXT NOT NULL,
+    outcome         TEXT NOT NULL,    -- for lists: the totals when it last came to rest
     last_seq        BIGINT NOT NULL,  -- of the newest journal entry
     ticket          BIGINT NOT NULL,  -- only the job that holds it may claim the run
     epoch           BIGINT NOT NULL,  -- only the worker that holds it may write
@@ -114,6 +124,8 @@ CREATE TABLE runs (
     created_at      BIGINT NOT NULL
 );
 CREATE INDEX runs_by_project ON runs (project_id, id);
+CREATE INDEX runs_by_status ON runs (project_id, status, id);
+CREATE INDEX runs_by_prompt ON runs (project_id, prompt_name, id);
 CREATE UNIQUE INDEX runs_by_idempotency_key ON runs (project_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
 
 CREATE TABLE journal (
