@@ -1,0 +1,74 @@
+package oauth
+
+import (
+	"context"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+)
+
+// A Challenge is what a resource says when it turns a request away.
+type Challenge struct {
+	MetadataURL string   `json:"metadata_url,omitzero"`
+	Scopes      []string `json:"scopes,omitzero"`
+	Error       string   `json:"error,omitzero"`
+}
+
+// emptyParameter matches the likes of realm="", which the parser refuses.
+var emptyParameter = regexp.MustCompile(`[\w-]+=""\s*(,\s*|$)`)
+
+// ReadChallenge reads the Bearer challenge of a 401 or 403 reply. It returns the
+// zero value if there is none.
+func ReadChallenge(header http.Header) Challenge {
+	for _, line := range header.Values("WWW-Authenticate") {
+		challenges, _ := oauthex.ParseWWWAuthenticate([]string{emptyParameter.ReplaceAllString(line, "")}) // another line may do
+		for _, c := range challenges {
+			if c.Scheme == "bearer" {
+				return Challenge{
+					MetadataURL: c.Params["resource_metadata"],
+					Scopes:      union(strings.Fields(c.Params["scope"])),
+					Error:       c.Params["error"],
+				}
+			}
+		}
+	}
+	return Challenge{}
+}
+
+// NeedsScope reports whether the token was good but allows too little. A refresh
+// cannot cure that; a sign-in with the scopes of Grant.StepUp can.
+func (c Challenge) NeedsScope() bool { return c.Error == "insufficient_scope" }
+
+// provoke asks the resource for a challenge, with a GET, which can do no harm.
+// Discovery goes on without one.
+func (a Agent) provoke(ctx context.Context, resourceURL string) Challenge {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout/6) // an event stream may hold back its headers
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodGet, resourceURL, nil)
+	if err != nil {
+		return Challenge{}
+	}
+	req.Header.Set("Accept", "application/json, text/event-stream")
+	resp, err := a.HTTP.Do(req)
+	if err != nil {
+		return Challenge{}
+	}
+	defer resp.Body.Close()
+	return ReadChallenge(resp.Header)
+}
+
+// union returns each scope once, in order of first mention.
+func union(lists ...[]string) []string {
+	var all []string
+	seen := map[string]bool{}
+	for _, scope := range slices.Concat(lists...) {
+		if !seen[scope] {
+			seen[scope] = true
+			all = append(all, scope)
+		}
+	}
+	return all
+}

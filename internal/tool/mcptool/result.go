@@ -1,0 +1,151 @@
+package mcptool
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+// A reply is the result of tools/call.
+type reply struct {
+	Type       string           `json:"resultType"`
+	Content    []jsontext.Value `json:"content"`
+	Structured jsontext.Value   `json:"structuredContent"`
+	IsError    bool             `json:"isError"`
+
+	Questions map[string]question `json:"inputRequests"`
+	State     string              `json:"requestState"`
+}
+
+// A block has the members of every kind of content.
+type block struct {
+	Type        string `json:"type"`
+	Text        string `json:"text"`
+	Data        string `json:"data"`
+	Blob        string `json:"blob"`
+	MediaType   string `json:"mimeType"`
+	URI         string `json:"uri"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Resource    *block `json:"resource"`
+}
+
+// render puts a reply in the form that a model reads: a line or more of text
+// for each block, in order, then the notes.
+func (r reply) render(notes []string) (tool.Result, error) {
+	if r.Type != "" && r.Type != "complete" {
+		return tool.Result{}, &tool.Failure{Message: fmt.Sprintf("the server answered with a result of type %q, which Toolroom does not follow", r.Type)}
+	}
+	var out rendering
+	for _, text := range r.Content {
+		out.add(text)
+	}
+	if len(r.Structured) > 0 && r.Structured.Kind() != 'n' && !repeats(out.texts, r.Structured) {
+		out.lines = append(out.lines, asText(r.Structured))
+	}
+	text := strings.Join(append(out.lines, notes...), "\n")
+	if r.IsError {
+		return tool.Result{}, &tool.Failure{Kind: tool.Refused, Message: cmp.Or(text, "the tool failed, and did not say why")}
+	}
+	return tool.Result{Text: text, Images: out.images}, nil
+}
+
+type rendering struct {
+	lines  []string
+	texts  []string // of the text blocks alone
+	images []tool.Image
+}
+
+func (r *rendering) add(text jsontext.Value) {
+	var b block
+	if decode(text, &b) != nil {
+		r.lines = append(r.lines, label("malformed content, left out"))
+		return
+	}
+	var line string
+	switch {
+	case b.Type == "text":
+		line = b.Text
+		r.texts = append(r.texts, b.Text)
+	case b.Type == "image", b.Type == "audio":
+		line = r.binary(b.Type, b.MediaType, b.Data)
+	case b.Type == "resource_link":
+		line = label("link to resource "+b.URI, b.Name, b.MediaType, b.Description)
+	case b.Type == "resource" && b.Resource != nil && b.Resource.Blob != "":
+		line = r.binary("resource "+b.Resource.URI, b.Resource.MediaType, b.Resource.Blob)
+	case b.Type == "resource" && b.Resource != nil:
+		line = label("resource "+b.Resource.URI, b.Resource.MediaType) + "\n" + b.Resource.Text
+	default:
+		line = label(fmt.Sprintf("content of type %q, left out", b.Type))
+	}
+	r.lines = append(r.lines, line)
+}
+
+// binary goes by what the bytes are, as a provider refuses a whole request over
+// an image that is not what it claims to be.
+func (r *rendering) binary(what, claimed, encoded string) string {
+	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
+	if err != nil {
+		return label(what, claimed, "not valid base64, left out")
+	}
+	size := fmt.Sprintf("%d bytes", len(data))
+	switch actual := http.DetectContentType(data); {
+	case actual == "image/png", actual == "image/jpeg", actual == "image/gif", actual == "image/webp":
+		r.images = append(r.images, tool.Image{MediaType: actual, Data: data})
+		return label(what, actual, size)
+	case strings.HasPrefix(what, "resource") && strings.HasPrefix(actual, "text/") && utf8.Valid(data):
+		return label(what, claimed) + "\n" + string(data)
+	default:
+		return label(what, claimed, size, "left out")
+	}
+}
+
+func label(facts ...string) string {
+	return "[" + strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", ") + "]"
+}
+
+// repeats reports whether the text blocks already say all that the structured
+// result does. Servers on the Python SDK wrap what is not an object as
+// {"result": …}, and give a list as one block for each item.
+func repeats(texts []string, structured jsontext.Value) bool {
+	says := func(text string, value jsontext.Value) bool {
+		var s string
+		return value.Kind() == '"' && decode(value, &s) == nil && s == text || sameJSON(jsontext.Value(text), value)
+	}
+	anySays := func(value jsontext.Value) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return says(text, value) })
+	}
+	if anySays(structured) {
+		return true
+	}
+	var wrapper map[string]jsontext.Value
+	if decode(structured, &wrapper) != nil || len(wrapper) != 1 || wrapper["result"] == nil {
+		return false
+	}
+	var items []jsontext.Value
+	return anySays(wrapper["result"]) ||
+		len(texts) > 0 && decode(wrapper["result"], &items) == nil && slices.EqualFunc(texts, items, says)
+}
+
+// sameJSON disregards spacing, escapes and the order of members, but not digits.
+func sameJSON(a, b jsontext.Value) bool {
+	a, b = a.Clone(), b.Clone()
+	digits := jsontext.CanonicalizeRawInts(false)
+	return a.Kind() == b.Kind() && a.Canonicalize(digits) == nil && b.Canonicalize(digits) == nil && bytes.Equal(a, b)
+}
+
+// asText returns JSON on one line, as valid UTF-8.
+func asText(value jsontext.Value) string {
+	value = value.Clone()
+	_ = value.Compact(lenient()) // on failure it stays as it was
+	return strings.ToValidUTF8(string(value), "\uFFFD")
+}
