@@ -1,0 +1,66 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/llm/anthropic"
+	"github.com/toolroom-dev/toolroom/internal/llm/demo"
+	"github.com/toolroom-dev/toolroom/internal/llm/gemini"
+	"github.com/toolroom-dev/toolroom/internal/llm/openaichat"
+	"github.com/toolroom-dev/toolroom/internal/llm/openairesponses"
+)
+
+// A Kind is a model API.
+type Kind string
+
+// The kinds.
+const (
+	OpenAI     Kind = "openai" // the Responses API
+	OpenAIChat Kind = "openai-chat"
+	Anthropic  Kind = "anthropic"
+	Gemini     Kind = "gemini"
+	Demo       Kind = "demo" // only the built-in provider has it
+)
+
+func kinds() []Kind { return []Kind{OpenAI, OpenAIChat, Anthropic, Gemini} }
+
+// An adapter speaks one kind of API.
+type adapter interface {
+	llm.Model
+	ListModels(context.Context) ([]string, error)
+}
+
+func (k Kind) connect(conn llm.Connection) (adapter, error) {
+	switch k {
+	case OpenAI:
+		return openairesponses.New(conn)
+	case OpenAIChat:
+		return openaichat.New(conn)
+	case Anthropic:
+		return anthropic.New(conn)
+	case Gemini:
+		return gemini.New(conn)
+	case Demo:
+		return demoAdapter{demo.New()}, nil
+	default:
+		return nil, fmt.Errorf("this release has no provider of kind %q", k)
+	}
+}
+
+type demoAdapter struct{ *demo.Model }
+
+func (demoAdapter) ListModels(context.Context) ([]string, error) { return []string{demo.ModelID}, nil }
+
+// origin identifies who receives the key of a provider with that base URL.
+func (k Kind) origin(baseURL string) string {
+	if u, err := egress.ParseURL(baseURL); err == nil {
+		return egress.Origin(u)
+	}
+	if k == OpenAIChat {
+		return string(OpenAI)
+	}
+	return string(k)
+}

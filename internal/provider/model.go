@@ -1,0 +1,164 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/pool"
+	"github.com/toolroom-dev/toolroom/internal/secret"
+)
+
+const listTimeout = 15 * time.Second
+
+// SplitModel splits provider/model-id at its first slash.
+func SplitModel(name string) (provider, id string, err error) {
+	provider, id, _ = strings.Cut(name, "/")
+	if provider == "" || id == "" {
+		return "", "", fault.Invalid("model", "must be provider/model-id, such as openai/gpt-5-mini or demo/scripted")
+	}
+	return provider, id, nil
+}
+
+// A Model is one model of a provider. It follows changes to the provider, so a
+// new key or price applies from the next turn.
+type Model struct {
+	ID string // the provider's own
+
+	service *Service
+	key     connectionKey
+	conn    *connection // as of the last turn
+}
+
+// Model returns the org's model of that name, for one run at a time.
+func (s *Service) Model(ctx context.Context, orgID, name string) (*Model, error) {
+	provider, id, err := SplitModel(name)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{ID: id, service: s, key: connectionKey{orgID, provider}}
+	m.conn, err = s.connection(ctx, m.key)
+	return m, err
+}
+
+// Check implements llm.Model.
+func (m *Model) Check(req llm.Request) error {
+	if m.conn.MaxTools > 0 {
+		if err := req.CheckTools(m.conn.MaxTools); err != nil {
+			return err
+		}
+	}
+	return m.conn.adapter.Check(req)
+}
+
+// Generate implements llm.Model.
+func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
+	conn, err := m.service.connection(ctx, m.key)
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	m.conn = conn
+	reply, err := conn.adapter.Generate(egress.WithSecrets(ctx, conn.redactor), req, onDelta)
+	return reply, conn.redact(err)
+}
+
+// Quota returns the provider's own pool.
+func (m *Model) Quota() *pool.Pool { return m.conn.quota }
+
+// Cost returns what usage costs in US dollars, or nil if the model has no price.
+func (m *Model) Cost(usage llm.Usage) *float64 {
+	if price, ok := m.conn.Prices[m.ID]; ok {
+		return new(price.Cost(usage))
+	}
+	return nil
+}
+
+// ListModels asks a provider for the ids of its models, which also tests its
+// address and key. The provider's refusal is a *fault.Error.
+func (s *Service) ListModels(ctx context.Context, orgID, ref string) ([]string, error) {
+	p, err := s.Get(ctx, orgID, ref)
+	if err != nil {
+		return nil, err
+	}
+	conn, err := s.connection(ctx, connectionKey{orgID, p.Name})
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(egress.WithSecrets(ctx, conn.redactor), listTimeout)
+	defer cancel()
+	ids, err := conn.adapter.ListModels(ctx)
+	if err != nil {
+		return nil, fault.New(fault.KindUpstream, "%s: %v", p.Name, conn.redact(err))
+	}
+	return ids, nil
+}
+
+type connectionKey struct{ orgID, name string }
+
+// A connection is a provider as it was at one time, ready for use.
+type connection struct {
+	Terms
+	adapter  adapter
+	quota    *pool.Pool
+	redactor secret.Redactor
+}
+
+// redact hides the key, which some servers repeat in their complaints.
+func (c *connection) redact(err error) error {
+	if err == nil {
+		return nil
+	}
+	failure := llm.Error{Message: err.Error()}
+	if own, ok := errors.AsType[*llm.Error](err); ok {
+		failure = *own
+	}
+	failure.Message = c.redactor.Redact(failure.Message)
+	return &failure
+}
+
+func (s *Service) connection(ctx context.Context, key connectionKey) (*connection, error) {
+	// Reading under the lock keeps a change from slipping in before the entry.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if conn, ok := s.connections[key]; ok {
+		return conn, nil
+	}
+	p, err := s.Get(ctx, key.orgID, key.name)
+	if fault.Is(err, fault.KindNotFound) || err == nil && (!p.Active || p.Name != key.name) {
+		return nil, s.missing(ctx, key)
+	}
+	if err != nil {
+		return nil, err
+	}
+	conn := &connection{Terms: p.Terms, quota: pool.New(p.MaxConcurrency, p.RequestsPerMinute), redactor: secret.NewRedactor(p.apiKey)}
+	if conn.adapter, err = p.Kind.connect(llm.Connection{BaseURL: p.BaseURL, APIKey: p.apiKey, Client: s.client}); err != nil {
+		return nil, fault.Invalid("model", "the provider %s cannot be used: %v", p.Name, conn.redact(err))
+	}
+	s.connections[key] = conn
+	return conn, nil
+}
+
+func (s *Service) missing(ctx context.Context, key connectionKey) error {
+	if kind := Kind(key.name); kind == OpenAI || kind == Anthropic || kind == Gemini {
+		return fault.Invalid("model", "there is no provider %q; set %s_API_KEY, or add the provider", key.name, strings.ToUpper(key.name))
+	}
+	names, err := s.db.Read(ctx).Strings(`SELECT name FROM providers WHERE org_id = $1 AND active ORDER BY name LIMIT 20`, key.orgID)
+	if err != nil {
+		return err
+	}
+	return fault.Invalid("model", "there is no provider %q; the providers are %s", key.name, strings.Join(names, ", "))
+}
+
+// disconnect drops a provider's connection once the write that changes it is committed.
+func (s *Service) disconnect(tx *db.Tx, orgID, name string) {
+	tx.AfterCommit(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.connections, connectionKey{orgID, name})
+	})
+}

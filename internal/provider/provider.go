@@ -1,0 +1,155 @@
+// Package provider owns an org's connections to model APIs, with their quotas
+// and prices. It alone knows the adapters.
+package provider
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/secret"
+)
+
+// A Provider is a saved connection to a model API.
+type Provider struct {
+	ID            string `json:"id"`
+	Name          string `json:"name"`
+	Kind          Kind   `json:"kind"     enum:"openai,openai-chat,anthropic,gemini,demo"`
+	BaseURL       string `json:"base_url" doc:"Empty for the maker's own service."`
+	APIKeyPreview string `json:"api_key_preview"`
+	Source        Source `json:"source"   enum:"api,environment,config,built-in"`
+	Active        bool   `json:"active"   doc:"False if the environment or config file no longer declares it."`
+	Note          string `json:"note,omitzero"`
+	Terms
+	CreatedAt time.Time `json:"created_at"`
+
+	apiKey string
+}
+
+// A Source says who defines a provider's connection.
+type Source string
+
+// The sources.
+const (
+	FromAPI         Source = "api"
+	FromEnvironment Source = "environment"
+	FromConfig      Source = "config"
+	BuiltIn         Source = "built-in"
+)
+
+// Terms are a provider's quotas and prices. Their JSON form is stored.
+type Terms struct {
+	MaxConcurrency    int              `json:"max_concurrency,omitzero"     doc:"The most requests at once. 0 is no limit."`
+	RequestsPerMinute int              `json:"requests_per_minute,omitzero" doc:"0 is no limit."`
+	MaxTools          int              `json:"max_tools,omitzero"           doc:"For a server that takes fewer tools than its kind of API."`
+	Prices            map[string]Price `json:"prices,omitzero"              doc:"By model id."`
+}
+
+// A Price is in US dollars for a million tokens.
+type Price struct {
+	Input  float64  `json:"input"`
+	Cached *float64 `json:"cached,omitzero" doc:"For input read from a cache. The default is the price of input."`
+	Output float64  `json:"output"`
+}
+
+// Cost returns what usage costs, in US dollars.
+func (p Price) Cost(usage llm.Usage) float64 {
+	return (float64(usage.Input-usage.Cached)*p.Input +
+		float64(usage.Cached)**cmp.Or(p.Cached, &p.Input) +
+		float64(usage.Output)*p.Output) / 1e6
+}
+
+// A Draft describes a new provider.
+type Draft struct {
+	Name    string `json:"name"              doc:"Models are named NAME/model-id."`
+	Kind    Kind   `json:"kind"              enum:"openai,openai-chat,anthropic,gemini"`
+	BaseURL string `json:"base_url,omitzero" doc:"As in the maker's SDK. The default is the maker's own service."`
+	APIKey  string `json:"api_key,omitzero"  doc:"A local server may need none."`
+	Terms
+}
+
+// A Patch changes the fields of a provider that it has.
+type Patch struct {
+	Kind              *Kind            `json:"kind,omitzero"     enum:"openai,openai-chat,anthropic,gemini"`
+	BaseURL           *string          `json:"base_url,omitzero" doc:"Another origin takes the key again."`
+	APIKey            string           `json:"api_key,omitzero"  doc:"Blank keeps the stored key."`
+	MaxConcurrency    *int             `json:"max_concurrency,omitzero"`
+	RequestsPerMinute *int             `json:"requests_per_minute,omitzero"`
+	MaxTools          *int             `json:"max_tools,omitzero"`
+	Prices            map[string]Price `json:"prices,omitzero" doc:"Replaces all the prices."`
+}
+
+// Check reports the draft's first fault.
+func (d Draft) Check() error {
+	if err := cmp.Or(document.CheckName("name", d.Name), secret.CheckValue("api_key", d.APIKey)); err != nil {
+		return err
+	}
+	if !slices.Contains(kinds(), d.Kind) {
+		return fault.Invalid("kind", "must be openai, openai-chat, anthropic or gemini")
+	}
+	if d.BaseURL == "" && d.APIKey == "" {
+		return fault.Invalid("api_key", "is required, unless base_url names a server that needs none")
+	}
+	if _, err := egress.ParseURL(d.BaseURL); d.BaseURL != "" && err != nil {
+		return fault.Invalid("base_url", "%v", err)
+	}
+	return d.check()
+}
+
+const (
+	maxQuota = 1_000_000
+	maxPrice = 1_000_000
+)
+
+func (t Terms) check() error {
+	err := cmp.Or(
+		fault.Between("max_concurrency", t.MaxConcurrency, 0, maxQuota),
+		fault.Between("requests_per_minute", t.RequestsPerMinute, 0, maxQuota),
+		fault.Between("max_tools", t.MaxTools, 0, maxQuota),
+	)
+	for _, model := range slices.Sorted(maps.Keys(t.Prices)) {
+		price := t.Prices[model]
+		err = cmp.Or(err, fault.Under("prices."+model, cmp.Or(
+			fault.Between("input", price.Input, 0, maxPrice),
+			fault.Between("cached", *cmp.Or(price.Cached, &price.Input), 0, maxPrice),
+			fault.Between("output", price.Output, 0, maxPrice),
+		)))
+	}
+	return err
+}
+
+// patched returns what the provider becomes.
+func (p Provider) patched(patch Patch) (Draft, error) {
+	d := Draft{
+		Name:    p.Name,
+		Kind:    *cmp.Or(patch.Kind, &p.Kind),
+		BaseURL: *cmp.Or(patch.BaseURL, &p.BaseURL),
+		APIKey:  cmp.Or(strings.TrimSpace(patch.APIKey), p.apiKey),
+		Terms: Terms{
+			MaxConcurrency:    *cmp.Or(patch.MaxConcurrency, &p.MaxConcurrency),
+			RequestsPerMinute: *cmp.Or(patch.RequestsPerMinute, &p.RequestsPerMinute),
+			MaxTools:          *cmp.Or(patch.MaxTools, &p.MaxTools),
+			Prices:            p.Prices,
+		},
+	}
+	if patch.Prices != nil {
+		d.Prices = patch.Prices
+	}
+	sameConnection := d.Kind == p.Kind && d.BaseURL == p.BaseURL && d.APIKey == p.apiKey
+	switch {
+	case sameConnection:
+		return d, d.check()
+	case p.Source != FromAPI:
+		return d, fault.Conflict("the connection of %s is defined by its source (%s); only its quotas and prices can be changed here", p.Name, p.Source)
+	case d.Check() == nil && p.apiKey != "" && strings.TrimSpace(patch.APIKey) == "" && d.Kind.origin(d.BaseURL) != p.Kind.origin(p.BaseURL):
+		return d, fault.Invalid("api_key", "give the key again to send it to another origin")
+	default:
+		return d, d.Check()
+	}
+}
