@@ -4,6 +4,7 @@ package openaichat
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 
@@ -64,3 +65,6 @@ func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.
 		return m.sdk.Post(ctx, "chat/completions", []byte(body), resp)
 	})
 }
+
+// ListModels returns the ids of the server's models.
+func (*Model) ListModels(context.Context) ([]string, error) { return nil, errors.ErrUnsupported }
