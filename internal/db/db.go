@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/gofrs/flock"
 	"modernc.org/sqlite"
@@ -29,6 +30,7 @@ type DB struct {
 	writes  chan *write
 	closing chan struct{}
 	closed  chan struct{}
+	stop    sync.Once
 }
 
 // Open opens the database in dir, creating and migrating it as needed. It
@@ -38,7 +40,7 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	path, err := filepath.Abs(filepath.Join(dir, "toolroom.db"))
+	path, err := createFile(dir)
 	if err != nil {
 		return nil, errors.Join(err, lock.Unlock())
 	}
@@ -72,6 +74,19 @@ func lockFolder(dir string) (*flock.Flock, error) {
 	return lock, nil
 }
 
+// createFile makes the database's file, if there is none, for its owner alone.
+// SQLite would let everyone read it, and gives its other files the same mode.
+func createFile(dir string) (path string, err error) {
+	if path, err = filepath.Abs(filepath.Join(dir, "toolroom.db")); err != nil {
+		return "", err
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return "", err
+	}
+	return path, file.Close()
+}
+
 func openPool(path string, size int, pragmas ...string) *sql.DB {
 	dsn := url.URL{
 		Scheme: "file",
@@ -97,9 +112,10 @@ func (d *DB) Ping(ctx context.Context) error {
 	return d.Read(ctx).Row(`SELECT count(*) FROM orgs`).Scan(&orgs)
 }
 
-// Close finishes the writes in progress and releases the data folder.
+// Close finishes the writes in progress and releases the data folder. A second
+// call does nothing.
 func (d *DB) Close() error {
-	close(d.closing)
+	d.stop.Do(func() { close(d.closing) })
 	<-d.closed
 	return errors.Join(d.readers.Close(), d.writer.Close(), d.lock.Unlock())
 }

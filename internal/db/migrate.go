@@ -13,16 +13,12 @@ import (
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
 
-func newMigrator(dialect goose.Dialect, pool *sql.DB) (*goose.Provider, error) {
+func migrate(ctx context.Context, pool *sql.DB) error {
 	files, err := fs.Sub(migrationFiles, "migrations")
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return goose.NewProvider(dialect, pool, files, goose.WithDisableGlobalRegistry(true))
-}
-
-func migrate(ctx context.Context, pool *sql.DB) error {
-	migrator, err := newMigrator(goose.DialectSQLite3, pool)
+	migrator, err := goose.NewProvider(goose.DialectSQLite3, pool, files, goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}

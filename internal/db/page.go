@@ -1,6 +1,12 @@
 package db
 
-// A Page asks for part of a list. Cursor is the key of the last item seen.
+import "cmp"
+
+// defaultLimit is also in the tag of Page.Limit, for the API's document.
+const defaultLimit = 100
+
+// A Page asks for part of a list. Cursor is the key of the last item seen. The
+// zero value asks for the first page, of the default size.
 type Page struct {
 	Limit  int    `query:"limit"  default:"100" minimum:"1" maximum:"1000" doc:"The most items to return."`
 	Cursor string `query:"cursor" doc:"The next_cursor of the previous page."`
@@ -8,7 +14,9 @@ type Page struct {
 
 // Fetch is the LIMIT for the page's query: one more than the page holds, which
 // tells Paged whether another page follows.
-func (p Page) Fetch() int { return p.Limit + 1 }
+func (p Page) Fetch() int { return p.size() + 1 }
+
+func (p Page) size() int { return cmp.Or(p.Limit, defaultLimit) }
 
 // A List is one page of items.
 type List[T any] struct {
@@ -18,8 +26,12 @@ type List[T any] struct {
 
 // Paged makes a List from the rows of a query that was limited to p.Fetch().
 func Paged[T any](p Page, rows []T, key func(T) string) List[T] {
-	if len(rows) <= p.Limit {
+	switch size := p.size(); {
+	case len(rows) == 0:
+		return List[T]{Items: []T{}} // never null, whichever package encodes it
+	case len(rows) <= size:
 		return List[T]{Items: rows}
+	default:
+		return List[T]{Items: rows[:size], NextCursor: new(key(rows[size-1]))}
 	}
-	return List[T]{Items: rows[:p.Limit], NextCursor: new(key(rows[p.Limit-1]))}
 }

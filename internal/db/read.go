@@ -27,9 +27,20 @@ type Row interface {
 	Scan(dest ...any) error
 }
 
-// Row runs a query for at most one row.
+// Row returns a query for at most one row. It runs when it is scanned, so that
+// no cached statement is ever left open.
 func (r Reader) Row(query string, args ...any) Row {
-	return r.source.QueryRowContext(r.ctx, query, args...)
+	return lazyRow{reader: r, query: query, args: args}
+}
+
+type lazyRow struct {
+	reader Reader
+	query  string
+	args   []any
+}
+
+func (r lazyRow) Scan(dest ...any) error {
+	return r.reader.source.QueryRowContext(r.reader.ctx, r.query, r.args...).Scan(dest...)
 }
 
 // All runs a query and scans every row.

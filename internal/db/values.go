@@ -22,6 +22,7 @@ func NewID(prefix string) string {
 func Now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 
 // Time adapts t to a column of Unix milliseconds, as an argument or for Scan.
+// NULL is read as the zero time.
 func Time(t *time.Time) TimeColumn { return TimeColumn{t} }
 
 // A TimeColumn is made by Time.
@@ -34,7 +35,10 @@ func (c TimeColumn) Value() (driver.Value, error) { return c.t.UnixMilli(), nil 
 func (c TimeColumn) Scan(src any) error {
 	var millis sql.NullInt64
 	err := millis.Scan(src)
-	*c.t = time.UnixMilli(millis.Int64).UTC()
+	*c.t = time.Time{}
+	if millis.Valid {
+		*c.t = time.UnixMilli(millis.Int64).UTC()
+	}
 	return err
 }
 
