@@ -36,7 +36,8 @@ func (l *Loop) execute(ctx context.Context, t *tool.Tool, call *Call) error {
 			return err
 		}
 		wait := l.judge(t, call, failure)
-		if err := l.Journal.RecordCall(ctx, *call); err != nil || call.Status != Pending {
+		// An outcome is kept even in a shutdown, or a person would have to find it out.
+		if err := l.Journal.RecordCall(context.WithoutCancel(ctx), *call); err != nil || call.Status != Pending {
 			return err
 		}
 		if err := sleep(ctx, wait); err != nil {

@@ -39,7 +39,8 @@ type Limits struct {
 }
 
 // A Journal records a run. When a Record method returns nil the step survives a
-// crash; after an error, the loop takes no further step.
+// crash. After an error nothing follows from that step, and Run returns once the
+// round's other calls have come to rest.
 type Journal interface {
 	// RecordTurn commits a model turn with the first state of each of its calls.
 	RecordTurn(ctx context.Context, turn Turn) error

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/llm"
@@ -17,7 +18,7 @@ const (
 // distinct across a Loop's bindings.
 type Binding struct {
 	Tools     []*tool.Tool
-	MaxRounds int
+	MaxRounds int // 0 means DefaultRounds
 }
 
 // Tool returns the bound tool of that name, or nil.
@@ -70,7 +71,7 @@ func (l *Loop) roundsLeft(rounds []Turn) []int {
 	left := make([]int, len(l.Bindings))
 	for i, binding := range l.Bindings {
 		if len(binding.Tools) > 0 {
-			left[i] = binding.MaxRounds
+			left[i] = cmp.Or(binding.MaxRounds, DefaultRounds)
 		}
 	}
 	if !slices.ContainsFunc(left, func(n int) bool { return n > 0 }) {
