@@ -73,6 +73,11 @@ type Part struct {
 	Detail    string   `json:"detail,omitzero"` // an image's resolution: low, high or auto
 }
 
+// IsFile reports whether p is an image or a PDF.
+func (p Part) IsFile() bool {
+	return p.Type != PartText
+}
+
 // Text returns content made of s alone.
 func Text(s string) []Part {
 	if s == "" {

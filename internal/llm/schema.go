@@ -3,6 +3,7 @@ package llm
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -12,7 +13,9 @@ import (
 // needs nothing is returned as it came.
 type schemaRules struct {
 	plain  bool // spell const as enum, and leave out $schema
-	closed bool // objects forbid other properties, as strict modes demand
+	strict bool // the provider will enforce it, so objects are closed and oneOf is anyOf
+
+	unenforceable func(keyword string, value jsontext.Value) bool // as in Target
 }
 
 // parameters adapts a tool's schema, whose root must be a plain object.
@@ -52,7 +55,7 @@ func (r schemaRules) adapt(schema jsontext.Value) jsontext.Value {
 // mayChange spares most schemas from being parsed.
 func (r schemaRules) mayChange(schema jsontext.Value) bool {
 	has := func(word string) bool { return bytes.Contains(schema, []byte(word)) }
-	return has(`"array"`) || r.closed && has(`"object"`) || r.plain && (has(`"const"`) || has(`"$schema"`))
+	return r.strict || has(`"array"`) || r.plain && (has(`"const"`) || has(`"$schema"`))
 }
 
 func (r schemaRules) adaptList(original jsontext.Value, list []jsontext.Value) jsontext.Value {
@@ -83,13 +86,8 @@ func (r schemaRules) adaptEach(schemas jsontext.Value) jsontext.Value {
 
 // mend applies the rules to one level, and reports whether it changed anything.
 func (r schemaRules) mend(node *object) (changed bool) {
-	hasType := func(name string) bool { return bytes.Contains(node.get("type"), []byte(name)) }
-	if hasType(`"array"`) && node.get("items") == nil {
+	if node.hasType("array") && node.get("items") == nil {
 		node.set("items", jsontext.Value("{}"))
-		changed = true
-	}
-	if r.closed && hasType(`"object"`) && node.get("additionalProperties") == nil {
-		node.set("additionalProperties", jsontext.Value("false"))
 		changed = true
 	}
 	if only := node.get("const"); r.plain && only != nil {
@@ -101,7 +99,37 @@ func (r schemaRules) mend(node *object) (changed bool) {
 		node.remove("$schema")
 		changed = true
 	}
-	return changed
+	return r.strict && r.mendStrict(node) || changed
+}
+
+func (r schemaRules) mendStrict(node *object) (changed bool) {
+	if node.hasType("object") && node.get("additionalProperties") == nil {
+		node.set("additionalProperties", jsontext.Value("false"))
+		changed = true
+	}
+	if branches := node.get("oneOf"); branches != nil && node.get("anyOf") == nil {
+		node.remove("oneOf")
+		node.set("anyOf", branches)
+		changed = true
+	}
+	var told object
+	*node = slices.DeleteFunc(*node, func(m member) bool {
+		refused := r.unenforceable != nil && r.unenforceable(m.name, m.value)
+		if refused {
+			told = append(told, m)
+		}
+		return refused
+	})
+	if told == nil {
+		return changed
+	}
+	description, _ := jsontext.AppendUnquote(nil, node.get("description")) // empty if there is none
+	node.set("description", quote(strings.TrimSpace(string(description)+" "+string(told.encode()))))
+	return true
+}
+
+func (o object) hasType(name string) bool {
+	return bytes.Contains(o.get("type"), quote(name))
 }
 
 // refusedAtRoot lists the keywords that providers refuse at a tool schema's root.

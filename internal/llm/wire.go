@@ -14,6 +14,7 @@ const (
 	noResult   = "Error: the call was interrupted, and its outcome is unknown."
 	noCall     = "The result of an earlier tool call:\n"
 	noQuestion = "(start of the conversation)"
+	noReply    = "(continue)"
 )
 
 // A Target is what one model behind one server accepts.
@@ -27,6 +28,14 @@ type Target struct {
 
 	PlainSchemas bool // it reads neither const nor $schema
 	StrictFormat bool // it enforces an answer's schema even when not asked to
+
+	// Unenforceable, if set, picks the keywords that it refuses in a schema that
+	// it is to enforce. They are told to the model in a description instead.
+	Unenforceable func(keyword string, value jsontext.Value) bool
+}
+
+func (t Target) schemaRules(strict bool) schemaRules {
+	return schemaRules{plain: t.PlainSchemas, strict: strict, unenforceable: t.Unenforceable}
 }
 
 // A Wire is a Request as its Target accepts it, ready to be spelled in the
@@ -88,7 +97,7 @@ func (c Call) MarkedOutput() string {
 func (c Call) Files() []Part {
 	var files []Part
 	for _, part := range c.Result {
-		if part.Type != PartText {
+		if part.IsFile() {
 			files = append(files, part)
 		}
 	}
@@ -122,7 +131,7 @@ func Prepare(req Request, target Target) *Wire {
 	}
 	for i, tool := range req.Tools {
 		tool.Name = w.names.onWire(tool.Name)
-		tool.Parameters = schemaRules{plain: target.PlainSchemas, closed: tool.Strict}.parameters(tool.Parameters)
+		tool.Parameters = target.schemaRules(tool.Strict).parameters(tool.Parameters)
 		w.Tools[i] = tool
 	}
 	if w.ToolChoice.Mode == "" {
@@ -132,8 +141,7 @@ func Prepare(req Request, target Target) *Wire {
 		w.ToolChoice.Name = w.names.onWire(w.ToolChoice.Name)
 	}
 	if format := &w.Settings.Format; format.Type == FormatSchema {
-		rules := schemaRules{plain: target.PlainSchemas, closed: format.Strict || target.StrictFormat}
-		format.Schema = rules.adapt(format.Schema)
+		format.Schema = target.schemaRules(format.Strict || target.StrictFormat).adapt(format.Schema)
 		if !PortableName(format.Name) {
 			format.Name = "answer"
 		}
@@ -159,15 +167,28 @@ func (w *Wire) System() string {
 }
 
 // Dialogue splits the conversation for an API that takes its instructions
-// apart and wants the user to speak first.
+// apart, and wants the user or a tool to speak before and after the assistant.
 func (w *Wire) Dialogue() (system string, turns []Turn) {
 	system = w.System()
-	turns = slices.DeleteFunc(slices.Clone(w.Turns), func(t Turn) bool { return t.Role == RoleSystem })
-	switch {
-	case len(turns) == 0 && system != "":
-		return "", []Turn{{Role: RoleUser, Parts: Text(system)}}
-	case len(turns) == 0 || turns[0].Role != RoleUser:
-		return system, slices.Insert(turns, 0, Turn{Role: RoleUser, Parts: Text(noQuestion)})
+	turns = make([]Turn, 0, len(w.Turns)+1)
+	cue := noQuestion // what the user must say if the assistant is next
+	for _, turn := range w.Turns {
+		if turn.Role == RoleSystem {
+			continue
+		}
+		if turn.Role == RoleAssistant && cue != "" {
+			turns = append(turns, Turn{Role: RoleUser, Parts: Text(cue)})
+		}
+		turns, cue = append(turns, turn), ""
+		if turn.Role == RoleAssistant && len(turn.Calls) == 0 {
+			cue = noReply
+		}
+	}
+	if len(turns) == 0 && system != "" {
+		system, cue = "", system
+	}
+	if cue != "" {
+		turns = append(turns, Turn{Role: RoleUser, Parts: Text(cue)})
 	}
 	return system, turns
 }

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -39,6 +40,15 @@ func Unfinished() *llm.Error {
 // Withheld reports a turn that the provider's filters stopped.
 func Withheld(reason string) *llm.Error {
 	return Permanent("the provider withheld the answer (%s)", reason)
+}
+
+// Report returns the error that an event of a stream describes.
+func Report(event []byte) error {
+	var problem Problem
+	if err := Decode(event, &problem); err != nil {
+		return err
+	}
+	return problem.Err()
 }
 
 // A Problem is a provider's account of an error. The APIs differ in which
@@ -80,17 +90,16 @@ func (p *Problem) UnmarshalJSON(data []byte) error {
 	}
 }
 
+// lasting matches the types and codes that blame the request or the account.
+var lasting = regexp.MustCompile(`^(invalid|authentication|permission|not_found|billing)_|too_large|context_length|image|policy`)
+
 // Err returns a problem that arrived inside a successful response. Such a
 // problem is taken to be passing unless it says otherwise.
 func (p *Problem) Err() *llm.Error {
 	status, err := strconv.Atoi(string(cmp.Or(p.StatusCode, p.Code)))
 	passing := err != nil || status < http.StatusBadRequest || retryableStatus(status)
-	for _, name := range []Loose{p.Type, p.Code} {
-		switch name {
-		case "invalid_request_error", "authentication_error", "permission_error", "not_found_error",
-			"billing_error", "request_too_large", "context_length_exceeded", "invalid_prompt":
-			passing = false
-		}
+	if lasting.MatchString(string(p.Type)) || lasting.MatchString(string(p.Code)) {
+		passing = false
 	}
 	return &llm.Error{
 		Message:    cmp.Or(p.text(), "the provider reported an error and gave no reason"),
@@ -112,7 +121,8 @@ func (p *Problem) retryable(otherwise bool) bool {
 	switch {
 	case p.Code == "tool_use_failed": // Groq's 400 for a call that its own check refused
 		return true
-	case p.Code == "insufficient_quota", p.Type == "insufficient_quota": // a 429 that only money ends
+	case p.Code == "insufficient_quota", p.Type == "insufficient_quota",
+		bytes.Contains(p.Details, []byte("spend_limit_reached")): // a 429 that only money ends
 		return false
 	}
 	return otherwise

@@ -35,6 +35,19 @@ func Native[T any](turn llm.Turn) T {
 	return native
 }
 
+// Layout is Native for an adapter that keeps a turn's parts in order, with a
+// place among them for each call. It reports whether the calls fit the places.
+func Layout[T any](turn llm.Turn, isCall func(T) bool) (parts []T, ok bool) {
+	parts = Native[[]T](turn)
+	places := 0
+	for _, part := range parts {
+		if isCall(part) {
+			places++
+		}
+	}
+	return parts, len(parts) > 0 && places == len(turn.Calls)
+}
+
 // Loose is a string for which some servers send another kind of value. That
 // value is kept as its JSON text, and null as "".
 type Loose string

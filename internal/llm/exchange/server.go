@@ -7,7 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -85,35 +85,48 @@ type Reader interface {
 	Finish() (llm.Reply, error)
 }
 
-// Generate makes one attempt at a turn: send has the SDK post the request
-// through Do, and reader gets the reply. The error is ctx's or an *llm.Error.
-func (s *Server) Generate(ctx context.Context, wire *llm.Wire, reader Reader, send func(**http.Response) error) (llm.Reply, error) {
-	reply, err := receive(reader, send)
-	if err == nil {
-		return reply, nil
+// Send has an SDK make one request through Server.Do, and store the response.
+type Send func(**http.Response) error
+
+func (send Send) receive(read func(io.ReadCloser) error) error {
+	var resp *http.Response
+	if err := send(&resp); err != nil {
+		return err
 	}
+	defer resp.Body.Close()
+	return read(resp.Body)
+}
+
+// Generate makes one attempt at the turn that wire asks for: reader gets the
+// reply to send. The error is ctx's or an *llm.Error.
+func (s *Server) Generate(ctx context.Context, wire *llm.Wire, reader Reader, send Send) (llm.Reply, error) {
+	var reply llm.Reply
+	err := send.receive(func(body io.ReadCloser) error { return read(body, reader) })
+	if err == nil {
+		reply, err = reader.Finish()
+	}
+	if err != nil {
+		return llm.Reply{}, s.explain(ctx, err, wire)
+	}
+	return reply, nil
+}
+
+// explain makes err fit to be stored and shown. The wire may be nil.
+func (s *Server) explain(ctx context.Context, err error, wire *llm.Wire) error {
 	if ctx.Err() != nil {
-		return llm.Reply{}, ctx.Err()
+		return ctx.Err()
 	}
 	failure, ok := errors.AsType[*llm.Error](err)
 	if !ok {
-		failure = &llm.Error{Message: fmt.Sprintf("the request could not be made: %v", err)}
+		failure = Permanent("the request could not be made: %v", err)
 	}
+	message := failure.Message
 	if len(s.key) >= minSecret {
-		failure.Message = strings.ReplaceAll(failure.Message, s.key, "[redacted]")
+		message = strings.ReplaceAll(message, s.key, "[redacted]")
 	}
-	failure.Message = shorten(failure.Message) + blameTool(failure.Message, wire)
-	return llm.Reply{}, failure
-}
-
-func receive(reader Reader, send func(**http.Response) error) (llm.Reply, error) {
-	var resp *http.Response
-	if err := send(&resp); err != nil {
-		return llm.Reply{}, err
+	failure.Message = shorten(message)
+	if wire != nil {
+		failure.Message += blameTool(message, wire)
 	}
-	defer resp.Body.Close()
-	if err := read(resp.Body, reader); err != nil {
-		return llm.Reply{}, err
-	}
-	return reader.Finish()
+	return failure
 }

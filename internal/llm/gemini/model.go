@@ -1,29 +1,85 @@
-// Package gemini adapts its maker's API to llm.Model.
+// Package gemini adapts Google's generateContent API to llm.Model.
 package gemini
 
 import (
 	"context"
-	"errors"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/llm/exchange"
 )
 
 // MaxTools is the most tools that one request may declare.
-const MaxTools = 128
+const MaxTools = 512
 
-// A Model reaches the models of one server. It cannot send requests yet.
-type Model struct{}
+const maxName = 128
 
-// New returns a Model for conn.
-func New(llm.Connection) (*Model, error) { return &Model{}, nil }
-
-// Check implements llm.Model.
-func (*Model) Check(req llm.Request) error { return req.CheckTools(MaxTools) }
-
-// Generate implements llm.Model.
-func (*Model) Generate(context.Context, llm.Request, func(llm.Delta)) (llm.Reply, error) {
-	return llm.Reply{}, errors.ErrUnsupported
+// A Model reaches the models of one server.
+type Model struct {
+	server *exchange.Server
+	client client
 }
 
-// ListModels returns the ids of the server's models.
-func (*Model) ListModels(context.Context) ([]string, error) { return nil, errors.ErrUnsupported }
+// New returns a Model for conn, whose base URL has no version, as in
+// https://generativelanguage.googleapis.com.
+func New(conn llm.Connection) (*Model, error) {
+	server, err := exchange.NewServer("gemini", "https://generativelanguage.googleapis.com", conn)
+	if err != nil {
+		return nil, err
+	}
+	client, err := newClient(server, conn.APIKey)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{server: server, client: client}, nil
+}
+
+// Generate implements llm.Model.
+func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
+	wire := m.prepare(req)
+	reply := &reader{Draft: exchange.NewDraft(wire, onDelta)}
+	return m.server.Generate(ctx, wire, reply, m.client.generate(ctx, wire))
+}
+
+// Preview returns the body that Generate would send.
+func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
+	return exchange.Encode(newRequest(m.prepare(req)))
+}
+
+// ListModels returns the ids of the models that can converse, sorted.
+func (m *Model) ListModels(ctx context.Context) ([]string, error) {
+	return m.server.ListModels(ctx, &catalog{}, m.client.list(ctx))
+}
+
+func (m *Model) prepare(req llm.Request) *llm.Wire {
+	return llm.Prepare(req, llm.Target{
+		Origin:       m.server.Origin(req.Model),
+		LegalName:    legalName,
+		LegalID:      func(string) bool { return true },
+		PlainSchemas: true,
+	})
+}
+
+func legalName(name string) bool {
+	return llm.Spelled(name, maxName, "_.:-") && !strings.ContainsAny(name[:1], "0123456789.:-")
+}
+
+type catalog struct {
+	Models []struct {
+		Name    string   `json:"name"`
+		Methods []string `json:"supportedGenerationMethods"`
+	} `json:"models"`
+}
+
+func (c *catalog) IDs() []string {
+	var ids []string
+	for _, model := range c.Models {
+		if model.Methods == nil || slices.Contains(model.Methods, "generateContent") {
+			ids = append(ids, strings.TrimPrefix(model.Name, "models/"))
+		}
+	}
+	return ids
+}

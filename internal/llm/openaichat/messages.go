@@ -53,15 +53,19 @@ type file struct {
 // messages spells the conversation. System messages become one at its start,
 // the only place where every chat template takes them.
 func (d dialect) messages(wire *llm.Wire) []message {
+	system, turns := wire.System(), wire.Turns
+	if d.mistral() || !slices.ContainsFunc(turns, func(t llm.Turn) bool { return t.Role == llm.RoleUser }) {
+		system, turns = wire.Dialogue() // many templates fail without a user
+	}
 	size := 0
-	for _, turn := range wire.Turns {
+	for _, turn := range turns {
 		size += 1 + len(turn.Calls)
 	}
-	messages := make([]message, 0, size)
-	if system := wire.System(); system != "" {
+	messages := make([]message, 0, size+1)
+	if system != "" {
 		messages = append(messages, message{Role: llm.RoleSystem, Content: system})
 	}
-	for _, turn := range wire.Turns {
+	for _, turn := range turns {
 		switch turn.Role {
 		case llm.RoleUser:
 			messages = d.appendUser(messages, turn.Parts)
@@ -128,7 +132,7 @@ func (d dialect) padReasoning(messages []message) {
 
 // content is a plain string where it can be, since some servers take no other.
 func (d dialect) content(parts []llm.Part) any {
-	if !slices.ContainsFunc(parts, func(p llm.Part) bool { return p.Type != llm.PartText }) {
+	if !slices.ContainsFunc(parts, llm.Part.IsFile) {
 		return llm.Message{Parts: parts}.Text()
 	}
 	content := make([]part, len(parts))

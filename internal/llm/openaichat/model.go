@@ -4,15 +4,13 @@ package openaichat
 
 import (
 	"context"
-	"errors"
-	"net/http"
 	"slices"
 
-	"github.com/openai/openai-go/v3"
-	"github.com/openai/openai-go/v3/option"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/llm/openaiclient"
 )
 
 // MaxTools is the most tools that one request may declare.
@@ -20,32 +18,44 @@ const MaxTools = 128
 
 // A Model reaches the models of one server.
 type Model struct {
-	server *exchange.Server
-	sdk    openai.Client
+	client *openaiclient.Client
 }
 
 // New returns a Model for conn, whose base URL includes the version, as in
 // http://localhost:11434/v1.
 func New(conn llm.Connection) (*Model, error) {
-	server, err := exchange.NewServer("openai-chat", "https://api.openai.com/v1", conn)
+	client, err := openaiclient.New("openai-chat", conn)
 	if err != nil {
 		return nil, err
 	}
-	// openai.NewClient would add the key and headers that it finds in the environment.
-	sdk := openai.Client{Options: []option.RequestOption{
-		option.WithBaseURL(server.URL.String()),
-		option.WithAPIKey(conn.APIKey),
-		option.WithHTTPClient(server),
-		option.WithMaxRetries(0),
-	}}
-	return &Model{server: server, sdk: sdk}, nil
+	return &Model{client}, nil
 }
 
 // Generate implements llm.Model.
 func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
-	d := dialectOf(m.server.URL, req.Model)
+	wire, body := m.prepare(req)
+	reply := &reader{
+		Draft:  exchange.NewDraft(wire, onDelta),
+		forced: wire.ToolChoice.Mode == llm.ToolsRequired,
+	}
+	return m.client.Generate(ctx, wire, reply, m.client.Post(ctx, "chat/completions", body))
+}
+
+// Preview returns the body that Generate would send.
+func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
+	_, body := m.prepare(req)
+	return exchange.Encode(body)
+}
+
+// ListModels returns the ids of the server's models, sorted.
+func (m *Model) ListModels(ctx context.Context) ([]string, error) {
+	return m.client.ListModels(ctx)
+}
+
+func (m *Model) prepare(req llm.Request) (*llm.Wire, *request) {
+	d := dialectOf(m.client.URL, req.Model)
 	wire := llm.Prepare(req, llm.Target{
-		Origin:    m.server.Origin(req.Model),
+		Origin:    m.client.Origin(req.Model),
 		LegalName: llm.PortableName,
 		LegalID:   d.legalID,
 	})
@@ -53,18 +63,5 @@ func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.
 	if name := wire.ToolChoice.Name; name != "" {
 		wire.Tools = slices.DeleteFunc(wire.Tools, func(t llm.Tool) bool { return t.Name != name })
 	}
-	reply := &reader{
-		Draft:  exchange.NewDraft(wire, onDelta),
-		forced: wire.ToolChoice.Mode == llm.ToolsRequired,
-	}
-	return m.server.Generate(ctx, wire, reply, func(resp **http.Response) error {
-		body, err := exchange.Encode(d.request(wire))
-		if err != nil {
-			return err
-		}
-		return m.sdk.Post(ctx, "chat/completions", []byte(body), resp)
-	})
+	return wire, d.request(wire)
 }
-
-// ListModels returns the ids of the server's models.
-func (*Model) ListModels(context.Context) ([]string, error) { return nil, errors.ErrUnsupported }

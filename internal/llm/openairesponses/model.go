@@ -1,29 +1,58 @@
-// Package openairesponses adapts its maker's API to llm.Model.
+// Package openairesponses adapts OpenAI's Responses API to llm.Model. Nothing is
+// stored at the provider: each request carries the whole conversation.
 package openairesponses
 
 import (
 	"context"
-	"errors"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/llm/openaiclient"
 )
 
 // MaxTools is the most tools that one request may declare.
 const MaxTools = 128
 
-// A Model reaches the models of one server. It cannot send requests yet.
-type Model struct{}
+const maxID = 64
 
-// New returns a Model for conn.
-func New(llm.Connection) (*Model, error) { return &Model{}, nil }
-
-// Check implements llm.Model.
-func (*Model) Check(req llm.Request) error { return req.CheckTools(MaxTools) }
-
-// Generate implements llm.Model.
-func (*Model) Generate(context.Context, llm.Request, func(llm.Delta)) (llm.Reply, error) {
-	return llm.Reply{}, errors.ErrUnsupported
+// A Model reaches the models of one server.
+type Model struct {
+	client *openaiclient.Client
 }
 
-// ListModels returns the ids of the server's models.
-func (*Model) ListModels(context.Context) ([]string, error) { return nil, errors.ErrUnsupported }
+// New returns a Model for conn, whose base URL includes the version, as in
+// https://api.openai.com/v1.
+func New(conn llm.Connection) (*Model, error) {
+	client, err := openaiclient.New("openai", conn)
+	if err != nil {
+		return nil, err
+	}
+	return &Model{client}, nil
+}
+
+// Generate implements llm.Model.
+func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
+	wire := m.prepare(req)
+	reply := &reader{Draft: exchange.NewDraft(wire, onDelta)}
+	return m.client.Generate(ctx, wire, reply, m.client.Post(ctx, "responses", newRequest(wire)))
+}
+
+// Preview returns the body that Generate would send.
+func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
+	return exchange.Encode(newRequest(m.prepare(req)))
+}
+
+// ListModels returns the ids of the server's models, sorted.
+func (m *Model) ListModels(ctx context.Context) ([]string, error) {
+	return m.client.ListModels(ctx)
+}
+
+func (m *Model) prepare(req llm.Request) *llm.Wire {
+	return llm.Prepare(req, llm.Target{
+		Origin:    m.client.Origin(req.Model),
+		LegalName: llm.PortableName,
+		LegalID:   func(id string) bool { return len(id) <= maxID },
+	})
+}

@@ -1,0 +1,125 @@
+package anthropic
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/llm/exchange"
+)
+
+// A reader is the exchange.Reader of one reply.
+type reader struct {
+	*exchange.Draft
+
+	event  event // reused, to spare an allocation for each token
+	blocks []openBlock
+	usage  usage
+	stop   stop
+	ended  bool
+}
+
+// An openBlock is the sum of its pieces so far.
+type openBlock struct {
+	index     int
+	start     piece
+	text      []byte // its text, thinking or streamed arguments
+	signature []byte
+}
+
+func (r *reader) Whole(body []byte) error {
+	if _, err := r.Event(body); err != nil {
+		return err
+	}
+	if r.event.Content == nil && r.event.Reason == "" {
+		return exchange.Transient("the reply holds no message: %s", body)
+	}
+	for i, p := range r.event.Content {
+		r.open(i, p)
+	}
+	r.usage, r.stop, r.ended = r.event.Usage, r.event.stop, true
+	return nil
+}
+
+func (r *reader) Event(data []byte) (last bool, err error) {
+	r.event = event{}
+	if err := exchange.Decode(data, &r.event); err != nil {
+		return false, err
+	}
+	switch e := &r.event; e.Type {
+	case "message_start":
+		r.usage = e.Message.Usage
+	case "content_block_start":
+		r.open(e.Index, e.Start)
+	case "content_block_delta":
+		for i, b := range slices.Backward(r.blocks) {
+			if b.index == e.Index {
+				r.extend(&r.blocks[i], e.Delta.piece)
+				return false, nil
+			}
+		}
+		return false, exchange.Transient("the reply adds to a block that it never began: %s", data)
+	case "message_delta":
+		r.usage.update(e.Usage)
+		r.stop = cmp.Or(e.Delta.stop, r.stop)
+	case "message_stop":
+		r.ended = true
+	case "error":
+		return false, exchange.Report(data)
+	}
+	return r.ended, nil
+}
+
+func (r *reader) open(index int, start piece) {
+	if start.Type == thinkingBlock {
+		r.EndThought()
+	}
+	r.blocks = append(r.blocks, openBlock{index: index, start: start})
+	r.extend(&r.blocks[len(r.blocks)-1], start)
+}
+
+func (r *reader) extend(b *openBlock, p piece) {
+	r.Think(p.Thinking)
+	r.Say(p.Text)
+	b.text = append(b.text, cmp.Or(p.Text, p.Thinking, p.PartialJSON)...)
+	b.signature = append(b.signature, p.Signature...)
+}
+
+func (r *reader) Finish() (llm.Reply, error) {
+	switch {
+	case !r.ended:
+		return llm.Reply{}, exchange.Unfinished()
+	case r.stop.Reason == "refusal":
+		return llm.Reply{}, exchange.Withheld(cmp.Or(r.stop.Details.Explanation, r.stop.Reason))
+	}
+	r.Usage = r.usage.neutral()
+	r.Truncated = r.stop.Reason == "max_tokens" || r.stop.Reason == "model_context_window_exceeded"
+	for _, b := range r.blocks {
+		if b.start.Type == callBlock {
+			// Streamed arguments replace the placeholder that the block starts with.
+			r.Call(b.start.ID, b.start.Name, cmp.Or(string(b.text), string(b.start.Input)))
+		}
+	}
+	if native := r.native(); slices.ContainsFunc(native, block.isThinking) {
+		return r.Reply(native)
+	}
+	return r.Reply(nil)
+}
+
+// native returns the blocks as they must go back, with an empty one in the
+// place of each call.
+func (r *reader) native() []block {
+	var native []block
+	for _, b := range r.blocks {
+		switch kind := b.start.Type; {
+		case kind == textBlock && len(bytes.TrimSpace(b.text)) > 0:
+			native = append(native, block{Type: kind, Text: string(b.text)})
+		case kind == thinkingBlock && (len(b.signature) > 0 || !r.Truncated): // some servers sign nothing
+			native = append(native, block{Type: kind, Thinking: new(string(b.text)), Signature: new(string(b.signature))})
+		case kind == redactedBlock, kind == callBlock:
+			native = append(native, block{Type: kind, Data: b.start.Data})
+		}
+	}
+	return native
+}

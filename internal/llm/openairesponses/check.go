@@ -1,0 +1,39 @@
+package openairesponses
+
+import (
+	"cmp"
+	"regexp"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/llm"
+)
+
+const minOutputTokens = 16
+
+// Other hosts, and Azure's deployments, have names that match neither.
+var (
+	reasoningModels = regexp.MustCompile(`^(gpt-[5-9]|o[1-9](-|$)|codex-)`)
+	plainModels     = regexp.MustCompile(`^(gpt-[34]|chatgpt-|gpt-5-chat)`)
+)
+
+// Check implements llm.Model.
+func (m *Model) Check(req llm.Request) error {
+	return cmp.Or(req.CheckTools(MaxTools), checkSettings(req.Model, req.Settings))
+}
+
+func checkSettings(model string, s llm.Settings) error {
+	const otherKind = "remove it, or use a provider of kind openai-chat"
+	switch {
+	case len(s.Stop) > 0:
+		return fault.Invalid("settings.stop", "the Responses API has no such setting; %s", otherKind)
+	case s.Seed != nil:
+		return fault.Invalid("settings.seed", "the Responses API has no such setting; %s", otherKind)
+	case s.MaxTokens > 0 && s.MaxTokens < minOutputTokens:
+		return fault.Invalid("settings.max_tokens", "must be at least %d for the Responses API", minOutputTokens)
+	case s.Reasoning.On() && plainModels.MatchString(model):
+		return fault.Invalid("settings.reasoning", "%s does not reason; remove the setting, or use another model", model)
+	case s.Reasoning.On() && s.Reasoning.Effort == "":
+		return fault.Invalid("settings.reasoning", "this API takes no budget of tokens; give an effort instead")
+	}
+	return nil
+}
