@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf16"
 )
 
@@ -20,37 +21,73 @@ const minRedacted = 4
 
 // A Redactor finds secrets in text that may echo them. The zero value finds none.
 type Redactor struct {
-	patterns []*regexp.Regexp
+	needles []needle
 }
 
 // NewRedactor returns a Redactor of the values, as they are, in base64, or with
-// any of their characters escaped as in a URL, JSON or HTML.
+// any of their signs escaped as in a URL, JSON or HTML.
 func NewRedactor(values ...string) Redactor {
-	// The longest goes first, in case it contains another.
-	values = slices.SortedFunc(slices.Values(values), func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	var r Redactor
+	var forms []string
 	for _, value := range values {
-		if len(value) < minRedacted {
-			continue
+		// A header loses its outer spaces, and a server may quote a token without its scheme.
+		value = strings.TrimSpace(value)
+		for _, text := range []string{value, authScheme.ReplaceAllString(value, "")} {
+			if len(text) >= minRedacted {
+				raw := []byte(text)
+				forms = append(forms, text, base64.RawStdEncoding.EncodeToString(raw), base64.RawURLEncoding.EncodeToString(raw))
+			}
 		}
-		for _, form := range []string{value, base64.RawStdEncoding.EncodeToString([]byte(value))} {
-			r.patterns = append(r.patterns, spellings(form))
-		}
+	}
+	// The longest goes first, in case it contains another.
+	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
+	var r Redactor
+	for _, form := range slices.Compact(forms) {
+		r.needles = append(r.needles, newNeedle(form))
 	}
 	return r
 }
 
+var authScheme = regexp.MustCompile(`(?i)^(bearer|basic|token) +`)
+
 // Redact returns text with every secret replaced.
 func (r Redactor) Redact(text string) string {
-	for _, pattern := range r.patterns {
-		text = pattern.ReplaceAllLiteralString(text, Redacted)
+	for _, n := range r.needles {
+		if n.in(text) {
+			text = n.pattern().ReplaceAllLiteralString(text, Redacted)
+		}
 	}
 	return text
 }
 
 // Finds reports whether text holds a secret.
 func (r Redactor) Finds(text string) bool {
-	return slices.ContainsFunc(r.patterns, func(p *regexp.Regexp) bool { return p.MatchString(text) })
+	return slices.ContainsFunc(r.needles, func(n needle) bool { return n.in(text) })
+}
+
+// A needle is one form of a secret. Most text echoes none, and is cleared by a
+// plain search before any pattern is compiled.
+type needle struct {
+	core    string // its longest run without a sign, which every spelling has
+	pattern func() *regexp.Regexp
+}
+
+func newNeedle(form string) needle {
+	n := needle{pattern: sync.OnceValue(func() *regexp.Regexp { return spellings(form) })}
+	for run := range strings.FieldsFuncSeq(form, isSign) {
+		if len(run) > len(n.core) {
+			n.core = run
+		}
+	}
+	return n
+}
+
+func (n needle) in(text string) bool {
+	return strings.Contains(text, n.core) && n.pattern().MatchString(text)
+}
+
+// isSign reports whether an encoder might escape char.
+func isSign(char rune) bool {
+	return (char < 'a' || char > 'z') && (char < 'A' || char > 'Z') && (char < '0' || char > '9')
 }
 
 // spellings matches value however each character is escaped. Encoders disagree
@@ -58,10 +95,10 @@ func (r Redactor) Finds(text string) bool {
 func spellings(value string) *regexp.Regexp {
 	var pattern strings.Builder
 	for _, char := range value {
-		if 'a' <= char && char <= 'z' || 'A' <= char && char <= 'Z' || '0' <= char && char <= '9' {
-			pattern.WriteRune(char)
-		} else {
+		if isSign(char) {
 			fmt.Fprintf(&pattern, "(?i:%s)", strings.Join(escapes(char), "|"))
+		} else {
+			pattern.WriteRune(char)
 		}
 	}
 	return regexp.MustCompile(pattern.String())
@@ -82,8 +119,10 @@ func escapes(char rune) []string {
 		ways = append(ways, html.EscapeString(string(char)))
 	case '"':
 		ways = append(ways, "&quot;")
+	case '\'':
+		ways = append(ways, "&apos;")
 	case ' ':
-		ways = append(ways, `\+`)
+		ways = append(ways, `\+`, "%(?:25)*2b")
 	}
 	return append(ways, `\\*`+regexp.QuoteMeta(string(char)))
 }
