@@ -26,8 +26,9 @@ func NewPolicy(personal bool, allow []string) (Policy, error) {
 		if network, err := netip.ParsePrefix(entry); err == nil {
 			p.networks = append(p.networks, network)
 		} else if addr, err := netip.ParseAddr(entry); err == nil {
+			addr = destination(addr)
 			p.networks = append(p.networks, netip.PrefixFrom(addr, addr.BitLen()))
-		} else if entry != "" && !strings.ContainsAny(entry, "/:*@ ") {
+		} else if entry != "" && !strings.ContainsAny(entry, "/:*@, ") && !numericHost.MatchString(entry) {
 			p.hosts = append(p.hosts, canonicalHost(entry))
 		} else {
 			return Policy{}, fault.Invalid("--allow-net", "%q is not a network (10.0.0.0/8), an address or a host name without a port", entry)
