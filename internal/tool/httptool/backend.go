@@ -88,7 +88,7 @@ func (b *Backend) Call(ctx context.Context, call tool.Call) (tool.Result, error)
 		return tool.Result{}, err
 	}
 	var values []string
-	for grant := range maps.Values(secrets) {
+	for _, grant := range secrets {
 		values = append(values, grant.Value)
 	}
 	return b.Sender.Send(req, secret.NewRedactor(values...))

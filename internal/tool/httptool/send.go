@@ -58,7 +58,11 @@ func (s Sender) exchange(req *http.Request) (string, *tool.Failure) {
 		return "", &tool.Failure{Message: fmt.Sprintf(
 			"the reply (HTTP %d) is larger than the limit of %d bytes (--max-tool-reply-bytes)", resp.StatusCode, s.MaxBytes)}
 	case resp.StatusCode/100 != 2:
-		return "", StatusFailure(resp, body)
+		failure := StatusFailure(resp, body)
+		if failure.Kind == tool.NotTaken && resp.Request.Method != req.Method {
+			failure.Kind = tool.Faulted // the call was taken, and only the GET that it redirected to was not
+		}
+		return "", failure
 	case err != nil:
 		return "", ConnectionFailure(ctx, fmt.Errorf("the reply broke off: %w", err), true)
 	default:
@@ -112,10 +116,15 @@ func replyText(header http.Header, body []byte) string {
 	mediaType, params, _ := mime.ParseMediaType(header.Get("Content-Type"))
 	encoding, err := htmlindex.Get(params["charset"])
 	if err != nil {
-		if !utf8.Valid(body) && !isText(mediaType) {
+		encoding = unicode.UTF8
+	}
+	if encoding == unicode.UTF8 && !utf8.Valid(body) {
+		if compression := header.Get("Content-Encoding"); compression != "" && compression != "identity" {
+			return fmt.Sprintf("[%d bytes compressed with %s, which was not asked for]", len(body), compression)
+		}
+		if !isText(mediaType) {
 			return fmt.Sprintf("[%d bytes of %s, which is not text]", len(body), mediaType)
 		}
-		encoding = unicode.UTF8
 	}
 	text, _, _ := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), body) // decoders replace what they cannot read
 	return strings.ToValidUTF8(string(text), string(utf8.RuneError))
