@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/llm"
@@ -63,4 +64,14 @@ func (k Kind) origin(baseURL string) string {
 		return string(OpenAI)
 	}
 	return string(k)
+}
+
+const demoNote = "demo is a scripted stand-in for trying Toolroom. It is not an LLM."
+
+// Note returns what must be said wherever a model is shown, which for most is nothing.
+func Note(model string) string {
+	if strings.HasPrefix(model, string(Demo)+"/") {
+		return demoNote
+	}
+	return ""
 }

@@ -35,7 +35,7 @@ func (s *Service) scan(row db.Row) (p Provider, err error) {
 		return p, err
 	}
 	if p.Kind == Demo {
-		p.Note = "A scripted stand-in for trying Toolroom. It is not an LLM."
+		p.Note = demoNote
 	}
 	p.apiKey, err = s.box.Open(p.ID, sealed)
 	p.APIKeyPreview = secret.Preview(p.apiKey)

@@ -1,0 +1,78 @@
+package prompt
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/llm"
+)
+
+// An Invocation is a prompt and what it is to be run on.
+type Invocation struct {
+	Prompt    Source    `json:"prompt"             doc:"A prompt document, or name, name@3 or name@label."`
+	Model     string    `json:"model,omitzero"     doc:"In place of the prompt's model."`
+	Variables Variables `json:"variables,omitzero"`
+	Messages  []Message `json:"messages,omitzero"  doc:"They follow the prompt's own. Variables are not inserted into them."`
+}
+
+// Prepared is all that a run starts from.
+type Prepared struct {
+	Document Document // with its variables unfilled, and no credentials
+	Version  int      // 0 if the document is not a saved one
+	Plan     Plan
+	Input    []llm.Message
+}
+
+// Prepare checks an invocation, and works out what it sends and may call.
+func (s *Service) Prepare(ctx context.Context, scope auth.Scope, in Invocation) (Prepared, error) {
+	if err := checkMessages(in.Messages); err != nil {
+		return Prepared{}, err
+	}
+	v, err := s.resolve(ctx, scope, in)
+	if err != nil {
+		return Prepared{}, err
+	}
+	filled, err := v.Document.withVariables(in.Variables, s.limits.MaxVariableBytes)
+	if err != nil {
+		return Prepared{}, err
+	}
+	own, ownErr := messagesForModel(filled.Messages)
+	added, addedErr := messagesForModel(in.Messages)
+	if err := cmp.Or(fault.Under("prompt", ownErr), addedErr); err != nil {
+		return Prepared{}, err
+	}
+	if len(own)+len(added) == 0 {
+		return Prepared{}, fault.Invalid("prompt.messages", "must hold at least one message")
+	}
+	plan, err := s.plan(ctx, scope, filled, v.linked)
+	return Prepared{Document: v.Document, Version: v.Version, Plan: plan, Input: append(own, added...)}, fault.Under("prompt", err)
+}
+
+// resolve returns the invocation's prompt, as version 0 if it is not saved.
+func (s *Service) resolve(ctx context.Context, scope auth.Scope, in Invocation) (v Version, err error) {
+	switch source := in.Prompt; {
+	case source.Document != nil:
+		v.Document = *source.Document
+		v.Document.Model = cmp.Or(in.Model, v.Document.Model)
+		v.Document, v.linked, err = s.admit(ctx, scope, v.Document)
+	case source.Reference != "":
+		v, err = findVersion(s.db.Read(ctx), scope, source.Reference)
+		v.Document.Model = cmp.Or(in.Model, v.Document.Model)
+	default:
+		err = fault.Invalid("", "is required: a prompt document, or a saved prompt's name")
+	}
+	return v, fault.Under("prompt", err)
+}
+
+func messagesForModel(messages []Message) ([]llm.Message, error) {
+	converted := make([]llm.Message, len(messages))
+	for i, m := range messages {
+		var err error
+		if converted[i], err = m.ForModel(); err != nil {
+			return nil, fault.At("messages", i, err)
+		}
+	}
+	return converted, nil
+}

@@ -1,0 +1,83 @@
+package prompt
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// A ProjectTool is a tool that any prompt of its project can link.
+type ProjectTool struct {
+	ID         string     `json:"id"`
+	Name       string     `json:"name"`
+	Type       string     `json:"type" enum:"function"`
+	Definition Definition `json:"definition"`
+	Execution
+	CreatedAt time.Time `json:"created_at"`
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+func (p ProjectTool) tool() Tool {
+	return Tool{Type: p.Type, Definition: p.Definition, Execution: p.Execution}
+}
+
+const selectTools = `SELECT id, name, tool, created_at, updated_at FROM project_tools `
+
+func scanTool(row db.Row) (p ProjectTool, err error) {
+	var t Tool
+	err = row.Scan(&p.ID, &p.Name, db.JSON(&t), db.Time(&p.CreatedAt), db.Time(&p.UpdatedAt))
+	p.Type, p.Definition, p.Execution = t.Type, t.Definition, t.Execution
+	return p, err
+}
+
+// Tool returns the project tool with that id or name.
+func (s *Service) Tool(ctx context.Context, scope auth.Scope, ref string) (ProjectTool, error) {
+	p, err := scanTool(s.db.Read(ctx).Row(selectTools+`WHERE project_id = $1 AND (id = $2 OR name = $2)`, scope.ProjectID, ref))
+	return p, db.OrNotFound(err, "tool", ref)
+}
+
+// Tools lists a project's tools by name.
+func (s *Service) Tools(ctx context.Context, scope auth.Scope, page db.Page) (db.List[ProjectTool], error) {
+	tools, err := db.All(s.db.Read(ctx), scanTool,
+		selectTools+`WHERE project_id = $1 AND name > $2 ORDER BY name LIMIT $3`, scope.ProjectID, page.Cursor, page.Fetch())
+	return db.Paged(page, tools, func(p ProjectTool) string { return p.Name }), err
+}
+
+// SaveTool creates a project tool, or replaces the one of its name. Saved
+// versions of prompts keep the tool as it was.
+func (s *Service) SaveTool(ctx context.Context, scope auth.Scope, t Tool) (ProjectTool, error) {
+	if t.Link != "" {
+		return ProjectTool{}, fault.Invalid("link", "a project tool cannot be a link")
+	}
+	if err := cmp.Or(s.checkTool(t), document.CheckName(t.nameField(), t.Name())); err != nil {
+		return ProjectTool{}, err
+	}
+	captured, err := s.captureCredentials(ctx, scope, t)
+	if err != nil {
+		return ProjectTool{}, err
+	}
+	var saved ProjectTool
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		saved, err = scanTool(tx.Row(`
+			INSERT INTO project_tools (id, org_id, project_id, name, tool, created_at, updated_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $6)
+			ON CONFLICT (project_id, name) DO UPDATE SET tool = excluded.tool, updated_at = excluded.updated_at
+			RETURNING id, name, tool, created_at, updated_at`,
+			db.NewID("tool"), scope.OrgID, scope.ProjectID, t.Name(), db.JSON(captured[0]), db.Time(new(db.Now()))))
+		return err
+	})
+	return saved, err
+}
+
+// DeleteTool removes a project tool. Saved versions of prompts keep their copy.
+func (s *Service) DeleteTool(ctx context.Context, scope auth.Scope, ref string) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		return tx.ExecOr(fault.NotFound("tool", ref),
+			`DELETE FROM project_tools WHERE project_id = $1 AND (id = $2 OR name = $2)`, scope.ProjectID, ref)
+	})
+}

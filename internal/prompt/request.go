@@ -1,0 +1,113 @@
+package prompt
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/secret"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+	"github.com/toolroom-dev/toolroom/internal/tool/httptool"
+)
+
+// A Request is the HTTP request that executes a tool's calls.
+type Request struct {
+	Type    string            `json:"type,omitzero"    enum:"http"`
+	Method  string            `json:"method"           doc:"GET sends the arguments as a query; POST, PUT, PATCH and DELETE as JSON."`
+	URL     string            `json:"url"`
+	Headers map[string]string `json:"headers,omitzero" doc:"Values may hold {{secrets.NAME}}."`
+	Query   map[string]string `json:"query,omitzero"   doc:"Values may hold {{secrets.NAME}}. The model cannot override them."`
+	Retry   *Retry            `json:"retry,omitzero"   doc:"A write is tried again only if it has this, or is idempotent."`
+}
+
+// Retry is a schedule of attempts.
+type Retry struct {
+	MaxAttempts       *int     `json:"maxAttempts,omitzero"       doc:"Counts the first attempt too: 1 to 10, and 3 by default."`
+	InitialDelay      *float64 `json:"initialDelay,omitzero"      doc:"In milliseconds; 1000 by default."`
+	ExponentialFactor *float64 `json:"exponentialFactor,omitzero" doc:"2 by default."`
+}
+
+func (r *Request) check() error {
+	methods := []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
+	switch {
+	case r.Type != "" && r.Type != "http":
+		return fault.Invalid("type", "must be http")
+	case !slices.Contains(methods, strings.ToUpper(r.Method)):
+		return fault.Invalid("method", "must be get, post, put, patch or delete")
+	}
+	err := cmp.Or(checkURL(r.URL), fault.Under("retry", r.Retry.check()))
+	for _, name := range slices.Sorted(maps.Keys(r.Headers)) {
+		err = cmp.Or(err, checkHeader(name, r.Headers[name]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.Query)) {
+		err = cmp.Or(err, checkOnlySecrets("query."+name, r.Query[name]))
+	}
+	return err
+}
+
+func checkURL(text string) error {
+	address, query, _ := strings.Cut(text, "?")
+	if strings.Contains(address, "{{") {
+		return fault.Invalid("url", "cannot hold {{…}} before its query: secrets go in headers or the query, and arguments are sent as the query or the body")
+	}
+	if _, err := egress.ParseURL(text); err != nil {
+		return fault.Invalid("url", "%v", err)
+	}
+	return checkOnlySecrets("url", query)
+}
+
+func checkHeader(name, value string) error {
+	switch {
+	case !httpguts.ValidHeaderFieldName(name):
+		return fault.Invalid("headers", "has a name that is empty or holds a character that HTTP does not allow there")
+	case !httpguts.ValidHeaderFieldValue(value):
+		return fault.Invalid("headers."+name, "must not contain line breaks or other control characters")
+	default:
+		return checkOnlySecrets("headers."+name, value)
+	}
+}
+
+// checkOnlySecrets refuses a variable, which would be sent with its braces.
+func checkOnlySecrets(field, text string) error {
+	if variablePattern.MatchString(secret.Expand(text, func(string) string { return "" })) {
+		return fault.Invalid(field, "can hold {{secrets.NAME}}, but no variables")
+	}
+	return nil
+}
+
+func (r *Request) target() *httptool.Target {
+	if r == nil {
+		return nil
+	}
+	return &httptool.Target{Method: strings.ToUpper(r.Method), URL: r.URL, Headers: r.Headers, Query: r.Query}
+}
+
+func (r *Retry) check() error {
+	schedule := r.schedule()
+	if schedule == nil {
+		return nil
+	}
+	return cmp.Or(
+		fault.Between("maxAttempts", schedule.MaxAttempts, 1, 10),
+		fault.Between("initialDelay", schedule.InitialDelayMS, 0, 3_600_000),
+		fault.Between("exponentialFactor", schedule.Factor, 1, 1000),
+	)
+}
+
+func (r *Retry) schedule() *tool.Retry {
+	if r == nil {
+		return nil
+	}
+	defaults := tool.DefaultRetry()
+	return &tool.Retry{
+		MaxAttempts:    *cmp.Or(r.MaxAttempts, &defaults.MaxAttempts),
+		InitialDelayMS: *cmp.Or(r.InitialDelay, &defaults.InitialDelayMS),
+		Factor:         *cmp.Or(r.ExponentialFactor, &defaults.Factor),
+	}
+}

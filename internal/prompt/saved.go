@@ -1,0 +1,173 @@
+package prompt
+
+import (
+	"context"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// A Version is one save of a prompt. Only the labels ever change.
+type Version struct {
+	ID            string         `json:"id" doc:"The prompt's, and the same in all its versions."`
+	Name          string         `json:"name"`
+	Version       int            `json:"version"`
+	LatestVersion int            `json:"latest_version"`
+	Labels        map[string]int `json:"labels" doc:"All the prompt's labels, and the versions that they point at."`
+	Variables     []string       `json:"variables"`
+	Document      Document       `json:"document"`
+	CreatedAt     time.Time      `json:"created_at"`
+
+	linked linkedTools
+}
+
+const selectVersions = `
+	SELECT p.id, p.name, v.version, p.latest_version, v.document, v.linked_tools, v.created_at
+	FROM prompts p JOIN prompt_versions v ON v.prompt_id = p.id `
+
+func scanVersion(row db.Row) (v Version, err error) {
+	err = row.Scan(&v.ID, &v.Name, &v.Version, &v.LatestVersion, db.JSON(&v.Document), db.JSON(&v.linked), db.Time(&v.CreatedAt))
+	return v, err
+}
+
+// describe adds what people want to know of a version, and a run does not.
+func describe(r db.Reader, v Version) (_ Version, err error) {
+	v.Variables = v.Document.Variables()
+	v.Labels, err = labelsOf(r, v.ID)
+	return v, err
+}
+
+// Save adds a version to the prompt that the document names, which it creates
+// if need be. If base is set, it must be the latest version, or 0 for a new
+// prompt, so that nobody saves over a change that they have not seen.
+func (s *Service) Save(ctx context.Context, scope auth.Scope, doc Document, base *int) (Version, error) {
+	if err := document.CheckName("name", doc.Name); err != nil {
+		return Version{}, err
+	}
+	doc, linked, err := s.admit(ctx, scope, doc)
+	if err != nil {
+		return Version{}, err
+	}
+	v := Version{Name: doc.Name, Document: doc, CreatedAt: db.Now(), linked: linked}
+	if err := s.db.Write(ctx, func(tx *db.Tx) error { return insertVersion(tx, scope, &v, base) }); err != nil {
+		return Version{}, err
+	}
+	return describe(s.db.Read(ctx), v)
+}
+
+func insertVersion(tx *db.Tx, scope auth.Scope, v *Version, base *int) error {
+	err := tx.Row(`
+		INSERT INTO prompts (id, org_id, project_id, name, latest_version) VALUES ($1, $2, $3, $4, 1)
+		ON CONFLICT (project_id, name) DO UPDATE SET latest_version = prompts.latest_version + 1
+		RETURNING id, latest_version`,
+		db.NewID("prompt"), scope.OrgID, scope.ProjectID, v.Name).Scan(&v.ID, &v.Version)
+	switch v.LatestVersion = v.Version; {
+	case err != nil:
+		return err
+	case base != nil && *base == 0 && v.Version > 1:
+		return fault.Taken("prompt", v.Name)
+	case base != nil && *base != v.Version-1:
+		return fault.Conflict("the latest version of %s is %d, not %d; someone else has changed it", v.Name, v.Version-1, *base)
+	}
+	_, err = tx.Exec(`
+		INSERT INTO prompt_versions (org_id, project_id, prompt_id, version, document, linked_tools, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		scope.OrgID, scope.ProjectID, v.ID, v.Version, db.JSON(v.Document), db.JSON(v.linked), db.Time(&v.CreatedAt))
+	return err
+}
+
+// Get returns the version that ref names: a prompt's id or name, and optionally
+// @ and a version or a label.
+func (s *Service) Get(ctx context.Context, scope auth.Scope, ref string) (Version, error) {
+	v, err := findVersion(s.db.Read(ctx), scope, ref)
+	if err != nil {
+		return v, err
+	}
+	return describe(s.db.Read(ctx), v)
+}
+
+func findVersion(r db.Reader, scope auth.Scope, ref string) (Version, error) {
+	name, selector, selects := strings.Cut(ref, "@")
+	id, latest, err := findPrompt(r, scope, name)
+	if err != nil {
+		return Version{}, err
+	}
+	number, err := strconv.ParseInt(selector, 10, 32)
+	if !selects || selector == latestLabel {
+		number = int64(latest)
+	} else if err != nil {
+		if number, err = labelled(r, id, selector); err != nil {
+			return Version{}, db.OrNotFound(err, "label", ref)
+		}
+	}
+	v, err := scanVersion(r.Row(selectVersions+`WHERE p.id = $1 AND v.version = $2`, id, number))
+	return v, db.OrNotFound(err, "version", ref)
+}
+
+func findPrompt(r db.Reader, scope auth.Scope, ref string) (id string, latest int, err error) {
+	err = r.Row(`SELECT id, latest_version FROM prompts WHERE project_id = $1 AND (id = $2 OR name = $2)`,
+		scope.ProjectID, ref).Scan(&id, &latest)
+	return id, latest, db.OrNotFound(err, "prompt", ref)
+}
+
+// List lists the latest version of each prompt, by name.
+func (s *Service) List(ctx context.Context, scope auth.Scope, page db.Page) (db.List[Version], error) {
+	versions, err := listVersions(s.db.Read(ctx),
+		selectVersions+`WHERE p.project_id = $1 AND v.version = p.latest_version AND p.name > $2 ORDER BY p.name LIMIT $3`,
+		scope.ProjectID, page.Cursor, page.Fetch())
+	return db.Paged(page, versions, func(v Version) string { return v.Name }), err
+}
+
+// Versions lists a prompt's versions, newest first.
+func (s *Service) Versions(ctx context.Context, scope auth.Scope, ref string, page db.Page) (list db.List[Version], err error) {
+	id, _, err := findPrompt(s.db.Read(ctx), scope, ref)
+	if err != nil {
+		return list, err
+	}
+	before := int64(math.MaxInt32)
+	if page.Cursor != "" {
+		if before, err = strconv.ParseInt(page.Cursor, 10, 32); err != nil {
+			return list, fault.Invalid("cursor", "must be the next_cursor of an earlier page")
+		}
+	}
+	versions, err := listVersions(s.db.Read(ctx),
+		selectVersions+`WHERE p.id = $1 AND v.version < $2 ORDER BY v.version DESC LIMIT $3`, id, before, page.Fetch())
+	return db.Paged(page, versions, func(v Version) string { return strconv.Itoa(v.Version) }), err
+}
+
+func listVersions(r db.Reader, query string, args ...any) ([]Version, error) {
+	versions, err := db.All(r, scanVersion, query, args...)
+	for i := 0; i < len(versions) && err == nil; i++ {
+		versions[i], err = describe(r, versions[i])
+	}
+	return versions, err
+}
+
+// Delete removes a prompt with all its versions. Its runs stay.
+func (s *Service) Delete(ctx context.Context, scope auth.Scope, ref string) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		return tx.ExecOr(fault.NotFound("prompt", ref),
+			`DELETE FROM prompts WHERE project_id = $1 AND (id = $2 OR name = $2)`, scope.ProjectID, ref)
+	})
+}
+
+// Seed saves a document once in the life of the install, so that it does not
+// come back after someone has deleted it.
+func (s *Service) Seed(ctx context.Context, scope auth.Scope, doc Document) error {
+	doc, linked, err := s.admit(ctx, scope, doc)
+	if err != nil {
+		return err
+	}
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		if _, first, err := tx.Remember("seeded_prompt:"+doc.Name, scope.ProjectID); err != nil || !first {
+			return err
+		}
+		return insertVersion(tx, scope, &Version{Name: doc.Name, Document: doc, CreatedAt: db.Now(), linked: linked}, nil)
+	})
+}

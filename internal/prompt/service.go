@@ -1,0 +1,102 @@
+package prompt
+
+import (
+	"context"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+	"github.com/toolroom-dev/toolroom/internal/tool/httptool"
+	"github.com/toolroom-dev/toolroom/internal/vault"
+)
+
+// A Service keeps the prompts and tools of projects, and prepares them to run.
+type Service struct {
+	db      *db.DB
+	vault   *vault.Vault
+	schemas *tool.Compiler
+	sender  httptool.Sender
+	limits  Limits
+}
+
+// Limits bound a prompt.
+type Limits struct {
+	ToolTimeout      time.Duration // for a tool that states none
+	MaxToolTimeout   time.Duration
+	MaxVariableBytes int // of all that is inserted into one prompt
+}
+
+// NewService returns a Service whose tools send their requests with sender.
+func NewService(database *db.DB, secrets *vault.Vault, schemas *tool.Compiler, sender httptool.Sender, limits Limits) *Service {
+	return &Service{db: database, vault: secrets, schemas: schemas, sender: sender, limits: limits}
+}
+
+// linkedTools are the project tools that a document links, by name.
+type linkedTools map[string]Tool
+
+// admit checks a document from outside, and returns it without its credentials.
+func (s *Service) admit(ctx context.Context, scope auth.Scope, doc Document) (Document, linkedTools, error) {
+	if err := doc.check(); err != nil {
+		return doc, nil, err
+	}
+	if schema := doc.Settings.ResponseFormat.Schema; schema != nil {
+		if _, err := s.schemas.Compile(schema); err != nil {
+			return doc, nil, fault.Invalid("settings.response_format.schema", "%v", err)
+		}
+	}
+	linked, err := s.checkTools(ctx, scope, doc.Tools)
+	if err != nil {
+		return doc, nil, err
+	}
+	if err := checkChoice(doc.ToolChoice, doc.Tools); err != nil {
+		return doc, nil, err
+	}
+	doc.Tools, err = s.captureCredentials(ctx, scope, doc.Tools...)
+	return doc, linked, err
+}
+
+func (s *Service) checkTools(ctx context.Context, scope auth.Scope, tools []Tool) (linkedTools, error) {
+	linked, seen := linkedTools{}, map[string]bool{}
+	for i, t := range tools {
+		var err error
+		switch {
+		case seen[t.Name()]:
+			err = fault.Invalid(t.nameField(), "the prompt has another tool named %q", t.Name())
+		case t.Link != "":
+			linked[t.Link], err = s.follow(ctx, scope, t.Link)
+		default:
+			err = s.checkTool(t)
+		}
+		if err != nil {
+			return nil, fault.At("tools", i, err)
+		}
+		seen[t.Name()] = true
+	}
+	return linked, nil
+}
+
+func (s *Service) follow(ctx context.Context, scope auth.Scope, link string) (Tool, error) {
+	saved, err := s.Tool(ctx, scope, link)
+	if fault.Is(err, fault.KindNotFound) || err == nil && saved.Name != link {
+		return Tool{}, fault.Invalid("link", "there is no tool named %q in this project", link)
+	}
+	return saved.tool(), err
+}
+
+func checkChoice(choice ToolChoice, tools []Tool) error {
+	for _, t := range tools {
+		if choice.Name == "" || choice.Name == t.Name() {
+			return nil
+		}
+	}
+	switch {
+	case choice.Name != "":
+		return fault.Invalid("tool_choice.name", "the prompt has no tool named %q", choice.Name)
+	case choice.Mode == "required" || choice.Mode == "any":
+		return fault.Invalid("tool_choice", "is %s, but the prompt has no tools", choice.Mode)
+	default:
+		return nil
+	}
+}

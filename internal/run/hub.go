@@ -1,0 +1,150 @@
+package run
+
+import (
+	"maps"
+	"sync"
+
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+// A hub has a feed for each run that this process works on or watches.
+type hub struct {
+	mu    sync.Mutex
+	feeds map[string]*feed
+}
+
+func newHub() *hub { return &hub{feeds: map[string]*feed{}} }
+
+// join returns a run's feed, which lasts until all who joined it have left.
+func (h *hub) join(id string) *feed {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.feeds[id] == nil {
+		h.feeds[id] = &feed{}
+	}
+	h.feeds[id].members++
+	return h.feeds[id]
+}
+
+func (h *hub) leave(id string) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.feeds[id].members--; h.feeds[id].members == 0 {
+		delete(h.feeds, id)
+	}
+}
+
+func (h *hub) publish(id string, e entry) {
+	h.mu.Lock()
+	f := h.feeds[id]
+	h.mu.Unlock()
+	if f != nil {
+		f.committed(e)
+	}
+}
+
+// A feed holds the latest news of a run. Watchers read it at their own pace, so
+// a slow one neither delays the worker nor makes anything pile up.
+type feed struct {
+	members int // guarded by the hub
+
+	mu         sync.Mutex
+	news       news
+	changed    signal
+	rested     signal
+	stopWorker func()
+}
+
+// news is how far a run's journal goes, and what is not in it.
+type news struct {
+	seq      int64
+	draft    draft
+	progress map[string]tool.Progress // by call id
+}
+
+// A draft is an attempt at a turn. Its texts are only ever appended to.
+type draft struct {
+	attempt         int // differs from that of the feed's other drafts
+	turn            int // how many turns precede it
+	text, reasoning []byte
+}
+
+// latest returns the news, and a channel that is closed when there is more.
+func (f *feed) latest() (news, <-chan struct{}) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	latest := f.news
+	latest.progress = maps.Clone(latest.progress)
+	return latest, f.changed.next()
+}
+
+// nextRest returns a channel that is closed when the run next stops being active.
+func (f *feed) nextRest() <-chan struct{} {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.rested.next()
+}
+
+func (f *feed) update(change func(*news)) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	change(&f.news)
+	f.changed.fire()
+}
+
+func (f *feed) onCancel(stopWorker func()) {
+	f.update(func(*news) { f.stopWorker = stopWorker })
+}
+
+func (f *feed) committed(e entry) {
+	f.update(func(n *news) {
+		n.seq = e.seq
+		for _, call := range e.Calls {
+			delete(n.progress, call.ID)
+		}
+		if e.Status == Cancelled && f.stopWorker != nil {
+			f.stopWorker()
+		}
+		if e.Status != "" && !e.Status.Active() {
+			n.draft = draft{attempt: n.draft.attempt + 1}
+			f.rested.fire()
+		}
+	})
+}
+
+func (f *feed) beginDraft(turn int) func(llm.Delta) {
+	f.update(func(n *news) { n.draft = draft{attempt: n.draft.attempt + 1, turn: turn} })
+	return func(delta llm.Delta) {
+		f.update(func(n *news) {
+			n.draft.text = append(n.draft.text, delta.Text...)
+			n.draft.reasoning = append(n.draft.reasoning, delta.Reasoning...)
+		})
+	}
+}
+
+func (f *feed) report(callID string, progress tool.Progress) {
+	f.update(func(n *news) {
+		if n.progress == nil {
+			n.progress = map[string]tool.Progress{}
+		}
+		n.progress[callID] = progress
+	})
+}
+
+// A signal wakes all who wait for it, and costs nothing while nobody does.
+type signal struct{ waiting chan struct{} }
+
+func (s *signal) next() <-chan struct{} {
+	if s.waiting == nil {
+		s.waiting = make(chan struct{})
+	}
+	return s.waiting
+}
+
+func (s *signal) fire() {
+	if s.waiting != nil {
+		close(s.waiting)
+		s.waiting = nil
+	}
+}

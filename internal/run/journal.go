@@ -1,0 +1,86 @@
+package run
+
+import (
+	"context"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+)
+
+// open returns a run's state before its first entry.
+func open(r db.Reader, scope auth.Scope, id string) (*state, error) {
+	s := &state{Summary: Summary{ID: id}, scope: scope}
+	err := r.Row(`SELECT prompt_name, prompt_version, priority, metadata, created_at FROM runs WHERE id = $1 AND project_id = $2`,
+		id, scope.ProjectID).Scan(&s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), db.Time(&s.CreatedAt))
+	return s, db.OrNotFound(err, "run", id)
+}
+
+// load returns a run's present state.
+func load(r db.Reader, scope auth.Scope, id string) (*state, error) {
+	s, err := open(r, scope, id)
+	if err != nil {
+		return nil, err
+	}
+	return s, s.catchUp(r)
+}
+
+func (s *state) catchUp(r db.Reader) error {
+	entries, err := s.laterEntries(r)
+	for _, e := range entries {
+		s.apply(e)
+	}
+	return err
+}
+
+func (s *state) laterEntries(r db.Reader) ([]entry, error) {
+	scan := func(row db.Row) (e entry, err error) {
+		err = row.Scan(db.JSON(&e), &e.seq, db.Time(&e.at))
+		return e, err
+	}
+	return db.All(r, scan, `SELECT entry, seq, created_at FROM journal WHERE run_id = $1 AND seq > $2 ORDER BY seq`, s.ID, s.seq)
+}
+
+// insert adds an entry, whose seq the caller has taken from the run's row, and
+// tells the run's watchers once it is committed.
+func (s *Service) insert(tx *db.Tx, scope auth.Scope, id string, e entry) error {
+	_, err := tx.Exec(`INSERT INTO journal (org_id, project_id, run_id, seq, entry, created_at) VALUES ($1, $2, $3, $4, $5, $6)`,
+		scope.OrgID, scope.ProjectID, id, e.seq, db.JSON(&e), db.Time(&e.at))
+	tx.AfterCommit(func() { s.hub.publish(id, e) })
+	return err
+}
+
+// withState calls apply in a write, with the run's state as of that write. Most
+// of the journal is read beforehand, so as not to hold up other writes.
+func (s *Service) withState(ctx context.Context, scope auth.Scope, id string, apply func(*db.Tx, *state) error) error {
+	run, err := load(s.DB.Read(ctx), scope, id)
+	if err != nil {
+		return err
+	}
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
+		if err := run.catchUp(tx.Reader); err != nil {
+			return err
+		}
+		return apply(tx, run)
+	})
+}
+
+// append adds an entry to a state that is up to date within tx. Whenever a run
+// becomes queued, it gets a job with a new ticket, which makes older jobs void.
+func (s *Service) append(tx *db.Tx, run *state, e entry) error {
+	e.seq, e.at = run.seq+1, db.Now()
+	run.apply(e)
+	_, err := tx.Exec(`UPDATE runs SET last_seq = $2, status = $3, model = $4, outcome = $5 WHERE id = $1`,
+		run.ID, run.seq, run.Status, run.Model, db.JSON(&run.Outcome))
+	if err != nil {
+		return err
+	}
+	if e.Status == Queued {
+		if _, err := tx.Exec(`UPDATE runs SET ticket = $2, recoveries = 0 WHERE id = $1`, run.ID, run.seq); err != nil {
+			return err
+		}
+		if err := s.enqueue(tx, run); err != nil {
+			return err
+		}
+	}
+	return s.insert(tx, run.scope, run.ID, e)
+}

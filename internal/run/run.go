@@ -1,0 +1,113 @@
+// Package run owns runs: it starts them, keeps their journals, carries them
+// forward on the job queue, and takes the answers of people.
+//
+// A run is its journal. Everything that is shown of it, and everything that a
+// worker needs after a crash, comes from applying the entries in order.
+package run
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/loop"
+	"github.com/toolroom-dev/toolroom/internal/pool"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+// A Status is where a run stands.
+type Status string
+
+// The statuses.
+const (
+	Queued    Status = "queued"
+	Running   Status = "running"
+	Waiting   Status = "waiting" // for a person; it holds no worker
+	Completed Status = "completed"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+)
+
+// Active reports whether the run will move on by itself.
+func (s Status) Active() bool { return s == Queued || s == Running }
+
+func (s Status) ended() bool { return !s.Active() && s != Waiting }
+
+// A Summary is a run without its conversation.
+type Summary struct {
+	ID            string         `json:"id"`
+	Status        Status         `json:"status"         enum:"queued,running,waiting,completed,failed,cancelled"`
+	Prompt        string         `json:"prompt"         doc:"The prompt's name, if it has one."`
+	PromptVersion int            `json:"prompt_version" doc:"0 for a document that was not saved."`
+	Model         string         `json:"model"          doc:"The model of the latest turn."`
+	Note          string         `json:"note,omitzero"  doc:"Says so if the model is not an LLM."`
+	Priority      pool.Priority  `json:"priority"       enum:"interactive,batch"`
+	Metadata      jsontext.Value `json:"metadata"`
+	CreatedAt     time.Time      `json:"created_at"`
+	Outcome
+}
+
+// An Outcome is what a run has come to. Its JSON form is stored.
+type Outcome struct {
+	StopReason loop.StopReason `json:"stop_reason" enum:",answer,round_limit,max_tokens" doc:"Empty unless the run is completed."`
+	Output     string          `json:"output"      doc:"The last turn's text."`
+	Error      string          `json:"error"       doc:"Empty unless the run has failed."`
+	Rounds     int             `json:"rounds"`
+	Usage      llm.Usage       `json:"usage"`
+	CostUSD    *float64        `json:"cost_usd"    doc:"Null if a turn's model had no price."`
+	UpdatedAt  time.Time       `json:"updated_at"`
+}
+
+// A Run is one execution of a prompt.
+type Run struct {
+	Summary
+	Messages  []prompt.Message `json:"messages" doc:"The conversation as the model sees it."`
+	ToolCalls []Call           `json:"tool_calls"`
+	Turns     []Turn           `json:"turns"`
+}
+
+// A Turn is the cost of one reply of the model.
+type Turn struct {
+	Model     string    `json:"model"`
+	Usage     llm.Usage `json:"usage"`
+	CostUSD   *float64  `json:"cost_usd"`
+	Attempts  int       `json:"attempts"`
+	StartedAt time.Time `json:"started_at"`
+	LatencyMS int64     `json:"latency_ms"`
+}
+
+// A Call is one tool call and what came of it.
+type Call struct {
+	ID        string           `json:"id"`
+	Round     int              `json:"round"`
+	Name      string           `json:"name"`
+	Endpoint  string           `json:"endpoint"  doc:"Empty for a prompt's own tool."`
+	ReadOnly  bool             `json:"read_only"`
+	Arguments prompt.Arguments `json:"arguments"`
+	Edited    bool             `json:"edited"    doc:"A person changed the arguments."`
+	Status    loop.Status      `json:"status"    enum:"pending,running,needs_response,needs_approval,needs_login,outcome_unknown,ok,invalid,error,denied"`
+	Result    string           `json:"result"`
+	Images    []tool.Image     `json:"images,omitzero"`
+	Error     string           `json:"error"`
+	Truncated bool             `json:"truncated"`
+	Attempts  int              `json:"attempts"`
+	StartedAt time.Time        `json:"started_at,omitzero"`
+	LatencyMS int64            `json:"latency_ms" doc:"Of all attempts, without the waits between them."`
+}
+
+func readableCall(c loop.Call) Call {
+	return Call{
+		ID: c.ID, Round: c.Round, Name: c.Name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
+		Arguments: prompt.Arguments(c.Arguments), Edited: c.Edited,
+		Status: c.Status, Result: c.Result, Images: c.Images, Error: c.Error, Truncated: c.Truncated,
+		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS,
+	}
+}
+
+// An Origin is what a run was started from. Its JSON form is stored.
+type Origin struct {
+	Document  prompt.Document  `json:"document"`
+	Variables prompt.Variables `json:"variables"`
+}

@@ -1,0 +1,122 @@
+package run
+
+import (
+	"cmp"
+	"context"
+
+	"log/slog"
+	"time"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/loop"
+	"github.com/toolroom-dev/toolroom/internal/pool"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/provider"
+	"github.com/toolroom-dev/toolroom/internal/queue"
+	"github.com/toolroom-dev/toolroom/internal/vault"
+)
+
+// Config is what a Service works with.
+type Config struct {
+	DB        *db.DB
+	Queue     *queue.Queue
+	Vault     *vault.Vault
+	Providers *provider.Service
+	Prompts   *prompt.Service
+	Log       *slog.Logger
+
+	Limits      loop.Limits
+	Generations *pool.Pool
+	ToolCalls   *pool.Pool
+}
+
+// A Service starts runs and works on them.
+type Service struct {
+	Config
+	hub      *hub
+	draining context.Context // done once the process is stopping
+	drain    context.CancelFunc
+}
+
+// NewService returns a Service, and makes it the queue's worker for runs.
+func NewService(config Config) *Service {
+	s := &Service{Config: config, hub: newHub()}
+	s.draining, s.drain = context.WithCancel(context.Background())
+	queue.Handle(s.Queue, s.work)
+	return s
+}
+
+// Drain makes workers hand their runs back to the queue instead of beginning
+// another attempt, and ends every Wait and Watch.
+func (s *Service) Drain() { s.drain() }
+
+// Get returns a run.
+func (s *Service) Get(ctx context.Context, scope auth.Scope, id string) (Run, error) {
+	run, err := load(s.DB.Read(ctx), scope, id)
+	if err != nil {
+		return Run{}, err
+	}
+	return run.view(), nil
+}
+
+// Wait returns a run once it is not active, or as it is when patience runs out.
+func (s *Service) Wait(ctx context.Context, scope auth.Scope, id string, patience time.Duration) (Run, error) {
+	feed := s.hub.join(id)
+	defer s.hub.leave(id)
+	rested := feed.nextRest()
+
+	status, err := db.Column[Status](s.DB.Read(ctx).Row(`SELECT status FROM runs WHERE id = $1 AND project_id = $2`, id, scope.ProjectID))
+	if err != nil {
+		return Run{}, db.OrNotFound(err, "run", id)
+	}
+	if status.Active() {
+		select {
+		case <-rested:
+		case <-time.After(patience):
+		case <-s.draining.Done():
+		case <-ctx.Done():
+		}
+	}
+	return s.Get(ctx, scope, id)
+}
+
+// Origin returns what a run was started from.
+func (s *Service) Origin(ctx context.Context, scope auth.Scope, id string) (origin Origin, err error) {
+	var first entry
+	err = s.DB.Read(ctx).Row(`SELECT entry FROM journal WHERE run_id = $1 AND project_id = $2 AND seq = 1`, id, scope.ProjectID).Scan(db.JSON(&first))
+	if err != nil {
+		return origin, db.OrNotFound(err, "run", id)
+	}
+	err = json.Unmarshal(first.Origin, &origin)
+	return origin, err
+}
+
+// assemble returns the loop that a run's plan describes, and its model.
+func (s *Service) assemble(ctx context.Context, scope auth.Scope, plan prompt.Plan, modelName string) (*loop.Loop, *provider.Model, error) {
+	model, modelErr := s.Providers.Model(ctx, scope.OrgID, modelName)
+	bindings, bindErr := s.Prompts.Bind(scope, plan)
+	if err := cmp.Or(modelErr, bindErr); err != nil {
+		return nil, nil, err
+	}
+	return &loop.Loop{
+		Model:      model,
+		ModelID:    model.ID,
+		Settings:   plan.Settings,
+		Bindings:   bindings,
+		ToolChoice: plan.ToolChoice,
+		HoldCalls:  plan.HoldCalls,
+		Limits:     s.Limits,
+	}, model, nil
+}
+
+// check refuses a conversation whose next turn its model is known not to take.
+func (s *Service) check(ctx context.Context, scope auth.Scope, plan prompt.Plan, modelName string, c *loop.Conversation) error {
+	l, _, err := s.assemble(ctx, scope, plan, modelName)
+	if err != nil {
+		return err
+	}
+	return l.Check(c)
+}

@@ -1,0 +1,122 @@
+package run
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/loop"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/provider"
+)
+
+// An entry is all that one commit adds to a journal. Its JSON form is stored,
+// and its parts apply in this order.
+type entry struct {
+	Origin jsontext.Value `json:"origin,omitzero"` // an Origin, which few readers need to decode
+	Plan   *prompt.Plan   `json:"plan,omitzero"`
+	Model  string         `json:"model,omitzero"` // for the turns that follow
+	Input  []llm.Message  `json:"input,omitzero"` // starts an exchange
+	Turn   *loop.Turn     `json:"turn,omitzero"`
+	Cost   *float64       `json:"cost_usd,omitzero"` // of Turn
+	Calls  []loop.Call    `json:"calls,omitzero"`    // all of Turn's, or new states of the last turn's
+	Status Status         `json:"status,omitzero"`
+	Error  string         `json:"error,omitzero"` // with Failed
+
+	seq int64
+	at  time.Time
+}
+
+// A state is a run as of one entry.
+type state struct {
+	Summary
+	scope auth.Scope
+	seq   int64
+
+	origin       jsontext.Value
+	plan         prompt.Plan
+	conversation loop.Conversation
+	turns        []Turn
+}
+
+func (s *state) apply(e entry) {
+	s.seq, s.UpdatedAt, s.Model = e.seq, e.at, cmp.Or(e.Model, s.Model)
+	if e.Plan != nil {
+		s.origin, s.plan = e.Origin, *e.Plan
+	}
+	if e.Input != nil {
+		s.conversation.AddInput(e.Input...)
+	}
+	if e.Turn != nil {
+		turn := *e.Turn
+		turn.Calls = e.Calls
+		s.conversation.AddTurn(turn)
+	} else {
+		for _, call := range e.Calls {
+			*s.conversation.LastTurn().Call(call.ID) = call
+		}
+	}
+	s.tally(e)
+}
+
+// tally applies an entry to everything but the conversation.
+func (s *state) tally(e entry) {
+	if t := e.Turn; t != nil {
+		s.turns = append(s.turns, Turn{
+			Model: s.Model, Usage: t.Usage, CostUSD: e.Cost,
+			Attempts: t.Attempts, StartedAt: t.StartedAt, LatencyMS: t.LatencyMS,
+		})
+		s.Output, s.Usage, s.CostUSD = t.Message.Text(), s.Usage.Plus(t.Usage), totalCost(s.turns)
+		if len(e.Calls) > 0 {
+			s.Rounds++
+		}
+	}
+	if e.Status != "" {
+		s.Status, s.Error, s.StopReason = e.Status, e.Error, ""
+	}
+	if e.Status == Completed {
+		s.StopReason = e.Turn.Stop
+	}
+}
+
+// totalCost is nil unless every turn has a cost: a part would pass for the whole.
+func totalCost(turns []Turn) *float64 {
+	var total float64
+	for _, turn := range turns {
+		if turn.CostUSD == nil {
+			return nil
+		}
+		total += *turn.CostUSD
+	}
+	return &total
+}
+
+// openRound returns the calls of the last turn, the only ones that can change.
+func (s *state) openRound() []loop.Call {
+	if turn := s.conversation.LastTurn(); turn != nil {
+		return turn.Calls
+	}
+	return nil
+}
+
+func (s *state) summary() Summary {
+	summary := s.Summary
+	summary.Note = provider.Note(s.Model)
+	return summary
+}
+
+func (s *state) view() Run {
+	run := Run{Summary: s.summary(), Turns: s.turns}
+	for _, message := range s.conversation.Messages() {
+		run.Messages = append(run.Messages, prompt.Readable(message))
+	}
+	for turn := range s.conversation.Turns {
+		for _, call := range turn.Calls {
+			run.ToolCalls = append(run.ToolCalls, readableCall(call))
+		}
+	}
+	return run
+}

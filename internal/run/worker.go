@@ -1,0 +1,110 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/loop"
+	"github.com/toolroom-dev/toolroom/internal/pool"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+// maxRecoveries keeps a run that brings the process down from doing so forever.
+const maxRecoveries = 5
+
+// A job asks a worker to carry a run forward. Its JSON form is stored.
+type job struct {
+	OrgID     string `json:"org_id"`
+	ProjectID string `json:"project_id"`
+	RunID     string `json:"run_id"`
+	Ticket    int64  `json:"ticket"` // the seq of the entry that queued the run
+}
+
+// Kind implements river.JobArgs.
+func (job) Kind() string { return "run" }
+
+func (s *Service) enqueue(tx *db.Tx, run *state) error {
+	return s.Queue.Add(tx, run.Priority, job{OrgID: run.scope.OrgID, ProjectID: run.scope.ProjectID, RunID: run.ID, Ticket: run.seq})
+}
+
+var errDraining = errors.New("the process is stopping")
+
+// work takes a run as far as it can go. If it fails, the queue calls it again.
+func (s *Service) work(ctx context.Context, j job) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	feed := s.hub.join(j.RunID)
+	defer s.hub.leave(j.RunID)
+
+	c, err := s.claim(ctx, auth.Scope{OrgID: j.OrgID, ProjectID: j.ProjectID}, j, feed, stop)
+	if err == nil {
+		err = s.carry(ctx, c)
+	}
+	if errors.Is(err, errFenced) {
+		return nil
+	}
+	return err
+}
+
+// carry runs the loop until the run is at rest, or back in the queue.
+func (s *Service) carry(ctx context.Context, c *claim) error {
+	if c.recoveries > maxRecoveries {
+		return c.release(ctx, entry{Status: Failed, Error: fmt.Sprintf("the run was recovered %d times without making progress", maxRecoveries)})
+	}
+	for {
+		stop, err := s.advance(ctx, c)
+		_, modelFailed := errors.AsType[*loop.ModelError](err)
+		_, refused := errors.AsType[*fault.Error](err)
+		switch {
+		case stop != "":
+			return nil // the last turn's commit completed the run
+		case err == nil:
+			if parked, err := c.park(ctx); parked || err != nil {
+				return err
+			}
+		case modelFailed || refused:
+			return c.release(ctx, entry{Status: Failed, Error: err.Error()})
+		case errors.Is(err, errDraining) || ctx.Err() != nil:
+			return c.release(ctx, entry{Status: Queued})
+		default:
+			return err
+		}
+	}
+}
+
+func (s *Service) advance(ctx context.Context, c *claim) (loop.StopReason, error) {
+	run, err := load(s.DB.Read(ctx), c.scope, c.id)
+	if err != nil {
+		return "", err
+	}
+	l, model, err := s.assemble(ctx, run.scope, run.plan, run.Model)
+	if err != nil {
+		return "", err
+	}
+	c.run, c.model, l.Journal = run, model, c
+	l.AdmitTurn = func(ctx context.Context) (func(), error) {
+		return s.admit(ctx, run.Priority, model.Quota(), s.Generations)
+	}
+	l.AdmitCall = func(ctx context.Context, _ *tool.Tool) (func(), error) {
+		return s.admit(ctx, run.Priority, s.ToolCalls)
+	}
+	return l.Run(ctx, &run.conversation)
+}
+
+// admit is pool.Acquire, but turns everyone away once the process is stopping.
+func (s *Service) admit(ctx context.Context, priority pool.Priority, pools ...*pool.Pool) (release func(), err error) {
+	if s.draining.Err() != nil {
+		return nil, errDraining
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.draining, cancel)()
+	if release, err = pool.Acquire(ctx, priority, pools...); err != nil && s.draining.Err() != nil {
+		return nil, errDraining
+	}
+	return release, err
+}
