@@ -1,0 +1,126 @@
+package openapi
+
+import (
+	"mime"
+	"slices"
+	"strings"
+)
+
+// A route is all that a request is built from. Its JSON form is stored with
+// endpoints and runs, so a field never changes its meaning.
+type route struct {
+	Method     string      `json:"method"`
+	Path       string      `json:"path"`           // escaped, but for its placeholders
+	Query      string      `json:"query,omitzero"` // what the document wrote into the path, escaped
+	Rebase     *rebase     `json:"rebase,omitzero"`
+	Accept     string      `json:"accept,omitzero"`
+	Parameters []parameter `json:"parameters,omitempty"`
+	Body       *body       `json:"body,omitzero"`
+	Supplied   []string    `json:"supplied,omitempty"`
+}
+
+// A rebase replaces the end of the base URL's path.
+type rebase struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+// A parameter says where an argument goes.
+type parameter struct {
+	Argument string   `json:"argument"`
+	In       location `json:"in"`
+	Name     string   `json:"name"`
+	encoding `json:",embed"`
+}
+
+type location string
+
+const (
+	inPath   location = "path"
+	inQuery  location = "query"
+	inHeader location = "header"
+	inCookie location = "cookie"
+	inField  location = "field" // one property of the body
+	inBody   location = "body"  // the whole of it
+)
+
+// prefix tells an argument from another of the same name.
+func (l location) prefix() string {
+	switch l {
+	case inField:
+		return "body"
+	case inBody:
+		return "request"
+	default:
+		return string(l)
+	}
+}
+
+// An encoding says how a value is written: in a style, or else as a media type.
+type encoding struct {
+	Style         string `json:"style,omitzero"`
+	Explode       bool   `json:"explode,omitzero"`
+	AllowReserved bool   `json:"allow_reserved,omitzero"`
+	MediaType     string `json:"media_type,omitzero"`
+	File          bool   `json:"file,omitzero"`
+}
+
+type body struct {
+	MediaType string              `json:"media_type"`
+	Required  bool                `json:"required,omitzero"`
+	File      bool                `json:"file,omitzero"`
+	Fields    map[string]encoding `json:"fields,omitempty"` // of a form, where they are not plain
+}
+
+// A format is a family of media types that are written alike. Where a document
+// offers several, the earliest is preferred.
+type format int
+
+const (
+	formatJSON format = iota
+	formatForm
+	formatMultipart
+	formatJSONLines
+	formatText
+	formatOther
+)
+
+func formatOf(mediaType string) format {
+	essence := essenceOf(mediaType)
+	kind, subtype, _ := strings.Cut(essence, "/")
+	switch {
+	case slices.Contains([]string{"x-ndjson", "ndjson", "jsonl", "x-jsonlines", "jsonlines"}, subtype):
+		return formatJSONLines
+	case subtype == "json" || strings.HasSuffix(subtype, "+json") || strings.HasPrefix(subtype, "x-amz-json"):
+		return formatJSON
+	case essence == mediaForm:
+		return formatForm
+	case kind == "multipart":
+		return formatMultipart
+	case kind == "text" || strings.HasSuffix(subtype, "xml") || strings.HasSuffix(subtype, "yaml"):
+		return formatText
+	default:
+		return formatOther
+	}
+}
+
+const (
+	mediaJSON      = "application/json"
+	mediaForm      = "application/x-www-form-urlencoded"
+	mediaMultipart = "multipart/form-data"
+	mediaText      = "text/plain"
+	mediaBytes     = "application/octet-stream"
+)
+
+// essenceOf returns a media type without its parameters, or "" if it is none.
+func essenceOf(mediaType string) string {
+	essence, _, err := mime.ParseMediaType(mediaType)
+	if err != nil || !strings.Contains(essence, "/") || hasControl(mediaType) {
+		return ""
+	}
+	return essence
+}
+
+func hasControl(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f })
+}
