@@ -85,9 +85,11 @@ type chatPart struct {
 	DocumentURL string `json:"document_url"`
 }
 
-func (chatAPI) routes() (base, pattern string) {
-	return "/v1", "POST /v1/chat/completions"
+func (chatAPI) routes() routes {
+	return routes{base: "/v1", generate: "POST /v1/chat/completions", models: "GET /v1/models"}
 }
+
+func (chatAPI) catalog(models []string) object { return dataList(models) }
 
 func (chatAPI) parse(req *Request, _ *http.Request, _ func(string) bool) error {
 	var body chatRequest
@@ -148,6 +150,9 @@ func (r chatRequest) checkMessages(neutral []Message) error {
 		case strings.HasPrefix(r.Model, "deepseek") && len(m.Calls) > 0 && r.Messages[i].ReasoningContent == nil:
 			return fmt.Errorf("messages[%d]: reasoning_content must be passed back", i)
 		}
+	}
+	if n := len(neutral); strings.HasPrefix(r.Model, "mistral") && n > 0 && neutral[n-1].Role != "user" && neutral[n-1].Role != "tool" {
+		return errors.New("expected last role User or Tool")
 	}
 	return nil
 }
@@ -212,5 +217,9 @@ func chatUsage() object {
 }
 
 func (chatAPI) problem(_ int, message string) object {
+	return openAIProblem(message)
+}
+
+func openAIProblem(message string) object {
 	return object{"error": object{"message": message, "type": "api_error", "param": nil, "code": nil}}
 }

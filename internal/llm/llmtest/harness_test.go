@@ -1,10 +1,12 @@
 package llmtest_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"reflect"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -12,14 +14,29 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/llm/anthropic"
+	"github.com/toolroom-dev/toolroom/internal/llm/gemini"
 	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
 	"github.com/toolroom-dev/toolroom/internal/llm/openaichat"
+	"github.com/toolroom-dev/toolroom/internal/llm/openairesponses"
 )
 
 const apiKey = "made-up-key-0123456789"
 
-func connect(kind llmtest.Kind, conn llm.Connection) (llm.Model, error) {
+type adapter interface {
+	llm.Model
+	Preview(llm.Request) (jsontext.Value, error)
+	ListModels(context.Context) ([]string, error)
+}
+
+func connect(kind llmtest.Kind, conn llm.Connection) (adapter, error) {
 	switch kind {
+	case llmtest.OpenAI:
+		return openairesponses.New(conn)
+	case llmtest.Anthropic:
+		return anthropic.New(conn)
+	case llmtest.Gemini:
+		return gemini.New(conn)
 	default:
 		return openaichat.New(conn)
 	}
@@ -42,9 +59,14 @@ func newSetup(kind llmtest.Kind, stream bool) setup {
 	return setup{kind: kind, model: models[kind], stream: stream}
 }
 
+// streaming returns the setup of one model.
+func streaming(kind llmtest.Kind, model string) setup {
+	return setup{kind: kind, model: model, stream: true}
+}
+
 // everywhere runs a scenario on every adapter, streaming and not.
 func everywhere(t *testing.T, scenario func(*testing.T, setup)) {
-	for _, kind := range []llmtest.Kind{llmtest.OpenAIChat} {
+	for _, kind := range llmtest.Kinds() {
 		t.Run(string(kind), func(t *testing.T) { bothWays(t, kind, scenario) })
 	}
 }
@@ -58,21 +80,20 @@ func bothWays(t *testing.T, kind llmtest.Kind, scenario func(*testing.T, setup))
 type chat struct {
 	llm.Request
 	t       *testing.T
-	adapter llm.Model
+	adapter adapter
 	fake    *llmtest.Server
 }
 
 // start returns a chat with one question and one tool.
 func (s setup) start(t *testing.T, turns ...llmtest.Turn) *chat {
 	t.Helper()
-	c := &chat{t: t, fake: llmtest.Start(t, s.kind, llmtest.Turns(turns...))}
+	c := &chat{t: t}
 	c.Request = llm.Request{
-		Model:    s.model,
 		Messages: []llm.Message{user("Weather in Oslo?")},
 		Tools:    []llm.Tool{tool("weather", `{"type":"object","properties":{"city":{"type":"string"}}}`)},
 		Settings: llm.Settings{Stream: s.stream},
 	}
-	c.reconnect(s.kind, llm.Connection{BaseURL: c.fake.URL, APIKey: apiKey, Client: &http.Client{}})
+	c.moveTo(s, turns...)
 	return c
 }
 
@@ -91,12 +112,18 @@ func (c *chat) try() (llm.Reply, error) {
 		c.t.Fatalf("Check: %v", err)
 	}
 	before := fmt.Sprintf("%+v", c.Request)
+	accepted := len(c.fake.Requests())
 	var heard llm.Delta
 	reply, err := c.adapter.Generate(c.t.Context(), c.Request, func(d llm.Delta) {
 		heard.Text += d.Text
 		heard.Reasoning += d.Reasoning
 	})
 	equal(c.t, "the request afterwards", fmt.Sprintf("%+v", c.Request), before)
+	if len(c.fake.Requests()) > accepted {
+		preview, err := c.adapter.Preview(c.Request)
+		equal(c.t, "the error of the preview", err, nil)
+		equal(c.t, "the preview", string(preview), c.sent().Body)
+	}
 	if !c.Settings.Stream {
 		equal(c.t, "deltas without a stream", heard, llm.Delta{})
 	} else if err == nil {
@@ -129,6 +156,13 @@ func (c *chat) turn() llm.Reply {
 		c.add(result(call.ID, "result of "+call.Name))
 	}
 	return reply
+}
+
+// moveTo takes the conversation to a new server, which plays turns.
+func (c *chat) moveTo(s setup, turns ...llmtest.Turn) {
+	c.t.Helper()
+	c.Model, c.fake = s.model, llmtest.Start(c.t, s.kind, llmtest.Turns(turns...))
+	c.reconnect(s.kind, llm.Connection{BaseURL: c.fake.URL, APIKey: apiKey, Client: &http.Client{}})
 }
 
 // failure makes an attempt that must fail.
@@ -193,6 +227,34 @@ func events(data ...string) llmtest.Turn {
 		body.WriteString("data: " + d + "\n\n")
 	}
 	return llmtest.Turn{Raw: body.String()}
+}
+
+// member returns the JSON at a path of names and indexes in the latest request,
+// or "" if there is none.
+func (c *chat) member(path string) string {
+	value := jsontext.Value(c.sent().Body)
+	for step := range strings.SplitSeq(path, ".") {
+		var list []jsontext.Value
+		var object map[string]jsontext.Value
+		if i, err := strconv.Atoi(step); err == nil && json.Unmarshal(value, &list) == nil && i < len(list) {
+			value = list[i]
+		} else if json.Unmarshal(value, &object) == nil {
+			value = object[step]
+		} else {
+			return ""
+		}
+	}
+	return string(value)
+}
+
+// members holds what is wanted at each path of a request.
+type members map[string]string
+
+func (c *chat) wants(want members) {
+	c.t.Helper()
+	for path, value := range want {
+		equal(c.t, path, c.member(path), value)
+	}
 }
 
 func equal[T any](t *testing.T, what string, got, want T) {

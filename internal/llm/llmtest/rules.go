@@ -3,6 +3,7 @@ package llmtest
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -51,7 +52,7 @@ func (r rules) checkTools(req *Request) error {
 }
 
 func checkSchema(text string) error {
-	var root map[string]jsontext.Value
+	var root node
 	if err := json.Unmarshal([]byte(text), &root); err != nil {
 		return err
 	}
@@ -63,27 +64,43 @@ func checkSchema(text string) error {
 			return fmt.Errorf("%s is not supported at the top level", keyword)
 		}
 	}
-	if lacksItems(jsontext.Value(text)) {
+	if anyNode(jsontext.Value(text), func(n node) bool { return string(n["type"]) == `"array"` && n["items"] == nil }) {
 		return errors.New("array schema missing items")
 	}
 	return nil
 }
 
-func lacksItems(value jsontext.Value) bool {
-	var list []jsontext.Value
-	if json.Unmarshal(value, &list) == nil {
-		return slices.ContainsFunc(list, lacksItems)
+// checkStrict makes the demands on a schema that an API is to enforce.
+func checkStrict(schema jsontext.Value, unsupported ...string) error {
+	if anyNode(schema, func(n node) bool {
+		return string(n["type"]) == `"object"` && string(n["additionalProperties"]) != "false"
+	}) {
+		return errors.New("additionalProperties must be supplied, and be false")
 	}
-	var node map[string]jsontext.Value
-	if json.Unmarshal(value, &node) != nil {
-		return false
-	}
-	for _, child := range node {
-		if lacksItems(child) {
-			return true
+	return checkKeywords(schema, append(unsupported, "oneOf")...)
+}
+
+func checkKeywords(schema jsontext.Value, unsupported ...string) error {
+	for _, keyword := range unsupported {
+		if anyNode(schema, func(n node) bool { return n[keyword] != nil }) {
+			return fmt.Errorf("the keyword %s is not supported", keyword)
 		}
 	}
-	return string(node["type"]) == `"array"` && node["items"] == nil
+	return nil
+}
+
+type node map[string]jsontext.Value
+
+// anyNode reports whether any object in value, at any depth, matches.
+func anyNode(value jsontext.Value, match func(node) bool) bool {
+	var children []jsontext.Value
+	var n node
+	if json.Unmarshal(value, &n) == nil {
+		children = slices.Collect(maps.Values(n))
+	} else if json.Unmarshal(value, &children) != nil {
+		return false
+	}
+	return match(n) || slices.ContainsFunc(children, func(child jsontext.Value) bool { return anyNode(child, match) })
 }
 
 func (r rules) checkCalls(messages []Message) error {

@@ -27,6 +27,11 @@ func Kinds() []Kind {
 	return []Kind{OpenAI, OpenAIChat, Anthropic, Gemini}
 }
 
+// Models returns the ids that every fake lists. It answers to any other too.
+func Models() []string {
+	return []string{"fake-large", "fake-small"}
+}
+
 // The tokens that every scripted turn reports, in its API's own terms.
 const (
 	InputTokens     = 100

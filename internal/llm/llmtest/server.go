@@ -12,9 +12,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
 // A Server is a running fake.
@@ -32,8 +29,8 @@ type Server struct {
 
 // An api is one provider's side of the wire.
 type api interface {
-	// routes returns the path of the base URL, and the pattern of the endpoint.
-	routes() (base, pattern string)
+	routes() routes
+	catalog(models []string) object
 
 	// parse fills in req from its Body and r, or says why the API refuses it.
 	// issued reports whether this server once sent the given text.
@@ -44,22 +41,38 @@ type api interface {
 	problem(status int, message string) object
 }
 
+type routes struct {
+	base     string // the path of the base URL
+	generate string // patterns for http.ServeMux
+	models   string
+}
+
 // Start runs a fake until the test ends.
 func Start(t testing.TB, kind Kind, script Script) *Server {
 	t.Helper()
 	s := &Server{script: script, ending: t.Context().Done()}
 	switch kind {
+	case OpenAI:
+		s.api = responsesAPI{}
 	case OpenAIChat:
 		s.api = chatAPI{}
+	case Anthropic:
+		s.api = anthropicAPI{}
+	case Gemini:
+		s.api = geminiAPI{}
 	default:
 		t.Fatalf("llmtest: there is no fake of kind %q", kind)
 	}
-	base, pattern := s.api.routes()
+	routes := s.api.routes()
 	mux := http.NewServeMux()
-	mux.HandleFunc(pattern, s.serve)
+	mux.HandleFunc(routes.generate, s.serve)
+	mux.HandleFunc(routes.models, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, encode(s.api.catalog(Models())))
+	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
-	s.URL = server.URL + base
+	s.URL = server.URL + routes.base
 	return s
 }
 
@@ -152,33 +165,4 @@ func (s *Server) render(turn Turn, stream bool) []string {
 	default:
 		return halves(encode(s.api.whole(turn)))
 	}
-}
-
-// An object is a JSON object in a made-up reply.
-type object map[string]any
-
-func encode(v object) string {
-	data, err := json.Marshal(v, json.Deterministic(true), jsontext.AllowDuplicateNames(true))
-	if err != nil {
-		panic(err)
-	}
-	return string(data)
-}
-
-// halves splits s in two, between characters.
-func halves(s string) []string {
-	middle := 0
-	for i := range s {
-		if i <= len(s)/2 {
-			middle = i
-		}
-	}
-	return []string{s[:middle], s[middle:]}
-}
-
-func words(text string) []string {
-	if text == "" {
-		return nil
-	}
-	return strings.SplitAfter(text, " ")
 }

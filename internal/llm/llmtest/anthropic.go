@@ -1,0 +1,209 @@
+package llmtest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+)
+
+// anthropicAPI is Messages. A model whose id starts with "claude-haiku-4" thinks
+// only within a budget, and one that starts with "claude-opus-5" only adaptively.
+type anthropicAPI struct{}
+
+var anthropicID = regexp.MustCompile(`^[a-zA-Z0-9_-]+$`)
+
+type anthropicRequest struct {
+	Model     string                `json:"model"`
+	MaxTokens int                   `json:"max_tokens"`
+	System    parts[anthropicBlock] `json:"system"`
+	Messages  []struct {
+		Role    string                `json:"role"`
+		Content parts[anthropicBlock] `json:"content"`
+	} `json:"messages"`
+	Tools []struct {
+		Name        string         `json:"name"`
+		Description string         `json:"description"`
+		Schema      jsontext.Value `json:"input_schema"`
+		Strict      bool           `json:"strict"`
+	} `json:"tools"`
+	ToolChoice struct {
+		Type string `json:"type"`
+		Name string `json:"name"`
+	} `json:"tool_choice"`
+	Stream      bool     `json:"stream"`
+	Temperature *float64 `json:"temperature"`
+	TopP        *float64 `json:"top_p"`
+	Stop        []string `json:"stop_sequences"`
+	Thinking    struct {
+		Type    string         `json:"type"`
+		Budget  int            `json:"budget_tokens"`
+		Display string         `json:"display"`
+		Binding jsontext.Value `json:"block_binding"`
+	} `json:"thinking"`
+	Output struct {
+		Effort string `json:"effort"`
+		Format struct {
+			Type   string         `json:"type"`
+			Schema jsontext.Value `json:"schema"`
+		} `json:"format"`
+	} `json:"output_config"`
+}
+
+type anthropicBlock struct {
+	Type      string  `json:"type"`
+	Text      string  `json:"text"`
+	Thinking  *string `json:"thinking"`
+	Signature string  `json:"signature"`
+	Data      string  `json:"data"`
+	Title     string  `json:"title"`
+	Source    struct {
+		Type      string `json:"type"`
+		URL       string `json:"url"`
+		MediaType string `json:"media_type"`
+		Data      []byte `json:"data"`
+	} `json:"source"`
+	ID      string                `json:"id"`
+	Name    string                `json:"name"`
+	Input   jsontext.Value        `json:"input"`
+	CallID  string                `json:"tool_use_id"`
+	Content parts[anthropicBlock] `json:"content"`
+	IsError bool                  `json:"is_error"`
+}
+
+func (anthropicAPI) routes() routes {
+	return routes{generate: "POST /v1/messages", models: "GET /v1/models"}
+}
+
+func (anthropicAPI) catalog(models []string) object { return dataList(models) }
+
+func (anthropicAPI) problem(_ int, message string) object {
+	return object{"type": "error", "error": object{"type": "api_error", "message": message}}
+}
+
+func (anthropicAPI) parse(req *Request, _ *http.Request, issued func(string) bool) error {
+	var body anthropicRequest
+	if err := decodeStrictly(req.Body, &body); err != nil {
+		return err
+	}
+	req.Model, req.Stream = body.Model, body.Stream
+	req.ToolChoice, req.ChosenTool = body.ToolChoice.Type, body.ToolChoice.Name
+	if req.ToolChoice == "any" || req.ToolChoice == "tool" {
+		req.ToolChoice = "required"
+	}
+	strict := func(schema jsontext.Value) error {
+		return checkStrict(schema, "minimum", "maximum", "minLength", "maxLength", "maxItems")
+	}
+	errs := []error{body.checkSettings(req), body.checkThinking(req), body.checkOrder(), strict(body.Output.Format.Schema)}
+	for _, tool := range body.Tools {
+		req.Tools = append(req.Tools, Tool{tool.Name, tool.Description, string(tool.Schema)})
+		if tool.Strict {
+			errs = append(errs, strict(tool.Schema))
+		}
+	}
+	errs = append(errs, req.addBlocks(Message{Role: "system"}, body.System, issued))
+	for _, m := range body.Messages {
+		errs = append(errs, req.addBlocks(Message{Role: m.Role}, m.Content, issued))
+	}
+	return errors.Join(append(errs, rules{name: portableName, id: anthropicID, maxTools: 128}.check(req))...)
+}
+
+// addBlocks adds a message for each result among blocks, then m with the rest.
+func (r *Request) addBlocks(m Message, blocks []anthropicBlock, issued func(string) bool) error {
+	rest := false
+	for _, b := range blocks {
+		switch b.Type {
+		case "tool_result":
+			if rest || len(b.Content) == 0 {
+				return errors.New("tool_result blocks must come first, and not be empty")
+			}
+			if err := r.addBlocks(Message{Role: "tool", CallID: b.CallID, IsError: b.IsError}, b.Content, issued); err != nil {
+				return err
+			}
+			continue
+		case "text":
+			if strings.TrimSpace(b.Text) == "" {
+				return errors.New("text content blocks must contain non-whitespace text")
+			}
+			m.Text += b.Text
+		case "thinking", "redacted_thinking":
+			if !issued(b.Data) && (b.Thinking == nil || !verify(b.Signature, *b.Thinking, issued)) {
+				return errors.New("invalid signature in thinking block")
+			}
+		case "image", "document":
+			m.Files = append(m.Files, cmp.Or(b.Source.URL, dataURL(b.Source.MediaType, b.Source.Data)))
+		case "tool_use":
+			m.Calls = append(m.Calls, Call{b.ID, b.Name, string(b.Input)})
+		default:
+			return fmt.Errorf("%q is not a type of block", b.Type)
+		}
+		rest = true
+	}
+	if rest {
+		r.Messages = append(r.Messages, m)
+	}
+	return nil
+}
+
+func (r anthropicRequest) checkSettings(req *Request) error {
+	version := req.Header.Get("Anthropic-Version")
+	switch sampled := r.Temperature != nil || r.TopP != nil; {
+	case version == "":
+		return errors.New("anthropic-version: header is required")
+	case r.MaxTokens < 1:
+		return errors.New("max_tokens: field required")
+	case sampled && (version != "2023-06-01" || strings.HasPrefix(r.Model, "claude-opus-5")):
+		return errors.New("temperature, top_p: extra inputs are not permitted")
+	case !slices.Contains([]string{"", "low", "medium", "high", "xhigh", "max"}, r.Output.Effort):
+		return fmt.Errorf("output_config.effort: %q is not a level", r.Output.Effort)
+	}
+	return nil
+}
+
+func (r anthropicRequest) checkThinking(req *Request) error {
+	switch {
+	case r.Thinking.Binding != nil && !strings.Contains(req.Header.Get("Anthropic-Beta"), "thinking-binding-controls"):
+		return errors.New("thinking.block_binding: extra inputs are not permitted")
+	case strings.HasPrefix(r.Model, "claude-haiku-4") && (r.Thinking.Type == "adaptive" || r.Output.Effort != ""):
+		return errors.New("this model supports neither adaptive thinking nor effort")
+	case r.Thinking.Type != "enabled":
+		return nil
+	case strings.HasPrefix(r.Model, "claude-opus-5"):
+		return errors.New("thinking.type enabled is not supported for this model")
+	case r.Thinking.Budget < 1024 || r.Thinking.Budget >= r.MaxTokens:
+		return errors.New("thinking.budget_tokens must be at least 1024, and less than max_tokens")
+	case req.ToolChoice == "required":
+		return errors.New("thinking may not be enabled when tool_choice forces tool use")
+	case r.Temperature != nil && *r.Temperature != 1:
+		return errors.New("temperature may only be set to 1 when thinking is enabled")
+	}
+	opening := "" // the first block that the assistant made since the user last spoke
+	for _, m := range r.Messages {
+		if m.Role == "assistant" && len(m.Content) > 0 {
+			opening = cmp.Or(opening, m.Content[0].Type)
+		} else if slices.ContainsFunc(m.Content, func(b anthropicBlock) bool { return b.Type != "tool_result" }) {
+			opening = ""
+		}
+	}
+	if opening != "" && !strings.HasSuffix(opening, "thinking") {
+		return errors.New("when thinking is enabled, a final assistant message must start with a thinking block")
+	}
+	return nil
+}
+
+func (r anthropicRequest) checkOrder() error {
+	for i, m := range r.Messages {
+		switch {
+		case len(m.Content) == 0:
+			return fmt.Errorf("messages.%d: content must not be empty", i)
+		case m.Role != "user" && (m.Role != "assistant" || i == 0 || i == len(r.Messages)-1):
+			return fmt.Errorf("messages.%d: expected the role user", i)
+		}
+	}
+	return nil
+}
