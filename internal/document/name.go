@@ -22,6 +22,8 @@ func CheckName(field, name string) error {
 		return fault.Invalid(field, "is required")
 	case utf8.RuneCountInString(name) > maxNameLength:
 		return fault.Invalid(field, "is longer than %d characters", maxNameLength)
+	case !utf8.ValidString(name):
+		return fault.Invalid(field, "is not UTF-8")
 	case strings.ContainsAny(name, "/@") || strings.ContainsFunc(name, unicode.IsControl):
 		return fault.Invalid(field, "must not contain /, @ or control characters")
 	case name != strings.TrimSpace(name) || strings.Trim(name, ".") == "":

@@ -2,9 +2,7 @@ package document
 
 import (
 	"bytes"
-	"errors"
 	"regexp"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -23,7 +21,7 @@ type Limits struct {
 // A Source is a well-formed document, as JSON, that remembers its lines.
 type Source struct {
 	JSON  jsontext.Value
-	lines map[string]int // by field path; nil if JSON is the original text
+	marks []mark // nil if JSON is the original text
 }
 
 // Text returns a file's text as UTF-8. A byte-order mark tells UTF-16.
@@ -42,7 +40,7 @@ func Text(data []byte) ([]byte, error) {
 
 // looksLikeJSON tells JSON from YAML's {flow: style}. The YAML parser cannot
 // serve for both, as it refuses some of JSON's escapes.
-var looksLikeJSON = regexp.MustCompile(`^\s*\{\s*"`)
+var looksLikeJSON = regexp.MustCompile(`^\s*\{\s*["/]`)
 
 // Parse reads a file of JSON or YAML.
 func Parse(data []byte, limits Limits) (*Source, error) {
@@ -87,61 +85,3 @@ func (l Limits) tooDeep(line int) error {
 
 // Decode is the package's Decode, with the line in its error.
 func (s *Source) Decode(v any) error { return s.Locate(Decode(s.JSON, v)) }
-
-// Locate adds to a *fault.Error the line of its field or, if the document lacks
-// that field, of the nearest one that encloses it. Other errors, and nil, pass.
-func (s *Source) Locate(err error) error {
-	problem, ok := errors.AsType[*fault.Error](err)
-	if !ok {
-		return err
-	}
-	lines := s.lines
-	if lines == nil {
-		lines = jsonLines(s.JSON, problem.Field)
-	}
-	for path := problem.Field; path != ""; path = path[:max(0, strings.LastIndexAny(path, ".["))] {
-		if line, ok := lines[path]; ok {
-			return atLine(line, problem)
-		}
-	}
-	return err
-}
-
-// jsonLines returns the lines of field and of the fields that enclose it.
-func jsonLines(text []byte, field string) map[string]int {
-	lines := map[string]int{}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
-	for {
-		token, err := decoder.ReadToken()
-		if err != nil {
-			return lines
-		}
-		path := fieldPath(decoder.StackPointer())
-		if _, seen := lines[path]; !seen && strings.HasPrefix(field, path) {
-			lines[path] = lineAt(text, decoder.InputOffset())
-		}
-		if kind := token.Kind(); (kind == '{' || kind == '[') && !strings.HasPrefix(field, path) {
-			skipContents(decoder)
-		}
-	}
-}
-
-func skipContents(decoder *jsontext.Decoder) {
-	for decoder.PeekKind() != '}' && decoder.PeekKind() != ']' && decoder.SkipValue() == nil {
-		continue
-	}
-}
-
-func lineAt(text []byte, offset int64) int {
-	return 1 + bytes.Count(text[:min(max(offset, 0), int64(len(text)))], []byte("\n"))
-}
-
-func atLine(line int, err error) error {
-	problem, ok := errors.AsType[*fault.Error](err)
-	if !ok {
-		return err
-	}
-	located := *problem
-	located.Line = line
-	return &located
-}

@@ -2,9 +2,12 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
+	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,86 +22,80 @@ func parseYAML(text []byte, limits Limits) (*Source, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var root, next yaml.Node
 	if err := decoder.Decode(&root); err != nil {
-		return nil, yamlFault(err)
+		return nil, yamlFault(text, err)
 	}
+	c := converter{limits: limits}
 	if err := decoder.Decode(&next); err == nil && next.Content[0].ShortTag() != "!!null" {
-		return nil, malformed(&next, "", "a second document starts here; a file holds one")
+		return nil, c.malformed(&next, "a second document starts here; a file holds one")
 	} else if err != nil && !errors.Is(err, io.EOF) {
-		return nil, yamlFault(err)
+		return nil, yamlFault(text, err)
 	}
-	c := converter{limits: limits, lines: map[string]int{}}
-	if err := c.value(root.Content[0], "", 0); err != nil {
+	if err := c.value(root.Content[0], 0); err != nil {
 		return nil, err
 	}
-	return &Source{JSON: c.out, lines: c.lines}, nil
+	return &Source{JSON: c.out, marks: c.marks}, nil
 }
-
-func yamlFault(err error) error {
-	if errors.Is(err, io.EOF) {
-		return fault.New(fault.KindMalformed, "the document is empty")
-	}
-	if load, ok := errors.AsType[*yaml.LoadError](err); ok {
-		return atLine(load.Mark.Line, fault.New(fault.KindMalformed, "not valid YAML: %s", load.Message))
-	}
-	return fault.New(fault.KindMalformed, "not valid YAML: %v", err)
-}
-
-func malformed(node *yaml.Node, path, message string) error {
-	return &fault.Error{Kind: fault.KindMalformed, Field: path, Line: node.Line, Message: message}
-}
-
-// maxLocatedDepth bounds the paths that are kept, whose total size would
-// otherwise grow with the square of the nesting.
-const maxLocatedDepth = 12
 
 type converter struct {
 	limits Limits
 	out    []byte
-	lines  map[string]int
-	merged int // members visited through <<, which may leave no trace in out
+	marks  []mark
+	path   []string // the steps to the value being written
+	merged int      // members visited through <<, which may leave no trace in out
 }
 
-func (c *converter) value(node *yaml.Node, path string, depth int) error {
-	if len(c.out) > c.limits.MaxBytes { // aliases can multiply a small file
+func (c *converter) malformed(node *yaml.Node, message string) error {
+	problem := &fault.Error{Kind: fault.KindMalformed, Line: node.Line, Message: message}
+	for _, step := range c.path {
+		problem.Field = fault.Join(problem.Field, step)
+	}
+	return problem
+}
+
+// enter begins a child of the value being written, which came from that line.
+func (c *converter) enter(step string, line int) {
+	c.path = append(c.path, step)
+	if len(c.marks) == 0 || c.marks[len(c.marks)-1].line != line {
+		c.marks = append(c.marks, mark{offset: len(c.out), line: line})
+	}
+}
+
+func (c *converter) leave() { c.path = c.path[:len(c.path)-1] }
+
+func unalias(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
+
+func (c *converter) value(node *yaml.Node, depth int) (err error) {
+	switch node = unalias(node); {
+	case !strings.HasPrefix(node.ShortTag(), "!!"):
+		err = c.malformed(node, "starts with !, which YAML takes for a tag; put it in quotes if it is text")
+	case node.Kind == yaml.ScalarNode:
+		err = c.scalar(node)
+	case depth >= c.limits.MaxDepth:
+		err = c.limits.tooDeep(node.Line)
+	case node.Kind == yaml.SequenceNode:
+		err = c.sequence(node, depth+1)
+	default:
+		c.out = append(c.out, '{')
+		err = c.members(node, depth+1, map[string]bool{})
+		c.out = append(c.out, '}')
+	}
+	if err == nil && len(c.out) > c.limits.MaxBytes { // aliases can multiply a small file
 		return c.limits.tooLarge()
 	}
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
-	}
-	if node.Kind == yaml.ScalarNode {
-		return c.scalar(node, path)
-	}
-	if depth == c.limits.MaxDepth {
-		return c.limits.tooDeep(node.Line)
-	}
-	if node.Kind == yaml.SequenceNode {
-		return c.sequence(node, path, depth+1)
-	}
-	c.out = append(c.out, '{')
-	err := c.members(node, path, depth+1, map[string]bool{})
-	c.out = append(c.out, '}')
 	return err
 }
 
-// locate returns the path of a child, and records its line.
-func (c *converter) locate(parent, child string, line, depth int) string {
-	if depth > maxLocatedDepth {
-		return parent
-	}
-	path := fault.Join(parent, child)
-	c.lines[path] = line
-	return path
-}
-
-func (c *converter) sequence(node *yaml.Node, path string, depth int) error {
+func (c *converter) sequence(node *yaml.Node, depth int) error {
 	c.out = append(c.out, '[')
 	for i, item := range node.Content {
 		if i > 0 {
 			c.out = append(c.out, ',')
 		}
-		if err := c.value(item, c.locate(path, "["+strconv.Itoa(i)+"]", item.Line, depth), depth); err != nil {
+		c.enter("["+strconv.Itoa(i)+"]", item.Line)
+		if err := c.value(item, depth); err != nil {
 			return err
 		}
+		c.leave()
 	}
 	c.out = append(c.out, ']')
 	return nil
@@ -106,38 +103,39 @@ func (c *converter) sequence(node *yaml.Node, path string, depth int) error {
 
 // members writes a mapping's own members and then those that it merges in,
 // leaving out the names that are written already.
-func (c *converter) members(node *yaml.Node, path string, depth int, written map[string]bool) error {
+func (c *converter) members(node *yaml.Node, depth int, written map[string]bool) error {
 	own := map[string]bool{}
 	var merges []*yaml.Node
 	for i := 0; i < len(node.Content); i += 2 {
-		key, value := node.Content[i], node.Content[i+1]
+		key, value := unalias(node.Content[i]), node.Content[i+1]
 		switch {
 		case key.Kind != yaml.ScalarNode:
-			return malformed(key, path, `a value that starts with {{ needs quotes, as in "{{name}}"`)
+			return c.malformed(key, `a value that starts with {{ needs quotes, as in "{{name}}"`)
 		case key.ShortTag() == "!!merge":
 			merges = append(merges, value)
 		case own[key.Value]:
-			return malformed(key, fault.Join(path, key.Value), "is given twice")
+			c.enter(key.Value, key.Line)
+			return c.malformed(key, "is given twice")
 		case !written[key.Value]:
 			if len(written) > 0 {
 				c.out = append(c.out, ',')
 			}
 			own[key.Value], written[key.Value] = true, true
+			c.enter(key.Value, key.Line)
 			c.quote(key.Value)
 			c.out = append(c.out, ':')
-			if err := c.value(value, c.locate(path, key.Value, key.Line, depth), depth); err != nil {
+			if err := c.value(value, depth); err != nil {
 				return err
 			}
+			c.leave()
 		}
 	}
-	return c.merge(merges, path, depth, written)
+	return c.merge(merges, depth, written)
 }
 
-func (c *converter) merge(sources []*yaml.Node, path string, depth int, written map[string]bool) error {
+func (c *converter) merge(sources []*yaml.Node, depth int, written map[string]bool) error {
 	for _, source := range sources {
-		if source.Kind == yaml.AliasNode {
-			source = source.Alias
-		}
+		source = unalias(source)
 		c.merged += 1 + len(source.Content)
 		var err error
 		switch {
@@ -146,11 +144,11 @@ func (c *converter) merge(sources []*yaml.Node, path string, depth int, written 
 		case depth >= c.limits.MaxDepth:
 			err = c.limits.tooDeep(source.Line)
 		case source.Kind == yaml.SequenceNode:
-			err = c.merge(source.Content, path, depth+1, written)
+			err = c.merge(source.Content, depth+1, written)
 		case source.Kind == yaml.MappingNode:
-			err = c.members(source, path, depth+1, written)
+			err = c.members(source, depth+1, written)
 		default:
-			err = malformed(source, path, "<< takes a mapping or a list of them")
+			err = c.malformed(source, "<< takes a mapping or a list of them")
 		}
 		if err != nil {
 			return err
@@ -159,7 +157,11 @@ func (c *converter) merge(sources []*yaml.Node, path string, depth int, written 
 	return nil
 }
 
-func (c *converter) scalar(node *yaml.Node, path string) error {
+// leadingZero matches 010, which is 8 or 10 by the version of YAML, and is most
+// likely a code whose zero matters.
+var leadingZero = regexp.MustCompile(`^[-+]?0\d`)
+
+func (c *converter) scalar(node *yaml.Node) error {
 	switch node.ShortTag() {
 	case "!!int", "!!float", "!!bool", "!!null":
 	default: // dates too stay as they were typed
@@ -167,14 +169,17 @@ func (c *converter) scalar(node *yaml.Node, path string) error {
 		return nil
 	}
 	text := jsontext.Value(node.Value)
-	if !text.IsValid() { // a spelling that JSON lacks, such as 0x1F, .5, True or ~
+	if !text.IsValid() || bytes.ContainsAny(text, `"[{`) { // a spelling that JSON lacks, such as 0x1F, .5, True or ~
+		if leadingZero.Match(text) {
+			return c.malformed(node, "starts with a zero; put it in quotes if it is text, or leave the zero out")
+		}
 		var value any
 		err := node.Decode(&value)
 		if err == nil {
 			text, err = json.Marshal(value)
 		}
 		if err != nil {
-			return malformed(node, path, "is a value that JSON cannot hold; put it in quotes if it is text")
+			return c.malformed(node, "is a value that JSON cannot hold; put it in quotes if it is text")
 		}
 	}
 	c.out = append(c.out, text...)
