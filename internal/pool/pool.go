@@ -26,8 +26,8 @@ type Pool struct {
 }
 
 // New returns a pool that admits size attempts at once and perMinute a minute,
-// evenly spaced. Zero means no limit. An eighth of the slots, and at least one
-// if there are two, is kept for interactive work.
+// no more than a second's share together. Zero means no limit. An eighth of the
+// slots, and at least one if there are two, is kept for interactive work.
 func New(size, perMinute int) *Pool {
 	p := &Pool{}
 	if perMinute > 0 {
@@ -46,6 +46,9 @@ func New(size, perMinute int) *Pool {
 // own quota holds nothing of the shared pool that follows it. Unless it fails,
 // the caller calls release once.
 func Acquire(ctx context.Context, priority Priority, pools ...*Pool) (release func(), err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	var held []semaphore
 	release = func() {
 		for _, s := range held {
