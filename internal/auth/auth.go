@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/document"
 )
 
 // A Scope is where a request acts. Every query of a feature is limited to one.
@@ -49,6 +50,9 @@ func (s *Service) Home() Scope { return s.home }
 
 // CreateOrg adds an org with a default project, and returns that project's scope.
 func (s *Service) CreateOrg(ctx context.Context, name string) (Scope, error) {
+	if err := document.CheckName("name", name); err != nil {
+		return Scope{}, err
+	}
 	orgID := db.NewID("org")
 	if err := s.db.Write(ctx, func(tx *db.Tx) error { return insertOrg(tx, orgID, name) }); err != nil {
 		return Scope{}, err

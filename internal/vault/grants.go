@@ -32,6 +32,9 @@ var notInName = regexp.MustCompile(`[^A-Z0-9]+`)
 // that origin alone, and returns its name, which starts with label. The same
 // credential for the same origin always gives the same secret.
 func (v *Vault) Capture(ctx context.Context, scope auth.Scope, label, value, origin string) (string, error) {
+	if err := secret.CheckValue("", value); err != nil {
+		return "", err
+	}
 	digest := v.Digest([]byte(origin + " " + value))
 	captured := func(r db.Reader) (string, error) {
 		return db.Column[string](r.Row(`SELECT name FROM secrets WHERE project_id = $1 AND digest = $2`, scope.ProjectID, digest))
