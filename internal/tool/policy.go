@@ -49,6 +49,7 @@ func (p Policy) Backoff(n int, failure *Failure) (wait time.Duration, again bool
 	if failure.RetryAfter > 0 {
 		return min(failure.RetryAfter, MaxBackoff), true
 	}
-	millis := retry.InitialDelayMS * math.Pow(retry.Factor, float64(n-1))
+	growth := min(math.Pow(retry.Factor, float64(n-1)), math.MaxFloat64) // as 0 × ∞ is no number
+	millis := retry.InitialDelayMS * growth
 	return time.Duration(min(millis*float64(time.Millisecond), float64(MaxBackoff))), true
 }
