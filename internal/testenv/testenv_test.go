@@ -1,6 +1,7 @@
 package testenv_test
 
 import (
+	"net"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -53,5 +54,20 @@ func TestWhatIsMissingEndsTheTest(t *testing.T) {
 func TestRootHoldsThisPackage(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(testenv.Root(t), "internal", "testenv", "testenv.go")); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestLoopbackOnlyHasNoOtherAddress(t *testing.T) {
+	if !testenv.LoopbackOnly(t) {
+		return
+	}
+	addresses, err := net.InterfaceAddrs()
+	if err != nil || len(addresses) == 0 {
+		t.Fatalf("got the addresses %v and %v, want loopback", addresses, err)
+	}
+	for _, address := range addresses {
+		if !address.(*net.IPNet).IP.IsLoopback() {
+			t.Errorf("%s is not loopback", address)
+		}
 	}
 }

@@ -18,6 +18,9 @@ func failureOf(ctx context.Context, err error) *tool.Failure {
 	failure := httptool.ConnectionFailure(ctx, cause(err), !opening && !is[*unsentError](err))
 	if status, ok := errors.AsType[*statusError](err); ok {
 		failure = httptool.StatusFailure(status.resp, status.body)
+		if status.refusal != nil {
+			failure.Message = rpcError{status.refusal}.Error()
+		}
 	}
 	if refusal, ok := errors.AsType[rpcError](err); ok {
 		failure = &tool.Failure{Kind: tool.Refused, Message: refusal.Error()}
@@ -44,7 +47,11 @@ func (c *Client) diagnose(err error) *tool.StageError {
 		return diagnosis
 	}
 	if status, ok := errors.AsType[*statusError](err); ok {
-		return httptool.DiagnoseStatus(status.resp.StatusCode)
+		diagnosis := httptool.DiagnoseStatus(status.resp.StatusCode)
+		if status.refusal != nil {
+			diagnosis.Message += ": " + rpcError{status.refusal}.Error()
+		}
+		return diagnosis
 	}
 	diagnosis := &tool.StageError{Stage: tool.StageDiscovery, Message: cause(err).Error(), Hint: "look at the server's log"}
 	if is[*openError](err) {

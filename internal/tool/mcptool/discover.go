@@ -40,8 +40,8 @@ func (c *Client) Discover(ctx context.Context) (tool.Catalog, error) {
 }
 
 type page struct {
-	Tools      []jsontext.Value `json:"tools"`
-	NextCursor string           `json:"nextCursor"`
+	Tools      jsontext.Value `json:"tools"` // may be null, but not absent
+	NextCursor string         `json:"nextCursor"`
 }
 
 // list returns the entries of every page.
@@ -57,10 +57,11 @@ func (s *session) list(ctx context.Context, limits Limits) ([]jsontext.Value, er
 			return nil, err
 		}
 		var p page
-		if decode(result, &p) != nil {
+		var listed []jsontext.Value
+		if decode(result, &p) != nil || decode(p.Tools, &listed) != nil {
 			return nil, notMCPError("its answer is not a list of tools")
 		}
-		entries, size = append(entries, p.Tools...), size+len(result)
+		entries, size = append(entries, listed...), size+len(result)
 		switch cursor = p.NextCursor; {
 		case len(entries) > limits.MaxTools:
 			return nil, listError("raise the limit, or have the server offer fewer",

@@ -44,8 +44,9 @@ func (e rpcError) Error() string {
 
 // A statusError is an HTTP reply that is not a success.
 type statusError struct {
-	resp *http.Response
-	body []byte
+	resp    *http.Response
+	body    []byte
+	refusal *jsonrpc.Error // what the body of a 400 says, if it is JSON-RPC
 }
 
 func (e *statusError) Error() string {

@@ -1,6 +1,7 @@
 package mcptool
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -79,14 +80,13 @@ func (g *gate) send(req *http.Request, x *exchange) (*http.Response, error) {
 
 // admit checks a reply, and bounds what can be read of it.
 func (g *gate) admit(resp *http.Response, method string, x *exchange) error {
-	mediaType, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
-	switch {
+	switch mediaType := mediaTypeOf(resp); {
 	case resp.StatusCode/100 != 2:
 		return g.admitRefusal(resp, x)
 	case method != http.MethodGet && (x == nil || !g.streamable):
 		return nil // an acknowledgement, which nobody reads
 	case mediaType == eventStream:
-		resp.Body = &eventLimiter{ReadCloser: resp.Body, max: g.maxBytes, onExcess: g.onExcess(x)}
+		resp.Body = &eventFilter{Closer: resp.Body, events: g.events(resp), onFault: g.onFault(x)}
 		return nil
 	case mediaType == "application/json" && method == http.MethodPost:
 		return g.admitJSON(resp, x)
@@ -95,26 +95,41 @@ func (g *gate) admit(resp *http.Response, method string, x *exchange) error {
 	}
 }
 
-// onExcess returns what ends a stream that holds too large an event.
-func (g *gate) onExcess(x *exchange) func() {
-	if x == nil {
-		return func() { g.session.end(tooLargeError{limit: g.maxBytes, shared: true}) }
+func mediaTypeOf(resp *http.Response) string {
+	mediaType, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
+	return mediaType
+}
+
+func (g *gate) events(resp *http.Response) eventReader {
+	return eventReader{bufio.NewReader(resp.Body), g.maxBytes}
+}
+
+// onFault returns what ends a faulty stream: its call or, if it is the legacy
+// stream that all calls share, its session.
+func (g *gate) onFault(x *exchange) func(error) {
+	if x != nil {
+		return x.abort
 	}
-	return func() { x.abort(tooLargeError{limit: g.maxBytes}) }
+	return func(err error) {
+		if is[tooLargeError](err) {
+			err = tooLargeError{limit: g.maxBytes, shared: true}
+		}
+		g.session.end(err)
+	}
 }
 
 // admitRefusal lets through only the refusal that the SDK negotiates on.
 func (g *gate) admitRefusal(resp *http.Response, x *exchange) error {
 	body, _ := g.buffer(resp) // the status says enough without it
-	if x != nil && x.handshake && resp.StatusCode == http.StatusBadRequest {
-		message, _ := jsonrpc.DecodeMessage(body)
-		if response, ok := message.(*jsonrpc.Response); ok {
-			if refusal, ok := errors.AsType[*jsonrpc.Error](response.Error); ok && refusal.Code == mcp.CodeUnsupportedProtocolVersion {
-				return nil
-			}
-		}
+	status := &statusError{resp: resp, body: body}
+	message, _ := jsonrpc.DecodeMessage(body)
+	if response, ok := message.(*jsonrpc.Response); ok && resp.StatusCode == http.StatusBadRequest {
+		status.refusal, _ = errors.AsType[*jsonrpc.Error](response.Error)
 	}
-	return &statusError{resp: resp, body: body}
+	if x != nil && x.handshake && status.refusal != nil && status.refusal.Code == mcp.CodeUnsupportedProtocolVersion {
+		return nil
+	}
+	return status
 }
 
 func (g *gate) admitJSON(resp *http.Response, x *exchange) error {
@@ -142,32 +157,4 @@ func (g *gate) buffer(resp *http.Response) ([]byte, error) {
 	default:
 		return body, nil
 	}
-}
-
-// An eventLimiter fails a stream of server-sent events at the first one that is
-// longer than max.
-type eventLimiter struct {
-	io.ReadCloser
-	max      int
-	onExcess func()
-	size     int  // of the event so far
-	midLine  bool // the line so far is not blank
-}
-
-func (l *eventLimiter) Read(p []byte) (int, error) {
-	n, err := l.ReadCloser.Read(p)
-	for line := range bytes.Lines(p[:n]) {
-		if l.size += len(line); l.size > l.max {
-			l.onExcess()
-			return 0, tooLargeError{limit: l.max}
-		}
-		l.midLine = l.midLine || len(bytes.TrimRight(line, "\r\n")) > 0
-		if line[len(line)-1] == '\n' {
-			if !l.midLine {
-				l.size = 0
-			}
-			l.midLine = false
-		}
-	}
-	return n, err
 }

@@ -92,7 +92,7 @@ func (a *attempt) prepareAnswers(r reply, acceptDefaults bool) *tool.Failure {
 			return &tool.Failure{Message: fmt.Sprintf("the tool needs %q of its client, which Toolroom does not offer", q.Method)}
 		}
 		a.answers[key] = answer
-		if note != "" && !slices.Contains(a.notes, note) {
+		if note != "" {
 			a.notes = append(a.notes, note)
 		}
 	}

@@ -1,10 +1,7 @@
 package mcptool
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"io"
 	"net/http"
 	"sync"
 	"time"
@@ -21,7 +18,7 @@ const maxListenDelay = time.Second
 // only for calls, and its loss never ends the session.
 type listener struct {
 	session *session
-	client  *http.Client
+	gate    *gate
 	url     string
 
 	mu    sync.Mutex
@@ -48,45 +45,44 @@ func (l *listener) open(ctx context.Context) {
 }
 
 // listen reads the stream to its end, after which the next call opens it again.
-// A server that refuses it is not asked a second time.
+// A server that does not offer one is not asked a second time.
 func (l *listener) listen(opened func()) {
 	defer opened()
-	ctx, abort := context.WithCancelCause(l.session.ctx)
-	defer abort(nil)
-	req, err := http.NewRequestWithContext(withExchange(ctx, &exchange{abort: abort}), http.MethodGet, l.url, nil)
+	if offered := l.relay(opened); offered {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		l.ready = nil
+	}
+}
+
+func (l *listener) relay(opened func()) (offered bool) {
+	req, err := http.NewRequestWithContext(l.session.ctx, http.MethodGet, l.url, nil)
 	if err != nil {
-		return
+		return false
 	}
 	req.Header.Set("Accept", eventStream)
 	req.Header.Set("Mcp-Session-Id", l.session.SessionID())
-	resp, err := l.client.Do(req)
+	resp, err := l.gate.send(req, nil)
 	if err != nil {
-		return
+		return true
 	}
 	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK || mediaTypeOf(resp) != eventStream {
+		return mayPass(resp.StatusCode)
+	}
 	opened()
-	l.relay(resp.Body)
-
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.ready = nil
-}
-
-func (l *listener) relay(events io.Reader) {
-	var data []byte
-	for lines := bufio.NewReader(events); ; {
-		line, err := lines.ReadBytes('\n')
+	for events := l.gate.events(resp); ; {
+		e, err := events.next()
 		if err != nil {
-			return
+			return true
 		}
-		if more, ok := bytes.CutPrefix(line, []byte("data:")); ok {
-			data = append(data, more...)
-		} else if len(bytes.TrimSpace(line)) == 0 {
-			message, _ := jsonrpc.DecodeMessage(data) // events that only keep the stream alive hold none
-			if request, ok := message.(*jsonrpc.Request); ok {
-				l.session.receive(request)
-			}
-			data = nil
+		if request, ok := e.message.(*jsonrpc.Request); ok {
+			l.session.receive(request)
 		}
 	}
+}
+
+func mayPass(status int) bool {
+	return status == http.StatusUnauthorized || status == http.StatusConflict ||
+		status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }

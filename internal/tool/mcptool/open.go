@@ -84,38 +84,38 @@ func (c *Client) dialProcess(*session) (mcp.Connection, error) {
 }
 
 func (c *Client) dialStreamable(s *session) (mcp.Connection, error) {
-	client, err := c.gateFor(s, true)
+	g, err := c.gateFor(s, true)
 	if err != nil {
 		return nil, err
 	}
-	s.listener = &listener{session: s, client: client, url: c.server.URL}
-	transport := mcp.StreamableClientTransport{Endpoint: c.server.URL, HTTPClient: client, MaxEventSize: -1}
+	s.listener = &listener{session: s, gate: g, url: c.server.URL}
+	transport := mcp.StreamableClientTransport{Endpoint: c.server.URL, HTTPClient: &http.Client{Transport: g}, MaxEventSize: -1}
 	return transport.Connect(s.ctx)
 }
 
 func (c *Client) dialSSE(s *session) (mcp.Connection, error) {
-	client, err := c.gateFor(s, false)
+	g, err := c.gateFor(s, false)
 	if err != nil {
 		return nil, err
 	}
 	silence := time.AfterFunc(c.timeouts.probe, func() { s.end(notMCPError("its event stream names no endpoint")) })
 	defer silence.Stop()
-	transport := mcp.SSEClientTransport{Endpoint: c.server.URL, HTTPClient: client, MaxEventSize: -1}
+	transport := mcp.SSEClientTransport{Endpoint: c.server.URL, HTTPClient: &http.Client{Transport: g}, MaxEventSize: -1}
 	return transport.Connect(s.ctx)
 }
 
-func (c *Client) gateFor(s *session, streamable bool) (*http.Client, error) {
+func (c *Client) gateFor(s *session, streamable bool) (*gate, error) {
 	u, err := egress.ParseURL(c.server.URL)
 	if err != nil {
 		return nil, &startError{fmt.Errorf("the address %w", err)}
 	}
-	return &http.Client{Transport: &gate{
+	return &gate{
 		session:    s,
 		client:     c.server.Client,
 		origin:     egress.Origin(u),
 		streamable: streamable,
 		maxBytes:   c.limits.MaxReplyBytes,
-	}}, nil
+	}, nil
 }
 
 // shakeHands agrees on a revision. If it fails, the connection is closed.

@@ -1,7 +1,6 @@
 package mcptool
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/base64"
 	"fmt"
@@ -117,14 +116,11 @@ func label(facts ...string) string {
 // result does. Servers on the Python SDK wrap what is not an object as
 // {"result": …}, and give a list as one block for each item.
 func repeats(texts []string, structured jsontext.Value) bool {
-	says := func(text string, value jsontext.Value) bool {
-		var s string
-		return value.Kind() == '"' && decode(value, &s) == nil && s == text || sameJSON(jsontext.Value(text), value)
+	said := make([]string, len(texts))
+	for i, text := range texts {
+		said[i] = gist(text)
 	}
-	anySays := func(value jsontext.Value) bool {
-		return slices.ContainsFunc(texts, func(text string) bool { return says(text, value) })
-	}
-	if anySays(structured) {
+	if slices.Contains(said, gistOf(structured)) {
 		return true
 	}
 	var wrapper map[string]jsontext.Value
@@ -132,15 +128,27 @@ func repeats(texts []string, structured jsontext.Value) bool {
 		return false
 	}
 	var items []jsontext.Value
-	return anySays(wrapper["result"]) ||
-		len(texts) > 0 && decode(wrapper["result"], &items) == nil && slices.EqualFunc(texts, items, says)
+	return slices.Contains(said, gistOf(wrapper["result"])) ||
+		decode(wrapper["result"], &items) == nil && len(items) > 0 &&
+			slices.EqualFunc(said, items, func(text string, item jsontext.Value) bool { return text == gistOf(item) })
 }
 
-// sameJSON disregards spacing, escapes and the order of members, but not digits.
-func sameJSON(a, b jsontext.Value) bool {
-	a, b = a.Clone(), b.Clone()
-	digits := jsontext.CanonicalizeRawInts(false)
-	return a.Kind() == b.Kind() && a.Canonicalize(digits) == nil && b.Canonicalize(digits) == nil && bytes.Equal(a, b)
+// gist rids text that is JSON of its spacing, its escapes and the order of its
+// members, but not of any digit of an integer.
+func gist(text string) string {
+	if value := jsontext.Value(text); value.Canonicalize(jsontext.CanonicalizeRawInts(false)) == nil {
+		return string(value)
+	}
+	return text
+}
+
+// gistOf returns the gist of the text that would say what value does.
+func gistOf(value jsontext.Value) string {
+	var text string
+	if value.Kind() != '"' || decode(value, &text) != nil {
+		text = string(value)
+	}
+	return gist(text)
 }
 
 // asText returns JSON on one line, as valid UTF-8.

@@ -34,7 +34,16 @@ type property struct {
 
 // mirrorsOf reads the x-mcp-header marks of a schema.
 func mirrorsOf(schema jsontext.Value) ([]mirror, error) {
-	return appendMirrors(nil, schema, nil)
+	mirrors, err := appendMirrors(nil, schema, nil)
+	taken := map[string]bool{}
+	for _, m := range mirrors {
+		header := strings.ToLower(m.Header)
+		if taken[header] {
+			return nil, fmt.Errorf("the x-mcp-header of %s repeats another", strings.Join(m.Path, "."))
+		}
+		taken[header] = true
+	}
+	return mirrors, err
 }
 
 func appendMirrors(mirrors []mirror, schema jsontext.Value, path []string) (_ []mirror, err error) {
@@ -53,8 +62,6 @@ func appendMirrors(mirrors []mirror, schema jsontext.Value, path []string) (_ []
 			return nil, fmt.Errorf("%s is not a header's name", where)
 		case decode(p.Type, &kind) != nil || kind != "string" && kind != "integer" && kind != "boolean":
 			return nil, fmt.Errorf("%s is not on a string, an integer or a boolean", where)
-		case slices.ContainsFunc(mirrors, func(m mirror) bool { return strings.EqualFold(m.Header, header) }):
-			return nil, fmt.Errorf("%s repeats another", where)
 		}
 		mirrors = append(mirrors, mirror{Header: header, Path: path})
 	}

@@ -1,0 +1,100 @@
+package mcptool
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+)
+
+// An event is a server-sent event.
+type event struct {
+	name    string
+	data    []byte
+	text    []byte          // its fields, as they came
+	message jsonrpc.Message // nil unless it holds one
+}
+
+// An eventReader reads a stream of events, none of which may be longer than max.
+type eventReader struct {
+	lines *bufio.Reader
+	max   int
+}
+
+// next returns the next event of a kind that MCP uses.
+func (r eventReader) next() (event, error) {
+	for {
+		e, err := r.scan()
+		isMessage := e.name == "" || e.name == "message"
+		if isMessage && len(e.data) > 0 {
+			e.message, _ = jsonrpc.DecodeMessage(e.data)
+		}
+		switch {
+		case e.message != nil:
+			return e, nil // even if the stream ended before the blank line
+		case err != nil:
+			return event{}, err
+		case isMessage && len(e.data) > 0:
+			return event{}, notMCPError("it sent an event that is not JSON-RPC")
+		case isMessage, e.name == "endpoint":
+			return e, nil
+		}
+	}
+}
+
+func (r eventReader) scan() (e event, _ error) {
+	for {
+		line, err := r.line(r.max - len(e.text))
+		field, value, _ := bytes.Cut(line, []byte(":"))
+		switch string(field) {
+		case "event":
+			e.name = string(bytes.TrimSpace(value))
+		case "data":
+			e.data = append(e.data, bytes.TrimSpace(value)...)
+		}
+		if len(field) < len(line) {
+			e.text = append(e.text, line...)
+		}
+		if err != nil || len(bytes.TrimSpace(line)) == 0 {
+			return e, err
+		}
+	}
+}
+
+func (r eventReader) line(room int) (line []byte, err error) {
+	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		var part []byte
+		part, err = r.lines.ReadSlice('\n')
+		if line = append(line, part...); len(line) > room {
+			return nil, tooLargeError{limit: r.max}
+		}
+	}
+	return line, err
+}
+
+// An eventFilter is a body that holds only the events which the SDK can read. It
+// would end the session over any other.
+type eventFilter struct {
+	io.Closer
+	events  eventReader
+	onFault func(error) // told of an event that is too large, or is not MCP
+	unread  []byte
+}
+
+func (f *eventFilter) Read(p []byte) (int, error) {
+	if len(f.unread) == 0 {
+		e, err := f.events.next()
+		if is[tooLargeError](err) || is[notMCPError](err) {
+			f.onFault(err)
+		}
+		if err != nil {
+			return 0, err
+		}
+		f.unread = append(e.text, "\n\n"...)
+	}
+	n := copy(p, f.unread)
+	f.unread = f.unread[n:]
+	return n, nil
+}
