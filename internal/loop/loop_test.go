@@ -22,7 +22,7 @@ func TestModelGetsTheMessagesAndEveryToolAsWritten(t *testing.T) {
 	strict := newTool("odd name!", read, nil)
 	strict.Strict = true
 	r := newRig(t, tools(strict))
-	r.Bindings = append(r.Bindings, loop.Binding{Tools: tools(manual("ask"))})
+	r.Bindings = append(r.Bindings, loop.Binding{Tools: tools(askTool())})
 	r.ModelID, r.Settings = "small", llm.Settings{MaxTokens: 7}
 	r.runUntil(loop.StopAnswer)
 
@@ -194,7 +194,7 @@ func (picky) Check(req llm.Request) error {
 }
 
 func TestCheckAsksAboutTheNextRequest(t *testing.T) {
-	r := newRig(t, tools(manual("ask")))
+	r := newRig(t, tools(askTool()))
 	r.Model = picky{}
 	for mode, want := range map[llm.ToolMode]error{llm.ToolsAuto: nil, llm.ToolsRequired: errors.ErrUnsupported} {
 		r.ToolChoice.Mode = mode

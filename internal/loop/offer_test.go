@@ -23,7 +23,7 @@ func TestChoiceIsForcedOnlyAfterAUserMessage(t *testing.T) {
 }
 
 func TestPromptThatEndsInAResultIsNotForced(t *testing.T) {
-	r := newRig(t, tools(manual("ask")))
+	r := newRig(t, tools(askTool()))
 	r.ToolChoice.Mode = llm.ToolsRequired
 	input := &r.journal.entries[0].Input
 	*input = append(*input, asks("ask").Message, llm.Message{Role: llm.RoleTool})

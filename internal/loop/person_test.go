@@ -14,7 +14,7 @@ import (
 
 func TestRunWaitsUntilNoCallIsOpen(t *testing.T) {
 	get := newTool("get", read, nil)
-	r := newRig(t, tools(manual("ask"), newTool("pay", guarded, nil), get), asks("ask", `pay {"n":1}`, "get"))
+	r := newRig(t, tools(askTool(), newTool("pay", guarded, nil), get), asks("ask", `pay {"n":1}`, "get"))
 	r.runUntil(waiting)
 	r.wantStatuses(loop.NeedsResponse, loop.NeedsApproval, loop.OK)
 

@@ -19,7 +19,7 @@ import (
 // same seed. The script checks the pairing and order of results in every request.
 func randomRig(t *testing.T, seed uint64) *rig {
 	random := rand.New(rand.NewPCG(seed, 0))
-	all := tools(manual("ask"), newTool("guarded", guarded, byNumber), newTool("read", read, byNumber),
+	all := tools(askTool(), newTool("guarded", guarded, byNumber), newTool("read", read, byNumber),
 		newTool("write", write, byNumber), newTool("idempotent", idempotent, byNumber), newTool("retried", retried, byNumber))
 	names := append(each(all, func(t *tool.Tool) string { return t.Name }), "unknown")
 
