@@ -109,6 +109,20 @@ func (a Agent) withoutRedirects() *http.Client {
 	return &client
 }
 
+// withoutDowngrades returns the client for discovery, whose documents say where
+// secrets go.
+func (a Agent) withoutDowngrades() *http.Client {
+	client := *a.HTTP
+	client.CheckRedirect = func(req *http.Request, via []*http.Request) error {
+		err := checkURL("a redirect's target", req.URL.String(), via[len(via)-1].URL.Scheme)
+		if err == nil && a.HTTP.CheckRedirect != nil {
+			return a.HTTP.CheckRedirect(req, via)
+		}
+		return err
+	}
+	return &client
+}
+
 // fetch makes one bounded request. body is JSON, or nil for a GET.
 func fetch(ctx context.Context, client *http.Client, address string, body io.Reader) (status int, reply []byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)

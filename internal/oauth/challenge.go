@@ -52,7 +52,7 @@ func (a Agent) provoke(ctx context.Context, resourceURL string) Challenge {
 		return Challenge{}
 	}
 	req.Header.Set("Accept", "application/json, text/event-stream")
-	resp, err := a.HTTP.Do(req)
+	resp, err := a.withoutDowngrades().Do(req)
 	if err != nil {
 		return Challenge{}
 	}

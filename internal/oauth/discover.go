@@ -98,7 +98,7 @@ func (a Agent) describeResource(ctx context.Context, resource *url.URL, challeng
 		}
 		places = slices.Insert(places, 0, challenge.MetadataURL)
 	}
-	about, err := firstDocument(ctx, a.HTTP, places, func(m *resourceMetadata) bool { return m.Resource != "" })
+	about, err := firstDocument(ctx, a.withoutDowngrades(), places, func(m *resourceMetadata) bool { return m.Resource != "" })
 	switch {
 	case about == nil:
 		return nil, err
@@ -140,7 +140,7 @@ func (a Agent) describeIssuer(ctx context.Context, issuer, resourceScheme string
 	}
 	u, _ := url.Parse(issuer) // checked above
 	origin, path := egress.Origin(u), strings.TrimSuffix(u.EscapedPath(), "/")
-	about, err := firstDocument(ctx, a.HTTP, []string{
+	about, err := firstDocument(ctx, a.withoutDowngrades(), []string{
 		origin + "/.well-known/oauth-authorization-server" + path,
 		origin + "/.well-known/openid-configuration" + path,
 		origin + path + "/.well-known/openid-configuration",
@@ -149,7 +149,7 @@ func (a Agent) describeIssuer(ctx context.Context, issuer, resourceScheme string
 		return Server{}, cmp.Or(err, fmt.Errorf("the authorization server %s %w", clip(issuer), errNoMetadata))
 	}
 	if strings.TrimSuffix(about.Issuer, "/") != strings.TrimSuffix(issuer, "/") {
-		return Server{}, fmt.Errorf("the metadata of the authorization server %s is that of another, %q", clip(issuer), clip(about.Issuer))
+		return Server{}, fmt.Errorf("the metadata of the authorization server %s is that of another, %q: give the authorization and token URLs", clip(issuer), clip(about.Issuer))
 	}
 	server := Server{
 		Issuer:           about.Issuer,
