@@ -128,33 +128,34 @@ func TestAnyAnswerToTheProbeFallsBackToInitialize(t *testing.T) {
 	}
 }
 
-func TestProgressAndCancellation(t *testing.T) {
-	check := func(t *testing.T, client *mcptool.Client) {
-		ctx, cancel := context.WithCancelCause(t.Context())
-		var got []tool.Progress
-		_, err := client.Call(ctx, tool.Discovered{Name: "work"}, tool.Call{OnProgress: func(p tool.Progress) {
-			if got = append(got, p); p.Done == p.Total {
-				cancel(errors.New("the run was cancelled"))
-			}
-		}})
-		cancel(nil)
-		wantFailure(t, err, tool.Unanswered, "the run was cancelled")
-		want := []tool.Progress{{Done: 1, Total: 3, Message: "working"}, {Done: 2, Total: 3, Message: "working"}, {Done: 3, Total: 3, Message: "working"}}
-		if !slices.Equal(got, want) {
-			t.Errorf("got the progress %v, want %v", got, want)
+func wantProgressAndCancellation(t *testing.T, client *mcptool.Client) {
+	ctx, cancel := context.WithCancelCause(t.Context())
+	var got []tool.Progress
+	_, err := client.Call(ctx, tool.Discovered{Name: "work"}, tool.Call{OnProgress: func(p tool.Progress) {
+		if got = append(got, p); p.Done == p.Total {
+			cancel(errors.New("the run was cancelled"))
 		}
-		wantEqual(t, "the server's side", mustCall(t, client, "await-cancellation", "{}"), "cancelled")
+	}})
+	cancel(nil)
+	wantFailure(t, err, tool.Unanswered, "the run was cancelled")
+	want := []tool.Progress{{Done: 1, Total: 3, Message: "working"}, {Done: 2, Total: 3, Message: "working"}, {Done: 3, Total: 3, Message: "working"}}
+	if !slices.Equal(got, want) {
+		t.Errorf("got the progress %v, want %v", got, want)
 	}
+	wantEqual(t, "the server's side", mustCall(t, client, "await-cancellation", "{}"), "cancelled")
+}
+
+func TestProgressAndCancellation(t *testing.T) {
 	onEachTransport(t, func(t *testing.T, options mcptest.Options) {
 		if options.Revision == mcptest.Stateless && options.Transport == mcptest.StreamableJSON {
 			options.Transport = mcptest.Streamable // it would have no way to report progress
 		}
 		server, client := serve(t, options)
-		check(t, client)
+		wantProgressAndCancellation(t, client)
 		wantEqual(t, "handshakes", server.Handshakes(), 1)
 	})
 	for _, revision := range []string{"2025-11-25", mcptest.Stateless} {
-		t.Run("stdio "+revision, func(t *testing.T) { check(t, connect(t, stdio(revision))) })
+		t.Run("stdio "+revision, func(t *testing.T) { wantProgressAndCancellation(t, connect(t, stdio(revision))) })
 	}
 }
 

@@ -78,19 +78,25 @@ func (r eventReader) line(room int) (line []byte, err error) {
 // would end the session over any other.
 type eventFilter struct {
 	io.Closer
-	events  eventReader
-	onFault func(error) // told of an event that is too large, or is not MCP
-	unread  []byte
+	events    eventReader
+	onFault   func(error) // told of an event that is too large, or is not MCP
+	ofOneCall bool        // so nothing after a response matters
+
+	answered bool
+	unread   []byte
 }
 
 func (f *eventFilter) Read(p []byte) (int, error) {
 	if len(f.unread) == 0 {
 		e, err := f.events.next()
-		if is[tooLargeError](err) || is[notMCPError](err) {
+		if !f.answered && (is[tooLargeError](err) || is[notMCPError](err)) {
 			f.onFault(err)
 		}
 		if err != nil {
 			return 0, err
+		}
+		if _, ok := e.message.(*jsonrpc.Response); ok {
+			f.answered = f.ofOneCall
 		}
 		f.unread = append(e.text, "\n\n"...)
 	}

@@ -137,6 +137,15 @@ func TestEventsThatAreNotMessagesArePassedOver(t *testing.T) {
 	wantEqual(t, "result", mustCall(t, client, "any", "{}"), "1")
 }
 
+func TestWhatFollowsTheResponseIsIgnored(t *testing.T) {
+	_, client := serve(t, mcptest.Options{Middleware: intercept("tools/call", func(w http.ResponseWriter, m message) {
+		stream(w, `data: {"jsonrpc":"2.0","id":`+string(m.ID)+`,"result":{"structuredContent":1}}`+"\n\ndata: [DONE]\n\n")
+	})})
+	for range 20 {
+		wantEqual(t, "result", mustCall(t, client, "any", "{}"), "1")
+	}
+}
+
 func TestRetryAfterIsPassedOn(t *testing.T) {
 	_, client := serve(t, mcptest.Options{Middleware: intercept("tools/call", func(w http.ResponseWriter, _ message) {
 		w.Header().Set("Retry-After", "7")

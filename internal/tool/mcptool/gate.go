@@ -86,7 +86,7 @@ func (g *gate) admit(resp *http.Response, method string, x *exchange) error {
 	case method != http.MethodGet && (x == nil || !g.streamable):
 		return nil // an acknowledgement, which nobody reads
 	case mediaType == eventStream:
-		resp.Body = &eventFilter{Closer: resp.Body, events: g.events(resp), onFault: g.onFault(x)}
+		resp.Body = &eventFilter{Closer: resp.Body, events: g.events(resp), onFault: g.onFault(x), ofOneCall: x != nil}
 		return nil
 	case mediaType == "application/json" && method == http.MethodPost:
 		return g.admitJSON(resp, x)
