@@ -127,7 +127,7 @@ func postgresOwner(t *testing.T, dir string) *syscall.Credential {
 	}
 	account, err := user.Lookup("postgres")
 	if err != nil {
-		t.Fatal(err)
+		testenv.Missing(t, "PostgreSQL does not run as root: %v", err)
 	}
 	uid, _ := strconv.Atoi(account.Uid) // always decimal on Unix
 	gid, _ := strconv.Atoi(account.Gid)

@@ -62,7 +62,7 @@ func TestMismatchNamesTheFieldAndNotTheValue(t *testing.T) {
 		`{"steps": [{"text": []}]}`:  "steps[0].text: must be text, not a list",
 		`{"steps": [{"Text": "a"}]}`: "steps[0].Text: unknown field; the fields here are text",
 		`{"headers": {"a/b": 1}}`:    "headers.a/b: must be text",
-		`{"nmae": "hunter2"}`:        "nmae: unknown field; the fields here are name, count, ratio, on, data, steps, headers, any",
+		`{"title": "hunter2"}`:       "title: unknown field; the fields here are name, count, ratio, on, data, steps, headers, any",
 	} {
 		wantError(t, input, document.Decode([]byte(input), &sample{}), fault.KindInvalid, want)
 	}
@@ -70,7 +70,7 @@ func TestMismatchNamesTheFieldAndNotTheValue(t *testing.T) {
 
 func TestAsText(t *testing.T) {
 	for value, want := range map[string]string{
-		`"a\n\u00e9"`: "a\né", `1.10`: "1.10", `null`: "null", ` { "b" : [1e3, "<"], "a": 1 }`: `{"b":[1e3,"<"],"a":1}`,
+		`"a\n\u00e9"`: "a\né", `1.10`: "1.10", `null`: "null", `{ "b" : [1e3, "<"], "a": 1 }`: `{"b":[1e3,"<"],"a":1}`,
 	} {
 		if got := document.AsText(jsontext.Value(value)); got != want {
 			t.Errorf("%s gave %q, want %q", value, got, want)

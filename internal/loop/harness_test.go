@@ -313,8 +313,8 @@ func newTool(name string, policy tool.Policy, answer answer) *tool.Tool {
 	return &tool.Tool{Name: name, Description: "About " + name, Schema: schema(), Policy: policy, Backend: &backend{answer: answer}}
 }
 
-// manual makes a tool whose response a person supplies.
-func manual(name string) *tool.Tool { return &tool.Tool{Name: name, Schema: schema()} }
+// askTool makes the tool "ask", whose response a person supplies.
+func askTool() *tool.Tool { return &tool.Tool{Name: "ask", Schema: schema()} }
 
 func tools(list ...*tool.Tool) []*tool.Tool { return list }
 

@@ -66,14 +66,14 @@ func wantResult(t *testing.T, backend *httptool.Backend, arguments, want string)
 	}
 }
 
-func wantFailure(t *testing.T, backend *httptool.Backend, kind tool.FailureKind, text string) *tool.Failure {
+func wantFailure(t *testing.T, backend *httptool.Backend, kind tool.FailureKind, text string) tool.Failure {
 	t.Helper()
 	_, err := call(t.Context(), backend, "{}")
 	failure, ok := errors.AsType[*tool.Failure](err)
 	if !ok || failure.Kind != kind || !strings.Contains(failure.Message, text) {
 		t.Fatalf("got %#v, want a failure of kind %d with %q", err, kind, text)
 	}
-	return failure
+	return *failure
 }
 
 func TestGetSendsArgumentsAsTheQuery(t *testing.T) {
