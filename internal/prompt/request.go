@@ -111,3 +111,18 @@ func (r *Retry) schedule() *tool.Retry {
 		Factor:         *cmp.Or(r.ExponentialFactor, &defaults.Factor),
 	}
 }
+
+// SecretOrigins returns the secrets that the document's own tools refer to, each
+// with the origins that they would send it to.
+func (d Document) SecretOrigins() map[string][]string {
+	origins := map[string][]string{}
+	for _, t := range d.Tools {
+		target := valueOf(t.Request.target())
+		if address, err := egress.ParseURL(target.URL); err == nil {
+			for _, name := range target.SecretNames() {
+				origins[name] = append(origins[name], egress.Origin(address))
+			}
+		}
+	}
+	return origins
+}

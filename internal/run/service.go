@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	"log/slog"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -26,7 +25,6 @@ type Config struct {
 	Vault     *vault.Vault
 	Providers *provider.Service
 	Prompts   *prompt.Service
-	Log       *slog.Logger
 
 	Limits      loop.Limits
 	Generations *pool.Pool
@@ -52,6 +50,9 @@ func NewService(config Config) *Service {
 // Drain makes workers hand their runs back to the queue instead of beginning
 // another attempt, and ends every Wait and Watch.
 func (s *Service) Drain() { s.drain() }
+
+// Draining reports whether Drain has been called.
+func (s *Service) Draining() bool { return s.draining.Err() != nil }
 
 // Get returns a run.
 func (s *Service) Get(ctx context.Context, scope auth.Scope, id string) (Run, error) {

@@ -97,13 +97,13 @@ func (s *Service) advance(ctx context.Context, c *claim) (loop.StopReason, error
 
 // admit is pool.Acquire, but turns everyone away once the process is stopping.
 func (s *Service) admit(ctx context.Context, priority pool.Priority, pools ...*pool.Pool) (release func(), err error) {
-	if s.draining.Err() != nil {
+	if s.Draining() {
 		return nil, errDraining
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.draining, cancel)()
-	if release, err = pool.Acquire(ctx, priority, pools...); err != nil && s.draining.Err() != nil {
+	if release, err = pool.Acquire(ctx, priority, pools...); err != nil && s.Draining() {
 		return nil, errDraining
 	}
 	return release, err

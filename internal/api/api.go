@@ -1,0 +1,70 @@
+// Package api owns the HTTP API: its routes, its errors and its OpenAPI document.
+// A handler decodes, calls one feature and answers; the rules are the features'.
+package api
+
+import (
+	"io"
+	"log/slog"
+	"net/http"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/provider"
+	"github.com/toolroom-dev/toolroom/internal/run"
+	"github.com/toolroom-dev/toolroom/internal/vault"
+)
+
+// Prefix starts the path of every route that needs a token.
+const Prefix = "/api/v1"
+
+// Config is what the API serves.
+type Config struct {
+	DB        *db.DB
+	Auth      *auth.Service
+	Vault     *vault.Vault
+	Providers *provider.Service
+	Prompts   *prompt.Service
+	Runs      *run.Service
+
+	Log        *slog.Logger
+	BodyLimits document.Limits
+}
+
+type server struct {
+	Config
+	mux  *http.ServeMux
+	huma huma.API
+}
+
+// New returns the handler of all routes.
+func New(config Config) http.Handler {
+	s := &server{Config: config, mux: http.NewServeMux()}
+	format := huma.Format{Marshal: writeJSON}
+	s.huma = humago.New(s.mux, huma.Config{
+		OpenAPI:       newOpenAPI(),
+		Formats:       map[string]huma.Format{"application/json": format, "json": format},
+		DefaultFormat: "application/json",
+		Transformers:  []huma.Transformer{nameParameters},
+	})
+
+	s.addHealthRoutes()
+	s.addOrgRoutes()
+	s.addProviderRoutes()
+	s.addSecretRoutes()
+	s.addToolRoutes()
+	s.addPromptRoutes()
+	s.addRunRoutes()
+	s.addOpenAPIRoute()
+	return s
+}
+
+func writeJSON(w io.Writer, v any) error {
+	return json.MarshalWrite(w, v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+}

@@ -1,0 +1,53 @@
+package api
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+const bodyTimeout = 2 * time.Minute
+
+// readBody decodes a JSON or YAML body as files are decoded, so that a document
+// gets the same answer wherever it comes from. For YAML, locate adds the line
+// to an error about one of its fields.
+func (s *server) readBody(x *exchange, v any) (locate func(error) error, err error) {
+	locate = func(err error) error { return err }
+	data, err := readAll(x, s.BodyLimits.MaxBytes+1)
+	if err != nil {
+		return locate, fault.New(fault.KindMalformed, "the request's body could not be read: %v", err)
+	}
+	if len(bytes.TrimSpace(data)) == 0 && len(data) <= s.BodyLimits.MaxBytes {
+		return locate, nil
+	}
+	var source *document.Source
+	if strings.Contains(x.r.Header.Get("Content-Type"), "yaml") {
+		if source, err = document.Parse(data, s.BodyLimits); err == nil {
+			locate = source.Locate
+		}
+	} else {
+		source, err = document.ParseJSON(bytes.TrimPrefix(data, []byte("\ufeff")), s.BodyLimits)
+	}
+	if err != nil {
+		return locate, err
+	}
+	return locate, document.Decode(source.JSON, v)
+}
+
+func readAll(x *exchange, limit int) ([]byte, error) {
+	conn := http.NewResponseController(x.w)
+	if err := conn.SetReadDeadline(time.Now().Add(bodyTimeout)); err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(x.r.Body, int64(limit)))
+	if err != nil {
+		return nil, err
+	}
+	// Left in place, the deadline would cancel a request that waits for its run.
+	return data, conn.SetReadDeadline(time.Time{})
+}

@@ -1,0 +1,79 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"reflect"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+// sendTimeout frees the stream of a reader that has stopped reading.
+const sendTimeout = time.Minute
+
+type eventParams struct {
+	ByID
+	LastEventID int64 `header:"Last-Event-ID" minimum:"0" doc:"Resume after the event with this id."`
+}
+
+func (s *server) addEventsRoute(g group) {
+	op := register(g, route{"GET /runs/{id}/events", "watchRun", "Follow a run as server-sent events", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p eventParams) (*huma.StreamResponse, error) {
+			x := exchangeOf(ctx)
+			stream := &eventStream{w: x.w}
+			err := s.Runs.Watch(ctx, scope, p.ID, p.LastEventID, stream.send)
+			if !stream.begun {
+				return nil, err
+			}
+			// It is too late for a problem. The reader resumes, and gets one if it lasts.
+			return &huma.StreamResponse{Body: func(huma.Context) {}}, nil
+		})
+
+	var data huma.Schema
+	for _, event := range run.EventTypes() {
+		data.AnyOf = append(data.AnyOf, s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeOf(event), true, ""))
+	}
+	op.Responses["200"].Description = "Each event's data is one of these. The stream ends when the run is neither queued nor running."
+	op.Responses["200"].Content = map[string]*huma.MediaType{"text/event-stream": {Schema: &data}}
+}
+
+type eventStream struct {
+	w     http.ResponseWriter
+	begun bool
+}
+
+func (s *eventStream) send(events []run.Event) error {
+	if !s.begun {
+		s.begun = true
+		s.w.Header().Set("Content-Type", "text/event-stream")
+		s.w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the events back
+	}
+	var text bytes.Buffer
+	if len(events) == 0 {
+		text.WriteString(":\n\n")
+	}
+	for _, event := range events {
+		if event.ID > 0 {
+			fmt.Fprintf(&text, "id: %d\n", event.ID)
+		}
+		fmt.Fprintf(&text, "event: %s\ndata: ", event.Data.EventName())
+		if err := writeJSON(&text, event.Data); err != nil {
+			return err
+		}
+		text.WriteString("\n\n")
+	}
+	conn := http.NewResponseController(s.w)
+	if err := conn.SetWriteDeadline(time.Now().Add(sendTimeout)); err != nil {
+		return err
+	}
+	if _, err := text.WriteTo(s.w); err != nil {
+		return err
+	}
+	return conn.Flush()
+}

@@ -1,0 +1,86 @@
+package api
+
+import (
+	"encoding/json" // huma's types marshal themselves with it
+	"net/http"
+	"path"
+	"reflect"
+	"strings"
+	"sync"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+const tokenScheme = "token"
+
+func newOpenAPI() *huma.OpenAPI {
+	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
+	describeUnions(schemas)
+	return &huma.OpenAPI{
+		OpenAPI: "3.1.0",
+		Info:    &huma.Info{Title: "Toolroom", Version: "1", License: &huma.License{Name: "Apache-2.0", Identifier: "Apache-2.0"}},
+		Components: &huma.Components{
+			Schemas:         schemas,
+			SecuritySchemes: map[string]*huma.SecurityScheme{tokenScheme: {Type: "http", Scheme: "bearer"}},
+		},
+	}
+}
+
+// schemaName puts a feature's name in front of its types', which many share:
+// provider.Draft is ProviderDraft, and a db.List of them ProviderDraftList.
+func schemaName(t reflect.Type, hint string) string {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.Name() == "" {
+		return huma.DefaultSchemaNamer(t, hint)
+	}
+	if generic, item, ok := strings.Cut(strings.TrimSuffix(t.Name(), "]"), "["); ok {
+		pkg, name, _ := strings.Cut(path.Base(item), ".")
+		return qualified(pkg, name) + generic
+	}
+	return qualified(path.Base(t.PkgPath()), t.Name())
+}
+
+func qualified(pkg, name string) string {
+	title := func(word string) string { return strings.ToUpper(word[:min(1, len(word))]) + word[min(1, len(word)):] }
+	switch pkg {
+	case "api", "auth", "llm", "v2":
+		return title(name)
+	case "vault":
+		pkg = "secret"
+	}
+	return title(pkg) + strings.TrimPrefix(title(name), title(pkg))
+}
+
+// documented returns the document's own copy of an operation.
+func documented(doc *huma.OpenAPI, op huma.Operation) *huma.Operation {
+	item := doc.Paths[op.Path]
+	return map[string]*huma.Operation{
+		http.MethodGet:    item.Get,
+		http.MethodPost:   item.Post,
+		http.MethodPut:    item.Put,
+		http.MethodPatch:  item.Patch,
+		http.MethodDelete: item.Delete,
+	}[op.Method]
+}
+
+func (s *server) addOpenAPIRoute() {
+	doc := s.huma.OpenAPI()
+	for _, schema := range doc.Components.Schemas.Map() {
+		for _, property := range schema.Properties {
+			// huma expects an empty list to be written as null. Ours never is.
+			property.Nullable = property.Nullable && property.Type != huma.TypeArray
+		}
+	}
+	text := sync.OnceValues(func() ([]byte, error) { return json.Marshal(doc) })
+	s.mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, r *http.Request) {
+		body, err := text()
+		if err != nil {
+			s.writeError(w, r, err)
+			return
+		}
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = w.Write(body) // it fails only if the client has gone
+	})
+}

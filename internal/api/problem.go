@@ -1,0 +1,77 @@
+package api
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// statusClientGone is nginx's code for a request that its client gave up on.
+const statusClientGone = 499
+
+func statusOf(kind fault.Kind) int {
+	switch kind {
+	case fault.KindMalformed:
+		return http.StatusBadRequest
+	case fault.KindTooLarge:
+		return http.StatusRequestEntityTooLarge
+	case fault.KindUnauthorized:
+		return http.StatusUnauthorized
+	case fault.KindNotFound:
+		return http.StatusNotFound
+	case fault.KindConflict:
+		return http.StatusConflict
+	default:
+		return http.StatusUnprocessableEntity
+	}
+}
+
+func newProblem(status int, detail string) *huma.ErrorModel {
+	return &huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: detail}
+}
+
+// problem returns what a client is told of an error. Our own go to the log instead.
+func (s *server) problem(r *http.Request, err error) *huma.ErrorModel {
+	own, ok := errors.AsType[*fault.Error](err)
+	switch {
+	case !ok && r.Context().Err() != nil:
+		return newProblem(statusClientGone, "the request was cancelled")
+	case !ok:
+		s.Log.Error("a request failed", "method", r.Method, "path", r.URL.Path, "error", err)
+		return newProblem(http.StatusInternalServerError, "something went wrong in Toolroom; the server's log has the cause")
+	}
+	problem := newProblem(statusOf(own.Kind), own.Error())
+	if own.Field != "" {
+		problem.Errors = []*huma.ErrorDetail{{Location: own.Field, Message: own.Message}}
+	}
+	return problem
+}
+
+func (s *server) writeError(w http.ResponseWriter, r *http.Request, err error) {
+	writeProblem(w, s.problem(r, err))
+}
+
+func writeProblem(w http.ResponseWriter, problem *huma.ErrorModel) {
+	if problem.Status == http.StatusUnauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	w.Header().Set("Content-Type", "application/problem+json")
+	w.WriteHeader(problem.Status)
+	_ = writeJSON(w, problem) // it fails only if the client has gone
+}
+
+// nameParameters gives huma's refusal of a parameter the form of ours.
+func nameParameters(_ huma.Context, _ string, body any) (any, error) {
+	if problem, ok := body.(*huma.ErrorModel); ok && problem.Detail == "validation failed" {
+		for _, detail := range problem.Errors {
+			_, detail.Location, _ = strings.Cut(detail.Location, ".")
+			detail.Value = nil
+			problem.Detail = detail.Location + ": " + detail.Message
+		}
+	}
+	return body, nil
+}

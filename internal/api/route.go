@@ -1,0 +1,120 @@
+package api
+
+import (
+	"context"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+)
+
+// A level says what the things of a route belong to.
+type level int
+
+const (
+	inOrg level = iota
+	inProject
+)
+
+// A group is the routes of one sort of thing.
+type group struct {
+	*server
+	tag   string
+	level level
+}
+
+// A route is one operation.
+type route struct {
+	pattern string // a method and a path under Prefix
+	id      string
+	summary string
+	status  int // of a success
+}
+
+func (g group) operation(r route) huma.Operation {
+	method, path, _ := strings.Cut(r.pattern, " ")
+	op := huma.Operation{
+		Method:        method,
+		Path:          Prefix + path,
+		OperationID:   r.id,
+		Summary:       r.summary,
+		Tags:          []string{g.tag},
+		DefaultStatus: r.status,
+		Security:      []map[string][]string{{tokenScheme: {}}},
+	}
+	if g.level == inProject {
+		op.Parameters = []*huma.Param{{
+			Name: "project", In: "query", Description: "A project's id or name.",
+			Schema: &huma.Schema{Type: huma.TypeString, Default: auth.DefaultProject},
+		}}
+	}
+	return op
+}
+
+// register adds a route with the parameters P and huma's output O.
+func register[P, O any](g group, r route, handler func(context.Context, auth.Scope, P) (*O, error)) *huma.Operation {
+	op := g.operation(r)
+	huma.Register(g.huma, op, func(ctx context.Context, params *P) (out *O, err error) {
+		x := exchangeOf(ctx)
+		scope, err := g.scope(x, g.level)
+		if err == nil {
+			out, err = handler(ctx, scope, *params)
+		}
+		if err != nil {
+			return nil, g.problem(x.r, err)
+		}
+		return out, nil
+	})
+	return documented(g.huma.OpenAPI(), op)
+}
+
+type reply[R any] struct{ Body R }
+
+// handle adds a route that answers with R.
+func handle[P, R any](g group, r route, handler func(context.Context, auth.Scope, P) (R, error)) *huma.Operation {
+	return register(g, r, func(ctx context.Context, scope auth.Scope, params P) (*reply[R], error) {
+		result, err := handler(ctx, scope, params)
+		return &reply[R]{result}, err
+	})
+}
+
+// handleBody adds a route that takes the body B and answers with R.
+func handleBody[P, B, R any](g group, r route, handler func(context.Context, auth.Scope, P, B) (R, error)) {
+	op := handle(g, r, func(ctx context.Context, scope auth.Scope, params P) (result R, err error) {
+		var body B
+		locate, err := g.readBody(exchangeOf(ctx), &body)
+		if err == nil {
+			result, err = handler(ctx, scope, params, body)
+		}
+		return result, locate(err)
+	})
+	schema := g.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[B](), true, r.id)
+	op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"application/json": {Schema: schema}}}
+}
+
+// handleDelete adds a route that answers with nothing.
+func handleDelete[P any](g group, r route, handler func(context.Context, auth.Scope, P) error) {
+	register(g, r, func(ctx context.Context, scope auth.Scope, params P) (*struct{}, error) {
+		return nil, handler(ctx, scope, params)
+	})
+}
+
+type noParams struct{}
+
+// ByRef is the parameter of a route for one named thing. Like the other shared
+// parameters, it is exported because huma skips embedded types that are not.
+type ByRef struct {
+	Ref string `path:"ref" doc:"An id or a name."`
+}
+
+// ByID is the parameter of a route for one thing that has no name.
+type ByID struct {
+	ID string `path:"id"`
+}
+
+// byRef makes a handler of a feature's method that takes an id or a name.
+func byRef[R any](get func(context.Context, auth.Scope, string) (R, error)) func(context.Context, auth.Scope, ByRef) (R, error) {
+	return func(ctx context.Context, scope auth.Scope, p ByRef) (R, error) { return get(ctx, scope, p.Ref) }
+}

@@ -1,0 +1,122 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+const maxWait = 10 * time.Minute
+
+// Waiting is the parameter of every route that answers with a run.
+type Waiting struct {
+	Wait string `query:"wait" example:"30s" doc:"Hold the reply while the run is queued or running, for this long and at most 10 minutes."`
+}
+
+func (w Waiting) patience() (time.Duration, error) {
+	if w.Wait == "" {
+		return 0, nil
+	}
+	text := w.Wait
+	if _, err := strconv.ParseUint(text, 10, 32); err == nil {
+		text += "s"
+	}
+	patience, err := time.ParseDuration(text)
+	if err != nil || patience < 0 {
+		return 0, fault.Invalid("wait", "must be a duration such as 30s")
+	}
+	return min(patience, maxWait), nil
+}
+
+type (
+	startParams struct {
+		Waiting
+		IdempotencyKey string `header:"Idempotency-Key" doc:"Requests with the same key start one run."`
+	}
+	runParams struct {
+		ByID
+		Waiting
+	}
+	runListParams struct {
+		run.Filter
+		db.Page
+	}
+
+	toolResults struct {
+		Results []run.Result `json:"results"`
+	}
+	decisions struct {
+		Decisions []run.Decision `json:"decisions"`
+	}
+	retryOptions struct {
+		Model string `json:"model,omitzero" doc:"Another model to go on with."`
+	}
+)
+
+func (s *server) addRunRoutes() {
+	g := group{s, "Runs", inProject}
+	handleBody(g, route{"POST /runs", "startRun", "Start a run", http.StatusCreated},
+		func(ctx context.Context, scope auth.Scope, p startParams, req run.Request) (run.Run, error) {
+			return s.runAfter(ctx, scope, p.Waiting, func() (string, error) { return s.Runs.Start(ctx, scope, req, p.IdempotencyKey) })
+		})
+	handle(g, route{"GET /runs", "listRuns", "List runs, newest first", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p runListParams) (db.List[run.Summary], error) {
+			return s.Runs.List(ctx, scope, p.Filter, p.Page)
+		})
+	handle(g, route{"GET /runs/{id}", "getRun", "Get a run", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p runParams) (run.Run, error) {
+			return s.runAfter(ctx, scope, p.Waiting, func() (string, error) { return p.ID, nil })
+		})
+	handle(g, route{"GET /runs/{id}/origin", "getRunOrigin", "Get the document and variables that a run started from", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p ByID) (run.Origin, error) {
+			return s.Runs.Origin(ctx, scope, p.ID)
+		})
+	s.addEventsRoute(g)
+
+	handleRunAction(g, route{"POST /runs/{id}/tool-results", "addToolResults", "Give open calls their results", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, id string, body toolResults) error {
+			return s.Runs.Respond(ctx, scope, id, body.Results)
+		})
+	handleRunAction(g, route{"POST /runs/{id}/decisions", "addDecisions", "Approve or deny held calls", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, id string, body decisions) error {
+			return s.Runs.Decide(ctx, scope, id, body.Decisions)
+		})
+	handleRunAction(g, route{"POST /runs/{id}/messages", "addMessage", "Continue a completed run", http.StatusOK}, s.Runs.Continue)
+	handleRunAction(g, route{"POST /runs/{id}/retry", "retryRun", "Resume a failed run", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, id string, body retryOptions) error {
+			return s.Runs.Retry(ctx, scope, id, body.Model)
+		})
+	handle(g, route{"POST /runs/{id}/cancel", "cancelRun", "Cancel a run", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p runParams) (run.Run, error) {
+			return s.runAfter(ctx, scope, p.Waiting, func() (string, error) { return p.ID, s.Runs.Cancel(ctx, scope, p.ID) })
+		})
+}
+
+// handleRunAction adds a route that changes a run and answers with it.
+func handleRunAction[B any](g group, r route, act func(ctx context.Context, scope auth.Scope, id string, body B) error) {
+	handleBody(g, r, func(ctx context.Context, scope auth.Scope, p runParams, body B) (run.Run, error) {
+		return g.runAfter(ctx, scope, p.Waiting, func() (string, error) { return p.ID, act(ctx, scope, p.ID, body) })
+	})
+}
+
+// runAfter acts on a run, unless the wait is faulty, and then waits for it.
+func (s *server) runAfter(ctx context.Context, scope auth.Scope, w Waiting, act func() (id string, err error)) (run.Run, error) {
+	patience, err := w.patience()
+	if err != nil {
+		return run.Run{}, err
+	}
+	id, err := act()
+	if err != nil {
+		return run.Run{}, err
+	}
+	if patience == 0 {
+		return s.Runs.Get(ctx, scope, id)
+	}
+	return s.Runs.Wait(ctx, scope, id, patience)
+}

@@ -1,0 +1,25 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/vault"
+)
+
+func (s *server) addSecretRoutes() {
+	g := group{s, "Secrets", inProject}
+	handleBody(g, route{"POST /secrets", "createSecret", "Add a secret", http.StatusCreated},
+		func(ctx context.Context, scope auth.Scope, _ noParams, draft vault.Draft) (vault.Secret, error) {
+			return s.Vault.Create(ctx, scope, draft)
+		})
+	handle(g, route{"GET /secrets", "listSecrets", "List secrets, without their values", http.StatusOK}, s.Vault.List)
+	handle(g, route{"GET /secrets/{ref}", "getSecret", "Get a secret, without its value", http.StatusOK}, byRef(s.Vault.Get))
+	handleBody(g, route{"PATCH /secrets/{ref}", "updateSecret", "Rotate a secret or change its origins", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p ByRef, patch vault.Patch) (vault.Secret, error) {
+			return s.Vault.Update(ctx, scope, p.Ref, patch)
+		})
+	handleDelete(g, route{"DELETE /secrets/{ref}", "deleteSecret", "Delete a secret", http.StatusNoContent},
+		func(ctx context.Context, scope auth.Scope, p ByRef) error { return s.Vault.Delete(ctx, scope, p.Ref) })
+}

@@ -1,0 +1,110 @@
+// Package app owns the wiring: it opens an install's storage, connects the
+// features to each other, and serves them.
+package app
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/api"
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/config"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/loop"
+	"github.com/toolroom-dev/toolroom/internal/pool"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/provider"
+	"github.com/toolroom-dev/toolroom/internal/queue"
+	"github.com/toolroom-dev/toolroom/internal/run"
+	"github.com/toolroom-dev/toolroom/internal/sample"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+	"github.com/toolroom-dev/toolroom/internal/tool/httptool"
+)
+
+// Options describe one process.
+type Options struct {
+	DataDir string
+	File    config.File
+	Limits  config.Limits
+	Egress  egress.Policy
+	Grace   time.Duration // for the attempts in flight when it stops
+
+	AdminToken string
+	Getenv     func(string) string // for the secret key and the makers' API keys
+	Log        *slog.Logger
+}
+
+// An App is an open install.
+type App struct {
+	api.Config
+	queue   *queue.Queue
+	closers []func() error
+}
+
+// Open opens the install in the data folder, and makes one if there is none.
+// Nothing runs until Serve.
+func Open(ctx context.Context, opts Options) (*App, error) {
+	a := &App{Config: api.Config{Log: opts.Log, BodyLimits: opts.Limits.Document()}}
+	for _, step := range []func(context.Context, Options) error{a.openStorage, a.connectFeatures, a.declare} {
+		if err := step(ctx, opts); err != nil {
+			return nil, errors.Join(err, a.Close())
+		}
+	}
+	return a, nil
+}
+
+// Close releases the install. It comes after Serve has returned.
+func (a *App) Close() (err error) {
+	for _, closer := range slices.Backward(a.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}
+
+func (a *App) openStorage(ctx context.Context, opts Options) (err error) {
+	if a.DB, err = db.Open(ctx, opts.DataDir); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, a.DB.Close)
+	if a.Vault, err = openVault(ctx, a.DB, opts); err != nil {
+		return err
+	}
+	if a.Auth, err = auth.Open(ctx, a.DB, opts.AdminToken); err != nil {
+		return err
+	}
+	a.queue, err = queue.Open(ctx, a.DB, opts.Log, opts.Grace)
+	return err
+}
+
+func (a *App) connectFeatures(ctx context.Context, opts Options) error {
+	backend, err := sample.Start(ctx)
+	if err != nil {
+		return err
+	}
+	client := egress.NewClient(opts.Egress, map[string]string{sample.Host: backend.Addr})
+	a.closers = append(a.closers, backend.Close, func() error { client.CloseIdleConnections(); return nil })
+
+	limits := opts.Limits
+	sender := httptool.Sender{Client: client, MaxBytes: limits.MaxToolReplyBytes}
+	a.Providers = provider.NewService(a.DB, a.Vault.Box, client)
+	a.Prompts = prompt.NewService(a.DB, a.Vault, tool.NewCompiler(limits.MaxNesting), sender, prompt.Limits{
+		ToolTimeout:      limits.ToolTimeout,
+		MaxToolTimeout:   limits.MaxToolTimeout,
+		MaxVariableBytes: limits.MaxRequestBytes,
+	})
+	a.Runs = run.NewService(run.Config{
+		DB:          a.DB,
+		Queue:       a.queue,
+		Vault:       a.Vault,
+		Providers:   a.Providers,
+		Prompts:     a.Prompts,
+		Limits:      loop.Limits{MaxCallsPerRound: limits.MaxCallsPerRound, MaxResultBytes: limits.MaxResultBytes},
+		Generations: pool.New(limits.MaxGenerations, 0),
+		ToolCalls:   pool.New(limits.MaxToolCalls, 0),
+	})
+	return nil
+}

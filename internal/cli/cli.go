@@ -1,0 +1,94 @@
+// Package cli owns the command line: its commands, flags and exit codes.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// The exit codes.
+const (
+	exitOK       = 0
+	exitFailed   = 1
+	exitBadInput = 2
+	exitWaiting  = 3
+)
+
+// A Process is what a command gets from the operating system.
+type Process struct {
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+}
+
+// errWaiting ends a command whose run waits for a person.
+var errWaiting = errors.New("the run is waiting")
+
+// Main runs a command line and returns its exit code. A done ctx asks it to stop.
+func Main(ctx context.Context, p Process) int {
+	var parsed bool // until then, an error is about the command line itself
+	root := &cobra.Command{
+		Use:   "toolroom",
+		Short: "Toolroom is a self-hosted place to give an LLM tools.",
+		Long: "Toolroom is a self-hosted place to give an LLM tools.\n\n" +
+			"Every flag can also be set by a variable: --max-tool-calls by TOOLROOM_MAX_TOOL_CALLS.\n" +
+			"Exit codes: 0 success, 1 a failed run, 2 bad input, 3 a run left waiting for a person.",
+		Example:       "  toolroom run weather --var city=Oslo\n  toolroom serve",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			parsed = true
+			return flagsFromEnvironment(cmd.Flags(), p.Getenv)
+		},
+	}
+	root.AddCommand(serveCommand(p), runCommand(p))
+	root.SetArgs(append([]string{}, p.Args...)) // given nil, cobra would read os.Args
+	root.SetOut(p.Stdout)
+	root.SetErr(p.Stderr)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return exitOK
+	}
+	fmt.Fprintln(p.Stderr, "toolroom:", printable(err.Error()))
+	_, badInput := errors.AsType[*fault.Error](err)
+	switch {
+	case !parsed:
+		fmt.Fprintf(p.Stderr, "See '%s --help'.\n", cmd.CommandPath())
+		return exitBadInput
+	case errors.Is(err, errWaiting):
+		return exitWaiting
+	case badInput:
+		return exitBadInput
+	default:
+		return exitFailed
+	}
+}
+
+func flagsFromEnvironment(flags *pflag.FlagSet, getenv func(string) string) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "TOOLROOM_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := getenv(name); value != "" && !flag.Changed && err == nil {
+			if problem := flag.Value.Set(value); problem != nil {
+				err = fault.Invalid(name, "%v", problem)
+			}
+		}
+	})
+	return err
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+
+	"github.com/toolroom-dev/toolroom/internal/loop"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+const maxShownRunes = 300
+
+// A display shows a run as it happens: calls on stderr, and text on stdout if it streams.
+type display struct {
+	text, progress io.Writer
+	streams        bool
+	coloured       bool
+	midLine        bool // of the streamed text
+	names          map[string]string
+}
+
+func newDisplay(p Process, streams bool) *display {
+	coloured := isTerminal(p.Stderr) && p.Getenv("NO_COLOR") == "" && p.Getenv("TERM") != "dumb"
+	return &display{text: p.Stdout, progress: p.Stderr, streams: streams, coloured: coloured, names: map[string]string{}}
+}
+
+// The terminal's codes for colours.
+const (
+	dim    = 2
+	red    = 31
+	green  = 32
+	yellow = 33
+	cyan   = 36
+)
+
+func (d *display) line(colour int, format string, args ...any) {
+	d.endText()
+	text := printable(fmt.Sprintf(format, args...))
+	if d.coloured {
+		text = fmt.Sprintf("\x1b[%dm%s\x1b[0m", colour, text)
+	}
+	fmt.Fprintln(d.progress, text)
+}
+
+func (d *display) note(text string) {
+	if text != "" {
+		d.line(dim, "%s", text)
+	}
+}
+
+func (d *display) endText() {
+	if d.midLine {
+		fmt.Fprintln(d.text)
+		d.midLine = false
+	}
+}
+
+func (d *display) show(data run.EventData) {
+	switch event := data.(type) {
+	case *run.DeltaEvent:
+		if d.streams && event.Text != "" {
+			fmt.Fprint(d.text, printable(event.Text))
+			d.midLine = !strings.HasSuffix(event.Text, "\n")
+		}
+	case *run.ResetEvent:
+		if d.midLine {
+			d.note("The reply broke off, and starts again.")
+		}
+	case *run.TurnEvent:
+		d.endText()
+	case *run.CallEvent:
+		d.showCall(event.Call)
+	case *run.ProgressEvent:
+		d.line(dim, "  %s: %s", d.names[event.CallID], describeProgress(event))
+	}
+}
+
+func (d *display) showCall(call run.Call) {
+	if _, seen := d.names[call.ID]; !seen {
+		d.names[call.ID] = call.Name
+		d.line(cyan, "→ %s %s", call.Name, brief(string(call.Arguments)))
+	}
+	switch {
+	case call.Status == loop.OK:
+		d.line(green, "← %s %s%s", call.Name, brief(call.Result), effort(call))
+	case call.Status.Final():
+		d.line(red, "✗ %s %s: %s%s", call.Name, call.Status, brief(call.Error), effort(call))
+	case call.Status.Open():
+		d.line(yellow, "? %s %s", call.Name, strings.TrimSuffix(string(call.Status)+": "+brief(call.Error), ": "))
+	case call.Status == loop.Pending && call.Error != "":
+		d.line(yellow, "  %s will be tried again: %s", call.Name, brief(call.Error))
+	}
+}
+
+func effort(call run.Call) string {
+	switch call.Attempts {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf(" (%d ms)", call.LatencyMS)
+	default:
+		return fmt.Sprintf(" (%d attempts, %d ms)", call.Attempts, call.LatencyMS)
+	}
+}
+
+func describeProgress(p *run.ProgressEvent) string {
+	if p.Total > 0 {
+		return brief(fmt.Sprintf("%g of %g %s", p.Done, p.Total, p.Message))
+	}
+	return brief(fmt.Sprintf("%g %s", p.Done, p.Message))
+}
+
+func (d *display) summarize(r run.Run) {
+	switch r.StopReason {
+	case loop.StopRoundLimit:
+		d.line(yellow, "The tool rounds ran out, so the answer may be incomplete; see max_tool_rounds.")
+	case loop.StopMaxTokens:
+		d.line(yellow, "The answer was cut off at the token limit; see settings.max_tokens.")
+	default:
+	}
+	if r.Usage.Input+r.Usage.Output == 0 {
+		return
+	}
+	summary := fmt.Sprintf("%d tokens in, %d out", r.Usage.Input, r.Usage.Output)
+	if r.CostUSD != nil {
+		summary += fmt.Sprintf(", $%.4f", *r.CostUSD)
+	}
+	d.note(summary)
+}
+
+// brief returns the start of a text, on one line.
+func brief(text string) string {
+	runes := []rune(strings.Join(strings.Fields(text), " "))
+	if len(runes) > maxShownRunes {
+		return string(runes[:maxShownRunes]) + "…"
+	}
+	return string(runes)
+}
+
+// printable keeps text from models and tools from steering the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == '\r':
+			return -1
+		case unicode.IsControl(r) && r != '\n' && r != '\t', unicode.Is(unicode.Bidi_Control, r):
+			return unicode.ReplacementChar
+		default:
+			return r
+		}
+	}, text)
+}

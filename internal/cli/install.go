@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/toolroom-dev/toolroom/internal/app"
+	"github.com/toolroom-dev/toolroom/internal/config"
+	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// installFlags describe an install, for every command that opens one.
+type installFlags struct {
+	dataDir    string
+	configFile string
+	allowNet   []string
+	limits     config.Limits
+}
+
+func (f *installFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.configFile, "config", "", "a YAML or JSON `FILE` that declares providers and secrets")
+	flags.StringSliceVar(&f.allowNet, "allow-net", nil, "a private `CIDR|HOST` that tools and providers may reach; repeatable")
+
+	f.limits = config.DefaultLimits()
+	l := &f.limits
+	flags.Var(count{&l.MaxGenerations, 1}, "max-generations", "model requests at once")
+	flags.Var(count{&l.MaxToolCalls, 1}, "max-tool-calls", "tool calls at once")
+	flags.Var(duration{&l.ToolTimeout, time.Millisecond}, "tool-timeout", "for an attempt at a tool that has no timeout_ms")
+	flags.Var(duration{&l.MaxToolTimeout, time.Millisecond}, "max-tool-timeout", "the longest timeout_ms that a tool may have")
+	flags.Var(count{&l.MaxToolReplyBytes, 1}, "max-tool-reply-bytes", "of a tool's reply that are read, after decompression")
+	flags.Var(count{&l.MaxResultBytes, 256}, "max-result-bytes", "of a tool's result that the model gets and the journal keeps")
+	flags.Var(count{&l.MaxCallsPerRound, 1}, "max-calls-per-round", "calls that are executed from one model turn")
+	flags.Var(count{&l.MaxRequestBytes, 1024}, "max-request-bytes", "in a request's body or a prompt file")
+	flags.Var(count{&l.MaxNesting, 16}, "max-nesting", "levels in any JSON or YAML")
+}
+
+// options returns what the flags ask for. A personal install may call its own network.
+func (f *installFlags) options(p Process, personal bool, level slog.Level) (opts app.Options, err error) {
+	opts = app.Options{
+		DataDir:    f.dataDir,
+		Limits:     f.limits,
+		AdminToken: p.Getenv("TOOLROOM_ADMIN_TOKEN"),
+		Getenv:     p.Getenv,
+		Log:        slog.New(slog.NewTextHandler(p.Stderr, &slog.HandlerOptions{Level: level})),
+	}
+	if f.limits.ToolTimeout > f.limits.MaxToolTimeout {
+		return opts, fault.Invalid("--tool-timeout", "must not be longer than --max-tool-timeout")
+	}
+	if opts.Egress, err = egress.NewPolicy(personal, f.allowNet); err != nil {
+		return opts, err
+	}
+	if f.configFile != "" {
+		opts.File, err = config.Read(f.configFile, f.limits.Document(), p.Getenv)
+	}
+	return opts, err
+}

@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/vault"
+)
+
+// A promptArg is the prompt that a command line names: a file, or a saved prompt.
+type promptArg struct {
+	name     string
+	json     jsontext.Value
+	source   *document.Source // nil for a saved prompt
+	document prompt.Document
+}
+
+func readPrompt(name string, limits document.Limits) (arg promptArg, err error) {
+	arg.name = name
+	info, err := os.Stat(name)
+	isFile := err == nil && !info.IsDir()
+	if !isFile && filepath.Base(name) == name && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
+		arg.json, err = jsontext.AppendQuote(nil, strings.ToValidUTF8(name, "\ufffd"))
+		return arg, err
+	}
+	if arg.source, err = document.ReadFile(name, limits); err != nil {
+		return arg, err
+	}
+	arg.json = arg.source.JSON
+	if err := arg.source.Decode(&arg.document); err != nil {
+		return arg, fmt.Errorf("%s: %w", name, err)
+	}
+	return arg, nil
+}
+
+// explain restates the API's refusal of a run in terms of the command line.
+func (a promptArg) explain(err error) error {
+	problem, ok := errors.AsType[*fault.Error](err)
+	if !ok {
+		return err
+	}
+	restated := *problem
+	top, rest, _ := strings.Cut(problem.Field, ".")
+	switch {
+	case top == "variables":
+		return fault.Invalid("", "%s; add --var NAME=VALUE", problem.Message)
+	case top == "model":
+		restated.Field = "--model"
+	case top == "prompt" && a.source != nil:
+		restated.Field = rest
+		return fmt.Errorf("%s: %w", a.name, a.source.Locate(&restated))
+	case problem.Field == "prompt" && problem.Kind == fault.KindNotFound:
+		return fault.Invalid("", "%s, and no file of that name", problem.Message)
+	case top == "prompt":
+		restated.Field = rest
+	}
+	return &restated
+}
+
+// secrets turns --secret flags into secrets for the origins that the file sends them to.
+func (a promptArg) secrets(flags []string, getenv func(string) string) ([]vault.Draft, error) {
+	origins := a.document.SecretOrigins()
+	var drafts []vault.Draft
+	for _, flag := range flags {
+		name, value, given := strings.Cut(flag, "=")
+		if !given {
+			value = getenv(name)
+		}
+		draft := vault.Draft{Name: name, Value: value, Origins: origins[name]}
+		if origins[name] == nil {
+			// The name is not repeated: it may be a value that lacks its name.
+			return nil, fault.Invalid("--secret", "must name a secret that a tool in the prompt file refers to")
+		}
+		if err := draft.Check(); err != nil {
+			return nil, fault.Under("--secret "+name, err)
+		}
+		drafts = append(drafts, draft)
+	}
+	return drafts, nil
+}
+
+// checkSecrets reports a secret that the file needs and a new install would lack.
+func (a promptArg) checkSecrets(declared []vault.Draft) error {
+	for _, name := range slices.Sorted(maps.Keys(a.document.SecretOrigins())) {
+		if !slices.ContainsFunc(declared, func(d vault.Draft) bool { return d.Name == name }) {
+			return fault.Invalid("", "%s needs the secret %s; set that variable and add --secret %[2]s", a.name, name)
+		}
+	}
+	return nil
+}
+
+// readVariables reads --var and --var-file flags.
+func readVariables(values, files []string, maxBytes int) (prompt.Variables, error) {
+	variables := prompt.Variables{}
+	add := func(flag, pair string, read func(string) ([]byte, error)) error {
+		name, argument, ok := strings.Cut(pair, "=")
+		if !ok || name == "" {
+			return fault.Invalid(flag, "must be NAME=…, not %q", pair)
+		}
+		text, err := read(argument)
+		if err == nil {
+			variables[name], err = jsontext.AppendQuote(nil, text)
+		}
+		if err != nil {
+			return fault.Invalid(flag+" "+name, "%v", err)
+		}
+		return nil
+	}
+	for _, pair := range files {
+		if err := add("--var-file", pair, func(path string) ([]byte, error) { return document.ReadText(path, maxBytes) }); err != nil {
+			return nil, err
+		}
+	}
+	for _, pair := range values {
+		if err := add("--var", pair, func(value string) ([]byte, error) { return []byte(value), nil }); err != nil {
+			return nil, err
+		}
+	}
+	return variables, nil
+}

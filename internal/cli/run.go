@@ -1,0 +1,157 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/toolroom-dev/toolroom/internal/app"
+	"github.com/toolroom-dev/toolroom/internal/client"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+const cancelTimeout = 5 * time.Second
+
+type runFlags struct {
+	connectFlags
+	variables, variableFiles, secrets []string
+	model                             string
+	json                              bool
+}
+
+func runCommand(p Process) *cobra.Command {
+	var f runFlags
+	cmd := &cobra.Command{
+		Use:   "run PROMPT_FILE",
+		Short: "Run a prompt, with no server needed",
+		Long: "Run a prompt from a YAML or JSON file, or a saved one by its name.\n\n" +
+			"The answer goes to stdout and the tool calls to stderr. In a terminal, you are asked\n" +
+			"about each call that needs a person; elsewhere such a call ends the command with code 3.",
+		Example: "  toolroom run weather --var city=Oslo\n" +
+			"  toolroom run examples/weather.yaml --var city=Oslo --model openai/gpt-5-mini\n" +
+			"  toolroom run support.yaml --var-file ticket=ticket.txt --secret CRM_KEY --json\n" +
+			"  toolroom run support@production --server https://tools.example.com",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("run takes one prompt: a file, or the name of a saved one")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), p, args[0]) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringArrayVar(&f.variables, "var", nil, "a variable, as `NAME=VALUE`; repeatable")
+	flags.StringArrayVar(&f.variableFiles, "var-file", nil, "a variable whose value is a file's text, as `NAME=FILE`; repeatable")
+	flags.StringArrayVar(&f.secrets, "secret", nil, "a secret for the file's tools, from the variable `NAME`, or as NAME=VALUE; repeatable")
+	flags.StringVar(&f.model, "model", "", "a `PROVIDER/MODEL` in place of the prompt's")
+	flags.BoolVar(&f.json, "json", false, "print the whole run as JSON in place of the answer")
+	f.register(flags)
+	return cmd
+}
+
+func (f *runFlags) run(ctx context.Context, p Process, name string) error {
+	if f.server != "" && len(f.secrets) > 0 {
+		return fault.Invalid("--secret", "cannot be used with --server, which has its own secrets")
+	}
+	arg, err := readPrompt(name, f.limits.Document())
+	if err != nil {
+		return err
+	}
+	variables, err := readVariables(f.variables, f.variableFiles, f.limits.MaxRequestBytes)
+	if err != nil {
+		return err
+	}
+	addSecrets := func(opts *app.Options) error {
+		secrets, err := arg.secrets(f.secrets, p.Getenv)
+		if opts.File.Secrets = append(opts.File.Secrets, secrets...); err != nil || f.keepsRuns() {
+			return err
+		}
+		return arg.checkSecrets(opts.File.Secrets)
+	}
+	return f.withClient(ctx, p, addSecrets, func(api *client.Client) error {
+		started, err := api.StartRun(ctx, client.RunRequest{Prompt: arg.json, Model: f.model, Variables: variables})
+		if err != nil {
+			return arg.explain(err)
+		}
+		return f.attend(ctx, p, api, started)
+	})
+}
+
+// attend shows a run until it is over, or needs a person who is not there.
+func (f *runFlags) attend(ctx context.Context, p Process, api *client.Client, r run.Run) error {
+	screen := newDisplay(p, !f.json && isTerminal(p.Stdout))
+	screen.note(r.Note)
+	r, err := follow(ctx, api, r.ID, screen, personAt(p))
+	if ctx.Err() != nil {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
+		defer cancel()
+		screen.endText()
+		if err := api.Cancel(ctx, r.ID); err != nil && !fault.Is(err, fault.KindConflict) {
+			return fmt.Errorf("interrupted, but %s could not be cancelled: %w", r.ID, err)
+		}
+		return errors.New("interrupted; the run is cancelled")
+	}
+	if err != nil {
+		return err
+	}
+	if err := f.print(p, screen, r); err != nil {
+		return err
+	}
+	return f.verdict(r)
+}
+
+func follow(ctx context.Context, api *client.Client, id string, screen *display, person *person) (run.Run, error) {
+	unknown := run.Run{Summary: run.Summary{ID: id}}
+	for follower := api.Follow(id); ; {
+		if err := follower.UntilRest(ctx, screen.show); err != nil {
+			return unknown, err
+		}
+		r, err := api.Run(ctx, id)
+		switch {
+		case err != nil:
+			return unknown, err
+		case r.Status.Active():
+			continue // someone else has answered it
+		case r.Status != run.Waiting || person == nil:
+			return r, nil
+		}
+		if answered, err := person.answer(ctx, api, r); !answered || err != nil {
+			return r, err
+		}
+	}
+}
+
+func (f *runFlags) print(p Process, screen *display, r run.Run) (err error) {
+	switch {
+	case f.json:
+		if err = json.MarshalWrite(p.Stdout, r, jsontext.WithIndent("  "), jsontext.AllowDuplicateNames(true)); err == nil {
+			_, err = fmt.Fprintln(p.Stdout)
+		}
+	case r.Status == run.Completed && !screen.streams:
+		_, err = fmt.Fprintln(p.Stdout, r.Output)
+	}
+	screen.summarize(r)
+	return err
+}
+
+func (f *runFlags) verdict(r run.Run) error {
+	switch {
+	case r.Status == run.Completed:
+		return nil
+	case r.Status == run.Waiting && f.keepsRuns():
+		return fmt.Errorf("%w for a person; answer %s through the API", errWaiting, r.ID)
+	case r.Status == run.Waiting:
+		return fmt.Errorf("%w for a person; use a terminal to answer it, or --server or --data to keep it", errWaiting)
+	case r.Status == run.Failed:
+		return fmt.Errorf("the run failed: %s", r.Error)
+	default:
+		return fmt.Errorf("the run is %s", r.Status)
+	}
+}

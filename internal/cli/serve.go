@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolroom-dev/toolroom/internal/app"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+type serveFlags struct {
+	installFlags
+	addr      string
+	publicURL string
+	grace     time.Duration
+}
+
+func serveCommand(p Process) *cobra.Command {
+	f := serveFlags{grace: 10 * time.Second}
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the API, and work on runs",
+		Long: "Serve the API, and work on runs. Unfinished runs resume at the next start.\n\n" +
+			"TOOLROOM_ADMIN_TOKEN sets an API token; without it, the first start prints one.\n" +
+			"TOOLROOM_SECRET_KEY (32 bytes in base64) encrypts secrets, in place of a key file in the data folder.\n" +
+			"OPENAI_API_KEY, ANTHROPIC_API_KEY and GEMINI_API_KEY each add a provider.",
+		Example: "  toolroom serve\n" +
+			"  toolroom serve --config toolroom.yaml --data /var/lib/toolroom\n" +
+			"  toolroom serve --addr :7420 --public-url https://tools.example.com --allow-net 10.0.0.0/8",
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.serve(cmd.Context(), p) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.addr, "addr", "127.0.0.1:7420", "the `HOST:PORT` to listen on")
+	flags.StringVar(&f.dataDir, "data", "toolroom-data", "the `DIR` for the database and the key file")
+	flags.StringVar(&f.publicURL, "public-url", "", "the `URL` that people reach this server by, if it is shared")
+	flags.Var(duration{&f.grace, 0}, "grace", "for the attempts in flight when the server is told to stop")
+	f.register(flags)
+	return cmd
+}
+
+func (f *serveFlags) serve(ctx context.Context, p Process) (err error) {
+	addr, err := net.ResolveTCPAddr("tcp", f.addr)
+	if err != nil || f.addr == "" {
+		return fault.Invalid("--addr", "must be HOST:PORT, such as 127.0.0.1:7420")
+	}
+	if _, err := egress.ParseURL(f.publicURL); f.publicURL != "" && err != nil {
+		return fault.Invalid("--public-url", "%v", err)
+	}
+	opts, err := f.options(p, addr.IP.IsLoopback() && f.publicURL == "", slog.LevelInfo)
+	if err != nil {
+		return err
+	}
+	opts.Grace = f.grace
+
+	install, err := app.Open(ctx, opts)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, install.Close()) }()
+	listener, err := net.ListenTCP("tcp", addr)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if opts.AdminToken == "" {
+		if err := printFirstToken(ctx, p, install); err != nil {
+			return err
+		}
+	}
+	fmt.Fprintf(p.Stderr, "Toolroom is listening on http://%s\n", listener.Addr())
+	return install.Serve(ctx, listener)
+}
+
+// printFirstToken lets someone into an install that has no token.
+func printFirstToken(ctx context.Context, p Process, install *app.App) error {
+	orgID := install.Auth.Home().OrgID
+	tokens, err := install.Auth.Tokens(ctx, orgID, db.Page{Limit: 1})
+	if err != nil || len(tokens.Items) > 0 {
+		return err
+	}
+	token, err := install.Auth.CreateToken(ctx, orgID, "first")
+	if err == nil {
+		fmt.Fprintf(p.Stderr, "Your API token, which is shown only this once: %s\n", token.Token)
+	}
+	return err
+}

@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+)
+
+// A count is a flag for a whole number with a lower bound.
+type count struct {
+	n     *int
+	least int
+}
+
+func (c count) Type() string   { return "N" }
+func (c count) String() string { return strconv.Itoa(*c.n) }
+
+func (c count) Set(text string) error {
+	n, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || int(n) < c.least {
+		return fmt.Errorf("must be a whole number from %d to %d", c.least, math.MaxInt32)
+	}
+	*c.n = int(n)
+	return nil
+}
+
+// A duration is a flag for a time with a lower bound.
+type duration struct {
+	d     *time.Duration
+	least time.Duration
+}
+
+func (d duration) Type() string   { return "TIME" }
+func (d duration) String() string { return d.d.String() }
+
+func (d duration) Set(text string) error {
+	parsed, err := time.ParseDuration(text)
+	if err != nil || parsed < d.least {
+		return fmt.Errorf("must be a duration such as 30s, of at least %s", d.least)
+	}
+	*d.d = parsed
+	return nil
+}

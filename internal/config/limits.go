@@ -1,0 +1,40 @@
+package config
+
+import (
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/document"
+)
+
+// Limits bound the work of one process. Each has a flag.
+type Limits struct {
+	MaxGenerations    int
+	MaxToolCalls      int
+	ToolTimeout       time.Duration
+	MaxToolTimeout    time.Duration
+	MaxToolReplyBytes int
+	MaxResultBytes    int
+	MaxCallsPerRound  int
+	MaxRequestBytes   int
+	MaxNesting        int
+}
+
+// DefaultLimits returns the limits that the manual states.
+func DefaultLimits() Limits {
+	return Limits{
+		MaxGenerations:    128,
+		MaxToolCalls:      256,
+		ToolTimeout:       30 * time.Second,
+		MaxToolTimeout:    10 * time.Minute,
+		MaxToolReplyBytes: 10 << 20,
+		MaxResultBytes:    64 << 10,
+		MaxCallsPerRound:  64,
+		MaxRequestBytes:   16 << 20,
+		MaxNesting:        200,
+	}
+}
+
+// Document returns the limits of a request's body or a file.
+func (l Limits) Document() document.Limits {
+	return document.Limits{MaxBytes: l.MaxRequestBytes, MaxDepth: l.MaxNesting}
+}

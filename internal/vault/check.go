@@ -1,0 +1,7 @@
+package vault
+
+// Check reports the draft's first fault.
+func (d Draft) Check() error {
+	_, err := d.checked()
+	return err
+}
