@@ -1,0 +1,156 @@
+package llmtest_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+)
+
+func TestHTTPErrorsAreReportedAndNotRetried(t *testing.T) {
+	everywhere(t, func(t *testing.T, s setup) {
+		for status, retryable := range map[int]bool{400: false, 401: false, 404: false, 408: true, 429: true, 500: true, 529: true} {
+			c := s.start(t, llmtest.Turn{Status: status, Error: "Made up.", RetryAfter: 3 * time.Second})
+			equal(t, "error", *c.failure(), llm.Error{Status: status, Message: "Made up.", Retryable: retryable, RetryAfter: 3 * time.Second})
+			equal(t, "requests", len(c.fake.Requests()), 1)
+		}
+	})
+}
+
+func TestReplyThatIsNotATurnMayBeRetried(t *testing.T) {
+	broken := asks(`{"city":"Oslo"}`)
+	broken.Broken = true
+	for name, turn := range map[string]llmtest.Turn{
+		"dropped connection": broken,
+		"stream with no end": events(`{}`),
+		"web page":           {Raw: "<html>Sign in</html>"},
+		"other JSON":         {Raw: `{"ok":true}`},
+		"blank":              {Raw: "\n\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			everywhere(t, func(t *testing.T, s setup) {
+				equal(t, "retryable", s.start(t, turn).failure().Retryable, true)
+			})
+		})
+	}
+}
+
+func TestErrorInsideASuccess(t *testing.T) {
+	const overloaded = `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`
+	everywhere(t, func(t *testing.T, s setup) {
+		turn := llmtest.Turn{Raw: overloaded}
+		if s.stream {
+			turn = events(overloaded)
+		}
+		equal(t, "error", *s.start(t, turn).failure(), llm.Error{Message: "Overloaded", Retryable: true})
+	})
+}
+
+func TestWithheldAnswerIsFinal(t *testing.T) {
+	for _, tt := range []struct {
+		kind         llmtest.Kind
+		body, reason string
+	}{
+		{llmtest.OpenAI, `{"status":"incomplete","incomplete_details":{"reason":"content_filter"}}`, "content_filter"},
+		{llmtest.OpenAIChat, `{"choices":[{"finish_reason":"content_filter"}]}`, "content_filter"},
+		{llmtest.Anthropic, `{"content":[],"stop_reason":"refusal","stop_details":{"explanation":"Made up."}}`, "Made up."},
+		{llmtest.Gemini, `{"candidates":[{"finishReason":"SAFETY"}]}`, "SAFETY"},
+		{llmtest.Gemini, `{"promptFeedback":{"blockReason":"OTHER"}}`, "OTHER"},
+	} {
+		failure := newSetup(tt.kind, false).start(t, llmtest.Turn{Raw: tt.body}).failure()
+		equal(t, string(tt.kind), *failure, llm.Error{Message: "the provider withheld the answer (" + tt.reason + ")"})
+	}
+}
+
+func TestCancelEndsAStream(t *testing.T) {
+	for _, kind := range llmtest.Kinds() {
+		c := newSetup(kind, true).start(t, llmtest.Turn{Text: "It is cold.", Hang: true})
+		ctx, cancel := context.WithCancel(t.Context())
+		_, err := c.adapter.Generate(ctx, c.Request, func(llm.Delta) { cancel() })
+		equal(t, string(kind), err, context.Canceled)
+		cancel()
+	}
+}
+
+func TestKeyIsCutOutOfErrors(t *testing.T) {
+	everywhere(t, func(t *testing.T, s setup) {
+		c := s.start(t, llmtest.Turn{Status: http.StatusUnauthorized, Error: "Incorrect key: " + apiKey})
+		equal(t, "message", c.failure().Message, "Incorrect key: [redacted]")
+	})
+}
+
+func TestRedirectIsNotFollowed(t *testing.T) {
+	everywhere(t, func(t *testing.T, s setup) {
+		c := s.start(t, says("Too far."))
+		front := httptest.NewServer(http.RedirectHandler(c.fake.URL, http.StatusTemporaryRedirect))
+		defer front.Close()
+		c.reconnect(s.kind, llm.Connection{BaseURL: front.URL, APIKey: apiKey, Client: &http.Client{}})
+		contains(t, c.failure().Message, "redirects to "+c.fake.URL, "base_url")
+	})
+}
+
+func TestNothingComesFromTheEnvironment(t *testing.T) {
+	for _, name := range strings.Fields(`OPENAI_API_KEY OPENAI_ORG_ID OPENAI_PROJECT_ID OPENAI_BASE_URL
+		ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_PROFILE ANTHROPIC_BASE_URL
+		GEMINI_API_KEY GOOGLE_CLOUD_PROJECT GOOGLE_GENAI_API_VERSION GOOGLE_GEMINI_BASE_URL`) {
+		t.Setenv(name, "operator")
+	}
+	t.Setenv("OPENAI_CUSTOM_HEADERS", "X-Extra: operator")
+	t.Setenv("ANTHROPIC_CUSTOM_HEADERS", "X-Extra: operator")
+	t.Setenv("GOOGLE_GENAI_USE_VERTEXAI", "true")
+	everywhere(t, func(t *testing.T, s setup) {
+		c := s.start(t, says("Done."))
+		c.reconnect(s.kind, llm.Connection{BaseURL: c.fake.URL + "/", Client: &http.Client{}})
+		c.turn()
+		lacks(t, fmt.Sprint(c.sent().Header), "operator", "Authorization", "Api-Key")
+	})
+}
+
+func TestBadConnectionNamesItsField(t *testing.T) {
+	for _, kind := range llmtest.Kinds() {
+		for field, conn := range map[string]llm.Connection{
+			"base_url": {BaseURL: "localhost:11434", Client: &http.Client{}},
+			"api_key":  {APIKey: apiKey + "\r\n", Client: &http.Client{}},
+		} {
+			_, err := connect(kind, conn)
+			equal(t, string(kind), fieldOf(err), field)
+		}
+	}
+}
+
+// fieldOf returns the field that err refuses, or "" for no error.
+func fieldOf(err error) string {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok {
+		return refusal.Field
+	}
+	if err != nil {
+		return err.Error()
+	}
+	return ""
+}
+
+func TestListModels(t *testing.T) {
+	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		key := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ") + r.Header.Get("X-Goog-Api-Key")
+		http.Error(w, `{"error":{"message":"Incorrect key: `+key+`"}}`, http.StatusUnauthorized)
+	}))
+	defer refusing.Close()
+	for _, kind := range llmtest.Kinds() {
+		c := newSetup(kind, false).start(t)
+		ids, err := c.adapter.ListModels(t.Context())
+		equal(t, string(kind), err, nil)
+		equal(t, string(kind), ids, llmtest.Models())
+
+		c.reconnect(kind, llm.Connection{BaseURL: refusing.URL, APIKey: apiKey, Client: &http.Client{}})
+		_, err = c.adapter.ListModels(t.Context())
+		equal(t, string(kind), fmt.Sprint(err), "HTTP 401: Incorrect key: [redacted]")
+	}
+}
