@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -23,6 +24,10 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/testenv"
 )
 
+// addsClauses lists the files that add clauses to a query at run time. Only the
+// SELECT that they start from is checked; anywhere else, such a clause fails.
+var addsClauses = []string{"internal/run/list.go"}
+
 // Each statement in the module is parsed, and its names and types resolved, by a
 // real server that has our schema.
 func TestPostgreSQLAcceptsAllOurSQL(t *testing.T) {
@@ -34,12 +39,18 @@ func TestPostgreSQLAcceptsAllOurSQL(t *testing.T) {
 	}
 	defer conn.Release()
 
-	statements := moduleSQL(t, testenv.Root(t))
+	root := testenv.Root(t)
+	statements := moduleSQL(t, root)
 	if len(statements) < 20 {
 		t.Fatalf("found only %d statements", len(statements))
 	}
 	t.Logf("found %d statements", len(statements))
 	for _, statement := range statements {
+		file := strings.TrimPrefix(statement.position.Filename, root+"/")
+		if slices.Contains(addsClauses, file) && !strings.Contains(statement.text, "SELECT") {
+			t.Logf("%s: not checked: %s", file, statement.text)
+			continue
+		}
 		if _, err := conn.Conn().Prepare(t.Context(), "", statement.text); err != nil {
 			t.Errorf("%s: %v\n%s", statement.position, err, statement.text)
 		}
