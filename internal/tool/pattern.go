@@ -21,7 +21,11 @@ func compilePattern(pattern string) (jsonschema.Regexp, error) {
 	if linear, err := regexp.Compile(pattern); err == nil {
 		return linear, nil
 	}
-	compiled, err := regexp2.Compile(pattern, regexp2.ECMAScript)
+	// Only Unicode mode knows \p{L}, and only the other forgives needless escapes.
+	compiled, err := regexp2.Compile(pattern, regexp2.ECMAScript|regexp2.Unicode)
+	if err != nil {
+		compiled, err = regexp2.Compile(pattern, regexp2.ECMAScript)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -8,8 +8,6 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 )
 
-const fileNote = "A file: its text, or a data URL such as data:image/png;name=logo.png;base64,iVBORw0KGgo="
-
 // A requestBody is an operation's body, in the form that was chosen for it.
 type requestBody struct {
 	content
@@ -45,7 +43,7 @@ func (r *reader) readBody(op *operation, declared []declaration, rt *route) []ar
 		if r.keyword(b.schema, "type") == nil {
 			whole.schemas = []*node{b.schema, ofType("object")}
 		}
-	case r.isFile(b.schema) || format == formatOther && !r.isStructured(b.schema):
+	case r.isFile(b.schema) || format == formatOther:
 		rt.Body.File = true
 		whole.schemas, whole.note = []*node{ofType("string")}, fileNote
 	case format == formatJSON:

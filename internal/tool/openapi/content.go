@@ -76,7 +76,7 @@ func (r *reader) concreteType(c content) string {
 	case strings.Contains(subtype, "*") && (kind == "*" || kind == "application") && !r.isFile(c.schema):
 		return mediaJSON
 	case strings.Contains(subtype, "*"):
-		return mediaBytes
+		return essence // a file names its own type
 	}
 	charset, stated := params["charset"]
 	if stated && !strings.EqualFold(charset, "utf-8") || !stated && kind == "text" {

@@ -161,8 +161,8 @@ func (r *reader) accept(op *operation) string {
 			offered = append(offered, r.contents(r.object(response.node))...)
 		}
 	}
-	if best := preferred(offered); formatOf(best.mediaType) == formatJSON && !strings.Contains(best.mediaType, "*") {
-		return best.mediaType
+	if best := preferred(offered); formatOf(best.mediaType) == formatJSON {
+		return sendable(best.mediaType)
 	}
 	return ""
 }

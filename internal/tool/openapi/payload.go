@@ -4,14 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/sha256"
-	"encoding/base64"
 	"encoding/hex"
 	"errors"
 	"mime"
 	"mime/multipart"
 	"net/textproto"
-	"net/url"
-	"regexp"
 	"strings"
 )
 
@@ -34,13 +31,11 @@ func (b *builder) payload() (payload, error) {
 	case value.isAbsent():
 		return payload{}, nil
 	case b.Body.File:
-		file, err := readFile(value.String(), b.Body.MediaType)
+		file, err := readFile(value.String(), mediaBytes)
 		if err != nil {
 			return payload{}, argumentError(argument, err)
 		}
-		if essenceOf(b.Body.MediaType) != mediaBytes {
-			file.mediaType = b.Body.MediaType
-		}
+		file.mediaType = cmp.Or(sendable(b.Body.MediaType), file.mediaType)
 		return file, nil
 	case format == formatForm && value.is('{'):
 		return b.form(value)
@@ -140,9 +135,7 @@ func writeParts(w *multipart.Writer, field member, e encoding, list pairList) er
 		}
 		return err
 	}
-	if essenceOf(e.MediaType) == "" || strings.Contains(e.MediaType, "*") {
-		e.MediaType = ""
-	}
+	e.MediaType = sendable(e.MediaType)
 	for _, item := range each(field.node) {
 		part := payload{mediaType: e.MediaType, data: []byte(e.whole(item.node))}
 		if e.File {
@@ -173,40 +166,4 @@ func writePart(w *multipart.Writer, name string, part payload) {
 	}
 	out, _ := w.CreatePart(header) // a bytes.Buffer takes everything
 	_, _ = out.Write(part.data)
-}
-
-var dataURL = regexp.MustCompile(`^data:([\w.+-]+/[\w.+-]+)?((?:;[\w-]+=[^;,]*)*)(;base64)?,`)
-
-// readFile reads an argument that stands for a file: a data URL, which can carry
-// any bytes, a type and a name, or else the file's own text.
-func readFile(text, mediaType string) (payload, error) {
-	match := dataURL.FindStringSubmatch(text)
-	if match == nil {
-		return payload{mediaType: mediaType, data: []byte(text)}, nil
-	}
-	file := payload{mediaType: cmp.Or(match[1], mediaType)}
-	for param := range strings.SplitSeq(match[2], ";") {
-		if name, ok := strings.CutPrefix(param, "name="); ok {
-			name = unescaped(name)
-			file.filename = name[strings.LastIndexAny(name, `/\`)+1:]
-		}
-	}
-	content := unescaped(text[len(match[0]):])
-	if match[3] == "" {
-		file.data = []byte(content)
-		return file, nil
-	}
-	var err error
-	if file.data, err = base64.RawStdEncoding.DecodeString(strings.TrimRight(content, "=\r\n")); err != nil {
-		return payload{}, errors.New("is a data URL whose base64 is not valid")
-	}
-	return file, nil
-}
-
-// unescaped undoes percent-encoding. Text with a stray % is taken as it is.
-func unescaped(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
 }

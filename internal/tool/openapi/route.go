@@ -1,11 +1,5 @@
 package openapi
 
-import (
-	"mime"
-	"slices"
-	"strings"
-)
-
 // A route is all that a request is built from. Its JSON form is stored with
 // endpoints and runs, so a field never changes its meaning.
 type route struct {
@@ -70,57 +64,4 @@ type body struct {
 	Required  bool                `json:"required,omitzero"`
 	File      bool                `json:"file,omitzero"`
 	Fields    map[string]encoding `json:"fields,omitempty"` // of a form, where they are not plain
-}
-
-// A format is a family of media types that are written alike. Where a document
-// offers several, the earliest is preferred.
-type format int
-
-const (
-	formatJSON format = iota
-	formatForm
-	formatMultipart
-	formatJSONLines
-	formatText
-	formatOther
-)
-
-func formatOf(mediaType string) format {
-	essence := essenceOf(mediaType)
-	kind, subtype, _ := strings.Cut(essence, "/")
-	switch {
-	case slices.Contains([]string{"x-ndjson", "ndjson", "jsonl", "x-jsonlines", "jsonlines"}, subtype):
-		return formatJSONLines
-	case subtype == "json" || strings.HasSuffix(subtype, "+json") || strings.HasPrefix(subtype, "x-amz-json"):
-		return formatJSON
-	case essence == mediaForm:
-		return formatForm
-	case kind == "multipart":
-		return formatMultipart
-	case kind == "text" || strings.HasSuffix(subtype, "xml") || strings.HasSuffix(subtype, "yaml"):
-		return formatText
-	default:
-		return formatOther
-	}
-}
-
-const (
-	mediaJSON      = "application/json"
-	mediaForm      = "application/x-www-form-urlencoded"
-	mediaMultipart = "multipart/form-data"
-	mediaText      = "text/plain"
-	mediaBytes     = "application/octet-stream"
-)
-
-// essenceOf returns a media type without its parameters, or "" if it is none.
-func essenceOf(mediaType string) string {
-	essence, _, err := mime.ParseMediaType(mediaType)
-	if err != nil || !strings.Contains(essence, "/") || hasControl(mediaType) {
-		return ""
-	}
-	return essence
-}
-
-func hasControl(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f })
 }

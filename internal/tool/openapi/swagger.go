@@ -50,27 +50,25 @@ func (r *reader) listedContents(op *operation, list string, schema *node) []cont
 
 // swaggerBody returns the body that an operation's parameters describe, or nil.
 func (r *reader) swaggerBody(op *operation, declared []declaration) *requestBody {
-	var whole *requestBody
-	var fields []declaration
-	for _, d := range declared {
-		switch location(d.In) {
-		case inBody:
-			offered := r.listedContents(op, "consumes", d.schema())
-			if len(offered) == 0 {
-				offered = []content{{mediaType: "*/*", schema: d.schema()}}
-			}
-			whole = &requestBody{source: d.source, content: r.chooseContent(offered), description: d.Description, required: d.Required}
-		case inFormData:
-			fields = append(fields, d)
+	in := func(l location) []declaration {
+		return slices.DeleteFunc(slices.Clone(declared), func(d declaration) bool { return location(d.In) != l })
+	}
+	var b *requestBody
+	if fields := in(inFormData); len(fields) > 0 {
+		b = r.swaggerForm(op, fields)
+	}
+	for _, d := range slices.Backward(in(inBody)) {
+		if b != nil {
+			r.warn(d.source, "skipped, as the operation has another body")
+			continue
 		}
+		offered := r.listedContents(op, "consumes", d.schema())
+		if len(offered) == 0 {
+			offered = []content{{mediaType: "*/*", schema: d.schema()}}
+		}
+		b = &requestBody{source: d.source, content: r.chooseContent(offered), description: d.Description, required: d.Required}
 	}
-	if len(fields) == 0 {
-		return whole
-	}
-	if whole != nil {
-		r.warn(whole.source, "skipped, as the operation has form fields too")
-	}
-	return r.swaggerForm(op, fields)
+	return b
 }
 
 func (r *reader) swaggerForm(op *operation, fields []declaration) *requestBody {
