@@ -31,6 +31,8 @@ func Mend(schema jsontext.Value, maxDepth int) (jsontext.Value, []Warning) {
 	if err == nil {
 		return schema, nil
 	}
+	schema = schema.Clone()
+	_ = schema.Format(forgiving()) // it replaces broken characters; any other fault shows below
 	m := mender{maxDepth: maxDepth, verdicts: map[string]error{}}
 	// A second pass finds the references to what the first has skipped. The
 	// last gives up on references altogether.
@@ -252,7 +254,7 @@ func forgiving() json.Options {
 func (m *mender) members(object jsontext.Value, at jsontext.Pointer) pairs {
 	var members pairs
 	index := map[string]int{}
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(bytes.ToValidUTF8(object, []byte("\uFFFD"))), forgiving())
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(object), forgiving())
 	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() == '"'; {
 		var p pair
 		if err = cmp.Or(json.UnmarshalDecode(decoder, &p.name), json.UnmarshalDecode(decoder, &p.value)); err != nil {
