@@ -1,0 +1,121 @@
+// Package apptest runs a whole Toolroom inside a test, and calls its API.
+package apptest
+
+import (
+	"bytes"
+	"context"
+	"io/fs"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/app"
+	"github.com/toolroom-dev/toolroom/internal/config"
+	"github.com/toolroom-dev/toolroom/internal/egress"
+)
+
+// Token is the admin's token.
+const Token = "admin-token-for-tests"
+
+// An Install is a running Toolroom and a client of it.
+type Install struct {
+	Client
+	*app.App
+	Options app.Options // for the next Restart
+
+	log  logBuffer
+	stop func()
+}
+
+// Start runs a new personal install until the test ends.
+func Start(tb testing.TB, adjust ...func(*app.Options)) *Install {
+	tb.Helper()
+	personal, err := egress.NewPolicy(true, nil)
+	must(tb, err)
+	in := &Install{Client: Client{TB: tb, Token: Token}, stop: func() {}}
+	in.Options = app.Options{
+		DataDir:    tb.TempDir(),
+		Limits:     config.DefaultLimits(),
+		Egress:     personal,
+		Grace:      100 * time.Millisecond,
+		AdminToken: Token,
+		Getenv:     func(string) string { return "" },
+		Log:        slog.New(slog.NewTextHandler(&in.log, nil)),
+	}
+	for _, change := range adjust {
+		change(&in.Options)
+	}
+	tb.Cleanup(in.Stop)
+	in.Restart()
+	return in
+}
+
+// Stop stops the install as a signal would.
+func (in *Install) Stop() { in.stop() }
+
+// Restart stops the install, and starts it again on another port.
+func (in *Install) Restart() {
+	in.TB.Helper()
+	in.Stop()
+	ctx, cancel := context.WithCancel(context.Background())
+	opened, err := app.Open(ctx, in.Options)
+	must(in.TB, err)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(in.TB, err)
+	in.App, in.URL = opened, "http://"+listener.Addr().String()
+
+	served := make(chan error)
+	go func() { served <- opened.Serve(ctx, listener) }()
+	in.stop = sync.OnceFunc(func() {
+		cancel()
+		must(in.TB, <-served)
+		must(in.TB, opened.Close())
+	})
+}
+
+// Logged returns the install's log so far.
+func (in *Install) Logged() string {
+	in.log.mu.Lock()
+	defer in.log.mu.Unlock()
+	return in.log.text.String()
+}
+
+// MustNotHold fails the test if the log or any file of the data folder has the text.
+func (in *Install) MustNotHold(text string) {
+	in.TB.Helper()
+	if bytes.Contains([]byte(in.Logged()), []byte(text)) {
+		in.TB.Errorf("the log holds %q", text)
+	}
+	must(in.TB, filepath.WalkDir(in.Options.DataDir, func(path string, file fs.DirEntry, err error) error {
+		if err != nil || file.IsDir() {
+			return err
+		}
+		data, err := os.ReadFile(path)
+		if bytes.Contains(data, []byte(text)) {
+			in.TB.Errorf("%s holds %q", file.Name(), text)
+		}
+		return err
+	}))
+}
+
+type logBuffer struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (b *logBuffer) Write(line []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(line)
+}
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}

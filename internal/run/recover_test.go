@@ -1,0 +1,117 @@
+package run_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/app"
+	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+)
+
+func TestStopLetsAttemptsEndAndBeginsNoOthers(t *testing.T) {
+	t.Parallel()
+	in, backend := Start(t, func(o *app.Options) { o.Grace = time.Minute }), StartBackend(t)
+	fake := in.Model(Calls(`write {}`), Says("Written."))
+	path := in.Begin(Tools(HTTPTool("write", "post", backend.URL+"/held")))
+	<-backend.Held
+
+	in.Runs.Drain()
+	in.Send("GET //readyz", "").Refused(503, "stopping")
+	backend.Release()
+	in.Stop()
+	if n := len(fake.Requests()); n != 1 {
+		t.Fatalf("%d turns before the restart, want 1", n)
+	}
+	in.Restart()
+	in.Rest(path).Has("status", "completed", "tool_calls.0.status", "ok", "tool_calls.0.attempts", "1")
+}
+
+func TestStopPastTheGracePeriod(t *testing.T) {
+	t.Parallel()
+	in, backend := Start(t), StartBackend(t)
+	in.Model(Calls(`write {}`, `read {}`), Says("Done."))
+	path := in.Begin(Tools(HTTPTool("write", "post", backend.URL+"/held/write"), HTTPTool("read", "get", backend.URL+"/held/read")))
+	<-backend.Held
+	<-backend.Held
+	in.Stop()
+	backend.Release()
+	in.Restart()
+
+	run := in.Rest(path).Has("status", "waiting", "tool_calls.#.status", `["outcome_unknown","ok"]`)
+	in.Do("POST "+path+"/decisions?wait=1m", `{"decisions": [{"call_id": %q, "approve": true}]}`, run.CallID(0)).
+		Has("status", "completed", "tool_calls.0.attempts", "2")
+	writes := backend.Requests("/held/write")
+	if len(writes) != 2 || writes[1].Get("Idempotency-Key") != run.CallID(0) {
+		t.Errorf("the writes were %v", writes)
+	}
+}
+
+// leaveAsIfKilled makes a stopped install's run look as it does after a number of crashes.
+func leaveAsIfKilled(t *testing.T, in *Install, recoveries int) {
+	t.Helper()
+	database, err := db.Open(t.Context(), in.Options.DataDir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer database.Close()
+	err = database.Write(t.Context(), func(tx *db.Tx) error {
+		_, err := tx.Exec(`UPDATE runs SET status = 'running', recoveries = $1`, recoveries)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestRecoveriesWithoutProgressFailTheRun(t *testing.T) {
+	t.Parallel()
+	for recoveries, want := range map[int]string{4: "completed", 5: "failed"} {
+		in := Start(t)
+		asked, turns := make(chan struct{}, 2), llmtest.Turns(llmtest.Turn{Hang: true}, Says("At last."))
+		in.Provider("fake", llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn {
+			asked <- struct{}{}
+			return turns(req)
+		})
+		path := in.Begin()
+		<-asked
+		in.Stop()
+		leaveAsIfKilled(t, in, recoveries)
+		in.Restart()
+		if in.Rest(path).Has("status", want); want == "failed" {
+			in.Get(path).Has("error", "~recovered 5 times")
+			in.Do("POST "+path+"/retry?wait=1m", "").Has("output", "At last.")
+		}
+	}
+}
+
+func TestWorkerWithAnOldEpochCannotWrite(t *testing.T) {
+	t.Parallel()
+	in, backend := Start(t, func(o *app.Options) { o.Grace = time.Minute }), StartBackend(t)
+	fake := in.Model(Calls(`write {}`), Says("Written."))
+	path := in.Begin(Tools(HTTPTool("write", "post", backend.URL+"/held")))
+	<-backend.Held
+	err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
+		_, err := tx.Exec(`UPDATE runs SET epoch = epoch + 1`)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	backend.Release()
+	in.Restart()
+	in.Get(path).Has("status", "running", "tool_calls.0.status", "running")
+	if n := len(fake.Requests()); n != 1 {
+		t.Errorf("the fenced worker went on to turn %d", n)
+	}
+}
+
+func TestRunFailsByNameWhenItsProviderHasGone(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Model(Calls(`ask {}`))
+	run := in.Run(Tools(Tool("ask")))
+	in.Do("DELETE /providers/fake", "")
+	in.Do("POST "+run.Path()+"/tool-results?wait=1m", results(run.CallID(0))).Has("status", "failed", "error", `~no provider "fake"`)
+}
