@@ -10,7 +10,7 @@ import (
 // flatten turns a root schema into one plain object that has the properties of
 // all its branches, and requires only what every valid value must have.
 func flatten(root object) object {
-	f := flattener{root: root, required: map[string][]string{}}
+	f := flattener{root: root, position: map[string]int{}, seen: map[form]bool{}, required: map[string][]string{}}
 	required := f.gather(root)
 
 	var properties object
@@ -38,6 +38,8 @@ func flatten(root object) object {
 type flattener struct {
 	root       object
 	properties []property
+	position   map[string]int // in properties, by name
+	seen       map[form]bool
 	required   map[string][]string // by $ref, so that each is followed once
 }
 
@@ -47,29 +49,32 @@ type property struct {
 	forms []jsontext.Value
 }
 
+type form struct{ name, schema string }
+
 // gather collects the properties of node and its branches, and returns the
 // names that node requires.
 func (f *flattener) gather(node object) []string {
 	for _, m := range parseObject(node.get("properties")) {
 		f.add(m)
 	}
-	required := union(parseList[string](node.get("required")), f.follow(node.get("$ref")))
+	required := append(parseList[string](node.get("required")), f.follow(node.get("$ref"))...)
 	for _, branch := range parseList[jsontext.Value](node.get("allOf")) {
-		required = union(required, f.gather(parseObject(branch)))
+		required = append(required, f.gather(parseObject(branch))...)
 	}
-	required = union(required, f.gatherAlternatives(node.get("anyOf")))
-	return union(required, f.gatherAlternatives(node.get("oneOf")))
+	return distinct(slices.Concat(required, f.gatherAlternatives(node.get("anyOf")), f.gatherAlternatives(node.get("oneOf"))))
 }
 
 // gatherAlternatives returns the names that all of the branches require.
-func (f *flattener) gatherAlternatives(branches jsontext.Value) []string {
+func (f *flattener) gatherAlternatives(list jsontext.Value) []string {
+	branches := parseList[jsontext.Value](list)
 	var shared []string
-	for i, branch := range parseList[jsontext.Value](branches) {
-		required := f.gather(parseObject(branch))
-		if i == 0 {
-			shared = slices.Clone(required)
+	demands := map[string]int{}
+	for _, branch := range branches {
+		for _, name := range f.gather(parseObject(branch)) {
+			if demands[name]++; demands[name] == len(branches) {
+				shared = append(shared, name)
+			}
 		}
-		shared = slices.DeleteFunc(shared, func(name string) bool { return !slices.Contains(required, name) })
 	}
 	return shared
 }
@@ -94,22 +99,25 @@ func (f *flattener) follow(ref jsontext.Value) []string {
 }
 
 func (f *flattener) add(m member) {
-	i := slices.IndexFunc(f.properties, func(p property) bool { return p.name == m.name })
-	if i < 0 {
+	key := form{m.name, string(m.value)}
+	if f.seen[key] {
+		return
+	}
+	f.seen[key] = true
+	i, known := f.position[m.name]
+	if !known {
 		i = len(f.properties)
-		f.properties = append(f.properties, property{name: m.name})
+		f.position[m.name], f.properties = i, append(f.properties, property{name: m.name})
 	}
-	p := &f.properties[i]
-	if !slices.ContainsFunc(p.forms, func(form jsontext.Value) bool { return bytes.Equal(form, m.value) }) {
-		p.forms = append(p.forms, m.value)
-	}
+	f.properties[i].forms = append(f.properties[i].forms, m.value)
 }
 
-func union(names, more []string) []string {
-	for _, name := range more {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
+// distinct keeps the first of each name.
+func distinct(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
 }

@@ -2,6 +2,7 @@ package llm
 
 import (
 	"crypto/sha256"
+	"strconv"
 	"strings"
 )
 
@@ -113,13 +114,15 @@ func stem(name string) string {
 type callIDs struct {
 	legal func(string) bool
 	taken map[string]bool
+	uses  map[string]int // of each of our own ids, which a worked example may repeat
 }
 
 // assign returns the provider's own id if it can, and else one that any
 // provider takes, so that a strict server need not be recognised.
 func (c callIDs) assign(id, providerID string) string {
 	if providerID == "" || c.taken[providerID] || !c.legal(providerID) {
-		return claim(c.taken, "", id, idSize)
+		c.uses[id]++
+		return claim(c.taken, "", id+" "+strconv.Itoa(c.uses[id]), idSize)
 	}
 	c.taken[providerID] = true
 	return providerID

@@ -154,3 +154,20 @@ func TestListModels(t *testing.T) {
 		equal(t, string(kind), fmt.Sprint(err), "HTTP 401: Incorrect key: [redacted]")
 	}
 }
+
+// A deadEnd is a transport that sends nothing.
+type deadEnd struct{ err error }
+
+func (d deadEnd) RoundTrip(*http.Request) (*http.Response, error) { return nil, d.err }
+
+func TestUnreachableServerMayBeRetriedUnlessItIsForbidden(t *testing.T) {
+	everywhere(t, func(t *testing.T, s setup) {
+		for cause, retryable := range map[error]bool{errors.New("connection refused"): true, fault.Invalid("", "use --allow-net"): false} {
+			c := s.start(t)
+			c.reconnect(s.kind, llm.Connection{BaseURL: c.fake.URL, Client: &http.Client{Transport: deadEnd{cause}}})
+			failure := c.failure()
+			contains(t, failure.Message, cause.Error())
+			equal(t, "retryable", failure.Retryable, retryable)
+		}
+	})
+}

@@ -151,3 +151,18 @@ func TestInvalidUTF8IsReplaced(t *testing.T) {
 		equal(t, "result", c.sent().Last().Text, "caf\ufffd")
 	})
 }
+
+func TestPDFByURL(t *testing.T) {
+	paper := llm.Part{Type: llm.PartPDF, URL: "https://papers.example/1"}
+	for _, s := range []setup{
+		newSetup(llmtest.OpenAI, true),
+		newSetup(llmtest.Anthropic, true),
+		newSetup(llmtest.Gemini, true),
+		streaming(llmtest.OpenAIChat, "mistral-small-latest"),
+	} {
+		c := s.start(t, says("Snow."))
+		c.Messages[0].Parts = []llm.Part{paper}
+		c.turn()
+		equal(t, s.model, c.sent().Last().Files, []string{paper.URL})
+	}
+}

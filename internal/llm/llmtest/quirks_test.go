@@ -206,3 +206,32 @@ func TestGeminiFinishReasons(t *testing.T) {
 	c := s.start(t, events(`{"candidates":[{"content":{"parts":[{"text":"Cold."}]},"finishReason":"NEW_REASON"}]}`))
 	equal(t, "text despite an unknown reason", c.turn().Message.Text(), "Cold.")
 }
+
+func TestChatSendsGeminisSignatureBackOnItsCall(t *testing.T) {
+	c := streaming(llmtest.OpenAIChat, "gemini-3-flash").start(t, chatCalls(
+		`{"id":"a","function":{"name":"weather"},"extra_content":{"google":{"thought_signature":"signed"}}}`,
+		`{"id":"b","function":{"name":"weather"}}`), says("Done."))
+	c.turn()
+	c.turn()
+	c.wants(members{
+		"messages.1.tool_calls.0.extra_content": `{"google":{"thought_signature":"signed"}}`,
+		"messages.1.tool_calls.1.extra_content": "",
+	})
+}
+
+func TestThinkingInEveryForm(t *testing.T) {
+	for kind, turn := range map[llmtest.Kind]llmtest.Turn{
+		llmtest.OpenAIChat: events(`{"choices":[{"finish_reason":"stop","delta":{"content":[` +
+			`{"type":"thinking","thinking":[{"type":"text","text":"One.\n\nTwo."}]},{"type":"text","text":"No."}]}}]}`),
+		llmtest.OpenAI: events(
+			`{"type":"response.reasoning_summary_text.delta","delta":"One."}`,
+			`{"type":"response.reasoning_summary_part.added"}`,
+			`{"type":"response.reasoning_summary_text.delta","delta":"Two."}`,
+			`{"type":"response.output_item.done","item":{"type":"message","content":[{"type":"refusal","refusal":"No."}]}}`,
+			`{"type":"response.completed","response":{"output":[]}}`),
+		llmtest.Anthropic: {Raw: `{"content":[{"type":"thinking","thinking":"One."},{"type":"thinking","thinking":"Two."},{"type":"text","text":"No."}]}`},
+	} {
+		message := newSetup(kind, true).start(t, turn).turn().Message
+		equal(t, string(kind), []string{message.Reasoning, message.Text()}, []string{"One.\n\nTwo.", "No."})
+	}
+}

@@ -1,0 +1,114 @@
+package llm
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func testTarget() Target {
+	return Target{Origin: "here", LegalName: PortableName, LegalID: func(id string) bool { return len(id) <= 10 }}
+}
+
+func TestAliasesAreLegalDistinctAndReversible(t *testing.T) {
+	legal := regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_-]{0,63}$`)
+	aliasOf := func(name string) string {
+		return Prepare(Request{Tools: []Tool{{Name: name}}}, testTarget()).Tools[0].Name
+	}
+	long := strings.Repeat("x", 64)
+	var req Request
+	for _, name := range []string{"a.b", "a b", "a_b", aliasOf("a.b"), "1.0", "é", long, long + "1", long + "2"} {
+		req.Tools = append(req.Tools, Tool{Name: name})
+	}
+	wire := Prepare(req, testTarget())
+	for i, tool := range wire.Tools {
+		own := req.Tools[i].Name
+		if !legal.MatchString(tool.Name) || wire.OwnName(tool.Name) != own || PortableName(own) && tool.Name != own {
+			t.Errorf("%q is sent as %q, which comes back as %q", own, tool.Name, wire.OwnName(tool.Name))
+		}
+	}
+	if alone := aliasOf("a b"); wire.Tools[1].Name != alone {
+		t.Errorf("an alias is %q among other tools, but %q alone", wire.Tools[1].Name, alone)
+	}
+}
+
+func TestOnlyATurnsMakerGetsItsNativeDataAndIDs(t *testing.T) {
+	turn := func(origin, providerID string) Message {
+		return Message{
+			Role:      RoleAssistant,
+			Reasoning: "Why.",
+			ToolCalls: []ToolCall{{ID: "ours", ProviderID: providerID, Name: "f"}},
+			Native:    Native{Origin: origin, Data: []byte("1")},
+		}
+	}
+	messages := []Message{turn("here", "p"), turn("here", "p"), turn("here", "far too long"), turn("there", "q")}
+	seen := map[string]bool{}
+	for i, got := range Prepare(Request{Messages: messages}, testTarget()).Turns {
+		id, own := got.Calls[0].ID, i < 3
+		if seen[id] || i == 0 && id != "p" || i > 0 && !PortableID(id) {
+			t.Errorf("turn %d has the id %q", i, id)
+		}
+		seen[id] = true
+		if (got.Native != nil) != own || (got.Reasoning != "") != own {
+			t.Errorf("turn %d has the native data %q and the reasoning %q", i, got.Native, got.Reasoning)
+		}
+	}
+}
+
+func TestDialogue(t *testing.T) {
+	roles := map[rune]Role{'s': RoleSystem, 'u': RoleUser, 'a': RoleAssistant}
+	for conversation, want := range map[string][]string{
+		"":     {"", noQuestion},
+		"s":    {"", "s"},
+		"susu": {"s\n\ns", "u", "u"},
+		"sau":  {"s", noQuestion, "a", "u"},
+		"uaa":  {"", "u", "a", noReply, "a", noReply},
+	} {
+		var req Request
+		for _, letter := range conversation {
+			req.Messages = append(req.Messages, Message{Role: roles[letter], Parts: Text(string(letter))})
+		}
+		system, turns := Prepare(req, testTarget()).Dialogue()
+		got := []string{system}
+		for _, turn := range turns {
+			got = append(got, turn.Text())
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q gives %q, want %q", conversation, got, want)
+		}
+	}
+}
+
+func TestMarkedOutput(t *testing.T) {
+	for want, call := range map[string]Call{
+		"4":                       {Result: Text("4")},
+		"Error: no":               {Result: Text("no"), Failed: true},
+		"error 404":               {Result: Text("error 404"), Failed: true},
+		"The result is attached.": {Result: []Part{{Type: PartImage}}},
+	} {
+		if got := call.MarkedOutput(); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+// BenchmarkPrepare shows how the time grows: calls that share one id, and a
+// schema that must be flattened, are the worst case.
+func BenchmarkPrepare(b *testing.B) {
+	for _, size := range []int{1000, 10000} {
+		req := Request{Messages: []Message{{Role: RoleAssistant, ToolCalls: make([]ToolCall, size)}}}
+		branches := make([]string, size)
+		for i := range size {
+			req.Messages = append(req.Messages, Message{Role: RoleTool, Parts: Text("4")})
+			branches[i] = fmt.Sprintf(`{"properties":{"p%d":{}},"required":["p%[1]d"]}`, i)
+		}
+		req.Tools = []Tool{{Name: "f", Parameters: []byte(`{"allOf":[` + strings.Join(branches, ",") + `]}`)}}
+		b.Run(fmt.Sprint(size), func(b *testing.B) {
+			for b.Loop() {
+				Prepare(req, testTarget())
+			}
+		})
+	}
+}
