@@ -88,7 +88,7 @@ func (c courier) RoundTrip(req *http.Request) (*http.Response, error) {
 	if c.keyless {
 		out.Header.Del("X-Goog-Api-Key")
 	}
-	if *p.reply, err = c.server.Do(out); err != nil { //nolint:bodyclose // whoever reads the reply closes it
+	if *p.reply, err = c.server.Do(out); err != nil {
 		return nil, err
 	}
 	return &http.Response{StatusCode: http.StatusOK, Body: http.NoBody}, nil

@@ -98,7 +98,7 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 }
 
 func TestNothingComesFromTheEnvironment(t *testing.T) {
-	for _, name := range strings.Fields(`OPENAI_API_KEY OPENAI_ORG_ID OPENAI_PROJECT_ID OPENAI_BASE_URL
+	for name := range strings.FieldsSeq(`OPENAI_API_KEY OPENAI_ORG_ID OPENAI_PROJECT_ID OPENAI_BASE_URL
 		ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_PROFILE ANTHROPIC_BASE_URL
 		GEMINI_API_KEY GOOGLE_CLOUD_PROJECT GOOGLE_GENAI_API_VERSION GOOGLE_GEMINI_BASE_URL`) {
 		t.Setenv(name, "operator")
