@@ -34,9 +34,9 @@ func TestEveryPageIsListedAfresh(t *testing.T) {
 func TestAListThatCannotBeHad(t *testing.T) {
 	bulky := fmt.Sprintf(`{"name":"t","description":%q}`, strings.Repeat("x", limits.MaxReplyBytes/2))
 	for name, tt := range map[string]struct {
-		page     func(n int32) string
-		text     string
-		maxPages int32
+		page  func(n int32) string
+		text  string
+		pages int32
 	}{
 		"one cursor":    {func(int32) string { return `"result":{"tools":[{"name":"t"}],"nextCursor":"a"}` }, "repeats a cursor", 2},
 		"a cycle":       {func(n int32) string { return fmt.Sprintf(`"result":{"tools":[],"nextCursor":"%d"}`, n%3) }, "repeats a cursor", 4},
@@ -53,7 +53,7 @@ func TestAListThatCannotBeHad(t *testing.T) {
 				m.reply(w, tt.page(pages.Add(1)))
 			})})
 			wantStage(t, client, tool.StageDiscovery, tt.text)
-			wantEqual(t, "pages", pages.Load(), tt.maxPages)
+			wantEqual(t, "pages", pages.Load(), tt.pages)
 		})
 	}
 }

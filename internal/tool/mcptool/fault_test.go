@@ -240,9 +240,6 @@ func TestWhatIsNotAnMCPServerIsNamed(t *testing.T) {
 }
 
 func TestAServerThatHangs(t *testing.T) {
-	silent := func(method string) string {
-		return mcptest.Start(t, mcptest.Options{Middleware: intercept(method, func(w http.ResponseWriter, m message) { hang(w, m.request) })}).URL
-	}
 	t.Run("from the start", func(t *testing.T) {
 		client := connect(t, at(listen(t, hang)))
 		client.Hurry(brief, brief/2)
@@ -263,16 +260,18 @@ func TestAServerThatHangs(t *testing.T) {
 		wantStage(t, client, tool.StageProtocol, "HTTP 405")
 	})
 	t.Run("over its list", func(t *testing.T) {
-		client := connect(t, at(silent("tools/list")))
+		_, client := serve(t, mcptest.Options{Middleware: intercept("tools/list", func(w http.ResponseWriter, m message) { hang(w, m.request) })})
 		_, _ = call(t.Context(), client, "absent", "{}") // to open the session at leisure
 		client.Hurry(brief, brief)
 		wantStage(t, client, tool.StageDiscovery, "did not answer in time")
 	})
 	t.Run("over a call", func(t *testing.T) {
-		client := connect(t, at(silent("tools/call")))
-		discover(t, client)
-		ctx, cancel := context.WithTimeoutCause(t.Context(), brief, errors.New("time is up"))
-		defer cancel()
+		ctx, cancel := context.WithCancelCause(t.Context())
+		defer cancel(nil)
+		_, client := serve(t, mcptest.Options{Middleware: intercept("tools/call", func(w http.ResponseWriter, m message) {
+			cancel(errors.New("time is up"))
+			hang(w, m.request)
+		})})
 		_, err := call(ctx, client, "echo", "{}")
 		wantFailure(t, err, tool.Unanswered, "time is up")
 	})

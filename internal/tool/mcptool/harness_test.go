@@ -75,8 +75,7 @@ type message struct {
 	ID     jsontext.Value `json:"id"`
 	Method string         `json:"method"`
 	Params struct {
-		Name   string `json:"name"`
-		Cursor string `json:"cursor"`
+		Name string `json:"name"`
 	} `json:"params"`
 
 	request *http.Request

@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -86,12 +87,23 @@ func environment(declared map[string]string) []string {
 	return env
 }
 
-// Read implements mcp.Connection. Lines that are not messages join the tail.
+// Read implements mcp.Connection.
 func (p *process) Read(context.Context) (jsonrpc.Message, error) {
+	message, err := p.nextMessage()
+	if err != nil {
+		p.stdout.Close() // or a process that is still writing could not end by itself
+	}
+	return message, err
+}
+
+// nextMessage adds the lines that are not messages to the tail.
+func (p *process) nextMessage() (jsonrpc.Message, error) {
 	for stray := 0; p.lines.Scan(); {
 		line := p.lines.Bytes()
-		if message, err := jsonrpc.DecodeMessage(bytes.Clone(line)); err == nil {
-			return message, nil
+		if jsontext.Value(line).Kind() == '{' { // decoding is dear, even when it fails
+			if message, err := jsonrpc.DecodeMessage(bytes.Clone(line)); err == nil {
+				return message, nil
+			}
 		}
 		fmt.Fprintf(p.output, "%s\n", line)
 		if stray += len(line) + 1; stray > p.maxBytes {

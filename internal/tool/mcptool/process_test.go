@@ -114,6 +114,14 @@ func TestAProcessThatDiesOfTheProbeIsStartedWithoutIt(t *testing.T) {
 	wantEqual(t, "echo", mustCall(t, connect(t, stdio("fragile")), "echo", "{}"), "{}")
 }
 
+func TestAProcessMayStartTooSlowlyForTheProbe(t *testing.T) {
+	for _, revision := range []string{"2025-11-25", mcptest.Stateless} {
+		client := connect(t, stdio(revision))
+		client.Hurry(patient, time.Millisecond)
+		wantEqual(t, "echo", mustCall(t, client, "echo", "{}"), "{}")
+	}
+}
+
 func TestACommandThatIsNoServerIsNamed(t *testing.T) {
 	wantStage(t, connect(t, mcptool.Server{Command: "no-such-command"}), tool.StageAddress, "could not be started", "no-such-command")
 	wantStage(t, connect(t, stdio("misconfigured")), tool.StageProtocol, "exit status 3", "API_KEY is not set")

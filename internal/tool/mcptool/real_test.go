@@ -122,7 +122,12 @@ func TestAServerOnThePythonSDK(t *testing.T) {
 	const script = "testdata/server.py"
 	t.Run("stdio", func(t *testing.T) {
 		t.Parallel()
-		usePython(t, mcptool.Server{Command: python, Args: []string{script, "stdio"}, Env: map[string]string{"OTEL_SDK_DISABLED": "true"}})
+		server := mcptool.Server{Command: python, Args: []string{script, "stdio"}, Env: map[string]string{"OTEL_SDK_DISABLED": "true"}}
+		usePython(t, server)
+
+		slow := connect(t, server) // as behind a launcher that first downloads it
+		slow.Hurry(patient, brief/10)
+		wantImage(t, slow, "radar")
 	})
 	for _, path := range []string{"mcp", "sse"} {
 		t.Run(path, func(t *testing.T) {
