@@ -2,6 +2,10 @@ package openapi
 
 import "fmt"
 
+// maxArguments bounds an operation's parameters, and apart from them its body's
+// fields. The time to compile a schema grows with the square of its parts.
+const maxArguments = 1000
+
 // An argument is one property of a tool's schema, and where its value goes.
 type argument struct {
 	parameter
@@ -49,7 +53,7 @@ func (r *reader) argumentSchema(a argument) *node {
 	if a.note != "" && a.description == "" {
 		a.description = r.keyword(a.schemas[0], "description").String()
 	}
-	if r.spend(len(a.description)) && a.description+a.note != "" {
+	if r.spend(schemaCost+len(a.description)) && a.description+a.note != "" {
 		schema.set("description", newText(paragraphs(a.description, a.note)))
 	}
 	schema.set("examples", a.examples)

@@ -118,7 +118,7 @@ func (r *reader) fieldArguments(schema *node, encodings map[string]encoding) ([]
 		return nil, false
 	}
 	properties := r.properties(parts)
-	if len(properties) == 0 && !r.keyword(schema, "additionalProperties").is('f') {
+	if len(properties) > maxArguments || len(properties) == 0 && !r.keyword(schema, "additionalProperties").is('f') {
 		return nil, false
 	}
 	var fields []argument

@@ -91,12 +91,15 @@ func (c converter) withDiscriminator(source, out *node) *node {
 	tags := c.tags(source.get("discriminator").get("mapping"))
 	for _, branch := range out.get(list).children('[') {
 		link := branch.get("allOf").step("0")
-		if link == nil || link.target == nil || branch.get("properties") != nil || c.pins(link.target, property) {
+		if link == nil || link.target == nil || branch.get("properties") != nil {
 			continue
 		}
 		values := tags[link.target.key]
 		if len(values) == 0 {
 			values = []*node{newText(link.target.key)}
+		}
+		if c.speaksForItself(link.target, property, values[0].text) {
+			continue
 		}
 		branch.set("properties", newObject(member{property, newObject(member{"enum", newArray(values...)})}))
 		branch.set("required", newArray(newText(property)))
@@ -114,11 +117,14 @@ func (c converter) tags(mapping *node) map[string][]*node {
 	return tags
 }
 
-// pins reports whether a schema itself says which values a property has.
-func (c converter) pins(schema *node, property string) bool {
-	return slices.ContainsFunc(c.parts(schema), func(part *node) bool {
+// speaksForItself reports whether an alternative's own rules for the property
+// make the tag needless, or would contradict it.
+func (c converter) speaksForItself(alternative *node, property, tag string) bool {
+	return slices.ContainsFunc(c.parts(alternative), func(part *node) bool {
 		p := part.get("properties").get(property)
-		return c.keyword(p, "const") != nil || len(c.keyword(p, "enum").children('[')) == 1
+		enum, kind := c.keyword(p, "enum"), c.keyword(p, "type")
+		allowsTag := enum == nil || slices.ContainsFunc(c.items(enum), func(m member) bool { return m.text == tag })
+		return !allowsTag || c.keyword(p, "const") != nil || kind.is('"') && kind.text != "string"
 	})
 }
 

@@ -21,6 +21,10 @@ func (r *reader) declarations(op *operation) []declaration {
 	var declared []declaration
 	positions := map[[2]string]int{}
 	for _, item := range slices.Concat(r.items(op.pathItem.get("parameters")), r.items(op.source.get("parameters"))) {
+		if len(declared) == maxArguments {
+			r.warn(item.node, "skipped with those after it, as an operation may have %d parameters", maxArguments)
+			break
+		}
 		source := r.object(item.node)
 		if source == nil {
 			continue
@@ -68,7 +72,7 @@ func (r *reader) readParameters(op *operation, declared []declaration, rt *route
 		}
 	}
 	for _, name := range template.inPath {
-		if _, undeclared := template.placeholders[name]; undeclared {
+		if _, undeclared := template.placeholders[name]; undeclared && len(inTemplate) < maxArguments {
 			delete(template.placeholders, name)
 			r.warn(op.source, "the path's {%.100s} is not declared, and was taken as text", name)
 			inTemplate = append(inTemplate, argument{parameter: parameter{In: inPath, Name: name}, schemas: []*node{ofType("string")}, required: true})

@@ -22,7 +22,9 @@ const (
 	schemaShare = 2 // past this, schemas are cut short
 	workShare   = 8 // past this, the document is refused
 
-	memberCost = 16 // what visiting a member counts for, in bytes
+	// What work counts for, in bytes.
+	memberCost = 16 // a visit to a member
+	schemaCost = 64 // compiling a schema, however short its text
 )
 
 type version int
@@ -41,8 +43,10 @@ type reader struct {
 	server  *url.URL // the document's own, which may be relative
 
 	definitions map[*node]*definition
-	bases       map[*node]*node
-	chain       int // how many definitions are being converted, one within another
+	bases       map[*node]*node // parents, as their children inherit them
+	chain       int             // how many definitions are being converted, one within another
+
+	mended map[string]mended // by the schema's text
 
 	spent    int
 	warnings []tool.Warning
@@ -55,7 +59,13 @@ type flaw struct {
 }
 
 func newReader(opts Options) *reader {
-	return &reader{Options: opts, definitions: map[*node]*definition{}, bases: map[*node]*node{}, warned: map[flaw]bool{}}
+	return &reader{
+		Options:     opts,
+		definitions: map[*node]*definition{},
+		bases:       map[*node]*node{},
+		mended:      map[string]mended{},
+		warned:      map[flaw]bool{},
+	}
 }
 
 // warn reports a flaw once, however many operations share it.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"regexp"
 	"slices"
@@ -167,4 +168,26 @@ func matchPath(template, path string) (map[string]string, error) {
 		params[name[1]], _ = url.PathUnescape(values[i+1])
 	}
 	return params, nil
+}
+
+func TestTheRefereeRefusesWhatIsWrongInANestedForm(t *testing.T) {
+	ref := newReferee(t, []byte(v30+`
+paths:
+  /x:
+    post:
+      requestBody:
+        content:
+          application/x-www-form-urlencoded:
+            encoding: {items: {style: deepObject}}
+            schema:
+              type: object
+              required: [items]
+              properties:
+                items: {type: array, items: {type: object, required: [n], properties: {n: {type: integer}}}}
+`))
+	for body, valid := range map[string]bool{"items[0][n]=1": true, "items[0][n]=x": false, "items[0][m]=1": false, "n=1": false} {
+		req := httptest.NewRequest(http.MethodPost, "/x", strings.NewReader(body))
+		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+		equal(t, body, ref.judge(http.MethodPost, "/x", caught{req, body}).err == nil, valid)
+	}
 }

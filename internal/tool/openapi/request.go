@@ -93,8 +93,9 @@ func (b *builder) url(baseURL string) (*url.URL, error) {
 		return nil, err
 	}
 	u.RawPath, u.Fragment = prefix+path, ""
-	if u.Path, err = url.PathUnescape(u.RawPath); err != nil {
-		return nil, err
+	// If url does not take the escapes as they are, it sends a value's slashes bare.
+	if u.Path = unescaped(u.RawPath); u.EscapedPath() != u.RawPath {
+		return nil, errors.New("the tool's path has a parameter that no argument fills")
 	}
 	u.RawQuery, err = b.query(joinQueries(u.RawQuery, b.Query))
 	return u, err

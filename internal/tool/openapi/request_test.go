@@ -92,6 +92,8 @@ func TestABadBaseURLOrRouteIsNamed(t *testing.T) {
 	wantError(t, err, "the endpoint's url must be a URL")
 	_, err = newRequest(t, "http://api.test", tool.Discovered{Route: []byte(`{"name":"x"}`)}, `{}`)
 	wantError(t, err, "refresh")
+	_, err = newRequest(t, "http://api.test", tool.Discovered{Route: []byte(`{"method":"GET","path":"/{id}"}`)}, `{}`)
+	wantError(t, err, "no argument fills")
 }
 
 func TestAnyTextArrivesAsItselfInItsOwnPlace(t *testing.T) {

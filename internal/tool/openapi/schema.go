@@ -9,8 +9,9 @@ import (
 // A definition is a schema of the document, converted to JSON Schema 2020-12 as
 // it applies to requests. Where it referred to another, it has a link.
 type definition struct {
-	schema *node // nil while it is being converted
-	size   int
+	schema *node   // nil while it is being converted
+	size   int     // as JSON
+	cost   int     // its size, and what it takes to compile
 	links  []*node // the targets
 	lossy  bool    // a reference could not be followed, so it allows more than was meant
 }
@@ -27,7 +28,8 @@ func (r *reader) define(source *node) *definition {
 		schema := converter{reader: r, def: def, atRoot: true}.schema(source)
 		r.chain--
 		def.schema, def.size = schema, len(schema.appendJSON(nil))
-		r.spend(def.size)
+		def.cost += def.size
+		r.spend(def.cost)
 	}
 	return def
 }
@@ -41,9 +43,17 @@ type converter struct {
 	readOnly map[string]bool // the properties of that value which belong in replies
 }
 
+// beside converts a condition on the same value, whose meaning would change if it
+// lost the read-only properties that it names.
+func (c converter) beside() converter {
+	return converter{reader: c.reader, def: c.def, atRoot: c.atRoot}
+}
+
+// inside converts a schema of something within the value.
 func (c converter) inside() converter { return converter{reader: c.reader, def: c.def} }
 
 func (c converter) schema(source *node) *node {
+	c.def.cost += schemaCost
 	if !source.is('{') {
 		return source
 	}
@@ -92,11 +102,13 @@ func (c converter) keywordValue(m member) *node {
 		"dependentRequired", "contentEncoding", "contentMediaType":
 		return m.node
 	case "not", "if", "then", "else":
-		return c.schema(m.node)
-	case "allOf", "anyOf", "oneOf":
+		return c.beside().schema(m.node)
+	case "allOf":
 		return c.list(m.node)
+	case "anyOf", "oneOf":
+		return c.beside().list(m.node)
 	case "dependentSchemas":
-		return c.byName(m.node, nil)
+		return c.beside().byName(m.node, nil)
 	case "additionalProperties", "unevaluatedProperties", "propertyNames", "unevaluatedItems", "contains", "contentSchema":
 		return c.inside().schema(m.node)
 	case "prefixItems":
@@ -155,7 +167,7 @@ func (c converter) link(reference, ref *node) *node {
 }
 
 // readOnlyNames looks through all the parts of a schema, as one may require what
-// another marks as read-only. The branches of a schema share its answer.
+// another marks as read-only. The parts that are written in place share the answer.
 func (c converter) readOnlyNames(source *node) map[string]bool {
 	if source.get("properties") == nil && source.get("required") == nil && len(source.get("allOf").children('[')) < 2 {
 		return c.readOnly

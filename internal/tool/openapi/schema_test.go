@@ -38,6 +38,7 @@ func TestSchemasMeanWhatTheDocumentMeant(t *testing.T) {
 		{"escaped reference", v31, "S: {$ref: '@a~1b%20c/allOf/0'}\n    a/b c: {allOf: [{type: integer}]}", []string{`1`}, []string{`"a"`}, ""},
 		{"own $defs", v31, "S: {items: {$ref: '#/$defs/N'}, $defs: {N: {type: integer}}}", []string{`[1]`}, []string{`["a"]`}, ""},
 		{"unquoted text", v30, "S: {type: string, enum: [200, true]}", []string{`"200"`, `"true"`}, []string{`200`}, ""},
+		{"needless escapes", v30, `S: {pattern: '^(?!x)[\w\_\-]+\:$'}`, []string{`"a-_:"`}, []string{`"x:"`}, ""},
 		{"lookahead", v30, `S: {pattern: '^(?!x)\p{L}+$'}`, []string{`"é"`}, []string{`"x"`}, ""},
 		{
 			"read-only in another part", v30,
@@ -65,6 +66,15 @@ func TestSchemasMeanWhatTheDocumentMeant(t *testing.T) {
 			"alternatives that pin their own tag", v31,
 			"S: {oneOf: [{$ref: '@A'}], discriminator: {propertyName: t}}\n    A: {properties: {t: {const: a}}}",
 			[]string{`{"t":"a"}`}, []string{`{"t":"A"}`}, "",
+		},
+		{
+			"alternatives that rule out their own name", v30,
+			"S: {oneOf: [{$ref: '@A'}], discriminator: {propertyName: t}}\n    A: {properties: {t: {enum: [a, b]}}}",
+			[]string{`{"t":"b"}`}, []string{`{"t":"A"}`}, "",
+		},
+		{
+			"a condition on a read-only property", v30, "S: {properties: {id: {readOnly: true}}, not: {required: [id]}}",
+			[]string{`{}`}, []string{`{"id":1}`}, "",
 		},
 
 		{"a loop", v31, "S: {$ref: '@S', type: integer}", []string{`1`}, []string{`"a"`}, "/$ref"},
@@ -163,4 +173,17 @@ func TestAHugeSchemaLosesItsDeepestParts(t *testing.T) {
 		t.Errorf("got %d bytes of schema", size)
 	}
 	wantError(t, validate(api.Tools[0], `{"v":[[1]]}`), "want array")
+}
+
+func TestAnOperationHasABoundedNumberOfArguments(t *testing.T) {
+	var parameters, properties strings.Builder
+	for i := range 1001 {
+		fmt.Fprintf(&parameters, "{name: p%d, in: query},", i)
+		fmt.Fprintf(&properties, "f%d: {},", i)
+	}
+	api := mustImport(t, v30+"paths: {/x: {get: {parameters: ["+parameters.String()+"]}}}")
+	wantWarning(t, api, "/paths/~1x/get/parameters/1000", "may have 1000 parameters")
+
+	found := onlyTool(t, withContent("application/json: {schema: {properties: {"+properties.String()+"}}}"))
+	equal(t, "body", send(t, found, `{"body":{"f1000":1}}`).body, `{"f1000":1}`)
 }

@@ -15,7 +15,6 @@ const (
 	// out if it is this small; any other goes to $defs.
 	maxRepeatedBytes = 300
 	maxInlineDepth   = 24
-	linkBytes        = 32 // about what a $ref takes
 )
 
 // standalone resolves the links in a tool's schema, and returns a schema that
@@ -24,7 +23,7 @@ func (r *reader) standalone(op *operation, root *node, maxBytes int) jsontext.Va
 	b := bundler{reader: r, uses: map[*node]int{}, cut: map[*node]bool{}, names: map[*node]string{}, taken: map[string]bool{}}
 	b.survey(root, maxBytes)
 	if len(b.cut) > 0 {
-		r.warn(op.source, "its schema is larger than %d bytes, so the deepest parts are neither described nor checked", maxBytes)
+		r.warn(op.source, "its schema is past its share of %d bytes, so the deepest parts are neither described nor checked", maxBytes)
 	}
 	root = b.expand(root, 0)
 	defs := newObject()
@@ -35,11 +34,26 @@ func (r *reader) standalone(op *operation, root *node, maxBytes int) jsontext.Va
 		root.set("$defs", defs)
 	}
 
-	schema, flaws := tool.Mend(root.appendJSON(nil), r.MaxDepth)
-	for _, flaw := range flaws {
+	return r.mend(op, root)
+}
+
+// A mended schema is what tool.Mend returned, which operations often share.
+type mended struct {
+	schema jsontext.Value
+	flaws  []tool.Warning
+}
+
+func (r *reader) mend(op *operation, root *node) jsontext.Value {
+	text := root.appendJSON(nil)
+	m, ok := r.mended[string(text)]
+	if !ok {
+		m.schema, m.flaws = tool.Mend(text, r.MaxDepth)
+		r.mended[string(text)] = m
+	}
+	for _, flaw := range m.flaws {
 		r.warn(cmp.Or(origin(root, jsontext.Pointer(flaw.Location)), op.source), "%s", clip(flaw.Message, maxDescriptionBytes))
 	}
-	return schema
+	return m.schema
 }
 
 // origin returns the last node on the way to a place that came from the document.
@@ -78,10 +92,10 @@ func (b *bundler) survey(root *node, room int) {
 		if b.uses[target]++; b.uses[target] > 1 {
 			continue
 		}
-		if size := def.size + linkBytes*len(def.links); size > room {
+		if def.cost > room {
 			b.cut[target], b.lossy = true, true
 		} else {
-			room -= size
+			room -= def.cost
 			queue = append(queue, def.links...)
 			b.lossy = b.lossy || def.lossy
 		}
