@@ -17,7 +17,7 @@ const replyGrace = 2 * time.Second
 // Serve works on runs and answers requests until ctx is done. Then it lets the
 // attempts in flight end, and leaves the rest for the next start.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
-	if err := a.queue.Start(ctx); err != nil {
+	if err := a.queue.Start(context.WithoutCancel(ctx)); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	server := &http.Server{

@@ -6,36 +6,32 @@ import (
 	"maps"
 	"net/url"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/secret"
 )
 
 var authScheme = regexp.MustCompile(`(?i)^\s*((bearer|basic|token|bot|key|apikey|api-key)\s+)?`)
 
-// captureCredentials returns checked tools in which every literal credential
+// captureCredentials returns a checked tool in which every literal credential
 // has become a reference to a secret, so that none is stored or shown in clear.
-func (s *Service) captureCredentials(ctx context.Context, scope auth.Scope, tools ...Tool) ([]Tool, error) {
-	tools = slices.Clone(tools)
-	var failure error
-	for i, t := range tools {
-		if t.Request == nil {
-			continue
-		}
-		address, err := egress.ParseURL(t.Request.URL)
-		if err != nil {
-			return nil, err
-		}
-		tools[i].Request = t.Request.withoutCredentials(func(label, credential string) string {
-			name, err := s.vault.Capture(ctx, scope, t.Name()+"_"+label, credential, egress.Origin(address))
-			failure = cmp.Or(failure, err)
-			return secret.Reference(name)
-		})
+func (s *Service) captureCredentials(ctx context.Context, scope auth.Scope, t Tool) (Tool, error) {
+	if t.Request == nil {
+		return t, nil
 	}
-	return tools, failure
+	address, failure := egress.ParseURL(t.Request.URL)
+	if failure != nil {
+		return t, failure
+	}
+	t.Request = t.Request.withoutCredentials(func(label, credential string) string {
+		name, err := s.vault.Capture(ctx, scope, t.Name()+"_"+label, credential, egress.Origin(address))
+		failure = cmp.Or(failure, err)
+		return secret.Reference(name)
+	})
+	return t, fault.Under("request", failure)
 }
 
 // withoutCredentials returns a copy of r with each credential replaced.

@@ -7,6 +7,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/provider"
 )
 
 // An Invocation is a prompt and what it is to be run on.
@@ -28,6 +29,9 @@ type Prepared struct {
 // Prepare checks an invocation, and works out what it sends and may call.
 func (s *Service) Prepare(ctx context.Context, scope auth.Scope, in Invocation) (Prepared, error) {
 	if err := checkMessages(in.Messages); err != nil {
+		return Prepared{}, err
+	}
+	if _, _, err := provider.SplitModel(in.Model); in.Model != "" && err != nil {
 		return Prepared{}, err
 	}
 	v, err := s.resolve(ctx, scope, in)

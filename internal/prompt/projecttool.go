@@ -68,7 +68,7 @@ func (s *Service) SaveTool(ctx context.Context, scope auth.Scope, t Tool) (Proje
 			VALUES ($1, $2, $3, $4, $5, $6, $6)
 			ON CONFLICT (project_id, name) DO UPDATE SET tool = excluded.tool, updated_at = excluded.updated_at
 			RETURNING id, name, tool, created_at, updated_at`,
-			db.NewID("tool"), scope.OrgID, scope.ProjectID, t.Name(), db.JSON(captured[0]), db.Time(new(db.Now()))))
+			db.NewID("tool"), scope.OrgID, scope.ProjectID, t.Name(), db.JSON(captured), db.Time(new(db.Now()))))
 		return err
 	})
 	return saved, err

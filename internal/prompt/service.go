@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
@@ -53,8 +54,13 @@ func (s *Service) admit(ctx context.Context, scope auth.Scope, doc Document) (Do
 	if err := checkChoice(doc.ToolChoice, doc.Tools); err != nil {
 		return doc, nil, err
 	}
-	doc.Tools, err = s.captureCredentials(ctx, scope, doc.Tools...)
-	return doc, linked, err
+	doc.Tools = slices.Clone(doc.Tools)
+	for i, t := range doc.Tools {
+		if doc.Tools[i], err = s.captureCredentials(ctx, scope, t); err != nil {
+			return doc, nil, fault.At("tools", i, err)
+		}
+	}
+	return doc, linked, nil
 }
 
 func (s *Service) checkTools(ctx context.Context, scope auth.Scope, tools []Tool) (linkedTools, error) {

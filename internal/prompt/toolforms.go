@@ -120,15 +120,11 @@ func (f *anthropicForm) tool() Tool {
 }
 
 type mcpForm struct {
-	Name        string         `json:"name"`
-	Title       string         `json:"title"`
-	Description string         `json:"description"`
-	InputSchema jsontext.Value `json:"inputSchema"`
-	Annotations struct {
-		ReadOnly   *bool          `json:"readOnlyHint"`
-		Idempotent bool           `json:"idempotentHint"`
-		Others     jsontext.Value `json:",inline"`
-	} `json:"annotations"`
+	Name        string                    `json:"name"`
+	Title       string                    `json:"title"`
+	Description string                    `json:"description"`
+	InputSchema jsontext.Value            `json:"inputSchema"`
+	Annotations map[string]jsontext.Value `json:"annotations"`
 	everyForm
 
 	// These are for MCP clients, and are dropped.
@@ -139,8 +135,10 @@ type mcpForm struct {
 }
 
 func (f *mcpForm) tool() Tool {
-	f.ReadOnly = cmp.Or(f.ReadOnly, f.Annotations.ReadOnly)
-	f.Idempotent = f.Idempotent || f.Annotations.Idempotent
+	if hint, ok := f.Annotations["readOnlyHint"]; ok && f.ReadOnly == nil {
+		f.ReadOnly = new(hint.Kind() == 't')
+	}
+	f.Idempotent = f.Idempotent || f.Annotations["idempotentHint"].Kind() == 't'
 	function := Function{Name: f.Name, Description: cmp.Or(f.Description, f.Title), Parameters: f.InputSchema}
 	return f.with(function, fieldPaths{"", "inputSchema"})
 }

@@ -4,6 +4,7 @@ package apptest
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io/fs"
 	"log/slog"
 	"net"
@@ -72,8 +73,9 @@ func (in *Install) Restart() {
 	go func() { served <- opened.Serve(ctx, listener) }()
 	in.stop = sync.OnceFunc(func() {
 		cancel()
-		must(in.TB, <-served)
-		must(in.TB, opened.Close())
+		if err := errors.Join(<-served, opened.Close()); err != nil {
+			in.TB.Error(err)
+		}
 	})
 }
 

@@ -1,0 +1,66 @@
+// Instant is the benchmarks' model and tool backend, on loopback. As a Chat
+// Completions server it asks for 3 rounds of 2 calls, and then answers in 20
+// chunks. It prints its URL, and ends when its input does.
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"os"
+)
+
+const (
+	rounds        = 3
+	callsPerRound = 2
+	answerChunks  = 20
+)
+
+func main() {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		log.Fatal(err)
+	}
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /chat/completions", complete)
+	mux.HandleFunc("/tool", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"location":"Oslo","celsius":4,"sky":"light rain","wind":{"speed":3.5,"from":"north"}}`)
+	})
+	go func() { log.Fatal(http.Serve(listener, mux)) }()
+	fmt.Printf("http://%s\n", listener.Addr())
+	_, _ = io.Copy(io.Discard, os.Stdin)
+}
+
+func complete(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	send := func(members string) {
+		fmt.Fprintf(w, `data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1,"model":"m",%s}`+"\n\n", members)
+		_ = http.NewResponseController(w).Flush()
+	}
+	delta := func(delta, finish string) {
+		send(fmt.Sprintf(`"choices":[{"index":0,"delta":%s,"finish_reason":%s}]`, delta, finish))
+	}
+
+	if results := bytes.Count(body, []byte(`"tool_call_id"`)); results < rounds*callsPerRound {
+		for i := range callsPerRound {
+			delta(fmt.Sprintf(`{"role":"assistant","tool_calls":[{"index":%d,"id":"call_%d","type":"function",`+
+				`"function":{"name":"get_weather","arguments":"{\"location\":\"Oslo\"}"}}]}`, i, results+i), "null")
+		}
+		delta("{}", `"tool_calls"`)
+	} else {
+		for range answerChunks {
+			delta(`{"content":"word "}`, "null")
+		}
+		delta("{}", `"stop"`)
+	}
+	send(`"choices":[],"usage":{"prompt_tokens":100,"completion_tokens":20,"total_tokens":120}`)
+	fmt.Fprint(w, "data: [DONE]\n\n")
+}

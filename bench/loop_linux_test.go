@@ -1,0 +1,102 @@
+package bench
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/toolroom-dev/toolroom/internal/app/apptest"
+)
+
+const (
+	runsAtOnce   = 64
+	runsPerBatch = 1024
+)
+
+// BenchmarkStandardRun compares the CPU time of a server with that of the bare
+// loop. One iteration is a batch of runs on each, so both meet the same load.
+func BenchmarkStandardRun(b *testing.B) {
+	instant, self := start(b, "./instant"), process{pid: os.Getpid()}
+	server, api := startToolroom(b)
+	api.Do("POST /providers", `{"name": "instant", "kind": "openai-chat", "base_url": %q}`, instant.url)
+	api.Do("POST /prompts", `{"name": "standard", "model": "instant/m",
+		"messages": [{"role": "system", "content": "Answer briefly."}, {"role": "user", "content": "Weather in {{city}}?"}],
+		"tools": [{"function": %s, "request": {"method": "get", "url": "%s/tool"}}]}`, standardFunction, instant.url)
+
+	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 4 * runsAtOnce}}
+	bare := func() (string, error) { return bareRun(client, instant.url) }
+	full := func() (string, error) { return runThroughAPI(client, server.url) }
+	runBatch(b, self, bare)
+	runBatch(b, server, full)
+
+	var bareCPU, fullCPU, fullTime time.Duration
+	for b.Loop() {
+		bareCPU += runBatch(b, self, bare)
+		began := time.Now()
+		fullCPU += runBatch(b, server, full)
+		fullTime += time.Since(began)
+	}
+	runs := float64(b.N * runsPerBatch)
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(bareCPU.Seconds()*1000/runs, "bare-cpu-ms/run")
+	b.ReportMetric(fullCPU.Seconds()*1000/runs, "cpu-ms/run")
+	b.ReportMetric(float64(fullCPU)/float64(bareCPU), "x-bare")
+	b.ReportMetric(runs/fullTime.Seconds(), "runs/s")
+	b.ReportMetric(server.residentMB(b), "loaded-MB")
+}
+
+// runBatch returns the CPU time that p spends on a batch of runs.
+func runBatch(b *testing.B, p process, run func() (answer string, err error)) time.Duration {
+	before := p.cpu(b)
+	var group errgroup.Group
+	group.SetLimit(runsAtOnce)
+	for range runsPerBatch {
+		group.Go(func() error {
+			answer, err := run()
+			if err == nil && answer != strings.Repeat("word ", 20) {
+				err = fmt.Errorf("the answer is %q", answer)
+			}
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		b.Fatal(err)
+	}
+	return p.cpu(b) - before
+}
+
+func runThroughAPI(client *http.Client, server string) (answer string, err error) {
+	req, err := http.NewRequest(http.MethodPost, server+"/api/v1/runs?wait=1m", strings.NewReader(`{"prompt": "standard", "variables": {"city": "Oslo"}}`))
+	if err != nil {
+		return "", err
+	}
+	req.Header.Set("Authorization", "Bearer "+apptest.Token)
+	resp, err := client.Do(req)
+	if err != nil {
+		return "", err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(resp.Body)
+	if err == nil && len(gjson.GetBytes(body, `tool_calls.#(status=="ok")#`).Array()) != 6 {
+		err = fmt.Errorf("the run did not make its 6 calls: %s", body)
+	}
+	return gjson.GetBytes(body, "output").Str, err
+}
+
+// BenchmarkServerAtRest reports the memory of a server that has done one run.
+func BenchmarkServerAtRest(b *testing.B) {
+	server, api := startToolroom(b)
+	api.Do("POST /runs?wait=1m", `{"prompt": "weather", "variables": {"city": "Oslo"}}`).Has("status", "completed")
+	for b.Loop() {
+		time.Sleep(time.Second)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(server.residentMB(b), "resident-MB")
+}

@@ -1,0 +1,80 @@
+package bench
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/app/apptest"
+)
+
+// A process is a server that a benchmark has built and started.
+type process struct {
+	pid int
+	url string
+}
+
+func start(b *testing.B, pkg string, args ...string) process {
+	b.Helper()
+	binary := filepath.Join(b.TempDir(), "server")
+	if output, err := exec.Command("go", "build", "-o", binary, pkg).CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, output)
+	}
+	output, written := io.Pipe()
+	cmd := exec.Command(binary, args...)
+	cmd.Env = []string{"TOOLROOM_ADMIN_TOKEN=" + apptest.Token}
+	cmd.Stdout, cmd.Stderr = written, written
+	if _, err := cmd.StdinPipe(); err != nil || cmd.Start() != nil {
+		b.Fatal("the server did not start", err)
+	}
+	b.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+		written.Close()
+	})
+	for lines := bufio.NewScanner(output); lines.Scan(); {
+		if _, address, ok := strings.Cut(lines.Text(), "http://"); ok {
+			go io.Copy(os.Stderr, output) //nolint:errcheck // it ends with the process
+			return process{pid: cmd.Process.Pid, url: "http://" + address}
+		}
+	}
+	b.Fatal("the server printed no URL")
+	return process{}
+}
+
+func startToolroom(b *testing.B) (process, apptest.Client) {
+	p := start(b, "..", "serve", "--addr", "127.0.0.1:0", "--data", b.TempDir())
+	return p, apptest.Client{TB: b, URL: p.url, Token: apptest.Token}
+}
+
+// procNumbers returns the numbers that follow a marker in one of a process's files.
+func (p process) procNumbers(b *testing.B, file, marker string) (numbers []int) {
+	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", p.pid, file))
+	if err != nil {
+		b.Fatal(err)
+	}
+	_, rest, _ := strings.Cut(string(text), marker)
+	for field := range strings.FieldsSeq(rest) {
+		n, _ := strconv.Atoi(field)
+		numbers = append(numbers, n)
+	}
+	return numbers
+}
+
+// cpu returns the user and system time that the process has used.
+func (p process) cpu(b *testing.B) time.Duration {
+	const tick = 10 * time.Millisecond
+	stat := p.procNumbers(b, "stat", ") ")
+	return time.Duration(stat[11]+stat[12]) * tick
+}
+
+func (p process) residentMB(b *testing.B) float64 {
+	return float64(p.procNumbers(b, "status", "VmRSS:")[0]) / 1000
+}

@@ -1,0 +1,50 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+func read(t *testing.T, text string) (File, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "toolroom.yaml")
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	env := map[string]string{"KEY": `a"b\c ${KEY}`}
+	return Read(path, DefaultLimits().Document(), func(name string) string { return env[name] })
+}
+
+func TestEnvironmentVariablesStayText(t *testing.T) {
+	for written, want := range map[string]string{
+		"${KEY}":            `a"b\c ${KEY}`,
+		"x-${env:KEY}":      `x-a"b\c ${KEY}`,
+		"${UNSET:-default}": "default",
+		"$${KEY} $KEY":      "${KEY} $KEY",
+	} {
+		file, err := read(t, "providers:\n- name: a\n  kind: openai\n  api_key: "+written)
+		if err != nil || file.Providers[0].APIKey != want {
+			t.Errorf("%s: got %+v, %v", written, file, err)
+		}
+	}
+}
+
+func TestFaultsNameTheFileAndLine(t *testing.T) {
+	const provider = "- {name: a, kind: openai, api_key: hush}\n"
+	for text, want := range map[string]string{
+		"provider: []":                         "line 1: provider: unknown field",
+		"providers:\n" + provider + provider:   `line 3: providers[1].name: "a" is declared twice`,
+		"providers:\n- name: a\n  kind: bard":  "line 3: providers[0].kind",
+		"secrets:\n- {name: S, value: hush}":   "line 2: secrets[0].origins",
+		`{"secrets": [{"value": "${UNSET}"}]}`: "the environment variable UNSET is not set",
+	} {
+		_, err := read(t, text)
+		if !fault.Is(err, fault.KindInvalid) || !strings.Contains(err.Error(), "toolroom.yaml: "+want) || strings.Contains(err.Error(), "hush") {
+			t.Errorf("%s: got %v, want %s", text, err, want)
+		}
+	}
+}
