@@ -98,7 +98,8 @@ func (f *eventFilter) Read(p []byte) (int, error) {
 		if _, ok := e.message.(*jsonrpc.Response); ok {
 			f.answered = f.ofOneCall
 		}
-		f.unread = append(e.text, "\n\n"...)
+		f.unread = e.text
+		f.unread = append(f.unread, "\n\n"...) // the last line may lack its end
 	}
 	n := copy(p, f.unread)
 	f.unread = f.unread[n:]
