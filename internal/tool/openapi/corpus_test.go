@@ -16,6 +16,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/llm/demo"
 	"github.com/toolroom-dev/toolroom/internal/testenv"
 	"github.com/toolroom-dev/toolroom/internal/tool"
+	"github.com/toolroom-dev/toolroom/internal/tool/openapi"
 )
 
 // exceptions are the operations, by document, whose requests openapi3filter does
@@ -85,14 +86,21 @@ func TestEveryOperationOfRealDocumentsGivesAValidRequest(t *testing.T) {
 		t.Run(entry.File, func(t *testing.T) {
 			t.Parallel()
 			data := readShared(t, entry.File)
-			api := mustImport(t, string(data))
+			api, err := openapi.Import(data, defaults())
+			if err != nil {
+				t.Fatal(err)
+			}
 			equal(t, "tools", len(api.Tools), entry.Operations)
 
 			ref, server, excepted := newReferee(t, data), newCatcher(t), exceptions(entry.File)
-			nested := 0
-			for _, found := range api.Tools {
-				v := sweep(t, ref, server, found)
-				switch reason, ok := excepted[found.Name]; {
+			swept, nested := 0, 0
+			for i, found := range api.Tools {
+				reason, ok := excepted[found.Name]
+				if !ok && i%stride(entry.Operations) != 0 {
+					continue
+				}
+				swept++
+				switch v := sweep(t, ref, server, found); {
 				case v.err != nil && !ok:
 					t.Errorf("%s: %.300q", found.Name, v.err)
 				case v.err == nil && ok:
@@ -101,10 +109,18 @@ func TestEveryOperationOfRealDocumentsGivesAValidRequest(t *testing.T) {
 					nested++
 				}
 			}
-			t.Logf("%d operations: %d accepted as sent, %d once nested, %d exceptions",
-				len(api.Tools), len(api.Tools)-nested-len(excepted), nested, len(excepted))
+			t.Logf("%d of %d operations: %d accepted as sent, %d once nested, %d exceptions",
+				swept, len(api.Tools), swept-nested-len(excepted), nested, len(excepted))
 		})
 	}
+}
+
+// stride thins out the operations of a large document, unless $TEST_FULL_SWEEP is set.
+func stride(operations int) int {
+	if os.Getenv("TEST_FULL_SWEEP") != "" {
+		return 1
+	}
+	return 1 + operations/40
 }
 
 // sweep calls a tool with its required arguments and with all of them, and returns

@@ -83,27 +83,37 @@ func (r *reader) readParameters(op *operation, declared []declaration, rt *route
 
 // isForModel reports whether a parameter is one that an argument may set.
 func (r *reader) isForModel(d declaration) bool {
-	suppliedHeader := func(name string) bool {
-		return slices.ContainsFunc(r.Supplied, func(supplied string) bool { return strings.EqualFold(supplied, name) })
-	}
 	switch location(d.In) {
 	case inQuery:
 		return !slices.Contains(r.Supplied, d.Name)
 	case inCookie:
-		return !suppliedHeader("Cookie")
-	}
-	switch strings.ToLower(d.Name) {
-	case "accept", "content-type", "authorization", "idempotency-key", "user-agent":
-		return false
-	case "host", "content-length", "transfer-encoding", "accept-encoding", "connection", "keep-alive", "upgrade",
-		"te", "trailer", "expect", "cookie", "proxy-authorization", "proxy-connection":
+		return !containsFold(r.Supplied, "Cookie")
 	default:
-		if httpguts.ValidHeaderFieldName(d.Name) {
-			return !suppliedHeader(d.Name)
+		if isConnectionHeader(d.Name) || !httpguts.ValidHeaderFieldName(d.Name) {
+			r.warn(d.source, "skipped, as %.100q is not a header that an argument may set", d.Name)
+			return false
 		}
+		return !isOwnHeader(d.Name) && !containsFold(r.Supplied, d.Name)
 	}
-	r.warn(d.source, "skipped, as %.100q is not a header that an argument may set", d.Name)
-	return false
+}
+
+// isOwnHeader reports whether Toolroom sets a header, from the route, the call or
+// the endpoint's credentials.
+func isOwnHeader(name string) bool {
+	return containsFold([]string{"Accept", "Authorization", "Content-Type", "Idempotency-Key", "User-Agent"}, name)
+}
+
+// isConnectionHeader reports whether a header says where a request goes, or how
+// it and its reply are carried.
+func isConnectionHeader(name string) bool {
+	return containsFold([]string{
+		"Accept-Encoding", "Connection", "Content-Length", "Cookie", "Expect", "Host", "Keep-Alive",
+		"Proxy-Authorization", "Proxy-Connection", "TE", "Trailer", "Transfer-Encoding", "Upgrade",
+	}, name)
+}
+
+func containsFold(names []string, name string) bool {
+	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
 
 func (r *reader) argument(d declaration) argument {
@@ -130,14 +140,16 @@ func (r *reader) style(d declaration) encoding {
 	if r.version == version20 {
 		return r.collectionFormat(d)
 	}
-	allowed := []string{styleSimple}
+	var allowed []string
 	switch location(d.In) {
 	case inPath:
-		allowed = append(allowed, styleLabel, styleMatrix)
+		allowed = []string{styleSimple, styleLabel, styleMatrix}
 	case inQuery:
 		allowed = []string{styleForm, styleSpaces, stylePipes, styleDeep}
 	case inCookie:
 		allowed = []string{styleForm}
+	default:
+		allowed = []string{styleSimple}
 	}
 	if d.Style != "" && !slices.Contains(allowed, d.Style) {
 		r.warn(d.source.get("style"), "%.40q is not a style for this place, so %s is used", d.Style, allowed[0])

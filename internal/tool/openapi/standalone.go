@@ -27,8 +27,9 @@ func (r *reader) standalone(op *operation, root *node, maxBytes int) jsontext.Va
 	}
 	root = b.expand(root, 0)
 	defs := newObject()
-	for i := 0; i < len(b.shared); i++ {
-		defs.set(b.names[b.shared[i]], b.expand(r.define(b.shared[i]).schema, 0))
+	for len(defs.members) < len(b.shared) { // expanding one may add more
+		next := b.shared[len(defs.members)]
+		defs.set(b.names[next], b.expand(r.define(next).schema, 0))
 	}
 	if len(b.shared) > 0 {
 		root.set("$defs", defs)
