@@ -60,12 +60,14 @@ func (s *session) do(ctx context.Context, x *exchange, send func(context.Context
 	stop()
 	s.pending.Delete(x.id)
 
-	response := x.response.Load()
-	if response == nil && err != nil {
+	// A response that comes after a cancellation may only be its echo, which
+	// says nothing of what the call did.
+	if err != nil {
 		defer abort(err)
 		return nil, s.classify(wire, x, err)
 	}
 	time.AfterFunc(lingerTime, func() { abort(nil) })
+	response := x.response.Load()
 	switch {
 	case response == nil:
 		return nil, nil
