@@ -50,6 +50,7 @@ type Call struct {
 	Name      string `json:"name"`
 	Endpoint  string `json:"endpoint,omitzero"`
 	ReadOnly  bool   `json:"read_only,omitzero"`
+	InOrder   bool   `json:"in_order,omitzero"`
 	Arguments string `json:"arguments"` // may not be JSON if the call is Invalid or Denied
 	Edited    bool   `json:"edited,omitzero"`
 

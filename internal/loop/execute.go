@@ -7,31 +7,19 @@ import (
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/toolroom-dev/toolroom/internal/tool"
 )
 
-// executeRound runs, in parallel, the calls that need no person.
-func (l *Loop) executeRound(ctx context.Context, calls []Call) error {
-	var group errgroup.Group
-	for i := range calls {
-		if call := &calls[i]; call.Status.Runnable() {
-			group.Go(func() error { return l.execute(ctx, l.Tool(call.Name), call) })
-		}
-	}
-	return group.Wait()
-}
-
 // execute makes attempts at a call until it has a result or needs a person.
-func (l *Loop) execute(ctx context.Context, t *tool.Tool, call *Call) error {
+func (l *Loop) execute(ctx context.Context, t *tool.Tool, call *Call, follows string) error {
 	if call.Status == Running && !t.Repeatable() {
 		// Only a crash or a shutdown leaves a write in this state.
 		call.fail(OutcomeUnknown, "Toolroom stopped while the call was in flight", l.Limits)
 		return l.Journal.RecordCall(ctx, *call)
 	}
 	for {
-		failure, err := l.attemptCall(ctx, t, call)
+		failure, err := l.attemptCall(ctx, t, call, follows)
 		if err != nil {
 			return err
 		}
@@ -48,7 +36,14 @@ func (l *Loop) execute(ctx context.Context, t *tool.Tool, call *Call) error {
 
 // attemptCall sends the call once. It returns no failure if the call now has
 // its result, and an error only if the loop must stop.
-func (l *Loop) attemptCall(ctx context.Context, t *tool.Tool, call *Call) (*tool.Failure, error) {
+func (l *Loop) attemptCall(ctx context.Context, t *tool.Tool, call *Call, follows string) (*tool.Failure, error) {
+	if t.Reserve != nil {
+		release, err := t.Reserve(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+	}
 	release, err := l.AdmitCall(ctx, t)
 	if err != nil {
 		return nil, err
@@ -72,6 +67,7 @@ func (l *Loop) attemptCall(ctx context.Context, t *tool.Tool, call *Call) (*tool
 	result, err := t.Backend.Call(attempt, tool.Call{
 		ID:         id,
 		Arguments:  jsontext.Value(call.Arguments),
+		Follows:    follows,
 		OnProgress: func(p tool.Progress) { l.Journal.Progress(id, p) },
 	})
 	call.LatencyMS += time.Since(start).Milliseconds()

@@ -65,7 +65,7 @@ func (l *Loop) Run(ctx context.Context, c *Conversation) (StopReason, error) {
 			if turn.Stop != "" {
 				return turn.Stop, nil
 			}
-			if err := l.executeRound(ctx, turn.Calls); err != nil {
+			if err := l.executeRound(ctx, c); err != nil {
 				return "", err
 			}
 			if !turn.Settled() {

@@ -21,7 +21,7 @@ func (l *Loop) receiveCalls(asked []llm.ToolCall, offer offer, round int) []Call
 		*call = Call{ID: asked[i].ID, Round: round, Name: asked[i].Name, Arguments: asked[i].Arguments}
 		t := find(offer.tools, call.Name)
 		if t != nil {
-			call.Endpoint, call.ReadOnly = t.Endpoint, t.ReadOnly
+			call.Endpoint, call.ReadOnly, call.InOrder = t.Endpoint, t.ReadOnly, t.InOrder
 		}
 
 		if offer.choice.Mode == llm.ToolsNone {

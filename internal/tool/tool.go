@@ -18,6 +18,13 @@ type Tool struct {
 	Strict      bool // ask the provider to enforce the schema too
 	Policy
 	Backend Backend // nil if a person supplies the response
+
+	// InOrder marks a tool that keeps state between a run's calls. Each call
+	// starts only once the earlier ones have their results.
+	InOrder bool
+	// Reserve, if set, waits for what an attempt needs of the tool's own. It
+	// comes before the attempt takes a shared slot or its timeout starts.
+	Reserve func(context.Context) (release func(), err error)
 }
 
 // A Backend executes calls. It is safe for concurrent use.
@@ -32,6 +39,9 @@ type Backend interface {
 type Call struct {
 	ID        string
 	Arguments jsontext.Value // a JSON object
+	// Follows is, for an InOrder tool, the ID of the run's last call that was
+	// sent to it, by any process. It is empty for the first.
+	Follows string
 	// OnProgress, if set, may be called from any goroutine until Call returns.
 	OnProgress func(Progress)
 }

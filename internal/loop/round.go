@@ -1,0 +1,71 @@
+package loop
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// executeRound runs the last turn's calls that need no person: the lanes in
+// parallel, and the calls of a lane one after another.
+func (l *Loop) executeRound(ctx context.Context, c *Conversation) error {
+	var group errgroup.Group
+	sent := c.lastSent()
+	for _, lane := range lanes(c.LastTurn().Calls) {
+		group.Go(func() error {
+			follows := sent[lane[0].Name]
+			for _, call := range lane {
+				err := l.execute(ctx, l.Tool(call.Name), call, follows)
+				if err != nil || !call.Status.Final() {
+					return err
+				}
+				follows = call.ID
+			}
+			return nil
+		})
+	}
+	return group.Wait()
+}
+
+// CanGoOn reports whether the loop has anything to do in a round, or after it,
+// without a person.
+func CanGoOn(round []Call) bool {
+	return len(lanes(round)) > 0 || !slices.ContainsFunc(round, func(c Call) bool { return c.Status.Open() })
+}
+
+// lanes groups the calls that can run. The calls of an InOrder tool share a lane,
+// which ends before the first that waits for a person. Any other has its own.
+func lanes(round []Call) [][]*Call {
+	var lanes [][]*Call
+	laneOf, held := map[string]int{}, map[string]bool{}
+	for i := range round {
+		call := &round[i]
+		lane, started := laneOf[call.Name]
+		switch {
+		case call.Status.Final(), held[call.Name]:
+		case call.Status.Open():
+			held[call.Name] = call.InOrder
+		case call.InOrder && started:
+			lanes[lane] = append(lanes[lane], call)
+		default:
+			laneOf[call.Name] = len(lanes)
+			lanes = append(lanes, []*Call{call})
+		}
+	}
+	return lanes
+}
+
+// lastSent maps the name of each InOrder tool to the ID of the last finished
+// call that reached it.
+func (c *Conversation) lastSent() map[string]string {
+	sent := map[string]string{}
+	for turn := range c.Turns {
+		for _, call := range turn.Calls {
+			if call.InOrder && call.Attempts > 0 && call.Status.Final() {
+				sent[call.Name] = call.ID
+			}
+		}
+	}
+	return sent
+}
