@@ -1,0 +1,76 @@
+// Package runcode owns the tool run_code: one Python interpreter for each run,
+// in a Sandbox, and what the model is told of it. The packages local and e2b
+// provide the sandboxes.
+package runcode
+
+import (
+	"context"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// A Sandbox is a place where untrusted Python can run. It is safe for
+// concurrent use.
+type Sandbox interface {
+	// Facts describes the interpreters that Start gives.
+	Facts() Facts
+	// Start returns a fresh interpreter, which outlives ctx. If the error is a
+	// *tool.Failure, its kind says whether to try again.
+	Start(ctx context.Context) (Interpreter, error)
+}
+
+// An Interpreter keeps variables and files between calls. Its methods are not
+// called concurrently.
+type Interpreter interface {
+	// Run executes code. An error is a *tool.Failure if the code was not sent
+	// and the interpreter is as it was. Any other error says, in words for the
+	// model, why the interpreter is of no further use; the Output then has what
+	// was printed first. If ctx ends, the error is its cause.
+	Run(ctx context.Context, code string) (Output, error)
+	// Close ends the interpreter and deletes its files.
+	Close() error
+}
+
+// Output is what came of executing code. All of it is under the code's control.
+type Output struct {
+	Stdout    []byte   `json:"-"`
+	Stderr    []byte   `json:"-"`
+	Value     string   `json:"value"`     // of the last expression, unless that is None
+	Traceback string   `json:"traceback"` // of the exception that ended the code
+	Images    [][]byte `json:"images"`    // PNGs
+	LeftOut   int      `json:"left_out"`  // images that were too many or too large
+}
+
+// Facts are what a sandbox found when it was opened.
+type Facts struct {
+	Python    string   `json:"python"`    // such as "3.11.2"
+	Libraries []string `json:"libraries"` // such as "numpy 1.24.2"
+	Limits    Limits   `json:"-"`
+	Rules     string   `json:"-"` // for the model: what this kind of sandbox forbids
+}
+
+// Limits bound one interpreter.
+type Limits struct {
+	Timeout     time.Duration // for the code of one call
+	MemoryBytes int           // of address space
+	OutputBytes int           // that one call prints
+	DiskBytes   int           // in the local sandbox; E2B has the disk of its template
+}
+
+// DefaultLimits returns the limits that the manual states.
+func DefaultLimits() Limits {
+	return Limits{Timeout: time.Minute, MemoryBytes: 512 << 20, OutputBytes: 2 << 20, DiskBytes: 64 << 20}
+}
+
+// An UnavailableError says why a sandbox cannot be opened, and what an admin can
+// do about it.
+type UnavailableError struct {
+	Reason string
+	Remedy string
+}
+
+func (e *UnavailableError) Error() string { return e.Reason + "; " + e.Remedy }
+
+// Size spells a limit in bytes, as in "512 MiB".
+func Size(bytes int) string { return humanize.IBytes(uint64(bytes)) }
