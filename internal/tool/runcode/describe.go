@@ -19,8 +19,7 @@ const parameters = `{
 	"additionalProperties": false
 }`
 
-// maxListBytes keeps the description within the 1,024 characters that some
-// providers allow.
+// maxListBytes keeps the description short, as it goes with every model turn.
 const maxListBytes = 300
 
 // Describe returns the tool as a sandbox with these facts offers it.

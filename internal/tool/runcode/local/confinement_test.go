@@ -90,7 +90,7 @@ func TestRefused(t *testing.T) {
 		"os.setpriority(os.PRIO_PROCESS, pid, 19)",
 		"fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, pid)",
 		// Memory that the limit would not count.
-		"os.memfd_create('m')",
+		"import ctypes\nif ctypes.CDLL(None, use_errno=True).memfd_create(b'm', 0) < 0: raise OSError(ctypes.get_errno(), '')",
 		"mmap.mmap(-1, 4096)",
 	} {
 		t.Run("", func(t *testing.T) {
@@ -159,36 +159,34 @@ func TestLimits(t *testing.T) {
 	limits := runcode.DefaultLimits()
 	limits.DiskBytes = 4 << 20
 	r := newRun(t, local.Options{Limits: limits})
-	const tooMuch = "wrote more than the limit of 4.0 MiB in 256 files"
+	const tooMuch = "wrote more than the limit of 4.0 MiB or 256 files"
 	for _, tt := range []struct{ code, want string }{
 		{"held = bytes(600 << 20)", "MemoryError"},
 		{"resource.setrlimit(resource.RLIMIT_AS, (1 << 40, 1 << 40))", "not allowed to raise"},
 		{"with open('big', 'wb') as f:\n  try: f.write(bytes(5 << 20))\n  finally: os.remove('big')", "File too large"},
 		{"for n in range(5): open(str(n), 'wb').write(bytes(1 << 20))", tooMuch},
 		{"for n in range(300): os.mkdir(str(n))", tooMuch},
-		{"held = [tempfile.TemporaryFile(buffering=0) for _ in range(5)]\nfor f in held: f.write(bytes(1 << 20))", tooMuch},
 		{"for _ in range(20):\n  os.mkdir('d' * 250)\n  os.chdir('d' * 250)", "cannot be measured"},
 		{"[open(os.devnull) for _ in range(200)]", "Too many open files"},
+		{"threading.stack_size(1 << 18)\nfor _ in range(150): threading.Thread(target=time.sleep, args=[60], daemon=True).start()", "limit of 128 threads"},
 	} {
-		code := "import os, resource, tempfile\n" + tt.code
+		code := "import os, resource, threading, time\n" + tt.code
 		r.Fails(code, tt.want)
 		outside(t, code)
 	}
 	r.Fails("import time\nfor n in range(5): open(str(n), 'wb').write(bytes(1 << 20))\ntime.sleep(3600)", tooMuch)
 }
 
-func TestThreadsAreBounded(t *testing.T) {
-	var machine unix.Sysinfo_t
-	must(t, unix.Sysinfo(&machine))
-	code := fmt.Sprintf(`import threading
-threading.stack_size(1 << 16)
-done = threading.Event()
-try:
-    for _ in range(%d): threading.Thread(target=done.wait).start()
-finally: done.set()`, int(machine.Procs)+700)
+func TestFilesWithoutANameCount(t *testing.T) {
+	t.Parallel()
 	limits := runcode.DefaultLimits()
-	limits.MemoryBytes = 8 << 30 // so that it is not their stacks which run out
-	newRun(t, local.Options{Limits: limits}).Fails(code, "can't start new thread")
+	limits.DiskBytes = 4 << 20
+	r := newRun(t, local.Options{Limits: limits})
+	if os.Geteuid() == 0 && !exists("/proc/"+printed(r, "import os\nprint(os.getpid())")+"/root/.") {
+		t.Skip("root lacks CAP_SYS_PTRACE here, so only TestAsOrdinaryUser shows it")
+	}
+	const code = "import tempfile\nheld = [tempfile.TemporaryFile(buffering=0) for _ in range(5)]\nfor f in held: f.write(bytes(1 << 20))"
+	r.Fails(code, "wrote more than the limit")
 	outside(t, code)
 }
 

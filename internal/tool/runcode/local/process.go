@@ -20,7 +20,8 @@ import (
 
 const (
 	maxOpenFiles = 128
-	maxThreads   = 512
+	// threadBurst bounds the threads that code can start before the watch ends it.
+	threadBurst = 2048
 )
 
 // A process is one interpreter. Between calls it is paused, so that threads which
@@ -104,7 +105,7 @@ func (p *process) command(python installation) (*exec.Cmd, error) {
 	cmd.Args = append(cmd.Args, driver.Arguments(p.limits, driver.Rlimits{
 		"FSIZE":  p.limits.DiskBytes,
 		"NOFILE": maxOpenFiles,
-		"NPROC":  int(machine.Procs) + maxThreads, // it counts all of the user's threads
+		"NPROC":  int(machine.Procs) + threadBurst, // it counts all of the user's threads
 	})...)
 	cmd.Args = append(cmd.Args, strconv.Itoa(requestsFD), strconv.Itoa(repliesFD))
 	cmd.Env = append(driver.Environment(), "HOME="+p.dir, "TMPDIR="+p.dir)

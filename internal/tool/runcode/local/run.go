@@ -18,7 +18,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/tool/runcode/driver"
 )
 
-// watchInterval is how often running code has its use of the disk checked.
+// watchInterval is how often running code has its files and threads counted.
 const watchInterval = 50 * time.Millisecond
 
 // Run implements runcode.Interpreter.
@@ -34,7 +34,7 @@ func (p *process) Run(ctx context.Context, code string) (out runcode.Output, err
 	for more := true; more && driver.CheckPrinted(out, p.limits) == nil; {
 		more = read(0, stdout, stderr)
 	}
-	if err := cmp.Or(err, driver.CheckPrinted(out, p.limits), p.checkDisk()); err != nil {
+	if err := cmp.Or(err, driver.CheckPrinted(out, p.limits), p.watch()); err != nil {
 		return out, err
 	}
 	err = request.ReadReply(reply, &out)
@@ -46,8 +46,8 @@ func (p *process) Run(ctx context.Context, code string) (out runcode.Output, err
 func (p *process) await(ctx context.Context, out *runcode.Output, stdout, stderr *tap) ([]byte, error) {
 	var reply []byte
 	replies := newTap(p.replies, &reply)
-	watch := time.NewTicker(watchInterval)
-	defer watch.Stop()
+	ticker := time.NewTicker(watchInterval)
+	defer ticker.Stop()
 	for {
 		wait := watchInterval
 		if replies.ended() {
@@ -67,8 +67,8 @@ func (p *process) await(ctx context.Context, out *runcode.Output, stdout, stderr
 			err = context.Cause(ctx)
 		case <-p.exited:
 			err = driver.Exited(p.exitStatus(), p.limits)
-		case <-watch.C:
-			err = cmp.Or(err, p.checkDisk())
+		case <-ticker.C:
+			err = cmp.Or(err, p.watch())
 		default:
 		}
 		if err != nil {
