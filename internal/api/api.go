@@ -15,6 +15,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/provider"
 	"github.com/toolroom-dev/toolroom/internal/run"
@@ -30,6 +31,7 @@ type Config struct {
 	Auth      *auth.Service
 	Vault     *vault.Vault
 	Providers *provider.Service
+	Endpoints *endpoint.Service
 	Prompts   *prompt.Service
 	Runs      *run.Service
 
@@ -57,9 +59,12 @@ func New(config Config) http.Handler {
 	s.addHealthRoutes()
 	s.addOrgRoutes()
 	s.addProviderRoutes()
+	s.addEndpointRoutes()
+	s.addOAuthRoutes()
 	s.addSecretRoutes()
 	s.addToolRoutes()
 	s.addPromptRoutes()
+	s.addCheckRoutes()
 	s.addRunRoutes()
 	s.addOpenAPIRoute()
 	return s

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
@@ -18,25 +19,37 @@ const bodyTimeout = 2 * time.Minute
 // to an error about one of its fields.
 func (s *server) readBody(x *exchange, v any) (locate func(error) error, err error) {
 	locate = func(err error) error { return err }
-	data, err := readAll(x, s.BodyLimits.MaxBytes+1)
+	limits := s.limitsFor(v)
+	data, err := readAll(x, limits.MaxBytes+1)
 	if err != nil {
 		return locate, fault.New(fault.KindMalformed, "the request's body could not be read: %v", err)
 	}
-	if len(bytes.TrimSpace(data)) == 0 && len(data) <= s.BodyLimits.MaxBytes {
+	if len(bytes.TrimSpace(data)) == 0 && len(data) <= limits.MaxBytes {
 		return locate, nil
 	}
 	var source *document.Source
 	if strings.Contains(x.r.Header.Get("Content-Type"), "yaml") {
-		if source, err = document.Parse(data, s.BodyLimits); err == nil {
+		if source, err = document.Parse(data, limits); err == nil {
 			locate = source.Locate
 		}
 	} else {
-		source, err = document.ParseJSON(bytes.TrimPrefix(data, []byte("\ufeff")), s.BodyLimits)
+		source, err = document.ParseJSON(bytes.TrimPrefix(data, []byte("\ufeff")), limits)
 	}
 	if err != nil {
 		return locate, err
 	}
 	return locate, document.Decode(source.JSON, v)
+}
+
+// limitsFor leaves room for an OpenAPI document, which doubles at most when it is
+// written as a JSON string, in the bodies that can hold one.
+func (s *server) limitsFor(body any) document.Limits {
+	limits := s.BodyLimits
+	switch body.(type) {
+	case *endpoint.Draft, *endpoint.Patch:
+		limits.MaxBytes += 2 * s.Endpoints.Limits.MaxSpecBytes
+	}
+	return limits
 }
 
 func readAll(x *exchange, limit int) ([]byte, error) {

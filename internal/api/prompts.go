@@ -7,13 +7,23 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/tool"
 )
+
+type toolTrialRequest struct {
+	Tool      prompt.Tool      `json:"tool"`
+	Arguments prompt.Arguments `json:"arguments,omitzero"`
+}
 
 func (s *server) addToolRoutes() {
 	g := group{s, "Tools", inProject}
 	handleBody(g, route{"POST /tools", "saveTool", "Add a project tool, or replace the one of its name", http.StatusCreated},
 		func(ctx context.Context, scope auth.Scope, _ noParams, t prompt.Tool) (prompt.ProjectTool, error) {
 			return s.Prompts.SaveTool(ctx, scope, t)
+		})
+	handleBody(g, route{"POST /tool-trials", "tryTool", "Send one call of a tool, saved or not", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, _ noParams, body toolTrialRequest) (tool.Trial, error) {
+			return s.Prompts.TryTool(ctx, scope, body.Tool, body.Arguments.JSON())
 		})
 	handle(g, route{"GET /tools", "listTools", "List project tools", http.StatusOK}, s.Prompts.Tools)
 	handle(g, route{"GET /tools/{ref}", "getTool", "Get a project tool", http.StatusOK}, byRef(s.Prompts.Tool))

@@ -19,10 +19,7 @@ func (s *server) addProviderRoutes() {
 		func(ctx context.Context, scope auth.Scope, page db.Page) (db.List[provider.Provider], error) {
 			return s.Providers.List(ctx, scope.OrgID, page)
 		})
-	handle(g, route{"GET /providers/{ref}", "getProvider", "Get a provider", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p ByRef) (provider.Provider, error) {
-			return s.Providers.Get(ctx, scope.OrgID, p.Ref)
-		})
+	handle(g, route{"GET /providers/{ref}", "getProvider", "Get a provider", http.StatusOK}, inOrgByRef(s.Providers.Get))
 	handleBody(g, route{"PATCH /providers/{ref}", "updateProvider", "Change a provider's connection, quotas or prices", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByRef, patch provider.Patch) (provider.Provider, error) {
 			return s.Providers.Update(ctx, scope.OrgID, p.Ref, patch)

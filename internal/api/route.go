@@ -118,3 +118,8 @@ type ByID struct {
 func byRef[R any](get func(context.Context, auth.Scope, string) (R, error)) func(context.Context, auth.Scope, ByRef) (R, error) {
 	return func(ctx context.Context, scope auth.Scope, p ByRef) (R, error) { return get(ctx, scope, p.Ref) }
 }
+
+// inOrgByRef is byRef for the things of an org.
+func inOrgByRef[R any](get func(ctx context.Context, orgID, ref string) (R, error)) func(context.Context, auth.Scope, ByRef) (R, error) {
+	return func(ctx context.Context, scope auth.Scope, p ByRef) (R, error) { return get(ctx, scope.OrgID, p.Ref) }
+}

@@ -43,6 +43,10 @@ type (
 		ByID
 		Waiting
 	}
+	turnParams struct {
+		ByID
+		Turn int `path:"turn" minimum:"1" doc:"From 1. One past the last is the turn that is due, or has failed."`
+	}
 	runListParams struct {
 		run.Filter
 		db.Page
@@ -76,6 +80,10 @@ func (s *server) addRunRoutes() {
 	handle(g, route{"GET /runs/{id}/origin", "getRunOrigin", "Get the document and variables that a run started from", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByID) (run.Origin, error) {
 			return s.Runs.Origin(ctx, scope, p.ID)
+		})
+	handle(g, route{"GET /runs/{id}/turns/{turn}/request", "getTurnRequest", "Get the body that the provider is sent for a turn", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p turnParams) (run.ProviderRequest, error) {
+			return s.Runs.Request(ctx, scope, p.ID, p.Turn)
 		})
 	s.addEventsRoute(g)
 

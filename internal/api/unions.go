@@ -6,6 +6,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 )
@@ -13,6 +14,8 @@ import (
 // describeUnions gives schemas to the types that write themselves in several ways.
 func describeUnions(r huma.Registry) {
 	describe[jsontext.Value, anyJSON](r)
+	describe[endpoint.Spec, textOr[map[string]any]](r)
+	describe[prompt.BoundTools, textOr[[]string]](r)
 	describe[prompt.Arguments, textOr[map[string]any]](r)
 	describe[prompt.Content, textOr[[]llm.Part]](r)
 	describe[prompt.Source, textOr[prompt.Document]](r)

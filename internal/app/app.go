@@ -14,7 +14,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/config"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/loop"
+	"github.com/toolroom-dev/toolroom/internal/oauth"
 	"github.com/toolroom-dev/toolroom/internal/pool"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/provider"
@@ -28,6 +30,7 @@ import (
 // Options describe one process.
 type Options struct {
 	DataDir string
+	URL     string // that people reach it by, with no slash at the end
 	File    config.File
 	Limits  config.Limits
 	Egress  egress.Policy
@@ -41,6 +44,7 @@ type Options struct {
 // An App is an open install.
 type App struct {
 	api.Config
+	options Options
 	queue   *queue.Queue
 	closers []func() error
 }
@@ -48,7 +52,7 @@ type App struct {
 // Open opens the install in the data folder, and makes one if there is none.
 // Nothing runs until Serve.
 func Open(ctx context.Context, opts Options) (*App, error) {
-	a := &App{Config: api.Config{Log: opts.Log, BodyLimits: opts.Limits.Document()}}
+	a := &App{Config: api.Config{Log: opts.Log, BodyLimits: opts.Limits.Document()}, options: opts}
 	for _, step := range []func(context.Context, Options) error{a.openStorage, a.connectFeatures, a.declare} {
 		if err := step(ctx, opts); err != nil {
 			return nil, errors.Join(err, a.Close())
@@ -88,19 +92,33 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	client := egress.NewClient(opts.Egress, map[string]string{sample.Host: backend.Addr})
 	a.closers = append(a.closers, backend.Close, func() error { client.CloseIdleConnections(); return nil })
 
-	limits := opts.Limits
-	sender := httptool.Sender{Client: client, MaxBytes: limits.MaxToolReplyBytes}
+	limits, schemas := opts.Limits, tool.NewCompiler(opts.Limits.MaxNesting)
 	a.Providers = provider.NewService(a.DB, a.Vault.Box, client)
-	a.Prompts = prompt.NewService(a.DB, a.Vault, tool.NewCompiler(limits.MaxNesting), sender, prompt.Limits{
-		ToolTimeout:      limits.ToolTimeout,
-		MaxToolTimeout:   limits.MaxToolTimeout,
-		MaxVariableBytes: limits.MaxRequestBytes,
+	a.Endpoints = endpoint.NewService(endpoint.Config{
+		DB:      a.DB,
+		Queue:   a.queue,
+		Auth:    a.Auth,
+		Vault:   a.Vault,
+		Schemas: schemas,
+		Client:  client,
+		OAuth:   oauth.Agent{HTTP: client, RedirectURL: opts.URL + api.CallbackPath, DocumentURL: opts.URL + api.ClientDocumentPath},
+		Limits:  limits.Endpoint(),
 	})
+	a.closers = append(a.closers, a.Endpoints.Close)
+	a.Prompts = &prompt.Service{
+		DB:        a.DB,
+		Vault:     a.Vault,
+		Endpoints: a.Endpoints,
+		Schemas:   schemas,
+		Sender:    httptool.Sender{Client: client, MaxBytes: limits.MaxToolReplyBytes},
+		Limits:    limits.Prompt(),
+	}
 	a.Runs = run.NewService(run.Config{
 		DB:          a.DB,
 		Queue:       a.queue,
 		Vault:       a.Vault,
 		Providers:   a.Providers,
+		Endpoints:   a.Endpoints,
 		Prompts:     a.Prompts,
 		Limits:      loop.Limits{MaxCallsPerRound: limits.MaxCallsPerRound, MaxResultBytes: limits.MaxResultBytes},
 		Generations: pool.New(limits.MaxGenerations, 0),

@@ -24,6 +24,12 @@ func (a *App) declare(ctx context.Context, opts Options) error {
 	for _, name := range skipped {
 		a.Log.Warn("a declared provider is ignored, because one of its name was added through the API", "provider", name)
 	}
+	if skipped, err = a.Endpoints.Declare(ctx, home.OrgID, opts.File.Endpoints); err != nil {
+		return err
+	}
+	for _, name := range skipped {
+		a.Log.Warn("a declared endpoint is ignored, because one of its name was added through the API", "endpoint", name)
+	}
 	for _, draft := range opts.File.Secrets {
 		if err := a.Vault.Declare(ctx, home, draft); err != nil {
 			return err

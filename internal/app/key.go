@@ -2,6 +2,8 @@ package app
 
 import (
 	"context"
+	"errors"
+	"os"
 	"path/filepath"
 
 	"github.com/toolroom-dev/toolroom/internal/db"
@@ -11,8 +13,10 @@ import (
 )
 
 const (
-	keyVariable = "TOOLROOM_SECRET_KEY"
-	keyFile     = "secret.key"
+	keyVariable     = "TOOLROOM_SECRET_KEY"
+	nextKeyVariable = "TOOLROOM_NEW_SECRET_KEY"
+	keyFile         = "secret.key"
+	nextSuffix      = ".next"
 )
 
 func openVault(ctx context.Context, database *db.DB, opts Options) (*vault.Vault, error) {
@@ -20,7 +24,55 @@ func openVault(ctx context.Context, database *db.DB, opts Options) (*vault.Vault
 	if err != nil {
 		return nil, err
 	}
-	return vault.Open(ctx, database, key)
+	v, err := vault.Open(ctx, database, key)
+	if !fault.Is(err, fault.KindConflict) || opts.Getenv(keyVariable) != "" {
+		return v, err
+	}
+	// A rotation may have been cut off between its commit and its last step.
+	path := filepath.Join(opts.DataDir, keyFile)
+	if next, found, _ := secret.ReadKeyFile(path + nextSuffix); found {
+		if v, err := vault.Open(ctx, database, next); err == nil {
+			return v, os.Rename(path+nextSuffix, path)
+		}
+	}
+	return nil, err
+}
+
+// RotateKey encrypts all the secrets of an install, which must not be running,
+// with another key: that of TOOLROOM_NEW_SECRET_KEY, or else a new key file.
+func RotateKey(ctx context.Context, opts Options) (resealed int, err error) {
+	next, given := secret.NewKey(), opts.Getenv(nextKeyVariable)
+	if given != "" {
+		if next, err = secret.ParseKey(given); err != nil {
+			return 0, fault.Invalid(nextKeyVariable, "%v", err)
+		}
+	} else if opts.Getenv(keyVariable) != "" {
+		return 0, fault.Invalid(nextKeyVariable, "must hold the new key, as %s holds the old one", keyVariable)
+	}
+	database, err := db.OpenExisting(ctx, opts.DataDir)
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, database.Close()) }()
+	v, err := openVault(ctx, database, opts)
+	if err != nil {
+		return 0, err
+	}
+
+	path := filepath.Join(opts.DataDir, keyFile)
+	usesFile := opts.Getenv(keyVariable) == ""
+	if usesFile {
+		if err := next.WriteFile(path + nextSuffix); err != nil {
+			return 0, err
+		}
+	}
+	if resealed, err = v.Reseal(ctx, next); err == nil && usesFile {
+		err = os.Rename(path+nextSuffix, path)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return resealed, database.Scrub(ctx)
 }
 
 // findKey returns the install's key, and makes one for an install that has never had one.

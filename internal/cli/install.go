@@ -21,7 +21,7 @@ type installFlags struct {
 }
 
 func (f *installFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.configFile, "config", "", "a YAML or JSON `FILE` that declares providers and secrets")
+	flags.StringVar(&f.configFile, "config", "", "a YAML or JSON `FILE` that declares providers, endpoints, mcpServers and secrets")
 	flags.StringSliceVar(&f.allowNet, "allow-net", nil, "a private `CIDR|HOST` that tools and providers may reach; repeatable")
 
 	f.limits = config.DefaultLimits()
@@ -35,6 +35,8 @@ func (f *installFlags) register(flags *pflag.FlagSet) {
 	flags.Var(count{&l.MaxCallsPerRound, 1}, "max-calls-per-round", "calls that are executed from one model turn")
 	flags.Var(count{&l.MaxRequestBytes, 1024}, "max-request-bytes", "in a request's body or a prompt file")
 	flags.Var(count{&l.MaxNesting, 16}, "max-nesting", "levels in any JSON or YAML")
+	flags.Var(count{&l.MaxEndpointTools, 1}, "max-endpoint-tools", "tools of one endpoint")
+	flags.Var(count{&l.MaxSpecBytes, 1024}, "max-spec-bytes", "in an OpenAPI document")
 }
 
 // options returns what the flags ask for. A personal install may call its own network.

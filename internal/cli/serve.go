@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,6 +17,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
+
+const defaultDataDir = "toolroom-data"
 
 type serveFlags struct {
 	installFlags
@@ -41,7 +45,7 @@ func serveCommand(p Process) *cobra.Command {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.addr, "addr", "127.0.0.1:7420", "the `HOST:PORT` to listen on")
-	flags.StringVar(&f.dataDir, "data", "toolroom-data", "the `DIR` for the database and the key file")
+	flags.StringVar(&f.dataDir, "data", defaultDataDir, "the `DIR` for the database and the key file")
 	flags.StringVar(&f.publicURL, "public-url", "", "the `URL` that people reach this server by, if it is shared")
 	flags.Var(duration{&f.grace, 0}, "grace", "for the attempts in flight when the server is told to stop")
 	f.register(flags)
@@ -60,25 +64,34 @@ func (f *serveFlags) serve(ctx context.Context, p Process) (err error) {
 	if err != nil {
 		return err
 	}
-	opts.Grace = f.grace
+	listener, err := net.ListenTCP("tcp", addr)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	opts.Grace, opts.URL = f.grace, cmp.Or(strings.TrimSuffix(f.publicURL, "/"), ownURL(listener))
 
 	install, err := app.Open(ctx, opts)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, install.Close()) }()
-	listener, err := net.ListenTCP("tcp", addr)
-	if err != nil {
-		return err
-	}
-	defer listener.Close()
+	install.CheckEndpoints(ctx)
 	if opts.AdminToken == "" {
 		if err := printFirstToken(ctx, p, install); err != nil {
 			return err
 		}
 	}
-	fmt.Fprintf(p.Stderr, "Toolroom is listening on http://%s\n", listener.Addr())
+	fmt.Fprintf(p.Stderr, "Toolroom is listening on %s\n", ownURL(listener))
 	return install.Serve(ctx, listener)
+}
+
+func ownURL(listener *net.TCPListener) string {
+	addr := listener.Addr().(*net.TCPAddr)
+	if addr.IP.IsUnspecified() {
+		return fmt.Sprintf("http://localhost:%d", addr.Port)
+	}
+	return "http://" + addr.String()
 }
 
 // printFirstToken lets someone into an install that has no token.

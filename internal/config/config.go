@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/provider"
 	"github.com/toolroom-dev/toolroom/internal/vault"
@@ -17,7 +18,11 @@ import (
 // A File declares things for the first org, in the API's own bodies.
 type File struct {
 	Providers []provider.Draft `json:"providers"`
+	Endpoints []endpoint.Draft `json:"endpoints"`
 	Secrets   []vault.Draft    `json:"secrets"` // of the default project
+
+	// Read moves these to Endpoints.
+	MCPServers map[string]mcpServer `json:"mcpServers"`
 }
 
 // Read reads a config file, with ${NAME} in its strings taken from the environment.
@@ -28,7 +33,7 @@ func Read(path string, limits document.Limits, getenv func(string) string) (file
 	}
 	expanded, err := expand(source.JSON, getenv)
 	if err == nil {
-		err = cmp.Or(document.Decode(expanded, &file), file.check())
+		err = cmp.Or(document.Decode(expanded, &file), file.check(), file.adoptMCPServers())
 	}
 	if err != nil {
 		return file, fmt.Errorf("%s: %w", path, source.Locate(err))
@@ -39,6 +44,7 @@ func Read(path string, limits document.Limits, getenv func(string) string) (file
 func (f *File) check() error {
 	return cmp.Or(
 		checkList("providers", f.Providers, provider.Draft.Check, func(d provider.Draft) string { return d.Name }),
+		checkList("endpoints", f.Endpoints, endpoint.Draft.Check, func(d endpoint.Draft) string { return d.Name }),
 		checkList("secrets", f.Secrets, vault.Draft.Check, func(d vault.Draft) string { return d.Name }),
 	)
 }

@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
 )
 
 // Limits bound the work of one process. Each has a flag.
@@ -17,6 +19,8 @@ type Limits struct {
 	MaxCallsPerRound  int
 	MaxRequestBytes   int
 	MaxNesting        int
+	MaxEndpointTools  int
+	MaxSpecBytes      int
 }
 
 // DefaultLimits returns the limits that the manual states.
@@ -31,10 +35,29 @@ func DefaultLimits() Limits {
 		MaxCallsPerRound:  64,
 		MaxRequestBytes:   16 << 20,
 		MaxNesting:        200,
+		MaxEndpointTools:  5000,
+		MaxSpecBytes:      32 << 20,
 	}
 }
 
 // Document returns the limits of a request's body or a file.
 func (l Limits) Document() document.Limits {
 	return document.Limits{MaxBytes: l.MaxRequestBytes, MaxDepth: l.MaxNesting}
+}
+
+// Endpoint returns the limits of an endpoint.
+func (l Limits) Endpoint() endpoint.Limits {
+	return endpoint.Limits{
+		MaxTools:       l.MaxEndpointTools,
+		MaxSpecBytes:   l.MaxSpecBytes,
+		MaxReplyBytes:  l.MaxToolReplyBytes,
+		MaxDepth:       l.MaxNesting,
+		ToolTimeout:    l.ToolTimeout,
+		MaxToolTimeout: l.MaxToolTimeout,
+	}
+}
+
+// Prompt returns the limits of a prompt.
+func (l Limits) Prompt() prompt.Limits {
+	return prompt.Limits{ToolTimeout: l.ToolTimeout, MaxToolTimeout: l.MaxToolTimeout, MaxVariableBytes: l.MaxRequestBytes}
 }

@@ -21,6 +21,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
+const fileName = "toolroom.db"
+
 // A DB is an open data folder. It is safe for concurrent use.
 type DB struct {
 	lock    *flock.Flock
@@ -59,6 +61,20 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 	return d, nil
 }
 
+// OpenExisting is Open for a command that must not make a new install by mistake.
+func OpenExisting(ctx context.Context, dir string) (*DB, error) {
+	if _, err := os.Stat(filepath.Join(dir, fileName)); err != nil {
+		return nil, fault.Invalid("--data", "%s holds no install", dir)
+	}
+	return Open(ctx, dir)
+}
+
+// Scrub rewrites the database's files, so that they keep nothing that was deleted.
+func (d *DB) Scrub(ctx context.Context) error {
+	_, err := d.writer.ExecContext(ctx, `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
+	return err
+}
+
 func lockFolder(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("create the data folder: %w", err)
@@ -77,7 +93,7 @@ func lockFolder(dir string) (*flock.Flock, error) {
 // createFile makes the database's file, if there is none, for its owner alone.
 // SQLite would let everyone read it, and gives its other files the same mode.
 func createFile(dir string) (path string, err error) {
-	if path, err = filepath.Abs(filepath.Join(dir, "toolroom.db")); err != nil {
+	if path, err = filepath.Abs(filepath.Join(dir, fileName)); err != nil {
 		return "", err
 	}
 	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)

@@ -1,6 +1,11 @@
 package db
 
-import "cmp"
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
 
 // defaultLimit is also in the tag of Page.Limit, for the API's document.
 const defaultLimit = 100
@@ -17,6 +22,18 @@ type Page struct {
 func (p Page) Fetch() int { return p.size() + 1 }
 
 func (p Page) size() int { return cmp.Or(p.Limit, defaultLimit) }
+
+// Number returns the cursor of a list whose keys are numbers, or start if there is none.
+func (p Page) Number(start int64) (int64, error) {
+	if p.Cursor == "" {
+		return start, nil
+	}
+	n, err := strconv.ParseInt(p.Cursor, 10, 32)
+	if err != nil {
+		return 0, fault.Invalid("cursor", "must be the next_cursor of an earlier page")
+	}
+	return n, nil
+}
 
 // A List is one page of items.
 type List[T any] struct {

@@ -20,8 +20,8 @@ import (
 // Decode reads JSON into v and refuses fields that v lacks. The error is a
 // *fault.Error. An UnmarshalJSON method may return one too, and the path that it
 // names is taken to start at the method's own value.
-func Decode(data []byte, v any) error {
-	err := json.Unmarshal(data, v, json.RejectUnknownMembers(true))
+func Decode(data []byte, v any, options ...json.Options) error {
+	err := json.Unmarshal(data, v, json.RejectUnknownMembers(true), json.JoinOptions(options...))
 	if err == nil {
 		return nil
 	}

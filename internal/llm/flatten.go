@@ -5,38 +5,40 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/rawjson"
 )
 
 // flatten turns a root schema into one plain object that has the properties of
 // all its branches, and requires only what every valid value must have.
-func flatten(root object) object {
+func flatten(root rawjson.Object) rawjson.Object {
 	f := flattener{root: root, position: map[string]int{}, seen: map[form]bool{}, required: map[string][]string{}}
 	required := f.gather(root)
 
-	var properties object
+	var properties rawjson.Object
 	for _, p := range f.properties {
 		schema := p.forms[0]
 		if len(p.forms) > 1 {
-			schema = object{{"anyOf", encodeList(p.forms...)}}.encode()
+			schema = rawjson.Object{{Name: "anyOf", Value: rawjson.EncodeList(p.forms...)}}.Encode()
 		}
-		properties = append(properties, member{p.name, schema})
+		properties = append(properties, rawjson.Member{Name: p.name, Value: schema})
 	}
 	flat := slices.Clone(root)
-	flat.remove(refusedAtRoot()...)
-	flat.set("type", quote("object"))
-	flat.set("properties", properties.encode())
+	flat.Remove(refusedAtRoot()...)
+	flat.Set("type", rawjson.Quote("object"))
+	flat.Set("properties", properties.Encode())
 	if len(required) > 0 {
 		names := make([]jsontext.Value, len(required))
 		for i, name := range required {
-			names[i] = quote(name)
+			names[i] = rawjson.Quote(name)
 		}
-		flat.set("required", encodeList(names...))
+		flat.Set("required", rawjson.EncodeList(names...))
 	}
 	return flat
 }
 
 type flattener struct {
-	root       object
+	root       rawjson.Object
 	properties []property
 	position   map[string]int // in properties, by name
 	seen       map[form]bool
@@ -53,24 +55,24 @@ type form struct{ name, schema string }
 
 // gather collects the properties of node and its branches, and returns the
 // names that node requires.
-func (f *flattener) gather(node object) []string {
-	for _, m := range parseObject(node.get("properties")) {
+func (f *flattener) gather(node rawjson.Object) []string {
+	for _, m := range rawjson.ParseObject(node.Get("properties")) {
 		f.add(m)
 	}
-	required := append(parseList[string](node.get("required")), f.follow(node.get("$ref"))...)
-	for _, branch := range parseList[jsontext.Value](node.get("allOf")) {
-		required = append(required, f.gather(parseObject(branch))...)
+	required := append(rawjson.ParseList[string](node.Get("required")), f.follow(node.Get("$ref"))...)
+	for _, branch := range rawjson.ParseList[jsontext.Value](node.Get("allOf")) {
+		required = append(required, f.gather(rawjson.ParseObject(branch))...)
 	}
-	return distinct(slices.Concat(required, f.gatherAlternatives(node.get("anyOf")), f.gatherAlternatives(node.get("oneOf"))))
+	return distinct(slices.Concat(required, f.gatherAlternatives(node.Get("anyOf")), f.gatherAlternatives(node.Get("oneOf"))))
 }
 
 // gatherAlternatives returns the names that all of the branches require.
 func (f *flattener) gatherAlternatives(list jsontext.Value) []string {
-	branches := parseList[jsontext.Value](list)
+	branches := rawjson.ParseList[jsontext.Value](list)
 	var shared []string
 	demands := map[string]int{}
 	for _, branch := range branches {
-		for _, name := range f.gather(parseObject(branch)) {
+		for _, name := range f.gather(rawjson.ParseObject(branch)) {
 			if demands[name]++; demands[name] == len(branches) {
 				shared = append(shared, name)
 			}
@@ -91,25 +93,25 @@ func (f *flattener) follow(ref jsontext.Value) []string {
 		f.required[key] = nil
 		node := f.root
 		for name := range jsontext.Pointer(key).Tokens() {
-			node = parseObject(node.get(name))
+			node = rawjson.ParseObject(node.Get(name))
 		}
 		f.required[key] = f.gather(node)
 	}
 	return f.required[key]
 }
 
-func (f *flattener) add(m member) {
-	key := form{m.name, string(m.value)}
+func (f *flattener) add(m rawjson.Member) {
+	key := form{m.Name, string(m.Value)}
 	if f.seen[key] {
 		return
 	}
 	f.seen[key] = true
-	i, known := f.position[m.name]
+	i, known := f.position[m.Name]
 	if !known {
 		i = len(f.properties)
-		f.position[m.name], f.properties = i, append(f.properties, property{name: m.name})
+		f.position[m.Name], f.properties = i, append(f.properties, property{name: m.Name})
 	}
-	f.properties[i].forms = append(f.properties[i].forms, m.value)
+	f.properties[i].forms = append(f.properties[i].forms, m.Value)
 }
 
 // distinct keeps the first of each name.

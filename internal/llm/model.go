@@ -42,10 +42,10 @@ type Request struct {
 
 // A Tool is what a model is told about a tool.
 type Tool struct {
-	Name        string
-	Description string
-	Parameters  jsontext.Value // a JSON Schema; empty if the tool takes nothing
-	Strict      bool           // the user asked the provider to enforce the schema
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	Parameters  jsontext.Value `json:"parameters,omitzero"` // a JSON Schema; empty if the tool takes nothing
+	Strict      bool           `json:"strict,omitzero"`     // the user asked the provider to enforce the schema
 }
 
 // A ToolMode says whether the model may, must or must not call a tool.

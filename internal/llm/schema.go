@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/rawjson"
 )
 
 // schemaRules adapts a JSON Schema to a provider. The result only guides the
@@ -20,8 +22,8 @@ type schemaRules struct {
 
 // parameters adapts a tool's schema, whose root must be a plain object.
 func (r schemaRules) parameters(schema jsontext.Value) jsontext.Value {
-	if root := parseObject(schema); !isPlainObject(root) {
-		schema = flatten(root).encode()
+	if root := rawjson.ParseObject(schema); !isPlainObject(root) {
+		schema = flatten(root).Encode()
 	}
 	return r.adapt(schema)
 }
@@ -31,23 +33,23 @@ func (r schemaRules) adapt(schema jsontext.Value) jsontext.Value {
 	if !r.mayChange(schema) {
 		return schema
 	}
-	if list := parseList[jsontext.Value](schema); list != nil {
+	if list := rawjson.ParseList[jsontext.Value](schema); list != nil {
 		return r.adaptList(schema, list)
 	}
-	node := parseObject(schema)
+	node := rawjson.ParseObject(schema)
 	changed := false
 	for i, m := range node {
-		switch m.name {
+		switch m.Name {
 		case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
-			node[i].value = r.adaptEach(m.value)
+			node[i].Value = r.adaptEach(m.Value)
 		case "items", "prefixItems", "additionalItems", "contains", "additionalProperties",
 			"anyOf", "oneOf", "allOf", "not", "if", "then", "else":
-			node[i].value = r.adapt(m.value)
+			node[i].Value = r.adapt(m.Value)
 		}
-		changed = changed || !bytes.Equal(node[i].value, m.value)
+		changed = changed || !bytes.Equal(node[i].Value, m.Value)
 	}
 	if r.mend(&node) || changed {
-		return node.encode()
+		return node.Encode()
 	}
 	return schema
 }
@@ -65,56 +67,56 @@ func (r schemaRules) adaptList(original jsontext.Value, list []jsontext.Value) j
 		changed = changed || !bytes.Equal(list[i], schema)
 	}
 	if changed {
-		return encodeList(list...)
+		return rawjson.EncodeList(list...)
 	}
 	return original
 }
 
 // adaptEach adapts an object whose members are all schemas.
 func (r schemaRules) adaptEach(schemas jsontext.Value) jsontext.Value {
-	byName := parseObject(schemas)
+	byName := rawjson.ParseObject(schemas)
 	changed := false
 	for i, m := range byName {
-		byName[i].value = r.adapt(m.value)
-		changed = changed || !bytes.Equal(byName[i].value, m.value)
+		byName[i].Value = r.adapt(m.Value)
+		changed = changed || !bytes.Equal(byName[i].Value, m.Value)
 	}
 	if changed {
-		return byName.encode()
+		return byName.Encode()
 	}
 	return schemas
 }
 
 // mend applies the rules to one level, and reports whether it changed anything.
-func (r schemaRules) mend(node *object) (changed bool) {
-	if node.hasType("array") && node.get("items") == nil {
-		node.set("items", jsontext.Value("{}"))
+func (r schemaRules) mend(node *rawjson.Object) (changed bool) {
+	if hasType(*node, "array") && node.Get("items") == nil {
+		node.Set("items", jsontext.Value("{}"))
 		changed = true
 	}
-	if only := node.get("const"); r.plain && only != nil {
-		node.remove("const")
-		node.set("enum", encodeList(only))
+	if only := node.Get("const"); r.plain && only != nil {
+		node.Remove("const")
+		node.Set("enum", rawjson.EncodeList(only))
 		changed = true
 	}
-	if r.plain && node.get("$schema") != nil {
-		node.remove("$schema")
+	if r.plain && node.Get("$schema") != nil {
+		node.Remove("$schema")
 		changed = true
 	}
 	return r.strict && r.mendStrict(node) || changed
 }
 
-func (r schemaRules) mendStrict(node *object) (changed bool) {
-	if node.hasType("object") && node.get("additionalProperties") == nil {
-		node.set("additionalProperties", jsontext.Value("false"))
+func (r schemaRules) mendStrict(node *rawjson.Object) (changed bool) {
+	if hasType(*node, "object") && node.Get("additionalProperties") == nil {
+		node.Set("additionalProperties", jsontext.Value("false"))
 		changed = true
 	}
-	if branches := node.get("oneOf"); branches != nil && node.get("anyOf") == nil {
-		node.remove("oneOf")
-		node.set("anyOf", branches)
+	if branches := node.Get("oneOf"); branches != nil && node.Get("anyOf") == nil {
+		node.Remove("oneOf")
+		node.Set("anyOf", branches)
 		changed = true
 	}
-	var told object
-	*node = slices.DeleteFunc(*node, func(m member) bool {
-		refused := r.unenforceable != nil && r.unenforceable(m.name, m.value)
+	var told rawjson.Object
+	*node = slices.DeleteFunc(*node, func(m rawjson.Member) bool {
+		refused := r.unenforceable != nil && r.unenforceable(m.Name, m.Value)
 		if refused {
 			told = append(told, m)
 		}
@@ -123,13 +125,13 @@ func (r schemaRules) mendStrict(node *object) (changed bool) {
 	if told == nil {
 		return changed
 	}
-	description, _ := jsontext.AppendUnquote(nil, node.get("description")) // empty if there is none
-	node.set("description", quote(strings.TrimSpace(string(description)+" "+string(told.encode()))))
+	description, _ := jsontext.AppendUnquote(nil, node.Get("description")) // empty if there is none
+	node.Set("description", rawjson.Quote(strings.TrimSpace(string(description)+" "+string(told.Encode()))))
 	return true
 }
 
-func (o object) hasType(name string) bool {
-	return bytes.Contains(o.get("type"), quote(name))
+func hasType(o rawjson.Object, name string) bool {
+	return bytes.Contains(o.Get("type"), rawjson.Quote(name))
 }
 
 // refusedAtRoot lists the keywords that providers refuse at a tool schema's root.
@@ -137,8 +139,8 @@ func refusedAtRoot() []string {
 	return []string{"$ref", "allOf", "anyOf", "oneOf", "not", "enum", "const"}
 }
 
-func isPlainObject(root object) bool {
-	return string(root.get("type")) == `"object"` &&
-		root.get("properties").Kind() == '{' &&
-		!slices.ContainsFunc(root, func(m member) bool { return slices.Contains(refusedAtRoot(), m.name) })
+func isPlainObject(root rawjson.Object) bool {
+	return string(root.Get("type")) == `"object"` &&
+		root.Get("properties").Kind() == '{' &&
+		!slices.ContainsFunc(root, func(m rawjson.Member) bool { return slices.Contains(refusedAtRoot(), m.Name) })
 }

@@ -3,7 +3,6 @@ package loop
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -61,7 +60,7 @@ func (l *Loop) attemptCall(ctx context.Context, t *tool.Tool, call *Call, follow
 		}
 	}
 
-	attempt, cancel := context.WithTimeoutCause(ctx, t.Timeout(), timeout(t.Timeout()))
+	attempt, cancel := t.WithTimeout(ctx)
 	defer cancel()
 	id, start := call.ID, time.Now()
 	result, err := t.Backend.Call(attempt, tool.Call{
@@ -103,7 +102,3 @@ func (l *Loop) judge(t *tool.Tool, call *Call, failure *tool.Failure) time.Durat
 	}
 	return wait
 }
-
-type timeout time.Duration
-
-func (t timeout) Error() string { return fmt.Sprintf("timeout after %s", time.Duration(t)) }

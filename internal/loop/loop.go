@@ -107,9 +107,10 @@ func (l *Loop) nextTurn(ctx context.Context, c *Conversation) (Turn, error) {
 
 // Check reports what the model is known to lack for c's next turn, without
 // calling it.
-func (l *Loop) Check(c *Conversation) error {
-	return l.Model.Check(l.request(c, l.offer(c)))
-}
+func (l *Loop) Check(c *Conversation) error { return l.Model.Check(l.NextRequest(c)) }
+
+// NextRequest returns what the model would be asked for c's next turn.
+func (l *Loop) NextRequest(c *Conversation) llm.Request { return l.request(c, l.offer(c)) }
 
 func (l *Loop) request(c *Conversation, offer offer) llm.Request {
 	tools := make([]llm.Tool, len(offer.tools))

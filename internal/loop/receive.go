@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -16,7 +15,7 @@ import (
 func (l *Loop) receiveCalls(asked []llm.ToolCall, offer offer, round int) []Call {
 	calls := make([]Call, len(asked))
 	for i := range asked {
-		asked[i].ID = "call_" + rand.Text()
+		asked[i].ID = tool.NewCallID()
 		call := &calls[i]
 		*call = Call{ID: asked[i].ID, Round: round, Name: asked[i].Name, Arguments: asked[i].Arguments}
 		t := find(offer.tools, call.Name)

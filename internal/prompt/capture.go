@@ -27,7 +27,7 @@ func (s *Service) captureCredentials(ctx context.Context, scope auth.Scope, t To
 		return t, failure
 	}
 	t.Request = t.Request.withoutCredentials(func(label, credential string) string {
-		name, err := s.vault.Capture(ctx, scope, t.Name()+"_"+label, credential, egress.Origin(address))
+		name, err := s.Vault.Capture(ctx, scope, t.Name()+"_"+label, credential, egress.Origin(address))
 		failure = cmp.Or(failure, err)
 		return secret.Reference(name)
 	})

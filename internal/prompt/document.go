@@ -27,17 +27,22 @@ type Document struct {
 	MaxToolRounds *int       `json:"max_tool_rounds,omitzero" doc:"For tools: 1 to 20, and 5 by default."`
 	Messages      []Message  `json:"messages"`
 	Tools         []Tool     `json:"tools,omitzero"`
+	Bindings      []Binding  `json:"bindings,omitzero"`
 }
 
 // check reports the first fault outside the tools, which take a project to check.
 func (d *Document) check() error {
 	_, _, modelErr := provider.SplitModel(d.Model)
-	return cmp.Or(
+	err := cmp.Or(
 		modelErr,
 		fault.Under("settings", d.Settings.check()),
 		checkRounds(d.MaxToolRounds),
 		checkMessages(d.Messages),
 	)
+	for i, binding := range d.Bindings {
+		err = cmp.Or(err, fault.At("bindings", i, binding.check()))
+	}
+	return err
 }
 
 func checkRounds(rounds *int) error {

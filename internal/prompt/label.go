@@ -26,7 +26,7 @@ func (s *Service) SetLabel(ctx context.Context, scope auth.Scope, ref string, la
 	if !labelPattern.MatchString(label.Name) || label.Name == latestLabel {
 		return fault.Invalid("label", "must start with a letter, have at most 64 letters, digits, ., _ or -, and not be %s", latestLabel)
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) error {
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
 		id, latest, err := findPrompt(tx.Reader, scope, ref)
 		if err != nil {
 			return err
@@ -44,7 +44,7 @@ func (s *Service) SetLabel(ctx context.Context, scope auth.Scope, ref string, la
 
 // DeleteLabel removes a prompt's label.
 func (s *Service) DeleteLabel(ctx context.Context, scope auth.Scope, ref, label string) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error {
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
 		id, _, err := findPrompt(tx.Reader, scope, ref)
 		if err != nil {
 			return err

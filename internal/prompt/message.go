@@ -44,19 +44,19 @@ func (a *Arguments) UnmarshalJSON(data []byte) error {
 
 // MarshalJSON implements json.Marshaler.
 func (a Arguments) MarshalJSON() ([]byte, error) {
-	if text := a.text(); isObject(text) {
-		return []byte(text), nil
+	if isObject(a.JSON()) {
+		return a.JSON(), nil
 	}
 	return json.Marshal(string(a), jsontext.AllowInvalidUTF8(true))
 }
 
-func (a Arguments) text() string { return cmp.Or(string(a), "{}") }
+// JSON returns the text, which may not be valid, or an empty object if there is none.
+func (a Arguments) JSON() jsontext.Value { return jsontext.Value(cmp.Or(a, "{}")) }
 
 // maxShownDepth leaves room for the reply around a value that a model wrote.
 const maxShownDepth = 500
 
-func isObject(text string) bool {
-	value := jsontext.Value(text)
+func isObject(value jsontext.Value) bool {
 	_, err := document.ParseJSON(value, document.Limits{MaxBytes: len(value), MaxDepth: maxShownDepth})
 	return err == nil && value.Kind() == '{' && value.IsValid()
 }
@@ -75,7 +75,7 @@ func (m Message) ForModel() (llm.Message, error) {
 	parts, err := m.Content.forModel()
 	message := llm.Message{Role: m.Role, Parts: parts, ToolCallID: m.ToolCallID, IsError: m.IsError}
 	for _, call := range m.ToolCalls {
-		message.ToolCalls = append(message.ToolCalls, llm.ToolCall{ID: call.ID, Name: call.Name, Arguments: call.Arguments.text()})
+		message.ToolCalls = append(message.ToolCalls, llm.ToolCall{ID: call.ID, Name: call.Name, Arguments: string(call.Arguments.JSON())})
 	}
 	return message, err
 }

@@ -1,12 +1,14 @@
 package prompt
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"slices"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/loop"
 	"github.com/toolroom-dev/toolroom/internal/secret"
@@ -28,44 +30,82 @@ type plannedBinding struct {
 	Tools     []plannedTool `json:"tools"`
 }
 
+// A plannedTool has a Target, or an Endpoint, or else a person to answer it.
 type plannedTool struct {
-	Function
+	Function // as the model is offered it
 	tool.Policy
 	Target *httptool.Target `json:"target,omitzero"`
+
+	Endpoint endpoint.Target `json:"endpoint,omitzero"`
+	OwnName  string          `json:"own_name,omitzero"` // at the endpoint, if Name had to differ
+	Route    jsontext.Value  `json:"route,omitzero"`
+	Fixed    fixedArguments  `json:"fixed,omitzero"`
 }
 
-func (s *Service) plan(ctx context.Context, scope auth.Scope, doc Document, linked linkedTools) (Plan, error) {
-	own := plannedBinding{MaxRounds: roundsOrDefault(doc.MaxToolRounds)}
-	for _, t := range doc.Tools {
-		if t.Link != "" {
-			t = linked[t.Link]
+func (p plannedTool) ownName() string { return cmp.Or(p.OwnName, p.Name) }
+
+// tools yields every tool of the plan.
+func (p Plan) tools(yield func(*plannedTool) bool) {
+	for _, binding := range p.Bindings {
+		for i := range binding.Tools {
+			if !yield(&binding.Tools[i]) {
+				return
+			}
 		}
-		own.Tools = append(own.Tools, plannedTool{Function: t.Definition.Schema, Policy: t.policy(s.limits.ToolTimeout), Target: t.Request.target()})
 	}
-	plan := Plan{
-		Settings:   doc.Settings.forModel(),
-		ToolChoice: doc.ToolChoice.forModel(),
-		HoldCalls:  doc.AutoToolCalls != nil && !*doc.AutoToolCalls,
-		Bindings:   []plannedBinding{own},
-	}
-	return plan, s.checkSecrets(ctx, scope, own)
 }
 
-// checkSecrets spares a model's turn on a call that could not be sent.
-func (s *Service) checkSecrets(ctx context.Context, scope auth.Scope, binding plannedBinding) error {
-	grants, err := s.vault.Grants(ctx, scope, binding.secretNames())
-	if err != nil {
-		return err
-	}
-	for i, t := range binding.Tools {
-		if t.Target == nil {
-			continue
-		}
-		if err := t.Target.CheckSecrets(grants); err != nil {
-			return fault.At("tools", i, fault.Invalid("request", "%v", err))
+// find returns the zero value for a name that the model has made up.
+func (p Plan) find(name string) plannedTool {
+	for t := range p.tools {
+		if t.Name == name {
+			return *t
 		}
 	}
-	return nil
+	return plannedTool{}
+}
+
+// Source returns the own name of the tool that the model knows by a name, and
+// the id of its endpoint if it has one.
+func (p Plan) Source(name string) (ownName, endpointID string) {
+	t := p.find(name)
+	return cmp.Or(t.OwnName, name), t.Endpoint.ID
+}
+
+// Schema returns what a call of the plan's tool of that name is checked against.
+func (s *Service) Schema(plan Plan, name string) *tool.Schema {
+	return s.Schemas.Deferred(plan.find(name).Parameters)
+}
+
+// Bind makes the plan's tools callable.
+func (s *Service) Bind(scope auth.Scope, plan Plan) []loop.Binding {
+	bindings := make([]loop.Binding, len(plan.Bindings))
+	for i, planned := range plan.Bindings {
+		bindings[i] = s.bind(scope, planned)
+	}
+	return bindings
+}
+
+func (s *Service) bind(scope auth.Scope, planned plannedBinding) loop.Binding {
+	// Tools that share a backend can echo each other's secrets, so each redacts them all.
+	names := planned.secretNames()
+	secrets := func(ctx context.Context) (map[string]secret.Grant, error) { return s.Vault.Grants(ctx, scope, names) }
+
+	binding := loop.Binding{MaxRounds: planned.MaxRounds}
+	for _, p := range planned.Tools {
+		t := &tool.Tool{
+			Name: p.Name, Description: p.Description, Endpoint: p.Endpoint.Name,
+			Schema: s.Schemas.Deferred(p.Parameters), Strict: p.Strict, Policy: p.Policy,
+		}
+		switch {
+		case p.Target != nil:
+			t.Backend = &httptool.Backend{Target: *p.Target, ReadOnly: p.ReadOnly, Sender: s.Sender, Secrets: secrets}
+		case p.Endpoint.ID != "":
+			t.Backend = p.Fixed.around(s.Endpoints.Backend(scope, p.Endpoint, tool.Discovered{Name: p.ownName(), ReadOnly: p.ReadOnly, Route: p.Route}))
+		}
+		binding.Tools = append(binding.Tools, t)
+	}
+	return binding
 }
 
 func (b plannedBinding) secretNames() []string {
@@ -77,38 +117,4 @@ func (b plannedBinding) secretNames() []string {
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
-}
-
-// Bind makes the plan's tools callable.
-func (s *Service) Bind(scope auth.Scope, plan Plan) ([]loop.Binding, error) {
-	bindings := make([]loop.Binding, len(plan.Bindings))
-	for i, planned := range plan.Bindings {
-		// Tools that share a backend can echo each other's secrets, so each redacts them all.
-		names := planned.secretNames()
-		secrets := func(ctx context.Context) (map[string]secret.Grant, error) { return s.vault.Grants(ctx, scope, names) }
-
-		bindings[i].MaxRounds = planned.MaxRounds
-		for _, p := range planned.Tools {
-			schema, err := s.schemas.Compile(p.Parameters)
-			if err != nil {
-				return nil, fmt.Errorf("the schema of %s: %w", p.Name, err)
-			}
-			t := &tool.Tool{Name: p.Name, Description: p.Description, Schema: schema, Strict: p.Strict, Policy: p.Policy}
-			if p.Target != nil {
-				t.Backend = &httptool.Backend{Target: *p.Target, ReadOnly: p.ReadOnly, Sender: s.sender, Secrets: secrets}
-			}
-			bindings[i].Tools = append(bindings[i].Tools, t)
-		}
-	}
-	return bindings, nil
-}
-
-// Schema returns the schema of the plan's tool of that name, or nil.
-func (s *Service) Schema(plan Plan, name string) (*tool.Schema, error) {
-	for _, binding := range plan.Bindings {
-		if i := slices.IndexFunc(binding.Tools, func(t plannedTool) bool { return t.Name == name }); i >= 0 {
-			return s.schemas.Compile(binding.Tools[i].Parameters)
-		}
-	}
-	return nil, nil
 }

@@ -38,7 +38,7 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, in Invocation) 
 	if err != nil {
 		return Prepared{}, err
 	}
-	filled, err := v.Document.withVariables(in.Variables, s.limits.MaxVariableBytes)
+	filled, err := v.Document.withVariables(in.Variables, s.Limits.MaxVariableBytes)
 	if err != nil {
 		return Prepared{}, err
 	}
@@ -50,7 +50,7 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, in Invocation) 
 	if len(own)+len(added) == 0 {
 		return Prepared{}, fault.Invalid("prompt.messages", "must hold at least one message")
 	}
-	plan, err := s.plan(ctx, scope, filled, v.linked)
+	plan, err := s.planRun(ctx, scope, filled, v.linked)
 	return Prepared{Document: v.Document, Version: v.Version, Plan: plan, Input: append(own, added...)}, fault.Under("prompt", err)
 }
 
@@ -62,7 +62,7 @@ func (s *Service) resolve(ctx context.Context, scope auth.Scope, in Invocation) 
 		v.Document.Model = cmp.Or(in.Model, v.Document.Model)
 		v.Document, v.linked, err = s.admit(ctx, scope, v.Document)
 	case source.Reference != "":
-		v, err = findVersion(s.db.Read(ctx), scope, source.Reference)
+		v, err = findVersion(s.DB.Read(ctx), scope, source.Reference)
 		v.Document.Model = cmp.Or(in.Model, v.Document.Model)
 	default:
 		err = fault.Invalid("", "is required: a prompt document, or a saved prompt's name")

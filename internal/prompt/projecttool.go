@@ -5,10 +5,13 @@ import (
 	"context"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/tool"
 )
 
 // A ProjectTool is a tool that any prompt of its project can link.
@@ -37,32 +40,37 @@ func scanTool(row db.Row) (p ProjectTool, err error) {
 
 // Tool returns the project tool with that id or name.
 func (s *Service) Tool(ctx context.Context, scope auth.Scope, ref string) (ProjectTool, error) {
-	p, err := scanTool(s.db.Read(ctx).Row(selectTools+`WHERE project_id = $1 AND (id = $2 OR name = $2)`, scope.ProjectID, ref))
+	p, err := scanTool(s.DB.Read(ctx).Row(selectTools+`WHERE project_id = $1 AND (id = $2 OR name = $2)`, scope.ProjectID, ref))
 	return p, db.OrNotFound(err, "tool", ref)
 }
 
 // Tools lists a project's tools by name.
 func (s *Service) Tools(ctx context.Context, scope auth.Scope, page db.Page) (db.List[ProjectTool], error) {
-	tools, err := db.All(s.db.Read(ctx), scanTool,
+	tools, err := db.All(s.DB.Read(ctx), scanTool,
 		selectTools+`WHERE project_id = $1 AND name > $2 ORDER BY name LIMIT $3`, scope.ProjectID, page.Cursor, page.Fetch())
 	return db.Paged(page, tools, func(p ProjectTool) string { return p.Name }), err
+}
+
+// AdmitTool checks a tool's definition, and returns it without its credentials.
+func (s *Service) AdmitTool(ctx context.Context, scope auth.Scope, t Tool) (Tool, error) {
+	if t.Link != "" {
+		return t, fault.Invalid("link", "a definition is needed here, not a link")
+	}
+	if err := s.checkTool(t); err != nil {
+		return t, err
+	}
+	return s.captureCredentials(ctx, scope, t)
 }
 
 // SaveTool creates a project tool, or replaces the one of its name. Saved
 // versions of prompts keep the tool as it was.
 func (s *Service) SaveTool(ctx context.Context, scope auth.Scope, t Tool) (ProjectTool, error) {
-	if t.Link != "" {
-		return ProjectTool{}, fault.Invalid("link", "a project tool cannot be a link")
-	}
-	if err := cmp.Or(s.checkTool(t), document.CheckName(t.nameField(), t.Name())); err != nil {
-		return ProjectTool{}, err
-	}
-	captured, err := s.captureCredentials(ctx, scope, t)
-	if err != nil {
+	captured, err := s.AdmitTool(ctx, scope, t)
+	if err = cmp.Or(err, document.CheckName(t.nameField(), t.Name())); err != nil {
 		return ProjectTool{}, err
 	}
 	var saved ProjectTool
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
+	err = s.DB.Write(ctx, func(tx *db.Tx) error {
 		saved, err = scanTool(tx.Row(`
 			INSERT INTO project_tools (id, org_id, project_id, name, tool, created_at, updated_at)
 			VALUES ($1, $2, $3, $4, $5, $6, $6)
@@ -74,9 +82,25 @@ func (s *Service) SaveTool(ctx context.Context, scope auth.Scope, t Tool) (Proje
 	return saved, err
 }
 
+// TryTool sends one call of a tool, which need not be saved, as a run would.
+func (s *Service) TryTool(ctx context.Context, scope auth.Scope, t Tool, arguments jsontext.Value) (trial tool.Trial, err error) {
+	if t.Link != "" {
+		t, err = s.follow(ctx, scope, t.Link)
+	} else {
+		t, err = s.AdmitTool(ctx, scope, t)
+	}
+	if err == nil && t.Request == nil {
+		err = fault.Invalid("request", "is required to try a tool")
+	}
+	if err != nil {
+		return trial, fault.Under("tool", err)
+	}
+	return s.bind(scope, plannedBinding{Tools: []plannedTool{s.planTool(t)}}).Tools[0].Try(ctx, arguments), nil
+}
+
 // DeleteTool removes a project tool. Saved versions of prompts keep their copy.
 func (s *Service) DeleteTool(ctx context.Context, scope auth.Scope, ref string) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error {
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
 		return tx.ExecOr(fault.NotFound("tool", ref),
 			`DELETE FROM project_tools WHERE project_id = $1 AND (id = $2 OR name = $2)`, scope.ProjectID, ref)
 	})

@@ -50,15 +50,29 @@ func (s *Service) Save(ctx context.Context, scope auth.Scope, doc Document, base
 	if err := document.CheckName("name", doc.Name); err != nil {
 		return Version{}, err
 	}
-	doc, linked, err := s.admit(ctx, scope, doc)
+	v, err := s.draft(ctx, scope, doc)
 	if err != nil {
 		return Version{}, err
 	}
-	v := Version{Name: doc.Name, Document: doc, CreatedAt: db.Now(), linked: linked}
-	if err := s.db.Write(ctx, func(tx *db.Tx) error { return insertVersion(tx, scope, &v, base) }); err != nil {
+	if err := s.DB.Write(ctx, func(tx *db.Tx) error { return insertVersion(tx, scope, &v, base) }); err != nil {
 		return Version{}, err
 	}
-	return describe(s.db.Read(ctx), v)
+	return describe(s.DB.Read(ctx), v)
+}
+
+// Check returns a document as Save would store it, or its first fault.
+func (s *Service) Check(ctx context.Context, scope auth.Scope, doc Document) (Document, error) {
+	v, err := s.draft(ctx, scope, doc)
+	return v.Document, err
+}
+
+// draft returns a document as a version that has no number yet.
+func (s *Service) draft(ctx context.Context, scope auth.Scope, doc Document) (Version, error) {
+	doc, linked, err := s.admit(ctx, scope, doc)
+	if err == nil {
+		_, err = (&planner{Service: s, scope: scope}).plan(ctx, doc, linked)
+	}
+	return Version{Name: doc.Name, Document: doc, CreatedAt: db.Now(), linked: linked}, err
 }
 
 func insertVersion(tx *db.Tx, scope auth.Scope, v *Version, base *int) error {
@@ -79,17 +93,20 @@ func insertVersion(tx *db.Tx, scope auth.Scope, v *Version, base *int) error {
 		INSERT INTO prompt_versions (org_id, project_id, prompt_id, version, document, linked_tools, created_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7)`,
 		scope.OrgID, scope.ProjectID, v.ID, v.Version, db.JSON(v.Document), db.JSON(v.linked), db.Time(&v.CreatedAt))
-	return err
+	if err != nil {
+		return err
+	}
+	return recordBindings(tx, scope, v)
 }
 
 // Get returns the version that ref names: a prompt's id or name, and optionally
 // @ and a version or a label.
 func (s *Service) Get(ctx context.Context, scope auth.Scope, ref string) (Version, error) {
-	v, err := findVersion(s.db.Read(ctx), scope, ref)
+	v, err := findVersion(s.DB.Read(ctx), scope, ref)
 	if err != nil {
 		return v, err
 	}
-	return describe(s.db.Read(ctx), v)
+	return describe(s.DB.Read(ctx), v)
 }
 
 func findVersion(r db.Reader, scope auth.Scope, ref string) (Version, error) {
@@ -118,7 +135,7 @@ func findPrompt(r db.Reader, scope auth.Scope, ref string) (id string, latest in
 
 // List lists the latest version of each prompt, by name.
 func (s *Service) List(ctx context.Context, scope auth.Scope, page db.Page) (db.List[Version], error) {
-	versions, err := listVersions(s.db.Read(ctx),
+	versions, err := listVersions(s.DB.Read(ctx),
 		selectVersions+`WHERE p.project_id = $1 AND v.version = p.latest_version AND p.name > $2 ORDER BY p.name LIMIT $3`,
 		scope.ProjectID, page.Cursor, page.Fetch())
 	return db.Paged(page, versions, func(v Version) string { return v.Name }), err
@@ -126,17 +143,15 @@ func (s *Service) List(ctx context.Context, scope auth.Scope, page db.Page) (db.
 
 // Versions lists a prompt's versions, newest first.
 func (s *Service) Versions(ctx context.Context, scope auth.Scope, ref string, page db.Page) (list db.List[Version], err error) {
-	id, _, err := findPrompt(s.db.Read(ctx), scope, ref)
+	id, _, err := findPrompt(s.DB.Read(ctx), scope, ref)
 	if err != nil {
 		return list, err
 	}
-	before := int64(math.MaxInt32)
-	if page.Cursor != "" {
-		if before, err = strconv.ParseInt(page.Cursor, 10, 32); err != nil {
-			return list, fault.Invalid("cursor", "must be the next_cursor of an earlier page")
-		}
+	before, err := page.Number(math.MaxInt32)
+	if err != nil {
+		return list, err
 	}
-	versions, err := listVersions(s.db.Read(ctx),
+	versions, err := listVersions(s.DB.Read(ctx),
 		selectVersions+`WHERE p.id = $1 AND v.version < $2 ORDER BY v.version DESC LIMIT $3`, id, before, page.Fetch())
 	return db.Paged(page, versions, func(v Version) string { return strconv.Itoa(v.Version) }), err
 }
@@ -151,7 +166,7 @@ func listVersions(r db.Reader, query string, args ...any) ([]Version, error) {
 
 // Delete removes a prompt with all its versions. Its runs stay.
 func (s *Service) Delete(ctx context.Context, scope auth.Scope, ref string) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error {
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
 		return tx.ExecOr(fault.NotFound("prompt", ref),
 			`DELETE FROM prompts WHERE project_id = $1 AND (id = $2 OR name = $2)`, scope.ProjectID, ref)
 	})
@@ -160,14 +175,14 @@ func (s *Service) Delete(ctx context.Context, scope auth.Scope, ref string) erro
 // Seed saves a document once in the life of the install, so that it does not
 // come back after someone has deleted it.
 func (s *Service) Seed(ctx context.Context, scope auth.Scope, doc Document) error {
-	doc, linked, err := s.admit(ctx, scope, doc)
+	v, err := s.draft(ctx, scope, doc)
 	if err != nil {
 		return err
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) error {
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
 		if _, first, err := tx.Remember("seeded_prompt:"+doc.Name, scope.ProjectID); err != nil || !first {
 			return err
 		}
-		return insertVersion(tx, scope, &Version{Name: doc.Name, Document: doc, CreatedAt: db.Now(), linked: linked}, nil)
+		return insertVersion(tx, scope, &v, nil)
 	})
 }

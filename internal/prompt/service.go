@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/tool"
 	"github.com/toolroom-dev/toolroom/internal/tool/httptool"
@@ -15,11 +16,12 @@ import (
 
 // A Service keeps the prompts and tools of projects, and prepares them to run.
 type Service struct {
-	db      *db.DB
-	vault   *vault.Vault
-	schemas *tool.Compiler
-	sender  httptool.Sender
-	limits  Limits
+	DB        *db.DB
+	Vault     *vault.Vault
+	Endpoints *endpoint.Service
+	Schemas   *tool.Compiler
+	Sender    httptool.Sender
+	Limits    Limits
 }
 
 // Limits bound a prompt.
@@ -27,11 +29,6 @@ type Limits struct {
 	ToolTimeout      time.Duration // for a tool that states none
 	MaxToolTimeout   time.Duration
 	MaxVariableBytes int // of all that is inserted into one prompt
-}
-
-// NewService returns a Service whose tools send their requests with sender.
-func NewService(database *db.DB, secrets *vault.Vault, schemas *tool.Compiler, sender httptool.Sender, limits Limits) *Service {
-	return &Service{db: database, vault: secrets, schemas: schemas, sender: sender, limits: limits}
 }
 
 // linkedTools are the project tools that a document links, by name.
@@ -43,15 +40,12 @@ func (s *Service) admit(ctx context.Context, scope auth.Scope, doc Document) (Do
 		return doc, nil, err
 	}
 	if schema := doc.Settings.ResponseFormat.Schema; schema != nil {
-		if _, err := s.schemas.Compile(schema); err != nil {
+		if _, err := s.Schemas.Compile(schema); err != nil {
 			return doc, nil, fault.Invalid("settings.response_format.schema", "%v", err)
 		}
 	}
 	linked, err := s.checkTools(ctx, scope, doc.Tools)
 	if err != nil {
-		return doc, nil, err
-	}
-	if err := checkChoice(doc.ToolChoice, doc.Tools); err != nil {
 		return doc, nil, err
 	}
 	doc.Tools = slices.Clone(doc.Tools)
@@ -89,20 +83,4 @@ func (s *Service) follow(ctx context.Context, scope auth.Scope, link string) (To
 		return Tool{}, fault.Invalid("link", "there is no tool named %q in this project", link)
 	}
 	return saved.tool(), err
-}
-
-func checkChoice(choice ToolChoice, tools []Tool) error {
-	for _, t := range tools {
-		if choice.Name == "" || choice.Name == t.Name() {
-			return nil
-		}
-	}
-	switch {
-	case choice.Name != "":
-		return fault.Invalid("tool_choice.name", "the prompt has no tool named %q", choice.Name)
-	case choice.Mode == "required" || choice.Mode == "any":
-		return fault.Invalid("tool_choice", "is %s, but the prompt has no tools", choice.Mode)
-	default:
-		return nil
-	}
 }

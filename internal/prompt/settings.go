@@ -36,7 +36,8 @@ func (s Settings) check() error {
 	)
 }
 
-func (s Settings) forModel() llm.Settings {
+// ForModel returns the settings as a model gets them.
+func (s Settings) ForModel() llm.Settings {
 	settings := llm.Settings{
 		Stream:      s.Stream == nil || *s.Stream,
 		Temperature: s.Temperature,

@@ -70,8 +70,8 @@ func (s *Service) checkTool(t Tool) error {
 		return fault.Invalid(t.nameField(), "must be at most %d bytes, with no control characters", maxToolNameBytes)
 	case strings.TrimSpace(function.Description) == "":
 		return fault.Invalid(fault.Join(t.written.function, "description"), "is required; the model reads it to decide when to call the tool")
-	case t.TimeoutMS != nil && (*t.TimeoutMS < 1 || int64(*t.TimeoutMS) > s.limits.MaxToolTimeout.Milliseconds()):
-		return fault.Invalid("timeout_ms", "must be from 1 to %d (--max-tool-timeout)", s.limits.MaxToolTimeout.Milliseconds())
+	case t.TimeoutMS != nil && (*t.TimeoutMS < 1 || int64(*t.TimeoutMS) > s.Limits.MaxToolTimeout.Milliseconds()):
+		return fault.Invalid("timeout_ms", "must be from 1 to %d (--max-tool-timeout)", s.Limits.MaxToolTimeout.Milliseconds())
 	}
 	if err := s.checkParameters(function.Parameters); err != nil {
 		return fault.Under(fault.Join(t.written.function, t.written.parameters), err)
@@ -89,7 +89,7 @@ func (s *Service) checkParameters(schema jsontext.Value) error {
 	if schema != nil && json.Unmarshal(schema, &root) != nil {
 		return document.Expected("a JSON Schema object", schema)
 	}
-	if _, err := s.schemas.Compile(schema); err != nil {
+	if _, err := s.Schemas.Compile(schema); err != nil {
 		return fault.Invalid("", "%v", err)
 	}
 	if root.Type != nil && !bytes.Contains(root.Type, []byte(`"object"`)) {

@@ -50,6 +50,18 @@ func (d Document) fill(value func(name string) string) Document {
 			call.Arguments = Arguments(fillJSON(string(call.Arguments), value))
 		}
 	}
+	d.Bindings = slices.Clone(d.Bindings)
+	for i := range d.Bindings {
+		binding := &d.Bindings[i]
+		binding.Endpoints = slices.Clone(binding.Endpoints)
+		for j := range binding.Endpoints {
+			bound := &binding.Endpoints[j]
+			bound.Fixed = maps.Clone(bound.Fixed)
+			for _, name := range slices.Sorted(maps.Keys(bound.Fixed)) {
+				bound.Fixed[name] = jsontext.Value(fillJSON(string(bound.Fixed[name]), value))
+			}
+		}
+	}
 	return d
 }
 

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/llm/anthropic"
@@ -32,6 +35,7 @@ func kinds() []Kind { return []Kind{OpenAI, OpenAIChat, Anthropic, Gemini} }
 type adapter interface {
 	llm.Model
 	ListModels(context.Context) ([]string, error)
+	Preview(llm.Request) (jsontext.Value, error)
 }
 
 func (k Kind) connect(conn llm.Connection) (adapter, error) {
@@ -54,6 +58,16 @@ func (k Kind) connect(conn llm.Connection) (adapter, error) {
 type demoAdapter struct{ *demo.Model }
 
 func (demoAdapter) ListModels(context.Context) ([]string, error) { return []string{demo.ModelID}, nil }
+
+// Preview shows the request in our own form, as the demo has no wire.
+func (demoAdapter) Preview(req llm.Request) (jsontext.Value, error) {
+	return json.Marshal(struct {
+		Model      string         `json:"model"`
+		Messages   []llm.Message  `json:"messages"`
+		Tools      []llm.Tool     `json:"tools,omitempty"`
+		ToolChoice llm.ToolChoice `json:"tool_choice"`
+	}{req.Model, req.Messages, req.Tools, req.ToolChoice})
+}
 
 // origin identifies who receives the key of a provider with that base URL.
 func (k Kind) origin(baseURL string) string {

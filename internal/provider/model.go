@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/fault"
@@ -65,6 +67,33 @@ func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.
 	m.conn = conn
 	reply, err := conn.adapter.Generate(egress.WithSecrets(ctx, conn.redactor), req, onDelta)
 	return reply, conn.redact(err)
+}
+
+// Preview returns the body that Generate would send. It holds no key.
+func (m *Model) Preview(req llm.Request) (jsontext.Value, error) { return m.conn.adapter.Preview(req) }
+
+// Lacks returns, by tool choice, why the model does not take it with these settings.
+func (m *Model) Lacks(settings llm.Settings) map[string]string {
+	lacks := map[string]string{}
+	for name, choice := range map[string]llm.ToolChoice{
+		"none":     {Mode: llm.ToolsNone},
+		"auto":     {Mode: llm.ToolsAuto},
+		"required": {Mode: llm.ToolsRequired},
+		"any":      {Mode: llm.ToolsRequired},
+		"named":    {Mode: llm.ToolsRequired, Name: "tool"},
+	} {
+		err := m.Check(llm.Request{
+			Model:      m.ID,
+			Messages:   []llm.Message{{Role: llm.RoleUser, Parts: llm.Text("Hello")}},
+			Tools:      []llm.Tool{{Name: "tool", Description: "A tool"}},
+			ToolChoice: choice,
+			Settings:   settings,
+		})
+		if problem, ok := errors.AsType[*fault.Error](err); ok && !strings.HasPrefix(problem.Field, "settings") {
+			lacks[name] = problem.Message
+		}
+	}
+	return lacks
 }
 
 // Quota returns the provider's own pool.

@@ -53,7 +53,7 @@ func (s *Service) Decide(ctx context.Context, scope auth.Scope, id string, decis
 		case d.Approve == nil:
 			err = fault.Invalid("approve", "is required: true or false")
 		case *d.Approve:
-			err = s.approve(run, &call, jsontext.Value(d.Arguments))
+			err = call.Approve(jsontext.Value(d.Arguments), s.Prompts.Schema(run.plan, call.Name))
 		default:
 			err = call.Deny(d.Reason, s.Limits)
 		}
@@ -61,16 +61,7 @@ func (s *Service) Decide(ctx context.Context, scope auth.Scope, id string, decis
 	})
 }
 
-func (s *Service) approve(run *state, call *loop.Call, edited jsontext.Value) error {
-	schema, err := s.Prompts.Schema(run.plan, call.Name)
-	if err != nil {
-		return err
-	}
-	return call.Approve(edited, schema)
-}
-
-// answer commits the calls that change makes of a list's items, and queues a
-// waiting run if it can then go on. A running one notices before it parks.
+// answer commits the calls that change makes of a list's items.
 func answer[T any](ctx context.Context, s *Service, scope auth.Scope, id, list string, items []T, change func(*state, T) (loop.Call, error)) error {
 	if len(items) == 0 {
 		return fault.Invalid(list, "must not be empty")
@@ -79,20 +70,27 @@ func answer[T any](ctx context.Context, s *Service, scope auth.Scope, id, list s
 		if run.Status.ended() {
 			return fault.Conflict("the run is %s, and none of its calls waits for an answer", run.Status)
 		}
-		var e entry
+		calls := make([]loop.Call, len(items))
 		for i, item := range items {
 			call, err := change(run, item)
 			if err != nil {
 				return fault.At(list, i, err)
 			}
 			*run.conversation.LastTurn().Call(call.ID) = call
-			e.Calls = append(e.Calls, call)
+			calls[i] = call
 		}
-		if run.Status == Waiting && canGoOn(run.openRound()) {
-			e.Status = Queued
-		}
-		return s.append(tx, run, e)
+		return s.appendAnswered(tx, run, calls)
 	})
+}
+
+// appendAnswered commits calls that have been changed in the run's state, and
+// queues a waiting run if it can then go on. A running one notices before it parks.
+func (s *Service) appendAnswered(tx *db.Tx, run *state, calls []loop.Call) error {
+	e := entry{Calls: calls}
+	if run.Status == Waiting && canGoOn(run.openRound()) {
+		e.Status = Queued
+	}
+	return s.append(tx, run, e)
 }
 
 // canGoOn reports whether the loop has anything to do in a round, or after it.

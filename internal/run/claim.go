@@ -78,6 +78,11 @@ func (c *claim) RecordTurn(ctx context.Context, turn loop.Turn) error {
 // RecordCall implements loop.Journal.
 func (c *claim) RecordCall(ctx context.Context, call loop.Call) error {
 	return c.write(ctx, func(tx *db.Tx) error {
+		if call.Status == loop.NeedsLogin {
+			if err := c.service.awaitLogin(tx, c.run, call); err != nil {
+				return err
+			}
+		}
 		return c.record(tx, entry{Calls: []loop.Call{call}, at: db.Now()}, tx.Row(`
 			UPDATE runs SET last_seq = last_seq + 1, recoveries = 0
 			WHERE id = $1 AND epoch = $2 AND status = 'running' RETURNING last_seq`, c.id, c.epoch))

@@ -82,7 +82,7 @@ func (s *state) events(e entry) []EventData {
 		events = append(events, &TurnEvent{Message: prompt.Readable(e.Turn.Message), Turn: s.turns[len(s.turns)-1]})
 	}
 	for _, call := range e.Calls {
-		events = append(events, &CallEvent{readableCall(call)})
+		events = append(events, &CallEvent{s.readableCall(call)})
 	}
 	if e.Status != "" {
 		events = append(events, &StatusEvent{s.summary()})

@@ -82,7 +82,7 @@ type Turn struct {
 type Call struct {
 	ID        string           `json:"id"`
 	Round     int              `json:"round"`
-	Name      string           `json:"name"`
+	Name      string           `json:"name"      doc:"The tool's own name. In messages it starts with the endpoint's, if it clashes with another."`
 	Endpoint  string           `json:"endpoint"  doc:"Empty for a prompt's own tool."`
 	ReadOnly  bool             `json:"read_only"`
 	Arguments prompt.Arguments `json:"arguments"`
@@ -97,9 +97,10 @@ type Call struct {
 	LatencyMS int64            `json:"latency_ms" doc:"Of all attempts, without the waits between them."`
 }
 
-func readableCall(c loop.Call) Call {
+func (s *state) readableCall(c loop.Call) Call {
+	name, _ := s.plan.Source(c.Name)
 	return Call{
-		ID: c.ID, Round: c.Round, Name: c.Name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
+		ID: c.ID, Round: c.Round, Name: name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
 		Arguments: prompt.Arguments(c.Arguments), Edited: c.Edited,
 		Status: c.Status, Result: c.Result, Images: c.Images, Error: c.Error, Truncated: c.Truncated,
 		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS,

@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 
 	"time"
@@ -10,6 +9,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/loop"
 	"github.com/toolroom-dev/toolroom/internal/pool"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
@@ -24,6 +24,7 @@ type Config struct {
 	Queue     *queue.Queue
 	Vault     *vault.Vault
 	Providers *provider.Service
+	Endpoints *endpoint.Service
 	Prompts   *prompt.Service
 
 	Limits      loop.Limits
@@ -44,6 +45,7 @@ func NewService(config Config) *Service {
 	s := &Service{Config: config, hub: newHub()}
 	s.draining, s.drain = context.WithCancel(context.Background())
 	queue.Handle(s.Queue, s.work)
+	queue.Handle(s.Queue, s.resumeAfterLogin)
 	return s
 }
 
@@ -97,16 +99,15 @@ func (s *Service) Origin(ctx context.Context, scope auth.Scope, id string) (orig
 
 // assemble returns the loop that a run's plan describes, and its model.
 func (s *Service) assemble(ctx context.Context, scope auth.Scope, plan prompt.Plan, modelName string) (*loop.Loop, *provider.Model, error) {
-	model, modelErr := s.Providers.Model(ctx, scope.OrgID, modelName)
-	bindings, bindErr := s.Prompts.Bind(scope, plan)
-	if err := cmp.Or(modelErr, bindErr); err != nil {
+	model, err := s.Providers.Model(ctx, scope.OrgID, modelName)
+	if err != nil {
 		return nil, nil, err
 	}
 	return &loop.Loop{
 		Model:      model,
 		ModelID:    model.ID,
 		Settings:   plan.Settings,
-		Bindings:   bindings,
+		Bindings:   s.Prompts.Bind(scope, plan),
 		ToolChoice: plan.ToolChoice,
 		HoldCalls:  plan.HoldCalls,
 		Limits:     s.Limits,

@@ -115,7 +115,7 @@ func (s *state) view() Run {
 	}
 	for turn := range s.conversation.Turns {
 		for _, call := range turn.Calls {
-			run.ToolCalls = append(run.ToolCalls, readableCall(call))
+			run.ToolCalls = append(run.ToolCalls, s.readableCall(call))
 		}
 	}
 	return run

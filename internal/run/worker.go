@@ -89,8 +89,12 @@ func (s *Service) advance(ctx context.Context, c *claim) (loop.StopReason, error
 	l.AdmitTurn = func(ctx context.Context) (func(), error) {
 		return s.admit(ctx, run.Priority, model.Quota(), s.Generations)
 	}
-	l.AdmitCall = func(ctx context.Context, _ *tool.Tool) (func(), error) {
-		return s.admit(ctx, run.Priority, s.ToolCalls)
+	l.AdmitCall = func(ctx context.Context, t *tool.Tool) (func(), error) {
+		var quota *pool.Pool
+		if _, endpointID := run.plan.Source(t.Name); endpointID != "" {
+			quota = s.Endpoints.Quota(ctx, run.scope.OrgID, endpointID)
+		}
+		return s.admit(ctx, run.Priority, quota, s.ToolCalls)
 	}
 	return l.Run(ctx, &run.conversation)
 }

@@ -12,6 +12,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/rawjson"
 )
 
 const anyObject = `{"type":"object"}`
@@ -70,33 +72,33 @@ func (m *mender) schema(text jsontext.Value, at jsontext.Pointer, depth int) jso
 	keywords := m.members(text, at)
 	if at == "" {
 		m.dialect = nil
-		if dialect := keywords.get("$schema"); dialect != nil && m.check("$schema", dialect, 1) == nil {
+		if dialect := keywords.Get("$schema"); dialect != nil && m.check("$schema", dialect, 1) == nil {
 			m.dialect = dialect
 		}
 	}
-	var kept pairs
+	var kept rawjson.Object
 	loosened := map[string]bool{}
 	for _, keyword := range keywords {
 		before := len(m.warnings)
-		if value, err := m.keyword(keyword, at.AppendToken(keyword.name), depth); err != nil {
-			m.warn(at.AppendToken(keyword.name), "skipped, as it %v", err)
+		if value, err := m.keyword(keyword, at.AppendToken(keyword.Name), depth); err != nil {
+			m.warn(at.AppendToken(keyword.Name), "skipped, as it %v", err)
 		} else {
-			kept = append(kept, pair{keyword.name, value})
+			kept = append(kept, rawjson.Member{Name: keyword.Name, Value: value})
 		}
-		loosened[keyword.name] = len(m.warnings) > before
+		loosened[keyword.Name] = len(m.warnings) > before
 	}
-	return withoutNewRefusals(kept, loosened).encode()
+	return withoutNewRefusals(kept, loosened).Encode()
 }
 
 // withoutNewRefusals deals with the keywords that refuse more when a part of the
 // schema allows more.
-func withoutNewRefusals(keywords pairs, loosened map[string]bool) pairs {
-	hasAnyOf := keywords.get("anyOf") != nil
-	var kept pairs
+func withoutNewRefusals(keywords rawjson.Object, loosened map[string]bool) rawjson.Object {
+	hasAnyOf := keywords.Get("anyOf") != nil
+	var kept rawjson.Object
 	for _, keyword := range keywords {
-		switch name := keyword.name; {
+		switch name := keyword.Name; {
 		case name == "oneOf" && loosened[name] && !hasAnyOf:
-			kept = append(kept, pair{"anyOf", keyword.value})
+			kept = append(kept, rawjson.Member{Name: "anyOf", Value: keyword.Value})
 		case (name == "oneOf" || name == "not" || name == "if") && loosened[name]:
 		case name == "additionalProperties" && loosened["patternProperties"]:
 		case name == "unevaluatedProperties" && (loosened["patternProperties"] || loosened["$ref"] || loosened["allOf"]):
@@ -109,43 +111,43 @@ func withoutNewRefusals(keywords pairs, loosened map[string]bool) pairs {
 
 // keyword returns a keyword's value with the schemas in it mended. Its error
 // completes a sentence that begins with "it".
-func (m *mender) keyword(k pair, at jsontext.Pointer, depth int) (jsontext.Value, error) {
+func (m *mender) keyword(k rawjson.Member, at jsontext.Pointer, depth int) (jsontext.Value, error) {
 	shape := shapeOf(k)
 	switch {
 	case shape != plain && depth+2 > m.maxDepth:
 		return nil, fmt.Errorf("nests deeper than the limit of %d levels (--max-nesting)", m.maxDepth)
 	case shape == oneSchema:
-		return m.schema(k.value, at, depth+1), nil
+		return m.schema(k.Value, at, depth+1), nil
 	case shape == schemaList:
-		items := elements(k.value)
+		items := elements(k.Value)
 		for i, item := range items {
 			items[i] = m.schema(item, at.AppendToken(strconv.Itoa(i)), depth+2)
 		}
 		mended, _ := json.Marshal(items, forgiving()) // the items are JSON already
-		return mended, m.check(k.name, jsontext.Value("["+strings.Repeat("{}", min(len(items), 1))+"]"), 1)
+		return mended, m.check(k.Name, jsontext.Value("["+strings.Repeat("{}", min(len(items), 1))+"]"), 1)
 	case shape == schemaMap:
-		return m.schemaMap(k, at, depth).encode(), nil
-	case slices.Contains([]string{"$ref", "$dynamicRef", "$recursiveRef"}, k.name):
-		return k.value, m.checkReference(k.value)
-	case !m.keepRefs && slices.Contains([]string{"$id", "id", "$anchor", "$dynamicAnchor"}, k.name):
+		return m.schemaMap(k, at, depth).Encode(), nil
+	case slices.Contains([]string{"$ref", "$dynamicRef", "$recursiveRef"}, k.Name):
+		return k.Value, m.checkReference(k.Value)
+	case !m.keepRefs && slices.Contains([]string{"$id", "id", "$anchor", "$dynamicAnchor"}, k.Name):
 		return nil, errors.New("names a schema for references that cannot be followed")
 	default:
-		return k.value, m.check(k.name, k.value, depth)
+		return k.Value, m.check(k.Name, k.Value, depth)
 	}
 }
 
-func (m *mender) schemaMap(k pair, at jsontext.Pointer, depth int) pairs {
-	var kept pairs
-	for _, p := range m.members(k.value, at) {
-		where := at.AppendToken(p.name)
-		if k.name == "patternProperties" {
-			if _, err := compilePattern(p.name); err != nil {
+func (m *mender) schemaMap(k rawjson.Member, at jsontext.Pointer, depth int) rawjson.Object {
+	var kept rawjson.Object
+	for _, p := range m.members(k.Value, at) {
+		where := at.AppendToken(p.Name)
+		if k.Name == "patternProperties" {
+			if _, err := compilePattern(p.Name); err != nil {
 				m.warn(where, "skipped, as it is not a pattern that can be compiled")
 				continue
 			}
 		}
-		if k.name != "dependencies" || p.value.Kind() != '[' {
-			p.value = m.schema(p.value, where, depth+2)
+		if k.Name != "dependencies" || p.Value.Kind() != '[' {
+			p.Value = m.schema(p.Value, where, depth+2)
 		}
 		kept = append(kept, p)
 	}
@@ -158,11 +160,11 @@ func (m *mender) check(name string, value jsontext.Value, depth int) error {
 	if value.Kind() == '"' && (name == "description" || name == "title") {
 		return nil
 	}
-	alone := pairs{{name, value}}
+	alone := rawjson.Object{{Name: name, Value: value}}
 	if m.dialect != nil && name != "$schema" {
-		alone = append(alone, pair{"$schema", m.dialect})
+		alone = append(alone, rawjson.Member{Name: "$schema", Value: m.dialect})
 	}
-	text := alone.encode()
+	text := alone.Encode()
 	key := strconv.Itoa(depth) + string(text)
 	verdict, known := m.verdicts[key]
 	if !known {
@@ -217,13 +219,13 @@ const (
 	schemaMap
 )
 
-func shapeOf(k pair) shape {
-	switch kind := k.value.Kind(); k.name {
+func shapeOf(k rawjson.Member) shape {
+	switch kind := k.Value.Kind(); k.Name {
 	case "items", "additionalItems", "unevaluatedItems", "contains", "additionalProperties", "unevaluatedProperties",
 		"propertyNames", "not", "if", "then", "else", "contentSchema":
 		if kind == '{' {
 			return oneSchema
-		} else if kind == '[' && k.name == "items" {
+		} else if kind == '[' && k.Name == "items" {
 			return schemaList
 		}
 	case "allOf", "anyOf", "oneOf", "prefixItems":
@@ -238,33 +240,25 @@ func shapeOf(k pair) shape {
 	return plain
 }
 
-// pairs are the members of a JSON object, in order.
-type pairs []pair
-
-type pair struct {
-	name  string
-	value jsontext.Value
-}
-
 func forgiving() json.Options {
 	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // members splits an object. Of two members with one name it keeps the last.
-func (m *mender) members(object jsontext.Value, at jsontext.Pointer) pairs {
-	var members pairs
+func (m *mender) members(object jsontext.Value, at jsontext.Pointer) rawjson.Object {
+	var members rawjson.Object
 	index := map[string]int{}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(object), forgiving())
 	for _, err := decoder.ReadToken(); err == nil && decoder.PeekKind() == '"'; {
-		var p pair
-		if err = cmp.Or(json.UnmarshalDecode(decoder, &p.name), json.UnmarshalDecode(decoder, &p.value)); err != nil {
+		var p rawjson.Member
+		if err = cmp.Or(json.UnmarshalDecode(decoder, &p.Name), json.UnmarshalDecode(decoder, &p.Value)); err != nil {
 			break
 		}
-		if i, repeated := index[p.name]; repeated {
-			m.warn(at.AppendToken(p.name), "it is given twice, and the last was kept")
+		if i, repeated := index[p.Name]; repeated {
+			m.warn(at.AppendToken(p.Name), "it is given twice, and the last was kept")
 			members[i] = p
 		} else {
-			index[p.name] = len(members)
+			index[p.Name] = len(members)
 			members = append(members, p)
 		}
 	}
@@ -275,23 +269,4 @@ func elements(array jsontext.Value) []jsontext.Value {
 	var items []jsontext.Value
 	_ = json.Unmarshal(array, &items, forgiving()) // it has been read once already
 	return items
-}
-
-func (ps pairs) get(name string) jsontext.Value {
-	if i := slices.IndexFunc(ps, func(p pair) bool { return p.name == name }); i >= 0 {
-		return ps[i].value
-	}
-	return nil
-}
-
-func (ps pairs) encode() jsontext.Value {
-	out := []byte{'{'}
-	for i, p := range ps {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out, _ = jsontext.AppendQuote(out, p.name) // the name is valid UTF-8
-		out = append(append(out, ':'), p.value...)
-	}
-	return append(out, '}')
 }

@@ -24,6 +24,7 @@ type Schema struct {
 	JSON     jsontext.Value // as its author wrote it; empty if the tool takes nothing
 	compiled *jsonschema.Schema
 	maxDepth int
+	compiler *Compiler // set if it is compiled only when needed
 }
 
 // A Compiler makes Schemas and remembers recent ones, as most runs use the same
@@ -70,6 +71,10 @@ func (c *Compiler) Compile(text jsontext.Value) (*Schema, error) {
 	return schema, nil
 }
 
+// Deferred returns the Schema of a text that has compiled before, and puts off
+// compiling it again: a run may be offered hundreds of tools and call one.
+func (c *Compiler) Deferred(text jsontext.Value) *Schema { return &Schema{JSON: text, compiler: c} }
+
 func compile(text jsontext.Value, maxDepth int) (*jsonschema.Schema, error) {
 	tree, err := parseTree(text, maxDepth)
 	if err != nil {
@@ -97,6 +102,13 @@ func compile(text jsontext.Value, maxDepth int) (*jsonschema.Schema, error) {
 // Validate checks a call's arguments. The error names each fault and its path,
 // in words for the model.
 func (s *Schema) Validate(arguments jsontext.Value) error {
+	if s.compiler != nil {
+		compiled, err := s.compiler.Compile(s.JSON)
+		if err != nil {
+			return fmt.Errorf("the tool's schema %w", err)
+		}
+		return compiled.Validate(arguments)
+	}
 	tree, err := parseTree(arguments, s.maxDepth)
 	if err != nil {
 		return fmt.Errorf("the arguments are not valid JSON: %w", err)

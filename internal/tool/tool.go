@@ -35,6 +35,12 @@ type Backend interface {
 	Call(ctx context.Context, call Call) (Result, error)
 }
 
+// BackendFunc makes a Backend of a function.
+type BackendFunc func(context.Context, Call) (Result, error)
+
+// Call implements Backend.
+func (f BackendFunc) Call(ctx context.Context, call Call) (Result, error) { return f(ctx, call) }
+
 // A Call is one use of a tool. Every attempt at it has the same ID.
 type Call struct {
 	ID        string

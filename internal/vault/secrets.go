@@ -40,6 +40,12 @@ type Patch struct {
 	Origins []string `json:"origins,omitzero" doc:"Adding an origin takes the value again."`
 }
 
+// Check reports the draft's first fault.
+func (d Draft) Check() error {
+	_, err := d.checked()
+	return err
+}
+
 // checked returns the draft with its origins spelled one way.
 func (d Draft) checked() (Draft, error) {
 	switch {

@@ -3,6 +3,7 @@ package apptest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -63,11 +64,15 @@ func (in *Install) Restart() {
 	in.TB.Helper()
 	in.Stop()
 	ctx, cancel := context.WithCancel(context.Background())
-	opened, err := app.Open(ctx, in.Options)
-	must(in.TB, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	must(in.TB, err)
-	in.App, in.URL = opened, "http://"+listener.Addr().String()
+	in.URL = "http://" + listener.Addr().String()
+	opts := in.Options
+	opts.URL = cmp.Or(opts.URL, in.URL)
+	opened, err := app.Open(ctx, opts)
+	must(in.TB, err)
+	opened.CheckEndpoints(ctx)
+	in.App = opened
 
 	served := make(chan error)
 	go func() { served <- opened.Serve(ctx, listener) }()

@@ -1,0 +1,40 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+)
+
+type (
+	modelCheck struct {
+		Model    string          `json:"model"`
+		Settings prompt.Settings `json:"settings,omitzero"`
+	}
+	modelLacks struct {
+		ToolChoices map[string]string `json:"tool_choices" doc:"Why the model does not take none, auto, required, any or named. Those it takes are absent."`
+	}
+)
+
+// addCheckRoutes adds what an editor asks before anything is saved or run.
+func (s *server) addCheckRoutes() {
+	g := group{s, "Checks", inProject}
+	handleBody(g, route{"POST /checks/prompt", "checkPrompt", "Get a document as a save would store it, or its first fault", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, _ noParams, doc prompt.Document) (prompt.Document, error) {
+			return s.Prompts.Check(ctx, scope, doc)
+		})
+	handleBody(g, route{"POST /checks/tool", "checkTool", "Get a tool in Toolroom's own form, or its first fault", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, _ noParams, t prompt.Tool) (prompt.Tool, error) {
+			return s.Prompts.AdmitTool(ctx, scope, t)
+		})
+	handleBody(g, route{"POST /checks/model", "checkModel", "Find the tool choices that a model lacks", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, _ noParams, check modelCheck) (modelLacks, error) {
+			model, err := s.Providers.Model(ctx, scope.OrgID, check.Model)
+			if err != nil {
+				return modelLacks{}, err
+			}
+			return modelLacks{ToolChoices: model.Lacks(check.Settings.ForModel())}, nil
+		})
+}

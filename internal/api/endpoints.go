@@ -1,0 +1,79 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+type (
+	endpointToolParams struct {
+		ByRef
+		Tool string `path:"tool"`
+	}
+	trialRequest struct {
+		Arguments prompt.Arguments `json:"arguments,omitzero"`
+	}
+	endpointUses struct {
+		BoundBy []prompt.Use `json:"bound_by" doc:"The saved prompts that bind the endpoint, and cannot run without it."`
+	}
+)
+
+func (s *server) addEndpointRoutes() {
+	g := group{s, "Endpoints", inOrg}
+	handleBody(g, route{"POST /endpoints", "createEndpoint", "Add an endpoint, and discover its tools", http.StatusCreated},
+		func(ctx context.Context, scope auth.Scope, _ noParams, draft endpoint.Draft) (endpoint.Endpoint, error) {
+			return s.Endpoints.Create(ctx, scope.OrgID, draft)
+		})
+	handle(g, route{"GET /endpoints", "listEndpoints", "List endpoints", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, page db.Page) (db.List[endpoint.Endpoint], error) {
+			return s.Endpoints.List(ctx, scope.OrgID, page)
+		})
+	handle(g, route{"GET /endpoints/{ref}", "getEndpoint", "Get an endpoint", http.StatusOK}, inOrgByRef(s.Endpoints.Get))
+	handleBody(g, route{"PATCH /endpoints/{ref}", "updateEndpoint", "Change an endpoint, or switch it on or off", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p ByRef, patch endpoint.Patch) (endpoint.Endpoint, error) {
+			return s.Endpoints.Update(ctx, scope.OrgID, p.Ref, patch)
+		})
+	handle(g, route{"GET /endpoints/{ref}/uses", "getEndpointUses", "Name the prompts that bind an endpoint", http.StatusOK}, inOrgByRef(s.endpointUses))
+	handle(g, route{"DELETE /endpoints/{ref}", "deleteEndpoint", "Delete an endpoint, and name the prompts that bind it", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p ByRef) (endpointUses, error) {
+			uses, err := s.endpointUses(ctx, scope.OrgID, p.Ref)
+			if err != nil {
+				return uses, err
+			}
+			return uses, s.Endpoints.Delete(ctx, scope.OrgID, p.Ref)
+		})
+	handle(g, route{"POST /endpoints/{ref}/test", "testEndpoint", "Test the connection, stage by stage", http.StatusOK}, inOrgByRef(s.Endpoints.Test))
+	handle(g, route{"POST /endpoints/{ref}/refresh", "refreshEndpoint", "Discover the tools again", http.StatusOK}, inOrgByRef(s.Endpoints.Refresh))
+	handle(g, route{"GET /endpoints/{ref}/tools", "listEndpointTools", "List the discovered tools", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p pageByRef) (db.List[endpoint.Tool], error) {
+			return s.Endpoints.Tools(ctx, scope.OrgID, p.Ref, p.Page)
+		})
+	handleBody(g, route{"POST /endpoints/{ref}/tools/{tool}/try", "tryEndpointTool", "Call a tool once, as a run would", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p endpointToolParams, body trialRequest) (tool.Trial, error) {
+			return s.Endpoints.Try(ctx, scope.OrgID, p.Ref, p.Tool, body.Arguments.JSON())
+		})
+
+	handle(g, route{"GET /gallery", "listGallery", "List well-known MCP servers", http.StatusOK},
+		func(context.Context, auth.Scope, noParams) (db.List[endpoint.Listing], error) {
+			listings, err := endpoint.Gallery()
+			return db.List[endpoint.Listing]{Items: listings}, err
+		})
+	handleBody(g, route{"POST /gallery/{id}/connect", "connectListing", "Add the endpoint of a listing", http.StatusCreated},
+		func(ctx context.Context, scope auth.Scope, p ByID, body endpoint.Connect) (endpoint.Endpoint, error) {
+			return s.Endpoints.Connect(ctx, scope.OrgID, p.ID, body)
+		})
+}
+
+func (s *server) endpointUses(ctx context.Context, orgID, ref string) (uses endpointUses, err error) {
+	e, err := s.Endpoints.Get(ctx, orgID, ref)
+	if err == nil {
+		uses.BoundBy, err = s.Prompts.Uses(ctx, orgID, e)
+	}
+	return uses, err
+}

@@ -1,0 +1,55 @@
+package api
+
+import (
+	"context"
+	"html/template"
+	"net/http"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+)
+
+// The paths that authorization servers and their visitors come to, with no token.
+const (
+	CallbackPath       = "/oauth/callback"
+	ClientDocumentPath = "/oauth/client.json"
+)
+
+var callbackPage = template.Must(template.New("").Parse(`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="color-scheme" content="light dark">
+<title>{{.Title}} · Toolroom</title>
+<h1>{{.Title}}</h1>
+<p>{{.Text}}</p>
+`))
+
+func (s *server) addOAuthRoutes() {
+	g := group{s, "Endpoints", inOrg}
+	handle(g, route{"POST /endpoints/{ref}/oauth/start", "startEndpointSignIn", "Begin an OAuth sign-in", http.StatusOK}, inOrgByRef(s.Endpoints.BeginSignIn))
+	handleDelete(g, route{"DELETE /endpoints/{ref}/oauth", "signOutEndpoint", "Forget an endpoint's OAuth tokens", http.StatusNoContent},
+		func(ctx context.Context, scope auth.Scope, p ByRef) error {
+			return s.Endpoints.SignOut(ctx, scope.OrgID, p.Ref)
+		})
+
+	s.mux.HandleFunc("GET "+CallbackPath, s.finishSignIn)
+	s.mux.HandleFunc("GET "+ClientDocumentPath, func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_ = writeJSON(w, s.Endpoints.OAuth.Document()) // it fails only if the client has gone
+	})
+}
+
+// finishSignIn trusts the callback's state alone, which only the admin who began
+// the sign-in was given.
+func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request) {
+	e, err := s.Endpoints.FinishSignIn(r.Context(), r.URL.Query())
+	status, page := http.StatusOK, struct{ Title, Text string }{"Connected", "Toolroom can now use " + e.Name + ". You can close this window."}
+	if err != nil {
+		problem := s.problem(r, err)
+		status, page.Title, page.Text = problem.Status, "Not connected", problem.Detail
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_ = callbackPage.Execute(w, page) // it fails only if the client has gone
+}

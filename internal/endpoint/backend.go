@@ -1,0 +1,117 @@
+package endpoint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/pool"
+	"github.com/toolroom-dev/toolroom/internal/secret"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+	"github.com/toolroom-dev/toolroom/internal/tool/httptool"
+	"github.com/toolroom-dev/toolroom/internal/tool/openapi"
+)
+
+// A Backend calls one tool of a Target. For each attempt it reads the endpoint's
+// credentials, and whether the project may still use it.
+type Backend struct {
+	service *Service
+	scope   auth.Scope
+	target  Target
+	tool    tool.Discovered
+}
+
+// Backend returns the backend of a tool that Select has returned.
+func (s *Service) Backend(scope auth.Scope, target Target, t tool.Discovered) *Backend {
+	return &Backend{service: s, scope: scope, target: target, tool: t}
+}
+
+// Quota returns an endpoint's own pool, or nil if it is gone.
+func (s *Service) Quota(ctx context.Context, orgID, id string) *pool.Pool {
+	if c, err := s.connection(ctx, orgID, id); err == nil {
+		return c.quota
+	}
+	return nil // the call will say why
+}
+
+// Call implements tool.Backend.
+func (b *Backend) Call(ctx context.Context, call tool.Call) (tool.Result, error) {
+	c, err := b.service.connection(ctx, b.scope.OrgID, b.target.ID)
+	switch {
+	case fault.Is(err, fault.KindNotFound):
+		return tool.Result{}, fmt.Errorf("the endpoint %q has been deleted", b.target.Name)
+	case err != nil:
+		return tool.Result{}, &tool.Failure{Kind: tool.NotTaken, Message: "the endpoint could not be read: " + err.Error()}
+	case c.checkActive() != nil:
+		return tool.Result{}, c.checkActive()
+	case !c.allows(b.scope.ProjectID):
+		return tool.Result{}, fmt.Errorf("this project may no longer use the endpoint %q", c.Name)
+	case c.Kind != b.target.Kind || c.origin != originOf(b.target.URL) && (len(c.supplied()) > 0 || c.given() || b.target.URL == ""):
+		return tool.Result{}, fmt.Errorf("the endpoint %q has moved since this run began, and its credentials are for its new address only", c.Name)
+	default:
+		return c.call(ctx, b.target.URL, b.tool, call)
+	}
+}
+
+// call makes one attempt at a tool of the server at address.
+func (c *connection) call(ctx context.Context, address string, t tool.Discovered, call tool.Call) (result tool.Result, err error) {
+	if report := call.OnProgress; report != nil {
+		call.OnProgress = func(p tool.Progress) {
+			p.Message = c.redact(p.Message)
+			report(p)
+		}
+	}
+	if c.Kind == HTTP {
+		result, err = c.callHTTP(ctx, address, t, call)
+	} else {
+		result, err = c.session(address).Call(ctx, t, call)
+	}
+	// Only now, as a token may have been renewed on the way.
+	if failure, ok := errors.AsType[*tool.Failure](err); ok {
+		redacted := *failure
+		redacted.Message = c.redact(failure.Message)
+		return tool.Result{}, &redacted
+	}
+	result.Text = c.redact(result.Text)
+	return result, err
+}
+
+func (c *connection) callHTTP(ctx context.Context, baseURL string, t tool.Discovered, call tool.Call) (tool.Result, error) {
+	if !t.ReadOnly {
+		ctx = egress.Once(ctx)
+	}
+	req, err := openapi.NewRequest(ctx, baseURL, t.Route, call)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return httptool.Sender{Client: c.client, MaxBytes: c.service.Limits.MaxReplyBytes}.Send(req, secret.Redactor{})
+}
+
+// Try calls a tool once by hand, as a run would, even if the endpoint is switched off.
+func (s *Service) Try(ctx context.Context, orgID, ref, name string, arguments jsontext.Value) (tool.Trial, error) {
+	r, err := s.find(s.DB.Read(ctx), orgID, ref)
+	if err != nil {
+		return tool.Trial{}, err
+	}
+	t, err := r.findTool(s.DB.Read(ctx), name)
+	if err != nil {
+		return tool.Trial{}, err
+	}
+	c, err := s.adminConnection(ctx, r)
+	if err != nil {
+		return tool.Trial{}, err
+	}
+	tried := tool.Tool{
+		Schema: s.Schemas.Deferred(t.Parameters),
+		Policy: tool.Policy{TimeoutMS: r.selection(s.Limits).TimeoutMS},
+		Backend: tool.BackendFunc(func(ctx context.Context, call tool.Call) (tool.Result, error) {
+			return c.call(ctx, c.URL, t, call)
+		}),
+	}
+	return tried.Try(ctx, arguments), nil
+}

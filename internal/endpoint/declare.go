@@ -1,0 +1,69 @@
+package endpoint
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/toolroom-dev/toolroom/internal/db"
+)
+
+// Declare makes the org's endpoints from the config file exactly the given ones.
+// It contacts none: their tools are discovered by Refresh, or at their first use.
+// It returns the names that it skipped because the API has defined them.
+func (s *Service) Declare(ctx context.Context, orgID string, drafts []Draft) (skipped []string, err error) {
+	declared := make([]record, len(drafts))
+	for i, draft := range drafts {
+		if declared[i], err = s.declaration(ctx, orgID, draft); err != nil {
+			return nil, fmt.Errorf("the endpoint %s: %w", draft.Name, err)
+		}
+	}
+	err = s.DB.Write(ctx, func(tx *db.Tx) error {
+		stored, err := db.All(tx.Reader, s.scan, selectRecords+`WHERE org_id = $1 ORDER BY name`, orgID)
+		for i := 0; i < len(stored) && err == nil; i++ {
+			old := stored[i]
+			j := slices.IndexFunc(declared, func(r record) bool { return r.Name == old.Name })
+			switch {
+			case j >= 0 && old.source != FromConfig:
+				skipped = append(skipped, old.Name)
+			case j >= 0:
+				err = s.redeclare(tx, old, declared[j])
+			case old.source == FromConfig && !old.undeclared():
+				// It is kept, so that one start without the file does not lose its login.
+				old.digest = ""
+				err = s.save(tx, old)
+			}
+			if j >= 0 {
+				declared = slices.Delete(declared, j, j+1)
+			}
+		}
+		for i := 0; i < len(declared) && err == nil; i++ {
+			err = s.save(tx, declared[i])
+		}
+		return err
+	})
+	return skipped, err
+}
+
+func (s *Service) declaration(ctx context.Context, orgID string, draft Draft) (record, error) {
+	r := record{definition: definition{Draft: draft}, id: db.NewID("ep"), orgID: orgID, source: FromConfig, active: true, createdAt: db.Now()}
+	if err := s.check(ctx, &r); err != nil {
+		return r, err
+	}
+	text, err := json.Marshal(r.definition, json.Deterministic(true))
+	r.digest = s.Vault.Digest(text)
+	return r, err
+}
+
+func (s *Service) redeclare(tx *db.Tx, old, r record) error {
+	if r.digest == old.digest {
+		return nil
+	}
+	r.id, r.revision, r.active = old.id, old.revision, old.active
+	if r.URL == "" && old.URLFromSpec && r.SpecURL != "" && r.SpecURL == old.SpecURL {
+		r.URL, r.URLFromSpec = old.URL, true // a fetched document never moves a secret
+	}
+	return s.replace(tx, old, r)
+}

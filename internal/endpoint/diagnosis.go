@@ -1,0 +1,71 @@
+package endpoint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+	"github.com/toolroom-dev/toolroom/internal/tool/httptool"
+)
+
+// A Diagnosis is the outcome of a test of an endpoint.
+type Diagnosis struct {
+	OK        bool       `json:"ok"`
+	Stage     tool.Stage `json:"stage,omitzero" enum:"address,tls,sign_in,protocol,discovery" doc:"The stage that failed."`
+	Message   string     `json:"message"`
+	Hint      string     `json:"hint,omitzero" doc:"What to try."`
+	ToolCount int        `json:"tool_count"`
+	LatencyMS int64      `json:"latency_ms"`
+}
+
+// Test goes through every stage of reaching an endpoint's tools, and stores nothing.
+func (s *Service) Test(ctx context.Context, orgID, ref string) (Diagnosis, error) {
+	r, err := s.find(s.DB.Read(ctx), orgID, ref)
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	c, err := s.adminConnection(ctx, r)
+	if err != nil {
+		return Diagnosis{}, err
+	}
+	began := time.Now()
+	d := Diagnosis{OK: true, Message: "The server answers, and lists its tools."}
+	found, err := c.discover(ctx)
+	if err == nil {
+		d.ToolCount = len(found.Tools)
+	}
+	if err == nil && c.Kind == HTTP {
+		d.Message = "The document imports, and the server answers. Try a tool to see that it takes the credentials."
+		err = c.redactError(c.probe(ctx, cmp.Or(c.URL, found.BaseURL)))
+	}
+	if problem, ok := errors.AsType[*fault.Error](err); ok {
+		err = &tool.StageError{Stage: tool.StageDiscovery, Message: problem.Error(), Hint: "check the OpenAPI document"}
+	}
+	if diagnosis, ok := errors.AsType[*tool.StageError](err); ok {
+		d, err = Diagnosis{Stage: diagnosis.Stage, Message: diagnosis.Message, Hint: diagnosis.Hint}, nil
+	}
+	d.LatencyMS = time.Since(began).Milliseconds()
+	return d, err
+}
+
+// probe sees that an API's server answers. Few have a page at their root, so
+// only a refusal of the credentials or a broken gateway counts against it.
+func (c *connection) probe(ctx context.Context, address string) error {
+	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
+	defer cancel()
+	resp, err := get(ctx, c.client, address)
+	if err != nil {
+		return err
+	}
+	resp.Body.Close()
+	switch resp.StatusCode {
+	case http.StatusUnauthorized, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return httptool.DiagnoseStatus(resp.StatusCode)
+	default:
+		return nil
+	}
+}

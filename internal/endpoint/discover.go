@@ -1,0 +1,164 @@
+package endpoint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+	"github.com/toolroom-dev/toolroom/internal/tool/openapi"
+)
+
+// discover lists the tools of the connection's definition. Its error is a
+// *tool.StageError, or a *fault.Error about the definition.
+func (c *connection) discover(ctx context.Context) (found *openapi.API, err error) {
+	if c.Kind == HTTP {
+		found, err = c.importSpec(ctx)
+	} else {
+		found = &openapi.API{}
+		found.Catalog, err = c.session(c.URL).Discover(ctx)
+	}
+	if err != nil {
+		return nil, c.redactError(err)
+	}
+	for i := range found.Tools {
+		t := &found.Tools[i]
+		t.Description = c.redact(t.Description)
+		if redacted := jsontext.Value(c.redact(string(t.Parameters))); len(t.Parameters) > 0 && redacted.IsValid() {
+			t.Parameters = redacted
+		}
+	}
+	for i := range found.Warnings {
+		found.Warnings[i].Message = c.redact(found.Warnings[i].Message)
+	}
+	return found, nil
+}
+
+func (c *connection) redactError(err error) error {
+	if diagnosis, ok := errors.AsType[*tool.StageError](err); ok {
+		return &tool.StageError{Stage: diagnosis.Stage, Message: c.redact(diagnosis.Message), Hint: diagnosis.Hint}
+	}
+	if problem, ok := errors.AsType[*fault.Error](err); ok {
+		redacted := *problem
+		redacted.Message = c.redact(problem.Message)
+		return &redacted
+	}
+	return err
+}
+
+// asFault makes a failed discovery the user's to read.
+func asFault(err error) error {
+	if diagnosis, ok := errors.AsType[*tool.StageError](err); ok {
+		return fault.New(fault.KindUpstream, "the %s stage failed: %v", diagnosis.Stage, diagnosis)
+	}
+	return err
+}
+
+// discoverAndSave stores r in place of old, which is zero if r is new, together
+// with its tools. If they cannot be discovered, nothing changes.
+func (s *Service) discoverAndSave(ctx context.Context, old, r record) (Endpoint, error) {
+	stored, err := s.readLogin(s.DB.Read(ctx), r.id)
+	if err != nil {
+		return Endpoint{}, err
+	}
+	var logins loginStore = storedLogin{s, r}
+	draft := &draftLogin{login: r.inheritedLogin(old, stored)}
+	if !r.sharesLoginWith(old) {
+		logins, stored = draft, draft.login
+	}
+	found, err := s.try(ctx, r, logins)
+	diagnosis, _ := errors.AsType[*tool.StageError](err)
+	awaitsSignIn := diagnosis != nil && diagnosis.Stage == tool.StageSignIn && r.Auth.needsPerson() && !stored.connected()
+	if err != nil && !awaitsSignIn {
+		return Endpoint{}, asFault(err)
+	}
+	if r.discovered = found != nil; r.discovered {
+		r.follow(found)
+	}
+	err = s.DB.Write(ctx, func(tx *db.Tx) error {
+		err := s.replace(tx, old, r)
+		if err == nil && draft.login.connected() {
+			err = s.writeLogin(tx, r, draft.login)
+		}
+		if err == nil && r.discovered {
+			err = saveTools(tx, r, found)
+		}
+		return err
+	})
+	if err != nil {
+		return Endpoint{}, err
+	}
+	return s.Get(ctx, r.orgID, r.id)
+}
+
+func (s *Service) try(ctx context.Context, r record, logins loginStore) (*openapi.API, error) {
+	c := s.connect(r, logins)
+	defer s.background.Go(c.close)
+	return c.discover(ctx)
+}
+
+// Refresh discovers an endpoint's tools again. If that fails, it keeps those it had.
+func (s *Service) Refresh(ctx context.Context, orgID, ref string) (Endpoint, error) {
+	r, err := s.find(s.DB.Read(ctx), orgID, ref)
+	if err != nil {
+		return Endpoint{}, err
+	}
+	if err := s.refresh(ctx, r); err != nil {
+		return Endpoint{}, err
+	}
+	return s.Get(ctx, orgID, r.id)
+}
+
+func (s *Service) refresh(ctx context.Context, r record) error {
+	c, err := s.adminConnection(ctx, r)
+	if err != nil {
+		return err
+	}
+	found, err := c.discover(ctx)
+	if err != nil {
+		return asFault(err)
+	}
+	r = c.record
+	r.follow(found)
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
+		err := tx.ExecOr(changedMeanwhile(r), `UPDATE endpoints SET discovered = TRUE WHERE id = $1 AND revision = $2`, r.id, r.revision)
+		if r.discovered = true; err == nil && r.URL != c.URL {
+			err = s.save(tx, r)
+		}
+		if err != nil {
+			return err
+		}
+		return saveTools(tx, r, found)
+	})
+}
+
+// adminConnection connects to an endpoint that may be switched off.
+func (s *Service) adminConnection(ctx context.Context, r record) (*connection, error) {
+	if r.undeclared() {
+		return nil, r.checkActive()
+	}
+	return s.connection(ctx, r.orgID, r.id)
+}
+
+// RefreshAndReport is Refresh for when no admin waits for the answer, and so
+// leaves a failure in the endpoint's report too.
+func (s *Service) RefreshAndReport(ctx context.Context, orgID, id string) error {
+	_, failure := s.Refresh(ctx, orgID, id)
+	if _, ok := errors.AsType[*fault.Error](failure); !ok {
+		return failure
+	}
+	err := s.DB.Write(context.WithoutCancel(ctx), func(tx *db.Tx) error {
+		report, err := readReport(tx.Reader, id)
+		if err != nil {
+			return err
+		}
+		report.Error = failure.Error()
+		_, err = tx.Exec(`UPDATE endpoints SET report = $2 WHERE id = $1`, id, db.JSON(report))
+		return err
+	})
+	return cmp.Or(err, failure)
+}

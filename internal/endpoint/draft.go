@@ -1,0 +1,152 @@
+package endpoint
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/secret"
+)
+
+const maxQuota = 1_000_000
+
+// A Draft describes a new endpoint.
+type Draft struct {
+	Name    string            `json:"name"`
+	Kind    Kind              `json:"kind"              enum:"mcp,http"`
+	URL     string            `json:"url,omitzero"      doc:"An MCP server's address. For http, it overrides the document's servers."`
+	Spec    Spec              `json:"spec,omitzero"     doc:"For http: the text of an OpenAPI document, in JSON or YAML."`
+	SpecURL string            `json:"spec_url,omitzero" doc:"For http: where to fetch the document, in place of spec."`
+	Auth    Auth              `json:"auth,omitzero"`
+	Headers map[string]string `json:"headers,omitzero"  doc:"Sent with every request, and kept secret."`
+	Terms
+	Process
+}
+
+// A Process is an MCP server that speaks on its standard streams. As it runs
+// with Toolroom's own rights, only a config file may declare one.
+type Process struct {
+	Command string            `json:"command,omitzero" hidden:"true"`
+	Args    []string          `json:"args,omitzero"    hidden:"true"`
+	Env     map[string]string `json:"env,omitzero"     hidden:"true"`
+	Dir     string            `json:"cwd,omitzero"     hidden:"true"`
+}
+
+func (p Process) given() bool { return p.Command != "" || p.Args != nil || p.Env != nil || p.Dir != "" }
+
+// A Spec is the text of an OpenAPI document. In JSON it may also be the document itself.
+type Spec string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Spec) UnmarshalJSON(data []byte) error {
+	if jsontext.Value(data).Kind() != 'n' {
+		*s = Spec(document.AsText(data))
+	}
+	return nil
+}
+
+// Check reports the draft's first fault.
+func (d Draft) Check() error {
+	_, err := d.checked()
+	return err
+}
+
+// checked returns the draft with its defaults filled in.
+func (d Draft) checked() (Draft, error) {
+	d.Auth.Type = cmp.Or(d.Auth.Type, NoAuth)
+	d.Auth.Secret = strings.TrimSpace(d.Auth.Secret)
+	d.URL, d.SpecURL = strings.TrimSpace(d.URL), strings.TrimSpace(d.SpecURL)
+	d.moveKeyOutOfURL()
+	err := cmp.Or(
+		document.CheckName("name", d.Name),
+		d.checkLocation(),
+		checkURL("url", d.URL),
+		checkURL("spec_url", d.SpecURL),
+		fault.Under("auth", d.Auth.check()),
+		d.Approval.Check(),
+		fault.Between("max_concurrency", d.MaxConcurrency, 0, maxQuota),
+		fault.Between("requests_per_minute", d.RequestsPerMinute, 0, maxQuota),
+	)
+	for _, name := range slices.Sorted(maps.Keys(d.Headers)) {
+		if !httpguts.ValidHeaderFieldName(name) {
+			err = cmp.Or(err, fault.Invalid("headers", "has a name that is empty or holds a character that HTTP does not allow there"))
+		}
+		err = cmp.Or(err, secret.CheckValue("headers."+name, d.Headers[name]))
+	}
+	return d, err
+}
+
+func (d Draft) checkLocation() error {
+	switch d.Kind {
+	case MCP:
+		switch {
+		case d.Spec != "" || d.SpecURL != "":
+			return fault.Invalid("kind", "must be http for an OpenAPI document")
+		case d.given() && d.Command == "":
+			return fault.Invalid("command", "is required with args, env and cwd")
+		case d.Command != "" && (d.URL != "" || d.Auth.Type != NoAuth || len(d.Headers) > 0):
+			return fault.Invalid("command", "cannot be given with url, auth or headers")
+		case d.Command == "" && d.URL == "":
+			return fault.Invalid("url", "is required")
+		}
+	case HTTP:
+		switch {
+		case d.given():
+			return fault.Invalid("kind", "must be mcp for a command")
+		case (d.Spec == "") == (d.SpecURL == ""):
+			return fault.Invalid("spec", "give either spec or spec_url")
+		}
+	default:
+		return fault.Invalid("kind", "must be mcp or http")
+	}
+	return nil
+}
+
+// moveKeyOutOfURL treats a key in the URL's query, as some vendors hand them
+// out, as the credential that it is.
+func (d *Draft) moveKeyOutOfURL() {
+	name, value := credentialIn(d.URL)
+	if name == "" || d.Auth.Type != NoAuth && d.Auth.Query != name {
+		return
+	}
+	d.Auth = Auth{Scheme: Scheme{Type: APIKey, Query: name}, Secret: value}
+	address, query, _ := strings.Cut(d.URL, "?")
+	d.URL = strings.TrimSuffix(address+"?"+withParameter(query, name, ""), "?")
+}
+
+func credentialIn(address string) (name, value string) {
+	if u, err := egress.ParseURL(address); err == nil {
+		query := u.Query()
+		for _, name := range slices.Sorted(maps.Keys(query)) {
+			if secret.IsCredentialName(name) && query.Get(name) != "" {
+				return name, query.Get(name)
+			}
+		}
+	}
+	return "", ""
+}
+
+func checkURL(field, address string) error {
+	if _, err := egress.ParseURL(address); address != "" && err != nil {
+		return fault.Invalid(field, "%v", err)
+	}
+	if name, _ := credentialIn(address); name != "" {
+		return fault.Invalid(field, "would show its %s to others; give that as auth, with type api_key and query %[1]s", name)
+	}
+	return nil
+}
+
+// originOf returns nothing for an address that is empty.
+func originOf(address string) string {
+	if u, err := egress.ParseURL(address); err == nil {
+		return egress.Origin(u)
+	}
+	return ""
+}

@@ -1,0 +1,88 @@
+// Package endpoint owns an org's sources of tools: MCP servers and OpenAPI
+// services, their credentials and logins, and the tools discovered at each.
+package endpoint
+
+import (
+	"slices"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+// An Endpoint is what may be shown of a source of tools.
+type Endpoint struct {
+	ID      string            `json:"id"`
+	Name    string            `json:"name"`
+	Kind    Kind              `json:"kind"     enum:"mcp,http,platform"`
+	Source  Source            `json:"source"   enum:"api,config,built-in"`
+	Active  bool              `json:"active"`
+	URL     string            `json:"url"      doc:"Where calls go. Empty for a command."`
+	SpecURL string            `json:"spec_url" doc:"Empty if the document was pasted."`
+	Command string            `json:"command"`
+	Auth    AuthView          `json:"auth"`
+	Headers map[string]string `json:"headers"  doc:"Previews of the values."`
+	Terms
+	Report
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// A Kind is a way to discover and call tools.
+type Kind string
+
+// The kinds.
+const (
+	MCP  Kind = "mcp"
+	HTTP Kind = "http" // described by an OpenAPI document
+)
+
+// A Source says who defines an endpoint.
+type Source string
+
+// The sources.
+const (
+	FromAPI    Source = "api"
+	FromConfig Source = "config"
+)
+
+// Terms say who may use an endpoint, and how.
+type Terms struct {
+	Projects          []string        `json:"projects,omitzero"            doc:"The projects that may bind it. By default, or if empty, all may."`
+	Approval          Approval        `json:"approval,omitzero"            enum:"none,writes,all" doc:"The least that a binding gets."`
+	ReadOnly          map[string]bool `json:"read_only,omitzero"           doc:"By tool: in place of what discovery found."`
+	TimeoutMS         int             `json:"timeout_ms,omitzero"          doc:"For each attempt at a call."`
+	MaxConcurrency    int             `json:"max_concurrency,omitzero"     doc:"The most calls at once. 0 is no limit."`
+	RequestsPerMinute int             `json:"requests_per_minute,omitzero" doc:"0 is no limit."`
+}
+
+// An Approval says which calls wait for a person's decision.
+type Approval string
+
+// The approvals. The zero value means ApproveNone.
+const (
+	ApproveNone   Approval = "none"
+	ApproveWrites Approval = "writes"
+	ApproveAll    Approval = "all"
+)
+
+// Check reports an unknown value as a fault of the field approval.
+func (a Approval) Check() error {
+	if !slices.Contains([]Approval{"", ApproveNone, ApproveWrites, ApproveAll}, a) {
+		return fault.Invalid("approval", "must be none, writes or all")
+	}
+	return nil
+}
+
+// Holds reports whether a call of such a tool waits.
+func (a Approval) Holds(readOnly bool) bool {
+	return a == ApproveAll || a == ApproveWrites && !readOnly
+}
+
+// A Report is what came of discovery. Its JSON form is stored.
+type Report struct {
+	Title       string         `json:"title"                 doc:"From the OpenAPI document."`
+	ToolCount   int            `json:"tool_count"`
+	Warnings    []tool.Warning `json:"warnings"`
+	RefreshedAt time.Time      `json:"refreshed_at,omitzero" doc:"When discovery last succeeded."`
+	Error       string         `json:"error"                 doc:"Why the tools of a declared or signed-in endpoint could not be discovered."`
+}

@@ -1,0 +1,104 @@
+package endpoint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+// A Choice is some of an endpoint's tools. The zero value is all of them.
+type Choice struct {
+	OnlyReadOnly bool
+	Names        []string
+}
+
+// A Target is an endpoint as a run found it. Its JSON form is stored with the run.
+type Target struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	Kind Kind   `json:"kind"`
+	URL  string `json:"url,omitzero"`
+}
+
+// A Selection is the chosen tools of an endpoint, and its terms for them.
+type Selection struct {
+	Target    Target
+	Tools     []tool.Discovered
+	Approval  Approval
+	TimeoutMS int
+	// Unusable says why a run cannot start with them now, or is nil.
+	Unusable error
+}
+
+// Select returns tools of an endpoint that the scope's project may use. Its
+// faults are about the fields endpoint and tools.
+func (s *Service) Select(ctx context.Context, scope auth.Scope, ref string, choice Choice) (Selection, error) {
+	r, err := s.find(s.DB.Read(ctx), scope.OrgID, ref)
+	if fault.Is(err, fault.KindNotFound) || err == nil && !r.allows(scope.ProjectID) {
+		return Selection{}, fault.Invalid("endpoint", "there is no endpoint %q that this project may use", ref)
+	}
+	if err != nil {
+		return Selection{}, err
+	}
+	unusable := r.checkActive()
+	if unusable == nil && !r.discovered {
+		if r, err = s.discoverLate(ctx, r); err != nil {
+			return Selection{}, err
+		}
+	}
+	selection := r.selection(s.Limits)
+	selection.Unusable = fault.Under("endpoint", unusable)
+	selection.Tools, err = r.choose(s.DB.Read(ctx), choice)
+	if err != nil && unusable != nil {
+		err = selection.Unusable
+	}
+	return selection, err
+}
+
+func (r record) selection(limits Limits) Selection {
+	return Selection{
+		Target:    Target{ID: r.id, Name: r.Name, Kind: r.Kind, URL: r.URL},
+		Approval:  r.Approval,
+		TimeoutMS: cmp.Or(r.TimeoutMS, int(limits.ToolTimeout.Milliseconds())),
+	}
+}
+
+// discoverLate is for an endpoint that could not be reached when it was defined.
+func (s *Service) discoverLate(ctx context.Context, r record) (record, error) {
+	_, err := once(ctx, s, "discover "+r.id, func(ctx context.Context) (struct{}, error) { return struct{}{}, s.RefreshAndReport(ctx, r.orgID, r.id) })
+	if problem, ok := errors.AsType[*fault.Error](err); ok {
+		return r, fault.Invalid("endpoint", "the tools of %q could not be discovered: %v", r.Name, problem)
+	}
+	if err != nil {
+		return r, err
+	}
+	return s.find(s.DB.Read(ctx), r.orgID, r.id)
+}
+
+func (r record) choose(reader db.Reader, choice Choice) (tools []tool.Discovered, err error) {
+	if choice.Names == nil {
+		scan := func(row db.Row) (t tool.Discovered, err error) {
+			err = row.Scan(db.JSON(&t))
+			return r.overridden(t), err
+		}
+		tools, err = db.All(reader, scan, `SELECT tool FROM endpoint_tools WHERE endpoint_id = $1 ORDER BY position`, r.id)
+		return slices.DeleteFunc(tools, func(t tool.Discovered) bool { return choice.OnlyReadOnly && !t.ReadOnly }), err
+	}
+	for i, name := range choice.Names {
+		t, err := r.findTool(reader, name)
+		if fault.Is(err, fault.KindNotFound) {
+			return nil, fault.At("tools", i, fault.Invalid("", "%v", err))
+		}
+		if err != nil {
+			return nil, err
+		}
+		tools = append(tools, t)
+	}
+	return tools, nil
+}

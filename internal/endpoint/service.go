@@ -1,0 +1,184 @@
+package endpoint
+
+import (
+	"context"
+	"net/http"
+	"reflect"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/oauth"
+	"github.com/toolroom-dev/toolroom/internal/queue"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+	"github.com/toolroom-dev/toolroom/internal/vault"
+)
+
+// Config is what a Service works with.
+type Config struct {
+	DB      *db.DB
+	Queue   *queue.Queue
+	Auth    *auth.Service
+	Vault   *vault.Vault
+	Schemas *tool.Compiler
+	Client  *http.Client // from egress
+	OAuth   oauth.Agent
+	Limits  Limits
+}
+
+// Limits bound what an endpoint may hold and send.
+type Limits struct {
+	MaxTools       int
+	MaxSpecBytes   int
+	MaxReplyBytes  int
+	MaxDepth       int
+	ToolTimeout    time.Duration // for an endpoint that states none
+	MaxToolTimeout time.Duration
+}
+
+// A Service keeps endpoints, and this process's connections to them.
+type Service struct {
+	Config
+	flights    singleflight.Group
+	background sync.WaitGroup
+
+	mu          sync.Mutex
+	connections map[string]*connection // by endpoint id
+}
+
+// NewService returns a Service with no connection open.
+func NewService(config Config) *Service {
+	return &Service{Config: config, connections: map[string]*connection{}}
+}
+
+// Get returns the endpoint with that id or name.
+func (s *Service) Get(ctx context.Context, orgID, ref string) (Endpoint, error) {
+	r, err := s.find(s.DB.Read(ctx), orgID, ref)
+	if err != nil {
+		return Endpoint{}, err
+	}
+	return s.view(s.DB.Read(ctx), r)
+}
+
+// List lists an org's endpoints by name.
+func (s *Service) List(ctx context.Context, orgID string, page db.Page) (db.List[Endpoint], error) {
+	records, err := db.All(s.DB.Read(ctx), s.scan, selectRecords+`WHERE org_id = $1 AND name > $2 ORDER BY name LIMIT $3`, orgID, page.Cursor, page.Fetch())
+	endpoints := make([]Endpoint, len(records))
+	for i := 0; i < len(records) && err == nil; i++ {
+		endpoints[i], err = s.view(s.DB.Read(ctx), records[i])
+	}
+	return db.Paged(page, endpoints, func(e Endpoint) string { return e.Name }), err
+}
+
+// Create adds an endpoint if its tools can be discovered. One that needs an
+// admin to sign in first is added without them.
+func (s *Service) Create(ctx context.Context, orgID string, draft Draft) (Endpoint, error) {
+	if draft.given() {
+		return Endpoint{}, fault.Invalid("command", "a server that runs as a command can only be declared with --config")
+	}
+	r := record{definition: definition{Draft: draft}, id: db.NewID("ep"), orgID: orgID, source: FromAPI, active: true, createdAt: db.Now()}
+	if err := s.check(ctx, &r); err != nil {
+		return Endpoint{}, err
+	}
+	if err := checkNameIsFree(s.DB.Read(ctx), r); err != nil {
+		return Endpoint{}, err
+	}
+	return s.discoverAndSave(ctx, record{}, r)
+}
+
+// check also fills in the record's defaults and the ids of its projects.
+func (s *Service) check(ctx context.Context, r *record) (err error) {
+	if r.Draft, err = r.checked(); err != nil {
+		return err
+	}
+	if limit := s.Limits.MaxToolTimeout.Milliseconds(); r.TimeoutMS < 0 || int64(r.TimeoutMS) > limit {
+		return fault.Invalid("timeout_ms", "must be from 1 to %d (--max-tool-timeout)", limit)
+	}
+	refs := r.Projects
+	r.Projects, r.ProjectIDs = nil, nil
+	for i, ref := range refs {
+		project, err := s.Auth.Project(ctx, r.orgID, ref)
+		if fault.Is(err, fault.KindNotFound) {
+			return fault.At("projects", i, fault.Invalid("", "%v", err))
+		}
+		if err != nil {
+			return err
+		}
+		r.Projects, r.ProjectIDs = append(r.Projects, project.Name), append(r.ProjectIDs, project.ID)
+	}
+	return nil
+}
+
+// Update changes an endpoint. If that changes what its tools are, it happens
+// only if they can be discovered.
+func (s *Service) Update(ctx context.Context, orgID, ref string, patch Patch) (Endpoint, error) {
+	old, err := s.find(s.DB.Read(ctx), orgID, ref)
+	if err != nil {
+		return Endpoint{}, err
+	}
+	r := old
+	set(&r.active, patch.Active)
+	if patch.Active = nil; !reflect.ValueOf(patch).IsZero() {
+		if old.source == FromConfig {
+			return Endpoint{}, fault.Conflict("%s is declared in the config file; here it can only be switched on and off", old.Name)
+		}
+		if r.definition, err = patch.applyTo(old.definition); err != nil {
+			return Endpoint{}, err
+		}
+		if r, err = s.withSpec(s.DB.Read(ctx), r); err != nil {
+			return Endpoint{}, err
+		}
+		if err := s.check(ctx, &r); err != nil {
+			return Endpoint{}, err
+		}
+	}
+	if patch.Spec != "" || r.SpecURL != old.SpecURL || r.Kind == MCP && r.URL != old.URL || r.Kind == HTTP && !slices.Equal(r.supplied(), old.supplied()) {
+		return s.discoverAndSave(ctx, old, r)
+	}
+	r.Spec = "" // it is stored already
+	if err := s.DB.Write(ctx, func(tx *db.Tx) error { return s.replace(tx, old, r) }); err != nil {
+		return Endpoint{}, err
+	}
+	return s.Get(ctx, orgID, r.id)
+}
+
+// replace stores r in place of old, which is zero if r is new, with as much of
+// the login as still applies.
+func (s *Service) replace(tx *db.Tx, old, r record) error {
+	if err := s.save(tx, r); err != nil || old.Auth.Type != OAuth {
+		return err
+	}
+	if !r.sharesLoginWith(old) {
+		stored, err := s.readLogin(tx.Reader, r.id)
+		if err != nil {
+			return err
+		}
+		if err := s.resetLogin(tx, r, r.inheritedLogin(old, stored)); err != nil {
+			return err
+		}
+	}
+	return s.wakeCalls(tx, r.id)
+}
+
+// Delete removes an endpoint. The calls of runs that have bound it get errors.
+func (s *Service) Delete(ctx context.Context, orgID, ref string) error {
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
+		r, err := s.find(tx.Reader, orgID, ref)
+		if err != nil {
+			return err
+		}
+		if r.source == FromConfig && !r.undeclared() {
+			return fault.Conflict("%s is declared in the config file; remove it there, or switch it off", r.Name)
+		}
+		if _, err := tx.Exec(`DELETE FROM endpoints WHERE id = $1`, r.id); err != nil {
+			return err
+		}
+		tx.AfterCommit(func() { s.disconnect(r.id) })
+		return s.wakeCalls(tx, r.id)
+	})
+}

@@ -1,0 +1,84 @@
+package endpoint
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+	"github.com/toolroom-dev/toolroom/internal/tool/openapi"
+)
+
+// A Tool is what is shown of a discovered tool.
+type Tool struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	Parameters  jsontext.Value `json:"parameters"`
+	ReadOnly    bool           `json:"read_only" doc:"With the endpoint's override, if it has one."`
+	Idempotent  bool           `json:"idempotent"`
+	Annotations jsontext.Value `json:"annotations,omitzero" doc:"The source's own hints."`
+
+	position int
+}
+
+// saveTools replaces an endpoint's tools and its report.
+func saveTools(tx *db.Tx, r record, found *openapi.API) error {
+	if _, err := tx.Exec(`DELETE FROM endpoint_tools WHERE endpoint_id = $1`, r.id); err != nil {
+		return err
+	}
+	for i, t := range found.Tools {
+		_, err := tx.Exec(`INSERT INTO endpoint_tools (org_id, endpoint_id, name, position, tool) VALUES ($1, $2, $3, $4, $5)`,
+			r.orgID, r.id, t.Name, i+1, db.JSON(t))
+		if err != nil {
+			return err
+		}
+	}
+	report := Report{Title: found.Title, ToolCount: len(found.Tools), Warnings: found.Warnings, RefreshedAt: db.Now()}
+	_, err := tx.Exec(`UPDATE endpoints SET report = $2 WHERE id = $1`, r.id, db.JSON(report))
+	return err
+}
+
+// overridden returns a tool with the admin's word on whether it is read-only.
+func (r record) overridden(t tool.Discovered) tool.Discovered {
+	if readOnly, ok := r.ReadOnly[t.Name]; ok {
+		t.Idempotent = t.Idempotent && (readOnly || !t.ReadOnly) // a GET that writes is not known to be
+		t.ReadOnly = readOnly
+	}
+	return t
+}
+
+// Tools lists an endpoint's tools, in the order of their source.
+func (s *Service) Tools(ctx context.Context, orgID, ref string, page db.Page) (list db.List[Tool], err error) {
+	r, err := s.find(s.DB.Read(ctx), orgID, ref)
+	if err != nil {
+		return list, err
+	}
+	after, err := page.Number(0)
+	if err != nil {
+		return list, err
+	}
+	tools, err := db.All(s.DB.Read(ctx), r.scanTool,
+		`SELECT tool, position FROM endpoint_tools WHERE endpoint_id = $1 AND position > $2 ORDER BY position LIMIT $3`, r.id, after, page.Fetch())
+	return db.Paged(page, tools, func(t Tool) string { return strconv.Itoa(t.position) }), err
+}
+
+func (r record) scanTool(row db.Row) (Tool, error) {
+	var t tool.Discovered
+	var position int
+	err := row.Scan(db.JSON(&t), &position)
+	if t = r.overridden(t); len(t.Parameters) == 0 {
+		t.Parameters = jsontext.Value(`{"type":"object","properties":{}}`)
+	}
+	return Tool{t.Name, t.Description, t.Parameters, t.ReadOnly, t.Idempotent, t.Annotations, position}, err
+}
+
+func (r record) findTool(reader db.Reader, name string) (t tool.Discovered, err error) {
+	err = reader.Row(`SELECT tool FROM endpoint_tools WHERE endpoint_id = $1 AND name = $2`, r.id, name).Scan(db.JSON(&t))
+	if db.NoRows(err) {
+		err = fault.New(fault.KindNotFound, "the endpoint %q has no tool %q", r.Name, name)
+	}
+	return r.overridden(t), err
+}

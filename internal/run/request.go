@@ -1,0 +1,44 @@
+package run
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// A ProviderRequest is what a provider is sent for one turn.
+type ProviderRequest struct {
+	Model string         `json:"model"`
+	Body  jsontext.Value `json:"body"`
+}
+
+// Request builds again, from the journal, the request for a run's n-th turn.
+func (s *Service) Request(ctx context.Context, scope auth.Scope, id string, n int) (ProviderRequest, error) {
+	run, err := open(s.DB.Read(ctx), scope, id)
+	if err != nil {
+		return ProviderRequest{}, err
+	}
+	entries, err := run.laterEntries(s.DB.Read(ctx))
+	if err != nil {
+		return ProviderRequest{}, err
+	}
+	for _, e := range entries {
+		if e.Turn != nil && len(run.turns) == n-1 {
+			break
+		}
+		run.apply(e)
+	}
+	if last := run.conversation.LastTurn(); len(run.turns) != n-1 || last != nil && (last.Stop != "" || !last.Settled()) {
+		return ProviderRequest{}, fault.NotFound("turn", strconv.Itoa(n))
+	}
+	l, model, err := s.assemble(ctx, scope, run.plan, run.Model)
+	if err != nil {
+		return ProviderRequest{}, err
+	}
+	body, err := model.Preview(l.NextRequest(&run.conversation))
+	return ProviderRequest{Model: run.Model, Body: body}, err
+}
