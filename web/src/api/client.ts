@@ -1,0 +1,52 @@
+import { onlineManager } from "@tanstack/react-query";
+import createClient from "openapi-fetch";
+import { Problem } from "./problem";
+import type { components, paths } from "./schema";
+
+export type Schemas = components["schemas"];
+
+/** Like fetch, but a refusal or a lost connection is thrown as a Problem. */
+export async function send(request: Request): Promise<Response> {
+  const response = await fetch(request).catch((error: unknown) => {
+    if (request.signal.aborted) {
+      throw error;
+    }
+    throw connectionLost();
+  });
+  if (response.ok) {
+    return response;
+  }
+  if (response.headers.get("Content-Type")?.startsWith("application/problem+json")) {
+    throw new Problem(response.status, await response.json());
+  }
+  // The answer is a proxy's.
+  throw [502, 503, 504].includes(response.status) ? connectionLost() : new Problem(response.status, {});
+}
+
+function connectionLost(): Problem {
+  onlineManager.setOnline(false);
+  return new Problem(0, { detail: "Toolroom cannot be reached. Try again when the connection is back." });
+}
+
+export const api = createClient<paths>({ fetch: send });
+
+/** Returns the body of a reply. */
+export async function body<T>(reply: Promise<{ data?: T }>): Promise<T> {
+  return (await reply).data as T; // send has thrown if there is none
+}
+
+type Page<T> = { items: T[]; next_cursor?: string | null };
+
+/** Returns every item of a list, however many pages it has. */
+export async function allItems<T>(
+  getPage: (query: { limit: number; cursor?: string }) => Promise<{ data?: Page<T> }>,
+): Promise<T[]> {
+  const items: T[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await body(getPage({ limit: 1000, cursor }));
+    items.push(...page.items);
+    cursor = page.next_cursor || undefined;
+  } while (cursor);
+  return items;
+}

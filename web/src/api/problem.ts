@@ -1,0 +1,43 @@
+import type { Schemas } from "./client";
+
+/** A request that the server refused, or that never reached it. */
+export class Problem extends Error {
+  /** 0 if there was no answer. */
+  readonly status: number;
+  /** The path of the field at fault, such as `auth.secret`, or nothing. */
+  readonly field: string;
+  /** What is wrong with that field, without its path. */
+  readonly reason: string;
+
+  constructor(status: number, body: Schemas["ErrorModel"]) {
+    super(sentence(body.detail ?? `the server answered with status ${status}`));
+    this.status = status;
+    this.field = body.errors?.[0]?.location ?? "";
+    this.reason = sentence(body.errors?.[0]?.message ?? this.message);
+  }
+
+  /** A fault that the app finds by itself, in the form of the server's. */
+  static invalid(field: string, message: string): Problem {
+    return new Problem(422, { detail: `${field}: ${message}`, errors: [{ location: field, message }] });
+  }
+}
+
+export function hasStatus(error: unknown, status: number): boolean {
+  return error instanceof Problem && error.status === status;
+}
+
+/** Returns what an error says of a field or of a part of it. */
+export function fieldError(error: unknown, field: string): string | undefined {
+  if (!(error instanceof Problem) || !error.field.startsWith(field)) {
+    return undefined;
+  }
+  if (error.field === field) {
+    return error.reason;
+  }
+  return ".[".includes(error.field.charAt(field.length)) ? error.message : undefined;
+}
+
+/** Capitalises a message of the server's, unless it begins with a name such as `auth.secret`. */
+export function sentence(text: string): string {
+  return text.replace(/^[a-z](?=[a-z]*,? )/, (first) => first.toUpperCase());
+}

@@ -1,0 +1,11 @@
+import { QueryClient } from "@tanstack/react-query";
+import { hasStatus } from "./problem";
+
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    // A query that finds the connection lost waits for its return. A refusal is final.
+    queries: { retry: (_failures, error) => hasStatus(error, 0), retryDelay: 0, staleTime: 5_000 },
+    // A change is never sent later than the person asked for it.
+    mutations: { networkMode: "always" },
+  },
+});

@@ -1,0 +1,46 @@
+import { type ComponentProps, createContext, use, useLayoutEffect, useRef, useState } from "react";
+import { Notice } from "./Notice";
+
+const Fault = createContext<{ error: Error | null; marked: boolean }>({ error: null, marked: false });
+
+type Props = Omit<ComponentProps<"form">, "onSubmit"> & {
+  onSubmit: () => void;
+  /** Shown at the Field that it names, which gets the focus, or else by FormError. */
+  error?: Error | null;
+};
+
+export function Form({ onSubmit, error = null, ...rest }: Props) {
+  const form = useRef<HTMLFormElement>(null);
+  const [marked, setMarked] = useState(false);
+  useLayoutEffect(() => {
+    const control = error && form.current?.querySelector<HTMLElement>('[aria-invalid="true"]');
+    control?.closest("details")?.setAttribute("open", "");
+    control?.focus();
+    setMarked(Boolean(control));
+  }, [error]);
+
+  return (
+    <Fault value={{ error, marked }}>
+      <form
+        ref={form}
+        noValidate
+        onSubmit={(event) => {
+          event.preventDefault();
+          event.stopPropagation(); // React would pass it from a dialog's form to one around the dialog
+          onSubmit();
+        }}
+        {...rest}
+      />
+    </Fault>
+  );
+}
+
+export function useFormError(): Error | null {
+  return use(Fault).error;
+}
+
+/** Shows the form's error if no field does. */
+export function FormError() {
+  const { error, marked } = use(Fault);
+  return error && !marked ? <Notice tone="danger">{error.message}</Notice> : null;
+}
