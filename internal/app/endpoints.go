@@ -19,8 +19,8 @@ const (
 	checksAtOnce  = 16
 )
 
-// CheckEndpoints discovers the tools of the config file's endpoints, and warns
-// by name of each endpoint that is out of reach.
+// CheckEndpoints tests the sandbox, discovers the tools of the config file's
+// endpoints, and warns by name of each endpoint that is out of reach.
 func (a *App) CheckEndpoints(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
@@ -52,7 +52,7 @@ func (a *App) checkEndpoint(ctx context.Context, orgID string, e endpoint.Endpoi
 	if !e.Active {
 		return nil
 	}
-	if e.Source == endpoint.FromConfig {
+	if e.Source != endpoint.FromAPI {
 		return a.Endpoints.RefreshAndReport(ctx, orgID, e.ID)
 	}
 	address, err := url.Parse(e.URL)

@@ -17,12 +17,14 @@ type installFlags struct {
 	dataDir    string
 	configFile string
 	allowNet   []string
+	python     string
 	limits     config.Limits
 }
 
 func (f *installFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.configFile, "config", "", "a YAML or JSON `FILE` that declares providers, endpoints, mcpServers and secrets")
 	flags.StringSliceVar(&f.allowNet, "allow-net", nil, "a private `CIDR|HOST` that tools and providers may reach; repeatable")
+	flags.StringVar(&f.python, "python", "python3", "the `PROGRAM` that run_code's local sandbox confines")
 
 	f.limits = config.DefaultLimits()
 	l := &f.limits
@@ -37,6 +39,11 @@ func (f *installFlags) register(flags *pflag.FlagSet) {
 	flags.Var(count{&l.MaxNesting, 16}, "max-nesting", "levels in any JSON or YAML")
 	flags.Var(count{&l.MaxEndpointTools, 1}, "max-endpoint-tools", "tools of one endpoint")
 	flags.Var(count{&l.MaxSpecBytes, 1024}, "max-spec-bytes", "in an OpenAPI document")
+	flags.Var(count{&l.MaxInterpreters, 1}, "max-interpreters", "runs that have a Python interpreter at once")
+	flags.Var(duration{&l.Code.Timeout, time.Second}, "code-timeout", "for one call of run_code")
+	flags.Var(count{&l.Code.MemoryBytes, 32 << 20}, "code-memory-bytes", "of address space for an interpreter")
+	flags.Var(count{&l.Code.OutputBytes, 1024}, "code-output-bytes", "that one call of run_code may print")
+	flags.Var(count{&l.Code.DiskBytes, 1 << 20}, "code-disk-bytes", "in the files of a local interpreter")
 }
 
 // options returns what the flags ask for. A personal install may call its own network.
@@ -44,6 +51,7 @@ func (f *installFlags) options(p Process, personal bool, level slog.Level) (opts
 	opts = app.Options{
 		DataDir:    f.dataDir,
 		Limits:     f.limits,
+		Python:     f.python,
 		AdminToken: p.Getenv("TOOLROOM_ADMIN_TOKEN"),
 		Getenv:     p.Getenv,
 		Log:        slog.New(slog.NewTextHandler(p.Stderr, &slog.HandlerOptions{Level: level})),

@@ -6,6 +6,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/tool/runcode"
 )
 
 // Limits bound the work of one process. Each has a flag.
@@ -21,6 +22,8 @@ type Limits struct {
 	MaxNesting        int
 	MaxEndpointTools  int
 	MaxSpecBytes      int
+	MaxInterpreters   int
+	Code              runcode.Limits
 }
 
 // DefaultLimits returns the limits that the manual states.
@@ -37,6 +40,8 @@ func DefaultLimits() Limits {
 		MaxNesting:        200,
 		MaxEndpointTools:  5000,
 		MaxSpecBytes:      32 << 20,
+		MaxInterpreters:   runcode.DefaultMaxInterpreters,
+		Code:              runcode.DefaultLimits(),
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/pool"
@@ -15,20 +16,30 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/tool"
 	"github.com/toolroom-dev/toolroom/internal/tool/httptool"
 	"github.com/toolroom-dev/toolroom/internal/tool/openapi"
+	"github.com/toolroom-dev/toolroom/internal/tool/platform"
 )
 
-// A Backend calls one tool of a Target. For each attempt it reads the endpoint's
+// A Caller is a run that calls tools.
+type Caller struct {
+	auth.Scope
+	platform.Run
+}
+
+// A backend calls one tool of a Target. For each attempt it reads the endpoint's
 // credentials, and whether the project may still use it.
-type Backend struct {
+type backend struct {
 	service *Service
-	scope   auth.Scope
+	caller  Caller
 	target  Target
 	tool    tool.Discovered
 }
 
-// Backend returns the backend of a tool that Select has returned.
-func (s *Service) Backend(scope auth.Scope, target Target, t tool.Discovered) *Backend {
-	return &Backend{service: s, scope: scope, target: target, tool: t}
+// Equip makes t call a tool that Select has returned.
+func (s *Service) Equip(t *tool.Tool, caller Caller, target Target, found tool.Discovered) {
+	t.Backend = &backend{service: s, caller: caller, target: target, tool: found}
+	if target.Kind == Platform {
+		s.Platform.Prepare(t, found.Name, caller.Run)
+	}
 }
 
 // Quota returns an endpoint's own pool, or nil if it is gone.
@@ -40,8 +51,8 @@ func (s *Service) Quota(ctx context.Context, orgID, id string) *pool.Pool {
 }
 
 // Call implements tool.Backend.
-func (b *Backend) Call(ctx context.Context, call tool.Call) (tool.Result, error) {
-	c, err := b.service.connection(ctx, b.scope.OrgID, b.target.ID)
+func (b *backend) Call(ctx context.Context, call tool.Call) (tool.Result, error) {
+	c, err := b.service.connection(ctx, b.caller.OrgID, b.target.ID)
 	switch {
 	case fault.Is(err, fault.KindNotFound):
 		return tool.Result{}, fmt.Errorf("the endpoint %q has been deleted", b.target.Name)
@@ -49,26 +60,29 @@ func (b *Backend) Call(ctx context.Context, call tool.Call) (tool.Result, error)
 		return tool.Result{}, &tool.Failure{Kind: tool.NotTaken, Message: "the endpoint could not be read: " + err.Error()}
 	case c.checkActive() != nil:
 		return tool.Result{}, c.checkActive()
-	case !c.allows(b.scope.ProjectID):
+	case !c.allows(b.caller.ProjectID):
 		return tool.Result{}, fmt.Errorf("this project may no longer use the endpoint %q", c.Name)
 	case c.Kind != b.target.Kind || c.origin != originOf(b.target.URL) && (len(c.supplied()) > 0 || c.given() || b.target.URL == ""):
 		return tool.Result{}, fmt.Errorf("the endpoint %q has moved since this run began, and its credentials are for its new address only", c.Name)
 	default:
-		return c.call(ctx, b.target.URL, b.tool, call)
+		return c.call(ctx, b.caller.Run, b.target.URL, b.tool, call)
 	}
 }
 
 // call makes one attempt at a tool of the server at address.
-func (c *connection) call(ctx context.Context, address string, t tool.Discovered, call tool.Call) (result tool.Result, err error) {
+func (c *connection) call(ctx context.Context, run platform.Run, address string, t tool.Discovered, call tool.Call) (result tool.Result, err error) {
 	if report := call.OnProgress; report != nil {
 		call.OnProgress = func(p tool.Progress) {
 			p.Message = c.redact(p.Message)
 			report(p)
 		}
 	}
-	if c.Kind == HTTP {
+	switch c.Kind {
+	case HTTP:
 		result, err = c.callHTTP(ctx, address, t, call)
-	} else {
+	case Platform:
+		result, err = c.service.Platform.Call(ctx, c.Auth.Secret, t.Name, run, call)
+	default:
 		result, err = c.session(address).Call(ctx, t, call)
 	}
 	// Only now, as a token may have been renewed on the way.
@@ -94,7 +108,7 @@ func (c *connection) callHTTP(ctx context.Context, baseURL string, t tool.Discov
 
 // Try calls a tool once by hand, as a run would, even if the endpoint is switched off.
 func (s *Service) Try(ctx context.Context, orgID, ref, name string, arguments jsontext.Value) (tool.Trial, error) {
-	r, err := s.find(s.DB.Read(ctx), orgID, ref)
+	r, err := s.lookUp(ctx, orgID, ref)
 	if err != nil {
 		return tool.Trial{}, err
 	}
@@ -106,12 +120,17 @@ func (s *Service) Try(ctx context.Context, orgID, ref, name string, arguments js
 	if err != nil {
 		return tool.Trial{}, err
 	}
+	run := platform.Run{ID: db.NewID("try"), Priority: pool.Interactive}
 	tried := tool.Tool{
 		Schema: s.Schemas.Deferred(t.Parameters),
 		Policy: tool.Policy{TimeoutMS: r.selection(s.Limits).TimeoutMS},
 		Backend: tool.BackendFunc(func(ctx context.Context, call tool.Call) (tool.Result, error) {
-			return c.call(ctx, c.URL, t, call)
+			return c.call(ctx, run, c.URL, t, call)
 		}),
+	}
+	if r.Kind == Platform {
+		s.Platform.Prepare(&tried, t.Name, run)
+		defer s.Platform.Release(run.ID)
 	}
 	return tried.Try(ctx, arguments), nil
 }

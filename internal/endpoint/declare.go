@@ -21,6 +21,9 @@ func (s *Service) Declare(ctx context.Context, orgID string, drafts []Draft) (sk
 		}
 	}
 	err = s.DB.Write(ctx, func(tx *db.Tx) error {
+		if err := forgetPlatformTools(tx); err != nil {
+			return err
+		}
 		stored, err := db.All(tx.Reader, s.scan, selectRecords+`WHERE org_id = $1 ORDER BY name`, orgID)
 		for i := 0; i < len(stored) && err == nil; i++ {
 			old := stored[i]
@@ -48,7 +51,7 @@ func (s *Service) Declare(ctx context.Context, orgID string, drafts []Draft) (sk
 }
 
 func (s *Service) declaration(ctx context.Context, orgID string, draft Draft) (record, error) {
-	r := record{definition: definition{Draft: draft}, id: db.NewID("ep"), orgID: orgID, source: FromConfig, active: true, createdAt: db.Now()}
+	r := newRecord(orgID, FromConfig, draft)
 	if err := s.check(ctx, &r); err != nil {
 		return r, err
 	}

@@ -15,7 +15,7 @@ import (
 // A Diagnosis is the outcome of a test of an endpoint.
 type Diagnosis struct {
 	OK        bool       `json:"ok"`
-	Stage     tool.Stage `json:"stage,omitzero" enum:"address,tls,sign_in,protocol,discovery" doc:"The stage that failed."`
+	Stage     tool.Stage `json:"stage,omitzero" enum:"address,tls,sign_in,protocol,discovery,sandbox" doc:"The stage that failed."`
 	Message   string     `json:"message"`
 	Hint      string     `json:"hint,omitzero" doc:"What to try."`
 	ToolCount int        `json:"tool_count"`
@@ -24,7 +24,7 @@ type Diagnosis struct {
 
 // Test goes through every stage of reaching an endpoint's tools, and stores nothing.
 func (s *Service) Test(ctx context.Context, orgID, ref string) (Diagnosis, error) {
-	r, err := s.find(s.DB.Read(ctx), orgID, ref)
+	r, err := s.lookUp(ctx, orgID, ref)
 	if err != nil {
 		return Diagnosis{}, err
 	}
@@ -37,6 +37,9 @@ func (s *Service) Test(ctx context.Context, orgID, ref string) (Diagnosis, error
 	found, err := c.discover(ctx)
 	if err == nil {
 		d.ToolCount = len(found.Tools)
+	}
+	if c.Kind == Platform {
+		d.Message = "The sandbox runs code."
 	}
 	if err == nil && c.Kind == HTTP {
 		d.Message = "The document imports, and the server answers. Try a tool to see that it takes the credentials."

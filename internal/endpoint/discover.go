@@ -16,10 +16,12 @@ import (
 // discover lists the tools of the connection's definition. Its error is a
 // *tool.StageError, or a *fault.Error about the definition.
 func (c *connection) discover(ctx context.Context) (found *openapi.API, err error) {
-	if c.Kind == HTTP {
+	switch found = new(openapi.API); c.Kind {
+	case HTTP:
 		found, err = c.importSpec(ctx)
-	} else {
-		found = &openapi.API{}
+	case Platform:
+		found.Catalog, err = c.service.Platform.Discover(ctx, c.Auth.Secret)
+	default:
 		found.Catalog, err = c.session(c.URL).Discover(ctx)
 	}
 	if err != nil {
@@ -73,8 +75,10 @@ func (s *Service) discoverAndSave(ctx context.Context, old, r record) (Endpoint,
 	found, err := s.try(ctx, r, logins)
 	diagnosis, _ := errors.AsType[*tool.StageError](err)
 	awaitsSignIn := diagnosis != nil && diagnosis.Stage == tool.StageSignIn && r.Auth.needsPerson() && !stored.connected()
-	if err != nil && !awaitsSignIn {
-		return Endpoint{}, asFault(err)
+	removesKey := r.Kind == Platform && r.Auth.Type == NoAuth // which must be possible with no local sandbox too
+	failure := asFault(err)
+	if err != nil && !awaitsSignIn && !removesKey {
+		return Endpoint{}, failure
 	}
 	if r.discovered = found != nil; r.discovered {
 		r.follow(found)
@@ -86,6 +90,8 @@ func (s *Service) discoverAndSave(ctx context.Context, old, r record) (Endpoint,
 		}
 		if err == nil && r.discovered {
 			err = saveTools(tx, r, found)
+		} else if err == nil && removesKey {
+			err = reportFailure(tx, r.id, failure)
 		}
 		return err
 	})
@@ -103,7 +109,7 @@ func (s *Service) try(ctx context.Context, r record, logins loginStore) (*openap
 
 // Refresh discovers an endpoint's tools again. If that fails, it keeps those it had.
 func (s *Service) Refresh(ctx context.Context, orgID, ref string) (Endpoint, error) {
-	r, err := s.find(s.DB.Read(ctx), orgID, ref)
+	r, err := s.lookUp(ctx, orgID, ref)
 	if err != nil {
 		return Endpoint{}, err
 	}
@@ -151,14 +157,16 @@ func (s *Service) RefreshAndReport(ctx context.Context, orgID, id string) error 
 	if _, ok := errors.AsType[*fault.Error](failure); !ok {
 		return failure
 	}
-	err := s.DB.Write(context.WithoutCancel(ctx), func(tx *db.Tx) error {
-		report, err := readReport(tx.Reader, id)
-		if err != nil {
-			return err
-		}
-		report.Error = failure.Error()
-		_, err = tx.Exec(`UPDATE endpoints SET report = $2 WHERE id = $1`, id, db.JSON(report))
-		return err
-	})
+	err := s.DB.Write(context.WithoutCancel(ctx), func(tx *db.Tx) error { return reportFailure(tx, id, failure) })
 	return cmp.Or(err, failure)
+}
+
+func reportFailure(tx *db.Tx, id string, failure error) error {
+	report, err := readReport(tx.Reader, id)
+	if err != nil {
+		return err
+	}
+	report.Error = failure.Error()
+	_, err = tx.Exec(`UPDATE endpoints SET report = $2 WHERE id = $1`, id, db.JSON(report))
+	return err
 }

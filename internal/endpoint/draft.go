@@ -15,8 +15,6 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/secret"
 )
 
-const maxQuota = 1_000_000
-
 // A Draft describes a new endpoint.
 type Draft struct {
 	Name    string            `json:"name"`
@@ -70,10 +68,11 @@ func (d Draft) checked() (Draft, error) {
 		checkURL("url", d.URL),
 		checkURL("spec_url", d.SpecURL),
 		fault.Under("auth", d.Auth.check()),
-		d.Approval.Check(),
-		fault.Between("max_concurrency", d.MaxConcurrency, 0, maxQuota),
-		fault.Between("requests_per_minute", d.RequestsPerMinute, 0, maxQuota),
+		d.Terms.check(),
 	)
+	if d.Name == PlatformName {
+		err = fault.Invalid("name", "is that of the built-in endpoint")
+	}
 	for _, name := range slices.Sorted(maps.Keys(d.Headers)) {
 		if !httpguts.ValidHeaderFieldName(name) {
 			err = cmp.Or(err, fault.Invalid("headers", "has a name that is empty or holds a character that HTTP does not allow there"))

@@ -1,8 +1,9 @@
-// Package endpoint owns an org's sources of tools: MCP servers and OpenAPI
-// services, their credentials and logins, and the tools discovered at each.
+// Package endpoint owns an org's sources of tools: MCP servers, OpenAPI services
+// and the built-in one, their credentials and logins, and the tools of each.
 package endpoint
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -25,6 +26,8 @@ type Endpoint struct {
 	Terms
 	Report
 	CreatedAt time.Time `json:"created_at"`
+
+	ProjectIDs []string `json:"-"` // of Projects, in their order
 }
 
 // A Kind is a way to discover and call tools.
@@ -32,8 +35,9 @@ type Kind string
 
 // The kinds.
 const (
-	MCP  Kind = "mcp"
-	HTTP Kind = "http" // described by an OpenAPI document
+	MCP      Kind = "mcp"
+	HTTP     Kind = "http" // described by an OpenAPI document
+	Platform Kind = "platform"
 )
 
 // A Source says who defines an endpoint.
@@ -43,6 +47,7 @@ type Source string
 const (
 	FromAPI    Source = "api"
 	FromConfig Source = "config"
+	BuiltIn    Source = "built-in"
 )
 
 // Terms say who may use an endpoint, and how.
@@ -53,6 +58,16 @@ type Terms struct {
 	TimeoutMS         int             `json:"timeout_ms,omitzero"          doc:"For each attempt at a call."`
 	MaxConcurrency    int             `json:"max_concurrency,omitzero"     doc:"The most calls at once. 0 is no limit."`
 	RequestsPerMinute int             `json:"requests_per_minute,omitzero" doc:"0 is no limit."`
+}
+
+const maxQuota = 1_000_000
+
+func (t Terms) check() error {
+	return cmp.Or(
+		t.Approval.Check(),
+		fault.Between("max_concurrency", t.MaxConcurrency, 0, maxQuota),
+		fault.Between("requests_per_minute", t.RequestsPerMinute, 0, maxQuota),
+	)
 }
 
 // An Approval says which calls wait for a person's decision.
@@ -84,5 +99,5 @@ type Report struct {
 	ToolCount   int            `json:"tool_count"`
 	Warnings    []tool.Warning `json:"warnings"`
 	RefreshedAt time.Time      `json:"refreshed_at,omitzero" doc:"When discovery last succeeded."`
-	Error       string         `json:"error"                 doc:"Why the tools of a declared or signed-in endpoint could not be discovered."`
+	Error       string         `json:"error"                 doc:"Why the tools of a declared, signed-in or built-in endpoint could not be discovered."`
 }

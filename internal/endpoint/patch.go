@@ -56,6 +56,7 @@ func (p Patch) applyTo(old definition) (definition, error) {
 	set(&d.TimeoutMS, p.TimeoutMS)
 	set(&d.MaxConcurrency, p.MaxConcurrency)
 	set(&d.RequestsPerMinute, p.RequestsPerMinute)
+	d.Projects = old.ProjectIDs // their names may have changed
 	if p.Projects != nil {
 		d.Projects = p.Projects
 	}

@@ -39,7 +39,7 @@ type Selection struct {
 // Select returns tools of an endpoint that the scope's project may use. Its
 // faults are about the fields endpoint and tools.
 func (s *Service) Select(ctx context.Context, scope auth.Scope, ref string, choice Choice) (Selection, error) {
-	r, err := s.find(s.DB.Read(ctx), scope.OrgID, ref)
+	r, err := s.lookUp(ctx, scope.OrgID, ref)
 	if fault.Is(err, fault.KindNotFound) || err == nil && !r.allows(scope.ProjectID) {
 		return Selection{}, fault.Invalid("endpoint", "there is no endpoint %q that this project may use", ref)
 	}

@@ -16,19 +16,21 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/oauth"
 	"github.com/toolroom-dev/toolroom/internal/queue"
 	"github.com/toolroom-dev/toolroom/internal/tool"
+	"github.com/toolroom-dev/toolroom/internal/tool/platform"
 	"github.com/toolroom-dev/toolroom/internal/vault"
 )
 
 // Config is what a Service works with.
 type Config struct {
-	DB      *db.DB
-	Queue   *queue.Queue
-	Auth    *auth.Service
-	Vault   *vault.Vault
-	Schemas *tool.Compiler
-	Client  *http.Client // from egress
-	OAuth   oauth.Agent
-	Limits  Limits
+	DB       *db.DB
+	Queue    *queue.Queue
+	Auth     *auth.Service
+	Vault    *vault.Vault
+	Schemas  *tool.Compiler
+	Client   *http.Client // from egress
+	OAuth    oauth.Agent
+	Platform *platform.Tools
+	Limits   Limits
 }
 
 // Limits bound what an endpoint may hold and send.
@@ -58,7 +60,7 @@ func NewService(config Config) *Service {
 
 // Get returns the endpoint with that id or name.
 func (s *Service) Get(ctx context.Context, orgID, ref string) (Endpoint, error) {
-	r, err := s.find(s.DB.Read(ctx), orgID, ref)
+	r, err := s.lookUp(ctx, orgID, ref)
 	if err != nil {
 		return Endpoint{}, err
 	}
@@ -67,6 +69,9 @@ func (s *Service) Get(ctx context.Context, orgID, ref string) (Endpoint, error) 
 
 // List lists an org's endpoints by name.
 func (s *Service) List(ctx context.Context, orgID string, page db.Page) (db.List[Endpoint], error) {
+	if _, err := s.lookUp(ctx, orgID, PlatformName); err != nil {
+		return db.List[Endpoint]{}, err
+	}
 	records, err := db.All(s.DB.Read(ctx), s.scan, selectRecords+`WHERE org_id = $1 AND name > $2 ORDER BY name LIMIT $3`, orgID, page.Cursor, page.Fetch())
 	endpoints := make([]Endpoint, len(records))
 	for i := 0; i < len(records) && err == nil; i++ {
@@ -81,7 +86,7 @@ func (s *Service) Create(ctx context.Context, orgID string, draft Draft) (Endpoi
 	if draft.given() {
 		return Endpoint{}, fault.Invalid("command", "a server that runs as a command can only be declared with --config")
 	}
-	r := record{definition: definition{Draft: draft}, id: db.NewID("ep"), orgID: orgID, source: FromAPI, active: true, createdAt: db.Now()}
+	r := newRecord(orgID, FromAPI, draft)
 	if err := s.check(ctx, &r); err != nil {
 		return Endpoint{}, err
 	}
@@ -93,7 +98,11 @@ func (s *Service) Create(ctx context.Context, orgID string, draft Draft) (Endpoi
 
 // check also fills in the record's defaults and the ids of its projects.
 func (s *Service) check(ctx context.Context, r *record) (err error) {
-	if r.Draft, err = r.checked(); err != nil {
+	checked := r.checked
+	if r.source == BuiltIn {
+		checked = r.checkedPlatform
+	}
+	if r.Draft, err = checked(); err != nil {
 		return err
 	}
 	if limit := s.Limits.MaxToolTimeout.Milliseconds(); r.TimeoutMS < 0 || int64(r.TimeoutMS) > limit {
@@ -117,7 +126,7 @@ func (s *Service) check(ctx context.Context, r *record) (err error) {
 // Update changes an endpoint. If that changes what its tools are, it happens
 // only if they can be discovered.
 func (s *Service) Update(ctx context.Context, orgID, ref string, patch Patch) (Endpoint, error) {
-	old, err := s.find(s.DB.Read(ctx), orgID, ref)
+	old, err := s.lookUp(ctx, orgID, ref)
 	if err != nil {
 		return Endpoint{}, err
 	}
@@ -137,7 +146,7 @@ func (s *Service) Update(ctx context.Context, orgID, ref string, patch Patch) (E
 			return Endpoint{}, err
 		}
 	}
-	if patch.Spec != "" || r.SpecURL != old.SpecURL || r.Kind == MCP && r.URL != old.URL || r.Kind == HTTP && !slices.Equal(r.supplied(), old.supplied()) {
+	if patch.Spec != "" || r.mayHaveOtherToolsThan(old) {
 		return s.discoverAndSave(ctx, old, r)
 	}
 	r.Spec = "" // it is stored already
@@ -145,6 +154,17 @@ func (s *Service) Update(ctx context.Context, orgID, ref string, patch Patch) (E
 		return Endpoint{}, err
 	}
 	return s.Get(ctx, orgID, r.id)
+}
+
+func (r record) mayHaveOtherToolsThan(old record) bool {
+	switch r.Kind {
+	case HTTP:
+		return r.SpecURL != old.SpecURL || !slices.Equal(r.supplied(), old.supplied())
+	case Platform:
+		return r.Auth != old.Auth
+	default:
+		return r.URL != old.URL
+	}
 }
 
 // replace stores r in place of old, which is zero if r is new, with as much of
@@ -167,14 +187,16 @@ func (s *Service) replace(tx *db.Tx, old, r record) error {
 
 // Delete removes an endpoint. The calls of runs that have bound it get errors.
 func (s *Service) Delete(ctx context.Context, orgID, ref string) error {
+	r, err := s.lookUp(ctx, orgID, ref)
+	switch {
+	case err != nil:
+		return err
+	case r.source == BuiltIn:
+		return fault.Conflict("%s is built in; it can be switched off, but not deleted", r.Name)
+	case r.source == FromConfig && !r.undeclared():
+		return fault.Conflict("%s is declared in the config file; remove it there, or switch it off", r.Name)
+	}
 	return s.DB.Write(ctx, func(tx *db.Tx) error {
-		r, err := s.find(tx.Reader, orgID, ref)
-		if err != nil {
-			return err
-		}
-		if r.source == FromConfig && !r.undeclared() {
-			return fault.Conflict("%s is declared in the config file; remove it there, or switch it off", r.Name)
-		}
 		if _, err := tx.Exec(`DELETE FROM endpoints WHERE id = $1`, r.id); err != nil {
 			return err
 		}

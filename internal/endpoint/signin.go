@@ -23,7 +23,7 @@ func upstream(err error) error { return fault.New(fault.KindUpstream, "%v", err)
 
 // BeginSignIn finds an endpoint's authorization server, and registers there if need be.
 func (s *Service) BeginSignIn(ctx context.Context, orgID, ref string) (SignIn, error) {
-	r, err := s.find(s.DB.Read(ctx), orgID, ref)
+	r, err := s.lookUp(ctx, orgID, ref)
 	if err != nil {
 		return SignIn{}, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/secret"
@@ -29,6 +30,10 @@ type record struct {
 	revision   int64
 	discovered bool
 	createdAt  time.Time
+}
+
+func newRecord(orgID string, source Source, draft Draft) record {
+	return record{definition: definition{Draft: draft}, id: db.NewID("ep"), orgID: orgID, source: source, active: true, createdAt: db.Now()}
 }
 
 const selectRecords = `SELECT id, org_id, source, active, definition, digest, revision, discovered, created_at FROM endpoints `
@@ -154,14 +159,15 @@ func (s *Service) view(reader db.Reader, r record) (Endpoint, error) {
 		ID: r.id, Name: r.Name, Kind: r.Kind, Source: r.source, Active: r.checkActive() == nil,
 		URL: r.URL, SpecURL: r.SpecURL, Command: r.Command,
 		Auth:    AuthView{Scheme: r.Auth.Scheme, SecretPreview: secret.Preview(r.Auth.Secret)},
-		Headers: map[string]string{}, Terms: r.Terms, CreatedAt: r.createdAt,
+		Headers: map[string]string{}, Terms: r.Terms, CreatedAt: r.createdAt, ProjectIDs: r.ProjectIDs,
 	}
 	for name, value := range r.Headers {
 		e.Headers[name] = secret.Preview(value)
 	}
 	l, loginErr := s.readLogin(reader, r.id)
 	e.Auth.NeedsLogin, e.Auth.LoginError = l.Lapse != "" || r.Auth.needsPerson() && !l.connected(), l.Lapse
-	var reportErr error
+	var reportErr, namesErr error
+	e.Projects, namesErr = auth.ProjectNames(reader, r.orgID, r.ProjectIDs)
 	e.Report, reportErr = readReport(reader, r.id)
-	return e, cmp.Or(loginErr, reportErr)
+	return e, cmp.Or(loginErr, reportErr, namesErr)
 }

@@ -52,7 +52,7 @@ func (r record) overridden(t tool.Discovered) tool.Discovered {
 
 // Tools lists an endpoint's tools, in the order of their source.
 func (s *Service) Tools(ctx context.Context, orgID, ref string, page db.Page) (list db.List[Tool], err error) {
-	r, err := s.find(s.DB.Read(ctx), orgID, ref)
+	r, err := s.lookUp(ctx, orgID, ref)
 	if err != nil {
 		return list, err
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/loop"
@@ -78,18 +77,20 @@ func (s *Service) Schema(plan Plan, name string) *tool.Schema {
 }
 
 // Bind makes the plan's tools callable.
-func (s *Service) Bind(scope auth.Scope, plan Plan) []loop.Binding {
+func (s *Service) Bind(caller endpoint.Caller, plan Plan) []loop.Binding {
 	bindings := make([]loop.Binding, len(plan.Bindings))
 	for i, planned := range plan.Bindings {
-		bindings[i] = s.bind(scope, planned)
+		bindings[i] = s.bind(caller, planned)
 	}
 	return bindings
 }
 
-func (s *Service) bind(scope auth.Scope, planned plannedBinding) loop.Binding {
+func (s *Service) bind(caller endpoint.Caller, planned plannedBinding) loop.Binding {
 	// Tools that share a backend can echo each other's secrets, so each redacts them all.
 	names := planned.secretNames()
-	secrets := func(ctx context.Context) (map[string]secret.Grant, error) { return s.Vault.Grants(ctx, scope, names) }
+	secrets := func(ctx context.Context) (map[string]secret.Grant, error) {
+		return s.Vault.Grants(ctx, caller.Scope, names)
+	}
 
 	binding := loop.Binding{MaxRounds: planned.MaxRounds}
 	for _, p := range planned.Tools {
@@ -101,7 +102,8 @@ func (s *Service) bind(scope auth.Scope, planned plannedBinding) loop.Binding {
 		case p.Target != nil:
 			t.Backend = &httptool.Backend{Target: *p.Target, ReadOnly: p.ReadOnly, Sender: s.Sender, Secrets: secrets}
 		case p.Endpoint.ID != "":
-			t.Backend = p.Fixed.around(s.Endpoints.Backend(scope, p.Endpoint, tool.Discovered{Name: p.ownName(), ReadOnly: p.ReadOnly, Route: p.Route}))
+			s.Endpoints.Equip(t, caller, p.Endpoint, tool.Discovered{Name: p.ownName(), ReadOnly: p.ReadOnly, Route: p.Route})
+			t.Backend = p.Fixed.around(t.Backend)
 		}
 		binding.Tools = append(binding.Tools, t)
 	}

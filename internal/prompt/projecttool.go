@@ -10,6 +10,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/tool"
 )
@@ -95,7 +96,7 @@ func (s *Service) TryTool(ctx context.Context, scope auth.Scope, t Tool, argumen
 	if err != nil {
 		return trial, fault.Under("tool", err)
 	}
-	return s.bind(scope, plannedBinding{Tools: []plannedTool{s.planTool(t)}}).Tools[0].Try(ctx, arguments), nil
+	return s.bind(endpoint.Caller{Scope: scope}, plannedBinding{Tools: []plannedTool{s.planTool(t)}}).Tools[0].Try(ctx, arguments), nil
 }
 
 // DeleteTool removes a project tool. Saved versions of prompts keep their copy.

@@ -64,6 +64,7 @@ func (c *claim) RecordTurn(ctx context.Context, turn loop.Turn) error {
 	e := entry{Turn: &turn, Cost: c.model.Cost(turn.Usage), Calls: turn.Calls, at: db.Now()}
 	if turn.Stop != "" {
 		e.Status = Completed
+		c.service.Platform.Release(c.id) // first, as a completed run can be continued at once
 	}
 	c.run.UpdatedAt = e.at
 	c.run.tally(e)
@@ -117,6 +118,9 @@ func (c *claim) park(ctx context.Context) (parked bool, err error) {
 
 // release ends the claim with an entry that gives the run another status.
 func (c *claim) release(ctx context.Context, e entry) error {
+	if e.Status == Failed {
+		c.service.Platform.Release(c.id)
+	}
 	return c.withState(ctx, func(tx *db.Tx, run *state) error { return c.service.append(tx, run, e) })
 }
 

@@ -50,7 +50,7 @@ func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from
 	}
 	e.Status = Queued
 	trial.apply(e)
-	if err := s.check(ctx, scope, trial.plan, trial.Model, &trial.conversation); err != nil {
+	if err := s.check(ctx, trial); err != nil {
 		return err
 	}
 	return s.withState(ctx, scope, id, func(tx *db.Tx, run *state) error {
@@ -63,7 +63,7 @@ func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from
 
 // Cancel ends a run, and interrupts whatever it has in flight.
 func (s *Service) Cancel(ctx context.Context, scope auth.Scope, id string) error {
-	return s.withState(ctx, scope, id, func(tx *db.Tx, run *state) error {
+	err := s.withState(ctx, scope, id, func(tx *db.Tx, run *state) error {
 		if run.Status.ended() {
 			return fault.Conflict("the run is %s already", run.Status)
 		}
@@ -75,4 +75,8 @@ func (s *Service) Cancel(ctx context.Context, scope auth.Scope, id string) error
 		}
 		return s.append(tx, run, e)
 	})
+	if err == nil {
+		s.Platform.Release(id)
+	}
+	return err
 }

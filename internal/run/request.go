@@ -35,7 +35,7 @@ func (s *Service) Request(ctx context.Context, scope auth.Scope, id string, n in
 	if last := run.conversation.LastTurn(); len(run.turns) != n-1 || last != nil && (last.Stop != "" || !last.Settled()) {
 		return ProviderRequest{}, fault.NotFound("turn", strconv.Itoa(n))
 	}
-	l, model, err := s.assemble(ctx, scope, run.plan, run.Model)
+	l, model, err := s.assemble(ctx, run)
 	if err != nil {
 		return ProviderRequest{}, err
 	}

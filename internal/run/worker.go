@@ -41,12 +41,17 @@ func (s *Service) work(ctx context.Context, j job) error {
 	defer s.hub.leave(j.RunID)
 
 	c, err := s.claim(ctx, auth.Scope{OrgID: j.OrgID, ProjectID: j.ProjectID}, j, feed, stop)
-	if err == nil {
-		err = s.carry(ctx, c)
-	}
 	if errors.Is(err, errFenced) {
 		return nil
 	}
+	if err != nil {
+		return err
+	}
+	if err = s.carry(ctx, c); errors.Is(err, errFenced) {
+		s.Platform.Release(c.id)
+		return nil
+	}
+	s.Platform.Park(c.id)
 	return err
 }
 
@@ -81,7 +86,7 @@ func (s *Service) advance(ctx context.Context, c *claim) (loop.StopReason, error
 	if err != nil {
 		return "", err
 	}
-	l, model, err := s.assemble(ctx, run.scope, run.plan, run.Model)
+	l, model, err := s.assemble(ctx, run)
 	if err != nil {
 		return "", err
 	}

@@ -38,6 +38,7 @@ const (
 	StageSignIn    Stage = "sign_in"
 	StageProtocol  Stage = "protocol"
 	StageDiscovery Stage = "discovery"
+	StageSandbox   Stage = "sandbox" // the only one of the built-in endpoint
 )
 
 // A StageError says where connecting to an endpoint failed, and what to try.

@@ -22,12 +22,11 @@ type Run struct {
 	Priority pool.Priority
 }
 
-// Equip makes t, a tool made from Describe, execute the run's calls in the
-// sandbox. It starts nothing, and may be called again for the same run.
-func (m *Manager) Equip(t *tool.Tool, sandbox Sandbox, run Run) {
-	t.Backend = backend{m, sandbox, run}
+// Prepare makes the run's calls of t, a tool made from Describe, go in order and
+// wait for an interpreter. It starts nothing, and may be called again for a run.
+func (m *Manager) Prepare(t *tool.Tool, run Run, limits Limits) {
 	t.InOrder = true
-	t.TimeoutMS = int((sandbox.Facts().Limits.Timeout + startAllowance).Milliseconds())
+	t.TimeoutMS = int((limits.Timeout + startAllowance).Milliseconds())
 	t.Reserve = func(ctx context.Context) (func(), error) {
 		s, err := m.hold(ctx, run)
 		if err != nil {
@@ -36,6 +35,10 @@ func (m *Manager) Equip(t *tool.Tool, sandbox Sandbox, run Run) {
 		return func() { m.letGo(s) }, nil
 	}
 }
+
+// Backend executes the run's calls in its interpreter, which it starts in the
+// sandbox if the run has none.
+func (m *Manager) Backend(sandbox Sandbox, run Run) tool.Backend { return backend{m, sandbox, run} }
 
 type backend struct {
 	manager *Manager

@@ -84,7 +84,7 @@ func withRig(t *testing.T, places int, test func(*testing.T, *rig)) {
 func (r *rig) run(priority pool.Priority) *runcodetest.Run {
 	run := runcodetest.NewRun(r.t, r.Manager, r)
 	run.Priority = priority
-	r.Equip(&run.Tool, r, run.Run)
+	run.Use(r.Manager, r)
 	return run
 }
 
@@ -125,11 +125,11 @@ func TestRunThatMovesBetweenProcessesNeverMeetsOldState(t *testing.T) {
 		defer other.Close()
 		run := r.run(pool.Interactive)
 		run.Want("", "[value]\n1")
-		other.Equip(&run.Tool, r, run.Run)
+		run.Use(other, r)
 		run.Want("", restarted+"[value]\n1")
-		r.Equip(&run.Tool, r, run.Run)
+		run.Use(r.Manager, r)
 		run.Want("", restarted+"[value]\n1")
-		r.Equip(&run.Tool, r, run.Run)
+		run.Use(r.Manager, r)
 		run.Want("", "[value]\n2")
 	})
 }

@@ -67,8 +67,14 @@ type Run struct {
 // NewRun returns an interactive run that has made no call.
 func NewRun(tb testing.TB, manager *runcode.Manager, sandbox runcode.Sandbox) *Run {
 	r := &Run{Run: runcode.Run{ID: rand.Text(), Priority: pool.Interactive}, tb: tb}
-	manager.Equip(&r.Tool, sandbox, r.Run)
+	r.Use(manager, sandbox)
 	return r
+}
+
+// Use sends the run's next calls to a Manager, as a worker that takes it up would.
+func (r *Run) Use(manager *runcode.Manager, sandbox runcode.Sandbox) {
+	manager.Prepare(&r.Tool, r.Run, sandbox.Facts().Limits)
+	r.Tool.Backend = manager.Backend(sandbox, r.Run)
 }
 
 // Call makes one attempt at a new call.
