@@ -1,0 +1,65 @@
+import { existsSync, readFileSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { type Browser, type BrowserContext, chromium, type Page } from "playwright-core";
+
+export function launchChromium(): Promise<Browser> {
+  const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+  const executablePath = process.env.TEST_CHROMIUM ?? candidates.find((path) => existsSync(path));
+  if (!executablePath) {
+    throw new Error("these tests need chromium on PATH, or a browser's path in TEST_CHROMIUM");
+  }
+  return chromium.launch({
+    executablePath,
+    args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+  });
+}
+
+/** Opens a page with cookies of its own. Whatever it does that the app never may is added to faults. */
+export async function openPage(browser: Browser, origin: string, faults: string[]): Promise<Page> {
+  const context = await browser.newContext({
+    baseURL: origin,
+    viewport: { width: 1440, height: 900 },
+    reducedMotion: "reduce",
+    permissions: ["clipboard-read", "clipboard-write"],
+  });
+  context.setDefaultTimeout(30_000);
+  if (process.env.TOOLROOM_WEB) {
+    await serveBuild(context, origin, process.env.TOOLROOM_WEB);
+  }
+  const page = await context.newPage();
+  page.on("pageerror", (error) => faults.push(`uncaught: ${error.stack}`));
+  page.on("console", (message) => {
+    // CSP violations arrive here too. A refusal by the API, or a lost connection, is the app's to show.
+    const handled = /^Failed to load resource/.test(message.text()) && /\/(api\/|healthz)/.test(message.location().url);
+    if (message.type() === "error" && !handled) {
+      faults.push(`console: ${message.text()} (${message.location().url})`);
+    }
+  });
+  page.on("request", (request) => {
+    if (!request.url().startsWith("data:") && new URL(request.url()).origin !== origin) {
+      faults.push(`left the origin: ${request.url()}`);
+    }
+  });
+  page.on("response", (response) => {
+    if (response.status() === 500) {
+      faults.push(`status 500: ${response.url()}`);
+    }
+  });
+  return page;
+}
+
+/** Puts a build of the app in place of the embedded one, under the server's own headers. */
+async function serveBuild(context: BrowserContext, origin: string, folder: string) {
+  await context.route(`${origin}/assets/*`, (route) =>
+    route.fulfill({ path: join(folder, new URL(route.request().url()).pathname) }),
+  );
+  await context.route(new RegExp(`^${origin}/(?!api/|assets/|oauth/|healthz|openapi)`), async (route) => {
+    const policy = (await fetch(origin)).headers.get("Content-Security-Policy") ?? "";
+    const nonce = /'nonce-([^']+)'/.exec(policy)?.[1] ?? "";
+    await route.fulfill({
+      contentType: "text/html",
+      headers: { "Content-Security-Policy": policy },
+      body: readFileSync(join(folder, "index.html"), "utf8").replaceAll("__CSP_NONCE__", nonce),
+    });
+  });
+}
