@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/audit"
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/document"
@@ -22,7 +23,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/vault"
 )
 
-// Prefix starts the path of every route that needs a token.
+// Prefix starts the path of every route of the API.
 const Prefix = "/api/v1"
 
 // Config is what the API serves.
@@ -35,31 +36,47 @@ type Config struct {
 	Prompts   *prompt.Service
 	Runs      *run.Service
 
+	URL        string       // that people reach the server by
+	Pages      http.Handler // for the paths that are not the API's
 	Log        *slog.Logger
 	BodyLimits document.Limits
 }
 
 type server struct {
 	Config
-	mux  *http.ServeMux
-	huma huma.API
+	mux   *http.ServeMux
+	huma  huma.API
+	rules map[string]rule // by the mux's pattern
+	site  site
+	audit audit.Log
 }
 
 // New returns the handler of all routes.
-func New(config Config) http.Handler {
-	s := &server{Config: config, mux: http.NewServeMux()}
+func New(config Config) (http.Handler, error) {
+	site, err := newSite(config.URL)
+	if err != nil {
+		return nil, err
+	}
+	s := &server{Config: config, mux: http.NewServeMux(), rules: map[string]rule{}, site: site, audit: audit.Log{DB: config.DB}}
 	format := huma.Format{Marshal: writeJSON}
 	s.huma = humago.New(s.mux, huma.Config{
-		OpenAPI:       newOpenAPI(),
+		OpenAPI:       newOpenAPI(site.cookieName()),
 		Formats:       map[string]huma.Format{"application/json": format, "json": format},
 		DefaultFormat: "application/json",
 		Transformers:  []huma.Transformer{nameParameters},
 	})
 
 	s.addHealthRoutes()
-	s.addOrgRoutes()
+	s.addSessionRoutes()
+	s.addPeopleRoutes()
+	s.addInvitationRoutes()
+	s.addTokenRoutes()
+	s.addProjectRoutes()
+	s.addAuditRoute()
 	s.addProviderRoutes()
 	s.addEndpointRoutes()
+	s.addEndpointToolRoutes()
+	s.addGalleryRoutes()
 	s.addOAuthRoutes()
 	s.addSecretRoutes()
 	s.addToolRoutes()
@@ -67,7 +84,7 @@ func New(config Config) http.Handler {
 	s.addCheckRoutes()
 	s.addRunRoutes()
 	s.addOpenAPIRoute()
-	return s
+	return s, nil
 }
 
 func writeJSON(w io.Writer, v any) error {

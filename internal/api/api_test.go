@@ -3,13 +3,11 @@ package api_test
 import (
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"testing"
 
 	"github.com/getkin/kin-openapi/openapi3"
 
-	"github.com/toolroom-dev/toolroom/internal/api"
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 )
@@ -24,24 +22,6 @@ func loadOpenAPI(t *testing.T, in *Install) *openapi3.T {
 		t.Fatal(err)
 	}
 	return doc
-}
-
-func TestEveryRouteNeedsAToken(t *testing.T) {
-	t.Parallel()
-	in := Start(t)
-	parameter := regexp.MustCompile(`\{\w+\}`)
-	for path, item := range loadOpenAPI(t, in).Paths.Map() {
-		for method := range item.Operations() {
-			request := method + " /" + parameter.ReplaceAllString(path, "x")
-			if !strings.HasPrefix(path, api.Prefix) {
-				Client{TB: t, URL: in.URL}.Do(request, "")
-				continue
-			}
-			for _, header := range []string{"", "Bearer", "Bearer wrong", "Basic " + Token} {
-				in.Send(request, "{not JSON", "Authorization: "+header).Refused(http.StatusUnauthorized, "token")
-			}
-		}
-	}
 }
 
 func TestTokens(t *testing.T) {
@@ -66,15 +46,7 @@ func TestOtherProjectsAndOrgsSeeNothing(t *testing.T) {
 		"/runs":    run.Field("id"),
 	}
 	in.Do("POST /projects", `{"name": "other"}`)
-	scope, err := in.Auth.CreateOrg(t.Context(), "another org")
-	if err != nil {
-		t.Fatal(err)
-	}
-	token, err := in.Auth.CreateToken(t.Context(), scope.OrgID, "theirs")
-	if err != nil {
-		t.Fatal(err)
-	}
-	stranger := Client{TB: t, URL: in.URL, Token: token.Token}
+	stranger := in.OtherOrg()
 
 	for query, client := range map[string]Client{"?project=other": in.Client, "": stranger} {
 		for path, id := range ids {

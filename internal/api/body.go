@@ -2,6 +2,7 @@ package api
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/http"
 	"strings"
@@ -12,7 +13,11 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
-const bodyTimeout = 2 * time.Minute
+const (
+	bodyTimeout = 2 * time.Minute
+	// maxOpenBody is for the routes that need no sign-in, whose bodies are a few short texts.
+	maxOpenBody = 16 << 10
+)
 
 // readBody decodes a JSON or YAML body as files are decoded, so that a document
 // gets the same answer wherever it comes from. For YAML, locate adds the line
@@ -20,7 +25,13 @@ const bodyTimeout = 2 * time.Minute
 func (s *server) readBody(x *exchange, v any) (locate func(error) error, err error) {
 	locate = func(err error) error { return err }
 	limits := s.limitsFor(v)
+	if x.caller.ID == "" {
+		x.r.Body = http.MaxBytesReader(x.w, x.r.Body, maxOpenBody)
+	}
 	data, err := readAll(x, limits.MaxBytes+1)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return locate, fault.New(fault.KindTooLarge, "the body is larger than the limit of %d bytes for a request without a sign-in", maxOpenBody)
+	}
 	if err != nil {
 		return locate, fault.New(fault.KindMalformed, "the request's body could not be read: %v", err)
 	}

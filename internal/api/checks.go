@@ -21,15 +21,15 @@ type (
 // addCheckRoutes adds what an editor asks before anything is saved or run.
 func (s *server) addCheckRoutes() {
 	g := group{s, "Checks", inProject}
-	handleBody(g, route{"POST /checks/prompt", "checkPrompt", "Get a document as a save would store it, or its first fault", http.StatusOK},
+	handleBody(g, route{"POST /checks/prompt", viewers, "checkPrompt", "Get a document as a save would store it, or its first fault", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, doc prompt.Document) (prompt.Document, error) {
 			return s.Prompts.Check(ctx, scope, doc)
 		})
-	handleBody(g, route{"POST /checks/tool", "checkTool", "Get a tool in Toolroom's own form, or its first fault", http.StatusOK},
+	handleBody(g, route{"POST /checks/tool", viewers, "checkTool", "Get a tool in Toolroom's own form, or its first fault", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, t prompt.Tool) (prompt.Tool, error) {
 			return s.Prompts.AdmitTool(ctx, scope, t)
 		})
-	handleBody(g, route{"POST /checks/model", "checkModel", "Find the tool choices that a model lacks", http.StatusOK},
+	handleBody(g, route{"POST /checks/model", viewers, "checkModel", "Find the tool choices that a model lacks", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, check modelCheck) (modelLacks, error) {
 			model, err := s.Providers.Model(ctx, scope.OrgID, check.Model)
 			if err != nil {

@@ -23,7 +23,7 @@ type eventParams struct {
 }
 
 func (s *server) addEventsRoute(g group) {
-	op := register(g, route{"GET /runs/{id}/events", "watchRun", "Follow a run as server-sent events", http.StatusOK},
+	op := register(g, route{"GET /runs/{id}/events", viewersOrRunners, "watchRun", "Follow a run as server-sent events", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p eventParams) (*huma.StreamResponse, error) {
 			x := exchangeOf(ctx)
 			stream := &eventStream{w: x.w}

@@ -7,6 +7,11 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 )
 
+const (
+	healthPath    = "/healthz"
+	readinessPath = "/readyz"
+)
+
 type health struct {
 	Status string `json:"status" enum:"ok"`
 }
@@ -18,8 +23,8 @@ func (s *server) addHealthRoutes() {
 			return &reply[health]{health{Status: "ok"}}, check(ctx)
 		})
 	}
-	probe("/healthz", "getHealth", "See that the process is alive", func(context.Context) error { return nil })
-	probe("/readyz", "getReadiness", "See that the process can take work", s.ready)
+	probe(healthPath, "getHealth", "See that the process is alive", func(context.Context) error { return nil })
+	probe(readinessPath, "getReadiness", "See that the process can take work", s.ready)
 }
 
 func (s *server) ready(ctx context.Context) error {

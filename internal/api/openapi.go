@@ -11,17 +11,23 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 )
 
-const tokenScheme = "token"
+const (
+	tokenScheme   = "token"
+	sessionScheme = "session"
+)
 
-func newOpenAPI() *huma.OpenAPI {
+func newOpenAPI(cookieName string) *huma.OpenAPI {
 	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
 	describeUnions(schemas)
 	return &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info:    &huma.Info{Title: "Toolroom", Version: "1", License: &huma.License{Name: "Apache-2.0", Identifier: "Apache-2.0"}},
 		Components: &huma.Components{
-			Schemas:         schemas,
-			SecuritySchemes: map[string]*huma.SecurityScheme{tokenScheme: {Type: "http", Scheme: "bearer"}},
+			Schemas: schemas,
+			SecuritySchemes: map[string]*huma.SecurityScheme{
+				tokenScheme:   {Type: "http", Scheme: "bearer"},
+				sessionScheme: {Type: "apiKey", In: "cookie", Name: cookieName},
+			},
 		},
 	}
 }

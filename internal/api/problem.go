@@ -21,6 +21,10 @@ func statusOf(kind fault.Kind) int {
 		return http.StatusRequestEntityTooLarge
 	case fault.KindUnauthorized:
 		return http.StatusUnauthorized
+	case fault.KindForbidden:
+		return http.StatusForbidden
+	case fault.KindTooMany:
+		return http.StatusTooManyRequests
 	case fault.KindNotFound:
 		return http.StatusNotFound
 	case fault.KindConflict:
@@ -56,12 +60,20 @@ func (s *server) writeError(w http.ResponseWriter, r *http.Request, err error) {
 }
 
 func writeProblem(w http.ResponseWriter, problem *huma.ErrorModel) {
-	if problem.Status == http.StatusUnauthorized {
-		w.Header().Set("WWW-Authenticate", "Bearer")
-	}
+	explainStatus(w.Header(), problem.Status)
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(problem.Status)
 	_ = writeJSON(w, problem) // it fails only if the client has gone
+}
+
+// explainStatus adds the headers that go with a refusal.
+func explainStatus(h http.Header, status int) {
+	switch status {
+	case http.StatusUnauthorized:
+		h.Set("WWW-Authenticate", "Bearer")
+	case http.StatusTooManyRequests:
+		h.Set("Retry-After", "60")
+	}
 }
 
 // nameParameters gives huma's refusal of a parameter the form of ours.

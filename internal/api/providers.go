@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/toolroom-dev/toolroom/internal/audit"
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/provider"
@@ -11,24 +12,38 @@ import (
 
 func (s *server) addProviderRoutes() {
 	g := group{s, "Providers", inOrg}
-	handleBody(g, route{"POST /providers", "createProvider", "Add a provider", http.StatusCreated},
+	handleBody(g, route{"POST /providers", admins, "createProvider", "Add a provider", http.StatusCreated},
 		func(ctx context.Context, scope auth.Scope, _ noParams, draft provider.Draft) (provider.Provider, error) {
-			return s.Providers.Create(ctx, scope.OrgID, draft)
+			made, err := s.Providers.Create(ctx, scope.OrgID, draft)
+			return made, s.record(ctx, providerChange(audit.Create, made), err)
 		})
-	handle(g, route{"GET /providers", "listProviders", "List providers", http.StatusOK},
+	handle(g, route{"GET /providers", viewers, "listProviders", "List providers", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, page db.Page) (db.List[provider.Provider], error) {
-			return s.Providers.List(ctx, scope.OrgID, page)
+			list, err := s.Providers.List(ctx, scope.OrgID, page)
+			for i, item := range list.Items {
+				list.Items[i] = providerFor(callerOf(ctx), item)
+			}
+			return list, err
 		})
-	handle(g, route{"GET /providers/{ref}", "getProvider", "Get a provider", http.StatusOK}, inOrgByRef(s.Providers.Get))
-	handleBody(g, route{"PATCH /providers/{ref}", "updateProvider", "Change a provider's connection, quotas or prices", http.StatusOK},
+	handle(g, route{"GET /providers/{ref}", viewers, "getProvider", "Get a provider", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p ByRef) (provider.Provider, error) {
+			found, err := s.Providers.Get(ctx, scope.OrgID, p.Ref)
+			return providerFor(callerOf(ctx), found), err
+		})
+	handleBody(g, route{"PATCH /providers/{ref}", admins, "updateProvider", "Change a provider's connection, quotas or prices", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByRef, patch provider.Patch) (provider.Provider, error) {
-			return s.Providers.Update(ctx, scope.OrgID, p.Ref, patch)
+			changed, err := s.Providers.Update(ctx, scope.OrgID, p.Ref, patch)
+			return changed, s.record(ctx, withFields(providerChange(audit.Update, changed), patch), err)
 		})
-	handleDelete(g, route{"DELETE /providers/{ref}", "deleteProvider", "Delete a provider", http.StatusNoContent},
+	handleDelete(g, route{"DELETE /providers/{ref}", admins, "deleteProvider", "Delete a provider", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p ByRef) error {
-			return s.Providers.Delete(ctx, scope.OrgID, p.Ref)
+			found, err := s.Providers.Get(ctx, scope.OrgID, p.Ref)
+			if err == nil {
+				err = s.Providers.Delete(ctx, scope.OrgID, found.ID)
+			}
+			return s.record(ctx, providerChange(audit.Delete, found), err)
 		})
-	handle(g, route{"GET /providers/{ref}/models", "listModels", "Ask a provider for the ids of its models", http.StatusOK},
+	handle(g, route{"GET /providers/{ref}/models", viewers, "listModels", "Ask a provider for the ids of its models", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByRef) (db.List[string], error) {
 			ids, err := s.Providers.ListModels(ctx, scope.OrgID, p.Ref)
 			return db.List[string]{Items: ids}, err

@@ -28,6 +28,7 @@ type group struct {
 // A route is one operation.
 type route struct {
 	pattern string // a method and a path under Prefix
+	who     access
 	id      string
 	summary string
 	status  int // of a success
@@ -42,7 +43,10 @@ func (g group) operation(r route) huma.Operation {
 		Summary:       r.summary,
 		Tags:          []string{g.tag},
 		DefaultStatus: r.status,
-		Security:      []map[string][]string{{tokenScheme: {}}},
+		Extensions:    map[string]any{"x-access": r.who},
+	}
+	if r.who != anyone {
+		op.Security = []map[string][]string{{tokenScheme: {}}, {sessionScheme: {}}}
 	}
 	if g.level == inProject {
 		op.Parameters = []*huma.Param{{
@@ -56,14 +60,14 @@ func (g group) operation(r route) huma.Operation {
 // register adds a route with the parameters P and huma's output O.
 func register[P, O any](g group, r route, handler func(context.Context, auth.Scope, P) (*O, error)) *huma.Operation {
 	op := g.operation(r)
-	huma.Register(g.huma, op, func(ctx context.Context, params *P) (out *O, err error) {
+	g.rules[op.Method+" "+op.Path] = rule{who: r.who, roles: r.who.roles(), level: g.level}
+	huma.Register(g.huma, op, func(ctx context.Context, params *P) (*O, error) {
 		x := exchangeOf(ctx)
-		scope, err := g.scope(x, g.level)
-		if err == nil {
-			out, err = handler(ctx, scope, *params)
-		}
+		out, err := handler(ctx, x.scope, *params)
 		if err != nil {
-			return nil, g.problem(x.r, err)
+			problem := g.problem(x.r, err)
+			explainStatus(x.w.Header(), problem.Status)
+			return nil, problem
 		}
 		return out, nil
 	})
@@ -117,6 +121,11 @@ type ByID struct {
 // byRef makes a handler of a feature's method that takes an id or a name.
 func byRef[R any](get func(context.Context, auth.Scope, string) (R, error)) func(context.Context, auth.Scope, ByRef) (R, error) {
 	return func(ctx context.Context, scope auth.Scope, p ByRef) (R, error) { return get(ctx, scope, p.Ref) }
+}
+
+// forCaller makes a handler of a feature's method whose answer depends on who asks.
+func forCaller[P, R any](get func(context.Context, auth.Caller, P) (R, error)) func(context.Context, auth.Scope, P) (R, error) {
+	return func(ctx context.Context, _ auth.Scope, p P) (R, error) { return get(ctx, callerOf(ctx), p) }
 }
 
 // inOrgByRef is byRef for the things of an org.

@@ -9,6 +9,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/run"
 )
 
@@ -65,45 +66,72 @@ type (
 
 func (s *server) addRunRoutes() {
 	g := group{s, "Runs", inProject}
-	handleBody(g, route{"POST /runs", "startRun", "Start a run", http.StatusCreated},
+	handleBody(g, route{"POST /runs", runners, "startRun", "Start a run", http.StatusCreated},
 		func(ctx context.Context, scope auth.Scope, p startParams, req run.Request) (run.Run, error) {
+			if err := keepToSaved(scope, req.Prompt.Document, req.Model); err != nil {
+				return run.Run{}, err
+			}
 			return s.runAfter(ctx, scope, p.Waiting, func() (string, error) { return s.Runs.Start(ctx, scope, req, p.IdempotencyKey) })
 		})
-	handle(g, route{"GET /runs", "listRuns", "List runs, newest first", http.StatusOK},
+	handle(g, route{"GET /runs", viewersOrRunners, "listRuns", "List runs, newest first", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p runListParams) (db.List[run.Summary], error) {
 			return s.Runs.List(ctx, scope, p.Filter, p.Page)
 		})
-	handle(g, route{"GET /runs/{id}", "getRun", "Get a run", http.StatusOK},
+	handle(g, route{"GET /runs/{id}", viewersOrRunners, "getRun", "Get a run", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p runParams) (run.Run, error) {
 			return s.runAfter(ctx, scope, p.Waiting, func() (string, error) { return p.ID, nil })
 		})
-	handle(g, route{"GET /runs/{id}/origin", "getRunOrigin", "Get the document and variables that a run started from", http.StatusOK},
+	handle(g, route{"GET /runs/{id}/origin", viewers, "getRunOrigin", "Get the document and variables that a run started from", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByID) (run.Origin, error) {
 			return s.Runs.Origin(ctx, scope, p.ID)
 		})
-	handle(g, route{"GET /runs/{id}/turns/{turn}/request", "getTurnRequest", "Get the body that the provider is sent for a turn", http.StatusOK},
+	handle(g, route{"GET /runs/{id}/turns/{turn}/request", viewers, "getTurnRequest", "Get the body that the provider is sent for a turn", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p turnParams) (run.ProviderRequest, error) {
 			return s.Runs.Request(ctx, scope, p.ID, p.Turn)
 		})
 	s.addEventsRoute(g)
+	s.addRunActionRoutes(g)
+}
 
-	handleRunAction(g, route{"POST /runs/{id}/tool-results", "addToolResults", "Give open calls their results", http.StatusOK},
+func (s *server) addRunActionRoutes(g group) {
+	handleRunAction(g, route{"POST /runs/{id}/tool-results", runners, "addToolResults", "Give open calls their results", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, id string, body toolResults) error {
 			return s.Runs.Respond(ctx, scope, id, body.Results)
 		})
-	handleRunAction(g, route{"POST /runs/{id}/decisions", "addDecisions", "Approve or deny held calls", http.StatusOK},
+	handleRunAction(g, route{"POST /runs/{id}/decisions", owners, "addDecisions", "Approve or deny held calls", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, id string, body decisions) error {
 			return s.Runs.Decide(ctx, scope, id, body.Decisions)
 		})
-	handleRunAction(g, route{"POST /runs/{id}/messages", "addMessage", "Continue a completed run", http.StatusOK}, s.Runs.Continue)
-	handleRunAction(g, route{"POST /runs/{id}/retry", "retryRun", "Resume a failed run", http.StatusOK},
+	handleRunAction(g, route{"POST /runs/{id}/messages", runners, "addMessage", "Continue a completed run", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, id string, body run.FollowUp) error {
+			if err := keepToSaved(scope, nil, body.Model); err != nil {
+				return err
+			}
+			return s.Runs.Continue(ctx, scope, id, body)
+		})
+	handleRunAction(g, route{"POST /runs/{id}/retry", runners, "retryRun", "Resume a failed run", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, id string, body retryOptions) error {
+			if err := keepToSaved(scope, nil, body.Model); err != nil {
+				return err
+			}
 			return s.Runs.Retry(ctx, scope, id, body.Model)
 		})
-	handle(g, route{"POST /runs/{id}/cancel", "cancelRun", "Cancel a run", http.StatusOK},
+	handle(g, route{"POST /runs/{id}/cancel", runners, "cancelRun", "Cancel a run", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p runParams) (run.Run, error) {
 			return s.runAfter(ctx, scope, p.Waiting, func() (string, error) { return p.ID, s.Runs.Cancel(ctx, scope, p.ID) })
 		})
+}
+
+// keepToSaved refuses a runner's own document or model: it runs prompts as their owners saved them.
+func keepToSaved(scope auth.Scope, doc *prompt.Document, model string) error {
+	switch {
+	case scope.RunnerID != "" && doc != nil:
+		return fault.Under("prompt", fault.Forbidden("a runner may start only saved prompts; give the name of one"))
+	case scope.RunnerID != "" && model != "":
+		return fault.Under("model", fault.Forbidden("a runner may not change a prompt's model"))
+	default:
+		return nil
+	}
 }
 
 // handleRunAction adds a route that changes a run and answers with it.

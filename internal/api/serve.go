@@ -13,63 +13,84 @@ import (
 
 // An exchange is a request that has passed the door, for its handler to use.
 type exchange struct {
-	w     http.ResponseWriter
-	r     *http.Request
-	orgID string
+	w       http.ResponseWriter
+	r       *http.Request
+	caller  auth.Caller  // zero on a route for anyone
+	project auth.Project // zero on a route of the org
+	scope   auth.Scope
 }
 
 type exchangeKey struct{}
 
 func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{}).(*exchange) }
 
-// ServeHTTP authenticates before it routes, so that no route can forget to.
+func callerOf(ctx context.Context) auth.Caller { return exchangeOf(ctx).caller }
+
+// ServeHTTP is the door: it checks a route's rule before the route sees the
+// request, so that none can forget to.
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	x := &exchange{w: w, r: r}
-	if err := s.admit(x); err != nil {
+	handler, pattern := s.mux.Handler(r)
+	switch err := s.admit(x, pattern); {
+	case err != nil:
 		s.writeError(w, r, err)
-		return
-	}
-	if handler, pattern := s.mux.Handler(r); pattern == "" {
+	case pattern != "":
+		s.mux.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), exchangeKey{}, x)))
+	case underAPI(r):
 		handler.ServeHTTP(&unrouted{ResponseWriter: w, r: r}, r)
-		return
+	default:
+		s.Pages.ServeHTTP(w, r)
 	}
-	s.mux.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), exchangeKey{}, x)))
 }
 
-func (s *server) admit(x *exchange) (err error) {
-	if strings.HasPrefix(x.r.URL.Path, "/api/") {
-		x.w.Header().Set("Cache-Control", "no-store")
-		if x.orgID, err = s.authenticate(x.r); err != nil {
-			return err
-		}
+func underAPI(r *http.Request) bool {
+	return r.URL.Path == "/api" || strings.HasPrefix(r.URL.Path, "/api/")
+}
+
+func (s *server) admit(x *exchange, pattern string) (err error) {
+	if path := x.r.URL.Path; path == healthPath || path == readinessPath {
+		return nil // a prober knows the server by any name
+	}
+	if !underAPI(x.r) {
+		return s.site.check(x.r)
+	}
+	x.w.Header().Set("Cache-Control", "no-store")
+	rule, declared := s.rules[pattern]
+	if rule.who == anyone {
+		return s.site.check(x.r)
+	}
+	if x.caller, err = s.authenticate(x.r); err != nil {
+		return err
 	}
 	query, err := url.QueryUnescape(x.r.URL.RawQuery)
-	if text := x.r.URL.Path + query; err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+	switch text := x.r.URL.Path + query; {
+	case err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0):
 		return fault.New(fault.KindMalformed, "the URL must be percent-encoded UTF-8, with no NUL")
+	case pattern == "":
+		return nil
+	case !declared:
+		return fault.Forbidden("nobody may use this route")
+	default:
+		return s.authorize(x, rule)
 	}
-	return nil
 }
 
-func (s *server) authenticate(r *http.Request) (orgID string, err error) {
+// authenticate takes a token from anywhere, as no other site's page has one. A
+// cookie is sent whoever asks.
+func (s *server) authenticate(r *http.Request) (auth.Caller, error) {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") || token == "" {
-		return "", fault.New(fault.KindUnauthorized, "send a token in the header Authorization: Bearer TOKEN")
+	if token = strings.TrimSpace(token); strings.EqualFold(scheme, "Bearer") && token != "" {
+		return s.Auth.ByToken(r.Context(), token)
 	}
-	return s.Auth.Authenticate(r.Context(), token)
-}
-
-// scope returns where a request to a route of that level acts.
-func (s *server) scope(x *exchange, level level) (auth.Scope, error) {
-	if level != inProject {
-		return auth.Scope{OrgID: x.orgID}, nil
+	cookie, err := r.Cookie(s.site.cookieName())
+	if err != nil {
+		return auth.Caller{}, fault.New(fault.KindUnauthorized, "sign in, or send a token in the header Authorization: Bearer TOKEN")
 	}
-	name := x.r.URL.Query().Get("project")
-	if name == "" {
-		name = auth.DefaultProject
+	if err := s.site.check(r); err != nil {
+		return auth.Caller{}, err
 	}
-	project, err := s.Auth.Project(x.r.Context(), x.orgID, name)
-	return auth.Scope{OrgID: x.orgID, ProjectID: project.ID}, err
+	return s.Auth.BySession(r.Context(), cookie.Value)
 }
 
 // unrouted turns the mux's own 404 and 405 into problems.

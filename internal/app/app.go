@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net/http"
 	"slices"
 	"time"
 
@@ -25,6 +26,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/sample"
 	"github.com/toolroom-dev/toolroom/internal/tool"
 	"github.com/toolroom-dev/toolroom/internal/tool/httptool"
+	"github.com/toolroom-dev/toolroom/internal/tool/platform"
+	"github.com/toolroom-dev/toolroom/internal/tool/runcode/e2b"
+	"github.com/toolroom-dev/toolroom/internal/tool/runcode/local"
 )
 
 // Options describe one process.
@@ -34,6 +38,7 @@ type Options struct {
 	File    config.File
 	Limits  config.Limits
 	Egress  egress.Policy
+	Python  string        // for run_code's local sandbox
 	Grace   time.Duration // for the attempts in flight when it stops
 
 	AdminToken string
@@ -94,15 +99,18 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 
 	limits, schemas := opts.Limits, tool.NewCompiler(opts.Limits.MaxNesting)
 	a.Providers = provider.NewService(a.DB, a.Vault.Box, client)
+	builtIn := platform.New(opts.platform(client))
+	a.closers = append(a.closers, builtIn.Close)
 	a.Endpoints = endpoint.NewService(endpoint.Config{
-		DB:      a.DB,
-		Queue:   a.queue,
-		Auth:    a.Auth,
-		Vault:   a.Vault,
-		Schemas: schemas,
-		Client:  client,
-		OAuth:   oauth.Agent{HTTP: client, RedirectURL: opts.URL + api.CallbackPath, DocumentURL: opts.URL + api.ClientDocumentPath},
-		Limits:  limits.Endpoint(),
+		DB:       a.DB,
+		Queue:    a.queue,
+		Auth:     a.Auth,
+		Vault:    a.Vault,
+		Schemas:  schemas,
+		Client:   client,
+		OAuth:    oauth.Agent{HTTP: client, RedirectURL: opts.URL + api.CallbackPath, DocumentURL: opts.URL + api.ClientDocumentPath},
+		Platform: builtIn,
+		Limits:   limits.Endpoint(),
 	})
 	a.closers = append(a.closers, a.Endpoints.Close)
 	a.Prompts = &prompt.Service{
@@ -120,9 +128,21 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Providers:   a.Providers,
 		Endpoints:   a.Endpoints,
 		Prompts:     a.Prompts,
+		Platform:    builtIn,
 		Limits:      loop.Limits{MaxCallsPerRound: limits.MaxCallsPerRound, MaxResultBytes: limits.MaxResultBytes},
 		Generations: pool.New(limits.MaxGenerations, 0),
 		ToolCalls:   pool.New(limits.MaxToolCalls, 0),
 	})
 	return nil
+}
+
+func (o Options) platform(client *http.Client) platform.Options {
+	remote := e2b.FromEnvironment(o.Getenv)
+	remote.Client = client
+	return platform.Options{RunCode: platform.RunCodeOptions{
+		Limits:          o.Limits.Code,
+		MaxInterpreters: o.Limits.MaxInterpreters,
+		Local:           local.Options{Python: o.Python, Private: []string{o.DataDir}},
+		E2B:             remote,
+	}}
 }

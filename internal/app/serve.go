@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/api"
+	"github.com/toolroom-dev/toolroom/web"
 )
 
 // replyGrace is for the replies that are being written when the work has stopped.
@@ -17,11 +18,15 @@ const replyGrace = 2 * time.Second
 // Serve works on runs and answers requests until ctx is done. Then it lets the
 // attempts in flight end, and leaves the rest for the next start.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
-	if err := a.queue.Start(context.WithoutCancel(ctx)); err != nil {
+	handler, err := a.handler()
+	if err == nil {
+		err = a.queue.Start(context.WithoutCancel(ctx))
+	}
+	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	server := &http.Server{
-		Handler:           api.New(a.Config),
+		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
 		IdleTimeout:       2 * time.Minute,
 		ErrorLog:          slog.NewLogLogger(a.Log.Handler(), slog.LevelWarn),
@@ -29,7 +34,6 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 
-	var err error
 	select {
 	case err = <-failed:
 	case <-ctx.Done():
@@ -43,4 +47,13 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 		err = errors.Join(err, server.Close())
 	}
 	return err
+}
+
+func (a *App) handler() (_ http.Handler, err error) {
+	config := a.Config
+	config.URL = a.options.URL
+	if config.Pages, err = web.Handler(); err != nil {
+		return nil, err
+	}
+	return api.New(config)
 }

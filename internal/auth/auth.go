@@ -3,6 +3,8 @@ package auth
 
 import (
 	"context"
+	"crypto/rand"
+	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/document"
@@ -12,22 +14,34 @@ import (
 type Scope struct {
 	OrgID     string
 	ProjectID string
+	CallerID  string // the person or token that asks, if one does
+	RunnerID  string // the same, if it acts as a runner: it then reaches only the runs that it started
 }
 
-// A Service keeps orgs, projects and tokens.
+// A Service keeps orgs, projects, people and their credentials.
 type Service struct {
-	db        *db.DB
-	home      Scope
-	adminHash string
+	db         *db.DB
+	home       Scope
+	adminHash  string
+	setupToken string
+
+	hasher            hasher
+	byEmail, byClient *throttle // of wrong passwords
 }
 
 // Open returns the Service of an install, and gives a new install its first org
 // and that org's default project. adminToken, if not empty, is accepted as a
 // token of the first org's admin for as long as the process runs.
 func Open(ctx context.Context, database *db.DB, adminToken string) (*Service, error) {
-	s := &Service{db: database}
+	s := &Service{
+		db:         database,
+		setupToken: rand.Text(),
+		hasher:     newHasher(),
+		byEmail:    newThrottle(10, time.Minute),
+		byClient:   newThrottle(50, 10*time.Second),
+	}
 	if adminToken != "" {
-		s.adminHash = hashToken(adminToken)
+		s.adminHash = hashSecret(adminToken)
 	}
 	err := database.Write(ctx, func(tx *db.Tx) error {
 		orgID, first, err := tx.Remember("first_org", db.NewID("org"))

@@ -39,8 +39,8 @@ func TestHomeOutlivesTheProcessAndTheAdminTokenDoesNot(t *testing.T) {
 	if project := must(first.Project(ctx, home.OrgID, auth.DefaultProject)); project.ID != home.ProjectID {
 		t.Errorf("the home is %+v, but the default project is %+v", home, project)
 	}
-	if orgID, err := first.Authenticate(ctx, "admin-token"); orgID != home.OrgID {
-		t.Errorf("the admin token gave %q, %v", orgID, err)
+	if c, err := first.ByToken(ctx, "admin-token"); c.OrgID != home.OrgID || !c.IsAdmin() {
+		t.Errorf("the admin token gave %+v, %v", c, err)
 	}
 	must(first.CreateOrg(ctx, "another"))
 
@@ -49,7 +49,7 @@ func TestHomeOutlivesTheProcessAndTheAdminTokenDoesNot(t *testing.T) {
 		t.Errorf("the home moved from %+v to %+v", home, second.Home())
 	}
 	for _, token := range []string{"admin-token", ""} {
-		_, err := second.Authenticate(ctx, token)
+		_, err := second.ByToken(ctx, token)
 		wantKind(t, "the token "+token, err, fault.KindUnauthorized)
 	}
 }
@@ -70,8 +70,9 @@ func TestProjectsBelongToTheirOrg(t *testing.T) {
 	must(s.CreateProject(ctx, theirs, "shop"))
 	must(s.CreateProject(ctx, ours, "books"))
 
-	first := must(s.Projects(ctx, ours, db.Page{Limit: 2}))
-	last := must(s.Projects(ctx, ours, db.Page{Limit: 2, Cursor: *first.NextCursor}))
+	admin := auth.Operator(ours, "test")
+	first := must(s.Projects(ctx, admin, db.Page{Limit: 2}))
+	last := must(s.Projects(ctx, admin, db.Page{Limit: 2, Cursor: *first.NextCursor}))
 	var names []string
 	for _, project := range append(first.Items, last.Items...) {
 		names = append(names, project.Name)
@@ -88,35 +89,34 @@ func TestNamesAreChecked(t *testing.T) {
 	wantKind(t, "an org", err, fault.KindInvalid)
 	_, err = s.CreateProject(ctx, ours, s.Home().ProjectID)
 	wantKind(t, "a project", err, fault.KindInvalid)
-	_, err = s.CreateToken(ctx, ours, "a/b")
+	_, err = s.CreateToken(ctx, auth.Operator(ours, "test"), auth.TokenDraft{Name: "a/b"})
 	wantKind(t, "a token", err, fault.KindInvalid)
 }
 
 func TestTokenIsShownOnceAndWorksUntilRevoked(t *testing.T) {
 	ctx, database := t.Context(), dbtest.Open(t)
 	s, ours, theirs := twoOrgs(t, database)
-	token, other := must(s.CreateToken(ctx, ours, "ci")), must(s.CreateToken(ctx, theirs, "ci"))
+	admin, draft := auth.Operator(ours, "test"), auth.TokenDraft{Name: "ci"}
+	token, other := must(s.CreateToken(ctx, admin, draft)), must(s.CreateToken(ctx, auth.Operator(theirs, "test"), draft))
 
-	if orgID, err := s.Authenticate(ctx, token.Token); orgID != ours {
-		t.Errorf("got %q, %v; want %q", orgID, err, ours)
+	if c, err := s.ByToken(ctx, token.Token); c.OrgID != ours {
+		t.Errorf("got %+v, %v; want the org %q", c, err, ours)
 	}
-	listed := must(s.Tokens(ctx, ours, db.Page{})).Items
-	if want := []auth.Token{{ID: token.ID, Name: "ci", CreatedAt: token.CreatedAt}}; !slices.Equal(listed, want) {
-		t.Errorf("listed %+v, want %+v", listed, want)
+	if listed := must(s.Tokens(ctx, admin, db.Page{})).Items; len(listed) != 1 || listed[0].ID != token.ID || listed[0].Token != "" {
+		t.Errorf("listed %+v, want only %s, without its value", listed, token.ID)
 	}
 	for _, stored := range must(database.Read(ctx).Strings(`SELECT hash FROM tokens`)) {
-		if _, err := s.Authenticate(ctx, stored); err == nil || strings.Contains(stored, token.Token) {
+		if _, err := s.ByToken(ctx, stored); err == nil || strings.Contains(stored, token.Token) {
 			t.Errorf("the stored %q gives access", stored)
 		}
 	}
 
-	wantKind(t, "revoking another org's token", s.DeleteToken(ctx, ours, other.ID), fault.KindNotFound)
-	if err := s.DeleteToken(ctx, ours, "ci"); err != nil {
-		t.Fatal(err)
-	}
-	_, err := s.Authenticate(ctx, token.Token)
+	_, err := s.DeleteToken(ctx, admin, other.ID)
+	wantKind(t, "revoking another org's token", err, fault.KindNotFound)
+	must(s.DeleteToken(ctx, admin, "ci"))
+	_, err = s.ByToken(ctx, token.Token)
 	wantKind(t, "a revoked token", err, fault.KindUnauthorized)
-	if orgID, err := s.Authenticate(ctx, other.Token); orgID != theirs {
-		t.Errorf("the other org's token of that name gave %q, %v", orgID, err)
+	if c, err := s.ByToken(ctx, other.Token); c.OrgID != theirs {
+		t.Errorf("the other org's token of that name gave %+v, %v", c, err)
 	}
 }

@@ -1,7 +1,10 @@
 package auth
 
 import (
+	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/db"
@@ -57,9 +60,108 @@ func findProject(r db.Reader, orgID, ref string) (Project, error) {
 	return project, db.OrNotFound(err, "project", ref)
 }
 
-// Projects lists an org's projects by name.
-func (s *Service) Projects(ctx context.Context, orgID string, page db.Page) (db.List[Project], error) {
-	projects, err := db.All(s.db.Read(ctx), scanProject,
-		selectProjects+`WHERE org_id = $1 AND name > $2 ORDER BY name LIMIT $3`, orgID, page.Cursor, page.Fetch())
+// ProjectOf is Project for a caller, who knows only of projects in which they have a role.
+func (s *Service) ProjectOf(ctx context.Context, c Caller, ref string) (Project, error) {
+	return c.findProject(s.db.Read(ctx), ref)
+}
+
+func (c Caller) findProject(r db.Reader, ref string) (Project, error) {
+	project, err := findProject(r, c.OrgID, ref)
+	if err == nil && c.rolesIn(project.ID) == nil {
+		return Project{}, fault.NotFound("project", ref)
+	}
+	return project, err
+}
+
+// ProjectNames returns the present names of an org's projects. One that has been deleted keeps its id.
+func ProjectNames(r db.Reader, orgID string, ids []string) (names []string, err error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	byID, err := readDirectory(r, orgID)
+	for _, id := range ids {
+		names = append(names, cmp.Or(byID[id], id))
+	}
+	return names, err
+}
+
+// Projects lists by name the projects in which the caller has a role.
+func (s *Service) Projects(ctx context.Context, c Caller, page db.Page) (db.List[Project], error) {
+	projects, err := c.projects(s.db.Read(ctx), page.Cursor)
 	return db.Paged(page, projects, func(p Project) string { return p.Name }), err
+}
+
+func (c Caller) projects(r db.Reader, after string) ([]Project, error) {
+	projects, err := db.All(r, scanProject, selectProjects+`WHERE org_id = $1 AND name > $2 ORDER BY name`, c.OrgID, after)
+	return slices.DeleteFunc(projects, func(p Project) bool { return c.rolesIn(p.ID) == nil }), err
+}
+
+// RenameProject gives a project another name. Roles in it stay as they are.
+func (s *Service) RenameProject(ctx context.Context, orgID, ref, name string) (Project, error) {
+	if err := document.CheckName("name", name); err != nil {
+		return Project{}, err
+	}
+	return s.changeProject(ctx, orgID, ref, func(tx *db.Tx, p *Project) error {
+		p.Name = name
+		return tx.ExecOr(fault.Taken("project", name), `
+			UPDATE projects SET name = $3
+			WHERE id = $2 AND NOT EXISTS (SELECT 1 FROM projects WHERE org_id = $1 AND id <> $2 AND name = $3)`, orgID, p.ID, name)
+	})
+}
+
+// DeleteProject deletes a project that holds nothing, and returns it.
+func (s *Service) DeleteProject(ctx context.Context, orgID, ref string) (Project, error) {
+	return s.changeProject(ctx, orgID, ref, func(tx *db.Tx, p *Project) error {
+		contents, err := tx.Strings(`
+			SELECT 'prompts' WHERE EXISTS (SELECT 1 FROM prompts WHERE project_id = $1)
+			UNION SELECT 'runs' WHERE EXISTS (SELECT 1 FROM runs WHERE project_id = $1)
+			UNION SELECT 'secrets' WHERE EXISTS (SELECT 1 FROM secrets WHERE project_id = $1)
+			UNION SELECT 'tools' WHERE EXISTS (SELECT 1 FROM project_tools WHERE project_id = $1)
+			ORDER BY 1`, p.ID)
+		if err != nil {
+			return err
+		}
+		if len(contents) > 0 {
+			return fault.Conflict("only an empty project can be deleted, and %s has %s", p.Name, strings.Join(contents, ", "))
+		}
+		if _, err := tx.Exec(`DELETE FROM projects WHERE id = $1`, p.ID); err != nil {
+			return err
+		}
+		return forgetProject(tx, orgID, p.ID)
+	})
+}
+
+// forgetProject takes the roles in a project from all who hold them.
+func forgetProject(tx *db.Tx, orgID, projectID string) error {
+	for _, table := range []struct{ read, write string }{
+		{`SELECT id, roles FROM people WHERE org_id = $1`, `UPDATE people SET roles = $2 WHERE id = $1`},
+		{`SELECT id, roles FROM tokens WHERE org_id = $1`, `UPDATE tokens SET roles = $2 WHERE id = $1`},
+		{`SELECT id, roles FROM invitations WHERE org_id = $1`, `UPDATE invitations SET roles = $2 WHERE id = $1`},
+	} {
+		holders, err := db.All(tx.Reader, scanHolder, table.read, orgID)
+		if err != nil {
+			return err
+		}
+		for _, h := range holders {
+			kept := slices.DeleteFunc(h.grants, func(g Grant) bool { return g.Project == projectID })
+			if _, err := tx.Exec(table.write, h.id, db.JSON(kept)); err != nil {
+				return err
+			}
+		}
+	}
+	_, err := tx.Exec(`DELETE FROM invitations WHERE org_id = $1 AND roles = '[]'`, orgID)
+	return err
+}
+
+func (s *Service) changeProject(ctx context.Context, orgID, ref string, change func(*db.Tx, *Project) error) (project Project, err error) {
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		if project, err = findProject(tx.Reader, orgID, ref); err != nil {
+			return err
+		}
+		if project.Name == DefaultProject {
+			return fault.Conflict("the project %s can be neither renamed nor deleted: requests that name no project act in it", DefaultProject)
+		}
+		return change(tx, &project)
+	})
+	return project, err
 }

@@ -2,10 +2,6 @@ package auth
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
-	"crypto/subtle"
-	"encoding/hex"
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/db"
@@ -13,60 +9,116 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
-// A Token lets a program use the API as an admin of its org.
+// A Token lets a program use the API.
 type Token struct {
 	ID        string    `json:"id"`
 	Name      string    `json:"name"`
 	Token     string    `json:"token,omitzero" doc:"Shown only in the reply that creates it."`
+	Roles     []Grant   `json:"roles"`
+	Person    string    `json:"person"         doc:"The email of the person on whose roles it rests. Empty if it comes from TOOLROOM_ADMIN_TOKEN."`
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// Tokens are random, so a fast hash hides them as well as a slow one.
-func hashToken(token string) string {
-	sum := sha256.Sum256([]byte(token))
-	return hex.EncodeToString(sum[:])
-}
-
-// Authenticate returns the id of the org that a token belongs to.
-func (s *Service) Authenticate(ctx context.Context, token string) (orgID string, err error) {
-	hash := hashToken(token)
-	if subtle.ConstantTimeCompare([]byte(hash), []byte(s.adminHash)) == 1 {
-		return s.home.OrgID, nil
-	}
-	orgID, err = db.Column[string](s.db.Read(ctx).Row(`SELECT org_id FROM tokens WHERE hash = $1`, hash))
-	if db.NoRows(err) {
-		return "", fault.New(fault.KindUnauthorized, "the token is not valid")
-	}
-	return orgID, err
+// A TokenDraft describes a new token.
+type TokenDraft struct {
+	Name  string  `json:"name"`
+	Roles []Grant `json:"roles,omitzero" doc:"No more than you hold, which is the default."`
 }
 
 // CreateToken makes a token. Only its hash is stored.
-func (s *Service) CreateToken(ctx context.Context, orgID, name string) (Token, error) {
-	if err := document.CheckName("name", name); err != nil {
+func (s *Service) CreateToken(ctx context.Context, c Caller, draft TokenDraft) (token Token, err error) {
+	if err := document.CheckName("name", draft.Name); err != nil {
 		return Token{}, err
 	}
-	t := Token{ID: db.NewID("tok"), Name: name, Token: "trm_" + rand.Text(), CreatedAt: db.Now()}
-	return t, s.db.Write(ctx, func(tx *db.Tx) error {
-		_, err := tx.Exec(`INSERT INTO tokens (id, org_id, name, hash, created_at) VALUES ($1, $2, $3, $4, $5)`,
-			t.ID, orgID, t.Name, hashToken(t.Token), db.Time(&t.CreatedAt))
+	if draft.Roles != nil && len(draft.Roles) == 0 {
+		return Token{}, fault.Invalid("roles", "must hold at least one role, or be left out for all of yours")
+	}
+	id := db.NewID("tok")
+	secret, hash := newSecret("trm_")
+	err = s.writeAs(ctx, c, func(tx *db.Tx, c Caller) error {
+		roles := c.grants
+		if draft.Roles != nil {
+			if roles, err = c.resolve(tx.Reader, draft.Roles); err != nil {
+				return err
+			}
+		}
+		_, err := tx.Exec(`
+			INSERT INTO tokens (id, org_id, name, hash, person_id, made_by, roles, created_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+			id, c.OrgID, draft.Name, hash, c.personID, c.ID, db.JSON(roles), db.Time(new(db.Now())))
+		if err == nil {
+			token, err = c.findToken(tx.Reader, id)
+		}
 		return err
 	})
+	token.Token = secret
+	return token, err
 }
 
-// Tokens lists an org's tokens, oldest first.
-func (s *Service) Tokens(ctx context.Context, orgID string, page db.Page) (db.List[Token], error) {
-	scan := func(row db.Row) (t Token, err error) {
-		err = row.Scan(&t.ID, &t.Name, db.Time(&t.CreatedAt))
-		return t, err
+// An admin has all the org's tokens in view, a person those that rest on them,
+// and a token only itself and those that it made.
+const selectTokens = `
+	SELECT t.id, t.name, t.roles, COALESCE(p.email, ''), t.created_at
+	FROM tokens t LEFT JOIN people p ON p.id = t.person_id
+	WHERE t.org_id = $1 AND ($2 OR $3 IN (t.person_id, t.id, t.made_by)) `
+
+func (names directory) scanToken(row db.Row) (t Token, err error) {
+	var held grants
+	err = row.Scan(&t.ID, &t.Name, db.JSON(&held), &t.Person, db.Time(&t.CreatedAt))
+	t.Roles = names.show(held)
+	return t, err
+}
+
+func (c Caller) findToken(r db.Reader, ref string) (Token, error) {
+	names, err := readDirectory(r, c.OrgID)
+	if err != nil {
+		return Token{}, err
 	}
-	tokens, err := db.All(s.db.Read(ctx), scan,
-		`SELECT id, name, created_at FROM tokens WHERE org_id = $1 AND id > $2 ORDER BY id LIMIT $3`, orgID, page.Cursor, page.Fetch())
+	tokens, err := db.All(r, names.scanToken, selectTokens+`AND (t.id = $4 OR t.name = $4)`, c.OrgID, c.IsAdmin(), c.ID, ref)
+	switch {
+	case err != nil:
+		return Token{}, err
+	case len(tokens) == 0:
+		return Token{}, fault.NotFound("token", ref)
+	case len(tokens) > 1:
+		return Token{}, fault.Conflict("%d tokens are named %q; give the id of one", len(tokens), ref)
+	default:
+		return tokens[0], nil
+	}
+}
+
+// Tokens lists the tokens that the caller has in view, oldest first.
+func (s *Service) Tokens(ctx context.Context, c Caller, page db.Page) (db.List[Token], error) {
+	names, err := readDirectory(s.db.Read(ctx), c.OrgID)
+	if err != nil {
+		return db.List[Token]{}, err
+	}
+	tokens, err := db.All(s.db.Read(ctx), names.scanToken,
+		selectTokens+`AND t.id > $4 ORDER BY t.id LIMIT $5`, c.OrgID, c.IsAdmin(), c.ID, page.Cursor, page.Fetch())
 	return db.Paged(page, tokens, func(t Token) string { return t.ID }), err
 }
 
-// DeleteToken revokes the token with that id, or all that have that name.
-func (s *Service) DeleteToken(ctx context.Context, orgID, ref string) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		return tx.ExecOr(fault.NotFound("token", ref), `DELETE FROM tokens WHERE org_id = $1 AND (id = $2 OR name = $2)`, orgID, ref)
+// DeleteToken revokes the token with that id or name, and returns it.
+func (s *Service) DeleteToken(ctx context.Context, c Caller, ref string) (token Token, err error) {
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		if token, err = c.findToken(tx.Reader, ref); err == nil {
+			_, err = tx.Exec(`DELETE FROM tokens WHERE id = $1`, token.ID)
+		}
+		return err
 	})
+	return token, err
+}
+
+// narrowTokens takes from a person's tokens whatever is beyond the person's roles.
+func narrowTokens(tx *db.Tx, personID string, limit grants) error {
+	tokens, err := db.All(tx.Reader, scanHolder, `SELECT id, roles FROM tokens WHERE person_id = $1`, personID)
+	if err != nil {
+		return err
+	}
+	for _, token := range tokens {
+		if _, err := tx.Exec(`UPDATE tokens SET roles = $2 WHERE id = $1`, token.id, db.JSON(token.grants.within(limit))); err != nil {
+			return err
+		}
+	}
+	return nil
 }

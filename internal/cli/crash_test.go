@@ -12,11 +12,13 @@ import (
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/cli"
 	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/tool/runcode/local"
 )
 
 const beToolroom = "TEST_BINARY_IS_TOOLROOM"
 
 func TestMain(m *testing.M) {
+	local.Main()
 	if os.Getenv(beToolroom) != "" {
 		os.Exit(cli.Main(context.Background(), cli.Process{Args: os.Args[1:], Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}))
 	}
@@ -24,7 +26,7 @@ func TestMain(m *testing.M) {
 }
 
 // serveProcess starts a server in a process of its own, and reads from its
-// output where it listens and, at its first start, its token.
+// output where it listens and, at its first start, its set-up link.
 func serveProcess(t *testing.T, dir, token string) (client Client, kill func()) {
 	t.Helper()
 	cmd := exec.Command(os.Args[0], "serve", "--addr", "127.0.0.1:0", "--data", dir)
@@ -40,10 +42,11 @@ func serveProcess(t *testing.T, dir, token string) (client Client, kill func()) 
 	t.Cleanup(kill)
 
 	client = Client{TB: t, Token: token}
+	var setupToken string
 	for lines := bufio.NewScanner(output); client.URL == "" && lines.Scan(); {
 		switch word := lines.Text()[strings.LastIndex(lines.Text(), " ")+1:]; {
-		case strings.HasPrefix(word, "trm_") && token == "":
-			client.Token = word
+		case strings.Contains(word, "/setup#") && token == "":
+			_, setupToken, _ = strings.Cut(word, "#")
 		case strings.HasPrefix(word, "http://"):
 			client.URL = word
 		default:
@@ -51,6 +54,10 @@ func serveProcess(t *testing.T, dir, token string) (client Client, kill func()) 
 		}
 	}
 	go io.Copy(t.Output(), output) //nolint:errcheck // it ends with the process
+	if token == "" {
+		admin := client.Enter("POST /setup", `{"token": %q, "email": "admin@example.com", "name": "Admin", "password": %q}`, setupToken, Password)
+		client = admin.WithToken("test", "admin")
+	}
 	return client, kill
 }
 

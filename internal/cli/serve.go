@@ -12,8 +12,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolroom-dev/toolroom/internal/api"
 	"github.com/toolroom-dev/toolroom/internal/app"
-	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
@@ -31,9 +31,9 @@ func serveCommand(p Process) *cobra.Command {
 	f := serveFlags{grace: 10 * time.Second}
 	cmd := &cobra.Command{
 		Use:   "serve",
-		Short: "Serve the API, and work on runs",
-		Long: "Serve the API, and work on runs. Unfinished runs resume at the next start.\n\n" +
-			"TOOLROOM_ADMIN_TOKEN sets an API token; without it, the first start prints one.\n" +
+		Short: "Serve the web app and the API, and work on runs",
+		Long: "Serve the web app and the API, and work on runs. Unfinished runs resume at the next start.\n\n" +
+			"TOOLROOM_ADMIN_TOKEN sets an admin's API token; without it, a set-up link is printed until there is an admin.\n" +
 			"TOOLROOM_SECRET_KEY (32 bytes in base64) encrypts secrets, in place of a key file in the data folder.\n" +
 			"OPENAI_API_KEY, ANTHROPIC_API_KEY and GEMINI_API_KEY each add a provider.",
 		Example: "  toolroom serve\n" +
@@ -77,10 +77,12 @@ func (f *serveFlags) serve(ctx context.Context, p Process) (err error) {
 	}
 	defer func() { err = errors.Join(err, install.Close()) }()
 	install.CheckEndpoints(ctx)
-	if opts.AdminToken == "" {
-		if err := printFirstToken(ctx, p, install); err != nil {
-			return err
-		}
+	setupToken, err := install.Auth.SetupToken(ctx)
+	if err != nil {
+		return err
+	}
+	if setupToken != "" {
+		fmt.Fprintf(p.Stderr, "Open this link, which works once, to make the first account: %s\n", api.SetupURL(opts.URL, setupToken))
 	}
 	fmt.Fprintf(p.Stderr, "Toolroom is listening on %s\n", ownURL(listener))
 	return install.Serve(ctx, listener)
@@ -92,18 +94,4 @@ func ownURL(listener *net.TCPListener) string {
 		return fmt.Sprintf("http://localhost:%d", addr.Port)
 	}
 	return "http://" + addr.String()
-}
-
-// printFirstToken lets someone into an install that has no token.
-func printFirstToken(ctx context.Context, p Process, install *app.App) error {
-	orgID := install.Auth.Home().OrgID
-	tokens, err := install.Auth.Tokens(ctx, orgID, db.Page{Limit: 1})
-	if err != nil || len(tokens.Items) > 0 {
-		return err
-	}
-	token, err := install.Auth.CreateToken(ctx, orgID, "first")
-	if err == nil {
-		fmt.Fprintf(p.Stderr, "Your API token, which is shown only this once: %s\n", token.Token)
-	}
-	return err
 }

@@ -19,8 +19,10 @@ const (
 	KindMalformed                    // input that cannot be parsed
 	KindTooLarge                     // input past a limit
 	KindUnauthorized                 // no valid credential
+	KindForbidden                    // a credential that does not allow the action
 	KindNotFound                     // no such thing in the caller's scope
 	KindConflict                     // the thing's state forbids the action
+	KindTooMany                      // attempts past a rate
 	KindUpstream                     // a server that the user named did not do its part
 )
 
@@ -60,6 +62,11 @@ func Between[N int | float64](field string, n, low, high N) error {
 	}
 	plain := func(n N) string { return strconv.FormatFloat(float64(n), 'f', -1, 64) }
 	return Invalid(field, "must be from %s to %s", plain(low), plain(high))
+}
+
+// Forbidden reports an action that the caller may not take.
+func Forbidden(format string, args ...any) error {
+	return New(KindForbidden, format, args...)
 }
 
 // NotFound reports that the caller has no such thing.

@@ -7,11 +7,14 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/db"
 )
 
+// inScope finds a run by its id, the scope's project and the scope's runner.
+const inScope = `WHERE id = $1 AND project_id = $2 AND $3 IN ('', started_by)`
+
 // open returns a run's state before its first entry.
 func open(r db.Reader, scope auth.Scope, id string) (*state, error) {
 	s := &state{Summary: Summary{ID: id}, scope: scope}
-	err := r.Row(`SELECT prompt_name, prompt_version, priority, metadata, created_at FROM runs WHERE id = $1 AND project_id = $2`,
-		id, scope.ProjectID).Scan(&s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), db.Time(&s.CreatedAt))
+	err := r.Row(`SELECT prompt_name, prompt_version, priority, metadata, started_by, created_at FROM runs `+inScope,
+		id, scope.ProjectID, scope.RunnerID).Scan(&s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy, db.Time(&s.CreatedAt))
 	return s, db.OrNotFound(err, "run", id)
 }
 

@@ -21,7 +21,7 @@ type Filter struct {
 
 // List lists a project's runs, newest first.
 func (s *Service) List(ctx context.Context, scope auth.Scope, filter Filter, page db.Page) (db.List[Summary], error) {
-	query := `SELECT id, status, prompt_name, prompt_version, model, priority, metadata, created_at, outcome FROM runs WHERE project_id = $1`
+	query := `SELECT id, status, prompt_name, prompt_version, model, priority, metadata, started_by, created_at, outcome FROM runs WHERE project_id = $1`
 	args := []any{scope.ProjectID, page.Fetch()}
 	// A condition that is left out, unlike one that is always true, lets an index serve.
 	narrow := func(wanted bool, condition string, value any) {
@@ -31,6 +31,7 @@ func (s *Service) List(ctx context.Context, scope auth.Scope, filter Filter, pag
 		}
 	}
 	narrow(page.Cursor != "", "id <", page.Cursor)
+	narrow(scope.RunnerID != "", "started_by =", scope.RunnerID)
 	narrow(filter.Status != "", "status =", filter.Status)
 	narrow(filter.Prompt != "", "prompt_name =", filter.Prompt)
 	narrow(filter.Model != "", "model =", filter.Model)
@@ -42,7 +43,7 @@ func (s *Service) List(ctx context.Context, scope auth.Scope, filter Filter, pag
 }
 
 func scanSummary(row db.Row) (s Summary, err error) {
-	err = row.Scan(&s.ID, &s.Status, &s.Prompt, &s.PromptVersion, &s.Model, &s.Priority, db.JSON(&s.Metadata), db.Time(&s.CreatedAt), db.JSON(&s.Outcome))
+	err = row.Scan(&s.ID, &s.Status, &s.Prompt, &s.PromptVersion, &s.Model, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy, db.Time(&s.CreatedAt), db.JSON(&s.Outcome))
 	s.Note = provider.Note(s.Model)
 	return s, err
 }

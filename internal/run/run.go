@@ -45,6 +45,7 @@ type Summary struct {
 	Note          string         `json:"note,omitzero"  doc:"Says so if the model is not an LLM."`
 	Priority      pool.Priority  `json:"priority"       enum:"interactive,batch"`
 	Metadata      jsontext.Value `json:"metadata"`
+	StartedBy     string         `json:"started_by"     doc:"The id of a person or a token."`
 	CreatedAt     time.Time      `json:"created_at"`
 	Outcome
 }

@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -15,6 +14,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/provider"
 	"github.com/toolroom-dev/toolroom/internal/queue"
+	"github.com/toolroom-dev/toolroom/internal/tool/platform"
 	"github.com/toolroom-dev/toolroom/internal/vault"
 )
 
@@ -26,6 +26,7 @@ type Config struct {
 	Providers *provider.Service
 	Endpoints *endpoint.Service
 	Prompts   *prompt.Service
+	Platform  *platform.Tools
 
 	Limits      loop.Limits
 	Generations *pool.Pool
@@ -71,7 +72,7 @@ func (s *Service) Wait(ctx context.Context, scope auth.Scope, id string, patienc
 	defer s.hub.leave(id)
 	rested := feed.nextRest()
 
-	status, err := db.Column[Status](s.DB.Read(ctx).Row(`SELECT status FROM runs WHERE id = $1 AND project_id = $2`, id, scope.ProjectID))
+	status, err := db.Column[Status](s.DB.Read(ctx).Row(`SELECT status FROM runs `+inScope, id, scope.ProjectID, scope.RunnerID))
 	if err != nil {
 		return Run{}, db.OrNotFound(err, "run", id)
 	}
@@ -98,27 +99,28 @@ func (s *Service) Origin(ctx context.Context, scope auth.Scope, id string) (orig
 }
 
 // assemble returns the loop that a run's plan describes, and its model.
-func (s *Service) assemble(ctx context.Context, scope auth.Scope, plan prompt.Plan, modelName string) (*loop.Loop, *provider.Model, error) {
-	model, err := s.Providers.Model(ctx, scope.OrgID, modelName)
+func (s *Service) assemble(ctx context.Context, run *state) (*loop.Loop, *provider.Model, error) {
+	model, err := s.Providers.Model(ctx, run.scope.OrgID, run.Model)
 	if err != nil {
 		return nil, nil, err
 	}
+	plan, caller := run.plan, endpoint.Caller{Scope: run.scope, Run: platform.Run{ID: run.ID, Priority: run.Priority}}
 	return &loop.Loop{
 		Model:      model,
 		ModelID:    model.ID,
 		Settings:   plan.Settings,
-		Bindings:   s.Prompts.Bind(scope, plan),
+		Bindings:   s.Prompts.Bind(caller, plan),
 		ToolChoice: plan.ToolChoice,
 		HoldCalls:  plan.HoldCalls,
 		Limits:     s.Limits,
 	}, model, nil
 }
 
-// check refuses a conversation whose next turn its model is known not to take.
-func (s *Service) check(ctx context.Context, scope auth.Scope, plan prompt.Plan, modelName string, c *loop.Conversation) error {
-	l, _, err := s.assemble(ctx, scope, plan, modelName)
+// check refuses a run whose next turn its model is known not to take.
+func (s *Service) check(ctx context.Context, run *state) error {
+	l, _, err := s.assemble(ctx, run)
 	if err != nil {
 		return err
 	}
-	return l.Check(c)
+	return l.Check(&run.conversation)
 }

@@ -47,7 +47,7 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request, idem
 	if err := req.normalize(); err != nil {
 		return "", err
 	}
-	key, err := s.requestKey(req, idempotencyKey)
+	key, err := s.requestKey(scope, req, idempotencyKey)
 	if err != nil {
 		return "", err
 	}
@@ -83,11 +83,12 @@ func (s *Service) prepare(ctx context.Context, scope auth.Scope, req Request) (*
 		PromptVersion: prepared.Version,
 		Priority:      req.Priority,
 		Metadata:      req.Metadata,
+		StartedBy:     scope.CallerID,
 		CreatedAt:     first.at,
 	}}
 	run.apply(first)
 
-	err = s.check(ctx, scope, run.plan, run.Model, &run.conversation)
+	err = s.check(ctx, run)
 	if problem, ok := errors.AsType[*fault.Error](err); ok && (problem.Field != "model" || req.Model == "") {
 		err = fault.Under("prompt", err)
 	}
@@ -99,11 +100,11 @@ var errKeyTaken = errors.New("another run has the idempotency key")
 func (s *Service) create(tx *db.Tx, run *state, first entry, key requestKey) error {
 	err := tx.ExecOr(errKeyTaken, `
 		INSERT INTO runs (id, org_id, project_id, prompt_name, prompt_version, model, priority, metadata, status, outcome,
-			last_seq, ticket, epoch, recoveries, idempotency_key, request_digest, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 1, 1, 0, 0, $11, $12, $13)
+			last_seq, ticket, epoch, recoveries, idempotency_key, request_digest, started_by, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 1, 1, 0, 0, $11, $12, $13, $14)
 		ON CONFLICT DO NOTHING`,
 		run.ID, run.scope.OrgID, run.scope.ProjectID, run.Prompt, run.PromptVersion, run.Model, run.Priority,
-		db.JSON(run.Metadata), run.Status, db.JSON(&run.Outcome), key.key, key.digest, db.Time(&run.CreatedAt))
+		db.JSON(run.Metadata), run.Status, db.JSON(&run.Outcome), key.key, key.digest, run.StartedBy, db.Time(&run.CreatedAt))
 	if err != nil {
 		return err
 	}
@@ -114,15 +115,15 @@ func (s *Service) create(tx *db.Tx, run *state, first entry, key requestKey) err
 }
 
 // A requestKey is an idempotency key and a digest of the request that came with
-// it. Both are nil if there was no key.
+// it. Both are nil if there was no key. Each runner has keys of its own.
 type requestKey struct{ key, digest *string }
 
-func (s *Service) requestKey(req Request, key string) (requestKey, error) {
+func (s *Service) requestKey(scope auth.Scope, req Request, key string) (requestKey, error) {
 	if key == "" {
 		return requestKey{}, nil
 	}
 	text, err := json.Marshal(req, json.Deterministic(true), jsontext.ReorderRawObjects(true))
-	return requestKey{key: new(s.Vault.Digest([]byte(key))), digest: new(s.Vault.Digest(text))}, err
+	return requestKey{key: new(s.Vault.Digest([]byte(scope.RunnerID + key))), digest: new(s.Vault.Digest(text))}, err
 }
 
 // find returns the id of the run that has the key, or nothing.

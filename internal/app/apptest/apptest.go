@@ -43,6 +43,7 @@ func Start(tb testing.TB, adjust ...func(*app.Options)) *Install {
 		DataDir:    tb.TempDir(),
 		Limits:     config.DefaultLimits(),
 		Egress:     personal,
+		Python:     "no-python-in-this-test", // which spares most tests the sandbox's self-test
 		Grace:      100 * time.Millisecond,
 		AdminToken: Token,
 		Getenv:     func(string) string { return "" },

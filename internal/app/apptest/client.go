@@ -14,9 +14,10 @@ import (
 
 // A Client calls the API with JSON as text, as a user's program would.
 type Client struct {
-	TB    testing.TB
-	URL   string
-	Token string
+	TB     testing.TB
+	URL    string
+	Token  string
+	Cookie string // of a session, as name=value
 }
 
 // Open sends a request such as "GET /runs", with headers such as "Accept: */*".
@@ -31,12 +32,18 @@ func (c Client) Open(request, body string, headers ...string) *http.Response {
 	}
 	req, err := http.NewRequestWithContext(c.TB.Context(), method, c.URL+path, strings.NewReader(body))
 	must(c.TB, err)
-	req.Header.Set("Authorization", "Bearer "+c.Token)
+	if c.Token != "" {
+		req.Header.Set("Authorization", "Bearer "+c.Token)
+	}
+	if c.Cookie != "" {
+		req.Header.Set("Cookie", c.Cookie)
+	}
 	req.Header.Set("Content-Type", "application/json")
 	for _, header := range headers {
 		name, value, _ := strings.Cut(header, ": ")
 		req.Header.Set(name, value)
 	}
+	req.Host = req.Header.Get("Host") // if it is empty, the URL's is sent
 	resp, err := http.DefaultTransport.RoundTrip(req)
 	must(c.TB, err)
 	return resp

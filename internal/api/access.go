@@ -1,0 +1,75 @@
+package api
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// An access says who may use a route. A role counts in the request's project or,
+// for a route of the org, in any project. Owners hold every role of their
+// project, and admins every role. Its text is the operation's x-access.
+type access string
+
+const (
+	anyone           access = "anyone"           // with no sign-in
+	signedIn         access = "signed in"        // any person or token
+	people           access = "person"           // any person, but no token
+	viewersOrRunners access = "viewer or runner" // a runner reaches only its own runs
+	runners          access = "runner"
+	viewers          access = "viewer"
+	owners           access = "owner"
+	admins           access = "admin"
+)
+
+// roles returns the roles of which a caller needs one, or nil if none is needed.
+func (a access) roles() []auth.Role {
+	switch a {
+	case anyone, signedIn, people:
+		return nil
+	case viewersOrRunners:
+		return []auth.Role{auth.Viewer, auth.Runner}
+	case runners, viewers, owners, admins:
+		return []auth.Role{auth.Role(a)}
+	default:
+		panic("a route must say who may use it")
+	}
+}
+
+// A rule is what the door checks for one route.
+type rule struct {
+	who   access
+	roles []auth.Role
+	level level
+}
+
+// authorize lets a caller in, and finds where the request acts. A project in
+// which the caller has no role is as unknown as another org's.
+func (s *server) authorize(x *exchange, r rule) (err error) {
+	c := x.caller
+	x.scope = auth.Scope{OrgID: c.OrgID, CallerID: c.ID}
+	holds := c.HoldsAnywhere
+	if r.level == inProject {
+		if x.project, err = s.Auth.ProjectOf(x.r.Context(), c, cmp.Or(x.r.URL.Query().Get("project"), auth.DefaultProject)); err != nil {
+			return err
+		}
+		x.scope.ProjectID = x.project.ID
+		holds = func(role auth.Role) bool { return c.Holds(role, x.project.ID) }
+	}
+	if r.who == people && !c.IsPerson() {
+		return fault.Forbidden("this is for a person who has signed in, not for a token")
+	}
+	if r.roles == nil {
+		return nil
+	}
+	held := slices.IndexFunc(r.roles, holds)
+	if held < 0 {
+		return fault.Forbidden("this takes the role %s", r.who)
+	}
+	if r.roles[held] == auth.Runner && !holds(auth.Owner) {
+		x.scope.RunnerID = c.ID
+	}
+	return nil
+}

@@ -1,0 +1,81 @@
+package api
+
+import (
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// A site is the server as browsers know it. It keeps other sites' pages out.
+type site struct {
+	host        string // of the public URL, with no port
+	secure      bool
+	crossOrigin *http.CrossOriginProtection
+}
+
+func newSite(address string) (site, error) {
+	u, err := url.Parse(strings.ToLower(address))
+	if err != nil {
+		return site{}, err
+	}
+	s := site{host: u.Hostname(), secure: u.Scheme == "https", crossOrigin: http.NewCrossOriginProtection()}
+	if u.Host != "" { // a proxy may send its own Host
+		err = s.crossOrigin.AddTrustedOrigin(u.Scheme + "://" + u.Host)
+	}
+	return s, err
+}
+
+// check refuses a change that another origin's page asks for, and any request to
+// a name that is not ours: its owner could have pointed it at this server.
+func (s site) check(r *http.Request) error {
+	host := strings.TrimSuffix(strings.ToLower((&url.URL{Host: r.Host}).Hostname()), ".")
+	if host != s.host && host != "localhost" && net.ParseIP(host) == nil {
+		return fault.Forbidden("Toolroom does not answer to the name %q; if that is its address, start it with --public-url", host)
+	}
+	if s.crossOrigin.Check(r) != nil {
+		return fault.Forbidden("a page of another origin may not make this request")
+	}
+	return nil
+}
+
+func (s site) cookieName() string {
+	if s.secure {
+		return "__Host-toolroom_session" // which no neighbouring subdomain can set
+	}
+	return "toolroom_session"
+}
+
+// setSession gives the browser a session's secret, or takes it away if that is empty.
+func (s site) setSession(w http.ResponseWriter, secret string) {
+	maxAge := int(auth.SessionLifetime.Seconds())
+	if secret == "" {
+		maxAge = -1
+	}
+	http.SetCookie(w, &http.Cookie{
+		Name: s.cookieName(), Value: secret, Path: "/", MaxAge: maxAge,
+		HttpOnly: true, Secure: s.secure, SameSite: http.SameSiteLaxMode,
+	})
+}
+
+// client names where a request comes from, for counting wrong passwords. Toolroom
+// has no TLS of its own, so behind an https URL a private peer is a proxy, and
+// the last address that it forwards is its own finding.
+func (s site) client(r *http.Request) string {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
+	addr := peer.Addr().Unmap()
+	if s.secure && (addr.IsLoopback() || addr.IsPrivate()) {
+		chain := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
+		if last, err := netip.ParseAddr(strings.TrimSpace(chain[strings.LastIndex(chain, ",")+1:])); err == nil {
+			addr = last.Unmap()
+		}
+	}
+	if addr.Is6() { // one subscriber has a whole /64
+		return netip.PrefixFrom(addr, 64).Masked().String()
+	}
+	return addr.String()
+}

@@ -1,0 +1,68 @@
+package auth
+
+import (
+	"context"
+
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// A Setup makes the first org's first admin.
+type Setup struct {
+	Token    string `json:"token" doc:"From the link that the server printed."`
+	Email    string `json:"email"`
+	Name     string `json:"name"`
+	Password string `json:"password" doc:"8 to 256 characters."`
+}
+
+// SetupToken returns the token that SetUp takes from this process. It is empty
+// if there is another way in: an admin's account, or the admin token.
+func (s *Service) SetupToken(ctx context.Context) (string, error) {
+	return s.openSetup(s.db.Read(ctx))
+}
+
+func (s *Service) openSetup(r db.Reader) (token string, err error) {
+	if s.adminHash != "" {
+		return "", nil
+	}
+	if done, err := hasAdmin(r, s.home.OrgID); done || err != nil {
+		return "", err
+	}
+	return s.setupToken, nil
+}
+
+func (s *Service) checkSetup(r db.Reader, given string) error {
+	switch token, err := s.openSetup(r); {
+	case err != nil:
+		return err
+	case token == "":
+		return fault.Conflict("Toolroom is set up already; sign in, or ask an admin for an invitation")
+	case !sameHash(hashSecret(given), hashSecret(token)):
+		return fault.Under("token", fault.Forbidden("is not that of the link which the server printed when it last started"))
+	default:
+		return nil
+	}
+}
+
+// SetUp makes the first admin and signs them in.
+func (s *Service) SetUp(ctx context.Context, setup Setup) (in SignIn, err error) {
+	if err := s.checkSetup(s.db.Read(ctx), setup.Token); err != nil {
+		return SignIn{}, err
+	}
+	a, err := s.newAccount(ctx, s.home.OrgID, setup.Email, setup.Name, setup.Password)
+	if err != nil {
+		return SignIn{}, err
+	}
+	a.grants = grants{{Role: Admin}}
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		if err := s.checkSetup(tx.Reader, setup.Token); err != nil {
+			return err
+		}
+		if err := a.insert(tx); err != nil {
+			return err
+		}
+		in, err = a.startSession(tx)
+		return err
+	})
+	return in, err
+}

@@ -1,0 +1,50 @@
+package auth
+
+import (
+	"hash/maphash"
+	"sync"
+	"time"
+)
+
+const throttleSlots = 1 << 14
+
+// A throttle allows each key a burst of attempts, and then one every interval.
+// Keys share a fixed number of slots by a seeded hash. So it never grows, and
+// no flood of other keys can make it forget one.
+type throttle struct {
+	burst    int
+	interval time.Duration
+	seed     maphash.Seed
+	epoch    time.Time
+
+	mu     sync.Mutex
+	restAt [throttleSlots]time.Duration // since epoch: when the slot has its whole burst again
+}
+
+func newThrottle(burst int, interval time.Duration) *throttle {
+	return &throttle{burst: burst, interval: interval, seed: maphash.MakeSeed(), epoch: time.Now()}
+}
+
+func (t *throttle) slot(key string) *time.Duration {
+	return &t.restAt[maphash.String(t.seed, key)%throttleSlots]
+}
+
+// take uses up an attempt, if the key has one left.
+func (t *throttle) take(key string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	now, restAt := time.Since(t.epoch), t.slot(key)
+	later := max(*restAt, now) + t.interval
+	if later-now > time.Duration(t.burst)*t.interval {
+		return false
+	}
+	*restAt = later
+	return true
+}
+
+// giveBack undoes a take.
+func (t *throttle) giveBack(key string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	*t.slot(key) -= t.interval
+}

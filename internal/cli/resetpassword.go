@@ -1,0 +1,50 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolroom-dev/toolroom/internal/audit"
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+)
+
+func resetPasswordCommand(p Process) *cobra.Command {
+	var dataDir string
+	cmd := &cobra.Command{
+		Use:   "reset-password EMAIL",
+		Short: "Give a person a new password",
+		Long: "Give a person a new, random password, print it, and end their sessions. Stop the server first.\n\n" +
+			"Their API tokens stay valid. They can choose a password of their own in Settings.",
+		Example: "  toolroom reset-password owner@example.com --data /var/lib/toolroom",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return resetPassword(cmd.Context(), p, dataDir, args[0])
+		},
+	}
+	cmd.Flags().StringVar(&dataDir, "data", defaultDataDir, "the install's `DIR`")
+	return cmd
+}
+
+func resetPassword(ctx context.Context, p Process, dataDir, email string) (err error) {
+	database, err := db.OpenExisting(ctx, dataDir)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, database.Close()) }()
+	accounts, err := auth.Open(ctx, database, "")
+	if err != nil {
+		return err
+	}
+	reset, err := accounts.ResetPassword(ctx, email)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(p.Stderr, "The new password of %s, which is shown only this once:\n", reset.Email)
+	fmt.Fprintln(p.Stdout, reset.Password)
+	operator := auth.Operator(reset.OrgID, "toolroom reset-password")
+	return audit.Log{DB: database}.Record(ctx, operator, auth.Project{}, audit.PasswordChange(reset.PersonID, reset.Email))
+}

@@ -1,0 +1,138 @@
+// Package web owns the serving of the web app, which is built into dist.
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"crypto/rand"
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"mime"
+	"net/http"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+//go:embed all:dist
+var dist embed.FS
+
+const (
+	pageFile = "index.html"
+	// nonceMark stands in the page for the nonce that its style elements need.
+	nonceMark = "__CSP_NONCE__"
+	policy    = "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; " +
+		"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+// isView reports whether the app has a view at a path.
+func isView(urlPath string) bool {
+	first, _, _ := strings.Cut(strings.TrimPrefix(urlPath, "/"), "/")
+	return slices.Contains([]string{"", "prompts", "tools", "runs", "servers", "settings", "sign-in", "setup", "invitation"}, first)
+}
+
+type site struct {
+	page   []byte
+	assets map[string]func() asset // by URL path; each is prepared when first asked for
+}
+
+// Handler returns the handler of the app's pages and assets.
+func Handler() (http.Handler, error) {
+	files, err := fs.Sub(dist, "dist")
+	if err != nil {
+		return nil, err
+	}
+	return newSite(files)
+}
+
+func newSite(files fs.FS) (s *site, err error) {
+	s = &site{assets: map[string]func() asset{}}
+	if s.page, err = fs.ReadFile(files, pageFile); err != nil {
+		return nil, err
+	}
+	return s, fs.WalkDir(files, ".", func(name string, file fs.DirEntry, err error) error {
+		if err != nil || file.IsDir() || name == pageFile {
+			return err
+		}
+		content, err := fs.ReadFile(files, name)
+		s.assets["/"+name] = sync.OnceValue(func() asset { return newAsset(name, content) })
+		return err
+	})
+}
+
+func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	h := w.Header()
+	h.Set("Content-Security-Policy", policy)
+	h.Set("X-Content-Type-Options", "nosniff")
+	h.Set("Referrer-Policy", "same-origin")
+	h.Set("Cross-Origin-Resource-Policy", "same-origin")
+	h.Set("Cross-Origin-Opener-Policy", "same-origin-allow-popups") // the app watches its OAuth popup
+
+	switch prepared, isAsset := s.assets[r.URL.Path]; {
+	case r.Method != http.MethodGet && r.Method != http.MethodHead:
+		h.Set("Allow", "GET, HEAD")
+		http.Error(w, "pages can only be read", http.StatusMethodNotAllowed)
+	case isAsset:
+		prepared().serve(w, r)
+	case isView(r.URL.Path):
+		s.servePage(w, http.StatusOK)
+	default:
+		s.servePage(w, http.StatusNotFound) // the app says so, and shows the way back
+	}
+}
+
+func (s *site) servePage(w http.ResponseWriter, status int) {
+	nonce := rand.Text()
+	w.Header().Set("Content-Security-Policy", policy+"; style-src 'self' 'nonce-"+nonce+"'")
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-store")
+	w.WriteHeader(status)
+	_, _ = w.Write(bytes.ReplaceAll(s.page, []byte(nonceMark), []byte(nonce))) // it fails only if the client has gone
+}
+
+// An asset keeps its name from one release to the next, so browsers ask each
+// time whether theirs is still good.
+type asset struct {
+	contentType   string
+	digest        string
+	plain, zipped []byte
+}
+
+func newAsset(name string, content []byte) asset {
+	var zipped bytes.Buffer
+	zipper := gzip.NewWriter(&zipped)
+	_, _ = zipper.Write(content) // a Buffer takes everything
+	_ = zipper.Close()
+	sum := sha256.Sum256(content)
+	contentType := cmp.Or(mime.TypeByExtension(path.Ext(name)), http.DetectContentType(content))
+	return asset{contentType: contentType, digest: fmt.Sprintf("%x", sum[:12]), plain: content, zipped: zipped.Bytes()}
+}
+
+func (a asset) serve(w http.ResponseWriter, r *http.Request) {
+	h, body, tag := w.Header(), a.plain, a.digest
+	if len(a.zipped) < len(a.plain) && acceptsGzip(r) {
+		body, tag = a.zipped, a.digest+"-gzip"
+		h.Set("Content-Encoding", "gzip")
+	}
+	h.Set("Content-Type", a.contentType)
+	h.Set("ETag", strconv.Quote(tag))
+	h.Set("Cache-Control", "no-cache")
+	h.Set("Vary", "Accept-Encoding")
+	http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(body))
+}
+
+func acceptsGzip(r *http.Request) bool {
+	for item := range strings.SplitSeq(r.Header.Get("Accept-Encoding"), ",") {
+		if coding, parameters, _ := mime.ParseMediaType(item); coding == "gzip" {
+			weight, err := strconv.ParseFloat(parameters["q"], 64)
+			return err != nil || weight > 0
+		}
+	}
+	return false
+}
