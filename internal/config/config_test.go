@@ -41,10 +41,27 @@ func TestFaultsNameTheFileAndLine(t *testing.T) {
 		"providers:\n- name: a\n  kind: bard":  "line 3: providers[0].kind",
 		"secrets:\n- {name: S, value: hush}":   "line 2: secrets[0].origins",
 		`{"secrets": [{"value": "${UNSET}"}]}`: "the environment variable UNSET is not set",
+		"mcpServers:\n  a: {args: [x]}":        "line 2: mcpServers.a.command: is required",
+		"endpoints:\n- {name: a, kind: mcp}":   "line 2: endpoints[0].url: is required",
 	} {
 		_, err := read(t, text)
 		if !fault.Is(err, fault.KindInvalid) || !strings.Contains(err.Error(), "toolroom.yaml: "+want) || strings.Contains(err.Error(), "hush") {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestMCPServersAsOtherClientsWriteThem(t *testing.T) {
+	file, err := read(t, `{"mcpServers": {
+		"files":  {"command": "npx", "args": ["-y", "files"], "env": {"TOKEN": "${KEY}"}, "autoApprove": []},
+		"off":    {"command": "old", "disabled": true},
+		"remote": {"type": "http", "url": "https://a.example/mcp", "headers": {"X-Key": "k"}},
+		"surf":   {"serverUrl": "https://b.example/sse"}}}`)
+	if err != nil || len(file.Endpoints) != 3 {
+		t.Fatalf("%+v, %v", file, err)
+	}
+	files, remote, surf := file.Endpoints[0], file.Endpoints[1], file.Endpoints[2]
+	if files.Command != "npx" || len(files.Args) != 2 || files.Env["TOKEN"] != `a"b\c ${KEY}` || remote.Headers["X-Key"] != "k" || surf.URL != "https://b.example/sse" {
+		t.Errorf("%+v", file.Endpoints)
 	}
 }

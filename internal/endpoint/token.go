@@ -97,10 +97,13 @@ func (r record) knownClient(l login) oauth.Client {
 }
 
 func (s *Service) authorizationServer(ctx context.Context, r record, l login) (server oauth.Server, err error) {
-	if r.Auth.TokenURL != "" {
+	switch {
+	case r.Auth.TokenURL != "":
 		server, err = oauth.Explicit(r.Auth.AuthorizationURL, r.Auth.TokenURL, nil)
-	} else {
-		server, err = s.OAuth.Discover(ctx, cmp.Or(r.URL, r.SpecURL), l.Challenge)
+	case r.Kind == HTTP: // whose last challenge was about one operation, not the API
+		server, err = s.OAuth.Discover(ctx, cmp.Or(r.URL, r.SpecURL), oauth.Challenge{})
+	default:
+		server, err = s.OAuth.Discover(ctx, r.URL, l.Challenge)
 	}
 	if r.Auth.Scope != "" {
 		server.Scopes = strings.Fields(r.Auth.Scope)

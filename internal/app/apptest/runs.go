@@ -3,6 +3,7 @@ package apptest
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
 )
@@ -79,3 +80,14 @@ func (r Reply) Path() string { return "/runs/" + r.Field("id") }
 
 // CallID returns the id of the run's i-th call.
 func (r Reply) CallID(i int) string { return r.Field(fmt.Sprintf("tool_calls.%d.id", i)) }
+
+// Until returns the run at a path once it has a status that nobody is there to
+// wait for, because a job and not a request takes it up again.
+func (c Client) Until(path, status string) Reply {
+	c.TB.Helper()
+	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
+		if run := c.Rest(path); run.Field("status") == status || time.Now().After(deadline) {
+			return run.Has("status", status)
+		}
+	}
+}

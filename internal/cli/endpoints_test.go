@@ -1,0 +1,46 @@
+package cli_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tidwall/gjson"
+
+	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/tool/runcode/local"
+	"github.com/toolroom-dev/toolroom/internal/tool/runcode/runcodetest"
+)
+
+func TestOneRoundUsesEveryKindOfTool(t *testing.T) {
+	t.Parallel()
+	backend := StartBackend(t)
+	notes := mcptest.Start(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "find"}}, Middleware: mcptest.Require("X-Key", "made-up")})
+	fake := llmtest.Start(t, llmtest.OpenAIChat, llmtest.Turns(Calls(`find {"q":1}`, `getOrder {"id": 7}`, `own {"n": 2}`), Says("Done.")))
+	config := file(t, "config.json", fmt.Sprintf(`{
+		"providers": [{"name": "fake", "kind": "openai-chat", "base_url": %q}],
+		"endpoints": [{"name": "orders", "kind": "http", "spec": %s}],
+		"mcpServers": {"notes": {"url": %q, "headers": {"X-Key": "${KEY}"}}}}`, fake.URL, Spec(backend.URL), notes.URL))
+	prompt := file(t, "prompt.json", Prompt(
+		Tools(HTTPTool("own", "get", backend.URL+"/own")), `"bindings": [{"endpoints": [{"endpoint": "notes"}, {"endpoint": "orders"}]}]`))
+
+	run := env{"KEY": "made-up"}.run(t, "run", prompt, "--config", config, "--json").exits(0).stdout
+	if got := gjson.Get(run, "[rounds,tool_calls.#.result]|@ugly").Raw; got != `[1,["{\"q\":1}","GET /orders/7","GET /own?n=2"]]` {
+		t.Error(got)
+	}
+	env{"KEY": "wrong"}.run(t, "run", prompt, "--config", config).exits(2, `"notes"`, "sign_in")
+}
+
+func TestRunCodeNeedsNoServer(t *testing.T) {
+	t.Parallel()
+	runcodetest.Local(t, local.Options{}) // to skip on a machine that has no sandbox
+	e, fake := fakeModel(t, Calls(`run_code {"code": "6 * 7"}`), Says("Done."))
+	prompt := file(t, "prompt.json", Prompt(Bind("Platform Tools")))
+	e.run(t, "run", prompt, "--python", "no-such-python").exits(2, "no-such-python")
+	e.run(t, "run", prompt, "--python", runcodetest.Python(t)).exits(0).prints("Done.\n")
+	if result := fake.Requests()[1].Last().Text; !strings.Contains(result, "42") {
+		t.Error(result)
+	}
+}

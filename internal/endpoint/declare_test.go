@@ -1,0 +1,82 @@
+package endpoint_test
+
+import (
+	"net/http"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/toolroom-dev/toolroom/internal/app"
+	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/testenv"
+	"github.com/toolroom-dev/toolroom/internal/tool/mcptool/mcptest"
+)
+
+func declaring(drafts ...endpoint.Draft) func(*app.Options) {
+	return func(o *app.Options) { o.File.Endpoints = drafts }
+}
+
+func TestADeclaredEndpointFollowsTheFile(t *testing.T) {
+	t.Parallel()
+	one := mcptest.Start(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "one"}}})
+	two := mcptest.Start(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "two"}}})
+	in := Start(t, declaring(endpoint.Draft{Name: "e", Kind: endpoint.MCP, URL: one.URL}))
+	id := in.Get("/endpoints/e").Has("source", "config", "tool_count", "1").Field("id")
+	in.Send("PATCH /endpoints/e", `{"name": "f"}`).Refused(409, "config file")
+	in.Send("DELETE /endpoints/e", "").Refused(409, "config file")
+	in.Do("PATCH /endpoints/e", `{"active": false}`)
+
+	in.Options.File.Endpoints[0].URL = two.URL
+	in.Restart()
+	in.Get("/endpoints/e").Has("id", id, "active", "false")
+	in.Do("PATCH /endpoints/e", `{"active": true}`)
+	in.Model(Calls("two {}"), Says("Done."))
+	in.Run(Bind("e")).Has("tool_calls.0.status", "ok")
+
+	in.Options.File.Endpoints = nil
+	in.Restart()
+	in.Send("POST /runs", `{"prompt": `+Prompt(Bind("e"))+`}`).Refused(422, "no longer declared")
+	in.Do("DELETE /endpoints/e", "")
+
+	in.MCP("e")
+	declaring(endpoint.Draft{Name: "e", Kind: endpoint.MCP, URL: one.URL})(&in.Options)
+	in.Restart()
+	if in.Get("/endpoints/e").Has("source", "api"); !strings.Contains(in.Logged(), "is ignored") {
+		t.Error("the start did not warn of the clash")
+	}
+}
+
+func TestAServerThatIsDownAtTheStartIsDiscoveredAtItsFirstUse(t *testing.T) {
+	t.Parallel()
+	var up atomic.Bool
+	server := mcptest.Start(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "a"}}, Middleware: func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if up.Load() {
+				next.ServeHTTP(w, r)
+			} else {
+				w.WriteHeader(http.StatusBadGateway)
+			}
+		})
+	}})
+	in := Start(t, declaring(endpoint.Draft{Name: "e", Kind: endpoint.MCP, URL: server.URL}))
+	in.Model(Calls("a {}"), Says("Done."))
+	in.Get("/endpoints/e").Has("error", "~502")
+	in.Send("POST /runs", `{"prompt": `+Prompt(Bind("e"))+`}`).Refused(422, "could not be discovered")
+
+	up.Store(true)
+	in.Run(Bind("e")).Has("tool_calls.0.status", "ok")
+	in.Get("/endpoints/e").Has("error", "")
+}
+
+func TestACommandOnThePythonSDK(t *testing.T) {
+	t.Parallel()
+	script := filepath.Join(testenv.Root(t), "internal", "tool", "mcptool", "testdata", "server.py")
+	process := endpoint.Process{Command: testenv.Python(t, "mcp", "uvicorn"), Args: []string{script, "stdio"}, Env: map[string]string{"API_KEY": key}}
+	in := Start(t, declaring(endpoint.Draft{Name: "e", Kind: endpoint.MCP, Process: process}))
+	in.Model(Calls(`forecast {"places": [{"city": "Oslo"}]}`, "radar {}"), Says("Done."))
+	in.Run(Bind("e")).Has("tool_calls.0.result", "~4.5", "tool_calls.1.images.0.media_type", "image/png")
+	in.Get("/endpoints/e").Lacks(key)
+	in.MustNotHold(key)
+}
