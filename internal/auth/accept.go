@@ -70,15 +70,12 @@ func (s *Service) Accept(ctx context.Context, client string, given Acceptance) (
 		return in, accepted, err
 	}
 	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		if err := deleteOffer(tx, o.ID); err != nil {
-			return err
-		}
 		if !preview.HasAccount {
 			if err := a.insert(tx); err != nil {
 				return err
 			}
 		}
-		if err := o.grantTo(tx, a.ID); err != nil {
+		if err := redeem(tx, given.Token, a.ID); err != nil {
 			return err
 		}
 		in, err = a.startSession(tx)
@@ -87,11 +84,19 @@ func (s *Service) Accept(ctx context.Context, client string, given Acceptance) (
 	return in, preview.Invitation, err
 }
 
-func (o offer) grantTo(tx *db.Tx, personID string) error {
+// redeem gives a person what an invitation offers as of this write, and uses it up.
+func redeem(tx *db.Tx, token, personID string) error {
+	o, _, err := openOffer(tx.Reader, token)
+	if err != nil {
+		return err
+	}
 	a, err := findAccount(tx.Reader, o.orgID, personID)
 	if err != nil {
 		return err
 	}
 	a.grants = slices.Concat(a.grants, o.grants).tidy()
-	return a.saveGrants(tx)
+	if err := a.saveGrants(tx); err != nil {
+		return err
+	}
+	return deleteOffer(tx, o.ID)
 }

@@ -118,7 +118,8 @@ func (s *Service) DeleteInvitation(ctx context.Context, c Caller, id string) (de
 }
 
 func deleteOffer(tx *db.Tx, id string) error {
-	return tx.ExecOr(invitationGone(), `DELETE FROM invitations WHERE id = $1`, id)
+	_, err := tx.Exec(`DELETE FROM invitations WHERE id = $1`, id)
+	return err
 }
 
 // withdrawInvitations deletes those of a person's invitations that their roles no longer allow.

@@ -30,7 +30,7 @@ type Grant struct {
 
 // includes reports whether the holder of g may do all that other allows.
 func (g Grant) includes(other Grant) bool {
-	return g == other || g.Role == Admin || g.Role == Owner && g.Project == other.Project
+	return g == other || g.Role == Admin || g.Role == Owner && other.Role != Admin && g.Project == other.Project
 }
 
 // grants are Grants as they are stored: each Project is an id.
