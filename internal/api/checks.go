@@ -18,14 +18,15 @@ type (
 	}
 )
 
-// addCheckRoutes adds what an editor asks before anything is saved or run.
+// addCheckRoutes adds what an editor asks before anything is saved or run. Checking
+// a prompt or a tool stores its literal credentials as secrets, which a viewer may not do.
 func (s *server) addCheckRoutes() {
 	g := group{s, "Checks", inProject}
-	handleBody(g, route{"POST /checks/prompt", viewers, "checkPrompt", "Get a document as a save would store it, or its first fault", http.StatusOK},
+	handleBody(g, route{"POST /checks/prompt", owners, "checkPrompt", "Get a document as a save would store it, or its first fault", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, doc prompt.Document) (prompt.Document, error) {
 			return s.Prompts.Check(ctx, scope, doc)
 		})
-	handleBody(g, route{"POST /checks/tool", viewers, "checkTool", "Get a tool in Toolroom's own form, or its first fault", http.StatusOK},
+	handleBody(g, route{"POST /checks/tool", owners, "checkTool", "Get a tool in Toolroom's own form, or its first fault", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, t prompt.Tool) (prompt.Tool, error) {
 			return s.Prompts.AdmitTool(ctx, scope, t)
 		})

@@ -29,6 +29,10 @@ func TestRepliesMatchTheOpenAPIDocument(t *testing.T) {
 	waiting := in.Run(Tools(find, Tool("ask")), `"tool_choice": {"name": "find"}`, `"settings": {"stop": "x"}`)
 	in.Do("POST /tools", find)
 	in.Do("POST /secrets", `{"name": "S", "value": "v", "origins": ["https://a.example"]}`)
+	owner := in.Join("owner@example.com", "owner")
+	owner.WithToken("service", "runner")
+	link := in.Do("POST /invitations", invitation("new@example.com", "admin"))
+	in.Do("POST /endpoints", endpointDraft("e", backend.URL))
 	for name, reply := range map[string]Reply{
 		"Run":                   waiting,
 		"RunOrigin":             in.Get(waiting.Path() + "/origin"),
@@ -39,6 +43,12 @@ func TestRepliesMatchTheOpenAPIDocument(t *testing.T) {
 		"SecretList":            in.Get("/secrets"),
 		"ProjectList":           in.Get("/projects"),
 		"TokenList":             in.Get("/tokens"),
+		"Session":               owner.Get("/session"),
+		"PersonList":            in.Get("/people"),
+		"InvitationLink":        link,
+		"InvitationPreview":     preview(owner, link.Field("token")),
+		"AuditEntryList":        in.Get("/audit"),
+		"EndpointList":          owner.Get("/endpoints"),
 		"ErrorModel":            in.Send("POST /runs", "{}"),
 	} {
 		schema, err := schemas.Compile("openapi.json#/components/schemas/" + name)

@@ -46,6 +46,9 @@ func endpointFor(c auth.Caller, e endpoint.Endpoint) (shown endpoint.Endpoint, o
 	e.Projects, e.Headers = theirs, nil
 	e.URL, e.SpecURL, e.Command = originOnly(e.URL), "", ""
 	e.Auth = endpoint.AuthView{Scheme: endpoint.Scheme{Type: e.Auth.Type}, NeedsLogin: e.Auth.NeedsLogin}
+	if e.Error != "" { // it may quote the address
+		e.Error = "its tools could not be discovered; an admin can see why"
+	}
 	return e, len(e.ProjectIDs) == 0 || len(theirs) > 0
 }
 

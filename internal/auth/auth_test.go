@@ -120,3 +120,22 @@ func TestTokenIsShownOnceAndWorksUntilRevoked(t *testing.T) {
 		t.Errorf("the other org's token of that name gave %+v, %v", c, err)
 	}
 }
+
+// BenchmarkAdmission compares finding a token's caller with finding the project,
+// which a request to a project needs whatever its credential.
+func BenchmarkAdmission(b *testing.B) {
+	ctx := b.Context()
+	s := must(auth.Open(ctx, dbtest.Open(b), ""))
+	admin := auth.Operator(s.Home().OrgID, "test")
+	token := must(s.CreateToken(ctx, admin, auth.TokenDraft{Name: "service", Roles: []auth.Grant{{Role: auth.Runner}}}))
+	b.Run("token", func(b *testing.B) {
+		for b.Loop() {
+			must(s.ByToken(ctx, token.Token))
+		}
+	})
+	b.Run("project", func(b *testing.B) {
+		for b.Loop() {
+			must(s.ProjectOf(ctx, admin, auth.DefaultProject))
+		}
+	})
+}

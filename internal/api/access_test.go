@@ -1,0 +1,268 @@
+package api_test
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+
+	"github.com/toolroom-dev/toolroom/internal/api"
+	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/testenv"
+)
+
+// The columns of the table. The five project roles are held in the project of the
+// fixture; the neighbour owns another project, and the stranger is another org's admin.
+var columns = []string{"admin", "owner", "runner", "viewer", "tasker", "reviewer", "neighbour", "stranger", "nobody"}
+
+// accessTable has the status that each caller gets from each route. Rows run in
+// order on one fixture, whose things take the places of the parameters and of $NAMES.
+var accessTable = []struct{ statuses, route, body string }{
+	// adm own run vie tas rev nei str nob
+	{"200 200 200 200 200 200 200 200 200", "GET //healthz", ""},
+	{"200 200 200 200 200 200 200 200 200", "GET //readyz", ""},
+	{"200 200 200 200 200 200 200 200 200", "GET /setup", ""},
+	{"409 409 409 409 409 409 409 409 409", "POST /setup", `{"token": "guess"}`},
+	{"200 200 200 200 200 200 200 200 200", "POST /invitations/preview", `{"token": "$LINK"}`},
+	{"200 200 200 200 200 200 200 200 200", "POST /invitations/accept", acceptance("$LINK", Password)},
+	{"200 200 200 200 200 200 200 200 200", "POST /session", credentials("guest@example.com", Password)},
+	{"200 200 200 200 200 200 200 200 401", "GET /session", ""},
+
+	{"200 200 403 200 403 403 200 200 401", "GET /people", ""},
+	{"200 403 403 403 403 403 403 404 401", "PUT /people/{id}/roles", `{"roles": [{"role": "viewer", "project": "$PROJECT"}]}`},
+	{"204 403 403 403 403 403 403 404 401", "DELETE /people/{id}", ""},
+	{"201 201 403 403 403 403 422 422 401", "POST /invitations", invitation("new@example.com", "viewer of $PROJECT")},
+	{"200 200 403 200 403 403 200 200 401", "GET /invitations", ""},
+	{"204 204 403 403 403 403 404 404 401", "DELETE /invitations/{id}", ""},
+	{"201 201 201 201 403 403 201 201 401", "POST /tokens", `{"name": "new"}`},
+	{"200 200 200 200 403 403 200 200 401", "GET /tokens", ""},
+	{"204 404 404 404 403 403 404 404 401", "DELETE /tokens/{ref}", ""},
+	{"201 403 403 403 403 403 403 201 401", "POST /projects", `{"name": "new"}`},
+	{"200 200 200 200 200 200 200 200 401", "GET /projects", ""},
+	{"200 403 403 403 403 403 403 404 401", "PATCH /projects/{ref}", `{"name": "renamed"}`},
+	{"204 403 403 403 403 403 403 404 401", "DELETE /projects/{ref}", ""},
+	{"200 403 403 403 403 403 403 200 401", "GET /audit", ""},
+
+	{"200 200 403 403 403 403 404 404 401", "POST /checks/prompt", Prompt()},
+	{"200 200 403 403 403 403 404 404 401", "POST /checks/tool", Tool("t")},
+	{"200 200 403 200 403 403 404 404 401", "POST /checks/model", `{"model": "fake/m"}`},
+
+	// A runner gets 404 for this run, which is not its own.
+	{"201 201 201 403 403 403 404 404 401", "POST /runs", `{"prompt": "private"}`},
+	{"200 200 200 200 403 403 404 404 401", "GET /runs", ""},
+	{"200 200 404 200 403 403 404 404 401", "GET /runs/{id}", ""},
+	{"200 200 404 200 403 403 404 404 401", "GET /runs/{id}/events", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /runs/{id}/origin", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /runs/{id}/turns/{turn}/request", ""},
+	{"200 200 404 403 403 403 404 404 401", "POST /runs/{id}/tool-results", `{"results": [{"call_id": "$CALL1", "content": "x"}]}`},
+	{"200 200 403 403 403 403 404 404 401", "POST /runs/{id}/decisions", `{"decisions": [{"call_id": "$CALL2", "approve": false}]}`},
+	{"409 409 404 403 403 403 404 404 401", "POST /runs/{id}/messages", `{"content": "More"}`},
+	{"409 409 404 403 403 403 404 404 401", "POST /runs/{id}/retry", ""},
+	{"200 200 404 403 403 403 404 404 401", "POST /runs/{id}/cancel", ""},
+
+	{"201 201 403 403 403 403 404 404 401", "POST /prompts", Prompt(`"name": "new"`)},
+	{"200 200 403 200 403 403 404 404 401", "GET /prompts", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /prompts/{ref}", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /prompts/{ref}/versions", ""},
+	{"200 200 403 403 403 403 404 404 401", "PUT /prompts/{ref}/labels/{label}", `{"version": 1}`},
+	{"204 204 403 403 403 403 404 404 401", "DELETE /prompts/{ref}/labels/{label}", ""},
+	{"204 204 403 403 403 403 404 404 401", "DELETE /prompts/{ref}", ""},
+
+	{"201 201 403 403 403 403 404 404 401", "POST /tools", Tool("new")},
+	{"200 200 403 403 403 403 404 404 401", "POST /tool-trials", `{"tool": ` + HTTPTool("t", "get", "$BACKEND") + `}`},
+	{"200 200 403 200 403 403 404 404 401", "GET /tools", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /tools/{ref}", ""},
+	{"204 204 403 403 403 403 404 404 401", "DELETE /tools/{ref}", ""},
+
+	{"201 201 403 403 403 403 404 404 401", "POST /secrets", secretDraft("NEW", "value")},
+	{"200 200 403 200 403 403 404 404 401", "GET /secrets", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /secrets/{ref}", ""},
+	{"200 200 403 403 403 403 404 404 401", "PATCH /secrets/{ref}", `{"value": "rotated"}`},
+	{"204 204 403 403 403 403 404 404 401", "DELETE /secrets/{ref}", ""},
+
+	{"201 403 403 403 403 403 403 201 401", "POST /providers", `{"name": "new", "kind": "openai-chat", "base_url": "$BACKEND"}`},
+	{"200 200 403 200 403 403 200 200 401", "GET /providers", ""},
+	{"200 200 403 200 403 403 200 404 401", "GET /providers/{ref}", ""},
+	{"200 200 403 200 403 403 200 404 401", "GET /providers/{ref}/models", ""},
+	{"200 403 403 403 403 403 403 404 401", "PATCH /providers/{ref}", `{"max_concurrency": 2}`},
+	{"204 403 403 403 403 403 403 404 401", "DELETE /providers/{ref}", ""},
+
+	{"200 403 403 403 403 403 403 200 401", "GET /gallery", ""},
+	{"422 403 403 403 403 403 403 422 401", "POST /gallery/{id}/connect", `{"name": "refused/before it is contacted"}`},
+	{"201 403 403 403 403 403 403 201 401", "POST /endpoints", endpointDraft("new", "$BACKEND")},
+	{"200 200 403 200 403 403 200 200 401", "GET /endpoints", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /endpoints/{ref}", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /endpoints/{ref}/tools", ""},
+	{"200 403 403 403 403 403 403 404 401", "GET /endpoints/{ref}/uses", ""},
+	{"200 403 403 403 403 403 403 404 401", "POST /endpoints/{ref}/tools/{tool}/try", ""},
+	{"200 403 403 403 403 403 403 404 401", "POST /endpoints/{ref}/test", ""},
+	{"200 403 403 403 403 403 403 404 401", "POST /endpoints/{ref}/refresh", ""},
+	{"409 403 403 403 403 403 403 404 401", "POST /endpoints/{ref}/oauth/start", ""},
+	{"204 403 403 403 403 403 403 404 401", "DELETE /endpoints/{ref}/oauth", ""},
+	{"200 403 403 403 403 403 403 404 401", "PATCH /endpoints/{ref}", `{"active": false}`},
+	{"200 403 403 403 403 403 403 404 401", "DELETE /endpoints/{ref}", ""},
+
+	// These two are for people. Any token gets 403.
+	{"200 200 200 200 200 200 200 200 401", "POST /session/password", `{"current_password": "` + Password + `", "new_password": "another one"}`},
+	{"204 204 204 204 204 204 204 204 401", "DELETE /session", ""},
+}
+
+func secretDraft(name, value string) string {
+	return fmt.Sprintf(`{"name": %q, "value": %q, "origins": ["https://a.example"]}`, name, value)
+}
+
+// endpointDraft describes an endpoint with the one tool ping, with more JSON members.
+func endpointDraft(name, url string, members ...string) string {
+	const spec = `{"openapi": "3.0.3", "info": {"title": "T", "version": "1"},
+		"paths": {"/ping": {"get": {"operationId": "ping", "responses": {"200": {"description": "Fine"}}}}}}`
+	return fmt.Sprintf(`{"name": %q, "kind": "http", "url": %q, "spec": %q%s}`, name, url, spec, strings.Join(append([]string{""}, members...), ", "))
+}
+
+// A fixture is a project with one thing of each sort. All are named private.
+type fixture struct {
+	*Install
+	project string
+	fill    *strings.Replacer
+}
+
+func newFixture(t *testing.T) fixture {
+	in, backend := Start(t), StartBackend(t)
+	project := in.Do("POST /projects", `{"name": "private"}`).Field("id")
+	add := func(path, body string) Reply { return in.Do("POST "+path+"?wait=1m&project="+project, body) }
+	in.Model(Calls(`ask {}`, `ask {}`, `ask {}`))
+	run := add("/runs", `{"prompt": `+Prompt(Tools(HTTPTool("ask", "get", backend.URL)), `"auto_tool_calls": false`)+`}`).Has("status", "waiting")
+
+	places := []string{
+		"$PROJECT", project, "$BACKEND", backend.URL, "$CALL1", run.CallID(0), "$CALL2", run.CallID(1),
+		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{label}", "production", "{tool}", "ping",
+	}
+	for path, id := range map[string]string{
+		"/runs/{id}":        run.Field("id"),
+		"/prompts/{ref}":    add("/prompts", `{"name": "private", "model": "demo/scripted", "messages": [{"role": "user", "content": "Go"}]}`).Field("id"),
+		"/tools/{ref}":      add("/tools", Tool("private")).Field("id"),
+		"/secrets/{ref}":    add("/secrets", secretDraft("private", "value")).Field("id"),
+		"/endpoints/{ref}":  add("/endpoints", endpointDraft("private", backend.URL, `"projects": ["private"]`)).Field("id"),
+		"/tokens/{ref}":     add("/tokens", `{"name": "private", "roles": `+Roles("runner of private")+`}`).Field("id"),
+		"/invitations/{id}": add("/invitations", invitation("private.guest@example.com", "tasker of private")).Field("id"),
+		"/projects/{ref}":   add("/projects", `{"name": "private and empty"}`).Field("id"),
+		"/people/{id}":      personID(in.Join("private@example.com", "tasker of private")),
+		"/providers/{ref}":  in.Get("/providers/fake").Field("id"),
+		"/gallery/{id}":     in.Get("/gallery").Field("items.0.id"),
+	} {
+		places = append(places, path, path[:strings.Index(path, "{")]+id)
+	}
+	return fixture{in, project, strings.NewReplacer(places...)}
+}
+
+func personID(c Client) string { return c.Get("/session").Field("person.id") }
+
+// caller returns the client of a column: a person's browser, or a token.
+func (f fixture) caller(column, credential string) Client {
+	inviter, role := f.Client, column+" of private"
+	switch column {
+	case "nobody":
+		return f.Anonymous()
+	case "admin":
+		role = "admin"
+	case "neighbour":
+		role = "owner of default"
+	case "stranger":
+		inviter, role = f.OtherOrg(), "admin"
+	}
+	if credential == "token" {
+		return inviter.WithToken(column, role)
+	}
+	return inviter.Join(column+"@example.com", role)
+}
+
+// operations returns the document's operations under the names that the table has for them.
+func operations(t *testing.T, in *Install) map[string]*openapi3.Operation {
+	found := map[string]*openapi3.Operation{}
+	for path, item := range loadOpenAPI(t, in).Paths.Map() {
+		for method, op := range item.Operations() {
+			found[method+" "+strings.TrimPrefix("/"+path, "/"+api.Prefix)] = op
+		}
+	}
+	return found
+}
+
+func TestTheAccessTableHasEveryRoute(t *testing.T) {
+	t.Parallel()
+	missing := operations(t, Start(t))
+	for _, row := range accessTable {
+		if missing[row.route] == nil || len(strings.Fields(row.statuses)) != len(columns) {
+			t.Errorf("%s is no route, is there twice, or lacks a status", row.route)
+		}
+		delete(missing, row.route)
+	}
+	for route := range missing {
+		t.Errorf("accessTable lacks %s", route)
+	}
+}
+
+func TestEveryRouteForEveryCaller(t *testing.T) {
+	t.Parallel()
+	ops := operations(t, Start(t))
+	for i, column := range columns {
+		for _, credential := range []string{"session", "token"} {
+			t.Run(column+" by "+credential, func(t *testing.T) {
+				t.Parallel()
+				f := newFixture(t)
+				caller := f.caller(column, credential)
+				for _, row := range accessTable {
+					want, _ := strconv.Atoi(strings.Fields(row.statuses)[i])
+					if credential == "token" && column != "nobody" && slices.Contains([]string{"POST /session/password", "DELETE /session"}, row.route) {
+						want = http.StatusForbidden
+					}
+					request := f.fill.Replace(row.route)
+					if p := ops[row.route].Parameters.GetByInAndName("query", "project"); p != nil && p.Schema.Value.Default != nil {
+						request += "?project=" + f.project
+					}
+					reply := caller.Send(request, f.fill.Replace(row.body))
+					if reply.Status != want {
+						t.Errorf("%s: %d, want %d\n%.300s", row.route, reply.Status, want, reply.Body)
+					}
+					if column == "neighbour" || column == "stranger" || column == "nobody" {
+						reply.Lacks("private")
+					}
+				}
+			})
+		}
+	}
+}
+
+func TestNoBodyIsReadWithoutASignIn(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	for _, row := range accessTable {
+		if !strings.HasSuffix(row.statuses, "401") {
+			continue
+		}
+		for _, header := range []string{"Authorization: ", "Authorization: Bearer", "Authorization: Bearer wrong", "Authorization: Basic " + Token, "Cookie: toolroom_session=wrong"} {
+			reply := in.Anonymous().Send(row.route+"?limit=0", "{not JSON", header).Refused(http.StatusUnauthorized, "")
+			if reply.Header.Get("WWW-Authenticate") != "Bearer" {
+				t.Errorf("%s: there is no challenge", row.route)
+			}
+		}
+	}
+}
+
+func TestTheManualHasEveryRouteWithItsRole(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "api.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for route, op := range operations(t, Start(t)) {
+		row := fmt.Sprintf("| `%s` | %s | %s |", route, op.Extensions["x-access"], op.Summary)
+		if !strings.Contains(route, "//") && !strings.Contains(string(page), row) {
+			t.Errorf("docs/api.md lacks the row\n%s", row)
+		}
+	}
+}
