@@ -2,22 +2,11 @@ package bench
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/tidwall/gjson"
-	"golang.org/x/sync/errgroup"
-
-	"github.com/toolroom-dev/toolroom/internal/app/apptest"
-)
-
-const (
-	runsAtOnce   = 64
-	runsPerBatch = 1024
 )
 
 // BenchmarkStandardRun compares the CPU time of a server with that of the bare
@@ -31,8 +20,8 @@ func BenchmarkStandardRun(b *testing.B) {
 		"tools": [{"function": %s, "request": {"method": "get", "url": "%s/tool"}}]}`, standardFunction, instant.url)
 
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 4 * runsAtOnce}}
-	bare := func() (string, error) { return bareRun(client, instant.url) }
-	full := func() (string, error) { return runThroughAPI(client, server.url) }
+	bare := func() error { return checkAnswer(bareRun(client, instant.url)) }
+	full := func() error { return checkAnswer(standardRun(client, server.url)) }
 	runBatch(b, self, bare)
 	runBatch(b, server, full)
 
@@ -52,42 +41,19 @@ func BenchmarkStandardRun(b *testing.B) {
 	b.ReportMetric(server.residentMB(b), "loaded-MB")
 }
 
-// runBatch returns the CPU time that p spends on a batch of runs.
-func runBatch(b *testing.B, p process, run func() (answer string, err error)) time.Duration {
-	before := p.cpu(b)
-	var group errgroup.Group
-	group.SetLimit(runsAtOnce)
-	for range runsPerBatch {
-		group.Go(func() error {
-			answer, err := run()
-			if err == nil && answer != strings.Repeat("word ", 20) {
-				err = fmt.Errorf("the answer is %q", answer)
-			}
-			return err
-		})
+func checkAnswer(answer string, err error) error {
+	if err == nil && answer != strings.Repeat("word ", 20) {
+		return fmt.Errorf("the answer is %q", answer)
 	}
-	if err := group.Wait(); err != nil {
-		b.Fatal(err)
-	}
-	return p.cpu(b) - before
+	return err
 }
 
-func runThroughAPI(client *http.Client, server string) (answer string, err error) {
-	req, err := http.NewRequest(http.MethodPost, server+"/api/v1/runs?wait=1m", strings.NewReader(`{"prompt": "standard", "variables": {"city": "Oslo"}}`))
-	if err != nil {
-		return "", err
+func standardRun(client *http.Client, server string) (answer string, err error) {
+	run, err := completeRun(client, server, `{"prompt": "standard", "variables": {"city": "Oslo"}}`)
+	if err == nil && len(run.Get(`tool_calls.#(status=="ok")#`).Array()) != 6 {
+		err = fmt.Errorf("the run did not make its 6 calls: %s", run)
 	}
-	req.Header.Set("Authorization", "Bearer "+apptest.Token)
-	resp, err := client.Do(req)
-	if err != nil {
-		return "", err
-	}
-	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
-	if err == nil && len(gjson.GetBytes(body, `tool_calls.#(status=="ok")#`).Array()) != 6 {
-		err = fmt.Errorf("the run did not make its 6 calls: %s", body)
-	}
-	return gjson.GetBytes(body, "output").Str, err
+	return run.Get("output").Str, err
 }
 
 // BenchmarkServerAtRest reports the memory of a server that has done one run.

@@ -29,7 +29,7 @@ func start(b *testing.B, pkg string, args ...string) process {
 	}
 	output, written := io.Pipe()
 	cmd := exec.Command(binary, args...)
-	cmd.Env = []string{"TOOLROOM_ADMIN_TOKEN=" + apptest.Token}
+	cmd.Env = []string{"TOOLROOM_ADMIN_TOKEN=" + apptest.Token, "PATH=" + os.Getenv("PATH")}
 	cmd.Stdout, cmd.Stderr = written, written
 	if _, err := cmd.StdinPipe(); err != nil || cmd.Start() != nil {
 		b.Fatal("the server did not start", err)

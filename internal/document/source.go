@@ -16,6 +16,9 @@ import (
 type Limits struct {
 	MaxBytes int
 	MaxDepth int
+	// KeepRepeats passes a key that YAML gives twice on to the JSON, for a reader
+	// that can make a warning of it.
+	KeepRepeats bool
 }
 
 // A Source is a well-formed document, as JSON, that remembers its lines.

@@ -113,10 +113,10 @@ func (c *converter) members(node *yaml.Node, depth int, written map[string]bool)
 			return c.malformed(key, `a value that starts with {{ needs quotes, as in "{{name}}"`)
 		case key.ShortTag() == "!!merge":
 			merges = append(merges, value)
-		case own[key.Value]:
+		case own[key.Value] && !c.limits.KeepRepeats:
 			c.enter(key.Value, key.Line)
 			return c.malformed(key, "is given twice")
-		case !written[key.Value]:
+		case own[key.Value] || !written[key.Value]:
 			if len(written) > 0 {
 				c.out = append(c.out, ',')
 			}

@@ -3,6 +3,8 @@ package loop
 import (
 	"context"
 	"errors"
+	"log/slog"
+	"runtime/debug"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -63,7 +65,7 @@ func (l *Loop) attemptCall(ctx context.Context, t *tool.Tool, call *Call, follow
 	attempt, cancel := t.WithTimeout(ctx)
 	defer cancel()
 	id, start := call.ID, time.Now()
-	result, err := t.Backend.Call(attempt, tool.Call{
+	result, err := send(attempt, t.Backend, tool.Call{
 		ID:         id,
 		Arguments:  jsontext.Value(call.Arguments),
 		Follows:    follows,
@@ -81,6 +83,18 @@ func (l *Loop) attemptCall(ctx context.Context, t *tool.Tool, call *Call, follow
 		return failure, nil
 	}
 	return &tool.Failure{Kind: tool.Refused, Message: err.Error()}, nil
+}
+
+// send keeps a backend's panic, perhaps over some odd reply, from ending every
+// run of the process.
+func send(ctx context.Context, backend tool.Backend, call tool.Call) (_ tool.Result, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			slog.ErrorContext(ctx, "a tool's backend panicked", "call", call.ID, "cause", cause, "stack", string(debug.Stack()))
+			err = &tool.Failure{Kind: tool.Unanswered, Message: "Toolroom met an internal error during the call"}
+		}
+	}()
+	return backend.Call(ctx, call)
 }
 
 // judge decides what a failed attempt means for the call. If it leaves the call

@@ -160,3 +160,12 @@ func TestFailedRunResumesAtItsTurn(t *testing.T) {
 		}
 	})
 }
+
+func TestAPanicInABackendCostsOnlyItsCall(t *testing.T) {
+	panics := func(context.Context, tool.Call, int) (tool.Result, error) { panic("an odd reply") }
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t, tools(newTool("read", read, panics), newTool("write", write, panics), newTool("sound", read, failing())), asks("read", "write", "sound"))
+		r.runUntil("")
+		r.wantStatuses(loop.Failed, loop.OutcomeUnknown, loop.OK)
+	})
+}

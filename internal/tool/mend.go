@@ -33,6 +33,9 @@ func Mend(schema jsontext.Value, maxDepth int) (jsontext.Value, []Warning) {
 	if err == nil {
 		return schema, nil
 	}
+	if errors.Is(err, errTooManyParts) {
+		return unusable(err)
+	}
 	schema = schema.Clone()
 	_ = schema.Format(forgiving()) // it replaces broken characters; any other fault shows below
 	m := mender{maxDepth: maxDepth, verdicts: map[string]error{}}
@@ -45,6 +48,10 @@ func Mend(schema jsontext.Value, maxDepth int) (jsontext.Value, []Warning) {
 			return schema, m.warnings
 		}
 	}
+	return unusable(err)
+}
+
+func unusable(err error) (jsontext.Value, []Warning) {
 	return jsontext.Value(anyObject), []Warning{{Message: fmt.Sprintf("the schema cannot be used (%v), so any arguments are allowed", err)}}
 }
 

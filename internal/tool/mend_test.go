@@ -87,3 +87,19 @@ func TestAMendedSchemaAllowsAllThatItsAuthorMeantTo(t *testing.T) {
 		}
 	}
 }
+
+func TestASchemaOfTooManyParts(t *testing.T) {
+	wide := func(parts int) jsontext.Value {
+		return jsontext.Value(`{"anyOf":[` + strings.Repeat(`{},`, parts-2) + `true]}`)
+	}
+	compiler := tool.NewCompiler(mendDepth)
+	if _, err := compiler.Compile(wide(10_000)); err != nil {
+		t.Error(err)
+	}
+	if _, err := compiler.Compile(wide(10_001)); err == nil || !strings.Contains(err.Error(), "limit of 10000") {
+		t.Error(err)
+	}
+	if mended, warnings := tool.Mend(wide(1_000_000), mendDepth); string(mended) != `{"type":"object"}` || len(warnings) != 1 {
+		t.Errorf("%.100s %v", mended, warnings)
+	}
+}

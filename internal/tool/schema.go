@@ -16,8 +16,12 @@ import (
 const (
 	maxCachedSchemaBytes = 4 << 20
 	maxReportedFaults    = 20
-	schemaURL            = "toolroom:///parameters"
+	// The validator's time to compile grows with the square of this.
+	maxSubschemas = 10_000
+	schemaURL     = "toolroom:///parameters"
 )
+
+var errTooManyParts = fmt.Errorf("has more parts than the limit of %d", maxSubschemas)
 
 // A Schema is a tool's JSON Schema, ready to check arguments.
 type Schema struct {
@@ -80,6 +84,9 @@ func compile(text jsontext.Value, maxDepth int) (*jsonschema.Schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	if subschemas(tree) > maxSubschemas {
+		return nil, errTooManyParts
+	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
 	compiler.UseRegexpEngine(compilePattern)
@@ -97,6 +104,24 @@ func compile(text jsontext.Value, maxDepth int) (*jsonschema.Schema, error) {
 		return nil, errors.New(strings.ReplaceAll(err.Error(), schemaURL, ""))
 	}
 	return compiled, nil
+}
+
+// subschemas counts the values of a tree that could be schemas.
+func subschemas(tree any) (n int) {
+	switch tree := tree.(type) {
+	case bool:
+		return 1
+	case []any:
+		for _, item := range tree {
+			n += subschemas(item)
+		}
+	case map[string]any:
+		n++
+		for _, value := range tree {
+			n += subschemas(value)
+		}
+	}
+	return n
 }
 
 // Validate checks a call's arguments. The error names each fault and its path,

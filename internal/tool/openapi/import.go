@@ -83,7 +83,7 @@ func (r *reader) parse(data []byte) error {
 	return err
 }
 
-// asJSON is document.Parse, but for JSON that repeats a name: that is one flaw,
+// asJSON is document.Parse, but for text that repeats a name: that is one flaw,
 // and should not cost the whole document.
 func (r *reader) asJSON(data []byte) (jsontext.Value, error) {
 	if len(data) <= r.MaxBytes && jsontext.Value(data).IsValid(forgiving()...) {
@@ -92,11 +92,14 @@ func (r *reader) asJSON(data []byte) (jsontext.Value, error) {
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) {
 		return nil, notOpenAPI("it is HTML or XML; give the JSON or YAML file, not the page that shows it")
 	}
-	source, err := document.Parse(data, document.Limits{MaxBytes: r.MaxBytes, MaxDepth: r.MaxDepth})
+	source, err := document.Parse(data, document.Limits{MaxBytes: r.MaxBytes, MaxDepth: r.MaxDepth, KeepRepeats: true})
 	if err != nil {
 		return nil, err
 	}
-	return source.JSON, source.Decode(new(jsontext.Value))
+	if !source.JSON.IsValid(forgiving()...) {
+		return nil, source.Decode(new(jsontext.Value)) // which says where
+	}
+	return source.JSON, nil
 }
 
 func (r *reader) readVersion() error {

@@ -210,3 +210,10 @@ paths:
 		equal(t, "URL", req.URL.String(), want)
 	}
 }
+
+func TestAKeyThatYAMLGivesTwiceIsOneFlaw(t *testing.T) {
+	api, err := openapi.Import([]byte("openapi: 3.0.0\npaths:\n  /a:\n    get: {operationId: first, operationId: last}\n"), defaults())
+	if err != nil || api.Tools[0].Name != "last" || !strings.Contains(fmt.Sprint(api.Warnings), "/paths/~1a/get/operationId it is given twice") {
+		t.Errorf("%+v, %v", api, err)
+	}
+}
