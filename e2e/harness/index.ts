@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import type { Browser, Page } from "playwright-core";
 import { test as base, expect } from "vitest";
 import { launchChromium, openPage } from "./browser";
@@ -9,12 +10,21 @@ export { type MCPTool, mcpServer } from "./mcp";
 export { checkScreen } from "./screen";
 export type { Toolroom } from "./toolroom";
 
+/** That of every member. */
+export const password = "a long enough password";
+
+type Role = "admin" | "owner" | "viewer" | "runner" | "tasker" | "reviewer";
+
 type Fixtures = {
   browser: Browser;
+  /** Without one, the server awaits its set-up. */
+  adminToken: string;
   /** A fresh install for each test. */
   toolroom: Toolroom;
   /** Opens a page that is not signed in. A console error, a CSP violation or a request elsewhere fails the test. */
   visitor: () => Promise<Page>;
+  /** Invites ROLE@example.com, into the default project unless another is named, and opens a page of theirs. */
+  member: (role: Role, project?: string) => Promise<Page>;
   /** A page of an admin's, not yet at any URL. */
   page: Page;
 };
@@ -30,8 +40,10 @@ export const test = base.extend<Fixtures>({
     { scope: "worker" },
   ],
 
-  toolroom: async ({ task }, use) => {
-    const toolroom = new Toolroom();
+  adminToken: randomBytes(24).toString("hex"),
+
+  toolroom: async ({ adminToken, task }, use) => {
+    const toolroom = new Toolroom(adminToken);
     await toolroom.start();
     await use(toolroom);
     await toolroom.remove();
@@ -59,9 +71,18 @@ export const test = base.extend<Fixtures>({
     expect(faults).toEqual([]);
   },
 
-  page: async ({ visitor, toolroom }, use) => {
-    const page = await visitor();
-    await page.setExtraHTTPHeaders({ Authorization: `Bearer ${toolroom.adminToken}` });
-    await use(page);
-  },
+  member: ({ visitor, toolroom }, use) =>
+    use(async (role, project) => {
+      const page = await visitor();
+      const invitation = { email: `${role}@example.com`, roles: [{ role, project }] };
+      const { token } = await toolroom.api<{ token: string }>("POST /invitations", invitation);
+      const name = role.charAt(0).toUpperCase() + role.slice(1);
+      await page.request.post("/api/v1/invitations/accept", {
+        data: { token, name, password },
+        failOnStatusCode: true,
+      });
+      return page;
+    }),
+
+  page: async ({ member }, use) => use(await member("admin")),
 });

@@ -1,5 +1,4 @@
 import { type ChildProcess, spawn } from "node:child_process";
-import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -13,8 +12,7 @@ export class Toolroom {
   readonly data = mkdtempSync(join(tmpdir(), "toolroom-data-"));
   private child?: ChildProcess;
 
-  /** With no admin token, the server prints a set-up link. */
-  constructor(readonly adminToken = randomBytes(24).toString("hex")) {}
+  constructor(readonly adminToken: string) {}
 
   /** Resolves when the server listens. After stop, it takes the same port and data again. */
   async start(...flags: string[]): Promise<void> {

@@ -8,8 +8,11 @@ import { queryClient } from "./api/queryClient";
 import { Toaster } from "./components/Toast";
 import { TooltipProvider } from "./components/Tooltip";
 import { router } from "./router";
+import { ConnectionBanner } from "./shell/ConnectionBanner";
 import { cspNonce } from "./shell/nonce";
+import { applyStoredTheme } from "./shell/theme";
 
+applyStoredTheme();
 setNonce(cspNonce); // for the style element with which a dialog stops the page from scrolling
 
 createRoot(document.getElementById("root") as HTMLElement).render(
@@ -17,6 +20,7 @@ createRoot(document.getElementById("root") as HTMLElement).render(
     <QueryClientProvider client={queryClient}>
       <TooltipProvider delayDuration={400} disableHoverableContent>
         <RouterProvider router={router} />
+        <ConnectionBanner />
         <Toaster />
       </TooltipProvider>
     </QueryClientProvider>

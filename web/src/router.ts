@@ -1,20 +1,25 @@
 import { createRouter } from "@tanstack/react-router";
-import { Loading } from "./components/States";
+import { accountRoutes } from "./features/account/routes";
 import { promptRoutes } from "./features/prompts/routes";
 import { runRoutes } from "./features/runs/routes";
 import { serverRoutes } from "./features/servers/routes";
-import { settingRoutes } from "./features/settings/routes";
+import { settingsRoute } from "./features/settings/routes";
 import { toolRoutes } from "./features/tools/routes";
+import { PageFailed, PageNotFound, PagePending } from "./shell/Fallbacks";
 import { homeRoute, rootRoute, shellRoute } from "./shell/routes";
 
 const routeTree = rootRoute.addChildren([
-  shellRoute.addChildren([homeRoute, ...promptRoutes, ...toolRoutes, ...runRoutes, ...serverRoutes, ...settingRoutes]),
+  ...accountRoutes,
+  shellRoute.addChildren([homeRoute, ...promptRoutes, ...toolRoutes, ...runRoutes, ...serverRoutes, settingsRoute]),
 ]);
 
 export const router = createRouter({
   routeTree,
   defaultPreload: "intent",
-  defaultPendingComponent: () => Loading({}),
+  defaultPendingMinMs: 0,
+  defaultPendingComponent: PagePending,
+  defaultErrorComponent: PageFailed,
+  defaultNotFoundComponent: PageNotFound,
 });
 
 declare module "@tanstack/react-router" {

@@ -1,6 +1,7 @@
-import { onlineManager } from "@tanstack/react-query";
 import createClient from "openapi-fetch";
+import { untilReconnected } from "./connection";
 import { Problem } from "./problem";
+import { queryClient } from "./queryClient";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
@@ -16,6 +17,9 @@ export async function send(request: Request): Promise<Response> {
   if (response.ok) {
     return response;
   }
+  if ([401, 403].includes(response.status) && !request.url.endsWith("/session")) {
+    void queryClient.invalidateQueries({ queryKey: ["session"] }); // it has ended, or its roles have changed
+  }
   if (response.headers.get("Content-Type")?.startsWith("application/problem+json")) {
     throw new Problem(response.status, await response.json());
   }
@@ -24,7 +28,7 @@ export async function send(request: Request): Promise<Response> {
 }
 
 function connectionLost(): Problem {
-  onlineManager.setOnline(false);
+  void untilReconnected();
   return new Problem(0, { detail: "Toolroom cannot be reached. Try again when the connection is back." });
 }
 

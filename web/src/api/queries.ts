@@ -1,5 +1,13 @@
 import { queryOptions } from "@tanstack/react-query";
-import { allItems, api } from "./client";
+import { allItems, api, body } from "./client";
+import { hasStatus } from "./problem";
+
+/** Its data is null if nobody is signed in. */
+export const sessionQuery = queryOptions({
+  queryKey: ["session"],
+  queryFn: () =>
+    body(api.GET("/api/v1/session")).catch((error) => (hasStatus(error, 401) ? null : Promise.reject(error))),
+});
 
 export const endpointsQuery = queryOptions({
   queryKey: ["endpoints"],

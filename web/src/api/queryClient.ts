@@ -1,5 +1,8 @@
-import { QueryClient } from "@tanstack/react-query";
+import { onlineManager, QueryClient } from "@tanstack/react-query";
 import { hasStatus } from "./problem";
+
+// The browser's idea of being offline says nothing of a server on the same machine. See connection.ts.
+onlineManager.setEventListener(() => undefined);
 
 export const queryClient = new QueryClient({
   defaultOptions: {

@@ -15,8 +15,8 @@ export function useFieldControl(): ControlProps {
 
 type Props = {
   label: string;
-  /** The field's path in the request, by which the Form's error finds it. */
-  name?: string;
+  /** The field's path in the request, or its paths, by which the Form's error finds it. */
+  name?: string | string[];
   error?: string;
   hint?: ReactNode;
   optional?: boolean;
@@ -26,10 +26,15 @@ type Props = {
 };
 
 /** Labels one control, and shows its hint or its error. */
-export function Field({ label, name, error, hint, optional, hideLabel, className, children }: Props) {
+export function Field({ label, name = [], error, hint, optional, hideLabel, className, children }: Props) {
   const id = useId();
   const formError = useFormError();
-  const fault = error ?? (name === undefined ? undefined : fieldError(formError, name));
+  const fault =
+    error ??
+    [name]
+      .flat()
+      .map((path) => fieldError(formError, path))
+      .find(Boolean);
   const note = fault ?? hint;
   const noteID = note ? `${id}-note` : undefined;
   return (

@@ -27,3 +27,9 @@ export function SearchInput({ label, className, ...rest }: Props & { label: stri
     </div>
   );
 }
+
+/** For a key or a token. The preview of a stored one is its placeholder, and leaving it blank keeps that one. */
+export function SecretInput({ preview, ...rest }: Props & { preview?: string }) {
+  // Browsers fill the person's own password into a field that is not marked as new.
+  return <Input type="password" autoComplete="new-password" mono placeholder={preview} {...rest} />;
+}

@@ -31,3 +31,8 @@ export function Select<Value extends string>({ options, onValue, className, ...r
     </div>
   );
 }
+
+/** Makes options of a table whose entries have labels. */
+export function optionsOf<Value extends string>(table: Record<Value, { label: string }>): Option<Value>[] {
+  return (Object.keys(table) as Value[]).map((value) => ({ value, label: table[value].label }));
+}

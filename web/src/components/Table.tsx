@@ -44,3 +44,31 @@ export function Table<Row>({ label, columns, rows, rowKey }: Props<Row>) {
     </div>
   );
 }
+
+/** A cell of two lines: what a row is, and a detail of it. */
+export function TitleCell({ icon, detail, children }: { icon?: ReactNode; detail?: ReactNode; children: ReactNode }) {
+  return (
+    <div className={styles.title}>
+      {icon}
+      <div>
+        <div className="truncate">{children}</div>
+        {detail && <div className={clsx("truncate", styles.detail)}>{detail}</div>}
+      </div>
+    </div>
+  );
+}
+
+/** Returns the last column of a table, with room for so many small icon buttons. */
+export function actionsColumn<Row>(buttons: number, cell: (row: Row) => ReactNode): Column<Row> {
+  return {
+    header: "Actions",
+    hideHeader: true,
+    width: 20 + 28 * buttons,
+    cell: (row) => <div className={styles.actions}>{cell(row)}</div>,
+  };
+}
+
+/** Holds the place of an action that a row lacks, so that the others line up. */
+export function NoAction() {
+  return <span className={styles.gap} />;
+}

@@ -1,14 +1,44 @@
 import { createContext, use } from "react";
+import type { Schemas } from "@/api/client";
+
+export type Session = Schemas["Session"];
+export type Role = Schemas["Grant"]["role"];
+
+export const defaultProject = "default";
 
 /** The current project, and what the person may do. The server enforces the same. */
 export type Access = {
+  session: Session;
   /** The project's name. */
   project: string;
   /** May manage the org: its providers, endpoints and people. */
   admin: boolean;
   /** May change the project's prompts, tools and secrets, and run in it. */
   canEdit: boolean;
+  /** May read the project's prompts, tools and runs. */
+  canView: boolean;
 };
+
+/** Returns the names of the projects in which a session has a role, or one that includes it. */
+export function projectsWith(session: Session, role: Role): string[] {
+  return session.projects
+    .filter(({ roles }) => roles.some((held) => held === role || held === "owner" || held === "admin"))
+    .map(({ name }) => name);
+}
+
+/** With no project asked for, it takes one that the person can view, and the default one if it can. */
+export function accessOf(session: Session, asked?: string): Access {
+  const viewable = projectsWith(session, "viewer");
+  const fallback = viewable.includes(defaultProject) ? defaultProject : (viewable[0] ?? session.projects[0]?.name);
+  const project = asked ?? fallback ?? defaultProject;
+  return {
+    session,
+    project,
+    admin: session.admin,
+    canEdit: projectsWith(session, "owner").includes(project),
+    canView: viewable.includes(project),
+  };
+}
 
 export const AccessContext = createContext<Access | null>(null);
 

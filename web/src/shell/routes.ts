@@ -1,4 +1,6 @@
-import { createRootRoute, createRoute, redirect, retainSearchParams } from "@tanstack/react-router";
+import { createRootRoute, createRoute, lazyRouteComponent, retainSearchParams } from "@tanstack/react-router";
+import { untilReconnected } from "@/api/connection";
+import { Home } from "./Home";
 import { Shell } from "./Shell";
 
 export const rootRoute = createRootRoute();
@@ -7,15 +9,25 @@ export const rootRoute = createRootRoute();
 export const shellRoute = createRoute({
   getParentRoute: () => rootRoute,
   id: "shell",
-  validateSearch: (search): { project?: string } => (search.project ? { project: String(search.project) } : {}),
+  validateSearch: (search): { project?: string } => ({ project: optionalText(search.project) }),
   search: { middlewares: [retainSearchParams(["project"])] },
   component: Shell,
 });
 
-export const homeRoute = createRoute({
-  getParentRoute: () => shellRoute,
-  path: "/",
-  beforeLoad: () => {
-    throw redirect({ to: "/prompts" });
-  },
-});
+export const homeRoute = createRoute({ getParentRoute: () => shellRoute, path: "/", component: Home });
+
+/** Reads a search parameter, which the router has parsed as JSON if it could. */
+export function optionalText(value: unknown): string | undefined {
+  return value === undefined || value === "" ? undefined : String(value);
+}
+
+/** The router reloads the app if a page's script cannot be fetched. This makes it wait until there is a server. */
+export const lazyPage: typeof lazyRouteComponent = (load, name) =>
+  lazyRouteComponent(
+    () =>
+      load().catch(async (error: unknown) => {
+        await untilReconnected();
+        throw error;
+      }),
+    name,
+  );

@@ -1,10 +1,20 @@
-import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
-import { shellRoute } from "@/shell/routes";
+import { createRoute } from "@tanstack/react-router";
+import { lazyPage, optionalText, shellRoute } from "@/shell/routes";
 
 const list = createRoute({
   getParentRoute: () => shellRoute,
   path: "/servers",
-  component: lazyRouteComponent(() => import("./ServersPage"), "ServersPage"),
+  component: lazyPage(() => import("./ServersPage"), "ServersPage"),
 });
 
-export const serverRoutes = [list] as const;
+const detail = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/servers/$ref",
+  validateSearch: (search): { tool?: string; tab?: "warnings" } => ({
+    tool: optionalText(search.tool),
+    tab: search.tab === "warnings" ? "warnings" : undefined,
+  }),
+  component: lazyPage(() => import("./EndpointPage"), "EndpointPage"),
+});
+
+export const serverRoutes = [list, detail] as const;

@@ -1,10 +1,23 @@
-import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
-import { shellRoute } from "@/shell/routes";
+import { createRoute } from "@tanstack/react-router";
+import { lazyPage, shellRoute } from "@/shell/routes";
 
-const list = createRoute({
+const settings = createRoute({
   getParentRoute: () => shellRoute,
   path: "/settings",
-  component: lazyRouteComponent(() => import("./SettingsPage"), "SettingsPage"),
+  component: lazyPage(() => import("./settings"), "SettingsLayout"),
 });
 
-export const settingRoutes = [list] as const;
+function tab<const Path extends string>(path: Path, page: keyof typeof import("./settings")) {
+  return createRoute({ getParentRoute: () => settings, path, component: lazyPage(() => import("./settings"), page) });
+}
+
+export const settingsRoute = settings.addChildren([
+  tab("/", "FirstTab"),
+  tab("providers", "ProvidersPage"),
+  tab("secrets", "SecretsPage"),
+  tab("projects", "ProjectsPage"),
+  tab("people", "PeoplePage"),
+  tab("tokens", "TokensPage"),
+  tab("audit", "AuditPage"),
+  tab("account", "AccountPage"),
+]);

@@ -1,0 +1,53 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { sessionQuery } from "@/api/queries";
+import { Button } from "@/components/Button";
+import { Form, FormError } from "@/components/Form";
+import { useTitle } from "@/components/Page";
+import type { Session } from "@/shell/access";
+import logo from "@/shell/logo.svg";
+import styles from "./Door.module.css";
+
+type Props = { title: string; description?: ReactNode; footer?: ReactNode; children?: ReactNode };
+
+/** The layout of the pages by which people come in. */
+export function Door({ title, description, footer, children }: Props) {
+  useTitle(title);
+  return (
+    <main className={styles.door}>
+      <img src={logo} alt="Toolroom" width={40} height={40} />
+      <header>
+        <h1>{title}</h1>
+        {description && <p className="muted">{description}</p>}
+      </header>
+      {children}
+      {footer && <footer>{footer}</footer>}
+    </main>
+  );
+}
+
+type FormProps = { submitLabel: string; enter: () => Promise<Session>; next?: string; children: ReactNode };
+
+/** A form that starts a session, and then opens the app. */
+export function DoorForm({ submitLabel, enter, next = "/", children }: FormProps) {
+  const client = useQueryClient();
+  const navigate = useNavigate();
+  const entry = useMutation({
+    mutationFn: enter,
+    onSuccess: (session) => {
+      client.removeQueries(); // they may be another person's
+      client.setQueryData(sessionQuery.queryKey, session);
+      return navigate({ href: next, replace: true });
+    },
+  });
+  return (
+    <Form className={styles.card} error={entry.error} onSubmit={entry.mutate}>
+      {children}
+      <FormError />
+      <Button type="submit" variant="primary" busy={entry.isPending}>
+        {submitLabel}
+      </Button>
+    </Form>
+  );
+}

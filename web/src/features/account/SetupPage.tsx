@@ -1,0 +1,35 @@
+import { useQuery } from "@tanstack/react-query";
+import { Navigate } from "@tanstack/react-router";
+import { api, body } from "@/api/client";
+import { Field } from "@/components/Field";
+import { Input } from "@/components/Input";
+import { useFields } from "@/components/useFields";
+import { Door, DoorForm } from "./Door";
+import { PasswordField } from "./PasswordField";
+import { setupQuery } from "./queries";
+import { useLinkToken } from "./useLinkToken";
+
+export function SetupPage() {
+  const token = useLinkToken();
+  const setup = useQuery(setupQuery);
+  const [account, bind] = useFields({ name: "", email: "", password: "" });
+  if (setup.data?.needed === false) {
+    return <Navigate to="/" replace />;
+  }
+  return (
+    <Door title="Welcome to Toolroom" description="Make the first account. It is an admin, and can invite others.">
+      <DoorForm
+        submitLabel="Create account"
+        enter={() => body(api.POST("/api/v1/setup", { body: { token, ...account } }))}
+      >
+        <Field label="Name" name="name">
+          <Input autoComplete="name" autoFocus {...bind("name")} />
+        </Field>
+        <Field label="Email" name="email">
+          <Input type="email" autoComplete="username" {...bind("email")} />
+        </Field>
+        <PasswordField isNew {...bind("password")} />
+      </DoorForm>
+    </Door>
+  );
+}

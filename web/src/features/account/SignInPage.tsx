@@ -1,0 +1,48 @@
+import { useQuery } from "@tanstack/react-query";
+import { useSearch } from "@tanstack/react-router";
+import { api, body } from "@/api/client";
+import { Field } from "@/components/Field";
+import { Input } from "@/components/Input";
+import { Loaded } from "@/components/States";
+import { useFields } from "@/components/useFields";
+import { Door, DoorForm } from "./Door";
+import { PasswordField } from "./PasswordField";
+import { setupQuery } from "./queries";
+
+export function SignInPage() {
+  const setup = useQuery(setupQuery);
+  return <Loaded query={setup}>{({ needed }) => (needed ? <AwaitingSetup /> : <SignIn />)}</Loaded>;
+}
+
+function AwaitingSetup() {
+  return (
+    <Door
+      title="Toolroom has no account yet"
+      description="To make the first one, open the set-up link that the server printed when it started."
+    />
+  );
+}
+
+function SignIn() {
+  const { next } = useSearch({ from: "/sign-in" });
+  const [credentials, bind] = useFields({ email: "", password: "" });
+  const footer = (
+    <>
+      Forgot your password? Whoever runs the server can reset it with <code>toolroom reset-password</code>.
+    </>
+  );
+  return (
+    <Door title="Sign in to Toolroom" footer={footer}>
+      <DoorForm
+        submitLabel="Sign in"
+        next={next}
+        enter={() => body(api.POST("/api/v1/session", { body: credentials }))}
+      >
+        <Field label="Email" name="email">
+          <Input type="email" autoComplete="username" autoFocus {...bind("email")} />
+        </Field>
+        <PasswordField {...bind("password")} />
+      </DoorForm>
+    </Door>
+  );
+}

@@ -1,0 +1,24 @@
+import { createRoute } from "@tanstack/react-router";
+import { lazyPage, optionalText, rootRoute } from "@/shell/routes";
+
+const signIn = createRoute({
+  getParentRoute: () => rootRoute,
+  path: "/sign-in",
+  // Only a page of the app can be next.
+  validateSearch: (search): { next?: string } => ({ next: optionalText(search.next)?.match(/^\/(\w|\?).*/)?.[0] }),
+  component: lazyPage(() => import("./SignInPage"), "SignInPage"),
+});
+
+const setup = createRoute({
+  getParentRoute: () => rootRoute,
+  path: "/setup",
+  component: lazyPage(() => import("./SetupPage"), "SetupPage"),
+});
+
+const invitation = createRoute({
+  getParentRoute: () => rootRoute,
+  path: "/invitation",
+  component: lazyPage(() => import("./InvitationPage"), "InvitationPage"),
+});
+
+export const accountRoutes = [signIn, setup, invitation] as const;

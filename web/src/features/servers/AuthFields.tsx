@@ -1,0 +1,136 @@
+import { Disclosure } from "@/components/Disclosure";
+import { Field, FieldRow } from "@/components/Field";
+import { Input, SecretInput } from "@/components/Input";
+import { optionsOf, Select } from "@/components/Select";
+import type { FieldsProps } from "./EndpointDialog";
+import { authTypes } from "./endpoint";
+
+const keyPlaces = [
+  { value: "header", label: "A header" },
+  { value: "query", label: "The query" },
+] as const;
+
+const grants = [
+  { value: "authorization_code", label: "An admin signs in" },
+  { value: "client_credentials", label: "Client credentials" },
+] as const;
+
+const sandboxes = [
+  { value: "none", label: "On this server" },
+  { value: "api_key", label: "At E2B" },
+] as const;
+
+export function AuthFields(fields: FieldsProps) {
+  const { form, bind } = fields;
+  return (
+    <>
+      <Field label="Authentication" name="auth.type">
+        <Select options={optionsOf(authTypes)} {...bind("authType")} />
+      </Field>
+      {form.authType === "api_key" && <APIKeyFields {...fields} />}
+      {form.authType === "bearer" && (
+        <FieldRow>
+          <SecretField label="Token" {...fields} />
+          <Field label="Prefix" name="auth.prefix" optional>
+            <Input mono placeholder="Bearer" {...bind("prefix")} />
+          </Field>
+        </FieldRow>
+      )}
+      {form.authType === "basic" && (
+        <FieldRow>
+          <Field label="Username" name="auth.username">
+            <Input {...bind("username")} />
+          </Field>
+          <SecretField label="Password" {...fields} />
+        </FieldRow>
+      )}
+      {form.authType === "oauth" && <OAuthFields {...fields} />}
+    </>
+  );
+}
+
+/** The built-in endpoint's only credential is an E2B key, which also decides where code runs. */
+export function SandboxFields(fields: FieldsProps) {
+  return (
+    <>
+      <Field label="Run code" name="auth.type" hint="Either way, Python runs in a sandbox.">
+        <Select options={sandboxes} {...fields.bind("authType")} />
+      </Field>
+      {fields.form.authType === "api_key" && <SecretField label="E2B API key" {...fields} />}
+    </>
+  );
+}
+
+function SecretField({ label, optional, stored, form, bind }: FieldsProps & { label: string; optional?: boolean }) {
+  const kept = (stored?.auth.type === "oauth") === (form.authType === "oauth");
+  const preview = kept ? stored?.auth.secret_preview : undefined;
+  return (
+    <Field
+      label={label}
+      name="auth.secret"
+      optional={optional}
+      hint={preview && "Leave it blank to keep the stored one."}
+    >
+      <SecretInput preview={preview} {...bind("secret")} />
+    </Field>
+  );
+}
+
+function APIKeyFields(fields: FieldsProps) {
+  const { form, bind } = fields;
+  const inHeader = form.keyPlace === "header";
+  return (
+    <>
+      <SecretField label="API key" {...fields} />
+      <FieldRow>
+        <Field label="Sent in">
+          <Select options={keyPlaces} {...bind("keyPlace")} />
+        </Field>
+        <Field label={inHeader ? "Header" : "Parameter"} name={`auth.${form.keyPlace}`}>
+          <Input mono placeholder={inHeader ? "X-API-Key" : undefined} {...bind("keyName")} />
+        </Field>
+        <Field label="Prefix" name="auth.prefix" optional>
+          <Input mono {...bind("prefix")} />
+        </Field>
+      </FieldRow>
+    </>
+  );
+}
+
+function OAuthFields(fields: FieldsProps) {
+  const { form, bind } = fields;
+  const signsIn = form.grant === "authorization_code";
+  return (
+    <Disclosure summary="Use your own OAuth client">
+      <FieldRow>
+        <Field label="Grant" name="auth.grant">
+          <Select options={grants} {...bind("grant")} />
+        </Field>
+        <Field label="Scopes" name="auth.scope" optional>
+          <Input mono {...bind("scope")} />
+        </Field>
+      </FieldRow>
+      <FieldRow>
+        <Field label="Client ID" name="auth.client_id" optional={signsIn}>
+          <Input mono {...bind("clientID")} />
+        </Field>
+        <SecretField label="Client secret" optional={signsIn} {...fields} />
+      </FieldRow>
+      <FieldRow>
+        {signsIn && (
+          <Field label="Authorization URL" name="auth.authorization_url" optional>
+            <Input mono placeholder="Discovered" {...bind("authorizationURL")} />
+          </Field>
+        )}
+        <Field label="Token URL" name="auth.token_url" optional>
+          <Input mono placeholder="Discovered" {...bind("tokenURL")} />
+        </Field>
+      </FieldRow>
+      {signsIn && (
+        <p className="muted">
+          Register the client with the redirect URL <code>{location.origin}/oauth/callback</code>.
+        </p>
+      )}
+    </Disclosure>
+  );
+}

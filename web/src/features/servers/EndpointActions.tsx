@@ -1,0 +1,141 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { LogIn, Pencil, PlugZap, RefreshCw } from "lucide-react";
+import { api, body, type Schemas } from "@/api/client";
+import { sentence } from "@/api/problem";
+import { useChange } from "@/api/useChange";
+import { Button, IconButton } from "@/components/Button";
+import { DeleteButton } from "@/components/DeleteButton";
+import { Dialog, DialogBody, DialogFooter } from "@/components/Dialog";
+import { DialogButton } from "@/components/DialogButton";
+import { count } from "@/components/format";
+import { Notice } from "@/components/Notice";
+import { NoAction } from "@/components/Table";
+import { toast, toastError } from "@/components/Toast";
+import { EndpointDialog } from "./EndpointDialog";
+import { at, type Endpoint, endpointsKey } from "./endpoint";
+import { useAfterSave, useSignIn } from "./SignIn";
+
+type Props = { endpoint: Endpoint };
+
+/** Edit, Test connection, Refresh tools and Delete, as far as the endpoint's source allows them. */
+export function EndpointActions({ endpoint, onDeleted }: Props & { onDeleted?: () => void }) {
+  const afterSave = useAfterSave("Saved");
+  // One that has left the config file stays, switched off, until it is deleted here.
+  const deletable = endpoint.source === "api" || (endpoint.source === "config" && !endpoint.active);
+  return (
+    <>
+      {endpoint.source !== "config" && (
+        <DialogButton iconOnly label="Edit" icon={Pencil}>
+          {(close) => <EndpointDialog endpoint={endpoint} onSaved={afterSave} onClose={close} />}
+        </DialogButton>
+      )}
+      <TestButton endpoint={endpoint} />
+      <RefreshButton endpoint={endpoint} />
+      {deletable ? (
+        <DeleteButton
+          what={endpoint.name}
+          consequence="Its tools and its stored credentials are removed. Past runs are kept."
+          stale={endpointsKey}
+          remove={() => api.DELETE("/api/v1/endpoints/{ref}", at(endpoint.id))}
+          onDeleted={onDeleted}
+        >
+          <Uses endpoint={endpoint} />
+        </DeleteButton>
+      ) : (
+        !onDeleted && <NoAction />
+      )}
+    </>
+  );
+}
+
+export function ConnectButton({ endpoint }: Props) {
+  const signIn = useSignIn();
+  return (
+    <Button size="sm" icon={LogIn} onClick={() => signIn(endpoint)}>
+      Connect
+    </Button>
+  );
+}
+
+function Uses({ endpoint }: Props) {
+  const { data: uses } = useQuery({
+    queryKey: ["uses", endpoint.id],
+    queryFn: async () => (await body(api.GET("/api/v1/endpoints/{ref}/uses", at(endpoint.id)))).bound_by,
+    gcTime: 0,
+  });
+  if (!uses?.length) {
+    return null;
+  }
+  return (
+    <Notice tone="warning" title="These prompts bind it, and cannot run without it">
+      {uses.map(({ project, prompt, version }) => `${prompt}@${version} in ${project}`).join(", ")}
+    </Notice>
+  );
+}
+
+function RefreshButton({ endpoint }: Props) {
+  const refresh = useChange(
+    endpointsKey,
+    () => body(api.POST("/api/v1/endpoints/{ref}/refresh", at(endpoint.id))),
+    ({ name, tool_count }) => toast(`${name} has ${count(tool_count, "tool")}.`),
+  );
+  return (
+    <IconButton
+      size="sm"
+      label="Refresh tools"
+      icon={RefreshCw}
+      busy={refresh.isPending}
+      onClick={() => refresh.mutate(undefined, { onError: toastError })}
+    />
+  );
+}
+
+const stageFailures: Record<NonNullable<Schemas["EndpointDiagnosis"]["stage"]>, string> = {
+  address: "The server could not be reached",
+  tls: "The secure connection failed",
+  sign_in: "The server did not let Toolroom in",
+  protocol: "The server's answer was not understood",
+  discovery: "The tools could not be listed",
+  sandbox: "The sandbox is unavailable",
+};
+
+function TestButton({ endpoint }: Props) {
+  const test = useMutation({
+    mutationFn: () => body(api.POST("/api/v1/endpoints/{ref}/test", at(endpoint.id))),
+    onSuccess: ({ ok, message, tool_count, latency_ms }) => {
+      if (ok) {
+        toast(`${message} (${count(tool_count, "tool")}, ${latency_ms} ms)`);
+      }
+    },
+    onError: toastError,
+  });
+  const { stage, message = "", hint } = test.data ?? {};
+  return (
+    <>
+      <IconButton
+        size="sm"
+        label="Test connection"
+        icon={PlugZap}
+        busy={test.isPending}
+        onClick={() => test.mutate()}
+      />
+      {stage && (
+        <Dialog title={`The test of ${endpoint.name} failed`} onClose={test.reset}>
+          <DialogBody>
+            <Notice tone="danger" title={stageFailures[stage]}>
+              {sentence(message)}
+            </Notice>
+            {hint && (
+              <p>
+                <strong>What to try:</strong> {hint}
+              </p>
+            )}
+          </DialogBody>
+          <DialogFooter>
+            <Button onClick={test.reset}>Done</Button>
+          </DialogFooter>
+        </Dialog>
+      )}
+    </>
+  );
+}

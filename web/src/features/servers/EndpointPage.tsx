@@ -1,0 +1,87 @@
+import { useQuery } from "@tanstack/react-query";
+import { getRouteApi, Link } from "@tanstack/react-router";
+import { CircleCheck } from "lucide-react";
+import { PageHeader } from "@/components/Page";
+import { Empty, Loaded } from "@/components/States";
+import { Tabs } from "@/components/Tabs";
+import { useAccess } from "@/shell/access";
+import { EndpointActions } from "./EndpointActions";
+import styles from "./EndpointPage.module.css";
+import { ActiveSwitch, EndpointStatus } from "./EndpointStatus";
+import { EndpointSummary } from "./EndpointSummary";
+import { type Endpoint, endpointsKey, getEndpoint } from "./endpoint";
+import { SignInProvider } from "./SignIn";
+import { ToolBrowser } from "./ToolBrowser";
+
+const route = getRouteApi("/shell/servers/$ref");
+
+export function EndpointPage() {
+  const { ref } = route.useParams();
+  const navigate = route.useNavigate();
+  const { admin } = useAccess();
+  const query = useQuery({ queryKey: [...endpointsKey, ref], queryFn: () => getEndpoint(ref) });
+  const endpoint = query.data;
+  return (
+    <SignInProvider>
+      <PageHeader
+        parent={<Link to="/servers">MCP Servers</Link>}
+        title={endpoint?.name ?? "Endpoint"}
+        detail={endpoint && <EndpointStatus endpoint={endpoint} />}
+      >
+        {endpoint && admin && (
+          <>
+            <ActiveSwitch endpoint={endpoint} />
+            <div className={styles.actions}>
+              <EndpointActions endpoint={endpoint} onDeleted={() => navigate({ to: "/servers" })} />
+            </div>
+          </>
+        )}
+      </PageHeader>
+      <Loaded query={query}>{(endpoint) => <Details endpoint={endpoint} />}</Loaded>
+    </SignInProvider>
+  );
+}
+
+function Details({ endpoint }: { endpoint: Endpoint }) {
+  const { tab = "tools", tool } = route.useSearch();
+  const navigate = route.useNavigate();
+  const tabs = [
+    { value: "tools", label: `Tools (${endpoint.tool_count.toLocaleString("en")})` },
+    { value: "warnings", label: `Warnings (${endpoint.warnings.length.toLocaleString("en")})` },
+  ] as const;
+  return (
+    <>
+      <EndpointSummary endpoint={endpoint} />
+      <Tabs
+        label="What was discovered"
+        className={styles.tabs}
+        options={tabs}
+        value={tab}
+        onValue={(tab) => navigate({ search: { tool, tab: tab === "tools" ? undefined : tab }, replace: true })}
+      >
+        {tab === "tools" ? <ToolBrowser endpoint={endpoint} chosen={tool} /> : <Warnings endpoint={endpoint} />}
+      </Tabs>
+    </>
+  );
+}
+
+function Warnings({ endpoint }: { endpoint: Endpoint }) {
+  if (endpoint.warnings.length === 0) {
+    return (
+      <Empty icon={CircleCheck} title="No warnings">
+        Whatever an import has to leave out or mend is listed here.
+      </Empty>
+    );
+  }
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and holds nothing else that takes the focus
+    <ul className={styles.warnings} aria-label="Warnings" tabIndex={0}>
+      {endpoint.warnings.map(({ location, message }) => (
+        <li key={location + message}>
+          <code>{location}</code>
+          <p className="muted">{message}</p>
+        </li>
+      ))}
+    </ul>
+  );
+}

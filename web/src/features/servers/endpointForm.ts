@@ -1,0 +1,108 @@
+import { changes } from "@/api/changes";
+import type { Schemas } from "@/api/client";
+import { Problem } from "@/api/problem";
+import { limitText, wholeNumber } from "@/components/useFields";
+import type { Endpoint } from "./endpoint";
+
+export type HeaderRow = { name: string; value: string };
+
+export type EndpointForm = ReturnType<typeof endpointForm>;
+
+/** Returns the form as it opens, for a stored endpoint or a new one. Secrets are always blank. */
+export function endpointForm(endpoint?: Endpoint) {
+  const auth = endpoint?.auth;
+  return {
+    kind: endpoint?.kind === "http" ? ("http" as const) : ("mcp" as const),
+    name: endpoint?.name ?? "",
+    url: endpoint?.url ?? "",
+    specSource: endpoint && !endpoint.spec_url ? ("text" as const) : ("url" as const),
+    specURL: endpoint?.spec_url ?? "",
+    spec: "",
+
+    authType: auth?.type ?? "none",
+    secret: "",
+    keyPlace: auth?.query ? ("query" as const) : ("header" as const),
+    keyName: auth?.query ?? auth?.header ?? "",
+    prefix: auth?.prefix ?? "",
+    username: auth?.username ?? "",
+    grant: auth?.grant ?? "authorization_code",
+    clientID: auth?.client_id ?? "",
+    scope: auth?.scope ?? "",
+    authorizationURL: auth?.authorization_url ?? "",
+    tokenURL: auth?.token_url ?? "",
+
+    headers: Object.keys(endpoint?.headers ?? {}).map((name): HeaderRow => ({ name, value: "" })),
+    projects: endpoint?.projects ?? [],
+    approval: endpoint?.approval ?? "none",
+    timeout: limitText(endpoint?.timeout_ms),
+    maxConcurrency: limitText(endpoint?.max_concurrency),
+    requestsPerMinute: limitText(endpoint?.requests_per_minute),
+  };
+}
+
+/** Returns what the form says, without the fields that its choices hide. It throws a Problem for one at fault. */
+export function endpointDraft(form: EndpointForm) {
+  const http = form.kind === "http";
+  return {
+    name: form.name.trim(),
+    kind: form.kind,
+    url: form.url.trim(),
+    spec: http && form.specSource === "text" ? form.spec : "",
+    spec_url: http && form.specSource === "url" ? form.specURL.trim() : "",
+    auth: auth(form),
+    headers: headers(form.headers),
+    projects: form.projects,
+    approval: form.approval,
+    timeout_ms: wholeNumber("timeout_ms", form.timeout),
+    max_concurrency: wholeNumber("max_concurrency", form.maxConcurrency),
+    requests_per_minute: wholeNumber("requests_per_minute", form.requestsPerMinute),
+  } satisfies Schemas["EndpointDraft"];
+}
+
+export function endpointPatch(endpoint: Endpoint, form: EndpointForm): Schemas["EndpointPatch"] {
+  const before = endpointDraft(endpointForm(endpoint));
+  const after = endpointDraft(form);
+  const patch = changes(before, after);
+  return patch.auth && before.auth.type === after.auth.type
+    ? { ...patch, auth: changes(before.auth, after.auth) }
+    : patch;
+}
+
+function auth(form: EndpointForm): Schemas["EndpointAuth"] {
+  const { authType: type, secret, prefix } = form;
+  switch (type) {
+    case "none":
+      return { type };
+    case "api_key":
+      if (form.keyPlace === "query" && !form.keyName.trim()) {
+        throw Problem.invalid("auth.query", "is required");
+      }
+      return { type, secret, prefix, header: "", query: "", [form.keyPlace]: form.keyName.trim() };
+    case "bearer":
+      return { type, secret, prefix };
+    case "basic":
+      return { type, secret, username: form.username };
+    case "oauth":
+      return {
+        type,
+        secret,
+        grant: form.grant,
+        client_id: form.clientID.trim(),
+        scope: form.scope.trim(),
+        authorization_url: form.grant === "client_credentials" ? "" : form.authorizationURL.trim(),
+        token_url: form.tokenURL.trim(),
+      };
+  }
+}
+
+function headers(rows: HeaderRow[]): Record<string, string> {
+  const seen = new Set<string>();
+  for (const [i, { name, value }] of rows.entries()) {
+    const key = name.trim().toLowerCase();
+    if (key ? seen.has(key) : value) {
+      throw Problem.invalid(`headers[${i}]`, key ? "is given twice" : "is required");
+    }
+    seen.add(key);
+  }
+  return Object.fromEntries(rows.filter(({ name }) => name.trim()).map(({ name, value }) => [name.trim(), value]));
+}

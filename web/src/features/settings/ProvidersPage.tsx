@@ -1,0 +1,100 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Pencil, PlugZap, Plus } from "lucide-react";
+import { api, body } from "@/api/client";
+import { providersQuery } from "@/api/queries";
+import { Badge } from "@/components/Badge";
+import { IconButton } from "@/components/Button";
+import { DeleteButton } from "@/components/DeleteButton";
+import { DialogButton } from "@/components/DialogButton";
+import { count } from "@/components/format";
+import { Section } from "@/components/Page";
+import { Loaded } from "@/components/States";
+import { actionsColumn, type Column, NoAction, Table, TitleCell } from "@/components/Table";
+import { Monogram } from "@/components/Tile";
+import { toast, toastError } from "@/components/Toast";
+import { ProviderDialog } from "./ProviderDialog";
+import { kinds, type Provider } from "./providerForm";
+
+const sources = { api: "", environment: "Environment", config: "Config file", "built-in": "Built in" };
+
+const columns: Column<Provider>[] = [
+  {
+    header: "Provider",
+    cell: (provider) => (
+      <TitleCell icon={<Monogram name={provider.name} />} detail={describe(provider)}>
+        {provider.name}
+      </TitleCell>
+    ),
+  },
+  {
+    header: "Source",
+    hideHeader: true,
+    width: 130,
+    cell: ({ source, active }) =>
+      active ? sources[source] && <Badge>{sources[source]}</Badge> : <Badge tone="warning">No longer declared</Badge>,
+  },
+  {
+    header: "Key",
+    width: 100,
+    cell: (provider) => <code className="muted">{provider.api_key_preview || "None"}</code>,
+  },
+  {
+    header: "Prices",
+    width: 90,
+    cell: ({ prices = {} }) => <span className="muted">{count(Object.keys(prices).length, "model")}</span>,
+  },
+  actionsColumn(3, (provider) => <Actions provider={provider} />),
+];
+
+function describe({ kind, note, base_url }: Provider) {
+  return kind === "demo" ? note : [kinds[kind].label, base_url].filter(Boolean).join(" · ");
+}
+
+export function ProvidersPage() {
+  const providers = useQuery(providersQuery);
+  const add = (
+    <DialogButton label="Add provider" icon={Plus} variant="primary">
+      {(close) => <ProviderDialog onClose={close} />}
+    </DialogButton>
+  );
+  return (
+    <Section title="Providers" description="Connections to model APIs, for every project." actions={add}>
+      <Loaded query={providers}>
+        {(rows) => <Table label="Providers" columns={columns} rows={rows} rowKey={({ id }) => id} />}
+      </Loaded>
+    </Section>
+  );
+}
+
+function Actions({ provider }: { provider: Provider }) {
+  const params = { path: { ref: provider.id } };
+  const test = useMutation({
+    mutationFn: () => body(api.GET("/api/v1/providers/{ref}/models", { params })),
+    onSuccess: ({ items }) => toast(`${provider.name} answers, and lists ${count(items.length, "model")}.`),
+    onError: toastError,
+  });
+  return (
+    <>
+      <IconButton
+        size="sm"
+        label="Test connection"
+        icon={PlugZap}
+        busy={test.isPending}
+        onClick={() => test.mutate()}
+      />
+      <DialogButton iconOnly label="Edit" icon={Pencil}>
+        {(close) => <ProviderDialog provider={provider} onClose={close} />}
+      </DialogButton>
+      {provider.source === "api" || !provider.active ? (
+        <DeleteButton
+          what={provider.name}
+          consequence="Prompts that use its models cannot run until they are given another."
+          stale={providersQuery.queryKey}
+          remove={() => api.DELETE("/api/v1/providers/{ref}", { params })}
+        />
+      ) : (
+        <NoAction />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,47 @@
+import { Link, Navigate, Outlet, useMatches } from "@tanstack/react-router";
+import { PageBody, PageHeader } from "@/components/Page";
+import { LinkTabs } from "@/components/Tabs";
+import { projectsWith, useAccess } from "@/shell/access";
+import { NoAccess } from "@/shell/NoAccess";
+
+function useTabs() {
+  const { session, admin, canView } = useAccess();
+  const views = projectsWith(session, "viewer").length > 0;
+  const runs = projectsWith(session, "runner").length > 0;
+  return [
+    { to: "/settings/providers", label: "Providers", allowed: admin },
+    { to: "/settings/secrets", label: "Secrets", allowed: canView },
+    { to: "/settings/projects", label: "Projects", allowed: admin },
+    { to: "/settings/people", label: "People", allowed: views },
+    { to: "/settings/tokens", label: "API tokens", allowed: views || runs },
+    { to: "/settings/audit", label: "Audit log", allowed: admin },
+    { to: "/settings/account", label: "Account", allowed: true },
+  ] as const;
+}
+
+export function SettingsLayout() {
+  const tabs = useTabs();
+  const path = useMatches({ select: (matches) => matches.at(-1)?.fullPath });
+  const refused = tabs.some(({ to, allowed }) => to === path && !allowed);
+  return (
+    <>
+      <PageHeader title="Settings" />
+      <PageBody>
+        <LinkTabs label="Settings">
+          {tabs
+            .filter(({ allowed }) => allowed)
+            .map(({ to, label }) => (
+              <Link key={to} to={to}>
+                {label}
+              </Link>
+            ))}
+        </LinkTabs>
+        {refused ? <NoAccess /> : <Outlet />}
+      </PageBody>
+    </>
+  );
+}
+
+export function FirstTab() {
+  return <Navigate to={useTabs().find(({ allowed }) => allowed)?.to ?? "/settings/account"} replace />;
+}

@@ -1,5 +1,0 @@
-import { PageHeader } from "@/components/Page";
-
-export function SettingsPage() {
-  return <PageHeader title="Settings" />;
-}

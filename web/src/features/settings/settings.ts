@@ -1,0 +1,9 @@
+// The tabs are small, and load as one script.
+export { AccountPage } from "./AccountPage";
+export { AuditPage } from "./AuditPage";
+export { PeoplePage } from "./PeoplePage";
+export { ProjectsPage } from "./ProjectsPage";
+export { ProvidersPage } from "./ProvidersPage";
+export { SecretsPage } from "./SecretsPage";
+export { FirstTab, SettingsLayout } from "./SettingsLayout";
+export { TokensPage } from "./TokensPage";

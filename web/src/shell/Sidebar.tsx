@@ -1,0 +1,25 @@
+import { Link } from "@tanstack/react-router";
+import { useAccess } from "./access";
+import { PersonMenu } from "./PersonMenu";
+import { ProjectSwitcher } from "./ProjectSwitcher";
+import styles from "./Sidebar.module.css";
+import { sections } from "./sections";
+
+export function Sidebar() {
+  const access = useAccess();
+  const allowed = sections.filter((section) => section.allows(access));
+  return (
+    <aside className={styles.sidebar}>
+      <ProjectSwitcher />
+      <nav aria-label="Main">
+        {allowed.map(({ to, label, icon: Icon, of }) => (
+          <Link key={to} to={to} className={styles.link} data-of={of}>
+            <Icon aria-hidden />
+            {label}
+          </Link>
+        ))}
+      </nav>
+      <PersonMenu />
+    </aside>
+  );
+}

@@ -1,0 +1,32 @@
+import { Monitor, Moon, Sun } from "lucide-react";
+import { useSyncExternalStore } from "react";
+import { createStore } from "@/components/store";
+
+export const themes = [
+  { value: "system", label: "System", icon: Monitor },
+  { value: "light", label: "Light", icon: Sun },
+  { value: "dark", label: "Dark", icon: Moon },
+] as const;
+
+type Theme = (typeof themes)[number]["value"];
+
+const storageKey = "toolroom.theme";
+const current = createStore<Theme>("system");
+
+function apply(theme: Theme) {
+  document.documentElement.dataset.theme = theme;
+  current.set(theme);
+}
+
+export function applyStoredTheme() {
+  apply(themes.find(({ value }) => value === localStorage.getItem(storageKey))?.value ?? "system");
+}
+
+export function chooseTheme(theme: Theme) {
+  localStorage.setItem(storageKey, theme);
+  apply(theme);
+}
+
+export function useTheme(): Theme {
+  return useSyncExternalStore(current.subscribe, current.get);
+}
