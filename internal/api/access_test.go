@@ -155,7 +155,8 @@ func newFixture(t *testing.T) fixture {
 		"/providers/{ref}":  in.Get("/providers/fake").Field("id"),
 		"/gallery/{id}":     in.Get("/gallery").Field("items.0.id"),
 	} {
-		places = append(places, path, path[:strings.Index(path, "{")]+id)
+		collection, _, _ := strings.Cut(path, "{")
+		places = append(places, path, collection+id)
 	}
 	return fixture{in, project, strings.NewReplacer(places...)}
 }
