@@ -49,7 +49,7 @@ func serveProcess(t *testing.T, dir, token string) (client Client, kill func()) 
 			_, setupToken, _ = strings.Cut(word, "#")
 		case strings.HasPrefix(word, "http://"):
 			client.URL = word
-		default:
+		case !strings.Contains(lines.Text(), "Platform Tools"):
 			t.Fatal(lines.Text())
 		}
 	}
