@@ -1,5 +1,143 @@
-import { PageHeader } from "@/components/Page";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { Link, useNavigate } from "@tanstack/react-router";
+import { MessageSquareText, Plus, Search, Upload } from "lucide-react";
+import { useState } from "react";
+import { Badge } from "@/components/Badge";
+import { Button } from "@/components/Button";
+import { Field } from "@/components/Field";
+import { FormDialog } from "@/components/FormDialog";
+import { Input, SearchInput } from "@/components/Input";
+import { PageBody, PageHeader } from "@/components/Page";
+import { Empty, Loaded } from "@/components/States";
+import { type Column, rowLink, Table } from "@/components/Table";
+import { Time } from "@/components/Time";
+import { useAccess } from "@/shell/access";
+import { DemoBadge } from "../runs/status";
+import { matching } from "../tools/search";
+import { type PromptDocument, starter, type Version } from "./document";
+import { ImportDialog } from "./ImportDialog";
+import styles from "./Prompts.module.css";
+import { promptsQuery, savePrompt } from "./queries";
+import { draftKey } from "./useDraft";
+
+const columns: Column<Version>[] = [
+  {
+    header: "Name",
+    cell: ({ id, name, document }) => (
+      <>
+        <Link to="/prompts/$name" params={{ name }} className={rowLink}>
+          {name}
+        </Link>{" "}
+        {draftKey(id) in localStorage && <Badge tone="warning">Draft</Badge>}
+        <p className={`truncate ${styles.description}`}>{document.description}</p>
+      </>
+    ),
+  },
+  {
+    header: "Model",
+    width: 210,
+    cell: ({ document: { model } }) => (
+      <>
+        {model} <DemoBadge model={model} />
+      </>
+    ),
+  },
+  { header: "Version", width: 72, cell: ({ version }) => <Badge>v{version}</Badge> },
+  { header: "Saved", width: 124, align: "end", cell: ({ created_at }) => <Time at={created_at} /> },
+];
 
 export function PromptsPage() {
-  return <PageHeader title="Prompts" />;
+  const { project, canEdit } = useAccess();
+  const client = useQueryClient();
+  const navigate = useNavigate();
+  const prompts = useQuery(promptsQuery(project));
+  const [search, setSearch] = useState("");
+  const [dialog, setDialog] = useState<"new" | "import">();
+  const close = () => setDialog(undefined);
+
+  async function create(document: PromptDocument) {
+    const { name } = await savePrompt(project, document, 0);
+    await navigate({ to: "/prompts/$name", params: { name } });
+    client.invalidateQueries({ queryKey: ["prompts"] });
+  }
+
+  return (
+    <>
+      <PageHeader title="Prompts">
+        {Boolean(prompts.data?.length) && <SearchInput label="Search prompts" value={search} onValue={setSearch} />}
+        {canEdit && (
+          <>
+            <Button icon={Upload} onClick={() => setDialog("import")}>
+              Import
+            </Button>
+            <Button variant="primary" icon={Plus} onClick={() => setDialog("new")}>
+              New Prompt
+            </Button>
+          </>
+        )}
+      </PageHeader>
+      <Loaded query={prompts}>{(all) => <PromptTable prompts={all} search={search} />}</Loaded>
+      {dialog === "new" && <NewPromptDialog others={prompts.data ?? []} create={create} onClose={close} />}
+      {dialog === "import" && (
+        <ImportDialog
+          description="It is saved as a new prompt, under the name that it states."
+          onImport={create}
+          onClose={close}
+        />
+      )}
+    </>
+  );
+}
+
+function PromptTable({ prompts, search }: { prompts: Version[]; search: string }) {
+  const { canEdit } = useAccess();
+  const rows = matching(
+    prompts,
+    search,
+    ({ name, document }) => `${name} ${document.description ?? ""} ${document.model}`,
+  );
+  if (prompts.length === 0) {
+    return (
+      <Empty icon={MessageSquareText} title="No prompts yet">
+        A prompt is a model, messages and the tools that it may call.{" "}
+        {canEdit ? "Start one with New Prompt." : "An owner of this project can add one."}
+      </Empty>
+    );
+  }
+  if (rows.length === 0) {
+    return (
+      <Empty icon={Search} title="No prompt matches">
+        Try fewer words.
+      </Empty>
+    );
+  }
+  return (
+    <PageBody>
+      <Table label="Prompts" columns={columns} rows={rows} rowKey={({ id }) => id} />
+    </PageBody>
+  );
+}
+
+type NewProps = { others: Version[]; create: (document: PromptDocument) => Promise<void>; onClose: () => void };
+
+function NewPromptDialog({ others, create, onClose }: NewProps) {
+  const [name, setName] = useState("");
+  const [newest] = others.toSorted((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
+  const submit = useMutation({
+    mutationFn: () => create(starter(name.trim(), newest?.document.model ?? "demo/scripted")),
+  });
+  return (
+    <FormDialog
+      size="sm"
+      title="New Prompt"
+      submitLabel="Create"
+      status={submit}
+      onSubmit={submit.mutate}
+      onClose={onClose}
+    >
+      <Field label="Name" name="name" hint="The API and the command line run it by this name.">
+        <Input placeholder="order-support" value={name} onValue={setName} />
+      </Field>
+    </FormDialog>
+  );
 }

@@ -1,5 +1,130 @@
-import { PageHeader } from "@/components/Page";
+import { useQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useSearch } from "@tanstack/react-router";
+import { Plus, Search, Trash2, Wrench } from "lucide-react";
+import { useState } from "react";
+import { api } from "@/api/client";
+import { useChange } from "@/api/useChange";
+import { buttonClass, IconButton } from "@/components/Button";
+import { FormDialog } from "@/components/FormDialog";
+import { SearchInput } from "@/components/Input";
+import { Notice } from "@/components/Notice";
+import { PageBody, PageHeader } from "@/components/Page";
+import { Empty, Loaded } from "@/components/States";
+import { type Column, rowLink, Table } from "@/components/Table";
+import { Time } from "@/components/Time";
+import { useAccess } from "@/shell/access";
+import { ProjectToolDialog } from "./ProjectToolDialog";
+import { type ProjectTool, toolsQuery } from "./queries";
+import { matching } from "./search";
+import { ToolKind } from "./ToolKind";
+import styles from "./Tools.module.css";
 
 export function ToolsPage() {
-  return <PageHeader title="Tools" />;
+  const { project, canEdit } = useAccess();
+  const { tool: openName, add } = useSearch({ from: "/shell/tools" });
+  const navigate = useNavigate();
+  const tools = useQuery(toolsQuery(project));
+  const [search, setSearch] = useState("");
+  const open = tools.data?.find(({ name }) => name === openName);
+  const addLink = canEdit && (
+    <Link to="/tools" search={{ add: true }} className={buttonClass({ variant: "primary" })}>
+      <Plus aria-hidden />
+      Add Tool
+    </Link>
+  );
+
+  return (
+    <>
+      <PageHeader title="Tools">
+        {Boolean(tools.data?.length) && <SearchInput label="Search tools" value={search} onValue={setSearch} />}
+        {addLink}
+      </PageHeader>
+      <Loaded query={tools}>
+        {(all) =>
+          all.length === 0 ? (
+            <Empty icon={Wrench} title="No project tools yet">
+              {canEdit ? "Add a tool here once, and" : "When an owner adds a tool here, they can"} link it from any
+              prompt of the project.
+            </Empty>
+          ) : (
+            <PageBody>
+              {openName && !open && <Notice tone="warning">This project has no tool named {openName}.</Notice>}
+              <ToolTable
+                tools={matching(all, search, (tool) => `${tool.name} ${tool.definition.schema.description}`)}
+              />
+            </PageBody>
+          )
+        }
+      </Loaded>
+      {(open || (add && canEdit)) && <ProjectToolDialog tool={open} onClose={() => navigate({ to: "/tools" })} />}
+    </>
+  );
+}
+
+const columns: Column<ProjectTool>[] = [
+  {
+    header: "Name",
+    width: 220,
+    cell: ({ name }) => (
+      <Link to="/tools" search={{ tool: name }} className={rowLink}>
+        <code>{name}</code>
+      </Link>
+    ),
+  },
+  { header: "Description", cell: (tool) => <span className="muted">{tool.definition.schema.description}</span> },
+  {
+    header: "Request",
+    width: 140,
+    cell: (tool) => (
+      <span className={styles.kinds}>
+        <ToolKind tool={tool} />
+      </span>
+    ),
+  },
+  { header: "Updated", width: 120, cell: (tool) => <Time at={tool.updated_at} /> },
+];
+
+function ToolTable({ tools }: { tools: ProjectTool[] }) {
+  const { canEdit } = useAccess();
+  const [doomed, setDoomed] = useState<ProjectTool>();
+  const actions: Column<ProjectTool> = {
+    header: "Actions",
+    hideHeader: true,
+    width: 48,
+    cell: (tool) => (
+      <IconButton size="sm" icon={Trash2} label={`Delete ${tool.name}`} onClick={() => setDoomed(tool)} />
+    ),
+  };
+  if (tools.length === 0) {
+    return (
+      <Empty icon={Search} title="No tool matches">
+        Try fewer words.
+      </Empty>
+    );
+  }
+  return (
+    <>
+      <Table label="Tools" columns={canEdit ? [...columns, actions] : columns} rows={tools} rowKey={({ id }) => id} />
+      {doomed && <DeleteDialog tool={doomed} onClose={() => setDoomed(undefined)} />}
+    </>
+  );
+}
+
+function DeleteDialog({ tool, onClose }: { tool: ProjectTool; onClose: () => void }) {
+  const { project } = useAccess();
+  const remove = useChange(["tools"], () =>
+    api.DELETE("/api/v1/tools/{ref}", { params: { path: { ref: tool.id }, query: { project } } }),
+  );
+  return (
+    <FormDialog
+      size="sm"
+      title={`Delete ${tool.name}?`}
+      description="Saved versions of prompts keep their copy. A prompt that links it cannot be saved again until the link is removed."
+      submitLabel="Delete"
+      danger
+      status={remove}
+      onSubmit={() => remove.mutate(undefined, { onSuccess: onClose })}
+      onClose={onClose}
+    />
+  );
 }

@@ -1,0 +1,54 @@
+import clsx from "clsx";
+import { ChevronsDownUp, ChevronsUpDown } from "lucide-react";
+import { memo, useMemo, useState } from "react";
+import { Button } from "../Button";
+import { CopyButton } from "../CopyButton";
+import { count } from "../format";
+import styles from "./Code.module.css";
+import { highlight, type Language } from "./highlight";
+import { indentJSON, tryJSON } from "./json";
+
+type Props = {
+  code: string;
+  /** By default, JSON is laid out and coloured, and anything else is text. */
+  language?: Language;
+  /** Shows long code in full, in place of its start and a button. */
+  unfolded?: boolean;
+  className?: string;
+};
+
+const foldedLines = 12;
+const foldedLength = 1200;
+
+/** Code to read and to copy. */
+export const CodeBlock = memo(function CodeBlock({ code, language, unfolded, className }: Props) {
+  const [open, setOpen] = useState(false);
+  const { text, grammar, start } = useMemo(() => {
+    const isJSON = language === undefined && tryJSON(code) !== undefined;
+    const text = isJSON ? indentJSON(code) : code.trimEnd();
+    const start = text.slice(0, foldedLength).split("\n", foldedLines).join("\n");
+    return { text, start, grammar: language ?? (isJSON ? "json" : "text") };
+  }, [code, language]);
+  const folds = !unfolded && text.length > start.length + 120;
+
+  return (
+    <div className={clsx(styles.block, className)}>
+      <pre>{highlight(folds && !open ? start : text, grammar)}</pre>
+      <div className={styles.copy}>
+        <CopyButton text={code} />
+      </div>
+      {folds && (
+        <Button
+          size="sm"
+          variant="ghost"
+          className={styles.fold}
+          aria-expanded={open}
+          icon={open ? ChevronsDownUp : ChevronsUpDown}
+          onClick={() => setOpen(!open)}
+        >
+          {open ? "Show less" : `Show all ${count(code.length, "character")}`}
+        </Button>
+      )}
+    </div>
+  );
+});

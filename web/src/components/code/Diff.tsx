@@ -1,0 +1,34 @@
+import { structuredPatch } from "diff";
+import { Fragment, useMemo } from "react";
+import { count } from "../format";
+import styles from "./Code.module.css";
+
+/** A line may hold a whole file in base64. */
+const maxLineLength = 2000;
+
+/** The lines that differ between two texts, with a few around them. */
+export function Diff({ before, after }: { before: string; after: string }) {
+  const { hunks } = useMemo(() => structuredPatch("", "", before, after, "", "", { context: 4 }), [before, after]);
+  if (hunks.length === 0) {
+    return <p className="muted">There is no difference.</p>;
+  }
+  return (
+    <div className={styles.diff}>
+      {hunks.map((hunk, i) => {
+        const last = hunks[i - 1];
+        const skipped = hunk.newStart - (last ? last.newStart + last.newLines : 1);
+        return (
+          <Fragment key={hunk.newStart}>
+            {skipped > 0 && <div className={styles.gap}>{count(skipped, "unchanged line")}</div>}
+            {hunk.lines.map((line, n) => {
+              const Line = line.startsWith("+") ? "ins" : line.startsWith("-") ? "del" : "div";
+              const text = line.length > maxLineLength ? `${line.slice(1, maxLineLength)}…` : line.slice(1);
+              // biome-ignore lint/suspicious/noArrayIndexKey: a line is known only by its place
+              return <Line key={n}>{text}</Line>;
+            })}
+          </Fragment>
+        );
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+import clsx from "clsx";
+import { lazy, Suspense } from "react";
+import styles from "./Code.module.css";
+
+export type JSONEditorProps = {
+  label: string;
+  value: string;
+  onValue: (value: string) => void;
+  /** Marked at the member that its path, such as `request.headers.Accept`, leads to. */
+  fault?: { field: string; reason: string };
+  readOnly?: boolean;
+  autoFocus?: boolean;
+};
+
+const CodeMirror = lazy(async () => ({ default: (await import("./CodeMirror")).CodeMirror }));
+
+/** Edits JSON as text, and marks errors in place. CodeMirror is fetched when the first one is shown. */
+export function JSONEditor({ className, ...props }: JSONEditorProps & { className?: string }) {
+  return (
+    <div className={clsx(styles.editor, className)}>
+      <Suspense>
+        <CodeMirror {...props} />
+      </Suspense>
+    </div>
+  );
+}

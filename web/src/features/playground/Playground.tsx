@@ -1,0 +1,141 @@
+import { Link } from "@tanstack/react-router";
+import { ArrowUpRight, Eraser, Play } from "lucide-react";
+import { useCallback } from "react";
+import { Button, buttonClass } from "@/components/Button";
+import { Form, FormError } from "@/components/Form";
+import { count } from "@/components/format";
+import { Empty, ErrorState, Loading } from "@/components/States";
+import { toast } from "@/components/Toast";
+import { useAccess } from "@/shell/access";
+import type { Edit } from "../prompts/document";
+import { withExample } from "../prompts/messages";
+import { useShortcut } from "../prompts/useShortcut";
+import { type Answering, AnsweringContext } from "../runs/answering";
+import { Conversation } from "../runs/Conversation";
+import { dollars, facts, tokens } from "../runs/format";
+import { runStatuses, StatusBadge } from "../runs/status";
+import { type Entry, type Summary, totals } from "../runs/transcript";
+import { Composer } from "./Composer";
+import { Follower } from "./Follower";
+import styles from "./Playground.module.css";
+import { type Session, usePlayground } from "./usePlayground";
+import { Variables } from "./Variables";
+
+/** Runs a document, saved or not, and shows the run as it happens. */
+export function Playground({ onEdit, ...session }: Session & { onEdit: (edit: Edit) => void }) {
+  const { canEdit } = useAccess();
+  const { inputs, runID } = session;
+  const playground = usePlayground(session);
+  const { run, step, take } = playground;
+  const { summary, entries } = run.transcript;
+  useShortcut("Enter", () => canEdit && step !== "stop" && take(step));
+
+  const addExample = useCallback(
+    (turn: number) => {
+      onEdit((document) => ({ ...document, messages: withExample(document.messages, entries, turn) }));
+      toast("Added the exchange to the prompt's messages");
+    },
+    [onEdit, entries],
+  );
+  const answering: Answering = {
+    responses: inputs.responses,
+    onResponses: (responses) => inputs.set({ responses }),
+    decide: (decision) => run.perform({ kind: "decide", decision }),
+    sendLabel: "Run",
+  };
+
+  function output() {
+    if (run.error) {
+      return <ErrorState error={run.error} onRetry={run.reload} />;
+    }
+    if (!summary) {
+      return runID ? <Loading /> : <Invitation canEdit={canEdit} hasVariables={playground.variables.length > 0} />;
+    }
+    return (
+      <AnsweringContext value={canEdit ? answering : undefined}>
+        <Conversation
+          transcript={run.transcript}
+          summary={summary}
+          onRetry={canEdit ? () => take("retry") : undefined}
+          onExample={canEdit ? addExample : undefined}
+        />
+      </AnsweringContext>
+    );
+  }
+
+  return (
+    <section aria-label="Playground" className={styles.playground}>
+      <Heading summary={summary} onClear={runID && canEdit && step !== "stop" ? playground.clear : undefined} />
+      <Form
+        className={styles.inputs}
+        error={playground.error}
+        onSubmit={() => take(step)}
+        onInput={playground.dismissError}
+      >
+        {canEdit && (
+          <Variables
+            names={playground.variables}
+            values={inputs.variables}
+            onChange={(variables) => inputs.set({ variables })}
+          />
+        )}
+        <FormError />
+      </Form>
+      <Follower key={runID}>{output()}</Follower>
+      {canEdit && (
+        <Composer
+          message={inputs.message}
+          onMessage={(message) => inputs.set({ message })}
+          status={summary?.status}
+          step={step}
+          busy={playground.busy}
+          onTake={() => take(step)}
+          note={costOf(entries)}
+        />
+      )}
+    </section>
+  );
+}
+
+function costOf(entries: Entry[]): string {
+  const { usage, cost, calls } = totals(entries);
+  const used = tokens(usage);
+  return facts(calls > 0 && count(calls, "tool call"), used && `Tokens: ${used}`, cost !== null && dollars(cost));
+}
+
+function Heading({ summary, onClear }: { summary?: Summary; onClear?: () => void }) {
+  return (
+    <div className={styles.heading}>
+      <h2>Playground</h2>
+      <span role="status" aria-label="Run status">
+        {summary && <StatusBadge {...runStatuses[summary.status]} />}
+      </span>
+      {onClear && (
+        <Button size="sm" variant="ghost" icon={Eraser} onClick={onClear}>
+          Clear
+        </Button>
+      )}
+      {summary && (
+        <Link to="/runs/$id" params={{ id: summary.id }} className={buttonClass({ variant: "ghost", size: "sm" })}>
+          <ArrowUpRight aria-hidden />
+          Open run
+        </Link>
+      )}
+    </div>
+  );
+}
+
+function Invitation({ canEdit, hasVariables }: { canEdit: boolean; hasVariables: boolean }) {
+  if (!canEdit) {
+    return (
+      <Empty icon={Play} title="Viewers cannot run prompts">
+        See what others have run in <Link to="/runs">Runs</Link>.
+      </Empty>
+    );
+  }
+  return (
+    <Empty icon={Play} title="Try the prompt">
+      {hasVariables ? "Fill in the variables and press Run." : "Press Run."} There is no need to save first.
+    </Empty>
+  );
+}

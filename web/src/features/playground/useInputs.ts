@@ -1,0 +1,29 @@
+import { withoutCredentialValues } from "../prompts/credentials";
+import { useKept } from "../prompts/useKept";
+import type { TypedResponses } from "../runs/answering";
+
+type Typed = {
+  variables: Record<string, string>;
+  message: string;
+  responses: TypedResponses;
+  /** The latest run that this Playground started. */
+  startedID?: string;
+};
+
+export type Inputs = Typed & { set: (change: Partial<Typed>) => void };
+
+const nothing: Typed = { variables: {}, message: "", responses: {} };
+
+/** What has been typed into a Playground, kept under a key across reloads. */
+export function useInputs(key: string): Inputs {
+  const [typed = nothing, setTyped] = useKept<Typed>(key, (all) => ({
+    ...all,
+    variables: withoutCredentialValues(all.variables),
+  }));
+  return { ...typed, set: (change) => setTyped((last = nothing) => ({ ...last, ...change })) };
+}
+
+/** Returns the values of the variables that have one. A field that was typed into and emptied gives empty text. */
+export function valuesOf(names: string[], typed: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(typed).filter(([name]) => names.includes(name)));
+}

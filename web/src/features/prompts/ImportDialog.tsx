@@ -1,0 +1,51 @@
+import { useMutation } from "@tanstack/react-query";
+import { FileUp } from "lucide-react";
+import { useRef, useState } from "react";
+import { Button } from "@/components/Button";
+import { Field } from "@/components/Field";
+import { FormDialog } from "@/components/FormDialog";
+import { Textarea } from "@/components/Textarea";
+import type { PromptDocument } from "./document";
+
+type Props = { description: string; onImport: (document: PromptDocument) => Promise<unknown>; onClose: () => void };
+
+export function ImportDialog({ description, onImport, onClose }: Props) {
+  const [text, setText] = useState("");
+  const picker = useRef<HTMLInputElement>(null);
+  const submit = useMutation({
+    mutationFn: async () => onImport((await import("./yaml")).fromYAML(text)),
+  });
+  return (
+    <FormDialog
+      size="lg"
+      title="Import YAML"
+      description={description}
+      submitLabel="Import"
+      status={submit}
+      onSubmit={() => submit.mutate(undefined, { onSuccess: onClose })}
+      onClose={onClose}
+    >
+      <Field label="Prompt document" hideLabel error={submit.error?.message}>
+        <Textarea
+          mono
+          rows={14}
+          placeholder="Paste a prompt document, in YAML or JSON"
+          value={text}
+          onValue={setText}
+        />
+      </Field>
+      <div>
+        <Button icon={FileUp} onClick={() => picker.current?.click()}>
+          Choose a file
+        </Button>
+        <input
+          ref={picker}
+          hidden
+          type="file"
+          accept=".yaml,.yml,.json"
+          onChange={({ target }) => target.files?.[0]?.text().then(setText)}
+        />
+      </div>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,145 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { Download, Ellipsis, Terminal, Text, Trash2, Undo2, Upload } from "lucide-react";
+import { useState } from "react";
+import { api } from "@/api/client";
+import { IconButton } from "@/components/Button";
+import { copy } from "@/components/CopyButton";
+import { Field } from "@/components/Field";
+import { FormDialog } from "@/components/FormDialog";
+import { count } from "@/components/format";
+import { Menu, MenuItem, MenuSeparator } from "@/components/Menu";
+import { Textarea } from "@/components/Textarea";
+import { toast, toastError } from "@/components/Toast";
+import { useAccess } from "@/shell/access";
+import { toCurl } from "./curl";
+import { type PromptDocument, type Version, variablesOf } from "./document";
+import { ImportDialog } from "./ImportDialog";
+import { checkPrompt } from "./queries";
+import type { useDraft } from "./useDraft";
+
+type Props = {
+  saved: Version;
+  draft: ReturnType<typeof useDraft>;
+  source: PromptDocument | string;
+  variables: Record<string, string>;
+};
+
+export function PromptMenu({ saved, draft, source, variables }: Props) {
+  const { project, canEdit } = useAccess();
+  const [dialog, setDialog] = useState<"describe" | "import" | "discard" | "delete">();
+  const close = () => setDialog(undefined);
+
+  async function copyCurl() {
+    const values = Object.fromEntries(variablesOf(draft.document).map((name) => [name, variables[name] ?? ""]));
+    if (await copy(toCurl(location.origin, project, { prompt: source, variables: values }))) {
+      toast("Copied. Set TOOLROOM_TOKEN to an API token to run it.");
+    }
+  }
+
+  async function replaceDraft(imported: PromptDocument) {
+    const checked = await checkPrompt(project, { ...imported, name: saved.name });
+    draft.edit(() => checked);
+  }
+
+  return (
+    <>
+      <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
+        <MenuItem icon={Terminal} onSelect={copyCurl}>
+          Copy as curl
+        </MenuItem>
+        <MenuItem icon={Download} onSelect={() => download(draft.document).catch(toastError)}>
+          Export as YAML
+        </MenuItem>
+        {canEdit && (
+          <>
+            <MenuItem icon={Upload} onSelect={() => setDialog("import")}>
+              Import YAML
+            </MenuItem>
+            <MenuItem icon={Text} onSelect={() => setDialog("describe")}>
+              Edit description
+            </MenuItem>
+            <MenuSeparator />
+            <MenuItem icon={Undo2} disabled={!draft.edited} onSelect={() => setDialog("discard")}>
+              Discard draft
+            </MenuItem>
+            <MenuItem icon={Trash2} danger onSelect={() => setDialog("delete")}>
+              Delete prompt
+            </MenuItem>
+          </>
+        )}
+      </Menu>
+      {dialog === "describe" && <DescriptionDialog draft={draft} onClose={close} />}
+      {dialog === "import" && (
+        <ImportDialog
+          description="It takes the place of the draft. Nothing is saved until you save."
+          onImport={replaceDraft}
+          onClose={close}
+        />
+      )}
+      {dialog === "discard" && (
+        <FormDialog
+          size="sm"
+          title="Discard the draft?"
+          description={`The editor goes back to version ${saved.version}.`}
+          submitLabel="Discard"
+          danger
+          onSubmit={() => {
+            draft.discard();
+            close();
+          }}
+          onClose={close}
+        />
+      )}
+      {dialog === "delete" && <DeleteDialog saved={saved} onDeleted={draft.discard} onClose={close} />}
+    </>
+  );
+}
+
+async function download(prompt: PromptDocument) {
+  const { toYAML } = await import("./yaml");
+  const href = URL.createObjectURL(new Blob([toYAML(prompt)], { type: "application/yaml" }));
+  Object.assign(document.createElement("a"), { href, download: `${prompt.name}.yaml` }).click();
+  URL.revokeObjectURL(href);
+}
+
+function DescriptionDialog({ draft, onClose }: Pick<Props, "draft"> & { onClose: () => void }) {
+  const [text, setText] = useState(draft.document.description ?? "");
+  function apply() {
+    draft.edit((document) => ({ ...document, description: text || undefined }));
+    onClose();
+  }
+  return (
+    <FormDialog title="Edit description" submitLabel="Apply" onSubmit={apply} onClose={onClose}>
+      <Field label="Description" hint="For people. The model does not see it.">
+        <Textarea value={text} onValue={setText} />
+      </Field>
+    </FormDialog>
+  );
+}
+
+function DeleteDialog({ saved, onDeleted, onClose }: { saved: Version; onDeleted: () => void; onClose: () => void }) {
+  const { project } = useAccess();
+  const client = useQueryClient();
+  const navigate = useNavigate();
+  const remove = useMutation({
+    mutationFn: () => api.DELETE("/api/v1/prompts/{ref}", { params: { path: { ref: saved.id }, query: { project } } }),
+    async onSuccess() {
+      onDeleted();
+      await navigate({ to: "/prompts" });
+      client.resetQueries({ queryKey: ["prompts"] });
+    },
+  });
+  return (
+    <FormDialog
+      size="sm"
+      title={`Delete ${saved.name}?`}
+      description={`This deletes ${count(saved.latest_version, "version")} and cannot be undone. The prompt's runs stay.`}
+      submitLabel="Delete"
+      danger
+      status={remove}
+      onSubmit={remove.mutate}
+      onClose={onClose}
+    />
+  );
+}

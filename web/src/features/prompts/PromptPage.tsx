@@ -1,0 +1,152 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { History } from "lucide-react";
+import { lazy, Suspense, useState } from "react";
+import { hasStatus } from "@/api/problem";
+import { Badge } from "@/components/Badge";
+import { Button, buttonClass } from "@/components/Button";
+import { Notice } from "@/components/Notice";
+import { PageHeader } from "@/components/Page";
+import { Loaded } from "@/components/States";
+import { useAccess } from "@/shell/access";
+import { Playground } from "../playground/Playground";
+import { useInputs } from "../playground/useInputs";
+import { useLeaveWarning } from "../tools/useLeaveWarning";
+import type { PromptDocument, Version } from "./document";
+import { PromptEditor } from "./editor/PromptEditor";
+import { PromptMenu } from "./PromptMenu";
+import styles from "./Prompts.module.css";
+import { promptQuery } from "./queries";
+import { useDraft } from "./useDraft";
+import { keptPrefix } from "./useKept";
+import { useShortcut } from "./useShortcut";
+
+const ConflictDialog = lazy(async () => ({ default: (await import("./versions/ConflictDialog")).ConflictDialog }));
+
+const parent = <Link to="/prompts">Prompts</Link>;
+
+export function PromptPage() {
+  const { name } = useParams({ from: "/shell/prompts/$name" });
+  const prompt = useQuery(promptQuery(useAccess().project, name));
+  return (
+    <>
+      {!prompt.data && <PageHeader title={name} parent={parent} />}
+      <Loaded query={prompt}>{(saved) => <Workbench key={saved.id} saved={saved} />}</Loaded>
+    </>
+  );
+}
+
+/** The Editor with the Playground beside it. */
+function Workbench({ saved }: { saved: Version }) {
+  const { canEdit } = useAccess();
+  const { run: runID } = useSearch({ from: "/shell/prompts/$name" });
+  const navigate = useNavigate();
+  const draft = useDraft(saved);
+  const { document } = draft;
+  const inputs = useInputs(`${keptPrefix(saved.id)}playground`);
+  const [refusal, setRefusal] = useState<{ of: PromptDocument; error: Error }>();
+  const [comparing, setComparing] = useState(false);
+  const source = draft.unsaved ? document : `${saved.name}@${saved.version}`;
+  const refuse = (error: Error) => setRefusal({ of: document, error });
+
+  function save(base: number) {
+    if (canEdit && draft.unsaved && !draft.save.isPending) {
+      setComparing(false);
+      draft.save.mutate(
+        { document, base },
+        { onError: (error) => (hasStatus(error, 409) ? setComparing(true) : refuse(error)) },
+      );
+    }
+  }
+  useShortcut("s", () => save(draft.base));
+  useLeaveWarning(draft.tooLarge);
+
+  const detail = (
+    <>
+      <Badge>v{saved.version}</Badge>
+      {draft.edited && (
+        <Badge dot tone="warning">
+          Draft
+        </Badge>
+      )}
+      {!canEdit && <Badge>View only</Badge>}
+    </>
+  );
+  return (
+    <>
+      <PageHeader title={saved.name} parent={parent} detail={detail}>
+        <Link to="/prompts/$name/versions" params={{ name: saved.name }} className={buttonClass({ variant: "ghost" })}>
+          <History aria-hidden />
+          Versions
+        </Link>
+        <PromptMenu saved={saved} draft={draft} source={source} variables={inputs.variables} />
+        {canEdit && (
+          <Button disabled={!draft.unsaved} busy={draft.save.isPending} onClick={() => save(draft.base)}>
+            Save
+          </Button>
+        )}
+      </PageHeader>
+      <div className={styles.workbench}>
+        <section aria-label="Editor" className={styles.editor}>
+          <DraftNotices saved={saved} draft={draft} onCompare={() => setComparing(true)} />
+          <PromptEditor
+            value={document}
+            onEdit={draft.edit}
+            error={refusal?.of === document ? refusal.error : null}
+            readOnly={!canEdit}
+          />
+        </section>
+        <Playground
+          document={document}
+          source={source}
+          inputs={inputs}
+          runID={runID}
+          onRunID={(run) =>
+            navigate({ to: "/prompts/$name", params: { name: saved.name }, search: { run }, replace: true })
+          }
+          onEdit={draft.edit}
+          onFault={refuse}
+        />
+      </div>
+      {comparing && (
+        <Suspense>
+          <ConflictDialog
+            latest={saved}
+            mine={document}
+            onSave={() => save(saved.version)}
+            onDiscard={draft.discard}
+            onClose={() => setComparing(false)}
+          />
+        </Suspense>
+      )}
+    </>
+  );
+}
+
+type NoticeProps = { saved: Version; draft: ReturnType<typeof useDraft>; onCompare: () => void };
+
+function DraftNotices({ saved, draft, onCompare }: NoticeProps) {
+  const compare = (
+    <Button size="sm" onClick={onCompare}>
+      Compare
+    </Button>
+  );
+  return (
+    <div className={styles.notices}>
+      {draft.base < saved.version && !draft.save.isPending && (
+        <Notice tone="warning" action={compare}>
+          Version {saved.version} has been saved since this draft began from version {draft.base}.
+        </Notice>
+      )}
+      {draft.changedLinks.length > 0 && (
+        <Notice>
+          Version {saved.version} keeps an older copy of {draft.changedLinks.join(", ")}. The Playground uses the
+          current one, and so will the next version.
+        </Notice>
+      )}
+      {draft.tooLarge && (
+        <Notice tone="warning">The browser has no room to keep this draft. Save it before you leave the page.</Notice>
+      )}
+    </div>
+  );
+}

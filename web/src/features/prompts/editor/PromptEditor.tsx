@@ -1,0 +1,38 @@
+import { useMemo } from "react";
+import { Form, FormError } from "@/components/Form";
+import type { Edit, PromptDocument } from "../document";
+import { BindingsSection } from "./BindingsSection";
+import { EditingContext } from "./context";
+import styles from "./Editor.module.css";
+import { MessagesSection } from "./MessagesSection";
+import { ModelSection } from "./ModelSection";
+import { ToolsSection } from "./ToolsSection";
+
+type Props = {
+  value: PromptDocument;
+  /** Like a state's setter, it gets a function of the latest value. It should stay the same function. */
+  onEdit: (edit: Edit) => void;
+  /** A refusal of the value, which is shown at the field that it names. */
+  error?: Error | null;
+  readOnly?: boolean;
+};
+
+/** Edits a prompt document. It neither saves nor runs it. */
+export function PromptEditor({ value, onEdit, error, readOnly = false }: Props) {
+  const editing = useMemo(() => {
+    const set = (change: Partial<PromptDocument>) => onEdit((document) => ({ ...document, ...change }));
+    return { edit: onEdit, set, readOnly };
+  }, [onEdit, readOnly]);
+
+  return (
+    <EditingContext value={editing}>
+      <Form className={styles.editor} error={error} onSubmit={() => {}}>
+        <FormError />
+        <ModelSection document={value} />
+        <ToolsSection document={value} />
+        <BindingsSection bindings={value.bindings} />
+        <MessagesSection messages={value.messages} tools={value.tools} />
+      </Form>
+    </EditingContext>
+  );
+}

@@ -1,0 +1,123 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link2, Plus, SquareFunction } from "lucide-react";
+import { useState } from "react";
+import { Problem } from "@/api/problem";
+import { Button } from "@/components/Button";
+import { Menu, MenuItem } from "@/components/Menu";
+import { Switch } from "@/components/Switch";
+import { useProject } from "@/shell/access";
+import { ProjectToolDialog } from "../../tools/ProjectToolDialog";
+import { checkTool, toolsQuery } from "../../tools/queries";
+import { ToolDialog } from "../../tools/ToolDialog";
+import { ToolKind } from "../../tools/ToolKind";
+import { blankTool, type Tool, toolName } from "../../tools/toolForm";
+import { type PromptDocument, unlessEmpty } from "../document";
+import { useEditing } from "./context";
+import styles from "./Editor.module.css";
+import { EditorSection } from "./EditorSection";
+import { LinkToolDialog } from "./LinkToolDialog";
+import { RoundsField } from "./RoundsField";
+import { Row } from "./Row";
+
+export function ToolsSection({ document }: { document: PromptDocument }) {
+  const project = useProject();
+  const { set, readOnly } = useEditing();
+  const { data: projectTools } = useQuery(toolsQuery(project));
+  /** The place of the tool that is open, which is past the end for a new one. */
+  const [open, setOpen] = useState<number | "link">();
+  const { tools = [], bindings = [] } = document;
+  const linked = (tool?: Tool) => projectTools?.find(({ name }) => name === tool?.link);
+  const close = () => setOpen(undefined);
+
+  async function apply(at: number, typed: Tool) {
+    const tool = await checkTool(project, typed);
+    if (tools.some((other, i) => i !== at && toolName(other) === toolName(tool))) {
+      throw Problem.invalid("definition.schema.name", "the prompt has another tool of this name");
+    }
+    set({ tools: tools.toSpliced(at, 1, tool) });
+  }
+
+  function dialog(at: number) {
+    const tool = tools[at];
+    if (tool?.link) {
+      return linked(tool) && <ProjectToolDialog tool={linked(tool)} onClose={close} />;
+    }
+    return (
+      <ToolDialog
+        title={tool ? toolName(tool) : "Add Tool"}
+        tool={tool ?? blankTool}
+        submitLabel="Apply"
+        readOnly={readOnly}
+        onSubmit={(typed) => apply(at, typed)}
+        onClose={close}
+      />
+    );
+  }
+
+  const add = (
+    <Menu
+      trigger={
+        <Button size="sm" variant="ghost" icon={Plus}>
+          Add Tool
+        </Button>
+      }
+    >
+      <MenuItem icon={SquareFunction} onSelect={() => setOpen(tools.length)}>
+        Define a tool
+      </MenuItem>
+      <MenuItem icon={Link2} onSelect={() => setOpen("link")}>
+        Link a project tool
+      </MenuItem>
+    </Menu>
+  );
+  return (
+    <EditorSection title="Tools" action={add} detail={tools.length === 0 && "Functions that the model may call"}>
+      {tools.length + bindings.length > 0 && (
+        <div className={styles.card}>
+          <ul className={styles.rows}>
+            {tools.map((tool, i) => {
+              const found = tool.link ? linked(tool) : tool;
+              return (
+                <Row
+                  key={toolName(tool)}
+                  icon={tool.link ? Link2 : SquareFunction}
+                  name={toolName(tool)}
+                  description={
+                    found?.definition?.schema.description ?? (projectTools ? "No longer in the project" : "")
+                  }
+                  path={`tools[${i}]`}
+                  badges={found && <ToolKind tool={found} />}
+                  onOpen={() => setOpen(i)}
+                  onRemove={() => set({ tools: unlessEmpty(tools.toSpliced(i, 1)) })}
+                />
+              );
+            })}
+          </ul>
+          <fieldset disabled={readOnly} className={styles.cardFoot}>
+            <Switch
+              label="Auto tool calls"
+              title="When it is off, every call waits for you"
+              checked={document.auto_tool_calls !== false}
+              onChecked={(on) => set({ auto_tool_calls: on ? undefined : false })}
+            />
+            {tools.length > 0 && (
+              <RoundsField
+                name="max_tool_rounds"
+                value={document.max_tool_rounds}
+                onChange={(max_tool_rounds) => set({ max_tool_rounds })}
+              />
+            )}
+          </fieldset>
+        </div>
+      )}
+      {open === "link" && (
+        <LinkToolDialog
+          taken={tools.map(toolName)}
+          onLink={(names) => set({ tools: [...tools, ...names.map((link) => ({ link }))] })}
+          onClose={close}
+        />
+      )}
+      {typeof open === "number" && dialog(open)}
+    </EditorSection>
+  );
+}

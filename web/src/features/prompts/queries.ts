@@ -1,0 +1,29 @@
+import { queryOptions } from "@tanstack/react-query";
+import { allItems, body } from "@/api/client";
+import { exactAPI } from "@/components/code/exactAPI";
+import type { PromptDocument, Version } from "./document";
+
+export function promptsQuery(project: string) {
+  return queryOptions({
+    queryKey: ["prompts", project],
+    queryFn: () => allItems((page) => exactAPI.GET("/api/v1/prompts", { params: { query: { project, ...page } } })),
+  });
+}
+
+/** `ref` is a name, for the latest version, or `name@3`. */
+export function promptQuery(project: string, ref: string) {
+  return queryOptions({
+    queryKey: ["prompts", project, ref],
+    queryFn: () => body(exactAPI.GET("/api/v1/prompts/{ref}", { params: { path: { ref }, query: { project } } })),
+  });
+}
+
+/** Is refused with 409 unless `base` is the latest version, or is 0 and the prompt is new. */
+export function savePrompt(project: string, document: PromptDocument, base: number): Promise<Version> {
+  return body(exactAPI.POST("/api/v1/prompts", { params: { query: { project, base_version: base } }, body: document }));
+}
+
+/** Returns a document as a save would store it, or throws its first fault. */
+export function checkPrompt(project: string, document: PromptDocument): Promise<PromptDocument> {
+  return body(exactAPI.POST("/api/v1/checks/prompt", { params: { query: { project } }, body: document }));
+}

@@ -1,0 +1,65 @@
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { printJSON, tryJSON } from "@/components/code/json";
+
+const typingPauseMS = 250;
+
+/** The keys of all that the browser keeps of a prompt start with this. */
+export function keptPrefix(promptID: string): string {
+  return `toolroom:prompt:${promptID}:`;
+}
+
+function readKept<Value>(key: string): Value | undefined {
+  return tryJSON(localStorage.getItem(key) ?? "") as Value | undefined;
+}
+
+/**
+ * State that outlives a reload and is shared among tabs. `safe` returns what may be written down of a value. The third
+ * result is true while the browser has no room for it. The key must not change.
+ */
+export function useKept<Value>(key: string, safe: (value: Value) => Value) {
+  const [value, setValue] = useState(() => readKept<Value>(key));
+  const [tooLarge, setTooLarge] = useState(false);
+  const written = useRef(value);
+
+  const write = useEffectEvent(() => {
+    if (value === written.current) {
+      return;
+    }
+    written.current = value;
+    try {
+      if (value === undefined) {
+        localStorage.removeItem(key);
+      } else {
+        localStorage.setItem(key, printJSON(safe(value)));
+      }
+      setTooLarge(false);
+    } catch {
+      setTooLarge(true);
+    }
+  });
+
+  useEffect(() => {
+    if (value !== written.current) {
+      const timer = setTimeout(write, typingPauseMS);
+      return () => clearTimeout(timer);
+    }
+  }, [value]);
+
+  useEffect(() => {
+    const leaving = new AbortController();
+    const adopt = (event: StorageEvent) => {
+      if (event.key === key) {
+        written.current = readKept<Value>(key);
+        setValue(written.current);
+      }
+    };
+    window.addEventListener("storage", adopt, leaving);
+    window.addEventListener("pagehide", () => write(), leaving);
+    return () => {
+      leaving.abort();
+      write();
+    };
+  }, [key]);
+
+  return [value, setValue, tooLarge] as const;
+}

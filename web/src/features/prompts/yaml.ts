@@ -1,0 +1,30 @@
+import { parseDocument, stringify, visit } from "yaml";
+import { Problem } from "@/api/problem";
+import { isObject, parseNumber, unmarkNumbers } from "@/components/code/json";
+import type { PromptDocument } from "./document";
+
+export function toYAML(document: PromptDocument): string {
+  // Quoting by 1.1's rules too keeps `no` and `on` text for every reader.
+  return unmarkNumbers(stringify(document, { lineWidth: 0, aliasDuplicateObjects: false, compat: "yaml-1.1" }));
+}
+
+/** Reads YAML or JSON. Whether the result is a valid document is for the server to say. */
+export function fromYAML(text: string): PromptDocument {
+  const parsed = parseDocument(text, { merge: true, stringKeys: true });
+  const [error] = parsed.errors;
+  if (error) {
+    throw new Problem(422, { detail: error.message.split(":\n")[0] });
+  }
+  visit(parsed, {
+    Scalar(_key, scalar) {
+      if (typeof scalar.value === "number") {
+        scalar.value = parseNumber(scalar.source ?? "") ?? scalar.value;
+      }
+    },
+  });
+  const document: unknown = parsed.toJS();
+  if (!isObject(document)) {
+    throw new Problem(422, { detail: "this is not a prompt document, which has a model and messages" });
+  }
+  return document as PromptDocument;
+}

@@ -1,0 +1,156 @@
+import { useMutation } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { Ban, Check, MessageSquarePlus, Pencil } from "lucide-react";
+import { use, useState } from "react";
+import { Button } from "@/components/Button";
+import { Checkbox } from "@/components/Checkbox";
+import { asText, indentJSON } from "@/components/code/json";
+import { parseObject } from "@/components/code/parseObject";
+import { Field } from "@/components/Field";
+import { Form, FormError } from "@/components/Form";
+import { Input } from "@/components/Input";
+import { Textarea } from "@/components/Textarea";
+import { toastError } from "@/components/Toast";
+import { type Answering, AnsweringContext, type TypedResponse } from "./answering";
+import styles from "./Conversation.module.css";
+import type { Call } from "./transcript";
+
+type Props = { call: Call; decide: Answering["decide"]; onClose: () => void };
+
+/** What a person can do about a call that waits: type its response or, if it is held, run, edit or deny it. */
+export function CallAnswer({ call }: { call: Call }) {
+  const answering = use(AnsweringContext);
+  const [form, setForm] = useState<"edit" | "deny">();
+  const approve = useMutation({
+    mutationFn: async () => answering?.decide({ call_id: call.id, approve: true }),
+    onError: toastError,
+  });
+  if (!answering) {
+    return null;
+  }
+  const { responses, onResponses, decide, sendLabel } = answering;
+  const response = responses[call.id];
+  const setResponse = (response?: TypedResponse) => onResponses({ ...responses, [call.id]: response });
+  if (response) {
+    return <ResponseForm response={response} sendLabel={sendLabel} onChange={setResponse} />;
+  }
+  if (form) {
+    const Decision = form === "edit" ? EditForm : DenyForm;
+    return <Decision call={call} decide={decide} onClose={() => setForm(undefined)} />;
+  }
+
+  const canRun = call.status !== "needs_response";
+  return (
+    <div className={styles.answer}>
+      {call.status === "needs_login" && (
+        <p className="muted">
+          It goes on by itself when an admin connects {call.endpoint} again in <Link to="/servers">MCP Servers</Link>.
+        </p>
+      )}
+      <div className={styles.buttons}>
+        {canRun && (
+          <>
+            <Button size="sm" variant="primary" icon={Check} busy={approve.isPending} onClick={() => approve.mutate()}>
+              {call.status === "needs_approval" ? "Approve" : "Try again"}
+            </Button>
+            <Button size="sm" icon={Pencil} onClick={() => setForm("edit")}>
+              Edit
+            </Button>
+            <Button size="sm" icon={Ban} onClick={() => setForm("deny")}>
+              Deny
+            </Button>
+          </>
+        )}
+        <Button
+          size="sm"
+          variant={canRun ? "ghost" : "primary"}
+          icon={canRun ? undefined : MessageSquarePlus}
+          onClick={() => setResponse({ content: "", is_error: false })}
+        >
+          Add Response
+        </Button>
+      </div>
+    </div>
+  );
+}
+
+type ResponseProps = { response: TypedResponse; sendLabel: string; onChange: (response?: TypedResponse) => void };
+
+function ResponseForm({ response, sendLabel, onChange }: ResponseProps) {
+  return (
+    <div className={styles.answer}>
+      <Field label="Response" hint={`${sendLabel} sends it to the model as the tool's answer.`}>
+        <Textarea
+          mono
+          autoFocus
+          rows={3}
+          value={response.content}
+          onValue={(content) => onChange({ ...response, content })}
+        />
+      </Field>
+      <div className={styles.buttons}>
+        <Checkbox
+          label="It is an error"
+          checked={response.is_error}
+          onChecked={(is_error) => onChange({ ...response, is_error })}
+        />
+        <Button size="sm" variant="ghost" className={styles.last} onClick={() => onChange(undefined)}>
+          Remove response
+        </Button>
+      </div>
+    </div>
+  );
+}
+
+function EditForm({ call, decide, onClose }: Props) {
+  const [text, setText] = useState(() => indentJSON(asText(call.arguments)));
+  const approve = useMutation({
+    async mutationFn() {
+      const edited = asText(parseObject(text, "decisions[0].arguments"));
+      // Arguments go as text, so that they keep their numbers.
+      await decide({
+        call_id: call.id,
+        approve: true,
+        arguments: edited === asText(call.arguments) ? undefined : edited,
+      });
+    },
+  });
+  return (
+    <Form className={styles.answer} error={approve.error} onSubmit={approve.mutate}>
+      <Field label="Arguments" name="decisions[0].arguments" hint="The model is told of the change.">
+        <Textarea mono autoFocus value={text} onValue={setText} />
+      </Field>
+      <FormError />
+      <FormButtons label="Approve" variant="primary" busy={approve.isPending} onClose={onClose} />
+    </Form>
+  );
+}
+
+function DenyForm({ call, decide, onClose }: Props) {
+  const [reason, setReason] = useState("");
+  const deny = useMutation({ mutationFn: () => decide({ call_id: call.id, approve: false, reason }) });
+  return (
+    <Form className={styles.answer} error={deny.error} onSubmit={deny.mutate}>
+      <Field label="Reason" optional hint="The model reads it.">
+        <Input autoFocus value={reason} onValue={setReason} />
+      </Field>
+      <FormError />
+      <FormButtons label="Deny" variant="danger" busy={deny.isPending} onClose={onClose} />
+    </Form>
+  );
+}
+
+type ButtonsProps = { label: string; variant: "primary" | "danger"; busy: boolean; onClose: () => void };
+
+function FormButtons({ label, onClose, ...look }: ButtonsProps) {
+  return (
+    <div className={styles.buttons}>
+      <Button size="sm" type="submit" {...look}>
+        {label}
+      </Button>
+      <Button size="sm" variant="ghost" onClick={onClose}>
+        Cancel
+      </Button>
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import { Braces, RotateCw } from "lucide-react";
+import { Button } from "@/components/Button";
+import { Notice } from "@/components/Notice";
+import styles from "./Conversation.module.css";
+import type { Summary } from "./transcript";
+
+const cutShort: Partial<Record<Summary["stop_reason"], string>> = {
+  round_limit:
+    "The tool rounds ran out, so the model had to answer with what it had. Raise Max Tool Rounds to allow more.",
+  max_tokens: "The answer was cut off at the token limit. Raise Max tokens in the model's settings.",
+};
+
+type Props = { summary: Summary; onRetry?: () => void; onRequest: () => void };
+
+/** Says why a run ended, unless it was with a whole answer. */
+export function RunEnding({ summary, onRetry, onRequest }: Props) {
+  if (summary.status === "cancelled") {
+    return <Notice>The run was stopped.</Notice>;
+  }
+  if (summary.status !== "failed") {
+    const reason = cutShort[summary.stop_reason];
+    return reason && <Notice tone="warning">{reason}</Notice>;
+  }
+  return (
+    <Notice tone="danger" title="The run failed">
+      <p className={styles.failure}>{summary.error}</p>
+      <div className={styles.buttons}>
+        {onRetry && (
+          <Button size="sm" icon={RotateCw} onClick={onRetry}>
+            Retry
+          </Button>
+        )}
+        <Button size="sm" icon={Braces} onClick={onRequest}>
+          View the request
+        </Button>
+      </div>
+    </Notice>
+  );
+}

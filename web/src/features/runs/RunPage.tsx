@@ -1,0 +1,153 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Link, useParams } from "@tanstack/react-router";
+import { Play, Square } from "lucide-react";
+import { type ReactNode, useMemo, useState } from "react";
+import { Button, buttonClass } from "@/components/Button";
+import { CodeBlock } from "@/components/code/CodeBlock";
+import { isObject, printJSON } from "@/components/code/json";
+import { PageBody, PageHeader, Section } from "@/components/Page";
+import { ErrorState, Loaded, Loading } from "@/components/States";
+import { Time } from "@/components/Time";
+import { toastError } from "@/components/Toast";
+import { useAccess } from "@/shell/access";
+import { type Answering, AnsweringContext, resultsToSend, type TypedResponses } from "./answering";
+import { Conversation } from "./Conversation";
+import { dollars, duration, facts, tokens } from "./format";
+import { originQuery } from "./queries";
+import styles from "./Runs.module.css";
+import { layOut } from "./spans";
+import { DemoBadge, runStatuses, StatusBadge } from "./status";
+import { Timeline } from "./Timeline";
+import { type Entry, hasEnded, type Summary, totals } from "./transcript";
+import { type LiveRun, useRun } from "./useRun";
+
+export function RunPage() {
+  const { id } = useParams({ from: "/shell/runs/$id" });
+  const run = useRun(id);
+  const { summary } = run.transcript;
+  if (summary && !run.error) {
+    return <LoadedRun key={id} run={run} summary={summary} />;
+  }
+  return (
+    <>
+      <PageHeader title={id} parent={<Link to="/runs">Runs</Link>} />
+      {run.error ? <ErrorState error={run.error} onRetry={run.reload} /> : <Loading />}
+    </>
+  );
+}
+
+function LoadedRun({ run, summary }: { run: LiveRun; summary: Summary }) {
+  const { canEdit } = useAccess();
+  const { transcript } = run;
+  const action = useMutation({ mutationFn: run.perform, onError: toastError });
+  const [responses, onResponses] = useState<TypedResponses>({});
+  const { spans, workMS } = useMemo(() => layOut(transcript.entries), [transcript.entries]);
+  const results = resultsToSend(transcript, responses);
+  const decide: Answering["decide"] = (decision) => run.perform({ kind: "decide", decision });
+
+  return (
+    <>
+      <PageHeader
+        title={summary.id}
+        parent={<Link to="/runs">Runs</Link>}
+        detail={<StatusBadge {...runStatuses[summary.status]} />}
+      >
+        {summary.prompt && (
+          <Link
+            to="/prompts/$name"
+            params={{ name: summary.prompt }}
+            search={{ run: summary.id }}
+            className={buttonClass()}
+          >
+            Open in Playground
+          </Link>
+        )}
+        {canEdit && !hasEnded(summary) && (
+          <Button icon={Square} onClick={() => action.mutate({ kind: "cancel" })}>
+            Stop
+          </Button>
+        )}
+        {results.length > 0 && (
+          <Button
+            variant="primary"
+            icon={Play}
+            busy={action.isPending}
+            onClick={() => action.mutate({ kind: "respond", results })}
+          >
+            Continue
+          </Button>
+        )}
+      </PageHeader>
+      <PageBody>
+        <Overview summary={summary} entries={transcript.entries} workMS={workMS} />
+        {spans.length > 0 && (
+          <Section title="Timeline">
+            <Timeline spans={spans} />
+          </Section>
+        )}
+        <Section title="Conversation">
+          <AnsweringContext value={canEdit ? { responses, onResponses, decide, sendLabel: "Continue" } : undefined}>
+            <Conversation
+              transcript={transcript}
+              summary={summary}
+              onRetry={canEdit ? () => action.mutate({ kind: "retry" }) : undefined}
+            />
+          </AnsweringContext>
+        </Section>
+        <Origin summary={summary} />
+      </PageBody>
+    </>
+  );
+}
+
+function Overview({ summary, entries, workMS }: { summary: Summary; entries: Entry[]; workMS: number }) {
+  const { usage, cost, rounds, calls } = totals(entries);
+  const partsOfUsage = facts(
+    usage.cached_tokens > 0 && `${usage.cached_tokens.toLocaleString("en")} cached`,
+    usage.reasoning_tokens > 0 && `${usage.reasoning_tokens.toLocaleString("en")} reasoning`,
+  );
+  const figures: Record<string, ReactNode> = {
+    Prompt: facts(summary.prompt || "Unnamed", summary.prompt_version ? `v${summary.prompt_version}` : "unsaved"),
+    Model: (
+      <>
+        {summary.model} <DemoBadge model={summary.model} />
+      </>
+    ),
+    Started: <Time at={summary.created_at} />,
+    "Time at work": duration(workMS),
+    Rounds: rounds,
+    "Tool calls": calls,
+    Tokens: facts(tokens(usage) || "Not reported", partsOfUsage),
+    Cost: cost === null ? "No price" : dollars(cost),
+  };
+  return (
+    <dl className={styles.overview}>
+      {Object.entries(figures).map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Origin({ summary }: { summary: Summary }) {
+  const origin = useQuery(originQuery(useAccess().project, summary.id));
+  return (
+    <Section title="Started from">
+      <Loaded query={origin}>
+        {({ variables, document }) =>
+          Object.entries({ Variables: variables, Metadata: summary.metadata, "Prompt document": document })
+            .filter(([, value]) => isObject(value) && Object.keys(value).length > 0)
+            .map(([name, value]) => (
+              <figure key={name} className={styles.origin}>
+                <figcaption>{name}</figcaption>
+                <CodeBlock code={printJSON(value)} />
+              </figure>
+            ))
+        }
+      </Loaded>
+    </Section>
+  );
+}

@@ -1,0 +1,36 @@
+import { Sparkles, SquareFunction } from "lucide-react";
+import tones from "@/components/tones.module.css";
+import { duration } from "./format";
+import styles from "./Runs.module.css";
+import type { Span } from "./spans";
+import { callStatuses } from "./status";
+
+/** Each turn and call as a bar in time. A click shows it in the conversation. */
+export function Timeline({ spans }: { spans: Span[] }) {
+  return (
+    <ol aria-label="Timeline" className={styles.timeline}>
+      {spans.map(({ turn, call, left, width }) => {
+        const anchor = call?.id ?? `turn-${turn.number}`;
+        const { label, tone } = call ? callStatuses[call.status] : { label: "", tone: "accent" };
+        const Icon = call ? SquareFunction : Sparkles;
+        const wasSent = !call || call.attempts > 0;
+        return (
+          <li key={anchor}>
+            <button type="button" onClick={() => document.getElementById(anchor)?.scrollIntoView()}>
+              <span className={styles.step} data-call={call && true}>
+                <Icon aria-hidden />
+                {call ? <code className="truncate">{call.name}</code> : `Turn ${turn.number}`}
+              </span>
+              <span className={styles.track}>
+                <span className={tones[tone]} style={{ left: `${left * 100}%`, width: `${width * 100}%` }} />
+              </span>
+              <span className={styles.took}>
+                {wasSent && (!call || call.status === "ok") ? duration((call ?? turn).latency_ms) : label}
+              </span>
+            </button>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}

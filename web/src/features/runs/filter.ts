@@ -1,0 +1,17 @@
+import type { Summary } from "./transcript";
+
+const statuses = ["queued", "running", "waiting", "completed", "failed", "cancelled"] as const;
+
+export const periodHours = { hour: 1, day: 24, week: 7 * 24, month: 30 * 24 };
+
+/** What narrows the list of runs. It lives in the URL. */
+export type Filter = { status?: Summary["status"]; prompt?: string; model?: string; within?: keyof typeof periodHours };
+
+export function readFilter(search: Record<string, unknown>): Filter {
+  return {
+    status: statuses.find((status) => status === search.status),
+    prompt: search.prompt?.toString() || undefined,
+    model: search.model?.toString() || undefined,
+    within: Object.hasOwn(periodHours, String(search.within)) ? (search.within as Filter["within"]) : undefined,
+  };
+}

@@ -1,0 +1,42 @@
+import { type Call, type Entry, isTurn, type Turn } from "./transcript";
+
+/** A step of a run, and where its bar lies: `left` and `width` are fractions of the timeline. */
+export type Span = { turn: Turn; call?: Call; left: number; width: number };
+
+/** The most of the timeline that one pause may take, as a part of the time at work. */
+const longestPause = 0.04;
+
+/** Lays out turns and calls in time. Pauses are cut short, as one wait for a person can outlast all the work. */
+export function layOut(entries: Entry[]): { spans: Span[]; workMS: number } {
+  const steps = entries.filter(isTurn).flatMap((turn) => {
+    const start = Date.parse(turn.started_at);
+    const end = start + turn.latency_ms;
+    const calls = turn.calls.map((call) => {
+      const start = call.started_at ? Date.parse(call.started_at) : end;
+      return { turn, call, start, end: start + call.latency_ms };
+    });
+    return [{ turn, call: undefined, start, end }, ...calls];
+  });
+
+  const pauses: { until: number; ms: number }[] = [];
+  const inOrder = steps.toSorted((a, b) => a.start - b.start);
+  const origin = inOrder[0]?.start ?? 0;
+  let busyUntil = origin;
+  for (const { start, end } of inOrder) {
+    pauses.push({ until: start, ms: Math.max(0, start - busyUntil) });
+    busyUntil = Math.max(busyUntil, end);
+  }
+  const workMS = busyUntil - origin - pauses.reduce((sum, { ms }) => sum + ms, 0);
+
+  const kept = Math.max(workMS, 1) * longestPause;
+  const place = (time: number) =>
+    pauses.reduce((at, { until, ms }) => (until <= time ? at - Math.max(0, ms - kept) : at), time - origin);
+  const length = place(busyUntil) || 1;
+  const spans = steps.map(({ turn, call, start, end }) => ({
+    turn,
+    call,
+    left: place(start) / length,
+    width: (end - start) / length,
+  }));
+  return { spans, workMS };
+}

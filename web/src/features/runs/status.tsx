@@ -1,0 +1,48 @@
+import { Badge, type Tone } from "@/components/Badge";
+import { Spinner } from "@/components/Spinner";
+import type { Call, Summary } from "./transcript";
+
+type Look = { label: string; tone: Tone };
+
+export const runStatuses: Record<Summary["status"], Look> = {
+  queued: { label: "Queued", tone: "neutral" },
+  running: { label: "Running", tone: "accent" },
+  waiting: { label: "Waiting", tone: "warning" },
+  completed: { label: "Completed", tone: "success" },
+  failed: { label: "Failed", tone: "danger" },
+  cancelled: { label: "Cancelled", tone: "neutral" },
+};
+
+export const callStatuses: Record<Call["status"], Look> = {
+  pending: { label: "Pending", tone: "neutral" },
+  running: { label: "Running", tone: "accent" },
+  needs_response: { label: "Needs response", tone: "warning" },
+  needs_approval: { label: "Needs approval", tone: "warning" },
+  needs_login: { label: "Needs sign-in", tone: "warning" },
+  outcome_unknown: { label: "Outcome unknown", tone: "warning" },
+  ok: { label: "OK", tone: "success" },
+  invalid: { label: "Invalid", tone: "danger" },
+  error: { label: "Error", tone: "danger" },
+  denied: { label: "Denied", tone: "neutral" },
+};
+
+export function StatusBadge({ label, tone }: Look) {
+  const moving = tone === "accent";
+  return (
+    <Badge tone={tone} dot={!moving}>
+      {moving && <Spinner />}
+      {label}
+    </Badge>
+  );
+}
+
+/** Marks the stand-in wherever a model is named. */
+export function DemoBadge({ model }: { model: string }) {
+  return (
+    model.startsWith("demo/") && (
+      <Badge tone="warning" title="demo is a scripted stand-in for trying Toolroom.">
+        Not an LLM
+      </Badge>
+    )
+  );
+}

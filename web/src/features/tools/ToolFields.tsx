@@ -1,0 +1,52 @@
+import { fieldError } from "@/api/problem";
+import { Field } from "@/components/Field";
+import { useFormError } from "@/components/Form";
+import { Input } from "@/components/Input";
+import { Switch } from "@/components/Switch";
+import { Textarea } from "@/components/Textarea";
+import { ParameterRows } from "./ParameterRows";
+import { RequestFields } from "./RequestFields";
+import styles from "./Tools.module.css";
+import { blankRequest, type ToolForm } from "./toolForm";
+
+type Props = { form: ToolForm; onChange: (change: Partial<ToolForm>) => void };
+
+export function ToolFields({ form, onChange }: Props) {
+  const parametersFault = fieldError(useFormError(), "definition.schema.parameters");
+  return (
+    <>
+      <Field label="Name" name="definition.schema.name">
+        <Input mono placeholder="get_weather" value={form.name} onValue={(name) => onChange({ name })} />
+      </Field>
+      <Field label="Description" name="definition.schema.description">
+        <Textarea
+          placeholder="What it does, and when the model should call it"
+          value={form.description}
+          onValue={(description) => onChange({ description })}
+        />
+      </Field>
+      <fieldset className={styles.group} aria-invalid={parametersFault ? true : undefined} tabIndex={-1}>
+        <legend>Parameters</legend>
+        <ParameterRows shape={form.parameters} onChange={(parameters) => onChange({ parameters })} />
+        {parametersFault && (
+          <p role="alert" className={styles.fault}>
+            {parametersFault}
+          </p>
+        )}
+      </fieldset>
+      <div className={styles.divided}>
+        <Switch
+          label="Send an HTTP request"
+          checked={form.request !== undefined}
+          onChecked={(on) => onChange({ request: on ? blankRequest : undefined })}
+        />
+        <p className={styles.hint}>
+          {form.request
+            ? "GET sends the arguments as the query. Other methods send them as a JSON body."
+            : "Without a request, you type each call's response yourself."}
+        </p>
+      </div>
+      {form.request && <RequestFields form={form} request={form.request} onChange={onChange} />}
+    </>
+  );
+}

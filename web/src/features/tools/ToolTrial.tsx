@@ -1,0 +1,44 @@
+import { useMutation } from "@tanstack/react-query";
+import { Play } from "lucide-react";
+import { useState } from "react";
+import { body } from "@/api/client";
+import { Button } from "@/components/Button";
+import { exactAPI } from "@/components/code/exactAPI";
+import { printJSON } from "@/components/code/json";
+import { parseObject } from "@/components/code/parseObject";
+import { Field } from "@/components/Field";
+import { Notice } from "@/components/Notice";
+import { Textarea } from "@/components/Textarea";
+import { useProject } from "@/shell/access";
+import { skeleton, writeShape } from "./parameters";
+import styles from "./Tools.module.css";
+import { TrialResult } from "./TrialResult";
+import type { Tool, ToolForm } from "./toolForm";
+
+/** Sends one real call of a tool that need not be saved. */
+export function ToolTrial({ form, read }: { form: ToolForm; read: () => Tool }) {
+  const project = useProject();
+  const [typed, setTyped] = useState<string>();
+  const text = typed ?? printJSON(skeleton(writeShape(form.parameters)), 2);
+  const trial = useMutation({
+    mutationFn: async () =>
+      body(
+        exactAPI.POST("/api/v1/tool-trials", {
+          params: { query: { project } },
+          body: { tool: read(), arguments: parseObject(text, "arguments") },
+        }),
+      ),
+  });
+  return (
+    <div className={styles.trial}>
+      <Field label="Test arguments" hint="Test sends a real request.">
+        <Textarea mono value={text} onValue={setTyped} />
+      </Field>
+      <Button icon={Play} className={styles.add} busy={trial.isPending} onClick={() => trial.mutate()}>
+        Test
+      </Button>
+      {trial.error && <Notice tone="danger">{trial.error.message}</Notice>}
+      {trial.data && <TrialResult trial={trial.data} />}
+    </div>
+  );
+}
