@@ -1,17 +1,17 @@
-import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
-import { shellRoute } from "@/shell/routes";
+import { createRoute } from "@tanstack/react-router";
+import { lazyPage, optionalText, shellRoute } from "@/shell/routes";
 
 const list = createRoute({
   getParentRoute: () => shellRoute,
   path: "/prompts",
-  component: lazyRouteComponent(() => import("./PromptsPage"), "PromptsPage"),
+  component: lazyPage(() => import("./PromptsPage"), "PromptsPage"),
 });
 
 const prompt = createRoute({
   getParentRoute: () => shellRoute,
   path: "/prompts/$name",
-  validateSearch: (search): { run?: string } => ({ run: search.run?.toString() }),
-  component: lazyRouteComponent(() => import("./PromptPage"), "PromptPage"),
+  validateSearch: (search): { run?: string } => ({ run: optionalText(search.run) }),
+  component: lazyPage(() => import("./PromptPage"), "PromptPage"),
 });
 
 const versions = createRoute({
@@ -21,7 +21,7 @@ const versions = createRoute({
     version: Number(search.version) || undefined,
     against: Number(search.against) || undefined,
   }),
-  component: lazyRouteComponent(() => import("./versions/VersionsPage"), "VersionsPage"),
+  component: lazyPage(() => import("./versions/VersionsPage"), "VersionsPage"),
 });
 
 export const promptRoutes = [list, prompt, versions] as const;

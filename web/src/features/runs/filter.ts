@@ -1,3 +1,4 @@
+import { optionalText } from "@/shell/routes";
 import type { Summary } from "./transcript";
 
 const statuses = ["queued", "running", "waiting", "completed", "failed", "cancelled"] as const;
@@ -10,8 +11,8 @@ export type Filter = { status?: Summary["status"]; prompt?: string; model?: stri
 export function readFilter(search: Record<string, unknown>): Filter {
   return {
     status: statuses.find((status) => status === search.status),
-    prompt: search.prompt?.toString() || undefined,
-    model: search.model?.toString() || undefined,
+    prompt: optionalText(search.prompt),
+    model: optionalText(search.model),
     within: Object.hasOwn(periodHours, String(search.within)) ? (search.within as Filter["within"]) : undefined,
   };
 }

@@ -1,14 +1,14 @@
-import { createRoute, lazyRouteComponent } from "@tanstack/react-router";
-import { shellRoute } from "@/shell/routes";
+import { createRoute } from "@tanstack/react-router";
+import { lazyPage, optionalText, shellRoute } from "@/shell/routes";
 
 const list = createRoute({
   getParentRoute: () => shellRoute,
   path: "/tools",
   validateSearch: (search): { tool?: string; add?: true } => ({
-    tool: search.tool?.toString(),
+    tool: optionalText(search.tool),
     add: search.add ? true : undefined,
   }),
-  component: lazyRouteComponent(() => import("./ToolsPage"), "ToolsPage"),
+  component: lazyPage(() => import("./ToolsPage"), "ToolsPage"),
 });
 
 export const toolRoutes = [list] as const;

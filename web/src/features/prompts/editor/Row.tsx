@@ -23,7 +23,7 @@ export function Row({ icon: Icon, name, description, path, badges, onOpen, onRem
   const fault = faultUnder(useFormError(), path);
   return (
     <li className={styles.row} aria-invalid={fault && true} tabIndex={-1}>
-      <button type="button" className={styles.open} aria-label={`Open ${name}`} onClick={onOpen}>
+      <button type="button" className={styles.open} onClick={onOpen}>
         <Icon aria-hidden />
         <code className="truncate">{name}</code>
         <span className={`truncate ${styles.about}`}>{description}</span>

@@ -1,0 +1,202 @@
+import { checkScreen, expect, startBackend, test } from "./harness";
+import { gate, scripted, scriptModel } from "./workbench/model";
+import { button, expectText, field, openPrompt, savedDocument, weatherTool, workbench } from "./workbench/page";
+
+const inOslo = { call: "get_weather", with: '{"location":"Oslo"}' };
+
+test("a new user reaches a finished tool call with no key", async ({ page }) => {
+  await page.goto("/");
+  await page.getByText("Not an LLM").waitFor();
+  await checkScreen(page, "prompts");
+  await page.getByRole("link", { name: "weather" }).click();
+  const { playground, call, said, run, until } = workbench(page);
+
+  await run();
+  await playground.getByText("Needs a value").waitFor();
+  await checkScreen(page, "playground-empty");
+  await page.keyboard.type("Oslo"); // the field at fault has the focus
+  await page.keyboard.press("ControlOrMeta+Enter");
+
+  await until("Completed");
+  await expectText(call("get_weather")).toMatch(/OK[\s\S]*"location": "Oslo"[\s\S]*call_\w+[\s\S]*1 attempt · .*s/);
+  await expectText(said("Tool")).toContain("Oslo");
+  await expectText(said("Assistant").last()).toMatch(/Not an LLM[\s\S]*get_weather/);
+  await checkScreen(page, "playground");
+});
+
+test("a tool with no request takes a typed response, and Run goes on to the answer", async ({ page, toolroom }) => {
+  const requests = await scriptModel(toolroom, [inOslo], ["It is **4 °C**."], ["Take a coat."]);
+  const bench = await openPrompt(page, toolroom, { model: scripted, tools: [weatherTool()] });
+  const { playground, call, said, run, until } = bench;
+  await run();
+  await until("Waiting");
+  await expectText(said("Assistant")).toMatch(/get_weather\s+Needs response[\s\S]*"location": "Oslo"[\s\S]*call_/);
+
+  await button(call("get_weather"), "Add Response").click();
+  await field(playground, "Response").fill('{"celsius": 4}');
+  await page.reload();
+  await expect.poll(() => field(playground, "Response").inputValue()).toBe('{"celsius": 4}');
+  await checkScreen(page, "playground-response");
+  await run();
+  await until("Completed");
+  await expectText(said("Tool")).toContain('"celsius": 4');
+  await said("Assistant").locator("strong", { hasText: "4 °C" }).waitFor();
+  expect(requests[1].messages.at(-1)).toMatchObject({ role: "tool", content: '{"celsius": 4}' });
+
+  await field(playground, "Message").fill("What should I wear?");
+  await page.keyboard.press("Enter");
+  await playground.getByText("Take a coat.").waitFor();
+  await playground.getByText("1 tool call · Tokens: 3,000 in, 60 out · $0.0066").waitFor();
+
+  await button(playground, "View the request").last().click();
+  await expectText(page.getByRole("dialog")).toMatch(
+    /"model": "chat"[\s\S]*What should I wear|What should I wear[\s\S]*"model": "chat"/,
+  );
+  await checkScreen(page, "playground-request");
+  await page.keyboard.press("Escape");
+
+  await button(playground, "Add to the prompt as an example").first().click();
+  await bench.save(2);
+  expect((await savedDocument(toolroom)).messages).toEqual([
+    { role: "user", content: "What is the weather in Oslo?" },
+    {
+      role: "assistant",
+      content: "",
+      tool_calls: [{ id: "example_1", name: "get_weather", arguments: { location: "Oslo" } }],
+    },
+    { role: "tool", tool_call_id: "example_1", content: '{"celsius": 4}' },
+    { role: "assistant", content: "It is **4 °C**." },
+    { role: "user", content: "What is the weather in Oslo?" },
+  ]);
+});
+
+test("held calls are approved, edited and denied, and keep their big integers", async ({ page, toolroom }) => {
+  const backend = await startBackend(() => ({ done: true }));
+  const names = ["book", "move", "drop"];
+  const order = '{"location":"Oslo","id":9007199254740993}';
+  const requests = await scriptModel(
+    toolroom,
+    names.map((call) => ({ call, with: order })),
+    ["Done."],
+  );
+  const tools = names.map((name) => weatherTool({ request: { method: "post", url: `${backend.url}/${name}` } }, name));
+  const { editor, call, run, until } = await openPrompt(page, toolroom, { model: scripted, tools });
+  await field(editor, "Auto tool calls").uncheck();
+  await run();
+  await until("Waiting");
+  await expectText(call("book")).toMatch(/Needs approval[\s\S]*9007199254740993/);
+  expect(backend.requests).toEqual([]);
+
+  await button(call("book"), "Approve").click();
+  await call("book").getByText("OK").waitFor();
+
+  await button(call("move"), "Edit").click();
+  const edited = field(call("move"), "Arguments");
+  const asShown = await edited.inputValue();
+  await edited.fill('{"location": 7}');
+  await button(call("move"), "Approve").click();
+  await expectText(call("move").getByRole("alert")).toContain("location");
+  await checkScreen(page, "playground-held");
+  await edited.fill(asShown.replace("Oslo", "Bergen"));
+  await button(call("move"), "Approve").click();
+  await call("move").getByText("OK").waitFor();
+
+  await button(call("drop"), "Deny").click();
+  await field(call("drop"), "Reason").fill("not today");
+  await page.keyboard.press("Enter");
+  await until("Completed");
+  expect(backend.requests.map(({ url, body }) => [url.pathname, body])).toEqual([
+    ["/book", order],
+    ["/move", order.replace("Oslo", "Bergen")],
+  ]);
+  expect(requests[1].messages.at(-1)?.content).toContain("not today");
+  await expectText(call("move")).toContain("Edited");
+});
+
+test("a stream is picked up after a reload, and Stop cancels it", async ({ page, toolroom }) => {
+  const [second, never] = [gate(), gate()];
+  await scriptModel(toolroom, ["One,", second.opened, " two,", never.opened]);
+  const { playground, said, run, until } = await openPrompt(page, toolroom, { model: scripted });
+  await run();
+  await expectText(said("Assistant")).toMatch(/One,$/);
+
+  await page.reload();
+  await expectText(said("Assistant")).toMatch(/One,$/);
+  second.open();
+  await expectText(said("Assistant")).toMatch(/\sOne, two,$/);
+
+  await button(playground, "Stop").click();
+  await until("Cancelled");
+  expect(await toolroom.api("GET /runs")).toMatchObject({ items: [{ status: "cancelled" }] });
+  await button(playground, "Clear").click();
+  await playground.getByText("Try the prompt").waitFor();
+});
+
+test("a stream recovers from a restart of the server", async ({ page, toolroom }) => {
+  await scriptModel(toolroom, ["Lost words", gate().opened], ["A second try."]);
+  const { said, run, until } = await openPrompt(page, toolroom, { model: scripted });
+  await run();
+  await expectText(said("Assistant")).toContain("Lost words");
+  await toolroom.stop();
+  await toolroom.start();
+  await until("Completed");
+  await expectText(said("Assistant")).toContain("A second try.");
+  await expectText(said("Assistant")).not.toContain("Lost words");
+});
+
+test("a failed run shows the provider's message and is retried", async ({ page, toolroom }) => {
+  await scriptModel(toolroom, 400, ["Better."]);
+  const { playground, run, until } = await openPrompt(page, toolroom, { model: scripted });
+  await run();
+  await expectText(playground.getByRole("alert")).toContain("the script says no");
+  await checkScreen(page, "playground-failed");
+  await button(playground, "Retry").click();
+  await until("Completed");
+  await playground.getByText("Better.").waitFor();
+});
+
+test("markup from tools and models stays text", async ({ page, toolroom }) => {
+  const markup = '<img src="/planted" onerror="document.title=1"><script>document.title=1</script>';
+  const backend = await startBackend((_, response) => void response.end(`${markup} **bold**`));
+  const answer = `${markup}\n\n![chart](${backend.url}/chart.png) [go](javascript:document.title=1)`;
+  await scriptModel(toolroom, [inOslo, { call: "<b>x</b>", with: markup }], [answer]);
+  const named = { definition: { schema: { name: "<b>tool</b>", description: markup } } };
+  const tools = [weatherTool({ request: { method: "get", url: backend.url } }), named];
+  const { playground, tool, said, run, until } = await openPrompt(page, toolroom, { model: scripted, tools });
+  await run();
+  await until("Completed");
+
+  await playground.getByRole("link", { name: "[image: chart]" }).waitFor();
+  await expectText(said("Assistant").last()).toContain(markup);
+  await expectText(said("Tool").first()).toContain(`${markup} **bold**`);
+  await expectText(tool("<b>tool</b>")).toContain(markup);
+  expect(await page.locator('main :is(img, script, b, a[href^="javascript"])').count()).toBe(0);
+  expect(await page.title()).toBe("trip · Toolroom");
+  expect(backend.requests).toHaveLength(1);
+});
+
+test("run_code loads a table in one call and plots it in the next", async ({ page, toolroom }) => {
+  await toolroom.stop();
+  await toolroom.start("--python", process.env.TEST_PYTHON ?? "/usr/bin/python3");
+  const load = 'import pandas as pd\nsales = pd.DataFrame({"month": ["Jan", "Feb"], "units": [20, 22]})\nsales';
+  const plot =
+    'import matplotlib.pyplot as plt\nsales.plot.bar(x="month")\nplt.show()\nprint("total", sales.units.sum())';
+  const calls = [load, plot].map((code) => ({ call: "run_code", with: JSON.stringify({ code }) }));
+  await scriptModel(toolroom, calls, ["42 units were sold."]);
+  const { editor, playground, call, said, run, until } = await openPrompt(page, toolroom, { model: scripted });
+  await button(editor, "Add Binding").click();
+  await field(page, "Endpoint").selectOption("Platform Tools");
+  await button(page, "Apply").click();
+  await run();
+  await until("Completed");
+
+  await expectText(call("run_code").first().locator("pre")).toBe(load);
+  await expectText(said("Tool").last()).toContain("total 42");
+  const width = (image: HTMLImageElement) => image.naturalWidth;
+  await expect.poll(() => said("Tool").last().locator("img").evaluate(width)).toBeGreaterThan(100);
+  await checkScreen(page, "playground-code");
+
+  await playground.getByRole("link", { name: "Open run" }).click();
+  const conversation = page.getByRole("region", { name: "Conversation" });
+  await expect.poll(() => conversation.locator("img").evaluate(width)).toBeGreaterThan(100);
+});

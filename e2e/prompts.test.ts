@@ -1,0 +1,289 @@
+import { readFile } from "node:fs/promises";
+import { checkScreen, expect, mcpServer, startBackend, test } from "./harness";
+import { scripted, scriptModel } from "./workbench/model";
+import {
+  button,
+  confirm,
+  expectText,
+  field,
+  openPrompt,
+  pasteTool,
+  pick,
+  png,
+  savedDocument,
+  weatherTool,
+  workbench,
+} from "./workbench/page";
+
+const kept = () => JSON.stringify([localStorage, sessionStorage]);
+
+test("a prompt gets a model, a tool choice and a tool that runs by itself", async ({ page, toolroom }) => {
+  const backend = await startBackend((_, response) => {
+    response.statusCode = backend.requests.length === 1 ? 503 : 200;
+    return { celsius: 4 };
+  });
+  const requests = await scriptModel(toolroom, [{ call: "get_weather", with: '{"location":"Oslo"}' }], ["It is 4 °C."]);
+  await page.goto("/prompts");
+  await button(page, "New Prompt").click();
+  await field(page, "Name").fill("weather");
+  await button(page, "Create").click();
+  await expectText(page.getByRole("dialog").getByRole("alert")).toContain("weather");
+  await field(page, "Name").fill("trip");
+  await confirm(page, "Create");
+  const { editor, playground, message, tool, call, said, run, until, save } = workbench(page);
+
+  await editor.getByRole("combobox", { name: "Model" }).click();
+  await page.getByRole("option", { name: "local/chat-mini" }).waitFor();
+  await checkScreen(page, "editor-models");
+  await page.getByRole("option", { name: scripted, exact: true }).click();
+
+  await field(message(2), "Text").fill("What is the weather in {{city}}?");
+  await expectText(message(2).locator("mark")).toBe("{{city}}");
+
+  await editor.getByText("Model settings").click();
+  await field(editor, "Tool choice").check();
+  await editor.getByRole("radio", { name: "required" }).check();
+  await field(editor, "Temperature").fill("3");
+
+  await pick(page, button(editor, "Add Tool"), "Define a tool");
+  const headers = { "Content-Type": "application/json", Authorization: "Bearer sk-typed-in-clear" };
+  const retry = { maxAttempts: 3, initialDelay: 1, exponentialFactor: 2 };
+  await pasteTool(
+    page,
+    weatherTool({ request: { type: "http", method: "get", url: `${backend.url}/get_weather`, headers, retry } }),
+  );
+  await confirm(page, "Apply");
+
+  await field(playground, "city").fill("Oslo");
+  await run();
+  await expectText(editor.getByRole("alert")).toContain("0 to 2");
+  await checkScreen(page, "editor-settings");
+  await field(editor, "Temperature").fill("0.2");
+  await run();
+  await until("Completed");
+
+  expect(requests[0]).toMatchObject({ tool_choice: "required", temperature: 0.2 });
+  expect(backend.requests[1].url.search).toBe("?location=Oslo");
+  expect(backend.requests[1].headers.authorization).toBe("Bearer sk-typed-in-clear");
+  await expectText(call("get_weather")).toContain("2 attempts");
+  await expectText(said("Tool")).toContain('"celsius": 4');
+
+  await page.reload();
+  await tool("get_weather").waitFor();
+  expect(await field(playground, "city").inputValue()).toBe("Oslo");
+  expect(await page.evaluate(kept)).toContain("{{secrets.");
+  expect(await page.evaluate(kept)).not.toContain("sk-typed-in-clear");
+  await save(2);
+  expect(await savedDocument(toolroom)).toMatchObject({ model: scripted, tool_choice: "required" });
+});
+
+test("a tool choice that the model lacks is marked with the reason", async ({ page, toolroom }) => {
+  const backend = await startBackend(() => ({ data: [] }));
+  await toolroom.api("POST /providers", {
+    name: "claude",
+    kind: "anthropic",
+    base_url: backend.url,
+    api_key: "unused",
+  });
+  const { editor, save } = await openPrompt(page, toolroom, { tools: [weatherTool()], tool_choice: "auto" });
+  await editor.getByRole("combobox", { name: "Model" }).fill("claude/claude-sonnet-4-5");
+  await page.keyboard.press("Enter");
+  await editor.getByText("Model settings").click();
+  await field(editor, "Reasoning").selectOption("budget");
+  await editor.getByText("cannot be made to call a tool while it reasons").first().waitFor();
+  expect(await editor.getByRole("radio", { name: "any" }).isDisabled()).toBe(true);
+
+  await field(editor, "Reasoning").selectOption("");
+  await editor.getByRole("radio", { name: "named" }).check();
+  await field(editor, "Stop sequences").fill("END\n\\n\\n");
+  await field(editor, "Response format").selectOption("json_schema");
+  await field(editor, "Response schema").waitFor();
+  await save(2);
+  expect(await savedDocument(toolroom)).toMatchObject({
+    tool_choice: { name: "get_weather" },
+    settings: { stop: ["END", "\n\n"], response_format: { type: "json_schema", schema: { type: "object" } } },
+  });
+});
+
+test("messages teach by example, hold files and are reordered", async ({ page, toolroom }) => {
+  const { editor, message, save } = await openPrompt(page, toolroom, { tools: [weatherTool()] });
+  await button(editor, "Add tool call").click();
+  await field(message(2), "Arguments").fill('{"location": "Oslo", "station": 9007199254740993}');
+  await button(page, "Save").click();
+  await expectText(message(2).getByRole("alert")).toContain("followed by a tool message");
+
+  await button(editor, "Add tool response").click();
+  await page.keyboard.type('{"celsius": 4}');
+  await button(editor, "Add message").click();
+  await page.keyboard.type("Be brief.");
+  await field(message(4), "Role").selectOption("system");
+  await button(message(4), "Move").press("ArrowUp");
+  await page.keyboard.press("ArrowUp");
+  await button(message(2), "Move").dragTo(message(1));
+
+  const chooser = page.waitForEvent("filechooser");
+  await pick(page, button(message(2), "Message actions"), "Attach an image or a PDF");
+  await (await chooser).setFiles([
+    { name: "sky.png", mimeType: "image/png", buffer: Buffer.from(png, "base64") },
+    { name: "plan.pdf", mimeType: "application/pdf", buffer: Buffer.from("%PDF-1.4") },
+  ]);
+  await message(2).getByText("plan.pdf").waitFor();
+  await checkScreen(page, "editor-messages");
+  await save(2);
+
+  expect((await savedDocument(toolroom)).messages).toMatchObject([
+    { role: "system", content: "Be brief." },
+    { role: "user", content: [{ type: "text" }, { type: "image", data: png }, { type: "pdf", name: "plan.pdf" }] },
+    { role: "assistant", tool_calls: [{ id: "example_1", name: "get_weather", arguments: { location: "Oslo" } }] },
+    { role: "tool", tool_call_id: "example_1", content: '{"celsius": 4}' },
+  ]);
+  await page.reload();
+  expect(await field(message(3), "Arguments").inputValue()).toContain("9007199254740993");
+});
+
+test("a binding offers the chosen tools of an active endpoint, for its rounds", async ({ page, toolroom }) => {
+  const inputSchema = { type: "object" as const, properties: { repo: { type: "string" } } };
+  const filler = Array.from({ length: 200 }, (_, i) => ({ name: `report_${i}`, description: `Makes report ${i}` }));
+  const server = await startBackend(
+    mcpServer([...filler, { name: "search_issues", description: "Finds bugs", inputSchema }]),
+  );
+  for (const name of ["tracker", "retired"]) {
+    await toolroom.api("POST /endpoints", { name, kind: "mcp", url: server.url });
+  }
+  await toolroom.api("PATCH /endpoints/retired", { active: false });
+  const requests = await scriptModel(toolroom, [{ call: "search_issues", with: "{}" }], ["None."]);
+  const { editor, playground, call, said, run, until, save } = await openPrompt(page, toolroom, { model: scripted });
+
+  await button(editor, "Add Binding").click();
+  await field(page, "Endpoint").selectOption("tracker");
+  await expectText(field(page, "Endpoint")).not.toContain("retired");
+  await page.getByRole("radio", { name: "Specific tools" }).check();
+  await field(page, "report_1").check();
+  await button(page, "Add argument").click();
+  await field(page, "Argument name").fill("repo");
+  await field(page, "Argument value").fill("{{repo}}");
+  await checkScreen(page, "editor-binding");
+  await field(page, "Search tools").fill("bugs");
+  await button(page, "Choose matches").click();
+  await confirm(page, "Apply");
+
+  await field(editor, "Max Tool Rounds").fill("21");
+  await button(page, "Save").click();
+  await expectText(editor.getByRole("alert")).toContain("1 to 20");
+  await field(editor, "Max Tool Rounds").fill("1");
+  await save(2);
+  await field(playground, "repo").fill("toolroom");
+  await run();
+  await until("Completed");
+
+  expect(requests[0].tools?.map((tool) => tool.function.name)).toEqual(["report_1", "search_issues"]);
+  await expectText(call("search_issues")).toContain("tracker");
+  await expectText(said("Tool")).toContain('"repo": "toolroom"');
+  await playground.getByText("The tool rounds ran out").waitFor();
+  await checkScreen(page, "playground-binding");
+});
+
+test("versions are compared, labelled and restored", async ({ page, toolroom }) => {
+  const { message, save } = await openPrompt(page, toolroom, { tools: [weatherTool()] });
+  await field(message(1), "Text").fill("Will it rain?");
+  await save(2);
+  await page.getByRole("link", { name: "Versions" }).click();
+  await expectText(page.locator("del")).toContain("What is the weather in Oslo?");
+  await expectText(page.locator("ins")).toContain("Will it rain?");
+
+  const label = async () => {
+    await button(page, "Add label").click();
+    await field(page, "Label").fill("production");
+    await confirm(page, "Set label");
+  };
+  await label();
+  await checkScreen(page, "versions");
+  await page.getByRole("link", { name: "Version 1" }).click();
+  await page.getByRole("heading", { name: "Version 1" }).waitFor();
+  await label();
+  expect(await toolroom.api("GET /prompts/trip@production")).toMatchObject({ version: 1 });
+
+  await button(page, "Remove the label production").click();
+  await confirm(page, "Remove");
+  await button(page, "Restore").click();
+  await confirm(page, "Restore");
+  await page.getByRole("heading", { name: "Version 3" }).waitFor();
+  expect(await savedDocument(toolroom)).toEqual(await savedDocument(toolroom, "trip@1"));
+  await expect(savedDocument(toolroom, "trip@production")).rejects.toThrow("404");
+  await page.getByRole("link", { name: "trip", exact: true }).click();
+  await expect.poll(() => field(message(1), "Text").inputValue()).toBe("What is the weather in Oslo?");
+});
+
+test("a save never silently overwrites someone else's", async ({ page, toolroom }) => {
+  const { message } = await openPrompt(page, toolroom);
+  await field(message(1), "Text").fill("Mine");
+  await toolroom.api("POST /prompts", {
+    name: "trip",
+    model: "demo/scripted",
+    messages: [{ role: "user", content: "Theirs" }],
+  });
+  await page.keyboard.press("ControlOrMeta+s");
+  await expectText(page.getByRole("dialog")).toMatch(/Version 2 was saved[\s\S]*Theirs[\s\S]*Mine/);
+  await checkScreen(page, "conflict");
+  await confirm(page, "Keep editing");
+
+  await page.reload();
+  await page.getByText("Version 2 has been saved since").waitFor();
+  await button(page, "Save").click();
+  await confirm(page, "Save mine as version 3");
+  await page.getByText("Saved version 3").waitFor();
+  expect(await savedDocument(toolroom)).toMatchObject({ messages: [{ content: "Mine" }] });
+  expect(await savedDocument(toolroom, "trip@2")).toMatchObject({ messages: [{ content: "Theirs" }] });
+});
+
+test("a prompt is exported, imported, copied as curl and deleted", async ({ page, toolroom }) => {
+  const { message } = await openPrompt(page, toolroom, { tools: [weatherTool()] });
+  const more = button(page, "More actions");
+  await pick(page, more, "Copy as curl");
+  await page.getByText("Set TOOLROOM_TOKEN").waitFor();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(
+    /^curl '.*\/api\/v1\/runs[\s\S]*"prompt": "trip@1"/,
+  );
+
+  const download = page.waitForEvent("download");
+  await pick(page, more, "Export as YAML");
+  const yaml = await readFile(await (await download).path(), "utf8");
+
+  await pick(page, more, "Import YAML");
+  await field(page, "Prompt document").fill(yaml.replace("role: user", "role: usr"));
+  await button(page, "Import").click();
+  await expectText(page.getByRole("dialog").getByRole("alert")).toContain("messages[0].role");
+  await checkScreen(page, "import");
+  await field(page, "Prompt document").fill(yaml.replace("Oslo?", "Rome?"));
+  await confirm(page, "Import");
+  expect(await field(message(1), "Text").inputValue()).toContain("Rome?");
+  await pick(page, more, "Discard draft");
+  await confirm(page, "Discard");
+  expect(await field(message(1), "Text").inputValue()).toContain("Oslo?");
+
+  const before = await savedDocument(toolroom);
+  await pick(page, more, "Delete prompt");
+  await confirm(page, "Delete");
+  await button(page, "Import").click();
+  await page
+    .locator('input[type="file"]')
+    .setInputFiles({ name: "trip.yaml", mimeType: "text/yaml", buffer: Buffer.from(yaml) });
+  await expect.poll(() => field(page, "Prompt document").inputValue()).toBe(yaml);
+  await confirm(page, "Import");
+  await message(1).waitFor();
+  expect(await savedDocument(toolroom)).toEqual(before);
+});
+
+test("a viewer sees a prompt and its run, and can change neither", async ({ member, toolroom }) => {
+  const page = await member("viewer");
+  const { message, tool, call } = await openPrompt(page, toolroom, { tools: [weatherTool()] });
+  expect(await field(message(1), "Text").isEditable()).toBe(false);
+  await tool("get_weather").click();
+  expect(await field(page, "Name").isDisabled()).toBe(true);
+
+  const { id } = await toolroom.api<{ id: string }>("POST /runs?wait=30s", { prompt: "trip" });
+  await page.goto(`/prompts/trip?run=${id}`);
+  await call("get_weather").getByText("Needs response").waitFor();
+  expect(await page.getByRole("button", { name: /^(Run|Save|Add|Remove|Clear)/ }).count()).toBe(0);
+  await checkScreen(page, "viewer");
+});

@@ -1,0 +1,108 @@
+import { checkScreen, expect, startBackend, test } from "./harness";
+import { button, confirm, expectText, field, openPrompt, pasteTool, pick, weatherTool } from "./workbench/page";
+
+test("a project tool is written in the form, tested, saved and linked", async ({ page, toolroom }) => {
+  const backend = await startBackend(({ body }) => ({ asked: JSON.parse(body) }));
+  await page.goto("/tools");
+  await page.getByText("No project tools yet").waitFor();
+  await checkScreen(page, "tools-empty");
+  await page.getByRole("link", { name: "Add Tool" }).click();
+  const dialog = page.getByRole("dialog");
+
+  await field(dialog, "Name").fill("get_weather");
+  await button(dialog, "Add parameter").click();
+  await field(dialog, "Parameter name").fill("location");
+  await field(dialog, "Required").check();
+  await expectText(field(dialog, "Tool JSON")).toMatch(/"required": \[\s+"location"/);
+  await button(dialog, "Save tool").click();
+  await expectText(dialog.getByRole("alert")).toContain("Is required");
+  await expectText(dialog.locator(".cm-lintRange-error")).toContain('"description"');
+  await checkScreen(page, "tool-fault");
+  await field(dialog, "Description").fill("Get the current weather");
+
+  await field(dialog, "Send an HTTP request").check();
+  await field(dialog, "Method").selectOption("post");
+  await field(dialog, "URL").fill(backend.url);
+  await button(dialog, "Add header").click();
+  await field(dialog, "Header name").fill("X-API-Key");
+  await field(dialog, "Header value").fill("a-typed-key");
+  await field(dialog, "Retry on a schedule").check();
+  await field(dialog, "Max attempts").fill("2");
+  await field(dialog, "Test arguments").fill('{"location": "Oslo"}');
+  await button(dialog, "Test").click();
+  await expectText(field(dialog, "Test result")).toMatch(/OK[\s\S]*"location": "Oslo"/);
+  expect(backend.requests[0].headers["x-api-key"]).toBe("a-typed-key");
+  await checkScreen(page, "tool-test");
+  await confirm(page, "Save tool");
+  expect(await toolroom.api("GET /tools/get_weather")).toMatchObject({
+    request: {
+      method: "post",
+      headers: { "X-API-Key": expect.stringContaining("{{secrets.") },
+      retry: { maxAttempts: 2 },
+    },
+  });
+  await checkScreen(page, "tools");
+
+  const { editor, tool, said, run, until, save } = await openPrompt(page, toolroom);
+  await pick(page, button(editor, "Add Tool"), "Link a project tool");
+  await field(dialog, "get_weather").check();
+  await checkScreen(page, "editor-link");
+  await confirm(page, "Link");
+  await save(2);
+
+  await tool("get_weather").click();
+  await field(dialog, "URL").fill(`${backend.url}/v2`);
+  await confirm(page, "Save tool");
+  await editor.getByText("Version 2 keeps an older copy of get_weather").waitFor();
+  await run();
+  await until("Completed");
+  await expectText(said("Tool")).toContain("asked");
+  expect(backend.requests[1].url.pathname).toBe("/v2");
+});
+
+test("the JSON view converts other APIs' tools, and marks its errors", async ({ page }) => {
+  await page.goto("/tools?add=true");
+  const dialog = page.getByRole("dialog");
+  const { description, parameters } = weatherTool().definition.schema;
+  for (const [name, tool] of Object.entries({
+    openai: { type: "function", function: { name: "openai", description, parameters } },
+    anthropic: { name: "anthropic", description, input_schema: parameters },
+    mcp: { name: "mcp", description, inputSchema: parameters },
+  })) {
+    await pasteTool(page, tool);
+    await expect.poll(() => field(dialog, "Name").inputValue()).toBe(name);
+    expect(await field(dialog, "Parameter name").inputValue()).toBe("location");
+    await expectText(field(dialog, "Tool JSON")).toContain('"definition"');
+  }
+
+  await pasteTool(page, weatherTool({ request: { method: "fetch", url: "http://127.0.0.1" } }));
+  await expectText(dialog.locator(".cm-lintRange-error")).toBe('"method": "fetch"');
+  await pasteTool(page, '{"name": oops');
+  await expectText(dialog.getByRole("status")).toContain("This is not JSON");
+
+  await page.keyboard.press("Escape");
+  await button(page.getByRole("dialog", { name: "Discard" }), "Cancel").click();
+  await expectText(field(dialog, "Tool JSON")).toBe('{"name": oops');
+});
+
+test("a save replaces no tool unasked, and a tool is deleted", async ({ page, toolroom }) => {
+  await toolroom.api("POST /tools", weatherTool());
+  await page.goto("/tools?add=true");
+  const dialog = page.getByRole("dialog");
+  await pasteTool(page, weatherTool());
+  await button(dialog, "Save tool").click();
+  await expectText(dialog.getByRole("alert")).toContain("another tool of this name");
+  await confirm(page, "Cancel");
+
+  await page.getByRole("link", { name: "get_weather" }).click();
+  await field(dialog, "Description").fill("Mine");
+  await toolroom.api("POST /tools", weatherTool({ approval: true }));
+  await button(dialog, "Save tool").click();
+  await expectText(dialog.getByRole("alert")).toContain("Someone else has changed");
+  await confirm(page, "Save tool");
+  await page.getByRole("cell", { name: "Mine" }).waitFor();
+
+  await button(page, "Delete get_weather").click();
+  await confirm(page, "Delete");
+  await page.getByText("No project tools yet").waitFor();
+});

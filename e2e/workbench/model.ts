@@ -1,0 +1,66 @@
+import type { ServerResponse } from "node:http";
+import { startBackend, type Toolroom } from "../harness";
+
+/** Text, a call with its arguments as JSON, or a signal that the stream waits for. */
+export type Piece = string | { call: string; with: string } | Promise<unknown>;
+
+export type ChatRequest = {
+  messages: { role: string; content: string }[];
+  tools?: { function: { name: string; parameters: unknown } }[];
+  tool_choice?: unknown;
+  temperature?: number;
+};
+
+export const scripted = "local/chat";
+
+/** Adds the provider of `scripted`, which streams the given turns in order. A number is a status to refuse with. */
+export async function scriptModel(toolroom: Toolroom, ...turns: (Piece[] | number)[]): Promise<ChatRequest[]> {
+  const requests: ChatRequest[] = [];
+  const backend = await startBackend(({ url, body }, response) => {
+    if (url.pathname.endsWith("/models")) {
+      return { object: "list", data: [{ id: "chat" }, { id: "chat-mini" }] };
+    }
+    const turn = turns[requests.push(JSON.parse(body)) - 1] ?? 400;
+    if (typeof turn !== "number") {
+      return stream(turn, response);
+    }
+    response.statusCode = turn;
+    return { error: { message: "the script says no" } };
+  });
+  await toolroom.api("POST /providers", {
+    name: "local",
+    kind: "openai-chat",
+    base_url: backend.url,
+    prices: { chat: { input: 2, output: 10 } },
+  });
+  return requests;
+}
+
+async function stream(pieces: Piece[], response: ServerResponse) {
+  response.writeHead(200, { "Content-Type": "text/event-stream" });
+  const send = (choice: object, usage?: object) =>
+    response.write(`data: ${JSON.stringify({ id: "chat", choices: [{ index: 0, ...choice }], usage })}\n\n`);
+  let calls = 0;
+  for (const piece of pieces) {
+    if (piece instanceof Promise) {
+      await piece;
+    } else if (typeof piece === "string") {
+      send({ delta: { content: piece } });
+    } else {
+      const call = { name: piece.call, arguments: piece.with };
+      send({ delta: { tool_calls: [{ index: calls, id: `c${calls++}`, type: "function", function: call }] } });
+    }
+  }
+  const usage = { prompt_tokens: 1000, completion_tokens: 20, total_tokens: 1020 };
+  send({ delta: {}, finish_reason: calls > 0 ? "tool_calls" : "stop" }, usage);
+  response.end("data: [DONE]\n\n");
+}
+
+/** A signal for a test to give. */
+export function gate() {
+  let open = () => {};
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  return { opened, open };
+}

@@ -1,0 +1,74 @@
+import type { Locator, Page } from "playwright-core";
+import { expect, type Toolroom } from "../harness";
+
+export function button(scope: Page | Locator, name: string): Locator {
+  return scope.getByRole("button", { name, exact: true });
+}
+
+export function field(scope: Page | Locator, name: string): Locator {
+  return scope.getByLabel(name, { exact: true });
+}
+
+export async function pick(page: Page, menu: Locator, item: string) {
+  await menu.click();
+  await page.getByRole("menuitem", { name: item }).click();
+}
+
+/** Presses a dialog's button, and waits for the dialog to close. */
+export async function confirm(page: Page, name: string) {
+  await button(page.getByRole("dialog"), name).click();
+  await page.getByRole("dialog").waitFor({ state: "detached" });
+}
+
+export function expectText(locator: Locator) {
+  return expect.poll(() => locator.innerText());
+}
+
+/** Replaces the JSON of the tool that is open. */
+export async function pasteTool(page: Page, tool: object | string) {
+  await field(page, "Tool JSON").press("ControlOrMeta+a");
+  await page.keyboard.insertText(typeof tool === "string" ? tool : JSON.stringify(tool, null, 2));
+}
+
+/** A tool with one required parameter, `location`. */
+export function weatherTool(more = {}, name = "get_weather") {
+  const location = { type: "string", description: "The city and state, e.g. San Francisco, CA" };
+  const parameters = { type: "object", properties: { location }, required: ["location"] };
+  const schema = { name, description: "Get the current weather in a given location", parameters };
+  return { type: "function", definition: { schema }, ...more };
+}
+
+/** The parts of a prompt's page. */
+export function workbench(page: Page) {
+  const editor = page.getByRole("region", { name: "Editor" });
+  const playground = page.getByRole("region", { name: "Playground" });
+  return {
+    editor,
+    playground,
+    tool: (name: string) => editor.getByRole("button").filter({ hasText: name }),
+    message: (n: number) => field(editor, `Message ${n}`),
+    call: (name: string) => playground.getByRole("region", { name: `Tool call ${name}` }),
+    said: (role: "User" | "Assistant" | "Tool") => playground.getByRole("article", { name: `${role} message` }),
+    run: () => button(playground, "Run").click(),
+    until: (status: string) => field(playground, "Run status").getByText(status).waitFor(),
+    async save(version: number) {
+      await button(page, "Save").click();
+      await page.getByText(`Saved version ${version}`).waitFor();
+    },
+  };
+}
+
+/** Saves a prompt named `trip`, and opens it. */
+export async function openPrompt(page: Page, toolroom: Toolroom, document = {}) {
+  const messages = [{ role: "user", content: "What is the weather in Oslo?" }];
+  await toolroom.api("POST /prompts", { name: "trip", model: "demo/scripted", messages, ...document });
+  await page.goto("/prompts/trip");
+  return workbench(page);
+}
+
+export async function savedDocument(toolroom: Toolroom, ref = "trip") {
+  return (await toolroom.api<{ document: Record<string, unknown> }>(`GET /prompts/${ref}`)).document;
+}
+
+/** One pixel. */
+export const png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPj/HwADBwIAMCbHYQAAAABJRU5ErkJggg==";
