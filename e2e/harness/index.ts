@@ -5,8 +5,10 @@ import { launchChromium, openPage } from "./browser";
 import { Toolroom } from "./toolroom";
 
 export { expect } from "vitest";
+export { expectFault, field, fill, press, row, submit } from "./actions";
 export { startBackend } from "./backend";
 export { type MCPTool, mcpServer } from "./mcp";
+export { behindOAuth, needingToken } from "./oauth";
 export { checkScreen } from "./screen";
 export type { Toolroom } from "./toolroom";
 

@@ -8,9 +8,13 @@ import { useAccess } from "./access";
 import styles from "./Sidebar.module.css";
 import { chooseTheme, themes, useTheme } from "./theme";
 
-/** Loading the page anew leaves nothing of the session in memory. */
-function signOut() {
-  api.DELETE("/api/v1/session").then(() => location.assign("/sign-in"), toastError);
+/** Leaves nothing of the person in the browser: drafts are in its storage, and a new page empties its memory. */
+async function signOut() {
+  await api.DELETE("/api/v1/session");
+  for (const key of Object.keys(localStorage).filter((key) => key.startsWith("toolroom:prompt:"))) {
+    localStorage.removeItem(key);
+  }
+  location.assign("/sign-in");
 }
 
 export function PersonMenu() {
@@ -33,7 +37,7 @@ export function PersonMenu() {
       <MenuItem icon={UserRound} onSelect={() => navigate({ to: "/settings/account" })}>
         Account
       </MenuItem>
-      <MenuItem icon={LogOut} onSelect={signOut}>
+      <MenuItem icon={LogOut} onSelect={() => signOut().catch(toastError)}>
         Sign out
       </MenuItem>
     </Menu>

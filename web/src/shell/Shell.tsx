@@ -1,10 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
-import { Outlet, useRouter, useSearch } from "@tanstack/react-router";
-import { useEffect, useMemo } from "react";
+import { Outlet, useLocation, useSearch } from "@tanstack/react-router";
+import { useMemo } from "react";
 import { sessionQuery } from "@/api/queries";
 import { Loaded } from "@/components/States";
 import { AccessContext, accessOf, type Session } from "./access";
 import { NoAccess } from "./NoAccess";
+import { Redirect } from "./Redirect";
 import styles from "./Shell.module.css";
 import { Sidebar } from "./Sidebar";
 import { useSection } from "./sections";
@@ -15,14 +16,8 @@ export function Shell() {
 }
 
 function ToSignIn() {
-  const router = useRouter();
-  useEffect(() => {
-    const { href, pathname } = router.latestLocation;
-    if (pathname !== "/sign-in") {
-      void router.navigate({ to: "/sign-in", search: { next: href === "/" ? undefined : href }, replace: true });
-    }
-  }, [router]);
-  return null;
+  const { href } = useLocation();
+  return <Redirect to="/sign-in" search={{ next: href === "/" ? undefined : href }} />;
 }
 
 function Frame({ session }: { session: Session }) {

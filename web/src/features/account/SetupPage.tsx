@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { Navigate } from "@tanstack/react-router";
 import { api, body } from "@/api/client";
 import { Field } from "@/components/Field";
 import { Input } from "@/components/Input";
 import { useFields } from "@/components/useFields";
+import { Redirect } from "@/shell/Redirect";
 import { Door, DoorForm } from "./Door";
 import { PasswordField } from "./PasswordField";
 import { setupQuery } from "./queries";
@@ -14,7 +14,7 @@ export function SetupPage() {
   const setup = useQuery(setupQuery);
   const [account, bind] = useFields({ name: "", email: "", password: "" });
   if (setup.data?.needed === false) {
-    return <Navigate to="/" replace />;
+    return <Redirect to="/" />;
   }
   return (
     <Door title="Welcome to Toolroom" description="Make the first account. It is an admin, and can invite others.">

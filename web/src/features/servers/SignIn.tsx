@@ -9,6 +9,7 @@ import { Notice } from "@/components/Notice";
 import { Spinner } from "@/components/Spinner";
 import { toast } from "@/components/Toast";
 import { at, awaitsSignIn, type Endpoint, endpointsKey, getEndpoint } from "./endpoint";
+import { closePopup, openPopup } from "./popup";
 import styles from "./Servers.module.css";
 
 const Start = createContext<(endpoint: Endpoint) => void>(() => undefined);
@@ -27,16 +28,6 @@ export function useAfterSave(verb: string) {
       : toast(`${verb} ${endpoint.name}, with ${count(endpoint.tool_count, "tool")}.`);
 }
 
-/** Returns null if the browser blocks the window. */
-function openPopup(url: string): Window | null {
-  const popup = window.open("", "_blank", "popup,width=560,height=720");
-  if (popup) {
-    popup.opener = null; // so that the service's page cannot send this one elsewhere
-    popup.location.href = url;
-  }
-  return popup;
-}
-
 export function SignInProvider({ children }: { children: ReactNode }) {
   const client = useQueryClient();
   const signIn = useMutation({
@@ -48,7 +39,7 @@ export function SignInProvider({ children }: { children: ReactNode }) {
   const { variables: endpoint, data: begun } = signIn;
 
   function close() {
-    begun?.popup?.close();
+    closePopup(begun?.popup);
     signIn.reset();
     void client.invalidateQueries({ queryKey: endpointsKey });
   }
@@ -57,7 +48,7 @@ export function SignInProvider({ children }: { children: ReactNode }) {
     if (begun && !begun.popup) {
       begun.popup = openPopup(begun.url); // a browser allows it straight after a click
     } else {
-      begun?.popup?.close();
+      closePopup(begun?.popup);
       signIn.mutate(endpoint);
     }
   }

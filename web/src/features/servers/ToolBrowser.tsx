@@ -7,6 +7,7 @@ import type { Schemas } from "@/api/client";
 import { endpointToolsQuery } from "@/api/queries";
 import { SearchInput } from "@/components/Input";
 import { Empty, Loaded } from "@/components/States";
+import { matching } from "@/features/tools/search";
 import type { Endpoint } from "./endpoint";
 import styles from "./ToolBrowser.module.css";
 import { ToolDetail } from "./ToolDetail";
@@ -39,11 +40,7 @@ export function ToolBrowser({ endpoint, chosen }: { endpoint: Endpoint; chosen?:
 
 function ToolList({ tools, current }: { tools: Tool[]; current: Tool }) {
   const [search, setSearch] = useState("");
-  const words = search.toLowerCase().split(/\s+/);
-  const found = tools.filter(({ name, description }) => {
-    const text = `${name} ${description}`.toLowerCase();
-    return words.every((word) => text.includes(word));
-  });
+  const found = matching(tools, search, ({ name, description }) => `${name} ${description}`);
   const scroller = useRef<HTMLElement>(null);
   const rows = useVirtualizer({
     count: found.length,

@@ -1,12 +1,13 @@
 import type { Schemas } from "@/api/client";
 import { useChange } from "@/api/useChange";
 import { Badge } from "@/components/Badge";
+import { CodeBlock } from "@/components/code/CodeBlock";
 import { Disclosure } from "@/components/Disclosure";
 import { Switch } from "@/components/Switch";
 import { toastError } from "@/components/Toast";
 import { useAccess } from "@/shell/access";
 import { type Endpoint, endpointsKey, patchEndpoint } from "./endpoint";
-import { blankArguments, type Parameter, parametersOf } from "./parameters";
+import { type Parameter, parametersOf } from "./parameters";
 import styles from "./ToolBrowser.module.css";
 import { ToolTrial } from "./ToolTrial";
 
@@ -27,10 +28,10 @@ export function ToolDetail({ endpoint, tool }: Props) {
         <h3>Parameters</h3>
         {parameters.length > 0 ? <Parameters parameters={parameters} /> : <p className="muted">None are listed.</p>}
         <Disclosure summary="JSON Schema">
-          <pre className={styles.text}>{JSON.stringify(tool.parameters, null, 2)}</pre>
+          <CodeBlock unfolded code={JSON.stringify(tool.parameters)} />
         </Disclosure>
       </section>
-      {admin && <ToolTrial endpoint={endpoint} tool={tool} blank={blankArguments(parameters)} />}
+      {admin && <ToolTrial endpoint={endpoint} tool={tool} />}
     </article>
   );
 }

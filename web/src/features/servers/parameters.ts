@@ -1,37 +1,24 @@
-export type Parameter = { name: string; type: string; description: string; required: boolean; example: unknown };
+import { isObject, isText, type JSONObject } from "@/components/code/json";
 
-type Fields = Record<string, unknown>;
+export type Parameter = { name: string; type: string; description: string; required: boolean };
 
-/** A schema comes from the endpoint, so any part of it may be anything. */
-function fieldsOf(value: unknown): Fields {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Fields) : {};
+function fieldsOf(value: unknown): JSONObject {
+  return isObject(value) ? value : {};
 }
 
-function listOf(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
-}
-
-const blanks: Fields = { string: "", number: 0, integer: 0, boolean: false, array: [], object: {} };
-
-/** Returns the top-level properties of a tool's JSON Schema. */
+/** Describes the top-level properties of a JSON Schema. As that comes from an endpoint, any part may be anything. */
 export function parametersOf(schema: unknown): Parameter[] {
   const { properties, required } = fieldsOf(schema);
-  return Object.entries(fieldsOf(properties)).map(([name, value]) => {
-    const property = fieldsOf(value);
-    const types = [property.type].flat().filter((type) => typeof type === "string");
-    const choices = listOf(property.enum);
+  return Object.entries(fieldsOf(properties)).map(([name, property]) => {
+    const { type, enum: choices, description } = fieldsOf(property);
+    const kinds = Array.isArray(choices)
+      ? choices.map((choice) => JSON.stringify(choice))
+      : [type].flat().filter(isText);
     return {
       name,
-      type: (choices.length > 0 ? choices.map((choice) => JSON.stringify(choice)) : types).join(" | "),
-      description: typeof property.description === "string" ? property.description : "",
-      required: listOf(required).includes(name),
-      example: property.default ?? choices[0] ?? blanks[types[0] ?? ""] ?? null,
+      type: kinds.join(" | "),
+      description: isText(description) ? description : "",
+      required: Array.isArray(required) && required.includes(name),
     };
   });
-}
-
-/** Returns JSON with the required parameters, for a person to fill in. */
-export function blankArguments(parameters: Parameter[]): string {
-  const required = parameters.filter((parameter) => parameter.required);
-  return JSON.stringify(Object.fromEntries(required.map(({ name, example }) => [name, example])), null, 2);
 }

@@ -1,8 +1,9 @@
-import { Link, Navigate, Outlet, useMatches } from "@tanstack/react-router";
+import { Link, Outlet, useMatches } from "@tanstack/react-router";
 import { PageBody, PageHeader } from "@/components/Page";
 import { LinkTabs } from "@/components/Tabs";
 import { projectsWith, useAccess } from "@/shell/access";
 import { NoAccess } from "@/shell/NoAccess";
+import { Redirect } from "@/shell/Redirect";
 
 function useTabs() {
   const { session, admin, canView } = useAccess();
@@ -43,5 +44,5 @@ export function SettingsLayout() {
 }
 
 export function FirstTab() {
-  return <Navigate to={useTabs().find(({ allowed }) => allowed)?.to ?? "/settings/account"} replace />;
+  return <Redirect to={useTabs().find(({ allowed }) => allowed)?.to ?? "/settings/account"} />;
 }

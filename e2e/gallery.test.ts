@@ -1,0 +1,105 @@
+import type { Page } from "playwright-core";
+import {
+  behindOAuth,
+  checkScreen,
+  expect,
+  expectFault,
+  field,
+  fill,
+  mcpServer,
+  needingToken,
+  press,
+  row,
+  startBackend,
+  submit,
+  test,
+} from "./harness";
+
+const notes = mcpServer([{ name: "read_note", call: () => "Buy milk." }]);
+
+/**
+ * The real listings are on the internet. This shows the page one on loopback, and makes of its connect request
+ * the draft that the server would.
+ */
+async function listInGallery(page: Page, url: string, ways: object, auth: (secret?: string) => object) {
+  const listing = {
+    id: "notes",
+    name: "Notes",
+    description: "Notes and lists",
+    url,
+    open: false,
+    oauth: false,
+    ...ways,
+  };
+  await page.route("/api/v1/gallery", (route) => route.fulfill({ json: { items: [listing] } }));
+  await page.route("/api/v1/gallery/notes/connect", (route) => {
+    const { name = listing.id, secret } = route.request().postDataJSON();
+    const postData = { name, kind: "mcp", url, auth: auth(secret) };
+    return route.continue({ url: new URL("/api/v1/endpoints", page.url()).href, postData });
+  });
+  await page.goto("/servers");
+}
+
+async function popupOf(page: Page, click: () => Promise<void>): Promise<Page> {
+  const [popup] = await Promise.all([page.context().waitForEvent("page"), click()]);
+  await popup.getByRole("link", { name: "Allow" }).waitFor();
+  return popup;
+}
+
+test("one click on a tile connects by OAuth, in a popup that closes itself", async ({ page }) => {
+  const service = await startBackend(behindOAuth(notes));
+  await listInGallery(page, `${service.url}/mcp`, { oauth: true }, () => ({ type: "oauth" }));
+
+  const popup = await popupOf(page, () => page.getByRole("button", { name: "Connect Notes" }).click());
+  expect(await popup.evaluate(() => window.opener)).toBeNull();
+  await checkScreen(page, "oauth-waiting");
+  await popup.getByRole("link", { name: "Allow" }).click({ noWaitAfter: true });
+  await page.getByText("Connected notes, with 1 tool.").waitFor();
+  await expect.poll(() => popup.isClosed()).toBe(true);
+  await row(page, "notes").getByText("Ready").waitFor();
+
+  await page.getByRole("link", { name: "Notes and lists" }).click();
+  await press(page, "Call tool");
+  await page.getByText("Buy milk.").waitFor();
+  await press(page, "Disconnect");
+  await page.getByText("An admin has to sign in").waitFor();
+  await checkScreen(page, "oauth-disconnected");
+});
+
+test("a sign-in that was denied or cancelled can be tried again", async ({ page }) => {
+  const service = await startBackend(behindOAuth(notes));
+  await page.goto("/servers");
+  await press(page, "Add Tool Endpoint");
+  await fill(page, { Name: "notes", "Server URL": `${service.url}/mcp` });
+  await field(page, "Authentication").selectOption("OAuth");
+  await page.getByText("Use your own OAuth client").click();
+  await checkScreen(page, "endpoint-oauth");
+
+  const denied = await popupOf(page, () => press(page, "Add endpoint"));
+  await denied.getByRole("link", { name: "Deny" }).click();
+  await denied.getByText("Not connected").waitFor();
+  await popupOf(page, () => press(page, "Open the window"));
+  await submit(page, "Cancel");
+
+  const allowed = await popupOf(page, () => press(row(page, "notes"), "Connect"));
+  await allowed.getByRole("link", { name: "Allow" }).click({ noWaitAfter: true });
+  await row(page, "notes").getByText("Ready").waitFor();
+});
+
+test("a tile that needs a key asks for it, and says if it is refused", async ({ page }) => {
+  const service = await startBackend(needingToken(() => "the-right-key", notes));
+  const ways = { key: { type: "bearer" }, key_name: "access token" };
+  await listInGallery(page, service.url, ways, (secret) => ({ type: "bearer", secret }));
+
+  await page.getByRole("button", { name: "Connect Notes" }).click();
+  await fill(page, { "Access token": "a-wrong-key", Name: "my/notes" });
+  await press(page, "Connect");
+  await expectFault(field(page, "Name"), "/");
+  await fill(page, { Name: "my notes" });
+  await press(page, "Connect");
+  await page.getByRole("alert").getByText("401").waitFor();
+  await checkScreen(page, "gallery-key");
+  await fill(page, { "Access token": "the-right-key" });
+  await submit(page, "Connect");
+  await row(page, "my notes").getByText("Ready").waitFor();
+});
