@@ -146,3 +146,15 @@ func TestAKeyChoosesE2B(t *testing.T) {
 	in.Restart()
 	works()
 }
+
+func TestCodeApprovedOutOfOrderWaitsForTheEarlierCall(t *testing.T) {
+	t.Parallel()
+	in := withSandbox(t)
+	in.Model(Calls(code("x = 21"), code("x * 2")), Says("42"))
+	run := in.Run(bindsCode, `"auto_tool_calls": false`)
+	approve := func(i int) Reply {
+		return in.Do("POST "+run.Path()+"/decisions?wait=20s", `{"decisions": [{"call_id": %q, "approve": true}]}`, run.CallID(i))
+	}
+	approve(1).Has("status", "waiting", "tool_calls.#.status", `["needs_approval","pending"]`)
+	approve(0).Has("status", "completed", "tool_calls.1.result", "~42")
+}

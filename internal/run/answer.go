@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -87,16 +86,10 @@ func answer[T any](ctx context.Context, s *Service, scope auth.Scope, id, list s
 // queues a waiting run if it can then go on. A running one notices before it parks.
 func (s *Service) appendAnswered(tx *db.Tx, run *state, calls []loop.Call) error {
 	e := entry{Calls: calls}
-	if run.Status == Waiting && canGoOn(run.openRound()) {
+	if run.Status == Waiting && loop.CanGoOn(run.openRound()) {
 		e.Status = Queued
 	}
 	return s.append(tx, run, e)
-}
-
-// canGoOn reports whether the loop has anything to do in a round, or after it.
-func canGoOn(round []loop.Call) bool {
-	return slices.ContainsFunc(round, func(c loop.Call) bool { return c.Status.Runnable() }) ||
-		!slices.ContainsFunc(round, func(c loop.Call) bool { return c.Status.Open() })
 }
 
 func (s *state) call(id string) (loop.Call, error) {

@@ -108,7 +108,7 @@ func (c *claim) Progress(callID string, progress tool.Progress) { c.feed.report(
 // still takes for open.
 func (c *claim) park(ctx context.Context) (parked bool, err error) {
 	err = c.withState(ctx, func(tx *db.Tx, run *state) error {
-		if parked = !canGoOn(run.openRound()); !parked {
+		if parked = !loop.CanGoOn(run.openRound()); !parked {
 			return nil
 		}
 		return c.service.append(tx, run, entry{Status: Waiting})
