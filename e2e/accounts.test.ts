@@ -65,7 +65,7 @@ test("a person changes their password, signs out, and signs in to the page that 
   await press(page, "Change password");
   await fill(page, { "Current password": "not the password", "New password": "another long password" });
   await press(page.getByRole("dialog"), "Change password");
-  await expectFault(field(page, "Current password"), "wrong");
+  await expectFault(field(page, "Current password"), "Current password is wrong");
   await fill(page, { "Current password": password });
   await submit(page, "Change password");
 

@@ -61,6 +61,7 @@ test("an admin adds, switches, edits, tests, refreshes and deletes an MCP endpoi
   expect(await field(page, "Name").inputValue()).toBe("issues");
   await checkScreen(page, "endpoint-fault");
   await fill(page, { "Server URL": `${tracker.url}/mcp` });
+  await page.getByRole("alert").waitFor({ state: "detached" });
   await submit(page, "Add endpoint");
   await page.getByText("Added issues, with 1 tool.").waitFor();
   await checkScreen(page, "servers");

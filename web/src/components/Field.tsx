@@ -35,7 +35,8 @@ export function Field({ label, name = [], error, hint, optional, hideLabel, clas
       .flat()
       .map((path) => fieldError(formError, path))
       .find(Boolean);
-  const note = fault ?? hint;
+  // "Is required" needs a subject.
+  const note = fault?.replace(/^(Is|Has|Does) /, (verb) => `${label} ${verb.toLowerCase()}`) ?? hint;
   const noteID = note ? `${id}-note` : undefined;
   return (
     <div className={clsx(styles.field, className)}>

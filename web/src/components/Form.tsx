@@ -5,13 +5,14 @@ const Fault = createContext<{ error: Error | null; marked: boolean }>({ error: n
 
 type Props = Omit<ComponentProps<"form">, "onSubmit"> & {
   onSubmit: () => void;
-  /** Shown at the Field that it names, which gets the focus, or else by FormError. */
+  /** Shown at the Field that it names, which gets the focus, until that is edited; or else by FormError. */
   error?: Error | null;
 };
 
 export function Form({ onSubmit, error = null, ...rest }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const [marked, setMarked] = useState(false);
+  const [edited, setEdited] = useState<Error | null>(null);
   useLayoutEffect(() => {
     const control = error && form.current?.querySelector<HTMLElement>('[aria-invalid="true"]');
     control?.closest("details")?.setAttribute("open", "");
@@ -20,10 +21,11 @@ export function Form({ onSubmit, error = null, ...rest }: Props) {
   }, [error]);
 
   return (
-    <Fault value={{ error, marked }}>
+    <Fault value={{ error: error === edited ? null : error, marked }}>
       <form
         ref={form}
         noValidate
+        onChange={({ target }) => target.ariaInvalid === "true" && setEdited(error)}
         onSubmit={(event) => {
           event.preventDefault();
           event.stopPropagation(); // React would pass it from a dialog's form to one around the dialog

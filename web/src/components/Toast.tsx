@@ -6,17 +6,18 @@ import styles from "./Toast.module.css";
 
 type Toast = { id: number; text: string; failed: boolean };
 
-const shown = createStore<Toast[]>([]);
+// There is one at a time, so that a success is never seen beside the failure that it followed.
+const shown = createStore<Toast | undefined>(undefined);
 let lastID = 0;
 
 function show(text: string, failed: boolean) {
   const id = ++lastID;
-  shown.set([...shown.get().slice(-2), { id, text, failed }]);
-  setTimeout(() => dismiss(id), failed ? 12_000 : 5_000);
+  shown.set({ id, text, failed });
+  setTimeout(() => id === lastID && dismiss(), failed ? 15_000 : 5_000);
 }
 
-function dismiss(id: number) {
-  shown.set(shown.get().filter((toast) => toast.id !== id));
+function dismiss() {
+  shown.set(undefined);
 }
 
 /** Says briefly that something was done. */
@@ -30,20 +31,20 @@ export function toastError(error: Error) {
 }
 
 export function Toaster() {
-  const toasts = useSyncExternalStore(shown.subscribe, shown.get);
+  const current = useSyncExternalStore(shown.subscribe, shown.get);
   return (
     <section aria-label="Notifications" aria-live="polite" className={styles.toaster}>
-      {toasts.map(({ id, text, failed }) => (
-        <div key={id} className={styles.toast}>
-          {failed ? (
+      {current && (
+        <div key={current.id} className={styles.toast}>
+          {current.failed ? (
             <CircleAlert aria-hidden color="var(--danger)" />
           ) : (
             <CircleCheck aria-hidden color="var(--success)" />
           )}
-          <p>{text}</p>
-          <Button variant="ghost" size="sm" icon={X} aria-label="Dismiss" onClick={() => dismiss(id)} />
+          <p>{current.text}</p>
+          <Button variant="ghost" size="sm" icon={X} aria-label="Dismiss" onClick={dismiss} />
         </div>
-      ))}
+      )}
     </section>
   );
 }

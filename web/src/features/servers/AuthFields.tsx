@@ -16,7 +16,7 @@ const grants = [
 ] as const;
 
 const sandboxes = [
-  { value: "none", label: "On this server" },
+  { value: "none", label: "In this server's sandbox" },
   { value: "api_key", label: "At E2B" },
 ] as const;
 
@@ -53,7 +53,7 @@ export function AuthFields(fields: FieldsProps) {
 export function SandboxFields(fields: FieldsProps) {
   return (
     <>
-      <Field label="Run code" name="auth.type" hint="Either way, Python runs in a sandbox.">
+      <Field label="Run code" name="auth.type" hint="A server that was started with E2B_API_KEY uses E2B either way.">
         <Select options={sandboxes} {...fields.bind("authType")} />
       </Field>
       {fields.form.authType === "api_key" && <SecretField label="E2B API key" {...fields} />}

@@ -42,7 +42,7 @@ export function EndpointActions({ endpoint, onDeleted }: Props & { onDeleted?: (
           <Uses endpoint={endpoint} />
         </DeleteButton>
       ) : (
-        !onDeleted && <NoAction />
+        <NoAction />
       )}
     </>
   );

@@ -1,6 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
+import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { CircleCheck } from "lucide-react";
+import { sentence } from "@/api/problem";
+import { endpointsQuery } from "@/api/queries";
 import { PageHeader } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { Tabs } from "@/components/Tabs";
@@ -19,7 +21,12 @@ export function EndpointPage() {
   const { ref } = route.useParams();
   const navigate = route.useNavigate();
   const { admin } = useAccess();
-  const query = useQuery({ queryKey: [...endpointsKey, ref], queryFn: () => getEndpoint(ref) });
+  const client = useQueryClient();
+  const query = useQuery({
+    queryKey: [...endpointsKey, ref],
+    queryFn: () => getEndpoint(ref),
+    placeholderData: () => client.getQueryData(endpointsQuery.queryKey)?.find(({ id }) => id === ref),
+  });
   const endpoint = query.data;
   return (
     <SignInProvider>
@@ -79,7 +86,7 @@ function Warnings({ endpoint }: { endpoint: Endpoint }) {
       {endpoint.warnings.map(({ location, message }) => (
         <li key={location + message}>
           <code>{location}</code>
-          <p className="muted">{message}</p>
+          <p className="muted">{sentence(message)}</p>
         </li>
       ))}
     </ul>

@@ -97,8 +97,9 @@ function PricesField(rows: { value: PriceRow[]; onValue: (rows: PriceRow[]) => v
   return (
     <RowsField
       label="Prices"
-      hint="In US dollars for a million input, cached and output tokens. A model with no price shows no cost."
+      hint="US dollars for a million tokens. Runs of a model with no price show no cost."
       noun="price"
+      headings={["Model id", ...Object.values(priceParts)]}
       columns="2.2fr 1fr 1fr 1fr"
       blank={{ model: "", input: "", cached: "", output: "" }}
       {...rows}
@@ -106,13 +107,13 @@ function PricesField(rows: { value: PriceRow[]; onValue: (rows: PriceRow[]) => v
       {(row, change, i) => (
         <>
           <Field label="Model id" name={`prices[${i}].model`} hideLabel>
-            <Input placeholder="Model id" value={row.model} onValue={(model) => change({ model })} />
+            <Input value={row.model} onValue={(model) => change({ model })} />
           </Field>
           {(["input", "cached", "output"] as const).map((part) => (
             <Field key={part} label={priceParts[part]} name={`prices.${row.model.trim()}.${part}`} hideLabel>
               <Input
                 inputMode="decimal"
-                placeholder={priceParts[part]}
+                placeholder={part === "cached" ? "As input" : undefined}
                 value={row[part]}
                 onValue={(text) => change({ [part]: text })}
               />

@@ -22,16 +22,9 @@ const columns: Column<Provider>[] = [
     header: "Provider",
     cell: (provider) => (
       <TitleCell icon={<Monogram name={provider.name} />} detail={describe(provider)}>
-        {provider.name}
+        {provider.name} <Source provider={provider} />
       </TitleCell>
     ),
-  },
-  {
-    header: "Source",
-    hideHeader: true,
-    width: 130,
-    cell: ({ source, active }) =>
-      active ? sources[source] && <Badge>{sources[source]}</Badge> : <Badge tone="warning">No longer declared</Badge>,
   },
   {
     header: "Key",
@@ -45,6 +38,14 @@ const columns: Column<Provider>[] = [
   },
   actionsColumn(3, (provider) => <Actions provider={provider} />),
 ];
+
+function Source({ provider: { source, active } }: { provider: Provider }) {
+  return active ? (
+    sources[source] && <Badge>{sources[source]}</Badge>
+  ) : (
+    <Badge tone="warning">No longer declared</Badge>
+  );
+}
 
 function describe({ kind, note, base_url }: Provider) {
   return kind === "demo" ? note : [kinds[kind].label, base_url].filter(Boolean).join(" · ");
@@ -71,10 +72,13 @@ function Actions({ provider }: { provider: Provider }) {
   const test = useMutation({
     mutationFn: () => body(api.GET("/api/v1/providers/{ref}/models", { params })),
     onSuccess: ({ items }) => toast(`${provider.name} answers, and lists ${count(items.length, "model")}.`),
-    onError: toastError,
+    onError: ({ message }) => toastError(new Error(`The test failed. ${message}`)),
   });
   return (
     <>
+      <DialogButton iconOnly label="Edit" icon={Pencil}>
+        {(close) => <ProviderDialog provider={provider} onClose={close} />}
+      </DialogButton>
       <IconButton
         size="sm"
         label="Test connection"
@@ -82,9 +86,6 @@ function Actions({ provider }: { provider: Provider }) {
         busy={test.isPending}
         onClick={() => test.mutate()}
       />
-      <DialogButton iconOnly label="Edit" icon={Pencil}>
-        {(close) => <ProviderDialog provider={provider} onClose={close} />}
-      </DialogButton>
       {provider.source === "api" || !provider.active ? (
         <DeleteButton
           what={provider.name}

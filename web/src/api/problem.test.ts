@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { fieldError, Problem, sentence } from "./problem";
+
+test.each([
+  ["auth.secret", "Must be set"],
+  ["auth", "auth.secret: must be set"],
+  ["auth.sec", undefined],
+  ["auth.secret.more", undefined],
+  ["url", undefined],
+])("a fault of auth.secret says of %s: %s", (field, said) => {
+  expect(fieldError(Problem.invalid("auth.secret", "must be set"), field)).toBe(said);
+});
+
+test("a fault of one item marks its list, and no other item", () => {
+  const problem = Problem.invalid("roles[10].project", "is unknown");
+  expect(["roles", "roles[1]", "roles[10]"].filter((field) => fieldError(problem, field))).toEqual([
+    "roles",
+    "roles[10]",
+  ]);
+});
+
+test("an error that names no field marks none", () => {
+  expect(fieldError(new Problem(409, { detail: "it is in use" }), "name")).toBeUndefined();
+  expect(fieldError(new Error("name"), "name")).toBeUndefined();
+});
+
+test.each([
+  ["the token is not valid", "The token is not valid"],
+  ["skipped, as it is missing", "Skipped, as it is missing"],
+  ["base_url: is required", "base_url: is required"],
+  ["admin@example.com is the last admin", "admin@example.com is the last admin"],
+])("%s is shown as %s", (message, shown) => {
+  expect(sentence(message)).toBe(shown);
+});

@@ -1,0 +1,23 @@
+import { expect, test } from "vitest";
+import { type Provider, providerDraft, providerForm, providerPatch } from "./providerForm";
+
+const small = { model: "small", input: "1", cached: "", output: "2" };
+
+test("a change of prices leaves the connection out, and keeps a cached price of 0", () => {
+  const prices: Provider["prices"] = { large: { input: 3, cached: 0, output: 9 } };
+  const demo = { name: "demo", kind: "demo", base_url: "", prices } as Provider;
+  const form = providerForm(demo);
+  expect(providerPatch(demo, form)).toEqual({});
+  expect(providerPatch(demo, { ...form, prices: [...form.prices, small] })).toEqual({
+    prices: { ...prices, small: { input: 1, output: 2 } },
+  });
+});
+
+test.each([
+  [[small, small], "prices[1].model"],
+  [[{ ...small, model: "" }], "prices[0].model"],
+  [[{ ...small, input: "" }], "prices.small.input"],
+  [[{ ...small, cached: "0,5" }], "prices.small.cached"],
+])("%j is a fault of %s", (prices, field) => {
+  expect(() => providerDraft({ ...providerForm(), prices })).toThrow(expect.objectContaining({ field }));
+});
