@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -31,6 +32,9 @@ func Operator(orgID, name string) Caller {
 
 // IsPerson reports whether the caller has signed in, rather than sent a token.
 func (c Caller) IsPerson() bool { return c.Email != "" }
+
+// PersonID returns the person who is or made the caller, or else the caller's own id.
+func (c Caller) PersonID() string { return *cmp.Or(c.personID, &c.ID) }
 
 // IsAdmin reports whether the caller may do everything in its org.
 func (c Caller) IsAdmin() bool { return c.grants.admin() }

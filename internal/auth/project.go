@@ -114,6 +114,7 @@ func (s *Service) DeleteProject(ctx context.Context, orgID, ref string) (Project
 	return s.changeProject(ctx, orgID, ref, func(tx *db.Tx, p *Project) error {
 		contents, err := tx.Strings(`
 			SELECT 'prompts' WHERE EXISTS (SELECT 1 FROM prompts WHERE project_id = $1)
+			UNION SELECT 'pipelines' WHERE EXISTS (SELECT 1 FROM pipelines WHERE project_id = $1)
 			UNION SELECT 'runs' WHERE EXISTS (SELECT 1 FROM runs WHERE project_id = $1)
 			UNION SELECT 'secrets' WHERE EXISTS (SELECT 1 FROM secrets WHERE project_id = $1)
 			UNION SELECT 'tools' WHERE EXISTS (SELECT 1 FROM project_tools WHERE project_id = $1)

@@ -26,7 +26,7 @@ import (
 
 // addsClauses lists the files that add clauses to a query at run time. Only the
 // SELECT that they start from is checked; anywhere else, such a clause fails.
-var addsClauses = []string{"internal/run/list.go"}
+var addsClauses = []string{"internal/db/query.go"}
 
 // Each statement in the module is parsed, and its names and types resolved, by a
 // real server that has our schema.

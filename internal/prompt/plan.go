@@ -54,6 +54,14 @@ func (p Plan) tools(yield func(*plannedTool) bool) {
 	}
 }
 
+// Functions returns the tools as the model is offered them.
+func (p Plan) Functions() (functions []Function) {
+	for t := range p.tools {
+		functions = append(functions, t.Function)
+	}
+	return functions
+}
+
 // find returns the zero value for a name that the model has made up.
 func (p Plan) find(name string) plannedTool {
 	for t := range p.tools {

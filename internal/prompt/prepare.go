@@ -38,20 +38,27 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, in Invocation) 
 	if err != nil {
 		return Prepared{}, err
 	}
-	filled, err := v.Document.withVariables(in.Variables, s.Limits.MaxVariableBytes)
+	return s.PreparePinned(ctx, scope, v.pinned(), in.Variables, in.Messages...)
+}
+
+var errNoMessages = fault.Invalid("prompt.messages", "must hold at least one message")
+
+// PreparePinned is Prepare for a prompt and further messages that have been checked.
+func (s *Service) PreparePinned(ctx context.Context, scope auth.Scope, p Pinned, variables Variables, further ...Message) (Prepared, error) {
+	filled, err := p.Document.withVariables(variables, s.Limits.MaxVariableBytes)
 	if err != nil {
 		return Prepared{}, err
 	}
 	own, ownErr := messagesForModel(filled.Messages)
-	added, addedErr := messagesForModel(in.Messages)
+	added, addedErr := messagesForModel(further)
 	if err := cmp.Or(fault.Under("prompt", ownErr), addedErr); err != nil {
 		return Prepared{}, err
 	}
 	if len(own)+len(added) == 0 {
-		return Prepared{}, fault.Invalid("prompt.messages", "must hold at least one message")
+		return Prepared{}, errNoMessages
 	}
-	plan, err := s.planRun(ctx, scope, filled, v.linked)
-	return Prepared{Document: v.Document, Version: v.Version, Plan: plan, Input: append(own, added...)}, fault.Under("prompt", err)
+	plan, err := s.planRun(ctx, scope, filled, p.Linked)
+	return Prepared{Document: p.Document, Version: p.Version, Plan: plan, Input: append(own, added...)}, fault.Under("prompt", err)
 }
 
 // resolve returns the invocation's prompt, as version 0 if it is not saved.

@@ -69,10 +69,14 @@ func (c *claim) RecordTurn(ctx context.Context, turn loop.Turn) error {
 	c.run.UpdatedAt = e.at
 	c.run.tally(e)
 	return c.write(ctx, func(tx *db.Tx) error {
-		return c.record(tx, e, tx.Row(`
+		err := c.record(tx, e, tx.Row(`
 			UPDATE runs SET last_seq = last_seq + 1, recoveries = 0, status = $3, outcome = $4
 			WHERE id = $1 AND epoch = $2 AND status = 'running' RETURNING last_seq`,
 			c.id, c.epoch, c.run.Status, db.JSON(&c.run.Outcome)))
+		if err != nil || e.Status != Completed {
+			return err
+		}
+		return c.service.rest(tx, c.run, turn.Calls...)
 	})
 }
 

@@ -67,16 +67,20 @@ func (s *Service) Cancel(ctx context.Context, scope auth.Scope, id string) error
 		if run.Status.ended() {
 			return fault.Conflict("the run is %s already", run.Status)
 		}
-		e := entry{Status: Cancelled}
-		for _, call := range run.openRound() {
-			if call.Cancel() {
-				e.Calls = append(e.Calls, call)
-			}
-		}
-		return s.append(tx, run, e)
+		return s.cancel(tx, run)
 	})
 	if err == nil {
 		s.Platform.Release(id)
 	}
 	return err
+}
+
+func (s *Service) cancel(tx *db.Tx, run *state) error {
+	e := entry{Status: Cancelled}
+	for _, call := range run.openRound() {
+		if call.Cancel() {
+			e.Calls = append(e.Calls, call)
+		}
+	}
+	return s.append(tx, run, e)
 }

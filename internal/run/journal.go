@@ -13,8 +13,9 @@ const inScope = `WHERE id = $1 AND project_id = $2 AND $3 IN ('', started_by)`
 // open returns a run's state before its first entry.
 func open(r db.Reader, scope auth.Scope, id string) (*state, error) {
 	s := &state{Summary: Summary{ID: id}, scope: scope}
-	err := r.Row(`SELECT prompt_name, prompt_version, priority, metadata, started_by, created_at FROM runs `+inScope,
-		id, scope.ProjectID, scope.RunnerID).Scan(&s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy, db.Time(&s.CreatedAt))
+	err := r.Row(`SELECT prompt_name, prompt_version, priority, metadata, started_by, pipeline_id, task_id, created_at FROM runs `+inScope,
+		id, scope.ProjectID, scope.RunnerID).
+		Scan(&s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy, &s.PipelineID, &s.TaskID, db.Time(&s.CreatedAt))
 	return s, db.OrNotFound(err, "run", id)
 }
 
@@ -82,6 +83,11 @@ func (s *Service) append(tx *db.Tx, run *state, e entry) error {
 			return err
 		}
 		if err := s.enqueue(tx, run); err != nil {
+			return err
+		}
+	}
+	if !run.Status.Active() {
+		if err := s.rest(tx, run); err != nil {
 			return err
 		}
 	}

@@ -47,6 +47,7 @@ type Summary struct {
 	Metadata      jsontext.Value `json:"metadata"`
 	StartedBy     string         `json:"started_by"     doc:"The id of a person or a token."`
 	CreatedAt     time.Time      `json:"created_at"`
+	Purpose
 	Outcome
 }
 

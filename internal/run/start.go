@@ -55,60 +55,53 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request, idem
 	if id, err := key.find(s.DB.Read(ctx), scope); id != "" || err != nil {
 		return id, err
 	}
-	run, first, err := s.prepare(ctx, scope, req)
+	prepared, err := s.Prompts.Prepare(ctx, scope, req.Invocation)
 	if err != nil {
 		return "", err
 	}
-	err = s.DB.Write(ctx, func(tx *db.Tx) error { return s.create(tx, run, first, key) })
-	if errors.Is(err, errKeyTaken) {
-		return key.find(s.DB.Read(ctx), scope)
-	}
-	return run.ID, err
-}
-
-// prepare returns a new run's state and its first entry, or refuses the request.
-func (s *Service) prepare(ctx context.Context, scope auth.Scope, req Request) (*state, entry, error) {
-	prepared, err := s.Prompts.Prepare(ctx, scope, req.Invocation)
-	if err != nil {
-		return nil, entry{}, err
-	}
-	origin, err := json.Marshal(Origin{Document: prepared.Document, Variables: req.Variables})
-	if err != nil {
-		return nil, entry{}, err
-	}
-	first := entry{Origin: origin, Plan: &prepared.Plan, Model: prepared.Document.Model, Input: prepared.Input, Status: Queued, seq: 1, at: db.Now()}
-	run := &state{scope: scope, Summary: Summary{
-		ID:            db.NewID("run"),
-		Prompt:        prepared.Document.Name,
-		PromptVersion: prepared.Version,
-		Priority:      req.Priority,
-		Metadata:      req.Metadata,
-		StartedBy:     scope.CallerID,
-		CreatedAt:     first.at,
-	}}
-	run.apply(first)
-
-	err = s.check(ctx, run)
+	d, err := s.draft(ctx, scope, prepared, req.Variables, Summary{Priority: req.Priority, Metadata: req.Metadata})
 	if problem, ok := errors.AsType[*fault.Error](err); ok && (problem.Field != "model" || req.Model == "") {
 		err = fault.Under("prompt", err)
 	}
-	return run, first, err
+	if err != nil {
+		return "", err
+	}
+	err = s.DB.Write(ctx, func(tx *db.Tx) error { return s.create(tx, d, key) })
+	if errors.Is(err, errKeyTaken) {
+		return key.find(s.DB.Read(ctx), scope)
+	}
+	return d.ID(), err
+}
+
+// draft completes the summary of a new run. Its faults are about the prompt's fields.
+func (s *Service) draft(ctx context.Context, scope auth.Scope, prepared prompt.Prepared, variables prompt.Variables, summary Summary) (Draft, error) {
+	origin, err := json.Marshal(Origin{Document: prepared.Document, Variables: variables})
+	if err != nil {
+		return Draft{}, err
+	}
+	first := entry{Origin: origin, Plan: &prepared.Plan, Model: prepared.Document.Model, Input: prepared.Input, Status: Queued, seq: 1, at: db.Now()}
+	summary.ID, summary.StartedBy, summary.CreatedAt = db.NewID("run"), scope.CallerID, first.at
+	summary.Prompt, summary.PromptVersion = prepared.Document.Name, prepared.Version
+	run := &state{scope: scope, Summary: summary}
+	run.apply(first)
+	return Draft{run, first}, s.check(ctx, run)
 }
 
 var errKeyTaken = errors.New("another run has the idempotency key")
 
-func (s *Service) create(tx *db.Tx, run *state, first entry, key requestKey) error {
+func (s *Service) create(tx *db.Tx, d Draft, key requestKey) error {
+	run := d.run
 	err := tx.ExecOr(errKeyTaken, `
 		INSERT INTO runs (id, org_id, project_id, prompt_name, prompt_version, model, priority, metadata, status, outcome,
-			last_seq, ticket, epoch, recoveries, idempotency_key, request_digest, started_by, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 1, 1, 0, 0, $11, $12, $13, $14)
+			last_seq, ticket, epoch, recoveries, idempotency_key, request_digest, started_by, pipeline_id, task_id, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 1, 1, 0, 0, $11, $12, $13, $14, $15, $16)
 		ON CONFLICT DO NOTHING`,
 		run.ID, run.scope.OrgID, run.scope.ProjectID, run.Prompt, run.PromptVersion, run.Model, run.Priority,
-		db.JSON(run.Metadata), run.Status, db.JSON(&run.Outcome), key.key, key.digest, run.StartedBy, db.Time(&run.CreatedAt))
+		db.JSON(run.Metadata), run.Status, db.JSON(&run.Outcome), key.key, key.digest, run.StartedBy, run.PipelineID, run.TaskID, db.Time(&run.CreatedAt))
 	if err != nil {
 		return err
 	}
-	if err := s.insert(tx, run.scope, run.ID, first); err != nil {
+	if err := s.insert(tx, run.scope, run.ID, d.first); err != nil {
 		return err
 	}
 	return s.enqueue(tx, run)

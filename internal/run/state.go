@@ -113,10 +113,15 @@ func (s *state) view() Run {
 	for _, message := range s.conversation.Messages() {
 		run.Messages = append(run.Messages, prompt.Readable(message))
 	}
-	for turn := range s.conversation.Turns {
-		for _, call := range turn.Calls {
-			run.ToolCalls = append(run.ToolCalls, s.readableCall(call))
-		}
+	for _, call := range s.calls() {
+		run.ToolCalls = append(run.ToolCalls, s.readableCall(call))
 	}
 	return run
+}
+
+func (s *state) calls() (calls []loop.Call) {
+	for turn := range s.conversation.Turns {
+		calls = append(calls, turn.Calls...)
+	}
+	return calls
 }

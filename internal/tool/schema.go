@@ -150,6 +150,19 @@ func (s *Schema) Validate(arguments jsontext.Value) error {
 	return nil
 }
 
+// ValidateValue checks any JSON against a schema that Compile has returned. The
+// error names each fault and its path.
+func (s *Schema) ValidateValue(value jsontext.Value) error {
+	tree, err := parseTree(value, s.maxDepth)
+	if err != nil || s.compiled == nil {
+		return err
+	}
+	if err := s.compiled.Validate(tree); err != nil {
+		return errors.New(describeFaults(err))
+	}
+	return nil
+}
+
 // describeFaults lists the leaves of a validation error in a stable order.
 func describeFaults(err error) string {
 	root, ok := errors.AsType[*jsonschema.ValidationError](err)

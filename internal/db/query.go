@@ -1,0 +1,59 @@
+package db
+
+import (
+	"strconv"
+	"strings"
+)
+
+// A Query is a SELECT that a filter narrows. A condition that is left out, unlike
+// one that is always true, lets an index serve.
+type Query struct {
+	text string
+	args []any
+}
+
+// Select starts a Query from a statement that ends in its WHERE clause.
+func Select(text string, args ...any) *Query { return &Query{text: text, args: args} }
+
+// If adds a condition if it is wanted. Each ? in it stands for one of the values.
+func (q *Query) If(wanted bool, condition string, values ...any) *Query {
+	if !wanted {
+		return q
+	}
+	for _, value := range values {
+		q.args = append(q.args, value)
+		condition = strings.Replace(condition, "?", "$"+strconv.Itoa(len(q.args)), 1)
+	}
+	q.text += " AND (" + condition + ")"
+	return q
+}
+
+// In adds that a column has one of the values, unless there are none.
+func (q *Query) In(column string, values []string) *Query {
+	args := make([]any, len(values))
+	for i, value := range values {
+		args[i] = value
+	}
+	return q.If(len(values) > 0, column+" IN ("+strings.TrimPrefix(strings.Repeat(", ?", len(values)), ", ")+")", args...)
+}
+
+// Ascending returns the query of a page in the order of a column, which holds the cursor.
+func (q *Query) Ascending(column string, page Page) *Query {
+	return q.If(page.Cursor != "", column+" > ?", page.Cursor).first(page.Fetch(), column)
+}
+
+// Descending is Ascending the other way round.
+func (q *Query) Descending(column string, page Page) *Query {
+	return q.If(page.Cursor != "", column+" < ?", page.Cursor).first(page.Fetch(), column+" DESC")
+}
+
+func (q *Query) first(n int, order string) *Query {
+	q.args = append(q.args, n)
+	q.text += " ORDER BY " + order + " LIMIT $" + strconv.Itoa(len(q.args))
+	return q
+}
+
+// Fetch is All for a Query.
+func Fetch[T any](r Reader, scan func(Row) (T, error), q *Query) ([]T, error) {
+	return All(r, scan, q.text, q.args...)
+}

@@ -1,0 +1,33 @@
+package prompt
+
+import (
+	"context"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// A Pinned prompt runs as it is now, whatever becomes of the saved prompt and the
+// project tools that it came from. Its JSON form is stored.
+type Pinned struct {
+	Document Document    `json:"document"`
+	Version  int         `json:"version,omitzero"` // 0 if it is not a saved one
+	Linked   linkedTools `json:"linked,omitzero"`
+}
+
+// Pin checks a prompt as a save would. Its faults are about the field prompt.
+func (s *Service) Pin(ctx context.Context, scope auth.Scope, source Source) (Pinned, error) {
+	v, err := s.resolve(ctx, scope, Invocation{Prompt: source})
+	if err != nil {
+		return Pinned{}, err
+	}
+	if len(v.Document.Messages) == 0 {
+		return Pinned{}, errNoMessages
+	}
+	_, err = (&planner{Service: s, scope: scope}).plan(ctx, v.Document, v.linked)
+	return v.pinned(), fault.Under("prompt", err)
+}
+
+func (v Version) pinned() Pinned {
+	return Pinned{Document: v.Document, Version: v.Version, Linked: v.linked}
+}
