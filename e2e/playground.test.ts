@@ -46,7 +46,7 @@ test("a tool with no request takes a typed response, and Run goes on to the answ
   await field(playground, "Message").fill("What should I wear?");
   await page.keyboard.press("Enter");
   await playground.getByText("Take a coat.").waitFor();
-  await playground.getByText("1 tool call · Tokens: 3,000 in, 60 out · $0.0066").waitFor();
+  await playground.getByText("Tokens: 3,000 in, 60 out · $0.0066").waitFor();
 
   await button(playground, "View the request").last().click();
   await expectText(page.getByRole("dialog")).toMatch(

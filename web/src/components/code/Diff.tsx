@@ -13,7 +13,8 @@ export function Diff({ before, after }: { before: string; after: string }) {
     return <p className="muted">There is no difference.</p>;
   }
   return (
-    <div className={styles.diff}>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a long diff is scrolled by keyboard
+    <section aria-label="Changes" tabIndex={0} className={styles.diff}>
       {hunks.map((hunk, i) => {
         const last = hunks[i - 1];
         const skipped = hunk.newStart - (last ? last.newStart + last.newLines : 1);
@@ -29,6 +30,6 @@ export function Diff({ before, after }: { before: string; after: string }) {
           </Fragment>
         );
       })}
-    </div>
+    </section>
   );
 }

@@ -10,6 +10,11 @@ test.each([
   expect(printJSON(parseJSON(json))).toBe(json);
 });
 
+test("a string of millions of escapes is read", () => {
+  const text = `${'"\n'.repeat(3_000_000)}\u2028 9007199254740993 \\`;
+  expect((parseJSON(JSON.stringify([text, 1])) as string[])[0] === text).toBe(true);
+});
+
 test("an ordinary number stays a number", () => {
   expect(parseJSON("[1.0, 0.30000000000000004, 9007199254740991]")).toEqual([1, 0.30000000000000004, 2 ** 53 - 1]);
 });

@@ -5,11 +5,12 @@
 const mark = `exact${crypto.getRandomValues(new Uint32Array(2)).join("")}_`;
 const markedNumber = new RegExp(`"?${mark}([-+.\\deE]+)"?`, "g");
 
-const string = /"[^"\\]*(?:\\.[^"\\]*)*"/.source;
+/** It ends at the first quote after an even run of backslashes. The usual pattern overflows the stack on a long one. */
+const string = /".*?(?<!\\)(?:\\\\)*"/.source;
 const number = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/.source;
-const stringOrNumber = new RegExp(`${string}|${number}`, "g");
+const stringOrNumber = new RegExp(`${string}|${number}`, "gs");
 const wholeNumber = new RegExp(`^${number}$`);
-const token = new RegExp(`${string}|\\{\\s*\\}|\\[\\s*\\]|[{}[\\],:]|[^\\s{}[\\],:]+`, "g");
+const token = new RegExp(`${string}|\\{\\s*\\}|\\[\\s*\\]|[{}[\\],:]|[^\\s{}[\\],:]+`, "gs");
 
 export type JSONObject = Record<string, unknown>;
 

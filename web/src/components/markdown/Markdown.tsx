@@ -1,24 +1,36 @@
-import { lazy, memo, Suspense, useDeferredValue } from "react";
+import { Component, lazy, memo, type ReactNode, Suspense, useDeferredValue } from "react";
+import { isAffordable } from "./affordable";
 import styles from "./Markdown.module.css";
 
 const Rendered = lazy(async () => ({ default: (await import("./Rendered")).Rendered }));
 
-/** Longer text takes the parser long enough to stall the page. */
-const maxLength = 50_000;
-
-/** Shows untrusted Markdown. It is plain text until the renderer has been fetched. */
+/** Shows untrusted Markdown. It is plain text until the renderer has been fetched, and wherever that cannot cope. */
 export const Markdown = memo(function Markdown({ text }: { text: string }) {
   const settled = useDeferredValue(text); // a fast stream must not hold up typing
   const plain = <p className={styles.plain}>{text}</p>;
   return (
     <div className={styles.markdown}>
-      {text.length > maxLength ? (
-        plain
-      ) : (
-        <Suspense fallback={plain}>
+      {isAffordable(text) ? (
+        <OrElse fallback={plain}>
           <Rendered text={settled} />
-        </Suspense>
+        </OrElse>
+      ) : (
+        plain
       )}
     </div>
   );
 });
+
+/** Shows the fallback while its children load, and if they fail. */
+class OrElse extends Component<{ fallback: ReactNode; children: ReactNode }> {
+  state = { failed: false };
+
+  static getDerivedStateFromError() {
+    return { failed: true };
+  }
+
+  render() {
+    const { fallback, children } = this.props;
+    return this.state.failed ? fallback : <Suspense fallback={fallback}>{children}</Suspense>;
+  }
+}

@@ -1,4 +1,4 @@
-import { ArrowUp, Play, Square } from "lucide-react";
+import { ArrowUp, Play, RotateCcw, Square } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import { Button } from "@/components/Button";
 import { commandKey } from "../prompts/useShortcut";
@@ -12,6 +12,9 @@ const buttons = {
   reply: { label: "Send", icon: ArrowUp },
   stop: { label: "Stop", icon: Square },
 };
+
+/** Run would read as "go on" beside a call that waits. */
+const startOver = { label: "Run again", icon: RotateCcw };
 
 const placeholders: Record<Summary["status"], string> = {
   queued: "Reply when the model has answered",
@@ -34,7 +37,7 @@ type Props = {
 
 /** The next message, and the one button that runs, sends and stops. */
 export function Composer({ message, onMessage, status, step, busy, onTake, note }: Props) {
-  const { label, icon } = buttons[step];
+  const { label, icon } = step === "start" && status === "waiting" ? startOver : buttons[step];
   const sendsMessage = step === "reply" || (step === "start" && !status && message.trim() !== "");
 
   function sendOnEnter(event: KeyboardEvent) {
@@ -59,7 +62,7 @@ export function Composer({ message, onMessage, status, step, busy, onTake, note 
           {note}
         </span>
         <Button
-          variant={step === "stop" ? "secondary" : "primary"}
+          variant={label === "Run" || label === "Send" ? "primary" : "secondary"}
           icon={icon}
           busy={busy}
           aria-keyshortcuts={step === "stop" ? undefined : "Control+Enter Meta+Enter"}

@@ -3,37 +3,42 @@ import styles from "./Playground.module.css";
 
 const nearEndPX = 32;
 
-/** Scrolls with its growing content, until the reader scrolls up or opens something in it. */
-export function Follower({ children }: { children: ReactNode }) {
+/** Scrolls with its content from when that starts to grow, until the reader scrolls up or uses something in it. */
+export function Follower({ growing, children }: { growing: boolean; children: ReactNode }) {
   const scroller = useRef<HTMLDivElement>(null);
+  const following = useRef(true);
+  const lastTop = useRef(0);
+
+  useEffect(() => {
+    following.current ||= growing;
+  }, [growing]);
+
   useEffect(() => {
     const element = scroller.current;
-    if (!element?.firstElementChild) {
-      return;
+    if (element?.firstElementChild) {
+      const observer = new ResizeObserver(() => following.current && element.scrollTo({ top: element.scrollHeight }));
+      observer.observe(element.firstElementChild);
+      return () => observer.disconnect();
     }
-    const leaving = new AbortController();
-    let following = true;
-    let lastTop = 0;
-    const onScroll = () => {
-      const { scrollTop, scrollHeight, clientHeight } = element;
-      following = scrollHeight - scrollTop - clientHeight < nearEndPX || (following && scrollTop >= lastTop);
-      lastTop = scrollTop;
-    };
-    const onClick = ({ target }: Event) => {
-      following &&= !(target as Element).closest('summary, [aria-expanded="false"]');
-    };
-    element.addEventListener("scroll", onScroll, leaving);
-    element.addEventListener("click", onClick, leaving);
-    const observer = new ResizeObserver(() => following && element.scrollTo({ top: element.scrollHeight }));
-    observer.observe(element.firstElementChild);
-    return () => {
-      leaving.abort();
-      observer.disconnect();
-    };
   }, []);
 
+  function onScroll({ scrollTop, scrollHeight, clientHeight }: Element) {
+    const isAtEnd = scrollHeight - scrollTop - clientHeight < nearEndPX;
+    following.current = isAtEnd || (following.current && scrollTop >= lastTop.current);
+    lastTop.current = scrollTop;
+  }
+
+  function onClick(target: Element) {
+    following.current &&= growing && !target.closest("button, summary");
+  }
+
   return (
-    <div ref={scroller} className={styles.scroller}>
+    <div
+      ref={scroller}
+      className={styles.scroller}
+      onScroll={(event) => onScroll(event.currentTarget)}
+      onClickCapture={(event) => onClick(event.target as Element)}
+    >
       <div className={styles.output}>{children}</div>
     </div>
   );

@@ -3,7 +3,7 @@ import { ArrowUpRight, Eraser, Play } from "lucide-react";
 import { useCallback } from "react";
 import { Button, buttonClass } from "@/components/Button";
 import { Form, FormError } from "@/components/Form";
-import { count } from "@/components/format";
+
 import { Empty, ErrorState, Loading } from "@/components/States";
 import { toast } from "@/components/Toast";
 import { useAccess } from "@/shell/access";
@@ -14,7 +14,7 @@ import { type Answering, AnsweringContext } from "../runs/answering";
 import { Conversation } from "../runs/Conversation";
 import { dollars, facts, tokens } from "../runs/format";
 import { runStatuses, StatusBadge } from "../runs/status";
-import { type Entry, type Summary, totals } from "../runs/transcript";
+import { type Entry, isActive, type Summary, totals } from "../runs/transcript";
 import { Composer } from "./Composer";
 import { Follower } from "./Follower";
 import styles from "./Playground.module.css";
@@ -81,7 +81,9 @@ export function Playground({ onEdit, ...session }: Session & { onEdit: (edit: Ed
         )}
         <FormError />
       </Form>
-      <Follower key={runID}>{output()}</Follower>
+      <Follower key={runID} growing={isActive(summary)}>
+        {output()}
+      </Follower>
       {canEdit && (
         <Composer
           message={inputs.message}
@@ -98,9 +100,9 @@ export function Playground({ onEdit, ...session }: Session & { onEdit: (edit: Ed
 }
 
 function costOf(entries: Entry[]): string {
-  const { usage, cost, calls } = totals(entries);
+  const { usage, cost } = totals(entries);
   const used = tokens(usage);
-  return facts(calls > 0 && count(calls, "tool call"), used && `Tokens: ${used}`, cost !== null && dollars(cost));
+  return facts(used && `Tokens: ${used}`, cost !== null && dollars(cost));
 }
 
 function Heading({ summary, onClear }: { summary?: Summary; onClear?: () => void }) {

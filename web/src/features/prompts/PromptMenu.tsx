@@ -5,6 +5,8 @@ import { useState } from "react";
 import { api } from "@/api/client";
 import { IconButton } from "@/components/Button";
 import { copy } from "@/components/CopyButton";
+import { CodeBlock } from "@/components/code/CodeBlock";
+import { Dialog, DialogBody } from "@/components/Dialog";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
@@ -27,13 +29,19 @@ type Props = {
 
 export function PromptMenu({ saved, draft, source, variables }: Props) {
   const { project, canEdit } = useAccess();
-  const [dialog, setDialog] = useState<"describe" | "import" | "discard" | "delete">();
+  const [dialog, setDialog] = useState<"curl" | "describe" | "import" | "discard" | "delete">();
   const close = () => setDialog(undefined);
 
-  async function copyCurl() {
+  function curl() {
     const values = Object.fromEntries(variablesOf(draft.document).map((name) => [name, variables[name] ?? ""]));
-    if (await copy(toCurl(location.origin, project, { prompt: source, variables: values }))) {
+    return toCurl(location.origin, project, { prompt: source, variables: values });
+  }
+
+  async function copyCurl() {
+    if (await copy(curl())) {
       toast("Copied. Set TOOLROOM_TOKEN to an API token to run it.");
+    } else {
+      setDialog("curl");
     }
   }
 
@@ -69,6 +77,13 @@ export function PromptMenu({ saved, draft, source, variables }: Props) {
           </>
         )}
       </Menu>
+      {dialog === "curl" && (
+        <Dialog size="lg" title="Run with curl" onClose={close}>
+          <DialogBody>
+            <CodeBlock unfolded language="text" code={curl()} />
+          </DialogBody>
+        </Dialog>
+      )}
       {dialog === "describe" && <DescriptionDialog draft={draft} onClose={close} />}
       {dialog === "import" && (
         <ImportDialog

@@ -47,15 +47,18 @@ function Workbench({ saved }: { saved: Version }) {
   const [refusal, setRefusal] = useState<{ of: PromptDocument; error: Error }>();
   const [comparing, setComparing] = useState(false);
   const source = draft.unsaved ? document : `${saved.name}@${saved.version}`;
-  const refuse = (error: Error) => setRefusal({ of: document, error });
+  const isOutdated = draft.base < saved.version;
+  const fault = refusal?.of === document && !(isOutdated && hasStatus(refusal.error, 409)) ? refusal.error : null;
+
+  function refuse(error: Error) {
+    setRefusal({ of: document, error });
+    setComparing(hasStatus(error, 409));
+  }
 
   function save(base: number) {
     if (canEdit && draft.unsaved && !draft.save.isPending) {
       setComparing(false);
-      draft.save.mutate(
-        { document, base },
-        { onError: (error) => (hasStatus(error, 409) ? setComparing(true) : refuse(error)) },
-      );
+      draft.save.mutate({ document, base }, { onError: refuse });
     }
   }
   useShortcut("s", () => save(draft.base));
@@ -89,12 +92,7 @@ function Workbench({ saved }: { saved: Version }) {
       <div className={styles.workbench}>
         <section aria-label="Editor" className={styles.editor}>
           <DraftNotices saved={saved} draft={draft} onCompare={() => setComparing(true)} />
-          <PromptEditor
-            value={document}
-            onEdit={draft.edit}
-            error={refusal?.of === document ? refusal.error : null}
-            readOnly={!canEdit}
-          />
+          <PromptEditor value={document} onEdit={draft.edit} error={fault} readOnly={!canEdit} />
         </section>
         <Playground
           document={document}
@@ -108,7 +106,7 @@ function Workbench({ saved }: { saved: Version }) {
           onFault={refuse}
         />
       </div>
-      {comparing && (
+      {comparing && isOutdated && (
         <Suspense>
           <ConflictDialog
             latest={saved}

@@ -3,9 +3,24 @@ import { Problem } from "@/api/problem";
 import { isObject, parseNumber, unmarkNumbers } from "@/components/code/json";
 import type { PromptDocument } from "./document";
 
+/** As the server writes a document, so that a draft and a version differ only where they do. */
+const fieldOrder = [
+  "name",
+  "description",
+  "model",
+  "settings",
+  "tool_choice",
+  "auto_tool_calls",
+  "max_tool_rounds",
+  "messages",
+  "tools",
+  "bindings",
+];
+
 export function toYAML(document: PromptDocument): string {
+  const ordered = { ...Object.fromEntries(fieldOrder.map((field) => [field, undefined])), ...document };
   // Quoting by 1.1's rules too keeps `no` and `on` text for every reader.
-  return unmarkNumbers(stringify(document, { lineWidth: 0, aliasDuplicateObjects: false, compat: "yaml-1.1" }));
+  return unmarkNumbers(stringify(ordered, { lineWidth: 0, aliasDuplicateObjects: false, compat: "yaml-1.1" }));
 }
 
 /** Reads YAML or JSON. Whether the result is a valid document is for the server to say. */

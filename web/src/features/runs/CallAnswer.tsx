@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { Ban, Check, MessageSquarePlus, Pencil } from "lucide-react";
+import { Check, MessageSquarePlus } from "lucide-react";
 import { use, useState } from "react";
 import { Button } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
@@ -53,17 +53,17 @@ export function CallAnswer({ call }: { call: Call }) {
             <Button size="sm" variant="primary" icon={Check} busy={approve.isPending} onClick={() => approve.mutate()}>
               {call.status === "needs_approval" ? "Approve" : "Try again"}
             </Button>
-            <Button size="sm" icon={Pencil} onClick={() => setForm("edit")}>
+            <Button size="sm" onClick={() => setForm("edit")}>
               Edit
             </Button>
-            <Button size="sm" icon={Ban} onClick={() => setForm("deny")}>
+            <Button size="sm" onClick={() => setForm("deny")}>
               Deny
             </Button>
           </>
         )}
         <Button
           size="sm"
-          variant={canRun ? "ghost" : "primary"}
+          variant={canRun ? "secondary" : "primary"}
           icon={canRun ? undefined : MessageSquarePlus}
           onClick={() => setResponse({ content: "", is_error: false })}
         >

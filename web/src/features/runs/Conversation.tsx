@@ -35,7 +35,6 @@ export function Conversation({ transcript, summary, onRetry, onExample }: Props)
           variant="ghost"
           icon={ChevronsUpDown}
           className={styles.unfold}
-          aria-expanded={false}
           onClick={() => setUnfolded(true)}
         >
           Show {count(folded, "earlier message")}

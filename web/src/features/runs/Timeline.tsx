@@ -5,6 +5,8 @@ import styles from "./Runs.module.css";
 import type { Span } from "./spans";
 import { callStatuses } from "./status";
 
+const minBar = "4px";
+
 /** Each turn and call as a bar in time. A click shows it in the conversation. */
 export function Timeline({ spans }: { spans: Span[] }) {
   return (
@@ -22,7 +24,10 @@ export function Timeline({ spans }: { spans: Span[] }) {
                 {call ? <code className="truncate">{call.name}</code> : `Turn ${turn.number}`}
               </span>
               <span className={styles.track}>
-                <span className={tones[tone]} style={{ left: `${left * 100}%`, width: `${width * 100}%` }} />
+                <span
+                  className={tones[tone]}
+                  style={{ left: `min(${left * 100}%, 100% - ${minBar})`, minWidth: minBar, width: `${width * 100}%` }}
+                />
               </span>
               <span className={styles.took}>
                 {wasSent && (!call || call.status === "ok") ? duration((call ?? turn).latency_ms) : label}

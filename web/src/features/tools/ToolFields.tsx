@@ -1,3 +1,4 @@
+import { useState } from "react";
 import { fieldError } from "@/api/problem";
 import { Field } from "@/components/Field";
 import { useFormError } from "@/components/Form";
@@ -13,6 +14,12 @@ type Props = { form: ToolForm; onChange: (change: Partial<ToolForm>) => void };
 
 export function ToolFields({ form, onChange }: Props) {
   const parametersFault = fieldError(useFormError(), "definition.schema.parameters");
+  const [setAside, putAside] = useState(blankRequest);
+  function switchRequest(on: boolean) {
+    putAside(form.request ?? setAside);
+    onChange({ request: on ? setAside : undefined });
+  }
+
   return (
     <>
       <Field label="Name" name="definition.schema.name">
@@ -35,11 +42,7 @@ export function ToolFields({ form, onChange }: Props) {
         )}
       </fieldset>
       <div className={styles.divided}>
-        <Switch
-          label="Send an HTTP request"
-          checked={form.request !== undefined}
-          onChecked={(on) => onChange({ request: on ? blankRequest : undefined })}
-        />
+        <Switch label="Send an HTTP request" checked={form.request !== undefined} onChecked={switchRequest} />
         <p className={styles.hint}>
           {form.request
             ? "GET sends the arguments as the query. Other methods send them as a JSON body."

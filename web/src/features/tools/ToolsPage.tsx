@@ -112,8 +112,10 @@ function ToolTable({ tools }: { tools: ProjectTool[] }) {
 
 function DeleteDialog({ tool, onClose }: { tool: ProjectTool; onClose: () => void }) {
   const { project } = useAccess();
-  const remove = useChange(["tools"], () =>
-    api.DELETE("/api/v1/tools/{ref}", { params: { path: { ref: tool.id }, query: { project } } }),
+  const remove = useChange(
+    ["tools"],
+    () => api.DELETE("/api/v1/tools/{ref}", { params: { path: { ref: tool.id }, query: { project } } }),
+    onClose,
   );
   return (
     <FormDialog
@@ -123,7 +125,7 @@ function DeleteDialog({ tool, onClose }: { tool: ProjectTool; onClose: () => voi
       submitLabel="Delete"
       danger
       status={remove}
-      onSubmit={() => remove.mutate(undefined, { onSuccess: onClose })}
+      onSubmit={remove.mutate}
       onClose={onClose}
     />
   );

@@ -35,11 +35,7 @@ export function BindingsSection({ bindings = [] }: { bindings?: Binding[] }) {
     </Button>
   );
   return (
-    <EditorSection
-      title="Tool Bindings"
-      action={add}
-      detail={bindings.length === 0 && "Tools from MCP servers and APIs"}
-    >
+    <EditorSection title="Tool Bindings" action={add} detail={bindings.length === 0 && "MCP and API tools"}>
       {bindings.map((binding, i) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a binding is known only by its place
         <div key={i} className={styles.card}>

@@ -27,7 +27,9 @@ export function PromptEditor({ value, onEdit, error, readOnly = false }: Props) 
   return (
     <EditingContext value={editing}>
       <Form className={styles.editor} error={error} onSubmit={() => {}}>
-        <FormError />
+        <div className={styles.unplacedFault}>
+          <FormError />
+        </div>
         <ModelSection document={value} />
         <ToolsSection document={value} />
         <BindingsSection bindings={value.bindings} />

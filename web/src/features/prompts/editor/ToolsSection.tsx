@@ -71,7 +71,11 @@ export function ToolsSection({ document }: { document: PromptDocument }) {
     </Menu>
   );
   return (
-    <EditorSection title="Tools" action={add} detail={tools.length === 0 && "Functions that the model may call"}>
+    <EditorSection
+      title="Tools"
+      action={add}
+      detail={tools.length + bindings.length === 0 && "Functions that the model may call"}
+    >
       {tools.length + bindings.length > 0 && (
         <div className={styles.card}>
           <ul className={styles.rows}>

@@ -102,15 +102,19 @@ function LabelDialog({ version, onClose }: Props) {
   const project = useProject();
   const [typed, setTyped] = useState("");
   const label = typed.trim();
-  const set = useChange(["prompts"], async () => {
-    if (!/^\p{L}/u.test(label)) {
-      throw Problem.invalid("label", "must start with a letter");
-    }
-    await api.PUT("/api/v1/prompts/{ref}/labels/{label}", {
-      params: { path: { ref: version.id, label }, query: { project } },
-      body: { version: version.version },
-    });
-  });
+  const set = useChange(
+    ["prompts"],
+    async () => {
+      if (!/^\p{L}/u.test(label)) {
+        throw Problem.invalid("label", "must start with a letter");
+      }
+      await api.PUT("/api/v1/prompts/{ref}/labels/{label}", {
+        params: { path: { ref: version.id, label }, query: { project } },
+        body: { version: version.version },
+      });
+    },
+    onClose,
+  );
   const hint = Object.hasOwn(version.labels, label)
     ? `It moves here from version ${version.labels[label]}.`
     : `Runs of ${version.name}@${label || "label"} will use this version.`;
@@ -120,7 +124,7 @@ function LabelDialog({ version, onClose }: Props) {
       title={`Label version ${version.version}`}
       submitLabel="Set label"
       status={set}
-      onSubmit={() => set.mutate(undefined, { onSuccess: onClose })}
+      onSubmit={set.mutate}
       onClose={onClose}
     >
       <Field label="Label" name="label" hint={hint}>
@@ -132,10 +136,13 @@ function LabelDialog({ version, onClose }: Props) {
 
 function UnlabelDialog({ version, label, onClose }: Props & { label: string }) {
   const project = useProject();
-  const remove = useChange(["prompts"], () =>
-    api.DELETE("/api/v1/prompts/{ref}/labels/{label}", {
-      params: { path: { ref: version.id, label }, query: { project } },
-    }),
+  const remove = useChange(
+    ["prompts"],
+    () =>
+      api.DELETE("/api/v1/prompts/{ref}/labels/{label}", {
+        params: { path: { ref: version.id, label }, query: { project } },
+      }),
+    onClose,
   );
   return (
     <FormDialog
@@ -145,7 +152,7 @@ function UnlabelDialog({ version, label, onClose }: Props & { label: string }) {
       submitLabel="Remove"
       danger
       status={remove}
-      onSubmit={() => remove.mutate(undefined, { onSuccess: onClose })}
+      onSubmit={remove.mutate}
       onClose={onClose}
     />
   );
@@ -154,7 +161,7 @@ function UnlabelDialog({ version, label, onClose }: Props & { label: string }) {
 function RestoreDialog({ version, onClose }: Props) {
   const project = useProject();
   const navigate = useNavigate();
-  const restore = useChange(["prompts"], () => savePrompt(project, version.document, version.latest_version));
+  const restore = useChange(["prompts"], () => savePrompt(project, version.document, version.latest_version), show);
   function show({ name, version: number }: Version) {
     toast(`Restored version ${version.version} as version ${number}`);
     navigate({ to: "/prompts/$name/versions", params: { name }, search: { version: number } });
@@ -166,7 +173,7 @@ function RestoreDialog({ version, onClose }: Props) {
       description={`It is saved again as version ${version.latest_version + 1}. The versions in between stay.`}
       submitLabel="Restore"
       status={restore}
-      onSubmit={() => restore.mutate(undefined, { onSuccess: show })}
+      onSubmit={restore.mutate}
       onClose={onClose}
     />
   );
