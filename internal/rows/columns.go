@@ -1,0 +1,170 @@
+package rows
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// A column is a place in the file's rows.
+type column struct {
+	heading string // as the file has it, and maybe blank or repeated
+	used    bool   // some row has a value here
+	style   style
+	name    string // in Columns, or empty if there is nothing here
+	extra   bool   // it has a name, and no input reads it
+}
+
+func (in Input) heading() string { return cmp.Or(in.Column, in.Name) }
+
+// survey reads every row for what one row cannot tell, and then gives the
+// columns their names and the inputs their columns.
+func (t *Table) survey(inputs []Input) error {
+	for _, c := range t.header.cells {
+		t.column(c.column).heading = trimHeading(c.text)
+	}
+	typed := slices.ContainsFunc(inputs, func(in Input) bool { return in.Type == Number || in.Type == DateTime })
+	var size int64
+	for r, err := range t.body() {
+		if err != nil {
+			return err
+		}
+		t.Count++
+		size += int64(r.size())
+		if err := t.checkRecord(r, size); err != nil {
+			return err
+		}
+		for _, c := range r.cells {
+			if c.blank() && t.keys == nil {
+				continue
+			}
+			column := t.column(c.column)
+			column.used = true
+			if typed && !c.literal {
+				column.style.learn(c.text)
+			}
+		}
+	}
+	t.nameColumns()
+	t.mapInputs(inputs)
+	return nil
+}
+
+func (t *Table) column(i int) *column {
+	for len(t.columns) <= i {
+		t.columns = append(t.columns, column{})
+	}
+	return &t.columns[i]
+}
+
+// checkRecord takes the size of the text so far, as a small workbook can repeat
+// one long string in every cell.
+func (t *Table) checkRecord(r record, size int64) error {
+	switch {
+	case t.Count > t.limits.MaxRows:
+		return t.limits.tooManyRows()
+	case t.Format == XLSX && size > t.limits.MaxBytes:
+		return t.limits.tooLarge("the text in the sheet")
+	case r.size() > t.limits.MaxRowBytes:
+		return t.locate(r.line, t.limits.rowTooLarge())
+	case r.width > t.header.width && t.overflows(r):
+		return atLine(r.line, malformed("the row has %d cells and the header, on line %d, has %d; put quotes around a cell that contains %q",
+			r.width, t.header.line, t.header.width, t.separator))
+	default:
+		return nil
+	}
+}
+
+// overflows tells a row whose cells have shifted from one that only ends in more
+// separators than the header. In "1,Well, yes," only an empty cell is pushed out,
+// and the space is what gives it away.
+func (t *Table) overflows(r record) bool {
+	spaced := func(c cell) bool { return c.column > 0 && strings.HasPrefix(c.text, " ") && !c.blank() }
+	return slices.ContainsFunc(r.cells, func(c cell) bool { return c.column >= t.header.width && !c.blank() }) ||
+		slices.ContainsFunc(r.cells, spaced) && !slices.ContainsFunc(t.header.cells, spaced)
+}
+
+func (t *Table) nameColumns() {
+	if t.keys != nil {
+		for i, key := range t.keys.names {
+			t.column(i).heading = key
+		}
+	}
+	var kept []*column
+	for i := range t.columns {
+		if c := &t.columns[i]; c.heading != "" || c.used {
+			kept = append(kept, c)
+			t.Columns = append(t.Columns, cmp.Or(c.heading, fmt.Sprintf("column %d", i+1)))
+		}
+	}
+	t.Columns = distinct(t.Columns)
+	for i, c := range kept {
+		c.name, c.extra = t.Columns[i], true
+	}
+}
+
+func (t *Table) mapInputs(inputs []Input) {
+	t.Mapping = map[string]string{}
+	for _, in := range inputs {
+		reader := &inputReader{Input: in, table: t, columns: t.candidates(in)}
+		t.readers = append(t.readers, reader)
+		if reader.missing() {
+			t.Missing = append(t.Missing, in.Name)
+		} else if len(reader.columns) == 1 {
+			c := &t.columns[reader.columns[0]]
+			t.Mapping[in.Name], c.extra = c.name, false
+		}
+	}
+}
+
+// candidates finds the columns that fit an input by the strictest test that any does.
+func (t *Table) candidates(in Input) (found []int) {
+	want := fold(in.heading())
+	for _, fits := range []func(column) bool{
+		func(c column) bool { return c.name == in.Column },
+		func(c column) bool { return c.heading == in.heading() },
+		func(c column) bool { return fold(cmp.Or(c.heading, c.name)) == want },
+	} {
+		for i, c := range t.columns {
+			if c.name != "" && fits(c) {
+				found = append(found, i)
+			}
+		}
+		if found != nil {
+			break
+		}
+	}
+	return found
+}
+
+// Check returns a fault if the Table has no rows, or if an input is Missing.
+func (t *Table) Check() error {
+	where := "the file"
+	if t.Sheet != "" {
+		where = "the sheet " + excerpt(t.Sheet)
+	}
+	var absent []string
+	for _, reader := range t.readers {
+		if len(reader.columns) > 1 {
+			var names []string
+			for _, i := range reader.columns {
+				names = append(names, t.columns[i].name)
+			}
+			return fault.Invalid("", "%s has more than one column for %q: %s; choose one, or rename the others", where, reader.Name, list(names))
+		}
+		if reader.missing() {
+			absent = append(absent, reader.heading())
+		}
+	}
+	switch {
+	case len(absent) > 0 && len(t.Columns) > 0:
+		return fault.Invalid("", "%s has no column for %s; its columns are %s", where, list(absent), list(t.Columns))
+	case t.Count == 0:
+		return fault.Invalid("", "%s has no rows", where)
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,150 @@
+package rows
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+var separatorLine = regexp.MustCompile(`(?i)^"?sep=(.)"?[,;\t]*$`)
+
+// openDelimited tries each likely separator on the file's first rows, and keeps
+// the one that makes the best header.
+func (t *Table) openDelimited(file textFile, inputs []Input) error {
+	separators := []string{",", ";", "\t", "|"}
+	if t.Format == TSV {
+		separators = []string{"\t", ",", ";"}
+	}
+	first, _ := file.lines().next()
+	if declared := separatorLine.FindStringSubmatch(first); declared != nil {
+		separators = declared[1:]
+	}
+	var failure error
+	for _, separator := range separators {
+		source := delimited(file, separator)
+		found, err := findHeader(source, inputs)
+		failure = cmp.Or(failure, err)
+		if found.beats(t.header) {
+			t.header, t.records, t.separator = found, source, separator
+		}
+	}
+	if t.records == nil {
+		return cmp.Or(failure, errEmpty)
+	}
+	return nil
+}
+
+func delimited(file textFile, separator string) records {
+	return recordsOf(func(emit func(record) bool) error {
+		p := csvParser{lines: file.lines(), separator: separator}
+		for {
+			line, ok := p.lines.next()
+			if !ok {
+				return p.lines.err
+			}
+			if p.lines.number == 1 && separatorLine.MatchString(line) {
+				continue
+			}
+			r, err := p.record(line)
+			if err != nil || !emit(r) {
+				return err
+			}
+		}
+	})
+}
+
+// A csvParser does what encoding/csv cannot: it bounds a row, takes CR for a
+// line's end, and lets a quote stand in a cell (5" disk) while it still refuses
+// one that would swallow the rows after it.
+type csvParser struct {
+	lines     *lineReader
+	separator string
+	rest      string // of the present line
+	size      int    // of the present row
+	cells     []cell
+}
+
+func (p *csvParser) record(line string) (record, error) {
+	r := record{line: p.lines.number}
+	p.rest, p.size, p.cells = line, len(line), p.cells[:0]
+	for more := true; more; r.width++ {
+		text, err := p.cell()
+		if err != nil {
+			return r, err
+		}
+		if text != "" {
+			if r.width >= maxColumns {
+				return r, atLine(r.line, tooManyColumns())
+			}
+			p.cells = append(p.cells, cell{column: r.width, text: unescapeFormula(text)})
+		}
+		p.rest, more = strings.CutPrefix(p.rest, p.separator)
+	}
+	r.cells = slices.Clone(p.cells)
+	return r, nil
+}
+
+// cell reads up to the next separator or the end of the row.
+func (p *csvParser) cell() (string, error) {
+	plain, _, _ := strings.Cut(p.rest, p.separator)
+	inner, quoted := strings.CutPrefix(strings.TrimLeft(p.rest, " "), `"`)
+	if !quoted {
+		p.rest = p.rest[len(plain):]
+		return plain, nil
+	}
+	start, opened := p.rest, p.lines.number
+	text, err := p.quoted(inner)
+	switch {
+	case err != nil:
+		return "", err
+	case p.rest == "" || strings.HasPrefix(p.rest, p.separator):
+		return text, nil
+	case p.lines.number > opened:
+		return "", atLine(opened, malformed("a quote opens a cell here and is not closed before the next one, on line %d; %s", p.lines.number, quoteAdvice))
+	case strings.Contains(text, p.separator):
+		return "", atLine(opened, malformed("text follows the quote that closes %s; %s", excerpt(text), quoteAdvice))
+	default: // the quotes are the text's own, as in: "Dune" is a book
+		p.rest = start[len(plain):]
+		return plain, nil
+	}
+}
+
+const quoteAdvice = `write a quote inside a cell twice ("")`
+
+// quoted reads from after an opening quote to after the closing one.
+func (p *csvParser) quoted(rest string) (string, error) {
+	var text strings.Builder
+	for opened := p.lines.number; ; {
+		before, after, found := strings.Cut(rest, `"`)
+		text.WriteString(before)
+		switch {
+		case strings.HasPrefix(after, `"`):
+			text.WriteByte('"')
+			rest = after[1:]
+		case found:
+			p.rest = strings.TrimLeft(after, " ")
+			return text.String(), nil
+		default:
+			text.WriteByte('\n')
+			var err error
+			if rest, err = p.continuation(opened); err != nil {
+				return "", err
+			}
+		}
+	}
+}
+
+// continuation returns the next line of a cell whose quote is open.
+func (p *csvParser) continuation(opened int) (string, error) {
+	line, ok := p.lines.next()
+	if !ok {
+		return "", cmp.Or(p.lines.err, atLine(opened, malformed("a quote opens a cell here and is never closed; %s", quoteAdvice)))
+	}
+	if p.size += len(line) + 1; p.size > p.lines.limits.MaxRowBytes {
+		return "", atLine(opened, fault.New(fault.KindTooLarge, "%v; the quote that opens here may not be closed", p.lines.limits.rowTooLarge()))
+	}
+	return line, nil
+}

@@ -1,0 +1,181 @@
+package rows
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+func (t *Table) openJSON(file textFile) error {
+	t.keys = &keyIndex{limits: t.limits, columns: map[string]int{}}
+	if jsontext.NewDecoder(newMeter(file.reader(), t.limits)).PeekKind() == '[' {
+		t.Format = JSON
+	}
+	if t.Format == JSON {
+		t.records = jsonList(file, t.keys)
+	} else {
+		t.records = jsonLines(file, t.keys)
+	}
+	return nil
+}
+
+func jsonLines(file textFile, keys *keyIndex) records {
+	return recordsOf(func(emit func(record) bool) error {
+		for lines := file.lines(); ; {
+			line, ok := lines.next()
+			if !ok {
+				return lines.err
+			}
+			// Files that were joined have a mark in the middle.
+			if line = strings.TrimSpace(strings.TrimPrefix(line, byteOrderMark)); line == "" {
+				continue
+			}
+			cells, err := keys.cells(jsontext.Value(line))
+			if err != nil || !emit(record{line: lines.number, cells: cells}) {
+				return atLine(lines.number, err)
+			}
+		}
+	})
+}
+
+func jsonList(file textFile, keys *keyIndex) records {
+	return recordsOf(func(emit func(record) bool) error {
+		meter := newMeter(file.reader(), file.limits)
+		decoder := jsontext.NewDecoder(meter)
+		if err := enterList(decoder); err != nil {
+			return listFault(file, err)
+		}
+		for i := 0; decoder.PeekKind() != ']'; i++ {
+			meter.refill()
+			value, err := decoder.ReadValue()
+			if err != nil {
+				return fault.At("rows", i, listFault(file, err))
+			}
+			cells, err := keys.cells(value)
+			if err != nil || !emit(record{line: i + 1, cells: cells}) {
+				return fault.At("rows", i, err)
+			}
+		}
+		return listFault(file, leaveList(decoder))
+	})
+}
+
+const linesAdvice = "send a file with one object a line as JSON Lines (.jsonl)"
+
+var errNoList = malformed(`the JSON must be a list of objects, or {"rows": [...]}; %s`, linesAdvice)
+
+// enterList moves to the first row.
+func enterList(decoder *jsontext.Decoder) error {
+	token, err := decoder.ReadToken()
+	if err == nil && token.Kind() == '{' {
+		for token, err = decoder.ReadToken(); token.Kind() == '"'; token, err = decoder.ReadToken() {
+			if token.String() == "rows" {
+				token, err = decoder.ReadToken()
+				break
+			}
+			if err := decoder.SkipValue(); err != nil {
+				return err
+			}
+		}
+	}
+	if err == nil && token.Kind() != '[' {
+		return errNoList
+	}
+	return err
+}
+
+// leaveList reads on from the last row, so that a file cut short is noticed.
+func leaveList(decoder *jsontext.Decoder) error {
+	for decoder.StackDepth() > 0 {
+		if _, err := decoder.ReadToken(); err != nil {
+			return err
+		}
+	}
+	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
+		return malformed("text follows the list of rows; %s", linesAdvice)
+	}
+	return nil
+}
+
+// listFault makes a fault of a decoder's error.
+func listFault(file textFile, err error) error {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	switch {
+	case errors.Is(err, io.EOF):
+		return errEmpty
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return malformed("not valid JSON: it ends too early")
+	case ok:
+		return atLine(lineAt(file, syntax.ByteOffset), malformed("not valid JSON: %v", syntax.Err))
+	}
+	if problem, ok := errors.AsType[*fault.Error](err); ok {
+		return problem
+	}
+	return err
+}
+
+func lineAt(file textFile, offset int64) int {
+	text, line := bufio.NewReader(io.LimitReader(file.reader(), offset)), 1
+	for c, err := text.ReadByte(); err == nil; c, err = text.ReadByte() {
+		if c == '\n' {
+			line++
+		}
+	}
+	return line
+}
+
+// A keyIndex makes a column of each key that any row has.
+type keyIndex struct {
+	limits  Limits
+	names   []string
+	columns map[string]int
+	size    int // of the names
+	decoder jsontext.Decoder
+}
+
+func (k *keyIndex) cells(row jsontext.Value) ([]cell, error) {
+	// The check that can say what is wrong is the slower one.
+	if !row.IsValid() || bytes.Count(row, []byte("{"))+bytes.Count(row, []byte("[")) > k.limits.MaxDepth {
+		if err := checkJSON(row, k.limits); err != nil {
+			return nil, err
+		}
+	}
+	if row.Kind() != '{' {
+		return nil, document.Expected("an object", row)
+	}
+	cells := make([]cell, 0, min(len(k.names), 16))
+	k.decoder.Reset(bytes.NewBuffer(row))
+	_, _ = k.decoder.ReadToken() // no read of a valid row fails
+	for k.decoder.PeekKind() == '"' {
+		key, _ := k.decoder.ReadToken()
+		column, err := k.column(key.String())
+		if err != nil {
+			return nil, err
+		}
+		value, _ := k.decoder.ReadValue()
+		cells = append(cells, cell{column: column, text: document.AsText(value), literal: value.Kind() != '"'})
+	}
+	return cells, nil
+}
+
+func (k *keyIndex) column(key string) (int, error) {
+	if column, ok := k.columns[key]; ok {
+		return column, nil
+	}
+	if len(k.names) == maxColumns {
+		return 0, tooManyColumns()
+	}
+	if k.size += len(key); k.size > k.limits.MaxRowBytes {
+		return 0, k.limits.rowTooLarge()
+	}
+	k.columns[key] = len(k.names)
+	k.names = append(k.names, key)
+	return len(k.names) - 1, nil
+}

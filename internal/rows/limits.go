@@ -1,0 +1,71 @@
+package rows
+
+import (
+	"cmp"
+	"io"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// Limits bound a file. A zero stands for the flag's default.
+type Limits struct {
+	MaxRows     int   // --max-upload-rows
+	MaxBytes    int64 // --max-upload-bytes, for a workbook also once it is unpacked
+	MaxRowBytes int   // --max-request-bytes
+	MaxDepth    int   // --max-nesting
+}
+
+const maxColumns = 1000
+
+func (l Limits) orDefaults() Limits {
+	return Limits{
+		MaxRows:     cmp.Or(l.MaxRows, 1_000_000),
+		MaxBytes:    cmp.Or(l.MaxBytes, 1<<30),
+		MaxRowBytes: cmp.Or(l.MaxRowBytes, 16<<20),
+		MaxDepth:    cmp.Or(l.MaxDepth, 200),
+	}
+}
+
+func (l Limits) tooManyRows() error {
+	return fault.New(fault.KindTooLarge, "the file has more than the limit of %d rows (--max-upload-rows)", l.MaxRows)
+}
+
+func (l Limits) tooLarge(what string) error {
+	return fault.New(fault.KindTooLarge, "%s is larger than the limit of %d bytes (--max-upload-bytes)", what, l.MaxBytes)
+}
+
+func (l Limits) rowTooLarge() error {
+	return fault.New(fault.KindTooLarge, "the row is larger than the limit of %d bytes (--max-request-bytes)", l.MaxRowBytes)
+}
+
+func tooManyColumns() error {
+	return fault.New(fault.KindTooLarge, "the table has more than the limit of %d columns", maxColumns)
+}
+
+// A meter keeps a decoder, which holds a whole token however long, from reading
+// far past the limit on one row. Its owner refills it between rows.
+type meter struct {
+	from   io.Reader
+	limits Limits
+	left   int
+}
+
+// readAhead is the most that a meter passes on at once.
+const readAhead = 32 << 10
+
+func newMeter(from io.Reader, limits Limits) *meter {
+	m := &meter{from: from, limits: limits}
+	m.refill()
+	return m
+}
+
+func (m *meter) refill() { m.left = m.limits.MaxRowBytes + 2*readAhead }
+
+func (m *meter) Read(p []byte) (int, error) {
+	if m.left <= 0 {
+		return 0, m.limits.rowTooLarge()
+	}
+	n, err := m.from.Read(p[:min(len(p), readAhead)])
+	m.left -= n
+	return n, err
+}

@@ -1,0 +1,72 @@
+package rows
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// number returns a cell as a JSON number. With trustPoint, 1.234 is what it is in
+// JSON unless the column has decimal commas.
+func (s style) number(text string, trustPoint bool) (string, error) {
+	point, comma := readNumber(text)
+	if point == "" && comma == "" {
+		return "", fault.Invalid("", "%s is not a number; write one such as 1234.5, with no unit", excerpt(text))
+	}
+	trusted := trustPoint && !s.comma && strings.Contains(text, ".")
+	number, ok := settle(point, comma, s.point || trusted, s.comma)
+	if !ok {
+		return "", fault.Invalid("", "%s may be %s or %s, and the column's other cells do not settle it; write it with no thousands separator and with two or four decimals, if any", excerpt(text), point, comma)
+	}
+	return number, nil
+}
+
+var (
+	// Spaces and apostrophes only ever group digits.
+	numberMarks = strings.NewReplacer("\u00A0", " ", "\u202F", " ", "\u2009", " ", "'", " ", "’", " ", "−", "-")
+	swapMarks   = strings.NewReplacer(",", ".", ".", ",")
+
+	// The groups may be India's: 12,34,567.
+	pointNumber = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}(?:(?:,\d{3})+|(?: \d{3})+)|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.(\d*))?([eE][-+]?\d{1,3})?$`)
+)
+
+// readNumber returns text as a JSON number, once for each decimal mark. A reading
+// is empty if the text makes no sense with that mark.
+func readNumber(text string) (point, comma string) {
+	sign, digits := cutSign(numberMarks.Replace(text))
+	if strings.Trim(digits, "0123456789., eE+-") != "" {
+		return "", ""
+	}
+	return withPoint(sign, digits), withPoint(sign, swapMarks.Replace(digits))
+}
+
+// cutSign also drops a currency's symbol, and knows the accountant's (5).
+func cutSign(text string) (sign, digits string) {
+	trim := func(text string) string {
+		return strings.TrimFunc(text, func(c rune) bool { return unicode.IsSpace(c) || c != '¢' && unicode.Is(unicode.Sc, c) })
+	}
+	switch text = trim(text); {
+	case strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")"):
+		return "-", trim(text[1 : len(text)-1])
+	case strings.HasPrefix(text, "-"):
+		return "-", trim(text[1:])
+	default:
+		return "", trim(strings.TrimPrefix(text, "+"))
+	}
+}
+
+func withPoint(sign, digits string) string {
+	parts := pointNumber.FindStringSubmatch(digits)
+	if parts == nil || parts[1]+parts[2] == "" {
+		return ""
+	}
+	whole := strings.ReplaceAll(strings.ReplaceAll(parts[1], ",", ""), " ", "")
+	number := sign + cmp.Or(strings.TrimLeft(whole, "0"), "0")
+	if parts[2] != "" {
+		number += "." + parts[2]
+	}
+	return number + parts[3]
+}

@@ -1,0 +1,45 @@
+package rows
+
+import "strings"
+
+// A style is what a column's cells have shown of how it spells numbers and dates.
+// A cell that can be read in only one way settles those that can be read in two.
+type style struct {
+	point, comma         bool // as the decimal mark
+	dayFirst, monthFirst bool
+}
+
+// maxSpelling is longer than any number or date that can be read in two ways.
+const maxSpelling = 64
+
+func (s *style) learn(text string) {
+	if len(text) > maxSpelling || !strings.ContainsAny(text, "0123456789") {
+		return
+	}
+	point, comma := readNumber(text)
+	s.point = s.point || point != "" && comma == ""
+	s.comma = s.comma || comma != "" && point == ""
+	if point != "" || comma != "" {
+		return
+	}
+	dayFirst, monthFirst := readDate(text)
+	s.dayFirst = s.dayFirst || dayFirst != "" && monthFirst == ""
+	s.monthFirst = s.monthFirst || monthFirst != "" && dayFirst == ""
+}
+
+// settle chooses between a cell's two readings, of which one may be empty, by
+// which of the two ways its column has shown.
+func settle(a, b string, shownA, shownB bool) (reading string, ok bool) {
+	switch {
+	case b == "" || a == b:
+		return a, true
+	case a == "":
+		return b, true
+	case shownA == shownB:
+		return "", false
+	case shownA:
+		return a, true
+	default:
+		return b, true
+	}
+}
