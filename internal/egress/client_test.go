@@ -126,3 +126,31 @@ func TestWriteWithoutABodyGoesOutOnceAndUnchanged(t *testing.T) {
 		}
 	}
 }
+
+func TestWriteToAMovedAddressDoesNotBecomeARead(t *testing.T) {
+	for _, test := range []struct {
+		method      string
+		status      int
+		to, arrives string // nothing arrives if it is refused
+	}{
+		{"POST", http.StatusMovedPermanently, "/v2/orders", ""},
+		{"DELETE", http.StatusMovedPermanently, "/orders/", ""},
+		{"POST", http.StatusFound, "/orders/", ""},
+		{"POST", http.StatusFound, "/receipt", "GET"},
+		{"POST", http.StatusSeeOther, "/orders/", "GET"},
+		{"POST", http.StatusPermanentRedirect, "/v2/orders", "POST"},
+		{"GET", http.StatusMovedPermanently, "/v2/orders", "GET"},
+	} {
+		url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path == "/orders" {
+				http.Redirect(w, r, test.to, test.status)
+			} else {
+				fmt.Fprint(w, r.Method)
+			}
+		})
+		got, err := send(t.Context(), egress.NewClient(newPolicy(t, true), nil), test.method, url+"/orders")
+		if got != test.arrives || got == "" && !strings.Contains(fmt.Sprint(err), "has moved") {
+			t.Errorf("%+v: got %q, %v", test, got, err)
+		}
+	}
+}

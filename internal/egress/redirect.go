@@ -3,6 +3,7 @@ package egress
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/secret"
@@ -25,11 +26,16 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 		return fault.New(fault.KindInvalid, "stopped after %d redirects", maxRedirects)
 	}
 	req.Header.Del("Referer") // it repeats the query
-	origin := Origin(req.URL)
+	secrets, _ := req.Context().Value(secretsKey{}).(secret.Redactor)
+	origin, last := Origin(req.URL), via[len(via)-1]
+	if req.Method != last.Method && hasMoved(last, req) {
+		return fault.New(fault.KindInvalid, "the address has moved (HTTP %d, to a path at %s), and the %s would arrive there as a GET; "+
+			"correct the URL, minding https and a final slash", req.Response.StatusCode, secrets.Redact(origin), last.Method)
+	}
 	if origin == Origin(via[0].URL) {
 		return nil
 	}
-	if secrets, _ := req.Context().Value(secretsKey{}).(secret.Redactor); secrets.Finds(req.URL.String()) {
+	if secrets.Finds(req.URL.String()) {
 		return fault.New(fault.KindInvalid, "refused a redirect that would pass a secret to %s", secrets.Redact(origin))
 	}
 	for name := range req.Header {
@@ -40,4 +46,13 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 		}
 	}
 	return nil
+}
+
+// hasMoved tells a redirect that stands in for handling a request from one that
+// points at its outcome, where a GET is right.
+func hasMoved(from, to *http.Request) bool {
+	respelled := from.URL.Scheme != to.URL.Scheme || from.URL.Path != to.URL.Path
+	samePath := strings.TrimSuffix(from.URL.Path, "/") == strings.TrimSuffix(to.URL.Path, "/")
+	status := to.Response.StatusCode
+	return status == http.StatusMovedPermanently || status == http.StatusFound && samePath && respelled
 }
