@@ -18,9 +18,9 @@ var (
 	reference = regexp.MustCompile(`\{\{\s*secrets\.(` + namePattern + `)\s*\}\}`)
 
 	credentialName = regexp.MustCompile(`(?i)authorization|authentication|cookie|passw(or)?d|secret|credential|` +
-		`(api|access|auth|private|subscription|license|app)[-_]?(key|token)|(^|[-_])(key|token|auth|signature|sig)$`)
+		`(api|access|auth|private|subscription|license|app)[-_]?(key|token)|(^|[-_])(key|token|auth|signature|sig|pat|pass|pwd|passphrase|jwt)$|^appid$`)
 	// These end like a credential's name and are not one.
-	ordinaryName = regexp.MustCompile(`(?i)(idempotency|partition|sort|cache|routing|project|issue|page|next|continuation)[-_]?(key|token)$`)
+	ordinaryName = regexp.MustCompile(`(?i)(idempotency|partition|sort|cache|routing|project|issue|page|next|continuation)[-_]?(key|token)$|(?-i:^PWD$)`)
 )
 
 // ValidName reports whether a reference can name a secret so.

@@ -35,8 +35,8 @@ func TestValidNamesAreThoseThatAReferenceCanHold(t *testing.T) {
 func TestIsCredentialName(t *testing.T) {
 	for names, want := range map[string]bool{
 		`Authorization Proxy-Authorization Cookie X-API-Key apikey api_key key token PRIVATE-TOKEN X-Auth-Token accessToken
-		 Ocp-Apim-Subscription-Key client_secret password sig X-Amz-Signature X-Auth`: true,
-		`Accept Content-Type User-Agent Idempotency-Key page_token nextToken sort_key keyword monkey author max_tokens`: false,
+		 Ocp-Apim-Subscription-Key client_secret password sig X-Amz-Signature X-Auth appid GITHUB_PAT DB_PASS MYSQL_PWD jwt`: true,
+		`Accept Content-Type User-Agent Idempotency-Key page_token nextToken sort_key keyword monkey author max_tokens PATH format bypass PWD`: false,
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if secret.IsCredentialName(name) != want {

@@ -51,7 +51,7 @@ func (d Draft) checked() (Draft, error) {
 	switch {
 	case !secret.ValidName(d.Name):
 		return d, fault.Invalid("name", "must be 1 to 128 letters, digits, _ or -")
-	case d.Value == "":
+	case strings.TrimSpace(d.Value) == "":
 		return d, fault.Invalid("value", "is required")
 	case len(d.Origins) == 0:
 		return d, fault.Invalid("origins", "must name where the secret may be sent, such as https://api.example.com")
@@ -144,6 +144,9 @@ func (v *Vault) Update(ctx context.Context, scope auth.Scope, ref string, patch 
 }
 
 func (s Secret) patched(patch Patch) (Draft, error) {
+	if strings.TrimSpace(patch.Value) == "" {
+		patch.Value = ""
+	}
 	draft := Draft{Name: s.Name, Value: cmp.Or(patch.Value, s.value), Origins: s.Origins}
 	if patch.Origins != nil {
 		draft.Origins = patch.Origins

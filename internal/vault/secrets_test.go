@@ -21,6 +21,7 @@ func TestFaultyDraftNamesItsField(t *testing.T) {
 		{"MY KEY", value, shop, "name: must be 1 to 128"},
 		{db.NewID("sec"), value, shop, "name: must not have the form of an id"},
 		{"KEY", "", shop, "value: is required"},
+		{"KEY", "  ", shop, "value: is required"},
 		{"KEY", value + "\r\n", shop, "value: must not contain line breaks"},
 		{"KEY", value, "", "origins: must name where"},
 		{"KEY", value, shop + " shop.example", "origins[1]: must be a URL"},
@@ -76,6 +77,8 @@ func TestAddingAnOriginTakesTheValueAgain(t *testing.T) {
 	must(f.Update(ctx, f.ours, "KEY", vault.Patch{Origins: []string{bank}}))
 	f.wantGrant("KEY", "second", bank)
 	must(f.Update(ctx, f.ours, "KEY", vault.Patch{Value: "third"}))
+	f.wantGrant("KEY", "third", bank)
+	must(f.Update(ctx, f.ours, "KEY", vault.Patch{Value: " "}))
 	f.wantGrant("KEY", "third", bank)
 }
 
