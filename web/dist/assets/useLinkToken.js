@@ -1,0 +1,1 @@
+import{r}from"./rolldown-runtime.js";import{t}from"./vendor-tanstack.js";import{i}from"./vendor-react.js";var e=r(i(),1);function n(){let{hash:r}=t(),[i,n]=e.useState(r);return r&&r!==i&&n(r),i}export{n as t};
