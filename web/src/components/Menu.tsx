@@ -5,11 +5,11 @@ import type { ReactElement, ReactNode } from "react";
 import styles from "./Menu.module.css";
 import type { Option } from "./Select";
 
-type Props = { trigger: ReactElement; align?: "start" | "end"; children: ReactNode };
+type Props = { trigger: ReactElement; align?: "start" | "end"; defaultOpen?: boolean; children: ReactNode };
 
-export function Menu({ trigger, align = "end", children }: Props) {
+export function Menu({ trigger, align = "end", defaultOpen, children }: Props) {
   return (
-    <Radix.Root modal={false}>
+    <Radix.Root modal={false} defaultOpen={defaultOpen}>
       <Radix.Trigger asChild>{trigger}</Radix.Trigger>
       <Radix.Portal>
         <Radix.Content className={styles.menu} align={align} sideOffset={4} collisionPadding={8} loop>
