@@ -56,7 +56,7 @@ export function Playground({ onEdit, ...session }: Session & { onEdit: (edit: Ed
         <Conversation
           transcript={run.transcript}
           summary={summary}
-          onRetry={canEdit ? () => take("retry") : undefined}
+          onRetry={canEdit && summary.status === "failed" ? () => take("retry") : undefined}
           onExample={canEdit ? addExample : undefined}
         />
       </AnsweringContext>

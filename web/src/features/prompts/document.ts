@@ -4,6 +4,7 @@ import { asText } from "@/components/code/json";
 import { partsOf } from "../runs/content";
 
 export type PromptDocument = Schemas["PromptDocument"];
+export type Setup = Omit<PromptDocument, "messages">;
 export type Version = Schemas["PromptVersion"];
 export type Binding = Schemas["PromptBinding"];
 export type BoundEndpoint = Schemas["PromptBoundEndpoint"];

@@ -1,5 +1,5 @@
 import { ChevronsUpDown } from "lucide-react";
-import { useState } from "react";
+import { memo, useState } from "react";
 import { Button } from "@/components/Button";
 import { count } from "@/components/format";
 import styles from "./Conversation.module.css";
@@ -18,7 +18,7 @@ type Props = {
 };
 
 /** A run's messages, calls and results, from the prompt's last message on. */
-export function Conversation({ transcript, summary, onRetry, onExample }: Props) {
+export const Conversation = memo(function Conversation({ transcript, summary, onRetry, onExample }: Props) {
   const { entries, draft, progress } = transcript;
   const [unfolded, setUnfolded] = useState(false);
   const [requestOf, setRequestOf] = useState<number>();
@@ -61,4 +61,4 @@ export function Conversation({ transcript, summary, onRetry, onExample }: Props)
       {requestOf && <RequestDialog runID={summary.id} turn={requestOf} onClose={() => setRequestOf(undefined)} />}
     </div>
   );
-}
+});

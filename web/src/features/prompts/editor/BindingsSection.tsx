@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Plug, Plus } from "lucide-react";
-import { useState } from "react";
+import { memo, useState } from "react";
 import { endpointsQuery } from "@/api/queries";
 import { Badge } from "@/components/Badge";
 import { Button } from "@/components/Button";
@@ -26,7 +26,7 @@ function withEndpoint(bindings: Binding[], place: Place, bound?: BoundEndpoint):
   );
 }
 
-export function BindingsSection({ bindings = [] }: { bindings?: Binding[] }) {
+export const BindingsSection = memo(function BindingsSection({ bindings = [] }: { bindings?: Binding[] }) {
   const { set, readOnly } = useEditing();
   const [open, setOpen] = useState<Place>();
   const add = (
@@ -79,7 +79,7 @@ export function BindingsSection({ bindings = [] }: { bindings?: Binding[] }) {
       )}
     </EditorSection>
   );
-}
+});
 
 type RowProps = { bound: BoundEndpoint; path: string; onOpen: () => void; onRemove: () => void };
 

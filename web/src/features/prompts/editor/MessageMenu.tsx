@@ -10,6 +10,7 @@ import {
   Trash2,
   Wrench,
 } from "lucide-react";
+import { useState } from "react";
 import { Button } from "@/components/Button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/Menu";
 import { toastError } from "@/components/Toast";
@@ -22,15 +23,26 @@ import type { MessageList } from "./messageList";
 
 type Props = { message: Message; at: number; list: MessageList };
 
+/** Every mounted menu listens to every key press, so each of hundreds is mounted only when it is first opened. */
 export function MessageMenu(props: Props) {
-  return (
-    <Menu
-      trigger={
-        <Button size="sm" variant="ghost" icon={Ellipsis} aria-label="Message actions" className={styles.square} />
-      }
-    >
+  const [used, setUsed] = useState(false);
+  const trigger = (
+    <Button
+      size="sm"
+      variant="ghost"
+      icon={Ellipsis}
+      aria-label="Message actions"
+      aria-haspopup="menu"
+      className={styles.square}
+      onClick={() => setUsed(true)}
+    />
+  );
+  return used ? (
+    <Menu trigger={trigger} defaultOpen>
       <Items {...props} />
     </Menu>
+  ) : (
+    trigger
   );
 }
 

@@ -1,9 +1,10 @@
 import { ChevronRight } from "lucide-react";
+import { memo } from "react";
 import { asText } from "@/components/code/json";
 import { Field } from "@/components/Field";
 import { facts } from "../../runs/format";
 import { DemoBadge } from "../../runs/status";
-import type { PromptDocument } from "../document";
+import type { Setup } from "../document";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
 import { EditorSection } from "./EditorSection";
@@ -11,7 +12,7 @@ import { ModelPicker } from "./ModelPicker";
 import { SettingsFields } from "./SettingsFields";
 import { ToolChoiceFields } from "./ToolChoiceFields";
 
-export function ModelSection({ document }: { document: PromptDocument }) {
+export const ModelSection = memo(function ModelSection(document: Setup) {
   const { set, readOnly } = useEditing();
   return (
     <EditorSection title="Model" detail={<DemoBadge model={document.model} />}>
@@ -31,9 +32,9 @@ export function ModelSection({ document }: { document: PromptDocument }) {
       </details>
     </EditorSection>
   );
-}
+});
 
-function inBrief({ tool_choice: choice, settings = {} }: PromptDocument): string {
+function inBrief({ tool_choice: choice, settings = {} }: Setup): string {
   const { temperature, top_p, max_tokens, seed, reasoning, response_format, stop, stream } = settings;
   const numbers = Object.entries({ temperature, "top p": top_p, "max tokens": max_tokens, seed });
   return facts(

@@ -19,6 +19,7 @@ type Props = {
 
 /** Edits a prompt document. It neither saves nor runs it. */
 export function PromptEditor({ value, onEdit, error, readOnly = false }: Props) {
+  const { messages, ...setup } = value;
   const editing = useMemo(() => {
     const set = (change: Partial<PromptDocument>) => onEdit((document) => ({ ...document, ...change }));
     return { edit: onEdit, set, readOnly };
@@ -30,10 +31,10 @@ export function PromptEditor({ value, onEdit, error, readOnly = false }: Props) 
         <div className={styles.unplacedFault}>
           <FormError />
         </div>
-        <ModelSection document={value} />
-        <ToolsSection document={value} />
-        <BindingsSection bindings={value.bindings} />
-        <MessagesSection messages={value.messages} tools={value.tools} />
+        <ModelSection {...setup} />
+        <ToolsSection {...setup} />
+        <BindingsSection bindings={setup.bindings} />
+        <MessagesSection messages={messages} tools={setup.tools} />
       </Form>
     </EditingContext>
   );

@@ -9,7 +9,7 @@ import { Input } from "@/components/Input";
 import { Switch } from "@/components/Switch";
 import { useProject } from "@/shell/access";
 import { toolName } from "../../tools/toolForm";
-import type { PromptDocument } from "../document";
+import type { Setup } from "../document";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
 
@@ -21,7 +21,7 @@ const modes = {
   named: "The model's first turn must call the tool that you name.",
 };
 
-export function ToolChoiceFields({ document }: { document: PromptDocument }) {
+export function ToolChoiceFields({ document }: { document: Setup }) {
   const { set } = useEditing();
   const isOn = document.tool_choice !== undefined;
   return (
@@ -32,7 +32,7 @@ export function ToolChoiceFields({ document }: { document: PromptDocument }) {
   );
 }
 
-function Modes({ document }: { document: PromptDocument }) {
+function Modes({ document }: { document: Setup }) {
   const { set } = useEditing();
   const id = useId();
   const lacks = useLacks(document);
@@ -92,7 +92,7 @@ function Modes({ document }: { document: PromptDocument }) {
 }
 
 /** Returns, by mode, why the model does not take it. Nothing is known of a model that cannot be checked. */
-function useLacks({ model, settings }: PromptDocument): Record<string, string | undefined> {
+function useLacks({ model, settings }: Setup): Record<string, string | undefined> {
   const project = useProject();
   const { data } = useQuery({
     queryKey: ["providers", "lacks", model, settings],

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link2, Plus, SquareFunction } from "lucide-react";
-import { useState } from "react";
+import { memo, useState } from "react";
 import { Problem } from "@/api/problem";
 import { Button } from "@/components/Button";
 import { Menu, MenuItem } from "@/components/Menu";
@@ -11,7 +11,7 @@ import { checkTool, toolsQuery } from "../../tools/queries";
 import { ToolDialog } from "../../tools/ToolDialog";
 import { ToolKind } from "../../tools/ToolKind";
 import { blankTool, type Tool, toolName } from "../../tools/toolForm";
-import { type PromptDocument, unlessEmpty } from "../document";
+import { type Setup, unlessEmpty } from "../document";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
 import { EditorSection } from "./EditorSection";
@@ -19,7 +19,7 @@ import { LinkToolDialog } from "./LinkToolDialog";
 import { RoundsField } from "./RoundsField";
 import { Row } from "./Row";
 
-export function ToolsSection({ document }: { document: PromptDocument }) {
+export const ToolsSection = memo(function ToolsSection(document: Setup) {
   const project = useProject();
   const { set, readOnly } = useEditing();
   const { data: projectTools } = useQuery(toolsQuery(project));
@@ -124,4 +124,4 @@ export function ToolsSection({ document }: { document: PromptDocument }) {
       {typeof open === "number" && dialog(open)}
     </EditorSection>
   );
-}
+});
