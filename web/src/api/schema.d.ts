@@ -1786,6 +1786,7 @@ export interface components {
             note?: string;
             /** @description The last turn's text. */
             output: string;
+            pipeline_id?: string;
             /** @enum {string} */
             priority: "interactive" | "batch";
             /** @description The prompt's name, if it has one. */
@@ -1806,6 +1807,7 @@ export interface components {
              * @enum {string}
              */
             stop_reason: "" | "answer" | "round_limit" | "max_tokens";
+            task_id?: string;
             tool_calls: components["schemas"]["RunCall"][];
             turns: components["schemas"]["RunTurn"][];
             /** Format: date-time */
@@ -1965,6 +1967,7 @@ export interface components {
             note?: string;
             /** @description The last turn's text. */
             output: string;
+            pipeline_id?: string;
             /** @enum {string} */
             priority: "interactive" | "batch";
             /** @description The prompt's name, if it has one. */
@@ -1985,6 +1988,7 @@ export interface components {
              * @enum {string}
              */
             stop_reason: "" | "answer" | "round_limit" | "max_tokens";
+            task_id?: string;
             /** Format: date-time */
             updated_at: string;
             usage: components["schemas"]["Usage"];
@@ -2007,6 +2011,7 @@ export interface components {
             note?: string;
             /** @description The last turn's text. */
             output: string;
+            pipeline_id?: string;
             /** @enum {string} */
             priority: "interactive" | "batch";
             /** @description The prompt's name, if it has one. */
@@ -2027,6 +2032,7 @@ export interface components {
              * @enum {string}
              */
             stop_reason: "" | "answer" | "round_limit" | "max_tokens";
+            task_id?: string;
             /** Format: date-time */
             updated_at: string;
             usage: components["schemas"]["Usage"];
