@@ -1,4 +1,4 @@
-import { type ComponentProps, createContext, use, useLayoutEffect, useRef, useState } from "react";
+import { type ComponentProps, createContext, use, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Notice } from "./Notice";
 
 const Fault = createContext<{ error: Error | null; marked: boolean }>({ error: null, marked: false });
@@ -13,6 +13,7 @@ export function Form({ onSubmit, error = null, ...rest }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const [marked, setMarked] = useState(false);
   const [edited, setEdited] = useState<Error | null>(null);
+  const fault = useMemo(() => ({ error: error === edited ? null : error, marked }), [error, edited, marked]);
   useLayoutEffect(() => {
     const control = error && form.current?.querySelector<HTMLElement>('[aria-invalid="true"]');
     control?.closest("details")?.setAttribute("open", "");
@@ -21,7 +22,7 @@ export function Form({ onSubmit, error = null, ...rest }: Props) {
   }, [error]);
 
   return (
-    <Fault value={{ error: error === edited ? null : error, marked }}>
+    <Fault value={fault}>
       <form
         ref={form}
         noValidate
