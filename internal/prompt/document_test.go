@@ -70,6 +70,7 @@ func TestFaultyDocumentsAreRefusedByField(t *testing.T) {
 		{Prompt(Tools(HTTPTool("t", "trace", "https://a.example"))), "tools[0].request.method", "get, post"},
 		{Prompt(Tools(HTTPTool("t", "get", "a.example"))), "tools[0].request.url", "http"},
 		{Prompt(Tools(HTTPTool("t", "get", "https://{{secrets.HOST}}/"))), "tools[0].request.url", "before its query"},
+		{Prompt(Tools(HTTPTool("t", "get", "https://a.example/orders/{n}"))), "tools[0].request.url", "arguments are sent as the query"},
 		{withRequest(`, "headers": {"X": "a\r\nY: b"}`), "tools[0].request.headers.X", "line breaks"},
 		{withRequest(`, "headers": {"X Y": "a"}`), "tools[0].request.headers", "name"},
 		{withRequest(`, "query": {"q": "{{city}}"}`), "tools[0].request.query.q", "no variables"},

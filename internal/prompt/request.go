@@ -53,8 +53,8 @@ func (r *Request) check() error {
 
 func checkURL(text string) error {
 	address, query, _ := strings.Cut(text, "?")
-	if strings.Contains(address, "{{") {
-		return fault.Invalid("url", "cannot hold {{…}} before its query: secrets go in headers or the query, and arguments are sent as the query or the body")
+	if strings.Contains(address, "{") {
+		return fault.Invalid("url", "cannot hold {…} or {{…}} before its query: secrets go in headers or the query, and arguments are sent as the query or the body")
 	}
 	if _, err := egress.ParseURL(text); err != nil {
 		return fault.Invalid("url", "%v", err)

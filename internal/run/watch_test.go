@@ -108,9 +108,8 @@ func TestTextStreamsBeforeTheTurnEnds(t *testing.T) {
 		}
 		return events
 	}
-	first := watchUntilDelta()
-	both := append(first, watchUntilDelta("Last-Event-ID: 3")...)
-	if text := shownText(both); text == "" || !strings.HasPrefix("A reply that never ends", text) {
+	both := slices.Concat(watchUntilDelta(), watchUntilDelta("Last-Event-ID: 3"))
+	if whole, text := "A reply that never ends", shownText(both); text == "" || !strings.HasPrefix(whole, text) {
 		t.Errorf("a reader that resumed shows %q", text)
 	}
 	in.Do("POST "+path+"/cancel", "").Has("status", "cancelled", "output", "")
