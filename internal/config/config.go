@@ -4,9 +4,7 @@ package config
 import (
 	"cmp"
 	"fmt"
-	"regexp"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"path/filepath"
 
 	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
@@ -25,20 +23,27 @@ type File struct {
 	MCPServers map[string]mcpServer `json:"mcpServers"`
 }
 
-// Read reads a config file, with ${NAME} in its strings taken from the environment.
+// Read reads a config file, and fills in the variables and files that its strings name.
 func Read(path string, limits document.Limits, getenv func(string) string) (file File, err error) {
 	source, err := document.ReadFile(path, limits)
 	if err != nil {
 		return file, err
 	}
-	expanded, err := expand(source.JSON, getenv)
-	if err == nil {
-		err = cmp.Or(document.Decode(expanded, &file), file.check(), file.adoptMCPServers())
-	}
-	if err != nil {
+	if err := file.decode(source, expander{getenv: getenv, dir: filepath.Dir(path), maxBytes: limits.MaxBytes}); err != nil {
 		return file, fmt.Errorf("%s: %w", path, source.Locate(err))
 	}
 	return file, nil
+}
+
+func (f *File) decode(source *document.Source, e expander) error {
+	expanded, err := e.expand(withoutUnused(source.JSON))
+	if err != nil {
+		return err
+	}
+	if err := document.Decode(expanded, f); err != nil {
+		return err
+	}
+	return cmp.Or(f.check(), f.adoptMCPServers())
 }
 
 func (f *File) check() error {
@@ -61,28 +66,4 @@ func checkList[T any](field string, items []T, check func(T) error, name func(T)
 		seen[name(item)] = true
 	}
 	return nil
-}
-
-var variable = regexp.MustCompile(`\$?\$\{(?:env:)?([A-Za-z_]\w*)(:-[^}"]*)?\}`)
-
-// expand replaces ${NAME} and ${NAME:-default} in JSON text, where they can only
-// be inside strings. $${NAME} stands for the text ${NAME}.
-func expand(text []byte, getenv func(string) string) (expanded []byte, err error) {
-	expanded = variable.ReplaceAllFunc(text, func(match []byte) []byte {
-		if match[1] == '$' {
-			return match[1:]
-		}
-		groups := variable.FindSubmatch(match)
-		name, fallback := string(groups[1]), groups[2]
-		value := getenv(name)
-		if value == "" && fallback != nil {
-			return fallback[len(":-"):]
-		}
-		quoted, quoteErr := jsontext.AppendQuote(nil, value)
-		if value == "" || quoteErr != nil {
-			err = cmp.Or(err, fault.Invalid("", "the environment variable %s is not set, or is not UTF-8", name))
-		}
-		return quoted[1 : len(quoted)-1]
-	})
-	return expanded, err
 }

@@ -3,13 +3,16 @@ package config
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/rawjson"
 )
 
 // An mcpServer is an entry of the mcpServers object that MCP clients share.
@@ -19,7 +22,6 @@ type mcpServer struct {
 	ServerURL string            `json:"serverUrl"` // Windsurf's name for it
 	HTTPURL   string            `json:"httpUrl"`   // Gemini CLI's
 	Headers   map[string]string `json:"headers"`
-	Disabled  bool              `json:"disabled"`
 }
 
 // UnmarshalJSON passes over the members that each client adds for itself, type
@@ -29,12 +31,26 @@ func (s *mcpServer) UnmarshalJSON(data []byte) error {
 	return document.Decode(data, (*known)(s), json.RejectUnknownMembers(false))
 }
 
+var likeOurs = regexp.MustCompile(`(?i)^(provider|endpoint|secret|mcpserver)`)
+
+// withoutUnused returns a file that has mcpServers without the servers that are
+// disabled and without another client's own settings, whose variables need not
+// be set. A member that may be a misspelling of ours stays, to be refused.
+func withoutUnused(text jsontext.Value) jsontext.Value {
+	file := rawjson.ParseObject(text)
+	servers := file.Get("mcpServers")
+	if servers.Kind() != '{' {
+		return text
+	}
+	file.Set("mcpServers", slices.DeleteFunc(rawjson.ParseObject(servers), func(server rawjson.Member) bool {
+		return rawjson.ParseObject(server.Value).Get("disabled").Kind() == 't'
+	}).Encode())
+	return slices.DeleteFunc(file, func(m rawjson.Member) bool { return !likeOurs.MatchString(m.Name) }).Encode()
+}
+
 func (f *File) adoptMCPServers() error {
 	for _, name := range slices.Sorted(maps.Keys(f.MCPServers)) {
 		server := f.MCPServers[name]
-		if server.Disabled {
-			continue
-		}
 		draft := endpoint.Draft{
 			Name:    name,
 			Kind:    endpoint.MCP,

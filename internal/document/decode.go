@@ -4,10 +4,12 @@
 package document
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -29,14 +31,14 @@ func Decode(data []byte, v any, options ...json.Options) error {
 	if !ok {
 		return syntaxFault(data, err)
 	}
-	field := fieldPath(mismatch.JSONPointer)
+	field := FieldPath(mismatch.JSONPointer)
 	if own, ok := errors.AsType[*fault.Error](mismatch.Err); ok {
 		return fault.Under(field, own)
 	}
 	if errors.Is(mismatch.Err, json.ErrUnknownName) {
 		return fault.Invalid(field, "unknown field; the fields here are %s", strings.Join(fieldNames(mismatch.GoType), ", "))
 	}
-	return fault.Invalid(field, "%s", describeMismatch(mismatch.GoType, mismatch.JSONKind))
+	return fault.Invalid(field, "%s", describeMismatch(mismatch))
 }
 
 // Expected reports, for an UnmarshalJSON method, that data is not what it takes.
@@ -48,8 +50,8 @@ func syntaxFault(data []byte, err error) error {
 	problem := &fault.Error{Kind: fault.KindMalformed, Message: "not valid JSON: " + err.Error()}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		problem.Line = lineAt(data, syntax.ByteOffset)
-		problem.Field = fieldPath(syntax.JSONPointer)
-		problem.Message = "not valid JSON: " + syntax.Err.Error()
+		problem.Field = FieldPath(syntax.JSONPointer)
+		problem.Message = "not valid JSON: " + syntax.Err.Error() + likelyJSONCause(data[min(int(syntax.ByteOffset), len(data)):])
 	}
 	if errors.Is(err, io.EOF) {
 		problem.Message = "the document is empty"
@@ -60,8 +62,23 @@ func syntaxFault(data []byte, err error) error {
 	return problem
 }
 
-// fieldPath spells /tools/0/name as tools[0].name.
-func fieldPath(pointer jsontext.Pointer) string {
+var lastComma = regexp.MustCompile(`^,\s*[\]}]`)
+
+// likelyJSONCause names what editors' settings files allow and JSON does not,
+// given the text from the fault onwards.
+func likelyJSONCause(rest []byte) string {
+	switch {
+	case bytes.HasPrefix(rest, []byte("/")):
+		return "; JSON has no comments"
+	case lastComma.Match(rest):
+		return "; remove the comma after the last item"
+	default:
+		return ""
+	}
+}
+
+// FieldPath spells /tools/0/name as tools[0].name.
+func FieldPath(pointer jsontext.Pointer) string {
 	var path string
 	for token := range pointer.Tokens() {
 		if _, err := strconv.ParseUint(token, 10, 32); err == nil {
@@ -82,11 +99,14 @@ func fieldNames(t reflect.Type) []string {
 	return names
 }
 
-func describeMismatch(want reflect.Type, got jsontext.Kind) string {
+func describeMismatch(mismatch *json.SemanticError) string {
+	want, got := mismatch.GoType, mismatch.JSONKind
 	expected := describeType(want)
 	switch {
 	case want.Kind() == reflect.String && got != '{' && got != '[':
 		return fmt.Sprintf("must be text, not %s; put it in quotes", describeKind(got))
+	case got == '0' && expected == wholeNumber && errors.Is(mismatch.Err, strconv.ErrSyntax):
+		return "must be a whole number, with no point or exponent"
 	case got == '0' && (want.ConvertibleTo(reflect.TypeFor[float64]())):
 		return "must be " + expected + " of ordinary size"
 	case got == '"' && expected == base64Text:
@@ -96,7 +116,10 @@ func describeMismatch(want reflect.Type, got jsontext.Kind) string {
 	}
 }
 
-const base64Text = "text in base64"
+const (
+	base64Text  = "text in base64"
+	wholeNumber = "a whole number"
+)
 
 func describeType(t reflect.Type) string {
 	switch t.Kind() {
@@ -114,7 +137,7 @@ func describeType(t reflect.Type) string {
 	case reflect.Struct, reflect.Map:
 		return "an object"
 	default:
-		return "a whole number"
+		return wholeNumber
 	}
 }
 

@@ -48,21 +48,23 @@ func wantError(t *testing.T, input string, err error, kind fault.Kind, want stri
 
 func TestMismatchNamesTheFieldAndNotTheValue(t *testing.T) {
 	for input, want := range map[string]string{
-		`["hunter2"]`:                "must be an object, not a list",
-		`{"name": 1.10}`:             "name: must be text, not a number; put it in quotes",
-		`{"name": {}}`:               "name: must be text, not an object",
-		`{"count": "hunter2"}`:       "count: must be a whole number, not text",
-		`{"count": 1.5}`:             "count: must be a whole number",
-		`{"ratio": 1e999}`:           "ratio: must be a number of ordinary size",
-		`{"ratio": true}`:            "ratio: must be a number, not true or false",
-		`{"on": "yes"}`:              "on: must be true or false, not text",
-		`{"data": "hunter2!"}`:       "data: must be text in base64",
-		`{"steps": "hunter2"}`:       "steps: must be a list, not text",
-		`{"steps": ["a", null]}`:     "steps[1]: must be text or an object, not empty",
-		`{"steps": [{"text": []}]}`:  "steps[0].text: must be text, not a list",
-		`{"steps": [{"Text": "a"}]}`: "steps[0].Text: unknown field; the fields here are text",
-		`{"headers": {"a/b": 1}}`:    "headers.a/b: must be text",
-		`{"title": "hunter2"}`:       "title: unknown field; the fields here are name, count, ratio, on, data, steps, headers, any",
+		`["hunter2"]`:                     "must be an object, not a list",
+		`{"name": 1.10}`:                  "name: must be text, not a number; put it in quotes",
+		`{"name": {}}`:                    "name: must be text, not an object",
+		`{"count": "hunter2"}`:            "count: must be a whole number, not text",
+		`{"count": 1.5}`:                  "count: must be a whole number, with no point",
+		`{"count": 8.0}`:                  "count: must be a whole number, with no point",
+		`{"count": 99999999999999999999}`: "count: must be a whole number of ordinary size",
+		`{"ratio": 1e999}`:                "ratio: must be a number of ordinary size",
+		`{"ratio": true}`:                 "ratio: must be a number, not true or false",
+		`{"on": "yes"}`:                   "on: must be true or false, not text",
+		`{"data": "hunter2!"}`:            "data: must be text in base64",
+		`{"steps": "hunter2"}`:            "steps: must be a list, not text",
+		`{"steps": ["a", null]}`:          "steps[1]: must be text or an object, not empty",
+		`{"steps": [{"text": []}]}`:       "steps[0].text: must be text, not a list",
+		`{"steps": [{"Text": "a"}]}`:      "steps[0].Text: unknown field; the fields here are text",
+		`{"headers": {"a/b": 1}}`:         "headers.a/b: must be text",
+		`{"title": "hunter2"}`:            "title: unknown field; the fields here are name, count, ratio, on, data, steps, headers, any",
 	} {
 		wantError(t, input, document.Decode([]byte(input), &sample{}), fault.KindInvalid, want)
 	}

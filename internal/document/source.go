@@ -43,7 +43,7 @@ func Text(data []byte) ([]byte, error) {
 
 // looksLikeJSON tells JSON from YAML's {flow: style}. The YAML parser cannot
 // serve for both, as it refuses some of JSON's escapes.
-var looksLikeJSON = regexp.MustCompile(`^\s*\{\s*["/]`)
+var looksLikeJSON = regexp.MustCompile(`^\s*(//.*\s*)*\{\s*["/]`)
 
 // Parse reads a file of JSON or YAML.
 func Parse(data []byte, limits Limits) (*Source, error) {

@@ -93,7 +93,11 @@ func TestMalformedFileNamesItsLine(t *testing.T) {
 func TestErrorNamesWhatPastingLeftBehind(t *testing.T) {
 	for text, want := range map[string]string{
 		"```yaml\nname: a\n```\n":      "line 1 is a Markdown fence",
-		"// mine\n{\n\"name\": \"a\"}": "line 1 is a comment",
+		"// mine\nname: a":             "line 1 is a comment",
+		"// mine\n{\"name\":\"a\"}":    "JSON has no comments",
+		"{\"name\": \"a\" /* b */}":    "JSON has no comments",
+		"{\"name\": \"a\",\n}":         "remove the comma",
+		"{\"steps\": [\"a\", ]}":       "remove the comma",
 		"{\n// mine\n\"name\": \"a\"}": "line 2: not valid JSON: invalid character '/'",
 		"steps:\n\t- a\n":              "line 2 is indented with a tab",
 		"name:\u00a0a\ncount: 1\n":     "line 1 has a no-break space",
