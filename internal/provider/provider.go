@@ -5,6 +5,7 @@ package provider
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -96,10 +97,24 @@ func (d Draft) Check() error {
 	if d.BaseURL == "" && d.APIKey == "" {
 		return fault.Invalid("api_key", "is required, unless base_url names a server that needs none")
 	}
-	if _, err := egress.ParseURL(d.BaseURL); d.BaseURL != "" && err != nil {
+	return cmp.Or(checkBaseURL(d.BaseURL), d.check())
+}
+
+var operationPath = regexp.MustCompile(`(/chat/completions|/responses|/v1/messages|/v1beta/models/.*)/?$`)
+
+func checkBaseURL(address string) error {
+	switch u, err := egress.ParseURL(address); {
+	case address == "":
+		return nil
+	case err != nil:
 		return fault.Invalid("base_url", "%v", err)
+	case u.RawQuery != "":
+		return fault.Invalid("base_url", "cannot have a query, which would not be sent; give a key as api_key")
+	case operationPath.MatchString(u.Path):
+		return fault.Invalid("base_url", "must end before %s, which Toolroom adds", operationPath.FindString(u.Path))
+	default:
+		return nil
 	}
-	return d.check()
 }
 
 const (

@@ -20,6 +20,9 @@ func TestFaultyProvidersAreRefused(t *testing.T) {
 		`{"name": "a", "kind": "gemini"}`:                                                   "api_key: is required",
 		`{"name": "a", "kind": "openai", "api_key": "k\nX: y"}`:                             "api_key: must not contain line breaks",
 		`{"name": "a", "kind": "openai", "base_url": "localhost:8080"}`:                     "base_url",
+		`{"name": "a", "kind": "gemini", "base_url": "https://a.example?key=k"}`:            "base_url: cannot have a query",
+		`{"name": "a", "kind": "openai", "base_url": "http://a.example/v1/responses/"}`:     "must end before /responses",
+		`{"name": "a", "kind": "anthropic", "base_url": "http://a.example/v1/messages"}`:    "must end before /v1/messages",
 		`{"name": "a", "kind": "openai", "api_key": "k", "max_concurrency": -1}`:            "max_concurrency",
 		`{"name": "a", "kind": "openai", "api_key": "k", "prices": {"m.1": {"input": -1}}}`: "prices.m.1.input",
 	} {
@@ -33,7 +36,7 @@ func TestFaultyProvidersAreRefused(t *testing.T) {
 func TestKeyIsKeptRotatedAndNeverMoved(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
-	fake := in.Provider("fake", llmtest.Anthropic, func(req llmtest.Request) llmtest.Turn { return Says("Hello.") })
+	fake := in.Provider("fake", llmtest.Anthropic, func(llmtest.Request) llmtest.Turn { return Says("Hello.") })
 	lastKey := func() string {
 		in.Run().Has("status", "completed")
 		requests := fake.Requests()

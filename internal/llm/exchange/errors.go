@@ -144,6 +144,9 @@ func (p *Problem) retryDelay() time.Duration {
 	return 0
 }
 
+// noSuchPage matches what a web server says, where an API would name what it lacks.
+var noSuchPage = regexp.MustCompile(`(?i)^(404:? )?((page|file) )?not found\.?$|^<`)
+
 func statusError(resp *http.Response) *llm.Error {
 	if to, err := resp.Location(); err == nil && resp.StatusCode < http.StatusBadRequest {
 		return &llm.Error{
@@ -160,9 +163,13 @@ func statusError(resp *http.Response) *llm.Error {
 	if err != nil {
 		retryable = retryableStatus(resp.StatusCode)
 	}
+	message := cmp.Or(problem.text(), strings.TrimSpace(string(body)), http.StatusText(resp.StatusCode))
+	if resp.StatusCode == http.StatusNotFound && noSuchPage.MatchString(message) {
+		message = "there is no such page; check the provider's base_url, minding a final /v1"
+	}
 	return &llm.Error{
 		Status:     resp.StatusCode,
-		Message:    cmp.Or(problem.text(), strings.TrimSpace(string(body)), http.StatusText(resp.StatusCode)),
+		Message:    message,
 		Retryable:  problem.retryable(retryable),
 		RetryAfter: cmp.Or(retryAfter(resp.Header), problem.retryDelay()),
 	}

@@ -63,3 +63,18 @@ func TestLongMessageIsCutAfterTheKeyIsHidden(t *testing.T) {
 		}
 	}
 }
+
+func TestABareNotFoundPointsAtTheAddress(t *testing.T) {
+	for body, hinted := range map[string]bool{
+		"":                        true,
+		"<html>nginx</html>":      true,
+		"404 page not found":      true,
+		`{"detail": "Not Found"}`: true,
+		`{"error": {"message": "The model x does not exist"}}`: false,
+	} {
+		got := statusError(&http.Response{StatusCode: http.StatusNotFound, Body: io.NopCloser(strings.NewReader(body))})
+		if strings.Contains(got.Message, "base_url") != hinted {
+			t.Errorf("%s gave %v", body, got)
+		}
+	}
+}
