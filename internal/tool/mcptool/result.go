@@ -1,9 +1,14 @@
 package mcptool
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"image"
+	_ "image/gif" // these three register their formats
+	_ "image/jpeg"
+	_ "image/png"
 	"net/http"
 	"slices"
 	"strings"
@@ -99,6 +104,9 @@ func (r *rendering) binary(what, claimed, encoded string) string {
 	size := fmt.Sprintf("%d bytes", len(data))
 	switch actual := http.DetectContentType(data); {
 	case actual == "image/png", actual == "image/jpeg", actual == "image/gif", actual == "image/webp":
+		if !fitsEveryModel(data) {
+			return label(what, actual, size, fmt.Sprintf("left out: an image may have up to %d bytes and %d pixels a side", maxImageBytes, maxImageSide))
+		}
 		r.images = append(r.images, tool.Image{MediaType: actual, Data: data})
 		return label(what, actual, size)
 	case strings.HasPrefix(what, "resource") && strings.HasPrefix(actual, "text/") && utf8.Valid(data):
@@ -106,6 +114,18 @@ func (r *rendering) binary(what, claimed, encoded string) string {
 	default:
 		return label(what, claimed, size, "left out")
 	}
+}
+
+// Past these bounds Anthropic refuses the request, and so every later one of the run.
+const (
+	maxImageBytes = 3_750_000 // 5 MB in base64
+	maxImageSide  = 8000
+)
+
+// fitsEveryModel takes on trust the sides of a WebP, which Go cannot read.
+func fitsEveryModel(data []byte) bool {
+	sides, _, _ := image.DecodeConfig(bytes.NewReader(data))
+	return len(data) <= maxImageBytes && max(sides.Width, sides.Height) <= maxImageSide
 }
 
 func label(facts ...string) string {

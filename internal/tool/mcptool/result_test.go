@@ -3,6 +3,8 @@ package mcptool_test
 import (
 	"encoding/base64"
 	"fmt"
+	"image"
+	"image/png"
 	"net/http"
 	"runtime"
 	"strings"
@@ -43,10 +45,29 @@ func TestEveryBlockReachesTheModelOrLeavesATrace(t *testing.T) {
 			wantEqual(t, "error", err, nil)
 			wantEqual(t, "text", result.Text, "<\n"+tt.text+"\n>")
 			wantEqual(t, "images", len(result.Images), tt.images)
-			for _, image := range result.Images {
-				wantEqual(t, "image", image.MediaType+string(image.Data), "image/png"+pngStart)
+			for _, kept := range result.Images {
+				wantEqual(t, "image", kept.MediaType+string(kept.Data), "image/png"+pngStart)
 			}
 		})
+	}
+}
+
+func TestAnImageThatAProviderWouldRefuseIsLeftOut(t *testing.T) {
+	page := func(height int) string {
+		var data strings.Builder
+		wantEqual(t, "error", png.Encode(&data, image.NewGray(image.Rect(0, 0, 1, height))), nil)
+		return data.String()
+	}
+	for data, kept := range map[string]bool{page(8000): true, page(8001): false, page(1) + strings.Repeat("x", 3_750_000): false} {
+		server := mcptest.Start(t, mcptest.Options{Middleware: intercept("tools/call", func(w http.ResponseWriter, m message) {
+			m.reply(w, `"result":{"content":[{"type":"image","data":`+encoded(data)+`}]}`)
+		})})
+		client := mcptool.New(at(server.URL), mcptool.Limits{MaxReplyBytes: 10 << 20})
+		result, err := call(t.Context(), client, "any", "{}")
+		client.Close()
+		wantEqual(t, "error", err, nil)
+		wantEqual(t, "kept", len(result.Images) == 1, kept)
+		wantEqual(t, "said", strings.Contains(result.Text, "left out: an image may have"), !kept)
 	}
 }
 
