@@ -125,6 +125,8 @@ func TestAnEchoedCredentialIsRedacted(t *testing.T) {
 	in.Do("POST /endpoints", `{"name": "m", "kind": "mcp", "url": %q, "auth": {"type": "bearer", "secret": %q}}`, server.URL, key)
 	in.Do("POST /endpoints", `{"name": "h", "kind": "http", "spec": %q, "auth": {"type": "basic", "username": "user", "secret": %q}}`, Spec(StartBackend(t).URL), key)
 	in.Get("/endpoints/m/tools").Lacks(key)
+	in.Do("PATCH /endpoints/h", `{"spec": %q}`, strings.Replace(Spec(in.Get("/endpoints/h").Field("url")), `"title": "`, `"title": "For `+key+` `, 1)).
+		Has("title", "~For [redacted]")
 
 	fake := in.Model(Calls("echo {}", "fail {}", `getOrder {"id": 1}`), Says("Done."))
 	in.Run(`"bindings": [{"endpoints": [{"endpoint": "m"}, {"endpoint": "h"}]}]`).
@@ -134,4 +136,11 @@ func TestAnEchoedCredentialIsRedacted(t *testing.T) {
 		t.Error("the model was sent the key")
 	}
 	in.MustNotHold(key)
+}
+
+func TestAHeaderGivenTwiceIsRefused(t *testing.T) {
+	forEachKind(t, func(t *testing.T, in *Install, start kind) {
+		in.Send("POST /endpoints", `{"name": "e", `+start(t, new(tap).around)+`, "headers": {"X-Tenant": "one", "x-tenant": "two"}}`).
+			Refused(422, "headers.x-tenant: is given twice")
+	})
 }

@@ -53,20 +53,29 @@ func (s *Service) Quota(ctx context.Context, orgID, id string) *pool.Pool {
 // Call implements tool.Backend.
 func (b *backend) Call(ctx context.Context, call tool.Call) (tool.Result, error) {
 	c, err := b.service.connection(ctx, b.caller.OrgID, b.target.ID)
-	switch {
-	case fault.Is(err, fault.KindNotFound):
+	if fault.Is(err, fault.KindNotFound) {
 		return tool.Result{}, fmt.Errorf("the endpoint %q has been deleted", b.target.Name)
-	case err != nil:
+	}
+	if err != nil {
 		return tool.Result{}, &tool.Failure{Kind: tool.NotTaken, Message: "the endpoint could not be read: " + err.Error()}
-	case c.checkActive() != nil:
-		return tool.Result{}, c.checkActive()
+	}
+	switch err := c.checkActive(); {
+	case err != nil:
+		return tool.Result{}, err
 	case !c.allows(b.caller.ProjectID):
 		return tool.Result{}, fmt.Errorf("this project may no longer use the endpoint %q", c.Name)
-	case c.Kind != b.target.Kind || c.origin != originOf(b.target.URL) && (len(c.supplied()) > 0 || c.given() || b.target.URL == ""):
+	case !c.reaches(b.target):
 		return tool.Result{}, fmt.Errorf("the endpoint %q has moved since this run began, and its credentials are for its new address only", c.Name)
 	default:
 		return c.call(ctx, b.caller.Run, b.target.URL, b.tool, call)
 	}
+}
+
+// reaches reports whether the endpoint can still be called as a run found it.
+// An origin that it has left can be, if calls need no credential.
+func (c *connection) reaches(target Target) bool {
+	anonymous := c.Command == "" && len(c.supplied()) == 0
+	return c.Kind == target.Kind && (c.origin == originOf(target.URL) || anonymous && target.URL != "")
 }
 
 // call makes one attempt at a tool of the server at address.
@@ -91,8 +100,11 @@ func (c *connection) call(ctx context.Context, run platform.Run, address string,
 		redacted.Message = c.redact(failure.Message)
 		return tool.Result{}, &redacted
 	}
+	if err != nil {
+		return tool.Result{}, errors.New(c.redact(err.Error()))
+	}
 	result.Text = c.redact(result.Text)
-	return result, err
+	return result, nil
 }
 
 func (c *connection) callHTTP(ctx context.Context, baseURL string, t tool.Discovered, call tool.Call) (tool.Result, error) {

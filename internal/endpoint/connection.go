@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/toolroom-dev/toolroom/internal/db"
@@ -127,7 +128,7 @@ func (c *connection) hide(tokens []string) {
 	defer c.mu.Unlock()
 	if !slices.Contains(c.tokens, tokens[0]) {
 		c.tokens = append(tokens, c.tokens[:min(len(c.tokens), keptTokens)]...)
-		c.redactor = secret.NewRedactor(append(c.record.secrets(), c.tokens...)...)
+		c.redactor = secret.NewRedactor(append(c.secrets(), c.tokens...)...)
 	}
 }
 
@@ -153,14 +154,35 @@ func (d definition) secrets() []string {
 		}
 	}
 	for name, value := range d.Env {
-		if secret.IsCredentialName(name) {
-			values = append(values, value)
-		} else if u, err := url.Parse(value); err == nil {
-			password, _ := u.User.Password()
-			values = append(values, password)
+		values = append(values, secretsOf(name, value)...)
+	}
+	flag := ""
+	for _, arg := range d.Args {
+		values = append(values, secretsOf(flag, arg)...)
+		if flag = ""; strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
+			flag = arg
 		}
 	}
 	return values
+}
+
+// setting matches --name=value, NAME=value and Header: value.
+var setting = regexp.MustCompile(`^([\w-]+)[=:]\s*(.+)$`)
+
+// secretsOf returns the credentials in a command's variable or argument.
+func secretsOf(name, value string) []string {
+	if secret.IsCredentialName(name) {
+		return []string{value}
+	}
+	if u, err := url.Parse(value); err == nil && u.Host != "" {
+		password, _ := u.User.Password()
+		_, key := credentialIn(value)
+		return []string{password, key}
+	}
+	if parts := setting.FindStringSubmatch(value); parts != nil {
+		return secretsOf(parts[1], parts[2])
+	}
+	return nil
 }
 
 // supplied names the headers and query parameters that the endpoint fills in itself.

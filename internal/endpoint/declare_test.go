@@ -1,7 +1,9 @@
 package endpoint_test
 
 import (
+	"fmt"
 	"net/http"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -68,6 +70,32 @@ func TestAServerThatIsDownAtTheStartIsDiscoveredAtItsFirstUse(t *testing.T) {
 	up.Store(true)
 	in.Run(Bind("e")).Has("tool_calls.0.status", "ok")
 	in.Get("/endpoints/e").Has("error", "")
+}
+
+func TestACommandsCredentialsAreRedactedFromItsOutput(t *testing.T) {
+	t.Parallel()
+	shell, err := exec.LookPath("sh")
+	if err != nil {
+		t.Skip("there is no sh")
+	}
+	var drafts []endpoint.Draft
+	for i, given := range []endpoint.Process{
+		{Args: []string{"--api-key", key}},
+		{Args: []string{"--token=" + key}},
+		{Args: []string{"--header", "Authorization: Bearer " + key}},
+		{Args: []string{"-e", "GITHUB_PAT=" + key}},
+		{Args: []string{"--dsn=postgres://shop:" + key + "@db.example/shop"}},
+		{Args: []string{"https://notes.example/mcp?apiKey=" + key}},
+		{Env: map[string]string{"SETTING": "postgres://shop:" + key + "@db.example/shop"}},
+	} {
+		given.Command, given.Args = shell, append([]string{"-c", `echo "cannot use $* $SETTING" >&2; exit 1`, "server"}, given.Args...)
+		drafts = append(drafts, endpoint.Draft{Name: fmt.Sprint("e", i), Kind: endpoint.MCP, Process: given})
+	}
+	in := Start(t, declaring(drafts...))
+	for _, draft := range drafts {
+		in.Get("/endpoints/"+draft.Name).Has("error", "~cannot use", "error", "~[redacted]").Lacks(key)
+	}
+	in.MustNotHold(key)
 }
 
 func TestACommandOnThePythonSDK(t *testing.T) {

@@ -29,15 +29,21 @@ func (c *connection) discover(ctx context.Context) (found *openapi.API, err erro
 	}
 	for i := range found.Tools {
 		t := &found.Tools[i]
-		t.Description = c.redact(t.Description)
-		if redacted := jsontext.Value(c.redact(string(t.Parameters))); len(t.Parameters) > 0 && redacted.IsValid() {
-			t.Parameters = redacted
-		}
+		t.Description, t.Parameters, t.Annotations = c.redact(t.Description), c.redactJSON(t.Parameters), c.redactJSON(t.Annotations)
 	}
+	found.Title = c.redact(found.Title)
 	for i := range found.Warnings {
 		found.Warnings[i].Message = c.redact(found.Warnings[i].Message)
 	}
 	return found, nil
+}
+
+// redactJSON leaves alone a secret that happens to spell a number or a keyword.
+func (c *connection) redactJSON(value jsontext.Value) jsontext.Value {
+	if redacted := jsontext.Value(c.redact(string(value))); redacted.IsValid() {
+		return redacted
+	}
+	return value
 }
 
 func (c *connection) redactError(err error) error {

@@ -3,6 +3,7 @@ package endpoint
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -68,19 +69,33 @@ func (d Draft) checked() (Draft, error) {
 		checkURL("url", d.URL),
 		checkURL("spec_url", d.SpecURL),
 		fault.Under("auth", d.Auth.check()),
-		d.Terms.check(),
+		d.checkTerms(),
+		checkHeaders(d.Headers),
 	)
 	if d.Name == PlatformName {
 		err = fault.Invalid("name", "is that of the built-in endpoint")
 	}
-	for _, name := range slices.Sorted(maps.Keys(d.Headers)) {
-		if !httpguts.ValidHeaderFieldName(name) {
-			err = cmp.Or(err, fault.Invalid("headers", "has a name that is empty or holds a character that HTTP does not allow there"))
-		}
-		err = cmp.Or(err, secret.CheckValue("headers."+name, d.Headers[name]))
-	}
 	return d, err
 }
+
+func checkHeaders(headers map[string]string) error {
+	seen := map[string]bool{}
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		if !httpguts.ValidHeaderFieldName(name) {
+			return fault.Invalid("headers", "has a name that is empty or holds a character that HTTP does not allow there")
+		}
+		if seen[strings.ToLower(name)] {
+			return fault.Invalid("headers."+name, "is given twice, as letter case does not count")
+		}
+		seen[strings.ToLower(name)] = true
+		if err := secret.CheckValue("headers."+name, headers[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var onlyAName = regexp.MustCompile(`(?i)^\s*(https?://\S+|[^\n{]+\.(json|ya?ml))\s*$`)
 
 func (d Draft) checkLocation() error {
 	switch d.Kind {
@@ -101,6 +116,8 @@ func (d Draft) checkLocation() error {
 			return fault.Invalid("kind", "must be mcp for a command")
 		case (d.Spec == "") == (d.SpecURL == ""):
 			return fault.Invalid("spec", "give either spec or spec_url")
+		case onlyAName.MatchString(string(d.Spec)):
+			return fault.Invalid("spec", "must be the document's text; give an address as spec_url or, in a config file, a file as ${file:PATH}")
 		}
 	default:
 		return fault.Invalid("kind", "must be mcp or http")

@@ -62,7 +62,7 @@ type Terms struct {
 
 const maxQuota = 1_000_000
 
-func (t Terms) check() error {
+func (t Terms) checkTerms() error {
 	return cmp.Or(
 		t.Approval.Check(),
 		fault.Between("max_concurrency", t.MaxConcurrency, 0, maxQuota),

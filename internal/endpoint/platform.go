@@ -54,6 +54,6 @@ func (d Draft) checkedPlatform() (Draft, error) {
 	case !reflect.DeepEqual(d, fitting):
 		return d, fault.Conflict("%s is built in, so its name, address and headers cannot be changed", PlatformName)
 	default:
-		return d, cmp.Or(fault.Under("auth", d.Auth.check()), d.Terms.check())
+		return d, cmp.Or(fault.Under("auth", d.Auth.check()), d.checkTerms())
 	}
 }

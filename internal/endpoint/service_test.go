@@ -118,3 +118,11 @@ func TestTryingAndRunningSendTheSameRequest(t *testing.T) {
 	in.Model(Calls("getOrder "+arguments), Says("Done."))
 	in.Run(Bind("orders")).Has("tool_calls.0.result", request, "tool_calls.0.endpoint", "orders")
 }
+
+func TestAnOverrideOfNoToolIsAWarning(t *testing.T) {
+	forEachKind(t, func(t *testing.T, in *Install, start kind) {
+		in.Do("POST /endpoints", `{"name": "e", %s, "read_only": {"getorder": false}}`, start(t, new(tap).around)).
+			Has("warnings.#.location", `["read_only.getorder"]`)
+		in.Do("PATCH /endpoints/e", `{"read_only": {"getOrder": false}}`).Has("warnings", "[]")
+	})
+}

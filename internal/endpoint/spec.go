@@ -114,6 +114,6 @@ func (r *record) follow(found *openapi.API) {
 	default:
 		found.Warnings = append(found.Warnings, tool.Warning{Location: "/servers", Message: fmt.Sprintf(
 			"the document now names %s, but calls still go to %s; to move them, change the endpoint's url",
-			cmp.Or(originOf(found.BaseURL), "another server"), r.URL)})
+			cmp.Or(originOf(found.BaseURL), "another server"), originOf(r.URL))})
 	}
 }

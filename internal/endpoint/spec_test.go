@@ -28,7 +28,8 @@ func TestAFetchedDocumentNeverMovesTheCredentials(t *testing.T) {
 	spec.Store(Spec(api.URL + "/v2"))
 	in.Do("POST /endpoints/e/refresh", "").Has("url", api.URL+"/v2", "warnings", "[]")
 	spec.Store(Spec(other.URL))
-	in.Do("POST /endpoints/e/refresh", "").Has("url", api.URL+"/v2", "warnings.0.message", "~"+other.URL)
+	in.Do("POST /endpoints/e/refresh", "").Has("url", api.URL+"/v2", "warnings.0.message", "~"+other.URL,
+		"warnings.0.message", "~still go to "+api.URL+";") // viewers read warnings, and get only an origin
 	host.saw(t, "Authorization", "")
 
 	in.Try("e", "getOrder", `{"id": 1}`).Has("result", "~GET /v2/orders/1")
@@ -67,4 +68,14 @@ func TestAPastedDocument(t *testing.T) {
 	in.Restart()
 	in.Do("POST /endpoints/e/refresh", "")
 	in.Get("/endpoints/e/tools").Has("items.#.name", `["getOrder","putNote"]`, "items.#.read_only", "[true,false]")
+}
+
+func TestTheNameOfADocumentIsNotItsText(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	for _, name := range []string{"./shop api.yaml", "openapi.JSON", "https://shop.example/v3/api-docs"} {
+		in.Send("POST /endpoints", fmt.Sprintf(`{"name": "e", "kind": "http", "spec": %q}`, name)).Refused(422, "give an address as spec_url")
+	}
+	ending := "openapi: 3.1.0\ninfo: {title: Shop, version: '1'}\nservers: [{url: 'https://shop.example'}]\npaths: {/a: {get: {}}}\nx-from: shop.yaml"
+	in.Do("POST /endpoints", `{"name": "e", "kind": "http", "spec": %q}`, ending).Has("tool_count", "1")
 }

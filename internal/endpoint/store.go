@@ -169,5 +169,7 @@ func (s *Service) view(reader db.Reader, r record) (Endpoint, error) {
 	var reportErr, namesErr error
 	e.Projects, namesErr = auth.ProjectNames(reader, r.orgID, r.ProjectIDs)
 	e.Report, reportErr = readReport(reader, r.id)
-	return e, cmp.Or(loginErr, reportErr, namesErr)
+	strays, straysErr := r.strayOverrides(reader)
+	e.Warnings = slices.Concat(strays, e.Warnings)
+	return e, cmp.Or(loginErr, reportErr, namesErr, straysErr)
 }

@@ -12,14 +12,10 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/tool"
 )
 
-// accessToken returns a token that is neither due nor the rejected one. Its
+// accessToken returns a good token other than the rejected one. Its
 // error is a *tool.Failure.
 func (c *connection) accessToken(ctx context.Context, rejected string) (string, error) {
-	l, err := c.logins.read(ctx)
-	if stale := l.Grant.AccessToken; err == nil && (stale == "" || stale == rejected || l.Grant.Due(time.Now())) {
-		// A server that rotates refresh tokens revokes a login on seeing one twice.
-		l, err = once(ctx, c.service, "renew "+c.id+stale, func(ctx context.Context) (login, error) { return c.renew(ctx, stale) })
-	}
+	l, err := c.usableLogin(ctx, rejected)
 	switch {
 	case err != nil:
 		return "", &tool.Failure{Kind: tool.NotTaken, Message: "no access token could be had: " + err.Error()}
@@ -28,6 +24,23 @@ func (c *connection) accessToken(ctx context.Context, rejected string) (string, 
 	}
 	c.hide(l.Grant.Secrets())
 	return l.Grant.AccessToken, nil
+}
+
+func (c *connection) usableLogin(ctx context.Context, rejected string) (login, error) {
+	l, err := c.logins.read(ctx)
+	token := l.Grant.AccessToken
+	spent := token == "" || token == rejected
+	if err != nil || !spent && !l.Grant.Due(time.Now()) {
+		return l, err
+	}
+	// A server that rotates refresh tokens revokes a login on seeing one twice.
+	// Revisions share a renewal only if they share a login, as a token has one origin.
+	key := fmt.Sprintf("renew %s %s %+v %s", c.id, c.origin, c.Auth, token)
+	renewed, err := once(ctx, c.service, key, func(ctx context.Context) (login, error) { return c.renew(ctx, token) })
+	if err != nil && !spent && time.Now().Before(l.Grant.Expiry) {
+		return l, nil // the renewal was early, and the next request tries it again
+	}
+	return renewed, err
 }
 
 // once shares one call of f among all who ask with the same key while it lasts.

@@ -2,6 +2,8 @@ package endpoint
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -48,6 +50,21 @@ func (r record) overridden(t tool.Discovered) tool.Discovered {
 		t.ReadOnly = readOnly
 	}
 	return t
+}
+
+// strayOverrides warns of each name in read_only that is no tool's. Misspelt or
+// outdated, it would let a write pass for a read, without approval.
+func (r record) strayOverrides(reader db.Reader) (warnings []tool.Warning, err error) {
+	if len(r.ReadOnly) == 0 || !r.discovered {
+		return nil, nil
+	}
+	names, err := reader.Strings(`SELECT name FROM endpoint_tools WHERE endpoint_id = $1`, r.id)
+	for _, name := range slices.Sorted(maps.Keys(r.ReadOnly)) {
+		if !slices.Contains(names, name) {
+			warnings = append(warnings, tool.Warning{Location: "read_only." + name, Message: "the endpoint has no such tool, so this overrides nothing"})
+		}
+	}
+	return warnings, err
 }
 
 // Tools lists an endpoint's tools, in the order of their source.

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -38,6 +39,9 @@ func Diagnose(err error) *tool.StageError {
 	case errors.Is(err, context.DeadlineExceeded):
 		diagnosis.Stage, diagnosis.Message = tool.StageProtocol, "the server did not answer in time"
 		diagnosis.Hint = "check that it is healthy, and that no firewall drops the connection"
+	case errors.Is(err, io.EOF):
+		diagnosis.Stage, diagnosis.Message = tool.StageProtocol, "the server closed the connection without an answer"
+		diagnosis.Hint = "check that this port speaks HTTP, and look at the server's log"
 	default:
 		diagnosis.Stage, diagnosis.Hint = tool.StageProtocol, "check that this port speaks HTTP"
 	}

@@ -28,7 +28,8 @@ func TestDiagnose(t *testing.T) {
 		{http.ErrSchemeMismatch, tool.StageTLS, "https:// or http://"},
 		{&tool.Failure{Message: "signed out"}, tool.StageSignIn, "signed out"},
 		{context.DeadlineExceeded, tool.StageProtocol, "did not answer in time"},
-		{io.EOF, tool.StageProtocol, "speaks HTTP"},
+		{io.EOF, tool.StageProtocol, "closed the connection without an answer"},
+		{io.ErrNoProgress, tool.StageProtocol, "speaks HTTP"},
 	} {
 		got := httptool.Diagnose(&url.Error{Op: "Get", URL: "/?key=hidden", Err: test.err})
 		if got.Stage != test.stage || !strings.Contains(got.Error(), test.says) || strings.Contains(got.Error(), "hidden") {
