@@ -13,6 +13,7 @@ import (
 type column struct {
 	heading string // as the file has it, and maybe blank or repeated
 	used    bool   // some row has a value here
+	styled  bool   // an input may need its style
 	style   style
 	name    string // in Columns, or empty if there is nothing here
 	extra   bool   // it has a name, and no input reads it
@@ -24,9 +25,8 @@ func (in Input) heading() string { return cmp.Or(in.Column, in.Name) }
 // columns their names and the inputs their columns.
 func (t *Table) survey(inputs []Input) error {
 	for _, c := range t.header.cells {
-		t.column(c.column).heading = trimHeading(c.text)
+		t.column(c.column, inputs)
 	}
-	typed := slices.ContainsFunc(inputs, func(in Input) bool { return in.Type == Number || in.Type == DateTime })
 	var size int64
 	for r, err := range t.body() {
 		if err != nil {
@@ -41,21 +41,32 @@ func (t *Table) survey(inputs []Input) error {
 			if c.blank() && t.keys == nil {
 				continue
 			}
-			column := t.column(c.column)
+			column := t.column(c.column, inputs)
 			column.used = true
-			if typed && !c.literal {
+			if column.styled && !c.literal {
 				column.style.learn(c.text)
 			}
 		}
 	}
+	t.commaLocale = t.separator == ";" || slices.ContainsFunc(t.columns, func(c column) bool { return c.style.comma })
 	t.nameColumns()
 	t.mapInputs(inputs)
 	return nil
 }
 
-func (t *Table) column(i int) *column {
-	for len(t.columns) <= i {
-		t.columns = append(t.columns, column{})
+// column adds the columns up to the i-th if they are new.
+func (t *Table) column(i int, inputs []Input) *column {
+	for next := len(t.columns); next <= i; next++ {
+		above, _ := t.header.find(next)
+		heading := trimHeading(above.text)
+		if t.keys != nil {
+			heading = t.keys.names[next]
+		}
+		// The name that an input gives may be this heading with a number after it.
+		styled := slices.ContainsFunc(inputs, func(in Input) bool {
+			return (in.Type == Number || in.Type == DateTime) && strings.HasPrefix(fold(in.heading()), fold(heading))
+		})
+		t.columns = append(t.columns, column{heading: heading, styled: styled})
 	}
 	return &t.columns[i]
 }
@@ -88,11 +99,6 @@ func (t *Table) overflows(r record) bool {
 }
 
 func (t *Table) nameColumns() {
-	if t.keys != nil {
-		for i, key := range t.keys.names {
-			t.column(i).heading = key
-		}
-	}
 	var kept []*column
 	for i := range t.columns {
 		if c := &t.columns[i]; c.heading != "" || c.used {

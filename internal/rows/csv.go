@@ -16,39 +16,42 @@ var separatorLine = regexp.MustCompile(`(?i)^"?sep=(.)"?[,;\t]*$`)
 func (t *Table) openDelimited(file textFile, inputs []Input) error {
 	separators := []string{",", ";", "\t", "|"}
 	if t.Format == TSV {
-		separators = []string{"\t", ",", ";"}
+		separators = []string{"\t", ",", ";", "|"}
 	}
 	first, _ := file.lines().next()
 	if declared := separatorLine.FindStringSubmatch(first); declared != nil {
 		separators = declared[1:]
 	}
 	var failure error
-	for _, separator := range separators {
-		source := delimited(file, separator)
-		found, err := findHeader(source, inputs)
+	for i, separator := range separators {
+		found, err := findHeader(delimited(file, separator, false), inputs)
 		failure = cmp.Or(failure, err)
-		if found.beats(t.header) {
-			t.header, t.records, t.separator = found, source, separator
+		// A separator that is not in the file makes one column of any line.
+		if plausible := i == 0 || found.filled() > 1 || found.matches > 0; plausible && found.beats(t.header) {
+			t.header, t.separator = found, separator
 		}
 	}
-	if t.records == nil {
+	if t.separator == "" {
 		return cmp.Or(failure, errEmpty)
 	}
+	later := t.header.cells[1:]
+	padded := len(later) > 0 && !slices.ContainsFunc(later, func(c cell) bool { return !strings.HasPrefix(c.text, " ") })
+	t.records = delimited(file, t.separator, padded)
 	return nil
 }
 
-func delimited(file textFile, separator string) records {
+func delimited(file textFile, separator string, padded bool) records {
 	return recordsOf(func(emit func(record) bool) error {
-		p := csvParser{lines: file.lines(), separator: separator}
+		p := csvParser{lines: file.lines(), separator: separator, padded: padded}
 		for {
 			line, ok := p.lines.next()
 			if !ok {
 				return p.lines.err
 			}
-			if p.lines.number == 1 && separatorLine.MatchString(line) {
+			if p.lines.number == 1 && separatorLine.MatchString(line) || isFence(line) {
 				continue
 			}
-			r, err := p.record(line)
+			r, err := p.record(strings.TrimPrefix(line, byteOrderMark))
 			if err != nil || !emit(r) {
 				return err
 			}
@@ -62,6 +65,7 @@ func delimited(file textFile, separator string) records {
 type csvParser struct {
 	lines     *lineReader
 	separator string
+	padded    bool   // spaces line the cells up, as in: id, name
 	rest      string // of the present line
 	size      int    // of the present row
 	cells     []cell
@@ -93,6 +97,9 @@ func (p *csvParser) cell() (string, error) {
 	inner, quoted := strings.CutPrefix(strings.TrimLeft(p.rest, " "), `"`)
 	if !quoted {
 		p.rest = p.rest[len(plain):]
+		if p.padded {
+			plain = strings.Trim(plain, " ")
+		}
 		return plain, nil
 	}
 	start, opened := p.rest, p.lines.number

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/width"
+
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
@@ -41,7 +43,7 @@ var (
 // reading is empty if there is no such day, and both are the same if the text
 // leaves no doubt.
 func readDate(text string) (dayFirst, monthFirst string) {
-	text, clock := cutClock(strings.ToLower(strings.Join(strings.Fields(text), " ")))
+	text, clock := cutClock(strings.ToLower(strings.Join(strings.Fields(width.Narrow.String(text)), " ")))
 	parts := datePattern.FindStringSubmatch(text)
 	if parts == nil {
 		parts = compactDate.FindStringSubmatch(text)

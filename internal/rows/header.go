@@ -12,8 +12,9 @@ import (
 
 // The header is looked for in the first rows that are not empty.
 const (
-	sampleRows  = 50
-	sampleBytes = 1 << 20
+	sampleRows   = 50
+	sampleBytes  = 1 << 20
+	maxTitleRows = 10
 )
 
 // A header is the row that names the columns, and the evidence that it does.
@@ -31,6 +32,11 @@ func (h header) beats(other header) bool {
 	) > 0
 }
 
+// repeatedBy reports whether r is the header again, as in files that were joined.
+func (h header) repeatedBy(r record) bool {
+	return len(h.cells) > 1 && slices.Equal(h.cells, r.cells)
+}
+
 // findHeader passes over a title, to the row that names the most inputs or else
 // to the first that is about as full as the rest. It fails only if no row can be
 // read, and returns the zero header if there is none.
@@ -46,7 +52,8 @@ func findHeader(source records, inputs []Input) (header, error) {
 		matches := countMatches(r, inputs)
 		// One cell of data may happen to be an input's name, so one match needs
 		// the rows above to look like a title.
-		belowTitle := i == 0 || widest < max(r.filled(), 2) || i < 10 && r.line > sample[i-1].line+1 && widest <= 2
+		afterGap := i > 0 && r.line > sample[i-1].line+1
+		belowTitle := i <= maxTitleRows && (widest < max(r.filled(), 2) || afterGap && widest <= 2)
 		if (matches > 1 || belowTitle) && (matches > best.matches || matches == best.matches && i == full) {
 			best = header{record: r, matches: matches}
 		}

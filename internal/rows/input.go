@@ -5,7 +5,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/rawjson"
 )
@@ -59,8 +58,7 @@ func (in *inputReader) convert(c cell) (jsontext.Value, error) {
 		if c.literal && c.value().Kind() == '0' {
 			return c.value(), nil
 		}
-		// Where semicolons part the cells, 1.234 is as likely a thousand and more.
-		number, err := style.number(c.text, in.table.separator != ";")
+		number, err := style.number(c.text, !in.table.commaLocale)
 		return jsontext.Value(number), err
 	case Boolean:
 		return boolean(c.text)
@@ -101,13 +99,4 @@ func embeddedJSON(text string, limits Limits) (jsontext.Value, error) {
 	}
 	err := value.Compact()
 	return value, err
-}
-
-// checkJSON returns a fault, with no line, unless text is one JSON value.
-func checkJSON(text jsontext.Value, limits Limits) error {
-	_, err := document.ParseJSON(text, document.Limits{MaxBytes: len(text), MaxDepth: limits.MaxDepth})
-	if err == nil && !text.IsValid() {
-		return malformed("not valid JSON: text follows the value")
-	}
-	return atLine(0, err)
 }

@@ -15,7 +15,7 @@ import (
 
 func (t *Table) openJSON(file textFile) error {
 	t.keys = &keyIndex{limits: t.limits, columns: map[string]int{}}
-	if jsontext.NewDecoder(newMeter(file.reader(), t.limits)).PeekKind() == '[' {
+	if jsontext.NewDecoder(t.limits.rowMeter(file.reader())).PeekKind() == '[' {
 		t.Format = JSON
 	}
 	if t.Format == JSON {
@@ -34,7 +34,7 @@ func jsonLines(file textFile, keys *keyIndex) records {
 				return lines.err
 			}
 			// Files that were joined have a mark in the middle.
-			if line = strings.TrimSpace(strings.TrimPrefix(line, byteOrderMark)); line == "" {
+			if line = strings.TrimSpace(strings.TrimPrefix(line, byteOrderMark)); line == "" || isFence(line) {
 				continue
 			}
 			cells, err := keys.cells(jsontext.Value(line))
@@ -47,7 +47,7 @@ func jsonLines(file textFile, keys *keyIndex) records {
 
 func jsonList(file textFile, keys *keyIndex) records {
 	return recordsOf(func(emit func(record) bool) error {
-		meter := newMeter(file.reader(), file.limits)
+		meter := file.limits.rowMeter(file.reader())
 		decoder := jsontext.NewDecoder(meter)
 		if err := enterList(decoder); err != nil {
 			return listFault(file, err)
@@ -106,6 +106,9 @@ func leaveList(decoder *jsontext.Decoder) error {
 
 // listFault makes a fault of a decoder's error.
 func listFault(file textFile, err error) error {
+	if problem, ok := errors.AsType[*fault.Error](err); ok {
+		return problem
+	}
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	switch {
 	case errors.Is(err, io.EOF):
@@ -113,12 +116,27 @@ func listFault(file textFile, err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return malformed("not valid JSON: it ends too early")
 	case ok:
-		return atLine(lineAt(file, syntax.ByteOffset), malformed("not valid JSON: %v", syntax.Err))
+		return atLine(lineAt(file, syntax.ByteOffset), malformed("not valid JSON: %v%s", syntax.Err, likelyCause(syntax.Err)))
+	default:
+		return err
 	}
-	if problem, ok := errors.AsType[*fault.Error](err); ok {
-		return problem
+}
+
+// likelyCause puts in words the slips that a decoder knows only by their character.
+func likelyCause(err error) string {
+	for start, cause := range map[string]string{
+		"'`'":  "remove the Markdown fence",
+		"'/'":  "JSON has no comments",
+		"','":  "remove the comma after the last item",
+		"'N'":  "write null for NaN or None",
+		"'I'":  "JSON has no Infinity",
+		`'\''`: "JSON has its text in double quotes",
+	} {
+		if strings.Contains(err.Error(), "invalid character "+start+" at start of") {
+			return "; " + cause
+		}
 	}
-	return err
+	return ""
 }
 
 func lineAt(file textFile, offset int64) int {
@@ -178,4 +196,16 @@ func (k *keyIndex) column(key string) (int, error) {
 	k.columns[key] = len(k.names)
 	k.names = append(k.names, key)
 	return len(k.names) - 1, nil
+}
+
+// checkJSON returns a fault, with no line, unless text is one JSON value.
+func checkJSON(text jsontext.Value, limits Limits) error {
+	_, err := document.ParseJSON(text, document.Limits{MaxBytes: len(text), MaxDepth: limits.MaxDepth})
+	if problem, ok := errors.AsType[*fault.Error](err); ok {
+		return &fault.Error{Kind: problem.Kind, Field: problem.Field, Message: problem.Message + likelyCause(err)}
+	}
+	if !text.IsValid() {
+		return malformed("not valid JSON: text follows the value")
+	}
+	return nil
 }

@@ -43,29 +43,28 @@ func tooManyColumns() error {
 }
 
 // A meter keeps a decoder, which holds a whole token however long, from reading
-// far past the limit on one row. Its owner refills it between rows.
+// far past a budget. Its owner refills it after each piece of work.
 type meter struct {
 	from   io.Reader
-	limits Limits
-	left   int
+	budget int
+	excess error
+	spent  int
 }
 
 // readAhead is the most that a meter passes on at once.
 const readAhead = 32 << 10
 
-func newMeter(from io.Reader, limits Limits) *meter {
-	m := &meter{from: from, limits: limits}
-	m.refill()
-	return m
+func (l Limits) rowMeter(from io.Reader) *meter {
+	return &meter{from: from, budget: l.MaxRowBytes, excess: l.rowTooLarge()}
 }
 
-func (m *meter) refill() { m.left = m.limits.MaxRowBytes + 2*readAhead }
+func (m *meter) refill() { m.spent = 0 }
 
 func (m *meter) Read(p []byte) (int, error) {
-	if m.left <= 0 {
-		return 0, m.limits.rowTooLarge()
+	if m.spent > m.budget+readAhead {
+		return 0, m.excess
 	}
 	n, err := m.from.Read(p[:min(len(p), readAhead)])
-	m.left -= n
+	m.spent += n
 	return n, err
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/width"
+
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
@@ -15,6 +17,9 @@ func (s style) number(text string, trustPoint bool) (string, error) {
 	point, comma := readNumber(text)
 	if point == "" && comma == "" {
 		return "", fault.Invalid("", "%s is not a number; write one such as 1234.5, with no unit", excerpt(text))
+	}
+	if s.otherCurrency != 0 && strings.ContainsFunc(text, isCurrency) {
+		return "", fault.Invalid("", "the column has amounts in both %c and %c; put the currency in a column of its own", s.currency, s.otherCurrency)
 	}
 	trusted := trustPoint && !s.comma && strings.Contains(text, ".")
 	number, ok := settle(point, comma, s.point || trusted, s.comma)
@@ -36,27 +41,31 @@ var (
 // readNumber returns text as a JSON number, once for each decimal mark. A reading
 // is empty if the text makes no sense with that mark.
 func readNumber(text string) (point, comma string) {
-	sign, digits := cutSign(numberMarks.Replace(text))
+	sign, digits := cutSign(numberMarks.Replace(width.Narrow.String(text)))
 	if strings.Trim(digits, "0123456789., eE+-") != "" {
 		return "", ""
 	}
 	return withPoint(sign, digits), withPoint(sign, swapMarks.Replace(digits))
 }
 
-// cutSign also drops a currency's symbol, and knows the accountant's (5).
+// cutSign also drops a currency's symbol, and knows the accountant's (5) and 5-.
 func cutSign(text string) (sign, digits string) {
 	trim := func(text string) string {
-		return strings.TrimFunc(text, func(c rune) bool { return unicode.IsSpace(c) || c != '¢' && unicode.Is(unicode.Sc, c) })
+		return strings.TrimFunc(text, func(c rune) bool { return unicode.IsSpace(c) || isCurrency(c) })
 	}
 	switch text = trim(text); {
 	case strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")"):
 		return "-", trim(text[1 : len(text)-1])
 	case strings.HasPrefix(text, "-"):
 		return "-", trim(text[1:])
+	case strings.HasSuffix(text, "-"):
+		return "-", trim(text[:len(text)-1])
 	default:
 		return "", trim(strings.TrimPrefix(text, "+"))
 	}
 }
+
+func isCurrency(c rune) bool { return c != '¢' && unicode.Is(unicode.Sc, c) }
 
 func withPoint(sign, digits string) string {
 	parts := pointNumber.FindStringSubmatch(digits)

@@ -13,11 +13,18 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
+// maxTokenBytes is several times the longest text that Excel takes. A tag of
+// that size already needs ten times as much memory for its attributes.
+const maxTokenBytes = 1 << 20
+
+var errLongToken = fault.New(fault.KindTooLarge, "the workbook has a cell far longer than Excel allows; save the rows as CSV")
+
 // A partReader walks one XML part of a workbook. After a failure, which is in
 // err, it acts as if the part had ended.
 type partReader struct {
 	file    io.Closer
-	meter   *meter
+	meter   *meter // of a row, or whatever the caller keeps
+	tokens  *meter
 	decoder *xml.Decoder
 	depth   int // of the open elements
 	done    bool
@@ -25,16 +32,16 @@ type partReader struct {
 }
 
 func (w *workbook) open(name string) *partReader {
-	var file io.ReadCloser = io.NopCloser(nil)
-	err := errNotWorkbook
+	file, err := io.NopCloser(nil), errNotWorkbook
 	if part := w.parts[strings.ToLower(name)]; part != nil {
 		if opened, failure := part.Open(); failure == nil {
 			file, err = opened, nil
 		}
 	}
-	meter := newMeter(file, w.limits)
-	decoder := xml.NewDecoder(bufio.NewReaderSize(meter, readAhead))
-	return &partReader{file: file, meter: meter, decoder: decoder, done: err != nil, err: err}
+	p := &partReader{file: file, meter: w.limits.rowMeter(file), done: err != nil, err: err}
+	p.tokens = &meter{from: p.meter, budget: maxTokenBytes, excess: errLongToken}
+	p.decoder = xml.NewDecoder(bufio.NewReaderSize(p.tokens, readAhead))
+	return p
 }
 
 func (p *partReader) close() { p.file.Close() }
@@ -51,6 +58,7 @@ func (p *partReader) token() xml.Token {
 	if p.done {
 		return nil
 	}
+	p.tokens.refill()
 	token, err := p.decoder.RawToken()
 	switch token.(type) {
 	case xml.StartElement:

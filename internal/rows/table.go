@@ -50,6 +50,9 @@ type Table struct {
 	workbook  io.Closer
 	columns   []column // by their place in the file
 	readers   []*inputReader
+	// commaLocale is set by signs, such as semicolons, that the file comes from
+	// where 1.234 is more than a thousand.
+	commaLocale bool
 }
 
 // A Row is one row of a Table.
@@ -143,7 +146,7 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 func (t *Table) body() records {
 	return func(yield func(record, error) bool) {
 		for r, err := range t.records {
-			if err == nil && (r.line <= t.header.line || r.filled() == 0) {
+			if err == nil && (r.line <= t.header.line || r.filled() == 0 || t.header.repeatedBy(r)) {
 				continue
 			}
 			if !yield(r, err) {
@@ -171,7 +174,7 @@ func (t *Table) row(r record) (Row, error) {
 // extra has a JSON row's own keys, and every column of any other row.
 func (t *Table) extra(r record) (extra rawjson.Object) {
 	add := func(c cell) {
-		if column := t.columns[c.column]; column.extra {
+		if column := &t.columns[c.column]; column.extra {
 			extra = append(extra, rawjson.Member{Name: column.name, Value: c.value()})
 		}
 	}

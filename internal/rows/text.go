@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -85,6 +86,11 @@ func headOf(content io.ReaderAt) string {
 func (f textFile) reader() io.Reader {
 	return transform.NewReader(fromStart(f.content), unicode.BOMOverride(f.encoding.NewDecoder()))
 }
+
+var fence = regexp.MustCompile("^```(?i:csv|tsv|[a-z]*json[a-z]*)? *$")
+
+// isFence reports whether a line is the Markdown around rows copied from a chat.
+func isFence(line string) bool { return strings.HasPrefix(line, "`") && fence.MatchString(line) }
 
 // A lineReader reads lines of UTF-8 that end in LF, CRLF or CR.
 type lineReader struct {

@@ -34,7 +34,10 @@ const (
 	maxListingBytes = 16 << 20 // a part that lists sheets or styles
 )
 
-var errNotWorkbook = malformed("the file is not an Excel workbook, or is damaged; save it again as .xlsx, or as CSV")
+var (
+	errNotWorkbook = malformed("the file is not an Excel workbook, or is damaged; save it again as .xlsx, or as CSV")
+	errLongListing = fault.New(fault.KindTooLarge, "the workbook has too many styles or names; copy the rows to a new one, or save them as CSV")
+)
 
 func (t *Table) openWorkbook(content *io.SectionReader, opts Options) error {
 	book := &workbook{limits: t.limits}
@@ -61,13 +64,11 @@ func (t *Table) openWorkbook(content *io.SectionReader, opts Options) error {
 // first of those that have the most.
 func (t *Table) chooseSheet(book *workbook, choices []sheet, inputs []Input) error {
 	required := slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool { return in.Optional })
+	var failure error // matters only if no sheet will do
 	for _, s := range choices {
 		source := book.records(s)
 		found, err := findHeader(source, inputs)
-		if err != nil {
-			return err
-		}
-		if found.line == 0 {
+		if failure = cmp.Or(failure, err); found.line == 0 {
 			continue
 		}
 		complete := countMatches(found.record, required) == len(required) && (found.matches > 0 || len(inputs) == 0)
@@ -75,16 +76,17 @@ func (t *Table) chooseSheet(book *workbook, choices []sheet, inputs []Input) err
 			t.Sheet, t.header, t.records = s.name, found, source
 		}
 		if complete {
-			break
+			return nil
 		}
 	}
-	if t.records == nil && len(choices) == 1 {
+	switch {
+	case failure != nil || t.records != nil:
+		return failure
+	case len(choices) == 1:
 		return malformed("the sheet %s is empty", excerpt(choices[0].name))
-	}
-	if t.records == nil {
+	default:
 		return malformed("the workbook's sheets are empty")
 	}
-	return nil
 }
 
 // unzip can trust the sizes that the archive states, since archive/zip stops at them.
@@ -173,17 +175,18 @@ func (w *workbook) relations(of string) (rs relations, _ error) {
 }
 
 func (w *workbook) loadSheets(main string, related relations) error {
-	parts := map[string]string{}
+	parts, taken := map[string]string{}, map[string]bool{}
 	for _, r := range related {
 		if r.kind == "worksheet" { // and not a chart
-			parts[r.id] = r.part
+			parts[r.id] = strings.ToLower(r.part)
 		}
 	}
 	return w.listed(main, func(e element) {
 		switch id := e.attr("id"); {
 		case e.is("workbookPr"):
 			w.from1904 = w.from1904 || e.attr("date1904") == "1" || e.attr("date1904") == "true"
-		case e.is("sheet") && parts[id] != "":
+		case e.is("sheet") && parts[id] != "" && !taken[parts[id]]:
+			taken[parts[id]] = true // or one large part could be read once for each of many names
 			hidden := cmp.Or(e.attr("state"), "visible") != "visible"
 			w.sheets = append(w.sheets, sheet{name: e.attr("name"), part: parts[id], hidden: hidden})
 		}
@@ -199,7 +202,7 @@ func (w *workbook) loadFormats(part string) error {
 		switch id := e.attr("numFmtId"); {
 		case e.is("cellXfs"), e.is("cellStyleXfs"):
 			ofCells = e.is("cellXfs")
-		case e.is("numFmt"):
+		case e.is("numFmt") && len(w.formats) == 0: // later ones belong to conditional formats
 			custom[id] = parseFormat(e.attr("formatCode"))
 		case e.is("xf") && ofCells:
 			format, ok := custom[id]
@@ -232,12 +235,9 @@ func (w *workbook) loadStrings(part string) error {
 func (w *workbook) listed(part string, visit func(element)) error {
 	p := w.open(part)
 	defer p.close()
-	p.meter.left = maxListingBytes
+	p.meter.budget, p.meter.excess = maxListingBytes, errLongListing
 	for e, ok := p.next(); ok; e, ok = p.next() {
 		visit(e)
-	}
-	if fault.Is(p.err, fault.KindTooLarge) {
-		return fault.New(fault.KindTooLarge, "the workbook has too many styles or names; copy the rows to a new one, or save them as CSV")
 	}
 	return p.err
 }

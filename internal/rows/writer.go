@@ -91,9 +91,9 @@ func (d *delimitedWriter) Write(cells []jsontext.Value) error {
 
 // appendCell quotes a cell that has any common separator, where encoding/csv
 // minds only its own: a spreadsheet that splits at all of them would make a
-// formula of the end of "a;=b".
+// formula of the end of "a;=b". It also quotes what Open drops at a line's start.
 func appendCell(line []byte, text string) []byte {
-	if !strings.ContainsAny(text, ",;\t|\"\r\n") {
+	if !strings.ContainsAny(text, ",;\t|\"\r\n`"+byteOrderMark) {
 		return append(line, text...)
 	}
 	line = append(line, '"')
