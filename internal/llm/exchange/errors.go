@@ -157,7 +157,9 @@ func statusError(resp *http.Response) *llm.Error {
 	// The status is the news. A body that breaks off, or is not JSON, is quoted as it is.
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody))
 	var problem Problem
-	_ = json.Unmarshal(body, &problem, lenient)
+	if jsontext.Value(body).IsValid(lenient) { // or "404 page not found" would read as a number
+		_ = json.Unmarshal(body, &problem, lenient)
+	}
 
 	retryable, err := strconv.ParseBool(resp.Header.Get("X-Should-Retry"))
 	if err != nil {

@@ -19,6 +19,7 @@ func TestStatusError(t *testing.T) {
 	}{
 		{"", "", llm.Error{Status: 502, Message: "Bad Gateway", Retryable: true}},
 		{"", "upstream is down\n", llm.Error{Status: 503, Message: "upstream is down", Retryable: true}},
+		{"", "400 no model is loaded", llm.Error{Status: 400, Message: "400 no model is loaded"}},
 		{"", `{"error":"No."}`, llm.Error{Status: 404, Message: "No."}},
 		{"", `[{"error":{"code":400,"message":"No."}}]`, llm.Error{Status: 400, Message: "No."}},
 		{"", `{"detail":[{"loc":"x"}]}`, llm.Error{Status: 422, Message: `[{"loc":"x"}]`}},
