@@ -1,6 +1,6 @@
-import { checkScreen, expect, startBackend, test } from "./harness";
+import { checkScreen, expect, mcpServer, startBackend, test } from "./harness";
 import { gate, scripted, scriptModel } from "./workbench/model";
-import { button, expectText, field, openPrompt, savedDocument, weatherTool, workbench } from "./workbench/page";
+import { button, expectText, field, openPrompt, png, savedDocument, weatherTool, workbench } from "./workbench/page";
 
 const inOslo = { call: "get_weather", with: '{"location":"Oslo"}' };
 
@@ -111,6 +111,53 @@ test("held calls are approved, edited and denied, and keep their big integers", 
   ]);
   expect(requests[1].messages.at(-1)?.content).toContain("not today");
   await expectText(call("move")).toContain("Edited");
+});
+
+test("an MCP call shows its progress and its image, and an unanswered write is tried again", async ({
+  page,
+  toolroom,
+}) => {
+  const drawn = gate();
+  const listing = mcpServer([{ name: "draw", description: "Draws a map" }]);
+  const server = await startBackend(async (request, response) => {
+    const { id, method, params } = JSON.parse(request.body || "{}");
+    if (method !== "tools/call") {
+      return listing(request, response);
+    }
+    const send = (message: object) => response.write(`data: ${JSON.stringify({ jsonrpc: "2.0", ...message })}\n\n`);
+    response.setHeader("Content-Type", "text/event-stream");
+    const progress = { progressToken: params._meta.progressToken, progress: 1, total: 3, message: "Drawing the coast" };
+    send({ method: "notifications/progress", params: progress });
+    await drawn.opened;
+    send({ id, result: { content: [{ type: "image", mimeType: "image/png", data: png }] } });
+    response.end();
+  });
+  const backend = await startBackend(({ raw }) =>
+    backend.requests.length === 1 ? void raw.socket.destroy() : { booked: true },
+  );
+  await toolroom.api("POST /endpoints", { name: "maps", kind: "mcp", url: server.url });
+  await scriptModel(
+    toolroom,
+    [{ reasoning: "A map would help." }, { ...inOslo, call: "book" }, { call: "draw", with: "{}" }],
+    ["Done."],
+  );
+  const { playground, call, said, run, until } = await openPrompt(page, toolroom, {
+    model: scripted,
+    tools: [weatherTool({ request: { method: "post", url: backend.url } }, "book")],
+    bindings: [{ endpoints: [{ endpoint: "maps" }] }],
+  });
+  await run();
+  await call("draw").getByRole("progressbar", { name: "Drawing the coast" }).waitFor();
+  await call("book").getByText("Outcome unknown").waitFor();
+  await playground.getByText("Reasoning").click();
+  await playground.getByText("A map would help.").waitFor();
+  await checkScreen(page, "playground-progress");
+
+  drawn.open();
+  await expect.poll(() => said("Tool").locator("img").getAttribute("src")).toBe(`data:image/png;base64,${png}`);
+  await button(call("book"), "Try again").click();
+  await until("Completed");
+  await expectText(said("Tool").first()).toContain("booked");
 });
 
 test("a stream is picked up after a reload, and Stop cancels it", async ({ page, toolroom }) => {

@@ -106,7 +106,7 @@ test("a tool choice that the model lacks is marked with the reason", async ({ pa
 });
 
 test("messages teach by example, hold files and are reordered", async ({ page, toolroom }) => {
-  const { editor, message, save } = await openPrompt(page, toolroom, { tools: [weatherTool()] });
+  const { editor, message, attach, save } = await openPrompt(page, toolroom, { tools: [weatherTool()] });
   await button(editor, "Add tool call").click();
   await field(message(2), "Arguments").fill('{"location": "Oslo", "station": 9007199254740993}');
   await button(page, "Save").click();
@@ -121,12 +121,11 @@ test("messages teach by example, hold files and are reordered", async ({ page, t
   await page.keyboard.press("ArrowUp");
   await button(message(2), "Move").dragTo(message(1));
 
-  const chooser = page.waitForEvent("filechooser");
-  await pick(page, button(message(2), "Message actions"), "Attach an image or a PDF");
-  await (await chooser).setFiles([
+  await attach(
+    2,
     { name: "sky.png", mimeType: "image/png", buffer: Buffer.from(png, "base64") },
     { name: "plan.pdf", mimeType: "application/pdf", buffer: Buffer.from("%PDF-1.4") },
-  ]);
+  );
   await message(2).getByText("plan.pdf").waitFor();
   await checkScreen(page, "editor-messages");
   await save(2);
@@ -234,6 +233,24 @@ test("a save never silently overwrites someone else's", async ({ page, toolroom 
   await page.getByText("Saved version 3").waitFor();
   expect(await savedDocument(toolroom)).toMatchObject({ messages: [{ content: "Mine" }] });
   expect(await savedDocument(toolroom, "trip@2")).toMatchObject({ messages: [{ content: "Theirs" }] });
+
+  await field(message(1), "Text").fill("Too late");
+  await toolroom.api("DELETE /prompts/trip");
+  await button(page, "Save").click();
+  await expectText(page.getByRole("alert")).toContain("someone else has changed it");
+  expect(await field(message(1), "Text").inputValue()).toBe("Too late");
+});
+
+test("a draft that the browser cannot keep says so, and is saved all the same", async ({ page, toolroom }) => {
+  const { editor, message, attach, save } = await openPrompt(page, toolroom);
+  await attach(1, { name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("hello") });
+  await page.getByText("notes.txt is not a PNG").waitFor();
+  await attach(1, { name: "large.pdf", mimeType: "application/pdf", buffer: Buffer.alloc(5 << 20) });
+  const warning = editor.getByText("no room to keep this draft");
+  await warning.waitFor();
+  await save(2);
+  await warning.waitFor({ state: "detached" });
+  await message(1).getByText("large.pdf").waitFor();
 });
 
 test("a prompt is exported, imported, copied as curl and deleted", async ({ page, toolroom }) => {

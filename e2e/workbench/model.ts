@@ -1,8 +1,8 @@
 import type { ServerResponse } from "node:http";
 import { startBackend, type Toolroom } from "../harness";
 
-/** Text, a call with its arguments as JSON, or a signal that the stream waits for. */
-export type Piece = string | { call: string; with: string } | Promise<unknown>;
+/** Text, reasoning, a call with its arguments as JSON, or a signal that the stream waits for. */
+export type Piece = string | { reasoning: string } | { call: string; with: string } | Promise<unknown>;
 
 export type ChatRequest = {
   messages: { role: string; content: string }[];
@@ -46,6 +46,8 @@ async function stream(pieces: Piece[], response: ServerResponse) {
       await piece;
     } else if (typeof piece === "string") {
       send({ delta: { content: piece } });
+    } else if ("reasoning" in piece) {
+      send({ delta: { reasoning_content: piece.reasoning } });
     } else {
       const call = { name: piece.call, arguments: piece.with };
       send({ delta: { tool_calls: [{ index: calls, id: `c${calls++}`, type: "function", function: call }] } });

@@ -51,6 +51,11 @@ export function workbench(page: Page) {
     said: (role: "User" | "Assistant" | "Tool") => playground.getByRole("article", { name: `${role} message` }),
     run: () => button(playground, "Run").click(),
     until: (status: string) => field(playground, "Run status").getByText(status).waitFor(),
+    async attach(n: number, ...files: { name: string; mimeType: string; buffer: Buffer }[]) {
+      const chooser = page.waitForEvent("filechooser");
+      await pick(page, button(field(editor, `Message ${n}`), "Message actions"), "Attach an image or a PDF");
+      await (await chooser).setFiles(files);
+    },
     async save(version: number) {
       await button(page, "Save").click();
       await page.getByText(`Saved version ${version}`).waitFor();

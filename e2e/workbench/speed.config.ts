@@ -1,4 +1,5 @@
-import { defineConfig, mergeConfig } from "vitest/config";
-import tests from "../vitest.config";
+import { defineConfig } from "vitest/config";
 
-export default mergeConfig(tests, defineConfig({ test: { include: ["workbench/speed.ts"], testTimeout: 600_000 } }));
+export default defineConfig({
+  test: { globalSetup: "harness/build.ts", include: ["workbench/speed.ts"], testTimeout: 600_000 },
+});

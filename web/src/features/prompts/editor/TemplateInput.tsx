@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import type { ReactNode } from "react";
+import { createElement, type ReactNode } from "react";
 import { variablePattern } from "../document";
 import { useEditing } from "./context";
 import styles from "./Messages.module.css";
@@ -30,10 +30,10 @@ export function TemplateInput({ label, placeholder, mono, value, onValue }: Prop
 
 function marked(text: string): ReactNode[] {
   let end = 0;
-  const nodes = [...text.matchAll(variablePattern)].flatMap(({ 0: variable, index }) => {
+  const nodes = [...text.matchAll(variablePattern)].flatMap(({ 0: variable, index }, n) => {
     const before = text.slice(end, index);
     end = index + variable.length;
-    return [before, <mark key={index}>{variable}</mark>];
+    return [before, createElement("mark", { key: n }, variable)];
   });
   return [...nodes, text.slice(end)];
 }
