@@ -57,7 +57,7 @@ test("a person changes their password, signs out, and signs in to the page that 
   const other = await visitor();
   await other.goto("/sign-in?next=//example.com");
   await signIn(other, "admin@example.com", password);
-  await other.waitForURL("/prompts");
+  await other.getByRole("link", { name: "weather" }).waitFor();
 
   await page.goto("/settings/account");
   await field(page, "Theme").waitFor();

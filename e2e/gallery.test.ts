@@ -66,7 +66,7 @@ test("one click on a tile connects by OAuth, in a popup that closes itself", asy
   await checkScreen(page, "oauth-disconnected");
 });
 
-test("a sign-in that was denied or cancelled can be tried again", async ({ page }) => {
+test("a sign-in that was denied, cancelled or blocked can be tried again", async ({ page }) => {
   const service = await startBackend(behindOAuth(notes));
   await page.goto("/servers");
   await press(page, "Add Tool Endpoint");
@@ -81,7 +81,16 @@ test("a sign-in that was denied or cancelled can be tried again", async ({ page 
   await popupOf(page, () => press(page, "Open the window"));
   await submit(page, "Cancel");
 
-  const allowed = await popupOf(page, () => press(row(page, "notes"), "Connect"));
+  await page.evaluate(() => {
+    const open = window.open;
+    window.open = () => {
+      window.open = open;
+      return null;
+    };
+  });
+  await press(row(page, "notes"), "Connect");
+  await page.getByText("The browser blocked the window").waitFor();
+  const allowed = await popupOf(page, () => press(page, "Open the window"));
   await allowed.getByRole("link", { name: "Allow" }).click({ noWaitAfter: true });
   await row(page, "notes").getByText("Ready").waitFor();
 });

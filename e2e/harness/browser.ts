@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Browser, type BrowserContext, chromium, type Page } from "playwright-core";
+import { type Browser, type BrowserContext, type ConsoleMessage, chromium, type Page } from "playwright-core";
 
 export function launchChromium(): Promise<Browser> {
   const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
@@ -29,9 +29,8 @@ export async function openPage(browser: Browser, origin: string, faults: string[
   const page = await context.newPage();
   page.on("pageerror", (error) => faults.push(`uncaught: ${error.stack}`));
   page.on("console", (message) => {
-    // CSP violations arrive here too. A refusal by the API, or a lost connection, is the app's to show.
-    const handled = /^Failed to load resource/.test(message.text()) && /\/(api\/|healthz)/.test(message.location().url);
-    if (message.type() === "error" && !handled) {
+    // CSP violations arrive here too.
+    if (message.type() === "error" && !isHandled(message)) {
       faults.push(`console: ${message.text()} (${message.location().url})`);
     }
   });
@@ -46,6 +45,12 @@ export async function openPage(browser: Browser, origin: string, faults: string[
     }
   });
   return page;
+}
+
+/** A refusal by the API, and a server that is down, are the app's to show. */
+function isHandled(message: ConsoleMessage): boolean {
+  const failure = /^Failed to load resource: (.*)/.exec(message.text())?.[1];
+  return failure !== undefined && (failure.startsWith("net::") || message.location().url.includes("/api/"));
 }
 
 /** Puts a build of the app in place of the embedded one, under the server's own headers. */

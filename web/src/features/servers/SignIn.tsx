@@ -1,7 +1,8 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { ExternalLink } from "lucide-react";
-import { createContext, type ReactNode, use, useEffect, useEffectEvent } from "react";
+import { createContext, type ReactNode, use, useEffect, useEffectEvent, useRef, useState } from "react";
 import { api, body } from "@/api/client";
+import { sentence } from "@/api/problem";
 import { Button } from "@/components/Button";
 import { Dialog, DialogBody, DialogFooter } from "@/components/Dialog";
 import { count } from "@/components/format";
@@ -30,38 +31,40 @@ export function useAfterSave(verb: string) {
 
 export function SignInProvider({ children }: { children: ReactNode }) {
   const client = useQueryClient();
+  const popup = useRef<Window>(null);
+  const [blockedURL, setBlockedURL] = useState<string>();
   const signIn = useMutation({
-    mutationFn: async (endpoint: Endpoint) => {
-      const { authorization_url: url } = await body(api.POST("/api/v1/endpoints/{ref}/oauth/start", at(endpoint.id)));
-      return { url, popup: openPopup(url) };
-    },
+    mutationFn: ({ id }: Endpoint) => body(api.POST("/api/v1/endpoints/{ref}/oauth/start", at(id))),
   });
-  const { variables: endpoint, data: begun } = signIn;
+  const endpoint = signIn.variables;
+
+  function open(url: string) {
+    closePopup(popup.current);
+    popup.current = openPopup(url);
+    setBlockedURL(popup.current ? undefined : url);
+  }
+
+  function start(endpoint: Endpoint) {
+    signIn.mutate(endpoint, { onSuccess: ({ authorization_url }) => open(authorization_url) });
+  }
 
   function close() {
-    closePopup(begun?.popup);
+    closePopup(popup.current);
+    setBlockedURL(undefined);
     signIn.reset();
     void client.invalidateQueries({ queryKey: endpointsKey });
   }
 
-  function openAgain(endpoint: Endpoint) {
-    if (begun && !begun.popup) {
-      begun.popup = openPopup(begun.url); // a browser allows it straight after a click
-    } else {
-      closePopup(begun?.popup);
-      signIn.mutate(endpoint);
-    }
-  }
-
   return (
-    <Start value={signIn.mutate}>
+    <Start value={start}>
       {children}
       {endpoint && (
         <SignInDialog
           endpoint={endpoint}
-          error={signIn.error}
+          trouble={blockedURL ? "The browser blocked the window. Open it here." : signIn.error?.message}
           busy={signIn.isPending}
-          onOpen={() => openAgain(endpoint)}
+          // A browser allows a popup straight after a click, with no request between.
+          onOpen={() => (blockedURL ? open(blockedURL) : start(endpoint))}
           onClose={close}
         />
       )}
@@ -69,10 +72,10 @@ export function SignInProvider({ children }: { children: ReactNode }) {
   );
 }
 
-type Props = { endpoint: Endpoint; error: Error | null; busy: boolean; onOpen: () => void; onClose: () => void };
+type Props = { endpoint: Endpoint; trouble?: string; busy: boolean; onOpen: () => void; onClose: () => void };
 
 /** Watches the endpoint rather than the popup, which a service can cut off from its opener. */
-function SignInDialog({ endpoint, error, busy, onOpen, onClose }: Props) {
+function SignInDialog({ endpoint, trouble, busy, onOpen, onClose }: Props) {
   const { data: latest = endpoint } = useQuery({
     queryKey: ["sign-in", endpoint.id],
     queryFn: () => getEndpoint(endpoint.id),
@@ -82,7 +85,7 @@ function SignInDialog({ endpoint, error, busy, onOpen, onClose }: Props) {
   });
   const signedIn = !latest.auth.needs_login;
   const connected = signedIn && latest.refreshed_at !== endpoint.refreshed_at;
-  const failure = error?.message ?? (signedIn && latest.error);
+  const failure = trouble ?? (signedIn && sentence(latest.error));
 
   const finish = useEffectEvent(() => {
     toast(`Connected ${latest.name}, with ${count(latest.tool_count, "tool")}.`);

@@ -9,7 +9,7 @@ export function openPopup(url: string): Window | null {
 }
 
 /** Closes a popup once it is back at Toolroom. A browser refuses before that, as the popup has no opener. */
-export function closePopup(popup?: Window | null) {
+export function closePopup(popup: Window | null) {
   if (!popup || popup.closed) {
     return;
   }

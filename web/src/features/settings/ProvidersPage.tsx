@@ -22,7 +22,7 @@ const columns: Column<Provider>[] = [
     header: "Provider",
     cell: (provider) => (
       <TitleCell icon={<Monogram name={provider.name} />} detail={describe(provider)}>
-        {provider.name} <Source provider={provider} />
+        <span>{provider.name}</span> <Source provider={provider} />
       </TitleCell>
     ),
   },
