@@ -13,7 +13,7 @@ import (
 type column struct {
 	heading string // as the file has it, and maybe blank or repeated
 	used    bool   // some row has a value here
-	styled  bool   // an input may need its style
+	types   []Type // for which an input may need its style
 	style   style
 	name    string // in Columns, or empty if there is nothing here
 	extra   bool   // it has a name, and no input reads it
@@ -43,8 +43,10 @@ func (t *Table) survey(inputs []Input) error {
 			}
 			column := t.column(c.column, inputs)
 			column.used = true
-			if column.styled && !c.literal {
-				column.style.learn(c.text)
+			for _, as := range column.types {
+				if !c.literal {
+					column.style.learn(c.text, as)
+				}
 			}
 		}
 	}
@@ -63,10 +65,13 @@ func (t *Table) column(i int, inputs []Input) *column {
 			heading = t.keys.names[next]
 		}
 		// The name that an input gives may be this heading with a number after it.
-		styled := slices.ContainsFunc(inputs, func(in Input) bool {
-			return (in.Type == Number || in.Type == DateTime) && strings.HasPrefix(fold(in.heading()), fold(heading))
-		})
-		t.columns = append(t.columns, column{heading: heading, styled: styled})
+		var types []Type
+		for _, in := range inputs {
+			if (in.Type == Number || in.Type == DateTime) && strings.HasPrefix(fold(in.heading()), fold(heading)) {
+				types = append(types, in.Type)
+			}
+		}
+		t.columns = append(t.columns, column{heading: heading, types: types})
 	}
 	return &t.columns[i]
 }

@@ -19,7 +19,7 @@ func (s style) date(text string) (string, error) {
 	if dayFirst == "" && monthFirst == "" {
 		return "", fault.Invalid("", "%s is not a date; write one such as 2026-03-04 or 2026-03-04 15:30", excerpt(text))
 	}
-	trusted := !s.monthFirst && dottedDate.MatchString(text)
+	trusted := dayFirst != monthFirst && !s.monthFirst && dottedDate.MatchString(text)
 	date, ok := settle(dayFirst, monthFirst, s.dayFirst || trusted, s.monthFirst)
 	if !ok {
 		return "", fault.Invalid("", "%s may be %s or %s, and the column's other cells do not settle it; write the year first", excerpt(text), dayFirst, monthFirst)
@@ -43,6 +43,9 @@ var (
 // reading is empty if there is no such day, and both are the same if the text
 // leaves no doubt.
 func readDate(text string) (dayFirst, monthFirst string) {
+	if _, err := time.Parse(time.DateOnly, text); err == nil { // as most are
+		return text, text
+	}
 	text, clock := cutClock(strings.ToLower(strings.Join(strings.Fields(width.Narrow.String(text)), " ")))
 	parts := datePattern.FindStringSubmatch(text)
 	if parts == nil {

@@ -41,11 +41,25 @@ var (
 // readNumber returns text as a JSON number, once for each decimal mark. A reading
 // is empty if the text makes no sense with that mark.
 func readNumber(text string) (point, comma string) {
-	sign, digits := cutSign(numberMarks.Replace(width.Narrow.String(text)))
-	if strings.Trim(digits, "0123456789., eE+-") != "" {
-		return "", ""
+	// Most numbers are plain, and only three decimals could be a group of thousands.
+	switch whole, decimals, _ := strings.Cut(text, "."); {
+	case isWhole(text):
+		return text, text
+	case isWhole(whole) && len(decimals) != 3 && isDigits(decimals):
+		return text, ""
 	}
+	sign, digits := cutSign(numberMarks.Replace(width.Narrow.String(text)))
 	return withPoint(sign, digits), withPoint(sign, swapMarks.Replace(digits))
+}
+
+// isWhole reports whether text is a whole number as JSON spells one.
+func isWhole(text string) bool {
+	digits := strings.TrimPrefix(text, "-")
+	return isDigits(digits) && (digits == "0" || digits[0] != '0')
+}
+
+func isDigits(text string) bool {
+	return text != "" && !strings.ContainsFunc(text, func(c rune) bool { return c < '0' || c > '9' })
 }
 
 // cutSign also drops a currency's symbol, and knows the accountant's (5) and 5-.

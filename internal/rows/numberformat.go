@@ -79,12 +79,6 @@ func (f numberFormat) cell(stored string, computed, from1904 bool) cell {
 // excelDigits is how many significant digits Excel keeps.
 const excelDigits = 15
 
-// isWhole reports whether text is a whole number as JSON spells one.
-func isWhole(text string) bool {
-	digits := strings.TrimPrefix(text, "-")
-	return digits == "0" || digits != "" && digits[0] != '0' && strings.Trim(digits, "0123456789") == ""
-}
-
 // formatFloat uses an exponent only where JSON encoders do.
 func formatFloat(n float64) string {
 	if size := math.Abs(n); size != 0 && (size < 1e-6 || size >= 1e21) {

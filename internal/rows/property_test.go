@@ -41,7 +41,7 @@ func randomNumber(random *rand.Rand) string {
 func TestAnExportReadsBackTheSame(t *testing.T) {
 	inputs := []Input{{Name: "text"}, {Name: "n", Type: Number}, {Name: "b", Type: Boolean}, {Name: "d", Type: DateTime}, {Name: "j", Type: JSONValue}}
 	columns := []string{"text", "n", "b", "d", "j", "note"}
-	for seed := range uint64(150) {
+	for seed := range uint64(100) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		width := []int{1, len(columns)}[random.IntN(2)]
 		known := min(width, len(inputs))

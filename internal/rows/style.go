@@ -2,8 +2,6 @@ package rows
 
 import (
 	"cmp"
-	"strings"
-	"unicode"
 )
 
 // A style is what a column's cells have shown of how it spells numbers and dates.
@@ -18,15 +16,17 @@ type style struct {
 // maxSpelling is longer than any number or date that can be read in two ways.
 const maxSpelling = 64
 
-func (s *style) learn(text string) {
-	if len(text) > maxSpelling || !strings.ContainsFunc(text, unicode.IsDigit) {
+func (s *style) learn(text string, as Type) {
+	if len(text) > maxSpelling {
 		return
 	}
-	point, comma := readNumber(text)
-	s.point = s.point || point != "" && comma == ""
-	s.comma = s.comma || comma != "" && point == ""
-	if point != "" || comma != "" {
-		s.learnCurrency(text)
+	if as == Number {
+		point, comma := readNumber(text)
+		s.point = s.point || point != "" && comma == ""
+		s.comma = s.comma || comma != "" && point == ""
+		if point != "" || comma != "" {
+			s.learnCurrency(text)
+		}
 		return
 	}
 	dayFirst, monthFirst := readDate(text)
