@@ -61,6 +61,12 @@ test("the theme and the project are remembered", async ({ page, toolroom }) => {
   expect(await page.evaluate(() => getComputedStyle(document.body).colorScheme)).toBe("dark");
 });
 
+test("a component's styles win over the reset in the built style sheet", async ({ page }) => {
+  await page.goto("/settings/projects");
+  const button = page.getByRole("button", { name: "Add project" });
+  expect(await button.evaluate((element) => getComputedStyle(element).paddingLeft)).toBe("12px");
+});
+
 test("a dialog works by keyboard, and gives the focus back", async ({ page }) => {
   await page.goto("/settings/projects");
   const opener = page.getByRole("button", { name: "Add project" });
