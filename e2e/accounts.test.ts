@@ -33,6 +33,7 @@ describe("a new install", () => {
     const page = await visitor();
     await page.goto("/");
     await page.getByText("Toolroom has no account yet").waitFor();
+    await checkScreen(page, "setup-awaited");
 
     const link = /\S+\/setup#\S+/.exec(toolroom.log)?.[0] ?? "";
     await page.goto(link);
@@ -113,6 +114,7 @@ test("an invitation's link works once, and an admin changes roles and removes pe
   await guest.getByRole("button", { name: "Project: support" }).waitFor();
   await guest.goto(link);
   await guest.getByText("This link does not work").waitFor();
+  await checkScreen(guest, "invitation-used");
 
   await page.reload();
   await press(row(page, "Guest"), "Edit roles");

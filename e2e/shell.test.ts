@@ -91,4 +91,5 @@ test("an unknown page, endpoint or project says so", async ({ page }) => {
   await checkScreen(page, "endpoint-not-found");
   await page.goto("/prompts?project=nothing");
   await page.getByText("You have no project named nothing").waitFor();
+  await checkScreen(page, "no-access");
 });
