@@ -1,27 +1,36 @@
-import { checkScreen, expect, mcpServer, startBackend, test } from "./harness";
+import { describe } from "vitest";
+import { checkScreen, expect, field, fill, mcpServer, password, press, startBackend, test } from "./harness";
 import { gate, scripted, scriptModel } from "./workbench/model";
-import { button, expectText, field, openPrompt, png, savedDocument, weatherTool, workbench } from "./workbench/page";
+import { button, expectText, openPrompt, png, savedDocument, weatherTool, workbench } from "./workbench/page";
 
 const inOslo = { call: "get_weather", with: '{"location":"Oslo"}' };
 
-test("a new user reaches a finished tool call with no key", async ({ page }) => {
-  await page.goto("/");
-  await page.getByText("Not an LLM").waitFor();
-  await checkScreen(page, "prompts");
-  await page.getByRole("link", { name: "weather" }).click();
-  const { playground, call, said, run, until } = workbench(page);
+describe("a new install", () => {
+  test.override({ adminToken: "" });
 
-  await run();
-  await playground.getByText("Needs a value").waitFor();
-  await checkScreen(page, "playground-empty");
-  await page.keyboard.type("Oslo"); // the field at fault has the focus
-  await page.keyboard.press("ControlOrMeta+Enter");
+  test("takes its first user to a finished tool call with no key", async ({ visitor, toolroom }) => {
+    const page = await visitor();
+    await expect.poll(() => toolroom.log).toContain("/setup#");
+    await page.goto(/\S+\/setup#\S+/.exec(toolroom.log)?.[0] ?? "");
+    await fill(page, { Name: "Admin", Email: "admin@example.com", Password: password });
+    await press(page, "Create account");
+    await page.getByText("Not an LLM").waitFor();
+    await checkScreen(page, "prompts");
+    await page.getByRole("link", { name: "weather" }).click();
+    const { playground, call, said, run, until } = workbench(page);
 
-  await until("Completed");
-  await expectText(call("get_weather")).toMatch(/OK[\s\S]*"location": "Oslo"[\s\S]*call_\w+[\s\S]*1 attempt · .*s/);
-  await expectText(said("Tool")).toContain("Oslo");
-  await expectText(said("Assistant").last()).toMatch(/Not an LLM[\s\S]*get_weather/);
-  await checkScreen(page, "playground");
+    await run();
+    await playground.getByText("Needs a value").waitFor();
+    await checkScreen(page, "playground-empty");
+    await page.keyboard.type("Oslo"); // the field at fault has the focus
+    await page.keyboard.press("ControlOrMeta+Enter");
+
+    await until("Completed");
+    await expectText(call("get_weather")).toMatch(/OK[\s\S]*"location": "Oslo"[\s\S]*call_\w+[\s\S]*1 attempt · .*s/);
+    await expectText(said("Tool")).toContain("Oslo");
+    await expectText(said("Assistant").last()).toMatch(/Not an LLM[\s\S]*get_weather/);
+    await checkScreen(page, "playground");
+  });
 });
 
 test("a tool with no request takes a typed response, and Run goes on to the answer", async ({ page, toolroom }) => {
@@ -32,7 +41,7 @@ test("a tool with no request takes a typed response, and Run goes on to the answ
   await until("Waiting");
   await expectText(said("Assistant")).toMatch(/get_weather\s+Needs response[\s\S]*"location": "Oslo"[\s\S]*call_/);
 
-  await button(call("get_weather"), "Add Response").click();
+  await press(call("get_weather"), "Add Response");
   await field(playground, "Response").fill('{"celsius": 4}');
   await page.reload();
   await expect.poll(() => field(playground, "Response").inputValue()).toBe('{"celsius": 4}');
@@ -87,21 +96,21 @@ test("held calls are approved, edited and denied, and keep their big integers", 
   await expectText(call("book")).toMatch(/Needs approval[\s\S]*9007199254740993/);
   expect(backend.requests).toEqual([]);
 
-  await button(call("book"), "Approve").click();
+  await press(call("book"), "Approve");
   await call("book").getByText("OK").waitFor();
 
-  await button(call("move"), "Edit").click();
+  await press(call("move"), "Edit");
   const edited = field(call("move"), "Arguments");
   const asShown = await edited.inputValue();
   await edited.fill('{"location": 7}');
-  await button(call("move"), "Approve").click();
+  await press(call("move"), "Approve");
   await expectText(call("move").getByRole("alert")).toContain("location");
   await checkScreen(page, "playground-held");
   await edited.fill(asShown.replace("Oslo", "Bergen"));
-  await button(call("move"), "Approve").click();
+  await press(call("move"), "Approve");
   await call("move").getByText("OK").waitFor();
 
-  await button(call("drop"), "Deny").click();
+  await press(call("drop"), "Deny");
   await field(call("drop"), "Reason").fill("not today");
   await page.keyboard.press("Enter");
   await until("Completed");
@@ -155,7 +164,7 @@ test("an MCP call shows its progress and its image, and an unanswered write is t
 
   drawn.open();
   await expect.poll(() => said("Tool").locator("img").getAttribute("src")).toBe(`data:image/png;base64,${png}`);
-  await button(call("book"), "Try again").click();
+  await press(call("book"), "Try again");
   await until("Completed");
   await expectText(said("Tool").first()).toContain("booked");
 });
@@ -172,10 +181,10 @@ test("a stream is picked up after a reload, and Stop cancels it", async ({ page,
   second.open();
   await expectText(said("Assistant")).toMatch(/\sOne, two,$/);
 
-  await button(playground, "Stop").click();
+  await press(playground, "Stop");
   await until("Cancelled");
   expect(await toolroom.api("GET /runs")).toMatchObject({ items: [{ status: "cancelled" }] });
-  await button(playground, "Clear").click();
+  await press(playground, "Clear");
   await playground.getByText("Try the prompt").waitFor();
 });
 
@@ -197,7 +206,7 @@ test("a failed run shows the provider's message and is retried", async ({ page, 
   await run();
   await expectText(playground.getByRole("alert")).toContain("the script says no");
   await checkScreen(page, "playground-failed");
-  await button(playground, "Retry").click();
+  await press(playground, "Retry");
   await until("Completed");
   await playground.getByText("Better.").waitFor();
 });
@@ -231,9 +240,9 @@ test("run_code loads a table in one call and plots it in the next", async ({ pag
   const calls = [load, plot].map((code) => ({ call: "run_code", with: JSON.stringify({ code }) }));
   await scriptModel(toolroom, calls, ["42 units were sold."]);
   const { editor, playground, call, said, run, until } = await openPrompt(page, toolroom, { model: scripted });
-  await button(editor, "Add Binding").click();
+  await press(editor, "Add Binding");
   await field(page, "Endpoint").selectOption("Platform Tools");
-  await button(page, "Apply").click();
+  await press(page, "Apply");
   await run();
   await until("Completed");
 

@@ -1,11 +1,9 @@
 import { readFile } from "node:fs/promises";
-import { checkScreen, expect, mcpServer, startBackend, test } from "./harness";
+import { checkScreen, expect, field, mcpServer, press, startBackend, submit, test } from "./harness";
 import { scripted, scriptModel } from "./workbench/model";
 import {
   button,
-  confirm,
   expectText,
-  field,
   openPrompt,
   pasteTool,
   pick,
@@ -24,12 +22,12 @@ test("a prompt gets a model, a tool choice and a tool that runs by itself", asyn
   });
   const requests = await scriptModel(toolroom, [{ call: "get_weather", with: '{"location":"Oslo"}' }], ["It is 4 °C."]);
   await page.goto("/prompts");
-  await button(page, "New Prompt").click();
+  await press(page, "New Prompt");
   await field(page, "Name").fill("weather");
-  await button(page, "Create").click();
+  await press(page, "Create");
   await expectText(page.getByRole("dialog").getByRole("alert")).toContain("weather");
   await field(page, "Name").fill("trip");
-  await confirm(page, "Create");
+  await submit(page, "Create");
   const { editor, playground, message, tool, call, said, run, until, save } = workbench(page);
 
   await editor.getByRole("combobox", { name: "Model" }).click();
@@ -52,7 +50,7 @@ test("a prompt gets a model, a tool choice and a tool that runs by itself", asyn
     page,
     weatherTool({ request: { type: "http", method: "get", url: `${backend.url}/get_weather`, headers, retry } }),
   );
-  await confirm(page, "Apply");
+  await submit(page, "Apply");
 
   await field(playground, "city").fill("Oslo");
   await run();
@@ -107,14 +105,14 @@ test("a tool choice that the model lacks is marked with the reason", async ({ pa
 
 test("messages teach by example, hold files and are reordered", async ({ page, toolroom }) => {
   const { editor, message, attach, save } = await openPrompt(page, toolroom, { tools: [weatherTool()] });
-  await button(editor, "Add tool call").click();
+  await press(editor, "Add tool call");
   await field(message(2), "Arguments").fill('{"location": "Oslo", "station": 9007199254740993}');
-  await button(page, "Save").click();
+  await press(page, "Save");
   await expectText(message(2).getByRole("alert")).toContain("followed by a tool message");
 
-  await button(editor, "Add tool response").click();
+  await press(editor, "Add tool response");
   await page.keyboard.type('{"celsius": 4}');
-  await button(editor, "Add message").click();
+  await press(editor, "Add message");
   await page.keyboard.type("Be brief.");
   await field(message(4), "Role").selectOption("system");
   await button(message(4), "Move").press("ArrowUp");
@@ -153,21 +151,21 @@ test("a binding offers the chosen tools of an active endpoint, for its rounds", 
   const requests = await scriptModel(toolroom, [{ call: "search_issues", with: "{}" }], ["None."]);
   const { editor, playground, call, said, run, until, save } = await openPrompt(page, toolroom, { model: scripted });
 
-  await button(editor, "Add Binding").click();
+  await press(editor, "Add Binding");
   await field(page, "Endpoint").selectOption("tracker");
   await expectText(field(page, "Endpoint")).not.toContain("retired");
   await page.getByRole("radio", { name: "Specific tools" }).check();
   await field(page, "report_1").check();
-  await button(page, "Add argument").click();
+  await press(page, "Add argument");
   await field(page, "Argument name").fill("repo");
   await field(page, "Argument value").fill("{{repo}}");
   await checkScreen(page, "editor-binding");
   await field(page, "Search tools").fill("bugs");
-  await button(page, "Choose matches").click();
-  await confirm(page, "Apply");
+  await press(page, "Choose matches");
+  await submit(page, "Apply");
 
   await field(editor, "Max Tool Rounds").fill("21");
-  await button(page, "Save").click();
+  await press(page, "Save");
   await expectText(editor.getByRole("alert")).toContain("1 to 20");
   await field(editor, "Max Tool Rounds").fill("1");
   await save(2);
@@ -191,9 +189,9 @@ test("versions are compared, labelled and restored", async ({ page, toolroom }) 
   await expectText(page.locator("ins")).toContain("Will it rain?");
 
   const label = async () => {
-    await button(page, "Add label").click();
+    await press(page, "Add label");
     await field(page, "Label").fill("production");
-    await confirm(page, "Set label");
+    await submit(page, "Set label");
   };
   await label();
   await checkScreen(page, "versions");
@@ -202,10 +200,10 @@ test("versions are compared, labelled and restored", async ({ page, toolroom }) 
   await label();
   expect(await toolroom.api("GET /prompts/trip@production")).toMatchObject({ version: 1 });
 
-  await button(page, "Remove the label production").click();
-  await confirm(page, "Remove");
-  await button(page, "Restore").click();
-  await confirm(page, "Restore");
+  await press(page, "Remove the label production");
+  await submit(page, "Remove");
+  await press(page, "Restore");
+  await submit(page, "Restore");
   await page.getByRole("heading", { name: "Version 3" }).waitFor();
   expect(await savedDocument(toolroom)).toEqual(await savedDocument(toolroom, "trip@1"));
   await expect(savedDocument(toolroom, "trip@production")).rejects.toThrow("404");
@@ -224,19 +222,19 @@ test("a save never silently overwrites someone else's", async ({ page, toolroom 
   await page.keyboard.press("ControlOrMeta+s");
   await expectText(page.getByRole("dialog")).toMatch(/Version 2 was saved[\s\S]*Theirs[\s\S]*Mine/);
   await checkScreen(page, "conflict");
-  await confirm(page, "Keep editing");
+  await submit(page, "Keep editing");
 
   await page.reload();
   await page.getByText("Version 2 has been saved since").waitFor();
-  await button(page, "Save").click();
-  await confirm(page, "Save mine as version 3");
+  await press(page, "Save");
+  await submit(page, "Save mine as version 3");
   await page.getByText("Saved version 3").waitFor();
   expect(await savedDocument(toolroom)).toMatchObject({ messages: [{ content: "Mine" }] });
   expect(await savedDocument(toolroom, "trip@2")).toMatchObject({ messages: [{ content: "Theirs" }] });
 
   await field(message(1), "Text").fill("Too late");
   await toolroom.api("DELETE /prompts/trip");
-  await button(page, "Save").click();
+  await press(page, "Save");
   await expectText(page.getByRole("alert")).toContain("someone else has changed it");
   expect(await field(message(1), "Text").inputValue()).toBe("Too late");
 });
@@ -268,25 +266,25 @@ test("a prompt is exported, imported, copied as curl and deleted", async ({ page
 
   await pick(page, more, "Import YAML");
   await field(page, "Prompt document").fill(yaml.replace("role: user", "role: usr"));
-  await button(page, "Import").click();
+  await press(page, "Import");
   await expectText(page.getByRole("dialog").getByRole("alert")).toContain("messages[0].role");
   await checkScreen(page, "import");
   await field(page, "Prompt document").fill(yaml.replace("Oslo?", "Rome?"));
-  await confirm(page, "Import");
+  await submit(page, "Import");
   expect(await field(message(1), "Text").inputValue()).toContain("Rome?");
   await pick(page, more, "Discard draft");
-  await confirm(page, "Discard");
+  await submit(page, "Discard");
   expect(await field(message(1), "Text").inputValue()).toContain("Oslo?");
 
   const before = await savedDocument(toolroom);
   await pick(page, more, "Delete prompt");
-  await confirm(page, "Delete");
-  await button(page, "Import").click();
+  await submit(page, "Delete");
+  await press(page, "Import");
   await page
     .locator('input[type="file"]')
     .setInputFiles({ name: "trip.yaml", mimeType: "text/yaml", buffer: Buffer.from(yaml) });
   await expect.poll(() => field(page, "Prompt document").inputValue()).toBe(yaml);
-  await confirm(page, "Import");
+  await submit(page, "Import");
   await message(1).waitFor();
   expect(await savedDocument(toolroom)).toEqual(before);
 });

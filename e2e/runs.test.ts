@@ -1,6 +1,6 @@
-import { checkScreen, expect, startBackend, test } from "./harness";
+import { checkScreen, expect, field, press, startBackend, test } from "./harness";
 import { gate, scripted, scriptModel } from "./workbench/model";
-import { button, expectText, field, weatherTool } from "./workbench/page";
+import { expectText, weatherTool } from "./workbench/page";
 
 test("runs are listed and filtered, and a waiting one is answered on its page", async ({ page, toolroom }) => {
   await page.goto("/runs");
@@ -25,7 +25,7 @@ test("runs are listed and filtered, and a waiting one is answered on its page", 
   await expect.poll(names).toEqual(["refused"]);
   await field(page, "Prompt").selectOption("weather");
   await page.getByText("No run matches").waitFor();
-  await button(page, "Clear filters").click();
+  await press(page, "Clear filters");
   await field(page, "Started").selectOption("hour");
   await field(page, "Status").selectOption("waiting");
   await page.waitForURL(/status=waiting/);
@@ -33,9 +33,9 @@ test("runs are listed and filtered, and a waiting one is answered on its page", 
   await expect.poll(names).toEqual(["manual"]);
 
   await page.getByRole("link", { name: "manual" }).click();
-  await button(page, "Add Response").click();
+  await press(page, "Add Response");
   await field(page, "Response").fill("Sleet");
-  await button(page, "Continue").click();
+  await press(page, "Continue");
   await page.getByText("Completed").waitFor();
   await expectText(page.getByRole("article", { name: "Assistant message" }).last()).toContain("Sleet");
 

@@ -1,5 +1,5 @@
-import { checkScreen, expect, startBackend, test } from "./harness";
-import { button, confirm, expectText, field, openPrompt, pasteTool, pick, weatherTool } from "./workbench/page";
+import { checkScreen, expect, field, press, startBackend, submit, test } from "./harness";
+import { button, expectText, openPrompt, pasteTool, pick, weatherTool } from "./workbench/page";
 
 test("a project tool is written in the form, tested, saved and linked", async ({ page, toolroom }) => {
   const backend = await startBackend(({ body }) => ({ asked: JSON.parse(body) }));
@@ -10,12 +10,12 @@ test("a project tool is written in the form, tested, saved and linked", async ({
   const dialog = page.getByRole("dialog");
 
   await field(dialog, "Name").fill("get_weather");
-  await button(dialog, "Add parameter").click();
+  await press(dialog, "Add parameter");
   await field(dialog, "Parameter name").fill("location");
   await field(dialog, "Required").check();
   await expectText(field(dialog, "Tool JSON")).toMatch(/"required": \[\s+"location"/);
-  await button(dialog, "Save tool").click();
-  await expectText(dialog.getByRole("alert")).toContain("Is required");
+  await press(dialog, "Save tool");
+  await expectText(dialog.getByRole("alert")).toContain("is required");
   await expectText(dialog.locator(".cm-lintRange-error")).toContain('"description"');
   await checkScreen(page, "tool-fault");
   await field(dialog, "Description").fill("Get the current weather");
@@ -23,17 +23,17 @@ test("a project tool is written in the form, tested, saved and linked", async ({
   await field(dialog, "Send an HTTP request").check();
   await field(dialog, "Method").selectOption("post");
   await field(dialog, "URL").fill(backend.url);
-  await button(dialog, "Add header").click();
+  await press(dialog, "Add header");
   await field(dialog, "Header name").fill("X-API-Key");
   await field(dialog, "Header value").fill("a-typed-key");
   await field(dialog, "Retry on a schedule").check();
   await field(dialog, "Max attempts").fill("2");
   await field(dialog, "Test arguments").fill('{"location": "Oslo"}');
-  await button(dialog, "Test").click();
+  await press(dialog, "Test");
   await expectText(field(dialog, "Test result")).toMatch(/OK[\s\S]*"location": "Oslo"/);
   expect(backend.requests[0].headers["x-api-key"]).toBe("a-typed-key");
   await checkScreen(page, "tool-test");
-  await confirm(page, "Save tool");
+  await submit(page, "Save tool");
   expect(await toolroom.api("GET /tools/get_weather")).toMatchObject({
     request: {
       method: "post",
@@ -47,12 +47,12 @@ test("a project tool is written in the form, tested, saved and linked", async ({
   await pick(page, button(editor, "Add Tool"), "Link a project tool");
   await field(dialog, "get_weather").check();
   await checkScreen(page, "editor-link");
-  await confirm(page, "Link");
+  await submit(page, "Link");
   await save(2);
 
   await tool("get_weather").click();
   await field(dialog, "URL").fill(`${backend.url}/v2`);
-  await confirm(page, "Save tool");
+  await submit(page, "Save tool");
   await editor.getByText("Version 2 keeps an older copy of get_weather").waitFor();
   await run();
   await until("Completed");
@@ -90,19 +90,19 @@ test("a save replaces no tool unasked, and a tool is deleted", async ({ page, to
   await page.goto("/tools?add=true");
   const dialog = page.getByRole("dialog");
   await pasteTool(page, weatherTool());
-  await button(dialog, "Save tool").click();
+  await press(dialog, "Save tool");
   await expectText(dialog.getByRole("alert")).toContain("another tool of this name");
-  await confirm(page, "Cancel");
+  await submit(page, "Cancel");
 
   await page.getByRole("link", { name: "get_weather" }).click();
   await field(dialog, "Description").fill("Mine");
   await toolroom.api("POST /tools", weatherTool({ approval: true }));
-  await button(dialog, "Save tool").click();
+  await press(dialog, "Save tool");
   await expectText(dialog.getByRole("alert")).toContain("Someone else has changed");
-  await confirm(page, "Save tool");
+  await submit(page, "Save tool");
   await page.getByRole("cell", { name: "Mine" }).waitFor();
 
-  await button(page, "Delete get_weather").click();
-  await confirm(page, "Delete");
+  await press(page, "Delete get_weather");
+  await submit(page, "Delete");
   await page.getByText("No project tools yet").waitFor();
 });

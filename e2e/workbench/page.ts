@@ -1,23 +1,13 @@
 import type { Locator, Page } from "playwright-core";
-import { expect, type Toolroom } from "../harness";
+import { expect, field, press, type Toolroom } from "../harness";
 
 export function button(scope: Page | Locator, name: string): Locator {
   return scope.getByRole("button", { name, exact: true });
 }
 
-export function field(scope: Page | Locator, name: string): Locator {
-  return scope.getByLabel(name, { exact: true });
-}
-
 export async function pick(page: Page, menu: Locator, item: string) {
   await menu.click();
   await page.getByRole("menuitem", { name: item }).click();
-}
-
-/** Presses a dialog's button, and waits for the dialog to close. */
-export async function confirm(page: Page, name: string) {
-  await button(page.getByRole("dialog"), name).click();
-  await page.getByRole("dialog").waitFor({ state: "detached" });
 }
 
 export function expectText(locator: Locator) {
@@ -49,7 +39,7 @@ export function workbench(page: Page) {
     message: (n: number) => field(editor, `Message ${n}`),
     call: (name: string) => playground.getByRole("region", { name: `Tool call ${name}` }),
     said: (role: "User" | "Assistant" | "Tool") => playground.getByRole("article", { name: `${role} message` }),
-    run: () => button(playground, "Run").click(),
+    run: () => press(playground, "Run"),
     until: (status: string) => field(playground, "Run status").getByText(status).waitFor(),
     async attach(n: number, ...files: { name: string; mimeType: string; buffer: Buffer }[]) {
       const chooser = page.waitForEvent("filechooser");
@@ -57,7 +47,7 @@ export function workbench(page: Page) {
       await (await chooser).setFiles(files);
     },
     async save(version: number) {
-      await button(page, "Save").click();
+      await press(page, "Save");
       await page.getByText(`Saved version ${version}`).waitFor();
     },
   };

@@ -3,9 +3,9 @@
 //     npx vitest run --config workbench/speed.config.ts
 import type { Locator, Page } from "playwright-core";
 import { afterAll } from "vitest";
-import { mcpServer, startBackend, test } from "../harness";
+import { field, mcpServer, press, startBackend, test } from "../harness";
 import { scripted, scriptModel } from "./model";
-import { button, field, openPrompt, weatherTool } from "./page";
+import { openPrompt, weatherTool } from "./page";
 
 const keys = 100;
 const frames = 120;
@@ -105,10 +105,10 @@ test.for([20, 1000])("%i tools", async (size, { page, toolroom }) => {
   const server = await startBackend(mcpServer(tools));
   await toolroom.api("POST /endpoints", { name: "reports", kind: "mcp", url: server.url });
   const { editor } = await openPrompt(page, toolroom);
-  await button(editor, "Add Binding").click();
+  await press(editor, "Add Binding");
   await field(page, "Endpoint").selectOption("reports");
   await page.getByRole("radio", { name: "Specific tools" }).check();
-  await button(page, "Choose all").click();
+  await press(page, "Choose all");
   await measure(page, `Scroll the picker, ${size} tools`, () => scroll(field(page, "report_0")));
   await measure(page, `Search the picker, ${size} tools`, () => type(field(page, "Search tools"), "report_17"));
 });

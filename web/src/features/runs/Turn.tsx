@@ -1,5 +1,6 @@
 import { BookmarkPlus, Braces } from "lucide-react";
 import { memo } from "react";
+import { sentence } from "@/api/problem";
 import { IconButton } from "@/components/Button";
 import { CopyButton } from "@/components/CopyButton";
 import { CodeBlock } from "@/components/code/CodeBlock";
@@ -110,11 +111,11 @@ function LiveCall({ call, live, progress }: { call: Call; live: boolean; progres
     <CallCard call={call} badge={<StatusBadge {...callStatuses[call.status]} />} facts={cost}>
       {call.status === "running" && progress && (
         <label className={styles.callNote}>
-          <progress value={progress.total ? progress.done : undefined} max={progress.total} />
+          {progress.total !== undefined && <progress value={progress.done} max={progress.total} />}
           {progress.message ?? "In progress"}
         </label>
       )}
-      {!isFinal(call) && call.error && <p className={styles.callNote}>{call.error}</p>}
+      {!isFinal(call) && call.error && <p className={styles.callNote}>{sentence(call.error)}</p>}
       {live && isOpen(call) && <CallAnswer call={call} />}
     </CallCard>
   );
