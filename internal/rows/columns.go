@@ -59,8 +59,7 @@ func (t *Table) survey(inputs []Input) error {
 // column adds the columns up to the i-th if they are new.
 func (t *Table) column(i int, inputs []Input) *column {
 	for next := len(t.columns); next <= i; next++ {
-		above, _ := t.header.find(next)
-		heading := trimHeading(above.text)
+		heading := trimHeading(t.header.find(next).text)
 		if t.keys != nil {
 			heading = t.keys.names[next]
 		}

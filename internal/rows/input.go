@@ -35,7 +35,7 @@ func (in *inputReader) missing() bool {
 func (in *inputReader) read(r record) (jsontext.Value, error) {
 	var c cell
 	if len(in.columns) > 0 {
-		c, _ = r.find(in.columns[0])
+		c = r.find(in.columns[0])
 	}
 	switch {
 	case c.flaw != "":

@@ -60,13 +60,14 @@ func (r record) size() (n int) {
 	return n
 }
 
-func (r record) find(column int) (cell, bool) {
+// find returns an empty cell if the record has none there.
+func (r record) find(column int) cell {
 	for _, c := range r.cells {
 		if c.column == column {
-			return c, true
+			return c
 		}
 	}
-	return cell{}, false
+	return cell{}
 }
 
 // recordsOf makes records of a function that calls emit for each one, until emit

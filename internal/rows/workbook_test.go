@@ -28,11 +28,12 @@ func (b testBook) zip(tb testing.TB) string {
 		"xl/strings.xml": "<sst>" + b.strings + "</sst>",
 	}
 	related, listed := relationEntry(98, "styles", "styles.xml")+relationEntry(99, "sharedStrings", "strings.xml"), ""
+	attribute := b.firstSheetAttribute
 	for i, rows := range b.sheets {
 		parts["xl/"+sheetPart(i)] = "<worksheet><sheetData>" + rows + "</sheetData></worksheet>"
 		related += relationEntry(i, "worksheet", sheetPart(i))
-		listed += fmt.Sprintf(`<sheet name="S%d" r:id="rId%[1]d" %s/>`, i, b.firstSheetAttribute)
-		b.firstSheetAttribute = ""
+		listed += fmt.Sprintf(`<sheet name="S%d" r:id="rId%[1]d" %s/>`, i, attribute)
+		attribute = ""
 	}
 	parts["xl/workbook.xml"] = "<workbook>" + b.settings + "<sheets>" + listed + "</sheets></workbook>"
 	parts["xl/_rels/workbook.xml.rels"] = fmt.Sprintf(relationsPart, related)
