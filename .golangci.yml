@@ -38,36 +38,40 @@ linters:
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/api, desc: it is in a higher layer }
             - { pkg: github.com/toolroom-dev/toolroom/internal/config, desc: it is in a higher layer }
+        pipeline:
+          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline}/**"]
+          deny:
+            - { pkg: github.com/toolroom-dev/toolroom/internal/pipeline, desc: it is in a higher layer }
         run:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,run}/**"]
+          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run}/**"]
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/run, desc: it is in a higher layer }
         prompt:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,run,prompt}/**"]
+          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run,prompt}/**"]
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/prompt, desc: it is in a higher layer }
         connections:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,run,prompt,endpoint,provider}/**"]
+          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run,prompt,endpoint,provider}/**"]
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/endpoint, desc: it is in a higher layer }
             - { pkg: github.com/toolroom-dev/toolroom/internal/provider, desc: it is in a higher layer }
         accounts:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,run,prompt,endpoint,provider,auth,audit,vault}/**"]
+          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run,prompt,endpoint,provider,auth,audit,vault}/**"]
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/auth, desc: it is in a higher layer }
             - { pkg: github.com/toolroom-dev/toolroom/internal/audit, desc: it is in a higher layer }
             - { pkg: github.com/toolroom-dev/toolroom/internal/vault, desc: it is in a higher layer }
         storage:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,run,prompt,endpoint,provider,auth,audit,vault,db,queue}/**"]
+          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run,prompt,endpoint,provider,auth,audit,vault,db,queue}/**"]
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/db, desc: it is in a higher layer }
             - { pkg: github.com/toolroom-dev/toolroom/internal/queue, desc: it is in a higher layer }
         loop:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,run,prompt,endpoint,provider,auth,audit,vault,db,queue,loop}/**"]
+          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run,prompt,endpoint,provider,auth,audit,vault,db,queue,loop}/**"]
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/loop, desc: it is in a higher layer }
         seams:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,run,prompt,endpoint,provider,auth,audit,vault,db,queue,loop,llm,tool,oauth}/**"]
+          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run,prompt,endpoint,provider,auth,audit,vault,db,queue,loop,llm,tool,oauth}/**"]
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/llm, desc: it is in a higher layer }
             - { pkg: github.com/toolroom-dev/toolroom/internal/tool, desc: it is in a higher layer }

@@ -18,6 +18,7 @@ const (
 	signedIn         access = "signed in"        // any person or token
 	people           access = "person"           // any person, but no token
 	viewersOrRunners access = "viewer or runner" // a runner reaches only its own runs
+	contributors     access = "tasker or reviewer"
 	runners          access = "runner"
 	viewers          access = "viewer"
 	owners           access = "owner"
@@ -31,6 +32,8 @@ func (a access) roles() []auth.Role {
 		return nil
 	case viewersOrRunners:
 		return []auth.Role{auth.Viewer, auth.Runner}
+	case contributors:
+		return []auth.Role{auth.Tasker, auth.Reviewer}
 	case runners, viewers, owners, admins:
 		return []auth.Role{auth.Role(a)}
 	default:

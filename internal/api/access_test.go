@@ -40,9 +40,9 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"201 201 403 403 403 403 422 422 401", "POST /invitations", invitation("new@example.com", "viewer of $PROJECT")},
 	{"200 200 403 200 403 403 200 200 401", "GET /invitations", ""},
 	{"204 204 403 403 403 403 404 404 401", "DELETE /invitations/{id}", ""},
-	{"201 201 201 201 403 403 201 201 401", "POST /tokens", `{"name": "new"}`},
-	{"200 200 200 200 403 403 200 200 401", "GET /tokens", ""},
-	{"204 404 404 404 403 403 404 404 401", "DELETE /tokens/{ref}", ""},
+	{"201 201 201 201 201 201 201 201 401", "POST /tokens", `{"name": "new"}`},
+	{"200 200 200 200 200 200 200 200 401", "GET /tokens", ""},
+	{"204 404 404 404 404 404 404 404 401", "DELETE /tokens/{ref}", ""},
 	{"201 403 403 403 403 403 403 201 401", "POST /projects", `{"name": "new"}`},
 	{"200 200 200 200 200 200 200 200 401", "GET /projects", ""},
 	{"200 403 403 403 403 403 403 404 401", "PATCH /projects/{ref}", `{"name": "renamed"}`},
@@ -65,6 +65,43 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"409 409 404 403 403 403 404 404 401", "POST /runs/{id}/messages", `{"content": "More"}`},
 	{"409 409 404 403 403 403 404 404 401", "POST /runs/{id}/retry", ""},
 	{"200 200 404 403 403 403 404 404 401", "POST /runs/{id}/cancel", ""},
+
+	{"201 201 403 403 403 403 404 404 401", "POST /pipelines", Pipeline(Review("r"))},
+	{"200 200 403 403 403 403 404 404 401", "POST /checks/pipeline", Pipeline(Review("r"))},
+	{"201 201 403 403 403 403 404 404 401", "POST /field-trials", `{"field": "a", "pipeline": ` + generates + `}`},
+	{"200 200 403 200 403 403 404 404 401", "GET /pipelines", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /pipelines/{ref}", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /pipelines/{ref}/versions", ""},
+	{"200 200 403 403 403 403 404 404 401", "POST /pipelines/{ref}/preview", `[{"q": 1}]`},
+	{"201 201 403 403 403 403 404 404 401", "POST /pipelines/{ref}/tasks", `[{"q": 1}]`},
+	{"200 200 403 200 403 403 404 404 401", "GET /pipelines/{ref}/tasks", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /pipelines/{ref}/batches", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /pipelines/{ref}/export", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /pipelines/{ref}/stats", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /tasks/{id}", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /tool-calls", ""},
+
+	// This assignment is a subtask, and so unknown to a reviewer.
+	{"200 200 403 403 200 200 404 404 401", "GET /assignments", ""},
+	{"200 200 403 403 200 404 404 404 401", "GET /assignments/{id}", ""},
+	{"200 200 403 403 200 404 404 404 401", "POST /assignments/{id}/claim", ""},
+	{"200 200 403 403 200 404 404 404 401", "PUT /assignments/{id}/draft", ""},
+	{"204 204 403 403 204 404 404 404 401", "POST /assignments/{id}/release", ""},
+	{"200 200 403 403 200 200 404 404 401", "POST /assignments/next", ""},
+	{"200 200 403 403 200 404 404 404 401", "POST /assignments/{id}/submit", `{"fields": {"note": "n"}}`},
+
+	{"200 200 403 403 403 403 404 404 401", "POST /pipelines/{ref}/tasks/retry", ""},
+	{"200 200 403 403 403 403 404 404 401", "POST /pipelines/{ref}/tasks/move", ""},
+	{"422 422 403 403 403 403 404 404 401", "POST /pipelines/{ref}/tasks/regenerate", ""},
+	{"200 200 403 403 403 403 404 404 401", "POST /pipelines/{ref}/tasks/cancel", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /batches/{id}", ""},
+	{"200 200 403 403 403 403 404 404 401", "PATCH /batches/{id}", ""},
+	{"200 200 403 403 403 403 404 404 401", "POST /batches/{id}/pause", ""},
+	{"200 200 403 403 403 403 404 404 401", "POST /batches/{id}/resume", ""},
+	{"200 200 403 403 403 403 404 404 401", "POST /batches/{id}/retry", ""},
+	{"200 200 403 403 403 403 404 404 401", "POST /batches/{id}/cancel", ""},
+	{"204 204 403 403 403 403 404 404 401", "DELETE /batches/{id}", ""},
+	{"409 409 403 403 403 403 404 404 401", "DELETE /pipelines/{ref}", ""},
 
 	{"201 201 403 403 403 403 404 404 401", "POST /prompts", Prompt(`"name": "new"`)},
 	{"200 200 403 200 403 403 404 404 401", "GET /prompts", ""},
@@ -113,6 +150,8 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"204 204 204 204 204 204 204 204 401", "DELETE /session", ""},
 }
 
+var generates = Pipeline(Subtask("n", "end", LLMField("a", "long_text", Prompt())))
+
 func secretDraft(name, value string) string {
 	return fmt.Sprintf(`{"name": %q, "value": %q, "origins": ["https://a.example"]}`, name, value)
 }
@@ -138,11 +177,18 @@ func newFixture(t *testing.T) fixture {
 	in.Model(Calls(`ask {}`, `ask {}`, `ask {}`))
 	run := add("/runs", `{"prompt": `+Prompt(Tools(HTTPTool("ask", "get", backend.URL)), `"auto_tool_calls": false`)+`}`).Has("status", "waiting")
 
+	pipeline := add("/pipelines", strings.Replace(Pipeline(Subtask("n", "end", InputField("note", "short_text"))), `"p"`, `"private"`, 1)).Field("id")
+	batch := add("/pipelines/private/tasks", `[{"q": "private"}]`).Field("id")
+	assignment := in.Get("/assignments?project=private")
 	places := []string{
 		"$PROJECT", project, "$BACKEND", backend.URL, "$CALL1", run.CallID(0), "$CALL2", run.CallID(1),
 		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{label}", "production", "{tool}", "ping",
 	}
 	for path, id := range map[string]string{
+		"/pipelines/{ref}":  pipeline,
+		"/batches/{id}":     batch,
+		"/tasks/{id}":       assignment.Field("items.0.task_id"),
+		"/assignments/{id}": assignment.Field("items.0.id"),
 		"/runs/{id}":        run.Field("id"),
 		"/prompts/{ref}":    add("/prompts", `{"name": "private", "model": "demo/scripted", "messages": [{"role": "user", "content": "Go"}]}`).Field("id"),
 		"/tools/{ref}":      add("/tools", Tool("private")).Field("id"),

@@ -17,6 +17,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/provider"
 	"github.com/toolroom-dev/toolroom/internal/run"
@@ -35,6 +36,7 @@ type Config struct {
 	Endpoints *endpoint.Service
 	Prompts   *prompt.Service
 	Runs      *run.Service
+	Pipelines *pipeline.Service
 
 	URL        string       // that people reach the server by
 	Pages      http.Handler // for the paths that are not the API's
@@ -83,6 +85,7 @@ func New(config Config) (http.Handler, error) {
 	s.addPromptRoutes()
 	s.addCheckRoutes()
 	s.addRunRoutes()
+	s.addPipelineRoutes()
 	s.addOpenAPIRoute()
 	return s, nil
 }

@@ -55,6 +55,8 @@ func qualified(pkg, name string) string {
 		return title(name)
 	case "vault":
 		pkg = "secret"
+	case "graph":
+		pkg = "pipeline"
 	}
 	return title(pkg) + strings.TrimPrefix(title(name), title(pkg))
 }

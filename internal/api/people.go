@@ -63,13 +63,13 @@ func (s *server) addInvitationRoutes() {
 
 func (s *server) addTokenRoutes() {
 	g := group{s, "Tokens", inOrg}
-	handleBody(g, route{"POST /tokens", viewersOrRunners, "createToken", "Make an API token", http.StatusCreated},
+	handleBody(g, route{"POST /tokens", signedIn, "createToken", "Make an API token", http.StatusCreated},
 		func(ctx context.Context, _ auth.Scope, _ noParams, draft auth.TokenDraft) (auth.Token, error) {
 			token, err := s.Auth.CreateToken(ctx, callerOf(ctx), draft)
 			return token, s.record(ctx, tokenChange(audit.Create, token), err)
 		})
-	handle(g, route{"GET /tokens", viewersOrRunners, "listTokens", "List your API tokens, or as an admin all", http.StatusOK}, forCaller(s.Auth.Tokens))
-	handleDelete(g, route{"DELETE /tokens/{ref}", viewersOrRunners, "deleteToken", "Revoke an API token", http.StatusNoContent},
+	handle(g, route{"GET /tokens", signedIn, "listTokens", "List your API tokens, or as an admin all", http.StatusOK}, forCaller(s.Auth.Tokens))
+	handleDelete(g, route{"DELETE /tokens/{ref}", signedIn, "deleteToken", "Revoke an API token", http.StatusNoContent},
 		func(ctx context.Context, _ auth.Scope, p ByRef) error {
 			token, err := s.Auth.DeleteToken(ctx, callerOf(ctx), p.Ref)
 			return s.record(ctx, tokenChange(audit.Delete, token), err)

@@ -34,7 +34,14 @@ func (s *server) addToolRoutes() {
 }
 
 type saveParams struct {
-	Base int `query:"base_version" minimum:"-1" default:"-1" doc:"Refuse the save unless this is the latest version, or is 0 and the prompt is new."`
+	Base int `query:"base_version" minimum:"-1" default:"-1" doc:"Refuse the save unless this is the latest version, or is 0 and the name is new."`
+}
+
+func (p saveParams) base() *int {
+	if p.Base < 0 {
+		return nil
+	}
+	return &p.Base
 }
 
 type pageByRef struct {
@@ -55,10 +62,7 @@ func (s *server) addPromptRoutes() {
 	g := group{s, "Prompts", inProject}
 	handleBody(g, route{"POST /prompts", owners, "savePrompt", "Save a prompt as its next version", http.StatusCreated},
 		func(ctx context.Context, scope auth.Scope, p saveParams, doc prompt.Document) (prompt.Version, error) {
-			if p.Base < 0 {
-				return s.Prompts.Save(ctx, scope, doc, nil)
-			}
-			return s.Prompts.Save(ctx, scope, doc, &p.Base)
+			return s.Prompts.Save(ctx, scope, doc, p.base())
 		})
 	handle(g, route{"GET /prompts", viewers, "listPrompts", "List the latest version of each prompt", http.StatusOK}, s.Prompts.List)
 	handle(g, route{"GET /prompts/{ref}", viewers, "getPrompt", "Get a version: name, name@3 or name@label", http.StatusOK}, byRef(s.Prompts.Get))

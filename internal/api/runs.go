@@ -15,9 +15,9 @@ import (
 
 const maxWait = 10 * time.Minute
 
-// Waiting is the parameter of every route that answers with a run.
+// Waiting is the parameter of every route that answers with a run or a batch.
 type Waiting struct {
-	Wait string `query:"wait" example:"30s" doc:"Hold the reply while the run is queued or running, for this long and at most 10 minutes."`
+	Wait string `query:"wait" example:"30s" doc:"Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes."`
 }
 
 func (w Waiting) patience() (time.Duration, error) {
@@ -40,7 +40,7 @@ type (
 		Waiting
 		IdempotencyKey string `header:"Idempotency-Key" doc:"Requests with the same key start one run."`
 	}
-	runParams struct {
+	waitByID struct {
 		ByID
 		Waiting
 	}
@@ -78,7 +78,7 @@ func (s *server) addRunRoutes() {
 			return s.Runs.List(ctx, scope, p.Filter, p.Page)
 		})
 	handle(g, route{"GET /runs/{id}", viewersOrRunners, "getRun", "Get a run", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p runParams) (run.Run, error) {
+		func(ctx context.Context, scope auth.Scope, p waitByID) (run.Run, error) {
 			return s.runAfter(ctx, scope, p.Waiting, func() (string, error) { return p.ID, nil })
 		})
 	handle(g, route{"GET /runs/{id}/origin", viewers, "getRunOrigin", "Get the document and variables that a run started from", http.StatusOK},
@@ -117,7 +117,7 @@ func (s *server) addRunActionRoutes(g group) {
 			return s.Runs.Retry(ctx, scope, id, body.Model)
 		})
 	handle(g, route{"POST /runs/{id}/cancel", runners, "cancelRun", "Cancel a run", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p runParams) (run.Run, error) {
+		func(ctx context.Context, scope auth.Scope, p waitByID) (run.Run, error) {
 			return s.runAfter(ctx, scope, p.Waiting, func() (string, error) { return p.ID, s.Runs.Cancel(ctx, scope, p.ID) })
 		})
 }
@@ -136,7 +136,7 @@ func keepToSaved(scope auth.Scope, doc *prompt.Document, model string) error {
 
 // handleRunAction adds a route that changes a run and answers with it.
 func handleRunAction[B any](g group, r route, act func(ctx context.Context, scope auth.Scope, id string, body B) error) {
-	handleBody(g, r, func(ctx context.Context, scope auth.Scope, p runParams, body B) (run.Run, error) {
+	handleBody(g, r, func(ctx context.Context, scope auth.Scope, p waitByID, body B) (run.Run, error) {
 		return g.runAfter(ctx, scope, p.Waiting, func() (string, error) { return p.ID, act(ctx, scope, p.ID, body) })
 	})
 }

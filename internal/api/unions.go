@@ -9,11 +9,13 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/rawjson"
 )
 
 // describeUnions gives schemas to the types that write themselves in several ways.
 func describeUnions(r huma.Registry) {
 	describe[jsontext.Value, anyJSON](r)
+	describe[rawjson.Object, map[string]any](r)
 	describe[endpoint.Spec, textOr[map[string]any]](r)
 	describe[prompt.BoundTools, textOr[[]string]](r)
 	describe[prompt.Arguments, textOr[map[string]any]](r)

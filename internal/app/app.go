@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/loop"
 	"github.com/toolroom-dev/toolroom/internal/oauth"
+	"github.com/toolroom-dev/toolroom/internal/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/pool"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/provider"
@@ -133,7 +135,16 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Generations: pool.New(limits.MaxGenerations, 0),
 		ToolCalls:   pool.New(limits.MaxToolCalls, 0),
 	})
-	return nil
+	a.Pipelines = pipeline.NewService(pipeline.Config{
+		DB:       a.DB,
+		Queue:    a.queue,
+		Prompts:  a.Prompts,
+		Runs:     a.Runs,
+		Schemas:  schemas,
+		SpoolDir: filepath.Join(opts.DataDir, "uploads"),
+		Limits:   limits.Rows(),
+	})
+	return a.Pipelines.Recover(ctx)
 }
 
 func (o Options) platform(client *http.Client) platform.Options {

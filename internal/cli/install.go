@@ -39,6 +39,8 @@ func (f *installFlags) register(flags *pflag.FlagSet) {
 	flags.Var(count{&l.MaxNesting, 16}, "max-nesting", "levels in any JSON or YAML")
 	flags.Var(count{&l.MaxEndpointTools, 1}, "max-endpoint-tools", "tools of one endpoint")
 	flags.Var(count{&l.MaxSpecBytes, 1024}, "max-spec-bytes", "in an OpenAPI document")
+	flags.Var(count{&l.MaxUploadRows, 1}, "max-upload-rows", "rows in one upload")
+	flags.Var(count{&l.MaxUploadBytes, 1024}, "max-upload-bytes", "in one upload")
 	flags.Var(count{&l.MaxInterpreters, 1}, "max-interpreters", "runs that have a Python interpreter at once")
 	flags.Var(duration{&l.Code.Timeout, time.Second}, "code-timeout", "for one call of run_code")
 	flags.Var(count{&l.Code.MemoryBytes, 32 << 20}, "code-memory-bytes", "of address space for an interpreter")

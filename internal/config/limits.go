@@ -6,6 +6,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/rows"
 	"github.com/toolroom-dev/toolroom/internal/tool/runcode"
 )
 
@@ -22,6 +23,8 @@ type Limits struct {
 	MaxNesting        int
 	MaxEndpointTools  int
 	MaxSpecBytes      int
+	MaxUploadRows     int
+	MaxUploadBytes    int
 	MaxInterpreters   int
 	Code              runcode.Limits
 }
@@ -40,6 +43,8 @@ func DefaultLimits() Limits {
 		MaxNesting:        200,
 		MaxEndpointTools:  5000,
 		MaxSpecBytes:      32 << 20,
+		MaxUploadRows:     1_000_000,
+		MaxUploadBytes:    1 << 30,
 		MaxInterpreters:   runcode.DefaultMaxInterpreters,
 		Code:              runcode.DefaultLimits(),
 	}
@@ -65,4 +70,9 @@ func (l Limits) Endpoint() endpoint.Limits {
 // Prompt returns the limits of a prompt.
 func (l Limits) Prompt() prompt.Limits {
 	return prompt.Limits{ToolTimeout: l.ToolTimeout, MaxToolTimeout: l.MaxToolTimeout, MaxVariableBytes: l.MaxRequestBytes}
+}
+
+// Rows returns the limits of an upload.
+func (l Limits) Rows() rows.Limits {
+	return rows.Limits{MaxRows: l.MaxUploadRows, MaxBytes: int64(l.MaxUploadBytes), MaxRowBytes: l.MaxRequestBytes, MaxDepth: l.MaxNesting}
 }

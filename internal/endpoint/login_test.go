@@ -120,7 +120,7 @@ func TestARunWaitsForAnAdminToSignInAgain(t *testing.T) {
 
 				in.Restart()
 				signIn(in, issuer)
-				in.Until(path, "completed").Has("tool_calls.0.status", "ok")
+				in.Await(path, "status", "completed").Has("tool_calls.0.status", "ok")
 			})
 		})
 	}
@@ -132,7 +132,7 @@ func TestDeletingAnEndpointEndsTheWaitForItsLogin(t *testing.T) {
 		in.Model(Calls(`getOrder {"id": 7}`), Says("Done."))
 		path := in.Run(Bind("e")).Has("status", "waiting").Path()
 		in.Do("DELETE /endpoints/e", "")
-		in.Until(path, "completed").Has("tool_calls.0.error", "~deleted")
+		in.Await(path, "status", "completed").Has("tool_calls.0.error", "~deleted")
 	})
 }
 

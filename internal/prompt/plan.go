@@ -54,12 +54,12 @@ func (p Plan) tools(yield func(*plannedTool) bool) {
 	}
 }
 
-// Functions returns the tools as the model is offered them.
-func (p Plan) Functions() (functions []Function) {
+// Offered returns the tools as the model knows them.
+func (p Plan) Offered() (tools []llm.Tool) {
 	for t := range p.tools {
-		functions = append(functions, t.Function)
+		tools = append(tools, llm.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters})
 	}
-	return functions
+	return tools
 }
 
 // find returns the zero value for a name that the model has made up.

@@ -81,13 +81,11 @@ func insertVersion(tx *db.Tx, scope auth.Scope, v *Version, base *int) error {
 		ON CONFLICT (project_id, name) DO UPDATE SET latest_version = prompts.latest_version + 1
 		RETURNING id, latest_version`,
 		db.NewID("prompt"), scope.OrgID, scope.ProjectID, v.Name).Scan(&v.ID, &v.Version)
-	switch v.LatestVersion = v.Version; {
-	case err != nil:
+	if v.LatestVersion = v.Version; err == nil {
+		err = fault.CheckBase("prompt", v.Name, base, v.Version-1)
+	}
+	if err != nil {
 		return err
-	case base != nil && *base == 0 && v.Version > 1:
-		return fault.Taken("prompt", v.Name)
-	case base != nil && *base != v.Version-1:
-		return fault.Conflict("the latest version of %s is %d, not %d; someone else has changed it", v.Name, v.Version-1, *base)
 	}
 	_, err = tx.Exec(`
 		INSERT INTO prompt_versions (org_id, project_id, prompt_id, version, document, linked_tools, created_at)

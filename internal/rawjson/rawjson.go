@@ -38,6 +38,9 @@ func ParseList[T any](value jsontext.Value) []T {
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (o *Object) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '{' {
+		return json.UnmarshalDecode(dec, new(struct{})) // null, or the usual error
+	}
 	if _, err := dec.ReadToken(); err != nil {
 		return err
 	}
@@ -56,6 +59,9 @@ func (o *Object) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	_, err := dec.ReadToken()
 	return err
 }
+
+// MarshalJSON implements json.Marshaler.
+func (o Object) MarshalJSON() ([]byte, error) { return o.Encode(), nil }
 
 // Get returns nil if there is no such member.
 func (o Object) Get(name string) jsontext.Value {

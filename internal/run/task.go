@@ -52,18 +52,17 @@ func (s *Service) Draft(ctx context.Context, scope auth.Scope, prepared prompt.P
 // Begin stores and queues a run.
 func (s *Service) Begin(tx *db.Tx, d Draft) error { return s.create(tx, d, requestKey{}) }
 
-// Resume queues a failed run again, or a completed one with a user's message.
-func (s *Service) Resume(tx *db.Tx, scope auth.Scope, id, message string) error {
+// Resume queues a failed run again, or a completed one with a user's message. It
+// leaves one that has had an entry since seq, as a Rested job is then on its way.
+func (s *Service) Resume(tx *db.Tx, scope auth.Scope, id string, seq int64, message string) error {
 	run, err := load(tx.Reader, scope, id)
 	switch {
-	case err != nil:
+	case err != nil || run.seq != seq:
 		return err
 	case run.Status == Failed:
 		return s.append(tx, run, entry{Status: Queued})
-	case run.Status == Completed && message != "":
-		return s.append(tx, run, entry{Status: Queued, Input: []llm.Message{{Role: llm.RoleUser, Parts: llm.Text(message)}}})
 	default:
-		return nil // someone has taken it up by hand
+		return s.append(tx, run, entry{Status: Queued, Input: []llm.Message{{Role: llm.RoleUser, Parts: llm.Text(message)}}})
 	}
 }
 
@@ -99,7 +98,7 @@ func RestOf(r db.Reader, scope auth.Scope, id string) (rest Rest, err error) {
 // A Transcript is a run's conversation, and the tools that its model was offered.
 type Transcript struct {
 	Messages []llm.Message
-	Tools    []prompt.Function
+	Tools    []llm.Tool
 }
 
 // Transcript returns a run's Transcript.
@@ -108,5 +107,5 @@ func (s *Service) Transcript(ctx context.Context, scope auth.Scope, id string) (
 	if err != nil {
 		return Transcript{}, err
 	}
-	return Transcript{Messages: run.conversation.Messages(), Tools: run.plan.Functions()}, nil
+	return Transcript{Messages: run.conversation.Messages(), Tools: run.plan.Offered()}, nil
 }

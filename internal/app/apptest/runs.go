@@ -69,7 +69,7 @@ func (c Client) Begin(members ...string) string {
 	return c.Do("POST /runs", `{"prompt": %s}`, Prompt(members...)).Path()
 }
 
-// Rest returns the run at a path once it is at rest.
+// Rest returns the run or the batch at a path once it is at rest.
 func (c Client) Rest(path string) Reply {
 	c.TB.Helper()
 	return c.Get(path + "?wait=1m")
@@ -81,13 +81,13 @@ func (r Reply) Path() string { return "/runs/" + r.Field("id") }
 // CallID returns the id of the run's i-th call.
 func (r Reply) CallID(i int) string { return r.Field(fmt.Sprintf("tool_calls.%d.id", i)) }
 
-// Until returns the run at a path once it has a status that nobody is there to
-// wait for, because a job and not a request takes it up again.
-func (c Client) Until(path, status string) Reply {
+// Await returns what is at a path once a field of it has a value. It is for a
+// change that a job makes, and that no request can wait for.
+func (c Client) Await(path, field, value string) Reply {
 	c.TB.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
-		if run := c.Rest(path); run.Field("status") == status || time.Now().After(deadline) {
-			return run.Has("status", status)
+		if reply := c.Get(path); reply.Field(field) == value || time.Now().After(deadline) {
+			return reply.Has(field, value)
 		}
 	}
 }

@@ -1,0 +1,76 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/pipeline"
+)
+
+type (
+	queueParams struct {
+		pipeline.QueueFilter
+		Status pipeline.AssignmentStatus `query:"status" enum:"available,claimed,submitted" doc:"By default, both available and claimed."`
+		db.Page
+	}
+	nextParams struct {
+		pipeline.QueueFilter
+		After string `query:"after" doc:"An assignment's id, to pass over it and all before it."`
+	}
+	nextAssignment struct {
+		Assignment *pipeline.Assignment `json:"assignment,omitzero" doc:"Absent if none is available."`
+	}
+)
+
+func contributor(ctx context.Context) pipeline.Contributor {
+	return pipeline.ContributorOf(callerOf(ctx), exchangeOf(ctx).scope)
+}
+
+func (s *server) addAssignmentRoutes(g group) {
+	handle(g, route{"GET /assignments", contributors, "listAssignments", "List your queue", http.StatusOK},
+		func(ctx context.Context, _ auth.Scope, p queueParams) (db.List[pipeline.AssignmentSummary], error) {
+			return s.Pipelines.Assignments(ctx, contributor(ctx), p.QueueFilter, p.Status, p.Page)
+		})
+	handle(g, route{"POST /assignments/next", contributors, "claimNextAssignment", "Claim the oldest available assignment", http.StatusOK}, s.claimNext)
+	handleAssignment(g, route{"GET /assignments/{id}", contributors, "getAssignment", "Get an assignment", http.StatusOK},
+		func(context.Context, pipeline.Contributor, string) error { return nil })
+	handleAssignment(g, route{"POST /assignments/{id}/claim", contributors, "claimAssignment", "Claim an assignment, or renew your claim", http.StatusOK}, s.Pipelines.Claim)
+	handleAnswer(g, route{"PUT /assignments/{id}/draft", contributors, "saveDraft", "Keep an unfinished answer, and renew your claim", http.StatusOK}, s.Pipelines.SaveDraft)
+	handleAnswer(g, route{"POST /assignments/{id}/submit", contributors, "submitAssignment", "Submit fields, or a review's verdict", http.StatusOK}, s.Pipelines.Submit)
+	handleDelete(g, route{"POST /assignments/{id}/release", contributors, "releaseAssignment", "Give an assignment back", http.StatusNoContent},
+		func(ctx context.Context, _ auth.Scope, p ByID) error {
+			return s.Pipelines.Release(ctx, contributor(ctx), p.ID)
+		})
+}
+
+func (s *server) claimNext(ctx context.Context, _ auth.Scope, p nextParams) (nextAssignment, error) {
+	id, err := s.Pipelines.ClaimNext(ctx, contributor(ctx), p.QueueFilter, p.After)
+	if id == "" || err != nil {
+		return nextAssignment{}, err
+	}
+	assignment, err := s.Pipelines.Assignment(ctx, contributor(ctx), id)
+	return nextAssignment{&assignment}, err
+}
+
+// handleAssignment adds a route that acts on an assignment and answers with it.
+func handleAssignment(g group, r route, act func(context.Context, pipeline.Contributor, string) error) {
+	handle(g, r, func(ctx context.Context, _ auth.Scope, p ByID) (pipeline.Assignment, error) {
+		return g.assignmentAfter(ctx, p.ID, act(ctx, contributor(ctx), p.ID))
+	})
+}
+
+// handleAnswer is handleAssignment for an action that takes an answer.
+func handleAnswer(g group, r route, act func(context.Context, pipeline.Contributor, string, pipeline.Answer) error) {
+	handleBody(g, r, func(ctx context.Context, _ auth.Scope, p ByID, answer pipeline.Answer) (pipeline.Assignment, error) {
+		return g.assignmentAfter(ctx, p.ID, act(ctx, contributor(ctx), p.ID, answer))
+	})
+}
+
+func (s *server) assignmentAfter(ctx context.Context, id string, failure error) (pipeline.Assignment, error) {
+	if failure != nil {
+		return pipeline.Assignment{}, failure
+	}
+	return s.Pipelines.Assignment(ctx, contributor(ctx), id)
+}

@@ -1,0 +1,43 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/pipeline/graph"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+func (s *server) addPipelineRoutes() {
+	g := group{s, "Pipelines", inProject}
+	handleBody(g, route{"POST /pipelines", owners, "publishPipeline", "Publish a pipeline, or its next version", http.StatusCreated},
+		func(ctx context.Context, scope auth.Scope, p saveParams, doc graph.Document) (pipeline.Version, error) {
+			return s.Pipelines.Publish(ctx, scope, doc, p.base())
+		})
+	handle(g, route{"GET /pipelines", viewers, "listPipelines", "List the latest version of each pipeline", http.StatusOK}, s.Pipelines.List)
+	handle(g, route{"GET /pipelines/{ref}", viewers, "getPipeline", "Get a pipeline, or as name@3 one version", http.StatusOK}, byRef(s.Pipelines.Get))
+	handle(g, route{"GET /pipelines/{ref}/versions", viewers, "listPipelineVersions", "List a pipeline's versions, newest first", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p pageByRef) (db.List[pipeline.Version], error) {
+			return s.Pipelines.Versions(ctx, scope, p.Ref, p.Page)
+		})
+	handleDelete(g, route{"DELETE /pipelines/{ref}", owners, "deletePipeline", "Delete a pipeline that has no batches", http.StatusNoContent},
+		func(ctx context.Context, scope auth.Scope, p ByRef) error {
+			return s.Pipelines.Delete(ctx, scope, p.Ref)
+		})
+	handleBody(g, route{"POST /checks/pipeline", owners, "checkPipeline", "Find all the faults of a pipeline document", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, _ noParams, doc graph.Document) (pipeline.Report, error) {
+			return s.Pipelines.Check(ctx, scope, doc)
+		})
+	handleBody(g, route{"POST /field-trials", owners, "tryField", "Run one LLM field of a document on a sample row", http.StatusCreated},
+		func(ctx context.Context, scope auth.Scope, w Waiting, trial pipeline.Trial) (run.Run, error) {
+			return s.runAfter(ctx, scope, w, func() (string, error) { return s.Pipelines.Try(ctx, scope, trial) })
+		})
+
+	s.addUploadRoutes(group{s, "Batches", inProject})
+	s.addBatchRoutes(group{s, "Batches", inProject})
+	s.addTaskRoutes(group{s, "Tasks", inProject})
+	s.addAssignmentRoutes(group{s, "Assignments", inProject})
+}

@@ -1,0 +1,93 @@
+package api
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"mime"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+type (
+	taskListParams struct {
+		ByRef
+		pipeline.TaskFilter
+		db.Page
+	}
+	exportParams struct {
+		ByRef
+		pipeline.ExportOptions
+	}
+	callListParams struct {
+		run.CallFilter
+		db.Page
+	}
+)
+
+func (s *server) addTaskRoutes(g group) {
+	handle(g, route{"GET /pipelines/{ref}/tasks", viewers, "listTasks", "List a pipeline's tasks, in the order of their rows", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p taskListParams) (db.List[pipeline.Task], error) {
+			return s.Pipelines.Tasks(ctx, scope, p.Ref, p.TaskFilter, p.Page)
+		})
+	handle(g, route{"GET /tasks/{id}", viewers, "getTask", "Get a task with its runs, tool calls and reviews", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p ByID) (pipeline.TaskHistory, error) {
+			return s.Pipelines.Task(ctx, scope, p.ID)
+		})
+	handle(g, route{"GET /tool-calls", viewers, "listToolCalls", "List the tool calls of all runs, newest first", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p callListParams) (db.List[run.ListedCall], error) {
+			return s.Pipelines.Calls(ctx, scope, p.CallFilter, p.Page)
+		})
+	handle(g, route{"GET /pipelines/{ref}/stats", viewers, "getPipelineStats", "Sum up a pipeline's calls, cost and reviews", http.StatusOK}, byRef(s.Pipelines.Stats))
+	export := register(g, route{"GET /pipelines/{ref}/export", viewers, "exportTasks", "Export tasks, or their conversations", http.StatusOK}, s.export)
+	export.Responses["200"].Content = fileContent()
+
+	handleBulk(g, route{"POST /pipelines/{ref}/tasks/retry", owners, "retryTasks", "Take up failed tasks again", http.StatusOK}, s.Pipelines.RetryTasks)
+	handleBulk(g, route{"POST /pipelines/{ref}/tasks/cancel", owners, "cancelTasks", "Cancel unfinished tasks", http.StatusOK}, s.Pipelines.CancelTasks)
+	handleBulk(g, route{"POST /pipelines/{ref}/tasks/move", owners, "moveTasks", "Move unfinished tasks to this version", http.StatusOK}, s.Pipelines.MoveTasks)
+	handleBulk(g, route{"POST /pipelines/{ref}/tasks/regenerate", owners, "regenerateField", "Generate one field again, with this version's prompt", http.StatusOK},
+		s.Pipelines.Regenerate)
+}
+
+// handleBulk adds a route that acts on the tasks that its body chooses.
+func handleBulk[B any](g group, r route, act func(context.Context, auth.Scope, string, B) (pipeline.Change, error)) {
+	handleBody(g, r, func(ctx context.Context, scope auth.Scope, p ByRef, body B) (pipeline.Change, error) {
+		return act(ctx, scope, p.Ref, body)
+	})
+}
+
+func (s *server) export(ctx context.Context, scope auth.Scope, p exportParams) (*huma.StreamResponse, error) {
+	export, err := s.Pipelines.Export(ctx, scope, p.Ref, p.ExportOptions)
+	if err != nil {
+		return nil, err
+	}
+	return &huma.StreamResponse{Body: func(huma.Context) {
+		w := exchangeOf(ctx).w
+		w.Header().Set("Content-Type", export.MediaType)
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": export.Filename}))
+		out := bufio.NewWriterSize(patientReply{w}, 64<<10)
+		if err := cmp.Or(export.WriteTo(out), out.Flush()); err != nil {
+			if ctx.Err() == nil {
+				s.Log.Error("an export failed", "error", err)
+			}
+			panic(http.ErrAbortHandler) // so that a part cannot pass for the whole
+		}
+	}}, nil
+}
+
+// A patientReply may take any time, for as long as its reader keeps reading.
+type patientReply struct{ w http.ResponseWriter }
+
+func (r patientReply) Write(p []byte) (int, error) {
+	if err := http.NewResponseController(r.w).SetWriteDeadline(time.Now().Add(sendTimeout)); err != nil {
+		return 0, err
+	}
+	return r.w.Write(p)
+}

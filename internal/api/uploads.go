@@ -1,0 +1,107 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/rows"
+)
+
+// FileParams say how to read the rows in a request's body.
+type FileParams struct {
+	ByRef
+	Format  string   `query:"format" enum:"csv,tsv,xlsx,jsonl,json" doc:"In place of the Content-Type."`
+	Sheet   string   `query:"sheet"  doc:"Of a workbook; by default the first that has the inputs."`
+	Columns []string `query:"column,explode" doc:"INPUT:HEADING, for an input whose column has another name. Repeatable."`
+}
+
+type uploadParams struct {
+	FileParams
+	Waiting
+	pipeline.Settings
+	IdempotencyKey string `header:"Idempotency-Key" doc:"Uploads with the same key make one batch."`
+}
+
+func (s *server) addUploadRoutes(g group) {
+	takesRows(handle(g, route{"POST /pipelines/{ref}/tasks", owners, "uploadRows", "Make a batch of tasks from a file of rows", http.StatusCreated},
+		func(ctx context.Context, scope auth.Scope, p uploadParams) (pipeline.Batch, error) {
+			file, err := s.file(exchangeOf(ctx), p.FileParams)
+			if err != nil {
+				return pipeline.Batch{}, err
+			}
+			return s.batchAfter(ctx, scope, p.Waiting, func() (string, error) {
+				return s.Pipelines.Upload(ctx, scope, p.Ref, file, p.Settings, p.IdempotencyKey)
+			})
+		}))
+	takesRows(handle(g, route{"POST /pipelines/{ref}/preview", owners, "previewRows", "See what an upload would make of a file", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p FileParams) (pipeline.Preview, error) {
+			file, err := s.file(exchangeOf(ctx), p)
+			if err != nil {
+				return pipeline.Preview{}, err
+			}
+			return s.Pipelines.Preview(ctx, scope, p.Ref, file)
+		}))
+}
+
+func takesRows(op *huma.Operation) {
+	op.RequestBody = &huma.RequestBody{Required: true, Description: `The file itself. JSON is a list of objects, or {"rows": [...]}.`, Content: fileContent(rows.JSON)}
+}
+
+// fileContent describes a body that is a table, in any format that is written or in those further.
+func fileContent(further ...rows.Format) map[string]*huma.MediaType {
+	content := map[string]*huma.MediaType{}
+	for _, format := range append(further, rows.CSV, rows.TSV, rows.XLSX, rows.JSONL) {
+		mediaType, _, _ := strings.Cut(format.MediaType(), ";")
+		content[mediaType] = &huma.MediaType{Schema: &huma.Schema{Type: huma.TypeString, Format: "binary"}}
+	}
+	return content
+}
+
+func (s *server) file(x *exchange, p FileParams) (pipeline.File, error) {
+	mediaType, parameters, _ := mime.ParseMediaType(x.r.Header.Get("Content-Type")) // a faulty one names no format
+	format, known := rows.FormatOf(cmp.Or(p.Format, mediaType))
+	file := pipeline.File{Body: patientBody{x}, Format: format, Charset: parameters["charset"], Sheet: p.Sheet, Columns: map[string]string{}}
+	if !known {
+		return file, fault.Invalid("format", "is needed, as the Content-Type is not that of CSV, TSV, Excel, JSON Lines or JSON")
+	}
+	if limit := s.Pipelines.Limits.MaxBytes; x.r.ContentLength > limit {
+		return file, fault.New(fault.KindTooLarge, "the file is larger than the limit of %d bytes (--max-upload-bytes)", limit)
+	}
+	for _, pair := range p.Columns {
+		input, heading, ok := strings.Cut(pair, ":")
+		if file.Columns[input] = heading; !ok {
+			return file, fault.Invalid("column", "must be INPUT:HEADING")
+		}
+	}
+	return file, nil
+}
+
+// A patientBody may take any time, for as long as it keeps coming.
+type patientBody struct{ x *exchange }
+
+func (b patientBody) Read(p []byte) (int, error) {
+	conn := http.NewResponseController(b.x.w)
+	if err := conn.SetReadDeadline(time.Now().Add(bodyTimeout)); err != nil {
+		return 0, err
+	}
+	n, err := b.x.r.Body.Read(p)
+	switch {
+	case errors.Is(err, io.EOF):
+		return n, cmp.Or(conn.SetReadDeadline(time.Time{}), io.EOF) // or it would cancel a long import
+	case err != nil:
+		return n, fault.New(fault.KindMalformed, "the request's body could not be read: %v", err)
+	default:
+		return n, nil
+	}
+}

@@ -1,0 +1,200 @@
+package pipeline
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// Settings are an owner's bounds on a batch. Their JSON form is stored.
+type Settings struct {
+	Name         string  `json:"name"          query:"name"          doc:"For people, such as the file's."`
+	Try          int     `json:"try"           query:"try"           doc:"Begin only this many rows, until the batch is resumed. 0 is all."`
+	BudgetUSD    float64 `json:"budget_usd"    query:"budget_usd"    doc:"The batch pauses once it has spent this. 0 is no limit."`
+	BudgetTokens int64   `json:"budget_tokens" query:"budget_tokens" doc:"The same, in input and output tokens."`
+	Concurrency  int     `json:"concurrency"   query:"concurrency"   doc:"Runs at once; 64 by default."`
+	MaxFailures  int     `json:"max_failures"  query:"max_failures"  doc:"The batch pauses after this many failed runs in a row; 10 by default."`
+}
+
+func (s *Settings) normalize() error {
+	s.Concurrency, s.MaxFailures = cmp.Or(s.Concurrency, 64), cmp.Or(s.MaxFailures, 10)
+	if len(s.Name) > 256 {
+		return fault.Invalid("name", "is longer than 256 bytes")
+	}
+	return cmp.Or(
+		fault.Between("try", s.Try, 0, math.MaxInt32),
+		fault.Between("budget_usd", s.BudgetUSD, 0, 1e9),
+		fault.Between("budget_tokens", float64(s.BudgetTokens), 0, 1e15),
+		fault.Between("concurrency", s.Concurrency, 1, 2000),
+		fault.Between("max_failures", s.MaxFailures, 1, math.MaxInt32),
+	)
+}
+
+// Counts are of tasks, by status. Their JSON form is stored.
+type Counts struct {
+	Pending     int `json:"pending"`
+	InProgress  int `json:"in_progress"`
+	Finished    int `json:"finished"`
+	Failed      int `json:"failed"`
+	Cancelled   int `json:"cancelled"`
+	Quarantined int `json:"quarantined"`
+}
+
+func (c *Counts) byStatus() map[Status]*int {
+	return map[Status]*int{
+		Pending: &c.Pending, InProgress: &c.InProgress, Finished: &c.Finished,
+		Failed: &c.Failed, Cancelled: &c.Cancelled, Quarantined: &c.Quarantined,
+	}
+}
+
+func (c *Counts) open() int { return c.Pending + c.InProgress }
+
+func (c *Counts) ended() int { return c.Finished + c.Failed + c.Cancelled + c.Quarantined }
+
+// A Spend is what runs have used. Its JSON form is stored.
+type Spend struct {
+	Runs     int     `json:"runs,omitzero"`
+	USD      float64 `json:"usd,omitzero"`
+	Tokens   int64   `json:"tokens,omitzero"`
+	Unpriced bool    `json:"unpriced,omitzero"` // USD leaves something out
+}
+
+func (s *Spend) add(more Spend) {
+	*s = Spend{Runs: s.Runs + more.Runs, USD: s.USD + more.USD, Tokens: s.Tokens + more.Tokens, Unpriced: s.Unpriced || more.Unpriced}
+}
+
+// cost is nil where a part would pass for the whole.
+func (s Spend) cost() *float64 {
+	if s.Unpriced {
+		return nil
+	}
+	return &s.USD
+}
+
+// A Pause is why a batch starts no runs.
+type Pause string
+
+// The reasons to pause.
+const (
+	ByOwner    Pause = "owner"
+	AfterTrial Pause = "trial"
+	OverBudget Pause = "budget"
+	ByFailures Pause = "failures"
+)
+
+// A batch is one upload.
+type batch struct {
+	id, pipelineID string
+	scope          auth.Scope
+	hidden         bool
+	createdAt      time.Time
+	batchState
+}
+
+// batchState is stored as JSON.
+type batchState struct {
+	Settings  Settings `json:"settings"`
+	Cancelled bool     `json:"cancelled,omitzero"`
+	Held      Pause    `json:"held,omitzero"` // by an owner or by failures; the other pauses follow from the rest
+
+	Counts      Counts `json:"counts"`
+	Spent       Spend  `json:"spent"`
+	Costed      int    `json:"costed"` // tasks that have added to Spent
+	Streak      int    `json:"streak"`
+	LastFailure string `json:"last_failure,omitzero"`
+
+	// The rate is measured from the last resume.
+	Since       time.Time `json:"since"`
+	EndedBefore int       `json:"ended_before"`
+	UpdatedAt   time.Time `json:"updated_at"`
+}
+
+const selectBatches = `SELECT id, org_id, project_id, pipeline_id, hidden, state, created_at FROM batches `
+
+func scanBatch(row db.Row) (*batch, error) {
+	b := &batch{}
+	return b, row.Scan(&b.id, &b.scope.OrgID, &b.scope.ProjectID, &b.pipelineID, &b.hidden, db.JSON(&b.batchState), db.Time(&b.createdAt))
+}
+
+func findBatch(r db.Reader, projectID, id string) (*batch, error) {
+	b, err := scanBatch(r.Row(selectBatches+`WHERE project_id = $1 AND id = $2 AND NOT hidden`, projectID, id))
+	return b, db.OrNotFound(err, "batch", id)
+}
+
+func changeBatch(tx *db.Tx, projectID, id string, change func(*batch) error) error {
+	b, err := findBatch(tx.Reader, projectID, id)
+	if err != nil {
+		return err
+	}
+	if err := change(b); err != nil {
+		return err
+	}
+	return b.save(tx)
+}
+
+func (b *batch) save(tx *db.Tx) error {
+	b.UpdatedAt = db.Now()
+	_, err := tx.Exec(`UPDATE batches SET hidden = $2, state = $3 WHERE id = $1`, b.id, b.hidden, db.JSON(&b.batchState))
+	return err
+}
+
+func (b *batch) count(from, to Status) {
+	counts := b.Counts.byStatus()
+	*counts[from]--
+	*counts[to]++
+}
+
+// noteFailure counts a run that has failed its field.
+func (b *batch) noteFailure(failure string) {
+	if b.Streak, b.LastFailure = b.Streak+1, failure; b.Streak >= b.Settings.MaxFailures {
+		b.Held = cmp.Or(b.Held, ByFailures)
+	}
+}
+
+// restart forgets the streak of failures, and measures the rate from now on.
+func (b *batch) restart() {
+	b.Streak, b.Since, b.EndedBefore = 0, db.Now(), b.Counts.ended()
+	if b.Held == ByFailures {
+		b.Held = ""
+	}
+}
+
+// budgetFault says why the budget allows no further run, or is empty.
+func (b *batch) budgetFault() string {
+	switch limit := b.Settings; {
+	case limit.BudgetUSD > 0 && b.Spent.Unpriced:
+		return "a model has no price, so a budget in dollars cannot be kept; give the budget in tokens"
+	case limit.BudgetUSD > 0 && b.Spent.USD >= limit.BudgetUSD:
+		return fmt.Sprintf("the budget of $%g is spent", limit.BudgetUSD)
+	case limit.BudgetTokens > 0 && b.Spent.Tokens >= limit.BudgetTokens:
+		return fmt.Sprintf("the budget of %d tokens is spent", limit.BudgetTokens)
+	default:
+		return ""
+	}
+}
+
+// capacity returns how many runs may be active. Under a budget that is as many as
+// its rest should pay for, so that it is passed by about one run.
+func (b *batch) capacity() int {
+	if b.Cancelled || b.Held != "" || b.budgetFault() != "" {
+		return 0
+	}
+	capacity := float64(b.Settings.Concurrency)
+	for _, limit := range [][2]float64{{b.Settings.BudgetUSD, b.Spent.USD}, {float64(b.Settings.BudgetTokens), float64(b.Spent.Tokens)}} {
+		switch budget, spent := limit[0], limit[1]; {
+		case budget > 0 && b.Spent.Runs == 0:
+			capacity = 1
+		case budget > 0 && spent > 0:
+			capacity = min(capacity, math.Ceil((budget-spent)/spent*float64(b.Spent.Runs)))
+		}
+	}
+	return int(capacity)
+}
+
+// admits reports whether a trial includes the task at a position.
+func (b *batch) admits(position int) bool { return b.Settings.Try == 0 || position <= b.Settings.Try }

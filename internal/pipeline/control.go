@@ -1,0 +1,150 @@
+package pipeline
+
+import (
+	"context"
+	"os"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+// A SettingsPatch changes the settings of a batch that it has.
+type SettingsPatch struct {
+	Name         *string  `json:"name,omitzero"`
+	Try          *int     `json:"try,omitzero"`
+	BudgetUSD    *float64 `json:"budget_usd,omitzero"    doc:"0 is no limit."`
+	BudgetTokens *int64   `json:"budget_tokens,omitzero" doc:"0 is no limit."`
+	Concurrency  *int     `json:"concurrency,omitzero"`
+	MaxFailures  *int     `json:"max_failures,omitzero"`
+}
+
+func set[T any](field, value *T) {
+	if value != nil {
+		*field = *value
+	}
+}
+
+func (p SettingsPatch) applyTo(b *batch) error {
+	stopped := b.capacity() == 0
+	set(&b.Settings.Name, p.Name)
+	set(&b.Settings.Try, p.Try)
+	set(&b.Settings.BudgetUSD, p.BudgetUSD)
+	set(&b.Settings.BudgetTokens, p.BudgetTokens)
+	set(&b.Settings.Concurrency, p.Concurrency)
+	set(&b.Settings.MaxFailures, p.MaxFailures)
+	if stopped && b.capacity() > 0 {
+		b.restart()
+	}
+	return b.Settings.normalize()
+}
+
+// control changes a batch that has not been cancelled, and has it tended.
+func (s *Service) control(ctx context.Context, scope auth.Scope, id string, change func(*batch) error) error {
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
+		return changeBatch(tx, scope.ProjectID, id, func(b *batch) error {
+			if b.Cancelled {
+				return fault.Conflict("the batch is cancelled")
+			}
+			if err := change(b); err != nil {
+				return err
+			}
+			return s.wake(tx, b)
+		})
+	})
+}
+
+// Configure changes a batch's settings. A larger budget or trial lets it go on.
+func (s *Service) Configure(ctx context.Context, scope auth.Scope, id string, patch SettingsPatch) error {
+	return s.control(ctx, scope, id, patch.applyTo)
+}
+
+// Pause keeps a batch from starting runs. Those that have started go on, and so do people.
+func (s *Service) Pause(ctx context.Context, scope auth.Scope, id string) error {
+	return s.control(ctx, scope, id, func(b *batch) error {
+		b.Held = ByOwner
+		return nil
+	})
+}
+
+// Resume ends a batch's pause and its trial, with any new settings.
+func (s *Service) Resume(ctx context.Context, scope auth.Scope, id string, patch SettingsPatch) error {
+	return s.control(ctx, scope, id, func(b *batch) error {
+		b.Held, b.Settings.Try = "", 0
+		b.restart()
+		if err := patch.applyTo(b); err != nil {
+			return err
+		}
+		if reason := b.budgetFault(); reason != "" {
+			return fault.Conflict("%s; change the budget to go on", reason)
+		}
+		return nil
+	})
+}
+
+// Cancel cancels a batch's unfinished tasks and their runs, for good.
+func (s *Service) Cancel(ctx context.Context, scope auth.Scope, id string) error {
+	err := s.control(ctx, scope, id, func(b *batch) error {
+		b.Cancelled = true
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.tend(ctx, tendJob{scope.ProjectID, id}) // so that the reply shows it; the job is for a crash
+}
+
+// DeleteBatch removes a batch that has no open task, and its tasks. Their runs stay.
+func (s *Service) DeleteBatch(ctx context.Context, scope auth.Scope, id string) error {
+	err := s.DB.Write(ctx, func(tx *db.Tx) error {
+		b, err := findBatch(tx.Reader, scope.ProjectID, id)
+		if err != nil {
+			return err
+		}
+		if b.Counts.open() > 0 {
+			return fault.Conflict("the batch has %d open tasks; cancel it first", b.Counts.open())
+		}
+		return s.discard(tx, b)
+	})
+	if err != nil {
+		return err
+	}
+	return s.tend(ctx, tendJob{scope.ProjectID, id})
+}
+
+// discard hides a batch at once, frees its idempotency key, and has it purged.
+func (s *Service) discard(tx *db.Tx, b *batch) error {
+	if _, err := tx.Exec(`UPDATE batches SET hidden = TRUE, idempotency_key = NULL WHERE id = $1`, b.id); err != nil {
+		return err
+	}
+	return s.wake(tx, b)
+}
+
+// purge deletes a hidden batch, a few tasks at a time.
+func (s *Service) purge(ctx context.Context, id string) (err error) {
+	for deleted := int64(1); deleted > 0 && err == nil; {
+		err = s.DB.Write(ctx, func(tx *db.Tx) (err error) {
+			deleted, err = tx.Exec(`DELETE FROM tasks WHERE id IN (SELECT id FROM tasks WHERE batch_id = $1 LIMIT $2)`, id, tasksPerWrite)
+			if err == nil && deleted == 0 {
+				_, err = tx.Exec(`DELETE FROM batches WHERE id = $1`, id)
+			}
+			return err
+		})
+	}
+	return err
+}
+
+// Recover clears away the uploads that the last process left half done. It comes
+// before any request is served.
+func (s *Service) Recover(ctx context.Context) error {
+	if err := os.RemoveAll(s.SpoolDir); err != nil {
+		return err
+	}
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
+		batches, err := db.All(tx.Reader, scanBatch, selectBatches+`WHERE hidden`)
+		for i := 0; i < len(batches) && err == nil; i++ {
+			err = s.discard(tx, batches[i])
+		}
+		return err
+	})
+}

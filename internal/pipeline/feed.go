@@ -1,0 +1,152 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"hash/crc32"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/pool"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+// tasksPerWrite keeps a write on many tasks short enough not to hold up the others.
+const tasksPerWrite = 64
+
+// A tendJob says that a batch may have something to do. Its JSON form is stored.
+type tendJob struct {
+	ProjectID string `json:"project_id"`
+	BatchID   string `json:"batch_id"`
+}
+
+// Kind implements river.JobArgs.
+func (tendJob) Kind() string { return "batch" }
+
+func (s *Service) wake(tx *db.Tx, b *batch) error {
+	return s.Queue.Add(tx, pool.Batch, tendJob{b.scope.ProjectID, b.id})
+}
+
+// tend does all that a batch's state calls for. It is safe to repeat, and to run
+// twice at once: its lock only spares the second the wasted work.
+func (s *Service) tend(ctx context.Context, j tendJob) error {
+	lock := &s.feeders[crc32.ChecksumIEEE([]byte(j.BatchID))%uint32(len(s.feeders))]
+	for {
+		lock.Lock()
+		more, err := s.tendOnce(ctx, j)
+		lock.Unlock()
+		if err != nil && !errors.Is(err, errStale) {
+			return err
+		}
+		if !more {
+			return nil
+		}
+	}
+}
+
+func (s *Service) tendOnce(ctx context.Context, j tendJob) (more bool, err error) {
+	b, err := scanBatch(s.DB.Read(ctx).Row(selectBatches+`WHERE project_id = $1 AND id = $2`, j.ProjectID, j.BatchID))
+	switch {
+	case db.NoRows(err):
+		return false, nil
+	case err != nil:
+		return false, err
+	case b.hidden:
+		return false, s.purge(ctx, b.id)
+	case b.Cancelled && b.Counts.open()+b.Counts.Failed > 0:
+		_, err := s.changeAll(ctx, b.scope, b.pipelineID, TaskFilter{Batch: b.id}, cancelling)
+		return false, err
+	default:
+		return s.feed(ctx, b)
+	}
+}
+
+// feed takes some due tasks as far as their next runs. It works out their steps
+// beforehand, as preparing a run is too slow for a write.
+func (s *Service) feed(ctx context.Context, b *batch) (more bool, err error) {
+	r := s.DB.Read(ctx)
+	active, err := db.Column[int](r.Row(`SELECT COUNT(*) FROM generations WHERE batch_id = $1 AND state <> 'settled' AND state = 'active'`, b.id))
+	room := b.capacity() - active
+	if err != nil || room <= 0 {
+		return false, err
+	}
+	tasks, err := s.tasks(r, db.Select(selectTasks+`WHERE batch_id = $1 AND due ORDER BY id LIMIT $2`, b.id, min(room, tasksPerWrite)))
+	tasks = slices.DeleteFunc(tasks, func(t *task) bool { return !b.admits(t.position) })
+	if err != nil || len(tasks) == 0 {
+		return false, err
+	}
+
+	var steps []step
+	for _, t := range tasks {
+		next, err := s.nextStep(ctx, t)
+		if err != nil {
+			return false, err
+		}
+		steps, room = append(steps, next), room-len(next.drafts)-len(next.resumed)
+		if room <= 0 || next.failure != "" {
+			break
+		}
+	}
+	err = s.DB.Write(ctx, func(tx *db.Tx) error {
+		return changeBatch(tx, b.scope.ProjectID, b.id, func(b *batch) (err error) {
+			for i := 0; i < len(steps) && err == nil && b.capacity() > 0; i++ {
+				err = s.commit(tx, b, steps[i])
+			}
+			return err
+		})
+	})
+	return room > 0 || err != nil, err
+}
+
+// A step is a task as it will be once its wanted runs are under way.
+type step struct {
+	*task
+	drafts  map[string]run.Draft // by field
+	resumed []attempt
+	failure string // of a run that could not start
+}
+
+func (s *Service) nextStep(ctx context.Context, t *task) (step, error) {
+	t.begin()
+	next := step{task: t, drafts: map[string]run.Draft{}}
+	for _, slot := range t.wanted() {
+		if a := t.Attempts[slot.Name]; a != nil {
+			next.resumed, a.Resume = append(next.resumed, *a), false
+			continue
+		}
+		a := &attempt{Version: t.generator.number}
+		put(&t.Attempts, slot.Name, a)
+		draft, err := s.draft(ctx, t.scope, t.generator, slot, t.readable(), run.Purpose{PipelineID: t.version.pipelineID, TaskID: t.id})
+		if _, refused := errors.AsType[*fault.Error](err); refused {
+			a.Error, next.failure = err.Error(), err.Error()
+			t.reassess()
+			break
+		}
+		if err != nil {
+			return next, err
+		}
+		a.RunID, next.drafts[slot.Name] = draft.ID(), draft
+	}
+	return next, nil
+}
+
+func (s *Service) commit(tx *db.Tx, b *batch, next step) error {
+	if err := s.save(tx, b, next.task); err != nil {
+		return err
+	}
+	if next.failure != "" {
+		b.noteFailure(next.failure)
+	}
+	for field, draft := range next.drafts {
+		if err := errors.Join(s.Runs.Begin(tx, draft), insertGeneration(tx, next.task, field, draft.ID())); err != nil {
+			return err
+		}
+	}
+	for _, a := range next.resumed {
+		if err := s.resumeGeneration(tx, next.task, a); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+package pipeline
+
+import (
+	"context"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/pipeline/graph"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+// draft prepares the run that generates a field from a task's values. A variable
+// that is empty, or whose node the task has not passed, is empty text.
+func (s *Service) draft(ctx context.Context, scope auth.Scope, v *version, slot *graph.Slot, values rawjson.Object, purpose run.Purpose) (run.Draft, error) {
+	pinned, variables := v.prompts[slot.Name], prompt.Variables{}
+	for _, name := range pinned.Document.Variables() {
+		if value := values.Get(graph.Root(name)); value == nil || value.Kind() == 'n' {
+			variables[name] = rawjson.Quote("")
+		} else {
+			variables[graph.Root(name)] = value
+		}
+	}
+	prepared, err := s.Prompts.PreparePinned(ctx, scope, pinned, variables)
+	if err != nil {
+		return run.Draft{}, err
+	}
+	if instruction := slot.Instruction(); instruction != "" {
+		i := max(0, slices.IndexFunc(prepared.Input, func(m llm.Message) bool { return m.Role != llm.RoleSystem }))
+		prepared.Input = slices.Insert(prepared.Input, i, llm.Message{Role: llm.RoleSystem, Parts: llm.Text(instruction)})
+	}
+	draft, err := s.Runs.Draft(ctx, scope, prepared, variables, purpose)
+	return draft, fault.Under("prompt", err)
+}
+
+func insertGeneration(tx *db.Tx, t *task, field, runID string) error {
+	_, err := tx.Exec(`
+		INSERT INTO generations (run_id, org_id, project_id, pipeline_id, batch_id, task_id, field, visit, version, state, seq, cost_usd, tokens, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'active', 0, 0, 0, $10)`,
+		runID, t.scope.OrgID, t.scope.ProjectID, t.version.pipelineID, t.batchID, t.id, field, t.Visit, t.generator.number, db.Time(&t.updatedAt))
+	return err
+}
+
+func (s *Service) resumeGeneration(tx *db.Tx, t *task, a attempt) error {
+	seq, err := db.Column[int64](tx.Row(`UPDATE generations SET state = 'active' WHERE run_id = $1 RETURNING seq`, a.RunID))
+	if err != nil {
+		return err
+	}
+	return s.Runs.Resume(tx, t.scope, a.RunID, seq, a.Correction)
+}
+
+// A generation is what a task has seen of one of its runs.
+type generation struct {
+	runID, taskID, batchID, field string
+	seq                           int64
+	seen                          Spend
+}
+
+// settle gives a task the news of a run that has come to rest, and then feeds its batch.
+func (s *Service) settle(ctx context.Context, j run.Rested) error {
+	g := generation{runID: j.RunID}
+	err := s.DB.Write(ctx, func(tx *db.Tx) error {
+		err := tx.Row(`SELECT task_id, batch_id, field, seq, cost_usd, tokens FROM generations WHERE run_id = $1`, j.RunID).
+			Scan(&g.taskID, &g.batchID, &g.field, &g.seq, &g.seen.USD, &g.seen.Tokens)
+		if err != nil {
+			return db.OrNotFound(err, "run", j.RunID)
+		}
+		rest, err := run.RestOf(tx.Reader, auth.Scope{OrgID: j.OrgID, ProjectID: j.ProjectID}, j.RunID)
+		if err != nil || rest.Status.Active() || rest.Seq <= g.seq {
+			return err
+		}
+		return s.changeTask(tx, j.ProjectID, g.taskID, func(b *batch, t *task) error { return g.settle(tx, b, t, rest) })
+	})
+	if fault.Is(err, fault.KindNotFound) {
+		return nil // its batch has been deleted
+	}
+	if err != nil {
+		return err
+	}
+	return s.tend(ctx, tendJob{j.ProjectID, g.batchID})
+}
+
+func (g generation) settle(tx *db.Tx, b *batch, t *task, rest run.Rest) error {
+	total := Spend{USD: g.seen.USD, Tokens: rest.Usage.Input + rest.Usage.Output}
+	set(&total.USD, rest.CostUSD)
+	more := Spend{USD: total.USD - g.seen.USD, Tokens: total.Tokens - g.seen.Tokens, Unpriced: rest.CostUSD == nil && total.Tokens > 0}
+	if g.seen.Tokens == 0 && (total.Tokens > 0 || rest.Status == run.Completed) {
+		if more.Runs = 1; t.Spent.Runs == 0 {
+			b.Costed++
+		}
+	}
+	t.Spent.add(more)
+	b.Spent.add(more)
+
+	if a := t.Attempts[g.field]; a != nil && a.RunID == g.runID {
+		if failure := t.conclude(g.field, rest); failure != "" {
+			b.noteFailure(failure)
+		} else if t.Attempts[g.field] == nil {
+			b.Streak = 0
+		}
+	}
+	state := "settled"
+	if rest.Status == run.Waiting {
+		state = "waiting"
+	}
+	_, err := tx.Exec(`UPDATE generations SET state = $2, seq = $3, cost_usd = $4, tokens = $5 WHERE run_id = $1`,
+		g.runID, state, rest.Seq, total.USD, total.Tokens)
+	return err
+}
+
+// A Trial is one LLM field of a document, which need not be published, and the
+// values to try it on.
+type Trial struct {
+	Pipeline graph.Document `json:"pipeline"`
+	Field    string         `json:"field"`
+	Values   rawjson.Object `json:"values,omitzero" doc:"Of inputs and earlier fields. One that is absent is empty."`
+}
+
+// Try starts the run that a task with those values would, and returns its id.
+func (s *Service) Try(ctx context.Context, scope auth.Scope, trial Trial) (string, error) {
+	v, faults, err := s.pin(ctx, scope, trial.Pipeline)
+	if err == nil && faults != nil {
+		err = fault.Under("pipeline", faults[0])
+	}
+	if err != nil {
+		return "", err
+	}
+	slot, err := v.llmField(trial.Field)
+	if err != nil {
+		return "", err
+	}
+	draft, err := s.draft(ctx, scope, v, slot, trial.Values, run.Purpose{})
+	if err != nil {
+		return "", err
+	}
+	return draft.ID(), s.DB.Write(ctx, func(tx *db.Tx) error { return s.Runs.Begin(tx, draft) })
+}
+
+func (v *version) llmField(name string) (*graph.Slot, error) {
+	if slot := v.Slot(name); slot != nil && slot.Source == graph.FromLLM {
+		return slot, nil
+	}
+	return nil, fault.Invalid("field", "the pipeline has no LLM field %q", name)
+}

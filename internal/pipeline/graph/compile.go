@@ -1,0 +1,219 @@
+package graph
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"cel.dev/cel-go/cel"
+
+	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/rows"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+// The bounds of a document. The work of checking one grows faster than it does.
+const (
+	maxNodes    = 100
+	maxValues   = 500 // inputs and fields together
+	maxBranches = 50
+)
+
+// A name has to serve as a {{variable}}.
+var namePattern = regexp.MustCompile(`^[\pL_][\pL\pM\pN_-]{0,63}$`)
+
+const nameRule = "must start with a letter, and have up to 64 letters, digits, _ and -"
+
+// Compile returns a document's Graph, or else its faults. prompts has the pinned
+// prompt of each LLM field, by name; one that is missing is not checked.
+func Compile(doc Document, prompts map[string]prompt.Pinned, schemas *tool.Compiler) (*Graph, []error) {
+	c := compiler{
+		Graph:   &Graph{Document: doc, nodes: map[string]*Node{}, slots: map[string]*Slot{}, later: map[string]map[string]bool{}, tests: map[*Branch]cel.Program{}},
+		prompts: prompts,
+		schemas: schemas,
+		names:   map[string]bool{},
+	}
+	if err := doc.CheckSize(); err != nil {
+		return nil, []error{err}
+	}
+	c.note(document.CheckName("name", doc.Name))
+	for i, input := range doc.Inputs {
+		c.note(fault.At("inputs", i, c.declareInput(input)))
+	}
+	c.eachNode(c.declareNode)
+	c.eachNode(c.checkEdges)
+	for id := range c.nodes {
+		c.later[id] = c.reach(id, "")
+	}
+	// What a node can read makes sense only in a sound graph.
+	if c.eachNode(c.checkPlace); c.faults == nil {
+		c.eachNode(c.checkReads)
+	}
+	if c.faults != nil {
+		return nil, c.faults
+	}
+	return c.Graph, nil
+}
+
+// CheckSize refuses a document that is empty, or too large to look into.
+func (d *Document) CheckSize() error {
+	values := len(d.Inputs)
+	for i, node := range d.Nodes {
+		if values += len(node.Fields); len(node.Branches) > maxBranches {
+			return fault.At("nodes", i, fault.Invalid("branches", "has more than the limit of %d", maxBranches))
+		}
+	}
+	switch {
+	case len(d.Nodes) == 0 || len(d.Nodes) > maxNodes:
+		return fault.Invalid("nodes", "must hold from 1 to %d nodes", maxNodes)
+	case values > maxValues:
+		return fault.Invalid("nodes", "have more inputs and fields than the limit of %d", maxValues)
+	default:
+		return nil
+	}
+}
+
+type compiler struct {
+	*Graph
+	prompts map[string]prompt.Pinned
+	schemas *tool.Compiler
+	names   map[string]bool // of inputs and fields
+	faults  []error
+}
+
+func (c *compiler) note(errs ...error) {
+	for _, err := range errs {
+		if err != nil {
+			c.faults = append(c.faults, err)
+		}
+	}
+}
+
+func (c *compiler) eachNode(check func(*Node) []error) {
+	for i := range c.Nodes {
+		for _, err := range check(&c.Nodes[i]) {
+			c.note(fault.At("nodes", i, err))
+		}
+	}
+}
+
+func (c *compiler) declareName(name string) error {
+	taken := c.names[name]
+	c.names[name] = true
+	switch {
+	case !namePattern.MatchString(name):
+		return fault.Invalid("name", nameRule)
+	case name == ReviewReason || name == "secrets":
+		return fault.Invalid("name", "%s is reserved", name)
+	case taken:
+		return fault.Invalid("name", "another input or field is named %s", name)
+	default:
+		return nil
+	}
+}
+
+func (c *compiler) declareInput(in Input) error {
+	if !slices.Contains([]rows.Type{rows.Text, rows.Number, rows.Boolean, rows.DateTime, rows.JSONValue}, in.Type) {
+		return fault.Invalid("type", "must be text, number, boolean, datetime or json")
+	}
+	return c.declareName(in.Name)
+}
+
+func (c *compiler) declareNode(n *Node) (faults []error) {
+	switch {
+	case !namePattern.MatchString(n.ID):
+		faults = append(faults, fault.Invalid("id", nameRule))
+	case n.ID == End || c.nodes[n.ID] != nil:
+		faults = append(faults, fault.Invalid("id", "%s is taken", n.ID))
+	default:
+		c.nodes[n.ID] = n
+	}
+	for i := range n.Fields {
+		slot := &Slot{Field: &n.Fields[i], Node: n}
+		c.slots[slot.Name] = slot
+		faults = append(faults, fault.At("fields", i, c.declareName(slot.Name)), fault.At("fields", i, slot.compile(c.schemas)))
+	}
+	return append(faults, n.checkKind(), fault.Between("max_reworks", n.Reworks(), 0, 100), fault.Between("claim_minutes", n.claimMinutes(), 1, 30*24*60))
+}
+
+func (n *Node) checkKind() error {
+	switch {
+	case n.Kind != Subtask && n.Kind != Review && n.Kind != Gate:
+		return fault.Invalid("kind", "must be subtask, review or gate")
+	case n.Kind == Subtask && len(n.Fields) == 0:
+		return fault.Invalid("fields", "a subtask needs at least one")
+	case n.Kind == Gate && len(n.Fields) > 0:
+		return fault.Invalid("fields", "a gate has none")
+	case n.Kind == Gate && len(n.Branches) == 0:
+		return fault.Invalid("branches", "a gate needs at least one")
+	case n.Kind != Gate && len(n.Branches) > 0:
+		return fault.Invalid("branches", "belongs to a gate")
+	case n.Kind != Review && (n.OnFail != "" || n.MaxReworks != nil || n.SelfReview):
+		return fault.Invalid("kind", "must be review to have on_fail, max_reworks or self_review")
+	default:
+		return nil
+	}
+}
+
+func (c *compiler) checkEdges(n *Node) []error {
+	leadsTo := func(field, id string) error {
+		if id != End && c.nodes[id] == nil {
+			return fault.Invalid(field, "there is no node %q", id)
+		}
+		return nil
+	}
+	faults := []error{leadsTo("next", n.Following())}
+	for i, branch := range n.Branches {
+		faults = append(faults, fault.At("branches", i, branch.check()), leadsTo(fmt.Sprintf("branches[%d].next", i), branch.Next))
+	}
+	return faults
+}
+
+func (c *compiler) checkPlace(n *Node) (faults []error) {
+	switch first := c.Nodes[0].ID; {
+	case c.nodes[n.ID] != n || c.nodes[first] == nil: // its id is at fault already
+	case c.Precedes(n.ID, n.ID):
+		faults = append(faults, fault.Invalid("next", "leads back to %s; only a review's on_fail may", n.ID))
+	case n.ID != first && !c.Precedes(first, n.ID):
+		faults = append(faults, fault.Invalid("id", "no task can reach %s from the first node", n.ID))
+	}
+	if target := c.nodes[n.OnFail]; n.OnFail != "" && (target == nil || target.Kind != Subtask) {
+		faults = append(faults, fault.Invalid("on_fail", "there is no subtask %q", n.OnFail))
+	} else if target != nil && !c.Precedes(target.ID, n.ID) {
+		faults = append(faults, fault.Invalid("on_fail", "%s does not come before this review", n.OnFail))
+	}
+	return faults
+}
+
+func (c *compiler) checkReads(n *Node) (faults []error) {
+	for i := range n.Fields {
+		faults = append(faults, fault.At("fields", i, c.resolve(c.slots[n.Fields[i].Name], i)))
+	}
+	if n.Kind == Gate {
+		faults = c.compileGate(n)
+	}
+	return faults
+}
+
+// resolve finds what the prompt of a node's i-th field reads.
+func (c *compiler) resolve(slot *Slot, i int) error {
+	for _, variable := range c.prompts[slot.Name].Document.Variables() {
+		name := Root(variable)
+		read := c.slots[name]
+		switch {
+		case read == nil && (c.names[name] || variable == ReviewReason):
+		case read == nil:
+			return fault.Invalid("prompt", "{{%s}} is neither an input, an earlier field nor %s", variable, ReviewReason)
+		case name != variable && read.Type != JSON:
+			return fault.Invalid("prompt", "{{%s}} reads a part of %s, which is not json", variable, name)
+		case slices.ContainsFunc(slot.Node.Fields[:i], func(f Field) bool { return f.Name == name }):
+			slot.Needs = append(slot.Needs, read)
+			slot.AfterPerson = slot.AfterPerson || read.AfterPerson || read.Source == FromPerson
+		case !c.Precedes(read.Node.ID, slot.Node.ID):
+			return fault.Invalid("prompt", "{{%s}} has no value yet, as that field does not come before this one", variable)
+		}
+	}
+	return nil
+}

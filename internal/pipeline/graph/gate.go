@@ -1,0 +1,183 @@
+package graph
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"fmt"
+	"strings"
+
+	"cel.dev/cel-go/cel"
+	"cel.dev/cel-go/common/types"
+	"cel.dev/cel-go/ext"
+	"github.com/go-json-experiment/json"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/rows"
+)
+
+// maxCost keeps an expression to some milliseconds, as it runs inside a write.
+const maxCost = 1_000_000
+
+func (b Branch) check() error {
+	switch {
+	case b.When == "" && b.Sample == nil:
+		return fault.Invalid("", "needs when or sample")
+	case b.Sample != nil:
+		return fault.Between("sample", *b.Sample, 0, 1)
+	default:
+		return nil
+	}
+}
+
+// celType returns the type in CEL of an input's or a field's type.
+func celType(name string) *cel.Type {
+	switch Type(name) {
+	case ShortText, LongText, Code, Select:
+		return cel.StringType
+	case Boolean:
+		return cel.BoolType
+	case Number:
+		return cel.DoubleType
+	case Rating:
+		return cel.IntType
+	case DateTime:
+		return cel.TimestampType
+	default:
+		return cel.DynType
+	}
+}
+
+// compileGate gives each variable its type, unless it may be null.
+func (c *compiler) compileGate(gate *Node) (faults []error) {
+	options := []cel.EnvOption{ext.Strings(), cel.CrossTypeNumericComparisons(true), cel.Variable(ReviewReason, cel.StringType)}
+	declare := func(name, typeName string, certain bool) {
+		if !certain {
+			typeName = ""
+		}
+		options = append(options, cel.Variable(name, celType(typeName)))
+	}
+	for _, in := range c.Inputs {
+		declare(in.Name, string(in.Type), !in.Optional)
+	}
+	for slot := range c.Slots(nil) {
+		if c.Precedes(slot.Node.ID, gate.ID) {
+			declare(slot.Name, string(slot.Type), !slot.Optional && c.alwaysPasses(slot.Node.ID, gate.ID))
+		}
+	}
+	env, err := cel.NewEnv(options...)
+	if err != nil {
+		return []error{fault.Invalid("branches", "cannot read an input or a field by its name: %v", err)}
+	}
+	for i := range gate.Branches {
+		if branch := &gate.Branches[i]; branch.When != "" {
+			c.tests[branch], err = compileTest(env, branch.When)
+			faults = append(faults, fault.At("branches", i, err))
+		}
+	}
+	return faults
+}
+
+func compileTest(env *cel.Env, text string) (cel.Program, error) {
+	ast, issues := env.Compile(text)
+	if issues.Err() != nil {
+		first := issues.Errors()[0]
+		message := strings.TrimSuffix(first.Message, " (in container '')")
+		if strings.Contains(message, "double") && strings.Contains(message, "int") {
+			message += "; write a whole number as 3.0"
+		}
+		return nil, fault.Invalid("when", "at character %d: %s", first.Location.Column()+1, message)
+	}
+	if result := ast.OutputType(); result != cel.BoolType && result != cel.DynType {
+		return nil, fault.Invalid("when", "must be true or false, but gives a %s", result)
+	}
+	program, err := env.Program(ast, cel.CostLimit(maxCost), cel.EvalOptions(cel.OptOptimize))
+	if err != nil {
+		return nil, fault.Invalid("when", "%v", err)
+	}
+	return program, nil
+}
+
+// Route returns where a gate sends a task that has these values. Samples depend
+// on its inputs and its position in its batch alone, so a rework or another
+// upload of the same file draws the same.
+func (g *Graph) Route(gate *Node, values rawjson.Object, position int) (string, error) {
+	for i := range gate.Branches {
+		branch := &gate.Branches[i]
+		holds, err := g.test(branch, values)
+		if err != nil {
+			return "", fmt.Errorf("the gate %s cannot decide %s: %w", gate.ID, branch.When, err)
+		}
+		if holds && (branch.Sample == nil || g.draw(fmt.Sprintln(gate.ID, i, position), values) < *branch.Sample) {
+			return branch.Next, nil
+		}
+	}
+	return gate.Following(), nil
+}
+
+func (g *Graph) test(branch *Branch, values rawjson.Object) (bool, error) {
+	if branch.When == "" {
+		return true, nil
+	}
+	result, _, err := g.tests[branch].Eval(bindings{g, values})
+	if err != nil {
+		return false, err
+	}
+	holds, ok := result.Value().(bool)
+	if !ok {
+		return false, fmt.Errorf("it gives a %s, not true or false", result.Type().TypeName())
+	}
+	return holds, nil
+}
+
+// draw returns a number from 0 up to 1.
+func (g *Graph) draw(seed string, values rawjson.Object) float64 {
+	hash := sha256.New()
+	hash.Write([]byte(seed))
+	for _, in := range g.Inputs {
+		hash.Write(values.Get(in.Name))
+	}
+	return float64(binary.BigEndian.Uint32(hash.Sum(nil))) / (1 << 32)
+}
+
+// bindings give CEL the values that an expression asks for.
+type bindings struct {
+	*Graph
+	values rawjson.Object
+}
+
+func (bindings) Parent() cel.Activation { return nil }
+
+func (b bindings) ResolveName(name string) (any, bool) {
+	typeName, known := b.typeOf(name)
+	var value any
+	if json.Unmarshal(b.values.Get(name), &value) != nil || value == nil {
+		return types.NullValue, known
+	}
+	if text, ok := value.(string); ok && typeName == DateTime {
+		value, _ = parseTime(text)
+	} else if number, ok := value.(float64); ok && typeName == Rating {
+		value = int64(number)
+	}
+	return value, known
+}
+
+func (g *Graph) typeOf(name string) (_ Type, known bool) {
+	if slot := g.slots[name]; slot != nil {
+		return slot.Type, true
+	}
+	for _, in := range g.Inputs {
+		if in.Name == name {
+			return in.FieldType(), true
+		}
+	}
+	return LongText, name == ReviewReason
+}
+
+// FieldType returns the type of field that has the input's values.
+func (in Input) FieldType() Type {
+	if in.Type == rows.Text {
+		return LongText
+	}
+	return Type(in.Type)
+}

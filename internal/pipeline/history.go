@@ -1,0 +1,62 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+// A TaskHistory is a task with all that was done for it, oldest first.
+type TaskHistory struct {
+	Task
+	Runs        []FieldRun   `json:"runs"`
+	Submissions []Submission `json:"submissions"`
+}
+
+// A FieldRun is a run that was to generate a field.
+type FieldRun struct {
+	Field   string  `json:"field"`
+	Version int     `json:"version" doc:"Of the pipeline, whose prompt it ran."`
+	Current bool    `json:"current" doc:"The field's value is this run's."`
+	Run     run.Run `json:"run"`
+}
+
+// A Submission is a person's finished assignment.
+type Submission struct {
+	Node     string `json:"node"`
+	Kind     string `json:"kind" enum:"subtask,review"`
+	PersonID string `json:"person_id"`
+	Person   string `json:"person"`
+	Answer
+	SubmittedAt time.Time `json:"submitted_at"`
+}
+
+// Task returns a task's history.
+func (s *Service) Task(ctx context.Context, scope auth.Scope, id string) (h TaskHistory, err error) {
+	r := s.DB.Read(ctx)
+	t, err := s.task(r, scope.ProjectID, id)
+	if err != nil {
+		return h, err
+	}
+	scanRun := func(row db.Row) (f FieldRun, err error) {
+		err = row.Scan(&f.Run.ID, &f.Field, &f.Version)
+		f.Current = t.Origins[f.Field].RunID == f.Run.ID
+		return f, err
+	}
+	scanSubmission := func(row db.Row) (s Submission, err error) {
+		err = row.Scan(&s.Node, &s.Kind, &s.PersonID, &s.Person, db.JSON(&s.Answer), db.Time(&s.SubmittedAt))
+		return s, err
+	}
+	runs, runsErr := db.All(r, scanRun, `SELECT run_id, field, version FROM generations WHERE task_id = $1 ORDER BY run_id`, id)
+	submissions, err := db.All(r, scanSubmission,
+		`SELECT node, kind, holder, holder_name, answer, updated_at FROM assignments WHERE task_id = $1 AND status = 'submitted' ORDER BY id`, id)
+	err = cmp.Or(err, runsErr)
+	for i := 0; i < len(runs) && err == nil; i++ {
+		runs[i].Run, err = s.Runs.Get(ctx, scope, runs[i].Run.ID)
+	}
+	return TaskHistory{Task: t.view(), Runs: runs, Submissions: submissions}, err
+}

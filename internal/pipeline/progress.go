@@ -1,0 +1,148 @@
+package pipeline
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+)
+
+// A BatchStatus is where a batch stands.
+type BatchStatus string
+
+// The statuses of a batch.
+const (
+	BatchRunning   BatchStatus = "running"
+	BatchPaused    BatchStatus = "paused"
+	BatchFinished  BatchStatus = "finished" // none of its tasks is pending or in progress
+	BatchCancelled BatchStatus = "cancelled"
+)
+
+// A Batch is one upload of rows, and how far it has come.
+type Batch struct {
+	ID         string `json:"id"`
+	PipelineID string `json:"pipeline_id"`
+	Settings
+	Status  BatchStatus `json:"status"    enum:"running,paused,finished,cancelled"`
+	Pause   Pause       `json:"paused_by" enum:",owner,trial,budget,failures"`
+	Message string      `json:"message"   doc:"Why it is paused."`
+	Busy    bool        `json:"busy"      doc:"It has runs at work or about to start. If not, it moves only when a person acts."`
+
+	Total       int    `json:"total"`
+	Counts      Counts `json:"counts"`
+	WaitingRuns int    `json:"waiting_runs" doc:"Runs that wait for an owner's answer."`
+
+	CostUSD    *float64 `json:"cost_usd"              doc:"Null if a model had no price."`
+	Tokens     int64    `json:"tokens"`
+	RestUSD    *float64 `json:"estimated_rest_usd"    doc:"For the pending rows, at the cost of the others so far."`
+	RestTokens *int64   `json:"estimated_rest_tokens"`
+
+	TasksPerMinute float64   `json:"tasks_per_minute" doc:"Since it was last resumed."`
+	SecondsLeft    *int      `json:"seconds_left"`
+	CreatedAt      time.Time `json:"created_at"`
+	UpdatedAt      time.Time `json:"updated_at"`
+}
+
+// activity is what a batch's tallies do not say.
+type activity struct {
+	active, waiting int // runs
+	firstDue        int // the position of a task, or 0
+}
+
+// selectProgress reads a batch and its activity at once, so that they agree.
+const selectProgress = `
+	SELECT id, pipeline_id, state, created_at,
+		(SELECT COUNT(*) FROM generations WHERE batch_id = batches.id AND state <> 'settled' AND state = 'active'),
+		(SELECT COUNT(*) FROM generations WHERE batch_id = batches.id AND state <> 'settled' AND state = 'waiting'),
+		COALESCE((SELECT position FROM tasks WHERE batch_id = batches.id AND due ORDER BY id LIMIT 1), 0)
+	FROM batches WHERE NOT hidden AND `
+
+func scanProgress(row db.Row) (Batch, error) {
+	var b batch
+	var a activity
+	err := row.Scan(&b.id, &b.pipelineID, db.JSON(&b.batchState), db.Time(&b.createdAt), &a.active, &a.waiting, &a.firstDue)
+	return b.view(a), err
+}
+
+func (b *batch) view(a activity) Batch {
+	v := Batch{
+		ID: b.id, PipelineID: b.pipelineID, Settings: b.Settings, Status: BatchRunning,
+		Busy:  a.active > 0 || a.firstDue > 0 && b.capacity() > 0 && b.admits(a.firstDue),
+		Total: b.Counts.open() + b.Counts.ended(), Counts: b.Counts, WaitingRuns: a.waiting,
+		CostUSD: b.Spent.cost(), Tokens: b.Spent.Tokens, CreatedAt: b.createdAt, UpdatedAt: b.UpdatedAt,
+	}
+	switch pause, message := b.pause(a); {
+	case b.Cancelled:
+		v.Status = BatchCancelled
+	case b.Counts.open() == 0:
+		v.Status = BatchFinished
+	case pause != "":
+		v.Status, v.Pause, v.Message = BatchPaused, pause, message
+	}
+	b.estimate(&v)
+	return v
+}
+
+func (b *batch) pause(a activity) (_ Pause, message string) {
+	switch {
+	case b.Held == ByOwner:
+		return ByOwner, "an owner has paused it"
+	case b.Held == ByFailures:
+		return ByFailures, fmt.Sprintf("%d runs in a row have failed, the last with: %s", b.Settings.MaxFailures, b.LastFailure)
+	case a.firstDue > 0 && b.budgetFault() != "":
+		return OverBudget, b.budgetFault()
+	case a.firstDue > 0 && a.active == 0 && !b.admits(a.firstDue):
+		return AfterTrial, fmt.Sprintf("the first %d rows have been tried", b.Settings.Try)
+	default:
+		return "", ""
+	}
+}
+
+func (b *batch) estimate(v *Batch) {
+	if b.Costed > 0 {
+		share := float64(b.Counts.Pending) / float64(b.Costed)
+		v.RestUSD, v.RestTokens = Spend{USD: b.Spent.USD * share, Unpriced: b.Spent.Unpriced}.cost(), new(int64(float64(b.Spent.Tokens)*share))
+	}
+	until := b.UpdatedAt
+	if v.Status == BatchRunning {
+		until = db.Now()
+	}
+	if ended, elapsed := b.Counts.ended()-b.EndedBefore, until.Sub(b.Since); ended > 0 && elapsed > 0 {
+		v.TasksPerMinute = float64(ended) / elapsed.Minutes()
+	}
+	if v.Status == BatchRunning && v.TasksPerMinute > 0 {
+		v.SecondsLeft = new(int(60 * float64(b.Counts.open()) / v.TasksPerMinute))
+	}
+}
+
+// pollInterval is how often a wait looks at a batch, whose changes are too many to announce.
+const pollInterval = 50 * time.Millisecond
+
+// Batch returns a batch once it is not busy, or as it is when patience runs out.
+func (s *Service) Batch(ctx context.Context, scope auth.Scope, id string, patience time.Duration) (Batch, error) {
+	deadline := time.Now().Add(patience)
+	for {
+		v, err := scanProgress(s.DB.Read(ctx).Row(selectProgress+`project_id = $1 AND id = $2`, scope.ProjectID, id))
+		if err != nil || !v.Busy || !time.Now().Before(deadline) || s.Runs.Draining() {
+			return v, db.OrNotFound(err, "batch", id)
+		}
+		select {
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+			return v, ctx.Err()
+		}
+	}
+}
+
+// Batches lists a pipeline's batches, newest first.
+func (s *Service) Batches(ctx context.Context, scope auth.Scope, ref string, page db.Page) (list db.List[Batch], err error) {
+	r := s.DB.Read(ctx)
+	key, err := find(r, scope, ref)
+	if err != nil {
+		return list, err
+	}
+	batches, err := db.Fetch(r, scanProgress, db.Select(selectProgress+`pipeline_id = $1`, key.pipelineID).Descending("id", page))
+	return db.Paged(page, batches, func(b Batch) string { return b.ID }), err
+}

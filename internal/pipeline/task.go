@@ -1,0 +1,227 @@
+package pipeline
+
+import (
+	"slices"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/pipeline/graph"
+	"github.com/toolroom-dev/toolroom/internal/rawjson"
+)
+
+// A Status is where a task stands.
+type Status string
+
+// The statuses.
+const (
+	Pending     Status = "pending"
+	InProgress  Status = "in_progress"
+	Finished    Status = "finished"
+	Failed      Status = "failed"
+	Cancelled   Status = "cancelled"
+	Quarantined Status = "quarantined"
+)
+
+func (s Status) unfinished() bool { return s == Pending || s == InProgress || s == Failed }
+
+// A task is one row on its way through a graph. Its methods change only the value;
+// save makes the rest of the database agree with it.
+type task struct {
+	id, batchID string
+	scope       auth.Scope
+	position    int
+	revision    int64
+	updatedAt   time.Time
+
+	version   *version
+	generator *version // whose prompts its next runs use
+	status    Status
+	node      string // empty before it begins, and once it has finished
+	err       string
+	values    rawjson.Object // its inputs, and then its fields
+	extra     rawjson.Object
+	progress
+
+	counted   Status   // in its batch's tallies
+	abandoned []string // runs for save to cancel
+}
+
+// progress is the part of a task that only its own steps read. Its JSON form is stored.
+type progress struct {
+	// Visit grows whenever a field may be generated anew.
+	Visit      int                 `json:"visit,omitzero"`
+	Generated  []string            `json:"generated,omitzero"` // the node's fields, since the task came to it
+	Attempts   map[string]*attempt `json:"attempts,omitempty"` // by field: those in flight or failed
+	Assignment string              `json:"assignment,omitzero"`
+	Submitted  bool                `json:"submitted,omitzero"`
+	Redo       *redo               `json:"redo,omitzero"`
+
+	Verdicts map[string]bool `json:"verdicts,omitempty"` // by review: whether it last passed
+	Reworks  map[string]int  `json:"reworks,omitempty"`  // by review
+	Review   Verdict         `json:"review,omitzero"`    // the latest of any
+	Reason   string          `json:"reason,omitzero"`    // of the latest failed one
+
+	Origins map[string]origin `json:"origins,omitempty"` // by LLM field that has a value
+	Spent   Spend             `json:"spent,omitzero"`
+}
+
+// A Verdict is the outcome of a review.
+type Verdict string
+
+// The verdicts.
+const (
+	Passed   Verdict = "passed"
+	Rejected Verdict = "failed"
+)
+
+// An origin is where an LLM field's value came from.
+type origin struct {
+	RunID    string         `json:"run_id"`
+	Flags    flags          `json:"flags,omitzero"`
+	Original jsontext.Value `json:"original,omitzero"` // if a person has changed it
+}
+
+func put[V any](m *map[string]V, key string, value V) {
+	if *m == nil {
+		*m = map[string]V{}
+	}
+	(*m)[key] = value
+}
+
+// begin starts a pending task at the first node.
+func (t *task) begin() {
+	if t.status == Pending {
+		t.status = InProgress
+		t.enter(t.version.Nodes[0].ID)
+		t.advance()
+	}
+}
+
+func (t *task) enter(node string) {
+	t.Visit++
+	t.node, t.Generated, t.Submitted = node, nil, false
+	if node == graph.End {
+		t.node, t.status = "", Finished
+	}
+}
+
+// advance takes the task as far as it can go without a model or a person.
+func (t *task) advance() {
+	for t.status == InProgress && t.Redo == nil {
+		node := t.version.Node(t.node)
+		done := !node.NeedsPerson() || t.Submitted
+		for slot := range t.version.Slots(node) {
+			if slot.Source == graph.Static {
+				value, _ := slot.Accept(slot.Value) // it has been checked
+				t.values.Set(slot.Name, value)
+			}
+			done = done && t.has(slot)
+		}
+		if !done {
+			return
+		}
+		t.leave(node)
+	}
+}
+
+// has reports whether a field of the task's node has its value from this visit.
+func (t *task) has(slot *graph.Slot) bool {
+	switch slot.Source {
+	case graph.FromLLM:
+		return slices.Contains(t.Generated, slot.Name)
+	case graph.FromPerson:
+		return t.Submitted
+	default:
+		return true
+	}
+}
+
+func (t *task) leave(node *graph.Node) {
+	switch {
+	case node.Kind == graph.Gate:
+		next, err := t.version.Route(node, t.readable(), t.position)
+		if err != nil {
+			t.status, t.err = Failed, err.Error()
+			return
+		}
+		t.enter(next)
+	case node.Kind == graph.Subtask || t.Verdicts[node.ID]:
+		t.enter(node.Following())
+	case node.OnFail == "" || t.Reworks[node.ID] >= node.Reworks():
+		t.status = Quarantined
+	default:
+		put(&t.Reworks, node.ID, t.Reworks[node.ID]+1)
+		t.forgetFrom(node.OnFail)
+		t.enter(node.OnFail)
+	}
+}
+
+// forgetFrom drops the fields of a node and of all that can follow it, as a gate
+// may now lead past some of them.
+func (t *task) forgetFrom(node string) {
+	for slot := range t.version.Slots(nil) {
+		if slot.Node.ID == node || t.version.Precedes(node, slot.Node.ID) {
+			t.values.Remove(slot.Name)
+			delete(t.Origins, slot.Name)
+		}
+	}
+}
+
+// readable returns what prompts and gates can read.
+func (t *task) readable() rawjson.Object {
+	return append(slices.Clip(t.values), rawjson.Member{Name: graph.ReviewReason, Value: rawjson.Quote(t.Reason)})
+}
+
+// wantsPerson reports whether all that the node's person needs to see is there.
+func (t *task) wantsPerson() bool {
+	if t.status != InProgress || t.Redo != nil || t.Submitted || !t.version.Node(t.node).NeedsPerson() {
+		return false
+	}
+	for slot := range t.version.Slots(t.version.Node(t.node)) {
+		if slot.Source == graph.FromLLM && !slot.AfterPerson && !t.has(slot) {
+			return false
+		}
+	}
+	return true
+}
+
+// cancel ends an unfinished task. One that had ended before a redo goes back to that.
+func (t *task) cancel() bool {
+	if !t.status.unfinished() {
+		return false
+	}
+	t.status, t.err = Cancelled, ""
+	if t.Redo != nil && !t.Redo.Status.unfinished() {
+		t.status = t.Redo.Status
+	}
+	t.Redo = nil
+	for field := range t.Attempts {
+		t.abandon(field)
+	}
+	return true
+}
+
+// moveTo puts an unfinished task on another version, if that has its node and
+// needs no input that it lacks.
+func (t *task) moveTo(v *version) bool {
+	if !t.status.unfinished() || t.Redo != nil || t.version.number == v.number {
+		return false
+	}
+	if node := v.Node(t.node); t.node != "" && (node == nil || node.Kind != t.version.Node(t.node).Kind) {
+		return false
+	}
+	if slices.ContainsFunc(v.Inputs, func(in graph.Input) bool { return !in.Optional && t.values.Get(in.Name) == nil }) {
+		return false
+	}
+	t.version, t.generator = v, v
+	t.Visit++
+	for field := range t.Attempts {
+		if slot := v.Slot(field); slot == nil || slot.Source != graph.FromLLM || slot.Node.ID != t.node {
+			t.abandon(field)
+		}
+	}
+	t.advance()
+	return true
+}

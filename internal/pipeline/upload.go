@@ -1,0 +1,157 @@
+package pipeline
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/rows"
+)
+
+// A File is rows as they arrive.
+type File struct {
+	Body    io.Reader
+	Format  rows.Format
+	Charset string
+	Sheet   string
+	Columns map[string]string // by input, where its name does not find its column
+}
+
+// An upload is a File on disk, which can be read more than once.
+type upload struct {
+	*rows.Table
+	file   *os.File
+	digest string // of all that decides its tasks
+}
+
+func (s *Service) open(v *version, f File) (u upload, err error) {
+	inputs, unknown := make([]rows.Input, len(v.Inputs)), maps.Clone(f.Columns)
+	for i, in := range v.Inputs {
+		inputs[i] = rows.Input{Name: in.Name, Type: in.Type, Optional: in.Optional, Column: f.Columns[in.Name]}
+		delete(unknown, in.Name)
+	}
+	if names := slices.Sorted(maps.Keys(unknown)); len(names) > 0 {
+		return u, fault.Invalid("column", "the pipeline has no input %q", names[0])
+	}
+	if err := os.MkdirAll(s.SpoolDir, 0o700); err != nil {
+		return u, err
+	}
+	if u.file, err = os.CreateTemp(s.SpoolDir, ""); err != nil {
+		return u, err
+	}
+	hash := sha256.New()
+	fmt.Fprintln(hash, f.Format, f.Charset, f.Sheet, f.Columns)
+	// The reader refuses the byte past the limit.
+	if _, err = io.Copy(io.MultiWriter(u.file, hash), io.LimitReader(f.Body, s.Limits.MaxBytes+1)); err == nil {
+		u.digest = hex.EncodeToString(hash.Sum(nil))
+		u.Table, err = rows.Open(u.file, rows.Options{Format: f.Format, Charset: f.Charset, Sheet: f.Sheet, Inputs: inputs, Limits: s.Limits})
+	}
+	if err != nil {
+		u.close()
+	}
+	return u, err
+}
+
+func (u upload) close() {
+	if u.Table != nil {
+		u.Close()
+	}
+	u.file.Close()
+	os.Remove(u.file.Name())
+}
+
+// check reads every row, so that a bad one is found before any is stored.
+func (u upload) check(ctx context.Context) error {
+	if err := u.Check(); err != nil {
+		return err
+	}
+	if u.Count == 0 {
+		return fault.Invalid("", "the file has no rows")
+	}
+	for _, err := range u.Rows() {
+		if err := errors.Join(err, ctx.Err()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A Preview is what an upload would make of a file.
+type Preview struct {
+	Format  rows.Format       `json:"format"`
+	Sheet   string            `json:"sheet"`
+	Sheets  []string          `json:"sheets"`
+	Columns []string          `json:"columns"`
+	Mapping map[string]string `json:"mapping" doc:"From each input to its column."`
+	Missing []string          `json:"missing" doc:"Inputs that have no column."`
+	Count   int               `json:"count"`
+	Rows    []PreviewRow      `json:"rows"    doc:"The first ten."`
+	Error   string            `json:"error"   doc:"Why an upload would be refused."`
+}
+
+// A PreviewRow is one row as a task would have it.
+type PreviewRow struct {
+	Inputs rawjson.Object `json:"inputs"`
+	Extra  rawjson.Object `json:"extra"`
+}
+
+// Preview reads a file as Upload would, and stores nothing.
+func (s *Service) Preview(ctx context.Context, scope auth.Scope, ref string, f File) (Preview, error) {
+	v, err := s.findVersion(ctx, scope, ref)
+	if err != nil {
+		return Preview{}, err
+	}
+	u, err := s.open(v, f)
+	if err != nil {
+		return Preview{}, err
+	}
+	defer u.close()
+	p := Preview{Format: u.Format, Sheet: u.Sheet, Sheets: u.Sheets, Columns: u.Columns, Mapping: u.Mapping, Missing: u.Missing, Count: u.Count}
+	for row, err := range u.Rows() {
+		if err != nil || len(p.Rows) == 10 {
+			break
+		}
+		p.Rows = append(p.Rows, PreviewRow{row.Inputs, row.Extra})
+	}
+	err = u.check(ctx)
+	if problem, ok := errors.AsType[*fault.Error](err); ok {
+		p.Error, err = problem.Error(), nil
+	}
+	return p, err
+}
+
+// Upload makes a batch of a file's rows, all of them or none, and returns its id.
+// Uploads with the same idempotency key, if it is not empty, get the same batch.
+func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f File, settings Settings, idempotencyKey string) (string, error) {
+	v, err := s.findVersion(ctx, scope, ref)
+	if err == nil {
+		err = settings.normalize()
+	}
+	if err != nil {
+		return "", err
+	}
+	u, err := s.open(v, f)
+	if err != nil {
+		return "", err
+	}
+	defer u.close()
+	key := newUploadKey(v.pipelineID, idempotencyKey, u.digest)
+	if id, err := key.find(s.DB.Read(ctx)); id != "" || err != nil {
+		return id, err
+	}
+	if err := u.check(ctx); err != nil {
+		return "", err
+	}
+	b := &batch{id: db.NewID("batch"), pipelineID: v.pipelineID, scope: scope, createdAt: db.Now(), batchState: batchState{Settings: settings}}
+	return b.id, s.importBatch(ctx, b, v, u, key)
+}
