@@ -4,6 +4,125 @@
  */
 
 export interface paths {
+    "/api/v1/assignments": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List your queue */
+        get: operations["listAssignments"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assignments/next": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Claim the oldest available assignment */
+        post: operations["claimNextAssignment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assignments/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get an assignment */
+        get: operations["getAssignment"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assignments/{id}/claim": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Claim an assignment, or renew your claim */
+        post: operations["claimAssignment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assignments/{id}/draft": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Keep an unfinished answer, and renew your claim */
+        put: operations["saveDraft"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assignments/{id}/release": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Give an assignment back */
+        post: operations["releaseAssignment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assignments/{id}/submit": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Submit fields, or a review's verdict */
+        post: operations["submitAssignment"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/audit": {
         parameters: {
             query?: never;
@@ -21,6 +140,93 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/batches/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a batch's progress */
+        get: operations["getBatch"];
+        put?: never;
+        post?: never;
+        /** Delete a batch that has no open task */
+        delete: operations["deleteBatch"];
+        options?: never;
+        head?: never;
+        /** Change a batch's budget or other settings */
+        patch: operations["updateBatch"];
+        trace?: never;
+    };
+    "/api/v1/batches/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel the unfinished tasks, for good */
+        post: operations["cancelBatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batches/{id}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start no further runs */
+        post: operations["pauseBatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batches/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a pause or a trial, with any new settings */
+        post: operations["resumeBatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/batches/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take up the failed tasks again */
+        post: operations["retryBatch"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/checks/model": {
         parameters: {
             query?: never;
@@ -32,6 +238,23 @@ export interface paths {
         put?: never;
         /** Find the tool choices that a model lacks */
         post: operations["checkModel"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/checks/pipeline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Find all the faults of a pipeline document */
+        post: operations["checkPipeline"];
         delete?: never;
         options?: never;
         head?: never;
@@ -228,6 +451,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/field-trials": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Run one LLM field of a document on a sample row */
+        post: operations["tryField"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/gallery": {
         parameters: {
             query?: never;
@@ -375,6 +615,213 @@ export interface paths {
         get?: never;
         /** Replace a person's roles */
         put: operations["setRoles"];
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the latest version of each pipeline */
+        get: operations["listPipelines"];
+        put?: never;
+        /** Publish a pipeline, or its next version */
+        post: operations["publishPipeline"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines/{ref}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a pipeline, or as name@3 one version */
+        get: operations["getPipeline"];
+        put?: never;
+        post?: never;
+        /** Delete a pipeline that has no batches */
+        delete: operations["deletePipeline"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines/{ref}/batches": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a pipeline's batches, newest first */
+        get: operations["listBatches"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines/{ref}/export": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Export tasks, or their conversations */
+        get: operations["exportTasks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines/{ref}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** See what an upload would make of a file */
+        post: operations["previewRows"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines/{ref}/stats": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Sum up a pipeline's calls, cost and reviews */
+        get: operations["getPipelineStats"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines/{ref}/tasks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a pipeline's tasks, in the order of their rows */
+        get: operations["listTasks"];
+        put?: never;
+        /** Make a batch of tasks from a file of rows */
+        post: operations["uploadRows"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines/{ref}/tasks/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel unfinished tasks */
+        post: operations["cancelTasks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines/{ref}/tasks/move": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Move unfinished tasks to this version */
+        post: operations["moveTasks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines/{ref}/tasks/regenerate": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Generate one field again, with this version's prompt */
+        post: operations["regenerateField"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines/{ref}/tasks/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Take up failed tasks again */
+        post: operations["retryTasks"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines/{ref}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a pipeline's versions, newest first */
+        get: operations["listPipelineVersions"];
+        put?: never;
         post?: never;
         delete?: never;
         options?: never;
@@ -805,6 +1252,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/tasks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a task with its runs, tool calls and reviews */
+        get: operations["getTask"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/tokens": {
         parameters: {
             query?: never;
@@ -835,6 +1299,23 @@ export interface paths {
         post?: never;
         /** Revoke an API token */
         delete: operations["deleteToken"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tool-calls": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the tool calls of all runs, newest first */
+        get: operations["listToolCalls"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1399,6 +1880,10 @@ export interface components {
         Named: {
             name: string;
         };
+        NextAssignment: {
+            /** @description Absent if none is available. */
+            assignment?: components["schemas"]["PipelineAssignment"];
+        };
         Part: {
             data?: string;
             detail?: string;
@@ -1428,6 +1913,569 @@ export interface components {
         };
         PersonRoles: {
             roles: components["schemas"]["Grant"][];
+        };
+        PipelineAnswer: {
+            /** @description The node's input fields, and any editable field to correct. */
+            fields?: {
+                [key: string]: unknown;
+            };
+            /** @description For a review. */
+            pass?: boolean | null;
+            /** @description For a review; required if it fails. The reworker sees it. */
+            reason?: string;
+        };
+        PipelineAssignment: {
+            /** @description Your draft, or your submission. */
+            answer: components["schemas"]["PipelineAnswer"];
+            /**
+             * Format: date-time
+             * @description Of your claim.
+             */
+            expires_at?: string;
+            /** @description The inputs, the fields so far, and those to fill in. */
+            fields: components["schemas"]["PipelineFormField"][];
+            id: string;
+            /** @description In Markdown. */
+            instructions: string;
+            /** @enum {string} */
+            kind: "subtask" | "review";
+            node: string;
+            pipeline: string;
+            /** @description The start of the first input. */
+            preview: string;
+            /** @description Why the task's last review failed, if it is being reworked. */
+            review_reason: string;
+            /** @enum {string} */
+            status: "available" | "claimed" | "submitted";
+            task_id: string;
+            title: string;
+            /** Format: date-time */
+            updated_at: string;
+        };
+        PipelineAssignmentSummary: {
+            /**
+             * Format: date-time
+             * @description Of your claim.
+             */
+            expires_at?: string;
+            id: string;
+            /** @enum {string} */
+            kind: "subtask" | "review";
+            node: string;
+            pipeline: string;
+            /** @description The start of the first input. */
+            preview: string;
+            /** @description Why the task's last review failed, if it is being reworked. */
+            review_reason: string;
+            /** @enum {string} */
+            status: "available" | "claimed" | "submitted";
+            task_id: string;
+            title: string;
+            /** Format: date-time */
+            updated_at: string;
+        };
+        PipelineAssignmentSummaryList: {
+            items: components["schemas"]["PipelineAssignmentSummary"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+        };
+        PipelineBatch: {
+            /**
+             * Format: int64
+             * @description The same, in input and output tokens.
+             */
+            budget_tokens: number;
+            /**
+             * Format: double
+             * @description The batch pauses once it has spent this. 0 is no limit.
+             */
+            budget_usd: number;
+            /** @description It has runs at work or about to start. If not, it moves only when a person acts. */
+            busy: boolean;
+            /**
+             * Format: int64
+             * @description Runs at once; 64 by default.
+             */
+            concurrency: number;
+            /**
+             * Format: double
+             * @description Null if a model had no price.
+             */
+            cost_usd: number | null;
+            counts: components["schemas"]["PipelineCounts"];
+            /** Format: date-time */
+            created_at: string;
+            /** Format: int64 */
+            estimated_rest_tokens: number | null;
+            /**
+             * Format: double
+             * @description For the pending rows, at the cost of the others so far.
+             */
+            estimated_rest_usd: number | null;
+            id: string;
+            /**
+             * Format: int64
+             * @description The batch pauses after this many failed runs in a row; 10 by default.
+             */
+            max_failures: number;
+            /** @description Why it is paused. */
+            message: string;
+            /** @description For people, such as the file's. */
+            name: string;
+            /** @enum {string} */
+            paused_by: "" | "owner" | "trial" | "budget" | "failures";
+            pipeline_id: string;
+            /** Format: int64 */
+            seconds_left: number | null;
+            /** @enum {string} */
+            status: "running" | "paused" | "finished" | "cancelled";
+            /**
+             * Format: double
+             * @description Since it was last resumed.
+             */
+            tasks_per_minute: number;
+            /** Format: int64 */
+            tokens: number;
+            /** Format: int64 */
+            total: number;
+            /**
+             * Format: int64
+             * @description Begin only this many rows, until the batch is resumed. 0 is all.
+             */
+            try: number;
+            /** Format: date-time */
+            updated_at: string;
+            /**
+             * Format: int64
+             * @description Runs that wait for an owner's answer.
+             */
+            waiting_runs: number;
+        };
+        PipelineBatchList: {
+            items: components["schemas"]["PipelineBatch"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+        };
+        PipelineBranch: {
+            next: string;
+            /**
+             * Format: double
+             * @description A stable share of the tasks, from 0 to 1. With when, a share of those.
+             */
+            sample?: number | null;
+            /** @description A CEL expression over inputs and earlier fields. */
+            when?: string;
+        };
+        PipelineChange: {
+            /** Format: int64 */
+            changed: number;
+            /**
+             * Format: int64
+             * @description Those to which the action does not apply.
+             */
+            skipped: number;
+        };
+        PipelineCounts: {
+            /** Format: int64 */
+            cancelled: number;
+            /** Format: int64 */
+            failed: number;
+            /** Format: int64 */
+            finished: number;
+            /** Format: int64 */
+            in_progress: number;
+            /** Format: int64 */
+            pending: number;
+            /** Format: int64 */
+            quarantined: number;
+        };
+        PipelineDocument: {
+            description?: string;
+            /** @description The columns that a row must have. */
+            inputs: components["schemas"]["PipelineInput"][];
+            name: string;
+            /** @description A task starts at the first. */
+            nodes: components["schemas"]["PipelineNode"][];
+        };
+        PipelineFault: {
+            /** @description Such as nodes[1].fields[0].prompt. */
+            location: string;
+            message: string;
+        };
+        PipelineField: {
+            /** @description Of an llm field: whoever sees it may correct it. The original is kept. */
+            editable?: boolean;
+            label?: string;
+            /**
+             * Format: int64
+             * @description Of a rating, which starts at 1; 5 by default.
+             */
+            max?: number;
+            name: string;
+            /** @description It may be left empty. */
+            optional?: boolean;
+            /** @description Of a select. */
+            options?: string[];
+            /** @description Of an llm field: a prompt document, or name, name@3 or name@label. */
+            prompt?: string | components["schemas"]["PromptDocument"];
+            /** @description Of json. */
+            schema?: unknown;
+            /** @enum {string} */
+            source: "llm" | "input" | "static";
+            /** @description Of an llm field: taskers and reviewers see its tool calls. */
+            tool_history?: boolean;
+            /** @enum {string} */
+            type: "short_text" | "long_text" | "code" | "boolean" | "number" | "datetime" | "select" | "rating" | "json";
+            /** @description Of a static field. */
+            value?: unknown;
+        };
+        PipelineFieldRun: {
+            /** @description The field's value is this run's. */
+            current: boolean;
+            field: string;
+            run: components["schemas"]["Run"];
+            /**
+             * Format: int64
+             * @description Of the pipeline, whose prompt it ran.
+             */
+            version: number;
+        };
+        PipelineFormField: {
+            label: string;
+            /** Format: int64 */
+            max?: number;
+            name: string;
+            optional: boolean;
+            options?: string[];
+            /** @description If someone has corrected it. */
+            original?: unknown;
+            schema?: unknown;
+            /** @description Only if the field has tool_history. */
+            tool_calls?: components["schemas"]["PipelineShownCall"][];
+            /** @enum {string} */
+            type: "short_text" | "long_text" | "code" | "boolean" | "number" | "datetime" | "select" | "rating" | "json";
+            /** @enum {string} */
+            use: "read" | "correct" | "fill";
+            /** @description For one to fill: what was last submitted, if it is a rework. */
+            value: unknown;
+        };
+        PipelineHourReviews: {
+            /** Format: date-time */
+            hour: string;
+            /** Format: int64 */
+            passed: number;
+            /** Format: int64 */
+            reviews: number;
+        };
+        PipelineHourSpend: {
+            /**
+             * Format: double
+             * @description Of the models that have a price.
+             */
+            cost_usd: number;
+            /** Format: date-time */
+            hour: string;
+            /** Format: int64 */
+            runs: number;
+            /** Format: int64 */
+            tokens: number;
+        };
+        PipelineInput: {
+            name: string;
+            optional?: boolean;
+            /**
+             * @description By default it stays as it was typed.
+             * @enum {string}
+             */
+            type?: "text" | "number" | "boolean" | "datetime" | "json";
+        };
+        PipelineNode: {
+            /** @description Of a gate. The first that holds is taken, and otherwise next. */
+            branches?: components["schemas"]["PipelineBranch"][];
+            /**
+             * Format: int64
+             * @description How long a claim lasts without a sign of life; 60 by default.
+             */
+            claim_minutes?: number | null;
+            fields?: components["schemas"]["PipelineField"][];
+            id: string;
+            /** @description For the person, in Markdown. */
+            instructions?: string;
+            /** @enum {string} */
+            kind: "subtask" | "review" | "gate";
+            /**
+             * Format: int64
+             * @description Of a review; 2 by default.
+             */
+            max_reworks?: number | null;
+            /** @description A node's id, or end, which is the default. */
+            next?: string;
+            /** @description Of a review: the earlier subtask that reworks. Without it, a failed task is quarantined. */
+            on_fail?: string;
+            /** @description On the Builder's canvas. */
+            position?: components["schemas"]["PipelinePosition"];
+            /** @description Of a review: people may review their own work. */
+            self_review?: boolean;
+            title?: string;
+        };
+        PipelinePosition: {
+            /** Format: double */
+            x: number;
+            /** Format: double */
+            y: number;
+        };
+        PipelinePreview: {
+            columns: string[];
+            /** Format: int64 */
+            count: number;
+            /** @description Why an upload would be refused. */
+            error: string;
+            format: string;
+            /** @description From each input to its column. */
+            mapping: {
+                [key: string]: string;
+            };
+            /** @description Inputs that have no column. */
+            missing: string[];
+            /** @description The first ten. */
+            rows: components["schemas"]["PipelinePreviewRow"][];
+            sheet: string;
+            sheets: string[];
+        };
+        PipelinePreviewRow: {
+            extra: {
+                [key: string]: unknown;
+            };
+            inputs: {
+                [key: string]: unknown;
+            };
+        };
+        PipelineRegeneration: {
+            batch?: string;
+            field: string;
+            /** @enum {string} */
+            flag?: "tool_error" | "round_limit" | "max_tokens";
+            /** @description Up to 1,000. */
+            ids?: string[];
+            /** @description Where the task is now. */
+            node?: string;
+            /** @description Text in any input, extra column or field, in any letter case. */
+            search?: string;
+            /** @enum {string} */
+            status?: "pending" | "in_progress" | "finished" | "failed" | "cancelled" | "quarantined";
+            /** Format: int64 */
+            version?: number;
+        };
+        PipelineReport: {
+            /** @description As it would be stored, if it has no fault. */
+            document?: components["schemas"]["PipelineDocument"];
+            faults: components["schemas"]["PipelineFault"][];
+        };
+        PipelineSettingsPatch: {
+            /**
+             * Format: int64
+             * @description 0 is no limit.
+             */
+            budget_tokens?: number | null;
+            /**
+             * Format: double
+             * @description 0 is no limit.
+             */
+            budget_usd?: number | null;
+            /** Format: int64 */
+            concurrency?: number | null;
+            /** Format: int64 */
+            max_failures?: number | null;
+            name?: string | null;
+            /** Format: int64 */
+            try?: number | null;
+        };
+        PipelineShownCall: {
+            arguments: string | {
+                [key: string]: unknown;
+            };
+            images?: components["schemas"]["ToolImage"][];
+            /** Format: int64 */
+            latency_ms: number;
+            name: string;
+            result: string;
+            status: string;
+            truncated: boolean;
+        };
+        PipelineStats: {
+            calls: components["schemas"]["RunCallVolume"][];
+            /**
+             * Format: double
+             * @description Null if a model had no price.
+             */
+            cost_usd: number | null;
+            counts: components["schemas"]["PipelineCounts"];
+            /** @description Each task's first review at each review node. */
+            first_reviews: components["schemas"]["PipelineHourReviews"][];
+            spend: components["schemas"]["PipelineHourSpend"][];
+            /** Format: int64 */
+            tokens: number;
+            /** @description The 200 most called. */
+            tools: components["schemas"]["RunToolStats"][];
+        };
+        PipelineSubmission: {
+            /** @description The node's input fields, and any editable field to correct. */
+            fields?: {
+                [key: string]: unknown;
+            };
+            /** @enum {string} */
+            kind: "subtask" | "review";
+            node: string;
+            /** @description For a review. */
+            pass?: boolean | null;
+            person: string;
+            person_id: string;
+            /** @description For a review; required if it fails. The reworker sees it. */
+            reason?: string;
+            /** Format: date-time */
+            submitted_at: string;
+        };
+        PipelineTask: {
+            batch_id: string;
+            /** Format: double */
+            cost_usd: number | null;
+            error: string;
+            /** @description The file's other columns. */
+            extra: {
+                [key: string]: unknown;
+            };
+            /** @description Each input and field that has a value. */
+            fields: {
+                [key: string]: unknown;
+            };
+            flags: ("tool_error" | "round_limit" | "max_tokens")[];
+            id: string;
+            node: string;
+            /** @description The model's own value of each field that a person has corrected. */
+            originals: {
+                [key: string]: unknown;
+            };
+            pipeline_id: string;
+            /**
+             * @description The latest.
+             * @enum {string}
+             */
+            review: "" | "passed" | "failed";
+            /** @description Of the latest failed review. */
+            review_reason: string;
+            /**
+             * Format: int64
+             * @description Its place in its batch, from 1.
+             */
+            row: number;
+            /** @enum {string} */
+            status: "pending" | "in_progress" | "finished" | "failed" | "cancelled" | "quarantined";
+            /** Format: int64 */
+            tokens: number;
+            /** Format: date-time */
+            updated_at: string;
+            /** Format: int64 */
+            version: number;
+            /**
+             * @description A person takes its assignment, and an owner answers its waiting run.
+             * @enum {string}
+             */
+            waiting_for: "" | "person" | "owner";
+        };
+        PipelineTaskFilter: {
+            batch?: string;
+            /** @enum {string} */
+            flag?: "tool_error" | "round_limit" | "max_tokens";
+            /** @description Up to 1,000. */
+            ids?: string[];
+            /** @description Where the task is now. */
+            node?: string;
+            /** @description Text in any input, extra column or field, in any letter case. */
+            search?: string;
+            /** @enum {string} */
+            status?: "pending" | "in_progress" | "finished" | "failed" | "cancelled" | "quarantined";
+            /** Format: int64 */
+            version?: number;
+        };
+        PipelineTaskHistory: {
+            batch_id: string;
+            /** Format: double */
+            cost_usd: number | null;
+            error: string;
+            /** @description The file's other columns. */
+            extra: {
+                [key: string]: unknown;
+            };
+            /** @description Each input and field that has a value. */
+            fields: {
+                [key: string]: unknown;
+            };
+            flags: ("tool_error" | "round_limit" | "max_tokens")[];
+            id: string;
+            node: string;
+            /** @description The model's own value of each field that a person has corrected. */
+            originals: {
+                [key: string]: unknown;
+            };
+            pipeline_id: string;
+            /**
+             * @description The latest.
+             * @enum {string}
+             */
+            review: "" | "passed" | "failed";
+            /** @description Of the latest failed review. */
+            review_reason: string;
+            /**
+             * Format: int64
+             * @description Its place in its batch, from 1.
+             */
+            row: number;
+            runs: components["schemas"]["PipelineFieldRun"][];
+            /** @enum {string} */
+            status: "pending" | "in_progress" | "finished" | "failed" | "cancelled" | "quarantined";
+            submissions: components["schemas"]["PipelineSubmission"][];
+            /** Format: int64 */
+            tokens: number;
+            /** Format: date-time */
+            updated_at: string;
+            /** Format: int64 */
+            version: number;
+            /**
+             * @description A person takes its assignment, and an owner answers its waiting run.
+             * @enum {string}
+             */
+            waiting_for: "" | "person" | "owner";
+        };
+        PipelineTaskList: {
+            items: components["schemas"]["PipelineTask"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+        };
+        PipelineTrial: {
+            field: string;
+            pipeline: components["schemas"]["PipelineDocument"];
+            /** @description Of inputs and earlier fields. One that is absent is empty. */
+            values?: {
+                [key: string]: unknown;
+            };
+        };
+        PipelineVersion: {
+            /** Format: date-time */
+            created_at: string;
+            /** @description With each saved prompt as name@version. */
+            document: components["schemas"]["PipelineDocument"];
+            /** @description The pipeline's, and the same in all its versions. */
+            id: string;
+            /** Format: int64 */
+            latest_version: number;
+            name: string;
+            /** Format: int64 */
+            version: number;
+        };
+        PipelineVersionList: {
+            items: components["schemas"]["PipelineVersion"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
         };
         Project: {
             /** Format: date-time */
@@ -1874,6 +2922,14 @@ export interface components {
             status: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied";
             truncated: boolean;
         };
+        RunCallVolume: {
+            /** Format: int64 */
+            calls: number;
+            /** Format: int64 */
+            errors: number;
+            /** Format: date-time */
+            hour: string;
+        };
         RunDecision: {
             approve: boolean;
             /** @description With an approval: in place of the model's. */
@@ -1892,6 +2948,44 @@ export interface components {
             content: string | components["schemas"]["Part"][];
             /** @description Another model to go on with, of any provider. */
             model?: string;
+        };
+        RunListedCall: {
+            arguments: string | {
+                [key: string]: unknown;
+            };
+            /** Format: int64 */
+            attempts: number;
+            /** @description A person changed the arguments. */
+            edited: boolean;
+            /** @description Empty for a prompt's own tool. */
+            endpoint: string;
+            error: string;
+            id: string;
+            images?: components["schemas"]["ToolImage"][];
+            /**
+             * Format: int64
+             * @description Of all attempts, without the waits between them.
+             */
+            latency_ms: number;
+            /** @description The tool's own name. In messages it starts with the endpoint's, if it clashes with another. */
+            name: string;
+            pipeline_id?: string;
+            read_only: boolean;
+            result: string;
+            /** Format: int64 */
+            round: number;
+            run_id: string;
+            /** Format: date-time */
+            started_at?: string;
+            /** @enum {string} */
+            status: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied";
+            task_id?: string;
+            truncated: boolean;
+        };
+        RunListedCallList: {
+            items: components["schemas"]["RunListedCall"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
         };
         RunMessageEvent: {
             content?: string | components["schemas"]["Part"][];
@@ -2041,6 +3135,21 @@ export interface components {
             items: components["schemas"]["RunSummary"][];
             /** @description Pass this as cursor for the next page. It is null on the last. */
             next_cursor: string | null;
+        };
+        RunToolStats: {
+            /** Format: int64 */
+            calls: number;
+            endpoint: string;
+            /**
+             * Format: int64
+             * @description Calls that failed or were invalid.
+             */
+            errors: number;
+            /** Format: int64 */
+            median_ms: number;
+            /** Format: int64 */
+            p95_ms: number;
+            tool: string;
         };
         RunTurn: {
             /** Format: int64 */
@@ -2204,6 +3313,260 @@ export interface components {
 }
 export type $defs = Record<string, never>;
 export interface operations {
+    listAssignments: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description An id or a name. */
+                pipeline?: string;
+                kind?: "subtask" | "review";
+                /** @description By default, both available and claimed. */
+                status?: "available" | "claimed" | "submitted";
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineAssignmentSummaryList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    claimNextAssignment: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description An id or a name. */
+                pipeline?: string;
+                kind?: "subtask" | "review";
+                /** @description An assignment's id, to pass over it and all before it. */
+                after?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["NextAssignment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getAssignment: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineAssignment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    claimAssignment: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineAssignment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    saveDraft: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PipelineAnswer"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineAssignment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    releaseAssignment: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    submitAssignment: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PipelineAnswer"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineAssignment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     listAuditEntries: {
         parameters: {
             query?: {
@@ -2250,6 +3613,262 @@ export interface operations {
             };
         };
     };
+    getBatch: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineBatch"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deleteBatch: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    updateBatch: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PipelineSettingsPatch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineBatch"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    cancelBatch: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineBatch"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    pauseBatch: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineBatch"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    resumeBatch: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PipelineSettingsPatch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineBatch"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    retryBatch: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineBatch"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     checkModel: {
         parameters: {
             query?: {
@@ -2273,6 +3892,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ModelLacks"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    checkPipeline: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PipelineDocument"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineReport"];
                 };
             };
             /** @description Error */
@@ -2757,6 +4412,44 @@ export interface operations {
             };
         };
     };
+    tryField: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PipelineTrial"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     listGallery: {
         parameters: {
             query?: never;
@@ -3081,6 +4774,635 @@ export interface operations {
             };
         };
     };
+    listPipelines: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineVersionList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    publishPipeline: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Refuse the save unless this is the latest version, or is 0 and the name is new. */
+                base_version?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PipelineDocument"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineVersion"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getPipeline: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineVersion"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deletePipeline: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listBatches: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineBatchList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    exportTasks: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Up to 1,000. */
+                ids?: string[] | null;
+                batch?: string;
+                status?: "pending" | "in_progress" | "finished" | "failed" | "cancelled" | "quarantined";
+                /** @description Where the task is now. */
+                node?: string;
+                version?: number;
+                flag?: "tool_error" | "round_limit" | "max_tokens";
+                /** @description Text in any input, extra column or field, in any letter case. */
+                search?: string;
+                /** @description openai is the conversations of LLM fields, for fine-tuning. */
+                format?: "csv" | "tsv" | "xlsx" | "jsonl" | "openai";
+                /** @description For openai: one LLM field, in place of all. */
+                field?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+                    "application/x-ndjson": string;
+                    "text/csv": string;
+                    "text/tab-separated-values": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    previewRows: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description In place of the Content-Type. */
+                format?: "csv" | "tsv" | "xlsx" | "jsonl" | "json";
+                /** @description Of a workbook; by default the first that has the inputs. */
+                sheet?: string;
+                /** @description INPUT:HEADING, for an input whose column has another name. Repeatable. */
+                column?: string[] | null;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        /** @description The file itself. JSON is a list of objects, or {"rows": [...]}. */
+        requestBody: {
+            content: {
+                "application/json": string;
+                "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+                "application/x-ndjson": string;
+                "text/csv": string;
+                "text/tab-separated-values": string;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelinePreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getPipelineStats: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineStats"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listTasks: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Up to 1,000. */
+                ids?: string[] | null;
+                batch?: string;
+                status?: "pending" | "in_progress" | "finished" | "failed" | "cancelled" | "quarantined";
+                /** @description Where the task is now. */
+                node?: string;
+                version?: number;
+                flag?: "tool_error" | "round_limit" | "max_tokens";
+                /** @description Text in any input, extra column or field, in any letter case. */
+                search?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineTaskList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    uploadRows: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description In place of the Content-Type. */
+                format?: "csv" | "tsv" | "xlsx" | "jsonl" | "json";
+                /** @description Of a workbook; by default the first that has the inputs. */
+                sheet?: string;
+                /** @description INPUT:HEADING, for an input whose column has another name. Repeatable. */
+                column?: string[] | null;
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                wait?: string;
+                /** @description For people, such as the file's. */
+                name?: string;
+                /** @description Begin only this many rows, until the batch is resumed. 0 is all. */
+                try?: number;
+                /** @description The batch pauses once it has spent this. 0 is no limit. */
+                budget_usd?: number;
+                /** @description The same, in input and output tokens. */
+                budget_tokens?: number;
+                /** @description Runs at once; 64 by default. */
+                concurrency?: number;
+                /** @description The batch pauses after this many failed runs in a row; 10 by default. */
+                max_failures?: number;
+            };
+            header?: {
+                /** @description Uploads with the same key make one batch. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        /** @description The file itself. JSON is a list of objects, or {"rows": [...]}. */
+        requestBody: {
+            content: {
+                "application/json": string;
+                "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
+                "application/x-ndjson": string;
+                "text/csv": string;
+                "text/tab-separated-values": string;
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineBatch"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    cancelTasks: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PipelineTaskFilter"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineChange"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    moveTasks: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PipelineTaskFilter"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineChange"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    regenerateField: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PipelineRegeneration"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineChange"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    retryTasks: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PipelineTaskFilter"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineChange"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listPipelineVersions: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineVersionList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     listProjects: {
         parameters: {
             query?: {
@@ -3255,7 +5577,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Refuse the save unless this is the latest version, or is 0 and the prompt is new. */
+                /** @description Refuse the save unless this is the latest version, or is 0 and the name is new. */
                 base_version?: number;
             };
             header?: never;
@@ -3715,7 +6037,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -3756,7 +6078,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: never;
@@ -3792,7 +6114,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: never;
@@ -3828,7 +6150,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: never;
@@ -3905,7 +6227,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: never;
@@ -3979,7 +6301,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: never;
@@ -4019,7 +6341,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: never;
@@ -4453,6 +6775,40 @@ export interface operations {
             };
         };
     };
+    getTask: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineTaskHistory"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     listTokens: {
         parameters: {
             query?: {
@@ -4538,6 +6894,53 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listToolCalls: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description An id or a name. */
+                pipeline?: string;
+                run?: string;
+                /** @description The name that it had when the run began. */
+                endpoint?: string;
+                tool?: string;
+                status?: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied";
+                /** @description Calls made at or after this time. */
+                since?: string;
+                /** @description Calls made before this time. */
+                until?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunListedCallList"];
+                };
             };
             /** @description Error */
             default: {
