@@ -10,7 +10,7 @@ import type { Message } from "./transcript";
 /** A message of the prompt, or a user's next one, exactly as it was sent. */
 export const InputMessage = memo(function InputMessage({ message }: { message: Message }) {
   return (
-    <MessageFrame isInput from={message.role} detail={<code className={styles.id}>{message.tool_call_id}</code>}>
+    <MessageFrame from={message.role} detail={<code className={styles.id}>{message.tool_call_id}</code>}>
       {partsOf(message).map((part, place) => {
         const key = `part ${place}`;
         if (part.type !== "text") {

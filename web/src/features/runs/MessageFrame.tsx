@@ -10,12 +10,12 @@ export const roles = {
   tool: { label: "Tool", icon: Wrench },
 };
 
-type Props = { from: Message["role"]; id?: string; isInput?: true; detail?: ReactNode; children: ReactNode };
+type Props = { from: Message["role"]; id?: string; detail?: ReactNode; children: ReactNode };
 
-export function MessageFrame({ from, id, isInput, detail, children }: Props) {
+export function MessageFrame({ from, id, detail, children }: Props) {
   const { label, icon: Icon } = roles[from];
   return (
-    <article id={id} aria-label={`${label} message`} className={styles.message} data-role={from} data-input={isInput}>
+    <article id={id} aria-label={`${label} message`} className={styles.message} data-role={from}>
       <header>
         <span className={styles.avatar}>
           <Icon aria-hidden />

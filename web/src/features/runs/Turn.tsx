@@ -110,10 +110,12 @@ function LiveCall({ call, live, progress }: { call: Call; live: boolean; progres
   return (
     <CallCard call={call} badge={<StatusBadge {...callStatuses[call.status]} />} facts={cost}>
       {call.status === "running" && progress && (
-        <label className={styles.callNote}>
-          {progress.total !== undefined && <progress value={progress.done} max={progress.total} />}
+        <p className={styles.callNote}>
+          {progress.total !== undefined && (
+            <progress aria-label={progress.message ?? "Progress"} value={progress.done} max={progress.total} />
+          )}
           {progress.message ?? "In progress"}
-        </label>
+        </p>
       )}
       {!isFinal(call) && call.error && <p className={styles.callNote}>{sentence(call.error)}</p>}
       {live && isOpen(call) && <CallAnswer call={call} />}
