@@ -173,7 +173,7 @@ test("each role is shown only what it may use", async ({ member, toolroom }) => 
     { role: "owner", sections: everywhere, tabs: ofMembers, buttons: ["Add secret"] },
     { role: "viewer", sections: everywhere, tabs: ofMembers, buttons: [] },
     { role: "runner", sections: ["Settings"], tabs: ["API tokens", "Account"], buttons: ["Create token"] },
-    { role: "tasker", sections: ["Settings"], tabs: ["Account"], buttons: ["Change password"] },
+    { role: "tasker", sections: ["Settings"], tabs: ["API tokens", "Account"], buttons: ["Create token"] },
   ] as const;
 
   for (const { role, sections, tabs, buttons } of cases) {

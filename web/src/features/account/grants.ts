@@ -8,8 +8,8 @@ export const roles: Record<Role, { label: string; may: string }> = {
   owner: { label: "Owner", may: "Edits and runs prompts, keeps secrets, and invites into the project." },
   viewer: { label: "Viewer", may: "Reads what an owner sees." },
   runner: { label: "Runner", may: "Starts saved prompts through the API, and reads its own runs." },
-  tasker: { label: "Tasker", may: "Sees no prompts, tools or runs." },
-  reviewer: { label: "Reviewer", may: "Sees no prompts, tools or runs." },
+  tasker: { label: "Tasker", may: "Works on the tasks in their own queue." },
+  reviewer: { label: "Reviewer", may: "Passes or fails the work in their own queue." },
 };
 
 /** Gives "Admin", or "Owner of support, Viewer of default". */

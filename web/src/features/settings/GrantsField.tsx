@@ -17,16 +17,21 @@ export function grantOf(role: Role, projects: string[], preferred = ""): Grant {
   return { role, project: role === "admin" ? undefined : projects.includes(preferred) ? preferred : projects[0] };
 }
 
+/** Returns a grant of the first of some roles that may be given anywhere. */
+export function firstGrant(choices: Role[], projectsFor: Props["projectsFor"], preferred: string): Grant {
+  const role = choices.find((role) => projectsFor(role).length > 0) ?? "viewer";
+  return grantOf(role, projectsFor(role), preferred);
+}
+
 export function GrantsField({ projectsFor, ...rows }: Props) {
   const { admin, project: current } = useAccess();
   const options = optionsOf(roles).filter(({ value }) => (value === "admin" ? admin : projectsFor(value).length > 0));
-  const usual = projectsFor("viewer").length > 0 ? "viewer" : "runner";
   return (
     <RowsField
       label="Roles"
       noun="role"
       columns="1fr 1fr"
-      blank={grantOf(usual, projectsFor(usual), current)}
+      blank={firstGrant(["viewer", "runner", "tasker", "reviewer"], projectsFor, current)}
       {...rows}
     >
       {({ role, project }, change, i) => (

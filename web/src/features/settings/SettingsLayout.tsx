@@ -8,13 +8,12 @@ import { Redirect } from "@/shell/Redirect";
 function useTabs() {
   const { session, admin, canView } = useAccess();
   const views = projectsWith(session, "viewer").length > 0;
-  const runs = projectsWith(session, "runner").length > 0;
   return [
     { to: "/settings/providers", label: "Providers", allowed: admin },
     { to: "/settings/secrets", label: "Secrets", allowed: canView },
     { to: "/settings/projects", label: "Projects", allowed: admin },
     { to: "/settings/people", label: "People", allowed: views },
-    { to: "/settings/tokens", label: "API tokens", allowed: views || runs },
+    { to: "/settings/tokens", label: "API tokens", allowed: session.projects.length > 0 },
     { to: "/settings/audit", label: "Audit log", allowed: admin },
     { to: "/settings/account", label: "Account", allowed: true },
   ] as const;

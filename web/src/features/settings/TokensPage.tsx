@@ -14,7 +14,7 @@ import { IconTile } from "@/components/Tile";
 import { Time } from "@/components/Time";
 import { useFields } from "@/components/useFields";
 import { projectsWith, type Role, useAccess } from "@/shell/access";
-import { GrantsField, grantOf, rolesColumn } from "./GrantsField";
+import { firstGrant, GrantsField, rolesColumn } from "./GrantsField";
 import { RevealDialog } from "./RevealDialog";
 
 const columns: Column<Schemas["Token"]>[] = [
@@ -69,8 +69,8 @@ export function TokensPage() {
 function TokenDialog({ onClose }: { onClose: () => void }) {
   const { session, project } = useAccess();
   const projectsFor = (role: Role) => projectsWith(session, role);
-  const usual = projectsFor("runner").length > 0 ? "runner" : "viewer";
-  const [draft, bind] = useFields({ name: "", roles: [grantOf(usual, projectsFor(usual), project)] });
+  const usual = firstGrant(["runner", "viewer", "tasker", "reviewer"], projectsFor, project);
+  const [draft, bind] = useFields({ name: "", roles: [usual] });
   const create = useChange(["tokens"], () => body(api.POST("/api/v1/tokens", { body: draft })));
   if (create.data?.token) {
     return (
