@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/app/apptest"
 )
 
 // BenchmarkStandardRun compares the CPU time of a server with that of the bare
@@ -14,10 +16,7 @@ import (
 func BenchmarkStandardRun(b *testing.B) {
 	instant, self := start(b, "./instant"), process{pid: os.Getpid()}
 	server, api := startToolroom(b)
-	api.Do("POST /providers", `{"name": "instant", "kind": "openai-chat", "base_url": %q}`, instant.url)
-	api.Do("POST /prompts", `{"name": "standard", "model": "instant/m",
-		"messages": [{"role": "system", "content": "Answer briefly."}, {"role": "user", "content": "Weather in {{city}}?"}],
-		"tools": [{"function": %s, "request": {"method": "get", "url": "%s/tool"}}]}`, standardFunction, instant.url)
+	addStandardPrompt(api, instant)
 
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 4 * runsAtOnce}}
 	bare := func() error { return checkAnswer(bareRun(client, instant.url)) }
@@ -38,7 +37,14 @@ func BenchmarkStandardRun(b *testing.B) {
 	b.ReportMetric(fullCPU.Seconds()*1000/runs, "cpu-ms/run")
 	b.ReportMetric(float64(fullCPU)/float64(bareCPU), "x-bare")
 	b.ReportMetric(runs/fullTime.Seconds(), "runs/s")
-	b.ReportMetric(server.residentMB(b), "loaded-MB")
+	b.ReportMetric(server.statusMB(b, "VmRSS:"), "loaded-MB")
+}
+
+func addStandardPrompt(api apptest.Client, instant process) {
+	api.Do("POST /providers", `{"name": "instant", "kind": "openai-chat", "base_url": %q}`, instant.url)
+	api.Do("POST /prompts", `{"name": "standard", "model": "instant/m",
+		"messages": [{"role": "system", "content": "Answer briefly."}, {"role": "user", "content": "Weather in {{city}}?"}],
+		"tools": [{"function": %s, "request": {"method": "get", "url": "%s/tool"}}]}`, standardFunction, instant.url)
 }
 
 func checkAnswer(answer string, err error) error {
@@ -56,7 +62,8 @@ func standardRun(client *http.Client, server string) (answer string, err error) 
 	return run.Get("output").Str, err
 }
 
-// BenchmarkServerAtRest reports the memory of a server that has done one run.
+// BenchmarkServerAtRest reports the memory of a server that has done one run. What
+// is not its own is pages of the binary, which the kernel can share and drop.
 func BenchmarkServerAtRest(b *testing.B) {
 	server, api := startToolroom(b)
 	api.Do("POST /runs?wait=1m", `{"prompt": "weather", "variables": {"city": "Oslo"}}`).Has("status", "completed")
@@ -64,5 +71,6 @@ func BenchmarkServerAtRest(b *testing.B) {
 		time.Sleep(time.Second)
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(server.residentMB(b), "resident-MB")
+	b.ReportMetric(server.statusMB(b, "VmRSS:"), "resident-MB")
+	b.ReportMetric(server.statusMB(b, "RssAnon:"), "own-MB")
 }

@@ -19,6 +19,7 @@ import (
 type process struct {
 	pid int
 	url string
+	cmd *exec.Cmd
 }
 
 func start(b *testing.B, pkg string, args ...string) process {
@@ -27,6 +28,17 @@ func start(b *testing.B, pkg string, args ...string) process {
 	if output, err := exec.Command("go", "build", "-o", binary, pkg).CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, output)
 	}
+	return launch(b, binary, args...)
+}
+
+// restart kills the process, and starts it again.
+func (p process) restart(b *testing.B) process {
+	_ = p.cmd.Process.Kill()
+	_ = p.cmd.Wait()
+	return launch(b, p.cmd.Path, p.cmd.Args[1:]...)
+}
+
+func launch(b *testing.B, binary string, args ...string) process {
 	output, written := io.Pipe()
 	cmd := exec.Command(binary, args...)
 	cmd.Env = []string{"TOOLROOM_ADMIN_TOKEN=" + apptest.Token, "PATH=" + os.Getenv("PATH")}
@@ -42,7 +54,7 @@ func start(b *testing.B, pkg string, args ...string) process {
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if _, address, ok := strings.Cut(lines.Text(), "http://"); ok {
 			go io.Copy(os.Stderr, output) //nolint:errcheck // it ends with the process
-			return process{pid: cmd.Process.Pid, url: "http://" + address}
+			return process{pid: cmd.Process.Pid, url: "http://" + address, cmd: cmd}
 		}
 	}
 	b.Fatal("the server printed no URL")
@@ -75,6 +87,6 @@ func (p process) cpu(b *testing.B) time.Duration {
 	return time.Duration(stat[11]+stat[12]) * tick
 }
 
-func (p process) residentMB(b *testing.B) float64 {
-	return float64(p.procNumbers(b, "status", "VmRSS:")[0]) / 1000
+func (p process) statusMB(b *testing.B, line string) float64 {
+	return float64(p.procNumbers(b, "status", line)[0]) / 1000
 }

@@ -1,4 +1,4 @@
-// Package examples holds the prompts that the manual shows, one of which every
+// Package examples holds the prompts and pipelines that the manual shows, one of which every
 // new install starts with.
 package examples
 

@@ -46,11 +46,12 @@ type Config struct {
 
 type server struct {
 	Config
-	mux   *http.ServeMux
-	huma  huma.API
-	rules map[string]rule // by the mux's pattern
-	site  site
-	audit audit.Log
+	mux        *http.ServeMux
+	huma       huma.API
+	rules      map[string]rule // by the mux's pattern
+	parameters map[string]bool // the names that any route has
+	site       site
+	audit      audit.Log
 }
 
 // New returns the handler of all routes.
@@ -59,7 +60,7 @@ func New(config Config) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{Config: config, mux: http.NewServeMux(), rules: map[string]rule{}, site: site, audit: audit.Log{DB: config.DB}}
+	s := &server{Config: config, mux: http.NewServeMux(), rules: map[string]rule{}, parameters: map[string]bool{}, site: site, audit: audit.Log{DB: config.DB}}
 	format := huma.Format{Marshal: writeJSON}
 	s.huma = humago.New(s.mux, huma.Config{
 		OpenAPI:       newOpenAPI(site.cookieName()),

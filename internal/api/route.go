@@ -71,7 +71,11 @@ func register[P, O any](g group, r route, handler func(context.Context, auth.Sco
 		}
 		return out, nil
 	})
-	return documented(g.huma.OpenAPI(), op)
+	registered := documented(g.huma.OpenAPI(), op)
+	for _, p := range registered.Parameters {
+		g.parameters[p.Name] = true
+	}
+	return registered
 }
 
 type reply[R any] struct{ Body R }

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"net/url"
@@ -72,8 +73,19 @@ func (s *server) admit(x *exchange, pattern string) (err error) {
 	case !declared:
 		return fault.Forbidden("nobody may use this route")
 	default:
-		return s.authorize(x, rule)
+		return cmp.Or(s.authorize(x, rule), s.checkParameters(x.r))
 	}
+}
+
+// checkParameters refuses a name that no route has. Ignored, a misspelt project
+// or budget would act in the wrong place or without a bound.
+func (s *server) checkParameters(r *http.Request) error {
+	for name := range r.URL.Query() {
+		if !s.parameters[name] && !strings.HasPrefix(name, "_") {
+			return fault.Invalid(name, "is not a parameter; /openapi.json lists those of each route")
+		}
+	}
+	return nil
 }
 
 // authenticate takes a token from anywhere, as no other site's page has one. A

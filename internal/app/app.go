@@ -17,6 +17,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/loop"
 	"github.com/toolroom-dev/toolroom/internal/oauth"
 	"github.com/toolroom-dev/toolroom/internal/pipeline"
@@ -43,6 +44,9 @@ type Options struct {
 	Python  string        // for run_code's local sandbox
 	Grace   time.Duration // for the attempts in flight when it stops
 
+	// Visitor marks a process that is there for one command, and not as a server.
+	Visitor bool
+
 	AdminToken string
 	Getenv     func(string) string // for the secret key and the makers' API keys
 	Log        *slog.Logger
@@ -60,7 +64,7 @@ type App struct {
 // Nothing runs until Serve.
 func Open(ctx context.Context, opts Options) (*App, error) {
 	a := &App{Config: api.Config{Log: opts.Log, BodyLimits: opts.Limits.Document()}, options: opts}
-	for _, step := range []func(context.Context, Options) error{a.openStorage, a.connectFeatures, a.declare} {
+	for _, step := range []func(context.Context, Options) error{a.openStorage, a.admitVisitor, a.connectFeatures, a.declare} {
 		if err := step(ctx, opts); err != nil {
 			return nil, errors.Join(err, a.Close())
 		}
@@ -89,6 +93,24 @@ func (a *App) openStorage(ctx context.Context, opts Options) (err error) {
 	}
 	a.queue, err = queue.Open(ctx, a.DB, opts.Log, opts.Grace)
 	return err
+}
+
+// admitVisitor keeps a command from taking up a server's unfinished work, for
+// which it has neither the settings nor the time.
+func (a *App) admitVisitor(ctx context.Context, opts Options) error {
+	return a.DB.Write(ctx, func(tx *db.Tx) error {
+		if !opts.Visitor {
+			_, _, err := tx.Remember("served", "yes")
+			return err
+		}
+		unfinished, err := db.Column[bool](tx.Row(`
+			SELECT EXISTS (SELECT 1 FROM install WHERE name = 'served')
+				AND EXISTS (SELECT 1 FROM river_job WHERE finalized_at IS NULL)`))
+		if unfinished {
+			return fault.Conflict("a server has left unfinished work in %s; start it with toolroom serve, and use --server", opts.DataDir)
+		}
+		return err
+	})
 }
 
 func (a *App) connectFeatures(ctx context.Context, opts Options) error {

@@ -32,8 +32,8 @@ type Process struct {
 	Getenv         func(string) string
 }
 
-// errWaiting ends a command whose run waits for a person.
-var errWaiting = errors.New("the run is waiting")
+// errWaiting ends a command whose work waits for a person.
+var errWaiting = errors.New("waiting")
 
 // Main runs a command line and returns its exit code. A done ctx asks it to stop.
 func Main(ctx context.Context, p Process) int {
@@ -52,7 +52,7 @@ func Main(ctx context.Context, p Process) int {
 			return flagsFromEnvironment(cmd.Flags(), p.Getenv)
 		},
 	}
-	root.AddCommand(serveCommand(p), runCommand(p), rotateKeyCommand(p), resetPasswordCommand(p))
+	root.AddCommand(serveCommand(p), runCommand(p), batchCommand(p), rotateKeyCommand(p), resetPasswordCommand(p))
 	root.SetArgs(append([]string{}, p.Args...)) // given nil, cobra would read os.Args
 	root.SetOut(p.Stdout)
 	root.SetErr(p.Stderr)

@@ -68,7 +68,7 @@ func (f *connectFlags) withOwnInstall(ctx context.Context, opts app.Options, use
 		}
 		defer os.RemoveAll(opts.DataDir)
 	}
-	opts.AdminToken, opts.Grace = rand.Text(), time.Second
+	opts.AdminToken, opts.Grace, opts.Visitor = rand.Text(), time.Second, true
 	install, err := app.Open(ctx, opts)
 	if err != nil {
 		return err

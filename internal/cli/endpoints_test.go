@@ -30,7 +30,7 @@ func TestOneRoundUsesEveryKindOfTool(t *testing.T) {
 	if got := gjson.Get(run, "[rounds,tool_calls.#.result]|@ugly").Raw; got != `[1,["{\"q\":1}","GET /orders/7","GET /own?n=2"]]` {
 		t.Error(got)
 	}
-	env{"KEY": "wrong"}.run(t, "run", prompt, "--config", config).exits(2, `"notes"`, "sign_in")
+	env{"KEY": "wrong"}.run(t, "run", prompt, "--config", config).exits(2, `"notes"`, "sign-in")
 }
 
 func TestRunCodeNeedsNoServer(t *testing.T) {

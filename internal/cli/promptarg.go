@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
-	"github.com/toolroom-dev/toolroom/internal/vault"
 )
 
 // A promptArg is the prompt that a command line names: a file, or a saved prompt.
@@ -65,38 +63,6 @@ func (a promptArg) explain(err error) error {
 		restated.Field = rest
 	}
 	return &restated
-}
-
-// secrets turns --secret flags into secrets for the origins that the file sends them to.
-func (a promptArg) secrets(flags []string, getenv func(string) string) ([]vault.Draft, error) {
-	origins := a.document.SecretOrigins()
-	var drafts []vault.Draft
-	for _, flag := range flags {
-		name, value, given := strings.Cut(flag, "=")
-		if !given {
-			value = getenv(name)
-		}
-		draft := vault.Draft{Name: name, Value: value, Origins: origins[name]}
-		if origins[name] == nil {
-			// The name is not repeated: it may be a value that lacks its name.
-			return nil, fault.Invalid("--secret", "must name a secret that a tool in the prompt file refers to")
-		}
-		if err := draft.Check(); err != nil {
-			return nil, fault.Under("--secret "+name, err)
-		}
-		drafts = append(drafts, draft)
-	}
-	return drafts, nil
-}
-
-// checkSecrets reports a secret that the file needs and a new install would lack.
-func (a promptArg) checkSecrets(declared []vault.Draft) error {
-	for _, name := range slices.Sorted(maps.Keys(a.document.SecretOrigins())) {
-		if !slices.ContainsFunc(declared, func(d vault.Draft) bool { return d.Name == name }) {
-			return fault.Invalid("", "%s needs the secret %s; set that variable and add --secret %[2]s", a.name, name)
-		}
-	}
-	return nil
 }
 
 // readVariables reads --var and --var-file flags.

@@ -20,9 +20,10 @@ const cancelTimeout = 5 * time.Second
 
 type runFlags struct {
 	connectFlags
-	variables, variableFiles, secrets []string
-	model                             string
-	json                              bool
+	secrets                  secretFlags
+	variables, variableFiles []string
+	model                    string
+	json                     bool
 }
 
 func runCommand(p Process) *cobra.Command {
@@ -49,7 +50,7 @@ func runCommand(p Process) *cobra.Command {
 	flags.SortFlags = false
 	flags.StringArrayVar(&f.variables, "var", nil, "a variable, as `NAME=VALUE`; repeatable")
 	flags.StringArrayVar(&f.variableFiles, "var-file", nil, "a variable whose value is a file's text, as `NAME=FILE`; repeatable")
-	flags.StringArrayVar(&f.secrets, "secret", nil, "a secret for the file's tools, from the variable `NAME`, or as NAME=VALUE; repeatable")
+	f.secrets.register(flags)
 	flags.StringVar(&f.model, "model", "", "a `PROVIDER/MODEL` in place of the prompt's")
 	flags.BoolVar(&f.json, "json", false, "print the whole run as JSON in place of the answer")
 	f.register(flags)
@@ -57,8 +58,8 @@ func runCommand(p Process) *cobra.Command {
 }
 
 func (f *runFlags) run(ctx context.Context, p Process, name string) error {
-	if f.server != "" && len(f.secrets) > 0 {
-		return fault.Invalid("--secret", "cannot be used with --server, which has its own secrets")
+	if err := f.secrets.check(f.server); err != nil {
+		return err
 	}
 	arg, err := readPrompt(name, f.limits.Document())
 	if err != nil {
@@ -69,11 +70,7 @@ func (f *runFlags) run(ctx context.Context, p Process, name string) error {
 		return err
 	}
 	addSecrets := func(opts *app.Options) error {
-		secrets, err := arg.secrets(f.secrets, p.Getenv)
-		if opts.File.Secrets = append(opts.File.Secrets, secrets...); err != nil || f.keepsRuns() {
-			return err
-		}
-		return arg.checkSecrets(opts.File.Secrets)
+		return f.secrets.declare(opts, name, arg.document.SecretOrigins(), !f.keepsRuns())
 	}
 	return f.withClient(ctx, p, addSecrets, func(api *client.Client) error {
 		started, err := api.StartRun(ctx, client.RunRequest{Prompt: arg.json, Model: f.model, Variables: variables})
@@ -146,9 +143,9 @@ func (f *runFlags) verdict(r run.Run) error {
 	case r.Status == run.Completed:
 		return nil
 	case r.Status == run.Waiting && f.keepsRuns():
-		return fmt.Errorf("%w for a person; answer %s through the API", errWaiting, r.ID)
+		return fmt.Errorf("the run is %w for a person; answer %s through the API", errWaiting, r.ID)
 	case r.Status == run.Waiting:
-		return fmt.Errorf("%w for a person; use a terminal to answer it, or --server or --data to keep it", errWaiting)
+		return fmt.Errorf("the run is %w for a person; use a terminal to answer it, or --server or --data to keep it", errWaiting)
 	case r.Status == run.Failed:
 		return fmt.Errorf("the run failed: %s", r.Error)
 	default:

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -26,10 +25,20 @@ type Client struct {
 
 // call sends body, if there is one, and decodes the reply into result.
 func (c *Client) call(ctx context.Context, method, path string, body, result any) error {
-	resp, err := c.send(ctx, method, path, body, http.Header{})
+	var text bytes.Buffer
+	if body != nil {
+		if err := json.MarshalWrite(&text, body); err != nil {
+			return fault.Invalid("", "the request cannot be sent: %v", err)
+		}
+	}
+	resp, err := c.send(ctx, method, path, &text, http.Header{"Content-Type": {"application/json"}})
 	if err != nil {
 		return err
 	}
+	return c.decode(resp, result)
+}
+
+func (c *Client) decode(resp *http.Response, result any) error {
 	defer resp.Body.Close()
 	if err := json.UnmarshalRead(resp.Body, result, jsontext.AllowDuplicateNames(true)); err != nil {
 		return fmt.Errorf("the reply of %s is not Toolroom's: %w", c.BaseURL, err)
@@ -37,21 +46,15 @@ func (c *Client) call(ctx context.Context, method, path string, body, result any
 	return nil
 }
 
-// send returns a successful response, whose body the caller closes.
-func (c *Client) send(ctx context.Context, method, path string, body any, header http.Header) (*http.Response, error) {
-	var text bytes.Buffer
-	if body != nil {
-		if err := json.MarshalWrite(&text, body); err != nil {
-			return nil, fault.Invalid("", "the request cannot be sent: %v", err)
-		}
-		header.Set("Content-Type", "application/json")
-	}
-	req, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.BaseURL, "/")+"/api/v1"+path, &text)
+// send returns a successful response, whose body the caller closes. The path may have a query.
+func (c *Client) send(ctx context.Context, method, path string, body io.Reader, header http.Header) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.BaseURL, "/")+"/api/v1"+path, body)
 	if err != nil {
 		return nil, err
 	}
-	if c.Project != "" {
-		req.URL.RawQuery = url.Values{"project": {c.Project}}.Encode()
+	if query := req.URL.Query(); c.Project != "" {
+		query.Set("project", c.Project)
+		req.URL.RawQuery = query.Encode()
 	}
 	req.Header = header
 	req.Header.Set("Authorization", "Bearer "+c.Token)

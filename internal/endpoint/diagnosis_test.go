@@ -6,6 +6,7 @@ import (
 	"log"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -39,8 +40,8 @@ func TestAFailedTestNamesItsStageAndAFailedRefreshKeepsTheTools(t *testing.T) {
 			if in.Do("POST /endpoints/e/test", "").Has("ok", "false", "stage", stage).Field("hint") == "" {
 				t.Error("the test does not say what to try")
 			}
-			in.Send("POST /endpoints/e/refresh", "").Refused(422, stage)
-			in.Send("PATCH /endpoints/e", fmt.Sprintf(`{"url": %q}`, server.URL+"?v=2")).Refused(422, stage)
+			in.Send("POST /endpoints/e/refresh", "").Refused(422, strings.ReplaceAll(stage, "_", "-"))
+			in.Send("PATCH /endpoints/e", fmt.Sprintf(`{"url": %q}`, server.URL+"?v=2")).Refused(422, strings.ReplaceAll(stage, "_", "-"))
 			in.Get("/endpoints/e").Has("@this", before)
 			in.Get("/endpoints/e/tools").Has("items.#.name", `["a"]`)
 		})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -61,7 +62,7 @@ func (c *connection) redactError(err error) error {
 // asFault makes a failed discovery the user's to read.
 func asFault(err error) error {
 	if diagnosis, ok := errors.AsType[*tool.StageError](err); ok {
-		return fault.New(fault.KindUpstream, "the %s stage failed: %v", diagnosis.Stage, diagnosis)
+		return fault.New(fault.KindUpstream, "the %s stage failed: %v", strings.ReplaceAll(string(diagnosis.Stage), "_", "-"), diagnosis)
 	}
 	return err
 }

@@ -130,3 +130,6 @@ func (r Reply) Lacks(text string) Reply {
 	}
 	return r
 }
+
+// Count returns the number of items in a list.
+func (r Reply) Count() int { return int(gjson.Get(r.Body, "items.#").Int()) }

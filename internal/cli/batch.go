@@ -1,0 +1,179 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/toolroom-dev/toolroom/internal/app"
+	"github.com/toolroom-dev/toolroom/internal/client"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/pipeline"
+)
+
+type batchFlags struct {
+	connectFlags
+	secrets        secretFlags
+	output, format string
+	model, sheet   string
+	columns        []string
+	settings       pipeline.Settings
+}
+
+func batchCommand(p Process) *cobra.Command {
+	f := batchFlags{settings: pipeline.Settings{Concurrency: 64, MaxFailures: 10}}
+	cmd := &cobra.Command{
+		Use:   "batch PIPELINE_FILE ROWS_FILE",
+		Short: "Run a pipeline over a file of rows, with no server needed",
+		Long: "Run a pipeline over the rows of a CSV, TSV, Excel, JSON Lines or JSON file, and write them\n" +
+			"out in the same order with their fields.\n\n" +
+			"Run again with the same two files, it goes on where it stopped, and retries the rows that failed.",
+		Example: "  toolroom batch examples/forecasts.yaml examples/trips.csv -o forecasts.csv\n" +
+			"  toolroom batch replies.yaml tickets.xlsx --column question:Body --try 5\n" +
+			"  toolroom batch replies.yaml tickets.xlsx --column question:Body --budget-tokens 5000000 -o replies.xlsx",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 2 {
+				return errors.New("batch takes two files: a pipeline, and its rows")
+			}
+			return nil
+		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.batch(cmd.Context(), p, args[0], args[1]) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVarP(&f.output, "output", "o", "", "the `FILE` to write, in place of stdout")
+	flags.StringVar(&f.format, "format", "", "of the output, in place of its name's: csv (the default), tsv, xlsx, jsonl or openai")
+	flags.StringArrayVar(&f.columns, "column", nil, "an input's column, as `INPUT:HEADING`; repeatable")
+	flags.StringVar(&f.sheet, "sheet", "", "the `NAME` of a workbook's sheet; by default the first that has the inputs")
+	flags.StringVar(&f.model, "model", "", "a `PROVIDER/MODEL` in place of those in the file")
+	flags.Var(count{&f.settings.Try, 0}, "try", "rows to run, and then estimate the rest")
+	flags.Float64Var(&f.settings.BudgetUSD, "budget-usd", 0, "stop once this many `DOLLARS` are spent")
+	flags.Int64Var(&f.settings.BudgetTokens, "budget-tokens", 0, "stop once `N` tokens are spent")
+	flags.Var(count{&f.settings.Concurrency, 1}, "concurrency", "runs at once")
+	flags.Var(count{&f.settings.MaxFailures, 1}, "max-failures", "failed runs in a row that stop the batch")
+	f.secrets.register(flags)
+	f.register(flags)
+	flags.Lookup("data").Usage = "a data `DIR` to use and keep the batch in; by default one in your cache folder, until all rows are done"
+	return cmd
+}
+
+func (f *batchFlags) batch(ctx context.Context, p Process, pipelinePath, rowsPath string) error {
+	if err := f.secrets.check(f.server); err != nil {
+		return err
+	}
+	job, err := f.readJob(pipelinePath, rowsPath)
+	if err != nil {
+		return err
+	}
+	defer job.rows.Close()
+	out, err := f.openOutput(p, pipelinePath, rowsPath)
+	if err != nil {
+		return err
+	}
+	defer out.discard()
+
+	scratch := !f.keepsRuns()
+	if scratch {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return fault.Invalid("--data", "is needed, as there is no cache folder: %v", err)
+		}
+		f.dataDir = filepath.Join(cache, "toolroom", "batches", job.key[:16])
+	}
+	_, absent := os.Stat(f.dataDir)
+	declare := func(opts *app.Options) error {
+		return f.secrets.declare(opts, pipelinePath, job.secretOrigins(), absent != nil)
+	}
+	var b pipeline.Batch
+	err = f.withClient(ctx, p, declare, func(api *client.Client) (err error) {
+		if b, err = f.begin(ctx, api, job); err != nil {
+			return err
+		}
+		return f.attend(ctx, p, api, &b, out)
+	})
+	if done := err == nil && b.Status == pipeline.BatchFinished; scratch && (done || b.ID == "" && absent != nil && ctx.Err() == nil) {
+		return errors.Join(err, os.RemoveAll(f.dataDir))
+	}
+	return err
+}
+
+// begin uploads the rows, or takes up the batch that an earlier try has made of them.
+func (f *batchFlags) begin(ctx context.Context, api *client.Client, job *batchJob) (b pipeline.Batch, err error) {
+	ref, err := job.publish(ctx, api)
+	if err != nil {
+		return b, err
+	}
+	s := f.settings
+	query := url.Values{
+		"format": {string(job.format)}, "sheet": {f.sheet}, "column": f.columns, "name": {filepath.Base(job.rows.Name())},
+		"try": {strconv.Itoa(s.Try)}, "concurrency": {strconv.Itoa(s.Concurrency)}, "max_failures": {strconv.Itoa(s.MaxFailures)},
+		"budget_usd": {fmt.Sprint(s.BudgetUSD)}, "budget_tokens": {fmt.Sprint(s.BudgetTokens)},
+	}
+	if b, err = api.Upload(ctx, ref, job.rows, query, job.key); err != nil {
+		return b, fmt.Errorf("%s: %w", job.rows.Name(), err)
+	}
+	patch := pipeline.SettingsPatch{Try: &s.Try, BudgetUSD: &s.BudgetUSD, BudgetTokens: &s.BudgetTokens, Concurrency: &s.Concurrency, MaxFailures: &s.MaxFailures}
+	if err = api.ResumeBatch(ctx, b.ID, patch); err == nil && b.Counts.Failed > 0 {
+		err = api.RetryBatch(ctx, b.ID)
+	}
+	if fault.Is(err, fault.KindConflict) {
+		err = nil // its budget is spent or it is cancelled, which the verdict will say
+	}
+	return b, err
+}
+
+// attend shows a batch until it stands still, and writes out what it has by then.
+func (f *batchFlags) attend(ctx context.Context, p Process, api *client.Client, b *pipeline.Batch, out *output) error {
+	bar := newProgressBar(p)
+	for busy := true; busy; busy = b.Busy {
+		now, err := api.Batch(ctx, b.ID, bar.interval)
+		if ctx.Err() != nil {
+			bar.end()
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
+			defer cancel()
+			return errors.Join(errors.New("interrupted; run the same command to go on"), api.PauseBatch(ctx, b.ID))
+		}
+		if err != nil {
+			return err
+		}
+		*b = now
+		bar.show(now)
+	}
+	bar.end()
+	if err := api.Export(ctx, out, *b, out.format); err != nil {
+		return err
+	}
+	if err := out.commit(); err != nil {
+		return err
+	}
+	return f.verdict(ctx, p, api, *b)
+}
+
+func (f *batchFlags) verdict(ctx context.Context, p Process, api *client.Client, b pipeline.Batch) error {
+	failed, err := api.FirstFailure(ctx, b)
+	switch {
+	case err != nil:
+		return err
+	case b.Status == pipeline.BatchCancelled:
+		return errors.New("the batch has been cancelled")
+	case len(failed) > 0:
+		return fmt.Errorf("%d of %d rows failed; run the same command to retry them\nrow %d: %s", b.Counts.Failed, b.Total, failed[0].Row, failed[0].Error)
+	case b.Pause == pipeline.AfterTrial:
+		fmt.Fprintf(p.Stderr, "The other %d rows should take about %s. Run it without --try to go on.\n", b.Counts.Pending, spend(b.RestUSD, b.RestTokens))
+		return nil
+	case b.Status == pipeline.BatchPaused:
+		return fmt.Errorf("the batch is %w: %s", errWaiting, b.Message)
+	case b.Status == pipeline.BatchFinished:
+		return nil
+	case f.server != "":
+		return fmt.Errorf("%d rows are %w for people; run the same command when they are done", b.Counts.InProgress, errWaiting)
+	default:
+		return fmt.Errorf("%d rows are %w for people, who can work on them after\n  toolroom serve --data %s", b.Counts.InProgress, errWaiting, f.dataDir)
+	}
+}

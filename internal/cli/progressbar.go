@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/toolroom-dev/toolroom/internal/pipeline"
+)
+
+const barWidth = 16
+
+// A progressBar redraws one line of a terminal, and elsewhere adds a line now and then.
+type progressBar struct {
+	w        io.Writer
+	redraws  bool
+	interval time.Duration
+}
+
+func newProgressBar(p Process) progressBar {
+	if isTerminal(p.Stderr) && p.Getenv("TERM") != "dumb" {
+		return progressBar{w: p.Stderr, redraws: true, interval: 200 * time.Millisecond}
+	}
+	return progressBar{w: p.Stderr, interval: 10 * time.Second}
+}
+
+func (bar progressBar) show(b pipeline.Batch) {
+	ended := b.Total - b.Counts.Pending - b.Counts.InProgress
+	filled := barWidth * ended / b.Total
+	parts := []string{fmt.Sprintf("[%s%s] %d/%d", strings.Repeat("#", filled), strings.Repeat("-", barWidth-filled), ended, b.Total)}
+	if b.Counts.Failed > 0 {
+		parts = append(parts, fmt.Sprintf("%d failed", b.Counts.Failed))
+	}
+	if b.Busy && b.SecondsLeft != nil {
+		parts = append(parts, fmt.Sprintf("%.0f/min", b.TasksPerMinute), fmt.Sprintf("%s left", time.Duration(*b.SecondsLeft)*time.Second))
+	}
+	line := strings.Join(append(parts, spend(b.CostUSD, &b.Tokens)), ", ")
+	if bar.redraws {
+		fmt.Fprintf(bar.w, "\r%s\x1b[K", line)
+	} else {
+		fmt.Fprintln(bar.w, line)
+	}
+}
+
+func (bar progressBar) end() {
+	if bar.redraws {
+		fmt.Fprintln(bar.w)
+	}
+}
+
+// spend gives dollars where the models have prices, and else tokens.
+func spend(usd *float64, tokens *int64) string {
+	switch {
+	case usd != nil && *usd >= 0.1:
+		return fmt.Sprintf("$%.2f", *usd)
+	case usd != nil && *usd > 0:
+		return fmt.Sprintf("$%.4f", *usd)
+	case tokens != nil:
+		return humanize.Comma(*tokens) + " tokens"
+	default:
+		return "0 tokens"
+	}
+}

@@ -1,0 +1,53 @@
+package cli
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/toolroom-dev/toolroom/internal/app"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/vault"
+)
+
+// secretFlags give secrets to the tools of a file that runs in this process.
+type secretFlags []string
+
+func (f *secretFlags) register(flags *pflag.FlagSet) {
+	flags.StringArrayVar((*[]string)(f), "secret", nil, "a secret for the file's tools, from the variable `NAME`, or as NAME=VALUE; repeatable")
+}
+
+func (f secretFlags) check(server string) error {
+	if server != "" && len(f) > 0 {
+		return fault.Invalid("--secret", "cannot be used with --server, which has its own secrets")
+	}
+	return nil
+}
+
+// declare adds the secrets, each for the origins that the file sends it to. A new
+// install has no others, so there a missing one is reported at once.
+func (f secretFlags) declare(opts *app.Options, file string, origins map[string][]string, isNew bool) error {
+	for _, flag := range f {
+		name, value, given := strings.Cut(flag, "=")
+		if !given {
+			value = opts.Getenv(name)
+		}
+		draft := vault.Draft{Name: name, Value: value, Origins: origins[name]}
+		if origins[name] == nil {
+			// The name is not repeated: it may be a value that lacks its name.
+			return fault.Invalid("--secret", "must name a secret that a tool in the file refers to")
+		}
+		if err := draft.Check(); err != nil {
+			return fault.Under("--secret "+name, err)
+		}
+		opts.File.Secrets = append(opts.File.Secrets, draft)
+	}
+	for _, name := range slices.Sorted(maps.Keys(origins)) {
+		if isNew && !slices.ContainsFunc(opts.File.Secrets, func(d vault.Draft) bool { return d.Name == name }) {
+			return fault.Invalid("", "%s needs the secret %s; set that variable and add --secret %[2]s", file, name)
+		}
+	}
+	return nil
+}
