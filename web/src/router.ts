@@ -1,5 +1,6 @@
 import { createRouter } from "@tanstack/react-router";
 import { accountRoutes } from "./features/account/routes";
+import { explorerRoutes } from "./features/explorer/routes";
 import { promptRoutes } from "./features/prompts/routes";
 import { runRoutes } from "./features/runs/routes";
 import { serverRoutes } from "./features/servers/routes";
@@ -10,7 +11,15 @@ import { homeRoute, rootRoute, shellRoute } from "./shell/routes";
 
 const routeTree = rootRoute.addChildren([
   ...accountRoutes,
-  shellRoute.addChildren([homeRoute, ...promptRoutes, ...toolRoutes, ...runRoutes, ...serverRoutes, settingsRoute]),
+  shellRoute.addChildren([
+    homeRoute,
+    ...promptRoutes,
+    ...toolRoutes,
+    ...runRoutes,
+    ...explorerRoutes,
+    ...serverRoutes,
+    settingsRoute,
+  ]),
 ]);
 
 export const router = createRouter({

@@ -1,0 +1,5 @@
+import { PageHeader } from "@/components/Page";
+
+export function BatchesPage() {
+  return <PageHeader title="Pipelines" />;
+}

@@ -1,0 +1,9 @@
+import { PageHeader } from "@/components/Page";
+
+export function PipelineCallsPage() {
+  return <PageHeader title="Pipelines" />;
+}
+
+export function ProjectCallsPage() {
+  return <PageHeader title="Pipelines" />;
+}

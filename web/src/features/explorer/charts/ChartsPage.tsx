@@ -1,0 +1,5 @@
+import { PageHeader } from "@/components/Page";
+
+export function ChartsPage() {
+  return <PageHeader title="Pipelines" />;
+}

@@ -1,0 +1,5 @@
+import { PageHeader } from "@/components/Page";
+
+export function TasksPage() {
+  return <PageHeader title="Pipelines" />;
+}
