@@ -1,4 +1,5 @@
 import { useId } from "react";
+import { useFieldControl } from "./Field";
 import styles from "./Segmented.module.css";
 import type { Option } from "./Select";
 
@@ -12,6 +13,7 @@ type Props<Value extends string> = {
 /** A choice among a few options, all in view. */
 export function Segmented<Value extends string>({ label, value, options, onValue }: Props<Value>) {
   const name = useId();
+  const { id: _, ...description } = useFieldControl();
   return (
     <div role="radiogroup" aria-label={label} className={styles.group}>
       {options.map((option) => (
@@ -22,6 +24,7 @@ export function Segmented<Value extends string>({ label, value, options, onValue
             checked={option.value === value}
             disabled={option.disabled}
             onChange={() => onValue(option.value)}
+            {...description}
           />
           {option.label}
         </label>

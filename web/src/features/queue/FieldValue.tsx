@@ -1,0 +1,25 @@
+import { CodeBlock } from "@/components/code/CodeBlock";
+import { asText, printJSON } from "@/components/code/json";
+import type { FormField } from "./answer";
+import styles from "./Form.module.css";
+
+type Props = { type: FormField["type"]; value: unknown /** Of a rating. */; max?: number };
+
+/** Shows a value of any type of field. Text stays text, and a number that exactAPI has read keeps its digits. */
+export function FieldValue({ type, value, max }: Props) {
+  if (value === null || value === undefined || value === "") {
+    return <p className="muted">Empty</p>;
+  }
+  if (type === "json" || typeof value === "object") {
+    return <CodeBlock className={styles.code} code={printJSON(value)} />;
+  }
+  if (type === "code") {
+    return <CodeBlock className={styles.code} language="text" code={asText(value)} />;
+  }
+  return (
+    <p dir="auto" className={styles.text}>
+      {typeof value === "boolean" ? (value ? "Yes" : "No") : asText(value)}
+      {max && <span className="muted"> of {max}</span>}
+    </p>
+  );
+}

@@ -1,0 +1,34 @@
+import type { Schemas } from "@/api/client";
+import { Disclosure } from "@/components/Disclosure";
+import { count } from "@/components/format";
+import { CallCard } from "../runs/CallCard";
+import { duration, facts } from "../runs/format";
+import { callStatuses, StatusBadge } from "../runs/status";
+import { ToolOutput } from "../tools/ToolOutput";
+import styles from "./Form.module.css";
+
+/** The calls behind a field that has Tool History. For any other field it leaves no trace. */
+export function ShownCalls({ calls = [] }: { calls?: Schemas["PipelineShownCall"][] }) {
+  if (calls.length === 0) {
+    return null;
+  }
+  return (
+    <Disclosure summary={count(calls.length, "tool call")}>
+      {calls.map(({ name, arguments: given, status, result, images, truncated, latency_ms }, i) => (
+        <CallCard
+          // biome-ignore lint/suspicious/noArrayIndexKey: these calls have no ids, and never change
+          key={i}
+          call={{ id: "", name, arguments: given }}
+          badge={<StatusBadge {...callStatuses[status as keyof typeof callStatuses]} />}
+          facts={facts(truncated && "Result truncated", duration(latency_ms))}
+        >
+          {(status === "ok" || result) && (
+            <div className={styles.result}>
+              <ToolOutput text={result} images={images} />
+            </div>
+          )}
+        </CallCard>
+      ))}
+    </Disclosure>
+  );
+}

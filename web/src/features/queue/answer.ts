@@ -1,0 +1,52 @@
+import type { Schemas } from "@/api/client";
+import { Problem } from "@/api/problem";
+import { asText, isText, parseJSON, parseNumber, printJSON } from "@/components/code/json";
+
+export type Assignment = Schemas["PipelineAssignment"];
+export type FormField = Schemas["PipelineFormField"];
+
+/** Until it is submitted, an answer holds a number or JSON as the text that was typed, which may be unfinished. */
+export type Answer = Schemas["PipelineAnswer"];
+
+/** Returns a value in the form that a field's control holds. */
+export function asTyped({ type }: FormField, value: unknown): unknown {
+  if (value === null || value === undefined) {
+    return null;
+  }
+  return type === "json" ? printJSON(value, 2) : type === "number" ? asText(value) : value;
+}
+
+/** Returns what a field's control holds: what the person has typed, or else what it started with. */
+export function typedIn(field: FormField, { fields = {} }: Answer): unknown {
+  if (!Object.hasOwn(fields, field.name)) {
+    return asTyped(field, field.value);
+  }
+  const given = fields[field.name];
+  return isText(given) ? given : asTyped(field, given);
+}
+
+/** Returns the fields to submit: all those to fill in, and the corrections. Throws a Problem for broken JSON. */
+export function submittedFields(fields: FormField[], answer: Answer): Answer["fields"] {
+  const isCorrected = (field: FormField) => typedIn(field, answer) !== asTyped(field, field.value);
+  return Object.fromEntries(
+    fields
+      .filter((field) => field.use === "fill" || (field.use === "correct" && isCorrected(field)))
+      .map((field) => [field.name, parse(field, typedIn(field, answer))]),
+  );
+}
+
+/** What is not of the field's type stays text, for the server to refuse in its own words. */
+function parse({ name, type }: FormField, typed: unknown): unknown {
+  if (!isText(typed) || !["number", "json", "datetime"].includes(type)) {
+    return typed;
+  }
+  const text = typed.trim();
+  if (type !== "json") {
+    return type === "number" ? (parseNumber(text) ?? text) : text;
+  }
+  try {
+    return text ? parseJSON(text) : null;
+  } catch (error) {
+    throw Problem.invalid(`fields.${name}`, `is not valid JSON: ${(error as SyntaxError).message}`);
+  }
+}
