@@ -34,7 +34,8 @@ const (
 // isView reports whether the app has a view at a path.
 func isView(urlPath string) bool {
 	first, _, _ := strings.Cut(strings.TrimPrefix(urlPath, "/"), "/")
-	return slices.Contains([]string{"", "prompts", "tools", "runs", "servers", "settings", "sign-in", "setup", "invitation"}, first)
+	views := []string{"", "prompts", "tools", "runs", "pipelines", "queue", "servers", "settings", "sign-in", "setup", "invitation"}
+	return slices.Contains(views, first)
 }
 
 type site struct {

@@ -37,6 +37,7 @@ func TestEachViewGetsThePageWithANonceOfItsOwn(t *testing.T) {
 	for path, status := range map[string]int{
 		"/": 200, "/prompts": 200, "/prompts/v1.2": 200, "/tools/x": 200, "/runs/run_1": 200, "/servers/": 200,
 		"/settings/people": 200, "/sign-in": 200, "/setup": 200, "/invitation": 200,
+		"/pipelines/replies/builder": 200, "/queue": 200,
 		"/promptsx": 404, "/index.html": 404, "/assets/": 404, "/assets/missing.js": 404, "/assets/../../web.go": 404,
 	} {
 		w := send(t, script, "GET "+path)

@@ -1,6 +1,7 @@
 import { createRouter } from "@tanstack/react-router";
 import { accountRoutes } from "./features/account/routes";
-import { explorerRoutes } from "./features/explorer/routes";
+import { explorerRoutes, explorerRoutes } from "./features/explorer/routes";
+import { pipelineRoutes } from "./features/pipelines/routes";
 import { promptRoutes } from "./features/prompts/routes";
 import { runRoutes } from "./features/runs/routes";
 import { serverRoutes } from "./features/servers/routes";
@@ -15,7 +16,7 @@ const routeTree = rootRoute.addChildren([
     homeRoute,
     ...promptRoutes,
     ...toolRoutes,
-    ...runRoutes,
+    ...runRoutes, ...pipelineRoutes, ...explorerRoutes,
     ...explorerRoutes,
     ...serverRoutes,
     settingsRoute,

@@ -1,5 +1,5 @@
 import { useMatches } from "@tanstack/react-router";
-import { Activity, MessageSquareText, Server, Settings, Wrench } from "lucide-react";
+import { Activity, MessageSquareText, Server, Settings, Workflow, Wrench } from "lucide-react";
 import { type Access, projectsWith } from "./access";
 
 const inProject = (access: Access) => access.canView;
@@ -10,6 +10,7 @@ export const sections = [
   { to: "/prompts", label: "Prompts", icon: MessageSquareText, of: "project", allows: inProject },
   { to: "/tools", label: "Tools", icon: Wrench, of: "project", allows: inProject },
   { to: "/runs", label: "Runs", icon: Activity, of: "project", allows: inProject },
+  { to: "/pipelines", label: "Pipelines", icon: Workflow, of: "project", allows: inProject },
   { to: "/servers", label: "MCP Servers", icon: Server, of: "org", allows: inAnyProject },
   { to: "/settings", label: "Settings", icon: Settings, of: "org", allows: () => true },
 ] as const;

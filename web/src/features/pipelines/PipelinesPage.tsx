@@ -1,0 +1,5 @@
+import { PageHeader } from "@/components/Page";
+
+export function PipelinesPage() {
+  return <PageHeader title="Pipelines" />;
+}

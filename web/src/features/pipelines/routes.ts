@@ -1,0 +1,22 @@
+import { createRoute } from "@tanstack/react-router";
+import { lazyPage, shellRoute } from "@/shell/routes";
+
+const list = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/pipelines",
+  component: lazyPage(() => import("./PipelinesPage"), "PipelinesPage"),
+});
+
+const fresh = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/pipelines/new",
+  component: lazyPage(() => import("./BuilderPage"), "NewPipelinePage"),
+});
+
+const builder = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/pipelines/$name/builder",
+  component: lazyPage(() => import("./BuilderPage"), "BuilderPage"),
+});
+
+export const pipelineRoutes = [list, fresh, builder] as const;
