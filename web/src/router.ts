@@ -1,6 +1,6 @@
 import { createRouter } from "@tanstack/react-router";
 import { accountRoutes } from "./features/account/routes";
-import { explorerRoutes, explorerRoutes } from "./features/explorer/routes";
+import { explorerRoutes } from "./features/explorer/routes";
 import { pipelineRoutes } from "./features/pipelines/routes";
 import { promptRoutes } from "./features/prompts/routes";
 import { runRoutes } from "./features/runs/routes";
@@ -16,7 +16,8 @@ const routeTree = rootRoute.addChildren([
     homeRoute,
     ...promptRoutes,
     ...toolRoutes,
-    ...runRoutes, ...pipelineRoutes, ...explorerRoutes,
+    ...runRoutes,
+    ...pipelineRoutes,
     ...explorerRoutes,
     ...serverRoutes,
     settingsRoute,
