@@ -97,7 +97,7 @@ test("held calls are approved, edited and denied, and keep their big integers", 
   expect(backend.requests).toEqual([]);
 
   await press(call("book"), "Approve");
-  await call("book").getByText("OK").waitFor();
+  await call("book").getByText("OK", { exact: true }).waitFor();
 
   await press(call("move"), "Edit");
   const edited = field(call("move"), "Arguments");
@@ -108,7 +108,7 @@ test("held calls are approved, edited and denied, and keep their big integers", 
   await checkScreen(page, "playground-held");
   await edited.fill(asShown.replace("Oslo", "Bergen"));
   await press(call("move"), "Approve");
-  await call("move").getByText("OK").waitFor();
+  await call("move").getByText("OK", { exact: true }).waitFor();
 
   await press(call("drop"), "Deny");
   await field(call("drop"), "Reason").fill("not today");
@@ -233,7 +233,7 @@ test("markup from tools and models stays text", async ({ page, toolroom }) => {
 
 test("run_code loads a table in one call and plots it in the next", async ({ page, toolroom }) => {
   await toolroom.stop();
-  await toolroom.start("--python", process.env.TEST_PYTHON ?? "/usr/bin/python3");
+  await toolroom.start("--python", "/usr/bin/python3");
   const load = 'import pandas as pd\nsales = pd.DataFrame({"month": ["Jan", "Feb"], "units": [20, 22]})\nsales';
   const plot =
     'import matplotlib.pyplot as plt\nsales.plot.bar(x="month")\nplt.show()\nprint("total", sales.units.sum())';

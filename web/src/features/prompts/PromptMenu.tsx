@@ -87,7 +87,7 @@ export function PromptMenu({ saved, draft, source, variables }: Props) {
       {dialog === "describe" && <DescriptionDialog draft={draft} onClose={close} />}
       {dialog === "import" && (
         <ImportDialog
-          description="It takes the place of the draft. Nothing is saved until you save."
+          description="It takes the place of the draft, for you to look over and save."
           onImport={replaceDraft}
           onClose={close}
         />
