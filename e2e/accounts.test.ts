@@ -170,10 +170,10 @@ test("each role is shown only what it may use", async ({ member, toolroom }) => 
   const everywhere = ["Prompts", "Tools", "Runs", "Pipelines", "MCP Servers", "Settings"];
   const ofMembers = ["Secrets", "People", "API tokens", "Account"];
   const cases = [
-    { role: "owner", sections: everywhere, tabs: ofMembers, buttons: ["Add secret"] },
+    { role: "owner", sections: everywhere.toSpliced(4, 0, "Queue"), tabs: ofMembers, buttons: ["Add secret"] },
     { role: "viewer", sections: everywhere, tabs: ofMembers, buttons: [] },
     { role: "runner", sections: ["Settings"], tabs: ["API tokens", "Account"], buttons: ["Create token"] },
-    { role: "tasker", sections: ["Settings"], tabs: ["API tokens", "Account"], buttons: ["Create token"] },
+    { role: "tasker", sections: ["Queue", "Settings"], tabs: ["API tokens", "Account"], buttons: ["Create token"] },
   ] as const;
 
   for (const { role, sections, tabs, buttons } of cases) {
@@ -188,7 +188,7 @@ test("each role is shown only what it may use", async ({ member, toolroom }) => 
     expect(await buttonsOfPage(), role).toEqual(buttons);
 
     await page.goto("/servers");
-    if (sections === everywhere) {
+    if (tabs === ofMembers) {
       expect(await row(page, "pinger").getByRole("switch").isDisabled(), role).toBe(true);
       expect(await buttonsOfPage(), role).toEqual([]);
       await page.getByRole("link", { name: "pinger" }).click();

@@ -3,6 +3,7 @@ import { accountRoutes } from "./features/account/routes";
 import { explorerRoutes } from "./features/explorer/routes";
 import { pipelineRoutes } from "./features/pipelines/routes";
 import { promptRoutes } from "./features/prompts/routes";
+import { queueRoutes } from "./features/queue/routes";
 import { runRoutes } from "./features/runs/routes";
 import { serverRoutes } from "./features/servers/routes";
 import { settingsRoute } from "./features/settings/routes";
@@ -19,6 +20,7 @@ const routeTree = rootRoute.addChildren([
     ...runRoutes,
     ...pipelineRoutes,
     ...explorerRoutes,
+    ...queueRoutes,
     ...serverRoutes,
     settingsRoute,
   ]),

@@ -1,12 +1,14 @@
 import { useSearch } from "@tanstack/react-router";
-import { projectsWith, useAccess } from "./access";
+import { accessOf, useAccess } from "./access";
 import { lastProject } from "./ProjectSwitcher";
 import { Redirect } from "./Redirect";
 
-/** Leads to the prompts of the project that was last chosen. */
+/** Leads to the prompts of the project that was last chosen, or to its queue for someone who only works there. */
 export function Home() {
   const { session } = useAccess();
   const asked = useSearch({ from: "/shell", select: (search) => search.project });
-  const project = asked ?? projectsWith(session, "viewer").find((name) => name === lastProject());
-  return <Redirect to="/prompts" search={{ project }} />;
+  const last = accessOf(session, lastProject() ?? "");
+  const project = asked ?? (last.canView || last.canWork ? last.project : undefined);
+  const { canView, canWork } = accessOf(session, project);
+  return <Redirect to={canWork && !canView ? "/queue" : "/prompts"} search={{ project }} />;
 }

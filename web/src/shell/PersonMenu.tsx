@@ -1,21 +1,12 @@
 import { useNavigate } from "@tanstack/react-router";
 import { ChevronsUpDown, LogOut, UserRound } from "lucide-react";
-import { api } from "@/api/client";
 import { Menu, MenuChoice, MenuItem, MenuSeparator } from "@/components/Menu";
 import { Monogram } from "@/components/Tile";
 import { toastError } from "@/components/Toast";
 import { useAccess } from "./access";
 import styles from "./Sidebar.module.css";
+import { signOut } from "./signOut";
 import { chooseTheme, themes, useTheme } from "./theme";
-
-/** Leaves nothing of the person in the browser: drafts are in its storage, and a new page empties its memory. */
-async function signOut() {
-  await api.DELETE("/api/v1/session");
-  for (const key of Object.keys(localStorage).filter((key) => key.startsWith("toolroom:prompt:"))) {
-    localStorage.removeItem(key);
-  }
-  location.assign("/sign-in");
-}
 
 export function PersonMenu() {
   const { person, token } = useAccess().session;

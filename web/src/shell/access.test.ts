@@ -10,6 +10,7 @@ test.each<[Record<string, Role>, string | undefined, object]>([
   [{ alpha: "owner", default: "viewer" }, undefined, { project: "default", canView: true, canEdit: false }],
   [{ alpha: "owner", default: "viewer" }, "alpha", { project: "alpha", canView: true, canEdit: true }],
   [{ default: "tasker", support: "viewer" }, undefined, { project: "support", canView: true, canEdit: false }],
+  [{ alpha: "runner", support: "reviewer" }, undefined, { project: "support", canView: false, canWork: true }],
   [{ support: "runner" }, undefined, { project: "support", canView: false, canEdit: false }],
   [{ default: "owner" }, "other", { project: "other", canView: false, canEdit: false }],
   [{}, undefined, { project: "default", canView: false, canEdit: false }],

@@ -17,6 +17,8 @@ export type Access = {
   canEdit: boolean;
   /** May read the project's prompts, tools and runs. */
   canView: boolean;
+  /** Has a queue in the project, as a tasker or a reviewer. */
+  canWork: boolean;
 };
 
 /** Returns the names of the projects in which a session has a role, or one that includes it. */
@@ -26,17 +28,19 @@ export function projectsWith(session: Session, role: Role): string[] {
     .map(({ name }) => name);
 }
 
-/** With no project asked for, it takes one that the person can view, and the default one if it can. */
+/** With no project asked for, it takes one that the person can view (the default one if it can), or else work in. */
 export function accessOf(session: Session, asked?: string): Access {
   const viewable = projectsWith(session, "viewer");
-  const fallback = viewable.includes(defaultProject) ? defaultProject : (viewable[0] ?? session.projects[0]?.name);
-  const project = asked ?? fallback ?? defaultProject;
+  const workable = [...projectsWith(session, "tasker"), ...projectsWith(session, "reviewer")];
+  const fallback = viewable.includes(defaultProject) ? defaultProject : (viewable[0] ?? workable[0]);
+  const project = asked ?? fallback ?? session.projects[0]?.name ?? defaultProject;
   return {
     session,
     project,
     admin: session.admin,
     canEdit: projectsWith(session, "owner").includes(project),
     canView: viewable.includes(project),
+    canWork: workable.includes(project),
   };
 }
 

@@ -2,11 +2,11 @@ import { useEffect, useEffectEvent } from "react";
 
 export const commandKey = /Mac|iPhone|iPad/.test(navigator.userAgent) ? "⌘" : "Ctrl";
 
-/** Acts on Ctrl or Cmd with a key, anywhere on the page but in a dialog. */
-export function useShortcut(key: string, action: () => void) {
+/** Acts on Ctrl or Cmd with a key, anywhere on the page but in a dialog. `shift` can want Shift down, or up. */
+export function useShortcut(key: string, action: () => void, shift?: boolean) {
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const isMeant = event.key === key && (event.ctrlKey || event.metaKey) && !event.defaultPrevented;
-    if (isMeant && !document.querySelector('[role="dialog"]')) {
+    if (isMeant && (shift ?? event.shiftKey) === event.shiftKey && !document.querySelector('[role="dialog"]')) {
       event.preventDefault();
       if (!event.repeat) {
         action();

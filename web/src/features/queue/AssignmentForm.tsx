@@ -80,7 +80,7 @@ function EditableField({ field, value, onValue }: EditableProps) {
   const original = field.original === undefined ? field.value : field.original;
   const isCorrected = use === "correct" && value !== asTyped(field, original);
   return (
-    <div className={styles.field}>
+    <div className={styles.field} data-use={use}>
       <Field
         label={label}
         name={`fields.${name}`}

@@ -50,3 +50,7 @@ function parse({ name, type }: FormField, typed: unknown): unknown {
     throw Problem.invalid(`fields.${name}`, `is not valid JSON: ${(error as SyntaxError).message}`);
   }
 }
+
+export function isBlank({ fields = {}, reason }: Answer): boolean {
+  return Object.keys(fields).length === 0 && !reason;
+}

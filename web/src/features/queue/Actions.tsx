@@ -1,0 +1,84 @@
+import { Check, X } from "lucide-react";
+import { useState } from "react";
+import { FormDialog } from "@/components/FormDialog";
+import { isBlank } from "./answer";
+import { KeyButton } from "./KeyButton";
+import styles from "./Queue.module.css";
+import type { Step, Work } from "./useWork";
+
+const waysOut = {
+  skip: { label: "Skip", shortcut: ".", title: "Give it back, and take the next one" },
+  release: { label: "Release", shortcut: "/", title: "Give it back, and return to the queue" },
+};
+
+export function Actions({ work }: { work: Work }) {
+  return (
+    <div className={styles.actions}>
+      {work.standing !== "lost" && <GiveBack work={work} ending="skip" />}
+      {work.standing === "held" && <GiveBack work={work} ending="release" />}
+      <span />
+      <Onward work={work} />
+    </div>
+  );
+}
+
+function GiveBack({ work, ending }: { work: Work; ending: keyof typeof waysOut }) {
+  const [asking, setAsking] = useState(false);
+  const { label, ...button } = waysOut[ending];
+  const giveBack = () => {
+    setAsking(false);
+    work.act({ ending });
+  };
+  return (
+    <>
+      <KeyButton variant="ghost" onPress={isBlank(work.draft.answer) ? giveBack : () => setAsking(true)} {...button}>
+        {label}
+      </KeyButton>
+      {asking && (
+        <FormDialog
+          title={`${label} and drop your draft?`}
+          description="Someone else can then claim this, and what you typed is gone."
+          submitLabel={label}
+          danger
+          onSubmit={giveBack}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </>
+  );
+}
+
+/** The buttons that lead on from where the person stands. The likeliest has Ctrl+Enter. */
+function Onward({ work: { assignment, draft, standing, lastStep, isBusy, error, act } }: { work: Work }) {
+  const does = (step: Step) => ({ busy: isBusy && lastStep?.ending === step.ending, onPress: () => act(step) });
+  const main = { variant: "primary", shortcut: "Enter" } as const;
+  const only = (label: string, step: Step) => (
+    <KeyButton {...main} {...does(step)}>
+      {label}
+    </KeyButton>
+  );
+  const refused = error ? undefined : lastStep?.ending;
+
+  switch (standing) {
+    case "available":
+      return only("Claim", { claim: true });
+    case "lapsed":
+      return only(refused ? "Claim again and resubmit" : "Claim again", { claim: true, ending: refused });
+    case "lost":
+      return only("Take the next one", { ending: "skip" });
+  }
+  if (assignment.kind === "subtask") {
+    return only("Submit", { ending: "submit" });
+  }
+  const hasReason = Boolean(draft.answer.reason?.trim());
+  return (
+    <>
+      <KeyButton icon={X} {...(hasReason ? main : { shortcut: "Enter", shift: true })} {...does({ ending: "fail" })}>
+        Fail
+      </KeyButton>
+      <KeyButton icon={Check} {...(!hasReason && { ...main, shift: false })} {...does({ ending: "pass" })}>
+        Pass
+      </KeyButton>
+    </>
+  );
+}

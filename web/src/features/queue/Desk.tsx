@@ -1,0 +1,85 @@
+import { type ReactNode, useEffect, useRef } from "react";
+import { Badge } from "@/components/Badge";
+import { Form, FormError } from "@/components/Form";
+import { Notice } from "@/components/Notice";
+import { PageHeader } from "@/components/Page";
+import { Actions } from "./Actions";
+import { AssignmentForm } from "./AssignmentForm";
+import { type Assignment, isBlank } from "./answer";
+import { kinds } from "./assignments";
+import { ClaimClock, ClaimNotice } from "./Claim";
+import styles from "./Queue.module.css";
+import { type Ending, useWork } from "./useWork";
+
+type Props = {
+  parent: ReactNode;
+  assignment: Assignment;
+  loadError: Error | null;
+  onEnd: (ending: Ending) => Promise<void>;
+};
+
+/** Puts the focus in the first field to fill in, or else on the sheet, where the arrow keys scroll. */
+function useFirstFocus(isEditable: boolean) {
+  const sheet = useRef<HTMLElement>(null);
+  useEffect(() => {
+    const first = isEditable && sheet.current?.querySelector<HTMLElement>("[data-use=fill] :is(input,textarea,select)");
+    (first || sheet.current)?.focus({ preventScroll: true });
+  }, [isEditable]);
+  return sheet;
+}
+
+/** One assignment, with all that can be done to it. */
+export function Desk({ parent, assignment, loadError, onEnd }: Props) {
+  const work = useWork(assignment, loadError, onEnd);
+  const { draft, standing } = work;
+  const isEditable = standing !== "available" && standing !== "submitted";
+  const sheet = useFirstFocus(isEditable);
+  const detail = (
+    <>
+      <Badge>{kinds[assignment.kind].label}</Badge>
+      <span className="muted truncate">{assignment.pipeline}</span>
+    </>
+  );
+  return (
+    <>
+      <PageHeader parent={parent} title={assignment.title} detail={detail}>
+        {standing === "held" && !isBlank(draft.answer) && (
+          <span className={styles.aside}>{draft.isSaved ? "Draft saved" : draft.error ? "Not saved" : "Saving…"}</span>
+        )}
+        {standing === "held" && assignment.expires_at && (
+          <ClaimClock until={assignment.expires_at} onExtend={() => work.act({ claim: true })} />
+        )}
+      </PageHeader>
+      {/* Enter in a field submits nothing: a submission is final. */}
+      <Form className={styles.desk} error={work.error} onSubmit={() => undefined}>
+        {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
+        <section ref={sheet} aria-label="Task" tabIndex={0} className={styles.sheet}>
+          <div>
+            {standing === "submitted" && <Outcome assignment={assignment} />}
+            <AssignmentForm
+              assignment={assignment}
+              answer={draft.answer}
+              onAnswer={isEditable ? draft.setAnswer : undefined}
+            />
+          </div>
+        </section>
+        <footer className={styles.footer}>
+          <div>
+            <ClaimNotice work={work} />
+            <FormError />
+            {standing !== "submitted" && <Actions work={work} />}
+          </div>
+        </footer>
+      </Form>
+    </>
+  );
+}
+
+function Outcome({ assignment: { kind, answer } }: { assignment: Assignment }) {
+  const title = kind === "subtask" ? "You submitted this" : answer.pass ? "You passed this" : "You failed this";
+  return (
+    <Notice tone={answer.pass === false ? "warning" : "success"} title={title}>
+      {answer.reason}
+    </Notice>
+  );
+}

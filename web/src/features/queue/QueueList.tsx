@@ -1,0 +1,82 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import type { ReactNode } from "react";
+import { api, body, type Schemas } from "@/api/client";
+import { Badge } from "@/components/Badge";
+import { Button } from "@/components/Button";
+import { Loaded } from "@/components/States";
+import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
+import { Time } from "@/components/Time";
+import { useProject } from "@/shell/access";
+import { kinds } from "./assignments";
+import { ClaimClock } from "./Claim";
+import styles from "./Queue.module.css";
+import type { Filter } from "./routes";
+
+type Item = Schemas["PipelineAssignmentSummary"];
+
+export function useQueue(status: Item["status"], filter: Filter) {
+  const project = useProject();
+  return useInfiniteQuery({
+    queryKey: ["queue", project, status, filter],
+    queryFn: ({ pageParam: cursor }) =>
+      body(api.GET("/api/v1/assignments", { params: { query: { project, status, ...filter, cursor, limit: 50 } } })),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.next_cursor || undefined,
+    select: ({ pages }) => pages.flatMap(({ items }) => items),
+    gcTime: 0, // a list from before the last few submissions would only mislead
+    refetchInterval: 5_000,
+  });
+}
+
+function columnsFor(filter: Filter): Column<Item>[] {
+  return [
+    {
+      header: "Task",
+      cell: ({ id, title, preview, review_reason }) => (
+        <TitleCell detail={review_reason && `Failed review: ${review_reason}`}>
+          <Link to="/queue/$id" params={{ id }} search={filter} className={rowLink}>
+            {preview.trim() || title}
+          </Link>
+        </TitleCell>
+      ),
+    },
+    { header: "Step", width: 170, cell: ({ title, pipeline }) => <TitleCell detail={pipeline}>{title}</TitleCell> },
+    { header: "Kind", width: 88, cell: ({ kind }) => <Badge>{kinds[kind].label}</Badge> },
+    {
+      header: "When",
+      width: 176,
+      align: "end",
+      cell: ({ expires_at, updated_at }) => (expires_at ? <ClaimClock until={expires_at} /> : <Time at={updated_at} />),
+    },
+  ];
+}
+
+type Props = {
+  label: string;
+  query: ReturnType<typeof useQueue>;
+  filter: Filter;
+  /** Shown if the list is empty. */
+  children?: ReactNode;
+};
+
+export function QueueList({ label, query, filter, children }: Props) {
+  return (
+    <div className={styles.list}>
+      <Loaded query={query}>
+        {(items) =>
+          items.length > 0 ? (
+            <Table label={label} columns={columnsFor(filter)} rows={items} rowKey={({ id }) => id} />
+          ) : (
+            children
+          )
+        }
+      </Loaded>
+      {query.hasNextPage && (
+        <Button className={styles.more} busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
+          Show more
+        </Button>
+      )}
+    </div>
+  );
+}

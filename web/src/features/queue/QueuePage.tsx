@@ -1,0 +1,115 @@
+import { useMutation } from "@tanstack/react-query";
+import { useNavigate, useSearch } from "@tanstack/react-router";
+import { CheckCheck, Inbox } from "lucide-react";
+import { PageBody, PageHeader, Section } from "@/components/Page";
+import { Segmented } from "@/components/Segmented";
+import { optionsOf, Select } from "@/components/Select";
+import { Empty } from "@/components/States";
+import { toast, toastError } from "@/components/Toast";
+import { projectsWith, useAccess } from "@/shell/access";
+import { claimNext, kinds } from "./assignments";
+import { KeyButton } from "./KeyButton";
+import styles from "./Queue.module.css";
+import { QueueList, useQueue } from "./QueueList";
+import { type Filter, readFilter } from "./routes";
+
+const views = [
+  { value: "open", label: "To do" },
+  { value: "submitted", label: "Submitted" },
+] as const;
+
+export function QueuePage() {
+  const { show, kind, pipeline } = useSearch({ from: "/shell/queue" });
+  const filter = { kind, pipeline };
+  const navigate = useNavigate();
+  const yours = useQueue("claimed", filter);
+  const rest = useQueue(show ?? "available", filter);
+  const unfiltered = useQueue(show ?? "available", {});
+  const pipelines = [yours, rest, unfiltered].flatMap(({ data = [] }) => data.map((item) => item.pipeline));
+  const look = (search: Filter & { show?: "submitted" }) => navigate({ to: "/queue", search, replace: true });
+  const hint = kind || pipeline ? "The filters may be hiding some." : undefined;
+
+  return (
+    <>
+      <PageHeader title="Queue">
+        <Start filter={filter} held={yours.data?.[0]?.id} />
+      </PageHeader>
+      <PageBody>
+        <div className={styles.filters}>
+          <Segmented
+            label="Show"
+            options={views}
+            value={show ?? "open"}
+            onValue={(view) => look({ ...filter, show: view === "open" ? undefined : view })}
+          />
+          <Filters filter={filter} pipelines={pipelines} onFilter={(next) => look({ ...next, show })} />
+        </div>
+        {show ? (
+          <QueueList label="Submitted" query={rest} filter={filter}>
+            <Empty icon={CheckCheck} title="Nothing submitted yet">
+              {hint ?? "What you submit is listed here."}
+            </Empty>
+          </QueueList>
+        ) : (
+          <>
+            {Boolean(yours.data?.length) && (
+              <Section title="Yours">
+                <QueueList label="Yours" query={yours} filter={filter} />
+              </Section>
+            )}
+            <Section title="Available">
+              <QueueList label="Available" query={rest} filter={filter}>
+                <Empty icon={Inbox} title="Nothing is waiting for you">
+                  {hint ?? "New work appears here by itself."}
+                </Empty>
+              </QueueList>
+            </Section>
+          </>
+        )}
+      </PageBody>
+    </>
+  );
+}
+
+/** Opens an assignment that the person holds, or else claims the next. */
+function Start({ filter, held }: { filter: Filter; held?: string }) {
+  const { project } = useAccess();
+  const navigate = useNavigate();
+  const start = useMutation({
+    mutationFn: async () => held ?? (await claimNext(project, filter))?.id,
+    onSuccess: (id) =>
+      id ? navigate({ to: "/queue/$id", params: { id }, search: filter }) : toast("Nothing is available right now."),
+    onError: toastError,
+  });
+  return (
+    <KeyButton variant="primary" shortcut="Enter" busy={start.isPending} onPress={start.mutate}>
+      {held ? "Continue" : "Start working"}
+    </KeyButton>
+  );
+}
+
+type FiltersProps = { filter: Filter; pipelines: string[]; onFilter: (filter: Filter) => void };
+
+function Filters({ filter, pipelines, onFilter }: FiltersProps) {
+  const { session, project } = useAccess();
+  const doesBoth = (["tasker", "reviewer"] as const).every((role) => projectsWith(session, role).includes(project));
+  const names = [...new Set([...pipelines, filter.pipeline ?? ""])].filter(Boolean).sort();
+  return (
+    <>
+      {(doesBoth || filter.kind) && (
+        <Select
+          aria-label="Kind"
+          value={filter.kind ?? ""}
+          options={[{ value: "", label: "Any kind" }, ...optionsOf(kinds)]}
+          onValue={(kind) => onFilter(readFilter({ ...filter, kind }))}
+        />
+      )}
+      <Select
+        aria-label="Pipeline"
+        value={filter.pipeline ?? ""}
+        options={[{ value: "", label: "Any pipeline" }, ...names.map((name) => ({ value: name, label: name }))]}
+        onValue={(pipeline) => onFilter(readFilter({ ...filter, pipeline }))}
+      />
+    </>
+  );
+}

@@ -1,0 +1,77 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { useEffect, useMemo } from "react";
+import { Loading } from "@/components/States";
+import { toast, toastError } from "@/components/Toast";
+import { useProject } from "@/shell/access";
+import { beforeSignOut } from "@/shell/signOut";
+import { assignmentAPI } from "./assignments";
+import { Desk } from "./Desk";
+import { Lineup } from "./lineup";
+import type { Filter } from "./routes";
+import { Unavailable } from "./Unavailable";
+import type { Ending } from "./useWork";
+
+function useLineup({ kind, pipeline }: Filter) {
+  const project = useProject();
+  const lineup = useMemo(() => new Lineup(project, { kind, pipeline }), [project, kind, pipeline]);
+  useEffect(() => {
+    window.addEventListener("pagehide", lineup.leave);
+    beforeSignOut.add(lineup.leave);
+    return () => {
+      window.removeEventListener("pagehide", lineup.leave);
+      beforeSignOut.delete(lineup.leave);
+      void lineup.leave();
+    };
+  }, [lineup]);
+  return lineup;
+}
+
+/** One assignment after another. The page stays mounted from each to the next. */
+export function WorkPage() {
+  const { id } = useParams({ from: "/shell/queue/$id" });
+  const { kind, pipeline } = useSearch({ from: "/shell/queue/$id" });
+  const search = { kind, pipeline };
+  const navigate = useNavigate();
+  const lineup = useLineup(search);
+  const { data: assignment, error, refetch } = useQuery(assignmentAPI(useProject(), id).query);
+
+  const heldID = assignment?.status === "claimed" && assignment.id;
+  useEffect(() => {
+    if (heldID) {
+      lineup.prepare();
+    }
+  }, [heldID, lineup]);
+
+  async function moveOn(ending: Ending) {
+    if (ending === "release") {
+      return navigate({ to: "/queue", search });
+    }
+    if (ending === "skip") {
+      lineup.skip(id);
+    }
+    try {
+      const next = await lineup.take();
+      if (next) {
+        return await navigate({ to: "/queue/$id", params: { id: next.id }, search });
+      }
+      toast("That was the last one for now.");
+    } catch (error) {
+      toastError(error as Error);
+    }
+    return navigate({ to: "/queue", search });
+  }
+
+  const parent = (
+    <Link to="/queue" search={search} activeOptions={{ exact: true }}>
+      Queue
+    </Link>
+  );
+  if (assignment) {
+    return <Desk key={id} parent={parent} assignment={assignment} loadError={error} onEnd={moveOn} />;
+  }
+  if (error) {
+    return <Unavailable id={id} parent={parent} error={error} onRetry={refetch} onNext={() => moveOn("skip")} />;
+  }
+  return <Loading />;
+}

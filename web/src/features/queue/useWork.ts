@@ -1,0 +1,91 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+import { hasStatus, Problem } from "@/api/problem";
+import { useProject } from "@/shell/access";
+import { type Assignment, isBlank, submittedFields } from "./answer";
+import { assignmentAPI } from "./assignments";
+import { useAnswer } from "./useAnswer";
+
+/** The ways to be done with an assignment. */
+export type Ending = "submit" | "pass" | "fail" | "skip" | "release";
+
+/** What a person may ask for. With `claim`, an ending follows a new claim. */
+export type Step = { claim?: boolean; ending?: Ending };
+
+/** Where the person stands. A lapsed claim can be made again, and a lost one cannot. */
+type Standing = "available" | "held" | "lapsed" | "lost" | "submitted";
+
+export type Work = ReturnType<typeof useWork>;
+
+/** A person's work on one assignment, from the claim to its ending. `loadError` is that of the latest refresh. */
+export function useWork(assignment: Assignment, loadError: Error | null, onEnd: (ending: Ending) => Promise<void>) {
+  const server = assignmentAPI(useProject(), assignment.id);
+  const [isEnding, setEnding] = useState(false);
+  const draft = useAnswer(assignment, isEnding);
+
+  async function end(ending: Ending) {
+    if (ending === "skip" || ending === "release") {
+      return server.release().catch(unlessGone);
+    }
+    const { reason } = draft.answer;
+    if (ending === "fail" && !reason?.trim()) {
+      throw Problem.invalid("reason", "is required to fail a review");
+    }
+    const fields = submittedFields(assignment.fields, draft.answer);
+    await server.submit(ending === "submit" ? { fields } : { fields, pass: ending === "pass", reason });
+  }
+
+  const step = useMutation({
+    async mutationFn({ claim, ending }: Step) {
+      if (claim) {
+        await server.claim();
+        draft.retry();
+      }
+      if (ending) {
+        setEnding(true);
+        await end(ending);
+        draft.discard();
+      }
+    },
+    onError: () => setEnding(false),
+  });
+
+  const conflict = [step.error, loadError, draft.error].find((error) => hasStatus(error, 409)) ?? undefined;
+
+  function standing(): Standing {
+    if (isEnding) {
+      return "held";
+    }
+    if (assignment.status === "submitted") {
+      return "submitted";
+    }
+    if (conflict) {
+      return conflict === loadError || (conflict === step.error && step.variables?.claim) ? "lost" : "lapsed";
+    }
+    return assignment.status === "claimed" ? "held" : isBlank(draft.answer) ? "available" : "lapsed";
+  }
+
+  return {
+    assignment,
+    draft,
+    standing: standing(),
+    conflict,
+    /** Any other refusal of the last step. */
+    error: hasStatus(step.error, 409) ? null : step.error,
+    lastStep: step.variables,
+    isBusy: step.isPending || isEnding,
+    act(next: Step) {
+      if (!step.isPending && !isEnding) {
+        // This callback is dropped if the person has left the page meanwhile.
+        step.mutate(next, { onSuccess: () => next.ending && onEnd(next.ending) });
+      }
+    },
+  };
+}
+
+/** There is nothing to give back of an assignment that someone else has, or nobody. */
+function unlessGone(error: unknown) {
+  if (!hasStatus(error, 409)) {
+    throw error;
+  }
+}
