@@ -83,6 +83,7 @@ var accessTable = []struct{ statuses, route, body string }{
 
 	// This assignment is a subtask, and so unknown to a reviewer.
 	{"200 200 403 403 200 200 404 404 401", "GET /assignments", ""},
+	{"200 200 403 403 200 200 404 404 401", "GET /assignments/pipelines", ""},
 	{"200 200 403 403 200 404 404 404 401", "GET /assignments/{id}", ""},
 	{"200 200 403 403 200 404 404 404 401", "POST /assignments/{id}/claim", ""},
 	{"200 200 403 403 200 404 404 404 401", "PUT /assignments/{id}/draft", ""},

@@ -33,6 +33,10 @@ func (s *server) addAssignmentRoutes(g group) {
 		func(ctx context.Context, _ auth.Scope, p queueParams) (db.List[pipeline.AssignmentSummary], error) {
 			return s.Pipelines.Assignments(ctx, contributor(ctx), p.QueueFilter, p.Status, p.Page)
 		})
+	handle(g, route{"GET /assignments/pipelines", contributors, "listQueuePipelines", "List the pipelines that have open work", http.StatusOK},
+		func(ctx context.Context, _ auth.Scope, page db.Page) (db.List[pipeline.QueuePipeline], error) {
+			return s.Pipelines.QueuePipelines(ctx, contributor(ctx), page)
+		})
 	handle(g, route{"POST /assignments/next", contributors, "claimNextAssignment", "Claim the oldest available assignment", http.StatusOK}, s.claimNext)
 	handleAssignment(g, route{"GET /assignments/{id}", contributors, "getAssignment", "Get an assignment", http.StatusOK},
 		func(context.Context, pipeline.Contributor, string) error { return nil })

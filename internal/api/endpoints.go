@@ -8,6 +8,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/tool"
 )
@@ -21,7 +22,8 @@ type (
 		Arguments prompt.Arguments `json:"arguments,omitzero"`
 	}
 	endpointUses struct {
-		BoundBy []prompt.Use `json:"bound_by" doc:"The saved prompts that bind the endpoint, and cannot run without it."`
+		BoundBy []prompt.Use   `json:"bound_by" doc:"The saved prompts that bind the endpoint, and cannot run without it."`
+		Fields  []pipeline.Use `json:"pipeline_fields" doc:"The same, of the latest version of each pipeline."`
 	}
 )
 
@@ -105,6 +107,9 @@ func (s *server) endpointUses(ctx context.Context, orgID, ref string) (uses endp
 	e, err := s.Endpoints.Get(ctx, orgID, ref)
 	if err == nil {
 		uses.BoundBy, err = s.Prompts.Uses(ctx, orgID, e)
+	}
+	if err == nil {
+		uses.Fields, err = s.Pipelines.Uses(ctx, orgID, e)
 	}
 	return uses, err
 }

@@ -21,6 +21,7 @@ var callbackPage = template.Must(template.New("").Parse(`<!doctype html>
 <meta charset="utf-8">
 <meta name="color-scheme" content="light dark">
 <title>{{.Title}} · Toolroom</title>
+<style>body { font: 15px/1.5 system-ui, sans-serif; max-width: 28em; margin: 20vh auto; padding: 0 1em } h1 { font-size: 1.3em }</style>
 <h1>{{.Title}}</h1>
 <p>{{.Text}}</p>
 `))
@@ -57,7 +58,7 @@ func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request) {
 		status, page.Title, page.Text = problem.Status, "Not connected", problem.Detail
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; frame-ancestors 'none'")
+	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
 	_ = callbackPage.Execute(w, page) // it fails only if the client has gone

@@ -92,6 +92,8 @@ func CheckBase(what, name string, base *int, latest int) error {
 		return nil
 	case *base == 0:
 		return Taken(what, name)
+	case latest == 0:
+		return Conflict("the %s %s has been deleted meanwhile", what, name)
 	default:
 		return Conflict("the latest version of %s is %d, not %d; someone else has changed it", name, latest, *base)
 	}

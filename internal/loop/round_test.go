@@ -97,17 +97,17 @@ func TestInOrderCallsResumeAfterACrash(t *testing.T) {
 func TestReservationComesBeforeTheSlotAndTheTimeout(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var steps []string
-		hold := func(what string) (func(), error) {
+		hold := func(what string) func() {
 			steps = append(steps, "take "+what)
-			return func() { steps = append(steps, "free "+what) }, nil
+			return func() { steps = append(steps, "free "+what) }
 		}
 		it := inOrder(read)
 		it.Reserve = func(context.Context) (func(), error) {
 			time.Sleep(time.Hour)
-			return hold("own")
+			return hold("own"), nil
 		}
 		r := newRig(t, tools(it), asks("it"))
-		r.AdmitCall = func(context.Context, *tool.Tool) (func(), error) { return hold("shared") }
+		r.AdmitCall = func(context.Context, *tool.Tool) (func(), error) { return hold("shared"), nil }
 		r.runUntil(loop.StopAnswer)
 		r.wantStatuses(loop.OK)
 		wantEqual(t, "steps", steps, "take own", "take shared", "free shared", "free own")

@@ -26,6 +26,8 @@ func TestReworkUntilItPassesOrIsQuarantined(t *testing.T) {
 	for _, last := range []string{`{"pass": true, "fields": {"stars": 4, "answer": "Mended."}}`, fails} {
 		batch := in.Upload("", "a").BatchPath()
 		reviewer.Get("/assignments").Has("items.#", "0")
+		reviewer.Get("/assignments/pipelines").Has("items", "[]")
+		tasker.Get("/assignments/pipelines").Has("items.#.name", `["p"]`)
 		tasker.Work(`{"fields": {"note": "first", "answer": "A"}}`).Has("fields.#.[name,use,value]", `[["q","read","a"],["answer","correct","A"],["note","fill",null]]`)
 		reviewer.Work(fails).Has("kind", "review", "fields.#.[name,use]", `[["q","read"],["answer","correct"],["note","read"],["stars","fill"]]`)
 		in.Rest(batch)

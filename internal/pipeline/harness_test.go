@@ -13,8 +13,8 @@ import (
 const tasks = "/pipelines/p/tasks"
 
 // answers is a subtask whose one field is generated from q.
-func answers(next string, members ...string) string {
-	return Subtask("draft", next, LLMField("answer", "long_text", Asks("{{q}}"), members...))
+func answers(next string) string {
+	return Subtask("draft", next, LLMField("answer", "long_text", Asks("{{q}}")))
 }
 
 // shout is a model that answers with the user's last message in capitals.

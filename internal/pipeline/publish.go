@@ -74,8 +74,8 @@ func (s *Service) Check(ctx context.Context, scope auth.Scope, doc graph.Documen
 
 // pin returns a document as a version with no number, or else its faults.
 func (s *Service) pin(ctx context.Context, scope auth.Scope, doc graph.Document) (_ *version, faults []error, err error) {
-	if err := doc.CheckSize(); err != nil {
-		return nil, []error{err}, nil
+	if faults = doc.SizeFaults(); faults != nil {
+		return nil, faults, nil
 	}
 	prompts := map[string]prompt.Pinned{}
 	doc.Nodes = slices.Clone(doc.Nodes)

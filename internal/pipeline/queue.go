@@ -99,3 +99,21 @@ func (s *Service) ClaimNext(ctx context.Context, c Contributor, filter QueueFilt
 		}
 	}
 }
+
+// A QueuePipeline is a pipeline that has open assignments.
+type QueuePipeline struct {
+	Name string `json:"name"`
+}
+
+// QueuePipelines lists by name the pipelines that have open assignments of the contributor's kinds.
+func (s *Service) QueuePipelines(ctx context.Context, c Contributor, page db.Page) (db.List[QueuePipeline], error) {
+	scan := func(row db.Row) (p QueuePipeline, err error) {
+		err = row.Scan(&p.Name)
+		return p, err
+	}
+	found, err := db.All(s.DB.Read(ctx), scan, `
+		SELECT name FROM pipelines p WHERE project_id = $1 AND name > $2
+			AND EXISTS (SELECT 1 FROM assignments WHERE pipeline_id = p.id AND status = 'open' AND kind IN ($3, $4))
+		ORDER BY name LIMIT $5`, c.ProjectID, page.Cursor, c.kinds[0], c.kinds[len(c.kinds)-1], page.Fetch())
+	return db.Paged(page, found, func(p QueuePipeline) string { return p.Name }), err
+}

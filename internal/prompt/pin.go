@@ -2,8 +2,10 @@ package prompt
 
 import (
 	"context"
+	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
@@ -26,6 +28,13 @@ func (s *Service) Pin(ctx context.Context, scope auth.Scope, source Source) (Pin
 	}
 	_, err = (&planner{Service: s, scope: scope}).plan(ctx, v.Document, v.linked)
 	return v.pinned(), fault.Under("prompt", err)
+}
+
+// Binds reports whether the prompt binds the endpoint.
+func (p Pinned) Binds(e endpoint.Endpoint) bool {
+	return slices.ContainsFunc(p.Document.Bindings, func(b Binding) bool {
+		return slices.ContainsFunc(b.Endpoints, func(bound BoundEndpoint) bool { return bound.Endpoint == e.ID || bound.Endpoint == e.Name })
+	})
 }
 
 func (v Version) pinned() Pinned {

@@ -35,8 +35,8 @@ func Compile(doc Document, prompts map[string]prompt.Pinned, schemas *tool.Compi
 		schemas: schemas,
 		names:   map[string]bool{},
 	}
-	if err := doc.CheckSize(); err != nil {
-		return nil, []error{err}
+	if faults := doc.SizeFaults(); faults != nil {
+		return nil, faults
 	}
 	c.note(document.CheckName("name", doc.Name))
 	for i, input := range doc.Inputs {
@@ -57,22 +57,21 @@ func Compile(doc Document, prompts map[string]prompt.Pinned, schemas *tool.Compi
 	return c.Graph, nil
 }
 
-// CheckSize refuses a document that is empty, or too large to look into.
-func (d *Document) CheckSize() error {
+// SizeFaults are those of a document that is empty, or too large to look into.
+func (d *Document) SizeFaults() (faults []error) {
+	if len(d.Nodes) == 0 || len(d.Nodes) > maxNodes {
+		return []error{fault.Invalid("nodes", "must hold from 1 to %d nodes", maxNodes)}
+	}
 	values := len(d.Inputs)
 	for i, node := range d.Nodes {
 		if values += len(node.Fields); len(node.Branches) > maxBranches {
-			return fault.At("nodes", i, fault.Invalid("branches", "has more than the limit of %d", maxBranches))
+			faults = append(faults, fault.At("nodes", i, fault.Invalid("branches", "has more than the limit of %d", maxBranches)))
 		}
 	}
-	switch {
-	case len(d.Nodes) == 0 || len(d.Nodes) > maxNodes:
-		return fault.Invalid("nodes", "must hold from 1 to %d nodes", maxNodes)
-	case values > maxValues:
-		return fault.Invalid("nodes", "have more inputs and fields than the limit of %d", maxValues)
-	default:
-		return nil
+	if values > maxValues {
+		faults = append(faults, fault.Invalid("nodes", "have more inputs and fields than the limit of %d", maxValues))
 	}
+	return faults
 }
 
 type compiler struct {

@@ -130,7 +130,12 @@ func (s *Slot) Read(answer string) (jsontext.Value, error) {
 		return s.Accept(rawjson.Quote(text))
 	case JSON:
 		return s.Accept(jsontext.Value(text))
+	default:
+		return s.readScalar(text)
 	}
+}
+
+func (s *Slot) readScalar(text string) (jsontext.Value, error) {
 	if value, err := s.Accept(rawjson.Quote(text)); err == nil { // an option may have the signs that follow
 		return value, nil
 	}

@@ -38,6 +38,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/assignments/pipelines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the pipelines that have open work */
+        get: operations["listQueuePipelines"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assignments/{id}": {
         parameters: {
             query?: never;
@@ -1752,6 +1769,8 @@ export interface components {
         EndpointUses: {
             /** @description The saved prompts that bind the endpoint, and cannot run without it. */
             bound_by: components["schemas"]["PromptUse"][];
+            /** @description The same, of the latest version of each pipeline. */
+            pipeline_fields: components["schemas"]["PipelineUse"][];
         };
         ErrorDetail: {
             /** @description Where the error occurred, e.g. 'body.items[3].tags' or 'path.thing-id' */
@@ -2250,6 +2269,14 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        PipelineQueuePipeline: {
+            name: string;
+        };
+        PipelineQueuePipelineList: {
+            items: components["schemas"]["PipelineQueuePipeline"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+        };
         PipelineRegeneration: {
             batch?: string;
             field: string;
@@ -2458,6 +2485,11 @@ export interface components {
             values?: {
                 [key: string]: unknown;
             };
+        };
+        PipelineUse: {
+            field: string;
+            pipeline: string;
+            project: string;
         };
         PipelineVersion: {
             /** Format: date-time */
@@ -3378,6 +3410,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["NextAssignment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listQueuePipelines: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PipelineQueuePipelineList"];
                 };
             };
             /** @description Error */

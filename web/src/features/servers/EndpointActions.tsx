@@ -60,7 +60,11 @@ export function ConnectButton({ endpoint }: Props) {
 function Uses({ endpoint }: Props) {
   const { data: uses } = useQuery({
     queryKey: ["uses", endpoint.id],
-    queryFn: async () => (await body(api.GET("/api/v1/endpoints/{ref}/uses", at(endpoint.id)))).bound_by,
+    queryFn: () => body(api.GET("/api/v1/endpoints/{ref}/uses", at(endpoint.id))),
+    select: ({ bound_by, pipeline_fields }) => [
+      ...bound_by.map(({ project, prompt, version }) => `${prompt}@${version} in ${project}`),
+      ...pipeline_fields.map(({ project, pipeline, field }) => `${field} of the pipeline ${pipeline} in ${project}`),
+    ],
     gcTime: 0,
   });
   if (!uses?.length) {
@@ -68,7 +72,7 @@ function Uses({ endpoint }: Props) {
   }
   return (
     <Notice tone="warning" title="These prompts bind it, and cannot run without it">
-      {uses.map(({ project, prompt, version }) => `${prompt}@${version} in ${project}`).join(", ")}
+      {uses.join(", ")}
     </Notice>
   );
 }
