@@ -14,7 +14,7 @@ const waysOut = {
 export function Actions({ work }: { work: Work }) {
   return (
     <div className={styles.actions}>
-      {work.standing !== "lost" && <GiveBack work={work} ending="skip" />}
+      <GiveBack work={work} ending="skip" />
       {work.standing === "held" && <GiveBack work={work} ending="release" />}
       <span />
       <Onward work={work} />
@@ -37,7 +37,7 @@ function GiveBack({ work, ending }: { work: Work; ending: keyof typeof waysOut }
       {asking && (
         <FormDialog
           title={`${label} and drop your draft?`}
-          description="Someone else can then claim this, and what you typed is gone."
+          description="What you typed for this task will be gone."
           submitLabel={label}
           danger
           onSubmit={giveBack}
@@ -63,9 +63,12 @@ function Onward({ work: { assignment, draft, standing, lastStep, isBusy, error, 
     case "available":
       return only("Claim", { claim: true });
     case "lapsed":
-      return only(refused ? "Claim again and resubmit" : "Claim again", { claim: true, ending: refused });
+      return only(refused ? `Claim again and ${refused === "submit" ? "resubmit" : refused}` : "Claim again", {
+        claim: true,
+        ending: refused,
+      });
     case "lost":
-      return only("Take the next one", { ending: "skip" });
+      return null;
   }
   if (assignment.kind === "subtask") {
     return only("Submit", { ending: "submit" });

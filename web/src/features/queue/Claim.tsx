@@ -50,7 +50,7 @@ export function ClaimNotice({ work: { standing, conflict } }: { work: Work }) {
   }
   return (
     <Notice tone={standing === "lost" ? "danger" : "warning"} title={conflict?.message ?? "Your claim has expired"}>
-      What you typed is still here.
+      What you typed is still here.{standing === "lost" && " Copy what you want to keep, and then skip to the next."}
     </Notice>
   );
 }

@@ -18,10 +18,16 @@ const views = [
   { value: "submitted", label: "Submitted" },
 ] as const;
 
+function useDoesBoth(): boolean {
+  const { session, project } = useAccess();
+  return (["tasker", "reviewer"] as const).every((role) => projectsWith(session, role).includes(project));
+}
+
 export function QueuePage() {
   const { show, kind, pipeline } = useSearch({ from: "/shell/queue" });
   const filter = { kind, pipeline };
   const navigate = useNavigate();
+  const doesBoth = useDoesBoth();
   const yours = useQueue("claimed", filter);
   const rest = useQueue(show ?? "available", filter);
   const unfiltered = useQueue(show ?? "available", {});
@@ -60,7 +66,7 @@ export function QueuePage() {
             <Section title="Available">
               <QueueList label="Available" query={rest} filter={filter}>
                 <Empty icon={Inbox} title="Nothing is waiting for you">
-                  {hint ?? "New work appears here by itself."}
+                  {hint ?? `New work appears here by itself.${doesBoth ? " Your own goes to other reviewers." : ""}`}
                 </Empty>
               </QueueList>
             </Section>
@@ -91,8 +97,7 @@ function Start({ filter, held }: { filter: Filter; held?: string }) {
 type FiltersProps = { filter: Filter; pipelines: string[]; onFilter: (filter: Filter) => void };
 
 function Filters({ filter, pipelines, onFilter }: FiltersProps) {
-  const { session, project } = useAccess();
-  const doesBoth = (["tasker", "reviewer"] as const).every((role) => projectsWith(session, role).includes(project));
+  const doesBoth = useDoesBoth();
   const names = [...new Set([...pipelines, filter.pipeline ?? ""])].filter(Boolean).sort();
   return (
     <>

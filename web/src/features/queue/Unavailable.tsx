@@ -6,13 +6,13 @@ import { PageBody, PageHeader, Section } from "@/components/Page";
 import { Empty, ErrorState } from "@/components/States";
 import { AssignmentForm } from "./AssignmentForm";
 import type { FormField } from "./answer";
-import { useUnsaved } from "./useAnswer";
+import { useBrowserCopy } from "./useAnswer";
 
 type Props = { id: string; parent: ReactNode; error: Error; onRetry: () => void; onNext: () => void };
 
-/** Says why an assignment cannot be opened, and shows whatever the person had typed for it and could not save. */
+/** Says why an assignment cannot be opened, and shows whatever the person had typed for it. */
 export function Unavailable({ id, parent, error, onRetry, onNext }: Props) {
-  const { fields, reason } = useUnsaved(id).read() ?? {};
+  const { fields, reason } = useBrowserCopy(id).read()?.answer ?? {};
   const typed = Object.entries({ ...fields, ...(reason && { Reason: reason }) }).map(
     ([name, value]): FormField => ({ name, label: name, type: "long_text", use: "read", optional: true, value }),
   );

@@ -12,6 +12,8 @@ import type { Filter } from "./routes";
 import { Unavailable } from "./Unavailable";
 import type { Ending } from "./useWork";
 
+const said = { submit: "Submitted.", pass: "Passed.", fail: "Failed with your reason.", skip: "Skipped." };
+
 function useLineup({ kind, pipeline }: Filter) {
   const project = useProject();
   const lineup = useMemo(() => new Lineup(project, { kind, pipeline }), [project, kind, pipeline]);
@@ -51,11 +53,12 @@ export function WorkPage() {
       lineup.skip(id);
     }
     try {
-      const next = await lineup.take();
+      const next = await lineup.take(id);
       if (next) {
+        toast(said[ending]); // one can look much like the other
         return await navigate({ to: "/queue/$id", params: { id: next.id }, search });
       }
-      toast("That was the last one for now.");
+      toast(`${said[ending]} That was the last one for now.`);
     } catch (error) {
       toastError(error as Error);
     }

@@ -30,6 +30,7 @@ export function assignmentAPI(project: string, id: string) {
     async release() {
       await exactAPI.POST("/api/v1/assignments/{id}/release", { params, keepalive: true });
       void queryClient.invalidateQueries({ queryKey: query.queryKey, refetchType: "none" });
+      await queryClient.cancelQueries({ queryKey: ["queue"] }); // a first load would not start again
       void queryClient.invalidateQueries({ queryKey: ["queue"] });
     },
   };

@@ -29,12 +29,12 @@ export class Lineup {
     this.lastSkipped = id > this.lastSkipped ? id : this.lastSkipped;
   }
 
-  /** Hands over the next assignment, if there is any. */
-  async take(): Promise<Assignment | undefined> {
+  /** Hands over the assignment that follows one, if there is any. */
+  async take(finished: string): Promise<Assignment | undefined> {
     const { ahead } = this;
     this.ahead = undefined;
     const next = await ahead?.claimed;
-    if (!ahead || !next) {
+    if (!ahead || !next || next.id === finished) {
       return this.claim();
     }
     if (Date.now() - ahead.at > freshMS) {

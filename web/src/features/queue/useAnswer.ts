@@ -4,17 +4,26 @@ import { untilReconnected } from "@/api/connection";
 import { hasStatus } from "@/api/problem";
 import { printJSON, tryJSON } from "@/components/code/json";
 import { useAccess } from "@/shell/access";
-import type { Answer, Assignment } from "./answer";
+import { type Answer, type Assignment, isBlank } from "./answer";
 import { assignmentAPI } from "./assignments";
 
 const typingPauseMS = 600;
 
-/** The browser's copy of what the person has typed and the server does not have yet. */
-export function useUnsaved(id: string) {
+type Kept = { answer: Answer; saved?: boolean };
+
+/** The browser's copy of what a person has typed. It outlasts their draft, which goes with the claim. */
+export function useBrowserCopy(id: string) {
   const key = `toolroom:answer:${useAccess().session.person?.id}:${id}`;
+  const read = () => tryJSON(localStorage.getItem(key) ?? "") as Kept | undefined;
+  const write = (kept: Kept) => localStorage.setItem(key, printJSON(kept));
   return {
-    read: () => tryJSON(localStorage.getItem(key) ?? "") as Answer | undefined,
-    write: (answer: Answer) => localStorage.setItem(key, printJSON(answer)),
+    read,
+    write,
+    markSaved(answer: Answer) {
+      if (printJSON(read()?.answer ?? null) === printJSON(answer)) {
+        write({ answer, saved: true });
+      }
+    },
     drop: () => localStorage.removeItem(key),
   };
 }
@@ -22,15 +31,16 @@ export function useUnsaved(id: string) {
 /** A person's answer, which is saved as their draft whenever they pause, unless `paused`. */
 export function useAnswer({ id, status, answer: draft }: Assignment, paused: boolean) {
   const { saveDraft } = assignmentAPI(useAccess().project, id);
-  const unsaved = useUnsaved(id);
-  const [typed, setTyped] = useState(unsaved.read);
+  const copy = useBrowserCopy(id);
+  const [typed, setTyped] = useState(() => {
+    const kept = copy.read();
+    const mayBeOutdated = status === "submitted" || (kept?.saved && !isBlank(draft)); // by work in another browser
+    return mayBeOutdated ? undefined : kept?.answer;
+  });
+  const answer = typed ?? draft;
   const saving = useMutation({
     mutationFn: saveDraft,
-    onSuccess(_, saved) {
-      if (printJSON(unsaved.read() ?? null) === printJSON(saved)) {
-        unsaved.drop();
-      }
-    },
+    onSuccess: (_, saved) => copy.markSaved(saved),
     onError(error): void {
       if (hasStatus(error, 0)) {
         void untilReconnected().then(saving.reset);
@@ -51,15 +61,15 @@ export function useAnswer({ id, status, answer: draft }: Assignment, paused: boo
   useEffect(() => () => void saveNow(), []);
 
   return {
-    answer: typed ?? draft,
-    setAnswer(answer: Answer) {
-      setTyped(answer);
-      unsaved.write(answer);
+    answer,
+    setAnswer(changed: Answer) {
+      setTyped(changed);
+      copy.write({ answer: changed });
     },
     isSaved: isSent && (typed === undefined || saving.isSuccess),
     error: saving.error,
     /** Forgets a refusal, so that the answer is sent again. */
     retry: saving.reset,
-    discard: unsaved.drop,
+    discard: copy.drop,
   };
 }
