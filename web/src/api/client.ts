@@ -7,8 +7,13 @@ import type { components, paths } from "./schema";
 export type Schemas = components["schemas"];
 
 /** Like fetch, but a refusal or a lost connection is thrown as a Problem. */
-export async function send(request: Request): Promise<Response> {
-  const response = await fetch(request).catch((error: unknown) => {
+export function send(request: Request): Promise<Response> {
+  return sendBy(fetch, request);
+}
+
+/** Like send, over another transport. */
+export async function sendBy(transport: (request: Request) => Promise<Response>, request: Request): Promise<Response> {
+  const response = await transport(request).catch((error: unknown) => {
     if (request.signal.aborted) {
       throw error;
     }

@@ -10,6 +10,7 @@ import { ErrorState, Loaded, Loading } from "@/components/States";
 import { Time } from "@/components/Time";
 import { toastError } from "@/components/Toast";
 import { useAccess } from "@/shell/access";
+import { TaskLink } from "../explorer/TaskLink";
 import { type Answering, AnsweringContext, resultsToSend, type TypedResponses } from "./answering";
 import { Conversation } from "./Conversation";
 import { dollars, duration, facts, tokens } from "./format";
@@ -52,6 +53,7 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: Summary }) {
         parent={<Link to="/runs">Runs</Link>}
         detail={<StatusBadge {...runStatuses[summary.status]} />}
       >
+        <TaskLink of={summary} />
         {summary.prompt && (
           <Link
             to="/prompts/$name"

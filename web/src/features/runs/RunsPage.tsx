@@ -8,7 +8,7 @@ import { Empty, ErrorState, Loading } from "@/components/States";
 import { type Column, rowLink, Table } from "@/components/Table";
 import { Time } from "@/components/Time";
 import { useProject } from "@/shell/access";
-import { type Filter, periodHours, readFilter } from "./filter";
+import { type Filter, readFilter, startOf } from "./filter";
 import { dollars, facts, tokens } from "./format";
 import { RunFilters } from "./RunFilters";
 import styles from "./Runs.module.css";
@@ -51,7 +51,7 @@ function useRuns(filter: Filter) {
   return useInfiniteQuery({
     queryKey: ["runs", project, filter],
     queryFn({ pageParam: cursor }) {
-      const since = within && new Date(Date.now() - periodHours[within] * 3_600_000).toISOString();
+      const since = startOf(within);
       return body(api.GET("/api/v1/runs", { params: { query: { project, ...exact, since, cursor, limit: 50 } } }));
     },
     initialPageParam: undefined as string | undefined,
@@ -96,7 +96,11 @@ export function RunsPage() {
 
   return (
     <>
-      <PageHeader title="Runs" />
+      <PageHeader title="Runs">
+        <Link to="/runs/calls" className={buttonClass()}>
+          All tool calls
+        </Link>
+      </PageHeader>
       <PageBody>
         <div className={styles.list}>
           <RunFilters

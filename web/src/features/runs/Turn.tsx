@@ -12,7 +12,7 @@ import { CallAnswer } from "./CallAnswer";
 import { CallCard } from "./CallCard";
 import styles from "./Conversation.module.css";
 import { textOf } from "./content";
-import { dollars, duration, facts, tokens } from "./format";
+import { callFacts, dollars, duration, facts, tokens } from "./format";
 import { MessageFrame } from "./MessageFrame";
 import { callStatuses, DemoBadge, StatusBadge } from "./status";
 import { type Call, isFinal, isOpen, type Progress, type Transcript, type Turn } from "./transcript";
@@ -102,13 +102,8 @@ function Reasoning({ text }: { text?: string }) {
 }
 
 function LiveCall({ call, live, progress }: { call: Call; live: boolean; progress?: Progress }) {
-  const cost = facts(
-    call.edited && "Edited",
-    call.attempts > 0 && count(call.attempts, "attempt"),
-    call.attempts > 0 && isFinal(call) && duration(call.latency_ms),
-  );
   return (
-    <CallCard call={call} badge={<StatusBadge {...callStatuses[call.status]} />} facts={cost}>
+    <CallCard call={call} badge={<StatusBadge {...callStatuses[call.status]} />} facts={callFacts(call)}>
       {call.status === "running" && progress && (
         <p className={styles.callNote}>
           {progress.total !== undefined && (

@@ -3,10 +3,15 @@ import type { Summary } from "./transcript";
 
 const statuses = ["queued", "running", "waiting", "completed", "failed", "cancelled"] as const;
 
-export const periodHours = { hour: 1, day: 24, week: 7 * 24, month: 30 * 24 };
+const periodHours = { hour: 1, day: 24, week: 7 * 24, month: 30 * 24 };
 
 /** What narrows the list of runs. It lives in the URL. */
 export type Filter = { status?: Summary["status"]; prompt?: string; model?: string; within?: keyof typeof periodHours };
+
+/** Gives the time at which a period that ends now began. */
+export function startOf(within: Filter["within"]): string | undefined {
+  return within && new Date(Date.now() - periodHours[within] * 3_600_000).toISOString();
+}
 
 export function readFilter(search: Record<string, unknown>): Filter {
   return {

@@ -1,4 +1,6 @@
 import type { Schemas } from "@/api/client";
+import { count } from "@/components/format";
+import { type Call, isFinal } from "./transcript";
 
 export function duration(ms: number): string {
   if (ms < 1000) {
@@ -24,6 +26,14 @@ export function tokens({ input_tokens, output_tokens }: Schemas["Usage"]): strin
   return input_tokens + output_tokens === 0
     ? ""
     : `${input_tokens.toLocaleString("en")} in, ${output_tokens.toLocaleString("en")} out`;
+}
+
+export function callFacts(call: Call): string {
+  return facts(
+    call.edited && "Edited",
+    call.attempts > 0 && count(call.attempts, "attempt"),
+    call.attempts > 0 && isFinal(call) && duration(call.latency_ms),
+  );
 }
 
 /** Joins the facts that there are. */

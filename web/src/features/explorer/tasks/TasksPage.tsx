@@ -1,5 +1,104 @@
-import { PageHeader } from "@/components/Page";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { Rows3, Search } from "lucide-react";
+import { useMemo } from "react";
+import { count } from "@/components/format";
+import { Empty, ErrorState, Loading } from "@/components/States";
+import { useAccess } from "@/shell/access";
+import { batchesQuery } from "../../batches/queries";
+import { UploadButton } from "../../batches/upload/UploadButton";
+import styles from "../Explorer.module.css";
+import { isNarrowed, readTaskFilter, type TaskFilter } from "../filters";
+import { PagedTable } from "../PagedTable";
+import { type Pipeline, PipelineTab } from "../PipelineTab";
+import { type Task, tasksQuery } from "../queries";
+import { TableFooter } from "../TableFooter";
+import { BulkActions } from "./BulkActions";
+import { taskColumns } from "./columns";
+import { ExportMenu } from "./ExportMenu";
+import { TaskFilters } from "./TaskFilters";
+import { TaskPanel } from "./TaskPanel";
+import { totalOf } from "./total";
+import { useSelection } from "./useSelection";
 
 export function TasksPage() {
-  return <PageHeader title="Pipelines" />;
+  const { name } = useParams({ from: "/shell/pipelines/$name" });
+  const search = useSearch({ from: "/shell/pipelines/$name" });
+  const filter = readTaskFilter(search);
+  const actions = (pipeline: Pipeline) => (
+    <>
+      <ExportMenu pipeline={pipeline} filter={filter} />
+      <UploadButton pipeline={pipeline} />
+    </>
+  );
+  return (
+    <PipelineTab name={name} actions={actions}>
+      {(pipeline) => <Tasks pipeline={pipeline} filter={filter} openID={search.task} />}
+    </PipelineTab>
+  );
+}
+
+function Tasks({ pipeline, filter, openID }: { pipeline: Pipeline; filter: TaskFilter; openID?: string }) {
+  const { project, canEdit } = useAccess();
+  const navigate = useNavigate({ from: "/pipelines/$name" });
+  const { data: batches } = useQuery(batchesQuery(project, pipeline.name));
+  const pages = useInfiniteQuery(
+    tasksQuery(project, pipeline.name, filter, batches?.some(({ busy }) => busy) ?? false),
+  );
+  const tasks = useMemo(() => pages.data?.pages.flatMap(({ items }) => items) ?? [], [pages.data]);
+  const filterKey = JSON.stringify(filter);
+  const selection = useSelection(filterKey, tasks, pages.hasNextPage);
+  const columns = useMemo(
+    () => taskColumns(pipeline, tasks, canEdit ? selection : undefined),
+    [pipeline, tasks, canEdit, selection],
+  );
+  const current = tasks.findIndex(({ id }) => id === openID);
+  const total = pages.hasNextPage ? batches && totalOf(filter, batches) : tasks.length;
+  const open = (task?: Task) => navigate({ search: { ...filter, task: task?.id }, replace: task !== undefined });
+
+  function list() {
+    if (!pages.data) {
+      return pages.error ? <ErrorState error={pages.error} onRetry={pages.refetch} /> : <Loading />;
+    }
+    if (tasks.length === 0) {
+      return <NoTasks narrowed={isNarrowed(filter)} />;
+    }
+    const table = { columns, rows: tasks, current, pages };
+    return <PagedTable key={filterKey} label="Tasks" rowKey={({ id }) => id} {...table} />;
+  }
+
+  return (
+    <>
+      <TaskFilters
+        pipeline={pipeline}
+        batches={batches ?? []}
+        filter={filter}
+        onFilter={(next) => navigate({ search: readTaskFilter(next), replace: true })}
+      />
+      <div className={styles.panes}>
+        <div className={styles.list}>{list()}</div>
+        {openID && <TaskPanel id={openID} pipeline={pipeline} rows={tasks} current={current} onOpen={open} />}
+      </div>
+      {tasks.length > 0 && (
+        <TableFooter
+          summary={total === undefined ? `More than ${count(tasks.length, "task")}` : count(total, "task")}
+          pages={pages}
+        >
+          <BulkActions pipeline={pipeline} filter={filter} selection={selection} total={total} />
+        </TableFooter>
+      )}
+    </>
+  );
+}
+
+function NoTasks({ narrowed }: { narrowed: boolean }) {
+  return narrowed ? (
+    <Empty icon={Search} title="No task matches">
+      Widen or clear the filters.
+    </Empty>
+  ) : (
+    <Empty icon={Rows3} title="No tasks yet">
+      Each row that is uploaded becomes a task, and is listed here with its fields, reviews and tool calls.
+    </Empty>
+  );
 }

@@ -1,0 +1,86 @@
+import { Link } from "@tanstack/react-router";
+import { sentence } from "@/api/problem";
+import { Badge, type Tone } from "@/components/Badge";
+import { buttonClass } from "@/components/Button";
+import { count } from "@/components/format";
+import { Notice } from "@/components/Notice";
+import { Time } from "@/components/Time";
+import { useAccess } from "@/shell/access";
+import { StatusBadge } from "../runs/status";
+import { BatchActions } from "./BatchActions";
+import styles from "./Batches.module.css";
+import { type Batch, batchName, dollarsSpent, estimate, rate, timeLeft, tokensSpent } from "./batch";
+import { Progress } from "./Progress";
+
+const statuses: Record<Batch["status"], { label: string; tone: Tone }> = {
+  running: { label: "Running", tone: "accent" },
+  paused: { label: "Paused", tone: "warning" },
+  finished: { label: "Finished", tone: "success" },
+  cancelled: { label: "Cancelled", tone: "neutral" },
+};
+
+const pauses: Record<Batch["paused_by"], Tone> = {
+  "": "neutral",
+  owner: "neutral",
+  trial: "accent",
+  budget: "warning",
+  failures: "danger",
+};
+
+export function BatchCard({ pipeline, batch }: { pipeline: string; batch: Batch }) {
+  const { canEdit } = useAccess();
+  const figures = {
+    Spent: dollarsSpent(batch),
+    Tokens: tokensSpent(batch),
+    Rate: rate(batch),
+    "Time left": timeLeft(batch),
+  };
+  return (
+    <article aria-label={batchName(batch)} className={styles.card}>
+      <div className={styles.head}>
+        <h2 className="truncate">
+          <Link to="/pipelines/$name" params={{ name: pipeline }} search={{ batch: batch.id }}>
+            {batchName(batch)}
+          </Link>
+        </h2>
+        {batch.status === "running" && !batch.busy ? (
+          <Badge dot tone="accent">
+            Waiting for people
+          </Badge>
+        ) : (
+          <StatusBadge {...statuses[batch.status]} />
+        )}
+        <Time at={batch.created_at} />
+        <div className={styles.actions}>{canEdit && <BatchActions batch={batch} />}</div>
+      </div>
+      <Progress pipeline={pipeline} counts={batch.counts} batch={batch.id} />
+      <dl className={styles.figures}>
+        {Object.entries(figures).map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value || "–"}</dd>
+          </div>
+        ))}
+      </dl>
+      {batch.status === "paused" && (
+        <Notice tone={pauses[batch.paused_by]} title={sentence(batch.message)}>
+          {estimate(batch)}
+        </Notice>
+      )}
+      {batch.waiting_runs > 0 && <WaitingRuns runs={batch.waiting_runs} />}
+    </article>
+  );
+}
+
+function WaitingRuns({ runs }: { runs: number }) {
+  const link = (
+    <Link to="/runs" search={{ status: "waiting" }} className={buttonClass({ size: "sm" })}>
+      Show waiting runs
+    </Link>
+  );
+  return (
+    <Notice tone="warning" action={link}>
+      {count(runs, "run")} {runs === 1 ? "waits" : "wait"} for an owner's answer.
+    </Notice>
+  );
+}

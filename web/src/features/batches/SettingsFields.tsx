@@ -1,0 +1,43 @@
+import { Field, FieldRow } from "@/components/Field";
+import { Input } from "@/components/Input";
+import type { Bind } from "@/components/useFields";
+import type { SettingsForm } from "./settings";
+
+type Props = { bind: Bind<SettingsForm> };
+
+export function TrialField({ bind }: Props) {
+  return (
+    <Field label="Rows to try first" name="try" hint="It then pauses, and prices the rest.">
+      <Input inputMode="numeric" placeholder="All at once" {...bind("try")} />
+    </Field>
+  );
+}
+
+export function BudgetFields({ bind }: Props) {
+  return (
+    <>
+      <Field label="Budget in dollars" name="budget_usd" hint="It pauses once this is spent.">
+        <Input inputMode="decimal" placeholder="No limit" {...bind("budget_usd")} />
+      </Field>
+      <Field label="Budget in tokens" name="budget_tokens" hint="For models with no price.">
+        <Input inputMode="numeric" placeholder="No limit" {...bind("budget_tokens")} />
+      </Field>
+    </>
+  );
+}
+
+export function OtherFields({ bind }: Props) {
+  return (
+    <FieldRow>
+      <Field label="Name" name="name">
+        <Input {...bind("name")} />
+      </Field>
+      <Field label="Runs at once" name="concurrency">
+        <Input inputMode="numeric" placeholder="64" {...bind("concurrency")} />
+      </Field>
+      <Field label="Failures in a row" name="max_failures" hint="It pauses after so many.">
+        <Input inputMode="numeric" placeholder="10" {...bind("max_failures")} />
+      </Field>
+    </FieldRow>
+  );
+}

@@ -1,0 +1,134 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { useState } from "react";
+import type { Schemas } from "@/api/client";
+import { sentence } from "@/api/problem";
+import { Button } from "@/components/Button";
+import { Field } from "@/components/Field";
+import { count } from "@/components/format";
+import { Notice } from "@/components/Notice";
+import { optionsOf, Select } from "@/components/Select";
+import { Spinner } from "@/components/Spinner";
+import { cellText, own } from "../../explorer/cells";
+import { formats, type Source } from "./source";
+import styles from "./Upload.module.css";
+
+type Reading = Schemas["PipelinePreview"];
+
+type Props = {
+  inputs: Schemas["PipelineInput"][];
+  source: Source;
+  query: UseQueryResult<Reading>;
+  onSource: (source: Source) => void;
+};
+
+/** Shows what the server makes of a file, and has the controls that change it. */
+export function Preview({ inputs, source, query, onSource }: Props) {
+  // The controls stay while the file is read again, and if that fails.
+  const [last, setLast] = useState(query.data);
+  if (query.data && query.data !== last) {
+    setLast(query.data);
+  }
+  const options = (names: string[]) => names.map((name) => ({ value: name, label: name }));
+  return (
+    <>
+      <div className={styles.choices}>
+        <Field label="Format">
+          <Select
+            value={source.format}
+            options={optionsOf(formats)}
+            onValue={(format) => onSource({ ...source, format, sheet: undefined, columns: {} })}
+          />
+        </Field>
+        {last && last.sheets.length > 1 && (
+          <Field label="Sheet">
+            <Select
+              value={source.sheet ?? last.sheet}
+              options={options(last.sheets)}
+              onValue={(sheet) => onSource({ ...source, sheet, columns: {} })}
+            />
+          </Field>
+        )}
+        {last &&
+          inputs.map(({ name, optional }) => {
+            const column = own(source.columns, name) || own(last.mapping, name) || "";
+            const isMissing = column === "" && last.missing.includes(name);
+            return (
+              <Field key={name} label={`Column for ${name}`} error={isMissing ? "Choose its column" : undefined}>
+                <Select
+                  value={column}
+                  options={[{ value: "", label: optional ? "None" : "Choose…" }, ...options(last.columns)]}
+                  onValue={(heading) => onSource({ ...source, columns: { ...source.columns, [name]: heading } })}
+                />
+              </Field>
+            );
+          })}
+      </div>
+      <Verdict query={query} />
+      {last && !query.error && last.rows.length > 0 && <FirstRows reading={last} />}
+    </>
+  );
+}
+
+function Verdict({ query }: Pick<Props, "query">) {
+  if (query.error) {
+    const retry = (
+      <Button size="sm" onClick={() => query.refetch()}>
+        Try again
+      </Button>
+    );
+    return (
+      <Notice tone="danger" title="The file cannot be read" action={retry}>
+        {query.error.message}
+      </Notice>
+    );
+  }
+  if (query.data?.error) {
+    return (
+      <Notice tone="danger" title="The file cannot be uploaded as it is">
+        {sentence(query.data.error)}
+      </Notice>
+    );
+  }
+  return (
+    <p role="status" className={styles.verdict}>
+      {!query.data && <Spinner />}
+      {query.data
+        ? `Checked ${count(query.data.count, "row")}. Other columns are kept for the export.`
+        : "Reading the file…"}
+    </p>
+  );
+}
+
+function FirstRows({ reading: { rows } }: { reading: Reading }) {
+  const columns = (["inputs", "extra"] as const).flatMap((of) =>
+    [...new Set(rows.flatMap((row) => Object.keys(row[of])))].map((name) => ({ of, name })),
+  );
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <div tabIndex={0} className={styles.rows}>
+      <table aria-label="The first rows">
+        <thead>
+          <tr>
+            {columns.map(({ of, name }) => (
+              <th key={`${of} ${name}`} scope="col" data-of={of}>
+                {name}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map((row, i) => (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a row has no identity
+            <tr key={i}>
+              {columns.map(({ of, name }) => (
+                <td key={`${of} ${name}`} data-of={of}>
+                  {cellText(own(row[of], name))}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

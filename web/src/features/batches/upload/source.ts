@@ -1,0 +1,35 @@
+export const formats = {
+  csv: { label: "CSV", endings: [".csv", ".txt"] },
+  tsv: { label: "TSV", endings: [".tsv", ".tab"] },
+  // The server says what to do about an old .xls.
+  xlsx: { label: "Excel", endings: [".xlsx", ".xlsm", ".xls"] },
+  jsonl: { label: "JSON Lines", endings: [".jsonl", ".ndjson"] },
+  json: { label: "JSON", endings: [".json"] },
+};
+
+type Format = keyof typeof formats;
+
+/** A file of rows, and how to read it. */
+export type Source = {
+  file: File;
+  /** Names this choice of the file, so that sending it twice makes one batch. */
+  key: string;
+  format: Format;
+  sheet?: string;
+  /** By input, where the person has chosen its column. */
+  columns: Record<string, string>;
+};
+
+/** The format follows from the file's name, as browsers give a CSV the media type of Excel. */
+export function sourceOf(file: File): Source {
+  const name = file.name.toLowerCase();
+  const format = (Object.keys(formats) as Format[]).find((format) =>
+    formats[format].endings.some((ending) => name.endsWith(ending)),
+  );
+  return { file, key: crypto.getRandomValues(new Uint32Array(4)).join("-"), format: format ?? "csv", columns: {} };
+}
+
+export function readingOf({ format, sheet, columns }: Source) {
+  const column = Object.entries(columns).flatMap(([input, heading]) => (heading ? `${input}:${heading}` : []));
+  return { format, sheet, column };
+}

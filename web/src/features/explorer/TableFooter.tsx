@@ -1,0 +1,28 @@
+import type { UseInfiniteQueryResult } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { Button } from "@/components/Button";
+import { Spinner } from "@/components/Spinner";
+import styles from "./Explorer.module.css";
+
+type Props = { summary: string; pages: UseInfiniteQueryResult; children?: ReactNode };
+
+/** Says how many rows a PagedTable has, and whether the latest of its loads has failed. */
+export function TableFooter({ summary, pages, children }: Props) {
+  return (
+    <div className={styles.footer}>
+      <p className="muted">{summary}</p>
+      {children}
+      {pages.isFetchingNextPage && <Spinner />}
+      {pages.error && (
+        <>
+          <p role="alert" className="truncate">
+            {pages.error.message}
+          </p>
+          <Button size="sm" onClick={() => (pages.isFetchNextPageError ? pages.fetchNextPage() : pages.refetch())}>
+            Try again
+          </Button>
+        </>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,44 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { endpointsQuery } from "@/api/queries";
+import { optionsOf } from "@/components/Select";
+import { FilterChoices, named, periods } from "../../runs/FilterChoices";
+import { callStatuses } from "../../runs/status";
+import styles from "../Explorer.module.css";
+import { type CallFilter, readCallFilter } from "../filters";
+import type { ListedCall } from "../queries";
+import { SearchBox } from "../SearchBox";
+
+type Props = { filter: CallFilter; calls: ListedCall[]; onFilter: (filter: CallFilter) => void; children: ReactNode };
+
+export function CallFilters({ filter, calls, onFilter, children }: Props) {
+  const { data: endpoints = [] } = useQuery(endpointsQuery);
+  const names = [...endpoints.map(({ name }) => name), ...calls.map(({ endpoint }) => endpoint)];
+  return (
+    <div className={styles.filters}>
+      <SearchBox
+        label="A tool's exact name"
+        list="tool-names"
+        className={styles.search}
+        value={filter.tool}
+        onValue={(tool) => onFilter(readCallFilter({ ...filter, tool }))}
+      />
+      <datalist id="tool-names">
+        {named(calls.map(({ name }) => name)).map(({ value }) => (
+          <option key={value} value={value} />
+        ))}
+      </datalist>
+      <FilterChoices
+        filter={filter}
+        choices={[
+          { key: "endpoint", label: "Endpoint", any: "Any endpoint", options: named(names) },
+          { key: "status", label: "Status", any: "Any status", options: optionsOf(callStatuses) },
+          { key: "within", label: "Started", any: "Any time", options: periods },
+          filter.run !== undefined && { key: "run", label: "Run", any: "Any run", options: [] },
+        ]}
+        onFilter={(next) => onFilter(readCallFilter(next))}
+      />
+      {children}
+    </div>
+  );
+}

@@ -1,0 +1,131 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { RefreshCw, Search, SquareFunction } from "lucide-react";
+import { useMemo, useState } from "react";
+import { Button, buttonClass, IconButton } from "@/components/Button";
+import { count } from "@/components/format";
+import { Empty, ErrorState, Loading } from "@/components/States";
+import { Time } from "@/components/Time";
+import { useProject } from "@/shell/access";
+import { duration } from "../../runs/format";
+import { callStatuses, StatusBadge } from "../../runs/status";
+import { CallRecord, TruncatedBadge } from "../CallRecord";
+import { cellText } from "../cells";
+import styles from "../Explorer.module.css";
+import { type CallFilter, isNarrowed } from "../filters";
+import { type PagedColumn, PagedTable, rowOpener } from "../PagedTable";
+import { callsQuery, type ListedCall } from "../queries";
+import { RowPanel } from "../RowPanel";
+import { TableFooter } from "../TableFooter";
+import { TaskLink } from "../TaskLink";
+import { CallFilters } from "./CallFilters";
+
+type Props = { pipeline?: string; filter: CallFilter; onFilter: (filter: CallFilter) => void };
+
+/** The tool calls of a pipeline's runs, or of all the project's. */
+export function Calls({ pipeline, filter, onFilter }: Props) {
+  const pages = useInfiniteQuery(callsQuery(useProject(), pipeline, filter));
+  const calls = useMemo(() => pages.data?.pages.flatMap(({ items }) => items) ?? [], [pages.data]);
+  const [open, setOpen] = useState<ListedCall>();
+  const columns = useMemo(() => callColumns(setOpen), []);
+  const current = open ? calls.findIndex((call) => keyOf(call) === keyOf(open)) : -1;
+  const shown = calls[current] ?? open;
+
+  function list() {
+    if (!pages.data) {
+      return pages.error ? <ErrorState error={pages.error} onRetry={pages.refetch} /> : <Loading />;
+    }
+    if (calls.length > 0) {
+      const table = { columns, rows: calls, rowKey: keyOf, current, pages };
+      return <PagedTable key={JSON.stringify(filter)} label="Tool calls" {...table} />;
+    }
+    return isNarrowed(filter) ? (
+      <Empty icon={Search} title="No call matches">
+        Widen or clear the filters.
+      </Empty>
+    ) : (
+      <Empty icon={SquareFunction} title="No tool calls yet">
+        A run's calls are listed here once it has ended, or waits for a person.
+      </Empty>
+    );
+  }
+
+  return (
+    <>
+      <CallFilters filter={filter} calls={calls} onFilter={onFilter}>
+        <IconButton
+          label="Refresh"
+          icon={RefreshCw}
+          className={styles.end}
+          busy={pages.isRefetching}
+          onClick={() => pages.refetch()}
+        />
+      </CallFilters>
+      <div className={styles.panes}>
+        <div className={styles.list}>{list()}</div>
+        {shown && (
+          <RowPanel label="Call" heading={<h2>Tool call</h2>} rows={calls} current={current} onOpen={setOpen}>
+            <CallDetail key={keyOf(shown)} call={shown} onRun={() => onFilter({ run: shown.run_id })} />
+          </RowPanel>
+        )}
+      </div>
+      {calls.length > 0 && (
+        <TableFooter summary={`${pages.hasNextPage ? "More than " : ""}${count(calls.length, "call")}`} pages={pages} />
+      )}
+    </>
+  );
+}
+
+function keyOf({ run_id, round, id }: ListedCall): string {
+  return `${run_id} ${round} ${id}`;
+}
+
+function callColumns(onOpen: (call: ListedCall) => void): PagedColumn<ListedCall>[] {
+  return [
+    {
+      header: "Tool",
+      width: 170,
+      grow: true,
+      cell: (call) => (
+        <>
+          <button type="button" className={rowOpener} onClick={() => onOpen(call)}>
+            {call.name}
+          </button>{" "}
+          <span className={styles.aside}>{call.endpoint}</span>
+        </>
+      ),
+    },
+    { header: "Status", width: 130, cell: (call) => <StatusBadge {...callStatuses[call.status]} /> },
+    { header: "Arguments", width: 140, grow: true, cell: (call) => <code>{cellText(call.arguments)}</code> },
+    {
+      header: "Result or error",
+      width: 150,
+      grow: true,
+      cell: (call) => (
+        <span className={styles.badges}>
+          <code className="truncate">{cellText(call.error || call.result)}</code>
+          {call.truncated && <TruncatedBadge />}
+        </span>
+      ),
+    },
+    { header: "Latency", width: 76, align: "end", cell: (call) => call.attempts > 0 && duration(call.latency_ms) },
+    { header: "Started", width: 120, align: "end", cell: (call) => call.started_at && <Time at={call.started_at} /> },
+  ];
+}
+
+function CallDetail({ call, onRun }: { call: ListedCall; onRun: () => void }) {
+  return (
+    <div className={styles.detail}>
+      <CallRecord call={call} />
+      <div className={styles.line}>
+        <Link to="/runs/$id" params={{ id: call.run_id }} className={buttonClass({ size: "sm" })}>
+          Open the run
+        </Link>
+        <TaskLink of={call} size="sm" />
+        <Button size="sm" variant="ghost" onClick={onRun}>
+          List this run's calls
+        </Button>
+      </div>
+    </div>
+  );
+}

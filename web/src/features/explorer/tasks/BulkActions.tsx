@@ -1,0 +1,138 @@
+import { ArrowUpToLine, Ban, RotateCcw, Sparkles } from "lucide-react";
+import { useState } from "react";
+import { api, body } from "@/api/client";
+import { useChange } from "@/api/useChange";
+import { Button } from "@/components/Button";
+import { Field } from "@/components/Field";
+import { FormDialog } from "@/components/FormDialog";
+import { count } from "@/components/format";
+import { Select } from "@/components/Select";
+import { toast } from "@/components/Toast";
+import { useProject } from "@/shell/access";
+import styles from "../Explorer.module.css";
+import type { TaskFilter } from "../filters";
+import type { Pipeline } from "../PipelineTab";
+import { results } from "../queries";
+import { changeAll, report, targetsOf } from "./bulk";
+import { llmFieldNames } from "./layout";
+import type { Selection } from "./useSelection";
+
+const actions = {
+  retry: {
+    label: "Retry",
+    icon: RotateCcw,
+    ask: (tasks: string) => `Retry ${tasks}?`,
+    effect:
+      "A failed run goes on from where it failed, so no call is repeated. Tasks that have not failed are skipped.",
+    done: "Retried",
+  },
+  regenerate: {
+    label: "Generate again",
+    icon: Sparkles,
+    ask: (tasks: string) => `Generate a field again for ${tasks}?`,
+    effect:
+      "The latest version's prompt replaces the value, which is not reviewed again. Tasks that have not reached the field, are running or are claimed are skipped.",
+    done: "Generating again for",
+  },
+  move: {
+    label: "Move to latest",
+    icon: ArrowUpToLine,
+    ask: (tasks: string) => `Move ${tasks} to the latest version?`,
+    effect: "Their values stay. Tasks that have ended, or whose node or inputs do not fit that version, are skipped.",
+    done: "Moved",
+  },
+  cancel: {
+    label: "Cancel tasks",
+    icon: Ban,
+    ask: (tasks: string) => `Cancel ${tasks}?`,
+    effect: "Their runs and assignments end, for good. Tasks that have ended are skipped.",
+    done: "Cancelled",
+  },
+};
+
+type Action = keyof typeof actions;
+
+type Props = {
+  pipeline: Pipeline;
+  filter: TaskFilter;
+  selection: Selection;
+  /** Of the filter's tasks, if it is known. */
+  total?: number;
+};
+
+/** What can be done to the selected tasks. With none, it shows nothing. */
+export function BulkActions(props: Props) {
+  const { pipeline, selection } = props;
+  const [asked, setAsked] = useState<Action>();
+  const offered: Record<Action, boolean> = {
+    retry: true,
+    regenerate: llmFieldNames(pipeline.document).length > 0,
+    move: pipeline.version > 1,
+    cancel: true,
+  };
+  return (
+    <>
+      {selection.ids.length > 0 && (
+        <>
+          <p>
+            <strong>{selection.isAll ? "All" : selection.ids.length.toLocaleString("en")} selected</strong>
+          </p>
+          {(Object.keys(actions) as Action[])
+            .filter((action) => offered[action])
+            .map((action) => (
+              <Button key={action} size="sm" icon={actions[action].icon} onClick={() => setAsked(action)}>
+                {actions[action].label}
+              </Button>
+            ))}
+          <Button size="sm" variant="ghost" className={styles.end} onClick={() => selection.tickAll(false)}>
+            Deselect
+          </Button>
+        </>
+      )}
+      {asked && <Confirmation action={asked} onClose={() => setAsked(undefined)} {...props} />}
+    </>
+  );
+}
+
+function Confirmation({ action, onClose, ...props }: Props & { action: Action; onClose: () => void }) {
+  const { pipeline, filter, selection, total } = props;
+  const { label, ask, effect, done } = actions[action];
+  const fields = llmFieldNames(pipeline.document);
+  const [field, setField] = useState(fields[0] ?? "");
+  const params = { path: { ref: `${pipeline.name}@${pipeline.version}` }, query: { project: useProject() } };
+
+  const change = useChange(
+    results,
+    () =>
+      changeAll(selection.isAll ? [filter] : targetsOf(selection.ids), (target) =>
+        action === "regenerate"
+          ? body(api.POST("/api/v1/pipelines/{ref}/tasks/regenerate", { params, body: { ...target, field } }))
+          : body(api.POST(`/api/v1/pipelines/{ref}/tasks/${action}`, { params, body: target })),
+      ),
+    (outcome) => {
+      onClose();
+      selection.tickAll(false);
+      toast(report(done, outcome));
+    },
+  );
+
+  const size = selection.isAll ? total : selection.ids.length;
+  return (
+    <FormDialog
+      size="sm"
+      title={ask(size === undefined ? "all tasks that match" : count(size, "task"))}
+      description={effect}
+      submitLabel={label}
+      danger={action === "cancel"}
+      status={change}
+      onSubmit={change.mutate}
+      onClose={onClose}
+    >
+      {action === "regenerate" && (
+        <Field label="Field" name="field">
+          <Select value={field} options={fields.map((name) => ({ value: name, label: name }))} onValue={setField} />
+        </Field>
+      )}
+    </FormDialog>
+  );
+}

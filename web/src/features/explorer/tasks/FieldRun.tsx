@@ -1,0 +1,48 @@
+import { Link } from "@tanstack/react-router";
+import clsx from "clsx";
+import type { Schemas } from "@/api/client";
+import { sentence } from "@/api/problem";
+import { Badge } from "@/components/Badge";
+import { buttonClass } from "@/components/Button";
+import { useAccess } from "@/shell/access";
+import { dollars, facts, tokens } from "../../runs/format";
+import { DemoBadge, runStatuses, StatusBadge } from "../../runs/status";
+import { CallRecord } from "../CallRecord";
+import styles from "../Explorer.module.css";
+
+/** A run that was to generate a field, with each of its calls. */
+export function FieldRun({ field, version, current, run }: Schemas["PipelineFieldRun"]) {
+  const answerable = useAccess().canEdit && run.status === "waiting";
+  return (
+    <article aria-label={`Run for ${field}`} className={clsx(styles.stack, styles.run)}>
+      <div>
+        <div className={styles.line}>
+          <h4>{field}</h4>
+          <StatusBadge {...runStatuses[run.status]} />
+          {run.status === "completed" && !current && <Badge>Not in use</Badge>}
+          <DemoBadge model={run.model} />
+          <Link
+            to="/runs/$id"
+            params={{ id: run.id }}
+            className={clsx(buttonClass({ size: "sm", variant: answerable ? "primary" : "secondary" }), styles.end)}
+          >
+            {answerable ? "Answer the run" : "Open the run"}
+          </Link>
+        </div>
+        <p className={styles.aside}>
+          {facts(
+            `Version ${version}`,
+            run.model,
+            tokens(run.usage),
+            run.cost_usd ? dollars(run.cost_usd) : null,
+            run.tool_calls.length === 0 && "no tool calls",
+          )}
+        </p>
+      </div>
+      {run.tool_calls.map((call) => (
+        <CallRecord key={`${call.round} ${call.id}`} call={call} />
+      ))}
+      {run.error && <p className={styles.quote}>{sentence(run.error)}</p>}
+    </article>
+  );
+}

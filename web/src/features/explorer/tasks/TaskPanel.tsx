@@ -1,0 +1,111 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import type { Schemas } from "@/api/client";
+import { sentence } from "@/api/problem";
+import { count } from "@/components/format";
+import { Notice } from "@/components/Notice";
+import { Loaded } from "@/components/States";
+import { Time } from "@/components/Time";
+import { useProject } from "@/shell/access";
+import { dollars, facts } from "../../runs/format";
+import styles from "../Explorer.module.css";
+import type { Pipeline } from "../PipelineTab";
+import { type Task, taskQuery } from "../queries";
+import { RowPanel } from "../RowPanel";
+import { FieldRun } from "./FieldRun";
+import { Flags, TaskStatus, Verdict } from "./status";
+import { Values } from "./Values";
+
+type Props = { id: string; pipeline: Pipeline; rows: Task[]; current: number; onOpen: (task?: Task) => void };
+
+export function TaskPanel({ id, pipeline, ...table }: Props) {
+  const history = useQuery(taskQuery(useProject(), id));
+  const task = history.data ?? table.rows[table.current];
+  const heading = task && (
+    <>
+      <h2>Row {task.row}</h2>
+      <TaskStatus task={task} />
+    </>
+  );
+  return (
+    <RowPanel label="Task" heading={heading} {...table}>
+      <Loaded key={id} query={history}>
+        {(task) => <History task={task} document={pipeline.document} />}
+      </Loaded>
+    </RowPanel>
+  );
+}
+
+type HistoryProps = { task: Schemas["PipelineTaskHistory"]; document: Pipeline["document"] };
+
+function History({ task, document }: HistoryProps) {
+  const summary = facts(
+    `Version ${task.version}`,
+    task.node && `at ${task.node}`,
+    task.tokens > 0 && count(task.tokens, "token"),
+    task.cost_usd ? dollars(task.cost_usd) : null,
+  );
+  return (
+    <div className={styles.detail}>
+      <div className={styles.stack}>
+        <div className={styles.line}>
+          <span className={styles.aside}>
+            {summary} · changed <Time at={task.updated_at} />
+          </span>
+          <Flags task={task} />
+        </div>
+        {task.error && <Notice tone="danger">{sentence(task.error)}</Notice>}
+      </div>
+      <Part title="Values" of={task.fields}>
+        <Values values={task.fields} originals={task.originals} document={document} />
+      </Part>
+      <Part title="Other columns" of={task.extra}>
+        <Values values={task.extra} />
+      </Part>
+      <Part title="Reviews and submissions" of={task.submissions}>
+        {task.submissions.map((submission) => (
+          <Submission key={submission.node + submission.submitted_at} submission={submission} document={document} />
+        ))}
+      </Part>
+      <Part title="Runs and tool calls" of={task.runs}>
+        {task.runs.map((run) => (
+          <FieldRun key={run.run.id} {...run} />
+        ))}
+      </Part>
+    </div>
+  );
+}
+
+/** A section, which is left out if what it shows is empty. */
+function Part({ title, of, children }: { title: string; of: object; children: ReactNode }) {
+  return (
+    Object.keys(of).length > 0 && (
+      <section aria-label={title} className={styles.stack}>
+        <h3>{title}</h3>
+        {children}
+      </section>
+    )
+  );
+}
+
+type SubmissionProps = { submission: Schemas["PipelineSubmission"]; document: Pipeline["document"] };
+
+function Submission({ submission: { kind, pass, reason, fields = {}, ...who }, document }: SubmissionProps) {
+  return (
+    <article className={styles.stack}>
+      <div className={styles.line}>
+        <span>{who.person}</span>
+        <span className={styles.aside}>
+          {kind === "review" ? "reviewed" : "submitted"} at {who.node} · <Time at={who.submitted_at} />
+        </span>
+        {kind === "review" && <Verdict passed={pass === true} />}
+      </div>
+      {reason && <blockquote className={styles.quote}>{reason}</blockquote>}
+      {Object.keys(fields).length > 0 && (
+        <div className={styles.quote}>
+          <Values values={fields} document={document} />
+        </div>
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,38 @@
+import type { Schemas } from "@/api/client";
+import { FieldValue } from "../../queue/FieldValue";
+import styles from "../Explorer.module.css";
+import { typesOf } from "./layout";
+
+type Props = {
+  values: Record<string, unknown>;
+  /** The model's own, where a person has corrected it. */
+  originals?: Record<string, unknown>;
+  /** Gives the values their types. */
+  document?: Schemas["PipelineDocument"];
+};
+
+export function Values({ values, originals = {}, document }: Props) {
+  const types = document && typesOf(document);
+  return (
+    <dl className={styles.stack}>
+      {Object.entries(values).map(([name, value]) => {
+        const declared = types?.get(name) ?? "text";
+        const type = declared === "text" ? "long_text" : declared;
+        return (
+          <div key={name}>
+            <dt className={styles.aside}>{name}</dt>
+            <dd>
+              <FieldValue type={type} value={value} />
+            </dd>
+            {Object.hasOwn(originals, name) && (
+              <dd className={styles.original}>
+                <p className={styles.aside}>Before it was corrected</p>
+                <FieldValue type={type} value={originals[name]} />
+              </dd>
+            )}
+          </div>
+        );
+      })}
+    </dl>
+  );
+}

@@ -1,0 +1,96 @@
+import { Link } from "@tanstack/react-router";
+import { Badge } from "@/components/Badge";
+import { Checkbox } from "@/components/Checkbox";
+import { dollars } from "../../runs/format";
+import { cellText, own } from "../cells";
+import styles from "../Explorer.module.css";
+import { type PagedColumn, rowOpener } from "../PagedTable";
+import type { Pipeline } from "../PipelineTab";
+import type { Task } from "../queries";
+import { type ValueColumn, valueColumns } from "./layout";
+import { Flags, TaskStatus, Verdict } from "./status";
+import type { Selection } from "./useSelection";
+
+type Column = PagedColumn<Task>;
+
+const widths: Record<string, number> = { long_text: 280, code: 240, json: 240, boolean: 90, number: 90, rating: 90 };
+
+/** A column that would be blank for all the tasks so far is left out. */
+export function taskColumns(pipeline: Pipeline, tasks: Task[], selection?: Selection): Column[] {
+  const columns: (Column | false | undefined)[] = [
+    selection && tickColumn(selection),
+    { header: "Row", width: selection ? 64 : 76, cell: (task) => <RowLink task={task} /> },
+    { header: "Status", width: 128, cell: (task) => <TaskStatus task={task} /> },
+    ...valueColumns(pipeline.document, tasks).map(valueColumn),
+    tasks.some(({ flags }) => flags.length > 0) && {
+      header: "Flags",
+      width: 16 + 80 * Math.max(...new Set(tasks.map(({ flags }) => flags.length))),
+      cell: (task) => (
+        <span className={styles.badges}>
+          <Flags task={task} />
+        </span>
+      ),
+    },
+    tasks.some(({ error }) => error) && {
+      header: "Error",
+      width: 200,
+      grow: true,
+      cell: (task) => cellText(task.error),
+    },
+    tasks.some(({ review }) => review) && {
+      header: "Review",
+      width: 76,
+      cell: ({ review }) => review && <Verdict passed={review === "passed"} />,
+    },
+    tasks.some(({ node }) => node) && { header: "Node", width: 96, cell: ({ node }) => node },
+    pipeline.latest_version > 1 && { header: "Version", width: 72, align: "end", cell: ({ version }) => version },
+    tasks.some(({ cost_usd }) => cost_usd) && {
+      header: "Cost",
+      width: 92,
+      align: "end",
+      cell: ({ cost_usd }) => (cost_usd ? dollars(cost_usd) : ""),
+    },
+  ];
+  return columns.flatMap((column) => column || []);
+}
+
+function tickColumn({ has, isAll, isFixed, tick, tickAll }: Selection): Column {
+  return {
+    header: "Select",
+    width: 42,
+    control: <Checkbox hideLabel label="Select all that match" checked={isAll} onChecked={tickAll} />,
+    cell: ({ id, row }) => (
+      <Checkbox
+        hideLabel
+        label={`Select row ${row}`}
+        checked={has(id)}
+        disabled={isFixed}
+        onChecked={(on) => tick(id, on)}
+      />
+    ),
+  };
+}
+
+function RowLink({ task }: { task: Task }) {
+  return (
+    <Link
+      from="/pipelines/$name"
+      search={(search) => ({ ...search, task: task.id })}
+      preload={false}
+      aria-label={`Row ${task.row}`}
+      className={rowOpener}
+    >
+      {task.row}
+    </Link>
+  );
+}
+
+function valueColumn({ name, of, type = "" }: ValueColumn): Column {
+  const cell = (task: Task) => (
+    <span className={styles.badges}>
+      <span className={of === "extra" ? "truncate muted" : "truncate"}>{cellText(own(task[of], name))}</span>
+      {of === "fields" && Object.hasOwn(task.originals, name) && <Badge>Corrected</Badge>}
+    </span>
+  );
+  return { header: name, width: widths[type] ?? 130, grow: true, cell };
+}
