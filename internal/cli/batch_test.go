@@ -165,6 +165,7 @@ func TestFaultyBatchesExitWith2(t *testing.T) {
 		"takes two files":                 {pipeline},
 		"no such file":                    {pipeline, "missing.csv"},
 		"trips.csv: ":                     {pipeline, trips},
+		"rows.csv: line 3: q: has no":     {pipeline, file(t, "rows.csv", "id,q\n1,a\n2,\n")},
 		"--format":                        {pipeline, rows, "-o", "out.pdf"},
 		"not one of the two":              {pipeline, rows, "-o", rows},
 		"--output":                        {pipeline, rows, "-o", filepath.Join(t.TempDir(), "missing", "out.csv")},

@@ -78,7 +78,8 @@ func (c *Client) refusal(resp *http.Response) error {
 		return fmt.Errorf("%s answered %s", c.BaseURL, resp.Status)
 	}
 	refusal := &fault.Error{Kind: fault.KindInvalid, Message: problem.Detail}
-	if len(problem.Errors) > 0 {
+	// A detail that says more, such as the line of an upload, is kept whole.
+	if len(problem.Errors) > 0 && strings.HasPrefix(problem.Detail, problem.Errors[0].Location) {
 		refusal.Field, refusal.Message = problem.Errors[0].Location, problem.Errors[0].Message
 	}
 	switch {
