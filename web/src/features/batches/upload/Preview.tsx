@@ -28,7 +28,6 @@ export function Preview({ inputs, source, query, onSource }: Props) {
   if (query.data && query.data !== last) {
     setLast(query.data);
   }
-  const options = (names: string[]) => names.map((name) => ({ value: name, label: name }));
   return (
     <>
       <div className={styles.choices}>
@@ -49,23 +48,46 @@ export function Preview({ inputs, source, query, onSource }: Props) {
           </Field>
         )}
         {last &&
-          inputs.map(({ name, optional }) => {
-            const column = own(source.columns, name) || own(last.mapping, name) || "";
-            const isMissing = column === "" && last.missing.includes(name);
-            return (
-              <Field key={name} label={`Column for ${name}`} error={isMissing ? "Choose its column" : undefined}>
-                <Select
-                  value={column}
-                  options={[{ value: "", label: optional ? "None" : "Choose…" }, ...options(last.columns)]}
-                  onValue={(heading) => onSource({ ...source, columns: { ...source.columns, [name]: heading } })}
-                />
-              </Field>
-            );
-          })}
+          inputs.map((input) => (
+            <ColumnChoice
+              key={input.name}
+              input={input}
+              reading={last}
+              chosen={own(source.columns, input.name)}
+              onChosen={(heading) => onSource({ ...source, columns: { ...source.columns, [input.name]: heading } })}
+            />
+          ))}
       </div>
       <Verdict query={query} />
       {last && !query.error && last.rows.length > 0 && <FirstRows reading={last} />}
     </>
+  );
+}
+
+function options(names: string[]) {
+  return [...new Set(names)].map((name) => ({ value: name, label: name }));
+}
+
+type ChoiceProps = {
+  input: Schemas["PipelineInput"];
+  reading: Reading;
+  chosen?: string;
+  onChosen: (heading: string) => void;
+};
+
+function ColumnChoice({ input: { name, optional }, reading, chosen, onChosen }: ChoiceProps) {
+  const column = chosen || own(reading.mapping, name) || "";
+  const isMissing = reading.missing.includes(name) && !reading.columns.includes(column);
+  // A column that has the input's own name cannot be declined.
+  const blank = chosen || !column ? [{ value: "", label: optional ? "None" : "Choose…" }] : [];
+  return (
+    <Field label={`Column for ${name}`} error={isMissing ? "Choose its column" : undefined}>
+      <Select
+        value={column}
+        options={[...blank, ...options(column ? [...reading.columns, column] : reading.columns)]}
+        onValue={onChosen}
+      />
+    </Field>
   );
 }
 

@@ -66,7 +66,7 @@ export function UploadDialog({ pipeline, onClose }: Props) {
     <Dialog size="lg" title="Upload rows" description={needs(pipeline)} onClose={close}>
       <Form className={styles.form} error={sending.error} onSubmit={() => source && sending.mutate(source)}>
         <DialogBody>
-          <FilePicker file={source?.file} onFile={(file) => change(sourceOf(file))} />
+          <FilePicker file={source?.file} onFile={(file) => change(sourceOf(file, source))} />
           {source && (
             <>
               <Preview

@@ -21,12 +21,17 @@ export type Source = {
 };
 
 /** The format follows from the file's name, as browsers give a CSV the media type of Excel. */
-export function sourceOf(file: File): Source {
+export function sourceOf(file: File, last?: Source): Source {
   const name = file.name.toLowerCase();
   const format = (Object.keys(formats) as Format[]).find((format) =>
     formats[format].endings.some((ending) => name.endsWith(ending)),
   );
-  return { file, key: crypto.getRandomValues(new Uint32Array(4)).join("-"), format: format ?? "csv", columns: {} };
+  return {
+    file,
+    key: crypto.getRandomValues(new Uint32Array(4)).join("-"),
+    format: format ?? "csv",
+    columns: last?.file.name === file.name ? last.columns : {}, // it is the same file, mended
+  };
 }
 
 export function readingOf({ format, sheet, columns }: Source) {

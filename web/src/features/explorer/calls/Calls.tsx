@@ -16,7 +16,7 @@ import { type CallFilter, isNarrowed } from "../filters";
 import { type PagedColumn, PagedTable, rowOpener } from "../PagedTable";
 import { callsQuery, type ListedCall } from "../queries";
 import { RowPanel } from "../RowPanel";
-import { TableFooter } from "../TableFooter";
+import { TableSummary } from "../TableSummary";
 import { TaskLink } from "../TaskLink";
 import { CallFilters } from "./CallFilters";
 
@@ -61,6 +61,7 @@ export function Calls({ pipeline, filter, onFilter }: Props) {
           onClick={() => pages.refetch()}
         />
       </CallFilters>
+      <TableSummary summary={`${pages.hasNextPage ? "More than " : ""}${count(calls.length, "call")}`} pages={pages} />
       <div className={styles.panes}>
         <div className={styles.list}>{list()}</div>
         {shown && (
@@ -69,9 +70,6 @@ export function Calls({ pipeline, filter, onFilter }: Props) {
           </RowPanel>
         )}
       </div>
-      {calls.length > 0 && (
-        <TableFooter summary={`${pages.hasNextPage ? "More than " : ""}${count(calls.length, "call")}`} pages={pages} />
-      )}
     </>
   );
 }

@@ -12,7 +12,7 @@ import { isNarrowed, readTaskFilter, type TaskFilter } from "../filters";
 import { PagedTable } from "../PagedTable";
 import { type Pipeline, PipelineTab } from "../PipelineTab";
 import { type Task, tasksQuery } from "../queries";
-import { TableFooter } from "../TableFooter";
+import { TableSummary } from "../TableSummary";
 import { BulkActions } from "./BulkActions";
 import { taskColumns } from "./columns";
 import { ExportMenu } from "./ExportMenu";
@@ -75,18 +75,16 @@ function Tasks({ pipeline, filter, openID }: { pipeline: Pipeline; filter: TaskF
         filter={filter}
         onFilter={(next) => navigate({ search: readTaskFilter(next), replace: true })}
       />
+      <TableSummary
+        summary={total === undefined ? `More than ${count(tasks.length, "task")}` : count(total, "task")}
+        pages={pages}
+      >
+        <BulkActions pipeline={pipeline} filter={filter} selection={selection} total={total} />
+      </TableSummary>
       <div className={styles.panes}>
         <div className={styles.list}>{list()}</div>
         {openID && <TaskPanel id={openID} pipeline={pipeline} rows={tasks} current={current} onOpen={open} />}
       </div>
-      {tasks.length > 0 && (
-        <TableFooter
-          summary={total === undefined ? `More than ${count(tasks.length, "task")}` : count(total, "task")}
-          pages={pages}
-        >
-          <BulkActions pipeline={pipeline} filter={filter} selection={selection} total={total} />
-        </TableFooter>
-      )}
     </>
   );
 }

@@ -7,13 +7,13 @@ import styles from "./Explorer.module.css";
 type Props = { summary: string; pages: UseInfiniteQueryResult; children?: ReactNode };
 
 /** Says how many rows a PagedTable has, and whether the latest of its loads has failed. */
-export function TableFooter({ summary, pages, children }: Props) {
+export function TableSummary({ summary, pages, children }: Props) {
   return (
-    <div className={styles.footer}>
-      <p className="muted">{summary}</p>
+    <div className={styles.summary}>
+      <p className="muted">{pages.data !== undefined && summary}</p>
       {children}
       {pages.isFetchingNextPage && <Spinner />}
-      {pages.error && (
+      {pages.error && pages.data !== undefined && (
         <>
           <p role="alert" className="truncate">
             {pages.error.message}
