@@ -1,12 +1,41 @@
+import { useQuery } from "@tanstack/react-query";
 import { useParams } from "@tanstack/react-router";
+import { useMemo } from "react";
 import { PageHeader } from "@/components/Page";
-import { PipelineHeader } from "./PipelineHeader";
-
-export function NewPipelinePage() {
-  return <PageHeader title="New pipeline" />;
-}
+import { Loaded, Loading } from "@/components/States";
+import { useAccess, useProject } from "@/shell/access";
+import { NoAccess } from "@/shell/NoAccess";
+import { Builder } from "./Builder";
+import { fromPrompt, starterPrompt } from "./document";
+import { PipelineHeader, PipelinesLink } from "./PipelineHeader";
+import { pipelineQuery, useUsualModel } from "./queries";
 
 export function BuilderPage() {
   const { name } = useParams({ from: "/shell/pipelines/$name/builder" });
-  return <PipelineHeader name={name} />;
+  const pipeline = useQuery(pipelineQuery(useProject(), name));
+  const model = useUsualModel() ?? "";
+  return (
+    <>
+      {!pipeline.data && <PipelineHeader name={name} />}
+      <Loaded query={pipeline}>{(latest) => <Builder key={latest.id} origin={latest} model={model} />}</Loaded>
+    </>
+  );
+}
+
+export function NewPipelinePage() {
+  const { project, canEdit } = useAccess();
+  const model = useUsualModel();
+  const origin = useMemo(
+    () => ({ id: `new-pipeline:${project}`, version: 0, document: fromPrompt("", starterPrompt(model ?? "")) }),
+    [project, model],
+  );
+  if (canEdit && model) {
+    return <Builder origin={origin} model={model} />;
+  }
+  return (
+    <>
+      <PageHeader title="New pipeline" parent={<PipelinesLink />} />
+      {canEdit ? <Loading /> : <NoAccess />}
+    </>
+  );
 }

@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { Download, Ellipsis, Terminal, Text, Trash2, Undo2, Upload } from "lucide-react";
+import { Download, Ellipsis, Terminal, Text, Trash2, Undo2, Upload, Workflow } from "lucide-react";
 import { useState } from "react";
 import { api } from "@/api/client";
 import { IconButton } from "@/components/Button";
@@ -14,6 +14,7 @@ import { Menu, MenuItem, MenuSeparator } from "@/components/Menu";
 import { Textarea } from "@/components/Textarea";
 import { toast, toastError } from "@/components/Toast";
 import { useAccess } from "@/shell/access";
+import { UsePromptDialog } from "../pipelines/UsePromptDialog";
 import { toCurl } from "./curl";
 import { type PromptDocument, type Version, variablesOf } from "./document";
 import { ImportDialog } from "./ImportDialog";
@@ -29,7 +30,7 @@ type Props = {
 
 export function PromptMenu({ saved, draft, source, variables }: Props) {
   const { project, canEdit } = useAccess();
-  const [dialog, setDialog] = useState<"curl" | "describe" | "import" | "discard" | "delete">();
+  const [dialog, setDialog] = useState<"curl" | "pipeline" | "describe" | "import" | "discard" | "delete">();
   const close = () => setDialog(undefined);
 
   function curl() {
@@ -61,6 +62,9 @@ export function PromptMenu({ saved, draft, source, variables }: Props) {
         </MenuItem>
         {canEdit && (
           <>
+            <MenuItem icon={Workflow} onSelect={() => setDialog("pipeline")}>
+              Use in a pipeline
+            </MenuItem>
             <MenuItem icon={Upload} onSelect={() => setDialog("import")}>
               Import YAML
             </MenuItem>
@@ -84,6 +88,7 @@ export function PromptMenu({ saved, draft, source, variables }: Props) {
           </DialogBody>
         </Dialog>
       )}
+      {dialog === "pipeline" && <UsePromptDialog prompt={draft.document} source={source} onClose={close} />}
       {dialog === "describe" && <DescriptionDialog draft={draft} onClose={close} />}
       {dialog === "import" && (
         <ImportDialog

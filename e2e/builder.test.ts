@@ -1,0 +1,162 @@
+import { readFile } from "node:fs/promises";
+import type { Page } from "playwright-core";
+import { buildPipeline, choose, publish } from "./builder";
+import { uploadCSV } from "./explorer";
+import { checkScreen, expect, field, fill, mcpServer, press, startBackend, submit, test } from "./harness";
+
+const replies = {
+  name: "replies",
+  inputs: ["question"],
+  nodes: [
+    {
+      id: "draft",
+      kind: "subtask",
+      next: "route",
+      fields: [
+        { name: "tone", type: "select", source: "input", options: ["calm", "upset"] },
+        { name: "team", type: "short_text", source: "static", value: "support" },
+      ],
+    },
+    { id: "route", kind: "gate", branches: [{ when: 'tone == "upset"', next: "check" }] },
+    { id: "check", kind: "review", on_fail: "draft" },
+  ],
+};
+
+const card = (page: Page, name: string) => page.getByRole("group", { name, exact: true });
+const kept = (page: Page) => page.evaluate(() => JSON.stringify(localStorage));
+
+test("a pipeline is built by clicking, and its LLM field is tried on a row", async ({ page, toolroom }) => {
+  const server = await startBackend(mcpServer([{ name: "lookup", call: () => "It has shipped." }]));
+  await toolroom.api("POST /endpoints", { name: "shop", kind: "mcp", url: server.url });
+  await page.goto("/pipelines");
+  await page.getByText("No pipelines yet").waitFor();
+  await checkScreen(page, "pipelines-empty");
+
+  const message = "Find {{order}}";
+  await buildPipeline(page, { name: "orders", input: "order", message, endpoints: ["shop"], toolHistory: true });
+  const prompt = { bindings: [{ endpoints: [{ endpoint: "shop" }] }] };
+  expect(await toolroom.api("GET /pipelines/orders")).toMatchObject({
+    document: {
+      inputs: [{ name: "order" }],
+      nodes: [
+        { next: "review", fields: [{ name: "answer", tool_history: true, prompt }, { source: "input" }] },
+        { id: "review", on_fail: "subtask" },
+      ],
+    },
+  });
+
+  await card(page, "Subtask subtask").click();
+  await press(page, "Open answer");
+  await fill(page, { order: "A-17" });
+  await press(page, "Try");
+  const trial = page.getByRole("region", { name: "Trial" });
+  await trial.getByText("Find A-17", { exact: true }).waitFor();
+  await trial.getByText("Completed").waitFor();
+  expect(await trial.textContent()).toContain("It has shipped.");
+
+  await page.getByRole("region", { name: "Messages" }).getByRole("textbox").last().fill("{{nothing}}");
+  await page.getByRole("alert").getByText("{{nothing}} is neither an input").waitFor();
+  await checkScreen(page, "builder-llm-field");
+});
+
+test("faults are marked, renames keep references, and tasks move to the new version", async ({ page, toolroom }) => {
+  await toolroom.api("POST /pipelines", replies);
+  await page.goto("/pipelines/replies/builder");
+  await uploadCSV(page, "question\nWhere is it?\nIs it red?\n");
+  await page.getByRole("link", { name: "Builder" }).click();
+
+  await card(page, "Gate route").press("Enter");
+  await fill(page, { When: "mood == 1" });
+  await card(page, "Gate route").getByText("1 fault").waitFor();
+  await checkScreen(page, "builder-gate");
+  await page.reload();
+  await choose(page, "1 fault", "undeclared reference");
+  await fill(page, { When: 'tone == "calm"' });
+
+  await card(page, "Subtask draft").click();
+  await press(page, "Open tone");
+  await fill(page, { Name: "mood", Options: "calm\nupset\nglad" });
+  await page.getByRole("region", { name: "Preview" }).getByLabel("mood").selectOption("glad");
+  await checkScreen(page, "builder-input-field");
+  await press(page, "Back to the node");
+  await card(page, "Review check").click();
+  await fill(page, { ID: "audit", "Max reworks": "1" });
+
+  await toolroom.api("POST /pipelines", { ...replies, description: "Changed elsewhere" });
+  await press(page, "Publish");
+  await submit(page, "Publish mine as version 3");
+  await submit(page, "Move tasks");
+  await page.getByText("Moved 2 tasks to version 3").waitFor();
+  expect(await toolroom.api("GET /pipelines/replies")).toMatchObject({
+    document: { nodes: [{}, { branches: [{ when: 'mood == "calm"', next: "audit" }] }, { max_reworks: 1 }] },
+  });
+
+  await press(page, "Versions");
+  await field(page, "Version").selectOption("2");
+  await page.getByText("description: Changed elsewhere").waitFor();
+  await checkScreen(page, "builder-versions");
+  await submit(page, "Replace the draft with version 2");
+  await card(page, "Review check").waitFor();
+});
+
+test("the canvas connects, moves and deletes nodes, and a viewer only reads", async ({ page, member, toolroom }) => {
+  await toolroom.api("POST /pipelines", replies);
+  const viewer = await member("viewer");
+  await viewer.goto("/pipelines/replies/builder");
+  await card(viewer, "Review check").click();
+  expect(await field(viewer, "On fail").isDisabled()).toBe(true);
+  expect(await viewer.getByRole("button", { name: /Publish|Add|Delete/ }).count()).toBe(0);
+  await viewer.close();
+
+  await page.goto("/pipelines/replies/builder");
+  await card(page, "Subtask draft")
+    .locator('[data-handleid="next"]')
+    .dragTo(card(page, "Review check").locator('[data-handleid="in"]'), { force: true });
+  await card(page, "Gate route").getByText("1 fault").click();
+  await page.keyboard.press("Delete");
+  await submit(page, "Delete");
+  await card(page, "Review check").click();
+  await page.keyboard.press("ArrowRight");
+  await publish(page, 2);
+  const position = { x: 5, y: expect.any(Number) };
+  expect(await toolroom.api("GET /pipelines/replies")).toMatchObject({
+    document: { nodes: [{ next: "check" }, { id: "check", position }] },
+  });
+});
+
+test("a prompt becomes a pipeline, which is exported, imported and deleted", async ({ page }) => {
+  await page.goto("/prompts/weather");
+  await choose(page, "More actions", "Use in a pipeline");
+  await press(page, "Create pipeline");
+  await card(page, "Subtask subtask").waitFor();
+  await checkScreen(page, "builder");
+  const download = page.waitForEvent("download");
+  await choose(page, "More actions", "Export as YAML");
+  const yaml = await readFile(await (await download).path(), "utf8");
+  expect(yaml).toContain("prompt: weather@1");
+
+  const tool = {
+    type: "function",
+    definition: { schema: { name: "lookup", description: "Finds an order.", parameters: { type: "object" } } },
+    request: {
+      type: "http",
+      method: "get",
+      url: "http://127.0.0.1/",
+      headers: { Authorization: "Bearer sesame-1234" },
+    },
+  };
+  const prompt = { model: "demo/scripted", messages: [{ role: "user", content: "Hello" }], tools: [tool] };
+  await choose(page, "More actions", "Import YAML");
+  await fill(page, { "Pipeline document": yaml.replace("weather@1", "missing") });
+  await press(page, "Import");
+  await page.getByText('there is no saved prompt "missing"').waitFor();
+  await fill(page, { "Pipeline document": yaml.replace("weather@1", JSON.stringify(prompt)) });
+  await submit(page, "Import");
+  await expect.poll(() => kept(page)).toContain("{{secrets.");
+  expect(await kept(page)).not.toContain("sesame");
+
+  await choose(page, "More actions", "Delete pipeline");
+  await press(page, "Delete");
+  await page.getByText("No pipelines yet").waitFor();
+  expect(await kept(page)).not.toContain("lookup");
+});

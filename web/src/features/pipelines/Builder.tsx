@@ -1,0 +1,112 @@
+import { lazy, Suspense, useState } from "react";
+import { Badge } from "@/components/Badge";
+import { Notice } from "@/components/Notice";
+import { PageHeader } from "@/components/Page";
+import { Loading } from "@/components/States";
+import { useAccess } from "@/shell/access";
+import { useInputs } from "../playground/useInputs";
+import { keptPrefix } from "../prompts/useKept";
+import { useLeaveWarning } from "../tools/useLeaveWarning";
+import styles from "./Builder.module.css";
+import { BuilderMenu } from "./BuilderMenu";
+import { type Building, BuildingContext, useBuilding } from "./context";
+import type { Place } from "./document";
+import { FaultsMenu } from "./FaultsMenu";
+import { pathOf } from "./faults";
+import { FieldEditor } from "./field/FieldEditor";
+import { PipelineHeader, PipelinesLink } from "./PipelineHeader";
+import { PublishButton } from "./PublishButton";
+import { NodePanel } from "./panel/NodePanel";
+import { PipelinePanel } from "./panel/PipelinePanel";
+import { useFaults } from "./useFaults";
+import { type Origin, usePipelineDraft } from "./usePipelineDraft";
+
+const Canvas = lazy(async () => ({ default: (await import("./canvas/Canvas")).Canvas }));
+
+export function Builder({ origin, model }: { origin: Origin; model: string }) {
+  const { canEdit } = useAccess();
+  const draft = usePipelineDraft(origin);
+  const inputs = useInputs(`${keptPrefix(origin.id)}sample`);
+  const [place, open] = useState<Place>({});
+  const isNew = origin.version === 0;
+  useLeaveWarning(draft.tooLarge);
+
+  const building: Building = {
+    pipeline: draft.document,
+    edit: draft.edit,
+    faults: useFaults(draft.document).filter(({ location }) => location !== "name" || isNamed()),
+    readOnly: !canEdit,
+    place,
+    open,
+    sample: inputs.variables,
+    setSample: (variables) => inputs.set({ variables }),
+    model,
+  };
+
+  /** A new pipeline is not scolded for having no name until it is to be published. */
+  function isNamed() {
+    return draft.document.name !== "" || draft.publish.isError;
+  }
+
+  const detail = (
+    <>
+      {!isNew && <Badge>v{origin.version}</Badge>}
+      {draft.edited && (
+        <Badge dot tone="warning">
+          Draft
+        </Badge>
+      )}
+      {!canEdit && <Badge>View only</Badge>}
+    </>
+  );
+  const actions = (
+    <>
+      <FaultsMenu />
+      <BuilderMenu origin={origin} draft={draft} />
+      {canEdit && <PublishButton origin={origin} draft={draft} />}
+    </>
+  );
+  return (
+    <BuildingContext value={building}>
+      {isNew ? (
+        <PageHeader title="New pipeline" parent={<PipelinesLink />} detail={detail}>
+          {actions}
+        </PageHeader>
+      ) : (
+        <PipelineHeader name={origin.document.name} detail={detail}>
+          {actions}
+        </PipelineHeader>
+      )}
+      <div className={styles.notices}>
+        {draft.base < origin.version && !draft.publish.isPending && (
+          <Notice tone="warning">
+            Version {origin.version} has been published since this draft began from version {draft.base}. Publish shows
+            the difference first.
+          </Notice>
+        )}
+        {draft.tooLarge && (
+          <Notice tone="warning">The browser has no room to keep this draft. Publish it before you leave.</Notice>
+        )}
+      </div>
+      <Workspace isNew={isNew} />
+    </BuildingContext>
+  );
+}
+
+function Workspace({ isNew }: { isNew: boolean }) {
+  const { pipeline, place } = useBuilding();
+  const { node: at = -1, field: index = -1 } = place;
+  const node = pipeline.nodes[at];
+  const field = node?.fields?.[index];
+  if (node && field) {
+    return <FieldEditor key={pathOf(place)} node={node} at={at} field={field} index={index} />;
+  }
+  return (
+    <div className={styles.workspace}>
+      <Suspense fallback={<Loading />}>
+        <Canvas />
+      </Suspense>
+      {node ? <NodePanel key={at} node={node} at={at} /> : <PipelinePanel isNew={isNew} />}
+    </div>
+  );
+}

@@ -1,0 +1,67 @@
+import { useNavigate } from "@tanstack/react-router";
+import { lazy, Suspense, useState } from "react";
+import { hasStatus, Problem } from "@/api/problem";
+import { Button } from "@/components/Button";
+import { toast, toastError } from "@/components/Toast";
+import { useProject } from "@/shell/access";
+import { useBuilding } from "./context";
+import type { PipelineVersion } from "./document";
+import { describeFault, placeOf } from "./faults";
+import { countUnfinished, MoveDialog } from "./MoveDialog";
+import type { Origin, PipelineDraft } from "./usePipelineDraft";
+
+const OverwriteDialog = lazy(async () => ({ default: (await import("./VersionDialogs")).OverwriteDialog }));
+
+/** Publishes the draft, and then offers to move the unfinished tasks to it. */
+export function PublishButton({ origin, draft }: { origin: Origin; draft: PipelineDraft }) {
+  const project = useProject();
+  const navigate = useNavigate();
+  const { pipeline, open } = useBuilding();
+  const [dialog, setDialog] = useState<"overwrite" | "move">();
+  const close = () => setDialog(undefined);
+  const isNew = origin.version === 0;
+
+  function onSuccess({ name, version }: PipelineVersion) {
+    toast(`Published version ${version}`);
+    if (isNew) {
+      navigate({ to: "/pipelines/$name/builder", params: { name }, replace: true });
+    } else {
+      countUnfinished(project, name).then((tasks) => tasks > 0 && setDialog("move"), toastError);
+    }
+  }
+
+  function onError(error: Error) {
+    if (hasStatus(error, 409) && !isNew) {
+      return setDialog("overwrite");
+    }
+    if (!(error instanceof Problem) || !error.field) {
+      return toastError(error);
+    }
+    open(placeOf(error.field));
+    toastError(new Error(describeFault(pipeline, { location: error.field, message: error.reason })));
+  }
+
+  function publish(base: number) {
+    close();
+    draft.publish.mutate({ document: pipeline, base }, { onSuccess, onError });
+  }
+
+  return (
+    <>
+      <Button
+        variant="primary"
+        disabled={!draft.edited && !isNew}
+        busy={draft.publish.isPending}
+        onClick={() => publish(draft.base)}
+      >
+        Publish
+      </Button>
+      {dialog === "move" && <MoveDialog origin={origin} onClose={close} />}
+      {dialog === "overwrite" && (
+        <Suspense>
+          <OverwriteDialog latest={origin} onPublish={() => publish(origin.version)} onClose={close} />
+        </Suspense>
+      )}
+    </>
+  );
+}

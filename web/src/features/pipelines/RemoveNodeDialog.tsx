@@ -1,0 +1,26 @@
+import { FormDialog } from "@/components/FormDialog";
+import { count } from "@/components/format";
+import { useBuilding } from "./context";
+import { end, type PipelineNode } from "./document";
+import { removeNode } from "./edits";
+
+export function RemoveNodeDialog({ node, onClose }: { node: PipelineNode; onClose: () => void }) {
+  const { edit, open } = useBuilding();
+  const fields = node.fields ? `This deletes its ${count(node.fields.length, "field")}. ` : "";
+  function remove() {
+    edit(removeNode(node));
+    open({});
+    onClose();
+  }
+  return (
+    <FormDialog
+      danger
+      size="sm"
+      title={`Delete ${node.id}?`}
+      description={`${fields}What leads to it will lead to ${node.next ?? end}.`}
+      submitLabel="Delete"
+      onSubmit={remove}
+      onClose={onClose}
+    />
+  );
+}

@@ -1,0 +1,75 @@
+import type { Connection, Edge } from "@xyflow/react";
+import { type Edit, end, type Pipeline } from "../document";
+import { connect, startAt } from "../edits";
+import { kinds } from "../labels";
+import styles from "./Canvas.module.css";
+import type { Card } from "./cards";
+import { cardWidth, layOut, start } from "./layout";
+
+export function cardsOf({ nodes }: Pipeline, selected?: number): Card[] {
+  const positions = layOut(nodes);
+  const card = (id: string) => ({ id, position: positions.get(id) ?? { x: 0, y: 0 }, width: cardWidth, data: {} });
+  const fixed = { draggable: false, selectable: false, focusable: false };
+  return [
+    { ...card(start), ...fixed, type: "start" },
+    ...nodes.map((node, at) => ({
+      ...card(node.id),
+      type: "node",
+      data: { node, at },
+      selected: at === selected,
+      ariaLabel: `${kinds[node.kind].label} ${node.id}`,
+    })),
+    { ...card(end), ...fixed, type: "end" },
+  ];
+}
+
+const looks = {
+  next: { color: "var(--text-faint)", className: undefined, says: "leads to" },
+  branch: { color: "var(--accent-text)", className: undefined, says: "branches to" },
+  failure: { color: "var(--warning)", className: styles.failure, says: "fails back to" },
+};
+
+function edge(source: string, exit: string, target: string, look: keyof typeof looks, label?: string): Edge {
+  const { color, className, says } = looks[look];
+  return {
+    id: `${source} ${exit}`,
+    type: "smoothstep",
+    source,
+    sourceHandle: exit,
+    target,
+    targetHandle: look === "failure" ? "rework" : "in",
+    label,
+    ariaLabel: `${source === start ? "The start" : source} ${says} ${target}`,
+    className,
+    style: { stroke: color },
+    markerEnd: { type: "arrow", color, width: 16, height: 16 },
+  };
+}
+
+const nextLabels = { subtask: undefined, review: "pass", gate: "otherwise" };
+
+export function edgesOf({ nodes }: Pipeline): Edge[] {
+  return [
+    edge(start, "next", nodes[0]?.id ?? end, "next"),
+    ...nodes.flatMap(({ id, kind, next = end, on_fail, branches = [] }) => [
+      edge(id, "next", next, "next", nextLabels[kind]),
+      ...branches.map((branch, i) => edge(id, `${i}`, branch.next, "branch")),
+      ...(on_fail ? [edge(id, "on_fail", on_fail, "failure", "fail")] : []),
+    ]),
+  ];
+}
+
+/** Returns the edit that a dragged edge stands for, or nothing if it may not end there. */
+export function editOf(
+  { nodes }: Pipeline,
+  { source, sourceHandle: exit, target }: Connection | Edge,
+): Edit | undefined {
+  const at = nodes.findIndex(({ id }) => id === source);
+  if (source === start) {
+    return target === end ? undefined : startAt(target);
+  }
+  if (exit === "on_fail") {
+    return nodes.some(({ id, kind }) => id === target && kind === "subtask") ? connect(at, exit, target) : undefined;
+  }
+  return source === target ? undefined : connect(at, exit === "next" ? exit : Number(exit), target);
+}

@@ -1,0 +1,27 @@
+import { createContext, use } from "react";
+import type { Edit, Pipeline, Place } from "./document";
+import type { Fault } from "./faults";
+import type { Sample } from "./sample";
+
+export type Building = {
+  pipeline: Pipeline;
+  edit: (edit: Edit) => void;
+  faults: Fault[];
+  readOnly: boolean;
+  place: Place;
+  open: (place: Place) => void;
+  sample: Sample;
+  setSample: (sample: Sample) => void;
+  /** The model that a new LLM field starts with. */
+  model: string;
+};
+
+export const BuildingContext = createContext<Building | null>(null);
+
+export function useBuilding(): Building {
+  const building = use(BuildingContext);
+  if (!building) {
+    throw new Error("useBuilding is for the parts of the Builder");
+  }
+  return building;
+}

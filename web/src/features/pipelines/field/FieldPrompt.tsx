@@ -1,0 +1,122 @@
+import { useQuery } from "@tanstack/react-query";
+import { Copy } from "lucide-react";
+import { useCallback, useState } from "react";
+import { Problem, sentence } from "@/api/problem";
+import { Button } from "@/components/Button";
+import { Field, FieldRow } from "@/components/Field";
+import { Notice } from "@/components/Notice";
+import { Select } from "@/components/Select";
+import { useProject } from "@/shell/access";
+import type { Edit, PromptDocument, Version } from "../../prompts/document";
+import { PromptEditor } from "../../prompts/editor/PromptEditor";
+import { promptsQuery } from "../../prompts/queries";
+import shared from "../Builder.module.css";
+import { useBuilding } from "../context";
+import { starterPrompt, type Variable } from "../document";
+import { faultsUnder } from "../faults";
+import { VariableList } from "../VariableList";
+import type { FieldEditing } from "./editing";
+import styles from "./Field.module.css";
+
+type Props = FieldEditing & {
+  variables: Variable[];
+  /** The version that the field names, once it is loaded. */
+  saved?: Version;
+};
+
+/** An LLM field's prompt: its own, to edit, or a saved one, to read. */
+export function FieldPrompt({ variables, saved, ...editing }: Props) {
+  const { field, change, faults } = editing;
+  const { readOnly } = useBuilding();
+  const inline = typeof field.prompt === "object" ? field.prompt : undefined;
+  const prompt = inline ?? saved?.document;
+  const editPrompt = useCallback(
+    (edit: Edit) => change((last) => (typeof last.prompt === "object" ? { ...last, prompt: edit(last.prompt) } : last)),
+    [change],
+  );
+  // The editor moves the focus to the fault that it is given, so it gets one only when that is asked for.
+  const [shown, show] = useState<{ of?: PromptDocument; error: Problem }>();
+  const [fault] = faultsUnder(faults, "prompt");
+  const error = fault?.location ? Problem.invalid(fault.location, fault.message) : undefined;
+
+  return (
+    <>
+      <div className={shared.fields}>
+        <PromptChoice {...editing} saved={saved} />
+        <VariableList variables={variables.map(({ name }) => `{{${name}}}`)} />
+      </div>
+      {prompt && (
+        <PromptEditor
+          value={prompt}
+          onEdit={editPrompt}
+          error={shown?.of === prompt ? shown.error : null}
+          readOnly={readOnly || !inline}
+        />
+      )}
+      {fault && (
+        <div className={styles.promptFault}>
+          <Notice
+            tone="danger"
+            action={
+              error && (
+                <Button size="sm" onClick={() => show({ of: prompt, error })}>
+                  Show
+                </Button>
+              )
+            }
+          >
+            {error?.message ?? sentence(fault.message)}
+          </Notice>
+        </div>
+      )}
+    </>
+  );
+}
+
+function PromptChoice({ field, change, saved }: FieldEditing & { saved?: Version }) {
+  const { pipeline, readOnly, model } = useBuilding();
+  const { data: prompts = [] } = useQuery(promptsQuery(useProject()));
+  const [setAside, putAside] = useState<PromptDocument>();
+  const set = (prompt: PromptDocument | string) => change((last) => ({ ...last, prompt }));
+  const [name = "", version = ""] = typeof field.prompt === "string" ? field.prompt.split("@") : [];
+  const latestOf = (name: string) => prompts.find((prompt) => prompt.name === name)?.version ?? 0;
+  const latest = latestOf(name);
+  const names = new Set(["", name, ...prompts.map((prompt) => prompt.name)]);
+  const versions = new Set([...Array.from({ length: latest }, (_, i) => `${latest - i}`), version]);
+
+  function choose(chosen: string) {
+    if (typeof field.prompt === "object") {
+      putAside(field.prompt);
+    }
+    const own = setAside ?? saved?.document ?? starterPrompt(model, pipeline.inputs[0]?.name);
+    set(chosen ? `${chosen}@${latestOf(chosen)}` : own);
+  }
+
+  return (
+    <fieldset disabled={readOnly} className={styles.choice}>
+      <FieldRow>
+        <Field label="Prompt">
+          <Select
+            value={name}
+            options={[...names].map((value) => ({ value, label: value ? `Saved: ${value}` : "Written here" }))}
+            onValue={choose}
+          />
+        </Field>
+        {name && (
+          <Field label="Prompt version">
+            <Select
+              value={version}
+              options={[...versions].map((n) => ({ value: n, label: n === `${latest}` ? `v${n} (latest)` : `v${n}` }))}
+              onValue={(n) => set(`${name}@${n}`)}
+            />
+          </Field>
+        )}
+      </FieldRow>
+      {name && saved && !readOnly && (
+        <Button size="sm" icon={Copy} onClick={() => set(saved.document)}>
+          Edit a copy here
+        </Button>
+      )}
+    </fieldset>
+  );
+}

@@ -1,0 +1,41 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { Problem } from "@/api/problem";
+import { useAccess } from "@/shell/access";
+import type { Pipeline } from "./document";
+import { withPositions } from "./edits";
+import type { Fault } from "./faults";
+import { checkPipeline } from "./queries";
+
+const typingPauseMS = 350;
+const none: Fault[] = [];
+
+/** A document that the server cannot even read is refused, at its first fault. */
+function asFaults(error: unknown): { faults: Fault[] } {
+  if (error instanceof Problem && error.status === 422) {
+    return { faults: [{ location: error.field, message: error.reason }] };
+  }
+  throw error;
+}
+
+/**
+ * Returns a draft's faults as of the last pause in typing. No half-typed credential becomes a secret by this: a tool
+ * enters a draft only through its dialog or an import, and by then holds references.
+ */
+export function useFaults(pipeline: Pipeline): Fault[] {
+  const { project, canEdit } = useAccess();
+  const [settled, setSettled] = useState(pipeline);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(pipeline), typingPauseMS);
+    return () => clearTimeout(timer);
+  }, [pipeline]);
+
+  const { data } = useQuery({
+    queryKey: ["pipeline-check", project, withPositions(settled)],
+    queryFn: ({ signal }) => checkPipeline(project, settled, signal).catch(asFaults),
+    enabled: canEdit,
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  return data?.faults ?? none;
+}
