@@ -104,6 +104,10 @@ test("reviewers side by side get different items, and give back the one ahead", 
   await start(first);
   await expect.poll(() => available(toolroom)).toEqual(["three", "four", "five", "six"]);
   await second.goto("/queue");
+  await field(second, "Kind").selectOption("Subtask");
+  await second.getByText("Nothing is waiting for you").waitFor();
+  await field(second, "Pipeline").selectOption("orders");
+  await field(second, "Kind").selectOption("Review");
   await press(second, "Start working");
   await showing(second, "three");
   await expect.poll(() => available(toolroom)).toEqual(["five", "six"]);

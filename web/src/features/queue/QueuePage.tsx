@@ -1,6 +1,7 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { CheckCheck, Inbox } from "lucide-react";
+import { api, body } from "@/api/client";
 import { PageBody, PageHeader, Section } from "@/components/Page";
 import { Segmented } from "@/components/Segmented";
 import { optionsOf, Select } from "@/components/Select";
@@ -30,8 +31,7 @@ export function QueuePage() {
   const doesBoth = useDoesBoth();
   const yours = useQueue("claimed", filter);
   const rest = useQueue(show ?? "available", filter);
-  const unfiltered = useQueue(show ?? "available", {});
-  const pipelines = [yours, rest, unfiltered].flatMap(({ data = [] }) => data.map((item) => item.pipeline));
+  const listed = [yours, rest].flatMap(({ data = [] }) => data.map((item) => item.pipeline));
   const look = (search: Filter & { show?: "submitted" }) => navigate({ to: "/queue", search, replace: true });
   const hint = kind || pipeline ? "The filters may be hiding some." : undefined;
 
@@ -48,7 +48,7 @@ export function QueuePage() {
             value={show ?? "open"}
             onValue={(view) => look({ ...filter, show: view === "open" ? undefined : view })}
           />
-          <Filters filter={filter} pipelines={pipelines} onFilter={(next) => look({ ...next, show })} />
+          <Filters filter={filter} listed={listed} onFilter={(next) => look({ ...next, show })} />
         </div>
         {show ? (
           <QueueList label="Submitted" query={rest} filter={filter}>
@@ -94,11 +94,23 @@ function Start({ filter, held }: { filter: Filter; held?: string }) {
   );
 }
 
-type FiltersProps = { filter: Filter; pipelines: string[]; onFilter: (filter: Filter) => void };
+type FiltersProps = {
+  filter: Filter;
+  /** The pipelines of the items in view, which may have no open work left. */
+  listed: string[];
+  onFilter: (filter: Filter) => void;
+};
 
-function Filters({ filter, pipelines, onFilter }: FiltersProps) {
+function Filters({ filter, listed, onFilter }: FiltersProps) {
   const doesBoth = useDoesBoth();
-  const names = [...new Set([...pipelines, filter.pipeline ?? ""])].filter(Boolean).sort();
+  const { project } = useAccess();
+  const { data } = useQuery({
+    queryKey: ["queue", project, "pipelines"],
+    queryFn: () => body(api.GET("/api/v1/assignments/pipelines", { params: { query: { project } } })),
+    refetchInterval: 30_000,
+  });
+  const open = data?.items.map(({ name }) => name) ?? [];
+  const names = [...new Set([...open, ...listed, filter.pipeline ?? ""])].filter(Boolean).sort();
   return (
     <>
       {(doesBoth || filter.kind) && (
