@@ -1,4 +1,4 @@
-import { chooseFile, openTab, openTask, sendFile, uploadCSV } from "./explorer";
+import { chooseFile, openTab, openTask, sendFile } from "./explorer";
 import { checkScreen, expect, expectFault, field, fill, press, submit, test } from "./harness";
 import { gate, scripted, scriptModel } from "./workbench/model";
 import { expectText, weatherTool } from "./workbench/page";
@@ -56,7 +56,10 @@ test("a file is mended, mapped, tried, budgeted, paused and retried", async ({ p
   await page.getByText("No batches yet").waitFor();
 });
 
-test("a batch leads to its waiting runs, and can be cancelled", async ({ page, toolroom }) => {
+test("a dropped file is sent again under its key, and its batch leads to the waiting runs", async ({
+  page,
+  toolroom,
+}) => {
   const messages = [{ role: "user", content: "What is the weather in {{city}}?" }];
   const prompt = { model: "demo/scripted", messages, tools: [weatherTool()] };
   await toolroom.api("POST /pipelines", {
@@ -65,7 +68,22 @@ test("a batch leads to its waiting runs, and can be cancelled", async ({ page, t
     nodes: [{ id: "draft", kind: "subtask", fields: [{ name: "note", type: "long_text", source: "llm", prompt }] }],
   });
   await page.goto("/pipelines/trips");
-  const batch = await uploadCSV(page, "city\nOslo\nLima\n");
+  await press(page, "Upload rows");
+  const dataTransfer = await page.evaluateHandle(() => {
+    const dropped = new DataTransfer();
+    dropped.items.add(new File(['{"city": "Oslo"}\n{"city": "Lima"}\n'], "trips.jsonl"));
+    return dropped;
+  });
+  await page.getByText("drop it here").dispatchEvent("drop", { dataTransfer });
+
+  const keys: unknown[] = [];
+  await page.route(/\/tasks\?.*format=jsonl/, (route) =>
+    keys.push(route.request().headers()["idempotency-key"]) === 1 ? route.abort() : route.continue(),
+  );
+  await press(page, "Upload 2 rows");
+  await page.getByRole("dialog").getByText("Toolroom cannot be reached").waitFor();
+  const batch = await sendFile(page);
+  expect(keys).toEqual([expect.any(String), keys[0]]);
   await batch.getByText("2 runs wait for an owner's answer.").waitFor();
 
   const task = await openTask(page, 1);

@@ -59,8 +59,10 @@ test("a viewer finds every value, review and call of a task, and exports a filte
   expect(header).toContain("city,booking,note");
   expect(rows).toEqual([expect.stringMatching(/^Atlantis,001,/)]);
   await press(page, "Clear filters");
+  await page.getByText("3 tasks", { exact: true }).waitFor();
   await field(page, "Search the values").fill("COAT");
   await page.waitForURL(/search=COAT/);
+  await page.getByText("1 task", { exact: true }).waitFor();
   expect(JSON.parse(await exportTasks(page, "OpenAI fine-tuning")).messages.at(-1).content).toBe("Bring a coat.");
 
   await openTab(page, "Charts");

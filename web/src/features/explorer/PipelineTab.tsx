@@ -4,7 +4,7 @@ import type { Schemas } from "@/api/client";
 import { Loaded } from "@/components/States";
 import { useProject } from "@/shell/access";
 import { PipelineHeader } from "../pipelines/PipelineHeader";
-import { pipelineQuery } from "./queries";
+import { pipelineQuery } from "../pipelines/queries";
 
 export type Pipeline = Schemas["PipelineVersion"];
 

@@ -20,13 +20,6 @@ const paging = {
   gcTime: 0, // a table starts again at its top
 };
 
-export function pipelineQuery(project: string, ref: string) {
-  return queryOptions({
-    queryKey: ["pipelines", project, "explored", ref],
-    queryFn: () => body(api.GET("/api/v1/pipelines/{ref}", { params: { path: { ref }, query: { project } } })),
-  });
-}
-
 function isOpen({ status }: Task): boolean {
   return status === "pending" || status === "in_progress";
 }

@@ -21,6 +21,7 @@ export function previewQuery(project: string, ref: string, source?: Source) {
     // It sends the whole file, so it is never repeated unasked.
     staleTime: Number.POSITIVE_INFINITY,
     retry: false,
+    refetchOnReconnect: false,
     refetchOnWindowFocus: false,
     gcTime: 0,
   });

@@ -49,11 +49,11 @@ function Tasks({ pipeline, filter, openID }: { pipeline: Pipeline; filter: TaskF
   const filterKey = JSON.stringify(filter);
   const selection = useSelection(filterKey, tasks, pages.hasNextPage);
   const columns = useMemo(
-    () => taskColumns(pipeline, tasks, canEdit ? selection : undefined),
-    [pipeline, tasks, canEdit, selection],
+    () => taskColumns(pipeline, batches ?? [], tasks, canEdit ? selection : undefined),
+    [pipeline, batches, tasks, canEdit, selection],
   );
   const current = tasks.findIndex(({ id }) => id === openID);
-  const total = pages.hasNextPage ? batches && totalOf(filter, batches) : tasks.length;
+  const total = pages.hasNextPage || pages.isPlaceholderData ? batches && totalOf(filter, batches) : tasks.length;
   const open = (task?: Task) => navigate({ search: { ...filter, task: task?.id }, replace: task !== undefined });
 
   function list() {
@@ -76,7 +76,7 @@ function Tasks({ pipeline, filter, openID }: { pipeline: Pipeline; filter: TaskF
         onFilter={(next) => navigate({ search: readTaskFilter(next), replace: true })}
       />
       <TableSummary
-        summary={total === undefined ? `More than ${count(tasks.length, "task")}` : count(total, "task")}
+        summary={`${total === undefined && pages.hasNextPage ? "More than " : ""}${count(total ?? tasks.length, "task")}`}
         pages={pages}
       >
         <BulkActions pipeline={pipeline} filter={filter} selection={selection} total={total} />

@@ -1,6 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { Badge } from "@/components/Badge";
 import { Checkbox } from "@/components/Checkbox";
+import { type Batch, batchName } from "../../batches/batch";
 import { dollars } from "../../runs/format";
 import { cellText, own } from "../cells";
 import styles from "../Explorer.module.css";
@@ -15,13 +16,13 @@ type Column = PagedColumn<Task>;
 
 const widths: Record<string, number> = { long_text: 280, code: 240, json: 240, boolean: 90, number: 90, rating: 90 };
 
-/** A column that would be blank for all the tasks so far is left out. */
-export function taskColumns(pipeline: Pipeline, tasks: Task[], selection?: Selection): Column[] {
+/** A column that would say nothing of the tasks so far is left out. */
+export function taskColumns(pipeline: Pipeline, batches: Batch[], tasks: Task[], selection?: Selection): Column[] {
+  const batchNames = new Map(batches.map((batch) => [batch.id, batchName(batch)]));
   const columns: (Column | false | undefined)[] = [
     selection && tickColumn(selection),
     { header: "Row", width: selection ? 64 : 76, cell: (task) => <RowLink task={task} /> },
     { header: "Status", width: 128, cell: (task) => <TaskStatus task={task} /> },
-    ...valueColumns(pipeline.document, tasks).map(valueColumn),
     tasks.some(({ flags }) => flags.length > 0) && {
       header: "Flags",
       width: 16 + 80 * Math.max(...new Set(tasks.map(({ flags }) => flags.length))),
@@ -31,6 +32,7 @@ export function taskColumns(pipeline: Pipeline, tasks: Task[], selection?: Selec
         </span>
       ),
     },
+    ...valueColumns(pipeline.document, tasks).map(valueColumn),
     tasks.some(({ error }) => error) && {
       header: "Error",
       width: 200,
@@ -43,6 +45,11 @@ export function taskColumns(pipeline: Pipeline, tasks: Task[], selection?: Selec
       cell: ({ review }) => review && <Verdict passed={review === "passed"} />,
     },
     tasks.some(({ node }) => node) && { header: "Node", width: 96, cell: ({ node }) => node },
+    tasks.some(({ batch_id }) => batch_id !== tasks[0]?.batch_id) && {
+      header: "Batch",
+      width: 140,
+      cell: ({ batch_id }) => batchNames.get(batch_id),
+    },
     pipeline.latest_version > 1 && { header: "Version", width: 72, align: "end", cell: ({ version }) => version },
     tasks.some(({ cost_usd }) => cost_usd) && {
       header: "Cost",
