@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { Page } from "playwright-core";
-import { buildPipeline, choose, publish } from "./builder";
+import { buildPipeline, choose, openItem, publish } from "./builder";
 import { uploadCSV } from "./explorer";
 import { checkScreen, expect, field, fill, mcpServer, press, startBackend, submit, test } from "./harness";
 
@@ -46,7 +46,7 @@ test("a pipeline is built by clicking, and its LLM field is tried on a row", asy
   });
 
   await card(page, "Subtask subtask").click();
-  await press(page, "Open answer");
+  await openItem(page, "answer");
   await fill(page, { order: "A-17" });
   await press(page, "Try");
   const trial = page.getByRole("region", { name: "Trial" });
@@ -74,7 +74,7 @@ test("faults are marked, renames keep references, and tasks move to the new vers
   await fill(page, { When: 'tone == "calm"' });
 
   await card(page, "Subtask draft").click();
-  await press(page, "Open tone");
+  await openItem(page, "tone");
   await fill(page, { Name: "mood", Options: "calm\nupset\nglad" });
   await page.getByRole("region", { name: "Preview" }).getByLabel("mood").selectOption("glad");
   await checkScreen(page, "builder-input-field");

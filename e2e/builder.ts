@@ -18,6 +18,11 @@ export async function choose(page: Page, menu: string, item: string): Promise<vo
   await page.getByRole("menu").waitFor({ state: "detached" });
 }
 
+/** Opens a node or a field from the side panel's list. */
+export function openItem(page: Page, name: string): Promise<void> {
+  return page.getByRole("button", { name: new RegExp(`^${name} `) }).click();
+}
+
 export async function publish(page: Page, version: number): Promise<void> {
   await press(page, "Publish");
   await page.getByText(`v${version}`, { exact: true }).waitFor();
@@ -31,9 +36,9 @@ export async function buildPipeline(page: Page, { name, input, message, endpoint
   await page.goto("/pipelines");
   await page.getByRole("link", { name: "New Pipeline" }).click();
   await fill(page, { Name: name, "Name of input 1": input });
-  await press(page, "Open subtask");
+  await openItem(page, "subtask");
 
-  await press(page, "Open answer");
+  await openItem(page, "answer");
   await page.getByRole("region", { name: "Messages" }).getByRole("textbox").last().fill(message);
   await page.getByRole("switch", { name: "Tool History" }).setChecked(toolHistory ?? false);
   for (const endpoint of endpoints) {

@@ -10,6 +10,7 @@ import { useLeaveWarning } from "../tools/useLeaveWarning";
 import styles from "./Builder.module.css";
 import { BuilderMenu } from "./BuilderMenu";
 import { type Building, BuildingContext, useBuilding } from "./context";
+import { blankCredentials } from "./credentials";
 import type { Place } from "./document";
 import { FaultsMenu } from "./FaultsMenu";
 import { pathOf } from "./faults";
@@ -19,7 +20,7 @@ import { PublishButton } from "./PublishButton";
 import { NodePanel } from "./panel/NodePanel";
 import { PipelinePanel } from "./panel/PipelinePanel";
 import { useFaults } from "./useFaults";
-import { type Origin, usePipelineDraft } from "./usePipelineDraft";
+import { type Origin, type PipelineDraft, usePipelineDraft } from "./usePipelineDraft";
 
 const Canvas = lazy(async () => ({ default: (await import("./canvas/Canvas")).Canvas }));
 
@@ -28,13 +29,14 @@ export function Builder({ origin, model }: { origin: Origin; model: string }) {
   const draft = usePipelineDraft(origin);
   const inputs = useInputs(`${keptPrefix(origin.id)}sample`);
   const [place, open] = useState<Place>({});
+  const faults = useFaults(draft.document);
   const isNew = origin.version === 0;
   useLeaveWarning(draft.tooLarge);
 
   const building: Building = {
     pipeline: draft.document,
     edit: draft.edit,
-    faults: useFaults(draft.document).filter(({ location }) => location !== "name" || isNamed()),
+    faults: faults.some(({ location }) => location === "name") ? faults : [...draft.nameFaults, ...faults],
     readOnly: !canEdit,
     place,
     open,
@@ -42,11 +44,6 @@ export function Builder({ origin, model }: { origin: Origin; model: string }) {
     setSample: (variables) => inputs.set({ variables }),
     model,
   };
-
-  /** A new pipeline is not scolded for having no name until it is to be published. */
-  function isNamed() {
-    return draft.document.name !== "" || draft.publish.isError;
-  }
 
   const detail = (
     <>
@@ -77,19 +74,31 @@ export function Builder({ origin, model }: { origin: Origin; model: string }) {
           {actions}
         </PipelineHeader>
       )}
-      <div className={styles.notices}>
-        {draft.base < origin.version && !draft.publish.isPending && (
-          <Notice tone="warning">
-            Version {origin.version} has been published since this draft began from version {draft.base}. Publish shows
-            the difference first.
-          </Notice>
-        )}
-        {draft.tooLarge && (
-          <Notice tone="warning">The browser has no room to keep this draft. Publish it before you leave.</Notice>
-        )}
-      </div>
+      <DraftNotices origin={origin} draft={draft} />
       <Workspace isNew={isNew} />
     </BuildingContext>
+  );
+}
+
+function DraftNotices({ origin, draft }: { origin: Origin; draft: PipelineDraft }) {
+  const blanks = blankCredentials(draft.document);
+  return (
+    <div className={styles.notices}>
+      {draft.base < origin.version && !draft.publish.isPending && (
+        <Notice tone="warning">
+          Version {origin.version} has been published since this draft began from version {draft.base}. Publish shows
+          the difference first.
+        </Notice>
+      )}
+      {draft.edited && blanks.length > 0 && (
+        <Notice tone="warning">
+          The browser keeps no credential with a draft. Type these fixed arguments again: {blanks.join(", ")}.
+        </Notice>
+      )}
+      {draft.tooLarge && (
+        <Notice tone="warning">The browser has no room to keep this draft. Publish it before you leave.</Notice>
+      )}
+    </div>
   );
 }
 

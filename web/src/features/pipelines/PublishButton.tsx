@@ -1,3 +1,4 @@
+import { useQueryClient } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { lazy, Suspense, useState } from "react";
 import { hasStatus, Problem } from "@/api/problem";
@@ -8,6 +9,7 @@ import { useBuilding } from "./context";
 import type { PipelineVersion } from "./document";
 import { describeFault, placeOf } from "./faults";
 import { countUnfinished, MoveDialog } from "./MoveDialog";
+import { pipelineQuery } from "./queries";
 import type { Origin, PipelineDraft } from "./usePipelineDraft";
 
 const OverwriteDialog = lazy(async () => ({ default: (await import("./VersionDialogs")).OverwriteDialog }));
@@ -15,6 +17,7 @@ const OverwriteDialog = lazy(async () => ({ default: (await import("./VersionDia
 /** Publishes the draft, and then offers to move the unfinished tasks to it. */
 export function PublishButton({ origin, draft }: { origin: Origin; draft: PipelineDraft }) {
   const project = useProject();
+  const client = useQueryClient();
   const navigate = useNavigate();
   const { pipeline, open } = useBuilding();
   const [dialog, setDialog] = useState<"overwrite" | "move">();
@@ -30,8 +33,9 @@ export function PublishButton({ origin, draft }: { origin: Origin; draft: Pipeli
     }
   }
 
-  function onError(error: Error) {
-    if (hasStatus(error, 409) && !isNew) {
+  function onError(error: Error, { base }: { base: number }) {
+    const latest = client.getQueryData(pipelineQuery(project, pipeline.name).queryKey);
+    if (hasStatus(error, 409) && latest?.id === origin.id && latest.version > base) {
       return setDialog("overwrite");
     }
     if (!(error instanceof Problem) || !error.field) {

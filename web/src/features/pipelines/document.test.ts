@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { cardWidth, layOut } from "./canvas/layout";
+import { blankCredentials, withoutCredentials } from "./credentials";
 import { fromPrompt, nameFault, type Pipeline, type PipelineField, readsOf, variablesAt } from "./document";
 import { addNode, connect, removeNode, renameNode, withSource, withType } from "./edits";
 import { describeFault, faultAt, placeOf } from "./faults";
 import { renameValue } from "./rename";
 import { previewOf, trialOf } from "./sample";
-import { withoutCredentials } from "./usePipelineDraft";
 import { pipelineFromYAML, pipelineToYAML } from "./yaml";
 
 const asking = (content: string) => ({ model: "demo/scripted", messages: [{ role: "user" as const, content }] });
@@ -68,6 +68,7 @@ test("a rename reaches messages and fixed arguments, and the draft keeps no cred
   const bound = (fixed: Record<string, string>) => [{ endpoints: [{ endpoint: "shop", fixed }] }];
   const prompt = { ...asking("{{ order.id }} {{orders}} order"), bindings: bound({ id: "{{order}}", api_key: "k" }) };
   const renamed = withoutCredentials(renameValue("order", "sale")(fromPrompt("p", prompt)));
+  expect(blankCredentials(renamed)).toEqual(["api_key of answer"]);
   expect(renamed.inputs).toEqual([{ name: "sale", type: "json" }, { name: "orders" }]);
   expect(renamed.nodes[0]?.fields?.[0]?.prompt).toEqual({
     ...asking("{{sale.id}} {{orders}} order"),

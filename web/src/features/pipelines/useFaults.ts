@@ -32,7 +32,9 @@ export function useFaults(pipeline: Pipeline): Fault[] {
 
   const { data } = useQuery({
     queryKey: ["pipeline-check", project, withPositions(settled)],
-    queryFn: ({ signal }) => checkPipeline(project, settled, signal).catch(asFaults),
+    // A pipeline that is yet to be named would get only that fault.
+    queryFn: ({ signal }) =>
+      checkPipeline(project, { ...settled, name: settled.name || "unnamed" }, signal).catch(asFaults),
     enabled: canEdit,
     placeholderData: keepPreviousData,
     gcTime: 0,

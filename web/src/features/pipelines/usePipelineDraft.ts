@@ -1,11 +1,11 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { deepEqual } from "@tanstack/react-router";
 import { useCallback } from "react";
-import { hasStatus } from "@/api/problem";
+import { fieldError, hasStatus } from "@/api/problem";
 import { useAccess } from "@/shell/access";
-import { safeToKeep } from "../prompts/credentials";
 import { keptPrefix, useKept } from "../prompts/useKept";
-import type { Edit, Pipeline, PipelineField, PipelineVersion } from "./document";
+import { withoutCredentials } from "./credentials";
+import type { Edit, Pipeline, PipelineVersion } from "./document";
 import { pipelineQuery, publishPipeline } from "./queries";
 
 /** What a draft starts from. A pipeline that was never published is at version 0. */
@@ -17,12 +17,6 @@ export type PipelineDraft = ReturnType<typeof usePipelineDraft>;
 
 export function pipelineDraftKey(id: string): string {
   return `${keptPrefix(id)}draft`;
-}
-
-export function withoutCredentials(pipeline: Pipeline): Pipeline {
-  const safe = (field: PipelineField) =>
-    typeof field.prompt === "object" ? { ...field, prompt: safeToKeep(field.prompt) } : field;
-  return { ...pipeline, nodes: pipeline.nodes.map((node) => ({ ...node, fields: node.fields?.map(safe) })) };
 }
 
 /** A pipeline as it is being edited. */
@@ -56,8 +50,13 @@ export function usePipelineDraft(origin: Origin) {
     onError: (error) => hasStatus(error, 409) && client.invalidateQueries({ queryKey: ["pipelines"] }),
   });
 
+  const document = draft?.document ?? origin.document;
+  const refusal = publish.variables?.document.name === document.name && fieldError(publish.error, "name");
+
   return {
-    document: draft?.document ?? origin.document,
+    document,
+    /** What only publishing finds: that the name is missing or taken. */
+    nameFaults: refusal ? [{ location: "name", message: refusal }] : [],
     base: draft?.base ?? origin.version,
     edited: draft !== undefined,
     tooLarge,

@@ -44,7 +44,10 @@ export function layOut(nodes: PipelineNode[]): Map<string, Position> {
   const boxes = nodes.flatMap((node) => (node.position ? [{ node, ...node.position }] : []));
   const bottomOf = (box: (typeof boxes)[number]) => box.y + heightOf(box.node) + gap;
 
-  for (const node of nodes.filter(({ position }) => !position).sort((a, b) => depthOf(a.id) - depthOf(b.id))) {
+  // In a row, the node that follows by `next` is first, so that it stands straight below.
+  const rank = ({ id }: PipelineNode) => 2 * depthOf(id) + Number(!nodes.some(({ next }) => next === id));
+
+  for (const node of nodes.filter(({ position }) => !position).sort((a, b) => rank(a) - rank(b))) {
     const depth = depthOf(node.id);
     const above = boxes.filter((box) => depthOf(box.node.id) < depth);
     const y = above.length > 0 ? Math.max(...above.map(bottomOf)) : 0;

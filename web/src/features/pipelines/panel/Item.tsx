@@ -15,7 +15,7 @@ type Props = {
 export function Item({ icon: Icon, name, about, fault, onOpen, children }: Props) {
   return (
     <li className={styles.item}>
-      <button type="button" className={styles.open} aria-label={`Open ${name}`} onClick={onOpen}>
+      <button type="button" className={styles.open} onClick={onOpen}>
         <Icon aria-hidden />
         <code className="truncate">{name}</code>
         <span className="truncate">{about}</span>
