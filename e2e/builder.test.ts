@@ -57,6 +57,8 @@ test("a pipeline is built by clicking, and its LLM field is tried on a row", asy
   await page.getByRole("region", { name: "Messages" }).getByRole("textbox").last().fill("{{nothing}}");
   await page.getByRole("alert").getByText("{{nothing}} is neither an input").waitFor();
   await checkScreen(page, "builder-llm-field");
+  await press(page, "Add 1 input");
+  await field(trial, "nothing").waitFor();
 });
 
 test("faults are marked, renames keep references, and tasks move to the new version", async ({ page, toolroom }) => {

@@ -1,5 +1,6 @@
 import { useQueries } from "@tanstack/react-query";
 import { useState } from "react";
+import { Notice } from "@/components/Notice";
 import { useProject } from "@/shell/access";
 import { promptQuery } from "../prompts/queries";
 import { AssignmentForm } from "../queue/AssignmentForm";
@@ -27,5 +28,17 @@ export function Preview({ node }: { node: PipelineNode }) {
     instructions: node.instructions ?? "",
     fields: previewOf(pipeline, node, sample, reads),
   };
-  return <AssignmentForm assignment={assignment} answer={answer} onAnswer={setAnswer} />;
+  const withHistory = pipeline.nodes
+    .flatMap(({ fields = [] }) => fields)
+    .filter(({ name, tool_history }) => tool_history && assignment.fields.some((shown) => shown.name === name));
+  return (
+    <>
+      {withHistory.length > 0 && (
+        <Notice>
+          The {contributorAt(node)} also sees the tool calls of {withHistory.map(({ name }) => name).join(", ")}.
+        </Notice>
+      )}
+      <AssignmentForm assignment={assignment} answer={answer} onAnswer={setAnswer} />
+    </>
+  );
 }

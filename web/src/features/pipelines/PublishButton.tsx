@@ -42,7 +42,9 @@ export function PublishButton({ origin, draft }: { origin: Origin; draft: Pipeli
       return toastError(error);
     }
     open(placeOf(error.field));
-    toastError(new Error(describeFault(pipeline, { location: error.field, message: error.reason })));
+    if (error.field !== "name" || !isNew) {
+      toastError(new Error(describeFault(pipeline, { location: error.field, message: error.reason })));
+    }
   }
 
   function publish(base: number) {

@@ -98,13 +98,20 @@ export function starterPrompt(model: string, input = "question"): PromptDocument
   return { model, messages: messages.with(-1, { role: "user", content: `{{${input}}}` }) };
 }
 
+/** Returns an input for each name that a prompt reads and that is not taken. One that is read in parts is JSON. */
+export function inputsFor(prompt: PromptDocument, taken: string[]): PipelineInput[] {
+  const readInParts = variablesOf(prompt)
+    .filter((variable) => variable.includes("."))
+    .map(rootOf);
+  return readsOf(prompt)
+    .filter((name) => !taken.includes(name))
+    .map((name) => (readInParts.includes(name) ? { name, type: "json" } : { name }));
+}
+
 /** Returns a pipeline of one LLM field, whose inputs are a prompt's variables. The field holds `source`. */
 export function fromPrompt(name: string, prompt: PromptDocument, source: PromptDocument | string = prompt): Pipeline {
-  const readInParts = variablesOf(prompt).filter((variable) => variable.includes("."));
-  const names = readsOf(prompt).filter((name) => name !== reviewReason);
-  const inputs = names.map((name): PipelineInput => {
-    return readInParts.map(rootOf).includes(name) ? { name, type: "json" } : { name };
-  });
+  const inputs = inputsFor(prompt, [reviewReason]);
+  const names = inputs.map(({ name }) => name);
   const field: PipelineField = { name: freeName("answer", names), type: "long_text", source: "llm", prompt: source };
   return { name, inputs, nodes: [{ id: "subtask", kind: "subtask", fields: [field] }] };
 }

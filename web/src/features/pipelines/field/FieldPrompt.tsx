@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { Copy } from "lucide-react";
 import { useCallback, useState } from "react";
-import { Problem, sentence } from "@/api/problem";
+import { Problem } from "@/api/problem";
 import { Button } from "@/components/Button";
 import { Field, FieldRow } from "@/components/Field";
+import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { Select } from "@/components/Select";
 import { useProject } from "@/shell/access";
@@ -12,8 +13,8 @@ import { PromptEditor } from "../../prompts/editor/PromptEditor";
 import { promptsQuery } from "../../prompts/queries";
 import shared from "../Builder.module.css";
 import { useBuilding } from "../context";
-import { starterPrompt, type Variable } from "../document";
-import { faultsUnder } from "../faults";
+import { inputsFor, starterPrompt, takenNames, type Variable } from "../document";
+import { type Fault, faultsUnder } from "../faults";
 import { VariableList } from "../VariableList";
 import type { FieldEditing } from "./editing";
 import styles from "./Field.module.css";
@@ -37,7 +38,6 @@ export function FieldPrompt({ variables, saved, ...editing }: Props) {
   // The editor moves the focus to the fault that it is given, so it gets one only when that is asked for.
   const [shown, show] = useState<{ of?: PromptDocument; error: Problem }>();
   const [fault] = faultsUnder(faults, "prompt");
-  const error = fault?.location ? Problem.invalid(fault.location, fault.message) : undefined;
 
   return (
     <>
@@ -53,23 +53,35 @@ export function FieldPrompt({ variables, saved, ...editing }: Props) {
           readOnly={readOnly || !inline}
         />
       )}
-      {fault && (
-        <div className={styles.promptFault}>
-          <Notice
-            tone="danger"
-            action={
-              error && (
-                <Button size="sm" onClick={() => show({ of: prompt, error })}>
-                  Show
-                </Button>
-              )
-            }
-          >
-            {error?.message ?? sentence(fault.message)}
-          </Notice>
-        </div>
-      )}
+      {fault && <PromptFault fault={fault} prompt={prompt} onShow={(error) => show({ of: prompt, error })} />}
     </>
+  );
+}
+
+type FaultProps = { fault: Fault; prompt?: PromptDocument; onShow: (error: Problem) => void };
+
+function PromptFault({ fault: { location, message }, prompt, onShow }: FaultProps) {
+  const { pipeline, edit } = useBuilding();
+  const error = Problem.invalid(location, message);
+  const missing = prompt ? inputsFor(prompt, takenNames(pipeline)) : [];
+  const addInputs = () => edit((last) => ({ ...last, inputs: [...last.inputs, ...missing] }));
+  const action = location ? (
+    <Button size="sm" onClick={() => onShow(error)}>
+      Show
+    </Button>
+  ) : (
+    missing.length > 0 && (
+      <Button size="sm" onClick={addInputs}>
+        Add {count(missing.length, "input")}
+      </Button>
+    )
+  );
+  return (
+    <div className={styles.promptFault}>
+      <Notice tone="danger" action={action}>
+        {location ? error.message : error.reason}
+      </Notice>
+    </div>
   );
 }
 
