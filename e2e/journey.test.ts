@@ -1,5 +1,5 @@
 import type { Page } from "playwright-core";
-import { buildPipeline, publish } from "./builder";
+import { buildPipeline, openItem, publish } from "./builder";
 import { exportTasks, openTask, uploadCSV } from "./explorer";
 import { expect, field, fill, mcpServer, press, startBackend, submit, test } from "./harness";
 import { scripted, scriptModel } from "./workbench/model";
@@ -40,8 +40,8 @@ test("a row goes through tools, a tasker and a reviewer to the export", async ({
     message: "{{question}} {{review_reason}}",
     endpoints: ["shop", "Platform Tools"],
   });
-  await press(page, "Open subtask");
-  await press(page, "Open answer");
+  await openItem(page, "subtask");
+  await openItem(page, "answer");
   await page.getByRole("combobox", { name: "Model" }).click();
   await page.getByRole("option", { name: scripted, exact: true }).click();
   await publish(page, 2);
