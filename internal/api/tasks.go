@@ -49,7 +49,7 @@ func (s *server) addTaskRoutes(g group) {
 	export := register(g, route{"GET /pipelines/{ref}/export", viewers, "exportTasks", "Export tasks, or their conversations", http.StatusOK}, s.export)
 	export.Responses["200"].Content = fileContent()
 
-	handleBulk(g, route{"POST /pipelines/{ref}/tasks/retry", owners, "retryTasks", "Take up failed tasks again", http.StatusOK}, s.Pipelines.RetryTasks)
+	handleBulk(g, route{"POST /pipelines/{ref}/tasks/retry", owners, "retryTasks", "Take up failed or quarantined tasks again", http.StatusOK}, s.Pipelines.RetryTasks)
 	handleBulk(g, route{"POST /pipelines/{ref}/tasks/cancel", owners, "cancelTasks", "Cancel unfinished tasks", http.StatusOK}, s.Pipelines.CancelTasks)
 	handleBulk(g, route{"POST /pipelines/{ref}/tasks/move", owners, "moveTasks", "Move unfinished tasks to this version", http.StatusOK}, s.Pipelines.MoveTasks)
 	handleBulk(g, route{"POST /pipelines/{ref}/tasks/regenerate", owners, "regenerateField", "Generate one field again, with this version's prompt", http.StatusOK},

@@ -56,7 +56,7 @@ func batchCommand(p Process) *cobra.Command {
 	flags.Float64Var(&f.settings.BudgetUSD, "budget-usd", 0, "stop once this many `DOLLARS` are spent")
 	flags.Int64Var(&f.settings.BudgetTokens, "budget-tokens", 0, "stop once `N` tokens are spent")
 	flags.Var(count{&f.settings.Concurrency, 1}, "concurrency", "runs at once")
-	flags.Var(count{&f.settings.MaxFailures, 1}, "max-failures", "failed runs in a row that stop the batch")
+	flags.Var(count{&f.settings.MaxFailures, 1}, "max-failures", "consecutive failed rows that stop the batch")
 	f.secrets.register(flags)
 	f.register(flags)
 	flags.Lookup("data").Usage = "a data `DIR` to use and keep the batch in; by default one in your cache folder, until all rows are done"

@@ -73,10 +73,9 @@ func reassign(tx *db.Tx, t *task, previous string) (err error) {
 	}
 	node := t.version.Node(t.node)
 	_, err = tx.Exec(`
-		INSERT INTO assignments (id, org_id, project_id, pipeline_id, task_id, node, kind, self_review, status, holder, expires_at, answer, holder_name, updated_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'open', '', 0, '{}', '', $9)`,
-		t.Assignment, t.scope.OrgID, t.scope.ProjectID, t.version.pipelineID, t.id, node.ID, node.Kind,
-		node.Kind != graph.Review || node.SelfReview, db.Time(&t.updatedAt))
+		INSERT INTO assignments (id, org_id, project_id, pipeline_id, task_id, node, kind, self_review, status, holder, expires_at, answer, seen, holder_name, updated_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'open', '', 0, '{}', '{}', '', $9)`,
+		t.Assignment, t.scope.OrgID, t.scope.ProjectID, t.version.pipelineID, t.id, node.ID, node.Kind, node.AllowsOwnWork(), db.Time(&t.updatedAt))
 	return err
 }
 

@@ -40,6 +40,10 @@ func TestReworkUntilItPassesOrIsQuarantined(t *testing.T) {
 	in.Get("/tasks/"+list.Field("items.0.id")).Has("runs.#", "2", "submissions.#.node", `["draft","check","draft","check"]`, "submissions.1.reason", "too short")
 	in.Get("/pipelines/p/stats").Has("counts.quarantined", "1", "first_reviews.#.passed|0", "0")
 	tasker.Get("/assignments?status=submitted").Has("items.#", "4")
+
+	in.Do("POST "+tasks+"/retry", "").Has("changed", "0")
+	in.Do("POST "+tasks+"/retry", `{"status": "quarantined"}`).Has("changed", "1")
+	tasker.Await("/assignments", "items.#", "1")
 }
 
 func TestAReworkForgetsWhatAGateNowLeadsPast(t *testing.T) {

@@ -22,6 +22,7 @@ const (
 type attempt struct {
 	RunID   string `json:"run_id,omitzero"` // empty if there is no run to go on with
 	Version int    `json:"version"`
+	History bool   `json:"history,omitzero"`
 	Waiting bool   `json:"waiting,omitzero"` // for an owner
 	Error   string `json:"error,omitzero"`
 
@@ -55,9 +56,8 @@ func (t *task) wanted() (slots []*graph.Slot) {
 	return slices.DeleteFunc(slots, func(slot *graph.Slot) bool { return t.Attempts[slot.Name] != nil && !t.Attempts[slot.Name].Resume })
 }
 
-// conclude takes in where a field's run has come to rest. It returns why the
-// field has failed, if it has.
-func (t *task) conclude(field string, rest run.Rest) (failure string) {
+// conclude takes in where a field's run has come to rest.
+func (t *task) conclude(field string, rest run.Rest) {
 	a := t.Attempts[field]
 	a.Waiting, a.Resume, a.Error = rest.Status == run.Waiting, false, ""
 	switch rest.Status {
@@ -68,14 +68,13 @@ func (t *task) conclude(field string, rest run.Rest) (failure string) {
 	case run.Completed:
 		value, err := t.generator.Slot(field).Read(rest.Output)
 		if err == nil {
-			t.accept(field, value, origin{RunID: a.RunID, Flags: flagsOf(rest)})
+			t.accept(field, value, origin{RunID: a.RunID, History: a.History, Flags: flagsOf(rest)})
 		} else {
 			a.correct(err)
 		}
 	default:
 	}
 	t.reassess()
-	return a.Error
 }
 
 func (a *attempt) correct(misfit error) {
@@ -96,8 +95,12 @@ func (t *task) accept(field string, value jsontext.Value, from origin) {
 	t.values.Set(field, value)
 	put(&t.Origins, field, from)
 	t.Generated = append(t.Generated, field)
-	if t.Redo != nil {
-		t.status, t.err, t.Redo, t.generator = t.Redo.Status, "", nil, t.version
+	if t.Redo == nil {
+		return
+	}
+	t.status, t.err, t.Redo, t.generator = t.Redo.Status, "", nil, t.version
+	if t.Review == Passed {
+		t.Review = "" // nobody has seen this value
 	}
 }
 
@@ -125,7 +128,14 @@ func (t *task) abandon(field string) {
 
 // retry takes a failed task up again. A run goes on from where it failed, so that
 // none of its calls is repeated, unless the task has since moved to another version.
+// A quarantined one gets one more rework, or else another review.
 func (t *task) retry() bool {
+	if t.status == Quarantined {
+		t.status = InProgress
+		t.rework(t.version.Node(t.node))
+		t.advance()
+		return true
+	}
 	if t.status != Failed {
 		return false
 	}
@@ -144,11 +154,12 @@ func (t *task) retry() bool {
 }
 
 // regenerate has one field generated anew by a version's prompt. The field must be
-// one that the task has or has failed at, or for an ended task one that is new.
+// one that the task has uncorrected or has failed at, or for an ended task one that is new.
 func (t *task) regenerate(v *version, field string) bool {
 	failedAtIt := t.Attempts[field] != nil && t.Attempts[field].Error != "" && len(t.Attempts) == 1
 	isNew := t.version.Slot(field) == nil && t.values.Get(field) == nil && !t.status.unfinished()
-	_, hasIt := t.Origins[field]
+	from, hasIt := t.Origins[field]
+	hasIt = hasIt && from.Original == nil
 	if t.status == Cancelled || !failedAtIt && (len(t.Attempts) > 0 || t.Redo != nil || !hasIt && !isNew) {
 		return false
 	}

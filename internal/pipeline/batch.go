@@ -18,7 +18,7 @@ type Settings struct {
 	BudgetUSD    float64 `json:"budget_usd"    query:"budget_usd"    doc:"The batch pauses once it has spent this. 0 is no limit."`
 	BudgetTokens int64   `json:"budget_tokens" query:"budget_tokens" doc:"The same, in input and output tokens."`
 	Concurrency  int     `json:"concurrency"   query:"concurrency"   doc:"Runs at once; 64 by default."`
-	MaxFailures  int     `json:"max_failures"  query:"max_failures"  doc:"The batch pauses after this many failed runs in a row; 10 by default."`
+	MaxFailures  int     `json:"max_failures"  query:"max_failures"  doc:"The batch pauses after this many failed tasks in a row; 10 by default."`
 }
 
 func (s *Settings) normalize() error {
@@ -143,15 +143,15 @@ func (b *batch) save(tx *db.Tx) error {
 	return err
 }
 
-func (b *batch) count(from, to Status) {
+// count follows a task's change of status.
+func (b *batch) count(t *task) {
 	counts := b.Counts.byStatus()
-	*counts[from]--
-	*counts[to]++
-}
-
-// noteFailure counts a run that has failed its field.
-func (b *batch) noteFailure(failure string) {
-	if b.Streak, b.LastFailure = b.Streak+1, failure; b.Streak >= b.Settings.MaxFailures {
+	*counts[t.counted]--
+	*counts[t.status]++
+	if t.status != Failed || t.counted == Failed {
+		return
+	}
+	if b.Streak, b.LastFailure = b.Streak+1, t.err; b.Streak >= b.Settings.MaxFailures {
 		b.Held = cmp.Or(b.Held, ByFailures)
 	}
 }

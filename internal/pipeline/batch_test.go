@@ -24,6 +24,8 @@ func TestATrialEstimatesTheRest(t *testing.T) {
 	batch := in.Upload("try=2&name=march", numbered(10)...).
 		Has("name", "march", "status", "paused", "paused_by", "trial", "counts.finished", "2", "cost_usd", "0.24", "estimated_rest_usd", "0.96", "estimated_rest_tokens", "960").BatchPath()
 	in.Do("PATCH "+batch+"?wait=1m", `{"try": 3}`).Has("paused_by", "trial", "counts.finished", "3")
+	in.Do("POST "+batch+"/pause", "")
+	in.Do("POST "+batch+"/resume?wait=1m", "").Has("paused_by", "trial")
 	in.Restart()
 	in.Do("POST "+batch+"/resume?wait=1m", "").Has("status", "finished")
 	requests(t, fake, 10)
@@ -138,4 +140,23 @@ func TestAnImportThatACrashCutShortLeavesNothing(t *testing.T) {
 	}
 	in.Await("/assignments", "items.#", "2")
 	in.Get(tasks).Has("items.#", "2")
+}
+
+func TestAStreakCountsTasksWhereverTheyFail(t *testing.T) {
+	in, _ := start(t, func(req llmtest.Request) llmtest.Turn {
+		if strings.HasPrefix(req.Last().Text, "second") {
+			return llmtest.Turn{Status: 401, Error: "no"}
+		}
+		return shout(req)
+	}, Pipeline(Subtask("n", "end", LLMField("a", "long_text", Asks("{{q}}")), LLMField("b", "long_text", Asks("second {{a}}")))))
+	in.Upload("concurrency=1", numbered(20)...).Has("paused_by", "failures", "counts.failed", "10")
+	in.Do("POST /pipelines", Pipeline(answers("g"), `{"id": "g", "kind": "gate", "branches": [{"when": "q > 1", "next": "end"}]}`))
+	in.Upload("concurrency=1", numbered(20)...).Has("paused_by", "failures", "counts.failed", "10")
+}
+
+func TestTheEstimateCoversRowsThatWaitForAPersonFirst(t *testing.T) {
+	in, _ := start(t, shout, Pipeline(Subtask("n", "end", InputField("note", "short_text"), LLMField("a", "long_text", Asks("{{note}}")))))
+	batch := in.Upload("", numbered(5)...).Has("estimated_rest_tokens", "null").BatchPath()
+	in.Work(`{"fields": {"note": "n"}}`)
+	in.Rest(batch).Has("estimated_rest_tokens", "480")
 }

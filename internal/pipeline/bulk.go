@@ -25,7 +25,8 @@ func (s *Service) CancelTasks(ctx context.Context, scope auth.Scope, ref string,
 	return s.act(ctx, scope, ref, filter, cancelling)
 }
 
-// RetryTasks takes up the chosen tasks that have failed, and ends a pause that failures have caused.
+// RetryTasks takes up the chosen tasks that have failed or, if chosen by their ids
+// or status, are quarantined. It ends a pause that failures have caused.
 func (s *Service) RetryTasks(ctx context.Context, scope auth.Scope, ref string, filter TaskFilter) (Change, error) {
 	if filter.Status == "" && filter.IDs == nil {
 		filter.Status = Failed
@@ -52,13 +53,29 @@ func (s *Service) RetryBatch(ctx context.Context, scope auth.Scope, id string) e
 	return err
 }
 
-// MoveTasks puts the chosen tasks that are unfinished on the version that ref names.
+// MoveTasks puts the chosen tasks that are unfinished on the version that ref
+// names. It passes over one that the move would take out of a person's hands.
 func (s *Service) MoveTasks(ctx context.Context, scope auth.Scope, ref string, filter TaskFilter) (Change, error) {
 	v, err := s.findVersion(ctx, scope, ref)
 	if err != nil {
 		return Change{}, err
 	}
-	return s.changeAll(ctx, scope, v.pipelineID, filter, func(_ *db.Tx, _ *batch, t *task) (bool, error) { return t.moveTo(v), nil })
+	return s.changeAll(ctx, scope, v.pipelineID, filter, func(tx *db.Tx, _ *batch, t *task) (bool, error) {
+		claimed, err := isClaimed(tx.Reader, t)
+		node := t.node
+		if err != nil || !t.moveTo(v) {
+			return false, err
+		}
+		if stays := t.node == node && t.wantsPerson(); !stays {
+			return !claimed, nil
+		}
+		_, err = tx.Exec(`UPDATE assignments SET self_review = $2 WHERE id = $1`, t.Assignment, v.Node(t.node).AllowsOwnWork())
+		return err == nil, err
+	})
+}
+
+func isClaimed(r db.Reader, t *task) (bool, error) {
+	return db.Column[bool](r.Row(`SELECT EXISTS (SELECT 1 FROM assignments WHERE id = $1 AND expires_at > $2)`, t.Assignment, db.Time(new(db.Now()))))
 }
 
 // A Regeneration chooses a field and the tasks to generate it again for.
@@ -68,7 +85,7 @@ type Regeneration struct {
 }
 
 // Regenerate generates one field again, with the prompt of the version that ref
-// names. It passes over a task that has a run in flight, or that someone has claimed.
+// names. It passes over a task that has a run in flight, or that someone has claimed or corrected.
 func (s *Service) Regenerate(ctx context.Context, scope auth.Scope, ref string, chosen Regeneration) (Change, error) {
 	v, err := s.findVersion(ctx, scope, ref)
 	if err == nil {
@@ -78,7 +95,7 @@ func (s *Service) Regenerate(ctx context.Context, scope auth.Scope, ref string, 
 		return Change{}, err
 	}
 	return s.changeAll(ctx, scope, v.pipelineID, chosen.TaskFilter, func(tx *db.Tx, b *batch, t *task) (bool, error) {
-		claimed, err := db.Column[bool](tx.Row(`SELECT EXISTS (SELECT 1 FROM assignments WHERE id = $1 AND expires_at > $2)`, t.Assignment, db.Time(new(db.Now()))))
+		claimed, err := isClaimed(tx.Reader, t)
 		return err == nil && !claimed && !b.Cancelled && t.regenerate(v, chosen.Field), err
 	})
 }

@@ -67,10 +67,13 @@ func (s *Service) Pause(ctx context.Context, scope auth.Scope, id string) error 
 	})
 }
 
-// Resume ends a batch's pause and its trial, with any new settings.
+// Resume ends a batch's pause or, if it has none, its trial, with any new settings.
 func (s *Service) Resume(ctx context.Context, scope auth.Scope, id string, patch SettingsPatch) error {
 	return s.control(ctx, scope, id, func(b *batch) error {
-		b.Held, b.Settings.Try = "", 0
+		if b.capacity() > 0 {
+			b.Settings.Try = 0
+		}
+		b.Held = ""
 		b.restart()
 		if err := patch.applyTo(b); err != nil {
 			return err

@@ -19,6 +19,7 @@ type TaskFilter struct {
 	Node    string   `json:"node,omitzero"    query:"node"    doc:"Where the task is now."`
 	Version int      `json:"version,omitzero" query:"version"`
 	Flag    Flag     `json:"flag,omitzero"    query:"flag"    enum:"tool_error,round_limit,max_tokens"`
+	Review  Verdict  `json:"review,omitzero"  query:"review"  enum:"passed,failed" doc:"The latest."`
 	Search  string   `json:"search,omitzero"  query:"search"  doc:"Text in any input, extra column or field, in any letter case."`
 }
 
@@ -30,6 +31,8 @@ func (f TaskFilter) check() error {
 		return fault.Invalid("status", "must be pending, in_progress, finished, failed, cancelled or quarantined")
 	case f.Flag != "" && f.Flag.bit() == 0:
 		return fault.Invalid("flag", "must be tool_error, round_limit or max_tokens")
+	case f.Review != "" && f.Review != Passed && f.Review != Rejected:
+		return fault.Invalid("review", "must be passed or failed")
 	case len(f.Search) > 1000:
 		return fault.Invalid("search", "is longer than 1000 bytes")
 	default:
@@ -49,6 +52,7 @@ func (f TaskFilter) narrow(q *db.Query) *db.Query {
 		If(f.Version != 0, "version = ?", f.Version).
 		If(f.Flag != "", "flags <> 0").
 		If(f.Flag != "", "flags & ? <> 0", f.Flag.bit()).
+		If(f.Review != "", "review = ?", f.Review).
 		If(f.Search != "", `words LIKE ? ESCAPE '\'`, pattern)
 }
 

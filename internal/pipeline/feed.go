@@ -84,7 +84,7 @@ func (s *Service) feed(ctx context.Context, b *batch) (more bool, err error) {
 			return false, err
 		}
 		steps, room = append(steps, next), room-len(next.drafts)-len(next.resumed)
-		if room <= 0 || next.failure != "" {
+		if room <= 0 || t.status == Failed {
 			break
 		}
 	}
@@ -104,7 +104,6 @@ type step struct {
 	*task
 	drafts  map[string]run.Draft // by field
 	resumed []attempt
-	failure string // of a run that could not start
 }
 
 func (s *Service) nextStep(ctx context.Context, t *task) (step, error) {
@@ -115,11 +114,11 @@ func (s *Service) nextStep(ctx context.Context, t *task) (step, error) {
 			next.resumed, a.Resume = append(next.resumed, *a), false
 			continue
 		}
-		a := &attempt{Version: t.generator.number}
+		a := &attempt{Version: t.generator.number, History: slot.ToolHistory}
 		put(&t.Attempts, slot.Name, a)
 		draft, err := s.draft(ctx, t.scope, t.generator, slot, t.readable(), run.Purpose{PipelineID: t.version.pipelineID, TaskID: t.id})
 		if _, refused := errors.AsType[*fault.Error](err); refused {
-			a.Error, next.failure = err.Error(), err.Error()
+			a.Error = err.Error()
 			t.reassess()
 			break
 		}
@@ -134,9 +133,6 @@ func (s *Service) nextStep(ctx context.Context, t *task) (step, error) {
 func (s *Service) commit(tx *db.Tx, b *batch, next step) error {
 	if err := s.save(tx, b, next.task); err != nil {
 		return err
-	}
-	if next.failure != "" {
-		b.noteFailure(next.failure)
 	}
 	for field, draft := range next.drafts {
 		if err := errors.Join(s.Runs.Begin(tx, draft), insertGeneration(tx, next.task, field, draft.ID())); err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/loop"
 	"github.com/toolroom-dev/toolroom/internal/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/tool"
 )
 
@@ -93,6 +94,12 @@ func (a *assignment) summary(c Contributor, t *task) AssignmentSummary {
 	return summary
 }
 
+// A sight is a task as a person saw it when they submitted. Its JSON form is stored.
+type sight struct {
+	Values  rawjson.Object    `json:"values"`
+	Origins map[string]origin `json:"origins"`
+}
+
 // Assignment returns an assignment that the contributor holds, could claim or has submitted.
 func (s *Service) Assignment(ctx context.Context, c Contributor, id string) (form Assignment, err error) {
 	r := s.DB.Read(ctx)
@@ -103,6 +110,13 @@ func (s *Service) Assignment(ctx context.Context, c Contributor, id string) (for
 	t, err := s.task(r, c.ProjectID, a.taskID)
 	if err != nil {
 		return form, err
+	}
+	if a.status == submitted {
+		var seen sight
+		if err := r.Row(`SELECT seen FROM assignments WHERE id = $1`, id).Scan(db.JSON(&seen)); err != nil {
+			return form, err
+		}
+		t.values, t.Origins = seen.Values, seen.Origins
 	}
 	if form.AssignmentSummary = a.summary(c, t); a.holder == c.id {
 		form.Answer = a.answer
@@ -142,8 +156,8 @@ func (s *Service) formFields(ctx context.Context, a *assignment, t *task, node *
 		if slot.Type == graph.Rating {
 			field.Max = slot.Scale()
 		}
-		if runID := t.Origins[slot.Name].RunID; slot.ToolHistory && runID != "" {
-			if field.ToolCalls, err = s.shownCalls(ctx, t, runID); err != nil {
+		if from := t.Origins[slot.Name]; slot.ToolHistory && from.History {
+			if field.ToolCalls, err = s.shownCalls(ctx, t, from.RunID); err != nil {
 				return nil, err
 			}
 		}

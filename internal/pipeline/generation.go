@@ -97,10 +97,9 @@ func (g generation) settle(tx *db.Tx, b *batch, t *task, rest run.Rest) error {
 	b.Spent.add(more)
 
 	if a := t.Attempts[g.field]; a != nil && a.RunID == g.runID {
-		if failure := t.conclude(g.field, rest); failure != "" {
-			b.noteFailure(failure)
-		} else if t.Attempts[g.field] == nil {
-			b.Streak = 0
+		t.conclude(g.field, rest)
+		if t.status != Failed && len(t.Attempts) == 0 && !t.due() {
+			b.Streak = 0 // only now, or a first field that works would hide a second that never does
 		}
 	}
 	state := "settled"

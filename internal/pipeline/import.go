@@ -74,9 +74,9 @@ func (s *Service) importRows(ctx context.Context, b *batch, v *version, u upload
 func insertTasks(tx *db.Tx, b *batch, v *version, tasks []newTask) error {
 	for i, t := range tasks {
 		_, err := tx.Exec(`
-			INSERT INTO tasks (id, org_id, project_id, pipeline_id, batch_id, position, version, revision, status, node, due, flags, error,
+			INSERT INTO tasks (id, org_id, project_id, pipeline_id, batch_id, position, version, revision, status, node, due, flags, review, error,
 				progress, fields, extra, words, updated_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, 1, 'pending', '', TRUE, 0, '', '{}', $8, $9, $10, $11)`,
+			VALUES ($1, $2, $3, $4, $5, $6, $7, 1, 'pending', '', TRUE, 0, '', '', '{}', $8, $9, $10, $11)`,
 			t.id, b.scope.OrgID, b.scope.ProjectID, b.pipelineID, b.id, b.Counts.Pending+i+1, v.number, t.fields, t.extra, t.words, db.Time(&b.createdAt))
 		if err != nil {
 			return err

@@ -36,7 +36,7 @@ type Batch struct {
 
 	CostUSD    *float64 `json:"cost_usd"              doc:"Null if a model had no price."`
 	Tokens     int64    `json:"tokens"`
-	RestUSD    *float64 `json:"estimated_rest_usd"    doc:"For the pending rows, at the cost of the others so far."`
+	RestUSD    *float64 `json:"estimated_rest_usd"    doc:"For the rows that have had no run yet, at the cost of the others so far."`
 	RestTokens *int64   `json:"estimated_rest_tokens"`
 
 	TasksPerMinute float64   `json:"tasks_per_minute" doc:"Since it was last resumed."`
@@ -90,11 +90,11 @@ func (b *batch) pause(a activity) (_ Pause, message string) {
 	case b.Held == ByOwner:
 		return ByOwner, "an owner has paused it"
 	case b.Held == ByFailures:
-		return ByFailures, fmt.Sprintf("%d runs in a row have failed, the last with: %s", b.Settings.MaxFailures, b.LastFailure)
+		return ByFailures, fmt.Sprintf("%d tasks in a row have failed, the last with: %s", b.Settings.MaxFailures, b.LastFailure)
 	case a.firstDue > 0 && b.budgetFault() != "":
 		return OverBudget, b.budgetFault()
 	case a.firstDue > 0 && a.active == 0 && !b.admits(a.firstDue):
-		return AfterTrial, fmt.Sprintf("the first %d rows have been tried", b.Settings.Try)
+		return AfterTrial, fmt.Sprintf("its trial ends with row %d", b.Settings.Try)
 	default:
 		return "", ""
 	}
@@ -102,7 +102,8 @@ func (b *batch) pause(a activity) (_ Pause, message string) {
 
 func (b *batch) estimate(v *Batch) {
 	if b.Costed > 0 {
-		share := float64(b.Counts.Pending) / float64(b.Costed)
+		uncosted := max(0, min(b.Counts.open(), v.Total-b.Counts.Cancelled-b.Costed))
+		share := float64(uncosted) / float64(b.Costed)
 		v.RestUSD, v.RestTokens = Spend{USD: b.Spent.USD * share, Unpriced: b.Spent.Unpriced}.cost(), new(int64(float64(b.Spent.Tokens)*share))
 	}
 	until := b.UpdatedAt

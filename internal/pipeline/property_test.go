@@ -143,7 +143,7 @@ func TestWhateverHappensATaskCanStillEnd(t *testing.T) {
 				t.Fatalf("with the seed %d, the task is stuck: %+v", seed, w.task)
 			}
 		}
-		if ended[w.status]++; len(w.Attempts) > 0 || w.Redo != nil || w.err != "" || w.status == Finished && w.Review != Passed {
+		if ended[w.status]++; len(w.Attempts) > 0 || w.Redo != nil || w.err != "" || w.status == Finished && !w.Verdicts["check"] {
 			t.Fatalf("with the seed %d, the task has ended as %+v", seed, w.task)
 		}
 	}

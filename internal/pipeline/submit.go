@@ -28,6 +28,9 @@ func (s *Service) Submit(ctx context.Context, c Contributor, id string, answer A
 			if _, reviewedBefore := t.Verdicts[t.node]; !reviewedBefore {
 				a.firstPass = answer.Pass
 			}
+			if _, err := tx.Exec(`UPDATE assignments SET seen = $2 WHERE id = $1`, a.id, db.JSON(sight{t.values, t.Origins})); err != nil {
+				return err
+			}
 			if a.answer, err = t.submit(answer); err != nil {
 				return err
 			}

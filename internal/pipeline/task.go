@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -44,8 +45,9 @@ type task struct {
 	extra     rawjson.Object
 	progress
 
-	counted   Status   // in its batch's tallies
-	abandoned []string // runs for save to cancel
+	counted    Status // in its batch's tallies
+	storedNode string
+	abandoned  []string // runs for save to cancel
 }
 
 // progress is the part of a task that only its own steps read. Its JSON form is stored.
@@ -79,6 +81,7 @@ const (
 // An origin is where an LLM field's value came from.
 type origin struct {
 	RunID    string         `json:"run_id"`
+	History  bool           `json:"history,omitzero"` // the version that ran it had tool_history
 	Flags    flags          `json:"flags,omitzero"`
 	Original jsontext.Value `json:"original,omitzero"` // if a person has changed it
 }
@@ -152,10 +155,15 @@ func (t *task) leave(node *graph.Node) {
 	case node.OnFail == "" || t.Reworks[node.ID] >= node.Reworks():
 		t.status = Quarantined
 	default:
-		put(&t.Reworks, node.ID, t.Reworks[node.ID]+1)
-		t.forgetFrom(node.OnFail)
-		t.enter(node.OnFail)
+		t.rework(node)
 	}
+}
+
+func (t *task) rework(review *graph.Node) {
+	put(&t.Reworks, review.ID, t.Reworks[review.ID]+1)
+	target := cmp.Or(review.OnFail, review.ID)
+	t.forgetFrom(target)
+	t.enter(target)
 }
 
 // forgetFrom drops the fields of a node and of all that can follow it, as a gate

@@ -19,7 +19,7 @@ func scanTask(row db.Row) (*task, error) {
 	t := &task{version: &version{}}
 	err := row.Scan(&t.id, &t.scope.OrgID, &t.scope.ProjectID, &t.version.pipelineID, &t.batchID, &t.position, &t.version.number, &t.revision,
 		&t.status, &t.node, &t.err, db.JSON(&t.progress), db.JSON(&t.values), db.JSON(&t.extra), db.Time(&t.updatedAt))
-	t.counted = t.status
+	t.counted, t.storedNode = t.status, t.node
 	return t, err
 }
 
@@ -71,16 +71,16 @@ func (s *Service) save(tx *db.Tx, b *batch, t *task) error {
 	previous := t.Assignment
 	if !t.wantsPerson() {
 		t.Assignment = ""
-	} else if previous == "" {
+	} else if previous == "" || t.node != t.storedNode {
 		t.Assignment = db.NewID("asg")
 	}
 	t.updatedAt = db.Now()
 	err := tx.ExecOr(errStale, `
 		UPDATE tasks SET revision = revision + 1, version = $3, status = $4, node = $5, due = $6, flags = $7, error = $8,
-			progress = $9, fields = $10, words = $11, updated_at = $12
+			progress = $9, fields = $10, words = $11, updated_at = $12, review = $13
 		WHERE id = $1 AND revision = $2`,
 		t.id, t.revision, t.version.number, t.status, t.node, t.due(), t.flags(), storable(t.err),
-		db.JSON(&t.progress), db.JSON(t.values), words(t.values, t.extra), db.Time(&t.updatedAt))
+		db.JSON(&t.progress), db.JSON(t.values), words(t.values, t.extra), db.Time(&t.updatedAt), t.Review)
 	if err == nil && t.Assignment != previous {
 		err = reassign(tx, t, previous)
 	}
@@ -88,7 +88,7 @@ func (s *Service) save(tx *db.Tx, b *batch, t *task) error {
 		err = s.Runs.Abandon(tx, t.scope, t.abandoned[i])
 	}
 	if err == nil {
-		b.count(t.counted, t.status)
+		b.count(t)
 	}
 	return err
 }

@@ -104,3 +104,41 @@ func TestCheckingAndTryingADocument(t *testing.T) {
 	in.Do("POST /pipelines", sound).Lacks(key)
 	in.MustNotHold(key)
 }
+
+func TestAMoveTakesNothingOutOfAPersonsHands(t *testing.T) {
+	in, _ := start(t, shout, Pipeline(writes, Review("check")))
+	in.Upload("", "a")
+	path, _ := in.Take()
+	in.Do("POST /pipelines", Pipeline(Subtask("draft", "check", LLMField("answer", "long_text", Asks("{{q}}")), InputField("note", "short_text")), Review("check")))
+	in.Do("POST "+tasks+"/move", "").Has("skipped", "1")
+	in.Do("POST "+path+"/submit", `{"fields": {"note": "n"}}`)
+
+	in.Get("/assignments").Has("items.#", "0")
+	in.Do("POST /pipelines", Pipeline(writes, Review("check", `"self_review": true`)))
+	in.Do("POST "+tasks+"/move", "").Has("changed", "1")
+	in.Work(passes)
+}
+
+func TestRegeneratingKeepsCorrectionsVerdictsAndHistoryTrue(t *testing.T) {
+	field := func(history bool) string {
+		tools := Tools(HTTPTool("t", "get", StartBackend(t).URL))
+		return Pipeline(Subtask("draft", "check", LLMField("answer", "long_text", Asks(fmt.Sprint(history), tools), `"editable": true`, fmt.Sprint(`"tool_history": `, history))), Review("check"))
+	}
+	in, _ := start(t, func(req llmtest.Request) llmtest.Turn {
+		if req.Results() == nil {
+			return Calls("t {}")
+		}
+		return Says(req.Messages[0].Text)
+	}, field(true))
+	batch := in.Upload("concurrency=1", "corrected", "passed", "open").BatchPath()
+	in.Work(`{"pass": true, "fields": {"answer": "mine"}}`)
+	passed := in.Work(passes).Field("id")
+
+	in.Do("POST /pipelines", field(false))
+	in.Do("POST "+tasks+"/regenerate", `{"field": "answer"}`).Has("changed", "2", "skipped", "1")
+	in.Rest(batch)
+	in.Get(tasks).Has("items.#.fields.answer", `["mine","false","false"]`)
+	in.Get(tasks+"?review=passed").Has("items.#.row", "[1]")
+	in.Get("/assignments/"+passed).Has("fields.1.value", "true", "fields.1.tool_calls.#", "1")
+	in.Work(passes).Has("fields.1.value", "false").Lacks("tool_calls")
+}

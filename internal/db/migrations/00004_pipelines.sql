@@ -70,6 +70,7 @@ CREATE TABLE tasks (
     node        TEXT NOT NULL,
     due         BOOLEAN NOT NULL, -- it waits to begin, or for runs to be started
     flags       INTEGER NOT NULL,
+    review      TEXT NOT NULL,    -- the latest verdict
     error       TEXT NOT NULL,
     progress    TEXT NOT NULL,
     fields      TEXT NOT NULL,
@@ -118,6 +119,7 @@ CREATE TABLE assignments (
     holder      TEXT NOT NULL,    -- who last claimed it
     expires_at  BIGINT NOT NULL,  -- of that claim
     answer      TEXT NOT NULL,    -- the holder's draft or submission
+    seen        TEXT NOT NULL,    -- the task's values at the submission
     holder_name TEXT NOT NULL,
     first_pass  BOOLEAN,          -- of a task's first review at the node, once submitted
     updated_at  BIGINT NOT NULL

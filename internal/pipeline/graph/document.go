@@ -92,6 +92,9 @@ type Branch struct {
 // Following returns where a task goes from the node, unless it branches or fails.
 func (n *Node) Following() string { return cmp.Or(n.Next, End) }
 
+// AllowsOwnWork reports whether someone who has worked on a task may take it at the node.
+func (n *Node) AllowsOwnWork() bool { return n.Kind != Review || n.SelfReview }
+
 // Reworks returns how often a review may send a task back.
 func (n *Node) Reworks() int { return *cmp.Or(n.MaxReworks, new(2)) }
 
