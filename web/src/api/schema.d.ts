@@ -821,7 +821,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Take up failed tasks again */
+        /** Take up failed or quarantined tasks again */
         post: operations["retryTasks"];
         delete?: never;
         options?: never;
@@ -2028,13 +2028,13 @@ export interface components {
             estimated_rest_tokens: number | null;
             /**
              * Format: double
-             * @description For the pending rows, at the cost of the others so far.
+             * @description For the rows that have had no run yet, at the cost of the others so far.
              */
             estimated_rest_usd: number | null;
             id: string;
             /**
              * Format: int64
-             * @description The batch pauses after this many failed runs in a row; 10 by default.
+             * @description The batch pauses after this many failed tasks in a row; 10 by default.
              */
             max_failures: number;
             /** @description Why it is paused. */
@@ -2286,6 +2286,11 @@ export interface components {
             ids?: string[];
             /** @description Where the task is now. */
             node?: string;
+            /**
+             * @description The latest.
+             * @enum {string}
+             */
+            review?: "passed" | "failed";
             /** @description Text in any input, extra column or field, in any letter case. */
             search?: string;
             /** @enum {string} */
@@ -2417,6 +2422,11 @@ export interface components {
             ids?: string[];
             /** @description Where the task is now. */
             node?: string;
+            /**
+             * @description The latest.
+             * @enum {string}
+             */
+            review?: "passed" | "failed";
             /** @description Text in any input, extra column or field, in any letter case. */
             search?: string;
             /** @enum {string} */
@@ -5036,6 +5046,8 @@ export interface operations {
                 node?: string;
                 version?: number;
                 flag?: "tool_error" | "round_limit" | "max_tokens";
+                /** @description The latest. */
+                review?: "passed" | "failed";
                 /** @description Text in any input, extra column or field, in any letter case. */
                 search?: string;
                 /** @description openai is the conversations of LLM fields, for fine-tuning. */
@@ -5173,6 +5185,8 @@ export interface operations {
                 node?: string;
                 version?: number;
                 flag?: "tool_error" | "round_limit" | "max_tokens";
+                /** @description The latest. */
+                review?: "passed" | "failed";
                 /** @description Text in any input, extra column or field, in any letter case. */
                 search?: string;
                 /** @description The most items to return. */
@@ -5232,7 +5246,7 @@ export interface operations {
                 budget_tokens?: number;
                 /** @description Runs at once; 64 by default. */
                 concurrency?: number;
-                /** @description The batch pauses after this many failed runs in a row; 10 by default. */
+                /** @description The batch pauses after this many failed tasks in a row; 10 by default. */
                 max_failures?: number;
             };
             header?: {

@@ -4,6 +4,7 @@ import { type Filter as RunFilter, readFilter as readRunFilter } from "../runs/f
 
 const taskStatuses = ["pending", "in_progress", "finished", "failed", "cancelled", "quarantined"] as const;
 const flags = ["tool_error", "round_limit", "max_tokens"] as const;
+const verdicts = ["passed", "failed"] as const;
 const callStatuses = [
   "pending",
   "running",
@@ -28,6 +29,7 @@ export function readTaskFilter(search: Record<string, unknown>): TaskFilter {
     batch: optionalText(search.batch),
     node: optionalText(search.node),
     flag: flags.find((flag) => flag === search.flag),
+    review: verdicts.find((verdict) => verdict === search.review),
     version: Number.isInteger(version) && version > 0 ? version : undefined,
   };
 }

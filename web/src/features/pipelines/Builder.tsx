@@ -10,7 +10,6 @@ import { useLeaveWarning } from "../tools/useLeaveWarning";
 import styles from "./Builder.module.css";
 import { BuilderMenu } from "./BuilderMenu";
 import { type Building, BuildingContext, useBuilding } from "./context";
-import { blankCredentials } from "./credentials";
 import type { Place } from "./document";
 import { FaultsMenu } from "./FaultsMenu";
 import { pathOf } from "./faults";
@@ -81,18 +80,12 @@ export function Builder({ origin, model }: { origin: Origin; model: string }) {
 }
 
 function DraftNotices({ origin, draft }: { origin: Origin; draft: PipelineDraft }) {
-  const blanks = blankCredentials(draft.document);
   return (
     <div className={styles.notices}>
       {draft.base < origin.version && !draft.publish.isPending && (
         <Notice tone="warning">
           Version {origin.version} has been published since this draft began from version {draft.base}. Publish shows
           the difference first.
-        </Notice>
-      )}
-      {draft.edited && blanks.length > 0 && (
-        <Notice tone="warning">
-          The browser keeps no credential with a draft. Type these fixed arguments again: {blanks.join(", ")}.
         </Notice>
       )}
       {draft.tooLarge && (

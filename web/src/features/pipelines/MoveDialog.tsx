@@ -27,7 +27,7 @@ export function MoveDialog({ origin: { document, version }, onClose }: { origin:
     <FormDialog
       size="sm"
       title={`Move unfinished tasks to version ${version}?`}
-      description="Otherwise they finish on the version that they have. Their values stay. A task is passed over if this version lacks its node, or needs an input that it lacks."
+      description="Otherwise they finish on the version that they have. Their values stay. A task is passed over if this version lacks its node, needs an input that it lacks, or would end someone's claim on it."
       submitLabel="Move tasks"
       status={move}
       onSubmit={move.mutate}

@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { cardWidth, layOut } from "./canvas/layout";
-import { blankCredentials, withoutCredentials } from "./credentials";
 import { fromPrompt, nameFault, type Pipeline, type PipelineField, readsOf, variablesAt } from "./document";
 import { addNode, connect, removeNode, renameNode, withSource, withType } from "./edits";
 import { describeFault, faultAt, placeOf } from "./faults";
@@ -64,15 +63,14 @@ test.each([
   expect(renameValue("amount", "total")(pipeline).nodes[0]?.branches?.[0]?.when).toBe(expected);
 });
 
-test("a rename reaches messages and fixed arguments, and the draft keeps no credential", () => {
+test("a rename reaches messages and fixed arguments", () => {
   const bound = (fixed: Record<string, string>) => [{ endpoints: [{ endpoint: "shop", fixed }] }];
-  const prompt = { ...asking("{{ order.id }} {{orders}} order"), bindings: bound({ id: "{{order}}", api_key: "k" }) };
-  const renamed = withoutCredentials(renameValue("order", "sale")(fromPrompt("p", prompt)));
-  expect(blankCredentials(renamed)).toEqual(["api_key of answer"]);
+  const prompt = { ...asking("{{ order.id }} {{orders}} order"), bindings: bound({ id: "{{order}}", board: "k" }) };
+  const renamed = renameValue("order", "sale")(fromPrompt("p", prompt));
   expect(renamed.inputs).toEqual([{ name: "sale", type: "json" }, { name: "orders" }]);
   expect(renamed.nodes[0]?.fields?.[0]?.prompt).toEqual({
     ...asking("{{sale.id}} {{orders}} order"),
-    bindings: bound({ id: "{{sale}}", api_key: "" }),
+    bindings: bound({ id: "{{sale}}", board: "k" }),
   });
 });
 

@@ -4,7 +4,6 @@ import { useCallback } from "react";
 import { fieldError, hasStatus } from "@/api/problem";
 import { useAccess } from "@/shell/access";
 import { keptPrefix, useKept } from "../prompts/useKept";
-import { withoutCredentials } from "./credentials";
 import type { Edit, Pipeline, PipelineVersion } from "./document";
 import { pipelineQuery, publishPipeline } from "./queries";
 
@@ -23,10 +22,7 @@ export function pipelineDraftKey(id: string): string {
 export function usePipelineDraft(origin: Origin) {
   const { project, canEdit } = useAccess();
   const client = useQueryClient();
-  const [kept, setDraft, tooLarge] = useKept<Kept>(pipelineDraftKey(origin.id), ({ base, document }) => ({
-    base,
-    document: withoutCredentials(document),
-  }));
+  const [kept, setDraft, tooLarge] = useKept<Kept>(pipelineDraftKey(origin.id));
   const draft = canEdit ? kept : undefined;
 
   const edit = useCallback(

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { Problem } from "@/api/problem";
 import { parseJSON, printJSON } from "@/components/code/json";
-import { safeToKeep, withoutCredentialValues } from "./credentials";
+import { withoutCredentialValues } from "./credentials";
 import { toCurl } from "./curl";
 import { faultUnder, type PromptDocument, variablesOf } from "./document";
 import { fromYAML, toYAML } from "./yaml";
@@ -44,12 +44,7 @@ test("a shell hands curl the body unchanged", () => {
   expect(printJSON(parseJSON(body ?? ""))).toBe(`{"prompt":${json}}`);
 });
 
-test("the browser keeps no credential", () => {
-  expect(safeToKeep(document).bindings?.[0]?.endpoints[0]?.fixed).toEqual({
-    repo: "{{repo}}",
-    api_key: "",
-    token: "{{token}}",
-  });
+test("the browser keeps no variable that is a credential", () => {
   expect(withoutCredentialValues({ keyword: "a", apiKey: "b", github_token: "c" })).toEqual({ keyword: "a" });
 });
 

@@ -5,7 +5,6 @@ import { hasStatus } from "@/api/problem";
 import { toast } from "@/components/Toast";
 import { useAccess } from "@/shell/access";
 import { toolsQuery } from "../tools/queries";
-import { safeToKeep } from "./credentials";
 import type { Edit, PromptDocument, Version } from "./document";
 import { promptQuery, savePrompt } from "./queries";
 import { keptPrefix, useKept } from "./useKept";
@@ -21,10 +20,8 @@ export function draftKey(promptID: string): string {
 export function useDraft(saved: Version) {
   const { project, canEdit } = useAccess();
   const client = useQueryClient();
-  const [kept, setDraft, tooLarge] = useKept<Draft>(draftKey(saved.id), ({ base, document }) => ({
-    base,
-    document: safeToKeep(document),
-  }));
+  // A draft holds no credential: each tool enters it through the server's check, which makes secrets of them.
+  const [kept, setDraft, tooLarge] = useKept<Draft>(draftKey(saved.id));
   const draft = canEdit ? kept : undefined;
   const document = draft?.document ?? saved.document;
   const changedLinks = useChangedLinks(saved);

@@ -16,7 +16,7 @@ function readKept<Value>(key: string): Value | undefined {
  * State that outlives a reload and is shared among tabs. `safe` returns what may be written down of a value. The third
  * result is true while the browser has no room for it. The key must not change.
  */
-export function useKept<Value>(key: string, safe: (value: Value) => Value) {
+export function useKept<Value>(key: string, safe = (value: Value) => value) {
   const [value, setValue] = useState(() => readKept<Value>(key));
   const [tooLarge, setTooLarge] = useState(false);
   const written = useRef(value);

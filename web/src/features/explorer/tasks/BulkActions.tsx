@@ -23,7 +23,7 @@ const actions = {
     icon: RotateCcw,
     ask: (tasks: string) => `Retry ${tasks}?`,
     effect:
-      "A failed run goes on from where it failed, so no call is repeated. Tasks that have not failed are skipped.",
+      "A failed run goes on from where it failed, so no call is repeated. A quarantined task that you have picked gets one more rework. Other tasks are skipped.",
     done: "Retried",
   },
   regenerate: {
@@ -31,7 +31,7 @@ const actions = {
     icon: Sparkles,
     ask: (tasks: string) => `Generate a field again for ${tasks}?`,
     effect:
-      "The latest version's prompt replaces the value, which is not reviewed again. Tasks that have not reached the field, are running or are claimed are skipped.",
+      "The latest version's prompt replaces the value, which is not reviewed again. Tasks that have not reached the field, are running, or are claimed or corrected are skipped.",
     done: "Generating again for",
   },
   move: {

@@ -5,7 +5,7 @@ import styles from "../Explorer.module.css";
 import type { TaskFilter } from "../filters";
 import type { Pipeline } from "../PipelineTab";
 import { SearchBox } from "../SearchBox";
-import { flags, taskStatuses } from "./status";
+import { flags, taskStatuses, verdicts } from "./status";
 
 type Props = {
   pipeline: Pipeline;
@@ -39,6 +39,7 @@ export function TaskFilters({ pipeline: { document, latest_version }, batches, f
           { key: "batch", label: "Batch", any: "Any batch", options: uploads },
           { key: "node", label: "Node", any: "Any node", options: nodes },
           { key: "flag", label: "Flag", any: "Any flag", options: optionsOf(flags) },
+          { key: "review", label: "Review", any: "Any review", options: optionsOf(verdicts) },
           latest_version > 1 && { key: "version", label: "Version", any: "Any version", options: versions },
         ]}
         onFilter={onFilter}

@@ -11,6 +11,8 @@ export const taskStatuses: Record<Task["status"], { label: string; tone: Tone }>
   pending: { label: "Pending", tone: "neutral" },
 };
 
+export const verdicts = { passed: { label: "Passed review" }, failed: { label: "Failed review" } };
+
 export const flags: Record<Task["flags"][number], { label: string }> = {
   tool_error: { label: "Tool error" },
   round_limit: { label: "Round limit" },
