@@ -1,0 +1,1 @@
+import{n}from"./exactAPI.js";function t(t){return t===null?``:n(t).slice(0,300)}function e(n,t){return Object.hasOwn(n,t)?n[t]:void 0}export{e as n,t};
