@@ -189,10 +189,10 @@ test("a stream is picked up after a reload, and Stop cancels it", async ({ page,
 });
 
 test("a stream recovers from a restart of the server", async ({ page, toolroom }) => {
-  await scriptModel(toolroom, ["Lost words", gate().opened], ["A second try."]);
+  await scriptModel(toolroom, ["**Lost** words", gate().opened], ["A second try."]);
   const { said, run, until } = await openPrompt(page, toolroom, { model: scripted });
   await run();
-  await expectText(said("Assistant")).toContain("Lost words");
+  await said("Assistant").locator("strong").waitFor(); // the renderer has been fetched
   await toolroom.stop();
   await toolroom.start();
   await until("Completed");

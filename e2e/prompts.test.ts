@@ -235,7 +235,7 @@ test("a save never silently overwrites someone else's", async ({ page, toolroom 
   await field(message(1), "Text").fill("Too late");
   await toolroom.api("DELETE /prompts/trip");
   await press(page, "Save");
-  await expectText(page.getByRole("alert")).toContain("someone else has changed it");
+  await expectText(page.getByRole("alert")).toContain("has been deleted meanwhile");
   expect(await field(message(1), "Text").inputValue()).toBe("Too late");
 });
 

@@ -20,11 +20,11 @@ import (
 const trips = "../../examples/trips.csv"
 
 func numberedRows(t *testing.T, n int) string {
-	text := "q\n"
+	lines := []string{"q"}
 	for i := range n {
-		text += fmt.Sprintf("row %d\n", i+1)
+		lines = append(lines, fmt.Sprint("row ", i+1))
 	}
-	return file(t, "rows.csv", text)
+	return file(t, "rows.csv", strings.Join(lines, "\n"))
 }
 
 // shouting returns an environment whose model answers in capitals unless the

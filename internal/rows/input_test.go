@@ -9,11 +9,11 @@ import (
 
 // oneColumn makes a file of cells that are parted by " | ".
 func oneColumn(separator, cells string) string {
-	content := "v" + separator + "\n"
+	lines := []string{"sep=", "v"}
 	for text := range strings.SplitSeq(cells, " | ") {
-		content += `"` + strings.ReplaceAll(text, `"`, `""`) + `"` + separator + "\n"
+		lines = append(lines, `"`+strings.ReplaceAll(text, `"`, `""`)+`"`)
 	}
-	return "sep=" + separator + "\n" + content
+	return strings.Join(append(lines, ""), separator+"\n")
 }
 
 func TestTypes(t *testing.T) {

@@ -106,7 +106,7 @@ func TestRowsPastASheetGoOnInTheNext(t *testing.T) {
 func TestTextPastACellGoesOnInASheet(t *testing.T) {
 	full, long := strings.Repeat("é", maxCellLength), strings.Repeat("a😀", maxCellLength)
 	content := export(t, XLSX, []string{"full", "long"}, quoteAll([]string{full, long}))
-	var joined string
+	var joined strings.Builder
 	for _, sheet := range []string{"Rows", overflowSheet} {
 		table, err := openString(content, Options{Sheet: sheet})
 		if err != nil {
@@ -120,11 +120,11 @@ func TestTextPastACellGoesOnInASheet(t *testing.T) {
 			if _, excess := cutUnits(piece, maxCellLength); excess != "" || !slices.Contains([]string{full, "Rows!B2"}, first) {
 				t.Errorf("%s has %.20q and %d bytes too many", sheet, first, len(excess))
 			}
-			joined += strings.TrimSuffix(piece, continuedNote)
+			joined.WriteString(strings.TrimSuffix(piece, continuedNote))
 		}
 	}
-	if joined != long {
-		t.Errorf("%d bytes of %d are kept", len(joined), len(long))
+	if joined.String() != long {
+		t.Errorf("%d bytes of %d are kept", joined.Len(), len(long))
 	}
 	wantFault(t, content, named(XLSX, "long"), fault.KindInvalid, "line 2: long: was too long for Excel")
 }

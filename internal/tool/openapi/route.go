@@ -24,7 +24,7 @@ type parameter struct {
 	Argument string   `json:"argument"`
 	In       location `json:"in"`
 	Name     string   `json:"name"`
-	encoding `json:",embed"`
+	encoding
 }
 
 type location string
