@@ -192,7 +192,7 @@ test("a stream recovers from a restart of the server", async ({ page, toolroom }
   await scriptModel(toolroom, ["**Lost** words", gate().opened], ["A second try."]);
   const { said, run, until } = await openPrompt(page, toolroom, { model: scripted });
   await run();
-  await said("Assistant").locator("strong").waitFor(); // the renderer has been fetched
+  await said("Assistant").locator("strong", { hasText: "Lost" }).waitFor(); // the renderer has been fetched
   await toolroom.stop();
   await toolroom.start();
   await until("Completed");
