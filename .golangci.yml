@@ -108,3 +108,6 @@ formatters:
     goimports:
       local-prefixes:
         - github.com/toolroom-dev/toolroom
+
+issues:
+  max-same-issues: 0

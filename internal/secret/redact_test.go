@@ -40,11 +40,11 @@ func TestSecretIsFoundHoweverItIsEscaped(t *testing.T) {
 	alphabet := []rune(`abXY09 -_.~+/=&%"'<>\$*?([{|é🔑`)
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 300 {
-		value := "k"
-		for range 3 + random.IntN(20) {
-			value += string(alphabet[random.IntN(len(alphabet))])
+		middle := make([]rune, 3+random.IntN(20))
+		for i := range middle {
+			middle[i] = alphabet[random.IntN(len(alphabet))]
 		}
-		value += "z"
+		value := "k" + string(middle) + "z"
 		redactor := secret.NewRedactor(value)
 		for how, encode := range encoders {
 			text := fmt.Sprintf("(%s, %[1]s)", encode(value))
