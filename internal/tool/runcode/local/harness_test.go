@@ -62,6 +62,9 @@ func openDir(t *testing.T) string {
 }
 
 func write(t *testing.T, path, text string) {
+	// A process that another test forked meanwhile would hold the file open, and keep it from running.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	t.Helper()
 	must(t, cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o777), os.Chmod(path, 0o777)))
 }
