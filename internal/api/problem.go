@@ -23,8 +23,10 @@ func statusOf(kind fault.Kind) int {
 		return http.StatusUnauthorized
 	case fault.KindForbidden:
 		return http.StatusForbidden
-	case fault.KindTooMany:
+	case fault.KindTooMany, fault.KindOverloaded:
 		return http.StatusTooManyRequests
+	case fault.KindUnavailable:
+		return http.StatusServiceUnavailable
 	case fault.KindNotFound:
 		return http.StatusNotFound
 	case fault.KindConflict:
@@ -73,6 +75,8 @@ func explainStatus(h http.Header, status int) {
 		h.Set("WWW-Authenticate", "Bearer")
 	case http.StatusTooManyRequests:
 		h.Set("Retry-After", "60")
+	case http.StatusServiceUnavailable:
+		h.Set("Retry-After", "5")
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 type Limits struct {
 	MaxGenerations    int
 	MaxToolCalls      int
+	MaxQueuedRuns     int
 	ToolTimeout       time.Duration
 	MaxToolTimeout    time.Duration
 	MaxToolReplyBytes int
@@ -34,6 +35,7 @@ func DefaultLimits() Limits {
 	return Limits{
 		MaxGenerations:    128,
 		MaxToolCalls:      256,
+		MaxQueuedRuns:     100_000,
 		ToolTimeout:       30 * time.Second,
 		MaxToolTimeout:    10 * time.Minute,
 		MaxToolReplyBytes: 10 << 20,

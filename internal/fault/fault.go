@@ -24,6 +24,8 @@ const (
 	KindConflict                     // the thing's state forbids the action
 	KindTooMany                      // attempts past a rate
 	KindUpstream                     // a server that the user named did not do its part
+	KindOverloaded                   // more work than the install will hold; it can be sent again later
+	KindUnavailable                  // the install cannot work for now; the request can be sent again later
 )
 
 // An Error tells a user what is wrong and, if it is in their input, where.
@@ -77,6 +79,16 @@ func NotFound(what, name string) error {
 // Conflict reports an action that the present state forbids.
 func Conflict(format string, args ...any) error {
 	return New(KindConflict, format, args...)
+}
+
+// Overloaded reports work that is refused until some of what waits has been done.
+func Overloaded(format string, args ...any) error {
+	return New(KindOverloaded, format, args...)
+}
+
+// Unavailable reports that the install lacks something that it needs, for now.
+func Unavailable(format string, args ...any) error {
+	return New(KindUnavailable, format, args...)
 }
 
 // Taken reports a name that another thing of its sort has.
