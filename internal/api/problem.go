@@ -57,12 +57,21 @@ func (s *server) problem(r *http.Request, err error) *huma.ErrorModel {
 	return problem
 }
 
+// refusal is problem for a reply, to which it adds the headers that go with it.
+func (s *server) refusal(w http.ResponseWriter, r *http.Request, err error) *huma.ErrorModel {
+	problem := s.problem(r, err)
+	explainStatus(w.Header(), problem.Status)
+	if fault.Is(err, fault.KindOverloaded) {
+		w.Header().Set("Retry-After", "5")
+	}
+	return problem
+}
+
 func (s *server) writeError(w http.ResponseWriter, r *http.Request, err error) {
-	writeProblem(w, s.problem(r, err))
+	writeProblem(w, s.refusal(w, r, err))
 }
 
 func writeProblem(w http.ResponseWriter, problem *huma.ErrorModel) {
-	explainStatus(w.Header(), problem.Status)
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(problem.Status)
 	_ = writeJSON(w, problem) // it fails only if the client has gone
