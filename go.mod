@@ -39,7 +39,6 @@ require (
 	golang.org/x/term v0.49.0
 	golang.org/x/text v0.45.0
 	golang.org/x/time v0.16.0
-	google.golang.org/genai v1.79.1
 	modernc.org/sqlite v1.63.0
 	pgregory.net/rapid v1.3.0
 )

@@ -2,7 +2,8 @@ package api
 
 import (
 	"context"
-	"html/template"
+	"fmt"
+	"html"
 	"net/http"
 
 	"github.com/toolroom-dev/toolroom/internal/audit"
@@ -16,15 +17,17 @@ const (
 	ClientDocumentPath = "/oauth/client.json"
 )
 
-var callbackPage = template.Must(template.New("").Parse(`<!doctype html>
+// callbackPage is a format for a title and a text. Package html/template would
+// make the linker keep every method of every type.
+const callbackPage = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="color-scheme" content="light dark">
-<title>{{.Title}} · Toolroom</title>
+<title>%[1]s · Toolroom</title>
 <style>body { font: 15px/1.5 system-ui, sans-serif; max-width: 28em; margin: 20vh auto; padding: 0 1em } h1 { font-size: 1.3em }</style>
-<h1>{{.Title}}</h1>
-<p>{{.Text}}</p>
-`))
+<h1>%[1]s</h1>
+<p>%[2]s</p>
+`
 
 func (s *server) addOAuthRoutes() {
 	g := group{s, "Endpoints", inOrg}
@@ -52,14 +55,14 @@ func (s *server) addOAuthRoutes() {
 // the sign-in was given.
 func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	e, err := s.Endpoints.FinishSignIn(r.Context(), r.URL.Query())
-	status, page := http.StatusOK, struct{ Title, Text string }{"Connected", "Toolroom can now use " + e.Name + ". You can close this window."}
+	status, title, text := http.StatusOK, "Connected", "Toolroom can now use "+e.Name+". You can close this window."
 	if err != nil {
 		problem := s.problem(r, err)
-		status, page.Title, page.Text = problem.Status, "Not connected", problem.Detail
+		status, title, text = problem.Status, "Not connected", problem.Detail
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
-	_ = callbackPage.Execute(w, page) // it fails only if the client has gone
+	_, _ = fmt.Fprintf(w, callbackPage, title, html.EscapeString(text)) // it fails only if the client has gone
 }

@@ -30,11 +30,7 @@ func New(conn llm.Connection) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := newClient(server, conn.APIKey)
-	if err != nil {
-		return nil, err
-	}
-	return &Model{server: server, client: client}, nil
+	return &Model{server: server, client: client{server: server, key: conn.APIKey}}, nil
 }
 
 // Generate implements llm.Model.
