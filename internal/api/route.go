@@ -65,9 +65,7 @@ func register[P, O any](g group, r route, handler func(context.Context, auth.Sco
 		x := exchangeOf(ctx)
 		out, err := handler(ctx, x.scope, *params)
 		if err != nil {
-			problem := g.problem(x.r, err)
-			explainStatus(x.w.Header(), problem.Status)
-			return nil, problem
+			return nil, g.refusal(x.w, x.r, err)
 		}
 		return out, nil
 	})

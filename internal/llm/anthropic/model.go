@@ -5,8 +5,6 @@ import (
 	"context"
 	"net/http"
 
-	sdk "github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/llm"
@@ -18,7 +16,7 @@ import (
 const MaxTools = 128
 
 const (
-	// apiVersion is older than the SDK's own, which refuses temperature and
+	// apiVersion is older than the latest, which refuses temperature and
 	// top_p for every model.
 	apiVersion = "2023-06-01"
 
@@ -29,48 +27,34 @@ const (
 // A Model reaches the models of one server.
 type Model struct {
 	server *exchange.Server
-	sdk    sdk.Client
 }
 
 // New returns a Model for conn, whose base URL has no version, as in
 // https://api.anthropic.com.
 func New(conn llm.Connection) (*Model, error) {
-	server, err := exchange.NewServer("anthropic", "https://api.anthropic.com", conn)
+	server, err := exchange.NewServer(exchange.API{Name: "anthropic", DefaultURL: "https://api.anthropic.com", Sign: sign}, conn)
 	if err != nil {
 		return nil, err
 	}
-	options := []option.RequestOption{
-		option.WithBaseURL(server.URL.String()),
-		option.WithHeader("Anthropic-Version", apiVersion),
-		option.WithHTTPClient(server),
-		option.WithMaxRetries(0),
-		option.WithoutOpenTelemetry(),
-		option.WithOpenTelemetryPropagation(false),
-	}
-	if conn.APIKey != "" {
-		// The SDK sends a bearer token. Many gateways read only the older header.
-		options = append(options, option.WithAPIKey(conn.APIKey), option.WithHeader("X-Api-Key", conn.APIKey))
-	}
-	// sdk.NewClient would also set up, and so link, every other service.
-	return &Model{server: server, sdk: sdk.Client{Options: options}}, nil
+	return &Model{server}, nil
 }
+
+func sign(header http.Header, key string) {
+	exchange.Bearer(header, key)
+	header.Set("X-Api-Key", key) // many gateways read only this older header
+}
+
+func versioned() http.Header { return http.Header{"Anthropic-Version": {apiVersion}} }
 
 // Generate implements llm.Model.
 func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
 	wire := m.prepare(req)
+	body, header := newRequest(wire), versioned()
+	if body.Thinking.Binding != (binding{}) {
+		header.Set("Anthropic-Beta", bindingBeta)
+	}
 	reply := &reader{Draft: exchange.NewDraft(wire, onDelta)}
-	return m.server.Generate(ctx, wire, reply, func(resp **http.Response) error {
-		request := newRequest(wire)
-		body, err := exchange.Encode(request)
-		if err != nil {
-			return err
-		}
-		var options []option.RequestOption
-		if request.Thinking.Binding != (binding{}) {
-			options = append(options, option.WithHeader("Anthropic-Beta", bindingBeta))
-		}
-		return m.sdk.Post(ctx, "v1/messages", []byte(body), resp, options...)
-	})
+	return m.server.Generate(ctx, wire, exchange.Request{Path: "v1/messages", Header: header, Body: body}, reply)
 }
 
 // Preview returns the body that Generate would send.
@@ -80,9 +64,7 @@ func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
 
 // ListModels returns the ids of the server's models, sorted.
 func (m *Model) ListModels(ctx context.Context) ([]string, error) {
-	return m.server.ListModels(ctx, &exchange.ModelList{}, func(resp **http.Response) error {
-		return m.sdk.Get(ctx, "v1/models", nil, resp, option.WithQuery("limit", "1000"))
-	})
+	return m.server.ListModels(ctx, exchange.Request{Path: "v1/models", Query: "limit=1000", Header: versioned()}, &exchange.ModelList{})
 }
 
 func (m *Model) prepare(req llm.Request) *llm.Wire {

@@ -16,6 +16,9 @@ const (
 	// maxReply leaves room for 128,000 tokens, each in an event of its own.
 	maxReply = 128 << 20
 
+	// usualLine holds most events. Every turn in flight has such a buffer.
+	usualLine = 1 << 10
+
 	// drainTime is how long the end of a body may lag behind its last event.
 	drainTime = 200 * time.Millisecond
 )
@@ -61,7 +64,7 @@ type event struct {
 func events(r io.Reader) iter.Seq2[event, error] {
 	return func(yield func(event, error) bool) {
 		lines := bufio.NewScanner(r)
-		lines.Buffer(nil, maxReply+1)
+		lines.Buffer(make([]byte, usualLine), maxReply+1)
 		var next event
 		started := false
 		for lines.Scan() {

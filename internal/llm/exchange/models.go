@@ -28,10 +28,10 @@ func (l *ModelList) IDs() []string {
 	return ids
 }
 
-// ListModels reads the reply to send into catalog, and returns its ids, sorted.
+// ListModels reads the reply to req into catalog, and returns its ids, sorted.
 // The error is ctx's or an *llm.Error.
-func (s *Server) ListModels(ctx context.Context, catalog Catalog, send Send) ([]string, error) {
-	err := send.receive(func(body io.ReadCloser) error {
+func (s *Server) ListModels(ctx context.Context, req Request, catalog Catalog) ([]string, error) {
+	err := s.send(ctx, req, func(body io.ReadCloser) error {
 		data, err := io.ReadAll(http.MaxBytesReader(nil, body, maxReply))
 		if err != nil {
 			return readError(err)

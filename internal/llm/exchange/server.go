@@ -4,10 +4,12 @@
 package exchange
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -21,32 +23,52 @@ import (
 // as "ollama", that must not be cut out of messages.
 const minSecret = 8
 
-// A Server is one model API at one address. It is the HTTP client of the
-// maker's SDK, and reads the replies in the SDK's place.
+// An API is what all the servers of one kind share.
+type API struct {
+	Name       string // becomes part of each turn's origin
+	DefaultURL string
+	Sign       func(header http.Header, key string) // not called without a key
+}
+
+// OpenAI returns the API of that name among OpenAI's, which are reached alike.
+func OpenAI(name string) API {
+	return API{Name: name, DefaultURL: "https://api.openai.com/v1", Sign: Bearer}
+}
+
+// Bearer signs a request with a bearer token.
+func Bearer(header http.Header, key string) { header.Set("Authorization", "Bearer "+key) }
+
+// A Server is one model API at one address.
 type Server struct {
 	URL *url.URL
 
 	origin string
 	key    string
+	header http.Header // of every request
 	client http.Client
 }
 
-// NewServer checks conn. The name of the API becomes part of each turn's origin.
-func NewServer(api, defaultURL string, conn llm.Connection) (*Server, error) {
-	base, err := url.Parse(cmp.Or(conn.BaseURL, defaultURL))
+// NewServer checks conn.
+func NewServer(api API, conn llm.Connection) (*Server, error) {
+	base, err := url.Parse(cmp.Or(conn.BaseURL, api.DefaultURL))
 	switch {
 	case err != nil, base.Host == "", base.Scheme != "http" && base.Scheme != "https":
-		return nil, fault.Invalid("base_url", "must be an http or https URL, such as %s", defaultURL)
+		return nil, fault.Invalid("base_url", "must be an http or https URL, such as %s", api.DefaultURL)
 	case strings.ContainsFunc(conn.APIKey, unicode.IsControl):
 		return nil, fault.Invalid("api_key", "must not hold a line break or another control character")
 	case conn.Client == nil:
 		return nil, errors.New("a model connection needs an HTTP client")
 	}
+	base.RawQuery, base.Fragment, base.ForceQuery = "", "", false
 	s := &Server{
 		URL:    base,
-		origin: api + " " + base.Host + strings.TrimRight(base.Path, "/") + " ",
+		origin: api.Name + " " + base.Host + strings.TrimRight(base.Path, "/") + " ",
 		key:    conn.APIKey,
+		header: http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}, "User-Agent": {"Toolroom"}},
 		client: *conn.Client,
+	}
+	if conn.APIKey != "" {
+		api.Sign(s.header, conn.APIKey)
 	}
 	// A redirect would carry the key and the conversation to another address.
 	s.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
@@ -58,21 +80,50 @@ func (s *Server) Origin(model string) string {
 	return s.origin + model
 }
 
-// Do sends an SDK's request. Anything but a success is an *llm.Error, so the
-// SDK never reads a body.
-func (s *Server) Do(req *http.Request) (*http.Response, error) {
+// A Request is a POST of its body as JSON or, if it has none, a GET.
+type Request struct {
+	Path   string // from the server's URL, and already escaped
+	Query  string
+	Header http.Header // beside the server's own
+	Body   any
+}
+
+func (s *Server) newRequest(ctx context.Context, r Request) (req *http.Request, err error) {
+	method, body := http.MethodGet, []byte(nil)
+	if r.Body != nil {
+		method = http.MethodPost
+		if body, err = Encode(r.Body); err != nil {
+			return nil, err
+		}
+	}
+	address := strings.TrimRight(s.URL.String(), "/") + "/" + r.Path
+	if req, err = http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body)); err != nil {
+		return nil, err
+	}
+	req.URL.RawQuery = r.Query
+	maps.Copy(req.Header, s.header)
+	maps.Copy(req.Header, r.Header)
+	return req, nil
+}
+
+// send hands the body of a success to read. Any other outcome is an *llm.Error.
+func (s *Server) send(ctx context.Context, r Request, read func(io.ReadCloser) error) error {
+	req, err := s.newRequest(ctx, r)
+	if err != nil {
+		return err
+	}
 	resp, err := s.client.Do(req)
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		return nil, &llm.Error{Message: refusal.Error()}
+		return &llm.Error{Message: refusal.Error()}
 	}
 	if err != nil {
-		return nil, Transient("the provider could not be reached: %v", err)
+		return Transient("the provider could not be reached: %v", err)
 	}
+	defer resp.Body.Close()
 	if resp.StatusCode >= http.StatusMultipleChoices {
-		defer resp.Body.Close()
-		return nil, statusError(resp)
+		return statusError(resp)
 	}
-	return resp, nil
+	return read(resp.Body)
 }
 
 // A Reader makes a turn of one API's reply. It gets either one call of Whole
@@ -85,23 +136,11 @@ type Reader interface {
 	Finish() (llm.Reply, error)
 }
 
-// Send has an SDK make one request through Server.Do, and store the response.
-type Send func(**http.Response) error
-
-func (send Send) receive(read func(io.ReadCloser) error) error {
-	var resp *http.Response
-	if err := send(&resp); err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	return read(resp.Body)
-}
-
 // Generate makes one attempt at the turn that wire asks for: reader gets the
-// reply to send. The error is ctx's or an *llm.Error.
-func (s *Server) Generate(ctx context.Context, wire *llm.Wire, reader Reader, send Send) (llm.Reply, error) {
+// reply to req. The error is ctx's or an *llm.Error.
+func (s *Server) Generate(ctx context.Context, wire *llm.Wire, req Request, reader Reader) (llm.Reply, error) {
 	var reply llm.Reply
-	err := send.receive(func(body io.ReadCloser) error { return read(body, reader) })
+	err := s.send(ctx, req, func(body io.ReadCloser) error { return read(body, reader) })
 	if err == nil {
 		reply, err = reader.Finish()
 	}

@@ -3,6 +3,7 @@ package gemini
 
 import (
 	"context"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -15,29 +16,49 @@ import (
 // MaxTools is the most tools that one request may declare.
 const MaxTools = 512
 
-const maxName = 128
+const (
+	// apiVersion is not v1, which lacks some previews and the "-latest" aliases.
+	apiVersion = "v1beta"
+
+	maxName = 128
+)
 
 // A Model reaches the models of one server.
 type Model struct {
 	server *exchange.Server
-	client client
 }
 
 // New returns a Model for conn, whose base URL has no version, as in
 // https://generativelanguage.googleapis.com.
 func New(conn llm.Connection) (*Model, error) {
-	server, err := exchange.NewServer("gemini", "https://generativelanguage.googleapis.com", conn)
+	server, err := exchange.NewServer(exchange.API{Name: "gemini", DefaultURL: "https://generativelanguage.googleapis.com", Sign: sign}, conn)
 	if err != nil {
 		return nil, err
 	}
-	return &Model{server: server, client: client{server: server, key: conn.APIKey}}, nil
+	return &Model{server}, nil
 }
+
+func sign(header http.Header, key string) { header.Set("X-Goog-Api-Key", key) }
 
 // Generate implements llm.Model.
 func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
+	if strings.ContainsAny(req.Model, "?&%#") || strings.Contains(req.Model, "..") {
+		return llm.Reply{}, exchange.Permanent("%q is not the id of a model", req.Model) // it would lead the key to another path
+	}
 	wire := m.prepare(req)
-	reply := &reader{Draft: exchange.NewDraft(wire, onDelta)}
-	return m.server.Generate(ctx, wire, reply, m.client.generate(ctx, wire))
+	post := exchange.Request{Path: modelPath(req.Model) + ":generateContent", Body: newRequest(wire)}
+	if req.Settings.Stream {
+		post.Path, post.Query = modelPath(req.Model)+":streamGenerateContent", "alt=sse"
+	}
+	return m.server.Generate(ctx, wire, post, &reader{Draft: exchange.NewDraft(wire, onDelta)})
+}
+
+// modelPath allows for an id that already names its collection.
+func modelPath(id string) string {
+	if strings.HasPrefix(id, "models/") || strings.HasPrefix(id, "tunedModels/") {
+		return apiVersion + "/" + id
+	}
+	return apiVersion + "/models/" + id
 }
 
 // Preview returns the body that Generate would send.
@@ -47,7 +68,7 @@ func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
 
 // ListModels returns the ids of the models that can converse, sorted.
 func (m *Model) ListModels(ctx context.Context) ([]string, error) {
-	return m.server.ListModels(ctx, &catalog{}, m.client.list(ctx))
+	return m.server.ListModels(ctx, exchange.Request{Path: apiVersion + "/models", Query: "pageSize=1000"}, &catalog{})
 }
 
 func (m *Model) prepare(req llm.Request) *llm.Wire {

@@ -97,15 +97,25 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 	})
 }
 
+func TestKeyGoesInTheHeadersThatTheAPIReads(t *testing.T) {
+	for kind, want := range map[llmtest.Kind][3]string{
+		llmtest.OpenAI:     {"Bearer " + apiKey, "", ""},
+		llmtest.OpenAIChat: {"Bearer " + apiKey, "", ""},
+		llmtest.Anthropic:  {"Bearer " + apiKey, apiKey, ""},
+		llmtest.Gemini:     {"", "", apiKey},
+	} {
+		c := newSetup(kind, true).start(t, says("Done."))
+		c.turn()
+		h := c.sent().Header
+		equal(t, string(kind), [3]string{h.Get("Authorization"), h.Get("X-Api-Key"), h.Get("X-Goog-Api-Key")}, want)
+		equal(t, "the body's type", h.Get("Content-Type"), "application/json")
+	}
+}
+
 func TestNothingComesFromTheEnvironment(t *testing.T) {
-	for name := range strings.FieldsSeq(`OPENAI_API_KEY OPENAI_ORG_ID OPENAI_PROJECT_ID OPENAI_BASE_URL
-		ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_PROFILE ANTHROPIC_BASE_URL
-		GEMINI_API_KEY GOOGLE_CLOUD_PROJECT GOOGLE_GENAI_API_VERSION GOOGLE_GEMINI_BASE_URL`) {
+	for name := range strings.FieldsSeq("OPENAI_API_KEY ANTHROPIC_API_KEY GEMINI_API_KEY") {
 		t.Setenv(name, "operator")
 	}
-	t.Setenv("OPENAI_CUSTOM_HEADERS", "X-Extra: operator")
-	t.Setenv("ANTHROPIC_CUSTOM_HEADERS", "X-Extra: operator")
-	t.Setenv("GOOGLE_GENAI_USE_VERTEXAI", "true")
 	everywhere(t, func(t *testing.T, s setup) {
 		c := s.start(t, says("Done."))
 		c.reconnect(s.kind, llm.Connection{BaseURL: c.fake.URL + "/", Client: &http.Client{}})

@@ -199,7 +199,6 @@ func TestGeminiKeepsAModelsIDWithinItsPath(t *testing.T) {
 	c := streaming(llmtest.Gemini, "models/gemini-3-flash").start(t, says("Done."))
 	c.turn()
 	equal(t, "the model", c.sent().Model, "gemini-3-flash")
-	equal(t, "the key", c.sent().Header.Get("X-Goog-Api-Key"), apiKey)
 	for _, c.Model = range []string{"../files", "%2e%2e/files", "gemini-3-flash?alt=media"} {
 		contains(t, c.failure().Message, "is not the id of a model")
 	}

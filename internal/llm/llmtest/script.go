@@ -1,6 +1,6 @@
 // Package llmtest fakes the model APIs on loopback. A fake answers from a
 // script, and refuses with a 400 what the real API is known to refuse. Its
-// replies are made up, and it shares no code with the adapters or their SDKs.
+// replies are made up, and it shares no code with the adapters.
 //
 // The package's own tests are the scenarios that every adapter passes.
 package llmtest

@@ -14,7 +14,7 @@ var reasonsWithoutTools = regexp.MustCompile(`^gpt-(5\.([4-9]|\d\d)|[6-9])`)
 
 // Check implements llm.Model.
 func (m *Model) Check(req llm.Request) error {
-	d := dialectOf(m.client.URL, req.Model)
+	d := dialectOf(m.server.URL, req.Model)
 	return cmp.Or(req.CheckTools(MaxTools), d.checkReasoning(req), d.checkFiles(req.Messages))
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/llm/exchange"
-	"github.com/toolroom-dev/toolroom/internal/llm/openaiclient"
 )
 
 // MaxTools is the most tools that one request may declare.
@@ -18,17 +17,17 @@ const MaxTools = 128
 
 // A Model reaches the models of one server.
 type Model struct {
-	client *openaiclient.Client
+	server *exchange.Server
 }
 
 // New returns a Model for conn, whose base URL includes the version, as in
 // http://localhost:11434/v1.
 func New(conn llm.Connection) (*Model, error) {
-	client, err := openaiclient.New("openai-chat", conn)
+	server, err := exchange.NewServer(exchange.OpenAI("openai-chat"), conn)
 	if err != nil {
 		return nil, err
 	}
-	return &Model{client}, nil
+	return &Model{server}, nil
 }
 
 // Generate implements llm.Model.
@@ -38,7 +37,7 @@ func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.
 		Draft:  exchange.NewDraft(wire, onDelta),
 		forced: wire.ToolChoice.Mode == llm.ToolsRequired,
 	}
-	return m.client.Generate(ctx, wire, reply, m.client.Post(ctx, "chat/completions", body))
+	return m.server.Generate(ctx, wire, exchange.Request{Path: "chat/completions", Body: body}, reply)
 }
 
 // Preview returns the body that Generate would send.
@@ -49,13 +48,13 @@ func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
 
 // ListModels returns the ids of the server's models, sorted.
 func (m *Model) ListModels(ctx context.Context) ([]string, error) {
-	return m.client.ListModels(ctx)
+	return m.server.ListModels(ctx, exchange.Request{Path: "models"}, &exchange.ModelList{})
 }
 
 func (m *Model) prepare(req llm.Request) (*llm.Wire, *request) {
-	d := dialectOf(m.client.URL, req.Model)
+	d := dialectOf(m.server.URL, req.Model)
 	wire := llm.Prepare(req, llm.Target{
-		Origin:    m.client.Origin(req.Model),
+		Origin:    m.server.Origin(req.Model),
 		LegalName: llm.PortableName,
 		LegalID:   d.legalID,
 	})

@@ -6,9 +6,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/llm"
 )
 
-// A request is the body of a call to the API. The SDK's types would reorder
-// schemas, lack the members that other servers add, and take several times as
-// long to encode.
+// A request is the body of a call to the API, with the members that other servers add.
 type request struct {
 	Model           string         `json:"model"`
 	Messages        []message      `json:"messages"`

@@ -9,7 +9,6 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/llm/exchange"
-	"github.com/toolroom-dev/toolroom/internal/llm/openaiclient"
 )
 
 // MaxTools is the most tools that one request may declare.
@@ -19,24 +18,24 @@ const maxID = 64
 
 // A Model reaches the models of one server.
 type Model struct {
-	client *openaiclient.Client
+	server *exchange.Server
 }
 
 // New returns a Model for conn, whose base URL includes the version, as in
 // https://api.openai.com/v1.
 func New(conn llm.Connection) (*Model, error) {
-	client, err := openaiclient.New("openai", conn)
+	server, err := exchange.NewServer(exchange.OpenAI("openai"), conn)
 	if err != nil {
 		return nil, err
 	}
-	return &Model{client}, nil
+	return &Model{server}, nil
 }
 
 // Generate implements llm.Model.
 func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
 	wire := m.prepare(req)
 	reply := &reader{Draft: exchange.NewDraft(wire, onDelta)}
-	return m.client.Generate(ctx, wire, reply, m.client.Post(ctx, "responses", newRequest(wire)))
+	return m.server.Generate(ctx, wire, exchange.Request{Path: "responses", Body: newRequest(wire)}, reply)
 }
 
 // Preview returns the body that Generate would send.
@@ -46,12 +45,12 @@ func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
 
 // ListModels returns the ids of the server's models, sorted.
 func (m *Model) ListModels(ctx context.Context) ([]string, error) {
-	return m.client.ListModels(ctx)
+	return m.server.ListModels(ctx, exchange.Request{Path: "models"}, &exchange.ModelList{})
 }
 
 func (m *Model) prepare(req llm.Request) *llm.Wire {
 	return llm.Prepare(req, llm.Target{
-		Origin:    m.client.Origin(req.Model),
+		Origin:    m.server.Origin(req.Model),
 		LegalName: llm.PortableName,
 		LegalID:   func(id string) bool { return len(id) <= maxID },
 	})
