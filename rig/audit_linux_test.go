@@ -1,0 +1,75 @@
+package rig
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// settle waits until no more than so many single runs and batches are unfinished.
+func (r *rig) settle(atMost int64) {
+	for left := r.unfinished.Load(); left > atMost; left = r.unfinished.Load() {
+		r.await(fmt.Sprintf("one of %d runs and batches to finish", left), func() bool { return r.unfinished.Load() < left })
+	}
+}
+
+// audit lets the work finish, and compares all that Toolroom holds with the ledger.
+func (r *rig) audit() {
+	r.settle(0)
+	runs, tasks := r.auditRuns(), r.auditTasks()
+	for _, order := range r.ledger.orders() {
+		if runs[order] != 1 || strings.HasPrefix(order, "row-") && tasks[order] != 1 {
+			r.fail("%s has %d runs and %d tasks", order, runs[order], tasks[order])
+		}
+	}
+	r.must(true)
+	r.report(len(runs), len(tasks))
+}
+
+func (r *rig) auditRuns() (byOrder map[string]int) {
+	byOrder = map[string]int{}
+	for _, listed := range list[run](r, "/runs?") {
+		j := r.newJournal(listed.ID)
+		r.await("the events of "+listed.ID, func() bool { return j.read() == "completed" || listed.Status != "completed" })
+		if !j.whole() {
+			r.fail("%s (%s) is %s after %d turns, with the results %v", j.order, listed.ID, listed.Status, j.turns, j.results)
+		}
+		r.ledger.committed(answerOf(j.order), listed.Output)
+		for _, failure := range j.failures {
+			r.ledger.count(failure)
+		}
+		byOrder[j.order]++
+	}
+	return byOrder
+}
+
+func (r *rig) auditTasks() (byOrder map[string]int) {
+	type task struct {
+		Status string
+		Fields struct{ Order, Answer string }
+	}
+	byOrder = map[string]int{}
+	for _, row := range list[task](r, "/pipelines/orders/tasks?") {
+		if row.Status != "finished" {
+			r.fail("the task of %s is %s", row.Fields.Order, row.Status)
+		}
+		r.ledger.committed(answerOf(row.Fields.Order), row.Fields.Answer)
+		byOrder[row.Fields.Order]++
+	}
+	return byOrder
+}
+
+func (r *rig) report(runs, rows int) {
+	r.ledger.mu.Lock()
+	defer r.ledger.mu.Unlock()
+	tally := maps.Clone(r.ledger.tally)
+	for _, req := range r.ledger.requests {
+		tally["requests for a "+string(req.kind())]++
+	}
+	text := fmt.Sprintf("%d runs are whole, %d of them of rows in batches", runs, rows)
+	for _, what := range slices.Sorted(maps.Keys(tally)) {
+		text += fmt.Sprintf("\n%6d %s", tally[what], what)
+	}
+	r.t.Log(text)
+}

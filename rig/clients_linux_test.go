@@ -1,0 +1,142 @@
+package rig
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+)
+
+type run struct {
+	ID, Status, Output, Error string
+	Calls                     []call `json:"tool_calls"`
+}
+
+type call struct {
+	ID, Status, Result string
+	Arguments          arguments
+}
+
+type batch struct {
+	ID, Status string
+	Busy       bool
+	Total      int
+	Counts     struct{ Finished, Failed int }
+}
+
+func startRun(order string) apiRequest {
+	return post("/runs", fmt.Sprintf(`{"prompt": "order", "variables": {"order": %q}}`, order)).with("Idempotency-Key", order)
+}
+
+// attend has a client of its own send a request until it is accepted, and then see
+// the work through. At the end the client sends it again, and must get the same id.
+func (r *rig) attend(a apiRequest, seeThrough func(id string)) {
+	r.unfinished.Add(1)
+	r.background.Go(func() {
+		defer r.unfinished.Add(-1)
+		var first, again struct{ ID string }
+		if !r.call(a, &first) {
+			return
+		}
+		seeThrough(first.ID)
+		if r.call(a, &again) && again != first {
+			r.fail("the key %s has made both %s and %s", a.header.Get("Idempotency-Key"), first.ID, again.ID)
+		}
+	})
+}
+
+func (r *rig) placeRun(order string) {
+	r.attend(startRun(order), func(id string) {
+		for j := r.newJournal(id); j.read() != "completed" && pause(r.ctx, resendAfter); {
+			if j.status == "failed" {
+				r.offer(post("/runs/"+id+"/retry", "{}"))
+			}
+		}
+	})
+}
+
+func (r *rig) placeBatch(rows int) {
+	orders := make([]string, rows)
+	for i := range orders {
+		orders[i] = r.ledger.newOrder("row-")
+	}
+	upload := post("/pipelines/orders/tasks?max_failures=1000000", "order\n"+strings.Join(orders, "\n")+"\n").
+		with("Content-Type", "text/csv").with("Idempotency-Key", "from-"+orders[0])
+	r.attend(upload, func(id string) {
+		var b batch
+		for r.call(get("/batches/"+id+"?wait=1m"), &b) && b.Counts.Finished < rows && pause(r.ctx, resendAfter) {
+			if b.Counts.Failed > 0 {
+				r.offer(post("/batches/"+id+"/retry", ""))
+			}
+		}
+		if b.Status != "finished" || b.Total != rows || b.Counts.Finished != rows {
+			r.fail("a batch of %d rows has ended as %+v", rows, b)
+		}
+	})
+}
+
+// person answers each call whose outcome is unknown.
+func (r *rig) person() {
+	for pause(r.ctx, resendAfter) {
+		for _, waiting := range list[run](r, "/runs?status=waiting&") {
+			r.call(get("/runs/"+waiting.ID), &waiting)
+			for _, c := range waiting.Calls {
+				if r.witness(c); c.Status == "outcome_unknown" {
+					r.resolve(waiting.ID, c)
+				}
+			}
+		}
+	}
+}
+
+// resolve looks at the backend. If the write has taken effect there, it gives the
+// call that result, and otherwise it approves a second try.
+func (r *rig) resolve(runID string, c call) {
+	s := c.Arguments.step
+	for _, req := range r.ledger.look(s).requests {
+		if req.mishap.acts() {
+			if !r.offer(post("/runs/"+runID+"/tool-results", fmt.Sprintf(`{"results": [{"call_id": %q, "content": %q}]}`, c.ID, req.reply))) {
+				r.ledger.count("results that the person found at the backend")
+			}
+			return
+		}
+	}
+	r.ledger.approve(s, 1)
+	if r.offer(post("/runs/"+runID+"/decisions", fmt.Sprintf(`{"decisions": [{"call_id": %q, "approve": true}]}`, c.ID))) {
+		r.ledger.approve(s, -1)
+	}
+}
+
+// witness enters a call as the API has shown it, and reports whether it has its result.
+func (r *rig) witness(c call) (final bool) {
+	s := c.Arguments.step
+	r.ledger.with(s, func(rec *record) {
+		r.ledger.checkCallID(s, rec, c.ID)
+		if c.Status == "outcome_unknown" && rec.doubted.IsZero() {
+			rec.doubted = time.Now()
+		}
+	})
+	switch {
+	case c.Status == "ok":
+		r.ledger.committed(s, c.Result)
+	case c.Status == "error":
+		r.ledger.committed(s, failed)
+	case c.Status == "pending", c.Status == "running", c.Status == "outcome_unknown" && s.kind() == write:
+		return false
+	default:
+		r.fail("%s is %s", s, c.Status)
+	}
+	return true
+}
+
+// refusal starts a run on one process, and returns the reply's status and text. The
+// client goes on to send it again, whatever the reply.
+func (r *rig) refusal(p *process) (status int, text string) {
+	order := r.ledger.newOrder("run-")
+	status, body := r.try(p, startRun(order))
+	if status == http.StatusServiceUnavailable {
+		r.ledger.count("new runs that were refused with 503")
+	}
+	r.placeRun(order)
+	return status, string(body)
+}

@@ -1,0 +1,107 @@
+package rig
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A journal follows the stored events of one run, across any number of connections.
+type journal struct {
+	rig    *rig
+	runID  string
+	lastID int
+
+	order    string
+	status   string
+	turns    int
+	results  map[step]bool
+	failures []string
+}
+
+func (r *rig) newJournal(runID string) *journal {
+	return &journal{rig: r, runID: runID, results: map[step]bool{}}
+}
+
+// read takes in the events of one connection, and returns the run's status after them.
+func (j *journal) read() string {
+	resp, err := j.rig.open(j.rig.anyServer(), get("/runs/"+j.runID+"/events").with("Last-Event-ID", j.lastID))
+	if err != nil {
+		return j.status
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		if body, _ := io.ReadAll(resp.Body); !mayPass(resp.StatusCode) {
+			j.rig.fail("the events of the accepted run %s got %d: %s", j.runID, resp.StatusCode, body)
+		}
+		return j.status
+	}
+	fields := map[string]string{}
+	for lines := bufio.NewScanner(resp.Body); lines.Scan(); {
+		if name, value, _ := strings.Cut(lines.Text(), ": "); lines.Text() != "" {
+			fields[name] = value
+			continue
+		}
+		if fields["id"] != "" {
+			if j.lastID++; fields["id"] != strconv.Itoa(j.lastID) {
+				j.rig.fail("%s has sent event %s in place of event %d", j.runID, fields["id"], j.lastID)
+			}
+			j.apply(fields["event"], fields["data"])
+		}
+		clear(fields)
+	}
+	return j.status
+}
+
+func (j *journal) apply(name, data string) {
+	var event struct {
+		call
+		Error   string
+		Content string
+		Message struct{ Content string }
+	}
+	if err := json.Unmarshal([]byte(data), &event); err != nil {
+		j.rig.fail("%s has sent the event %s: %v", j.runID, data, err)
+	}
+	switch name {
+	case "message":
+		j.order = event.Content
+	case "turn":
+		j.rig.ledger.committed(turnOf(j.order, j.turns), event.Message.Content)
+		j.turns++
+	case "tool_call":
+		s := event.Arguments.step
+		if j.results[s] {
+			j.rig.fail("%s already had its result, and is now %s", s, event.Status)
+		}
+		j.results[s] = j.rig.witness(event.call)
+	case "status":
+		if j.status = event.Status; j.status == "failed" {
+			j.explain(event.Error)
+		}
+	}
+}
+
+// explain checks that a run has failed for one of the two reasons that it may.
+func (j *journal) explain(failure string) {
+	const attempts = 5
+	spoiled := slices.DeleteFunc(slices.Clone(j.rig.ledger.look(turnOf(j.order, j.turns)).requests), func(req *request) bool { return req.mishap == none })
+	switch {
+	case strings.Contains(failure, "after 5 attempts") && len(spoiled) >= attempts:
+		j.failures = append(j.failures, "runs that a storm failed, and that were retried")
+	case strings.Contains(failure, "recovered 5 times") && j.rig.ledger.counted(kills) > attempts:
+		j.failures = append(j.failures, "runs that were killed too often, and that were retried")
+	default:
+		j.rig.fail("%s (%s) has failed: %s", j.order, j.runID, failure)
+	}
+}
+
+func (j *journal) whole() bool {
+	return j.status == "completed" && j.turns == len(script) && j.turns+len(j.results) == stepsPerOrder &&
+		!slices.Contains(slices.Collect(maps.Values(j.results)), false)
+}

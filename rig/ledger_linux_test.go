@@ -1,0 +1,222 @@
+package rig
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+// A ledger has every request that reached the model or the backend, and every
+// result that Toolroom was seen to hold. It checks each as it is entered.
+type ledger struct {
+	fail   func(format string, args ...any)
+	shared bool // there are several processes
+
+	mu       sync.Mutex
+	placed   map[string]time.Time // by order
+	steps    map[step]*record
+	requests []*request
+	tally    map[string]int // for the report
+}
+
+// A record is all that is known of one step.
+type record struct {
+	requests  []*request
+	callID    string
+	approvals int
+	doubted   time.Time // when it was first seen as outcome_unknown
+
+	result   string // as it was first seen committed
+	finished time.Time
+}
+
+// A request is one attempt at a step.
+type request struct {
+	step
+	callID string
+	sender *process // nil if it had hung up by the time that the request was read
+	at     time.Time
+	mishap mishap
+	reply  string // no other request has the same
+	open   bool   // nothing of the reply has been sent
+}
+
+// failed stands for any result that is an error.
+const failed = "an error"
+
+func newLedger(fail func(string, ...any), shared bool) *ledger {
+	return &ledger{fail: fail, shared: shared, placed: map[string]time.Time{}, steps: map[step]*record{}, tally: map[string]int{}}
+}
+
+// with calls f with a step's record, under the lock.
+func (l *ledger) with(s step, f func(*record)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.steps[s] == nil {
+		l.steps[s] = &record{}
+	}
+	f(l.steps[s])
+}
+
+func (l *ledger) look(s step) (copied record) {
+	l.with(s, func(rec *record) { copied = *rec })
+	return copied
+}
+
+func (l *ledger) count(what string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.tally[what]++
+}
+
+func (l *ledger) counted(what string) int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.tally[what]
+}
+
+func (l *ledger) newOrder(prefix string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	order := fmt.Sprint(prefix, len(l.placed)+1)
+	l.placed[order] = time.Now()
+	return order
+}
+
+func (l *ledger) orders() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.Sorted(maps.Keys(l.placed))
+}
+
+// received returns the requests so far, in order. Only their field open changes.
+func (l *ledger) received() []*request {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.requests
+}
+
+// receive enters a request, and gives it its reply.
+func (l *ledger) receive(req *request) {
+	l.with(req.step, func(rec *record) {
+		l.requests, rec.requests = append(l.requests, req), append(rec.requests, req)
+		req.reply, req.open = fmt.Sprintf("%s, reply %d", req.step, len(l.requests)), true
+		l.checkWrites(req.step, rec)
+		l.checkCallID(req.step, rec, req.callID)
+		switch {
+		case rec.result == "":
+		case l.wasUnderWay(req, rec):
+			l.tally["requests that came late, from a process that had lost the run"]++
+		default:
+			l.fail("a finished step was repeated: %s\n%s", req.step, rec)
+		}
+	})
+}
+
+// wasUnderWay reports whether a request for a finished step was decided on before
+// that. Nothing can call back what a process sent as it died, or was about to send
+// when it froze and lost the run.
+func (l *ledger) wasUnderWay(req *request, rec *record) bool {
+	return req.sender == nil || req.sender.gone() || l.shared && req.sender.frozenBetween(l.placed[req.Order], rec.finished)
+}
+
+// checkWrites counts by content. A request that got 429 was not taken in.
+func (l *ledger) checkWrites(s step, rec *record) {
+	taken := len(slices.DeleteFunc(slices.Clone(rec.requests), func(req *request) bool { return req.mishap == tooManyRequests }))
+	if s.kind() == write && taken > 1+rec.approvals {
+		l.fail("a write was repeated without approval: %s was received %d times\n%s", s, taken, rec)
+	}
+}
+
+// checkCallID makes the count by content a count by call too.
+func (l *ledger) checkCallID(s step, rec *record, id string) {
+	if rec.callID == "" {
+		rec.callID = id
+	}
+	if id != rec.callID || id == "" && s.kind() != turn {
+		l.fail("%s is both call %q and call %q\n%s", s, rec.callID, id, rec)
+	}
+}
+
+func (l *ledger) answered(req *request) { l.with(req.step, func(*record) { req.open = false }) }
+
+// approve enters an approval before it is sent, or with -1 takes back one that was refused.
+func (l *ledger) approve(s step, n int) {
+	l.with(s, func(rec *record) {
+		rec.approvals += n
+		l.tally["second tries that the person approved"] += n
+		l.checkWrites(s, rec)
+	})
+}
+
+// committed enters a result that the API has shown, or that Toolroom has acted on.
+// It must be a reply to that very step, and can never change.
+func (l *ledger) committed(s step, result string) {
+	l.with(s, func(rec *record) {
+		explains := func(req *request) bool {
+			return result == req.reply && req.mishap.acts() || result == failed && req.mishap != none
+		}
+		switch {
+		case !slices.ContainsFunc(rec.requests, explains):
+			l.fail("%s has the result %q, which it was never given\n%s", s, result, rec)
+		case rec.result == "":
+			rec.result, rec.finished = result, time.Now()
+		case rec.result != result:
+			l.fail("a finished step has changed: %s now has the result %q\n%s", s, result, rec)
+		}
+	})
+}
+
+// writesInFlight does something to a process, and returns how many writes the
+// backend then had from it and had not begun to answer.
+func (l *ledger) writesInFlight(p *process, strike func()) (n int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	strike()
+	for _, req := range l.requests {
+		if req.open && req.sender == p && req.kind() == write {
+			n++
+		}
+	}
+	return n
+}
+
+// openOrders describes a few of the orders that have not been seen to end.
+func (l *ledger) openOrders() string {
+	var lines []string
+	for _, order := range l.orders() {
+		if l.look(answerOf(order)).result != "" || len(lines) == 10 {
+			continue
+		}
+		line := order + " has made no request"
+		for _, req := range l.received() {
+			if req.Order == order {
+				line = fmt.Sprintf("%s last asked for %s", order, req)
+			}
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (req *request) String() string {
+	sender := "a process that had hung up"
+	if req.sender != nil {
+		sender = req.sender.name
+	}
+	return fmt.Sprintf("%s at %s, from %s %s %s", req.reply, req.at.Format("15:04:05.000"), sender, req.callID, req.mishap)
+}
+
+func (rec *record) String() string {
+	text := fmt.Sprintf("%d approvals", rec.approvals)
+	if rec.result != "" {
+		text += fmt.Sprintf("; seen with %q at %s", rec.result, rec.finished.Format("15:04:05.000"))
+	}
+	for _, req := range rec.requests {
+		text += "\n" + req.String()
+	}
+	return text
+}
