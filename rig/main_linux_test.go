@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -54,14 +55,12 @@ func binary(t *testing.T) string {
 			return
 		}
 		if built.dir, built.err = os.MkdirTemp("", "rig"); built.err == nil {
-			built.err = build(root, filepath.Join(built.dir, "toolroom"))
+			program := filepath.Join(built.dir, "toolroom")
+			built.err = errors.Join(build(root, program), os.Setenv(binaryVariable, program)) //nolint:usetesting // it is for all tests, and their children
 		}
 	})
-	switch {
-	case built.err != nil:
+	if built.err != nil {
 		t.Fatal(built.err)
-	case built.dir != "":
-		return filepath.Join(built.dir, "toolroom")
 	}
 	return os.Getenv(binaryVariable)
 }

@@ -36,7 +36,6 @@ func (r *rig) newPostgres() *postgres {
 	if output, err := pg.command("initdb", "-U", "rig", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
 		r.t.Fatalf("initdb: %v\n%s", err, output)
 	}
-	pg.start()
 	return pg
 }
 

@@ -62,9 +62,10 @@ func newRig(t *testing.T, in install) *rig {
 	r.ctx, r.stop = context.WithCancel(t.Context())
 	r.ledger = newLedger(r.fail, in.processes > 1)
 	r.services = r.startServices(uint64(seed))
-	defer t.Cleanup(r.dismantle) // last, so that it comes before the removal of any folder
+	t.Cleanup(r.dismantle) // after the first TempDir, so that it runs before any is removed
 	if in.postgres {
 		r.database = r.newPostgres()
+		r.database.start()
 	}
 	return r
 }
@@ -149,7 +150,7 @@ func (r *rig) dismantle() {
 	for _, p := range r.liveServers() {
 		p.end(syscall.SIGKILL)
 	}
-	if r.postgres {
+	if r.database != nil {
 		r.database.end(immediateShutdown)
 	}
 	for i, p := range r.spawned {

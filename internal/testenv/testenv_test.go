@@ -1,11 +1,13 @@
 package testenv_test
 
 import (
+	"errors"
 	"net"
 	"os"
 	"path/filepath"
 	"runtime"
 	"sync"
+	"syscall"
 	"testing"
 
 	"github.com/toolroom-dev/toolroom/internal/testenv"
@@ -69,5 +71,20 @@ func TestLoopbackOnlyHasNoOtherAddress(t *testing.T) {
 		if !address.(*net.IPNet).IP.IsLoopback() {
 			t.Errorf("%s is not loopback", address)
 		}
+	}
+}
+
+func TestSmallDiskFillsUp(t *testing.T) {
+	const size = 1 << 20
+	dir, ok := testenv.SmallDisk(t, size)
+	if !ok {
+		return
+	}
+	file := filepath.Join(dir, "file")
+	if err := os.WriteFile(file, make([]byte, size), 0o600); err != nil {
+		t.Error(err)
+	}
+	if err := os.WriteFile(file, make([]byte, size+1), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		t.Errorf("a byte too many got %v", err)
 	}
 }

@@ -1,0 +1,68 @@
+package rig
+
+import (
+	"bytes"
+	"errors"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/testenv"
+)
+
+func TestFullDisk(t *testing.T) {
+	t.Parallel()
+	const size = 64 << 20
+	binary(t) // built here, it is not built again in the namespace
+	disk, ok := testenv.SmallDisk(t, size)
+	if !ok {
+		return
+	}
+	r := newRig(t, install{processes: 1, dataDir: disk}).start()
+	for round := range max(1, min(setting(t, killsVariable, 0)/10, 40)) {
+		p := r.atRandom()
+		free := r.fillDisk(size)
+		r.awaitRefusal(p)
+		r.pauseUpTo(time.Second * time.Duration(1+round))
+		if round%2 == 1 {
+			r.kill(p)
+			free()
+			r.replace()
+		} else {
+			free()
+		}
+		r.settle(0)
+	}
+	// The audit is of what a new process finds in the files.
+	r.kill(r.liveServers()[0])
+	r.replace()
+	r.audit()
+}
+
+func (r *rig) fillDisk(size int) (free func()) {
+	ballast := filepath.Join(r.dataDir, "ballast")
+	if err := os.WriteFile(ballast, bytes.Repeat([]byte{1}, size), 0o600); !errors.Is(err, syscall.ENOSPC) {
+		r.t.Fatalf("the disk did not fill up: %v", err)
+	}
+	r.ledger.count("times that the disk was full")
+	return func() {
+		if err := os.Remove(ballast); err != nil {
+			r.t.Fatal(err)
+		}
+	}
+}
+
+// awaitRefusal starts runs until they have used up the room within the database's files.
+func (r *rig) awaitRefusal(p *process) {
+	r.await("a new run to be refused", func() bool {
+		status, text := r.refusal(p)
+		if status/100 != 2 && (status != http.StatusServiceUnavailable || !strings.Contains(text, "disk is full")) {
+			r.fail("with the disk full, a new run got %d: %s", status, text)
+		}
+		return status == http.StatusServiceUnavailable
+	})
+}
