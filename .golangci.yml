@@ -62,16 +62,17 @@ linters:
             - { pkg: github.com/toolroom-dev/toolroom/internal/audit, desc: it is in a higher layer }
             - { pkg: github.com/toolroom-dev/toolroom/internal/vault, desc: it is in a higher layer }
         storage:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run,prompt,endpoint,provider,auth,audit,vault,db,queue}/**"]
+          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run,prompt,endpoint,provider,auth,audit,vault,db,queue,cluster}/**"]
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/db, desc: it is in a higher layer }
             - { pkg: github.com/toolroom-dev/toolroom/internal/queue, desc: it is in a higher layer }
+            - { pkg: github.com/toolroom-dev/toolroom/internal/cluster, desc: it is in a higher layer }
         loop:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run,prompt,endpoint,provider,auth,audit,vault,db,queue,loop}/**"]
+          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run,prompt,endpoint,provider,auth,audit,vault,db,queue,cluster,loop}/**"]
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/loop, desc: it is in a higher layer }
         seams:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run,prompt,endpoint,provider,auth,audit,vault,db,queue,loop,llm,tool,oauth}/**"]
+          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,run,prompt,endpoint,provider,auth,audit,vault,db,queue,cluster,loop,llm,tool,oauth}/**"]
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/llm, desc: it is in a higher layer }
             - { pkg: github.com/toolroom-dev/toolroom/internal/tool, desc: it is in a higher layer }

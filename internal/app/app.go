@@ -12,12 +12,10 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/api"
-	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/cluster"
 	"github.com/toolroom-dev/toolroom/internal/config"
-	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
-	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/loop"
 	"github.com/toolroom-dev/toolroom/internal/oauth"
 	"github.com/toolroom-dev/toolroom/internal/pipeline"
@@ -36,13 +34,14 @@ import (
 
 // Options describe one process.
 type Options struct {
-	DataDir string
-	URL     string // that people reach it by, with no slash at the end
-	File    config.File
-	Limits  config.Limits
-	Egress  egress.Policy
-	Python  string        // for run_code's local sandbox
-	Grace   time.Duration // for the attempts in flight when it stops
+	DataDir     string
+	DatabaseURL string // of PostgreSQL; without it, the database is SQLite in DataDir
+	URL         string // that people reach it by, with no slash at the end
+	File        config.File
+	Limits      config.Limits
+	Egress      egress.Policy
+	Python      string        // for run_code's local sandbox
+	Grace       time.Duration // for the attempts in flight when it stops
 
 	// Visitor marks a process that is there for one command, and not as a server.
 	Visitor bool
@@ -56,11 +55,12 @@ type Options struct {
 type App struct {
 	api.Config
 	options Options
+	cluster *cluster.Cluster
 	queue   *queue.Queue
 	closers []func() error
 }
 
-// Open opens the install in the data folder, and makes one if there is none.
+// Open opens the install, and makes one if there is none.
 // Nothing runs until Serve.
 func Open(ctx context.Context, opts Options) (*App, error) {
 	a := &App{Config: api.Config{Log: opts.Log, BodyLimits: opts.Limits.Document()}, options: opts}
@@ -80,39 +80,6 @@ func (a *App) Close() (err error) {
 	return err
 }
 
-func (a *App) openStorage(ctx context.Context, opts Options) (err error) {
-	if a.DB, err = db.Open(ctx, opts.DataDir); err != nil {
-		return err
-	}
-	a.closers = append(a.closers, a.DB.Close)
-	if a.Vault, err = openVault(ctx, a.DB, opts); err != nil {
-		return err
-	}
-	if a.Auth, err = auth.Open(ctx, a.DB, opts.AdminToken); err != nil {
-		return err
-	}
-	a.queue, err = queue.Open(ctx, a.DB, opts.Log, opts.Grace)
-	return err
-}
-
-// admitVisitor keeps a command from taking up a server's unfinished work, for
-// which it has neither the settings nor the time.
-func (a *App) admitVisitor(ctx context.Context, opts Options) error {
-	return a.DB.Write(ctx, func(tx *db.Tx) error {
-		if !opts.Visitor {
-			_, _, err := tx.Remember("served", "yes")
-			return err
-		}
-		unfinished, err := db.Column[bool](tx.Row(`
-			SELECT EXISTS (SELECT 1 FROM install WHERE name = 'served')
-				AND EXISTS (SELECT 1 FROM river_job WHERE finalized_at IS NULL)`))
-		if unfinished {
-			return fault.Conflict("a server has left unfinished work in %s; start it with toolroom serve, and use --server", opts.DataDir)
-		}
-		return err
-	})
-}
-
 func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	backend, err := sample.Start(ctx)
 	if err != nil {
@@ -122,11 +89,12 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	a.closers = append(a.closers, backend.Close, func() error { client.CloseIdleConnections(); return nil })
 
 	limits, schemas := opts.Limits, tool.NewCompiler(opts.Limits.MaxNesting)
-	a.Providers = provider.NewService(a.DB, a.Vault.Box, client)
+	a.Providers = provider.NewService(a.DB, a.cluster, a.Vault.Box, client)
 	builtIn := platform.New(opts.platform(client))
 	a.closers = append(a.closers, builtIn.Close)
 	a.Endpoints = endpoint.NewService(endpoint.Config{
 		DB:       a.DB,
+		Cluster:  a.cluster,
 		Queue:    a.queue,
 		Auth:     a.Auth,
 		Vault:    a.Vault,
@@ -147,6 +115,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	}
 	a.Runs = run.NewService(run.Config{
 		DB:          a.DB,
+		Cluster:     a.cluster,
 		Queue:       a.queue,
 		Vault:       a.Vault,
 		Providers:   a.Providers,
@@ -154,6 +123,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Prompts:     a.Prompts,
 		Platform:    builtIn,
 		Limits:      loop.Limits{MaxCallsPerRound: limits.MaxCallsPerRound, MaxResultBytes: limits.MaxResultBytes},
+		MaxQueued:   limits.MaxQueuedRuns,
 		Generations: pool.New(limits.MaxGenerations, 0),
 		ToolCalls:   pool.New(limits.MaxToolCalls, 0),
 	})
@@ -166,7 +136,8 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		SpoolDir: filepath.Join(opts.DataDir, "uploads"),
 		Limits:   limits.Rows(),
 	})
-	return a.Pipelines.Recover(ctx)
+	a.Pipelines.ClearSpool()
+	return nil
 }
 
 func (o Options) platform(client *http.Client) platform.Options {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/toolroom-dev/toolroom/internal/cluster"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/secret"
@@ -18,6 +19,8 @@ const (
 	keyFile         = "secret.key"
 	nextSuffix      = ".next"
 )
+
+var errKeyRequired = fault.Invalid(keyVariable, "is required with PostgreSQL, and must be the same in every process; make one with: openssl rand -base64 32")
 
 func openVault(ctx context.Context, database *db.DB, opts Options) (*vault.Vault, error) {
 	key, err := findKey(ctx, database, opts)
@@ -49,12 +52,15 @@ func RotateKey(ctx context.Context, opts Options) (resealed int, err error) {
 	} else if opts.Getenv(keyVariable) != "" {
 		return 0, fault.Invalid(nextKeyVariable, "must hold the new key, as %s holds the old one", keyVariable)
 	}
-	database, err := db.OpenExisting(ctx, opts.DataDir)
+	database, err := OpenExisting(ctx, opts)
 	if err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, database.Close()) }()
 	v, err := openVault(ctx, database, opts)
+	if err == nil {
+		err = cluster.MustBeIdle(ctx, database)
+	}
 	if err != nil {
 		return 0, err
 	}
@@ -83,6 +89,9 @@ func findKey(ctx context.Context, database *db.DB, opts Options) (secret.Key, er
 			return key, fault.Invalid(keyVariable, "%v", err)
 		}
 		return key, nil
+	}
+	if database.PostgreSQL() {
+		return secret.Key{}, errKeyRequired
 	}
 	path := filepath.Join(opts.DataDir, keyFile)
 	key, found, err := secret.ReadKeyFile(path)

@@ -7,119 +7,29 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
-	"runtime"
-	"strings"
 	"sync"
 
 	"github.com/gofrs/flock"
-	"modernc.org/sqlite"
-
-	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/jackc/pgx/v5"
 )
 
-const fileName = "toolroom.db"
-
-// A DB is an open data folder. It is safe for concurrent use.
+// A DB is an open database. It is safe for concurrent use.
 type DB struct {
-	lock    *flock.Flock
-	writer  *sql.DB // one connection, as SQLite takes one writer at a time
-	readers *sql.DB
+	writer, readers *sql.DB
+	folder          *flock.Flock    // with SQLite
+	postgres        *pgx.ConnConfig // with PostgreSQL
 
-	writes  chan *write
-	closing chan struct{}
-	closed  chan struct{}
-	stop    sync.Once
+	writes, sharedWrites chan *write
+	committers           sync.WaitGroup
+	closing              chan struct{}
+	stop                 sync.Once
 }
 
-// Open opens the database in dir, creating and migrating it as needed. It
-// fails if another process has the folder open.
-func Open(ctx context.Context, dir string) (*DB, error) {
-	lock, err := lockFolder(dir)
-	if err != nil {
-		return nil, err
-	}
-	path, err := createFile(dir)
-	if err != nil {
-		return nil, errors.Join(err, lock.Unlock())
-	}
-	d := &DB{
-		lock:    lock,
-		writer:  openPool(path, 1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"),
-		readers: openPool(path, max(4, runtime.GOMAXPROCS(0)), "query_only(ON)"),
-		writes:  make(chan *write),
-		closing: make(chan struct{}),
-		closed:  make(chan struct{}),
-	}
-	go d.commitWrites()
-	if err := migrate(ctx, d.writer); err != nil {
-		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), d.Close())
-	}
-	return d, nil
-}
+// PostgreSQL reports whether that is the database, which other processes may then share.
+func (d *DB) PostgreSQL() bool { return d.postgres != nil }
 
-// OpenExisting is Open for a command that must not make a new install by mistake.
-func OpenExisting(ctx context.Context, dir string) (*DB, error) {
-	if _, err := os.Stat(filepath.Join(dir, fileName)); err != nil {
-		return nil, fault.Invalid("--data", "%s holds no install", dir)
-	}
-	return Open(ctx, dir)
-}
-
-// Scrub rewrites the database's files, so that they keep nothing that was deleted.
-func (d *DB) Scrub(ctx context.Context) error {
-	_, err := d.writer.ExecContext(ctx, `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
-	return err
-}
-
-func lockFolder(dir string) (*flock.Flock, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("create the data folder: %w", err)
-	}
-	lock := flock.New(filepath.Join(dir, "lock"))
-	locked, err := lock.TryLock()
-	if err != nil {
-		return nil, fmt.Errorf("lock the data folder: %w", err)
-	}
-	if !locked {
-		return nil, fault.Conflict("another Toolroom process is using the data folder %s", dir)
-	}
-	return lock, nil
-}
-
-// createFile makes the database's file, if there is none, for its owner alone.
-// SQLite would let everyone read it, and gives its other files the same mode.
-func createFile(dir string) (path string, err error) {
-	if path, err = filepath.Abs(filepath.Join(dir, fileName)); err != nil {
-		return "", err
-	}
-	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
-	if err != nil {
-		return "", err
-	}
-	return path, file.Close()
-}
-
-func openPool(path string, size int, pragmas ...string) *sql.DB {
-	dsn := url.URL{
-		Scheme: "file",
-		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: url.Values{
-			"_txlock": {"immediate"},
-			"_pragma": append([]string{"busy_timeout(10000)", "temp_store(MEMORY)"}, pragmas...),
-		}.Encode(),
-	}
-	pool := sql.OpenDB(cachingConnector{driver: &sqlite.Driver{}, dsn: dsn.String()})
-	pool.SetMaxOpenConns(size)
-	pool.SetMaxIdleConns(size)
-	return pool
-}
-
-// Writer returns the write connection, for the job queue to share. Everything
-// else writes through Write.
+// Writer returns the write connections, for the job queue and the cluster, whose
+// tables are their own. Everything else writes through Write.
 func (d *DB) Writer() *sql.DB { return d.writer }
 
 // Ping reports whether the database answers a query.
@@ -128,10 +38,24 @@ func (d *DB) Ping(ctx context.Context) error {
 	return d.Read(ctx).Row(`SELECT count(*) FROM orgs`).Scan(&orgs)
 }
 
-// Close finishes the writes in progress and releases the data folder. A second
+// Scrub rewrites SQLite's files, so that they keep nothing that was deleted.
+// PostgreSQL's are its operator's to look after.
+func (d *DB) Scrub(ctx context.Context) error {
+	if d.PostgreSQL() {
+		return nil
+	}
+	_, err := d.writer.ExecContext(ctx, `VACUUM; PRAGMA wal_checkpoint(TRUNCATE)`)
+	return err
+}
+
+// Close finishes the writes in progress and releases the database. A second
 // call does nothing.
 func (d *DB) Close() error {
 	d.stop.Do(func() { close(d.closing) })
-	<-d.closed
-	return errors.Join(d.readers.Close(), d.writer.Close(), d.lock.Unlock())
+	d.committers.Wait()
+	err := errors.Join(d.readers.Close(), d.writer.Close())
+	if d.folder != nil {
+		err = errors.Join(err, d.folder.Unlock())
+	}
+	return err
 }

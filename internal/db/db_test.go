@@ -89,7 +89,7 @@ func TestOpenRefusesWhatItCannotReadAndLeavesItAlone(t *testing.T) {
 }
 
 func TestWritesAreDurableAndReadersCannotWrite(t *testing.T) {
-	d := dbtest.Open(t)
+	d := dbtest.SQLite(t)
 	mustWrite(t, d, func(tx *db.Tx) error {
 		for pragma, want := range map[string]string{"journal_mode": "wal", "synchronous": "2"} {
 			if got, err := db.Column[string](tx.Row("PRAGMA " + pragma)); got != want {

@@ -4,21 +4,24 @@ import (
 	"context"
 	"database/sql"
 	"embed"
-	"fmt"
+	"io"
 	"io/fs"
+	"strings"
 
 	"github.com/pressly/goose/v3"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
 //go:embed migrations/*.sql
-var migrationFiles embed.FS
+var migrations embed.FS
 
-func migrate(ctx context.Context, pool *sql.DB) error {
-	files, err := fs.Sub(migrationFiles, "migrations")
+func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, files fs.FS) error {
+	files, err := fs.Sub(files, "migrations")
 	if err != nil {
 		return err
 	}
-	migrator, err := goose.NewProvider(goose.DialectSQLite3, pool, files, goose.WithDisableGlobalRegistry(true))
+	migrator, err := goose.NewProvider(dialect, pool, files, goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return err
 	}
@@ -27,8 +30,28 @@ func migrate(ctx context.Context, pool *sql.DB) error {
 		return err
 	}
 	if stored > known {
-		return fmt.Errorf("a newer release of Toolroom wrote this database (schema %d; this release knows %d)", stored, known)
+		return fault.Conflict("a newer release of Toolroom wrote this database (schema %d; this release knows %d)", stored, known)
 	}
 	_, err = migrator.Up(ctx)
 	return err
 }
+
+// byteOrdered gives PostgreSQL the migrations with text that sorts by its bytes,
+// as SQLite's does, whatever the database's locale. Keys and cursors rely on that.
+type byteOrdered struct{ fs.FS }
+
+func (b byteOrdered) Open(name string) (fs.File, error) {
+	file, err := b.FS.Open(name)
+	if err != nil || !strings.HasSuffix(name, ".sql") {
+		return file, err
+	}
+	text, err := io.ReadAll(file)
+	return rewritten{file, strings.NewReader(strings.ReplaceAll(string(text), " TEXT", ` TEXT COLLATE "C"`))}, err
+}
+
+type rewritten struct {
+	fs.File
+	text io.Reader
+}
+
+func (r rewritten) Read(p []byte) (int, error) { return r.text.Read(p) }

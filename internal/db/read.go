@@ -15,11 +15,19 @@ type Reader struct {
 		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
 		QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
 	}
+	postgres bool
+}
+
+func (r Reader) bind(args []any) []any {
+	if r.postgres {
+		return storable(args)
+	}
+	return args
 }
 
 // Read returns a Reader of committed data. It never waits for a write.
 func (d *DB) Read(ctx context.Context) Reader {
-	return Reader{ctx: ctx, source: d.readers}
+	return Reader{ctx: ctx, source: d.readers, postgres: d.PostgreSQL()}
 }
 
 // A Row is one row of a result.
@@ -30,7 +38,7 @@ type Row interface {
 // Row returns a query for at most one row. It runs when it is scanned, so that
 // no cached statement is ever left open.
 func (r Reader) Row(query string, args ...any) Row {
-	return lazyRow{reader: r, query: query, args: args}
+	return lazyRow{reader: r, query: query, args: r.bind(args)}
 }
 
 type lazyRow struct {
@@ -40,11 +48,21 @@ type lazyRow struct {
 }
 
 func (r lazyRow) Scan(dest ...any) error {
-	return r.reader.source.QueryRowContext(r.reader.ctx, r.query, r.args...).Scan(dest...)
+	return Persist(r.reader.ctx, func() error {
+		return Diagnose(r.reader.source.QueryRowContext(r.reader.ctx, r.query, r.args...).Scan(dest...))
+	})
 }
 
 // All runs a query and scans every row.
-func All[T any](r Reader, scan func(Row) (T, error), query string, args ...any) ([]T, error) {
+func All[T any](r Reader, scan func(Row) (T, error), query string, args ...any) (items []T, err error) {
+	err = Persist(r.ctx, func() error {
+		items, err = scanAll(r, scan, query, r.bind(args))
+		return Diagnose(err)
+	})
+	return items, err
+}
+
+func scanAll[T any](r Reader, scan func(Row) (T, error), query string, args []any) ([]T, error) {
 	rows, err := r.source.QueryContext(r.ctx, query, args...)
 	if err != nil {
 		return nil, err

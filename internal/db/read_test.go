@@ -62,7 +62,7 @@ func TestOrNotFound(t *testing.T) {
 
 func TestRowsOfOneStatementStayApart(t *testing.T) {
 	mustWrite(t, dbtest.Open(t), func(tx *db.Tx) error {
-		rows := []db.Row{tx.Row(`SELECT $1`, 0), tx.Row(`SELECT $1`, 1)}
+		rows := []db.Row{tx.Row(`SELECT CAST($1 AS BIGINT)`, 0), tx.Row(`SELECT CAST($1 AS BIGINT)`, 1)}
 		for want, row := range rows {
 			if got, err := db.Column[int](row); err != nil || got != want {
 				t.Errorf("got %d, %v; want %d", got, err, want)
@@ -108,7 +108,7 @@ func TestTimeColumn(t *testing.T) {
 	now := db.Now()
 	var back, zero time.Time
 	null := now
-	err := dbtest.Open(t).Read(t.Context()).Row(`SELECT $1, $2, NULL`, db.Time(&now), db.Time(&time.Time{})).
+	err := dbtest.Open(t).Read(t.Context()).Row(`SELECT CAST($1 AS BIGINT), CAST($2 AS BIGINT), NULL`, db.Time(&now), db.Time(&time.Time{})).
 		Scan(db.Time(&back), db.Time(&zero), db.Time(&null))
 	if err != nil || !back.Equal(now) || !zero.IsZero() || !null.IsZero() {
 		t.Errorf("read back %v, %v and %v, %v; want %v and two zero times", back, zero, null, err, now)

@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"database/sql/driver"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"time"
 
@@ -61,5 +62,8 @@ func (c JSONColumn) Scan(src any) error {
 	if !ok {
 		return fmt.Errorf("a JSON column holds %T", src)
 	}
-	return json.Unmarshal([]byte(text), c.v, jsontext.AllowDuplicateNames(true))
+	if err := json.Unmarshal([]byte(text), c.v, jsontext.AllowDuplicateNames(true)); err != nil {
+		return errors.New(err.Error()) // or text that ends early would pass for a lost connection
+	}
+	return nil
 }

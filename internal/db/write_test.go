@@ -71,7 +71,7 @@ func together(t *testing.T, d *db.DB, writes ...func(*db.Tx) error) []error {
 
 func TestWaitingWritesShareBoundedTransactions(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := dbtest.Open(t)
+		d := dbtest.SQLite(t)
 		var transactions []*sql.Tx
 		writes := slices.Repeat([]func(*db.Tx) error{func(tx *db.Tx) error {
 			transactions = append(transactions, tx.SQL())
@@ -107,7 +107,7 @@ func TestBadWriteSparesItsNeighbours(t *testing.T) {
 	} {
 		t.Run(want, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				d := dbtest.Open(t)
+				d := dbtest.SQLite(t)
 				errs := together(t, d, insert("before"), func(tx *db.Tx) error {
 					tx.AfterCommit(func() { t.Error("AfterCommit ran for a write that failed") })
 					return errors.Join(insert("undone")(tx), bad(tx))
@@ -121,9 +121,36 @@ func TestBadWriteSparesItsNeighbours(t *testing.T) {
 	}
 }
 
+func TestBadSharedWriteSparesItsNeighbours(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		d := dbtest.SQLite(t)
+		release := holdWriter(t, d, insert("taken"))
+		errs := make([]error, 3)
+		for i, name := range []string{"before", "taken", "later"} {
+			go func() { errs[i] = d.WriteShared(t.Context(), insert(name)) }()
+			synctest.Wait()
+		}
+		release()
+		if errs[0] != nil || errs[1] == nil || errs[2] != nil {
+			t.Errorf("errors %v, want only the second", errs)
+		}
+		wantFacts(t, d, "before", "later", "taken")
+	})
+}
+
+func TestFullDiskIsAnOutage(t *testing.T) {
+	d := dbtest.SQLite(t)
+	mustWrite(t, d, func(tx *db.Tx) error { return tx.Row(`PRAGMA max_page_count = 1`).Scan(new(int)) })
+	err := d.Write(t.Context(), insert(strings.Repeat("x", 1<<20)))
+	if outage, ok := errors.AsType[*db.Outage](err); !ok || !strings.Contains(outage.Cause, "disk is full") {
+		t.Errorf("got %v", err)
+	}
+	wantFacts(t, d)
+}
+
 func TestLostTransactionIsReportedToEveryWriteInIt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := dbtest.Open(t)
+		d := dbtest.SQLite(t)
 		hold := make(chan struct{})
 		var first, second error
 		go func() {
@@ -152,7 +179,7 @@ func TestLostTransactionIsReportedToEveryWriteInIt(t *testing.T) {
 
 func TestAfterCommitSeesCommittedDataInOrder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := dbtest.Open(t)
+		d := dbtest.SQLite(t)
 		var order []string
 		noted := func(name string) func(*db.Tx) error {
 			return func(tx *db.Tx) error {
@@ -176,7 +203,7 @@ func TestAfterCommitSeesCommittedDataInOrder(t *testing.T) {
 
 func TestReadNeitherWaitsForNorSeesAWriteInProgress(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := dbtest.Open(t)
+		d := dbtest.SQLite(t)
 		release := holdWriter(t, d, insert("a"))
 		wantFacts(t, d)
 		release()
@@ -186,7 +213,7 @@ func TestReadNeitherWaitsForNorSeesAWriteInProgress(t *testing.T) {
 
 func TestContextEndsOnlyTheWaitForATurn(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		d := dbtest.Open(t)
+		d := dbtest.SQLite(t)
 		release := holdWriter(t, d, insert("first"))
 		waiting, giveUp := context.WithCancel(t.Context())
 		go func() {

@@ -38,7 +38,7 @@ func (s *Service) connect(r record, logins loginStore) *connection {
 		service:  s,
 		origin:   originOf(r.URL),
 		logins:   logins,
-		quota:    pool.New(r.MaxConcurrency, r.RequestsPerMinute),
+		quota:    s.Cluster.Quota(r.id, r.MaxConcurrency, r.RequestsPerMinute),
 		sessions: map[string]*mcptool.Client{},
 		redactor: secret.NewRedactor(r.secrets()...),
 	}

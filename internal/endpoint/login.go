@@ -59,14 +59,17 @@ func (s storedLogin) read(ctx context.Context) (login, error) {
 }
 
 func (s storedLogin) update(ctx context.Context, accessToken string, change func(*login)) error {
-	return s.service.DB.Write(context.WithoutCancel(ctx), func(tx *db.Tx) error {
+	ctx = context.WithoutCancel(ctx)
+	apply := func(tx *db.Tx) error {
 		l, applies, err := s.current(tx.Reader)
 		if err != nil || !applies || l.Grant.AccessToken != accessToken {
 			return err
 		}
 		change(&l)
 		return s.service.writeLogin(tx, s.record, l)
-	})
+	}
+	// A rotated refresh token exists nowhere else, so it is worth waiting for the database.
+	return db.Persist(ctx, func() error { return s.service.DB.Write(ctx, apply) })
 }
 
 func (s storedLogin) current(reader db.Reader) (l login, applies bool, err error) {

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/cluster"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/oauth"
@@ -23,6 +24,7 @@ import (
 // Config is what a Service works with.
 type Config struct {
 	DB       *db.DB
+	Cluster  *cluster.Cluster
 	Queue    *queue.Queue
 	Auth     *auth.Service
 	Vault    *vault.Vault

@@ -61,9 +61,14 @@ func once[T any](ctx context.Context, s *Service, key string, f func(context.Con
 	}
 }
 
-// renew replaces the stale token, unless that has been done meanwhile, and
+// renew replaces the stale token, unless any process has done so meanwhile, and
 // returns the login once it is saved.
 func (c *connection) renew(ctx context.Context, stale string) (login, error) {
+	release, err := c.service.Cluster.Lock(ctx, "login "+c.id)
+	if err != nil {
+		return login{}, err
+	}
+	defer release()
 	l, err := c.logins.read(ctx)
 	if err != nil || l.Grant.AccessToken != stale || stale == "" && c.Auth.needsPerson() {
 		return l, err

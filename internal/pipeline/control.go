@@ -2,7 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"os"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
@@ -117,7 +116,7 @@ func (s *Service) DeleteBatch(ctx context.Context, scope auth.Scope, id string) 
 
 // discard hides a batch at once, frees its idempotency key, and has it purged.
 func (s *Service) discard(tx *db.Tx, b *batch) error {
-	if _, err := tx.Exec(`UPDATE batches SET hidden = TRUE, idempotency_key = NULL WHERE id = $1`, b.id); err != nil {
+	if _, err := tx.Exec(`UPDATE batches SET hidden = TRUE, importer = '', idempotency_key = NULL WHERE id = $1`, b.id); err != nil {
 		return err
 	}
 	return s.wake(tx, b)
@@ -135,19 +134,4 @@ func (s *Service) purge(ctx context.Context, id string) (err error) {
 		})
 	}
 	return err
-}
-
-// Recover clears away the uploads that the last process left half done. It comes
-// before any request is served.
-func (s *Service) Recover(ctx context.Context) error {
-	if err := os.RemoveAll(s.SpoolDir); err != nil {
-		return err
-	}
-	return s.DB.Write(ctx, func(tx *db.Tx) error {
-		batches, err := db.All(tx.Reader, scanBatch, selectBatches+`WHERE hidden`)
-		for i := 0; i < len(batches) && err == nil; i++ {
-			err = s.discard(tx, batches[i])
-		}
-		return err
-	})
 }

@@ -16,7 +16,10 @@ import (
 // bytesPerWrite does for large rows what tasksPerWrite does for small ones.
 const bytesPerWrite = 1 << 20
 
-var errImporting = fault.Conflict("an upload with this Idempotency-Key is still being imported; try again")
+var (
+	errImporting = fault.Conflict("an upload with this Idempotency-Key is still being imported; try again")
+	errDiscarded = fault.Unavailable("the server stalled during the import, and no row was kept; upload the file again")
+)
 
 // importBatch stores a batch in many small writes, hidden until the last.
 func (s *Service) importBatch(ctx context.Context, b *batch, v *version, u upload, key uploadKey) error {
@@ -24,21 +27,50 @@ func (s *Service) importBatch(ctx context.Context, b *batch, v *version, u uploa
 	extra := slices.DeleteFunc(slices.Clone(u.Columns), func(column string) bool { return slices.Contains(mapped, column) })
 	err := s.DB.Write(ctx, func(tx *db.Tx) error {
 		return tx.ExecOr(errImporting, `
-			INSERT INTO batches (id, org_id, project_id, pipeline_id, hidden, state, columns, idempotency_key, request_digest, created_at)
-			VALUES ($1, $2, $3, $4, TRUE, '{}', $5, $6, $7, $8) ON CONFLICT DO NOTHING`,
-			b.id, b.scope.OrgID, b.scope.ProjectID, b.pipelineID, db.JSON(extra), key.key, key.digest, db.Time(&b.createdAt))
+			INSERT INTO batches (id, org_id, project_id, pipeline_id, hidden, state, columns, idempotency_key, request_digest, importer, created_at)
+			VALUES ($1, $2, $3, $4, TRUE, '{}', $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
+			b.id, b.scope.OrgID, b.scope.ProjectID, b.pipelineID, db.JSON(extra), key.key, key.digest, s.Queue.Cluster.ID(), db.Time(&b.createdAt))
 	})
 	if err != nil {
 		return err
 	}
 	if err = s.importRows(ctx, b, v, u); err == nil {
 		b.restart()
-		err = s.DB.Write(ctx, func(tx *db.Tx) error { return errors.Join(b.save(tx), s.wake(tx, b)) })
+		err = s.DB.Write(ctx, func(tx *db.Tx) error {
+			if err := tx.ExecOr(errDiscarded, `UPDATE batches SET importer = '' WHERE id = $1 AND importer <> ''`, b.id); err != nil {
+				return err
+			}
+			return errors.Join(b.save(tx), s.wake(tx, b))
+		})
 	}
 	if err != nil {
-		return errors.Join(err, s.DB.Write(context.WithoutCancel(ctx), func(tx *db.Tx) error { return s.discard(tx, b) }))
+		s.abandoned.Store(b.id, true)
+		return errors.Join(err, s.discardImports(context.WithoutCancel(ctx)))
 	}
 	return nil
+}
+
+// discardImports clears away the imports that will never end: those of dead
+// processes, and our own that have failed.
+func (s *Service) discardImports(ctx context.Context) error {
+	ids, err := s.DB.Read(ctx).Strings(`SELECT id FROM batches WHERE hidden AND importer <> '' AND importer NOT IN (SELECT id FROM processes)`)
+	for id := range s.abandoned.Range {
+		ids = append(ids, id.(string))
+	}
+	for i := 0; i < len(ids) && err == nil; i++ {
+		err = s.DB.Write(ctx, func(tx *db.Tx) error {
+			tx.AfterCommit(func() { s.abandoned.Delete(ids[i]) })
+			b, err := scanBatch(tx.Row(selectBatches+`WHERE id = $1 AND importer <> ''`, ids[i]))
+			if db.NoRows(err) {
+				return nil
+			}
+			if err != nil {
+				return err
+			}
+			return s.discard(tx, b)
+		})
+	}
+	return err
 }
 
 // A newTask is a row in the form that is stored, made outside the write.

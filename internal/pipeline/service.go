@@ -34,7 +34,8 @@ type Config struct {
 // A Service keeps the pipelines of projects, and moves their tasks.
 type Service struct {
 	Config
-	feeders [64]sync.Mutex // by a hash of the batch's id
+	feeders   [64]sync.Mutex // by a hash of the batch's id
+	abandoned sync.Map       // the ids of failed imports, until the database lets us discard them
 
 	mu       sync.Mutex
 	compiled map[versionKey]*version
@@ -45,5 +46,6 @@ func NewService(config Config) *Service {
 	s := &Service{Config: config, compiled: map[versionKey]*version{}}
 	queue.Handle(s.Queue, s.tend)
 	queue.Handle(s.Queue, s.settle)
+	s.Queue.Sweep(s.discardImports)
 	return s
 }

@@ -9,6 +9,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
@@ -154,4 +155,13 @@ func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f Fi
 	}
 	b := &batch{id: db.NewID("batch"), pipelineID: v.pipelineID, scope: scope, createdAt: db.Now(), batchState: batchState{Settings: settings}}
 	return b.id, s.importBatch(ctx, b, v, u, key)
+}
+
+// ClearSpool removes the uploads that a dead process has left. One that a live
+// process has open stays readable to it, or on Windows cannot be removed.
+func (s *Service) ClearSpool() {
+	files, _ := os.ReadDir(s.SpoolDir) // there is none before the first upload
+	for _, file := range files {
+		os.Remove(filepath.Join(s.SpoolDir, file.Name()))
+	}
 }

@@ -3,6 +3,7 @@ package pool
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -19,27 +20,63 @@ const (
 
 // A Pool admits work in order of arrival. A nil Pool admits everything.
 type Pool struct {
-	slots      semaphore
-	batchSlots semaphore // fewer than slots; the difference is reserved
-	pace       *rate.Limiter
-	batchLine  semaphore // held by the one batch attempt that waits for pace
+	slots      *semaphore
+	batchSlots *semaphore // fewer than slots; the difference is reserved
+	pace       func(context.Context) error
+	batchLine  *semaphore // held by the one batch attempt that waits for pace
+	waiting    atomic.Int64
+}
+
+// A Ledger keeps quotas, by name, for several processes.
+type Ledger interface {
+	// Take waits for one of size slots.
+	Take(ctx context.Context, name string, size int) (release func(), err error)
+	// Book reserves the next start, of one every interval and at most burst
+	// together, and returns how long it is until then.
+	Book(ctx context.Context, name string, interval time.Duration, burst int) (time.Duration, error)
 }
 
 // New returns a pool that admits size attempts at once and perMinute a minute,
 // no more than a second's share together. Zero means no limit. An eighth of the
 // slots, and at least one if there are two, is kept for interactive work.
-func New(size, perMinute int) *Pool {
+func New(size, perMinute int) *Pool { return NewShared(nil, "", size, perMinute) }
+
+// NewShared is New for limits that hold for all pools of that name in the ledger.
+func NewShared(ledger Ledger, name string, size, perMinute int) *Pool {
 	p := &Pool{}
 	if perMinute > 0 {
-		perSecond := max(1, perMinute/60)
-		p.pace = rate.NewLimiter(rate.Every(time.Minute/time.Duration(perMinute)), perSecond)
-		p.batchLine = make(semaphore, 1)
+		p.pace = pacer(ledger, name, time.Minute/time.Duration(perMinute), max(1, perMinute/60))
+		p.batchLine = newSemaphore(nil, "", 1)
 	}
 	if size > 0 {
-		p.slots = make(semaphore, size)
-		p.batchSlots = make(semaphore, max(1, size-max(1, size/8)))
+		p.slots = newSemaphore(ledger, name, size)
+		p.batchSlots = newSemaphore(ledger, name+" "+string(Batch), max(1, size-max(1, size/8)))
 	}
 	return p
+}
+
+func pacer(ledger Ledger, name string, interval time.Duration, burst int) func(context.Context) error {
+	if ledger == nil {
+		return rate.NewLimiter(rate.Every(interval), burst).Wait
+	}
+	return func(ctx context.Context) error {
+		wait, err := ledger.Book(ctx, name, interval, burst)
+		if err != nil {
+			return err
+		}
+		select {
+		case <-time.After(wait):
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// Load returns how many slots the pool has, how many are in use, and how many
+// attempts wait. The pool must have a size.
+func (p *Pool) Load() (size, inUse, waiting int) {
+	return cap(p.slots.local), len(p.slots.local), int(p.waiting.Load())
 }
 
 // Acquire takes a slot in each pool in turn, so that work which waits for its
@@ -49,35 +86,32 @@ func Acquire(ctx context.Context, priority Priority, pools ...*Pool) (release fu
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	var held []semaphore
-	release = func() {
-		for _, s := range held {
-			<-s
-		}
-	}
+	h := &holding{}
 	for _, p := range pools {
-		if held, err = p.acquire(ctx, priority, held); err != nil {
-			release()
+		if err := p.acquire(ctx, priority, h); err != nil {
+			h.release()
 			return nil, err
 		}
 	}
-	return release, nil
+	return h.release, nil
 }
 
-// acquire appends what it takes to held, also when it fails.
-func (p *Pool) acquire(ctx context.Context, priority Priority, held []semaphore) (_ []semaphore, err error) {
+// acquire adds what it takes to h, also when it fails.
+func (p *Pool) acquire(ctx context.Context, priority Priority, h *holding) error {
 	if p == nil {
-		return held, nil
+		return nil
 	}
+	p.waiting.Add(1)
+	defer p.waiting.Add(-1)
 	if priority == Batch {
-		if held, err = p.batchSlots.acquire(ctx, held); err != nil {
-			return held, err
+		if err := h.take(ctx, p.batchSlots); err != nil {
+			return err
 		}
 	}
-	if held, err = p.slots.acquire(ctx, held); err != nil {
-		return held, err
+	if err := h.take(ctx, p.slots); err != nil {
+		return err
 	}
-	return held, p.keepPace(ctx, priority)
+	return p.keepPace(ctx, priority)
 }
 
 // keepPace waits for the next permitted start. Batch work books one start at a
@@ -86,27 +120,12 @@ func (p *Pool) keepPace(ctx context.Context, priority Priority) error {
 	if p.pace == nil {
 		return nil
 	}
-	if priority == Interactive {
-		return p.pace.Wait(ctx)
+	if priority == Batch {
+		var line holding
+		if err := line.take(ctx, p.batchLine); err != nil {
+			return err
+		}
+		defer line.release()
 	}
-	if _, err := p.batchLine.acquire(ctx, nil); err != nil {
-		return err
-	}
-	defer func() { <-p.batchLine }()
-	return p.pace.Wait(ctx)
-}
-
-// A semaphore has a slot for each unit of its capacity. A nil one has no limit.
-type semaphore chan struct{}
-
-func (s semaphore) acquire(ctx context.Context, held []semaphore) ([]semaphore, error) {
-	if s == nil {
-		return held, nil
-	}
-	select {
-	case s <- struct{}{}:
-		return append(held, s), nil
-	case <-ctx.Done():
-		return held, ctx.Err()
-	}
+	return p.pace(ctx)
 }

@@ -132,6 +132,8 @@ type connectionKey struct{ orgID, name string }
 // A connection is a provider as it was at one time, ready for use.
 type connection struct {
 	Terms
+	id       string
+	revision int64
 	adapter  adapter
 	quota    *pool.Pool
 	redactor secret.Redactor
@@ -151,6 +153,11 @@ func (c *connection) redact(err error) error {
 }
 
 func (s *Service) connection(ctx context.Context, key connectionKey) (*connection, error) {
+	if s.cluster.Shared() {
+		if err := s.disconnectStale(ctx, key); err != nil {
+			return nil, err
+		}
+	}
 	// Reading under the lock keeps a change from slipping in before the entry.
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -164,7 +171,13 @@ func (s *Service) connection(ctx context.Context, key connectionKey) (*connectio
 	if err != nil {
 		return nil, err
 	}
-	conn := &connection{Terms: p.Terms, quota: pool.New(p.MaxConcurrency, p.RequestsPerMinute), redactor: secret.NewRedactor(p.apiKey)}
+	conn := &connection{
+		Terms:    p.Terms,
+		id:       p.ID,
+		revision: p.revision,
+		quota:    s.cluster.Quota(p.ID, p.MaxConcurrency, p.RequestsPerMinute),
+		redactor: secret.NewRedactor(p.apiKey),
+	}
 	if conn.adapter, err = p.Kind.connect(llm.Connection{BaseURL: p.BaseURL, APIKey: p.apiKey, Client: s.client}); err != nil {
 		return nil, fault.Invalid("model", "the provider %s cannot be used: %v", p.Name, conn.redact(err))
 	}
@@ -190,4 +203,20 @@ func (s *Service) disconnect(tx *db.Tx, orgID, name string) {
 		defer s.mu.Unlock()
 		delete(s.connections, connectionKey{orgID, name})
 	})
+}
+
+// disconnectStale drops a connection whose provider another process has changed.
+func (s *Service) disconnectStale(ctx context.Context, key connectionKey) error {
+	var id string
+	var revision int64
+	err := s.db.Read(ctx).Row(`SELECT id, revision FROM providers WHERE org_id = $1 AND name = $2`, key.orgID, key.name).Scan(&id, &revision)
+	if err != nil && !db.NoRows(err) {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if conn := s.connections[key]; conn != nil && (conn.id != id || conn.revision < revision) {
+		delete(s.connections, key)
+	}
+	return nil
 }

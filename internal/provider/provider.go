@@ -30,7 +30,8 @@ type Provider struct {
 	Terms
 	CreatedAt time.Time `json:"created_at"`
 
-	apiKey string
+	apiKey   string
+	revision int64
 }
 
 // A Source says who defines a provider's connection.

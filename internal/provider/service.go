@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/toolroom-dev/toolroom/internal/cluster"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/secret"
@@ -13,24 +14,25 @@ import (
 
 // A Service keeps providers, and a connection to each that is in use.
 type Service struct {
-	db     *db.DB
-	box    *secret.Box
-	client *http.Client
+	db      *db.DB
+	cluster *cluster.Cluster
+	box     *secret.Box
+	client  *http.Client
 
 	mu          sync.Mutex
 	connections map[connectionKey]*connection
 }
 
 // NewService returns a Service whose models send their requests with client.
-func NewService(database *db.DB, box *secret.Box, client *http.Client) *Service {
-	return &Service{db: database, box: box, client: client, connections: map[connectionKey]*connection{}}
+func NewService(database *db.DB, peers *cluster.Cluster, box *secret.Box, client *http.Client) *Service {
+	return &Service{db: database, cluster: peers, box: box, client: client, connections: map[connectionKey]*connection{}}
 }
 
-const selectProviders = `SELECT id, name, kind, base_url, api_key, source, active, terms, created_at FROM providers `
+const selectProviders = `SELECT id, name, kind, base_url, api_key, source, active, terms, revision, created_at FROM providers `
 
 func (s *Service) scan(row db.Row) (p Provider, err error) {
 	var sealed []byte
-	err = row.Scan(&p.ID, &p.Name, &p.Kind, &p.BaseURL, &sealed, &p.Source, &p.Active, db.JSON(&p.Terms), db.Time(&p.CreatedAt))
+	err = row.Scan(&p.ID, &p.Name, &p.Kind, &p.BaseURL, &sealed, &p.Source, &p.Active, db.JSON(&p.Terms), &p.revision, db.Time(&p.CreatedAt))
 	if err != nil {
 		return p, err
 	}
@@ -127,7 +129,7 @@ func (s *Service) replace(tx *db.Tx, orgID string, p Provider, d Draft) error {
 	s.disconnect(tx, orgID, p.Name)
 	_, err := tx.Exec(`
 		UPDATE providers
-		SET kind = $2, base_url = $3, api_key = $4, source = $5, active = $6, terms = $7
+		SET kind = $2, base_url = $3, api_key = $4, source = $5, active = $6, terms = $7, revision = revision + 1
 		WHERE id = $1`,
 		p.ID, d.Kind, d.BaseURL, s.box.Seal(p.ID, d.APIKey), p.Source, p.Active, db.JSON(d.Terms))
 	return err

@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/cluster"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/db/dbtest"
 	"github.com/toolroom-dev/toolroom/internal/pool"
@@ -20,8 +21,9 @@ import (
 // These tests run on a fake clock, so their waits are exact and take no time.
 
 const (
-	grace  = 5 * time.Second
-	atOnce = 10 * time.Millisecond // far sooner than River's next poll
+	capacity = 2
+	grace    = 5 * time.Second
+	atOnce   = 10 * time.Millisecond // far sooner than River's next poll
 )
 
 type job struct {
@@ -41,7 +43,13 @@ type process struct {
 }
 
 func start(t *testing.T, database *db.DB, work func(context.Context) error) *process {
-	q, err := queue.Open(t.Context(), database, slog.New(slog.NewTextHandler(quietLog{t}, nil)), grace)
+	log := slog.New(slog.NewTextHandler(quietLog{t}, nil))
+	peers, err := cluster.Join(t.Context(), database, log)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(peers.Leave)
+	q, err := queue.Open(t.Context(), queue.Config{DB: database, Cluster: peers, Log: log, Grace: grace, Capacity: capacity})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -107,7 +115,7 @@ func hang(ctx context.Context) error {
 
 func TestJobBeginsWithoutWaitingForAPoll(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := start(t, dbtest.Open(t), succeed)
+		p := start(t, dbtest.SQLite(t), succeed)
 		var want []string
 		for _, priority := range slices.Repeat([]pool.Priority{pool.Interactive, pool.Batch}, 5) {
 			p.add(priority, string(priority))
@@ -120,7 +128,7 @@ func TestJobBeginsWithoutWaitingForAPoll(t *testing.T) {
 
 func TestJobIsUndoneWithItsWrite(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := start(t, dbtest.Open(t), succeed)
+		p := start(t, dbtest.SQLite(t), succeed)
 		undo := errors.New("changed my mind")
 		err := p.db.Write(t.Context(), func(tx *db.Tx) error { return errors.Join(p.Add(tx, pool.Interactive, job{"undone"}), undo) })
 		if err == nil || err.Error() != undo.Error() {
@@ -136,7 +144,7 @@ func TestFailedJobIsTriedAgain(t *testing.T) {
 		faults := make(chan error, 1)
 		faults <- errors.New("not now")
 		close(faults)
-		p := start(t, dbtest.Open(t), func(context.Context) error { return <-faults })
+		p := start(t, dbtest.SQLite(t), func(context.Context) error { return <-faults })
 		p.add(pool.Batch, "a")
 		p.wantBegunAfter(time.Minute, "a", "a")
 	})
@@ -144,7 +152,7 @@ func TestFailedJobIsTriedAgain(t *testing.T) {
 
 func TestSlowJobIsNeitherEndedNorRepeated(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := start(t, dbtest.Open(t), hang)
+		p := start(t, dbtest.SQLite(t), hang)
 		p.add(pool.Interactive, "slow")
 		p.wantBegunAfter(atOnce, "slow")
 		p.write(func(tx *db.Tx) error { // older than River's limit for a stuck job
@@ -165,7 +173,7 @@ func TestStopGivesJobsTheGracePeriod(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				p := start(t, dbtest.Open(t), test.work)
+				p := start(t, dbtest.SQLite(t), test.work)
 				p.add(pool.Interactive, "a")
 				p.wantBegunAfter(atOnce, "a")
 				stopping := time.Now()
@@ -181,7 +189,7 @@ func TestStopGivesJobsTheGracePeriod(t *testing.T) {
 
 func TestStartTakesBackTheJobsOfADeadProcess(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		dead := start(t, dbtest.Open(t), succeed)
+		dead := start(t, dbtest.SQLite(t), succeed)
 		dead.stop()
 		dead.add(pool.Batch, "a")
 		dead.write(func(tx *db.Tx) error {

@@ -20,9 +20,9 @@ func place(runID string, n int) string { return fmt.Sprintf("%s.%06d", runID, n)
 func placesOf(runID string) (after, before string) { return runID + ".", runID + ".a" }
 
 // rest is part of each write that leaves a run inactive. It indexes the run's
-// calls and any further ones, which costs less here than with each of their states.
-func (s *Service) rest(tx *db.Tx, run *state, further ...loop.Call) error {
-	for i, call := range append(run.calls(), further...) {
+// calls, which costs less here than with each of their states.
+func (s *Service) rest(tx *db.Tx, run *state) error {
+	for i, call := range run.calls() {
 		name, _ := run.plan.Source(call.Name)
 		at := call.StartedAt
 		if at.IsZero() {
@@ -68,6 +68,7 @@ type ListedCall struct {
 // run has first come to rest after it. The filter's pipeline is an id.
 func (s *Service) Calls(ctx context.Context, scope auth.Scope, filter CallFilter, page db.Page) (list db.List[ListedCall], err error) {
 	after, before := placesOf(filter.Run)
+	// A partial index serves only a query that repeats its predicate word for word.
 	query := db.Select(`SELECT place FROM tool_calls WHERE project_id = $1`, scope.ProjectID).
 		If(filter.Run != "", "place > ?", after).
 		If(filter.Run != "", "place < ?", before).

@@ -2,6 +2,7 @@ package run
 
 import (
 	"maps"
+	"math/rand/v2"
 	"sync"
 
 	"github.com/toolroom-dev/toolroom/internal/llm"
@@ -35,12 +36,13 @@ func (h *hub) leave(id string) {
 	}
 }
 
-func (h *hub) publish(id string, e entry) {
+// visit calls f with a run's feed, if it has one.
+func (h *hub) visit(id string, f func(*feed)) {
 	h.mu.Lock()
-	f := h.feeds[id]
+	feed := h.feeds[id]
 	h.mu.Unlock()
-	if f != nil {
-		f.committed(e)
+	if feed != nil {
+		f(feed)
 	}
 }
 
@@ -53,7 +55,10 @@ type feed struct {
 	news       news
 	changed    signal
 	rested     signal
+	result     *state // of its last rest, if that was a completion in this process
+	cancelled  bool
 	stopWorker func()
+	relaying   bool
 }
 
 // news is how far a run's journal goes, and what is not in it.
@@ -61,12 +66,15 @@ type news struct {
 	seq      int64
 	draft    draft
 	progress map[string]tool.Progress // by call id
+
+	workers int // in this process
+	asked   int // how often other processes have said that they watch
 }
 
 // A draft is an attempt at a turn. Its texts are only ever appended to.
 type draft struct {
-	attempt         int // differs from that of the feed's other drafts
-	turn            int // how many turns precede it
+	attempt         int64 // differs from that of the run's other drafts
+	turn            int   // how many turns precede it
 	text, reasoning []byte
 }
 
@@ -93,28 +101,44 @@ func (f *feed) update(change func(*news)) {
 	f.changed.fire()
 }
 
-func (f *feed) onCancel(stopWorker func()) {
-	f.update(func(*news) { f.stopWorker = stopWorker })
+func (f *feed) lastResult() *state {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.result
+}
+
+// work marks the run as worked on here, until done. stop is called if it is cancelled.
+func (f *feed) work(stop func()) (done func()) {
+	f.update(func(n *news) {
+		n.workers++
+		if f.stopWorker = stop; f.cancelled {
+			stop()
+		}
+	})
+	return func() { f.update(func(n *news) { n.workers-- }) }
 }
 
 func (f *feed) committed(e entry) {
 	f.update(func(n *news) {
+		if e.seq < n.seq {
+			return
+		}
 		n.seq = e.seq
 		for _, call := range e.Calls {
 			delete(n.progress, call.ID)
 		}
-		if e.Status == Cancelled && f.stopWorker != nil {
+		if f.cancelled = f.cancelled || e.Status == Cancelled; f.cancelled && f.stopWorker != nil {
 			f.stopWorker()
 		}
 		if e.Status != "" && !e.Status.Active() {
-			n.draft = draft{attempt: n.draft.attempt + 1}
+			n.draft, f.result = draft{}, e.result
 			f.rested.fire()
 		}
 	})
 }
 
 func (f *feed) beginDraft(turn int) func(llm.Delta) {
-	f.update(func(n *news) { n.draft = draft{attempt: n.draft.attempt + 1, turn: turn} })
+	f.update(func(n *news) { n.draft = draft{attempt: rand.Int64(), turn: turn} })
 	return func(delta llm.Delta) {
 		f.update(func(n *news) {
 			n.draft.text = append(n.draft.text, delta.Text...)

@@ -29,28 +29,32 @@ func load(r db.Reader, scope auth.Scope, id string) (*state, error) {
 }
 
 func (s *state) catchUp(r db.Reader) error {
-	entries, err := s.laterEntries(r)
+	entries, err := entriesAfter(r, s.ID, s.seq)
 	for _, e := range entries {
 		s.apply(e)
 	}
 	return err
 }
 
-func (s *state) laterEntries(r db.Reader) ([]entry, error) {
+func entriesAfter(r db.Reader, id string, seq int64) ([]entry, error) {
 	scan := func(row db.Row) (e entry, err error) {
 		err = row.Scan(db.JSON(&e), &e.seq, db.Time(&e.at))
 		return e, err
 	}
-	return db.All(r, scan, `SELECT entry, seq, created_at FROM journal WHERE run_id = $1 AND seq > $2 ORDER BY seq`, s.ID, s.seq)
+	return db.All(r, scan, `SELECT entry, seq, created_at FROM journal WHERE run_id = $1 AND seq > $2 ORDER BY seq`, id, seq)
 }
 
-// insert adds an entry, whose seq the caller has taken from the run's row, and
-// tells the run's watchers once it is committed.
-func (s *Service) insert(tx *db.Tx, scope auth.Scope, id string, e entry) error {
-	_, err := tx.Exec(`INSERT INTO journal (org_id, project_id, run_id, seq, entry, created_at) VALUES ($1, $2, $3, $4, $5, $6)`,
-		scope.OrgID, scope.ProjectID, id, e.seq, db.JSON(&e), db.Time(&e.at))
-	tx.AfterCommit(func() { s.hub.publish(id, e) })
-	return err
+// insert adds an entry unless its seq is taken, which only a shared write can
+// find. The run's watchers are told once it is committed.
+func (s *Service) insert(tx *db.Tx, run *state, e entry) (inserted bool, err error) {
+	added, err := tx.Exec(`
+		INSERT INTO journal (org_id, project_id, run_id, seq, entry, created_at) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT DO NOTHING`,
+		run.scope.OrgID, run.scope.ProjectID, run.ID, e.seq, db.JSON(&e), db.Time(&e.at))
+	if added == 1 {
+		tx.AfterCommit(func() { s.announce(run.ID, e) })
+	}
+	return added == 1, err
 }
 
 // withState calls apply in a write, with the run's state as of that write. Most
@@ -73,23 +77,23 @@ func (s *Service) withState(ctx context.Context, scope auth.Scope, id string, ap
 func (s *Service) append(tx *db.Tx, run *state, e entry) error {
 	e.seq, e.at = run.seq+1, db.Now()
 	run.apply(e)
-	_, err := tx.Exec(`UPDATE runs SET last_seq = $2, status = $3, model = $4, outcome = $5 WHERE id = $1`,
-		run.ID, run.seq, run.Status, run.Model, db.JSON(&run.Outcome))
-	if err != nil {
+	if _, err := s.insert(tx, run, e); err != nil {
 		return err
 	}
 	if e.Status == Queued {
-		if _, err := tx.Exec(`UPDATE runs SET ticket = $2, recoveries = 0 WHERE id = $1`, run.ID, run.seq); err != nil {
-			return err
-		}
 		if err := s.enqueue(tx, run); err != nil {
 			return err
 		}
 	}
-	if !run.Status.Active() {
-		if err := s.rest(tx, run); err != nil {
-			return err
-		}
+	return s.index(tx, run)
+}
+
+// index makes the tables that serve lists agree with a run's state.
+func (s *Service) index(tx *db.Tx, run *state) error {
+	_, err := tx.Exec(`UPDATE runs SET last_seq = $2, status = $3, model = $4, outcome = $5 WHERE id = $1`,
+		run.ID, run.seq, run.Status, run.Model, db.JSON(&run.Outcome))
+	if err != nil || run.Status.Active() {
+		return err
 	}
-	return s.insert(tx, run.scope, run.ID, e)
+	return s.rest(tx, run)
 }

@@ -9,15 +9,23 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/loop"
 )
 
-// awaitLogin is part of the write that records a call as needing a login.
-func (s *Service) awaitLogin(tx *db.Tx, run *state, call loop.Call) error {
-	_, endpointID := run.plan.Source(call.Name)
-	_, err := tx.Exec(`INSERT INTO awaited_logins (org_id, project_id, endpoint_id, run_id) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
-		run.scope.OrgID, run.scope.ProjectID, endpointID, run.ID)
-	if err != nil {
-		return err
+// awaitLogins is part of each write that may record calls as needing a login.
+func (s *Service) awaitLogins(tx *db.Tx, run *state, calls []loop.Call) error {
+	for _, call := range calls {
+		if call.Status != loop.NeedsLogin {
+			continue
+		}
+		_, endpointID := run.plan.Source(call.Name)
+		_, err := tx.Exec(`INSERT INTO awaited_logins (org_id, project_id, endpoint_id, run_id) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`,
+			run.scope.OrgID, run.scope.ProjectID, endpointID, run.ID)
+		if err == nil {
+			err = s.Endpoints.Await(tx, endpointID)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return s.Endpoints.Await(tx, endpointID)
+	return nil
 }
 
 // resumeAfterLogin tries again every call that waits for an endpoint's login.

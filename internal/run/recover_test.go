@@ -48,20 +48,30 @@ func TestStopPastTheGracePeriod(t *testing.T) {
 	}
 }
 
-// leaveAsIfKilled makes a stopped install's run look as it does after a number of crashes.
-func leaveAsIfKilled(t *testing.T, in *Install, recoveries int) {
+// claimAgain adds to the journal of an install's only run what another worker's claim would.
+func claimAgain(t *testing.T, database *db.DB) {
 	t.Helper()
-	database, err := db.Open(t.Context(), in.Options.DataDir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer database.Close()
-	err = database.Write(t.Context(), func(tx *db.Tx) error {
-		_, err := tx.Exec(`UPDATE runs SET status = 'running', recoveries = $1`, recoveries)
+	err := database.Write(t.Context(), func(tx *db.Tx) error {
+		_, err := tx.Exec(`
+			INSERT INTO journal (org_id, project_id, run_id, seq, entry, created_at)
+			SELECT org_id, project_id, run_id, seq + 1, '{"status": "running"}', created_at FROM journal ORDER BY seq DESC LIMIT 1`)
 		return err
 	})
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+// leaveAsIfKilled makes a stopped install's run look as it does after a number of recoveries.
+func leaveAsIfKilled(t *testing.T, in *Install, recoveries int) {
+	t.Helper()
+	database, err := app.OpenExisting(t.Context(), in.Options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer database.Close()
+	for range 1 + recoveries {
+		claimAgain(t, database)
 	}
 }
 
@@ -92,13 +102,7 @@ func TestWorkerWithAnOldEpochCannotWrite(t *testing.T) {
 	fake := in.Model(Calls(`write {}`), Says("Written."))
 	path := in.Begin(Tools(HTTPTool("write", "post", backend.URL+"/held")))
 	<-backend.Held
-	err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
-		_, err := tx.Exec(`UPDATE runs SET epoch = epoch + 1`)
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	claimAgain(t, in.DB)
 	backend.Release()
 	in.Restart()
 	in.Get(path).Has("status", "running", "tool_calls.0.status", "running")

@@ -22,7 +22,7 @@ func (s *Service) Request(ctx context.Context, scope auth.Scope, id string, n in
 	if err != nil {
 		return ProviderRequest{}, err
 	}
-	entries, err := run.laterEntries(s.DB.Read(ctx))
+	entries, err := entriesAfter(s.DB.Read(ctx), id, 0)
 	if err != nil {
 		return ProviderRequest{}, err
 	}

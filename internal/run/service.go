@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/cluster"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/loop"
@@ -21,6 +22,7 @@ import (
 // Config is what a Service works with.
 type Config struct {
 	DB        *db.DB
+	Cluster   *cluster.Cluster
 	Queue     *queue.Queue
 	Vault     *vault.Vault
 	Providers *provider.Service
@@ -29,6 +31,7 @@ type Config struct {
 	Platform  *platform.Tools
 
 	Limits      loop.Limits
+	MaxQueued   int // unfinished runs of one priority, in all processes
 	Generations *pool.Pool
 	ToolCalls   *pool.Pool
 }
@@ -37,6 +40,8 @@ type Config struct {
 type Service struct {
 	Config
 	hub      *hub
+	notices  cluster.Topic[notice]
+	fresh    freshRuns
 	draining context.Context // done once the process is stopping
 	drain    context.CancelFunc
 }
@@ -45,6 +50,7 @@ type Service struct {
 func NewService(config Config) *Service {
 	s := &Service{Config: config, hub: newHub()}
 	s.draining, s.drain = context.WithCancel(context.Background())
+	s.notices = cluster.NewTopic(s.Cluster, "runs", s.hear)
 	queue.Handle(s.Queue, s.work)
 	queue.Handle(s.Queue, s.resumeAfterLogin)
 	return s
@@ -70,21 +76,30 @@ func (s *Service) Get(ctx context.Context, scope auth.Scope, id string) (Run, er
 func (s *Service) Wait(ctx context.Context, scope auth.Scope, id string, patience time.Duration) (Run, error) {
 	feed := s.hub.join(id)
 	defer s.hub.leave(id)
-	rested := feed.nextRest()
-
-	status, err := db.Column[Status](s.DB.Read(ctx).Row(`SELECT status FROM runs `+inScope, id, scope.ProjectID, scope.RunnerID))
-	if err != nil {
-		return Run{}, db.OrNotFound(err, "run", id)
-	}
-	if status.Active() {
+	rechecks, timeout := s.rechecks(), time.After(patience)
+	defer rechecks.Stop()
+	for {
+		rested := feed.nextRest()
+		status, err := db.Column[Status](s.DB.Read(ctx).Row(`SELECT status FROM runs `+inScope, id, scope.ProjectID, scope.RunnerID))
+		if err != nil {
+			return Run{}, db.OrNotFound(err, "run", id)
+		}
+		if !status.Active() {
+			return s.Get(ctx, scope, id)
+		}
 		select {
+		case <-rechecks.C:
+			continue
 		case <-rested:
-		case <-time.After(patience):
+			if result := feed.lastResult(); result != nil {
+				return result.view(), nil
+			}
+		case <-timeout:
 		case <-s.draining.Done():
 		case <-ctx.Done():
 		}
+		return s.Get(ctx, scope, id)
 	}
-	return s.Get(ctx, scope, id)
 }
 
 // Origin returns what a run was started from.

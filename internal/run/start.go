@@ -55,6 +55,9 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request, idem
 	if id, err := key.find(s.DB.Read(ctx), scope); id != "" || err != nil {
 		return id, err
 	}
+	if s.Queue.Backlog(req.Priority) >= s.MaxQueued {
+		return "", fault.Overloaded("%d %s runs are unfinished already, which is the limit (--max-queued-runs)", s.MaxQueued, req.Priority)
+	}
 	prepared, err := s.Prompts.Prepare(ctx, scope, req.Invocation)
 	if err != nil {
 		return "", err
@@ -66,8 +69,12 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request, idem
 	if err != nil {
 		return "", err
 	}
-	err = s.DB.Write(ctx, func(tx *db.Tx) error { return s.create(tx, d, key) })
-	if errors.Is(err, errKeyTaken) {
+	var created bool
+	err = s.DB.WriteShared(ctx, func(tx *db.Tx) (err error) {
+		created, err = s.create(tx, d, key)
+		return err
+	})
+	if err == nil && !created {
 		return key.find(s.DB.Read(ctx), scope)
 	}
 	return d.ID(), err
@@ -87,24 +94,24 @@ func (s *Service) draft(ctx context.Context, scope auth.Scope, prepared prompt.P
 	return Draft{run, first}, s.check(ctx, run)
 }
 
-var errKeyTaken = errors.New("another run has the idempotency key")
-
-func (s *Service) create(tx *db.Tx, d Draft, key requestKey) error {
+// create stores and queues a run, unless another has its key.
+func (s *Service) create(tx *db.Tx, d Draft, key requestKey) (created bool, err error) {
 	run := d.run
-	err := tx.ExecOr(errKeyTaken, `
+	added, err := tx.Exec(`
 		INSERT INTO runs (id, org_id, project_id, prompt_name, prompt_version, model, priority, metadata, status, outcome,
-			last_seq, ticket, epoch, recoveries, idempotency_key, request_digest, started_by, pipeline_id, task_id, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 1, 1, 0, 0, $11, $12, $13, $14, $15, $16)
+			last_seq, idempotency_key, request_digest, started_by, pipeline_id, task_id, created_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 1, $11, $12, $13, $14, $15, $16)
 		ON CONFLICT DO NOTHING`,
 		run.ID, run.scope.OrgID, run.scope.ProjectID, run.Prompt, run.PromptVersion, run.Model, run.Priority,
 		db.JSON(run.Metadata), run.Status, db.JSON(&run.Outcome), key.key, key.digest, run.StartedBy, run.PipelineID, run.TaskID, db.Time(&run.CreatedAt))
-	if err != nil {
-		return err
+	if added == 0 {
+		return false, err
 	}
-	if err := s.insert(tx, run.scope, run.ID, d.first); err != nil {
-		return err
+	if _, err := s.insert(tx, run, d.first); err != nil {
+		return false, err
 	}
-	return s.enqueue(tx, run)
+	tx.AfterCommit(func() { s.fresh.put(run) })
+	return true, s.enqueue(tx, run)
 }
 
 // A requestKey is an idempotency key and a digest of the request that came with

@@ -2,6 +2,7 @@ package run
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,9 +26,11 @@ type entry struct {
 	Calls  []loop.Call    `json:"calls,omitzero"`    // all of Turn's, or new states of the last turn's
 	Status Status         `json:"status,omitzero"`
 	Error  string         `json:"error,omitzero"` // with Failed
+	Epoch  int64          `json:"epoch,omitzero"` // of the claim whose step it is
 
-	seq int64
-	at  time.Time
+	seq    int64
+	at     time.Time
+	result *state // with Completed, from the worker: spares those who wait a reading of the journal
 }
 
 // A state is a run as of one entry.
@@ -36,7 +39,10 @@ type state struct {
 	scope auth.Scope
 	seq   int64
 
-	origin       jsontext.Value
+	ticket     int64 // the seq that last queued it; only the job that has it may claim the run
+	epoch      int64 // the seq of its last claim
+	recoveries int   // claims after a crash, since the last progress
+
 	plan         prompt.Plan
 	conversation loop.Conversation
 	turns        []Turn
@@ -45,7 +51,7 @@ type state struct {
 func (s *state) apply(e entry) {
 	s.seq, s.UpdatedAt, s.Model = e.seq, e.at, cmp.Or(e.Model, s.Model)
 	if e.Plan != nil {
-		s.origin, s.plan = e.Origin, *e.Plan
+		s.plan = *e.Plan
 	}
 	if e.Input != nil {
 		s.conversation.AddInput(e.Input...)
@@ -59,7 +65,34 @@ func (s *state) apply(e entry) {
 			*s.conversation.LastTurn().Call(call.ID) = call
 		}
 	}
+	s.follow(e)
 	s.tally(e)
+}
+
+// follow keeps track of whose the run is.
+func (s *state) follow(e entry) {
+	if e.Status == Running && s.Status == Running {
+		s.recoveries++
+	} else {
+		s.recoveries = 0
+	}
+	if e.Status == Queued {
+		s.ticket = e.seq
+	}
+	if e.Status == Running {
+		s.epoch = e.seq
+	}
+}
+
+// after returns the state that a turn's entry leads to, and leaves s as it is.
+func (s *state) after(e entry) *state {
+	next := *s
+	next.turns = slices.Clip(s.turns)
+	next.conversation.Exchanges = slices.Clone(s.conversation.Exchanges)
+	current := &next.conversation.Exchanges[len(next.conversation.Exchanges)-1]
+	current.Turns = slices.Clip(current.Turns)
+	next.apply(e)
+	return &next
 }
 
 // tally applies an entry to everything but the conversation.

@@ -50,7 +50,10 @@ func (s *Service) Draft(ctx context.Context, scope auth.Scope, prepared prompt.P
 }
 
 // Begin stores and queues a run.
-func (s *Service) Begin(tx *db.Tx, d Draft) error { return s.create(tx, d, requestKey{}) }
+func (s *Service) Begin(tx *db.Tx, d Draft) error {
+	_, err := s.create(tx, d, requestKey{})
+	return err
+}
 
 // Resume queues a failed run again, or a completed one with a user's message. It
 // leaves one that has had an entry since seq, as a Rested job is then on its way.
@@ -80,7 +83,7 @@ func (s *Service) Abandon(tx *db.Tx, scope auth.Scope, id string) error {
 type Rest struct {
 	Outcome
 	Status     Status // it may have become active again since
-	Seq        int64  // of its newest entry
+	Seq        int64  // of the entry that brought it to rest, or of a later one
 	ToolErrors bool   // a call has failed, or was invalid
 }
 

@@ -16,6 +16,15 @@ import (
 // heartbeat is short enough to keep a quiet stream open through common proxies.
 const heartbeat = 15 * time.Second
 
+// rechecks ticks when those who wait for a run should read the database again, in
+// case another process's notice has been lost.
+func (s *Service) rechecks() *time.Ticker {
+	if s.Cluster.Shared() {
+		return time.NewTicker(2 * time.Second)
+	}
+	return time.NewTicker(heartbeat)
+}
+
 // Watch passes send the run's events that follow the one with the id after, and
 // returns once the run is not active. send is called at once, and then at least
 // every heartbeat, with no events if there are none.
@@ -27,21 +36,28 @@ func (s *Service) Watch(ctx context.Context, scope auth.Scope, id string, after 
 		return err
 	}
 	w := &watcher{run: run, after: after, mayHoldDeltas: after > 0}
-	for {
+	rechecks := s.rechecks()
+	defer rechecks.Stop()
+	for reread := true; ; {
 		news, changed := feed.latest()
-		if run.seq == 0 || run.seq < news.seq {
+		epoch := run.epoch
+		if reread || run.seq < news.seq {
 			if err := w.readJournal(s.DB.Read(ctx)); err != nil {
 				return err
 			}
+		}
+		if run.Status == Running && (reread || run.epoch != epoch) {
+			s.notices.Send(notice{Run: id, Watched: true})
 		}
 		w.readNews(news)
 		if err := send(w.events); err != nil || !run.Status.Active() {
 			return err
 		}
-		w.events = nil
+		w.events, reread = nil, false
 		select {
 		case <-changed:
-		case <-time.After(heartbeat):
+		case <-rechecks.C:
+			reread = true
 		case <-s.draining.Done():
 			return nil
 		case <-ctx.Done():
@@ -57,14 +73,14 @@ type watcher struct {
 	lastID int64
 	events []Event // not yet sent
 
-	attempt         int // of the draft that the reader has part of
+	attempt         int64 // of the draft that the reader has part of
 	text, reasoning strings.Builder
 	mayHoldDeltas   bool // from a connection before this one
 	progress        map[string]tool.Progress
 }
 
 func (w *watcher) readJournal(r db.Reader) error {
-	entries, err := w.run.laterEntries(r)
+	entries, err := entriesAfter(r, w.run.ID, w.run.seq)
 	for _, e := range entries {
 		w.run.apply(e)
 		for _, data := range w.run.events(e) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/loop"
@@ -28,7 +27,7 @@ type job struct {
 func (job) Kind() string { return "run" }
 
 func (s *Service) enqueue(tx *db.Tx, run *state) error {
-	return s.Queue.Add(tx, run.Priority, job{OrgID: run.scope.OrgID, ProjectID: run.scope.ProjectID, RunID: run.ID, Ticket: run.seq})
+	return s.Queue.Add(tx, run.Priority, job{OrgID: run.scope.OrgID, ProjectID: run.scope.ProjectID, RunID: run.ID, Ticket: run.ticket})
 }
 
 var errDraining = errors.New("the process is stopping")
@@ -40,24 +39,25 @@ func (s *Service) work(ctx context.Context, j job) error {
 	feed := s.hub.join(j.RunID)
 	defer s.hub.leave(j.RunID)
 
-	c, err := s.claim(ctx, auth.Scope{OrgID: j.OrgID, ProjectID: j.ProjectID}, j, feed, stop)
-	if errors.Is(err, errFenced) {
+	c, err := s.claim(ctx, j, feed)
+	if errors.Is(err, errFenced) || fault.Is(err, fault.KindNotFound) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
+	defer feed.work(stop)()
 	if err = s.carry(ctx, c); errors.Is(err, errFenced) {
-		s.Platform.Release(c.id)
+		s.Platform.Release(j.RunID)
 		return nil
 	}
-	s.Platform.Park(c.id)
+	s.Platform.Park(j.RunID)
 	return err
 }
 
 // carry runs the loop until the run is at rest, or back in the queue.
 func (s *Service) carry(ctx context.Context, c *claim) error {
-	if c.recoveries > maxRecoveries {
+	if c.run.recoveries > maxRecoveries {
 		return c.release(ctx, entry{Status: Failed, Error: fmt.Sprintf("the run was recovered %d times without making progress", maxRecoveries)})
 	}
 	for {
@@ -71,7 +71,7 @@ func (s *Service) carry(ctx context.Context, c *claim) error {
 			if parked, err := c.park(ctx); parked || err != nil {
 				return err
 			}
-		case modelFailed || refused:
+		case (modelFailed || refused) && !db.Unavailable(err):
 			return c.release(ctx, entry{Status: Failed, Error: err.Error()})
 		case errors.Is(err, errDraining) || ctx.Err() != nil:
 			return c.release(ctx, entry{Status: Queued})
@@ -82,15 +82,12 @@ func (s *Service) carry(ctx context.Context, c *claim) error {
 }
 
 func (s *Service) advance(ctx context.Context, c *claim) (loop.StopReason, error) {
-	run, err := load(s.DB.Read(ctx), c.scope, c.id)
-	if err != nil {
-		return "", err
-	}
+	run := c.run
 	l, model, err := s.assemble(ctx, run)
 	if err != nil {
 		return "", err
 	}
-	c.run, c.model, l.Journal = run, model, c
+	c.model, l.Journal = model, c
 	l.AdmitTurn = func(ctx context.Context) (func(), error) {
 		return s.admit(ctx, run.Priority, model.Quota(), s.Generations)
 	}

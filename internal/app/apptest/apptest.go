@@ -17,11 +17,15 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	"github.com/toolroom-dev/toolroom/internal/config"
+	"github.com/toolroom-dev/toolroom/internal/db/dbtest"
 	"github.com/toolroom-dev/toolroom/internal/egress"
 )
 
 // Token is the admin's token.
 const Token = "admin-token-for-tests"
+
+// SecretKey is the key of an install on PostgreSQL.
+const SecretKey = "MDEyMzQ1Njc4OWFiY2RlZjAxMjM0NTY3ODlhYmNkZWY="
 
 // An Install is a running Toolroom and a client of it.
 type Install struct {
@@ -49,10 +53,29 @@ func Start(tb testing.TB, adjust ...func(*app.Options)) *Install {
 		Getenv:     func(string) string { return "" },
 		Log:        slog.New(slog.NewTextHandler(&in.log, nil)),
 	}
+	if dbtest.OnPostgreSQL() {
+		in.Options.DatabaseURL = dbtest.URL(tb)
+	}
 	for _, change := range adjust {
 		change(&in.Options)
 	}
-	tb.Cleanup(in.Stop)
+	return in.start()
+}
+
+// OnSQLite is an option of Start for a test of what only SQLite has.
+func OnSQLite(o *app.Options) { o.DatabaseURL = "" }
+
+// StartPeer runs another process of the same install, which must be on PostgreSQL.
+func (in *Install) StartPeer() *Install {
+	in.TB.Helper()
+	peer := &Install{Client: in.Client, Options: in.Options, stop: func() {}}
+	peer.Options.DataDir, peer.Options.Log = in.TB.TempDir(), slog.New(slog.NewTextHandler(&peer.log, nil))
+	return peer.start()
+}
+
+func (in *Install) start() *Install {
+	in.TB.Helper()
+	in.TB.Cleanup(in.Stop)
 	in.Restart()
 	return in
 }
@@ -70,6 +93,11 @@ func (in *Install) Restart() {
 	in.URL = "http://" + listener.Addr().String()
 	opts := in.Options
 	opts.URL = cmp.Or(opts.URL, in.URL)
+	if getenv := opts.Getenv; opts.DatabaseURL != "" {
+		opts.Getenv = func(name string) string {
+			return cmp.Or(getenv(name), map[string]string{"TOOLROOM_SECRET_KEY": SecretKey}[name])
+		}
+	}
 	opened, err := app.Open(ctx, opts)
 	must(in.TB, err)
 	opened.CheckEndpoints(ctx)

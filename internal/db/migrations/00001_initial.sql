@@ -102,8 +102,7 @@ CREATE TABLE prompt_labels (
     FOREIGN KEY (prompt_id, version) REFERENCES prompt_versions (prompt_id, version) ON DELETE CASCADE
 );
 
--- A run's row is rewritten by every journal write, so what is large lives in
--- the journal.
+-- A run is its journal. This row is for lists, and follows its changes of status.
 CREATE TABLE runs (
     id              TEXT PRIMARY KEY,
     org_id          TEXT NOT NULL REFERENCES orgs (id),
@@ -114,11 +113,8 @@ CREATE TABLE runs (
     priority        TEXT NOT NULL,
     metadata        TEXT NOT NULL,
     status          TEXT NOT NULL,
-    outcome         TEXT NOT NULL,    -- for lists: the totals when it last came to rest
-    last_seq        BIGINT NOT NULL,  -- of the newest journal entry
-    ticket          BIGINT NOT NULL,  -- only the job that holds it may claim the run
-    epoch           BIGINT NOT NULL,  -- only the worker that holds it may write
-    recoveries      INTEGER NOT NULL, -- claims after a crash, since the last progress
+    outcome         TEXT NOT NULL,    -- the totals when it last came to rest
+    last_seq        BIGINT NOT NULL,  -- of the journal entry that the outcome is as of
     idempotency_key TEXT,
     request_digest  TEXT,
     created_at      BIGINT NOT NULL

@@ -1,0 +1,70 @@
+package app
+
+import (
+	"context"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/cluster"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/queue"
+)
+
+// OpenExisting opens the database of an install, for a command that must not make
+// a new one by mistake.
+func OpenExisting(ctx context.Context, opts Options) (*db.DB, error) {
+	if opts.DatabaseURL == "" {
+		return db.OpenExisting(ctx, opts.DataDir)
+	}
+	return db.OpenExistingPostgres(ctx, opts.DatabaseURL)
+}
+
+func openDatabase(ctx context.Context, opts Options) (*db.DB, error) {
+	switch {
+	case opts.DatabaseURL == "":
+		return db.Open(ctx, opts.DataDir)
+	case opts.Getenv(keyVariable) == "":
+		return nil, errKeyRequired
+	default:
+		return db.OpenPostgres(ctx, opts.DatabaseURL)
+	}
+}
+
+func (a *App) openStorage(ctx context.Context, opts Options) (err error) {
+	if a.DB, err = openDatabase(ctx, opts); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, a.DB.Close)
+	if a.Vault, err = openVault(ctx, a.DB, opts); err != nil {
+		return err
+	}
+	if a.Auth, err = auth.Open(ctx, a.DB, opts.AdminToken); err != nil {
+		return err
+	}
+	if a.cluster, err = cluster.Join(ctx, a.DB, opts.Log); err != nil {
+		return err
+	}
+	a.closers = append(a.closers, func() error { a.cluster.Leave(); return nil })
+	a.queue, err = queue.Open(ctx, queue.Config{DB: a.DB, Cluster: a.cluster, Log: opts.Log, Grace: opts.Grace, Capacity: opts.Limits.MaxGenerations})
+	return err
+}
+
+// admitVisitor keeps a command from taking up a server's unfinished work, for
+// which it has neither the settings nor the time.
+func (a *App) admitVisitor(ctx context.Context, opts Options) error {
+	return a.DB.Write(ctx, func(tx *db.Tx) error {
+		if !opts.Visitor {
+			_, _, err := tx.Remember("served", "yes")
+			return err
+		}
+		served, err := db.Column[bool](tx.Row(`SELECT EXISTS (SELECT 1 FROM install WHERE name = 'served')`))
+		if err != nil || !served {
+			return err
+		}
+		unfinished, err := queue.Unfinished(tx.Reader)
+		if unfinished {
+			return fault.Conflict("a server has left unfinished work in %s; start it with toolroom serve, and use --server", opts.DataDir)
+		}
+		return err
+	})
+}
