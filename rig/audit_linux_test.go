@@ -67,6 +67,11 @@ func (r *rig) report(runs, rows int) {
 	for _, req := range r.ledger.requests {
 		tally["requests for a "+string(req.kind())]++
 	}
+	for s, rec := range r.ledger.steps {
+		if s.kind() == write && rec.taken() > 1 {
+			tally["writes that were received again, each with an approval"]++
+		}
+	}
 	text := fmt.Sprintf("%d runs are whole, %d of them of rows in batches", runs, rows)
 	for _, what := range slices.Sorted(maps.Keys(tally)) {
 		text += fmt.Sprintf("\n%6d %s", tally[what], what)

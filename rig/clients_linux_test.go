@@ -95,9 +95,7 @@ func (r *rig) resolve(runID string, c call) {
 	s := c.Arguments.step
 	for _, req := range r.ledger.look(s).requests {
 		if req.mishap.acts() {
-			if !r.offer(post("/runs/"+runID+"/tool-results", fmt.Sprintf(`{"results": [{"call_id": %q, "content": %q}]}`, c.ID, req.reply))) {
-				r.ledger.count("results that the person found at the backend")
-			}
+			r.offer(post("/runs/"+runID+"/tool-results", fmt.Sprintf(`{"results": [{"call_id": %q, "content": %q}]}`, c.ID, req.reply)))
 			return
 		}
 	}
@@ -114,6 +112,7 @@ func (r *rig) witness(c call) (final bool) {
 		r.ledger.checkCallID(s, rec, c.ID)
 		if c.Status == "outcome_unknown" && rec.doubted.IsZero() {
 			rec.doubted = time.Now()
+			r.ledger.tally["writes whose outcome was unknown"]++
 		}
 	})
 	switch {

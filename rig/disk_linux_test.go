@@ -17,7 +17,7 @@ import (
 func TestFullDisk(t *testing.T) {
 	t.Parallel()
 	const size = 64 << 20
-	binary(t) // built here, it is not built again in the namespace
+	program(t) // built here, it is not built again in the namespace
 	disk, ok := testenv.SmallDisk(t, size)
 	if !ok {
 		return

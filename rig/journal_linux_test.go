@@ -90,9 +90,9 @@ func (j *journal) apply(name, data string) {
 // explain checks that a run has failed for one of the two reasons that it may.
 func (j *journal) explain(failure string) {
 	const attempts = 5
-	spoiled := slices.DeleteFunc(slices.Clone(j.rig.ledger.look(turnOf(j.order, j.turns)).requests), func(req *request) bool { return req.mishap == none })
+	next := j.rig.ledger.look(turnOf(j.order, j.turns))
 	switch {
-	case strings.Contains(failure, "after 5 attempts") && len(spoiled) >= attempts:
+	case strings.Contains(failure, "after 5 attempts") && len(next.requests)-next.met(none) >= attempts:
 		j.failures = append(j.failures, "runs that a storm failed, and that were retried")
 	case strings.Contains(failure, "recovered 5 times") && j.rig.ledger.counted(kills) > attempts:
 		j.failures = append(j.failures, "runs that were killed too often, and that were retried")

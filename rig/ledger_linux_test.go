@@ -123,12 +123,23 @@ func (l *ledger) wasUnderWay(req *request, rec *record) bool {
 	return req.sender == nil || req.sender.gone() || l.shared && req.sender.frozenBetween(l.placed[req.Order], rec.finished)
 }
 
-// checkWrites counts by content. A request that got 429 was not taken in.
+// checkWrites counts by content.
 func (l *ledger) checkWrites(s step, rec *record) {
-	taken := len(slices.DeleteFunc(slices.Clone(rec.requests), func(req *request) bool { return req.mishap == tooManyRequests }))
-	if s.kind() == write && taken > 1+rec.approvals {
-		l.fail("a write was repeated without approval: %s was received %d times\n%s", s, taken, rec)
+	if s.kind() == write && rec.taken() > 1+rec.approvals {
+		l.fail("a write was repeated without approval: %s was received %d times\n%s", s, rec.taken(), rec)
 	}
+}
+
+// taken leaves out the requests that got 429, which says that one may be sent again.
+func (rec *record) taken() int { return len(rec.requests) - rec.met(tooManyRequests) }
+
+func (rec *record) met(m mishap) (requests int) {
+	for _, req := range rec.requests {
+		if req.mishap == m {
+			requests++
+		}
+	}
+	return requests
 }
 
 // checkCallID makes the count by content a count by call too.

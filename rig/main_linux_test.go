@@ -45,8 +45,8 @@ func setting(t *testing.T, name string, otherwise int) int {
 
 func longForm(t *testing.T) bool { return setting(t, killsVariable, 0) > 0 }
 
-// binary returns the program under test, which it builds unless one is named.
-func binary(t *testing.T) string {
+// program returns the program under test, which it builds unless one is named.
+func program(t *testing.T) string {
 	root := testenv.Root(t)
 	built.Do(func() {
 		// The rig imports none of the source. Listing it tells go test when a cached result is stale.
@@ -55,8 +55,8 @@ func binary(t *testing.T) string {
 			return
 		}
 		if built.dir, built.err = os.MkdirTemp("", "rig"); built.err == nil {
-			program := filepath.Join(built.dir, "toolroom")
-			built.err = errors.Join(build(root, program), os.Setenv(binaryVariable, program)) //nolint:usetesting // it is for all tests, and their children
+			path := filepath.Join(built.dir, "toolroom")
+			built.err = errors.Join(build(root, path), os.Setenv(binaryVariable, path)) //nolint:usetesting // it is for all tests, and their children
 		}
 	})
 	if built.err != nil {
@@ -65,8 +65,8 @@ func binary(t *testing.T) string {
 	return os.Getenv(binaryVariable)
 }
 
-func build(root, program string, flags ...string) error {
-	cmd := exec.Command("go", append(append([]string{"build", "-o", program}, flags...), ".")...)
+func build(root, path string, flags ...string) error {
+	cmd := exec.Command("go", append(append([]string{"build", "-o", path}, flags...), ".")...)
 	cmd.Dir = root
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("go build: %w\n%s", err, output)

@@ -42,7 +42,7 @@ func TestMutants(t *testing.T) {
 }
 
 // mutant builds Toolroom with a text of one file replaced, and leaves the source as it is.
-func mutant(t *testing.T, file, text, instead string) (program string) {
+func mutant(t *testing.T, file, text, instead string) (path string) {
 	root, dir := testenv.Root(t), t.TempDir()
 	original, copied, overlay := filepath.Join(root, file), filepath.Join(dir, "source"), filepath.Join(dir, "overlay.json")
 	source, err := os.ReadFile(original)
@@ -50,14 +50,14 @@ func mutant(t *testing.T, file, text, instead string) (program string) {
 		t.Fatalf("%s does not have %q: %v", file, text, err)
 	}
 	replace, _ := json.Marshal(struct{ Replace map[string]string }{map[string]string{original: copied}})
-	program = filepath.Join(dir, "toolroom")
+	path = filepath.Join(dir, "toolroom")
 	err = errors.Join(
 		os.WriteFile(copied, []byte(strings.ReplaceAll(string(source), text, instead)), 0o600),
 		os.WriteFile(overlay, replace, 0o600),
-		build(root, program, "-overlay", overlay),
+		build(root, path, "-overlay", overlay),
 	)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return program
+	return path
 }

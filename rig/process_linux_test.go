@@ -3,8 +3,6 @@ package rig
 import (
 	"bufio"
 	"context"
-	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -122,27 +120,4 @@ func (p *process) frozenBetween(from, to time.Time) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.ContainsFunc(p.freezes, func(at time.Time) bool { return at.After(from) && at.Before(to) })
-}
-
-// owner returns the one of some processes that has a connection from one loopback
-// port to another. It is nil if that end has been closed.
-func owner(processes []*process, from, to int) *process {
-	table, _ := os.ReadFile("/proc/net/tcp")
-	_, row, _ := strings.Cut(string(table), fmt.Sprintf(":%04X 0100007F:%04X 01 ", from, to))
-	row, _, _ = strings.Cut(row, "\n")
-	const inode = 5 // the column, counted from the one after the state
-	columns := strings.Fields(row)
-	if len(columns) <= inode {
-		return nil
-	}
-	for _, p := range processes {
-		dir := fmt.Sprintf("/proc/%d/fd/", p.cmd.Process.Pid)
-		files, _ := os.ReadDir(dir)
-		for _, file := range files {
-			if link, _ := os.Readlink(dir + file.Name()); link == "socket:["+columns[inode]+"]" {
-				return p
-			}
-		}
-	}
-	return nil
 }

@@ -56,7 +56,7 @@ type install struct {
 func newRig(t *testing.T, in install) *rig {
 	seed := setting(t, seedVariable, 1)
 	t.Logf("%s=%d", seedVariable, seed)
-	binary(t)
+	program(t)
 	in.dataDir = cmp.Or(in.dataDir, t.TempDir())
 	r := &rig{t: t, install: in, random: rand.New(rand.NewPCG(uint64(seed), 0)), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}}
 	r.ctx, r.stop = context.WithCancel(t.Context())
@@ -90,7 +90,7 @@ func (r *rig) launch() *process {
 	} else {
 		args = append(args, "--data", r.dataDir)
 	}
-	cmd := exec.Command(binary(r.t), args...)
+	cmd := exec.Command(program(r.t), args...)
 	cmd.Dir, cmd.SysProcAttr = r.dataDir, &syscall.SysProcAttr{}
 	cmd.Env = []string{"TOOLROOM_ADMIN_TOKEN=" + adminToken, "TOOLROOM_SECRET_KEY=" + secretKey, "GORACE=halt_on_error=1 atexit_sleep_ms=0"}
 

@@ -56,9 +56,7 @@ func (r *rig) startServices(seed uint64) *services {
 	routes.HandleFunc("/backend", s.backend)
 	s.Server = httptest.NewUnstartedServer(routes)
 	s.Config.ConnContext = func(ctx context.Context, conn net.Conn) context.Context {
-		return context.WithValue(ctx, senderKey{}, sync.OnceValue(func() *process {
-			return owner(r.liveServers(), conn.RemoteAddr().(*net.TCPAddr).Port, conn.LocalAddr().(*net.TCPAddr).Port)
-		}))
+		return context.WithValue(ctx, senderKey{}, sync.OnceValue(func() *process { return r.senderOf(conn) }))
 	}
 	s.Start()
 	return s
