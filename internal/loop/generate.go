@@ -17,6 +17,13 @@ const (
 	firstTurnBackoff = 500 * time.Millisecond
 )
 
+// The bounds of a turn, which is stored and then sent with every later request.
+// A reply of 128,000 tokens is within them.
+const (
+	maxTurnBytes = 4 << 20
+	maxTurnCalls = 10_000
+)
+
 // A ModelError is a turn that the model could not give.
 type ModelError struct {
 	Attempts int
@@ -62,11 +69,35 @@ func (l *Loop) attemptTurn(ctx context.Context, req llm.Request) (Turn, error) {
 	ctx, cancel := context.WithTimeout(ctx, turnTimeout)
 	defer cancel()
 	start := time.Now()
-	reply, err := l.Model.Generate(ctx, req, l.Journal.Draft())
-	if err != nil && ctx.Err() != nil {
+	draft, streamed := l.Journal.Draft(), 0
+	reply, err := l.Model.Generate(ctx, req, func(delta llm.Delta) {
+		if streamed += len(delta.Text) + len(delta.Reasoning); streamed > maxTurnBytes {
+			cancel()
+		} else {
+			draft(delta)
+		}
+	})
+	switch mostCalls := max(maxTurnCalls, l.Limits.MaxCallsPerRound); {
+	case len(reply.Message.ToolCalls) > mostCalls:
+		err = fmt.Errorf("the model's turn has more than the limit of %d calls", mostCalls)
+	case max(streamed, sizeOf(reply.Message)) > maxTurnBytes:
+		err = fmt.Errorf("the model's turn is larger than the limit of %d bytes", maxTurnBytes)
+	case err != nil && ctx.Err() != nil:
 		err = &llm.Error{Message: fmt.Sprintf("the model did not finish within %s", turnTimeout), Retryable: true}
 	}
 	return Turn{Reply: reply, StartedAt: start.UTC(), LatencyMS: time.Since(start).Milliseconds()}, err
+}
+
+// sizeOf counts a turn once, though its native form may repeat all of it.
+func sizeOf(turn llm.Message) int {
+	size := len(turn.Reasoning)
+	for _, part := range turn.Parts {
+		size += len(part.Text)
+	}
+	for _, call := range turn.ToolCalls {
+		size += len(call.ProviderID) + len(call.Name) + len(call.Arguments)
+	}
+	return max(size, len(turn.Native.Data))
 }
 
 // turnBackoff has jitter because a provider's fault strikes many runs at once.

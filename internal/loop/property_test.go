@@ -1,170 +1,133 @@
 package loop_test
 
 import (
-	"context"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
-	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/loop"
-	"github.com/toolroom-dev/toolroom/internal/tool"
 )
 
-// randomRig makes the same tools, budgets and script whenever it is given the
-// same seed. The script checks the pairing and order of results in every request.
-func randomRig(t *testing.T, seed uint64) *rig {
-	random := rand.New(rand.NewPCG(seed, 0))
-	all := tools(askTool(), newTool("guarded", guarded, byNumber), newTool("read", read, byNumber),
-		newTool("write", write, byNumber), newTool("idempotent", idempotent, byNumber), newTool("retried", retried, byNumber))
-	names := append(each(all, func(t *tool.Tool) string { return t.Name }), "unknown")
-
-	replies := make([]llm.Reply, pick(random, 1, 2, 4, 8, 25))
-	for i := range replies {
-		calls := make([]string, 1+random.IntN(4))
-		for j := range calls {
-			calls[j] = pick(random, names...) + " " + pick(random, `{"n":%d}`, `{"n":%d}`, `{"n":%d}`, `{"n":"%d"}`, `{"n":%d`)
-			calls[j] = fmt.Sprintf(calls[j], random.IntN(100))
-		}
-		replies[i] = asks(calls...)
+func eachSeed(t *testing.T, seeds uint64, test func(t *testing.T, seed uint64)) {
+	for seed := range seeds {
+		bubble(t, fmt.Sprint(seed), func(t *testing.T) { test(t, seed) })
 	}
-
-	r := newRig(t, nil, replies...)
-	r.Bindings = make([]loop.Binding, 1+random.IntN(3))
-	for _, t := range all {
-		binding := &r.Bindings[random.IntN(len(r.Bindings))]
-		binding.Tools, binding.MaxRounds = append(binding.Tools, t), pick(random, 1, 2, 5, 20)
-	}
-	r.Limits.MaxCallsPerRound = 3
-	r.HoldCalls = random.IntN(8) == 0
-	r.ToolChoice.Mode = pick(random, llm.ToolsAuto, llm.ToolsRequired)
-	return r
-}
-
-func pick[T any](random *rand.Rand, options ...T) T { return options[random.IntN(len(options))] }
-
-// byNumber takes its duration and its outcome from the argument n.
-func byNumber(_ context.Context, call tool.Call, _ int) (tool.Result, error) {
-	var arguments struct {
-		N int `json:"n"`
-	}
-	if err := json.Unmarshal(call.Arguments, &arguments); err != nil {
-		return tool.Result{}, err
-	}
-	time.Sleep(time.Duration(arguments.N) * time.Millisecond)
-	if kind := tool.FailureKind(arguments.N % 10); kind <= tool.Unanswered {
-		return tool.Result{}, &tool.Failure{Kind: kind, Message: fmt.Sprint("failure ", arguments.N)}
-	}
-	return tool.Result{Text: fmt.Sprint("result ", arguments.N)}, nil
-}
-
-// finish plays the person until the run completes. They approve what is held,
-// and a second try of a write that a crash cut short.
-func (r *rig) finish() (triedAgain []string) {
-	for {
-		stop, err := r.resume(r.t.Context())
-		if err != nil {
-			r.t.Fatal(err)
-		}
-		if stop != waiting {
-			return triedAgain
-		}
-		i := slices.IndexFunc(r.calls(), func(c loop.Call) bool { return c.Status.Open() })
-		if i < 0 {
-			r.t.Fatal("the run waits, but no call is open")
-		}
-		r.decide(i, func(c *loop.Call) error {
-			if c.Error == "Toolroom stopped while the call was in flight" {
-				triedAgain = append(triedAgain, c.ID)
-			} else if c.Status != loop.NeedsApproval {
-				return c.Respond("typed", false, r.Limits)
-			}
-			return approve(c)
-		})
-	}
-}
-
-// story is the journal without its ids, times and counts of attempts.
-func (r *rig) story() []string {
-	var lines []string
-	for turn := range r.journal.replay().Turns {
-		lines = append(lines, fmt.Sprint("turn ", turn.Message.Text(), turn.Stop))
-		for _, c := range turn.Calls {
-			lines = append(lines, fmt.Sprintln(c.Round, c.Name, c.Arguments, c.Status, c.Result, c.Error))
-		}
-	}
-	return lines
-}
-
-// sent counts the attempts that reached a backend, by call id.
-func (r *rig) sent() map[string]int {
-	counts := map[string]int{}
-	for _, binding := range r.Bindings {
-		for _, t := range binding.Tools {
-			if t.Backend != nil {
-				for _, a := range attempts(t) {
-					counts[a.ID]++
-				}
-			}
-		}
-	}
-	return counts
 }
 
 func TestAnyRunGivesEachCallOneResultWithinItsBounds(t *testing.T) {
-	for seed := range uint64(200) {
-		bubble(t, fmt.Sprint(seed), func(t *testing.T) {
-			r := randomRig(t, seed)
-			r.finish()
-			c, sent := r.journal.replay(), r.sent()
-			if turns := countPairedTurns(t, c.Messages()); turns > loop.MaxRounds+1 {
-				t.Errorf("%d turns", turns)
+	steps := map[string]bool{}
+	eachSeed(t, 200, func(t *testing.T, seed uint64) {
+		s := newScenario(t, seed)
+		s.finish(nil)
+		s.checkResults()
+		for _, exchange := range s.journal.replay().Exchanges {
+			s.checkRounds(exchange.Turns)
+		}
+		for _, call := range s.calls() {
+			for history := s.history(call.ID); len(history) > 1; history = history[1:] {
+				steps[fmt.Sprint(history[0].Status, ">", history[1].Status)] = true
 			}
-			for _, call := range r.calls() {
-				refused := call.Status == loop.Invalid || call.Status == loop.Denied
-				if sent[call.ID] != call.Attempts || call.Attempts > 3 || refused && call.Attempts > 0 {
-					t.Errorf("%+v was sent %d times", call, sent[call.ID])
-				}
+		}
+	})
+	// The seeds take every step that a call can, and no other.
+	wantEqual(t, "steps", slices.Sorted(maps.Keys(steps)), strings.Fields(`
+		needs_approval>denied needs_approval>error needs_approval>ok needs_approval>pending
+		needs_login>denied needs_login>error needs_login>ok needs_login>pending
+		needs_response>denied needs_response>error needs_response>ok
+		outcome_unknown>denied outcome_unknown>error outcome_unknown>ok outcome_unknown>pending
+		pending>running
+		running>error running>needs_login running>ok running>outcome_unknown running>pending`)...)
+}
+
+// checkResults wants one final state for each call, and that one read by the model.
+func (s *scenario) checkResults() {
+	messages, sent := s.journal.replay().Messages(), s.sent()
+	countPairedTurns(s.t, messages)
+	results := slices.DeleteFunc(messages, func(m llm.Message) bool { return m.Role != llm.RoleTool })
+	if s.t.Failed() {
+		return
+	}
+	for i, call := range s.calls() {
+		history := s.history(call.ID)
+		if slices.IndexFunc(history, func(c loop.Call) bool { return c.Status.Final() }) != len(history)-1 {
+			s.t.Errorf("a call went through %+v", history)
+		}
+		if got := results[i]; !strings.HasSuffix(got.Text(), call.Result+call.Error) || got.IsError != (call.Status != loop.OK) {
+			s.t.Errorf("%+v was read as %+v", call, got)
+		}
+		if sent[call.ID] != call.Attempts || call.Attempts > 3 || history[0].Status.Final() && call.Attempts > 0 {
+			s.t.Errorf("%+v was sent %d times", call, sent[call.ID])
+		}
+	}
+}
+
+// checkRounds keeps its own accounts of an exchange's budgets.
+func (s *scenario) checkRounds(turns []loop.Turn) {
+	left := each(s.Bindings, func(b loop.Binding) int { return b.MaxRounds })
+	for round, turn := range turns {
+		if closing := round == loop.MaxRounds || slices.Max(left) <= 0; closing != (turn.Stop == loop.StopRoundLimit) {
+			s.t.Errorf("turn %d stops with %q, while the budgets are %v", round, turn.Stop, left)
+		}
+		called := map[int]bool{}
+		for _, call := range turn.Calls {
+			i := slices.IndexFunc(s.Bindings, func(b loop.Binding) bool { return slices.Contains(b.Tools, s.Tool(call.Name)) })
+			if i >= 0 && left[i] > 0 && round < loop.MaxRounds {
+				called[i] = true
+			} else if !s.history(call.ID)[0].Status.Final() {
+				s.t.Errorf("%+v was let through in turn %d, while the budgets are %v", call, round, left)
 			}
-			for _, binding := range r.Bindings {
-				rounds := map[int]bool{}
-				for _, call := range r.calls() {
-					if call.Attempts > 0 && slices.Contains(binding.Tools, r.Tool(call.Name)) {
-						rounds[call.Round] = true
-					}
-				}
-				if len(rounds) > binding.MaxRounds {
-					t.Errorf("a binding of %d rounds ran in %d", binding.MaxRounds, len(rounds))
-				}
+		}
+		for i := range left {
+			if called[i] || len(called) == 0 {
+				left[i]--
 			}
-		})
+		}
 	}
 }
 
 func TestResumingAtAnyStepTellsTheSameStory(t *testing.T) {
-	for seed := range uint64(25) {
-		bubble(t, fmt.Sprint(seed), func(t *testing.T) {
-			whole := randomRig(t, seed)
-			whole.finish()
-			for step := 1; step <= len(whole.journal.entries) && !t.Failed(); step++ {
-				r := randomRig(t, seed)
-				r.journal.entries = slices.Clone(whole.journal.entries[:step])
-				atCrash := r.calls()
-				triedAgain := r.finish()
-				wantEqual(t, fmt.Sprint("resumed at step ", step), r.story(), whole.story()...)
+	eachSeed(t, 16, func(t *testing.T, seed uint64) {
+		whole := newScenario(t, seed)
+		whole.finish(nil)
+		for step := 1; step <= len(whole.journal.entries) && !t.Failed(); step++ {
+			s := newScenario(t, seed)
+			s.journal.entries, s.model.faults = slices.Clone(whole.journal.entries[:step]), nil
+			atCrash := s.calls()
+			s.finish(nil)
+			wantEqual(t, fmt.Sprint("resumed at step ", step), s.story(), whole.story()...)
+			wantEqual(t, "offers", s.offers(), whole.offers()[len(whole.offers())-len(s.offers()):]...)
 
-				sent := r.sent()
-				for _, call := range atCrash {
-					unsafe := call.Status == loop.Running && !r.Tool(call.Name).Repeatable()
-					if call.Status.Final() && sent[call.ID] > 0 || unsafe != slices.Contains(triedAgain, call.ID) {
-						t.Errorf("step %d: %+v was sent %d more times; a person was asked about %q", step, call, sent[call.ID], triedAgain)
-					}
+			sent := s.sent()
+			for _, call := range atCrash {
+				unsafe := call.Status == loop.Running && !s.Tool(call.Name).Repeatable()
+				if call.Status.Final() && sent[call.ID] > 0 || unsafe != slices.Contains(s.triedAgain, call.ID) {
+					t.Errorf("step %d: %+v was sent %d more times; a person was asked about %q", step, call, sent[call.ID], s.triedAgain)
 				}
 			}
-		})
+		}
+	})
+}
+
+// The backends outlive these crashes, so they can count what they were sent.
+func TestNoWriteIsSentWithoutItsOwnStartHoweverOftenTheProcessDies(t *testing.T) {
+	caught := 0
+	eachSeed(t, 60, func(t *testing.T, seed uint64) {
+		s := newScenario(t, seed)
+		s.finish(rand.New(rand.NewPCG(seed, 1)))
+		caught += len(s.triedAgain)
+		countPairedTurns(t, s.journal.replay().Messages())
+		for id, sent := range s.sent() {
+			starts := slices.DeleteFunc(s.history(id), func(c loop.Call) bool { return c.Status != loop.Running })
+			if len(starts) == 0 || sent > len(starts) && !s.Tool(starts[0].Name).Repeatable() {
+				t.Errorf("a call was sent %d times: %+v", sent, s.history(id))
+			}
+		}
+	})
+	if caught < 20 {
+		t.Errorf("only %d crashes caught a write in flight", caught)
 	}
 }
