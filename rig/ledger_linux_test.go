@@ -28,6 +28,7 @@ type record struct {
 	callID    string
 	approvals int
 	doubted   time.Time // when it was first seen as outcome_unknown
+	void      string    // a reply that went to a process after it had lost the run
 
 	result   string // as it was first seen committed
 	finished time.Time
@@ -173,6 +174,8 @@ func (l *ledger) committed(s step, result string) {
 		switch {
 		case !slices.ContainsFunc(rec.requests, explains):
 			l.fail("%s has the result %q, which it was never given\n%s", s, result, rec)
+		case result == rec.void:
+			l.fail("a process that had lost its run was not fenced off: %q was committed\n%s", result, rec)
 		case rec.result == "":
 			rec.result, rec.finished = result, time.Now()
 		case rec.result != result:

@@ -26,6 +26,13 @@ func TestMutants(t *testing.T) {
 			test:      "TestSQLite",
 			complaint: "a write was repeated without approval",
 		},
+		"without the fence": {
+			file:      "internal/run/claim.go",
+			safeguard: `e.Status != ""`,
+			instead:   "false",
+			test:      "TestThreeProcesses",
+			complaint: "was not fenced off",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+m.test+"$")

@@ -71,7 +71,7 @@ func (p *process) said(words string) (rest string, ok bool) {
 func (p *process) lastWords() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return strings.Join(p.log[max(0, len(p.log)-60):], "\n")
+	return strings.Join(p.log[max(0, len(p.log)-25):], "\n")
 }
 
 func (p *process) gone() bool {

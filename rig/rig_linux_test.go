@@ -154,7 +154,7 @@ func (r *rig) dismantle() {
 		r.database.end(immediateShutdown)
 	}
 	for i, p := range r.spawned {
-		if <-p.exited; r.t.Failed() && i >= len(r.spawned)-8 {
+		if <-p.exited; r.t.Failed() && i >= len(r.spawned)-6 {
 			r.t.Logf("%s said:\n%s", p.name, p.lastWords())
 		}
 	}

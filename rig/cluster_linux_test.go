@@ -1,0 +1,119 @@
+package rig
+
+import (
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+)
+
+const promisedTakeover = 15 * time.Second
+
+// Three processes are in the middle of one batch when one is killed and another is
+// frozen. That one wakes at the worst time: it has the model's replies in hand, and the
+// third is running the same runs and has yet to get its own.
+func TestThreeProcesses(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, install{postgres: true, processes: 3}).start()
+	servers := r.liveServers()
+	victim, sleeper, survivor := servers[0], servers[1], servers[2]
+	traps := r.shareBatch(24)
+	lost, slept := r.services.caught(traps[victim]), r.services.caught(traps[sleeper])
+
+	traps[survivor].open()
+	retaken := r.services.setTrap(func(req *request) bool {
+		return req.sender == survivor && slices.ContainsFunc(slept, func(held *request) bool { return held.step == req.step })
+	})
+	struck := time.Now()
+	sleeper.freeze()
+	r.kill(victim)
+	traps[victim].open()
+	afterKill, afterFreeze := r.awaitResumed(lost).Sub(struck), r.awaitResumed(slept).Sub(struck)
+	t.Logf("the %d runs of the killed process had resumed after %.1f s, and the %d of the frozen one after %.1f s",
+		len(lost), afterKill.Seconds(), len(slept), afterFreeze.Seconds())
+	if longForm(t) && max(afterKill, afterFreeze) > promisedTakeover { // the short form must hold on a machine of any speed
+		t.Errorf("that is more than %s", promisedTakeover)
+	}
+
+	for _, req := range slept {
+		if req.kind() == turn { // the reply to a write is still good, as the person finds it at the backend
+			r.ledger.with(req.step, func(rec *record) { rec.void = req.reply })
+		}
+	}
+	traps[sleeper].open()
+	sleeper.wake(r.ctx)
+	r.awaitNewWork(sleeper)
+	sleeper.end(syscall.SIGTERM) // once it has ended, it has done all that it ever would with its replies
+	r.awaitCleanExit(sleeper)
+	retaken.open()
+	r.audit()
+}
+
+// shareBatch starts a batch, and returns when each process is held up in some of its
+// rows, both at a write and at a turn. Processes that have only just started may not
+// know of each other yet, so it tries again with a new batch if they do not share.
+func (r *rig) shareBatch(rows int) map[*process]*trap {
+	for range 20 {
+		traps := map[*process]*trap{}
+		for _, p := range r.liveServers() {
+			var writes int
+			traps[p] = r.services.setTrap(func(req *request) bool {
+				if req.sender == p && req.Name == "write-reservation" {
+					writes++
+					return writes%2 == 1
+				}
+				return req.sender == p && req.Name == "turn-1"
+			})
+		}
+		r.placeBatch(rows)
+		var shares []int
+		r.await("each row to be held up", func() bool {
+			held := 0
+			shares = nil
+			for _, t := range traps {
+				share := len(r.services.caught(t))
+				shares, held = append(shares, share), held+share
+			}
+			return held == rows
+		})
+		if r.t.Logf("the processes have %v of a batch's rows", shares); slices.Min(shares) >= 2 {
+			return traps
+		}
+		for _, t := range traps {
+			t.open()
+		}
+		r.settle(0)
+	}
+	r.t.Fatal("the processes do not share a batch")
+	return nil
+}
+
+// awaitResumed returns when the last of some steps was taken up by another process,
+// which asks for a turn again, and leaves a write to the person.
+func (r *rig) awaitResumed(held []*request) (last time.Time) {
+	for _, req := range held {
+		r.await(req.Order+" to resume", func() bool {
+			rec := r.ledger.look(req.step)
+			resumed := rec.doubted
+			if len(rec.requests) > 1 {
+				resumed = rec.requests[1].at
+			}
+			if resumed.After(last) {
+				last = resumed
+			}
+			return !resumed.IsZero()
+		})
+	}
+	return last
+}
+
+// awaitNewWork starts runs on a process until it works on one of them.
+func (r *rig) awaitNewWork(p *process) {
+	r.await(p.name+" to take new work", func() bool {
+		order := r.ledger.newOrder("run-")
+		r.try(p, startRun(order))
+		r.placeRun(order)
+		r.await(order+" to start", func() bool { return len(r.ledger.look(turnOf(order, 0)).requests) > 0 })
+		return r.ledger.look(turnOf(order, 0)).requests[0].sender == p
+	})
+}
