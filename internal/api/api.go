@@ -6,11 +6,13 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/time/rate"
 
 	"github.com/toolroom-dev/toolroom/internal/audit"
 	"github.com/toolroom-dev/toolroom/internal/auth"
@@ -21,6 +23,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/provider"
 	"github.com/toolroom-dev/toolroom/internal/run"
+	"github.com/toolroom-dev/toolroom/internal/telemetry"
 	"github.com/toolroom-dev/toolroom/internal/vault"
 )
 
@@ -37,11 +40,14 @@ type Config struct {
 	Prompts   *prompt.Service
 	Runs      *run.Service
 	Pipelines *pipeline.Service
+	Telemetry *telemetry.Telemetry
 
 	URL        string       // that people reach the server by
 	Pages      http.Handler // for the paths that are not the API's
 	Log        *slog.Logger
 	BodyLimits document.Limits
+
+	MetricsToken string // lets its holder read the metrics, and nothing else; empty for none
 }
 
 type server struct {
@@ -52,6 +58,8 @@ type server struct {
 	parameters map[string]bool // the names that any route has
 	site       site
 	audit      audit.Log
+
+	reportOutage rate.Sometimes // as every request meets it
 }
 
 // New returns the handler of all routes.
@@ -61,6 +69,7 @@ func New(config Config) (http.Handler, error) {
 		return nil, err
 	}
 	s := &server{Config: config, mux: http.NewServeMux(), rules: map[string]rule{}, parameters: map[string]bool{}, site: site, audit: audit.Log{DB: config.DB}}
+	s.reportOutage.Interval = 10 * time.Second
 	format := huma.Format{Marshal: writeJSON}
 	s.huma = humago.New(s.mux, huma.Config{
 		OpenAPI:       newOpenAPI(site.cookieName()),
@@ -70,6 +79,7 @@ func New(config Config) (http.Handler, error) {
 	})
 
 	s.addHealthRoutes()
+	s.addMetricsRoute()
 	s.addSessionRoutes()
 	s.addPeopleRoutes()
 	s.addInvitationRoutes()

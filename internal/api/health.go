@@ -3,13 +3,19 @@ package api
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
 const (
 	healthPath    = "/healthz"
 	readinessPath = "/readyz"
+
+	// pingTimeout lets a prober hear of a database that hangs, before it gives up itself.
+	pingTimeout = 2 * time.Second
 )
 
 type health struct {
@@ -20,7 +26,11 @@ func (s *server) addHealthRoutes() {
 	probe := func(path, id, summary string, check func(context.Context) error) {
 		op := huma.Operation{Method: http.MethodGet, Path: path, OperationID: id, Summary: summary, Tags: []string{"Health"}}
 		huma.Register(s.huma, op, func(ctx context.Context, _ *noParams) (*reply[health], error) {
-			return &reply[health]{health{Status: "ok"}}, check(ctx)
+			if err := check(ctx); err != nil {
+				x := exchangeOf(ctx)
+				return nil, s.refusal(x.w, x.r, err)
+			}
+			return &reply[health]{health{Status: "ok"}}, nil
 		})
 	}
 	probe(healthPath, "getHealth", "See that the process is alive", func(context.Context) error { return nil })
@@ -29,11 +39,13 @@ func (s *server) addHealthRoutes() {
 
 func (s *server) ready(ctx context.Context) error {
 	if s.Runs.Draining() {
-		return newProblem(http.StatusServiceUnavailable, "the server is stopping")
+		return fault.Unavailable("the server is stopping")
 	}
-	if err := s.DB.Ping(ctx); err != nil {
-		s.Log.Error("the database does not answer", "error", err)
-		return newProblem(http.StatusServiceUnavailable, "the database does not answer")
+	ctx, cancel := context.WithTimeout(ctx, pingTimeout)
+	defer cancel()
+	err := s.DB.Ping(ctx)
+	if err != nil && ctx.Err() != nil {
+		return fault.Unavailable("the database has not answered within %s", pingTimeout)
 	}
-	return nil
+	return err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
@@ -43,9 +44,13 @@ func newProblem(status int, detail string) *huma.ErrorModel {
 // problem returns what a client is told of an error. Our own go to the log instead.
 func (s *server) problem(r *http.Request, err error) *huma.ErrorModel {
 	own, ok := errors.AsType[*fault.Error](err)
+	outage, away := errors.AsType[*db.Outage](err)
 	switch {
 	case !ok && r.Context().Err() != nil:
 		return newProblem(statusClientGone, "the request was cancelled")
+	case !ok && away:
+		s.reportOutage.Do(func() { s.Log.Error("requests are being refused", "error", err) })
+		return newProblem(http.StatusServiceUnavailable, outage.Cause+"; try again shortly")
 	case !ok:
 		s.Log.Error("a request failed", "method", r.Method, "path", r.URL.Path, "error", err)
 		return newProblem(http.StatusInternalServerError, "something went wrong in Toolroom; the server's log has the cause")

@@ -50,10 +50,12 @@ func underAPI(r *http.Request) bool {
 }
 
 func (s *server) admit(x *exchange, pattern string) (err error) {
-	if path := x.r.URL.Path; path == healthPath || path == readinessPath {
+	switch {
+	case x.r.URL.Path == healthPath, x.r.URL.Path == readinessPath:
 		return nil // a prober knows the server by any name
-	}
-	if !underAPI(x.r) {
+	case pattern == metricsPattern:
+		return s.admitScraper(x.r)
+	case !underAPI(x.r):
 		return s.site.check(x.r)
 	}
 	x.w.Header().Set("Cache-Control", "no-store")
@@ -91,8 +93,7 @@ func (s *server) checkParameters(r *http.Request) error {
 // authenticate takes a token from anywhere, as no other site's page has one. A
 // cookie is sent whoever asks.
 func (s *server) authenticate(r *http.Request) (auth.Caller, error) {
-	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	if token = strings.TrimSpace(token); strings.EqualFold(scheme, "Bearer") && token != "" {
+	if token := bearerToken(r); token != "" {
 		return s.Auth.ByToken(r.Context(), token)
 	}
 	cookie, err := r.Cookie(s.site.cookieName())
@@ -103,6 +104,14 @@ func (s *server) authenticate(r *http.Request) (auth.Caller, error) {
 		return auth.Caller{}, err
 	}
 	return s.Auth.BySession(r.Context(), cookie.Value)
+}
+
+func bearerToken(r *http.Request) string {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
 }
 
 // unrouted turns the mux's own 404 and 405 into problems.

@@ -42,12 +42,13 @@ type Options struct {
 	Egress      egress.Policy
 	Python      string        // for run_code's local sandbox
 	Grace       time.Duration // for the attempts in flight when it stops
+	Retention   time.Duration // after which an ended run is removed; 0 for never
 
 	// Visitor marks a process that is there for one command, and not as a server.
 	Visitor bool
 
 	AdminToken string
-	Getenv     func(string) string // for the secret key and the makers' API keys
+	Getenv     func(string) string // for the secret key, the makers' API keys and telemetry
 	Log        *slog.Logger
 }
 
@@ -64,7 +65,7 @@ type App struct {
 // Nothing runs until Serve.
 func Open(ctx context.Context, opts Options) (*App, error) {
 	a := &App{Config: api.Config{Log: opts.Log, BodyLimits: opts.Limits.Document()}, options: opts}
-	for _, step := range []func(context.Context, Options) error{a.openStorage, a.admitVisitor, a.connectFeatures, a.declare} {
+	for _, step := range []func(context.Context, Options) error{a.openStorage, a.admitVisitor, a.openTelemetry, a.connectFeatures, a.declare} {
 		if err := step(ctx, opts); err != nil {
 			return nil, errors.Join(err, a.Close())
 		}
@@ -122,6 +123,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Endpoints:   a.Endpoints,
 		Prompts:     a.Prompts,
 		Platform:    builtIn,
+		Telemetry:   a.Telemetry,
 		Limits:      loop.Limits{MaxCallsPerRound: limits.MaxCallsPerRound, MaxResultBytes: limits.MaxResultBytes},
 		MaxQueued:   limits.MaxQueuedRuns,
 		Generations: pool.New(limits.MaxGenerations, 0),

@@ -33,6 +33,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
+	defer a.startRetention(ctx)()
 
 	select {
 	case err = <-failed:

@@ -30,7 +30,7 @@ func (f *installFlags) register(flags *pflag.FlagSet) {
 	l := &f.limits
 	flags.Var(count{&l.MaxGenerations, 1}, "max-generations", "model requests at once")
 	flags.Var(count{&l.MaxToolCalls, 1}, "max-tool-calls", "tool calls at once")
-	flags.Var(count{&l.MaxQueuedRuns, 1}, "max-queued-runs", "runs that wait for a worker; more are refused with 429")
+	flags.Var(count{&l.MaxQueuedRuns, 1}, "max-queued-runs", "unfinished runs of one priority; more are refused with 429")
 	flags.Var(duration{&l.ToolTimeout, time.Millisecond}, "tool-timeout", "for an attempt at a tool that has no timeout_ms")
 	flags.Var(duration{&l.MaxToolTimeout, time.Millisecond}, "max-tool-timeout", "the longest timeout_ms that a tool may have")
 	flags.Var(count{&l.MaxToolReplyBytes, 1}, "max-tool-reply-bytes", "of a tool's reply that are read, after decompression")
@@ -47,6 +47,20 @@ func (f *installFlags) register(flags *pflag.FlagSet) {
 	flags.Var(count{&l.Code.MemoryBytes, 32 << 20}, "code-memory-bytes", "of address space for an interpreter")
 	flags.Var(count{&l.Code.OutputBytes, 1024}, "code-output-bytes", "that one call of run_code may print")
 	flags.Var(count{&l.Code.DiskBytes, 1 << 20}, "code-disk-bytes", "in the files of a local interpreter")
+}
+
+// registerStorage adds the flags of a command that works on an install which exists.
+func registerStorage(flags *pflag.FlagSet, opts *app.Options) {
+	registerDataDir(flags, &opts.DataDir)
+	registerDatabaseURL(flags, &opts.DatabaseURL)
+}
+
+func registerDataDir(flags *pflag.FlagSet, dir *string) {
+	flags.StringVar(dir, "data", defaultDataDir, "the install's `DIR`")
+}
+
+func registerDatabaseURL(flags *pflag.FlagSet, url *string) {
+	flags.StringVar(url, "database-url", "", "the `URL` of a PostgreSQL database; one with a password is better given as TOOLROOM_DATABASE_URL")
 }
 
 // options returns what the flags ask for. A personal install may call its own network.

@@ -7,30 +7,30 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolroom-dev/toolroom/internal/app"
 	"github.com/toolroom-dev/toolroom/internal/audit"
 	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/db"
 )
 
 func resetPasswordCommand(p Process) *cobra.Command {
-	var dataDir string
+	var opts app.Options
 	cmd := &cobra.Command{
 		Use:   "reset-password EMAIL",
 		Short: "Give a person a new password",
-		Long: "Give a person a new, random password, print it, and end their sessions. Stop the server first.\n\n" +
+		Long: "Give a person a new, random password, print it, and end their sessions. On SQLite, stop the server first.\n\n" +
 			"Their API tokens stay valid. They can choose a password of their own in Settings.",
 		Example: "  toolroom reset-password owner@example.com --data /var/lib/toolroom",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return resetPassword(cmd.Context(), p, dataDir, args[0])
+			return resetPassword(cmd.Context(), p, opts, args[0])
 		},
 	}
-	cmd.Flags().StringVar(&dataDir, "data", defaultDataDir, "the install's `DIR`")
+	registerStorage(cmd.Flags(), &opts)
 	return cmd
 }
 
-func resetPassword(ctx context.Context, p Process, dataDir, email string) (err error) {
-	database, err := db.OpenExisting(ctx, dataDir)
+func resetPassword(ctx context.Context, p Process, opts app.Options, email string) (err error) {
+	database, err := app.OpenExisting(ctx, opts)
 	if err != nil {
 		return err
 	}

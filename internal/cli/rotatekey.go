@@ -13,7 +13,7 @@ func rotateKeyCommand(p Process) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rotate-key",
 		Short: "Encrypt all secrets with a new key",
-		Long: "Encrypt all secrets with a new key. Stop the server first.\n\n" +
+		Long: "Encrypt all secrets with a new key. Stop every server first.\n\n" +
 			"A key file in the data folder is replaced. If the key is in TOOLROOM_SECRET_KEY, put the new\n" +
 			"one in TOOLROOM_NEW_SECRET_KEY, and start the server with the new one afterwards.",
 		Example: "  toolroom rotate-key --data /var/lib/toolroom",
@@ -26,6 +26,6 @@ func rotateKeyCommand(p Process) *cobra.Command {
 			return err
 		},
 	}
-	cmd.Flags().StringVar(&opts.DataDir, "data", defaultDataDir, "the install's `DIR`")
+	registerStorage(cmd.Flags(), &opts)
 	return cmd
 }

@@ -22,9 +22,11 @@ const defaultDataDir = "toolroom-data"
 
 type serveFlags struct {
 	installFlags
-	addr      string
-	publicURL string
-	grace     time.Duration
+	databaseURL string
+	addr        string
+	publicURL   string
+	grace       time.Duration
+	retention   time.Duration
 }
 
 func serveCommand(p Process) *cobra.Command {
@@ -35,9 +37,11 @@ func serveCommand(p Process) *cobra.Command {
 		Long: "Serve the web app and the API, and work on runs. Unfinished runs resume at the next start.\n\n" +
 			"TOOLROOM_ADMIN_TOKEN sets an admin's API token; without it, a set-up link is printed until there is an admin.\n" +
 			"TOOLROOM_SECRET_KEY (32 bytes in base64) encrypts secrets, in place of a key file in the data folder.\n" +
+			"TOOLROOM_METRICS_TOKEN lets its holder read /metrics. OTEL_EXPORTER_OTLP_ENDPOINT turns on traces.\n" +
 			"OPENAI_API_KEY, ANTHROPIC_API_KEY and GEMINI_API_KEY each add a provider.",
 		Example: "  toolroom serve\n" +
 			"  toolroom serve --config toolroom.yaml --data /var/lib/toolroom\n" +
+			"  TOOLROOM_DATABASE_URL=postgres://toolroom@db.example.com/toolroom toolroom serve --retention 90d\n" +
 			"  toolroom serve --addr :7420 --public-url https://tools.example.com --allow-net 10.0.0.0/8",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.serve(cmd.Context(), p) },
@@ -46,8 +50,10 @@ func serveCommand(p Process) *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&f.addr, "addr", "127.0.0.1:7420", "the `HOST:PORT` to listen on")
 	flags.StringVar(&f.dataDir, "data", defaultDataDir, "the `DIR` for the database and the key file")
+	registerDatabaseURL(flags, &f.databaseURL)
 	flags.StringVar(&f.publicURL, "public-url", "", "the `URL` that people reach this server by, if it is shared")
 	flags.Var(duration{&f.grace, 0}, "grace", "for the attempts in flight when the server is told to stop")
+	flags.Var(age{&f.retention}, "retention", "after which an ended run is removed, such as 30d, unless a task has it; by default never")
 	f.register(flags)
 	return cmd
 }
@@ -69,7 +75,8 @@ func (f *serveFlags) serve(ctx context.Context, p Process) (err error) {
 		return err
 	}
 	defer listener.Close()
-	opts.Grace, opts.URL = f.grace, cmp.Or(strings.TrimSuffix(f.publicURL, "/"), ownURL(listener))
+	opts.DatabaseURL, opts.Grace, opts.Retention = f.databaseURL, f.grace, f.retention
+	opts.URL = cmp.Or(strings.TrimSuffix(f.publicURL, "/"), ownURL(listener))
 
 	install, err := app.Open(ctx, opts)
 	if err != nil {

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -40,5 +42,26 @@ func (d duration) Set(text string) error {
 		return fmt.Errorf("must be a duration such as 30s, of at least %s", d.least)
 	}
 	*d.d = parsed
+	return nil
+}
+
+// An age is a flag for a long time, which may be given in days. Unset, it is 0.
+type age struct{ d *time.Duration }
+
+func (age) Type() string   { return "AGE" }
+func (age) String() string { return "" }
+
+func (a age) Set(text string) error {
+	parsed, err := time.ParseDuration(text)
+	if number, found := strings.CutSuffix(text, "d"); found {
+		var days uint64
+		days, err = strconv.ParseUint(number, 10, 16)
+		parsed = time.Duration(days) * 24 * time.Hour
+	}
+	// The bound also catches 6m, from someone who means months.
+	if err != nil || parsed < time.Hour {
+		return errors.New("must be days such as 30d, or hours such as 12h, of at least 1h")
+	}
+	*a.d = parsed
 	return nil
 }

@@ -35,7 +35,7 @@ func DefaultLimits() Limits {
 	return Limits{
 		MaxGenerations:    128,
 		MaxToolCalls:      256,
-		MaxQueuedRuns:     100_000,
+		MaxQueuedRuns:     20_000,
 		ToolTimeout:       30 * time.Second,
 		MaxToolTimeout:    10 * time.Minute,
 		MaxToolReplyBytes: 10 << 20,

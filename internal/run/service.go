@@ -15,6 +15,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/provider"
 	"github.com/toolroom-dev/toolroom/internal/queue"
+	"github.com/toolroom-dev/toolroom/internal/telemetry"
 	"github.com/toolroom-dev/toolroom/internal/tool/platform"
 	"github.com/toolroom-dev/toolroom/internal/vault"
 )
@@ -29,6 +30,7 @@ type Config struct {
 	Endpoints *endpoint.Service
 	Prompts   *prompt.Service
 	Platform  *platform.Tools
+	Telemetry *telemetry.Telemetry
 
 	Limits      loop.Limits
 	MaxQueued   int // unfinished runs of one priority, in all processes

@@ -98,7 +98,7 @@ func (s *Service) advance(ctx context.Context, c *claim) (loop.StopReason, error
 		}
 		return s.admit(ctx, run.Priority, quota, s.ToolCalls)
 	}
-	return l.Run(ctx, &run.conversation)
+	return s.Telemetry.Run(ctx, run.describe(model), l, &run.conversation)
 }
 
 // admit is pool.Acquire, but turns everyone away once the process is stopping.

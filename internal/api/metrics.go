@@ -1,0 +1,32 @@
+package api
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"net/http"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+)
+
+const metricsPattern = "GET /metrics"
+
+func (s *server) addMetricsRoute() {
+	s.mux.HandleFunc(metricsPattern, func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
+		s.Telemetry.ServeMetrics(w, r)
+	})
+}
+
+// admitScraper keeps the metrics, which name every org's tools and models, for
+// the operator. Their own token needs no database, and so works in an outage.
+func (s *server) admitScraper(r *http.Request) error {
+	given, wanted := sha256.Sum256([]byte(bearerToken(r))), sha256.Sum256([]byte(s.MetricsToken))
+	if s.MetricsToken != "" && subtle.ConstantTimeCompare(given[:], wanted[:]) == 1 {
+		return nil
+	}
+	caller, err := s.authenticate(r)
+	if err == nil && (!caller.IsAdmin() || caller.OrgID != s.Auth.Home().OrgID) {
+		return fault.Forbidden("this takes TOOLROOM_METRICS_TOKEN, or an admin of the first org")
+	}
+	return err
+}

@@ -1,0 +1,38 @@
+package app
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+const retentionInterval = 10 * time.Minute
+
+// startRetention removes old runs, now and then every few minutes, if that is asked for.
+func (a *App) startRetention(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var removing sync.WaitGroup
+	removing.Go(func() {
+		for a.options.Retention > 0 && ctx.Err() == nil {
+			a.removeOldRuns(ctx)
+			select {
+			case <-time.After(retentionInterval):
+			case <-ctx.Done():
+			}
+		}
+	})
+	return func() {
+		cancel()
+		removing.Wait()
+	}
+}
+
+func (a *App) removeOldRuns(ctx context.Context) {
+	removed, err := a.Runs.RemoveOld(ctx, time.Now().Add(-a.options.Retention))
+	if removed > 0 {
+		a.Log.Info("old runs were removed", "runs", removed)
+	}
+	if err != nil && ctx.Err() == nil {
+		a.Log.Warn("old runs could not be removed", "error", err)
+	}
+}

@@ -1,0 +1,44 @@
+package app
+
+import (
+	"context"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/pool"
+	"github.com/toolroom-dev/toolroom/internal/telemetry"
+)
+
+const (
+	metricsTokenVariable = "TOOLROOM_METRICS_TOKEN"
+	minMetricsToken      = 16
+)
+
+func (a *App) openTelemetry(_ context.Context, opts Options) error {
+	if a.MetricsToken = opts.Getenv(metricsTokenVariable); a.MetricsToken != "" && len(a.MetricsToken) < minMetricsToken {
+		return fault.Invalid(metricsTokenVariable, "must have at least %d characters", minMetricsToken)
+	}
+	a.Telemetry = telemetry.New(telemetry.Config{
+		MaxGenerations: opts.Limits.MaxGenerations,
+		MaxToolCalls:   opts.Limits.MaxToolCalls,
+		Census:         a.takeCensus,
+		Getenv:         opts.Getenv,
+		Log:            opts.Log,
+	})
+	a.closers = append(a.closers, a.Telemetry.Close)
+	return nil
+}
+
+func (a *App) takeCensus(ctx context.Context) (census telemetry.Census, err error) {
+	census.Jobs = map[telemetry.JobGroup]int{}
+	for _, priority := range []pool.Priority{pool.Interactive, pool.Batch} {
+		jobs, err := a.queue.Census(ctx, priority)
+		if err != nil {
+			return census, err
+		}
+		for state, n := range map[string]int{"waiting": jobs.Waiting, "running": jobs.Running, "retrying": jobs.Retrying} {
+			census.Jobs[telemetry.JobGroup{Priority: string(priority), State: state}] = n
+		}
+	}
+	census.Runs, err = a.Runs.CountUnfinished(ctx)
+	return census, err
+}
