@@ -52,7 +52,10 @@ func Main(ctx context.Context, p Process) int {
 			return flagsFromEnvironment(cmd.Flags(), p.Getenv)
 		},
 	}
-	root.AddCommand(serveCommand(p), runCommand(p), batchCommand(p), rotateKeyCommand(p), resetPasswordCommand(p))
+	root.AddCommand(
+		serveCommand(p), runCommand(p), batchCommand(p),
+		backupCommand(p), restoreCommand(p), copyToPostgresCommand(p), rotateKeyCommand(p), resetPasswordCommand(p),
+	)
 	root.SetArgs(append([]string{}, p.Args...)) // given nil, cobra would read os.Args
 	root.SetOut(p.Stdout)
 	root.SetErr(p.Stderr)
