@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -90,6 +91,8 @@ func (r *rig) call(a apiRequest, reply any) bool {
 				r.fail("%s %s: %v", a.method, a.path, err)
 			}
 			return r.ctx.Err() == nil
+		case status == http.StatusConflict && bytes.Contains(body, []byte("still being imported")):
+			// The first copy of an upload holds its key until it ends, or its process is found dead.
 		case !mayPass(status):
 			r.fail("%s %s got %d: %s", a.method, a.path, status, body)
 		case p != nil && a.header.Get("Idempotency-Key") != "":

@@ -1,7 +1,6 @@
 package rig
 
 import (
-	"bytes"
 	"errors"
 	"net/http"
 	"os"
@@ -16,24 +15,27 @@ import (
 
 func TestFullDisk(t *testing.T) {
 	t.Parallel()
-	const size = 64 << 20
+	const size = 128 << 20
 	program(t) // built here, it is not built again in the namespace
 	disk, ok := testenv.SmallDisk(t, size)
 	if !ok {
 		return
 	}
 	r := newRig(t, install{processes: 1, dataDir: disk}).start()
-	for round := range max(1, min(setting(t, killsVariable, 0)/10, 40)) {
+	for round := range max(1, setting(t, killsVariable, 0)/10) {
+		req, held := r.holdWrite()
 		p := r.atRandom()
 		free := r.fillDisk(size)
 		r.awaitRefusal(p)
-		r.pauseUpTo(time.Second * time.Duration(1+round))
+		held.open()
+		r.pauseUpTo(2 * time.Second)
 		if round%2 == 1 {
 			r.kill(p)
 			free()
 			r.replace()
 		} else {
 			free()
+			r.awaitKept(req, "a full disk")
 		}
 		r.settle(0)
 	}
@@ -45,7 +47,7 @@ func TestFullDisk(t *testing.T) {
 
 func (r *rig) fillDisk(size int) (free func()) {
 	ballast := filepath.Join(r.dataDir, "ballast")
-	if err := os.WriteFile(ballast, bytes.Repeat([]byte{1}, size), 0o600); !errors.Is(err, syscall.ENOSPC) {
+	if err := os.WriteFile(ballast, make([]byte, size), 0o600); !errors.Is(err, syscall.ENOSPC) {
 		r.t.Fatalf("the disk did not fill up: %v", err)
 	}
 	r.ledger.count("times that the disk was full")

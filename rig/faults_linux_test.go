@@ -41,12 +41,11 @@ func (r *rig) atRandom() *process {
 	return r.liveServers()[0]
 }
 
-// inWrite starts work, and returns a write that the backend will not answer until the trap is opened.
-func (r *rig) inWrite() (*request, *trap) {
+// holdWrite starts a run, and returns its first write, which the backend will not answer until the trap is opened.
+func (r *rig) holdWrite() (*request, *trap) {
 	order := r.ledger.newOrder("run-")
 	t := r.services.setTrap(func(req *request) bool { return req.Order == order && req.kind() == write })
 	r.placeRun(order)
-	r.placeWork()
 	r.await("a write", func() bool { return len(r.services.caught(t)) > 0 })
 	return r.services.caught(t)[0], t
 }
@@ -83,7 +82,8 @@ func (r *rig) killAtRandom() {
 }
 
 func (r *rig) killInWrite() {
-	req, t := r.inWrite()
+	r.placeWork()
+	req, t := r.holdWrite()
 	r.kill(req.sender)
 	r.ledger.count("kills that were aimed at a write")
 	t.open()
@@ -104,16 +104,22 @@ func (r *rig) killTwice() {
 
 // terminate stops a process in the middle of a write, whose result it must wait for and keep.
 func (r *rig) terminate() {
-	req, t := r.inWrite()
+	r.placeWork()
+	req, t := r.holdWrite()
 	p := req.sender
 	p.end(syscall.SIGTERM)
 	r.await(p.name+" to say that it is not ready", func() bool { return r.readiness(p) != http.StatusOK })
 	t.open()
 	r.awaitCleanExit(p)
 	r.replace()
+	r.awaitKept(req, "SIGTERM")
+}
+
+// awaitKept checks that the reply to a write has outlasted something, with no help from the person.
+func (r *rig) awaitKept(req *request, despite string) {
 	r.await("the result of "+req.step.String(), func() bool { return r.ledger.look(req.step).result != "" })
 	if rec := r.ledger.look(req.step); !rec.doubted.IsZero() {
-		r.fail("SIGTERM has cost %s its result\n%s", req.step, &rec)
+		r.fail("%s has cost %s its result\n%s", despite, req.step, &rec)
 	}
 }
 
@@ -131,10 +137,13 @@ func freezeFor(least, most time.Duration) fault {
 }
 
 // restartDatabase returns a fault that keeps PostgreSQL away for up to some time.
+// Meanwhile a write gets its reply.
 func restartDatabase(how syscall.Signal, most time.Duration) fault {
 	return func(r *rig) {
+		req, t := r.holdWrite()
 		r.atRandom()
 		r.database.stop(how)
+		t.open()
 		for _, p := range r.liveServers() {
 			r.await(p.name+" to answer", func() bool { return r.readiness(p) != 0 })
 			if status := r.readiness(p); status != http.StatusServiceUnavailable {
@@ -148,6 +157,7 @@ func restartDatabase(how syscall.Signal, most time.Duration) fault {
 		r.database.start()
 		r.ledger.count(map[syscall.Signal]string{fastShutdown: "database restarts, fast", immediateShutdown: "database restarts, immediate"}[how])
 		r.awaitServers()
+		r.awaitKept(req, "a restart of the database")
 	}
 }
 
