@@ -9,7 +9,7 @@ import {
   useViewportStore,
 } from "@xyflow/react";
 import { Network, Scan, ZoomIn, ZoomOut } from "lucide-react";
-import { type KeyboardEvent, useEffect, useLayoutEffect, useMemo, useState } from "react";
+import { type KeyboardEvent, useLayoutEffect, useMemo, useState } from "react";
 import { IconButton } from "@/components/Button";
 import { useBuilding } from "../context";
 import { withPositions } from "../edits";
@@ -82,6 +82,8 @@ export function Canvas() {
         panActivationKeyCode={null}
         connectionRadius={48}
         minZoom={0.15}
+        fitView // or the cards would be seen in a corner, and jump from under the pointer
+        fitViewOptions={framing}
         isValidConnection={(connection) => editOf(pipeline, connection) !== undefined}
         onConnect={(connection) => edit((last) => editOf(last, connection)?.(last) ?? last)}
         onNodeClick={(_event, { type }) => type !== "node" && open({})}
@@ -108,7 +110,7 @@ function ViewControls() {
     size,
     isArranged ? pipeline.nodes.length : JSON.stringify([...layOut(pipeline.nodes).values()]),
   ].join();
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (isMeasured && extent) {
       fitView(framing);
     }
