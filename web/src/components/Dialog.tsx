@@ -4,6 +4,7 @@ import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { Button } from "./Button";
 import styles from "./Dialog.module.css";
+import { isFocusLost } from "./focus";
 
 export type DialogProps = {
   title: string;
@@ -23,7 +24,7 @@ export function Dialog({ title, description, size = "md", onClose, children }: D
           <Radix.Content
             className={clsx(styles.dialog, styles[size])}
             onInteractOutside={(event) => event.preventDefault()} // a stray click loses nothing that was typed
-            onCloseAutoFocus={() => opener?.focus()}
+            onCloseAutoFocus={() => isFocusLost() && opener?.focus()}
             {...(description ? {} : { "aria-describedby": undefined })}
           >
             <div className={styles.heading}>

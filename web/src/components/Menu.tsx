@@ -2,6 +2,7 @@ import clsx from "clsx";
 import { Check, type LucideIcon } from "lucide-react";
 import { DropdownMenu as Radix } from "radix-ui";
 import type { ReactElement, ReactNode } from "react";
+import { isFocusLost } from "./focus";
 import styles from "./Menu.module.css";
 import type { Option } from "./Select";
 
@@ -12,7 +13,14 @@ export function Menu({ trigger, align = "end", defaultOpen, children }: Props) {
     <Radix.Root modal={false} defaultOpen={defaultOpen}>
       <Radix.Trigger asChild>{trigger}</Radix.Trigger>
       <Radix.Portal>
-        <Radix.Content className={styles.menu} align={align} sideOffset={4} collisionPadding={8} loop>
+        <Radix.Content
+          className={styles.menu}
+          align={align}
+          sideOffset={4}
+          collisionPadding={8}
+          loop
+          onCloseAutoFocus={(event) => isFocusLost() || event.preventDefault()}
+        >
           {children}
         </Radix.Content>
       </Radix.Portal>

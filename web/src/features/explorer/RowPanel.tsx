@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronUp, X } from "lucide-react";
-import { type ReactNode, useEffect, useEffectEvent, useRef } from "react";
+import { type ReactNode, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { IconButton } from "@/components/Button";
 import styles from "./Explorer.module.css";
 import { rowOpener } from "./PagedTable";
@@ -47,7 +47,7 @@ export function RowPanel<Row>({ label, heading, rows, current, onOpen, children 
       go(step);
     }
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     panel.current?.focus();
     window.addEventListener("keydown", onKeyDown);
     return () => window.removeEventListener("keydown", onKeyDown);

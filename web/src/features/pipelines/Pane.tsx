@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { ArrowLeft } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { IconButton } from "@/components/Button";
 import styles from "./Builder.module.css";
 
@@ -17,7 +17,7 @@ type Props = {
 /** A column with a heading. If it has replaced the control that had the focus, it takes the focus. */
 export function Pane({ label, title, back, actions, className, children }: Props) {
   const heading = useRef<HTMLHeadingElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (document.activeElement === document.body) {
       heading.current?.focus();
     }

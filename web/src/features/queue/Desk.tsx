@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useLayoutEffect, useRef } from "react";
 import { Badge } from "@/components/Badge";
 import { Form, FormError } from "@/components/Form";
 import { Notice } from "@/components/Notice";
@@ -21,7 +21,7 @@ type Props = {
 /** Puts the focus in the first field to fill in, or else on the sheet, where the arrow keys scroll. */
 function useFirstFocus(isEditable: boolean) {
   const sheet = useRef<HTMLElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const first = isEditable && sheet.current?.querySelector<HTMLElement>("[data-use=fill] :is(input,textarea,select)");
     (first || sheet.current)?.focus({ preventScroll: true });
   }, [isEditable]);

@@ -1,0 +1,7 @@
+/**
+ * Reports whether nothing has the focus. A dialog or a menu gives the focus back a moment after it has closed, and must
+ * not take it from a field that is being typed in by then.
+ */
+export function isFocusLost(): boolean {
+  return document.activeElement === document.body;
+}
