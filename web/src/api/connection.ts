@@ -1,5 +1,8 @@
 import { onlineManager } from "@tanstack/react-query";
 
+/** How long the app waits before it sends again, unasked, what a busy server has refused. */
+export const busyPauseMS = 5_000;
+
 const pollInterval = 1_000;
 
 let reconnecting: Promise<void> | undefined;

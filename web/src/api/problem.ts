@@ -10,7 +10,7 @@ export class Problem extends Error {
   readonly reason: string;
 
   constructor(status: number, body: Schemas["ErrorModel"]) {
-    super(sentence(body.detail ?? `the server answered with status ${status}`));
+    super(sentence(body.detail ?? bareRefusal(status)));
     this.status = status;
     this.field = body.errors?.[0]?.location ?? "";
     this.reason = sentence(body.errors?.[0]?.message ?? this.message);
@@ -20,6 +20,18 @@ export class Problem extends Error {
   static invalid(field: string, message: string): Problem {
     return new Problem(422, { detail: `${field}: ${message}`, errors: [{ location: field, message }] });
   }
+}
+
+/** What to say of a refusal that came with no reason, as a proxy's does. */
+function bareRefusal(status: number): string {
+  return status === 429
+    ? "there are too many requests just now; try again in a moment"
+    : `the server answered with status ${status}`;
+}
+
+/** Reports whether the server is busy, or cannot work for now, so that the same request may succeed later. */
+export function isBusy(error: unknown): boolean {
+  return hasStatus(error, 429) || hasStatus(error, 503);
 }
 
 export function hasStatus(error: unknown, status: number): boolean {

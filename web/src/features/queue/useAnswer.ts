@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
-import { untilReconnected } from "@/api/connection";
-import { hasStatus } from "@/api/problem";
+import { busyPauseMS, untilReconnected } from "@/api/connection";
+import { hasStatus, isBusy } from "@/api/problem";
 import { printJSON, tryJSON } from "@/components/code/json";
 import { useAccess } from "@/shell/access";
 import { type Answer, type Assignment, isBlank } from "./answer";
@@ -56,6 +56,13 @@ export function useAnswer({ id, status, answer: draft }: Assignment, paused: boo
       return () => clearTimeout(timer);
     }
   }, [isDue, typed, saving.mutate]);
+
+  useEffect(() => {
+    if (isBusy(saving.error)) {
+      const timer = setTimeout(saving.reset, busyPauseMS); // which makes the answer due again
+      return () => clearTimeout(timer);
+    }
+  }, [saving.error, saving.reset]);
 
   const saveNow = useEffectEvent(() => isDue && typed && saving.mutate(typed));
   useEffect(() => () => void saveNow(), []);

@@ -1,5 +1,6 @@
 import { send } from "@/api/client";
-import { Problem } from "@/api/problem";
+import { busyPauseMS } from "@/api/connection";
+import { isBusy, Problem } from "@/api/problem";
 import { createStore } from "@/components/store";
 import { readEvents } from "./events";
 import { applyEvent, emptyTranscript, hasEnded, type Transcript } from "./transcript";
@@ -55,7 +56,11 @@ export function createWatcher(project: string, runID: string | undefined) {
     if (!(error instanceof Problem) || error.status === 0) {
       return reconnectMS;
     }
-    store.set({ ...store.get(), error });
+    // What is shown of a run, and typed into it, outlasts a busy spell.
+    if (!isBusy(error) || !store.get().transcript.summary) {
+      store.set({ ...store.get(), error });
+    }
+    return isBusy(error) ? busyPauseMS : undefined;
   }
 
   return { get: store.get, subscribe: store.subscribe, follow, stop };
