@@ -1,11 +1,11 @@
 import { lazy, Suspense, useState } from "react";
-import { Badge } from "@/components/Badge";
 import { Notice } from "@/components/Notice";
 import { PageHeader } from "@/components/Page";
 import { Loading } from "@/components/States";
 import { useAccess } from "@/shell/access";
+import { DraftBadges } from "../drafts/DraftBadges";
+import { keptPrefix } from "../drafts/useKept";
 import { useInputs } from "../playground/useInputs";
-import { keptPrefix } from "../prompts/useKept";
 import { useLeaveWarning } from "../tools/useLeaveWarning";
 import styles from "./Builder.module.css";
 import { BuilderMenu } from "./BuilderMenu";
@@ -44,17 +44,7 @@ export function Builder({ origin, model }: { origin: Origin; model: string }) {
     model,
   };
 
-  const detail = (
-    <>
-      {!isNew && <Badge>v{origin.version}</Badge>}
-      {draft.edited && (
-        <Badge dot tone="warning">
-          Draft
-        </Badge>
-      )}
-      {!canEdit && <Badge>View only</Badge>}
-    </>
-  );
+  const detail = <DraftBadges version={origin.version} edited={draft.edited} />;
   const actions = (
     <>
       <FaultsMenu />

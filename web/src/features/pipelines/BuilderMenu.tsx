@@ -1,29 +1,47 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { useNavigate } from "@tanstack/react-router";
 import { ArrowRightToLine, Download, Ellipsis, History, Trash2, Undo2, Upload } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
-import { api } from "@/api/client";
 import { Button, IconButton } from "@/components/Button";
-import { FormDialog } from "@/components/FormDialog";
-import { count } from "@/components/format";
 import { Menu, MenuItem, MenuSeparator } from "@/components/Menu";
 import { toastError } from "@/components/Toast";
 import { useProject } from "@/shell/access";
+import { DeleteDialog } from "../drafts/DeleteDialog";
+import { DiscardDialog } from "../drafts/DiscardDialog";
+import { downloadYAML } from "../drafts/download";
+import { ImportDialog } from "../drafts/ImportDialog";
 import { useBuilding } from "./context";
 import type { Pipeline } from "./document";
-import { ImportPipelineDialog } from "./ImportPipelineDialog";
+import { describeFault } from "./faults";
 import { MoveDialog } from "./MoveDialog";
+import { checkPipeline } from "./queries";
 import type { Origin, PipelineDraft } from "./usePipelineDraft";
 
-const VersionsDialog = lazy(async () => ({ default: (await import("./VersionDialogs")).VersionsDialog }));
+const VersionsDialog = lazy(async () => ({ default: (await import("./VersionsDialog")).VersionsDialog }));
 
 type Props = { origin: Origin; draft: PipelineDraft };
 
 export function BuilderMenu({ origin, draft }: Props) {
-  const { pipeline, readOnly } = useBuilding();
+  const project = useProject();
+  const { pipeline, readOnly, open } = useBuilding();
   const [dialog, setDialog] = useState<"versions" | "import" | "move" | "discard" | "delete">();
   const close = () => setDialog(undefined);
   const isPublished = origin.version > 0;
+
+  async function replaceDraft(written: Pipeline) {
+    const name = isPublished ? origin.document.name : written.name;
+    // Only the server's copy may become a draft, as that holds no credential.
+    const { document, faults } = await checkPipeline(project, { ...written, name });
+    if (!document) {
+      throw new Error(faults.map((fault) => describeFault(written, fault)).join(". "));
+    }
+    draft.edit(() => document);
+    open({});
+  }
+
+  function discard() {
+    draft.discard();
+    open({});
+  }
+
   return (
     <>
       {isPublished && (
@@ -32,7 +50,10 @@ export function BuilderMenu({ origin, draft }: Props) {
         </Button>
       )}
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
-        <MenuItem icon={Download} onSelect={() => exportYAML(pipeline).catch(toastError)}>
+        <MenuItem
+          icon={Download}
+          onSelect={() => downloadYAML(pipeline.name || "pipeline", pipeline).catch(toastError)}
+        >
           Export as YAML
         </MenuItem>
         {!readOnly && (
@@ -55,64 +76,18 @@ export function BuilderMenu({ origin, draft }: Props) {
       </Menu>
       <Suspense>{dialog === "versions" && <VersionsDialog latest={origin} onClose={close} />}</Suspense>
       {dialog === "import" && (
-        <ImportPipelineDialog name={isPublished ? origin.document.name : undefined} onClose={close} />
+        <ImportDialog
+          kind="Pipeline"
+          description="It takes the place of the draft, for you to look over and publish."
+          onImport={replaceDraft}
+          onClose={close}
+        />
       )}
       {dialog === "move" && <MoveDialog origin={origin} onClose={close} />}
-      {dialog === "discard" && <DiscardDialog origin={origin} draft={draft} onClose={close} />}
-      {dialog === "delete" && <DeleteDialog origin={origin} draft={draft} onClose={close} />}
+      {dialog === "discard" && <DiscardDialog version={origin.version} onDiscard={discard} onClose={close} />}
+      {dialog === "delete" && (
+        <DeleteDialog from="pipelines" latest={origin} onDeleted={draft.discard} onClose={close} />
+      )}
     </>
-  );
-}
-
-async function exportYAML(pipeline: Pipeline) {
-  const { pipelineToYAML } = await import("./yaml");
-  const href = URL.createObjectURL(new Blob([pipelineToYAML(pipeline)], { type: "application/yaml" }));
-  Object.assign(document.createElement("a"), { href, download: `${pipeline.name || "pipeline"}.yaml` }).click();
-  URL.revokeObjectURL(href);
-}
-
-function DiscardDialog({ origin: { version }, draft, onClose }: Props & { onClose: () => void }) {
-  const { open } = useBuilding();
-  function discard() {
-    draft.discard();
-    open({});
-    onClose();
-  }
-  return (
-    <FormDialog
-      danger
-      size="sm"
-      title="Discard the draft?"
-      description={version > 0 ? `The Builder goes back to version ${version}.` : "The Builder starts afresh."}
-      submitLabel="Discard"
-      onSubmit={discard}
-      onClose={onClose}
-    />
-  );
-}
-
-function DeleteDialog({ origin, draft, onClose }: Props & { onClose: () => void }) {
-  const params = { path: { ref: origin.id }, query: { project: useProject() } };
-  const client = useQueryClient();
-  const navigate = useNavigate();
-  const remove = useMutation({
-    mutationFn: () => api.DELETE("/api/v1/pipelines/{ref}", { params }),
-    async onSuccess() {
-      draft.discard();
-      await navigate({ to: "/pipelines" });
-      client.resetQueries({ queryKey: ["pipelines"] });
-    },
-  });
-  return (
-    <FormDialog
-      danger
-      size="sm"
-      title={`Delete ${origin.document.name}?`}
-      description={`This deletes ${count(origin.version, "version")} and cannot be undone. Delete its batches first.`}
-      submitLabel="Delete"
-      status={remove}
-      onSubmit={remove.mutate}
-      onClose={onClose}
-    />
   );
 }

@@ -11,12 +11,12 @@ import { Empty, Loaded } from "@/components/States";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
 import { useAccess } from "@/shell/access";
+import { draftKey } from "../drafts/useEdits";
 import { facts } from "../runs/format";
 import { matching } from "../tools/search";
 import type { Pipeline, PipelineVersion } from "./document";
 import { kinds } from "./labels";
 import { pipelinesQuery } from "./queries";
-import { pipelineDraftKey } from "./usePipelineDraft";
 
 function countNodes({ nodes }: Pipeline): string {
   const counts = Object.keys(kinds).map((kind) => ({ kind, n: nodes.filter((node) => node.kind === kind).length }));
@@ -31,7 +31,7 @@ const columns: Column<PipelineVersion>[] = [
         <Link to="/pipelines/$name" params={{ name }} className={rowLink}>
           {name}
         </Link>{" "}
-        {pipelineDraftKey(id) in localStorage && <Badge tone="warning">Draft</Badge>}
+        {draftKey(id) in localStorage && <Badge tone="warning">Draft</Badge>}
       </TitleCell>
     ),
   },

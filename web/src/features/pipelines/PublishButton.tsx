@@ -1,18 +1,17 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { hasStatus, Problem } from "@/api/problem";
 import { Button } from "@/components/Button";
 import { toast, toastError } from "@/components/Toast";
 import { useProject } from "@/shell/access";
+import { ConflictDialog } from "../drafts/ConflictDialog";
 import { useBuilding } from "./context";
 import type { PipelineVersion } from "./document";
 import { describeFault, placeOf } from "./faults";
 import { countUnfinished, MoveDialog } from "./MoveDialog";
 import { pipelineQuery } from "./queries";
 import type { Origin, PipelineDraft } from "./usePipelineDraft";
-
-const OverwriteDialog = lazy(async () => ({ default: (await import("./VersionDialogs")).OverwriteDialog }));
 
 /** Publishes the draft, and then offers to move the unfinished tasks to it. */
 export function PublishButton({ origin, draft }: { origin: Origin; draft: PipelineDraft }) {
@@ -64,9 +63,14 @@ export function PublishButton({ origin, draft }: { origin: Origin; draft: Pipeli
       </Button>
       {dialog === "move" && <MoveDialog origin={origin} onClose={close} />}
       {dialog === "overwrite" && (
-        <Suspense>
-          <OverwriteDialog latest={origin} onPublish={() => publish(origin.version)} onClose={close} />
-        </Suspense>
+        <ConflictDialog
+          verb="Publish"
+          latest={origin}
+          mine={pipeline}
+          onOverwrite={() => publish(origin.version)}
+          onDiscard={draft.discard}
+          onClose={close}
+        />
       )}
     </>
   );

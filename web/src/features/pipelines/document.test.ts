@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
+import { fromYAML, toYAML } from "../drafts/yaml";
 import { cardWidth, layOut } from "./canvas/layout";
 import { fromPrompt, nameFault, type Pipeline, type PipelineField, readsOf, variablesAt } from "./document";
 import { addNode, connect, removeNode, renameNode, withSource, withType } from "./edits";
 import { describeFault, faultAt, placeOf } from "./faults";
 import { renameValue } from "./rename";
 import { previewOf, trialOf } from "./sample";
-import { pipelineFromYAML, pipelineToYAML } from "./yaml";
 
 const asking = (content: string) => ({ model: "demo/scripted", messages: [{ role: "user" as const, content }] });
 const llm = (name: string, content: string): PipelineField => ({
@@ -130,6 +130,6 @@ test("the layout gives a place of its own to each node of a faulty graph", () =>
 });
 
 test("YAML gives the pipeline back, and other text is refused", () => {
-  expect(pipelineFromYAML(pipelineToYAML(replies))).toEqual(replies);
-  expect(() => pipelineFromYAML("model: demo/scripted")).toThrow("not a pipeline document");
+  expect(fromYAML(toYAML(replies), "Pipeline")).toEqual(replies);
+  expect(() => fromYAML("model: demo/scripted", "Pipeline")).toThrow("not a pipeline document");
 });

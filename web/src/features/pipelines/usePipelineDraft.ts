@@ -1,63 +1,41 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { deepEqual } from "@tanstack/react-router";
-import { useCallback } from "react";
 import { fieldError, hasStatus } from "@/api/problem";
-import { useAccess } from "@/shell/access";
-import { keptPrefix, useKept } from "../prompts/useKept";
-import type { Edit, Pipeline, PipelineVersion } from "./document";
+import { useProject } from "@/shell/access";
+import { type Draft, type Stored, useEdits } from "../drafts/useEdits";
+import type { Pipeline } from "./document";
 import { pipelineQuery, publishPipeline } from "./queries";
 
-/** What a draft starts from. A pipeline that was never published is at version 0. */
-export type Origin = Pick<PipelineVersion, "id" | "version" | "document">;
-
-type Kept = { base: number; document: Pipeline };
+/** What a draft starts from. */
+export type Origin = Stored<Pipeline>;
 
 export type PipelineDraft = ReturnType<typeof usePipelineDraft>;
 
-export function pipelineDraftKey(id: string): string {
-  return `${keptPrefix(id)}draft`;
-}
-
 /** A pipeline as it is being edited. */
 export function usePipelineDraft(origin: Origin) {
-  const { project, canEdit } = useAccess();
+  const project = useProject();
   const client = useQueryClient();
-  const [kept, setDraft, tooLarge] = useKept<Kept>(pipelineDraftKey(origin.id));
-  const draft = canEdit ? kept : undefined;
-
-  const edit = useCallback(
-    (change: Edit) =>
-      setDraft((last) => {
-        const document = change(last?.document ?? origin.document);
-        return deepEqual(document, origin.document) ? undefined : { base: last?.base ?? origin.version, document };
-      }),
-    [origin, setDraft],
-  );
+  const { settle, ...draft } = useEdits(origin);
 
   const publish = useMutation({
-    mutationFn: ({ document, base }: Kept) => publishPipeline(project, document, base),
+    mutationFn: ({ document, base }: Draft<Pipeline>) => publishPipeline(project, document, base),
     onSuccess(version, sent) {
       client.setQueryData(pipelineQuery(project, version.name).queryKey, version);
       client.invalidateQueries({ queryKey: ["pipelines"] });
-      // What was typed while the version was on its way is the next draft.
-      const isTypedSince = (last: Kept) => sent.base > 0 && last.document !== sent.document;
-      setDraft((last) => (last && isTypedSince(last) ? { ...last, base: version.version } : undefined));
+      if (sent.base > 0) {
+        settle(sent.document, version.version);
+      } else {
+        draft.discard(); // a new pipeline's draft would pass to the next new one
+      }
     },
     onError: (error) => hasStatus(error, 409) && client.invalidateQueries({ queryKey: ["pipelines"] }),
   });
 
-  const document = draft?.document ?? origin.document;
-  const refusal = publish.variables?.document.name === document.name && fieldError(publish.error, "name");
+  const refusal = publish.variables?.document.name === draft.document.name && fieldError(publish.error, "name");
 
   return {
-    document,
+    ...draft,
     /** What only publishing finds: that the name is missing or taken. */
     nameFaults: refusal ? [{ location: "name", message: refusal }] : [],
-    base: draft?.base ?? origin.version,
-    edited: draft !== undefined,
-    tooLarge,
-    edit,
     publish,
-    discard: () => setDraft(undefined),
   };
 }

@@ -1,5 +1,5 @@
+import { useKept } from "../drafts/useKept";
 import { withoutCredentialValues } from "../prompts/credentials";
-import { useKept } from "../prompts/useKept";
 import type { TypedResponses } from "../runs/answering";
 
 type Typed = {

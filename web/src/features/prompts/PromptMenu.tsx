@@ -1,23 +1,22 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { useNavigate } from "@tanstack/react-router";
 import { Download, Ellipsis, Terminal, Text, Trash2, Undo2, Upload, Workflow } from "lucide-react";
 import { useState } from "react";
-import { api } from "@/api/client";
 import { IconButton } from "@/components/Button";
 import { copy } from "@/components/CopyButton";
 import { CodeBlock } from "@/components/code/CodeBlock";
 import { Dialog, DialogBody } from "@/components/Dialog";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
-import { count } from "@/components/format";
 import { Menu, MenuItem, MenuSeparator } from "@/components/Menu";
 import { Textarea } from "@/components/Textarea";
 import { toast, toastError } from "@/components/Toast";
 import { useAccess } from "@/shell/access";
+import { DeleteDialog } from "../drafts/DeleteDialog";
+import { DiscardDialog } from "../drafts/DiscardDialog";
+import { downloadYAML } from "../drafts/download";
+import { ImportDialog } from "../drafts/ImportDialog";
 import { UsePromptDialog } from "../pipelines/UsePromptDialog";
 import { toCurl } from "./curl";
 import { type PromptDocument, type Version, variablesOf } from "./document";
-import { ImportDialog } from "./ImportDialog";
 import { checkPrompt } from "./queries";
 import type { useDraft } from "./useDraft";
 
@@ -57,7 +56,7 @@ export function PromptMenu({ saved, draft, source, variables }: Props) {
         <MenuItem icon={Terminal} onSelect={copyCurl}>
           Copy as curl
         </MenuItem>
-        <MenuItem icon={Download} onSelect={() => download(draft.document).catch(toastError)}>
+        <MenuItem icon={Download} onSelect={() => downloadYAML(saved.name, draft.document).catch(toastError)}>
           Export as YAML
         </MenuItem>
         {canEdit && (
@@ -92,35 +91,16 @@ export function PromptMenu({ saved, draft, source, variables }: Props) {
       {dialog === "describe" && <DescriptionDialog draft={draft} onClose={close} />}
       {dialog === "import" && (
         <ImportDialog
+          kind="Prompt"
           description="It takes the place of the draft, for you to look over and save."
           onImport={replaceDraft}
           onClose={close}
         />
       )}
-      {dialog === "discard" && (
-        <FormDialog
-          size="sm"
-          title="Discard the draft?"
-          description={`The editor goes back to version ${saved.version}.`}
-          submitLabel="Discard"
-          danger
-          onSubmit={() => {
-            draft.discard();
-            close();
-          }}
-          onClose={close}
-        />
-      )}
-      {dialog === "delete" && <DeleteDialog saved={saved} onDeleted={draft.discard} onClose={close} />}
+      {dialog === "discard" && <DiscardDialog version={saved.version} onDiscard={draft.discard} onClose={close} />}
+      {dialog === "delete" && <DeleteDialog from="prompts" latest={saved} onDeleted={draft.discard} onClose={close} />}
     </>
   );
-}
-
-async function download(prompt: PromptDocument) {
-  const { toYAML } = await import("./yaml");
-  const href = URL.createObjectURL(new Blob([toYAML(prompt)], { type: "application/yaml" }));
-  Object.assign(document.createElement("a"), { href, download: `${prompt.name}.yaml` }).click();
-  URL.revokeObjectURL(href);
 }
 
 function DescriptionDialog({ draft, onClose }: Pick<Props, "draft"> & { onClose: () => void }) {
@@ -135,31 +115,5 @@ function DescriptionDialog({ draft, onClose }: Pick<Props, "draft"> & { onClose:
         <Textarea value={text} onValue={setText} />
       </Field>
     </FormDialog>
-  );
-}
-
-function DeleteDialog({ saved, onDeleted, onClose }: { saved: Version; onDeleted: () => void; onClose: () => void }) {
-  const { project } = useAccess();
-  const client = useQueryClient();
-  const navigate = useNavigate();
-  const remove = useMutation({
-    mutationFn: () => api.DELETE("/api/v1/prompts/{ref}", { params: { path: { ref: saved.id }, query: { project } } }),
-    async onSuccess() {
-      onDeleted();
-      await navigate({ to: "/prompts" });
-      client.resetQueries({ queryKey: ["prompts"] });
-    },
-  });
-  return (
-    <FormDialog
-      size="sm"
-      title={`Delete ${saved.name}?`}
-      description={`This deletes ${count(saved.latest_version, "version")} and cannot be undone. The prompt's runs stay.`}
-      submitLabel="Delete"
-      danger
-      status={remove}
-      onSubmit={remove.mutate}
-      onClose={onClose}
-    />
   );
 }

@@ -1,14 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { History } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import { hasStatus } from "@/api/problem";
-import { Badge } from "@/components/Badge";
 import { Button, buttonClass } from "@/components/Button";
 import { Notice } from "@/components/Notice";
 import { PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { useAccess } from "@/shell/access";
+import { ConflictDialog } from "../drafts/ConflictDialog";
+import { DraftBadges } from "../drafts/DraftBadges";
+import { keptPrefix } from "../drafts/useKept";
 import { Playground } from "../playground/Playground";
 import { useInputs } from "../playground/useInputs";
 import { useLeaveWarning } from "../tools/useLeaveWarning";
@@ -18,10 +20,7 @@ import { PromptMenu } from "./PromptMenu";
 import styles from "./Prompts.module.css";
 import { promptQuery } from "./queries";
 import { useDraft } from "./useDraft";
-import { keptPrefix } from "./useKept";
 import { useShortcut } from "./useShortcut";
-
-const ConflictDialog = lazy(async () => ({ default: (await import("./versions/ConflictDialog")).ConflictDialog }));
 
 const parent = <Link to="/prompts">Prompts</Link>;
 
@@ -64,17 +63,7 @@ function Workbench({ saved }: { saved: Version }) {
   useShortcut("s", () => save(draft.base));
   useLeaveWarning(draft.tooLarge);
 
-  const detail = (
-    <>
-      <Badge>v{saved.version}</Badge>
-      {draft.edited && (
-        <Badge dot tone="warning">
-          Draft
-        </Badge>
-      )}
-      {!canEdit && <Badge>View only</Badge>}
-    </>
-  );
+  const detail = <DraftBadges version={saved.version} edited={draft.edited} />;
   return (
     <>
       <PageHeader title={saved.name} parent={parent} detail={detail}>
@@ -107,15 +96,14 @@ function Workbench({ saved }: { saved: Version }) {
         />
       </div>
       {comparing && isOutdated && (
-        <Suspense>
-          <ConflictDialog
-            latest={saved}
-            mine={document}
-            onSave={() => save(saved.version)}
-            onDiscard={draft.discard}
-            onClose={() => setComparing(false)}
-          />
-        </Suspense>
+        <ConflictDialog
+          verb="Save"
+          latest={saved}
+          mine={document}
+          onOverwrite={() => save(saved.version)}
+          onDiscard={draft.discard}
+          onClose={() => setComparing(false)}
+        />
       )}
     </>
   );

@@ -12,13 +12,13 @@ import { Empty, Loaded } from "@/components/States";
 import { type Column, rowLink, Table } from "@/components/Table";
 import { Time } from "@/components/Time";
 import { useAccess } from "@/shell/access";
+import { ImportDialog } from "../drafts/ImportDialog";
+import { draftKey } from "../drafts/useEdits";
 import { DemoBadge } from "../runs/status";
 import { matching } from "../tools/search";
 import { type PromptDocument, starter, type Version } from "./document";
-import { ImportDialog } from "./ImportDialog";
 import styles from "./Prompts.module.css";
 import { promptsQuery, savePrompt } from "./queries";
-import { draftKey } from "./useDraft";
 
 const columns: Column<Version>[] = [
   {
@@ -80,6 +80,7 @@ export function PromptsPage() {
       {dialog === "new" && <NewPromptDialog others={prompts.data ?? []} create={create} onClose={close} />}
       {dialog === "import" && (
         <ImportDialog
+          kind="Prompt"
           description="It is saved as a new prompt, under the name that it states."
           onImport={create}
           onClose={close}

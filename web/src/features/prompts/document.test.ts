@@ -2,10 +2,10 @@ import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { Problem } from "@/api/problem";
 import { parseJSON, printJSON } from "@/components/code/json";
+import { fromYAML, toYAML } from "../drafts/yaml";
 import { withoutCredentialValues } from "./credentials";
 import { toCurl } from "./curl";
 import { faultUnder, type PromptDocument, variablesOf } from "./document";
-import { fromYAML, toYAML } from "./yaml";
 
 const json = printJSON({
   model: "demo/scripted",
@@ -27,12 +27,12 @@ test("variables are found wherever the server fills them in", () => {
 
 test("a document comes back from YAML as it was", () => {
   expect(toYAML(document)).toContain("seed: 9007199254740993\n");
-  expect(printJSON(fromYAML(toYAML(document)))).toBe(json);
+  expect(printJSON(fromYAML(toYAML(document), "Prompt"))).toBe(json);
 });
 
 test("bad YAML is refused with its place", () => {
-  expect(() => fromYAML("model: a\nmodel: b")).toThrow(/line 2/);
-  expect(() => fromYAML("just words")).toThrow(/not a prompt document/);
+  expect(() => fromYAML("model: a\nmodel: b", "Prompt")).toThrow(/line 2/);
+  expect(() => fromYAML("just words", "Prompt")).toThrow(/not a prompt document/);
 });
 
 test("a shell hands curl the body unchanged", () => {

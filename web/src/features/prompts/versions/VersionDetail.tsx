@@ -15,9 +15,9 @@ import { Select } from "@/components/Select";
 import { Loaded } from "@/components/States";
 import { toast } from "@/components/Toast";
 import { useAccess, useProject } from "@/shell/access";
+import { toYAML } from "../../drafts/yaml";
 import type { Version } from "../document";
 import { promptQuery, savePrompt } from "../queries";
-import { toYAML } from "../yaml";
 import { labelsOf } from "./labels";
 import styles from "./Versions.module.css";
 

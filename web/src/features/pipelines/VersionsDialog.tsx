@@ -2,38 +2,20 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Button } from "@/components/Button";
 import { CodeBlock } from "@/components/code/CodeBlock";
-import { Diff } from "@/components/code/Diff";
 import { Dialog, DialogBody, DialogFooter } from "@/components/Dialog";
 import { Field, FieldRow } from "@/components/Field";
-import { FormDialog } from "@/components/FormDialog";
 import { Select } from "@/components/Select";
 import { Loaded } from "@/components/States";
 import { Time } from "@/components/Time";
 import { useProject } from "@/shell/access";
+import { DocumentDiff } from "../drafts/DocumentDiff";
+import { toYAML } from "../drafts/yaml";
 import { useBuilding } from "./context";
 import type { Pipeline } from "./document";
 import { pipelineQuery } from "./queries";
 import type { Origin } from "./usePipelineDraft";
-import { pipelineToYAML } from "./yaml";
 
 type Props = { latest: Origin; onClose: () => void };
-
-/** Shows what a draft would change of a version that its author has not seen. */
-export function OverwriteDialog({ latest, onPublish, onClose }: Props & { onPublish: () => void }) {
-  const { pipeline } = useBuilding();
-  return (
-    <FormDialog
-      size="lg"
-      title={`Version ${latest.version} was published in the meantime`}
-      description={`Red lines are only in version ${latest.version}, which stays in the history. Green ones are only in your draft.`}
-      submitLabel={`Publish mine as version ${latest.version + 1}`}
-      onSubmit={onPublish}
-      onClose={onClose}
-    >
-      <Diff before={pipelineToYAML(latest.document)} after={pipelineToYAML(pipeline)} />
-    </FormDialog>
-  );
-}
 
 /** Shows any version, whole or as its changes from another. */
 export function VersionsDialog({ latest, onClose }: Props) {
@@ -80,11 +62,9 @@ export function VersionsDialog({ latest, onClose }: Props) {
         <Loaded query={chosen}>
           {({ document }) =>
             against === version ? (
-              <CodeBlock unfolded language="text" code={pipelineToYAML(document)} />
+              <CodeBlock unfolded language="text" code={toYAML(document)} />
             ) : (
-              <Loaded query={other}>
-                {(before) => <Diff before={pipelineToYAML(before.document)} after={pipelineToYAML(document)} />}
-              </Loaded>
+              <Loaded query={other}>{(before) => <DocumentDiff before={before.document} after={document} />}</Loaded>
             )
           }
         </Loaded>

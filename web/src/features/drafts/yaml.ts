@@ -1,7 +1,6 @@
 import { parseDocument, stringify, visit } from "yaml";
 import { Problem } from "@/api/problem";
 import { isObject, parseNumber, unmarkNumbers } from "@/components/code/json";
-import type { PromptDocument } from "./document";
 
 /** As the server writes a document, so that a draft and a version differ only where they do. */
 const fieldOrder = [
@@ -17,14 +16,21 @@ const fieldOrder = [
   "bindings",
 ];
 
-export function toYAML(document: PromptDocument): string {
+export function toYAML(document: object): string {
   const ordered = { ...Object.fromEntries(fieldOrder.map((field) => [field, undefined])), ...document };
   // Quoting by 1.1's rules too keeps `no` and `on` text for every reader.
   return unmarkNumbers(stringify(ordered, { lineWidth: 0, aliasDuplicateObjects: false, compat: "yaml-1.1" }));
 }
 
+const kinds = {
+  Prompt: { list: "messages", refusal: "this is not a prompt document, which has a model and messages" },
+  Pipeline: { list: "nodes", refusal: "this is not a pipeline document, which has inputs and nodes" },
+};
+
+export type Kind = keyof typeof kinds;
+
 /** Reads YAML or JSON. Whether the result is a valid document is for the server to say. */
-export function fromYAML(text: string): PromptDocument {
+export function fromYAML(text: string, kind: Kind): object {
   const parsed = parseDocument(text, { merge: true, stringKeys: true });
   const [error] = parsed.errors;
   if (error) {
@@ -38,8 +44,9 @@ export function fromYAML(text: string): PromptDocument {
     },
   });
   const document: unknown = parsed.toJS();
-  if (!isObject(document)) {
-    throw new Problem(422, { detail: "this is not a prompt document, which has a model and messages" });
+  const { list, refusal } = kinds[kind];
+  if (!isObject(document) || !Array.isArray(document[list])) {
+    throw new Problem(422, { detail: refusal });
   }
-  return document as PromptDocument;
+  return document;
 }

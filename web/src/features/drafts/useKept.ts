@@ -3,9 +3,9 @@ import { printJSON, tryJSON } from "@/components/code/json";
 
 const typingPauseMS = 250;
 
-/** The keys of all that the browser keeps of a prompt start with this. */
-export function keptPrefix(promptID: string): string {
-  return `toolroom:prompt:${promptID}:`;
+/** The keys of all that the browser keeps of a prompt or a pipeline start with this. */
+export function keptPrefix(id: string): string {
+  return `toolroom:prompt:${id}:`;
 }
 
 function readKept<Value>(key: string): Value | undefined {

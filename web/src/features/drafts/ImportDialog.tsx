@@ -5,15 +5,21 @@ import { Button } from "@/components/Button";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { Textarea } from "@/components/Textarea";
-import type { PromptDocument } from "./document";
+import type { Kind } from "./yaml";
 
-type Props = { description: string; onImport: (document: PromptDocument) => Promise<unknown>; onClose: () => void };
+type Props<Document> = {
+  kind: Kind;
+  description: string;
+  /** Gets the document as it was written, unchecked. If it succeeds, the dialog closes. */
+  onImport: (document: Document) => Promise<unknown>;
+  onClose: () => void;
+};
 
-export function ImportDialog({ description, onImport, onClose }: Props) {
+export function ImportDialog<Document>({ kind, description, onImport, onClose }: Props<Document>) {
   const [text, setText] = useState("");
   const picker = useRef<HTMLInputElement>(null);
   const submit = useMutation({
-    mutationFn: async () => onImport((await import("./yaml")).fromYAML(text)),
+    mutationFn: async () => onImport((await import("./yaml")).fromYAML(text, kind) as Document),
   });
   return (
     <FormDialog
@@ -25,11 +31,11 @@ export function ImportDialog({ description, onImport, onClose }: Props) {
       onSubmit={() => submit.mutate(undefined, { onSuccess: onClose })}
       onClose={onClose}
     >
-      <Field label="Prompt document" hideLabel error={submit.error?.message}>
+      <Field label={`${kind} document`} hideLabel error={submit.error?.message}>
         <Textarea
           mono
           rows={14}
-          placeholder="Paste a prompt document, in YAML or JSON"
+          placeholder={`Paste a ${kind.toLowerCase()} document, in YAML or JSON`}
           value={text}
           onValue={setText}
         />

@@ -1,0 +1,43 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { api } from "@/api/client";
+import { FormDialog } from "@/components/FormDialog";
+import { count } from "@/components/format";
+import { useProject } from "@/shell/access";
+import type { Stored } from "./useEdits";
+
+const notes = { prompts: "The prompt's runs stay.", pipelines: "Delete its batches first." };
+
+type Props = {
+  from: keyof typeof notes;
+  latest: Stored<{ name?: string }>;
+  onDeleted: () => void;
+  onClose: () => void;
+};
+
+/** Deletes every version of a prompt or a pipeline, and then shows the list of the others. */
+export function DeleteDialog({ from, latest: { id, version, document }, onDeleted, onClose }: Props) {
+  const params = { path: { ref: id }, query: { project: useProject() } };
+  const client = useQueryClient();
+  const navigate = useNavigate();
+  const remove = useMutation({
+    mutationFn: () => api.DELETE(`/api/v1/${from}/{ref}`, { params }),
+    async onSuccess() {
+      onDeleted();
+      await navigate({ to: `/${from}` });
+      client.resetQueries({ queryKey: [from] });
+    },
+  });
+  return (
+    <FormDialog
+      danger
+      size="sm"
+      title={`Delete ${document.name}?`}
+      description={`This deletes ${count(version, "version")} and cannot be undone. ${notes[from]}`}
+      submitLabel="Delete"
+      status={remove}
+      onSubmit={remove.mutate}
+      onClose={onClose}
+    />
+  );
+}

@@ -1,0 +1,41 @@
+import { deepEqual } from "@tanstack/react-router";
+import { useCallback } from "react";
+import { useAccess } from "@/shell/access";
+import { keptPrefix, useKept } from "./useKept";
+
+/** The latest version of a prompt or a pipeline. One that was never stored is at version 0. */
+export type Stored<Document> = { id: string; version: number; document: Document };
+
+/** A changed document, and the version that the changes were made to. */
+export type Draft<Document> = { base: number; document: Document };
+
+export function draftKey(id: string): string {
+  return `${keptPrefix(id)}draft`;
+}
+
+/** A stored document with the changes that this browser keeps of it. */
+export function useEdits<Document>(stored: Stored<Document>) {
+  const [kept, setDraft, tooLarge] = useKept<Draft<Document>>(draftKey(stored.id));
+  const draft = useAccess().canEdit ? kept : undefined;
+
+  const edit = useCallback(
+    (change: (document: Document) => Document) =>
+      setDraft((last) => {
+        const document = change(last?.document ?? stored.document);
+        return deepEqual(document, stored.document) ? undefined : { base: last?.base ?? stored.version, document };
+      }),
+    [stored, setDraft],
+  );
+
+  return {
+    document: draft?.document ?? stored.document,
+    base: draft?.base ?? stored.version,
+    edited: draft !== undefined,
+    tooLarge,
+    edit,
+    discard: () => setDraft(undefined),
+    /** Ends the draft that has become a version. What was typed while that was on its way is the next draft. */
+    settle: (sent: Document, version: number) =>
+      setDraft((last) => (last && last.document !== sent ? { ...last, base: version } : undefined)),
+  };
+}
