@@ -2,8 +2,10 @@ import type { Page } from "playwright-core";
 import { describe } from "vitest";
 import {
   checkScreen,
+  choose,
   expect,
   expectFault,
+  expectToast,
   field,
   fill,
   mcpServer,
@@ -35,7 +37,7 @@ describe("a new install", () => {
     await page.getByText("Toolroom has no account yet").waitFor();
     await checkScreen(page, "setup-awaited");
 
-    const link = /\S+\/setup#\S+/.exec(toolroom.log)?.[0] ?? "";
+    const link = await toolroom.setupLink();
     await page.goto(link);
     await fill(page, { Name: "Admin", Email: "admin@example.com", Password: "short" });
     await press(page, "Create account");
@@ -73,8 +75,7 @@ test("a person changes their password, signs out, and signs in to the page that 
   await other.getByRole("link", { name: "MCP Servers" }).click();
   await other.waitForURL("/sign-in?next=%2Fservers");
 
-  await press(page, "Account: Admin");
-  await page.getByRole("menuitem", { name: "Sign out" }).click();
+  await choose(page, "Account: Admin", "Sign out");
   await page.waitForURL("/sign-in");
   await page.goto("/settings/tokens?project=default");
   await signIn(page, "admin@example.com", password);
@@ -98,7 +99,7 @@ test("an invitation's link works once, and an admin changes roles and removes pe
   await checkScreen(page, "invite");
   await press(page, "Create link");
   await press(page, "Copy");
-  await page.getByText("Link copied.").waitFor();
+  await expectToast(page, "Link copied.");
   const link = await page.evaluate(() => navigator.clipboard.readText());
   await checkScreen(page, "invite-link");
   await submit(page, "Done");
@@ -141,7 +142,7 @@ test("an owner invites only into their project, and an account accepts with its 
   await owner.goto("/settings/people");
   async function invite(Email: string) {
     await press(owner, "Invite");
-    expect(await field(owner, "Project").getByRole("option").allTextContents()).toEqual(["support"]);
+    await expect.poll(() => field(owner, "Project").getByRole("option").allTextContents()).toEqual(["support"]);
     expect(await field(owner, "Role").getByRole("option").allTextContents()).not.toContain("Admin");
     await fill(owner, { Email });
     await press(owner, "Create link");
@@ -161,7 +162,7 @@ test("an owner invites only into their project, and an account accepts with its 
   await fill(viewer, { Password: password });
   await press(viewer, "Accept invitation");
   await press(viewer, "Project: default");
-  expect(await viewer.getByRole("menuitemradio").allTextContents()).toEqual(["default", "support"]);
+  await expect.poll(() => viewer.getByRole("menuitemradio").allTextContents()).toEqual(["default", "support"]);
 });
 
 test("each role is shown only what it may use", async ({ member, toolroom }) => {
@@ -185,7 +186,7 @@ test("each role is shown only what it may use", async ({ member, toolroom }) => 
     expect(await linksOf(page, "Settings"), role).toEqual(tabs);
     await page.getByRole("link", { name: "Settings" }).click();
     await page.getByRole("heading", { name: tabs[0] }).waitFor();
-    expect(await buttonsOfPage(), role).toEqual(buttons);
+    await expect.poll(buttonsOfPage, { message: role }).toEqual(buttons);
 
     await page.goto("/servers");
     if (tabs === ofMembers) {

@@ -1,7 +1,7 @@
 import { chooseFile, openTab, openTask, sendFile } from "./explorer";
-import { checkScreen, expect, expectFault, field, fill, press, submit, test } from "./harness";
+import { checkScreen, expect, expectFault, expectText, field, fill, press, submit, test } from "./harness";
 import { gate, scripted, scriptModel } from "./workbench/model";
-import { expectText, weatherTool } from "./workbench/page";
+import { weatherTool } from "./workbench/page";
 
 test("a file is mended, mapped, tried, budgeted, paused and retried", async ({ page, toolroom }) => {
   const held = gate();

@@ -1,8 +1,21 @@
 import { readFile } from "node:fs/promises";
-import type { Page } from "playwright-core";
-import { buildPipeline, choose, openItem, publish } from "./builder";
+import type { Locator, Page } from "playwright-core";
+import { buildPipeline, openItem, publish } from "./builder";
 import { uploadCSV } from "./explorer";
-import { checkScreen, expect, field, fill, mcpServer, press, startBackend, submit, test } from "./harness";
+import {
+  checkScreen,
+  choose,
+  expect,
+  expectText,
+  expectToast,
+  field,
+  fill,
+  mcpServer,
+  press,
+  startBackend,
+  submit,
+  test,
+} from "./harness";
 
 const replies = {
   name: "replies",
@@ -24,6 +37,22 @@ const replies = {
 
 const card = (page: Page, name: string) => page.getByRole("group", { name, exact: true });
 const kept = (page: Page) => page.evaluate(() => JSON.stringify(localStorage));
+
+/** Drags an edge from the foot of one card to the top of another. */
+async function connect(from: Locator, to: Locator) {
+  const { mouse } = from.page();
+  await from.locator('[data-handleid="next"]').hover();
+  await mouse.down();
+  await to.hover({ position: { x: 108, y: 12 } });
+  await to.locator('[data-handleid="in"].valid').waitFor();
+  await mouse.up();
+}
+
+/** Selects a card, and presses a key on it. */
+async function pressOn(card: Locator, key: string) {
+  await card.click();
+  await card.and(card.page().locator(".selected:focus")).press(key);
+}
 
 test("a pipeline is built by clicking, and its LLM field is tried on a row", async ({ page, toolroom }) => {
   const server = await startBackend(mcpServer([{ name: "lookup", call: () => "It has shipped." }]));
@@ -52,7 +81,7 @@ test("a pipeline is built by clicking, and its LLM field is tried on a row", asy
   const trial = page.getByRole("region", { name: "Trial" });
   await trial.getByText("Find A-17", { exact: true }).waitFor();
   await trial.getByText("Completed").waitFor();
-  expect(await trial.textContent()).toContain("It has shipped.");
+  await expectText(trial).toContain("It has shipped.");
 
   await page.getByRole("region", { name: "Messages" }).getByRole("textbox").last().fill("{{nothing}}");
   await page.getByRole("alert").getByText("{{nothing}} is neither an input").waitFor();
@@ -88,7 +117,7 @@ test("faults are marked, renames keep references, and tasks move to the new vers
   await press(page, "Publish");
   await submit(page, "Publish mine as version 3");
   await submit(page, "Move tasks");
-  await page.getByText("Moved 2 tasks to version 3").waitFor();
+  await expectToast(page, "Moved 2 tasks to version 3");
   expect(await toolroom.api("GET /pipelines/replies")).toMatchObject({
     document: { nodes: [{}, { branches: [{ when: 'mood == "calm"', next: "audit" }] }, { max_reworks: 1 }] },
   });
@@ -111,14 +140,11 @@ test("the canvas connects, moves and deletes nodes, and a viewer only reads", as
   await viewer.close();
 
   await page.goto("/pipelines/replies/builder");
-  await card(page, "Subtask draft")
-    .locator('[data-handleid="next"]')
-    .dragTo(card(page, "Review check").locator('[data-handleid="in"]'), { force: true });
-  await card(page, "Gate route").getByText("1 fault").click();
-  await page.keyboard.press("Delete");
+  await connect(card(page, "Subtask draft"), card(page, "Review check"));
+  await card(page, "Gate route").getByText("1 fault").waitFor();
+  await pressOn(card(page, "Gate route"), "Delete");
   await submit(page, "Delete");
-  await card(page, "Review check").click();
-  await page.keyboard.press("ArrowRight");
+  await pressOn(card(page, "Review check"), "ArrowRight");
   await publish(page, 2);
   const position = { x: 5, y: expect.any(Number) };
   expect(await toolroom.api("GET /pipelines/replies")).toMatchObject({
@@ -160,5 +186,5 @@ test("a prompt becomes a pipeline, which is exported, imported and deleted", asy
   await choose(page, "More actions", "Delete pipeline");
   await press(page, "Delete");
   await page.getByText("No pipelines yet").waitFor();
-  expect(await kept(page)).not.toContain("lookup");
+  await expect.poll(() => kept(page)).not.toContain("lookup");
 });

@@ -1,5 +1,5 @@
 import type { Page } from "playwright-core";
-import { field, fill, press, submit } from "./harness";
+import { choose, field, fill, press, submit } from "./harness";
 
 type Plan = {
   name: string;
@@ -11,12 +11,6 @@ type Plan = {
   endpoints: string[];
   toolHistory?: boolean;
 };
-
-export async function choose(page: Page, menu: string, item: string): Promise<void> {
-  await press(page, menu);
-  await page.getByRole("menuitem", { name: item }).click();
-  await page.getByRole("menu").waitFor({ state: "detached" });
-}
 
 /** Opens a node or a field from the side panel's list. */
 export function openItem(page: Page, name: string): Promise<void> {

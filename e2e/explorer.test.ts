@@ -1,6 +1,17 @@
 import { exportTasks, openTab, openTask, uploadCSV } from "./explorer";
-import { checkScreen, expect, field, press, startBackend, submit, type Toolroom, test } from "./harness";
-import { expectText, weatherTool } from "./workbench/page";
+import {
+  checkScreen,
+  expect,
+  expectText,
+  expectToast,
+  field,
+  press,
+  startBackend,
+  submit,
+  type Toolroom,
+  test,
+} from "./harness";
+import { weatherTool } from "./workbench/page";
 
 /** Publishes a pipeline whose note looks up the weather, and is then reviewed. */
 function publish(toolroom: Toolroom, url: string) {
@@ -114,17 +125,17 @@ test("an owner scrolls through many tasks, and acts on some or on all", async ({
   await checkScreen(page, "tasks");
   await press(page, "Cancel tasks");
   await submit(page, "Cancel tasks");
-  await page.getByText("Cancelled 2 tasks.").waitFor();
+  await expectToast(page, "Cancelled 2 tasks.");
 
   await field(page, "Select all that match").check();
   await press(page, "Move to latest");
   await submit(page, "Move to latest");
-  await page.getByText("Moved 448 tasks, and skipped 2.").waitFor();
+  await expectToast(page, "Moved 448 tasks, and skipped 2.");
 
   await field(page, "Version").selectOption("1");
   await page.getByText("2 tasks", { exact: true }).waitFor();
   await field(page, "Select all that match").check();
   await press(page, "Generate again");
   await submit(page, "Generate again");
-  await page.getByText("Generating again for 0 tasks, and skipped 2.").waitFor();
+  await expectToast(page, "Generating again for 0 tasks, and skipped 2.");
 });

@@ -4,6 +4,8 @@ import {
   checkScreen,
   expect,
   expectFault,
+  expectText,
+  expectToast,
   field,
   fill,
   mcpServer,
@@ -14,6 +16,8 @@ import {
   submit,
   test,
 } from "./harness";
+import { scripted, scriptModel } from "./workbench/model";
+import { openPrompt } from "./workbench/page";
 
 const notes = mcpServer([{ name: "read_note", call: () => "Buy milk." }]);
 
@@ -54,7 +58,7 @@ test("one click on a tile connects by OAuth, in a popup that closes itself", asy
   expect(await popup.evaluate(() => window.opener)).toBeNull();
   await checkScreen(page, "oauth-waiting");
   await popup.getByRole("link", { name: "Allow" }).click({ noWaitAfter: true });
-  await page.getByText("Connected notes, with 1 tool.").waitFor();
+  await expectToast(page, "Connected notes, with 1 tool.");
   await expect.poll(() => popup.isClosed()).toBe(true);
   await row(page, "notes").getByText("Ready").waitFor();
 
@@ -93,6 +97,41 @@ test("a sign-in that was denied, cancelled or blocked can be tried again", async
   const allowed = await popupOf(page, () => press(page, "Open the window"));
   await allowed.getByRole("link", { name: "Allow" }).click({ noWaitAfter: true });
   await row(page, "notes").getByText("Ready").waitFor();
+});
+
+test("a call that needs a sign-in waits, and its run goes on when an admin has connected", async ({
+  page,
+  member,
+  toolroom,
+}) => {
+  const service = await startBackend(behindOAuth(notes));
+  await toolroom.api("POST /endpoints", {
+    name: "notes",
+    kind: "mcp",
+    url: `${service.url}/mcp`,
+    auth: { type: "oauth" },
+  });
+  async function connect() {
+    await page.goto("/servers");
+    const popup = await popupOf(page, () => press(row(page, "notes"), "Connect"));
+    await popup.getByRole("link", { name: "Allow" }).click({ noWaitAfter: true });
+    await row(page, "notes").getByText("Ready").waitFor();
+  }
+  await connect();
+  await toolroom.api("DELETE /endpoints/notes/oauth");
+
+  await scriptModel(toolroom, [{ call: "read_note", with: "{}" }], ["You need milk."]);
+  const owner = await member("owner");
+  const bindings = [{ endpoints: [{ endpoint: "notes" }] }];
+  const { call, said, run, until } = await openPrompt(owner, toolroom, { model: scripted, bindings });
+  await run();
+  await until("Waiting");
+  await expectText(call("read_note")).toMatch(/Needs sign-in[\s\S]*when an admin connects notes again/);
+  await checkScreen(owner, "playground-sign-in");
+
+  await connect();
+  await until("Completed");
+  await expectText(said("Tool")).toContain("Buy milk.");
 });
 
 test("a tile that needs a key asks for it, and says if it is refused", async ({ page }) => {

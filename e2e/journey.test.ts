@@ -1,7 +1,7 @@
 import type { Page } from "playwright-core";
 import { buildPipeline, openItem, publish } from "./builder";
 import { exportTasks, openTask, uploadCSV } from "./explorer";
-import { expect, field, fill, mcpServer, press, startBackend, submit, test } from "./harness";
+import { expect, expectValue, field, fill, mcpServer, press, startBackend, submit, test, withPython } from "./harness";
 import { scripted, scriptModel } from "./workbench/model";
 
 const lookUp = { call: "find_order", with: '{"id":"007"}' };
@@ -20,9 +20,9 @@ async function finishItem(page: Page, button: string) {
   await page.getByText("Nothing is waiting for you").waitFor();
 }
 
+test.override({ flags: withPython });
+
 test("a row goes through tools, a tasker and a reviewer to the export", async ({ page, member, toolroom }) => {
-  await toolroom.stop();
-  await toolroom.start("--python", process.env.TEST_PYTHON ?? "/usr/bin/python3");
   const shop = await startBackend(mcpServer([{ name: "find_order", call: () => '{"units":3,"unit_price":14}' }]));
   const requests = await scriptModel(
     toolroom,
@@ -61,7 +61,7 @@ test("a row goes through tools, a tasker and a reviewer to the export", async ({
   await takeItem(tasker, "You owe 47 euros.");
   await tasker.getByText("Shipping is missing").waitFor();
   expect(JSON.stringify(requests.at(-1)?.messages)).toContain("What do I owe? Shipping is missing");
-  expect(await field(tasker, "note").inputValue()).toBe("Looks right");
+  await expectValue(field(tasker, "note")).toBe("Looks right");
   await fill(tasker, { note: "With shipping" });
   await finishItem(tasker, "Submit");
 

@@ -1,7 +1,23 @@
 import { describe } from "vitest";
-import { checkScreen, expect, field, fill, mcpServer, password, press, startBackend, test } from "./harness";
+import {
+  button,
+  checkScreen,
+  expect,
+  expectFault,
+  expectText,
+  expectValue,
+  field,
+  fill,
+  mcpServer,
+  password,
+  press,
+  startBackend,
+  submit,
+  test,
+  withPython,
+} from "./harness";
 import { gate, scripted, scriptModel } from "./workbench/model";
-import { button, expectText, openPrompt, png, savedDocument, weatherTool, workbench } from "./workbench/page";
+import { openPrompt, png, savedDocument, weatherTool, workbench } from "./workbench/page";
 
 const inOslo = { call: "get_weather", with: '{"location":"Oslo"}' };
 
@@ -10,8 +26,7 @@ describe("a new install", () => {
 
   test("takes its first user to a finished tool call with no key", async ({ visitor, toolroom }) => {
     const page = await visitor();
-    await expect.poll(() => toolroom.log).toContain("/setup#");
-    await page.goto(/\S+\/setup#\S+/.exec(toolroom.log)?.[0] ?? "");
+    await page.goto(await toolroom.setupLink());
     await fill(page, { Name: "Admin", Email: "admin@example.com", Password: password });
     await press(page, "Create account");
     await page.getByText("Not an LLM").waitFor();
@@ -20,9 +35,9 @@ describe("a new install", () => {
     const { playground, call, said, run, until } = workbench(page);
 
     await run();
-    await playground.getByText("Needs a value").waitFor();
+    await expectFault(field(playground, "city"), "Needs a value");
     await checkScreen(page, "playground-empty");
-    await page.keyboard.type("Oslo"); // the field at fault has the focus
+    await page.keyboard.type("Oslo");
     await page.keyboard.press("ControlOrMeta+Enter");
 
     await until("Completed");
@@ -44,7 +59,7 @@ test("a tool with no request takes a typed response, and Run goes on to the answ
   await press(call("get_weather"), "Add Response");
   await field(playground, "Response").fill('{"celsius": 4}');
   await page.reload();
-  await expect.poll(() => field(playground, "Response").inputValue()).toBe('{"celsius": 4}');
+  await expectValue(field(playground, "Response")).toBe('{"celsius": 4}');
   await checkScreen(page, "playground-response");
   await run();
   await until("Completed");
@@ -53,6 +68,7 @@ test("a tool with no request takes a typed response, and Run goes on to the answ
   expect(requests[1].messages.at(-1)).toMatchObject({ role: "tool", content: '{"celsius": 4}' });
 
   await field(playground, "Message").fill("What should I wear?");
+  await playground.getByRole("button", { name: "Send", disabled: false }).waitFor();
   await page.keyboard.press("Enter");
   await playground.getByText("Take a coat.").waitFor();
   await playground.getByText("Tokens: 3,000 in, 60 out · $0.0066").waitFor();
@@ -63,6 +79,7 @@ test("a tool with no request takes a typed response, and Run goes on to the answ
   );
   await checkScreen(page, "playground-request");
   await page.keyboard.press("Escape");
+  await page.getByRole("dialog").waitFor({ state: "detached" });
 
   await button(playground, "Add to the prompt as an example").first().click();
   await bench.save(2);
@@ -231,28 +248,30 @@ test("markup from tools and models stays text", async ({ page, toolroom }) => {
   expect(backend.requests).toHaveLength(1);
 });
 
-test("run_code loads a table in one call and plots it in the next", async ({ page, toolroom }) => {
-  await toolroom.stop();
-  await toolroom.start("--python", "/usr/bin/python3");
-  const load = 'import pandas as pd\nsales = pd.DataFrame({"month": ["Jan", "Feb"], "units": [20, 22]})\nsales';
-  const plot =
-    'import matplotlib.pyplot as plt\nsales.plot.bar(x="month")\nplt.show()\nprint("total", sales.units.sum())';
-  const calls = [load, plot].map((code) => ({ call: "run_code", with: JSON.stringify({ code }) }));
-  await scriptModel(toolroom, calls, ["42 units were sold."]);
-  const { editor, playground, call, said, run, until } = await openPrompt(page, toolroom, { model: scripted });
-  await press(editor, "Add Binding");
-  await field(page, "Endpoint").selectOption("Platform Tools");
-  await press(page, "Apply");
-  await run();
-  await until("Completed");
+describe("with Python", () => {
+  test.override({ flags: withPython });
 
-  await expectText(call("run_code").first().locator("pre")).toBe(load);
-  await expectText(said("Tool").last()).toContain("total 42");
-  const width = (image: HTMLImageElement) => image.naturalWidth;
-  await expect.poll(() => said("Tool").last().locator("img").evaluate(width)).toBeGreaterThan(100);
-  await checkScreen(page, "playground-code");
+  test("run_code loads a table in one call and plots it in the next", async ({ page, toolroom }) => {
+    const load = 'import pandas as pd\nsales = pd.DataFrame({"month": ["Jan", "Feb"], "units": [20, 22]})\nsales';
+    const plot =
+      'import matplotlib.pyplot as plt\nsales.plot.bar(x="month")\nplt.show()\nprint("total", sales.units.sum())';
+    const calls = [load, plot].map((code) => ({ call: "run_code", with: JSON.stringify({ code }) }));
+    await scriptModel(toolroom, calls, ["42 units were sold."]);
+    const { editor, playground, call, said, run, until } = await openPrompt(page, toolroom, { model: scripted });
+    await press(editor, "Add Binding");
+    await field(page, "Endpoint").selectOption("Platform Tools");
+    await submit(page, "Apply");
+    await run();
+    await until("Completed");
 
-  await playground.getByRole("link", { name: "Open run" }).click();
-  const conversation = page.getByRole("region", { name: "Conversation" });
-  await expect.poll(() => conversation.locator("img").evaluate(width)).toBeGreaterThan(100);
+    await expectText(call("run_code").first().locator("pre")).toBe(load);
+    await expectText(said("Tool").last()).toContain("total 42");
+    const width = (image: HTMLImageElement) => image.naturalWidth;
+    await expect.poll(() => said("Tool").last().locator("img").evaluate(width)).toBeGreaterThan(100);
+    await checkScreen(page, "playground-code");
+
+    await playground.getByRole("link", { name: "Open run" }).click();
+    const conversation = page.getByRole("region", { name: "Conversation" });
+    await expect.poll(() => conversation.locator("img").evaluate(width)).toBeGreaterThan(100);
+  });
 });

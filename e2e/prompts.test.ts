@@ -1,17 +1,21 @@
 import { readFile } from "node:fs/promises";
-import { checkScreen, expect, field, mcpServer, press, startBackend, submit, test } from "./harness";
-import { scripted, scriptModel } from "./workbench/model";
 import {
   button,
+  checkScreen,
+  choose,
+  expect,
   expectText,
-  openPrompt,
-  pasteTool,
-  pick,
-  png,
-  savedDocument,
-  weatherTool,
-  workbench,
-} from "./workbench/page";
+  expectToast,
+  expectValue,
+  field,
+  mcpServer,
+  press,
+  startBackend,
+  submit,
+  test,
+} from "./harness";
+import { scripted, scriptModel } from "./workbench/model";
+import { openPrompt, pasteTool, png, savedDocument, weatherTool, workbench } from "./workbench/page";
 
 const kept = () => JSON.stringify([localStorage, sessionStorage]);
 
@@ -43,7 +47,7 @@ test("a prompt gets a model, a tool choice and a tool that runs by itself", asyn
   await editor.getByRole("radio", { name: "required" }).check();
   await field(editor, "Temperature").fill("3");
 
-  await pick(page, button(editor, "Add Tool"), "Define a tool");
+  await choose(editor, "Add Tool", "Define a tool");
   const headers = { "Content-Type": "application/json", Authorization: "Bearer sk-typed-in-clear" };
   const retry = { maxAttempts: 3, initialDelay: 1, exponentialFactor: 2 };
   await pasteTool(
@@ -68,7 +72,7 @@ test("a prompt gets a model, a tool choice and a tool that runs by itself", asyn
 
   await page.reload();
   await tool("get_weather").waitFor();
-  expect(await field(playground, "city").inputValue()).toBe("Oslo");
+  await expectValue(field(playground, "city")).toBe("Oslo");
   expect(await page.evaluate(kept)).toContain("{{secrets.");
   expect(await page.evaluate(kept)).not.toContain("sk-typed-in-clear");
   await save(2);
@@ -135,7 +139,7 @@ test("messages teach by example, hold files and are reordered", async ({ page, t
     { role: "tool", tool_call_id: "example_1", content: '{"celsius": 4}' },
   ]);
   await page.reload();
-  expect(await field(message(3), "Arguments").inputValue()).toContain("9007199254740993");
+  await expectValue(field(message(3), "Arguments")).toContain("9007199254740993");
 });
 
 test("a binding offers the chosen tools of an active endpoint, for its rounds", async ({ page, toolroom }) => {
@@ -208,7 +212,7 @@ test("versions are compared, labelled and restored", async ({ page, toolroom }) 
   expect(await savedDocument(toolroom)).toEqual(await savedDocument(toolroom, "trip@1"));
   await expect(savedDocument(toolroom, "trip@production")).rejects.toThrow("404");
   await page.getByRole("link", { name: "trip", exact: true }).click();
-  await expect.poll(() => field(message(1), "Text").inputValue()).toBe("What is the weather in Oslo?");
+  await expectValue(field(message(1), "Text")).toBe("What is the weather in Oslo?");
 });
 
 test("a save never silently overwrites someone else's", async ({ page, toolroom }) => {
@@ -228,7 +232,7 @@ test("a save never silently overwrites someone else's", async ({ page, toolroom 
   await page.getByText("Version 2 has been saved since").waitFor();
   await press(page, "Save");
   await submit(page, "Save mine as version 3");
-  await page.getByText("Saved version 3").waitFor();
+  await expectToast(page, "Saved version 3");
   expect(await savedDocument(toolroom)).toMatchObject({ messages: [{ content: "Mine" }] });
   expect(await savedDocument(toolroom, "trip@2")).toMatchObject({ messages: [{ content: "Theirs" }] });
 
@@ -236,13 +240,13 @@ test("a save never silently overwrites someone else's", async ({ page, toolroom 
   await toolroom.api("DELETE /prompts/trip");
   await press(page, "Save");
   await expectText(page.getByRole("alert")).toContain("has been deleted meanwhile");
-  expect(await field(message(1), "Text").inputValue()).toBe("Too late");
+  await expectValue(field(message(1), "Text")).toBe("Too late");
 });
 
 test("a draft that the browser cannot keep says so, and is saved all the same", async ({ page, toolroom }) => {
   const { editor, message, attach, save } = await openPrompt(page, toolroom);
   await attach(1, { name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("hello") });
-  await page.getByText("notes.txt is not a PNG").waitFor();
+  await expectToast(page, "notes.txt is not a PNG");
   await attach(1, { name: "large.pdf", mimeType: "application/pdf", buffer: Buffer.alloc(5 << 20) });
   const warning = editor.getByText("no room to keep this draft");
   await warning.waitFor();
@@ -253,37 +257,36 @@ test("a draft that the browser cannot keep says so, and is saved all the same", 
 
 test("a prompt is exported, imported, copied as curl and deleted", async ({ page, toolroom }) => {
   const { message } = await openPrompt(page, toolroom, { tools: [weatherTool()] });
-  const more = button(page, "More actions");
-  await pick(page, more, "Copy as curl");
-  await page.getByText("Set TOOLROOM_TOKEN").waitFor();
+  await choose(page, "More actions", "Copy as curl");
+  await expectToast(page, "Set TOOLROOM_TOKEN");
   expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(
     /^curl '.*\/api\/v1\/runs[\s\S]*"prompt": "trip@1"/,
   );
 
   const download = page.waitForEvent("download");
-  await pick(page, more, "Export as YAML");
+  await choose(page, "More actions", "Export as YAML");
   const yaml = await readFile(await (await download).path(), "utf8");
 
-  await pick(page, more, "Import YAML");
+  await choose(page, "More actions", "Import YAML");
   await field(page, "Prompt document").fill(yaml.replace("role: user", "role: usr"));
   await press(page, "Import");
   await expectText(page.getByRole("dialog").getByRole("alert")).toContain("messages[0].role");
   await checkScreen(page, "import");
   await field(page, "Prompt document").fill(yaml.replace("Oslo?", "Rome?"));
   await submit(page, "Import");
-  expect(await field(message(1), "Text").inputValue()).toContain("Rome?");
-  await pick(page, more, "Discard draft");
+  await expectValue(field(message(1), "Text")).toContain("Rome?");
+  await choose(page, "More actions", "Discard draft");
   await submit(page, "Discard");
-  expect(await field(message(1), "Text").inputValue()).toContain("Oslo?");
+  await expectValue(field(message(1), "Text")).toContain("Oslo?");
 
   const before = await savedDocument(toolroom);
-  await pick(page, more, "Delete prompt");
+  await choose(page, "More actions", "Delete prompt");
   await submit(page, "Delete");
   await press(page, "Import");
   await page
     .locator('input[type="file"]')
     .setInputFiles({ name: "trip.yaml", mimeType: "text/yaml", buffer: Buffer.from(yaml) });
-  await expect.poll(() => field(page, "Prompt document").inputValue()).toBe(yaml);
+  await expectValue(field(page, "Prompt document")).toBe(yaml);
   await submit(page, "Import");
   await message(1).waitFor();
   expect(await savedDocument(toolroom)).toEqual(before);

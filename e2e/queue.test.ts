@@ -1,14 +1,20 @@
 import type { Page } from "playwright-core";
 import {
   checkScreen,
+  choose,
   expect,
   expectFault,
+  expectToast,
+  expectValue,
   field,
   fill,
+  filter,
+  focused,
   mcpServer,
   press,
   row,
   startBackend,
+  submit,
   type Toolroom,
   test,
 } from "./harness";
@@ -61,7 +67,7 @@ test("a tasker fills in every type of field, and a reload loses nothing", async 
   await page.goto("/");
   await page.getByRole("link", { name: "Where is it?" }).click();
   await press(page, "Claim");
-  await page.locator("input:focus").waitFor();
+  await focused(field(page, "summary")).waitFor();
   await page.keyboard.type("Late parcel");
   await page.getByText("Draft saved").waitFor();
 
@@ -86,15 +92,17 @@ test("a tasker fills in every type of field, and a reload loses nothing", async 
   await page.route("**/assignments/next*", () => undefined); // so only the one that was loaded ahead can be shown
   await page.keyboard.press("Control+Enter");
   await showing(page, "Can I return it?");
-  expect(await field(page, "summary").and(page.locator(":focus")).inputValue()).toBe("");
+  await expectValue(focused(field(page, "summary"))).toBe("");
 
   await page.goto("/queue?show=submitted");
   await page.getByRole("link", { name: "Where is it?" }).click();
   await page.getByText("You submitted this").waitFor();
-  expect(await page.getByRole("definition").allInnerTexts()).toEqual([
-    ...["<b>Where is it?</b>", "Late parcel", "No", "12345678901234567890.10", "2026-03-31", "upset", "2 of 5"],
-    ...['{\n  "id": 9007199254740993\n}', "Empty", "Empty"],
-  ]);
+  await expect
+    .poll(() => page.getByRole("definition").allInnerTexts())
+    .toEqual([
+      ...["<b>Where is it?</b>", "Late parcel", "No", "12345678901234567890.10", "2026-03-31", "upset", "2 of 5"],
+      ...['{\n  "id": 9007199254740993\n}', "Empty", "Empty"],
+    ]);
   await checkScreen(page, "queue-submitted");
 });
 
@@ -104,10 +112,10 @@ test("reviewers side by side get different items, and give back the one ahead", 
   await start(first);
   await expect.poll(() => available(toolroom)).toEqual(["three", "four", "five", "six"]);
   await second.goto("/queue");
-  await field(second, "Kind").selectOption("Subtask");
+  await filter(second, "Kind", "subtask");
   await second.getByText("Nothing is waiting for you").waitFor();
-  await field(second, "Pipeline").selectOption("orders");
-  await field(second, "Kind").selectOption("Review");
+  await filter(second, "Pipeline", "orders");
+  await filter(second, "Kind", "review");
   await press(second, "Start working");
   await showing(second, "three");
   await expect.poll(() => available(toolroom)).toEqual(["five", "six"]);
@@ -119,7 +127,8 @@ test("reviewers side by side get different items, and give back the one ahead", 
   await expectFault(field(first, "Reason"), "Reason is required");
   await first.keyboard.type("Too short");
   await first.keyboard.press("Control+.");
-  await press(first.getByRole("dialog", { name: "Skip and drop your draft?" }), "Cancel");
+  await first.getByRole("dialog", { name: "Skip and drop your draft?" }).waitFor();
+  await submit(first, "Cancel");
   await first.keyboard.press("Control+Enter");
   await showing(first, "five");
   await first.getByRole("link", { name: "Queue" }).first().click();
@@ -127,11 +136,13 @@ test("reviewers side by side get different items, and give back the one ahead", 
   await first.getByRole("table", { name: "Available" }).getByText("six").waitFor();
   await checkScreen(first, "queue");
 
-  await press(second, "Account: Owner");
-  await second.getByRole("menuitem", { name: "Sign out" }).click();
+  await choose(second, "Account: Owner", "Sign out");
   await expect.poll(() => available(toolroom)).toEqual(["one", "four", "six"]);
+  const ahead = first.waitForEvent("requestfinished", (request) => request.url().includes("/assignments/next"));
   await press(first, "Continue");
-  await expect.poll(() => available(toolroom)).toEqual(["four", "six"]);
+  await ahead;
+  await showing(first, "five");
+  expect(await available(toolroom)).toEqual(["four", "six"]);
   await first.goto("/queue"); // as closing the tab would
   await expect.poll(() => available(toolroom)).toEqual(["one", "four", "six"]);
   await first.getByRole("table", { name: "Yours" }).getByText("five").click();
@@ -152,6 +163,7 @@ test("a submit after the claim has ended keeps what was typed", async ({ member,
     await page.getByText("You do not hold this assignment").waitFor();
   };
   await start(page);
+  await page.route("**/draft*", (route) => route.fulfill({ status: 429 }), { times: 1 }); // it is sent again unasked
   await typeAndLoseClaim("Sent in the end");
   await checkScreen(page, "queue-lapsed");
   await press(page, "Claim again and resubmit");
@@ -162,7 +174,7 @@ test("a submit after the claim has ended keeps what was typed", async ({ member,
   await toolroom.api(`POST /assignments/${idOf(page)}/claim`);
   await press(page, "Claim again and resubmit");
   await page.getByText("Someone else holds this assignment").waitFor();
-  expect(await field(page, "reply").inputValue()).toBe("Too late");
+  await expectValue(field(page, "reply")).toBe("Too late");
   await page.reload();
   await page.getByRole("region", { name: "What you had typed" }).getByText("Too late").waitFor();
   await checkScreen(page, "queue-taken");
@@ -198,6 +210,6 @@ test("a reviewer corrects a value, and sees calls only where Tool History is on"
   expect(await sheet(page).innerHTML()).not.toMatch(/check_fraud|shop/);
   await checkScreen(page, "queue-review");
   await press(page, "Pass");
-  await page.getByText("That was the last one for now.").waitFor();
+  await expectToast(page, "That was the last one for now.");
   expect(JSON.stringify(await toolroom.api("GET /pipelines/orders/tasks?status=finished"))).toContain("Tuesday");
 });

@@ -1,6 +1,6 @@
-import { checkScreen, expect, field, press, startBackend, test } from "./harness";
+import { checkScreen, expect, expectText, expectValue, field, filter, press, startBackend, test } from "./harness";
 import { gate, scripted, scriptModel } from "./workbench/model";
-import { expectText, weatherTool } from "./workbench/page";
+import { weatherTool } from "./workbench/page";
 
 test("runs are listed and filtered, and a waiting one is answered on its page", async ({ page, toolroom }) => {
   await page.goto("/runs");
@@ -26,9 +26,9 @@ test("runs are listed and filtered, and a waiting one is answered on its page", 
   await field(page, "Prompt").selectOption("weather");
   await page.getByText("No run matches").waitFor();
   await press(page, "Clear filters");
-  await field(page, "Started").selectOption("hour");
-  await field(page, "Status").selectOption("waiting");
-  await page.waitForURL(/status=waiting/);
+  await expectValue(field(page, "Model")).toBe("");
+  await filter(page, "Started", "hour");
+  await filter(page, "Status", "waiting");
   await page.reload();
   await expect.poll(names).toEqual(["manual"]);
 

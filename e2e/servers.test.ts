@@ -4,6 +4,8 @@ import {
   checkScreen,
   expect,
   expectFault,
+  expectToast,
+  expectValue,
   field,
   fill,
   type MCPTool,
@@ -58,12 +60,12 @@ test("an admin adds, switches, edits, tests, refreshes and deletes an MCP endpoi
   await fill(page, { Name: "issues", "Server URL": "tracker" });
   await press(page, "Add endpoint");
   await expectFault(field(page, "Server URL"), /http/);
-  expect(await field(page, "Name").inputValue()).toBe("issues");
+  await expectValue(field(page, "Name")).toBe("issues");
   await checkScreen(page, "endpoint-fault");
   await fill(page, { "Server URL": `${tracker.url}/mcp` });
   await page.getByRole("alert").waitFor({ state: "detached" });
   await submit(page, "Add endpoint");
-  await page.getByText("Added issues, with 1 tool.").waitFor();
+  await expectToast(page, "Added issues, with 1 tool.");
   await checkScreen(page, "servers");
 
   await row(page, "issues").getByRole("switch", { name: "Active" }).click();
@@ -88,7 +90,7 @@ test("an admin adds, switches, edits, tests, refreshes and deletes an MCP endpoi
   });
 
   await press(row(page, "tracker"), "Test connection");
-  await page.getByText("The server answers, and lists its tools.").waitFor();
+  await expectToast(page, "The server answers, and lists its tools.");
   tools.push({ name: "create_issue" });
   await press(row(page, "tracker"), "Refresh tools");
   await row(page, "tracker").getByRole("cell", { name: "2", exact: true }).waitFor();
@@ -107,7 +109,7 @@ test("an admin adds, switches, edits, tests, refreshes and deletes an MCP endpoi
   await page.getByText("triage@1 in default").waitFor();
   await checkScreen(page, "endpoint-delete");
   await submit(page, "Delete");
-  expect(await row(page, "tracker").count()).toBe(0);
+  await row(page, "tracker").waitFor({ state: "detached" });
   await expect(toolroom.api("GET /endpoints/tracker")).rejects.toThrow("404");
 });
 
@@ -153,7 +155,7 @@ test("a secret is encrypted, shown only as a preview, kept by a blank and rotate
   await page.getByText("Advanced").click();
   expect(await field(page, "Token").getAttribute("placeholder")).toBe("••••1111");
   expect(await field(page, "Header value").getAttribute("placeholder")).toBe("••••3333");
-  expect(await field(page, "Token").inputValue()).toBe("");
+  await expectValue(field(page, "Token")).toBe("");
   await checkScreen(page, "endpoint-edit");
   await fill(page, { "Calls per minute": "600" });
   await submit(page, "Save");
@@ -221,6 +223,7 @@ test("an OpenAPI document becomes tools, which can be tried, and warnings", asyn
   await page.getByRole("switch", { name: "Read-only" }).click();
   await page.getByText("Writes", { exact: true }).waitFor();
   await page.getByRole("tab", { name: "Warnings (1)" }).click();
+  await page.getByRole("list", { name: "Warnings" }).waitFor();
   await page.reload();
   await page.getByRole("list", { name: "Warnings" }).getByText("Missing").first().waitFor();
   await checkScreen(page, "endpoint-warnings");
@@ -256,9 +259,11 @@ test("HTML from an endpoint stays text, and a thousand tools can be searched", a
   expect(await page.title()).toBe("<u>marked · Toolroom");
 
   const links = page.getByRole("navigation", { name: "Discovered tools" }).getByRole("link");
+  await links.first().waitFor();
   expect(await links.count()).toBeLessThan(50);
   await fill(page, { "Search tools": "number 987" });
   await links.filter({ hasText: "tool_987" }).click();
+  await page.getByRole("heading", { name: "tool_987" }).waitFor();
   await page.reload();
   await page.getByRole("heading", { name: "tool_987" }).waitFor();
   await links.filter({ hasText: "tool_987" }).waitFor();

@@ -1,7 +1,9 @@
 import {
+  button,
   checkScreen,
   expect,
   expectFault,
+  expectToast,
   field,
   fill,
   needingToken,
@@ -26,7 +28,7 @@ test("an admin adds, tests, prices and deletes a provider, and the audit log say
   await fill(page, { "Base URL": `${models.url}/v1`, "API key": "a-wrong-key" });
   await submit(page, "Add provider");
   await press(row(page, "local"), "Test connection");
-  await page.getByRole("region", { name: "Notifications" }).getByText("401").waitFor();
+  await expectToast(page, "401");
 
   await press(row(page, "local"), "Edit");
   await press(page, "Add price");
@@ -37,7 +39,7 @@ test("an admin adds, tests, prices and deletes a provider, and the audit log say
   await fill(page, { Output: "2" });
   await submit(page, "Save");
   await press(row(page, "local"), "Test connection");
-  await page.getByText("local answers, and lists 2 models.").waitFor();
+  await expectToast(page, "local answers, and lists 2 models.");
   expect(await toolroom.api("GET /providers/local")).toMatchObject({
     api_key_preview: "••••4242",
     prices: { small: { input: 0.25, output: 2 } },
@@ -67,10 +69,12 @@ test("secrets belong to the project that the switcher names", async ({ page, too
   await press(page, "Project: default");
   await checkScreen(page, "projects");
   await page.getByRole("menuitemradio", { name: "2027" }).click();
+  await button(page, "Project: 2027").waitFor();
   await press(row(page, "2027"), "Rename");
   await fill(page, { Name: "support" });
   await submit(page, "Rename");
   await page.waitForURL("/settings/projects?project=support");
+  await button(page, "Project: support").waitFor();
 
   await page.getByRole("link", { name: "Secrets" }).click();
   await page.getByText("No secrets yet").waitFor();

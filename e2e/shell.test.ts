@@ -1,5 +1,19 @@
 import { gzipSync } from "node:zlib";
-import { checkScreen, expect, field, fill, press, row, submit, test } from "./harness";
+import {
+  button,
+  checkScreen,
+  expect,
+  expectText,
+  expectValue,
+  field,
+  fill,
+  focused,
+  press,
+  row,
+  submit,
+  test,
+} from "./harness";
+import { openPrompt } from "./workbench/page";
 
 test("the first screen needs at most 250 KB of compressed script", async ({ page, annotate }) => {
   const scripts: Promise<Buffer>[] = [];
@@ -46,6 +60,36 @@ test("a lost connection is shown, loses nothing that was typed, and recovers", a
   }
 });
 
+test("a busy server's refusal is shown, loses nothing that was typed, and can be tried again", async ({
+  page,
+  toolroom,
+}) => {
+  const refuseOnce = (path: string, reply: object) =>
+    page.route(`/api/v1/${path}?*`, (route) => route.fulfill(reply), { times: 1 });
+  const away = { status: 503, contentType: "application/problem+json", json: { detail: "the database is away" } };
+  const fromProxy = { status: 429, body: "Slow down" };
+
+  await refuseOnce("prompts/trip", away);
+  const { editor, playground, message, said, run, save } = await openPrompt(page, toolroom);
+  await expectText(page.getByRole("alert")).toContain("The database is away");
+  await press(page, "Try again");
+
+  await field(message(1), "Text").fill("Will it rain?");
+  await refuseOnce("prompts", away);
+  await press(page, "Save");
+  await expectText(editor.getByRole("alert")).toContain("The database is away");
+  await expectValue(field(message(1), "Text")).toBe("Will it rain?");
+
+  await field(playground, "Message").fill("And tomorrow?");
+  await refuseOnce("runs", fromProxy);
+  await run();
+  await expectText(playground.getByRole("alert")).toContain("too many requests just now; try again");
+  await checkScreen(page, "busy");
+  await run();
+  await expectText(said("User").last()).toContain("And tomorrow?");
+  await save(2);
+});
+
 test("the theme and the project are remembered", async ({ page, toolroom }) => {
   await toolroom.api("POST /projects", { name: "support" });
   await page.goto("/servers");
@@ -63,22 +107,21 @@ test("the theme and the project are remembered", async ({ page, toolroom }) => {
 
 test("a component's styles win over the reset in the built style sheet", async ({ page }) => {
   await page.goto("/settings/projects");
-  const button = page.getByRole("button", { name: "Add project" });
-  expect(await button.evaluate((element) => getComputedStyle(element).paddingLeft)).toBe("12px");
+  expect(await button(page, "Add project").evaluate((element) => getComputedStyle(element).paddingLeft)).toBe("12px");
 });
 
 test("a dialog works by keyboard, and gives the focus back", async ({ page }) => {
   await page.goto("/settings/projects");
   const opener = page.getByRole("button", { name: "Add project" });
   await opener.press("Enter");
-  await field(page, "Name").and(page.locator(":focus")).waitFor();
+  await focused(field(page, "Name")).waitFor();
   await page.keyboard.type("support");
   await page.keyboard.press("Enter");
   await row(page, "support").waitFor();
-  await opener.and(page.locator(":focus")).waitFor();
+  await focused(opener).waitFor();
 
   await page.keyboard.press("Enter");
-  await page.getByRole("dialog").press("Escape");
+  await focused(field(page, "Name")).press("Escape");
   await page.getByRole("dialog").waitFor({ state: "detached" });
 });
 

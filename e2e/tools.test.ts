@@ -1,5 +1,17 @@
-import { checkScreen, expect, field, press, startBackend, submit, test } from "./harness";
-import { button, expectText, openPrompt, pasteTool, pick, weatherTool } from "./workbench/page";
+import {
+  button,
+  checkScreen,
+  choose,
+  expect,
+  expectText,
+  expectValue,
+  field,
+  press,
+  startBackend,
+  submit,
+  test,
+} from "./harness";
+import { openPrompt, pasteTool, weatherTool } from "./workbench/page";
 
 test("a project tool is written in the form, tested, saved and linked", async ({ page, toolroom }) => {
   const backend = await startBackend(({ body }) => ({ asked: JSON.parse(body) }));
@@ -44,7 +56,7 @@ test("a project tool is written in the form, tested, saved and linked", async ({
   await checkScreen(page, "tools");
 
   const { editor, tool, said, run, until, save } = await openPrompt(page, toolroom);
-  await pick(page, button(editor, "Add Tool"), "Link a project tool");
+  await choose(editor, "Add Tool", "Link a project tool");
   await field(dialog, "get_weather").check();
   await checkScreen(page, "editor-link");
   await submit(page, "Link");
@@ -70,8 +82,8 @@ test("the JSON view converts other APIs' tools, and marks its errors", async ({ 
     mcp: { name: "mcp", description, inputSchema: parameters },
   })) {
     await pasteTool(page, tool);
-    await expect.poll(() => field(dialog, "Name").inputValue()).toBe(name);
-    expect(await field(dialog, "Parameter name").inputValue()).toBe("location");
+    await expectValue(field(dialog, "Name")).toBe(name);
+    await expectValue(field(dialog, "Parameter name")).toBe("location");
     await expectText(field(dialog, "Tool JSON")).toContain('"definition"');
   }
 

@@ -3,11 +3,12 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     globalSetup: "harness/build.ts",
-    // One worker, and so one browser, for all the files.
-    maxWorkers: 1,
+    // Each worker keeps one browser for all its files. While one waits for the app, the other has the processors.
+    maxWorkers: 2,
     isolate: false,
-    testTimeout: 180_000,
-    hookTimeout: 60_000,
-    expect: { poll: { timeout: 30_000 } },
+    // Only a test that fails, or a very slow machine, uses these up.
+    testTimeout: 300_000,
+    hookTimeout: 120_000,
+    expect: { poll: { timeout: 60_000 } },
   },
 });

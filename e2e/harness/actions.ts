@@ -1,8 +1,20 @@
 import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
 
-export function press(scope: Page | Locator, button: string): Promise<void> {
-  return scope.getByRole("button", { name: button, exact: true }).click();
+export function button(scope: Page | Locator, name: string): Locator {
+  return scope.getByRole("button", { name, exact: true });
+}
+
+export function press(scope: Page | Locator, name: string): Promise<void> {
+  return button(scope, name).click();
+}
+
+/** Chooses an item of a menu, which is named by its button, and waits until the menu has closed. */
+export async function choose(scope: Page | Locator, menu: string, item: string): Promise<void> {
+  const opener = button(scope, menu);
+  await opener.click();
+  await opener.page().getByRole("menuitem", { name: item }).click();
+  await opener.page().getByRole("menu").waitFor({ state: "detached" });
 }
 
 export function field(scope: Page | Locator, label: string): Locator {
@@ -16,15 +28,37 @@ export async function fill(scope: Page | Locator, values: Record<string, string>
   }
 }
 
-/** Presses a button of the open dialog, and waits until that has closed. */
-export async function submit(page: Page, button: string): Promise<void> {
-  const dialog = page.locator(`[id="${await page.getByRole("dialog").getAttribute("id")}"]`);
-  await press(dialog, button);
+/** Presses a button of the dialog that has it, and waits until that has closed. */
+export async function submit(page: Page, name: string): Promise<void> {
+  const id = await page
+    .getByRole("dialog")
+    .filter({ has: button(page, name) })
+    .getAttribute("id");
+  const dialog = page.locator(`[id="${id}"]`);
+  await press(dialog, name);
   await dialog.waitFor({ state: "detached" });
 }
 
 export function row(page: Page, text: string): Locator {
   return page.getByRole("row").filter({ has: page.getByText(text, { exact: true }) });
+}
+
+export function focused(control: Locator): Locator {
+  return control.and(control.page().locator(":focus"));
+}
+
+export function expectText(locator: Locator) {
+  return expect.poll(() => locator.innerText());
+}
+
+export function expectValue(control: Locator) {
+  return expect.poll(() => control.inputValue());
+}
+
+/** Sets a filter that lives in the URL, and waits until the page has taken it up. */
+export async function filter(page: Page, label: string, value: string): Promise<void> {
+  await field(page, label).selectOption(value);
+  await expectValue(field(page, label)).toBe(value);
 }
 
 /** Waits until a field is marked as at fault, and has the focus. */

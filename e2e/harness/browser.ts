@@ -1,12 +1,17 @@
 import { existsSync, readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { type Browser, type BrowserContext, type ConsoleMessage, chromium, type Page } from "playwright-core";
+import { recordToasts } from "./toasts";
+
+/** The headless shell is first, as it opens a page in a fraction of the time. */
+const browserNames = ["chromium-headless-shell", "chromium"];
 
 export function launchChromium(): Promise<Browser> {
-  const candidates = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const candidates = browserNames.flatMap((name) => folders.map((folder) => join(folder, name)));
   const executablePath = process.env.TEST_CHROMIUM ?? candidates.find((path) => existsSync(path));
   if (!executablePath) {
-    throw new Error("these tests need chromium on PATH, or a browser's path in TEST_CHROMIUM");
+    throw new Error(`these tests need ${browserNames.join(" or ")} on PATH, or a browser's path in TEST_CHROMIUM`);
   }
   return chromium.launch({
     executablePath,
@@ -22,7 +27,8 @@ export async function openPage(browser: Browser, origin: string, faults: string[
     reducedMotion: "reduce",
     permissions: ["clipboard-read", "clipboard-write"],
   });
-  context.setDefaultTimeout(30_000);
+  context.setDefaultTimeout(60_000);
+  await context.addInitScript(recordToasts);
   if (process.env.TOOLROOM_WEB) {
     await serveBuild(context, origin, process.env.TOOLROOM_WEB);
   }

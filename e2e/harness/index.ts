@@ -5,15 +5,32 @@ import { launchChromium, openPage } from "./browser";
 import { Toolroom } from "./toolroom";
 
 export { expect } from "vitest";
-export { expectFault, field, fill, press, row, submit } from "./actions";
+export {
+  button,
+  choose,
+  expectFault,
+  expectText,
+  expectValue,
+  field,
+  fill,
+  filter,
+  focused,
+  press,
+  row,
+  submit,
+} from "./actions";
 export { startBackend } from "./backend";
 export { type MCPTool, mcpServer } from "./mcp";
 export { behindOAuth, needingToken } from "./oauth";
 export { checkScreen } from "./screen";
+export { expectToast } from "./toasts";
 export type { Toolroom } from "./toolroom";
 
 /** That of every member. */
 export const password = "a long enough password";
+
+/** The flags of a server whose sandbox has pandas and matplotlib. */
+export const withPython = ["--python", "/usr/bin/python3"];
 
 type Role = "admin" | "owner" | "viewer" | "runner" | "tasker" | "reviewer";
 
@@ -21,6 +38,8 @@ type Fixtures = {
   browser: Browser;
   /** Without one, the server awaits its set-up. */
   adminToken: string;
+  /** More arguments for `toolroom serve`. */
+  flags: string[];
   /** A fresh install for each test. */
   toolroom: Toolroom;
   /** Opens a page that is not signed in. A console error, a CSP violation or a request elsewhere fails the test. */
@@ -44,9 +63,11 @@ export const test = base.extend<Fixtures>({
 
   adminToken: randomBytes(24).toString("hex"),
 
-  toolroom: async ({ adminToken, task }, use) => {
+  flags: [],
+
+  toolroom: async ({ adminToken, flags, task }, use) => {
     const toolroom = new Toolroom(adminToken);
-    await toolroom.start();
+    await toolroom.start(...flags);
     await use(toolroom);
     await toolroom.remove();
     if (task.result?.state === "fail") {

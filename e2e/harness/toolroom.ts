@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { expect } from "vitest";
 
 /** The real binary, on a free loopback port, with a data folder of its own. */
 export class Toolroom {
@@ -34,6 +35,13 @@ export class Toolroom {
       child.on("error", reject);
       child.on("close", () => reject(new Error(`the server ended:\n${this.log}`)));
     });
+  }
+
+  /** Waits for the link that a server with no admin token prints. */
+  async setupLink(): Promise<string> {
+    const link = () => /(\S+\/setup#\S+)\s/.exec(this.log)?.[1] ?? "";
+    await expect.poll(link).not.toBe("");
+    return link();
   }
 
   /** Kills the server, as a crash would. */

@@ -1,18 +1,5 @@
-import type { Locator, Page } from "playwright-core";
-import { expect, field, press, type Toolroom } from "../harness";
-
-export function button(scope: Page | Locator, name: string): Locator {
-  return scope.getByRole("button", { name, exact: true });
-}
-
-export async function pick(page: Page, menu: Locator, item: string) {
-  await menu.click();
-  await page.getByRole("menuitem", { name: item }).click();
-}
-
-export function expectText(locator: Locator) {
-  return expect.poll(() => locator.innerText());
-}
+import type { Page } from "playwright-core";
+import { choose, expectToast, field, press, type Toolroom } from "../harness";
 
 /** Replaces the JSON of the tool that is open. */
 export async function pasteTool(page: Page, tool: object | string) {
@@ -43,12 +30,12 @@ export function workbench(page: Page) {
     until: (status: string) => field(playground, "Run status").getByText(status).waitFor(),
     async attach(n: number, ...files: { name: string; mimeType: string; buffer: Buffer }[]) {
       const chooser = page.waitForEvent("filechooser");
-      await pick(page, button(field(editor, `Message ${n}`), "Message actions"), "Attach an image or a PDF");
+      await choose(field(editor, `Message ${n}`), "Message actions", "Attach an image or a PDF");
       await (await chooser).setFiles(files);
     },
     async save(version: number) {
       await press(page, "Save");
-      await page.getByText(`Saved version ${version}`).waitFor();
+      await expectToast(page, `Saved version ${version}`);
     },
   };
 }
