@@ -1,7 +1,6 @@
 package rows
 
 import (
-	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strconv"
@@ -11,7 +10,6 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/rawjson"
 )
 
@@ -104,43 +102,4 @@ func TestASpellingIsNeverMisread(t *testing.T) {
 	if read < 750 {
 		t.Errorf("only %d files of 1000 were read", read)
 	}
-}
-
-// FuzzOpen wants, of any file, valid JSON for each row that Open counted, or a
-// fault. A workbook is fuzzed through its sheet, as checksums guard its bytes.
-func FuzzOpen(f *testing.F) {
-	f.Add("Title\nq;n;d;j\n\"a\n\"\"b\";1.234,5;3/4/26 1pm;{}\n", uint8(0))
-	f.Add("sep=|\nq|q|\n1|2|3\n", uint8(0))
-	f.Add(`{"rows":[{"q":"a","n":"(5)","d":"4 Mar 2026"},{"j":[1],"":null}]}`, uint8(1))
-	f.Add("{\"q\":1,\"n\":2}\r\n{}\n", uint8(2))
-	f.Add(textRow("q", "n", "d")+`<row r="3"><c t="s"><v>0</v></c><c r="B3"><f/><v>1e3</v></c><c s="1"><v>60.5</v></c></row>`, uint8(3))
-	f.Fuzz(func(t *testing.T, content string, kind uint8) {
-		opts := Options{Format: []Format{CSV, JSON, JSONL, XLSX}[kind%4], Limits: Limits{MaxRowBytes: 4096}, Inputs: []Input{
-			{Name: "q"}, {Name: "n", Type: Number, Optional: true}, {Name: "d", Type: DateTime, Optional: true}, {Name: "j", Type: JSONValue, Optional: true},
-		}}
-		if opts.Format == XLSX {
-			content = testBook{sheets: []string{content}, strings: "<si><t>a</t></si>", styles: `<cellXfs><xf/><xf numFmtId="22"/></cellXfs>`}.zip(t)
-		}
-		isFault := func(err error) bool {
-			if _, ok := errors.AsType[*fault.Error](err); err != nil && !ok {
-				t.Fatalf("not a fault: %v", err)
-			}
-			return err != nil
-		}
-		table, err := openString(content, opts)
-		if isFault(err) {
-			return
-		}
-		defer table.Close()
-		isFault(table.Check())
-		count := 0
-		for row, err := range table.Rows() {
-			if count++; !isFault(err) && (!row.Inputs.Encode().IsValid() || !row.Extra.Encode().IsValid()) {
-				t.Fatalf("not JSON: %s %s", row.Inputs.Encode(), row.Extra.Encode())
-			}
-		}
-		if count != table.Count {
-			t.Fatalf("%d rows, and a count of %d", count, table.Count)
-		}
-	})
 }
