@@ -27,7 +27,7 @@ func TestSharedInstallReachesOnlyTheSampleBackend(t *testing.T) {
 
 func TestInstallOpensOnlyWithItsOwnKey(t *testing.T) {
 	t.Parallel()
-	in := Start(t)
+	in := Start(t, OnSQLite)
 	in.Do("POST /secrets", `{"name": "S", "value": "a-value-0123456789", "origins": ["https://a.example"]}`)
 	refused := func(key, want string) {
 		t.Helper()

@@ -27,7 +27,7 @@ type Cluster struct {
 	id      string
 	db      *db.DB
 	log     *slog.Logger
-	channel string // for notices
+	channel string // for notices; empty with SQLite
 
 	taking      atomic.Bool
 	takingPeers atomic.Int32
@@ -46,7 +46,7 @@ type Cluster struct {
 func Join(ctx context.Context, database *db.DB, log *slog.Logger) (*Cluster, error) {
 	c := &Cluster{id: db.NewID("proc"), db: database, log: log, handlers: map[string]func(jsontext.Value){}}
 	c.life, c.end = context.WithCancel(context.Background())
-	if !c.Shared() {
+	if !database.PostgreSQL() {
 		return c, database.Write(ctx, c.succeed)
 	}
 	var err error
@@ -79,7 +79,7 @@ func (c *Cluster) succeed(tx *db.Tx) error {
 func (c *Cluster) ID() string { return c.id }
 
 // Shared reports whether there can be other processes.
-func (c *Cluster) Shared() bool { return c.db.PostgreSQL() }
+func (c *Cluster) Shared() bool { return c.channel != "" }
 
 // SetTaking says whether this process takes new jobs. The others learn it from its next beat.
 func (c *Cluster) SetTaking(taking bool) { c.taking.Store(taking) }

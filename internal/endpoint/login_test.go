@@ -6,9 +6,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
 	"github.com/toolroom-dev/toolroom/internal/oauth/oauthtest"
 )
 
@@ -100,6 +102,29 @@ func TestFiftyCallsWithAnExpiredTokenCauseOneRefresh(t *testing.T) {
 				t.Fatalf("%d refreshes, want %d", got, refreshes)
 			}
 			in.Restart()
+		}
+	})
+}
+
+func TestProcessesShareOneRefresh(t *testing.T) {
+	forEachKind(t, func(t *testing.T, in *Install, start kind) {
+		processes := []*Install{in, in.StartPeer(), in.StartPeer()}
+		issuer := signedIn(t, in, start)
+		in.Provider("fake", llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn {
+			if req.Results() != nil {
+				return Says("Done.")
+			}
+			return Calls(slices.Repeat([]string{`getOrder {"id": 7}`}, 5)...)
+		})
+		for refreshes := 1; refreshes <= 3; refreshes++ {
+			issuer.ExpireAccessTokens()
+			var runs sync.WaitGroup
+			for _, process := range processes {
+				runs.Go(func() { process.Run(Bind("e")).Has(`tool_calls.#(status=="ok")#|#`, "5") })
+			}
+			if runs.Wait(); issuer.Refreshes() != refreshes {
+				t.Fatalf("%d refreshes, want %d", issuer.Refreshes(), refreshes)
+			}
 		}
 	})
 }

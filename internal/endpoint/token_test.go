@@ -7,13 +7,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/cluster"
 	"github.com/toolroom-dev/toolroom/internal/oauth"
 )
 
 func withTokenEndpoint(t *testing.T, handler http.HandlerFunc) (s *Service, tokenURL string) {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return NewService(Config{Client: server.Client(), OAuth: oauth.Agent{HTTP: server.Client()}}), server.URL
+	return NewService(Config{Cluster: &cluster.Cluster{}, Client: server.Client(), OAuth: oauth.Agent{HTTP: server.Client()}}), server.URL
 }
 
 func TestAGoodTokenServesWhileItsRenewalFails(t *testing.T) {

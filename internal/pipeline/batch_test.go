@@ -125,14 +125,14 @@ func TestAnImportThatACrashCutShortLeavesNothing(t *testing.T) {
 	const rows = `[{"q": 1}, {"q": 2}]`
 	first := in.Send("POST "+tasks+"?try=1&wait=1m", rows, "Idempotency-Key: k").Field("id")
 	err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
-		_, err := tx.Exec(`UPDATE batches SET hidden = TRUE`) // as it is until an import's last write
+		_, err := tx.Exec(`UPDATE batches SET hidden = TRUE, importer = (SELECT id FROM processes)`) // as it is until an import's last write
 		return err
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	in.Get(tasks).Has("items.#", "0")
-	in.Send("POST "+tasks, rows, "Idempotency-Key: k").Refused(409, "still being imported")
+	in.Send("POST "+tasks, rows, "Idempotency-Key: k").Refused(503, "still being imported")
 
 	in.Restart()
 	if in.Send("POST "+tasks+"?wait=1m", rows, "Idempotency-Key: k").Has("total", "2").Field("id") == first {

@@ -17,12 +17,21 @@ import (
 const bytesPerWrite = 1 << 20
 
 var (
-	errImporting = fault.Conflict("an upload with this Idempotency-Key is still being imported; try again")
+	errImporting = fault.Unavailable("an upload with this Idempotency-Key is still being imported; try again")
 	errDiscarded = fault.Unavailable("the server stalled during the import, and no row was kept; upload the file again")
 )
 
 // importBatch stores a batch in many small writes, hidden until the last.
 func (s *Service) importBatch(ctx context.Context, b *batch, v *version, u upload, key uploadKey) error {
+	err := s.store(ctx, b, v, u, key)
+	if err != nil { // even its first write may have been committed
+		s.abandoned.Store(b.id, true)
+		_ = s.discardImports(context.WithoutCancel(ctx)) // or else a sweep does
+	}
+	return err
+}
+
+func (s *Service) store(ctx context.Context, b *batch, v *version, u upload, key uploadKey) error {
 	mapped := slices.Collect(maps.Values(u.Mapping))
 	extra := slices.DeleteFunc(slices.Clone(u.Columns), func(column string) bool { return slices.Contains(mapped, column) })
 	err := s.DB.Write(ctx, func(tx *db.Tx) error {
@@ -34,20 +43,16 @@ func (s *Service) importBatch(ctx context.Context, b *batch, v *version, u uploa
 	if err != nil {
 		return err
 	}
-	if err = s.importRows(ctx, b, v, u); err == nil {
-		b.restart()
-		err = s.DB.Write(ctx, func(tx *db.Tx) error {
-			if err := tx.ExecOr(errDiscarded, `UPDATE batches SET importer = '' WHERE id = $1 AND importer <> ''`, b.id); err != nil {
-				return err
-			}
-			return errors.Join(b.save(tx), s.wake(tx, b))
-		})
+	if err := s.importRows(ctx, b, v, u); err != nil {
+		return err
 	}
-	if err != nil {
-		s.abandoned.Store(b.id, true)
-		return errors.Join(err, s.discardImports(context.WithoutCancel(ctx)))
-	}
-	return nil
+	b.restart()
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
+		if err := tx.ExecOr(errDiscarded, `UPDATE batches SET importer = '' WHERE id = $1 AND importer <> ''`, b.id); err != nil {
+			return err
+		}
+		return errors.Join(b.save(tx), s.wake(tx, b))
+	})
 }
 
 // discardImports clears away the imports that will never end: those of dead

@@ -198,3 +198,14 @@ func TestStartTakesBackTheJobsOfADeadProcess(t *testing.T) {
 		start(t, dead.db, succeed).wantBegunAfter(atOnce, "a")
 	})
 }
+
+func TestJobThatAnOutageLeftRunningIsTakenBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := start(t, dbtest.SQLite(t), succeed)
+		p.write(func(tx *db.Tx) error { // as after a fetch whose reply was lost
+			return errors.Join(p.Add(tx, pool.Batch, job{"a"}), tx.ExecOr(errors.New("no job"), `UPDATE river_job SET state = 'running'`))
+		})
+		p.wantBegunAfter(3 * time.Second)
+		p.wantBegunAfter(time.Minute, "a")
+	})
+}

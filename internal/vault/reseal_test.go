@@ -8,7 +8,7 @@ import (
 )
 
 func TestEveryBinaryColumnIsResealed(t *testing.T) {
-	want, err := dbtest.Open(t).Read(t.Context()).Strings(`
+	want, err := dbtest.SQLite(t).Read(t.Context()).Strings(`
 		SELECT 'SELECT id, ' || c.name || ' FROM ' || t.name FROM sqlite_schema t, pragma_table_info(t.name) c
 		WHERE t.type = 'table' AND c.type = 'BYTEA' ORDER BY 1`)
 	var got []string

@@ -65,9 +65,12 @@ func Start(tb testing.TB, adjust ...func(*app.Options)) *Install {
 // OnSQLite is an option of Start for a test of what only SQLite has.
 func OnSQLite(o *app.Options) { o.DatabaseURL = "" }
 
-// StartPeer runs another process of the same install, which must be on PostgreSQL.
+// StartPeer runs another process of the same install. It skips the test on SQLite.
 func (in *Install) StartPeer() *Install {
 	in.TB.Helper()
+	if in.Options.DatabaseURL == "" {
+		in.TB.Skip("set TEST_DATABASE_URL to test several processes")
+	}
 	peer := &Install{Client: in.Client, Options: in.Options, stop: func() {}}
 	peer.Options.DataDir, peer.Options.Log = in.TB.TempDir(), slog.New(slog.NewTextHandler(&peer.log, nil))
 	return peer.start()
