@@ -12,15 +12,6 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
-// Limits bound a document.
-type Limits struct {
-	MaxBytes int
-	MaxDepth int
-	// KeepRepeats passes a key that YAML gives twice on to the JSON, for a reader
-	// that can make a warning of it.
-	KeepRepeats bool
-}
-
 // A Source is a well-formed document, as JSON, that remembers its lines.
 type Source struct {
 	JSON  jsontext.Value
@@ -66,24 +57,23 @@ func ParseJSON(text []byte, limits Limits) (*Source, error) {
 		return nil, limits.tooLarge()
 	}
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
-	for first := true; first || decoder.StackDepth() > 0; first = false {
-		if _, err := decoder.ReadToken(); err != nil {
+	for values := 0; values == 0 || decoder.StackDepth() > 0; {
+		within, read := decoder.StackIndex(decoder.StackDepth())
+		token, err := decoder.ReadToken()
+		if err != nil {
 			return nil, syntaxFault(text, err)
+		}
+		if isName := within == '{' && read%2 == 0; !isName && token.Kind() != ']' {
+			values++
+		}
+		if err := limits.CheckValues(values); err != nil {
+			return nil, err
 		}
 		if decoder.StackDepth() > limits.MaxDepth {
 			return nil, limits.tooDeep(lineAt(text, decoder.InputOffset()))
 		}
 	}
 	return &Source{JSON: text}, nil
-}
-
-func (l Limits) tooLarge() error {
-	return fault.New(fault.KindTooLarge, "the document is larger than the limit of %d bytes (--max-request-bytes)", l.MaxBytes)
-}
-
-func (l Limits) tooDeep(line int) error {
-	err := fault.New(fault.KindMalformed, "the document nests deeper than the limit of %d levels (--max-nesting)", l.MaxDepth)
-	return atLine(line, err)
 }
 
 // Decode is the package's Decode, with the line in its error.

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,16 +20,19 @@ import (
 // parseYAML converts by hand because a schema must keep its key order and its
 // numbers' digits, and errors need lines. Decoding into maps loses all three.
 func parseYAML(text []byte, limits Limits) (*Source, error) {
+	if separators(text) > limits.maxValues() {
+		return nil, limits.tooMany("commas, colons, dashes and brackets")
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	var root, next yaml.Node
 	if err := decoder.Decode(&root); err != nil {
-		return nil, yamlFault(text, err)
+		return nil, yamlFault(text, err, limits)
 	}
 	c := converter{limits: limits}
 	if err := decoder.Decode(&next); err == nil && next.Content[0].ShortTag() != "!!null" {
 		return nil, c.malformed(&next, "a second document starts here; a file holds one")
 	} else if err != nil && !errors.Is(err, io.EOF) {
-		return nil, yamlFault(text, err)
+		return nil, yamlFault(text, err, limits)
 	}
 	if err := c.value(root.Content[0], 0); err != nil {
 		return nil, err
@@ -36,12 +40,29 @@ func parseYAML(text []byte, limits Limits) (*Source, error) {
 	return &Source{JSON: c.out, marks: c.marks}, nil
 }
 
+// separators counts the signs that can start a value, wherever they stand. The
+// parser builds its whole tree before it shows any, so this has to come first.
+func separators(text []byte) (n int) {
+	for i, sign := range text {
+		switch sign {
+		case ',', '[', '{':
+			n++
+		case ':', '-', '?':
+			if i+1 == len(text) || text[i+1] <= ' ' || text[i+1] >= utf8.RuneSelf { // some line breaks are not ASCII
+				n++
+			}
+		}
+	}
+	return n
+}
+
 type converter struct {
 	limits Limits
 	out    []byte
 	marks  []mark
 	path   []string // the steps to the value being written
-	merged int      // members visited through <<, which may leave no trace in out
+	values int
+	merged int // members visited through <<, which may leave no trace in out
 }
 
 func (c *converter) malformed(node *yaml.Node, message string) error {
@@ -79,10 +100,11 @@ func (c *converter) value(node *yaml.Node, depth int) (err error) {
 		err = c.members(node, depth+1, map[string]bool{})
 		c.out = append(c.out, '}')
 	}
-	if err == nil && len(c.out) > c.limits.MaxBytes { // aliases can multiply a small file
+	// Aliases can multiply a small file.
+	if c.values++; err == nil && len(c.out) > c.limits.MaxBytes {
 		return c.limits.tooLarge()
 	}
-	return err
+	return cmp.Or(err, c.limits.CheckValues(c.values))
 }
 
 func (c *converter) sequence(node *yaml.Node, depth int) error {

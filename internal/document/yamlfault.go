@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"strings"
 
 	"go.yaml.in/yaml/v4"
 
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
-func yamlFault(text []byte, err error) error {
+func yamlFault(text []byte, err error, limits Limits) error {
 	if errors.Is(err, io.EOF) {
 		return fault.New(fault.KindMalformed, "the document is empty")
 	}
@@ -21,6 +22,9 @@ func yamlFault(text []byte, err error) error {
 		return fault.New(fault.KindMalformed, "not valid YAML: %v", err)
 	}
 	line, message := cmp.Or(load.Mark.Line, lineAt(text, int64(load.Mark.Index))), load.Message
+	if strings.HasPrefix(message, "exceeded max depth") { // the parser's own, far past ours
+		return limits.tooDeep(line)
+	}
 	if start := load.ContextMark.Line; start > 0 && start != line { // such as where a quote was opened
 		message += fmt.Sprintf(", %s that starts on line %d", load.ContextMsg, start)
 	}

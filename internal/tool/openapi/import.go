@@ -30,6 +30,10 @@ type Options struct {
 	Supplied []string
 }
 
+func (o Options) limits() document.Limits {
+	return document.Limits{MaxBytes: o.MaxBytes, MaxDepth: o.MaxDepth, Flag: "--max-spec-bytes", KeepRepeats: true}
+}
+
 // An API is what a document describes.
 type API struct {
 	tool.Catalog
@@ -68,12 +72,10 @@ func Import(data []byte, opts Options) (*API, error) {
 
 func (r *reader) parse(data []byte) error {
 	text, err := r.asJSON(data)
-	if fault.Is(err, fault.KindTooLarge) {
-		return fault.New(fault.KindTooLarge, "the document is larger than the limit of %d bytes (--max-spec-bytes)", r.MaxBytes)
-	} else if err != nil {
+	if err != nil {
 		return err
 	}
-	p := parser{maxDepth: r.MaxDepth}
+	p := parser{limits: r.limits()}
 	if r.root, err = p.parse(text); errors.Is(err, errTooDeep) {
 		return fault.New(fault.KindMalformed, "the document nests deeper than the limit of %d levels (--max-nesting)", r.MaxDepth)
 	}
@@ -92,7 +94,7 @@ func (r *reader) asJSON(data []byte) (jsontext.Value, error) {
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) {
 		return nil, notOpenAPI("it is HTML or XML; give the JSON or YAML file, not the page that shows it")
 	}
-	source, err := document.Parse(data, document.Limits{MaxBytes: r.MaxBytes, MaxDepth: r.MaxDepth, KeepRepeats: true})
+	source, err := document.Parse(data, r.limits())
 	if err != nil {
 		return nil, err
 	}

@@ -2,11 +2,14 @@ package openapi
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/document"
 )
 
 const maxUnindexedMembers = 16
@@ -36,7 +39,8 @@ var errTooDeep = errors.New("the value nests too deeply")
 
 // A parser reads JSON into nodes. Of two members with one name it keeps the last.
 type parser struct {
-	maxDepth int
+	limits   document.Limits
+	values   int
 	repeated []*node
 }
 
@@ -50,15 +54,16 @@ func (p *parser) parse(text jsontext.Value) (*node, error) {
 }
 
 func (p *parser) fill(n *node, decoder *jsontext.Decoder) error {
+	p.values++
 	token, err := decoder.ReadToken()
-	if err != nil {
+	if err := cmp.Or(err, p.limits.CheckValues(p.values)); err != nil {
 		return err
 	}
 	if n.kind = token.Kind(); n.isScalar() {
 		n.text = token.String()
 		return nil
 	}
-	if decoder.StackDepth() > p.maxDepth {
+	if decoder.StackDepth() > p.limits.MaxDepth {
 		return errTooDeep
 	}
 	for decoder.PeekKind() != '}' && decoder.PeekKind() != ']' {

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/tool"
 )
@@ -42,7 +43,8 @@ func newRequest(ctx context.Context, baseURL string, stored jsontext.Value, call
 		return nil, errors.New("the tool's route cannot be read; refresh the endpoint's tools")
 	}
 	var err error
-	if b.arguments, err = (&parser{maxDepth: math.MaxInt}).parse(call.Arguments); err != nil || !b.arguments.is('{') {
+	checked := parser{limits: document.Limits{MaxBytes: math.MaxInt, MaxDepth: math.MaxInt}} // against the schema, with its limits
+	if b.arguments, err = checked.parse(call.Arguments); err != nil || !b.arguments.is('{') {
 		return nil, errors.New("the arguments must be a JSON object")
 	}
 	target, err := b.url(baseURL)
