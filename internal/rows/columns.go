@@ -16,6 +16,7 @@ type column struct {
 	types   []Type // for which an input may need its style
 	style   style
 	name    string // in Columns, or empty if there is nothing here
+	folded  string // its heading or else its name, as inputs find it
 	extra   bool   // it has a name, and no input reads it
 }
 
@@ -27,14 +28,12 @@ func (t *Table) survey(inputs []Input) error {
 	for _, c := range t.header.cells {
 		t.column(c.column, inputs)
 	}
-	var size int64
 	for r, err := range t.body() {
 		if err != nil {
 			return err
 		}
 		t.Count++
-		size += int64(r.size())
-		if err := t.checkRecord(r, size); err != nil {
+		if err := t.checkRecord(r); err != nil {
 			return err
 		}
 		for _, c := range r.cells {
@@ -53,7 +52,7 @@ func (t *Table) survey(inputs []Input) error {
 	t.commaLocale = t.separator == ";" || slices.ContainsFunc(t.columns, func(c column) bool { return c.style.comma })
 	t.nameColumns()
 	t.mapInputs(inputs)
-	return nil
+	return t.checkHeadings()
 }
 
 // column adds the columns up to the i-th if they are new.
@@ -65,8 +64,9 @@ func (t *Table) column(i int, inputs []Input) *column {
 		}
 		// The name that an input gives may be this heading with a number after it.
 		var types []Type
+		folded := fold(heading)
 		for _, in := range inputs {
-			if (in.Type == Number || in.Type == DateTime) && strings.HasPrefix(fold(in.heading()), fold(heading)) {
+			if (in.Type == Number || in.Type == DateTime) && strings.HasPrefix(fold(in.heading()), folded) {
 				types = append(types, in.Type)
 			}
 		}
@@ -75,14 +75,24 @@ func (t *Table) column(i int, inputs []Input) *column {
 	return &t.columns[i]
 }
 
-// checkRecord takes the size of the text so far, as a small workbook can repeat
-// one long string in every cell.
-func (t *Table) checkRecord(r record, size int64) error {
+// checkHeadings bounds what the rows grow to, each with every heading.
+func (t *Table) checkHeadings() error {
+	var size int64
+	for _, c := range t.columns {
+		if c.extra && t.keys == nil {
+			size += int64(len(c.name) + len(`"":"",`))
+		}
+	}
+	if size*int64(t.Count)/headingShare > t.limits.MaxBytes {
+		return t.limits.tooManyHeadings()
+	}
+	return nil
+}
+
+func (t *Table) checkRecord(r record) error {
 	switch {
 	case t.Count > t.limits.MaxRows:
 		return t.limits.tooManyRows()
-	case t.Format == XLSX && size > t.limits.MaxBytes:
-		return t.limits.tooLarge("the text in the sheet")
 	case r.size() > t.limits.MaxRowBytes:
 		return t.locate(r.line, t.limits.rowTooLarge())
 	case r.width > t.header.width && t.overflows(r):
@@ -112,7 +122,7 @@ func (t *Table) nameColumns() {
 	}
 	t.Columns = distinct(t.Columns)
 	for i, c := range kept {
-		c.name, c.extra = t.Columns[i], true
+		c.name, c.folded, c.extra = t.Columns[i], fold(cmp.Or(c.heading, t.Columns[i])), true
 	}
 }
 
@@ -136,7 +146,7 @@ func (t *Table) candidates(in Input) (found []int) {
 	for _, fits := range []func(column) bool{
 		func(c column) bool { return c.name == in.Column },
 		func(c column) bool { return c.heading == in.heading() },
-		func(c column) bool { return fold(cmp.Or(c.heading, c.name)) == want },
+		func(c column) bool { return c.folded == want },
 	} {
 		for i, c := range t.columns {
 			if c.name != "" && fits(c) {

@@ -94,8 +94,7 @@ func (p *csvParser) record(line string) (record, error) {
 // cell reads up to the next separator or the end of the row.
 func (p *csvParser) cell() (string, error) {
 	plain, _, _ := strings.Cut(p.rest, p.separator)
-	inner, quoted := strings.CutPrefix(strings.TrimLeft(p.rest, " "), `"`)
-	if !quoted {
+	if !strings.HasPrefix(strings.TrimLeft(plain, " "), `"`) {
 		p.rest = p.rest[len(plain):]
 		if p.padded {
 			plain = strings.Trim(plain, " ")
@@ -103,6 +102,7 @@ func (p *csvParser) cell() (string, error) {
 		return plain, nil
 	}
 	start, opened := p.rest, p.lines.number
+	_, inner, _ := strings.Cut(start, `"`)
 	text, err := p.quoted(inner)
 	switch {
 	case err != nil:

@@ -15,7 +15,11 @@ type Limits struct {
 	MaxDepth    int   // --max-nesting
 }
 
-const maxColumns = 1000
+const (
+	maxColumns = 1000
+	// headingShare bounds, as a multiple of MaxBytes, the headings that all rows carry.
+	headingShare = 4
+)
 
 func (l Limits) orDefaults() Limits {
 	return Limits{
@@ -32,6 +36,11 @@ func (l Limits) tooManyRows() error {
 
 func (l Limits) tooLarge(what string) error {
 	return fault.New(fault.KindTooLarge, "%s is larger than the limit of %d bytes (--max-upload-bytes)", what, l.MaxBytes)
+}
+
+func (l Limits) tooManyHeadings() error {
+	return fault.New(fault.KindTooLarge, "each row is stored with its headings, which add up to over %d times the limit of %d bytes (--max-upload-bytes); "+
+		"shorten them, or leave columns out", headingShare, l.MaxBytes)
 }
 
 func (l Limits) rowTooLarge() error {

@@ -13,8 +13,18 @@ const (
 	maxCellLength   = 32767 // in UTF-16 code units
 )
 
+// records returns a sheet's rows, each time with a fresh count of their text.
 func (w *workbook) records(s sheet) records {
+	return func(yield func(record, error) bool) { w.counted(s, new(int64))(yield) }
+}
+
+// counted adds the text that it reads to size, which it holds to the limit: a small
+// workbook can repeat one long string in every cell, of rows that are passed over too.
+func (w *workbook) counted(s sheet, size *int64) records {
 	return recordsOf(func(emit func(record) bool) error {
+		if *size > w.limits.MaxBytes {
+			return w.tooMuchText()
+		}
 		p := sheetReader{partReader: w.open(s.part), book: w}
 		defer p.close()
 		for e, ok := p.next(); ok; e, ok = p.next() {
@@ -23,6 +33,9 @@ func (w *workbook) records(s sheet) records {
 				continue
 			}
 			r := p.row(e)
+			if *size += int64(r.size()); *size > w.limits.MaxBytes {
+				return w.tooMuchText()
+			}
 			if p.err != nil {
 				return atLine(r.line, p.err)
 			}
@@ -33,6 +46,8 @@ func (w *workbook) records(s sheet) records {
 		return p.err
 	})
 }
+
+func (w *workbook) tooMuchText() error { return w.limits.tooLarge("the text in the workbook") }
 
 type sheetReader struct {
 	*partReader

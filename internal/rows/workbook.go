@@ -65,15 +65,15 @@ func (t *Table) openWorkbook(content *io.SectionReader, opts Options) error {
 func (t *Table) chooseSheet(book *workbook, choices []sheet, inputs []Input) error {
 	required := slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool { return in.Optional })
 	var failure error // matters only if no sheet will do
+	var sampled int64
 	for _, s := range choices {
-		source := book.records(s)
-		found, err := findHeader(source, inputs)
+		found, err := findHeader(book.counted(s, &sampled), inputs)
 		if failure = cmp.Or(failure, err); found.line == 0 {
 			continue
 		}
 		complete := countMatches(found.record, required) == len(required) && (found.matches > 0 || len(inputs) == 0)
 		if t.records == nil || complete || found.matches > t.header.matches {
-			t.Sheet, t.header, t.records = s.name, found, source
+			t.Sheet, t.header, t.records = s.name, found, book.records(s)
 		}
 		if complete {
 			return nil

@@ -161,7 +161,7 @@ func TestBadWorkbooks(t *testing.T) {
 		{sheet(`<row><c t="e"><v>#REF!</v></c></row>`), fault.KindInvalid, `line 2: q: has the error "#REF!"`},
 		{sheet(`<row><c r="XFD2"><v>1</v></c></row>`), fault.KindTooLarge, "1000 columns"},
 		{sheet(strings.Repeat(" ", 5<<20)), fault.KindTooLarge, "once unpacked, is larger than the limit of 4194304 bytes (--max-upload-bytes)"},
-		{sheet(strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, 200)), fault.KindTooLarge, "the text in the sheet is larger"},
+		{sheet(strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, 200)), fault.KindTooLarge, "the text in the workbook is larger"},
 		{sheet("<row>" + strings.Repeat(`<c t="s"><v>0</v></c>`, 200) + "</row>"), fault.KindTooLarge, "line 2: the row is larger"},
 		{sheet("<row" + strings.Repeat(` a=""`, 300_000) + "/>"), fault.KindTooLarge, "far longer than Excel allows"},
 	} {
