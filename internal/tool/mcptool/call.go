@@ -79,7 +79,7 @@ func (c *Client) play(ctx context.Context, a *attempt) (reply, *tool.Failure) {
 		}
 		return reply{}, failure
 	}
-	var r reply
+	r := reply{Content: listStart{most: maxBlocks}}
 	if text.Kind() != '{' || decode(text, &r) != nil {
 		return reply{}, &tool.Failure{Message: "the server's answer is not a tool result: " + asText(text)}
 	}

@@ -16,6 +16,10 @@ import (
 const (
 	maxEmptyPages = 100
 	maxListFactor = 4 // the whole list may be as large as this many of the largest replies
+
+	// Of one tool. Mending a schema takes its size again for each of its levels.
+	maxSchemaBytes = 256 << 10
+	maxFlaws       = 20
 )
 
 // Discover lists the server's tools afresh. Its error is a *tool.StageError.
@@ -30,7 +34,9 @@ func (c *Client) Discover(ctx context.Context) (tool.Catalog, error) {
 		ctx, cancel := context.WithTimeoutCause(ctx, c.timeouts.answer, silenceError(c.timeouts.answer))
 		defer cancel()
 		entries, err := s.list(ctx, c.limits)
-		catalog = catalogOf(entries, c.limits.MaxDepth, s.isStatelessHTTP())
+		if err == nil {
+			catalog, err = catalogOf(ctx, entries, c.limits.MaxDepth, s.isStatelessHTTP())
+		}
 		return err
 	})
 	if err != nil {
@@ -57,11 +63,11 @@ func (s *session) list(ctx context.Context, limits Limits) ([]jsontext.Value, er
 			return nil, err
 		}
 		var p page
-		var listed []jsontext.Value
+		listed := listStart{most: limits.MaxTools + 1}
 		if decode(result, &p) != nil || decode(p.Tools, &listed) != nil {
 			return nil, notMCPError("its answer is not a list of tools")
 		}
-		entries, size = append(entries, listed...), size+len(result)
+		entries, size = append(entries, listed.items...), size+len(result)
 		switch cursor = p.NextCursor; {
 		case len(entries) > limits.MaxTools:
 			return nil, listError("raise the limit, or have the server offer fewer",
@@ -85,10 +91,14 @@ func listError(hint, format string, args ...any) error {
 }
 
 // catalogOf reads each entry alone, so that a faulty one costs no other.
-func catalogOf(entries []jsontext.Value, maxDepth int, needsHeaders bool) tool.Catalog {
+func catalogOf(ctx context.Context, entries []jsontext.Value, maxDepth int, needsHeaders bool) (tool.Catalog, error) {
 	var catalog tool.Catalog
 	taken := map[string]bool{}
 	for i, text := range entries {
+		if ctx.Err() != nil {
+			return catalog, listError("have the server offer fewer tools, or simpler ones",
+				"only %d of %d schemas were checked within the limit of time for a list", i, len(entries))
+		}
 		e := readEntry(text)
 		found, usable := tool.Discovered{}, false
 		switch {
@@ -108,7 +118,7 @@ func catalogOf(entries []jsontext.Value, maxDepth int, needsHeaders bool) tool.C
 			catalog.Warnings = append(catalog.Warnings, tool.Warning{Location: e.name, Message: message})
 		}
 	}
-	return catalog
+	return catalog, nil
 }
 
 // An entry is a tool as the server lists it.
@@ -165,12 +175,7 @@ func (e *entry) discovered(maxDepth int, needsHeaders bool) (_ tool.Discovered, 
 		e.warn("it runs only as an MCP task, which Toolroom does not start, so its calls will fail")
 	}
 
-	var flaws []tool.Warning
-	found.Parameters, flaws = tool.Mend(e.members["inputSchema"], maxDepth)
-	for _, flaw := range flaws {
-		e.warn("in its schema, at %s: %s", cmp.Or(flaw.Location, "the top"), flaw.Message)
-	}
-
+	found.Parameters = e.schema(maxDepth)
 	mirrors, err := mirrorsOf(found.Parameters)
 	if err != nil && needsHeaders {
 		e.warn("it was left out, as %v", err)
@@ -178,4 +183,21 @@ func (e *entry) discovered(maxDepth int, needsHeaders bool) (_ tool.Discovered, 
 	}
 	found.Route, err = json.Marshal(route{Name: e.name, Mirrors: mirrors})
 	return found, err == nil
+}
+
+// schema returns the entry's schema in a form that compiles.
+func (e *entry) schema(maxDepth int) jsontext.Value {
+	written := e.members["inputSchema"]
+	if len(written) > maxSchemaBytes {
+		e.warn("its schema is larger than the limit of %d bytes, so any arguments are allowed", maxSchemaBytes)
+		written = nil
+	}
+	schema, flaws := tool.Mend(written, maxDepth)
+	for _, flaw := range flaws[:min(len(flaws), maxFlaws)] {
+		e.warn("in its schema, at %s: %s", cmp.Or(flaw.Location, "the top"), flaw.Message)
+	}
+	if len(flaws) > maxFlaws {
+		e.warn("its schema has %d more flaws", len(flaws)-maxFlaws)
+	}
+	return schema
 }

@@ -49,7 +49,7 @@ func FuzzReplies(f *testing.F) {
 	f.Add(`{"content":[{"type":"text","text":"[1]"},{"type":"image","data":"R0lGODlh"},{"type":"resource","resource":{"uri":"a","blob":"YQ=="}}],"structuredContent":{"result":[1]}}`)
 	f.Add(`{"name":"a","annotations":{"readOnlyHint":true},"inputSchema":{"properties":{"a":{"type":"string","x-mcp-header":"A"}}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		var r reply
+		r := reply{Content: listStart{most: 2}}
 		if !jsontext.Value(text).IsValid(lenient()) {
 			return
 		}
@@ -58,7 +58,7 @@ func FuzzReplies(f *testing.F) {
 				t.Fatalf("%s gives %q, %v", text, result.Text, err)
 			}
 		}
-		catalog := catalogOf([]jsontext.Value{jsontext.Value(text)}, 20, true)
+		catalog, _ := catalogOf(t.Context(), []jsontext.Value{jsontext.Value(text)}, 20, true)
 		if _, err := json.Marshal(catalog); err != nil || len(catalog.Tools)+len(catalog.Warnings) == 0 {
 			t.Fatalf("%s gives %+v: %v", text, catalog, err)
 		}

@@ -19,12 +19,15 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/tool"
 )
 
+// maxBlocks bounds the content of a result, of which the model gets only the start.
+const maxBlocks = 10_000
+
 // A reply is the result of tools/call.
 type reply struct {
-	Type       string           `json:"resultType"`
-	Content    []jsontext.Value `json:"content"`
-	Structured jsontext.Value   `json:"structuredContent"`
-	IsError    bool             `json:"isError"`
+	Type       string         `json:"resultType"`
+	Content    listStart      `json:"content"`
+	Structured jsontext.Value `json:"structuredContent"`
+	IsError    bool           `json:"isError"`
 
 	Questions map[string]question `json:"inputRequests"`
 	State     string              `json:"requestState"`
@@ -50,8 +53,11 @@ func (r reply) render(notes []string) (tool.Result, error) {
 		return tool.Result{}, &tool.Failure{Message: fmt.Sprintf("the server answered with a result of type %q, which Toolroom does not follow", r.Type)}
 	}
 	var out rendering
-	for _, text := range r.Content {
+	for _, text := range r.Content.items {
 		out.add(text)
+	}
+	if r.Content.more > 0 {
+		out.lines = append(out.lines, label(fmt.Sprintf("%d more blocks, past the limit of %d", r.Content.more, maxBlocks)))
 	}
 	if len(r.Structured) > 0 && r.Structured.Kind() != 'n' && !repeats(out.texts, r.Structured) {
 		out.lines = append(out.lines, asText(r.Structured))
@@ -147,10 +153,10 @@ func repeats(texts []string, structured jsontext.Value) bool {
 	if decode(structured, &wrapper) != nil || len(wrapper) != 1 || wrapper["result"] == nil {
 		return false
 	}
-	var items []jsontext.Value
+	list := listStart{most: len(said) + 1}
 	return slices.Contains(said, gistOf(wrapper["result"])) ||
-		decode(wrapper["result"], &items) == nil && len(items) > 0 &&
-			slices.EqualFunc(said, items, func(text string, item jsontext.Value) bool { return text == gistOf(item) })
+		decode(wrapper["result"], &list) == nil && len(list.items) > 0 &&
+			slices.EqualFunc(said, list.items, func(text string, item jsontext.Value) bool { return text == gistOf(item) })
 }
 
 // gist rids text that is JSON of its spacing, its escapes and the order of its
