@@ -16,9 +16,10 @@ import (
 
 // The bounds of a document. The work of checking one grows faster than it does.
 const (
-	maxNodes    = 100
-	maxValues   = 500 // inputs and fields together
-	maxBranches = 50
+	maxNodes     = 100
+	maxValues    = 500 // inputs and fields together
+	maxBranches  = 50
+	maxWhenBytes = 100_000 // of all branches together
 )
 
 // A name has to serve as a {{variable}}.
@@ -62,11 +63,17 @@ func (d *Document) SizeFaults() (faults []error) {
 	if len(d.Nodes) == 0 || len(d.Nodes) > maxNodes {
 		return []error{fault.Invalid("nodes", "must hold from 1 to %d nodes", maxNodes)}
 	}
-	values := len(d.Inputs)
+	values, whenBytes := len(d.Inputs), 0
 	for i, node := range d.Nodes {
+		for _, branch := range node.Branches {
+			whenBytes += len(branch.When)
+		}
 		if values += len(node.Fields); len(node.Branches) > maxBranches {
 			faults = append(faults, fault.At("nodes", i, fault.Invalid("branches", "has more than the limit of %d", maxBranches)))
 		}
+	}
+	if whenBytes > maxWhenBytes {
+		faults = append(faults, fault.Invalid("nodes", "have expressions that add up to more than the limit of %d bytes", maxWhenBytes))
 	}
 	if values > maxValues {
 		faults = append(faults, fault.Invalid("nodes", "have more inputs and fields than the limit of %d", maxValues))

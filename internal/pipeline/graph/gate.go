@@ -4,20 +4,17 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"strings"
 
 	"cel.dev/cel-go/cel"
 	"cel.dev/cel-go/common/types"
-	"cel.dev/cel-go/ext"
+	"cel.dev/cel-go/common/types/ref"
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/rows"
 )
-
-// maxCost keeps an expression to some milliseconds, as it runs inside a write.
-const maxCost = 1_000_000
 
 func (b Branch) check() error {
 	switch {
@@ -50,7 +47,7 @@ func celType(name string) *cel.Type {
 
 // compileGate gives each variable its type, unless it may be null.
 func (c *compiler) compileGate(gate *Node) (faults []error) {
-	options := []cel.EnvOption{ext.Strings(), cel.CrossTypeNumericComparisons(true), cel.Variable(ReviewReason, cel.StringType)}
+	options := append(language(), cel.Variable(ReviewReason, cel.StringType))
 	declare := func(name, typeName string, certain bool) {
 		if !certain {
 			typeName = ""
@@ -78,33 +75,14 @@ func (c *compiler) compileGate(gate *Node) (faults []error) {
 	return faults
 }
 
-func compileTest(env *cel.Env, text string) (cel.Program, error) {
-	ast, issues := env.Compile(text)
-	if issues.Err() != nil {
-		first := issues.Errors()[0]
-		message := strings.TrimSuffix(first.Message, " (in container '')")
-		if strings.Contains(message, "double") && strings.Contains(message, "int") {
-			message += "; write a whole number as 3.0"
-		}
-		return nil, fault.Invalid("when", "at character %d: %s", first.Location.Column()+1, message)
-	}
-	if result := ast.OutputType(); result != cel.BoolType && result != cel.DynType {
-		return nil, fault.Invalid("when", "must be true or false, but gives a %s", result)
-	}
-	program, err := env.Program(ast, cel.CostLimit(maxCost), cel.EvalOptions(cel.OptOptimize))
-	if err != nil {
-		return nil, fault.Invalid("when", "%v", err)
-	}
-	return program, nil
-}
-
 // Route returns where a gate sends a task that has these values. Samples depend
 // on its inputs and its position in its batch alone, so a rework or another
 // upload of the same file draws the same.
 func (g *Graph) Route(gate *Node, values rawjson.Object, position int) (string, error) {
+	bound := bindings{Graph: g, values: values, decoded: map[string]any{}}
 	for i := range gate.Branches {
 		branch := &gate.Branches[i]
-		holds, err := g.test(branch, values)
+		holds, err := g.test(branch, bound)
 		if err != nil {
 			return "", fmt.Errorf("the gate %s cannot decide %s: %w", gate.ID, branch.When, err)
 		}
@@ -115,11 +93,11 @@ func (g *Graph) Route(gate *Node, values rawjson.Object, position int) (string, 
 	return gate.Following(), nil
 }
 
-func (g *Graph) test(branch *Branch, values rawjson.Object) (bool, error) {
+func (g *Graph) test(branch *Branch, bound bindings) (bool, error) {
 	if branch.When == "" {
 		return true, nil
 	}
-	result, _, err := g.tests[branch].Eval(bindings{g, values})
+	result, _, err := g.tests[branch].Eval(bound)
 	if err != nil {
 		return false, err
 	}
@@ -143,23 +121,31 @@ func (g *Graph) draw(seed string, values rawjson.Object) float64 {
 // bindings give CEL the values that an expression asks for.
 type bindings struct {
 	*Graph
-	values rawjson.Object
+	values  rawjson.Object
+	decoded map[string]any // as a loop asks again for each item
 }
 
 func (bindings) Parent() cel.Activation { return nil }
 
 func (b bindings) ResolveName(name string) (any, bool) {
 	typeName, known := b.typeOf(name)
+	if _, done := b.decoded[name]; !done {
+		b.decoded[name] = celValue(b.values.Get(name), typeName)
+	}
+	return b.decoded[name], known
+}
+
+func celValue(stored jsontext.Value, typeName Type) ref.Val {
 	var value any
-	if json.Unmarshal(b.values.Get(name), &value) != nil || value == nil {
-		return types.NullValue, known
+	if json.Unmarshal(stored, &value) != nil || value == nil {
+		return types.NullValue
 	}
 	if text, ok := value.(string); ok && typeName == DateTime {
 		value, _ = parseTime(text)
 	} else if number, ok := value.(float64); ok && typeName == Rating {
 		value = int64(number)
 	}
-	return value, known
+	return types.DefaultTypeAdapter.NativeToValue(value)
 }
 
 func (g *Graph) typeOf(name string) (_ Type, known bool) {
