@@ -59,6 +59,9 @@ func (s *scenario) checkResults() {
 		if got := results[i]; !strings.HasSuffix(got.Text(), call.Result+call.Error) || got.IsError != (call.Status != loop.OK) {
 			s.t.Errorf("%+v was read as %+v", call, got)
 		}
+		if edited := call.Arguments != history[0].Arguments; edited != strings.HasPrefix(results[i].Text(), "[A person changed") {
+			s.t.Errorf("%+v became %+v, and was read as %+v", history[0], call, results[i])
+		}
 		if sent[call.ID] != call.Attempts || call.Attempts > 3 || history[0].Status.Final() && call.Attempts > 0 {
 			s.t.Errorf("%+v was sent %d times", call, sent[call.ID])
 		}
