@@ -39,10 +39,7 @@ type Selection struct {
 // Select returns tools of an endpoint that the scope's project may use. Its
 // faults are about the fields endpoint and tools.
 func (s *Service) Select(ctx context.Context, scope auth.Scope, ref string, choice Choice) (Selection, error) {
-	r, err := s.lookUp(ctx, scope.OrgID, ref)
-	if fault.Is(err, fault.KindNotFound) || err == nil && !r.allows(scope.ProjectID) {
-		return Selection{}, fault.Invalid("endpoint", "there is no endpoint %q that this project may use", ref)
-	}
+	r, err := s.lookUpFor(ctx, scope, ref)
 	if err != nil {
 		return Selection{}, err
 	}
@@ -59,6 +56,32 @@ func (s *Service) Select(ctx context.Context, scope auth.Scope, ref string, choi
 		err = selection.Unusable
 	}
 	return selection, err
+}
+
+// SelectKnown is Select for a run that will send nothing. It takes the tools as they
+// were last discovered, even of an endpoint that is switched off, and contacts no server.
+func (s *Service) SelectKnown(ctx context.Context, scope auth.Scope, ref string, choice Choice) (Selection, error) {
+	r, err := s.lookUpFor(ctx, scope, ref)
+	if err == nil && !r.discovered && r.Kind == Platform {
+		r, err = s.discoverLate(ctx, r)
+	}
+	if err != nil {
+		return Selection{}, err
+	}
+	selection := r.selection(s.Limits)
+	selection.Tools, err = r.choose(s.DB.Read(ctx), choice)
+	if !r.discovered && len(selection.Tools) == 0 {
+		err = fault.Invalid("endpoint", "the tools of %q are not known yet, and a recorded run contacts no server; refresh the endpoint first", r.Name)
+	}
+	return selection, err
+}
+
+func (s *Service) lookUpFor(ctx context.Context, scope auth.Scope, ref string) (record, error) {
+	r, err := s.lookUp(ctx, scope.OrgID, ref)
+	if fault.Is(err, fault.KindNotFound) || err == nil && !r.allows(scope.ProjectID) {
+		return r, fault.Invalid("endpoint", "there is no endpoint %q that this project may use", ref)
+	}
+	return r, err
 }
 
 func (r record) selection(limits Limits) Selection {

@@ -22,7 +22,8 @@ type Loop struct {
 
 	Bindings   []Binding
 	ToolChoice llm.ToolChoice
-	HoldCalls  bool // every call waits for a person's decision
+	HoldCalls  bool       // every call waits for a person's decision
+	Recording  *Recording // if not nil, it answers the calls, and none is sent
 
 	Journal Journal
 	Limits  Limits
@@ -90,7 +91,7 @@ func (l *Loop) nextTurn(ctx context.Context, c *Conversation) (Turn, error) {
 	if err != nil {
 		return Turn{}, err
 	}
-	turn.Calls = l.receiveCalls(turn.Message.ToolCalls, offer, c.nextRound())
+	turn.Calls = l.receiveCalls(turn.Message.ToolCalls, offer, c)
 
 	// Calls keep the loop going, whatever finish reason came with them.
 	switch {

@@ -12,8 +12,12 @@ import (
 )
 
 // receiveCalls gives each of the model's calls our own id and its first state.
-func (l *Loop) receiveCalls(asked []llm.ToolCall, offer offer, round int) []Call {
-	calls := make([]Call, len(asked))
+func (l *Loop) receiveCalls(asked []llm.ToolCall, offer offer, c *Conversation) []Call {
+	calls, round := make([]Call, len(asked)), c.nextRound()
+	var recorded playback
+	if l.Recording != nil && len(asked) > 0 {
+		recorded = l.Recording.after(c)
+	}
 	for i := range asked {
 		asked[i].ID = tool.NewCallID()
 		call := &calls[i]
@@ -27,6 +31,8 @@ func (l *Loop) receiveCalls(asked []llm.ToolCall, offer offer, round int) []Call
 			call.fail(Denied, "no tool may be called in this turn", l.Limits)
 		} else if err := l.checkCall(i, asked[i], t, offer); err != nil {
 			call.fail(Invalid, err.Error(), l.Limits)
+		} else if recorded != nil {
+			recorded.answer(call, l.Limits)
 		} else {
 			call.Status = l.firstStatus(t)
 		}

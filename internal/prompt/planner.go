@@ -27,7 +27,7 @@ type planner struct {
 // planRun returns the plan of a document whose variables are filled in.
 func (s *Service) planRun(ctx context.Context, scope auth.Scope, doc Document, linked linkedTools) (Plan, error) {
 	plan, err := (&planner{Service: s, scope: scope, forRun: true}).plan(ctx, doc, linked)
-	if err != nil {
+	if err != nil || s.offline {
 		return plan, err
 	}
 	return plan, s.checkSecrets(ctx, scope, plan.Bindings[0])
@@ -65,7 +65,11 @@ func (s *Service) planTool(t Tool) plannedTool {
 }
 
 func (p *planner) planEndpoint(ctx context.Context, bound BoundEndpoint) ([]plannedTool, error) {
-	selection, err := p.Endpoints.Select(ctx, p.scope, bound.Endpoint, endpoint.Choice(bound.Tools))
+	selectTools := p.Endpoints.Select
+	if p.offline {
+		selectTools = p.Endpoints.SelectKnown
+	}
+	selection, err := selectTools(ctx, p.scope, bound.Endpoint, endpoint.Choice(bound.Tools))
 	if err != nil || p.forRun && selection.Unusable != nil {
 		return nil, cmp.Or(err, selection.Unusable)
 	}

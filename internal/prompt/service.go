@@ -22,6 +22,16 @@ type Service struct {
 	Schemas   *tool.Compiler
 	Sender    httptool.Sender
 	Limits    Limits
+
+	offline bool
+}
+
+// Offline returns a Service that prepares prompts for recorded runs. They need the
+// schemas of their tools, but no secret, and no endpoint that is on or within reach.
+func (s *Service) Offline() *Service {
+	offline := *s
+	offline.offline = true
+	return &offline
 }
 
 // Limits bound a prompt.
