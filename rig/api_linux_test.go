@@ -1,7 +1,6 @@
 package rig
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -35,6 +34,8 @@ func (a apiRequest) with(name string, value any) apiRequest {
 	a.header.Set(name, fmt.Sprint(value))
 	return a
 }
+
+func (a apiRequest) key() string { return a.header.Get("Idempotency-Key") }
 
 // anyServer stands in for a load balancer, which passes over a frozen process.
 func (r *rig) anyServer() *process {
@@ -91,12 +92,11 @@ func (r *rig) call(a apiRequest, reply any) bool {
 				r.fail("%s %s: %v", a.method, a.path, err)
 			}
 			return r.ctx.Err() == nil
-		case status == http.StatusConflict && bytes.Contains(body, []byte("still being imported")):
-			// The first copy of an upload holds its key until it ends, or its process is found dead.
 		case !mayPass(status):
 			r.fail("%s %s got %d: %s", a.method, a.path, status, body)
-		case p != nil && a.header.Get("Idempotency-Key") != "":
-			r.ledger.count("runs and uploads that were sent again with their key")
+		case p != nil && a.key() != "":
+			r.ledger.count("times that a run or an upload was sent again with its key")
+			r.unfinished.Store(a.key(), fmt.Sprintf("was last answered with %d %s", status, body))
 		}
 		if !pause(r.ctx, resendAfter) {
 			return false

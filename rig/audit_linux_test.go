@@ -8,10 +8,35 @@ import (
 )
 
 // settle waits until no more than so many single runs and batches are unfinished.
-func (r *rig) settle(atMost int64) {
-	for left := r.unfinished.Load(); left > atMost; left = r.unfinished.Load() {
-		r.await(fmt.Sprintf("one of %d runs and batches to finish", left), func() bool { return r.unfinished.Load() < left })
+func (r *rig) settle(atMost int) {
+	count := func() (n int) {
+		for range r.unfinished.Range {
+			n++
+		}
+		return n
 	}
+	for left := count(); left > atMost; left = count() {
+		r.await(fmt.Sprintf("one of %d runs and batches to finish", left), func() bool { return count() < left })
+	}
+}
+
+// whatIsLeft describes the unfinished work, and each order that the model has yet to answer.
+func (r *rig) whatIsLeft() string {
+	var lines []string
+	for key, news := range r.unfinished.Range {
+		lines = append(lines, fmt.Sprint(key, " ", news))
+	}
+	last := map[string]*request{}
+	for _, req := range r.ledger.received() {
+		last[req.Order] = req
+	}
+	for order, req := range last {
+		if req.step != answerOf(order) {
+			lines = append(lines, fmt.Sprint(order, " last asked for ", req))
+		}
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n")
 }
 
 // audit lets the work finish, and compares all that Toolroom holds with the ledger.

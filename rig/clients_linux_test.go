@@ -31,16 +31,17 @@ func startRun(order string) apiRequest {
 // attend has a client of its own send a request until it is accepted, and then see
 // the work through. At the end the client sends it again, and must get the same id.
 func (r *rig) attend(a apiRequest, seeThrough func(id string)) {
-	r.unfinished.Add(1)
+	r.unfinished.Store(a.key(), "has had no answer")
 	r.background.Go(func() {
-		defer r.unfinished.Add(-1)
+		defer r.unfinished.Delete(a.key())
 		var first, again struct{ ID string }
 		if !r.call(a, &first) {
 			return
 		}
+		r.unfinished.Store(a.key(), "was accepted as "+first.ID)
 		seeThrough(first.ID)
 		if r.call(a, &again) && again != first {
-			r.fail("the key %s has made both %s and %s", a.header.Get("Idempotency-Key"), first.ID, again.ID)
+			r.fail("the key %s has made both %s and %s", a.key(), first.ID, again.ID)
 		}
 	})
 }
@@ -55,13 +56,18 @@ func (r *rig) placeRun(order string) {
 	})
 }
 
-func (r *rig) placeBatch(rows int) {
+// upload returns the request for a batch of new orders.
+func (r *rig) upload(rows int) apiRequest {
 	orders := make([]string, rows)
 	for i := range orders {
 		orders[i] = r.ledger.newOrder("row-")
 	}
-	upload := post("/pipelines/orders/tasks?max_failures=1000000", "order\n"+strings.Join(orders, "\n")+"\n").
+	return post("/pipelines/orders/tasks?max_failures=1000000", "order\n"+strings.Join(orders, "\n")+"\n").
 		with("Content-Type", "text/csv").with("Idempotency-Key", "from-"+orders[0])
+}
+
+func (r *rig) placeBatch(upload apiRequest) {
+	rows := strings.Count(upload.body, "\n") - 1
 	r.attend(upload, func(id string) {
 		var b batch
 		for r.call(get("/batches/"+id+"?wait=1m"), &b) && b.Counts.Finished < rows && pause(r.ctx, resendAfter) {
@@ -128,14 +134,28 @@ func (r *rig) witness(c call) (final bool) {
 	return true
 }
 
-// refusal starts a run on one process, and returns the reply's status and text. The
-// client goes on to send it again, whatever the reply.
-func (r *rig) refusal(p *process) (status int, text string) {
+// refusesRun starts a run on one process, and reports whether that was refused. If so, it
+// must be with 503 and a cause. Either way the client goes on to send it again.
+func (r *rig) refusesRun(p *process, cause string) bool {
 	order := r.ledger.newOrder("run-")
-	status, body := r.try(p, startRun(order))
-	if status == http.StatusServiceUnavailable {
-		r.ledger.count("new runs that were refused with 503")
+	defer r.placeRun(order)
+	return r.refuses(p, startRun(order), cause)
+}
+
+func (r *rig) refusesBatch(p *process, cause string) bool {
+	upload := r.upload(2)
+	defer r.placeBatch(upload)
+	return r.refuses(p, upload, cause)
+}
+
+func (r *rig) refuses(p *process, a apiRequest, cause string) bool {
+	status, body := r.try(p, a)
+	if status/100 == 2 {
+		return false
 	}
-	r.placeRun(order)
-	return status, string(body)
+	if status != http.StatusServiceUnavailable || !strings.Contains(string(body), cause) {
+		r.fail("%s should have got 503 and %q, and got %d: %s", a.path, cause, status, body)
+	}
+	r.ledger.count("new runs and uploads that were refused with 503 and the cause")
+	return true
 }

@@ -65,7 +65,7 @@ func (r *rig) shareBatch(rows int) map[*process]*trap {
 				return req.sender == p && req.Name == "turn-1"
 			})
 		}
-		r.placeBatch(rows)
+		r.placeBatch(r.upload(rows))
 		var shares []int
 		r.await("each row to be held up", func() bool {
 			held := 0

@@ -2,10 +2,8 @@ package rig
 
 import (
 	"errors"
-	"net/http"
 	"os"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
@@ -26,7 +24,9 @@ func TestFullDisk(t *testing.T) {
 		req, held := r.holdWrite()
 		p := r.atRandom()
 		free := r.fillDisk(size)
-		r.awaitRefusal(p)
+		// There may still be room within the database's files.
+		r.await("a new run to be refused", func() bool { return r.refusesRun(p, "disk is full") })
+		r.await("an upload to be refused", func() bool { return r.refusesBatch(p, "disk is full") })
 		held.open()
 		r.pauseUpTo(2 * time.Second)
 		if round%2 == 1 {
@@ -56,15 +56,4 @@ func (r *rig) fillDisk(size int) (free func()) {
 			r.t.Fatal(err)
 		}
 	}
-}
-
-// awaitRefusal starts runs until they have used up the room within the database's files.
-func (r *rig) awaitRefusal(p *process) {
-	r.await("a new run to be refused", func() bool {
-		status, text := r.refusal(p)
-		if status/100 != 2 && (status != http.StatusServiceUnavailable || !strings.Contains(text, "disk is full")) {
-			r.fail("with the disk full, a new run got %d: %s", status, text)
-		}
-		return status == http.StatusServiceUnavailable
-	})
 }

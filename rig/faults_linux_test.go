@@ -22,7 +22,7 @@ func (r *rig) placeWork() int {
 	for range singles {
 		r.placeRun(r.ledger.newOrder("run-"))
 	}
-	r.placeBatch(rows)
+	r.placeBatch(r.upload(rows))
 	return (singles + rows) * stepsPerOrder
 }
 
@@ -149,8 +149,8 @@ func restartDatabase(how syscall.Signal, most time.Duration) fault {
 			if status := r.readiness(p); status != http.StatusServiceUnavailable {
 				r.fail("with the database away, /readyz got %d", status)
 			}
-			if status, text := r.refusal(p); status != http.StatusServiceUnavailable {
-				r.fail("with the database away, a new run got %d: %s", status, text)
+			if !r.refusesRun(p, "database") || !r.refusesBatch(p, "database") {
+				r.fail("with the database away, new work was accepted")
 			}
 		}
 		r.pauseUpTo(most)
@@ -158,6 +158,19 @@ func restartDatabase(how syscall.Signal, most time.Duration) fault {
 		r.ledger.count(map[syscall.Signal]string{fastShutdown: "database restarts, fast", immediateShutdown: "database restarts, immediate"}[how])
 		r.awaitServers()
 		r.awaitKept(req, "a restart of the database")
+	}
+}
+
+// loseCommits returns a fault that cuts connections to the database until it has lost the replies to so many commits.
+func loseCommits(n int) fault {
+	return func(r *rig) {
+		enough := r.ledger.counted(lostCommits) + n
+		r.database.relay.faulty.Store(true)
+		for r.ledger.counted(lostCommits) < enough {
+			r.atRandom()
+		}
+		r.database.relay.faulty.Store(false)
+		r.awaitServers()
 	}
 }
 

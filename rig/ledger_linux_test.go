@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 )
@@ -196,24 +195,6 @@ func (l *ledger) writesInFlight(p *process, strike func()) (n int) {
 		}
 	}
 	return n
-}
-
-// openOrders describes a few of the orders that have not been seen to end.
-func (l *ledger) openOrders() string {
-	var lines []string
-	for _, order := range l.orders() {
-		if l.look(answerOf(order)).result != "" || len(lines) == 10 {
-			continue
-		}
-		line := order + " has made no request"
-		for _, req := range l.received() {
-			if req.Order == order {
-				line = fmt.Sprintf("%s last asked for %s", order, req)
-			}
-		}
-		lines = append(lines, line)
-	}
-	return strings.Join(lines, "\n")
 }
 
 func (req *request) String() string {

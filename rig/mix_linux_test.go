@@ -17,6 +17,7 @@ func TestPostgreSQL(t *testing.T) {
 	t.Parallel()
 	if !longForm(t) {
 		newRig(t, install{postgres: true, processes: 1}).start().endure([]chance{
+			{1, loseCommits(5)},
 			{1, restartDatabase(fastShutdown, time.Second)},
 			{1, restartDatabase(immediateShutdown, time.Second)},
 		})
@@ -25,6 +26,7 @@ func TestPostgreSQL(t *testing.T) {
 	// A silent process loses its runs after about 8 s, so these fall on both sides of that.
 	newRig(t, install{postgres: true, processes: 3}).start().endure([]chance{
 		{5, freezeFor(6*time.Second, 14*time.Second)},
+		{6, loseCommits(20)},
 		{3, restartDatabase(fastShutdown, 12*time.Second)},
 		{3, restartDatabase(immediateShutdown, 12*time.Second)},
 	})

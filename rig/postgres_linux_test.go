@@ -18,21 +18,26 @@ const (
 	immediateShutdown = syscall.SIGQUIT // as in a crash: the next start replays the log
 )
 
+// postgresHost is where the server has the relay's port. As the relay holds that on
+// 127.0.0.1, no other test can take it while the server is down.
+const postgresHost = "127.0.0.2"
+
 // A postgres is a server of the rig's own, with fsync on.
 type postgres struct {
 	rig      *rig
 	bin, dir string
-	host     string
+	relay    *relay
 	port     string
 	runsAs   *syscall.Credential
 	*process // its present life
 }
 
 func (r *rig) newPostgres() *postgres {
-	pg := &postgres{rig: r, dir: r.t.TempDir()}
+	pg := &postgres{rig: r, dir: r.t.TempDir(), relay: r.newRelay()}
 	pg.findPrograms()
 	pg.chooseUser()
-	pg.chooseAddress()
+	pg.port = strconv.Itoa(pg.relay.Addr().(*net.TCPAddr).Port)
+	go pg.relay.serve(net.JoinHostPort(postgresHost, pg.port))
 	if output, err := pg.command("initdb", "-U", "rig", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
 		r.t.Fatalf("initdb: %v\n%s", err, output)
 	}
@@ -40,11 +45,11 @@ func (r *rig) newPostgres() *postgres {
 }
 
 func (pg *postgres) url() string {
-	return "postgres://rig@" + net.JoinHostPort(pg.host, pg.port) + "/postgres?sslmode=disable"
+	return "postgres://rig@" + pg.relay.Addr().String() + "/postgres?sslmode=disable"
 }
 
 func (pg *postgres) start() {
-	pg.process = pg.rig.spawn("PostgreSQL", pg.command("postgres", "-h", pg.host, "-p", pg.port, "-k", "", "-c", "fsync=on"))
+	pg.process = pg.rig.spawn("PostgreSQL", pg.command("postgres", "-h", postgresHost, "-p", pg.port, "-k", "", "-c", "fsync=on"))
 	pg.rig.await("PostgreSQL to start", func() bool {
 		_, ready := pg.said("ready to accept connections")
 		return ready
@@ -90,15 +95,4 @@ func (pg *postgres) chooseUser() {
 		}
 	}
 	pg.runsAs = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-}
-
-// chooseAddress finds one that nobody will take while the server is down. The rig
-// holds the port on 127.0.0.1 until the test ends, and the server has it on 127.0.0.2.
-func (pg *postgres) chooseAddress() {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		pg.rig.t.Fatal(err)
-	}
-	pg.rig.t.Cleanup(func() { listener.Close() })
-	pg.host, pg.port = "127.0.0.2", strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }

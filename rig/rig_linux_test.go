@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -42,7 +41,7 @@ type rig struct {
 	servers []*process // those that have not been replaced
 
 	background sync.WaitGroup
-	unfinished atomic.Int64 // single runs and batches
+	unfinished sync.Map // the latest news of each single run and batch, by its key
 }
 
 // An install says what a rig runs.
@@ -129,7 +128,7 @@ func (r *rig) must(ok bool) {
 
 // await polls, as most of what the rig waits for happens in other processes.
 func (r *rig) await(what string, happened func() bool) {
-	stuck := time.AfterFunc(patience, func() { r.fail("stuck: waited %s for %s\n%s", patience, what, r.ledger.openOrders()) })
+	stuck := time.AfterFunc(patience, func() { r.fail("stuck: waited %s for %s\n%s", patience, what, r.whatIsLeft()) })
 	defer stuck.Stop()
 	for !happened() {
 		r.must(pause(r.ctx, 10*time.Millisecond))
