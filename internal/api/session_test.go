@@ -25,7 +25,7 @@ func setupToken(t *testing.T, in *Install) string {
 
 func TestSetUpWorksOnceWithTheLatestLink(t *testing.T) {
 	t.Parallel()
-	in := Start(t, func(o *app.Options) { o.AdminToken = "" })
+	in := Start(t, OnSQLite, func(o *app.Options) { o.AdminToken = "" })
 	stale := setupToken(t, in)
 	in.Restart()
 	token, visitor := setupToken(t, in), in.Anonymous()

@@ -53,7 +53,10 @@ func Open(ctx context.Context, database *db.DB, adminToken string) (*Service, er
 		}
 		project, err := findProject(tx.Reader, orgID, DefaultProject)
 		s.home = Scope{OrgID: orgID, ProjectID: project.ID}
-		return err
+		if err != nil {
+			return err
+		}
+		return s.offerSetup(tx)
 	})
 	return s, err
 }

@@ -15,7 +15,7 @@ type Setup struct {
 	Password string `json:"password" doc:"8 to 256 characters."`
 }
 
-// SetupToken returns the token that SetUp takes from this process. It is empty
+// SetupToken returns a token that SetUp takes. It is empty
 // if there is another way in: an admin's account, or the admin token.
 func (s *Service) SetupToken(ctx context.Context) (string, error) {
 	return s.openSetup(s.db.Read(ctx))
@@ -31,13 +31,33 @@ func (s *Service) openSetup(r db.Reader) (token string, err error) {
 	return s.setupToken, nil
 }
 
+// setupFact is the value of each fact of the install whose name is a set-up token's hash.
+const setupFact = "setup token"
+
+// offerSetup lets any process take this one's token, as the link may lead to another.
+// Where there is only one, the last start's token stops working.
+func (s *Service) offerSetup(tx *db.Tx) error {
+	token, err := s.openSetup(tx.Reader)
+	if err == nil && !s.db.PostgreSQL() {
+		_, err = tx.Exec(`DELETE FROM install WHERE value = $1`, setupFact)
+	}
+	if err == nil && token != "" {
+		_, _, err = tx.Remember(hashSecret(token), setupFact)
+	}
+	return err
+}
+
 func (s *Service) checkSetup(r db.Reader, given string) error {
-	switch token, err := s.openSetup(r); {
+	token, err := s.openSetup(r)
+	if err != nil {
+		return err
+	}
+	switch offered, err := db.Column[bool](r.Row(`SELECT EXISTS (SELECT 1 FROM install WHERE name = $1 AND value = $2)`, hashSecret(given), setupFact)); {
 	case err != nil:
 		return err
 	case token == "":
 		return fault.Conflict("Toolroom is set up already; sign in, or ask an admin for an invitation")
-	case !sameHash(hashSecret(given), hashSecret(token)):
+	case !offered:
 		return fault.Under("token", fault.Forbidden("is not that of the link which the server printed when it last started"))
 	default:
 		return nil
