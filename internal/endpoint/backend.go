@@ -52,22 +52,31 @@ func (s *Service) Quota(ctx context.Context, orgID, id string) *pool.Pool {
 
 // Call implements tool.Backend.
 func (b *backend) Call(ctx context.Context, call tool.Call) (tool.Result, error) {
-	c, err := b.service.connection(ctx, b.caller.OrgID, b.target.ID)
+	c, err := b.service.reach(ctx, b.caller.Scope, b.target)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return c.call(ctx, b.caller.Run, b.target.URL, b.tool, call)
+}
+
+// reach returns the connection for a run's call, or tells the model why there is none.
+func (s *Service) reach(ctx context.Context, scope auth.Scope, target Target) (*connection, error) {
+	c, err := s.connection(ctx, scope.OrgID, target.ID)
 	if fault.Is(err, fault.KindNotFound) {
-		return tool.Result{}, fmt.Errorf("the endpoint %q has been deleted", b.target.Name)
+		return nil, fmt.Errorf("the endpoint %q has been deleted", target.Name)
 	}
 	if err != nil {
-		return tool.Result{}, &tool.Failure{Kind: tool.NotTaken, Message: "the endpoint could not be read: " + err.Error()}
+		return nil, &tool.Failure{Kind: tool.NotTaken, Message: "the endpoint could not be read: " + err.Error()}
 	}
 	switch err := c.checkActive(); {
 	case err != nil:
-		return tool.Result{}, err
-	case !c.allows(b.caller.ProjectID):
-		return tool.Result{}, fmt.Errorf("this project may no longer use the endpoint %q", c.Name)
-	case !c.reaches(b.target):
-		return tool.Result{}, fmt.Errorf("the endpoint %q has moved since this run began, and its credentials are for its new address only", c.Name)
+		return nil, err
+	case !c.allows(scope.ProjectID):
+		return nil, fmt.Errorf("this project may no longer use the endpoint %q", c.Name)
+	case !c.reaches(target):
+		return nil, fmt.Errorf("the endpoint %q has moved since this run began, and its credentials are for its new address only", c.Name)
 	default:
-		return c.call(ctx, b.caller.Run, b.target.URL, b.tool, call)
+		return c, nil
 	}
 }
 

@@ -40,17 +40,28 @@ func unsent(req *http.Request, err error) error {
 	return err
 }
 
-func (c *connection) send(req *http.Request, accessToken string) (*http.Response, error) {
-	out := req.Clone(req.Context())
-	for name, value := range c.Headers {
+// credentials are all that an endpoint adds to a request.
+type credentials struct {
+	headers     map[string]string
+	auth        Auth
+	accessToken string
+}
+
+func (c credentials) addTo(req *http.Request) {
+	for name, value := range c.headers {
 		if !strings.EqualFold(name, "Accept-Encoding") { // with one of ours, the transport would not decompress
-			out.Header.Set(name, value)
+			req.Header.Set(name, value)
 		}
 	}
-	out.Host = cmp.Or(out.Header.Get("Host"), out.Host)
-	if c.Auth.present(out); accessToken != "" {
-		out.Header.Set("Authorization", "Bearer "+accessToken)
+	req.Host = cmp.Or(req.Header.Get("Host"), req.Host)
+	if c.auth.present(req); c.accessToken != "" {
+		req.Header.Set("Authorization", "Bearer "+c.accessToken)
 	}
+}
+
+func (c *connection) send(req *http.Request, accessToken string) (*http.Response, error) {
+	out := req.Clone(req.Context())
+	credentials{c.Headers, c.Auth, accessToken}.addTo(out)
 	resp, err := c.service.Client.Transport.RoundTrip(out)
 	if resp != nil {
 		resp.Request = req // which holds no credential

@@ -98,12 +98,19 @@ func (f fixedArguments) around(backend tool.Backend) tool.Backend {
 		return backend
 	}
 	return tool.BackendFunc(func(ctx context.Context, call tool.Call) (tool.Result, error) {
-		// They go last, and so win even at a server that ignores the case of names.
-		arguments := f.without(call.Arguments)
-		for _, name := range slices.Sorted(maps.Keys(f)) {
-			arguments.Set(name, f[name])
-		}
-		call.Arguments = arguments.Encode()
+		call.Arguments = f.addTo(call.Arguments)
 		return backend.Call(ctx, call)
 	})
+}
+
+// addTo puts the arguments last, where they win even at a server that ignores the case of names.
+func (f fixedArguments) addTo(models jsontext.Value) jsontext.Value {
+	if len(f) == 0 {
+		return models
+	}
+	arguments := f.without(models)
+	for _, name := range slices.Sorted(maps.Keys(f)) {
+		arguments.Set(name, f[name])
+	}
+	return arguments.Encode()
 }

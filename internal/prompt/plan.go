@@ -43,6 +43,10 @@ type plannedTool struct {
 
 func (p plannedTool) ownName() string { return cmp.Or(p.OwnName, p.Name) }
 
+func (p plannedTool) discovered() tool.Discovered {
+	return tool.Discovered{Name: p.ownName(), ReadOnly: p.ReadOnly, Route: p.Route}
+}
+
 // tools yields every tool of the plan.
 func (p Plan) tools(yield func(*plannedTool) bool) {
 	for _, binding := range p.Bindings {
@@ -110,7 +114,7 @@ func (s *Service) bind(caller endpoint.Caller, planned plannedBinding) loop.Bind
 		case p.Target != nil:
 			t.Backend = &httptool.Backend{Target: *p.Target, ReadOnly: p.ReadOnly, Sender: s.Sender, Secrets: secrets}
 		case p.Endpoint.ID != "":
-			s.Endpoints.Equip(t, caller, p.Endpoint, tool.Discovered{Name: p.ownName(), ReadOnly: p.ReadOnly, Route: p.Route})
+			s.Endpoints.Equip(t, caller, p.Endpoint, p.discovered())
 			t.Backend = p.Fixed.around(t.Backend)
 		}
 		binding.Tools = append(binding.Tools, t)

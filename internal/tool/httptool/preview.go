@@ -1,0 +1,23 @@
+package httptool
+
+import (
+	"context"
+	"net/url"
+	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/secret"
+	"github.com/toolroom-dev/toolroom/internal/tool"
+)
+
+// Preview returns the request for a call, with references in place of secrets.
+func (t Target) Preview(ctx context.Context, call tool.Call) (tool.Preview, error) {
+	req, err := t.request(ctx, call, secret.Reference)
+	if err != nil {
+		return tool.Preview{}, err
+	}
+	for _, name := range t.SecretNames() {
+		reference := secret.Reference(name)
+		req.URL.RawQuery = strings.ReplaceAll(req.URL.RawQuery, url.QueryEscape(reference), reference)
+	}
+	return tool.PreviewOf(req)
+}
