@@ -32,13 +32,17 @@ const (
 	Invalid Status = "invalid" // it never reached its backend
 	Failed  Status = "error"
 	Denied  Status = "denied"
+
+	HandedOver Status = "handed_over" // to the program that started the run, which executes it
 )
 
 // Runnable reports whether the loop can go on with the call by itself.
 func (s Status) Runnable() bool { return s == Pending || s == Running }
 
-// Final reports whether the call has its result.
-func (s Status) Final() bool { return s == OK || s == Invalid || s == Failed || s == Denied }
+// Final reports whether the run has done all that it will with the call.
+func (s Status) Final() bool {
+	return s == OK || s == Invalid || s == Failed || s == Denied || s == HandedOver
+}
 
 // Open reports whether the call waits for a person.
 func (s Status) Open() bool { return !s.Runnable() && !s.Final() }
@@ -92,7 +96,9 @@ func truncate(text string, limit int) (string, bool) {
 // message returns what the model reads of a finished call.
 func (c *Call) message() llm.Message {
 	text := c.Result
-	if c.Status != OK {
+	if c.Status == HandedOver {
+		text = "The call was handed to another program. Its result is not known here."
+	} else if c.Status != OK {
 		text = "Error: " + c.Error
 	}
 	if c.Edited {

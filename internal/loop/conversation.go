@@ -27,6 +27,7 @@ const (
 	StopAnswer     StopReason = "answer"
 	StopRoundLimit StopReason = "round_limit"
 	StopMaxTokens  StopReason = "max_tokens"
+	StopToolCalls  StopReason = "tool_calls" // calls were handed over, and their round is otherwise done
 )
 
 // A Turn is one reply of the model. Its JSON form is stored in journals, where
@@ -43,6 +44,11 @@ type Turn struct {
 // Settled reports whether every call has its result.
 func (t *Turn) Settled() bool {
 	return !slices.ContainsFunc(t.Calls, func(call Call) bool { return !call.Status.Final() })
+}
+
+// HandsOver reports whether any call is for the program that started the run.
+func (t *Turn) HandsOver() bool {
+	return slices.ContainsFunc(t.Calls, func(call Call) bool { return call.Status == HandedOver })
 }
 
 // Call returns the turn's call with that id, or nil.

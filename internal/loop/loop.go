@@ -23,6 +23,7 @@ type Loop struct {
 	Bindings   []Binding
 	ToolChoice llm.ToolChoice
 	HoldCalls  bool       // every call waits for a person's decision
+	HandOver   bool       // a call that has no backend ends the run, and waits for nobody
 	Recording  *Recording // if not nil, it answers the calls, and none is sent
 
 	Journal Journal
@@ -71,6 +72,9 @@ func (l *Loop) Run(ctx context.Context, c *Conversation) (StopReason, error) {
 			}
 			if !turn.Settled() {
 				return "", nil
+			}
+			if l.HandOver && turn.HandsOver() {
+				return StopToolCalls, nil
 			}
 		}
 		turn, err := l.nextTurn(ctx, c)

@@ -68,6 +68,8 @@ func unknownTool(name string, offered []*tool.Tool) error {
 
 func (l *Loop) firstStatus(t *tool.Tool) Status {
 	switch {
+	case t.Backend == nil && l.HandOver:
+		return HandedOver
 	case t.Backend == nil:
 		return NeedsResponse
 	case t.Approval || l.HoldCalls:

@@ -22,6 +22,10 @@ type Plan struct {
 	ToolChoice llm.ToolChoice   `json:"tool_choice,omitzero"`
 	HoldCalls  bool             `json:"hold_calls,omitzero"`
 	Bindings   []plannedBinding `json:"bindings,omitzero"` // the first is the document's tools
+
+	// For a prompt that is served as a model.
+	HandOver    bool `json:"hand_over,omitzero"`
+	SingleCalls bool `json:"single_calls,omitzero"` // a round may have only one call
 }
 
 type plannedBinding struct {
