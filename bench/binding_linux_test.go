@@ -2,7 +2,6 @@ package bench
 
 import (
 	"fmt"
-	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -15,7 +14,7 @@ import (
 // that the start is as much of a run as it can be.
 func BenchmarkBindFiveTools(b *testing.B) {
 	server, api := startToolroom(b)
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: runsAtOnce}}
+	client := newClient()
 	binding := func(size int) func() error {
 		tools := make([]mcptest.Tool, size)
 		for i := range tools {
@@ -40,6 +39,6 @@ func BenchmarkBindFiveTools(b *testing.B) {
 		largeCPU += runBatch(b, server, large)
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(largeCPU.Seconds()*1000/float64(b.N*runsPerBatch), "cpu-ms/run")
+	b.ReportMetric(perRunMS(b, largeCPU), "cpu-ms/run")
 	b.ReportMetric(float64(largeCPU)/float64(smallCPU), "x-small")
 }

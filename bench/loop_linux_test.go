@@ -14,13 +14,16 @@ import (
 // BenchmarkStandardRun compares the CPU time of a server with that of the bare
 // loop. One iteration is a batch of runs on each, so both meet the same load.
 func BenchmarkStandardRun(b *testing.B) {
-	instant, self := start(b, "./instant"), process{pid: os.Getpid()}
 	server, api := startToolroom(b)
-	addStandardPrompt(api, instant)
+	compareWithBare(b, server, api)
+}
 
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 4 * runsAtOnce}}
+func compareWithBare(b *testing.B, server process, api apptest.Client) {
+	instant, self := start(b, "./instant"), process{pid: os.Getpid()}
+	addStandardPrompt(api, instant)
+	client := newClient()
 	bare := func() error { return checkAnswer(bareRun(client, instant.url)) }
-	full := func() error { return checkAnswer(standardRun(client, server.url)) }
+	full := func() error { return standardRun(client, server.url, "standard") }
 	runBatch(b, self, bare)
 	runBatch(b, server, full)
 
@@ -31,20 +34,53 @@ func BenchmarkStandardRun(b *testing.B) {
 		fullCPU += runBatch(b, server, full)
 		fullTime += time.Since(began)
 	}
-	runs := float64(b.N * runsPerBatch)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(bareCPU.Seconds()*1000/runs, "bare-cpu-ms/run")
-	b.ReportMetric(fullCPU.Seconds()*1000/runs, "cpu-ms/run")
+	b.ReportMetric(perRunMS(b, bareCPU), "bare-cpu-ms/run")
+	b.ReportMetric(perRunMS(b, fullCPU), "cpu-ms/run")
 	b.ReportMetric(float64(fullCPU)/float64(bareCPU), "x-bare")
-	b.ReportMetric(runs/fullTime.Seconds(), "runs/s")
+	b.ReportMetric(float64(b.N*runsPerBatch)/fullTime.Seconds(), "runs/s")
 	b.ReportMetric(server.statusMB(b, "VmRSS:"), "loaded-MB")
 }
 
+// BenchmarkAgainstFantasy is BenchmarkStandardRun with an agent library, which stores
+// nothing, in place of the bare loop. It is sent one request for a whole batch.
+func BenchmarkAgainstFantasy(b *testing.B) {
+	instant := start(b, "./instant")
+	fantasy := start(b, "./fantasy", instant.url)
+	server, api := startToolroom(b)
+	addStandardPrompt(api, instant)
+	client := newClient()
+	full := func() error { return standardRun(client, server.url, "standard") }
+	fantasyBatch := func() time.Duration {
+		before := fantasy.cpu(b)
+		fantasy.get(b, fmt.Sprintf("/batch?runs=%d&at_once=%d", runsPerBatch, runsAtOnce))
+		return fantasy.cpu(b) - before
+	}
+	fantasyBatch()
+	runBatch(b, server, full)
+
+	var fantasyCPU, fullCPU time.Duration
+	for b.Loop() {
+		fantasyCPU += fantasyBatch()
+		fullCPU += runBatch(b, server, full)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(perRunMS(b, fantasyCPU), "fantasy-cpu-ms/run")
+	b.ReportMetric(perRunMS(b, fullCPU), "cpu-ms/run")
+	b.ReportMetric(float64(fullCPU)/float64(fantasyCPU), "x-fantasy")
+}
+
 func addStandardPrompt(api apptest.Client, instant process) {
-	api.Do("POST /providers", `{"name": "instant", "kind": "openai-chat", "base_url": %q}`, instant.url)
-	api.Do("POST /prompts", `{"name": "standard", "model": "instant/m",
+	addPrompt(api, "standard", instant, "")
+}
+
+// addPrompt saves the standard prompt under a name, with the model at a path of
+// the instant server.
+func addPrompt(api apptest.Client, name string, instant process, modelPath string) {
+	api.Do("POST /providers", `{"name": %q, "kind": "openai-chat", "base_url": %q}`, name, instant.url+modelPath)
+	api.Do("POST /prompts", `{"name": %q, "model": "%[1]s/m",
 		"messages": [{"role": "system", "content": "Answer briefly."}, {"role": "user", "content": "Weather in {{city}}?"}],
-		"tools": [{"function": %s, "request": {"method": "get", "url": "%s/tool"}}]}`, standardFunction, instant.url)
+		"tools": [{"function": %s, "request": {"method": "get", "url": "%s/tool"}}]}`, name, standardFunction, instant.url)
 }
 
 func checkAnswer(answer string, err error) error {
@@ -54,23 +90,14 @@ func checkAnswer(answer string, err error) error {
 	return err
 }
 
-func standardRun(client *http.Client, server string) (answer string, err error) {
-	run, err := completeRun(client, server, `{"prompt": "standard", "variables": {"city": "Oslo"}}`)
+func invocation(prompt string) string {
+	return `{"prompt": "` + prompt + `", "variables": {"city": "Oslo"}}`
+}
+
+func standardRun(client *http.Client, server, prompt string) error {
+	run, err := completeRun(client, server, invocation(prompt))
 	if err == nil && len(run.Get(`tool_calls.#(status=="ok")#`).Array()) != 6 {
 		err = fmt.Errorf("the run did not make its 6 calls: %s", run)
 	}
-	return run.Get("output").Str, err
-}
-
-// BenchmarkServerAtRest reports the memory of a server that has done one run. What
-// is not its own is pages of the binary, which the kernel can share and drop.
-func BenchmarkServerAtRest(b *testing.B) {
-	server, api := startToolroom(b)
-	api.Do("POST /runs?wait=1m", `{"prompt": "weather", "variables": {"city": "Oslo"}}`).Has("status", "completed")
-	for b.Loop() {
-		time.Sleep(time.Second)
-	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(server.statusMB(b, "VmRSS:"), "resident-MB")
-	b.ReportMetric(server.statusMB(b, "RssAnon:"), "own-MB")
+	return checkAnswer(run.Get("output").Str, err)
 }

@@ -37,8 +37,8 @@ func BenchmarkOneFieldPipeline(b *testing.B) {
 	server, api := startToolroom(b)
 	addStandardPrompt(api, start(b, "./instant"))
 	publish(api, "p", apptest.Subtask("n", "end", apptest.LLMField("answer", "long_text", `"standard"`)))
-	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: runsAtOnce}}
-	direct := func() error { return checkAnswer(standardRun(client, server.url)) }
+	client := newClient()
+	direct := func() error { return standardRun(client, server.url, "standard") }
 	runBatch(b, server, direct)
 
 	var directCPU, batchCPU time.Duration
@@ -49,7 +49,7 @@ func BenchmarkOneFieldPipeline(b *testing.B) {
 		batchCPU += server.cpu(b) - before
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(batchCPU.Seconds()*1000/float64(b.N*runsPerBatch), "cpu-ms/task")
+	b.ReportMetric(perRunMS(b, batchCPU), "cpu-ms/task")
 	b.ReportMetric(float64(batchCPU)/float64(directCPU), "x-direct")
 }
 

@@ -15,6 +15,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/app/apptest"
 )
 
+const secretKey = "bWFkZSB1cCBmb3IgYmVuY2htYXJrcywgMzIgYnl0ZXM="
+
 // A process is a server that a benchmark has built and started.
 type process struct {
 	pid int
@@ -22,26 +24,40 @@ type process struct {
 	cmd *exec.Cmd
 }
 
-func start(b *testing.B, pkg string, args ...string) process {
+func start(b *testing.B, dir string, args ...string) process {
 	b.Helper()
-	binary := filepath.Join(b.TempDir(), "server")
-	if output, err := exec.Command("go", "build", "-o", binary, pkg).CombinedOutput(); err != nil {
-		b.Fatalf("%v: %s", err, output)
-	}
-	return launch(b, binary, args...)
+	return launch(b, build(b, dir), args...)
 }
 
 // restart kills the process, and starts it again.
 func (p process) restart(b *testing.B) process {
+	p.kill()
+	return launch(b, p.cmd.Path, p.cmd.Args[1:]...)
+}
+
+func (p process) kill() {
 	_ = p.cmd.Process.Kill()
 	_ = p.cmd.Wait()
-	return launch(b, p.cmd.Path, p.cmd.Args[1:]...)
+}
+
+// build returns the program of a folder, which may be a module of its own. The
+// benchmarks of one run share it.
+func build(b *testing.B, dir string) string {
+	b.Helper()
+	binary := filepath.Join(programs, "program"+filepath.Base(dir))
+	if _, err := os.Stat(binary); err == nil {
+		return binary
+	}
+	if output, err := exec.Command("go", "build", "-C", dir, "-o", binary).CombinedOutput(); err != nil {
+		b.Fatalf("%v: %s", err, output)
+	}
+	return binary
 }
 
 func launch(b *testing.B, binary string, args ...string) process {
 	output, written := io.Pipe()
 	cmd := exec.Command(binary, args...)
-	cmd.Env = []string{"TOOLROOM_ADMIN_TOKEN=" + apptest.Token, "PATH=" + os.Getenv("PATH")}
+	cmd.Env = []string{"TOOLROOM_ADMIN_TOKEN=" + apptest.Token, "TOOLROOM_SECRET_KEY=" + secretKey, "PATH=" + os.Getenv("PATH")}
 	cmd.Stdout, cmd.Stderr = written, written
 	if _, err := cmd.StdinPipe(); err != nil || cmd.Start() != nil {
 		b.Fatal("the server did not start", err)
@@ -61,9 +77,18 @@ func launch(b *testing.B, binary string, args ...string) process {
 	return process{}
 }
 
-func startToolroom(b *testing.B) (process, apptest.Client) {
-	p := start(b, "..", "serve", "--addr", "127.0.0.1:0", "--data", b.TempDir())
+func startToolroom(b *testing.B, flags ...string) (process, apptest.Client) {
+	return serve(b, append(flags, "--data", b.TempDir())...)
+}
+
+func serve(b *testing.B, flags ...string) (process, apptest.Client) {
+	p := start(b, "..", append([]string{"serve", "--addr", "127.0.0.1:0"}, flags...)...)
 	return p, apptest.Client{TB: b, URL: p.url, Token: apptest.Token}
+}
+
+// get returns the text of a page of the process.
+func (p process) get(b *testing.B, path string) string {
+	return apptest.Client{TB: b, URL: p.url}.Get("/" + path).Body
 }
 
 // procNumbers returns the numbers that follow a marker in one of a process's files.

@@ -20,11 +20,6 @@ const (
 	runCodeCrowd            = 50
 )
 
-func TestMain(m *testing.M) {
-	local.Main()
-	os.Exit(m.Run())
-}
-
 // BenchmarkRunCodeFirstCall compares a run's first call with a bare start of the
 // same Python. The two take turns.
 func BenchmarkRunCodeFirstCall(b *testing.B) {

@@ -1,6 +1,9 @@
 // Instant is the benchmarks' model and tool backend, on loopback. As a Chat
 // Completions server it asks for 3 rounds of 2 calls, and then answers in 20
 // chunks. It prints its URL, and ends when its input does.
+//
+// Under /slow, each turn takes 100 ms. Under /gated, a tool's reply and the
+// second half of an answer wait until the gate is opened.
 package main
 
 import (
@@ -11,12 +14,16 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"sync"
+	"sync/atomic"
+	"time"
 )
 
 const (
 	rounds        = 3
 	callsPerRound = 2
 	answerChunks  = 20
+	slowTurn      = 100 * time.Millisecond
 )
 
 func main() {
@@ -24,18 +31,43 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	mux := http.NewServeMux()
-	mux.HandleFunc("POST /chat/completions", complete)
-	mux.HandleFunc("/tool", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, `{"location":"Oslo","celsius":4,"sky":"light rain","wind":{"speed":3.5,"from":"north"}}`)
-	})
-	go func() { log.Fatal(http.Serve(listener, mux)) }()
+	go func() { log.Fatal(http.Serve(listener, routes())) }()
 	fmt.Printf("http://%s\n", listener.Addr())
 	_, _ = io.Copy(io.Discard, os.Stdin)
 }
 
-func complete(w http.ResponseWriter, r *http.Request) {
+func routes() http.Handler {
+	var waiting atomic.Int64
+	opened := make(chan struct{})
+	open := sync.OnceFunc(func() { close(opened) })
+	gate := func() {
+		waiting.Add(1)
+		<-opened
+	}
+
+	mux := http.NewServeMux()
+	mux.HandleFunc("POST /chat/completions", func(w http.ResponseWriter, r *http.Request) { complete(w, r, func() {}) })
+	mux.HandleFunc("POST /gated/chat/completions", func(w http.ResponseWriter, r *http.Request) { complete(w, r, gate) })
+	mux.HandleFunc("POST /slow/chat/completions", func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(slowTurn)
+		complete(w, r, func() {})
+	})
+	mux.HandleFunc("/tool", weather)
+	mux.HandleFunc("/gated/tool", func(w http.ResponseWriter, r *http.Request) {
+		gate()
+		weather(w, r)
+	})
+	mux.HandleFunc("GET /gate/waiting", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, waiting.Load()) })
+	mux.HandleFunc("GET /gate/open", func(http.ResponseWriter, *http.Request) { open() })
+	return mux
+}
+
+func weather(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprint(w, `{"location":"Oslo","celsius":4,"sky":"light rain","wind":{"speed":3.5,"from":"north"}}`)
+}
+
+func complete(w http.ResponseWriter, r *http.Request, midAnswer func()) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return
@@ -56,7 +88,10 @@ func complete(w http.ResponseWriter, r *http.Request) {
 		}
 		delta("{}", `"tool_calls"`)
 	} else {
-		for range answerChunks {
+		for i := range answerChunks {
+			if i == answerChunks/2 {
+				midAnswer()
+			}
 			delta(`{"content":"word "}`, "null")
 		}
 		delta("{}", `"stop"`)

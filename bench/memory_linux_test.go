@@ -1,0 +1,40 @@
+package bench
+
+import (
+	"strconv"
+	"testing"
+	"time"
+)
+
+// BenchmarkServerAtRest reports the memory of a server that has done one run. What
+// is not its own is pages of the binary, which the kernel can share and drop.
+func BenchmarkServerAtRest(b *testing.B) {
+	server, api := startToolroom(b)
+	api.Do("POST /runs?wait=1m", invocation("weather")).Has("status", "completed")
+	for b.Loop() {
+		time.Sleep(time.Second)
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(server.statusMB(b, "VmRSS:"), "resident-MB")
+	b.ReportMetric(server.statusMB(b, "RssAnon:"), "own-MB")
+}
+
+// BenchmarkLiveRuns reports the peak memory of a server whose 10,000 standard runs
+// are all in the middle of their answers, each on its own connection, and then finish.
+func BenchmarkLiveRuns(b *testing.B) {
+	const runs = 10_000
+	for b.Loop() {
+		instant := start(b, "./instant")
+		server, api := startToolroom(b, "--max-generations", strconv.Itoa(2*runs))
+		addPrompt(api, "gated", instant, "/gated")
+		startRuns(b, server, "gated", runs)
+		await(b, "every run is in its answer", func() bool { return instant.get(b, "/gate/waiting") == strconv.Itoa(runs) })
+		b.ReportMetric(server.statusMB(b, "VmRSS:"), "live-MB")
+
+		instant.get(b, "/gate/open")
+		await(b, "no run is running", func() bool { return api.Get("/runs?status=running&limit=1").Count() == 0 })
+		api.Get("/runs?status=failed").Has("items.#", "0")
+		b.ReportMetric(server.statusMB(b, "VmHWM:"), "peak-MB")
+	}
+	b.ReportMetric(0, "ns/op")
+}
