@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"syscall"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -44,13 +45,13 @@ func newProblem(status int, detail string) *huma.ErrorModel {
 // problem returns what a client is told of an error. Our own go to the log instead.
 func (s *server) problem(r *http.Request, err error) *huma.ErrorModel {
 	own, ok := errors.AsType[*fault.Error](err)
-	outage, away := errors.AsType[*db.Outage](err)
+	cause := outageCause(err)
 	switch {
 	case !ok && r.Context().Err() != nil:
 		return newProblem(statusClientGone, "the request was cancelled")
-	case !ok && away:
+	case !ok && cause != "":
 		s.reportOutage.Do(func() { s.Log.Error("requests are being refused", "error", err) })
-		return newProblem(http.StatusServiceUnavailable, outage.Cause+"; try again shortly")
+		return newProblem(http.StatusServiceUnavailable, cause+"; try again shortly")
 	case !ok:
 		s.Log.Error("a request failed", "method", r.Method, "path", r.URL.Path, "error", err)
 		return newProblem(http.StatusInternalServerError, "something went wrong in Toolroom; the server's log has the cause")
@@ -60,6 +61,18 @@ func (s *server) problem(r *http.Request, err error) *huma.ErrorModel {
 		problem.Errors = []*huma.ErrorDetail{{Location: own.Field, Message: own.Message}}
 	}
 	return problem
+}
+
+// outageCause says, in words fit for anyone, what the server lacks for now. It is
+// empty for any other error.
+func outageCause(err error) string {
+	if outage, ok := errors.AsType[*db.Outage](err); ok {
+		return outage.Cause
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return "the server's disk is full"
+	}
+	return ""
 }
 
 // refusal is problem for a reply, to which it adds the headers that go with it.

@@ -65,7 +65,10 @@ type App struct {
 // Nothing runs until Serve.
 func Open(ctx context.Context, opts Options) (*App, error) {
 	a := &App{Config: api.Config{Log: opts.Log, BodyLimits: opts.Limits.Document()}, options: opts}
-	for _, step := range []func(context.Context, Options) error{a.openStorage, a.admitVisitor, a.openTelemetry, a.connectFeatures, a.declare} {
+	steps := []func(context.Context, Options) error{
+		a.openStorage, a.admitVisitor, a.openTelemetry, a.connectFeatures, a.holdOvertakenWork, a.declare,
+	}
+	for _, step := range steps {
 		if err := step(ctx, opts); err != nil {
 			return nil, errors.Join(err, a.Close())
 		}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/toolroom-dev/toolroom/internal/backup"
 	"github.com/toolroom-dev/toolroom/internal/cluster"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
@@ -16,8 +17,6 @@ import (
 const (
 	keyVariable     = "TOOLROOM_SECRET_KEY"
 	nextKeyVariable = "TOOLROOM_NEW_SECRET_KEY"
-	keyFile         = "secret.key"
-	nextSuffix      = ".next"
 )
 
 var errKeyRequired = fault.Invalid(keyVariable, "is required with PostgreSQL, and must be the same in every process; make one with: openssl rand -base64 32")
@@ -31,11 +30,11 @@ func openVault(ctx context.Context, database *db.DB, opts Options) (*vault.Vault
 	if !fault.Is(err, fault.KindConflict) || opts.Getenv(keyVariable) != "" {
 		return v, err
 	}
-	// A rotation may have been cut off between its commit and its last step.
-	path := filepath.Join(opts.DataDir, keyFile)
-	if next, found, _ := secret.ReadKeyFile(path + nextSuffix); found {
+	// A rotation or a restore may have been cut off between its commit and its last step.
+	path := filepath.Join(opts.DataDir, backup.KeyFile)
+	if next, found, _ := secret.ReadKeyFile(path + backup.NextKeySuffix); found {
 		if v, err := vault.Open(ctx, database, next); err == nil {
-			return v, os.Rename(path+nextSuffix, path)
+			return v, os.Rename(path+backup.NextKeySuffix, path)
 		}
 	}
 	return nil, err
@@ -65,15 +64,15 @@ func RotateKey(ctx context.Context, opts Options) (resealed int, err error) {
 		return 0, err
 	}
 
-	path := filepath.Join(opts.DataDir, keyFile)
+	path := filepath.Join(opts.DataDir, backup.KeyFile)
 	usesFile := opts.Getenv(keyVariable) == ""
 	if usesFile {
-		if err := next.WriteFile(path + nextSuffix); err != nil {
+		if err := next.WriteFile(path + backup.NextKeySuffix); err != nil {
 			return 0, err
 		}
 	}
 	if resealed, err = v.Reseal(ctx, next); err == nil && usesFile {
-		err = os.Rename(path+nextSuffix, path)
+		err = os.Rename(path+backup.NextKeySuffix, path)
 	}
 	if err != nil {
 		return 0, err
@@ -93,7 +92,7 @@ func findKey(ctx context.Context, database *db.DB, opts Options) (secret.Key, er
 	if database.PostgreSQL() {
 		return secret.Key{}, errKeyRequired
 	}
-	path := filepath.Join(opts.DataDir, keyFile)
+	path := filepath.Join(opts.DataDir, backup.KeyFile)
 	key, found, err := secret.ReadKeyFile(path)
 	if found || err != nil {
 		return key, err

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/backup"
 	"github.com/toolroom-dev/toolroom/internal/cluster"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
@@ -64,6 +65,23 @@ func (a *App) admitVisitor(ctx context.Context, opts Options) error {
 		unfinished, err := queue.Unfinished(tx.Reader)
 		if unfinished {
 			return fault.Conflict("a server has left unfinished work in %s; start it with toolroom serve, and use --server", opts.DataDir)
+		}
+		return err
+	})
+}
+
+// holdOvertakenWork keeps a restored install from repeating, unasked, what was
+// done after its backup.
+func (a *App) holdOvertakenWork(ctx context.Context, _ Options) error {
+	return backup.IfOvertaken(ctx, a.DB, func() error {
+		runs, err := a.Runs.HoldOvertaken(ctx)
+		if err != nil {
+			return err
+		}
+		batches, err := a.Pipelines.HoldOvertaken(ctx)
+		if err == nil && runs+batches > 0 {
+			a.Log.Warn("this database is a backup or an older copy, so its unfinished runs ask before each write, and its batches are paused",
+				"runs", runs, "batches", batches)
 		}
 		return err
 	})

@@ -122,11 +122,16 @@ func (s *Service) discard(tx *db.Tx, b *batch) error {
 	return s.wake(tx, b)
 }
 
-// purge deletes a hidden batch, a few tasks at a time.
+// purge deletes a hidden batch, a few tasks at a time, and leaves their runs to retention.
 func (s *Service) purge(ctx context.Context, id string) (err error) {
+	const some = `(SELECT id FROM tasks WHERE batch_id = $1 ORDER BY id LIMIT $2)`
 	for deleted := int64(1); deleted > 0 && err == nil; {
-		err = s.DB.Write(ctx, func(tx *db.Tx) (err error) {
-			deleted, err = tx.Exec(`DELETE FROM tasks WHERE id IN (SELECT id FROM tasks WHERE batch_id = $1 LIMIT $2)`, id, tasksPerWrite)
+		err = s.DB.Write(ctx, func(tx *db.Tx) error {
+			_, err := tx.Exec(`UPDATE runs SET task_id = '' WHERE id IN (SELECT run_id FROM generations WHERE task_id IN `+some+`)`, id, tasksPerWrite)
+			if err != nil {
+				return err
+			}
+			deleted, err = tx.Exec(`DELETE FROM tasks WHERE id IN `+some, id, tasksPerWrite)
 			if err == nil && deleted == 0 {
 				_, err = tx.Exec(`DELETE FROM batches WHERE id = $1`, id)
 			}

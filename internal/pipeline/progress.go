@@ -89,6 +89,8 @@ func (b *batch) pause(a activity) (_ Pause, message string) {
 	switch {
 	case b.Held == ByOwner:
 		return ByOwner, "an owner has paused it"
+	case b.Held == byRestore:
+		return ByOwner, "it is from a backup or an older copy; resuming repeats the writes of any row that has run since"
 	case b.Held == ByFailures:
 		return ByFailures, fmt.Sprintf("%d tasks in a row have failed, the last with: %s", b.Settings.MaxFailures, b.LastFailure)
 	case a.firstDue > 0 && b.budgetFault() != "":

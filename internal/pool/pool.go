@@ -3,7 +3,6 @@ package pool
 
 import (
 	"context"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -24,7 +23,6 @@ type Pool struct {
 	batchSlots *semaphore // fewer than slots; the difference is reserved
 	pace       func(context.Context) error
 	batchLine  *semaphore // held by the one batch attempt that waits for pace
-	waiting    atomic.Int64
 }
 
 // A Ledger keeps quotas, by name, for several processes.
@@ -73,12 +71,6 @@ func pacer(ledger Ledger, name string, interval time.Duration, burst int) func(c
 	}
 }
 
-// Load returns how many slots the pool has, how many are in use, and how many
-// attempts wait. The pool must have a size.
-func (p *Pool) Load() (size, inUse, waiting int) {
-	return cap(p.slots.local), len(p.slots.local), int(p.waiting.Load())
-}
-
 // Acquire takes a slot in each pool in turn, so that work which waits for its
 // own quota holds nothing of the shared pool that follows it. Unless it fails,
 // the caller calls release once.
@@ -101,8 +93,6 @@ func (p *Pool) acquire(ctx context.Context, priority Priority, h *holding) error
 	if p == nil {
 		return nil
 	}
-	p.waiting.Add(1)
-	defer p.waiting.Add(-1)
 	if priority == Batch {
 		if err := h.take(ctx, p.batchSlots); err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/toolroom-dev/toolroom/internal/cluster"
@@ -51,17 +52,9 @@ func Open(ctx context.Context, config Config) (*Queue, error) {
 	q.leftovers = cluster.NewTopic(q.Cluster, "jobs", func(priority pool.Priority) { q.lanes[priority].wake() })
 	q.chores = []func(context.Context) error{q.takeBack, q.count}
 	driver, log := newDriver(q), slog.New(warningsOnly{q.Log.Handler()})
-
-	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: log})
+	err := migrate(ctx, q.DB, driver)
 	if err != nil {
 		return nil, err
-	}
-	err = q.DB.Migrating(ctx, func() error {
-		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("migrate the job queue: %w", err)
 	}
 
 	// Each priority has its own workers, so a batch cannot take them all. A job that
@@ -79,6 +72,19 @@ func Open(ctx context.Context, config Config) (*Queue, error) {
 		ReindexerSchedule:           river.NeverSchedule(),
 	})
 	return q, err
+}
+
+func migrate(ctx context.Context, database *db.DB, driver riverdriver.Driver[*sql.Tx]) error {
+	migrator, err := rivermigrate.New(driver, &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
+	if err != nil {
+		return err
+	}
+	return database.Migrating(ctx, func() error {
+		if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+			return fmt.Errorf("migrate the job queue: %w", err)
+		}
+		return nil
+	})
 }
 
 type jobKey struct{}

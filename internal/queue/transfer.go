@@ -2,12 +2,10 @@ package queue
 
 import (
 	"context"
-	"log/slog"
 	"slices"
 	"strings"
 
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
-	"github.com/riverqueue/river/rivermigrate"
 
 	"github.com/toolroom-dev/toolroom/internal/db"
 )
@@ -15,17 +13,9 @@ import (
 // PrepareTransfer makes the queue's tables in a PostgreSQL database. They are not
 // SQLite's, so it replaces their transfers by one that offers each unfinished job anew.
 func PrepareTransfer(ctx context.Context, target *db.DB, transfers []db.Transfer) ([]db.Transfer, error) {
-	migrator, err := rivermigrate.New(riverdatabasesql.New(target.Writer()), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
-	if err != nil {
-		return nil, err
-	}
-	err = target.Migrating(ctx, func() error {
-		_, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil)
-		return err
-	})
 	transfers = slices.DeleteFunc(transfers, func(t db.Transfer) bool { return strings.HasPrefix(t.Table, "river_") })
 	return append(transfers, db.Transfer{
 		Table: "river_job",
 		Query: `SELECT kind, queue, priority, max_attempts, json(args) AS args FROM river_job WHERE finalized_at IS NULL ORDER BY id`,
-	}), err
+	}), migrate(ctx, target, riverdatabasesql.New(target.Writer()))
 }

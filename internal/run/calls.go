@@ -3,12 +3,14 @@ package run
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/loop"
 	"github.com/toolroom-dev/toolroom/internal/pool"
 )
@@ -91,13 +93,20 @@ func (s *Service) Calls(ctx context.Context, scope auth.Scope, filter CallFilter
 	for i, place := range places {
 		runID, number, _ := strings.Cut(place, ".")
 		if runID != run.ID {
-			if run, err = load(s.DB.Read(ctx), scope, runID); err != nil {
+			next, err := load(s.DB.Read(ctx), scope, runID)
+			if fault.Is(err, fault.KindNotFound) { // retention has just taken it
+				listed[i].place = place
+				continue
+			}
+			if err != nil {
 				return list, err
 			}
-			calls = run.calls()
+			run, calls = next, next.calls()
 		}
 		n, _ := strconv.Atoi(number)
 		listed[i] = ListedCall{Call: run.readableCall(calls[n]), RunID: runID, Purpose: run.Purpose, place: place}
 	}
-	return db.Paged(page, listed, func(c ListedCall) string { return c.place }), nil
+	list = db.Paged(page, listed, func(c ListedCall) string { return c.place })
+	list.Items = slices.DeleteFunc(list.Items, func(c ListedCall) bool { return c.RunID == "" })
+	return list, nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
 // inScope finds a run by its id, the scope's project and the scope's runner.
@@ -25,7 +26,10 @@ func load(r db.Reader, scope auth.Scope, id string) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, s.catchUp(r)
+	if err = s.catchUp(r); err == nil && s.seq == 0 { // retention has come between the two reads
+		return nil, fault.NotFound("run", id)
+	}
+	return s, err
 }
 
 func (s *state) catchUp(r db.Reader) error {
@@ -65,6 +69,11 @@ func (s *Service) withState(ctx context.Context, scope auth.Scope, id string, ap
 		return err
 	}
 	return s.DB.Write(ctx, func(tx *db.Tx) error {
+		if run.Status.ended() { // retention may have taken it meanwhile
+			if _, err := open(tx.Reader, scope, id); err != nil {
+				return err
+			}
+		}
 		if err := run.catchUp(tx.Reader); err != nil {
 			return err
 		}

@@ -122,11 +122,15 @@ func (s *Service) assemble(ctx context.Context, run *state) (*loop.Loop, *provid
 		return nil, nil, err
 	}
 	plan, caller := run.plan, endpoint.Caller{Scope: run.scope, Run: platform.Run{ID: run.ID, Priority: run.Priority}}
+	bindings := s.Prompts.Bind(caller, plan)
+	if run.overtaken {
+		bindings = holdWrites(bindings)
+	}
 	return &loop.Loop{
 		Model:      model,
 		ModelID:    model.ID,
 		Settings:   plan.Settings,
-		Bindings:   s.Prompts.Bind(caller, plan),
+		Bindings:   bindings,
 		ToolChoice: plan.ToolChoice,
 		HoldCalls:  plan.HoldCalls,
 		Limits:     s.Limits,

@@ -55,6 +55,9 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request, idem
 	if id, err := key.find(s.DB.Read(ctx), scope); id != "" || err != nil {
 		return id, err
 	}
+	if s.Draining() {
+		return "", fault.Unavailable("the server is stopping")
+	}
 	if s.Queue.Backlog(req.Priority) >= s.MaxQueued {
 		return "", fault.Overloaded("%d %s runs are unfinished already, which is the limit (--max-queued-runs)", s.MaxQueued, req.Priority)
 	}

@@ -28,6 +28,8 @@ type entry struct {
 	Error  string         `json:"error,omitzero"` // with Failed
 	Epoch  int64          `json:"epoch,omitzero"` // of the claim whose step it is
 
+	Overtaken bool `json:"overtaken,omitzero"` // another copy of the database may have carried the run on
+
 	seq    int64
 	at     time.Time
 	result *state // with Completed, from the worker: spares those who wait a reading of the journal
@@ -44,12 +46,14 @@ type state struct {
 	recoveries int   // claims after a crash, since the last progress
 
 	plan         prompt.Plan
+	overtaken    bool // each write waits for approval, until the next Input
 	conversation loop.Conversation
 	turns        []Turn
 }
 
 func (s *state) apply(e entry) {
 	s.seq, s.UpdatedAt, s.Model = e.seq, e.at, cmp.Or(e.Model, s.Model)
+	s.overtaken = e.Overtaken || s.overtaken && e.Input == nil
 	if e.Plan != nil {
 		s.plan = *e.Plan
 	}
