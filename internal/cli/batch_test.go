@@ -62,11 +62,11 @@ func TestTheExamplePipelines(t *testing.T) {
 
 	reviewed := []string{"batch", "../../examples/reviewed-forecasts.yaml", trips, "--format", "jsonl"}
 	e.run(t, reviewed...).exits(3, "waiting for people", "toolroom serve --data")
-	server, kill := serveProcess(t, e["TOOLROOM_DATA"], "")
+	server := serveProcess(t, e["TOOLROOM_DATA"], "")
 	for range server.Get("/assignments").Count() {
 		server.Work(`{"pass": true}`).Has(`fields.#(name=="note").tool_calls.0.name`, "get_weather")
 	}
-	kill()
+	server.kill()
 	if statuses := gjson.Get(e.run(t, reviewed...).exits(0).stdout, "..#.status").Raw; strings.Count(statuses, "finished") != 12 {
 		t.Error(statuses)
 	}

@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
+	"regexp"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -34,6 +37,21 @@ type Process struct {
 
 // errWaiting ends a command whose work waits for a person.
 var errWaiting = errors.New("waiting")
+
+// urlPassword is for an error that quotes an argument which was in the wrong place.
+var urlPassword = regexp.MustCompile(`(://[^\s:/@]*):\S*@`)
+
+// Exec is Main for this process. SIGTERM or an interrupt asks the command to stop,
+// and a second one ends the process at once.
+func Exec() int {
+	signalled, unhook := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := context.WithCancel(context.Background())
+	context.AfterFunc(signalled, func() {
+		unhook()
+		stop()
+	})
+	return Main(ctx, Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv})
+}
 
 // Main runs a command line and returns its exit code. A done ctx asks it to stop.
 func Main(ctx context.Context, p Process) int {
@@ -64,7 +82,7 @@ func Main(ctx context.Context, p Process) int {
 	if err == nil {
 		return exitOK
 	}
-	fmt.Fprintln(p.Stderr, "toolroom:", printable(err.Error()))
+	fmt.Fprintln(p.Stderr, "toolroom:", printable(urlPassword.ReplaceAllString(err.Error(), "$1:…@")))
 	_, badInput := errors.AsType[*fault.Error](err)
 	switch {
 	case !parsed:

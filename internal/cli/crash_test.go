@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"bufio"
-	"context"
 	"io"
 	"os"
 	"os/exec"
@@ -20,28 +19,35 @@ const beToolroom = "TEST_BINARY_IS_TOOLROOM"
 func TestMain(m *testing.M) {
 	local.Main()
 	if os.Getenv(beToolroom) != "" {
-		os.Exit(cli.Main(context.Background(), cli.Process{Args: os.Args[1:], Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}))
+		os.Exit(cli.Exec())
 	}
 	os.Exit(m.Run())
 }
 
-// serveProcess starts a server in a process of its own, and reads from its
-// output where it listens and, at its first start, its set-up link.
-func serveProcess(t *testing.T, dir, token string) (client Client, kill func()) {
+// A process is a server in a process of its own, and a client of it.
+type process struct {
+	Client
+	cmd *exec.Cmd
+}
+
+func (p process) kill() {
+	_ = p.cmd.Process.Kill()
+	_ = p.cmd.Wait()
+}
+
+// serveProcess starts a server, and reads from its output where it listens and,
+// at its first start, its set-up link.
+func serveProcess(t *testing.T, dir, token string, variables ...string) process {
 	t.Helper()
 	cmd := exec.Command(os.Args[0], "serve", "--addr", "127.0.0.1:0", "--data", dir)
-	cmd.Env = []string{beToolroom + "=1"}
+	cmd.Env = append(variables, beToolroom+"=1")
 	output, err := cmd.StderrPipe()
 	if err != nil || cmd.Start() != nil {
 		t.Fatal("the server did not start", err)
 	}
-	kill = func() {
-		_ = cmd.Process.Kill()
-		_ = cmd.Wait()
-	}
-	t.Cleanup(kill)
+	t.Cleanup(process{cmd: cmd}.kill)
 
-	client = Client{TB: t, Token: token}
+	client := Client{TB: t, Token: token}
 	var setupToken string
 	for lines := bufio.NewScanner(output); client.URL == "" && lines.Scan(); {
 		switch word := lines.Text()[strings.LastIndex(lines.Text(), " ")+1:]; {
@@ -58,13 +64,13 @@ func serveProcess(t *testing.T, dir, token string) (client Client, kill func()) 
 		admin := client.Enter("POST /setup", `{"token": %q, "email": "admin@example.com", "name": "Admin", "password": %q}`, setupToken, Password)
 		client = admin.WithToken("test", "admin")
 	}
-	return client, kill
+	return process{client, cmd}
 }
 
 func TestKillInMidRound(t *testing.T) {
 	t.Parallel()
 	dir, backend := t.TempDir(), StartBackend(t)
-	server, kill := serveProcess(t, dir, "")
+	server := serveProcess(t, dir, "")
 	fake := server.Model(Calls(`done {"n":1}`), Calls(`done {"n":2}`, `read {}`, `put {}`, `write {}`), Says("Finished."))
 	path := server.Begin(Tools(
 		HTTPTool("done", "post", backend.URL+"/done"),
@@ -81,9 +87,9 @@ func TestKillInMidRound(t *testing.T) {
 	}
 	stream.Body.Close()
 
-	kill()
+	server.kill()
 	backend.Release()
-	server, _ = serveProcess(t, dir, server.Token)
+	server = serveProcess(t, dir, server.Token)
 
 	run := server.Rest(path).Has("status", "waiting", "tool_calls.#.status", `["ok","ok","ok","ok","outcome_unknown"]`)
 	server.Do("POST "+path+"/tool-results?wait=1m", `{"results": [{"call_id": %q, "content": "It went through."}]}`, run.CallID(4)).
@@ -106,7 +112,7 @@ func TestKillInMidRound(t *testing.T) {
 func TestKillInMidTurn(t *testing.T) {
 	t.Parallel()
 	dir, backend := t.TempDir(), StartBackend(t)
-	server, kill := serveProcess(t, dir, "")
+	server := serveProcess(t, dir, "")
 	asked, turns := make(chan struct{}, 3), llmtest.Turns(Calls(`write {}`), llmtest.Turn{Text: "Half", Hang: true}, Says("Whole."))
 	server.Provider("fake", llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn {
 		defer func() { asked <- struct{}{} }()
@@ -116,8 +122,8 @@ func TestKillInMidTurn(t *testing.T) {
 	<-asked
 	<-asked
 
-	kill()
-	server, _ = serveProcess(t, dir, server.Token)
+	server.kill()
+	server = serveProcess(t, dir, server.Token)
 	server.Rest(path).Has("status", "completed", "output", "Whole.", "turns.#", "2")
 	if n := len(backend.Requests("/write")); n != 1 {
 		t.Errorf("the write was sent %d times", n)
