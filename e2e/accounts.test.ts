@@ -180,6 +180,8 @@ test("each role is shown only what it may use", async ({ member, toolroom }) => 
   for (const { role, sections, tabs, buttons } of cases) {
     const page = await member(role);
     const buttonsOfPage = () => page.getByRole("main").getByRole("button").allTextContents();
+    await page.goto("/");
+    await page.getByRole("heading", { name: sections[0], level: 1 }).waitFor();
     await page.goto("/settings/providers");
     await page.getByText("Your role does not include this page").waitFor();
     expect(await linksOf(page, "Main"), role).toEqual(sections);

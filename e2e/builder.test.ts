@@ -38,6 +38,18 @@ const replies = {
 const card = (page: Page, name: string) => page.getByRole("group", { name, exact: true });
 const kept = (page: Page) => page.evaluate(() => JSON.stringify(localStorage));
 
+/** Runs in a page, and collects in `places` where each frame has shown the first node's card. */
+function recordPlaces() {
+  const { places } = Object.assign(window, { places: new Set() });
+  requestAnimationFrame(function look() {
+    const card = document.querySelector(".react-flow__node-node");
+    if (card?.checkVisibility({ visibilityProperty: true })) {
+      places.add(Math.round(card.getBoundingClientRect().x));
+    }
+    requestAnimationFrame(look);
+  });
+}
+
 /** Drags an edge from the foot of one card to the top of another. */
 async function connect(from: Locator, to: Locator) {
   const { mouse } = from.page();
@@ -134,12 +146,17 @@ test("the canvas connects, moves and deletes nodes, and a viewer only reads", as
   await toolroom.api("POST /pipelines", replies);
   const viewer = await member("viewer");
   await viewer.goto("/pipelines/replies/builder");
+  await card(viewer, "Review check").waitFor();
+  expect(await viewer.getByRole("button", { name: /Add|Remove/ }).count()).toBe(0);
   await card(viewer, "Review check").click();
   expect(await field(viewer, "On fail").isDisabled()).toBe(true);
   expect(await viewer.getByRole("button", { name: /Publish|Add|Delete/ }).count()).toBe(0);
   await viewer.close();
 
+  await page.addInitScript(recordPlaces);
   await page.goto("/pipelines/replies/builder");
+  await card(page, "Subtask draft").hover();
+  expect(await page.evaluate("places.size"), "a card is first seen where it stays").toBe(1);
   await connect(card(page, "Subtask draft"), card(page, "Review check"));
   await card(page, "Gate route").getByText("1 fault").waitFor();
   await pressOn(card(page, "Gate route"), "Delete");

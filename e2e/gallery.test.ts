@@ -126,7 +126,7 @@ test("a call that needs a sign-in waits, and its run goes on when an admin has c
   const { call, said, run, until } = await openPrompt(owner, toolroom, { model: scripted, bindings });
   await run();
   await until("Waiting");
-  await expectText(call("read_note")).toMatch(/Needs sign-in[\s\S]*when an admin connects notes again/);
+  await expectText(call("read_note")).toMatch(/Needs sign-in[\s\S]*once notes is connected/);
   await checkScreen(owner, "playground-sign-in");
 
   await connect();

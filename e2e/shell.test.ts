@@ -83,7 +83,7 @@ test("a busy server's refusal is shown, loses nothing that was typed, and can be
   await field(playground, "Message").fill("And tomorrow?");
   await refuseOnce("runs", fromProxy);
   await run();
-  await expectText(playground.getByRole("alert")).toContain("too many requests just now; try again");
+  await expectText(playground.getByRole("alert")).toContain("The server is busy; try again");
   await checkScreen(page, "busy");
   await run();
   await expectText(said("User").last()).toContain("And tomorrow?");

@@ -25,6 +25,15 @@ test("an error that names no field marks none", () => {
 });
 
 test.each([
+  [429, undefined, "The server is busy; try again in a moment"],
+  [503, "the server is stopping", "The server is stopping; try again in a moment"],
+  [429, "too many attempts; try again in 5 minutes", "Too many attempts; try again in 5 minutes"],
+  [413, undefined, "The server answered with status 413"],
+])("a %i with the detail %j says: %s", (status, detail, said) => {
+  expect(new Problem(status, { detail }).message).toBe(said);
+});
+
+test.each([
   ["the token is not valid", "The token is not valid"],
   ["skipped, as it is missing", "Skipped, as it is missing"],
   ["base_url: is required", "base_url: is required"],

@@ -10,7 +10,7 @@ export class Problem extends Error {
   readonly reason: string;
 
   constructor(status: number, body: Schemas["ErrorModel"]) {
-    super(sentence(body.detail ?? bareRefusal(status)));
+    super(sentence(describe(status, body.detail)));
     this.status = status;
     this.field = body.errors?.[0]?.location ?? "";
     this.reason = sentence(body.errors?.[0]?.message ?? this.message);
@@ -22,16 +22,19 @@ export class Problem extends Error {
   }
 }
 
-/** What to say of a refusal that came with no reason, as a proxy's does. */
-function bareRefusal(status: number): string {
-  return status === 429
-    ? "there are too many requests just now; try again in a moment"
-    : `the server answered with status ${status}`;
+const busyStatuses = [429, 503];
+
+/** Returns what to say of a refusal. A proxy's has no detail. */
+function describe(status: number, detail?: string): string {
+  if (!busyStatuses.includes(status)) {
+    return detail ?? `the server answered with status ${status}`;
+  }
+  return detail?.includes("again") ? detail : `${detail ?? "the server is busy"}; try again in a moment`;
 }
 
 /** Reports whether the server is busy, or cannot work for now, so that the same request may succeed later. */
 export function isBusy(error: unknown): boolean {
-  return hasStatus(error, 429) || hasStatus(error, 503);
+  return busyStatuses.some((status) => hasStatus(error, status));
 }
 
 export function hasStatus(error: unknown, status: number): boolean {

@@ -5,6 +5,8 @@ import { Form, FormError } from "./Form";
 
 type Props = DialogProps & {
   submitLabel: string;
+  /** For where "Cancel" would mislead. */
+  cancelLabel?: string;
   danger?: boolean;
   /** The state of the mutation that onSubmit starts. */
   status?: { isPending: boolean; error: Error | null };
@@ -12,7 +14,15 @@ type Props = DialogProps & {
 };
 
 /** A dialog that is one form. With no children, it asks for a confirmation. */
-export function FormDialog({ submitLabel, danger, status, onSubmit, children, ...dialog }: Props) {
+export function FormDialog({
+  submitLabel,
+  cancelLabel = "Cancel",
+  danger,
+  status,
+  onSubmit,
+  children,
+  ...dialog
+}: Props) {
   return (
     <Dialog {...dialog}>
       <Form className={styles.form} error={status?.error} onSubmit={onSubmit}>
@@ -21,7 +31,7 @@ export function FormDialog({ submitLabel, danger, status, onSubmit, children, ..
           <FormError />
         </div>
         <DialogFooter>
-          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button onClick={dialog.onClose}>{cancelLabel}</Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} busy={status?.isPending}>
             {submitLabel}
           </Button>

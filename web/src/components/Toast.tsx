@@ -13,10 +13,10 @@ let lastID = 0;
 function show(text: string, failed: boolean) {
   const id = ++lastID;
   shown.set({ id, text, failed });
-  setTimeout(() => id === lastID && dismiss(), failed ? 15_000 : 5_000);
+  setTimeout(() => id === lastID && dismissToast(), failed ? 15_000 : 5_000);
 }
 
-function dismiss() {
+export function dismissToast() {
   shown.set(undefined);
 }
 
@@ -42,7 +42,7 @@ export function Toaster() {
             <CircleCheck aria-hidden color="var(--success)" />
           )}
           <p>{current.text}</p>
-          <Button variant="ghost" size="sm" icon={X} aria-label="Dismiss" onClick={dismiss} />
+          <Button variant="ghost" size="sm" icon={X} aria-label="Dismiss" onClick={dismissToast} />
         </div>
       )}
     </section>

@@ -18,7 +18,7 @@ export function PageNotFound() {
   useTitle("Not found");
   const home = (
     <Link to="/" className={buttonClass()}>
-      Go to Prompts
+      Go to the start
     </Link>
   );
   return (

@@ -3,12 +3,15 @@ import { accessOf, useAccess } from "./access";
 import { lastProject } from "./ProjectSwitcher";
 import { Redirect } from "./Redirect";
 
-/** Leads to the prompts of the project that was last chosen, or to its queue for someone who only works there. */
+/** Leads to what the person can use of the project that was last chosen. A runner has only tokens to make. */
 export function Home() {
   const { session } = useAccess();
   const asked = useSearch({ from: "/shell", select: (search) => search.project });
   const last = accessOf(session, lastProject() ?? "");
   const project = asked ?? (last.canView || last.canWork ? last.project : undefined);
   const { canView, canWork } = accessOf(session, project);
-  return <Redirect to={canWork && !canView ? "/queue" : "/prompts"} search={{ project }} />;
+  const isOnlyRunner = !asked && !canView && !canWork && session.projects.length > 0;
+  return (
+    <Redirect to={isOnlyRunner ? "/settings" : canWork && !canView ? "/queue" : "/prompts"} search={{ project }} />
+  );
 }

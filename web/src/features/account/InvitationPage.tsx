@@ -1,10 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, body, type Schemas } from "@/api/client";
+import { isBusy } from "@/api/problem";
 import { buttonClass } from "@/components/Button";
 import { Field } from "@/components/Field";
 import { Input } from "@/components/Input";
-import { Loading } from "@/components/States";
+import { ErrorState, Loading } from "@/components/States";
 import { useFields } from "@/components/useFields";
 import { Door, DoorForm } from "./Door";
 import { describeGrants } from "./grants";
@@ -13,7 +14,7 @@ import { useLinkToken } from "./useLinkToken";
 
 export function InvitationPage() {
   const token = useLinkToken();
-  const { data, error } = useQuery({
+  const { data, error, refetch } = useQuery({
     queryKey: ["invitation", token],
     queryFn: () => body(api.POST("/api/v1/invitations/preview", { body: { token } })),
   });
@@ -22,6 +23,9 @@ export function InvitationPage() {
   }
   if (!error) {
     return <Loading />;
+  }
+  if (isBusy(error)) {
+    return <ErrorState error={error} onRetry={() => refetch()} />;
   }
   return (
     <Door title="This link does not work" description={error.message}>

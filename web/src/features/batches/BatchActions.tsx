@@ -54,7 +54,7 @@ export function BatchActions({ batch }: { batch: Batch }) {
         </DialogButton>
       ) : (
         <DeleteButton
-          what={batchName(batch)}
+          what={`the batch ${batchName(batch)}`}
           consequence={`This deletes its ${count(batch.total, "task")}, with their values and reviews. Their runs stay.`}
           stale={results}
           remove={() => api.DELETE("/api/v1/batches/{id}", { params })}

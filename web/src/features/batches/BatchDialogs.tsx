@@ -60,7 +60,7 @@ export function BudgetDialog({ batch, onClose }: Props) {
   return (
     <FormDialog
       title="Resume with a new budget"
-      description={`${sentence(batch.message)}. A budget includes what has been spent. ${estimate(batch)}`}
+      description={`${sentence(batch.message)}. The new one is for the whole batch, including what it has spent. ${estimate(batch)}`}
       submitLabel="Resume"
       status={resume}
       onSubmit={resume.mutate}
@@ -80,9 +80,10 @@ export function CancelDialog({ batch, onClose }: Props) {
     <FormDialog
       size="sm"
       danger
-      title={`Cancel ${batchName(batch)}?`}
+      title={`Cancel the batch ${batchName(batch)}?`}
       description={`This ends its ${count(openTasks(batch), "unfinished task")} for good, and none can be retried. What has finished stays.`}
       submitLabel="Cancel the batch"
+      cancelLabel="Keep it"
       status={cancel}
       onSubmit={cancel.mutate}
       onClose={onClose}

@@ -27,8 +27,9 @@ export function MoveDialog({ origin: { document, version }, onClose }: { origin:
     <FormDialog
       size="sm"
       title={`Move unfinished tasks to version ${version}?`}
-      description="Otherwise they finish on the version that they have. Their values stay. A task is passed over if this version lacks its node, needs an input that it lacks, or would end someone's claim on it."
+      description="Otherwise they finish on the version that they have. Their values stay. A task is passed over if its node or its inputs do not fit this version, or if someone would lose their claim on it."
       submitLabel="Move tasks"
+      cancelLabel="Not now"
       status={move}
       onSubmit={move.mutate}
       onClose={onClose}

@@ -16,7 +16,7 @@ export function RemoveNodeDialog({ node, onClose }: { node: PipelineNode; onClos
     <FormDialog
       danger
       size="sm"
-      title={`Delete ${node.id}?`}
+      title={`Delete the node ${node.id}?`}
       description={`${fields}What leads to it will lead to ${node.next ?? end}.`}
       submitLabel="Delete"
       onSubmit={remove}

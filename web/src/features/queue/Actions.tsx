@@ -36,6 +36,7 @@ function GiveBack({ work, ending }: { work: Work; ending: keyof typeof waysOut }
       </KeyButton>
       {asking && (
         <FormDialog
+          size="sm"
           title={`${label} and drop your draft?`}
           description="What you typed for this task will be gone."
           submitLabel={label}

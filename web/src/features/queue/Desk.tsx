@@ -44,7 +44,9 @@ export function Desk({ parent, assignment, loadError, onEnd }: Props) {
     <>
       <PageHeader parent={parent} title={assignment.title} detail={detail}>
         {standing === "held" && !isBlank(draft.answer) && (
-          <span className={styles.aside}>{draft.isSaved ? "Draft saved" : draft.error ? "Not saved" : "Saving…"}</span>
+          <span className={styles.aside}>
+            {draft.isSaved ? "Draft saved" : draft.error ? "Saved only in this browser" : "Saving…"}
+          </span>
         )}
         {standing === "held" && assignment.expires_at && (
           <ClaimClock until={assignment.expires_at} onExtend={() => work.act({ claim: true })} />

@@ -24,6 +24,7 @@ export function ShownCalls({ calls = [] }: { calls?: Schemas["PipelineShownCall"
         >
           {(status === "ok" || result) && (
             <div className={styles.result}>
+              <p>{status === "ok" ? "Result" : "Error"}</p>
               <ToolOutput text={result} images={images} />
             </div>
           )}

@@ -12,7 +12,7 @@ import type { Filter } from "./routes";
 import { Unavailable } from "./Unavailable";
 import type { Ending } from "./useWork";
 
-const said = { submit: "Submitted.", pass: "Passed.", fail: "Failed.", skip: "Skipped." };
+const said = { submit: "Submitted.", pass: "You passed it.", fail: "You failed it.", skip: "Skipped." };
 
 function useLineup({ kind, pipeline }: Filter) {
   const project = useProject();

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { hasStatus, Problem } from "@/api/problem";
+import { dismissToast } from "@/components/Toast";
 import { useProject } from "@/shell/access";
 import { type Assignment, isBlank, submittedFields } from "./answer";
 import { assignmentAPI } from "./assignments";
@@ -76,6 +77,7 @@ export function useWork(assignment: Assignment, loadError: Error | null, onEnd: 
     isBusy: step.isPending || isEnding,
     act(next: Step) {
       if (!step.isPending && !isEnding) {
+        dismissToast(); // the last one's "Submitted" must not stand beside a refusal of this one
         // This callback is dropped if the person has left the page meanwhile.
         step.mutate(next, { onSuccess: () => next.ending && onEnd(next.ending) });
       }

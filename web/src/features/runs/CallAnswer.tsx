@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { Check, MessageSquarePlus } from "lucide-react";
+import { Check, MessageSquarePlus, RotateCcw } from "lucide-react";
 import { use, useState } from "react";
 import { Button } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
@@ -44,13 +44,19 @@ export function CallAnswer({ call }: { call: Call }) {
     <div className={styles.answer}>
       {call.status === "needs_login" && (
         <p className="muted">
-          It goes on by itself when an admin connects {call.endpoint} again in <Link to="/servers">MCP Servers</Link>.
+          The run goes on by itself once {call.endpoint} is connected in <Link to="/servers">MCP Servers</Link>.
         </p>
       )}
       <div className={styles.buttons}>
         {canRun && (
           <>
-            <Button size="sm" variant="primary" icon={Check} busy={approve.isPending} onClick={() => approve.mutate()}>
+            <Button
+              size="sm"
+              variant={call.status === "needs_login" ? "secondary" : "primary"}
+              icon={call.status === "needs_approval" ? Check : RotateCcw}
+              busy={approve.isPending}
+              onClick={() => approve.mutate()}
+            >
               {call.status === "needs_approval" ? "Approve" : "Try again"}
             </Button>
             <Button size="sm" onClick={() => setForm("edit")}>

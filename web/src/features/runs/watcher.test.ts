@@ -17,13 +17,15 @@ async function follow(replies: (string | number)[]) {
   vi.mocked(send).mockImplementation(async () => {
     const status = replies.shift();
     if (typeof status === "number") {
-      throw new Problem(status, { detail: `Refused: ${status}` });
+      throw new Problem(status, {});
     }
     return new Response(`event: status\ndata: ${JSON.stringify({ status })}\n\n`);
   });
   const watcher = createWatcher("default", "run_1");
   const shown: unknown[] = [];
-  watcher.subscribe(() => shown.push(watcher.get().error?.message ?? watcher.get().transcript.summary?.status));
+  watcher.subscribe(() =>
+    shown.push((watcher.get().error as Problem)?.status ?? watcher.get().transcript.summary?.status),
+  );
   await watcher.follow();
   await vi.runAllTimersAsync();
   return shown;
@@ -31,8 +33,8 @@ async function follow(replies: (string | number)[]) {
 
 test.each([
   { replies: ["running", 503, 429, "completed"], shown: ["running", "completed"] },
-  { replies: [503, "completed"], shown: ["Refused: 503", "completed"] },
-  { replies: ["running", 404, "completed"], shown: ["running", "Refused: 404"] },
+  { replies: [503, "completed"], shown: [503, "completed"] },
+  { replies: ["running", 404, "completed"], shown: ["running", 404] },
 ])("reads that give $replies show $shown", async ({ replies, shown }) => {
   expect(await follow(replies)).toEqual(shown);
 });

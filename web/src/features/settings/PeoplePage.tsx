@@ -83,7 +83,7 @@ function RolesDialog({ person, onClose }: { person: Person; onClose: () => void 
   return (
     <FormDialog
       title={`Roles of ${person.name}`}
-      description="Their API tokens lose whatever they lose."
+      description="A role that you take away is taken from their API tokens too."
       submitLabel="Save"
       status={save}
       onSubmit={save.mutate}

@@ -56,7 +56,7 @@ function Actions({ project }: { project: Project }) {
         {(close) => <ProjectDialog project={project} onClose={close} />}
       </DialogButton>
       <DeleteButton
-        what={project.name}
+        what={`the project ${project.name}`}
         consequence="Only an empty project can be deleted."
         stale={everything}
         remove={() => api.DELETE("/api/v1/projects/{ref}", { params: { path: { ref: project.id } } })}

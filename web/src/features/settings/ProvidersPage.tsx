@@ -88,7 +88,7 @@ function Actions({ provider }: { provider: Provider }) {
       />
       {provider.source === "api" || !provider.active ? (
         <DeleteButton
-          what={provider.name}
+          what={`the provider ${provider.name}`}
           consequence="Prompts that use its models cannot run until they are given another."
           stale={providersQuery.queryKey}
           remove={() => api.DELETE("/api/v1/providers/{ref}", { params })}

@@ -31,7 +31,7 @@ const columns: Column<Schemas["Token"]>[] = [
   actionsColumn(1, ({ id, name }) => (
     <DeleteButton
       verb="Revoke"
-      what={name}
+      what={`the token ${name}`}
       consequence="Programs that send this token are refused from now on."
       stale={["tokens"]}
       remove={() => api.DELETE("/api/v1/tokens/{ref}", { params: { path: { ref: id } } })}

@@ -123,6 +123,7 @@ function Confirmation({ action, onClose, ...props }: Props & { action: Action; o
       title={ask(size === undefined ? "all tasks that match" : count(size, "task"))}
       description={effect}
       submitLabel={label}
+      cancelLabel={action === "cancel" ? "Go back" : undefined}
       danger={action === "cancel"}
       status={change}
       onSubmit={change.mutate}

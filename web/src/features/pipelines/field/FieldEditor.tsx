@@ -44,7 +44,7 @@ export function FieldEditor({ node, at, field, index }: Props) {
         <FormDialog
           danger
           size="sm"
-          title={`Delete ${field.name}?`}
+          title={`Delete the field ${field.name}?`}
           description="Prompts and gates that read it will be marked as faulty."
           submitLabel="Delete"
           onSubmit={remove}

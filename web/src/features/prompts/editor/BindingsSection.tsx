@@ -35,7 +35,11 @@ export const BindingsSection = memo(function BindingsSection({ bindings = [] }: 
     </Button>
   );
   return (
-    <EditorSection title="Tool Bindings" action={add} detail={bindings.length === 0 && "MCP and API tools"}>
+    <EditorSection
+      title="Tool Bindings"
+      action={add}
+      detail={bindings.length === 0 && (readOnly ? "None" : "MCP and API tools")}
+    >
       {bindings.map((binding, i) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a binding is known only by its place
         <div key={i} className={styles.card}>

@@ -74,7 +74,7 @@ export const ToolsSection = memo(function ToolsSection(document: Setup) {
     <EditorSection
       title="Tools"
       action={add}
-      detail={tools.length + bindings.length === 0 && "Functions that the model may call"}
+      detail={tools.length + bindings.length === 0 && (readOnly ? "None" : "Functions that the model may call")}
     >
       {tools.length + bindings.length > 0 && (
         <div className={styles.card}>
