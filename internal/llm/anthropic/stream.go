@@ -53,9 +53,10 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 	case "content_block_start":
 		r.open(e.Index, e.Start)
 	case "content_block_delta":
-		for i, b := range slices.Backward(r.blocks) {
+		recent := r.blocks[max(0, len(r.blocks)-exchange.Interleaved):]
+		for i, b := range slices.Backward(recent) {
 			if b.index == e.Index {
-				r.extend(&r.blocks[i], e.Delta.piece)
+				r.extend(&recent[i], e.Delta.piece)
 				return false, nil
 			}
 		}

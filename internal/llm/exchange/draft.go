@@ -6,6 +6,10 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/llm"
 )
 
+// Interleaved is how far back a reader looks for the call or the block that a piece
+// adds to. Looking through all would make a reply of very many take quadratic time.
+const Interleaved = 1024
+
 // A Draft is a turn while it is being read.
 type Draft struct {
 	Usage     llm.Usage

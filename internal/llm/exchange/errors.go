@@ -20,6 +20,7 @@ import (
 const (
 	maxErrorBody = 64 << 10
 	maxMessage   = 2 << 10
+	maxWrappers  = 4 // around an error, each of which has it read again
 )
 
 // Transient reports a failure that another attempt may not meet.
@@ -65,26 +66,31 @@ type Problem struct {
 
 // UnmarshalJSON also takes a bare message, and the error inside a reply or a
 // list of replies.
-func (p *Problem) UnmarshalJSON(data []byte) error {
-	switch jsontext.Value(data).Kind() {
-	case '{':
+func (p *Problem) UnmarshalJSON(data []byte) error { return p.read(data, maxWrappers) }
+
+func (p *Problem) read(data jsontext.Value, wrappers int) error {
+	switch kind := data.Kind(); {
+	case kind == '{':
 		type members Problem
 		outer := struct {
 			*members
-			Inner *Problem `json:"error"`
+			Inner jsontext.Value `json:"error"`
 		}{members: (*members)(p)}
 		err := json.Unmarshal(data, &outer, lenient)
-		if outer.Inner != nil && (outer.Inner.Code != "" || p.Message == "") {
-			*p = *outer.Inner
+		if err != nil || len(outer.Inner) == 0 || outer.Inner.Kind() == 'n' || wrappers == 0 {
+			return err
+		}
+		var inner Problem
+		if err = inner.read(outer.Inner, wrappers-1); inner.Code != "" || p.Message == "" {
+			*p = inner
 		}
 		return err
-	case '[':
-		var list []Problem
-		err := json.Unmarshal(data, &list, lenient)
-		if len(list) > 0 {
-			*p = list[0]
+	case kind == '[' && wrappers > 0:
+		var list []jsontext.Value
+		if err := json.Unmarshal(data, &list, lenient); err != nil || len(list) == 0 {
+			return err
 		}
-		return err
+		return p.read(list[0], wrappers-1)
 	default:
 		return json.Unmarshal(data, &p.Message, lenient)
 	}

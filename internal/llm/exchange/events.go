@@ -15,6 +15,8 @@ import (
 const (
 	// maxReply leaves room for 128,000 tokens, each in an event of its own.
 	maxReply = 128 << 20
+	// maxEvent is for one event, or a reply that is not a stream, which is held whole.
+	maxEvent = 8 << 20
 
 	// usualLine holds most events. Every turn in flight has such a buffer.
 	usualLine = 1 << 10
@@ -64,7 +66,7 @@ type event struct {
 func events(r io.Reader) iter.Seq2[event, error] {
 	return func(yield func(event, error) bool) {
 		lines := bufio.NewScanner(r)
-		lines.Buffer(make([]byte, usualLine), maxReply+1)
+		lines.Buffer(make([]byte, usualLine), maxEvent)
 		var next event
 		started := false
 		for lines.Scan() {
@@ -85,6 +87,10 @@ func events(r io.Reader) iter.Seq2[event, error] {
 					return
 				}
 				next.data = next.data[:0]
+			}
+			if len(next.data) > maxEvent {
+				yield(event{}, readError(bufio.ErrTooLong))
+				return
 			}
 		}
 		if err := lines.Err(); err != nil {
@@ -115,6 +121,9 @@ func isField(line []byte) bool {
 func readError(err error) *llm.Error {
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return Permanent("the reply is larger than the limit of %d MiB", maxReply>>20)
+	}
+	if errors.Is(err, bufio.ErrTooLong) {
+		return Permanent("the reply has a piece larger than the limit of %d MiB", maxEvent>>20)
 	}
 	return Transient("the reply broke off: %v", err)
 }

@@ -1,6 +1,7 @@
 package exchange
 
 import (
+	"bytes"
 	"encoding/base64"
 
 	"github.com/go-json-experiment/json"
@@ -11,6 +12,10 @@ import (
 
 var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
+// maxItems bounds what a piece of a reply decodes to, as an item of three bytes
+// takes hundreds. A comma in text counts too, but takes a token.
+const maxItems = 250_000
+
 // Encode marshals a request, replacing invalid UTF-8.
 func Encode(v any) (jsontext.Value, error) {
 	return json.Marshal(v, lenient)
@@ -19,6 +24,9 @@ func Encode(v any) (jsontext.Value, error) {
 // Decode unmarshals a provider's JSON, forgiving invalid UTF-8 and repeated
 // names. The error is an *llm.Error that quotes the text.
 func Decode(data []byte, v any) error {
+	if len(data) > maxItems && bytes.Count(data, []byte(",")) > maxItems {
+		return Permanent("the reply has a piece with more than the limit of %d items", maxItems)
+	}
 	if err := json.Unmarshal(data, v, lenient); err != nil {
 		return Transient("the reply is not what this API sends (%v): %s", err, data)
 	}

@@ -2,6 +2,7 @@ package openaichat
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -65,10 +66,12 @@ func (c *content) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		Thinking content `json:"thinking"`
 	}
 	err := json.UnmarshalDecode(dec, &parts)
+	var text, thinking strings.Builder
 	for _, part := range parts {
-		c.text += part.Text
-		c.thinking += part.Thinking.text
+		text.WriteString(part.Text)
+		thinking.WriteString(part.Thinking.text)
 	}
+	c.text, c.thinking = text.String(), thinking.String()
 	return err
 }
 

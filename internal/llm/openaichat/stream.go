@@ -112,12 +112,13 @@ func (r *reader) addDelta(d *delta) {
 
 // callOf returns the call that f belongs to, which may be a new one.
 func (r *reader) callOf(f fragment) *call {
-	for i, c := range slices.Backward(r.calls) {
+	recent := r.calls[max(0, len(r.calls)-exchange.Interleaved):]
+	for i, c := range slices.Backward(recent) {
 		if c.index != f.Index {
 			continue
 		}
 		if c.continuedBy(f) {
-			return &r.calls[i]
+			return &recent[i]
 		}
 		break
 	}
@@ -136,7 +137,8 @@ func (c call) continuedBy(f fragment) bool {
 	case f.Function.Name != c.name:
 		return false
 	}
-	return f.Function.Arguments == "" || !jsontext.Value(c.arguments).IsValid()
+	closed := bytes.HasSuffix(bytes.TrimSpace(c.arguments), []byte("}")) // which spares most fragments a reading of all before them
+	return f.Function.Arguments == "" || !closed || !jsontext.Value(c.arguments).IsValid()
 }
 
 func (r *reader) Finish() (llm.Reply, error) {
