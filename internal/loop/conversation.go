@@ -93,7 +93,14 @@ func (c *Conversation) Turns(yield func(*Turn) bool) {
 // Messages returns the conversation as the model sees it: each turn is followed
 // by the results that it has so far, in call order.
 func (c *Conversation) Messages() []llm.Message {
-	var messages []llm.Message
+	size := 0
+	for _, exchange := range c.Exchanges {
+		size += len(exchange.Input)
+	}
+	for turn := range c.Turns {
+		size += 1 + len(turn.Calls)
+	}
+	messages := make([]llm.Message, 0, size)
 	for _, exchange := range c.Exchanges {
 		messages = append(messages, exchange.Input...)
 		for _, turn := range exchange.Turns {

@@ -44,8 +44,8 @@ func (a *Arguments) UnmarshalJSON(data []byte) error {
 
 // MarshalJSON implements json.Marshaler.
 func (a Arguments) MarshalJSON() ([]byte, error) {
-	if isObject(a.JSON()) {
-		return a.JSON(), nil
+	if value := a.JSON(); isObject(value) {
+		return value, nil
 	}
 	return json.Marshal(string(a), jsontext.AllowInvalidUTF8(true))
 }
@@ -57,8 +57,14 @@ func (a Arguments) JSON() jsontext.Value { return jsontext.Value(cmp.Or(a, "{}")
 const maxShownDepth = 500
 
 func isObject(value jsontext.Value) bool {
+	if value.Kind() != '{' || !value.IsValid() {
+		return false
+	}
+	if len(value) <= 2*maxShownDepth { // a level takes two bytes
+		return true
+	}
 	_, err := document.ParseJSON(value, document.Limits{MaxBytes: len(value), MaxDepth: maxShownDepth})
-	return err == nil && value.Kind() == '{' && value.IsValid()
+	return err == nil
 }
 
 // Readable returns a model's message as people read it.

@@ -109,14 +109,17 @@ func (s *Service) Get(ctx context.Context, scope auth.Scope, ref string) (Versio
 
 func findVersion(r db.Reader, scope auth.Scope, ref string) (Version, error) {
 	name, selector, selects := strings.Cut(ref, "@")
-	id, latest, err := findPrompt(r, scope, name)
+	if !selects || selector == latestLabel {
+		v, err := scanVersion(r.Row(selectVersions+`WHERE p.project_id = $1 AND (p.id = $2 OR p.name = $2) AND v.version = p.latest_version`,
+			scope.ProjectID, name))
+		return v, db.OrNotFound(err, "prompt", name)
+	}
+	id, _, err := findPrompt(r, scope, name)
 	if err != nil {
 		return Version{}, err
 	}
 	number, err := strconv.ParseInt(selector, 10, 32)
-	if !selects || selector == latestLabel {
-		number = int64(latest)
-	} else if err != nil {
+	if err != nil {
 		if number, err = labelled(r, id, selector); err != nil {
 			return Version{}, db.OrNotFound(err, "label", ref)
 		}
