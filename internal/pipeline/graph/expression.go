@@ -1,6 +1,7 @@
 package graph
 
 import (
+	"slices"
 	"strings"
 
 	"cel.dev/cel-go/cel"
@@ -16,12 +17,12 @@ import (
 // The bounds of a branch's expression.
 const (
 	maxExpression = 10_000 // characters
-	// The time to check types grows steeply with the lists and maps in an expression.
-	maxLiterals = 32
+	// maxWrappers bounds how deeply a type can nest, as the time to check it grows
+	// with the cube of that.
+	maxWrappers = 12
 	// maxCost keeps an expression to some milliseconds, as it runs inside a write.
 	maxCost = 1_000_000
-	// maxMade bounds the characters and items of a value. CEL learns the cost of a
-	// step only once it has taken it.
+	// maxMade bounds a text beforehand, as CEL learns the cost of a step by taking it.
 	maxMade = 32 << 20
 )
 
@@ -75,7 +76,7 @@ func compileTest(env *cel.Env, text string) (cel.Program, error) {
 	if issues.Err() != nil {
 		return nil, firstIssue(issues)
 	}
-	if err := checkLiterals(tree); err != nil {
+	if err := checkWrappers(tree); err != nil {
 		return nil, err
 	}
 	if tree, issues = env.Check(tree); issues.Err() != nil {
@@ -84,7 +85,7 @@ func compileTest(env *cel.Env, text string) (cel.Program, error) {
 	if result := tree.OutputType(); result != cel.BoolType && result != cel.DynType {
 		return nil, fault.Invalid("when", "must be true or false, but gives a %s", result)
 	}
-	program, err := env.Program(tree, cel.CostLimit(maxCost), cel.MemoryLimit(maxMade), cel.EvalOptions(cel.OptOptimize))
+	program, err := env.Program(tree, cel.CostLimit(maxCost), cel.CostTracking(byContent{}), cel.EvalOptions(cel.OptOptimize))
 	if err != nil {
 		return nil, fault.Invalid("when", "%v", err)
 	}
@@ -100,21 +101,53 @@ func firstIssue(issues *cel.Issues) error {
 	return fault.Invalid("when", "at character %d: %s", max(first.Location.Column(), 0)+1, message)
 }
 
-// checkLiterals also refuses a key that is computed: each {x: x} doubles a type.
-func checkLiterals(tree *cel.Ast) (err error) {
-	literals := 0
+// checkWrappers also refuses a key that is computed: each {x: x} doubles a type.
+func checkWrappers(tree *cel.Ast) (err error) {
+	computed := func(e ast.Expr) bool { return e.Kind() != ast.LiteralKind }
+	wrappers := 0
 	ast.PreOrderVisit(tree.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		if e.Kind() == ast.ListKind || e.Kind() == ast.MapKind {
-			literals++
-		}
+		contents := e.AsList().Elements()
 		for _, entry := range e.AsMap().Entries() {
-			if entry.AsMapEntry().Key().Kind() != ast.LiteralKind {
+			if contents = append(contents, entry.AsMapEntry().Value()); computed(entry.AsMapEntry().Key()) {
 				err = fault.Invalid("when", `the keys of a map are limited to constants, as in {"a": 1}`)
 			}
 		}
+		if slices.ContainsFunc(contents, computed) || e.AsCall().FunctionName() == "type" {
+			wrappers++
+		}
 	}))
-	if literals > maxLiterals {
-		return fault.Invalid("when", "makes more lists and maps than the limit of %d", maxLiterals)
+	if wrappers > maxWrappers {
+		return fault.Invalid("when", "computes more lists, maps and types than the limit of %d", maxWrappers)
 	}
 	return err
+}
+
+// byContent charges for joining or comparing lists and maps by all that they hold.
+// CEL looks only at their length, and a short list can hold one large value many times.
+type byContent struct{}
+
+// CallCost returns nil where CEL's own figure stands.
+func (byContent) CallCost(_, _ string, args []ref.Val, _ ref.Val) *uint64 {
+	isPlain := func(v ref.Val) bool { _, ok := v.(traits.Iterable); return !ok }
+	if len(args) != 2 || slices.ContainsFunc(args, isPlain) {
+		return nil
+	}
+	return new(addWeight(0, args[1]))
+}
+
+// addWeight stops counting past maxCost.
+func addWeight(sum uint64, v ref.Val) uint64 {
+	if text, ok := v.(types.String); ok {
+		return sum + 1 + uint64(len(text))/(maxMade/maxCost)
+	}
+	if holder, ok := v.(traits.Iterable); ok {
+		for items := holder.Iterator(); sum <= maxCost && items.HasNext() == types.True; {
+			item := items.Next()
+			if object, ok := v.(traits.Mapper); ok {
+				item = object.Get(item)
+			}
+			sum = addWeight(sum, item)
+		}
+	}
+	return sum + 1
 }
