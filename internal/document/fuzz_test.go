@@ -97,7 +97,7 @@ func agree(ours, theirs any) bool {
 	case int, int64, uint64, float64:
 		return ours == reflect.ValueOf(theirs).Convert(reflect.TypeFor[float64]()).Interface()
 	case string, bool, nil:
-		return ours == theirs
+		return ours == theirs || ours == "<<" // which the library drops where it is no key
 	default:
 		return true
 	}
