@@ -1,6 +1,8 @@
 package loop
 
 import (
+	"strings"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/fault"
@@ -58,6 +60,8 @@ func (c *Call) Deny(reason string, limits Limits) error {
 	return nil
 }
 
+const cancelled = "the run was cancelled"
+
 // Cancel closes the call of a cancelled run, and reports whether it changed.
 func (c *Call) Cancel() bool {
 	switch {
@@ -66,11 +70,16 @@ func (c *Call) Cancel() bool {
 	case c.Status == Running && !c.ReadOnly:
 		c.Status, c.Error = OutcomeUnknown, "the run was cancelled while the call was in flight"
 	case c.Status == Pending && c.Error != "":
-		c.Status, c.Error = Denied, "the run was cancelled before another attempt; the last one failed: "+c.Error
+		c.Status, c.Error = Denied, cancelled+" before another attempt; the last one failed: "+c.Error
 	default:
-		c.Status, c.Error = Denied, "the run was cancelled"
+		c.Status, c.Error = Denied, cancelled
 	}
 	return true
+}
+
+// answered reports whether the call has a result, other than from Cancel.
+func (c *Call) answered() bool {
+	return c.Status.Final() && c.Status != HandedOver && (c.Status != Denied || !strings.HasPrefix(c.Error, cancelled))
 }
 
 func (c *Call) mustBeOpen() error {

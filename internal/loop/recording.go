@@ -30,7 +30,7 @@ type RecordedCall struct {
 func (c *Conversation) Recording() *Recording {
 	recording := &Recording{}
 	for asked, call := range c.admitted {
-		if !call.Status.Final() || call.Status == HandedOver {
+		if !call.answered() {
 			continue
 		}
 		recorded := RecordedCall{

@@ -14,9 +14,13 @@ const inScope = `WHERE id = $1 AND project_id = $2 AND $3 IN ('', started_by)`
 // open returns a run's state before its first entry.
 func open(r db.Reader, scope auth.Scope, id string) (*state, error) {
 	s := &state{Summary: Summary{ID: id}, scope: scope}
-	err := r.Row(`SELECT prompt_name, prompt_version, priority, metadata, started_by, pipeline_id, task_id, created_at FROM runs `+inScope,
+	err := r.Row(`
+		SELECT prompt_name, prompt_version, priority, metadata, started_by, pipeline_id, task_id, created_at,
+			tools, forked_from, kept_rounds
+		FROM runs `+inScope,
 		id, scope.ProjectID, scope.RunnerID).
-		Scan(&s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy, &s.PipelineID, &s.TaskID, db.Time(&s.CreatedAt))
+		Scan(&s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy, &s.PipelineID, &s.TaskID, db.Time(&s.CreatedAt),
+			&s.Tools, &s.ForkedFrom, &s.KeptRounds)
 	return s, db.OrNotFound(err, "run", id)
 }
 

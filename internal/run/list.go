@@ -11,22 +11,28 @@ import (
 
 // A Filter narrows a list of runs by the fields that it has.
 type Filter struct {
-	Status Status    `query:"status" enum:"queued,running,waiting,completed,failed,cancelled"`
-	Prompt string    `query:"prompt" doc:"A prompt's name."`
-	Model  string    `query:"model"`
-	Since  time.Time `query:"since"  doc:"Runs created at or after this time."`
-	Until  time.Time `query:"until"  doc:"Runs created before this time."`
+	Status     Status    `query:"status" enum:"queued,running,waiting,completed,failed,cancelled"`
+	Prompt     string    `query:"prompt" doc:"A prompt's name."`
+	Model      string    `query:"model"`
+	Tools      ToolMode  `query:"tools"  enum:"live,recorded"`
+	ForkedFrom string    `query:"forked_from" doc:"A run's id."`
+	Since      time.Time `query:"since"  doc:"Runs created at or after this time."`
+	Until      time.Time `query:"until"  doc:"Runs created before this time."`
 }
 
 // List lists a project's runs, newest first.
 func (s *Service) List(ctx context.Context, scope auth.Scope, filter Filter, page db.Page) (db.List[Summary], error) {
 	query := db.Select(`
-		SELECT id, status, prompt_name, prompt_version, model, priority, metadata, started_by, pipeline_id, task_id, created_at, outcome
+		SELECT id, status, prompt_name, prompt_version, model, priority, metadata, started_by, pipeline_id, task_id, created_at, outcome,
+			tools, forked_from, kept_rounds
 		FROM runs WHERE project_id = $1`, scope.ProjectID).
 		If(scope.RunnerID != "", "started_by = ?", scope.RunnerID).
 		If(filter.Status != "", "status = ?", filter.Status).
 		If(filter.Prompt != "", "prompt_name = ?", filter.Prompt).
 		If(filter.Model != "", "model = ?", filter.Model).
+		If(filter.Tools != "", "tools = ?", filter.Tools).
+		If(filter.ForkedFrom != "", "forked_from <> ''").
+		If(filter.ForkedFrom != "", "forked_from = ?", filter.ForkedFrom).
 		If(!filter.Since.IsZero(), "created_at >= ?", db.Time(&filter.Since)).
 		If(!filter.Until.IsZero(), "created_at < ?", db.Time(&filter.Until))
 	runs, err := db.Fetch(s.DB.Read(ctx), scanSummary, query.Descending("id", page))
@@ -35,7 +41,7 @@ func (s *Service) List(ctx context.Context, scope auth.Scope, filter Filter, pag
 
 func scanSummary(row db.Row) (s Summary, err error) {
 	err = row.Scan(&s.ID, &s.Status, &s.Prompt, &s.PromptVersion, &s.Model, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy,
-		&s.PipelineID, &s.TaskID, db.Time(&s.CreatedAt), db.JSON(&s.Outcome))
+		&s.PipelineID, &s.TaskID, db.Time(&s.CreatedAt), db.JSON(&s.Outcome), &s.Tools, &s.ForkedFrom, &s.KeptRounds)
 	s.Note = provider.Note(s.Model)
 	return s, err
 }

@@ -47,8 +47,16 @@ type Summary struct {
 	Metadata      jsontext.Value `json:"metadata"`
 	StartedBy     string         `json:"started_by"     doc:"The id of a person or a token."`
 	CreatedAt     time.Time      `json:"created_at"`
+	Tools         ToolMode       `json:"tools"          enum:"live,recorded" doc:"A recorded run sends no call to a backend."`
+	Lineage
 	Purpose
 	Outcome
+}
+
+// A Lineage says what a run was forked from.
+type Lineage struct {
+	ForkedFrom string `json:"forked_from,omitzero" doc:"The id of a run, which may have been removed since."`
+	KeptRounds int    `json:"kept_rounds,omitzero" doc:"Of that run."`
 }
 
 // An Outcome is what a run has come to. Its JSON form is stored.
@@ -78,6 +86,7 @@ type Turn struct {
 	Attempts  int       `json:"attempts"`
 	StartedAt time.Time `json:"started_at"`
 	LatencyMS int64     `json:"latency_ms"`
+	Kept      bool      `json:"kept,omitzero" doc:"It is from the run that this one was forked from, and has cost nothing here."`
 }
 
 // A Call is one tool call and what came of it.
@@ -94,6 +103,7 @@ type Call struct {
 	Images    []tool.Image     `json:"images,omitzero"`
 	Error     string           `json:"error"`
 	Truncated bool             `json:"truncated"`
+	Recorded  bool             `json:"recorded,omitzero" doc:"The result is from a recording, and nothing was sent."`
 	Attempts  int              `json:"attempts"`
 	StartedAt time.Time        `json:"started_at,omitzero"`
 	LatencyMS int64            `json:"latency_ms" doc:"Of all attempts, without the waits between them."`
@@ -104,7 +114,7 @@ func (s *state) readableCall(c loop.Call) Call {
 	return Call{
 		ID: c.ID, Round: c.Round, Name: name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
 		Arguments: prompt.Arguments(c.Arguments), Edited: c.Edited,
-		Status: c.Status, Result: c.Result, Images: c.Images, Error: c.Error, Truncated: c.Truncated,
+		Status: c.Status, Result: c.Result, Images: c.Images, Error: c.Error, Truncated: c.Truncated, Recorded: c.Recorded,
 		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS,
 	}
 }

@@ -133,6 +133,7 @@ func (s *Service) assemble(ctx context.Context, run *state) (*loop.Loop, *provid
 		Bindings:   bindings,
 		ToolChoice: plan.ToolChoice,
 		HoldCalls:  plan.HoldCalls,
+		Recording:  run.recording,
 		Limits:     s.Limits,
 	}, model, nil
 }

@@ -85,16 +85,32 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request, idem
 
 // draft completes the summary of a new run. Its faults are about the prompt's fields.
 func (s *Service) draft(ctx context.Context, scope auth.Scope, prepared prompt.Prepared, variables prompt.Variables, summary Summary) (Draft, error) {
-	origin, err := json.Marshal(Origin{Document: prepared.Document, Variables: variables})
+	first, err := firstEntry(prepared, variables)
 	if err != nil {
 		return Draft{}, err
 	}
-	first := entry{Origin: origin, Plan: &prepared.Plan, Model: prepared.Document.Model, Input: prepared.Input, Status: Queued, seq: 1, at: db.Now()}
-	summary.ID, summary.StartedBy, summary.CreatedAt = db.NewID("run"), scope.CallerID, first.at
 	summary.Prompt, summary.PromptVersion = prepared.Document.Name, prepared.Version
+	return s.draftOf(ctx, scope, summary, first)
+}
+
+func firstEntry(prepared prompt.Prepared, variables prompt.Variables) (entry, error) {
+	origin, err := json.Marshal(Origin{Document: prepared.Document, Variables: variables})
+	return entry{Origin: origin, Plan: &prepared.Plan, Model: prepared.Document.Model, Input: prepared.Input}, err
+}
+
+// draftOf checks the run that a journal would begin with these entries.
+func (s *Service) draftOf(ctx context.Context, scope auth.Scope, summary Summary, entries ...entry) (Draft, error) {
+	summary.ID, summary.StartedBy, summary.CreatedAt, summary.Tools = db.NewID("run"), scope.CallerID, db.Now(), Live
+	if entries[0].Recording != nil {
+		summary.Tools = Recorded
+	}
 	run := &state{scope: scope, Summary: summary}
-	run.apply(first)
-	return Draft{run, first}, s.check(ctx, run)
+	entries[len(entries)-1].Status = Queued
+	for i := range entries {
+		entries[i].seq, entries[i].at = run.seq+1, run.CreatedAt
+		run.apply(entries[i])
+	}
+	return Draft{run, entries}, s.check(ctx, run)
 }
 
 // create stores and queues a run, unless another has its key.
@@ -102,16 +118,19 @@ func (s *Service) create(tx *db.Tx, d Draft, key requestKey) (created bool, err 
 	run := d.run
 	added, err := tx.Exec(`
 		INSERT INTO runs (id, org_id, project_id, prompt_name, prompt_version, model, priority, metadata, status, outcome,
-			last_seq, idempotency_key, request_digest, started_by, pipeline_id, task_id, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, 1, $11, $12, $13, $14, $15, $16)
+			last_seq, idempotency_key, request_digest, started_by, pipeline_id, task_id, created_at, tools, forked_from, kept_rounds)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
 		ON CONFLICT DO NOTHING`,
 		run.ID, run.scope.OrgID, run.scope.ProjectID, run.Prompt, run.PromptVersion, run.Model, run.Priority,
-		db.JSON(run.Metadata), run.Status, db.JSON(&run.Outcome), key.key, key.digest, run.StartedBy, run.PipelineID, run.TaskID, db.Time(&run.CreatedAt))
+		db.JSON(run.Metadata), run.Status, db.JSON(&run.Outcome), run.seq, key.key, key.digest, run.StartedBy, run.PipelineID, run.TaskID,
+		db.Time(&run.CreatedAt), run.Tools, run.ForkedFrom, run.KeptRounds)
 	if added == 0 {
 		return false, err
 	}
-	if _, err := s.insert(tx, run, d.first); err != nil {
-		return false, err
+	for _, e := range d.entries {
+		if _, err := s.insert(tx, run, e); err != nil {
+			return false, err
+		}
 	}
 	tx.AfterCommit(func() { s.fresh.put(run) })
 	return true, s.enqueue(tx, run)

@@ -17,16 +17,18 @@ import (
 // An entry is all that one commit adds to a journal. Its JSON form is stored,
 // and its parts apply in this order.
 type entry struct {
-	Origin jsontext.Value `json:"origin,omitzero"` // an Origin, which few readers need to decode
-	Plan   *prompt.Plan   `json:"plan,omitzero"`
-	Model  string         `json:"model,omitzero"` // for the turns that follow
-	Input  []llm.Message  `json:"input,omitzero"` // starts an exchange
-	Turn   *loop.Turn     `json:"turn,omitzero"`
-	Cost   *float64       `json:"cost_usd,omitzero"` // of Turn
-	Calls  []loop.Call    `json:"calls,omitzero"`    // all of Turn's, or new states of the last turn's
-	Status Status         `json:"status,omitzero"`
-	Error  string         `json:"error,omitzero"` // with Failed
-	Epoch  int64          `json:"epoch,omitzero"` // of the claim whose step it is
+	Origin    jsontext.Value  `json:"origin,omitzero"` // an Origin, which few readers need to decode
+	Plan      *prompt.Plan    `json:"plan,omitzero"`
+	Recording *loop.Recording `json:"recording,omitzero"`
+	Model     string          `json:"model,omitzero"` // for the turns that follow
+	Input     []llm.Message   `json:"input,omitzero"` // starts an exchange
+	Turn      *loop.Turn      `json:"turn,omitzero"`
+	Cost      *float64        `json:"cost_usd,omitzero"` // of Turn
+	Kept      bool            `json:"kept,omitzero"`     // Turn is another run's
+	Calls     []loop.Call     `json:"calls,omitzero"`    // all of Turn's, or new states of the last turn's
+	Status    Status          `json:"status,omitzero"`
+	Error     string          `json:"error,omitzero"` // with Failed
+	Epoch     int64           `json:"epoch,omitzero"` // of the claim whose step it is
 
 	Overtaken bool `json:"overtaken,omitzero"` // another copy of the database may have carried the run on
 
@@ -45,7 +47,9 @@ type state struct {
 	epoch      int64 // the seq of its last claim
 	recoveries int   // claims after a crash, since the last progress
 
+	origin       jsontext.Value
 	plan         prompt.Plan
+	recording    *loop.Recording
 	overtaken    bool // each write waits for approval, until the next Input
 	conversation loop.Conversation
 	turns        []Turn
@@ -55,7 +59,7 @@ func (s *state) apply(e entry) {
 	s.seq, s.UpdatedAt, s.Model = e.seq, e.at, cmp.Or(e.Model, s.Model)
 	s.overtaken = e.Overtaken || s.overtaken && e.Input == nil
 	if e.Plan != nil {
-		s.plan = *e.Plan
+		s.origin, s.plan, s.recording = e.Origin, *e.Plan, e.Recording
 	}
 	if e.Input != nil {
 		s.conversation.AddInput(e.Input...)
@@ -104,7 +108,7 @@ func (s *state) tally(e entry) {
 	if t := e.Turn; t != nil {
 		s.turns = append(s.turns, Turn{
 			Model: s.Model, Usage: t.Usage, CostUSD: e.Cost,
-			Attempts: t.Attempts, StartedAt: t.StartedAt, LatencyMS: t.LatencyMS,
+			Attempts: t.Attempts, StartedAt: t.StartedAt, LatencyMS: t.LatencyMS, Kept: e.Kept,
 		})
 		s.Output, s.Usage, s.CostUSD = t.Message.Text(), s.Usage.Plus(t.Usage), totalCost(s.turns)
 		if len(e.Calls) > 0 {

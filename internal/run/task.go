@@ -32,8 +32,8 @@ type Purpose struct {
 
 // A Draft is a run that has passed its checks, and is not yet stored.
 type Draft struct {
-	run   *state
-	first entry
+	run     *state
+	entries []entry // the last one queues it
 }
 
 // ID returns the id that the run will have.

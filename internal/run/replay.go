@@ -1,0 +1,79 @@
+package run
+
+import (
+	"context"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/loop"
+	"github.com/toolroom-dev/toolroom/internal/pool"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+)
+
+// A ToolMode says what answers a run's calls.
+type ToolMode string
+
+// The modes.
+const (
+	Live     ToolMode = "live"
+	Recorded ToolMode = "recorded"
+)
+
+// A Script is all that went into a run from outside its model.
+type Script struct {
+	Origin
+	Messages  []llm.Message   // they followed the prompt's own
+	FollowUps [][]llm.Message // the input of each later exchange
+	Recording *loop.Recording
+}
+
+// Script returns a run's Script, with the run.
+func (s *Service) Script(ctx context.Context, scope auth.Scope, id string) (Script, Run, error) {
+	run, err := load(s.DB.Read(ctx), scope, id)
+	if err != nil {
+		return Script{}, Run{}, err
+	}
+	script, err := run.script()
+	return script, run.view(), err
+}
+
+func (s *state) script() (Script, error) {
+	var script Script
+	if err := json.Unmarshal(s.origin, &script.Origin); err != nil {
+		return script, err
+	}
+	exchanges := s.conversation.Exchanges
+	script.Messages = exchanges[0].Input[len(script.Document.Messages):]
+	for _, exchange := range exchanges[1:] {
+		script.FollowUps = append(script.FollowUps, exchange.Input)
+	}
+	script.Recording = s.conversation.Recording()
+	return script, nil
+}
+
+// A Replay is a run whose calls a recording answers.
+type Replay struct {
+	Prepared  prompt.Prepared // by Prompts.Offline
+	Variables prompt.Variables
+	Recording loop.Recording
+	Priority  pool.Priority
+	Metadata  jsontext.Value // an object, or nothing
+}
+
+// DraftReplay checks a Replay, for Begin.
+func (s *Service) DraftReplay(ctx context.Context, scope auth.Scope, r Replay) (Draft, error) {
+	req := Request{Metadata: r.Metadata, Priority: r.Priority}
+	if err := req.normalize(); err != nil {
+		return Draft{}, err
+	}
+	first, err := firstEntry(r.Prepared, r.Variables)
+	if err != nil {
+		return Draft{}, err
+	}
+	first.Recording = &r.Recording
+	summary := Summary{Prompt: r.Prepared.Document.Name, PromptVersion: r.Prepared.Version, Priority: req.Priority, Metadata: req.Metadata}
+	return s.draftOf(ctx, scope, summary, first)
+}
