@@ -52,7 +52,7 @@ type rule struct {
 // which the caller has no role is as unknown as another org's.
 func (s *server) authorize(x *exchange, r rule) (err error) {
 	c := x.caller
-	x.scope = auth.Scope{OrgID: c.OrgID, CallerID: c.ID}
+	x.scope = auth.Scope{OrgID: c.OrgID, CallerID: c.ID, CallerName: c.Name}
 	holds := c.HoldsAnywhere
 	if r.level == inProject {
 		if x.project, err = s.Auth.ProjectOf(x.r.Context(), c, cmp.Or(x.r.URL.Query().Get("project"), auth.DefaultProject)); err != nil {

@@ -35,7 +35,8 @@ const (
 	Refresh    Action = "refresh"    // an endpoint's tools
 	Connect    Action = "connect"    // an endpoint's OAuth sign-in was begun
 	Disconnect Action = "disconnect" // its tokens were forgotten
-	Accept     Action = "accept"     // an invitation
+	Accept     Action = "accept"     // an invitation, or a held change of an endpoint's tools
+	Dismiss    Action = "dismiss"    // such a change
 )
 
 // A Target is the thing that was changed, under the name that it had afterwards.
@@ -47,7 +48,7 @@ type Target struct {
 
 // A Change is what happened. It has no place for a value, and so none for a secret.
 type Change struct {
-	Action Action `json:"action" enum:"create,update,delete,refresh,connect,disconnect,accept"`
+	Action Action `json:"action" enum:"create,update,delete,refresh,connect,disconnect,accept,dismiss"`
 	Target Target `json:"target"`
 	Detail
 }
@@ -91,7 +92,7 @@ func (l Log) Record(ctx context.Context, c auth.Caller, project auth.Project, ch
 // A Filter narrows a list of entries by the fields that it has.
 type Filter struct {
 	Actor   string    `query:"actor"   doc:"An id, a person's email or a token's name."`
-	Action  Action    `query:"action"  enum:"create,update,delete,refresh,connect,disconnect,accept"`
+	Action  Action    `query:"action"  enum:"create,update,delete,refresh,connect,disconnect,accept,dismiss"`
 	Kind    Kind      `query:"kind"    enum:"endpoint,provider,secret,person,token,invitation,project"`
 	Target  string    `query:"target"  doc:"An id or a name."`
 	Project string    `query:"project" doc:"An id or a name."`

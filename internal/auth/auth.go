@@ -12,10 +12,11 @@ import (
 
 // A Scope is where a request acts. Every query of a feature is limited to one.
 type Scope struct {
-	OrgID     string
-	ProjectID string
-	CallerID  string // the person or token that asks, if one does
-	RunnerID  string // the same, if it acts as a runner: it then reaches only the runs that it started
+	OrgID      string
+	ProjectID  string
+	CallerID   string // the person or token that asks, if one does
+	CallerName string // theirs, for records that outlive them
+	RunnerID   string // CallerID, if it acts as a runner: it then reaches only the runs that it started
 }
 
 // A Service keeps orgs, projects, people and their credentials.

@@ -91,6 +91,12 @@ func (s *Service) Projects(ctx context.Context, c Caller, page db.Page) (db.List
 	return db.Paged(page, projects, func(p Project) string { return p.Name }), err
 }
 
+// ProjectsWith returns by name all the projects in which the caller holds the role.
+func (s *Service) ProjectsWith(ctx context.Context, c Caller, role Role) ([]Project, error) {
+	projects, err := c.projects(s.db.Read(ctx), "")
+	return slices.DeleteFunc(projects, func(p Project) bool { return !c.Holds(role, p.ID) }), err
+}
+
 func (c Caller) projects(r db.Reader, after string) ([]Project, error) {
 	projects, err := db.All(r, scanProject, selectProjects+`WHERE org_id = $1 AND name > $2 ORDER BY name`, c.OrgID, after)
 	return slices.DeleteFunc(projects, func(p Project) bool { return c.rolesIn(p.ID) == nil }), err

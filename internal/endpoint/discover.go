@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/changelog"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/tool"
@@ -87,16 +88,19 @@ func (s *Service) discoverAndSave(ctx context.Context, old, r record) (Endpoint,
 	if err != nil && !awaitsSignIn && !removesKey {
 		return Endpoint{}, failure
 	}
-	if r.discovered = found != nil; r.discovered {
-		r.follow(found)
-	}
-	err = s.DB.Write(ctx, func(tx *db.Tx) error {
-		err := s.replace(tx, old, r)
+	err = s.DB.Write(ctx, func(tx *db.Tx) (err error) {
+		var d discovery
+		if r.discovered = found != nil; r.discovered {
+			d, err = r.weigh(tx.Reader, found, changelog.Edit)
+		}
+		if err == nil {
+			err = s.replace(tx, old, r)
+		}
 		if err == nil && draft.login.connected() {
 			err = s.writeLogin(tx, r, draft.login)
 		}
 		if err == nil && r.discovered {
-			err = saveTools(tx, r, found)
+			err = s.saveDiscovery(tx, r, old.changes(), d)
 		} else if err == nil && removesKey {
 			err = reportFailure(tx, r.id, failure)
 		}
@@ -116,17 +120,17 @@ func (s *Service) try(ctx context.Context, r record, logins loginStore) (*openap
 
 // Refresh discovers an endpoint's tools again. If that fails, it keeps those it had.
 func (s *Service) Refresh(ctx context.Context, orgID, ref string) (Endpoint, error) {
-	r, err := s.lookUp(ctx, orgID, ref)
-	if err != nil {
+	if err := s.refresh(ctx, orgID, ref, changelog.Refresh); err != nil {
 		return Endpoint{}, err
 	}
-	if err := s.refresh(ctx, r); err != nil {
-		return Endpoint{}, err
-	}
-	return s.Get(ctx, orgID, r.id)
+	return s.Get(ctx, orgID, ref)
 }
 
-func (s *Service) refresh(ctx context.Context, r record) error {
+func (s *Service) refresh(ctx context.Context, orgID, ref string, cause changelog.Cause) error {
+	r, err := s.lookUp(ctx, orgID, ref)
+	if err != nil {
+		return err
+	}
 	c, err := s.adminConnection(ctx, r)
 	if err != nil {
 		return err
@@ -136,16 +140,19 @@ func (s *Service) refresh(ctx context.Context, r record) error {
 		return asFault(err)
 	}
 	r = c.record
-	r.follow(found)
 	return s.DB.Write(ctx, func(tx *db.Tx) error {
 		err := tx.ExecOr(changedMeanwhile(r), `UPDATE endpoints SET discovered = TRUE WHERE id = $1 AND revision = $2`, r.id, r.revision)
+		if err != nil {
+			return err
+		}
+		d, err := r.weigh(tx.Reader, found, cause)
 		if r.discovered = true; err == nil && r.URL != c.URL {
 			err = s.save(tx, r)
 		}
 		if err != nil {
 			return err
 		}
-		return saveTools(tx, r, found)
+		return s.saveDiscovery(tx, r, r.changes(), d)
 	})
 }
 
@@ -160,7 +167,7 @@ func (s *Service) adminConnection(ctx context.Context, r record) (*connection, e
 // RefreshAndReport is Refresh for when no admin waits for the answer, and so
 // leaves a failure in the endpoint's report too.
 func (s *Service) RefreshAndReport(ctx context.Context, orgID, id string) error {
-	_, failure := s.Refresh(ctx, orgID, id)
+	failure := s.refresh(ctx, orgID, id, changelog.Automatic)
 	if _, ok := errors.AsType[*fault.Error](failure); !ok {
 		return failure
 	}
@@ -169,11 +176,20 @@ func (s *Service) RefreshAndReport(ctx context.Context, orgID, id string) error 
 }
 
 func reportFailure(tx *db.Tx, id string, failure error) error {
+	return amendReport(tx, id, func(report *Report) { report.Error = failure.Error() })
+}
+
+// reportSuccess is for a discovery that leaves the tools as they are.
+func reportSuccess(tx *db.Tx, id string) error {
+	return amendReport(tx, id, func(report *Report) { report.Error, report.RefreshedAt = "", db.Now() })
+}
+
+func amendReport(tx *db.Tx, id string, amend func(*Report)) error {
 	report, err := readReport(tx.Reader, id)
 	if err != nil {
 		return err
 	}
-	report.Error = failure.Error()
+	amend(&report)
 	_, err = tx.Exec(`UPDATE endpoints SET report = $2 WHERE id = $1`, id, db.JSON(report))
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/changelog"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/tool"
 )
@@ -25,7 +26,8 @@ type Endpoint struct {
 	Headers map[string]string `json:"headers"  doc:"Previews of the values."`
 	Terms
 	Report
-	CreatedAt time.Time `json:"created_at"`
+	LatestChange changelog.Change `json:"latest_change,omitzero" doc:"The change of its tools that is held, or else the newest."`
+	CreatedAt    time.Time        `json:"created_at"`
 
 	ProjectIDs []string `json:"-"` // of Projects, in their order
 }
@@ -54,6 +56,7 @@ const (
 type Terms struct {
 	Projects          []string        `json:"projects,omitzero"            doc:"The projects that may bind it. By default, or if empty, all may."`
 	Approval          Approval        `json:"approval,omitzero"            enum:"none,writes,all" doc:"The least that a binding gets."`
+	HoldChanges       bool            `json:"hold_changes,omitzero"        doc:"Changes of its tools take effect only once an admin has accepted them."`
 	ReadOnly          map[string]bool `json:"read_only,omitzero"           doc:"By tool: in place of what discovery found."`
 	TimeoutMS         int             `json:"timeout_ms,omitzero"          doc:"For each attempt at a call."`
 	MaxConcurrency    int             `json:"max_concurrency,omitzero"     doc:"The most calls at once. 0 is no limit."`

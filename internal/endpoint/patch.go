@@ -21,6 +21,7 @@ type Patch struct {
 
 	Projects          []string        `json:"projects,omitzero" doc:"An empty list is all projects."`
 	Approval          *Approval       `json:"approval,omitzero" enum:"none,writes,all"`
+	HoldChanges       *bool           `json:"hold_changes,omitzero"`
 	ReadOnly          map[string]bool `json:"read_only,omitzero" doc:"Replaces all the overrides."`
 	TimeoutMS         *int            `json:"timeout_ms,omitzero"`
 	MaxConcurrency    *int            `json:"max_concurrency,omitzero"`
@@ -53,6 +54,7 @@ func (p Patch) applyTo(old definition) (definition, error) {
 	d := old
 	set(&d.Name, p.Name)
 	set(&d.Approval, p.Approval)
+	set(&d.HoldChanges, p.HoldChanges)
 	set(&d.TimeoutMS, p.TimeoutMS)
 	set(&d.MaxConcurrency, p.MaxConcurrency)
 	set(&d.RequestsPerMinute, p.RequestsPerMinute)

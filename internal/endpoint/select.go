@@ -106,11 +106,10 @@ func (s *Service) discoverLate(ctx context.Context, r record) (record, error) {
 
 func (r record) choose(reader db.Reader, choice Choice) (tools []tool.Discovered, err error) {
 	if choice.Names == nil {
-		scan := func(row db.Row) (t tool.Discovered, err error) {
-			err = row.Scan(db.JSON(&t))
-			return r.overridden(t), err
+		tools, err = storedTools(reader, r.id)
+		for i, t := range tools {
+			tools[i] = r.overridden(t)
 		}
-		tools, err = db.All(reader, scan, `SELECT tool FROM endpoint_tools WHERE endpoint_id = $1 ORDER BY position`, r.id)
 		return slices.DeleteFunc(tools, func(t tool.Discovered) bool { return choice.OnlyReadOnly && !t.ReadOnly }), err
 	}
 	for i, name := range choice.Names {

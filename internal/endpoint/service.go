@@ -172,6 +172,9 @@ func (r record) mayHaveOtherToolsThan(old record) bool {
 // replace stores r in place of old, which is zero if r is new, with as much of
 // the login as still applies.
 func (s *Service) replace(tx *db.Tx, old, r record) error {
+	if err := recordOverrides(tx, old, r); err != nil {
+		return err
+	}
 	if err := s.save(tx, r); err != nil || old.Auth.Type != OAuth {
 		return err
 	}
@@ -200,6 +203,9 @@ func (s *Service) Delete(ctx context.Context, orgID, ref string) error {
 	}
 	return s.DB.Write(ctx, func(tx *db.Tx) error {
 		if _, err := tx.Exec(`DELETE FROM endpoints WHERE id = $1`, r.id); err != nil {
+			return err
+		}
+		if err := r.changes().Forget(tx); err != nil {
 			return err
 		}
 		tx.AfterCommit(func() { s.disconnect(r.id) })

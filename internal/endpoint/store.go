@@ -166,10 +166,11 @@ func (s *Service) view(reader db.Reader, r record) (Endpoint, error) {
 	}
 	l, loginErr := s.readLogin(reader, r.id)
 	e.Auth.NeedsLogin, e.Auth.LoginError = l.Lapse != "" || r.Auth.needsPerson() && !l.connected(), l.Lapse
-	var reportErr, namesErr error
+	var reportErr, namesErr, changeErr error
 	e.Projects, namesErr = auth.ProjectNames(reader, r.orgID, r.ProjectIDs)
 	e.Report, reportErr = readReport(reader, r.id)
+	e.LatestChange, changeErr = r.changes().Latest(reader)
 	strays, straysErr := r.strayOverrides(reader)
 	e.Warnings = slices.Concat(strays, e.Warnings)
-	return e, cmp.Or(loginErr, reportErr, namesErr, straysErr)
+	return e, cmp.Or(loginErr, reportErr, namesErr, changeErr, straysErr)
 }

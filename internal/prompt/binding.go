@@ -25,6 +25,11 @@ type BoundEndpoint struct {
 	Fixed    fixedArguments    `json:"fixed,omitzero"    doc:"Arguments that the model neither sees nor sets. They may hold variables."`
 }
 
+// Is reports whether the entry is for that endpoint.
+func (b BoundEndpoint) Is(e endpoint.Endpoint) bool {
+	return b.Endpoint == e.ID || b.Endpoint == e.Name
+}
+
 // BoundTools is written as all, read_only or a list of names.
 type BoundTools endpoint.Choice
 

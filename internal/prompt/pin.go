@@ -33,7 +33,7 @@ func (s *Service) Pin(ctx context.Context, scope auth.Scope, source Source) (Pin
 // Binds reports whether the prompt binds the endpoint.
 func (p Pinned) Binds(e endpoint.Endpoint) bool {
 	return slices.ContainsFunc(p.Document.Bindings, func(b Binding) bool {
-		return slices.ContainsFunc(b.Endpoints, func(bound BoundEndpoint) bool { return bound.Endpoint == e.ID || bound.Endpoint == e.Name })
+		return slices.ContainsFunc(b.Endpoints, func(bound BoundEndpoint) bool { return bound.Is(e) })
 	})
 }
 

@@ -72,13 +72,20 @@ func (s *Service) SaveTool(ctx context.Context, scope auth.Scope, t Tool) (Proje
 	}
 	var saved ProjectTool
 	err = s.DB.Write(ctx, func(tx *db.Tx) error {
+		old, err := scanTool(tx.Row(selectTools+`WHERE project_id = $1 AND name = $2`, scope.ProjectID, t.Name()))
+		if err != nil && !db.NoRows(err) {
+			return err
+		}
 		saved, err = scanTool(tx.Row(`
 			INSERT INTO project_tools (id, org_id, project_id, name, tool, created_at, updated_at)
 			VALUES ($1, $2, $3, $4, $5, $6, $6)
 			ON CONFLICT (project_id, name) DO UPDATE SET tool = excluded.tool, updated_at = excluded.updated_at
 			RETURNING id, name, tool, created_at, updated_at`,
 			db.NewID("tool"), scope.OrgID, scope.ProjectID, t.Name(), db.JSON(captured), db.Time(new(db.Now()))))
-		return err
+		if err != nil || old.ID == "" {
+			return err
+		}
+		return recordEdit(tx, scope.OrgID, old, saved)
 	})
 	return saved, err
 }
@@ -102,7 +109,10 @@ func (s *Service) TryTool(ctx context.Context, scope auth.Scope, t Tool, argumen
 // DeleteTool removes a project tool. Saved versions of prompts keep their copy.
 func (s *Service) DeleteTool(ctx context.Context, scope auth.Scope, ref string) error {
 	return s.DB.Write(ctx, func(tx *db.Tx) error {
-		return tx.ExecOr(fault.NotFound("tool", ref),
-			`DELETE FROM project_tools WHERE project_id = $1 AND (id = $2 OR name = $2)`, scope.ProjectID, ref)
+		id, err := db.Column[string](tx.Row(`DELETE FROM project_tools WHERE project_id = $1 AND (id = $2 OR name = $2) RETURNING id`, scope.ProjectID, ref))
+		if err != nil {
+			return db.OrNotFound(err, "tool", ref)
+		}
+		return ProjectTool{ID: id}.Changes(scope.OrgID).Forget(tx)
 	})
 }

@@ -1,0 +1,39 @@
+package prompt
+
+import (
+	"github.com/go-json-experiment/json"
+
+	"github.com/toolroom-dev/toolroom/internal/changelog"
+	"github.com/toolroom-dev/toolroom/internal/db"
+)
+
+// Changes returns the log of the tool's changes.
+func (p ProjectTool) Changes(orgID string) changelog.Source {
+	return changelog.Source{OrgID: orgID, ID: p.ID, Name: p.Name}
+}
+
+func recordEdit(tx *db.Tx, orgID string, old, saved ProjectTool) error {
+	before, err := old.forComparison()
+	if err != nil {
+		return err
+	}
+	after, err := saved.forComparison()
+	if err == nil {
+		_, err = old.Changes(orgID).Record(tx, changelog.Edit, changelog.Applied, changelog.Compare(before, after))
+	}
+	return err
+}
+
+func (p ProjectTool) forComparison() (map[string]*changelog.Tool, error) {
+	function, policy := p.Definition.Schema, p.policy(0)
+	execution, err := json.Marshal(struct {
+		Request   *Request `json:"request,omitzero"`
+		TimeoutMS *int     `json:"timeout_ms,omitzero"`
+		Approval  bool     `json:"approval,omitzero"`
+		Strict    bool     `json:"strict,omitzero"`
+	}{p.Request, p.TimeoutMS, p.Approval, function.Strict}, json.Deterministic(true))
+	return map[string]*changelog.Tool{p.Name: {
+		Description: function.Description, Parameters: function.Parameters,
+		ReadOnly: policy.ReadOnly, Idempotent: policy.Idempotent, Execution: execution,
+	}}, err
+}
