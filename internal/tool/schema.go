@@ -144,6 +144,9 @@ func (s *Schema) Validate(arguments jsontext.Value) error {
 	if s.compiled == nil {
 		return nil
 	}
+	if !s.affordable(tree) {
+		return fmt.Errorf("the arguments cannot be checked: %w", errTooMuchWork)
+	}
 	if err := s.compiled.Validate(tree); err != nil {
 		return fmt.Errorf("the arguments do not match the tool's schema: %s", describeFaults(err))
 	}
@@ -156,6 +159,9 @@ func (s *Schema) ValidateValue(value jsontext.Value) error {
 	tree, err := parseTree(value, s.maxDepth)
 	if err != nil || s.compiled == nil {
 		return err
+	}
+	if !s.affordable(tree) {
+		return errTooMuchWork
 	}
 	if err := s.compiled.Validate(tree); err != nil {
 		return errors.New(describeFaults(err))
