@@ -52,7 +52,7 @@ type CallFilter struct {
 	Run      string      `query:"run"`
 	Endpoint string      `query:"endpoint" doc:"The name that it had when the run began."`
 	Tool     string      `query:"tool"`
-	Status   loop.Status `query:"status"   enum:"pending,running,needs_response,needs_approval,needs_login,outcome_unknown,ok,invalid,error,denied"`
+	Status   loop.Status `query:"status"   enum:"pending,running,needs_response,needs_approval,needs_login,outcome_unknown,ok,invalid,error,denied,handed_over"`
 	Since    time.Time   `query:"since"    doc:"Calls made at or after this time."`
 	Until    time.Time   `query:"until"    doc:"Calls made before this time."`
 }

@@ -205,7 +205,7 @@ func (c *claim) park(ctx context.Context) (parked bool, err error) {
 
 // release ends the claim with an entry that gives the run another status.
 func (c *claim) release(ctx context.Context, e entry) error {
-	if e.Status == Failed {
+	if e.Status.ended() {
 		c.service.Platform.Release(c.run.ID)
 	}
 	return c.withState(ctx, func(tx *db.Tx, run *state) error { return c.service.append(tx, run, e) })

@@ -16,11 +16,11 @@ func open(r db.Reader, scope auth.Scope, id string) (*state, error) {
 	s := &state{Summary: Summary{ID: id}, scope: scope}
 	err := r.Row(`
 		SELECT prompt_name, prompt_version, priority, metadata, started_by, pipeline_id, task_id, created_at,
-			tools, forked_from, kept_rounds
+			tools, forked_from, kept_rounds, served
 		FROM runs `+inScope,
 		id, scope.ProjectID, scope.RunnerID).
 		Scan(&s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy, &s.PipelineID, &s.TaskID, db.Time(&s.CreatedAt),
-			&s.Tools, &s.ForkedFrom, &s.KeptRounds)
+			&s.Tools, &s.ForkedFrom, &s.KeptRounds, &s.Served)
 	return s, db.OrNotFound(err, "run", id)
 }
 
@@ -106,6 +106,9 @@ func (s *Service) index(tx *db.Tx, run *state) error {
 	_, err := tx.Exec(`UPDATE runs SET last_seq = $2, status = $3, model = $4, outcome = $5 WHERE id = $1`,
 		run.ID, run.seq, run.Status, run.Model, db.JSON(&run.Outcome))
 	if err != nil || run.Status.Active() {
+		return err
+	}
+	if err := s.indexAnswer(tx, run); err != nil {
 		return err
 	}
 	return s.rest(tx, run)

@@ -48,6 +48,7 @@ type Summary struct {
 	StartedBy     string         `json:"started_by"     doc:"The id of a person or a token."`
 	CreatedAt     time.Time      `json:"created_at"`
 	Tools         ToolMode       `json:"tools"          enum:"live,recorded" doc:"A recorded run sends no call to a backend."`
+	Served        bool           `json:"served,omitzero" doc:"Its prompt was called as a model."`
 	Lineage
 	Purpose
 	Outcome
@@ -61,7 +62,7 @@ type Lineage struct {
 
 // An Outcome is what a run has come to. Its JSON form is stored.
 type Outcome struct {
-	StopReason loop.StopReason `json:"stop_reason" enum:",answer,round_limit,max_tokens" doc:"Empty unless the run is completed."`
+	StopReason loop.StopReason `json:"stop_reason" enum:",answer,round_limit,max_tokens,tool_calls" doc:"Empty unless the run is completed."`
 	Output     string          `json:"output"      doc:"The last turn's text."`
 	Error      string          `json:"error"       doc:"Empty unless the run has failed."`
 	Rounds     int             `json:"rounds"`
@@ -98,7 +99,7 @@ type Call struct {
 	ReadOnly  bool             `json:"read_only"`
 	Arguments prompt.Arguments `json:"arguments"`
 	Edited    bool             `json:"edited"    doc:"A person changed the arguments."`
-	Status    loop.Status      `json:"status"    enum:"pending,running,needs_response,needs_approval,needs_login,outcome_unknown,ok,invalid,error,denied"`
+	Status    loop.Status      `json:"status"    enum:"pending,running,needs_response,needs_approval,needs_login,outcome_unknown,ok,invalid,error,denied,handed_over"`
 	Result    string           `json:"result"`
 	Images    []tool.Image     `json:"images,omitzero"`
 	Error     string           `json:"error"`

@@ -126,6 +126,10 @@ func (s *Service) assemble(ctx context.Context, run *state) (*loop.Loop, *provid
 	if run.overtaken {
 		bindings = holdWrites(bindings)
 	}
+	limits := s.Limits
+	if plan.SingleCalls {
+		limits.MaxCallsPerRound = 1
+	}
 	return &loop.Loop{
 		Model:      model,
 		ModelID:    model.ID,
@@ -134,7 +138,8 @@ func (s *Service) assemble(ctx context.Context, run *state) (*loop.Loop, *provid
 		ToolChoice: plan.ToolChoice,
 		HoldCalls:  plan.HoldCalls,
 		Recording:  run.recording,
-		Limits:     s.Limits,
+		HandOver:   plan.HandOver,
+		Limits:     limits,
 	}, model, nil
 }
 

@@ -47,40 +47,49 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request, idem
 	if err := req.normalize(); err != nil {
 		return "", err
 	}
-	key, err := s.requestKey(scope, req, idempotencyKey)
+	id, _, err := s.startOnce(ctx, scope, Key{Given: idempotencyKey, Request: req}, req.Priority, func() (Draft, error) {
+		prepared, err := s.Prompts.Prepare(ctx, scope, req.Invocation)
+		if err != nil {
+			return Draft{}, err
+		}
+		d, err := s.draft(ctx, scope, prepared, req.Variables, Summary{Priority: req.Priority, Metadata: req.Metadata})
+		if problem, ok := errors.AsType[*fault.Error](err); ok && (problem.Field != "model" || req.Model == "") {
+			err = fault.Under("prompt", err)
+		}
+		return d, err
+	})
+	return id, err
+}
+
+// startOnce queues the run that draft makes, unless the key has one already.
+func (s *Service) startOnce(ctx context.Context, scope auth.Scope, k Key, priority pool.Priority, draft func() (Draft, error)) (id string, created bool, err error) {
+	key, err := s.requestKey(scope, k)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	// A repeat is answered even if the prompt could no longer be started.
 	if id, err := key.find(s.DB.Read(ctx), scope); id != "" || err != nil {
-		return id, err
+		return id, false, err
 	}
 	if s.Draining() {
-		return "", fault.Unavailable("the server is stopping")
+		return "", false, fault.Unavailable("the server is stopping")
 	}
-	if s.Queue.Backlog(req.Priority) >= s.MaxQueued {
-		return "", fault.Overloaded("%d %s runs are unfinished already, which is the limit (--max-queued-runs)", s.MaxQueued, req.Priority)
+	if s.Queue.Backlog(priority) >= s.MaxQueued {
+		return "", false, fault.Overloaded("%d %s runs are unfinished already, which is the limit (--max-queued-runs)", s.MaxQueued, priority)
 	}
-	prepared, err := s.Prompts.Prepare(ctx, scope, req.Invocation)
+	d, err := draft()
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
-	d, err := s.draft(ctx, scope, prepared, req.Variables, Summary{Priority: req.Priority, Metadata: req.Metadata})
-	if problem, ok := errors.AsType[*fault.Error](err); ok && (problem.Field != "model" || req.Model == "") {
-		err = fault.Under("prompt", err)
-	}
-	if err != nil {
-		return "", err
-	}
-	var created bool
+	id = d.ID()
 	err = s.DB.WriteShared(ctx, func(tx *db.Tx) (err error) {
 		created, err = s.create(tx, d, key)
 		return err
 	})
 	if err == nil && !created {
-		return key.find(s.DB.Read(ctx), scope)
+		id, err = key.find(s.DB.Read(ctx), scope)
 	}
-	return d.ID(), err
+	return id, created, err
 }
 
 // draft completes the summary of a new run. Its faults are about the prompt's fields.
@@ -118,12 +127,12 @@ func (s *Service) create(tx *db.Tx, d Draft, key requestKey) (created bool, err 
 	run := d.run
 	added, err := tx.Exec(`
 		INSERT INTO runs (id, org_id, project_id, prompt_name, prompt_version, model, priority, metadata, status, outcome,
-			last_seq, idempotency_key, request_digest, started_by, pipeline_id, task_id, created_at, tools, forked_from, kept_rounds)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20)
+			last_seq, idempotency_key, request_digest, started_by, pipeline_id, task_id, created_at, tools, forked_from, kept_rounds, served)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
 		ON CONFLICT DO NOTHING`,
 		run.ID, run.scope.OrgID, run.scope.ProjectID, run.Prompt, run.PromptVersion, run.Model, run.Priority,
 		db.JSON(run.Metadata), run.Status, db.JSON(&run.Outcome), run.seq, key.key, key.digest, run.StartedBy, run.PipelineID, run.TaskID,
-		db.Time(&run.CreatedAt), run.Tools, run.ForkedFrom, run.KeptRounds)
+		db.Time(&run.CreatedAt), run.Tools, run.ForkedFrom, run.KeptRounds, run.Served)
 	if added == 0 {
 		return false, err
 	}
@@ -136,16 +145,24 @@ func (s *Service) create(tx *db.Tx, d Draft, key requestKey) (created bool, err 
 	return true, s.enqueue(tx, run)
 }
 
+// A Key says which requests are repeats of each other.
+type Key struct {
+	Given   string // the caller's idempotency key, if any
+	Request any    // whose JSON form must be the same in each
+	Unique  bool   // the request can only be meant once, and so is its own key
+}
+
 // A requestKey is an idempotency key and a digest of the request that came with
 // it. Both are nil if there was no key. Each runner has keys of its own.
 type requestKey struct{ key, digest *string }
 
-func (s *Service) requestKey(scope auth.Scope, req Request, key string) (requestKey, error) {
-	if key == "" {
+func (s *Service) requestKey(scope auth.Scope, k Key) (requestKey, error) {
+	if k.Given == "" && !k.Unique {
 		return requestKey{}, nil
 	}
-	text, err := json.Marshal(req, json.Deterministic(true), jsontext.ReorderRawObjects(true))
-	return requestKey{key: new(s.Vault.Digest([]byte(scope.RunnerID + key))), digest: new(s.Vault.Digest(text))}, err
+	text, err := json.Marshal(k.Request, json.Deterministic(true), jsontext.ReorderRawObjects(true))
+	digest := s.Vault.Digest(text)
+	return requestKey{key: new(s.Vault.Digest([]byte(scope.RunnerID + cmp.Or(k.Given, digest)))), digest: &digest}, err
 }
 
 // find returns the id of the run that has the key, or nothing.

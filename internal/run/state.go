@@ -20,8 +20,9 @@ type entry struct {
 	Origin    jsontext.Value  `json:"origin,omitzero"` // an Origin, which few readers need to decode
 	Plan      *prompt.Plan    `json:"plan,omitzero"`
 	Recording *loop.Recording `json:"recording,omitzero"`
-	Model     string          `json:"model,omitzero"` // for the turns that follow
-	Input     []llm.Message   `json:"input,omitzero"` // starts an exchange
+	History   string          `json:"history,omitzero"` // of a served run
+	Model     string          `json:"model,omitzero"`   // for the turns that follow
+	Input     []llm.Message   `json:"input,omitzero"`   // starts an exchange
 	Turn      *loop.Turn      `json:"turn,omitzero"`
 	Cost      *float64        `json:"cost_usd,omitzero"` // of Turn
 	Kept      bool            `json:"kept,omitzero"`     // Turn is another run's
@@ -48,6 +49,7 @@ type state struct {
 	recoveries int   // claims after a crash, since the last progress
 
 	origin       jsontext.Value
+	history      string
 	plan         prompt.Plan
 	recording    *loop.Recording
 	overtaken    bool // each write waits for approval, until the next Input
@@ -59,7 +61,7 @@ func (s *state) apply(e entry) {
 	s.seq, s.UpdatedAt, s.Model = e.seq, e.at, cmp.Or(e.Model, s.Model)
 	s.overtaken = e.Overtaken || s.overtaken && e.Input == nil
 	if e.Plan != nil {
-		s.origin, s.plan, s.recording = e.Origin, *e.Plan, e.Recording
+		s.origin, s.history, s.plan, s.recording = e.Origin, e.History, *e.Plan, e.Recording
 	}
 	if e.Input != nil {
 		s.conversation.AddInput(e.Input...)
@@ -119,7 +121,10 @@ func (s *state) tally(e entry) {
 		s.Status, s.Error, s.StopReason = e.Status, e.Error, ""
 	}
 	if e.Status == Completed {
-		s.StopReason = e.Turn.Stop
+		s.StopReason = loop.StopToolCalls // the only stop that comes after its turn
+		if e.Turn != nil {
+			s.StopReason = e.Turn.Stop
+		}
 	}
 }
 

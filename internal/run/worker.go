@@ -65,6 +65,8 @@ func (s *Service) carry(ctx context.Context, c *claim) error {
 		_, modelFailed := errors.AsType[*loop.ModelError](err)
 		_, refused := errors.AsType[*fault.Error](err)
 		switch {
+		case stop == loop.StopToolCalls:
+			return c.release(ctx, entry{Status: Completed})
 		case stop != "":
 			return nil // the last turn's commit completed the run
 		case err == nil:
