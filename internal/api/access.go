@@ -55,7 +55,7 @@ func (s *server) authorize(x *exchange, r rule) (err error) {
 	x.scope = auth.Scope{OrgID: c.OrgID, CallerID: c.ID, CallerName: c.Name}
 	holds := c.HoldsAnywhere
 	if r.level == inProject {
-		if x.project, err = s.Auth.ProjectOf(x.r.Context(), c, cmp.Or(x.r.URL.Query().Get("project"), auth.DefaultProject)); err != nil {
+		if x.project, err = s.Auth.ProjectOf(x.r.Context(), c, x.projectRef()); err != nil {
 			return err
 		}
 		x.scope.ProjectID = x.project.ID
@@ -75,4 +75,14 @@ func (s *server) authorize(x *exchange, r rule) (err error) {
 		x.scope.RunnerID = c.ID
 	}
 	return nil
+}
+
+// projectRef returns the id or name of the project that a request is for. Many clients
+// of OpenAI's API can be given no more than a URL and a key.
+func (x *exchange) projectRef() string {
+	named := x.r.URL.Query().Get("project")
+	if isServed(x.r.URL.Path) {
+		named = cmp.Or(named, x.r.Header.Get(projectHeader), x.caller.OnlyProject())
+	}
+	return cmp.Or(named, auth.DefaultProject)
 }

@@ -66,6 +66,11 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"409 409 404 403 403 403 404 404 401", "POST /runs/{id}/retry", ""},
 	{"200 200 404 403 403 403 404 404 401", "POST /runs/{id}/cancel", ""},
 
+	{"200 200 200 403 403 403 404 404 401", "POST //v1/chat/completions", `{"model": "private"}`},
+	{"404 404 404 404 403 403 404 404 401", "GET //v1/chat/completions/{id}", ""},
+	{"200 200 200 200 403 403 404 404 401", "GET //v1/models", ""},
+	{"200 200 200 200 403 403 404 404 401", "GET //v1/models/{model}", ""},
+
 	{"201 201 403 403 403 403 404 404 401", "POST /pipelines", Pipeline(Review("r"))},
 	{"200 200 403 403 403 403 404 404 401", "POST /checks/pipeline", Pipeline(Review("r"))},
 	{"201 201 403 403 403 403 404 404 401", "POST /field-trials", `{"field": "a", "pipeline": ` + generates + `}`},
@@ -183,13 +188,14 @@ func newFixture(t *testing.T) fixture {
 	assignment := in.Get("/assignments?project=private")
 	places := []string{
 		"$PROJECT", project, "$BACKEND", backend.URL, "$CALL1", run.CallID(0), "$CALL2", run.CallID(1),
-		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{label}", "production", "{tool}", "ping",
+		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{label}", "production", "{tool}", "ping", "{model}", "private",
 	}
 	for path, id := range map[string]string{
 		"/pipelines/{ref}":  pipeline,
 		"/batches/{id}":     batch,
 		"/tasks/{id}":       assignment.Field("items.0.task_id"),
 		"/assignments/{id}": assignment.Field("items.0.id"),
+		"/completions/{id}": run.Field("id"),
 		"/runs/{id}":        run.Field("id"),
 		"/prompts/{ref}":    add("/prompts", `{"name": "private", "model": "demo/scripted", "messages": [{"role": "user", "content": "Go"}]}`).Field("id"),
 		"/tools/{ref}":      add("/tools", Tool("private")).Field("id"),

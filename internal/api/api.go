@@ -27,7 +27,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/vault"
 )
 
-// Prefix starts the path of every route of the API.
+// Prefix starts the path of every route of the API, but for those in OpenAI's shapes.
 const Prefix = "/api/v1"
 
 // Config is what the API serves.
@@ -97,6 +97,7 @@ func New(config Config) (http.Handler, error) {
 	s.addCheckRoutes()
 	s.addRunRoutes()
 	s.addPipelineRoutes()
+	s.addServedRoutes()
 	s.addOpenAPIRoute()
 	return s, nil
 }

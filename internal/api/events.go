@@ -49,24 +49,36 @@ type eventStream struct {
 }
 
 func (s *eventStream) send(events []run.Event) error {
+	var text bytes.Buffer
+	for _, event := range events {
+		if event.ID > 0 {
+			fmt.Fprintf(&text, "id: %d\n", event.ID)
+		}
+		fmt.Fprintf(&text, "event: %s\n", event.Data.EventName())
+		if err := writeData(&text, event.Data); err != nil {
+			return err
+		}
+	}
+	return s.write(&text)
+}
+
+// writeData ends an event with its data.
+func writeData(text *bytes.Buffer, data any) error {
+	text.WriteString("data: ")
+	err := writeJSON(text, data)
+	text.WriteString("\n\n")
+	return err
+}
+
+// write sends events at once, or else a comment that keeps the connection open.
+func (s *eventStream) write(text *bytes.Buffer) error {
 	if !s.begun {
 		s.begun = true
 		s.w.Header().Set("Content-Type", "text/event-stream")
 		s.w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the events back
 	}
-	var text bytes.Buffer
-	if len(events) == 0 {
+	if text.Len() == 0 {
 		text.WriteString(":\n\n")
-	}
-	for _, event := range events {
-		if event.ID > 0 {
-			fmt.Fprintf(&text, "id: %d\n", event.ID)
-		}
-		fmt.Fprintf(&text, "event: %s\ndata: ", event.Data.EventName())
-		if err := writeJSON(&text, event.Data); err != nil {
-			return err
-		}
-		text.WriteString("\n\n")
 	}
 	conn := http.NewResponseController(s.w)
 	if err := conn.SetWriteDeadline(time.Now().Add(sendTimeout)); err != nil {

@@ -86,10 +86,14 @@ func (s *server) refusal(w http.ResponseWriter, r *http.Request, err error) *hum
 }
 
 func (s *server) writeError(w http.ResponseWriter, r *http.Request, err error) {
-	writeProblem(w, s.refusal(w, r, err))
+	writeProblem(w, r, s.refusal(w, r, err))
 }
 
-func writeProblem(w http.ResponseWriter, problem *huma.ErrorModel) {
+func writeProblem(w http.ResponseWriter, r *http.Request, problem *huma.ErrorModel) {
+	if isServed(r.URL.Path) {
+		sendServedError(w, servedError(problem))
+		return
+	}
 	w.Header().Set("Content-Type", "application/problem+json")
 	w.WriteHeader(problem.Status)
 	_ = writeJSON(w, problem) // it fails only if the client has gone

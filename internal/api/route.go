@@ -27,7 +27,7 @@ type group struct {
 
 // A route is one operation.
 type route struct {
-	pattern string // a method and a path under Prefix
+	pattern string // a method and a path under Prefix, or one that starts with servedPrefix
 	who     access
 	id      string
 	summary string
@@ -36,9 +36,12 @@ type route struct {
 
 func (g group) operation(r route) huma.Operation {
 	method, path, _ := strings.Cut(r.pattern, " ")
+	if !isServed(path) {
+		path = Prefix + path
+	}
 	op := huma.Operation{
 		Method:        method,
-		Path:          Prefix + path,
+		Path:          path,
 		OperationID:   r.id,
 		Summary:       r.summary,
 		Tags:          []string{g.tag},

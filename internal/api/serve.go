@@ -46,7 +46,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func underAPI(r *http.Request) bool {
-	return r.URL.Path == "/api" || strings.HasPrefix(r.URL.Path, "/api/")
+	return r.URL.Path == "/api" || strings.HasPrefix(r.URL.Path, "/api/") || isServed(r.URL.Path)
 }
 
 func (s *server) admit(x *exchange, pattern string) (err error) {
@@ -121,7 +121,7 @@ type unrouted struct {
 }
 
 func (u *unrouted) WriteHeader(status int) {
-	writeProblem(u.ResponseWriter, newProblem(status, "there is no route "+u.r.Method+" "+u.r.URL.Path+"; /openapi.json lists the routes"))
+	writeProblem(u.ResponseWriter, u.r, newProblem(status, "there is no route "+u.r.Method+" "+u.r.URL.Path+"; /openapi.json lists the routes"))
 }
 
 func (u *unrouted) Write(text []byte) (int, error) { return len(text), nil }

@@ -10,6 +10,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/served"
 )
 
 // describeUnions gives schemas to the types that write themselves in several ways.
@@ -23,6 +24,8 @@ func describeUnions(r huma.Registry) {
 	describe[prompt.Source, textOr[prompt.Document]](r)
 	describe[prompt.Stop, textOr[[]string]](r)
 	describe[prompt.ToolChoice, textOr[named]](r)
+	describe[served.Content, textOr[[]served.Part]](r)
+	describe[served.ToolChoice, textOr[served.NamedChoice]](r)
 }
 
 func describe[T, As any](r huma.Registry) {

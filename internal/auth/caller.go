@@ -49,6 +49,14 @@ func (c Caller) HoldsAnywhere(role Role) bool {
 	return slices.ContainsFunc(c.grants, func(g Grant) bool { return g.includes(Grant{role, g.Project}) })
 }
 
+// OnlyProject returns the id of the project in which the caller has all its roles, or nothing.
+func (c Caller) OnlyProject() string {
+	if len(c.grants) == 0 || slices.ContainsFunc(c.grants, func(g Grant) bool { return g.Project != c.grants[0].Project }) {
+		return ""
+	}
+	return c.grants[0].Project
+}
+
 // rolesIn returns the caller's roles that count in a project.
 func (c Caller) rolesIn(projectID string) (roles []Role) {
 	for _, g := range c.grants {

@@ -113,13 +113,17 @@ func (r Reply) Has(pathsAndValues ...string) Reply {
 }
 
 // Refused checks that the reply is a problem with that status, and that its
-// detail holds the text.
+// detail holds the text. Under /v1, a problem has OpenAI's shape.
 func (r Reply) Refused(status int, text string) Reply {
 	r.tb.Helper()
-	if r.Status != status || r.Header.Get("Content-Type") != "application/problem+json" {
+	mediaType, detail := "application/problem+json", "detail"
+	if strings.Contains(r.request, " //v1/") {
+		mediaType, detail = "application/json", "error.message"
+	}
+	if r.Status != status || r.Header.Get("Content-Type") != mediaType {
 		r.tb.Fatalf("%s: %d as %s, want a problem with %d\n%.3000s", r.request, r.Status, r.Header.Get("Content-Type"), status, r.Body)
 	}
-	return r.Has("detail", "~"+text)
+	return r.Has(detail, "~"+text)
 }
 
 // Lacks checks that the text is nowhere in the reply.

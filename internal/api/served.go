@@ -1,0 +1,192 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"maps"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/served"
+)
+
+const (
+	// servedPrefix starts the paths of OpenAI's API, which is at the root.
+	servedPrefix = "/v1/"
+	// projectHeader is what OpenAI's clients make of their option project.
+	projectHeader = "OpenAI-Project"
+	// retryHeader overrules their own choice of the failures to retry.
+	retryHeader = "X-Should-Retry"
+)
+
+func isServed(path string) bool { return strings.HasPrefix(path, servedPrefix) }
+
+// ServedProject documents a parameter that the door reads.
+type ServedProject struct {
+	Project string `header:"OpenAI-Project" doc:"In place of ?project=. With neither, it is the caller's only project, or else default."`
+}
+
+type (
+	completionParams struct {
+		ServedProject
+		IdempotencyKey string `header:"Idempotency-Key" doc:"Requests with the same key get the reply of one run."`
+	}
+	completionByID struct {
+		ServedProject
+		ByID
+	}
+	modelParams struct {
+		ServedProject
+		Model string `path:"model" doc:"name, name@3 or name@label"`
+	}
+)
+
+func (s *server) addServedRoutes() {
+	g, models := group{s, "Prompts as models", inProject}, served.Service{Prompts: s.Prompts, Runs: s.Runs}
+	op := handleServed[served.Completion](g, route{"POST /v1/chat/completions", runners, "createChatCompletion", "Call a saved prompt as a model", http.StatusOK},
+		func(ctx context.Context, x *exchange, p completionParams) error {
+			var req served.Request
+			if _, err := s.readBody(x, &req); err != nil {
+				return err
+			}
+			reply, err := models.Start(ctx, x.scope, req, p.IdempotencyKey)
+			if err == nil {
+				s.sendReply(x, reply, req)
+			}
+			return err
+		})
+	op.RequestBody = &huma.RequestBody{Required: true, Content: contentOf[served.Request](g, "application/json")}
+	maps.Copy(op.Responses["200"].Content, contentOf[served.Chunk](g, "text/event-stream"))
+
+	handleServed[served.Completion](g, route{"GET /v1/chat/completions/{id}", viewersOrRunners, "getChatCompletion", "Get the reply of a served run", http.StatusOK},
+		func(_ context.Context, x *exchange, p completionByID) error {
+			s.sendReply(x, models.Retrieve(x.scope, p.ID), served.Request{})
+			return nil
+		})
+	handleServed[served.ModelList](g, route{"GET /v1/models", viewersOrRunners, "listServedModels", "List saved prompts and their labels as models", http.StatusOK},
+		func(ctx context.Context, x *exchange, _ ServedProject) error {
+			list, err := models.Models(ctx, x.scope)
+			if err == nil {
+				sendJSON(x.w, http.StatusOK, list)
+			}
+			return err
+		})
+	handleServed[served.Model](g, route{"GET /v1/models/{model}", viewersOrRunners, "getServedModel", "Get a saved prompt as a model", http.StatusOK},
+		func(ctx context.Context, x *exchange, p modelParams) error {
+			model, err := models.Model(ctx, x.scope, p.Model)
+			if err == nil {
+				sendJSON(x.w, http.StatusOK, model)
+			}
+			return err
+		})
+}
+
+// handleServed adds a route whose handler writes an R itself, and whose errors are in OpenAI's shape.
+func handleServed[R, P any](g group, r route, handler func(context.Context, *exchange, P) error) *huma.Operation {
+	op := register(g, r, func(ctx context.Context, _ auth.Scope, params P) (*huma.StreamResponse, error) {
+		x := exchangeOf(ctx)
+		if err := handler(ctx, x, params); err != nil {
+			g.writeError(x.w, x.r, err)
+		}
+		return &huma.StreamResponse{Body: func(huma.Context) {}}, nil
+	})
+	op.Responses["200"].Content = contentOf[R](g, "application/json")
+	op.Responses["default"].Content = contentOf[served.Failure](g, "application/json")
+	return op
+}
+
+func contentOf[T any](g group, mediaType string) map[string]*huma.MediaType {
+	return map[string]*huma.MediaType{mediaType: {Schema: g.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")}}
+}
+
+// sendReply answers with a run's reply, or with why there is none.
+func (s *server) sendReply(x *exchange, reply *served.Reply, req served.Request) {
+	ctx, stream := x.r.Context(), &eventStream{w: x.w}
+	x.w.Header().Set("X-Request-Id", reply.RunID)
+	var err error
+	if req.Stream {
+		err = streamReply(ctx, stream, reply, req.StreamOptions)
+	} else {
+		err = collectReply(ctx, x.w, reply)
+	}
+	if err == nil {
+		return
+	}
+	if ctx.Err() == nil {
+		s.sendFailure(x, stream, reply, err)
+	}
+	if err := reply.Close(ctx); err != nil {
+		s.Log.Error("a run that has lost its caller could not be cancelled", "run", reply.RunID, "error", err)
+	}
+}
+
+func collectReply(ctx context.Context, w http.ResponseWriter, reply *served.Reply) error {
+	completion, err := reply.Collect(ctx)
+	if err == nil {
+		sendJSON(w, http.StatusOK, completion)
+	}
+	return err
+}
+
+func streamReply(ctx context.Context, stream *eventStream, reply *served.Reply, options served.StreamOptions) error {
+	return reply.Stream(ctx, options, func(chunks []served.Chunk, last bool) error {
+		if !stream.begun { // a write may yet follow
+			stream.w.Header().Set(retryHeader, "false")
+		}
+		var text bytes.Buffer
+		for _, chunk := range chunks {
+			if err := writeData(&text, chunk); err != nil {
+				return err
+			}
+		}
+		if last {
+			text.WriteString("data: [DONE]\n\n")
+		}
+		return stream.write(&text)
+	})
+}
+
+func (s *server) sendFailure(x *exchange, stream *eventStream, reply *served.Reply, err error) {
+	failure, ok := errors.AsType[*served.Error](err)
+	if !ok {
+		failure = servedError(s.refusal(x.w, x.r, err))
+	}
+	failure.RunID = reply.RunID
+	if !stream.begun {
+		if !reply.MayRetry() {
+			x.w.Header().Set(retryHeader, "false")
+		}
+		sendServedError(x.w, failure)
+		return
+	}
+	var text bytes.Buffer
+	if writeData(&text, served.Failure{Error: failure}) == nil {
+		_ = stream.write(&text) // it fails only if the client has gone
+	}
+}
+
+func servedError(problem *huma.ErrorModel) *served.Error {
+	var param string
+	if len(problem.Errors) > 0 {
+		param = problem.Errors[0].Location
+	}
+	return served.Refusal(problem.Status, problem.Detail, param)
+}
+
+func sendServedError(w http.ResponseWriter, e *served.Error) {
+	if e.Status == http.StatusConflict { // which OpenAI's clients take for a passing lock
+		w.Header().Set(retryHeader, "false")
+	}
+	sendJSON(w, e.Status, served.Failure{Error: e})
+}
+
+func sendJSON(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = writeJSON(w, body) // it fails only if the client has gone
+}

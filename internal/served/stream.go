@@ -1,0 +1,109 @@
+package served
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/llm"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+const (
+	// turnSeparator comes between the texts of turns, which a stream shows as one.
+	turnSeparator = "\n\n"
+	// quietTime is shorter than the time between the heartbeats of a run's watch, so
+	// that each of them is passed on.
+	quietTime = 5 * time.Second
+)
+
+// Stream passes send the reply's chunks as they come, or none to keep a quiet
+// connection open. It does not call send before it has reason to, so that an early
+// failure can still have an HTTP status.
+func (r *Reply) Stream(ctx context.Context, options StreamOptions, send func(chunks []Chunk, last bool) error) error {
+	s := &stream{reply: r, send: send, lastSent: time.Now()}
+	if err := r.follow(ctx, s.pass); err != nil {
+		return err
+	}
+	for i, call := range r.handedOver() {
+		s.add(Delta{ToolCalls: []CallDelta{{Index: i, ToolCall: call}}}, nil)
+	}
+	s.add(Delta{}, new(finishReason(r.summary.StopReason)))
+	if options.IncludeUsage {
+		s.chunks = append(s.chunks, Chunk{Heading: s.heading, Usage: new(usageOf(r.summary.Usage))})
+	}
+	return send(s.chunks, true)
+}
+
+type stream struct {
+	reply    *Reply
+	send     func([]Chunk, bool) error
+	heading  Heading // zero until the first chunk
+	chunks   []Chunk // not yet sent
+	lastSent time.Time
+
+	separator string          // that the next text needs
+	shown     strings.Builder // of the turn in progress
+	at        int             // how much of that its latest attempt has said
+}
+
+func (s *stream) pass(events []run.Event) error {
+	for _, event := range events {
+		if !s.take(event.Data) {
+			return newError(http.StatusBadGateway, "stream_interrupted",
+				"the model broke off in the middle of its answer, and began another; what %s has sent of it is void", s.reply.RunID)
+		}
+	}
+	switch {
+	case s.reply.settled() && (s.chunks == nil || s.reply.summary.Status == run.Completed):
+		return nil
+	case s.heading.ID == "" && (s.reply.wrote || time.Since(s.lastSent) > quietTime):
+		// A client that has the reply's head does not resend if the connection breaks.
+		s.add(Delta{}, nil)
+	case s.chunks == nil && time.Since(s.lastSent) <= quietTime:
+		return nil
+	}
+	return s.flush()
+}
+
+// take reports false if a turn that is tried again departs from what the caller has
+// been shown of it, as the protocol cannot take text back.
+func (s *stream) take(event run.EventData) bool {
+	again := s.shown.String()[s.at:]
+	switch e := event.(type) {
+	case *run.ResetEvent:
+		s.at = 0
+	case *run.DeltaEvent:
+		n := min(len(again), len(e.Text))
+		if again[:n] != e.Text[:n] {
+			return false
+		}
+		if s.at += len(e.Text); n < len(e.Text) {
+			s.add(Delta{Content: s.separator + e.Text[n:]}, nil)
+			s.shown.WriteString(e.Text[n:])
+			s.separator = ""
+		}
+	case *run.TurnEvent:
+		if s.shown.Len() > 0 {
+			s.separator = turnSeparator
+		}
+		s.shown.Reset()
+		s.at = 0
+		return again == ""
+	}
+	return true
+}
+
+func (s *stream) add(delta Delta, finishReason *string) {
+	if s.heading.ID == "" {
+		s.heading, delta.Role = headingOf(s.reply.summary, "chat.completion.chunk"), llm.RoleAssistant
+	}
+	s.chunks = append(s.chunks, Chunk{Heading: s.heading, Choices: []ChunkChoice{{Delta: delta, FinishReason: finishReason}}})
+}
+
+func (s *stream) flush() error {
+	chunks := s.chunks
+	s.chunks, s.lastSent = nil, time.Now()
+	return s.send(chunks, false)
+}
