@@ -67,6 +67,7 @@ type Call struct {
 	Attempts  int          `json:"attempts,omitzero"`
 	StartedAt time.Time    `json:"started_at,omitzero"`
 	LatencyMS int64        `json:"latency_ms,omitzero"` // of all attempts, without the waits between them
+	Answers   []Answer     `json:"answers,omitzero"`    // oldest first
 }
 
 func (c *Call) succeed(result tool.Result, limits Limits) {

@@ -1,7 +1,9 @@
 package loop
 
 import (
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -9,12 +11,34 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/tool"
 )
 
+// An Action is one of the things that a person can do about an open call.
+type Action string
+
+// The actions.
+const (
+	Approve Action = "approve"
+	Deny    Action = "deny"
+	Respond Action = "respond"
+)
+
+// An Answer records who moved an open call on. Its JSON form is stored.
+type Answer struct {
+	Action Action    `json:"action" enum:"approve,deny,respond"`
+	To     Status    `json:"to"     enum:"needs_approval,needs_response,outcome_unknown,needs_login" doc:"The status that the call had."`
+	By     string    `json:"by"     doc:"The name that the person or the token had."`
+	ByID   string    `json:"by_id"`
+	At     time.Time `json:"at"`
+}
+
+// Note adds to the record of a call's answers.
+func (c *Call) Note(answer Answer) { c.Answers = append(slices.Clip(c.Answers), answer) }
+
 // The methods here are what a person can do to a call. Whoever uses them
 // commits the new state, and then runs the loop again.
 
 // Respond gives an open call a typed result.
 func (c *Call) Respond(content string, isError bool, limits Limits) error {
-	if err := c.mustBeOpen(); err != nil {
+	if err := c.MustBeOpen(); err != nil {
 		return err
 	}
 	if isError {
@@ -28,25 +52,34 @@ func (c *Call) Respond(content string, isError bool, limits Limits) error {
 // Approve lets a held call run, or gives one whose outcome is unknown another
 // try. Edited arguments, if there are any, must pass the tool's schema.
 func (c *Call) Approve(edited jsontext.Value, schema *tool.Schema) error {
-	if err := c.mustBeOpen(); err != nil {
+	if err := c.MustBeOpen(); err != nil {
 		return err
 	}
 	if c.Status == NeedsResponse {
 		return fault.Conflict("%s has no request to run; give call %s a result instead", c.Name, c.ID)
 	}
-	if len(edited) > 0 && string(edited) != c.Arguments {
-		if err := schema.Validate(edited); err != nil {
-			return fault.Invalid("arguments", "%v", err)
-		}
-		c.Arguments, c.Edited = string(edited), true
+	if err := c.Edit(edited, schema); err != nil {
+		return err
 	}
 	c.Status, c.Error = Pending, ""
 	return nil
 }
 
+// Edit gives a call other arguments, if there are any and they pass the schema.
+func (c *Call) Edit(arguments jsontext.Value, schema *tool.Schema) error {
+	if len(arguments) == 0 || string(arguments) == c.Arguments {
+		return nil
+	}
+	if err := schema.Validate(arguments); err != nil {
+		return fault.Invalid("arguments", "%v", err)
+	}
+	c.Arguments, c.Edited = string(arguments), true
+	return nil
+}
+
 // Deny closes an open call without running it. The model reads the reason.
 func (c *Call) Deny(reason string, limits Limits) error {
-	if err := c.mustBeOpen(); err != nil {
+	if err := c.MustBeOpen(); err != nil {
 		return err
 	}
 	text := "a person denied this call"
@@ -82,9 +115,13 @@ func (c *Call) answered() bool {
 	return c.Status.Final() && c.Status != HandedOver && (c.Status != Denied || !strings.HasPrefix(c.Error, cancelled))
 }
 
-func (c *Call) mustBeOpen() error {
-	if !c.Status.Open() {
+// MustBeOpen refuses a call that waits for nobody, and says who has answered it.
+func (c *Call) MustBeOpen() error {
+	if c.Status.Open() {
+		return nil
+	}
+	if len(c.Answers) == 0 {
 		return fault.Conflict("call %s is %s and does not wait for an answer", c.ID, c.Status)
 	}
-	return nil
+	return fault.Conflict("call %s is %s and does not wait for an answer: %s has given one", c.ID, c.Status, c.Answers[len(c.Answers)-1].By)
 }

@@ -116,7 +116,7 @@ func (s *Service) nextStep(ctx context.Context, t *task) (step, error) {
 		}
 		a := &attempt{Version: t.generator.number, History: slot.ToolHistory}
 		put(&t.Attempts, slot.Name, a)
-		draft, err := s.draft(ctx, t.scope, t.generator, slot, t.readable(), run.Purpose{PipelineID: t.version.pipelineID, TaskID: t.id})
+		draft, err := s.draft(ctx, t.scope, t.generator, slot, t.readable(), run.Purpose{PipelineID: t.version.pipelineID, BatchID: t.batchID, TaskID: t.id})
 		if _, refused := errors.AsType[*fault.Error](err); refused {
 			a.Error = err.Error()
 			t.reassess()

@@ -77,11 +77,15 @@ func scanHourReviews(row db.Row) (h HourReviews, err error) {
 // Calls is run.Service.Calls for a filter that may give a pipeline by its name.
 func (s *Service) Calls(ctx context.Context, scope auth.Scope, filter run.CallFilter, page db.Page) (list db.List[run.ListedCall], err error) {
 	if filter.Pipeline != "" {
-		key, err := find(s.DB.Read(ctx), scope, filter.Pipeline)
-		if err != nil {
+		if filter.Pipeline, err = s.ID(ctx, scope, filter.Pipeline); err != nil {
 			return list, err
 		}
-		filter.Pipeline = key.pipelineID
 	}
 	return s.Runs.Calls(ctx, scope, filter, page)
+}
+
+// ID returns the id of the pipeline with that id or name.
+func (s *Service) ID(ctx context.Context, scope auth.Scope, ref string) (string, error) {
+	key, err := find(s.DB.Read(ctx), scope, ref)
+	return key.pipelineID, err
 }

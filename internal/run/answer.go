@@ -13,6 +13,32 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 )
 
+// An Answer is what a person does about an open call.
+type Answer struct {
+	Action    loop.Action      `json:"action"             enum:"approve,deny,respond"`
+	Arguments prompt.Arguments `json:"arguments,omitzero" doc:"With approve: in place of the model's."`
+	Reason    string           `json:"reason,omitzero"    doc:"With deny: the model reads it."`
+	Content   jsontext.Value   `json:"content,omitzero"   doc:"With respond: text, or any other JSON value, which the model gets as JSON."`
+	IsError   bool             `json:"is_error,omitzero"  doc:"With respond: the content is an error."`
+}
+
+func (a Answer) check() error {
+	switch {
+	case a.Action != loop.Approve && a.Action != loop.Deny && a.Action != loop.Respond:
+		return fault.Invalid("action", "must be approve, deny or respond")
+	case a.Action != loop.Approve && len(a.Arguments) > 0:
+		return fault.Invalid("arguments", "goes only with approve")
+	case a.Action != loop.Deny && a.Reason != "":
+		return fault.Invalid("reason", "goes only with deny")
+	case a.Action != loop.Respond && (len(a.Content) > 0 || a.IsError):
+		return fault.Invalid("content", "goes only with respond")
+	case a.Action == loop.Respond && len(a.Content) == 0:
+		return fault.Invalid("content", "is required")
+	default:
+		return nil
+	}
+}
+
 // A Result is a response that a person gives to a call.
 type Result struct {
 	CallID  string         `json:"call_id"`
@@ -30,56 +56,72 @@ type Decision struct {
 
 // Respond gives open calls their results: all of them, or none if one is refused.
 func (s *Service) Respond(ctx context.Context, scope auth.Scope, id string, results []Result) error {
-	return answer(ctx, s, scope, id, "results", results, func(run *state, r Result) (loop.Call, error) {
-		call, err := run.call(r.CallID)
-		if err != nil {
-			return call, err
-		}
-		if len(r.Content) == 0 {
-			return call, fault.Invalid("content", "is required")
-		}
-		err = call.Respond(document.AsText(r.Content), r.IsError, s.Limits)
-		return call, err
+	return answerAll(ctx, s, scope, id, "results", results, func(r Result) (string, Answer, error) {
+		a := Answer{Action: loop.Respond, Content: r.Content, IsError: r.IsError}
+		return r.CallID, a, a.check()
 	})
 }
 
 // Decide approves or denies open calls: all of them, or none if one is refused.
 func (s *Service) Decide(ctx context.Context, scope auth.Scope, id string, decisions []Decision) error {
-	return answer(ctx, s, scope, id, "decisions", decisions, func(run *state, d Decision) (loop.Call, error) {
-		call, err := run.call(d.CallID)
+	return answerAll(ctx, s, scope, id, "decisions", decisions, func(d Decision) (string, Answer, error) {
 		switch {
-		case err != nil:
 		case d.Approve == nil:
-			err = fault.Invalid("approve", "is required: true or false")
+			return "", Answer{}, fault.Invalid("approve", "is required: true or false")
 		case *d.Approve:
-			err = call.Approve(jsontext.Value(d.Arguments), s.Prompts.Schema(run.plan, call.Name))
+			return d.CallID, Answer{Action: loop.Approve, Arguments: d.Arguments}, nil
 		default:
-			err = call.Deny(d.Reason, s.Limits)
+			return d.CallID, Answer{Action: loop.Deny, Reason: d.Reason}, nil
 		}
-		return call, err
 	})
 }
 
-// answer commits the calls that change makes of a list's items.
-func answer[T any](ctx context.Context, s *Service, scope auth.Scope, id, list string, items []T, change func(*state, T) (loop.Call, error)) error {
+// answerAll commits the answers that read makes of a list's items.
+func answerAll[T any](ctx context.Context, s *Service, scope auth.Scope, id, list string, items []T, read func(T) (callID string, _ Answer, _ error)) error {
 	if len(items) == 0 {
 		return fault.Invalid(list, "must not be empty")
 	}
 	return s.withState(ctx, scope, id, func(tx *db.Tx, run *state) error {
-		if run.Status.ended() {
-			return fault.Conflict("the run is %s, and none of its calls waits for an answer", run.Status)
-		}
 		calls := make([]loop.Call, len(items))
 		for i, item := range items {
-			call, err := change(run, item)
+			callID, a, err := read(item)
+			if err == nil {
+				calls[i], err = s.give(run, scope, callID, a)
+			}
 			if err != nil {
 				return fault.At(list, i, err)
 			}
-			*run.conversation.LastTurn().Call(call.ID) = call
-			calls[i] = call
 		}
 		return s.appendAnswered(tx, run, calls)
 	})
+}
+
+// give changes a call in the run's state, and notes who has answered it. A run that
+// has ended takes answers too: a failed one goes on from them when it is retried,
+// and a cancelled one is left with what became of a write that it had in flight.
+func (s *Service) give(run *state, scope auth.Scope, callID string, a Answer) (loop.Call, error) {
+	call, err := run.call(callID)
+	if err == nil {
+		err = call.MustBeOpen()
+	}
+	if err != nil {
+		return call, err
+	}
+	call.Note(loop.Answer{Action: a.Action, To: call.Status, ByID: scope.CallerID, By: scope.CallerName, At: db.Now()})
+	switch {
+	case a.Action == loop.Respond:
+		err = call.Respond(document.AsText(a.Content), a.IsError, s.Limits)
+	case a.Action == loop.Deny:
+		err = call.Deny(a.Reason, s.Limits)
+	case run.Status == Cancelled:
+		err = fault.Conflict("the run is cancelled, and sends nothing more; give call %s the result that it had, or deny it", call.ID)
+	default:
+		err = call.Approve(jsontext.Value(a.Arguments), s.Prompts.Schema(run.plan, call.Name))
+	}
+	if err == nil {
+		*run.conversation.LastTurn().Call(call.ID) = call
+	}
+	return call, err
 }
 
 // appendAnswered commits calls that have been changed in the run's state, and

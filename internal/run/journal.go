@@ -15,11 +15,11 @@ const inScope = `WHERE id = $1 AND project_id = $2 AND $3 IN ('', started_by)`
 func open(r db.Reader, scope auth.Scope, id string) (*state, error) {
 	s := &state{Summary: Summary{ID: id}, scope: scope}
 	err := r.Row(`
-		SELECT prompt_name, prompt_version, priority, metadata, started_by, pipeline_id, task_id, created_at,
+		SELECT prompt_name, prompt_version, priority, metadata, started_by, pipeline_id, batch_id, task_id, created_at,
 			tools, forked_from, kept_rounds, served
 		FROM runs `+inScope,
 		id, scope.ProjectID, scope.RunnerID).
-		Scan(&s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy, &s.PipelineID, &s.TaskID, db.Time(&s.CreatedAt),
+		Scan(&s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy, &s.PipelineID, &s.BatchID, &s.TaskID, db.Time(&s.CreatedAt),
 			&s.Tools, &s.ForkedFrom, &s.KeptRounds, &s.Served)
 	return s, db.OrNotFound(err, "run", id)
 }
@@ -59,10 +59,11 @@ func (s *Service) insert(tx *db.Tx, run *state, e entry) (inserted bool, err err
 		INSERT INTO journal (org_id, project_id, run_id, seq, entry, created_at) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT DO NOTHING`,
 		run.scope.OrgID, run.scope.ProjectID, run.ID, e.seq, db.JSON(&e), db.Time(&e.at))
-	if added == 1 {
-		tx.AfterCommit(func() { s.announce(run.ID, e) })
+	if added == 0 {
+		return false, err
 	}
-	return added == 1, err
+	tx.AfterCommit(func() { s.announce(run.ID, e) })
+	return true, trackOpenCalls(tx, run, e)
 }
 
 // withState calls apply in a write, with the run's state as of that write. Most

@@ -23,7 +23,7 @@ type Filter struct {
 // List lists a project's runs, newest first.
 func (s *Service) List(ctx context.Context, scope auth.Scope, filter Filter, page db.Page) (db.List[Summary], error) {
 	query := db.Select(`
-		SELECT id, status, prompt_name, prompt_version, model, priority, metadata, started_by, pipeline_id, task_id, created_at, outcome,
+		SELECT id, status, prompt_name, prompt_version, model, priority, metadata, started_by, pipeline_id, batch_id, task_id, created_at, outcome,
 			tools, forked_from, kept_rounds, served
 		FROM runs WHERE project_id = $1`, scope.ProjectID).
 		If(scope.RunnerID != "", "started_by = ?", scope.RunnerID).
@@ -41,7 +41,7 @@ func (s *Service) List(ctx context.Context, scope auth.Scope, filter Filter, pag
 
 func scanSummary(row db.Row) (s Summary, err error) {
 	err = row.Scan(&s.ID, &s.Status, &s.Prompt, &s.PromptVersion, &s.Model, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy,
-		&s.PipelineID, &s.TaskID, db.Time(&s.CreatedAt), db.JSON(&s.Outcome), &s.Tools, &s.ForkedFrom, &s.KeptRounds, &s.Served)
+		&s.PipelineID, &s.BatchID, &s.TaskID, db.Time(&s.CreatedAt), db.JSON(&s.Outcome), &s.Tools, &s.ForkedFrom, &s.KeptRounds, &s.Served)
 	s.Note = provider.Note(s.Model)
 	return s, err
 }

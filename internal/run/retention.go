@@ -13,7 +13,7 @@ const (
 	entriesPerRemoval = 512 // unless one run has more
 )
 
-// An oldRun is one that has ended, and that no task has.
+// An oldRun is one that has ended, that no task has, and that has no call in the inbox.
 type oldRun struct {
 	id, projectID string
 	createdAt     int64
@@ -60,7 +60,7 @@ func oldRuns(r db.Reader, after oldRun, cutoff time.Time) ([]oldRun, error) {
 	return db.All(r, scan, `
 		SELECT id, project_id, created_at, last_seq, outcome FROM runs
 		WHERE task_id = '' AND created_at >= $1 AND created_at < $2 AND (created_at > $1 OR id > $3)
-			AND status IN ('completed', 'failed', 'cancelled')
+			AND status IN ('completed', 'failed', 'cancelled') AND NOT EXISTS (SELECT 1 FROM open_calls WHERE run_id = runs.id)
 		ORDER BY created_at, id LIMIT $4`, after.createdAt, db.Time(&cutoff), after.id, runsPerRemoval)
 }
 

@@ -108,6 +108,7 @@ type Call struct {
 	Attempts  int              `json:"attempts"`
 	StartedAt time.Time        `json:"started_at,omitzero"`
 	LatencyMS int64            `json:"latency_ms" doc:"Of all attempts, without the waits between them."`
+	Answers   []loop.Answer    `json:"answers,omitzero" doc:"Who approved it, denied it or gave its result, oldest first."`
 }
 
 func (s *state) readableCall(c loop.Call) Call {
@@ -116,7 +117,7 @@ func (s *state) readableCall(c loop.Call) Call {
 		ID: c.ID, Round: c.Round, Name: name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
 		Arguments: prompt.Arguments(c.Arguments), Edited: c.Edited,
 		Status: c.Status, Result: c.Result, Images: c.Images, Error: c.Error, Truncated: c.Truncated, Recorded: c.Recorded,
-		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS,
+		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS, Answers: c.Answers,
 	}
 }
 

@@ -127,11 +127,11 @@ func (s *Service) create(tx *db.Tx, d Draft, key requestKey) (created bool, err 
 	run := d.run
 	added, err := tx.Exec(`
 		INSERT INTO runs (id, org_id, project_id, prompt_name, prompt_version, model, priority, metadata, status, outcome,
-			last_seq, idempotency_key, request_digest, started_by, pipeline_id, task_id, created_at, tools, forked_from, kept_rounds, served)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21)
+			last_seq, idempotency_key, request_digest, started_by, pipeline_id, batch_id, task_id, created_at, tools, forked_from, kept_rounds, served)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22)
 		ON CONFLICT DO NOTHING`,
 		run.ID, run.scope.OrgID, run.scope.ProjectID, run.Prompt, run.PromptVersion, run.Model, run.Priority,
-		db.JSON(run.Metadata), run.Status, db.JSON(&run.Outcome), run.seq, key.key, key.digest, run.StartedBy, run.PipelineID, run.TaskID,
+		db.JSON(run.Metadata), run.Status, db.JSON(&run.Outcome), run.seq, key.key, key.digest, run.StartedBy, run.PipelineID, run.BatchID, run.TaskID,
 		db.Time(&run.CreatedAt), run.Tools, run.ForkedFrom, run.KeptRounds, run.Served)
 	if added == 0 {
 		return false, err

@@ -27,6 +27,7 @@ func (Rested) Kind() string { return "run_rested" }
 // A Purpose is the task that a run works for.
 type Purpose struct {
 	PipelineID string `json:"pipeline_id,omitzero"`
+	BatchID    string `json:"batch_id,omitzero"`
 	TaskID     string `json:"task_id,omitzero"`
 }
 

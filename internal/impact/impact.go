@@ -1,0 +1,86 @@
+// Package impact works out what a change of tools means for the prompts and the
+// pipelines that use them, and for the calls that have been recorded.
+package impact
+
+import (
+	"context"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/changelog"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+// An Assessor makes reports.
+type Assessor struct {
+	DB        *db.DB
+	Prompts   *prompt.Service
+	Runs      *run.Service
+	Pipelines *pipeline.Service
+}
+
+// A Report is a change, and a page of its tools.
+type Report struct {
+	changelog.Change
+	Items      []ToolImpact `json:"items"`
+	NextCursor *string      `json:"next_cursor" doc:"Pass this as cursor for the next page. It is null on the last."`
+}
+
+// A ToolImpact is what became of one tool, and whom that concerns.
+type ToolImpact struct {
+	changelog.Difference
+	Prompts      []PromptUse   `json:"prompts"         doc:"The latest and the labelled versions that use it now."`
+	Fields       []FieldUse    `json:"pipeline_fields" doc:"The same, of each pipeline's latest version and those that unfinished tasks are on."`
+	CallsChecked int           `json:"calls_checked"   doc:"The latest 100 of each project, if the tool was removed or its parameters changed."`
+	CallsInvalid int           `json:"calls_invalid"   doc:"Those that were valid, and would no longer be."`
+	InvalidCalls []InvalidCall `json:"invalid_calls"   doc:"The first 20 of them."`
+}
+
+// A Subject is what has changed: an endpoint, or else a project tool.
+type Subject struct {
+	Log      changelog.Source
+	Endpoint *endpoint.Endpoint
+	Projects []auth.Project // that the report may speak of
+}
+
+// Report assesses one change. The differences are those that were recorded; the
+// prompts, the fields and the calls are those that there are now.
+func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, page db.Page) (report Report, err error) {
+	if report.Change, err = subject.Log.Get(a.DB.Read(ctx), changeID); err != nil {
+		return report, err
+	}
+	differences, err := subject.Log.Differences(a.DB.Read(ctx), changeID)
+	if err != nil {
+		return report, err
+	}
+	differences = slices.DeleteFunc(differences, func(d changelog.Difference) bool { return d.Name <= page.Cursor })
+	list := db.Paged(page, differences, func(d changelog.Difference) string { return d.Name })
+	report.NextCursor = list.NextCursor
+	for _, d := range list.Items {
+		report.Items = append(report.Items, ToolImpact{Difference: d})
+	}
+	for _, project := range subject.Projects {
+		in := assessment{a, subject, project, auth.Scope{OrgID: subject.Log.OrgID, ProjectID: project.ID}}
+		if err := in.findUses(ctx, report.Items); err != nil {
+			return report, err
+		}
+		for i := range report.Items {
+			if err := in.checkCalls(ctx, report.Change, &report.Items[i]); err != nil {
+				return report, err
+			}
+		}
+	}
+	return report, nil
+}
+
+// An assessment is the making of a report, in one project.
+type assessment struct {
+	Assessor
+	Subject
+	project auth.Project
+	scope   auth.Scope
+}

@@ -1,0 +1,105 @@
+package impact
+
+import (
+	"context"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/changelog"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+)
+
+// A PromptUse is a version of a prompt that a change of a tool concerns.
+type PromptUse struct {
+	Project string   `json:"project"`
+	Prompt  string   `json:"prompt"`
+	Version int      `json:"version"`
+	Labels  []string `json:"labels" doc:"That point at the version, with latest among them."`
+	Use
+}
+
+// A FieldUse is an LLM field that a change of a tool concerns.
+type FieldUse struct {
+	Project  string `json:"project"`
+	Pipeline string `json:"pipeline"`
+	Version  int    `json:"version"`
+	Field    string `json:"field"`
+	Use
+}
+
+// A Use says how a prompt comes by a tool, and what the change does to it.
+type Use struct {
+	By     string `json:"by"     enum:"name,all,read_only,link"`
+	Effect Effect `json:"effect" enum:"gains,loses,changes,breaks,pinned"`
+}
+
+// An Effect is what a change does to a prompt's new runs.
+type Effect string
+
+// The effects.
+const (
+	Gains   Effect = "gains"
+	Loses   Effect = "loses"
+	Changes Effect = "changes"
+	Breaks  Effect = "breaks" // they are refused, as the prompt names a tool that is gone
+	Pinned  Effect = "pinned" // none, until the prompt is saved or published again
+)
+
+func (a assessment) findUses(ctx context.Context, tools []ToolImpact) error {
+	prompts, err := a.Prompts.Current(ctx, a.scope)
+	if err != nil {
+		return err
+	}
+	fields, err := a.Pipelines.LiveFields(ctx, a.scope)
+	for i := range tools {
+		t := &tools[i]
+		for _, p := range prompts {
+			if use, ok := a.use(p.Document, t.Difference); ok {
+				t.Prompts = append(t.Prompts, PromptUse{a.project.Name, p.Name, p.Version, p.Labels, use})
+			}
+		}
+		for _, f := range fields {
+			if use, ok := a.use(f.Prompt.Document, t.Difference); ok {
+				t.Fields = append(t.Fields, FieldUse{a.project.Name, f.Pipeline, f.Version, f.Field, use})
+			}
+		}
+	}
+	return err
+}
+
+func (s Subject) use(doc prompt.Document, d changelog.Difference) (use Use, ok bool) {
+	if s.Endpoint == nil {
+		return Use{"link", Pinned}, doc.Links(d.Name)
+	}
+	for _, binding := range doc.Bindings {
+		for _, bound := range binding.Endpoints {
+			if use, ok := boundUse(bound.Tools, d); ok && bound.Is(*s.Endpoint) {
+				return use, true
+			}
+		}
+	}
+	return Use{}, false
+}
+
+func boundUse(choice prompt.BoundTools, d changelog.Difference) (use Use, ok bool) {
+	includes := func(t *changelog.Tool) bool { return t != nil && (t.ReadOnly || !choice.OnlyReadOnly) }
+	before, after := includes(d.Before), includes(d.After)
+	switch {
+	case choice.Names != nil:
+		use.By, ok = "name", slices.Contains(choice.Names, d.Name)
+	case choice.OnlyReadOnly:
+		use.By, ok = "read_only", before || after
+	default:
+		use.By, ok = "all", true
+	}
+	switch {
+	case before && after:
+		use.Effect = Changes
+	case after:
+		use.Effect = Gains
+	case choice.Names != nil:
+		use.Effect = Breaks
+	default:
+		use.Effect = Loses
+	}
+	return use, ok
+}
