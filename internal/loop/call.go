@@ -64,6 +64,7 @@ type Call struct {
 	Error     string       `json:"error,omitzero"`
 	Truncated bool         `json:"truncated,omitzero"`
 	Recorded  bool         `json:"recorded,omitzero"` // the result is from a Recording
+	Replaced  bool         `json:"replaced,omitzero"` // the result was written for a fork
 	Attempts  int          `json:"attempts,omitzero"`
 	StartedAt time.Time    `json:"started_at,omitzero"`
 	LatencyMS int64        `json:"latency_ms,omitzero"` // of all attempts, without the waits between them

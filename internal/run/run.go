@@ -105,6 +105,7 @@ type Call struct {
 	Error     string           `json:"error"`
 	Truncated bool             `json:"truncated"`
 	Recorded  bool             `json:"recorded,omitzero" doc:"The result is from a recording, and nothing was sent."`
+	Replaced  bool             `json:"replaced,omitzero" doc:"A person wrote the result for a fork."`
 	Attempts  int              `json:"attempts"`
 	StartedAt time.Time        `json:"started_at,omitzero"`
 	LatencyMS int64            `json:"latency_ms" doc:"Of all attempts, without the waits between them."`
@@ -116,7 +117,7 @@ func (s *state) readableCall(c loop.Call) Call {
 	return Call{
 		ID: c.ID, Round: c.Round, Name: name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
 		Arguments: prompt.Arguments(c.Arguments), Edited: c.Edited,
-		Status: c.Status, Result: c.Result, Images: c.Images, Error: c.Error, Truncated: c.Truncated, Recorded: c.Recorded,
+		Status: c.Status, Result: c.Result, Images: c.Images, Error: c.Error, Truncated: c.Truncated, Recorded: c.Recorded, Replaced: c.Replaced,
 		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS, Answers: c.Answers,
 	}
 }

@@ -53,12 +53,17 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request, idem
 			return Draft{}, err
 		}
 		d, err := s.draft(ctx, scope, prepared, req.Variables, Summary{Priority: req.Priority, Metadata: req.Metadata})
-		if problem, ok := errors.AsType[*fault.Error](err); ok && (problem.Field != "model" || req.Model == "") {
-			err = fault.Under("prompt", err)
-		}
-		return d, err
+		return d, underPrompt(err, req.Model)
 	})
 	return id, err
+}
+
+// underPrompt lays a draft's fault on the prompt, unless it is of a model that was named beside it.
+func underPrompt(err error, model string) error {
+	if problem, ok := errors.AsType[*fault.Error](err); ok && (problem.Field != "model" || model == "") {
+		return fault.Under("prompt", err)
+	}
+	return err
 }
 
 // startOnce queues the run that draft makes, unless the key has one already.
