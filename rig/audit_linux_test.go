@@ -48,7 +48,7 @@ func (r *rig) audit() {
 			r.fail("%s has %d runs and %d tasks", order, runs[order], tasks[order])
 		}
 	}
-	r.must(true)
+	r.must(!r.t.Failed())
 	r.report(len(runs), len(tasks))
 }
 

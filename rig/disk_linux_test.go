@@ -13,14 +13,18 @@ import (
 
 func TestFullDisk(t *testing.T) {
 	t.Parallel()
-	const size = 128 << 20
+	const size = 32 << 20
 	program(t) // built here, it is not built again in the namespace
 	disk, ok := testenv.SmallDisk(t, size)
 	if !ok {
 		return
 	}
 	r := newRig(t, install{processes: 1, dataDir: disk}).start()
-	for round := range max(1, setting(t, killsVariable, 0)/10) {
+	rounds := 1
+	if longForm(t) {
+		rounds = 20
+	}
+	for round := range rounds {
 		req, held := r.holdWrite()
 		p := r.atRandom()
 		free := r.fillDisk(size)

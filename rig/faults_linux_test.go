@@ -12,6 +12,9 @@ const (
 	killsInWrites = "kills that caught a write in flight"
 )
 
+// backlog is how many single runs and batches may be unfinished when a fault starts more.
+const backlog = 30
+
 // A fault starts some work, strikes while that goes on, and mends what it has broken.
 // It does not wait for the work, so the next fault finds the recovery in progress.
 type fault func(*rig)
@@ -167,6 +170,7 @@ func loseCommits(n int) fault {
 		enough := r.ledger.counted(lostCommits) + n
 		r.database.relay.faulty.Store(true)
 		for r.ledger.counted(lostCommits) < enough {
+			r.settle(backlog)
 			r.atRandom()
 		}
 		r.database.relay.faulty.Store(false)

@@ -59,7 +59,7 @@ func (r *rig) endure(own []chance) {
 		}
 	}
 	for r.ledger.counted(kills) < setting(r.t, killsVariable, 0) {
-		r.settle(30)
+		r.settle(backlog)
 		draw[r.random.IntN(len(draw))](r)
 	}
 
