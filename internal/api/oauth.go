@@ -24,7 +24,8 @@ const callbackPage = `<!doctype html>
 <meta charset="utf-8">
 <meta name="color-scheme" content="light dark">
 <title>%[1]s · Toolroom</title>
-<style>body { font: 15px/1.5 system-ui, sans-serif; max-width: 28em; margin: 20vh auto; padding: 0 1em } h1 { font-size: 1.3em }</style>
+<style>body { font: 15px/1.5 system-ui, sans-serif; max-width: 28em; margin: 20vh auto; padding: 0 1em } h1 { font-size: 1.3em }
+p::first-letter { text-transform: uppercase }</style>
 <h1>%[1]s</h1>
 <p>%[2]s</p>
 `

@@ -98,7 +98,7 @@ func (s *Service) Delete(ctx context.Context, scope auth.Scope, ref string) erro
 		if err != nil {
 			return err
 		}
-		return tx.ExecOr(fault.Conflict("the pipeline %s has tasks; delete its batches first", ref),
+		return tx.ExecOr(fault.Conflict("the pipeline has tasks; delete its batches first"),
 			`DELETE FROM pipelines WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM batches WHERE pipeline_id = $1)`, key.pipelineID)
 	})
 }
