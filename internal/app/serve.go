@@ -39,6 +39,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	case err = <-failed:
 	case <-ctx.Done():
 	}
+	a.Log.Info("the server is stopping", "grace", a.options.Grace)
 	a.Runs.Drain()
 	err = errors.Join(err, a.queue.Stop())
 

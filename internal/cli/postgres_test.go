@@ -3,6 +3,8 @@ package cli_test
 import (
 	"fmt"
 	"net/url"
+	"os"
+	"regexp"
 	"testing"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
@@ -95,4 +97,15 @@ func withPassword(address, user string) string {
 	u := must(url.Parse(address))
 	u.User = url.UserPassword(user, "hush-hush")
 	return u.String()
+}
+
+func TestAnOperatorCanAskForTheHoldOfARestore(t *testing.T) {
+	t.Parallel()
+	in, backend := Start(t), StartBackend(t)
+	in.Model(Calls(`pay {}`))
+	run := in.Run(Tools(HTTPTool("pay", "post", backend.URL, `"approval": true`)))
+	manual := string(must(os.ReadFile("../../docs/production.md")))
+	execSQL(t, in.DB, regexp.MustCompile(`INSERT INTO .*`).FindString(manual))
+	in.Restart()
+	in.Get(run.Path()).Has("tool_calls.0.status", "outcome_unknown")
 }

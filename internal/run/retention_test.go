@@ -115,3 +115,38 @@ func TestAServerRemovesOldRunsIfAsked(t *testing.T) {
 	in.Restart()
 	in.Await("/runs", "items.#", "0")
 }
+
+// BenchmarkRetentionWithNothingToRemove compares a search among a million runs with
+// one among a thousand. Half of them are recent, and the others are old and a task's.
+// It is for -benchtime 1x.
+func BenchmarkRetentionWithNothingToRemove(b *testing.B) {
+	in := Start(b)
+	in.Get("//readyz") // as its start needs a turn at writing
+	home, cutoff := in.Auth.Home(), time.Now()
+	search := func(from, to int) time.Duration {
+		err := in.DB.Write(b.Context(), func(tx *db.Tx) error {
+			_, err := tx.Exec(`
+				WITH RECURSIVE numbers (n) AS (SELECT CAST($1 AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n < $2)
+				INSERT INTO runs (id, org_id, project_id, prompt_name, prompt_version, model, priority, metadata, status, outcome, last_seq, task_id, created_at)
+				SELECT 'run_' || (1000000000 + n), $3, $4, '', 0, '', 'batch', '{}', 'completed', '{}', 1,
+					CASE n % 2 WHEN 0 THEN 'task' ELSE '' END, n + n % 2 * $5
+				FROM numbers`, from, to, home.OrgID, home.ProjectID, cutoff.UnixMilli())
+			return err
+		})
+		fastest := time.Hour
+		for i := 0; i < 100 && err == nil; i++ {
+			start, removed := time.Now(), 0
+			if removed, err = in.Runs.RemoveOld(b.Context(), cutoff); removed > 0 {
+				b.Fatalf("%d runs were removed", removed)
+			}
+			fastest = min(fastest, time.Since(start))
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+		return fastest
+	}
+	few, many := search(1, 1000), search(1001, 1_000_000)
+	b.ReportMetric(float64(many.Microseconds()), "µs/search")
+	b.ReportMetric(float64(many)/float64(few), "x-of-1000")
+}

@@ -61,11 +61,15 @@ func newMetrics(registry *prometheus.Registry, config Config) *metrics {
 	size := gauge("pool_size", "Attempts that this process may make at once.", "pool")
 	size.WithLabelValues(generations).Set(float64(config.MaxGenerations))
 	size.WithLabelValues(toolCalls).Set(float64(config.MaxToolCalls))
+	rests := counter("run_outcomes_total", "Times that a run has ended, or begun to wait for a person.", "status")
+	for _, status := range []string{"completed", "failed", "cancelled", "waiting"} {
+		rests.WithLabelValues(status) // from 0, so that the first of each shows as an increase
+	}
 	return &metrics{
 		models: nameSet{limit: maxModels, known: map[qualifiedName]bool{}},
 		tools:  nameSet{limit: maxTools, known: map[qualifiedName]bool{}},
 
-		rests: counter("run_outcomes_total", "Times that a run has ended, or begun to wait for a person.", "status"),
+		rests: rests,
 
 		modelSeconds: seconds("model_request_duration_seconds", "Attempts at a model's turn.", "provider", "model"),
 		modelErrors:  counter("model_errors_total", "Attempts at a model's turn that failed.", "provider", "model", "error"),
