@@ -53,6 +53,13 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 403 403 403 403 404 404 401", "POST /checks/tool", Tool("t")},
 	{"200 200 403 200 403 403 404 404 401", "POST /checks/model", `{"model": "fake/m"}`},
 
+	{"200 200 403 200 403 403 404 404 401", "GET /inbox", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /inbox/summary", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /inbox/{id}", ""},
+	{"200 200 403 403 403 403 404 404 401", "POST /inbox/{id}/preview", ""},
+	{"200 200 403 403 403 403 404 404 401", "POST /inbox/{id}/answer", `{"action": "deny"}`},
+	{"200 200 403 403 403 403 404 404 401", "POST /inbox/answers", `{"action": "deny", "ids": ["none"]}`},
+
 	// A runner gets 404 for this run, which is not its own.
 	{"201 201 201 403 403 403 404 404 401", "POST /runs", `{"prompt": "private"}`},
 	{"200 200 200 200 403 403 404 404 401", "GET /runs", ""},
@@ -121,6 +128,8 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 403 403 403 403 404 404 401", "POST /tool-trials", `{"tool": ` + HTTPTool("t", "get", "$BACKEND") + `}`},
 	{"200 200 403 200 403 403 404 404 401", "GET /tools", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /tools/{ref}", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /tools/{ref}/changes", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /tools/{ref}/changes/{change}", ""},
 	{"204 204 403 403 403 403 404 404 401", "DELETE /tools/{ref}", ""},
 
 	{"201 201 403 403 403 403 404 404 401", "POST /secrets", secretDraft("NEW", "value")},
@@ -142,6 +151,10 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 403 200 403 403 200 200 401", "GET /endpoints", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /endpoints/{ref}", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /endpoints/{ref}/tools", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /endpoints/{ref}/changes", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /endpoints/{ref}/changes/{change}", ""},
+	{"409 403 403 403 403 403 403 404 401", "POST /endpoints/{ref}/changes/{change}/accept", ""},
+	{"409 403 403 403 403 403 403 404 401", "POST /endpoints/{ref}/changes/{change}/dismiss", ""},
 	{"200 403 403 403 403 403 403 404 401", "GET /endpoints/{ref}/uses", ""},
 	{"200 403 403 403 403 403 403 404 401", "POST /endpoints/{ref}/tools/{tool}/try", ""},
 	{"200 403 403 403 403 403 403 404 401", "POST /endpoints/{ref}/test", ""},
@@ -180,7 +193,7 @@ func newFixture(t *testing.T) fixture {
 	in, backend := Start(t), StartBackend(t)
 	project := in.Do("POST /projects", `{"name": "private"}`).Field("id")
 	add := func(path, body string) Reply { return in.Do("POST "+path+"?wait=1m&project="+project, body) }
-	in.Model(Calls(`ask {}`, `ask {}`, `ask {}`))
+	in.Model(Calls(`ask {}`, `ask {}`, `ask {}`, `ask {}`))
 	run := add("/runs", `{"prompt": `+Prompt(Tools(HTTPTool("ask", "get", backend.URL)), `"auto_tool_calls": false`)+`}`).Has("status", "waiting")
 
 	pipeline := add("/pipelines", strings.Replace(Pipeline(Subtask("n", "end", InputField("note", "short_text"))), `"p"`, `"private"`, 1)).Field("id")
@@ -196,6 +209,7 @@ func newFixture(t *testing.T) fixture {
 		"/tasks/{id}":       assignment.Field("items.0.task_id"),
 		"/assignments/{id}": assignment.Field("items.0.id"),
 		"/completions/{id}": run.Field("id"),
+		"/inbox/{id}":       in.Get("/inbox?project=private").Field("items.3.id"),
 		"/runs/{id}":        run.Field("id"),
 		"/prompts/{ref}":    add("/prompts", `{"name": "private", "model": "demo/scripted", "messages": [{"role": "user", "content": "Go"}]}`).Field("id"),
 		"/tools/{ref}":      add("/tools", Tool("private")).Field("id"),
@@ -210,6 +224,12 @@ func newFixture(t *testing.T) fixture {
 	} {
 		collection, _, _ := strings.Cut(path, "{")
 		places = append(places, path, collection+id)
+	}
+	add("/tools", Tool("private", `"idempotent": true`))
+	in.Do("PATCH /endpoints/private", `{"read_only": {"ping": false}}`)
+	for _, changes := range []string{"/tools/private/changes", "/endpoints/private/changes"} { // first, as these are longer
+		change := changes + "/" + in.Get(changes+"?project=private").Field("items.0.id")
+		places = slices.Insert(places, 0, strings.Replace(changes, "private", "{ref}", 1)+"/{change}", change)
 	}
 	return fixture{in, project, strings.NewReplacer(places...)}
 }

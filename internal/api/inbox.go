@@ -1,0 +1,86 @@
+package api
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+type (
+	inboxParams struct {
+		run.InboxFilter
+		db.Page
+	}
+	bulkAnswer struct {
+		run.Selection
+		run.Answer
+	}
+	bulkResults struct {
+		Answered int          `json:"answered"`
+		Refused  int          `json:"refused"`
+		Results  []bulkResult `json:"results"`
+	}
+	bulkResult struct {
+		ID     string `json:"id"`
+		Status int    `json:"status" doc:"That the answer would have got by itself: 200, or 409 for a call that no longer waits."`
+		Error  string `json:"error,omitzero"`
+	}
+)
+
+func (s *server) addInboxRoutes() {
+	g := group{s, "Inbox", inProject}
+	handle(g, route{"GET /inbox", viewers, "listInbox", "List the calls that wait for a person, oldest first", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p inboxParams) (run.Inbox, error) {
+			if err := s.findPipeline(ctx, scope, &p.InboxFilter); err != nil {
+				return run.Inbox{}, err
+			}
+			return s.Runs.Inbox(ctx, scope, p.InboxFilter, p.Page)
+		})
+	handle(g, route{"GET /inbox/summary", viewers, "getInboxSummary", "Count them by status, tool, endpoint and batch", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, _ noParams) (run.InboxSummary, error) {
+			return s.Runs.InboxSummary(ctx, scope, run.InboxFilter{})
+		})
+	handle(g, route{"GET /inbox/{id}", viewers, "getOpenCall", "Get one, with its conversation and its request", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p ByID) (run.OpenCallDetail, error) {
+			return s.Runs.OpenCall(ctx, scope, p.ID, "")
+		})
+	handleBody(g, route{"POST /inbox/{id}/preview", owners, "previewOpenCall", "Get it as it would be with other arguments", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p ByID, body trialRequest) (run.OpenCallDetail, error) {
+			return s.Runs.OpenCall(ctx, scope, p.ID, body.Arguments)
+		})
+	handleBody(g, route{"POST /inbox/{id}/answer", owners, "answerOpenCall", "Approve it, deny it or give its response", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p ByID, answer run.Answer) (run.Call, error) {
+			return s.Runs.AnswerOne(ctx, scope, p.ID, answer)
+		})
+	handleBody(g, route{"POST /inbox/answers", owners, "answerOpenCalls", "Answer many alike, with a result for each", http.StatusOK}, s.answerMany)
+}
+
+func (s *server) answerMany(ctx context.Context, scope auth.Scope, _ noParams, body bulkAnswer) (bulk bulkResults, err error) {
+	if err := s.findPipeline(ctx, scope, body.Filter); err != nil {
+		return bulk, fault.Under("filter.pipeline", err)
+	}
+	answers, err := s.Runs.AnswerMany(ctx, scope, body.Selection, body.Answer)
+	for _, answered := range answers {
+		result := bulkResult{ID: answered.ID, Status: http.StatusOK}
+		if answered.Err != nil {
+			problem := s.problem(exchangeOf(ctx).r, answered.Err)
+			result.Status, result.Error = problem.Status, problem.Detail
+			bulk.Refused++
+		}
+		bulk.Results = append(bulk.Results, result)
+	}
+	bulk.Answered = len(answers) - bulk.Refused
+	return bulk, err
+}
+
+// findPipeline puts the id of a filter's pipeline in place of its name.
+func (s *server) findPipeline(ctx context.Context, scope auth.Scope, filter *run.InboxFilter) (err error) {
+	if filter != nil && filter.Pipeline != "" {
+		filter.Pipeline, err = s.Pipelines.ID(ctx, scope, filter.Pipeline)
+	}
+	return err
+}
