@@ -66,6 +66,8 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 404 200 403 403 404 404 401", "GET /runs/{id}", ""},
 	{"200 200 404 200 403 403 404 404 401", "GET /runs/{id}/events", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /runs/{id}/origin", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /runs/{id}/compare/{other}", ""},
+	{"201 201 403 403 403 403 404 404 401", "POST /runs/{id}/fork", `{"round": 1}`},
 	{"200 200 403 200 403 403 404 404 401", "GET /runs/{id}/turns/{turn}/request", ""},
 	{"200 200 404 403 403 403 404 404 401", "POST /runs/{id}/tool-results", `{"results": [{"call_id": "$CALL1", "content": "x"}]}`},
 	{"200 200 403 403 403 403 404 404 401", "POST /runs/{id}/decisions", `{"decisions": [{"call_id": "$CALL2", "approve": false}]}`},
@@ -201,7 +203,7 @@ func newFixture(t *testing.T) fixture {
 	assignment := in.Get("/assignments?project=private")
 	places := []string{
 		"$PROJECT", project, "$BACKEND", backend.URL, "$CALL1", run.CallID(0), "$CALL2", run.CallID(1),
-		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{label}", "production", "{tool}", "ping", "{model}", "private",
+		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{other}", run.Field("id"), "{label}", "production", "{tool}", "ping", "{model}", "private",
 	}
 	for path, id := range map[string]string{
 		"/pipelines/{ref}":  pipeline,

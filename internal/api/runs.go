@@ -91,6 +91,7 @@ func (s *server) addRunRoutes() {
 		})
 	s.addEventsRoute(g)
 	s.addRunActionRoutes(g)
+	s.addForkRoutes(g)
 }
 
 func (s *server) addRunActionRoutes(g group) {
