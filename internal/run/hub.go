@@ -3,6 +3,7 @@ package run
 import (
 	"maps"
 	"math/rand/v2"
+	"slices"
 	"sync"
 
 	"github.com/toolroom-dev/toolroom/internal/llm"
@@ -59,7 +60,12 @@ type feed struct {
 	cancelled  bool
 	stopWorker func()
 	relaying   bool
+	watchers   int
+	recent     []entry // the last few that were committed in this process, while it has watchers
 }
+
+// maxRecent is enough for a watcher that keeps up. Any other reads the journal.
+const maxRecent = 16
 
 // news is how far a run's journal goes, and what is not in it.
 type news struct {
@@ -116,6 +122,42 @@ func (f *feed) work(stop func()) (done func()) {
 		}
 	})
 	return func() { f.update(func(n *news) { n.workers-- }) }
+}
+
+// watch has the feed keep recent entries, until done.
+func (f *feed) watch() (done func()) {
+	count := func(change int) {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if f.watchers += change; f.watchers == 0 {
+			f.recent = nil
+		}
+	}
+	count(1)
+	return func() { count(-1) }
+}
+
+// keep spares watchers a reading of an entry. Each state gets calls of its own to change.
+func (f *feed) keep(e entry) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.watchers > 0 {
+		e.Calls = slices.Clone(e.Calls)
+		f.recent = append(f.recent[max(0, len(f.recent)+1-maxRecent):], e)
+	}
+}
+
+// keptAfter returns the entries that follow seq, for as far as it has each of them.
+func (f *feed) keptAfter(seq int64) (entries []entry) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, e := range f.recent {
+		if e.seq == seq+1 {
+			e.Calls = slices.Clone(e.Calls)
+			entries, seq = append(entries, e), e.seq
+		}
+	}
+	return entries
 }
 
 func (f *feed) committed(e entry) {

@@ -59,7 +59,10 @@ func (p piece) appendTo(text []byte) []byte {
 // announce tells a run's watchers of an entry that has been committed.
 func (s *Service) announce(id string, e entry) {
 	s.countRest(e.Status)
-	s.hub.visit(id, func(f *feed) { f.committed(e) })
+	s.hub.visit(id, func(f *feed) {
+		f.keep(e)
+		f.committed(e)
+	})
 	if e.seq > 1 && (e.Status != "" || e.Epoch == 0) {
 		s.notices.Send(notice{Run: id, Seq: e.seq, Status: e.Status})
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/tool"
 )
@@ -31,6 +30,7 @@ func (s *Service) rechecks() *time.Ticker {
 func (s *Service) Watch(ctx context.Context, scope auth.Scope, id string, after int64, send func([]Event) error) error {
 	feed := s.hub.join(id)
 	defer s.hub.leave(id)
+	defer feed.watch()()
 	run, err := open(s.DB.Read(ctx), scope, id)
 	if err != nil {
 		return err
@@ -41,10 +41,13 @@ func (s *Service) Watch(ctx context.Context, scope auth.Scope, id string, after 
 	for reread := true; ; {
 		news, changed := feed.latest()
 		epoch := run.epoch
+		w.readEntries(feed.keptAfter(run.seq))
 		if reread || run.seq < news.seq {
-			if err := w.readJournal(s.DB.Read(ctx)); err != nil {
+			entries, err := entriesAfter(s.DB.Read(ctx), id, run.seq)
+			if err != nil {
 				return err
 			}
+			w.readEntries(entries)
 		}
 		if run.Status == Running && (reread || run.epoch != epoch) {
 			s.notices.Send(notice{Run: id, Watched: true})
@@ -79,8 +82,7 @@ type watcher struct {
 	progress        map[string]tool.Progress
 }
 
-func (w *watcher) readJournal(r db.Reader) error {
-	entries, err := entriesAfter(r, w.run.ID, w.run.seq)
+func (w *watcher) readEntries(entries []entry) {
 	for _, e := range entries {
 		w.run.apply(e)
 		for _, data := range w.run.events(e) {
@@ -93,7 +95,6 @@ func (w *watcher) readJournal(r db.Reader) error {
 			w.events = append(w.events, Event{ID: w.lastID, Data: data})
 		}
 	}
-	return err
 }
 
 // finishTurn sends whatever the reader lacks of a turn's texts.
