@@ -32,7 +32,7 @@ const (
 type Difference struct {
 	Name   string   `json:"name"`
 	Kind   Kind     `json:"kind" enum:"added,removed,changed"`
-	Fields []string `json:"fields,omitzero" doc:"Of a changed tool: those that differ between before and after."`
+	Fields []string `json:"fields,omitzero" enum:"description,parameters,read_only,idempotent,annotations,execution" doc:"Of a changed tool: those that differ between before and after."`
 	Before *Tool    `json:"before,omitzero"`
 	After  *Tool    `json:"after,omitzero"`
 }

@@ -82,6 +82,9 @@ func answerAll[T any](ctx context.Context, s *Service, scope auth.Scope, id, lis
 		return fault.Invalid(list, "must not be empty")
 	}
 	return s.withState(ctx, scope, id, func(tx *db.Tx, run *state) error {
+		if run.Status.ended() {
+			return fault.Conflict("the run is %s; a call that it has left open is answered in the inbox", run.Status)
+		}
 		calls := make([]loop.Call, len(items))
 		for i, item := range items {
 			callID, a, err := read(item)
@@ -96,9 +99,9 @@ func answerAll[T any](ctx context.Context, s *Service, scope auth.Scope, id, lis
 	})
 }
 
-// give changes a call in the run's state, and notes who has answered it. A run that
-// has ended takes answers too: a failed one goes on from them when it is retried,
-// and a cancelled one is left with what became of a write that it had in flight.
+// give changes a call in the run's state, and notes who has answered it. The run may
+// have ended: a failed one goes on from the answer when it is retried, and a
+// cancelled one is left with what became of a write that it had in flight.
 func (s *Service) give(run *state, scope auth.Scope, callID string, a Answer) (loop.Call, error) {
 	call, err := run.call(callID)
 	if err == nil {

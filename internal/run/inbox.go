@@ -74,6 +74,7 @@ type OpenCall struct {
 	RunStatus Status    `json:"run_status" enum:"queued,running,waiting,completed,failed,cancelled"`
 	Prompt    string    `json:"prompt" doc:"The prompt's name, if it has one."`
 	OpenedAt  time.Time `json:"opened_at"`
+	Arrival   int64     `json:"arrival" doc:"Its place in the order of arrival, as as_of counts it."`
 	Purpose
 }
 
@@ -118,5 +119,8 @@ func (f InboxFilter) openings(r db.Reader, scope auth.Scope, after, asOf int64, 
 }
 
 func (s *state) openCall(o opening, call loop.Call) OpenCall {
-	return OpenCall{ID: o.id(), Call: s.readableCall(call), RunID: s.ID, RunStatus: s.Status, Prompt: s.Prompt, OpenedAt: o.at, Purpose: s.Purpose}
+	return OpenCall{
+		ID: o.id(), Call: s.readableCall(call), OpenedAt: o.at, Arrival: o.number,
+		RunID: s.ID, RunStatus: s.Status, Prompt: s.Prompt, Purpose: s.Purpose,
+	}
 }
