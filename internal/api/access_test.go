@@ -229,9 +229,9 @@ func newFixture(t *testing.T) fixture {
 	}
 	add("/tools", Tool("private", `"idempotent": true`))
 	in.Do("PATCH /endpoints/private", `{"read_only": {"ping": false}}`)
-	for _, changes := range []string{"/tools/private/changes", "/endpoints/private/changes"} { // first, as these are longer
-		change := changes + "/" + in.Get(changes+"?project=private").Field("items.0.id")
-		places = slices.Insert(places, 0, strings.Replace(changes, "private", "{ref}", 1)+"/{change}", change)
+	for _, of := range []string{"/tools/", "/endpoints/"} { // first, as these are longer
+		changes := of + in.Get(of+"private?project=private").Field("id") + "/changes"
+		places = slices.Insert(places, 0, of+"{ref}/changes/{change}", changes+"/"+in.Get(changes+"?project=private").Field("items.0.id"))
 	}
 	return fixture{in, project, strings.NewReplacer(places...)}
 }
