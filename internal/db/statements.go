@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql/driver"
 	"errors"
+	"regexp"
 )
 
 // maxCachedStatements bounds the cache against SQL that is built at run time.
@@ -66,6 +67,10 @@ func (c *cachingConn) QueryContext(ctx context.Context, query string, args []dri
 	return stmt.QueryContext(ctx, args)
 }
 
+// boundLimit matches a LIMIT that is a bare parameter. SQLite would plan for its value,
+// and so prepare the statement anew whenever it is bound.
+var boundLimit = regexp.MustCompile(`\bLIMIT (\?\d*|\$\d+)`)
+
 func (c *cachingConn) cached(ctx context.Context, query string) (sqliteStmt, error) {
 	if stmt, ok := c.statements[query]; ok {
 		return stmt, nil
@@ -73,7 +78,7 @@ func (c *cachingConn) cached(ctx context.Context, query string) (sqliteStmt, err
 	if len(c.statements) == maxCachedStatements {
 		return nil, driver.ErrSkip // database/sql prepares it for this one use
 	}
-	stmt, err := c.PrepareContext(ctx, query)
+	stmt, err := c.PrepareContext(ctx, boundLimit.ReplaceAllString(query, "$0 + 0"))
 	if err != nil {
 		return nil, err
 	}

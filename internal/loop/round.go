@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -10,22 +11,28 @@ import (
 // executeRound runs the last turn's calls that need no person: the lanes in
 // parallel, and the calls of a lane one after another.
 func (l *Loop) executeRound(ctx context.Context, c *Conversation) error {
-	var group errgroup.Group
-	sent := c.lastSent()
-	for _, lane := range lanes(c.LastTurn().Calls) {
-		group.Go(func() error {
-			follows := sent[lane[0].Name]
-			for _, call := range lane {
-				err := l.execute(ctx, l.Tool(call.Name), call, follows)
-				if err != nil || !call.Status.Final() {
-					return err
-				}
-				follows = call.ID
-			}
-			return nil
-		})
+	all, sent := lanes(c.LastTurn().Calls), c.lastSent()
+	if len(all) == 0 {
+		return nil
 	}
-	return group.Wait()
+	// The first lane runs here, which spares a goroutine and the growing of its stack.
+	first := all[0]
+	var group errgroup.Group
+	for _, lane := range all[1:] {
+		group.Go(func() error { return l.executeLane(ctx, lane, sent[lane[0].Name]) })
+	}
+	return cmp.Or(l.executeLane(ctx, first, sent[first[0].Name]), group.Wait())
+}
+
+func (l *Loop) executeLane(ctx context.Context, lane []*Call, follows string) error {
+	for _, call := range lane {
+		err := l.execute(ctx, l.Tool(call.Name), call, follows)
+		if err != nil || !call.Status.Final() {
+			return err
+		}
+		follows = call.ID
+	}
+	return nil
 }
 
 // CanGoOn reports whether the loop has anything to do in a round, or after it,

@@ -34,7 +34,13 @@ func (d driver) GetListener(*riverdriver.GetListenenerParams) riverdriver.Listen
 	return listener{interactive: d.queue.lanes[pool.Interactive], batch: d.queue.lanes[pool.Batch]}
 }
 
-func (d driver) GetExecutor() riverdriver.Executor { return executor{d.Driver.GetExecutor(), d.queue} }
+func (d driver) GetExecutor() riverdriver.Executor {
+	own := d.Driver.GetExecutor()
+	if !d.queue.DB.PostgreSQL() {
+		own = sqliteExecutor{own, d.Driver, d.queue.DB}
+	}
+	return executor{own, d.queue}
+}
 
 type executor struct {
 	riverdriver.Executor

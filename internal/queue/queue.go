@@ -105,10 +105,13 @@ func (q *Queue) Holds(ctx context.Context) (bool, error) {
 	return db.Column[bool](q.DB.Read(ctx).Row(`SELECT EXISTS (SELECT 1 FROM river_job WHERE id = $1)`, ctx.Value(jobKey{})))
 }
 
-// Add inserts a job as part of a write.
+// Add inserts a job as part of a write. River's own insert, which provides for unique
+// and scheduled jobs, takes several times as long.
 func (q *Queue) Add(tx *db.Tx, priority pool.Priority, job river.JobArgs) error {
-	if _, err := q.client.InsertTx(context.Background(), tx.SQL(), job, &river.InsertOpts{Queue: string(priority)}); err != nil {
-		return db.Diagnose(err)
+	_, err := tx.Exec(`INSERT INTO river_job (kind, queue, args, max_attempts) VALUES ($1, $2, $3, $4)`,
+		job.Kind(), priority, db.JSON(job), river.MaxAttemptsDefault)
+	if err != nil {
+		return err
 	}
 	tx.AfterCommit(q.lanes[priority].added)
 	return nil

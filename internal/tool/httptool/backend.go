@@ -109,9 +109,7 @@ func (t Target) request(ctx context.Context, call tool.Call, secretValue func(na
 		query.fix(name, secret.Expand(t.Query[name], secretValue))
 	}
 	if t.Method == http.MethodGet {
-		if err := query.addArguments(call.Arguments); err != nil {
-			return nil, err
-		}
+		query.addArguments(call.Arguments)
 	} else {
 		req.Header.Set("Content-Type", "application/json")
 	}

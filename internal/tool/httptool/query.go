@@ -1,15 +1,14 @@
 package httptool
 
 import (
-	"bytes"
 	"fmt"
 	"net/url"
 	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/rawjson"
 )
 
 // A query is a query string under construction. The parameters that the tool's
@@ -49,29 +48,16 @@ func (q *query) add(name, value string) {
 
 // addArguments adds the members of a JSON object in their order. An array
 // repeats its key.
-func (q *query) addArguments(arguments jsontext.Value) error {
-	decoder := jsontext.NewDecoder(bytes.NewBuffer(arguments))
-	if _, err := decoder.ReadToken(); err != nil {
-		return err
-	}
-	for decoder.PeekKind() == '"' {
-		var name string
-		if err := json.UnmarshalDecode(decoder, &name); err != nil {
-			return err
-		}
-		values := make([]jsontext.Value, 1)
-		var into any = &values[0]
-		if decoder.PeekKind() == '[' {
-			into = &values
-		}
-		if err := json.UnmarshalDecode(decoder, into); err != nil {
-			return err
+func (q *query) addArguments(arguments jsontext.Value) {
+	for _, argument := range rawjson.ParseObject(arguments) {
+		values := []jsontext.Value{argument.Value}
+		if argument.Value.Kind() == '[' {
+			values = rawjson.ParseList[jsontext.Value](argument.Value)
 		}
 		for _, value := range values {
-			if value.Kind() != 'n' && !q.fixed.Has(name) {
-				q.add(name, document.AsText(value))
+			if value.Kind() != 'n' && !q.fixed.Has(argument.Name) {
+				q.add(argument.Name, document.AsText(value))
 			}
 		}
 	}
-	return nil
 }
