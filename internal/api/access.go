@@ -2,6 +2,7 @@ package api
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
@@ -82,7 +83,9 @@ func (s *server) authorize(x *exchange, r rule) (err error) {
 func (x *exchange) projectRef() string {
 	named := x.r.URL.Query().Get("project")
 	if isServed(x.r.URL.Path) {
-		named = cmp.Or(named, x.r.Header.Get(projectHeader), x.caller.OnlyProject())
+		header := x.r.Header.Get(projectHeader)
+		decoded, _ := url.PathUnescape(header) // as clients send only ASCII in one
+		named = cmp.Or(named, decoded, header, x.caller.OnlyProject())
 	}
 	return cmp.Or(named, auth.DefaultProject)
 }

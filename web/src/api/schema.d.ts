@@ -349,6 +349,74 @@ export interface paths {
         patch: operations["updateEndpoint"];
         trace?: never;
     };
+    "/api/v1/endpoints/{ref}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the changes of its tools, newest first */
+        get: operations["listEndpointChanges"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/endpoints/{ref}/changes/{change}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the impact report of a change */
+        get: operations["getEndpointImpact"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/endpoints/{ref}/changes/{change}/accept": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Accept a held change */
+        post: operations["acceptChange"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/endpoints/{ref}/changes/{change}/dismiss": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Dismiss a held change */
+        post: operations["dismissChange"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/endpoints/{ref}/oauth": {
         parameters: {
             query?: never;
@@ -513,6 +581,108 @@ export interface paths {
         put?: never;
         /** Add the endpoint of a listing */
         post: operations["connectListing"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/inbox": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the calls that wait for a person, oldest first */
+        get: operations["listInbox"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/inbox/answers": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Answer many alike, with a result for each */
+        post: operations["answerOpenCalls"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/inbox/summary": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Count them by status, tool, endpoint and batch */
+        get: operations["getInboxSummary"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/inbox/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get one, with its conversation and its request */
+        get: operations["getOpenCall"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/inbox/{id}/answer": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Approve it, deny it or give its response */
+        post: operations["answerOpenCall"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/inbox/{id}/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get it as it would be with other arguments */
+        post: operations["previewOpenCall"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1059,6 +1229,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/runs/{id}/compare/{other}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Find where two runs first differ */
+        get: operations["compareRuns"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/runs/{id}/decisions": {
         parameters: {
             query?: never;
@@ -1087,6 +1274,23 @@ export interface paths {
         get: operations["watchRun"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/fork": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Start a new run from some of a run's rounds */
+        post: operations["forkRun"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1391,6 +1595,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/tools/{ref}/changes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a project tool's edits, newest first */
+        get: operations["listToolChanges"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tools/{ref}/changes/{change}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the impact report of an edit */
+        get: operations["getToolImpact"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -1425,6 +1663,74 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/chat/completions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Call a saved prompt as a model */
+        post: operations["createChatCompletion"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/chat/completions/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the reply of a served run */
+        get: operations["getChatCompletion"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List saved prompts and their labels as models */
+        get: operations["listServedModels"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/models/{model}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a saved prompt as a model */
+        get: operations["getServedModel"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
 }
 export type webhooks = Record<string, never>;
 export interface components {
@@ -1438,7 +1744,7 @@ export interface components {
         };
         AuditEntry: {
             /** @enum {string} */
-            action: "create" | "update" | "delete" | "refresh" | "connect" | "disconnect" | "accept";
+            action: "create" | "update" | "delete" | "refresh" | "connect" | "disconnect" | "accept" | "dismiss";
             /** @description A person, whose name here is their email; a token; or the operator. */
             actor: components["schemas"]["Ref"];
             /** Format: date-time */
@@ -1462,6 +1768,78 @@ export interface components {
             /** @enum {string} */
             kind: "endpoint" | "provider" | "secret" | "person" | "token" | "invitation" | "project";
             name: string;
+        };
+        BulkAnswer: {
+            /** @enum {string} */
+            action: "approve" | "deny" | "respond";
+            /** @description With approve: in place of the model's. */
+            arguments?: string | {
+                [key: string]: unknown;
+            };
+            /**
+             * Format: int64
+             * @description With a filter: the as_of of the list that showed its calls.
+             */
+            as_of?: number;
+            /** @description With respond: text, or any other JSON value, which the model gets as JSON. */
+            content?: unknown;
+            /** @description In place of ids. An empty one matches every call. */
+            filter?: components["schemas"]["RunInboxFilter"];
+            /** @description At most 10,000. */
+            ids?: string[];
+            /** @description With respond: the content is an error. */
+            is_error?: boolean;
+            /** @description With deny: the model reads it. */
+            reason?: string;
+        };
+        BulkResult: {
+            error?: string;
+            id: string;
+            /**
+             * Format: int64
+             * @description That the answer would have got by itself: 200, or 409 for a call that no longer waits.
+             */
+            status: number;
+        };
+        BulkResults: {
+            /** Format: int64 */
+            answered: number;
+            /** Format: int64 */
+            refused: number;
+            results: components["schemas"]["BulkResult"][];
+        };
+        ChangelogChange: {
+            added: string[];
+            /**
+             * @description Discovery is automatic at a start, after a sign-in and at a first use.
+             * @enum {string}
+             */
+            cause: "refresh" | "edit" | "automatic";
+            changed: string[];
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            decided_at?: string;
+            /** @description The name of whoever accepted or dismissed it. */
+            decided_by?: string;
+            id: string;
+            removed: string[];
+            /** @enum {string} */
+            status: "applied" | "held" | "accepted" | "dismissed" | "superseded";
+        };
+        ChangelogChangeList: {
+            items: components["schemas"]["ChangelogChange"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+        };
+        ChangelogTool: {
+            annotations?: unknown;
+            description: string;
+            /** @description How a call is sent: an operation's method, path and encodings, or a project tool's request and settings. */
+            execution?: unknown;
+            idempotent: boolean;
+            parameters?: unknown;
+            read_only: boolean;
         };
         Credentials: {
             email: string;
@@ -1487,9 +1865,13 @@ export interface components {
             headers: {
                 [key: string]: string;
             };
+            /** @description Changes of its tools take effect only once an admin has accepted them. */
+            hold_changes?: boolean;
             id: string;
             /** @enum {string} */
             kind: "mcp" | "http" | "platform";
+            /** @description The change of its tools that is held, or else the newest. */
+            latest_change?: components["schemas"]["ChangelogChange"];
             /**
              * Format: int64
              * @description The most calls at once. 0 is no limit.
@@ -1633,6 +2015,8 @@ export interface components {
             headers?: {
                 [key: string]: string;
             };
+            /** @description Changes of its tools take effect only once an admin has accepted them. */
+            hold_changes?: boolean;
             /** @enum {string} */
             kind: "mcp" | "http";
             /**
@@ -1699,6 +2083,7 @@ export interface components {
             headers?: {
                 [key: string]: string;
             };
+            hold_changes?: boolean | null;
             /** Format: int64 */
             max_concurrency?: number | null;
             /** @description Prompts that bind the old name are refused from then on. */
@@ -1828,6 +2213,85 @@ export interface components {
             id: string;
             name: string;
         };
+        ImpactFieldUse: {
+            /** @enum {string} */
+            by: "name" | "all" | "read_only" | "link";
+            /** @enum {string} */
+            effect: "gains" | "loses" | "changes" | "breaks" | "pinned";
+            field: string;
+            pipeline: string;
+            project: string;
+            /** Format: int64 */
+            version: number;
+        };
+        ImpactInvalidCall: {
+            /** @description With the fixed ones. */
+            arguments: unknown;
+            call_id: string;
+            /** Format: date-time */
+            created_at: string;
+            project: string;
+            /** @description As the model would read it. */
+            reason: string;
+            run_id: string;
+        };
+        ImpactPromptUse: {
+            /** @enum {string} */
+            by: "name" | "all" | "read_only" | "link";
+            /** @enum {string} */
+            effect: "gains" | "loses" | "changes" | "breaks" | "pinned";
+            /** @description That point at the version, with latest among them. */
+            labels: string[];
+            project: string;
+            prompt: string;
+            /** Format: int64 */
+            version: number;
+        };
+        ImpactReport: {
+            added: string[];
+            /**
+             * @description Discovery is automatic at a start, after a sign-in and at a first use.
+             * @enum {string}
+             */
+            cause: "refresh" | "edit" | "automatic";
+            changed: string[];
+            /** Format: date-time */
+            created_at: string;
+            /** Format: date-time */
+            decided_at?: string;
+            /** @description The name of whoever accepted or dismissed it. */
+            decided_by?: string;
+            id: string;
+            items: components["schemas"]["ImpactToolImpact"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+            removed: string[];
+            /** @enum {string} */
+            status: "applied" | "held" | "accepted" | "dismissed" | "superseded";
+        };
+        ImpactToolImpact: {
+            after?: components["schemas"]["ChangelogTool"];
+            before?: components["schemas"]["ChangelogTool"];
+            /**
+             * Format: int64
+             * @description The latest 100 of each project, if the tool was removed or its parameters changed.
+             */
+            calls_checked: number;
+            /**
+             * Format: int64
+             * @description Those that were valid, and would no longer be.
+             */
+            calls_invalid: number;
+            /** @description The first 20 of them. */
+            invalid_calls: components["schemas"]["ImpactInvalidCall"][];
+            /** @enum {string} */
+            kind: "added" | "removed" | "changed";
+            name: string;
+            /** @description The same, of each pipeline's latest version and those that unfinished tasks are on. */
+            pipeline_fields: components["schemas"]["ImpactFieldUse"][];
+            /** @description The latest and the labelled versions that use it now. */
+            prompts: components["schemas"]["ImpactPromptUse"][];
+        };
         Invitation: {
             /** Format: date-time */
             created_at: string;
@@ -1880,6 +2344,20 @@ export interface components {
             /** Format: int64 */
             version: number;
         };
+        LoopAnswer: {
+            /** @enum {string} */
+            action: "approve" | "deny" | "respond";
+            /** Format: date-time */
+            at: string;
+            /** @description The name that the person or the token had. */
+            by: string;
+            by_id: string;
+            /**
+             * @description The status that the call had.
+             * @enum {string}
+             */
+            to: "needs_approval" | "needs_response" | "outcome_unknown" | "needs_login";
+        };
         Membership: {
             id: string;
             name: string;
@@ -1897,6 +2375,9 @@ export interface components {
             };
         };
         Named: {
+            name: string;
+        };
+        NamedChoiceFunctionStruct: {
             name: string;
         };
         NextAssignment: {
@@ -2852,11 +3333,17 @@ export interface components {
             id: string;
             name: string;
         };
+        ResponseFormatJSONSchemaStruct: {
+            name: string;
+            schema: unknown;
+            strict?: boolean;
+        };
         RetryOptions: {
             /** @description Another model to go on with. */
             model?: string;
         };
         Run: {
+            batch_id?: string;
             /**
              * Format: double
              * @description Null if a turn's model had no price.
@@ -2866,7 +3353,14 @@ export interface components {
             created_at: string;
             /** @description Empty unless the run has failed. */
             error: string;
+            /** @description The id of a run, which may have been removed since. */
+            forked_from?: string;
             id: string;
+            /**
+             * Format: int64
+             * @description Of that run.
+             */
+            kept_rounds?: number;
             /** @description The conversation as the model sees it. */
             messages: components["schemas"]["PromptMessage"][];
             metadata: unknown;
@@ -2888,6 +3382,8 @@ export interface components {
             prompt_version: number;
             /** Format: int64 */
             rounds: number;
+            /** @description Its prompt was called as a model. */
+            served?: boolean;
             /** @description The id of a person or a token. */
             started_by: string;
             /** @enum {string} */
@@ -2896,15 +3392,36 @@ export interface components {
              * @description Empty unless the run is completed.
              * @enum {string}
              */
-            stop_reason: "" | "answer" | "round_limit" | "max_tokens";
+            stop_reason: "" | "answer" | "round_limit" | "max_tokens" | "tool_calls";
             task_id?: string;
             tool_calls: components["schemas"]["RunCall"][];
+            /**
+             * @description A recorded run sends no call to a backend.
+             * @enum {string}
+             */
+            tools: "live" | "recorded";
             turns: components["schemas"]["RunTurn"][];
             /** Format: date-time */
             updated_at: string;
             usage: components["schemas"]["Usage"];
         };
+        RunAnswer: {
+            /** @enum {string} */
+            action: "approve" | "deny" | "respond";
+            /** @description With approve: in place of the model's. */
+            arguments?: string | {
+                [key: string]: unknown;
+            };
+            /** @description With respond: text, or any other JSON value, which the model gets as JSON. */
+            content?: unknown;
+            /** @description With respond: the content is an error. */
+            is_error?: boolean;
+            /** @description With deny: the model reads it. */
+            reason?: string;
+        };
         RunCall: {
+            /** @description Who approved it, denied it or gave its result, oldest first. */
+            answers?: components["schemas"]["LoopAnswer"][];
             arguments: string | {
                 [key: string]: unknown;
             };
@@ -2925,16 +3442,22 @@ export interface components {
             /** @description The tool's own name. In messages it starts with the endpoint's, if it clashes with another. */
             name: string;
             read_only: boolean;
+            /** @description The result is from a recording, and nothing was sent. */
+            recorded?: boolean;
+            /** @description A person wrote the result for a fork. */
+            replaced?: boolean;
             result: string;
             /** Format: int64 */
             round: number;
             /** Format: date-time */
             started_at?: string;
             /** @enum {string} */
-            status: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied";
+            status: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied" | "handed_over";
             truncated: boolean;
         };
         RunCallEvent: {
+            /** @description Who approved it, denied it or gave its result, oldest first. */
+            answers?: components["schemas"]["LoopAnswer"][];
             arguments: string | {
                 [key: string]: unknown;
             };
@@ -2955,13 +3478,17 @@ export interface components {
             /** @description The tool's own name. In messages it starts with the endpoint's, if it clashes with another. */
             name: string;
             read_only: boolean;
+            /** @description The result is from a recording, and nothing was sent. */
+            recorded?: boolean;
+            /** @description A person wrote the result for a fork. */
+            replaced?: boolean;
             result: string;
             /** Format: int64 */
             round: number;
             /** Format: date-time */
             started_at?: string;
             /** @enum {string} */
-            status: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied";
+            status: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied" | "handed_over";
             truncated: boolean;
         };
         RunCallVolume: {
@@ -2971,6 +3498,14 @@ export interface components {
             errors: number;
             /** Format: date-time */
             hour: string;
+        };
+        RunComparison: {
+            /** @description What the runs were started with that differs. */
+            changed: ("prompt" | "model" | "variables" | "messages")[];
+            /** @description Absent if the runs have done the same, so far. */
+            first_difference?: components["schemas"]["RunDifference"];
+            left: components["schemas"]["RunSummary"];
+            right: components["schemas"]["RunSummary"];
         };
         RunDecision: {
             approve: boolean;
@@ -2986,17 +3521,106 @@ export interface components {
             reasoning?: string;
             text: string;
         };
+        RunDifference: {
+            /**
+             * @description In the order in which they are looked for: a user's message before the turn; only one run has the turn; a call's tool or arguments; its result; the turn's text.
+             * @enum {string}
+             */
+            kind: "message" | "turn" | "call" | "result" | "text";
+            left: components["schemas"]["RunSide"];
+            right: components["schemas"]["RunSide"];
+            /**
+             * Format: int64
+             * @description Of the model, from 1.
+             */
+            turn: number;
+        };
         RunFollowUp: {
             content: string | components["schemas"]["Part"][];
             /** @description Another model to go on with, of any provider. */
             model?: string;
         };
+        RunFork: {
+            /** @description An object of your own, up to 16 KiB, kept with the fork. */
+            metadata?: unknown;
+            /** @description Another model, of any provider. */
+            model?: string;
+            /** @description In place of the run's own: a prompt document, or name, name@3 or name@label. */
+            prompt?: string | components["schemas"]["PromptDocument"];
+            /** @description Other results for kept calls. */
+            results?: components["schemas"]["RunResult"][];
+            /**
+             * Format: int64
+             * @description Rounds 1 to this are kept. With 0, the default, the fork starts afresh.
+             */
+            round?: number;
+            /**
+             * @description recorded, the default, answers calls from the run's own, and leaves any other to a person. live sends them, writes too.
+             * @enum {string}
+             */
+            tools?: "recorded" | "live";
+            /**
+             * Format: int64
+             * @description In place of round: the first of the model's turns to be asked again, from 1. All before it is kept.
+             */
+            turn?: number;
+            /** @description Those that are left out keep their values. */
+            variables?: {
+                [key: string]: unknown;
+            };
+        };
+        RunInbox: {
+            /**
+             * Format: int64
+             * @description Marks this moment. An answer in bulk that gives it leaves alone the calls that have arrived since.
+             */
+            as_of: number;
+            groups: components["schemas"]["RunInboxGroup"][];
+            items: components["schemas"]["RunOpenCall"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+            /** Format: int64 */
+            total: number;
+        };
+        RunInboxFilter: {
+            batch?: string;
+            /** @description The name that it had when the run began. */
+            endpoint?: string;
+            /** @description An id or a name. */
+            pipeline?: string;
+            /** @enum {string} */
+            status?: "needs_approval" | "needs_response" | "outcome_unknown" | "needs_login";
+            tool?: string;
+        };
+        RunInboxGroup: {
+            batch_id: string;
+            /** Format: int64 */
+            calls: number;
+            endpoint: string;
+            pipeline_id: string;
+            /** @enum {string} */
+            status: "needs_approval" | "needs_response" | "outcome_unknown" | "needs_login";
+            tool: string;
+        };
+        RunInboxSummary: {
+            /**
+             * Format: int64
+             * @description Marks this moment. An answer in bulk that gives it leaves alone the calls that have arrived since.
+             */
+            as_of: number;
+            groups: components["schemas"]["RunInboxGroup"][];
+            /** Format: int64 */
+            total: number;
+        };
         RunListedCall: {
+            /** @description Who approved it, denied it or gave its result, oldest first. */
+            answers?: components["schemas"]["LoopAnswer"][];
             arguments: string | {
                 [key: string]: unknown;
             };
             /** Format: int64 */
             attempts: number;
+            batch_id?: string;
             /** @description A person changed the arguments. */
             edited: boolean;
             /** @description Empty for a prompt's own tool. */
@@ -3013,6 +3637,10 @@ export interface components {
             name: string;
             pipeline_id?: string;
             read_only: boolean;
+            /** @description The result is from a recording, and nothing was sent. */
+            recorded?: boolean;
+            /** @description A person wrote the result for a fork. */
+            replaced?: boolean;
             result: string;
             /** Format: int64 */
             round: number;
@@ -3020,7 +3648,7 @@ export interface components {
             /** Format: date-time */
             started_at?: string;
             /** @enum {string} */
-            status: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied";
+            status: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied" | "handed_over";
             task_id?: string;
             truncated: boolean;
         };
@@ -3041,6 +3669,54 @@ export interface components {
             tool_call_id?: string;
             /** @description In an assistant message. */
             tool_calls?: components["schemas"]["PromptToolCall"][];
+        };
+        RunOpenCall: {
+            /**
+             * Format: int64
+             * @description Its place in the order of arrival, as as_of counts it.
+             */
+            arrival: number;
+            batch_id?: string;
+            call: components["schemas"]["RunCall"];
+            /** @description Of this wait. A call that comes to wait again gets another. */
+            id: string;
+            /** Format: date-time */
+            opened_at: string;
+            pipeline_id?: string;
+            /** @description The prompt's name, if it has one. */
+            prompt: string;
+            run_id: string;
+            /** @enum {string} */
+            run_status: "queued" | "running" | "waiting" | "completed" | "failed" | "cancelled";
+            task_id?: string;
+        };
+        RunOpenCallDetail: {
+            /**
+             * Format: int64
+             * @description Its place in the order of arrival, as as_of counts it.
+             */
+            arrival: number;
+            batch_id?: string;
+            call: components["schemas"]["RunCall"];
+            /** @description Of this wait. A call that comes to wait again gets another. */
+            id: string;
+            /** @description The conversation as the model sees it. */
+            messages: components["schemas"]["PromptMessage"][];
+            /** Format: date-time */
+            opened_at: string;
+            pipeline_id?: string;
+            /** @description The prompt's name, if it has one. */
+            prompt: string;
+            /** @description What an approval sends. Absent if a person supplies the response. */
+            request?: components["schemas"]["ToolPreview"];
+            /** @description Why nothing would be sent, in place of request. */
+            request_error?: string;
+            run_id: string;
+            /** @enum {string} */
+            run_status: "queued" | "running" | "waiting" | "completed" | "failed" | "cancelled";
+            task_id?: string;
+            /** @description As the model knows it. Edited arguments must pass its parameters. */
+            tool: components["schemas"]["PromptFunction"];
         };
         RunOrigin: {
             document: components["schemas"]["PromptDocument"];
@@ -3085,7 +3761,13 @@ export interface components {
             content: unknown;
             is_error?: boolean;
         };
+        RunSide: {
+            call?: components["schemas"]["RunCall"];
+            /** @description Of the message or the turn. */
+            text?: string;
+        };
         RunStatusEvent: {
+            batch_id?: string;
             /**
              * Format: double
              * @description Null if a turn's model had no price.
@@ -3095,7 +3777,14 @@ export interface components {
             created_at: string;
             /** @description Empty unless the run has failed. */
             error: string;
+            /** @description The id of a run, which may have been removed since. */
+            forked_from?: string;
             id: string;
+            /**
+             * Format: int64
+             * @description Of that run.
+             */
+            kept_rounds?: number;
             metadata: unknown;
             /** @description The model of the latest turn. */
             model: string;
@@ -3115,6 +3804,8 @@ export interface components {
             prompt_version: number;
             /** Format: int64 */
             rounds: number;
+            /** @description Its prompt was called as a model. */
+            served?: boolean;
             /** @description The id of a person or a token. */
             started_by: string;
             /** @enum {string} */
@@ -3123,13 +3814,19 @@ export interface components {
              * @description Empty unless the run is completed.
              * @enum {string}
              */
-            stop_reason: "" | "answer" | "round_limit" | "max_tokens";
+            stop_reason: "" | "answer" | "round_limit" | "max_tokens" | "tool_calls";
             task_id?: string;
+            /**
+             * @description A recorded run sends no call to a backend.
+             * @enum {string}
+             */
+            tools: "live" | "recorded";
             /** Format: date-time */
             updated_at: string;
             usage: components["schemas"]["Usage"];
         };
         RunSummary: {
+            batch_id?: string;
             /**
              * Format: double
              * @description Null if a turn's model had no price.
@@ -3139,7 +3836,14 @@ export interface components {
             created_at: string;
             /** @description Empty unless the run has failed. */
             error: string;
+            /** @description The id of a run, which may have been removed since. */
+            forked_from?: string;
             id: string;
+            /**
+             * Format: int64
+             * @description Of that run.
+             */
+            kept_rounds?: number;
             metadata: unknown;
             /** @description The model of the latest turn. */
             model: string;
@@ -3159,6 +3863,8 @@ export interface components {
             prompt_version: number;
             /** Format: int64 */
             rounds: number;
+            /** @description Its prompt was called as a model. */
+            served?: boolean;
             /** @description The id of a person or a token. */
             started_by: string;
             /** @enum {string} */
@@ -3167,8 +3873,13 @@ export interface components {
              * @description Empty unless the run is completed.
              * @enum {string}
              */
-            stop_reason: "" | "answer" | "round_limit" | "max_tokens";
+            stop_reason: "" | "answer" | "round_limit" | "max_tokens" | "tool_calls";
             task_id?: string;
+            /**
+             * @description A recorded run sends no call to a backend.
+             * @enum {string}
+             */
+            tools: "live" | "recorded";
             /** Format: date-time */
             updated_at: string;
             usage: components["schemas"]["Usage"];
@@ -3198,6 +3909,8 @@ export interface components {
             attempts: number;
             /** Format: double */
             cost_usd: number | null;
+            /** @description It is from the run that this one was forked from, and has cost nothing here. */
+            kept?: boolean;
             /** Format: int64 */
             latency_ms: number;
             model: string;
@@ -3210,6 +3923,8 @@ export interface components {
             attempts: number;
             /** Format: double */
             cost_usd: number | null;
+            /** @description It is from the run that this one was forked from, and has cost nothing here. */
+            kept?: boolean;
             /** Format: int64 */
             latency_ms: number;
             message: components["schemas"]["PromptMessage"];
@@ -3243,6 +3958,215 @@ export interface components {
             origins?: string[];
             /** @description Blank keeps the stored value. */
             value?: string;
+        };
+        ServedAnswer: {
+            content: string | null;
+            /** @enum {string} */
+            role: "assistant";
+            tool_calls?: components["schemas"]["ServedToolCall"][];
+        };
+        ServedCachedTokens: {
+            /** Format: int64 */
+            cached_tokens: number;
+        };
+        ServedCallDelta: {
+            function: components["schemas"]["ServedFunctionCall"];
+            id: string;
+            /** Format: int64 */
+            index: number;
+            /** @enum {string} */
+            type: "function";
+        };
+        ServedChoice: {
+            /** @enum {string} */
+            finish_reason: "stop" | "length" | "tool_calls";
+            /** Format: int64 */
+            index: number;
+            message: components["schemas"]["ServedAnswer"];
+        };
+        ServedChunk: {
+            choices: components["schemas"]["ServedChunkChoice"][];
+            /** Format: int64 */
+            created: number;
+            /** @description The run's. */
+            id: string;
+            /** @description The prompt and its version, as name@3. */
+            model: string;
+            /** @enum {string} */
+            object: "chat.completion" | "chat.completion.chunk";
+            /** @description In a last chunk with no choices, if include_usage was set. */
+            usage?: components["schemas"]["ServedUsage"];
+        };
+        ServedChunkChoice: {
+            delta: components["schemas"]["ServedDelta"];
+            finish_reason: string | null;
+            /** Format: int64 */
+            index: number;
+        };
+        ServedCompletion: {
+            choices: components["schemas"]["ServedChoice"][];
+            /** Format: int64 */
+            created: number;
+            /** @description The run's. */
+            id: string;
+            /** @description The prompt and its version, as name@3. */
+            model: string;
+            /** @enum {string} */
+            object: "chat.completion" | "chat.completion.chunk";
+            usage: components["schemas"]["ServedUsage"];
+        };
+        ServedDelta: {
+            content?: string;
+            /** @enum {string} */
+            role?: "assistant";
+            tool_calls?: components["schemas"]["ServedCallDelta"][];
+        };
+        ServedError: {
+            code: string | null;
+            message: string;
+            param: string | null;
+            /** @description If a run was started. */
+            run_id?: string;
+            type: string;
+            /** @description With the code run_waiting. */
+            waiting_for?: components["schemas"]["ServedOpenCall"][];
+        };
+        ServedFailure: {
+            error: components["schemas"]["ServedError"];
+        };
+        ServedFile: {
+            /** @description A data URL, or base64. */
+            file_data: string;
+            filename?: string;
+        };
+        ServedFunction: {
+            description?: string;
+            name: string;
+            parameters?: unknown;
+            strict?: boolean;
+        };
+        ServedFunctionCall: {
+            arguments: string;
+            name: string;
+        };
+        ServedImage: {
+            /** @enum {string} */
+            detail?: "auto" | "low" | "high" | "original";
+            url: string;
+        };
+        ServedMessage: {
+            content?: string | components["schemas"]["ServedPart"][];
+            refusal?: string;
+            /** @enum {string} */
+            role: "system" | "developer" | "user" | "assistant" | "tool";
+            tool_call_id?: string;
+            tool_calls?: components["schemas"]["ServedToolCall"][];
+        };
+        ServedModel: {
+            /**
+             * Format: int64
+             * @description When its version was saved.
+             */
+            created: number;
+            id: string;
+            /** @enum {string} */
+            object: "model";
+            /** @enum {string} */
+            owned_by: "toolroom";
+        };
+        ServedModelList: {
+            data: components["schemas"]["ServedModel"][];
+            /** @enum {string} */
+            object: "list";
+        };
+        ServedNamedChoice: {
+            function: components["schemas"]["NamedChoiceFunctionStruct"];
+            /** @enum {string} */
+            type: "function";
+        };
+        ServedOpenCall: {
+            call_id: string;
+            name: string;
+            /** @enum {string} */
+            status: "needs_approval" | "needs_login" | "outcome_unknown";
+        };
+        ServedPart: {
+            file?: components["schemas"]["ServedFile"];
+            image_url?: components["schemas"]["ServedImage"];
+            refusal?: string;
+            text?: string;
+            /** @enum {string} */
+            type: "text" | "refusal" | "image_url" | "file";
+        };
+        ServedReasoningTokens: {
+            /** Format: int64 */
+            reasoning_tokens: number;
+        };
+        ServedRequest: {
+            /** Format: int64 */
+            max_completion_tokens?: number | null;
+            /** Format: int64 */
+            max_tokens?: number | null;
+            /** @description They follow the prompt's own. */
+            messages?: components["schemas"]["ServedMessage"][];
+            /** @description Kept with the run, and read for the variables that variables lacks. */
+            metadata?: {
+                [key: string]: unknown;
+            };
+            /** @description A saved prompt: name, name@3 or name@label. */
+            model: string;
+            parallel_tool_calls?: boolean | null;
+            /** @enum {string} */
+            reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
+            response_format?: components["schemas"]["ServedResponseFormat"];
+            /** @description The same as user. */
+            safety_identifier?: string;
+            /** Format: int64 */
+            seed?: number | null;
+            stop?: string | string[];
+            stream?: boolean;
+            stream_options?: components["schemas"]["ServedStreamOptions"];
+            /** Format: double */
+            temperature?: number | null;
+            tool_choice?: string | components["schemas"]["ServedNamedChoice"];
+            /** @description Their calls come back to you. */
+            tools?: components["schemas"]["ServedTool"][];
+            /** Format: double */
+            top_p?: number | null;
+            /** @description Keeps the conversations of your users apart. */
+            user?: string;
+            variables?: {
+                [key: string]: unknown;
+            };
+        };
+        ServedResponseFormat: {
+            json_schema?: components["schemas"]["ResponseFormatJSONSchemaStruct"];
+            /** @enum {string} */
+            type: "text" | "json_object" | "json_schema";
+        };
+        ServedStreamOptions: {
+            include_usage?: boolean;
+        };
+        ServedTool: {
+            function: components["schemas"]["ServedFunction"];
+            /** @enum {string} */
+            type: "function";
+        };
+        ServedToolCall: {
+            function: components["schemas"]["ServedFunctionCall"];
+            id: string;
+            /** @enum {string} */
+            type: "function";
+        };
+        ServedUsage: {
+            /** Format: int64 */
+            completion_tokens: number;
+            completion_tokens_details: components["schemas"]["ServedReasoningTokens"];
+            /** Format: int64 */
+            prompt_tokens: number;
+            prompt_tokens_details: components["schemas"]["ServedCachedTokens"];
+            /** Format: int64 */
+            total_tokens: number;
         };
         Session: {
             admin: boolean;
@@ -3295,6 +4219,23 @@ export interface components {
         ToolImage: {
             data: string;
             media_type: string;
+        };
+        ToolPreview: {
+            /** @description With the fixed ones. */
+            arguments?: unknown;
+            body?: string;
+            /** @description The arguments that the binding sets, and the model does not see. */
+            fixed?: {
+                [key: string]: unknown;
+            };
+            headers?: {
+                [key: string]: string;
+            };
+            /** @description Of an HTTP request, as are url, headers and body. */
+            method?: string;
+            /** @description Of a call to an MCP server or to Platform Tools, as are arguments. */
+            tool?: string;
+            url?: string;
         };
         ToolResults: {
             results: components["schemas"]["RunResult"][];
@@ -3650,7 +4591,7 @@ export interface operations {
             query?: {
                 /** @description An id, a person's email or a token's name. */
                 actor?: string;
-                action?: "create" | "update" | "delete" | "refresh" | "connect" | "disconnect" | "accept";
+                action?: "create" | "update" | "delete" | "refresh" | "connect" | "disconnect" | "accept" | "dismiss";
                 kind?: "endpoint" | "provider" | "secret" | "person" | "token" | "invitation" | "project";
                 /** @description An id or a name. */
                 target?: string;
@@ -4258,6 +5199,147 @@ export interface operations {
             };
         };
     };
+    listEndpointChanges: {
+        parameters: {
+            query?: {
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangelogChangeList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getEndpointImpact: {
+        parameters: {
+            query?: {
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                change: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImpactReport"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    acceptChange: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                change: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Endpoint"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    dismissChange: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                change: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Endpoint"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     signOutEndpoint: {
         parameters: {
             query?: never;
@@ -4579,6 +5661,227 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Endpoint"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listInbox: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                status?: "needs_approval" | "needs_response" | "outcome_unknown" | "needs_login";
+                tool?: string;
+                /** @description The name that it had when the run began. */
+                endpoint?: string;
+                /** @description An id or a name. */
+                pipeline?: string;
+                batch?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunInbox"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    answerOpenCalls: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["BulkAnswer"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["BulkResults"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getInboxSummary: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunInboxSummary"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getOpenCall: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunOpenCallDetail"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    answerOpenCall: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunAnswer"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunCall"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    previewOpenCall: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["TrialRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunOpenCallDetail"];
                 };
             };
             /** @description Error */
@@ -6079,6 +7382,9 @@ export interface operations {
                 /** @description A prompt's name. */
                 prompt?: string;
                 model?: string;
+                tools?: "live" | "recorded";
+                /** @description A run's id. */
+                forked_from?: string;
                 /** @description Runs created at or after this time. */
                 since?: string;
                 /** @description Runs created before this time. */
@@ -6227,6 +7533,42 @@ export interface operations {
             };
         };
     };
+    compareRuns: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                /** @description The id of the run on the right. */
+                other: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunComparison"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     addDecisions: {
         parameters: {
             query?: {
@@ -6291,6 +7633,49 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": components["schemas"]["RunStatusEvent"] | components["schemas"]["RunMessageEvent"] | components["schemas"]["RunDeltaEvent"] | components["schemas"]["RunResetEvent"] | components["schemas"]["RunTurnEvent"] | components["schemas"]["RunCallEvent"] | components["schemas"]["RunProgressEvent"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    forkRun: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: {
+                /** @description Requests with the same key start one fork. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["RunFork"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Run"];
                 };
             };
             /** @description Error */
@@ -6999,7 +8384,7 @@ export interface operations {
                 /** @description The name that it had when the run began. */
                 endpoint?: string;
                 tool?: string;
-                status?: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied";
+                status?: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied" | "handed_over";
                 /** @description Calls made at or after this time. */
                 since?: string;
                 /** @description Calls made before this time. */
@@ -7211,6 +8596,85 @@ export interface operations {
             };
         };
     };
+    listToolChanges: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ChangelogChangeList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getToolImpact: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                change: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImpactReport"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     getHealth: {
         parameters: {
             query?: never;
@@ -7265,6 +8729,158 @@ export interface operations {
                 };
                 content: {
                     "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    createChatCompletion: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: {
+                /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
+                "OpenAI-Project"?: string;
+                /** @description Requests with the same key get the reply of one run. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ServedRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServedCompletion"];
+                    "text/event-stream": components["schemas"]["ServedChunk"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServedFailure"];
+                };
+            };
+        };
+    };
+    getChatCompletion: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: {
+                /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
+                "OpenAI-Project"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServedCompletion"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServedFailure"];
+                };
+            };
+        };
+    };
+    listServedModels: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: {
+                /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
+                "OpenAI-Project"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServedModelList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServedFailure"];
+                };
+            };
+        };
+    };
+    getServedModel: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: {
+                /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
+                "OpenAI-Project"?: string;
+            };
+            path: {
+                /** @description name, name@3 or name@label */
+                model: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServedModel"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServedFailure"];
                 };
             };
         };

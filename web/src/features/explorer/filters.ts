@@ -16,6 +16,7 @@ const callStatuses = [
   "invalid",
   "error",
   "denied",
+  "handed_over",
 ] as const;
 
 /** What narrows a pipeline's tasks. It lives in the URL. */

@@ -1,4 +1,4 @@
-import { Download, Ellipsis, Terminal, Text, Trash2, Undo2, Upload, Workflow } from "lucide-react";
+import { Download, Ellipsis, Plug, Terminal, Text, Trash2, Undo2, Upload, Workflow } from "lucide-react";
 import { useState } from "react";
 import { IconButton } from "@/components/Button";
 import { copy } from "@/components/CopyButton";
@@ -15,6 +15,7 @@ import { DiscardDialog } from "../drafts/DiscardDialog";
 import { downloadYAML } from "../drafts/download";
 import { ImportDialog } from "../drafts/ImportDialog";
 import { UsePromptDialog } from "../pipelines/UsePromptDialog";
+import { AsModelDialog } from "./AsModelDialog";
 import { toCurl } from "./curl";
 import { type PromptDocument, type Version, variablesOf } from "./document";
 import { checkPrompt } from "./queries";
@@ -29,7 +30,7 @@ type Props = {
 
 export function PromptMenu({ saved, draft, source, variables }: Props) {
   const { project, canEdit } = useAccess();
-  const [dialog, setDialog] = useState<"curl" | "pipeline" | "describe" | "import" | "discard" | "delete">();
+  const [dialog, setDialog] = useState<"curl" | "model" | "pipeline" | "describe" | "import" | "discard" | "delete">();
   const close = () => setDialog(undefined);
 
   function curl() {
@@ -55,6 +56,9 @@ export function PromptMenu({ saved, draft, source, variables }: Props) {
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
         <MenuItem icon={Terminal} onSelect={copyCurl}>
           Copy as curl
+        </MenuItem>
+        <MenuItem icon={Plug} onSelect={() => setDialog("model")}>
+          Call as a model
         </MenuItem>
         <MenuItem icon={Download} onSelect={() => downloadYAML(saved.name, draft.document).catch(toastError)}>
           Export as YAML
@@ -87,6 +91,7 @@ export function PromptMenu({ saved, draft, source, variables }: Props) {
           </DialogBody>
         </Dialog>
       )}
+      {dialog === "model" && <AsModelDialog saved={saved} variables={variables} onClose={close} />}
       {dialog === "pipeline" && <UsePromptDialog prompt={draft.document} source={source} onClose={close} />}
       {dialog === "describe" && <DescriptionDialog draft={draft} onClose={close} />}
       {dialog === "import" && (

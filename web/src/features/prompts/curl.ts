@@ -3,12 +3,16 @@ import { printJSON } from "@/components/code/json";
 
 /** Returns a command that starts a run and waits for it. The token is left to the shell. */
 export function toCurl(origin: string, project: string, request: Schemas["RunRequest"]): string {
+  return postWithCurl(`${origin}/api/v1/runs?${new URLSearchParams({ project, wait: "60s" })}`, request);
+}
+
+export function postWithCurl(url: string, body: unknown): string {
   return [
-    `curl '${origin}/api/v1/runs?${new URLSearchParams({ project, wait: "60s" })}' \\`,
+    `curl '${url}' \\`,
     '  -H "Authorization: Bearer $TOOLROOM_TOKEN" \\',
     "  -H 'Content-Type: application/json' \\",
     "  --data-binary @- <<'JSON'", // the quotes stop the shell from reading anything into the body
-    printJSON(request, 2),
+    printJSON(body, 2),
     "JSON",
     "",
   ].join("\n");

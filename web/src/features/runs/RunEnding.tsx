@@ -17,6 +17,9 @@ export function RunEnding({ summary, onRetry, onRequest }: Props) {
   if (summary.status === "cancelled") {
     return <Notice>The run was stopped.</Notice>;
   }
+  if (summary.stop_reason === "tool_calls") {
+    return <Notice>The calls were handed over to the client. Its results start a run of their own.</Notice>;
+  }
   if (summary.status !== "failed") {
     const reason = cutShort[summary.stop_reason];
     return reason && <Notice tone="warning">{reason}</Notice>;

@@ -17,7 +17,7 @@ import { dollars, duration, facts, tokens } from "./format";
 import { originQuery } from "./queries";
 import styles from "./Runs.module.css";
 import { layOut } from "./spans";
-import { DemoBadge, runStatuses, StatusBadge } from "./status";
+import { DemoBadge, runStatuses, ServedBadge, StatusBadge } from "./status";
 import { Timeline } from "./Timeline";
 import { type Entry, hasEnded, type Summary, totals } from "./transcript";
 import { type LiveRun, useRun } from "./useRun";
@@ -109,7 +109,12 @@ function Overview({ summary, entries, workMS }: { summary: Summary; entries: Ent
     usage.reasoning_tokens > 0 && `${usage.reasoning_tokens.toLocaleString("en")} reasoning`,
   );
   const figures: Record<string, ReactNode> = {
-    Prompt: facts(summary.prompt || "Unnamed", summary.prompt_version ? `v${summary.prompt_version}` : "unsaved"),
+    Prompt: (
+      <>
+        {facts(summary.prompt || "Unnamed", summary.prompt_version ? `v${summary.prompt_version}` : "unsaved")}{" "}
+        <ServedBadge served={summary.served} />
+      </>
+    ),
     Model: (
       <>
         {summary.model} <DemoBadge model={summary.model} />

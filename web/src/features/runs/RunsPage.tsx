@@ -12,7 +12,7 @@ import { type Filter, readFilter, startOf } from "./filter";
 import { dollars, facts, tokens } from "./format";
 import { RunFilters } from "./RunFilters";
 import styles from "./Runs.module.css";
-import { DemoBadge, runStatuses, StatusBadge } from "./status";
+import { DemoBadge, runStatuses, ServedBadge, StatusBadge } from "./status";
 import { isActive, type Summary } from "./transcript";
 
 const columns: Column<Summary>[] = [
@@ -23,7 +23,8 @@ const columns: Column<Summary>[] = [
         <Link to="/runs/$id" params={{ id: run.id }} className={rowLink}>
           {run.prompt || "Unnamed"}
         </Link>{" "}
-        <span className={styles.aside}>{run.prompt_version ? `v${run.prompt_version}` : "unsaved"}</span>
+        <span className={styles.aside}>{run.prompt_version ? `v${run.prompt_version}` : "unsaved"}</span>{" "}
+        <ServedBadge served={run.served} />
         <p className={`truncate ${styles.aside}`}>{(run.error || run.output || run.id).slice(0, 300)}</p>
       </>
     ),

@@ -24,6 +24,7 @@ export const callStatuses: Record<Call["status"], Look> = {
   invalid: { label: "Invalid", tone: "danger" },
   error: { label: "Error", tone: "danger" },
   denied: { label: "Denied", tone: "neutral" },
+  handed_over: { label: "Handed over", tone: "neutral" },
 };
 
 export function StatusBadge({ label, tone }: Look) {
@@ -34,6 +35,10 @@ export function StatusBadge({ label, tone }: Look) {
       {label}
     </Badge>
   );
+}
+
+export function ServedBadge({ served }: Pick<Summary, "served">) {
+  return served && <Badge title="An OpenAI client called the prompt as a model.">Served</Badge>;
 }
 
 /** Marks the stand-in wherever a model is named. */

@@ -88,13 +88,14 @@ export function hasEnded(summary?: Summary): boolean {
   return summary !== undefined && !isActive(summary) && summary.status !== "waiting";
 }
 
+/** Reports whether a call has its result. One that was handed over gets that in a later run. */
 export function isFinal({ status }: Call): boolean {
   return status === "ok" || status === "invalid" || status === "error" || status === "denied";
 }
 
 /** Reports whether a call waits for a person. */
 export function isOpen(call: Call): boolean {
-  return !isFinal(call) && call.status !== "pending" && call.status !== "running";
+  return !isFinal(call) && !["pending", "running", "handed_over"].includes(call.status);
 }
 
 export function openCalls({ summary, entries }: Transcript): Call[] {
