@@ -33,11 +33,11 @@ type Report struct {
 // A ToolImpact is what became of one tool, and whom that concerns.
 type ToolImpact struct {
 	changelog.Difference
-	Prompts      []PromptUse   `json:"prompts"         doc:"The latest and the labelled versions that use it now."`
-	Fields       []FieldUse    `json:"pipeline_fields" doc:"The same, of each pipeline's latest version and those that unfinished tasks are on."`
-	CallsChecked int           `json:"calls_checked"   doc:"The latest 100 of each project, if the tool was removed or its parameters changed."`
-	CallsInvalid int           `json:"calls_invalid"   doc:"Those that were valid, and would no longer be."`
-	InvalidCalls []InvalidCall `json:"invalid_calls"   doc:"The first 20 of them."`
+	Prompts        []PromptUse   `json:"prompts"         doc:"The latest and the labelled versions that use it now."`
+	PipelineFields []FieldUse    `json:"pipeline_fields" doc:"The same, of each pipeline's latest version and those that unfinished tasks are on."`
+	CallsChecked   int           `json:"calls_checked"   doc:"The latest 100 of each project, if the tool was removed or its parameters changed."`
+	CallsInvalid   int           `json:"calls_invalid"   doc:"Those that were valid, and would no longer be."`
+	InvalidCalls   []InvalidCall `json:"invalid_calls"   doc:"The first 20 of them."`
 }
 
 // A Subject is what has changed: an endpoint, or else a project tool.

@@ -59,7 +59,7 @@ func (a assessment) findUses(ctx context.Context, tools []ToolImpact) error {
 		}
 		for _, f := range fields {
 			if use, ok := a.use(f.Prompt.Document, t.Difference); ok {
-				t.Fields = append(t.Fields, FieldUse{a.project.Name, f.Pipeline, f.Version, f.Field, use})
+				t.PipelineFields = append(t.PipelineFields, FieldUse{a.project.Name, f.Pipeline, f.Version, f.Field, use})
 			}
 		}
 	}

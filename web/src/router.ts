@@ -1,6 +1,7 @@
 import { createRouter } from "@tanstack/react-router";
 import { accountRoutes } from "./features/account/routes";
 import { explorerRoutes } from "./features/explorer/routes";
+import { inboxRoute } from "./features/inbox/routes";
 import { pipelineRoutes } from "./features/pipelines/routes";
 import { promptRoutes } from "./features/prompts/routes";
 import { queueRoutes } from "./features/queue/routes";
@@ -18,6 +19,7 @@ const routeTree = rootRoute.addChildren([
     ...promptRoutes,
     ...toolRoutes,
     ...runRoutes,
+    inboxRoute,
     ...pipelineRoutes,
     ...explorerRoutes,
     ...queueRoutes,

@@ -2282,6 +2282,8 @@ export interface components {
              * @description Those that were valid, and would no longer be.
              */
             calls_invalid: number;
+            /** @description Of a changed tool: those that differ between before and after. */
+            fields?: ("description" | "parameters" | "read_only" | "idempotent" | "annotations" | "execution")[];
             /** @description The first 20 of them. */
             invalid_calls: components["schemas"]["ImpactInvalidCall"][];
             /** @enum {string} */

@@ -1,4 +1,5 @@
 import { Link } from "@tanstack/react-router";
+import { InboxCount } from "@/features/inbox/InboxCount";
 import { useAccess } from "./access";
 import { PersonMenu } from "./PersonMenu";
 import { ProjectSwitcher } from "./ProjectSwitcher";
@@ -16,6 +17,7 @@ export function Sidebar() {
           <Link key={to} to={to} className={styles.link} data-of={of}>
             <Icon aria-hidden />
             {label}
+            {to === "/inbox" && <InboxCount className={styles.count} />}
           </Link>
         ))}
       </nav>

@@ -1,5 +1,5 @@
 import { useMatches } from "@tanstack/react-router";
-import { Activity, Inbox, MessageSquareText, Server, Settings, Workflow, Wrench } from "lucide-react";
+import { Activity, Inbox, ListTodo, MessageSquareText, Server, Settings, Workflow, Wrench } from "lucide-react";
 import { type Access, projectsWith } from "./access";
 
 const inProject = (access: Access) => access.canView;
@@ -11,7 +11,8 @@ export const sections = [
   { to: "/tools", label: "Tools", icon: Wrench, of: "project", allows: inProject },
   { to: "/runs", label: "Runs", icon: Activity, of: "project", allows: inProject },
   { to: "/pipelines", label: "Pipelines", icon: Workflow, of: "project", allows: inProject },
-  { to: "/queue", label: "Queue", icon: Inbox, of: "project", allows: (access: Access) => access.canWork },
+  { to: "/inbox", label: "Inbox", icon: Inbox, of: "project", allows: inProject },
+  { to: "/queue", label: "Queue", icon: ListTodo, of: "project", allows: (access: Access) => access.canWork },
   { to: "/servers", label: "MCP Servers", icon: Server, of: "org", allows: inAnyProject },
   { to: "/settings", label: "Settings", icon: Settings, of: "org", allows: () => true },
 ] as const;

@@ -67,15 +67,15 @@ export function BatchCard({ pipeline, batch }: { pipeline: string; batch: Batch 
           {estimate(batch)}
         </Notice>
       )}
-      {batch.waiting_runs > 0 && <WaitingRuns runs={batch.waiting_runs} />}
+      {batch.waiting_runs > 0 && <WaitingRuns batch={batch.id} runs={batch.waiting_runs} />}
     </article>
   );
 }
 
-function WaitingRuns({ runs }: { runs: number }) {
+function WaitingRuns({ batch, runs }: { batch: string; runs: number }) {
   const link = (
-    <Link to="/runs" search={{ status: "waiting" }} className={buttonClass({ size: "sm" })}>
-      Show waiting runs
+    <Link to="/inbox" search={{ batch }} className={buttonClass({ size: "sm" })}>
+      Open the inbox
     </Link>
   );
   return (

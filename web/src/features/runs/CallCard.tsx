@@ -2,6 +2,7 @@ import { SquareFunction } from "lucide-react";
 import type { ReactNode } from "react";
 import { CodeBlock } from "@/components/code/CodeBlock";
 import { asText, isObject, isText } from "@/components/code/json";
+import { Answers } from "./Answers";
 import styles from "./Conversation.module.css";
 import type { Call } from "./transcript";
 
@@ -30,6 +31,7 @@ export function CallCard({ call, badge, facts, children }: Props) {
         <code className={styles.id}>{call.id}</code>
         {facts}
       </div>
+      <Answers answers={call.answers} />
       {children}
     </section>
   );

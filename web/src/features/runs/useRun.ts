@@ -3,6 +3,7 @@ import { useEffect, useMemo, useSyncExternalStore } from "react";
 import { api, type Schemas } from "@/api/client";
 import { hasStatus } from "@/api/problem";
 import { useProject } from "@/shell/access";
+import { inboxKey } from "../inbox/summary";
 import { createWatcher } from "./watcher";
 
 export type Action =
@@ -50,6 +51,7 @@ export function useRun(id: string | undefined) {
       await act(project, id ?? "", action);
     } finally {
       client.invalidateQueries({ queryKey: ["runs"] });
+      client.invalidateQueries({ queryKey: inboxKey });
       await watcher.follow(); // a refusal too may mean that the run has moved on
     }
   };

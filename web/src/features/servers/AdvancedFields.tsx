@@ -12,6 +12,7 @@ import styles from "./Servers.module.css";
 export function AdvancedFields(fields: FieldsProps) {
   const { stored, bind } = fields;
   const remote = stored?.kind !== "platform";
+  const holdChanges = bind("holdChanges");
   return (
     <Disclosure summary="Advanced">
       {remote && <HeadersField {...fields} />}
@@ -19,6 +20,11 @@ export function AdvancedFields(fields: FieldsProps) {
       <Field label="Ask for approval" name="approval" hint="A binding can ask for more, but not for less.">
         <Select options={optionsOf(approvals)} {...bind("approval")} />
       </Field>
+      <Checkbox
+        label="Hold changes of its tools until an admin accepts them"
+        checked={holdChanges.value}
+        onChecked={holdChanges.onValue}
+      />
       <FieldRow>
         {remote && (
           <Field label="Timeout (ms)" name="timeout_ms">

@@ -11,6 +11,7 @@ import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { NoAction } from "@/components/Table";
 import { toast, toastError } from "@/components/Toast";
+import { tally } from "../changes/words";
 import { EndpointDialog } from "./EndpointDialog";
 import { at, type Endpoint, endpointsKey } from "./endpoint";
 import { useAfterSave, useSignIn } from "./SignIn";
@@ -77,11 +78,21 @@ function Uses({ endpoint }: Props) {
   );
 }
 
+function refreshNews({ name, tool_count, latest_change: change }: Endpoint, isNew: boolean): string {
+  if (change?.status === "held") {
+    return `A change of ${name} is held: ${tally(change)}.`;
+  }
+  return `${name} has ${count(tool_count, "tool")}${change && isNew ? `: ${tally(change)}` : ""}.`;
+}
+
 function RefreshButton({ endpoint }: Props) {
   const refresh = useChange(
     endpointsKey,
-    () => body(api.POST("/api/v1/endpoints/{ref}/refresh", at(endpoint.id))),
-    ({ name, tool_count }) => toast(`${name} has ${count(tool_count, "tool")}.`),
+    async () => {
+      const after = await body(api.POST("/api/v1/endpoints/{ref}/refresh", at(endpoint.id)));
+      return refreshNews(after, after.latest_change?.id !== endpoint.latest_change?.id);
+    },
+    toast,
   );
   return (
     <IconButton

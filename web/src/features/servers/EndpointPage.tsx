@@ -7,6 +7,7 @@ import { PageHeader } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { Tabs } from "@/components/Tabs";
 import { useAccess } from "@/shell/access";
+import { Changes } from "../changes/Changes";
 import { EndpointActions } from "./EndpointActions";
 import styles from "./EndpointPage.module.css";
 import { ActiveSwitch, EndpointStatus } from "./EndpointStatus";
@@ -50,11 +51,12 @@ export function EndpointPage() {
 }
 
 function Details({ endpoint }: { endpoint: Endpoint }) {
-  const { tab = "tools", tool } = route.useSearch();
+  const { tab = "tools", tool, change } = route.useSearch();
   const navigate = route.useNavigate();
   const tabs = [
     { value: "tools", label: `Tools (${endpoint.tool_count.toLocaleString("en")})` },
     { value: "warnings", label: `Warnings (${endpoint.warnings.length.toLocaleString("en")})` },
+    { value: "changes", label: "Changes" },
   ] as const;
   return (
     <>
@@ -66,7 +68,15 @@ function Details({ endpoint }: { endpoint: Endpoint }) {
         value={tab}
         onValue={(tab) => navigate({ search: { tool, tab: tab === "tools" ? undefined : tab }, replace: true })}
       >
-        {tab === "tools" ? <ToolBrowser endpoint={endpoint} chosen={tool} /> : <Warnings endpoint={endpoint} />}
+        {tab === "tools" && <ToolBrowser endpoint={endpoint} chosen={tool} />}
+        {tab === "warnings" && <Warnings endpoint={endpoint} />}
+        {tab === "changes" && (
+          <Changes
+            source={{ of: "endpoints", ref: endpoint.id }}
+            chosen={change ?? endpoint.latest_change?.id}
+            onChoose={(change) => navigate({ search: { tab, change }, replace: true })}
+          />
+        )}
       </Tabs>
     </>
   );

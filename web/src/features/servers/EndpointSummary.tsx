@@ -10,6 +10,7 @@ import { useAccess } from "@/shell/access";
 import { ConnectButton } from "./EndpointActions";
 import styles from "./EndpointPage.module.css";
 import { approvals, at, authTypes, awaitsSignIn, type Endpoint, endpointsKey, kinds, usesSignIn } from "./endpoint";
+import { LatestChange } from "./LatestChange";
 
 type Props = { endpoint: Endpoint };
 
@@ -30,6 +31,11 @@ export function EndpointSummary({ endpoint }: Props) {
         <Fact name="Projects">{endpoint.projects?.join(", ") || "All"}</Fact>
         <Fact name="Approval">{approvals[endpoint.approval ?? "none"].label}</Fact>
         <Fact name="Refreshed">{refreshed_at ? <Time at={refreshed_at} /> : "Never"}</Fact>
+        {endpoint.latest_change && (
+          <Fact name="Changed">
+            <LatestChange endpoint={endpoint} />
+          </Fact>
+        )}
       </dl>
       <Trouble endpoint={endpoint} />
     </div>

@@ -13,6 +13,7 @@ import { EndpointDialog } from "./EndpointDialog";
 import { ActiveSwitch, EndpointStatus } from "./EndpointStatus";
 import { awaitsSignIn, type Endpoint, kinds } from "./endpoint";
 import { Gallery } from "./Gallery";
+import { LatestChange } from "./LatestChange";
 import { SignInProvider, useAfterSave } from "./SignIn";
 
 const columns: Column<Endpoint>[] = [
@@ -23,6 +24,7 @@ const columns: Column<Endpoint>[] = [
     width: 64,
     cell: ({ tool_count }) => <span className="muted">{tool_count.toLocaleString("en")}</span>,
   },
+  { header: "Changed", width: 128, cell: (endpoint) => <LatestChange endpoint={endpoint} /> },
   { header: "Status", width: 120, cell: (endpoint) => <StatusCell endpoint={endpoint} /> },
   { header: "Active", width: 64, cell: (endpoint) => <ActiveSwitch endpoint={endpoint} hideLabel /> },
 ];

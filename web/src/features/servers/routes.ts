@@ -10,9 +10,10 @@ const list = createRoute({
 const detail = createRoute({
   getParentRoute: () => shellRoute,
   path: "/servers/$ref",
-  validateSearch: (search): { tool?: string; tab?: "warnings" } => ({
+  validateSearch: (search): { tool?: string; tab?: "warnings" | "changes"; change?: string } => ({
     tool: optionalText(search.tool),
-    tab: search.tab === "warnings" ? "warnings" : undefined,
+    tab: (["warnings", "changes"] as const).find((tab) => tab === search.tab),
+    change: optionalText(search.change),
   }),
   component: lazyPage(() => import("./EndpointPage"), "EndpointPage"),
 });

@@ -32,6 +32,7 @@ const verbs: Record<Entry["action"], string> = {
   connect: "Began a sign-in for",
   disconnect: "Disconnected",
   accept: "Accepted",
+  dismiss: "Dismissed",
 };
 
 const columns: Column<Entry>[] = [

@@ -82,6 +82,17 @@ const columns: Column<ProjectTool>[] = [
     ),
   },
   { header: "Updated", width: 120, cell: (tool) => <Time at={tool.updated_at} /> },
+  {
+    header: "Changes",
+    hideHeader: true,
+    width: 92,
+    cell: ({ name, created_at, updated_at }) =>
+      updated_at !== created_at && (
+        <Link to="/tools/$name/changes" params={{ name }} className={buttonClass({ size: "sm", variant: "ghost" })}>
+          Changes
+        </Link>
+      ),
+  },
 ];
 
 function ToolTable({ tools }: { tools: ProjectTool[] }) {

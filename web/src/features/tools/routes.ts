@@ -11,4 +11,11 @@ const list = createRoute({
   component: lazyPage(() => import("./ToolsPage"), "ToolsPage"),
 });
 
-export const toolRoutes = [list] as const;
+const changes = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/tools/$name/changes",
+  validateSearch: (search): { change?: string } => ({ change: optionalText(search.change) }),
+  component: lazyPage(() => import("../changes/ToolChangesPage"), "ToolChangesPage"),
+});
+
+export const toolRoutes = [list, changes] as const;

@@ -1,0 +1,72 @@
+import { useInfiniteQuery, useMutation, useQueryClient } from "@tanstack/react-query";
+import { api } from "@/api/client";
+import { Button } from "@/components/Button";
+import { Notice } from "@/components/Notice";
+import { ErrorState, Loading } from "@/components/States";
+import { Time } from "@/components/Time";
+import { toastError } from "@/components/Toast";
+import { useAccess } from "@/shell/access";
+import styles from "./Changes.module.css";
+import { reportQuery, type Source } from "./queries";
+import { ToolChange } from "./ToolChange";
+import { causes, statuses, tally } from "./words";
+
+type Props = { source: Source; change: string; onDecide: () => void };
+
+export function Report(props: Props) {
+  const pages = useInfiniteQuery(reportQuery(props.source, props.change));
+  const report = pages.data?.pages[0];
+  if (!report) {
+    return pages.error ? <ErrorState error={pages.error} onRetry={pages.refetch} /> : <Loading />;
+  }
+  const { status, decided_by, decided_at } = report;
+  return (
+    <>
+      <div>
+        <h2>{tally(report)}</h2>
+        <p className="muted">
+          {causes[report.cause]}, <Time at={report.created_at} />.{" "}
+          {decided_at && (
+            <>
+              {statuses[status].label} by {decided_by ?? "a later discovery"}, <Time at={decided_at} />.
+            </>
+          )}
+        </p>
+      </div>
+      {status === "held" && <Held {...props} />}
+      {pages.data?.pages.flatMap(({ items }) => items.map((tool) => <ToolChange key={tool.name} tool={tool} />))}
+      {pages.hasNextPage && (
+        <Button busy={pages.isFetchingNextPage} onClick={() => pages.fetchNextPage()}>
+          Show more tools
+        </Button>
+      )}
+    </>
+  );
+}
+
+function Held({ source, change, onDecide }: Props) {
+  const { admin } = useAccess();
+  const client = useQueryClient();
+  const decide = useMutation({
+    mutationFn: (verb: "accept" | "dismiss") =>
+      api.POST(`/api/v1/endpoints/{ref}/changes/{change}/${verb}`, { params: { path: { ref: source.ref, change } } }),
+    onMutate: onDecide,
+    onError: toastError,
+    onSettled: () => client.invalidateQueries({ queryKey: [source.of] }),
+  });
+  const buttons = (
+    <span className={styles.line}>
+      <Button size="sm" busy={decide.isPending} onClick={() => decide.mutate("dismiss")}>
+        Dismiss
+      </Button>
+      <Button size="sm" variant="primary" busy={decide.isPending} onClick={() => decide.mutate("accept")}>
+        Accept
+      </Button>
+    </span>
+  );
+  return (
+    <Notice tone="warning" title="This change is held" action={admin && buttons}>
+      New runs get the tools as they were, until an admin accepts it.
+    </Notice>
+  );
+}

@@ -1,0 +1,95 @@
+import { Check } from "lucide-react";
+import { useState } from "react";
+import type { Schemas } from "@/api/client";
+import { sentence } from "@/api/problem";
+import { useChange } from "@/api/useChange";
+import { Button } from "@/components/Button";
+import { Dialog, DialogBody, DialogFooter } from "@/components/Dialog";
+import { count } from "@/components/format";
+import { Notice } from "@/components/Notice";
+import { toast } from "@/components/Toast";
+import { useProject } from "@/shell/access";
+import { type Action, AnswerDialog } from "./AnswerDialog";
+import styles from "./Inbox.module.css";
+import { type Answer, answerCalls } from "./queries";
+import type { Selected } from "./selection";
+import { inboxKey } from "./summary";
+
+type Results = Schemas["BulkResults"];
+
+/** Answers the selected calls. A dialog keeps the selection that it was opened with. */
+export function BulkActions({ selected, onDone }: { selected: Selected; onDone: () => void }) {
+  const [asked, setAsked] = useState<{ action: Action; selected: Selected }>();
+  const [mixed, setMixed] = useState<Results>();
+  function finish(results: Results) {
+    setAsked(undefined);
+    onDone();
+    return results.refused > 0 ? setMixed(results) : toast(`Answered ${count(results.answered, "call")}`);
+  }
+  return (
+    <>
+      {selected.countOf() > 0 && (
+        <>
+          <Button size="sm" variant="primary" icon={Check} onClick={() => setAsked({ action: "approve", selected })}>
+            Approve selected
+          </Button>
+          <Button size="sm" onClick={() => setAsked({ action: "deny", selected })}>
+            Deny selected
+          </Button>
+          <Button size="sm" onClick={() => setAsked({ action: "respond", selected })}>
+            Respond to selected
+          </Button>
+        </>
+      )}
+      {asked && <BulkDialog {...asked} onDone={finish} onClose={() => setAsked(undefined)} />}
+      {mixed && <Refusals results={mixed} onClose={() => setMixed(undefined)} />}
+    </>
+  );
+}
+
+type DialogProps = { action: Action; selected: Selected; onDone: (results: Results) => void; onClose: () => void };
+
+function BulkDialog({ action, selected: { selection, countOf }, onDone, onClose }: DialogProps) {
+  const project = useProject();
+  const send = useChange(inboxKey, (answer: Answer) => answerCalls(project, { ...selection, ...answer }), onDone);
+  const unknown = action === "approve" ? countOf("outcome_unknown") : 0;
+  const untyped = action === "approve" ? countOf("needs_response") : 0;
+  const repeats = selection.ids !== undefined || selection.filter.status === "outcome_unknown";
+  return (
+    <AnswerDialog action={action} what={count(countOf(), "call")} send={send} onClose={onClose}>
+      <p className="muted">
+        {action === "approve" ? "Each is sent as it stands." : "Each gets the same answer."} Calls that have arrived
+        since you selected these are left alone.
+      </p>
+      {unknown > 0 && (
+        <Notice tone="warning" title={`${count(unknown, "call")} may have taken effect already`}>
+          {repeats
+            ? "An approval sends each a second time."
+            : "They stay in the inbox, unless you filter by their kind."}
+        </Notice>
+      )}
+      {untyped > 0 && <Notice>{count(untyped, "call")} can only take a typed response, and will stay.</Notice>}
+    </AnswerDialog>
+  );
+}
+
+const mostShown = 50;
+
+function Refusals({ results, onClose }: { results: Results; onClose: () => void }) {
+  const refused = results.results.filter(({ error }) => error);
+  return (
+    <Dialog title={`Answered ${count(results.answered, "call")}, but not ${results.refused}`} onClose={onClose}>
+      <DialogBody>
+        <ul className={styles.refusals}>
+          {refused.slice(0, mostShown).map(({ id, error = "" }) => (
+            <li key={id}>{sentence(error)}</li>
+          ))}
+          {refused.length > mostShown && <li>And {count(refused.length - mostShown, "other")}</li>}
+        </ul>
+      </DialogBody>
+      <DialogFooter>
+        <Button onClick={onClose}>Done</Button>
+      </DialogFooter>
+    </Dialog>
+  );
+}

@@ -1,0 +1,60 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { Check, RotateCcw } from "lucide-react";
+import { useState } from "react";
+import { Button } from "@/components/Button";
+import { toast, toastError } from "@/components/Toast";
+import { useProject } from "@/shell/access";
+import explorer from "../explorer/Explorer.module.css";
+import { answerVerbs } from "../runs/Answers";
+import { type Action, AnswerDialog } from "./AnswerDialog";
+import { EditDialog } from "./EditDialog";
+import { type Answer, answerCall, type Detail } from "./queries";
+import { inboxKey } from "./summary";
+
+/** What a person can do about one open call. */
+export function CallActions({ open, onAnswered }: { open: Detail; onAnswered: () => void }) {
+  const project = useProject();
+  const client = useQueryClient();
+  const [form, setForm] = useState<Action>();
+  const send = useMutation({
+    mutationFn: (answer: Answer) => answerCall(project, open.id, answer),
+    onSuccess(_, { action }) {
+      toast(`${answerVerbs[action]} ${open.call.name}`);
+      onAnswered();
+    },
+    onSettled: () => client.invalidateQueries({ queryKey: inboxKey }),
+  });
+  function show(action?: Action) {
+    send.reset();
+    setForm(action);
+  }
+
+  const isHeld = open.call.status === "needs_approval";
+  const canRun = open.call.status !== "needs_response" && open.run_status !== "cancelled";
+  return (
+    <div className={explorer.line}>
+      {canRun && (
+        <>
+          <Button
+            variant={isHeld ? "primary" : "secondary"}
+            icon={isHeld ? Check : RotateCcw}
+            busy={send.isPending && !form}
+            // The next call takes this one's place, and the second half of a double click must not approve it.
+            onClick={({ detail }) => detail < 2 && send.mutate({ action: "approve" }, { onError: toastError })}
+          >
+            {isHeld ? "Approve" : "Try again"}
+          </Button>
+          <Button onClick={() => show("approve")}>Edit</Button>
+        </>
+      )}
+      <Button variant={canRun ? "secondary" : "primary"} onClick={() => show("respond")}>
+        Respond
+      </Button>
+      <Button onClick={() => show("deny")}>Deny</Button>
+      {form === "approve" && <EditDialog open={open} onSend={send.mutateAsync} onClose={() => show()} />}
+      {form && form !== "approve" && (
+        <AnswerDialog action={form} what={open.call.name} send={send} onClose={() => show()} />
+      )}
+    </div>
+  );
+}

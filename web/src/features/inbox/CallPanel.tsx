@@ -1,0 +1,90 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { CircleCheck } from "lucide-react";
+import { hasStatus, sentence } from "@/api/problem";
+import { buttonClass } from "@/components/Button";
+import { Notice } from "@/components/Notice";
+import { Empty, Loaded } from "@/components/States";
+import { Time } from "@/components/Time";
+import { useAccess } from "@/shell/access";
+import explorer from "../explorer/Explorer.module.css";
+import { TaskLink } from "../explorer/TaskLink";
+import { CallCard } from "../runs/CallCard";
+import { callFacts } from "../runs/format";
+import { InputMessage } from "../runs/InputMessage";
+import { callStatuses, StatusBadge } from "../runs/status";
+import { CallActions } from "./CallActions";
+import { Origin } from "./Origin";
+import { type Detail, detailQuery } from "./queries";
+import { RequestPreview } from "./RequestPreview";
+
+/** One open call: why it waits, what it would send, and what led to it. */
+export function CallPanel({ id, onAnswered }: { id: string; onAnswered: () => void }) {
+  const { project, canEdit } = useAccess();
+  const query = useQuery(detailQuery(project, id));
+  if (hasStatus(query.error, 409)) {
+    return (
+      <Empty icon={CircleCheck} title="It no longer waits">
+        {query.error?.message}
+      </Empty>
+    );
+  }
+  return (
+    <Loaded query={query}>
+      {(open) => (
+        <div className={explorer.detail}>
+          <div className={explorer.stack}>
+            <CallCard
+              call={open.call}
+              badge={<StatusBadge {...callStatuses[open.call.status]} />}
+              facts={callFacts(open.call)}
+            />
+            <Why open={open} />
+            {canEdit && <CallActions open={open} onAnswered={onAnswered} />}
+          </div>
+          {open.call.status !== "needs_response" && (
+            <section aria-label="Request" className={explorer.stack}>
+              <h3>Request</h3>
+              <RequestPreview of={open} />
+            </section>
+          )}
+          <section aria-label="Conversation" className={explorer.stack}>
+            <h3>Conversation</h3>
+            <div className={explorer.line}>
+              <Origin of={open} /> · <Time at={open.opened_at} />
+              <Link to="/runs/$id" params={{ id: open.run_id }} className={buttonClass({ size: "sm" })}>
+                Open the run
+              </Link>
+              <TaskLink of={open} size="sm" />
+            </div>
+            {open.messages.map((message, place) => {
+              const key = `message ${place}`;
+              return <InputMessage key={key} message={message} />;
+            })}
+          </section>
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Why({ open: { call, run_status } }: { open: Detail }) {
+  return (
+    <>
+      {call.status === "outcome_unknown" && (
+        <Notice tone="warning" title="It may or may not have taken effect">
+          {sentence(call.error)}. Look for it at the tool's own service, where its Idempotency-Key is the call's id.{" "}
+          {run_status === "cancelled"
+            ? "The run is cancelled, and sends nothing more: respond with what you found, or deny it to close it."
+            : "If it is there, respond with its result. If not, try again."}
+        </Notice>
+      )}
+      {call.status === "needs_login" && (
+        <Notice tone="warning" title="An admin has to sign in">
+          The run goes on by itself once {call.endpoint} is connected in <Link to="/servers">MCP Servers</Link>.
+        </Notice>
+      )}
+      {run_status === "failed" && <Notice>The run has failed. It goes on from your answer when it is retried.</Notice>}
+    </>
+  );
+}

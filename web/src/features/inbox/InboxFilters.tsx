@@ -1,0 +1,52 @@
+import { useQuery } from "@tanstack/react-query";
+import { useProject } from "@/shell/access";
+import explorer from "../explorer/Explorer.module.css";
+import { pipelinesQuery } from "../pipelines/queries";
+import { FilterChoices, named } from "../runs/FilterChoices";
+import { callStatuses } from "../runs/status";
+import { type Filter, kinds } from "./filter";
+import { summaryQuery } from "./summary";
+
+type Props = { filter: Filter; onFilter: (filter: Record<string, unknown>) => void };
+
+/** Offers the tools, endpoints, pipelines and batches that have calls in the inbox. */
+export function InboxFilters({ filter, onFilter }: Props) {
+  const project = useProject();
+  const groups = useQuery(summaryQuery(project)).data?.groups ?? [];
+  const { data: pipelines = [] } = useQuery(pipelinesQuery(project));
+  const pipelineName = (id: string) => pipelines.find((pipeline) => pipeline.id === id)?.name;
+  const batches = new Map(
+    groups.filter(({ batch_id }) => batch_id).map((group) => [group.batch_id, group.pipeline_id]),
+  );
+
+  const statuses = kinds.map((value) => ({ value, label: callStatuses[value].label }));
+  const namesOf = (name: (group: (typeof groups)[number]) => string | undefined) => named(groups.map(name));
+  return (
+    <div className={explorer.filters}>
+      <FilterChoices
+        filter={filter}
+        choices={[
+          { key: "status", label: "Kind", any: "Any kind", options: statuses },
+          { key: "tool", label: "Tool", any: "Any tool", options: namesOf(({ tool }) => tool) },
+          { key: "endpoint", label: "Endpoint", any: "Any endpoint", options: namesOf(({ endpoint }) => endpoint) },
+          {
+            key: "pipeline",
+            label: "Pipeline",
+            any: "Any pipeline",
+            options: namesOf((group) => pipelineName(group.pipeline_id)),
+          },
+          {
+            key: "batch",
+            label: "Batch",
+            any: "Any batch",
+            options: [...batches].map(([value, id]) => ({
+              value,
+              label: `${pipelineName(id) ?? "Batch"} …${value.slice(-6)}`,
+            })),
+          },
+        ]}
+        onFilter={onFilter}
+      />
+    </div>
+  );
+}

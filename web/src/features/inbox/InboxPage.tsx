@@ -1,0 +1,93 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
+import { getRouteApi } from "@tanstack/react-router";
+import { Inbox, Search } from "lucide-react";
+import { useMemo, useState } from "react";
+import { count } from "@/components/format";
+import { PageHeader } from "@/components/Page";
+import { Empty, ErrorState, Loading } from "@/components/States";
+import { useAccess } from "@/shell/access";
+import explorer from "../explorer/Explorer.module.css";
+import { PagedTable } from "../explorer/PagedTable";
+import { RowPanel } from "../explorer/RowPanel";
+import { TableSummary } from "../explorer/TableSummary";
+import { BulkActions } from "./BulkActions";
+import { CallPanel } from "./CallPanel";
+import { callColumns, tickColumn } from "./columns";
+import { type Filter, readFilter } from "./filter";
+import { InboxFilters } from "./InboxFilters";
+import { inboxQuery, type OpenCall } from "./queries";
+import { describe, none } from "./selection";
+
+const route = getRouteApi("/shell/inbox");
+
+export function InboxPage() {
+  const search = route.useSearch();
+  const navigate = route.useNavigate();
+  const filter = readFilter(search);
+  return (
+    <>
+      <PageHeader title="Inbox" />
+      <InboxFilters filter={filter} onFilter={(next) => navigate({ search: readFilter(next), replace: true })} />
+      <OpenCalls
+        key={JSON.stringify(filter)}
+        filter={filter}
+        openID={search.call}
+        onOpen={(call) => navigate({ search: { ...filter, call: call?.id }, replace: true })}
+      />
+    </>
+  );
+}
+
+type Props = { filter: Filter; openID?: string; onOpen: (call?: OpenCall) => void };
+
+function OpenCalls({ filter, openID, onOpen }: Props) {
+  const { project, canEdit } = useAccess();
+  const pages = useInfiniteQuery(inboxQuery(project, filter));
+  const calls = useMemo(() => pages.data?.pages.flatMap(({ items }) => items) ?? [], [pages.data]);
+  const [chosen, onChosen] = useState(none);
+  const seen = pages.data?.pages[0];
+  const selected = describe(chosen, calls, filter);
+  const current = calls.findIndex(({ id }) => id === openID);
+
+  function list() {
+    if (!seen) {
+      return pages.error ? <ErrorState error={pages.error} onRetry={pages.refetch} /> : <Loading />;
+    }
+    if (calls.length === 0) {
+      return <NoCalls filtered={Object.values(filter).some(Boolean)} />;
+    }
+    const ticks = canEdit ? [tickColumn({ chosen, onChosen, calls, seen })] : [];
+    const columns = [...ticks, ...callColumns(onOpen, Boolean(openID))];
+    return <PagedTable label="Open calls" rows={calls} rowKey={({ id }) => id} {...{ columns, current, pages }} />;
+  }
+
+  const total = count(seen?.total ?? 0, "call");
+  const ticked = selected.countOf().toLocaleString("en");
+  return (
+    <>
+      <TableSummary summary={selected.countOf() > 0 ? `${ticked} of ${total} selected` : total} pages={pages}>
+        <BulkActions selected={selected} onDone={() => onChosen(none)} />
+      </TableSummary>
+      <div className={explorer.panes}>
+        <div className={explorer.list}>{list()}</div>
+        {openID && (
+          <RowPanel label="Open call" heading={<h2>Open call</h2>} rows={calls} current={current} onOpen={onOpen}>
+            <CallPanel key={openID} id={openID} onAnswered={() => onOpen(calls[current + 1] ?? calls[current - 1])} />
+          </RowPanel>
+        )}
+      </div>
+    </>
+  );
+}
+
+function NoCalls({ filtered }: { filtered: boolean }) {
+  return filtered ? (
+    <Empty icon={Search} title="No call matches">
+      Widen or clear the filters.
+    </Empty>
+  ) : (
+    <Empty icon={Inbox} title="Nothing waits for you">
+      A tool call comes here when it needs an approval, a typed response or a sign-in, or when its outcome is unknown.
+    </Empty>
+  );
+}

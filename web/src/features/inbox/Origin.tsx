@@ -1,0 +1,13 @@
+import { useQuery } from "@tanstack/react-query";
+import { useProject } from "@/shell/access";
+import { pipelinesQuery } from "../pipelines/queries";
+import type { OpenCall } from "./queries";
+
+/** Names the pipeline or the prompt whose run made a call. */
+export function Origin({ of }: { of: OpenCall }) {
+  const { data: pipelines } = useQuery({ ...pipelinesQuery(useProject()), enabled: Boolean(of.pipeline_id) });
+  const pipeline = pipelines?.find(({ id }) => id === of.pipeline_id);
+  return (
+    <span className="muted">{pipeline?.name ?? (of.prompt || (of.pipeline_id ? "A pipeline" : "Unnamed prompt"))}</span>
+  );
+}

@@ -1,0 +1,69 @@
+import type { Schemas } from "@/api/client";
+import { Checkbox } from "@/components/Checkbox";
+import { Time } from "@/components/Time";
+import { cellText } from "../explorer/cells";
+import explorer from "../explorer/Explorer.module.css";
+import { type PagedColumn, rowOpener } from "../explorer/PagedTable";
+import { callStatuses, StatusBadge } from "../runs/status";
+import { Origin } from "./Origin";
+import type { OpenCall } from "./queries";
+import { type Chosen, isChosen, none } from "./selection";
+
+type Ticks = {
+  chosen: Chosen;
+  onChosen: (chosen: Chosen) => void;
+  calls: OpenCall[];
+  seen: Schemas["RunInboxSummary"];
+};
+
+export function tickColumn({ chosen, onChosen, calls, seen }: Ticks): PagedColumn<OpenCall> {
+  const all = "seen" in chosen;
+  function tick(call: OpenCall, on: boolean) {
+    const ticked = calls.filter((other) => (other === call ? on : isChosen(chosen, other)));
+    onChosen({ ids: new Set(ticked.map(({ id }) => id)) });
+  }
+  return {
+    header: "Select",
+    width: 44,
+    control: <Checkbox hideLabel label="Select all" checked={all} onChecked={(on) => onChosen(on ? { seen } : none)} />,
+    cell: (call) => (
+      <Checkbox
+        hideLabel
+        label={`Select ${call.call.name}`}
+        checked={isChosen(chosen, call)}
+        // The server takes ids or a filter, so a row cannot be left out of calls that are not all loaded.
+        disabled={all && seen.total > calls.length}
+        onChecked={(on) => tick(call, on)}
+      />
+    ),
+  };
+}
+
+/** Beside the panel, there is room for only the first few. */
+export function callColumns(onOpen: (call: OpenCall) => void, narrow: boolean): PagedColumn<OpenCall>[] {
+  const columns: PagedColumn<OpenCall>[] = [
+    {
+      header: "Tool",
+      width: 110,
+      grow: true,
+      cell: (open) => (
+        <>
+          <button type="button" className={rowOpener} onClick={() => onOpen(open)}>
+            {open.call.name}
+          </button>{" "}
+          <span className={explorer.aside}>{open.call.endpoint}</span>
+        </>
+      ),
+    },
+    { header: "Kind", width: 144, cell: ({ call }) => <StatusBadge {...callStatuses[call.status]} /> },
+    {
+      header: "Arguments",
+      width: narrow ? 80 : 200,
+      grow: true,
+      cell: ({ call }) => <code>{cellText(call.arguments)}</code>,
+    },
+    { header: "From", width: 110, grow: true, cell: (open) => <Origin of={open} /> },
+    { header: "Since", width: 120, align: "end", cell: (open) => <Time at={open.opened_at} /> },
+  ];
+  return narrow ? columns.slice(0, 3) : columns;
+}

@@ -1,0 +1,47 @@
+import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/react-query";
+import { body, type Schemas } from "@/api/client";
+import { exactAPI } from "@/components/code/exactAPI";
+import type { Filter } from "./filter";
+import { inboxKey } from "./summary";
+
+export type OpenCall = Schemas["RunOpenCall"];
+export type Detail = Schemas["RunOpenCallDetail"];
+export type Answer = Schemas["RunAnswer"];
+
+export function inboxQuery(project: string, filter: Filter) {
+  return infiniteQueryOptions({
+    queryKey: [...inboxKey, project, "list", filter],
+    queryFn: ({ pageParam: cursor }) =>
+      body(exactAPI.GET("/api/v1/inbox", { params: { query: { project, ...filter, cursor } } })),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: (page) => page.next_cursor || undefined,
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+    refetchInterval: 5_000,
+  });
+}
+
+function at(project: string, id: string) {
+  return { params: { path: { id }, query: { project } } };
+}
+
+export function detailQuery(project: string, id: string) {
+  return queryOptions({
+    queryKey: ["open call", project, id],
+    queryFn: () => body(exactAPI.GET("/api/v1/inbox/{id}", at(project, id))),
+    gcTime: 0,
+  });
+}
+
+/** The arguments go as text, so that they keep their numbers. */
+export function previewCall(project: string, id: string, edited: string) {
+  return body(exactAPI.POST("/api/v1/inbox/{id}/preview", { ...at(project, id), body: { arguments: edited } }));
+}
+
+export function answerCall(project: string, id: string, answer: Answer) {
+  return exactAPI.POST("/api/v1/inbox/{id}/answer", { ...at(project, id), body: answer });
+}
+
+export function answerCalls(project: string, request: Schemas["BulkAnswer"]) {
+  return body(exactAPI.POST("/api/v1/inbox/answers", { params: { query: { project } }, body: request }));
+}
