@@ -19,6 +19,11 @@ func NewID(prefix string) string {
 	return prefix + "_" + hex.EncodeToString(id[:])
 }
 
+// FirstID returns what sorts between the ids that were made before t and the rest.
+func FirstID(prefix string, t time.Time) string {
+	return fmt.Sprintf("%s_%012x", prefix, max(0, t.UnixMilli()))
+}
+
 // Now returns the present time as precisely as the database keeps it.
 func Now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
 

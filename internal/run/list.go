@@ -20,6 +20,10 @@ type Filter struct {
 	Until      time.Time `query:"until"  doc:"Runs created before this time."`
 }
 
+// idDrift is more than the time in a run's id can differ from that of its creation.
+// The ids of a period let the index pass over the runs of all others.
+const idDrift = time.Minute
+
 // List lists a project's runs, newest first.
 func (s *Service) List(ctx context.Context, scope auth.Scope, filter Filter, page db.Page) (db.List[Summary], error) {
 	query := db.Select(`
@@ -34,6 +38,8 @@ func (s *Service) List(ctx context.Context, scope auth.Scope, filter Filter, pag
 		If(filter.ForkedFrom != "", "forked_from <> ''").
 		If(filter.ForkedFrom != "", "forked_from = ?", filter.ForkedFrom).
 		If(!filter.Since.IsZero(), "created_at >= ?", db.Time(&filter.Since)).
+		If(!filter.Since.IsZero(), "id >= ?", db.FirstID("run", filter.Since.Add(-idDrift))).
+		If(!filter.Until.IsZero() && page.Cursor == "", "id < ?", db.FirstID("run", filter.Until.Add(idDrift))).
 		If(!filter.Until.IsZero(), "created_at < ?", db.Time(&filter.Until))
 	runs, err := db.Fetch(s.DB.Read(ctx), scanSummary, query.Descending("id", page))
 	return db.Paged(page, runs, func(run Summary) string { return run.ID }), err

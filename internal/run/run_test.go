@@ -170,6 +170,10 @@ func TestList(t *testing.T) {
 	in.Get("/runs?limit=3&cursor="+page.Field("next_cursor")).Has("items.#.id", fmt.Sprintf("[%q]", weather[0]), "next_cursor", "null")
 	in.Get("/runs?status=failed").Has("items.#.id", fmt.Sprintf("[%q]", failed), "items.0.error", "~no")
 	in.Get("/runs?prompt=weather&model=demo/scripted&since=2020-01-01T00:00:00Z").Has("items.#", "3")
+	newest := page.Field("items.0.created_at")
+	in.Get("/runs?status=failed&since="+newest).Has("items.#", "1")
+	in.Get("/runs?status=failed&until="+newest).Has("items.#", "0")
+	in.Get("/runs?until=2999-01-01T00:00:00Z").Has("items.#", "4")
 	in.Get("/runs?until=2020-01-01T00:00:00Z").Has("items", "[]")
 	in.Get("/runs/"+weather[0]+"/origin").Has("variables.city", "Oslo", "document.messages.1.content", "~{{city}}")
 }
