@@ -71,7 +71,7 @@ func BenchmarkBesideTrouble(b *testing.B) {
 	addStandardPrompt(calmAPI, instant)
 	addStandardPrompt(busyAPI, instant)
 	hang(b, busy, busyAPI, instant)
-	addPrompt(busyAPI, "slow", instant, "/slow")
+	addPrompt(busyAPI, "slow", instant, "/slow/500ms")
 	publish(busyAPI, "p", apptest.Subtask("n", "end", apptest.LLMField("answer", "long_text", `"slow"`)))
 	batch := upload(busyAPI, "p", "", 20_000).BatchPath()
 	finished := func() float64 {

@@ -51,9 +51,9 @@ func perRunMS(b *testing.B, total time.Duration) float64 {
 	return milliseconds(total) / float64(b.N*runsPerBatch)
 }
 
-// await polls until something is done, and gives up after five minutes.
+// await polls until something is done, and gives up after nine minutes, before a held turn times out.
 func await(b *testing.B, what string, done func() bool) {
-	for deadline := time.Now().Add(5 * time.Minute); !done(); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(9 * time.Minute); !done(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.Fatal("gave up waiting until ", what)
 		}

@@ -34,29 +34,29 @@ func BenchmarkPostgresRate(b *testing.B) {
 }
 
 // BenchmarkThreeProcesses compares the throughput of three processes and of one, each
-// with 8 slots for a slow model. Requests go to an install's processes in turn.
+// with 4 slots for a slow model. Requests go to an install's processes in turn.
 func BenchmarkThreeProcesses(b *testing.B) {
-	const runs, atOnce = 240, 120
+	const runs = 48
 	instant, client := start(b, "./instant"), newClient()
 	install := func(size int) (run func() error) {
 		url, servers := dbtest.URL(b), make([]process, size)
 		for i := range servers {
-			server, api := serve(b, "--database-url", url, "--max-generations", "8")
+			server, api := serve(b, "--database-url", url, "--max-generations", "4")
 			if servers[i] = server; i == 0 {
-				addPrompt(api, "slow", instant, "/slow")
+				addPrompt(api, "slow", instant, "/slow/500ms")
 			}
 		}
 		var sent atomic.Int32
 		run = func() error { return standardRun(client, servers[int(sent.Add(1))%size].url, "slow") }
-		repeat(b, 8*size, atOnce, run)
+		repeat(b, size, size, run)
 		return run
 	}
 	one, three := install(1), install(3)
 
 	var oneTime, threeTime time.Duration
 	for b.Loop() {
-		oneTime += repeat(b, runs, atOnce, one)
-		threeTime += repeat(b, runs, atOnce, three)
+		oneTime += repeat(b, runs, runs, one)
+		threeTime += repeat(b, runs, runs, three)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(b.N*runs)/oneTime.Seconds(), "one-runs/s")

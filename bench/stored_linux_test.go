@@ -29,7 +29,7 @@ func BenchmarkStoredRuns(b *testing.B) {
 	// Pages go first, while the small store is as small as it is said to be.
 	for _, page := range [][2]string{
 		{"first", ""}, {"middle", "cursor=$MIDDLE"}, {"status", "status=completed"}, {"rare-status", "status=failed"},
-		{"prompt", "prompt=standard"}, {"rare-model", "model=other/m"}, {"since", "since=2100-01-01T00:00:00Z"}, {"until", "until=2000-01-01T00:00:00Z"},
+		{"prompt", "prompt=standard"}, {"rare-model", "model=other/m"}, {"since", "since=2100-01-01T00:00:00Z"}, {"until", "until=1970-01-01T00:00:00Z"},
 	} {
 		b.Run(page[0], func(b *testing.B) {
 			compareStores(b, stores, 50, func(s store) time.Duration {
@@ -78,6 +78,7 @@ func fill(b *testing.B, instant process, runs int) store {
 	copies := runs/originals - 1
 	copyRows(b, file, "runs", "id", copies)
 	copyRows(b, file, "journal", "run_id", copies)
+	copyRows(b, file, "tool_calls", "place", copies)
 	var s store
 	if err := file.QueryRow(`SELECT id FROM runs ORDER BY id LIMIT 1 OFFSET $1`, runs/2).Scan(&s.middle); err != nil {
 		b.Fatal(err)
@@ -91,16 +92,17 @@ func fill(b *testing.B, instant process, runs int) store {
 }
 
 // copyRows adds copies of a table's rows, as those of older runs. An id begins with
-// the time, so each copy's number takes the place of the first six digits.
+// the time, and each copy's number takes the place of that time's first 24 bits.
 func copyRows(b *testing.B, file *sql.DB, table, runColumn string, copies int) {
 	var others string
-	err := file.QueryRow(`SELECT group_concat(name) FROM pragma_table_info($1) WHERE name <> $2`, table, runColumn).Scan(&others)
+	err := file.QueryRow(`SELECT group_concat(name) FROM pragma_table_info($1) WHERE name NOT IN ($2, 'created_at')`, table, runColumn).Scan(&others)
 	if err == nil {
 		_, err = file.Exec(fmt.Sprintf(`
 			CREATE TEMP TABLE original AS SELECT * FROM %[1]s ORDER BY %[2]s;
 			WITH RECURSIVE copy (n) AS (SELECT 1 WHERE %[4]d > 0 UNION ALL SELECT n + 1 FROM copy WHERE n < %[4]d)
-			INSERT INTO %[1]s (%[2]s, %[3]s)
-			SELECT printf('run_%%06x', n) || substr(%[2]s, 11), %[3]s FROM copy CROSS JOIN original;
+			INSERT INTO %[1]s (%[2]s, created_at, %[3]s)
+			SELECT printf('run_%%06x', n) || substr(%[2]s, 11), n << 24 | created_at & 0xffffff, %[3]s
+			FROM copy CROSS JOIN original;
 			DROP TABLE original`, table, runColumn, others, copies))
 	}
 	if err != nil {

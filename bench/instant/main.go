@@ -2,8 +2,8 @@
 // Completions server it asks for 3 rounds of 2 calls, and then answers in 20
 // chunks. It prints its URL, and ends when its input does.
 //
-// Under /slow, each turn takes 100 ms. Under /gated, a tool's reply and the
-// second half of an answer wait until the gate is opened.
+// Under /slow/100ms, each turn takes that long. Under /gated, a tool's reply and
+// the second half of an answer wait until the gate is opened.
 package main
 
 import (
@@ -23,7 +23,6 @@ const (
 	rounds        = 3
 	callsPerRound = 2
 	answerChunks  = 20
-	slowTurn      = 100 * time.Millisecond
 )
 
 func main() {
@@ -48,8 +47,9 @@ func routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /chat/completions", func(w http.ResponseWriter, r *http.Request) { complete(w, r, func() {}) })
 	mux.HandleFunc("POST /gated/chat/completions", func(w http.ResponseWriter, r *http.Request) { complete(w, r, gate) })
-	mux.HandleFunc("POST /slow/chat/completions", func(w http.ResponseWriter, r *http.Request) {
-		time.Sleep(slowTurn)
+	mux.HandleFunc("POST /slow/{delay}/chat/completions", func(w http.ResponseWriter, r *http.Request) {
+		delay, _ := time.ParseDuration(r.PathValue("delay"))
+		time.Sleep(delay)
 		complete(w, r, func() {})
 	})
 	mux.HandleFunc("/tool", weather)
