@@ -187,3 +187,11 @@ func workbook(shared string, sheets int, piece string, times int) string {
 	archive.Close()
 	return file.String()
 }
+
+func unpackedSize(file string) (size int) {
+	archive, _ := zip.NewReader(strings.NewReader(file), int64(len(file)))
+	for _, part := range archive.File {
+		size += int(part.UncompressedSize64)
+	}
+	return size
+}

@@ -120,6 +120,11 @@ var limits = []limit{
 	{"bytes of an upload", heavy, gib, "--max-upload-bytes", func(s capped, n int) string {
 		return s.upload("csv", sized(n, "q\n*", strings.Repeat("word ", 2000)+"\n"))
 	}},
+	{"bytes of a workbook, unpacked", heavy, gib, "--max-upload-bytes", func(s capped, n int) string {
+		row := sized(64*kib, `<row><c t="str"><v>x</v></c></row>*`, " ")
+		room := n - unpackedSize(workbook("", 1, "", 0))
+		return s.upload("xlsx", workbook(strings.Repeat("x", room%len(row)), 1, row, room/len(row)))
+	}},
 }
 
 // A strain is an input that costs far more than its size, unless something stops it.

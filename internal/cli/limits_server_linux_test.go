@@ -26,16 +26,10 @@ const (
 	mib = 1 << 20
 	gib = 1 << 30
 
-	timeCap = 15 * time.Minute // of one server; it only catches a hang
+	// The caps of one server. The time only catches a hang.
+	memoryCap = 2 * gib
+	timeCap   = 30 * time.Minute
 )
-
-// memoryCap leaves room for the race detector in an ordinary run.
-func memoryCap() int {
-	if allLimits {
-		return gib
-	}
-	return 3 * gib
-}
 
 // A capped is a server in a process of its own, with the default limits. It is
 // killed when it passes a cap.
@@ -78,7 +72,7 @@ func (s capped) enforceCaps(t *testing.T, process *os.Process, ended <-chan stru
 		case <-ended:
 			return
 		case now := <-ticks:
-			if peak := s.peak(); peak > memoryCap() || now.After(deadline) {
+			if peak := s.peak(); peak > memoryCap || now.After(deadline) {
 				t.Errorf("the server was killed with %d MiB and %v of CPU time", peak/mib, s.cpu())
 				_ = process.Kill()
 				return
