@@ -1,0 +1,142 @@
+import {
+  button,
+  checkScreen,
+  expect,
+  expectFault,
+  expectText,
+  expectToast,
+  field,
+  filter,
+  type MCPTool,
+  mcpServer,
+  press,
+  row,
+  startBackend,
+  submit,
+  test,
+} from "./harness";
+import { scripted, scriptModel } from "./workbench/model";
+import { weatherTool } from "./workbench/page";
+
+const messages = [{ role: "user", content: "Refund the late orders." }];
+
+test("calls are read, edited, denied and approved in the inbox", async ({ page, member, toolroom }) => {
+  const backend = await startBackend(() => ({ refunded: true }));
+  await toolroom.api("POST /secrets", { name: "KEY", value: "never shown", origins: [backend.url] });
+  const refund = (order: number) => ({ call: "refund", with: JSON.stringify({ order }) });
+  const weather = { call: "get_weather", with: '{"location": "Oslo"}' };
+  await scriptModel(toolroom, ["I will refund four.", ...[1, 2, 3, 4].map(refund), weather], [refund(5)], ["Done."]);
+  const parameters = { type: "object", properties: { order: { type: "integer" } } };
+  const tool = {
+    type: "function",
+    definition: { schema: { name: "refund", description: "Refunds an order", parameters } },
+    request: { method: "post", url: `${backend.url}/refunds`, headers: { Authorization: "Bearer {{secrets.KEY}}" } },
+    approval: true,
+  };
+  const prompt = { name: "refunds", model: scripted, messages, tools: [tool, weatherTool()] };
+  const start = () => toolroom.api<{ id: string }>("POST /runs?wait=30s", { prompt });
+  const run = await start();
+
+  await page.goto("/inbox");
+  await page.getByRole("link", { name: "Inbox 5" }).waitFor();
+  await checkScreen(page, "inbox");
+  await press(row(page, '{"order":1}'), "refund");
+  const panel = page.getByRole("complementary", { name: "Open call" });
+  const request = panel.getByRole("region", { name: "Request" });
+  await expectText(request).toMatch(/POST http:.*\/refunds\s+Authorization: Bearer \{\{secrets.KEY\}\}/);
+  await expectText(panel).toContain("Refund the late orders.");
+  await checkScreen(page, "inbox-call");
+
+  await press(panel, "Edit");
+  await field(page, "Arguments").fill('{"order": "ten"}');
+  await press(page, "Show the request");
+  await expectFault(field(page, "Arguments"), /integer/);
+  await field(page, "Arguments").fill('{"order": 10}');
+  await press(page, "Show the request");
+  await button(page.getByRole("dialog"), "Approve").waitFor();
+  await checkScreen(page, "inbox-edit");
+  await submit(page, "Approve");
+
+  await expectText(request).toContain('"order": 2');
+  await press(panel, "Deny");
+  await page.getByRole("dialog").getByLabel("Reason").fill("It came on time");
+  await checkScreen(page, "inbox-deny");
+  await submit(page, "Deny");
+  await expectText(request).toContain('"order": 3');
+  await press(panel, "Close");
+
+  await field(page, "Select all").check();
+  await page.getByText("3 of 3 calls selected").waitFor();
+  await start();
+  await press(page, "Approve selected");
+  await checkScreen(page, "inbox-bulk");
+  await submit(page, "Approve");
+  await page.getByRole("heading", { name: "Answered 2 calls, but not 1" }).waitFor();
+  await checkScreen(page, "inbox-refusals");
+  await submit(page, "Done");
+  await row(page, '{"order":5}').waitFor();
+
+  await filter(page, "Kind", "needs_response");
+  await page.getByText("1 call", { exact: true }).waitFor();
+  await press(page, "get_weather");
+  await press(panel, "Respond");
+  await field(page, "Response").fill("Sleet");
+  await checkScreen(page, "inbox-respond");
+  await submit(page, "Send response");
+  await page.getByText("No call matches").waitFor();
+
+  await page.goto(`/runs/${run.id}`);
+  await page.getByText("Completed").waitFor();
+  await page.getByText(/Denied by Admin/).waitFor();
+  expect(backend.requests.map(({ body }) => JSON.parse(body).order).sort()).toEqual([10, 3, 4]);
+
+  const viewer = await member("viewer");
+  await viewer.goto("/inbox");
+  await press(viewer, "refund");
+  await viewer.getByRole("region", { name: "Request" }).waitFor();
+  expect(await button(viewer, "Approve").or(viewer.getByRole("checkbox")).count()).toBe(0);
+});
+
+test("a held change shows its impact, and is accepted", async ({ page, toolroom }) => {
+  const search = (maximum: number, description: string): MCPTool => ({
+    name: "search",
+    description,
+    inputSchema: { type: "object", properties: { limit: { type: "integer", maximum } } },
+  });
+  const tools = [search(100, "Finds issues."), { name: "close" }];
+  const server = await startBackend(mcpServer(tools));
+  await toolroom.api("POST /endpoints", { name: "tracker", kind: "mcp", url: server.url });
+  await scriptModel(toolroom, [{ call: "search", with: '{"limit": 50}' }], ["Done."]);
+  const bindings = [{ endpoints: [{ endpoint: "tracker", tools: ["search", "close"] }] }];
+  await toolroom.api("POST /prompts", { name: "triage", model: scripted, messages, bindings });
+  await toolroom.api("POST /runs?wait=30s", { prompt: "triage" });
+
+  await page.goto("/servers");
+  await press(row(page, "tracker"), "Edit");
+  await page.getByText("Advanced").click();
+  await page.getByLabel("Hold changes").check();
+  await checkScreen(page, "endpoint-hold");
+  await submit(page, "Save");
+  tools.splice(0, 2, search(10, "Finds issues and pull requests."), { name: "label" });
+  await press(row(page, "tracker"), "Refresh tools");
+  await expectToast(page, "A change of tracker is held: 1 added, 1 removed, 1 changed.");
+  await checkScreen(page, "servers-held");
+  await page.getByRole("link", { name: "Change held" }).click();
+
+  const changed = page.getByRole("article", { name: "search" });
+  await expectText(changed).toMatch(/"maximum": 100[\s\S]*"maximum": 10,[\s\S]*triage@1[\s\S]*1 of 1 recent call/);
+  await expectText(page.getByRole("article", { name: "close" })).toContain("Cannot run");
+  await checkScreen(page, "impact");
+  await press(page, "Accept");
+  await page.getByText(/Accepted by Admin/).waitFor();
+  await page.getByRole("tab", { name: /^Tools/ }).click();
+  await page.getByRole("link", { name: "label" }).waitFor();
+
+  await toolroom.api("POST /tools", weatherTool());
+  await toolroom.api("POST /prompts", { name: "trip", model: scripted, messages, tools: [{ link: "get_weather" }] });
+  await toolroom.api("POST /tools", weatherTool({ request: { method: "get", url: server.url } }));
+  await page.getByRole("link", { name: "Tools", exact: true }).click();
+  await page.getByRole("link", { name: "Changes" }).click();
+  await expectText(page.getByRole("article", { name: "get_weather" })).toContain("Unchanged until saved again");
+  await checkScreen(page, "impact-tool");
+});
