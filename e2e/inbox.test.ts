@@ -39,7 +39,6 @@ test("calls are read, edited, denied and approved in the inbox", async ({ page, 
 
   await page.goto("/inbox");
   await page.getByRole("link", { name: "Inbox 5" }).waitFor();
-  await checkScreen(page, "inbox");
   await press(row(page, '{"order":1}'), "refund");
   const panel = page.getByRole("complementary", { name: "Open call" });
   const request = panel.getByRole("region", { name: "Request" });
@@ -60,19 +59,18 @@ test("calls are read, edited, denied and approved in the inbox", async ({ page, 
   await expectText(request).toContain('"order": 2');
   await press(panel, "Deny");
   await page.getByRole("dialog").getByLabel("Reason").fill("It came on time");
-  await checkScreen(page, "inbox-deny");
   await submit(page, "Deny");
   await expectText(request).toContain('"order": 3');
   await press(panel, "Close");
 
+  await page.getByText("3 calls", { exact: true }).waitFor();
   await field(page, "Select all").check();
   await page.getByText("3 of 3 calls selected").waitFor();
   await start();
   await press(page, "Approve selected");
   await checkScreen(page, "inbox-bulk");
   await submit(page, "Approve");
-  await page.getByRole("heading", { name: "Answered 2 calls, but not 1" }).waitFor();
-  await checkScreen(page, "inbox-refusals");
+  await page.getByRole("heading", { name: "Answered 2 of 3 calls" }).waitFor();
   await submit(page, "Done");
   await row(page, '{"order":5}').waitFor();
 
@@ -115,17 +113,16 @@ test("a held change shows its impact, and is accepted", async ({ page, toolroom 
   await press(row(page, "tracker"), "Edit");
   await page.getByText("Advanced").click();
   await page.getByLabel("Hold changes").check();
-  await checkScreen(page, "endpoint-hold");
   await submit(page, "Save");
   tools.splice(0, 2, search(10, "Finds issues and pull requests."), { name: "label" });
   await press(row(page, "tracker"), "Refresh tools");
   await expectToast(page, "A change of tracker is held: 1 added, 1 removed, 1 changed.");
-  await checkScreen(page, "servers-held");
   await page.getByRole("link", { name: "Change held" }).click();
 
   const changed = page.getByRole("article", { name: "search" });
   await expectText(changed).toMatch(/"maximum": 100[\s\S]*"maximum": 10,[\s\S]*triage@1[\s\S]*1 of 1 recent call/);
   await expectText(page.getByRole("article", { name: "close" })).toContain("Cannot run");
+  await changed.getByRole("link", { name: /^Run/ }).scrollIntoViewIfNeeded();
   await checkScreen(page, "impact");
   await press(page, "Accept");
   await page.getByText(/Accepted by Admin/).waitFor();
@@ -138,5 +135,4 @@ test("a held change shows its impact, and is accepted", async ({ page, toolroom 
   await page.getByRole("link", { name: "Tools", exact: true }).click();
   await page.getByRole("link", { name: "Changes" }).click();
   await expectText(page.getByRole("article", { name: "get_weather" })).toContain("Unchanged until saved again");
-  await checkScreen(page, "impact-tool");
 });

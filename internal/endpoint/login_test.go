@@ -144,8 +144,10 @@ func TestARunWaitsForAnAdminToSignInAgain(t *testing.T) {
 				in.Get("/endpoints/e").Has("auth.needs_login", "true")
 
 				in.Restart()
+				in.Get("/inbox/"+in.Get("/inbox?status=needs_login&endpoint=e").Field("items.0.id")).Has("call.status", "needs_login")
 				signIn(in, issuer)
 				in.Await(path, "status", "completed").Has("tool_calls.0.status", "ok")
+				in.Get("/inbox").Has("total", "0")
 			})
 		})
 	}

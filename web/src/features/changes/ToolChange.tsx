@@ -27,6 +27,7 @@ export function ToolChange({ tool }: { tool: ToolImpact }) {
         <code>{tool.name}</code>
         <Badge tone={kinds[tool.kind].tone}>{kinds[tool.kind].label}</Badge>
       </h3>
+      {whole?.description && <p className={styles.description}>{whole.description}</p>}
       {whole && (
         <Disclosure summary="Its definition">
           <CodeBlock code={printJSON(whole)} />

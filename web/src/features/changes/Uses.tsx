@@ -25,14 +25,14 @@ export function Uses({ tool: { prompts, pipeline_fields } }: { tool: ToolImpact 
       <h4>Used by</h4>
       <ul className={styles.rows}>
         {prompts.map(({ project, prompt, version, labels, ...use }) => (
-          <Use key={`${project}/${prompt}@${version}`} {...use} detail={facts(labels.join(", "), project)}>
+          <Use key={`${project}/${prompt}@${version}`} {...use} detail={`${labels.join(", ")} in ${project}`}>
             <Link to="/prompts/$name" params={{ name: prompt }} search={{ project }}>
               {prompt}@{version}
             </Link>
           </Use>
         ))}
         {pipeline_fields.map(({ project, pipeline, version, field, ...use }) => (
-          <Use key={`${project}/${pipeline}@${version}/${field}`} {...use} detail={facts(`field ${field}`, project)}>
+          <Use key={`${project}/${pipeline}@${version}/${field}`} {...use} detail={`field ${field} in ${project}`}>
             <Link to="/pipelines/$name" params={{ name: pipeline }} search={{ project }}>
               {pipeline}@{version}
             </Link>

@@ -78,7 +78,7 @@ const mostShown = 50;
 function Refusals({ results, onClose }: { results: Results; onClose: () => void }) {
   const refused = results.results.filter(({ error }) => error);
   return (
-    <Dialog title={`Answered ${count(results.answered, "call")}, but not ${results.refused}`} onClose={onClose}>
+    <Dialog title={`Answered ${results.answered} of ${count(results.results.length, "call")}`} onClose={onClose}>
       <DialogBody>
         <ul className={styles.refusals}>
           {refused.slice(0, mostShown).map(({ id, error = "" }) => (

@@ -1,9 +1,9 @@
 import { Link } from "@tanstack/react-router";
 import { Badge } from "@/components/Badge";
-import { buttonClass } from "@/components/Button";
 import { Time } from "@/components/Time";
 import { tally } from "../changes/words";
 import type { Endpoint } from "./endpoint";
+import styles from "./Servers.module.css";
 
 /** Leads to the report of an endpoint's held or newest change, if it has had one. */
 export function LatestChange({ endpoint: { id, latest_change: change } }: { endpoint: Endpoint }) {
@@ -14,7 +14,7 @@ export function LatestChange({ endpoint: { id, latest_change: change } }: { endp
         params={{ ref: id }}
         search={{ tab: "changes" }}
         title={tally(change)}
-        className={buttonClass({ size: "sm", variant: "ghost" })}
+        className={styles.change}
       >
         {change.status === "held" ? <Badge tone="warning">Change held</Badge> : <Time at={change.created_at} />}
       </Link>

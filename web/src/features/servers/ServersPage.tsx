@@ -24,12 +24,17 @@ const columns: Column<Endpoint>[] = [
     width: 64,
     cell: ({ tool_count }) => <span className="muted">{tool_count.toLocaleString("en")}</span>,
   },
-  { header: "Changed", width: 128, cell: (endpoint) => <LatestChange endpoint={endpoint} /> },
   { header: "Status", width: 120, cell: (endpoint) => <StatusCell endpoint={endpoint} /> },
   { header: "Active", width: 64, cell: (endpoint) => <ActiveSwitch endpoint={endpoint} hideLabel /> },
 ];
 
-const adminColumns = [...columns, actionsColumn(4, (endpoint: Endpoint) => <EndpointActions endpoint={endpoint} />)];
+const changed: Column<Endpoint> = { header: "Changed", width: 112, cell: (row) => <LatestChange endpoint={row} /> };
+const actions = actionsColumn(4, (endpoint: Endpoint) => <EndpointActions endpoint={endpoint} />);
+
+function columnsFor(rows: Endpoint[], admin: boolean): Column<Endpoint>[] {
+  const shown = rows.some(({ latest_change }) => latest_change) ? columns.toSpliced(3, 0, changed) : columns;
+  return admin ? [...shown, actions] : shown;
+}
 
 export function ServersPage() {
   const { admin } = useAccess();
@@ -45,7 +50,7 @@ export function ServersPage() {
           <Loaded query={endpoints}>
             {(rows) =>
               rows.length > 0 ? (
-                <Table label="Endpoints" columns={admin ? adminColumns : columns} rows={rows} rowKey={({ id }) => id} />
+                <Table label="Endpoints" columns={columnsFor(rows, admin)} rows={rows} rowKey={({ id }) => id} />
               ) : (
                 <Empty icon={Server} title="No endpoint is open to your projects">
                   An admin can add one.
