@@ -8,6 +8,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/changelog"
 	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/secret"
 	"github.com/toolroom-dev/toolroom/internal/tool"
 	"github.com/toolroom-dev/toolroom/internal/tool/openapi"
 )
@@ -50,12 +51,12 @@ func (r *record) weigh(reader db.Reader, found *openapi.API, cause changelog.Cau
 }
 
 func (r record) forComparison(tools []tool.Discovered) map[string]*changelog.Tool {
-	byName := make(map[string]*changelog.Tool, len(tools))
+	byName, redactor := make(map[string]*changelog.Tool, len(tools)), secret.NewRedactor(r.secrets()...)
 	for _, t := range tools {
 		t = r.overridden(t)
 		byName[t.Name] = &changelog.Tool{
 			Description: t.Description, Parameters: t.Parameters, Annotations: t.Annotations,
-			ReadOnly: t.ReadOnly, Idempotent: t.Idempotent, Execution: t.Route,
+			ReadOnly: t.ReadOnly, Idempotent: t.Idempotent, Execution: redactJSON(redactor, t.Route),
 		}
 	}
 	return byName

@@ -153,3 +153,15 @@ func TestAnEditOfAProjectToolIsReported(t *testing.T) {
 	in.Get("/tools/lookup/changes/"+id).Has("items.0.fields", `["parameters","execution"]`,
 		"items.0.prompts.#.[prompt,by,effect]", `[["linker","link","pinned"]]`, "items.0.invalid_calls.#.arguments.n", "[1.5]")
 }
+
+func TestASecretInADocumentsPathIsInNoReportAndNoPreview(t *testing.T) {
+	t.Parallel()
+	const key = "key-of-this-customer"
+	in, backend := Start(t), StartBackend(t)
+	in.Do("POST /endpoints", `{"name": "orders", "kind": "http", "spec": %q, "approval": "all", "auth": {"type": "bearer", "secret": %q}}`, Spec(backend.URL), key)
+	changed := in.Do("PATCH /endpoints/orders", `{"spec": %q}`, strings.Replace(Spec(backend.URL), "/notes", "/"+key, 1))
+	in.Get(latestChange(changed)).Lacks(key).Has("items.0.after.execution.path", "/[redacted]")
+	in.Model(Calls(`addNote {}`))
+	in.Run(Bind("orders"))
+	in.Get("/inbox/"+in.Get("/inbox").Field("items.0.id")).Lacks(key).Has("request.headers.Authorization", "Bearer [redacted]")
+}

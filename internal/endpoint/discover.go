@@ -11,6 +11,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/changelog"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/secret"
 	"github.com/toolroom-dev/toolroom/internal/tool"
 	"github.com/toolroom-dev/toolroom/internal/tool/openapi"
 )
@@ -29,9 +30,10 @@ func (c *connection) discover(ctx context.Context) (found *openapi.API, err erro
 	if err != nil {
 		return nil, c.redactError(err)
 	}
+	redactor := c.currentRedactor()
 	for i := range found.Tools {
 		t := &found.Tools[i]
-		t.Description, t.Parameters, t.Annotations = c.redact(t.Description), c.redactJSON(t.Parameters), c.redactJSON(t.Annotations)
+		t.Description, t.Parameters, t.Annotations = c.redact(t.Description), redactJSON(redactor, t.Parameters), redactJSON(redactor, t.Annotations)
 	}
 	found.Title = c.redact(found.Title)
 	for i := range found.Warnings {
@@ -41,8 +43,8 @@ func (c *connection) discover(ctx context.Context) (found *openapi.API, err erro
 }
 
 // redactJSON leaves alone a secret that happens to spell a number or a keyword.
-func (c *connection) redactJSON(value jsontext.Value) jsontext.Value {
-	if redacted := jsontext.Value(c.redact(string(value))); redacted.IsValid() {
+func redactJSON(redactor secret.Redactor, value jsontext.Value) jsontext.Value {
+	if redacted := jsontext.Value(redactor.Redact(string(value))); redacted.IsValid() {
 		return redacted
 	}
 	return value

@@ -30,7 +30,9 @@ func (s *Service) Preview(ctx context.Context, scope auth.Scope, target Target, 
 	if c.Auth.Type == Basic { // whose placeholder has been encoded
 		req.Header.Set("Authorization", "Basic "+secret.Redacted)
 	}
-	return previewWithoutKeys(req, target.URL)
+	preview, err := previewWithoutKeys(req, target.URL)
+	preview.URL = c.redact(preview.URL) // as a document may have put the secret into a path
+	return preview, err
 }
 
 func (d definition) maskedCredentials() credentials {
