@@ -1,6 +1,7 @@
 import { createRouter } from "@tanstack/react-router";
 import { accountRoutes } from "./features/account/routes";
 import { explorerRoutes } from "./features/explorer/routes";
+import { forkRoutes } from "./features/forks/routes";
 import { inboxRoute } from "./features/inbox/routes";
 import { pipelineRoutes } from "./features/pipelines/routes";
 import { promptRoutes } from "./features/prompts/routes";
@@ -19,6 +20,7 @@ const routeTree = rootRoute.addChildren([
     ...promptRoutes,
     ...toolRoutes,
     ...runRoutes,
+    ...forkRoutes,
     inboxRoute,
     ...pipelineRoutes,
     ...explorerRoutes,

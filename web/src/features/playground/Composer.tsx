@@ -29,6 +29,7 @@ type Props = {
   message: string;
   onMessage: (message: string) => void;
   status?: Summary["status"];
+  repliesOnly?: boolean;
   step: Step;
   busy: boolean;
   onTake: () => void;
@@ -36,7 +37,7 @@ type Props = {
 };
 
 /** The next message, and the one button that runs, sends and stops. */
-export function Composer({ message, onMessage, status, step, busy, onTake, note }: Props) {
+export function Composer({ message, onMessage, status, repliesOnly, step, busy, onTake, note }: Props) {
   const { label, icon } = step === "start" && status === "waiting" ? startOver : buttons[step];
   const sendsMessage = step === "reply" || (step === "start" && !status && message.trim() !== "");
 
@@ -52,6 +53,7 @@ export function Composer({ message, onMessage, status, step, busy, onTake, note 
       <textarea
         aria-label="Message"
         rows={1}
+        hidden={repliesOnly && !status}
         placeholder={status ? placeholders[status] : "Add a message after the prompt's own (optional)"}
         value={message}
         onChange={(event) => onMessage(event.target.value)}

@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import { ArrowUpRight, Eraser, Play } from "lucide-react";
-import { useCallback } from "react";
+import { type ReactNode, useCallback } from "react";
 import { Button, buttonClass } from "@/components/Button";
 import { Form, FormError } from "@/components/Form";
 
@@ -10,19 +10,30 @@ import { useAccess } from "@/shell/access";
 import type { Edit } from "../prompts/document";
 import { withExample } from "../prompts/messages";
 import { useShortcut } from "../prompts/useShortcut";
-import { type Answering, AnsweringContext } from "../runs/answering";
+import { AnsweringContext } from "../runs/answering";
 import { Conversation } from "../runs/Conversation";
-import { dollars, facts, tokens } from "../runs/format";
+import { costOf } from "../runs/format";
 import { runStatuses, StatusBadge } from "../runs/status";
-import { type Entry, isActive, type Summary, totals } from "../runs/transcript";
+import { isActive, type Summary } from "../runs/transcript";
 import { Composer } from "./Composer";
 import { Follower } from "./Follower";
 import styles from "./Playground.module.css";
 import { type Session, usePlayground } from "./usePlayground";
-import { Variables } from "./Variables";
 
-/** Runs a document, saved or not, and shows the run as it happens. */
-export function Playground({ onEdit, ...session }: Session & { onEdit: (edit: Edit) => void }) {
+type Props = Session & {
+  onEdit: (edit: Edit) => void;
+  /** The fields that a run is started with. */
+  children: ReactNode;
+  /** Stands where the run will be. */
+  idle: ReactNode;
+  /** Follows a run that is at rest. */
+  footer?: (summary: Summary) => ReactNode;
+  /** A message can be typed only in reply. */
+  repliesOnly?: boolean;
+};
+
+/** Runs what is in the editor, saved or not, and shows the run as it happens. */
+export function Playground({ onEdit, children, idle, footer, repliesOnly, ...session }: Props) {
   const { canEdit } = useAccess();
   const { inputs, runID } = session;
   const playground = usePlayground(session);
@@ -37,28 +48,23 @@ export function Playground({ onEdit, ...session }: Session & { onEdit: (edit: Ed
     },
     [onEdit, entries],
   );
-  const answering: Answering = {
-    responses: inputs.responses,
-    onResponses: (responses) => inputs.set({ responses }),
-    decide: (decision) => run.perform({ kind: "decide", decision }),
-    sendLabel: "Run",
-  };
 
   function output() {
     if (run.error) {
       return <ErrorState error={run.error} onRetry={run.reload} />;
     }
     if (!summary) {
-      return runID ? <Loading /> : <Invitation canEdit={canEdit} hasVariables={playground.variables.length > 0} />;
+      return runID ? <Loading /> : idle;
     }
     return (
-      <AnsweringContext value={canEdit ? answering : undefined}>
+      <AnsweringContext value={canEdit ? playground.answering : undefined}>
         <Conversation
           transcript={run.transcript}
           summary={summary}
-          onRetry={canEdit && summary.status === "failed" ? () => take("retry") : undefined}
+          onRetry={canEdit ? playground.retry : undefined}
           onExample={canEdit ? addExample : undefined}
         />
+        {footer && !isActive(summary) && <div className={styles.footer}>{footer(summary)}</div>}
       </AnsweringContext>
     );
   }
@@ -72,13 +78,7 @@ export function Playground({ onEdit, ...session }: Session & { onEdit: (edit: Ed
         onSubmit={() => take(step)}
         onInput={playground.dismissError}
       >
-        {canEdit && (
-          <Variables
-            names={playground.variables}
-            values={inputs.variables}
-            onChange={(variables) => inputs.set({ variables })}
-          />
-        )}
+        {canEdit && children}
         <FormError />
       </Form>
       <Follower key={runID} growing={isActive(summary)}>
@@ -89,6 +89,7 @@ export function Playground({ onEdit, ...session }: Session & { onEdit: (edit: Ed
           message={inputs.message}
           onMessage={(message) => inputs.set({ message })}
           status={summary?.status}
+          repliesOnly={repliesOnly}
           step={step}
           busy={playground.busy}
           onTake={() => take(step)}
@@ -97,12 +98,6 @@ export function Playground({ onEdit, ...session }: Session & { onEdit: (edit: Ed
       )}
     </section>
   );
-}
-
-function costOf(entries: Entry[]): string {
-  const { usage, cost } = totals(entries);
-  const used = tokens(usage);
-  return facts(used && `Tokens: ${used}`, cost !== null && dollars(cost));
 }
 
 function Heading({ summary, onClear }: { summary?: Summary; onClear?: () => void }) {
@@ -127,8 +122,8 @@ function Heading({ summary, onClear }: { summary?: Summary; onClear?: () => void
   );
 }
 
-function Invitation({ canEdit, hasVariables }: { canEdit: boolean; hasVariables: boolean }) {
-  if (!canEdit) {
+export function Invitation({ hasVariables }: { hasVariables: boolean }) {
+  if (!useAccess().canEdit) {
     return (
       <Empty icon={Play} title="Viewers cannot run prompts">
         See what others have run in <Link to="/runs">Runs</Link>.

@@ -6,11 +6,11 @@ type Typed = {
   variables: Record<string, string>;
   message: string;
   responses: TypedResponses;
-  /** The latest run that this Playground started. */
-  startedID?: string;
+  /** The latest runs that were started with these. */
+  started?: string[];
 };
 
-export type Inputs = Typed & { set: (change: Partial<Typed>) => void };
+export type Inputs = Typed & { set: (change: Partial<Typed>) => void; noteStart: (runID: string) => void };
 
 const nothing: Typed = { variables: {}, message: "", responses: {} };
 
@@ -20,7 +20,11 @@ export function useInputs(key: string): Inputs {
     ...all,
     variables: withoutCredentialValues(all.variables),
   }));
-  return { ...typed, set: (change) => setTyped((last = nothing) => ({ ...last, ...change })) };
+  return {
+    ...typed,
+    set: (change) => setTyped((last = nothing) => ({ ...last, ...change })),
+    noteStart: (id) => setTyped((last = nothing) => ({ ...last, started: [id, ...(last.started ?? [])].slice(0, 16) })),
+  };
 }
 
 /** Returns the values of the variables that have one. A field that was typed into and emptied gives empty text. */

@@ -1,39 +1,35 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { body } from "@/api/client";
-import { Problem } from "@/api/problem";
-import { exactAPI } from "@/components/code/exactAPI";
 import { toastError } from "@/components/Toast";
 import { useProject } from "@/shell/access";
-import { faultUnder, type PromptDocument, variablesOf } from "../prompts/document";
-import { resultsToSend } from "../runs/answering";
+import { faultUnder } from "../prompts/document";
+import { type Answering, resultsToSend } from "../runs/answering";
 import { isActive } from "../runs/transcript";
 import { act, useRun } from "../runs/useRun";
-import { type Inputs, valuesOf } from "./useInputs";
+import type { Inputs } from "./useInputs";
 
 export type Session = {
-  document: PromptDocument;
-  /** What to run: the document, or the saved version that it equals. */
-  source: PromptDocument | string;
+  /** Starts a run of what is in the editor. */
+  begin: () => Promise<{ id: string }>;
+  model: string;
   inputs: Inputs;
   runID: string | undefined;
   onRunID: (id: string | undefined) => unknown;
-  /** Gets a fault of the document, for the editor to show. */
-  onFault: (fault: Error) => void;
+  /** Gets a fault of the document, for the editor to show. Without an editor, it is an error like any other. */
+  onFault?: (fault: Error) => void;
 };
 
 /** What the Playground's one button would do now. */
 export type Step = "start" | "respond" | "reply" | "stop";
 
-export function usePlayground({ document, source, inputs, runID, onRunID, onFault }: Session) {
+export function usePlayground({ begin, model: chosen, inputs, runID, onRunID, onFault }: Session) {
   const project = useProject();
   const client = useQueryClient();
   const run = useRun(runID);
   const { summary } = run.transcript;
-  const variables = variablesOf(document);
   const results = resultsToSend(run.transcript, inputs.responses);
   const hasMessage = inputs.message.trim() !== "";
   /** A run goes on with its own prompt, but with the editor's model. */
-  const model = document.model === summary?.model ? undefined : document.model;
+  const model = chosen === summary?.model ? undefined : chosen;
 
   function nextStep(): Step {
     if (results.length > 0) {
@@ -47,24 +43,17 @@ export function usePlayground({ document, source, inputs, runID, onRunID, onFaul
 
   /** A run that is left would wait for ever. One that was only opened here is not ours to end. */
   function leaveRun(next?: string) {
-    if (summary?.status === "waiting" && summary.id === inputs.startedID) {
+    if (summary?.status === "waiting" && inputs.started?.includes(summary.id)) {
       act(project, summary.id, { kind: "cancel" }).catch(toastError);
     }
-    inputs.set({ responses: {}, startedID: next });
+    inputs.set({ responses: {} });
     return onRunID(next);
   }
 
   async function start() {
-    const values = valuesOf(variables, inputs.variables);
-    const missing = variables.find((name) => !Object.hasOwn(values, name));
-    if (missing) {
-      throw Problem.invalid(`variables.${missing}`, "needs a value");
-    }
-    const messages = hasMessage && !runID ? [{ role: "user" as const, content: inputs.message }] : undefined;
-    const request = { prompt: source, variables: values, messages };
-    const { id } = await body(exactAPI.POST("/api/v1/runs", { params: { query: { project } }, body: request }));
+    const { id } = await begin();
     client.invalidateQueries({ queryKey: ["runs"] });
-    inputs.set(messages ? { message: "" } : {});
+    inputs.noteStart(id);
     await leaveRun(id);
   }
 
@@ -81,18 +70,26 @@ export function usePlayground({ document, source, inputs, runID, onRunID, onFaul
     onError(error) {
       const fault = faultUnder(error, "prompt");
       if (fault) {
-        onFault(fault);
+        onFault?.(fault);
       }
     },
   });
+  const takeUnlessBusy = (step: keyof typeof steps) => !take.isPending && take.mutate(step);
+  const answering: Answering = {
+    responses: inputs.responses,
+    onResponses: (responses) => inputs.set({ responses }),
+    decide: (decision) => run.perform({ kind: "decide", decision }),
+    sendLabel: "Run",
+  };
 
   return {
     run,
-    variables,
+    answering,
     step: nextStep(),
     busy: take.isPending,
-    take: (step: keyof typeof steps) => !take.isPending && take.mutate(step),
-    error: faultUnder(take.error, "prompt") ? null : take.error,
+    take: takeUnlessBusy,
+    retry: summary?.status === "failed" ? () => takeUnlessBusy("retry") : undefined,
+    error: onFault && faultUnder(take.error, "prompt") ? null : take.error,
     dismissError: () => take.isError && take.reset(),
     clear: () => leaveRun(),
   };

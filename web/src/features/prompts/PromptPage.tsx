@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
-import { History } from "lucide-react";
+import { Columns2, History } from "lucide-react";
 import { useState } from "react";
 import { hasStatus } from "@/api/problem";
 import { Button, buttonClass } from "@/components/Button";
@@ -11,10 +11,12 @@ import { useAccess } from "@/shell/access";
 import { ConflictDialog } from "../drafts/ConflictDialog";
 import { DraftBadges } from "../drafts/DraftBadges";
 import { keptPrefix } from "../drafts/useKept";
-import { Playground } from "../playground/Playground";
+import { Invitation, Playground } from "../playground/Playground";
+import { startPrompt } from "../playground/start";
 import { useInputs } from "../playground/useInputs";
+import { Variables } from "../playground/Variables";
 import { useLeaveWarning } from "../tools/useLeaveWarning";
-import type { PromptDocument, Version } from "./document";
+import { type PromptDocument, type Version, variablesOf } from "./document";
 import { PromptEditor } from "./editor/PromptEditor";
 import { PromptMenu } from "./PromptMenu";
 import styles from "./Prompts.module.css";
@@ -37,7 +39,7 @@ export function PromptPage() {
 
 /** The Editor with the Playground beside it. */
 function Workbench({ saved }: { saved: Version }) {
-  const { canEdit } = useAccess();
+  const { project, canEdit } = useAccess();
   const { run: runID } = useSearch({ from: "/shell/prompts/$name" });
   const navigate = useNavigate();
   const draft = useDraft(saved);
@@ -46,6 +48,7 @@ function Workbench({ saved }: { saved: Version }) {
   const [refusal, setRefusal] = useState<{ of: PromptDocument; error: Error }>();
   const [comparing, setComparing] = useState(false);
   const source = draft.unsaved ? document : `${saved.name}@${saved.version}`;
+  const variables = variablesOf(document);
   const isOutdated = draft.base < saved.version;
   const fault = refusal?.of === document && !(isOutdated && hasStatus(refusal.error, 409)) ? refusal.error : null;
 
@@ -67,6 +70,16 @@ function Workbench({ saved }: { saved: Version }) {
   return (
     <>
       <PageHeader title={saved.name} parent={parent} detail={detail}>
+        {canEdit && (
+          <Link
+            to="/prompts/$name/side-by-side"
+            params={{ name: saved.name }}
+            className={buttonClass({ variant: "ghost" })}
+          >
+            <Columns2 aria-hidden />
+            Side by side
+          </Link>
+        )}
         <Link to="/prompts/$name/versions" params={{ name: saved.name }} className={buttonClass({ variant: "ghost" })}>
           <History aria-hidden />
           Versions
@@ -84,8 +97,8 @@ function Workbench({ saved }: { saved: Version }) {
           <PromptEditor value={document} onEdit={draft.edit} error={fault} readOnly={!canEdit} />
         </section>
         <Playground
-          document={document}
-          source={source}
+          begin={() => startPrompt(project, { document, source }, inputs, !runID)}
+          model={document.model}
           inputs={inputs}
           runID={runID}
           onRunID={(run) =>
@@ -93,7 +106,10 @@ function Workbench({ saved }: { saved: Version }) {
           }
           onEdit={draft.edit}
           onFault={refuse}
-        />
+          idle={<Invitation hasVariables={variables.length > 0} />}
+        >
+          <Variables names={variables} values={inputs.variables} onChange={(variables) => inputs.set({ variables })} />
+        </Playground>
       </div>
       {comparing && isOutdated && (
         <ConflictDialog

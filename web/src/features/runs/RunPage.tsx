@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Link, useParams } from "@tanstack/react-router";
+import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { Play, Square } from "lucide-react";
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useCallback, useMemo, useState } from "react";
 import { Button, buttonClass } from "@/components/Button";
 import { CodeBlock } from "@/components/code/CodeBlock";
 import { isObject, printJSON } from "@/components/code/json";
@@ -11,6 +11,8 @@ import { Time } from "@/components/Time";
 import { toastError } from "@/components/Toast";
 import { useAccess } from "@/shell/access";
 import { TaskLink } from "../explorer/TaskLink";
+import { ForkLink } from "../forks/ForkLink";
+import { Lineage } from "../forks/Lineage";
 import { type Answering, AnsweringContext, resultsToSend, type TypedResponses } from "./answering";
 import { Conversation } from "./Conversation";
 import { dollars, duration, facts, tokens } from "./format";
@@ -45,6 +47,11 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: Summary }) {
   const { spans, workMS } = useMemo(() => layOut(transcript.entries), [transcript.entries]);
   const results = resultsToSend(transcript, responses);
   const decide: Answering["decide"] = (decision) => run.perform({ kind: "decide", decision });
+  const navigate = useNavigate();
+  const fork = useCallback(
+    (turn: number) => navigate({ to: "/runs/$id/fork", params: { id: summary.id }, search: { turn } }),
+    [navigate, summary.id],
+  );
 
   return (
     <>
@@ -64,6 +71,7 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: Summary }) {
             Open in Playground
           </Link>
         )}
+        <ForkLink runID={summary.id} />
         {canEdit && !hasEnded(summary) && (
           <Button icon={Square} onClick={() => action.mutate({ kind: "cancel" })}>
             Stop
@@ -81,6 +89,7 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: Summary }) {
         )}
       </PageHeader>
       <PageBody>
+        <Lineage summary={summary} />
         <Overview summary={summary} entries={transcript.entries} workMS={workMS} />
         {spans.length > 0 && (
           <Section title="Timeline">
@@ -93,6 +102,7 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: Summary }) {
               transcript={transcript}
               summary={summary}
               onRetry={canEdit ? () => action.mutate({ kind: "retry" }) : undefined}
+              onFork={canEdit ? fork : undefined}
             />
           </AnsweringContext>
         </Section>

@@ -23,7 +23,13 @@ const columns: Column<Summary>[] = [
         <Link to="/runs/$id" params={{ id: run.id }} className={rowLink}>
           {run.prompt || "Unnamed"}
         </Link>{" "}
-        <span className={styles.aside}>{run.prompt_version ? `v${run.prompt_version}` : "unsaved"}</span>{" "}
+        <span className={styles.aside}>
+          {facts(
+            run.prompt_version ? `v${run.prompt_version}` : "unsaved",
+            run.forked_from && "fork",
+            run.tools === "recorded" && "recorded",
+          )}
+        </span>{" "}
         <ServedBadge served={run.served} />
         <p className={`truncate ${styles.aside}`}>{(run.error || run.output || run.id).slice(0, 300)}</p>
       </>

@@ -1,4 +1,4 @@
-import { BookmarkPlus, Braces } from "lucide-react";
+import { BookmarkPlus, Braces, GitFork } from "lucide-react";
 import { memo } from "react";
 import { sentence } from "@/api/problem";
 import { IconButton } from "@/components/Button";
@@ -23,17 +23,20 @@ type Props = {
   progress?: Transcript["progress"];
   onRequest: (turn: number) => void;
   onExample?: (turn: number) => void;
+  onFork?: (turn: number) => void;
 };
 
 /** An Assistant message with its calls, then a Tool message for each that has finished. */
-export const ModelTurn = memo(function ModelTurn({ turn, progress, onRequest, onExample }: Props) {
+export const ModelTurn = memo(function ModelTurn({ turn, progress, onRequest, onExample, onFork }: Props) {
   const text = textOf(turn.message);
-  const cost = facts(
-    duration(turn.latency_ms),
-    turn.attempts > 1 && count(turn.attempts, "attempt"),
-    tokens(turn.usage),
-    turn.cost_usd !== null && dollars(turn.cost_usd),
-  );
+  const cost = turn.kept
+    ? "Kept"
+    : facts(
+        duration(turn.latency_ms),
+        turn.attempts > 1 && count(turn.attempts, "attempt"),
+        tokens(turn.usage),
+        turn.cost_usd !== null && dollars(turn.cost_usd),
+      );
   const detail = (
     <>
       <DemoBadge model={turn.model} />
@@ -49,6 +52,9 @@ export const ModelTurn = memo(function ModelTurn({ turn, progress, onRequest, on
             label="Add to the prompt as an example"
             onClick={() => onExample(turn.number)}
           />
+        )}
+        {onFork && (
+          <IconButton size="sm" icon={GitFork} label="Fork before this turn" onClick={() => onFork(turn.number)} />
         )}
         <IconButton size="sm" icon={Braces} label="View the request" onClick={() => onRequest(turn.number)} />
       </span>

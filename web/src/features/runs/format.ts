@@ -1,6 +1,6 @@
 import type { Schemas } from "@/api/client";
 import { count } from "@/components/format";
-import { type Call, isFinal } from "./transcript";
+import { type Call, type Entry, isFinal, totals } from "./transcript";
 
 export function duration(ms: number): string {
   if (ms < 1000) {
@@ -28,9 +28,17 @@ export function tokens({ input_tokens, output_tokens }: Schemas["Usage"]): strin
     : `${input_tokens.toLocaleString("en")} in, ${output_tokens.toLocaleString("en")} out`;
 }
 
+export function costOf(entries: Entry[]): string {
+  const { usage, cost } = totals(entries);
+  const used = tokens(usage);
+  return facts(used && `Tokens: ${used}`, cost !== null && dollars(cost));
+}
+
 export function callFacts(call: Call): string {
   return facts(
     call.edited && "Edited",
+    call.recorded && "Recorded",
+    call.replaced && "Result changed",
     call.attempts > 0 && count(call.attempts, "attempt"),
     call.attempts > 0 && isFinal(call) && duration(call.latency_ms),
   );

@@ -5,6 +5,7 @@ import { sentence } from "@/api/problem";
 import { Badge } from "@/components/Badge";
 import { buttonClass } from "@/components/Button";
 import { useAccess } from "@/shell/access";
+import { ForkLink } from "../../forks/ForkLink";
 import { dollars, facts, tokens } from "../../runs/format";
 import { DemoBadge, runStatuses, StatusBadge } from "../../runs/status";
 import { CallRecord } from "../CallRecord";
@@ -28,6 +29,7 @@ export function FieldRun({ field, version, current, run }: Schemas["PipelineFiel
           >
             {answerable ? "Answer the run" : "Open the run"}
           </Link>
+          <ForkLink runID={run.id} size="sm" />
         </div>
         <p className={styles.aside}>
           {facts(

@@ -1,4 +1,4 @@
-import { useMemo } from "react";
+import { type ReactNode, useMemo } from "react";
 import { Form, FormError } from "@/components/Form";
 import type { Edit, PromptDocument } from "../document";
 import { BindingsSection } from "./BindingsSection";
@@ -15,10 +15,12 @@ type Props = {
   /** A refusal of the value, which is shown at the field that it names. */
   error?: Error | null;
   readOnly?: boolean;
+  /** Sections that come before its own. */
+  children?: ReactNode;
 };
 
 /** Edits a prompt document. It neither saves nor runs it. */
-export function PromptEditor({ value, onEdit, error, readOnly = false }: Props) {
+export function PromptEditor({ value, onEdit, error, readOnly = false, children }: Props) {
   const { messages, ...setup } = value;
   const editing = useMemo(() => {
     const set = (change: Partial<PromptDocument>) => onEdit((document) => ({ ...document, ...change }));
@@ -31,6 +33,7 @@ export function PromptEditor({ value, onEdit, error, readOnly = false }: Props) 
         <div className={styles.unplacedFault}>
           <FormError />
         </div>
+        {children}
         <ModelSection {...setup} />
         <ToolsSection {...setup} />
         <BindingsSection bindings={setup.bindings} />

@@ -1,0 +1,130 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link, useParams } from "@tanstack/react-router";
+import { ArrowDown } from "lucide-react";
+import { Badge } from "@/components/Badge";
+import { Button } from "@/components/Button";
+import { Diff } from "@/components/code/Diff";
+import { asText, indentJSON, tryJSON } from "@/components/code/json";
+import { Disclosure } from "@/components/Disclosure";
+import { count } from "@/components/format";
+import { Notice } from "@/components/Notice";
+import { PageBody, PageHeader } from "@/components/Page";
+import { ErrorState, Loaded, Loading } from "@/components/States";
+import { useProject } from "@/shell/access";
+import { DocumentDiff } from "../drafts/DocumentDiff";
+import { Conversation } from "../runs/Conversation";
+import { costOf, facts } from "../runs/format";
+import { originQuery } from "../runs/queries";
+import { runStatuses, StatusBadge } from "../runs/status";
+import { type Summary, type Transcript, totals } from "../runs/transcript";
+import { useRun } from "../runs/useRun";
+import { type Comparison, type Difference, useComparison, verdict } from "./comparison";
+import { ForkLink } from "./ForkLink";
+import styles from "./Forks.module.css";
+
+type Side = { transcript: Transcript; summary: Summary };
+
+export function ComparisonPage() {
+  const { id, other } = useParams({ from: "/shell/runs/$id/compare/$other" });
+  const runs = [useRun(id), useRun(other)];
+  const [left, right] = runs.map(({ transcript }) => transcript.summary && { transcript, summary: transcript.summary });
+  const error = runs.find(({ error }) => error)?.error;
+  const parent = (
+    <Link to="/runs" activeOptions={{ exact: true }}>
+      Runs
+    </Link>
+  );
+  return (
+    <>
+      <PageHeader title="Comparison" parent={parent} />
+      {error && <ErrorState error={error} />}
+      {!error && (left && right ? <Compared key={`${id} ${other}`} left={left} right={right} /> : <Loading />)}
+    </>
+  );
+}
+
+function Compared({ left, right }: { left: Side; right: Side }) {
+  const comparison = useComparison(left.summary, right.summary);
+  const turn = comparison.data?.first_difference?.turn;
+  // One each for the heading, the prompt and the ending.
+  const rows = 3 + Math.max(totals(left.transcript.entries).turns, totals(right.transcript.entries).turns);
+  return (
+    <PageBody wide>
+      <Loaded query={comparison}>{(loaded) => <Findings {...loaded} />}</Loaded>
+      <div className={styles.pair} style={{ gridTemplateRows: `repeat(${rows}, auto)` }}>
+        <Column {...left} name={right.summary.forked_from === left.summary.id ? "Original" : "Left"} turn={turn} />
+        <Column {...right} name={right.summary.forked_from === left.summary.id ? "Fork" : "Right"} turn={turn} />
+      </div>
+    </PageBody>
+  );
+}
+
+function Findings(comparison: Comparison) {
+  const { changed, first_difference: difference, left, right } = comparison;
+  const goThere = (
+    <Button size="sm" icon={ArrowDown} onClick={() => document.querySelector<HTMLElement>("[data-marked]")?.focus()}>
+      Show
+    </Button>
+  );
+  return (
+    <div className={styles.findings}>
+      <Notice tone={difference ? "accent" : "success"} action={difference && goThere}>
+        {verdict(comparison)}
+      </Notice>
+      {difference && difference.kind !== "turn" && (
+        <Diff before={textOf(difference, "left")} after={textOf(difference, "right")} />
+      )}
+      {changed.length > 0 && (
+        <Disclosure summary={`Changed: ${changed.join(", ")}`}>
+          <OriginDiff left={left} right={right} />
+        </Disclosure>
+      )}
+    </div>
+  );
+}
+
+function textOf(difference: Difference, side: "left" | "right"): string {
+  const { call, text = "" } = difference[side];
+  if (!call) {
+    return `${text}\n`;
+  }
+  if (difference.kind === "call") {
+    return `${call.name} ${asText(call.arguments, 2)}\n`;
+  }
+  const result = call.status === "ok" ? call.result : facts(call.status, call.error);
+  return `${tryJSON(result) === undefined ? result : indentJSON(result)}\n`;
+}
+
+function OriginDiff({ left, right }: { left: Summary; right: Summary }) {
+  const project = useProject();
+  const [before, after] = [useQuery(originQuery(project, left.id)), useQuery(originQuery(project, right.id))];
+  return (
+    <Loaded query={before}>
+      {(before) => <Loaded query={after}>{(after) => <DocumentDiff before={before} after={after} />}</Loaded>}
+    </Loaded>
+  );
+}
+
+function Column({ name, turn, ...run }: Side & { name: string; turn?: number }) {
+  const { summary, transcript } = run;
+  return (
+    <section aria-label={name} className={styles.column}>
+      <div className={styles.columnHead}>
+        <div className={styles.line}>
+          <h2>
+            <Link to="/runs/$id" params={{ id: summary.id }} activeOptions={{ exact: true }}>
+              {name}
+            </Link>
+          </h2>
+          <StatusBadge {...runStatuses[summary.status]} />
+          {summary.tools === "recorded" && <Badge>Recorded tools</Badge>}
+          <ForkLink runID={summary.id} size="sm" />
+        </div>
+        <p className={styles.aside}>
+          {facts(summary.model, count(totals(transcript.entries).rounds, "round"), costOf(transcript.entries))}
+        </p>
+      </div>
+      <Conversation {...run} className={styles.aligned} differsAt={turn} />
+    </section>
+  );
+}

@@ -1,0 +1,169 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import { ChevronRight, GitFork, Undo2 } from "lucide-react";
+import { useCallback, useMemo, useState } from "react";
+import { body } from "@/api/client";
+import { Button } from "@/components/Button";
+import { exactAPI } from "@/components/code/exactAPI";
+import { PageHeader } from "@/components/Page";
+import { Empty, ErrorState, Loading } from "@/components/States";
+import { useAccess } from "@/shell/access";
+import { useEdits } from "../drafts/useEdits";
+import { keptPrefix } from "../drafts/useKept";
+import { TaskLink } from "../explorer/TaskLink";
+import { Playground } from "../playground/Playground";
+import { useInputs } from "../playground/useInputs";
+import { Variables } from "../playground/Variables";
+import { type Edit, type PromptDocument, variablesOf } from "../prompts/document";
+import { PromptEditor } from "../prompts/editor/PromptEditor";
+import workbench from "../prompts/Prompts.module.css";
+import { Conversation } from "../runs/Conversation";
+import { originQuery } from "../runs/queries";
+import { type Entry, emptyTranscript, type Summary } from "../runs/transcript";
+import { useRun } from "../runs/useRun";
+import { useLeaveWarning } from "../tools/useLeaveWarning";
+import { callsOf, changesOf, type ForkDraft, type Origin, originalValues, withResults } from "./draft";
+import { ForkSettings } from "./ForkSettings";
+import styles from "./Forks.module.css";
+import { KeptResults } from "./KeptResults";
+import { pointsOf } from "./points";
+import { Verdict } from "./Verdict";
+
+const from = "/shell/runs/$id/fork";
+
+export function ForkPage() {
+  const { project, canEdit } = useAccess();
+  const { id } = useParams({ from });
+  const run = useRun(id);
+  const origin = useQuery(originQuery(project, id));
+  const { summary, entries } = run.transcript;
+  const error = run.error ?? origin.error;
+  if (summary && origin.data && canEdit) {
+    return <Workbench key={id} origin={origin.data} summary={summary} entries={entries} />;
+  }
+  return (
+    <>
+      <PageHeader title="Fork" parent={<Parents id={id} />} />
+      {!canEdit && <Empty icon={GitFork} title="Viewers cannot fork runs" />}
+      {canEdit && (error ? <ErrorState error={error} /> : <Loading />)}
+    </>
+  );
+}
+
+function Parents({ id }: { id: string }) {
+  return (
+    <>
+      <Link to="/runs" activeOptions={{ exact: true }}>
+        Runs
+      </Link>
+      <ChevronRight aria-hidden />
+      <Link to="/runs/$id" params={{ id }} activeOptions={{ exact: true }}>
+        {id}
+      </Link>
+    </>
+  );
+}
+
+/** A run's prompt and results, with the changes that this browser keeps of them. */
+function useForkDraft({ document }: Origin, { id, model }: Summary) {
+  const stored = useMemo(
+    () => ({ id, version: 0, document: { prompt: { ...document, model }, results: {} } }),
+    [id, document, model],
+  );
+  const { edit, ...draft } = useEdits<ForkDraft>(stored);
+  useLeaveWarning(draft.tooLarge);
+  return {
+    ...draft,
+    editPrompt: useCallback((change: Edit) => edit((last) => ({ ...last, prompt: change(last.prompt) })), [edit]),
+    setResult: (callID: string, result: ForkDraft["results"][string]) =>
+      edit((last) => ({ ...last, results: { ...last.results, [callID]: result } })),
+  };
+}
+
+/** The Editor and the Playground, for a run in place of a saved prompt. */
+function Workbench({ origin, summary, entries }: { origin: Origin; summary: Summary; entries: Entry[] }) {
+  const { project } = useAccess();
+  const search = useSearch({ from });
+  const navigate = useNavigate({ from: "/runs/$id/fork" });
+  const draft = useForkDraft(origin, summary);
+  const { prompt, results } = draft.document;
+  const inputs = useInputs(`${keptPrefix(summary.id)}playground`);
+  const [tools, setTools] = useState<Summary["tools"]>("recorded"); // live ones are chosen afresh on each visit
+  const [refusal, setRefusal] = useState<{ of: PromptDocument; error: Error }>();
+  const points = useMemo(() => pointsOf(entries, summary), [entries, summary]);
+  const { turn = 1, kept = entries } = points.find(({ turn }) => turn === search.turn) ?? points.at(-1) ?? {};
+  const show = (change: typeof search) => navigate({ search: { ...search, turn, ...change }, replace: true });
+
+  function begin() {
+    const params = { path: { id: summary.id }, query: { project } };
+    const fork = { turn, tools, ...changesOf(origin, draft.document, inputs.variables, kept) };
+    return body(exactAPI.POST("/api/v1/runs/{id}/fork", { params, body: fork }));
+  }
+
+  function discard() {
+    draft.discard();
+    inputs.set({ variables: {} });
+  }
+
+  return (
+    <>
+      <PageHeader title="Fork" parent={<Parents id={summary.id} />}>
+        {(draft.edited || Object.keys(inputs.variables).length > 0) && (
+          <Button variant="ghost" icon={Undo2} onClick={discard}>
+            Discard changes
+          </Button>
+        )}
+        <TaskLink of={summary} />
+      </PageHeader>
+      <div className={workbench.workbench}>
+        <section aria-label="Editor" className={workbench.editor}>
+          <PromptEditor value={prompt} onEdit={draft.editPrompt} error={refusal?.of === prompt ? refusal.error : null}>
+            <KeptResults calls={callsOf(kept)} results={results} onResult={draft.setResult} />
+          </PromptEditor>
+        </section>
+        <Playground
+          model={prompt.model}
+          begin={begin}
+          inputs={inputs}
+          runID={search.run}
+          onRunID={(run) => show({ run })}
+          onEdit={draft.editPrompt}
+          onFault={(error) => setRefusal({ of: prompt, error })}
+          repliesOnly
+          idle={<Kept entries={kept} results={results} summary={summary} />}
+          footer={(fork) => <Verdict key={fork.id} left={summary} right={fork} />}
+        >
+          <ForkSettings
+            points={points}
+            turn={turn}
+            onTurn={(turn) => show({ turn })}
+            tools={tools}
+            onTools={setTools}
+          />
+          <Variables
+            names={variablesOf(prompt)}
+            values={{ ...originalValues(origin, prompt), ...inputs.variables }}
+            onChange={(variables) => inputs.set({ variables })}
+          />
+        </Playground>
+      </div>
+    </>
+  );
+}
+
+/** What a fork would begin with. */
+function Kept({ entries, results, summary }: Pick<ForkDraft, "results"> & { entries: Entry[]; summary: Summary }) {
+  const shown = useMemo(
+    () => ({
+      transcript: { ...emptyTranscript, entries: withResults(entries, results) },
+      summary: { ...summary, status: "waiting" as const }, // so that it shows no ending
+    }),
+    [entries, results, summary],
+  );
+  return (
+    <>
+      <Conversation {...shown} />
+      <p className={styles.cut}>Run goes on from here. What is above is not paid for again.</p>
+    </>
+  );
+}

@@ -1,0 +1,47 @@
+import { Field } from "@/components/Field";
+import { Notice } from "@/components/Notice";
+import { Segmented } from "@/components/Segmented";
+import { Select } from "@/components/Select";
+import type { Summary } from "../runs/transcript";
+import styles from "./Forks.module.css";
+import type { Point } from "./points";
+
+type Tools = Summary["tools"];
+
+const modes = [
+  { value: "recorded", label: "Recorded" },
+  { value: "live", label: "Live" },
+] as const;
+
+type Props = {
+  points: Point[];
+  turn: number;
+  onTurn: (turn: number) => void;
+  tools: Tools;
+  onTools: (tools: Tools) => void;
+};
+
+/** Where a fork begins, and what answers its calls. */
+export function ForkSettings({ points, turn, onTurn, tools, onTools }: Props) {
+  return (
+    <>
+      <div className={styles.settings}>
+        <Field label="Go on from" name="turn">
+          <Select
+            value={String(turn)}
+            options={points.map(({ turn, label }) => ({ value: String(turn), label }))}
+            onValue={(value) => onTurn(Number(value))}
+          />
+        </Field>
+        <Field label="Tools">
+          <Segmented label="Tools" value={tools} options={modes} onValue={onTools} />
+        </Field>
+      </div>
+      {tools === "live" ? (
+        <Notice tone="warning">New calls reach their backends. Writes will be sent, even those sent before.</Notice>
+      ) : (
+        <p className={styles.aside}>Nothing is sent. A call that the run did not make waits for your answer.</p>
+      )}
+    </>
+  );
+}

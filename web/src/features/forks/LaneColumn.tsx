@@ -1,0 +1,73 @@
+import { Link } from "@tanstack/react-router";
+import { X } from "lucide-react";
+import { IconButton } from "@/components/Button";
+import { Field } from "@/components/Field";
+import { Notice } from "@/components/Notice";
+import { type Option, Select } from "@/components/Select";
+import { ErrorState, Loading } from "@/components/States";
+import { Follower } from "../playground/Follower";
+import { ModelPicker } from "../prompts/editor/ModelPicker";
+import { AnsweringContext } from "../runs/answering";
+import { Conversation } from "../runs/Conversation";
+import { costOf } from "../runs/format";
+import { runStatuses, StatusBadge } from "../runs/status";
+import { isActive } from "../runs/transcript";
+import { CompareLink } from "./CompareLink";
+import styles from "./Forks.module.css";
+import type { Lane } from "./useLanes";
+
+type Props = {
+  lane: Lane;
+  name: string;
+  versions: Option<string>[];
+  /** The run that the lane's can be compared with. */
+  baseline?: string;
+  removable: boolean;
+};
+
+/** A version and a model, and the run that they have made. */
+export function LaneColumn({ lane, name, versions, baseline, removable }: Props) {
+  const { run, runID, error } = lane;
+  const { summary, entries } = run.transcript;
+  return (
+    <section aria-label={name} className={styles.lane}>
+      <div className={styles.laneHead}>
+        <div className={styles.line}>
+          <Select
+            aria-label="Version"
+            value={String(lane.version ?? "")}
+            options={versions}
+            onValue={(version) => lane.set({ version: Number(version) || undefined })}
+          />
+          {removable && <IconButton size="sm" icon={X} label={`Remove ${name}`} onClick={lane.remove} />}
+        </div>
+        <Field label="Model" hideLabel>
+          <ModelPicker value={lane.model} disabled={false} onValue={(model) => lane.set({ model })} />
+        </Field>
+        <div className={styles.line}>
+          <span role="status" aria-label="Run status">
+            {summary && <StatusBadge {...runStatuses[summary.status]} />}
+          </span>
+          {summary && (
+            <Link to="/runs/$id" params={{ id: summary.id }} className={styles.aside}>
+              Open run
+            </Link>
+          )}
+        </div>
+        {error && <Notice tone="danger">{error.message}</Notice>}
+      </div>
+      <Follower key={runID} growing={isActive(summary)}>
+        {run.error ? <ErrorState error={run.error} onRetry={run.reload} /> : runID && !summary && <Loading />}
+        {summary && (
+          <AnsweringContext value={lane.answering}>
+            <Conversation transcript={run.transcript} summary={summary} onRetry={lane.retry} />
+            <div className={styles.laneFoot}>
+              <p className={styles.aside}>{costOf(entries)}</p>
+              {baseline && !isActive(summary) && <CompareLink left={baseline} right={summary.id} />}
+            </div>
+          </AnsweringContext>
+        )}
+      </Follower>
+    </section>
+  );
+}

@@ -1,0 +1,14 @@
+import { Notice } from "@/components/Notice";
+import type { Summary } from "../runs/transcript";
+import { CompareLink } from "./CompareLink";
+import { useComparison, verdict } from "./comparison";
+
+/** Says where a run first differs from another, and leads to the two side by side. */
+export function Verdict({ left, right }: { left: Summary; right: Summary }) {
+  const { data, error } = useComparison(left, right);
+  return (
+    <Notice tone={data?.first_difference && "accent"} action={<CompareLink left={left.id} right={right.id} />}>
+      {error?.message ?? (data ? verdict(data) : "Comparing…")}
+    </Notice>
+  );
+}

@@ -1,0 +1,54 @@
+import { deepEqual } from "@tanstack/react-router";
+import type { Schemas } from "@/api/client";
+import { asText } from "@/components/code/json";
+import { type PromptDocument, variablesOf } from "../prompts/document";
+import type { TypedResponses } from "../runs/answering";
+import { type Call, type Entry, isTurn } from "../runs/transcript";
+
+export type Origin = Schemas["RunOrigin"];
+
+/** What a person has made of a run, to fork it with. */
+export type ForkDraft = { prompt: PromptDocument; results: TypedResponses };
+
+export function callsOf(entries: Entry[]): Call[] {
+  return entries.filter(isTurn).flatMap(({ calls }) => calls);
+}
+
+/** Returns the text that a run gave to those of a prompt's variables that it had. */
+export function originalValues({ variables = {} }: Origin, prompt: PromptDocument): Record<string, string> {
+  const part = (value: unknown, key: string) => (Object.hasOwn(Object(value), key) ? Object(value)[key] : undefined);
+  return Object.fromEntries(
+    variablesOf(prompt).flatMap((name) => {
+      const value = part(variables, name) ?? name.split(".").reduce(part, variables);
+      return value === undefined || value === null ? [] : [[name, asText(value)]];
+    }),
+  );
+}
+
+/** Names only what has changed, as a fork of the same prompt keeps its version and its tools. */
+export function changesOf(origin: Origin, draft: ForkDraft, typed: Record<string, string>, kept: Entry[]) {
+  const { prompt, results } = draft;
+  const original = originalValues(origin, prompt);
+  const isChanged = ([name, value]: [string, string]) => variablesOf(prompt).includes(name) && value !== original[name];
+  return {
+    model: prompt.model,
+    prompt: deepEqual({ ...origin.document, model: prompt.model }, prompt) ? undefined : prompt,
+    variables: Object.fromEntries(Object.entries(typed).filter(isChanged)),
+    results: callsOf(kept).flatMap(({ id }) => (results[id] ? { call_id: id, ...results[id] } : [])),
+  };
+}
+
+/** Shows entries with the results that a fork would have. */
+export function withResults(entries: Entry[], results: TypedResponses): Entry[] {
+  function replaced(call: Call): Call {
+    const { content, is_error } = results[call.id] ?? {};
+    if (content === undefined) {
+      return call;
+    }
+    const status = is_error ? "error" : "ok";
+    return { ...call, status, result: content, error: content, images: undefined, attempts: 0, replaced: true };
+  }
+  return entries.map((entry) =>
+    isTurn(entry) && entry.calls.some(({ id }) => results[id]) ? { ...entry, calls: entry.calls.map(replaced) } : entry,
+  );
+}

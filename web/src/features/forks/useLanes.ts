@@ -1,0 +1,63 @@
+import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { useProject } from "@/shell/access";
+import { keptPrefix, useKept } from "../drafts/useKept";
+import { startPrompt } from "../playground/start";
+import type { Inputs } from "../playground/useInputs";
+import { usePlayground } from "../playground/usePlayground";
+import type { Version } from "../prompts/document";
+import { promptQuery } from "../prompts/queries";
+import { useDraft } from "../prompts/useDraft";
+
+/** What a lane runs. With no version it is what the Editor has, and with no model it keeps its own. */
+type Choice = { id: string; version?: number; model?: string; runID?: string };
+
+export type Lane = ReturnType<typeof useLane>;
+
+/** Up to four Playgrounds of one prompt, with the same inputs. The browser keeps what each of them runs. */
+export function useLanes(saved: Version, inputs: Inputs) {
+  const draft = useDraft(saved);
+  const earlier = draft.unsaved ? saved.version : Math.max(1, saved.version - 1);
+  const first: Choice[] = [{ id: "first" }, { id: "second", version: earlier }];
+  const [choices = first, setChoices] = useKept<Choice[]>(`${keptPrefix(saved.id)}lanes`);
+  const change = (to: (last: Choice[]) => Choice[]) => setChoices((last = first) => to(last));
+  const shared = { saved, draft, inputs, change };
+  const all = [
+    useLane(choices[0], shared),
+    useLane(choices[1], shared),
+    useLane(choices[2], shared),
+    useLane(choices[3], shared),
+  ];
+  const add = () => change((last) => [...last, { id: String(Date.now()) }]);
+  return { lanes: all.slice(0, choices.length), hasDraft: draft.unsaved, add: choices.length < all.length && add };
+}
+
+type Shared = {
+  saved: Version;
+  draft: ReturnType<typeof useDraft>;
+  inputs: Inputs;
+  change: (to: (last: Choice[]) => Choice[]) => void;
+};
+
+function useLane({ id, version, model, runID }: Choice = { id: "" }, { saved, draft, inputs, change }: Shared) {
+  const project = useProject();
+  const client = useQueryClient();
+  const reference = `${saved.name}@${version ?? saved.version}`;
+  const query = promptQuery(project, reference);
+  const older = useQuery({ ...query, enabled: version !== undefined });
+  const document = version === undefined ? draft.document : older.data?.document;
+  const set = (to: Partial<Choice>) => change((last) => last.map((one) => (one.id === id ? { ...one, ...to } : one)));
+
+  async function begin() {
+    const loaded = document ?? (await client.fetchQuery(query)).document;
+    const source = version === undefined && draft.unsaved ? loaded : reference;
+    return startPrompt(project, { document: loaded, source, model }, inputs, !runID);
+  }
+  const shown = model ?? document?.model ?? "";
+  const playground = usePlayground({ model: shown, begin, inputs, runID, onRunID: (runID) => set({ runID }) });
+
+  function remove() {
+    playground.clear();
+    change((last) => last.filter((one) => one.id !== id));
+  }
+  return { ...playground, id, version, model: shown, runID, document, set, remove };
+}
