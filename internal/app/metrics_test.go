@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
@@ -17,15 +18,25 @@ func environment(variables map[string]string) func(*app.Options) {
 	return func(o *app.Options) { o.Getenv = func(name string) string { return variables[name] } }
 }
 
-func wantMetrics(t *testing.T, scrape Reply, lines ...string) {
+// scrape asks until the metrics hold a text, as no request can wait for a gauge.
+func scrape(c Client, text string) Reply {
+	for deadline := time.Now().Add(time.Minute); ; {
+		reply := c.Get("//metrics")
+		if strings.Contains(reply.Body, "toolroom_database_up 1") && strings.Contains(reply.Body, text) || time.Now().After(deadline) {
+			return reply
+		}
+	}
+}
+
+func wantMetrics(t *testing.T, metrics Reply, lines ...string) {
 	t.Helper()
 	for _, line := range lines {
-		if !strings.Contains(scrape.Body, "\ntoolroom_"+line+"\n") {
+		if !strings.Contains(metrics.Body, "\ntoolroom_"+line+"\n") {
 			t.Errorf("the metrics lack %s", line)
 		}
 	}
 	if t.Failed() {
-		t.Fatal(scrape.Body)
+		t.Fatal(metrics.Body)
 	}
 }
 
@@ -43,7 +54,7 @@ func TestMetricsCountByProviderAndTool(t *testing.T) {
 	in.Run(Tools(Tool("ask"))).Has("status", "waiting")
 	in.Run().Has("status", "failed")
 
-	wantMetrics(t, in.Get("//metrics").Lacks("made_up"),
+	wantMetrics(t, scrape(in.Client, "").Lacks("made_up"),
 		`database_up 1`,
 		`runs{status="waiting"} 1`, `runs{status="queued"} 0`,
 		`run_outcomes_total{status="completed"} 1`, `run_outcomes_total{status="waiting"} 1`, `run_outcomes_total{status="failed"} 1`,
@@ -64,19 +75,16 @@ func TestMetricsShowAFullPool(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t, func(o *app.Options) { o.Limits.MaxToolCalls = 1 }), StartBackend(t)
 	in.Model(Calls(`slow {}`, `slow {}`, `slow {}`), Says("Done."))
-	path := in.Begin(Tools(HTTPTool("slow", "get", backend.URL+"/held")))
+	path := in.Begin(Tools(HTTPTool("slow", "get", backend.URL+"/held", `"timeout_ms": 600000`)))
 	<-backend.Held
-	scrape := in.Get("//metrics")
-	for !strings.Contains(scrape.Body, `pool_waiting{pool="tool_calls",target=""} 2`) { // no request can wait for that
-		scrape = in.Get("//metrics")
-	}
-	wantMetrics(t, scrape,
+	const waiting = `pool_waiting{pool="tool_calls",target=""} 2`
+	wantMetrics(t, scrape(in.Client, waiting), waiting,
 		`pool_size{pool="tool_calls"} 1`, `pool_in_use{pool="tool_calls",target=""} 1`,
 		`runs{status="running"} 1`, `queue_jobs{priority="interactive",state="running"} 1`, `queue_jobs{priority="batch",state="waiting"} 0`)
 
 	backend.Release()
 	in.Rest(path)
-	wantMetrics(t, in.Get("//metrics"),
+	wantMetrics(t, scrape(in.Client, ""),
 		`pool_in_use{pool="tool_calls",target=""} 0`, `pool_waiting{pool="tool_calls",target=""} 0`,
 		`pool_in_use{pool="generations",target="fake"} 0`, `pool_wait_seconds_count{pool="tool_calls",target=""} 3`)
 }
@@ -94,9 +102,9 @@ func TestMetricsHaveABoundedNumberOfTools(t *testing.T) {
 		in.Provider(provider, llmtest.OpenAIChat, llmtest.Turns(Calls(calls...), Says("Done.")))
 		in.Do("POST /runs?wait=1m", `{"model": "%s/m", "prompt": %s}`, provider, Prompt(Tools(tools...))).Has("status", "completed")
 	}
-	scrape := in.Get("//metrics")
-	wantMetrics(t, scrape, `tool_invalid_calls_total{endpoint="",tool="(other)"} 20`)
-	if n := strings.Count(scrape.Body, "\ntoolroom_tool_invalid_calls_total{"); n != 501 {
+	metrics := in.Get("//metrics")
+	wantMetrics(t, metrics, `tool_invalid_calls_total{endpoint="",tool="(other)"} 20`)
+	if n := strings.Count(metrics.Body, "\ntoolroom_tool_invalid_calls_total{"); n != 501 {
 		t.Errorf("there are %d series, want 501", n)
 	}
 }
@@ -105,7 +113,7 @@ func TestMetricsAreForTheOperator(t *testing.T) {
 	t.Parallel()
 	in := Start(t, environment(map[string]string{"TOOLROOM_METRICS_TOKEN": metricsToken}))
 	scraper := Client{TB: t, URL: in.URL, Token: metricsToken}
-	wantMetrics(t, scraper.Get("//metrics"), "database_up 1")
+	wantMetrics(t, scrape(scraper, ""), "database_up 1")
 	scraper.Send("GET /runs", "").Refused(http.StatusUnauthorized, "")
 
 	in.Anonymous().Send("GET //metrics", "").Refused(http.StatusUnauthorized, "")

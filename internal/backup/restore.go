@@ -129,6 +129,13 @@ func (r Restore) install(ctx context.Context, folder *db.Folder, stage string, k
 	if err != nil {
 		return "", err
 	}
+	defer func(dir string) {
+		if os.Remove(dir) == nil { // it was empty
+			kept = ""
+		}
+		syncFolder(r.Dir)
+	}(kept)
+
 	keyPath := filepath.Join(r.Dir, KeyFile)
 	draft := keyPath
 	if _, err := os.Lstat(keyPath); err == nil && (isNew || folder.Occupied()) {
@@ -146,9 +153,5 @@ func (r Restore) install(ctx context.Context, folder *db.Folder, stage string, k
 	if err = folder.Adopt(ctx, stage, kept); err == nil && isNew {
 		err = os.Rename(draft, keyPath)
 	}
-	if os.Remove(kept) == nil { // it was empty
-		kept = ""
-	}
-	syncFolder(r.Dir)
 	return kept, err
 }

@@ -70,7 +70,7 @@ func TestASecondServerLeavesTheFirstAlone(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t, OnSQLite), StartBackend(t)
 	in.Model(Calls(`write {}`), Says("Done."))
-	path := in.Begin(Tools(HTTPTool("write", "post", backend.URL+"/held")))
+	path := in.Begin(Tools(HTTPTool("write", "post", backend.URL+"/held", patient)))
 	<-backend.Held
 	env{}.serve(t, in).exits(2, "another Toolroom process is using the data folder "+in.Options.DataDir)
 	backend.Release()
@@ -149,7 +149,12 @@ func TestProbesAnswerWhileTheDatabaseHangs(t *testing.T) {
 		o.DatabaseURL, o.Getenv = address.String(), env{"TOOLROOM_METRICS_TOKEN": "metrics-token-for-tests"}.get
 	})
 
-	in.Get("//readyz")
+	awaitReadiness := func() {
+		for in.Send("GET //readyz", "").Status != http.StatusOK {
+			continue
+		}
+	}
+	awaitReadiness()
 	l.Lock()
 	var probes sync.WaitGroup
 	probes.Go(func() {
@@ -164,7 +169,5 @@ func TestProbesAnswerWhileTheDatabaseHangs(t *testing.T) {
 	if !strings.Contains(scrape.Body, "\ntoolroom_database_up 0\n") || !strings.Contains(scrape.Body, "toolroom_pool_size") {
 		t.Errorf("the metrics are %s", scrape.Body)
 	}
-	for in.Send("GET //readyz", "").Status != http.StatusOK { // its connection may be a new one
-		continue
-	}
+	awaitReadiness()
 }

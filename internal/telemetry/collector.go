@@ -25,6 +25,8 @@ import (
 const (
 	uploadAttempts = 3
 	uploadBackoff  = time.Second
+
+	defaultUploadTimeout = 10 * time.Second
 )
 
 // A collector takes spans by OTLP over HTTP. OpenTelemetry's own client for
@@ -51,7 +53,7 @@ func newCollector(getenv func(string) string, log *slog.Logger) (*collector, err
 	if u, err := url.Parse(address); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, errors.New("OTEL_EXPORTER_OTLP_ENDPOINT must be an http or https URL")
 	}
-	millis, err := strconv.ParseUint(cmp.Or(otlpSetting(getenv, "TIMEOUT"), "10000"), 10, 31)
+	millis, err := strconv.ParseUint(cmp.Or(otlpSetting(getenv, "TIMEOUT"), fmt.Sprint(defaultUploadTimeout.Milliseconds())), 10, 31)
 	if err != nil {
 		return nil, errors.New("OTEL_EXPORTER_OTLP_TIMEOUT must be a number of milliseconds")
 	}

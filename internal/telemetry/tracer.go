@@ -1,12 +1,12 @@
 package telemetry
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
-	"time"
 
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	"go.opentelemetry.io/otel/sdk/resource"
@@ -14,9 +14,6 @@ import (
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 	"go.opentelemetry.io/otel/trace"
 )
-
-// flushTimeout keeps a collector that is away from holding up the exit.
-const flushTimeout = 3 * time.Second
 
 // A tracer makes spans. A nil one makes none.
 type tracer struct {
@@ -50,7 +47,8 @@ func newTracer(getenv func(string) string, log *slog.Logger) (*tracer, error) {
 		Tracer:  provider.Tracer("toolroom", trace.WithSchemaURL(semconv.SchemaURL)),
 		content: slices.Contains([]string{"true", "span_only", "span_and_event"}, setting("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")),
 		close: func() {
-			ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+			// A collector that is away holds up the exit for no longer than one request.
+			ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(collector.client.Timeout, defaultUploadTimeout))
 			defer cancel()
 			if err := provider.Shutdown(ctx); err != nil {
 				log.Warn("the last spans were not sent", "error", err)

@@ -133,10 +133,11 @@ func (w *watcher) admit(pool, target string, acquire func() (func(), error)) (fu
 // errorType sorts the failure of an attempt into one of a few kinds, which hold
 // nothing that a model or a backend has said. It is empty for a success.
 func errorType(ctx context.Context, err error) string {
+	deadline, timed := ctx.Deadline()
 	switch {
 	case err == nil:
 		return ""
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+	case timed && !time.Now().Before(deadline):
 		return "timeout"
 	case ctx.Err() != nil:
 		return "cancelled"
