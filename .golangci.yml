@@ -42,6 +42,7 @@ linters:
           files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,app,client,api,config,pipeline,served,impact,backup}/**"]
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/pipeline, desc: it is in a higher layer }
+            - { pkg: github.com/toolroom-dev/toolroom/internal/replay, desc: it is in a higher layer }
             - { pkg: github.com/toolroom-dev/toolroom/internal/served, desc: it is in a higher layer }
             - { pkg: github.com/toolroom-dev/toolroom/internal/impact, desc: it is in a higher layer }
             - { pkg: github.com/toolroom-dev/toolroom/internal/backup, desc: it is in a higher layer }

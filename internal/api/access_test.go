@@ -80,6 +80,18 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 200 200 403 403 404 404 401", "GET //v1/models", ""},
 	{"200 200 200 200 403 403 404 404 401", "GET //v1/models/{model}", ""},
 
+	{"201 201 403 403 403 403 404 404 401", "POST /suites", suiteDraft("new")},
+	{"422 422 403 403 403 403 404 404 401", "POST /suite-recordings", `{"name": "new"}`},
+	{"200 200 403 200 403 403 404 404 401", "GET /suites", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /suites/{ref}", ""},
+	{"201 201 403 403 403 403 404 404 401", "POST /suite-checks", `{"suite": "private"}`},
+	{"200 200 403 200 403 403 404 404 401", "GET /suite-checks", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /suite-checks/{id}", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /suite-checks/{id}/results", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /suite-checks/{id}/update", ""},
+	{"409 409 403 403 403 403 404 404 401", "POST /suite-checks/{id}/cancel", ""},
+	{"204 204 403 403 403 403 404 404 401", "DELETE /suites/{ref}", ""},
+
 	{"201 201 403 403 403 403 404 404 401", "POST /pipelines", Pipeline(Review("r"))},
 	{"200 200 403 403 403 403 404 404 401", "POST /checks/pipeline", Pipeline(Review("r"))},
 	{"201 201 403 403 403 403 404 404 401", "POST /field-trials", `{"field": "a", "pipeline": ` + generates + `}`},
@@ -173,6 +185,10 @@ var accessTable = []struct{ statuses, route, body string }{
 
 var generates = Pipeline(Subtask("n", "end", LLMField("a", "long_text", Prompt())))
 
+func suiteDraft(name string) string {
+	return fmt.Sprintf(`{"name": %q, "prompt": %s, "model": "demo/scripted", "cases": [{"name": "private"}]}`, name, Prompt())
+}
+
 func secretDraft(name, value string) string {
 	return fmt.Sprintf(`{"name": %q, "value": %q, "origins": ["https://a.example"]}`, name, value)
 }
@@ -206,23 +222,25 @@ func newFixture(t *testing.T) fixture {
 		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{other}", run.Field("id"), "{label}", "production", "{tool}", "ping", "{model}", "private",
 	}
 	for path, id := range map[string]string{
-		"/pipelines/{ref}":  pipeline,
-		"/batches/{id}":     batch,
-		"/tasks/{id}":       assignment.Field("items.0.task_id"),
-		"/assignments/{id}": assignment.Field("items.0.id"),
-		"/completions/{id}": run.Field("id"),
-		"/inbox/{id}":       in.Get("/inbox?project=private").Field("items.3.id"),
-		"/runs/{id}":        run.Field("id"),
-		"/prompts/{ref}":    add("/prompts", `{"name": "private", "model": "demo/scripted", "messages": [{"role": "user", "content": "Go"}]}`).Field("id"),
-		"/tools/{ref}":      add("/tools", Tool("private")).Field("id"),
-		"/secrets/{ref}":    add("/secrets", secretDraft("private", "value")).Field("id"),
-		"/endpoints/{ref}":  add("/endpoints", endpointDraft("private", backend.URL, `"projects": ["private"]`)).Field("id"),
-		"/tokens/{ref}":     add("/tokens", `{"name": "private", "roles": `+Roles("runner of private")+`}`).Field("id"),
-		"/invitations/{id}": add("/invitations", invitation("private.guest@example.com", "tasker of private")).Field("id"),
-		"/projects/{ref}":   add("/projects", `{"name": "private and empty"}`).Field("id"),
-		"/people/{id}":      personID(in.Join("private@example.com", "tasker of private")),
-		"/providers/{ref}":  in.Get("/providers/fake").Field("id"),
-		"/gallery/{id}":     in.Get("/gallery").Field("items.0.id"),
+		"/pipelines/{ref}":   pipeline,
+		"/batches/{id}":      batch,
+		"/tasks/{id}":        assignment.Field("items.0.task_id"),
+		"/assignments/{id}":  assignment.Field("items.0.id"),
+		"/completions/{id}":  run.Field("id"),
+		"/inbox/{id}":        in.Get("/inbox?project=private").Field("items.3.id"),
+		"/runs/{id}":         run.Field("id"),
+		"/prompts/{ref}":     add("/prompts", `{"name": "private", "model": "demo/scripted", "messages": [{"role": "user", "content": "Go"}]}`).Field("id"),
+		"/suites/{ref}":      add("/suites", suiteDraft("private")).Field("id"),
+		"/suite-checks/{id}": add("/suite-checks", `{"suite": "private"}`).Field("id"),
+		"/tools/{ref}":       add("/tools", Tool("private")).Field("id"),
+		"/secrets/{ref}":     add("/secrets", secretDraft("private", "value")).Field("id"),
+		"/endpoints/{ref}":   add("/endpoints", endpointDraft("private", backend.URL, `"projects": ["private"]`)).Field("id"),
+		"/tokens/{ref}":      add("/tokens", `{"name": "private", "roles": `+Roles("runner of private")+`}`).Field("id"),
+		"/invitations/{id}":  add("/invitations", invitation("private.guest@example.com", "tasker of private")).Field("id"),
+		"/projects/{ref}":    add("/projects", `{"name": "private and empty"}`).Field("id"),
+		"/people/{id}":       personID(in.Join("private@example.com", "tasker of private")),
+		"/providers/{ref}":   in.Get("/providers/fake").Field("id"),
+		"/gallery/{id}":      in.Get("/gallery").Field("items.0.id"),
 	} {
 		collection, _, _ := strings.Cut(path, "{")
 		places = append(places, path, collection+id)

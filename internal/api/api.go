@@ -22,6 +22,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/provider"
+	"github.com/toolroom-dev/toolroom/internal/replay"
 	"github.com/toolroom-dev/toolroom/internal/run"
 	"github.com/toolroom-dev/toolroom/internal/telemetry"
 	"github.com/toolroom-dev/toolroom/internal/vault"
@@ -40,6 +41,7 @@ type Config struct {
 	Prompts   *prompt.Service
 	Runs      *run.Service
 	Pipelines *pipeline.Service
+	Suites    *replay.Service
 	Telemetry *telemetry.Telemetry
 
 	URL        string       // that people reach the server by
@@ -99,6 +101,7 @@ func New(config Config) (http.Handler, error) {
 	s.addRunRoutes()
 	s.addInboxRoutes()
 	s.addPipelineRoutes()
+	s.addSuiteRoutes()
 	s.addServedRoutes()
 	s.addOpenAPIRoute()
 	return s, nil

@@ -55,6 +55,8 @@ func qualified(pkg, name string) string {
 		return title(name)
 	case "vault":
 		pkg = "secret"
+	case "replay":
+		pkg = "suite"
 	case "graph":
 		pkg = "pipeline"
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/replay"
 	"github.com/toolroom-dev/toolroom/internal/served"
 )
 
@@ -24,6 +25,7 @@ func describeUnions(r huma.Registry) {
 	describe[prompt.Source, textOr[prompt.Document]](r)
 	describe[prompt.Stop, textOr[[]string]](r)
 	describe[prompt.ToolChoice, textOr[named]](r)
+	describe[replay.Source, textOr[replay.Suite]](r)
 	describe[served.Content, textOr[[]served.Part]](r)
 	describe[served.ToolChoice, textOr[served.NamedChoice]](r)
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/provider"
 	"github.com/toolroom-dev/toolroom/internal/queue"
+	"github.com/toolroom-dev/toolroom/internal/replay"
 	"github.com/toolroom-dev/toolroom/internal/run"
 	"github.com/toolroom-dev/toolroom/internal/sample"
 	"github.com/toolroom-dev/toolroom/internal/tool"
@@ -142,6 +143,15 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Limits:   limits.Rows(),
 	})
 	a.Pipelines.ClearSpool()
+	a.Suites = replay.NewService(replay.Config{
+		DB:            a.DB,
+		Queue:         a.queue,
+		Prompts:       a.Prompts,
+		Runs:          a.Runs,
+		Pipelines:     a.Pipelines,
+		Schemas:       schemas,
+		MaxSuiteBytes: limits.MaxRequestBytes,
+	})
 	return nil
 }
 

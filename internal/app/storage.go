@@ -74,6 +74,9 @@ func (a *App) admitVisitor(ctx context.Context, opts Options) error {
 // done after its backup.
 func (a *App) holdOvertakenWork(ctx context.Context, _ Options) error {
 	return backup.IfOvertaken(ctx, a.DB, func() error {
+		if err := a.Suites.CancelLive(ctx); err != nil {
+			return err
+		}
 		runs, err := a.Runs.HoldOvertaken(ctx)
 		if err != nil {
 			return err

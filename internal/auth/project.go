@@ -123,6 +123,7 @@ func (s *Service) DeleteProject(ctx context.Context, orgID, ref string) (Project
 			UNION SELECT 'pipelines' WHERE EXISTS (SELECT 1 FROM pipelines WHERE project_id = $1)
 			UNION SELECT 'runs' WHERE EXISTS (SELECT 1 FROM runs WHERE project_id = $1)
 			UNION SELECT 'secrets' WHERE EXISTS (SELECT 1 FROM secrets WHERE project_id = $1)
+			UNION SELECT 'suites' WHERE EXISTS (SELECT 1 FROM suites WHERE project_id = $1)
 			UNION SELECT 'tools' WHERE EXISTS (SELECT 1 FROM project_tools WHERE project_id = $1)
 			ORDER BY 1`, p.ID)
 		if err != nil {

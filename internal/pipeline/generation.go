@@ -2,12 +2,10 @@ package pipeline
 
 import (
 	"context"
-	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
-	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/rawjson"
@@ -29,10 +27,7 @@ func (s *Service) draft(ctx context.Context, scope auth.Scope, v *version, slot 
 	if err != nil {
 		return run.Draft{}, err
 	}
-	if instruction := slot.Instruction(); instruction != "" {
-		i := max(0, slices.IndexFunc(prepared.Input, func(m llm.Message) bool { return m.Role != llm.RoleSystem }))
-		prepared.Input = slices.Insert(prepared.Input, i, llm.Message{Role: llm.RoleSystem, Parts: llm.Text(instruction)})
-	}
+	prepared.Instruct(slot.Instruction())
 	draft, err := s.Runs.Draft(ctx, scope, prepared, variables, purpose)
 	return draft, fault.Under("prompt", err)
 }

@@ -37,7 +37,7 @@ func (d *Document) check() error {
 		modelErr,
 		fault.Under("settings", d.Settings.check()),
 		checkRounds(d.MaxToolRounds),
-		checkMessages(d.Messages),
+		CheckMessages(d.Messages),
 	)
 	for i, binding := range d.Bindings {
 		err = cmp.Or(err, fault.At("bindings", i, binding.check()))

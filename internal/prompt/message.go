@@ -113,9 +113,9 @@ func (m Message) Check() error {
 	return m.Content.check(m.Role)
 }
 
-// checkMessages also sees that each call is answered at once, and only once, as
-// every provider demands.
-func checkMessages(messages []Message) error {
+// CheckMessages is Check for a list. It also sees that each call is answered at
+// once, and only once, as every provider demands.
+func CheckMessages(messages []Message) error {
 	var asker int // the latest message that is not from a tool
 	open := map[string]bool{}
 	unanswered := func() error {

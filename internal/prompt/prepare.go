@@ -3,6 +3,7 @@ package prompt
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/fault"
@@ -24,11 +25,21 @@ type Prepared struct {
 	Version  int      // 0 if the document is not a saved one
 	Plan     Plan
 	Input    []llm.Message
+
+	Instruction string // see Instruct
+}
+
+// Instruct adds a system message after those that the prompt starts with, unless the text is empty.
+func (p *Prepared) Instruct(text string) {
+	if p.Instruction = text; text != "" {
+		i := max(0, slices.IndexFunc(p.Input, func(m llm.Message) bool { return m.Role != llm.RoleSystem }))
+		p.Input = slices.Insert(p.Input, i, llm.Message{Role: llm.RoleSystem, Parts: llm.Text(text)})
+	}
 }
 
 // Prepare checks an invocation, and works out what it sends and may call.
 func (s *Service) Prepare(ctx context.Context, scope auth.Scope, in Invocation) (Prepared, error) {
-	if err := checkMessages(in.Messages); err != nil {
+	if err := CheckMessages(in.Messages); err != nil {
 		return Prepared{}, err
 	}
 	if _, _, err := provider.SplitModel(in.Model); in.Model != "" && err != nil {

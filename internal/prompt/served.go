@@ -32,7 +32,7 @@ func (s *Service) PrepareServed(ctx context.Context, scope auth.Scope, ref strin
 	if err != nil {
 		return Prepared{}, fault.Under("model", err)
 	}
-	if err := cmp.Or(checkMessages(call.Messages), s.addTools(&v, call.Tools)); err != nil {
+	if err := cmp.Or(CheckMessages(call.Messages), s.addTools(&v, call.Tools)); err != nil {
 		return Prepared{}, err
 	}
 	if err := cmp.Or(s.addSettings(&v.Document.Settings, call.Settings), addToolChoice(&v, call.ToolChoice)); err != nil {

@@ -64,7 +64,7 @@ func (s *Service) draftFork(ctx context.Context, origin *state, f Fork, summary 
 		return Draft{}, err
 	}
 	in := f.invocation(script, origin.modelOf(turns))
-	prepared, err := s.prepareFork(ctx, origin, f, in)
+	prepared, err := s.prepareFork(ctx, origin, f, in, script.Instruction)
 	if err != nil {
 		return Draft{}, err
 	}
@@ -97,17 +97,18 @@ func (f Fork) invocation(script Script, model string) prompt.Invocation {
 
 // prepareFork has a live fork start as any new run would, under today's rules. A
 // recorded one with the same messages keeps its origin's tools, even deleted ones.
-func (s *Service) prepareFork(ctx context.Context, origin *state, f Fork, in prompt.Invocation) (prompt.Prepared, error) {
+func (s *Service) prepareFork(ctx context.Context, origin *state, f Fork, in prompt.Invocation, instruction string) (prompt.Prepared, error) {
 	samePrompt, prompts := f.Prompt == prompt.Source{}, s.Prompts
 	if f.Tools == Recorded {
 		prompts = prompts.Offline()
 	}
 	if samePrompt && f.Tools == Recorded && len(f.Variables) == 0 {
 		same := prompt.Prepared{Document: *in.Prompt.Document, Version: origin.PromptVersion, Plan: origin.plan, Input: origin.conversation.Exchanges[0].Input}
-		same.Document.Model, same.Plan.HandOver = in.Model, false
+		same.Document.Model, same.Plan.HandOver, same.Instruction = in.Model, false, instruction
 		return same, nil
 	}
 	prepared, err := prompts.Prepare(ctx, origin.scope, in)
+	prepared.Instruct(instruction)
 	// A version pins the tools that it links, and they may have changed since.
 	if samePrompt && !slices.ContainsFunc(prepared.Document.Tools, func(t prompt.Tool) bool { return t.Link != "" }) {
 		prepared.Version = origin.PromptVersion

@@ -45,8 +45,11 @@ func (s *state) script() (Script, error) {
 	if err := json.Unmarshal(s.origin, &script.Origin); err != nil {
 		return script, err
 	}
-	exchanges := s.conversation.Exchanges
-	script.Messages = exchanges[0].Input[len(script.Document.Messages):]
+	exchanges, own := s.conversation.Exchanges, len(script.Document.Messages)
+	if script.Instruction != "" {
+		own++
+	}
+	script.Messages = exchanges[0].Input[own:]
 	for _, exchange := range exchanges[1:] {
 		script.FollowUps = append(script.FollowUps, exchange.Input)
 	}
@@ -54,11 +57,11 @@ func (s *state) script() (Script, error) {
 	return script, nil
 }
 
-// A Replay is a run whose calls a recording answers.
+// A Replay is a run that is made again.
 type Replay struct {
-	Prepared  prompt.Prepared // by Prompts.Offline
+	Prepared  prompt.Prepared // by Prompts.Offline, unless its tools are live
 	Variables prompt.Variables
-	Recording loop.Recording
+	Recording *loop.Recording // nil for live tools
 	Priority  pool.Priority
 	Metadata  jsontext.Value // an object, or nothing
 }
@@ -73,7 +76,7 @@ func (s *Service) DraftReplay(ctx context.Context, scope auth.Scope, r Replay) (
 	if err != nil {
 		return Draft{}, err
 	}
-	first.Recording = &r.Recording
+	first.Recording = r.Recording
 	summary := Summary{Prompt: r.Prepared.Document.Name, PromptVersion: r.Prepared.Version, Priority: req.Priority, Metadata: req.Metadata}
 	return s.draftOf(ctx, scope, summary, first)
 }

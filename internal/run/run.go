@@ -124,6 +124,7 @@ func (s *state) readableCall(c loop.Call) Call {
 
 // An Origin is what a run was started from. Its JSON form is stored.
 type Origin struct {
-	Document  prompt.Document  `json:"document"`
-	Variables prompt.Variables `json:"variables"`
+	Document    prompt.Document  `json:"document"`
+	Variables   prompt.Variables `json:"variables"`
+	Instruction string           `json:"instruction,omitzero" doc:"The system message that a pipeline added for its field's type."`
 }

@@ -108,7 +108,7 @@ func (s *Service) draft(ctx context.Context, scope auth.Scope, prepared prompt.P
 }
 
 func firstEntry(prepared prompt.Prepared, variables prompt.Variables) (entry, error) {
-	origin, err := json.Marshal(Origin{Document: prepared.Document, Variables: variables})
+	origin, err := json.Marshal(Origin{Document: prepared.Document, Variables: variables, Instruction: prepared.Instruction})
 	return entry{Origin: origin, Plan: &prepared.Plan, Model: prepared.Document.Model, Input: prepared.Input}, err
 }
 

@@ -5,9 +5,8 @@ import (
 	"regexp"
 	"slices"
 
-	"cel.dev/cel-go/cel"
-
 	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/expression"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/rows"
@@ -31,7 +30,7 @@ const nameRule = "must start with a letter, and have up to 64 letters, digits, _
 // prompt of each LLM field, by name; one that is missing is not checked.
 func Compile(doc Document, prompts map[string]prompt.Pinned, schemas *tool.Compiler) (*Graph, []error) {
 	c := compiler{
-		Graph:   &Graph{Document: doc, nodes: map[string]*Node{}, slots: map[string]*Slot{}, later: map[string]map[string]bool{}, tests: map[*Branch]cel.Program{}},
+		Graph:   &Graph{Document: doc, nodes: map[string]*Node{}, slots: map[string]*Slot{}, later: map[string]map[string]bool{}, tests: map[*Branch]expression.Test{}},
 		prompts: prompts,
 		schemas: schemas,
 		names:   map[string]bool{},

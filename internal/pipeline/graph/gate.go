@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/expression"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/rows"
@@ -47,12 +48,12 @@ func celType(name string) *cel.Type {
 
 // compileGate gives each variable its type, unless it may be null.
 func (c *compiler) compileGate(gate *Node) (faults []error) {
-	options := append(language(), cel.Variable(ReviewReason, cel.StringType))
+	variables := map[string]*cel.Type{ReviewReason: cel.StringType}
 	declare := func(name, typeName string, certain bool) {
 		if !certain {
 			typeName = ""
 		}
-		options = append(options, cel.Variable(name, celType(typeName)))
+		variables[name] = celType(typeName)
 	}
 	for _, in := range c.Inputs {
 		declare(in.Name, string(in.Type), !in.Optional)
@@ -62,14 +63,14 @@ func (c *compiler) compileGate(gate *Node) (faults []error) {
 			declare(slot.Name, string(slot.Type), !slot.Optional && c.alwaysPasses(slot.Node.ID, gate.ID))
 		}
 	}
-	env, err := cel.NewEnv(options...)
+	language, err := expression.NewLanguage(variables)
 	if err != nil {
 		return []error{fault.Invalid("branches", "cannot read an input or a field by its name: %v", err)}
 	}
 	for i := range gate.Branches {
 		if branch := &gate.Branches[i]; branch.When != "" {
-			c.tests[branch], err = compileTest(env, branch.When)
-			faults = append(faults, fault.At("branches", i, err))
+			c.tests[branch], err = language.Compile(branch.When)
+			faults = append(faults, fault.At("branches", i, fault.Under("when", err)))
 		}
 	}
 	return faults
@@ -97,15 +98,7 @@ func (g *Graph) test(branch *Branch, bound bindings) (bool, error) {
 	if branch.When == "" {
 		return true, nil
 	}
-	result, _, err := g.tests[branch].Eval(bound)
-	if err != nil {
-		return false, err
-	}
-	holds, ok := result.Value().(bool)
-	if !ok {
-		return false, fmt.Errorf("it gives a %s, not true or false", result.Type().TypeName())
-	}
-	return holds, nil
+	return g.tests[branch].Holds(bound)
 }
 
 // draw returns a number from 0 up to 1.

@@ -4,8 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"cel.dev/cel-go/cel"
-
+	"github.com/toolroom-dev/toolroom/internal/expression"
 	"github.com/toolroom-dev/toolroom/internal/tool"
 )
 
@@ -15,7 +14,7 @@ type Graph struct {
 	nodes map[string]*Node
 	slots map[string]*Slot
 	later map[string]map[string]bool // the nodes that can follow each, other than by on_fail
-	tests map[*Branch]cel.Program
+	tests map[*Branch]expression.Test
 }
 
 // A Slot is a field in its place.

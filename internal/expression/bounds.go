@@ -1,4 +1,4 @@
-package graph
+package expression
 
 import (
 	"slices"
@@ -14,20 +14,20 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
-// The bounds of a branch's expression.
+// The bounds of an expression.
 const (
 	maxExpression = 10_000 // characters
 	// maxWrappers bounds how deeply a type can nest, as the time to check it grows
 	// with the cube of that.
 	maxWrappers = 12
-	// maxCost keeps an expression to some milliseconds, as it runs inside a write.
+	// maxCost keeps an expression to some milliseconds, as a gate's runs inside a write.
 	maxCost = 1_000_000
 	// maxMade bounds a text beforehand, as CEL learns the cost of a step by taking it.
 	maxMade = 32 << 20
 )
 
-// language returns what every gate's expressions may use.
-func language() []cel.EnvOption {
+// functions returns what every expression may use.
+func functions() []cel.EnvOption {
 	text, texts := cel.StringType, cel.ListType(cel.StringType)
 	return []cel.EnvOption{
 		ext.Strings(), cel.CrossTypeNumericComparisons(true), cel.ParserExpressionSizeLimit(maxExpression),
@@ -71,36 +71,6 @@ func join(list, separator ref.Val) ref.Val {
 	return types.String(joined.String())
 }
 
-func compileTest(env *cel.Env, text string) (cel.Program, error) {
-	tree, issues := env.Parse(text)
-	if issues.Err() != nil {
-		return nil, firstIssue(issues)
-	}
-	if err := checkWrappers(tree); err != nil {
-		return nil, err
-	}
-	if tree, issues = env.Check(tree); issues.Err() != nil {
-		return nil, firstIssue(issues)
-	}
-	if result := tree.OutputType(); result != cel.BoolType && result != cel.DynType {
-		return nil, fault.Invalid("when", "must be true or false, but gives a %s", result)
-	}
-	program, err := env.Program(tree, cel.CostLimit(maxCost), cel.CostTracking(byContent{}), cel.EvalOptions(cel.OptOptimize))
-	if err != nil {
-		return nil, fault.Invalid("when", "%v", err)
-	}
-	return program, nil
-}
-
-func firstIssue(issues *cel.Issues) error {
-	first := issues.Errors()[0]
-	message := strings.TrimSuffix(first.Message, " (in container '')")
-	if strings.Contains(message, "double") && strings.Contains(message, "int") {
-		message += "; write a whole number as 3.0"
-	}
-	return fault.Invalid("when", "at character %d: %s", max(first.Location.Column(), 0)+1, message)
-}
-
 // checkWrappers also refuses a key that is computed: each {x: x} doubles a type.
 func checkWrappers(tree *cel.Ast) (err error) {
 	computed := func(e ast.Expr) bool { return e.Kind() != ast.LiteralKind }
@@ -109,7 +79,7 @@ func checkWrappers(tree *cel.Ast) (err error) {
 		contents := e.AsList().Elements()
 		for _, entry := range e.AsMap().Entries() {
 			if contents = append(contents, entry.AsMapEntry().Value()); computed(entry.AsMapEntry().Key()) {
-				err = fault.Invalid("when", `the keys of a map are limited to constants, as in {"a": 1}`)
+				err = fault.Invalid("", `the keys of a map are limited to constants, as in {"a": 1}`)
 			}
 		}
 		if slices.ContainsFunc(contents, computed) || e.AsCall().FunctionName() == "type" {
@@ -117,7 +87,7 @@ func checkWrappers(tree *cel.Ast) (err error) {
 		}
 	}))
 	if wrappers > maxWrappers {
-		return fault.Invalid("when", "computes more lists, maps and types than the limit of %d", maxWrappers)
+		return fault.Invalid("", "computes more lists, maps and types than the limit of %d", maxWrappers)
 	}
 	return err
 }

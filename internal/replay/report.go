@@ -1,0 +1,194 @@
+package replay
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/run"
+)
+
+// pollInterval is how often a wait looks at a check.
+const pollInterval = 50 * time.Millisecond
+
+// A Status is where a check stands.
+type Status string
+
+// The statuses.
+const (
+	Running   Status = "running"
+	Passed    Status = "passed"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+)
+
+// A Check is one running of a suite. Its JSON form is stored.
+type Check struct {
+	ID            string       `json:"id"`
+	Status        Status       `json:"status"         enum:"running,passed,failed,cancelled"`
+	Suite         string       `json:"suite"          doc:"Its name."`
+	SuiteVersion  int          `json:"suite_version"  doc:"0 for a document that was not saved."`
+	Prompt        string       `json:"prompt"         doc:"The prompt's name, if it has one."`
+	PromptVersion int          `json:"prompt_version" doc:"0 for a document that was not saved."`
+	Model         string       `json:"model"`
+	Tools         run.ToolMode `json:"tools"          enum:"recorded,live"`
+	Cases         int          `json:"cases"`
+	Repeat        int          `json:"repeat"`
+	PassRate      float64      `json:"pass_rate"`
+	JudgedTries   int          `json:"judged_tries"   doc:"Of cases × repeat."`
+	PassedCases   int          `json:"passed_cases"`
+	FailedCases   int          `json:"failed_cases"`
+	StartedBy     string       `json:"started_by"`
+	CreatedAt     time.Time    `json:"created_at"`
+	FinishedAt    time.Time    `json:"finished_at,omitzero"`
+}
+
+// needed is how many of a case's tries must pass.
+func (c Check) needed() (n int) {
+	for float64(n)/float64(c.Repeat) < c.PassRate {
+		n++
+	}
+	return n
+}
+
+// A Result is a case whose tries have all been judged.
+type Result struct {
+	Position    int    `json:"position" doc:"In the suite, from 1."`
+	Name        string `json:"name"`
+	Passed      bool   `json:"passed"`
+	PassedTries int    `json:"passed_tries"`
+	Tries       []Try  `json:"tries"`
+}
+
+// A Try is the verdict on one run of a case. Its JSON form is stored.
+type Try struct {
+	Number      int          `json:"number"`
+	RunID       string       `json:"run_id" doc:"Empty if no run could be started."`
+	Passed      bool         `json:"passed"`
+	Divergences []Divergence `json:"divergences" doc:"The earliest first, and at most ten."`
+	CostUSD     *float64     `json:"cost_usd"`
+	LatencyMS   int64        `json:"latency_ms"`
+}
+
+const selectChecks = `SELECT summary, status FROM suite_checks WHERE project_id = $1`
+
+func scanCheck(row db.Row) (c Check, err error) {
+	err = row.Scan(db.JSON(&c), &c.Status)
+	return c, err
+}
+
+func findCheck(r db.Reader, scope auth.Scope, id string) (Check, error) {
+	c, err := scanCheck(r.Row(selectChecks+` AND id = $2`, scope.ProjectID, id))
+	return c, db.OrNotFound(err, "check", id)
+}
+
+// count brings the counts of an unfinished check up to date.
+func (c *Check) count(r db.Reader) error {
+	if !c.FinishedAt.IsZero() {
+		return nil
+	}
+	return r.Row(`
+		SELECT coalesce(sum(judged), 0), count(*) FILTER (WHERE judged = $2 AND passes >= $3), count(*) FILTER (WHERE judged = $2 AND passes < $3)
+		FROM (
+			SELECT count(passed) AS judged, count(*) FILTER (WHERE passed) AS passes
+			FROM suite_check_tries WHERE check_id = $1 GROUP BY position
+		) AS cases`, c.ID, c.Repeat, c.needed()).Scan(&c.JudgedTries, &c.PassedCases, &c.FailedCases)
+}
+
+func finish(tx *db.Tx, scope auth.Scope, id string) error {
+	c, err := findCheck(tx.Reader, scope, id)
+	if err != nil || c.Status != Running {
+		return err
+	}
+	if err := c.count(tx.Reader); err != nil {
+		return err
+	}
+	if c.Status, c.FinishedAt = Failed, db.Now(); c.PassedCases == c.Cases {
+		c.Status = Passed
+	}
+	_, err = tx.Exec(`UPDATE suite_checks SET status = $2, summary = $3 WHERE id = $1`, id, c.Status, db.JSON(&c))
+	return err
+}
+
+// Check returns a check once it has ended, or as it is when patience runs out.
+func (s *Service) Check(ctx context.Context, scope auth.Scope, id string, patience time.Duration) (Check, error) {
+	for deadline := time.Now().Add(patience); ; {
+		c, err := findCheck(s.DB.Read(ctx), scope, id)
+		if err != nil {
+			return c, err
+		}
+		if c.Status != Running || !time.Now().Before(deadline) || s.Runs.Draining() {
+			err = c.count(s.DB.Read(ctx))
+			return c, err
+		}
+		select {
+		case <-time.After(pollInterval):
+		case <-ctx.Done():
+			return c, ctx.Err()
+		}
+	}
+}
+
+// A CheckFilter narrows a list of checks by the fields that it has.
+type CheckFilter struct {
+	Suite   string `query:"suite"   doc:"A suite's name."`
+	Prompt  string `query:"prompt"  doc:"A prompt's name."`
+	Version int    `query:"version" minimum:"0" maximum:"1000000000" doc:"Of the prompt."`
+}
+
+// Checks lists a project's checks, newest first.
+func (s *Service) Checks(ctx context.Context, scope auth.Scope, filter CheckFilter, page db.Page) (db.List[Check], error) {
+	query := db.Select(selectChecks, scope.ProjectID).
+		If(filter.Suite != "", "suite_name = ?", filter.Suite).
+		If(filter.Prompt != "", "prompt_name = ?", filter.Prompt).
+		If(filter.Version != 0, "prompt_version = ?", filter.Version)
+	checks, err := db.Fetch(s.DB.Read(ctx), scanCheck, query.Descending("id", page))
+	for i := 0; i < len(checks) && err == nil; i++ {
+		err = checks[i].count(s.DB.Read(ctx))
+	}
+	return db.Paged(page, checks, func(c Check) string { return c.ID }), err
+}
+
+// Results lists a check's cases in the suite's order: all that are judged, or the failed ones.
+func (s *Service) Results(ctx context.Context, scope auth.Scope, id string, onlyFailed bool, page db.Page) (list db.List[Result], err error) {
+	r := s.DB.Read(ctx)
+	c, err := findCheck(r, scope, id)
+	if err != nil {
+		return list, err
+	}
+	after, err := page.Number(0)
+	if err != nil {
+		return list, err
+	}
+	fewerThan := c.Repeat + 1
+	if onlyFailed {
+		fewerThan = c.needed()
+	}
+	type row struct {
+		Result
+		try Try
+	}
+	rows, err := db.All(r, func(from db.Row) (r row, err error) {
+		err = from.Scan(&r.Position, &r.Name, db.JSON(&r.try))
+		return r, err
+	}, `
+		SELECT position, case_name, verdict FROM suite_check_tries WHERE check_id = $1 AND position IN (
+			SELECT position FROM suite_check_tries WHERE check_id = $1 AND position > $2 GROUP BY position
+			HAVING count(passed) = $3 AND count(*) FILTER (WHERE passed) < $4 ORDER BY position LIMIT $5)
+		ORDER BY position, number`, id, after, c.Repeat, fewerThan, page.Fetch())
+	var results []Result
+	for tries := range slices.Chunk(rows, c.Repeat) {
+		result := tries[0].Result
+		for _, r := range tries {
+			if result.Tries = append(result.Tries, r.try); r.try.Passed {
+				result.PassedTries++
+			}
+		}
+		result.Passed = result.PassedTries >= c.needed()
+		results = append(results, result)
+	}
+	return db.Paged(page, results, func(r Result) string { return strconv.Itoa(r.Position) }), err
+}
