@@ -58,6 +58,7 @@ test("a person changes their password, signs out, and signs in to the page that 
   visitor,
 }) => {
   const other = await visitor();
+  await other.route("**/inbox/summary*", () => undefined); // or its polling may find the session gone before the click
   await other.goto("/sign-in?next=//example.com");
   await signIn(other, "admin@example.com", password);
   await other.getByRole("link", { name: "weather" }).waitFor();

@@ -125,7 +125,8 @@ test("a secret is encrypted, shown only as a preview, kept by a blank and rotate
   let accepted = first;
   const vault = await startBackend(needingToken(() => accepted, mcpServer([searchIssues])));
   const replies: string[] = [];
-  await page.route("/api/**", async (route) => {
+  // Not the inbox, whose polling could be in flight when the page closes.
+  await page.route(/\/api\/v1\/(?!inbox)/, async (route) => {
     const response = await route.fetch();
     replies.push(await response.text());
     await route.fulfill({ response });
