@@ -13,9 +13,8 @@ import (
 const (
 	// turnSeparator comes between the texts of turns, which a stream shows as one.
 	turnSeparator = "\n\n"
-	// quietTime is shorter than the time between the heartbeats of a run's watch, so
-	// that each of them is passed on.
-	quietTime = 5 * time.Second
+	// After quietTime with nothing to send, the next heartbeat of the run's watch is passed on.
+	quietTime = 10 * time.Second
 )
 
 // Stream passes send the reply's chunks as they come, or none to keep a quiet
