@@ -64,12 +64,12 @@ func lanes(round []Call) [][]*Call {
 }
 
 // lastSent maps the name of each InOrder tool to the ID of the last finished
-// call that reached it.
+// call that reached it, or that the model takes to have done so.
 func (c *Conversation) lastSent() map[string]string {
 	sent := map[string]string{}
 	for turn := range c.Turns {
 		for _, call := range turn.Calls {
-			if call.InOrder && call.Attempts > 0 && call.Status.Final() {
+			if call.InOrder && (call.Attempts > 0 || call.Recorded || call.Replaced) && call.Status.Final() {
 				sent[call.Name] = call.ID
 			}
 		}

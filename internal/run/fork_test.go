@@ -60,6 +60,7 @@ func TestForkPaysOnlyForWhatFollowsItsRound(t *testing.T) {
 		}
 		if round == 2 {
 			forked.Has("kept_rounds", "2", "turns.#.kept", "[true,true]", "usage", forked.Field("turns.2.usage"), "cost_usd", origin.Field("turns.2.cost_usd"))
+			in.Send("GET "+forked.Path()+"/turns/2/request", "").Refused(404, "was kept")
 		} else {
 			forked.Has("tool_calls.1.recorded", "true", "tool_calls.1.attempts", "0")
 		}
@@ -198,6 +199,7 @@ func TestForkOfARowBelongsToNoTask(t *testing.T) {
 	open := fork(in, waiting, `{"round": 1, "tools": "live"}`).Has("status", "waiting", "tool_calls.0.status", "needs_response").Lacks(waiting.CallID(0))
 	in.Do("POST "+open.Path()+"/tool-results?wait=1m", `{"results": [{"call_id": %q, "content": "typed"}]}`, open.CallID(0)).Has("output", "typed")
 
+	in.Get("/inbox").Has("items.#.run_id", fmt.Sprintf("[%q]", waiting.Field("id")))
 	in.Get(waiting.Path()).Has("tool_calls.0.status", "needs_approval")
 	in.Get("/pipelines/p/tasks").Has("items.#.status", tasks)
 	wantRequests(t, backend, 2)
@@ -206,8 +208,8 @@ func TestForkOfARowBelongsToNoTask(t *testing.T) {
 func TestForkOutlivesItsOrigin(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
-	in.Provider("fake", llmtest.OpenAIChat, inTurn(Calls(`ask {"n":1}`)))
-	origin := in.Run(Tools(Tool("ask")))
+	in.Provider("fake", llmtest.OpenAIChat, inTurn(Calls(`w {"n":1}`), Calls(`w {"n":2}`)))
+	origin := in.Run(Tools(HTTPTool("w", "post", StartBackend(t).URL, `"approval": true`)))
 	in.Do("POST "+origin.Path()+"/cancel", "")
 	// What a cancellation has closed has no result to replay.
 	fork(in, origin, `{}`).Has("tool_calls.0.status", "needs_response")
@@ -217,8 +219,8 @@ func TestForkOutlivesItsOrigin(t *testing.T) {
 	}
 	in.Restart()
 	in.Do("POST "+forked.Path()+"/tool-results?wait=1m", `{"results": [{"call_id": %q, "content": "typed"}]}`, forked.CallID(0)).
-		Has("output", "typed", "forked_from", origin.Field("id"))
-	fork(in, forked, `{}`).Has("output", "typed")
+		Has("tool_calls.#.status", `["ok","needs_response"]`, "forked_from", origin.Field("id"))
+	fork(in, forked, `{}`).Has("tool_calls.0.result", "typed")
 	in.Send("GET "+origin.Path()+"/compare/"+forked.Field("id"), "").Refused(404, origin.Field("id"))
 }
 

@@ -28,6 +28,9 @@ func (s *Service) Request(ctx context.Context, scope auth.Scope, id string, n in
 	}
 	for _, e := range entries {
 		if e.Turn != nil && len(run.turns) == n-1 {
+			if e.Kept {
+				return ProviderRequest{}, fault.New(fault.KindNotFound, "turn %d was kept from %s, and this run sent no request for it", n, run.ForkedFrom)
+			}
 			break
 		}
 		run.apply(e)

@@ -56,7 +56,9 @@ export const ModelTurn = memo(function ModelTurn({ turn, progress, onRequest, on
         {onFork && (
           <IconButton size="sm" icon={GitFork} label="Fork before this turn" onClick={() => onFork(turn.number)} />
         )}
-        <IconButton size="sm" icon={Braces} label="View the request" onClick={() => onRequest(turn.number)} />
+        {!turn.kept && (
+          <IconButton size="sm" icon={Braces} label="View the request" onClick={() => onRequest(turn.number)} />
+        )}
       </span>
     </>
   );

@@ -8,7 +8,8 @@ const longestPause = 0.04;
 
 /** Lays out turns and calls in time. Pauses are cut short, as one wait for a person can outlast all the work. */
 export function layOut(entries: Entry[]): { spans: Span[]; workMS: number } {
-  const steps = entries.filter(isTurn).flatMap((turn) => {
+  const turns = entries.filter(isTurn).filter(({ kept }) => !kept);
+  const steps = turns.flatMap((turn) => {
     const start = Date.parse(turn.started_at);
     const end = start + turn.latency_ms;
     const calls = turn.calls.map((call) => {
