@@ -73,7 +73,13 @@ func TestACallbackCountsOnceAndOnlyWithItsState(t *testing.T) {
 				t.Errorf("the page lacks %q:\n%s", text, page.Body)
 			}
 		}
-		says(comeBack(in, issuer.Deny(t, beginSignIn(in))), "Not connected")
+		denial := issuer.Deny(t, beginSignIn(in))
+		query := denial.Query()
+		query.Set("error_description", "<b>No</b>")
+		denial.RawQuery = query.Encode()
+		refusal := comeBack(in, denial)
+		says(refusal, "Not connected")
+		says(refusal, "&lt;b&gt;No&lt;/b&gt;")
 		callback := issuer.SignIn(t, beginSignIn(in))
 		altered := *callback
 		altered.RawQuery = strings.Replace(callback.RawQuery, "state=", "state=x", 1)
