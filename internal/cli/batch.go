@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/client"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/rows"
 )
 
 type batchFlags struct {
@@ -72,11 +74,15 @@ func (f *batchFlags) batch(ctx context.Context, p Process, pipelinePath, rowsPat
 		return err
 	}
 	defer job.rows.Close()
-	out, err := f.openOutput(p, pipelinePath, rowsPath)
+	if f.format, err = f.outputFormat(); err != nil {
+		return err
+	}
+	out, err := createDraft("--output", f.output, pipelinePath, rowsPath)
 	if err != nil {
 		return err
 	}
 	defer out.discard()
+	out.Writer = cmp.Or(out.Writer, p.Stdout)
 
 	scratch := !f.keepsRuns()
 	if scratch {
@@ -101,6 +107,16 @@ func (f *batchFlags) batch(ctx context.Context, p Process, pipelinePath, rowsPat
 		return errors.Join(err, os.RemoveAll(f.dataDir))
 	}
 	return err
+}
+
+func (f *batchFlags) outputFormat() (string, error) {
+	if format, known := rows.FormatOf(cmp.Or(f.format, f.output, string(rows.CSV))); known && format != rows.JSON {
+		return string(format), nil
+	}
+	if f.format != pipeline.FineTuning {
+		return "", fault.Invalid("--format", "must be csv, tsv, xlsx, jsonl or openai, unless the output's name ends in one of those")
+	}
+	return f.format, nil
 }
 
 // begin uploads the rows, or takes up the batch that an earlier try has made of them.
@@ -146,7 +162,7 @@ func (f *batchFlags) attend(ctx context.Context, p Process, api *client.Client, 
 		bar.show(now)
 	}
 	bar.end()
-	if err := api.Export(ctx, out, *b, out.format); err != nil {
+	if err := api.Export(ctx, out, *b, f.format); err != nil {
 		return err
 	}
 	if err := out.commit(); err != nil {

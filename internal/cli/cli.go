@@ -61,7 +61,7 @@ func Main(ctx context.Context, p Process) int {
 		Short: "Toolroom is a self-hosted place to give an LLM tools.",
 		Long: "Toolroom is a self-hosted place to give an LLM tools.\n\n" +
 			"Every flag can also be set by a variable: --max-tool-calls by TOOLROOM_MAX_TOOL_CALLS.\n" +
-			"Exit codes: 0 success, 1 a failed run, 2 bad input, 3 a run left waiting for a person.",
+			"Exit codes: 0 success, 1 a failed run or check, 2 bad input, 3 a run left waiting for a person.",
 		Example:       "  toolroom run weather --var city=Oslo\n  toolroom serve",
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -71,7 +71,7 @@ func Main(ctx context.Context, p Process) int {
 		},
 	}
 	root.AddCommand(
-		serveCommand(p), runCommand(p), batchCommand(p),
+		serveCommand(p), runCommand(p), batchCommand(p), checkCommand(p),
 		backupCommand(p), restoreCommand(p), copyToPostgresCommand(p), rotateKeyCommand(p), resetPasswordCommand(p),
 	)
 	root.SetArgs(append([]string{}, p.Args...)) // given nil, cobra would read os.Args

@@ -29,15 +29,19 @@ func newProgressBar(p Process) progressBar {
 
 func (bar progressBar) show(b pipeline.Batch) {
 	ended := b.Total - b.Counts.Pending - b.Counts.InProgress
-	filled := barWidth * ended / b.Total
-	parts := []string{fmt.Sprintf("[%s%s] %d/%d", strings.Repeat("#", filled), strings.Repeat("-", barWidth-filled), ended, b.Total)}
+	var parts []string
 	if b.Counts.Failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d failed", b.Counts.Failed))
 	}
 	if b.Busy && b.SecondsLeft != nil {
 		parts = append(parts, fmt.Sprintf("%.0f/min", b.TasksPerMinute), fmt.Sprintf("%s left", time.Duration(*b.SecondsLeft)*time.Second))
 	}
-	line := strings.Join(append(parts, spend(b.CostUSD, &b.Tokens)), ", ")
+	bar.draw(ended, b.Total, append(parts, spend(b.CostUSD, &b.Tokens))...)
+}
+
+func (bar progressBar) draw(done, total int, notes ...string) {
+	filled := barWidth * done / total
+	line := fmt.Sprintf("[%s%s] %d/%d, %s", strings.Repeat("#", filled), strings.Repeat("-", barWidth-filled), done, total, strings.Join(notes, ", "))
 	if bar.redraws {
 		fmt.Fprintf(bar.w, "\r%s\x1b[K", line)
 	} else {

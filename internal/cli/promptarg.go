@@ -23,11 +23,15 @@ type promptArg struct {
 	document prompt.Document
 }
 
+func isDocumentName(name string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
+}
+
 func readPrompt(name string, limits document.Limits) (arg promptArg, err error) {
 	arg.name = name
 	info, err := os.Stat(name)
 	isFile := err == nil && !info.IsDir()
-	if !isFile && filepath.Base(name) == name && !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
+	if !isFile && filepath.Base(name) == name && !isDocumentName(name) {
 		arg.json, err = jsontext.AppendQuote(nil, strings.ToValidUTF8(name, "\ufffd"))
 		return arg, err
 	}

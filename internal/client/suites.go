@@ -1,0 +1,46 @@
+package client
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/replay"
+)
+
+// StartCheck starts a check of a suite.
+func (c *Client) StartCheck(ctx context.Context, req replay.Request) (check replay.Check, err error) {
+	err = c.call(ctx, http.MethodPost, "/suite-checks", req, &check)
+	return check, err
+}
+
+// Check returns a check once it has ended, or as it is when patience runs out.
+func (c *Client) Check(ctx context.Context, id string, patience time.Duration) (check replay.Check, err error) {
+	err = c.call(ctx, http.MethodGet, "/suite-checks/"+id+"?wait="+patience.String(), nil, &check)
+	return check, err
+}
+
+// CancelCheck cancels a check.
+func (c *Client) CancelCheck(ctx context.Context, id string) error {
+	return c.call(ctx, http.MethodPost, "/suite-checks/"+id+"/cancel", nil, new(replay.Check))
+}
+
+// Results returns all the judged cases of a check.
+func (c *Client) Results(ctx context.Context, id string) (results []replay.Result, err error) {
+	for cursor := new(""); cursor != nil && err == nil; {
+		var page struct {
+			Items      []replay.Result `json:"items"`
+			NextCursor *string         `json:"next_cursor"`
+		}
+		err = c.call(ctx, http.MethodGet, "/suite-checks/"+id+"/results?limit=1000&cursor="+url.QueryEscape(*cursor), nil, &page)
+		results, cursor = append(results, page.Items...), page.NextCursor
+	}
+	return results, err
+}
+
+// Update returns a check's suite with the new behaviour accepted.
+func (c *Client) Update(ctx context.Context, id string) (update replay.Update, err error) {
+	err = c.call(ctx, http.MethodGet, "/suite-checks/"+id+"/update", nil, &update)
+	return update, err
+}
