@@ -1473,6 +1473,145 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/suite-checks": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List checks, newest first */
+        get: operations["listSuiteChecks"];
+        put?: never;
+        /** Run a suite against a prompt or a model */
+        post: operations["startSuiteCheck"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suite-checks/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a check's progress */
+        get: operations["getSuiteCheck"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suite-checks/{id}/cancel": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Cancel a check */
+        post: operations["cancelSuiteCheck"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suite-checks/{id}/results": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the judged cases, and where each diverged */
+        get: operations["listSuiteResults"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suite-checks/{id}/update": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the suite as it would be with the new behaviour accepted */
+        get: operations["getSuiteUpdate"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suite-recordings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Save runs as the cases of a suite */
+        post: operations["recordSuite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suites": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List suites */
+        get: operations["listSuites"];
+        put?: never;
+        /** Save a suite, in place of any with its name */
+        post: operations["saveSuite"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suites/{ref}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a suite */
+        get: operations["getSuite"];
+        put?: never;
+        post?: never;
+        /** Delete a suite and its checks */
+        delete: operations["deleteSuite"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/tasks/{id}": {
         parameters: {
             query?: never;
@@ -3722,6 +3861,8 @@ export interface components {
         };
         RunOrigin: {
             document: components["schemas"]["PromptDocument"];
+            /** @description The system message that a pipeline added for its field's type. */
+            instruction?: string;
             variables: {
                 [key: string]: unknown;
             };
@@ -4196,6 +4337,259 @@ export interface components {
             items: string[];
             /** @description Pass this as cursor for the next page. It is null on the last. */
             next_cursor: string | null;
+        };
+        Suite: {
+            cases: components["schemas"]["SuiteCase"][];
+            description?: string;
+            /** @description In place of the prompt's model. */
+            model?: string;
+            name: string;
+            /**
+             * Format: double
+             * @description The share of a case's tries that must pass; 1 by default.
+             */
+            pass_rate?: number | null;
+            /** @description A prompt document, or name, name@3 or name@label. */
+            prompt: string | components["schemas"]["PromptDocument"];
+            /**
+             * Format: int64
+             * @description Tries of each case: 1 to 100, and 1 by default.
+             */
+            repeat?: number | null;
+        };
+        SuiteCase: {
+            expect?: components["schemas"]["SuiteExpectations"];
+            /** @description A user's next messages, each sent after an answer. */
+            follow_ups?: (string | components["schemas"]["Part"][])[];
+            /** @description A system message after the prompt's own, as a pipeline adds for a field's type. */
+            instruction?: string;
+            /** @description They follow the prompt's own. */
+            messages?: components["schemas"]["PromptMessage"][];
+            name: string;
+            /** @description The n-th call of a tool with some arguments gets the n-th such result. */
+            recording?: components["schemas"]["SuiteRecorded"][];
+            variables?: {
+                [key: string]: unknown;
+            };
+        };
+        SuiteCheck: {
+            /** Format: int64 */
+            cases: number;
+            /** Format: date-time */
+            created_at: string;
+            /** Format: int64 */
+            failed_cases: number;
+            /** Format: date-time */
+            finished_at?: string;
+            id: string;
+            /**
+             * Format: int64
+             * @description Of cases × repeat.
+             */
+            judged_tries: number;
+            model: string;
+            /** Format: double */
+            pass_rate: number;
+            /** Format: int64 */
+            passed_cases: number;
+            /** @description The prompt's name, if it has one. */
+            prompt: string;
+            /**
+             * Format: int64
+             * @description 0 for a document that was not saved.
+             */
+            prompt_version: number;
+            /** Format: int64 */
+            repeat: number;
+            started_by: string;
+            /** @enum {string} */
+            status: "running" | "passed" | "failed" | "cancelled";
+            /** @description Its name. */
+            suite: string;
+            /**
+             * Format: int64
+             * @description 0 for a document that was not saved.
+             */
+            suite_version: number;
+            /** @enum {string} */
+            tools: "recorded" | "live";
+        };
+        SuiteCheckList: {
+            items: components["schemas"]["SuiteCheck"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+        };
+        SuiteDivergence: {
+            call_id?: string;
+            expected?: string;
+            /** @description Of the case, such as recording or expect.calls[0]. It is empty if the run itself failed. */
+            field: string;
+            got?: string;
+            message: string;
+            /** Format: int64 */
+            round?: number;
+        };
+        SuiteExpectations: {
+            answer?: components["schemas"]["SuiteExpectedAnswer"];
+            /** @description Each is met by a call of its own. */
+            calls?: components["schemas"]["SuiteExpectedCall"][];
+            /** @description The calls come in this order. */
+            in_order?: boolean;
+            /** Format: double */
+            max_cost_usd?: number | null;
+            /** Format: int64 */
+            max_rounds?: number | null;
+            not_called?: string[];
+            /** @description There is no other call. */
+            only?: boolean;
+            /** Format: int64 */
+            rounds?: number | null;
+        };
+        SuiteExpectedAnswer: {
+            /** @description Over answer, json, variables, calls and rounds. */
+            cel?: string;
+            contains?: string[];
+            equals?: string | null;
+            /** @description A regular expression in RE2's syntax. */
+            pattern?: string;
+            /** @description A JSON Schema. */
+            schema?: unknown;
+        };
+        SuiteExpectedCall: {
+            /** @description All of them. */
+            arguments?: unknown;
+            /** @description Some of them. An object may have further members, at any depth. */
+            including?: unknown;
+            tool: string;
+        };
+        SuiteRecorded: {
+            arguments?: string | {
+                [key: string]: unknown;
+            };
+            /** @description The arguments that a person sent instead. */
+            edit?: string | {
+                [key: string]: unknown;
+            };
+            /** @description In place of a result. */
+            error?: string;
+            images?: components["schemas"]["ToolImage"][];
+            /** @description Text, or any other JSON value, which the model gets as JSON. */
+            result?: unknown;
+            /** @description As the model knows it. */
+            tool: string;
+        };
+        SuiteRequest: {
+            /**
+             * Format: int64
+             * @description Runs at once; 16 by default.
+             */
+            concurrency?: number;
+            /** @description In place of the suite's and the prompt's. */
+            model?: string;
+            /** @description In place of the suite's. */
+            prompt?: string | components["schemas"]["PromptDocument"];
+            /**
+             * Format: int64
+             * @description In place of the suite's.
+             */
+            repeat?: number;
+            /** @description A suite, or a saved one's name. */
+            suite: string | components["schemas"]["Suite"];
+            /**
+             * @description Recorded by default. Live calls are really sent, writes too.
+             * @enum {string}
+             */
+            tools?: "recorded" | "live";
+        };
+        SuiteResult: {
+            name: string;
+            passed: boolean;
+            /** Format: int64 */
+            passed_tries: number;
+            /**
+             * Format: int64
+             * @description In the suite, from 1.
+             */
+            position: number;
+            tries: components["schemas"]["SuiteTry"][];
+        };
+        SuiteResultList: {
+            items: components["schemas"]["SuiteResult"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+        };
+        SuiteSaved: {
+            /** Format: int64 */
+            cases: number;
+            document: components["schemas"]["Suite"];
+            id: string;
+            name: string;
+            /** @description The saved prompt's name. It is empty if the suite holds a prompt of its own. */
+            prompt: string;
+            /** Format: date-time */
+            updated_at: string;
+            /**
+             * Format: int64
+             * @description Raised by each save. Only the latest is kept.
+             */
+            version: number;
+        };
+        SuiteSelection: {
+            /** @description An LLM field. */
+            field?: string;
+            /** @description Of the pipeline's tasks. */
+            filter?: components["schemas"]["PipelineTaskFilter"];
+            /**
+             * Format: int64
+             * @description The most tasks to take, from the first; 100 by default.
+             */
+            limit?: number;
+            /** @description Of a new suite, or of one to add the cases to. */
+            name: string;
+            /** @description In place of runs, with field. */
+            pipeline?: string;
+            /** @description Completed runs of one prompt. */
+            runs?: string[];
+        };
+        SuiteSummary: {
+            /** Format: int64 */
+            cases: number;
+            id: string;
+            name: string;
+            /** @description The saved prompt's name. It is empty if the suite holds a prompt of its own. */
+            prompt: string;
+            /** Format: date-time */
+            updated_at: string;
+            /**
+             * Format: int64
+             * @description Raised by each save. Only the latest is kept.
+             */
+            version: number;
+        };
+        SuiteSummaryList: {
+            items: components["schemas"]["SuiteSummary"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+        };
+        SuiteTry: {
+            /** Format: double */
+            cost_usd: number | null;
+            /** @description The earliest first, and at most ten. */
+            divergences: components["schemas"]["SuiteDivergence"][];
+            /** Format: int64 */
+            latency_ms: number;
+            /** Format: int64 */
+            number: number;
+            passed: boolean;
+            /** @description Empty if no run could be started. */
+            run_id: string;
+        };
+        SuiteUpdate: {
+            /** @description The positions of the cases that have changed, from 1. */
+            changed: number[];
+            document: components["schemas"]["Suite"];
+            /** @description Those whose run did not complete, or fails an expectation that only a person can change. */
+            still_failing: number[];
         };
         Token: {
             /** Format: date-time */
@@ -8232,6 +8626,412 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Session"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listSuiteChecks: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description A suite's name. */
+                suite?: string;
+                /** @description A prompt's name. */
+                prompt?: string;
+                /** @description Of the prompt. */
+                version?: number;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteCheckList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    startSuiteCheck: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SuiteRequest"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteCheck"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getSuiteCheck: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteCheck"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    cancelSuiteCheck: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteCheck"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listSuiteResults: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+                /** @description Only the cases that have failed. */
+                failed?: boolean;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteResultList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getSuiteUpdate: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteUpdate"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    recordSuite: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SuiteSelection"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteSaved"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listSuites: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+                /** @description A saved prompt's name. */
+                prompt?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteSummaryList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    saveSuite: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Refuse the save unless this is the latest version, or is 0 and the name is new. */
+                base_version?: number;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Suite"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteSaved"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getSuite: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteSaved"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deleteSuite: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {
