@@ -40,7 +40,7 @@ func (p process) kill() {
 func serveProcess(t *testing.T, dir, token string, variables ...string) process {
 	t.Helper()
 	cmd := exec.Command(os.Args[0], "serve", "--addr", "127.0.0.1:0", "--data", dir)
-	cmd.Env = append(variables, beToolroom+"=1")
+	cmd.Env = append([]string{beToolroom + "=1"}, variables...)
 	output, err := cmd.StderrPipe()
 	if err != nil || cmd.Start() != nil {
 		t.Fatal("the server did not start", err)

@@ -38,7 +38,7 @@ func (instant) Draft() func(llm.Delta)                      { return func(llm.De
 func instantLoop() *loop.Loop {
 	var binding loop.Binding
 	schema, result := tool.NewCompiler(16).Deferred([]byte(`{"type": "object"}`)), tool.Result{Text: strings.Repeat("word ", 200)}
-	for _, name := range strings.Split("abcdefgh", "") {
+	for name := range strings.SplitSeq("abcdefgh", "") {
 		backend := tool.BackendFunc(func(context.Context, tool.Call) (tool.Result, error) { return result, nil })
 		binding.Tools = append(binding.Tools, &tool.Tool{Name: name, Schema: schema, Policy: tool.Policy{ReadOnly: true, TimeoutMS: 60_000}, Backend: backend})
 	}
