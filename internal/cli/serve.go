@@ -92,6 +92,9 @@ func (f *serveFlags) serve(ctx context.Context, p Process) (err error) {
 		fmt.Fprintf(p.Stderr, "Open this link, which works once, to make the first account: %s\n", api.SetupURL(opts.URL, setupToken))
 	}
 	fmt.Fprintf(p.Stderr, "Toolroom is listening on %s\n", ownURL(listener))
+	if p.Getenv("GOGC") == "" {
+		go paceCollector(ctx)
+	}
 	return install.Serve(ctx, listener)
 }
 
