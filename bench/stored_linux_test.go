@@ -22,19 +22,24 @@ type store struct {
 }
 
 // BenchmarkStoredRuns compares standard runs, and pages of 100, with 1,000,000 runs
-// stored and with 1,000. The two installs take turns. It needs 10 GB of disk.
+// stored and with 1,000. The two installs take turns. It needs 12 GB of disk.
 func BenchmarkStoredRuns(b *testing.B) {
 	instant := start(b, "./instant")
 	stores := [2]store{fill(b, instant, 1000), fill(b, instant, 1_000_000)}
 	// Pages go first, while the small store is as small as it is said to be.
-	for _, page := range [][2]string{
-		{"first", ""}, {"middle", "cursor=$MIDDLE"}, {"status", "status=completed"}, {"rare-status", "status=failed"},
-		{"prompt", "prompt=standard"}, {"rare-model", "model=other/m"}, {"since", "since=2100-01-01T00:00:00Z"}, {"until", "until=1970-01-01T00:00:00Z"},
+	for _, page := range []struct {
+		name, query string
+		times       int
+	}{
+		{"first", "", 50}, {"middle", "cursor=$MIDDLE", 50}, {"prompt", "prompt=standard", 50},
+		{"status", "status=completed", 50}, {"rare-status", "status=failed", 50},
+		{"since", "since=2100-01-01T00:00:00Z", 50}, {"until", "until=1970-01-01T00:00:00Z", 50},
+		{"rare-model", "model=other/m", 1}, // no index serves it
 	} {
-		b.Run(page[0], func(b *testing.B) {
-			compareStores(b, stores, 50, func(s store) time.Duration {
+		b.Run(page.name, func(b *testing.B) {
+			compareStores(b, stores, page.times, func(s store) time.Duration {
 				began := time.Now()
-				s.api.Get("/runs?limit=100&" + strings.ReplaceAll(page[1], "$MIDDLE", s.middle))
+				s.api.Get("/runs?limit=100&" + strings.ReplaceAll(page.query, "$MIDDLE", s.middle))
 				return time.Since(began)
 			})
 		})
