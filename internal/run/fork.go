@@ -132,10 +132,10 @@ func (s *state) turnsToKeep(f Fork) (int, error) {
 		return max(0, f.Turn-1), nil
 	}
 	kept := 1 + slices.IndexFunc(turns, func(t *loop.Turn) bool { return len(t.Calls) > 0 && t.Calls[0].Round == f.Round })
-	switch {
-	case kept == 0:
+	switch kept {
+	case 0:
 		return 0, fault.Invalid("round", "the run has no round %d; it has %d, and 0 starts afresh", f.Round, s.Rounds)
-	case kept == last:
+	case last:
 		return 0, fault.Invalid("round", "round %d ended the run, so nothing would follow it; keep %d or fewer", f.Round, f.Round-1)
 	default:
 		return kept, nil
