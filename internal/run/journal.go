@@ -94,6 +94,11 @@ func (s *Service) append(tx *db.Tx, run *state, e entry) error {
 	if _, err := s.insert(tx, run, e); err != nil {
 		return err
 	}
+	if e.Model != "" {
+		if _, err := tx.Exec(`UPDATE runs SET model = $2 WHERE id = $1`, run.ID, run.Model); err != nil {
+			return err
+		}
+	}
 	if e.Status == Queued {
 		if err := s.enqueue(tx, run); err != nil {
 			return err
@@ -104,8 +109,8 @@ func (s *Service) append(tx *db.Tx, run *state, e entry) error {
 
 // index makes the tables that serve lists agree with a run's state.
 func (s *Service) index(tx *db.Tx, run *state) error {
-	_, err := tx.Exec(`UPDATE runs SET last_seq = $2, status = $3, model = $4, outcome = $5 WHERE id = $1`,
-		run.ID, run.seq, run.Status, run.Model, db.JSON(&run.Outcome))
+	_, err := tx.Exec(`UPDATE runs SET last_seq = $2, status = $3, outcome = $4 WHERE id = $1`,
+		run.ID, run.seq, run.Status, db.JSON(&run.Outcome))
 	if err != nil || run.Status.Active() {
 		return err
 	}

@@ -122,6 +122,7 @@ CREATE TABLE runs (
 CREATE INDEX runs_by_project ON runs (project_id, id);
 CREATE INDEX runs_by_status ON runs (project_id, status, id);
 CREATE INDEX runs_by_prompt ON runs (project_id, prompt_name, id);
+CREATE INDEX runs_by_model ON runs (project_id, model, id);
 CREATE UNIQUE INDEX runs_by_idempotency_key ON runs (project_id, idempotency_key) WHERE idempotency_key IS NOT NULL;
 
 CREATE TABLE journal (
