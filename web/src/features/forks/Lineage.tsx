@@ -28,7 +28,9 @@ export function Lineage({ summary: { id, forked_from: from = "", kept_rounds = 0
   const isGone = hasStatus(origin.error, 404);
   return (
     <Notice action={!isGone && <CompareLink left={from} right={id} />}>
-      A fork of {isGone ? "a run that has been removed" : link}, with {count(kept_rounds, "round")} kept. {replayed}
+      <p>
+        A fork of {isGone ? "a run that has been removed" : link}, with {count(kept_rounds, "round")} kept. {replayed}
+      </p>
     </Notice>
   );
 }
