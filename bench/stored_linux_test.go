@@ -34,7 +34,7 @@ func BenchmarkStoredRuns(b *testing.B) {
 		{"first", "", 50}, {"middle", "cursor=$MIDDLE", 50}, {"prompt", "prompt=standard", 50},
 		{"status", "status=completed", 50}, {"rare-status", "status=failed", 50},
 		{"since", "since=2100-01-01T00:00:00Z", 50}, {"until", "until=1970-01-01T00:00:00Z", 50},
-		{"rare-model", "model=other/m", 1}, // no index serves it
+		{"rare-model", "model=other/m", 50}, {"recorded", "tools=recorded", 50},
 	} {
 		b.Run(page.name, func(b *testing.B) {
 			compareStores(b, stores, page.times, func(s store) time.Duration {

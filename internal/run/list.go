@@ -34,6 +34,7 @@ func (s *Service) List(ctx context.Context, scope auth.Scope, filter Filter, pag
 		If(filter.Status != "", "status = ?", filter.Status).
 		If(filter.Prompt != "", "prompt_name = ?", filter.Prompt).
 		If(filter.Model != "", "model = ?", filter.Model).
+		If(filter.Tools == Recorded, "tools <> 'live'"). // the predicates of partial indexes, here and below
 		If(filter.Tools != "", "tools = ?", filter.Tools).
 		If(filter.ForkedFrom != "", "forked_from <> ''").
 		If(filter.ForkedFrom != "", "forked_from = ?", filter.ForkedFrom).

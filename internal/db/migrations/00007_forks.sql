@@ -5,3 +5,4 @@ ALTER TABLE runs ADD COLUMN tools TEXT NOT NULL DEFAULT 'live'; -- or recorded
 ALTER TABLE runs ADD COLUMN forked_from TEXT NOT NULL DEFAULT '';
 ALTER TABLE runs ADD COLUMN kept_rounds INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX runs_by_origin ON runs (project_id, forked_from, id) WHERE forked_from <> '';
+CREATE INDEX runs_recorded ON runs (project_id, id) WHERE tools <> 'live';
