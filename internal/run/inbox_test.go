@@ -221,15 +221,15 @@ func TestABatchWaitsInTheInboxThroughARestartAndWritesOnce(t *testing.T) {
 func TestAFailedRunGoesOnFromItsAnswersWhenRetried(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t), StartBackend(t)
-	in.Model(Calls(`pay {}`, `pay {}`), Says("Done"))
+	in.Model(Calls(`pay {}`, `pay {}`))
 	path := in.Run(Tools(HTTPTool("pay", "post", backend.URL, needsApproval))).Path()
 	page := in.Get("/inbox")
-	in.Do("PATCH /providers/fake", `{"active": false}`)
+	in.Do("DELETE /providers/fake", "")
 	in.Do("POST "+item(page, 0)+"/answer", approve)
 	in.Rest(path).Has("status", "failed")
 
 	in.Get("/inbox").Has("items.#.run_status", `["failed"]`)
 	in.Do("POST "+item(page, 1)+"/answer", `{"action": "deny"}`)
-	in.Do("PATCH /providers/fake", `{"active": true}`)
+	in.Model(Says("Done"))
 	in.Do("POST "+path+"/retry?wait=1m", "").Has("status", "completed", "tool_calls.#.status", `["ok","denied"]`)
 }
