@@ -34,7 +34,7 @@ const (
 // isView reports whether the app has a view at a path.
 func isView(urlPath string) bool {
 	first, _, _ := strings.Cut(strings.TrimPrefix(urlPath, "/"), "/")
-	views := []string{"", "prompts", "tools", "runs", "pipelines", "inbox", "queue", "servers", "settings", "sign-in", "setup", "invitation"}
+	views := []string{"", "prompts", "tools", "runs", "suites", "pipelines", "inbox", "queue", "servers", "settings", "sign-in", "setup", "invitation"}
 	return slices.Contains(views, first)
 }
 

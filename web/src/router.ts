@@ -9,6 +9,7 @@ import { queueRoutes } from "./features/queue/routes";
 import { runRoutes } from "./features/runs/routes";
 import { serverRoutes } from "./features/servers/routes";
 import { settingsRoute } from "./features/settings/routes";
+import { suiteRoutes } from "./features/suites/routes";
 import { toolRoutes } from "./features/tools/routes";
 import { PageFailed, PageNotFound, PagePending } from "./shell/Fallbacks";
 import { homeRoute, rootRoute, shellRoute } from "./shell/routes";
@@ -21,6 +22,7 @@ const routeTree = rootRoute.addChildren([
     ...toolRoutes,
     ...runRoutes,
     ...forkRoutes,
+    ...suiteRoutes,
     inboxRoute,
     ...pipelineRoutes,
     ...explorerRoutes,

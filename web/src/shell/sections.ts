@@ -1,5 +1,15 @@
 import { useMatches } from "@tanstack/react-router";
-import { Activity, Inbox, ListTodo, MessageSquareText, Server, Settings, Workflow, Wrench } from "lucide-react";
+import {
+  Activity,
+  FlaskConical,
+  Inbox,
+  ListTodo,
+  MessageSquareText,
+  Server,
+  Settings,
+  Workflow,
+  Wrench,
+} from "lucide-react";
 import { type Access, projectsWith } from "./access";
 
 const inProject = (access: Access) => access.canView;
@@ -10,6 +20,7 @@ export const sections = [
   { to: "/prompts", label: "Prompts", icon: MessageSquareText, of: "project", allows: inProject },
   { to: "/tools", label: "Tools", icon: Wrench, of: "project", allows: inProject },
   { to: "/runs", label: "Runs", icon: Activity, of: "project", allows: inProject },
+  { to: "/suites", label: "Suites", icon: FlaskConical, of: "project", allows: inProject },
   { to: "/pipelines", label: "Pipelines", icon: Workflow, of: "project", allows: inProject },
   { to: "/inbox", label: "Inbox", icon: Inbox, of: "project", allows: inProject },
   { to: "/queue", label: "Queue", icon: ListTodo, of: "project", allows: (access: Access) => access.canWork },

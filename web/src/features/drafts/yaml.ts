@@ -6,6 +6,7 @@ import { isObject, parseNumber, unmarkNumbers } from "@/components/code/json";
 const fieldOrder = [
   "name",
   "description",
+  "prompt",
   "model",
   "settings",
   "tool_choice",
@@ -25,6 +26,7 @@ export function toYAML(document: object): string {
 const kinds = {
   Prompt: { list: "messages", refusal: "this is not a prompt document, which has a model and messages" },
   Pipeline: { list: "nodes", refusal: "this is not a pipeline document, which has inputs and nodes" },
+  Suite: { list: "cases", refusal: "this is not a suite, which has a prompt and cases" },
 };
 
 export type Kind = keyof typeof kinds;

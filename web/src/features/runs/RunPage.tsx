@@ -13,6 +13,7 @@ import { useAccess } from "@/shell/access";
 import { TaskLink } from "../explorer/TaskLink";
 import { ForkLink } from "../forks/ForkLink";
 import { Lineage } from "../forks/Lineage";
+import { canBeCase, SaveRuns } from "../suites/SaveAsSuite";
 import { type Answering, AnsweringContext, resultsToSend, type TypedResponses } from "./answering";
 import { Conversation } from "./Conversation";
 import { dollars, duration, facts, tokens } from "./format";
@@ -72,6 +73,7 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: Summary }) {
           </Link>
         )}
         <ForkLink runID={summary.id} />
+        {canBeCase(summary) && <SaveRuns runs={[summary]} />}
         {canEdit && !hasEnded(summary) && (
           <Button icon={Square} onClick={() => action.mutate({ kind: "cancel" })}>
             Stop

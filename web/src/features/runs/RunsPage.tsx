@@ -1,13 +1,17 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { Activity, Search } from "lucide-react";
+import { useState } from "react";
 import { api, body } from "@/api/client";
 import { Button, buttonClass } from "@/components/Button";
+import { Checkbox } from "@/components/Checkbox";
+import { count } from "@/components/format";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Empty, ErrorState, Loading } from "@/components/States";
 import { type Column, rowLink, Table } from "@/components/Table";
 import { Time } from "@/components/Time";
-import { useProject } from "@/shell/access";
+import { useAccess, useProject } from "@/shell/access";
+import { canBeCase, SaveRuns } from "../suites/SaveAsSuite";
 import { type Filter, readFilter, startOf } from "./filter";
 import { dollars, facts, tokens } from "./format";
 import { RunFilters } from "./RunFilters";
@@ -69,18 +73,42 @@ function useRuns(filter: Filter) {
   });
 }
 
+/** Lets runs be ticked for a suite. Those that a filter hides are not chosen. */
+function useChoice(runs: Summary[] = []) {
+  const [ticked, setTicked] = useState<string[]>([]);
+  const column: Column<Summary> = {
+    header: "Choose",
+    hideHeader: true,
+    width: 40,
+    cell: (run) =>
+      canBeCase(run) && (
+        <Checkbox
+          hideLabel
+          label={`Choose ${run.id}`}
+          checked={ticked.includes(run.id)}
+          onChecked={(on) => setTicked(on ? [...ticked, run.id] : ticked.filter((id) => id !== run.id))}
+        />
+      ),
+  };
+  return { column, chosen: runs.filter(({ id }) => ticked.includes(id)).reverse() };
+}
+
 export function RunsPage() {
+  const { canEdit } = useAccess();
   const filter = readFilter(useSearch({ from: "/shell/runs" }));
   const navigate = useNavigate();
   const query = useRuns(filter);
   const runs = query.data?.pages.flatMap(({ items }) => items);
+  const { column, chosen } = useChoice(runs);
 
   function list() {
     if (!runs) {
       return query.error ? <ErrorState error={query.error} onRetry={query.refetch} /> : <Loading />;
     }
     if (runs.length > 0) {
-      return <Table label="Runs" columns={columns} rows={runs} rowKey={({ id }) => id} />;
+      return (
+        <Table label="Runs" columns={canEdit ? [column, ...columns] : columns} rows={runs} rowKey={({ id }) => id} />
+      );
     }
     if (Object.values(filter).some(Boolean)) {
       return (
@@ -104,6 +132,8 @@ export function RunsPage() {
   return (
     <>
       <PageHeader title="Runs">
+        {chosen.length > 0 && <span className="muted">{count(chosen.length, "run")} chosen</span>}
+        <SaveRuns runs={chosen} />
         <Link to="/runs/calls" className={buttonClass()}>
           All tool calls
         </Link>

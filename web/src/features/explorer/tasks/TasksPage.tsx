@@ -7,6 +7,7 @@ import { Empty, ErrorState, Loading } from "@/components/States";
 import { useAccess } from "@/shell/access";
 import { batchesQuery } from "../../batches/queries";
 import { UploadButton } from "../../batches/upload/UploadButton";
+import { SaveTasks } from "../../suites/SaveAsSuite";
 import styles from "../Explorer.module.css";
 import { isNarrowed, readTaskFilter, type TaskFilter } from "../filters";
 import { PagedTable } from "../PagedTable";
@@ -16,6 +17,7 @@ import { TableSummary } from "../TableSummary";
 import { BulkActions } from "./BulkActions";
 import { taskColumns } from "./columns";
 import { ExportMenu } from "./ExportMenu";
+import { llmFieldNames } from "./layout";
 import { TaskFilters } from "./TaskFilters";
 import { TaskPanel } from "./TaskPanel";
 import { totalOf } from "./total";
@@ -27,6 +29,7 @@ export function TasksPage() {
   const filter = readTaskFilter(search);
   const actions = (pipeline: Pipeline) => (
     <>
+      <SaveTasks pipeline={pipeline.name} llmFields={llmFieldNames(pipeline.document)} filter={filter} />
       <ExportMenu pipeline={pipeline} filter={filter} />
       <UploadButton pipeline={pipeline} />
     </>

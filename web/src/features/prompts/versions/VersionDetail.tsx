@@ -16,6 +16,7 @@ import { Loaded } from "@/components/States";
 import { toast } from "@/components/Toast";
 import { useAccess, useProject } from "@/shell/access";
 import { toYAML } from "../../drafts/yaml";
+import { LabelChecks, useStandings } from "../../suites/LabelChecks";
 import type { Version } from "../document";
 import { promptQuery, savePrompt } from "../queries";
 import { labelsOf } from "./labels";
@@ -115,14 +116,16 @@ function LabelDialog({ version, onClose }: Props) {
     },
     onClose,
   );
-  const hint = Object.hasOwn(version.labels, label)
+  const { failing, ...suites } = useStandings(version);
+  const moves = Object.hasOwn(version.labels, label);
+  const hint = moves
     ? `It moves here from version ${version.labels[label]}.`
     : `Runs of ${version.name}@${label || "label"} will use this version.`;
   return (
     <FormDialog
-      size="sm"
       title={`Label version ${version.version}`}
-      submitLabel="Set label"
+      submitLabel={failing ? `${moves ? "Move" : "Set"} anyway` : "Set label"}
+      danger={failing}
       status={set}
       onSubmit={set.mutate}
       onClose={onClose}
@@ -130,6 +133,7 @@ function LabelDialog({ version, onClose }: Props) {
       <Field label="Label" name="label" hint={hint}>
         <Input placeholder="production" value={typed} onValue={setTyped} />
       </Field>
+      <LabelChecks version={version} {...suites} />
     </FormDialog>
   );
 }

@@ -1,0 +1,83 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link, useNavigate, useParams } from "@tanstack/react-router";
+import { Pencil, Play } from "lucide-react";
+import { api } from "@/api/client";
+import { DeleteButton } from "@/components/DeleteButton";
+import { DialogButton } from "@/components/DialogButton";
+import { count } from "@/components/format";
+import { PageBody, PageHeader } from "@/components/Page";
+import { Loaded } from "@/components/States";
+import { useAccess } from "@/shell/access";
+import { Cases } from "./Cases";
+import { RecentChecks } from "./checks/RecentChecks";
+import { RunDialog } from "./checks/RunDialog";
+import { rule } from "./checks/words";
+import { EditDialog } from "./EditDialog";
+import { ExportMenu } from "./ExportMenu";
+import { type Saved, suiteQuery } from "./queries";
+import styles from "./Suites.module.css";
+
+export function SuitePage() {
+  const { name } = useParams({ from: "/shell/suites/$name" });
+  const { project, canEdit } = useAccess();
+  const query = useQuery(suiteQuery(project, name));
+  return (
+    <>
+      <PageHeader title={name} parent={<Link to="/suites">Suites</Link>}>
+        {query.data && <ExportMenu suite={query.data.document} />}
+        {query.data && canEdit && <Actions saved={query.data} />}
+      </PageHeader>
+      <Loaded query={query}>
+        {(saved) => (
+          <PageBody key={saved.id}>
+            <Overview saved={saved} />
+            <RecentChecks suite={saved} />
+            <Cases cases={saved.document.cases} />
+          </PageBody>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Actions({ saved }: { saved: Saved }) {
+  const { project } = useAccess();
+  const navigate = useNavigate();
+  return (
+    <>
+      <DialogButton label="Edit" icon={Pencil}>
+        {(close) => <EditDialog saved={saved} onClose={close} />}
+      </DialogButton>
+      <DialogButton label="Run" icon={Play} variant="primary">
+        {(close) => <RunDialog saved={saved} onClose={close} />}
+      </DialogButton>
+      <DeleteButton
+        what={saved.name}
+        consequence={`Its ${count(saved.cases, "case")} and its checks are removed for good. Their runs stay.`}
+        stale={["suites"]}
+        remove={() => api.DELETE("/api/v1/suites/{ref}", { params: { path: { ref: saved.id }, query: { project } } })}
+        onDeleted={() => navigate({ to: "/suites" })}
+      />
+    </>
+  );
+}
+
+function Overview({ saved }: { saved: Saved }) {
+  const { description, prompt, model, repeat, pass_rate } = saved.document;
+  return (
+    <div className={styles.stack}>
+      {description && <p className={styles.text}>{description}</p>}
+      <p className="muted">
+        Tests{" "}
+        {typeof prompt === "string" ? (
+          <Link to="/prompts/$name" params={{ name: saved.prompt }}>
+            {prompt}
+          </Link>
+        ) : (
+          "a prompt of its own"
+        )}
+        {model && ` on ${model}`}. {rule(repeat ?? 1, pass_rate ?? 1)}
+      </p>
+    </div>
+  );
+}

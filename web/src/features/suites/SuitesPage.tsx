@@ -1,0 +1,98 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link, useNavigate } from "@tanstack/react-router";
+import { FileUp, FlaskConical } from "lucide-react";
+import { buttonClass } from "@/components/Button";
+import { DialogButton } from "@/components/DialogButton";
+import { PageBody, PageHeader } from "@/components/Page";
+import { Empty, Loaded } from "@/components/States";
+import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
+import { Time } from "@/components/Time";
+import { useAccess, useProject } from "@/shell/access";
+import { ImportDialog } from "../drafts/ImportDialog";
+import { checksQuery } from "./checks/queries";
+import { CheckBadge, CheckLink } from "./checks/status";
+import { tally } from "./checks/words";
+import { type Suite, type Summary, saveSuite, suitesQuery } from "./queries";
+
+const columns: Column<Summary>[] = [
+  {
+    header: "Suite",
+    cell: ({ name, prompt }) => (
+      <TitleCell detail={prompt ? `Tests ${prompt}` : "Holds its own prompt"}>
+        <Link to="/suites/$name" params={{ name }} className={rowLink}>
+          {name}
+        </Link>
+      </TitleCell>
+    ),
+  },
+  { header: "Latest check", width: 300, cell: (suite) => <LatestCheck suite={suite} /> },
+  { header: "Cases", width: 72, align: "end", cell: ({ cases }) => cases.toLocaleString("en") },
+  { header: "Updated", width: 124, align: "end", cell: (suite) => <Time at={suite.updated_at} /> },
+];
+
+export function SuitesPage() {
+  const { project, canEdit } = useAccess();
+  const suites = useQuery(suitesQuery(project));
+  const navigate = useNavigate();
+  async function add(suite: Suite) {
+    const { name } = await saveSuite(project, suite, 0);
+    await navigate({ to: "/suites/$name", params: { name } });
+  }
+  return (
+    <>
+      <PageHeader title="Suites">
+        {canEdit && (
+          <DialogButton label="Import YAML" icon={FileUp}>
+            {(close) => (
+              <ImportDialog
+                kind="Suite"
+                description="It becomes a new suite. Its prompt must be a saved prompt's name or a document, and not a file."
+                onImport={add}
+                onClose={close}
+              />
+            )}
+          </DialogButton>
+        )}
+      </PageHeader>
+      <PageBody>
+        <Loaded query={suites}>
+          {(rows) =>
+            rows.length > 0 ? (
+              <Table label="Suites" columns={columns} rows={rows} rowKey={({ id }) => id} />
+            ) : (
+              <NoSuites />
+            )
+          }
+        </Loaded>
+      </PageBody>
+    </>
+  );
+}
+
+function NoSuites() {
+  const link = (
+    <Link to="/runs" className={buttonClass()}>
+      Go to Runs
+    </Link>
+  );
+  return (
+    <Empty icon={FlaskConical} title="No suites yet" action={link}>
+      A suite replays runs against a changed prompt or model. To make one, an owner ticks runs or filters a pipeline's
+      tasks, and presses Save as suite.
+    </Empty>
+  );
+}
+
+function LatestCheck({ suite }: { suite: Summary }) {
+  const { data, error } = useQuery(checksQuery(useProject(), { suite: suite.name, limit: 1 }));
+  const [check] = data ?? [];
+  if (!check) {
+    return <span className="muted">{data ? "Not checked" : error?.message}</span>;
+  }
+  return (
+    <CheckLink check={check}>
+      <CheckBadge check={check} />{" "}
+      <span className="muted">{check.suite_version === suite.version ? tally(check) : "with other cases"}</span>
+    </CheckLink>
+  );
+}

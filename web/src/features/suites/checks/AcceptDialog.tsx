@@ -1,0 +1,94 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { body, type Schemas } from "@/api/client";
+import { hasStatus } from "@/api/problem";
+import { Button } from "@/components/Button";
+import { exactAPI } from "@/components/code/exactAPI";
+import { Dialog, DialogBody, DialogFooter } from "@/components/Dialog";
+import { count } from "@/components/format";
+import { Notice } from "@/components/Notice";
+import { Loaded } from "@/components/States";
+import { toast } from "@/components/Toast";
+import { useProject } from "@/shell/access";
+import { saveSuite } from "../queries";
+import styles from "../Suites.module.css";
+import type { Check } from "./queries";
+
+type Update = Schemas["SuiteUpdate"];
+
+const maxNamed = 10;
+
+export function AcceptDialog({ check, onClose }: { check: Check; onClose: () => void }) {
+  const project = useProject();
+  const navigate = useNavigate();
+  const params = { path: { id: check.id }, query: { project } };
+  const query = useQuery({
+    queryKey: ["suite-update", project, check.id],
+    queryFn: () => body(exactAPI.GET("/api/v1/suite-checks/{id}/update", { params })),
+    refetchOnWindowFocus: false,
+    gcTime: 0,
+  });
+  const accept = useMutation({
+    mutationFn: ({ document }: Update) => saveSuite(project, document, check.suite_version),
+    onSuccess({ name }, { changed }) {
+      toast(`Changed ${count(changed.length, "case")}`);
+      return navigate({ to: "/suites/$name", params: { name } });
+    },
+  });
+  const update = query.data;
+  return (
+    <Dialog
+      title="Accept new behaviour"
+      description={`Each failed case comes to expect the calls, rounds and exact answer of its first failed try. Your other expectations stay.${check.tools === "live" ? " All results are recorded afresh." : ""}`}
+      onClose={onClose}
+    >
+      <DialogBody>
+        <Loaded query={query}>{(update) => <Outcome update={update} tools={check.tools} />}</Loaded>
+        {accept.error && (
+          <Notice tone="danger">
+            {hasStatus(accept.error, 409)
+              ? "The suite has changed since this check. Run it again."
+              : accept.error.message}
+          </Notice>
+        )}
+      </DialogBody>
+      <DialogFooter>
+        <Button onClick={onClose}>Cancel</Button>
+        <Button
+          variant="primary"
+          disabled={!update?.changed.length}
+          busy={accept.isPending}
+          onClick={() => update && accept.mutate(update)}
+        >
+          Accept
+        </Button>
+      </DialogFooter>
+    </Dialog>
+  );
+}
+
+function Outcome({ update: { document, changed, still_failing }, tools }: { update: Update; tools: Check["tools"] }) {
+  const named = (positions: number[]) => (
+    <ul className={styles.names}>
+      {positions.slice(0, maxNamed).map((position) => (
+        <li key={position}>{document.cases[position - 1]?.name}</li>
+      ))}
+      {positions.length > maxNamed && <li>and {(positions.length - maxNamed).toLocaleString("en")} more</li>}
+    </ul>
+  );
+  return (
+    <>
+      <Notice title={`${changed.length > 0 ? count(changed.length, "case") : "No case"} will change`}>
+        {changed.length > 0 && named(changed)}
+      </Notice>
+      {still_failing.length > 0 && (
+        <Notice tone="warning" title={`${count(still_failing.length, "case")} will still fail`}>
+          {named(still_failing)}
+          Such a run did not complete, or breaks an expectation that only you can change.
+          {tools === "recorded" &&
+            " For a new call, add its result to the suite, or run with live tools and accept that."}
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,64 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { Button } from "@/components/Button";
+import { Section } from "@/components/Page";
+import { Loaded } from "@/components/States";
+import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
+import { Time } from "@/components/Time";
+import { useProject } from "@/shell/access";
+import { facts } from "../../runs/format";
+import type { Summary } from "../queries";
+import styles from "../Suites.module.css";
+import { type Check, checksQuery } from "./queries";
+import { CheckBadge, CheckLink } from "./status";
+import { promptOf, tally } from "./words";
+
+const atFirst = 5;
+
+export function RecentChecks({ suite }: { suite: Summary }) {
+  const query = useQuery(checksQuery(useProject(), { suite: suite.name }));
+  const [all, setAll] = useState(false);
+  const detail = ({ model, tools, repeat, suite_version }: Check) =>
+    facts(
+      model,
+      tools === "live" && "live tools",
+      repeat > 1 && `${repeat} tries each`,
+      suite_version === 0 ? "from a file" : suite_version !== suite.version && "before the suite changed",
+    );
+  const columns: Column<Check>[] = [
+    {
+      header: "Against",
+      cell: (check) => (
+        <TitleCell detail={detail(check)}>
+          <CheckLink check={check} className={rowLink}>
+            {promptOf(check)}
+          </CheckLink>
+        </TitleCell>
+      ),
+    },
+    { header: "Status", width: 106, cell: (check) => <CheckBadge check={check} /> },
+    { header: "Result", width: 220, cell: tally },
+    { header: "Started", width: 124, align: "end", cell: (check) => <Time at={check.created_at} /> },
+  ];
+  return (
+    <Section title="Recent checks" description={query.data?.length === 0 && "This suite has not been run yet."}>
+      <Loaded query={query}>
+        {(checks) =>
+          checks.length > 0 && (
+            <Table
+              label="Checks"
+              columns={columns}
+              rows={all ? checks : checks.slice(0, atFirst)}
+              rowKey={({ id }) => id}
+            />
+          )
+        }
+      </Loaded>
+      {!all && (query.data?.length ?? 0) > atFirst && (
+        <Button className={styles.more} onClick={() => setAll(true)}>
+          Show older checks
+        </Button>
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,81 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useNavigate } from "@tanstack/react-router";
+import { Field, FieldRow } from "@/components/Field";
+import { FormDialog } from "@/components/FormDialog";
+import { Input } from "@/components/Input";
+import { Notice } from "@/components/Notice";
+import { Segmented } from "@/components/Segmented";
+import { type Option, Select } from "@/components/Select";
+import { useFields, wholeNumber } from "@/components/useFields";
+import { useProject } from "@/shell/access";
+import { promptQuery } from "../../prompts/queries";
+import { labelsOf } from "../../prompts/versions/labels";
+import { facts } from "../../runs/format";
+import type { Saved } from "../queries";
+import { type Check, startCheck } from "./queries";
+
+const modes = [
+  { value: "recorded", label: "Recorded" },
+  { value: "live", label: "Live" },
+] as const;
+
+/** Lists what a suite can be run against: its own prompt, which has no value, and each version of a saved one. */
+function usePrompts({ prompt: name, document: { prompt } }: Saved): Option<string>[] {
+  const { data: latest } = useQuery({ ...promptQuery(useProject(), name), enabled: name !== "" });
+  const versions = latest
+    ? Array.from({ length: latest.version }, (_, i) => ({ ...latest, version: latest.version - i }))
+    : [];
+  return [
+    { value: "", label: typeof prompt === "string" ? `The suite's own (${prompt})` : "The suite's own" },
+    ...versions.map((version) => ({
+      value: `${name}@${version.version}`,
+      label: facts(`Version ${version.version}`, ...labelsOf(version)),
+    })),
+  ];
+}
+
+export function RunDialog({ saved, onClose }: { saved: Saved; onClose: () => void }) {
+  const project = useProject();
+  const navigate = useNavigate();
+  const prompts = usePrompts(saved);
+  const [fields, bind] = useFields({ prompt: "", model: "", repeat: "", tools: "recorded" as Check["tools"] });
+  const isLive = fields.tools === "live";
+  const start = useMutation({
+    mutationFn: async () =>
+      startCheck(project, {
+        suite: saved.name,
+        prompt: fields.prompt || undefined,
+        model: fields.model.trim(),
+        repeat: wholeNumber("repeat", fields.repeat),
+        tools: fields.tools,
+      }),
+    onSuccess: ({ suite: name, id }) => navigate({ to: "/suites/$name/checks/$id", params: { name, id } }),
+  });
+  return (
+    <FormDialog
+      title={`Run ${saved.name}`}
+      description="The model is really called, for every try of every case."
+      submitLabel={isLive ? "Run with live tools" : "Run"}
+      danger={isLive}
+      status={start}
+      onSubmit={start.mutate}
+      onClose={onClose}
+    >
+      <Field label="Prompt" name="prompt">
+        <Select options={prompts} {...bind("prompt")} />
+      </Field>
+      <FieldRow>
+        <Field label="Another model" name="model" optional>
+          <Input placeholder={saved.document.model ?? "provider/model"} {...bind("model")} />
+        </Field>
+        <Field label="Tries of each case" name="repeat">
+          <Input inputMode="numeric" placeholder={String(saved.document.repeat ?? 1)} {...bind("repeat")} />
+        </Field>
+      </FieldRow>
+      <Field label="Tools" hint={isLive ? undefined : "Calls are answered from the recording. No backend is touched."}>
+        <Segmented label="Tools" options={modes} {...bind("tools")} />
+      </Field>
+      {isLive && <Notice tone="warning">Every call reaches its backend. Writes are sent, in every try.</Notice>}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,26 @@
+import { count } from "@/components/format";
+import type { Check } from "./queries";
+
+const percent = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 });
+
+/** Gives "2 of 40 cases failed", or how many passed if none has. */
+export function tally({ cases, passed_cases, failed_cases }: Check): string {
+  const [n, verb] = failed_cases > 0 ? [failed_cases, "failed"] : [passed_cases, "passed"];
+  return `${n.toLocaleString("en")} of ${count(cases, "case")} ${verb}`;
+}
+
+export function promptOf({ prompt, prompt_version }: Check): string {
+  return prompt_version > 0 ? `${prompt} v${prompt_version}` : `${prompt || "A prompt"} (unsaved)`;
+}
+
+/** Says what it takes for a case to pass. */
+export function rule(repeat: number, passRate: number): string {
+  if (repeat === 1) {
+    return "Each case is tried once.";
+  }
+  return `Each case is tried ${repeat} times, and ${passRate === 1 ? "all" : percent.format(passRate)} must pass.`;
+}
+
+export function rate(passed: number, tries: number): string {
+  return `${passed} of ${tries} tries passed (${percent.format(passed / tries)})`;
+}

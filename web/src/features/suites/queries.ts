@@ -1,0 +1,31 @@
+import { queryOptions } from "@tanstack/react-query";
+import { allItems, api, body, type Schemas } from "@/api/client";
+import { exactAPI } from "@/components/code/exactAPI";
+
+export type Suite = Schemas["Suite"];
+export type Summary = Schemas["SuiteSummary"];
+export type Saved = Schemas["SuiteSaved"];
+
+/** Lists all of a project's suites, or those of one saved prompt. */
+export function suitesQuery(project: string, prompt?: string) {
+  return queryOptions({
+    queryKey: ["suites", project, prompt],
+    queryFn: () => allItems((page) => api.GET("/api/v1/suites", { params: { query: { project, prompt, ...page } } })),
+    staleTime: 0,
+  });
+}
+
+/** A suite may be megabytes long, so it is fetched once for its page, and not kept. */
+export function suiteQuery(project: string, ref: string) {
+  return queryOptions({
+    queryKey: ["suite", project, ref],
+    queryFn: () => body(exactAPI.GET("/api/v1/suites/{ref}", { params: { path: { ref }, query: { project } } })),
+    refetchOnWindowFocus: false,
+    gcTime: 0,
+  });
+}
+
+/** Is refused with 409 unless `base` is the present version, or is 0 and the suite is new. */
+export function saveSuite(project: string, suite: Suite, base: number): Promise<Saved> {
+  return body(exactAPI.POST("/api/v1/suites", { params: { query: { project, base_version: base } }, body: suite }));
+}
