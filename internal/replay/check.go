@@ -166,11 +166,14 @@ func (s *Service) draft(ctx context.Context, scope auth.Scope, p plan, checkID s
 		return run.Draft{}, err
 	}
 	prepared.Instruct(c.Instruction)
-	replay := run.Replay{Prepared: prepared, Variables: c.Variables, Priority: pool.Batch, Metadata: fmt.Appendf(nil, `{"suite_check":%q}`, checkID)}
-	if p.Tools == run.Recorded {
-		replay.Recording = c.recording()
-	}
-	draft, err := s.Runs.DraftReplay(ctx, scope, replay)
+	draft, err := s.Runs.DraftReplay(ctx, scope, run.Replay{
+		Prepared:  prepared,
+		Variables: c.Variables,
+		Recording: c.recording(),
+		Live:      p.Tools == run.Live,
+		Priority:  pool.Batch,
+		Metadata:  fmt.Appendf(nil, `{"suite_check":%q}`, checkID),
+	})
 	if err != nil && topField(err) != "model" {
 		err = fault.Under("prompt", err)
 	}

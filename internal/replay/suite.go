@@ -110,8 +110,8 @@ func (c Case) check() error {
 	return nil
 }
 
-func (c Case) recording() *loop.Recording {
-	recording := &loop.Recording{Calls: make([]loop.RecordedCall, len(c.Recording))}
+func (c Case) recording() loop.Recording {
+	recording := loop.Recording{Calls: make([]loop.RecordedCall, len(c.Recording))}
 	for i, r := range c.Recording {
 		call := loop.RecordedCall{Name: r.Tool, Arguments: string(r.Arguments.JSON()), Edit: string(r.Edit), Status: loop.OK, Images: r.Images, Error: r.Error}
 		if r.Error != "" {

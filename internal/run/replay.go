@@ -61,7 +61,8 @@ func (s *state) script() (Script, error) {
 type Replay struct {
 	Prepared  prompt.Prepared // by Prompts.Offline, unless its tools are live
 	Variables prompt.Variables
-	Recording *loop.Recording // nil for live tools
+	Recording loop.Recording
+	Live      bool // its calls are really sent, and the recording is left aside
 	Priority  pool.Priority
 	Metadata  jsontext.Value // an object, or nothing
 }
@@ -76,7 +77,9 @@ func (s *Service) DraftReplay(ctx context.Context, scope auth.Scope, r Replay) (
 	if err != nil {
 		return Draft{}, err
 	}
-	first.Recording = r.Recording
+	if !r.Live {
+		first.Recording = &r.Recording
+	}
 	summary := Summary{Prompt: r.Prepared.Document.Name, PromptVersion: r.Prepared.Version, Priority: req.Priority, Metadata: req.Metadata}
 	return s.draftOf(ctx, scope, summary, first)
 }
