@@ -11,7 +11,7 @@ import { useAccess, useProject } from "@/shell/access";
 import { ImportDialog } from "../drafts/ImportDialog";
 import { checksQuery } from "./checks/queries";
 import { CheckBadge, CheckLink } from "./checks/status";
-import { tally } from "./checks/words";
+import { caveat, tally } from "./checks/words";
 import { type Suite, type Summary, saveSuite, suitesQuery } from "./queries";
 
 const columns: Column<Summary>[] = [
@@ -91,8 +91,7 @@ function LatestCheck({ suite }: { suite: Summary }) {
   }
   return (
     <CheckLink check={check}>
-      <CheckBadge check={check} />{" "}
-      <span className="muted">{check.suite_version === suite.version ? tally(check) : "with other cases"}</span>
+      <CheckBadge check={check} /> <span className="muted">{caveat(check, suite) ?? tally(check)}</span>
     </CheckLink>
   );
 }

@@ -6,7 +6,7 @@ export function Divergences({ divergences }: Pick<Try, "divergences">) {
   return divergences.map(({ field, round, call_id, message, expected, got }) => (
     <div key={`${field} ${call_id} ${message} ${expected}`} className={styles.divergence}>
       <p>
-        {round ? `Round ${round}: ${message}` : sentence(message)} {field && <code className="muted">{field}</code>}
+        {round ? `Round ${round}: ${message}` : sentence(message)} {field && <code className="muted">({field})</code>}
       </p>
       {(expected || got) && (
         <dl>

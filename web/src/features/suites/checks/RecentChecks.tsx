@@ -11,19 +11,19 @@ import type { Summary } from "../queries";
 import styles from "../Suites.module.css";
 import { type Check, checksQuery } from "./queries";
 import { CheckBadge, CheckLink } from "./status";
-import { promptOf, tally } from "./words";
+import { caveat, promptOf, tally } from "./words";
 
 const atFirst = 5;
 
 export function RecentChecks({ suite }: { suite: Summary }) {
   const query = useQuery(checksQuery(useProject(), { suite: suite.name }));
   const [all, setAll] = useState(false);
-  const detail = ({ model, tools, repeat, suite_version }: Check) =>
+  const detail = (check: Check) =>
     facts(
-      model,
-      tools === "live" && "live tools",
-      repeat > 1 && `${repeat} tries each`,
-      suite_version === 0 ? "from a file" : suite_version !== suite.version && "before the suite changed",
+      check.model,
+      check.tools === "live" && "live tools",
+      check.repeat > 1 && `${check.repeat} tries each`,
+      caveat(check, suite),
     );
   const columns: Column<Check>[] = [
     {

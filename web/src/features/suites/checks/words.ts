@@ -1,4 +1,5 @@
 import { count } from "@/components/format";
+import type { Summary } from "../queries";
 import type { Check } from "./queries";
 
 const percent = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 });
@@ -11,6 +12,14 @@ export function tally({ cases, passed_cases, failed_cases }: Check): string {
 
 export function promptOf({ prompt, prompt_version }: Check): string {
   return prompt_version > 0 ? `${prompt} v${prompt_version}` : `${prompt || "A prompt"} (unsaved)`;
+}
+
+/** Says so if a check was not of the suite as it is now. */
+export function caveat({ suite_version }: Check, suite: Summary): string | undefined {
+  if (suite_version === suite.version) {
+    return undefined;
+  }
+  return suite_version === 0 ? "from a file" : "before the suite changed";
 }
 
 /** Says what it takes for a case to pass. */
