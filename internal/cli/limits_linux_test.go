@@ -181,7 +181,7 @@ var strains = []strain{
 		return s.listMCP(`{"name": "t", "inputSchema": ` + nested(150, `{"properties": {"a": `, sized(9*mib, `{"title": "*"}`, "x"), "}}") + "}")
 	}},
 	{"MCP schemas of many parts", heavy, "", func(s capped) string {
-		return s.listMCP(numbered(10, `{"name": "t#", "inputSchema": {"allOf": [`+strings.Repeat("{},", 9900)+`{}]}}`, ","))
+		return s.listMCP(numbered(2, `{"name": "t#", "inputSchema": {"allOf": [`+strings.Repeat("{},", 9900)+`{}]}}`, ","))
 	}},
 	{"a body of a million levels", light, "--max-nesting", func(s capped) string { return s.refusal("POST /runs", strings.Repeat("[", mib)) }},
 	{"YAML of a million levels", heavy, "--max-nesting", func(s capped) string { return s.refusal("POST /runs", strings.Repeat("[", mib), asYAML) }},

@@ -19,8 +19,8 @@ import (
 // FuzzEvents wants the filter to pass on the messages that a stream has, and no other.
 func FuzzEvents(f *testing.F) {
 	f.Add(": hello\r\n\r\nevent: endpoint\ndata: /m\n\nevent: x\ndata: y\n\nid: 1\ndata: {\"jsonrpc\":\"2.0\",\ndata: \"id\":1,\"result\":{}}")
-	messages := func(stream io.Reader, max int) (all []jsonrpc.Message, _ error) {
-		for events := (eventReader{bufio.NewReader(stream), max}); ; {
+	messages := func(stream io.Reader, limit int) (all []jsonrpc.Message, _ error) {
+		for events := (eventReader{bufio.NewReader(stream), limit}); ; {
 			e, err := events.next()
 			if err != nil {
 				return all, err
