@@ -115,8 +115,10 @@ func (s *Service) plan(ctx context.Context, scope auth.Scope, suite Suite, req R
 	if p.Prompt, err = pin(ctx, s.prompts(p), scope, cmp.Or(req.Prompt, suite.Prompt), cmp.Or(req.Model, suite.Model)); err != nil {
 		return p, req.blame(suite, err)
 	}
-	if suite.Prompt.Document != nil {
-		p.Suite.Prompt.Document = &p.Prompt.Document // which has no credentials
+	if suite.Prompt.Document != nil { // even if another stands in for it, as it is stored
+		if p.Suite, _, err = s.admit(ctx, scope, suite); err != nil {
+			return p, fault.Under("suite", err)
+		}
 	}
 	for i, c := range suite.Cases {
 		if _, err := s.draft(ctx, scope, p, "", c); err != nil {

@@ -64,16 +64,11 @@ func (s *Service) Save(ctx context.Context, scope auth.Scope, suite Suite, base 
 	if _, err := suite.compile(s.Schemas); err != nil {
 		return Saved{}, err
 	}
-	pinned, err := pin(ctx, s.Prompts.Offline(), scope, suite.Prompt, suite.Model)
+	suite, promptName, err := s.admit(ctx, scope, suite)
 	if err != nil {
 		return Saved{}, err
 	}
-	saved := Saved{Summary{Name: suite.Name, Cases: len(suite.Cases), UpdatedAt: db.Now()}, suite}
-	if suite.Prompt.Document != nil {
-		saved.Document.Prompt.Document = &pinned.Document // which has no credentials
-	} else {
-		saved.Prompt = pinned.Document.Name
-	}
+	saved := Saved{Summary{Name: suite.Name, Prompt: promptName, Cases: len(suite.Cases), UpdatedAt: db.Now()}, suite}
 	return saved, s.DB.Write(ctx, func(tx *db.Tx) error {
 		err := tx.Row(`
 			INSERT INTO suites (id, org_id, project_id, name, version, prompt_name, cases, updated_at, document)
@@ -121,6 +116,18 @@ func (s *Service) Delete(ctx context.Context, scope auth.Scope, ref string) erro
 		_, err = tx.Exec(`DELETE FROM suite_checks WHERE project_id = $1 AND suite_name = $2`, scope.ProjectID, name)
 		return err
 	})
+}
+
+// admit checks a suite's prompt. It takes the credentials out of one that the suite
+// holds, and returns the name of one that is saved.
+func (s *Service) admit(ctx context.Context, scope auth.Scope, suite Suite) (_ Suite, promptName string, err error) {
+	pinned, err := pin(ctx, s.Prompts.Offline(), scope, suite.Prompt, suite.Model)
+	if suite.Prompt.Document == nil {
+		return suite, pinned.Document.Name, err
+	}
+	pinned.Document.Model = suite.Prompt.Document.Model
+	suite.Prompt.Document = &pinned.Document
+	return suite, "", err
 }
 
 // pin is Prompts.Pin with another model, if one is named.

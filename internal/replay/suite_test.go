@@ -92,6 +92,14 @@ func TestAFilterOfTasksBecomesASuiteWithNoSecret(t *testing.T) {
 	in.MustNotHold("sesame")
 }
 
+func TestAnUpdateKeepsTheSuitesOwnPromptWithoutItsCredential(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	own := strings.Replace(finder(StartBackend(t), "Own"), `"method"`, `"headers": {"X-API-Key": "sesame-0123456789"}, "method"`, 1)
+	path, _ := check(in.Client, `{"prompt": %s, "model": "demo/scripted", "suite": {"name": "s", "prompt": %s, "cases": [{"name": "c"}]}}`, Prompt(), own)
+	in.Get(path+"/update").Has("document.prompt.model", "fake/m", "document.prompt.messages.0.content", "Own").Lacks("sesame")
+}
+
 func TestACaseIsHeldToItsPassRate(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
