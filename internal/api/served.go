@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/served"
 )
 
@@ -57,6 +58,8 @@ func (s *server) addServedRoutes() {
 			reply, err := models.Start(ctx, x.scope, req, p.IdempotencyKey)
 			if err == nil {
 				s.sendReply(x, reply, req)
+			} else if db.Unavailable(err) && p.IdempotencyKey == "" { // its run may have been stored all the same
+				x.w.Header().Set(retryHeader, "false")
 			}
 			return err
 		})

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -84,6 +85,9 @@ func (f *suiteFile) explain(err error) error {
 func (f *suiteFile) rewrite(update replay.Update, limits document.Limits) error {
 	if len(update.Changed) == 0 {
 		return nil
+	}
+	if now, err := document.ReadText(f.path, limits.MaxBytes); err != nil || !bytes.Equal(now, f.text) {
+		return fmt.Errorf("%s has changed during the check, and is left as it is", f.path)
 	}
 	suite := rawjson.ParseObject(f.source.JSON)
 	cases := rawjson.ParseList[jsontext.Value](suite.Get("cases"))

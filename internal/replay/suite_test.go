@@ -1,12 +1,16 @@
 package replay_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
 )
 
@@ -140,4 +144,29 @@ func TestACheckOutlastsARestartAndCanBeCancelled(t *testing.T) {
 	in.Do("POST "+path+"/cancel", "").Has("status", "cancelled", "judged_tries", "0")
 	in.Restart()
 	in.Get("/runs").Has("items.#.status", `["cancelled","completed","completed","completed"]`)
+}
+
+func TestACancelledCheckSendsNoFollowUp(t *testing.T) {
+	t.Parallel()
+	in := Start(t, func(o *app.Options) { o.Grace = time.Minute })
+	asked, answer := make(chan struct{}), make(chan struct{})
+	fake := in.Provider("fake", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn {
+		asked <- struct{}{}
+		<-answer
+		return Says("Done.")
+	})
+	in.Do("POST /suite-checks", `{"suite": {"name": "s", "prompt": %s, "cases": [{"name": "c", "follow_ups": ["More"]}]}}`, Prompt())
+	<-asked
+	err := in.DB.Write(t.Context(), func(tx *db.Tx) error { // as when it is cancelled between an answer and the follow-up
+		return tx.ExecOr(errors.New("no check"), `UPDATE suite_checks SET status = 'cancelled'`)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	close(answer)
+	in.Await("/runs", "items.0.status", "completed")
+	in.Restart()
+	if in.Get("/runs").Has("items.0.status", "completed"); len(fake.Requests()) != 1 {
+		t.Error("the follow-up was sent")
+	}
 }

@@ -27,7 +27,7 @@ type job struct {
 func (job) Kind() string { return "suite_check" }
 
 var (
-	errEnded    = errors.New("the check has been cancelled or deleted")
+	errEnded    = errors.New("the check has ended, or is another worker's")
 	errStopping = errors.New("the process is stopping")
 )
 
@@ -193,9 +193,21 @@ func (w *worker) converse(ctx context.Context, c Case, runID string) (run.Run, e
 		if r.Status != run.Completed || sent >= len(c.FollowUps) {
 			return r, nil
 		}
-		if err := w.Runs.Continue(ctx, w.scope, runID, run.FollowUp{Content: c.FollowUps[sent]}); err != nil {
+		if err := w.Runs.ContinueIf(ctx, w.scope, runID, run.FollowUp{Content: c.FollowUps[sent]}, w.mayFollow(r)); err != nil {
 			return r, err
 		}
+	}
+}
+
+// mayFollow keeps a follow-up from a check that has ended, and from a run that
+// another worker has carried on.
+func (w *worker) mayFollow(seen run.Run) run.Guard {
+	return func(tx *db.Tx, turns int) error {
+		c, err := findCheck(tx.Reader, w.scope, w.checkID)
+		if err == nil && (c.Status != Running || turns != len(seen.Turns)) {
+			return errEnded
+		}
+		return err
 	}
 }
 

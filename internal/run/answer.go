@@ -20,6 +20,8 @@ type Answer struct {
 	Reason    string           `json:"reason,omitzero"    doc:"With deny: the model reads it."`
 	Content   jsontext.Value   `json:"content,omitzero"   doc:"With respond: text, or any other JSON value, which the model gets as JSON."`
 	IsError   bool             `json:"is_error,omitzero"  doc:"With respond: the content is an error."`
+
+	attempts *int // that the call must have had, if given
 }
 
 func (a Answer) check() error {
@@ -52,6 +54,7 @@ type Decision struct {
 	Approve   *bool            `json:"approve"            nullable:"false"`
 	Arguments prompt.Arguments `json:"arguments,omitzero" doc:"With an approval: in place of the model's."`
 	Reason    string           `json:"reason,omitzero"    doc:"With a denial: the model reads it."`
+	Attempts  *int             `json:"attempts,omitzero" doc:"The call's, as you saw it. If it has been sent since, the decision gets 409 and cannot send it again."`
 }
 
 // Respond gives open calls their results: all of them, or none if one is refused.
@@ -69,9 +72,9 @@ func (s *Service) Decide(ctx context.Context, scope auth.Scope, id string, decis
 		case d.Approve == nil:
 			return "", Answer{}, fault.Invalid("approve", "is required: true or false")
 		case *d.Approve:
-			return d.CallID, Answer{Action: loop.Approve, Arguments: d.Arguments}, nil
+			return d.CallID, Answer{Action: loop.Approve, Arguments: d.Arguments, attempts: d.Attempts}, nil
 		default:
-			return d.CallID, Answer{Action: loop.Deny, Reason: d.Reason}, nil
+			return d.CallID, Answer{Action: loop.Deny, Reason: d.Reason, attempts: d.Attempts}, nil
 		}
 	})
 }
@@ -106,6 +109,9 @@ func (s *Service) give(run *state, scope auth.Scope, callID string, a Answer) (l
 	call, err := run.call(callID)
 	if err == nil {
 		err = call.MustBeOpen()
+	}
+	if err == nil && a.attempts != nil && *a.attempts != call.Attempts {
+		err = fault.Conflict("call %s has been sent since you saw it, and is now %s", call.ID, call.Status)
 	}
 	if err != nil {
 		return call, err

@@ -19,22 +19,30 @@ type FollowUp struct {
 
 // Continue adds a user's message to a completed run, and queues it again.
 func (s *Service) Continue(ctx context.Context, scope auth.Scope, id string, next FollowUp) error {
+	return s.ContinueIf(ctx, scope, id, next, nil)
+}
+
+// A Guard may refuse a change to a run, inside the write that makes it.
+type Guard func(tx *db.Tx, turns int) error
+
+// ContinueIf is Continue with a guard, which may be nil.
+func (s *Service) ContinueIf(ctx context.Context, scope auth.Scope, id string, next FollowUp, guard Guard) error {
 	written := prompt.Message{Role: llm.RoleUser, Content: next.Content}
 	message, err := written.ForModel()
 	if err := cmp.Or(written.Check(), err); err != nil {
 		return err
 	}
-	return s.requeue(ctx, scope, id, Completed, entry{Model: next.Model, Input: []llm.Message{message}})
+	return s.requeue(ctx, scope, id, Completed, entry{Model: next.Model, Input: []llm.Message{message}}, guard)
 }
 
 // Retry resumes a failed run from the step that failed, with another model if
 // one is named.
 func (s *Service) Retry(ctx context.Context, scope auth.Scope, id, model string) error {
-	return s.requeue(ctx, scope, id, Failed, entry{Model: model})
+	return s.requeue(ctx, scope, id, Failed, entry{Model: model}, nil)
 }
 
 // requeue queues a run that has the given status, with e's model and input.
-func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from Status, e entry) error {
+func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from Status, e entry, guard Guard) error {
 	mustHaveStatus := func(run *state) error {
 		if run.Status != from {
 			return fault.Conflict("the run is %s, not %s", run.Status, from)
@@ -54,7 +62,11 @@ func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from
 		return err
 	}
 	return s.withState(ctx, scope, id, func(tx *db.Tx, run *state) error {
-		if err := mustHaveStatus(run); err != nil {
+		err := mustHaveStatus(run)
+		if err == nil && guard != nil {
+			err = guard(tx, len(run.turns))
+		}
+		if err != nil {
 			return err
 		}
 		return s.append(tx, run, e)

@@ -10,7 +10,7 @@ import (
 )
 
 // HoldOvertaken is for a database whose work another copy may have carried on. It
-// has every unfinished run ask before each write until its next message from a user,
+// has every unfinished or failed run ask before each write until its next message from a user,
 // as even a call that its model has yet to make may have been made there.
 func (s *Service) HoldOvertaken(ctx context.Context) (held int, err error) {
 	type unfinished struct {
@@ -21,7 +21,7 @@ func (s *Service) HoldOvertaken(ctx context.Context) (held int, err error) {
 		err = row.Scan(&u.scope.OrgID, &u.scope.ProjectID, &u.id)
 		return u, err
 	}
-	runs, err := db.All(s.DB.Read(ctx), scan, `SELECT org_id, project_id, id FROM runs WHERE status IN ('queued', 'running', 'waiting')`)
+	runs, err := db.All(s.DB.Read(ctx), scan, `SELECT org_id, project_id, id FROM runs WHERE status IN ('queued', 'running', 'waiting', 'failed')`)
 	if err != nil {
 		return 0, err
 	}
@@ -29,7 +29,7 @@ func (s *Service) HoldOvertaken(ctx context.Context) (held int, err error) {
 		err := s.DB.Write(ctx, func(tx *db.Tx) error {
 			for _, u := range group {
 				run, err := load(tx.Reader, u.scope, u.id)
-				if err == nil && !run.Status.ended() {
+				if err == nil && (!run.Status.ended() || run.Status == Failed) {
 					err = s.append(tx, run, entry{Overtaken: true, Calls: doubtWrites(run.openRound())})
 				}
 				if err != nil {

@@ -40,6 +40,7 @@ func TestStopPastTheGracePeriod(t *testing.T) {
 	in.Restart()
 
 	run := in.Rest(path).Has("status", "waiting", "tool_calls.#.status", `["outcome_unknown","ok"]`)
+	in.Send("POST "+path+"/decisions", `{"decisions": [{"call_id": "`+run.CallID(0)+`", "approve": true, "attempts": 0}]}`).Refused(409, "sent since")
 	in.Do("POST "+path+"/decisions?wait=1m", `{"decisions": [{"call_id": %q, "approve": true}]}`, run.CallID(0)).
 		Has("status", "completed", "tool_calls.0.attempts", "2")
 	writes := backend.Requests("/held/write")

@@ -83,7 +83,11 @@ func (s *Service) hear(n notice) {
 				}
 			})
 		case n.Draft != nil:
-			f.update(func(news *news) { news.draft.extend(*n.Draft) })
+			f.update(func(news *news) {
+				if news.workers == 0 { // or else it is from a process that has lost the run
+					news.draft.extend(*n.Draft)
+				}
+			})
 		case n.CallID != "":
 			f.report(n.CallID, n.Progress)
 		default:
@@ -95,6 +99,9 @@ func (s *Service) hear(n notice) {
 
 func (d *draft) extend(p draftPiece) {
 	if d.attempt != p.Attempt {
+		if p.Text.At+p.Reasoning.At > 0 {
+			return
+		}
 		*d = draft{attempt: p.Attempt, turn: p.Turn}
 	}
 	d.text, d.reasoning = p.Text.appendTo(d.text), p.Reasoning.appendTo(d.reasoning)

@@ -111,7 +111,8 @@ func (w *watcher) readNews(n news) {
 		return
 	}
 	if d := n.draft; d.turn == len(w.run.turns) {
-		if d.attempt != w.attempt && w.text.Len()+w.reasoning.Len() > 0 {
+		shrunk := len(d.text) < w.text.Len() || len(d.reasoning) < w.reasoning.Len() // as it is being relayed afresh
+		if shrunk || d.attempt != w.attempt && w.text.Len()+w.reasoning.Len() > 0 {
 			w.reset()
 		}
 		w.attempt = d.attempt

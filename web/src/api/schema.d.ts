@@ -3654,6 +3654,11 @@ export interface components {
             arguments?: string | {
                 [key: string]: unknown;
             };
+            /**
+             * Format: int64
+             * @description The call's, as you saw it. If it has been sent since, the decision gets 409 and cannot send it again.
+             */
+            attempts?: number | null;
             call_id: string;
             /** @description With a denial: the model reads it. */
             reason?: string;

@@ -22,7 +22,7 @@ export function CallAnswer({ call }: { call: Call }) {
   const answering = use(AnsweringContext);
   const [form, setForm] = useState<"edit" | "deny">();
   const approve = useMutation({
-    mutationFn: async () => answering?.decide({ call_id: call.id, approve: true }),
+    mutationFn: async () => answering?.decide({ call_id: call.id, attempts: call.attempts, approve: true }),
     onError: toastError,
   });
   if (!answering) {
@@ -116,6 +116,7 @@ function EditForm({ call, decide, onClose }: Props) {
       // Arguments go as text, so that they keep their numbers.
       await decide({
         call_id: call.id,
+        attempts: call.attempts,
         approve: true,
         arguments: edited === asText(call.arguments) ? undefined : edited,
       });
