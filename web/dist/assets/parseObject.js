@@ -1,1 +1,1 @@
-import{Jt as e}from"./shell.js";import{i,o}from"./exactAPI.js";function r(r,t){let a=i=>new e(422,{detail:i,errors:[{location:t,message:i}]}),n;try{n=o(r)}catch(e){throw a(`this is not JSON: ${e.message}`)}if(!i(n))throw a(`this must be a JSON object`);return n}export{r as t};
+import{Qt as e}from"./shell.js";import{i,o}from"./exactAPI.js";function r(r,t){let a=i=>new e(422,{detail:i,errors:[{location:t,message:i}]}),n;try{n=o(r)}catch(e){throw a(`this is not JSON: ${e.message}`)}if(!i(n))throw a(`this must be a JSON object`);return n}export{r as t};

@@ -1,0 +1,1 @@
+import{u as e}from"./vendor-tanstack.js";import{Ct as t}from"./vendor-icons.js";import{qt as n}from"./shell.js";import{r}from"./vendor-react.js";var i=r();function a({left:r,right:a}){return i.jsxs(e,{to:`/runs/$id/compare/$other`,params:{id:r,other:a},className:n({size:`sm`}),children:[i.jsx(t,{"aria-hidden":!0}),`Compare`]})}export{a as t};

@@ -1,0 +1,1 @@
+import{t}from"./Diff.js";import{n}from"./yaml.js";import{r}from"./vendor-react.js";var e=r();function i({before:r,after:i}){return e.jsx(t,{before:n(r),after:n(i)})}export{i as DocumentDiff};

@@ -1,0 +1,1 @@
+import{u as e}from"./vendor-tanstack.js";import{ct as t}from"./vendor-icons.js";import{It as n,qt as i}from"./shell.js";import{r}from"./vendor-react.js";var a=r();function o({runID:r,size:o}){return n().canEdit&&a.jsxs(e,{to:`/runs/$id/fork`,params:{id:r},className:i({size:o}),children:[a.jsx(t,{"aria-hidden":!0}),`Fork`]})}export{o as t};

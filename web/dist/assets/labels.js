@@ -1,0 +1,1 @@
+function e({labels:e,version:t}){return Object.keys(e).filter(n=>e[n]===t).sort()}export{e as t};

@@ -1,1 +1,0 @@
-import{Jt as e}from"./shell.js";import{n,t}from"./yaml.js";function r(e){return n(e)}function i(n){let r=n.includes(`:`)?t(n):{};if(!(`nodes`in r&&Array.isArray(r.nodes)))throw new e(422,{detail:`this is not a pipeline document, which has inputs and nodes`});return r}export{i as pipelineFromYAML,r as pipelineToYAML};
