@@ -163,9 +163,9 @@ func (s capped) decide(when, value string) string {
 	return s.Get("/pipelines/p/tasks?batch=" + batch.Field("id")).Field("items.0.error")
 }
 
-// workbook returns an .xlsx file with one shared string, and with sheets that each
-// have the heading q and then the piece, many times.
-func workbook(shared string, sheets int, piece string, times int) string {
+// workbook returns an .xlsx file with one shared string, and a sheet that has
+// the heading q and then the piece, many times.
+func workbook(shared, piece string, times int) string {
 	var file strings.Builder
 	archive := zip.NewWriter(&file)
 	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
@@ -178,12 +178,10 @@ func workbook(shared string, sheets int, piece string, times int) string {
 		fmt.Fprint(part, end)
 	}
 	add("_rels/.rels", `<Relationship Type="officeDocument" Target="book.xml"/>`, "", 0)
-	add("_rels/book.xml.rels", `<Relationship Type="sharedStrings" Target="strings.xml"/>`, numbered(sheets, `<Relationship Id="#" Type="worksheet" Target="#.xml"/>`, ""), 0)
-	add("book.xml", numbered(sheets, `<sheet name="#" id="#"/>`, ""), "", 0)
+	add("_rels/book.xml.rels", `<Relationship Type="sharedStrings" Target="strings.xml"/>`, `<Relationship Id="1" Type="worksheet" Target="1.xml"/>`, 0)
+	add("book.xml", `<sheet name="1" id="1"/>`, "", 0)
 	add("strings.xml", "<si><t>"+shared, "</t></si>", 0)
-	for i := range sheets {
-		add(fmt.Sprint(i, ".xml"), `<sheetData><row><c t="str"><v>q</v></c></row>`, "</sheetData>", times)
-	}
+	add("1.xml", `<sheetData><row><c t="str"><v>q</v></c></row>`, "</sheetData>", times)
 	archive.Close()
 	return file.String()
 }

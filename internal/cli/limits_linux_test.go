@@ -122,8 +122,8 @@ var limits = []limit{
 	}},
 	{"bytes of a workbook, unpacked", heavy, gib, "--max-upload-bytes", func(s capped, n int) string {
 		row := sized(64*kib, `<row><c t="str"><v>x</v></c></row>*`, " ")
-		room := n - unpackedSize(workbook("", 1, "", 0))
-		return s.upload("xlsx", workbook(strings.Repeat("x", room%len(row)), 1, row, room/len(row)))
+		room := n - unpackedSize(workbook("", "", 0))
+		return s.upload("xlsx", workbook(strings.Repeat("x", room%len(row)), row, room/len(row)))
 	}},
 }
 
@@ -152,10 +152,10 @@ var strains = []strain{
 		return trouble(s.run([]payload{bomb(streamType, "", event)}, `"settings": {"stream": true}`))
 	}},
 	{"a bomb as a workbook", heavy, "--max-upload-bytes", func(s capped) string {
-		return s.upload("xlsx", workbook("", 1, strings.Repeat(" ", mib), kib))
+		return s.upload("xlsx", workbook("", strings.Repeat(" ", mib), kib))
 	}},
 	{"a workbook that repeats a long blank", heavy, "--max-upload-bytes", func(s capped) string {
-		return s.upload("xlsx", workbook(strings.Repeat(" ", mib/2), 1, `<row><c t="s"><v>0</v></c></row>`, 1_000_000))
+		return s.upload("xlsx", workbook(strings.Repeat(" ", mib/2), `<row><c t="s"><v>0</v></c></row>`, 1_000_000))
 	}},
 	{"long headings over many rows", heavy, "--max-upload-bytes", func(s capped) string {
 		return s.upload("csv", "q,"+numbered(900, strings.Repeat("h", kib)+"#", ",")+strings.Repeat("\nx", 999_000))
