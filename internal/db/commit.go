@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 )
 
@@ -78,15 +79,28 @@ func (c committer) transact(first *write, line <-chan *write) ([]*write, error) 
 			_ = tx.Rollback() // it fails if the error has ended the transaction already
 			return group, err
 		}
-		if len(group) < maxGroup {
-			select {
-			case next := <-line:
-				group = append(group, next)
-			default:
-			}
+		if len(group) == maxGroup {
+			continue
+		}
+		next := poll(line)
+		if next == nil && c.shared && line != nil {
+			runtime.Gosched() // on a busy server, others are about to write
+			next = poll(line)
+		}
+		if next != nil {
+			group = append(group, next)
 		}
 	}
 	return group, tx.Commit()
+}
+
+func poll(line <-chan *write) *write {
+	select {
+	case w := <-line:
+		return w
+	default:
+		return nil
+	}
 }
 
 func (c committer) begin() (*sql.Tx, error) {

@@ -48,8 +48,12 @@ type lazyRow struct {
 }
 
 func (r lazyRow) Scan(dest ...any) error {
+	ctx := r.reader.ctx
+	if !r.reader.postgres && ctx.Err() == nil {
+		ctx = context.Background() // SQLite finds one row sooner than it can watch a context
+	}
 	return Persist(r.reader.ctx, func() error {
-		return Diagnose(r.reader.source.QueryRowContext(r.reader.ctx, r.query, r.args...).Scan(dest...))
+		return Diagnose(r.reader.source.QueryRowContext(ctx, r.query, r.args...).Scan(dest...))
 	})
 }
 

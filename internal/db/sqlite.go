@@ -20,6 +20,10 @@ import (
 
 const fileName = "toolroom.db"
 
+// Runs rewrite the same few pages again and again, which a longer log and a larger
+// cache copy and read less often.
+const checkpointPages, writerCache = "wal_autocheckpoint(8000)", "cache_size(-8000)"
+
 // Open opens the SQLite database in dir, creating and migrating it as needed.
 // It fails if another process has the folder open.
 func Open(ctx context.Context, dir string) (*DB, error) {
@@ -34,7 +38,7 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 	d := &DB{
 		folder: lock,
 		// One connection, as SQLite takes one writer at a time.
-		writer:  sqlitePool(path, 1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)"),
+		writer:  sqlitePool(path, 1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", checkpointPages, writerCache),
 		readers: sqlitePool(path, max(4, runtime.GOMAXPROCS(0)), "query_only(ON)"),
 	}
 	d.startCommitting(1)

@@ -45,7 +45,7 @@ type plannedTool struct {
 	Fixed    fixedArguments  `json:"fixed,omitzero"`
 }
 
-func (p plannedTool) ownName() string { return cmp.Or(p.OwnName, p.Name) }
+func (p *plannedTool) ownName() string { return cmp.Or(p.OwnName, p.Name) }
 
 func (p plannedTool) discovered() tool.Discovered {
 	return tool.Discovered{Name: p.ownName(), ReadOnly: p.ReadOnly, Route: p.Route}
@@ -71,13 +71,13 @@ func (p Plan) Offered() (tools []llm.Tool) {
 }
 
 // find returns the zero value for a name that the model has made up.
-func (p Plan) find(name string) plannedTool {
+func (p Plan) find(name string) *plannedTool {
 	for t := range p.tools {
 		if t.Name == name {
-			return *t
+			return t
 		}
 	}
-	return plannedTool{}
+	return &plannedTool{}
 }
 
 // Source returns the own name of the tool that the model knows by a name, and

@@ -65,7 +65,7 @@ func Open(ctx context.Context, config Config) (*Queue, error) {
 		Logger:                      log,
 		Workers:                     q.workers,
 		Queues:                      map[string]river.QueueConfig{string(pool.Interactive): workers, string(pool.Batch): workers},
-		FetchCooldown:               2 * time.Millisecond,
+		FetchCooldown:               5 * time.Millisecond,
 		JobTimeout:                  -1, // a job's steps have their own
 		SoftStopTimeout:             max(q.Grace, time.Millisecond),
 		CompletedJobRetentionPeriod: time.Minute, // the journal is the record

@@ -90,15 +90,18 @@ func (s *Service) advance(ctx context.Context, c *claim) (loop.StopReason, error
 		return "", err
 	}
 	c.model, l.Journal = model, c
-	l.AdmitTurn = func(ctx context.Context) (func(), error) {
-		return s.admit(ctx, run.Priority, model.Quota(), s.Generations)
+	admitting, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.draining, cancel)()
+	l.AdmitTurn = func(context.Context) (func(), error) {
+		return s.admit(admitting, run.Priority, model.Quota(), s.Generations)
 	}
 	l.AdmitCall = func(ctx context.Context, t *tool.Tool) (func(), error) {
 		var quota *pool.Pool
 		if _, endpointID := run.plan.Source(t.Name); endpointID != "" {
 			quota = s.Endpoints.Quota(ctx, run.scope.OrgID, endpointID)
 		}
-		return s.admit(ctx, run.Priority, quota, s.ToolCalls)
+		return s.admit(admitting, run.Priority, quota, s.ToolCalls)
 	}
 	return s.Telemetry.Run(ctx, run.describe(model), l, &run.conversation)
 }
@@ -108,9 +111,6 @@ func (s *Service) admit(ctx context.Context, priority pool.Priority, pools ...*p
 	if s.Draining() {
 		return nil, errDraining
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.draining, cancel)()
 	if release, err = pool.Acquire(ctx, priority, pools...); err != nil && s.Draining() {
 		return nil, errDraining
 	}
