@@ -182,7 +182,7 @@ func TestFaultyBatchesExitWith2(t *testing.T) {
 
 func TestACommandLeavesAServersUnfinishedWorkAlone(t *testing.T) {
 	t.Parallel()
-	in, backend := Start(t), StartBackend(t)
+	in, backend := Start(t, OnSQLite), StartBackend(t)
 	in.Model(Calls("slow {}"))
 	in.Begin(Tools(HTTPTool("slow", "get", backend.URL+"/held")))
 	<-backend.Held

@@ -10,7 +10,7 @@ import (
 
 func TestResetPassword(t *testing.T) {
 	t.Parallel()
-	in := Start(t)
+	in := Start(t, OnSQLite)
 	before := in.Join("owner@example.com", "owner")
 	e := env{"TOOLROOM_DATA": in.Options.DataDir}
 	e.run(t, "reset-password", "owner@example.com").exits(2, "another Toolroom process")

@@ -38,7 +38,7 @@ func withSecrets(t *testing.T, in *Install) (check func()) {
 
 func TestRotatingTheKeyFile(t *testing.T) {
 	t.Parallel()
-	in := Start(t)
+	in := Start(t, OnSQLite)
 	check, dir := withSecrets(t, in), in.Options.DataDir
 	path := filepath.Join(dir, "secret.key")
 	old, _ := os.ReadFile(path)
@@ -64,7 +64,7 @@ func TestRotatingAKeyFromTheEnvironment(t *testing.T) {
 	t.Parallel()
 	key := func(b byte) string { return base64.StdEncoding.EncodeToString(bytes.Repeat([]byte{b}, 32)) }
 	e := env{"TOOLROOM_SECRET_KEY": key(1)}
-	in := Start(t, func(o *app.Options) { o.Getenv = func(name string) string { return e[name] } })
+	in := Start(t, OnSQLite, func(o *app.Options) { o.Getenv = func(name string) string { return e[name] } })
 	check, dir := withSecrets(t, in), in.Options.DataDir
 	in.Stop()
 
