@@ -97,9 +97,9 @@ func (r *rig) report(runs, rows int) {
 			tally["writes that were received again, each with an approval"]++
 		}
 	}
-	text := fmt.Sprintf("%d runs are whole, %d of them of rows in batches", runs, rows)
+	lines := []string{fmt.Sprintf("%d runs are whole, %d of them of rows in batches", runs, rows)}
 	for _, what := range slices.Sorted(maps.Keys(tally)) {
-		text += fmt.Sprintf("\n%6d %s", tally[what], what)
+		lines = append(lines, fmt.Sprintf("%6d %s", tally[what], what))
 	}
-	r.t.Log(text)
+	r.t.Log(strings.Join(lines, "\n"))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -210,8 +211,9 @@ func (rec *record) String() string {
 	if rec.result != "" {
 		text += fmt.Sprintf("; seen with %q at %s", rec.result, rec.finished.Format("15:04:05.000"))
 	}
+	lines := []string{text}
 	for _, req := range rec.requests {
-		text += "\n" + req.String()
+		lines = append(lines, req.String())
 	}
-	return text
+	return strings.Join(lines, "\n")
 }

@@ -42,7 +42,7 @@ type Request struct {
 	User             string `json:"user,omitzero"              doc:"Keeps the conversations of your users apart."`
 	SafetyIdentifier string `json:"safety_identifier,omitzero" doc:"The same as user."`
 
-	Other map[string]jsontext.Value `json:",embed" hidden:"true"`
+	Other map[string]jsontext.Value `json:",embed" hidden:"true"` //nolint:staticcheck,nolintlint // an option of this JSON package, which only some builds of the linter know
 }
 
 // UnmarshalJSON passes over unknown members below the top, as clients send back
