@@ -64,7 +64,7 @@ func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
 
 // ListModels returns the ids of the server's models, sorted.
 func (m *Model) ListModels(ctx context.Context) ([]string, error) {
-	return m.server.ListModels(ctx, exchange.Request{Path: "v1/models", Query: "limit=1000", Header: versioned()}, &exchange.ModelList{})
+	return exchange.ListModels[exchange.ModelList](ctx, m.server, exchange.Request{Path: "v1/models", Query: "limit=1000", Header: versioned()})
 }
 
 func (m *Model) prepare(req llm.Request) *llm.Wire {

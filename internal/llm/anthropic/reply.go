@@ -19,7 +19,8 @@ type event struct {
 	Message struct {
 		Usage usage `json:"usage"`
 	} `json:"message"`
-	Usage usage `json:"usage"`
+	Usage usage             `json:"usage"`
+	Error *exchange.Problem `json:"error"`
 
 	// Of a whole reply.
 	Content []piece `json:"content"`

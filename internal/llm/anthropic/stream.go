@@ -47,6 +47,9 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 	if err := exchange.Decode(data, &r.event); err != nil {
 		return false, err
 	}
+	if r.event.Error != nil {
+		return false, r.event.Error.Err()
+	}
 	switch e := &r.event; e.Type {
 	case "message_start":
 		r.usage = e.Message.Usage
@@ -66,8 +69,6 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 		r.stop = cmp.Or(e.Delta.stop, r.stop)
 	case "message_stop":
 		r.ended = true
-	case "error":
-		return false, exchange.Report(data)
 	}
 	return r.ended, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/llm"
 )
 
@@ -43,11 +44,11 @@ func Withheld(reason string) *llm.Error {
 	return Permanent("the provider withheld the answer (%s)", reason)
 }
 
-// Report returns the error that an event of a stream describes.
+// Report returns the error that an event of a stream describes, in JSON or in words.
 func Report(event []byte) error {
-	var problem Problem
-	if err := Decode(event, &problem); err != nil {
-		return err
+	problem := problemIn(event)
+	if problem.text() == "" {
+		problem.Message = Loose(event)
 	}
 	return problem.Err()
 }
@@ -62,6 +63,14 @@ type Problem struct {
 	StatusCode Loose          `json:"status_code"`
 	Param      Loose          `json:"param"`
 	Details    jsontext.Value `json:"details"`
+}
+
+// problemIn returns what it can read of the problem in body, which may be nothing.
+func problemIn(body jsontext.Value) (problem Problem) {
+	if body.IsValid(lenient) { // or "404 page not found" would read as a number
+		_ = json.Unmarshal(body, &problem, lenient)
+	}
+	return problem
 }
 
 // UnmarshalJSON also takes a bare message, and the error inside a reply or a
@@ -97,7 +106,7 @@ func (p *Problem) read(data jsontext.Value, wrappers int) error {
 }
 
 // lasting matches the types and codes that blame the request or the account.
-var lasting = regexp.MustCompile(`^(invalid|authentication|permission|not_found|billing)_|too_large|context_length|image|policy`)
+var lasting = regexp.MustCompile(`^(invalid|authentication|permission|not_found|billing)_|too_large|context_length|image|policy|_mismatch`)
 
 // Err returns a problem that arrived inside a successful response. Such a
 // problem is taken to be passing unless it says otherwise.
@@ -162,10 +171,7 @@ func statusError(resp *http.Response) *llm.Error {
 	}
 	// The status is the news. A body that breaks off, or is not JSON, is quoted as it is.
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody))
-	var problem Problem
-	if jsontext.Value(body).IsValid(lenient) { // or "404 page not found" would read as a number
-		_ = json.Unmarshal(body, &problem, lenient)
-	}
+	problem := problemIn(body)
 
 	retryable, err := strconv.ParseBool(resp.Header.Get("X-Should-Retry"))
 	if err != nil {
@@ -183,21 +189,20 @@ func statusError(resp *http.Response) *llm.Error {
 	}
 }
 
+// retryableStatus follows the makers' SDKs, to which a conflict is a lock that timed out.
 func retryableStatus(status int) bool {
-	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
+	switch status {
+	case http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests:
+		return true
+	}
+	return status >= http.StatusInternalServerError
 }
 
 func retryAfter(header http.Header) time.Duration {
 	if delay, err := time.ParseDuration(header.Get("Retry-After-Ms") + "ms"); err == nil {
 		return max(delay, 0)
 	}
-	if delay, err := time.ParseDuration(header.Get("Retry-After") + "s"); err == nil {
-		return max(delay, 0)
-	}
-	if date, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		return max(time.Until(date), 0)
-	}
-	return 0
+	return egress.RetryAfter(header)
 }
 
 var toolIndex = regexp.MustCompile(`\b(?:tools|function_declarations|functionDeclarations)[.\[](\d+)`)

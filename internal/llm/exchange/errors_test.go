@@ -45,8 +45,10 @@ func TestReportIsRetryableUnlessItSaysOtherwise(t *testing.T) {
 		`{"type":"error","code":"server_error","message":"No."}`:      true,
 		`{"type":"error","code":"invalid_image_url","message":"No."}`: false,
 		`{"error":{"type":"invalid_request_error","message":"No."}}`:  false,
-		`{"error":{"code":502,"message":"No."}}`:                      true,
-		`{"error":{"code":400,"message":"No."}}`:                      false,
+		`{"code":"data_residency_mismatch","message":"No."}`:          false,
+		`No.`:                                    true,
+		`{"error":{"code":502,"message":"No."}}`: true,
+		`{"error":{"code":400,"message":"No."}}`: false,
 	} {
 		got, ok := errors.AsType[*llm.Error](Report([]byte(event)))
 		if !ok || *got != (llm.Error{Message: "No.", Retryable: want}) {

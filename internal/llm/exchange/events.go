@@ -32,8 +32,14 @@ func read(body io.ReadCloser, reader Reader) error {
 		if err != nil {
 			return err
 		}
-		if event.whole {
+		switch event.kind {
+		case whole:
 			return reader.Whole(event.data)
+		case failure:
+			return Report(event.data)
+		case ping:
+			continue
+		case progress:
 		}
 		last, err := reader.Event(event.data)
 		if err != nil {
@@ -55,11 +61,29 @@ func drain(body io.ReadCloser) {
 }
 
 // An event is the data of a server-sent event, or a whole reply that is not a
-// stream. It is valid until the next one. Events' names are not kept: every
-// model API repeats them in the data.
+// stream. It is valid until the next one.
 type event struct {
-	data  []byte
-	whole bool
+	kind eventKind
+	data []byte
+}
+
+type eventKind int
+
+const (
+	progress eventKind = iota // its data repeats its name, if it has one
+	ping
+	failure
+	whole
+)
+
+func kindOf(name []byte) eventKind {
+	switch string(bytes.TrimSpace(name)) {
+	case "ping":
+		return ping
+	case "error":
+		return failure
+	}
+	return progress
 }
 
 // events yields the events of r. An error, always an *llm.Error, ends them.
@@ -68,25 +92,31 @@ func events(r io.Reader) iter.Seq2[event, error] {
 		lines := bufio.NewScanner(r)
 		lines.Buffer(make([]byte, usualLine), maxEvent)
 		var next event
-		started := false
+		started, framed := false, true
 		for lines.Scan() {
 			line := lines.Bytes()
 			if !started {
 				line = bytes.TrimLeft(line, "\ufeff \t")
 				started = len(line) > 0
-				next.whole = started && !isField(line)
+				if started && !isField(line) {
+					next.kind, framed = whole, false
+				}
 			}
-			data, isData := bytes.CutPrefix(line, []byte("data:"))
+			name, value, _ := bytes.Cut(line, []byte(":"))
 			switch {
-			case next.whole:
+			case !framed:
 				next.add(line)
-			case isData:
-				next.add(bytes.TrimPrefix(data, []byte(" ")))
-			case len(line) == 0 && len(next.data) > 0:
-				if !yield(next, nil) {
+			case string(name) == "data":
+				next.add(bytes.TrimPrefix(value, []byte(" ")))
+			case string(name) == "event":
+				next.kind = kindOf(value)
+			case len(line) == 0:
+				if len(next.data) > 0 && !yield(next, nil) {
 					return
 				}
-				next.data = next.data[:0]
+				next = event{data: next.data[:0]}
+			case line[0] == '{': // Gemini breaks off a stream with an error in bare JSON
+				next, framed = event{kind: failure, data: append(next.data[:0], line...)}, false
 			}
 			if len(next.data) > maxEvent {
 				yield(event{}, readError(bufio.ErrTooLong))

@@ -14,22 +14,22 @@ import (
 
 func TestEvents(t *testing.T) {
 	for body, want := range map[string][]string{
-		"data: a\n\ndata:b\n\n":                       {"a", "b"},
-		"\ufeffevent: x\r\ndata: a\r\n\r\n":           {"a"},
-		": waiting\n\nid: 1\ndata: a\ndata:  b\n\n\n": {"a\n b"},
-		"data: a\n\ndata: b":                          {"a", "b"},
-		"\n  \n{\n\n\"data\": 1}\n":                   {"whole {\n\n\"data\": 1}"},
-		"":                                            nil,
+		"data: a\n\ndata:b\n\n":                               {"a", "b"},
+		"\ufeffevent: x\r\ndata: a\r\n\r\n":                   {"a"},
+		": waiting\n\nid: 1\ndata: a\ndata:  b\n\n\n":         {"a\n b"},
+		"data: a\n\ndata: b":                                  {"a", "b"},
+		"\n  \n{\n\n\"data\": 1}\n":                           {"whole {\n\n\"data\": 1}"},
+		"event: ping\ndata: a\n\ndata: b\n\n":                 {"ping a", "b"},
+		"event: error\n\ndata: a\n\ndata: b\nevent:error\n\n": {"a", "failure b"},
+		"data: a\n\n{\n \"error\": {\n}}\n":                   {"a", "failure {\n \"error\": {\n}}"},
+		"":                                                    nil,
 	} {
 		var got []string
 		for e, err := range events(iotest.OneByteReader(strings.NewReader(body))) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if e.whole {
-				e.data = append([]byte("whole "), e.data...)
-			}
-			got = append(got, string(e.data))
+			got = append(got, map[eventKind]string{whole: "whole ", failure: "failure ", ping: "ping "}[e.kind]+string(e.data))
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%q gives %q, want %q", body, got, want)

@@ -27,7 +27,7 @@ func FuzzEvents(f *testing.F) {
 			stream = strings.ReplaceAll(stream, "\n", "\r\n")
 		}
 		for e, err := range events(iotest.OneByteReader(strings.NewReader(stream))) {
-			if err != nil || e.whole {
+			if err != nil || e.kind != progress {
 				t.Fatalf("%q gives %+v, %v", stream, e, err)
 			}
 			got = append(got, string(e.data))

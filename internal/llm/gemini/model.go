@@ -4,6 +4,7 @@ package gemini
 import (
 	"context"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -68,7 +69,7 @@ func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
 
 // ListModels returns the ids of the models that can converse, sorted.
 func (m *Model) ListModels(ctx context.Context) ([]string, error) {
-	return m.server.ListModels(ctx, exchange.Request{Path: apiVersion + "/models", Query: "pageSize=1000"}, &catalog{})
+	return exchange.ListModels[modelList](ctx, m.server, exchange.Request{Path: apiVersion + "/models", Query: "pageSize=1000"})
 }
 
 func (m *Model) prepare(req llm.Request) *llm.Wire {
@@ -84,16 +85,25 @@ func legalName(name string) bool {
 	return llm.Spelled(name, maxName, "_.:-") && !strings.ContainsAny(name[:1], "0123456789.:-")
 }
 
-type catalog struct {
+// A modelList is an exchange.Page.
+type modelList struct {
 	Models []struct {
 		Name    string   `json:"name"`
 		Methods []string `json:"supportedGenerationMethods"`
 	} `json:"models"`
+	NextPage string `json:"nextPageToken"`
 }
 
-func (c *catalog) IDs() []string {
+func (l modelList) Next() url.Values {
+	if l.NextPage == "" {
+		return nil
+	}
+	return url.Values{"pageToken": {l.NextPage}}
+}
+
+func (l modelList) IDs() []string {
 	var ids []string
-	for _, model := range c.Models {
+	for _, model := range l.Models {
 		if model.Methods == nil || slices.Contains(model.Methods, "generateContent") {
 			ids = append(ids, strings.TrimPrefix(model.Name, "models/"))
 		}

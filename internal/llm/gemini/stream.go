@@ -76,7 +76,7 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 	switch {
 	case c.Error != nil:
 		return false, c.Error.Err()
-	case c.Feedback.BlockReason != "":
+	case specified(c.Feedback.BlockReason) != "":
 		return false, exchange.Withheld(c.Feedback.BlockReason)
 	}
 	if u := c.Usage; u != (usage{}) {
@@ -87,9 +87,17 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 		for _, p := range candidate.Content.Parts {
 			r.add(p)
 		}
-		r.reason, r.message = cmp.Or(candidate.Reason, r.reason), cmp.Or(candidate.Message, r.message)
+		r.reason, r.message = cmp.Or(specified(candidate.Reason), r.reason), cmp.Or(candidate.Message, r.message)
 	}
 	return false, nil
+}
+
+// specified returns a value of an enum, or "" for its zero, which some servers spell out.
+func specified(reason string) string {
+	if strings.HasSuffix(reason, "_UNSPECIFIED") {
+		return ""
+	}
+	return reason
 }
 
 func (r *reader) add(p piece) {
@@ -140,8 +148,11 @@ func (r *reader) judge() error {
 	case "MAX_TOKENS", "CONTINUATION":
 		r.Truncated = true
 		return nil
-	case "SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION", "MODEL_ARMOR":
+	case "SAFETY", "RECITATION", "LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "ESCALATION", "MODEL_ARMOR",
+		"IMAGE_SAFETY", "IMAGE_PROHIBITED_CONTENT", "IMAGE_RECITATION", "PUP_LIMITED_DISABLED":
 		return exchange.Withheld(r.reason)
+	case "MISSING_THOUGHT_SIGNATURE":
+		return exchange.Permanent("the model refused the conversation (%s)", r.reason)
 	}
 	if r.answered && !strings.HasPrefix(r.reason, "MALFORMED_") {
 		return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -80,7 +81,12 @@ func (anthropicAPI) routes() routes {
 	return routes{generate: "POST /v1/messages", models: "GET /v1/models"}
 }
 
-func (anthropicAPI) catalog(models []string) object { return dataList(models) }
+func (anthropicAPI) catalog(models []string, query url.Values) object {
+	at := slices.Index(models, query.Get("after_id")) + 1
+	page := dataList(models[at : at+1])
+	page["has_more"], page["last_id"] = at+1 < len(models), models[at]
+	return page
+}
 
 func (anthropicAPI) problem(_ int, message string) object {
 	return object{"type": "error", "error": object{"type": "api_error", "message": message}}

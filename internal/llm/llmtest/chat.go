@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -89,7 +90,7 @@ func (chatAPI) routes() routes {
 	return routes{base: "/v1", generate: "POST /v1/chat/completions", models: "GET /v1/models"}
 }
 
-func (chatAPI) catalog(models []string) object { return dataList(models) }
+func (chatAPI) catalog(models []string, _ url.Values) object { return dataList(models) }
 
 func (chatAPI) parse(req *Request, _ *http.Request, _ func(string) bool) error {
 	var body chatRequest

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -17,7 +18,7 @@ import (
 
 func TestHTTPErrorsAreReportedAndNotRetried(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
-		for status, retryable := range map[int]bool{400: false, 401: false, 404: false, 408: true, 429: true, 500: true, 529: true} {
+		for status, retryable := range map[int]bool{400: false, 401: false, 404: false, 408: true, 409: true, 429: true, 500: true, 529: true} {
 			c := s.start(t, llmtest.Turn{Status: status, Error: "Made up.", RetryAfter: 3 * time.Second})
 			equal(t, "error", *c.failure(), llm.Error{Status: status, Message: "Made up.", Retryable: retryable, RetryAfter: 3 * time.Second})
 			equal(t, "requests", len(c.fake.Requests()), 1)
@@ -54,6 +55,34 @@ func TestErrorInsideASuccess(t *testing.T) {
 	})
 }
 
+func TestErrorInAStreamKeepsItsWordsHoweverItIsFramed(t *testing.T) {
+	for name, ending := range map[string]string{
+		"by the name of its event": "event: error\ndata: {\"code\":400,\"message\":\"No.\"}\n\n",
+		"by a member":              "data: {\"error\":{\"code\":400,\"message\":\"No.\"}}\n\n",
+		"as bare JSON":             "{\n  \"error\": {\n    \"code\": 400,\n    \"message\": \"No.\"\n  }\n}\n",
+	} {
+		for _, kind := range llmtest.Kinds() {
+			c := newSetup(kind, true).start(t, llmtest.Turn{Raw: "event: ping\ndata: alive\n\ndata: {}\n\n" + ending})
+			equal(t, string(kind)+", "+name, *c.failure(), llm.Error{Message: "No."})
+		}
+	}
+}
+
+func TestBaseURLIsJoinedAsInTheMakersSDK(t *testing.T) {
+	for kind, path := range map[llmtest.Kind]string{
+		llmtest.OpenAI:     "/responses",
+		llmtest.OpenAIChat: "/chat/completions",
+		llmtest.Anthropic:  "/v1/messages",
+		llmtest.Gemini:     "/v1beta/models/gemini-3-flash:generateContent",
+	} {
+		for base, want := range map[string]string{"": "", "/": "", "/v1": "/v1", "/a%2Fb/v1/": "/a%2Fb/v1", "/x?version=1": "/x"} {
+			c := newSetup(kind, false).start(t)
+			c.reconnect(kind, llm.Connection{BaseURL: "https://gateway.example" + base, Client: &http.Client{Transport: deadEnd{io.EOF}}})
+			contains(t, c.failure().Message, `"https://gateway.example`+want+path+`"`)
+		}
+	}
+}
+
 func TestWithheldAnswerIsFinal(t *testing.T) {
 	for _, tt := range []struct {
 		kind         llmtest.Kind
@@ -63,6 +92,8 @@ func TestWithheldAnswerIsFinal(t *testing.T) {
 		{llmtest.OpenAIChat, `{"choices":[{"finish_reason":"content_filter"}]}`, "content_filter"},
 		{llmtest.Anthropic, `{"content":[],"stop_reason":"refusal","stop_details":{"explanation":"Made up."}}`, "Made up."},
 		{llmtest.Gemini, `{"candidates":[{"finishReason":"SAFETY"}]}`, "SAFETY"},
+		{llmtest.Gemini, `{"candidates":[{"content":{"parts":[{"text":"It"}]},"finishReason":"PUP_LIMITED_DISABLED"}]}`, "PUP_LIMITED_DISABLED"},
+		{llmtest.Gemini, `{"candidates":[{"finishReason":"IMAGE_SAFETY"}]}`, "IMAGE_SAFETY"},
 		{llmtest.Gemini, `{"promptFeedback":{"blockReason":"OTHER"}}`, "OTHER"},
 	} {
 		failure := newSetup(tt.kind, false).start(t, llmtest.Turn{Raw: tt.body}).failure()
@@ -162,6 +193,21 @@ func TestListModels(t *testing.T) {
 		c.reconnect(kind, llm.Connection{BaseURL: refusing.URL, APIKey: apiKey, Client: &http.Client{}})
 		_, err = c.adapter.ListModels(t.Context())
 		equal(t, string(kind), fmt.Sprint(err), "HTTP 401: Incorrect key: [redacted]")
+	}
+}
+
+func TestListOfModelsThatIsAnErrorOrNeverEnds(t *testing.T) {
+	for body, want := range map[string]string{
+		`{"error":"Unexpected endpoint."}`: "[] Unexpected endpoint.",
+		`{"data":[{"id":"a"}],"has_more":true,"last_id":"a","models":[{"name":"a"}],"nextPageToken":"a"}`: "[a] <nil>",
+	} {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, body) }))
+		t.Cleanup(server.Close)
+		for _, kind := range llmtest.Kinds() {
+			c := newSetup(kind, false).start(t)
+			c.reconnect(kind, llm.Connection{BaseURL: server.URL, Client: &http.Client{}})
+			equal(t, string(kind), fmt.Sprint(c.adapter.ListModels(t.Context())), want)
+		}
 	}
 }
 

@@ -1,6 +1,10 @@
 package llmtest
 
-import "slices"
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
 
 func (geminiAPI) whole(turn Turn) object {
 	return geminiChunk(geminiParts(turn, func(text string) []string { return []string{text} }), geminiFinish(turn))
@@ -61,12 +65,17 @@ func geminiFinish(turn Turn) string {
 	return "STOP"
 }
 
-func (geminiAPI) catalog(models []string) object {
+func (geminiAPI) catalog(models []string, query url.Values) object {
 	list := []object{{"name": "models/fake-embedding", "supportedGenerationMethods": []string{"embedContent"}}}
 	for _, id := range models {
 		list = append(list, object{"name": "models/" + id, "supportedGenerationMethods": []string{"generateContent"}})
 	}
-	return object{"models": list}
+	at := len(query.Get("pageToken"))
+	page := object{"models": list[at : at+1]}
+	if at+1 < len(list) {
+		page["nextPageToken"] = strings.Repeat("+", at+1)
+	}
+	return page
 }
 
 func (geminiAPI) problem(status int, message string) object {

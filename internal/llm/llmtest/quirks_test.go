@@ -214,6 +214,13 @@ func TestGeminiFinishReasons(t *testing.T) {
 	}
 	c := s.start(t, events(`{"candidates":[{"content":{"parts":[{"text":"Cold."}]},"finishReason":"NEW_REASON"}]}`))
 	equal(t, "text despite an unknown reason", c.turn().Message.Text(), "Cold.")
+
+	c = s.start(t, events(`{"candidates":[{"finishReason":"MISSING_THOUGHT_SIGNATURE"}]}`))
+	equal(t, "a fault of the request is retryable", c.failure().Retryable, false)
+
+	c = s.start(t, events(`{"promptFeedback":{"blockReason":"BLOCKED_REASON_UNSPECIFIED"},`+
+		`"candidates":[{"content":{"parts":[{"text":"It is"}]},"finishReason":"FINISH_REASON_UNSPECIFIED"}]}`))
+	contains(t, c.failure().Message, "ended before the model had finished")
 }
 
 func TestChatSendsGeminisSignatureBackOnItsCall(t *testing.T) {

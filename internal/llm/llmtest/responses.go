@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -77,7 +78,7 @@ func (responsesAPI) routes() routes {
 	return routes{base: "/v1", generate: "POST /v1/responses", models: "GET /v1/models"}
 }
 
-func (responsesAPI) catalog(models []string) object { return dataList(models) }
+func (responsesAPI) catalog(models []string, _ url.Values) object { return dataList(models) }
 
 func (responsesAPI) problem(_ int, message string) object { return openAIProblem(message) }
 

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,7 +31,7 @@ type Server struct {
 // An api is one provider's side of the wire.
 type api interface {
 	routes() routes
-	catalog(models []string) object
+	catalog(models []string, query url.Values) object // in the smallest pages that the API may send
 
 	// parse fills in req from its Body and r, or says why the API refuses it.
 	// issued reports whether this server once sent the given text.
@@ -66,9 +67,9 @@ func Start(t testing.TB, kind Kind, script Script) *Server {
 	routes := s.api.routes()
 	mux := http.NewServeMux()
 	mux.HandleFunc(routes.generate, s.serve)
-	mux.HandleFunc(routes.models, func(w http.ResponseWriter, _ *http.Request) {
+	mux.HandleFunc(routes.models, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, encode(s.api.catalog(Models())))
+		fmt.Fprint(w, encode(s.api.catalog(Models(), r.URL.Query())))
 	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)

@@ -48,7 +48,7 @@ func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
 
 // ListModels returns the ids of the server's models, sorted.
 func (m *Model) ListModels(ctx context.Context) ([]string, error) {
-	return m.server.ListModels(ctx, exchange.Request{Path: "models"}, &exchange.ModelList{})
+	return exchange.ListModels[exchange.ModelList](ctx, m.server, exchange.Request{Path: "models"})
 }
 
 func (m *Model) prepare(req llm.Request) (*llm.Wire, *request) {

@@ -8,10 +8,11 @@ import (
 )
 
 type event struct {
-	Type     string         `json:"type"`
-	Delta    exchange.Loose `json:"delta"`
-	Item     item           `json:"item"`
-	Response response       `json:"response"`
+	Type     string            `json:"type"`
+	Delta    exchange.Loose    `json:"delta"`
+	Item     item              `json:"item"`
+	Response response          `json:"response"`
+	Error    *exchange.Problem `json:"error"` // from a gateway, in an event of no type
 }
 
 type response struct {

@@ -39,6 +39,9 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 	if err := exchange.Decode(data, &r.event); err != nil {
 		return false, err
 	}
+	if r.event.Type == "error" || r.event.Error != nil {
+		return false, exchange.Report(data)
+	}
 	switch r.event.Type {
 	case "response.output_text.delta", "response.refusal.delta":
 		r.Say(string(r.event.Delta))
@@ -52,8 +55,6 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 		r.add(r.event.Item)
 	case "response.completed", "response.incomplete", "response.failed":
 		return true, r.end(r.event.Response)
-	case "error":
-		return false, exchange.Report(data)
 	}
 	return false, nil
 }
