@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"github.com/toolroom-dev/toolroom/internal/about"
 )
 
 const (
@@ -21,7 +23,7 @@ func newOpenAPI(cookieName string) *huma.OpenAPI {
 	describeUnions(schemas)
 	return &huma.OpenAPI{
 		OpenAPI: "3.1.0",
-		Info:    &huma.Info{Title: "Toolroom", Version: "1", License: &huma.License{Name: "Apache-2.0", Identifier: "Apache-2.0"}},
+		Info:    &huma.Info{Title: "Toolroom", Version: about.Version(), License: &huma.License{Name: "Apache-2.0", Identifier: "Apache-2.0"}},
 		Components: &huma.Components{
 			Schemas: schemas,
 			SecuritySchemes: map[string]*huma.SecurityScheme{

@@ -31,6 +31,7 @@ const (
 
 type manifest struct {
 	Format  int       `json:"format"`
+	Version string    `json:"version"` // of the release that wrote it
 	TakenAt time.Time `json:"taken_at"`
 }
 

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/toolroom-dev/toolroom/internal/about"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/secret"
@@ -28,7 +29,7 @@ func Write(ctx context.Context, dir, path string, key *secret.Key) error {
 	}
 	defer os.RemoveAll(scratch)
 
-	m := manifest{Format: format, TakenAt: db.Now()}
+	m := manifest{Format: format, Version: about.Version(), TakenAt: db.Now()}
 	err = db.Snapshot(ctx, dir, scratch, func(tx *db.Tx) error {
 		if key != nil {
 			if err := checkKey(tx.Reader, *key, "the install in "+dir); err != nil {

@@ -32,6 +32,7 @@ type Restore struct {
 // Restored says what a Restore has done.
 type Restored struct {
 	TakenAt time.Time
+	Version string // of the release that took it, if the backup says
 	Kept    string // the folder with what was replaced, if anything was
 }
 
@@ -68,7 +69,7 @@ func (r Restore) Run(ctx context.Context) (done Restored, err error) {
 	if err := r.prepare(ctx, stage, key); err != nil {
 		return done, err
 	}
-	done.TakenAt = m.TakenAt
+	done.TakenAt, done.Version = m.TakenAt, m.Version
 	done.Kept, err = r.install(context.WithoutCancel(ctx), folder, stage, key, isNew)
 	return done, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/toolroom-dev/toolroom/internal/about"
 	"github.com/toolroom-dev/toolroom/internal/backup"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/secret"
@@ -120,6 +121,9 @@ func restoreCommand(p Process) *cobra.Command {
 
 func reportRestore(p Process, restore backup.Restore, done backup.Restored) {
 	fmt.Fprintf(p.Stderr, "%s holds the install as it was at %s.\n", restore.Dir, done.TakenAt.Format(time.RFC3339))
+	if done.Version != "" && done.Version != about.Version() {
+		fmt.Fprintf(p.Stderr, "Toolroom %s took the backup, and this is %s.\n", printable(done.Version), about.Version())
+	}
 	if done.Kept != "" {
 		fmt.Fprintf(p.Stderr, "What it replaces is in %s, until you delete that.\n", done.Kept)
 	}

@@ -63,6 +63,7 @@ func Main(ctx context.Context, p Process) int {
 			"Every flag can also be set by a variable: --max-tool-calls by TOOLROOM_MAX_TOOL_CALLS.\n" +
 			"Exit codes: 0 success, 1 a failed run or check, 2 bad input, 3 a run left waiting for a person.",
 		Example:       "  toolroom run weather --var city=Oslo\n  toolroom serve",
+		Version:       versionLine(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -73,6 +74,7 @@ func Main(ctx context.Context, p Process) int {
 	root.AddCommand(
 		serveCommand(p), runCommand(p), batchCommand(p), checkCommand(p),
 		backupCommand(p), restoreCommand(p), copyToPostgresCommand(p), rotateKeyCommand(p), resetPasswordCommand(p),
+		doctorCommand(p), versionCommand(p), licensesCommand(p),
 	)
 	root.SetArgs(append([]string{}, p.Args...)) // given nil, cobra would read os.Args
 	root.SetOut(p.Stdout)

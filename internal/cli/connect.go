@@ -19,15 +19,38 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
+// serverFlags name a running server.
+type serverFlags struct {
+	server, token string
+}
+
+func (f *serverFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&f.server, "server", "", "the `URL` of a Toolroom server to do the work")
+	flags.StringVar(&f.token, "token", "", "an API `TOKEN` of that server; better given as TOOLROOM_TOKEN")
+}
+
+func (f *serverFlags) client(p Process, project string) (*client.Client, error) {
+	if _, err := egress.ParseURL(f.server); err != nil {
+		return nil, fault.Invalid("--server", "%v", err)
+	}
+	token := cmp.Or(f.token, p.Getenv("TOOLROOM_ADMIN_TOKEN"))
+	if token == "" {
+		return nil, fault.Invalid("--token", "is required with --server; set TOOLROOM_TOKEN")
+	}
+	// A redirect would turn a POST into a GET, and could take the token elsewhere.
+	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &client.Client{BaseURL: f.server, Token: token, Project: project, HTTP: &http.Client{CheckRedirect: noRedirects}}, nil
+}
+
 // connectFlags say where a command's work is done: on a server, or in this process.
 type connectFlags struct {
 	installFlags
-	server, token, project string
+	serverFlags
+	project string
 }
 
 func (f *connectFlags) register(flags *pflag.FlagSet) {
-	flags.StringVar(&f.server, "server", "", "the `URL` of a Toolroom server to do the work")
-	flags.StringVar(&f.token, "token", "", "an API `TOKEN` of that server; better given as TOOLROOM_TOKEN")
+	f.serverFlags.register(flags)
 	flags.StringVar(&f.project, "project", "", "the project's `NAME`, if it is not default")
 	flags.StringVar(&f.dataDir, "data", "", "a data `DIR` to use and keep the run in; by default nothing is kept")
 	f.installFlags.register(flags)
@@ -49,16 +72,11 @@ func (f *connectFlags) withClient(ctx context.Context, p Process, adjust func(*a
 		}
 		return f.withOwnInstall(ctx, opts, use)
 	}
-	if _, err := egress.ParseURL(f.server); err != nil {
-		return fault.Invalid("--server", "%v", err)
+	api, err := f.client(p, f.project)
+	if err != nil {
+		return err
 	}
-	token := cmp.Or(f.token, p.Getenv("TOOLROOM_ADMIN_TOKEN"))
-	if token == "" {
-		return fault.Invalid("--token", "is required with --server; set TOOLROOM_TOKEN")
-	}
-	// A redirect would turn a POST into a GET, and could take the token elsewhere.
-	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return use(&client.Client{BaseURL: f.server, Token: token, Project: f.project, HTTP: &http.Client{CheckRedirect: noRedirects}})
+	return use(api)
 }
 
 func (f *connectFlags) withOwnInstall(ctx context.Context, opts app.Options, use func(*client.Client) error) (err error) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/toolroom-dev/toolroom/internal/api"
 	"github.com/toolroom-dev/toolroom/internal/app"
@@ -30,7 +31,7 @@ type serveFlags struct {
 }
 
 func serveCommand(p Process) *cobra.Command {
-	f := serveFlags{grace: 10 * time.Second}
+	var f serveFlags
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Serve the web app and the API, and work on runs",
@@ -46,16 +47,20 @@ func serveCommand(p Process) *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return f.serve(cmd.Context(), p) },
 	}
-	flags := cmd.Flags()
-	flags.SortFlags = false
+	cmd.Flags().SortFlags = false
+	f.register(cmd.Flags())
+	return cmd
+}
+
+func (f *serveFlags) register(flags *pflag.FlagSet) {
+	f.grace = 10 * time.Second
 	flags.StringVar(&f.addr, "addr", "127.0.0.1:7420", "the `HOST:PORT` to listen on")
 	flags.StringVar(&f.dataDir, "data", defaultDataDir, "the `DIR` for the database and the key file")
 	registerDatabaseURL(flags, &f.databaseURL)
 	flags.StringVar(&f.publicURL, "public-url", "", "the `URL` that people reach this server by, if it is shared")
 	flags.Var(duration{&f.grace, 0}, "grace", "for the attempts in flight when the server is told to stop")
 	flags.Var(age{&f.retention}, "retention", "after which an ended run is removed, such as 30d, unless a task has it; by default never")
-	f.register(flags)
-	return cmd
+	f.installFlags.register(flags)
 }
 
 func (f *serveFlags) serve(ctx context.Context, p Process) (err error) {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/about"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/tool"
 	"github.com/toolroom-dev/toolroom/internal/tool/httptool"
@@ -95,7 +96,7 @@ func (c *connection) fetch(ctx context.Context, client *http.Client) ([]byte, er
 func get(ctx context.Context, client *http.Client, address string) (resp *http.Response, err error) {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err == nil {
-		req.Header.Set("User-Agent", "Toolroom")
+		req.Header.Set("User-Agent", about.UserAgent())
 		resp, err = client.Do(req)
 	}
 	if err != nil {

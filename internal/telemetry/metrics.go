@@ -8,6 +8,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
+	"github.com/toolroom-dev/toolroom/internal/about"
 	"github.com/toolroom-dev/toolroom/internal/llm"
 )
 
@@ -58,6 +59,7 @@ func newMetrics(registry *prometheus.Registry, config Config) *metrics {
 		return with.NewHistogramVec(prometheus.HistogramOpts{Namespace: "toolroom", Name: name, Help: help, Buckets: buckets}, labels)
 	}
 
+	gauge("build_info", "Always 1, with the version of this process.", "version").WithLabelValues(about.Version()).Set(1)
 	size := gauge("pool_size", "Attempts that this process may make at once.", "pool")
 	size.WithLabelValues(generations).Set(float64(config.MaxGenerations))
 	size.WithLabelValues(toolCalls).Set(float64(config.MaxToolCalls))

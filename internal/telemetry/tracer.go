@@ -13,6 +13,8 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
 	"go.opentelemetry.io/otel/trace"
+
+	"github.com/toolroom-dev/toolroom/internal/about"
 )
 
 // A tracer makes spans. A nil one makes none.
@@ -38,7 +40,8 @@ func newTracer(getenv func(string) string, log *slog.Logger) (*tracer, error) {
 		return nil, err
 	}
 	service, err := resource.New(context.Background(),
-		resource.WithAttributes(semconv.ServiceName("toolroom")), resource.WithTelemetrySDK(), resource.WithFromEnv())
+		resource.WithAttributes(semconv.ServiceName("toolroom"), semconv.ServiceVersion(about.Version())),
+		resource.WithTelemetrySDK(), resource.WithFromEnv())
 	if err != nil {
 		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
 	}

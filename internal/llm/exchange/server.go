@@ -15,6 +15,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/toolroom-dev/toolroom/internal/about"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/llm"
 )
@@ -64,7 +65,7 @@ func NewServer(api API, conn llm.Connection) (*Server, error) {
 		URL:    base,
 		origin: api.Name + " " + base.Host + strings.TrimRight(base.Path, "/") + " ",
 		key:    conn.APIKey,
-		header: http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}, "User-Agent": {"Toolroom"}},
+		header: http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}, "User-Agent": {about.UserAgent()}},
 		client: *conn.Client,
 	}
 	if conn.APIKey != "" {

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/toolroom-dev/toolroom/internal/about"
 	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/secret"
 	"github.com/toolroom-dev/toolroom/internal/tool"
@@ -115,7 +116,7 @@ func (t Target) request(ctx context.Context, call tool.Call, secretValue func(na
 	}
 	req.URL.RawQuery = query.String()
 
-	req.Header.Set("User-Agent", "Toolroom")
+	req.Header.Set("User-Agent", about.UserAgent())
 	for name, value := range t.Headers {
 		req.Header.Set(name, secret.Expand(value, secretValue))
 	}

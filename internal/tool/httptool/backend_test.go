@@ -116,7 +116,7 @@ func TestHeaders(t *testing.T) {
 	backend := newBackend(t, server, httptool.Target{Method: "POST", Headers: map[string]string{
 		"host": "shop.example", "idempotency-key": "the same for all", "content-type": "application/vnd.api+json", "x-team": "blue",
 	}})
-	wantResult(t, backend, "{}", "shop.example[call_1] [application/vnd.api+json] [Toolroom] [blue]")
+	wantResult(t, backend, "{}", "shop.example[call_1] [application/vnd.api+json] [Toolroom/devel] [blue]")
 }
 
 func TestSecretsAreReadForEachAttempt(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/toolroom-dev/toolroom/internal/about"
 	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
@@ -58,7 +59,7 @@ func (g *gate) send(req *http.Request, x *exchange) (*http.Response, error) {
 		return nil, fault.New(fault.KindInvalid, "the server asked for messages to go to %s, which is not its own origin", origin)
 	}
 	req = req.Clone(req.Context())
-	req.Header.Set("User-Agent", "Toolroom")
+	req.Header.Set("User-Agent", about.UserAgent())
 	if revision := g.session.revision(); revision != "" && g.streamable {
 		req.Header.Set(revisionHeader, revision)
 	}

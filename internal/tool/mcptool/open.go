@@ -11,6 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/toolroom-dev/toolroom/internal/about"
 	"github.com/toolroom-dev/toolroom/internal/egress"
 )
 
@@ -124,7 +125,7 @@ func (s *session) shakeHands(revision string, probeTimeout time.Duration) error 
 	if s.acceptDefaults {
 		capabilities.Elicitation = &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}}
 	}
-	client := mcp.NewClient(&mcp.Implementation{Name: "toolroom", Title: "Toolroom", Version: "1"}, &mcp.ClientOptions{
+	client := mcp.NewClient(&mcp.Implementation{Name: "toolroom", Title: "Toolroom", Version: about.Version()}, &mcp.ClientOptions{
 		Capabilities:   capabilities,
 		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}, // it cannot see the results that we take
 	})

@@ -15,6 +15,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/about"
 	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/egress"
 	"github.com/toolroom-dev/toolroom/internal/tool"
@@ -64,7 +65,7 @@ func newRequest(ctx context.Context, baseURL string, stored jsontext.Value, call
 		return nil, err
 	}
 	req.Header = header
-	own := map[string]string{"Accept": b.Accept, "Content-Type": content.mediaType, "Idempotency-Key": call.ID, "User-Agent": "Toolroom"}
+	own := map[string]string{"Accept": b.Accept, "Content-Type": content.mediaType, "Idempotency-Key": call.ID, "User-Agent": about.UserAgent()}
 	for name, value := range own {
 		if value != "" {
 			header.Set(name, value)
