@@ -48,6 +48,9 @@ type Options struct {
 	// Visitor marks a process that is there for one command, and not as a server.
 	Visitor bool
 
+	// OnReady, if set, is called once Serve works on runs and answers requests.
+	OnReady func()
+
 	AdminToken string
 	Getenv     func(string) string // for the secret key, the makers' API keys and telemetry
 	Log        *slog.Logger

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"time"
 
@@ -12,31 +13,40 @@ import (
 )
 
 const (
-	// checkTimeout keeps a server that hangs from holding up the start. Its tools
-	// are then discovered at their first use.
+	// checkTimeout keeps a server that hangs from holding up the other endpoints.
+	// Its tools are then discovered at their first use.
 	checkTimeout  = 15 * time.Second
 	lookupTimeout = 2 * time.Second
 	checksAtOnce  = 16
 )
 
 // CheckEndpoints tests the sandbox, discovers the tools of the config file's
-// endpoints, and warns by name of each endpoint that is out of reach.
-func (a *App) CheckEndpoints(ctx context.Context) {
+// endpoints, and warns by name of each endpoint that is out of reach. It
+// comes before Serve, and returns at once: only what needs an endpoint waits for it.
+func (a *App) CheckEndpoints(ctx context.Context) (done <-chan struct{}) {
+	ctx, cancel := context.WithCancel(ctx)
+	done = a.Endpoints.Settle(ctx, a.checkEndpoints)
+	a.closers = append(a.closers, func() error { cancel(); <-done; return nil })
+	return done
+}
+
+func (a *App) checkEndpoints(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
+	warn := func(err error, message string, attrs ...any) {
+		if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
+			a.Log.Warn(message, append(attrs, "error", err)...)
+		}
+	}
 	orgID := a.Auth.Home().OrgID
 	var checks errgroup.Group
 	checks.SetLimit(checksAtOnce)
 	for page := (db.Page{}); ; {
 		list, err := a.Endpoints.List(ctx, orgID, page)
-		if err != nil {
-			a.Log.Warn("the endpoints could not be checked", "error", err)
-		}
+		warn(err, "the endpoints could not be checked")
 		for _, e := range list.Items {
 			checks.Go(func() error {
-				if err := a.checkEndpoint(ctx, orgID, e); err != nil {
-					a.Log.Warn("an endpoint is out of reach", "endpoint", e.Name, "error", err)
-				}
+				warn(a.checkEndpoint(ctx, orgID, e), "an endpoint is out of reach", "endpoint", e.Name)
 				return nil
 			})
 		}

@@ -26,7 +26,7 @@ func TestProcessesThatStartTogetherMakeOneInstall(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			opened.CheckEndpoints(t.Context())
+			<-opened.CheckEndpoints(t.Context())
 			return opened.Close()
 		})
 	}

@@ -33,6 +33,9 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
+	if a.options.OnReady != nil {
+		a.options.OnReady()
+	}
 	defer a.startRetention(ctx)()
 
 	select {

@@ -55,7 +55,7 @@ func serveProcess(t *testing.T, dir, token string, variables ...string) process 
 			_, setupToken, _ = strings.Cut(word, "#")
 		case strings.HasPrefix(word, "http://"):
 			client.URL = word
-		case !strings.Contains(lines.Text(), "Platform Tools"):
+		case !strings.Contains(lines.Text(), "out of reach"):
 			t.Fatal(lines.Text())
 		}
 	}

@@ -2,7 +2,9 @@ package cli_test
 
 import (
 	"fmt"
+	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -43,4 +45,30 @@ func TestRunCodeNeedsNoServer(t *testing.T) {
 	if result := fake.Requests()[1].Last().Text; !strings.Contains(result, "42") {
 		t.Error(result)
 	}
+}
+
+func TestAServerIsReadyBeforeItsEndpointsAnswer(t *testing.T) {
+	t.Parallel()
+	asked, answer := make(chan struct{}), make(chan struct{})
+	notes := mcptest.Start(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "find"}}, Middleware: func(next http.Handler) http.Handler {
+		hear := sync.OnceFunc(func() { close(asked) })
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			hear()
+			select {
+			case <-answer:
+				next.ServeHTTP(w, r)
+			case <-t.Context().Done():
+			}
+		})
+	}})
+	config := file(t, "config.yaml", fmt.Sprintf("mcpServers: {notes: {url: %q}}", notes.URL))
+	server := serveProcess(t, t.TempDir(), Token, "TOOLROOM_ADMIN_TOKEN="+Token, "TOOLROOM_CONFIG="+config)
+	<-asked
+	server.Get("//readyz")
+
+	listed := make(chan Reply)
+	go func() { listed <- server.Send("GET /endpoints/notes", "") }()
+	server.Get("/prompts/weather")
+	close(answer)
+	(<-listed).Has("tool_count", "1", "error", "")
 }

@@ -63,32 +63,42 @@ func (f *serveFlags) register(flags *pflag.FlagSet) {
 	f.installFlags.register(flags)
 }
 
+// serverOptions returns what the flags ask for, and the address to listen on.
+func (f *serveFlags) serverOptions(p Process, level slog.Level) (opts app.Options, addr *net.TCPAddr, err error) {
+	if addr, err = net.ResolveTCPAddr("tcp", f.addr); err != nil || f.addr == "" {
+		return opts, nil, fault.Invalid("--addr", "must be HOST:PORT, such as 127.0.0.1:7420")
+	}
+	public, err := egress.ParseURL(f.publicURL)
+	if f.publicURL != "" && err != nil {
+		return opts, nil, fault.Invalid("--public-url", "%v", err)
+	}
+	opts, err = f.options(p, addr.IP.IsLoopback() && public == nil, level)
+	opts.DatabaseURL, opts.Grace, opts.Retention = f.databaseURL, f.grace, f.retention
+	opts.URL = strings.TrimSuffix(f.publicURL, "/")
+	if public != nil && (public.RequestURI() != "/" || public.Fragment != "") {
+		opts.Log.Warn("the web app and its links work only at the root of a host; give Toolroom a host name of its own, and --public-url no path")
+	}
+	return opts, addr, err
+}
+
 func (f *serveFlags) serve(ctx context.Context, p Process) (err error) {
-	addr, err := net.ResolveTCPAddr("tcp", f.addr)
-	if err != nil || f.addr == "" {
-		return fault.Invalid("--addr", "must be HOST:PORT, such as 127.0.0.1:7420")
-	}
-	if _, err := egress.ParseURL(f.publicURL); f.publicURL != "" && err != nil {
-		return fault.Invalid("--public-url", "%v", err)
-	}
-	opts, err := f.options(p, addr.IP.IsLoopback() && f.publicURL == "", slog.LevelInfo)
+	opts, addr, err := f.serverOptions(p, slog.LevelInfo)
 	if err != nil {
 		return err
 	}
 	listener, err := net.ListenTCP("tcp", addr)
 	if err != nil {
-		return err
+		return fmt.Errorf("%w; choose another address with --addr", err)
 	}
 	defer listener.Close()
-	opts.DatabaseURL, opts.Grace, opts.Retention = f.databaseURL, f.grace, f.retention
-	opts.URL = cmp.Or(strings.TrimSuffix(f.publicURL, "/"), ownURL(listener))
+	opts.URL = cmp.Or(opts.URL, ownURL(listener))
+	opts.OnReady = func() { fmt.Fprintf(p.Stderr, "Toolroom is listening on %s\n", ownURL(listener)) }
 
 	install, err := app.Open(ctx, opts)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, install.Close()) }()
-	install.CheckEndpoints(ctx)
 	setupToken, err := install.Auth.SetupToken(ctx)
 	if err != nil {
 		return err
@@ -96,10 +106,10 @@ func (f *serveFlags) serve(ctx context.Context, p Process) (err error) {
 	if setupToken != "" {
 		fmt.Fprintf(p.Stderr, "Open this link, which works once, to make the first account: %s\n", api.SetupURL(opts.URL, setupToken))
 	}
-	fmt.Fprintf(p.Stderr, "Toolroom is listening on %s\n", ownURL(listener))
 	if p.Getenv("GOGC") == "" {
 		go paceCollector(ctx)
 	}
+	install.CheckEndpoints(ctx)
 	return install.Serve(ctx, listener)
 }
 

@@ -170,7 +170,7 @@ func (s *Service) adminConnection(ctx context.Context, r record) (*connection, e
 // leaves a failure in the endpoint's report too.
 func (s *Service) RefreshAndReport(ctx context.Context, orgID, id string) error {
 	failure := s.refresh(ctx, orgID, id, changelog.Automatic)
-	if _, ok := errors.AsType[*fault.Error](failure); !ok {
+	if _, ok := errors.AsType[*fault.Error](failure); !ok || errors.Is(ctx.Err(), context.Canceled) {
 		return failure
 	}
 	err := s.DB.Write(context.WithoutCancel(ctx), func(tx *db.Tx) error { return reportFailure(tx, id, failure) })

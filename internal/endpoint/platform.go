@@ -18,6 +18,9 @@ const (
 
 // lookUp is find for a request, which may be an org's first for its built-in endpoint.
 func (s *Service) lookUp(ctx context.Context, orgID, ref string) (record, error) {
+	if err := s.awaitSettled(ctx); err != nil {
+		return record{}, err
+	}
 	r, err := s.find(s.DB.Read(ctx), orgID, ref)
 	if ref != PlatformName || !fault.Is(err, fault.KindNotFound) {
 		return r, err

@@ -50,6 +50,7 @@ type Service struct {
 	Config
 	flights    singleflight.Group
 	background sync.WaitGroup
+	settled    <-chan struct{} // nil without Settle
 
 	mu          sync.Mutex
 	connections map[string]*connection // by endpoint id

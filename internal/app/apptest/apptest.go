@@ -101,13 +101,21 @@ func (in *Install) Restart() {
 			return cmp.Or(getenv(name), map[string]string{"TOOLROOM_SECRET_KEY": SecretKey}[name])
 		}
 	}
+	ready := make(chan struct{})
+	opts.OnReady = func() { close(ready) }
 	opened, err := app.Open(ctx, opts)
 	must(in.TB, err)
-	opened.CheckEndpoints(ctx)
+	<-opened.CheckEndpoints(ctx)
 	in.App = opened
 
 	served := make(chan error)
 	go func() { served <- opened.Serve(ctx, listener) }()
+	select {
+	case <-ready:
+	case err := <-served:
+		cancel()
+		in.TB.Fatal(errors.Join(err, opened.Close()))
+	}
 	in.stop = sync.OnceFunc(func() {
 		cancel()
 		if err := errors.Join(<-served, opened.Close()); err != nil {
