@@ -16,12 +16,16 @@ import (
 //go:embed migrations/*.sql
 var migrations embed.FS
 
-func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, files fs.FS) error {
+func newMigrator(pool *sql.DB, dialect goose.Dialect, files fs.FS) (*goose.Provider, error) {
 	files, err := fs.Sub(files, "migrations")
 	if err != nil {
-		return err
+		return nil, err
 	}
-	migrator, err := goose.NewProvider(dialect, pool, files, goose.WithDisableGlobalRegistry(true))
+	return goose.NewProvider(dialect, pool, files, goose.WithDisableGlobalRegistry(true))
+}
+
+func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, files fs.FS) error {
+	migrator, err := newMigrator(pool, dialect, files)
 	if err != nil {
 		return err
 	}

@@ -85,14 +85,15 @@ func createFile(dir string) (path string, err error) {
 }
 
 func sqlitePool(path string, size int, pragmas ...string) *sql.DB {
-	dsn := url.URL{
-		Scheme: "file",
-		Path:   "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
-		RawQuery: url.Values{
-			"_txlock": {"immediate"},
-			"_pragma": append([]string{"busy_timeout(10000)", "temp_store(MEMORY)"}, pragmas...),
-		}.Encode(),
+	query := url.Values{
+		"_txlock": {"immediate"},
+		"_pragma": append([]string{"busy_timeout(10000)", "temp_store(MEMORY)"}, pragmas...),
 	}
+	return openSQLite(path, query.Encode(), size)
+}
+
+func openSQLite(path, query string, size int) *sql.DB {
+	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query}
 	pool := sql.OpenDB(cachingConnector{driver: &sqlite.Driver{}, dsn: dsn.String()})
 	pool.SetMaxOpenConns(size)
 	pool.SetMaxIdleConns(size)

@@ -1,0 +1,171 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pressly/goose/v3"
+)
+
+// An Inspection is a database that is open only to be read. It takes no lock and
+// migrates nothing, so a server may be using it.
+type Inspection struct {
+	Place  string // its file, or its server and name; never a password
+	Schema int64
+
+	db *DB
+}
+
+// ErrNoInstall is Inspect's error for a folder or a database that Toolroom has not used.
+var ErrNoInstall = errors.New("there is no install")
+
+// Inspect opens the PostgreSQL database at url or, without one, the SQLite database in dir.
+func Inspect(ctx context.Context, dir, url string) (_ *Inspection, err error) {
+	i := &Inspection{db: &DB{closing: make(chan struct{})}}
+	if url == "" {
+		err = i.openSQLite(dir)
+	} else {
+		err = i.openPostgres(url)
+	}
+	if err != nil {
+		return nil, err
+	}
+	i.db.writer = i.db.readers
+	names, err := i.db.tablesAndIndexes(ctx)
+	if err == nil && !slices.Contains(names, "install") {
+		err = fmt.Errorf("%w in %s", ErrNoInstall, i.Place)
+	}
+	if err == nil {
+		i.Schema, err = Column[int64](i.Read(ctx).Row(`SELECT max(version_id) FROM goose_db_version`))
+	}
+	if err != nil {
+		return nil, errors.Join(err, i.Close())
+	}
+	return i, nil
+}
+
+func (i *Inspection) openSQLite(dir string) (err error) {
+	if i.Place, err = filepath.Abs(File(dir)); err != nil {
+		return err
+	}
+	if _, err := os.Stat(i.Place); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w in %s", ErrNoInstall, dir)
+	} else if err != nil {
+		return err
+	}
+	query := "mode=ro&_pragma=busy_timeout(10000)"
+	if _, err := os.Stat(i.Place + "-wal"); err != nil { // no server has it, and a reader would leave a log behind
+		query += "&immutable=1"
+	}
+	i.db.readers = openSQLite(i.Place, query, 1)
+	return nil
+}
+
+func (i *Inspection) openPostgres(url string) error {
+	config, err := postgresConfig(url)
+	if err != nil {
+		return err
+	}
+	config.RuntimeParams["default_transaction_read_only"] = "on"
+	i.Place = net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database
+	i.db.postgres, i.db.readers = config, postgresPool(config, 1)
+	return nil
+}
+
+// Read returns a Reader of committed data.
+func (i *Inspection) Read(ctx context.Context) Reader { return i.db.Read(ctx) }
+
+// Close releases the database.
+func (i *Inspection) Close() error { return i.db.Close() }
+
+// LatestSchema returns the schema that this release migrates to. Migrations are numbered from 1.
+func LatestSchema() int64 {
+	files, _ := migrations.ReadDir("migrations") // it is embedded
+	return int64(len(files))
+}
+
+// Extract makes a SQLite database in the empty folder to, of the same schema and with
+// the rows of these tables alone. On the way it checks that the original has every
+// table and index of its schema and, with SQLite, no damage.
+func (i *Inspection) Extract(ctx context.Context, to string, tables ...string) error {
+	path, err := createFile(to)
+	if err != nil {
+		return err
+	}
+	pool := sqlitePool(path, 1, "synchronous(OFF)")
+	defer pool.Close()
+	migrator, err := newMigrator(pool, goose.DialectSQLite3, migrations)
+	if err != nil {
+		return err
+	}
+	if _, err := migrator.UpTo(ctx, i.Schema); err != nil {
+		return err
+	}
+	wanted, err := (&DB{readers: pool}).tablesAndIndexes(ctx)
+	if err == nil {
+		err = i.check(ctx, wanted)
+	}
+	for _, table := range tables {
+		if err == nil && slices.Contains(wanted, table) {
+			err = i.copyRows(ctx, pool, table)
+		}
+	}
+	return err
+}
+
+func (i *Inspection) check(ctx context.Context, wanted []string) error {
+	present, err := i.db.tablesAndIndexes(ctx)
+	if err != nil {
+		return err
+	}
+	missing := slices.DeleteFunc(slices.Clone(wanted), func(name string) bool { return slices.Contains(present, name) })
+	switch {
+	case len(missing) > 0:
+		return fmt.Errorf("these tables and indexes are missing: %s", strings.Join(missing, ", "))
+	case i.db.PostgreSQL():
+		return nil
+	default:
+		return i.db.Check(ctx)
+	}
+}
+
+func (d *DB) tablesAndIndexes(ctx context.Context) ([]string, error) {
+	if d.PostgreSQL() {
+		return d.Read(ctx).Strings(`
+			SELECT relname FROM pg_class
+			WHERE pg_table_is_visible(oid) AND oid NOT IN (SELECT indexrelid FROM pg_index WHERE NOT indisvalid)`)
+	}
+	return d.Read(ctx).Strings(`SELECT name FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*' ORDER BY name`)
+}
+
+func (i *Inspection) copyRows(ctx context.Context, to *sql.DB, table string) error {
+	rows, err := i.db.readers.QueryContext(ctx, `SELECT * FROM `+quote(table))
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	columns, err := rows.Columns()
+	if err != nil {
+		return err
+	}
+	insert := fmt.Sprintf(`INSERT INTO %s ("%s") VALUES (?%s)`, quote(table), strings.Join(columns, `", "`), strings.Repeat(", ?", len(columns)-1))
+	for rows.Next() {
+		values, err := convertRow(rows, columns, nil)
+		if err == nil {
+			_, err = to.ExecContext(ctx, insert, values...)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
