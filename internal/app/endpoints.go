@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/sample"
 )
 
 const (
@@ -66,7 +67,7 @@ func (a *App) checkEndpoint(ctx context.Context, orgID string, e endpoint.Endpoi
 		return a.Endpoints.RefreshAndReport(ctx, orgID, e.ID)
 	}
 	address, err := url.Parse(e.URL)
-	if err != nil {
+	if err != nil || address.Hostname() == sample.Host { // which is in this process, and in no DNS
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
