@@ -41,6 +41,9 @@ func (f *batchFlags) readJob(pipelinePath, rowsPath string) (job *batchJob, err 
 	if err := job.source.Decode(&job.document); err != nil {
 		return nil, fmt.Errorf("%s: %w", pipelinePath, err)
 	}
+	if err := job.readPromptFiles(f.limits.Document()); err != nil {
+		return nil, err
+	}
 	if err := job.useModel(f.model); err != nil {
 		return nil, err
 	}
@@ -83,6 +86,23 @@ func (j *batchJob) prompts(yield func(*prompt.Source) bool) {
 	}
 }
 
+// readPromptFiles puts the document in place of each name of a file. With no such
+// file, the name is a saved prompt's.
+func (j *batchJob) readPromptFiles(limits document.Limits) error {
+	for source := range j.prompts {
+		path := namedIn(j.path, source.Reference)
+		if _, err := os.Stat(path); err != nil || !isDocumentName(source.Reference) {
+			continue
+		}
+		file, err := readPrompt(path, limits)
+		if err != nil {
+			return err
+		}
+		*source = prompt.Source{Document: &file.document}
+	}
+	return nil
+}
+
 func (j *batchJob) useModel(model string) error {
 	if model == "" {
 		return nil
@@ -92,7 +112,7 @@ func (j *batchJob) useModel(model string) error {
 	}
 	for source := range j.prompts {
 		if source.Document == nil {
-			return fault.Invalid("--model", "cannot change the saved prompt %s; write the prompt into the pipeline's file", source.Reference)
+			return fault.Invalid("--model", "cannot change the saved prompt %s; write the prompt into the pipeline's file, or name a file of its own", source.Reference)
 		}
 		source.Document.Model = model
 	}

@@ -27,6 +27,14 @@ func isDocumentName(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }
 
+// namedIn returns the path of a file that another names, relative to itself and with either kind of slash.
+func namedIn(file, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(filepath.Dir(file), strings.ReplaceAll(name, `\`, "/"))
+}
+
 func readPrompt(name string, limits document.Limits) (arg promptArg, err error) {
 	arg.name = name
 	info, err := os.Stat(name)

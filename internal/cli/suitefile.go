@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -40,9 +39,7 @@ func readSuite(path, promptFlag string, limits document.Limits) (f *suiteFile, e
 	}
 	name := promptFlag
 	if own := f.suite.Prompt.Reference; name == "" && isDocumentName(own) {
-		if name = own; !filepath.IsAbs(own) {
-			name = filepath.Join(filepath.Dir(path), strings.ReplaceAll(own, `\`, "/"))
-		}
+		name = namedIn(path, own)
 	}
 	if name != "" {
 		f.prompt, err = readPrompt(name, limits)
