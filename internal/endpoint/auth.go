@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
@@ -43,6 +44,7 @@ type Scheme struct {
 	Grant            string `json:"grant,omitzero"             enum:"authorization_code,client_credentials" doc:"For oauth. By default an admin signs in."`
 	ClientID         string `json:"client_id,omitzero"         doc:"For oauth: a client that you have registered."`
 	Scope            string `json:"scope,omitzero"             doc:"For oauth: scopes, with spaces between, in place of those that the server suggests."`
+	Resource         string `json:"resource,omitzero" doc:"For oauth: the audience to ask for (RFC 8707). Discovery finds it; with token_url, none is sent unless you give it."`
 	AuthorizationURL string `json:"authorization_url,omitzero" doc:"For oauth, in place of discovery."`
 	TokenURL         string `json:"token_url,omitzero"         doc:"For oauth, in place of discovery."`
 }
@@ -107,6 +109,8 @@ func (a Auth) checkAPIKey() error {
 	}
 }
 
+var absoluteURI = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:[^\s#]+$`)
+
 func (a Auth) checkOAuth() error {
 	switch {
 	case a.Grant != "" && a.Grant != bySignIn && a.Grant != byClientCredentials:
@@ -115,6 +119,8 @@ func (a Auth) checkOAuth() error {
 		return fault.Invalid("client_id", "is required")
 	case a.Secret == "" && a.unattended():
 		return fault.Invalid("secret", "is required")
+	case a.Resource != "" && !absoluteURI.MatchString(a.Resource):
+		return fault.Invalid("resource", "must be an absolute URI without a fragment, such as the endpoint's URL")
 	case a.AuthorizationURL == "" && a.TokenURL == "":
 		return nil
 	case a.AuthorizationURL == "" && !a.unattended():

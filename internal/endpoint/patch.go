@@ -39,6 +39,7 @@ type AuthPatch struct {
 	Grant            *string  `json:"grant,omitzero"`
 	ClientID         *string  `json:"client_id,omitzero"`
 	Scope            *string  `json:"scope,omitzero"`
+	Resource         *string  `json:"resource,omitzero"`
 	AuthorizationURL *string  `json:"authorization_url,omitzero"`
 	TokenURL         *string  `json:"token_url,omitzero"`
 }
@@ -98,6 +99,7 @@ func (p *AuthPatch) applyTo(old Auth, moved bool) (Auth, error) {
 	set(&a.Grant, p.Grant)
 	set(&a.ClientID, p.ClientID)
 	set(&a.Scope, p.Scope)
+	set(&a.Resource, p.Resource)
 	set(&a.AuthorizationURL, p.AuthorizationURL)
 	set(&a.TokenURL, p.TokenURL)
 

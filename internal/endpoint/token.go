@@ -118,11 +118,14 @@ func (s *Service) authorizationServer(ctx context.Context, r record, l login) (s
 	switch {
 	case r.Auth.TokenURL != "":
 		server, err = oauth.Explicit(r.Auth.AuthorizationURL, r.Auth.TokenURL, nil)
+	case r.Kind == MCP && l.Challenge.IsZero():
+		server, err = s.OAuth.Discover(ctx, r.URL, s.OAuth.ProvokeMCP(ctx, r.URL))
 	case r.Kind == HTTP: // whose last challenge was about one operation, not the API
 		server, err = s.OAuth.Discover(ctx, cmp.Or(r.URL, r.SpecURL), oauth.Challenge{})
 	default:
 		server, err = s.OAuth.Discover(ctx, r.URL, l.Challenge)
 	}
+	server.Resource = cmp.Or(r.Auth.Resource, server.Resource)
 	if r.Auth.Scope != "" {
 		server.Scopes = strings.Fields(r.Auth.Scope)
 	}

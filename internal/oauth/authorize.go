@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"golang.org/x/oauth2"
 )
@@ -47,6 +48,9 @@ func (a Agent) Begin(server Server, client Client) (address string, _ Pending, _
 	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(pending.Verifier)}
 	if server.Resource != "" {
 		options = append(options, oauth2.SetAuthURLParam("resource", server.Resource))
+	}
+	if server.OfflineAccess && !strings.Contains(server.AuthorizationURL, "prompt=") {
+		options = append(options, oauth2.SetAuthURLParam("prompt", "consent")) // or OpenID Connect ignores that scope
 	}
 	config := oauth2.Config{
 		ClientID:    client.ID,

@@ -29,6 +29,11 @@ func TestASignInAtGivenURLs(t *testing.T) {
 	wantError(t, err, "the authorization URL must be a URL")
 }
 
+func TestAnOpenIDServerIsAskedForConsentToGiveARefreshToken(t *testing.T) {
+	w := newWorld(t, oauthtest.Options{OpenID: true})
+	w.wantStatus(stored(w.Refresh(t.Context(), w.signIn(w.discover())))(t), http.StatusOK)
+}
+
 func TestAStepUpKeepsTheScopesHeld(t *testing.T) {
 	w := newWorld(t, oauthtest.Options{Scopes: []string{"read"}})
 	server := w.discover()

@@ -42,16 +42,27 @@ func ReadChallenge(header http.Header) Challenge {
 // cannot cure that; a sign-in with the scopes of Grant.StepUp can.
 func (c Challenge) NeedsScope() bool { return c.Error == "insufficient_scope" }
 
-// provoke asks the resource for a challenge, with a GET, which can do no harm.
-// Discovery goes on without one.
-func (a Agent) provoke(ctx context.Context, resourceURL string) Challenge {
+// IsZero reports whether there was no challenge, or one that says nothing.
+func (c Challenge) IsZero() bool { return c.MetadataURL == "" && c.Scopes == nil && c.Error == "" }
+
+// ProvokeMCP asks an MCP server for its challenge. Many answer a GET with 405
+// before they look for a token, so this sends a request that has no effect.
+func (a Agent) ProvokeMCP(ctx context.Context, serverURL string) Challenge {
+	return a.provoke(ctx, http.MethodPost, serverURL, `{"jsonrpc":"2.0","id":1,"method":"server/discover"}`)
+}
+
+// provoke returns the zero value on any failure, as discovery goes on without a challenge.
+func (a Agent) provoke(ctx context.Context, method, resourceURL, body string) Challenge {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout/6) // an event stream may hold back its headers
 	defer cancel()
-	req, err := http.NewRequestWithContext(ctx, http.MethodGet, resourceURL, nil)
+	req, err := http.NewRequestWithContext(ctx, method, resourceURL, strings.NewReader(body))
 	if err != nil {
 		return Challenge{}
 	}
 	req.Header.Set("Accept", "application/json, text/event-stream")
+	if body != "" {
+		req.Header.Set("Content-Type", "application/json")
+	}
 	resp, err := a.withoutDowngrades().Do(req)
 	if err != nil {
 		return Challenge{}

@@ -43,14 +43,14 @@ func Explicit(authorizationURL, tokenURL string, scopes []string) (Server, error
 }
 
 // Discover finds the authorization server of a resource. challenge is the last
-// that the resource gave; if it is zero, Discover asks for one.
+// that the resource gave; if it is zero, Discover asks for one with a GET.
 func (a Agent) Discover(ctx context.Context, resourceURL string, challenge Challenge) (Server, error) {
 	resource, err := egress.ParseURL(resourceURL)
 	if err != nil {
 		return Server{}, fmt.Errorf("the resource's address %w", err)
 	}
-	if challenge.MetadataURL == "" && challenge.Scopes == nil && challenge.Error == "" {
-		challenge = a.provoke(ctx, resourceURL)
+	if challenge.IsZero() {
+		challenge = a.provoke(ctx, http.MethodGet, resourceURL, "")
 	}
 	about, err := a.describeResource(ctx, resource, challenge)
 	if err != nil {
@@ -92,6 +92,9 @@ type resourceMetadata struct {
 func (a Agent) describeResource(ctx context.Context, resource *url.URL, challenge Challenge) (*resourceMetadata, error) {
 	root := egress.Origin(resource) + "/.well-known/oauth-protected-resource"
 	places := []string{root + strings.TrimSuffix(resource.EscapedPath(), "/"), root}
+	if path := resource.EscapedPath(); path != "/" { // RFC 9728 keeps the slash that ends a path, and some servers do not
+		places = slices.Insert(places, 0, root+path)
+	}
 	if challenge.MetadataURL != "" {
 		if err := checkURL("the resource's metadata URL", challenge.MetadataURL, resource.Scheme); err != nil {
 			return nil, err

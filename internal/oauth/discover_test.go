@@ -49,6 +49,13 @@ func TestMetadataIsFoundInEachOfItsPlaces(t *testing.T) {
 	}
 }
 
+func TestMetadataOfAPathThatEndsInASlash(t *testing.T) {
+	for _, place := range []string{"/mcp/", "/mcp"} {
+		origin := listen(t, site{resourcePath + place: resourceDocument("ORIGIN/mcp/", "ORIGIN/id"), issuerPath + "/id": issuerDocument("ORIGIN/id", "ORIGIN/t")})
+		wantEqual(t, place, stored(newAgent().Discover(t.Context(), origin+"/mcp/", oauth.Challenge{}))(t).Issuer, origin+"/id")
+	}
+}
+
 func TestTheChallengeComesFirst(t *testing.T) {
 	origin := listen(t, site{"/about": resourceDocument("ORIGIN/mcp", "ORIGIN/id"), issuerPath + "/id": issuerDocument("ORIGIN/id", "ORIGIN/t")})
 	server := stored(newAgent().Discover(t.Context(), origin+"/mcp", oauth.Challenge{MetadataURL: origin + "/about", Scopes: []string{"few"}}))(t)

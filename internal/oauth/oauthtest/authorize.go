@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -53,6 +54,9 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
 		scopes:      strings.Fields(query.Get("scope")),
 		redirectURL: query.Get("redirect_uri"),
 		challenge:   query.Get("code_challenge"),
+	}
+	if s.options.OpenID && query.Get("prompt") != "consent" {
+		l.scopes = slices.DeleteFunc(l.scopes, func(scope string) bool { return scope == offlineAccess })
 	}
 	s.readDocument(l.clientID)
 	s.mu.Lock()

@@ -22,12 +22,16 @@ const (
 	ClientSecret = "test+client/secret=" // its signs must be escaped
 )
 
+const offlineAccess = "offline_access"
+
 // Options describe a server. The zero value takes registrations, and gives
 // access tokens that last an hour.
 type Options struct {
 	Scopes         []string      // that Guard requires
 	Lifetime       time.Duration // of an access token, in whole seconds
 	NoRegistration bool
+	// OpenID gives a refresh token only for offline_access, with the person's consent.
+	OpenID bool
 	// Documents fetches client metadata documents. Without it, none is accepted.
 	Documents *http.Client
 	// Middleware sees every request.
@@ -113,6 +117,9 @@ func (s *Server) describe(w http.ResponseWriter, _ *http.Request) {
 		"token_endpoint_auth_methods_supported":          []string{"none", "client_secret_basic", "client_secret_post"},
 		"authorization_response_iss_parameter_supported": true,
 		"client_id_metadata_document_supported":          s.options.Documents != nil,
+	}
+	if s.options.OpenID {
+		metadata["scopes_supported"] = []string{"openid", offlineAccess}
 	}
 	if !s.options.NoRegistration {
 		metadata["registration_endpoint"] = s.URL + "/register"

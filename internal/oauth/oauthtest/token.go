@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 )
@@ -43,7 +44,7 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) {
 		Scope:       strings.Join(l.scopes, " "),
 	}
 	s.accessTokens[issued.AccessToken] = accessToken{l, time.Now().Add(s.options.Lifetime)}
-	if grantType != "client_credentials" {
+	if grantType != "client_credentials" && (!s.options.OpenID || slices.Contains(l.scopes, offlineAccess)) {
 		issued.RefreshToken = "refresh-" + rand.Text()
 		s.refreshTokens[issued.RefreshToken] = &ticket{login: l}
 	}

@@ -81,12 +81,12 @@ func TestConcurrentCallsShareASessionThatOutlivesARestart(t *testing.T) {
 
 func TestALostSessionIsReopenedOnlyOnce(t *testing.T) {
 	for name, tt := range map[string]struct {
-		status int
-		body   string
+		status     int
+		want, body string
 	}{
-		"bare 404":          {http.StatusNotFound, ""},
-		"404 with an error": {http.StatusNotFound, `{"jsonrpc":"2.0","id":"server-error","error":{"code":-32600,"message":"Session not found"}}`},
-		"400 in words":      {http.StatusBadRequest, `{"jsonrpc":"2.0","error":{"code":-32000,"message":"Bad Request: No valid session ID provided"}}`},
+		"bare 404":          {http.StatusNotFound, "HTTP 404", ""},
+		"404 with an error": {http.StatusNotFound, "Session not found", `{"jsonrpc":"2.0","id":"server-error","error":{"code":-32600,"message":"Session not found"}}`},
+		"400 in words":      {http.StatusBadRequest, "HTTP 400", `{"jsonrpc":"2.0","error":{"code":-32000,"message":"Bad Request: No valid session ID provided"}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var attempts atomic.Int32
@@ -95,7 +95,7 @@ func TestALostSessionIsReopenedOnlyOnce(t *testing.T) {
 				http.Error(w, tt.body, tt.status)
 			})})
 			_, err := call(t.Context(), client, "echo", "{}")
-			wantFailure(t, err, tool.Refused, fmt.Sprint("HTTP ", tt.status))
+			wantFailure(t, err, tool.Refused, tt.want)
 			wantEqual(t, "attempts", attempts.Load(), 2)
 			wantEqual(t, "handshakes", server.Handshakes(), 2)
 		})
@@ -228,5 +228,24 @@ func TestAStoredToolIsCalledByItsRoute(t *testing.T) {
 		if err != nil || result.Text != arguments {
 			t.Errorf("got %q and %v, want %s", result.Text, err, arguments)
 		}
+	}
+}
+
+func TestANameThatIsNotASCIIIsEncodedInItsHeader(t *testing.T) {
+	_, client := serve(t, mcptest.Options{Revision: mcptest.Stateless, Middleware: intercept("tools/call", func(w http.ResponseWriter, m message) {
+		m.reply(w, fmt.Sprintf(`"result":{"content":[{"type":"text","text":%q}]}`, m.request.Header.Get("Mcp-Name")))
+	})})
+	wantEqual(t, "a plain name", mustCall(t, client, "look up", "{}"), "look up")
+	wantEqual(t, "another", mustCall(t, client, "天气", "{}"), "=?base64?5aSp5rCU?=")
+}
+
+func TestAStatelessRefusalIsFinalWhateverItsWords(t *testing.T) {
+	for code, text := range map[int]string{-32602: "unknown session id", -32020: "refresh the endpoint's tools"} {
+		server, client := serve(t, mcptest.Options{Revision: mcptest.Stateless, Middleware: intercept("tools/call", func(w http.ResponseWriter, m message) {
+			m.refuse(w, http.StatusBadRequest, code, map[int]string{-32602: text}[code])
+		})})
+		_, err := call(t.Context(), client, "browse", "{}")
+		wantFailure(t, err, tool.Refused, text)
+		wantEqual(t, "handshakes", server.Handshakes(), 1)
 	}
 }

@@ -1,6 +1,7 @@
 package mcptool
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/toolroom-dev/toolroom/internal/tool"
@@ -47,27 +49,33 @@ func (c *Client) Discover(ctx context.Context) (tool.Catalog, error) {
 
 type page struct {
 	Tools      jsontext.Value `json:"tools"` // may be null, but not absent
-	NextCursor string         `json:"nextCursor"`
+	NextCursor *string        `json:"nextCursor"`
 }
 
 // list returns the entries of every page.
 func (s *session) list(ctx context.Context, limits Limits) ([]jsontext.Value, error) {
 	var entries []jsontext.Value
-	seen := map[string]bool{}
-	for cursor, size := "", 0; ; {
-		result, err := s.do(ctx, &exchange{}, func(ctx context.Context) error {
-			_, err := s.sdk.ListTools(ctx, &mcp.ListToolsParams{Cursor: cursor})
-			return err
-		})
+	var first jsontext.Value
+	var cursor *string
+	seen, size := map[string]bool{}, 0
+	for {
+		p, err := s.page(ctx, cursor)
+		if cursor == nil {
+			first = p.Tools
+		} else if *cursor == "" && (refusalIn(err) != nil || bytes.Equal(p.Tools, first)) {
+			return entries, nil // the server meant the end by it, as many do
+		}
 		if err != nil {
 			return nil, err
 		}
-		var p page
 		listed := listStart{most: limits.MaxTools + 1}
-		if decode(result, &p) != nil || decode(p.Tools, &listed) != nil {
-			return nil, notMCPError("its answer is not a list of tools")
+		if decode(p.Tools, &listed) != nil {
+			return nil, errNotAList
 		}
-		entries, size = append(entries, listed.items...), size+len(result)
+		entries, size = append(entries, listed.items...), size+len(p.Tools)
+		if p.NextCursor != nil {
+			size += len(*p.NextCursor)
+		}
 		switch cursor = p.NextCursor; {
 		case len(entries) > limits.MaxTools:
 			return nil, listError("raise the limit, or have the server offer fewer",
@@ -75,15 +83,32 @@ func (s *session) list(ctx context.Context, limits Limits) ([]jsontext.Value, er
 		case size/maxListFactor > limits.MaxReplyBytes:
 			return nil, listError("raise the limit, or have the server offer fewer tools",
 				"the list of tools is over %d times the limit of %d bytes (--max-tool-reply-bytes)", maxListFactor, limits.MaxReplyBytes)
-		case cursor == "":
+		case cursor == nil, *cursor == "" && s.revision() < firstStateless: // from which on it is a cursor like any other
 			return entries, nil
-		case seen[cursor]:
+		case seen[*cursor]:
 			return nil, listError("report this to the server's makers", "the list of tools never ends: the server repeats a cursor")
 		case len(seen) >= len(entries)+maxEmptyPages:
 			return nil, listError("report this to the server's makers", "the list of tools never ends: over %d pages were empty", maxEmptyPages)
 		}
-		seen[cursor] = true
+		seen[*cursor] = true
 	}
+}
+
+const errNotAList = notMCPError("its answer is not a list of tools")
+
+// page asks for the first page if cursor is nil.
+func (s *session) page(ctx context.Context, cursor *string) (p page, _ error) {
+	result, err := s.do(ctx, &exchange{emptyCursor: cursor != nil && *cursor == ""}, func(ctx context.Context) error {
+		_, err := s.sdk.ListTools(ctx, &mcp.ListToolsParams{Cursor: *cmp.Or(cursor, new(""))})
+		return err
+	})
+	if refusal := refusalIn(err); refusal != nil && refusal.Code == jsonrpc.CodeMethodNotFound {
+		return p, listError("Toolroom uses only tools, not a server's prompts or resources", "the server offers no tools: %v", rpcError{refusal})
+	}
+	if err == nil && decode(result, &p) != nil {
+		err = errNotAList
+	}
+	return p, err
 }
 
 func listError(hint, format string, args ...any) error {

@@ -58,6 +58,38 @@ func TestAListThatCannotBeHad(t *testing.T) {
 	}
 }
 
+func TestAnEmptyCursorIsFollowedWhereItIsOne(t *testing.T) {
+	const first = `"result":{"tools":[{"name":"a"}],"nextCursor":""}`
+	for name, tt := range map[string]struct {
+		revision, second string
+		tools            int
+	}{
+		"a cursor":            {mcptest.Stateless, `"result":{"tools":[{"name":"b"}]}`, 2},
+		"an end, and ignored": {mcptest.Stateless, first, 1},
+		"an end, and refused": {mcptest.Stateless, `"error":{"code":-32602,"message":"invalid cursor"}`, 1},
+		"an older revision's": {"2025-11-25", `"result":{"tools":[{"name":"b"}]}`, 1},
+	} {
+		_, client := serve(t, mcptest.Options{Revision: tt.revision, Middleware: intercept("tools/list", func(w http.ResponseWriter, m message) {
+			if m.Params.Cursor == nil {
+				m.reply(w, first)
+			} else {
+				m.reply(w, tt.second)
+			}
+		})})
+		catalog := discover(t, client)
+		wantEqual(t, name, fmt.Sprint(len(catalog.Tools), catalog.Warnings), fmt.Sprint(tt.tools, " []"))
+	}
+}
+
+func TestAServerWithoutToolsSaysSo(t *testing.T) {
+	for revision, status := range map[string]int{"2025-11-25": http.StatusOK, mcptest.Stateless: http.StatusNotFound} {
+		_, client := serve(t, mcptest.Options{Revision: revision, Middleware: intercept("tools/list", func(w http.ResponseWriter, m message) {
+			m.refuse(w, status, -32601, "Method not found")
+		})})
+		wantStage(t, client, tool.StageDiscovery, "the server offers no tools")
+	}
+}
+
 func TestAToolIsKeptAsItWasWritten(t *testing.T) {
 	const schema = `{"type":"object","properties":{"z":{"maximum":12345678901234567890},"a":{"multipleOf":0.10}}}`
 	const hints = `{"title":"Look up","readOnlyHint":true,"openWorldHint":false}`
@@ -112,12 +144,15 @@ func TestAFaultyHeaderMarkMattersOnlyWhereHeadersAreSent(t *testing.T) {
 		m.reply(w, `"result":{"tools":[
 			{"name":"name","inputSchema":{"properties":{"a":{"type":"string","x-mcp-header":"A: b"}}}},
 			{"name":"type","inputSchema":{"properties":{"a":{"type":"array","x-mcp-header":"A"}}}},
+			{"name":"item","inputSchema":{"properties":{"a":{"type":"array","items":{"type":"string","x-mcp-header":"A"}}}}},
+			{"name":"ref","inputSchema":{"properties":{"a":{"$ref":"#/$defs/a"}},"$defs":{"a":{"type":"string","x-mcp-header":"A"}}}},
+			{"name":"words","inputSchema":{"properties":{"x-mcp-header":{"default":{"x-mcp-header":"A"}}},"required":["x-mcp-header","b"]}},
 			{"name":"twice","inputSchema":{"properties":{"a":{"type":"string","x-mcp-header":"A"},"b":{"type":"string","x-mcp-header":"a"}}}}]}`)
 	})
-	for revision, kept := range map[string]int{"2025-11-25": 3, mcptest.Stateless: 0} {
+	for revision, kept := range map[string]int{"2025-11-25": 6, mcptest.Stateless: 1} {
 		_, client := serve(t, mcptest.Options{Revision: revision, Middleware: list})
 		catalog := discover(t, client)
 		wantEqual(t, "tools at "+revision, len(catalog.Tools), kept)
-		wantEqual(t, "warnings at "+revision, len(catalog.Warnings), 3-kept)
+		wantEqual(t, "warnings at "+revision, len(catalog.Warnings), 6-kept)
 	}
 }

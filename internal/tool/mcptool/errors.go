@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // An openError is a failure to get a session, so no request of ours was made.
@@ -39,14 +40,26 @@ func (e rpcError) Error() string {
 	if data := string(e.wire.Data); data != "" && data != "null" {
 		text += " " + data
 	}
+	if e.wire.Code == mcp.CodeHeaderMismatch {
+		text += " (if the tool has changed, an admin has to refresh the endpoint's tools)"
+	}
 	return text
+}
+
+// refusalIn returns the server's own refusal, which may have come with an HTTP error, or nil.
+func refusalIn(err error) *jsonrpc.Error {
+	if status, ok := errors.AsType[*statusError](err); ok {
+		return status.refusal
+	}
+	refusal, _ := errors.AsType[rpcError](err)
+	return refusal.wire
 }
 
 // A statusError is an HTTP reply that is not a success.
 type statusError struct {
 	resp    *http.Response
 	body    []byte
-	refusal *jsonrpc.Error // what the body of a 400 says, if it is JSON-RPC
+	refusal *jsonrpc.Error // what the body of a 400 or a 404 says, if it is JSON-RPC
 }
 
 func (e *statusError) Error() string {
@@ -58,6 +71,9 @@ var lostSession = regexp.MustCompile(`(?i)session[ -]id|(no|invalid|unknown|miss
 // disownsSession reports whether the server no longer knows what the handshake
 // settled. It should say so with 404, but many use 400 and words.
 func (e *statusError) disownsSession(stateless bool) bool {
+	if stateless && e.refusal != nil && e.refusal.Code == jsonrpc.CodeInvalidParams {
+		return false // its words are about a tool's own sessions
+	}
 	return e.resp.StatusCode == http.StatusNotFound && !stateless ||
 		e.resp.StatusCode == http.StatusBadRequest && lostSession.Match(e.body)
 }

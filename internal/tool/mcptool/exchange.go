@@ -23,8 +23,9 @@ const lingerTime = time.Second
 // An exchange is one request and what has come of it. It travels in the
 // request's context, through the SDK, to the transport.
 type exchange struct {
-	handshake bool        // the responses are for the SDK to read
-	header    http.Header // to add, over HTTP
+	handshake   bool        // the responses are for the SDK to read
+	header      http.Header // to add, over HTTP
+	emptyCursor bool        // to add, as the SDK takes it for none
 
 	id       jsonrpc.ID
 	abort    context.CancelCauseFunc // fails this request and no other

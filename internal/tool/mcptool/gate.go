@@ -124,7 +124,7 @@ func (g *gate) admitRefusal(resp *http.Response, x *exchange) error {
 	body, _ := g.buffer(resp) // the status says enough without it
 	status := &statusError{resp: resp, body: body}
 	message, _ := jsonrpc.DecodeMessage(body)
-	if response, ok := message.(*jsonrpc.Response); ok && resp.StatusCode == http.StatusBadRequest {
+	if response, ok := message.(*jsonrpc.Response); ok && (resp.StatusCode == http.StatusBadRequest || resp.StatusCode == http.StatusNotFound) {
 		status.refusal, _ = errors.AsType[*jsonrpc.Error](response.Error)
 	}
 	if x != nil && x.handshake && status.refusal != nil && status.refusal.Code == mcp.CodeUnsupportedProtocolVersion {

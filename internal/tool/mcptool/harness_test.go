@@ -75,7 +75,8 @@ type message struct {
 	ID     jsontext.Value `json:"id"`
 	Method string         `json:"method"`
 	Params struct {
-		Name string `json:"name"`
+		Name   string  `json:"name"`
+		Cursor *string `json:"cursor"`
 	} `json:"params"`
 
 	request *http.Request
@@ -102,6 +103,13 @@ func intercept(method string, answer func(http.ResponseWriter, message)) func(ht
 func (m message) reply(w http.ResponseWriter, member string) {
 	w.Header().Set("Content-Type", "application/json")
 	fmt.Fprintf(w, `{"jsonrpc":"2.0","id":%s,%s}`, m.ID, member)
+}
+
+// refuse writes a JSON-RPC error with an HTTP status.
+func (m message) refuse(w http.ResponseWriter, status, code int, text string) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	m.reply(w, fmt.Sprintf(`"error":{"code":%d,"message":%q}`, code, text))
 }
 
 // answering returns a client of a server that always gives one result to a method.

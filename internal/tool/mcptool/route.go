@@ -1,11 +1,14 @@
 package mcptool
 
 import (
+	"bytes"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,7 +46,28 @@ func mirrorsOf(schema jsontext.Value) ([]mirror, error) {
 		}
 		taken[header] = true
 	}
+	if err == nil && countMarks(schema) > len(mirrors) {
+		return nil, errors.New("an x-mcp-header is not reached from the top by properties alone")
+	}
 	return mirrors, err
+}
+
+// inData matches a place within a value that is no schema.
+var inData = regexp.MustCompile(`/(default|const|enum|examples?)/`)
+
+// countMarks counts the marks that are anywhere in a schema.
+func countMarks(schema jsontext.Value) (n int) {
+	for decoder := jsontext.NewDecoder(bytes.NewReader(schema), lenient()); ; {
+		token, err := decoder.ReadToken()
+		if err != nil {
+			return n
+		}
+		if token.Kind() == '"' && token.String() == "x-mcp-header" && decoder.PeekKind() == '"' {
+			if at := decoder.StackPointer(); at.LastToken() == "x-mcp-header" && !inData.MatchString(string(at)) {
+				n++
+			}
+		}
+	}
 }
 
 func appendMirrors(mirrors []mirror, schema jsontext.Value, path []string) (_ []mirror, err error) {
@@ -73,8 +97,10 @@ func appendMirrors(mirrors []mirror, schema jsontext.Value, path []string) (_ []
 	return mirrors, nil
 }
 
-// setMirrors copies arguments to headers, but for those that are absent or null.
+// setMirrors copies the name and arguments to headers, but for those that are absent or null.
 func (r route) setMirrors(header http.Header, arguments jsontext.Value) {
+	name, _ := headerText(r.Name) // which the SDK would not encode
+	header.Set("Mcp-Name", name)
 	var tree any
 	if len(r.Mirrors) == 0 || decode(arguments, &tree) != nil {
 		return

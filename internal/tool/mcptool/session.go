@@ -86,6 +86,9 @@ func (s *session) Write(ctx context.Context, message jsonrpc.Message) error {
 		if !x.handshake {
 			s.pending.Store(x.id, x)
 		}
+		if x.emptyCursor {
+			request.Params = append([]byte(`{"cursor":"",`), request.Params[1:]...) // before _meta, which is always there
+		}
 	case request.Method == "notifications/cancelled" && (x.handshake || s.isStatelessHTTP()):
 		return nil // a handshake cannot be cancelled, and a stateless request is by hanging up
 	default:
