@@ -3,6 +3,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -54,6 +55,8 @@ type Options struct {
 	AdminToken string
 	Getenv     func(string) string // for the secret key, the makers' API keys and telemetry
 	Log        *slog.Logger
+
+	standsInFor string // the real install's DataDir
 }
 
 // An App is an open install.
@@ -108,7 +111,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Vault:    a.Vault,
 		Schemas:  schemas,
 		Client:   client,
-		OAuth:    oauth.Agent{HTTP: client, RedirectURL: opts.URL + api.CallbackPath, DocumentURL: opts.URL + api.ClientDocumentPath},
+		OAuth:    oauth.Agent{HTTP: opts.oauthClient(client), RedirectURL: opts.URL + api.CallbackPath, DocumentURL: opts.URL + api.ClientDocumentPath},
 		Platform: builtIn,
 		Limits:   limits.Endpoint(),
 	})
@@ -164,7 +167,7 @@ func (o Options) platform(client *http.Client) platform.Options {
 	return platform.Options{RunCode: platform.RunCodeOptions{
 		Limits:          o.Limits.Code,
 		MaxInterpreters: o.Limits.MaxInterpreters,
-		Local:           local.Options{Python: o.Python, Private: []string{o.DataDir}},
+		Local:           local.Options{Python: o.Python, Private: []string{cmp.Or(o.standsInFor, o.DataDir)}},
 		E2B:             remote,
 	}}
 }

@@ -13,22 +13,11 @@ import (
 // declare gives the first org what the environment and the config file describe.
 func (a *App) declare(ctx context.Context, opts Options) error {
 	home := a.Auth.Home()
-	fromEnvironment, err := provider.Environment(opts.Getenv)
-	if err != nil {
+	if err := a.declareProviders(ctx, home.OrgID, opts); err != nil {
 		return err
 	}
-	skipped, err := a.Providers.Declare(ctx, home.OrgID, fromEnvironment, opts.File.Providers)
-	if err != nil {
+	if err := a.declareEndpoints(ctx, home.OrgID, opts); err != nil {
 		return err
-	}
-	for _, name := range skipped {
-		a.Log.Warn("a declared provider is ignored, because one of its name was added through the API", "provider", name)
-	}
-	if skipped, err = a.Endpoints.Declare(ctx, home.OrgID, opts.File.Endpoints); err != nil {
-		return err
-	}
-	for _, name := range skipped {
-		a.Log.Warn("a declared endpoint is ignored, because one of its name was added through the API", "endpoint", name)
 	}
 	for _, draft := range opts.File.Secrets {
 		if err := a.Vault.Declare(ctx, home, draft); err != nil {
@@ -36,6 +25,30 @@ func (a *App) declare(ctx context.Context, opts Options) error {
 		}
 	}
 	return a.seed(ctx)
+}
+
+// A stand-in that is given no providers keeps those of the real install's last start.
+func (a *App) declareProviders(ctx context.Context, orgID string, opts Options) error {
+	fromEnvironment, err := provider.Environment(opts.Getenv)
+	if err != nil || opts.isStandIn() && len(fromEnvironment)+len(opts.File.Providers) == 0 {
+		return err
+	}
+	skipped, err := a.Providers.Declare(ctx, orgID, fromEnvironment, opts.File.Providers)
+	for _, name := range skipped {
+		a.Log.Warn("a declared provider is ignored, because one of its name was added through the API", "provider", name)
+	}
+	return err
+}
+
+func (a *App) declareEndpoints(ctx context.Context, orgID string, opts Options) error {
+	if opts.isStandIn() && len(opts.File.Endpoints) == 0 {
+		return nil
+	}
+	skipped, err := a.Endpoints.Declare(ctx, orgID, opts.File.Endpoints)
+	for _, name := range skipped {
+		a.Log.Warn("a declared endpoint is ignored, because one of its name was added through the API", "endpoint", name)
+	}
+	return err
 }
 
 func (a *App) seed(ctx context.Context) error {

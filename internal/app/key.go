@@ -14,42 +14,117 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/vault"
 )
 
-const (
-	keyVariable     = "TOOLROOM_SECRET_KEY"
-	nextKeyVariable = "TOOLROOM_NEW_SECRET_KEY"
-)
+// KeyVariable holds the key that encrypts secrets, in place of a file in the data folder.
+const KeyVariable = "TOOLROOM_SECRET_KEY"
 
-var errKeyRequired = fault.Invalid(keyVariable, "is required with PostgreSQL, and must be the same in every process; make one with: openssl rand -base64 32")
+const nextKeyVariable = "TOOLROOM_NEW_SECRET_KEY"
+
+var errKeyRequired = fault.Invalid(KeyVariable, "is required with PostgreSQL, and must be the same in every process; make one with: openssl rand -base64 32")
+
+// KeyFromEnvironment returns nil if there is none.
+func KeyFromEnvironment(getenv func(string) string) (*secret.Key, error) {
+	return keyIn(KeyVariable, getenv)
+}
+
+func keyIn(variable string, getenv func(string) string) (*secret.Key, error) {
+	if getenv(variable) == "" {
+		return nil, nil
+	}
+	key, err := secret.ParseKey(getenv(variable))
+	if err != nil {
+		return nil, fault.Invalid(variable, "%v", err)
+	}
+	return &key, nil
+}
+
+func (o Options) keyFile() string { return filepath.Join(o.DataDir, backup.KeyFile) }
+
+// givenKey returns the key of the variable, or else of the key file, or else nil.
+func (o Options) givenKey() (*secret.Key, error) {
+	switch key, err := KeyFromEnvironment(o.Getenv); {
+	case key != nil || err != nil:
+		return key, err
+	case o.DatabaseURL != "":
+		return nil, errKeyRequired
+	}
+	key, found, err := secret.ReadKeyFile(o.keyFile())
+	if !found {
+		return nil, err
+	}
+	return &key, nil
+}
+
+// FittingKey returns the key that an install's secrets are encrypted with, and changes nothing.
+func FittingKey(r db.Reader, opts Options) (secret.Key, error) {
+	key, _, err := opts.fittingKey(r)
+	return key, err
+}
+
+// fittingKey also finds the key of a rotation or a restore that was cut off between
+// its commit and its last step, and then reports that its file has yet to be renamed.
+func (o Options) fittingKey(r db.Reader) (_ secret.Key, isNext bool, err error) {
+	key, err := o.givenKey()
+	if err != nil {
+		return secret.Key{}, false, err
+	}
+	if key == nil {
+		return secret.Key{}, false, fault.Conflict("the key that encrypts this install's secrets is missing; set %s, or restore %s", KeyVariable, o.keyFile())
+	}
+	if fits, err := vault.Fits(r, *key); fits || err != nil {
+		return *key, false, err
+	}
+	if next, found, _ := secret.ReadKeyFile(o.keyFile() + backup.NextKeySuffix); found && o.Getenv(KeyVariable) == "" {
+		if fits, err := vault.Fits(r, next); fits || err != nil {
+			return next, true, err
+		}
+	}
+	return secret.Key{}, false, fault.Conflict("the secret key is not the one that this install's secrets were encrypted with")
+}
 
 func openVault(ctx context.Context, database *db.DB, opts Options) (*vault.Vault, error) {
 	key, err := findKey(ctx, database, opts)
 	if err != nil {
 		return nil, err
 	}
-	v, err := vault.Open(ctx, database, key)
-	if !fault.Is(err, fault.KindConflict) || opts.Getenv(keyVariable) != "" {
-		return v, err
+	return vault.Open(ctx, database, key)
+}
+
+// findKey returns the install's key, and makes one for an install that has never had one.
+func findKey(ctx context.Context, database *db.DB, opts Options) (secret.Key, error) {
+	inUse, err := vault.InUse(ctx, database)
+	if err != nil {
+		return secret.Key{}, err
 	}
-	// A rotation or a restore may have been cut off between its commit and its last step.
-	path := filepath.Join(opts.DataDir, backup.KeyFile)
-	if next, found, _ := secret.ReadKeyFile(path + backup.NextKeySuffix); found {
-		if v, err := vault.Open(ctx, database, next); err == nil {
-			return v, os.Rename(path+backup.NextKeySuffix, path)
+	if inUse {
+		key, isNext, err := opts.fittingKey(database.Read(ctx))
+		if isNext && err == nil {
+			err = os.Rename(opts.keyFile()+backup.NextKeySuffix, opts.keyFile())
 		}
+		return key, err
 	}
-	return nil, err
+	switch key, err := opts.givenKey(); {
+	case err != nil:
+		return secret.Key{}, err
+	case key != nil:
+		return *key, nil
+	default:
+		made := secret.NewKey()
+		return made, made.WriteFile(opts.keyFile())
+	}
 }
 
 // RotateKey encrypts all the secrets of an install, which must not be running,
 // with another key: that of TOOLROOM_NEW_SECRET_KEY, or else a new key file.
 func RotateKey(ctx context.Context, opts Options) (resealed int, err error) {
-	next, given := secret.NewKey(), opts.Getenv(nextKeyVariable)
-	if given != "" {
-		if next, err = secret.ParseKey(given); err != nil {
-			return 0, fault.Invalid(nextKeyVariable, "%v", err)
-		}
-	} else if opts.Getenv(keyVariable) != "" {
-		return 0, fault.Invalid(nextKeyVariable, "must hold the new key, as %s holds the old one", keyVariable)
+	usesFile := opts.Getenv(KeyVariable) == ""
+	next, err := keyIn(nextKeyVariable, opts.Getenv)
+	switch {
+	case err != nil:
+		return 0, err
+	case next == nil && !usesFile:
+		return 0, fault.Invalid(nextKeyVariable, "must hold the new key, as %s holds the old one; make one with: openssl rand -base64 32", KeyVariable)
+	case next == nil:
+		next = new(secret.NewKey())
 	}
 	database, err := OpenExisting(ctx, opts)
 	if err != nil {
@@ -64,46 +139,17 @@ func RotateKey(ctx context.Context, opts Options) (resealed int, err error) {
 		return 0, err
 	}
 
-	path := filepath.Join(opts.DataDir, backup.KeyFile)
-	usesFile := opts.Getenv(keyVariable) == ""
+	path := opts.keyFile()
 	if usesFile {
 		if err := next.WriteFile(path + backup.NextKeySuffix); err != nil {
 			return 0, err
 		}
 	}
-	if resealed, err = v.Reseal(ctx, next); err == nil && usesFile {
+	if resealed, err = v.Reseal(ctx, *next); err == nil && usesFile {
 		err = os.Rename(path+backup.NextKeySuffix, path)
 	}
 	if err != nil {
 		return 0, err
 	}
 	return resealed, database.Scrub(ctx)
-}
-
-// findKey returns the install's key, and makes one for an install that has never had one.
-func findKey(ctx context.Context, database *db.DB, opts Options) (secret.Key, error) {
-	if text := opts.Getenv(keyVariable); text != "" {
-		key, err := secret.ParseKey(text)
-		if err != nil {
-			return key, fault.Invalid(keyVariable, "%v", err)
-		}
-		return key, nil
-	}
-	if database.PostgreSQL() {
-		return secret.Key{}, errKeyRequired
-	}
-	path := filepath.Join(opts.DataDir, backup.KeyFile)
-	key, found, err := secret.ReadKeyFile(path)
-	if found || err != nil {
-		return key, err
-	}
-	switch inUse, err := vault.InUse(ctx, database); {
-	case err != nil:
-		return key, err
-	case inUse:
-		return key, fault.Conflict("the key that encrypts this install's secrets is missing; set %s, or restore %s", keyVariable, path)
-	default:
-		key = secret.NewKey()
-		return key, key.WriteFile(path)
-	}
 }

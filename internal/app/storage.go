@@ -24,7 +24,7 @@ func openDatabase(ctx context.Context, opts Options) (*db.DB, error) {
 	switch {
 	case opts.DatabaseURL == "":
 		return db.Open(ctx, opts.DataDir)
-	case opts.Getenv(keyVariable) == "":
+	case opts.Getenv(KeyVariable) == "":
 		return nil, errKeyRequired
 	default:
 		return db.OpenPostgres(ctx, opts.DatabaseURL)

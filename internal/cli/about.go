@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolroom-dev/toolroom/internal/about"
+	"github.com/toolroom-dev/toolroom/web"
 )
 
 // versionLine is for cobra's --version too. A template of our own for that would
@@ -33,7 +34,8 @@ func licensesCommand(p Process) *cobra.Command {
 		Short: "Print the licences of the code, fonts and icons that are built in",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return fmt.Errorf("not built yet")
+			_, err := fmt.Fprint(p.Stdout, about.Licenses, web.Licenses())
+			return err
 		},
 	}
 }

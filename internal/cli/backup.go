@@ -8,12 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolroom-dev/toolroom/internal/about"
+	"github.com/toolroom-dev/toolroom/internal/app"
 	"github.com/toolroom-dev/toolroom/internal/backup"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/secret"
 )
-
-const keyVariable = "TOOLROOM_SECRET_KEY"
 
 func backupCommand(p Process) *cobra.Command {
 	var dir string
@@ -24,8 +23,9 @@ func backupCommand(p Process) *cobra.Command {
 		Long: "Write a backup of a SQLite install to a new file. The server can go on working.\n\n" +
 			"A restore needs the key that encrypts the install's secrets. The backup holds it only with\n" +
 			"--with-key, and then gives every secret to whoever reads it. For PostgreSQL, use pg_dump.",
-		Example: "  toolroom backup /backups/toolroom-$(date +%F).tar.gz --data /var/lib/toolroom",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  toolroom backup /backups/toolroom-$(date +%F).tar.gz --data /var/lib/toolroom",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeArgs(backups),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			key, note, err := keyForBackup(p, dir, withKey)
 			if err == nil {
@@ -48,9 +48,9 @@ func keyForBackup(p Process, dir string, withKey bool) (_ *secret.Key, note stri
 		return nil, "", err
 	}
 	if !withKey {
-		return nil, fmt.Sprintf("It holds no key: to restore it you need %s or %s as it is now.", keyVariable, filepath.Join(dir, backup.KeyFile)), nil
+		return nil, fmt.Sprintf("It holds no key: to restore it you need %s or %s as it is now.", app.KeyVariable, filepath.Join(dir, backup.KeyFile)), nil
 	}
-	key, err := keyFromEnvironment(p)
+	key, err := app.KeyFromEnvironment(p.Getenv)
 	if key == nil && err == nil {
 		key, err = keyFromFolder(dir)
 	}
@@ -66,22 +66,10 @@ func mustBeSQLite(p Process) error {
 	return nil
 }
 
-// keyFromEnvironment returns nil if there is none.
-func keyFromEnvironment(p Process) (*secret.Key, error) {
-	if p.Getenv(keyVariable) == "" {
-		return nil, nil
-	}
-	key, err := secret.ParseKey(p.Getenv(keyVariable))
-	if err != nil {
-		return nil, fault.Invalid(keyVariable, "%v", err)
-	}
-	return &key, nil
-}
-
 func keyFromFolder(dir string) (*secret.Key, error) {
 	key, found, err := secret.ReadKeyFile(filepath.Join(dir, backup.KeyFile))
 	if err == nil && !found {
-		err = fault.Invalid("--with-key", "finds no key in %s or in %s", keyVariable, dir)
+		err = fault.Invalid("--with-key", "finds no key in %s or in %s", app.KeyVariable, dir)
 	}
 	return &key, err
 }
@@ -95,14 +83,15 @@ func restoreCommand(p Process) *cobra.Command {
 			"The key is that of TOOLROOM_SECRET_KEY, or else the backup's, or else the folder's key file.\n" +
 			"Work that the backup has as unfinished may have been done since. So its batches are paused,\n" +
 			"and its runs ask a person before each write.",
-		Example: "  toolroom restore /backups/toolroom-2030-01-31.tar.gz --data /var/lib/toolroom --replace",
-		Args:    cobra.ExactArgs(1),
+		Example:           "  toolroom restore /backups/toolroom-2030-01-31.tar.gz --data /var/lib/toolroom --replace",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: completeArgs(backups),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if err := mustBeSQLite(p); err != nil {
 				return err
 			}
 			restore.Path = args[0]
-			if restore.Key, err = keyFromEnvironment(p); err != nil {
+			if restore.Key, err = app.KeyFromEnvironment(p.Getenv); err != nil {
 				return err
 			}
 			done, err := restore.Run(cmd.Context())
@@ -145,20 +134,20 @@ func copyToPostgresCommand(p Process) *cobra.Command {
 			"  toolroom copy-to-postgres --data /var/lib/toolroom --database-url postgres://toolroom@db.example.com/toolroom",
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			key, err := keyFromEnvironment(p)
+			key, err := app.KeyFromEnvironment(p.Getenv)
 			switch {
 			case err != nil:
 				return err
 			case url == "":
 				return fault.Invalid("--database-url", "is required")
 			case key == nil:
-				return fault.Invalid(keyVariable, "is required with PostgreSQL; set it to the text of %s", filepath.Join(dir, backup.KeyFile))
+				return fault.Invalid(app.KeyVariable, "is required with PostgreSQL; set it to the text of %s", filepath.Join(dir, backup.KeyFile))
 			}
 			report := func(table string, rows int64) { fmt.Fprintf(p.Stderr, "%12d %s\n", rows, table) }
 			if err := backup.CopyToPostgres(cmd.Context(), dir, url, *key, report); err != nil {
 				return err
 			}
-			fmt.Fprintln(p.Stderr, "The copy is complete. Start toolroom serve with the same --database-url and "+keyVariable+".")
+			fmt.Fprintln(p.Stderr, "The copy is complete. Start toolroom serve with the same --database-url and "+app.KeyVariable+".")
 			return nil
 		},
 	}

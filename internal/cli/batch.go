@@ -19,6 +19,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/rows"
 )
 
+var outputFormats = []string{string(rows.CSV), string(rows.TSV), string(rows.XLSX), string(rows.JSONL), pipeline.FineTuning}
+
 type batchFlags struct {
 	connectFlags
 	secrets        secretFlags
@@ -45,7 +47,8 @@ func batchCommand(p Process) *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error { return f.batch(cmd.Context(), p, args[0], args[1]) },
+		ValidArgsFunction: completeArgs(documents, rowFiles),
+		RunE:              func(cmd *cobra.Command, args []string) error { return f.batch(cmd.Context(), p, args[0], args[1]) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -153,7 +156,7 @@ func (f *batchFlags) attend(ctx context.Context, p Process, api *client.Client, 
 			bar.end()
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 			defer cancel()
-			return errors.Join(errors.New("interrupted; run the same command to go on"), api.PauseBatch(ctx, b.ID))
+			return errors.Join(fmt.Errorf("%w; run the same command to go on", errInterrupted), api.PauseBatch(ctx, b.ID))
 		}
 		if err != nil {
 			return err

@@ -38,7 +38,8 @@ func checkCommand(p Process) *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error { return f.check(cmd.Context(), p, args[0]) },
+		ValidArgsFunction: completeArgs(documents),
+		RunE:              func(cmd *cobra.Command, args []string) error { return f.check(cmd.Context(), p, args[0]) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -109,7 +110,7 @@ func awaitCheck(ctx context.Context, p Process, api *client.Client, check replay
 		case ctx.Err() != nil:
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 			defer cancel()
-			return now, errors.Join(errors.New("interrupted"), api.CancelCheck(ctx, check.ID))
+			return now, errors.Join(errInterrupted, api.CancelCheck(ctx, check.ID))
 		case err != nil || now.Status != replay.Running:
 			return now, err
 		}

@@ -38,6 +38,8 @@ type Process struct {
 // errWaiting ends a command whose work waits for a person.
 var errWaiting = errors.New("waiting")
 
+var errInterrupted = errors.New("interrupted")
+
 // urlPassword is for an error that quotes an argument which was in the wrong place.
 var urlPassword = regexp.MustCompile(`(://[^\s:/@]*):\S*@`)
 
@@ -53,9 +55,8 @@ func Exec() int {
 	return Main(ctx, Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv})
 }
 
-// Main runs a command line and returns its exit code. A done ctx asks it to stop.
-func Main(ctx context.Context, p Process) int {
-	var parsed bool // until then, an error is about the command line itself
+// Commands returns the program's commands and their flags.
+func Commands(p Process) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "toolroom",
 		Short: "Toolroom is a self-hosted place to give an LLM tools.",
@@ -66,16 +67,24 @@ func Main(ctx context.Context, p Process) int {
 		Version:       versionLine(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			parsed = true
-			return flagsFromEnvironment(cmd.Flags(), p.Getenv)
-		},
 	}
 	root.AddCommand(
 		serveCommand(p), runCommand(p), batchCommand(p), checkCommand(p),
 		backupCommand(p), restoreCommand(p), copyToPostgresCommand(p), rotateKeyCommand(p), resetPasswordCommand(p),
 		doctorCommand(p), versionCommand(p), licensesCommand(p),
 	)
+	completeFlags(root)
+	return root
+}
+
+// Main runs a command line and returns its exit code. A done ctx asks it to stop.
+func Main(ctx context.Context, p Process) int {
+	var parsed bool // until then, an error is about the command line itself
+	root := Commands(p)
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
+		parsed = true
+		return flagsFromEnvironment(cmd.Flags(), p.Getenv)
+	}
 	root.SetArgs(append([]string{}, p.Args...)) // given nil, cobra would read os.Args
 	root.SetOut(p.Stdout)
 	root.SetErr(p.Stderr)

@@ -70,7 +70,7 @@ func (f *connectFlags) withClient(ctx context.Context, p Process, adjust func(*a
 		if err != nil {
 			return err
 		}
-		return f.withOwnInstall(ctx, opts, use)
+		return withOwnInstall(ctx, opts, f.project, use)
 	}
 	api, err := f.client(p, f.project)
 	if err != nil {
@@ -79,7 +79,7 @@ func (f *connectFlags) withClient(ctx context.Context, p Process, adjust func(*a
 	return use(api)
 }
 
-func (f *connectFlags) withOwnInstall(ctx context.Context, opts app.Options, use func(*client.Client) error) (err error) {
+func withOwnInstall(ctx context.Context, opts app.Options, project string, use func(*client.Client) error) (err error) {
 	if opts.DataDir == "" {
 		if opts.DataDir, err = os.MkdirTemp("", "toolroom-"); err != nil {
 			return err
@@ -102,7 +102,7 @@ func (f *connectFlags) withOwnInstall(ctx context.Context, opts app.Options, use
 	served := make(chan error, 1)
 	go func() { served <- install.Serve(serving, listener) }()
 	direct := &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-	err = use(&client.Client{BaseURL: "http://" + listener.Addr().String(), Token: opts.AdminToken, Project: f.project, HTTP: direct})
+	err = use(&client.Client{BaseURL: "http://" + listener.Addr().String(), Token: opts.AdminToken, Project: project, HTTP: direct})
 	stop()
 	return errors.Join(err, <-served)
 }

@@ -1,9 +1,20 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
 
 	"github.com/spf13/cobra"
+
+	"github.com/toolroom-dev/toolroom/internal/client"
+	"github.com/toolroom-dev/toolroom/internal/doctor"
 )
 
 type doctorFlags struct {
@@ -23,7 +34,7 @@ func doctorCommand(p Process) *cobra.Command {
 		Example: "  toolroom doctor --data /var/lib/toolroom --config toolroom.yaml\n" +
 			"  TOOLROOM_TOKEN=… toolroom doctor --server https://tools.example.com --json",
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return errors.New("not built yet") },
+		RunE: func(cmd *cobra.Command, _ []string) error { return f.doctor(cmd.Context(), p) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -31,4 +42,71 @@ func doctorCommand(p Process) *cobra.Command {
 	f.serverFlags.register(flags)
 	f.serveFlags.register(flags)
 	return cmd
+}
+
+func (f *doctorFlags) doctor(ctx context.Context, p Process) error {
+	findings, err := f.examine(ctx, p)
+	if ctx.Err() != nil {
+		return errInterrupted
+	}
+	failed := slices.DeleteFunc(slices.Clone(findings), func(f doctor.Finding) bool { return f.Status != doctor.Failed })
+	if err == nil && len(failed) > 0 {
+		err = fmt.Errorf("%d of %d checks failed", len(failed), len(findings))
+	}
+	switch {
+	case len(findings) == 0:
+		return err
+	case f.json:
+		return errors.Join(err, printJSON(p.Stdout, checkUp{OK: err == nil, Findings: findings}))
+	default:
+		return errors.Join(err, printFindings(p.Stdout, findings))
+	}
+}
+
+type checkUp struct {
+	OK       bool             `json:"ok"`
+	Findings []doctor.Finding `json:"findings"`
+}
+
+func (f *doctorFlags) examine(ctx context.Context, p Process) ([]doctor.Finding, error) {
+	if f.server != "" {
+		api, err := f.client(p, "")
+		if err != nil {
+			return nil, err
+		}
+		return doctor.Server(ctx, api)
+	}
+	opts, _, err := f.serverOptions(p, slog.LevelWarn)
+	if err != nil {
+		return nil, err
+	}
+	scratch, err := os.MkdirTemp("", "toolroom-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(scratch)
+	findings, standIn, err := doctor.Storage(ctx, opts, scratch)
+	if err != nil {
+		return nil, err
+	}
+	err = withOwnInstall(ctx, standIn, "", func(api *client.Client) error {
+		more, err := doctor.Connections(ctx, api)
+		findings = append(findings, more...)
+		return err
+	})
+	return findings, err
+}
+
+func printFindings(w io.Writer, findings []doctor.Finding) error {
+	oneLine := func(parts ...string) string {
+		return strings.Join(strings.Fields(printable(strings.Join(parts, " "))), " ")
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	for _, f := range findings {
+		if f.Remedy != "" {
+			f.Message += " → " + f.Remedy
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\n", f.Status, oneLine(string(f.Check), f.Name), oneLine(f.Message))
+	}
+	return table.Flush()
 }

@@ -2,9 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
@@ -54,4 +58,12 @@ func (o *output) discard() {
 		o.draft.Close()
 		os.Remove(o.draft.Name())
 	}
+}
+
+func printJSON(w io.Writer, v any) error {
+	if err := json.MarshalWrite(w, v, jsontext.WithIndent("  "), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); err != nil {
+		return err
+	}
+	_, err := fmt.Fprintln(w)
+	return err
 }

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/spf13/cobra"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
@@ -44,7 +42,8 @@ func runCommand(p Process) *cobra.Command {
 			}
 			return nil
 		},
-		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), p, args[0]) },
+		ValidArgsFunction: completeArgs(documents),
+		RunE:              func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), p, args[0]) },
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
@@ -93,7 +92,7 @@ func (f *runFlags) attend(ctx context.Context, p Process, api *client.Client, r 
 		if err := api.Cancel(ctx, r.ID); err != nil && !fault.Is(err, fault.KindConflict) {
 			return fmt.Errorf("interrupted, but %s could not be cancelled: %w", r.ID, err)
 		}
-		return errors.New("interrupted; the run is cancelled")
+		return fmt.Errorf("%w; the run is cancelled", errInterrupted)
 	}
 	if err != nil {
 		return err
@@ -128,9 +127,7 @@ func follow(ctx context.Context, api *client.Client, id string, screen *display,
 func (f *runFlags) print(p Process, screen *display, r run.Run) (err error) {
 	switch {
 	case f.json:
-		if err = json.MarshalWrite(p.Stdout, r, jsontext.WithIndent("  "), jsontext.AllowDuplicateNames(true)); err == nil {
-			_, err = fmt.Fprintln(p.Stdout)
-		}
+		err = printJSON(p.Stdout, r)
 	case r.Status == run.Completed && !screen.streams:
 		_, err = fmt.Fprintln(p.Stdout, r.Output)
 	}

@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/about"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
@@ -22,6 +24,11 @@ type Client struct {
 	Project string // empty for the default
 	HTTP    *http.Client
 }
+
+// A ServerError is a server's account of its own failure, or of one behind it.
+type ServerError struct{ Detail string }
+
+func (e *ServerError) Error() string { return e.Detail }
 
 // call sends body, if there is one, and decodes the reply into result.
 func (c *Client) call(ctx context.Context, method, path string, body, result any) error {
@@ -38,6 +45,19 @@ func (c *Client) call(ctx context.Context, method, path string, body, result any
 	return c.decode(resp, result)
 }
 
+// listAll returns the items of every page of a list.
+func listAll[T any](ctx context.Context, c *Client, path string) (items []T, err error) {
+	for cursor := new(""); cursor != nil && err == nil; {
+		var page struct {
+			Items      []T     `json:"items"`
+			NextCursor *string `json:"next_cursor"`
+		}
+		err = c.call(ctx, http.MethodGet, path+"?limit=1000&cursor="+url.QueryEscape(*cursor), nil, &page)
+		items, cursor = append(items, page.Items...), page.NextCursor
+	}
+	return items, err
+}
+
 func (c *Client) decode(resp *http.Response, result any) error {
 	defer resp.Body.Close()
 	if err := json.UnmarshalRead(resp.Body, result, jsontext.AllowDuplicateNames(true)); err != nil {
@@ -48,7 +68,7 @@ func (c *Client) decode(resp *http.Response, result any) error {
 
 // send returns a successful response, whose body the caller closes. The path may have a query.
 func (c *Client) send(ctx context.Context, method, path string, body io.Reader, header http.Header) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.BaseURL, "/")+"/api/v1"+path, body)
+	req, err := http.NewRequestWithContext(ctx, method, c.root()+"/api/v1"+path, body)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +77,14 @@ func (c *Client) send(ctx context.Context, method, path string, body io.Reader, 
 		req.URL.RawQuery = query.Encode()
 	}
 	req.Header = header
+	req.Header.Set("User-Agent", about.UserAgent())
 	req.Header.Set("Authorization", "Bearer "+c.Token)
+	return c.do(req)
+}
+
+func (c *Client) root() string { return strings.TrimSuffix(c.BaseURL, "/") }
+
+func (c *Client) do(req *http.Request) (*http.Response, error) {
 	resp, err := c.HTTP.Do(req)
 	if err != nil || resp.StatusCode < http.StatusMultipleChoices {
 		return resp, err
@@ -84,7 +111,9 @@ func (c *Client) refusal(resp *http.Response) error {
 	}
 	switch {
 	case resp.StatusCode >= http.StatusInternalServerError:
-		return fmt.Errorf("%s answered %s: %s", c.BaseURL, resp.Status, problem.Detail)
+		return fmt.Errorf("%s answered %s: %w", c.BaseURL, resp.Status, &ServerError{problem.Detail})
+	case resp.StatusCode == http.StatusForbidden:
+		refusal.Kind = fault.KindForbidden
 	case resp.StatusCode == http.StatusNotFound:
 		refusal.Kind = fault.KindNotFound
 	case resp.StatusCode == http.StatusConflict:

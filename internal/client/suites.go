@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"net/http"
-	"net/url"
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/replay"
@@ -27,16 +26,8 @@ func (c *Client) CancelCheck(ctx context.Context, id string) error {
 }
 
 // Results returns all the judged cases of a check.
-func (c *Client) Results(ctx context.Context, id string) (results []replay.Result, err error) {
-	for cursor := new(""); cursor != nil && err == nil; {
-		var page struct {
-			Items      []replay.Result `json:"items"`
-			NextCursor *string         `json:"next_cursor"`
-		}
-		err = c.call(ctx, http.MethodGet, "/suite-checks/"+id+"/results?limit=1000&cursor="+url.QueryEscape(*cursor), nil, &page)
-		results, cursor = append(results, page.Items...), page.NextCursor
-	}
-	return results, err
+func (c *Client) Results(ctx context.Context, id string) ([]replay.Result, error) {
+	return listAll[replay.Result](ctx, c, "/suite-checks/"+id+"/results")
 }
 
 // Update returns a check's suite with the new behaviour accepted.
