@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -139,14 +140,34 @@ func TestJobIsUndoneWithItsWrite(t *testing.T) {
 	})
 }
 
+func failTimes(n int32) func(context.Context) error {
+	var begun atomic.Int32
+	return func(context.Context) error {
+		if begun.Add(1) <= n {
+			return errors.New("not now")
+		}
+		return nil
+	}
+}
+
+// The second wait is long enough to need River's scheduler, and so its leader.
 func TestFailedJobIsTriedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		faults := make(chan error, 1)
-		faults <- errors.New("not now")
-		close(faults)
-		p := start(t, dbtest.SQLite(t), func(context.Context) error { return <-faults })
+		p := start(t, dbtest.SQLite(t), failTimes(2))
 		p.add(pool.Batch, "a")
-		p.wantBegunAfter(time.Minute, "a", "a")
+		p.wantBegunAfter(time.Minute, "a", "a", "a")
+	})
+}
+
+func TestCrashesDoNotUseUpAJobsAttempts(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dead := start(t, dbtest.SQLite(t), succeed)
+		dead.stop()
+		dead.add(pool.Batch, "a")
+		dead.write(func(tx *db.Tx) error {
+			return tx.ExecOr(errors.New("no job"), `UPDATE river_job SET state = 'running', attempt = 1, max_attempts = 2`)
+		})
+		start(t, dead.db, failTimes(1)).wantBegunAfter(time.Minute, "a", "a")
 	})
 }
 
@@ -203,7 +224,7 @@ func TestJobThatAnOutageLeftRunningIsTakenBack(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := start(t, dbtest.SQLite(t), succeed)
 		p.write(func(tx *db.Tx) error { // as after a fetch whose reply was lost
-			return errors.Join(p.Add(tx, pool.Batch, job{"a"}), tx.ExecOr(errors.New("no job"), `UPDATE river_job SET state = 'running'`))
+			return errors.Join(p.Add(tx, pool.Batch, job{"a"}), tx.ExecOr(errors.New("no job"), `UPDATE river_job SET state = 'running', attempt = 1`))
 		})
 		p.wantBegunAfter(3 * time.Second)
 		p.wantBegunAfter(time.Minute, "a")

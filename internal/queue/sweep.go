@@ -11,13 +11,17 @@ import (
 
 const sweepInterval = 2 * time.Second
 
+// offerAgain does not count the attempt that was cut off. River discards a job that
+// fails on its last attempt, however the others ended.
+const offerAgain = `UPDATE river_job SET state = 'available', attempt = attempt - 1`
+
 // Sweep has chore called at Start and then every few seconds, to look after what
 // dead processes have left. It comes before Start.
 func (q *Queue) Sweep(chore func(context.Context) error) { q.chores = append(q.chores, chore) }
 
 func (q *Queue) startSweeping(ctx context.Context) error {
 	if !q.Cluster.Shared() { // whoever ran these has given up the data folder
-		if err := q.exec(ctx, `UPDATE river_job SET state = 'available' WHERE state = 'running'`); err != nil {
+		if err := q.exec(ctx, offerAgain+` WHERE state = 'running'`); err != nil {
 			return err
 		}
 	}
@@ -33,7 +37,7 @@ func (q *Queue) startSweeping(ctx context.Context) error {
 				return
 			}
 			if err := q.sweep(ctx); err != nil && ctx.Err() == nil && !db.Unavailable(err) {
-				q.Log.Error("interrupted work could not be taken back", "error", err)
+				q.Log.Error("the queue could not be looked after", "error", err)
 			}
 		}
 	})
@@ -62,11 +66,10 @@ func (q *Queue) takeBack(ctx context.Context) (err error) {
 // takeBackOrphans gives a dead process's jobs new ids. Should it only have been
 // frozen, it then no longer Holds them, and cannot mark them as done.
 func (q *Queue) takeBackOrphans(ctx context.Context, priority pool.Priority) error {
-	result, err := q.DB.Writer().ExecContext(ctx, `
-		UPDATE river_job SET id = DEFAULT, state = 'available' WHERE id IN (
-			SELECT id FROM river_job
-			WHERE state = 'running' AND queue = $1 AND attempted_by[cardinality(attempted_by)] NOT IN (SELECT id FROM processes)
-			FOR UPDATE SKIP LOCKED)`, priority)
+	result, err := q.DB.Writer().ExecContext(ctx, offerAgain+`, id = DEFAULT WHERE id IN (
+		SELECT id FROM river_job
+		WHERE state = 'running' AND queue = $1 AND attempted_by[cardinality(attempted_by)] NOT IN (SELECT id FROM processes)
+		FOR UPDATE SKIP LOCKED)`, priority)
 	if err != nil {
 		return db.Diagnose(err)
 	}
@@ -85,7 +88,7 @@ func (q *Queue) takeBackLost(ctx context.Context, priority pool.Priority, lane *
 		return err
 	}
 	for _, id := range lane.lost(ours) {
-		if err := q.exec(ctx, `UPDATE river_job SET state = 'available' WHERE id = $1 AND state = 'running'`, id); err != nil {
+		if err := q.exec(ctx, offerAgain+` WHERE id = $1 AND state = 'running'`, id); err != nil {
 			return err
 		}
 	}
