@@ -46,5 +46,5 @@ func (l Limits) tooLarge() error {
 
 func (l Limits) tooDeep(line int) error {
 	err := fault.New(fault.KindMalformed, "the document nests deeper than the limit of %d levels (--max-nesting)", l.MaxDepth)
-	return atLine(line, err)
+	return fault.AtLine(line, err)
 }

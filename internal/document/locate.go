@@ -26,10 +26,10 @@ func (s *Source) Locate(err error) error {
 	case offset == 0:
 		return err
 	case s.marks == nil:
-		return atLine(lineAt(s.JSON, offset), problem)
+		return fault.AtLine(lineAt(s.JSON, offset), problem)
 	default:
 		next := sort.Search(len(s.marks), func(i int) bool { return int64(s.marks[i].offset) >= offset })
-		return atLine(s.marks[next-1].line, problem)
+		return fault.AtLine(s.marks[next-1].line, problem)
 	}
 }
 
@@ -77,14 +77,4 @@ func seekChild(decoder *jsontext.Decoder, inList bool, path string) (rest string
 
 func lineAt(text []byte, offset int64) int {
 	return 1 + bytes.Count(text[:min(max(offset, 0), int64(len(text)))], []byte("\n"))
-}
-
-func atLine(line int, err error) error {
-	problem, ok := errors.AsType[*fault.Error](err)
-	if !ok {
-		return err
-	}
-	located := *problem
-	located.Line = line
-	return &located
 }

@@ -8,8 +8,6 @@ import (
 	"regexp"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
-
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
@@ -28,7 +26,7 @@ func yamlFault(text []byte, err error, limits Limits) error {
 	if start := load.ContextMark.Line; start > 0 && start != line { // such as where a quote was opened
 		message += fmt.Sprintf(", %s that starts on line %d", load.ContextMsg, start)
 	}
-	return atLine(line, fault.New(fault.KindMalformed, "not valid YAML: %s%s", message, likelyCause(text)))
+	return fault.AtLine(line, fault.New(fault.KindMalformed, "not valid YAML: %s%s", message, likelyCause(text)))
 }
 
 // likelyCause points out what pasting leaves in a file, and the parser's own

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
@@ -44,21 +45,15 @@ type AuthPatch struct {
 	TokenURL         *string  `json:"token_url,omitzero"`
 }
 
-func set[T any](field, value *T) {
-	if value != nil {
-		*field = *value
-	}
-}
-
 // applyTo returns what a definition becomes, before it is checked.
 func (p Patch) applyTo(old definition) (definition, error) {
 	d := old
-	set(&d.Name, p.Name)
-	set(&d.Approval, p.Approval)
-	set(&d.HoldChanges, p.HoldChanges)
-	set(&d.TimeoutMS, p.TimeoutMS)
-	set(&d.MaxConcurrency, p.MaxConcurrency)
-	set(&d.RequestsPerMinute, p.RequestsPerMinute)
+	document.Patch(&d.Name, p.Name)
+	document.Patch(&d.Approval, p.Approval)
+	document.Patch(&d.HoldChanges, p.HoldChanges)
+	document.Patch(&d.TimeoutMS, p.TimeoutMS)
+	document.Patch(&d.MaxConcurrency, p.MaxConcurrency)
+	document.Patch(&d.RequestsPerMinute, p.RequestsPerMinute)
 	d.Projects = old.ProjectIDs // their names may have changed
 	if p.Projects != nil {
 		d.Projects = p.Projects
@@ -92,16 +87,16 @@ func (p *AuthPatch) applyTo(old Auth, moved bool) (Auth, error) {
 	if p.Type != "" && p.Type != old.Type {
 		a.Scheme = Scheme{Type: p.Type}
 	}
-	set(&a.Header, p.Header)
-	set(&a.Prefix, p.Prefix)
-	set(&a.Query, p.Query)
-	set(&a.Username, p.Username)
-	set(&a.Grant, p.Grant)
-	set(&a.ClientID, p.ClientID)
-	set(&a.Scope, p.Scope)
-	set(&a.Resource, p.Resource)
-	set(&a.AuthorizationURL, p.AuthorizationURL)
-	set(&a.TokenURL, p.TokenURL)
+	document.Patch(&a.Header, p.Header)
+	document.Patch(&a.Prefix, p.Prefix)
+	document.Patch(&a.Query, p.Query)
+	document.Patch(&a.Username, p.Username)
+	document.Patch(&a.Grant, p.Grant)
+	document.Patch(&a.ClientID, p.ClientID)
+	document.Patch(&a.Scope, p.Scope)
+	document.Patch(&a.Resource, p.Resource)
+	document.Patch(&a.AuthorizationURL, p.AuthorizationURL)
+	document.Patch(&a.TokenURL, p.TokenURL)
 
 	switch {
 	case strings.TrimSpace(p.Secret) != "":

@@ -137,6 +137,17 @@ func At(list string, i int, err error) error {
 	return Under(fmt.Sprintf("%s[%d]", list, i), err)
 }
 
+// AtLine gives an Error the line of the text that it is about. Other errors, and nil, pass.
+func AtLine(line int, err error) error {
+	e, ok := errors.AsType[*Error](err)
+	if !ok {
+		return err
+	}
+	located := *e
+	located.Line = line
+	return &located
+}
+
 // Join appends child to the field path parent. Either may be empty.
 func Join(parent, child string) string {
 	if parent == "" || child == "" || strings.HasPrefix(child, "[") {

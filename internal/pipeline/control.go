@@ -5,6 +5,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
@@ -18,20 +19,14 @@ type SettingsPatch struct {
 	MaxFailures  *int     `json:"max_failures,omitzero"`
 }
 
-func set[T any](field, value *T) {
-	if value != nil {
-		*field = *value
-	}
-}
-
 func (p SettingsPatch) applyTo(b *batch) error {
 	stopped := b.capacity() == 0
-	set(&b.Settings.Name, p.Name)
-	set(&b.Settings.Try, p.Try)
-	set(&b.Settings.BudgetUSD, p.BudgetUSD)
-	set(&b.Settings.BudgetTokens, p.BudgetTokens)
-	set(&b.Settings.Concurrency, p.Concurrency)
-	set(&b.Settings.MaxFailures, p.MaxFailures)
+	document.Patch(&b.Settings.Name, p.Name)
+	document.Patch(&b.Settings.Try, p.Try)
+	document.Patch(&b.Settings.BudgetUSD, p.BudgetUSD)
+	document.Patch(&b.Settings.BudgetTokens, p.BudgetTokens)
+	document.Patch(&b.Settings.Concurrency, p.Concurrency)
+	document.Patch(&b.Settings.MaxFailures, p.MaxFailures)
 	if stopped && b.capacity() > 0 {
 		b.restart()
 	}

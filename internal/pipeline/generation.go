@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
@@ -80,8 +81,7 @@ func (s *Service) settle(ctx context.Context, j run.Rested) error {
 }
 
 func (g generation) settle(tx *db.Tx, b *batch, t *task, rest run.Rest) error {
-	total := Spend{USD: g.seen.USD, Tokens: rest.Usage.Input + rest.Usage.Output}
-	set(&total.USD, rest.CostUSD)
+	total := Spend{USD: *cmp.Or(rest.CostUSD, &g.seen.USD), Tokens: rest.Usage.Input + rest.Usage.Output}
 	more := Spend{USD: total.USD - g.seen.USD, Tokens: total.Tokens - g.seen.Tokens, Unpriced: rest.CostUSD == nil && total.Tokens > 0}
 	if g.seen.Tokens == 0 && (total.Tokens > 0 || rest.Status == run.Completed) {
 		if more.Runs = 1; t.Spent.Runs == 0 {

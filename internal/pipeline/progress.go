@@ -120,23 +120,13 @@ func (b *batch) estimate(v *Batch) {
 	}
 }
 
-// pollInterval is how often a wait looks at a batch, whose changes are too many to announce.
-const pollInterval = 50 * time.Millisecond
-
 // Batch returns a batch once it is not busy, or as it is when patience runs out.
-func (s *Service) Batch(ctx context.Context, scope auth.Scope, id string, patience time.Duration) (Batch, error) {
-	deadline := time.Now().Add(patience)
-	for {
-		v, err := scanProgress(s.DB.Read(ctx).Row(selectProgress+`project_id = $1 AND id = $2`, scope.ProjectID, id))
-		if err != nil || !v.Busy || !time.Now().Before(deadline) || s.Runs.Draining() {
-			return v, db.OrNotFound(err, "batch", id)
-		}
-		select {
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
-			return v, ctx.Err()
-		}
-	}
+func (s *Service) Batch(ctx context.Context, scope auth.Scope, id string, patience time.Duration) (b Batch, err error) {
+	err = s.Runs.Poll(ctx, patience, func() (busy bool, err error) {
+		b, err = scanProgress(s.DB.Read(ctx).Row(selectProgress+`project_id = $1 AND id = $2`, scope.ProjectID, id))
+		return b.Busy, err
+	})
+	return b, db.OrNotFound(err, "batch", id)
 }
 
 // Batches lists a pipeline's batches, newest first.

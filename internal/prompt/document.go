@@ -111,28 +111,5 @@ func (c ToolChoice) forModel() llm.ToolChoice {
 	return llm.ToolChoice{Mode: mode}
 }
 
-// A Source is a prompt to run: a document, or a reference to a saved one.
-type Source struct {
-	Document  *Document
-	Reference string // name, name@3 or name@label
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (s *Source) UnmarshalJSON(data []byte) error {
-	switch jsontext.Value(data).Kind() {
-	case '"':
-		return document.Decode(data, &s.Reference)
-	case '{':
-		return document.Decode(data, &s.Document)
-	default:
-		return document.Expected("a prompt document or a saved prompt's name", data)
-	}
-}
-
-// MarshalJSON implements json.Marshaler.
-func (s Source) MarshalJSON() ([]byte, error) {
-	if s.Document != nil {
-		return json.Marshal(s.Document)
-	}
-	return json.Marshal(s.Reference)
-}
+// A Source is a prompt to run: a document, or name, name@3 or name@label.
+type Source = document.OrName[Document]

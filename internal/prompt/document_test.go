@@ -25,7 +25,7 @@ func TestFaultyDocumentsAreRefusedByField(t *testing.T) {
 	fake := in.Model()
 	const asks = `{"role": "assistant", "tool_calls": [{"id": "a", "name": "t"}]}`
 	for _, c := range []struct{ document, field, message string }{
-		{`7`, "", "a prompt document or a saved prompt's name"},
+		{`7`, "", "a document or a saved one's name"},
 		{`{"messages": []}`, "model", "provider/model-id"},
 		{`{"model": "fake/m", "messages": []}`, "messages", "at least one"},
 		{`{"model": "openai/m", "messages": [{"role": "user", "content": "Go"}]}`, "model", "OPENAI_API_KEY"},

@@ -7,9 +7,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/document"
@@ -25,30 +22,7 @@ const (
 )
 
 // A Source is a suite to check: a document, or a saved one's name.
-type Source struct {
-	Document  *Suite
-	Reference string
-}
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (s *Source) UnmarshalJSON(data []byte) error {
-	switch jsontext.Value(data).Kind() {
-	case '"':
-		return document.Decode(data, &s.Reference)
-	case '{':
-		return document.Decode(data, &s.Document)
-	default:
-		return document.Expected("a suite or a saved suite's name", data)
-	}
-}
-
-// MarshalJSON implements json.Marshaler.
-func (s Source) MarshalJSON() ([]byte, error) {
-	if s.Document != nil {
-		return json.Marshal(s.Document)
-	}
-	return json.Marshal(s.Reference)
-}
+type Source = document.OrName[Suite]
 
 // A Request starts a check.
 type Request struct {

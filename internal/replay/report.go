@@ -11,9 +11,6 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/run"
 )
 
-// pollInterval is how often a wait looks at a check.
-const pollInterval = 50 * time.Millisecond
-
 // A Status is where a check stands.
 type Status string
 
@@ -114,22 +111,15 @@ func finish(tx *db.Tx, scope auth.Scope, id string) error {
 }
 
 // Check returns a check once it has ended, or as it is when patience runs out.
-func (s *Service) Check(ctx context.Context, scope auth.Scope, id string, patience time.Duration) (Check, error) {
-	for deadline := time.Now().Add(patience); ; {
-		c, err := findCheck(s.DB.Read(ctx), scope, id)
-		if err != nil {
-			return c, err
-		}
-		if c.Status != Running || !time.Now().Before(deadline) || s.Runs.Draining() {
-			err = c.count(s.DB.Read(ctx))
-			return c, err
-		}
-		select {
-		case <-time.After(pollInterval):
-		case <-ctx.Done():
-			return c, ctx.Err()
-		}
+func (s *Service) Check(ctx context.Context, scope auth.Scope, id string, patience time.Duration) (c Check, err error) {
+	err = s.Runs.Poll(ctx, patience, func() (busy bool, err error) {
+		c, err = findCheck(s.DB.Read(ctx), scope, id)
+		return c.Status == Running, err
+	})
+	if err == nil {
+		err = c.count(s.DB.Read(ctx))
 	}
+	return c, err
 }
 
 // A CheckFilter narrows a list of checks by the fields that it has.

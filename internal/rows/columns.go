@@ -96,7 +96,7 @@ func (t *Table) checkRecord(r record) error {
 	case r.size() > t.limits.MaxRowBytes:
 		return t.locate(r.line, t.limits.rowTooLarge())
 	case r.width > t.header.width && t.overflows(r):
-		return atLine(r.line, malformed("the row has %d cells and the header, on line %d, has %d; put quotes around a cell that contains %q",
+		return fault.AtLine(r.line, malformed("the row has %d cells and the header, on line %d, has %d; put quotes around a cell that contains %q",
 			r.width, t.header.line, t.header.width, t.separator))
 	default:
 		return nil

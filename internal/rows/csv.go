@@ -81,7 +81,7 @@ func (p *csvParser) record(line string) (record, error) {
 		}
 		if text != "" {
 			if r.width >= maxColumns {
-				return r, atLine(r.line, tooManyColumns())
+				return r, fault.AtLine(r.line, tooManyColumns())
 			}
 			p.cells = append(p.cells, cell{column: r.width, text: unescapeFormula(text)})
 		}
@@ -110,9 +110,9 @@ func (p *csvParser) cell() (string, error) {
 	case p.rest == "" || strings.HasPrefix(p.rest, p.separator):
 		return text, nil
 	case p.lines.number > opened:
-		return "", atLine(opened, malformed("a quote opens a cell here and is not closed before the next one, on line %d; %s", p.lines.number, quoteAdvice))
+		return "", fault.AtLine(opened, malformed("a quote opens a cell here and is not closed before the next one, on line %d; %s", p.lines.number, quoteAdvice))
 	case strings.Contains(text, p.separator):
-		return "", atLine(opened, malformed("text follows the quote that closes %s; %s", excerpt(text), quoteAdvice))
+		return "", fault.AtLine(opened, malformed("text follows the quote that closes %s; %s", excerpt(text), quoteAdvice))
 	default: // the quotes are the text's own, as in: "Dune" is a book
 		p.rest = start[len(plain):]
 		return plain, nil
@@ -148,10 +148,10 @@ func (p *csvParser) quoted(rest string) (string, error) {
 func (p *csvParser) continuation(opened int) (string, error) {
 	line, ok := p.lines.next()
 	if !ok {
-		return "", cmp.Or(p.lines.err, atLine(opened, malformed("a quote opens a cell here and is never closed; %s", quoteAdvice)))
+		return "", cmp.Or(p.lines.err, fault.AtLine(opened, malformed("a quote opens a cell here and is never closed; %s", quoteAdvice)))
 	}
 	if p.size += len(line) + 1; p.size > p.lines.limits.MaxRowBytes {
-		return "", atLine(opened, fault.New(fault.KindTooLarge, "%v; the quote that opens here may not be closed", p.lines.limits.rowTooLarge()))
+		return "", fault.AtLine(opened, fault.New(fault.KindTooLarge, "%v; the quote that opens here may not be closed", p.lines.limits.rowTooLarge()))
 	}
 	return line, nil
 }

@@ -39,7 +39,7 @@ func jsonLines(file textFile, keys *keyIndex) records {
 			}
 			cells, err := keys.cells(jsontext.Value(line))
 			if err != nil || !emit(record{line: lines.number, cells: cells}) {
-				return atLine(lines.number, err)
+				return fault.AtLine(lines.number, err)
 			}
 		}
 	})
@@ -116,7 +116,7 @@ func listFault(file textFile, err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return malformed("not valid JSON: it ends too early")
 	case ok:
-		return atLine(lineAt(file, syntax.ByteOffset), malformed("not valid JSON: %v%s", syntax.Err, likelyCause(syntax.Err)))
+		return fault.AtLine(lineAt(file, syntax.ByteOffset), malformed("not valid JSON: %v%s", syntax.Err, likelyCause(syntax.Err)))
 	default:
 		return err
 	}

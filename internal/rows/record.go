@@ -1,7 +1,6 @@
 package rows
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"strconv"
@@ -82,17 +81,6 @@ func recordsOf(read func(emit func(record) bool) error) records {
 
 func malformed(format string, args ...any) error {
 	return fault.New(fault.KindMalformed, format, args...)
-}
-
-// atLine gives a fault its line. Other errors, and nil, pass.
-func atLine(line int, err error) error {
-	problem, ok := errors.AsType[*fault.Error](err)
-	if !ok {
-		return err
-	}
-	located := *problem
-	located.Line = line
-	return &located
 }
 
 // excerpt quotes the start of a cell for a message.

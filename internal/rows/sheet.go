@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
 // Excel's own limits.
@@ -37,7 +39,7 @@ func (w *workbook) counted(s sheet, size *int64) records {
 				return w.tooMuchText()
 			}
 			if p.err != nil {
-				return atLine(r.line, p.err)
+				return fault.AtLine(r.line, p.err)
 			}
 			if !emit(r) {
 				return nil

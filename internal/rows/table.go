@@ -200,7 +200,7 @@ func (t *Table) locate(line int, err error) error {
 	if t.Format == JSON {
 		return fault.At("rows", line-1, err)
 	}
-	return atLine(line, err)
+	return fault.AtLine(line, err)
 }
 
 // Close removes the Table's temporary files.

@@ -113,13 +113,13 @@ func (l *lineReader) next() (string, bool) {
 	l.number++
 	switch more := l.scanner.Scan(); {
 	case errors.Is(l.scanner.Err(), bufio.ErrTooLong):
-		l.err = atLine(l.number, l.limits.rowTooLarge())
+		l.err = fault.AtLine(l.number, l.limits.rowTooLarge())
 	case !more:
 		l.err = l.scanner.Err()
 	case l.number == 1 && bytes.IndexByte(l.scanner.Bytes(), 0) >= 0:
 		l.err = malformed("the file is not text, or is UTF-16 with no byte-order mark; save it as UTF-8")
 	case !utf8.Valid(l.scanner.Bytes()):
-		l.err = atLine(l.number, malformed("the text here is not UTF-8; save the file as UTF-8, or name its charset"))
+		l.err = fault.AtLine(l.number, malformed("the text here is not UTF-8; save the file as UTF-8, or name its charset"))
 	default:
 		return l.scanner.Text(), true
 	}
