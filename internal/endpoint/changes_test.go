@@ -69,6 +69,30 @@ func TestAChangedMCPServerGivesItsImpactReport(t *testing.T) {
 	in.Send("POST "+path+"/accept", "").Refused(http.StatusConflict, "is applied")
 }
 
+func TestAReportSaysWhichPromptsCanNoLongerRun(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	takes := func(name, parameter string) mcptest.Tool {
+		return mcptest.Tool{Name: name, Schema: fmt.Sprintf(`{"type": "object", "properties": {%q: {"type": "string"}}}`, parameter)}
+	}
+	server := in.MCP("github", takes("search", "repo"), takes("star", "repo"), takes("close", "id"))
+	in.Model(Says("Done"))
+	for name, fields := range map[string]string{
+		"alone":  Bind("github", `"tools": ["search"]`, `"fixed": {"repo": "a"}`),
+		"beside": Bind("github", `"fixed": {"repo": "a"}`),
+		"forced": Bind("github") + `, "tool_choice": {"name": "close"}`,
+	} {
+		in.Do("POST /prompts", Prompt(fmt.Sprintf(`"name": %q`, name), fields))
+	}
+	server.SetTools(takes("search", "repository"), takes("star", "repo"))
+	in.Get(latestChange(in.Do("POST /endpoints/github/refresh", ""))).Has(
+		of("search", "prompts.#.[prompt,effect]"), `[["alone","breaks"],["beside","changes"],["forced","changes"]]`,
+		of("close", "prompts.#.[prompt,effect]"), `[["beside","loses"],["forced","breaks"]]`)
+	in.Send("POST /runs", `{"prompt": "alone"}`).Refused(http.StatusUnprocessableEntity, "fixed.repo")
+	in.Send("POST /runs", `{"prompt": "forced"}`).Refused(http.StatusUnprocessableEntity, "tool_choice")
+	in.Do("POST /runs", `{"prompt": "beside"}`)
+}
+
 func TestAHeldChangeTakesEffectOnlyAsItWasShown(t *testing.T) {
 	t.Parallel()
 	in := Start(t)

@@ -57,6 +57,10 @@ func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, 
 	if err != nil {
 		return report, err
 	}
+	after, err := a.toolsAfter(ctx, subject, differences)
+	if err != nil {
+		return report, err
+	}
 	differences = slices.DeleteFunc(differences, func(d changelog.Difference) bool { return d.Name <= page.Cursor })
 	list := db.Paged(page, differences, func(d changelog.Difference) string { return d.Name })
 	report.NextCursor = list.NextCursor
@@ -64,7 +68,7 @@ func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, 
 		report.Items = append(report.Items, ToolImpact{Difference: d})
 	}
 	for _, project := range subject.Projects {
-		in := assessment{a, subject, project, auth.Scope{OrgID: subject.Log.OrgID, ProjectID: project.ID}}
+		in := assessment{a, subject, project, auth.Scope{OrgID: subject.Log.OrgID, ProjectID: project.ID}, after}
 		if err := in.findUses(ctx, report.Items); err != nil {
 			return report, err
 		}
@@ -77,10 +81,26 @@ func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, 
 	return report, nil
 }
 
+// toolsAfter returns an endpoint's present tools, as the change leaves them.
+func (a Assessor) toolsAfter(ctx context.Context, subject Subject, differences []changelog.Difference) (map[string]*changelog.Tool, error) {
+	if subject.Endpoint == nil {
+		return nil, nil
+	}
+	tools, err := a.Prompts.Endpoints.Comparable(ctx, subject.Log.OrgID, subject.Endpoint.ID)
+	if err != nil {
+		return nil, err
+	}
+	for _, d := range differences {
+		tools[d.Name] = d.After
+	}
+	return tools, nil
+}
+
 // An assessment is the making of a report, in one project.
 type assessment struct {
 	Assessor
 	Subject
 	project auth.Project
 	scope   auth.Scope
+	after   map[string]*changelog.Tool
 }

@@ -2,7 +2,6 @@ package impact
 
 import (
 	"context"
-	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/changelog"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
@@ -40,7 +39,7 @@ const (
 	Gains   Effect = "gains"
 	Loses   Effect = "loses"
 	Changes Effect = "changes"
-	Breaks  Effect = "breaks" // they are refused, as the prompt names a tool that is gone
+	Breaks  Effect = "breaks" // they are refused, as the prompt names a tool or fixes a parameter that is gone
 	Pinned  Effect = "pinned" // none, until the prompt is saved or published again
 )
 
@@ -66,13 +65,16 @@ func (a assessment) findUses(ctx context.Context, tools []ToolImpact) error {
 	return err
 }
 
-func (s Subject) use(doc prompt.Document, d changelog.Difference) (use Use, ok bool) {
-	if s.Endpoint == nil {
+func (a assessment) use(doc prompt.Document, d changelog.Difference) (use Use, ok bool) {
+	if a.Endpoint == nil {
 		return Use{"link", Pinned}, doc.Links(d.Name)
 	}
 	for _, binding := range doc.Bindings {
 		for _, bound := range binding.Endpoints {
-			if use, ok := boundUse(bound.Tools, d); ok && bound.Is(*s.Endpoint) {
+			if use, ok := boundUse(bound.Tools, d); ok && bound.Is(*a.Endpoint) {
+				if use.Effect == Loses && doc.ToolChoice.Name == d.Name || a.losesFixed(bound, d) {
+					use.Effect = Breaks
+				}
 				return use, true
 			}
 		}
@@ -80,16 +82,34 @@ func (s Subject) use(doc prompt.Document, d changelog.Difference) (use Use, ok b
 	return Use{}, false
 }
 
+// losesFixed reports whether the tool had a parameter that the binding fixes, and
+// that none of its tools has after the change.
+func (a assessment) losesFixed(bound prompt.BoundEndpoint, d changelog.Difference) bool {
+	for parameter := range bound.Fixed {
+		has := func(name string, t *changelog.Tool) bool {
+			return t != nil && bound.Tools.Includes(name, t.ReadOnly) && prompt.HasParameter(t.Parameters, parameter)
+		}
+		lost := has(d.Name, d.Before)
+		for name, t := range a.after {
+			lost = lost && !has(name, t)
+		}
+		if lost {
+			return true
+		}
+	}
+	return false
+}
+
 func boundUse(choice prompt.BoundTools, d changelog.Difference) (use Use, ok bool) {
-	includes := func(t *changelog.Tool) bool { return t != nil && (t.ReadOnly || !choice.OnlyReadOnly) }
+	includes := func(t *changelog.Tool) bool { return t != nil && choice.Includes(d.Name, t.ReadOnly) }
 	before, after := includes(d.Before), includes(d.After)
 	switch {
 	case choice.Names != nil:
-		use.By, ok = "name", slices.Contains(choice.Names, d.Name)
+		use.By = "name"
 	case choice.OnlyReadOnly:
-		use.By, ok = "read_only", before || after
+		use.By = "read_only"
 	default:
-		use.By, ok = "all", true
+		use.By = "all"
 	}
 	switch {
 	case before && after:
@@ -101,5 +121,5 @@ func boundUse(choice prompt.BoundTools, d changelog.Difference) (use Use, ok boo
 	default:
 		use.Effect = Loses
 	}
-	return use, ok
+	return use, before || after
 }

@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -57,6 +58,11 @@ func (t BoundTools) MarshalJSON() ([]byte, error) {
 	default:
 		return json.Marshal("all")
 	}
+}
+
+// Includes reports whether a tool is one of them.
+func (t BoundTools) Includes(name string, readOnly bool) bool {
+	return (t.Names == nil || slices.Contains(t.Names, name)) && (readOnly || !t.OnlyReadOnly)
 }
 
 // IsZero is never true, so that a saved document says all where it means all.

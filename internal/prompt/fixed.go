@@ -16,16 +16,20 @@ import (
 // fixedArguments are set by a binding, in place of the model.
 type fixedArguments map[string]jsontext.Value
 
+// HasParameter reports whether a tool's schema has a parameter that a binding could fix.
+func HasParameter(schema jsontext.Value, name string) bool {
+	return rawjson.ParseObject(rawjson.ParseObject(schema).Get("properties")).Get(name) != nil
+}
+
 // fix takes those of the arguments that a tool has out of its schema.
 func (p *planner) fix(t *plannedTool, fixed fixedArguments) error {
 	if len(fixed) == 0 {
 		return nil
 	}
 	schema := rawjson.ParseObject(t.Parameters)
-	properties := rawjson.ParseObject(schema.Get("properties"))
 	t.Fixed = fixedArguments{}
 	for _, name := range slices.Sorted(maps.Keys(fixed)) {
-		if properties.Get(name) == nil {
+		if !HasParameter(t.Parameters, name) {
 			continue
 		}
 		var err error
