@@ -8,11 +8,7 @@ import "github.com/toolroom-dev/toolroom/internal/tool"
 func (c *Call) Replace(content string, isError bool, limits Limits) {
 	*c = c.blank()
 	c.Replaced = true
-	if isError {
-		c.fail(Failed, content, limits)
-	} else {
-		c.succeed(tool.Result{Text: content}, limits)
-	}
+	c.takeTyped(content, isError, limits)
 }
 
 // Reopen makes a call that has no result into a new one, for a person to answer.

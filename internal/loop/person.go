@@ -41,12 +41,16 @@ func (c *Call) Respond(content string, isError bool, limits Limits) error {
 	if err := c.MustBeOpen(); err != nil {
 		return err
 	}
+	c.takeTyped(content, isError, limits)
+	return nil
+}
+
+func (c *Call) takeTyped(content string, isError bool, limits Limits) {
 	if isError {
 		c.fail(Failed, content, limits)
 	} else {
 		c.succeed(tool.Result{Text: content}, limits)
 	}
-	return nil
 }
 
 // Approve lets a held call run, or gives one whose outcome is unknown another

@@ -3,7 +3,6 @@ package run
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -62,8 +61,6 @@ type ListedCall struct {
 	Call
 	RunID string `json:"run_id"`
 	Purpose
-
-	place string
 }
 
 // Calls lists a project's calls, newest first. A call is listed from when its
@@ -82,31 +79,38 @@ func (s *Service) Calls(ctx context.Context, scope auth.Scope, filter CallFilter
 		If(filter.Status != "" && filter.Status != loop.OK, "status <> 'ok'").
 		If(filter.Status != "", "status = ?", filter.Status).
 		If(!filter.Since.IsZero(), "created_at >= ?", db.Time(&filter.Since)).
+		If(!filter.Until.IsZero() && page.Cursor == "", "place < ?", db.FirstID("run", filter.Until.Add(idDrift))).
 		If(!filter.Until.IsZero(), "created_at < ?", db.Time(&filter.Until))
 	places, err := db.Fetch(s.DB.Read(ctx), db.Column[string], query.Descending("place", page))
 	if err != nil {
 		return list, err
 	}
 
-	listed := make([]ListedCall, len(places))
+	found := db.Paged(page, places, func(place string) string { return place })
+	list = db.List[ListedCall]{Items: []ListedCall{}, NextCursor: found.NextCursor}
+	err = visitCalls(s.DB.Read(ctx), scope, found.Items, func(run *state, call loop.Call) {
+		list.Items = append(list.Items, ListedCall{Call: run.readableCall(call), RunID: run.ID, Purpose: run.Purpose})
+	})
+	return list, err
+}
+
+// visitCalls passes over the places of a run that retention has just taken.
+func visitCalls(r db.Reader, scope auth.Scope, places []string, visit func(*state, loop.Call)) error {
 	run, calls := &state{}, []loop.Call(nil)
-	for i, place := range places {
+	for _, place := range places {
 		runID, number, _ := strings.Cut(place, ".")
 		if runID != run.ID {
-			next, err := load(s.DB.Read(ctx), scope, runID)
-			if fault.Is(err, fault.KindNotFound) { // retention has just taken it
-				listed[i].place = place
+			next, err := load(r, scope, runID)
+			if fault.Is(err, fault.KindNotFound) {
 				continue
 			}
 			if err != nil {
-				return list, err
+				return err
 			}
 			run, calls = next, next.calls()
 		}
 		n, _ := strconv.Atoi(number)
-		listed[i] = ListedCall{Call: run.readableCall(calls[n]), RunID: runID, Purpose: run.Purpose, place: place}
+		visit(run, calls[n])
 	}
-	list = db.Paged(page, listed, func(c ListedCall) string { return c.place })
-	list.Items = slices.DeleteFunc(list.Items, func(c ListedCall) bool { return c.RunID == "" })
-	return list, nil
+	return nil
 }

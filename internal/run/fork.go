@@ -13,6 +13,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/llm"
 	"github.com/toolroom-dev/toolroom/internal/loop"
+	"github.com/toolroom-dev/toolroom/internal/pool"
 	"github.com/toolroom-dev/toolroom/internal/prompt"
 )
 
@@ -31,25 +32,24 @@ type Fork struct {
 // Fork queues a fork of a run and returns its id. It has a copy of all that it
 // needs, and belongs to no task. The idempotency key works as it does for Start.
 func (s *Service) Fork(ctx context.Context, scope auth.Scope, id string, f Fork, idempotencyKey string) (string, error) {
-	req := Request{Metadata: f.Metadata}
-	if err := req.normalize(); err != nil {
+	if _, err := checkMetadata(f.Metadata); err != nil {
 		return "", err
 	}
 	if f.Tools = cmp.Or(f.Tools, Recorded); f.Tools != Recorded && f.Tools != Live {
 		return "", fault.Invalid("tools", "must be recorded or live")
 	}
 	key := Key{Given: idempotencyKey, Request: map[string]Fork{id: f}}
-	forkID, _, err := s.startOnce(ctx, scope, key, req.Priority, func() (Draft, error) {
+	forkID, _, err := s.startOnce(ctx, scope, key, pool.Interactive, func() (Draft, error) {
 		origin, err := load(s.DB.Read(ctx), scope, id)
 		if err != nil {
 			return Draft{}, err
 		}
-		return s.draftFork(ctx, origin, f, Summary{Priority: req.Priority, Metadata: req.Metadata})
+		return s.draftFork(ctx, origin, f)
 	})
 	return forkID, err
 }
 
-func (s *Service) draftFork(ctx context.Context, origin *state, f Fork, summary Summary) (Draft, error) {
+func (s *Service) draftFork(ctx context.Context, origin *state, f Fork) (Draft, error) {
 	turns, err := origin.turnsToKeep(f)
 	if err != nil {
 		return Draft{}, err
@@ -68,16 +68,14 @@ func (s *Service) draftFork(ctx context.Context, origin *state, f Fork, summary 
 	if err != nil {
 		return Draft{}, err
 	}
-	first, err := firstEntry(prepared, in.Variables)
-	if err != nil {
-		return Draft{}, err
+	o := outset{
+		Summary:  Summary{Metadata: f.Metadata, Lineage: Lineage{ForkedFrom: origin.ID, KeptRounds: roundsIn(kept)}},
+		prepared: prepared, variables: in.Variables, following: append(kept, entry{Model: prepared.Document.Model}),
 	}
 	if f.Tools == Recorded {
-		first.Recording = script.Recording
+		o.recording = script.Recording
 	}
-	summary.Prompt, summary.PromptVersion = prepared.Document.Name, prepared.Version
-	summary.Lineage = Lineage{ForkedFrom: origin.ID, KeptRounds: roundsIn(kept)}
-	d, err := s.draftOf(ctx, origin.scope, summary, slices.Concat([]entry{first}, kept, []entry{{Model: first.Model}})...)
+	d, err := s.draft(ctx, origin.scope, o)
 	return d, underPrompt(err, f.Model)
 }
 

@@ -11,16 +11,22 @@ import (
 // inScope finds a run by its id, the scope's project and the scope's runner.
 const inScope = `WHERE id = $1 AND project_id = $2 AND $3 IN ('', started_by)`
 
+// fixedColumns are those of a run's row that no entry changes.
+const fixedColumns = `id, prompt_name, prompt_version, priority, metadata, started_by, pipeline_id, batch_id, task_id, created_at,
+	tools, forked_from, kept_rounds, served`
+
+// fixed returns where fixedColumns are scanned to.
+func (s *Summary) fixed() []any {
+	return []any{
+		&s.ID, &s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy, &s.PipelineID, &s.BatchID, &s.TaskID, db.Time(&s.CreatedAt),
+		&s.Tools, &s.ForkedFrom, &s.KeptRounds, &s.Served,
+	}
+}
+
 // open returns a run's state before its first entry.
 func open(r db.Reader, scope auth.Scope, id string) (*state, error) {
-	s := &state{Summary: Summary{ID: id}, scope: scope}
-	err := r.Row(`
-		SELECT prompt_name, prompt_version, priority, metadata, started_by, pipeline_id, batch_id, task_id, created_at,
-			tools, forked_from, kept_rounds, served
-		FROM runs `+inScope,
-		id, scope.ProjectID, scope.RunnerID).
-		Scan(&s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy, &s.PipelineID, &s.BatchID, &s.TaskID, db.Time(&s.CreatedAt),
-			&s.Tools, &s.ForkedFrom, &s.KeptRounds, &s.Served)
+	s := &state{scope: scope}
+	err := r.Row(`SELECT `+fixedColumns+` FROM runs `+inScope, id, scope.ProjectID, scope.RunnerID).Scan(s.fixed()...)
 	return s, db.OrNotFound(err, "run", id)
 }
 

@@ -26,10 +26,7 @@ const idDrift = time.Minute
 
 // List lists a project's runs, newest first.
 func (s *Service) List(ctx context.Context, scope auth.Scope, filter Filter, page db.Page) (db.List[Summary], error) {
-	query := db.Select(`
-		SELECT id, status, prompt_name, prompt_version, model, priority, metadata, started_by, pipeline_id, batch_id, task_id, created_at, outcome,
-			tools, forked_from, kept_rounds, served
-		FROM runs WHERE project_id = $1`, scope.ProjectID).
+	query := db.Select(`SELECT `+fixedColumns+`, status, model, outcome FROM runs WHERE project_id = $1`, scope.ProjectID).
 		If(scope.RunnerID != "", "started_by = ?", scope.RunnerID).
 		If(filter.Status != "", "status = ?", filter.Status).
 		If(filter.Prompt != "", "prompt_name = ?", filter.Prompt).
@@ -47,8 +44,7 @@ func (s *Service) List(ctx context.Context, scope auth.Scope, filter Filter, pag
 }
 
 func scanSummary(row db.Row) (s Summary, err error) {
-	err = row.Scan(&s.ID, &s.Status, &s.Prompt, &s.PromptVersion, &s.Model, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy,
-		&s.PipelineID, &s.BatchID, &s.TaskID, db.Time(&s.CreatedAt), db.JSON(&s.Outcome), &s.Tools, &s.ForkedFrom, &s.KeptRounds, &s.Served)
+	err = row.Scan(append(s.fixed(), &s.Status, &s.Model, db.JSON(&s.Outcome))...)
 	s.Note = provider.Note(s.Model)
 	return s, err
 }

@@ -11,12 +11,12 @@ import (
 func trackOpenCalls(tx *db.Tx, run *state, e entry) error {
 	for _, call := range e.Calls {
 		if byWorker := e.Epoch != 0; !byWorker {
-			if err := closeCall(tx, run, call.ID); err != nil {
+			if err := removeOpenCall(tx, run, call.ID); err != nil {
 				return err
 			}
 		}
 		if call.Status.Open() {
-			if err := openCall(tx, run, call, e); err != nil {
+			if err := addOpenCall(tx, run, call, e); err != nil {
 				return err
 			}
 		}
@@ -38,7 +38,7 @@ func (g InboxGroup) key(projectID string) []any {
 	return []any{projectID, g.Status, g.Endpoint, g.Tool, g.PipelineID, g.BatchID}
 }
 
-func openCall(tx *db.Tx, run *state, call loop.Call, e entry) error {
+func addOpenCall(tx *db.Tx, run *state, call loop.Call, e entry) error {
 	number, err := db.Column[int64](tx.Row(`
 		INSERT INTO inbox_clock (id, openings) VALUES (1, 1)
 		ON CONFLICT (id) DO UPDATE SET openings = inbox_clock.openings + 1 RETURNING openings`))
@@ -60,8 +60,8 @@ func openCall(tx *db.Tx, run *state, call loop.Call, e entry) error {
 	return err
 }
 
-// closeCall takes a call out of the inbox, if it is there.
-func closeCall(tx *db.Tx, run *state, callID string) error {
+// removeOpenCall takes a call out of the inbox, if it is there.
+func removeOpenCall(tx *db.Tx, run *state, callID string) error {
 	var group InboxGroup
 	err := tx.Row(`DELETE FROM open_calls WHERE run_id = $1 AND call_id = $2 RETURNING `+groupColumns, run.ID, callID).Scan(group.columns()...)
 	if db.NoRows(err) {

@@ -2,16 +2,13 @@ package run
 
 import (
 	"context"
-	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/loop"
 )
 
 // Recent asks for the latest calls of one tool.
@@ -36,26 +33,16 @@ func (s *Service) PastCalls(ctx context.Context, scope auth.Scope, want Recent) 
 	r := s.DB.Read(ctx)
 	query := db.Select(`SELECT place FROM tool_calls WHERE project_id = $1 AND name = $2 AND status <> 'invalid'`, scope.ProjectID, want.Tool).
 		In("endpoint", want.EndpointNames).
-		If(!want.Before.IsZero(), "place < ?", fmt.Sprintf("run_%012x", want.Before.UnixMilli()+1)) // an id starts with its time
+		If(!want.Before.IsZero(), "place < ?", db.FirstID("run", want.Before.Add(time.Millisecond)))
 	places, err := db.Fetch(r, db.Column[string], query.Descending("place", db.Page{Limit: want.Limit}))
 	if err != nil {
 		return nil, err
 	}
-	for _, place := range places[:min(len(places), want.Limit)] {
-		runID, number, _ := strings.Cut(place, ".")
-		run, err := load(r, scope, runID)
-		if fault.Is(err, fault.KindNotFound) { // retention has just taken it
-			continue
-		}
-		if err != nil {
-			return nil, err
-		}
-		n, _ := strconv.Atoi(number)
-		call := run.calls()[n]
+	err = visitCalls(r, scope, places[:min(len(places), want.Limit)], func(run *state, call loop.Call) {
 		arguments := jsontext.Value(call.Arguments)
 		if _, endpointID := run.plan.Source(call.Name); endpointID == want.EndpointID && arguments.IsValid() {
-			past = append(past, PastCall{RunID: runID, CallID: call.ID, Arguments: run.plan.Sent(call.Name, arguments), CreatedAt: run.CreatedAt})
+			past = append(past, PastCall{RunID: run.ID, CallID: call.ID, Arguments: run.plan.Sent(call.Name, arguments), CreatedAt: run.CreatedAt})
 		}
-	}
-	return past, nil
+	})
+	return past, err
 }

@@ -69,17 +69,9 @@ type Replay struct {
 
 // DraftReplay checks a Replay, for Begin.
 func (s *Service) DraftReplay(ctx context.Context, scope auth.Scope, r Replay) (Draft, error) {
-	req := Request{Metadata: r.Metadata, Priority: r.Priority}
-	if err := req.normalize(); err != nil {
-		return Draft{}, err
-	}
-	first, err := firstEntry(r.Prepared, r.Variables)
-	if err != nil {
-		return Draft{}, err
-	}
+	o := outset{Summary: Summary{Priority: r.Priority, Metadata: r.Metadata}, prepared: r.Prepared, variables: r.Variables}
 	if !r.Live {
-		first.Recording = &r.Recording
+		o.recording = &r.Recording
 	}
-	summary := Summary{Prompt: r.Prepared.Document.Name, PromptVersion: r.Prepared.Version, Priority: req.Priority, Metadata: req.Metadata}
-	return s.draftOf(ctx, scope, summary, first)
+	return s.draft(ctx, scope, o)
 }

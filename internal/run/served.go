@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -32,15 +31,10 @@ func (s *Service) Serve(ctx context.Context, scope auth.Scope, key Key, prepare 
 		if err != nil {
 			return Draft{}, err
 		}
-		req := Request{Metadata: serving.Metadata}
-		first, err := firstEntry(serving.Prepared, serving.Variables)
-		if err := cmp.Or(err, req.normalize()); err != nil {
-			return Draft{}, err
-		}
-		first.History = serving.History
-		return s.draftOf(ctx, scope, Summary{
-			Prompt: serving.Document.Name, PromptVersion: serving.Version, Priority: req.Priority, Metadata: req.Metadata, Served: true,
-		}, first)
+		return s.draft(ctx, scope, outset{
+			Summary:  Summary{Metadata: serving.Metadata, Served: true},
+			prepared: serving.Prepared, variables: serving.Variables, history: serving.History,
+		})
 	})
 }
 

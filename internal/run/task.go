@@ -3,8 +3,6 @@ package run
 import (
 	"context"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
 	"github.com/toolroom-dev/toolroom/internal/llm"
@@ -31,29 +29,14 @@ type Purpose struct {
 	TaskID     string `json:"task_id,omitzero"`
 }
 
-// A Draft is a run that has passed its checks, and is not yet stored.
-type Draft struct {
-	run     *state
-	entries []entry // the last one queues it
-}
-
-// ID returns the id that the run will have.
-func (d Draft) ID() string { return d.run.ID }
-
 // Draft checks a run of a prompt that was prepared with the variables. With no
 // purpose it is an interactive one.
 func (s *Service) Draft(ctx context.Context, scope auth.Scope, prepared prompt.Prepared, variables prompt.Variables, purpose Purpose) (Draft, error) {
-	summary := Summary{Priority: pool.Batch, Metadata: jsontext.Value("{}"), Purpose: purpose}
-	if purpose.TaskID == "" {
-		summary.Priority = pool.Interactive
+	o := outset{Summary: Summary{Purpose: purpose}, prepared: prepared, variables: variables}
+	if purpose.TaskID != "" {
+		o.Priority = pool.Batch
 	}
-	return s.draft(ctx, scope, prepared, variables, summary)
-}
-
-// Begin stores and queues a run.
-func (s *Service) Begin(tx *db.Tx, d Draft) error {
-	_, err := s.create(tx, d, requestKey{})
-	return err
+	return s.draft(ctx, scope, o)
 }
 
 // Resume queues a failed run again, or a completed one with a user's message. It
