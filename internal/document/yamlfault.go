@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"strings"
 
+	"go.yaml.in/yaml/v4"
+
 	"github.com/toolroom-dev/toolroom/internal/fault"
 )
 
