@@ -13,6 +13,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/cluster"
 	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/document"
 	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/oauth"
 	"github.com/toolroom-dev/toolroom/internal/queue"
@@ -134,7 +135,7 @@ func (s *Service) Update(ctx context.Context, orgID, ref string, patch Patch) (E
 		return Endpoint{}, err
 	}
 	r := old
-	set(&r.active, patch.Active)
+	document.Patch(&r.active, patch.Active)
 	if patch.Active = nil; !reflect.ValueOf(patch).IsZero() {
 		if old.source == FromConfig {
 			return Endpoint{}, fault.Conflict("%s is declared in the config file; here it can only be switched on and off", old.Name)
