@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"iter"
 	"strings"
 	"time"
 
@@ -120,4 +121,26 @@ func (s *Service) Tasks(ctx context.Context, scope auth.Scope, ref string, filte
 		list.Items[i] = t.view()
 	}
 	return list, err
+}
+
+// each yields the chosen tasks in the order of their rows, and holds a page of them at a time.
+func (s *Service) each(ctx context.Context, pipelineID string, filter TaskFilter) iter.Seq2[*task, error] {
+	return func(yield func(*task, error) bool) {
+		for page := (db.Page{Limit: 200}); ; {
+			list, err := s.page(ctx, pipelineID, filter, page)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, t := range list.Items {
+				if !yield(t, nil) {
+					return
+				}
+			}
+			if list.NextCursor == nil {
+				return
+			}
+			page.Cursor = *list.NextCursor
+		}
+	}
 }

@@ -35,7 +35,7 @@ type Export struct {
 }
 
 // Export checks the options, and returns an export of the chosen tasks in the
-// order of their rows. It holds a page of them at a time.
+// order of their rows.
 func (s *Service) Export(ctx context.Context, scope auth.Scope, ref string, opts ExportOptions) (Export, error) {
 	v, err := s.findVersion(ctx, scope, ref)
 	if err == nil {
@@ -58,27 +58,6 @@ func (s *Service) Export(ctx context.Context, scope auth.Scope, ref string, opts
 	}
 	columns, err := s.columns(ctx, scope, v.pipelineID, opts.Batch)
 	return Export{v.Name + "." + string(format), format.MediaType(), func(w io.Writer) error { return writeTable(w, format, columns, tasks) }}, err
-}
-
-func (s *Service) each(ctx context.Context, pipelineID string, filter TaskFilter) iter.Seq2[*task, error] {
-	return func(yield func(*task, error) bool) {
-		for page := (db.Page{Limit: 200}); ; {
-			list, err := s.page(ctx, pipelineID, filter, page)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, t := range list.Items {
-				if !yield(t, nil) {
-					return
-				}
-			}
-			if list.NextCursor == nil {
-				return
-			}
-			page.Cursor = *list.NextCursor
-		}
-	}
 }
 
 // A column is a heading, and where a task's cell under it comes from.
@@ -154,11 +133,12 @@ func (s *Service) valueNames(ctx context.Context, scope auth.Scope, pipelineID s
 	return inputs, distinct(append(slices.Clip(inputs), fields...))[len(inputs):], distinct(editable), err
 }
 
+// distinct keeps the first of each name.
 func distinct(names []string) []string {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(names, func(name string) bool {
-		defer func() { seen[name] = true }()
-		return seen[name]
+	return slices.DeleteFunc(names, func(name string) (repeated bool) {
+		repeated, seen[name] = seen[name], true
+		return repeated
 	})
 }
 

@@ -1,220 +1,122 @@
 package replay
 
 import (
-	"cmp"
 	"context"
-	"errors"
-	"fmt"
-	"strings"
+	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/auth"
 	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/document"
-	"github.com/toolroom-dev/toolroom/internal/fault"
-	"github.com/toolroom-dev/toolroom/internal/pool"
-	"github.com/toolroom-dev/toolroom/internal/prompt"
 	"github.com/toolroom-dev/toolroom/internal/run"
 )
 
+// A Status is where a check stands.
+type Status string
+
+// The statuses.
 const (
-	defaultConcurrency = 16
-	keptChecks         = 20 // of each suite
+	Running   Status = "running"
+	Passed    Status = "passed"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
 )
 
-// A Source is a suite to check: a document, or a saved one's name.
-type Source = document.OrName[Suite]
-
-// A Request starts a check.
-type Request struct {
-	Suite       Source        `json:"suite"                doc:"A suite, or a saved one's name."`
-	Prompt      prompt.Source `json:"prompt,omitzero"      doc:"In place of the suite's."`
-	Model       string        `json:"model,omitzero"       doc:"In place of the suite's and the prompt's."`
-	Repeat      int           `json:"repeat,omitzero"      doc:"In place of the suite's."`
-	Tools       run.ToolMode  `json:"tools,omitzero"       enum:"recorded,live" doc:"Recorded by default. Live calls are really sent, writes too."`
-	Concurrency int           `json:"concurrency,omitzero" doc:"Runs at once; 16 by default."`
+// A Check is one running of a suite. Its JSON form is stored.
+type Check struct {
+	ID            string       `json:"id"`
+	Status        Status       `json:"status"         enum:"running,passed,failed,cancelled"`
+	Suite         string       `json:"suite"          doc:"Its name."`
+	SuiteVersion  int          `json:"suite_version"  doc:"0 for a document that was not saved."`
+	Prompt        string       `json:"prompt"         doc:"The prompt's name, if it has one."`
+	PromptVersion int          `json:"prompt_version" doc:"0 for a document that was not saved."`
+	Model         string       `json:"model"`
+	Tools         run.ToolMode `json:"tools"          enum:"recorded,live"`
+	Cases         int          `json:"cases"`
+	Repeat        int          `json:"repeat"`
+	PassRate      float64      `json:"pass_rate"`
+	JudgedTries   int          `json:"judged_tries"   doc:"Of cases × repeat."`
+	PassedCases   int          `json:"passed_cases"`
+	FailedCases   int          `json:"failed_cases"`
+	StartedBy     string       `json:"started_by"`
+	CreatedAt     time.Time    `json:"created_at"`
+	FinishedAt    time.Time    `json:"finished_at,omitzero"`
 }
 
-// A plan is all that a check's worker needs. Its JSON form is stored.
-type plan struct {
-	Suite       Suite         `json:"suite"`
-	Prompt      prompt.Pinned `json:"prompt"`
-	Repeat      int           `json:"repeat"`
-	Tools       run.ToolMode  `json:"tools"`
-	Concurrency int           `json:"concurrency"`
-	StartedBy   string        `json:"started_by"`
+// needed is how many of a case's tries must pass.
+func (c Check) needed() (n int) {
+	for float64(n)/float64(c.Repeat) < c.PassRate {
+		n++
+	}
+	return n
 }
 
-// Start queues a check and returns its id. Any fault of a case is found before a model is called.
-func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request) (string, error) {
-	saved, err := s.suiteOf(ctx, scope, req.Suite)
-	if err != nil {
-		return "", err
-	}
-	p, err := s.plan(ctx, scope, saved.Document, req)
-	if err != nil {
-		return "", err
-	}
-	c := Check{
-		ID: db.NewID("check"), Suite: p.Suite.Name, SuiteVersion: saved.Version,
-		Prompt: p.Prompt.Document.Name, PromptVersion: p.Prompt.Version, Model: p.Prompt.Document.Model, Tools: p.Tools,
-		Cases: len(p.Suite.Cases), Repeat: p.Repeat, PassRate: p.Suite.passRate(), StartedBy: scope.CallerID, CreatedAt: db.Now(),
-	}
-	return c.ID, s.DB.Write(ctx, func(tx *db.Tx) error { return s.create(tx, scope, c, p) })
+const selectChecks = `SELECT summary, status FROM suite_checks WHERE project_id = $1`
+
+func scanCheck(row db.Row) (c Check, err error) {
+	err = row.Scan(db.JSON(&c), &c.Status)
+	return c, err
 }
 
-func (s *Service) suiteOf(ctx context.Context, scope auth.Scope, source Source) (Saved, error) {
-	switch {
-	case source.Document != nil:
-		return Saved{Document: *source.Document}, nil
-	case source.Reference == "":
-		return Saved{}, fault.Invalid("suite", "is required: a suite, or a saved one's name")
-	}
-	saved, err := s.Get(ctx, scope, source.Reference)
-	return saved, fault.Under("suite", err)
+func findCheck(r db.Reader, scope auth.Scope, id string) (Check, error) {
+	c, err := scanCheck(r.Row(selectChecks+` AND id = $2`, scope.ProjectID, id))
+	return c, db.OrNotFound(err, "check", id)
 }
 
-func (s *Service) plan(ctx context.Context, scope auth.Scope, suite Suite, req Request) (p plan, err error) {
-	p = plan{Suite: suite, Repeat: cmp.Or(req.Repeat, suite.repeat()), Tools: cmp.Or(req.Tools, run.Recorded), StartedBy: scope.CallerID}
-	p.Concurrency = cmp.Or(req.Concurrency, defaultConcurrency)
-	if _, err := suite.compile(s.Schemas); err != nil {
-		return p, fault.Under("suite", err)
+// count brings the counts of an unfinished check up to date.
+func (c *Check) count(r db.Reader) error {
+	if !c.FinishedAt.IsZero() {
+		return nil
 	}
-	err = cmp.Or(fault.Between("repeat", p.Repeat, 1, min(maxRepeat, maxTries/len(suite.Cases))), fault.Between("concurrency", p.Concurrency, 1, 256))
-	if err == nil && p.Tools != run.Recorded && p.Tools != run.Live {
-		err = fault.Invalid("tools", "must be recorded or live")
-	}
-	if err != nil {
-		return p, err
-	}
-	if p.Prompt, err = pin(ctx, s.prompts(p), scope, cmp.Or(req.Prompt, suite.Prompt), cmp.Or(req.Model, suite.Model)); err != nil {
-		return p, req.blame(suite, err)
-	}
-	if suite.Prompt.Document != nil { // even if another stands in for it, as it is stored
-		if p.Suite, _, err = s.admit(ctx, scope, suite); err != nil {
-			return p, fault.Under("suite", err)
-		}
-	}
-	for i, c := range suite.Cases {
-		if _, err := s.draft(ctx, scope, p, "", c); err != nil {
-			return p, req.blame(suite, atCase(i, err))
-		}
-	}
-	return p, nil
+	return r.Row(`
+		SELECT coalesce(sum(judged), 0), count(*) FILTER (WHERE judged = $2 AND passes >= $3), count(*) FILTER (WHERE judged = $2 AND passes < $3)
+		FROM (
+			SELECT count(passed) AS judged, count(*) FILTER (WHERE passed) AS passes
+			FROM suite_check_tries WHERE check_id = $1 GROUP BY position
+		) AS cases`, c.ID, c.Repeat, c.needed()).Scan(&c.JudgedTries, &c.PassedCases, &c.FailedCases)
 }
 
-// atCase lays a fault on a case, unless it is of the prompt or the model.
-func atCase(i int, err error) error {
-	if top := topField(err); top == "prompt" || top == "model" {
+func finish(tx *db.Tx, scope auth.Scope, id string) error {
+	c, err := findCheck(tx.Reader, scope, id)
+	if err != nil || c.Status != Running {
 		return err
 	}
-	return fault.At("cases", i, err)
-}
-
-// blame lays a fault on whichever of the request, its suite and the prompt gave the field.
-func (r Request) blame(suite Suite, err error) error {
-	if topField(err) == "model" && r.Model+suite.Model == "" {
-		err = fault.Under("prompt", err)
-	}
-	if top := topField(err); top == "model" && r.Model != "" || top == "prompt" && r.Prompt != (prompt.Source{}) {
+	if err := c.count(tx.Reader); err != nil {
 		return err
 	}
-	return fault.Under("suite", err)
-}
-
-func topField(err error) (top string) {
-	if problem, ok := errors.AsType[*fault.Error](err); ok {
-		top, _, _ = strings.Cut(problem.Field, ".")
+	if c.Status, c.FinishedAt = Failed, db.Now(); c.PassedCases == c.Cases {
+		c.Status = Passed
 	}
-	return top
-}
-
-func (s *Service) prompts(p plan) *prompt.Service {
-	if p.Tools == run.Live {
-		return s.Prompts
-	}
-	return s.Prompts.Offline()
-}
-
-// draft prepares one try of a case.
-func (s *Service) draft(ctx context.Context, scope auth.Scope, p plan, checkID string, c Case) (run.Draft, error) {
-	prepared, err := s.prompts(p).PreparePinned(ctx, scope, p.Prompt, c.Variables, c.Messages...)
-	if err != nil {
-		return run.Draft{}, err
-	}
-	prepared.Instruct(c.Instruction)
-	draft, err := s.Runs.DraftReplay(ctx, scope, run.Replay{
-		Prepared:  prepared,
-		Variables: c.Variables,
-		Recording: c.recording(),
-		Live:      p.Tools == run.Live,
-		Priority:  pool.Batch,
-		Metadata:  fmt.Appendf(nil, `{"suite_check":%q}`, checkID),
-	})
-	if err != nil && topField(err) != "model" {
-		err = fault.Under("prompt", err)
-	}
-	return draft, err
-}
-
-func (s *Service) create(tx *db.Tx, scope auth.Scope, c Check, p plan) error {
-	_, err := tx.Exec(`
-		DELETE FROM suite_checks WHERE project_id = $1 AND suite_name = $2 AND status <> 'running' AND id NOT IN (
-			SELECT id FROM suite_checks WHERE project_id = $1 AND suite_name = $2 ORDER BY id DESC LIMIT $3)`, scope.ProjectID, c.Suite, keptChecks-1)
-	if err != nil {
-		return err
-	}
-	_, err = tx.Exec(`
-		INSERT INTO suite_checks (id, org_id, project_id, suite_name, prompt_name, prompt_version, tools, status, summary)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, 'running', $8)`,
-		c.ID, scope.OrgID, scope.ProjectID, c.Suite, c.Prompt, c.PromptVersion, c.Tools, db.JSON(&c))
-	if err != nil {
-		return err
-	}
-	_, err = tx.Exec(`INSERT INTO suite_check_plans (check_id, org_id, project_id, plan) VALUES ($1, $2, $3, $4)`, c.ID, scope.OrgID, scope.ProjectID, db.JSON(&p))
-	if err != nil {
-		return err
-	}
-	return s.Queue.Add(tx, pool.Batch, job{OrgID: scope.OrgID, ProjectID: scope.ProjectID, CheckID: c.ID})
-}
-
-// Cancel ends a check and the runs that it has under way.
-func (s *Service) Cancel(ctx context.Context, scope auth.Scope, id string) error {
-	return s.DB.Write(ctx, func(tx *db.Tx) error {
-		switch c, err := findCheck(tx.Reader, scope, id); {
-		case err != nil:
-			return err
-		case c.Status != Running:
-			return fault.Conflict("the check has ended already")
-		}
-		return s.cancelAll(tx, `id = $1`, id)
-	})
-}
-
-// CancelLive is for a database whose work another copy may have carried on, and
-// whose checks with live tools would then send their writes again.
-func (s *Service) CancelLive(ctx context.Context) error {
-	return s.DB.Write(ctx, func(tx *db.Tx) error { return s.cancelAll(tx, `tools = $1`, run.Live) })
-}
-
-func (s *Service) cancelAll(tx *db.Tx, condition string, args ...any) error {
-	type unjudged struct {
-		scope auth.Scope
-		runID string
-	}
-	scan := func(row db.Row) (u unjudged, err error) {
-		err = row.Scan(&u.scope.OrgID, &u.scope.ProjectID, &u.runID)
-		return u, err
-	}
-	tries, err := db.All(tx.Reader, scan, `
-		SELECT org_id, project_id, run_id FROM suite_check_tries WHERE passed IS NULL AND run_id <> ''
-			AND check_id IN (SELECT id FROM suite_checks WHERE status = 'running' AND `+condition+`)`, args...)
-	for i := 0; i < len(tries) && err == nil; i++ {
-		if err = s.Runs.Abandon(tx, tries[i].scope, tries[i].runID); fault.Is(err, fault.KindNotFound) {
-			err = nil
-		}
-	}
-	if err == nil {
-		_, err = tx.Exec(`UPDATE suite_checks SET status = 'cancelled' WHERE status = 'running' AND `+condition, args...)
-	}
+	_, err = tx.Exec(`UPDATE suite_checks SET status = $2, summary = $3 WHERE id = $1`, id, c.Status, db.JSON(&c))
 	return err
+}
+
+// Check returns a check once it has ended, or as it is when patience runs out.
+func (s *Service) Check(ctx context.Context, scope auth.Scope, id string, patience time.Duration) (c Check, err error) {
+	err = s.Runs.Poll(ctx, patience, func() (busy bool, err error) {
+		c, err = findCheck(s.DB.Read(ctx), scope, id)
+		return c.Status == Running, err
+	})
+	if err == nil {
+		err = c.count(s.DB.Read(ctx))
+	}
+	return c, err
+}
+
+// A CheckFilter narrows a list of checks by the fields that it has.
+type CheckFilter struct {
+	Suite   string `query:"suite"   doc:"A suite's name."`
+	Prompt  string `query:"prompt"  doc:"A prompt's name."`
+	Version int    `query:"version" minimum:"0" maximum:"1000000000" doc:"Of the prompt."`
+}
+
+// Checks lists a project's checks, newest first.
+func (s *Service) Checks(ctx context.Context, scope auth.Scope, filter CheckFilter, page db.Page) (db.List[Check], error) {
+	query := db.Select(selectChecks, scope.ProjectID).
+		If(filter.Suite != "", "suite_name = ?", filter.Suite).
+		If(filter.Prompt != "", "prompt_name = ?", filter.Prompt).
+		If(filter.Version != 0, "prompt_version = ?", filter.Version)
+	checks, err := db.Fetch(s.DB.Read(ctx), scanCheck, query.Descending("id", page))
+	for i := 0; i < len(checks) && err == nil; i++ {
+		err = checks[i].count(s.DB.Read(ctx))
+	}
+	return db.Paged(page, checks, func(c Check) string { return c.ID }), err
 }

@@ -1,7 +1,3 @@
-// Package replay owns suites: recorded runs with what is expected of them, and the
-// checks that run them again on another prompt or model.
-//
-// A check's tries are ordinary runs, whose calls the case's recording answers.
 package replay
 
 import (

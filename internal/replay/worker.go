@@ -60,11 +60,6 @@ func (s *Service) work(ctx context.Context, j job) (err error) {
 	return s.DB.Write(ctx, func(tx *db.Tx) error { return finish(tx, w.scope, w.checkID) })
 }
 
-func findPlan(r db.Reader, scope auth.Scope, checkID string) (p plan, err error) {
-	err = r.Row(`SELECT plan FROM suite_check_plans WHERE check_id = $1 AND project_id = $2`, checkID, scope.ProjectID).Scan(db.JSON(&p))
-	return p, db.OrNotFound(err, "check", checkID)
-}
-
 func (w *worker) tryAll(ctx context.Context) (err error) {
 	if w.judges, err = w.plan.Suite.compile(w.Schemas); err != nil {
 		return err

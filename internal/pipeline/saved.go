@@ -1,0 +1,102 @@
+package pipeline
+
+import (
+	"context"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/pipeline/graph"
+)
+
+// A Version is one publishing of a pipeline. It never changes.
+type Version struct {
+	ID            string         `json:"id" doc:"The pipeline's, and the same in all its versions."`
+	Name          string         `json:"name"`
+	Version       int            `json:"version"`
+	LatestVersion int            `json:"latest_version"`
+	Document      graph.Document `json:"document" doc:"With each saved prompt as name@version."`
+	CreatedAt     time.Time      `json:"created_at"`
+}
+
+const selectVersions = `
+	SELECT p.id, p.name, v.version, p.latest_version, v.document, v.created_at
+	FROM pipelines p JOIN pipeline_versions v ON v.pipeline_id = p.id `
+
+func scanVersion(row db.Row) (v Version, err error) {
+	err = row.Scan(&v.ID, &v.Name, &v.Version, &v.LatestVersion, db.JSON(&v.Document), db.Time(&v.CreatedAt))
+	return v, err
+}
+
+// A versionKey names a version.
+type versionKey struct {
+	pipelineID string
+	number     int
+}
+
+// find resolves a pipeline's id or name, and optionally @ and a version.
+func find(r db.Reader, scope auth.Scope, ref string) (key versionKey, err error) {
+	name, selector, selects := strings.Cut(ref, "@")
+	err = r.Row(`SELECT id, latest_version FROM pipelines WHERE project_id = $1 AND (id = $2 OR name = $2)`, scope.ProjectID, name).
+		Scan(&key.pipelineID, &key.number)
+	if err != nil || !selects {
+		return key, db.OrNotFound(err, "pipeline", name)
+	}
+	latest := key.number
+	if key.number, err = strconv.Atoi(selector); err != nil || key.number < 1 || key.number > latest {
+		return key, fault.NotFound("version", ref)
+	}
+	return key, nil
+}
+
+// Get returns the version that ref names: a pipeline's id or name, and optionally @ and a number.
+func (s *Service) Get(ctx context.Context, scope auth.Scope, ref string) (Version, error) {
+	key, err := find(s.DB.Read(ctx), scope, ref)
+	if err != nil {
+		return Version{}, err
+	}
+	v, err := scanVersion(s.DB.Read(ctx).Row(selectVersions+`WHERE p.id = $1 AND v.version = $2`, key.pipelineID, key.number))
+	return v, db.OrNotFound(err, "pipeline", ref)
+}
+
+// List lists the latest version of each pipeline, by name.
+func (s *Service) List(ctx context.Context, scope auth.Scope, page db.Page) (db.List[Version], error) {
+	versions, err := db.All(s.DB.Read(ctx), scanVersion,
+		selectVersions+`WHERE p.project_id = $1 AND v.version = p.latest_version AND p.name > $2 ORDER BY p.name LIMIT $3`,
+		scope.ProjectID, page.Cursor, page.Fetch())
+	return db.Paged(page, versions, func(v Version) string { return v.Name }), err
+}
+
+// Versions lists a pipeline's versions, newest first.
+func (s *Service) Versions(ctx context.Context, scope auth.Scope, ref string, page db.Page) (list db.List[Version], err error) {
+	key, err := find(s.DB.Read(ctx), scope, ref)
+	if err != nil {
+		return list, err
+	}
+	before, err := page.Number(math.MaxInt32)
+	if err != nil {
+		return list, err
+	}
+	versions, err := db.All(s.DB.Read(ctx), scanVersion,
+		selectVersions+`WHERE p.id = $1 AND v.version < $2 ORDER BY v.version DESC LIMIT $3`, key.pipelineID, before, page.Fetch())
+	return db.Paged(page, versions, func(v Version) string { return strconv.Itoa(v.Version) }), err
+}
+
+// Delete removes a pipeline that has no batches.
+func (s *Service) Delete(ctx context.Context, scope auth.Scope, ref string) error {
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
+		key, err := find(tx.Reader, scope, ref)
+		if strings.Contains(ref, "@") {
+			err = fault.Conflict("a version cannot be deleted by itself")
+		}
+		if err != nil {
+			return err
+		}
+		return tx.ExecOr(fault.Conflict("the pipeline has tasks; delete its batches first"),
+			`DELETE FROM pipelines WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM batches WHERE pipeline_id = $1)`, key.pipelineID)
+	})
+}
