@@ -60,6 +60,7 @@ func Import(data []byte, opts Options) (*API, error) {
 		BaseURL: r.readBaseURL(operations),
 	}
 	for _, op := range operations {
+		r.checkSecurity(op)
 		found := r.tool(op, min(maxSchemaBytes, schemaShare*opts.MaxBytes/len(operations)))
 		if !r.spend(len(found.Parameters) + len(found.Route)) {
 			return nil, r.overspent()
