@@ -55,7 +55,7 @@ func Write(ctx context.Context, dir, path string, key *secret.Key) error {
 func checkKey(r db.Reader, key secret.Key, what string) error {
 	fits, err := vault.Fits(r, key)
 	if err == nil && !fits {
-		return fault.Conflict("the secret key is not the one that %s was encrypted with", what)
+		return fault.Conflict("the secret key is not the one that %s was encrypted with; set TOOLROOM_SECRET_KEY to the right one", what)
 	}
 	return err
 }

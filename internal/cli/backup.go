@@ -116,6 +116,9 @@ func reportRestore(p Process, restore backup.Restore, done backup.Restored) {
 	if done.Kept != "" {
 		fmt.Fprintf(p.Stderr, "What it replaces is in %s, until you delete that.\n", done.Kept)
 	}
+	if restore.Key != nil {
+		fmt.Fprintf(p.Stderr, "Start the server with the same %s.\n", app.KeyVariable)
+	}
 	if !restore.Latest {
 		fmt.Fprintln(p.Stderr, "Batches that were unfinished then will be paused, and such runs will ask before each write.\n"+
 			"Any token, person or password that was revoked since then is valid again.")
