@@ -56,8 +56,9 @@ type server struct {
 	Config
 	mux        *http.ServeMux
 	huma       huma.API
-	rules      map[string]rule // by the mux's pattern
-	parameters map[string]bool // the names that any route has
+	rules      map[string]rule     // by the mux's pattern
+	methods    map[string][]string // by a route's path
+	parameters map[string]bool     // the names that any route has
 	site       site
 	audit      audit.Log
 
@@ -70,7 +71,10 @@ func New(config Config) (http.Handler, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &server{Config: config, mux: http.NewServeMux(), rules: map[string]rule{}, parameters: map[string]bool{}, site: site, audit: audit.Log{DB: config.DB}}
+	s := &server{
+		Config: config, mux: http.NewServeMux(), site: site, audit: audit.Log{DB: config.DB},
+		rules: map[string]rule{}, methods: map[string][]string{}, parameters: map[string]bool{},
+	}
 	s.reportOutage.Interval = 10 * time.Second
 	format := huma.Format{Marshal: writeJSON}
 	s.huma = humago.New(s.mux, huma.Config{

@@ -82,6 +82,7 @@ func TestFaultyRequests(t *testing.T) {
 	}{
 		{"GET /nothing", "", 404, "no route"},
 		{"PUT /runs", "", 405, "no route PUT"},
+		{"GET /assignments/next", "", 405, "no route GET"},
 		{"GET /prompts/a%00b", "", 400, "NUL"},
 		{"GET /runs?prompt=%ff", "", 400, "UTF-8"},
 		{"GET /runs?limit=1001", "", 422, "limit: "},
@@ -106,6 +107,16 @@ func TestFaultyRequests(t *testing.T) {
 	}
 	in.Get("/runs").Has("items", "[]")
 	in.Do("POST /runs", nested(200))
+}
+
+func TestARefusedMethodNamesThoseOfItsPath(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	for path, want := range map[string]string{"/assignments/next": "POST", "/runs": "POST, GET, HEAD", "/runs/run_1": "GET, HEAD"} {
+		if got := in.Send("PUT "+path, "").Header.Get("Allow"); got != want {
+			t.Errorf("%s allows %q, want %q", path, got, want)
+		}
+	}
 }
 
 func TestYAMLBodyErrorsNameTheLine(t *testing.T) {

@@ -43,7 +43,7 @@ func (s *server) addAssignmentRoutes(g group) {
 	handleAssignment(g, route{"POST /assignments/{id}/claim", contributors, "claimAssignment", "Claim an assignment, or renew your claim", http.StatusOK}, s.Pipelines.Claim)
 	handleAnswer(g, route{"PUT /assignments/{id}/draft", contributors, "saveDraft", "Keep an unfinished answer, and renew your claim", http.StatusOK}, s.Pipelines.SaveDraft)
 	handleAnswer(g, route{"POST /assignments/{id}/submit", contributors, "submitAssignment", "Submit fields, or a review's verdict", http.StatusOK}, s.Pipelines.Submit)
-	handleDelete(g, route{"POST /assignments/{id}/release", contributors, "releaseAssignment", "Give an assignment back", http.StatusNoContent},
+	handleNoContent(g, route{"POST /assignments/{id}/release", contributors, "releaseAssignment", "Give an assignment back", http.StatusNoContent},
 		func(ctx context.Context, _ auth.Scope, p ByID) error {
 			return s.Pipelines.Release(ctx, contributor(ctx), p.ID)
 		})

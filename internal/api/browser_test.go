@@ -30,5 +30,5 @@ func TestARouteMustSayWhoMayUseIt(t *testing.T) {
 			t.Errorf("registering gave %v", cause)
 		}
 	}()
-	handleDelete[noParams](group{server: &server{rules: map[string]rule{}}}, route{pattern: "DELETE /things"}, nil)
+	handleNoContent[noParams](group{server: &server{rules: map[string]rule{}}}, route{pattern: "DELETE /things"}, nil)
 }

@@ -35,12 +35,24 @@ func (s *server) addEventsRoute(g group) {
 			return &huma.StreamResponse{Body: func(huma.Context) {}}, nil
 		})
 
-	var data huma.Schema
-	for _, event := range run.EventTypes() {
-		data.AnyOf = append(data.AnyOf, s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeOf(event), true, ""))
+	var events huma.Schema
+	for _, data := range run.EventTypes() {
+		event := eventSchema(jsonText(s.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeOf(data), true, "")))
+		event.Properties["event"] = &huma.Schema{Type: huma.TypeString, Enum: []any{data.EventName()}}
+		events.AnyOf = append(events.AnyOf, event)
 	}
-	op.Responses["200"].Description = "Each event's data is one of these. The stream ends when the run is neither queued nor running."
-	op.Responses["200"].Content = map[string]*huma.MediaType{"text/event-stream": {Schema: &data}}
+	op.Responses["200"].Description = "Each event is one of these. The stream ends when the run is neither queued nor running."
+	op.Responses["200"].Content = map[string]*huma.MediaType{"text/event-stream": {Schema: &events}}
+}
+
+// eventSchema describes a server-sent event by its fields, as OpenAPI 3.2 does.
+func eventSchema(data *huma.Schema) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeObject, Required: []string{"data"}, Properties: map[string]*huma.Schema{"data": data}}
+}
+
+// jsonText describes a string that holds JSON.
+func jsonText(content *huma.Schema) *huma.Schema {
+	return &huma.Schema{Type: huma.TypeString, Extensions: map[string]any{"contentMediaType": "application/json", "contentSchema": content}}
 }
 
 type eventStream struct {

@@ -40,7 +40,7 @@ func (s *server) addOAuthRoutes() {
 			})
 			return signIn, err
 		})
-	handleDelete(g, route{"DELETE /endpoints/{ref}/oauth", admins, "signOutEndpoint", "Forget an endpoint's OAuth tokens", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /endpoints/{ref}/oauth", admins, "signOutEndpoint", "Forget an endpoint's OAuth tokens", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p ByRef) error {
 			return s.actOnEndpoint(ctx, audit.Disconnect, p.Ref, func(id string) error { return s.Endpoints.SignOut(ctx, scope.OrgID, id) })
 		})

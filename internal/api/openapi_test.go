@@ -60,3 +60,12 @@ func TestRepliesMatchTheOpenAPIDocument(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDocumentSaysWhatARequestMayLeaveOut(t *testing.T) {
+	t.Parallel()
+	Start(t).Get("//openapi.json").Has(
+		"paths./api/v1/runs.post.requestBody.required", "true",
+		"paths./api/v1/runs/{id}/retry.post.requestBody.required", "",
+		`paths./api/v1/runs.get.parameters.#(name=="status").allowEmptyValue`, "true",
+	)
+}

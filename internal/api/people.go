@@ -30,7 +30,7 @@ func (s *server) addPeopleRoutes() {
 			person, err := s.Auth.SetRoles(ctx, callerOf(ctx), p.ID, body.Roles)
 			return person, s.record(ctx, withFields(personChange(audit.Update, person), body), err)
 		})
-	handleDelete(g, route{"DELETE /people/{id}", admins, "deletePerson", "Remove a person, with their sessions and tokens", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /people/{id}", admins, "deletePerson", "Remove a person, with their sessions and tokens", http.StatusNoContent},
 		func(ctx context.Context, _ auth.Scope, p ByID) error {
 			person, err := s.Auth.DeletePerson(ctx, callerOf(ctx), p.ID)
 			return s.record(ctx, personChange(audit.Delete, person), err)
@@ -45,7 +45,7 @@ func (s *server) addInvitationRoutes() {
 			return invitationLink{made, token, s.URL + "/invitation#" + token}, s.record(ctx, invitationChange(audit.Create, made), err)
 		})
 	handle(g, route{"GET /invitations", viewers, "listInvitations", "List the open invitations into your projects", http.StatusOK}, forCaller(s.Auth.Invitations))
-	handleDelete(g, route{"DELETE /invitations/{id}", owners, "deleteInvitation", "Withdraw an invitation", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /invitations/{id}", owners, "deleteInvitation", "Withdraw an invitation", http.StatusNoContent},
 		func(ctx context.Context, _ auth.Scope, p ByID) error {
 			deleted, err := s.Auth.DeleteInvitation(ctx, callerOf(ctx), p.ID)
 			return s.record(ctx, invitationChange(audit.Delete, deleted), err)
@@ -69,7 +69,7 @@ func (s *server) addTokenRoutes() {
 			return token, s.record(ctx, tokenChange(audit.Create, token), err)
 		})
 	handle(g, route{"GET /tokens", signedIn, "listTokens", "List your API tokens, or as an admin all", http.StatusOK}, forCaller(s.Auth.Tokens))
-	handleDelete(g, route{"DELETE /tokens/{ref}", signedIn, "deleteToken", "Revoke an API token", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /tokens/{ref}", signedIn, "deleteToken", "Revoke an API token", http.StatusNoContent},
 		func(ctx context.Context, _ auth.Scope, p ByRef) error {
 			token, err := s.Auth.DeleteToken(ctx, callerOf(ctx), p.Ref)
 			return s.record(ctx, tokenChange(audit.Delete, token), err)

@@ -23,7 +23,7 @@ func (s *server) addPipelineRoutes() {
 		func(ctx context.Context, scope auth.Scope, p pageByRef) (db.List[pipeline.Version], error) {
 			return s.Pipelines.Versions(ctx, scope, p.Ref, p.Page)
 		})
-	handleDelete(g, route{"DELETE /pipelines/{ref}", owners, "deletePipeline", "Delete a pipeline that has no batches", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /pipelines/{ref}", owners, "deletePipeline", "Delete a pipeline that has no batches", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p ByRef) error {
 			return s.Pipelines.Delete(ctx, scope, p.Ref)
 		})

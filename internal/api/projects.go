@@ -25,7 +25,7 @@ func (s *server) addProjectRoutes() {
 			project, err := s.Auth.RenameProject(ctx, scope.OrgID, p.Ref, body.Name)
 			return project, s.record(ctx, withFields(projectChange(audit.Update, project), body), err)
 		})
-	handleDelete(g, route{"DELETE /projects/{ref}", admins, "deleteProject", "Delete an empty project", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /projects/{ref}", admins, "deleteProject", "Delete an empty project", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p ByRef) error {
 			project, err := s.Auth.Project(ctx, scope.OrgID, p.Ref)
 			if err == nil {

@@ -27,7 +27,7 @@ func (s *server) addToolRoutes() {
 		})
 	handle(g, route{"GET /tools", viewers, "listTools", "List project tools", http.StatusOK}, s.Prompts.Tools)
 	handle(g, route{"GET /tools/{ref}", viewers, "getTool", "Get a project tool", http.StatusOK}, byRef(s.Prompts.Tool))
-	handleDelete(g, route{"DELETE /tools/{ref}", owners, "deleteTool", "Delete a project tool", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /tools/{ref}", owners, "deleteTool", "Delete a project tool", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p ByRef) error {
 			return s.Prompts.DeleteTool(ctx, scope, p.Ref)
 		})
@@ -66,7 +66,7 @@ func (s *server) addPromptRoutes() {
 		})
 	handle(g, route{"GET /prompts", viewers, "listPrompts", "List the latest version of each prompt", http.StatusOK}, s.Prompts.List)
 	handle(g, route{"GET /prompts/{ref}", viewers, "getPrompt", "Get a version: name, name@3 or name@label", http.StatusOK}, byRef(s.Prompts.Get))
-	handleDelete(g, route{"DELETE /prompts/{ref}", owners, "deletePrompt", "Delete a prompt and all its versions", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /prompts/{ref}", owners, "deletePrompt", "Delete a prompt and all its versions", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p ByRef) error { return s.Prompts.Delete(ctx, scope, p.Ref) })
 	handle(g, route{"GET /prompts/{ref}/versions", viewers, "listVersions", "List a prompt's versions, newest first", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p pageByRef) (db.List[prompt.Version], error) {
@@ -77,7 +77,7 @@ func (s *server) addPromptRoutes() {
 			label := prompt.Label{Name: p.Label, Version: target.Version}
 			return label, s.Prompts.SetLabel(ctx, scope, p.Ref, label)
 		})
-	handleDelete(g, route{"DELETE /prompts/{ref}/labels/{label}", owners, "deleteLabel", "Remove a label", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /prompts/{ref}/labels/{label}", owners, "deleteLabel", "Remove a label", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p labelParams) error {
 			return s.Prompts.DeleteLabel(ctx, scope, p.Ref, p.Label)
 		})

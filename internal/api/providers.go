@@ -35,7 +35,7 @@ func (s *server) addProviderRoutes() {
 			changed, err := s.Providers.Update(ctx, scope.OrgID, p.Ref, patch)
 			return changed, s.record(ctx, withFields(providerChange(audit.Update, changed), patch), err)
 		})
-	handleDelete(g, route{"DELETE /providers/{ref}", admins, "deleteProvider", "Delete a provider", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /providers/{ref}", admins, "deleteProvider", "Delete a provider", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p ByRef) error {
 			found, err := s.Providers.Get(ctx, scope.OrgID, p.Ref)
 			if err == nil {

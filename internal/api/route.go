@@ -64,6 +64,7 @@ func (g group) operation(r route) huma.Operation {
 func register[P, O any](g group, r route, handler func(context.Context, auth.Scope, P) (*O, error)) *huma.Operation {
 	op := g.operation(r)
 	g.rules[op.Method+" "+op.Path] = rule{who: r.who, roles: r.who.roles(), level: g.level}
+	g.methods[op.Path] = append(g.methods[op.Path], op.Method)
 	huma.Register(g.huma, op, func(ctx context.Context, params *P) (*O, error) {
 		x := exchangeOf(ctx)
 		out, err := handler(ctx, x.scope, *params)
@@ -75,6 +76,7 @@ func register[P, O any](g group, r route, handler func(context.Context, auth.Sco
 	registered := documented(g.huma.OpenAPI(), op)
 	for _, p := range registered.Parameters {
 		g.parameters[p.Name] = true
+		p.AllowEmptyValue = p.In == "query" && !p.Required // huma takes it as absent
 	}
 	return registered
 }
@@ -99,12 +101,24 @@ func handleBody[P, B, R any](g group, r route, handler func(context.Context, aut
 		}
 		return result, locate(err)
 	})
-	schema := g.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[B](), true, r.id)
-	op.RequestBody = &huma.RequestBody{Required: true, Content: map[string]*huma.MediaType{"application/json": {Schema: schema}}}
+	op.RequestBody = bodyOf[B](g, r)
 }
 
-// handleDelete adds a route that answers with nothing.
-func handleDelete[P any](g group, r route, handler func(context.Context, auth.Scope, P) error) {
+// bodyOf describes a request's body. A missing one is read as {}, which is enough if no field is required.
+func bodyOf[B any](g group, r route) *huma.RequestBody {
+	schemas, body := g.huma.OpenAPI().Components.Schemas, reflect.TypeFor[B]()
+	return &huma.RequestBody{
+		Required: len(schemas.Schema(body, false, r.id).Required) > 0,
+		Content:  jsonContent(schemas.Schema(body, true, r.id)),
+	}
+}
+
+func jsonContent(schema *huma.Schema) map[string]*huma.MediaType {
+	return map[string]*huma.MediaType{"application/json": {Schema: schema}}
+}
+
+// handleNoContent adds a route that answers with nothing.
+func handleNoContent[P any](g group, r route, handler func(context.Context, auth.Scope, P) error) {
 	register(g, r, func(ctx context.Context, scope auth.Scope, params P) (*struct{}, error) {
 		return nil, handler(ctx, scope, params)
 	})

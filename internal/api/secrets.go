@@ -23,7 +23,7 @@ func (s *server) addSecretRoutes() {
 			secret, err := s.Vault.Update(ctx, scope, p.Ref, patch)
 			return secret, s.record(ctx, withFields(secretChange(audit.Update, secret), patch), err)
 		})
-	handleDelete(g, route{"DELETE /secrets/{ref}", owners, "deleteSecret", "Delete a secret", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /secrets/{ref}", owners, "deleteSecret", "Delete a secret", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p ByRef) error {
 			secret, err := s.Vault.Get(ctx, scope, p.Ref)
 			if err == nil {

@@ -32,7 +32,7 @@ func callerOf(ctx context.Context) auth.Caller { return exchangeOf(ctx).caller }
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	x := &exchange{w: w, r: r}
-	handler, pattern := s.mux.Handler(r)
+	handler, pattern := s.match(r)
 	switch err := s.admit(x, pattern); {
 	case err != nil:
 		s.writeError(w, r, err)
@@ -43,6 +43,20 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	default:
 		s.Pages.ServeHTTP(w, r)
 	}
+}
+
+// match is the mux's Handler, except that a fixed path such as /assignments/next
+// is never taken for /assignments/{id}, whatever the method.
+func (s *server) match(r *http.Request) (_ http.Handler, pattern string) {
+	handler, pattern := s.mux.Handler(r)
+	methods, isFixed := s.methods[r.URL.Path]
+	if !isFixed || strings.HasSuffix(pattern, r.URL.Path) {
+		return handler, pattern
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Allow", strings.Replace(strings.Join(methods, ", "), "GET", "GET, HEAD", 1))
+		w.WriteHeader(http.StatusMethodNotAllowed)
+	}), ""
 }
 
 func underAPI(r *http.Request) bool {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"maps"
 	"net/http"
 	"reflect"
 	"strings"
@@ -49,7 +48,8 @@ type (
 
 func (s *server) addServedRoutes() {
 	g, models := group{s, "Prompts as models", inProject}, served.Service{Prompts: s.Prompts, Runs: s.Runs}
-	op := handleServed[served.Completion](g, route{"POST /v1/chat/completions", runners, "createChatCompletion", "Call a saved prompt as a model", http.StatusOK},
+	create := route{"POST /v1/chat/completions", runners, "createChatCompletion", "Call a saved prompt as a model", http.StatusOK}
+	op := handleServed[served.Completion](g, create,
 		func(ctx context.Context, x *exchange, p completionParams) error {
 			var req served.Request
 			if _, err := s.readBody(x, &req); err != nil {
@@ -63,8 +63,12 @@ func (s *server) addServedRoutes() {
 			}
 			return err
 		})
-	op.RequestBody = &huma.RequestBody{Required: true, Content: contentOf[served.Request](g, "application/json")}
-	maps.Copy(op.Responses["200"].Content, contentOf[served.Chunk](g, "text/event-stream"))
+	op.RequestBody = bodyOf[served.Request](g, create)
+	op.Responses["200"].Content["text/event-stream"] = &huma.MediaType{Schema: &huma.Schema{AnyOf: []*huma.Schema{
+		eventSchema(jsonText(schemaOf[served.Chunk](g))),
+		eventSchema(jsonText(schemaOf[served.Failure](g))),
+		eventSchema(&huma.Schema{Type: huma.TypeString, Enum: []any{"[DONE]"}}),
+	}}}
 
 	handleServed[served.Completion](g, route{"GET /v1/chat/completions/{id}", viewersOrRunners, "getChatCompletion", "Get the reply of a served run", http.StatusOK},
 		func(_ context.Context, x *exchange, p completionByID) error {
@@ -98,13 +102,13 @@ func handleServed[R, P any](g group, r route, handler func(context.Context, *exc
 		}
 		return &huma.StreamResponse{Body: func(huma.Context) {}}, nil
 	})
-	op.Responses["200"].Content = contentOf[R](g, "application/json")
-	op.Responses["default"].Content = contentOf[served.Failure](g, "application/json")
+	op.Responses["200"].Content = jsonContent(schemaOf[R](g))
+	op.Responses["default"].Content = jsonContent(schemaOf[served.Failure](g))
 	return op
 }
 
-func contentOf[T any](g group, mediaType string) map[string]*huma.MediaType {
-	return map[string]*huma.MediaType{mediaType: {Schema: g.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")}}
+func schemaOf[T any](g group) *huma.Schema {
+	return g.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")
 }
 
 // sendReply answers with a run's reply, or with why there is none.

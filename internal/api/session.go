@@ -34,7 +34,7 @@ func (s *server) addSessionRoutes() {
 		func(ctx context.Context, _ auth.Scope, _ noParams) (auth.Session, error) {
 			return s.Auth.Session(ctx, callerOf(ctx))
 		})
-	handleDelete(g, route{"DELETE /session", people, "signOut", "Sign out", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /session", people, "signOut", "Sign out", http.StatusNoContent},
 		func(ctx context.Context, _ auth.Scope, _ noParams) error {
 			s.site.setSession(exchangeOf(ctx).w, "")
 			return s.Auth.SignOut(ctx, callerOf(ctx))

@@ -43,7 +43,7 @@ func (s *server) addSuiteRoutes() {
 		func(ctx context.Context, scope auth.Scope, p ByRef) (replay.Saved, error) {
 			return s.Suites.Get(ctx, scope, p.Ref)
 		})
-	handleDelete(g, route{"DELETE /suites/{ref}", owners, "deleteSuite", "Delete a suite and its checks", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /suites/{ref}", owners, "deleteSuite", "Delete a suite and its checks", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p ByRef) error { return s.Suites.Delete(ctx, scope, p.Ref) })
 	s.addSuiteCheckRoutes(g)
 }
