@@ -169,7 +169,7 @@ test("the canvas connects, moves and deletes nodes, and a viewer only reads", as
   });
 });
 
-test("a prompt becomes a pipeline, which is exported, imported and deleted", async ({ page }) => {
+test("a prompt becomes a pipeline, which is exported, imported and deleted", async ({ page, toolroom }) => {
   await page.goto("/prompts/weather");
   await choose(page, "More actions", "Use in a pipeline");
   await press(page, "Create pipeline");
@@ -179,6 +179,17 @@ test("a prompt becomes a pipeline, which is exported, imported and deleted", asy
   await choose(page, "More actions", "Export as YAML");
   const yaml = await readFile(await (await download).path(), "utf8");
   expect(yaml).toContain("prompt: weather@1");
+
+  const messages = [{ role: "user", content: "Is it cold in {{city}}?" }];
+  await toolroom.api("POST /prompts", { name: "weather", model: "demo/scripted", messages });
+  await page.reload();
+  await openItem(page, "subtask");
+  await openItem(page, "answer");
+  await page.getByText("The prompt has a newer version").waitFor();
+  await checkScreen(page, "builder-newer-prompt");
+  await press(page, "Use v2");
+  await publish(page, 2);
+  expect(JSON.stringify(await toolroom.api("GET /pipelines/weather"))).toContain("weather@2");
 
   const tool = {
     type: "function",

@@ -2066,6 +2066,8 @@ export interface components {
             prefix?: string;
             /** @description For api_key: a query parameter, in place of a header. */
             query?: string;
+            /** @description For oauth: the audience to ask for (RFC 8707). Discovery finds it; with token_url, none is sent unless you give it. */
+            resource?: string;
             /** @description For oauth: scopes, with spaces between, in place of those that the server suggests. */
             scope?: string;
             /** @description The key, token, password or client secret. */
@@ -2084,6 +2086,7 @@ export interface components {
             header?: string | null;
             prefix?: string | null;
             query?: string | null;
+            resource?: string | null;
             scope?: string | null;
             /** @description Blank keeps the stored secret. */
             secret?: string;
@@ -2112,6 +2115,8 @@ export interface components {
             prefix?: string;
             /** @description For api_key: a query parameter, in place of a header. */
             query?: string;
+            /** @description For oauth: the audience to ask for (RFC 8707). Discovery finds it; with token_url, none is sent unless you give it. */
+            resource?: string;
             /** @description For oauth: scopes, with spaces between, in place of those that the server suggests. */
             scope?: string;
             secret_preview: string;
@@ -2260,6 +2265,8 @@ export interface components {
             prefix?: string;
             /** @description For api_key: a query parameter, in place of a header. */
             query?: string;
+            /** @description For oauth: the audience to ask for (RFC 8707). Discovery finds it; with token_url, none is sent unless you give it. */
+            resource?: string;
             /** @description For oauth: scopes, with spaces between, in place of those that the server suggests. */
             scope?: string;
             /** @description For oauth, in place of discovery. */
@@ -4891,7 +4898,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["PipelineAnswer"];
             };
@@ -4961,7 +4968,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["PipelineAnswer"];
             };
@@ -5115,7 +5122,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["PipelineSettingsPatch"];
             };
@@ -5227,7 +5234,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["PipelineSettingsPatch"];
             };
@@ -5407,7 +5414,7 @@ export interface operations {
             path?: never;
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["PromptTool"];
             };
@@ -5574,7 +5581,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["EndpointPatch"];
             };
@@ -5915,7 +5922,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["TrialRequest"];
             };
@@ -6049,7 +6056,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["EndpointConnect"];
             };
@@ -6270,7 +6277,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["TrialRequest"];
             };
@@ -7007,7 +7014,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["PipelineTaskFilter"];
             };
@@ -7046,7 +7053,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["PipelineTaskFilter"];
             };
@@ -7124,7 +7131,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["PipelineTaskFilter"];
             };
@@ -7716,7 +7723,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["ProviderPatch"];
             };
@@ -8027,13 +8034,41 @@ export interface operations {
         };
         requestBody?: never;
         responses: {
-            /** @description Each event's data is one of these. The stream ends when the run is neither queued nor running. */
+            /** @description Each event is one of these. The stream ends when the run is neither queued nor running. */
             200: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": components["schemas"]["RunStatusEvent"] | components["schemas"]["RunMessageEvent"] | components["schemas"]["RunDeltaEvent"] | components["schemas"]["RunResetEvent"] | components["schemas"]["RunTurnEvent"] | components["schemas"]["RunCallEvent"] | components["schemas"]["RunProgressEvent"];
+                    "text/event-stream": {
+                        data: string;
+                        /** @enum {string} */
+                        event?: "status";
+                    } | {
+                        data: string;
+                        /** @enum {string} */
+                        event?: "message";
+                    } | {
+                        data: string;
+                        /** @enum {string} */
+                        event?: "delta";
+                    } | {
+                        data: string;
+                        /** @enum {string} */
+                        event?: "reset";
+                    } | {
+                        data: string;
+                        /** @enum {string} */
+                        event?: "turn";
+                    } | {
+                        data: string;
+                        /** @enum {string} */
+                        event?: "tool_call";
+                    } | {
+                        data: string;
+                        /** @enum {string} */
+                        event?: "progress";
+                    };
                 };
             };
             /** @description Error */
@@ -8064,7 +8099,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["RunFork"];
             };
@@ -8178,7 +8213,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["RetryOptions"];
             };
@@ -8433,7 +8468,7 @@ export interface operations {
             };
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["SecretPatch"];
             };
@@ -9309,7 +9344,7 @@ export interface operations {
             path?: never;
             cookie?: never;
         };
-        requestBody: {
+        requestBody?: {
             content: {
                 "application/json": components["schemas"]["PromptTool"];
             };
@@ -9568,7 +9603,14 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ServedCompletion"];
-                    "text/event-stream": components["schemas"]["ServedChunk"];
+                    "text/event-stream": {
+                        data: string;
+                    } | {
+                        data: string;
+                    } | {
+                        /** @enum {string} */
+                        data: "[DONE]";
+                    };
                 };
             };
             /** @description Error */

@@ -124,6 +124,18 @@ function PromptChoice({ field, change, saved }: FieldEditing & { saved?: Version
           </Field>
         )}
       </FieldRow>
+      {Number.parseInt(version, 10) < latest && !readOnly && (
+        <Notice
+          tone="accent"
+          action={
+            <Button size="sm" onClick={() => set(`${name}@${latest}`)}>
+              Use v{latest}
+            </Button>
+          }
+        >
+          The prompt has a newer version. Tasks get it only once you choose it and publish.
+        </Notice>
+      )}
       {name && saved && !readOnly && (
         <Button size="sm" icon={Copy} onClick={() => set(saved.document)}>
           Edit a copy here
