@@ -112,8 +112,11 @@ test("an invitation's link works once, and an admin changes roles and removes pe
   await guest.getByText("Owner of support").waitFor();
   await checkScreen(guest, "invitation");
   await fill(guest, { Name: "Guest", Password: password });
+  const asked: string[] = [];
+  guest.on("request", (request) => asked.push(request.url()));
   await press(guest, "Accept invitation");
   await guest.getByRole("button", { name: "Project: support" }).waitFor();
+  expect(asked.join()).not.toContain("/invitations/preview");
   await guest.goto(link);
   await guest.getByText("This link does not work").waitFor();
   await checkScreen(guest, "invitation-used");

@@ -36,7 +36,8 @@ export function DoorForm({ submitLabel, enter, next = "/", children }: FormProps
   const entry = useMutation({
     mutationFn: enter,
     onSuccess: (session) => {
-      client.removeQueries(); // they may be another person's
+      // They may be another person's. The door's own would be asked again, with a link that is now spent.
+      client.removeQueries({ type: "inactive" });
       client.setQueryData(sessionQuery.queryKey, session);
       return navigate({ href: next, replace: true });
     },
