@@ -17,7 +17,7 @@ import (
 const apiFile = "openapi.json"
 
 func TestAPIStillServesItsClients(t *testing.T) {
-	eachBaseline(t, func(t *testing.T, b baseline) {
+	eachBaseline(t, apiFile, func(t *testing.T, b baseline) {
 		report(t, apiBreaks(t, string(b.read(t, apiFile)), Start(t).Get("//openapi.json").Body))
 	})
 }

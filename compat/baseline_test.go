@@ -17,15 +17,18 @@ var release = flag.String("release", "", "write the baseline of this release, su
 // A baseline is the folder that holds what one release has promised.
 type baseline string
 
-// eachBaseline runs a test for every release.
-func eachBaseline(t *testing.T, test func(*testing.T, baseline)) {
+// eachBaseline runs a test for every release whose baseline has a file.
+func eachBaseline(t *testing.T, file string, test func(*testing.T, baseline)) {
 	t.Parallel()
-	folders, err := os.ReadDir("testdata")
-	must(t, err)
-	for _, folder := range folders {
-		t.Run(folder.Name(), func(t *testing.T) {
+	paths, err := filepath.Glob(filepath.Join("testdata", "*", file))
+	if paths == nil {
+		t.Fatalf("no baseline has %s: %v", file, err)
+	}
+	for _, path := range paths {
+		folder := filepath.Dir(path)
+		t.Run(filepath.Base(folder), func(t *testing.T) {
 			t.Parallel()
-			test(t, baseline(filepath.Join("testdata", folder.Name())))
+			test(t, baseline(folder))
 		})
 	}
 }

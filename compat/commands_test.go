@@ -30,7 +30,7 @@ type option struct {
 }
 
 func TestCommandsStillWork(t *testing.T) {
-	eachBaseline(t, func(t *testing.T, b baseline) {
+	eachBaseline(t, commandsFile, func(t *testing.T, b baseline) {
 		var was map[string]command
 		b.readJSON(t, commandsFile, &was)
 		report(t, commandBreaks(was, commandsOf(cli.Commands(cli.Process{}))))

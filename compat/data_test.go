@@ -21,7 +21,7 @@ type manifest struct {
 }
 
 func TestDataIsWholeAndItsWorkGoesOn(t *testing.T) {
-	eachBaseline(t, func(t *testing.T, b baseline) {
+	eachBaseline(t, "sqlite.sql", func(t *testing.T, b baseline) {
 		for _, database := range databases() {
 			t.Run(database.name, func(t *testing.T) {
 				place := database.place(t)

@@ -27,7 +27,7 @@ const (
 )
 
 func TestFilesMeanTheSameAndRun(t *testing.T) {
-	eachBaseline(t, func(t *testing.T, b baseline) {
+	eachBaseline(t, meaningsFile, func(t *testing.T, b baseline) {
 		in := startForSamples(t, b)
 		var was any
 		b.readJSON(t, meaningsFile, &was)

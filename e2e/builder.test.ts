@@ -124,6 +124,7 @@ test("faults are marked, renames keep references, and tasks move to the new vers
   await press(page, "Back to the node");
   await card(page, "Review check").click();
   await fill(page, { ID: "audit", "Max reworks": "1" });
+  await page.getByRole("switch", { name: "Not for the task's other reviewers" }).check();
 
   await toolroom.api("POST /pipelines", { ...replies, description: "Changed elsewhere" });
   await press(page, "Publish");
@@ -131,7 +132,9 @@ test("faults are marked, renames keep references, and tasks move to the new vers
   await submit(page, "Move tasks");
   await expectToast(page, "Moved 2 tasks to version 3");
   expect(await toolroom.api("GET /pipelines/replies")).toMatchObject({
-    document: { nodes: [{}, { branches: [{ when: 'mood == "calm"', next: "audit" }] }, { max_reworks: 1 }] },
+    document: {
+      nodes: [{}, { branches: [{ when: 'mood == "calm"', next: "audit" }] }, { max_reworks: 1, new_reviewer: true }],
+    },
   });
 
   await press(page, "Versions");

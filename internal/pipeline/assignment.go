@@ -50,9 +50,14 @@ type assignment struct {
 	ownWork          bool // it is a review that the reader may not do
 }
 
-// ownWork is the condition that the contributor $2 has worked on the task of a review.
+// ownWork is the condition that the contributor $2 has had a part in the task of a
+// review which bars them. Of each other review only the latest counts, or a rework
+// could bar every reviewer.
 const ownWork = `(NOT a.self_review AND EXISTS (
-	SELECT 1 FROM assignments w WHERE w.task_id = a.task_id AND w.kind = 'subtask' AND w.status = 'submitted' AND w.holder = $2))`
+		SELECT 1 FROM assignments w WHERE w.task_id = a.task_id AND w.kind = 'subtask' AND w.status = 'submitted' AND w.holder = $2)
+	OR a.new_reviewer AND EXISTS (
+		SELECT 1 FROM assignments w WHERE w.task_id = a.task_id AND w.kind = 'review' AND w.node <> a.node AND w.holder = $2
+		AND w.id = (SELECT MAX(id) FROM assignments WHERE task_id = a.task_id AND node = w.node AND status = 'submitted')))`
 
 const selectAssignments = `
 	SELECT id, task_id, node, kind, status, holder, expires_at, answer, updated_at, ` + ownWork + `
@@ -73,9 +78,9 @@ func reassign(tx *db.Tx, t *task, previous string) (err error) {
 	}
 	node := t.version.Node(t.node)
 	_, err = tx.Exec(`
-		INSERT INTO assignments (id, org_id, project_id, pipeline_id, task_id, node, kind, self_review, status, holder, expires_at, answer, seen, holder_name, updated_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'open', '', 0, '{}', '{}', '', $9)`,
-		t.Assignment, t.scope.OrgID, t.scope.ProjectID, t.version.pipelineID, t.id, node.ID, node.Kind, node.AllowsOwnWork(), db.Time(&t.updatedAt))
+		INSERT INTO assignments (id, org_id, project_id, pipeline_id, task_id, node, kind, self_review, new_reviewer, status, holder, expires_at, answer, seen, holder_name, updated_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, 'open', '', 0, '{}', '{}', '', $10)`,
+		t.Assignment, t.scope.OrgID, t.scope.ProjectID, t.version.pipelineID, t.id, node.ID, node.Kind, node.AllowsOwnWork(), node.NewReviewer, db.Time(&t.updatedAt))
 	return err
 }
 

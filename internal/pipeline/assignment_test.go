@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -182,4 +183,38 @@ func TestContributorsSeeToolsOnlyWhereHistoryIsOn(t *testing.T) {
 	}
 	in.Get(tasks).Has("items.0.flags", `["tool_error"]`)
 	in.Get("/tool-calls?tool=hidden_tool").Has("items.0.arguments.n", "987654", "items.0.result", "~hidden_result")
+}
+
+func TestAQueueTellsItsItemsApartByAllTheirInputs(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Do("POST /pipelines", `{"name": "p", "inputs": ["order", {"name": "age", "type": "number", "optional": true}, "q", {"name": "n", "type": "number"}], "nodes": [%s]}`,
+		Subtask("draft", "end", InputField("reply", "short_text")))
+	long := strings.Repeat("€", 100)
+	in.Do("POST /pipelines/p/tasks?wait=1m", `[{"order": "A1", "q": "Where?", "n": 2}, {"order": "A1", "q": %q, "n": 3}]`, long)
+	in.Get("/assignments").Has("items.#.preview", `["A1","A1"]`, "items.0.detail", "Where? · 2", "items.1.detail", long[:198])
+}
+
+func TestASecondOpinionIsSomeoneElses(t *testing.T) {
+	reviews := func(more string) string {
+		return Pipeline(Subtask("draft", "first", LLMField("answer", "long_text", Asks("{{q}}"))),
+			Review("first", `"next": "second"`), Review("second", `"on_fail": "draft"`, more))
+	}
+	in, _ := start(t, shout, reviews(`"new_reviewer": false`))
+	one, other := in.Join("one@example.com", "reviewer"), in.Join("other@example.com", "reviewer")
+	batch := in.Upload("", "a").BatchPath()
+	one.Work(passes)
+	second := "/assignments/" + one.Get("/assignments").Has("items.#.node", `["second"]`).Field("items.0.id")
+
+	in.Do("POST /pipelines", reviews(`"new_reviewer": true`))
+	in.Do("POST "+tasks+"/move", "").Has("changed", "1")
+	one.Get("/assignments").Has("items.#", "0")
+	one.Send("POST "+second+"/claim", "").Refused(403, "someone else")
+	other.Work(fails)
+
+	in.Get(batch + "?wait=1m")
+	other.Work(passes).Has("node", "first") // so the two have changed places
+	other.Get("/assignments").Has("items.#", "0")
+	one.Work(passes).Has("node", "second")
+	in.Get(batch).Has("counts.finished", "1")
 }

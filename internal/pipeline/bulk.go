@@ -69,7 +69,8 @@ func (s *Service) MoveTasks(ctx context.Context, scope auth.Scope, ref string, f
 		if stays := t.node == node && t.wantsPerson(); !stays {
 			return !claimed, nil
 		}
-		_, err = tx.Exec(`UPDATE assignments SET self_review = $2 WHERE id = $1`, t.Assignment, v.Node(t.node).AllowsOwnWork())
+		now := v.Node(node)
+		_, err = tx.Exec(`UPDATE assignments SET self_review = $2, new_reviewer = $3 WHERE id = $1`, t.Assignment, now.AllowsOwnWork(), now.NewReviewer)
 		return err == nil, err
 	})
 }

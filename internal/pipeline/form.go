@@ -30,6 +30,7 @@ type AssignmentSummary struct {
 	Node      string           `json:"node"`
 	Title     string           `json:"title"`
 	Preview   string           `json:"preview" doc:"The start of the first input."`
+	Detail    string           `json:"detail"  doc:"The start of the other inputs."`
 	Reason    string           `json:"review_reason" doc:"Why the task's last review failed, if it is being reworked."`
 	ExpiresAt time.Time        `json:"expires_at,omitzero" doc:"Of your claim."`
 	UpdatedAt time.Time        `json:"updated_at"`
@@ -78,9 +79,8 @@ func (a *assignment) summary(c Contributor, t *task) AssignmentSummary {
 	if node := t.version.Node(a.node); node != nil {
 		summary.Title = cmp.Or(node.Title, node.ID)
 	}
-	if len(t.version.Inputs) > 0 {
-		text := document.AsText(t.values.Get(t.version.Inputs[0].Name))
-		summary.Preview = strings.ToValidUTF8(text[:min(len(text), 200)], "")
+	if inputs := t.version.Inputs; len(inputs) > 0 {
+		summary.Preview, summary.Detail = t.startOf(inputs[:1]), t.startOf(inputs[1:])
 	}
 	if t.Review == Rejected && a.status == open {
 		summary.Reason = t.Reason
@@ -92,6 +92,20 @@ func (a *assignment) summary(c Contributor, t *task) AssignmentSummary {
 		summary.Status, summary.ExpiresAt = Claimed, a.expiresAt
 	}
 	return summary
+}
+
+// startOf returns as much of some inputs' values as a row of a list can show.
+func (t *task) startOf(inputs []graph.Input) string {
+	const maxBytes = 200
+	var texts []string
+	for _, in := range inputs {
+		value := t.values.Get(in.Name)
+		if text := document.AsText(value); text != "" && value.Kind() != 'n' {
+			texts = append(texts, text[:min(len(text), maxBytes)])
+		}
+	}
+	text := strings.Join(texts, " · ")
+	return strings.ToValidUTF8(text[:min(len(text), maxBytes)], "")
 }
 
 // A sight is a task as a person saw it when they submitted. Its JSON form is stored.

@@ -155,8 +155,8 @@ func (n *Node) checkKind() error {
 		return fault.Invalid("branches", "a gate needs at least one")
 	case n.Kind != Gate && len(n.Branches) > 0:
 		return fault.Invalid("branches", "belongs to a gate")
-	case n.Kind != Review && (n.OnFail != "" || n.MaxReworks != nil || n.SelfReview):
-		return fault.Invalid("kind", "must be review to have on_fail, max_reworks or self_review")
+	case n.Kind != Review && (n.OnFail != "" || n.MaxReworks != nil || n.SelfReview || n.NewReviewer):
+		return fault.Invalid("kind", "must be review to have on_fail, max_reworks, self_review or new_reviewer")
 	default:
 		return nil
 	}

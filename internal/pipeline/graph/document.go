@@ -69,9 +69,10 @@ type Node struct {
 
 	Branches []Branch `json:"branches,omitzero" doc:"Of a gate. The first that holds is taken, and otherwise next."`
 
-	OnFail     string `json:"on_fail,omitzero"     doc:"Of a review: the earlier subtask that reworks. Without it, a failed task is quarantined."`
-	MaxReworks *int   `json:"max_reworks,omitzero" doc:"Of a review; 2 by default."`
-	SelfReview bool   `json:"self_review,omitzero" doc:"Of a review: people may review their own work."`
+	OnFail      string `json:"on_fail,omitzero"      doc:"Of a review: the earlier subtask that reworks. Without it, a failed task is quarantined."`
+	MaxReworks  *int   `json:"max_reworks,omitzero"  doc:"Of a review; 2 by default."`
+	SelfReview  bool   `json:"self_review,omitzero"  doc:"Of a review: people may review their own work."`
+	NewReviewer bool   `json:"new_reviewer,omitzero" doc:"Of a review: it is not for whoever has done another of the task's reviews."`
 
 	Position *Position `json:"position,omitzero" doc:"On the Builder's canvas."`
 }

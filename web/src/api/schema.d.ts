@@ -2575,6 +2575,8 @@ export interface components {
         PipelineAssignment: {
             /** @description Your draft, or your submission. */
             answer: components["schemas"]["PipelineAnswer"];
+            /** @description The start of the other inputs. */
+            detail: string;
             /**
              * Format: date-time
              * @description Of your claim.
@@ -2601,6 +2603,8 @@ export interface components {
             updated_at: string;
         };
         PipelineAssignmentSummary: {
+            /** @description The start of the other inputs. */
+            detail: string;
             /**
              * Format: date-time
              * @description Of your claim.
@@ -2856,6 +2860,8 @@ export interface components {
              * @description Of a review; 2 by default.
              */
             max_reworks?: number | null;
+            /** @description Of a review: it is not for whoever has done another of the task's reviews. */
+            new_reviewer?: boolean;
             /** @description A node's id, or end, which is the default. */
             next?: string;
             /** @description Of a review: the earlier subtask that reworks. Without it, a failed task is quarantined. */

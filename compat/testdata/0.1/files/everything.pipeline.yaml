@@ -42,4 +42,4 @@ nodes:
       - {name: seen, type: datetime, source: input}
       - {name: snippet, type: code, source: input, optional: true}
     next: check
-  - {id: check, kind: review, on_fail: draft, max_reworks: 1, self_review: true, next: end}
+  - {id: check, kind: review, on_fail: draft, max_reworks: 1, self_review: true, new_reviewer: true, next: end}

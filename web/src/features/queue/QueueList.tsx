@@ -33,8 +33,8 @@ function columnsFor(filter: Filter): Column<Item>[] {
   return [
     {
       header: "Task",
-      cell: ({ id, title, preview, review_reason }) => (
-        <TitleCell detail={review_reason && `Failed review: ${review_reason}`}>
+      cell: ({ id, title, preview, detail, review_reason }) => (
+        <TitleCell detail={review_reason ? `Failed review: ${review_reason}` : detail}>
           <Link to="/queue/$id" params={{ id }} search={filter} className={rowLink}>
             {preview.trim() || title}
           </Link>

@@ -122,6 +122,11 @@ function ReviewSettings({ node, at }: Props) {
         checked={node.self_review ?? false}
         onChecked={(checked) => set({ self_review: checked || undefined })}
       />
+      <Switch
+        label="Not for the task's other reviewers"
+        checked={node.new_reviewer ?? false}
+        onChecked={(checked) => set({ new_reviewer: checked || undefined })}
+      />
     </>
   );
 }
