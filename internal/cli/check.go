@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	"github.com/toolroom-dev/toolroom/internal/client"
+	"github.com/toolroom-dev/toolroom/internal/fault"
 	"github.com/toolroom-dev/toolroom/internal/replay"
 	"github.com/toolroom-dev/toolroom/internal/run"
 )
@@ -25,16 +26,18 @@ type checkFlags struct {
 func checkCommand(p Process) *cobra.Command {
 	f := checkFlags{concurrency: 16}
 	cmd := &cobra.Command{
-		Use:   "check SUITE_FILE",
+		Use:   "check SUITE",
 		Short: "Run a suite against a prompt or a model, with recorded tool results",
 		Long: "Run each case of a suite, answer its calls from its recording, and say where it diverges.\n" +
+			"SUITE is a file or, with --server or --data, a saved suite's name.\n" +
 			"No tool's backend is touched, unless --live is given.",
 		Example: "  toolroom check examples/weather.suite.yaml\n" +
 			"  toolroom check support.suite.yaml --model openai/gpt-5-mini --repeat 5 --junit report.xml\n" +
-			"  toolroom check support.suite.yaml --update --live",
+			"  toolroom check support.suite.yaml --update --live\n" +
+			"  TOOLROOM_TOKEN=… toolroom check support --prompt support@staging --server https://tools.example.com",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
-				return errors.New("check takes one file: a suite")
+				return errors.New("check takes one suite: a file, or a saved suite's name")
 			}
 			return nil
 		},
@@ -59,27 +62,30 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 	if err := f.secrets.check(f.server); err != nil {
 		return err
 	}
-	file, err := readSuite(path, f.prompt, f.limits.Document())
+	arg, err := readSuite(path, f.prompt, f.limits.Document())
 	if err != nil {
 		return err
 	}
-	junit, err := createDraft("--junit", f.junit, path, file.prompt.name)
+	if f.update && arg.source == nil {
+		return fault.Invalid("--update", "rewrites a file, and there is none named %q; a saved suite is updated in the app", path)
+	}
+	junit, err := createDraft("--junit", f.junit, path, arg.prompt.name)
 	if err != nil {
 		return err
 	}
 	defer junit.discard()
 
-	req := replay.Request{Suite: replay.Source{Document: &file.suite}, Prompt: file.override(), Model: f.model, Repeat: f.repeat, Concurrency: f.concurrency}
+	req := replay.Request{Suite: arg.inRequest(), Prompt: arg.override(), Model: f.model, Repeat: f.repeat, Concurrency: f.concurrency}
 	if f.live {
 		req.Tools = run.Live
 	}
 	declare := func(opts *app.Options) error {
-		return f.secrets.declare(opts, cmp.Or(file.prompt.name, path), file.promptDocument().SecretOrigins(), f.live && !f.keepsRuns())
+		return f.secrets.declare(opts, cmp.Or(arg.prompt.name, path), arg.promptDocument().SecretOrigins(), f.live && !f.keepsRuns())
 	}
 	return f.withClient(ctx, p, declare, func(api *client.Client) error {
 		check, err := api.StartCheck(ctx, req)
 		if err != nil {
-			return file.explain(err)
+			return arg.explain(err)
 		}
 		if check, err = awaitCheck(ctx, p, api, check); err != nil {
 			return err
@@ -95,7 +101,7 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 				return err
 			}
 		}
-		return f.conclude(ctx, p, api, file, check)
+		return f.conclude(ctx, p, api, arg, check)
 	})
 }
 
@@ -120,7 +126,7 @@ func awaitCheck(ctx context.Context, p Process, api *client.Client, check replay
 }
 
 // conclude updates the file if that is wanted, and returns the command's verdict.
-func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client, file *suiteFile, check replay.Check) error {
+func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client, arg *suiteArg, check replay.Check) error {
 	switch {
 	case check.Status == replay.Cancelled:
 		return errors.New("the check has been cancelled")
@@ -131,12 +137,12 @@ func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client
 	}
 	update, err := api.Update(ctx, check.ID)
 	if err == nil {
-		err = file.rewrite(update, f.limits.Document())
+		err = arg.rewrite(update, f.limits.Document())
 	}
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(p.Stderr, "Updated %d of %d cases in %s.\n", len(update.Changed), check.Cases, file.path)
+	fmt.Fprintf(p.Stderr, "Updated %d of %d cases in %s.\n", len(update.Changed), check.Cases, arg.path)
 	if len(update.StillFailing) == 0 {
 		return nil
 	}
@@ -145,5 +151,5 @@ func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client
 		advice += ", or for a call that the recording lacks, add --live to record it"
 	}
 	return fmt.Errorf("%d of %d cases still fail, the first being %q; %s",
-		len(update.StillFailing), check.Cases, file.suite.Cases[update.StillFailing[0]-1].Name, advice)
+		len(update.StillFailing), check.Cases, arg.suite.Cases[update.StillFailing[0]-1].Name, advice)
 }

@@ -54,6 +54,20 @@ func TestTheExampleSuitePassesAndThenNamesAChangedCall(t *testing.T) {
 	wantTexts(t, report.Failures[1], `get_weather {"city":"Lima"}`)
 }
 
+func TestASavedSuiteIsCheckedByItsName(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	recorded := in.Do("POST /runs?wait=1m", `{"prompt": "weather", "variables": {"city": "Oslo"}}`)
+	in.Do("POST /suite-recordings", `{"name": "cities", "runs": [%q]}`, recorded.Field("id"))
+	server := env{"TOOLROOM_SERVER": in.URL, "TOOLROOM_TOKEN": in.Token}
+
+	wantTexts(t, server.run(t, "check", "cities").exits(0).stdout, "cities: 1 of 1 cases passed")
+	changed := file(t, "weather.yaml", strings.ReplaceAll(string(examples.Weather), "location", "city"))
+	server.run(t, "check", "cities", "--prompt", changed).exits(1, "1 of 1 cases failed")
+	server.run(t, "check", "cities", "--update").exits(2, "--update: rewrites a file")
+	server.run(t, "check", "towns").exits(2, `"towns"`, "and no file of that name")
+}
+
 func TestUpdateRecordsAndAcceptsAndKeepsComments(t *testing.T) {
 	t.Parallel()
 	backend := StartBackend(t)

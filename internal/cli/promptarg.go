@@ -27,6 +27,12 @@ func isDocumentName(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }
 
+// isSavedName reports whether an argument is no file, and does not look like one.
+func isSavedName(name string) bool {
+	info, err := os.Stat(name)
+	return (err != nil || info.IsDir()) && filepath.Base(name) == name && !isDocumentName(name)
+}
+
 // namedIn returns the path of a file that another names, relative to itself and with either kind of slash.
 func namedIn(file, name string) string {
 	if filepath.IsAbs(name) {
@@ -37,9 +43,7 @@ func namedIn(file, name string) string {
 
 func readPrompt(name string, limits document.Limits) (arg promptArg, err error) {
 	arg.name = name
-	info, err := os.Stat(name)
-	isFile := err == nil && !info.IsDir()
-	if !isFile && filepath.Base(name) == name && !isDocumentName(name) {
+	if isSavedName(name) {
 		arg.json, err = jsontext.AppendQuote(nil, strings.ToValidUTF8(name, "\ufffd"))
 		return arg, err
 	}

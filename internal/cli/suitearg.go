@@ -1,0 +1,144 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/document"
+	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/prompt"
+	"github.com/toolroom-dev/toolroom/internal/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/replay"
+)
+
+// A suiteArg is the suite that a command line names: a file, or a saved suite.
+type suiteArg struct {
+	path   string
+	text   []byte
+	source *document.Source // nil for a saved suite
+	suite  replay.Suite
+	prompt promptArg // if --prompt is given, or the suite names a file
+}
+
+func readSuite(path, promptFlag string, limits document.Limits) (a *suiteArg, err error) {
+	a = &suiteArg{path: path}
+	if !isSavedName(path) {
+		if err := a.readFile(limits); err != nil {
+			return nil, err
+		}
+	}
+	name := promptFlag
+	if own := a.suite.Prompt.Reference; name == "" && isDocumentName(own) {
+		name = namedIn(path, own)
+	}
+	if name != "" {
+		a.prompt, err = readPrompt(name, limits)
+	}
+	return a, err
+}
+
+func (a *suiteArg) readFile(limits document.Limits) (err error) {
+	if a.source, err = document.ReadFile(a.path, limits); err != nil {
+		return err
+	}
+	if a.text, err = document.ReadText(a.path, limits.MaxBytes); err == nil {
+		err = a.source.Decode(&a.suite)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", a.path, err)
+	}
+	return nil
+}
+
+func (a *suiteArg) inRequest() replay.Source {
+	if a.source == nil {
+		return replay.Source{Reference: a.path}
+	}
+	return replay.Source{Document: &a.suite}
+}
+
+// override returns the prompt that stands in for the suite's, if any does.
+func (a *suiteArg) override() prompt.Source {
+	if a.prompt.source != nil {
+		return prompt.Source{Document: &a.prompt.document}
+	}
+	return prompt.Source{Reference: a.prompt.name}
+}
+
+func (a *suiteArg) promptDocument() *prompt.Document {
+	return cmp.Or(cmp.Or(a.override(), a.suite.Prompt).Document, &prompt.Document{})
+}
+
+// explain restates the API's refusal of a check in terms of the files and the flags.
+func (a *suiteArg) explain(err error) error {
+	problem, ok := errors.AsType[*fault.Error](err)
+	if !ok {
+		return err
+	}
+	restated := *problem
+	switch top, rest, _ := strings.Cut(problem.Field, "."); {
+	case top == "suite" && a.source != nil:
+		restated.Field = rest
+		return fmt.Errorf("%s: %w", a.path, a.source.Locate(&restated))
+	case problem.Field == "suite" && problem.Kind == fault.KindNotFound:
+		return fault.Invalid("", "%s, and no file of that name", problem.Message)
+	case top == "repeat", top == "concurrency":
+		restated.Field = "--" + top
+		return &restated
+	default:
+		return a.prompt.explain(err)
+	}
+}
+
+// rewrite gives the changed cases their new recordings and expectations, and leaves the rest as it was written.
+func (a *suiteArg) rewrite(update replay.Update, limits document.Limits) error {
+	if len(update.Changed) == 0 {
+		return nil
+	}
+	if now, err := document.ReadText(a.path, limits.MaxBytes); err != nil || !bytes.Equal(now, a.text) {
+		return fmt.Errorf("%s has changed during the check, and is left as it is", a.path)
+	}
+	suite := rawjson.ParseObject(a.source.JSON)
+	cases := rawjson.ParseList[jsontext.Value](suite.Get("cases"))
+	for _, position := range update.Changed {
+		before, err1 := json.Marshal(a.suite.Cases[position-1], json.Deterministic(true))
+		after, err2 := json.Marshal(update.Document.Cases[position-1], json.Deterministic(true))
+		if err := cmp.Or(err1, err2); err != nil {
+			return err
+		}
+		cases[position-1] = patched(cases[position-1], before, after, "recording", "expect")
+	}
+	suite.Set("cases", rawjson.EncodeList(cases...))
+	text, err := document.Rewrite(a.text, suite.Encode(), limits)
+	if err != nil {
+		return err
+	}
+	out, err := createDraft("SUITE", a.path)
+	if err != nil {
+		return err
+	}
+	defer out.discard()
+	if _, err := out.Write(text); err != nil {
+		return err
+	}
+	return out.commit()
+}
+
+// patched gives an object those of the named members that differ between before and after.
+func patched(object, before, after jsontext.Value, names ...string) jsontext.Value {
+	members, old, fresh := rawjson.ParseObject(object), rawjson.ParseObject(before), rawjson.ParseObject(after)
+	for _, name := range names {
+		if value := fresh.Get(name); value == nil {
+			members.Remove(name)
+		} else if string(value) != string(old.Get(name)) {
+			members.Set(name, value)
+		}
+	}
+	return members.Encode()
+}
