@@ -27,7 +27,7 @@ linters:
         cli:
           files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli}/**"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/cli, desc: it is in a higher layer }
+            - { pkg: github.com/toolroom-dev/toolroom/internal/cli$, desc: it is in a higher layer }
         doctor:
           files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,doctor}/**"]
           deny:

@@ -63,7 +63,7 @@ func (s *session) list(ctx context.Context, limits Limits) ([]jsontext.Value, er
 		if cursor == nil {
 			first = p.Tools
 		} else if *cursor == "" && (refusalIn(err) != nil || bytes.Equal(p.Tools, first)) {
-			return entries, nil // the server meant the end by it, as many do
+			return entries, nil //nolint:nilerr // the server meant the end by it, as many do
 		}
 		if err != nil {
 			return nil, err
