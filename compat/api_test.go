@@ -33,8 +33,9 @@ func ourLevels() map[string]checker.Level {
 		checker.ResponsePropertyEnumValueAddedId: checker.INFO,
 		checker.ResponseBodyAnyOfAddedId:         checker.INFO,
 
-		checker.ResponseOptionalPropertyRemovedId: checker.ERR,
-		checker.APIOperationIdRemovedId:           checker.ERR, // it names a generated client's method
+		checker.ResponseOptionalPropertyRemovedId:  checker.ERR,
+		checker.ResponsePropertyEnumValueRemovedId: checker.ERR, // a client may be waiting for it
+		checker.APIOperationIdRemovedId:            checker.ERR, // it names a generated client's method
 	}
 }
 
@@ -128,6 +129,7 @@ func TestAPIBreaks(t *testing.T) {
 		{`"number"`, `"string"`, "cost"},
 		{`"number"`, `["number", "null"]`, "cost"},
 		{`["id"]`, `[]`, "optional"},
+		{`"done"`, `"finished"`, "done"},
 		{`"runner"`, `"owner"`, "closed to the caller runner"},
 	} {
 		if !strings.Contains(smallAPI, c.old) {
