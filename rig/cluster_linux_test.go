@@ -50,11 +50,11 @@ func TestThreeProcesses(t *testing.T) {
 }
 
 // shareBatch starts a batch, and returns when each process is held up in some of its
-// rows, both at a write and at a turn. Processes that have only just started may not
-// know of each other yet, so it tries again with a new batch if they do not share.
-func (r *rig) shareBatch(rows int) map[*process]*trap {
-	for range 20 {
-		traps := map[*process]*trap{}
+// rows, both at a write and at a turn. Processes learn of each other only at a
+// heartbeat, so it tries new batches until they share one.
+func (r *rig) shareBatch(rows int) (traps map[*process]*trap) {
+	r.await("the processes to share a batch", func() bool {
+		traps = map[*process]*trap{}
 		for _, p := range r.liveServers() {
 			var writes int
 			traps[p] = r.services.setTrap(func(req *request) bool {
@@ -77,15 +77,15 @@ func (r *rig) shareBatch(rows int) map[*process]*trap {
 			return held == rows
 		})
 		if r.t.Logf("the processes have %v of a batch's rows", shares); slices.Min(shares) >= 2 {
-			return traps
+			return true
 		}
 		for _, t := range traps {
 			t.open()
 		}
 		r.settle(0)
-	}
-	r.t.Fatal("the processes do not share a batch")
-	return nil
+		return false
+	})
+	return traps
 }
 
 // awaitResumed returns when the last of some steps was taken up by another process,

@@ -13,7 +13,7 @@ import (
 
 func TestFullDisk(t *testing.T) {
 	t.Parallel()
-	const size = 32 << 20
+	const size = 96 << 20 // SQLite's log alone grows to 32 MiB
 	program(t) // built here, it is not built again in the namespace
 	disk, ok := testenv.SmallDisk(t, size)
 	if !ok {
