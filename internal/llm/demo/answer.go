@@ -61,7 +61,7 @@ func (r result) sentence() string {
 	}
 	switch {
 	case r.IsError:
-		return r.tool + " failed with an error: " + quote
+		return r.tool + " failed with an error: " + strings.TrimPrefix(quote, "Error: ")
 	case quote == ".":
 		return r.tool + " returned nothing."
 	default:
