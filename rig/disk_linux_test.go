@@ -14,7 +14,7 @@ import (
 func TestFullDisk(t *testing.T) {
 	t.Parallel()
 	const size = 96 << 20 // SQLite's log alone grows to 32 MiB
-	program(t) // built here, it is not built again in the namespace
+	program(t)            // built here, it is not built again in the namespace
 	disk, ok := testenv.SmallDisk(t, size)
 	if !ok {
 		return
