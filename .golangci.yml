@@ -22,85 +22,88 @@ linters:
     - usetesting
   settings:
     depguard:
-      # Imports run one way, from the first layer here to the last.
+      # Imports run down the floors of internal/: cli, app, api, project, org, store, core, base.
+      # Tests, and the packages that only tests use, may reach up to start a whole install.
       rules:
-        cli:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli}/**"]
+        every-package-has-a-floor:
+          files: ["**/internal/**", "!**/internal/{cli,app,api,project,org,store,core,base}/**"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/cli$, desc: it is in a higher layer }
-        doctor:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,doctor}/**"]
+            - { pkg: $gostd, desc: put this package on one of the floors }
+        below-cli:
+          files: ["**/internal/{app,api,project,org,store,core,base}/**", "!$test", "!**/*test/*.go"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/doctor, desc: it is in a higher layer }
-        app:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,doctor,app,client}/**"]
+            - { pkg: github.com/toolroom-dev/toolroom/internal/cli, desc: it is on a higher floor }
+        below-app:
+          files: ["**/internal/{api,project,org,store,core,base}/**", "!$test", "!**/*test/*.go"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/app, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/client, desc: it is in a higher layer }
-        api:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,doctor,app,client,api,config}/**"]
+            - { pkg: github.com/toolroom-dev/toolroom/internal/app, desc: it is on a higher floor }
+        below-api:
+          files: ["**/internal/{project,org,store,core,base}/**", "!$test", "!**/*test/*.go"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/api, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/config, desc: it is in a higher layer }
-        pipeline:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,doctor,app,client,api,config,replay,pipeline,served,impact,backup,stored}/**"]
+            - { pkg: github.com/toolroom-dev/toolroom/internal/api, desc: it is on a higher floor }
+        below-project:
+          files: ["**/internal/{org,store,core,base}/**", "!$test", "!**/*test/*.go"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/pipeline, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/replay, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/served, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/impact, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/backup, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/stored, desc: it is in a higher layer }
-        run:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,doctor,app,client,api,config,replay,pipeline,served,impact,backup,stored,run}/**"]
+            - { pkg: github.com/toolroom-dev/toolroom/internal/project, desc: it is on a higher floor }
+        below-org:
+          files: ["**/internal/{store,core,base}/**", "!$test", "!**/*test/*.go"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/run, desc: it is in a higher layer }
-        prompt:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,doctor,app,client,api,config,replay,pipeline,served,impact,backup,stored,run,prompt,telemetry}/**"]
+            - { pkg: github.com/toolroom-dev/toolroom/internal/org, desc: it is on a higher floor }
+        below-store:
+          files: ["**/internal/{core,base}/**", "!$test", "!**/*test/*.go"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/prompt, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/telemetry, desc: it is in a higher layer }
-        connections:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,doctor,app,client,api,config,replay,pipeline,served,impact,backup,stored,run,prompt,telemetry,endpoint,provider}/**"]
+            - { pkg: github.com/toolroom-dev/toolroom/internal/store, desc: it is on a higher floor }
+        below-core:
+          files: ["**/internal/base/**", "!$test", "!**/*test/*.go"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/endpoint, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/provider, desc: it is in a higher layer }
-        accounts:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,doctor,app,client,api,config,replay,pipeline,served,impact,backup,stored,run,prompt,telemetry,endpoint,provider,auth,audit,changelog,vault}/**"]
+            - { pkg: github.com/toolroom-dev/toolroom/internal/core, desc: it is on a higher floor }
+        # Within project: eval and impact, then pipeline, batch, run and prompt.
+        below-eval:
+          files: ["**/internal/project/{pipeline,batch,run,prompt}/**", "!$test", "!**/*test/*.go"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/auth, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/audit, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/changelog, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/vault, desc: it is in a higher layer }
-        storage:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,doctor,app,client,api,config,replay,pipeline,served,impact,backup,stored,run,prompt,telemetry,endpoint,provider,auth,audit,changelog,vault,db,queue,cluster,idempotency}/**"]
+            - { pkg: github.com/toolroom-dev/toolroom/internal/project/eval, desc: imports on this floor run the other way }
+            - { pkg: github.com/toolroom-dev/toolroom/internal/project/impact, desc: imports on this floor run the other way }
+        below-pipeline:
+          files: ["**/internal/project/{batch,run,prompt}/**", "!$test", "!**/*test/*.go"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/db, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/queue, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/cluster, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/idempotency, desc: it is in a higher layer }
-        loop:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,doctor,app,client,api,config,replay,pipeline,served,impact,backup,stored,run,prompt,telemetry,endpoint,provider,auth,audit,changelog,vault,db,queue,cluster,idempotency,loop}/**"]
+            - { pkg: github.com/toolroom-dev/toolroom/internal/project/pipeline, desc: imports on this floor run the other way }
+        below-batch:
+          files: ["**/internal/project/{run,prompt}/**", "!$test", "!**/*test/*.go"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/loop, desc: it is in a higher layer }
-        seams:
-          files: ["**/internal/**", "!$test", "!**/*test/*.go", "!**/internal/{cli,doctor,app,client,api,config,replay,pipeline,served,impact,backup,stored,run,prompt,telemetry,endpoint,provider,auth,audit,changelog,vault,db,queue,cluster,idempotency,loop,llm,tool,oauth}/**"]
+            - { pkg: github.com/toolroom-dev/toolroom/internal/project/batch, desc: imports on this floor run the other way }
+        below-run:
+          files: ["**/internal/project/prompt/**", "!$test", "!**/*test/*.go"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/llm, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/tool, desc: it is in a higher layer }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/oauth, desc: it is in a higher layer }
-        adapters:
-          files: ["**/internal/**", "!$test", "!**/internal/{llm,provider}/**"]
+            - { pkg: github.com/toolroom-dev/toolroom/internal/project/run, desc: imports on this floor run the other way }
+        # Within org: endpoint, toolchange and provider, then auth, audit and vault.
+        below-connections:
+          files: ["**/internal/org/{auth,audit,vault}/**", "!$test", "!**/*test/*.go"]
           deny:
-            - { pkg: github.com/toolroom-dev/toolroom/internal/llm/anthropic, desc: only provider knows the adapters }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/llm/demo, desc: only provider knows the adapters }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/llm/gemini, desc: only provider knows the adapters }
-            - { pkg: github.com/toolroom-dev/toolroom/internal/llm/openai, desc: only provider knows the adapters }
+            - { pkg: github.com/toolroom-dev/toolroom/internal/org/endpoint, desc: imports on this floor run the other way }
+            - { pkg: github.com/toolroom-dev/toolroom/internal/org/toolchange, desc: imports on this floor run the other way }
+            - { pkg: github.com/toolroom-dev/toolroom/internal/org/provider, desc: imports on this floor run the other way }
+        # Within core: telemetry and loop, then llm, tool and oauth.
+        below-loop:
+          files: ["**/internal/core/{llm,tool,oauth}/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - { pkg: github.com/toolroom-dev/toolroom/internal/core/telemetry, desc: imports on this floor run the other way }
+            - { pkg: github.com/toolroom-dev/toolroom/internal/core/loop, desc: imports on this floor run the other way }
+        no-storage-or-routes:
+          files: ["**/internal/{core,base}/**", "!$test", "!**/*test/*.go"]
+          deny:
+            - { pkg: database/sql, desc: storage begins on the store floor }
+            - { pkg: github.com/danielgtaylor/huma, desc: routes are on the api floor }
         pure-loop:
-          files: ["**/internal/loop/**", "!$test"]
+          files: ["**/internal/core/loop/**", "!$test"]
           deny:
             - { pkg: net/http, desc: the loop knows nothing of HTTP }
-            - { pkg: database/sql, desc: the loop knows nothing of storage }
+        adapters:
+          files: ["**/internal/**", "!$test", "!**/internal/core/llm/**", "!**/internal/org/provider/**"]
+          deny:
+            - { pkg: github.com/toolroom-dev/toolroom/internal/core/llm/anthropic, desc: only provider knows the adapters }
+            - { pkg: github.com/toolroom-dev/toolroom/internal/core/llm/demo, desc: only provider knows the adapters }
+            - { pkg: github.com/toolroom-dev/toolroom/internal/core/llm/gemini, desc: only provider knows the adapters }
+            - { pkg: github.com/toolroom-dev/toolroom/internal/core/llm/openai, desc: only provider knows the adapters }
     exhaustive:
       default-signifies-exhaustive: true
     nolintlint:

@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/toolroom-dev/toolroom/internal/cli"
-	"github.com/toolroom-dev/toolroom/internal/tool/runcode/local"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
 )
 
 func main() {

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/toolroom-dev/toolroom/internal/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 )
 
 // BenchmarkBindFiveTools compares the server's CPU time for runs that bind five

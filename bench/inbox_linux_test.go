@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
 
 // An inbox is a server that is kept at a number of open calls, each of a batch's row.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/toolroom-dev/toolroom/internal/tool/runcode/local"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
 )
 
 // programs is the folder for what the benchmarks build.

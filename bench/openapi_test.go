@@ -9,8 +9,8 @@ import (
 
 	"github.com/getkin/kin-openapi/openapi3"
 
-	"github.com/toolroom-dev/toolroom/internal/testenv"
-	"github.com/toolroom-dev/toolroom/internal/tool/openapi"
+	"github.com/toolroom-dev/toolroom/internal/base/testenv"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/openapi"
 )
 
 // BenchmarkOpenAPIImport imports Stripe's document, by turns with kin-openapi's

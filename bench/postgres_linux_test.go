@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/toolroom-dev/toolroom/internal/db/dbtest"
+	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
 )
 
 // BenchmarkPostgresRun is BenchmarkStandardRun on PostgreSQL, whose own CPU time is

@@ -14,7 +14,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/rows"
+	"github.com/toolroom-dev/toolroom/internal/base/rows"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/toolroom-dev/toolroom/internal/tool/runcode/local"
-	"github.com/toolroom-dev/toolroom/internal/tool/runcode/runcodetest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/runcodetest"
 )
 
 const (

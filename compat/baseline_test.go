@@ -9,7 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/db/dbtest"
+	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
 )
 
 var release = flag.String("release", "", "write the baseline of this release, such as 0.2")

@@ -10,9 +10,9 @@ import (
 	"testing"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
-	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/db/dbtest"
-	"github.com/toolroom-dev/toolroom/internal/testenv"
+	"github.com/toolroom-dev/toolroom/internal/base/testenv"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
 )
 
 // A database is kept in a baseline as SQL: all its schema and rows, the job queue's too.

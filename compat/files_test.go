@@ -13,12 +13,12 @@ import (
 	"github.com/go-json-experiment/json"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/app/config"
+	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/cli"
-	"github.com/toolroom-dev/toolroom/internal/config"
-	"github.com/toolroom-dev/toolroom/internal/document"
-	"github.com/toolroom-dev/toolroom/internal/pipeline/graph"
-	"github.com/toolroom-dev/toolroom/internal/prompt"
-	"github.com/toolroom-dev/toolroom/internal/replay"
+	"github.com/toolroom-dev/toolroom/internal/project/eval"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
 const (
@@ -52,7 +52,7 @@ func writeFiles(t *testing.T, b baseline) {
 	unused := unusedFields(
 		decoded[prompt.Document](t, b.samples(t, "prompt")),
 		decoded[graph.Document](t, b.samples(t, "pipeline")),
-		decoded[replay.Suite](t, b.samples(t, "suite")),
+		decoded[eval.Suite](t, b.samples(t, "suite")),
 		decoded[config.File](t, b.samples(t, "config")),
 	)
 	if unused != nil {

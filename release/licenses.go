@@ -12,12 +12,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolroom-dev/toolroom/internal/about"
+	"github.com/toolroom-dev/toolroom/internal/base/about"
 	"github.com/toolroom-dev/toolroom/web"
 )
 
 const (
-	licensesFile = "internal/about/licenses.txt"
+	licensesFile = "internal/base/about/licenses.txt"
 
 	preamble = `Toolroom is under the Apache License 2.0. It includes the work of others, under the licences below.
 
@@ -57,7 +57,7 @@ func (c checkout) writeLicenses() error {
 func (c checkout) checkLicenses() error {
 	text, err := c.gatherLicenses()
 	if err == nil && text != about.Licenses {
-		err = fmt.Errorf("%s is stale; run: go generate ./internal/about", licensesFile)
+		err = fmt.Errorf("%s is stale; run: go generate ./internal/base/about", licensesFile)
 	}
 	return errors.Join(err, checkWebLicenses(web.Licenses()))
 }

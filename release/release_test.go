@@ -11,7 +11,7 @@ import (
 	"testing/fstest"
 	"time"
 
-	"github.com/toolroom-dev/toolroom/internal/about"
+	"github.com/toolroom-dev/toolroom/internal/base/about"
 )
 
 const mit = "Permission is hereby granted,\nfree of charge, to any person"

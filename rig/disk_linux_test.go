@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/toolroom-dev/toolroom/internal/testenv"
+	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 )
 
 func TestFullDisk(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/toolroom-dev/toolroom/internal/testenv"
+	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 )
 
 // A rig that cannot fail proves nothing. Each of these builds Toolroom without one of
@@ -20,21 +20,21 @@ func TestMutants(t *testing.T) {
 	}
 	for name, m := range map[string]struct{ file, safeguard, instead, test, complaint string }{
 		"without the guard": {
-			file:      "internal/loop/execute.go",
+			file:      "internal/core/loop/execute.go",
 			safeguard: "call.Status == Running && !t.Repeatable()",
 			instead:   "false",
 			test:      "TestSQLite",
 			complaint: "a write was repeated without approval",
 		},
 		"without the ledger": {
-			file:      "internal/loop/receive.go",
+			file:      "internal/core/loop/receive.go",
 			safeguard: "l.Ledger != nil && len(asked) > 0",
 			instead:   "false",
 			test:      "TestAWriteIsSentOnceForEachDecision",
 			complaint: "a write was not sent once for each decision",
 		},
 		"without the fence": {
-			file:      "internal/run/claim.go",
+			file:      "internal/project/run/claim.go",
 			safeguard: `e.Status != ""`,
 			instead:   "false",
 			test:      "TestThreeProcesses",

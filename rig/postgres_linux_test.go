@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"syscall"
 
-	"github.com/toolroom-dev/toolroom/internal/testenv"
+	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 )
 
 // The signals that stop PostgreSQL.

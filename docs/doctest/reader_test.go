@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/toolroom-dev/toolroom/internal/sample"
-	"github.com/toolroom-dev/toolroom/internal/testenv"
+	"github.com/toolroom-dev/toolroom/internal/app/sample"
+	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 )
 
 const adminToken = "the-token-of-the-manuals-reader-0123456789"

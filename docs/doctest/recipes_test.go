@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/toolroom-dev/toolroom/internal/testenv"
+	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 )
 
 // The module itself stays as it is: go build reads the changed files from an overlay.

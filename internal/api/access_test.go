@@ -14,7 +14,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/api"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/testenv"
+	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 )
 
 // The columns of the table. The five project roles are held in the project of the

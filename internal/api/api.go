@@ -14,18 +14,18 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/time/rate"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/document"
-	"github.com/toolroom-dev/toolroom/internal/endpoint"
-	"github.com/toolroom-dev/toolroom/internal/idempotency"
-	"github.com/toolroom-dev/toolroom/internal/pipeline"
-	"github.com/toolroom-dev/toolroom/internal/prompt"
-	"github.com/toolroom-dev/toolroom/internal/provider"
-	"github.com/toolroom-dev/toolroom/internal/replay"
-	"github.com/toolroom-dev/toolroom/internal/run"
-	"github.com/toolroom-dev/toolroom/internal/telemetry"
-	"github.com/toolroom-dev/toolroom/internal/vault"
+	"github.com/toolroom-dev/toolroom/internal/api/idempotency"
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/core/telemetry"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/org/vault"
+	"github.com/toolroom-dev/toolroom/internal/project/eval"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // Prefix starts the path of every route of the API, but for those in OpenAI's shapes.
@@ -42,7 +42,7 @@ type Config struct {
 	Prompts   *prompt.Service
 	Runs      *run.Service
 	Pipelines *pipeline.Service
-	Suites    *replay.Service
+	Suites    *eval.Service
 	Telemetry *telemetry.Telemetry
 
 	URL        string       // that people reach the server by

@@ -9,11 +9,11 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/config"
-	"github.com/toolroom-dev/toolroom/internal/endpoint"
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
-	"github.com/toolroom-dev/toolroom/internal/provider"
-	"github.com/toolroom-dev/toolroom/internal/vault"
+	"github.com/toolroom-dev/toolroom/internal/app/config"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/org/vault"
 )
 
 // unaudited has the routes, other than GETs, that leave no entry. A * stands for the rest of a path.

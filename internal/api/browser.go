@@ -7,8 +7,8 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 )
 
 // A site is the server as browsers know it. It keeps other sites' pages out.

@@ -5,11 +5,11 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/changelog"
-	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/endpoint"
-	"github.com/toolroom-dev/toolroom/internal/impact"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/toolchange"
+	"github.com/toolroom-dev/toolroom/internal/project/impact"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // ByChange is the parameters of a route for one change of tools.
@@ -40,10 +40,10 @@ func (s *server) addChangeRoutes() {
 
 // handleChanges adds the routes that read the changes of what find finds.
 func handleChanges(g group, find func(context.Context, auth.Scope, string) (impact.Subject, error), list, report route) {
-	handle(g, list, func(ctx context.Context, scope auth.Scope, p pageByRef) (db.List[changelog.Change], error) {
+	handle(g, list, func(ctx context.Context, scope auth.Scope, p pageByRef) (db.List[toolchange.Change], error) {
 		subject, err := find(ctx, scope, p.Ref)
 		if err != nil {
-			return db.List[changelog.Change]{}, err
+			return db.List[toolchange.Change]{}, err
 		}
 		return subject.Log.List(g.DB.Read(ctx), p.Page)
 	})

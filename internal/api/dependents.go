@@ -3,8 +3,8 @@ package api
 import (
 	"context"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/impact"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/impact"
 )
 
 type dependents struct {

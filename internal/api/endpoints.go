@@ -4,13 +4,13 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/endpoint"
-	"github.com/toolroom-dev/toolroom/internal/pipeline"
-	"github.com/toolroom-dev/toolroom/internal/prompt"
-	"github.com/toolroom-dev/toolroom/internal/replay"
-	"github.com/toolroom-dev/toolroom/internal/tool"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/project/eval"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 type (
@@ -24,7 +24,7 @@ type (
 	endpointUses struct {
 		BoundBy []prompt.Use   `json:"bound_by" doc:"The saved prompts that bind the endpoint, and cannot run without it."`
 		Fields  []pipeline.Use `json:"pipeline_fields" doc:"The same, of each pipeline's latest version and of those that unfinished tasks are on."`
-		Suites  []replay.Use   `json:"suites" doc:"The same, of the suites that hold a prompt of their own."`
+		Suites  []eval.Use     `json:"suites" doc:"The same, of the suites that hold a prompt of their own."`
 	}
 )
 

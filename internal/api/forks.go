@@ -4,8 +4,8 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/run"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
 type (

@@ -9,8 +9,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/idempotency"
+	"github.com/toolroom-dev/toolroom/internal/api/idempotency"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 )
 
 const keyHeader = "Idempotency-Key"

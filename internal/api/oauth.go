@@ -6,7 +6,7 @@ import (
 	"html"
 	"net/http"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 )
 
 // The paths that authorization servers and their visitors come to, with no token.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/toolroom-dev/toolroom/internal/about"
+	"github.com/toolroom-dev/toolroom/internal/base/about"
 )
 
 const (
@@ -57,7 +57,7 @@ func qualified(pkg, name string) string {
 		return title(name)
 	case "vault":
 		pkg = "secret"
-	case "replay":
+	case "eval":
 		pkg = "suite"
 	case "graph":
 		pkg = "pipeline"

@@ -4,9 +4,9 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/provider"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 func (s *server) addProviderRoutes() {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/served"
+	"github.com/toolroom-dev/toolroom/internal/api/openai"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 )
 
 const (
@@ -47,33 +47,33 @@ type (
 )
 
 func (s *server) addServedRoutes() {
-	g, models := group{s, "Prompts as models", inProject}, served.Service{Prompts: s.Prompts, Runs: s.Runs}
+	g, models := group{s, "Prompts as models", inProject}, openai.Service{Prompts: s.Prompts, Runs: s.Runs}
 	create := route{"POST /v1/chat/completions", runners, "createChatCompletion", "Call a saved prompt as a model", http.StatusOK}
-	op := handleServed[served.Completion](g, create,
+	op := handleServed[openai.Completion](g, create,
 		func(ctx context.Context, x *exchange, p completionParams) error {
-			var req served.Request
+			var req openai.Request
 			if _, err := s.readBody(x, &req); err != nil {
 				return err
 			}
-			reply, err := models.Start(ctx, x.scope, req, served.Repeat{Key: p.IdempotencyKey, IsRetry: p.RetryCount != "" && p.RetryCount != "0"})
+			reply, err := models.Start(ctx, x.scope, req, openai.Repeat{Key: p.IdempotencyKey, IsRetry: p.RetryCount != "" && p.RetryCount != "0"})
 			if err == nil {
 				s.sendReply(x, reply, req)
 			}
 			return err
 		})
-	op.RequestBody = bodyOf[served.Request](g, create)
+	op.RequestBody = bodyOf[openai.Request](g, create)
 	op.Responses["200"].Content["text/event-stream"] = &huma.MediaType{Schema: &huma.Schema{AnyOf: []*huma.Schema{
-		eventSchema(jsonText(schemaOf[served.Chunk](g))),
-		eventSchema(jsonText(schemaOf[served.Failure](g))),
+		eventSchema(jsonText(schemaOf[openai.Chunk](g))),
+		eventSchema(jsonText(schemaOf[openai.Failure](g))),
 		eventSchema(&huma.Schema{Type: huma.TypeString, Enum: []any{"[DONE]"}}),
 	}}}
 
-	handleServed[served.Completion](g, route{"GET /v1/chat/completions/{id}", viewersOrRunners, "getChatCompletion", "Get the reply of a served run", http.StatusOK},
+	handleServed[openai.Completion](g, route{"GET /v1/chat/completions/{id}", viewersOrRunners, "getChatCompletion", "Get the reply of a served run", http.StatusOK},
 		func(_ context.Context, x *exchange, p completionByID) error {
-			s.sendReply(x, models.Retrieve(x.scope, p.ID), served.Request{})
+			s.sendReply(x, models.Retrieve(x.scope, p.ID), openai.Request{})
 			return nil
 		})
-	handleServed[served.ModelList](g, route{"GET /v1/models", viewersOrRunners, "listServedModels", "List saved prompts and their labels as models", http.StatusOK},
+	handleServed[openai.ModelList](g, route{"GET /v1/models", viewersOrRunners, "listServedModels", "List saved prompts and their labels as models", http.StatusOK},
 		func(ctx context.Context, x *exchange, _ ServedProject) error {
 			list, err := models.Models(ctx, x.scope)
 			if err == nil {
@@ -81,7 +81,7 @@ func (s *server) addServedRoutes() {
 			}
 			return err
 		})
-	handleServed[served.Model](g, route{"GET /v1/models/{model}", viewersOrRunners, "getServedModel", "Get a saved prompt as a model", http.StatusOK},
+	handleServed[openai.Model](g, route{"GET /v1/models/{model}", viewersOrRunners, "getServedModel", "Get a saved prompt as a model", http.StatusOK},
 		func(ctx context.Context, x *exchange, p modelParams) error {
 			model, err := models.Model(ctx, x.scope, p.Model)
 			if err == nil {
@@ -101,7 +101,7 @@ func handleServed[R, P any](g group, r route, handler func(context.Context, *exc
 		return &huma.StreamResponse{Body: func(huma.Context) {}}, nil
 	})
 	op.Responses["200"].Content = jsonContent(schemaOf[R](g))
-	op.Responses["default"].Content = jsonContent(schemaOf[served.Failure](g))
+	op.Responses["default"].Content = jsonContent(schemaOf[openai.Failure](g))
 	return op
 }
 
@@ -110,7 +110,7 @@ func schemaOf[T any](g group) *huma.Schema {
 }
 
 // sendReply answers with a run's reply, or with why there is none.
-func (s *server) sendReply(x *exchange, reply *served.Reply, req served.Request) {
+func (s *server) sendReply(x *exchange, reply *openai.Reply, req openai.Request) {
 	ctx, stream := x.r.Context(), &eventStream{w: x.w}
 	x.w.Header().Set("X-Request-Id", reply.RunID)
 	var err error
@@ -123,13 +123,13 @@ func (s *server) sendReply(x *exchange, reply *served.Reply, req served.Request)
 		reply.Finishing()
 		s.sendFailure(x, stream, reply, err)
 	}
-	delivery := served.Delivery{Streamed: stream.begun, Flushed: http.NewResponseController(x.w).Flush() == nil}
+	delivery := openai.Delivery{Streamed: stream.begun, Flushed: http.NewResponseController(x.w).Flush() == nil}
 	if err := reply.Close(ctx, delivery); err != nil {
 		s.Log.Error("the end of a served request could not be recorded", "run", reply.RunID, "error", err)
 	}
 }
 
-func collectReply(ctx context.Context, w http.ResponseWriter, reply *served.Reply) error {
+func collectReply(ctx context.Context, w http.ResponseWriter, reply *openai.Reply) error {
 	completion, err := reply.Collect(ctx)
 	if err == nil {
 		reply.Finishing()
@@ -138,8 +138,8 @@ func collectReply(ctx context.Context, w http.ResponseWriter, reply *served.Repl
 	return err
 }
 
-func streamReply(ctx context.Context, stream *eventStream, reply *served.Reply, options served.StreamOptions) error {
-	return reply.Stream(ctx, options, func(chunks []served.Chunk, last bool) error {
+func streamReply(ctx context.Context, stream *eventStream, reply *openai.Reply, options openai.StreamOptions) error {
+	return reply.Stream(ctx, options, func(chunks []openai.Chunk, last bool) error {
 		if !stream.begun { // a write may yet follow
 			stream.w.Header().Set(retryHeader, "false")
 		}
@@ -157,8 +157,8 @@ func streamReply(ctx context.Context, stream *eventStream, reply *served.Reply, 
 	})
 }
 
-func (s *server) sendFailure(x *exchange, stream *eventStream, reply *served.Reply, err error) {
-	failure, ok := errors.AsType[*served.Error](err)
+func (s *server) sendFailure(x *exchange, stream *eventStream, reply *openai.Reply, err error) {
+	failure, ok := errors.AsType[*openai.Error](err)
 	if !ok {
 		failure = servedError(s.refusal(x.w, x.r, err))
 	}
@@ -171,24 +171,24 @@ func (s *server) sendFailure(x *exchange, stream *eventStream, reply *served.Rep
 		return
 	}
 	var text bytes.Buffer
-	if writeData(&text, served.Failure{Error: failure}) == nil {
+	if writeData(&text, openai.Failure{Error: failure}) == nil {
 		_ = stream.write(&text) // it fails only if the client has gone
 	}
 }
 
-func servedError(problem *huma.ErrorModel) *served.Error {
+func servedError(problem *huma.ErrorModel) *openai.Error {
 	var param string
 	if len(problem.Errors) > 0 {
 		param = problem.Errors[0].Location
 	}
-	return served.Refusal(problem.Status, problem.Detail, param)
+	return openai.Refusal(problem.Status, problem.Detail, param)
 }
 
-func sendServedError(w http.ResponseWriter, e *served.Error) {
+func sendServedError(w http.ResponseWriter, e *openai.Error) {
 	if e.Status == http.StatusConflict { // which OpenAI's clients take for a passing lock
 		w.Header().Set(retryHeader, "false")
 	}
-	sendJSON(w, e.Status, served.Failure{Error: e})
+	sendJSON(w, e.Status, openai.Failure{Error: e})
 }
 
 func sendJSON(w http.ResponseWriter, status int, body any) {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
-	"github.com/toolroom-dev/toolroom/internal/testenv"
+	"github.com/toolroom-dev/toolroom/internal/base/testenv"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
 
 func TestOpenAIsPythonClient(t *testing.T) {

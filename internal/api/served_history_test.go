@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
 
 func messageOf(reply Reply) string { return reply.Field("choices.0.message") }

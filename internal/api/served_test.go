@@ -10,7 +10,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
 
 const (

@@ -4,9 +4,9 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/replay"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/eval"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 type (
@@ -15,7 +15,7 @@ type (
 		Prompt string `query:"prompt" doc:"A saved prompt's name."`
 	}
 	suiteCheckListParams struct {
-		replay.CheckFilter
+		eval.CheckFilter
 		db.Page
 	}
 	suiteResultParams struct {
@@ -28,19 +28,19 @@ type (
 func (s *server) addSuiteRoutes() {
 	g := group{s, "Suites", inProject}
 	handleBody(g, route{"POST /suites", owners, "saveSuite", "Save a suite, in place of any with its name", http.StatusCreated},
-		func(ctx context.Context, scope auth.Scope, p saveParams, suite replay.Suite) (replay.Saved, error) {
+		func(ctx context.Context, scope auth.Scope, p saveParams, suite eval.Suite) (eval.Saved, error) {
 			return s.Suites.Save(ctx, scope, suite, p.base())
 		})
 	handleBody(g, route{"POST /suite-recordings", owners, "recordSuite", "Save runs as the cases of a suite", http.StatusCreated},
-		func(ctx context.Context, scope auth.Scope, _ noParams, chosen replay.Selection) (replay.Saved, error) {
+		func(ctx context.Context, scope auth.Scope, _ noParams, chosen eval.Selection) (eval.Saved, error) {
 			return s.Suites.Record(ctx, scope, chosen)
 		})
 	handle(g, route{"GET /suites", viewers, "listSuites", "List suites", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p suiteListParams) (db.List[replay.Summary], error) {
+		func(ctx context.Context, scope auth.Scope, p suiteListParams) (db.List[eval.Summary], error) {
 			return s.Suites.List(ctx, scope, p.Prompt, p.Page)
 		})
 	handle(g, route{"GET /suites/{ref}", viewers, "getSuite", "Get a suite", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p ByRef) (replay.Saved, error) {
+		func(ctx context.Context, scope auth.Scope, p ByRef) (eval.Saved, error) {
 			return s.Suites.Get(ctx, scope, p.Ref)
 		})
 	handleNoContent(g, route{"DELETE /suites/{ref}", owners, "deleteSuite", "Delete a suite and its checks", http.StatusNoContent},
@@ -50,43 +50,43 @@ func (s *server) addSuiteRoutes() {
 
 func (s *server) addSuiteCheckRoutes(g group) {
 	handleBody(g, route{"POST /suite-checks", owners, "startSuiteCheck", "Run a suite against a prompt or a model", http.StatusCreated},
-		func(ctx context.Context, scope auth.Scope, w Waiting, req replay.Request) (replay.Check, error) {
+		func(ctx context.Context, scope auth.Scope, w Waiting, req eval.Request) (eval.Check, error) {
 			return s.suiteCheckAfter(ctx, scope, w, func(ctx context.Context) (string, error) {
 				return s.Suites.Start(ctx, scope, req)
 			})
 		})
 	handle(g, route{"GET /suite-checks", viewers, "listSuiteChecks", "List checks, newest first", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p suiteCheckListParams) (db.List[replay.Check], error) {
+		func(ctx context.Context, scope auth.Scope, p suiteCheckListParams) (db.List[eval.Check], error) {
 			return s.Suites.Checks(ctx, scope, p.CheckFilter, p.Page)
 		})
 	handle(g, route{"GET /suite-checks/{id}", viewers, "getSuiteCheck", "Get a check's progress", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p waitByID) (replay.Check, error) {
+		func(ctx context.Context, scope auth.Scope, p waitByID) (eval.Check, error) {
 			return s.suiteCheckAfter(ctx, scope, p.Waiting, only(p.ID))
 		})
 	handle(g, route{"GET /suite-checks/{id}/results", viewers, "listSuiteResults", "List the judged cases, and where each diverged", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p suiteResultParams) (db.List[replay.Result], error) {
+		func(ctx context.Context, scope auth.Scope, p suiteResultParams) (db.List[eval.Result], error) {
 			return s.Suites.Results(ctx, scope, p.ID, p.Failed, p.Page)
 		})
 	handle(g, route{"GET /suite-checks/{id}/update", viewers, "getSuiteUpdate", "Get the suite as it would be with the new behaviour accepted", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p ByID) (replay.Update, error) {
+		func(ctx context.Context, scope auth.Scope, p ByID) (eval.Update, error) {
 			return s.Suites.Update(ctx, scope, p.ID)
 		})
 	handle(g, route{"POST /suite-checks/{id}/cancel", owners, "cancelSuiteCheck", "Cancel a check", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p waitByID) (replay.Check, error) {
+		func(ctx context.Context, scope auth.Scope, p waitByID) (eval.Check, error) {
 			return s.suiteCheckAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) {
 				return p.ID, s.Suites.Cancel(ctx, scope, p.ID)
 			})
 		})
 }
 
-func (s *server) suiteCheckAfter(ctx context.Context, scope auth.Scope, w Waiting, act action) (replay.Check, error) {
+func (s *server) suiteCheckAfter(ctx context.Context, scope auth.Scope, w Waiting, act action) (eval.Check, error) {
 	patience, err := w.patience()
 	if err != nil {
-		return replay.Check{}, err
+		return eval.Check{}, err
 	}
 	id, err := s.actOnce(ctx, act)
 	if err != nil {
-		return replay.Check{}, err
+		return eval.Check{}, err
 	}
 	return s.Suites.Check(ctx, scope, id, patience)
 }

@@ -6,12 +6,12 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/endpoint"
-	"github.com/toolroom-dev/toolroom/internal/llm"
-	"github.com/toolroom-dev/toolroom/internal/prompt"
-	"github.com/toolroom-dev/toolroom/internal/rawjson"
-	"github.com/toolroom-dev/toolroom/internal/replay"
-	"github.com/toolroom-dev/toolroom/internal/served"
+	"github.com/toolroom-dev/toolroom/internal/api/openai"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/project/eval"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
 // describeUnions gives schemas to the types that write themselves in several ways.
@@ -25,9 +25,9 @@ func describeUnions(r huma.Registry) {
 	describe[prompt.Source, textOr[prompt.Document]](r)
 	describe[prompt.Stop, textOr[[]string]](r)
 	describe[prompt.ToolChoice, textOr[named]](r)
-	describe[replay.Source, textOr[replay.Suite]](r)
-	describe[served.Content, textOr[[]served.Part]](r)
-	describe[served.ToolChoice, textOr[served.NamedChoice]](r)
+	describe[eval.Source, textOr[eval.Suite]](r)
+	describe[openai.Content, textOr[[]openai.Part]](r)
+	describe[openai.ToolChoice, textOr[openai.NamedChoice]](r)
 }
 
 func describe[T, As any](r huma.Registry) {

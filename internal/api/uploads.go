@@ -12,10 +12,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/fault"
-	"github.com/toolroom-dev/toolroom/internal/pipeline"
-	"github.com/toolroom-dev/toolroom/internal/rows"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/rows"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 )
 
 // FileParams say how to read the rows in a request's body.

@@ -13,27 +13,27 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/api"
-	"github.com/toolroom-dev/toolroom/internal/cluster"
-	"github.com/toolroom-dev/toolroom/internal/config"
-	"github.com/toolroom-dev/toolroom/internal/egress"
-	"github.com/toolroom-dev/toolroom/internal/endpoint"
-	"github.com/toolroom-dev/toolroom/internal/idempotency"
-	"github.com/toolroom-dev/toolroom/internal/loop"
-	"github.com/toolroom-dev/toolroom/internal/oauth"
-	"github.com/toolroom-dev/toolroom/internal/pipeline"
-	"github.com/toolroom-dev/toolroom/internal/pool"
-	"github.com/toolroom-dev/toolroom/internal/prompt"
-	"github.com/toolroom-dev/toolroom/internal/provider"
-	"github.com/toolroom-dev/toolroom/internal/queue"
-	"github.com/toolroom-dev/toolroom/internal/replay"
-	"github.com/toolroom-dev/toolroom/internal/run"
-	"github.com/toolroom-dev/toolroom/internal/sample"
-	"github.com/toolroom-dev/toolroom/internal/stored"
-	"github.com/toolroom-dev/toolroom/internal/tool"
-	"github.com/toolroom-dev/toolroom/internal/tool/httptool"
-	"github.com/toolroom-dev/toolroom/internal/tool/platform"
-	"github.com/toolroom-dev/toolroom/internal/tool/runcode/e2b"
-	"github.com/toolroom-dev/toolroom/internal/tool/runcode/local"
+	"github.com/toolroom-dev/toolroom/internal/api/idempotency"
+	"github.com/toolroom-dev/toolroom/internal/app/config"
+	"github.com/toolroom-dev/toolroom/internal/app/sample"
+	"github.com/toolroom-dev/toolroom/internal/app/stored"
+	"github.com/toolroom-dev/toolroom/internal/base/egress"
+	"github.com/toolroom-dev/toolroom/internal/base/pool"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/core/oauth"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/httptool"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/platform"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/e2b"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/project/eval"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/store/cluster"
+	"github.com/toolroom-dev/toolroom/internal/store/jobs"
 )
 
 // Options describe one process.
@@ -66,7 +66,7 @@ type App struct {
 	api.Config
 	options Options
 	cluster *cluster.Cluster
-	queue   *queue.Queue
+	queue   *jobs.Queue
 	closers []func() error
 }
 
@@ -155,7 +155,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Limits:   limits.Rows(),
 	})
 	a.Pipelines.ClearSpool()
-	a.Suites = replay.NewService(replay.Config{
+	a.Suites = eval.NewService(eval.Config{
 		DB:            a.DB,
 		Queue:         a.queue,
 		Prompts:       a.Prompts,

@@ -9,7 +9,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/base/egress"
 )
 
 func TestSharedInstallReachesOnlyTheSampleBackend(t *testing.T) {

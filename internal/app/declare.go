@@ -4,11 +4,11 @@ import (
 	"context"
 
 	"github.com/toolroom-dev/toolroom/examples"
-	"github.com/toolroom-dev/toolroom/internal/audit"
-	"github.com/toolroom-dev/toolroom/internal/config"
-	"github.com/toolroom-dev/toolroom/internal/document"
-	"github.com/toolroom-dev/toolroom/internal/prompt"
-	"github.com/toolroom-dev/toolroom/internal/provider"
+	"github.com/toolroom-dev/toolroom/internal/app/config"
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/org/audit"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
 // declare gives the first org what the environment and the config file describe.

@@ -6,12 +6,12 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/toolroom-dev/toolroom/internal/backup"
-	"github.com/toolroom-dev/toolroom/internal/cluster"
-	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/fault"
-	"github.com/toolroom-dev/toolroom/internal/secret"
-	"github.com/toolroom-dev/toolroom/internal/vault"
+	"github.com/toolroom-dev/toolroom/internal/app/backup"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/secret"
+	"github.com/toolroom-dev/toolroom/internal/org/vault"
+	"github.com/toolroom-dev/toolroom/internal/store/cluster"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // KeyVariable holds the key that encrypts secrets, in place of a file in the data folder.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/db/dbtest"
+	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
 )
 
 func TestProcessesThatStartTogetherMakeOneInstall(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/toolroom-dev/toolroom/internal/secret"
+	"github.com/toolroom-dev/toolroom/internal/base/secret"
 )
 
 // ErrStandIn answers a stand-in's requests to authorization servers. One of those may

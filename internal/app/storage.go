@@ -3,12 +3,12 @@ package app
 import (
 	"context"
 
-	"github.com/toolroom-dev/toolroom/internal/auth"
-	"github.com/toolroom-dev/toolroom/internal/backup"
-	"github.com/toolroom-dev/toolroom/internal/cluster"
-	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/fault"
-	"github.com/toolroom-dev/toolroom/internal/queue"
+	"github.com/toolroom-dev/toolroom/internal/app/backup"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/store/cluster"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/jobs"
 )
 
 // OpenExisting opens the database of an install, for a command that must not make
@@ -46,7 +46,7 @@ func (a *App) openStorage(ctx context.Context, opts Options) (err error) {
 		return err
 	}
 	a.closers = append(a.closers, func() error { a.cluster.Leave(); return nil })
-	a.queue, err = queue.Open(ctx, queue.Config{DB: a.DB, Cluster: a.cluster, Log: opts.Log, Grace: opts.Grace, Capacity: opts.Limits.MaxGenerations})
+	a.queue, err = jobs.Open(ctx, jobs.Config{DB: a.DB, Cluster: a.cluster, Log: opts.Log, Grace: opts.Grace, Capacity: opts.Limits.MaxGenerations})
 	return err
 }
 
@@ -62,7 +62,7 @@ func (a *App) admitVisitor(ctx context.Context, opts Options) error {
 		if err != nil || !served {
 			return err
 		}
-		unfinished, err := queue.Unfinished(tx.Reader)
+		unfinished, err := jobs.Unfinished(tx.Reader)
 		if unfinished {
 			return fault.Conflict("a server has left unfinished work in %s; start it with toolroom serve, and use --server", opts.DataDir)
 		}

@@ -3,9 +3,9 @@ package app
 import (
 	"context"
 
-	"github.com/toolroom-dev/toolroom/internal/fault"
-	"github.com/toolroom-dev/toolroom/internal/pool"
-	"github.com/toolroom-dev/toolroom/internal/telemetry"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/pool"
+	"github.com/toolroom-dev/toolroom/internal/core/telemetry"
 )
 
 const (

@@ -19,7 +19,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
 
 // A collector takes OTLP over HTTP, once it has given its refusals.

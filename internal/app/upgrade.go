@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/stored"
+	"github.com/toolroom-dev/toolroom/internal/app/stored"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // An upgrade brings the data of an earlier release up to date, where a SQL migration cannot.

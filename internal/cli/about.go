@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolroom-dev/toolroom/internal/about"
+	"github.com/toolroom-dev/toolroom/internal/base/about"
 	"github.com/toolroom-dev/toolroom/web"
 )
 

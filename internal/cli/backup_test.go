@@ -17,8 +17,8 @@ import (
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 var otherKey = env{"TOOLROOM_SECRET_KEY": base64.StdEncoding.EncodeToString(make([]byte, 32))}

@@ -16,13 +16,13 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/client"
-	"github.com/toolroom-dev/toolroom/internal/document"
-	"github.com/toolroom-dev/toolroom/internal/fault"
-	"github.com/toolroom-dev/toolroom/internal/pipeline/graph"
-	"github.com/toolroom-dev/toolroom/internal/prompt"
-	"github.com/toolroom-dev/toolroom/internal/provider"
-	"github.com/toolroom-dev/toolroom/internal/rows"
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/rows"
+	"github.com/toolroom-dev/toolroom/internal/cli/client"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
 // A batchJob is the two files of a batch command.

@@ -6,7 +6,7 @@ import (
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/charmap"
 
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
 
 func TestBatchReadsOnlyANamedCharsetAndSaysWhatItLeavesOut(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
-	"github.com/toolroom-dev/toolroom/internal/client"
-	"github.com/toolroom-dev/toolroom/internal/fault"
-	"github.com/toolroom-dev/toolroom/internal/replay"
-	"github.com/toolroom-dev/toolroom/internal/run"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/cli/client"
+	"github.com/toolroom-dev/toolroom/internal/project/eval"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
 type checkFlags struct {
@@ -75,7 +75,7 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 	}
 	defer junit.discard()
 
-	req := replay.Request{Suite: arg.inRequest(), Prompt: arg.override(), Model: f.model, Repeat: f.repeat, Concurrency: f.concurrency}
+	req := eval.Request{Suite: arg.inRequest(), Prompt: arg.override(), Model: f.model, Repeat: f.repeat, Concurrency: f.concurrency}
 	if f.live {
 		req.Tools = run.Live
 	}
@@ -106,11 +106,11 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 	})
 }
 
-func awaitCheck(ctx context.Context, p Process, api *client.Client, check replay.Check) (replay.Check, error) {
+func awaitCheck(ctx context.Context, p Process, api *client.Client, check eval.Check) (eval.Check, error) {
 	bar, shown := newProgressBar(p), false
 	for {
 		now, err := api.Check(ctx, check.ID, bar.interval)
-		if shown && (err != nil || now.Status != replay.Running) {
+		if shown && (err != nil || now.Status != eval.Running) {
 			bar.end()
 		}
 		switch {
@@ -118,7 +118,7 @@ func awaitCheck(ctx context.Context, p Process, api *client.Client, check replay
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 			defer cancel()
 			return now, errors.Join(errInterrupted, api.CancelCheck(ctx, check.ID))
-		case err != nil || now.Status != replay.Running:
+		case err != nil || now.Status != eval.Running:
 			return now, err
 		}
 		bar.draw(now.JudgedTries, now.Cases*now.Repeat, fmt.Sprintf("%d failed", now.FailedCases))
@@ -127,11 +127,11 @@ func awaitCheck(ctx context.Context, p Process, api *client.Client, check replay
 }
 
 // conclude updates the file if that is wanted, and returns the command's verdict.
-func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client, arg *suiteArg, check replay.Check) error {
+func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client, arg *suiteArg, check eval.Check) error {
 	switch {
-	case check.Status == replay.Cancelled:
+	case check.Status == eval.Cancelled:
 		return errors.New("the check has been cancelled")
-	case !f.update && check.Status == replay.Failed:
+	case !f.update && check.Status == eval.Failed:
 		return fmt.Errorf("%d of %d cases failed", check.FailedCases, check.Cases)
 	case !f.update:
 		return nil

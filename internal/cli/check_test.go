@@ -10,7 +10,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/examples"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/testenv"
+	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 )
 
 func textOf(t *testing.T, path string) string {

@@ -15,7 +15,7 @@ import (
 	"github.com/toolroom-dev/toolroom/examples"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/cli"
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
 
 type env map[string]string

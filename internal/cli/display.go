@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/toolroom-dev/toolroom/internal/loop"
-	"github.com/toolroom-dev/toolroom/internal/run"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
 const maxShownRunes = 300

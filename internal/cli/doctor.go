@@ -13,8 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/toolroom-dev/toolroom/internal/client"
-	"github.com/toolroom-dev/toolroom/internal/doctor"
+	"github.com/toolroom-dev/toolroom/internal/cli/client"
+	"github.com/toolroom-dev/toolroom/internal/cli/doctor"
 )
 
 type doctorFlags struct {

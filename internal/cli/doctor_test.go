@@ -15,11 +15,11 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/db"
-	"github.com/toolroom-dev/toolroom/internal/oauth/oauthtest"
-	"github.com/toolroom-dev/toolroom/internal/tool/mcptool/mcptest"
-	"github.com/toolroom-dev/toolroom/internal/tool/runcode/local"
-	"github.com/toolroom-dev/toolroom/internal/tool/runcode/runcodetest"
+	"github.com/toolroom-dev/toolroom/internal/core/oauth/oauthtest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/runcodetest"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // A checkUp is the doctor's findings, each as "status: message → remedy" by its check and name.

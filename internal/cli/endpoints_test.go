@@ -10,10 +10,10 @@ import (
 	"github.com/tidwall/gjson"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
-	"github.com/toolroom-dev/toolroom/internal/tool/mcptool/mcptest"
-	"github.com/toolroom-dev/toolroom/internal/tool/runcode/local"
-	"github.com/toolroom-dev/toolroom/internal/tool/runcode/runcodetest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/runcodetest"
 )
 
 func TestOneRoundUsesEveryKindOfTool(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/toolroom-dev/toolroom/internal/config"
-	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/app/config"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
 const variablePrefix = "TOOLROOM_"

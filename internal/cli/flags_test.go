@@ -10,8 +10,8 @@ import (
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/cli"
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
-	"github.com/toolroom-dev/toolroom/internal/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 )
 
 func TestHelpShowsASwitchWithNoValue(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 )
 
 // serveTLS serves by HTTP/2, under a certificate that no system trusts.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/db/dbtest"
+	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
 )
 
 // serve is for a server that is to be refused, on an install's storage.

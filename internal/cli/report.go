@@ -6,14 +6,14 @@ import (
 	"io"
 	"strings"
 
-	"github.com/toolroom-dev/toolroom/internal/provider"
-	"github.com/toolroom-dev/toolroom/internal/replay"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/project/eval"
 )
 
 // A report is a check that has ended, for people and for CI servers.
 type report struct {
-	check    replay.Check
-	results  []replay.Result
+	check    eval.Check
+	results  []eval.Result
 	keptRuns bool
 }
 
@@ -42,7 +42,7 @@ func (r report) print(w io.Writer) {
 func oneLine(text string) string { return strings.ReplaceAll(printable(text), "\n", `\n`) }
 
 // detail tells where each of a case's tries diverged, but the same story only once.
-func (r report) detail(result replay.Result, indent string) string {
+func (r report) detail(result eval.Result, indent string) string {
 	var all strings.Builder
 	told := map[string]bool{"": true}
 	for _, try := range result.Tries {
@@ -67,7 +67,7 @@ func (r report) detail(result replay.Result, indent string) string {
 	return all.String()
 }
 
-func headline(d replay.Divergence) string {
+func headline(d eval.Divergence) string {
 	text := oneLine(d.Message)
 	if d.Round > 0 {
 		text = fmt.Sprintf("round %d: %s", d.Round, text)

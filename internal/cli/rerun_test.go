@@ -17,7 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
 
 // A payroll is a pipeline that pays the number that each row begins with. A row

@@ -10,9 +10,9 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
-	"github.com/toolroom-dev/toolroom/internal/oauth/oauthtest"
-	"github.com/toolroom-dev/toolroom/internal/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/oauth/oauthtest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 )
 
 // withSecrets gives an install a secret of each sort, and returns a check that all are still sent.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/api"
 	"github.com/toolroom-dev/toolroom/internal/app"
-	"github.com/toolroom-dev/toolroom/internal/egress"
-	"github.com/toolroom-dev/toolroom/internal/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/egress"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
 const defaultDataDir = "toolroom-data"

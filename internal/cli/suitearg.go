@@ -10,11 +10,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/document"
-	"github.com/toolroom-dev/toolroom/internal/fault"
-	"github.com/toolroom-dev/toolroom/internal/prompt"
-	"github.com/toolroom-dev/toolroom/internal/rawjson"
-	"github.com/toolroom-dev/toolroom/internal/replay"
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/project/eval"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
 // A suiteArg is the suite that a command line names: a file, or a saved suite.
@@ -22,7 +22,7 @@ type suiteArg struct {
 	path   string
 	text   []byte
 	source *document.Source // nil for a saved suite
-	suite  replay.Suite
+	suite  eval.Suite
 	prompt promptArg // if --prompt is given, or the suite names a file
 }
 
@@ -56,11 +56,11 @@ func (a *suiteArg) readFile(limits document.Limits) (err error) {
 	return nil
 }
 
-func (a *suiteArg) inRequest() replay.Source {
+func (a *suiteArg) inRequest() eval.Source {
 	if a.source == nil {
-		return replay.Source{Reference: a.path}
+		return eval.Source{Reference: a.path}
 	}
-	return replay.Source{Document: &a.suite}
+	return eval.Source{Document: &a.suite}
 }
 
 // override returns the prompt that stands in for the suite's, if any does.
@@ -97,7 +97,7 @@ func (a *suiteArg) explain(err error) error {
 }
 
 // rewrite gives the changed cases their new recordings and expectations, and leaves the rest as it was written.
-func (a *suiteArg) rewrite(update replay.Update, limits document.Limits) error {
+func (a *suiteArg) rewrite(update eval.Update, limits document.Limits) error {
 	if len(update.Changed) == 0 {
 		return nil
 	}

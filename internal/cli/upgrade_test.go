@@ -10,7 +10,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/db"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // restoreRelease makes the database that release 0.1 left of a payroll, from its rows in testdata.

@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
-	"github.com/toolroom-dev/toolroom/internal/config"
-	"github.com/toolroom-dev/toolroom/internal/db/dbtest"
-	"github.com/toolroom-dev/toolroom/internal/egress"
+	"github.com/toolroom-dev/toolroom/internal/app/config"
+	"github.com/toolroom-dev/toolroom/internal/base/egress"
+	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
 )
 
 // Token is the admin's token.

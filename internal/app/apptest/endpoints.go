@@ -3,7 +3,7 @@ package apptest
 import (
 	"fmt"
 
-	"github.com/toolroom-dev/toolroom/internal/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 )
 
 // MCP adds an MCP server of the tools as an endpoint.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/toolroom-dev/toolroom/internal/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
 
 // Model adds a fake Chat Completions server as the provider "fake", which gives

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cases } from "../../../../internal/prompt/testdata/templates.json";
+import { cases } from "../../../../internal/project/prompt/testdata/templates.json";
 import { escapeText, mapArguments, pathOf, usesIn } from "./template";
 
 test.each(cases)("finds what the server does in $template", ({ template, reads }) => {

@@ -1,0 +1,113 @@
+package openai
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+)
+
+// A Heading is what a completion and each of its chunks begin with.
+type Heading struct {
+	ID      string `json:"id"      doc:"The run's."`
+	Object  string `json:"object"  enum:"chat.completion,chat.completion.chunk"`
+	Created int64  `json:"created"`
+	Model   string `json:"model"   doc:"The prompt and its version, as name@3."`
+}
+
+func headingOf(summary run.Summary, object string) Heading {
+	return Heading{ID: summary.ID, Object: object, Created: summary.CreatedAt.Unix(), Model: versioned(summary)}
+}
+
+func versioned(summary run.Summary) string {
+	return summary.Prompt + "@" + strconv.Itoa(summary.PromptVersion)
+}
+
+// A Completion is a whole reply.
+type Completion struct {
+	Heading
+	Choices []Choice `json:"choices"`
+	Usage   Usage    `json:"usage"`
+}
+
+// A Choice is a Completion's only one.
+type Choice struct {
+	Index        int    `json:"index"`
+	Message      Answer `json:"message"`
+	FinishReason string `json:"finish_reason" enum:"stop,length,tool_calls,content_filter"`
+}
+
+// An Answer is the model's last turn, without the calls that the server has made.
+type Answer struct {
+	Role      llm.Role   `json:"role" enum:"assistant"`
+	Content   *string    `json:"content"`
+	Refusal   *string    `json:"refusal,omitzero" doc:"Why the model or its provider declined to answer."`
+	ToolCalls []ToolCall `json:"tool_calls,omitzero"`
+}
+
+func finishReason(outcome run.Outcome) string {
+	if cutByFilter := outcome.Output != "" && !strings.HasSuffix(outcome.Output, outcome.Refusal); cutByFilter {
+		return "content_filter"
+	}
+	switch outcome.StopReason {
+	case loop.StopToolCalls:
+		return "tool_calls"
+	case loop.StopMaxTokens:
+		return "length"
+	default:
+		return "stop"
+	}
+}
+
+// A Chunk is a piece of a streamed reply.
+type Chunk struct {
+	Heading
+	Choices []ChunkChoice `json:"choices"`
+	Usage   *Usage        `json:"usage,omitzero" doc:"In a last chunk with no choices, if include_usage was set."`
+}
+
+// A ChunkChoice is a Chunk's only one.
+type ChunkChoice struct {
+	Index        int     `json:"index"`
+	Delta        Delta   `json:"delta"`
+	FinishReason *string `json:"finish_reason"`
+}
+
+// A Delta is a piece of an Answer.
+type Delta struct {
+	Role      llm.Role    `json:"role,omitzero" enum:"assistant"`
+	Content   string      `json:"content,omitzero"`
+	Refusal   string      `json:"refusal,omitzero"`
+	ToolCalls []CallDelta `json:"tool_calls,omitzero"`
+}
+
+// A CallDelta is a whole call, as none is passed on before it has been checked.
+type CallDelta struct {
+	Index int `json:"index"`
+	ToolCall
+}
+
+// Usage counts the tokens of all the turns of one request.
+type Usage struct {
+	Prompt     int64           `json:"prompt_tokens"`
+	Completion int64           `json:"completion_tokens"`
+	Total      int64           `json:"total_tokens"`
+	Cached     CachedTokens    `json:"prompt_tokens_details"`
+	Reasoning  ReasoningTokens `json:"completion_tokens_details"`
+}
+
+// CachedTokens are part of the prompt's.
+type CachedTokens struct {
+	Tokens int64 `json:"cached_tokens"`
+}
+
+// ReasoningTokens are part of the completion's.
+type ReasoningTokens struct {
+	Tokens int64 `json:"reasoning_tokens"`
+}
+
+func usageOf(u llm.Usage) Usage {
+	return Usage{Prompt: u.Input, Completion: u.Output, Total: u.Input + u.Output, Cached: CachedTokens{u.Cached}, Reasoning: ReasoningTokens{u.Reasoning}}
+}

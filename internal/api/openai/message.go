@@ -1,0 +1,127 @@
+package openai
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+)
+
+// A Message is one of the caller's conversation.
+type Message struct {
+	Role       llm.Role   `json:"role" enum:"system,developer,user,assistant,tool"`
+	Content    Content    `json:"content,omitzero"`
+	Refusal    string     `json:"refusal,omitzero"`
+	ToolCalls  []ToolCall `json:"tool_calls,omitzero"`
+	ToolCallID string     `json:"tool_call_id,omitzero"`
+}
+
+// A ToolCall is a call that the caller executes.
+type ToolCall struct {
+	ID       string       `json:"id"`
+	Type     string       `json:"type" enum:"function"`
+	Function FunctionCall `json:"function"`
+}
+
+// A FunctionCall has its arguments as JSON text.
+type FunctionCall struct {
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"`
+}
+
+// Content is written as text, or as a list of parts.
+type Content []Part
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (c *Content) UnmarshalJSON(data []byte) error {
+	switch jsontext.Value(data).Kind() {
+	case '"':
+		*c = Content{{Type: "text", Text: document.AsText(data)}}
+		return nil
+	case '[', 'n':
+		return document.Decode(data, (*[]Part)(c), json.RejectUnknownMembers(false))
+	default:
+		return document.Expected("text or a list of parts", data)
+	}
+}
+
+// A Part has the member that its type names.
+type Part struct {
+	Type     string `json:"type" enum:"text,refusal,image_url,file"`
+	Text     string `json:"text,omitzero"`
+	Refusal  string `json:"refusal,omitzero"`
+	ImageURL Image  `json:"image_url,omitzero"`
+	File     File   `json:"file,omitzero"`
+}
+
+// An Image is at a web address, or in a data URL.
+type Image struct {
+	URL    string `json:"url"`
+	Detail string `json:"detail,omitzero" enum:"auto,low,high,original"`
+}
+
+// A File is a PDF.
+type File struct {
+	Data string `json:"file_data" doc:"A data URL, or base64."`
+	Name string `json:"filename,omitzero"`
+}
+
+func (m Message) forPrompt() (prompt.Message, error) {
+	message := prompt.Message{Role: m.Role, Content: llm.Text(m.Refusal), ToolCallID: m.ToolCallID}
+	if m.Role == "developer" {
+		message.Role = llm.RoleSystem
+	}
+	for i, part := range m.Content {
+		converted, err := part.forPrompt()
+		if err != nil {
+			return message, fault.At("content", i, err)
+		}
+		message.Content = append(message.Content, converted)
+	}
+	for i, call := range m.ToolCalls {
+		if cmp.Or(call.Type, "function") != "function" {
+			return message, fault.At("tool_calls", i, fault.Invalid("type", "must be function"))
+		}
+		message.ToolCalls = append(message.ToolCalls, prompt.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: prompt.Arguments(call.Function.Arguments)})
+	}
+	return message, nil
+}
+
+func (p Part) forPrompt() (llm.Part, error) {
+	switch p.Type {
+	case "text", "refusal":
+		return llm.Part{Type: llm.PartText, Text: cmp.Or(p.Text, p.Refusal)}, nil
+	case "image_url":
+		return p.ImageURL.forPrompt()
+	case "file":
+		return p.File.forPrompt()
+	default:
+		return llm.Part{}, fault.Invalid("type", "must be text, image_url or file")
+	}
+}
+
+func (i Image) forPrompt() (llm.Part, error) {
+	if i.URL == "" {
+		return llm.Part{}, fault.Invalid("image_url.url", "is required")
+	}
+	if i.Detail == "original" { // the most that every provider has
+		i.Detail = "high"
+	}
+	return llm.Part{Type: llm.PartImage, URL: i.URL, Detail: i.Detail}, nil
+}
+
+func (f File) forPrompt() (llm.Part, error) {
+	if f.Data == "" {
+		return llm.Part{}, fault.Invalid("file.file_data", "is required; Toolroom keeps no files, so file_id is not supported")
+	}
+	if !strings.HasPrefix(f.Data, "data:") {
+		f.Data = "data:;base64," + f.Data
+	}
+	return llm.Part{Type: llm.PartPDF, URL: f.Data, Name: f.Name}, nil
+}

@@ -1,0 +1,145 @@
+package config
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+)
+
+// A clientFile is the part of a config file that other MCP clients write: their
+// lists of servers, and the settings that bear on all of those.
+type clientFile struct {
+	MCPServers jsontext.Value `json:"mcpServers"`
+	Servers    jsontext.Value `json:"servers"` // VS Code's mcp.json
+	Inputs     []input        `json:"inputs"`
+	MCP        struct {
+		Servers       jsontext.Value `json:"servers"` // VS Code's settings.json
+		Inputs        []input        `json:"inputs"`
+		Allowed       []string       `json:"allowed"` // Gemini CLI's, from here on
+		Excluded      []string       `json:"excluded"`
+		ServerCommand string         `json:"serverCommand"`
+	} `json:"mcp"`
+	Tools struct {
+		Exclude []string `json:"exclude"`
+	} `json:"tools"`
+	AllowMCPServers   []string `json:"allowMCPServers"` // its older names
+	ExcludeMCPServers []string `json:"excludeMCPServers"`
+	ExcludeTools      []string `json:"excludeTools"`
+
+	unread []string // the client's other settings, such as its theme
+}
+
+var (
+	clientSections = []string{"mcpServers", "servers", "inputs", "mcp", "tools", "allowMCPServers", "excludeMCPServers", "excludeTools"}
+	ownSections    = []string{"providers", "endpoints", "secrets"}
+	// inertSections are found beside mcpServers so often that a warning would be noise.
+	inertSections = []string{"$schema", "globalShortcut", "preferences"}
+	// meantForUs matches a misspelt section of ours, and a server's setting in the wrong place.
+	meantForUs = regexp.MustCompile(`(?i)^(provider|endpoint|secret|mcp.?server|approval$|env(file)?$|(disabled|include)tools$)`)
+)
+
+// splitClientFile returns the rest of the file too, to be read as Toolroom's own.
+// Only a file with nothing of Toolroom's may have settings that are unknown.
+func splitClientFile(text jsontext.Value) (client clientFile, own jsontext.Value, err error) {
+	file := rawjson.ParseObject(text)
+	hasServers := file.Get("mcpServers") != nil || file.Get("servers") != nil || rawjson.ParseObject(file.Get("mcp")).Get("servers") != nil
+	if !hasServers {
+		return client, text, nil
+	}
+	if err := document.Decode(text, &client, json.RejectUnknownMembers(false)); err != nil {
+		return client, nil, err
+	}
+	isOurs := slices.ContainsFunc(ownSections, func(name string) bool { return file.Get(name) != nil })
+	var rest rawjson.Object
+	for _, member := range file {
+		switch {
+		case slices.Contains(clientSections, member.Name), slices.Contains(inertSections, member.Name):
+		case isOurs || meantForUs.MatchString(member.Name):
+			rest = append(rest, member)
+		default:
+			client.unread = append(client.unread, member.Name)
+		}
+	}
+	return client, rest.Encode(), nil
+}
+
+// addTo makes an endpoint of each server that is not switched off.
+func (c clientFile) addTo(f *File, limits Limits, e expander) error {
+	if c.MCP.ServerCommand != "" {
+		return fault.Invalid("mcp.serverCommand", "is not supported; give the server a name under mcpServers")
+	}
+	if len(c.unread) > 0 {
+		f.warn(strings.Join(c.unread, ", "), "Toolroom reads only the MCP servers of another client's settings")
+	}
+	for _, section := range []rawjson.Member{{Name: "mcpServers", Value: c.MCPServers}, {Name: "servers", Value: c.Servers}, {Name: "mcp.servers", Value: c.MCP.Servers}} {
+		if kind := section.Value.Kind(); section.Value != nil && kind != '{' && kind != 'n' {
+			return fault.Under(section.Name, document.Expected("an object", section.Value))
+		}
+		entries := rawjson.ParseObject(section.Value)
+		slices.SortFunc(entries, func(a, b rawjson.Member) int { return cmp.Compare(a.Name, b.Name) })
+		for _, entry := range entries {
+			field := section.Name + "." + entry.Name
+			if err := c.addServer(f, field, entry, limits, e); err != nil {
+				return fault.Under(field, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (c clientFile) addServer(f *File, field string, entry rawjson.Member, limits Limits, e expander) error {
+	if c.excludes(entry.Name) {
+		return nil
+	}
+	s, err := readServer(entry.Value, slices.Concat(c.Inputs, c.MCP.Inputs), e)
+	if s == nil || err != nil {
+		return err
+	}
+	draft, err := s.draft(limits, func(key, message string) { f.warn(field+"."+key, "%s", message) })
+	if err != nil {
+		return err
+	}
+	if draft.Name = endpointName(entry.Name); draft.Name != entry.Name {
+		f.warn(field, "its endpoint is named %q, as a name cannot have / or @", draft.Name)
+	}
+	for _, name := range slices.Concat(c.Tools.Exclude, c.ExcludeTools) {
+		if own, ok := cutServerName(name, entry.Name); ok {
+			draft.ExcludeTools = append(draft.ExcludeTools, own)
+		} else {
+			draft.ExcludeIfAny = append(draft.ExcludeIfAny, name)
+		}
+	}
+	if slices.ContainsFunc(f.Endpoints, func(d endpoint.Draft) bool { return d.Name == draft.Name }) {
+		return fault.Invalid("", "another endpoint is named %q too", draft.Name)
+	}
+	f.Endpoints = append(f.Endpoints, draft)
+	return draft.Check()
+}
+
+// cutServerName returns a tool's own name, given either of those that Gemini CLI has had for it.
+func cutServerName(name, server string) (own string, isServers bool) {
+	if own, ok := strings.CutPrefix(name, "mcp_"+server+"_"); ok {
+		return own, true
+	}
+	return strings.CutPrefix(name, server+"__")
+}
+
+func (c clientFile) excludes(server string) bool {
+	lacks := func(allowed []string) bool { return allowed != nil && !slices.Contains(allowed, server) }
+	return lacks(c.MCP.Allowed) || lacks(c.AllowMCPServers) || slices.Contains(c.MCP.Excluded, server) || slices.Contains(c.ExcludeMCPServers, server)
+}
+
+// endpointName makes acme-files of @acme/files, as registries name servers.
+func endpointName(server string) string {
+	parts := strings.FieldsFunc(server, func(c rune) bool { return c == '/' || c == '@' })
+	return cmp.Or(strings.Join(parts, "-"), server)
+}

@@ -1,0 +1,89 @@
+// Package config owns what an operator sets: the config file and the limits.
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/org/vault"
+)
+
+// A File declares things for the first org, in the API's own bodies.
+type File struct {
+	Providers []provider.Draft `json:"providers"`
+	Endpoints []endpoint.Draft `json:"endpoints"`
+	Secrets   []vault.Draft    `json:"secrets"` // of the default project
+
+	// Warnings are for the log. Each names a setting of another MCP client that does less here.
+	Warnings []string `json:"-"`
+}
+
+// Read reads a config file, and fills in the variables and files that its strings
+// name. It may be another MCP client's file, whose servers become Endpoints.
+func Read(path string, limits Limits, getenv func(string) string) (file File, err error) {
+	source, err := document.ReadSettings(path, limits.Document())
+	if err != nil {
+		return file, err
+	}
+	dir, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return file, err
+	}
+	if err := file.decode(source.JSON, limits, expander{getenv: getenv, dir: dir, maxBytes: limits.MaxRequestBytes}); err != nil {
+		return file, fmt.Errorf("%s: %w", path, source.Locate(err))
+	}
+	return file, nil
+}
+
+func (f *File) decode(text jsontext.Value, limits Limits, e expander) error {
+	client, own, err := splitClientFile(text)
+	if err != nil {
+		return err
+	}
+	var sections struct {
+		*File
+		// It has been split off, and is here for the list of fields in an error.
+		MCPServers struct{} `json:"mcpServers"`
+	}
+	sections.File = f
+	if err := e.decode(own, &sections); err != nil {
+		return err
+	}
+	if err := f.check(); err != nil {
+		return err
+	}
+	return client.addTo(f, limits, e)
+}
+
+func (f *File) warn(field, format string, args ...any) {
+	f.Warnings = append(f.Warnings, field+": "+fmt.Sprintf(format, args...))
+}
+
+func (f *File) check() error {
+	return cmp.Or(
+		checkList("providers", f.Providers, provider.Draft.Check, func(d provider.Draft) string { return d.Name }),
+		checkList("endpoints", f.Endpoints, endpoint.Draft.Check, func(d endpoint.Draft) string { return d.Name }),
+		checkList("secrets", f.Secrets, vault.Draft.Check, func(d vault.Draft) string { return d.Name }),
+	)
+}
+
+func checkList[T any](field string, items []T, check func(T) error, name func(T) string) error {
+	seen := map[string]bool{}
+	for i, item := range items {
+		if err := check(item); err != nil {
+			return fault.At(field, i, err)
+		}
+		if seen[name(item)] {
+			return fault.At(field, i, fault.Invalid("name", "%q is declared twice", name(item)))
+		}
+		seen[name(item)] = true
+	}
+	return nil
+}

@@ -1,0 +1,84 @@
+// Package stored finds every copy of a prompt that the database keeps, in saved
+// versions, pipelines, suites, checks and runs. It rewrites them all for an upgrade,
+// and to take out a key that they hold in clear.
+package stored
+
+import (
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// The columns that hold more than one kind of thing.
+var (
+	journal      = column{table: "journal", name: "entry", key: "run_id, seq"}
+	firstEntries = column{table: "journal", name: "entry", key: "run_id, seq", only: "seq = 1"} // with a run's origin and plan
+	fieldPrompts = column{table: "pipeline_versions", name: "prompts", key: "pipeline_id, version"}
+	suites       = column{table: "suites", name: "document", key: "id"}
+	checkPlans   = column{table: "suite_check_plans", name: "plan", key: "check_id"}
+
+	endpointTargets = firstEntries.at("plan.bindings.*.tools.*.endpoint")
+)
+
+// documents returns where prompt documents are.
+func documents() []column {
+	return []column{
+		{table: "prompt_versions", name: "document", key: "prompt_id, version", paths: []string{""}},
+		{table: "pipeline_versions", name: "document", key: "pipeline_id, version", paths: []string{"nodes.*.fields.*.prompt"}},
+		fieldPrompts.at("*.document"),
+		suites.at("prompt"),
+		checkPlans.at("suite.prompt", "prompt.document"),
+		firstEntries.at("origin.document"),
+	}
+}
+
+// projectTools returns where project tools are, and the copies that are kept beside documents.
+func projectTools() []column {
+	return []column{
+		{table: "project_tools", name: "tool", key: "id", paths: []string{""}},
+		{table: "prompt_versions", name: "linked_tools", key: "prompt_id, version", paths: []string{"*"}},
+		fieldPrompts.at("*.linked.*"),
+		checkPlans.at("prompt.linked.*"),
+	}
+}
+
+// RewriteDocuments calls edit with each stored prompt document and the project
+// that it belongs to, and stores those that it changes.
+func RewriteDocuments(tx *db.Tx, edit func(auth.Scope, *prompt.Document) error) error {
+	return rewrite(within(tx), documents(), func(r row, doc *prompt.Document) error { return edit(r.scope, doc) })
+}
+
+// rewriteTools calls edit with each stored copy of a tool. It begins with those that know
+// their tool's name; the last have only a request.
+func rewriteTools(p pass, edit func(row, *prompt.Tool) error) error {
+	if err := rewrite(p, projectTools(), edit); err != nil {
+		return err
+	}
+	err := rewrite(p, documents(), func(r row, doc *prompt.Document) (err error) {
+		for i := 0; i < len(doc.Tools) && err == nil; i++ {
+			err = edit(r, &doc.Tools[i])
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return rewrite(p, requests(), func(r row, request *prompt.Request) error {
+		t := prompt.Tool{Execution: prompt.Execution{Request: request}}
+		err := edit(r, &t)
+		*request = *t.Request
+		return err
+	})
+}
+
+// requests returns where the requests of tools are kept by themselves.
+func requests() []column {
+	return []column{
+		firstEntries.at("plan.bindings.*.tools.*.target"), // which has some of a Request's fields
+		{
+			table: "tool_changes", name: "tools", key: "id", paths: []string{"*.before.execution.request", "*.after.execution.request"},
+			only:    "source_id IN (SELECT id FROM project_tools)",
+			project: "(SELECT project_id FROM project_tools WHERE project_tools.id = source_id)",
+		},
+	}
+}

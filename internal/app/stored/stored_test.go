@@ -1,0 +1,43 @@
+package stored_test
+
+import (
+	"fmt"
+	"testing"
+
+	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/app/stored"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+func TestEveryCopyOfADocumentIsRewritten(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	const doc = `{"name": "p", "description": "as-it-was", "model": "demo/demo", "messages": [{"role": "user", "content": "Go"}]}`
+	for range 26 { // more than a page
+		in.Do("POST /prompts", doc)
+	}
+	in.Do("POST /pipelines", Pipeline(Subtask("write", "end", LLMField("own", "long_text", doc), LLMField("saved", "long_text", `"p"`))))
+	in.Do("POST /suites", fmt.Sprintf(`{"name": "s", "prompt": %s, "cases": [{"name": "one"}]}`, doc))
+	in.Do("POST /suite-checks?wait=1m", `{"suite": "s"}`)
+	run := in.Do("POST /runs?wait=1m", `{"prompt": "p"}`)
+
+	err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
+		return stored.RewriteDocuments(tx, func(scope auth.Scope, doc *prompt.Document) error {
+			doc.Description = "of " + scope.ProjectID
+			return nil
+		})
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "of " + in.Auth.Home().ProjectID
+	in.Get("/prompts/p@26").Has("document.description", want)
+	in.Get(run.Path()+"/origin").Has("document.description", want)
+	in.Get("/suites/s").Has("document.prompt.description", want)
+	if err := in.DB.Scrub(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	in.MustNotHold("as-it-was")
+}

@@ -1,0 +1,49 @@
+package document
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+)
+
+// ReadFile is Parse for the file at path, which its errors name.
+func ReadFile(path string, limits Limits) (*Source, error) { return parseFile(path, limits, Parse) }
+
+func parseFile(path string, limits Limits, parse func([]byte, Limits) (*Source, error)) (*Source, error) {
+	data, err := readFile(path, limits.MaxBytes)
+	if err != nil {
+		return nil, err
+	}
+	source, err := parse(data, limits)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return source, nil
+}
+
+// ReadText is Text for the file at path.
+func ReadText(path string, maxBytes int) ([]byte, error) {
+	data, err := readFile(path, maxBytes)
+	if err != nil {
+		return nil, err
+	}
+	return Text(data)
+}
+
+func readFile(path string, maxBytes int) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fault.Invalid("", "%v", err)
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, int64(maxBytes)+1))
+	if err != nil {
+		return nil, fault.Invalid("", "%v", err)
+	}
+	if len(data) > maxBytes {
+		return nil, fmt.Errorf("%s: %w", path, Limits{MaxBytes: maxBytes}.tooLarge())
+	}
+	return data, nil
+}

@@ -1,0 +1,36 @@
+package document
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+)
+
+const maxNameLength = 128
+
+// Routes take an id or a name in the same place.
+var looksLikeID = regexp.MustCompile(`^[a-z]+_[0-9a-f]{32}$`)
+
+// CheckName checks the name of a saved thing, which has to fit in a URL path and
+// in references such as provider/model and prompt@label.
+func CheckName(field, name string) error {
+	switch {
+	case name == "":
+		return fault.Invalid(field, "is required")
+	case utf8.RuneCountInString(name) > maxNameLength:
+		return fault.Invalid(field, "is longer than %d characters", maxNameLength)
+	case !utf8.ValidString(name):
+		return fault.Invalid(field, "is not UTF-8")
+	case strings.ContainsAny(name, "/@") || strings.ContainsFunc(name, unicode.IsControl):
+		return fault.Invalid(field, "must not contain /, @ or control characters")
+	case name != strings.TrimSpace(name) || strings.Trim(name, ".") == "":
+		return fault.Invalid(field, "must not start or end with a space, or be only dots")
+	case looksLikeID.MatchString(name):
+		return fault.Invalid(field, "must not have the form of an id")
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,46 @@
+package document
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+)
+
+var rewriteLimits = Limits{MaxBytes: 1 << 20, MaxDepth: 50}
+
+func TestRewriteKeepsWhatHasNotChanged(t *testing.T) {
+	for name, test := range map[string]struct{ text, value, want string }{
+		"comments and styles": {
+			"# why\nb: {x: 1.0, y: 'old'} # here\na:\n  - one # first\n  - two\ngone: 1\n",
+			`{"a": ["one", "2", {"n": 12345678901234567890}], "b": {"x": 1, "y": "new"}, "c": null}`,
+			"# why\nb: {x: 1.0, y: new} # here\na:\n  - one # first\n  - \"2\"\n  - n: 12345678901234567890\nc: null\n",
+		},
+		"an anchor": {"a: &x [1]\nb: *x\n", `{"a": [2], "b": [1]}`, "a:\n  - 2\nb:\n  - 1\n"},
+		"JSON":      {`{"a": 1}`, `{"a":2}`, "{\n  \"a\": 2\n}\n"},
+	} {
+		if got, err := Rewrite([]byte(test.text), jsontext.Value(test.value), rewriteLimits); string(got) != test.want {
+			t.Errorf("%s: got %v\n%s", name, err, got)
+		}
+	}
+}
+
+func FuzzRewrittenTextReadsBack(f *testing.F) {
+	for _, text := range []string{"", "yes", "null", "007", "1e3", "<<", " lead", "a\n b \n\n", "\n\tx", "a: b # c", "\x00\u0085\u2028\ufeff", "{{x}}", "a\r\nb", "2026-01-01"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.ToValidUTF8(text, "?")
+		value, _ := json.Marshal(map[string][]string{text: {text}})
+		rewritten, err := Rewrite([]byte("old: 1\n"), value, rewriteLimits)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if back, err := Parse(rewritten, rewriteLimits); err != nil || !rawjson.Same(back.JSON, value) {
+			t.Errorf("%q became\n%s\n%v", text, rewritten, err)
+		}
+	})
+}

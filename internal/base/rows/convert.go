@@ -1,0 +1,20 @@
+package rows
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+)
+
+// Convert reads a value for an input as if it were the only cell of a CSV's column.
+// Nil is an empty cell. With no column to settle it, a number or a date that can
+// be read in two ways is refused.
+func Convert(value jsontext.Value, in Input) (jsontext.Value, error) {
+	var only cell
+	if value != nil && value.Kind() != 'n' {
+		only = cell{text: document.AsText(value), literal: value.Kind() != '"'}
+	}
+	table := &Table{columns: make([]column, 1), limits: Limits{}.orDefaults()}
+	reader := inputReader{Input: in, table: table, columns: []int{0}}
+	return reader.read(record{cells: []cell{only}})
+}

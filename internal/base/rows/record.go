@@ -1,0 +1,109 @@
+package rows
+
+import (
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+)
+
+// records reads a file from its start each time it is ranged over, and ends at
+// its first error.
+type records = iter.Seq2[record, error]
+
+// A record is a row as the file has it, before headings and types.
+type record struct {
+	line   int
+	cells  []cell // empty ones may be left out
+	width  int    // in delimited text, the number of cells with the empty ones
+	hidden bool   // in a sheet, by hand or by a filter
+	// joinsRows is set in delimited text if the row's quotes may be the text's own:
+	// without them, its lines would be rows of the table.
+	joinsRows bool
+}
+
+// A cell is a value in a file.
+type cell struct {
+	column  int // from 0
+	text    string
+	literal bool   // text is JSON other than a string, and the file says so
+	flaw    string // why the cell cannot be an input, or empty
+}
+
+func (c cell) blank() bool {
+	return c.literal && c.text == "null" || strings.TrimSpace(c.text) == ""
+}
+
+func (c cell) value() jsontext.Value {
+	if c.literal {
+		return jsontext.Value(c.text)
+	}
+	return rawjson.Quote(c.text)
+}
+
+// filled counts the cells that are not blank.
+func (r record) filled() (n int) {
+	for _, c := range r.cells {
+		if !c.blank() {
+			n++
+		}
+	}
+	return n
+}
+
+func (r record) size() (n int) {
+	for _, c := range r.cells {
+		n += len(c.text)
+	}
+	return n
+}
+
+// find returns an empty cell if the record has none there.
+func (r record) find(column int) cell {
+	for _, c := range r.cells {
+		if c.column == column {
+			return c
+		}
+	}
+	return cell{}
+}
+
+// recordsOf makes records of a function that calls emit for each one, until emit
+// returns false.
+func recordsOf(read func(emit func(record) bool) error) records {
+	return func(yield func(record, error) bool) {
+		if err := read(func(r record) bool { return yield(r, nil) }); err != nil {
+			yield(record{}, err)
+		}
+	}
+}
+
+func malformed(format string, args ...any) error {
+	return fault.New(fault.KindMalformed, format, args...)
+}
+
+// excerpt quotes the start of a cell for a message.
+func excerpt(text string) string {
+	if start := fmt.Sprintf("%.40s", text); len(start) < len(text) {
+		text = start + "…"
+	}
+	return strconv.Quote(text)
+}
+
+// list quotes names for a message.
+func list(names []string) string {
+	const most = 30
+	var quoted []string
+	for _, name := range names[:min(len(names), most)] {
+		quoted = append(quoted, excerpt(name))
+	}
+	if len(names) > most {
+		quoted = append(quoted, fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(quoted, ", ")
+}

@@ -1,0 +1,131 @@
+package secret
+
+import (
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+)
+
+// A Part is one value of a request: a header's, a query parameter's, or a segment
+// of the path.
+type Part struct {
+	Place   string // headers.NAME, query.NAME, or path.N from 1
+	Name    string // of the header or the parameter
+	Written string // percent-encoded, if it is in a URL
+
+	encoding encoding
+}
+
+type encoding int
+
+const (
+	verbatim encoding = iota
+	inPath
+	inQuery
+)
+
+// Header returns the Part that is a header's value.
+func Header(name, value string) Part {
+	return Part{Place: "headers." + name, Name: name, Written: value}
+}
+
+// Parameter returns the Part that is a query parameter's value, given apart from the URL.
+func Parameter(name, value string) Part {
+	return Part{Place: "query." + name, Name: name, Written: value}
+}
+
+// Value returns the part as its recipient reads it.
+func (p Part) Value() string {
+	value, err := p.Written, error(nil)
+	switch p.encoding {
+	case inPath:
+		value, err = url.PathUnescape(p.Written)
+	case inQuery:
+		value, err = url.QueryUnescape(p.Written)
+	case verbatim:
+	}
+	if err != nil {
+		return p.Written
+	}
+	return value
+}
+
+// Escape returns how a value is written in the part's place.
+func (p Part) Escape(value string) string {
+	switch p.encoding {
+	case inPath:
+		return url.PathEscape(value)
+	case inQuery:
+		return url.QueryEscape(value)
+	default:
+		return value
+	}
+}
+
+var bearerToken = regexp.MustCompile(`(?i)^\s*bearer\s+\S`)
+
+// IsCredential reports whether the part's name, or the word Bearer, says that it is one.
+func (p Part) IsCredential() bool {
+	return IsCredentialName(p.Name) || bearerToken.MatchString(p.Value())
+}
+
+// LooksLikeKey reports whether the part holds what may be a generated key.
+func (p Part) LooksLikeKey() bool {
+	if p.encoding == inQuery {
+		p.encoding = inPath // which keeps the + of a key in base64
+	}
+	value := p.Value()
+	return CheckValue("", value) == nil && LooksLikeKey(value)
+}
+
+// IsKey reports whether the part is a secret unless it is marked otherwise.
+func (p Part) IsKey() bool { return Marks(nil).Hides(p) }
+
+// IsRedacted reports whether the part is a gap where a key was.
+func (p Part) IsRedacted() bool { return p.Value() == Redacted }
+
+// A Mark is an owner's word on whether a value is a secret.
+type Mark string
+
+// The marks.
+const (
+	Secret Mark = "secret"
+	Plain  Mark = "plain"
+)
+
+// Marks are by the place of a Part.
+type Marks map[string]Mark
+
+// Hides reports whether a part is a secret: by its mark or, without one, by its
+// name or its look.
+func (m Marks) Hides(p Part) bool {
+	if strings.TrimSpace(p.Written) == "" {
+		return false
+	}
+	if mark, ok := m[p.Place]; ok {
+		return mark == Secret
+	}
+	return p.IsCredential() || p.LooksLikeKey()
+}
+
+// Check refuses a mark that is unknown, or is for none of the parts. Its faults
+// are about the field marks.
+func (m Marks) Check(parts []Part) error {
+	places := map[string]bool{}
+	for _, p := range parts {
+		places[p.Place] = true
+	}
+	for _, place := range slices.Sorted(maps.Keys(m)) {
+		switch {
+		case m[place] != Secret && m[place] != Plain:
+			return fault.Invalid("marks."+place, "must be secret or plain")
+		case !places[place]:
+			return fault.Invalid("marks."+place, "marks nothing; a place is headers.NAME, query.NAME, or path.N for the path's N-th segment")
+		}
+	}
+	return nil
+}

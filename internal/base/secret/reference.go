@@ -1,0 +1,89 @@
+package secret
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+)
+
+const (
+	namePattern   = `[A-Za-z0-9_-]{1,128}`
+	maxValueBytes = 16 << 10
+)
+
+var (
+	validName = regexp.MustCompile(`^` + namePattern + `$`)
+	reference = regexp.MustCompile(`\{\{\s*secrets\.(` + namePattern + `)\s*\}\}`)
+
+	credentialName = regexp.MustCompile(`(?i)authorization|authentication|cookie|passw(or)?d|secret|credential|` +
+		`(api|access|auth|private|subscription|license|app|user|client|refresh|security)[-_]?(key|token)|(^|[-_])(key|token|auth|signature|sig|pat|pass|pwd|passphrase|jwt)$|^appid$`)
+	// These end like a credential's name and are not one.
+	ordinaryName = regexp.MustCompile(`(?i)(idempotency|partition|sort|cache|routing|project|issue|page|next|continuation)[-_]?(key|token)$|(?-i:^PWD$)`)
+)
+
+// ValidName reports whether a reference can name a secret so.
+func ValidName(name string) bool { return validName.MatchString(name) }
+
+// Reference returns the text that stands for the named secret.
+func Reference(name string) string { return "{{secrets." + name + "}}" }
+
+// Names returns the names of the secrets that text refers to.
+func Names(text string) []string {
+	if !strings.Contains(text, "{{") {
+		return nil
+	}
+	var names []string
+	for _, match := range reference.FindAllStringSubmatch(text, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
+// Expand replaces each reference in text with value(name), once: a reference
+// inside a value stays text.
+func Expand(text string, value func(name string) string) string {
+	if !strings.Contains(text, "{{") {
+		return text
+	}
+	return reference.ReplaceAllStringFunc(text, func(match string) string {
+		return value(Names(match)[0])
+	})
+}
+
+// EditLiterals replaces each stretch of text between its references with what edit returns.
+func EditLiterals(text string, edit func(literal string) string) string {
+	var edited strings.Builder
+	done := 0
+	for _, span := range reference.FindAllStringIndex(text, -1) {
+		edited.WriteString(edit(text[done:span[0]]) + text[span[0]:span[1]])
+		done = span[1]
+	}
+	return edited.String() + edit(text[done:])
+}
+
+// IsCredentialName reports whether a header or query parameter of this name
+// usually carries a credential.
+func IsCredentialName(name string) bool {
+	return credentialName.MatchString(name) && !ordinaryName.MatchString(name)
+}
+
+// A Grant is a secret's value and the only origins that it may be sent to.
+type Grant struct {
+	Value   string
+	Origins []string
+}
+
+// CheckValue refuses what cannot travel in a header, which is usually a line
+// break that was pasted along with the secret.
+func CheckValue(field, value string) error {
+	switch {
+	case strings.ContainsFunc(value, unicode.IsControl):
+		return fault.Invalid(field, "must not contain line breaks or other control characters")
+	case len(value) > maxValueBytes:
+		return fault.Invalid(field, "is longer than %d bytes", maxValueBytes)
+	default:
+		return nil
+	}
+}

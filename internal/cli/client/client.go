@@ -1,0 +1,123 @@
+// Package client calls a Toolroom server's API, for the command line.
+package client
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/about"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+)
+
+// A Client acts in one project. The server's refusals are *fault.Errors.
+type Client struct {
+	BaseURL string
+	Token   string
+	Project string // empty for the default
+	HTTP    *http.Client
+}
+
+// A ServerError is a server's account of its own failure, or of one behind it.
+type ServerError struct{ Detail string }
+
+func (e *ServerError) Error() string { return e.Detail }
+
+// call sends body, if there is one, and decodes the reply into result.
+func (c *Client) call(ctx context.Context, method, path string, body, result any) error {
+	var text bytes.Buffer
+	if body != nil {
+		if err := json.MarshalWrite(&text, body); err != nil {
+			return fault.Invalid("", "the request cannot be sent: %v", err)
+		}
+	}
+	resp, err := c.send(ctx, method, path, &text, http.Header{"Content-Type": {"application/json"}})
+	if err != nil {
+		return err
+	}
+	return c.decode(resp, result)
+}
+
+// listAll returns the items of every page of a list.
+func listAll[T any](ctx context.Context, c *Client, path string) (items []T, err error) {
+	for cursor := new(""); cursor != nil && err == nil; {
+		var page struct {
+			Items      []T     `json:"items"`
+			NextCursor *string `json:"next_cursor"`
+		}
+		err = c.call(ctx, http.MethodGet, path+"?limit=1000&cursor="+url.QueryEscape(*cursor), nil, &page)
+		items, cursor = append(items, page.Items...), page.NextCursor
+	}
+	return items, err
+}
+
+func (c *Client) decode(resp *http.Response, result any) error {
+	defer resp.Body.Close()
+	if err := json.UnmarshalRead(resp.Body, result, jsontext.AllowDuplicateNames(true)); err != nil {
+		return fmt.Errorf("the reply of %s is not Toolroom's: %w", c.BaseURL, err)
+	}
+	return nil
+}
+
+// send returns a successful response, whose body the caller closes. The path may have a query.
+func (c *Client) send(ctx context.Context, method, path string, body io.Reader, header http.Header) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, c.root()+"/api/v1"+path, body)
+	if err != nil {
+		return nil, err
+	}
+	if query := req.URL.Query(); c.Project != "" {
+		query.Set("project", c.Project)
+		req.URL.RawQuery = query.Encode()
+	}
+	req.Header = header
+	req.Header.Set("User-Agent", about.UserAgent())
+	req.Header.Set("Authorization", "Bearer "+c.Token)
+	return c.do(req)
+}
+
+func (c *Client) root() string { return strings.TrimSuffix(c.BaseURL, "/") }
+
+func (c *Client) do(req *http.Request) (*http.Response, error) {
+	resp, err := c.HTTP.Do(req)
+	if err != nil || resp.StatusCode < http.StatusMultipleChoices {
+		return resp, err
+	}
+	defer resp.Body.Close()
+	return nil, c.refusal(resp)
+}
+
+func (c *Client) refusal(resp *http.Response) error {
+	var problem struct {
+		Detail string `json:"detail"`
+		Errors []struct {
+			Location string `json:"location"`
+			Message  string `json:"message"`
+		} `json:"errors"`
+	}
+	if json.UnmarshalRead(io.LimitReader(resp.Body, 1<<20), &problem) != nil || problem.Detail == "" {
+		return fmt.Errorf("%s answered %s", c.BaseURL, resp.Status)
+	}
+	refusal := &fault.Error{Kind: fault.KindInvalid, Message: problem.Detail}
+	// A detail that says more, such as the line of an upload, is kept whole.
+	if len(problem.Errors) > 0 && strings.HasPrefix(problem.Detail, problem.Errors[0].Location) {
+		refusal.Field, refusal.Message = problem.Errors[0].Location, problem.Errors[0].Message
+	}
+	switch {
+	case resp.StatusCode >= http.StatusInternalServerError:
+		return fmt.Errorf("%s answered %s: %w", c.BaseURL, resp.Status, &ServerError{problem.Detail})
+	case resp.StatusCode == http.StatusForbidden:
+		refusal.Kind = fault.KindForbidden
+	case resp.StatusCode == http.StatusNotFound:
+		refusal.Kind = fault.KindNotFound
+	case resp.StatusCode == http.StatusConflict:
+		refusal.Kind = fault.KindConflict
+	}
+	return refusal
+}

@@ -1,0 +1,84 @@
+package client
+
+import (
+	"context"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
+)
+
+// CheckPipeline finds a document's faults.
+func (c *Client) CheckPipeline(ctx context.Context, doc graph.Document) (report pipeline.Report, err error) {
+	err = c.call(ctx, http.MethodPost, "/checks/pipeline", doc, &report)
+	return report, err
+}
+
+// Pipeline returns a pipeline's latest version.
+func (c *Client) Pipeline(ctx context.Context, name string) (v pipeline.Version, err error) {
+	err = c.call(ctx, http.MethodGet, "/pipelines/"+url.PathEscape(name), nil, &v)
+	return v, err
+}
+
+// Publish publishes a document as its pipeline's next version.
+func (c *Client) Publish(ctx context.Context, doc graph.Document) (v pipeline.Version, err error) {
+	err = c.call(ctx, http.MethodPost, "/pipelines", doc, &v)
+	return v, err
+}
+
+// Upload makes a batch of a file, or finds the one that has the idempotency key.
+func (c *Client) Upload(ctx context.Context, ref string, file io.Reader, query url.Values, key string) (b pipeline.Batch, err error) {
+	maps.DeleteFunc(query, func(_ string, values []string) bool { return slices.Equal(values, []string{""}) }) // flags that were not given
+	resp, err := c.send(ctx, http.MethodPost, "/pipelines/"+ref+"/tasks?"+query.Encode(), file, http.Header{"Idempotency-Key": {key}})
+	if err == nil {
+		err = c.decode(resp, &b)
+	}
+	return b, err
+}
+
+// Batch returns a batch once it is not busy, or as it is when patience runs out.
+func (c *Client) Batch(ctx context.Context, id string, patience time.Duration) (b pipeline.Batch, err error) {
+	err = c.call(ctx, http.MethodGet, "/batches/"+id+"?wait="+patience.String(), nil, &b)
+	return b, err
+}
+
+// PauseBatch pauses a batch.
+func (c *Client) PauseBatch(ctx context.Context, id string) error {
+	return c.call(ctx, http.MethodPost, "/batches/"+id+"/pause", nil, new(pipeline.Batch))
+}
+
+// ResumeBatch resumes a batch with new settings.
+func (c *Client) ResumeBatch(ctx context.Context, id string, patch pipeline.SettingsPatch) error {
+	return c.call(ctx, http.MethodPost, "/batches/"+id+"/resume", patch, new(pipeline.Batch))
+}
+
+// RetryBatch takes up a batch's failed tasks.
+func (c *Client) RetryBatch(ctx context.Context, id string) error {
+	return c.call(ctx, http.MethodPost, "/batches/"+id+"/retry", nil, new(pipeline.Batch))
+}
+
+// FirstFailure returns the first failed task of a batch, if it has one.
+func (c *Client) FirstFailure(ctx context.Context, b pipeline.Batch) ([]pipeline.Task, error) {
+	var list struct {
+		Items []pipeline.Task `json:"items"`
+	}
+	err := c.call(ctx, http.MethodGet, "/pipelines/"+b.PipelineID+"/tasks?status=failed&limit=1&batch="+b.ID, nil, &list)
+	return list.Items, err
+}
+
+// Export writes a batch's tasks to w.
+func (c *Client) Export(ctx context.Context, w io.Writer, b pipeline.Batch, format string) error {
+	query := url.Values{"batch": {b.ID}, "format": {format}}
+	resp, err := c.send(ctx, http.MethodGet, "/pipelines/"+b.PipelineID+"/export?"+query.Encode(), nil, http.Header{})
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	_, err = io.Copy(w, resp.Body)
+	return err
+}

@@ -1,0 +1,46 @@
+package client
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+)
+
+// A RunRequest starts a run. Its prompt goes as it was written, so that the
+// server's errors name the fields of the file.
+type RunRequest struct {
+	Prompt    jsontext.Value   `json:"prompt"`
+	Model     string           `json:"model,omitzero"`
+	Variables prompt.Variables `json:"variables,omitzero"`
+}
+
+// StartRun starts a run.
+func (c *Client) StartRun(ctx context.Context, req RunRequest) (started run.Run, err error) {
+	err = c.call(ctx, http.MethodPost, "/runs", req, &started)
+	return started, err
+}
+
+// Run returns a run.
+func (c *Client) Run(ctx context.Context, id string) (r run.Run, err error) {
+	err = c.call(ctx, http.MethodGet, "/runs/"+id, nil, &r)
+	return r, err
+}
+
+// Respond gives an open call its result.
+func (c *Client) Respond(ctx context.Context, id string, result run.Result) error {
+	return c.call(ctx, http.MethodPost, "/runs/"+id+"/tool-results", map[string][]run.Result{"results": {result}}, new(run.Summary))
+}
+
+// Decide approves or denies a held call.
+func (c *Client) Decide(ctx context.Context, id string, decision run.Decision) error {
+	return c.call(ctx, http.MethodPost, "/runs/"+id+"/decisions", map[string][]run.Decision{"decisions": {decision}}, new(run.Summary))
+}
+
+// Cancel cancels a run.
+func (c *Client) Cancel(ctx context.Context, id string) error {
+	return c.call(ctx, http.MethodPost, "/runs/"+id+"/cancel", nil, new(run.Summary))
+}

@@ -1,0 +1,123 @@
+package anthropic
+
+import (
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+)
+
+// The types of block, besides files.
+const (
+	textBlock     = "text"
+	thinkingBlock = "thinking"
+	redactedBlock = "redacted_thinking"
+	callBlock     = "tool_use"
+	resultBlock   = "tool_result"
+)
+
+type message struct {
+	Role    llm.Role `json:"role"`
+	Content []block  `json:"content"` // never empty
+}
+
+type block struct {
+	Type string `json:"type"`
+	Text string `json:"text,omitzero"`
+
+	// Of thinking, where both are required even if empty.
+	Thinking  *string `json:"thinking,omitzero"`
+	Signature *string `json:"signature,omitzero"`
+	Data      string  `json:"data,omitzero"` // in their place, if it is redacted
+
+	// Of a file.
+	Source source `json:"source,omitzero"`
+	Title  string `json:"title,omitzero"`
+
+	// Of a call.
+	ID    string         `json:"id,omitzero"`
+	Name  string         `json:"name,omitzero"`
+	Input jsontext.Value `json:"input,omitzero"`
+
+	// Of a result.
+	CallID  string  `json:"tool_use_id,omitzero"`
+	Content []block `json:"content,omitzero"`
+	IsError bool    `json:"is_error,omitzero"`
+}
+
+func (b block) isThinking() bool {
+	return b.Type == thinkingBlock || b.Type == redactedBlock
+}
+
+type source struct {
+	Type      string `json:"type"`
+	URL       string `json:"url,omitzero"`
+	MediaType string `json:"media_type,omitzero"`
+	Data      []byte `json:"data,omitzero"`
+}
+
+// messages spells a dialogue. What the user says after results joins them in
+// one message, as the API would have it.
+func messages(turns []llm.Turn) []message {
+	var list []message
+	user := func(content ...block) {
+		if len(list) == 0 || list[len(list)-1].Role != llm.RoleUser {
+			list = append(list, message{Role: llm.RoleUser})
+		}
+		last := &list[len(list)-1]
+		last.Content = append(last.Content, content...)
+	}
+	for _, turn := range turns {
+		if turn.Role == llm.RoleUser {
+			user(blocks(turn.Parts)...)
+			continue
+		}
+		list = append(list, message{Role: llm.RoleAssistant, Content: assistantBlocks(turn)})
+		for _, call := range turn.Calls {
+			user(block{Type: resultBlock, CallID: call.ID, Content: blocks(call.Result), IsError: call.Failed})
+		}
+	}
+	return list
+}
+
+// assistantBlocks puts the turn's calls into the places that its native blocks
+// keep for them.
+func assistantBlocks(turn llm.Turn) []block {
+	content, ok := exchange.Layout(turn, func(b block) bool { return b.Type == callBlock })
+	if !ok {
+		content = blocks(turn.Parts)
+		for range turn.Calls {
+			content = append(content, block{Type: callBlock})
+		}
+	}
+	calls := turn.Calls
+	for i := range content {
+		if b := &content[i]; b.Type == callBlock {
+			b.ID, b.Name, b.Input = calls[0].ID, calls[0].Name, jsontext.Value(calls[0].Arguments)
+			calls = calls[1:]
+		}
+	}
+	return content
+}
+
+func blocks(parts []llm.Part) []block {
+	list := make([]block, len(parts))
+	for i, p := range parts {
+		switch p.Type {
+		case llm.PartText:
+			list[i] = block{Type: textBlock, Text: p.Text}
+		case llm.PartImage:
+			list[i] = block{Type: "image", Source: newSource(p)}
+		case llm.PartPDF:
+			list[i] = block{Type: "document", Source: newSource(p), Title: p.Name}
+		}
+	}
+	return list
+}
+
+func newSource(file llm.Part) source {
+	if file.URL != "" {
+		return source{Type: "url", URL: file.URL}
+	}
+	return source{Type: "base64", MediaType: file.MediaType, Data: file.Data}
+}

@@ -1,0 +1,89 @@
+// Package demo owns the scripted stand-in for a model, which lets a new install
+// work with no key and no network. It is not an LLM: it picks tools by the words
+// of a message, makes arguments from their schemas, and quotes their results.
+package demo
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+)
+
+// ModelID is the id to show for the model. Any other is accepted too.
+const ModelID = "scripted"
+
+// maxTools is the limit that applies to any provider that states none.
+const maxTools = 128
+
+// A Model gives the same reply to the same request, and reports no usage.
+type Model struct{}
+
+// New returns the scripted model.
+func New() *Model { return &Model{} }
+
+// Check implements llm.Model.
+func (*Model) Check(req llm.Request) error { return req.CheckTools(maxTools) }
+
+// Generate implements llm.Model.
+func (*Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
+	if err := ctx.Err(); err != nil {
+		return llm.Reply{}, err
+	}
+	results := lastResults(req.Messages)
+	if len(results) == 0 {
+		if calls := makeCalls(req); len(calls) > 0 {
+			return llm.Reply{Message: llm.Message{Role: llm.RoleAssistant, ToolCalls: calls}}, nil
+		}
+	}
+	text, err := inFormat(answer(results), req.Settings.Format)
+	if err != nil {
+		return llm.Reply{}, &llm.Error{Message: "the scripted demo cannot answer in this format: " + err.Error()}
+	}
+	if req.Settings.Stream && onDelta != nil {
+		for word := range strings.SplitAfterSeq(text, " ") {
+			onDelta(llm.Delta{Text: word})
+		}
+	}
+	return llm.Reply{Message: llm.Message{Role: llm.RoleAssistant, Parts: llm.Text(text)}}, nil
+}
+
+func makeCalls(req llm.Request) []llm.ToolCall {
+	message := lastUserText(req.Messages)
+	var calls []llm.ToolCall
+	for _, chosen := range choose(req.Tools, req.ToolChoice, message) {
+		// Where nothing fits the schema, checking the call tells the user why.
+		call := llm.ToolCall{Name: chosen.Name, Arguments: "{}"}
+		if arguments, err := Sample(chosen.Parameters, SampleOptions{Text: subject(message)}); err == nil {
+			call.Arguments = string(arguments)
+		}
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+func lastUserText(messages []llm.Message) string {
+	for _, message := range slices.Backward(messages) {
+		if message.Role == llm.RoleUser {
+			return message.Text()
+		}
+	}
+	return ""
+}
+
+// inFormat returns text as it is, or as the free text of a JSON answer.
+func inFormat(text string, format llm.Format) (string, error) {
+	switch format.Type {
+	case llm.FormatJSON:
+		encoded, err := json.Marshal(map[string]string{"answer": text})
+		return string(encoded), err
+	case llm.FormatSchema:
+		encoded, err := Sample(format.Schema, SampleOptions{Text: text})
+		return string(encoded), err
+	default:
+		return text, nil
+	}
+}

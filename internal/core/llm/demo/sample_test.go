@@ -1,0 +1,92 @@
+package demo_test
+
+import (
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm/demo"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+)
+
+func TestSampleFitsTheSchema(t *testing.T) {
+	for _, tt := range []struct{ schema, want string }{
+		{`{"type":"string","examples":["Paris"]}`, `"Oslo"`},
+		{`{"type":"string","default":"metric"}`, `"metric"`},
+		{`{"type":"string","default":7}`, `"Oslo"`},
+		{`{"type":"string","enum":["c","f"]}`, `"c"`},
+		{`{"const":12345678901234567890}`, `12345678901234567890`},
+		{`{"type":"integer","examples":[42]}`, `42`},
+		{`{"type":"string","maxLength":2}`, `"Os"`},
+		{`{"type":"string","minLength":6}`, `"Osloxx"`},
+		{`{"type":"string","format":"date"}`, `"2025-01-15"`},
+		{`{"type":"string","format":"email"}`, `"user1@example.com"`},
+		{`{"type":"string","pattern":"^[A-Z]{2}-\\d{3}$"}`, `"AA-111"`},
+		{`{"type":"string","pattern":"^[0-9]+$","minLength":5}`, `"11111111"`},
+		{`{"type":"string","pattern":"^(?=.*\\d)(?=.*[A-Z])\\w{6}$"}`, `"a1Aaa1"`},
+		{`{"type":"integer","exclusiveMinimum":10,"multipleOf":5}`, `15`},
+		{`{"type":"integer","exclusiveMaximum":-3}`, `-4`},
+		{`{"type":"number","exclusiveMinimum":0,"exclusiveMaximum":0.5}`, `0.25`},
+		{`{"type":["null","boolean"]}`, `true`},
+		{`{"anyOf":[{"type":"null"},{"type":"integer"}]}`, `1`},
+		{`{"allOf":[{"type":"integer"},{"minimum":4},{"not":{"const":4}}]}`, `5`},
+		{`{"oneOf":[{"type":"integer"},{"type":"integer","maximum":2}]}`, `3`},
+		{`{"type":"array","items":{"type":"string"},"minItems":3,"uniqueItems":true}`, `["Oslo","Oslo2","Oslo3"]`},
+		{`{"type":"array","prefixItems":[{"type":"integer"},{"type":"boolean"}]}`, `[1,true]`},
+		{`{"type":"array","maxItems":0}`, `[]`},
+		{`{"type":"object","minProperties":1,"additionalProperties":{"type":"integer"}}`, `{"a":1}`},
+		{`{"required":["a"],"dependentRequired":{"a":["b"]}}`, `{"a":"Oslo","b":"Oslo"}`},
+		{`{"required":["a"],"if":{"properties":{"a":{"const":1}}},"then":{"required":["b"]}}`, `{"a":1,"b":"Oslo"}`},
+		{`{"required":["next"],"properties":{"next":{"anyOf":[{"$ref":"#/properties/v"},{"type":"null"}]}}}`, `{"next":{"next":null}}`},
+	} {
+		t.Run(tt.schema, func(t *testing.T) {
+			schema := jsontext.Value(`{"type":"object","required":["v"],"properties":{"v":` + tt.schema + `}}`)
+			got, err := demo.Sample(schema, demo.SampleOptions{Text: "Oslo"})
+			if want := `{"v":` + tt.want + `}`; err != nil || string(got) != want {
+				t.Fatalf("got %s, %v; want %s", got, err, want)
+			}
+			compiled, err := tool.NewCompiler(50).Compile(schema)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if err := compiled.Validate(got); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+func TestSampleFillsOptionalProperties(t *testing.T) {
+	const search = `{"properties":{"q":{"type":"string"},"page":{"type":"integer"},"never":false}}`
+	for _, tt := range []struct {
+		name, schema string
+		opts         demo.SampleOptions
+		want         string
+	}{
+		{"not unasked", search, demo.SampleOptions{}, `{}`},
+		{"the one place for the text", search, demo.SampleOptions{Text: "go"}, `{"q":"go"}`},
+		{"all that can be", search, demo.SampleOptions{Optional: true}, `{"page":1,"q":"example"}`},
+		{"recursive ones finitely", `{"properties":{"up":{"$ref":"#"}}}`, demo.SampleOptions{Optional: true}, `{"up":{}}`},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			if got, err := demo.Sample(jsontext.Value(tt.schema), tt.opts); err != nil || string(got) != tt.want {
+				t.Errorf("got %s, %v; want %s", got, err, tt.want)
+			}
+		})
+	}
+}
+
+func TestSampleGivesUpOnWhatItCannotSatisfy(t *testing.T) {
+	for _, schema := range []string{
+		`false`,
+		`{"type":"object","required":["self"],"properties":{"self":{"$ref":"#"}}}`,
+		`{"type":"integer","minimum":2,"maximum":1}`,
+		`{"type":"string","minLength":2000000000}`,
+		`{"type":"array","minItems":2000000000}`,
+		`{"$ref":"other.json"}`,
+	} {
+		if got, err := demo.Sample(jsontext.Value(schema), demo.SampleOptions{}); err == nil {
+			t.Errorf("%s gave %.40s, want an error", schema, got)
+		}
+	}
+}

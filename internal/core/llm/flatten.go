@@ -1,0 +1,123 @@
+package llm
+
+import (
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+)
+
+// flatten turns a root schema into one plain object that has the properties of
+// all its branches, and requires only what every valid value must have.
+func flatten(root rawjson.Object) rawjson.Object {
+	f := flattener{root: root, position: map[string]int{}, seen: map[form]bool{}, required: map[string][]string{}}
+	required := f.gather(root)
+
+	var properties rawjson.Object
+	for _, p := range f.properties {
+		schema := p.forms[0]
+		if len(p.forms) > 1 {
+			schema = rawjson.Object{{Name: "anyOf", Value: rawjson.EncodeList(p.forms...)}}.Encode()
+		}
+		properties = append(properties, rawjson.Member{Name: p.name, Value: schema})
+	}
+	flat := slices.Clone(root)
+	flat.Remove(refusedAtRoot()...)
+	flat.Set("type", rawjson.Quote("object"))
+	flat.Set("properties", properties.Encode())
+	if len(required) > 0 {
+		names := make([]jsontext.Value, len(required))
+		for i, name := range required {
+			names[i] = rawjson.Quote(name)
+		}
+		flat.Set("required", rawjson.EncodeList(names...))
+	}
+	return flat
+}
+
+type flattener struct {
+	root       rawjson.Object
+	properties []property
+	position   map[string]int // in properties, by name
+	seen       map[form]bool
+	required   map[string][]string // by $ref, so that each is followed once
+}
+
+// A property has a form for each way in which the branches describe it.
+type property struct {
+	name  string
+	forms []jsontext.Value
+}
+
+type form struct{ name, schema string }
+
+// gather collects the properties of node and its branches, and returns the
+// names that node requires.
+func (f *flattener) gather(node rawjson.Object) []string {
+	for _, m := range rawjson.ParseObject(node.Get("properties")) {
+		f.add(m)
+	}
+	required := append(rawjson.ParseList[string](node.Get("required")), f.follow(node.Get("$ref"))...)
+	for _, branch := range rawjson.ParseList[jsontext.Value](node.Get("allOf")) {
+		required = append(required, f.gather(rawjson.ParseObject(branch))...)
+	}
+	return distinct(slices.Concat(required, f.gatherAlternatives(node.Get("anyOf")), f.gatherAlternatives(node.Get("oneOf"))))
+}
+
+// gatherAlternatives returns the names that all of the branches require.
+func (f *flattener) gatherAlternatives(list jsontext.Value) []string {
+	branches := rawjson.ParseList[jsontext.Value](list)
+	var shared []string
+	demands := map[string]int{}
+	for _, branch := range branches {
+		for _, name := range f.gather(rawjson.ParseObject(branch)) {
+			if demands[name]++; demands[name] == len(branches) {
+				shared = append(shared, name)
+			}
+		}
+	}
+	return shared
+}
+
+// follow gathers the target of a reference within the schema.
+func (f *flattener) follow(ref jsontext.Value) []string {
+	path := localPath(ref)
+	if path == nil {
+		return nil
+	}
+	key := pointerTo(path)
+	if _, seen := f.required[key]; !seen {
+		f.required[key] = nil
+		node := f.root
+		for _, name := range path {
+			node = rawjson.ParseObject(node.Get(name))
+		}
+		f.required[key] = f.gather(node)
+	}
+	return f.required[key]
+}
+
+func (f *flattener) add(m rawjson.Member) {
+	key := form{m.Name, string(m.Value)}
+	if f.seen[key] {
+		return
+	}
+	f.seen[key] = true
+	i, known := f.position[m.Name]
+	if !known {
+		i = len(f.properties)
+		f.position[m.Name], f.properties = i, append(f.properties, property{name: m.Name})
+	}
+	f.properties[i].forms = append(f.properties[i].forms, m.Value)
+}
+
+// distinct keeps the first of each name.
+func distinct(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
+}

@@ -1,0 +1,119 @@
+package llmtest_test
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/testenv"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+)
+
+// An expectation is what a recorded reply must give.
+type expectation struct {
+	Status int    `json:"status"`
+	Error  string `json:"error"`
+	Text   string `json:"text"`
+	Calls  []struct {
+		ID        string         `json:"id"`
+		Name      string         `json:"name"`
+		Arguments jsontext.Value `json:"arguments"`
+	} `json:"tool_calls"`
+	Opaque []string `json:"opaque"`
+	Finish string   `json:"finish"`
+	Usage  *struct {
+		Input  int64 `json:"input"`
+		Output int64 `json:"output"`
+	} `json:"usage"`
+}
+
+func TestRecordings(t *testing.T) {
+	kinds := map[string]llmtest.Kind{
+		"openai-responses": llmtest.OpenAI,
+		"openai-chat":      llmtest.OpenAIChat,
+		"anthropic":        llmtest.Anthropic,
+		"gemini":           llmtest.Gemini,
+	}
+	paths, err := filepath.Glob(filepath.Join(testenv.SharedData(t, "recordings"), "*", "*.expect.json"))
+	if err != nil || len(paths) < 59 {
+		t.Fatalf("found %d recordings, want 59 or more (%v)", len(paths), err)
+	}
+	for _, path := range paths {
+		api, stem := filepath.Base(filepath.Dir(path)), strings.TrimSuffix(path, ".expect.json")
+		t.Run(api+"/"+filepath.Base(stem), func(t *testing.T) {
+			var want expectation
+			if err := json.Unmarshal(readFile(t, path), &want); err != nil {
+				t.Fatal(err)
+			}
+			stream, extension := strings.HasSuffix(stem, "stream"), ".json"
+			if stream {
+				extension = ".sse"
+			}
+			recorded := llmtest.Turn{Raw: string(readFile(t, stem+extension))}
+			if want.Status != http.StatusOK {
+				recorded.Status = want.Status
+			}
+			want.verify(t, newSetup(kinds[api], stream).start(t, recorded, says("Done.")))
+		})
+	}
+}
+
+func (want expectation) verify(t *testing.T, c *chat) {
+	if want.Error != "" {
+		failure := c.failure()
+		equal(t, "error", failure.Message, want.Error)
+		equal(t, "status", max(failure.Status, http.StatusOK), want.Status)
+		return
+	}
+	reply := c.turn()
+	equal(t, "text", reply.Message.Text(), want.Text)
+	equal(t, "truncated", reply.Truncated, want.Finish == "MAX_TOKENS")
+	var got, wanted []llm.ToolCall
+	for _, call := range reply.Message.ToolCalls {
+		call.Arguments = canonical(t, jsontext.Value(call.Arguments))
+		got = append(got, call)
+	}
+	for _, call := range want.Calls {
+		wanted = append(wanted, llm.ToolCall{ProviderID: call.ID, Name: call.Name, Arguments: canonical(t, call.Arguments)})
+	}
+	equal(t, "calls", got, wanted)
+	// A provider's own figures may leave out the cache and the reasoning.
+	if u := reply.Usage; want.Usage != nil &&
+		(u.Input != want.Usage.Input && u.Input-u.Cached != want.Usage.Input ||
+			u.Output != want.Usage.Output && u.Output-u.Reasoning != want.Usage.Output) {
+		t.Errorf("usage = %+v, want %+v", u, *want.Usage)
+	}
+
+	if len(got) == 0 {
+		c.add(user("Go on."))
+	}
+	c.turn()
+	equal(t, "results in the next request", len(c.sent().Results()), len(got))
+	for _, opaque := range want.Opaque {
+		quoted, _ := jsontext.AppendQuote(nil, opaque)
+		contains(t, c.sent().Body, string(quoted))
+	}
+}
+
+func readFile(t *testing.T, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+func canonical(t *testing.T, value jsontext.Value) string {
+	t.Helper()
+	if err := value.Canonicalize(); err != nil {
+		t.Errorf("%s: %v", value, err)
+	}
+	return string(value)
+}

@@ -1,0 +1,123 @@
+package openaichat
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+)
+
+// maxID is the longest call id that OpenAI has always taken.
+const maxID = 40
+
+// A dialect is how a server departs from the common form of the API. The zero
+// value suits Groq, vLLM, llama.cpp and most others.
+type dialect int
+
+const (
+	common       dialect = iota
+	openAI               // refuses max_tokens for reasoning models
+	openRouter           // has its own reasoning setting, and fetches PDFs
+	ollama               // fetches no images
+	deepSeek             // wants reasoning_content on every assistant message
+	google               // wants a signature on every step of calls
+	mistralModel         // its chat template is strict about ids and the order of roles
+	mistralAPI           // the same, and refuses members that it does not know
+)
+
+var (
+	openAIModels   = regexp.MustCompile(`^(gpt-[5-9]|o[1-9](-|$))`)
+	deepSeekModels = regexp.MustCompile(`^deepseek-(chat|reasoner|v\d[\d.]*-(flash|pro))$`)
+	mistralRelease = regexp.MustCompile(`^[a-z0-9-]+-(latest|\d{4})$`)
+)
+
+// dialectOf goes by the address if it is well known, and else by the model,
+// since a gateway can put any server at any address.
+func dialectOf(base *url.URL, model string) dialect {
+	host := base.Hostname()
+	switch {
+	case host == "api.openai.com", strings.HasSuffix(host, ".openai.azure.com"):
+		return openAI
+	case host == "openrouter.ai":
+		return openRouter
+	case host == "api.groq.com":
+		return common
+	case host == "api.deepseek.com":
+		return deepSeek
+	case host == "api.mistral.ai":
+		return mistralAPI
+	case host == "generativelanguage.googleapis.com":
+		return google
+	case host == "ollama.com", base.Port() == "11434":
+		return ollama
+	}
+	// Mistral, Mixtral, Ministral, Magistral, Codestral, Devstral, Pixtral, Voxtral.
+	byMistral := strings.Contains(strings.ToLower(model), "stral") || strings.Contains(strings.ToLower(model), "xtral")
+	switch {
+	case byMistral && mistralRelease.MatchString(model):
+		return mistralAPI
+	case byMistral:
+		return mistralModel
+	case openAIModels.MatchString(model):
+		return openAI
+	case deepSeekModels.MatchString(model):
+		return deepSeek
+	case strings.HasPrefix(model, "gemini-"):
+		return google
+	}
+	return common
+}
+
+func (d dialect) mistral() bool {
+	return d == mistralModel || d == mistralAPI
+}
+
+func (d dialect) legalID(id string) bool {
+	if d.mistral() {
+		return llm.PortableID(id)
+	}
+	return len(id) <= maxID
+}
+
+// fetches reports whether the server takes this kind of file by URL.
+func (d dialect) fetches(kind llm.PartType) bool {
+	if kind == llm.PartPDF {
+		return d == openRouter || d == mistralAPI
+	}
+	return d != ollama
+}
+
+// mayOpenThought reports whether the model may be one whose chat template has opened a <think> tag for it.
+func (d dialect) mayOpenThought(model string) bool {
+	closedWeights := d == openAI || d == google || exchange.IsClaude(model) || exchange.OpenAIModelOf(model).Plain
+	return !closedWeights
+}
+
+// translate respells a request in the common form.
+func (d dialect) translate(r *request, reasoning llm.Reasoning) {
+	switch d {
+	case openAI:
+		r.MaxTokens, r.MaxCompletionTokens = 0, r.MaxTokens
+		r.ReasoningEffort = openAIEffort(r.Model, reasoning, len(r.Tools) > 0)
+	case google:
+		r.ReasoningEffort = exchange.GeminiEffort(r.Model, reasoning)
+	case openRouter:
+		r.ReasoningEffort, r.Reasoning = "", routedReasoning{Effort: reasoning.Effort}
+		if reasoning.On() && reasoning.BudgetTokens > 0 {
+			r.Reasoning = routedReasoning{MaxTokens: reasoning.BudgetTokens}
+		}
+	case deepSeek:
+		if reasoning.Off() {
+			r.ReasoningEffort, r.Thinking.Type = "", "disabled"
+		}
+	case mistralAPI:
+		r.Seed, r.RandomSeed = nil, r.Seed
+		r.StreamOptions.IncludeUsage = false // it sends usage unasked
+		if r.ToolChoice == llm.ToolsNone {   // its models garble the answer otherwise
+			r.Tools, r.ToolChoice = nil, ""
+		}
+	default:
+	}
+}

@@ -1,0 +1,112 @@
+package openaichat
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+)
+
+// A chunk is one event of a stream, or a whole reply.
+type chunk struct {
+	Choices []choice          `json:"choices"`
+	Usage   *usage            `json:"usage"`
+	Error   *exchange.Problem `json:"error"`
+	Groq    struct {
+		Usage *usage         `json:"usage"`
+		Error exchange.Loose `json:"error"` // why it stopped the stream early
+	} `json:"x_groq"`
+}
+
+type choice struct {
+	Delta        delta             `json:"delta"`
+	Message      *delta            `json:"message"`
+	FinishReason string            `json:"finish_reason"`
+	NativeReason exchange.Loose    `json:"native_finish_reason"` // that of the provider behind OpenRouter
+	Usage        *usage            `json:"usage"`                // where Moonshot puts it
+	Error        *exchange.Problem `json:"error"`
+}
+
+// A delta is a piece of the assistant's message, or all of it.
+type delta struct {
+	Content          content      `json:"content"`
+	Refusal          string       `json:"refusal"`
+	ToolCalls        []fragment   `json:"tool_calls"`
+	ReasoningContent string       `json:"reasoning_content"`
+	Reasoning        string       `json:"reasoning"`
+	ReasoningDetails []detail     `json:"reasoning_details"`
+	ExtraContent     extraContent `json:"extra_content"`
+}
+
+// A fragment is a piece of a call, or all of it.
+type fragment struct {
+	Index    int            `json:"index"`
+	ID       exchange.Loose `json:"id"`
+	Function struct {
+		Name      string         `json:"name"`
+		Arguments exchange.Loose `json:"arguments"`
+	} `json:"function"`
+	ExtraContent extraContent `json:"extra_content"`
+}
+
+// content is a string or, from Mistral's reasoning models, a list of parts.
+type content struct {
+	text      string
+	thinking  string
+	signature string // of the thinking
+}
+
+// UnmarshalJSONFrom implements json.UnmarshalerFrom.
+func (c *content) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	if dec.PeekKind() != '[' {
+		return json.UnmarshalDecode(dec, &c.text)
+	}
+	var parts []struct {
+		Text      string  `json:"text"`
+		Thinking  content `json:"thinking"`
+		Signature string  `json:"signature"`
+	}
+	err := json.UnmarshalDecode(dec, &parts)
+	var text, thinking strings.Builder
+	for _, part := range parts {
+		text.WriteString(part.Text)
+		thinking.WriteString(part.Thinking.text)
+		c.signature = cmp.Or(part.Signature, c.signature)
+	}
+	c.text, c.thinking = text.String(), thinking.String()
+	return err
+}
+
+type usage struct {
+	Prompt        int64 `json:"prompt_tokens"`
+	Completion    int64 `json:"completion_tokens"`
+	Total         int64 `json:"total_tokens"`
+	PromptDetails struct {
+		Cached int64 `json:"cached_tokens"`
+	} `json:"prompt_tokens_details"`
+	CompletionDetails struct {
+		Reasoning int64 `json:"reasoning_tokens"`
+	} `json:"completion_tokens_details"`
+
+	// Other servers' names for those two.
+	DeepSeekCached  int64 `json:"prompt_cache_hit_tokens"`
+	MistralCached   int64 `json:"num_cached_tokens"`
+	MoonshotCached  int64 `json:"cached_tokens"`
+	ClaudeCached    int64 `json:"cache_read_input_tokens"`
+	SGLangReasoning int64 `json:"reasoning_tokens"`
+}
+
+func (u *usage) neutral() llm.Usage {
+	// xAI and Gemini count reasoning in the total but not in the completion.
+	uncounted := max(u.Total-u.Prompt-u.Completion, 0)
+	return llm.Usage{
+		Input:     u.Prompt,
+		Cached:    min(u.Prompt, cmp.Or(u.PromptDetails.Cached, u.DeepSeekCached, u.MistralCached, u.MoonshotCached, u.ClaudeCached)),
+		Output:    u.Completion + uncounted,
+		Reasoning: cmp.Or(u.CompletionDetails.Reasoning, u.SGLangReasoning, uncounted),
+	}
+}

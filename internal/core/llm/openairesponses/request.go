@@ -1,0 +1,111 @@
+package openairesponses
+
+import (
+	"regexp"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+)
+
+// A request is the body of a call to the API.
+type request struct {
+	Model       string      `json:"model"`
+	Input       []any       `json:"input"`
+	Tools       []tool      `json:"tools,omitzero"`
+	ToolChoice  any         `json:"tool_choice,omitzero"` // an llm.ToolMode, or a namedChoice
+	Store       bool        `json:"store"`
+	Include     []string    `json:"include,omitzero"`
+	Stream      bool        `json:"stream,omitzero"`
+	Temperature *float64    `json:"temperature,omitzero"`
+	TopP        *float64    `json:"top_p,omitzero"`
+	MaxTokens   int         `json:"max_output_tokens,omitzero"`
+	Reasoning   reasoning   `json:"reasoning,omitzero"`
+	Text        textOptions `json:"text,omitzero"`
+
+	extras []*exchange.Extra
+}
+
+type tool struct {
+	Type        string         `json:"type"`
+	Name        string         `json:"name"`
+	Description string         `json:"description,omitzero"`
+	Parameters  jsontext.Value `json:"parameters"`
+	Strict      bool           `json:"strict"` // left out, it means true, and the model fills in every optional argument
+}
+
+type namedChoice struct {
+	Type string `json:"type"`
+	Name string `json:"name"`
+}
+
+type reasoning struct {
+	Effort  string `json:"effort"`
+	Summary string `json:"summary,omitzero"`
+}
+
+type textOptions struct {
+	Format format `json:"format"`
+}
+
+type format struct {
+	Type   llm.FormatType `json:"type"`
+	Name   string         `json:"name,omitzero"`
+	Schema jsontext.Value `json:"schema,omitzero"`
+	Strict *bool          `json:"strict,omitzero"`
+}
+
+func newRequest(wire *llm.Wire) *request {
+	settings := wire.Settings
+	r := &request{
+		Model:       wire.Model,
+		Input:       input(wire),
+		Stream:      settings.Stream,
+		Temperature: settings.Temperature,
+		TopP:        settings.TopP,
+		MaxTokens:   settings.MaxTokens,
+		Text:        textOptions{newFormat(settings.Format)},
+	}
+	if !exchange.OpenAIModelOf(wire.Model).Plain {
+		r.setReasoning(settings.Reasoning)
+	}
+	for _, t := range wire.Tools {
+		r.Tools = append(r.Tools, tool{Type: "function", Name: t.Name, Description: t.Description, Parameters: t.Parameters, Strict: t.Strict})
+	}
+	switch choice := wire.ToolChoice; {
+	case choice.Name != "":
+		r.ToolChoice = namedChoice{Type: "function", Name: choice.Name}
+	case len(r.Tools) > 0:
+		r.ToolChoice = choice.Mode
+	}
+	return r
+}
+
+func (r *request) setReasoning(asked llm.Reasoning) {
+	r.Reasoning.Effort = asked.Effort
+	if asked.On() {
+		r.Reasoning.Summary = "auto"
+	}
+	if asked.On() || reasoningModels.MatchString(r.Model) {
+		r.Include = []string{"reasoning.encrypted_content"}
+	}
+}
+
+// summaries of reasoning are refused to an organisation that is not verified.
+var summaries = &exchange.Extra{Complaint: regexp.MustCompile(`(?i)reasoning[. ]summar`)}
+
+// dropRefused takes out the extras that the server has refused, and notes the rest.
+func (r *request) dropRefused(server *exchange.Server) {
+	r.Stream = r.Stream && server.Offer(r.Model, exchange.Streaming, &r.extras)
+	if r.Reasoning.Summary != "" && !server.Offer(r.Model, summaries, &r.extras) {
+		r.Reasoning.Summary = ""
+	}
+}
+
+func newFormat(f llm.Format) format {
+	if f.Type != llm.FormatSchema {
+		return format{Type: f.Type}
+	}
+	return format{Type: f.Type, Name: f.Name, Schema: f.Schema, Strict: &f.Strict}
+}

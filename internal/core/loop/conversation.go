@@ -1,0 +1,133 @@
+package loop
+
+import (
+	"slices"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+)
+
+// A Conversation is a run so far. It starts with AddInput.
+type Conversation struct {
+	Exchanges []Exchange
+}
+
+// An Exchange is what a user said and what the model has done about it. Round
+// limits and a forced tool choice start afresh with each.
+type Exchange struct {
+	Input []llm.Message
+	Turns []Turn
+}
+
+// A StopReason says why the model's turn ended its exchange.
+type StopReason string
+
+// The reasons to stop.
+const (
+	StopAnswer     StopReason = "answer"
+	StopRoundLimit StopReason = "round_limit"
+	StopMaxTokens  StopReason = "max_tokens"
+	StopRefusal    StopReason = "refusal"    // the model declined, or its provider withheld the answer
+	StopToolCalls  StopReason = "tool_calls" // calls were handed over, and their round is otherwise done
+)
+
+// A Turn is one reply of the model. Its JSON form is stored in journals, where
+// each call has entries of its own.
+type Turn struct {
+	llm.Reply
+	Calls     []Call     `json:"-"`             // one for each of the message's tool calls
+	Stop      StopReason `json:"stop,omitzero"` // empty if the turn opens a round
+	Attempts  int        `json:"attempts"`
+	StartedAt time.Time  `json:"started_at"`
+	LatencyMS int64      `json:"latency_ms"`
+}
+
+// Settled reports whether every call has its result.
+func (t *Turn) Settled() bool {
+	return !slices.ContainsFunc(t.Calls, func(call Call) bool { return !call.Status.Final() })
+}
+
+// HandsOver reports whether any call is for the program that started the run.
+func (t *Turn) HandsOver() bool {
+	return slices.ContainsFunc(t.Calls, func(call Call) bool { return call.Status == HandedOver })
+}
+
+// Call returns the turn's call with that id, or nil.
+func (t *Turn) Call(id string) *Call {
+	if i := slices.IndexFunc(t.Calls, func(call Call) bool { return call.ID == id }); i >= 0 {
+		return &t.Calls[i]
+	}
+	return nil
+}
+
+// AddInput starts an exchange.
+func (c *Conversation) AddInput(messages ...llm.Message) {
+	c.Exchanges = append(c.Exchanges, Exchange{Input: messages})
+}
+
+// AddTurn appends a turn to the current exchange.
+func (c *Conversation) AddTurn(turn Turn) {
+	c.current().Turns = append(c.current().Turns, turn)
+}
+
+func (c *Conversation) current() *Exchange { return &c.Exchanges[len(c.Exchanges)-1] }
+
+// LastTurn returns the newest turn of the current exchange, or nil.
+func (c *Conversation) LastTurn() *Turn {
+	if turns := c.current().Turns; len(turns) > 0 {
+		return &turns[len(turns)-1]
+	}
+	return nil
+}
+
+// Turns yields every turn, oldest first.
+func (c *Conversation) Turns(yield func(*Turn) bool) {
+	for _, exchange := range c.Exchanges {
+		for i := range exchange.Turns {
+			if !yield(&exchange.Turns[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Messages returns the conversation as the model sees it: each turn is followed
+// by the results that it has so far, in call order.
+func (c *Conversation) Messages() []llm.Message {
+	size := 0
+	for _, exchange := range c.Exchanges {
+		size += len(exchange.Input)
+	}
+	for turn := range c.Turns {
+		size += 1 + len(turn.Calls)
+	}
+	messages := make([]llm.Message, 0, size)
+	for _, exchange := range c.Exchanges {
+		messages = append(messages, exchange.Input...)
+		for _, turn := range exchange.Turns {
+			messages = append(messages, turn.Message)
+			for i := range turn.Calls {
+				if call := &turn.Calls[i]; call.Status.Final() {
+					messages = append(messages, call.message())
+				}
+			}
+		}
+	}
+	return messages
+}
+
+func (c *Conversation) nextRound() int {
+	round := 1
+	for turn := range c.Turns {
+		if len(turn.Calls) > 0 {
+			round++
+		}
+	}
+	return round
+}
+
+// userSpokeLast reports whether no tool has been used since the last user message.
+func (c *Conversation) userSpokeLast() bool {
+	exchange := c.current()
+	return len(exchange.Turns) == 0 && exchange.Input[len(exchange.Input)-1].Role != llm.RoleTool
+}

@@ -1,0 +1,106 @@
+package loop
+
+import (
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+)
+
+// A Recording answers a run's calls in place of their backends. The n-th call of
+// a tool with some arguments gets the n-th such result. Its JSON form is stored.
+type Recording struct {
+	Calls []RecordedCall `json:"calls,omitzero"`
+}
+
+// A RecordedCall is what a model once asked for, and what came of it.
+type RecordedCall struct {
+	Name      string `json:"name"`          // as the model knew it
+	Arguments string `json:"arguments"`     // as the model wrote them
+	Edit      string `json:"edit,omitzero"` // the arguments that a person sent instead
+
+	Status    Status       `json:"status"` // OK, Failed or Denied
+	Result    string       `json:"result,omitzero"`
+	Images    []tool.Image `json:"images,omitzero"`
+	Error     string       `json:"error,omitzero"`
+	Truncated bool         `json:"truncated,omitzero"`
+}
+
+// Recording returns the calls that have a result from a backend or a person.
+func (c *Conversation) Recording() *Recording {
+	recording := &Recording{}
+	for asked, call := range c.admitted {
+		if !call.answered() {
+			continue
+		}
+		recorded := RecordedCall{
+			Name: asked.Name, Arguments: asked.Arguments,
+			Status: call.Status, Result: call.Result, Images: call.Images, Error: call.Error, Truncated: call.Truncated,
+		}
+		if call.Edited {
+			recorded.Edit = call.Arguments
+		}
+		recording.Calls = append(recording.Calls, recorded)
+	}
+	return recording
+}
+
+// admitted yields the calls that passed the loop's own checks, which a replay
+// makes afresh, each as it was asked for and as it stands.
+func (c *Conversation) admitted(yield func(llm.ToolCall, Call) bool) {
+	for turn := range c.Turns {
+		for i, call := range turn.Calls {
+			if turn.Stop == "" && call.Status != Invalid && !yield(turn.Message.ToolCalls[i], call) {
+				return
+			}
+		}
+	}
+}
+
+// A playback holds the results of a recording that have not been used, in order.
+type playback map[callKey][]*RecordedCall
+
+type callKey struct{ name, arguments string }
+
+// after returns what is left of the recording once c's calls have had their turn.
+func (r *Recording) after(c *Conversation) playback {
+	left := playback{}
+	for i, recorded := range r.Calls {
+		key := callKey{recorded.Name, rawjson.Canonical(recorded.Arguments)}
+		left[key] = append(left[key], &r.Calls[i])
+	}
+	for asked := range c.admitted {
+		left.take(asked.Name, asked.Arguments)
+	}
+	return left
+}
+
+func (p playback) take(name, arguments string) *RecordedCall {
+	key := callKey{name, rawjson.Canonical(arguments)}
+	results := p[key]
+	if len(results) == 0 {
+		return nil
+	}
+	p[key] = results[1:]
+	return results[0]
+}
+
+// answer gives a call its recorded result, or else leaves it to a person. That is
+// never an approval, so no call of a recorded run can be sent.
+func (p playback) answer(call *Call, limits Limits) {
+	recorded := p.take(call.Name, call.Arguments)
+	switch {
+	case recorded == nil:
+		call.Status = NeedsResponse
+		return
+	case recorded.Status == OK:
+		call.succeed(tool.Result{Text: recorded.Result, Images: recorded.Images}, limits)
+	case recorded.Status == Denied:
+		call.fail(Denied, recorded.Error, limits)
+	default:
+		call.fail(Failed, recorded.Error, limits)
+	}
+	call.Recorded, call.Truncated = true, call.Truncated || recorded.Truncated
+	if recorded.Edit != "" {
+		call.Arguments, call.Edited = recorded.Edit, true
+	}
+}

@@ -1,0 +1,119 @@
+package tool
+
+import (
+	"bytes"
+	"encoding/base64"
+	"fmt"
+	"image"
+	_ "image/gif" // these three register their formats
+	_ "image/jpeg"
+	_ "image/png"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	_ "golang.org/x/image/webp" // and so does this
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+)
+
+// Label returns what stands in a result's text for something that is not text. It omits empty facts.
+func Label(facts ...string) string {
+	return "[" + strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", ") + "]"
+}
+
+// Past these bounds Anthropic refuses the request, and so every later one of the run.
+const (
+	maxImageBytes = 3_750_000 // 5 MB in base64
+	maxImageSide  = 8000
+)
+
+var imageType = regexp.MustCompile(`^image/(png|jpeg|gif|webp)$`)
+
+// Attachments collect the images of one result. The zero value has none.
+type Attachments struct {
+	Images []Image
+	labels map[string]string // of the files found in text, so that a repeated one is attached once
+}
+
+// Attach adds a file if it is an image that models take, and returns
+// the label that stands for it either way. It goes by what the bytes are, as a
+// provider refuses a whole request over an image that is not of its claimed type.
+func (a *Attachments) Attach(what, claimedType string, data []byte) string {
+	actual, size := http.DetectContentType(data), fmt.Sprintf("%d bytes", len(data))
+	if !imageType.MatchString(actual) {
+		return Label(what, claimedType, size, "left out")
+	}
+	if sides, _, _ := image.DecodeConfig(bytes.NewReader(data)); len(data) > maxImageBytes || max(sides.Width, sides.Height) > maxImageSide {
+		return Label(what, actual, size, fmt.Sprintf("left out: an image may have up to %d bytes and %d pixels a side", maxImageBytes, maxImageSide))
+	}
+	a.Images = append(a.Images, Image{MediaType: actual, Data: data})
+	return Label(what, actual, size)
+}
+
+// minFile is the length from which a file in base64 is taken out of a text. A model
+// can copy a shorter one, such as an icon, to another tool.
+const minFile = 4 << 10
+
+// AttachFilesIn returns text with a label in the place of each picture, recording or
+// document in base64, which it gives to Attach. A file counts only if it is the whole
+// text or a whole JSON string. One inside a page or a program stays, as do tokens
+// and cursors, because the model may have to send those back as they are.
+func (a *Attachments) AttachFilesIn(text string) string {
+	if len(text) < minFile {
+		return text
+	}
+	if a.labels == nil {
+		a.labels = map[string]string{}
+	}
+	attach := func(value string) (label string, ok bool) {
+		if label, ok = a.labels[value]; ok {
+			return label, true
+		}
+		data, mediaType := decodeFile(value)
+		if data != nil {
+			a.labels[value] = a.Attach("file", mediaType, data)
+		}
+		return a.labels[value], data != nil
+	}
+	if label, ok := attach(strings.TrimSpace(text)); ok {
+		return label
+	}
+	return rawjson.ReplaceStrings(text, func(quoted jsontext.Value) jsontext.Value {
+		if len(quoted) < minFile {
+			return quoted
+		}
+		if label, ok := attach(document.AsText(quoted)); ok {
+			return rawjson.Quote(label)
+		}
+		return quoted
+	})
+}
+
+var (
+	dataURL = regexp.MustCompile(`^data:[^,]{0,100};base64,`)
+	// fileType has only types that random bytes are most unlikely to pass for.
+	fileType = regexp.MustCompile(imageType.String() + `|^(audio|video)/|^application/(pdf|zip|ogg)$`)
+)
+
+// Base64In returns the data of a data URL, and any other value as it is.
+func Base64In(value string) string { return value[len(dataURL.FindString(value)):] }
+
+// decodeFile returns nil unless value is long base64, of either alphabet, whose bytes are of a fileType.
+func decodeFile(value string) (data []byte, mediaType string) {
+	encoded, alphabet := strings.TrimRight(Base64In(value), "=\r\n"), base64.RawStdEncoding
+	if len(encoded) < minFile {
+		return nil, ""
+	}
+	if strings.ContainsAny(encoded, "-_") {
+		alphabet = base64.RawURLEncoding
+	}
+	data, err := alphabet.DecodeString(encoded)
+	if mediaType = http.DetectContentType(data); err != nil || !fileType.MatchString(mediaType) {
+		return nil, ""
+	}
+	return data, mediaType
+}

@@ -1,0 +1,66 @@
+package httptool
+
+import (
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+)
+
+// A query is a query string under construction. The parameters that the tool's
+// author gave are fixed: an argument of the same name is not sent, so a model
+// cannot replace a key or a tenant.
+type query struct {
+	strings.Builder
+	fixed url.Values
+}
+
+// newQuery starts from a URL's own query, which it keeps as written, as a
+// signature may depend on that. Only what cannot be sent at all is escaped.
+func newQuery(raw string) *query {
+	q := &query{}
+	q.fixed, _ = url.ParseQuery(raw) // what does not parse cannot clash
+	for _, b := range []byte(raw) {
+		if b <= ' ' || b > '~' {
+			fmt.Fprintf(q, "%%%02X", b)
+		} else {
+			q.WriteByte(b)
+		}
+	}
+	return q
+}
+
+func (q *query) fix(name, value string) {
+	q.fixed.Add(name, value)
+	q.add(name, value)
+}
+
+func (q *query) add(name, value string) {
+	if q.Len() > 0 {
+		q.WriteByte('&')
+	}
+	q.WriteString(queryEscape(name) + "=" + queryEscape(value))
+}
+
+// queryEscape writes a space as %20. A + is one only to servers that read a query as a form.
+func queryEscape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+
+// addArguments adds the members of a JSON object in their order. An array
+// repeats its key.
+func (q *query) addArguments(arguments jsontext.Value) {
+	for _, argument := range rawjson.ParseObject(arguments) {
+		values := []jsontext.Value{argument.Value}
+		if argument.Value.Kind() == '[' {
+			values = rawjson.ParseList[jsontext.Value](argument.Value)
+		}
+		for _, value := range values {
+			if value.Kind() != 'n' && !q.fixed.Has(argument.Name) {
+				q.add(argument.Name, document.AsText(value))
+			}
+		}
+	}
+}

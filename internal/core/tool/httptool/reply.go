@@ -1,0 +1,72 @@
+package httptool
+
+import (
+	"fmt"
+	"mime"
+	"net/http"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+)
+
+// successText returns the result of a reply with a 2xx status. Where the body says nothing,
+// the status and any Location do: they are how a model learns what it has made.
+func successText(resp *http.Response, body []byte) string {
+	text, location := replyText(resp.Header, body), resp.Header.Get("Location")
+	content := strings.TrimSpace(text)
+	switch {
+	case location != "" && slices.Contains([]string{"", "{}", "null", `""`, "[]", http.StatusText(resp.StatusCode)}, content):
+		return statusLine(resp) + "\nLocation: " + strings.ToValidUTF8(location, string(utf8.RuneError))
+	case content == "" && resp.StatusCode != http.StatusOK: // with which it is an empty document
+		return statusLine(resp)
+	default:
+		return text
+	}
+}
+
+func statusLine(resp *http.Response) string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode)))
+}
+
+// replyText returns a body as a model reads it: decoded from its declared character
+// set or else from UTF-8, and without JSON's needless escapes. Of a body that is not
+// text it gives the size and type. Secrets must be redacted from the result, not before.
+func replyText(header http.Header, body []byte) string {
+	mediaType, params, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	encoding, err := htmlindex.Get(params["charset"])
+	if err != nil {
+		encoding = unicode.UTF8
+	}
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), body) // decoders replace what they cannot read
+	text := strings.ToValidUTF8(string(decoded), string(utf8.RuneError))
+
+	malformed := encoding == unicode.UTF8 && !utf8.Valid(body)
+	if compression := header.Get("Content-Encoding"); malformed && compression != "" && compression != "identity" {
+		return fmt.Sprintf("[%d bytes compressed with %s, which was not asked for]", len(body), compression)
+	}
+	if !isText(mediaType) && (malformed || strings.ContainsFunc(text, tool.NeverInText)) {
+		return fmt.Sprintf("[%d bytes of %s, which is not text]", len(body), mediaType)
+	}
+	if tool.LooksBinary(text) || !isUTF16(params["charset"], body) && tool.LooksBinary(string(body)) {
+		sniffed, _, _ := strings.Cut(http.DetectContentType(body), ";")
+		return fmt.Sprintf("[%d bytes of %s, which is not text]", len(body), sniffed)
+	}
+	return rawjson.Unescape(text)
+}
+
+func isText(mediaType string) bool {
+	return mediaType == "" || strings.HasPrefix(mediaType, "text/") ||
+		strings.HasSuffix(mediaType, "json") || strings.HasSuffix(mediaType, "xml")
+}
+
+// isUTF16 reports whether a body is in the one character set whose text is full of zero bytes.
+func isUTF16(charset string, body []byte) bool {
+	return strings.HasPrefix(strings.ToLower(charset), "utf-16") || strings.Contains(http.DetectContentType(body), "utf-16")
+}

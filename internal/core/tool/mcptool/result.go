@@ -1,0 +1,143 @@
+package mcptool
+
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+	"net/http"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+)
+
+// maxBlocks bounds the content of a result, of which the model gets only the start.
+const maxBlocks = 10_000
+
+// A reply is the result of tools/call.
+type reply struct {
+	Type       string         `json:"resultType"`
+	Content    listStart      `json:"content"`
+	Structured jsontext.Value `json:"structuredContent"`
+	IsError    bool           `json:"isError"`
+
+	Questions map[string]question `json:"inputRequests"`
+	State     string              `json:"requestState"`
+}
+
+// A block has the members of every kind of content.
+type block struct {
+	Type        string `json:"type"`
+	Text        string `json:"text"`
+	Data        string `json:"data"`
+	Blob        string `json:"blob"`
+	MediaType   string `json:"mimeType"`
+	URI         string `json:"uri"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Resource    *block `json:"resource"`
+}
+
+// render puts a reply in the form that a model reads: a line or more of text
+// for each block, in order, then the notes.
+func (r reply) render(notes []string) (tool.Result, error) {
+	if r.Type != "" && r.Type != "complete" {
+		return tool.Result{}, &tool.Failure{Message: fmt.Sprintf("the server answered with a result of type %q, which Toolroom does not follow", r.Type)}
+	}
+	out := rendering{given: map[string]bool{}, encoded: map[string]bool{}}
+	for _, text := range r.Content.items {
+		out.add(text)
+	}
+	out.omitEncoded()
+	if r.Content.more > 0 {
+		out.lines = append(out.lines, tool.Label(fmt.Sprintf("%d more blocks, past the limit of %d", r.Content.more, maxBlocks)))
+	}
+	out.addStructured(r.Structured, r.Content.items)
+	text := strings.Join(append(out.lines, notes...), "\n")
+	if r.IsError {
+		return tool.Result{}, &tool.Failure{Kind: tool.Refused, Message: cmp.Or(text, "the tool failed, and did not say why")}
+	}
+	return tool.Result{Text: text, Images: out.files.Images}, nil
+}
+
+type rendering struct {
+	lines   []string
+	texts   []string // of the text blocks alone
+	files   tool.Attachments
+	given   map[string]bool // the text or the base64 of each block
+	encoded map[string]bool // the base64 alone
+}
+
+func (r *rendering) add(text jsontext.Value) {
+	var b block
+	if decode(text, &b) != nil {
+		r.lines = append(r.lines, tool.Label("malformed content, left out"))
+		return
+	}
+	var line string
+	switch {
+	case b.Type == "text":
+		line = rawjson.Unescape(r.text(b.Text))
+		r.texts = append(r.texts, b.Text)
+	case b.Type == "image", b.Type == "audio":
+		line = r.binary(b.Type, b.MediaType, b.Data)
+	case b.Type == "resource_link":
+		line = tool.Label("link to resource "+b.URI, b.Name, b.MediaType, b.Description)
+	case b.Type == "resource" && b.Resource != nil && b.Resource.Blob != "":
+		line = r.binary("resource "+b.Resource.URI, b.Resource.MediaType, b.Resource.Blob)
+	case b.Type == "resource" && b.Resource != nil:
+		line = tool.Label("resource "+b.Resource.URI, b.Resource.MediaType) + "\n" + r.text(b.Resource.Text) // a file keeps its escapes
+	default:
+		line = tool.Label(fmt.Sprintf("content of type %q, left out", b.Type))
+	}
+	r.lines = append(r.lines, line)
+}
+
+func (r *rendering) text(text string) string {
+	if r.given[text] = true; tool.LooksBinary(text) {
+		return tool.Label("binary data sent as text", fmt.Sprintf("%d bytes", len(text)), "left out")
+	}
+	return text
+}
+
+// omitEncoded takes base64 out of the lines: that of a block, and that of any other file.
+func (r *rendering) omitEncoded() {
+	const repeated = "the data of another block"
+	for i, line := range r.lines {
+		switch {
+		case len(r.encoded) == 0:
+		case len(line) >= minRepeat && r.encoded[tool.Base64In(line)]:
+			line = tool.Label(repeated)
+		default:
+			line = replaceLong(line, func(value string) (string, bool) { return tool.Label(repeated), r.encoded[tool.Base64In(value)] })
+		}
+		r.lines[i] = r.files.AttachFilesIn(line)
+	}
+}
+
+// binary returns the line for a block's data. A resource may be text in base64.
+func (r *rendering) binary(what, claimed, encoded string) string {
+	r.given[encoded], r.encoded[encoded] = true, true
+	switch data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n")); {
+	case err != nil:
+		return tool.Label(what, claimed, "not valid base64, left out")
+	case strings.HasPrefix(what, "resource") && isText(data):
+		return tool.Label(what, claimed) + "\n" + string(data)
+	default:
+		return r.files.Attach(what, claimed, data)
+	}
+}
+
+func isText(data []byte) bool {
+	return strings.HasPrefix(http.DetectContentType(data), "text/") && utf8.Valid(data) && !tool.LooksBinary(string(data))
+}
+
+// asText returns JSON on one line, as valid UTF-8.
+func asText(value jsontext.Value) string {
+	value = value.Clone()
+	_ = value.Compact(lenient()) // on failure it stays as it was
+	return strings.ToValidUTF8(string(value), "\uFFFD")
+}

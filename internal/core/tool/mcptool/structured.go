@@ -1,0 +1,99 @@
+package mcptool
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+)
+
+// minRepeat is the length from which a string is worth replacing by a pointer to its block.
+const minRepeat = 64
+
+// addStructured adds what a structured result says beyond the blocks of content,
+// which are as the server sent them. Servers are told to put the same in both.
+func (r *rendering) addStructured(structured jsontext.Value, blocks []jsontext.Value) {
+	if len(structured) == 0 || structured.Kind() == 'n' || repeats(r.texts, structured) || repeatsBlocks(blocks, structured) {
+		return
+	}
+	text := replaceLong(asText(structured), func(value string) (string, bool) {
+		return tool.Label("as above"), r.given[value] || r.encoded[tool.Base64In(value)]
+	})
+	r.lines = append(r.lines, r.files.AttachFilesIn(rawjson.Unescape(text)))
+}
+
+// replaceLong replaces, in JSON, each long string for which replace has another.
+func replaceLong(text string, replace func(string) (string, bool)) string {
+	return rawjson.ReplaceStrings(text, func(quoted jsontext.Value) jsontext.Value {
+		var value string
+		if len(quoted) < minRepeat || decode(quoted, &value) != nil {
+			return quoted
+		}
+		if other, ok := replace(value); ok {
+			return rawjson.Quote(other)
+		}
+		return quoted
+	})
+}
+
+// repeats reports whether the text blocks already say all that the structured
+// result does. Servers wrap what is not an object, as {"result": …} or the like,
+// give a list as one block for each item, and put words around JSON.
+func repeats(texts []string, structured jsontext.Value) bool {
+	whole, said := gistOf(structured), make([]string, len(texts))
+	for i, text := range texts {
+		if said[i] = rawjson.Canonical(text); said[i] == whole || rawjson.Canonical(objectIn(text)) == whole {
+			return true
+		}
+	}
+	inner := unwrap(structured)
+	return inner != nil && (slices.Contains(said, gistOf(inner)) || lists(inner, said))
+}
+
+// repeatsBlocks reports whether the structured result only wraps the blocks themselves.
+func repeatsBlocks(blocks []jsontext.Value, structured jsontext.Value) bool {
+	inner := unwrap(structured)
+	if inner == nil {
+		return false
+	}
+	said := make([]string, len(blocks))
+	for i, block := range blocks {
+		said[i] = gistOf(block)
+	}
+	return lists(inner, said) || slices.Contains(said, gistOf(inner))
+}
+
+// unwrap returns the value of an object's only member, or nil.
+func unwrap(value jsontext.Value) jsontext.Value {
+	if members := rawjson.ParseObject(value); len(members) == 1 {
+		return members[0].Value
+	}
+	return nil
+}
+
+// lists reports whether value is a list of just the items that have these gists.
+func lists(value jsontext.Value, gists []string) bool {
+	list := listStart{most: len(gists) + 1}
+	return decode(value, &list) == nil && len(list.items) > 0 &&
+		slices.EqualFunc(gists, list.items, func(text string, item jsontext.Value) bool { return text == gistOf(item) })
+}
+
+// objectIn returns text from its first opening brace to its last closing one.
+func objectIn(text string) string {
+	if start, end := strings.IndexByte(text, '{'), strings.LastIndexByte(text, '}'); 0 <= start && start < end {
+		return text[start : end+1]
+	}
+	return text
+}
+
+// gistOf returns, in its canonical form, the text that would say what value does.
+func gistOf(value jsontext.Value) string {
+	var text string
+	if value.Kind() != '"' || decode(value, &text) != nil {
+		text = string(value)
+	}
+	return rawjson.Canonical(text)
+}

@@ -1,0 +1,257 @@
+package runcode_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/base/pool"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/runcodetest"
+)
+
+const (
+	idle      = 15 * time.Minute
+	restarted = "[note]\nThe interpreter was restarted before this call. The variables, imports and files of earlier calls are gone.\n"
+)
+
+// A counting sandbox has interpreters that take a duration for code, sleep for
+// it, and answer with the number of calls that they have had.
+type counting struct {
+	live    atomic.Int32
+	refusal error // of Start and Run
+}
+
+func (*counting) Facts() runcode.Facts { return runcode.Facts{Limits: runcode.DefaultLimits()} }
+
+func (s *counting) Start(context.Context) (runcode.Interpreter, error) {
+	if s.refusal != nil {
+		return nil, s.refusal
+	}
+	s.live.Add(1)
+	return &counter{sandbox: s}, nil
+}
+
+type counter struct {
+	sandbox *counting
+	calls   int
+}
+
+func (c *counter) Run(ctx context.Context, code string) (runcode.Output, error) {
+	if c.sandbox.refusal != nil {
+		return runcode.Output{}, c.sandbox.refusal
+	}
+	c.calls++
+	duration, _ := time.ParseDuration(code)
+	select {
+	case <-time.After(duration):
+		return runcode.Output{Value: strconv.Itoa(c.calls)}, nil
+	case <-ctx.Done():
+		return runcode.Output{}, context.Cause(ctx)
+	}
+}
+
+func (c *counter) Close() error {
+	c.sandbox.live.Add(-1)
+	return nil
+}
+
+// A rig is a Manager of counters, on a fake clock.
+type rig struct {
+	*runcode.Manager
+	counting
+	t *testing.T
+}
+
+func withRig(t *testing.T, places int, test func(*testing.T, *rig)) {
+	synctest.Test(t, func(t *testing.T) {
+		r := &rig{Manager: runcode.NewManager(places, idle), t: t}
+		defer r.wantLive(0)
+		defer r.Close()
+		test(t, r)
+	})
+}
+
+func (r *rig) run(priority pool.Priority) *runcodetest.Run {
+	run := runcodetest.NewRun(r.t, r.Manager, r)
+	run.Priority = priority
+	run.Use(r.Manager, r)
+	return run
+}
+
+func (r *rig) wantLive(want int32) {
+	r.t.Helper()
+	synctest.Wait()
+	if got := r.live.Load(); got != want {
+		r.t.Errorf("%d interpreters are alive, want %d", got, want)
+	}
+}
+
+func timed(f func()) time.Duration {
+	start := time.Now()
+	f()
+	return time.Since(start)
+}
+
+func TestInterpreterLivesFromFirstCallToIdleTime(t *testing.T) {
+	withRig(t, 1, func(_ *testing.T, r *rig) {
+		run := r.run(pool.Interactive)
+		r.wantLive(0)
+		run.Want("", "[value]\n1")
+		r.Park(run.ID)
+		time.Sleep(idle - time.Second)
+		run.Want("59s", "[value]\n2")
+		time.Sleep(idle - time.Second)
+		r.wantLive(1)
+		time.Sleep(time.Second)
+		r.wantLive(0)
+		run.Want("", restarted+"[value]\n1")
+		run.Want("", "[value]\n2")
+	})
+}
+
+func TestRunThatMovesBetweenProcessesNeverMeetsOldState(t *testing.T) {
+	withRig(t, 1, func(_ *testing.T, r *rig) {
+		other := runcode.NewManager(1, idle)
+		defer other.Close()
+		run := r.run(pool.Interactive)
+		run.Want("", "[value]\n1")
+		run.Use(other, r)
+		run.Want("", restarted+"[value]\n1")
+		run.Use(r.Manager, r)
+		run.Want("", restarted+"[value]\n1")
+		run.Use(r.Manager, r)
+		run.Want("", "[value]\n2")
+	})
+}
+
+func TestRefusalLosesNeitherStateNorTheNewsOfItsLoss(t *testing.T) {
+	withRig(t, 1, func(t *testing.T, r *rig) {
+		run, busy := r.run(pool.Interactive), &tool.Failure{Kind: tool.NotTaken, Message: "busy"}
+		refusedOnce := func(call tool.Call, want string) {
+			t.Helper()
+			call.Arguments, r.refusal = []byte(`{"code":""}`), busy
+			if _, err := run.Tool.Backend.Call(t.Context(), call); !errors.Is(err, busy) {
+				t.Errorf("got %v", err)
+			}
+			r.refusal = nil
+			if got, err := run.Tool.Backend.Call(t.Context(), call); got.Text != want || err != nil {
+				t.Errorf("got %q and %v, want %q", got.Text, err, want)
+			}
+		}
+		refusedOnce(tool.Call{ID: "b", Follows: "a"}, restarted+"[value]\n1")
+		refusedOnce(tool.Call{ID: "c", Follows: "b"}, "[value]\n2")
+	})
+}
+
+func TestWaitForAPlaceIsNotPartOfTheTimeout(t *testing.T) {
+	withRig(t, 1, func(t *testing.T, r *rig) {
+		first, second := r.run(pool.Interactive), r.run(pool.Interactive)
+		first.OK("")
+		time.AfterFunc(10*time.Minute, func() { r.Release(first.ID) })
+		if took := timed(func() { second.Want("59s", "[value]\n1") }); took != 10*time.Minute+59*time.Second {
+			t.Errorf("took %v", took)
+		}
+		second.Fails("61s", "time limit of 60 s")
+
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		if _, err := first.Tool.Reserve(ctx); !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestLongestParkedRunGivesUpItsPlace(t *testing.T) {
+	withRig(t, 3, func(t *testing.T, r *rig) {
+		working, older, newer := r.run(pool.Interactive), r.run(pool.Interactive), r.run(pool.Interactive)
+		for _, run := range []*runcodetest.Run{working, older, newer} {
+			run.OK("1s")
+		}
+		r.Park(older.ID)
+		r.Park(newer.ID)
+		if took := timed(func() { r.run(pool.Interactive).OK("") }); took != time.Second {
+			t.Errorf("took %v", took)
+		}
+		working.Want("", "[value]\n2")
+		newer.Want("", "[value]\n2")
+		r.Release(working.ID)
+		older.Want("", restarted+"[value]\n1")
+	})
+}
+
+func TestBatchLeavesPeopleTheirPlaces(t *testing.T) {
+	withRig(t, 2, func(t *testing.T, r *rig) {
+		r.run(pool.Batch).OK("")
+		go r.run(pool.Batch).Call(t.Context(), "") //nolint:errcheck // it waits until the test ends
+		r.wantLive(1)
+		person := r.run(pool.Interactive)
+		if took := timed(func() { person.OK("") }); took != 0 {
+			t.Errorf("took %v", took)
+		}
+		r.Park(person.ID)
+		time.Sleep(time.Minute)
+		person.Want("", "[value]\n2")
+	})
+}
+
+func TestReleaseAndCloseStopCallsInFlight(t *testing.T) {
+	withRig(t, 1, func(t *testing.T, r *rig) {
+		run := r.run(pool.Interactive)
+		time.AfterFunc(time.Second, func() { r.Release(run.ID) })
+		run.Fails("1m", "the run has ended")
+		r.wantLive(0)
+
+		var waiter sync.WaitGroup
+		waiter.Go(func() {
+			time.Sleep(time.Second)
+			if _, err := r.run(pool.Interactive).Call(t.Context(), ""); err == nil || err.Error() != "the process is stopping" {
+				t.Errorf("got %v", err)
+			}
+		})
+		time.AfterFunc(5*time.Second, r.Close)
+		run.Fails("1m", "the run has ended")
+		waiter.Wait()
+		run.Fails("", "the process is stopping")
+	})
+}
+
+// Whatever runs do, the bound holds, and a result has the note just if its
+// interpreter is not that of the call before.
+func TestStateIsNeverLostInSilence(t *testing.T) {
+	const places = 4
+	withRig(t, places, func(t *testing.T, r *rig) {
+		var runs sync.WaitGroup
+		for seed := range uint64(50) {
+			runs.Go(func() {
+				random := rand.New(rand.NewPCG(seed, 0))
+				run := r.run([]pool.Priority{pool.Interactive, pool.Batch}[seed%2])
+				defer r.Release(run.ID)
+				for call, count := 0, 0; call < 8; call++ {
+					result, err := run.Call(t.Context(), fmt.Sprint(random.IntN(50), "s"))
+					text, told := strings.CutPrefix(result.Text, restarted)
+					if count++; told {
+						count = 1
+					}
+					if text != fmt.Sprint("[value]\n", count) || err != nil || told && call == 0 || r.live.Load() > places {
+						t.Errorf("call %d of run %d gave %q and %v, with %d alive", call, seed, result.Text, err, r.live.Load())
+					}
+					if random.IntN(2) == 0 {
+						r.Park(run.ID)
+					}
+					time.Sleep(time.Duration(random.IntN(20)) * time.Minute)
+				}
+			})
+		}
+		runs.Wait()
+	})
+}

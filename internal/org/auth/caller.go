@@ -1,0 +1,136 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"crypto/subtle"
+	"encoding/hex"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/audit"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// A Caller is whoever makes a request: a person who has signed in, or a token.
+type Caller struct {
+	ID    string // of the person or the token
+	Name  string
+	Email string // empty for a token
+	OrgID string
+
+	personID *string // the person, or the one on whose roles the token rests
+	grants   grants
+	hash     string // of its session or token; empty for an operator
+}
+
+// Operator returns an admin of an org that has no account: whoever runs the server.
+func Operator(orgID, name string) Caller {
+	return Caller{ID: audit.OperatorID, Name: name, OrgID: orgID, grants: grants{{Role: Admin}}}
+}
+
+// IsPerson reports whether the caller has signed in, rather than sent a token.
+func (c Caller) IsPerson() bool { return c.Email != "" }
+
+// PersonID returns the person who is or made the caller, or else the caller's own id.
+func (c Caller) PersonID() string { return *cmp.Or(c.personID, &c.ID) }
+
+// IsAdmin reports whether the caller may do everything in its org.
+func (c Caller) IsAdmin() bool { return c.grants.admin() }
+
+// Holds reports whether the caller has the role in a project of its org, or one that includes it.
+func (c Caller) Holds(role Role, projectID string) bool {
+	return c.grants.include(Grant{role, projectID})
+}
+
+// HoldsAnywhere reports whether the caller Holds the role in some project.
+func (c Caller) HoldsAnywhere(role Role) bool {
+	return slices.ContainsFunc(c.grants, func(g Grant) bool { return g.includes(Grant{role, g.Project}) })
+}
+
+// OnlyProject returns the id of the project in which the caller has all its roles, or nothing.
+func (c Caller) OnlyProject() string {
+	if len(c.grants) == 0 || slices.ContainsFunc(c.grants, func(g Grant) bool { return g.Project != c.grants[0].Project }) {
+		return ""
+	}
+	return c.grants[0].Project
+}
+
+// rolesIn returns the caller's roles that count in a project.
+func (c Caller) rolesIn(projectID string) (roles []Role) {
+	for _, g := range c.grants {
+		if g.Role == Admin || g.Project == projectID {
+			roles = append(roles, g.Role)
+		}
+	}
+	return roles
+}
+
+// newSecret returns a credential, and the hash that is stored in its place.
+func newSecret(prefix string) (secret, hash string) {
+	secret = prefix + rand.Text()
+	return secret, hashSecret(secret)
+}
+
+// Credentials are random, so a fast hash hides them as well as a slow one.
+func hashSecret(secret string) string {
+	sum := sha256.Sum256([]byte(secret))
+	return hex.EncodeToString(sum[:])
+}
+
+func sameHash(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
+
+// ByToken returns the caller that an API token stands for.
+func (s *Service) ByToken(ctx context.Context, token string) (Caller, error) {
+	hash := hashSecret(token)
+	if sameHash(hash, s.adminHash) {
+		return Operator(s.home.OrgID, "TOOLROOM_ADMIN_TOKEN"), nil
+	}
+	return tokenCaller(s.db.Read(ctx), hash)
+}
+
+// BySession returns the person who has a session.
+func (s *Service) BySession(ctx context.Context, secret string) (Caller, error) {
+	return sessionCaller(s.db.Read(ctx), hashSecret(secret))
+}
+
+func tokenCaller(r db.Reader, hash string) (Caller, error) {
+	c := Caller{hash: hash}
+	err := r.Row(`SELECT id, name, org_id, person_id, roles FROM tokens WHERE hash = $1`, hash).
+		Scan(&c.ID, &c.Name, &c.OrgID, &c.personID, db.JSON(&c.grants))
+	if db.NoRows(err) {
+		return Caller{}, fault.New(fault.KindUnauthorized, "the token is not valid")
+	}
+	return c, err
+}
+
+func sessionCaller(r db.Reader, hash string) (Caller, error) {
+	c := Caller{hash: hash}
+	err := r.Row(`
+		SELECT p.id, p.name, p.email, p.org_id, p.id, p.roles
+		FROM sessions s JOIN people p ON p.id = s.person_id
+		WHERE s.hash = $1 AND s.expires_at > $2`, hash, db.Time(new(db.Now()))).
+		Scan(&c.ID, &c.Name, &c.Email, &c.OrgID, &c.personID, db.JSON(&c.grants))
+	if db.NoRows(err) {
+		return Caller{}, fault.New(fault.KindUnauthorized, "the session has ended; sign in again")
+	}
+	return c, err
+}
+
+// writeAs is a write that hands on the caller's roles. It reads them again, or a
+// request that was held open could keep roles that have been taken away since.
+func (s *Service) writeAs(ctx context.Context, c Caller, apply func(*db.Tx, Caller) error) error {
+	return s.db.Write(ctx, func(tx *db.Tx) (err error) {
+		if c.IsPerson() {
+			c, err = sessionCaller(tx.Reader, c.hash)
+		} else if c.hash != "" {
+			c, err = tokenCaller(tx.Reader, c.hash)
+		}
+		if err != nil {
+			return err
+		}
+		return apply(tx, c)
+	})
+}

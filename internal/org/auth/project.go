@@ -1,0 +1,188 @@
+package auth
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/audit"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// DefaultProject names the project that every org has.
+const DefaultProject = "default"
+
+// A Project owns prompts, project tools, secrets and runs.
+type Project struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+const selectProjects = `SELECT id, name, created_at FROM projects `
+
+func scanProject(row db.Row) (p Project, err error) {
+	err = row.Scan(&p.ID, &p.Name, db.Time(&p.CreatedAt))
+	return p, err
+}
+
+// CreateProject adds a project to an org.
+func (s *Service) CreateProject(ctx context.Context, orgID, name string) (project Project, err error) {
+	if err := document.CheckName("name", name); err != nil {
+		return Project{}, err
+	}
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		if project, err = insertProject(tx, orgID, name); err != nil {
+			return err
+		}
+		return audit.Record(tx, orgID, audit.New(audit.Create, audit.Project, project.ID, name))
+	})
+	return project, err
+}
+
+func insertProject(tx *db.Tx, orgID, name string) (Project, error) {
+	p := Project{ID: db.NewID("prj"), Name: name, CreatedAt: db.Now()}
+	return p, tx.ExecOr(fault.Taken("project", name), `
+		INSERT INTO projects (id, org_id, name, created_at)
+		VALUES ($1, $2, $3, $4)
+		ON CONFLICT DO NOTHING`,
+		p.ID, orgID, p.Name, db.Time(&p.CreatedAt))
+}
+
+// Project returns the org's project with that id or name.
+func (s *Service) Project(ctx context.Context, orgID, ref string) (Project, error) {
+	return findProject(s.db.Read(ctx), orgID, ref)
+}
+
+func findProject(r db.Reader, orgID, ref string) (Project, error) {
+	project, err := scanProject(r.Row(selectProjects+`WHERE org_id = $1 AND (id = $2 OR name = $2)`, orgID, ref))
+	return project, db.OrNotFound(err, "project", ref)
+}
+
+// ProjectOf is Project for a caller, who knows only of projects in which they have a role.
+func (s *Service) ProjectOf(ctx context.Context, c Caller, ref string) (Project, error) {
+	return c.findProject(s.db.Read(ctx), ref)
+}
+
+func (c Caller) findProject(r db.Reader, ref string) (Project, error) {
+	project, err := findProject(r, c.OrgID, ref)
+	if err == nil && c.rolesIn(project.ID) == nil {
+		return Project{}, fault.NotFound("project", ref)
+	}
+	return project, err
+}
+
+// ProjectNames returns the present names of an org's projects. One that has been deleted keeps its id.
+func ProjectNames(r db.Reader, orgID string, ids []string) (names []string, err error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	byID, err := readDirectory(r, orgID)
+	for _, id := range ids {
+		names = append(names, cmp.Or(byID[id], id))
+	}
+	return names, err
+}
+
+// Projects lists by name the projects in which the caller has a role.
+func (s *Service) Projects(ctx context.Context, c Caller, page db.Page) (db.List[Project], error) {
+	projects, err := c.projects(s.db.Read(ctx), page.Cursor)
+	return db.Paged(page, projects, func(p Project) string { return p.Name }), err
+}
+
+// ProjectsWith returns by name all the projects in which the caller holds the role.
+func (s *Service) ProjectsWith(ctx context.Context, c Caller, role Role) ([]Project, error) {
+	projects, err := c.projects(s.db.Read(ctx), "")
+	return slices.DeleteFunc(projects, func(p Project) bool { return !c.Holds(role, p.ID) }), err
+}
+
+func (c Caller) projects(r db.Reader, after string) ([]Project, error) {
+	projects, err := db.All(r, scanProject, selectProjects+`WHERE org_id = $1 AND name > $2 ORDER BY name`, c.OrgID, after)
+	return slices.DeleteFunc(projects, func(p Project) bool { return c.rolesIn(p.ID) == nil }), err
+}
+
+// RenameProject gives a project another name. Roles in it stay as they are.
+func (s *Service) RenameProject(ctx context.Context, orgID, ref, name string) (Project, error) {
+	if err := document.CheckName("name", name); err != nil {
+		return Project{}, err
+	}
+	return s.changeProject(ctx, orgID, ref, func(tx *db.Tx, p *Project) error {
+		p.Name = name
+		err := tx.ExecOr(fault.Taken("project", name), `
+			UPDATE projects SET name = $3
+			WHERE id = $2 AND NOT EXISTS (SELECT 1 FROM projects WHERE org_id = $1 AND id <> $2 AND name = $3)`, orgID, p.ID, name)
+		if err != nil {
+			return err
+		}
+		change := audit.New(audit.Update, audit.Project, p.ID, name)
+		change.Fields = []string{"name"}
+		return audit.Record(tx, orgID, change)
+	})
+}
+
+// DeleteProject deletes a project that holds nothing.
+func (s *Service) DeleteProject(ctx context.Context, orgID, ref string) error {
+	_, err := s.changeProject(ctx, orgID, ref, func(tx *db.Tx, p *Project) error {
+		contents, err := tx.Strings(`
+			SELECT 'prompts' WHERE EXISTS (SELECT 1 FROM prompts WHERE project_id = $1)
+			UNION SELECT 'pipelines' WHERE EXISTS (SELECT 1 FROM pipelines WHERE project_id = $1)
+			UNION SELECT 'runs' WHERE EXISTS (SELECT 1 FROM runs WHERE project_id = $1)
+			UNION SELECT 'secrets' WHERE EXISTS (SELECT 1 FROM secrets WHERE project_id = $1)
+			UNION SELECT 'suites' WHERE EXISTS (SELECT 1 FROM suites WHERE project_id = $1)
+			UNION SELECT 'tools' WHERE EXISTS (SELECT 1 FROM project_tools WHERE project_id = $1)
+			ORDER BY 1`, p.ID)
+		if err != nil {
+			return err
+		}
+		if len(contents) > 0 {
+			return fault.Conflict("only an empty project can be deleted, and %s has %s", p.Name, strings.Join(contents, ", "))
+		}
+		if _, err := tx.Exec(`DELETE FROM projects WHERE id = $1`, p.ID); err != nil {
+			return err
+		}
+		if err := forgetProject(tx, orgID, p.ID); err != nil {
+			return err
+		}
+		return audit.Record(tx, orgID, audit.New(audit.Delete, audit.Project, p.ID, p.Name))
+	})
+	return err
+}
+
+// forgetProject takes the roles in a project from all who hold them.
+func forgetProject(tx *db.Tx, orgID, projectID string) error {
+	for _, table := range []struct{ read, write string }{
+		{`SELECT id, roles FROM people WHERE org_id = $1`, `UPDATE people SET roles = $2 WHERE id = $1`},
+		{`SELECT id, roles FROM tokens WHERE org_id = $1`, `UPDATE tokens SET roles = $2 WHERE id = $1`},
+		{`SELECT id, roles FROM invitations WHERE org_id = $1`, `UPDATE invitations SET roles = $2 WHERE id = $1`},
+	} {
+		holders, err := db.All(tx.Reader, scanHolder, table.read, orgID)
+		if err != nil {
+			return err
+		}
+		for _, h := range holders {
+			kept := slices.DeleteFunc(h.grants, func(g Grant) bool { return g.Project == projectID })
+			if _, err := tx.Exec(table.write, h.id, db.JSON(kept)); err != nil {
+				return err
+			}
+		}
+	}
+	_, err := tx.Exec(`DELETE FROM invitations WHERE org_id = $1 AND roles = '[]'`, orgID)
+	return err
+}
+
+func (s *Service) changeProject(ctx context.Context, orgID, ref string, change func(*db.Tx, *Project) error) (project Project, err error) {
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		if project, err = findProject(tx.Reader, orgID, ref); err != nil {
+			return err
+		}
+		if project.Name == DefaultProject {
+			return fault.Conflict("the project %s can be neither renamed nor deleted: requests that name no project act in it", DefaultProject)
+		}
+		return change(tx, &project)
+	})
+	return project, err
+}

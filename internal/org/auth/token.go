@@ -1,0 +1,150 @@
+package auth
+
+import (
+	"context"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/audit"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// A Token lets a program use the API.
+type Token struct {
+	ID        string    `json:"id"`
+	Name      string    `json:"name"`
+	Token     string    `json:"token,omitzero" doc:"Shown only in the reply that creates it."`
+	Roles     []Grant   `json:"roles"`
+	Person    string    `json:"person"         doc:"The email of the person on whose roles it rests. Empty if it comes from TOOLROOM_ADMIN_TOKEN."`
+	MadeBy    string    `json:"made_by"        doc:"The id of a person or a token. Revoking that token revokes this one too."`
+	CreatedAt time.Time `json:"created_at"`
+}
+
+// A TokenDraft describes a new token.
+type TokenDraft struct {
+	Name  string  `json:"name"`
+	Roles []Grant `json:"roles,omitzero" doc:"No more than you hold, which is the default."`
+}
+
+// CreateToken makes a token. Only its hash is stored.
+func (s *Service) CreateToken(ctx context.Context, c Caller, draft TokenDraft) (token Token, err error) {
+	if err := document.CheckName("name", draft.Name); err != nil {
+		return Token{}, err
+	}
+	if draft.Roles != nil && len(draft.Roles) == 0 {
+		return Token{}, fault.Invalid("roles", "must hold at least one role, or be left out for all of yours")
+	}
+	id := db.NewID("tok")
+	secret, hash := newSecret("trm_")
+	err = s.writeAs(ctx, c, func(tx *db.Tx, c Caller) error {
+		roles := c.grants
+		if draft.Roles != nil {
+			if roles, err = c.resolve(tx.Reader, draft.Roles); err != nil {
+				return err
+			}
+		}
+		_, err := tx.Exec(`
+			INSERT INTO tokens (id, org_id, name, hash, person_id, made_by, roles, created_at)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+			id, c.OrgID, draft.Name, hash, c.personID, c.ID, db.JSON(roles), db.Time(new(db.Now())))
+		if err != nil {
+			return err
+		}
+		if token, err = c.findToken(tx.Reader, id); err != nil {
+			return err
+		}
+		return c.audit(tx, withRoles(audit.New(audit.Create, audit.Token, id, token.Name), token.Roles))
+	})
+	token.Token = secret
+	return token, err
+}
+
+// An admin has all the org's tokens in view, a person those that rest on them,
+// and a token only itself and those that it made.
+const selectTokens = `
+	SELECT t.id, t.name, t.roles, COALESCE(p.email, ''), t.made_by, t.created_at
+	FROM tokens t LEFT JOIN people p ON p.id = t.person_id
+	WHERE t.org_id = $1 AND ($2 OR $3 IN (t.person_id, t.id, t.made_by)) `
+
+func (names directory) scanToken(row db.Row) (t Token, err error) {
+	var held grants
+	err = row.Scan(&t.ID, &t.Name, db.JSON(&held), &t.Person, &t.MadeBy, db.Time(&t.CreatedAt))
+	t.Roles = names.show(held)
+	return t, err
+}
+
+func (c Caller) findToken(r db.Reader, ref string) (Token, error) {
+	names, err := readDirectory(r, c.OrgID)
+	if err != nil {
+		return Token{}, err
+	}
+	tokens, err := db.All(r, names.scanToken, selectTokens+`AND (t.id = $4 OR t.name = $4)`, c.OrgID, c.IsAdmin(), c.ID, ref)
+	switch {
+	case err != nil:
+		return Token{}, err
+	case len(tokens) == 0:
+		return Token{}, fault.NotFound("token", ref)
+	case len(tokens) > 1:
+		return Token{}, fault.Conflict("%d tokens are named %q; give the id of one", len(tokens), ref)
+	default:
+		return tokens[0], nil
+	}
+}
+
+// Tokens lists the tokens that the caller has in view, oldest first.
+func (s *Service) Tokens(ctx context.Context, c Caller, page db.Page) (db.List[Token], error) {
+	names, err := readDirectory(s.db.Read(ctx), c.OrgID)
+	if err != nil {
+		return db.List[Token]{}, err
+	}
+	tokens, err := db.All(s.db.Read(ctx), names.scanToken,
+		selectTokens+`AND t.id > $4 ORDER BY t.id LIMIT $5`, c.OrgID, c.IsAdmin(), c.ID, page.Cursor, page.Fetch())
+	return db.Paged(page, tokens, func(t Token) string { return t.ID }), err
+}
+
+// DeleteToken revokes the token with that id or name, with the tokens and invitations
+// that it has made, and theirs in turn. Otherwise whoever had stolen it could keep its roles.
+func (s *Service) DeleteToken(ctx context.Context, c Caller, ref string) error {
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		token, err := c.findToken(tx.Reader, ref)
+		if err != nil {
+			return err
+		}
+		lineage, err := tx.Strings(`
+			WITH RECURSIVE lineage (id) AS (
+				SELECT id FROM tokens WHERE id = $1
+				UNION SELECT t.id FROM tokens t JOIN lineage ON t.made_by = lineage.id
+			)
+			SELECT id FROM lineage ORDER BY id DESC`, token.ID)
+		for i := 0; i < len(lineage) && err == nil; i++ {
+			err = c.revoke(tx, lineage[i])
+		}
+		return err
+	})
+}
+
+func (c Caller) revoke(tx *db.Tx, tokenID string) error {
+	if err := c.withdrawInvitations(tx, tokenID, nil); err != nil {
+		return err
+	}
+	name, err := db.Column[string](tx.Row(`DELETE FROM tokens WHERE id = $1 RETURNING name`, tokenID))
+	if err != nil {
+		return err
+	}
+	return c.audit(tx, audit.New(audit.Delete, audit.Token, tokenID, name))
+}
+
+// narrowTokens takes from a person's tokens whatever is beyond the person's roles.
+func narrowTokens(tx *db.Tx, personID string, limit grants) error {
+	tokens, err := db.All(tx.Reader, scanHolder, `SELECT id, roles FROM tokens WHERE person_id = $1`, personID)
+	if err != nil {
+		return err
+	}
+	for _, token := range tokens {
+		if _, err := tx.Exec(`UPDATE tokens SET roles = $2 WHERE id = $1`, token.id, db.JSON(token.grants.within(limit))); err != nil {
+			return err
+		}
+	}
+	return nil
+}

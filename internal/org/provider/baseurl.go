@@ -1,0 +1,65 @@
+package provider
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/base/egress"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/secret"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// Some gateways take a key in their path. So a base URL is stored sealed, and whatever
+// shows or stores it elsewhere has secret.Redacted in the key's place.
+
+var operationPath = regexp.MustCompile(`(/chat/completions|/responses|/v1/messages|/v1beta/models/.*)/?$`)
+
+func checkBaseURL(address string) error {
+	switch u, err := egress.ParseURL(address); {
+	case address == "":
+		return nil
+	case err != nil:
+		return fault.Invalid("base_url", "%v", err)
+	case u.RawQuery != "":
+		return fault.Invalid("base_url", "cannot have a query, which would not be sent; give a key as api_key")
+	case operationPath.MatchString(u.Path):
+		return fault.Invalid("base_url", "must end before %s, which Toolroom adds", operationPath.FindString(u.Path))
+	case slices.ContainsFunc(secret.URLParts(address), secret.Part.IsRedacted):
+		return fault.Invalid("base_url", "holds %s; write the key in its place", secret.Redacted)
+	default:
+		return nil
+	}
+}
+
+// patchedBaseURL returns the given URL with the stored keys in its gaps, if it is at the
+// stored origin. A gap that remains is refused by checkBaseURL.
+func (p Provider) patchedBaseURL(given *string) string {
+	switch {
+	case given == nil:
+		return p.baseURL
+	case p.Kind.origin(*given) != p.Kind.origin(p.baseURL):
+		return *given
+	default:
+		filled, _ := secret.RestoreURL(*given, p.baseURL, secret.Part.IsKey)
+		return filled
+	}
+}
+
+// SealBaseURLs seals the base URLs that release 0.1 stored in clear, and returns the
+// keys in them by the id of their org.
+func (s *Service) SealBaseURLs(tx *db.Tx) (map[string][]string, error) {
+	type stored struct{ id, orgID, address string }
+	scan := func(row db.Row) (p stored, err error) {
+		err = row.Scan(&p.id, &p.orgID, &p.address)
+		return p, err
+	}
+	providers, err := db.All(tx.Reader, scan, `SELECT id, org_id, base_url FROM providers WHERE length(sealed_url) = 0`)
+	keys := map[string][]string{}
+	for i := 0; i < len(providers) && err == nil; i++ {
+		p := providers[i]
+		keys[p.orgID] = append(keys[p.orgID], secret.KeysInURL(p.address)...)
+		_, err = tx.Exec(`UPDATE providers SET base_url = $2, sealed_url = $3 WHERE id = $1`, p.id, secret.WithoutKeys(p.address), s.box.Seal(p.id, p.address))
+	}
+	return keys, err
+}

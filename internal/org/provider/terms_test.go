@@ -1,0 +1,53 @@
+package provider_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/toolroom-dev/toolroom/internal/app"
+	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+)
+
+func TestMaxToolsRaisesAndLowersTheLimit(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	tools := make([]string, 600)
+	for i := range tools {
+		tools[i] = Tool(fmt.Sprint("tool_", i))
+	}
+	request := `{"model": "demo/scripted", "prompt": ` + Prompt(Tools(tools...), `"tool_choice": "none"`) + `}`
+	in.Send("POST /runs", request).Refused(http.StatusUnprocessableEntity, "at most 128 tools")
+	in.Do("PATCH /providers/demo", `{"max_tools": 599}`)
+	in.Send("POST /runs", request).Refused(http.StatusUnprocessableEntity, "at most 599 tools")
+	in.Do("PATCH /providers/demo", `{"max_tools": 600}`)
+	in.Do("POST /runs?wait=1m", request).Has("status", "completed")
+}
+
+func TestAPriceMayHaveTheModelsWholeName(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Model(Says("Hello."))
+	in.Do("PATCH /providers/fake", `{"prices": {"fake/m": {"input": 1, "output": 2}}}`)
+	in.Run().Has("cost_usd", "0.00014")
+}
+
+func TestTermsOutlastARestartUnlessTheConfigFileSetsThem(t *testing.T) {
+	t.Parallel()
+	file := []provider.Draft{{Name: "local", Kind: provider.OpenAIChat, BaseURL: llmtest.Start(t, llmtest.OpenAIChat, llmtest.Turns()).URL}}
+	file[0].Terms = provider.Terms{MaxConcurrency: 8, Prices: map[string]provider.Price{"a": {Input: 1, Output: 2}}}
+	in := Start(t, func(o *app.Options) { o.File.Providers = file })
+	const terms = "{max_concurrency,max_tools,prices}"
+
+	in.Send("PATCH /providers/local", `{"max_concurrency": 4}`).Refused(http.StatusConflict, "max_concurrency of local is set by the config file")
+	in.Send("PATCH /providers/local", `{"prices": {}}`).Refused(http.StatusConflict, "prices.a of local")
+	in.Do("PATCH /providers/local", `{"max_tools": 9, "prices": {"a": {"input": 1, "output": 2}, "b": {"input": 3, "output": 4}}}`)
+	in.Restart()
+	in.Get("/providers/local").Has("[max_concurrency,max_tools,prices.a.input,prices.b.input]", "[8,9,1,3]")
+
+	file[0].Terms = provider.Terms{MaxTools: 20}
+	in.Restart()
+	in.Get("/providers/local").Has(terms, `{"max_tools":20,"prices":{"b":{"input":3,"output":4}}}`)
+}

@@ -1,0 +1,120 @@
+package vault
+
+import (
+	"context"
+	"crypto/rand"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/secret"
+	"github.com/toolroom-dev/toolroom/internal/org/audit"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// A Literal is a key that someone has written into a tool.
+type Literal struct {
+	Label   string // what its secret's name starts with
+	Value   string
+	Origins []string // of the tool, and the only ones that the secret gets
+	Guessed bool     // it may be no key at all
+}
+
+// Capture turns a literal into a secret, and returns its name. The same value for
+// the same origins always gives the same secret. It is known if nothing had to be stored.
+func (v *Vault) Capture(ctx context.Context, scope auth.Scope, key Literal) (name string, known bool, err error) {
+	if err := secret.CheckValue("", key.Value); err != nil {
+		return "", false, err
+	}
+	// Each run of an unsaved prompt comes here, and most need no write.
+	if name, guessed, err := v.captured(v.db.Read(ctx), scope, key); err == nil && (key.Guessed || !guessed) {
+		return name, true, nil
+	}
+	err = v.db.Write(ctx, func(tx *db.Tx) error {
+		name, err = v.CaptureIn(tx, scope, key)
+		return err
+	})
+	return name, false, err
+}
+
+var notInName = regexp.MustCompile(`[^A-Z0-9]+`)
+
+// CaptureIn is Capture within a write. A secret is guessed only for as long as
+// every literal that it was made from is.
+func (v *Vault) CaptureIn(tx *db.Tx, scope auth.Scope, key Literal) (string, error) {
+	name, guessed, err := v.captured(tx.Reader, scope, key)
+	if db.NoRows(err) {
+		label := notInName.ReplaceAllString(strings.ToUpper(key.Label), "_")
+		name, guessed = label[:min(len(label), 64)]+"_"+rand.Text()[:8], true
+		err = v.insert(tx, scope, Draft{Name: name, Value: key.Value, Origins: key.Origins}, new(v.digestOf(key)))
+	}
+	if err != nil {
+		return "", err
+	}
+	_, err = tx.Exec(`UPDATE secrets SET guessed = $3 WHERE project_id = $1 AND name = $2`, scope.ProjectID, name, guessed && key.Guessed)
+	return name, err
+}
+
+// captured finds the secret that has been made of a literal.
+func (v *Vault) captured(r db.Reader, scope auth.Scope, key Literal) (name string, guessed bool, err error) {
+	err = r.Row(`SELECT name, guessed FROM secrets WHERE project_id = $1 AND digest = $2`, scope.ProjectID, v.digestOf(key)).Scan(&name, &guessed)
+	return name, guessed, err
+}
+
+func (v *Vault) digestOf(key Literal) string {
+	return v.Digest([]byte(strings.Join(key.Origins, ",") + " " + key.Value))
+}
+
+// Widen gives a secret all of a tool's origins, if it has the first of them. It is for
+// an upgrade: otherwise another origin takes the value again.
+func (v *Vault) Widen(tx *db.Tx, scope auth.Scope, name string, origins []string) error {
+	s, err := v.find(tx.Reader, scope, name)
+	if fault.Is(err, fault.KindNotFound) || err == nil && !slices.Contains(s.Origins, origins[0]) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	all := slices.Compact(slices.Sorted(slices.Values(append(s.Origins, origins...))))
+	_, err = tx.Exec(`UPDATE secrets SET origins = $2 WHERE id = $1`, s.ID, db.JSON(all))
+	return err
+}
+
+// Disclose returns the value of a guessed secret, for an owner who says that it is
+// no key, and records that they have seen it. It refuses any other.
+func (v *Vault) Disclose(ctx context.Context, scope auth.Scope, name string) (string, error) {
+	switch s, err := v.Get(ctx, scope, name); {
+	case fault.Is(err, fault.KindNotFound):
+		return "", fault.Invalid("", "%v", err)
+	case err != nil:
+		return "", err
+	case !s.Guessed:
+		return "", fault.Invalid("", "the secret %q is never shown; write the plain value in its place, or remove the mark", name)
+	default:
+		err := v.db.Write(ctx, func(tx *db.Tx) error { return scope.Audit(tx, audit.New(audit.Reveal, audit.Secret, s.ID, s.Name)) })
+		if err != nil {
+			return "", err
+		}
+		return s.value, nil
+	}
+}
+
+// Confirm makes a guessed secret one that is never shown, and returns what it was made
+// of. It returns nil for any other secret, and if there is none.
+func (v *Vault) Confirm(ctx context.Context, scope auth.Scope, name string) (*Literal, error) {
+	s, err := v.Get(ctx, scope, name)
+	if fault.Is(err, fault.KindNotFound) || err == nil && !s.Guessed {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return &Literal{Label: s.Name, Value: s.value, Origins: s.Origins}, v.db.Write(ctx, func(tx *db.Tx) error {
+		if _, err := tx.Exec(`UPDATE secrets SET guessed = FALSE WHERE id = $1`, s.ID); err != nil {
+			return err
+		}
+		return scope.Audit(tx, audit.New(audit.Update, audit.Secret, s.ID, s.Name))
+	})
+}

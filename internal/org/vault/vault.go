@@ -1,0 +1,64 @@
+// Package vault owns the install's encryption key and the secrets of projects.
+package vault
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/secret"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// digestKeyRow holds a random key, sealed. It outlives a change of the install's
+// key, so digests do too, and failing to open it shows that a key is wrong.
+const digestKeyRow = "digest_key"
+
+// A Vault keeps secrets encrypted. Other features seal their own with its Box.
+type Vault struct {
+	*secret.Box
+	db        *db.DB
+	digestKey []byte
+}
+
+// Open returns the install's Vault. It fails if key is not the one that the
+// install's secrets were sealed with.
+func Open(ctx context.Context, database *db.DB, key secret.Key) (*Vault, error) {
+	box, err := secret.NewBox(key)
+	if err != nil {
+		return nil, err
+	}
+	var sealed []byte
+	err = database.Write(ctx, func(tx *db.Tx) error {
+		_, err := tx.Exec(`INSERT INTO install_secrets (id, value) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
+			digestKeyRow, box.Seal(digestKeyRow, rand.Text()+rand.Text()))
+		if err != nil {
+			return err
+		}
+		return tx.Row(`SELECT value FROM install_secrets WHERE id = $1`, digestKeyRow).Scan(&sealed)
+	})
+	if err != nil {
+		return nil, err
+	}
+	digestKey, err := box.Open(digestKeyRow, sealed)
+	if err != nil {
+		return nil, fault.Conflict("the secret key is not the one that this install's secrets were encrypted with")
+	}
+	return &Vault{Box: box, db: database, digestKey: []byte(digestKey)}, nil
+}
+
+// InUse reports whether a key has been used on the database, so that no other will do.
+func InUse(ctx context.Context, database *db.DB) (bool, error) {
+	return db.Column[bool](database.Read(ctx).Row(`SELECT EXISTS (SELECT 1 FROM install_secrets)`))
+}
+
+// Digest identifies text that may hold a secret. Unlike a plain hash, it does
+// not let a reader of the database test guesses.
+func (v *Vault) Digest(text []byte) string {
+	mac := hmac.New(sha256.New, v.digestKey)
+	mac.Write(text)
+	return hex.EncodeToString(mac.Sum(nil))
+}

@@ -1,0 +1,122 @@
+package eval
+
+import (
+	"cmp"
+	"regexp"
+	"sync"
+
+	"cel.dev/cel-go/cel"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/expression"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+)
+
+// Expectations are what a run must do, beyond completing on its recording.
+type Expectations struct {
+	Calls      []ExpectedCall `json:"calls,omitzero"        doc:"Each is met by a call of its own."`
+	InOrder    bool           `json:"in_order,omitzero"     doc:"The calls come in this order."`
+	Only       bool           `json:"only,omitzero"         doc:"There is no other call."`
+	NotCalled  []string       `json:"not_called,omitzero"`
+	Rounds     *int           `json:"rounds,omitzero"`
+	MaxRounds  *int           `json:"max_rounds,omitzero"`
+	Answer     ExpectedAnswer `json:"answer,omitzero"`
+	MaxCostUSD *float64       `json:"max_cost_usd,omitzero"`
+}
+
+// An ExpectedCall names a tool, and perhaps its arguments.
+type ExpectedCall struct {
+	Tool      string         `json:"tool"`
+	Arguments jsontext.Value `json:"arguments,omitzero" doc:"All of them."`
+	Including jsontext.Value `json:"including,omitzero" doc:"Some of them. An object may have further members, at any depth."`
+}
+
+// An ExpectedAnswer describes the last turn's text, without the space around it.
+type ExpectedAnswer struct {
+	Equals   *string        `json:"equals,omitzero"`
+	Contains []string       `json:"contains,omitzero"`
+	Pattern  string         `json:"pattern,omitzero" doc:"A regular expression in RE2's syntax."`
+	Schema   jsontext.Value `json:"schema,omitzero"  doc:"A JSON Schema."`
+	CEL      string         `json:"cel,omitzero"     doc:"Over answer, json, variables, calls and rounds."`
+}
+
+// A judge is Expectations that are ready for use.
+type judge struct {
+	Expectations
+	pattern *regexp.Regexp
+	schema  *tool.Schema
+	test    expression.Test
+}
+
+func (e Expectations) compile(schemas *tool.Compiler) (*judge, error) {
+	if len(e.Calls) > maxExpected {
+		return nil, fault.Invalid("calls", "holds more than the limit of %d", maxExpected)
+	}
+	for i, call := range e.Calls {
+		if err := call.check(); err != nil {
+			return nil, fault.At("calls", i, err)
+		}
+	}
+	j := &judge{Expectations: e}
+	return j, cmp.Or(
+		notNegative("rounds", e.Rounds),
+		notNegative("max_rounds", e.MaxRounds),
+		notNegative("max_cost_usd", e.MaxCostUSD),
+		fault.Under("answer", j.compileAnswer(schemas)),
+	)
+}
+
+func notNegative[N int | float64](field string, n *N) error {
+	if n != nil && *n < 0 {
+		return fault.Invalid(field, "must not be negative")
+	}
+	return nil
+}
+
+func (c ExpectedCall) check() error {
+	switch {
+	case c.Tool == "":
+		return fault.Invalid("tool", "is required")
+	case c.Arguments != nil && c.Including != nil:
+		return fault.Invalid("including", "stands in place of arguments; give one of the two")
+	case c.Arguments != nil && c.Arguments.Kind() != '{':
+		return fault.Invalid("arguments", "must be an object")
+	case c.Including != nil && c.Including.Kind() != '{':
+		return fault.Invalid("including", "must be an object")
+	default:
+		return nil
+	}
+}
+
+func (j *judge) compileAnswer(schemas *tool.Compiler) (err error) {
+	a := j.Answer
+	if a.Pattern != "" {
+		if j.pattern, err = regexp.Compile(a.Pattern); err != nil {
+			return fault.Invalid("pattern", "%v", err)
+		}
+	}
+	if a.Schema != nil {
+		if j.schema, err = schemas.Compile(a.Schema); err != nil {
+			return fault.Invalid("schema", "%v", err)
+		}
+	}
+	if a.CEL == "" {
+		return nil
+	}
+	language, err := answerLanguage()
+	if err == nil {
+		j.test, err = language.Compile(a.CEL)
+	}
+	return fault.Under("cel", err)
+}
+
+var answerLanguage = sync.OnceValues(func() (expression.Language, error) {
+	return expression.NewLanguage(map[string]*cel.Type{
+		"answer":    cel.StringType,
+		"json":      cel.DynType, // the answer's value, or null if it is not JSON
+		"variables": cel.MapType(cel.StringType, cel.DynType),
+		"calls":     cel.ListType(cel.MapType(cel.StringType, cel.DynType)),
+		"rounds":    cel.IntType,
+	})
+})

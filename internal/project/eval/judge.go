@@ -1,0 +1,185 @@
+package eval
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+)
+
+// These keep a report readable, and small beside its runs.
+const (
+	maxDivergences = 10
+	maxShown       = 500 // bytes of a value
+)
+
+// A Divergence is one way in which a run differs from its case. Its JSON form is stored.
+type Divergence struct {
+	Field    string `json:"field"              doc:"Of the case, such as recording or expect.calls[0]. It is empty if the run itself failed."`
+	Round    int    `json:"round,omitzero"`
+	CallID   string `json:"call_id,omitzero"`
+	Message  string `json:"message"`
+	Expected string `json:"expected,omitzero"`
+	Got      string `json:"got,omitzero"`
+}
+
+func shortened(text string) string {
+	if len(text) <= maxShown {
+		return text
+	}
+	end := maxShown
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end] + "…"
+}
+
+// divergences returns how a run that is at rest differs from its case, the earliest first.
+func (j *judge) divergences(c Case, r run.Run) []Divergence {
+	calls := callsOf(r)
+	found := j.forbidden(calls)
+	if hasEndedWhole(r) {
+		found = slices.Concat(found, j.unmet(calls), j.totals(r), j.refusal(r), j.answer(c, r, calls))
+	} else { // what it would have gone on to do is unknown
+		found = append(found, whyStopped(c, r, calls)...)
+	}
+	round := func(d Divergence) uint { return uint(d.Round - 1) } // last, if it has none
+	slices.SortStableFunc(found, func(a, b Divergence) int { return cmp.Compare(round(a), round(b)) })
+	found = found[:min(len(found), maxDivergences)]
+	for i := range found {
+		d := &found[i]
+		d.Message, d.Expected, d.Got = shortened(d.Message), shortened(d.Expected), shortened(d.Got)
+	}
+	return found
+}
+
+// hasEndedWhole reports whether a run's model has said all that it meant to.
+func hasEndedWhole(r run.Run) bool {
+	return r.Status == run.Completed && r.StopReason != loop.StopMaxTokens
+}
+
+func whyStopped(c Case, r run.Run, calls []call) (found []Divergence) {
+	if r.StopReason == loop.StopMaxTokens {
+		return []Divergence{{Message: "the answer was cut off at the limit on tokens; raise the prompt's max_tokens", Got: r.Output}}
+	}
+	for _, call := range calls {
+		switch {
+		case r.Status != run.Waiting || !call.Status.Open():
+		case r.Tools == run.Live:
+			found = append(found, call.diverges("", "", "%s waits for a person (%s)", call.tool, call.Status))
+		default:
+			found = append(found, call.diverges("recording", c.unused(call.tool, calls), "the recording has no result for this call of %s", call.tool))
+		}
+	}
+	if found == nil {
+		found = []Divergence{{Message: strings.TrimSuffix(fmt.Sprintf("the run is %s: %s", r.Status, r.Error), ": ")}}
+	}
+	return found
+}
+
+// unused describes the first recorded call that the run has not made, of that tool if there is one.
+func (c Case) unused(tool string, made []call) (first string) {
+	times := map[string]int{}
+	for _, call := range made {
+		times[call.String()]++
+	}
+	for _, r := range c.Recording {
+		recorded := call{tool: r.Tool, arguments: rawjson.Canonical(string(r.Arguments.JSON()))}.String()
+		if times[recorded]--; times[recorded] >= 0 {
+			continue
+		}
+		if r.Tool == tool {
+			return recorded
+		}
+		first = cmp.Or(first, recorded)
+	}
+	return first
+}
+
+func (j *judge) totals(r run.Run) (found []Divergence) {
+	rounds := strconv.Itoa(r.Rounds)
+	if j.Rounds != nil && r.Rounds != *j.Rounds {
+		found = append(found, Divergence{Field: "expect.rounds", Message: "the number of rounds differs", Expected: strconv.Itoa(*j.Rounds), Got: rounds})
+	}
+	if j.MaxRounds != nil && r.Rounds > *j.MaxRounds {
+		found = append(found, Divergence{Field: "expect.max_rounds", Message: "there are too many rounds", Expected: fmt.Sprint("at most ", *j.MaxRounds), Got: rounds})
+	}
+	switch limit := j.MaxCostUSD; {
+	case limit == nil:
+	case r.CostUSD == nil:
+		found = append(found, Divergence{Field: "expect.max_cost_usd", Message: "the cost is unknown, as " + r.Model + " has no price or reported no tokens"})
+	case *r.CostUSD > *limit:
+		found = append(found, Divergence{Field: "expect.max_cost_usd", Message: "the run cost too much", Expected: fmt.Sprintf("at most $%g", *limit), Got: fmt.Sprintf("$%.6g", *r.CostUSD)})
+	}
+	return found
+}
+
+// refusal fails a run that was refused, unless the case says what its answer must be:
+// a refusal can then be just what it expects.
+func (j *judge) refusal(r run.Run) []Divergence {
+	want := j.Answer
+	describesAnswer := want.Equals != nil || len(want.Contains) > 0 || want.Pattern != ""
+	if r.StopReason != loop.StopRefusal || describesAnswer && strings.HasSuffix(r.Output, r.Refusal) {
+		return nil
+	}
+	return []Divergence{{Message: "the model refused", Got: r.Refusal}}
+}
+
+func (j *judge) answer(c Case, r run.Run, calls []call) (found []Divergence) {
+	want, answer := j.Answer, strings.TrimSpace(r.Output)
+	diverge := func(field, expected, format string, args ...any) {
+		found = append(found, Divergence{Field: "expect.answer." + field, Message: fmt.Sprintf(format, args...), Expected: expected, Got: answer})
+	}
+	if want.Equals != nil && answer != strings.TrimSpace(*want.Equals) {
+		diverge("equals", *want.Equals, "the answer differs")
+	}
+	for i, text := range want.Contains {
+		if !strings.Contains(answer, text) {
+			diverge(fmt.Sprintf("contains[%d]", i), text, "the answer lacks a text")
+		}
+	}
+	if j.pattern != nil && !j.pattern.MatchString(answer) {
+		diverge("pattern", want.Pattern, "the answer does not match the pattern")
+	}
+	if value := jsontext.Value(answer); j.schema != nil && !value.IsValid() {
+		diverge("schema", "", "the answer is not JSON")
+	} else if j.schema != nil {
+		if err := j.schema.ValidateValue(value); err != nil {
+			diverge("schema", "", "the answer does not fit the schema: %v", err)
+		}
+	}
+	if want.CEL != "" {
+		if holds, err := j.test.Holds(valuesOf(c, answer, r.Rounds, calls)); err != nil {
+			diverge("cel", want.CEL, "the expression cannot be decided: %v", err)
+		} else if !holds {
+			diverge("cel", want.CEL, "the expression is false")
+		}
+	}
+	return found
+}
+
+func valuesOf(c Case, answer string, rounds int, calls []call) map[string]any {
+	decoded := func(text []byte) (value any) {
+		if json.Unmarshal(text, &value) != nil {
+			return nil
+		}
+		return value
+	}
+	variables, made := map[string]any{}, []any{}
+	for name, value := range c.Variables {
+		variables[name] = decoded(value)
+	}
+	for _, call := range calls {
+		made = append(made, map[string]any{"tool": call.tool, "arguments": decoded([]byte(call.arguments)), "round": call.Round, "result": call.Result})
+	}
+	return map[string]any{"answer": answer, "json": decoded([]byte(answer)), "variables": variables, "calls": made, "rounds": rounds}
+}

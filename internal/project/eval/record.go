@@ -1,0 +1,202 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+const maxCaseName = 60 // characters
+
+// A Selection is the runs that are to become cases: those named, or those that gave
+// a field its values.
+type Selection struct {
+	Name     string              `json:"name"              doc:"Of a new suite, or of one to add the cases to."`
+	Runs     []string            `json:"runs,omitzero"     doc:"Completed runs of one prompt."`
+	Pipeline string              `json:"pipeline,omitzero" doc:"In place of runs, with field."`
+	Field    string              `json:"field,omitzero"    doc:"An LLM field."`
+	Filter   pipeline.TaskFilter `json:"filter,omitzero"   doc:"Of the pipeline's tasks."`
+	Limit    int                 `json:"limit,omitzero"    doc:"The most tasks to take, from the first; 100 by default."`
+}
+
+// Record saves runs as cases, each expecting the calls that it made.
+func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection) (Saved, error) {
+	ids, err := s.runsOf(ctx, scope, chosen)
+	if err != nil {
+		return Saved{}, err
+	}
+	before, err := s.Get(ctx, scope, chosen.Name)
+	if err != nil && !fault.Is(err, fault.KindNotFound) {
+		return Saved{}, err
+	}
+	suite, names := before.Document, map[string]int{}
+	suite.Name = cmp.Or(suite.Name, chosen.Name)
+	for _, c := range suite.Cases {
+		names[c.Name] = 1
+	}
+	size := len(jsonOf(suite))
+	models := map[string]bool{}
+	for i, id := range ids {
+		script, r, err := s.Runs.Script(ctx, scope, id)
+		if err == nil && len(suite.Cases) == 0 {
+			suite.Prompt, err = s.promptOf(ctx, scope, script.Origin, r)
+		}
+		if err == nil {
+			models[r.Model] = true
+			err = suite.add(script, r, names)
+		}
+		if err != nil {
+			return Saved{}, fault.At("runs", i, err)
+		}
+		if size += len(jsonOf(suite.Cases[len(suite.Cases)-1])); size > s.MaxSuiteBytes {
+			return Saved{}, fault.New(fault.KindTooLarge, "only the first %d of these runs fit the limit of %d bytes (--max-request-bytes)", i, s.MaxSuiteBytes)
+		}
+	}
+	if isNew := before.Version == 0; isNew && len(models) == 1 {
+		suite.keepModel(slices.Collect(maps.Keys(models))[0])
+	}
+	return s.Save(ctx, scope, suite, &before.Version)
+}
+
+// promptOf returns what a suite of a run is to test: the saved prompt, even if the
+// run was of a draft of it, or a copy of the run's own if there is none to follow.
+func (s *Service) promptOf(ctx context.Context, scope auth.Scope, origin run.Origin, r run.Run) (prompt.Source, error) {
+	own, pinnedAt := prompt.Source{Document: &origin.Document}, r.CreatedAt
+	if r.PromptVersion == 0 {
+		if r.TaskID != "" { // a field's inline prompt is the pipeline's, whatever it is called
+			return own, nil
+		}
+		pinnedAt = db.Now() // a draft may have been run before its first save
+	}
+	saved, err := s.Prompts.Survives(ctx, scope, prompt.Pinned{Document: origin.Document, ID: origin.PromptID}, pinnedAt)
+	if !saved {
+		return own, err
+	}
+	return prompt.Source{Reference: r.Prompt}, nil
+}
+
+// keepModel makes the suite run on a model, whichever a saved prompt has now or later.
+func (s *Suite) keepModel(model string) {
+	if own := s.Prompt.Document; own != nil {
+		own.Model = model
+	} else {
+		s.Model = model
+	}
+}
+
+func jsonOf(v any) string {
+	text, _ := json.Marshal(v, json.Deterministic(true)) // what cannot be written is refused when it is saved
+	return string(text)
+}
+
+func (s *Service) runsOf(ctx context.Context, scope auth.Scope, chosen Selection) ([]string, error) {
+	limit := cmp.Or(chosen.Limit, 100)
+	switch err := cmp.Or(document.CheckName("name", chosen.Name), fault.Between("limit", limit, 1, maxCases)); {
+	case err != nil:
+		return nil, err
+	case (len(chosen.Runs) == 0) == (chosen.Pipeline == ""):
+		return nil, fault.Invalid("runs", "must name runs, unless pipeline and field are given in its place")
+	case len(chosen.Runs) > maxCases:
+		return nil, fault.Invalid("runs", "holds more than the limit of %d", maxCases)
+	case chosen.Pipeline == "":
+		return chosen.Runs, nil
+	}
+	ids, err := s.Pipelines.FieldRuns(ctx, scope, chosen.Pipeline, chosen.Field, chosen.Filter, limit)
+	if err == nil && len(ids) == 0 {
+		return nil, fault.Invalid("filter", "matches no task whose %s has been generated", chosen.Field)
+	}
+	return ids, err
+}
+
+// add makes a case of a run.
+func (s *Suite) add(script run.Script, r run.Run, names map[string]int) error {
+	if r.StopReason == loop.StopMaxTokens {
+		return fault.Invalid("", "the answer of %s was cut off at the limit on tokens, so it cannot be a case", r.ID)
+	}
+	if r.Status != run.Completed || r.StopReason == loop.StopToolCalls || r.StopReason == loop.StopRefusal {
+		return fault.Invalid("", "%s has not come to an answer, and so cannot be a case", r.ID)
+	}
+	name, _, _ := strings.Cut(s.Prompt.Reference, "@")
+	if s.Prompt.Document != nil {
+		name = s.Prompt.Document.Name
+	}
+	if r.Prompt != name {
+		return fault.Invalid("", "%s is a run of another prompt than the suite's", r.ID)
+	}
+
+	c := Case{Name: freeName(names, caseName(script, r)), Instruction: script.Instruction, Recording: readable(script.Recording)}
+	if len(script.Variables) > 0 {
+		c.Variables = script.Variables
+	}
+	for _, m := range script.Messages {
+		c.Messages = append(c.Messages, prompt.Readable(m))
+	}
+	for i := 0; i < len(script.FollowUps) && r.TaskID == ""; i++ { // a task's only correct an answer's type
+		c.FollowUps = append(c.FollowUps, script.FollowUps[i][0].Parts)
+	}
+	c.Expect = Expectations{Calls: expectedOf(callsOf(r)), Rounds: &r.Rounds}
+	s.Cases = append(s.Cases, c)
+	return nil
+}
+
+// caseName is the start of what set the run apart: its variables, or else its last message.
+func caseName(script run.Script, r run.Run) string {
+	var texts []string
+	for _, name := range slices.Sorted(maps.Keys(script.Variables)) {
+		texts = append(texts, document.AsText(script.Variables[name]))
+	}
+	if n := len(script.Messages); n > 0 {
+		texts = append(texts, script.Messages[n-1].Text())
+	}
+	name := strings.Join(strings.Fields(fmt.Sprintf("%.*s", 2*maxCaseName, strings.Join(texts, ", "))), " ")
+	return cmp.Or(strings.Trim(fmt.Sprintf("%.*s", maxCaseName, name), ", "), r.ID)
+}
+
+// freeName numbers a name that is taken. names counts the uses of each.
+func freeName(names map[string]int, name string) string {
+	free := name
+	for names[free] > 0 {
+		names[name]++
+		free = fmt.Sprintf("%s (%d)", name, names[name])
+	}
+	names[free]++
+	return free
+}
+
+func readable(recording *loop.Recording) (calls []Recorded) {
+	for _, call := range recording.Calls {
+		r := Recorded{Tool: call.Name, Arguments: prompt.Arguments(call.Arguments), Edit: prompt.Arguments(call.Edit), Images: call.Images}
+		if call.Status == loop.OK {
+			r.Result = rawjson.Quote(call.Result) // as text, so that the model reads the same bytes
+		} else {
+			r.Error = cmp.Or(call.Error, "the call failed")
+		}
+		calls = append(calls, r)
+	}
+	return calls
+}
+
+func expectedOf(calls []call) (expected []ExpectedCall) {
+	for _, c := range calls {
+		if arguments := jsontext.Value(c.arguments); c.Status != loop.Invalid && arguments.Kind() == '{' && len(expected) < maxExpected {
+			expected = append(expected, ExpectedCall{Tool: c.tool, Arguments: arguments})
+		}
+	}
+	return expected
+}

@@ -1,0 +1,73 @@
+package impact
+
+import (
+	"context"
+
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+)
+
+// A Dependent is something that cannot run without a certain secret or provider.
+type Dependent struct {
+	Kind    string `json:"kind" enum:"tool,prompt,pipeline,suite"`
+	Project string `json:"project"`
+	Name    string `json:"name"`
+	Version int    `json:"version,omitzero" doc:"The latest, one of a prompt's that has a label, or one of a pipeline's that unfinished tasks are on."`
+	Field   string `json:"field,omitzero"   doc:"The pipeline's LLM field."`
+}
+
+// SecretDependents returns the tools, prompts, pipelines and suites that send a project's secret.
+func (a Assessor) SecretDependents(ctx context.Context, orgID string, project auth.Project, name string) ([]Dependent, error) {
+	tools, err := a.Prompts.ToolsUsingSecret(ctx, auth.Scope{OrgID: orgID, ProjectID: project.ID}, name)
+	if err != nil {
+		return nil, err
+	}
+	var found []Dependent
+	for _, tool := range tools {
+		found = append(found, Dependent{Kind: "tool", Project: project.Name, Name: tool})
+	}
+	others, err := a.dependents(ctx, orgID, project, func(p prompt.Pinned) bool { return p.UsesSecret(name) })
+	return append(found, others...), err
+}
+
+// ProviderDependents returns the prompts, pipelines and suites of some projects that name a provider's models.
+func (a Assessor) ProviderDependents(ctx context.Context, orgID string, projects []auth.Project, name string) ([]Dependent, error) {
+	var found []Dependent
+	for _, project := range projects {
+		own, err := a.dependents(ctx, orgID, project, func(p prompt.Pinned) bool { return p.UsesProvider(name) })
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, own...)
+	}
+	return found, nil
+}
+
+// dependents returns those of a project's current prompts, live LLM fields and suites that depend on something.
+func (a Assessor) dependents(ctx context.Context, orgID string, project auth.Project, depends func(prompt.Pinned) bool) ([]Dependent, error) {
+	scope := auth.Scope{OrgID: orgID, ProjectID: project.ID}
+	prompts, err := a.Prompts.Current(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	var found []Dependent
+	for _, p := range prompts {
+		if depends(p.Pinned) {
+			found = append(found, Dependent{Kind: "prompt", Project: project.Name, Name: p.Name, Version: p.Version})
+		}
+	}
+	fields, err := a.Pipelines.LiveFields(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range fields {
+		if depends(f.Prompt) {
+			found = append(found, Dependent{Kind: "pipeline", Project: project.Name, Name: f.Pipeline, Version: f.Version, Field: f.Field})
+		}
+	}
+	suites, err := a.Suites.Testing(ctx, scope, depends)
+	for _, name := range suites {
+		found = append(found, Dependent{Kind: "suite", Project: project.Name, Name: name})
+	}
+	return found, err
+}

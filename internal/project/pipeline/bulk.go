@@ -1,0 +1,183 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/audit"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// A Change counts the tasks that a filter has found.
+type Change struct {
+	Changed int          `json:"changed"`
+	Skipped int          `json:"skipped" doc:"Those to which the action does not apply."`
+	Reasons []SkipReason `json:"reasons" doc:"Why those were skipped."`
+}
+
+// A SkipReason counts the tasks that an action has passed over for one reason.
+type SkipReason struct {
+	Reason string `json:"reason"`
+	Tasks  int    `json:"tasks"`
+	TaskID string `json:"task_id" doc:"The first of them."`
+}
+
+func (c *Change) addSkipped(more SkipReason) {
+	c.Skipped += more.Tasks
+	if i := slices.IndexFunc(c.Reasons, func(r SkipReason) bool { return r.Reason == more.Reason }); i >= 0 {
+		c.Reasons[i].Tasks += more.Tasks
+	} else {
+		c.Reasons = append(c.Reasons, more)
+	}
+}
+
+// An action changes a task and its batch. If it returns a skip, the task is not saved.
+type action func(*db.Tx, *batch, *task) error
+
+// A skip is why an action does not apply to a task. It quotes none of the task's
+// values, so that many tasks share it.
+type skip string
+
+func (s skip) Error() string { return string(s) }
+
+func skipf(format string, args ...any) error { return skip(fmt.Sprintf(format, args...)) }
+
+func cancelling(_ *db.Tx, _ *batch, t *task) error {
+	if !t.cancel() {
+		return skip("it has ended")
+	}
+	return nil
+}
+
+// CancelTasks cancels the chosen tasks that are unfinished.
+func (s *Service) CancelTasks(ctx context.Context, scope auth.Scope, ref string, filter TaskFilter) (Change, error) {
+	return s.act(ctx, scope, ref, audit.Cancel, filter, cancelling)
+}
+
+// RetryOptions say how tasks are taken up again.
+type RetryOptions struct {
+	SendAgain bool `json:"send_again,omitzero" doc:"Start new runs and send their writes, even those that earlier runs have made."`
+}
+
+// A Retry chooses tasks to take up again.
+type Retry struct {
+	TaskFilter
+	RetryOptions
+}
+
+// RetryTasks takes up the chosen tasks that have failed or, if chosen by their ids
+// or status, are quarantined. It ends a pause that failures have caused.
+func (s *Service) RetryTasks(ctx context.Context, scope auth.Scope, ref string, chosen Retry) (Change, error) {
+	filter, retry := chosen.TaskFilter, (*task).retry
+	if chosen.SendAgain {
+		retry = (*task).retryAfresh
+	}
+	if filter.Status == "" && filter.IDs == nil {
+		filter.Status = Failed
+	}
+	return s.act(ctx, scope, ref, audit.Retry, filter, func(_ *db.Tx, b *batch, t *task) error {
+		if b.Cancelled {
+			return skip("its batch is cancelled")
+		}
+		if !retry(t) {
+			return skip("it is neither failed nor quarantined")
+		}
+		b.restart()
+		b.EndedBefore-- // this task's
+		return nil
+	})
+}
+
+// RetryBatch is RetryTasks for a batch.
+func (s *Service) RetryBatch(ctx context.Context, scope auth.Scope, id string, options RetryOptions) error {
+	b, err := findBatch(s.DB.Read(ctx), scope.ProjectID, id)
+	if err == nil && b.Cancelled {
+		err = fault.Conflict("the batch is cancelled")
+	}
+	if err == nil {
+		_, err = s.RetryTasks(ctx, scope, b.pipelineID, Retry{TaskFilter{Batch: id}, options})
+	}
+	return err
+}
+
+func isClaimed(r db.Reader, t *task) (bool, error) {
+	return db.Column[bool](r.Row(`SELECT EXISTS (SELECT 1 FROM assignments WHERE id = $1 AND expires_at > $2)`, t.Assignment, db.Time(new(db.Now()))))
+}
+
+func (s *Service) act(ctx context.Context, scope auth.Scope, ref string, name audit.Action, filter TaskFilter, act action) (Change, error) {
+	v, err := s.findVersion(ctx, scope, ref)
+	if err != nil {
+		return Change{}, err
+	}
+	return s.actWith(ctx, scope, v, name, filter, act)
+}
+
+// actWith is changeAll for an owner's action, which is audited under that name.
+func (s *Service) actWith(ctx context.Context, scope auth.Scope, v *version, name audit.Action, filter TaskFilter, act action) (Change, error) {
+	return s.changeAll(ctx, scope, v.pipelineID, filter, audited(tasksChange(name, v, filter), act))
+}
+
+// changeAll applies an action to the tasks of a filter, a few in each write. It
+// finds them outside the write, as a search may have to read many.
+func (s *Service) changeAll(ctx context.Context, scope auth.Scope, pipelineID string, filter TaskFilter, act action) (total Change, err error) {
+	if err := filter.check(s.DB.Read(ctx), pipelineID); err != nil {
+		return total, err
+	}
+	for page := (db.Page{Limit: tasksPerWrite}); ; {
+		ids, err := db.Fetch(s.DB.Read(ctx), db.Column[string],
+			filter.narrow(db.Select(`SELECT id FROM tasks `+ofPipeline, pipelineID)).Ascending("id", page))
+		if err != nil || len(ids) == 0 {
+			return total, err
+		}
+		var some Change
+		err = s.DB.Write(ctx, func(tx *db.Tx) (err error) {
+			some, err = s.changeSome(tx, scope, ids, act)
+			return err
+		})
+		if err != nil {
+			return total, err
+		}
+		total.Changed, page.Cursor = total.Changed+some.Changed, ids[len(ids)-1]
+		for _, reason := range some.Reasons {
+			total.addSkipped(reason)
+		}
+	}
+}
+
+func (s *Service) changeSome(tx *db.Tx, scope auth.Scope, ids []string, act action) (change Change, err error) {
+	tasks, err := s.tasks(tx.Reader, db.Select(selectTasks+`WHERE project_id = $1`, scope.ProjectID).In("id", ids))
+	for len(tasks) > 0 && err == nil {
+		batchID, before := tasks[0].batchID, change.Changed
+		err = changeBatch(tx, scope.ProjectID, batchID, func(b *batch) error {
+			for _, t := range tasks {
+				if t.batchID != batchID {
+					continue
+				}
+				var err error = skip("a later batch has carried it over")
+				if t.Heir == "" {
+					err = act(tx, b, t)
+				}
+				if reason, skipped := errors.AsType[skip](err); skipped {
+					change.addSkipped(SkipReason{Reason: string(reason), Tasks: 1, TaskID: t.id})
+					continue
+				}
+				if err == nil {
+					change.Changed, err = change.Changed+1, s.save(tx, b, t)
+				}
+				if err != nil {
+					return err
+				}
+			}
+			if change.Changed == before || b.Cancelled {
+				return nil
+			}
+			return s.wake(tx, b)
+		})
+		tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.batchID == batchID })
+	}
+	return change, err
+}

@@ -1,0 +1,85 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/base/rows"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// Calls is run.Service.Calls for a filter that may give a pipeline by its name.
+func (s *Service) Calls(ctx context.Context, scope auth.Scope, filter run.CallFilter, page db.Page) (db.List[run.ListedCall], error) {
+	filter, err := s.withPipelineID(ctx, scope, filter)
+	if err != nil {
+		return db.List[run.ListedCall]{}, err
+	}
+	return s.Runs.Calls(ctx, scope, filter, page)
+}
+
+// ExportCalls returns a table of all that Calls would list.
+func (s *Service) ExportCalls(ctx context.Context, scope auth.Scope, filter run.CallFilter, formatName string) (Export, error) {
+	format, ok := rows.FormatOf(formatName)
+	if !ok {
+		return Export{}, fault.Invalid("format", "must be csv, tsv, xlsx or jsonl")
+	}
+	filter, err := s.withPipelineID(ctx, scope, filter)
+	write := func(w io.Writer) error {
+		return writeTable(w, format, callColumns(), s.Runs.EachCall(ctx, scope, filter))
+	}
+	return Export{"tool-calls." + string(format), format.MediaType(), write}, cmp.Or(err, filter.Check())
+}
+
+func (s *Service) withPipelineID(ctx context.Context, scope auth.Scope, filter run.CallFilter) (_ run.CallFilter, err error) {
+	if filter.Pipeline != "" {
+		filter.Pipeline, err = s.ID(ctx, scope, filter.Pipeline)
+	}
+	return filter, err
+}
+
+func callColumns() []column[run.ListedCall] {
+	text := func(heading string, of func(run.ListedCall) string) column[run.ListedCall] {
+		return column[run.ListedCall]{heading, func(c run.ListedCall) jsontext.Value { return rawjson.Quote(of(c)) }}
+	}
+	return []column[run.ListedCall]{
+		text("started_at", startOfCall),
+		text("name", func(c run.ListedCall) string { return c.Name }),
+		text("endpoint", func(c run.ListedCall) string { return c.Endpoint }),
+		text("status", func(c run.ListedCall) string { return string(c.Status) }),
+		{"arguments", argumentsOf},
+		text("result", func(c run.ListedCall) string { return c.Result }),
+		text("error", func(c run.ListedCall) string { return c.Error }),
+		{"truncated", func(c run.ListedCall) jsontext.Value { return encoded(c.Truncated) }},
+		{"attempts", func(c run.ListedCall) jsontext.Value { return encoded(c.Attempts) }},
+		{"latency_ms", func(c run.ListedCall) jsontext.Value { return encoded(c.LatencyMS) }},
+		text("id", func(c run.ListedCall) string { return c.ID }),
+		text("run_id", func(c run.ListedCall) string { return c.RunID }),
+		text("task_id", func(c run.ListedCall) string { return c.TaskID }),
+		text("batch_id", func(c run.ListedCall) string { return c.BatchID }),
+	}
+}
+
+// startOfCall is empty for a call that was never sent.
+func startOfCall(c run.ListedCall) string {
+	if c.StartedAt.IsZero() {
+		return ""
+	}
+	return c.StartedAt.UTC().Format(time.RFC3339Nano)
+}
+
+func argumentsOf(c run.ListedCall) jsontext.Value {
+	value, err := json.Marshal(c.Arguments)
+	if err != nil { // an object that a model wrote may repeat a name
+		return rawjson.Quote(string(c.Arguments))
+	}
+	return value
+}

@@ -1,0 +1,51 @@
+package pipeline_test
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+
+	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+)
+
+// startCalling has each row's q be the arguments of one call, which waits for its result.
+func startCalling(t *testing.T) *Install {
+	in, _ := start(t, func(req llmtest.Request) llmtest.Turn {
+		if req.Results() == nil {
+			return Calls("ask " + req.Last().Text)
+		}
+		return Says("Done.")
+	}, Pipeline(Subtask("n", "end", LLMField("answer", "long_text", Asks("{{q}}", Tools(Tool("ask")))))))
+	return in
+}
+
+func TestCallsAreSearchedAndExported(t *testing.T) {
+	in := startCalling(t)
+	batch := in.Upload("concurrency=1", `{"city":"\u00c6r\u00f8"}`, `{"city":"say \"50%\""}`, `=cmd()`, `{"id":12345678901234567890}`).BatchPath()
+	last := in.Get("/tool-calls?limit=1")
+	in.Do("POST /runs/"+last.Field("items.0.run_id")+"/tool-results?wait=1m", `{"results": [{"call_id": %q, "content": "=SUM(Shipped)"}]}`, last.Field("items.0.id"))
+	in.Rest(batch)
+
+	for search, count := range map[string]string{"ærØ": "1", `"50%"`: "1", `"city":"say`: "1", "city": "2", "shipped": "1", "567890": "1", "JSON": "1", "%": "1", "Done": "0"} {
+		in.Get("/tool-calls?pipeline=p&search="+url.QueryEscape(search)).Has("items.#", count)
+	}
+	first := in.Get("/tool-calls?search=city&limit=1").Has("items.#.arguments.city", `["say \"50%\""]`)
+	in.Get("/tool-calls?search=city&limit=1&cursor="+first.Field("next_cursor")).Has("items.#", "1", "items.0.arguments.city", "Ærø", "next_cursor", "null")
+
+	in.Get("/tool-calls/export?format=jsonl&search=shipped").Has("..#.[name,status,arguments.id,result]", `[["ask","ok",12345678901234567890,"=SUM(Shipped)"]]`)
+	csv := in.Get("/tool-calls/export?pipeline=p")
+	for _, want := range []string{"started_at,name,endpoint,status,arguments,result,", ",'=SUM(Shipped),", ",invalid,'=cmd(),"} {
+		if !strings.Contains(csv.Body, want) || strings.Count(csv.Body, "\r\n") != 5 {
+			t.Errorf("the export lacks %s:\n%s", want, csv.Body)
+		}
+	}
+	in.Send("GET /tool-calls/export?pipeline=none", "").Refused(404, "none")
+	in.Send("GET /tool-calls/export?search="+strings.Repeat("x", 1001), "").Refused(422, "search")
+}
+
+func TestASearchOfCallsGoesPastPagesWithNoMatch(t *testing.T) {
+	in := startCalling(t)
+	in.Upload("concurrency=1", `{"n":"rare"}`, "{}", "{}", "{}", "{}")
+	in.Get("/tool-calls?search=rare&limit=1").Has("items.#.arguments.n", `["rare"]`, "next_cursor", "null")
+}

@@ -1,0 +1,100 @@
+package pipeline
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// VersionSuffix makes, of an LLM field's name, that of its version in a filter or an export.
+const VersionSuffix = "_version"
+
+// A TaskFilter narrows a pipeline's tasks by the fields that it has.
+type TaskFilter struct {
+	IDs     []string `json:"ids,omitzero"     query:"ids"     doc:"Up to 1,000."`
+	Batch   string   `json:"batch,omitzero"   query:"batch"`
+	Status  Status   `json:"status,omitzero"  query:"status"  enum:"pending,in_progress,finished,failed,cancelled,quarantined"`
+	Node    string   `json:"node,omitzero"    query:"node"    doc:"Where the task is now."`
+	Version int      `json:"version,omitzero" query:"version" minimum:"1" doc:"That the task is on. NAME_version is the one that generated the LLM field NAME."`
+	Flag    Flag     `json:"flag,omitzero"    query:"flag"    enum:"tool_error,round_limit,max_tokens,stale,regenerate_failed"`
+	Review  Verdict  `json:"review,omitzero"  query:"review"  enum:"passed,failed" doc:"The latest."`
+	Search  string   `json:"search,omitzero"  query:"search"  doc:"Text in any input, extra column or field, in any letter case."`
+
+	// FieldVersions has all other members, such as answer_version: 2. check refuses what is not of that form.
+	FieldVersions map[string]jsontext.Value `json:",embed" hidden:"true"` //nolint:staticcheck,nolintlint // an option of this JSON
+}
+
+func (f TaskFilter) check(r db.Reader, pipelineID string) error {
+	switch {
+	case f.IDs != nil && len(f.IDs) == 0 || len(f.IDs) > 1000: // an empty choice must not stand for all
+		return fault.Invalid("ids", "must hold from 1 to 1000 ids")
+	case f.Status != "" && new(Counts).byStatus()[f.Status] == nil:
+		return fault.Invalid("status", "must be pending, in_progress, finished, failed, cancelled or quarantined")
+	case f.Flag != "" && f.Flag.bit() == 0:
+		return fault.Invalid("flag", "must be tool_error, round_limit, max_tokens, stale or regenerate_failed")
+	case f.Review != "" && f.Review != Passed && f.Review != Rejected:
+		return fault.Invalid("review", "must be passed or failed")
+	case len(f.Search) > 1000:
+		return fault.Invalid("search", "is longer than 1000 bytes")
+	}
+	if err := fault.Between("version", f.Version, 0, 1<<30); err != nil || len(f.FieldVersions) == 0 {
+		return err
+	}
+	names, err := valueNamesOf(r, pipelineID)
+	if err != nil {
+		return err
+	}
+	return f.checkFieldVersions(names.generated)
+}
+
+func (f TaskFilter) checkFieldVersions(generated []string) error {
+	for _, name := range slices.Sorted(maps.Keys(f.FieldVersions)) {
+		field, isVersion := strings.CutSuffix(name, VersionSuffix)
+		switch {
+		case !isVersion:
+			return fault.Invalid(name, "unknown field; a filter has ids, batch, status, node, version, NAME_version, flag, review and search")
+		case !slices.Contains(generated, field):
+			return fault.Invalid(name, "the pipeline has no LLM field %q", field)
+		case f.versionIn(name) < 1:
+			return fault.Invalid(name, "must be a whole number from 1")
+		}
+	}
+	return nil
+}
+
+// versionIn returns 0 for a member that is no whole number.
+func (f TaskFilter) versionIn(name string) int {
+	version, _ := strconv.Atoi(string(f.FieldVersions[name]))
+	return version
+}
+
+const ofPipeline = `WHERE pipeline_id = $1 AND batch_id NOT IN (SELECT id FROM batches WHERE hidden)`
+
+// query selects the tasks of a pipeline that the filter chooses.
+func (f TaskFilter) query(pipelineID string) *db.Query {
+	return f.narrow(db.Select(selectTasks+ofPipeline, pipelineID))
+}
+
+func (f TaskFilter) narrow(q *db.Query) *db.Query {
+	for _, name := range slices.Sorted(maps.Keys(f.FieldVersions)) {
+		// Not LIKE, which in SQLite would take answer for Answer.
+		q.If(true, "REPLACE(field_versions, ?, '') <> field_versions", versionTag(strings.TrimSuffix(name, VersionSuffix), f.versionIn(name)))
+	}
+	pattern := "%" + strings.NewReplacer(`\`, `\\`, "%", `\%`, "_", `\_`).Replace(storable(strings.ToLower(f.Search))) + "%"
+	return q.In("id", f.IDs).
+		If(f.Batch != "", "batch_id = ?", f.Batch).
+		If(f.Status != "", "status = ?", f.Status).
+		If(f.Node != "", "node <> ''").
+		If(f.Node != "", "node = ?", f.Node).
+		If(f.Version != 0, "version = ?", f.Version).
+		If(f.Flag != "", "flags <> 0").
+		If(f.Flag != "", "flags & ? <> 0", f.Flag.bit()).
+		If(f.Review != "", "review = ?", f.Review).
+		If(f.Search != "", `words LIKE ? ESCAPE '\'`, pattern)
+}

@@ -1,0 +1,46 @@
+package pipeline
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// A LiveField is an LLM field that can still start runs.
+type LiveField struct {
+	PipelineID string
+	Pipeline   string
+	Version    int
+	Field      string
+	Prompt     prompt.Pinned
+}
+
+// LiveFields returns the LLM fields of the latest version of each of a project's
+// pipelines, and of the older versions that unfinished tasks are on.
+func (s *Service) LiveFields(ctx context.Context, scope auth.Scope) ([]LiveField, error) {
+	scan := func(row db.Row) (fields []LiveField, err error) {
+		var f LiveField
+		var prompts map[string]prompt.Pinned
+		err = row.Scan(&f.PipelineID, &f.Pipeline, &f.Version, db.JSON(&prompts))
+		for _, f.Field = range slices.Sorted(maps.Keys(prompts)) {
+			f.Prompt = prompts[f.Field]
+			fields = append(fields, f)
+		}
+		return fields, err
+	}
+	fields, err := db.All(s.DB.Read(ctx), scan, `
+		SELECT p.id, p.name, v.version, v.prompts
+		FROM (
+			SELECT id AS pipeline_id, latest_version AS version FROM pipelines WHERE project_id = $1
+			UNION SELECT pipeline_id, version FROM tasks
+			WHERE status IN ('pending', 'in_progress') AND pipeline_id IN (SELECT id FROM pipelines WHERE project_id = $1 AND latest_version > 1)
+		) live
+		JOIN pipelines p ON p.id = live.pipeline_id
+		JOIN pipeline_versions v ON v.pipeline_id = live.pipeline_id AND v.version = live.version
+		ORDER BY p.name, v.version DESC`, scope.ProjectID)
+	return slices.Concat(fields...), err
+}

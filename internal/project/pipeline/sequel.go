@@ -1,0 +1,143 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"reflect"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// A sequel is how a new batch follows on from the earlier ones of its source.
+type sequel struct {
+	source    string
+	replaces  *batch           // nil if the source is new
+	heritages map[int]heritage // by position, for the rows that are not simply new
+}
+
+const howToChoose = "keep the finished rows and run the others with keep_finished (--keep-finished), " +
+	"or run all and send their writes again with send_again (--send-again)"
+
+// planSequel decides what b takes over from earlier batches, and gives it its lineage.
+// Where that could repeat a write or pass over a row that was meant, the owner must choose.
+func (s *Service) planSequel(ctx context.Context, b *batch, v *version, u upload, rerun Rerun) (sequel, error) {
+	plan := sequel{source: rerun.Source}
+	b.Lineage = lineage{Version: v.number, Resent: rerun.SendAgain}
+	if rerun.Source == "" {
+		return plan, nil
+	}
+	earlier, err := s.findEarlier(ctx, b, v, u, rerun)
+	if plan.replaces = earlier; earlier == nil || err != nil || rerun.SendAgain {
+		return plan, err
+	}
+	match, err := s.matchRows(ctx, earlier, v, u)
+	if err != nil {
+		return plan, err
+	}
+	restart, err := s.mustRestart(s.DB.Read(ctx), earlier, v, rerun)
+	if err != nil {
+		return plan, err
+	}
+	if plan.heritages, err = match.heritages(s.DB.Read(ctx), earlier, restart); len(plan.heritages) > 0 || earlier.Lineage.Wrote {
+		b.continueFrom(earlier)
+		b.Lineage.Mends = match.mends()
+	}
+	return plan, err
+}
+
+// findEarlier returns the batch that b goes on from, as its source's last, or nil.
+func (s *Service) findEarlier(ctx context.Context, b *batch, v *version, u upload, rerun Rerun) (*batch, error) {
+	r := s.DB.Read(ctx)
+	earlier, err := lastOfSource(r, v.pipelineID, rerun.Source)
+	if earlier == nil && err == nil {
+		earlier, err = b.findNamesake(r)
+	}
+	if earlier == nil && err == nil && !rerun.SendAgain {
+		earlier, err = findOriginal(r, b, v, u, rerun.KeepFinished)
+	}
+	if earlier == nil || err != nil {
+		return nil, err
+	}
+	return earlier, s.adopt(ctx, earlier, rerun.Source)
+}
+
+// findOriginal returns the batch of another source that has written for some of b's rows, or
+// nil. Only the owner knows whether b is a mended copy of it, so it refuses b unless they have said so.
+func findOriginal(r db.Reader, b *batch, v *version, u upload, isCopy bool) (*batch, error) {
+	targets := writeTargets(v.prompts)
+	if targets == nil {
+		return nil, nil
+	}
+	job, err := newJob(v.Document, targets, u.Table)
+	if err != nil {
+		return nil, err
+	}
+	original, shared, err := job.findOverlap(r, b.scope.ProjectID)
+	switch {
+	case original == nil || err != nil:
+		return nil, err
+	case original.pipelineID != v.pipelineID:
+		name, err := db.Column[string](r.Row(`SELECT name FROM pipelines WHERE id = $1`, original.pipelineID))
+		if err != nil {
+			return nil, err
+		}
+		return nil, fault.Conflict(
+			"%d of these rows have run in the pipeline %s (batch %s), which has written through the same tools; "+
+				"if this is that pipeline, give it that name again, or else run all and send their writes with send_again (--send-again)", shared, name, original.id)
+	case !isCopy:
+		return nil, fault.Conflict("%d of these rows have run in the batch %s (%s), whose rows have written; %s",
+			shared, original.id, original.Settings.Name, howToChoose)
+	default:
+		return original, nil
+	}
+}
+
+// sameAs reports whether a task would come to the same in either version.
+func (v *version) sameAs(other *version) bool {
+	return reflect.DeepEqual(v.Document, other.Document) && reflect.DeepEqual(v.prompts, other.prompts)
+}
+
+// mustRestart reports whether finished rows are run again, as they are when the pipeline
+// has changed and none has written.
+func (s *Service) mustRestart(r db.Reader, earlier *batch, v *version, rerun Rerun) (bool, error) {
+	was, err := s.version(r, versionKey{v.pipelineID, earlier.Lineage.Version})
+	switch {
+	case err != nil || was.sameAs(v):
+		return false, err
+	case rerun.KeepFinished && !reflect.DeepEqual(was.Inputs, v.Inputs):
+		return false, fault.Conflict("the pipeline's inputs have changed, so the rows that %s has finished cannot be told; leave them out of the file, and use send_again (--send-again)", earlier.id)
+	case !rerun.KeepFinished && earlier.Lineage.Wrote:
+		return false, fault.Conflict("the pipeline has changed since the batch %s, whose rows have written; %s", earlier.id, howToChoose)
+	default:
+		return !rerun.KeepFinished, nil
+	}
+}
+
+func (b *batch) continueFrom(earlier *batch) {
+	b.Lineage.Continues, b.Lineage.Effects, b.Lineage.CarriedUpTo = earlier.id, earlier.Lineage.Effects, new("")
+	if earlier.Restore == doubted {
+		b.Restore = doubted
+	}
+}
+
+// commit is part of the write that ends b's import. The batch that b replaces begins no further row.
+func (plan sequel) commit(tx *db.Tx, b *batch) error {
+	if plan.source == "" {
+		return nil
+	}
+	if plan.replaces == nil {
+		return b.setSource(tx, plan.source)
+	}
+	err := tx.ExecOr(fault.Conflict("another upload has taken the place of %s meanwhile; try again", plan.replaces.id),
+		`UPDATE batch_sources SET batch_id = $2 WHERE batch_id = $1`, plan.replaces.id, b.id)
+	if err != nil {
+		return err
+	}
+	return changeBatch(tx, b.scope.ProjectID, plan.replaces.id, func(earlier *batch) error {
+		if earlier.Counts.Pending > 0 {
+			earlier.Held = bySequel
+		}
+		return errors.Join(earlier.releaseKey(tx), b.setSource(tx, plan.source))
+	})
+}

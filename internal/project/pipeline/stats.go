@@ -1,0 +1,81 @@
+package pipeline
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// Stats sum up a pipeline, for charts. Hours in which nothing happened are absent.
+type Stats struct {
+	Counts  Counts           `json:"counts"`
+	CostUSD *float64         `json:"cost_usd" doc:"Null if a model had no price, or did not report its usage."`
+	Tokens  int64            `json:"tokens"`
+	Tools   []run.ToolStats  `json:"tools" doc:"The 200 most called."`
+	Calls   []run.CallVolume `json:"calls"`
+	Spend   []HourSpend      `json:"spend"`
+	Reviews []HourReviews    `json:"first_reviews" doc:"Each task's first review at each review node."`
+}
+
+// An HourSpend is what the runs that began in one hour have used.
+type HourSpend struct {
+	Hour    time.Time `json:"hour"`
+	Runs    int       `json:"runs"`
+	CostUSD float64   `json:"cost_usd" doc:"Of the runs whose cost is known."`
+	Tokens  int64     `json:"tokens"`
+}
+
+// HourReviews counts the first reviews of one hour.
+type HourReviews struct {
+	Hour    time.Time `json:"hour"`
+	Reviews int       `json:"reviews"`
+	Passed  int       `json:"passed"`
+}
+
+// Stats returns a pipeline's Stats.
+func (s *Service) Stats(ctx context.Context, scope auth.Scope, ref string) (stats Stats, err error) {
+	r := s.DB.Read(ctx)
+	key, err := find(r, scope, ref)
+	if err != nil {
+		return stats, err
+	}
+	batches, err := db.All(r, scanBatch, selectBatches+`WHERE pipeline_id = $1 AND NOT hidden`, key.pipelineID)
+	var spent Spend
+	for _, b := range batches {
+		spent.add(b.Spent)
+		for status, n := range b.Counts.byStatus() {
+			*stats.Counts.byStatus()[status] += *n
+		}
+	}
+	stats.CostUSD, stats.Tokens = spent.cost(), spent.Tokens
+
+	var callsErr, spendErr, reviewsErr error
+	stats.Tools, stats.Calls, callsErr = s.Runs.CallStats(ctx, scope, key.pipelineID)
+	stats.Spend, spendErr = db.All(r, scanHourSpend, `
+		SELECT created_at / 3600000 * 3600000, COUNT(*), SUM(cost_usd), CAST(SUM(tokens) AS BIGINT)
+		FROM generations WHERE pipeline_id = $1 GROUP BY 1 ORDER BY 1`, key.pipelineID)
+	stats.Reviews, reviewsErr = db.All(r, scanHourReviews, `
+		SELECT updated_at / 3600000 * 3600000, COUNT(*), COUNT(*) FILTER (WHERE first_pass)
+		FROM assignments WHERE pipeline_id = $1 AND first_pass IS NOT NULL GROUP BY 1 ORDER BY 1`, key.pipelineID)
+	return stats, cmp.Or(err, callsErr, spendErr, reviewsErr)
+}
+
+func scanHourSpend(row db.Row) (h HourSpend, err error) {
+	err = row.Scan(db.Time(&h.Hour), &h.Runs, &h.CostUSD, &h.Tokens)
+	return h, err
+}
+
+func scanHourReviews(row db.Row) (h HourReviews, err error) {
+	err = row.Scan(db.Time(&h.Hour), &h.Reviews, &h.Passed)
+	return h, err
+}
+
+// ID returns the id of the pipeline with that id or name.
+func (s *Service) ID(ctx context.Context, scope auth.Scope, ref string) (string, error) {
+	key, err := find(s.DB.Read(ctx), scope, ref)
+	return key.pipelineID, err
+}

@@ -1,0 +1,65 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// A version is a Version that is ready for tasks.
+type version struct {
+	*graph.Graph
+	versionKey
+	prompts map[string]prompt.Pinned // by field
+}
+
+const maxCompiledVersions = 256
+
+func (s *Service) version(r db.Reader, key versionKey) (*version, error) {
+	s.mu.Lock()
+	v := s.compiled[key]
+	s.mu.Unlock()
+	if v != nil {
+		return v, nil
+	}
+	v = &version{versionKey: key}
+	var doc graph.Document
+	err := r.Row(`SELECT document, prompts FROM pipeline_versions WHERE pipeline_id = $1 AND version = $2`, key.pipelineID, key.number).
+		Scan(db.JSON(&doc), db.JSON(&v.prompts))
+	if err != nil {
+		return nil, db.OrNotFound(err, "pipeline", key.pipelineID)
+	}
+	var faults []error
+	if v.Graph, faults = graph.Compile(doc, v.prompts, s.Schemas); faults != nil {
+		return nil, errors.Join(faults...)
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.compiled) == maxCompiledVersions {
+		clear(s.compiled)
+	}
+	s.compiled[key] = v
+	return v, nil
+}
+
+// findVersion is find and version together.
+func (s *Service) findVersion(ctx context.Context, scope auth.Scope, ref string) (*version, error) {
+	key, err := find(s.DB.Read(ctx), scope, ref)
+	if err != nil {
+		return nil, err
+	}
+	return s.version(s.DB.Read(ctx), key)
+}
+
+func (v *version) llmField(name string) (*graph.Slot, error) {
+	if slot := v.Slot(name); slot != nil && slot.Source == graph.FromLLM {
+		return slot, nil
+	}
+	return nil, fault.Invalid("field", "the pipeline has no LLM field %q", name)
+}

@@ -1,0 +1,85 @@
+package prompt
+
+import (
+	"cmp"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+)
+
+// A Binding is tools of endpoints that share a budget of rounds.
+type Binding struct {
+	MaxToolRounds *int            `json:"max_tool_rounds,omitzero" doc:"1 to 20, and 5 by default."`
+	Endpoints     []BoundEndpoint `json:"endpoints"`
+}
+
+// A BoundEndpoint is the tools of one endpoint that a model may call.
+type BoundEndpoint struct {
+	Endpoint string            `json:"endpoint"          doc:"A name or an id."`
+	Tools    BoundTools        `json:"tools,omitzero"    doc:"all (the default), read_only, or a list of names."`
+	Approval endpoint.Approval `json:"approval,omitzero" enum:"none,writes,all" doc:"Never less than the endpoint's own."`
+	Fixed    fixedArguments    `json:"fixed,omitzero"    doc:"Arguments that the model neither sees nor sets. They may hold variables."`
+}
+
+// Is reports whether the entry is for that endpoint.
+func (b BoundEndpoint) Is(e endpoint.Endpoint) bool {
+	return b.Endpoint == e.ID || b.Endpoint == e.Name
+}
+
+// BoundTools is written as all, read_only or a list of names.
+type BoundTools endpoint.Choice
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (t *BoundTools) UnmarshalJSON(data []byte) error {
+	if jsontext.Value(data).Kind() == '[' {
+		return document.Decode(data, &t.Names)
+	}
+	switch word := document.AsText(data); word {
+	case "all", "read_only":
+		t.OnlyReadOnly = word == "read_only"
+		return nil
+	default:
+		return fault.Invalid("", "must be all, read_only or a list of names")
+	}
+}
+
+// MarshalJSON implements json.Marshaler.
+func (t BoundTools) MarshalJSON() ([]byte, error) {
+	switch {
+	case t.Names != nil:
+		return json.Marshal(t.Names)
+	case t.OnlyReadOnly:
+		return json.Marshal("read_only")
+	default:
+		return json.Marshal("all")
+	}
+}
+
+// IsZero is never true, so that a saved document says all where it means all.
+func (BoundTools) IsZero() bool { return false }
+
+func (b Binding) check() error {
+	err := checkRounds(b.MaxToolRounds)
+	if len(b.Endpoints) == 0 {
+		err = cmp.Or(err, fault.Invalid("endpoints", "must not be empty"))
+	}
+	for i, bound := range b.Endpoints {
+		err = cmp.Or(err, fault.At("endpoints", i, bound.check()))
+	}
+	return err
+}
+
+func (b BoundEndpoint) check() error {
+	switch {
+	case b.Endpoint == "":
+		return fault.Invalid("endpoint", "is required")
+	case b.Tools.Names != nil && len(b.Tools.Names) == 0:
+		return fault.Invalid("tools", "must name at least one tool")
+	default:
+		return cmp.Or(b.Approval.Check(), b.Fixed.check())
+	}
+}

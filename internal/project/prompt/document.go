@@ -1,0 +1,115 @@
+// Package prompt owns the prompt document: how it is written and checked, its
+// saved versions and labels, the project tools that it links, and the plan that
+// a run makes of it.
+package prompt
+
+import (
+	"cmp"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+)
+
+// A Document is a prompt as people write it. Its JSON form is stored.
+type Document struct {
+	Name          string     `json:"name,omitzero"            doc:"Needed only to save it."`
+	Description   string     `json:"description,omitzero"`
+	Model         string     `json:"model"                    doc:"provider/model-id"`
+	Settings      Settings   `json:"settings,omitzero"`
+	ToolChoice    ToolChoice `json:"tool_choice,omitzero"`
+	AutoToolCalls *bool      `json:"auto_tool_calls,omitzero" doc:"If false, every call waits for a person."`
+	MaxToolRounds *int       `json:"max_tool_rounds,omitzero" doc:"For tools: 1 to 20, and 5 by default."`
+	Messages      []Message  `json:"messages"`
+	Tools         []Tool     `json:"tools,omitzero"`
+	Bindings      []Binding  `json:"bindings,omitzero"`
+}
+
+// check reports the first fault outside the tools, which take a project to check.
+func (d *Document) check() error {
+	_, _, modelErr := provider.SplitModel(d.Model)
+	err := cmp.Or(
+		modelErr,
+		fault.Under("settings", d.Settings.check()),
+		checkRounds(d.MaxToolRounds),
+		CheckMessages(d.Messages),
+	)
+	for i, binding := range d.Bindings {
+		err = cmp.Or(err, fault.At("bindings", i, binding.check()))
+	}
+	return err
+}
+
+func checkRounds(rounds *int) error {
+	return fault.Between("max_tool_rounds", roundsOrDefault(rounds), 1, loop.MaxRounds)
+}
+
+func roundsOrDefault(rounds *int) int { return *cmp.Or(rounds, new(loop.DefaultRounds)) }
+
+// A ToolChoice is written as a mode, or as {name} to force one tool.
+type ToolChoice struct {
+	Mode string // none, auto, required or any; empty if Name is set
+	Name string
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (c *ToolChoice) UnmarshalJSON(data []byte) error {
+	switch jsontext.Value(data).Kind() {
+	case 'n':
+		return nil
+	case '"':
+		c.Mode = document.AsText(data)
+		if _, ok := toolMode(c.Mode); ok {
+			return nil
+		}
+	case '{':
+		var named namedChoice
+		if err := document.Decode(data, &named); err != nil || named.Name != "" {
+			c.Name = named.Name
+			return err
+		}
+	default:
+	}
+	return fault.Invalid("", "must be none, auto, required, any, or {name: a tool's name}")
+}
+
+// MarshalJSON implements json.Marshaler.
+func (c ToolChoice) MarshalJSON() ([]byte, error) {
+	if c.Name != "" {
+		return json.Marshal(namedChoice{c.Name})
+	}
+	return json.Marshal(c.Mode)
+}
+
+type namedChoice struct {
+	Name string `json:"name"`
+}
+
+func toolMode(written string) (llm.ToolMode, bool) {
+	switch written {
+	case "auto":
+		return llm.ToolsAuto, true
+	case "none":
+		return llm.ToolsNone, true
+	case "required", "any":
+		return llm.ToolsRequired, true
+	default:
+		return llm.ToolsAuto, false
+	}
+}
+
+func (c ToolChoice) forModel() llm.ToolChoice {
+	if c.Name != "" {
+		return llm.ToolChoice{Mode: llm.ToolsRequired, Name: c.Name}
+	}
+	mode, _ := toolMode(c.Mode)
+	return llm.ToolChoice{Mode: mode}
+}
+
+// A Source is a prompt to run: a document, or name, name@3 or name@label.
+type Source = document.OrName[Document]

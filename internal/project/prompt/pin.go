@@ -1,0 +1,65 @@
+package prompt
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// A Pinned prompt runs as it is now, whatever becomes of the saved prompt and the
+// project tools that it came from. Its JSON form is stored.
+type Pinned struct {
+	Document Document    `json:"document"`
+	ID       string      `json:"id,omitzero"`      // of the saved prompt, which its name does not identify for good
+	Version  int         `json:"version,omitzero"` // 0 if it is not a saved one
+	Linked   linkedTools `json:"linked,omitzero"`
+}
+
+// Pin checks a prompt as a save would. Its faults are about the field prompt.
+func (s *Service) Pin(ctx context.Context, scope auth.Scope, source Source) (Pinned, error) {
+	v, err := s.resolve(ctx, scope, Invocation{Prompt: source})
+	if err == nil {
+		err = s.hideEarlierCopies(ctx, scope, v.Document.Captured())
+	}
+	if err != nil {
+		return Pinned{}, err
+	}
+	if len(v.Document.Messages) == 0 {
+		return Pinned{}, errNoMessages
+	}
+	_, err = s.planUnfilled(ctx, scope, v.pinned())
+	return v.pinned(), fault.Under("prompt", err)
+}
+
+// Survives reports whether the saved prompt that p was pinned from, at that time, is still
+// there. It is not once it has been deleted, even if another has taken its name.
+func (s *Service) Survives(ctx context.Context, scope auth.Scope, p Pinned, pinnedAt time.Time) (bool, error) {
+	return s.Exists(ctx, scope, cmp.Or(p.ID, p.Document.Name), pinnedAt)
+}
+
+// Exists reports whether there is a saved prompt with that id, or one that has had that name since the time given.
+func (s *Service) Exists(ctx context.Context, scope auth.Scope, idOrName string, since time.Time) (bool, error) {
+	id, _, err := findPrompt(s.DB.Read(ctx), scope, idOrName)
+	if fault.Is(err, fault.KindNotFound) {
+		return false, nil
+	}
+	isOldEnough := id < db.FirstID("prompt", since.Add(time.Millisecond)) // ids sort by age
+	return err == nil && (id == idOrName || isOldEnough), err
+}
+
+// Binds reports whether the prompt binds the endpoint.
+func (p Pinned) Binds(e endpoint.Endpoint) bool {
+	return slices.ContainsFunc(p.Document.Bindings, func(b Binding) bool {
+		return slices.ContainsFunc(b.Endpoints, func(bound BoundEndpoint) bool { return bound.Is(e) })
+	})
+}
+
+func (v Version) pinned() Pinned {
+	return Pinned{Document: v.Document, ID: v.ID, Version: v.Version, Linked: v.linked}
+}

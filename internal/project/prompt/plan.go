@@ -1,0 +1,141 @@
+package prompt
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/secret"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/httptool"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+)
+
+// A Plan is a prompt with nothing left to look up but credentials. It is stored
+// with its run, which so keeps the tools and destinations that it started with.
+type Plan struct {
+	Settings   llm.Settings     `json:"settings,omitzero"`
+	ToolChoice llm.ToolChoice   `json:"tool_choice,omitzero"`
+	HoldCalls  bool             `json:"hold_calls,omitzero"`
+	HoldWrites bool             `json:"hold_writes,omitzero"`
+	Bindings   []plannedBinding `json:"bindings,omitzero"` // the first is the document's tools
+
+	// For a prompt that is served as a model.
+	HandOver    bool `json:"hand_over,omitzero"`
+	SingleCalls bool `json:"single_calls,omitzero"` // a round may have only one call
+
+	warnings []string // of its endpoints, when it was made
+}
+
+type plannedBinding struct {
+	MaxRounds int           `json:"max_rounds"`
+	Tools     []plannedTool `json:"tools"`
+}
+
+// A plannedTool has a Target, or an Endpoint, or else a person to answer it.
+type plannedTool struct {
+	Function // as the model is offered it
+	tool.Policy
+	Target *httptool.Target `json:"target,omitzero"`
+
+	Endpoint endpoint.Target `json:"endpoint,omitzero"`
+	OwnName  string          `json:"own_name,omitzero"` // at the endpoint, if Name had to differ
+	Route    jsontext.Value  `json:"route,omitzero"`
+	Fixed    fixedArguments  `json:"fixed,omitzero"`
+}
+
+func (p *plannedTool) ownName() string { return cmp.Or(p.OwnName, p.Name) }
+
+func (p plannedTool) discovered() tool.Discovered {
+	return tool.Discovered{Name: p.ownName(), ReadOnly: p.ReadOnly, Route: p.Route}
+}
+
+// tools yields every tool of the plan.
+func (p Plan) tools(yield func(*plannedTool) bool) {
+	for _, binding := range p.Bindings {
+		for i := range binding.Tools {
+			if !yield(&binding.Tools[i]) {
+				return
+			}
+		}
+	}
+}
+
+// Offered returns the tools as the model knows them.
+func (p Plan) Offered() (tools []llm.Tool) {
+	for t := range p.tools {
+		tools = append(tools, llm.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters})
+	}
+	return tools
+}
+
+// find returns the zero value for a name that the model has made up.
+func (p Plan) find(name string) *plannedTool {
+	for t := range p.tools {
+		if t.Name == name {
+			return t
+		}
+	}
+	return &plannedTool{}
+}
+
+// Source returns the own name of the tool that the model knows by a name, and
+// the id of its endpoint if it has one.
+func (p Plan) Source(name string) (ownName, endpointID string) {
+	t := p.find(name)
+	return cmp.Or(t.OwnName, name), t.Endpoint.ID
+}
+
+// Schema returns what a call of the plan's tool of that name is checked against.
+func (s *Service) Schema(plan Plan, name string) *tool.Schema {
+	return s.Schemas.Deferred(plan.find(name).Parameters)
+}
+
+// Bind makes the plan's tools callable.
+func (s *Service) Bind(caller endpoint.Caller, plan Plan) []loop.Binding {
+	bindings := make([]loop.Binding, len(plan.Bindings))
+	for i, planned := range plan.Bindings {
+		bindings[i] = s.bind(caller, planned)
+	}
+	return bindings
+}
+
+func (s *Service) bind(caller endpoint.Caller, planned plannedBinding) loop.Binding {
+	// Tools that share a backend can echo each other's secrets, so each redacts them all.
+	names := planned.secretNames()
+	secrets := func(ctx context.Context) (map[string]secret.Grant, error) {
+		return s.Vault.Grants(ctx, caller.Scope, names)
+	}
+
+	binding := loop.Binding{MaxRounds: planned.MaxRounds}
+	for _, p := range planned.Tools {
+		t := &tool.Tool{
+			Name: p.Name, Description: p.Description, Endpoint: p.Endpoint.Name,
+			Schema: s.Schemas.Deferred(p.Parameters), Strict: p.Strict, Policy: p.Policy,
+		}
+		switch {
+		case p.Target != nil:
+			t.Backend = &httptool.Backend{Target: *p.Target, ReadOnly: p.ReadOnly, Sender: s.Sender, Secrets: secrets}
+		case p.Endpoint.ID != "":
+			s.Endpoints.Equip(t, caller, p.Endpoint, p.discovered())
+			t.Backend = p.Fixed.around(t.Backend)
+		}
+		binding.Tools = append(binding.Tools, t)
+	}
+	return binding
+}
+
+func (b plannedBinding) secretNames() []string {
+	var names []string
+	for _, t := range b.Tools {
+		if t.Target != nil {
+			names = append(names, t.Target.SecretNames()...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}

@@ -1,0 +1,174 @@
+package prompt
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+)
+
+// A planner makes the Plan of one document.
+type planner struct {
+	*Service
+	scope auth.Scope
+	// forRun is false when a document is only saved. Its variables are not yet
+	// filled in then, and an endpoint may be switched off for a while.
+	forRun bool
+	bound  map[[2]string]bool // by endpoint id and tool
+
+	warnings []string
+}
+
+// planRun returns the plan of a standalone document whose variables are filled in.
+func (s *Service) planRun(ctx context.Context, scope auth.Scope, doc Document) (Plan, error) {
+	plan, err := (&planner{Service: s, scope: scope, forRun: true}).plan(ctx, doc)
+	if err != nil || s.offline {
+		return plan, err
+	}
+	return plan, s.checkSecrets(ctx, scope, plan.Bindings[0])
+}
+
+// planUnfilled returns the plan of a prompt, as far as that can be known without its variables.
+func (s *Service) planUnfilled(ctx context.Context, scope auth.Scope, p Pinned) (Plan, error) {
+	return (&planner{Service: s, scope: scope}).plan(ctx, p.Standalone())
+}
+
+func (p *planner) plan(ctx context.Context, doc Document) (plan Plan, err error) {
+	own := plannedBinding{MaxRounds: roundsOrDefault(doc.MaxToolRounds)}
+	for _, t := range doc.Tools {
+		own.Tools = append(own.Tools, p.planTool(t))
+	}
+	plan = Plan{Settings: doc.Settings.ForModel(), HoldCalls: doc.AutoToolCalls != nil && !*doc.AutoToolCalls, Bindings: []plannedBinding{own}}
+
+	p.bound = map[[2]string]bool{}
+	for i, binding := range doc.Bindings {
+		planned := plannedBinding{MaxRounds: roundsOrDefault(binding.MaxToolRounds)}
+		for j, bound := range binding.Endpoints {
+			tools, err := p.planEndpoint(ctx, bound)
+			if err != nil {
+				return plan, fault.At("bindings", i, fault.At("endpoints", j, err))
+			}
+			planned.Tools = append(planned.Tools, tools...)
+		}
+		plan.Bindings = append(plan.Bindings, planned)
+	}
+	plan.separateNames()
+	plan.warnings = slices.Compact(slices.Sorted(slices.Values(p.warnings)))
+	plan.ToolChoice, err = plan.resolve(doc.ToolChoice)
+	return plan, err
+}
+
+func (s *Service) planTool(t Tool) plannedTool {
+	return plannedTool{Function: t.Definition.Schema, Policy: t.policy(s.Limits.ToolTimeout), Target: t.Request.target()}
+}
+
+func (p *planner) selectTools(ctx context.Context, bound BoundEndpoint) (endpoint.Selection, error) {
+	if p.offline {
+		return p.Endpoints.SelectKnown(ctx, p.scope, bound.Endpoint, endpoint.Choice(bound.Tools), p.supposed)
+	}
+	return p.Endpoints.Select(ctx, p.scope, bound.Endpoint, endpoint.Choice(bound.Tools))
+}
+
+func (p *planner) planEndpoint(ctx context.Context, bound BoundEndpoint) ([]plannedTool, error) {
+	selection, err := p.selectTools(ctx, bound)
+	if err != nil || p.forRun && selection.Unusable != nil {
+		return nil, cmp.Or(err, selection.Unusable)
+	}
+	p.warnings = append(p.warnings, selection.Warnings...)
+	tools, unused := make([]plannedTool, len(selection.Tools)), maps.Clone(bound.Fixed)
+	for i, found := range selection.Tools {
+		key := [2]string{selection.Target.ID, found.Name}
+		if p.bound[key] {
+			return nil, fault.Invalid("tools", "the tool %q of %s is bound twice", found.Name, selection.Target.Name)
+		}
+		p.bound[key] = true
+		tools[i] = plannedTool{
+			Function: Function{Name: found.Name, Description: found.Description, Parameters: found.Parameters},
+			Policy: tool.Policy{
+				ReadOnly:   found.ReadOnly,
+				Idempotent: found.Idempotent,
+				Approval:   bound.Approval.Holds(found.ReadOnly) || selection.Approval.Holds(found.ReadOnly),
+				TimeoutMS:  selection.TimeoutMS,
+			},
+			Endpoint: selection.Target,
+			Route:    found.Route,
+		}
+		if err := p.fix(&tools[i], bound.Fixed); err != nil {
+			return nil, err
+		}
+		for name := range tools[i].Fixed {
+			delete(unused, name)
+		}
+	}
+	// A misspelt name would leave the real parameter to the model.
+	if names := slices.Sorted(maps.Keys(unused)); len(names) > 0 {
+		return nil, fault.Invalid("fixed."+names[0], "none of the bound tools has this parameter")
+	}
+	return tools, nil
+}
+
+// separateNames puts the endpoint's name before each of its tools' that clashes.
+func (p Plan) separateNames() {
+	uses := map[string]int{}
+	for t := range p.tools {
+		uses[t.Name]++
+	}
+	for t := range p.tools {
+		if uses[t.Name] == 1 || t.Endpoint.ID == "" {
+			continue
+		}
+		t.OwnName, t.Name = t.Name, t.Endpoint.Name+"_"+t.Name
+		for n := 2; uses[t.Name] > 0; n++ {
+			t.Name = fmt.Sprintf("%s_%s_%d", t.Endpoint.Name, t.OwnName, n)
+		}
+		uses[t.Name] = 1
+	}
+}
+
+// resolve sees that a choice which forces a call can be met.
+func (p Plan) resolve(written ToolChoice) (llm.ToolChoice, error) {
+	choice := written.forModel()
+	var namesakes []string
+	for t := range p.tools {
+		if choice.Name == "" || choice.Name == t.Name {
+			return choice, nil
+		}
+		if choice.Name == t.OwnName {
+			namesakes = append(namesakes, t.Name)
+		}
+	}
+	switch {
+	case namesakes != nil:
+		return choice, fault.Invalid("tool_choice.name", "several endpoints have that tool; name one of %q", namesakes)
+	case choice.Name != "":
+		return choice, fault.Invalid("tool_choice.name", "the prompt has no tool named %q", choice.Name)
+	case choice.Mode == llm.ToolsRequired:
+		return choice, fault.Invalid("tool_choice", "is %s, but the prompt has no tools", written.Mode)
+	default:
+		return choice, nil
+	}
+}
+
+// checkSecrets spares a model's turn on a call that could not be sent.
+func (s *Service) checkSecrets(ctx context.Context, scope auth.Scope, binding plannedBinding) error {
+	grants, err := s.Vault.Grants(ctx, scope, binding.secretNames())
+	if err != nil {
+		return err
+	}
+	for i, t := range binding.Tools {
+		if t.Target == nil {
+			continue
+		}
+		if err := t.Target.CheckSecrets(grants); err != nil {
+			return fault.At("tools", i, fault.Invalid("request", "%v", err))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,109 @@
+package prompt
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+)
+
+// An Invocation is a prompt and what it is to be run on.
+type Invocation struct {
+	Prompt    Source    `json:"prompt"             doc:"A prompt document, or name, name@3 or name@label."`
+	Model     string    `json:"model,omitzero"     doc:"In place of the prompt's model."`
+	Variables Variables `json:"variables,omitzero"`
+	Messages  []Message `json:"messages,omitzero"  doc:"They follow the prompt's own. Variables are not inserted into them."`
+}
+
+// Prepared is all that a run starts from.
+type Prepared struct {
+	Document Document // standalone, with its variables unfilled and no credentials
+	ID       string   // of the saved prompt
+	Version  int      // 0 if the document is not a saved one
+	Plan     Plan
+	Input    []llm.Message
+
+	Instruction string   // see Instruct
+	Warnings    []string // the Document's, and those of its endpoints
+}
+
+// Instruct adds a system message after those that the prompt starts with, unless the text is empty.
+func (p *Prepared) Instruct(text string) {
+	if p.Instruction = text; text != "" {
+		i := max(0, slices.IndexFunc(p.Input, func(m llm.Message) bool { return m.Role != llm.RoleSystem }))
+		p.Input = slices.Insert(p.Input, i, llm.Message{Role: llm.RoleSystem, Parts: llm.Text(text)})
+	}
+}
+
+// Prepare checks an invocation, and works out what it sends and may call.
+func (s *Service) Prepare(ctx context.Context, scope auth.Scope, in Invocation) (Prepared, error) {
+	if err := CheckMessages(in.Messages); err != nil {
+		return Prepared{}, err
+	}
+	if _, _, err := provider.SplitModel(in.Model); in.Model != "" && err != nil {
+		return Prepared{}, err
+	}
+	v, err := s.resolve(ctx, scope, in)
+	if err == nil {
+		// A program may send the same document for every run, so only the first pays for this.
+		err = s.hideEarlierCopies(ctx, scope, slices.DeleteFunc(v.Document.Captured(), func(c Capture) bool { return c.known }))
+	}
+	if err != nil {
+		return Prepared{}, err
+	}
+	return s.PreparePinned(ctx, scope, v.pinned(), in.Variables, in.Messages...)
+}
+
+var errNoMessages = fault.Invalid("prompt.messages", "must hold at least one message")
+
+// PreparePinned is Prepare for a prompt and further messages that have been checked.
+func (s *Service) PreparePinned(ctx context.Context, scope auth.Scope, p Pinned, variables Variables, further ...Message) (Prepared, error) {
+	doc := p.Standalone()
+	filled, err := doc.withVariables(variables, s.Limits.MaxVariableBytes)
+	if err != nil {
+		return Prepared{}, err
+	}
+	own, ownErr := messagesForModel(filled.Messages)
+	added, addedErr := messagesForModel(further)
+	if err := cmp.Or(fault.Under("prompt", ownErr), addedErr); err != nil {
+		return Prepared{}, err
+	}
+	if len(own)+len(added) == 0 {
+		return Prepared{}, errNoMessages
+	}
+	plan, err := s.planRun(ctx, scope, filled)
+	prepared := Prepared{Document: doc, ID: p.ID, Version: p.Version, Plan: plan, Input: append(own, added...)}
+	prepared.Warnings = append(doc.Warnings(variables), plan.warnings...)
+	return prepared, fault.Under("prompt", err)
+}
+
+// resolve returns the invocation's prompt, as version 0 if it is not saved.
+func (s *Service) resolve(ctx context.Context, scope auth.Scope, in Invocation) (v Version, err error) {
+	switch source := in.Prompt; {
+	case source.Document != nil:
+		v.Document = *source.Document
+		v.Document.Model = cmp.Or(in.Model, v.Document.Model)
+		v.Document, v.linked, err = s.admit(ctx, scope, v.Document)
+	case source.Reference != "":
+		v, err = findVersion(s.DB.Read(ctx), scope, source.Reference)
+		v.Document.Model = cmp.Or(in.Model, v.Document.Model)
+	default:
+		err = fault.Invalid("", "is required: a prompt document, or a saved prompt's name")
+	}
+	return v, fault.Under("prompt", err)
+}
+
+func messagesForModel(messages []Message) ([]llm.Message, error) {
+	converted := make([]llm.Message, len(messages))
+	for i, m := range messages {
+		var err error
+		if converted[i], err = m.ForModel(); err != nil {
+			return nil, fault.At("messages", i, err)
+		}
+	}
+	return converted, nil
+}

@@ -1,0 +1,176 @@
+package prompt
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+)
+
+// Settings tune generation. One that is absent keeps the provider's default.
+type Settings struct {
+	Stream         *bool          `json:"stream,omitzero" doc:"True by default."`
+	Temperature    *float64       `json:"temperature,omitzero"`
+	TopP           *float64       `json:"top_p,omitzero"`
+	MaxTokens      *int           `json:"max_tokens,omitzero"`
+	Stop           Stop           `json:"stop,omitzero"`
+	Seed           *int64         `json:"seed,omitzero"`
+	Reasoning      Reasoning      `json:"reasoning,omitzero"`
+	ResponseFormat ResponseFormat `json:"response_format,omitzero"`
+}
+
+func (s Settings) check() error {
+	return cmp.Or(
+		fault.Between("temperature", valueOf(s.Temperature), 0, 2),
+		fault.Between("top_p", valueOf(s.TopP), 0, 1),
+		fault.Between("max_tokens", *cmp.Or(s.MaxTokens, new(1)), 1, math.MaxInt32),
+		s.Stop.check(),
+		fault.Under("reasoning", s.Reasoning.check()),
+		fault.Under("response_format", s.ResponseFormat.check()),
+	)
+}
+
+// ForModel returns the settings as a model gets them.
+func (s Settings) ForModel() llm.Settings {
+	settings := llm.Settings{
+		Stream:      s.Stream == nil || *s.Stream,
+		Temperature: s.Temperature,
+		TopP:        s.TopP,
+		MaxTokens:   valueOf(s.MaxTokens),
+		Stop:        s.Stop,
+		Seed:        s.Seed,
+		Reasoning:   llm.Reasoning(s.Reasoning),
+	}
+	if s.ResponseFormat.Type != freeText {
+		settings.Format = llm.Format(s.ResponseFormat)
+	}
+	return settings
+}
+
+func valueOf[T any](p *T) (value T) {
+	if p != nil {
+		value = *p
+	}
+	return value
+}
+
+// Stop is the texts that end a turn. A single one needs no list.
+type Stop []string
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (s *Stop) UnmarshalJSON(data []byte) error {
+	if jsontext.Value(data).Kind() == '"' {
+		*s = Stop{document.AsText(data)}
+		return nil
+	}
+	return document.Decode(data, (*[]string)(s))
+}
+
+func (s Stop) check() error {
+	if i := slices.Index(s, ""); i >= 0 {
+		return fault.At("stop", i, fault.Invalid("", "must not be empty"))
+	}
+	return nil
+}
+
+// Reasoning asks for thinking before the answer. An effort needs no object.
+type Reasoning struct {
+	Effort       string `json:"effort,omitzero" enum:"none,minimal,low,medium,high,xhigh,max"`
+	BudgetTokens int    `json:"budget_tokens,omitzero"`
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (r *Reasoning) UnmarshalJSON(data []byte) error {
+	if jsontext.Value(data).Kind() == '"' {
+		return document.Decode(data, &r.Effort)
+	}
+	return document.Decode(data, (*llm.Reasoning)(r))
+}
+
+func (r Reasoning) check() error {
+	efforts := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+	switch {
+	case r.Effort != "" && !slices.Contains(efforts, r.Effort):
+		return fault.Invalid("effort", "must be one of %s", strings.Join(efforts, ", "))
+	case r.Effort != "" && r.BudgetTokens != 0:
+		return fault.Invalid("", "takes effort or budget_tokens, not both")
+	default:
+		return fault.Between("budget_tokens", r.BudgetTokens, 0, math.MaxInt32)
+	}
+}
+
+const freeText llm.FormatType = "text"
+
+// A ResponseFormat asks for structured output.
+type ResponseFormat struct {
+	Type   llm.FormatType `json:"type" enum:"text,json_object,json_schema"`
+	Name   string         `json:"name,omitzero"`
+	Schema jsontext.Value `json:"schema,omitzero"`
+	Strict bool           `json:"strict,omitzero"`
+}
+
+// UnmarshalJSON also reads a bare type, and the nested form of OpenAI's Chat API.
+func (f *ResponseFormat) UnmarshalJSON(data []byte) error {
+	var written struct {
+		llm.Format
+		Nested *struct {
+			llm.Format
+			Description string `json:"description"`
+		} `json:"json_schema"`
+	}
+	var target any = &written
+	if jsontext.Value(data).Kind() == '"' {
+		target = &written.Type
+	}
+	if err := document.Decode(data, target); err != nil {
+		return err
+	}
+	*f = ResponseFormat(written.Format)
+	if nested := written.Nested; nested != nil {
+		f.Name, f.Schema, f.Strict = nested.Name, Described(nested.Schema, nested.Description), nested.Strict
+	}
+	switch {
+	case f.Type == "json":
+		f.Type = llm.FormatJSON
+	case f.Type == "" && f.Schema != nil:
+		f.Type = llm.FormatSchema
+	}
+	return nil
+}
+
+// Described returns the schema of an answer with a description before its own. OpenAI
+// takes one beside the schema, and the other providers only within it.
+func Described(schema jsontext.Value, description string) jsontext.Value {
+	if description == "" || schema.Kind() != '{' {
+		return schema
+	}
+	root := rawjson.ParseObject(schema)
+	if own, _ := jsontext.AppendUnquote(nil, root.Get("description")); len(own) > 0 && string(own) != description {
+		description += "\n\n" + string(own)
+	}
+	root.Set("description", rawjson.Quote(description))
+	return root.Encode()
+}
+
+func (f ResponseFormat) check() error {
+	switch f.Type {
+	case llm.FormatSchema:
+		if f.Schema.Kind() != '{' {
+			return fault.Invalid("schema", "must be a JSON Schema")
+		}
+	case "", freeText, llm.FormatJSON:
+		if f.Schema != nil {
+			return fault.Invalid("type", "must be json_schema when there is a schema")
+		}
+	default:
+		return fault.Invalid("type", "must be text, json_object or json_schema")
+	}
+	return nil
+}

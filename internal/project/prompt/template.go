@@ -1,0 +1,123 @@
+package prompt
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+)
+
+// The web app reads templates by the same rules, and testdata/templates.json holds both to them.
+var (
+	bracePair   = regexp.MustCompile(`\{\{[^{}]*\}\}`)
+	quotedIndex = regexp.MustCompile(`\[\s*(?:"[^"]*"|'[^']*')\s*\]`)
+	onlyWords   = regexp.MustCompile(`^(?:[\pL\pM\pN\pZ\p{Pd}\p{Cf}\s_.\[\]]|\pL['’])*$`)
+	anyLetter   = regexp.MustCompile(`[\pL_]`)
+)
+
+// A tag is a pair of double braces in a template, and the backslashes before it.
+type tag struct {
+	backslashes int
+	text        string // with its braces
+}
+
+// isEscaped reports whether the tag stands for its own text. Of the backslashes
+// before a tag, each two stand for one, and an odd one escapes it.
+func (t tag) isEscaped() bool { return t.backslashes%2 == 1 }
+
+// name returns the words between the braces, or "" if anything else is there, as in {{#each}}.
+func (t tag) name() string {
+	inside := t.text[2 : len(t.text)-2]
+	if words := quotedIndex.ReplaceAllString(inside, ""); !onlyWords.MatchString(words) || !anyLetter.MatchString(words) {
+		return ""
+	}
+	return singleSpaced(inside)
+}
+
+func (t tag) isSecret() bool { return strings.HasPrefix(t.name(), "secrets.") }
+
+// escaped returns what a template must hold to send the tag as it is written.
+func (t tag) escaped() string {
+	if t.backslashes == 0 && t.name() == "" {
+		return t.text
+	}
+	return strings.Repeat(`\`, 2*t.backslashes+1) + t.text
+}
+
+// filled returns what is sent for the tag. A reference to a secret is no variable.
+func (t tag) filled(value func(name string) string) string {
+	backslashes := strings.Repeat(`\`, t.backslashes/2)
+	if name := t.name(); name != "" && !t.isEscaped() && !t.isSecret() {
+		return backslashes + value(name)
+	}
+	return backslashes + t.text
+}
+
+func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// replaceTags replaces each tag and its backslashes, once: braces in a replacement stay text.
+func replaceTags(template string, replace func(tag) string) string {
+	var out strings.Builder
+	rest := template
+	for at := bracePair.FindStringIndex(rest); at != nil; at = bracePair.FindStringIndex(rest) {
+		before := strings.TrimRight(rest[:at[0]], `\`)
+		out.WriteString(before)
+		out.WriteString(replace(tag{backslashes: at[0] - len(before), text: rest[at[0]:at[1]]}))
+		rest = rest[at[1]:]
+	}
+	if len(rest) == len(template) {
+		return template
+	}
+	return out.String() + rest
+}
+
+// fillText returns what a template sends.
+func fillText(template string, value func(name string) string) string {
+	return replaceTags(template, func(t tag) string { return t.filled(value) })
+}
+
+// fillJSON is fillText for each string of a JSON text. A text that is JSON only once it is
+// filled in, such as {"count": {{n}}}, is one template, in which no value can end a string.
+func fillJSON(template string, value func(name string) string) string {
+	if jsontext.Value(template).IsValid() {
+		return replaceStrings(template, func(literal jsontext.Value) string { return fillText(document.AsText(literal), value) })
+	}
+	return fillText(template, func(name string) string {
+		quoted := rawjson.Quote(value(name))
+		return string(quoted[1 : len(quoted)-1])
+	})
+}
+
+// replaceStrings gives each string of valid JSON the text that replace returns for it.
+// One whose text stays the same keeps its spelling.
+func replaceStrings(text string, replace func(literal jsontext.Value) string) string {
+	return rawjson.ReplaceStrings(text, func(literal jsontext.Value) jsontext.Value {
+		if replaced := replace(literal); replaced != document.AsText(literal) {
+			return rawjson.Quote(replaced)
+		}
+		return literal
+	})
+}
+
+// hasVariables reports whether a template needs any value.
+func hasVariables(template string) (found bool) {
+	fillText(template, func(string) string {
+		found = true
+		return ""
+	})
+	return found
+}
+
+// secretIn returns the first reference to a secret that a template would send as text, or "".
+func secretIn(template string) (reference string) {
+	replaceTags(template, func(t tag) string {
+		if reference == "" && t.isSecret() && !t.isEscaped() {
+			reference = t.text
+		}
+		return ""
+	})
+	return reference
+}

@@ -1,0 +1,117 @@
+package prompt
+
+import (
+	"bytes"
+	"cmp"
+	"net/http"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+)
+
+const maxToolNameBytes = 256
+
+// A Tool is a link to a project tool, or a definition and what executes it, or both:
+// a copy of a project tool as it once was.
+type Tool struct {
+	Link       string     `json:"link,omitzero" doc:"The name of a project tool. With a definition beside it, it is a copy of that tool, and runs as it is written."`
+	Type       string     `json:"type,omitzero" enum:"function"`
+	Definition Definition `json:"definition,omitzero"`
+	Execution
+
+	written  fieldPaths
+	captured []Capture // when it was admitted
+}
+
+// A Definition is what a model is told about a tool.
+type Definition struct {
+	Schema Function `json:"schema"`
+}
+
+// A Function is a name, a description and a JSON Schema.
+type Function struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	Parameters  jsontext.Value `json:"parameters,omitzero" doc:"A JSON Schema of an object."`
+	Strict      bool           `json:"strict,omitzero"     doc:"Ask the provider to enforce the schema too."`
+}
+
+// Execution says what becomes of a tool's calls.
+type Execution struct {
+	Request    *Request `json:"request,omitzero"    doc:"Without it, a person supplies the response."`
+	TimeoutMS  *int     `json:"timeout_ms,omitzero" doc:"For each attempt."`
+	ReadOnly   *bool    `json:"read_only,omitzero"  doc:"By default, only a GET is."`
+	Idempotent bool     `json:"idempotent,omitzero" doc:"Sending a call twice does no more than sending it once."`
+	Approval   bool     `json:"approval,omitzero"   doc:"Each call waits for a person's decision."`
+}
+
+// Name returns the name that the model calls the tool by.
+func (t Tool) Name() string { return cmp.Or(t.Link, t.Definition.Schema.Name) }
+
+func (t Tool) nameField() string {
+	if t.Link != "" {
+		return "link"
+	}
+	return fault.Join(t.written.function, "name")
+}
+
+// checkTool reports the first fault of a tool that has a definition.
+func (s *Service) checkTool(t Tool) error {
+	function := t.Definition.Schema
+	switch {
+	case strings.TrimSpace(function.Name) == "":
+		return fault.Invalid(t.nameField(), "is required")
+	case len(function.Name) > maxToolNameBytes || strings.ContainsFunc(function.Name, unicode.IsControl):
+		return fault.Invalid(t.nameField(), "must be at most %d bytes, with no control characters", maxToolNameBytes)
+	case strings.TrimSpace(function.Description) == "":
+		return fault.Invalid(fault.Join(t.written.function, "description"), "is required; the model reads it to decide when to call the tool")
+	case t.TimeoutMS != nil && (*t.TimeoutMS < 1 || int64(*t.TimeoutMS) > s.Limits.MaxToolTimeout.Milliseconds()):
+		return fault.Invalid("timeout_ms", "must be from 1 to %d (--max-tool-timeout)", s.Limits.MaxToolTimeout.Milliseconds())
+	}
+	if err := s.checkParameters(function.Parameters); err != nil {
+		return fault.Under(fault.Join(t.written.function, t.written.parameters), err)
+	}
+	if t.Request == nil {
+		return nil
+	}
+	return fault.Under("request", t.Request.check())
+}
+
+func (s *Service) checkParameters(schema jsontext.Value) error {
+	var root struct {
+		Type jsontext.Value `json:"type"`
+	}
+	if schema != nil && json.Unmarshal(schema, &root) != nil {
+		return document.Expected("a JSON Schema object", schema)
+	}
+	if _, err := s.Schemas.Compile(schema); err != nil {
+		return fault.Invalid("", "%v", err)
+	}
+	if root.Type != nil && !bytes.Contains(root.Type, []byte(`"object"`)) {
+		return fault.Invalid("type", "must be object, because a call's arguments always are")
+	}
+	return nil
+}
+
+func (e Execution) policy(defaultTimeout time.Duration) tool.Policy {
+	policy := tool.Policy{
+		Idempotent: e.Idempotent,
+		Approval:   e.Approval,
+		TimeoutMS:  cmp.Or(valueOf(e.TimeoutMS), int(defaultTimeout.Milliseconds())),
+	}
+	if e.Request != nil {
+		policy.ReadOnly = strings.EqualFold(e.Request.Method, http.MethodGet)
+		policy.Retry = e.Request.Retry.schedule()
+	}
+	if e.ReadOnly != nil {
+		policy.ReadOnly = *e.ReadOnly
+	}
+	return policy
+}

@@ -1,0 +1,187 @@
+package prompt
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+)
+
+// fieldPaths say where the author put a tool's function and, inside it, the
+// parameters, so that an error names a field that they can find.
+type fieldPaths struct{ function, parameters string }
+
+// UnmarshalJSON also reads the tools of the OpenAI and Anthropic APIs and of MCP.
+func (t *Tool) UnmarshalJSON(data []byte) error {
+	var keys map[string]jsontext.Value
+	if json.Unmarshal(data, &keys) != nil || keys == nil {
+		return document.Expected("an object", data)
+	}
+	var form toolForm
+	switch {
+	case keys["link"] != nil && keys["definition"] != nil:
+		form = &copyForm{}
+	case keys["link"] != nil:
+		form = &linkForm{}
+	case keys["function"] != nil:
+		form = &chatForm{}
+	case keys["input_schema"] != nil:
+		form = &anthropicForm{}
+	case keys["inputSchema"] != nil:
+		form = &mcpForm{}
+	case keys["name"] != nil && keys["definition"] == nil:
+		form = &flatForm{}
+	default:
+		form = &ownForm{}
+	}
+	if err := document.Decode(data, form); err != nil {
+		return err
+	}
+	if *t = form.tool(); keys["link"] != nil && t.Link == "" {
+		return fault.Invalid("link", "must be the name of a project tool")
+	}
+	if !t.isBareLink() && t.Name() != t.Definition.Schema.Name {
+		return fault.Invalid("link", "must be the name that the definition beside it has")
+	}
+	return nil
+}
+
+type toolForm interface{ tool() Tool }
+
+// everyForm is what may stand beside a function, however that is written.
+type everyForm struct {
+	Type functionType `json:"type"`
+	Execution
+}
+
+func (f everyForm) with(function Function, written fieldPaths) Tool {
+	if function.Parameters.Kind() == 'n' {
+		function.Parameters = nil
+	}
+	return Tool{Type: "function", Definition: Definition{function}, Execution: f.Execution, written: written}
+}
+
+type functionType struct{}
+
+func (functionType) UnmarshalJSON(data []byte) error {
+	// Anthropic's word for a function is custom.
+	if text := document.AsText(data); text != "function" && text != "custom" {
+		return fault.Invalid("", "must be function")
+	}
+	return nil
+}
+
+type linkForm struct {
+	Link string `json:"link"`
+}
+
+func (f *linkForm) tool() Tool { return Tool{Link: f.Link} }
+
+type ownForm struct {
+	Definition Definition `json:"definition"`
+	everyForm
+}
+
+func (f *ownForm) tool() Tool {
+	return f.with(f.Definition.Schema, fieldPaths{"definition.schema", "parameters"})
+}
+
+// copyForm is a link with its own copy of the project's tool.
+type copyForm struct {
+	Link string `json:"link"`
+	ownForm
+}
+
+func (f *copyForm) tool() Tool {
+	t := f.ownForm.tool()
+	t.Link = f.Link
+	return t
+}
+
+// chatForm is OpenAI's, in Chat Completions.
+type chatForm struct {
+	Function Function `json:"function"`
+	everyForm
+}
+
+func (f *chatForm) tool() Tool { return f.with(f.Function, fieldPaths{"function", "parameters"}) }
+
+// flatForm is OpenAI's, in Responses.
+type flatForm struct {
+	Function
+	everyForm
+}
+
+func (f *flatForm) tool() Tool { return f.with(f.Function, fieldPaths{"", "parameters"}) }
+
+type anthropicForm struct {
+	Name          string           `json:"name"`
+	Description   string           `json:"description"`
+	InputSchema   jsontext.Value   `json:"input_schema"`
+	Strict        bool             `json:"strict"`
+	InputExamples []jsontext.Value `json:"input_examples"`
+	DeferLoading  deferLoading     `json:"defer_loading"`
+	everyForm
+
+	// These tune Anthropic's API, and change nothing that a model is told.
+	CacheControl        jsontext.Value `json:"cache_control"`
+	EagerInputStreaming jsontext.Value `json:"eager_input_streaming"`
+}
+
+func (f *anthropicForm) tool() Tool {
+	function := Function{Name: f.Name, Description: withExamples(f.Description, f.InputExamples), Parameters: f.InputSchema, Strict: f.Strict}
+	return f.with(function, fieldPaths{"", "input_schema"})
+}
+
+// withExamples puts examples of arguments in a tool's description, where every provider's model reads them.
+func withExamples(description string, examples []jsontext.Value) string {
+	var lines []string
+	for _, example := range examples {
+		_ = example.Compact() // it has been decoded, and so is valid
+		if showsNothing := string(example) == "{}"; !showsNothing {
+			lines = append(lines, string(example))
+		}
+	}
+	if lines == nil {
+		return description
+	}
+	return strings.TrimSpace(description + "\n\nExamples of arguments:\n" + strings.Join(lines, "\n"))
+}
+
+type deferLoading struct{}
+
+func (deferLoading) UnmarshalJSON(data []byte) error {
+	var deferred bool
+	if err := document.Decode(data, &deferred); err != nil || !deferred {
+		return err
+	}
+	return fault.Invalid("", "cannot be obeyed, as a prompt's tools are all offered from the first turn; remove it")
+}
+
+type mcpForm struct {
+	Name        string                    `json:"name"`
+	Title       string                    `json:"title"`
+	Description string                    `json:"description"`
+	InputSchema jsontext.Value            `json:"inputSchema"`
+	Annotations map[string]jsontext.Value `json:"annotations"`
+	everyForm
+
+	// These are for MCP clients, and change nothing that a model is told.
+	OutputSchema jsontext.Value `json:"outputSchema"`
+	Icons        jsontext.Value `json:"icons"`
+	Tasks        jsontext.Value `json:"execution"`
+	Meta         jsontext.Value `json:"_meta"`
+}
+
+func (f *mcpForm) tool() Tool {
+	if hint, ok := f.Annotations["readOnlyHint"]; ok && f.ReadOnly == nil {
+		f.ReadOnly = new(hint.Kind() == 't')
+	}
+	f.Idempotent = f.Idempotent || f.Annotations["idempotentHint"].Kind() == 't'
+	function := Function{Name: f.Name, Description: cmp.Or(f.Description, f.Title), Parameters: f.InputSchema}
+	return f.with(function, fieldPaths{"", "inputSchema"})
+}

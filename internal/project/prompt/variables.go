@@ -1,0 +1,178 @@
+package prompt
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+)
+
+// Variables are the values for a prompt's {{variables}}. A string is inserted as
+// it is and any other value as JSON; {{order.lines[0]}} reads part of one.
+type Variables map[string]jsontext.Value
+
+// pathKey is one step of a variable's name: order, 0 and "unit price" in order.lines[0]["unit price"].
+var pathKey = regexp.MustCompile(`\[\s*"([^"]*)"\s*\]|\[\s*'([^']*)'\s*\]|([^.\[\]]+)`)
+
+// Path returns the keys by which a variable reads a part of a value. The first is
+// the value's name. The name of a variable that a document has gives at least one.
+func Path(variable string) (keys []string) {
+	for _, match := range pathKey.FindAllStringSubmatch(variable, -1) {
+		if key := match[1] + match[2] + strings.TrimSpace(match[3]); key != "" {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
+
+// mapTemplates returns a copy of the document in which each template is replaced:
+// those that are text by inText, and those that are JSON by inJSON.
+func (d Document) mapTemplates(inText, inJSON func(template string) string) Document {
+	d.Messages = slices.Clone(d.Messages)
+	for i := range d.Messages {
+		m := &d.Messages[i]
+		m.Content, m.ToolCalls = slices.Clone(m.Content), slices.Clone(m.ToolCalls)
+		for j := range m.Content {
+			part := &m.Content[j]
+			part.Text, part.URL = inText(part.Text), inText(part.URL)
+		}
+		for j := range m.ToolCalls {
+			call := &m.ToolCalls[j]
+			call.Arguments = Arguments(inJSON(string(call.Arguments)))
+		}
+	}
+	d.Bindings = slices.Clone(d.Bindings)
+	for i := range d.Bindings {
+		binding := &d.Bindings[i]
+		binding.Endpoints = slices.Clone(binding.Endpoints)
+		for j := range binding.Endpoints {
+			bound := &binding.Endpoints[j]
+			bound.Fixed = maps.Clone(bound.Fixed)
+			for _, name := range slices.Sorted(maps.Keys(bound.Fixed)) {
+				bound.Fixed[name] = jsontext.Value(inJSON(string(bound.Fixed[name])))
+			}
+		}
+	}
+	return d
+}
+
+// fill returns a copy of the document with its variables replaced.
+func (d Document) fill(value func(name string) string) Document {
+	return d.mapTemplates(
+		func(template string) string { return fillText(template, value) },
+		func(template string) string { return fillJSON(template, value) },
+	)
+}
+
+// Variables returns the names of the document's variables, in order of first use.
+func (d Document) Variables() []string {
+	names, seen := []string{}, map[string]bool{}
+	d.fill(func(name string) string {
+		if !seen[name] {
+			names, seen[name] = append(names, name), true
+		}
+		return ""
+	})
+	return names
+}
+
+// unread returns the names of those variables that nothing in the document reads, sorted.
+func (d Document) unread(variables Variables) (names []string) {
+	if len(variables) == 0 {
+		return nil
+	}
+	read := map[string]bool{}
+	for _, name := range d.Variables() {
+		read[name], read[Path(name)[0]] = true, true
+	}
+	for _, name := range slices.Sorted(maps.Keys(variables)) {
+		if !read[name] && !read[singleSpaced(name)] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// withVariables fills the document in. It stops inserting at maxBytes, as a few
+// variables used many times could otherwise make a text of any size.
+func (d Document) withVariables(variables Variables, maxBytes int) (Document, error) {
+	values := newValueTree(variables)
+	missing, inserted := map[string]bool{}, 0
+	filled := d.fill(func(name string) string {
+		text, ok := values.text(name)
+		if !ok {
+			missing[name] = true
+		}
+		if inserted += len(text); inserted > maxBytes {
+			return ""
+		}
+		return text
+	})
+	switch names := slices.Sorted(maps.Keys(missing)); {
+	case len(names) == 1:
+		return d, fault.Invalid("variables."+names[0], "the prompt needs a value for {{%s}}", names[0])
+	case len(names) > 1:
+		return d, fault.Invalid("variables", "the prompt needs values for {{%s}}", strings.Join(names, "}}, {{"))
+	case inserted > maxBytes:
+		return d, fault.New(fault.KindTooLarge, "the variables add more than the limit of %d bytes to the prompt (--max-request-bytes)", maxBytes)
+	default:
+		return filled, nil
+	}
+}
+
+// A valueTree is a JSON value that is taken apart only as far as it is read, and once.
+type valueTree struct {
+	value  jsontext.Value
+	asText *string
+	parts  map[string]*valueTree
+}
+
+func newValueTree(variables Variables) *valueTree {
+	tree := &valueTree{parts: map[string]*valueTree{}}
+	for name, value := range variables {
+		tree.parts[name] = &valueTree{value: value}
+		if spaced := singleSpaced(name); variables[spaced] == nil { // as a template's names are
+			tree.parts[spaced] = tree.parts[name]
+		}
+	}
+	return tree
+}
+
+// text returns the value at a path. Null counts as no value.
+func (t *valueTree) text(path string) (string, bool) {
+	node := t.parts[path] // a variable's own name may hold dots
+	if node == nil {
+		node = t
+		for _, key := range Path(path) {
+			if node = node.part(key); node == nil {
+				return "", false
+			}
+		}
+	}
+	if node.asText == nil {
+		node.asText = new(document.AsText(node.value))
+	}
+	return *node.asText, node.value.Kind() != 'n'
+}
+
+func (t *valueTree) part(key string) *valueTree {
+	if t.parts == nil {
+		var members Variables
+		var items []jsontext.Value
+		if json.Unmarshal(t.value, &members) != nil && json.Unmarshal(t.value, &items) == nil {
+			members = Variables{}
+			for i, item := range items {
+				members[strconv.Itoa(i)] = item
+			}
+		}
+		t.parts = newValueTree(members).parts
+	}
+	return t.parts[key]
+}

@@ -1,0 +1,105 @@
+package run
+
+import (
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+)
+
+// An Event is a step of a run, as a watcher sees it.
+type Event struct {
+	// ID counts the run's durable events from 1. It is 0 for one that is only live.
+	ID   int64
+	Data EventData
+}
+
+// EventData is one of the types in EventTypes.
+type EventData interface{ EventName() string }
+
+// EventTypes returns a pointer to a new value of each type of EventData.
+func EventTypes() []EventData {
+	return []EventData{new(StatusEvent), new(MessageEvent), new(DeltaEvent), new(ResetEvent), new(TurnEvent), new(CallEvent), new(ProgressEvent)}
+}
+
+// A StatusEvent gives the run's new status.
+type StatusEvent struct {
+	Summary
+	Warnings []string `json:"warnings,omitzero" doc:"The run's."`
+
+	// These are for served prompts, and no part of the event's JSON.
+	Cause Cause `json:"-"` // with Failed
+	// HasFormatAndTools says that the answer must be JSON, which a turn with calls need not be.
+	HasFormatAndTools bool `json:"-"`
+}
+
+// A MessageEvent is a message of the prompt, or a user's next one.
+type MessageEvent struct{ prompt.Message }
+
+// A DeltaEvent is the next piece of a turn. The pieces since the last reset add
+// up to the turn's text and reasoning.
+type DeltaEvent struct {
+	Text      string `json:"text"`
+	Reasoning string `json:"reasoning,omitzero"`
+}
+
+// A ResetEvent withdraws the deltas since the last turn, which is being tried again.
+type ResetEvent struct{}
+
+// A TurnEvent is a finished reply of the model.
+type TurnEvent struct {
+	Message prompt.Message `json:"message"`
+	Turn
+}
+
+// A CallEvent gives a call's first or new state.
+type CallEvent struct{ Call }
+
+// A ProgressEvent is a backend's report on a call in flight.
+type ProgressEvent struct {
+	CallID string `json:"call_id"`
+	tool.Progress
+}
+
+// EventName implements EventData.
+func (StatusEvent) EventName() string { return "status" }
+
+// EventName implements EventData.
+func (MessageEvent) EventName() string { return "message" }
+
+// EventName implements EventData.
+func (DeltaEvent) EventName() string { return "delta" }
+
+// EventName implements EventData.
+func (ResetEvent) EventName() string { return "reset" }
+
+// EventName implements EventData.
+func (TurnEvent) EventName() string { return "turn" }
+
+// EventName implements EventData.
+func (CallEvent) EventName() string { return "tool_call" }
+
+// EventName implements EventData.
+func (ProgressEvent) EventName() string { return "progress" }
+
+// events returns the durable events of the entry that was last applied.
+func (s *state) events(e entry) []EventData {
+	var events []EventData
+	for _, message := range e.Input {
+		events = append(events, &MessageEvent{prompt.Readable(message)})
+	}
+	if e.Turn != nil {
+		events = append(events, &TurnEvent{Message: prompt.Readable(e.Turn.Message), Turn: s.turns[len(s.turns)-1]})
+	}
+	for _, call := range e.Calls {
+		events = append(events, &CallEvent{s.readableCall(call)})
+	}
+	if e.Status != "" {
+		events = append(events, &StatusEvent{Summary: s.summary(), Warnings: s.warnings, Cause: e.Cause, HasFormatAndTools: s.hasFormatAndTools()})
+	}
+	return events
+}
+
+func (s *state) hasFormatAndTools() bool {
+	format := s.plan.Settings.Format.Type
+	return (format == llm.FormatJSON || format == llm.FormatSchema) && len(s.plan.Offered()) > 0
+}

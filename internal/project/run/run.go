@@ -1,0 +1,141 @@
+// Package run owns runs: it starts them, keeps their journals, carries them
+// forward on the job queue, and takes the answers of people.
+//
+// A run is its journal. Everything that is shown of it, and everything that a
+// worker needs after a crash, comes from applying the entries in order.
+package run
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/pool"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+)
+
+// A Status is where a run stands.
+type Status string
+
+// The statuses.
+const (
+	Queued    Status = "queued"
+	Running   Status = "running"
+	Waiting   Status = "waiting" // for a person; it holds no worker
+	Completed Status = "completed"
+	Failed    Status = "failed"
+	Cancelled Status = "cancelled"
+)
+
+// Active reports whether the run will move on by itself.
+func (s Status) Active() bool { return s == Queued || s == Running }
+
+func (s Status) ended() bool { return !s.Active() && s != Waiting }
+
+// A Summary is a run without its conversation.
+type Summary struct {
+	ID            string         `json:"id"`
+	Status        Status         `json:"status"         enum:"queued,running,waiting,completed,failed,cancelled"`
+	Prompt        string         `json:"prompt"         doc:"The prompt's name, if it has one."`
+	PromptVersion int            `json:"prompt_version" doc:"0 for a document that was not saved."`
+	Model         string         `json:"model"          doc:"The model of the latest turn."`
+	Note          string         `json:"note,omitzero"  doc:"Says so if the model is not an LLM."`
+	Priority      pool.Priority  `json:"priority"       enum:"interactive,batch"`
+	Metadata      jsontext.Value `json:"metadata"`
+	StartedBy     string         `json:"started_by"     doc:"The id of a person or a token."`
+	CreatedAt     time.Time      `json:"created_at"`
+	Tools         ToolMode       `json:"tools"          enum:"live,recorded" doc:"A recorded run sends no call to a backend."`
+	Served        bool           `json:"served,omitzero" doc:"Its prompt was called as a model."`
+	Lineage
+	Purpose
+	Outcome
+}
+
+// A Lineage says what a run was forked from.
+type Lineage struct {
+	ForkedFrom string `json:"forked_from,omitzero" doc:"The id of a run, which may have been removed since."`
+	KeptRounds int    `json:"kept_rounds,omitzero" doc:"Of that run."`
+}
+
+// An Outcome is what a run has come to. Its JSON form is stored.
+type Outcome struct {
+	StopReason loop.StopReason `json:"stop_reason" enum:",answer,round_limit,max_tokens,refusal,tool_calls" doc:"Empty unless the run is completed."`
+	Output     string          `json:"output"      doc:"The last turn's text."`
+	Refusal    string          `json:"refusal,omitzero" doc:"Why the last turn was refused, in the model's words or its provider's."`
+	Error      string          `json:"error"       doc:"Empty unless the run has failed."`
+	Rounds     int             `json:"rounds"`
+	Usage      llm.Usage       `json:"usage"       doc:"With that of turns which failed."`
+	Unmetered  bool            `json:"unmetered,omitzero" doc:"A provider did not report a turn's tokens, so that usage is too low."`
+	CostUSD    *float64        `json:"cost_usd"    doc:"Null if a turn's model had no price, or did not report its tokens."`
+	UpdatedAt  time.Time       `json:"updated_at"`
+}
+
+// A Run is one execution of a prompt.
+type Run struct {
+	Summary
+	Messages  []prompt.Message `json:"messages" doc:"The conversation as the model sees it."`
+	ToolCalls []Call           `json:"tool_calls"`
+	Turns     []Turn           `json:"turns"`
+	Warnings  []string         `json:"warnings,omitzero" doc:"What the run was given to no effect, such as a variable that its prompt does not read."`
+}
+
+// A Turn is the cost of one reply of the model.
+type Turn struct {
+	Model         string    `json:"model"`
+	Usage         llm.Usage `json:"usage"`
+	Unmetered     bool      `json:"unmetered,omitzero" doc:"The provider did not report the turn's tokens."`
+	CostUSD       *float64  `json:"cost_usd"`
+	Refusal       string    `json:"refusal,omitzero" doc:"Why the turn was refused."`
+	ImagesLeftOut int       `json:"images_left_out,omitzero" doc:"Of those in tools' results. The model did not take them, and was only told of them."`
+	Attempts      int       `json:"attempts"`
+	StartedAt     time.Time `json:"started_at"`
+	LatencyMS     int64     `json:"latency_ms"`
+	Kept          bool      `json:"kept,omitzero" doc:"It is from the run that this one was forked from, and has cost nothing here."`
+}
+
+// A Call is one tool call and what came of it.
+type Call struct {
+	ID        string           `json:"id"`
+	Round     int              `json:"round"`
+	Name      string           `json:"name"      doc:"The tool's own name. In messages it starts with the endpoint's, if it clashes with another."`
+	Endpoint  string           `json:"endpoint"  doc:"Empty for a prompt's own tool."`
+	ReadOnly  bool             `json:"read_only"`
+	Arguments prompt.Arguments `json:"arguments"`
+	Edited    bool             `json:"edited"    doc:"A person changed the arguments."`
+	Status    loop.Status      `json:"status"    enum:"pending,running,needs_response,needs_approval,needs_login,outcome_unknown,ok,invalid,error,denied,handed_over"`
+	Result    string           `json:"result"`
+	Images    []tool.Image     `json:"images,omitzero"`
+	Error     string           `json:"error"`
+	Truncated bool             `json:"truncated"`
+	Recorded  bool             `json:"recorded,omitzero" doc:"The result is from a recording, and nothing was sent."`
+	Replaced  bool             `json:"replaced,omitzero" doc:"A person wrote the result for a fork."`
+	Attempts  int              `json:"attempts"`
+	StartedAt time.Time        `json:"started_at,omitzero"`
+	LatencyMS int64            `json:"latency_ms" doc:"Of all attempts, without the waits between them."`
+	Answers   []loop.Answer    `json:"answers,omitzero" doc:"Who approved it, denied it or gave its result, oldest first."`
+
+	ReusedFrom  string    `json:"reused_from,omitzero"  doc:"The run of the same task that made this write. Its result is used, and nothing was sent."`
+	HeldBecause loop.Hold `json:"held_because,omitzero" enum:"wrote_before,restored,requested" doc:"Why a write has had to wait for approval: its task has written before, it is from a backup, or its run was started with hold_writes."`
+}
+
+func (s *state) readableCall(c loop.Call) Call {
+	name, _ := s.plan.Source(c.Name)
+	return Call{
+		ID: c.ID, Round: c.Round, Name: name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
+		Arguments: prompt.Arguments(c.Arguments), Edited: c.Edited,
+		Status: c.Status, Result: c.Result, Images: c.Images, Error: c.Error, Truncated: c.Truncated, Recorded: c.Recorded, Replaced: c.Replaced,
+		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS, Answers: c.Answers,
+		ReusedFrom: c.ReusedFrom, HeldBecause: c.HeldBecause,
+	}
+}
+
+// An Origin is what a run was started from. Its JSON form is stored.
+type Origin struct {
+	Document    prompt.Document  `json:"document" doc:"With its copy of the tool beside each link."`
+	PromptID    string           `json:"prompt_id,omitzero" doc:"Of the saved prompt, which may have been deleted since."`
+	Variables   prompt.Variables `json:"variables"`
+	Instruction string           `json:"instruction,omitzero" doc:"The system message that a pipeline added for its field's type."`
+}

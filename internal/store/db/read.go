@@ -1,0 +1,114 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+)
+
+// A Reader runs queries, on committed data or inside a write.
+type Reader struct {
+	ctx    context.Context
+	source interface {
+		QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
+		QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+	}
+	postgres bool
+}
+
+func (r Reader) bind(args []any) []any {
+	if r.postgres {
+		return storable(args)
+	}
+	return args
+}
+
+// Read returns a Reader of committed data. It never waits for a write.
+func (d *DB) Read(ctx context.Context) Reader {
+	return Reader{ctx: ctx, source: d.readers, postgres: d.PostgreSQL()}
+}
+
+// A Row is one row of a result.
+type Row interface {
+	Scan(dest ...any) error
+}
+
+// Row returns a query for at most one row. It runs when it is scanned, so that
+// no cached statement is ever left open.
+func (r Reader) Row(query string, args ...any) Row {
+	return lazyRow{reader: r, query: query, args: r.bind(args)}
+}
+
+type lazyRow struct {
+	reader Reader
+	query  string
+	args   []any
+}
+
+func (r lazyRow) Scan(dest ...any) error {
+	ctx := r.reader.ctx
+	if !r.reader.postgres && ctx.Err() == nil {
+		ctx = context.Background() // SQLite finds one row sooner than it can watch a context
+	}
+	return Persist(r.reader.ctx, func() error {
+		return Diagnose(r.reader.source.QueryRowContext(ctx, r.query, r.args...).Scan(dest...))
+	})
+}
+
+// All runs a query and scans every row.
+func All[T any](r Reader, scan func(Row) (T, error), query string, args ...any) (items []T, err error) {
+	err = Persist(r.ctx, func() error {
+		items, err = scanAll(r, scan, query, r.bind(args))
+		return Diagnose(err)
+	})
+	return items, err
+}
+
+func scanAll[T any](r Reader, scan func(Row) (T, error), query string, args []any) ([]T, error) {
+	rows, err := r.source.QueryContext(r.ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	var items []T
+	for rows.Next() {
+		item, err := scan(rows)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, rows.Err()
+}
+
+// Column scans a row of one column.
+func Column[T any](row Row) (T, error) {
+	var value T
+	err := row.Scan(&value)
+	return value, err
+}
+
+// ScanJSON is Column for a column that holds JSON.
+func ScanJSON[T any](row Row) (T, error) {
+	var value T
+	err := row.Scan(JSON(&value))
+	return value, err
+}
+
+// Strings runs a query for one column of text.
+func (r Reader) Strings(query string, args ...any) ([]string, error) {
+	return All(r, Column[string], query, args...)
+}
+
+// NoRows reports whether err is that of a query for one row that found none.
+func NoRows(err error) bool { return errors.Is(err, sql.ErrNoRows) }
+
+// OrNotFound turns the error of a query without rows into a fault.NotFound.
+func OrNotFound(err error, what, name string) error {
+	if NoRows(err) {
+		return fault.NotFound(what, name)
+	}
+	return err
+}
