@@ -50,19 +50,28 @@ func schemaName(t reflect.Type, hint string) string {
 	return qualified(path.Base(t.PkgPath()), t.Name())
 }
 
+// schemaPrefixes has the packages whose schemas are not named after them. Generated
+// clients use these names, so a type keeps its prefix when it moves.
+var schemaPrefixes = map[string]string{
+	"api":        "",
+	"auth":       "",
+	"llm":        "",
+	"v2":         "", // huma's own types
+	"eval":       "suite",
+	"graph":      "pipeline",
+	"openai":     "served",
+	"toolchange": "changelog",
+	"vault":      "secret",
+}
+
+// qualified joins a type's name to its package's prefix, without saying the prefix twice.
 func qualified(pkg, name string) string {
 	title := func(word string) string { return strings.ToUpper(word[:min(1, len(word))]) + word[min(1, len(word)):] }
-	switch pkg {
-	case "api", "auth", "llm", "v2":
-		return title(name)
-	case "vault":
-		pkg = "secret"
-	case "eval":
-		pkg = "suite"
-	case "graph":
-		pkg = "pipeline"
+	prefix, listed := schemaPrefixes[pkg]
+	if !listed {
+		prefix = pkg
 	}
-	return title(pkg) + strings.TrimPrefix(title(name), title(pkg))
+	return title(prefix) + strings.TrimPrefix(title(name), title(prefix))
 }
 
 // documented returns the document's own copy of an operation.

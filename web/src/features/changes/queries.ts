@@ -2,7 +2,7 @@ import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
 import { allItems, api, body, type Schemas } from "@/api/client";
 import { exactAPI } from "@/components/code/exactAPI";
 
-export type Change = Schemas["ToolchangeChange"];
+export type Change = Schemas["ChangelogChange"];
 export type ToolImpact = Schemas["ImpactToolImpact"];
 
 /** Whose tools have changed. `of` is also the key above its queries. */
