@@ -1,4 +1,4 @@
-# Toolroom with PostgreSQL. Its variables come from the file .env beside this one: see docs/install.md.
+# Toolroom with PostgreSQL. Its variables come from the file .env beside this one: see docs/getting-started/install.md.
 name: toolroom
 
 services:

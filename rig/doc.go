@@ -3,5 +3,5 @@
 // has approved it.
 //
 // Its tests run real processes on Linux, and know them only by their public API
-// and by what they ask of the rig's own model and backend. See docs/faults.md.
+// and by what they ask of the rig's own model and backend. See docs/operating/faults.md.
 package rig

@@ -42,7 +42,7 @@ func (b block) option(name string) string {
 // eachPage runs a parallel subtest for each page of the manual and of the module's root.
 func eachPage(t *testing.T, test func(*testing.T, page)) {
 	root := testenv.Root(t)
-	for _, dir := range []string{root, filepath.Join(root, "docs")} {
+	for _, dir := range []string{root, filepath.Join(root, "docs"), filepath.Join(root, "docs", "*")} {
 		for _, path := range must(filepath.Glob(filepath.Join(dir, "*.md"))) {
 			t.Run(filepath.Base(path), func(t *testing.T) {
 				t.Parallel()

@@ -355,14 +355,14 @@ func TestNoBodyIsReadWithoutASignIn(t *testing.T) {
 
 func TestTheManualHasEveryRouteWithItsRole(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "api.md"))
+	page, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "reference", "api.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
 	for route, op := range operations(t, Start(t)) {
 		row := fmt.Sprintf("| `%s` | %s | %s |", route, op.Extensions["x-access"], op.Summary)
 		if !strings.Contains(route, "//") && !strings.Contains(string(page), row) {
-			t.Errorf("docs/api.md lacks the row\n%s", row)
+			t.Errorf("docs/reference/api.md lacks the row\n%s", row)
 		}
 	}
 }

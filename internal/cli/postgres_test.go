@@ -104,7 +104,7 @@ func TestAnOperatorCanAskForTheHoldOfARestore(t *testing.T) {
 	in, backend := Start(t), StartBackend(t)
 	in.Model(Calls(`pay {}`))
 	run := in.Run(Tools(HTTPTool("pay", "post", backend.URL, `"approval": true`)))
-	manual := string(must(os.ReadFile("../../docs/production.md")))
+	manual := string(must(os.ReadFile("../../docs/operating/production.md")))
 	execSQL(t, in.DB, regexp.MustCompile(`INSERT INTO .*`).FindString(manual))
 	in.Restart()
 	in.Get(run.Path()).Has("tool_calls.0.status", "outcome_unknown")
