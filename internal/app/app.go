@@ -66,7 +66,7 @@ type App struct {
 	api.Config
 	options Options
 	cluster *cluster.Cluster
-	queue   *jobs.Queue
+	jobs    *jobs.Client
 	closers []func() error
 }
 
@@ -109,7 +109,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	a.Endpoints = endpoint.NewService(endpoint.Config{
 		DB:       a.DB,
 		Cluster:  a.cluster,
-		Queue:    a.queue,
+		Jobs:     a.jobs,
 		Auth:     a.Auth,
 		Vault:    a.Vault,
 		Schemas:  schemas,
@@ -133,7 +133,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	a.Runs = run.NewService(run.Config{
 		DB:          a.DB,
 		Cluster:     a.cluster,
-		Queue:       a.queue,
+		Jobs:        a.jobs,
 		Vault:       a.Vault,
 		Providers:   a.Providers,
 		Endpoints:   a.Endpoints,
@@ -147,7 +147,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	})
 	a.Pipelines = pipeline.NewService(pipeline.Config{
 		DB:       a.DB,
-		Queue:    a.queue,
+		Jobs:     a.jobs,
 		Prompts:  a.Prompts,
 		Runs:     a.Runs,
 		Schemas:  schemas,
@@ -157,7 +157,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	a.Pipelines.ClearSpool()
 	a.Suites = eval.NewService(eval.Config{
 		DB:            a.DB,
-		Queue:         a.queue,
+		Jobs:          a.jobs,
 		Prompts:       a.Prompts,
 		Runs:          a.Runs,
 		Pipelines:     a.Pipelines,

@@ -20,7 +20,7 @@ const replyGrace = 2 * time.Second
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	handler, err := a.handler()
 	if err == nil {
-		err = a.queue.Start(context.WithoutCancel(ctx))
+		err = a.jobs.Start(context.WithoutCancel(ctx))
 	}
 	if err != nil {
 		return errors.Join(err, listener.Close())
@@ -44,7 +44,7 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	}
 	a.Log.Info("the server is stopping", "grace", a.options.Grace)
 	a.Runs.Drain()
-	err = errors.Join(err, a.queue.Stop())
+	err = errors.Join(err, a.jobs.Stop())
 
 	replying, cancel := context.WithTimeout(context.WithoutCancel(ctx), replyGrace)
 	defer cancel()

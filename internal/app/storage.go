@@ -46,7 +46,7 @@ func (a *App) openStorage(ctx context.Context, opts Options) (err error) {
 		return err
 	}
 	a.closers = append(a.closers, func() error { a.cluster.Leave(); return nil })
-	a.queue, err = jobs.Open(ctx, jobs.Config{DB: a.DB, Cluster: a.cluster, Log: opts.Log, Grace: opts.Grace, Capacity: opts.Limits.MaxGenerations})
+	a.jobs, err = jobs.Open(ctx, jobs.Config{DB: a.DB, Cluster: a.cluster, Log: opts.Log, Grace: opts.Grace, Capacity: opts.Limits.MaxGenerations})
 	return err
 }
 

@@ -148,7 +148,7 @@ type Reconnected struct {
 func (Reconnected) Kind() string { return "endpoint_reconnected" }
 
 func (s *Service) wakeCalls(tx *db.Tx, endpointID string) error {
-	return s.Queue.Add(tx, pool.Interactive, Reconnected{EndpointID: endpointID})
+	return s.Jobs.Add(tx, pool.Interactive, Reconnected{EndpointID: endpointID})
 }
 
 // Await is part of the write that makes a call wait for an endpoint's login. It

@@ -28,7 +28,7 @@ import (
 type Config struct {
 	DB       *db.DB
 	Cluster  *cluster.Cluster
-	Queue    *jobs.Queue
+	Jobs     *jobs.Client
 	Auth     *auth.Service
 	Vault    *vault.Vault
 	Schemas  *tool.Compiler

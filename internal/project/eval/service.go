@@ -16,7 +16,7 @@ import (
 // Config is what a Service works with.
 type Config struct {
 	DB        *db.DB
-	Queue     *jobs.Queue
+	Jobs      *jobs.Client
 	Prompts   *prompt.Service
 	Runs      *run.Service
 	Pipelines *pipeline.Service
@@ -31,6 +31,6 @@ type Service struct{ Config }
 // NewService returns a Service, and makes it the queue's worker for checks.
 func NewService(config Config) *Service {
 	s := &Service{config}
-	jobs.Handle(s.Queue, s.work)
+	jobs.Handle(s.Jobs, s.work)
 	return s
 }

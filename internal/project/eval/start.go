@@ -199,7 +199,7 @@ func (s *Service) create(tx *db.Tx, scope auth.Scope, c Check, p plan) error {
 	if err := scope.Audit(tx, audit.New(audit.Create, audit.Check, c.ID, c.Suite)); err != nil {
 		return err
 	}
-	return s.Queue.Add(tx, pool.Batch, job{OrgID: scope.OrgID, ProjectID: scope.ProjectID, CheckID: c.ID})
+	return s.Jobs.Add(tx, pool.Batch, job{OrgID: scope.OrgID, ProjectID: scope.ProjectID, CheckID: c.ID})
 }
 
 func findPlan(r db.Reader, scope auth.Scope, checkID string) (p plan, err error) {

@@ -53,7 +53,7 @@ func (s *Service) work(ctx context.Context, j job) (err error) {
 	case errors.Is(err, errEnded), fault.Is(err, fault.KindNotFound):
 		return nil
 	case errors.Is(err, errStopping):
-		return s.DB.Write(ctx, func(tx *db.Tx) error { return s.Queue.Add(tx, pool.Batch, j) })
+		return s.DB.Write(ctx, func(tx *db.Tx) error { return s.Jobs.Add(tx, pool.Batch, j) })
 	case err != nil:
 		return err
 	}

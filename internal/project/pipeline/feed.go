@@ -25,7 +25,7 @@ type tendJob struct {
 func (tendJob) Kind() string { return "batch" }
 
 func (s *Service) wake(tx *db.Tx, b *batch) error {
-	return s.Queue.Add(tx, pool.Batch, tendJob{b.scope.ProjectID, b.id})
+	return s.Jobs.Add(tx, pool.Batch, tendJob{b.scope.ProjectID, b.id})
 }
 
 // tend does all that a batch's state calls for. It is safe to repeat, and to run

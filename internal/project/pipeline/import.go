@@ -39,7 +39,7 @@ func (s *Service) store(ctx context.Context, b *batch, v *version, u upload, key
 		return tx.ExecOr(errImporting, `
 			INSERT INTO batches (id, org_id, project_id, pipeline_id, hidden, state, columns, idempotency_key, request_digest, importer, created_at)
 			VALUES ($1, $2, $3, $4, TRUE, '{}', $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
-			b.id, b.scope.OrgID, b.scope.ProjectID, b.pipelineID, db.JSON(extra), key.key, key.digest, s.Queue.Cluster.ID(), db.Time(&b.createdAt))
+			b.id, b.scope.OrgID, b.scope.ProjectID, b.pipelineID, db.JSON(extra), key.key, key.digest, s.Jobs.Cluster.ID(), db.Time(&b.createdAt))
 	})
 	if err != nil {
 		return err

@@ -22,7 +22,7 @@ import (
 // Config is what a Service works with.
 type Config struct {
 	DB      *db.DB
-	Queue   *jobs.Queue
+	Jobs    *jobs.Client
 	Prompts *prompt.Service
 	Runs    *run.Service
 	Schemas *tool.Compiler
@@ -44,9 +44,9 @@ type Service struct {
 // NewService returns a Service, and makes it the queue's worker for batches.
 func NewService(config Config) *Service {
 	s := &Service{Config: config, compiled: map[versionKey]*version{}}
-	jobs.Handle(s.Queue, s.tend)
-	jobs.Handle(s.Queue, s.settle)
+	jobs.Handle(s.Jobs, s.tend)
+	jobs.Handle(s.Jobs, s.settle)
 	s.Runs.SetGate(runGate{s})
-	s.Queue.Sweep(s.discardImports)
+	s.Jobs.Sweep(s.discardImports)
 	return s
 }

@@ -45,7 +45,7 @@ func (s *Service) rest(tx *db.Tx, run *state) error {
 	if run.TaskID == "" {
 		return nil
 	}
-	return s.Queue.Add(tx, pool.Batch, Rested{OrgID: run.scope.OrgID, ProjectID: run.scope.ProjectID, RunID: run.ID, Effects: run.effects()})
+	return s.Jobs.Add(tx, pool.Batch, Rested{OrgID: run.scope.OrgID, ProjectID: run.scope.ProjectID, RunID: run.ID, Effects: run.effects()})
 }
 
 // A CallFilter narrows a list of calls by the fields that it has.

@@ -67,7 +67,7 @@ func (s *Service) mayClaim(ctx context.Context, run *state, j job) error {
 		return nil
 	}
 	// Its worker has died, unless we are the one who was taken for dead.
-	held, err := s.Queue.Holds(ctx)
+	held, err := s.Jobs.Holds(ctx)
 	if err == nil && !held {
 		return errFenced
 	}

@@ -24,7 +24,7 @@ import (
 type Config struct {
 	DB        *db.DB
 	Cluster   *cluster.Cluster
-	Queue     *jobs.Queue
+	Jobs      *jobs.Client
 	Vault     *vault.Vault
 	Providers *provider.Service
 	Endpoints *endpoint.Service
@@ -55,8 +55,8 @@ func NewService(config Config) *Service {
 	s := &Service{Config: config, hub: newHub()}
 	s.draining, s.drain = context.WithCancel(context.Background())
 	s.notices = cluster.NewTopic(s.Cluster, "runs", s.hear)
-	jobs.Handle(s.Queue, s.work)
-	jobs.Handle(s.Queue, s.resumeAfterLogin)
+	jobs.Handle(s.Jobs, s.work)
+	jobs.Handle(s.Jobs, s.resumeAfterLogin)
 	return s
 }
 

@@ -70,7 +70,7 @@ func (s *Service) startOnce(ctx context.Context, scope auth.Scope, k Key, priori
 	if s.Draining() {
 		return "", false, fault.Unavailable("the server is stopping")
 	}
-	if s.Queue.Backlog(priority) >= s.MaxQueued {
+	if s.Jobs.Backlog(priority) >= s.MaxQueued {
 		return "", false, fault.Overloaded("%d %s runs are unfinished already, which is the limit (--max-queued-runs)", s.MaxQueued, priority)
 	}
 	d, err := draft()

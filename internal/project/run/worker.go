@@ -29,7 +29,7 @@ type job struct {
 func (job) Kind() string { return "run" }
 
 func (s *Service) enqueue(tx *db.Tx, run *state) error {
-	return s.Queue.Add(tx, run.Priority, job{OrgID: run.scope.OrgID, ProjectID: run.scope.ProjectID, RunID: run.ID, Ticket: run.ticket})
+	return s.Jobs.Add(tx, run.Priority, job{OrgID: run.scope.OrgID, ProjectID: run.scope.ProjectID, RunID: run.ID, Ticket: run.ticket})
 }
 
 var errDraining = errors.New("the process is stopping")

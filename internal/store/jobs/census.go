@@ -14,7 +14,7 @@ type Census struct {
 }
 
 // Census counts a priority's jobs now.
-func (q *Queue) Census(ctx context.Context, priority pool.Priority) (c Census, err error) {
+func (q *Client) Census(ctx context.Context, priority pool.Priority) (c Census, err error) {
 	if c.Waiting, c.Running, err = q.unfinished(ctx, priority); err != nil {
 		return c, err
 	}

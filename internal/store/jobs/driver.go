@@ -17,10 +17,10 @@ import (
 // every second.
 type driver struct {
 	riverdriver.Driver[*sql.Tx]
-	queue *Queue
+	queue *Client
 }
 
-func newDriver(q *Queue) riverdriver.Driver[*sql.Tx] {
+func newDriver(q *Client) riverdriver.Driver[*sql.Tx] {
 	if q.DB.PostgreSQL() {
 		return driver{riverdatabasesql.New(q.DB.Writer()), q}
 	}
@@ -44,7 +44,7 @@ func (d driver) GetExecutor() riverdriver.Executor {
 
 type executor struct {
 	riverdriver.Executor
-	queue *Queue
+	queue *Client
 }
 
 // JobGetAvailable is River's fetch.
@@ -69,7 +69,7 @@ func (e executor) JobGetAvailable(ctx context.Context, params *riverdriver.JobGe
 
 // room returns how many more jobs this process should take, and whether that is
 // known to leave some for the others.
-func (q *Queue) room(ctx context.Context, priority pool.Priority, freeWorkers int) (room int, leaves bool, err error) {
+func (q *Client) room(ctx context.Context, priority pool.Priority, freeWorkers int) (room int, leaves bool, err error) {
 	lane, processes := q.lanes[priority], 1+q.Cluster.TakingPeers()
 	load := lane.load()
 	switch {

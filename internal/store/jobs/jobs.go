@@ -18,7 +18,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// Config is what a Queue works with.
+// Config is what a Client works with.
 type Config struct {
 	DB      *db.DB
 	Cluster *cluster.Cluster
@@ -32,8 +32,8 @@ type Config struct {
 	Capacity int
 }
 
-// A Queue hands jobs to their workers, at least once each.
-type Queue struct {
+// A Client hands jobs to their workers, at least once each.
+type Client struct {
 	Config
 	client    *river.Client[*sql.Tx]
 	workers   *river.Workers
@@ -46,8 +46,8 @@ type Queue struct {
 }
 
 // Open prepares the queue.
-func Open(ctx context.Context, config Config) (*Queue, error) {
-	q := &Queue{Config: config, workers: river.NewWorkers(), stopSweep: func() {}}
+func Open(ctx context.Context, config Config) (*Client, error) {
+	q := &Client{Config: config, workers: river.NewWorkers(), stopSweep: func() {}}
 	q.lanes = map[pool.Priority]*lane{pool.Interactive: newLane(config.Capacity), pool.Batch: newLane(0)}
 	q.leftovers = cluster.NewTopic(q.Cluster, "jobs", func(priority pool.Priority) { q.lanes[priority].wake() })
 	q.chores = []func(context.Context) error{q.takeBack, q.count}
@@ -91,7 +91,7 @@ type jobKey struct{}
 
 // Handle makes work the worker of the jobs of type T. It comes before Start. Work
 // waits out an outage of the database; if it fails otherwise, it is tried again later.
-func Handle[T river.JobArgs](q *Queue, work func(context.Context, T) error) {
+func Handle[T river.JobArgs](q *Client, work func(context.Context, T) error) {
 	river.AddWorker(q.workers, river.WorkFunc(func(ctx context.Context, job *river.Job[T]) error {
 		defer q.lanes[pool.Priority(job.Queue)].finish(job.ID)
 		ctx = db.Patiently(context.WithValue(ctx, jobKey{}, job.ID))
@@ -101,13 +101,13 @@ func Handle[T river.JobArgs](q *Queue, work func(context.Context, T) error) {
 
 // Holds reports whether the job that ctx was made for is still this process's. It
 // is not once the process has been taken for dead.
-func (q *Queue) Holds(ctx context.Context) (bool, error) {
+func (q *Client) Holds(ctx context.Context) (bool, error) {
 	return db.Column[bool](q.DB.Read(ctx).Row(`SELECT EXISTS (SELECT 1 FROM river_job WHERE id = $1)`, ctx.Value(jobKey{})))
 }
 
 // Add inserts a job as part of a write. River's own insert, which provides for unique
 // and scheduled jobs, takes several times as long.
-func (q *Queue) Add(tx *db.Tx, priority pool.Priority, job river.JobArgs) error {
+func (q *Client) Add(tx *db.Tx, priority pool.Priority, job river.JobArgs) error {
 	_, err := tx.Exec(`INSERT INTO river_job (kind, queue, args, max_attempts) VALUES ($1, $2, $3, $4)`,
 		job.Kind(), priority, db.JSON(job), river.MaxAttemptsDefault)
 	if err != nil {
@@ -118,7 +118,7 @@ func (q *Queue) Add(tx *db.Tx, priority pool.Priority, job river.JobArgs) error 
 }
 
 // Backlog returns about how many jobs of a priority are unfinished, in all processes.
-func (q *Queue) Backlog(priority pool.Priority) int { return int(q.lanes[priority].backlog.Load()) }
+func (q *Client) Backlog(priority pool.Priority) int { return int(q.lanes[priority].backlog.Load()) }
 
 // Unfinished reports whether any job is.
 func Unfinished(r db.Reader) (bool, error) {
@@ -126,7 +126,7 @@ func Unfinished(r db.Reader) (bool, error) {
 }
 
 // Start begins to work.
-func (q *Queue) Start(ctx context.Context) error {
+func (q *Client) Start(ctx context.Context) error {
 	if err := q.startSweeping(ctx); err != nil {
 		return fmt.Errorf("take back interrupted work: %w", err)
 	}
@@ -135,7 +135,7 @@ func (q *Queue) Start(ctx context.Context) error {
 }
 
 // Stop takes no more jobs and returns when those in progress have returned.
-func (q *Queue) Stop() error {
+func (q *Client) Stop() error {
 	q.Cluster.SetTaking(false)
 	q.stopSweep()
 	q.sweeping.Wait()

@@ -35,7 +35,7 @@ func (job) Kind() string { return "test" }
 
 // A process is a started Queue that notes each job that it begins.
 type process struct {
-	*jobs.Queue
+	*jobs.Client
 	t  *testing.T
 	db *db.DB
 
@@ -54,7 +54,7 @@ func start(t *testing.T, database *db.DB, work func(context.Context) error) *pro
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &process{Queue: q, t: t, db: database}
+	p := &process{Client: q, t: t, db: database}
 	jobs.Handle(q, func(ctx context.Context, j job) error {
 		p.mu.Lock()
 		p.begun = append(p.begun, j.Name)

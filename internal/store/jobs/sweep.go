@@ -17,9 +17,9 @@ const offerAgain = `UPDATE river_job SET state = 'available', attempt = attempt 
 
 // Sweep has chore called at Start and then every few seconds, to look after what
 // dead processes have left. It comes before Start.
-func (q *Queue) Sweep(chore func(context.Context) error) { q.chores = append(q.chores, chore) }
+func (q *Client) Sweep(chore func(context.Context) error) { q.chores = append(q.chores, chore) }
 
-func (q *Queue) startSweeping(ctx context.Context) error {
+func (q *Client) startSweeping(ctx context.Context) error {
 	if !q.Cluster.Shared() { // whoever ran these has given up the data folder
 		if err := q.exec(ctx, offerAgain+` WHERE state = 'running'`); err != nil {
 			return err
@@ -44,7 +44,7 @@ func (q *Queue) startSweeping(ctx context.Context) error {
 	return nil
 }
 
-func (q *Queue) sweep(ctx context.Context) (err error) {
+func (q *Client) sweep(ctx context.Context) (err error) {
 	for _, chore := range q.chores {
 		err = errors.Join(err, chore(ctx))
 	}
@@ -53,7 +53,7 @@ func (q *Queue) sweep(ctx context.Context) (err error) {
 
 // takeBack offers again the running jobs that nobody works on. River itself
 // cannot tell those from slow ones.
-func (q *Queue) takeBack(ctx context.Context) (err error) {
+func (q *Client) takeBack(ctx context.Context) (err error) {
 	for priority, lane := range q.lanes {
 		if q.Cluster.Shared() {
 			err = errors.Join(err, q.takeBackOrphans(ctx, priority))
@@ -65,7 +65,7 @@ func (q *Queue) takeBack(ctx context.Context) (err error) {
 
 // takeBackOrphans gives a dead process's jobs new ids. Should it only have been
 // frozen, it then no longer Holds them, and cannot mark them as done.
-func (q *Queue) takeBackOrphans(ctx context.Context, priority pool.Priority) error {
+func (q *Client) takeBackOrphans(ctx context.Context, priority pool.Priority) error {
 	result, err := q.DB.Writer().ExecContext(ctx, offerAgain+`, id = DEFAULT WHERE id IN (
 		SELECT id FROM river_job
 		WHERE state = 'running' AND queue = $1 AND attempted_by[cardinality(attempted_by)] NOT IN (SELECT id FROM processes)
@@ -80,7 +80,7 @@ func (q *Queue) takeBackOrphans(ctx context.Context, priority pool.Priority) err
 }
 
 // takeBackLost is for our own jobs whose fetch or end was cut off by an outage.
-func (q *Queue) takeBackLost(ctx context.Context, priority pool.Priority, lane *lane) error {
+func (q *Client) takeBackLost(ctx context.Context, priority pool.Priority, lane *lane) error {
 	query := db.Select(`SELECT id FROM river_job WHERE state = 'running' AND queue = $1`, priority).
 		If(q.Cluster.Shared(), "attempted_by[cardinality(attempted_by)] = ?", q.Cluster.ID())
 	ours, err := db.Fetch(q.DB.Read(ctx), db.Column[int64], query)
@@ -95,7 +95,7 @@ func (q *Queue) takeBackLost(ctx context.Context, priority pool.Priority, lane *
 	return nil
 }
 
-func (q *Queue) count(ctx context.Context) error {
+func (q *Client) count(ctx context.Context) error {
 	for priority, lane := range q.lanes {
 		waiting, running, err := q.unfinished(ctx, priority)
 		if err != nil {
@@ -106,14 +106,14 @@ func (q *Queue) count(ctx context.Context) error {
 	return nil
 }
 
-func (q *Queue) unfinished(ctx context.Context, priority pool.Priority) (waiting, running int, err error) {
+func (q *Client) unfinished(ctx context.Context, priority pool.Priority) (waiting, running int, err error) {
 	err = q.DB.Read(ctx).Row(`
 		SELECT (SELECT count(*) FROM river_job WHERE state = 'available' AND queue = $1),
 			(SELECT count(*) FROM river_job WHERE state = 'running' AND queue = $1)`, priority).Scan(&waiting, &running)
 	return waiting, running, err
 }
 
-func (q *Queue) exec(ctx context.Context, statement string, args ...any) error {
+func (q *Client) exec(ctx context.Context, statement string, args ...any) error {
 	return q.DB.Write(ctx, func(tx *db.Tx) error {
 		_, err := tx.Exec(statement, args...)
 		return err
