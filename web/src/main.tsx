@@ -6,12 +6,12 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { queryClient } from "./api/queryClient";
 import { ignoreDoublePresses } from "./components/doublePress";
+import { cspNonce } from "./components/nonce";
 import { Toaster } from "./components/Toast";
 import { TooltipProvider } from "./components/Tooltip";
-import { router } from "./router";
+import { applyStoredTheme } from "./components/theme";
 import { ConnectionBanner } from "./shell/ConnectionBanner";
-import { cspNonce } from "./shell/nonce";
-import { applyStoredTheme } from "./shell/theme";
+import { router } from "./shell/router";
 
 applyStoredTheme();
 ignoreDoublePresses(queryClient.getMutationCache());

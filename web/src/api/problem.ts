@@ -1,4 +1,4 @@
-import type { Schemas } from "./client";
+import type { components } from "./schema";
 
 /** A request that the server refused, or that never reached it. */
 export class Problem extends Error {
@@ -9,7 +9,7 @@ export class Problem extends Error {
   /** What is wrong with that field, without its path. */
   readonly reason: string;
 
-  constructor(status: number, body: Schemas["ErrorModel"]) {
+  constructor(status: number, body: components["schemas"]["ErrorModel"]) {
     super(sentence(describe(status, body.detail)));
     this.status = status;
     this.field = body.errors?.[0]?.location ?? "";

@@ -1,7 +1,7 @@
 import { useSearch } from "@tanstack/react-router";
-import { accessOf, useAccess } from "./access";
+import { Redirect } from "@/components/Redirect";
+import { accessOf, useAccess } from "@/session/access";
 import { lastProject } from "./ProjectSwitcher";
-import { Redirect } from "./Redirect";
 
 /** Leads to what the person can use of the project that was last chosen. A runner has only tokens to make. */
 export function Home() {

@@ -7,11 +7,11 @@ import { count } from "@/components/format";
 import { Menu, MenuChoice, MenuItem, MenuSeparator } from "@/components/Menu";
 import { Monogram } from "@/components/Tile";
 import { toastError } from "@/components/Toast";
+import { chooseTheme, themes, useTheme } from "@/components/theme";
 import { countDrafts } from "@/features/drafts/useEdits";
-import { useAccess } from "./access";
+import { useAccess } from "@/session/access";
+import { signOut } from "@/session/signOut";
 import styles from "./Sidebar.module.css";
-import { signOut } from "./signOut";
-import { chooseTheme, themes, useTheme } from "./theme";
 
 export function PersonMenu() {
   const { session } = useAccess();

@@ -1,14 +1,14 @@
 import { useNavigate } from "@tanstack/react-router";
 import { ChevronsUpDown, FolderCog } from "lucide-react";
 import { count } from "@/components/format";
+import logo from "@/components/logo.svg";
 import { Menu, MenuChoice, MenuItem, MenuSeparator } from "@/components/Menu";
 import { InboxCount } from "@/features/inbox/InboxCount";
 import { useWaitingCalls } from "@/features/inbox/summary";
-import { accessOf, type Session, useAccess } from "./access";
-import logo from "./logo.svg";
+import { accessOf, type Session, useAccess } from "@/session/access";
+import { storageKey } from "@/session/storage";
 import styles from "./Sidebar.module.css";
 import { useSection } from "./sections";
-import { storageKey } from "./storage";
 
 const lastProjectKey = (session: Session) => storageKey(session, "choice", "project");
 

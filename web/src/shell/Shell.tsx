@@ -2,17 +2,17 @@ import { useQuery } from "@tanstack/react-query";
 import { Outlet, useLocation } from "@tanstack/react-router";
 import { useState } from "react";
 import { sessionQuery } from "@/api/queries";
+import { Redirect } from "@/components/Redirect";
 import { Loaded } from "@/components/States";
 import { useHasUnsavedWork } from "@/components/useLeaveGuard";
 import { SessionEndedDialog } from "@/features/account/SessionEndedDialog";
-import { AccessContext, idOf, type Session } from "./access";
-import { NoAccess } from "./NoAccess";
-import { Redirect } from "./Redirect";
+import { AccessContext, idOf, type Session } from "@/session/access";
+import { NoAccess } from "@/session/NoAccess";
+import { adoptUnownedDrafts } from "@/session/storage";
+import { useCurrentAccess } from "@/session/useCurrentAccess";
 import styles from "./Shell.module.css";
 import { Sidebar } from "./Sidebar";
 import { useSection } from "./sections";
-import { adoptUnownedDrafts } from "./storage";
-import { useCurrentAccess } from "./useCurrentAccess";
 
 export function Shell() {
   const session = useQuery(sessionQuery);

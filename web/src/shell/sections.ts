@@ -10,7 +10,7 @@ import {
   Workflow,
   Wrench,
 } from "lucide-react";
-import { type Access, projectsWith } from "./access";
+import { type Access, projectsWith } from "@/session/access";
 
 const inProject = (access: Access) => access.canView;
 const inAnyProject = (access: Access) => projectsWith(access.session, "viewer").length > 0;

@@ -1,12 +1,12 @@
 import clsx from "clsx";
 import { ChevronsDownUp, ChevronsUpDown } from "lucide-react";
 import { memo, useMemo, useState } from "react";
+import { indentJSON, tryJSON } from "@/api/json";
 import { Button } from "../Button";
 import { CopyButton } from "../CopyButton";
 import { count } from "../format";
 import styles from "./Code.module.css";
 import { highlight, type Language } from "./highlight";
-import { indentJSON, tryJSON } from "./json";
 
 type Props = {
   code: string;

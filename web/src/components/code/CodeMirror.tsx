@@ -7,9 +7,18 @@ import { Annotation, EditorState } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
-import { cspNonce } from "@/shell/nonce";
-import type { JSONEditorProps } from "./JSONEditor";
+import { cspNonce } from "../nonce";
 import { locate } from "./locate";
+
+export type JSONEditorProps = {
+  label: string;
+  value: string;
+  onValue: (value: string) => void;
+  /** Marked at the member that its path, such as `request.headers.Accept`, leads to. */
+  fault?: { field: string; reason: string };
+  readOnly?: boolean;
+  autoFocus?: boolean;
+};
 
 const colours = HighlightStyle.define([
   { tag: tags.propertyName, color: "var(--syntax-key)" },

@@ -1,16 +1,7 @@
 import clsx from "clsx";
 import { lazy, Suspense } from "react";
 import styles from "./Code.module.css";
-
-export type JSONEditorProps = {
-  label: string;
-  value: string;
-  onValue: (value: string) => void;
-  /** Marked at the member that its path, such as `request.headers.Accept`, leads to. */
-  fault?: { field: string; reason: string };
-  readOnly?: boolean;
-  autoFocus?: boolean;
-};
+import type { JSONEditorProps } from "./CodeMirror";
 
 const CodeMirror = lazy(async () => ({ default: (await import("./CodeMirror")).CodeMirror }));
 

@@ -1,5 +1,5 @@
+import { isObject, parseJSON } from "@/api/json";
 import { Problem } from "@/api/problem";
-import { isObject, parseJSON } from "./json";
 
 /** Returns the JSON object that was typed into a field, or throws that field's fault. */
 export function parseObject(text: string, field: string) {

@@ -4,10 +4,10 @@ import type { ReactNode } from "react";
 import { sessionQuery } from "@/api/queries";
 import { Button } from "@/components/Button";
 import { Form, FormError } from "@/components/Form";
+import logo from "@/components/logo.svg";
 import { useTitle } from "@/components/Page";
-import type { Session } from "@/shell/access";
-import logo from "@/shell/logo.svg";
-import { dropUnownedDrafts } from "@/shell/storage";
+import type { Session } from "@/session/access";
+import { dropUnownedDrafts } from "@/session/storage";
 import styles from "./Door.module.css";
 
 type Props = { title: string; description?: ReactNode; footer?: ReactNode; children?: ReactNode };

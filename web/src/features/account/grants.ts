@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import type { Role } from "@/shell/access";
+import type { Role } from "@/session/access";
 
 export type Grant = Schemas["Grant"];
 

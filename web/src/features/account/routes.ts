@@ -1,5 +1,5 @@
 import { createRoute } from "@tanstack/react-router";
-import { lazyPage, optionalText, rootRoute } from "@/shell/routes";
+import { lazyPage, optionalText, rootRoute } from "@/session/routes";
 
 const signIn = createRoute({
   getParentRoute: () => rootRoute,

@@ -7,7 +7,7 @@ import { DialogButton } from "@/components/DialogButton";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { Time } from "@/components/Time";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { StatusBadge } from "../runs/status";
 import { BatchActions } from "./BatchActions";
 import { SendAgainDialog } from "./BatchDialogs";

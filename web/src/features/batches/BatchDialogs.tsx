@@ -7,7 +7,7 @@ import { FieldRow } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
 import { useFields } from "@/components/useFields";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { results } from "../explorer/queries";
 import { type Batch, batchName, estimate, hasSpentBudget, unfinishedTasks } from "./batch";
 import { BudgetFields, OtherFields, TrialField } from "./SettingsFields";

@@ -3,7 +3,7 @@ import { useParams } from "@tanstack/react-router";
 import { Layers } from "lucide-react";
 import { PageBody } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { PipelineTab } from "../explorer/PipelineTab";
 import { BatchCard } from "./BatchCard";
 import styles from "./Batches.module.css";

@@ -5,7 +5,7 @@ import { Notice } from "@/components/Notice";
 import { ErrorState, Loading } from "@/components/States";
 import { Time } from "@/components/Time";
 import { toastError } from "@/components/Toast";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import styles from "./Changes.module.css";
 import { reportQuery, type Source } from "./queries";
 import { ToolChange } from "./ToolChange";

@@ -1,8 +1,8 @@
 import { Link } from "@tanstack/react-router";
+import { printJSON } from "@/api/json";
 import { Badge } from "@/components/Badge";
 import { CodeBlock } from "@/components/code/CodeBlock";
 import { Diff } from "@/components/code/Diff";
-import { printJSON } from "@/components/code/json";
 import { Disclosure } from "@/components/Disclosure";
 import { count } from "@/components/format";
 import { Time } from "@/components/Time";

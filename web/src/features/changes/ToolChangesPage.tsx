@@ -1,6 +1,6 @@
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { PageHeader } from "@/components/Page";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { Changes } from "./Changes";
 
 const route = getRouteApi("/shell/tools/$name/changes");

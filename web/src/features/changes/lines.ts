@@ -1,4 +1,4 @@
-import { asText, isObject } from "@/components/code/json";
+import { asText, isObject } from "@/api/json";
 
 export const fieldLabels = {
   description: "Description",

@@ -1,6 +1,6 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
 import { allItems, api, body, type Schemas } from "@/api/client";
-import { exactAPI } from "@/components/code/exactAPI";
+import { exactAPI } from "@/api/exactAPI";
 
 export type Change = Schemas["ChangelogChange"];
 export type ToolImpact = Schemas["ImpactToolImpact"];

@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 import { api } from "@/api/client";
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import type { Stored } from "./useEdits";
 
 const notes = { prompts: "The prompt's runs stay.", pipelines: "Delete its batches first." };

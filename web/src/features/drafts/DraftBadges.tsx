@@ -1,5 +1,5 @@
 import { Badge } from "@/components/Badge";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { useHasDraft } from "./useEdits";
 
 /** Says, beside an editor's title, what it shows. */

@@ -1,7 +1,7 @@
 import { deepEqual } from "@tanstack/react-router";
 import { useCallback } from "react";
-import { type Session, useAccess } from "@/shell/access";
-import { keysOf, useStorageKey } from "@/shell/storage";
+import { type Session, useAccess } from "@/session/access";
+import { keysOf, useStorageKey } from "@/session/storage";
 import { keptPrefix, useKept } from "./useKept";
 
 /** The latest version of a prompt or a pipeline. One that was never stored is at version 0. */

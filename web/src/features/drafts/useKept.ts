@@ -1,6 +1,6 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
-import { printJSON, tryJSON } from "@/components/code/json";
-import { useStorageKey } from "@/shell/storage";
+import { printJSON, tryJSON } from "@/api/json";
+import { useStorageKey } from "@/session/storage";
 
 const typingPauseMS = 250;
 

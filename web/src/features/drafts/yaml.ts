@@ -1,6 +1,6 @@
 import { parseDocument, stringify, visit } from "yaml";
+import { isObject, parseNumber, unmarkNumbers } from "@/api/json";
 import { Problem } from "@/api/problem";
-import { isObject, parseNumber, unmarkNumbers } from "@/components/code/json";
 
 /** As the server writes a document, so that a draft and a version differ only where they do. */
 const fieldOrder = [

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Schemas } from "@/api/client";
 import { Loaded } from "@/components/States";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { PipelineHeader } from "../pipelines/PipelineHeader";
 import { pipelineQuery } from "../pipelines/queries";
 

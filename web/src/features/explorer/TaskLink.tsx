@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { buttonClass } from "@/components/Button";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { pipelineQuery } from "../pipelines/queries";
 
 type Props = { of: { pipeline_id?: string; task_id?: string }; size?: "sm" };

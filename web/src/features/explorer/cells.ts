@@ -1,4 +1,4 @@
-import { asText } from "@/components/code/json";
+import { asText } from "@/api/json";
 
 /** Gives as much of a value as one line of a table could show. */
 export function cellText(value: unknown): string {

@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import { optionalText } from "@/shell/routes";
+import { optionalText } from "@/session/routes";
 import { type Filter as RunFilter, readFilter as readRunFilter } from "../runs/filter";
 
 const taskStatuses = ["pending", "in_progress", "finished", "failed", "cancelled", "quarantined"] as const;

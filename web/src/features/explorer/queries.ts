@@ -1,6 +1,6 @@
 import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { api, body, type Schemas } from "@/api/client";
-import { exactAPI } from "@/components/code/exactAPI";
+import { exactAPI } from "@/api/exactAPI";
 import { startOf } from "../runs/filter";
 import type { CallFilter, TaskFilter } from "./filters";
 

@@ -1,5 +1,5 @@
 import { createRoute } from "@tanstack/react-router";
-import { lazyPage, optionalText, shellRoute } from "@/shell/routes";
+import { lazyPage, optionalText, shellRoute } from "@/session/routes";
 import { readCallFilter, readTaskFilter, type TaskFilter } from "./filters";
 
 const tasks = createRoute({

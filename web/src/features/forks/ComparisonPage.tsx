@@ -1,16 +1,16 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { ArrowDown } from "lucide-react";
+import { asText, indentJSON, tryJSON } from "@/api/json";
 import { Badge } from "@/components/Badge";
 import { Button } from "@/components/Button";
 import { Diff } from "@/components/code/Diff";
-import { asText, indentJSON, tryJSON } from "@/components/code/json";
 import { Disclosure } from "@/components/Disclosure";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { PageBody, PageHeader } from "@/components/Page";
 import { ErrorState, Loaded, Loading } from "@/components/States";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { DocumentDiff } from "../drafts/DocumentDiff";
 import { Conversation } from "../runs/Conversation";
 import { costOf, facts } from "../runs/format";

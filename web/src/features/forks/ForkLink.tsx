@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { GitFork } from "lucide-react";
 import { buttonClass } from "@/components/Button";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 
 /** Opens a run in the Playground, to be changed and go on from one of its rounds. */
 export function ForkLink({ runID, size }: { runID: string; size?: "sm" }) {

@@ -3,11 +3,11 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import { ChevronRight, GitFork, Undo2 } from "lucide-react";
 import { useCallback, useMemo, useState } from "react";
 import { body } from "@/api/client";
+import { exactAPI } from "@/api/exactAPI";
 import { Button } from "@/components/Button";
-import { exactAPI } from "@/components/code/exactAPI";
 import { PageHeader } from "@/components/Page";
 import { Empty, ErrorState, Loading } from "@/components/States";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { useEdits } from "../drafts/useEdits";
 import { keptPrefix } from "../drafts/useKept";
 import { TaskLink } from "../explorer/TaskLink";

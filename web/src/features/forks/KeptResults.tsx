@@ -1,7 +1,7 @@
 import { Pencil, X } from "lucide-react";
+import { asText } from "@/api/json";
 import { Button, IconButton } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
-import { asText } from "@/components/code/json";
 import { count } from "@/components/format";
 import { Menu, MenuItem } from "@/components/Menu";
 import { Textarea } from "@/components/Textarea";

@@ -4,7 +4,7 @@ import { api, body } from "@/api/client";
 import { hasStatus } from "@/api/problem";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import type { Summary } from "../runs/transcript";
 import { CompareLink } from "./CompareLink";
 

@@ -6,7 +6,7 @@ import { Form } from "@/components/Form";
 import { PageHeader } from "@/components/Page";
 import type { Option } from "@/components/Select";
 import { Empty, Loaded } from "@/components/States";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { keptPrefix } from "../drafts/useKept";
 import { Composer } from "../playground/Composer";
 import { useInputs } from "../playground/useInputs";

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { body, type Schemas } from "@/api/client";
-import { exactAPI } from "@/components/code/exactAPI";
-import { useProject } from "@/shell/access";
+import { exactAPI } from "@/api/exactAPI";
+import { useProject } from "@/session/access";
 import { isActive, type Summary } from "../runs/transcript";
 
 export type Comparison = Schemas["RunComparison"];

@@ -1,6 +1,6 @@
 import { deepEqual } from "@tanstack/react-router";
 import type { Schemas } from "@/api/client";
-import { asText } from "@/components/code/json";
+import { asText } from "@/api/json";
 import { type PromptDocument, variablesOf } from "../prompts/document";
 import { pathOf } from "../prompts/template";
 import type { TypedResponses } from "../runs/answering";

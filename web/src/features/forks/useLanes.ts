@@ -1,5 +1,5 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { keptPrefix, useKept } from "../drafts/useKept";
 import { startPrompt } from "../playground/start";
 import type { Inputs } from "../playground/useInputs";

@@ -8,7 +8,7 @@ import { Dialog, DialogBody, DialogFooter } from "@/components/Dialog";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { toast } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { type Action, AnswerDialog } from "./AnswerDialog";
 import styles from "./Inbox.module.css";
 import { type Answer, answerCalls } from "./queries";

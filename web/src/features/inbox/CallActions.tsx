@@ -3,7 +3,7 @@ import { Check, RotateCcw } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/components/Button";
 import { toast, toastError } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import explorer from "../explorer/Explorer.module.css";
 import { answerVerbs } from "../runs/Answers";
 import { type Action, AnswerDialog } from "./AnswerDialog";

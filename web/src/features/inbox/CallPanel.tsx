@@ -6,7 +6,7 @@ import { buttonClass } from "@/components/Button";
 import { Notice } from "@/components/Notice";
 import { Empty, Loaded } from "@/components/States";
 import { Time } from "@/components/Time";
-import { useAccess, useProject } from "@/shell/access";
+import { useAccess, useProject } from "@/session/access";
 import explorer from "../explorer/Explorer.module.css";
 import { TaskLink } from "../explorer/TaskLink";
 import { CallCard } from "../runs/CallCard";

@@ -1,13 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
+import { asText, indentJSON, printJSON } from "@/api/json";
 import { CodeBlock } from "@/components/code/CodeBlock";
-import { asText, indentJSON, printJSON } from "@/components/code/json";
 import { parseObject } from "@/components/code/parseObject";
 import { Disclosure } from "@/components/Disclosure";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { Textarea } from "@/components/Textarea";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { type Answer, type Detail, previewCall } from "./queries";
 import { RequestPreview } from "./RequestPreview";
 

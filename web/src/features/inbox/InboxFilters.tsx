@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import explorer from "../explorer/Explorer.module.css";
 import { pipelinesQuery } from "../pipelines/queries";
 import { FilterChoices, named } from "../runs/FilterChoices";

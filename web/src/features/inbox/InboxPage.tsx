@@ -6,7 +6,7 @@ import { count } from "@/components/format";
 import { PageHeader } from "@/components/Page";
 import { Empty, ErrorState, Loading } from "@/components/States";
 import { useIsPhone } from "@/components/useIsPhone";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import explorer from "../explorer/Explorer.module.css";
 import { PagedTable } from "../explorer/PagedTable";
 import { RowPanel } from "../explorer/RowPanel";

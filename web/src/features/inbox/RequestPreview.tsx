@@ -1,6 +1,6 @@
+import { printJSON } from "@/api/json";
 import { sentence } from "@/api/problem";
 import { CodeBlock } from "@/components/code/CodeBlock";
-import { printJSON } from "@/components/code/json";
 import { Notice } from "@/components/Notice";
 import styles from "./Inbox.module.css";
 import type { Detail } from "./queries";

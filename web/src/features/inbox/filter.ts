@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import { optionalText } from "@/shell/routes";
+import { optionalText } from "@/session/routes";
 
 /** What narrows the inbox. It lives in the URL. */
 export type Filter = Schemas["RunInboxFilter"];

@@ -1,7 +1,7 @@
 import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { body, type Schemas } from "@/api/client";
+import { exactAPI } from "@/api/exactAPI";
 import { hasStatus } from "@/api/problem";
-import { exactAPI } from "@/components/code/exactAPI";
 import type { Filter } from "./filter";
 import { inboxKey } from "./summary";
 

@@ -1,6 +1,6 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { api, body } from "@/api/client";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 
 /** The key above the inbox's list and its count. */
 export const inboxKey = ["inbox"];

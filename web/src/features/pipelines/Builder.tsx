@@ -2,7 +2,7 @@ import { lazy, Suspense, useState } from "react";
 import { Notice } from "@/components/Notice";
 import { PageHeader } from "@/components/Page";
 import { Loading } from "@/components/States";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { DraftBadges } from "../drafts/DraftBadges";
 import { keptPrefix } from "../drafts/useKept";
 import { useInputs } from "../playground/useInputs";

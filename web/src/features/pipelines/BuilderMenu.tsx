@@ -3,7 +3,7 @@ import { lazy, Suspense, useState } from "react";
 import { Button, IconButton } from "@/components/Button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/Menu";
 import { toastError } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { DeleteDialog } from "../drafts/DeleteDialog";
 import { DiscardDialog } from "../drafts/DiscardDialog";
 import { downloadYAML } from "../drafts/download";

@@ -4,7 +4,7 @@ import { Dialog, DialogBody, DialogCancel, DialogFooter } from "@/components/Dia
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
 import { toast } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { SkipReasons } from "../explorer/tasks/Skipped";
 import type { Origin } from "./usePipelineDraft";
 

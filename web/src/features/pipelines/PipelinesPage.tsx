@@ -10,7 +10,7 @@ import { PageBody, PageHeader } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { DraftMark } from "../drafts/DraftBadges";
 import { facts } from "../runs/format";
 import { matching } from "../tools/search";

@@ -1,7 +1,7 @@
 import { useQueries } from "@tanstack/react-query";
 import { useState } from "react";
 import { Notice } from "@/components/Notice";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { promptQuery } from "../prompts/queries";
 import { AssignmentForm } from "../queue/AssignmentForm";
 import type { Answer } from "../queue/answer";

@@ -4,7 +4,7 @@ import { useState } from "react";
 import { hasStatus, Problem } from "@/api/problem";
 import { Button } from "@/components/Button";
 import { toast, toastError } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { ConflictDialog } from "../drafts/ConflictDialog";
 import { useBuilding } from "./context";
 import type { PipelineVersion } from "./document";

@@ -4,7 +4,7 @@ import { useChange } from "@/api/useChange";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { Input } from "@/components/Input";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import type { PromptDocument } from "../prompts/document";
 import { fromPrompt } from "./document";
 import { publishPipeline } from "./queries";

@@ -7,7 +7,7 @@ import { Field, FieldRow } from "@/components/Field";
 import { Select } from "@/components/Select";
 import { Loaded } from "@/components/States";
 import { Time } from "@/components/Time";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { DocumentDiff } from "../drafts/DocumentDiff";
 import { standaloneOf } from "../drafts/standalone";
 import { toYAML } from "../drafts/yaml";

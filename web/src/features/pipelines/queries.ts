@@ -1,7 +1,7 @@
 import { queryOptions, useQuery } from "@tanstack/react-query";
 import { allItems, body } from "@/api/client";
-import { exactAPI } from "@/components/code/exactAPI";
-import { useProject } from "@/shell/access";
+import { exactAPI } from "@/api/exactAPI";
+import { useProject } from "@/session/access";
 import { promptsQuery } from "../prompts/queries";
 import type { Pipeline } from "./document";
 

@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import { tryJSON } from "@/components/code/json";
+import { tryJSON } from "@/api/json";
 import type { FormField } from "../queue/answer";
 import {
   type FieldType,

@@ -1,7 +1,7 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { Problem } from "@/api/problem";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import type { Pipeline } from "./document";
 import { withPositions } from "./edits";
 import type { Fault } from "./faults";

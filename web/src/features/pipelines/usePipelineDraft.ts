@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { fieldError, hasStatus } from "@/api/problem";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { type Draft, type Stored, useEdits } from "../drafts/useEdits";
 import type { Pipeline } from "./document";
 import { pipelineQuery, publishPipeline } from "./queries";

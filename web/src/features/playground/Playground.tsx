@@ -6,7 +6,7 @@ import { Form, FormError } from "@/components/Form";
 
 import { Empty, ErrorState, Loading } from "@/components/States";
 import { toast } from "@/components/Toast";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import type { Edit } from "../prompts/document";
 import { withExample } from "../prompts/messages";
 import { useShortcut } from "../prompts/useShortcut";

@@ -1,6 +1,6 @@
 import { body } from "@/api/client";
+import { exactAPI } from "@/api/exactAPI";
 import { Problem } from "@/api/problem";
-import { exactAPI } from "@/components/code/exactAPI";
 import { type PromptDocument, variablesOf } from "../prompts/document";
 import { type Inputs, valuesOf } from "./useInputs";
 

@@ -1,6 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { toastError } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { faultUnder } from "../prompts/document";
 import { type Answering, resultsToSend } from "../runs/answering";
 import { isActive } from "../runs/transcript";

@@ -4,7 +4,7 @@ import { Dialog, DialogBody } from "@/components/Dialog";
 import { Field, FieldRow } from "@/components/Field";
 import { Segmented } from "@/components/Segmented";
 import { optionsOf, Select } from "@/components/Select";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { inCurl, inJavaScript, inPython } from "./asModel";
 import type { Version } from "./document";
 

@@ -1,6 +1,6 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { Dependents } from "@/components/Dependents";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import type { PipelineVersion } from "../pipelines/document";
 import { pipelinesQuery } from "../pipelines/queries";
 import { suiteQuery, suitesQuery } from "../suites/queries";

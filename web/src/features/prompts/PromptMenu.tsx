@@ -9,7 +9,7 @@ import { FormDialog } from "@/components/FormDialog";
 import { Menu, MenuItem, MenuSeparator } from "@/components/Menu";
 import { Textarea } from "@/components/Textarea";
 import { toast, toastError } from "@/components/Toast";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { DeleteDialog } from "../drafts/DeleteDialog";
 import { DiscardDialog } from "../drafts/DiscardDialog";
 import { downloadYAML } from "../drafts/download";

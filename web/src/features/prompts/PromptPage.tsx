@@ -7,7 +7,7 @@ import { Button, buttonClass } from "@/components/Button";
 import { Notice } from "@/components/Notice";
 import { PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { ConflictDialog } from "../drafts/ConflictDialog";
 import { DraftBadges } from "../drafts/DraftBadges";
 import { keptPrefix } from "../drafts/useKept";

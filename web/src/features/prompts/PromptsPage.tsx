@@ -11,7 +11,7 @@ import { PageBody, PageHeader } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { type Column, rowLink, Table } from "@/components/Table";
 import { Time } from "@/components/Time";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { DraftMark } from "../drafts/DraftBadges";
 import { ImportDialog } from "../drafts/ImportDialog";
 import { DemoBadge } from "../runs/status";

@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import { printJSON } from "@/components/code/json";
+import { printJSON } from "@/api/json";
 
 /** Returns a command that starts a run and waits for it. The token is left to the shell. */
 export function toCurl(origin: string, project: string, request: Schemas["RunRequest"]): string {

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
+import { parseJSON, printJSON } from "@/api/json";
 import { Problem } from "@/api/problem";
-import { parseJSON, printJSON } from "@/components/code/json";
 import { fromYAML, toYAML } from "../drafts/yaml";
 import { withoutCredentialValues } from "./credentials";
 import { toCurl } from "./curl";

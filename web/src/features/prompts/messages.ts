@@ -1,4 +1,4 @@
-import { printJSON } from "@/components/code/json";
+import { printJSON } from "@/api/json";
 import { type Part, partsOf, textOf } from "../runs/content";
 import { type Call, type Entry, isTurn, type Message } from "../runs/transcript";
 import { mapMessageTemplates, unlessEmpty } from "./document";

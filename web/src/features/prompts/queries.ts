@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { allItems, body } from "@/api/client";
-import { exactAPI } from "@/components/code/exactAPI";
+import { exactAPI } from "@/api/exactAPI";
 import { toastCaptures } from "../tools/secrets";
 import type { PromptDocument, Version } from "./document";
 

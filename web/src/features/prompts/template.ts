@@ -1,4 +1,4 @@
-import { isObject, isText, printJSON, tryJSON } from "@/components/code/json";
+import { isObject, isText, printJSON, tryJSON } from "@/api/json";
 
 /** A pair of double braces, and the backslashes before it. The tests hold these rules and the server's to one table. */
 const tagPattern = /(?:(?<!\\)(\\+))?(\{\{([^{}]*)\}\})/g;

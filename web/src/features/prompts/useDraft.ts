@@ -2,7 +2,7 @@ import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { hasStatus } from "@/api/problem";
 import { toast } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { standaloneOf } from "../drafts/standalone";
 import { type Draft, useEdits } from "../drafts/useEdits";
 import { toolsQuery } from "../tools/queries";

@@ -1,8 +1,8 @@
 import { Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { printJSON } from "@/api/json";
 import { Button } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
-import { printJSON } from "@/components/code/json";
 import { Disclosure } from "@/components/Disclosure";
 import { Field } from "@/components/Field";
 import { Markdown } from "@/components/markdown/Markdown";

@@ -1,4 +1,4 @@
-import { asText } from "@/components/code/json";
+import { asText } from "@/api/json";
 import { Input } from "@/components/Input";
 import { Segmented } from "@/components/Segmented";
 import { Select } from "@/components/Select";

@@ -1,5 +1,5 @@
+import { asText, printJSON } from "@/api/json";
 import { CodeBlock } from "@/components/code/CodeBlock";
-import { asText, printJSON } from "@/components/code/json";
 import type { FormField } from "./answer";
 import styles from "./Form.module.css";
 

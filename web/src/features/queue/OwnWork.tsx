@@ -3,8 +3,8 @@ import { Link } from "@tanstack/react-router";
 import { api, body } from "@/api/client";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
-import { useAccess, useProject } from "@/shell/access";
-import type { Filter } from "./routes";
+import { useAccess, useProject } from "@/session/access";
+import type { Filter } from "./filter";
 
 /** The pipelines that have open work of the person's kinds. */
 export function useOpenPipelines() {

@@ -8,12 +8,12 @@ import { Loaded } from "@/components/States";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
 import { useIsPhone } from "@/components/useIsPhone";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { facts } from "../runs/format";
 import { kinds } from "./assignments";
 import { ClaimClock } from "./Claim";
+import type { Filter } from "./filter";
 import styles from "./Queue.module.css";
-import type { Filter } from "./routes";
 
 type Item = Schemas["PipelineAssignmentSummary"];
 

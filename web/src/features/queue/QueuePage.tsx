@@ -6,13 +6,13 @@ import { Segmented } from "@/components/Segmented";
 import { optionsOf, Select } from "@/components/Select";
 import { Empty } from "@/components/States";
 import { toast, toastError } from "@/components/Toast";
-import { projectsWith, useAccess } from "@/shell/access";
+import { projectsWith, useAccess } from "@/session/access";
 import { claimNext, kinds } from "./assignments";
+import { type Filter, readFilter } from "./filter";
 import { KeyButton } from "./KeyButton";
 import { OwnWork, useOpenPipelines } from "./OwnWork";
 import styles from "./Queue.module.css";
 import { QueueList, useQueue } from "./QueueList";
-import { type Filter, readFilter } from "./routes";
 
 const views = [
   { value: "open", label: "To do" },

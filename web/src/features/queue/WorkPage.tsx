@@ -3,12 +3,12 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import { useEffect, useMemo } from "react";
 import { Loading } from "@/components/States";
 import { toast, toastError } from "@/components/Toast";
-import { useProject } from "@/shell/access";
-import { beforeSignOut } from "@/shell/signOut";
+import { useProject } from "@/session/access";
+import { beforeSignOut } from "@/session/signOut";
 import { assignmentAPI } from "./assignments";
 import { Desk } from "./Desk";
+import type { Filter } from "./filter";
 import { Lineup } from "./lineup";
-import type { Filter } from "./routes";
 import { Unavailable } from "./Unavailable";
 import type { Ending } from "./useWork";
 

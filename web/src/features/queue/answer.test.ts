@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseJSON, printJSON } from "@/components/code/json";
+import { parseJSON, printJSON } from "@/api/json";
 import { type FormField, submittedFields, typedIn } from "./answer";
 
 function fieldOf(type: FormField["type"], use: FormField["use"], value: unknown = null, name = "x"): FormField {

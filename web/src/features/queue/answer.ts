@@ -1,6 +1,6 @@
 import type { Schemas } from "@/api/client";
+import { asText, isText, parseJSON, parseNumber, printJSON } from "@/api/json";
 import { Problem } from "@/api/problem";
-import { asText, isText, parseJSON, parseNumber, printJSON } from "@/components/code/json";
 
 export type Assignment = Schemas["PipelineAssignment"];
 export type FormField = Schemas["PipelineFormField"];

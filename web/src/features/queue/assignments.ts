@@ -1,9 +1,9 @@
 import { queryOptions } from "@tanstack/react-query";
 import { body } from "@/api/client";
+import { exactAPI } from "@/api/exactAPI";
 import { queryClient } from "@/api/queryClient";
-import { exactAPI } from "@/components/code/exactAPI";
 import type { Answer, Assignment } from "./answer";
-import type { Filter } from "./routes";
+import type { Filter } from "./filter";
 
 export const kinds = { subtask: { label: "Subtask" }, review: { label: "Review" } };
 

@@ -1,7 +1,7 @@
 import { queryClient } from "@/api/queryClient";
 import { type Assignment, isBlank } from "./answer";
 import { assignmentAPI, claimNext } from "./assignments";
-import type { Filter } from "./routes";
+import type { Filter } from "./filter";
 
 /** A claim that has waited for longer than this is renewed when its turn comes. */
 const freshMS = 20_000;

@@ -1,15 +1,6 @@
 import { createRoute } from "@tanstack/react-router";
-import { lazyPage, optionalText, shellRoute } from "@/shell/routes";
-
-/** What narrows the queue, and so what comes next. It lives in the URL. */
-export type Filter = { kind?: "subtask" | "review"; pipeline?: string };
-
-export function readFilter(search: Record<string, unknown>): Filter {
-  return {
-    kind: (["subtask", "review"] as const).find((kind) => kind === search.kind),
-    pipeline: optionalText(search.pipeline),
-  };
-}
+import { lazyPage, shellRoute } from "@/session/routes";
+import { type Filter, readFilter } from "./filter";
 
 const list = createRoute({
   getParentRoute: () => shellRoute,

@@ -1,10 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { busyPauseMS, untilReconnected } from "@/api/connection";
+import { printJSON, tryJSON } from "@/api/json";
 import { hasStatus, isBusy } from "@/api/problem";
-import { printJSON, tryJSON } from "@/components/code/json";
-import { useAccess } from "@/shell/access";
-import { useStorageKey } from "@/shell/storage";
+import { useAccess } from "@/session/access";
+import { useStorageKey } from "@/session/storage";
 import { type Answer, type Assignment, isBlank } from "./answer";
 import { assignmentAPI } from "./assignments";
 

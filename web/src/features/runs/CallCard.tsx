@@ -1,7 +1,7 @@
 import { SquareFunction } from "lucide-react";
 import type { ReactNode } from "react";
+import { asText, isObject, isText } from "@/api/json";
 import { CodeBlock } from "@/components/code/CodeBlock";
-import { asText, isObject, isText } from "@/components/code/json";
 import { Answers } from "./Answers";
 import styles from "./Conversation.module.css";
 import { RepeatNote } from "./RepeatNote";

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
+import { printJSON } from "@/api/json";
 import { CodeBlock } from "@/components/code/CodeBlock";
-import { printJSON } from "@/components/code/json";
 import { Dialog, DialogBody } from "@/components/Dialog";
 import { Loaded } from "@/components/States";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import styles from "./Conversation.module.css";
 import { providerRequestQuery } from "./queries";
 import { DemoBadge } from "./status";

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { optionsOf } from "@/components/Select";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { promptsQuery } from "../prompts/queries";
 import { FilterChoices, named, periods } from "./FilterChoices";
 import type { Filter } from "./filter";

@@ -10,7 +10,7 @@ import { PageBody, PageHeader } from "@/components/Page";
 import { Empty, ErrorState, Loading } from "@/components/States";
 import { type Column, rowLink, Table } from "@/components/Table";
 import { Time } from "@/components/Time";
-import { useAccess, useProject } from "@/shell/access";
+import { useAccess, useProject } from "@/session/access";
 import { canBeCase, SaveRuns } from "../suites/SaveAsSuite";
 import { type Filter, readFilter, startOf } from "./filter";
 import { dollars, facts, tokens } from "./format";

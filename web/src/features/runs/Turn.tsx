@@ -1,10 +1,10 @@
 import { BookmarkPlus, Braces, GitFork } from "lucide-react";
 import { memo } from "react";
+import { isObject, tryJSON } from "@/api/json";
 import { sentence } from "@/api/problem";
 import { IconButton } from "@/components/Button";
 import { CopyButton } from "@/components/CopyButton";
 import { CodeBlock } from "@/components/code/CodeBlock";
-import { isObject, tryJSON } from "@/components/code/json";
 import { count } from "@/components/format";
 import { Markdown } from "@/components/markdown/Markdown";
 import { ToolOutput } from "../tools/ToolOutput";

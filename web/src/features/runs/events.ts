@@ -1,4 +1,4 @@
-import { parseJSON } from "@/components/code/json";
+import { parseJSON } from "@/api/json";
 import type { RunEvent } from "./transcript";
 
 /** Yields the whole events of each chunk of a run's stream together, so that a burst is drawn once. */

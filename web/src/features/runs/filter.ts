@@ -1,4 +1,4 @@
-import { optionalText } from "@/shell/routes";
+import { optionalText } from "@/session/routes";
 import type { Summary } from "./transcript";
 
 const statuses = ["queued", "running", "waiting", "completed", "failed", "cancelled"] as const;

@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { body } from "@/api/client";
-import { exactAPI } from "@/components/code/exactAPI";
+import { exactAPI } from "@/api/exactAPI";
 
 export function originQuery(project: string, id: string) {
   return queryOptions({

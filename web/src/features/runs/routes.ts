@@ -1,5 +1,5 @@
 import { createRoute } from "@tanstack/react-router";
-import { lazyPage, shellRoute } from "@/shell/routes";
+import { lazyPage, shellRoute } from "@/session/routes";
 import { readFilter } from "./filter";
 
 const list = createRoute({

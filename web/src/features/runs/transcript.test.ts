@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { asText } from "@/components/code/json";
+import { asText } from "@/api/json";
 import { readEvents } from "./events";
 import { dollars, duration } from "./format";
 import { layOut } from "./spans";

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { hasStatus } from "@/api/problem";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { promptQuery } from "../prompts/queries";
 import { originQuery } from "./queries";
 import type { Summary } from "./transcript";

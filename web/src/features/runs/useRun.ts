@@ -2,7 +2,7 @@ import { useQueryClient } from "@tanstack/react-query";
 import { useEffect, useMemo, useSyncExternalStore } from "react";
 import { api, type Schemas } from "@/api/client";
 import { hasStatus } from "@/api/problem";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { inboxKey } from "../inbox/summary";
 import { createWatcher } from "./watcher";
 

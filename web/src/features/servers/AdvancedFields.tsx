@@ -4,9 +4,9 @@ import { Field, FieldRow } from "@/components/Field";
 import { Input, SecretInput } from "@/components/Input";
 import { RowsField } from "@/components/RowsField";
 import { optionsOf, Select } from "@/components/Select";
-import { useAccess } from "@/shell/access";
-import type { FieldsProps } from "./EndpointDialog";
+import { useAccess } from "@/session/access";
 import { approvals } from "./endpoint";
+import type { FieldsProps } from "./endpointForm";
 import styles from "./Servers.module.css";
 
 export function AdvancedFields(fields: FieldsProps) {

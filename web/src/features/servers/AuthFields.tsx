@@ -3,8 +3,8 @@ import { Disclosure } from "@/components/Disclosure";
 import { Field, FieldRow } from "@/components/Field";
 import { Input, SecretInput } from "@/components/Input";
 import { optionsOf, Select } from "@/components/Select";
-import type { FieldsProps } from "./EndpointDialog";
 import { authTypes } from "./endpoint";
+import type { FieldsProps } from "./endpointForm";
 
 const keyPlaces = [
   { value: "header", label: "A header" },

@@ -6,18 +6,16 @@ import { FormDialog } from "@/components/FormDialog";
 import { Input } from "@/components/Input";
 import { Segmented } from "@/components/Segmented";
 import { Textarea } from "@/components/Textarea";
-import { type Bind, useFields } from "@/components/useFields";
+import { useFields } from "@/components/useFields";
 import { MarkFields } from "../tools/MarkFields";
 import { AdvancedFields } from "./AdvancedFields";
 import { AuthFields, SandboxFields } from "./AuthFields";
 import { type Endpoint, endpointsKey, patchEndpoint } from "./endpoint";
-import { type EndpointForm, endpointDraft, endpointForm, endpointParts, endpointPatch } from "./endpointForm";
+import { endpointDraft, endpointForm, endpointParts, endpointPatch, type FieldsProps } from "./endpointForm";
 import styles from "./Servers.module.css";
 import { CutOffDialog, cutOffBy, type Use } from "./Uses";
 
 /** What each part of the form is given. `stored` is absent for a new endpoint. */
-export type FieldsProps = { stored?: Endpoint; form: EndpointForm; bind: Bind<EndpointForm> };
-
 const kindOptions = [
   { value: "mcp", label: "MCP server" },
   { value: "http", label: "HTTP API (OpenAPI)" },

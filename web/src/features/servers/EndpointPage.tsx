@@ -6,7 +6,7 @@ import { endpointsQuery } from "@/api/queries";
 import { PageHeader } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { Tabs } from "@/components/Tabs";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { Changes } from "../changes/Changes";
 import { EndpointActions } from "./EndpointActions";
 import styles from "./EndpointPage.module.css";

@@ -4,7 +4,7 @@ import { useChange } from "@/api/useChange";
 import { Badge } from "@/components/Badge";
 import { Switch } from "@/components/Switch";
 import { toastError } from "@/components/Toast";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { awaitsSignIn, type Endpoint, endpointsKey, failures, patchEndpoint } from "./endpoint";
 import { CutOffDialog, cutOffBy, type Use } from "./Uses";
 

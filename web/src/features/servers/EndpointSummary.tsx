@@ -7,7 +7,7 @@ import { DialogButton } from "@/components/DialogButton";
 import { FormDialog } from "@/components/FormDialog";
 import { Notice } from "@/components/Notice";
 import { Time } from "@/components/Time";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { ConnectButton } from "./EndpointActions";
 import styles from "./EndpointPage.module.css";
 import {

@@ -7,7 +7,7 @@ import { PageBody, PageHeader, Section } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { actionsColumn, type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { IconTile } from "@/components/Tile";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { ConnectButton, EndpointActions } from "./EndpointActions";
 import { EndpointDialog } from "./EndpointDialog";
 import { ActiveSwitch, EndpointStatus } from "./EndpointStatus";

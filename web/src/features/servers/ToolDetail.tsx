@@ -5,7 +5,7 @@ import { CodeBlock } from "@/components/code/CodeBlock";
 import { Disclosure } from "@/components/Disclosure";
 import { Switch } from "@/components/Switch";
 import { toastError } from "@/components/Toast";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { type Endpoint, endpointsKey, patchEndpoint } from "./endpoint";
 import { type Parameter, parametersOf } from "./parameters";
 import styles from "./ToolBrowser.module.css";

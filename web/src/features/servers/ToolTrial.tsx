@@ -1,10 +1,10 @@
 import { Play } from "lucide-react";
 import { useState } from "react";
 import { body, type Schemas } from "@/api/client";
+import { exactAPI } from "@/api/exactAPI";
+import { printJSON } from "@/api/json";
 import { useChange } from "@/api/useChange";
 import { Button } from "@/components/Button";
-import { exactAPI } from "@/components/code/exactAPI";
-import { printJSON } from "@/components/code/json";
 import { parseObject } from "@/components/code/parseObject";
 import { Field } from "@/components/Field";
 import { Form, FormError } from "@/components/Form";

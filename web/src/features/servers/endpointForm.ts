@@ -1,7 +1,7 @@
 import { changes } from "@/api/changes";
 import type { Schemas } from "@/api/client";
 import { Problem } from "@/api/problem";
-import { limitText, wholeNumber } from "@/components/useFields";
+import { type Bind, limitText, wholeNumber } from "@/components/useFields";
 import { headerPart, type Marks, marksOf, type Part, urlParts } from "../tools/marks";
 import type { Endpoint } from "./endpoint";
 
@@ -140,3 +140,6 @@ function headers(rows: HeaderRow[]): Record<string, string> {
   }
   return Object.fromEntries(rows.filter(({ name }) => name.trim()).map(({ name, value }) => [name.trim(), value]));
 }
+
+/** What each group of fields in the dialog gets. `stored` is the endpoint that is being edited, if any. */
+export type FieldsProps = { stored?: Endpoint; form: EndpointForm; bind: Bind<EndpointForm> };

@@ -1,4 +1,4 @@
-import { isObject, isText, type JSONObject } from "@/components/code/json";
+import { isObject, isText, type JSONObject } from "@/api/json";
 
 export type Parameter = { name: string; type: string; description: string; required: boolean };
 

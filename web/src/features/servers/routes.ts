@@ -1,5 +1,5 @@
 import { createRoute } from "@tanstack/react-router";
-import { lazyPage, optionalText, shellRoute } from "@/shell/routes";
+import { lazyPage, optionalText, shellRoute } from "@/session/routes";
 
 const list = createRoute({
   getParentRoute: () => shellRoute,

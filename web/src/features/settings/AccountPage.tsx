@@ -6,11 +6,11 @@ import { FormDialog } from "@/components/FormDialog";
 import { Section } from "@/components/Page";
 import { Segmented } from "@/components/Segmented";
 import { toast } from "@/components/Toast";
+import { chooseTheme, themes, useTheme } from "@/components/theme";
 import { useFields } from "@/components/useFields";
 import { describeGrants, type Grant } from "@/features/account/grants";
 import { PasswordField } from "@/features/account/PasswordField";
-import { type Session, useAccess } from "@/shell/access";
-import { chooseTheme, themes, useTheme } from "@/shell/theme";
+import { type Session, useAccess } from "@/session/access";
 import styles from "./AccountPage.module.css";
 
 function grantsOf({ admin, projects }: Session): Grant[] {

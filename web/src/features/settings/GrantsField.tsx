@@ -3,7 +3,7 @@ import { RowsField } from "@/components/RowsField";
 import { optionsOf, Select } from "@/components/Select";
 import type { Column } from "@/components/Table";
 import { describeGrants, type Grant, roles } from "@/features/account/grants";
-import { type Role, useAccess } from "@/shell/access";
+import { type Role, useAccess } from "@/session/access";
 
 type Props = {
   /** Returns the projects in which a role may be given. */

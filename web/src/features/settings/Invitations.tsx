@@ -12,7 +12,7 @@ import { actionsColumn, type Column, Table, TitleCell } from "@/components/Table
 import { IconTile } from "@/components/Tile";
 import { Time } from "@/components/Time";
 import { useFields } from "@/components/useFields";
-import { projectsWith, useAccess } from "@/shell/access";
+import { projectsWith, useAccess } from "@/session/access";
 import { GrantsField, grantOf, rolesColumn } from "./GrantsField";
 import { listInvitations } from "./lists";
 import { RevealDialog } from "./RevealDialog";

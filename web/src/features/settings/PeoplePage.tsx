@@ -11,7 +11,7 @@ import { Loaded } from "@/components/States";
 import { actionsColumn, type Column, Table, TitleCell } from "@/components/Table";
 import { Monogram } from "@/components/Tile";
 import { Time } from "@/components/Time";
-import { projectsWith, useAccess } from "@/shell/access";
+import { projectsWith, useAccess } from "@/session/access";
 import { PersonDependents } from "./dependents";
 import { GrantsField, rolesColumn } from "./GrantsField";
 import { Invitations, InviteDialog } from "./Invitations";

@@ -15,7 +15,7 @@ import { Loaded } from "@/components/States";
 import { actionsColumn, type Column, Table, TitleCell } from "@/components/Table";
 import { Monogram } from "@/components/Tile";
 import { Time } from "@/components/Time";
-import { defaultProject, useProject } from "@/shell/access";
+import { defaultProject, useProject } from "@/session/access";
 import { ProjectDependents } from "./dependents";
 
 type Project = Schemas["Project"];

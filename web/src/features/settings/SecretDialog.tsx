@@ -6,7 +6,7 @@ import { FormDialog } from "@/components/FormDialog";
 import { Input, SecretInput } from "@/components/Input";
 import { Textarea } from "@/components/Textarea";
 import { useFields } from "@/components/useFields";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { SecretDependents } from "./dependents";
 
 export type Secret = Schemas["Secret"];

@@ -6,7 +6,7 @@ import { DialogButton } from "@/components/DialogButton";
 import { Section } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { actionsColumn, type Column, Table } from "@/components/Table";
-import { useAccess, useProject } from "@/shell/access";
+import { useAccess, useProject } from "@/session/access";
 import { SecretDependents } from "./dependents";
 import { type Secret, SecretDialog, secretsQuery } from "./SecretDialog";
 

@@ -1,9 +1,9 @@
 import { Link, Outlet, useMatches } from "@tanstack/react-router";
 import { PageBody, PageHeader } from "@/components/Page";
+import { Redirect } from "@/components/Redirect";
 import { LinkTabs } from "@/components/Tabs";
-import { projectsWith, useAccess } from "@/shell/access";
-import { NoAccess } from "@/shell/NoAccess";
-import { Redirect } from "@/shell/Redirect";
+import { projectsWith, useAccess } from "@/session/access";
+import { NoAccess } from "@/session/NoAccess";
 
 function useTabs() {
   const { session, admin, canView } = useAccess();

@@ -13,7 +13,7 @@ import { actionsColumn, type Column, Table, TitleCell } from "@/components/Table
 import { IconTile } from "@/components/Tile";
 import { Time } from "@/components/Time";
 import { useFields } from "@/components/useFields";
-import { projectsWith, type Role, useAccess } from "@/shell/access";
+import { projectsWith, type Role, useAccess } from "@/session/access";
 import { TokenDependents } from "./dependents";
 import { firstGrant, GrantsField, rolesColumn } from "./GrantsField";
 import { listTokens } from "./lists";

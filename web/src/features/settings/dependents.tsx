@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { api, body, type Schemas } from "@/api/client";
 import { Dependents } from "@/components/Dependents";
-import { projectsWith, useAccess, useProject } from "@/shell/access";
+import { projectsWith, useAccess, useProject } from "@/session/access";
 import { describeGrants, type Grant } from "../account/grants";
 import { listInvitations, listPeople, listTokens } from "./lists";
 

@@ -1,9 +1,9 @@
 import clsx from "clsx";
 import { useMemo, useState } from "react";
 import type { Schemas } from "@/api/client";
+import { asText } from "@/api/json";
 import { Button } from "@/components/Button";
 import { CodeBlock } from "@/components/code/CodeBlock";
-import { asText } from "@/components/code/json";
 import { Dialog, DialogBody } from "@/components/Dialog";
 import { count } from "@/components/format";
 import { SearchInput } from "@/components/Input";

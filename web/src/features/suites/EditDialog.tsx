@@ -7,7 +7,7 @@ import { FormDialog } from "@/components/FormDialog";
 import { Notice } from "@/components/Notice";
 import { Textarea } from "@/components/Textarea";
 import { toast } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { fromYAML, toYAML } from "../drafts/yaml";
 import { lineOf } from "./lineOf";
 import { type Saved, type Suite, saveSuite, suiteQuery } from "./queries";

@@ -3,7 +3,7 @@ import { Download } from "lucide-react";
 import { Button } from "@/components/Button";
 import { Menu, MenuItem } from "@/components/Menu";
 import { toastError } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { downloadYAML } from "../drafts/download";
 import { promptQuery } from "../prompts/queries";
 import type { Suite } from "./queries";

@@ -3,7 +3,7 @@ import { Play } from "lucide-react";
 import { useChange } from "@/api/useChange";
 import { Button } from "@/components/Button";
 import { Notice } from "@/components/Notice";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import type { Version } from "../prompts/document";
 import { Divergences } from "./checks/Divergences";
 import { Progress } from "./checks/Progress";

@@ -4,7 +4,7 @@ import { useChange } from "@/api/useChange";
 import { DialogButton } from "@/components/DialogButton";
 import { FormDialog } from "@/components/FormDialog";
 import { Notice } from "@/components/Notice";
-import { useAccess, useProject } from "@/shell/access";
+import { useAccess, useProject } from "@/session/access";
 import { promptsQuery } from "../prompts/queries";
 import { type Saved, type Suite, saveSuite, suiteQuery } from "./queries";
 

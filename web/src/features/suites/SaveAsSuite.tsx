@@ -10,7 +10,7 @@ import { count } from "@/components/format";
 import { Input } from "@/components/Input";
 import { Select } from "@/components/Select";
 import { useFields, wholeNumber } from "@/components/useFields";
-import { useAccess, useProject } from "@/shell/access";
+import { useAccess, useProject } from "@/session/access";
 import { suitesQuery } from "./queries";
 
 type Run = Pick<Schemas["RunSummary"], "id" | "prompt" | "status" | "stop_reason">;

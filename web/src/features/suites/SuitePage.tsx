@@ -7,7 +7,7 @@ import { DialogButton } from "@/components/DialogButton";
 import { count } from "@/components/format";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { Cases } from "./Cases";
 import { RecentChecks } from "./checks/RecentChecks";
 import { RunDialog } from "./checks/RunDialog";

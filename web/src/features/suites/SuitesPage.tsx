@@ -7,7 +7,7 @@ import { PageBody, PageHeader } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
-import { useAccess, useProject } from "@/shell/access";
+import { useAccess, useProject } from "@/session/access";
 import { ImportDialog } from "../drafts/ImportDialog";
 import { promptsQuery } from "../prompts/queries";
 import { checksQuery } from "./checks/queries";

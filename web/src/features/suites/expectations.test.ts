@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseJSON } from "@/components/code/json";
+import { parseJSON } from "@/api/json";
 import { describeExpectations } from "./expectations";
 
 test("zero and empty text are expectations too", () => {

@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import { printJSON } from "@/components/code/json";
+import { printJSON } from "@/api/json";
 import { count } from "@/components/format";
 
 /** Says each of a case's expectations in a few words. */

@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { allItems, api, body, type Schemas } from "@/api/client";
-import { exactAPI } from "@/components/code/exactAPI";
+import { exactAPI } from "@/api/exactAPI";
 
 export type Suite = Schemas["Suite"];
 export type Summary = Schemas["SuiteSummary"];

@@ -1,5 +1,5 @@
 import { createRoute } from "@tanstack/react-router";
-import { lazyPage, shellRoute } from "@/shell/routes";
+import { lazyPage, shellRoute } from "@/session/routes";
 
 const list = createRoute({
   getParentRoute: () => shellRoute,

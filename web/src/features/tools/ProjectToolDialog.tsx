@@ -1,9 +1,9 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
+import { exactAPI } from "@/api/exactAPI";
 import { Problem } from "@/api/problem";
-import { exactAPI } from "@/components/code/exactAPI";
 import { toast } from "@/components/Toast";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { checkTool, definitionOf, type ProjectTool, toolsQuery } from "./queries";
 import { captureNews } from "./secrets";
 import { ToolDialog } from "./ToolDialog";

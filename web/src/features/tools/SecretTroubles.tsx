@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { DialogButton } from "@/components/DialogButton";
 import { Notice } from "@/components/Notice";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { SecretDialog, secretsQuery } from "../settings/SecretDialog";
 import { secretsIn } from "./secrets";
 import styles from "./Tools.module.css";

@@ -12,7 +12,7 @@ import { PageBody, PageHeader } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { type Column, rowLink, Table } from "@/components/Table";
 import { Time } from "@/components/Time";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { ProjectToolDialog } from "./ProjectToolDialog";
 import { type ProjectTool, toolsQuery } from "./queries";
 import { matching } from "./search";

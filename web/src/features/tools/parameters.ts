@@ -1,4 +1,4 @@
-import { isObject, isText, type JSONObject } from "@/components/code/json";
+import { isObject, isText, type JSONObject } from "@/api/json";
 
 export const types = ["string", "number", "integer", "boolean", "array", "object"] as const;
 

@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { allItems, body, type Schemas } from "@/api/client";
-import { exactAPI } from "@/components/code/exactAPI";
+import { exactAPI } from "@/api/exactAPI";
 import type { Tool } from "./toolForm";
 
 export type ProjectTool = Schemas["PromptProjectTool"];

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseJSON, printJSON } from "@/components/code/json";
+import { parseJSON, printJSON } from "@/api/json";
 import { blankShape, readShape, repeatedName, retype, skeleton, writeShape } from "./parameters";
 import { numberOrText, readForm, type ToolForm, withoutCredentials, writeForm } from "./toolForm";
 

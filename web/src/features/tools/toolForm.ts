@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import { asText, isObject, type JSONObject, parseNumber } from "@/components/code/json";
+import { asText, isObject, type JSONObject, parseNumber } from "@/api/json";
 import { headerPart, type Marks, marksOf, type Part, queryPart, urlParts } from "./marks";
 import { blankShape, hasRows, readShape, type Shape, writeShape } from "./parameters";
 

@@ -1,8 +1,8 @@
 import { useEffect, useState } from "react";
+import { printJSON, tryJSON } from "@/api/json";
 import { Problem } from "@/api/problem";
-import { printJSON, tryJSON } from "@/components/code/json";
 import { parseObject } from "@/components/code/parseObject";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { repeatedName } from "./parameters";
 import { checkTool } from "./queries";
 import { readForm, type Tool, type ToolForm, withoutCredentials, writeForm } from "./toolForm";

@@ -1,6 +1,6 @@
 import { Upload } from "lucide-react";
 import { DialogButton } from "@/components/DialogButton";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import type { Pipeline } from "../../explorer/PipelineTab";
 import { UploadDialog } from "./UploadDialog";
 

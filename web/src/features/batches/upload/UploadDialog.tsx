@@ -10,7 +10,7 @@ import { Form, FormError } from "@/components/Form";
 import { count } from "@/components/format";
 import { toast } from "@/components/Toast";
 import { useFields } from "@/components/useFields";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import type { Pipeline } from "../../explorer/PipelineTab";
 import { results } from "../../explorer/queries";
 import { BudgetFields, OtherFields, TrialField } from "../SettingsFields";

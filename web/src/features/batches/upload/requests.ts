@@ -1,7 +1,7 @@
 import { queryOptions, skipToken } from "@tanstack/react-query";
 import { api, body, sendBy } from "@/api/client";
+import { exactAPI } from "@/api/exactAPI";
 import { Problem } from "@/api/problem";
-import { exactAPI } from "@/components/code/exactAPI";
 import type { Settings } from "../settings";
 import { readingOf, type Source } from "./source";
 

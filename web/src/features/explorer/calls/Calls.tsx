@@ -6,7 +6,7 @@ import { Button, buttonClass, IconButton } from "@/components/Button";
 import { count } from "@/components/format";
 import { Empty, ErrorState, Loading } from "@/components/States";
 import { Time } from "@/components/Time";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { duration } from "../../runs/format";
 import { callStatuses, StatusBadge } from "../../runs/status";
 import { CallRecord, TruncatedBadge } from "../CallRecord";

@@ -4,7 +4,7 @@ import { download } from "@/api/download";
 import { Button } from "@/components/Button";
 import { Menu, MenuItem } from "@/components/Menu";
 import { toastError } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { type CallFilter, isNarrowed } from "../filters";
 import { callParameters } from "../queries";
 

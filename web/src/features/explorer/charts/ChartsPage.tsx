@@ -3,7 +3,7 @@ import { useParams } from "@tanstack/react-router";
 import { ChartColumn } from "lucide-react";
 import { PageBody, Section } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { Progress } from "../../batches/Progress";
 import { PipelineTab } from "../PipelineTab";
 import { statsQuery } from "../queries";

@@ -9,7 +9,7 @@ import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
 import { Select } from "@/components/Select";
 import { toast } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import styles from "../Explorer.module.css";
 import type { TaskFilter } from "../filters";
 import type { Pipeline } from "../PipelineTab";

@@ -5,7 +5,7 @@ import type { operations } from "@/api/schema";
 import { Button } from "@/components/Button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/Menu";
 import { toastError } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { isNarrowed, type TaskFilter } from "../filters";
 import type { Pipeline } from "../PipelineTab";
 import { llmFieldNames } from "./layout";

@@ -4,7 +4,7 @@ import type { Schemas } from "@/api/client";
 import { sentence } from "@/api/problem";
 import { Badge } from "@/components/Badge";
 import { buttonClass } from "@/components/Button";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { ForkLink } from "../../forks/ForkLink";
 import { dollars, facts, tokens } from "../../runs/format";
 import { DemoBadge, runStatuses, StatusBadge } from "../../runs/status";

@@ -6,7 +6,7 @@ import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { Loaded } from "@/components/States";
 import { Time } from "@/components/Time";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { dollars, facts } from "../../runs/format";
 import styles from "../Explorer.module.css";
 import type { Pipeline } from "../PipelineTab";

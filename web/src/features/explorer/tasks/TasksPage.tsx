@@ -4,7 +4,7 @@ import { Rows3, Search } from "lucide-react";
 import { useMemo, useState } from "react";
 import { count } from "@/components/format";
 import { Empty, ErrorState, Loading } from "@/components/States";
-import { useAccess } from "@/shell/access";
+import { useAccess } from "@/session/access";
 import { batchesQuery } from "../../batches/queries";
 import { UploadButton } from "../../batches/upload/UploadButton";
 import { SaveTasks } from "../../suites/SaveAsSuite";

@@ -4,7 +4,7 @@ import { useCallback } from "react";
 import { DialogButton } from "@/components/DialogButton";
 import { FormDialog } from "@/components/FormDialog";
 import { Empty } from "@/components/States";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { promptQuery } from "../../prompts/queries";
 import styles from "../Builder.module.css";
 import { useBuilding } from "../context";

@@ -7,7 +7,7 @@ import { Field, FieldRow } from "@/components/Field";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { Select } from "@/components/Select";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import type { Edit, PromptDocument, Version } from "../../prompts/document";
 import { PromptEditor } from "../../prompts/editor/PromptEditor";
 import { promptsQuery } from "../../prompts/queries";

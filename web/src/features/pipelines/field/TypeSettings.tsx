@@ -1,4 +1,4 @@
-import { asText, printJSON, tryJSON } from "@/components/code/json";
+import { asText, printJSON, tryJSON } from "@/api/json";
 import { Field } from "@/components/Field";
 import { Textarea } from "@/components/Textarea";
 import { unlessEmpty } from "../../prompts/document";

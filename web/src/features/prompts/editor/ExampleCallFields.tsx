@@ -1,6 +1,6 @@
 import { SquareFunction, X } from "lucide-react";
+import { asText, isObject, tryJSON } from "@/api/json";
 import { IconButton } from "@/components/Button";
-import { asText, isObject, tryJSON } from "@/components/code/json";
 import type { ExampleCall } from "../messages";
 import { useEditing } from "./context";
 import styles from "./Messages.module.css";

@@ -4,7 +4,7 @@ import { Wrench } from "lucide-react";
 import { useState } from "react";
 import { FormDialog } from "@/components/FormDialog";
 import { Empty, Loaded } from "@/components/States";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { toolsQuery } from "../../tools/queries";
 import { ToolPicker } from "./ToolPicker";
 

@@ -1,8 +1,8 @@
 import { Plus } from "lucide-react";
 import { useId, useMemo, useRef } from "react";
 import { flushSync } from "react-dom";
+import { printJSON } from "@/api/json";
 import { Button } from "@/components/Button";
-import { printJSON } from "@/components/code/json";
 import { useFormError } from "@/components/Form";
 import type { Message } from "../../runs/transcript";
 import { skeleton } from "../../tools/parameters";

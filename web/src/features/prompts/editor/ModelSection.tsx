@@ -1,6 +1,6 @@
 import { ChevronRight } from "lucide-react";
 import { memo } from "react";
-import { asText } from "@/components/code/json";
+import { asText } from "@/api/json";
 import { Field } from "@/components/Field";
 import { facts } from "../../runs/format";
 import { DemoBadge } from "../../runs/status";

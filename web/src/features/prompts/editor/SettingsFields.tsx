@@ -1,7 +1,7 @@
 import type { Schemas } from "@/api/client";
+import { asText, tryJSON } from "@/api/json";
 import { Checkbox } from "@/components/Checkbox";
 import { JSONEditor } from "@/components/code/JSONEditor";
-import { asText, tryJSON } from "@/components/code/json";
 import { Field } from "@/components/Field";
 import { Select } from "@/components/Select";
 import { Switch } from "@/components/Switch";

@@ -1,13 +1,13 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useId } from "react";
 import { body } from "@/api/client";
+import { exactAPI } from "@/api/exactAPI";
 import { fieldError, sentence } from "@/api/problem";
-import { exactAPI } from "@/components/code/exactAPI";
 import { Field } from "@/components/Field";
 import { useFormError } from "@/components/Form";
 import { Input } from "@/components/Input";
 import { Switch } from "@/components/Switch";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { toolName } from "../../tools/toolForm";
 import type { Setup } from "../document";
 import { useEditing } from "./context";

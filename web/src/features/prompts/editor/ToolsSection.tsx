@@ -5,7 +5,7 @@ import { Problem } from "@/api/problem";
 import { Button } from "@/components/Button";
 import { Menu, MenuItem } from "@/components/Menu";
 import { Switch } from "@/components/Switch";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { ProjectToolDialog } from "../../tools/ProjectToolDialog";
 import { checkTool, toolsQuery } from "../../tools/queries";
 import { toastCaptures } from "../../tools/secrets";

@@ -1,6 +1,6 @@
 import { deepEqual } from "@tanstack/react-router";
 import { type ComponentProps, useState } from "react";
-import { asText } from "@/components/code/json";
+import { asText } from "@/api/json";
 import { Input } from "@/components/Input";
 import { numberOrText } from "../../tools/toolForm";
 

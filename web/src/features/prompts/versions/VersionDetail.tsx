@@ -14,7 +14,7 @@ import { Input } from "@/components/Input";
 import { Select } from "@/components/Select";
 import { Loaded } from "@/components/States";
 import { toast, toastError } from "@/components/Toast";
-import { useAccess, useProject } from "@/shell/access";
+import { useAccess, useProject } from "@/session/access";
 import { downloadYAML } from "../../drafts/download";
 import { standaloneOf } from "../../drafts/standalone";
 import { toYAML } from "../../drafts/yaml";

@@ -1,15 +1,15 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
 import { body, type Schemas } from "@/api/client";
+import { exactAPI } from "@/api/exactAPI";
 import { hasStatus } from "@/api/problem";
 import { Button } from "@/components/Button";
-import { exactAPI } from "@/components/code/exactAPI";
 import { Dialog, DialogBody, DialogFooter } from "@/components/Dialog";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { Loaded } from "@/components/States";
 import { toast } from "@/components/Toast";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { saveSuite } from "../queries";
 import styles from "../Suites.module.css";
 import type { Check } from "./queries";

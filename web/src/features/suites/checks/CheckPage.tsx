@@ -9,7 +9,7 @@ import { PageBody, PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { Time } from "@/components/Time";
 import { toastError } from "@/components/Toast";
-import { useAccess, useProject } from "@/shell/access";
+import { useAccess, useProject } from "@/session/access";
 import { DemoBadge } from "../../runs/status";
 import { Warnings } from "../../runs/Warnings";
 import styles from "../Suites.module.css";

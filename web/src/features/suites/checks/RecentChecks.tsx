@@ -5,7 +5,7 @@ import { Section } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { facts } from "../../runs/format";
 import type { Summary } from "../queries";
 import styles from "../Suites.module.css";

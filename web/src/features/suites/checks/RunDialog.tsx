@@ -7,7 +7,7 @@ import { Notice } from "@/components/Notice";
 import { Segmented } from "@/components/Segmented";
 import { type Option, Select } from "@/components/Select";
 import { useFields, wholeNumber } from "@/components/useFields";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 import { promptQuery } from "../../prompts/queries";
 import { labelsOf } from "../../prompts/versions/labels";
 import { facts } from "../../runs/format";

@@ -1,6 +1,6 @@
 import { keepPreviousData, queryOptions, useInfiniteQuery } from "@tanstack/react-query";
 import { api, body, type Schemas } from "@/api/client";
-import { useProject } from "@/shell/access";
+import { useProject } from "@/session/access";
 
 export type Check = Schemas["SuiteCheck"];
 export type Result = Schemas["SuiteResult"];

@@ -1,7 +1,7 @@
 import createClient from "openapi-fetch";
-import { send } from "@/api/client";
-import type { paths } from "@/api/schema";
+import { send } from "./client";
 import { markNumbers, printJSON } from "./json";
+import type { paths } from "./schema";
 
 /** The API, for bodies that hold people's and models' own JSON. Print their values with printJSON. */
 export const exactAPI = createClient<paths>({

@@ -1,6 +1,6 @@
 import { Monitor, Moon, Sun } from "lucide-react";
 import { useSyncExternalStore } from "react";
-import { createStore } from "@/components/store";
+import { createStore } from "./store";
 
 export const themes = [
   { value: "system", label: "System", icon: Monitor },

@@ -1,20 +1,15 @@
 import { createRootRoute, createRoute, lazyRouteComponent, retainSearchParams } from "@tanstack/react-router";
 import { untilReconnected } from "@/api/connection";
-import { Home } from "./Home";
-import { Shell } from "./Shell";
 
 export const rootRoute = createRootRoute();
 
-/** The parent of every page that needs a sign-in. Links among them keep `?project=`. */
+/** The parent of every page that needs a sign-in. Links among them keep `?project=`. The router gives it its frame. */
 export const shellRoute = createRoute({
   getParentRoute: () => rootRoute,
   id: "shell",
   validateSearch: (search): { project?: string } => ({ project: optionalText(search.project) }),
   search: { middlewares: [retainSearchParams(["project"])] },
-  component: Shell,
 });
-
-export const homeRoute = createRoute({ getParentRoute: () => shellRoute, path: "/", component: Home });
 
 /** Reads a search parameter, which the router has parsed as JSON if it could. */
 export function optionalText(value: unknown): string | undefined {
