@@ -124,7 +124,7 @@ func (c *claim) run(ctx context.Context, act Action) (string, error) {
 			return "", err
 		}
 	}
-	result, err := act(db.WithPrelude(ctx, c.take))
+	result, err := act(db.WithWriteHook(ctx, c.take))
 	if err != nil {
 		return "", cmp.Or(c.abandon(ctx, err), err)
 	}

@@ -1,163 +1,90 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"errors"
-	"fmt"
-	"runtime"
-	"runtime/debug"
+	"slices"
 )
 
-// maxGroup bounds how long a write can wait behind its neighbours.
-const maxGroup = 512
+// The most writes that share one transaction, which bounds how long one waits for the others.
+const (
+	maxGroup = 512
+	// A line of PostgreSQL keeps other processes waiting too, and each statement is a round trip.
+	maxPostgresLineGroup = 16
+)
 
-type write struct {
-	origin context.Context
-	apply  func(*Tx) error
-	tx     Tx
-	err    error
-	done   chan struct{}
+// A group is the writes that share one transaction, and so one sync of the disk.
+type group struct {
+	db     *DB
+	tx     *sql.Tx // nil until it has begun
+	writes []*write
 }
 
-// A committer takes the writes that wait in one line into one transaction.
-type committer struct {
-	*DB
-	line   <-chan *write
-	shared bool
+// attach gives a write its view of the group's transaction.
+func (g *group) attach(w *write) {
+	reader := Reader{ctx: context.Background(), source: g.tx, postgres: g.db.PostgreSQL()}
+	w.tx = Tx{Reader: reader, sql: g.tx, origin: w.origin, first: w.lock}
 }
 
-func (d *DB) startCommitting(sharedCommitters int) {
-	d.writes, d.sharedWrites, d.closing = make(chan *write), make(chan *write), make(chan struct{})
-	d.committers.Go(committer{DB: d, line: d.writes}.work)
-	for range sharedCommitters {
-		d.committers.Go(committer{DB: d, line: d.sharedWrites, shared: true}.work)
+// end commits the group, unless applyErr says that it is lost. It returns why the
+// group was not committed, or nil.
+func (g *group) end(applyErr error) error {
+	err := applyErr
+	if err == nil && g.db.PostgreSQL() {
+		err = recovering(func() error { return runFinalSteps(g.finalSteps()) })
+	}
+	if err == nil {
+		return Diagnose(g.tx.Commit())
+	}
+	if g.tx != nil {
+		_ = g.tx.Rollback() // it fails if the error has ended the transaction already
+	}
+	return Diagnose(err)
+}
+
+// finalSteps returns what the writes that have not failed have left for BeforeCommit.
+func (g *group) finalSteps() []finalStep {
+	var steps []finalStep
+	for _, w := range g.writes {
+		if w.err == nil {
+			steps = append(steps, w.tx.beforeCommit...)
+		}
+	}
+	return steps
+}
+
+// runFinalSteps takes the steps' locks in one order, which is the same in every transaction.
+func runFinalSteps(steps []finalStep) error {
+	slices.SortStableFunc(steps, func(a, b finalStep) int {
+		return cmp.Or(cmp.Compare(a.lock.kind, b.lock.kind), cmp.Compare(a.lock.id, b.lock.id))
+	})
+	for i, step := range steps {
+		if i == 0 || step.lock != steps[i-1].lock {
+			if err := step.tx.Lock(step.lock); err != nil {
+				return err
+			}
+		}
+		if err := step.apply(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish gives each write back to its caller.
+func (g *group) finish(txErr error) {
+	for _, w := range g.writes {
+		w.finish(txErr)
 	}
 }
 
-func (c committer) work() {
-	for {
-		select {
-		case first := <-c.line:
-			c.commit(first, c.line)
-		case <-c.closing:
-			return
-		}
-	}
-}
-
-// commit ends first, and every write that comes from line while the group is applied.
-func (c committer) commit(first *write, line <-chan *write) {
-	group, err := c.transact(first, line)
-	err = Diagnose(err)
-	// Shared writes spare the savepoints, and pay for that when one of them fails.
-	again := err != nil && c.shared && len(group) > 1 && !Unavailable(err)
-	for _, w := range group {
-		if again {
-			c.commit(w, nil)
-		} else {
-			w.finish(err)
-		}
-	}
-}
-
-// transact returns an error if it has not committed the group.
-func (c committer) transact(first *write, line <-chan *write) ([]*write, error) {
-	group := []*write{first}
-	tx, err := c.begin()
-	if err != nil {
-		return group, err
-	}
-	for i := 0; i < len(group); i++ {
-		w := group[i]
-		w.tx = Tx{Reader: Reader{ctx: context.Background(), source: tx, postgres: c.PostgreSQL()}, sql: tx, origin: w.origin}
-		if c.shared || i == 0 { // the first has no neighbours yet
-			err = w.run()
-		} else {
-			err = w.isolate()
-		}
-		if err != nil {
-			_ = tx.Rollback() // it fails if the error has ended the transaction already
-			return group, err
-		}
-		if len(group) == maxGroup {
-			continue
-		}
-		next := poll(line)
-		if next == nil && c.shared && line != nil {
-			runtime.Gosched() // on a busy server, others are about to write
-			next = poll(line)
-		}
-		if next != nil {
-			group = append(group, next)
-		}
-	}
-	return group, tx.Commit()
-}
-
-func poll(line <-chan *write) *write {
+// poll returns the next write that is waiting, or nil.
+func poll(writes <-chan *write) *write {
 	select {
-	case w := <-line:
+	case w := <-writes:
 		return w
 	default:
 		return nil
 	}
-}
-
-func (c committer) begin() (*sql.Tx, error) {
-	tx, err := c.writer.BeginTx(context.Background(), nil)
-	if err != nil || !c.PostgreSQL() {
-		return tx, err
-	}
-	lock := lockAlone
-	if c.shared {
-		lock = lockShared
-	}
-	if _, err := tx.Exec(lock); err != nil {
-		return nil, errors.Join(err, tx.Rollback())
-	}
-	return tx, nil
-}
-
-// isolate runs w inside a savepoint, so that its failure is its own. An error
-// means that the whole transaction is lost.
-func (w *write) isolate() error {
-	if _, err := w.tx.Exec(`SAVEPOINT write`); err != nil {
-		return err
-	}
-	if w.err = w.run(); Unavailable(w.err) {
-		return w.err
-	}
-	if w.err != nil {
-		if _, err := w.tx.Exec(`ROLLBACK TO SAVEPOINT write`); err != nil {
-			return err
-		}
-	}
-	_, err := w.tx.Exec(`RELEASE SAVEPOINT write`)
-	return err
-}
-
-func (w *write) run() (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic in a write: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	if err := w.tx.runPrelude(); err != nil {
-		return err
-	}
-	return w.apply(&w.tx)
-}
-
-// finish ends w. lost is why its group was not committed.
-func (w *write) finish(lost error) {
-	if w.err == nil {
-		w.err = lost
-	}
-	if w.err == nil {
-		for _, f := range w.tx.afterCommit {
-			f()
-		}
-	}
-	close(w.done)
 }

@@ -20,7 +20,7 @@ import (
 // migrates nothing, so a server may be using it.
 type Inspection struct {
 	Place  string // its file, or its server and name; never a password
-	Schema int64
+	Schema int64  // the number of the last migration that it has had
 
 	db *DB
 }
@@ -30,7 +30,7 @@ var ErrNoInstall = errors.New("there is no install")
 
 // Inspect opens the PostgreSQL database at url or, without one, the SQLite database in dir.
 func Inspect(ctx context.Context, dir, url string) (_ *Inspection, err error) {
-	i := &Inspection{db: &DB{closing: make(chan struct{})}}
+	i := &Inspection{db: &DB{}}
 	if url == "" {
 		err = i.openSQLite(dir)
 	} else {
@@ -40,26 +40,33 @@ func Inspect(ctx context.Context, dir, url string) (_ *Inspection, err error) {
 		return nil, err
 	}
 	i.db.writer = i.db.readers
-	names, err := i.db.tablesAndIndexes(ctx)
-	if err == nil && !slices.Contains(names, "install") {
-		err = fmt.Errorf("%w in %s", ErrNoInstall, i.Place)
-	}
-	if err == nil {
-		i.Schema, err = Column[int64](i.Read(ctx).Row(`SELECT max(version_id) FROM goose_db_version`))
-	}
-	if err != nil {
+	if i.Schema, err = i.readSchema(ctx); err != nil {
 		return nil, errors.Join(err, i.Close())
 	}
 	return i, nil
+}
+
+// readSchema returns the number of the last migration that the database has had.
+func (i *Inspection) readSchema(ctx context.Context) (int64, error) {
+	names, err := i.db.tablesAndIndexes(ctx)
+	if err != nil {
+		return 0, err
+	}
+	if !slices.Contains(names, "install") {
+		return 0, fmt.Errorf("%w in %s", ErrNoInstall, i.Place)
+	}
+	return Column[int64](i.Read(ctx).Row(`SELECT max(version_id) FROM goose_db_version`))
 }
 
 func (i *Inspection) openSQLite(dir string) (err error) {
 	if i.Place, err = filepath.Abs(File(dir)); err != nil {
 		return err
 	}
-	if _, err := os.Stat(i.Place); errors.Is(err, fs.ErrNotExist) {
+	_, err = os.Stat(i.Place)
+	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w in %s", ErrNoInstall, dir)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	query := "mode=ro&_pragma=busy_timeout(10000)"
@@ -112,18 +119,25 @@ func (i *Inspection) Extract(ctx context.Context, to string, tables ...string) e
 		return err
 	}
 	wanted, err := (&DB{readers: pool}).tablesAndIndexes(ctx)
-	if err == nil {
-		err = i.check(ctx, wanted)
+	if err != nil {
+		return err
+	}
+	if err := i.verify(ctx, wanted); err != nil {
+		return err
 	}
 	for _, table := range tables {
-		if err == nil && slices.Contains(wanted, table) {
-			err = i.copyRows(ctx, pool, table)
+		if !slices.Contains(wanted, table) { // it comes with a later schema
+			continue
+		}
+		if err := i.copyRows(ctx, pool, table); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-func (i *Inspection) check(ctx context.Context, wanted []string) error {
+// verify fails if one of the wanted tables and indexes is missing, or SQLite's file is damaged.
+func (i *Inspection) verify(ctx context.Context, wanted []string) error {
 	present, err := i.db.tablesAndIndexes(ctx)
 	if err != nil {
 		return err
@@ -139,6 +153,7 @@ func (i *Inspection) check(ctx context.Context, wanted []string) error {
 	}
 }
 
+// tablesAndIndexes returns their names. It leaves out an index that PostgreSQL cannot use.
 func (d *DB) tablesAndIndexes(ctx context.Context) ([]string, error) {
 	if d.PostgreSQL() {
 		return d.Read(ctx).Strings(`
@@ -148,6 +163,7 @@ func (d *DB) tablesAndIndexes(ctx context.Context) ([]string, error) {
 	return d.Read(ctx).Strings(`SELECT name FROM sqlite_schema WHERE name NOT GLOB 'sqlite_*' ORDER BY name`)
 }
 
+// copyRows copies a table into one of the same name and columns in a SQLite database.
 func (i *Inspection) copyRows(ctx context.Context, to *sql.DB, table string) error {
 	rows, err := i.db.readers.QueryContext(ctx, `SELECT * FROM `+quote(table))
 	if err != nil {
@@ -161,10 +177,10 @@ func (i *Inspection) copyRows(ctx context.Context, to *sql.DB, table string) err
 	insert := fmt.Sprintf(`INSERT INTO %s ("%s") VALUES (?%s)`, quote(table), strings.Join(columns, `", "`), strings.Repeat(", ?", len(columns)-1))
 	for rows.Next() {
 		values, err := convertRow(rows, columns, nil)
-		if err == nil {
-			_, err = to.ExecContext(ctx, insert, values...)
-		}
 		if err != nil {
+			return err
+		}
+		if _, err := to.ExecContext(ctx, insert, values...); err != nil {
 			return err
 		}
 	}

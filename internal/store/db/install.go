@@ -20,12 +20,14 @@ func (r Reader) remembers(name string) (bool, error) {
 
 // Upgrade applies a change of stored data that SQL alone cannot make, once in an
 // install's life. The name is stored with the change, so it must never be reused.
+// No other write runs meanwhile, in any process.
 func (d *DB) Upgrade(ctx context.Context, name string, apply func(*Tx) error) error {
 	fact := "upgrade: " + name
-	if done, err := d.Read(ctx).remembers(fact); done || err != nil { // so that most starts take no lock
+	done, err := d.Read(ctx).remembers(fact) // so that most starts take no lock
+	if err != nil || done {
 		return err
 	}
-	return d.Write(ctx, func(tx *Tx) error {
+	return d.WriteLocked(ctx, InstallLock(), func(tx *Tx) error {
 		_, first, err := tx.Remember(fact, "done")
 		if err != nil || !first { // another process has applied it meanwhile
 			return err

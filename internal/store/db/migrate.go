@@ -24,6 +24,7 @@ func newMigrator(pool *sql.DB, dialect goose.Dialect, files fs.FS) (*goose.Provi
 	return goose.NewProvider(dialect, pool, files, goose.WithDisableGlobalRegistry(true))
 }
 
+// migrate brings a database to the latest schema. It refuses one that is ahead of that.
 func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, files fs.FS) error {
 	migrator, err := newMigrator(pool, dialect, files)
 	if err != nil {
@@ -40,22 +41,29 @@ func migrate(ctx context.Context, pool *sql.DB, dialect goose.Dialect, files fs.
 	return err
 }
 
-// byteOrdered gives PostgreSQL the migrations with text that sorts by its bytes,
-// as SQLite's does, whatever the database's locale. Keys and cursors rely on that.
-type byteOrdered struct{ fs.FS }
+// postgresMigrations is the migrations as PostgreSQL gets them. They differ in two ways:
+//
+//   - Text sorts by its bytes, as SQLite's does, whatever the database's locale.
+//     Keys and cursors rely on that.
+//   - A comment that begins with "-- PostgreSQL: " is a statement.
+type postgresMigrations struct{ fs.FS }
 
-func (b byteOrdered) Open(name string) (fs.File, error) {
-	file, err := b.FS.Open(name)
+// Open implements fs.FS.
+func (m postgresMigrations) Open(name string) (fs.File, error) {
+	file, err := m.FS.Open(name)
 	if err != nil || !strings.HasSuffix(name, ".sql") {
 		return file, err
 	}
 	text, err := io.ReadAll(file)
-	return rewritten{file, strings.NewReader(strings.ReplaceAll(string(text), " TEXT", ` TEXT COLLATE "C"`))}, err
+	forPostgres := strings.NewReplacer(" TEXT", ` TEXT COLLATE "C"`, "-- PostgreSQL: ", "")
+	return rewrittenFile{file, strings.NewReader(forPostgres.Replace(string(text)))}, err
 }
 
-type rewritten struct {
+// A rewrittenFile is a file that reads as other text.
+type rewrittenFile struct {
 	fs.File
 	text io.Reader
 }
 
-func (r rewritten) Read(p []byte) (int, error) { return r.text.Read(p) }
+// Read implements fs.File.
+func (f rewrittenFile) Read(p []byte) (int, error) { return f.text.Read(p) }

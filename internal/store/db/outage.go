@@ -7,7 +7,6 @@ import (
 	"errors"
 	"io"
 	"net"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	sqlite3 "modernc.org/sqlite/lib"
 )
 
+// outageRetry is how long Persist waits between two tries.
 const outageRetry = 250 * time.Millisecond
 
 // An Outage is a failure of the database that passes without any change to what
@@ -25,6 +25,7 @@ type Outage struct {
 	err   error
 }
 
+// Error gives the cause, and what the driver said.
 func (o *Outage) Error() string { return o.Cause + ": " + o.err.Error() }
 
 // Unavailable reports whether err is an *Outage.
@@ -45,46 +46,85 @@ func Diagnose(err error) error {
 	return err
 }
 
-// passingStates are the SQLSTATEs, or their classes, of a server that has no
-// connection to give, is stopping or starting, is a standby, or has ended our session.
-var passingStates = []string{"08", "53", "57P", "25006", "25P03"}
+// The causes that an Outage can have.
+const (
+	causeUnreachable = "the database cannot be reached"
+	causeDiskFull    = "the database's disk is full"
+	causeDiskFailing = "the database's disk is full or failing"
+	causeNoFiles     = "the database's files cannot be opened"
+	causeDeadlock    = "the database has undone a write to let another go on"
+)
 
+// outageCause returns the cause of an error that is an outage, and nothing for any other.
 func outageCause(err error) string {
-	const away, full = "the database cannot be reached", "the database's disk is full"
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
-		return map[int]string{
-			sqlite3.SQLITE_FULL:     full,
-			sqlite3.SQLITE_IOERR:    "the database's disk is full or failing",
-			sqlite3.SQLITE_CANTOPEN: "the database's files cannot be opened",
-		}[failure.Code()&0xff]
+		return sqliteCause(failure)
 	}
-	_, unconnected := errors.AsType[*pgconn.ConnectError](err)
-	_, cut := errors.AsType[*net.OpError](err)
-	refusal, refused := errors.AsType[*pgconn.PgError](err)
-	switch {
-	case refused && refusal.Code == "53100":
-		return full
-	case refused && slices.ContainsFunc(passingStates, func(state string) bool { return strings.HasPrefix(refusal.Code, state) }):
-		return away
-	case errors.Is(err, context.Canceled):
-		return ""
-	case unconnected, cut, errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, pgconn.ErrConnClosed),
-		errors.Is(err, driver.ErrBadConn), errors.Is(err, sql.ErrConnDone):
-		return away
+	if refusal, ok := errors.AsType[*pgconn.PgError](err); ok {
+		if cause := postgresCause(refusal); cause != "" {
+			return cause
+		}
+	}
+	if isLostConnection(err) {
+		return causeUnreachable
+	}
+	return ""
+}
+
+func sqliteCause(failure *sqlite.Error) string {
+	switch primaryCode := failure.Code() & 0xff; primaryCode {
+	case sqlite3.SQLITE_FULL:
+		return causeDiskFull
+	case sqlite3.SQLITE_IOERR:
+		return causeDiskFailing
+	case sqlite3.SQLITE_CANTOPEN:
+		return causeNoFiles
 	default:
 		return ""
 	}
 }
 
+// postgresCause goes by the SQLSTATE, whose first characters are its class.
+func postgresCause(refusal *pgconn.PgError) string {
+	inClass := func(class string) bool { return strings.HasPrefix(refusal.Code, class) }
+	switch {
+	case refusal.Code == "53100":
+		return causeDiskFull
+	case refusal.Code == "40P01": // Lock's order prevents it, but for rows that no Lock covers
+		return causeDeadlock
+	case inClass("08"), inClass("53"): // the connection has failed, or the server has none to give
+		return causeUnreachable
+	case inClass("57P"): // the server is stopping or starting
+		return causeUnreachable
+	case refusal.Code == "25006", refusal.Code == "25P03": // it is a standby, or has ended our idle transaction
+		return causeUnreachable
+	default:
+		return ""
+	}
+}
+
+// isLostConnection reports whether a connection could not be made or has broken,
+// other than by the caller's own cancelling.
+func isLostConnection(err error) bool {
+	if errors.Is(err, context.Canceled) {
+		return false
+	}
+	_, unconnected := errors.AsType[*pgconn.ConnectError](err)
+	_, cut := errors.AsType[*net.OpError](err)
+	closed := errors.Is(err, pgconn.ErrConnClosed) || errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone)
+	return unconnected || cut || closed || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
 type patienceKey struct{}
 
 // Patiently returns a context for work that has been accepted. Until ctx is done,
-// its reads and shared writes wait for an outage to pass, in place of failing.
+// its reads and steps wait for an outage to pass, in place of failing.
 func Patiently(ctx context.Context) context.Context {
 	return context.WithValue(ctx, patienceKey{}, ctx)
 }
 
-// Persist calls try, and if ctx is patient, again for as long as it meets an outage.
+// Persist calls try. If ctx is from Patiently, it calls try again for as long as that
+// returns an outage, so try must be safe to repeat after a commit whose reply was lost.
 func Persist(ctx context.Context, try func() error) error {
 	for {
 		err := try()

@@ -19,22 +19,22 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
+// A process has these connections, and two more for the cluster.
 const (
-	readConnections  = 6
-	writeConnections = 6 // those that no committer holds serve the queue and the quotas
-	sharedCommitters = 2
+	readConnections = 5
+	stepCommitters  = 2
+	// One is left for the job queue and the quotas even when every committer is at work.
+	writeConnections = maxOpenLines + stepCommitters + 1
+)
 
+const (
 	connectTimeout = 5 * time.Second
-	// idleTimeout is how long a frozen process can keep the others from writing.
+	// idleTimeout is how long a process that freezes in a transaction keeps its locks.
 	idleTimeout = "5s"
 )
 
-// The locks are by schema, so that installs can share a database.
-const (
-	lockAlone  = `SELECT pg_advisory_xact_lock(hashtext(current_schema()), 1)`
-	lockShared = `SELECT pg_advisory_xact_lock_shared(hashtext(current_schema()), 1)`
-	lockSchema = `SELECT pg_advisory_lock(hashtext(current_schema()), 2)`
-)
+// lockSchema is held by the session of a process that is migrating.
+const lockSchema = `SELECT pg_advisory_lock(hashtext(current_schema()), 2)`
 
 // OpenPostgres opens the database at a URL, and migrates it as needed.
 func OpenPostgres(ctx context.Context, url string) (*DB, error) {
@@ -43,8 +43,8 @@ func OpenPostgres(ctx context.Context, url string) (*DB, error) {
 		return nil, err
 	}
 	d := &DB{postgres: config, writer: postgresPool(config, writeConnections), readers: postgresPool(config, readConnections)}
-	d.startCommitting(sharedCommitters)
-	err = d.Migrating(ctx, func() error { return migrate(ctx, d.writer, goose.DialectPostgres, byteOrdered{migrations}) })
+	d.startWriting(stepCommitters)
+	err = d.Migrating(ctx, func() error { return migrate(ctx, d.writer, goose.DialectPostgres, postgresMigrations{migrations}) })
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("open PostgreSQL: %w", err), d.Close())
 	}
@@ -59,18 +59,25 @@ func OpenExistingPostgres(ctx context.Context, url string) (*DB, error) {
 	}
 	probe := postgresPool(config, 1)
 	defer probe.Close()
-	switch exists, err := Column[bool](probe.QueryRowContext(ctx, `SELECT to_regclass('install') IS NOT NULL`)); {
-	case err != nil:
+	exists, err := hasTable(ctx, probe, "install")
+	if err != nil {
 		return nil, fmt.Errorf("open PostgreSQL: %w", err)
-	case !exists:
+	}
+	if !exists {
 		return nil, fault.Invalid("--database-url", "names a database that holds no install")
 	}
 	return OpenPostgres(ctx, url)
 }
 
+// hasTable reports whether PostgreSQL finds a table of that name in the search path.
+func hasTable(ctx context.Context, pool *sql.DB, name string) (bool, error) {
+	return Column[bool](pool.QueryRowContext(ctx, `SELECT to_regclass($1) IS NOT NULL`, name))
+}
+
+// postgresConfig parses a URL, and adds the settings that every connection needs.
 func postgresConfig(url string) (*pgx.ConnConfig, error) {
 	config, err := pgx.ParseConfig(url)
-	if err != nil { // whose text could show the password
+	if err != nil { // the error is dropped, as its text could show the password
 		return nil, fault.Invalid("--database-url", "must be a URL such as postgres://user:password@host:5432/database?sslmode=require")
 	}
 	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectTimeout)
@@ -80,18 +87,20 @@ func postgresConfig(url string) (*pgx.ConnConfig, error) {
 	settings := config.RuntimeParams
 	settings["application_name"] = cmp.Or(settings["application_name"], "toolroom")
 	settings["idle_in_transaction_session_timeout"] = cmp.Or(settings["idle_in_transaction_session_timeout"], idleTimeout)
-	settings["default_transaction_isolation"] = "read committed" // so a write sees all that came before its lock
+	settings["default_transaction_isolation"] = "read committed" // so that a write sees all that was committed before it got its lock
 	setAfterConnecting(config)
 	return config, nil
 }
 
-// setAfterConnecting takes the settings out of a connection's first message, in which
-// PgBouncer refuses most, and applies them once it is open.
+// setAfterConnecting has the settings applied once a connection is open. They would
+// otherwise go in its first message, where PgBouncer refuses most of them.
 func setAfterConnecting(config *pgx.ConnConfig) {
 	later := maps.Clone(config.RuntimeParams)
 	delete(later, "application_name")
 	delete(later, "options") // which is no setting, but a server's command line
-	maps.DeleteFunc(config.RuntimeParams, func(name, _ string) bool { _, isLater := later[name]; return isLater })
+	for name := range later {
+		delete(config.RuntimeParams, name)
+	}
 	config.AfterConnect = func(ctx context.Context, conn *pgconn.PgConn) error {
 		var batch pgconn.Batch
 		for name, value := range later {
@@ -108,7 +117,7 @@ func postgresPool(config *pgx.ConnConfig, size int) *sql.DB {
 	return pool
 }
 
-// Connect opens a connection to PostgreSQL that is the caller's alone.
+// Connect opens a connection to PostgreSQL outside the pools. The caller closes it.
 func (d *DB) Connect(ctx context.Context) (*pgx.Conn, error) {
 	return pgx.ConnectConfig(ctx, d.postgres)
 }

@@ -3,7 +3,6 @@ package db_test
 import (
 	"errors"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -27,25 +26,6 @@ func TestProcessesThatStartTogetherMigrateOnce(t *testing.T) {
 		})
 	}
 	if err := starts.Wait(); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func TestWritesOfAllProcessesRunOneAtATime(t *testing.T) {
-	url := dbtest.URL(t)
-	var writers errgroup.Group
-	for range 3 {
-		d := dbtest.Postgres(t, url)
-		for range 20 {
-			writers.Go(func() error {
-				return d.Write(t.Context(), func(tx *db.Tx) error { // two at once would choose the same key
-					n, err := db.Column[int](tx.Row(`SELECT count(*) FROM install`))
-					return errors.Join(err, insert(strconv.Itoa(n))(tx))
-				})
-			})
-		}
-	}
-	if err := writers.Wait(); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// A Query is a SELECT that a filter narrows. A condition that is left out, unlike
-// one that is always true, lets an index serve.
+// A Query is a SELECT that is built from the parts of a filter that are set. The other
+// parts are left out of it, as a condition that is always true keeps an index from being used.
 type Query struct {
 	text string
 	args []any
@@ -59,6 +59,7 @@ func (q *Query) OrderBy(column string) *Query {
 	return q
 }
 
+// first ends the query for its first n rows in an order.
 func (q *Query) first(n int, order string) *Query {
 	q.args = append(q.args, n)
 	q.text += " ORDER BY " + order + " LIMIT $" + strconv.Itoa(len(q.args))

@@ -8,7 +8,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// A Reader runs queries, on committed data or inside a write.
+// A Reader runs queries. One from DB.Read sees committed data, each query as of its own
+// start. The one in a Tx also sees what its transaction has changed.
 type Reader struct {
 	ctx    context.Context
 	source interface {
@@ -18,6 +19,7 @@ type Reader struct {
 	postgres bool
 }
 
+// bind returns a statement's arguments as the database can take them.
 func (r Reader) bind(args []any) []any {
 	if r.postgres {
 		return storable(args)
@@ -41,12 +43,14 @@ func (r Reader) Row(query string, args ...any) Row {
 	return lazyRow{reader: r, query: query, args: r.bind(args)}
 }
 
+// A lazyRow is a query for one row that has not run yet.
 type lazyRow struct {
 	reader Reader
 	query  string
 	args   []any
 }
 
+// Scan implements Row. It returns an error for which NoRows is true if the query finds none.
 func (r lazyRow) Scan(dest ...any) error {
 	ctx := r.reader.ctx
 	if !r.reader.postgres && ctx.Err() == nil {

@@ -6,7 +6,7 @@ import (
 )
 
 // Scrub rewrites SQLite's files, so that they keep nothing that was deleted.
-// PostgreSQL's are its operator's to look after.
+// It does nothing with PostgreSQL, whose files are its operator's to look after.
 func (d *DB) Scrub(ctx context.Context) error {
 	if d.PostgreSQL() {
 		return nil
@@ -17,6 +17,7 @@ func (d *DB) Scrub(ctx context.Context) error {
 	return errors.Join(err, resetErr)
 }
 
+// scrubOwed names the fact that OweScrub stores.
 const scrubOwed = "scrub"
 
 // OweScrub notes that the write removes something that the files must not keep.
@@ -35,7 +36,7 @@ func (d *DB) ScrubIfOwed(ctx context.Context) error {
 	if err := d.Scrub(ctx); err != nil {
 		return err
 	}
-	return d.Write(ctx, func(tx *Tx) error {
+	return d.WriteLocked(ctx, KeyLock("fact", scrubOwed), func(tx *Tx) error {
 		_, err := tx.Exec(`DELETE FROM install WHERE name = $1`, scrubOwed)
 		return err
 	})

@@ -22,7 +22,10 @@ const fileName = "toolroom.db"
 
 // Runs rewrite the same few pages again and again, which a longer log and a larger
 // cache copy and read less often.
-const checkpointPages, writerCache = "wal_autocheckpoint(8000)", "cache_size(-8000)"
+const (
+	checkpointPages = "wal_autocheckpoint(8000)"
+	writerCache     = "cache_size(-8000)"
+)
 
 // Open opens the SQLite database in dir, creating and migrating it as needed.
 // It fails if another process has the folder open.
@@ -41,7 +44,7 @@ func Open(ctx context.Context, dir string) (*DB, error) {
 		writer:  sqlitePool(path, 1, "journal_mode(WAL)", "synchronous(FULL)", "foreign_keys(ON)", checkpointPages, writerCache),
 		readers: sqlitePool(path, max(4, runtime.GOMAXPROCS(0)), "query_only(ON)"),
 	}
-	d.startCommitting(1)
+	d.startWriting(1)
 	if err := migrate(ctx, d.writer, goose.DialectSQLite3, migrations); err != nil {
 		return nil, errors.Join(fmt.Errorf("open %s: %w", path, err), d.Close())
 	}
@@ -56,6 +59,7 @@ func OpenExisting(ctx context.Context, dir string) (*DB, error) {
 	return Open(ctx, dir)
 }
 
+// lockFolder makes dir if need be, and takes the lock that keeps other processes out of it.
 func lockFolder(dir string) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("create the data folder: %w", err)
@@ -84,6 +88,7 @@ func createFile(dir string) (path string, err error) {
 	return path, file.Close()
 }
 
+// sqlitePool returns up to size connections to a file, with the usual pragmas and these.
 func sqlitePool(path string, size int, pragmas ...string) *sql.DB {
 	query := url.Values{
 		"_txlock": {"immediate"},
@@ -92,6 +97,7 @@ func sqlitePool(path string, size int, pragmas ...string) *sql.DB {
 	return openSQLite(path, query.Encode(), size)
 }
 
+// openSQLite returns up to size connections to a file. query is that of its file: URL.
 func openSQLite(path, query string, size int) *sql.DB {
 	dsn := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query}
 	pool := sql.OpenDB(cachingConnector{driver: &sqlite.Driver{}, dsn: dsn.String()})

@@ -18,8 +18,10 @@ type cachingConnector struct {
 	dsn    string
 }
 
+// Driver implements driver.Connector.
 func (c cachingConnector) Driver() driver.Driver { return c.driver }
 
+// Connect implements driver.Connector.
 func (c cachingConnector) Connect(context.Context) (driver.Conn, error) {
 	conn, err := c.driver.Open(c.dsn)
 	if err != nil {
@@ -51,6 +53,7 @@ type cachingConn struct {
 	statements map[string]sqliteStmt
 }
 
+// ExecContext implements driver.ExecerContext.
 func (c *cachingConn) ExecContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Result, error) {
 	stmt, err := c.cached(ctx, query)
 	if err != nil {
@@ -59,6 +62,7 @@ func (c *cachingConn) ExecContext(ctx context.Context, query string, args []driv
 	return stmt.ExecContext(ctx, args)
 }
 
+// QueryContext implements driver.QueryerContext.
 func (c *cachingConn) QueryContext(ctx context.Context, query string, args []driver.NamedValue) (driver.Rows, error) {
 	stmt, err := c.cached(ctx, query)
 	if err != nil {
@@ -68,9 +72,10 @@ func (c *cachingConn) QueryContext(ctx context.Context, query string, args []dri
 }
 
 // boundLimit matches a LIMIT that is a bare parameter. SQLite would plan for its value,
-// and so prepare the statement anew whenever it is bound.
+// and so prepare the statement anew whenever it is bound. Adding 0 to it prevents that.
 var boundLimit = regexp.MustCompile(`\bLIMIT (\?\d*|\$\d+)`)
 
+// cached returns the statement for a query, and prepares it the first time.
 func (c *cachingConn) cached(ctx context.Context, query string) (sqliteStmt, error) {
 	if stmt, ok := c.statements[query]; ok {
 		return stmt, nil
@@ -86,6 +91,7 @@ func (c *cachingConn) cached(ctx context.Context, query string) (sqliteStmt, err
 	return c.statements[query], nil
 }
 
+// Close closes the cached statements, and then the connection.
 func (c *cachingConn) Close() error {
 	var err error
 	for _, stmt := range c.statements {

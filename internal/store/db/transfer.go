@@ -3,7 +3,6 @@ package db
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,29 +19,38 @@ type Transfer struct {
 	Query string // for the rows, whose columns are named as the table's
 }
 
-// Transfers returns one for the whole of each table that the SQLite database has,
-// in an order that their foreign keys allow.
-func (d *DB) Transfers(ctx context.Context) (transfers []Transfer, err error) {
+// Transfers returns a Transfer of each whole table of a SQLite database. A table
+// comes after those that its foreign keys refer to.
+func (d *DB) Transfers(ctx context.Context) ([]Transfer, error) {
 	r := d.Read(ctx)
 	left, err := r.Strings(`
 		SELECT name FROM sqlite_schema
 		WHERE type = 'table' AND name NOT GLOB 'sqlite_*' AND name <> 'goose_db_version' ORDER BY name`)
+	if err != nil {
+		return nil, err
+	}
 	parents := map[string][]string{}
-	for i := 0; i < len(left) && err == nil; i++ {
-		parents[left[i]], err = r.Strings(`SELECT "table" FROM pragma_foreign_key_list($1) WHERE "table" <> $1`, left[i])
+	for _, table := range left {
+		parents[table], err = r.Strings(`SELECT "table" FROM pragma_foreign_key_list($1) WHERE "table" <> $1`, table)
+		if err != nil {
+			return nil, err
+		}
 	}
 	isLeft := func(table string) bool { return slices.Contains(left, table) }
-	for len(left) > 0 && err == nil {
-		i := slices.IndexFunc(left, func(table string) bool { return !slices.ContainsFunc(parents[table], isLeft) })
+	isReady := func(table string) bool { return !slices.ContainsFunc(parents[table], isLeft) }
+	var transfers []Transfer
+	for len(left) > 0 {
+		i := slices.IndexFunc(left, isReady)
 		if i < 0 {
 			return nil, fmt.Errorf("the foreign keys of %v form a cycle", left)
 		}
 		transfers = append(transfers, Transfer{Table: left[i], Query: "SELECT * FROM " + quote(left[i])})
 		left = slices.Delete(left, i, i+1)
 	}
-	return transfers, err
+	return transfers, nil
 }
 
+// quote makes a name safe to put in a statement.
 func quote(name string) string { return pgx.Identifier{name}.Sanitize() }
 
 var errNotEmpty = fault.Conflict("the PostgreSQL database holds an install already; name an empty one")
@@ -56,8 +64,8 @@ func OpenEmptyPostgres(ctx context.Context, url string) (*DB, error) {
 	}
 	probe := postgresPool(config, 1)
 	defer probe.Close()
-	inUse, err := Column[bool](probe.QueryRowContext(ctx, `SELECT to_regclass('install_secrets') IS NOT NULL`))
-	if inUse { // or else an earlier copy has failed
+	inUse, err := hasTable(ctx, probe, "install_secrets")
+	if inUse { // empty tables are what an earlier copy leaves if it fails
 		inUse, err = Column[bool](probe.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM install_secrets)`))
 	}
 	switch {
@@ -92,7 +100,7 @@ func (d *DB) Fill(ctx context.Context, source *DB, transfers []Transfer, report 
 			return err
 		}
 		for _, t := range transfers {
-			rows, err := t.make(ctx, source, tx)
+			rows, err := t.run(ctx, source, tx)
 			if err != nil {
 				return fmt.Errorf("copy %s: %w", t.Table, err)
 			}
@@ -103,25 +111,34 @@ func (d *DB) Fill(ctx context.Context, source *DB, transfers []Transfer, report 
 	})
 }
 
-func (t Transfer) make(ctx context.Context, source *DB, tx pgx.Tx) (int64, error) {
+// run fills the table, which must be empty, and returns its count once that agrees with the source's.
+func (t Transfer) run(ctx context.Context, source *DB, tx pgx.Tx) (int64, error) {
 	count := func() (int64, error) { return Column[int64](tx.QueryRow(ctx, `SELECT count(*) FROM `+quote(t.Table))) }
-	switch before, err := count(); {
-	case err != nil:
+	before, err := count()
+	if err != nil {
 		return 0, err
-	case before > 0:
+	}
+	if before > 0 {
 		return 0, errNotEmpty
 	}
 	if err := t.stream(ctx, source, tx); err != nil {
 		return 0, err
 	}
-	want, wantErr := Column[int64](source.Read(ctx).Row(`SELECT count(*) FROM (` + t.Query + `)`))
-	got, err := count()
-	if err = errors.Join(wantErr, err); err == nil && got != want {
-		err = fmt.Errorf("%d of %d rows have arrived", got, want)
+	want, err := Column[int64](source.Read(ctx).Row(`SELECT count(*) FROM (` + t.Query + `)`))
+	if err != nil {
+		return 0, err
 	}
-	return got, err
+	got, err := count()
+	if err != nil {
+		return 0, err
+	}
+	if got != want {
+		return 0, fmt.Errorf("%d of %d rows have arrived", got, want)
+	}
+	return got, nil
 }
 
+// stream copies the rows one by one, so that a table of any size takes little memory.
 func (t Transfer) stream(ctx context.Context, source *DB, tx pgx.Tx) error {
 	types, err := columnTypes(ctx, tx, t.Table)
 	if err != nil {
@@ -145,6 +162,7 @@ func (t Transfer) stream(ctx context.Context, source *DB, tx pgx.Tx) error {
 	return err
 }
 
+// columnTypes returns the OID of the type of each of a table's columns, by name.
 func columnTypes(ctx context.Context, tx pgx.Tx, table string) (map[string]uint32, error) {
 	description, err := tx.Prepare(ctx, "", `SELECT * FROM `+quote(table))
 	if err != nil {
@@ -157,7 +175,8 @@ func columnTypes(ctx context.Context, tx pgx.Tx, table string) (map[string]uint3
 	return types, nil
 }
 
-// convertRow gives SQLite's values the types that PostgreSQL's columns have.
+// convertRow scans a row, and makes its values fit for columns of those types in
+// PostgreSQL. SQLite keeps a boolean as a number.
 func convertRow(rows *sql.Rows, columns []string, types map[string]uint32) ([]any, error) {
 	values, targets := make([]any, len(columns)), make([]any, len(columns))
 	for i := range values {

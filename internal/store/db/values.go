@@ -19,7 +19,8 @@ func NewID(prefix string) string {
 	return prefix + "_" + hex.EncodeToString(id[:])
 }
 
-// FirstID returns what sorts between the ids that were made before t and the rest.
+// FirstID returns a text that sorts after every id with the prefix that was made before t,
+// and before every later one.
 func FirstID(prefix string, t time.Time) string {
 	return fmt.Sprintf("%s_%012x", prefix, max(0, t.UnixMilli()))
 }
@@ -68,7 +69,7 @@ func (c JSONColumn) Scan(src any) error {
 		return fmt.Errorf("a JSON column holds %T", src)
 	}
 	if err := json.Unmarshal([]byte(text), c.v, jsontext.AllowDuplicateNames(true)); err != nil {
-		return errors.New(err.Error()) // or text that ends early would pass for a lost connection
+		return errors.New(err.Error()) // not wrapped, or Diagnose would take text that ends early for a lost connection
 	}
 	return nil
 }
