@@ -116,11 +116,15 @@ type claim struct {
 	taken atomic.Bool
 }
 
+// lock is for the writes that touch nothing but the key. The request's own writes take
+// the key under their own locks, where its unique row decides between two requests.
+func (c *claim) lock() db.Lock { return db.KeyLock("request", c.Key) }
+
 // run returns errTaken, and has changed nothing, if another request has the key.
 func (c *claim) run(ctx context.Context, act Action) (string, error) {
 	defer c.taken.Store(true) // so that work which outlives the request, and has its context, takes nothing
 	if c.Sends {
-		if err := c.db.Write(ctx, c.take); err != nil {
+		if err := c.db.WriteLocked(ctx, c.lock(), c.take); err != nil {
 			return "", err
 		}
 	}
@@ -131,7 +135,7 @@ func (c *claim) run(ctx context.Context, act Action) (string, error) {
 	if c.taken.Load() && result == c.Result {
 		return result, nil
 	}
-	err = c.db.Write(ctx, func(tx *db.Tx) error {
+	err = c.db.WriteLocked(ctx, c.lock(), func(tx *db.Tx) error {
 		if err := c.take(tx); err != nil {
 			return err
 		}
@@ -150,7 +154,7 @@ func (c *claim) take(tx *db.Tx) error {
 		return nil
 	}
 	now := db.Now()
-	if _, err := tx.Exec(`DELETE FROM idempotency_keys WHERE created_at < $1`, db.Time(new(now.Add(-lifetime)))); err != nil {
+	if err := tx.DeleteExpired("idempotency_keys", "id", `created_at < $1`, db.Time(new(now.Add(-lifetime)))); err != nil {
 		return err
 	}
 	tx.AfterCommit(func() { c.taken.Store(true) })
@@ -171,7 +175,7 @@ func (c *claim) abandon(ctx context.Context, failure error) error {
 	if _, refused := errors.AsType[*fault.Error](failure); refused {
 		statement = `DELETE FROM idempotency_keys WHERE id = $1`
 	}
-	return c.db.Write(ctx, func(tx *db.Tx) error {
+	return c.db.WriteLocked(ctx, c.lock(), func(tx *db.Tx) error {
 		_, err := tx.Exec(statement, c.Key)
 		return err
 	})

@@ -31,5 +31,5 @@ func IfOvertaken(ctx context.Context, database *db.DB, hold func() error) error 
 	if err := hold(); err != nil {
 		return err
 	}
-	return database.Write(ctx, forgetOvertaken)
+	return database.WriteLocked(ctx, db.KeyLock("fact", overtaken), forgetOvertaken)
 }

@@ -109,7 +109,7 @@ func (r Restore) prepare(ctx context.Context, stage string, key secret.Key) (err
 	if err := checkKey(database.Read(ctx), key, r.Path); err != nil || !r.Latest {
 		return err
 	}
-	return database.Write(ctx, forgetOvertaken)
+	return database.WriteLocked(ctx, db.KeyLock("fact", overtaken), forgetOvertaken)
 }
 
 // blame names the backup in an error of its database, unless the fault is this machine's.

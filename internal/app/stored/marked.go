@@ -60,7 +60,9 @@ func (h History) HideEndpointKey(ctx context.Context, orgID, endpointID, key str
 func (h History) hide(ctx context.Context, owner string, e echo, editCopies func(p pass, found func(row)) error) error {
 	live := pass{Reader: h.DB.Read(ctx), owner: owner, containing: append(e.Cores(), secret.Core(e.key))}
 	live.exec = func(statement string, args ...any) (changed int64, err error) {
-		err = h.DB.Write(ctx, func(tx *db.Tx) error {
+		// As in an upgrade, the row may be of any kind, and a write that had read it under its
+		// own lock would put the key back. Other writes wait for one statement at a time.
+		err = h.DB.WriteLocked(ctx, db.InstallLock(), func(tx *db.Tx) error {
 			if changed, err = tx.Exec(statement, args...); err != nil {
 				return err
 			}

@@ -44,7 +44,7 @@ func Open(ctx context.Context, database *db.DB, adminToken string) (*Service, er
 	if adminToken != "" {
 		s.adminHash = hashSecret(adminToken)
 	}
-	err := database.Write(ctx, func(tx *db.Tx) error {
+	err := database.WriteLocked(ctx, db.KeyLock("fact", "first_org"), func(tx *db.Tx) error {
 		orgID, first, err := tx.Remember("first_org", db.NewID("org"))
 		if err == nil && first {
 			err = insertOrg(tx, orgID, "default")

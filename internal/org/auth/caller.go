@@ -122,7 +122,7 @@ func sessionCaller(r db.Reader, hash string) (Caller, error) {
 // writeAs is a write that hands on the caller's roles. It reads them again, or a
 // request that was held open could keep roles that have been taken away since.
 func (s *Service) writeAs(ctx context.Context, c Caller, apply func(*db.Tx, Caller) error) error {
-	return s.db.Write(ctx, func(tx *db.Tx) (err error) {
+	return s.db.WriteLocked(ctx, db.OrgLock(c.OrgID), func(tx *db.Tx) (err error) {
 		if c.IsPerson() {
 			c, err = sessionCaller(tx.Reader, c.hash)
 		} else if c.hash != "" {

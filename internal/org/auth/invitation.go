@@ -64,7 +64,7 @@ func (s *Service) Invite(ctx context.Context, c Caller, draft InvitationDraft) (
 		if !c.grants.holdIn(Owner, o.grants) {
 			return fault.Under("roles", fault.Forbidden("you can invite only into projects that you own"))
 		}
-		if _, err := tx.Exec(`DELETE FROM invitations WHERE expires_at <= $1`, db.Time(&now)); err != nil {
+		if err := tx.DeleteExpired("invitations", "id", `expires_at <= $1`, db.Time(&now)); err != nil {
 			return err
 		}
 		_, err = tx.Exec(`
@@ -102,7 +102,7 @@ func (s *Service) Invitations(ctx context.Context, c Caller, page db.Page) (db.L
 
 // DeleteInvitation withdraws an invitation that the caller could have made.
 func (s *Service) DeleteInvitation(ctx context.Context, c Caller, id string) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error {
+	return s.db.WriteLocked(ctx, db.OrgLock(c.OrgID), func(tx *db.Tx) error {
 		o, err := scanOffer(tx.Row(selectOffers+`AND org_id = $2 AND id = $3`, db.Time(new(db.Now())), c.OrgID, id))
 		switch {
 		case err != nil:

@@ -153,6 +153,9 @@ func (a account) saveGrants(tx *db.Tx) error {
 // invitations from and to them.
 func (s *Service) DeletePerson(ctx context.Context, c Caller, id string) error {
 	return s.changePerson(ctx, c, id, func(tx *db.Tx, c Caller, a account) error {
+		if err := tx.Lock(personLock(a.ID)); err != nil {
+			return err
+		}
 		if _, err := tx.Exec(`DELETE FROM invitations WHERE org_id = $1 AND email = $2`, a.orgID, a.Email); err != nil {
 			return err
 		}

@@ -35,7 +35,7 @@ func (s *Service) SignIn(ctx context.Context, client string, given Credentials) 
 	if err != nil {
 		return SignIn{}, err
 	}
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
+	err = s.db.WriteLocked(ctx, personLock(a.ID), func(tx *db.Tx) error {
 		in, err = a.startSession(tx)
 		return err
 	})
@@ -68,10 +68,17 @@ func (s *Service) prove(ctx context.Context, client, email, password string, wro
 	return a, nil
 }
 
+// personLock is for a person's password and sessions. A sign-in takes it alone, so it
+// waits for no other change in the org, and yet no session outlives the password that it was begun with.
+func personLock(id string) db.Lock { return db.KeyLock("person", id) }
+
 // startSession refuses if the password has changed since the account was read.
 func (a account) startSession(tx *db.Tx) (in SignIn, err error) {
+	if err := tx.Lock(personLock(a.ID)); err != nil {
+		return in, err
+	}
 	now := db.Now()
-	if _, err := tx.Exec(`DELETE FROM sessions WHERE expires_at <= $1`, db.Time(&now)); err != nil {
+	if err := tx.DeleteExpired("sessions", "hash", `expires_at <= $1`, db.Time(&now)); err != nil {
 		return in, err
 	}
 	secret, hash := newSecret("")
@@ -88,7 +95,7 @@ func (a account) startSession(tx *db.Tx) (in SignIn, err error) {
 
 // SignOut ends the caller's session.
 func (s *Service) SignOut(ctx context.Context, c Caller) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error {
+	return s.db.WriteLocked(ctx, personLock(c.ID), func(tx *db.Tx) error {
 		_, err := tx.Exec(`DELETE FROM sessions WHERE hash = $1`, c.hash)
 		return err
 	})
@@ -134,11 +141,14 @@ func (s *Service) ResetPassword(ctx context.Context, typedEmail string) (Reset, 
 		return Reset{}, err
 	}
 	operator := Operator(a.orgID, "toolroom reset-password")
-	return reset, s.db.Write(ctx, func(tx *db.Tx) error { return a.setPassword(tx, operator, hash) })
+	return reset, s.db.WriteLocked(ctx, db.OrgLock(a.orgID), func(tx *db.Tx) error { return a.setPassword(tx, operator, hash) })
 }
 
 // setPassword ends the account's sessions, but for the one that it is changed in.
 func (a account) setPassword(tx *db.Tx, by Caller, hash string) error {
+	if err := tx.Lock(personLock(a.ID)); err != nil {
+		return err
+	}
 	if _, err := tx.Exec(`UPDATE people SET password_hash = $2 WHERE id = $1`, a.ID, hash); err != nil {
 		return err
 	}

@@ -72,7 +72,7 @@ func (s *Service) Create(ctx context.Context, orgID string, draft Draft) (Provid
 	if err := draft.Check(); err != nil {
 		return Provider{}, err
 	}
-	err := s.db.Write(ctx, func(tx *db.Tx) error {
+	err := s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		// One that is no longer declared gives up its name.
 		if _, err := tx.Exec(`DELETE FROM providers WHERE org_id = $1 AND name = $2 AND NOT active`, orgID, draft.Name); err != nil {
 			return err
@@ -87,7 +87,7 @@ func (s *Service) Create(ctx context.Context, orgID string, draft Draft) (Provid
 
 // Update changes a provider. Runs in progress use the change from their next turn.
 func (s *Service) Update(ctx context.Context, orgID, ref string, patch Patch) (Provider, error) {
-	err := s.db.Write(ctx, func(tx *db.Tx) error {
+	err := s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		stored, err := s.find(tx.Reader, orgID, ref)
 		if err != nil {
 			return err
@@ -109,7 +109,7 @@ func (s *Service) Update(ctx context.Context, orgID, ref string, patch Patch) (P
 
 // Delete removes a provider. A run that needs it fails, and can be retried on another.
 func (s *Service) Delete(ctx context.Context, orgID, ref string) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error {
+	return s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		stored, err := s.find(tx.Reader, orgID, ref)
 		if err != nil {
 			return err

@@ -32,7 +32,7 @@ func (v *Vault) Capture(ctx context.Context, scope auth.Scope, key Literal) (nam
 	if name, guessed, err := v.captured(v.db.Read(ctx), scope, key); err == nil && (key.Guessed || !guessed) {
 		return name, true, nil
 	}
-	err = v.db.Write(ctx, func(tx *db.Tx) error {
+	err = v.db.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		name, err = v.CaptureIn(tx, scope, key)
 		return err
 	})
@@ -41,9 +41,12 @@ func (v *Vault) Capture(ctx context.Context, scope auth.Scope, key Literal) (nam
 
 var notInName = regexp.MustCompile(`[^A-Z0-9]+`)
 
-// CaptureIn is Capture within a write. A secret is guessed only for as long as
-// every literal that it was made from is.
+// CaptureIn is Capture within a write that holds the project's lock. A secret is guessed
+// only for as long as every literal that it was made from is.
 func (v *Vault) CaptureIn(tx *db.Tx, scope auth.Scope, key Literal) (string, error) {
+	if err := tx.MustHold(db.ProjectLock(scope.ProjectID)); err != nil {
+		return "", err
+	}
 	name, guessed, err := v.captured(tx.Reader, scope, key)
 	if db.NoRows(err) {
 		label := notInName.ReplaceAllString(strings.ToUpper(key.Label), "_")
@@ -93,7 +96,7 @@ func (v *Vault) Disclose(ctx context.Context, scope auth.Scope, name string) (st
 	case !s.Guessed:
 		return "", fault.Invalid("", "the secret %q is never shown; write the plain value in its place, or remove the mark", name)
 	default:
-		err := v.db.Write(ctx, func(tx *db.Tx) error { return scope.Audit(tx, audit.New(audit.Reveal, audit.Secret, s.ID, s.Name)) })
+		err := v.db.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error { return scope.Audit(tx, audit.New(audit.Reveal, audit.Secret, s.ID, s.Name)) })
 		if err != nil {
 			return "", err
 		}
@@ -111,7 +114,7 @@ func (v *Vault) Confirm(ctx context.Context, scope auth.Scope, name string) (*Li
 	if err != nil {
 		return nil, err
 	}
-	return &Literal{Label: s.Name, Value: s.value, Origins: s.Origins}, v.db.Write(ctx, func(tx *db.Tx) error {
+	return &Literal{Label: s.Name, Value: s.value, Origins: s.Origins}, v.db.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		if _, err := tx.Exec(`UPDATE secrets SET guessed = FALSE WHERE id = $1`, s.ID); err != nil {
 			return err
 		}

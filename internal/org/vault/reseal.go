@@ -47,7 +47,7 @@ func (v *Vault) Reseal(ctx context.Context, key secret.Key) (count int, err erro
 		}
 		return value{old.id, next.Seal(old.id, text)}, nil
 	}
-	err = v.db.Write(ctx, func(tx *db.Tx) error {
+	err = v.db.WriteLocked(ctx, db.InstallLock(), func(tx *db.Tx) error {
 		for _, column := range sealedColumns() {
 			values, err := db.All(tx.Reader, reseal, column.read)
 			values = slices.DeleteFunc(values, func(v value) bool { return len(v.sealed) == 0 })

@@ -109,7 +109,7 @@ func (v *Vault) Create(ctx context.Context, scope auth.Scope, draft Draft) (Secr
 	if err != nil {
 		return Secret{}, err
 	}
-	if err := v.db.Write(ctx, func(tx *db.Tx) error { return v.insert(tx, scope, draft, nil) }); err != nil {
+	if err := v.db.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error { return v.insert(tx, scope, draft, nil) }); err != nil {
 		return Secret{}, err
 	}
 	return v.Get(ctx, scope, draft.Name)
@@ -130,7 +130,7 @@ func (v *Vault) insert(tx *db.Tx, scope auth.Scope, draft Draft, digest *string)
 
 // Update rotates a secret or changes its origins.
 func (v *Vault) Update(ctx context.Context, scope auth.Scope, ref string, patch Patch) (Secret, error) {
-	err := v.db.Write(ctx, func(tx *db.Tx) error {
+	err := v.db.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		stored, err := v.find(tx.Reader, scope, ref)
 		if err != nil {
 			return err
@@ -179,7 +179,7 @@ func (v *Vault) Declare(ctx context.Context, scope auth.Scope, draft Draft) erro
 	if err != nil {
 		return err
 	}
-	return v.db.Write(ctx, func(tx *db.Tx) error {
+	return v.db.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		switch stored, err := v.find(tx.Reader, scope, draft.Name); {
 		case fault.Is(err, fault.KindNotFound):
 			return v.insert(tx, scope, draft, nil)
@@ -195,7 +195,7 @@ func (v *Vault) Declare(ctx context.Context, scope auth.Scope, draft Draft) erro
 
 // Delete removes a secret. Calls that need it fail from then on.
 func (v *Vault) Delete(ctx context.Context, scope auth.Scope, ref string) error {
-	return v.db.Write(ctx, func(tx *db.Tx) error {
+	return v.db.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		var id, name string
 		err := tx.Row(`DELETE FROM secrets WHERE project_id = $1 AND (id = $2 OR name = $2) RETURNING id, name`, scope.ProjectID, ref).Scan(&id, &name)
 		if err != nil {

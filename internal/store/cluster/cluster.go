@@ -1,5 +1,10 @@
-// Package cluster owns what the processes of an install know of each other: who
-// is alive, their notices, and the quotas that they share.
+// Package cluster owns what the processes of an install know of each other.
+//
+// Each process joins with [Join], and then holds two connections to PostgreSQL. On one it
+// sends a heartbeat (heartbeat.go) and its notices (notice.go), and on the other it hears
+// the others' notices. A process whose heartbeat stands still is taken out of the table
+// processes, which is how other packages learn that its work is free to take. quota.go
+// has the limits that hold for all processes together.
 //
 // SQLite has one process. There a notice goes nowhere, and a quota is a plain pool.
 package cluster
@@ -22,55 +27,61 @@ const (
 	leaveTimeout   = 2 * time.Second
 )
 
-// A Cluster is one process's view of them all.
+// A Cluster is one process's view of all the install's processes. It is safe for concurrent use.
 type Cluster struct {
 	id      string
 	db      *db.DB
 	log     *slog.Logger
 	channel string // for notices; empty with SQLite
 
-	taking      atomic.Bool
-	takingPeers atomic.Int32
+	taking      atomic.Bool  // this process takes new jobs
+	takingPeers atomic.Int32 // how many others do, as of our last heartbeat
 
-	outbox   chan notice
+	outbox chan notice // notices that are yet to be sent
+	quotas *quotas
+
 	mu       sync.Mutex
-	handlers map[string]func(jsontext.Value)
-	ledger   *ledger
+	handlers map[string]func(jsontext.Value) // by topic
 
-	life       context.Context
-	end        context.CancelFunc
+	joined     context.Context // done once Leave has been called
+	leave      context.CancelFunc
 	background sync.WaitGroup
 }
 
-// Join makes this process known, until Leave.
+// Join makes this process known to the others. The caller calls Leave before it closes the database.
 func Join(ctx context.Context, database *db.DB, log *slog.Logger) (*Cluster, error) {
 	c := &Cluster{id: db.NewID("proc"), db: database, log: log, handlers: map[string]func(jsontext.Value){}}
-	c.life, c.end = context.WithCancel(context.Background())
+	c.joined, c.leave = context.WithCancel(context.Background())
 	if !database.PostgreSQL() {
-		return c, database.Write(ctx, c.succeed)
+		return c, database.WriteLocked(ctx, db.KeyLock("process", c.id), c.replaceLastProcess)
 	}
-	var err error
-	if c.channel, err = db.Column[string](database.Read(ctx).Row(`SELECT 'toolroom_' || md5(current_schema())`)); err != nil {
+	channel, err := db.Column[string](database.Read(ctx).Row(`SELECT 'toolroom_' || md5(current_schema())`))
+	if err != nil {
 		return nil, err
 	}
-	c.outbox, c.ledger = make(chan notice, outboxSize), newLedger(c)
-	for _, task := range []connectedTask{{c.subscribe, c.listen}, {c.announce, c.speak}} {
-		conn, err := c.connect(ctx, task)
+	c.channel = channel
+	c.outbox = make(chan notice, outboxSize)
+	c.quotas = newQuotas(c)
+	receiver := connectionLoop{prepare: c.subscribe, run: c.receive}
+	sender := connectionLoop{prepare: c.register, run: c.send}
+	for _, loop := range []connectionLoop{receiver, sender} {
+		conn, err := c.connect(ctx, loop)
 		if err != nil {
 			c.Leave()
 			return nil, err
 		}
-		c.background.Go(func() { c.keepUp(conn, task) })
+		c.background.Go(func() { c.keepRunning(conn, loop) })
 	}
 	return c, nil
 }
 
-// succeed takes the place of the last process, which has given up the data folder.
-func (c *Cluster) succeed(tx *db.Tx) error {
+// replaceLastProcess lists this process alone. It is for SQLite, where whoever was
+// listed before has given up the data folder.
+func (c *Cluster) replaceLastProcess(tx *db.Tx) error {
 	if _, err := tx.Exec(`DELETE FROM processes`); err != nil {
 		return err
 	}
-	_, err := tx.Exec(beat, c.id, true)
+	_, err := tx.Exec(upsertBeat, c.id, true)
 	return err
 }
 
@@ -90,48 +101,60 @@ func (c *Cluster) TakingPeers() int { return int(c.takingPeers.Load()) }
 // Leave hands whatever this process still holds to the others. If it cannot reach
 // the database, they find out from its silence.
 func (c *Cluster) Leave() {
-	c.end()
+	c.leave()
 	c.background.Wait()
 	if !c.Shared() {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), leaveTimeout)
 	defer cancel()
-	if _, err := c.db.Writer().ExecContext(ctx, forget, c.id); err != nil {
+	if _, err := c.db.Writer().ExecContext(ctx, deleteProcess, c.id); err != nil {
 		c.log.Warn("the other processes could not be told that this one has stopped", "error", err)
 	}
 }
 
-// A connectedTask has a connection of its own, so that it never waits for other work.
-type connectedTask struct {
+// A connectionLoop has a connection of its own, so that it never waits for other work.
+// prepare sets up each new connection, and run uses it until it fails or the context is done.
+type connectionLoop struct {
 	prepare, run func(context.Context, *pgx.Conn) error
 }
 
-func (c *Cluster) connect(ctx context.Context, task connectedTask) (*pgx.Conn, error) {
+// connect returns a connection that is prepared for a loop.
+func (c *Cluster) connect(ctx context.Context, loop connectionLoop) (*pgx.Conn, error) {
 	conn, err := c.db.Connect(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := task.prepare(ctx, conn); err != nil {
+	if err := loop.prepare(ctx, conn); err != nil {
 		conn.Close(ctx)
 		return nil, err
 	}
 	return conn, nil
 }
 
-// keepUp runs a task until Leave, on a new connection whenever it fails.
-func (c *Cluster) keepUp(conn *pgx.Conn, task connectedTask) {
-	for c.life.Err() == nil {
-		if conn != nil {
-			if err := task.run(c.life, conn); c.life.Err() == nil {
-				c.log.Warn("a connection to the database was lost, and is being made again", "error", err)
-			}
-			conn.Close(context.Background())
+// keepRunning runs a loop until Leave, on a new connection whenever it fails.
+func (c *Cluster) keepRunning(conn *pgx.Conn, loop connectionLoop) {
+	for conn != nil {
+		err := loop.run(c.joined, conn)
+		conn.Close(context.Background())
+		if c.joined.Err() != nil {
+			return
 		}
+		c.log.Warn("a connection to the database was lost, and is being made again", "error", err)
+		conn = c.reconnect(loop)
+	}
+}
+
+// reconnect tries until it has a connection for the loop. It returns nil after Leave.
+func (c *Cluster) reconnect(loop connectionLoop) *pgx.Conn {
+	for {
 		select {
 		case <-time.After(reconnectDelay):
-			conn, _ = c.connect(c.life, task) // the loss has been logged
-		case <-c.life.Done():
+		case <-c.joined.Done():
+			return nil
+		}
+		if conn, err := c.connect(c.joined, loop); err == nil { // the loss has been logged already
+			return conn
 		}
 	}
 }

@@ -20,14 +20,15 @@ const (
 )
 
 // A Topic carries notices to the other processes, in the order of their sending.
-// Any of them may be lost, so they only hasten what their readers would find out
-// from the database.
+// A notice may be lost, so it must only tell sooner what its reader would also find
+// out from the database.
 type Topic[T any] struct {
 	cluster *Cluster
 	name    string
 }
 
-// NewTopic has handle called with each notice from another process. It must not block.
+// NewTopic returns the topic of that name, and has handle called with each of its notices
+// from another process. handle must not block.
 func NewTopic[T any](c *Cluster, name string, handle func(T)) Topic[T] {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -40,7 +41,8 @@ func NewTopic[T any](c *Cluster, name string, handle func(T)) Topic[T] {
 	return Topic[T]{c, name}
 }
 
-// Send returns at once.
+// Send queues a notice for the other processes, and returns at once. It drops one that is
+// too large, or that finds the outbox full.
 func (t Topic[T]) Send(value T) {
 	if !t.cluster.Shared() {
 		return
@@ -55,31 +57,42 @@ func (t Topic[T]) Send(value T) {
 	}
 }
 
+// A notice is one value of a topic, as it is sent.
 type notice struct {
 	Topic string         `json:"topic"`
 	Body  jsontext.Value `json:"body"`
 }
 
+// size is how many bytes the notice adds to a payload.
 func (n notice) size() int { return len(`{"topic":"","body":},`) + len(n.Topic) + len(n.Body) }
 
+// A payload is the text of one NOTIFY.
 type payload struct {
 	From    string   `json:"from"`
 	Part    int      `json:"part"` // PostgreSQL would send equal payloads of one commit only once
 	Notices []notice `json:"notices"`
 }
 
-// flush sends first and the notices behind it, in one commit.
-func (c *Cluster) flush(ctx context.Context, conn *pgx.Conn, first notice) error {
-	parts, size := [][]notice{{first}}, first.size()
+// takeOutbox returns first and the notices that wait behind it, in parts that each fit a payload.
+func (c *Cluster) takeOutbox(first notice) [][]notice {
+	parts := [][]notice{{first}}
+	size := first.size()
 	for range len(c.outbox) {
 		next := <-c.outbox
-		if size += next.size(); size > maxPayload-len(c.id) {
-			parts, size = append(parts, nil), next.size()
+		if size+next.size() > maxPayload-len(c.id) {
+			parts = append(parts, nil)
+			size = 0
 		}
+		size += next.size()
 		parts[len(parts)-1] = append(parts[len(parts)-1], next)
 	}
+	return parts
+}
+
+// flush sends first and the notices behind it in one commit, and then pauses for more to gather.
+func (c *Cluster) flush(ctx context.Context, conn *pgx.Conn, first notice) error {
 	var batch pgx.Batch
-	for i, notices := range parts {
+	for i, notices := range c.takeOutbox(first) {
 		text, err := json.Marshal(payload{From: c.id, Part: i, Notices: notices})
 		if err != nil {
 			return err
@@ -90,12 +103,14 @@ func (c *Cluster) flush(ctx context.Context, conn *pgx.Conn, first notice) error
 	return conn.SendBatch(ctx, &batch).Close()
 }
 
+// subscribe prepares the connection that receives.
 func (c *Cluster) subscribe(ctx context.Context, conn *pgx.Conn) error {
 	_, err := conn.Exec(ctx, "LISTEN "+pgx.Identifier{c.channel}.Sanitize())
 	return err
 }
 
-func (c *Cluster) listen(ctx context.Context, conn *pgx.Conn) error {
+// receive hands each notice from another process to its topic, until the connection fails or ctx is done.
+func (c *Cluster) receive(ctx context.Context, conn *pgx.Conn) error {
 	for {
 		received, err := conn.WaitForNotification(ctx)
 		if err != nil {

@@ -2,13 +2,13 @@ package cluster
 
 import "fmt"
 
-// attend has a process's session hold a lock that stands for it. PostgreSQL lets go of
+// lockPresence has a process's session hold a lock that stands for it. PostgreSQL lets go of
 // that as soon as the process is killed, long before its beats are missed.
-const attend = `SELECT pg_advisory_lock_shared(hashtextextended($1, 0))`
+const lockPresence = `SELECT pg_advisory_lock_shared(hashtextextended($1, 0))`
 
-// Present returns an SQL condition: that the process whose id is in a column is known to be
-// running. That ends with a kill at once, but also for a moment if the process has to reconnect,
-// so it is no ground for taking its work.
+// Present returns an SQL condition that is true if the process whose id is in the column is
+// known to be running. It turns false as soon as the process is killed. It is also false while
+// a live process reconnects, so it is no reason to take over that process's work.
 func (c *Cluster) Present(column string) string {
 	listed := column + ` IN (SELECT id FROM processes)`
 	if !c.Shared() {
