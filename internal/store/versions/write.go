@@ -1,0 +1,86 @@
+package versions
+
+import (
+	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// A Save asks for the next version of the document with its name.
+type Save[D, X any] struct {
+	OrgID     string
+	ProjectID string
+	Name      string
+	Document  D
+	Derived   X
+
+	// Base is the version that the author began from, or 0 for a name that must be new.
+	// If it is set and is not the latest, the save is refused, so that nobody saves over
+	// a change that they have not seen.
+	Base *int
+}
+
+// Save adds a version, and creates the document if the name is new. After an error
+// the caller must fail its write, which undoes the rest.
+func (s Store[D, X]) Save(tx *db.Tx, save Save[D, X]) (Version[D, X], error) {
+	v := Version[D, X]{Document: save.Document, Derived: save.Derived, SavedAt: db.Now()}
+	var id string
+	var number int
+	err := tx.Row(`
+		INSERT INTO documents (id, org_id, project_id, kind, name, latest_version, created_at) VALUES ($1, $2, $3, $4, $5, 1, $6)
+		ON CONFLICT (project_id, kind, name) DO UPDATE SET latest_version = documents.latest_version + 1
+		RETURNING id, latest_version, created_at`,
+		s.Kind.newID(), save.OrgID, save.ProjectID, s.Kind, save.Name, db.Time(&v.SavedAt),
+	).Scan(&id, &number, db.Time(&v.FirstSavedAt))
+	if err != nil {
+		return v, err
+	}
+	if err := s.Kind.CheckBase(save.Name, save.Base, number-1); err != nil {
+		return v, err
+	}
+	_, err = tx.Exec(`
+		INSERT INTO document_versions (org_id, project_id, document_id, version, created_at, derived, document)
+		VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		save.OrgID, save.ProjectID, id, number, db.Time(&v.SavedAt), db.JSON(&v.Derived), db.JSON(&v.Document))
+	if err != nil {
+		return v, err
+	}
+	v.Info, err = s.Kind.Find(tx.Reader, save.ProjectID, id)
+	return v, err
+}
+
+// CheckBase returns a conflict unless a Save with that Base may follow the latest
+// version, which is 0 if there is no document of the name.
+func (k Kind) CheckBase(name string, base *int, latest int) error {
+	switch {
+	case base == nil || *base == latest:
+		return nil
+	case *base == 0:
+		return fault.Taken(string(k), name)
+	case latest == 0:
+		return fault.Conflict("the %s %s has been deleted meanwhile", k, name)
+	default:
+		return fault.Conflict("the latest version of %s is %d, not %d; someone else has changed it", name, latest, *base)
+	}
+}
+
+// Delete removes the document with that id or name, with all its versions and labels,
+// and returns what was its latest version. If check is not nil, it is called first, and
+// its error keeps the document.
+func (k Kind) Delete(tx *db.Tx, projectID, idOrName string, check func(Info) error) (Info, error) {
+	if strings.Contains(idOrName, "@") {
+		return Info{}, fault.Conflict("a version cannot be deleted by itself")
+	}
+	info, err := k.Find(tx.Reader, projectID, idOrName)
+	if err != nil {
+		return info, err
+	}
+	if check != nil {
+		if err := check(info); err != nil {
+			return info, err
+		}
+	}
+	_, err = tx.Exec(`DELETE FROM documents WHERE id = $1`, info.ID)
+	return info, err
+}
