@@ -69,8 +69,8 @@ func (s *server) changedEndpoint(ctx context.Context, scope auth.Scope, ref stri
 }
 
 func (s *server) changedTool(ctx context.Context, scope auth.Scope, ref string) (impact.Subject, error) {
-	t, err := s.Prompts.Tool(ctx, scope, ref)
-	return impact.Subject{Log: t.Changes(scope.OrgID), Projects: []auth.Project{exchangeOf(ctx).project}}, err
+	log, err := s.Prompts.ToolChanges(ctx, scope, ref)
+	return impact.Subject{Log: log, Projects: []auth.Project{exchangeOf(ctx).project}}, err
 }
 
 type changeDecider func(ctx context.Context, scope auth.Scope, ref, changeID string) error

@@ -38,14 +38,14 @@ func (s *server) addInboxRoutes() {
 	g := group{s, "Inbox", inProject}
 	handle(g, route{"GET /inbox", viewers, "listInbox", "List the calls that wait for a person, oldest first", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p inboxParams) (run.Inbox, error) {
-			if err := s.findPipeline(ctx, scope, &p.Pipeline); err != nil {
+			if err := s.resolveFilter(ctx, scope, p.Prompt, &p.Pipeline); err != nil {
 				return run.Inbox{}, err
 			}
 			return s.Runs.Inbox(ctx, scope, p.InboxFilter, p.Page)
 		})
 	handle(g, route{"GET /inbox/summary", viewers, "getInboxSummary", "Count them by status, tool, endpoint and batch", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, filter run.InboxFilter) (run.InboxSummary, error) {
-			if err := s.findPipeline(ctx, scope, &filter.Pipeline); err != nil {
+			if err := s.resolveFilter(ctx, scope, filter.Prompt, &filter.Pipeline); err != nil {
 				return run.InboxSummary{}, err
 			}
 			return s.Runs.InboxSummary(ctx, scope, filter)
@@ -77,8 +77,8 @@ func (s *server) projectInboxes(ctx context.Context, scope auth.Scope, _ noParam
 
 func (s *server) answerMany(ctx context.Context, scope auth.Scope, _ noParams, body bulkAnswer) (bulk bulkResults, err error) {
 	if body.Filter != nil {
-		if err := s.findPipeline(ctx, scope, &body.Filter.Pipeline); err != nil {
-			return bulk, fault.Under("filter.pipeline", err)
+		if err := s.resolveFilter(ctx, scope, body.Filter.Prompt, &body.Filter.Pipeline); err != nil {
+			return bulk, fault.Under("filter", err)
 		}
 	}
 	answers, err := s.Runs.AnswerMany(ctx, scope, body.Selection, body.Answer)
@@ -93,13 +93,4 @@ func (s *server) answerMany(ctx context.Context, scope auth.Scope, _ noParams, b
 	}
 	bulk.Answered = len(answers) - bulk.Refused
 	return bulk, err
-}
-
-// findPipeline puts the id of a filter's pipeline in place of its name. A runner, whose
-// runs are of no pipeline, does not learn which there are.
-func (s *server) findPipeline(ctx context.Context, scope auth.Scope, ref *string) (err error) {
-	if *ref != "" && scope.RunnerID == "" {
-		*ref, err = s.Pipelines.ID(ctx, scope, *ref)
-	}
-	return err
 }

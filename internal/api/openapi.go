@@ -59,6 +59,7 @@ var schemaPrefixes = map[string]string{
 	"v2":         "", // huma's own types
 	"eval":       "suite",
 	"graph":      "pipeline",
+	"label":      "prompt",
 	"openai":     "served",
 	"toolchange": "changelog",
 	"vault":      "secret",

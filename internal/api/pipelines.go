@@ -8,7 +8,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 func (s *server) addPipelineRoutes() {
@@ -18,15 +18,10 @@ func (s *server) addPipelineRoutes() {
 			return s.Pipelines.Publish(ctx, scope, doc, p.base())
 		})
 	handle(g, route{"GET /pipelines", viewers, "listPipelines", "List the latest version of each pipeline", http.StatusOK}, s.Pipelines.List)
-	handle(g, route{"GET /pipelines/{ref}", viewers, "getPipeline", "Get a pipeline, or as name@3 one version", http.StatusOK}, byRef(s.Pipelines.Get))
-	handle(g, route{"GET /pipelines/{ref}/versions", viewers, "listPipelineVersions", "List a pipeline's versions, newest first", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p pageByRef) (db.List[pipeline.Version], error) {
-			return s.Pipelines.Versions(ctx, scope, p.Ref, p.Page)
-		})
-	handleNoContent(g, route{"DELETE /pipelines/{ref}", owners, "deletePipeline", "Delete a pipeline that has no batches", http.StatusNoContent},
-		func(ctx context.Context, scope auth.Scope, p ByRef) error {
-			return s.Pipelines.Delete(ctx, scope, p.Ref)
-		})
+	versionRoutes[pipeline.Version, pipeline.Version]{
+		kind: versions.Pipeline, get: s.Pipelines.Get, history: s.Pipelines.Versions,
+		delete: s.Pipelines.Delete, deleteSummary: "Delete a pipeline that has no batches",
+	}.add(g)
 	handleBody(g, route{"POST /checks/pipeline", owners, "checkPipeline", "Find all the faults of a pipeline document", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, doc graph.Document) (pipeline.Report, error) {
 			return s.Pipelines.Check(ctx, scope, doc)

@@ -1,12 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 type (
@@ -27,7 +29,7 @@ type (
 
 func (s *server) addSuiteRoutes() {
 	g := group{s, "Suites", inProject}
-	handleBody(g, route{"POST /suites", owners, "saveSuite", "Save a suite, in place of any with its name", http.StatusCreated},
+	handleBody(g, route{"POST /suites", owners, "saveSuite", "Save a suite as its next version", http.StatusCreated},
 		func(ctx context.Context, scope auth.Scope, p saveParams, suite eval.Suite) (eval.Saved, error) {
 			return s.Suites.Save(ctx, scope, suite, p.base())
 		})
@@ -35,16 +37,14 @@ func (s *server) addSuiteRoutes() {
 		func(ctx context.Context, scope auth.Scope, _ noParams, chosen eval.Selection) (eval.Saved, error) {
 			return s.Suites.Record(ctx, scope, chosen)
 		})
-	handle(g, route{"GET /suites", viewers, "listSuites", "List suites", http.StatusOK},
+	handle(g, route{"GET /suites", viewers, "listSuites", "List the latest version of each suite", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p suiteListParams) (db.List[eval.Summary], error) {
 			return s.Suites.List(ctx, scope, p.Prompt, p.Page)
 		})
-	handle(g, route{"GET /suites/{ref}", viewers, "getSuite", "Get a suite", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p ByRef) (eval.Saved, error) {
-			return s.Suites.Get(ctx, scope, p.Ref)
-		})
-	handleNoContent(g, route{"DELETE /suites/{ref}", owners, "deleteSuite", "Delete a suite and its checks", http.StatusNoContent},
-		func(ctx context.Context, scope auth.Scope, p ByRef) error { return s.Suites.Delete(ctx, scope, p.Ref) })
+	versionRoutes[eval.Saved, eval.Summary]{
+		kind: versions.Suite, get: s.Suites.Get, history: s.Suites.Versions,
+		delete: s.Suites.Delete, deleteSummary: "Delete a suite, with all its versions and its checks",
+	}.add(g)
 	s.addSuiteCheckRoutes(g)
 }
 
@@ -57,6 +57,9 @@ func (s *server) addSuiteCheckRoutes(g group) {
 		})
 	handle(g, route{"GET /suite-checks", viewers, "listSuiteChecks", "List checks, newest first", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p suiteCheckListParams) (db.List[eval.Check], error) {
+			if err := cmp.Or(versions.Suite.RefuseSelector("suite", p.Suite), versions.Prompt.RefuseSelector("prompt", p.Prompt)); err != nil {
+				return db.List[eval.Check]{}, err
+			}
 			return s.Suites.Checks(ctx, scope, p.CheckFilter, p.Page)
 		})
 	handle(g, route{"GET /suite-checks/{id}", viewers, "getSuiteCheck", "Get a check's progress", http.StatusOK},

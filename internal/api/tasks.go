@@ -67,7 +67,10 @@ func (s *server) addTaskRoutes(g group) {
 		})
 	handle(g, route{"GET /tool-calls", viewers, "listToolCalls", "List the tool calls of all runs, newest first", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p callListParams) (db.List[run.ListedCall], error) {
-			return s.Pipelines.Calls(ctx, scope, p.CallFilter, p.Page)
+			if err := s.resolveFilter(ctx, scope, p.Prompt, &p.Pipeline); err != nil {
+				return db.List[run.ListedCall]{}, err
+			}
+			return s.Runs.Calls(ctx, scope, p.CallFilter, p.Page)
 		})
 	handle(g, route{"GET /pipelines/{ref}/stats", viewers, "getPipelineStats", "Sum up a pipeline's calls, cost and reviews", http.StatusOK}, byRef(s.Pipelines.Stats))
 	handleExport(g, route{"GET /pipelines/{ref}/export", viewers, "exportTasks", "Export tasks, or their conversations", http.StatusOK},
@@ -77,6 +80,9 @@ func (s *server) addTaskRoutes(g group) {
 		})
 	handleExport(g, route{"GET /tool-calls/export", viewers, "exportToolCalls", "Export tool calls, newest first", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p callExportParams) (pipeline.Export, error) {
+			if err := s.resolveFilter(ctx, scope, p.Prompt, &p.Pipeline); err != nil {
+				return pipeline.Export{}, err
+			}
 			return s.Pipelines.ExportCalls(ctx, scope, p.CallFilter, p.Format)
 		})
 

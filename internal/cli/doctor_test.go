@@ -158,7 +158,7 @@ func TestDoctorOnBadStorage(t *testing.T) {
 func TestDoctorOnABadDataFolder(t *testing.T) {
 	t.Parallel()
 	in, e := startPatient(t, OnSQLite)
-	page := must(db.Column[int](in.DB.Read(t.Context()).Row(`SELECT rootpage FROM sqlite_schema WHERE name = 'prompt_versions'`)))
+	page := must(db.Column[int](in.DB.Read(t.Context()).Row(`SELECT rootpage FROM sqlite_schema WHERE name = 'document_versions'`)))
 	in.Stop()
 	dir := in.Options.DataDir
 	if err := os.Remove(filepath.Join(dir, "secret.key")); err != nil {

@@ -7,24 +7,33 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 // The columns that hold more than one kind of thing.
 var (
 	journal      = column{table: "journal", name: "entry", key: "run_id, seq"}
 	firstEntries = column{table: "journal", name: "entry", key: "run_id, seq", only: "seq = 1"} // with a run's origin and plan
-	fieldPrompts = column{table: "pipeline_versions", name: "prompts", key: "pipeline_id, version"}
-	suites       = column{table: "suites", name: "document", key: "id"}
+	fieldPrompts = versionsOf(versions.Pipeline, "derived")
+	suites       = versionsOf(versions.Suite, "document")
 	checkPlans   = column{table: "suite_check_plans", name: "plan", key: "check_id"}
 
 	endpointTargets = firstEntries.at("plan.bindings.*.tools.*.endpoint")
 )
 
+// versionsOf returns a column of every version of one kind of document, old ones included.
+func versionsOf(kind versions.Kind, name string) column {
+	return column{
+		table: "document_versions", name: name, key: "document_id, version",
+		only: "document_id IN (SELECT id FROM documents WHERE kind = '" + string(kind) + "')",
+	}
+}
+
 // documents returns where prompt documents are.
 func documents() []column {
 	return []column{
-		{table: "prompt_versions", name: "document", key: "prompt_id, version", paths: []string{""}},
-		{table: "pipeline_versions", name: "document", key: "pipeline_id, version", paths: []string{"nodes.*.fields.*.prompt"}},
+		versionsOf(versions.Prompt, "document").at(""),
+		versionsOf(versions.Pipeline, "document").at("nodes.*.fields.*.prompt"),
 		fieldPrompts.at("*.document"),
 		suites.at("prompt"),
 		checkPlans.at("suite.prompt", "prompt.document"),
@@ -35,8 +44,8 @@ func documents() []column {
 // projectTools returns where project tools are, and the copies that are kept beside documents.
 func projectTools() []column {
 	return []column{
-		{table: "project_tools", name: "tool", key: "id", paths: []string{""}},
-		{table: "prompt_versions", name: "linked_tools", key: "prompt_id, version", paths: []string{"*"}},
+		versionsOf(versions.Tool, "document").at(""),
+		versionsOf(versions.Prompt, "derived").at("*"),
 		fieldPrompts.at("*.linked.*"),
 		checkPlans.at("prompt.linked.*"),
 	}
@@ -77,8 +86,8 @@ func requests() []column {
 		firstEntries.at("plan.bindings.*.tools.*.target"), // which has some of a Request's fields
 		{
 			table: "tool_changes", name: "tools", key: "id", paths: []string{"*.before.execution.request", "*.after.execution.request"},
-			only:    "source_id IN (SELECT id FROM project_tools)",
-			project: "(SELECT project_id FROM project_tools WHERE project_tools.id = source_id)",
+			only:    "source_id IN (SELECT id FROM documents WHERE kind = 'tool')",
+			project: "(SELECT project_id FROM documents WHERE documents.id = source_id)",
 		},
 	}
 }

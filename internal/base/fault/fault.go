@@ -96,21 +96,6 @@ func Taken(what, name string) error {
 	return &Error{Kind: KindConflict, Field: "name", Message: fmt.Sprintf("the %s %q exists already", what, name)}
 }
 
-// CheckBase refuses a save on top of another version than the one that its author
-// has seen. base is that version, or 0 for a new thing, or nil for any.
-func CheckBase(what, name string, base *int, latest int) error {
-	switch {
-	case base == nil || *base == latest:
-		return nil
-	case *base == 0:
-		return Taken(what, name)
-	case latest == 0:
-		return Conflict("the %s %s has been deleted meanwhile", what, name)
-	default:
-		return Conflict("the latest version of %s is %d, not %d; someone else has changed it", name, latest, *base)
-	}
-}
-
 // Is reports whether err is an Error of the given kind.
 func Is(err error, kind Kind) bool {
 	e, ok := errors.AsType[*Error](err)

@@ -128,12 +128,9 @@ func (s *Service) RenameProject(ctx context.Context, orgID, ref, name string) (P
 func (s *Service) DeleteProject(ctx context.Context, orgID, ref string) error {
 	_, err := s.changeProject(ctx, orgID, ref, func(tx *db.Tx, p *Project) error {
 		contents, err := tx.Strings(`
-			SELECT 'prompts' WHERE EXISTS (SELECT 1 FROM prompts WHERE project_id = $1)
-			UNION SELECT 'pipelines' WHERE EXISTS (SELECT 1 FROM pipelines WHERE project_id = $1)
+			SELECT kind || 's' FROM documents WHERE project_id = $1
 			UNION SELECT 'runs' WHERE EXISTS (SELECT 1 FROM runs WHERE project_id = $1)
 			UNION SELECT 'secrets' WHERE EXISTS (SELECT 1 FROM secrets WHERE project_id = $1)
-			UNION SELECT 'suites' WHERE EXISTS (SELECT 1 FROM suites WHERE project_id = $1)
-			UNION SELECT 'tools' WHERE EXISTS (SELECT 1 FROM project_tools WHERE project_id = $1)
 			ORDER BY 1`, p.ID)
 		if err != nil {
 			return err

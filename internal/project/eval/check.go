@@ -52,7 +52,7 @@ func (c Check) needed() (n int) {
 }
 
 const (
-	promptIsDeleted = `(prompt_version > 0 AND NOT EXISTS (SELECT 1 FROM prompts WHERE prompts.id = suite_checks.prompt_id))`
+	promptIsDeleted = `(prompt_version > 0 AND NOT EXISTS (SELECT 1 FROM documents WHERE documents.id = suite_checks.prompt_id))`
 	selectChecks    = `SELECT summary, status, ` + promptIsDeleted + ` FROM suite_checks WHERE project_id = $1`
 )
 

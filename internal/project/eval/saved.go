@@ -4,38 +4,49 @@ import (
 	"context"
 	"time"
 
-	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
-// A Summary is a saved suite without its document.
-type Summary struct {
-	ID        string    `json:"id"`
-	Name      string    `json:"name"`
-	Version   int       `json:"version" doc:"Raised by each save. Only the latest is kept."`
-	Prompt    string    `json:"prompt"  doc:"The saved prompt's name. It is empty if the suite holds a prompt of its own."`
-	Cases     int       `json:"cases"`
-	UpdatedAt time.Time `json:"updated_at"`
+// An outline is what lists show of a version of a suite, so that they need not read its
+// document. Its JSON form is stored.
+type outline struct {
+	Prompt string `json:"prompt"` // empty if the suite holds a prompt of its own
+	Cases  int    `json:"cases"`
 }
 
-// Saved is a suite of a project.
+// suiteStore keeps the versions of suites.
+func suiteStore() versions.Store[Suite, outline] {
+	return versions.Store[Suite, outline]{Kind: versions.Suite}
+}
+
+type storedSuite = versions.Version[Suite, outline]
+
+// A Summary is a version of a saved suite, without its document.
+type Summary struct {
+	versions.Info
+	Prompt    string    `json:"prompt" doc:"The saved prompt's name. It is empty if the suite holds a prompt of its own."`
+	Cases     int       `json:"cases"`
+	UpdatedAt time.Time `json:"updated_at" doc:"When this version was saved."`
+}
+
+func newSummary(v storedSuite) Summary {
+	return Summary{Info: v.Info, Prompt: v.Derived.Prompt, Cases: v.Derived.Cases, UpdatedAt: v.SavedAt}
+}
+
+// Saved is a version of a project's suite.
 type Saved struct {
 	Summary
 	Document Suite            `json:"document"`
 	Captured []prompt.Capture `json:"captured,omitzero" doc:"In the reply to a save: the keys that it has made secrets."`
 }
 
-const summaryColumns = `id, name, version, prompt_name, cases, updated_at`
-
-func (s *Summary) columns() []any {
-	return []any{&s.ID, &s.Name, &s.Version, &s.Prompt, &s.Cases, db.Time(&s.UpdatedAt)}
-}
-
-// Save stores a suite under its name. If base is given, it must be the version that is replaced.
+// Save adds a version to the suite of that name, and creates the suite if the name is
+// new. base is as in versions.Save.
 func (s *Service) Save(ctx context.Context, scope auth.Scope, suite Suite, base *int) (Saved, error) {
 	if _, err := suite.compile(s.Schemas); err != nil {
 		return Saved{}, err
@@ -44,62 +55,74 @@ func (s *Service) Save(ctx context.Context, scope auth.Scope, suite Suite, base 
 	if err != nil {
 		return Saved{}, err
 	}
-	saved := Saved{Summary: Summary{Name: suite.Name, Prompt: promptName, Cases: len(suite.Cases), UpdatedAt: db.Now()}, Document: suite}
+	var stored storedSuite
+	err = s.DB.Write(ctx, func(tx *db.Tx) (err error) {
+		stored, err = suiteStore().Save(tx, versions.Save[Suite, outline]{
+			OrgID: scope.OrgID, ProjectID: scope.ProjectID,
+			Name: suite.Name, Document: suite, Derived: outline{Prompt: promptName, Cases: len(suite.Cases)}, Base: base,
+		})
+		if err != nil {
+			return err
+		}
+		return scope.Audit(tx, audit.Saved(audit.Suite, stored.ID, stored.Name, stored.Version))
+	})
+	saved := Saved{Summary: newSummary(stored), Document: suite}
 	if own := suite.Prompt.Document; own != nil {
 		saved.Captured = own.Captured()
 	}
-	return saved, s.DB.Write(ctx, func(tx *db.Tx) error {
-		err := tx.Row(`
-			INSERT INTO suites (id, org_id, project_id, name, version, prompt_name, cases, updated_at, document)
-			VALUES ($1, $2, $3, $4, 1, $5, $6, $7, $8)
-			ON CONFLICT (project_id, name) DO UPDATE SET version = suites.version + 1,
-				prompt_name = excluded.prompt_name, cases = excluded.cases, updated_at = excluded.updated_at, document = excluded.document
-			RETURNING id, version`,
-			db.NewID("suite"), scope.OrgID, scope.ProjectID, saved.Name, saved.Prompt, saved.Cases, db.Time(&saved.UpdatedAt), db.JSON(&saved.Document),
-		).Scan(&saved.ID, &saved.Version)
-		if err != nil {
-			return err
-		}
-		if err := fault.CheckBase("suite", saved.Name, base, saved.Version-1); err != nil {
-			return err
-		}
-		return scope.Audit(tx, audit.Saved(audit.Suite, saved.ID, saved.Name, saved.Version))
-	})
+	return saved, err
 }
 
-// Get returns the suite with that id or name.
-func (s *Service) Get(ctx context.Context, scope auth.Scope, ref string) (saved Saved, err error) {
-	err = s.DB.Read(ctx).Row(`SELECT `+summaryColumns+`, document FROM suites WHERE project_id = $1 AND (id = $2 OR name = $2)`, scope.ProjectID, ref).
-		Scan(append(saved.columns(), db.JSON(&saved.Document))...)
-	return saved, db.OrNotFound(err, "suite", ref)
+// Get returns the version that ref names; see versions.Ref.
+func (s *Service) Get(ctx context.Context, scope auth.Scope, ref string) (Saved, error) {
+	stored, err := suiteStore().Get(s.DB.Read(ctx), scope.ProjectID, ref)
+	return Saved{Summary: newSummary(stored), Document: stored.Document}, err
 }
 
-// List lists a project's suites by name: all, or those of one saved prompt.
+// List lists the latest version of each suite by name: of all, or of those that test one saved prompt.
 func (s *Service) List(ctx context.Context, scope auth.Scope, promptName string, page db.Page) (db.List[Summary], error) {
-	scan := func(row db.Row) (s Summary, err error) {
-		err = row.Scan(s.columns()...)
-		return s, err
+	if err := versions.Prompt.RefuseSelector("prompt", promptName); err != nil {
+		return db.List[Summary]{}, err
 	}
-	query := db.Select(`SELECT `+summaryColumns+` FROM suites WHERE project_id = $1`, scope.ProjectID).If(promptName != "", "prompt_name = ?", promptName)
-	suites, err := db.Fetch(s.DB.Read(ctx), scan, query.Ascending("name", page))
-	return db.Paged(page, suites, func(s Summary) string { return s.Name }), err
+	var chosen []Summary
+	for next := (db.Page{Limit: page.Fetch(), Cursor: page.Cursor}); len(chosen) < page.Fetch(); {
+		list, err := suiteStore().WithoutDocuments().List(s.DB.Read(ctx), scope.ProjectID, next)
+		if err != nil {
+			return db.List[Summary]{}, err
+		}
+		for _, v := range list.Items {
+			if promptName == "" || v.Derived.Prompt == promptName {
+				chosen = append(chosen, newSummary(v))
+			}
+		}
+		if list.NextCursor == nil {
+			break
+		}
+		next.Cursor = *list.NextCursor
+	}
+	return db.Paged(page, chosen, func(s Summary) string { return s.Name }), nil
 }
 
-// Delete removes a suite and its checks, but not their runs.
-func (s *Service) Delete(ctx context.Context, scope auth.Scope, ref string) error {
+// Versions lists a suite's versions, newest first.
+func (s *Service) Versions(ctx context.Context, scope auth.Scope, idOrName string, page db.Page) (db.List[Summary], error) {
+	list, err := suiteStore().WithoutDocuments().History(s.DB.Read(ctx), scope.ProjectID, idOrName, page)
+	return versions.Convert(list, newSummary), err
+}
+
+// Delete removes a suite with all its versions and its checks, but not their runs.
+func (s *Service) Delete(ctx context.Context, scope auth.Scope, idOrName string) error {
 	return s.DB.Write(ctx, func(tx *db.Tx) error {
-		var id, name string
-		err := tx.Row(`DELETE FROM suites WHERE project_id = $1 AND (id = $2 OR name = $2) RETURNING id, name`, scope.ProjectID, ref).Scan(&id, &name)
+		deleted, err := versions.Suite.Delete(tx, scope.ProjectID, idOrName, nil)
 		if err != nil {
-			return db.OrNotFound(err, "suite", ref)
-		}
-		if err := s.cancelAll(tx, `project_id = $1 AND suite_name = $2`, scope.ProjectID, name); err != nil {
 			return err
 		}
-		if _, err := tx.Exec(`DELETE FROM suite_checks WHERE project_id = $1 AND suite_name = $2`, scope.ProjectID, name); err != nil {
+		if err := s.cancelAll(tx, `project_id = $1 AND suite_name = $2`, scope.ProjectID, deleted.Name); err != nil {
 			return err
 		}
-		return scope.Audit(tx, audit.New(audit.Delete, audit.Suite, id, name))
+		if _, err := tx.Exec(`DELETE FROM suite_checks WHERE project_id = $1 AND suite_name = $2`, scope.ProjectID, deleted.Name); err != nil {
+			return err
+		}
+		return scope.Audit(tx, audit.New(audit.Delete, audit.Suite, deleted.ID, deleted.Name))
 	})
 }
 

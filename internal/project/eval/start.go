@@ -27,7 +27,7 @@ type Source = document.OrName[Suite]
 
 // A Request starts a check.
 type Request struct {
-	Suite       Source        `json:"suite"                doc:"A suite, or a saved one's name."`
+	Suite       Source        `json:"suite"                doc:"A suite, or a saved one as name, name@3 or name@label."`
 	Prompt      prompt.Source `json:"prompt,omitzero"      doc:"In place of the suite's."`
 	Model       string        `json:"model,omitzero"       doc:"In place of the suite's and the prompt's."`
 	Repeat      int           `json:"repeat,omitzero"      doc:"In place of the suite's."`

@@ -3,13 +3,13 @@ package eval
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 // A Use is a suite whose own prompt binds an endpoint.
@@ -19,50 +19,71 @@ type Use struct {
 	ByName  bool   `json:"by_name" doc:"It binds the name, and not the id."`
 }
 
-// Uses returns the suites, of all the org's projects, whose own prompts bind an endpoint.
-func (s *Service) Uses(ctx context.Context, orgID string, e endpoint.Endpoint) ([]Use, error) {
-	scan := func(row db.Row) ([]Use, error) {
-		var use Use
-		var suite struct {
-			Prompt prompt.Source `json:"prompt"`
-		}
-		if err := row.Scan(&use.Project, &use.Suite, db.JSON(&suite)); err != nil || suite.Prompt.Document == nil {
-			return nil, err
-		}
-		own := prompt.Pinned{Document: *suite.Prompt.Document}
-		if !own.Binds(e) {
-			return nil, nil
-		}
-		use.ByName = own.Binds(e.OnlyName())
-		return []Use{use}, nil
-	}
-	uses, err := db.All(s.DB.Read(ctx), scan, `
-		SELECT projects.name, suites.name, suites.document FROM suites JOIN projects ON projects.id = suites.project_id
-		WHERE suites.org_id = $1 AND suites.prompt_name = '' ORDER BY 1, 2`, orgID)
-	return slices.Concat(uses...), err
+// A header is the part of a suite that says what it tests. Reading only this spares decoding the cases.
+type header struct {
+	Prompt prompt.Source `json:"prompt"`
+	Model  string        `json:"model"`
 }
 
-// Testing returns, in order, the names of a project's suites whose prompt, on the model
-// that a check would use, matches. A suite that cannot be checked as it is matches nothing.
-func (s *Service) Testing(ctx context.Context, scope auth.Scope, matches func(prompt.Pinned) bool) ([]string, error) {
-	type header struct {
-		Name   string        `json:"name"`
-		Prompt prompt.Source `json:"prompt"`
-		Model  string        `json:"model"`
-	}
-	suites, err := db.All(s.DB.Read(ctx), db.ScanJSON[header], `SELECT document FROM suites WHERE project_id = $1 ORDER BY name`, scope.ProjectID)
+// currentHeaders returns those of the latest and the labelled versions of a project's suites.
+func currentHeaders(r db.Reader, projectID string) ([]versions.Version[header, outline], error) {
+	return versions.Store[header, outline]{Kind: versions.Suite}.Current(r, projectID)
+}
+
+// Uses returns the suites, of all the org's projects, whose own prompts bind an endpoint
+// in the latest version or in one with a label. Each suite comes once.
+func (s *Service) Uses(ctx context.Context, orgID string, e endpoint.Endpoint) ([]Use, error) {
+	projects, err := auth.OrgProjects(s.DB.Read(ctx), orgID)
 	if err != nil {
 		return nil, err
 	}
-	var names []string
-	for _, suite := range suites {
-		pinned, err := pin(ctx, s.Prompts.Offline(), scope, suite.Prompt, suite.Model)
-		if _, isRefused := errors.AsType[*fault.Error](err); err != nil && !isRefused {
+	var uses []Use
+	for _, project := range projects {
+		current, err := currentHeaders(s.DB.Read(ctx), project.ID)
+		if err != nil {
 			return nil, err
 		}
-		if err == nil && matches(pinned) {
-			names = append(names, suite.Name)
+		lastID := "" // the versions of one suite come together
+		for _, v := range current {
+			if v.Document.Prompt.Document == nil {
+				continue
+			}
+			own := prompt.Pinned{Document: *v.Document.Prompt.Document}
+			if !own.Binds(e) {
+				continue
+			}
+			if v.ID != lastID {
+				uses = append(uses, Use{Project: project.Name, Suite: v.Name})
+				lastID = v.ID
+			}
+			if own.Binds(e.OnlyName()) {
+				uses[len(uses)-1].ByName = true
+			}
 		}
 	}
-	return names, nil
+	return uses, nil
+}
+
+// Testing returns the latest and the labelled versions of a project's suites whose prompt,
+// on the model that a check would use, matches. They are ordered by name, and then newest
+// first. A version that cannot be checked as it is matches nothing.
+func (s *Service) Testing(ctx context.Context, scope auth.Scope, matches func(prompt.Pinned) bool) ([]versions.Info, error) {
+	current, err := currentHeaders(s.DB.Read(ctx), scope.ProjectID)
+	if err != nil {
+		return nil, err
+	}
+	var testing []versions.Info
+	for _, v := range current {
+		pinned, err := pin(ctx, s.Prompts.Offline(), scope, v.Document.Prompt, v.Document.Model)
+		if _, isRefused := errors.AsType[*fault.Error](err); isRefused {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		if matches(pinned) {
+			testing = append(testing, v.Info)
+		}
+	}
+	return testing, nil
 }

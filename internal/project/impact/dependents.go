@@ -12,7 +12,7 @@ type Dependent struct {
 	Kind    string `json:"kind" enum:"tool,prompt,pipeline,suite"`
 	Project string `json:"project"`
 	Name    string `json:"name"`
-	Version int    `json:"version,omitzero" doc:"The latest, one of a prompt's that has a label, or one of a pipeline's that unfinished tasks are on."`
+	Version int    `json:"version,omitzero" doc:"The latest, one that has a label, or one of a pipeline's that unfinished tasks are on."`
 	Field   string `json:"field,omitzero"   doc:"The pipeline's LLM field."`
 }
 
@@ -24,7 +24,7 @@ func (a Assessor) SecretDependents(ctx context.Context, orgID string, project au
 	}
 	var found []Dependent
 	for _, tool := range tools {
-		found = append(found, Dependent{Kind: "tool", Project: project.Name, Name: tool})
+		found = append(found, Dependent{Kind: "tool", Project: project.Name, Name: tool.Name, Version: tool.Version})
 	}
 	others, err := a.dependents(ctx, orgID, project, func(p prompt.Pinned) bool { return p.UsesSecret(name) })
 	return append(found, others...), err
@@ -66,8 +66,8 @@ func (a Assessor) dependents(ctx context.Context, orgID string, project auth.Pro
 		}
 	}
 	suites, err := a.Suites.Testing(ctx, scope, depends)
-	for _, name := range suites {
-		found = append(found, Dependent{Kind: "suite", Project: project.Name, Name: name})
+	for _, suite := range suites {
+		found = append(found, Dependent{Kind: "suite", Project: project.Name, Name: suite.Name, Version: suite.Version})
 	}
 	return found, err
 }

@@ -147,8 +147,7 @@ func (a assessment) checkModel(ctx context.Context, prepared prompt.Prepared) er
 
 func (a assessment) use(p prompt.Pinned, d toolchange.Difference) (use Use, ok bool) {
 	if a.Endpoint == nil {
-		_, follows := p.Linked[d.Name]
-		return Use{By: "link", Effect: Pinned}, follows
+		return Use{By: "link", Effect: Pinned}, p.LinksLatest(d.Name)
 	}
 	for _, binding := range p.Document.Bindings {
 		for _, bound := range binding.Endpoints {

@@ -10,6 +10,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 // A Change counts the tasks that a filter has found.
@@ -109,6 +110,9 @@ func isClaimed(r db.Reader, t *task) (bool, error) {
 }
 
 func (s *Service) act(ctx context.Context, scope auth.Scope, ref string, name audit.Action, filter TaskFilter, act action) (Change, error) {
+	if err := versions.Pipeline.RefuseSelector("", ref); err != nil {
+		return Change{}, err
+	}
 	v, err := s.findVersion(ctx, scope, ref)
 	if err != nil {
 		return Change{}, err

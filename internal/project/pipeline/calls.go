@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"time"
@@ -14,36 +13,18 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rows"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// Calls is run.Service.Calls for a filter that may give a pipeline by its name.
-func (s *Service) Calls(ctx context.Context, scope auth.Scope, filter run.CallFilter, page db.Page) (db.List[run.ListedCall], error) {
-	filter, err := s.withPipelineID(ctx, scope, filter)
-	if err != nil {
-		return db.List[run.ListedCall]{}, err
-	}
-	return s.Runs.Calls(ctx, scope, filter, page)
-}
-
-// ExportCalls returns a table of all that Calls would list.
+// ExportCalls returns a table of the calls that the filter chooses. Its Pipeline must be an id.
 func (s *Service) ExportCalls(ctx context.Context, scope auth.Scope, filter run.CallFilter, formatName string) (Export, error) {
 	format, ok := rows.FormatOf(formatName)
 	if !ok {
 		return Export{}, fault.Invalid("format", "must be csv, tsv, xlsx or jsonl")
 	}
-	filter, err := s.withPipelineID(ctx, scope, filter)
 	write := func(w io.Writer) error {
 		return writeTable(w, format, callColumns(), s.Runs.EachCall(ctx, scope, filter))
 	}
-	return Export{"tool-calls." + string(format), format.MediaType(), write}, cmp.Or(err, filter.Check())
-}
-
-func (s *Service) withPipelineID(ctx context.Context, scope auth.Scope, filter run.CallFilter) (_ run.CallFilter, err error) {
-	if filter.Pipeline != "" {
-		filter.Pipeline, err = s.ID(ctx, scope, filter.Pipeline)
-	}
-	return filter, err
+	return Export{"tool-calls." + string(format), format.MediaType(), write}, filter.Check()
 }
 
 func callColumns() []column[run.ListedCall] {

@@ -13,9 +13,10 @@ import (
 
 // describe makes a version's documents say what its fields run. The name of a deleted
 // prompt does not: published again, it would be refused or stand for a namesake.
-func (s *Service) describe(ctx context.Context, scope auth.Scope, v Version) (Version, error) {
+func (s *Service) describe(ctx context.Context, scope auth.Scope, stored storedVersion) (Version, error) {
+	v := Version{Info: stored.Info, CreatedAt: stored.SavedAt}
 	deleted := map[string]prompt.Pinned{}
-	for field, pinned := range v.prompts {
+	for field, pinned := range stored.Derived {
 		if pinned.Version == 0 {
 			continue
 		}
@@ -27,8 +28,8 @@ func (s *Service) describe(ctx context.Context, scope auth.Scope, v Version) (Ve
 			deleted[field] = pinned
 		}
 	}
-	v.Document = withPrompts(v.Document, deleted)
-	v.Standalone = standalone(v.Document, v.prompts)
+	v.Document = withPrompts(stored.Document, deleted)
+	v.Standalone = standalone(v.Document, stored.Derived)
 	return v, nil
 }
 
@@ -58,10 +59,14 @@ func withPrompts(doc graph.Document, prompts map[string]prompt.Pinned) graph.Doc
 	return doc
 }
 
-func (s *Service) listVersions(ctx context.Context, scope auth.Scope, query string, args ...any) ([]Version, error) {
-	versions, err := db.All(s.DB.Read(ctx), scanVersion, query, args...)
-	for i := 0; i < len(versions) && err == nil; i++ {
-		versions[i], err = s.describe(ctx, scope, versions[i])
+func (s *Service) describeAll(ctx context.Context, scope auth.Scope, list db.List[storedVersion]) (db.List[Version], error) {
+	described := db.List[Version]{Items: make([]Version, len(list.Items)), NextCursor: list.NextCursor}
+	for i, stored := range list.Items {
+		v, err := s.describe(ctx, scope, stored)
+		if err != nil {
+			return db.List[Version]{}, err
+		}
+		described.Items[i] = v
 	}
-	return versions, err
+	return described, nil
 }

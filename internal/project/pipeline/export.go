@@ -15,6 +15,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 // FineTuning is the format of conversations that OpenAI's fine-tuning takes.
@@ -37,6 +38,11 @@ type Export struct {
 // Export checks the options, and returns an export of the chosen tasks in the
 // order of their rows.
 func (s *Service) Export(ctx context.Context, scope auth.Scope, ref string, opts ExportOptions) (Export, error) {
+	if opts.Field == "" { // a version only says which LLM fields there are
+		if err := versions.Pipeline.RefuseSelector("", ref); err != nil {
+			return Export{}, err
+		}
+	}
 	v, err := s.findVersion(ctx, scope, ref)
 	if err == nil {
 		err = opts.check(s.DB.Read(ctx), v.pipelineID)

@@ -19,7 +19,7 @@ type LiveField struct {
 	Prompt     prompt.Pinned
 }
 
-// LiveFields returns the LLM fields of the latest version of each of a project's
+// LiveFields returns the LLM fields of the latest and the labelled versions of a project's
 // pipelines, and of the older versions that unfinished tasks are on.
 func (s *Service) LiveFields(ctx context.Context, scope auth.Scope) ([]LiveField, error) {
 	scan := func(row db.Row) (fields []LiveField, err error) {
@@ -33,14 +33,16 @@ func (s *Service) LiveFields(ctx context.Context, scope auth.Scope) ([]LiveField
 		return fields, err
 	}
 	fields, err := db.All(s.DB.Read(ctx), scan, `
-		SELECT p.id, p.name, v.version, v.prompts
+		WITH pipelines AS (SELECT id, name, latest_version FROM documents WHERE project_id = $1 AND kind = 'pipeline')
+		SELECT p.id, p.name, v.version, v.derived
 		FROM (
-			SELECT id AS pipeline_id, latest_version AS version FROM pipelines WHERE project_id = $1
+			SELECT id AS pipeline_id, latest_version AS version FROM pipelines
+			UNION SELECT document_id, version FROM document_labels WHERE document_id IN (SELECT id FROM pipelines)
 			UNION SELECT pipeline_id, version FROM tasks
-			WHERE status IN ('pending', 'in_progress') AND pipeline_id IN (SELECT id FROM pipelines WHERE project_id = $1 AND latest_version > 1)
+			WHERE status IN ('pending', 'in_progress') AND pipeline_id IN (SELECT id FROM pipelines WHERE latest_version > 1)
 		) live
 		JOIN pipelines p ON p.id = live.pipeline_id
-		JOIN pipeline_versions v ON v.pipeline_id = live.pipeline_id AND v.version = live.version
+		JOIN document_versions v ON v.document_id = live.pipeline_id AND v.version = live.version
 		ORDER BY p.name, v.version DESC`, scope.ProjectID)
 	return slices.Concat(fields...), err
 }

@@ -75,8 +75,8 @@ func (j Job) kindred(r db.Reader, projectID string) (ids []string, err error) {
 		return p, err
 	}
 	versions, err := db.All(r, scan, `
-		SELECT p.id, p.name, v.prompts FROM pipelines p JOIN pipeline_versions v ON v.pipeline_id = p.id
-		WHERE $1 IN ('', p.project_id) ORDER BY p.id`, projectID)
+		SELECT p.id, p.name, v.derived FROM documents p JOIN document_versions v ON v.document_id = p.id
+		WHERE p.kind = 'pipeline' AND $1 IN ('', p.project_id) ORDER BY p.id`, projectID)
 	for _, v := range versions {
 		isKindred := func(target string) bool { return v.name == j.pipeline || slices.Contains(j.targets, target) }
 		if slices.ContainsFunc(writeTargets(v.prompts), isKindred) {

@@ -13,6 +13,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 // Publish adds a version to the pipeline that the document names, which it creates
@@ -25,37 +26,25 @@ func (s *Service) Publish(ctx context.Context, scope auth.Scope, doc graph.Docum
 	if err != nil {
 		return Version{}, err
 	}
-	published := Version{Name: doc.Name, Document: v.Document, CreatedAt: db.Now(), Warnings: v.Warnings(), prompts: v.prompts}
-	for _, field := range slices.Sorted(maps.Keys(v.prompts)) {
-		published.Captured = append(published.Captured, v.prompts[field].Document.Captured()...)
-	}
-	err = s.DB.Write(ctx, func(tx *db.Tx) error { return insertVersion(tx, scope, &published, v.prompts, base) })
+	var stored storedVersion
+	err = s.DB.Write(ctx, func(tx *db.Tx) (err error) {
+		stored, err = store().Save(tx, versions.Save[graph.Document, fieldPrompts]{
+			OrgID: scope.OrgID, ProjectID: scope.ProjectID, Name: doc.Name, Document: v.Document, Derived: v.prompts, Base: base,
+		})
+		if err != nil {
+			return err
+		}
+		return scope.Audit(tx, audit.Saved(audit.Pipeline, stored.ID, stored.Name, stored.Version))
+	})
 	if err != nil {
 		return Version{}, err
 	}
-	return s.describe(ctx, scope, published)
-}
-
-func insertVersion(tx *db.Tx, scope auth.Scope, v *Version, prompts map[string]prompt.Pinned, base *int) error {
-	err := tx.Row(`
-		INSERT INTO pipelines (id, org_id, project_id, name, latest_version) VALUES ($1, $2, $3, $4, 1)
-		ON CONFLICT (project_id, name) DO UPDATE SET latest_version = pipelines.latest_version + 1
-		RETURNING id, latest_version`,
-		db.NewID("pipe"), scope.OrgID, scope.ProjectID, v.Name).Scan(&v.ID, &v.Version)
-	if v.LatestVersion = v.Version; err == nil {
-		err = fault.CheckBase("pipeline", v.Name, base, v.Version-1)
+	published, err := s.describe(ctx, scope, stored)
+	published.Warnings = v.Warnings()
+	for _, field := range slices.Sorted(maps.Keys(v.prompts)) {
+		published.Captured = append(published.Captured, v.prompts[field].Document.Captured()...)
 	}
-	if err != nil {
-		return err
-	}
-	_, err = tx.Exec(`
-		INSERT INTO pipeline_versions (org_id, project_id, pipeline_id, version, document, prompts, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		scope.OrgID, scope.ProjectID, v.ID, v.Version, db.JSON(v.Document), db.JSON(prompts), db.Time(&v.CreatedAt))
-	if err != nil {
-		return err
-	}
-	return scope.Audit(tx, audit.Saved(audit.Pipeline, v.ID, v.Name, v.Version))
+	return published, err
 }
 
 // A Report is all that keeps a document from being published.

@@ -46,7 +46,7 @@ func (c Contributor) queue(r db.Reader, filter QueueFilter, status AssignmentSta
 	var key versionKey
 	if filter.Pipeline != "" {
 		if key, err = find(r, c.Scope, filter.Pipeline); err != nil {
-			return nil, err
+			return nil, fault.Under("pipeline", err)
 		}
 	}
 	now, own := db.Time(new(db.Now())), status == Claimed || status == Submitted
@@ -117,7 +117,7 @@ func (s *Service) QueuePipelines(ctx context.Context, c Contributor, page db.Pag
 			SELECT COUNT(*) FROM assignments a
 			WHERE a.task_id IN (SELECT task_id FROM assignments WHERE project_id = $1 AND holder <> '' AND holder = $2 AND status = 'submitted')
 				AND a.pipeline_id = p.id AND a.status = 'open' AND a.kind = 'review' AND a.kind IN ($3, $4) AND `+ownWork+`)
-		FROM pipelines p WHERE project_id = $1 AND name > $6
+		FROM documents p WHERE project_id = $1 AND kind = 'pipeline' AND name > $6
 			AND EXISTS (SELECT 1 FROM assignments WHERE pipeline_id = p.id AND status = 'open' AND kind IN ($3, $4))
 		ORDER BY name LIMIT $5`, c.ProjectID, c.id, c.kinds[0], c.kinds[len(c.kinds)-1], page.Fetch(), page.Cursor)
 	return db.Paged(page, found, func(p QueuePipeline) string { return p.Name }), err

@@ -34,7 +34,12 @@ func newTarget(v *version, documents []graph.Document) target {
 
 // documentsOf returns all versions of a pipeline, from the first.
 func documentsOf(r db.Reader, pipelineID string) ([]graph.Document, error) {
-	return db.All(r, db.ScanJSON[graph.Document], `SELECT document FROM pipeline_versions WHERE pipeline_id = $1 ORDER BY version`, pipelineID)
+	stored, err := store().AllByID(r, pipelineID)
+	documents := make([]graph.Document, len(stored))
+	for i, v := range stored {
+		documents[i] = v.Document
+	}
+	return documents, err
 }
 
 // renamesFrom returns another version's names for what the target calls otherwise.

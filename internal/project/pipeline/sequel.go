@@ -78,7 +78,7 @@ func findOriginal(r db.Reader, b *batch, v *version, u upload, isCopy bool) (*ba
 	case original == nil || err != nil:
 		return nil, err
 	case original.pipelineID != v.pipelineID:
-		name, err := db.Column[string](r.Row(`SELECT name FROM pipelines WHERE id = $1`, original.pipelineID))
+		name, err := db.Column[string](r.Row(`SELECT name FROM documents WHERE id = $1`, original.pipelineID))
 		if err != nil {
 			return nil, err
 		}

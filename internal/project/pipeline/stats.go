@@ -73,9 +73,3 @@ func scanHourReviews(row db.Row) (h HourReviews, err error) {
 	err = row.Scan(db.Time(&h.Hour), &h.Reviews, &h.Passed)
 	return h, err
 }
-
-// ID returns the id of the pipeline with that id or name.
-func (s *Service) ID(ctx context.Context, scope auth.Scope, ref string) (string, error) {
-	key, err := find(s.DB.Read(ctx), scope, ref)
-	return key.pipelineID, err
-}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // A Use is an LLM field that binds an endpoint.
@@ -19,11 +18,7 @@ type Use struct {
 
 // Uses returns those of the org's live fields that bind an endpoint, each once.
 func (s *Service) Uses(ctx context.Context, orgID string, e endpoint.Endpoint) (uses []Use, err error) {
-	scan := func(row db.Row) (p auth.Project, err error) {
-		err = row.Scan(&p.ID, &p.Name)
-		return p, err
-	}
-	projects, err := db.All(s.DB.Read(ctx), scan, `SELECT id, name FROM projects WHERE org_id = $1 ORDER BY name`, orgID)
+	projects, err := auth.OrgProjects(s.DB.Read(ctx), orgID)
 	if err != nil {
 		return nil, err
 	}

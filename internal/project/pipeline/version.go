@@ -9,6 +9,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 // A version is a Version that is ready for tasks.
@@ -27,15 +28,13 @@ func (s *Service) version(r db.Reader, key versionKey) (*version, error) {
 	if v != nil {
 		return v, nil
 	}
-	v = &version{versionKey: key}
-	var doc graph.Document
-	err := r.Row(`SELECT document, prompts FROM pipeline_versions WHERE pipeline_id = $1 AND version = $2`, key.pipelineID, key.number).
-		Scan(db.JSON(&doc), db.JSON(&v.prompts))
+	stored, err := store().ByID(r, key.pipelineID, key.number)
 	if err != nil {
-		return nil, db.OrNotFound(err, "pipeline", key.pipelineID)
+		return nil, err
 	}
+	v = &version{versionKey: key, prompts: stored.Derived}
 	var faults []error
-	if v.Graph, faults = graph.Compile(doc, v.prompts, s.Schemas); faults != nil {
+	if v.Graph, faults = graph.Compile(stored.Document, v.prompts, s.Schemas); faults != nil {
 		return nil, errors.Join(faults...)
 	}
 
@@ -48,13 +47,13 @@ func (s *Service) version(r db.Reader, key versionKey) (*version, error) {
 	return v, nil
 }
 
-// findVersion is find and version together.
+// findVersion returns the version that ref names, ready for tasks; see versions.Ref.
 func (s *Service) findVersion(ctx context.Context, scope auth.Scope, ref string) (*version, error) {
-	key, err := find(s.DB.Read(ctx), scope, ref)
+	info, err := versions.Pipeline.Resolve(s.DB.Read(ctx), scope.ProjectID, ref)
 	if err != nil {
 		return nil, err
 	}
-	return s.version(s.DB.Read(ctx), key)
+	return s.version(s.DB.Read(ctx), versionKey{info.ID, info.Version})
 }
 
 func (v *version) llmField(name string) (*graph.Slot, error) {

@@ -3,12 +3,14 @@ package prompt
 import (
 	"context"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
-// A Current version is one that a name reaches: a prompt's latest, or one with a label.
+// A Current version is one that is in use by name: a prompt's latest, or one with a label.
 type Current struct {
 	Pinned
 	Name   string
@@ -17,23 +19,33 @@ type Current struct {
 
 // Current returns the current versions of a project's prompts, by name and newest first.
 func (s *Service) Current(ctx context.Context, scope auth.Scope) ([]Current, error) {
-	r := s.DB.Read(ctx)
-	versions, err := db.All(r, scanVersion, selectVersions+`
-		WHERE p.project_id = $1 AND (v.version = p.latest_version OR v.version IN (SELECT version FROM prompt_labels WHERE prompt_id = p.id))
-		ORDER BY p.name, v.version DESC`, scope.ProjectID)
-	if err != nil {
-		return nil, err
+	stored, err := promptStore().Current(s.DB.Read(ctx), scope.ProjectID)
+	current := make([]Current, len(stored))
+	for i, v := range stored {
+		current[i] = Current{Pinned: pinnedFrom(v), Name: v.Name, Labels: v.OwnLabels()}
 	}
-	current := make([]Current, len(versions))
-	for i, v := range versions {
-		labels, err := r.Strings(`SELECT name FROM prompt_labels WHERE prompt_id = $1 AND version = $2 ORDER BY name`, v.ID, v.Version)
-		if err != nil {
-			return nil, err
+	return current, err
+}
+
+// A Name is a reference to a version, and when that version was saved.
+type Name struct {
+	Reference string
+	SavedAt   time.Time
+}
+
+// Names returns, in order, the name of each of a project's prompts, and name@label for each label.
+func (s *Service) Names(ctx context.Context, scope auth.Scope) ([]Name, error) {
+	current, err := promptStore().WithoutDocuments().Current(s.DB.Read(ctx), scope.ProjectID)
+	var names []Name
+	for _, v := range current {
+		for _, label := range v.OwnLabels() {
+			name := Name{Reference: v.Name, SavedAt: v.SavedAt}
+			if label != versions.Latest {
+				name.Reference += "@" + label
+			}
+			names = append(names, name)
 		}
-		if v.Version == v.LatestVersion {
-			labels = slices.Insert(labels, 0, latestLabel)
-		}
-		current[i] = Current{Pinned: v.pinned(), Name: v.Name, Labels: labels}
 	}
-	return current, nil
+	slices.SortFunc(names, func(a, b Name) int { return strings.Compare(a.Reference, b.Reference) })
+	return names, err
 }

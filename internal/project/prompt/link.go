@@ -1,25 +1,36 @@
 package prompt
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/org/toolchange"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
-// linkedTools are the project tools that a document's bare links stood for when it was admitted, by name.
+// linkedTools are the project tools that a document's bare links stood for when it was
+// admitted. Each key is a link as it was written, such as get_order or get_order@stable.
 type linkedTools map[string]Tool
 
 // isBareLink reports whether the tool takes its definition from the project. A link
 // that has a definition beside it is a copy, and needs nothing of the project.
 func (t Tool) isBareLink() bool { return t.Link != "" && t.Type == "" }
 
-// Links reports whether the document links the project tool of that name, or has a copy of it.
+// Links reports whether the document links any version of the project tool of that name, or has a copy of one.
 func (d Document) Links(name string) bool {
-	return slices.ContainsFunc(d.Tools, func(t Tool) bool { return t.Link == name })
+	return slices.ContainsFunc(d.Tools, func(t Tool) bool { return t.Link != "" && t.Name() == name })
+}
+
+// LinksLatest reports whether the prompt would take up an edit of the project tool of that
+// name at its next save. A link to a number or a label would not, and neither would a copy.
+func (p Pinned) LinksLatest(name string) bool {
+	for link := range p.Linked {
+		if versions.ParseRef(link) == versions.ParseRef(name) {
+			return true
+		}
+	}
+	return false
 }
 
 // Standalone returns the document that runs: each of its links has its copy of the tool.
@@ -35,36 +46,42 @@ func (p Pinned) Standalone() Document {
 	return doc
 }
 
-// link adds the project's tool to linked, unless t is a copy that differs from it.
-// A copy that does not differ becomes a bare link, and so follows the project again.
+// link adds the project tool that t links to linked, and returns t as a bare link. A copy
+// becomes a bare link only if it equals that tool, and then follows the project again.
+// Otherwise it is returned as it is, and runs as it is written.
 func (s *Service) link(ctx context.Context, scope auth.Scope, t Tool, linked linkedTools) (Tool, error) {
-	current, err := s.follow(ctx, scope, t.Link)
-	if !t.isBareLink() && fault.Is(err, fault.KindInvalid) {
-		return t, nil
+	isCopy := !t.isBareLink()
+	target, err := s.follow(ctx, scope, t.Link)
+	if isCopy && fault.Is(err, fault.KindInvalid) {
+		return t, nil // the project no longer has the tool
 	}
 	if err != nil {
 		return t, err
 	}
-	if !t.isBareLink() {
-		if differences, err := compareTools(t, current); err != nil || differences != nil {
+	if isCopy {
+		differences, err := compareTools(t, target)
+		if err != nil || differences != nil {
 			return t, err
 		}
 	}
-	linked[t.Link] = current
+	linked[t.Link] = target
 	return Tool{Link: t.Link}, nil
 }
 
-// follow returns the project tool that a link names, or an invalid fault if there is none.
+// follow returns the version of a project tool that a link names, or an invalid fault if
+// there is none. A link cannot be an id, because the model calls the tool by that name.
 func (s *Service) follow(ctx context.Context, scope auth.Scope, link string) (Tool, error) {
-	saved, err := s.Tool(ctx, scope, link)
-	if fault.Is(err, fault.KindNotFound) || err == nil && saved.Name != link {
-		return Tool{}, fault.Invalid("link", "there is no tool named %q in this project", link)
+	name := versions.ParseRef(link).Name
+	stored, err := toolStore().Get(s.DB.Read(ctx), scope.ProjectID, link)
+	isMissing := fault.Is(err, fault.KindNotFound)
+	switch {
+	case isMissing && name != link:
+		return Tool{}, fault.Invalid("link", "%v in this project", err)
+	case err != nil && !isMissing:
+		return Tool{}, err
+	case stored.Name != name:
+		return Tool{}, fault.Invalid("link", "there is no tool named %q in this project", name)
+	default:
+		return stored.Document, nil
 	}
-	return saved.tool(), err
-}
-
-func compareTools(before, after Tool) ([]toolchange.Difference, error) {
-	was, beforeErr := before.forComparison()
-	is, afterErr := after.forComparison()
-	return toolchange.Compare(was, is), cmp.Or(beforeErr, afterErr)
 }

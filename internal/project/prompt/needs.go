@@ -7,7 +7,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 // UsesProvider reports whether the prompt's model is one of that provider's.
@@ -22,16 +22,17 @@ func (p Pinned) UsesSecret(name string) bool {
 	return slices.ContainsFunc(tools, func(t Tool) bool { return t.usesSecret(name) })
 }
 
-// ToolsUsingSecret returns, in order, the names of the project's tools that send the secret.
-func (s *Service) ToolsUsingSecret(ctx context.Context, scope auth.Scope, name string) ([]string, error) {
-	tools, err := db.All(s.DB.Read(ctx), scanTool, selectTools+`WHERE project_id = $1 ORDER BY name`, scope.ProjectID)
-	var names []string
-	for _, t := range tools {
-		if t.usesSecret(name) {
-			names = append(names, t.Name)
+// ToolsUsingSecret returns the latest and the labelled versions of a project's tools that
+// send the secret, by name and newest first.
+func (s *Service) ToolsUsingSecret(ctx context.Context, scope auth.Scope, name string) ([]versions.Info, error) {
+	current, err := toolStore().Current(s.DB.Read(ctx), scope.ProjectID)
+	var using []versions.Info
+	for _, v := range current {
+		if v.Document.usesSecret(name) {
+			using = append(using, v.Info)
 		}
 	}
-	return names, err
+	return using, err
 }
 
 func (e Execution) usesSecret(name string) bool {

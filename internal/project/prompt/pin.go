@@ -10,6 +10,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 // A Pinned prompt runs as it is now, whatever becomes of the saved prompt and the
@@ -33,8 +34,8 @@ func (s *Service) Pin(ctx context.Context, scope auth.Scope, source Source) (Pin
 	if len(v.Document.Messages) == 0 {
 		return Pinned{}, errNoMessages
 	}
-	_, err = s.planUnfilled(ctx, scope, v.pinned())
-	return v.pinned(), fault.Under("prompt", err)
+	_, err = s.planUnfilled(ctx, scope, v)
+	return v, fault.Under("prompt", err)
 }
 
 // Survives reports whether the saved prompt that p was pinned from, at that time, is still
@@ -45,12 +46,18 @@ func (s *Service) Survives(ctx context.Context, scope auth.Scope, p Pinned, pinn
 
 // Exists reports whether there is a saved prompt with that id, or one that has had that name since the time given.
 func (s *Service) Exists(ctx context.Context, scope auth.Scope, idOrName string, since time.Time) (bool, error) {
-	id, _, err := findPrompt(s.DB.Read(ctx), scope, idOrName)
+	if versions.ParseRef(idOrName).Name != idOrName {
+		return false, nil // an unsaved document may have a name with an @, which no saved one has
+	}
+	found, err := versions.Prompt.Find(s.DB.Read(ctx), scope.ProjectID, idOrName)
 	if fault.Is(err, fault.KindNotFound) {
 		return false, nil
 	}
-	isOldEnough := id < db.FirstID("prompt", since.Add(time.Millisecond)) // ids sort by age
-	return err == nil && (id == idOrName || isOldEnough), err
+	if err != nil {
+		return false, err
+	}
+	isOldEnough := found.ID < db.FirstID("prompt", since.Add(time.Millisecond)) // ids sort by age
+	return found.ID == idOrName || isOldEnough, nil
 }
 
 // Binds reports whether the prompt binds the endpoint.
@@ -60,6 +67,12 @@ func (p Pinned) Binds(e endpoint.Endpoint) bool {
 	})
 }
 
-func (v Version) pinned() Pinned {
-	return Pinned{Document: v.Document, ID: v.ID, Version: v.Version, Linked: v.linked}
+// findPinned returns the saved version that ref names, as it runs.
+func (s *Service) findPinned(ctx context.Context, scope auth.Scope, ref string) (Pinned, error) {
+	stored, err := promptStore().Get(s.DB.Read(ctx), scope.ProjectID, ref)
+	return pinnedFrom(stored), err
+}
+
+func pinnedFrom(v storedPrompt) Pinned {
+	return Pinned{Document: v.Document, ID: v.ID, Version: v.Version, Linked: v.Derived}
 }

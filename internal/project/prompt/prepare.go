@@ -55,7 +55,7 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, in Invocation) 
 	if err != nil {
 		return Prepared{}, err
 	}
-	return s.PreparePinned(ctx, scope, v.pinned(), in.Variables, in.Messages...)
+	return s.PreparePinned(ctx, scope, v, in.Variables, in.Messages...)
 }
 
 var errNoMessages = fault.Invalid("prompt.messages", "must hold at least one message")
@@ -82,19 +82,19 @@ func (s *Service) PreparePinned(ctx context.Context, scope auth.Scope, p Pinned,
 }
 
 // resolve returns the invocation's prompt, as version 0 if it is not saved.
-func (s *Service) resolve(ctx context.Context, scope auth.Scope, in Invocation) (v Version, err error) {
+func (s *Service) resolve(ctx context.Context, scope auth.Scope, in Invocation) (pinned Pinned, err error) {
 	switch source := in.Prompt; {
 	case source.Document != nil:
-		v.Document = *source.Document
-		v.Document.Model = cmp.Or(in.Model, v.Document.Model)
-		v.Document, v.linked, err = s.admit(ctx, scope, v.Document)
+		doc := *source.Document
+		doc.Model = cmp.Or(in.Model, doc.Model)
+		pinned, err = s.admit(ctx, scope, doc)
 	case source.Reference != "":
-		v, err = findVersion(s.DB.Read(ctx), scope, source.Reference)
-		v.Document.Model = cmp.Or(in.Model, v.Document.Model)
+		pinned, err = s.findPinned(ctx, scope, source.Reference)
+		pinned.Document.Model = cmp.Or(in.Model, pinned.Document.Model)
 	default:
 		err = fault.Invalid("", "is required: a prompt document, or a saved prompt's name")
 	}
-	return v, fault.Under("prompt", err)
+	return pinned, fault.Under("prompt", err)
 }
 
 func messagesForModel(messages []Message) ([]llm.Message, error) {

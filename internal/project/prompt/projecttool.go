@@ -1,10 +1,10 @@
 package prompt
 
 import (
-	"cmp"
 	"context"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
@@ -14,51 +14,54 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
-// A ProjectTool is a tool that any prompt of its project can link.
+// toolStore keeps the versions of project tools. Nothing is derived from one.
+func toolStore() versions.Store[Tool, struct{}] {
+	return versions.Store[Tool, struct{}]{Kind: versions.Tool}
+}
+
+type storedTool = versions.Version[Tool, struct{}]
+
+// A ProjectTool is one version of a tool that any prompt of its project can link.
 type ProjectTool struct {
-	ID         string     `json:"id"`
-	Name       string     `json:"name"`
+	versions.Info
 	Type       string     `json:"type" enum:"function"`
 	Definition Definition `json:"definition"`
 	Execution
-	CreatedAt time.Time `json:"created_at"`
-	UpdatedAt time.Time `json:"updated_at"`
+	CreatedAt time.Time `json:"created_at" doc:"When the tool was first saved."`
+	UpdatedAt time.Time `json:"updated_at" doc:"When this version was saved."`
 	Captured  []Capture `json:"captured,omitzero" doc:"In the reply to a save: the keys that it has made secrets."`
 }
 
-func (p ProjectTool) tool() Tool {
-	return Tool{Type: p.Type, Definition: p.Definition, Execution: p.Execution}
+func newProjectTool(stored storedTool) ProjectTool {
+	t := stored.Document
+	return ProjectTool{
+		Info: stored.Info, Type: t.Type, Definition: t.Definition, Execution: t.Execution,
+		CreatedAt: stored.FirstSavedAt, UpdatedAt: stored.SavedAt,
+	}
 }
 
-func (p ProjectTool) change(action audit.Action) audit.Change {
-	return audit.New(action, audit.Tool, p.ID, p.Name)
-}
-
-const selectTools = `SELECT id, name, tool, created_at, updated_at FROM project_tools `
-
-func scanTool(row db.Row) (p ProjectTool, err error) {
-	var t Tool
-	err = row.Scan(&p.ID, &p.Name, db.JSON(&t), db.Time(&p.CreatedAt), db.Time(&p.UpdatedAt))
-	p.Type, p.Definition, p.Execution = t.Type, t.Definition, t.Execution
-	return p, err
-}
-
-// Tool returns the project tool with that id or name.
+// Tool returns the version of a project tool that ref names; see versions.Ref.
 func (s *Service) Tool(ctx context.Context, scope auth.Scope, ref string) (ProjectTool, error) {
-	p, err := scanTool(s.DB.Read(ctx).Row(selectTools+`WHERE project_id = $1 AND (id = $2 OR name = $2)`, scope.ProjectID, ref))
-	return p, db.OrNotFound(err, "tool", ref)
+	stored, err := toolStore().Get(s.DB.Read(ctx), scope.ProjectID, ref)
+	return newProjectTool(stored), err
 }
 
-// Tools lists a project's tools by name.
+// Tools lists the latest version of each of a project's tools, by name.
 func (s *Service) Tools(ctx context.Context, scope auth.Scope, page db.Page) (db.List[ProjectTool], error) {
-	tools, err := db.All(s.DB.Read(ctx), scanTool,
-		selectTools+`WHERE project_id = $1 AND name > $2 ORDER BY name LIMIT $3`, scope.ProjectID, page.Cursor, page.Fetch())
-	return db.Paged(page, tools, func(p ProjectTool) string { return p.Name }), err
+	list, err := toolStore().List(s.DB.Read(ctx), scope.ProjectID, page)
+	return versions.Convert(list, newProjectTool), err
 }
 
-// AdmitTool checks a tool's definition, and returns it without its credentials.
+// ToolVersions lists a project tool's versions, newest first.
+func (s *Service) ToolVersions(ctx context.Context, scope auth.Scope, idOrName string, page db.Page) (db.List[ProjectTool], error) {
+	list, err := toolStore().History(s.DB.Read(ctx), scope.ProjectID, idOrName, page)
+	return versions.Convert(list, newProjectTool), err
+}
+
+// AdmitTool validates a tool's definition, and returns it with its credentials moved into secrets.
 func (s *Service) AdmitTool(ctx context.Context, scope auth.Scope, t Tool) (Tool, error) {
 	if t.Link != "" {
 		return t, fault.Invalid("link", "a definition is needed here, not a link")
@@ -73,68 +76,88 @@ func (s *Service) AdmitTool(ctx context.Context, scope auth.Scope, t Tool) (Tool
 	return t, s.hideEarlierCopies(ctx, scope, t.captured)
 }
 
-// SaveTool creates a project tool, or replaces the one of its name. Saved
-// versions of prompts keep the tool as it was.
-func (s *Service) SaveTool(ctx context.Context, scope auth.Scope, t Tool) (ProjectTool, error) {
-	captured, err := s.AdmitTool(ctx, scope, t)
-	if err = cmp.Or(err, document.CheckName(t.nameField(), t.Name())); err != nil {
+// SaveTool adds a version to the project tool of that name, and creates the tool if the
+// name is new. A tool that equals the latest version adds none, so a program may save its
+// tools at every start. Saved prompts keep their copies. base is as in versions.Save.
+func (s *Service) SaveTool(ctx context.Context, scope auth.Scope, t Tool, base *int) (ProjectTool, error) {
+	t, err := s.AdmitTool(ctx, scope, t)
+	if err != nil {
 		return ProjectTool{}, err
 	}
-	var saved ProjectTool
-	err = s.DB.Write(ctx, func(tx *db.Tx) error {
-		old, err := scanTool(tx.Row(selectTools+`WHERE project_id = $1 AND name = $2`, scope.ProjectID, t.Name()))
-		if err != nil && !db.NoRows(err) {
-			return err
-		}
-		saved, err = scanTool(tx.Row(`
-			INSERT INTO project_tools (id, org_id, project_id, name, tool, created_at, updated_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $6)
-			ON CONFLICT (project_id, name) DO UPDATE SET tool = excluded.tool, updated_at = excluded.updated_at
-			RETURNING id, name, tool, created_at, updated_at`,
-			db.NewID("tool"), scope.OrgID, scope.ProjectID, t.Name(), db.JSON(captured), db.Time(new(db.Now()))))
-		if err != nil {
-			return err
-		}
-		if old.ID == "" {
-			return scope.Audit(tx, saved.change(audit.Create))
-		}
-		if err := recordEdit(tx, scope.OrgID, old, saved); err != nil {
-			return err
-		}
-		return scope.Audit(tx, saved.change(audit.Update))
+	if err := document.CheckName(t.nameField(), t.Name()); err != nil {
+		return ProjectTool{}, err
+	}
+	var stored storedTool
+	err = s.DB.Write(ctx, func(tx *db.Tx) (err error) {
+		stored, err = insertToolVersion(tx, scope, t, base)
+		return err
 	})
-	saved.Captured = captured.captured
+	saved := newProjectTool(stored)
+	saved.Captured = t.captured
 	return saved, err
 }
 
-// TryTool sends one call of a tool, which need not be saved, as a run would.
+// insertToolVersion returns the version that holds t, which is a new one unless the latest does.
+func insertToolVersion(tx *db.Tx, scope auth.Scope, t Tool, base *int) (storedTool, error) {
+	latest, err := toolStore().Get(tx.Reader, scope.ProjectID, t.Name())
+	isNew := fault.Is(err, fault.KindNotFound)
+	if err != nil && !isNew {
+		return latest, err
+	}
+	if !isNew && t.isStoredAs(latest.Document) {
+		return latest, versions.Tool.CheckBase(t.Name(), base, latest.Version)
+	}
+	saved, err := toolStore().Save(tx, versions.Save[Tool, struct{}]{
+		OrgID: scope.OrgID, ProjectID: scope.ProjectID, Name: t.Name(), Document: t, Base: base,
+	})
+	if err != nil {
+		return saved, err
+	}
+	if !isNew {
+		if err := recordEdit(tx, scope.OrgID, latest, t); err != nil {
+			return saved, err
+		}
+	}
+	return saved, scope.Audit(tx, audit.Saved(audit.Tool, saved.ID, saved.Name, saved.Version))
+}
+
+// isStoredAs reports whether two tools have the same JSON. The order of a schema's
+// properties counts, because the model sees it.
+func (t Tool) isStoredAs(other Tool) bool {
+	own, ownErr := json.Marshal(t, json.Deterministic(true))
+	others, othersErr := json.Marshal(other, json.Deterministic(true))
+	return ownErr == nil && othersErr == nil && string(own) == string(others)
+}
+
+// TryTool sends one call of a tool as a run would. The tool is a link, or a definition
+// that need not be saved. A call that fails is a Trial, not an error.
 func (s *Service) TryTool(ctx context.Context, scope auth.Scope, t Tool, arguments jsontext.Value) (trial tool.Trial, err error) {
 	if t.Link != "" {
 		t, err = s.follow(ctx, scope, t.Link)
 	} else {
 		t, err = s.AdmitTool(ctx, scope, t)
 	}
-	if err == nil && t.Request == nil {
-		err = fault.Invalid("request", "is required to try a tool")
-	}
 	if err != nil {
 		return trial, fault.Under("tool", err)
 	}
-	return s.bind(endpoint.Caller{Scope: scope}, plannedBinding{Tools: []plannedTool{s.planTool(t)}}).Tools[0].Try(ctx, arguments), nil
+	if t.Request == nil {
+		return trial, fault.Invalid("tool.request", "is required to try a tool")
+	}
+	binding := s.bind(endpoint.Caller{Scope: scope}, plannedBinding{Tools: []plannedTool{s.planTool(t)}})
+	return binding.Tools[0].Try(ctx, arguments), nil
 }
 
-// DeleteTool removes a project tool. Saved versions of prompts keep their copy.
-func (s *Service) DeleteTool(ctx context.Context, scope auth.Scope, ref string) error {
+// DeleteTool removes a project tool with all its versions and its log of changes.
+// Saved prompts keep their copies.
+func (s *Service) DeleteTool(ctx context.Context, scope auth.Scope, idOrName string) error {
 	return s.DB.Write(ctx, func(tx *db.Tx) error {
-		var deleted ProjectTool
-		err := tx.Row(`DELETE FROM project_tools WHERE project_id = $1 AND (id = $2 OR name = $2) RETURNING id, name`, scope.ProjectID, ref).
-			Scan(&deleted.ID, &deleted.Name)
+		deleted, err := versions.Tool.Delete(tx, scope.ProjectID, idOrName, nil)
 		if err != nil {
-			return db.OrNotFound(err, "tool", ref)
-		}
-		if err := deleted.Changes(scope.OrgID).Forget(tx); err != nil {
 			return err
 		}
-		return scope.Audit(tx, deleted.change(audit.Delete))
+		if err := changesOf(scope.OrgID, deleted).Forget(tx); err != nil {
+			return err
+		}
+		return scope.Audit(tx, audit.New(audit.Delete, audit.Tool, deleted.ID, deleted.Name))
 	})
 }

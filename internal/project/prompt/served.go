@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // A ModelCall is what a program adds to a saved prompt when it calls it as a model.
@@ -28,7 +26,7 @@ type ModelCall struct {
 // ends with one message for each of the call's. Faults name the call's fields as
 // OpenAI's Chat Completions API has them.
 func (s *Service) PrepareServed(ctx context.Context, scope auth.Scope, ref string, call ModelCall) (Prepared, error) {
-	v, err := findVersion(s.DB.Read(ctx), scope, ref)
+	v, err := s.findPinned(ctx, scope, ref)
 	if err != nil {
 		return Prepared{}, fault.Under("model", err)
 	}
@@ -38,7 +36,7 @@ func (s *Service) PrepareServed(ctx context.Context, scope auth.Scope, ref strin
 	if err := cmp.Or(s.addSettings(&v.Document.Settings, call.Settings), addToolChoice(&v, call.ToolChoice)); err != nil {
 		return Prepared{}, err
 	}
-	prepared, err := s.PreparePinned(ctx, scope, v.pinned(), call.Variables, call.Messages...)
+	prepared, err := s.PreparePinned(ctx, scope, v, call.Variables, call.Messages...)
 	if err != nil {
 		return Prepared{}, err
 	}
@@ -54,7 +52,7 @@ func (s *Service) PrepareServed(ctx context.Context, scope auth.Scope, ref strin
 var errServersTool = fault.Invalid("function.name", "the prompt has a tool of this name that runs on the server; give yours another")
 
 // addTools keeps the prompt's own definition of a tool that the program declares too.
-func (s *Service) addTools(v *Version, functions []Function) error {
+func (s *Service) addTools(v *Pinned, functions []Function) error {
 	own, seen := v.ownTools(), map[string]bool{}
 	for i, f := range functions {
 		f.Description = cmp.Or(f.Description, f.Name) // which OpenAI does not require
@@ -78,9 +76,9 @@ func (s *Service) addTools(v *Version, functions []Function) error {
 }
 
 // ownTools returns the tools that are not an endpoint's, by name.
-func (v Version) ownTools() map[string]Tool {
-	tools := make(map[string]Tool, len(v.Document.Tools))
-	for _, t := range v.pinned().Standalone().Tools {
+func (p Pinned) ownTools() map[string]Tool {
+	tools := make(map[string]Tool, len(p.Document.Tools))
+	for _, t := range p.Standalone().Tools {
 		tools[t.Name()] = t
 	}
 	return tools
@@ -144,7 +142,7 @@ func (s *Service) addFormat(own *ResponseFormat, asked ResponseFormat) error {
 }
 
 // addToolChoice lets a program force a call of its own tools, but of no other.
-func addToolChoice(v *Version, asked ToolChoice) error {
+func addToolChoice(v *Pinned, asked ToolChoice) error {
 	own, wanted := v.Document.ToolChoice.forModel(), asked.forModel()
 	t, known := v.ownTools()[asked.Name]
 	switch {
@@ -158,28 +156,4 @@ func addToolChoice(v *Version, asked ToolChoice) error {
 		v.Document.ToolChoice = asked
 		return nil
 	}
-}
-
-// A Name is a reference to a version, and when that was saved.
-type Name struct {
-	Reference string
-	SavedAt   time.Time
-}
-
-// Names returns the name of each of a project's prompts, and name@label for each label.
-func (s *Service) Names(ctx context.Context, scope auth.Scope) ([]Name, error) {
-	scan := func(row db.Row) (n Name, err error) {
-		err = row.Scan(&n.Reference, db.Time(&n.SavedAt))
-		return n, err
-	}
-	return db.All(s.DB.Read(ctx), scan, `
-		SELECT p.name, v.created_at FROM prompts p
-			JOIN prompt_versions v ON v.prompt_id = p.id AND v.version = p.latest_version
-			WHERE p.project_id = $1
-		UNION ALL
-		SELECT p.name || '@' || l.name, v.created_at FROM prompts p
-			JOIN prompt_labels l ON l.prompt_id = p.id
-			JOIN prompt_versions v ON v.prompt_id = p.id AND v.version = l.version
-			WHERE p.project_id = $1
-		ORDER BY 1`, scope.ProjectID)
 }

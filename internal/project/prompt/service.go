@@ -44,17 +44,17 @@ type Limits struct {
 }
 
 // admit checks a document from outside, and returns it without its credentials.
-func (s *Service) admit(ctx context.Context, scope auth.Scope, doc Document) (Document, linkedTools, error) {
+func (s *Service) admit(ctx context.Context, scope auth.Scope, doc Document) (Pinned, error) {
 	if err := doc.check(); err != nil {
-		return doc, nil, err
+		return Pinned{}, err
 	}
 	if schema := doc.Settings.ResponseFormat.Schema; schema != nil {
 		if _, err := s.Schemas.Compile(schema); err != nil {
-			return doc, nil, fault.Invalid("settings.response_format.schema", "%v", err)
+			return Pinned{}, fault.Invalid("settings.response_format.schema", "%v", err)
 		}
 	}
 	if err := s.checkTools(doc.Tools); err != nil {
-		return doc, nil, err
+		return Pinned{}, err
 	}
 	doc.Tools = slices.Clone(doc.Tools)
 	linked := linkedTools{}
@@ -64,11 +64,11 @@ func (s *Service) admit(ctx context.Context, scope auth.Scope, doc Document) (Do
 			t, err = s.link(ctx, scope, t, linked)
 		}
 		if err != nil {
-			return doc, nil, fault.At("tools", i, err)
+			return Pinned{}, fault.At("tools", i, err)
 		}
 		doc.Tools[i] = t
 	}
-	return doc, linked, nil
+	return Pinned{Document: doc, Linked: linked}, nil
 }
 
 func (s *Service) checkTools(tools []Tool) error {

@@ -14,6 +14,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 const maxToolNameBytes = 256
@@ -21,7 +22,7 @@ const maxToolNameBytes = 256
 // A Tool is a link to a project tool, or a definition and what executes it, or both:
 // a copy of a project tool as it once was.
 type Tool struct {
-	Link       string     `json:"link,omitzero" doc:"The name of a project tool. With a definition beside it, it is a copy of that tool, and runs as it is written."`
+	Link       string     `json:"link,omitzero" doc:"A project tool: name, name@3 or name@label. With a definition beside it, it is a copy of that tool, and runs as it is written."`
 	Type       string     `json:"type,omitzero" enum:"function"`
 	Definition Definition `json:"definition,omitzero"`
 	Execution
@@ -53,7 +54,9 @@ type Execution struct {
 }
 
 // Name returns the name that the model calls the tool by.
-func (t Tool) Name() string { return cmp.Or(t.Link, t.Definition.Schema.Name) }
+func (t Tool) Name() string {
+	return cmp.Or(t.Definition.Schema.Name, versions.ParseRef(t.Link).Name)
+}
 
 func (t Tool) nameField() string {
 	if t.Link != "" {

@@ -1,25 +1,45 @@
 package prompt
 
 import (
+	"cmp"
+	"context"
+
 	"github.com/go-json-experiment/json"
 
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/toolchange"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
-// Changes returns the log of the tool's changes.
-func (p ProjectTool) Changes(orgID string) toolchange.Source {
-	return toolchange.Source{OrgID: orgID, ID: p.ID, Name: p.Name}
+// ToolChanges returns the log of the edits of the project tool with that id or name.
+func (s *Service) ToolChanges(ctx context.Context, scope auth.Scope, idOrName string) (toolchange.Source, error) {
+	found, err := versions.Tool.Find(s.DB.Read(ctx), scope.ProjectID, idOrName)
+	return changesOf(scope.OrgID, found), err
 }
 
-func recordEdit(tx *db.Tx, orgID string, old, saved ProjectTool) error {
-	differences, err := compareTools(old.tool(), saved.tool())
-	if err == nil {
-		_, err = old.Changes(orgID).Record(tx, toolchange.Edit, toolchange.Applied, differences)
+func changesOf(orgID string, t versions.Info) toolchange.Source {
+	return toolchange.Source{OrgID: orgID, ID: t.ID, Name: t.Name}
+}
+
+// recordEdit logs how a tool differs from its previous version, for impact reports.
+func recordEdit(tx *db.Tx, orgID string, previous storedTool, edited Tool) error {
+	differences, err := compareTools(previous.Document, edited)
+	if err != nil {
+		return err
 	}
+	_, err = changesOf(orgID, previous.Info).Record(tx, toolchange.Edit, toolchange.Applied, differences)
 	return err
 }
 
+// compareTools returns nil if the two tools tell the model the same and make the same calls.
+func compareTools(before, after Tool) ([]toolchange.Difference, error) {
+	was, beforeErr := before.forComparison()
+	is, afterErr := after.forComparison()
+	return toolchange.Compare(was, is), cmp.Or(beforeErr, afterErr)
+}
+
+// forComparison returns the tool in the form in which endpoints' tools are compared too.
 func (t Tool) forComparison() (map[string]*toolchange.Tool, error) {
 	function, policy := t.Definition.Schema, t.policy(0)
 	execution, err := json.Marshal(struct {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 // fieldPaths say where the author put a tool's function and, inside it, the
@@ -41,13 +42,23 @@ func (t *Tool) UnmarshalJSON(data []byte) error {
 	if err := document.Decode(data, form); err != nil {
 		return err
 	}
-	if *t = form.tool(); keys["link"] != nil && t.Link == "" {
+	*t = form.tool()
+	if keys["link"] == nil {
+		return nil
+	}
+	return t.validateLink()
+}
+
+// validateLink makes sure that a link and any definition beside it are of one tool.
+func (t Tool) validateLink() error {
+	if t.Link == "" {
 		return fault.Invalid("link", "must be the name of a project tool")
 	}
-	if !t.isBareLink() && t.Name() != t.Definition.Schema.Name {
-		return fault.Invalid("link", "must be the name that the definition beside it has")
+	defined := t.Definition.Schema.Name
+	if t.isBareLink() || defined == t.Link || defined == versions.ParseRef(t.Link).Name {
+		return nil
 	}
-	return nil
+	return fault.Invalid("link", "must be the name that the definition beside it has")
 }
 
 type toolForm interface{ tool() Tool }

@@ -16,11 +16,12 @@ type Use struct {
 	ByName  bool   `json:"by_name" doc:"One of its versions binds the name, and not the id."`
 }
 
-func recordBindings(tx *db.Tx, scope auth.Scope, v *Version) error {
+// recordBindings indexes the endpoints that a version binds, so that Uses need not read every document.
+func recordBindings(tx *db.Tx, scope auth.Scope, v storedPrompt) error {
 	for _, binding := range v.Document.Bindings {
 		for _, bound := range binding.Endpoints {
 			_, err := tx.Exec(`
-				INSERT INTO prompt_bindings (org_id, project_id, prompt_id, version, endpoint) VALUES ($1, $2, $3, $4, $5)
+				INSERT INTO document_bindings (org_id, project_id, document_id, version, endpoint) VALUES ($1, $2, $3, $4, $5)
 				ON CONFLICT DO NOTHING`, scope.OrgID, scope.ProjectID, v.ID, v.Version, bound.Endpoint)
 			if err != nil {
 				return err
@@ -38,7 +39,9 @@ func (s *Service) Uses(ctx context.Context, orgID string, e endpoint.Endpoint) (
 	}
 	return db.All(s.DB.Read(ctx), scan, `
 		SELECT projects.name, prompts.name, MAX(b.version), count(*) FILTER (WHERE b.endpoint = $3) > 0
-		FROM prompt_bindings b JOIN prompts ON prompts.id = b.prompt_id JOIN projects ON projects.id = b.project_id
+		FROM document_bindings b
+			JOIN documents prompts ON prompts.id = b.document_id AND prompts.kind = 'prompt'
+			JOIN projects ON projects.id = b.project_id
 		WHERE b.org_id = $1 AND b.endpoint IN ($2, $3)
 		GROUP BY projects.name, prompts.name ORDER BY projects.name, prompts.name`, orgID, e.ID, e.Name)
 }

@@ -55,7 +55,7 @@ func (d *Document) WriteTargets() (targets []string) {
 	}
 	for _, t := range d.Tools {
 		if t.Link != "" {
-			targets = append(targets, "tool "+t.Link)
+			targets = append(targets, "tool "+t.Name())
 		}
 		if target := t.Request.target(); target != nil && !t.policy(0).ReadOnly {
 			targets = append(targets, target.Method+" "+target.URL)

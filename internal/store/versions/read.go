@@ -102,15 +102,10 @@ func (s Store[D, X]) Current(r db.Reader, projectID string) ([]Version[D, X], er
 }
 
 // Convert returns a page of versions in the form that a kind's package gives its callers.
-// It stops at the first error.
-func Convert[D, X, T any](list db.List[Version[D, X]], convert func(Version[D, X]) (T, error)) (db.List[T], error) {
+func Convert[D, X, T any](list db.List[Version[D, X]], convert func(Version[D, X]) T) db.List[T] {
 	converted := db.List[T]{Items: make([]T, len(list.Items)), NextCursor: list.NextCursor}
 	for i, v := range list.Items {
-		item, err := convert(v)
-		if err != nil {
-			return db.List[T]{}, err
-		}
-		converted.Items[i] = item
+		converted.Items[i] = convert(v)
 	}
-	return converted, nil
+	return converted
 }

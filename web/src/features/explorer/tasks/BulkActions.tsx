@@ -104,7 +104,10 @@ function Confirmation({ action, onClose, ...props }: Props & { action: Action; o
   const [field, setField] = useState(fields[0] ?? "");
   const [replace, setReplace] = useState(false);
   const [sendAgain, setSendAgain] = useState(false);
-  const params = { path: { ref: `${pipeline.name}@${pipeline.version}` }, query: { project: useProject() } };
+  // Moving and regenerating take tasks to a version. Retrying and cancelling leave each on its own.
+  const takesVersion = action === "move" || action === "regenerate";
+  const ref = takesVersion ? `${pipeline.name}@${pipeline.version}` : pipeline.name;
+  const params = { path: { ref }, query: { project: useProject() } };
 
   function act(target: TaskFilter) {
     switch (action) {
