@@ -155,8 +155,10 @@ func changeAccounts(walk auditWalk, change changer) {
 }
 
 func changeDocuments(in *Install, change changer) {
-	change("POST /tools", Tool("t"), `"create","tool","t","default"`)
-	change("POST /tools", Tool("t", `"idempotent": true`), `"update","tool","t","default"`)
+	change("POST /tools", Tool("t"), `"create","tool","t",1,"default"`)
+	change("POST /tools", Tool("t", `"idempotent": true`), `"update","tool","t",2,"default"`)
+	change("PUT /tools/t/labels/live", `{"version": 1}`, `"label","tool","t","live",1,"default"`)
+	change("DELETE /tools/t/labels/live", "", `"unlabel","tool","t","live",1,"default"`)
 	change("DELETE /tools/t", "", `"delete","tool","t","default"`)
 
 	in.Provider("fake", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn { return Says("Done") })
@@ -167,6 +169,8 @@ func changeDocuments(in *Install, change changer) {
 
 	run := in.Do("POST /runs?wait=1m", `{"prompt": "q"}`).Field("id")
 	change("POST /suite-recordings", `{"name": "recorded", "runs": ["`+run+`"]}`, `"create","suite","recorded",1,"default"`)
+	change("PUT /suites/recorded/labels/live", `{"version": 1}`, `"label","suite","recorded","live",1,"default"`)
+	change("DELETE /suites/recorded/labels/live", "", `"unlabel","suite","recorded","live",1,"default"`)
 	change("DELETE /suites/recorded", "", `"delete","suite","recorded","default"`)
 	change("DELETE /prompts/q", "", `"delete","prompt","q","default"`)
 
@@ -180,6 +184,8 @@ func changeBatches(in *Install, change changer) {
 	in.Provider("broken", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn { return llmtest.Turn{Status: http.StatusBadRequest} })
 	failing := strings.Replace(generates, "fake/m", "broken/m", 1)
 	change("POST /pipelines", failing, `"create","pipeline","p",1,"default"`)
+	change("PUT /pipelines/p/labels/live", `{"version": 1}`, `"label","pipeline","p","live",1,"default"`)
+	change("DELETE /pipelines/p/labels/live", "", `"unlabel","pipeline","p","live",1,"default"`)
 	batch := change("POST /pipelines/p/tasks?name=b&wait=1m", `[{"q": 1}]`, `"create","batch","b","default"`).BatchPath()
 	change("POST "+batch+"/retry?wait=1m", "", `"retry","pipeline","p",["batch","status"],"default"`)
 	change("POST "+batch+"/pause", "", `"pause","batch","b","default"`)

@@ -84,8 +84,30 @@ func inspect[T any](ctx context.Context, dir string, read func(db.Reader) (T, er
 	if err != nil {
 		return result, err
 	}
-	result, err = read(install.Read(ctx))
-	return result, errors.Join(err, install.Close())
+	defer func() { err = errors.Join(err, install.Close()) }()
+	if install.Schema < db.LatestSchema() {
+		return readMigratedCopy(ctx, dir, read)
+	}
+	return read(install.Read(ctx))
+}
+
+// readMigratedCopy is inspect for a folder that an earlier release wrote. Today's queries
+// need today's tables, and the folder itself must stay as it is until a job continues in it.
+func readMigratedCopy[T any](ctx context.Context, dir string, read func(db.Reader) (T, error)) (result T, err error) {
+	temporary, err := os.MkdirTemp(dir, "migrated-")
+	if err != nil {
+		return result, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(temporary)) }()
+	if err := db.Snapshot(ctx, dir, temporary, func(*db.Tx) error { return nil }); err != nil {
+		return result, err
+	}
+	migrated, err := db.Open(ctx, temporary)
+	if err != nil {
+		return result, err
+	}
+	result, err = read(migrated.Read(ctx))
+	return result, errors.Join(err, migrated.Close())
 }
 
 func exists(path string) bool {

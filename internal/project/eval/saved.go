@@ -56,7 +56,7 @@ func (s *Service) Save(ctx context.Context, scope auth.Scope, suite Suite, base 
 		return Saved{}, err
 	}
 	var stored storedSuite
-	err = s.DB.Write(ctx, func(tx *db.Tx) (err error) {
+	err = s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) (err error) {
 		stored, err = suiteStore().Save(tx, versions.Save[Suite, outline]{
 			OrgID: scope.OrgID, ProjectID: scope.ProjectID,
 			Name: suite.Name, Document: suite, Derived: outline{Prompt: promptName, Cases: len(suite.Cases)}, Base: base,
