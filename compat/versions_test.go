@@ -21,7 +21,6 @@ func TestEachKindOfDocumentGoesOnFromItsVersion(t *testing.T) {
 
 				in.Get("/prompts/trip/versions").Has("items.#.version", "[2,1]", "items.0.labels", `{"production":1}`)
 				in.Get("/prompts/trip@production").Has("version", "1", "standalone.tools.#(link).definition.schema.name", "ask_guide")
-				in.Send("DELETE /endpoints/forecasts", "").Refused(http.StatusConflict, "trip")
 
 				in.Get("/pipelines/trips@latest").Has("version", "1", "labels", "{}")
 				in.Send("DELETE /pipelines/trips", "").Refused(http.StatusConflict, "delete its batches first")
@@ -37,6 +36,8 @@ func TestEachKindOfDocumentGoesOnFromItsVersion(t *testing.T) {
 				in.Send("PUT /suites/weather/labels/live", `{"version": 6}`).Refused(http.StatusUnprocessableEntity, "must be from 7 to 8")
 				in.Do("PUT /suites/weather/labels/live", `{"version": 7}`)
 				in.Do("POST /suite-checks?wait=1m", `{"suite": "weather@live"}`).Has("suite_version", "7", "status", "passed")
+
+				in.Do("DELETE /endpoints/forecasts", "").Has("bound_by.#.[prompt,version]", `[["trip",2]]`)
 			})
 		}
 	})

@@ -230,7 +230,7 @@ func TestLabelledVersionsCountAsDependents(t *testing.T) {
 	first := map[string]string{
 		"tool":     sends,
 		"prompt":   Prompt(`"name": "p"`, Tools(sends)),
-		"pipeline": Pipeline(Subtask("write", "end", LLMField("a", "text", prompt))),
+		"pipeline": Pipeline(Subtask("write", "end", LLMField("a", "long_text", prompt))),
 		"suite":    `{"name": "p", "prompt": ` + Prompt(Tools(sends)) + `, "cases": [{"name": "one"}]}`,
 	}
 	for _, kind := range versionedKinds() {

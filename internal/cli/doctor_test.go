@@ -149,6 +149,10 @@ func TestDoctorOnBadStorage(t *testing.T) {
 	execute(t, in, `ALTER TABLE providers DROP COLUMN declared_terms`)
 	execute(t, in, `ALTER TABLE providers DROP COLUMN sealed_url`)
 	execute(t, in, `ALTER TABLE endpoints DROP COLUMN server_failing`)
+	for table := range strings.FieldsSeq("prompts prompt_versions prompt_labels prompt_bindings pipelines pipeline_versions project_tools suites") {
+		execute(t, in, `CREATE TABLE `+table+` (id TEXT)`)
+	}
+	execute(t, in, `CREATE INDEX prompt_bindings_by_endpoint ON prompt_bindings (id)`)
 	execute(t, in, `CREATE INDEX runs_by_model ON runs (project_id, model, id)`)
 	for range 2 { // so the first has not migrated it
 		e.doctor(t, 0).finds("schema", "ok", "version 10, which").finds("provider demo", "ok")

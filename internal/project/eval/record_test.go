@@ -94,7 +94,7 @@ func TestTheMigrationTellsANamesakesChecksByTheirAge(t *testing.T) {
 	if err == nil {
 		_, update, _ := strings.Cut(string(migration), "UPDATE")
 		err = in.DB.Write(t.Context(), func(tx *db.Tx) error {
-			_, err := tx.Exec("UPDATE" + update)
+			_, err := tx.Exec(`WITH prompts AS (SELECT * FROM documents WHERE kind = 'prompt') UPDATE` + update) // the table as it then was
 			return err
 		})
 	}

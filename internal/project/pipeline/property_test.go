@@ -19,8 +19,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
-// versions returns a pipeline, and changes of it that add, drop and retype fields and nodes.
-func versions(t *testing.T) (all []*version) {
+// changingVersions returns a pipeline, and changes of it that add, drop and retype fields and nodes.
+func changingVersions(t *testing.T) (all []*version) {
 	const text = `
 name: p
 inputs: [q]
@@ -118,7 +118,7 @@ func (w world) work() bool {
 }
 
 func TestWhateverHappensATaskCanStillEnd(t *testing.T) {
-	all, ended := versions(t), map[Status]int{}
+	all, ended := changingVersions(t), map[Status]int{}
 	var documents []graph.Document
 	for _, v := range all {
 		documents = append(documents, v.Document)
