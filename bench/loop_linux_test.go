@@ -14,11 +14,16 @@ import (
 // BenchmarkStandardRun compares the CPU time of a server with that of the bare
 // loop. One iteration is a batch of runs on each, so both meet the same load.
 func BenchmarkStandardRun(b *testing.B) {
+	const maxRatio = 3.7
 	server, api := startToolroom(b)
-	compareWithBare(b, server, api)
+	if ratio := compareWithBare(b, server, api); ratio > maxRatio {
+		b.Errorf("a standard run costs %.2f times the bare loop, and the bound is %.1f", ratio, maxRatio)
+	}
 }
 
-func compareWithBare(b *testing.B, server process, api apptest.Client) {
+// compareWithBare reports the server's figures, and returns its CPU time as a multiple
+// of the bare loop's.
+func compareWithBare(b *testing.B, server process, api apptest.Client) (ratio float64) {
 	instant, self := start(b, "./instant"), process{pid: os.Getpid()}
 	addStandardPrompt(api, instant)
 	client := newClient()
@@ -37,9 +42,11 @@ func compareWithBare(b *testing.B, server process, api apptest.Client) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(perRunMS(b, bareCPU), "bare-cpu-ms/run")
 	b.ReportMetric(perRunMS(b, fullCPU), "cpu-ms/run")
-	b.ReportMetric(float64(fullCPU)/float64(bareCPU), "x-bare")
+	ratio = float64(fullCPU) / float64(bareCPU)
+	b.ReportMetric(ratio, "x-bare")
 	b.ReportMetric(float64(b.N*runsPerBatch)/fullTime.Seconds(), "runs/s")
 	b.ReportMetric(server.statusMB(b, "VmRSS:"), "loaded-MB")
+	return ratio
 }
 
 // BenchmarkAgainstFantasy is BenchmarkStandardRun with an agent library, which stores

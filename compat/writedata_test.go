@@ -1,15 +1,23 @@
 package compat
 
 import (
-	"errors"
+	"database/sql"
 	"fmt"
 	"testing"
+	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // The data of every baseline holds these, so they cannot change.
@@ -124,7 +132,29 @@ func queueRun(t *testing.T, opts app.Options, scope auth.Scope) string {
 	must(t, err)
 	id, err := install.Runs.Start(t.Context(), scope, req, "")
 	must(t, err)
-	_, err = install.DB.Writer().ExecContext(t.Context(), `UPDATE river_job SET scheduled_at = '2001-01-01 00:00:00'`) // due by any clock
-	must(t, errors.Join(err, install.Close()))
+	backdateJobs(t, install.DB)
+	must(t, install.Close())
 	return id
+}
+
+// longAgo is a clock for River that is behind that of any machine.
+type longAgo struct{}
+
+func (longAgo) Now() time.Time         { return time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC) }
+func (c longAgo) NowOrNil() *time.Time { return new(c.Now()) }
+
+// backdateJobs makes the waiting jobs due by any clock, as JobRetry moves a job to River's now.
+func backdateJobs(t *testing.T, database *db.DB) {
+	var driver riverdriver.Driver[*sql.Tx] = riversqlite.New(database.Writer())
+	if database.PostgreSQL() {
+		driver = riverdatabasesql.New(database.Writer())
+	}
+	client, err := river.NewClient(driver, &river.Config{Test: river.TestConfig{Time: longAgo{}}})
+	must(t, err)
+	waiting, err := client.JobList(t.Context(), river.NewJobListParams().States(rivertype.JobStateAvailable))
+	must(t, err)
+	for _, job := range waiting.Jobs {
+		_, err := client.JobRetry(t.Context(), job.ID)
+		must(t, err)
+	}
 }

@@ -130,7 +130,7 @@ func TestAKilledProcessIsToldFromALiveOneAtOnce(t *testing.T) {
 	if second := openStream(a.Client, greeting(streaming)); second.runPath() == first.runPath() {
 		t.Error("a request has joined one whose process is running")
 	}
-	a.exec(`INSERT INTO processes (id, beats, taking) VALUES ('proc_killed', 1, false)`) // which nobody has missed yet
+	a.exec(`INSERT INTO processes (id, beats) VALUES ('proc_killed', 1)`) // which nobody has missed yet
 	a.exec(`UPDATE served_requests SET process = 'proc_killed' WHERE run_id = '` + path.Base(first.runPath()) + `'`)
 	if third := openStream(a.Client, greeting(streaming)); third.runPath() != first.runPath() {
 		t.Error("a request has not joined the one whose process was killed")

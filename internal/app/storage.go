@@ -62,7 +62,7 @@ func (a *App) admitVisitor(ctx context.Context, opts Options) error {
 		if err != nil || !served {
 			return err
 		}
-		unfinished, err := jobs.Unfinished(tx.Reader)
+		unfinished, err := a.jobs.Unfinished(tx)
 		if unfinished {
 			return fault.Conflict("a server has left unfinished work in %s; start it with toolroom serve, and use --server", opts.DataDir)
 		}

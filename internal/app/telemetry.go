@@ -31,7 +31,7 @@ func (a *App) openTelemetry(_ context.Context, opts Options) error {
 func (a *App) takeCensus(ctx context.Context) (census telemetry.Census, err error) {
 	census.Jobs = map[telemetry.JobGroup]int{}
 	for _, priority := range []pool.Priority{pool.Interactive, pool.Batch} {
-		jobs, err := a.jobs.Census(ctx, priority)
+		jobs, err := a.jobs.Count(ctx, priority)
 		if err != nil {
 			return census, err
 		}

@@ -13,7 +13,6 @@ import (
 	"context"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -33,9 +32,6 @@ type Cluster struct {
 	db      *db.DB
 	log     *slog.Logger
 	channel string // for notices; empty with SQLite
-
-	taking      atomic.Bool  // this process takes new jobs
-	takingPeers atomic.Int32 // how many others do, as of our last heartbeat
 
 	outbox chan notice // notices that are yet to be sent
 	quotas *quotas
@@ -81,7 +77,7 @@ func (c *Cluster) replaceLastProcess(tx *db.Tx) error {
 	if _, err := tx.Exec(`DELETE FROM processes`); err != nil {
 		return err
 	}
-	_, err := tx.Exec(upsertBeat, c.id, true)
+	_, err := tx.Exec(upsertBeat, c.id)
 	return err
 }
 
@@ -91,12 +87,6 @@ func (c *Cluster) ID() string { return c.id }
 
 // Shared reports whether there can be other processes.
 func (c *Cluster) Shared() bool { return c.channel != "" }
-
-// SetTaking says whether this process takes new jobs. The others learn it from its next beat.
-func (c *Cluster) SetTaking(taking bool) { c.taking.Store(taking) }
-
-// TakingPeers returns how many other processes take new jobs.
-func (c *Cluster) TakingPeers() int { return int(c.takingPeers.Load()) }
 
 // Leave hands whatever this process still holds to the others. If it cannot reach
 // the database, they find out from its silence.

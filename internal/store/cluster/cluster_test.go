@@ -106,7 +106,7 @@ func TestAPaceHoldsForAll(t *testing.T) {
 
 func TestASilentProcessLosesItsSlots(t *testing.T) {
 	database, a, b := two(t)
-	exec(t, database, `INSERT INTO processes (id, beats, taking) VALUES ('silent', 1, TRUE)`)
+	exec(t, database, `INSERT INTO processes (id, beats) VALUES ('silent', 1)`)
 	exec(t, database, `INSERT INTO quota_places (id, quota, place, process_id) VALUES ('p', 'q', 0, 'silent')`)
 	wantNoSlot(t, a.Quota("q", 1, 0), pool.Interactive)
 	acquire(t, a.Quota("q", 1, 0), pool.Interactive)

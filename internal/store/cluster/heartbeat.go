@@ -20,8 +20,8 @@ const (
 const (
 	// upsertBeat also lists a process again that has been taken for dead.
 	upsertBeat = `
-		INSERT INTO processes (id, beats, taking) VALUES ($1, 1, $2)
-		ON CONFLICT (id) DO UPDATE SET beats = processes.beats + 1, taking = excluded.taking`
+		INSERT INTO processes (id, beats) VALUES ($1, 1)
+		ON CONFLICT (id) DO UPDATE SET beats = processes.beats + 1`
 	deleteProcess = `
 		WITH places AS (DELETE FROM quota_places WHERE process_id = $1)
 		DELETE FROM processes WHERE id = $1`
@@ -31,12 +31,8 @@ const (
 type peer struct {
 	id     string
 	beats  int64
-	taking bool // it takes new jobs
-	missed int  // for how many of our beats its own have stood still
+	missed int // for how many of our beats its own have stood still
 }
-
-// takesJobs reports whether the peer can be counted on for its share. One beat may be missed by chance.
-func (p peer) takesJobs() bool { return p.taking && p.missed < 2 }
 
 // register prepares the connection that sends, and lists this process.
 func (c *Cluster) register(ctx context.Context, conn *pgx.Conn) error {
@@ -72,20 +68,13 @@ func (c *Cluster) send(ctx context.Context, conn *pgx.Conn) (err error) {
 // beat shows that this process is alive, and unlists the peers that have been silent for
 // too long. It is given the peers that the last beat returned, and returns those that are left.
 func (c *Cluster) beat(ctx context.Context, conn *pgx.Conn, before map[string]peer) (map[string]peer, error) {
-	if _, err := conn.Exec(ctx, upsertBeat, c.id, c.taking.Load()); err != nil {
+	if _, err := conn.Exec(ctx, upsertBeat, c.id); err != nil {
 		return nil, err
 	}
 	peers, err := c.readPeers(ctx, conn, before)
 	if err != nil {
 		return nil, err
 	}
-	var taking int32
-	for _, p := range peers {
-		if p.takesJobs() {
-			taking++
-		}
-	}
-	c.takingPeers.Store(taking)
 	for _, p := range peers {
 		if p.missed < maxMissed {
 			continue
@@ -101,10 +90,10 @@ func (c *Cluster) beat(ctx context.Context, conn *pgx.Conn, before map[string]pe
 
 // readPeers returns the other processes by id. One whose beats are as before has missed one more.
 func (c *Cluster) readPeers(ctx context.Context, conn *pgx.Conn, before map[string]peer) (map[string]peer, error) {
-	rows, _ := conn.Query(ctx, `SELECT id, beats, taking FROM processes WHERE id <> $1`, c.id) // rows has the error too
+	rows, _ := conn.Query(ctx, `SELECT id, beats FROM processes WHERE id <> $1`, c.id) // rows has the error too
 	peers := map[string]peer{}
 	var p peer
-	_, err := pgx.ForEachRow(rows, []any{&p.id, &p.beats, &p.taking}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&p.id, &p.beats}, func() error {
 		p.missed = 0
 		if last := before[p.id]; p.beats == last.beats {
 			p.missed = last.missed + 1

@@ -12,55 +12,67 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
 )
 
-func TestProcessesTakeEqualShares(t *testing.T) {
-	t.Parallel()
-	url, begun := dbtest.URL(t), make(chan int, 30)
-	var processes []*process
-	for i := range 3 {
-		processes = append(processes, start(t, dbtest.Postgres(t, url), func(context.Context) error {
-			begun <- i
+// threeProcesses are the processes of one install, whose jobs last as long as the test.
+type threeProcesses struct {
+	all   [3]*process
+	begun chan int // gets the index of a process as it begins a job
+}
+
+func startThree(t *testing.T) *threeProcesses {
+	url, three := dbtest.URL(t), &threeProcesses{begun: make(chan int, 100)}
+	for i := range three.all {
+		three.all[i] = start(t, dbtest.Postgres(t, url), func(context.Context) error {
+			three.begun <- i
 			<-t.Context().Done()
 			return nil
-		}))
+		})
 	}
-	for _, p := range processes {
-		for p.Cluster.TakingPeers() < 2 {
-			time.Sleep(10 * time.Millisecond)
-		}
+	three.awaitPeers(2)
+	return three
+}
+
+// awaitPeers returns when the first process knows of n others.
+func (three *threeProcesses) awaitPeers(n int) {
+	for three.all[0].Peers() != n {
+		time.Sleep(10 * time.Millisecond)
 	}
-	first := processes[0]
+}
+
+// wantShares adds jobs at the first process, and checks how many each process begins.
+func (three *threeProcesses) wantShares(priority pool.Priority, want [3]int) {
+	first, total := three.all[0], want[0]+want[1]+want[2]
+	first.t.Helper()
 	first.write(func(tx *db.Tx) (err error) {
-		for i := range 30 {
-			err = errors.Join(err, first.Add(tx, pool.Interactive, job{strconv.Itoa(i)}))
+		for i := range total {
+			err = errors.Join(err, first.Add(tx, priority, job{strconv.Itoa(i)}))
 		}
 		return err
 	})
 	var shares [3]int
-	for range 30 {
-		shares[<-begun]++
+	for range total {
+		shares[<-three.begun]++
 	}
-	if shares != [3]int{10, 10, 10} {
-		t.Errorf("the shares are %v", shares)
+	if shares != want {
+		first.t.Errorf("the shares are %v, want %v", shares, want)
 	}
 }
 
-func TestAProcessTakenForDeadNoLongerHoldsItsJob(t *testing.T) {
+func TestProcessesTakeEqualShares(t *testing.T) {
 	t.Parallel()
-	url, jobs := dbtest.URL(t), make(chan context.Context, 2)
-	work := func(ctx context.Context) error {
-		jobs <- ctx
-		<-t.Context().Done()
-		return nil
-	}
-	frozen := start(t, dbtest.Postgres(t, url), work)
-	frozen.add(pool.Batch, "a")
-	before := <-jobs
-	frozen.Cluster.Leave()
-	heir := start(t, dbtest.Postgres(t, url), work)
-	after := <-jobs
-	for ctx, want := range map[context.Context]bool{before: false, after: true} {
-		if held, err := heir.Holds(ctx); held != want || err != nil {
-			t.Errorf("held = %v, %v; want %v", held, err, want)
-		}
-	}
+	startThree(t).wantShares(pool.Interactive, [3]int{10, 10, 10})
+}
+
+func TestAProcessKeepsInteractiveJobsAndSharesBatchJobs(t *testing.T) {
+	t.Parallel()
+	three := startThree(t)
+	three.wantShares(pool.Interactive, [3]int{capacity, 0, 0})
+	three.wantShares(pool.Batch, [3]int{1, 1, 1})
+}
+
+func TestAStoppedProcessIsAssignedNoJobs(t *testing.T) {
+	t.Parallel()
+	three := startThree(t)
+	three.all[1].stop()
+	three.awaitPeers(1)
+	three.wantShares(pool.Batch, [3]int{2, 0, 2})
 }

@@ -3,7 +3,11 @@ package jobs
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -11,111 +15,78 @@ import (
 
 const sweepInterval = 2 * time.Second
 
-// offerAgain does not count the attempt that was cut off. River discards a job that
-// fails on its last attempt, however the others ended.
-const offerAgain = `UPDATE river_job SET state = 'available', attempt = attempt - 1`
+// Sweep has chore called at Start and then every few seconds, to clean up what dead
+// processes have left. It comes before Start. An error fails Start, and later is logged.
+func (c *Client) Sweep(chore func(context.Context) error) { c.chores = append(c.chores, chore) }
 
-// Sweep has chore called at Start and then every few seconds, to look after what
-// dead processes have left. It comes before Start.
-func (q *Client) Sweep(chore func(context.Context) error) { q.chores = append(q.chores, chore) }
-
-func (q *Client) startSweeping(ctx context.Context) error {
-	if !q.Cluster.Shared() { // whoever ran these has given up the data folder
-		if err := q.exec(ctx, offerAgain+` WHERE state = 'running'`); err != nil {
+func (c *Client) firstSweep(ctx context.Context) error {
+	if !c.Cluster.Shared() { // whoever had jobs has given up the data folder
+		if err := releaseAll(ctx, c.DB); err != nil {
 			return err
 		}
 	}
-	if err := q.sweep(ctx); err != nil {
-		return err
-	}
-	ctx, q.stopSweep = context.WithCancel(context.WithoutCancel(ctx))
-	q.sweeping.Go(func() {
-		for {
-			select {
-			case <-time.After(sweepInterval):
-			case <-ctx.Done():
-				return
-			}
-			if err := q.sweep(ctx); err != nil && ctx.Err() == nil && !db.Unavailable(err) {
-				q.Log.Error("the queue could not be looked after", "error", err)
-			}
-		}
-	})
-	return nil
+	return c.sweep(ctx)
 }
 
-func (q *Client) sweep(ctx context.Context) (err error) {
-	for _, chore := range q.chores {
+func (c *Client) sweep(ctx context.Context) (err error) {
+	c.loads.forgetUncommitted()
+	for _, chore := range c.chores {
 		err = errors.Join(err, chore(ctx))
 	}
 	return err
 }
 
-// takeBack offers again the running jobs that nobody works on. River itself
-// cannot tell those from slow ones.
-func (q *Client) takeBack(ctx context.Context) (err error) {
-	for priority, lane := range q.lanes {
-		if q.Cluster.Shared() {
-			err = errors.Join(err, q.takeBackOrphans(ctx, priority))
-		}
-		err = errors.Join(err, q.takeBackLost(ctx, priority, lane))
+// releaseOrphans makes the jobs of dead processes available. River itself cannot tell
+// them from slow ones.
+func (c *Client) releaseOrphans(ctx context.Context) error {
+	if !c.Cluster.Shared() {
+		return nil
 	}
-	return err
+	return releaseFromDeadProcesses(ctx, c.DB)
 }
 
-// takeBackOrphans gives a dead process's jobs new ids. Should it only have been
-// frozen, it then no longer Holds them, and cannot mark them as done.
-func (q *Client) takeBackOrphans(ctx context.Context, priority pool.Priority) error {
-	result, err := q.DB.Writer().ExecContext(ctx, offerAgain+`, id = DEFAULT WHERE id IN (
-		SELECT id FROM river_job
-		WHERE state = 'running' AND queue = $1 AND attempted_by[cardinality(attempted_by)] NOT IN (SELECT id FROM processes)
-		FOR UPDATE SKIP LOCKED)`, priority)
-	if err != nil {
-		return db.Diagnose(err)
-	}
-	if taken, _ := result.RowsAffected(); taken > 0 {
-		q.lanes[priority].wake()
-	}
-	return nil
-}
-
-// takeBackLost is for our own jobs whose fetch or end was cut off by an outage.
-func (q *Client) takeBackLost(ctx context.Context, priority pool.Priority, lane *lane) error {
-	query := db.Select(`SELECT id FROM river_job WHERE state = 'running' AND queue = $1`, priority).
-		If(q.Cluster.Shared(), "attempted_by[cardinality(attempted_by)] = ?", q.Cluster.ID())
-	ours, err := db.Fetch(q.DB.Read(ctx), db.Column[int64], query)
+// releaseLost makes available the jobs that the database has as this process's, and
+// that it is not working on. An outage leaves such jobs when it cuts off the reply to
+// a commit or a fetch, or loses a handoff.
+func (c *Client) releaseLost(ctx context.Context) error {
+	ours, err := jobsOf(ctx, c.DB, c.Cluster.ID())
 	if err != nil {
 		return err
 	}
-	for _, id := range lane.lost(ours) {
-		if err := q.exec(ctx, offerAgain+` WHERE id = $1 AND state = 'running'`, id); err != nil {
-			return err
-		}
+	lost := c.held.lost(ours)
+	if len(lost) == 0 {
+		return nil
 	}
-	return nil
+	return release(ctx, c.DB, c.Cluster.ID(), lost)
 }
 
-func (q *Client) count(ctx context.Context) error {
-	for priority, lane := range q.lanes {
-		waiting, running, err := q.unfinished(ctx, priority)
+// A backlog is the number of unfinished jobs of one priority: as the last sweep counted
+// it, and as this process has changed it since.
+type backlog struct{ atomic.Int64 }
+
+// Backlog returns about how many jobs of a priority are unfinished, in all processes.
+// It does not ask the database.
+func (c *Client) Backlog(priority pool.Priority) int { return int(c.backlogs[priority].Load()) }
+
+func (c *Client) countBacklogs(ctx context.Context) error {
+	for priority, backlog := range c.backlogs {
+		counts, err := c.Count(ctx, priority)
 		if err != nil {
 			return err
 		}
-		lane.backlog.Store(int64(waiting + running))
+		backlog.Store(int64(counts.Waiting + counts.Running))
 	}
 	return nil
 }
 
-func (q *Client) unfinished(ctx context.Context, priority pool.Priority) (waiting, running int, err error) {
-	err = q.DB.Read(ctx).Row(`
-		SELECT (SELECT count(*) FROM river_job WHERE state = 'available' AND queue = $1),
-			(SELECT count(*) FROM river_job WHERE state = 'running' AND queue = $1)`, priority).Scan(&waiting, &running)
-	return waiting, running, err
-}
-
-func (q *Client) exec(ctx context.Context, statement string, args ...any) error {
-	return q.DB.Write(ctx, func(tx *db.Tx) error {
-		_, err := tx.Exec(statement, args...)
-		return err
-	})
+// Unfinished reports whether any job has yet to be done.
+func (c *Client) Unfinished(tx *db.Tx) (bool, error) {
+	first := river.NewJobListParams().First(1).States(
+		rivertype.JobStatePending, rivertype.JobStateAvailable, rivertype.JobStateRunning,
+		rivertype.JobStateRetryable, rivertype.JobStateScheduled)
+	found, err := c.river.JobListTx(context.Background(), tx.SQL(), first)
+	if err != nil {
+		return false, db.Diagnose(err)
+	}
+	return len(found.Jobs) > 0, nil
 }

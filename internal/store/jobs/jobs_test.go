@@ -33,7 +33,7 @@ type job struct {
 
 func (job) Kind() string { return "test" }
 
-// A process is a started Queue that notes each job that it begins.
+// A process is a Client that notes each job that it begins.
 type process struct {
 	*jobs.Client
 	t  *testing.T
@@ -44,35 +44,47 @@ type process struct {
 }
 
 func start(t *testing.T, database *db.DB, work func(context.Context) error) *process {
+	return open(t, database, work).start()
+}
+
+// open returns a process that is not started. The jobs that it adds are left for
+// River to fetch.
+func open(t *testing.T, database *db.DB, work func(context.Context) error) *process {
 	log := slog.New(slog.NewTextHandler(quietLog{t}, nil))
 	peers, err := cluster.Join(t.Context(), database, log)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(peers.Leave)
-	q, err := jobs.Open(t.Context(), jobs.Config{DB: database, Cluster: peers, Log: log, Grace: grace, Capacity: capacity})
+	client, err := jobs.Open(t.Context(), jobs.Config{DB: database, Cluster: peers, Log: log, Grace: grace, Capacity: capacity})
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &process{Client: q, t: t, db: database}
-	jobs.Handle(q, func(ctx context.Context, j job) error {
+	p := &process{Client: client, t: t, db: database}
+	jobs.Handle(client, func(ctx context.Context, j job) error {
 		p.mu.Lock()
 		p.begun = append(p.begun, j.Name)
 		p.mu.Unlock()
 		return work(ctx)
 	})
-	if err := q.Start(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(p.stop)
 	return p
 }
 
-// A quietLog fails the test on anything but the warning that jobs were cut short.
+func (p *process) start() *process {
+	if err := p.Start(p.t.Context()); err != nil {
+		p.t.Fatal(err)
+	}
+	p.t.Cleanup(p.stop)
+	return p
+}
+
+// A quietLog fails the test on anything but the warning that jobs were cut short, and
+// the failures of failTimes.
 type quietLog struct{ t *testing.T }
 
 func (l quietLog) Write(line []byte) (int, error) {
-	if !bytes.Contains(line, []byte("Soft stop timeout")) {
+	expected := bytes.Contains(line, []byte("Soft stop timeout")) || bytes.Contains(line, []byte(`error="not now"`))
+	if !expected {
 		l.t.Errorf("logged %s", line)
 	}
 	return len(line), nil
@@ -105,6 +117,26 @@ func (p *process) wantBegunAfter(d time.Duration, want ...string) {
 	if !slices.Equal(p.begun, want) {
 		p.t.Errorf("began %q, want %q", p.begun, want)
 	}
+}
+
+// wantBegun checks the jobs that have begun, whatever their order. want is sorted.
+func (p *process) wantBegun(want ...string) {
+	p.t.Helper()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !slices.Equal(slices.Sorted(slices.Values(p.begun)), want) {
+		p.t.Errorf("began %q, want %q", p.begun, want)
+	}
+}
+
+// ways are the two ways in which a job reaches its function. Each starts a process and
+// gives it one batch job.
+var ways = map[string]func(p *process, name string){
+	"assigned": func(p *process, name string) { p.start().add(pool.Batch, name) },
+	"fetched": func(p *process, name string) {
+		p.add(pool.Batch, name)
+		p.start()
+	},
 }
 
 func succeed(context.Context) error { return nil }
@@ -150,36 +182,52 @@ func failTimes(n int32) func(context.Context) error {
 	}
 }
 
-// The second wait is long enough to need River's scheduler, and so its leader.
-func TestFailedJobIsTriedAgain(t *testing.T) {
+// The last wait is long enough to need River's scheduler, and so its leader.
+func TestFailedJobIsLoggedAndTriedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		p := start(t, dbtest.SQLite(t), failTimes(2))
-		p.add(pool.Batch, "a")
-		p.wantBegunAfter(time.Minute, "a", "a", "a")
+		p := open(t, dbtest.SQLite(t), failTimes(3))
+		var log bytes.Buffer
+		p.Log = slog.New(slog.NewTextHandler(&log, nil))
+		p.start().add(pool.Batch, "a")
+		p.wantBegunAfter(time.Minute, "a", "a", "a", "a")
+		if bytes.Count(log.Bytes(), []byte(`error="not now"`)) != 3 {
+			t.Errorf("logged %q", log.String())
+		}
 	})
 }
 
-func TestCrashesDoNotUseUpAJobsAttempts(t *testing.T) {
+func TestJobThatPanicsIsLoggedAndTriedAgain(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		dead := start(t, dbtest.SQLite(t), succeed)
-		dead.stop()
-		dead.add(pool.Batch, "a")
-		dead.write(func(tx *db.Tx) error {
-			return tx.ExecOr(errors.New("no job"), `UPDATE river_job SET state = 'running', attempt = 1, max_attempts = 2`)
+		fails := failTimes(1)
+		p := open(t, dbtest.SQLite(t), func(ctx context.Context) error {
+			if err := fails(ctx); err != nil {
+				panic(err)
+			}
+			return nil
 		})
-		start(t, dead.db, failTimes(1)).wantBegunAfter(time.Minute, "a", "a")
+		var log bytes.Buffer
+		p.Log = slog.New(slog.NewTextHandler(&log, nil))
+		p.start().add(pool.Batch, "a")
+		p.wantBegunAfter(time.Minute, "a", "a")
+		if !bytes.Contains(log.Bytes(), []byte(`panic="not now"`)) {
+			t.Errorf("logged %q", log.String())
+		}
 	})
 }
 
-func TestSlowJobIsNeitherEndedNorRepeated(t *testing.T) {
+func TestJobThatIsAssignedAsItsProcessStopsIsLeftForTheNext(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := start(t, dbtest.SQLite(t), hang)
-		p.add(pool.Interactive, "slow")
-		p.wantBegunAfter(atOnce, "slow")
-		p.write(func(tx *db.Tx) error { // older than River's limit for a stuck job
-			return tx.ExecOr(errors.New("no job"), `UPDATE river_job SET attempted_at = datetime(attempted_at, '-1 day')`)
+		p.wantBegunAfter(atOnce) // River's first fetch is over
+		p.write(func(tx *db.Tx) error {
+			err := p.Add(tx, pool.Batch, job{"a"})
+			go p.stop()
+			synctest.Wait()
+			return err
 		})
-		p.wantBegunAfter(2*time.Minute, "slow")
+		p.wantBegunAfter(time.Minute)
+		p.wantCounts(jobs.Counts{Waiting: 1})
+		start(t, p.db, succeed).wantBegunAfter(atOnce, "a")
 	})
 }
 
@@ -192,41 +240,20 @@ func TestStopGivesJobsTheGracePeriod(t *testing.T) {
 		"finished in time": {func(context.Context) error { time.Sleep(time.Second + atOnce); return nil }, time.Second, nil},
 		"cut short":        {hang, grace, []string{"a"}},
 	} {
-		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				p := start(t, dbtest.SQLite(t), test.work)
-				p.add(pool.Interactive, "a")
-				p.wantBegunAfter(atOnce, "a")
-				stopping := time.Now()
-				p.stop()
-				if took := time.Since(stopping).Truncate(time.Second); took != test.took {
-					t.Errorf("Stop took %v, want %v", took, test.took)
-				}
-				start(t, p.db, succeed).wantBegunAfter(atOnce, test.resumed...)
+		for way, begin := range ways {
+			t.Run(name+"/"+way, func(t *testing.T) {
+				synctest.Test(t, func(t *testing.T) {
+					p := open(t, dbtest.SQLite(t), test.work)
+					begin(p, "a")
+					p.wantBegunAfter(atOnce, "a")
+					stopping := time.Now()
+					p.stop()
+					if took := time.Since(stopping).Truncate(time.Second); took != test.took {
+						t.Errorf("Stop took %v, want %v", took, test.took)
+					}
+					start(t, p.db, succeed).wantBegunAfter(atOnce, test.resumed...)
+				})
 			})
-		})
+		}
 	}
-}
-
-func TestStartTakesBackTheJobsOfADeadProcess(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		dead := start(t, dbtest.SQLite(t), succeed)
-		dead.stop()
-		dead.add(pool.Batch, "a")
-		dead.write(func(tx *db.Tx) error {
-			return tx.ExecOr(errors.New("no job"), `UPDATE river_job SET state = 'running', attempt = 1`)
-		})
-		start(t, dead.db, succeed).wantBegunAfter(atOnce, "a")
-	})
-}
-
-func TestJobThatAnOutageLeftRunningIsTakenBack(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		p := start(t, dbtest.SQLite(t), succeed)
-		p.write(func(tx *db.Tx) error { // as after a fetch whose reply was lost
-			return errors.Join(p.Add(tx, pool.Batch, job{"a"}), tx.ExecOr(errors.New("no job"), `UPDATE river_job SET state = 'running', attempt = 1`))
-		})
-		p.wantBegunAfter(3 * time.Second)
-		p.wantBegunAfter(time.Minute, "a")
-	})
 }
