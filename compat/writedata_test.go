@@ -16,7 +16,7 @@ import (
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -126,7 +126,7 @@ func withoutNotes(v any) any {
 
 // queueRun leaves a job in the queue of an install that has stopped, as an upgrade may find one.
 func queueRun(t *testing.T, opts app.Options, scope auth.Scope) string {
-	var req run.Request
+	var req engine.Request
 	must(t, document.Decode([]byte(`{"prompt": {"model": "demo/scripted", "messages": [{"role": "user", "content": "Hello"}]}}`), &req))
 	install, err := app.Open(t.Context(), opts)
 	must(t, err)

@@ -34,7 +34,7 @@ func TestMutants(t *testing.T) {
 			complaint: "a write was not sent once for each decision",
 		},
 		"without the fence": {
-			file:      "internal/project/run/claim.go",
+			file:      "internal/project/run/engine/claim.go",
 			safeguard: `e.Status != ""`,
 			instead:   "false",
 			test:      "TestThreeProcesses",

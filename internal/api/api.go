@@ -15,6 +15,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/toolroom-dev/toolroom/internal/api/idempotency"
+	"github.com/toolroom-dev/toolroom/internal/api/served"
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/core/telemetry"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
@@ -24,7 +25,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/answer"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -40,7 +42,7 @@ type Config struct {
 	Providers *provider.Service
 	Endpoints *endpoint.Service
 	Prompts   *prompt.Service
-	Runs      *run.Service
+	Runs      *engine.Service
 	Pipelines *pipeline.Service
 	Suites    *eval.Service
 	Telemetry *telemetry.Telemetry
@@ -60,6 +62,8 @@ type server struct {
 	rules   map[string]rule     // by the mux's pattern
 	methods map[string][]string // by a route's path
 	site    site
+	answers answer.Service
+	served  *served.Service // one for all protocols
 
 	reportOutage rate.Sometimes // as every request meets it
 }
@@ -73,6 +77,7 @@ func New(config Config) (http.Handler, error) {
 	s := &server{
 		Config: config, mux: http.NewServeMux(), site: site,
 		rules: map[string]rule{}, methods: map[string][]string{},
+		answers: answer.Service{Runs: config.Runs}, served: &served.Service{Runs: config.Runs},
 	}
 	s.reportOutage.Interval = 10 * time.Second
 	format := huma.Format{Marshal: writeJSON}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/compare"
+	"github.com/toolroom-dev/toolroom/internal/project/run/fork"
 )
 
 type (
@@ -22,13 +24,13 @@ type (
 
 func (s *server) addForkRoutes(g group) {
 	handleBody(g, route{"POST /runs/{id}/fork", owners, "forkRun", "Start a new run from some of a run's rounds", http.StatusCreated},
-		func(ctx context.Context, scope auth.Scope, p forkParams, fork run.Fork) (run.Run, error) {
+		func(ctx context.Context, scope auth.Scope, p forkParams, f fork.Fork) (run.Run, error) {
 			return s.runAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) {
-				return s.Runs.Fork(ctx, scope, p.ID, fork, p.IdempotencyKey)
+				return fork.Start(ctx, s.Runs, scope, p.ID, f, p.IdempotencyKey)
 			})
 		})
 	handle(g, route{"GET /runs/{id}/compare/{other}", viewers, "compareRuns", "Find where two runs first differ", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p compareParams) (run.Comparison, error) {
-			return s.Runs.Compare(ctx, scope, p.ID, p.Other)
+		func(ctx context.Context, scope auth.Scope, p compareParams) (compare.Comparison, error) {
+			return compare.Runs(s.DB.Read(ctx), scope, p.ID, p.Other)
 		})
 }

@@ -7,20 +7,22 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/answer"
+	"github.com/toolroom-dev/toolroom/internal/project/run/inbox"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 type (
 	inboxParams struct {
-		run.InboxFilter
+		inbox.Filter
 		db.Page
 	}
 	projectInboxes struct {
-		Items []run.ProjectInbox `json:"items" doc:"By name, and only those in which a call waits."`
+		Items []inbox.ProjectInbox `json:"items" doc:"By name, and only those in which a call waits."`
 	}
 	bulkAnswer struct {
-		run.Selection
-		run.Answer
+		inbox.Selection
+		answer.Answer
 	}
 	bulkResults struct {
 		Answered int          `json:"answered"`
@@ -37,31 +39,31 @@ type (
 func (s *server) addInboxRoutes() {
 	g := group{s, "Inbox", inProject}
 	handle(g, route{"GET /inbox", viewers, "listInbox", "List the calls that wait for a person, oldest first", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p inboxParams) (run.Inbox, error) {
+		func(ctx context.Context, scope auth.Scope, p inboxParams) (inbox.Page, error) {
 			if err := s.resolveFilter(ctx, scope, p.Prompt, &p.Pipeline); err != nil {
-				return run.Inbox{}, err
+				return inbox.Page{}, err
 			}
-			return s.Runs.Inbox(ctx, scope, p.InboxFilter, p.Page)
+			return inbox.List(s.DB.Read(ctx), scope, p.Filter, p.Page)
 		})
 	handle(g, route{"GET /inbox/summary", viewers, "getInboxSummary", "Count them by status, tool, endpoint and batch", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, filter run.InboxFilter) (run.InboxSummary, error) {
+		func(ctx context.Context, scope auth.Scope, filter inbox.Filter) (inbox.Summary, error) {
 			if err := s.resolveFilter(ctx, scope, filter.Prompt, &filter.Pipeline); err != nil {
-				return run.InboxSummary{}, err
+				return inbox.Summary{}, err
 			}
-			return s.Runs.InboxSummary(ctx, scope, filter)
+			return inbox.Count(s.DB.Read(ctx), scope, filter)
 		})
 	handle(group{s, "Inbox", inOrg}, route{"GET /inbox/projects", signedIn, "getProjectInboxes", "Count them in each project that you can view", http.StatusOK}, s.projectInboxes)
 	handle(g, route{"GET /inbox/{id}", viewers, "getOpenCall", "Get one, with its conversation and its request", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p ByID) (run.OpenCallDetail, error) {
-			return s.Runs.OpenCall(ctx, scope, p.ID, "")
+		func(ctx context.Context, scope auth.Scope, p ByID) (inbox.OpenCallDetail, error) {
+			return inbox.Get(ctx, s.Prompts, scope, p.ID, "")
 		})
 	handleBody(g, route{"POST /inbox/{id}/preview", owners, "previewOpenCall", "Get it as it would be with other arguments", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p ByID, body trialRequest) (run.OpenCallDetail, error) {
-			return s.Runs.OpenCall(ctx, scope, p.ID, body.Arguments)
+		func(ctx context.Context, scope auth.Scope, p ByID, body trialRequest) (inbox.OpenCallDetail, error) {
+			return inbox.Get(ctx, s.Prompts, scope, p.ID, body.Arguments)
 		})
 	handleBody(g, route{"POST /inbox/{id}/answer", owners, "answerOpenCall", "Approve it, deny it or give its response", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p ByID, answer run.Answer) (run.Call, error) {
-			return s.Runs.AnswerOne(ctx, scope, p.ID, answer)
+		func(ctx context.Context, scope auth.Scope, p ByID, a answer.Answer) (run.Call, error) {
+			return s.answers.One(ctx, scope, p.ID, a)
 		})
 	handleBody(g, route{"POST /inbox/answers", owners, "answerOpenCalls", "Answer many alike, with a result for each", http.StatusOK}, s.answerMany)
 }
@@ -71,7 +73,7 @@ func (s *server) projectInboxes(ctx context.Context, scope auth.Scope, _ noParam
 	if err != nil {
 		return projectInboxes{}, err
 	}
-	items, err := s.Runs.ProjectInboxes(ctx, scope.OrgID, projects)
+	items, err := inbox.CountByProject(s.DB.Read(ctx), scope.OrgID, projects)
 	return projectInboxes{items}, err
 }
 
@@ -81,9 +83,9 @@ func (s *server) answerMany(ctx context.Context, scope auth.Scope, _ noParams, b
 			return bulk, fault.Under("filter", err)
 		}
 	}
-	answers, err := s.Runs.AnswerMany(ctx, scope, body.Selection, body.Answer)
+	answers, err := s.answers.Many(ctx, scope, body.Selection, body.Answer)
 	for _, answered := range answers {
-		result := bulkResult{ID: answered.ID, Status: http.StatusOK}
+		result := bulkResult{ID: answered.ItemID, Status: http.StatusOK}
 		if answered.Err != nil {
 			problem := s.problem(exchangeOf(ctx).r, answered.Err)
 			result.Status, result.Error = problem.Status, problem.Detail

@@ -63,10 +63,29 @@ var schemaPrefixes = map[string]string{
 	"openai":     "served",
 	"toolchange": "changelog",
 	"vault":      "secret",
+
+	// The packages under project/run.
+	"answer":  "run",
+	"calls":   "run",
+	"compare": "run",
+	"engine":  "run",
+	"fork":    "run",
+	"inbox":   "run",
+}
+
+// schemaNames has the types whose schemas keep a name that no prefix would give them.
+var schemaNames = map[string]string{
+	"inbox.Filter":  "RunInboxFilter",
+	"inbox.Group":   "RunInboxGroup",
+	"inbox.Page":    "RunInbox",
+	"inbox.Summary": "RunInboxSummary",
 }
 
 // qualified joins a type's name to its package's prefix, without saying the prefix twice.
 func qualified(pkg, name string) string {
+	if kept, ok := schemaNames[pkg+"."+name]; ok {
+		return kept
+	}
 	title := func(word string) string { return strings.ToUpper(word[:min(1, len(word))]) + word[min(1, len(word)):] }
 	prefix, listed := schemaPrefixes[pkg]
 	if !listed {

@@ -10,6 +10,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/answer"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -49,15 +52,15 @@ type (
 		Turn int `path:"turn" minimum:"1" doc:"From 1. One past the last is the turn that is due, or has failed."`
 	}
 	runListParams struct {
-		run.Filter
+		journal.Filter
 		db.Page
 	}
 
 	toolResults struct {
-		Results []run.Result `json:"results"`
+		Results []answer.Result `json:"results"`
 	}
 	decisions struct {
-		Decisions []run.Decision `json:"decisions"`
+		Decisions []answer.Decision `json:"decisions"`
 	}
 	retryOptions struct {
 		Model string `json:"model,omitzero" doc:"Another model to go on with."`
@@ -67,7 +70,7 @@ type (
 func (s *server) addRunRoutes() {
 	g := group{s, "Runs", inProject}
 	handleBody(g, route{"POST /runs", runners, "startRun", "Start a run", http.StatusCreated},
-		func(ctx context.Context, scope auth.Scope, p startParams, req run.Request) (run.Run, error) {
+		func(ctx context.Context, scope auth.Scope, p startParams, req engine.Request) (run.Run, error) {
 			if err := keepToSaved(scope, req.Prompt.Document, req.Model); err != nil {
 				return run.Run{}, err
 			}
@@ -80,7 +83,7 @@ func (s *server) addRunRoutes() {
 			if err := s.resolveFilter(ctx, scope, p.Prompt, &p.Pipeline); err != nil {
 				return db.List[run.Summary]{}, err
 			}
-			return s.Runs.List(ctx, scope, p.Filter, p.Page)
+			return journal.List(s.DB.Read(ctx), scope, p.Filter, p.Page)
 		})
 	handle(g, route{"GET /runs/{id}", viewersOrRunners, "getRun", "Get a run", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p waitByID) (run.Run, error) {
@@ -88,11 +91,11 @@ func (s *server) addRunRoutes() {
 		})
 	handle(g, route{"GET /runs/{id}/origin", viewers, "getRunOrigin", "Get the document and variables that a run started from", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByID) (run.Origin, error) {
-			return s.Runs.Origin(ctx, scope, p.ID)
+			return journal.ReadOrigin(s.DB.Read(ctx), scope, p.ID)
 		})
 	handle(g, route{"GET /runs/{id}/turns/{turn}/request", viewers, "getTurnRequest", "Get the body that the provider is sent for a turn", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p turnParams) (run.ProviderRequest, error) {
-			return s.Runs.Request(ctx, scope, p.ID, p.Turn)
+		func(ctx context.Context, scope auth.Scope, p turnParams) (engine.ProviderRequest, error) {
+			return s.Runs.ProviderRequest(ctx, scope, p.ID, p.Turn)
 		})
 	s.addEventsRoute(g)
 	s.addRunActionRoutes(g)
@@ -102,14 +105,14 @@ func (s *server) addRunRoutes() {
 func (s *server) addRunActionRoutes(g group) {
 	handleRunAction(g, route{"POST /runs/{id}/tool-results", runners, "addToolResults", "Give open calls their results", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, id string, body toolResults) error {
-			return s.Runs.Respond(ctx, scope, id, body.Results)
+			return s.answers.Respond(ctx, scope, id, body.Results)
 		})
 	handleRunAction(g, route{"POST /runs/{id}/decisions", owners, "addDecisions", "Approve or deny held calls", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, id string, body decisions) error {
-			return s.Runs.Decide(ctx, scope, id, body.Decisions)
+			return s.answers.Decide(ctx, scope, id, body.Decisions)
 		})
 	handleRunAction(g, route{"POST /runs/{id}/messages", runners, "addMessage", "Continue a completed run", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, id string, body run.FollowUp) error {
+		func(ctx context.Context, scope auth.Scope, id string, body engine.FollowUp) error {
 			if err := keepToSaved(scope, nil, body.Model); err != nil {
 				return err
 			}

@@ -47,7 +47,7 @@ type (
 )
 
 func (s *server) addServedRoutes() {
-	g, models := group{s, "Prompts as models", inProject}, openai.Service{Prompts: s.Prompts, Runs: s.Runs}
+	g, models := group{s, "Prompts as models", inProject}, openai.Service{Prompts: s.Prompts, Served: s.served}
 	create := route{"POST /v1/chat/completions", runners, "createChatCompletion", "Call a saved prompt as a model", http.StatusOK}
 	op := handleServed[openai.Completion](g, create,
 		func(ctx context.Context, x *exchange, p completionParams) error {

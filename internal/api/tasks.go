@@ -14,7 +14,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/calls"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -31,11 +31,11 @@ type (
 		ByFieldVersion
 	}
 	callExportParams struct {
-		run.CallFilter
+		calls.Filter
 		Format string `query:"format" default:"csv" enum:"csv,tsv,xlsx,jsonl"`
 	}
 	callListParams struct {
-		run.CallFilter
+		calls.Filter
 		db.Page
 	}
 )
@@ -66,11 +66,11 @@ func (s *server) addTaskRoutes(g group) {
 			return s.Pipelines.Task(ctx, scope, p.ID)
 		})
 	handle(g, route{"GET /tool-calls", viewers, "listToolCalls", "List the tool calls of all runs, newest first", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p callListParams) (db.List[run.ListedCall], error) {
+		func(ctx context.Context, scope auth.Scope, p callListParams) (db.List[calls.ListedCall], error) {
 			if err := s.resolveFilter(ctx, scope, p.Prompt, &p.Pipeline); err != nil {
-				return db.List[run.ListedCall]{}, err
+				return db.List[calls.ListedCall]{}, err
 			}
-			return s.Runs.Calls(ctx, scope, p.CallFilter, p.Page)
+			return calls.List(s.DB.Read(ctx), scope, p.Filter, p.Page)
 		})
 	handle(g, route{"GET /pipelines/{ref}/stats", viewers, "getPipelineStats", "Sum up a pipeline's calls, cost and reviews", http.StatusOK}, byRef(s.Pipelines.Stats))
 	handleExport(g, route{"GET /pipelines/{ref}/export", viewers, "exportTasks", "Export tasks, or their conversations", http.StatusOK},
@@ -83,7 +83,7 @@ func (s *server) addTaskRoutes(g group) {
 			if err := s.resolveFilter(ctx, scope, p.Prompt, &p.Pipeline); err != nil {
 				return pipeline.Export{}, err
 			}
-			return s.Pipelines.ExportCalls(ctx, scope, p.CallFilter, p.Format)
+			return s.Pipelines.ExportCalls(ctx, scope, p.Filter, p.Format)
 		})
 
 	handleBulk(g, route{"POST /pipelines/{ref}/tasks/retry", owners, "retryTasks", "Take up failed or quarantined tasks again", http.StatusOK}, s.Pipelines.RetryTasks)

@@ -31,7 +31,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/cluster"
 	"github.com/toolroom-dev/toolroom/internal/store/jobs"
 )
@@ -130,7 +130,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Limits:    limits.Prompt(),
 	}
 	a.Keys = idempotency.NewStore(a.DB, a.cluster.ID())
-	a.Runs = run.NewService(run.Config{
+	a.Runs = engine.NewService(engine.Config{
 		DB:          a.DB,
 		Cluster:     a.cluster,
 		Jobs:        a.jobs,

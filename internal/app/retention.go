@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/project/run/retention"
 )
 
 const retentionInterval = 10 * time.Minute
@@ -28,7 +30,7 @@ func (a *App) startRetention(ctx context.Context) (stop func()) {
 }
 
 func (a *App) removeOldRuns(ctx context.Context) {
-	removed, err := a.Runs.RemoveOld(ctx, time.Now().Add(-a.options.Retention))
+	removed, err := retention.RemoveOld(ctx, a.DB, time.Now().Add(-a.options.Retention))
 	if removed > 0 {
 		a.Log.Info("old runs were removed", "runs", removed)
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/app/backup"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/run/repair"
 	"github.com/toolroom-dev/toolroom/internal/store/cluster"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/jobs"
@@ -77,7 +78,7 @@ func (a *App) holdOvertakenWork(ctx context.Context, _ Options) error {
 		if err := a.Suites.CancelLive(ctx); err != nil {
 			return err
 		}
-		runs, err := a.Runs.HoldOvertaken(ctx)
+		runs, err := repair.HoldRestored(ctx, a.Runs)
 		if err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/core/telemetry"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
 
 const (
@@ -39,6 +40,6 @@ func (a *App) takeCensus(ctx context.Context) (census telemetry.Census, err erro
 			census.Jobs[telemetry.JobGroup{Priority: string(priority), State: state}] = n
 		}
 	}
-	census.Runs, err = a.Runs.CountUnfinished(ctx)
+	census.Runs, err = journal.CountUnfinished(a.DB.Read(ctx))
 	return census, err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/toolroom-dev/toolroom/internal/app/stored"
+	"github.com/toolroom-dev/toolroom/internal/project/run/repair"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -22,7 +23,7 @@ func (a *App) upgrades() []upgrade {
 		{"template_escapes", stored.AddEscapes}, // after the copies, which need them too
 		{"task_origins", a.Pipelines.UpgradeOrigins},
 		{"batch_tallies", a.Pipelines.UpgradeTallies}, // after the origins, which change some tasks
-		{"unanswered_retries", a.Runs.UpgradeRetries},
+		{"unanswered_retries", func(tx *db.Tx) error { return repair.UpgradeRetries(tx, a.Runs) }},
 	}
 }
 

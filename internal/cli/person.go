@@ -16,6 +16,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/answer"
 )
 
 // A person answers open calls at a terminal.
@@ -62,7 +63,7 @@ func (p *person) respond(ctx context.Context, api *client.Client, runID string, 
 	if err != nil {
 		return err
 	}
-	return api.Respond(ctx, runID, run.Result{CallID: call.ID, Content: content})
+	return api.Respond(ctx, runID, answer.Result{CallID: call.ID, Content: content})
 }
 
 func (p *person) decide(ctx context.Context, api *client.Client, runID string, call run.Call) error {
@@ -74,7 +75,7 @@ func (p *person) decide(ctx context.Context, api *client.Client, runID string, c
 	if err != nil {
 		return err
 	}
-	decision := run.Decision{CallID: call.ID, Approve: new(true), Attempts: &call.Attempts}
+	decision := answer.Decision{CallID: call.ID, Approve: new(true), Attempts: &call.Attempts}
 	switch strings.ToLower(choice) {
 	case "y", "yes":
 	case "n", "no":

@@ -21,7 +21,7 @@ func (r *Reply) Finishing() {
 	// again must go on with this run.
 	resumable := r.summary.Status == run.Failed && r.cause == run.CausePassing && r.wrote
 	if r.caller != nil && r.settled() && !resumable {
-		r.caller.Answering()
+		r.caller.MarkAnswered()
 	}
 }
 
@@ -33,18 +33,18 @@ func (r *Reply) Close(ctx context.Context, d Delivery) error {
 		return nil
 	}
 	ctx = context.WithoutCancel(ctx)
-	if err := r.caller.Leave(ctx, d.Flushed); err != nil || !d.Streamed || r.settled() {
+	if err := r.caller.Finish(ctx, d.Flushed); err != nil || !d.Streamed || r.settled() {
 		return err
 	}
-	if err := r.awaitWrites(ctx); err != nil || r.runs.Draining() {
+	if err := r.awaitWrites(ctx); err != nil || r.served.Runs.Draining() {
 		return err
 	}
-	return r.runs.CancelUnfollowed(ctx, r.scope, r.RunID)
+	return r.served.CancelUnfollowed(ctx, r.scope, r.RunID)
 }
 
 // awaitWrites waits for the writes in flight, whose outcome a cancellation would lose.
 func (r *Reply) awaitWrites(ctx context.Context) error {
-	err := r.runs.Watch(ctx, r.scope, r.RunID, 0, func(events []run.Event) error {
+	err := r.served.Runs.Watch(ctx, r.scope, r.RunID, 0, func(events []run.Event) error {
 		r.note(events)
 		if slices.ContainsFunc(r.round, func(call run.Call) bool { return call.Status == loop.Running && !call.ReadOnly }) {
 			return nil

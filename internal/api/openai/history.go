@@ -14,13 +14,13 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/api/served"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
 // maxRestored bounds the reading that one request causes. Messages before the last
@@ -61,13 +61,13 @@ func (r Request) answers() (i int, runID string) {
 // A message with calls names its run in their ids. An answer has no id, so its run
 // is known by a digest of all that came before it.
 type history struct {
-	runs     *run.Service
+	runs     *served.Service
 	scope    auth.Scope
 	sofar    hash.Hash
 	restored map[string]bool // by run, as a repeated message repeats no round
 }
 
-func newHistory(runs *run.Service, scope auth.Scope, doc prompt.Document, variables prompt.Variables, user string) (*history, error) {
+func newHistory(runs *served.Service, scope auth.Scope, doc prompt.Document, variables prompt.Variables, user string) (*history, error) {
 	used := prompt.Variables{} // and not metadata that differs with each request
 	for _, path := range doc.Variables() {
 		root := prompt.Path(path)[0]
@@ -107,13 +107,13 @@ func (h *history) behind(ctx context.Context, m llm.Message) (_ []llm.Message, e
 	if len(m.ToolCalls) > 0 {
 		runID = runOf(m.ToolCalls[0].ID)
 	} else {
-		runID, err = h.runs.FindAnswer(ctx, h.scope, h.digest(), m.Text())
+		runID, err = h.runs.Runs.FindByOutput(ctx, h.scope, h.digest(), m.Text())
 	}
 	if err != nil || runID == "" || h.restored[runID] {
 		return []llm.Message{m}, err
 	}
 	h.restored[runID] = true
-	work, err := h.runs.Work(ctx, h.scope, runID)
+	work, err := h.runs.Completed(ctx, h.scope, runID)
 	switch {
 	case fault.Is(err, fault.KindNotFound):
 		return []llm.Message{m}, nil

@@ -14,16 +14,18 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/toolroom-dev/toolroom/internal/api/served"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 )
 
 // A Service serves the prompts of projects.
 type Service struct {
 	Prompts *prompt.Service
-	Runs    *run.Service
+	Served  *served.Service
 }
 
 // A Repeat is what a request's headers say of whether it has been sent before.
@@ -43,7 +45,7 @@ func (s Service) Start(ctx context.Context, scope auth.Scope, req Request, repea
 		return nil, respell(err)
 	}
 	if !created {
-		if err := s.Runs.Retry(ctx, scope, reply.RunID, ""); err != nil && !fault.Is(err, fault.KindConflict) {
+		if err := s.Served.Runs.Retry(ctx, scope, reply.RunID, ""); err != nil && !fault.Is(err, fault.KindConflict) {
 			return nil, cmp.Or(err, reply.Close(ctx, Delivery{}))
 		}
 	}
@@ -52,14 +54,14 @@ func (s Service) Start(ctx context.Context, scope auth.Scope, req Request, repea
 
 func (s Service) findOrStart(ctx context.Context, scope auth.Scope, req Request, repeat Repeat) (_ *Reply, created bool, err error) {
 	req.Stream, req.StreamOptions = false, StreamOptions{} // a repeat may differ in these
-	prepare := func() (run.Serving, error) { return s.prepare(ctx, scope, req) }
+	prepare := func() (engine.Params, error) { return s.prepare(ctx, scope, req) }
 	_, answeredRun := req.answers()
-	key := run.Key{Request: req, Given: repeat.Key, Unique: answeredRun != ""} // as it then has the ids of calls
+	key := engine.Key{Request: req, Given: repeat.Key, Unique: answeredRun != ""} // as it then has the ids of calls
 	if key.Given != "" || key.Unique {
-		id, created, err := s.Runs.Serve(ctx, scope, key, prepare)
+		id, created, err := s.Served.Start(ctx, scope, key, prepare)
 		return s.Retrieve(scope, id), created, err
 	}
-	caller, created, err := s.Runs.ServeUnkeyed(ctx, scope, req, repeat.IsRetry, prepare)
+	caller, created, err := s.Served.StartUnkeyed(ctx, scope, req, repeat.IsRetry, prepare)
 	if err != nil {
 		return nil, false, err
 	}
@@ -70,10 +72,10 @@ func (s Service) findOrStart(ctx context.Context, scope auth.Scope, req Request,
 
 // Retrieve returns the reply to an earlier request, by the id of its run.
 func (s Service) Retrieve(scope auth.Scope, id string) *Reply {
-	return &Reply{RunID: id, runs: s.Runs, scope: scope, summary: run.Summary{Status: run.Queued}}
+	return &Reply{RunID: id, served: s.Served, scope: scope, summary: run.Summary{Status: run.Queued}}
 }
 
-func (s Service) prepare(ctx context.Context, scope auth.Scope, req Request) (serving run.Serving, err error) {
+func (s Service) prepare(ctx context.Context, scope auth.Scope, req Request) (serving engine.Params, err error) {
 	call, err := req.modelCall()
 	if err != nil {
 		return serving, err
@@ -82,17 +84,17 @@ func (s Service) prepare(ctx context.Context, scope auth.Scope, req Request) (se
 	if err != nil {
 		return serving, err
 	}
-	if serving.Prepared, err = s.Prompts.PrepareServed(ctx, scope, ref, call); err != nil {
+	if serving.Prompt, err = s.Prompts.PrepareServed(ctx, scope, ref, call); err != nil {
 		return serving, err
 	}
-	h, err := newHistory(s.Runs, scope, serving.Document, call.Variables, cmp.Or(req.SafetyIdentifier, req.User))
+	h, err := newHistory(s.Served, scope, serving.Prompt.Document, call.Variables, cmp.Or(req.SafetyIdentifier, req.User))
 	if err != nil {
 		return serving, err
 	}
-	if serving.Input, err = h.restore(ctx, serving.Input, len(req.Messages)); err != nil {
+	if serving.Prompt.Input, err = h.restore(ctx, serving.Prompt.Input, len(req.Messages)); err != nil {
 		return serving, err
 	}
-	serving.Warnings = serving.ServedWarnings(req.Variables, call.Settings) // without the metadata, which has other uses
+	serving.Prompt.Warnings = serving.Prompt.ServedWarnings(req.Variables, call.Settings) // without the metadata, which has other uses
 	serving.Variables, serving.History = call.Variables, h.digest()
 	serving.Metadata, err = json.Marshal(req.Metadata, json.Deterministic(true))
 	return serving, err
@@ -105,7 +107,7 @@ func (s Service) reference(ctx context.Context, scope auth.Scope, req Request) (
 	if runID == "" {
 		return req.Model, nil
 	}
-	earlier, err := s.Runs.Work(ctx, scope, runID)
+	earlier, err := s.Served.Completed(ctx, scope, runID)
 	if err != nil {
 		return "", fault.At("messages", i, fault.Under("tool_calls", err))
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolroom-dev/toolroom/internal/api/served"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
@@ -19,9 +20,9 @@ import (
 type Reply struct {
 	RunID string
 
-	runs   *run.Service
+	served *served.Service
 	scope  auth.Scope
-	caller *run.Caller // nil unless the request is one without a key
+	caller *served.Connection // nil unless the request is one without a key
 
 	summary run.Summary
 	round   []run.Call // of the last turn
@@ -62,7 +63,7 @@ var errEnough = errors.New("the watch has seen enough")
 // follow returns nil once the run has completed. It passes on the run's events until
 // then, and those that it has been continued with through the API are no part of them.
 func (r *Reply) follow(ctx context.Context, pass func([]run.Event) error) error {
-	err := r.runs.Watch(ctx, r.scope, r.RunID, 0, func(events []run.Event) error {
+	err := r.served.Runs.Watch(ctx, r.scope, r.RunID, 0, func(events []run.Event) error {
 		events = r.note(events)
 		if !r.summary.Served {
 			return fault.NotFound("chat completion", r.RunID)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/answer"
 )
 
 // A RunRequest starts a run. Its prompt goes as it was written, so that the
@@ -31,13 +32,13 @@ func (c *Client) Run(ctx context.Context, id string) (r run.Run, err error) {
 }
 
 // Respond gives an open call its result.
-func (c *Client) Respond(ctx context.Context, id string, result run.Result) error {
-	return c.call(ctx, http.MethodPost, "/runs/"+id+"/tool-results", map[string][]run.Result{"results": {result}}, new(run.Summary))
+func (c *Client) Respond(ctx context.Context, id string, result answer.Result) error {
+	return c.call(ctx, http.MethodPost, "/runs/"+id+"/tool-results", map[string][]answer.Result{"results": {result}}, new(run.Summary))
 }
 
 // Decide approves or denies a held call.
-func (c *Client) Decide(ctx context.Context, id string, decision run.Decision) error {
-	return c.call(ctx, http.MethodPost, "/runs/"+id+"/decisions", map[string][]run.Decision{"decisions": {decision}}, new(run.Summary))
+func (c *Client) Decide(ctx context.Context, id string, decision answer.Decision) error {
+	return c.call(ctx, http.MethodPost, "/runs/"+id+"/decisions", map[string][]answer.Decision{"decisions": {decision}}, new(run.Summary))
 }
 
 // Cancel cancels a run.

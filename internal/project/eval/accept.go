@@ -46,7 +46,7 @@ func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (u Up
 
 func (s *Service) accept(ctx context.Context, scope auth.Scope, u *Update, result Result) error {
 	try := result.Tries[max(0, slices.IndexFunc(result.Tries, func(t Try) bool { return t.Passed == result.Passed }))]
-	script, r, err := s.Runs.Script(ctx, scope, try.RunID)
+	script, r, err := readScript(s.DB.Read(ctx), scope, try.RunID)
 	if err != nil && !fault.Is(err, fault.KindNotFound) {
 		return err
 	}

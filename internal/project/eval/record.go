@@ -19,6 +19,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -53,7 +54,7 @@ func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection
 	size := len(jsonOf(suite))
 	models := map[string]bool{}
 	for i, id := range ids {
-		script, r, err := s.Runs.Script(ctx, scope, id)
+		script, r, err := readScript(s.DB.Read(ctx), scope, id)
 		if err == nil && len(suite.Cases) == 0 {
 			suite.Prompt, err = s.promptOf(ctx, scope, script.Origin, r)
 		}
@@ -125,7 +126,7 @@ func (s *Service) runsOf(ctx context.Context, scope auth.Scope, chosen Selection
 }
 
 // add makes a case of a run.
-func (s *Suite) add(script run.Script, r run.Run, names map[string]int) error {
+func (s *Suite) add(script journal.Script, r run.Run, names map[string]int) error {
 	if r.StopReason == loop.StopMaxTokens {
 		return fault.Invalid("", "the answer of %s was cut off at the limit on tokens, so it cannot be a case", r.ID)
 	}
@@ -156,7 +157,7 @@ func (s *Suite) add(script run.Script, r run.Run, names map[string]int) error {
 }
 
 // caseName is the start of what set the run apart: its variables, or else its last message.
-func caseName(script run.Script, r run.Run) string {
+func caseName(script journal.Script, r run.Run) string {
 	var texts []string
 	for _, name := range slices.Sorted(maps.Keys(script.Variables)) {
 		texts = append(texts, document.AsText(script.Variables[name]))
@@ -199,4 +200,14 @@ func expectedOf(calls []call) (expected []ExpectedCall) {
 		}
 	}
 	return expected
+}
+
+// readScript returns what went into a run, and what came of it.
+func readScript(r db.Reader, scope auth.Scope, id string) (journal.Script, run.Run, error) {
+	state, err := journal.Load(r, scope, id)
+	if err != nil {
+		return journal.Script{}, run.Run{}, err
+	}
+	script, err := state.Script()
+	return script, state.View(), err
 }

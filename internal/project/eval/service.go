@@ -8,7 +8,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/jobs"
 )
@@ -18,7 +18,7 @@ type Config struct {
 	DB        *db.DB
 	Jobs      *jobs.Client
 	Prompts   *prompt.Service
-	Runs      *run.Service
+	Runs      *engine.Service
 	Pipelines *pipeline.Service
 	Schemas   *tool.Compiler
 

@@ -10,10 +10,12 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -158,17 +160,20 @@ func (s *Service) prompts(p plan) *prompt.Service {
 }
 
 // draft prepares one try of a case.
-func (s *Service) draft(ctx context.Context, scope auth.Scope, p plan, checkID string, c Case) (run.Draft, error) {
+func (s *Service) draft(ctx context.Context, scope auth.Scope, p plan, checkID string, c Case) (engine.Prepared, error) {
 	prepared, err := s.prompts(p).PreparePinned(ctx, scope, p.Prompt, c.Variables, c.Messages...)
 	if err != nil {
-		return run.Draft{}, err
+		return engine.Prepared{}, err
 	}
 	prepared.Instruct(c.Instruction)
-	draft, err := s.Runs.DraftReplay(ctx, scope, run.Replay{
-		Prepared:  prepared,
+	var recording *loop.Recording
+	if p.Tools != run.Live {
+		recording = new(c.recording())
+	}
+	draft, err := s.Runs.Prepare(ctx, scope, engine.Params{
+		Prompt:    prepared,
 		Variables: c.Variables,
-		Recording: c.recording(),
-		Live:      p.Tools == run.Live,
+		Recording: recording,
 		Priority:  pool.Batch,
 		Metadata:  fmt.Appendf(nil, `{"suite_check":%q}`, checkID),
 	})

@@ -13,6 +13,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -188,7 +189,7 @@ func (w *worker) converse(ctx context.Context, c Case, runID string) (run.Run, e
 		if !hasEndedWhole(r) || sent >= len(c.FollowUps) {
 			return r, nil
 		}
-		if err := w.Runs.ContinueIf(ctx, w.scope, runID, run.FollowUp{Content: c.FollowUps[sent]}, w.mayFollow(r)); err != nil {
+		if err := w.Runs.ContinueIf(ctx, w.scope, runID, engine.FollowUp{Content: c.FollowUps[sent]}, w.mayFollow(r)); err != nil {
 			return r, err
 		}
 	}
@@ -196,7 +197,7 @@ func (w *worker) converse(ctx context.Context, c Case, runID string) (run.Run, e
 
 // mayFollow keeps a follow-up from a check that has ended, and from a run that
 // another worker has carried on.
-func (w *worker) mayFollow(seen run.Run) run.Guard {
+func (w *worker) mayFollow(seen run.Run) engine.Guard {
 	return func(tx *db.Tx, turns int) error {
 		c, err := findCheck(tx.Reader, w.scope, w.checkID)
 		if err == nil && (c.Status != Running || turns != len(seen.Turns)) {

@@ -8,7 +8,8 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/toolchange"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/calls"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
 
 // These are also in the tags of ToolImpact, for the API's document.
@@ -20,7 +21,7 @@ const (
 // An InvalidCall is a recorded call that the changed tool would refuse.
 type InvalidCall struct {
 	Project string `json:"project"`
-	run.PastCall
+	calls.PastCall
 	Reason string `json:"reason" doc:"As the model would read it."`
 }
 
@@ -52,23 +53,23 @@ func (a assessment) validator(t *toolchange.Tool) func(arguments jsontext.Value)
 }
 
 // pastCalls returns the latest calls of runs that had the tool as it was before the change.
-func (a assessment) pastCalls(ctx context.Context, change toolchange.Change, tool string) ([]run.PastCall, error) {
+func (a assessment) pastCalls(ctx context.Context, change toolchange.Change, tool string) ([]calls.PastCall, error) {
 	if e := a.Endpoint; e != nil {
-		return a.Runs.PastCalls(ctx, a.scope, run.Recent{
+		return calls.Recent(a.Runs.DB.Read(ctx), a.scope, calls.RecentQuery{
 			Tool: tool, EndpointID: e.ID, EndpointNames: []string{e.Name, change.SourceName}, Before: change.TookEffect(), Limit: callsChecked,
 		})
 	}
 	// Saved prompts go on with the old tool, and any prompt may have its own of that name.
-	namesakes, err := a.Runs.PastCalls(ctx, a.scope, run.Recent{Tool: tool, EndpointNames: []string{""}, Limit: callsChecked})
-	var calls []run.PastCall
+	namesakes, err := calls.Recent(a.Runs.DB.Read(ctx), a.scope, calls.RecentQuery{Tool: tool, EndpointNames: []string{""}, Limit: callsChecked})
+	var linked []calls.PastCall
 	for _, call := range namesakes {
-		origin, err := a.Runs.Origin(ctx, a.scope, call.RunID)
+		origin, err := journal.ReadOrigin(a.Runs.DB.Read(ctx), a.scope, call.RunID)
 		if err != nil && !fault.Is(err, fault.KindNotFound) {
 			return nil, err
 		}
 		if origin.Document.Links(tool) {
-			calls = append(calls, call)
+			linked = append(linked, call)
 		}
 	}
-	return calls, err
+	return linked, err
 }

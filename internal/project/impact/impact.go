@@ -12,7 +12,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -20,7 +20,7 @@ import (
 type Assessor struct {
 	DB        *db.DB
 	Prompts   *prompt.Service
-	Runs      *run.Service
+	Runs      *engine.Service
 	Pipelines *pipeline.Service
 	Suites    *eval.Service
 }

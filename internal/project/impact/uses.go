@@ -9,7 +9,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/toolchange"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -54,7 +55,7 @@ func (a assessment) findUses(ctx context.Context, tools []ToolImpact) error {
 	prompts, err := a.Prompts.Current(ctx, a.scope)
 	for i := 0; i < len(prompts) && err == nil; i++ {
 		p := prompts[i]
-		err = a.eachUse(ctx, p.Pinned, run.Filter{Prompt: p.Name}, tools, func(t *ToolImpact, use Use) {
+		err = a.eachUse(ctx, p.Pinned, journal.Filter{Prompt: p.Name}, tools, func(t *ToolImpact, use Use) {
 			t.Prompts = append(t.Prompts, PromptUse{a.project.Name, p.Name, p.Version, p.Labels, use})
 		})
 	}
@@ -64,7 +65,7 @@ func (a assessment) findUses(ctx context.Context, tools []ToolImpact) error {
 	fields, err := a.Pipelines.LiveFields(ctx, a.scope)
 	for i := 0; i < len(fields) && err == nil; i++ {
 		f := fields[i]
-		err = a.eachUse(ctx, f.Prompt, run.Filter{Pipeline: f.PipelineID}, tools, func(t *ToolImpact, use Use) {
+		err = a.eachUse(ctx, f.Prompt, journal.Filter{Pipeline: f.PipelineID}, tools, func(t *ToolImpact, use Use) {
 			t.PipelineFields = append(t.PipelineFields, FieldUse{a.project.Name, f.Pipeline, f.Version, f.Field, use})
 		})
 	}
@@ -73,7 +74,7 @@ func (a assessment) findUses(ctx context.Context, tools []ToolImpact) error {
 
 // eachUse calls add for each of the tools that a prompt uses. If the prompt cannot
 // run after the change, that is the effect of them all. pastRuns finds the prompt's runs.
-func (a assessment) eachUse(ctx context.Context, p prompt.Pinned, pastRuns run.Filter, tools []ToolImpact, add func(*ToolImpact, Use)) error {
+func (a assessment) eachUse(ctx context.Context, p prompt.Pinned, pastRuns journal.Filter, tools []ToolImpact, add func(*ToolImpact, Use)) error {
 	uses := map[*ToolImpact]Use{}
 	for i, t := range tools {
 		if use, ok := a.use(p, t.Difference); ok {
@@ -119,13 +120,13 @@ const runsRehearsed = 20
 
 // refusalOfVariables returns what the prompt's fixed arguments would meet after the
 // change, if they would be refused with the variables of each of its latest runs.
-func (a assessment) refusalOfVariables(ctx context.Context, p prompt.Pinned, pastRuns run.Filter) (refusal error) {
-	latest, err := a.Runs.List(ctx, a.scope, pastRuns, db.Page{Limit: runsRehearsed})
+func (a assessment) refusalOfVariables(ctx context.Context, p prompt.Pinned, pastRuns journal.Filter) (refusal error) {
+	latest, err := journal.List(a.Runs.DB.Read(ctx), a.scope, pastRuns, db.Page{Limit: runsRehearsed})
 	if err != nil {
 		return err
 	}
 	for _, r := range latest.Items {
-		origin, err := a.Runs.Origin(ctx, a.scope, r.ID)
+		origin, err := journal.ReadOrigin(a.Runs.DB.Read(ctx), a.scope, r.ID)
 		if err != nil && !fault.Is(err, fault.KindNotFound) {
 			return err
 		}
@@ -141,7 +142,7 @@ func (a assessment) refusalOfVariables(ctx context.Context, p prompt.Pinned, pas
 }
 
 func (a assessment) checkModel(ctx context.Context, prepared prompt.Prepared) error {
-	_, err := a.Runs.Draft(ctx, a.scope, prepared, nil, run.Commission{})
+	_, err := a.Runs.PrepareForTask(ctx, a.scope, prepared, nil, engine.Commission{})
 	return err
 }
 

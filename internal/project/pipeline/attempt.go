@@ -11,6 +11,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 )
 
 const (
@@ -62,7 +63,7 @@ func (t *task) wanted() (slots []*graph.Slot) {
 }
 
 // conclude takes in where a field's run has come to rest.
-func (t *task) conclude(field string, rest run.Rest) {
+func (t *task) conclude(field string, rest engine.Rest) {
 	a := t.Attempts[field]
 	a.Waiting, a.Resume, a.Error = rest.Status == run.Waiting, false, ""
 	switch rest.Status {
@@ -78,7 +79,7 @@ func (t *task) conclude(field string, rest run.Rest) {
 }
 
 // takeAnswer gives a field what its completed run has said, if that is whole and fits.
-func (t *task) takeAnswer(field string, rest run.Rest) {
+func (t *task) takeAnswer(field string, rest engine.Rest) {
 	a := t.Attempts[field]
 	if reason := whyUnanswered(rest); reason != "" {
 		// The run is not resumed, as the model would go on from its half of an answer.
@@ -96,7 +97,7 @@ func (t *task) takeAnswer(field string, rest run.Rest) {
 }
 
 // whyUnanswered says why a completed run's output is no whole answer, or is empty.
-func whyUnanswered(rest run.Rest) string {
+func whyUnanswered(rest engine.Rest) string {
 	switch {
 	case rest.StopReason == loop.StopMaxTokens:
 		return "the answer was cut off at max_tokens; raise that in the field's prompt, or ask for less"

@@ -6,7 +6,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -49,7 +49,7 @@ func (s *Service) purge(ctx context.Context, b *batch) (err error) {
 		err = s.DB.Write(ctx, func(tx *db.Tx) error {
 			runs, err := tx.Strings(`SELECT run_id FROM generations WHERE task_id IN `+some, b.id, tasksPerWrite)
 			for i := 0; i < len(runs) && err == nil; i++ {
-				err = run.Disown(tx, b.scope.ProjectID, runs[i])
+				err = engine.Disown(tx, b.scope.ProjectID, runs[i])
 			}
 			if err != nil {
 				return err

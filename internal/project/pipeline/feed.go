@@ -8,7 +8,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -128,7 +128,7 @@ func (s *Service) commitSteps(tx *db.Tx, b *batch, steps []step) error {
 // A step is a task as it will be once its wanted runs are under way.
 type step struct {
 	*task
-	drafts  map[string]run.Draft // by field
+	drafts  map[string]engine.Prepared // by field
 	resumed []attempt
 }
 
@@ -137,7 +137,7 @@ func (s step) runs() int { return len(s.drafts) + len(s.resumed) }
 // nextStep has at most room runs. The task stays due for any others that it wants.
 func (s *Service) nextStep(ctx context.Context, b *batch, t *task, room int) (step, error) {
 	t.begin()
-	next := step{task: t, drafts: map[string]run.Draft{}}
+	next := step{task: t, drafts: map[string]engine.Prepared{}}
 	wanted := t.wanted()
 	for _, slot := range wanted[:min(room, len(wanted))] {
 		if a := t.Attempts[slot.Name]; a != nil {

@@ -14,7 +14,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 )
 
 // These types are one line of a file for OpenAI's fine-tuning.
@@ -84,7 +84,7 @@ func (o origin) isExample() bool {
 
 // exampleOf ends a conversation in the field's value, with any person's correction.
 // It leaves out the answers that did not fit, which are nothing to learn from.
-func exampleOf(transcript run.Transcript, value string) (e example) {
+func exampleOf(transcript engine.Transcript, value string) (e example) {
 	wire := llm.Prepare(llm.Request{Messages: withoutMisfits(transcript.Messages), Tools: transcript.Tools}, llm.Target{
 		LegalName: func(name string) bool { return llm.Spelled(name, 64, "_-") },
 		LegalID:   func(id string) bool { return llm.Spelled(id, 40, "_-") },

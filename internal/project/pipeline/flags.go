@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 )
 
 // A Flag marks a task with a value that someone should look at.
@@ -33,7 +33,7 @@ func (f Flag) bit() flags {
 	return 0
 }
 
-func flagsOf(rest run.Rest) (set flags) {
+func flagsOf(rest engine.Rest) (set flags) {
 	if rest.ToolErrors {
 		set |= ToolError.bit()
 	}

@@ -8,13 +8,13 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // draft prepares the run that generates a field from a task's values. A variable
 // that is empty, or whose node the task has not passed, is empty text.
-func (s *Service) draft(ctx context.Context, scope auth.Scope, v *version, slot *graph.Slot, values rawjson.Object, commission run.Commission) (run.Draft, error) {
+func (s *Service) draft(ctx context.Context, scope auth.Scope, v *version, slot *graph.Slot, values rawjson.Object, commission engine.Commission) (engine.Prepared, error) {
 	pinned, variables := v.prompts[slot.Name], prompt.Variables{}
 	for _, name := range pinned.Document.Variables() {
 		if value := values.Get(graph.Root(name)); value == nil || value.Kind() == 'n' {
@@ -25,10 +25,10 @@ func (s *Service) draft(ctx context.Context, scope auth.Scope, v *version, slot 
 	}
 	prepared, err := s.Prompts.PreparePinned(ctx, scope, pinned, variables)
 	if err != nil {
-		return run.Draft{}, err
+		return engine.Prepared{}, err
 	}
 	prepared.Instruct(slot.Instruction())
-	draft, err := s.Runs.Draft(ctx, scope, prepared, variables, commission)
+	draft, err := s.Runs.PrepareForTask(ctx, scope, prepared, variables, commission)
 	return draft, fault.Under("prompt", err)
 }
 
@@ -49,5 +49,5 @@ func (s *Service) resumeGeneration(tx *db.Tx, b *batch, a attempt) error {
 	if err != nil {
 		return err
 	}
-	return s.Runs.Resume(tx, b.scope, a.RunID, run.Resumption{Seq: seq, Message: a.Correction, Restored: b.Restore == doubted, Trusted: b.Restore == trusted})
+	return s.Runs.Resume(tx, b.scope, a.RunID, engine.Resumption{Seq: seq, Message: a.Correction, Restored: b.Restore == doubted, Trusted: b.Restore == trusted})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/run/repair"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -53,7 +54,7 @@ func (s *Service) trustRuns(ctx context.Context, scope auth.Scope, id string) er
 	for some := range slices.Chunk(ids, tasksPerWrite) {
 		err := s.DB.Write(ctx, func(tx *db.Tx) (err error) {
 			for i := 0; i < len(some) && err == nil; i++ {
-				err = s.Runs.Trust(ctx, tx, scope, some[i])
+				err = repair.Trust(ctx, tx, s.Runs, scope, some[i])
 			}
 			return err
 		})

@@ -17,6 +17,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 )
 
 // changingVersions returns a pipeline, and changes of it that add, drop and retype fields and nodes.
@@ -88,7 +89,7 @@ func (w world) rest(status run.Status, output string) bool {
 			if output == "cut" {
 				stop = loop.StopMaxTokens
 			}
-			w.conclude(field, run.Rest{Status: status, Outcome: run.Outcome{StopReason: stop, Output: output, Error: "no"}})
+			w.conclude(field, engine.Rest{Status: status, Outcome: run.Outcome{StopReason: stop, Output: output, Error: "no"}})
 			return true
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -22,7 +23,7 @@ func (s *Service) reprice(ctx context.Context, scope auth.Scope, id string, patc
 		if err != nil || len(ids) == 0 {
 			return err
 		}
-		pricings := make([]run.Pricing, len(ids))
+		pricings := make([]engine.Pricing, len(ids))
 		for i, runID := range ids {
 			var whole bool
 			if pricings[i], whole, err = s.Runs.Price(ctx, scope, runID); err != nil || !whole {
@@ -43,12 +44,12 @@ func (s *Service) reprice(ctx context.Context, scope auth.Scope, id string, patc
 }
 
 // chargeLate gives a run, its task and its batch the cost that was unknown when it ran.
-func (s *Service) chargeLate(tx *db.Tx, scope auth.Scope, p run.Pricing) error {
+func (s *Service) chargeLate(tx *db.Tx, scope auth.Scope, p engine.Pricing) error {
 	g, err := findGeneration(tx.Reader, p.RunID)
 	if err != nil {
 		return err
 	}
-	rest, err := run.RestOf(tx.Reader, scope, p.RunID)
+	rest, err := engine.RestOf(tx.Reader, scope, p.RunID)
 	if err == nil {
 		err = s.Runs.Charge(tx, scope, p)
 	}
@@ -56,7 +57,7 @@ func (s *Service) chargeLate(tx *db.Tx, scope auth.Scope, p run.Pricing) error {
 		return err
 	}
 	unseen := rest.Seq > g.seq
-	if rest, err = run.RestOf(tx.Reader, scope, p.RunID); err != nil {
+	if rest, err = engine.RestOf(tx.Reader, scope, p.RunID); err != nil {
 		return err
 	}
 	if unseen {

@@ -6,10 +6,11 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// runGate is the run.Gate, which keeps the runs that have begun to their batch's settings.
+// runGate is the engine.Gate, which keeps the runs that have begun to their batch's settings.
 type runGate struct{ *Service }
 
 // Hold makes a run that its task is waiting for ready, to go on when the feeder has a
@@ -53,7 +54,7 @@ func (s runGate) Meter(tx *db.Tx, scope auth.Scope, runID string, soFar run.Outc
 				goesOn = true // and pauses the batch at rest, when it can be priced afterwards
 				return nil
 			}
-			total, err := g.charge(tx, b, t, run.Rest{Outcome: soFar, Seq: g.seq})
+			total, err := g.charge(tx, b, t, engine.Rest{Outcome: soFar, Seq: g.seq})
 			if err != nil {
 				return err
 			}

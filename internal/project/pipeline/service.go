@@ -14,7 +14,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rows"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/jobs"
 )
@@ -24,7 +24,7 @@ type Config struct {
 	DB      *db.DB
 	Jobs    *jobs.Client
 	Prompts *prompt.Service
-	Runs    *run.Service
+	Runs    *engine.Service
 	Schemas *tool.Compiler
 
 	SpoolDir string // holds uploads while they are read, and nothing else

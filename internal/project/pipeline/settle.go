@@ -7,6 +7,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -25,13 +26,13 @@ func findGeneration(r db.Reader, runID string) (generation, error) {
 }
 
 // settle gives a task the news of a run that has come to rest, and then feeds its batch.
-func (s *Service) settle(ctx context.Context, j run.Rested) error {
+func (s *Service) settle(ctx context.Context, j engine.Rested) error {
 	var g generation
 	err := s.DB.Write(ctx, func(tx *db.Tx) (err error) {
 		if g, err = findGeneration(tx.Reader, j.RunID); err != nil {
 			return err
 		}
-		rest, err := run.RestOf(tx.Reader, auth.Scope{OrgID: j.OrgID, ProjectID: j.ProjectID}, j.RunID)
+		rest, err := engine.RestOf(tx.Reader, auth.Scope{OrgID: j.OrgID, ProjectID: j.ProjectID}, j.RunID)
 		if err != nil || rest.Status.Active() || rest.Seq <= g.seq {
 			return err
 		}
@@ -49,7 +50,7 @@ func (s *Service) settle(ctx context.Context, j run.Rested) error {
 	return s.tend(ctx, tendJob{j.ProjectID, g.batchID})
 }
 
-func (g generation) settle(tx *db.Tx, b *batch, t *task, rest run.Rest) error {
+func (g generation) settle(tx *db.Tx, b *batch, t *task, rest engine.Rest) error {
 	total, err := g.charge(tx, b, t, rest)
 	if err != nil {
 		return err
@@ -75,7 +76,7 @@ func (g generation) settle(tx *db.Tx, b *batch, t *task, rest run.Rest) error {
 
 // charge adds to a task and its batch what a run has used since they last saw it, and
 // returns all that it has used.
-func (g generation) charge(tx *db.Tx, b *batch, t *task, rest run.Rest) (total Spend, err error) {
+func (g generation) charge(tx *db.Tx, b *batch, t *task, rest engine.Rest) (total Spend, err error) {
 	total = Spend{USD: *cmp.Or(rest.CostUSD, &g.seen.USD), Tokens: rest.Usage.Input + rest.Usage.Output, Unmetered: rest.Unmetered}
 	total.Unpriced = rest.CostUSD == nil && (total.Tokens > 0 || rest.Unmetered)
 	if total.Tokens > 0 || rest.Status == run.Completed {

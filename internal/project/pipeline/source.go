@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -125,7 +126,7 @@ func effectsOf(r db.Reader, b *batch, condition string, args ...any) (run.Effect
 	if err != nil {
 		return run.Effects{}, err
 	}
-	return run.EffectsOf(r, b.scope, ids)
+	return journal.EffectsOf(r, b.scope, ids)
 }
 
 func (b *batch) setSource(tx *db.Tx, source string) error {

@@ -6,19 +6,19 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/calls"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // Stats sum up a pipeline, for charts. Hours in which nothing happened are absent.
 type Stats struct {
-	Counts  Counts           `json:"counts"`
-	CostUSD *float64         `json:"cost_usd" doc:"Null if a model had no price, or did not report its usage."`
-	Tokens  int64            `json:"tokens"`
-	Tools   []run.ToolStats  `json:"tools" doc:"The 200 most called."`
-	Calls   []run.CallVolume `json:"calls"`
-	Spend   []HourSpend      `json:"spend"`
-	Reviews []HourReviews    `json:"first_reviews" doc:"Each task's first review at each review node."`
+	Counts  Counts             `json:"counts"`
+	CostUSD *float64           `json:"cost_usd" doc:"Null if a model had no price, or did not report its usage."`
+	Tokens  int64              `json:"tokens"`
+	Tools   []calls.ToolStats  `json:"tools" doc:"The 200 most called."`
+	Calls   []calls.CallVolume `json:"calls"`
+	Spend   []HourSpend        `json:"spend"`
+	Reviews []HourReviews      `json:"first_reviews" doc:"Each task's first review at each review node."`
 }
 
 // An HourSpend is what the runs that began in one hour have used.
@@ -54,7 +54,7 @@ func (s *Service) Stats(ctx context.Context, scope auth.Scope, ref string) (stat
 	stats.CostUSD, stats.Tokens = spent.cost(), spent.Tokens
 
 	var callsErr, spendErr, reviewsErr error
-	stats.Tools, stats.Calls, callsErr = s.Runs.CallStats(ctx, scope, key.pipelineID)
+	stats.Tools, stats.Calls, callsErr = calls.Stats(s.DB.Read(ctx), scope, key.pipelineID)
 	stats.Spend, spendErr = db.All(r, scanHourSpend, `
 		SELECT created_at / 3600000 * 3600000, COUNT(*), SUM(cost_usd), CAST(SUM(tokens) AS BIGINT)
 		FROM generations WHERE pipeline_id = $1 GROUP BY 1 ORDER BY 1`, key.pipelineID)

@@ -7,7 +7,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -32,7 +32,7 @@ func (s *Service) Try(ctx context.Context, scope auth.Scope, trial Trial) (strin
 	if err != nil {
 		return "", err
 	}
-	draft, err := s.draft(ctx, scope, v, slot, trial.Values, run.Commission{})
+	draft, err := s.draft(ctx, scope, v, slot, trial.Values, engine.Commission{})
 	if err != nil {
 		return "", err
 	}

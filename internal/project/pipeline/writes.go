@@ -7,13 +7,15 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // commission returns the terms of a task's next run for a field. It uses up an
 // owner's choice to have that run send its writes again.
-func (s *Service) commission(r db.Reader, b *batch, t *task, field string) (run.Commission, error) {
-	c := run.Commission{Purpose: run.Purpose{PipelineID: t.version.pipelineID, BatchID: t.batchID, TaskID: t.id}, Restored: b.Restore == doubted}
+func (s *Service) commission(r db.Reader, b *batch, t *task, field string) (engine.Commission, error) {
+	c := engine.Commission{Purpose: run.Purpose{PipelineID: t.version.pipelineID, BatchID: t.batchID, TaskID: t.id}, Restored: b.Restore == doubted}
 	var err error
 	if c.Ledger, err = s.ledger(r, t, field); err != nil {
 		return c, err
@@ -34,7 +36,7 @@ func (s *Service) ledger(r db.Reader, t *task, field string) (*loop.Ledger, erro
 		}
 		runs, err := s.runsFor(r, t, id, field)
 		if err == nil {
-			err = run.EnterWrites(r, t.scope, ledger, runs)
+			err = journal.EnterWrites(r, t.scope, ledger, runs)
 		}
 		if err != nil {
 			return nil, err

@@ -17,8 +17,8 @@ const (
 	CauseSetup   Cause = "setup"   // something else that lasts, such as the provider's key or credit
 )
 
-// causeOf classifies the error of a turn.
-func causeOf(err error) Cause {
+// CauseOf classifies the error of a turn.
+func CauseOf(err error) Cause {
 	failure, ok := errors.AsType[*llm.Error](err)
 	if !ok {
 		return CauseSetup

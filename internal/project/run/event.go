@@ -1,7 +1,6 @@
 package run
 
 import (
-	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
@@ -80,26 +79,3 @@ func (CallEvent) EventName() string { return "tool_call" }
 
 // EventName implements EventData.
 func (ProgressEvent) EventName() string { return "progress" }
-
-// events returns the durable events of the entry that was last applied.
-func (s *state) events(e entry) []EventData {
-	var events []EventData
-	for _, message := range e.Input {
-		events = append(events, &MessageEvent{prompt.Readable(message)})
-	}
-	if e.Turn != nil {
-		events = append(events, &TurnEvent{Message: prompt.Readable(e.Turn.Message), Turn: s.turns[len(s.turns)-1]})
-	}
-	for _, call := range e.Calls {
-		events = append(events, &CallEvent{s.readableCall(call)})
-	}
-	if e.Status != "" {
-		events = append(events, &StatusEvent{Summary: s.summary(), Warnings: s.warnings, Cause: e.Cause, HasFormatAndTools: s.hasFormatAndTools()})
-	}
-	return events
-}
-
-func (s *state) hasFormatAndTools() bool {
-	format := s.plan.Settings.Format.Type
-	return (format == llm.FormatJSON || format == llm.FormatSchema) && len(s.plan.Offered()) > 0
-}

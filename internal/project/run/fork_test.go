@@ -9,6 +9,7 @@ import (
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/project/run/retention"
 )
 
 func fork(in *Install, origin Reply, body string, args ...any) Reply {
@@ -214,7 +215,7 @@ func TestForkOutlivesItsOrigin(t *testing.T) {
 	// What a cancellation has closed has no result to replay.
 	fork(in, origin, `{}`).Has("tool_calls.0.status", "needs_response")
 	forked := fork(in, origin, `{"round": 1}`).Has("tool_calls.0.status", "needs_response")
-	if removed, err := in.Runs.RemoveOld(t.Context(), time.Now().Add(time.Hour)); removed != 1 || err != nil {
+	if removed, err := retention.RemoveOld(t.Context(), in.DB, time.Now().Add(time.Hour)); removed != 1 || err != nil {
 		t.Fatalf("removed %d runs: %v", removed, err)
 	}
 	in.Restart()

@@ -12,6 +12,7 @@ import (
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/project/run/retention"
 )
 
 const (
@@ -168,7 +169,7 @@ func TestACancelledRunKeepsItsUnknownOutcomeUntilAPersonKnowsIt(t *testing.T) {
 	in.Do("POST "+path+"/cancel", "")
 	removeAll := func(want int) {
 		t.Helper()
-		if removed, err := in.Runs.RemoveOld(t.Context(), time.Now().Add(time.Hour)); removed != want || err != nil {
+		if removed, err := retention.RemoveOld(t.Context(), in.DB, time.Now().Add(time.Hour)); removed != want || err != nil {
 			t.Fatalf("retention removed %d runs, want %d: %v", removed, want, err)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/project/run/retention"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -28,7 +29,7 @@ func callsOnce(req llmtest.Request) llmtest.Turn {
 
 func removeOld(t *testing.T, in *Install, cutoff time.Time, want int) {
 	t.Helper()
-	if removed, err := in.Runs.RemoveOld(t.Context(), cutoff); removed != want || err != nil {
+	if removed, err := retention.RemoveOld(t.Context(), in.DB, cutoff); removed != want || err != nil {
 		t.Fatalf("%d runs were removed, want %d; %v", removed, want, err)
 	}
 }
@@ -91,7 +92,7 @@ func TestRetentionIsSafeInSeveralProcessesAtOnce(t *testing.T) {
 	var removers sync.WaitGroup
 	for range 3 {
 		removers.Go(func() {
-			n, err := in.Runs.RemoveOld(t.Context(), time.Now().Add(time.Hour))
+			n, err := retention.RemoveOld(t.Context(), in.DB, time.Now().Add(time.Hour))
 			if removed.Add(int64(n)); err != nil {
 				t.Error(err)
 			}
@@ -136,7 +137,7 @@ func BenchmarkRetentionWithNothingToRemove(b *testing.B) {
 		fastest := time.Hour
 		for i := 0; i < 100 && err == nil; i++ {
 			start, removed := time.Now(), 0
-			if removed, err = in.Runs.RemoveOld(b.Context(), cutoff); removed > 0 {
+			if removed, err = retention.RemoveOld(b.Context(), in.DB, cutoff); removed > 0 {
 				b.Fatalf("%d runs were removed", removed)
 			}
 			fastest = min(fastest, time.Since(start))

@@ -1,8 +1,19 @@
-// Package run owns runs: it starts them, keeps their journals, carries them
-// forward on the job queue, and takes the answers of people.
+// Package run says what a run is: its statuses, and the shapes in which the API shows it,
+// its calls and its events. The packages below it do the work, each one job:
 //
-// A run is its journal. Everything that is shown of it, and everything that a
-// worker needs after a crash, comes from applying the entries in order.
+//	journal    the stored entries of a run, and the state that they add up to
+//	engine     starting runs, working on them, and every write to a journal
+//	watch      waiting for a run, and streaming its events
+//	inbox      the calls that wait for a person
+//	answer     approving such a call, denying it, or giving its result
+//	calls      listing, searching and summing up the calls of all runs
+//	fork       a new run from the first turns of another
+//	compare    where two runs part
+//	repair     the runs of a restored backup, or of an earlier release
+//	retention  removing old runs
+//
+// A run is its journal. Everything that is shown of it, and everything that a worker needs
+// after a crash, comes from applying the entries in order.
 package run
 
 import (
@@ -33,7 +44,17 @@ const (
 // Active reports whether the run will move on by itself.
 func (s Status) Active() bool { return s == Queued || s == Running }
 
-func (s Status) ended() bool { return !s.Active() && s != Waiting }
+// Ended reports whether the run is completed, failed or cancelled.
+func (s Status) Ended() bool { return !s.Active() && s != Waiting }
+
+// A ToolMode says what answers a run's calls.
+type ToolMode string
+
+// The modes.
+const (
+	Live     ToolMode = "live"     // each call is sent to its backend
+	Recorded ToolMode = "recorded" // calls are answered from an earlier run's, and nothing is sent
+)
 
 // A Summary is a run without its conversation.
 type Summary struct {
@@ -121,21 +142,29 @@ type Call struct {
 	HeldBecause loop.Hold `json:"held_because,omitzero" enum:"wrote_before,restored,requested" doc:"Why a write has had to wait for approval: its task has written before, it is from a backup, or its run was started with hold_writes."`
 }
 
-func (s *state) readableCall(c loop.Call) Call {
-	name, _ := s.plan.Source(c.Name)
-	return Call{
-		ID: c.ID, Round: c.Round, Name: name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
-		Arguments: prompt.Arguments(c.Arguments), Edited: c.Edited,
-		Status: c.Status, Result: c.Result, Images: c.Images, Error: c.Error, Truncated: c.Truncated, Recorded: c.Recorded, Replaced: c.Replaced,
-		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS, Answers: c.Answers,
-		ReusedFrom: c.ReusedFrom, HeldBecause: c.HeldBecause,
-	}
-}
-
 // An Origin is what a run was started from. Its JSON form is stored.
 type Origin struct {
 	Document    prompt.Document  `json:"document" doc:"With its copy of the tool beside each link."`
 	PromptID    string           `json:"prompt_id,omitzero" doc:"Of the saved prompt, which may have been deleted since."`
 	Variables   prompt.Variables `json:"variables"`
 	Instruction string           `json:"instruction,omitzero" doc:"The system message that a pipeline added for its field's type."`
+}
+
+// A Purpose is the task that a run works for.
+type Purpose struct {
+	PipelineID string `json:"pipeline_id,omitzero"`
+	BatchID    string `json:"batch_id,omitzero"`
+	TaskID     string `json:"task_id,omitzero"`
+}
+
+// Effects say what the writes of runs have done, or may have. Their JSON form is stored.
+type Effects struct {
+	Wrote        bool `json:"wrote,omitzero"        doc:"A tool has written, or may have."`
+	Unrepeatable bool `json:"unrepeatable,omitzero" doc:"And one that is not idempotent."`
+}
+
+// Add takes in the effects of further runs.
+func (e *Effects) Add(more Effects) {
+	e.Wrote = e.Wrote || more.Wrote
+	e.Unrepeatable = e.Unrepeatable || more.Unrepeatable
 }

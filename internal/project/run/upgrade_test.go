@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/project/run/repair"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -38,7 +39,7 @@ func TestAnUnansweredWriteOfTheFirstReleaseIsNotSentAgain(t *testing.T) {
 			if _, err := tx.Exec(`UPDATE runs SET status = 'queued' WHERE id = $1`, run.Field("id")); err != nil {
 				return err
 			}
-			return in.Runs.UpgradeRetries(tx)
+			return repair.UpgradeRetries(tx, in.Runs)
 		})
 		if err != nil {
 			t.Fatal(err)

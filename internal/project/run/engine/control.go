@@ -1,0 +1,125 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// This file has what a person can do to a whole run: continue it, retry it or cancel it.
+// Each is refused with a conflict if the run's status does not allow it.
+
+// A FollowUp is a user's next message.
+type FollowUp struct {
+	Content prompt.Content `json:"content"`
+	Model   string         `json:"model,omitzero" doc:"Another model to go on with, of any provider."`
+}
+
+// A Guard may refuse a change to a run, inside the write that makes it. It is given the
+// number of turns that the run then has.
+type Guard func(tx *db.Tx, turns int) error
+
+// Continue adds a user's message to a completed run, and queues it again.
+func (s *Service) Continue(ctx context.Context, scope auth.Scope, id string, next FollowUp) error {
+	return s.ContinueIf(ctx, scope, id, next, nil)
+}
+
+// ContinueIf is Continue with a guard, which may be nil.
+func (s *Service) ContinueIf(ctx context.Context, scope auth.Scope, id string, next FollowUp, guard Guard) error {
+	written := prompt.Message{Role: llm.RoleUser, Content: next.Content}
+	message, err := written.ForModel()
+	if err := cmp.Or(written.Check(), err); err != nil {
+		return err
+	}
+	return s.requeue(ctx, scope, id, run.Completed, journal.Entry{Model: next.Model, Input: []llm.Message{message}}, guard)
+}
+
+// Retry resumes a failed run from the step that failed, with another model if one is named.
+func (s *Service) Retry(ctx context.Context, scope auth.Scope, id, model string) error {
+	return s.requeue(ctx, scope, id, run.Failed, journal.Entry{Model: model}, nil)
+}
+
+// requeue queues a run that has the status from, with the entry's model and input. It
+// first tries the entry on a state of its own, so that a model that would not take the
+// conversation is refused, and the run stays as it was.
+func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from run.Status, e journal.Entry, guard Guard) error {
+	e.Status = run.Queued
+	trial, err := journal.Load(s.DB.Read(ctx), scope, id)
+	if err != nil {
+		return err
+	}
+	if err := mustHaveStatus(trial, from); err != nil {
+		return err
+	}
+	trial.Apply(e)
+	if err := s.validateNextTurn(ctx, trial); err != nil {
+		return err
+	}
+	return s.Update(ctx, scope, id, func(tx *db.Tx, state *journal.State) error {
+		if err := mustHaveStatus(state, from); err != nil {
+			return err
+		}
+		if guard != nil {
+			if err := guard(tx, len(state.Turns)); err != nil {
+				return err
+			}
+		}
+		return s.Append(tx, state, e)
+	})
+}
+
+func mustHaveStatus(state *journal.State, want run.Status) error {
+	if state.Status != want {
+		return fault.Conflict("the run is %s, not %s", state.Status, want)
+	}
+	return nil
+}
+
+// Cancel ends a run, and interrupts whatever it has in flight, in any process. A write
+// that was in flight is left in the inbox, with an unknown outcome.
+func (s *Service) Cancel(ctx context.Context, scope auth.Scope, id string) error {
+	return s.CancelIf(ctx, scope, id, func(_ *db.Tx, status run.Status) (bool, error) {
+		if status.Ended() {
+			return false, fault.Conflict("the run is %s already", status)
+		}
+		return true, nil
+	})
+}
+
+// CancelIf cancels a run if should reports true, which it must not for one that has ended.
+// should is called in the same write, and may add to it.
+func (s *Service) CancelIf(ctx context.Context, scope auth.Scope, id string, should func(*db.Tx, run.Status) (bool, error)) error {
+	var cancels bool
+	err := s.Update(ctx, scope, id, func(tx *db.Tx, state *journal.State) (err error) {
+		cancels, err = should(tx, state.Status)
+		if err != nil || !cancels {
+			return err
+		}
+		return s.cancel(tx, state)
+	})
+	if err != nil {
+		return err
+	}
+	if cancels {
+		s.Platform.Release(id)
+	}
+	return nil
+}
+
+// cancel appends the entry that cancels a run and closes its unfinished calls.
+func (s *Service) cancel(tx *db.Tx, state *journal.State) error {
+	e := journal.Entry{Status: run.Cancelled}
+	for _, call := range state.LastRound() {
+		if call.Cancel() {
+			e.Calls = append(e.Calls, call)
+		}
+	}
+	return s.Append(tx, state, e)
+}

@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"cmp"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// A Key says which requests to start a run are repeats of each other. With neither Given
+// nor Unique, none is. A key lasts for as long as its run.
+type Key struct {
+	Given   string // the caller's idempotency key
+	Request any    // its JSON form must be the same in each repeat
+	Unique  bool   // the request can only be meant once, and so is its own key
+
+	// OnCreate, if it is set, is part of the write that creates the run.
+	OnCreate func(tx *db.Tx, runID string) error
+}
+
+// A storedKey is a Key as a run's row has it: a digest of the key, and one of the request.
+// Both are nil if there is no key.
+type storedKey struct{ key, digest *string }
+
+// storedKeyOf gives each runner keys of its own, as it may not see the runs of others.
+func (s *Service) storedKeyOf(scope auth.Scope, k Key) (storedKey, error) {
+	if k.Given == "" && !k.Unique {
+		return storedKey{}, nil
+	}
+	digest, err := s.DigestRequest(k.Request)
+	if err != nil {
+		return storedKey{}, err
+	}
+	key := s.Vault.Digest([]byte(scope.RunnerID + cmp.Or(k.Given, digest)))
+	return storedKey{key: &key, digest: &digest}, nil
+}
+
+// DigestRequest returns a keyed digest of a request's JSON form. The order of an object's
+// members makes no difference to it.
+func (s *Service) DigestRequest(request any) (string, error) {
+	text, err := json.Marshal(request, json.Deterministic(true), jsontext.ReorderRawObjects(true))
+	return s.Vault.Digest(text), err
+}
+
+// findRun returns the id of the run that has the key, or nothing. It refuses a key that
+// came with another request.
+func (k storedKey) findRun(r db.Reader, scope auth.Scope) (string, error) {
+	if k.key == nil {
+		return "", nil
+	}
+	var id, digest string
+	err := r.Row(`SELECT id, request_digest FROM runs WHERE project_id = $1 AND idempotency_key = $2`, scope.ProjectID, k.key).Scan(&id, &digest)
+	switch {
+	case db.NoRows(err):
+		return "", nil
+	case err != nil:
+		return "", err
+	case digest != *k.digest:
+		return "", fault.Invalid("Idempotency-Key", "was used for a different request, which started %s", id)
+	default:
+		return id, nil
+	}
+}

@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"context"
+	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/base/pool"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/core/telemetry"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/platform"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
+)
+
+// This file connects a run to package loop.
+
+// newLoop returns the loop that a run's plan describes, and its model. The loop has no
+// journal yet, so it can be asked what it would do, but not be run.
+func (s *Service) newLoop(ctx context.Context, state *journal.State) (*loop.Loop, *provider.Model, error) {
+	model, err := s.Providers.Model(ctx, state.Scope.OrgID, state.Model)
+	if err != nil {
+		return nil, nil, err
+	}
+	plan := state.Plan
+	caller := endpoint.Caller{Scope: state.Scope, Run: platform.Run{ID: state.ID, Priority: state.Priority}}
+	limits := s.Limits
+	if plan.SingleCalls {
+		limits.MaxCallsPerRound = 1
+	}
+	return &loop.Loop{
+		Model:      model,
+		ModelID:    model.ID,
+		Settings:   plan.Settings,
+		Bindings:   s.Prompts.Bind(caller, plan),
+		ToolChoice: plan.ToolChoice,
+		HoldCalls:  plan.HoldCalls,
+		Recording:  state.Recording,
+		HoldWrites: state.WriteHold(),
+		Ledger:     state.Ledger,
+		Identify:   plan.Write,
+		HandOver:   plan.HandOver,
+		Limits:     limits,
+	}, model, nil
+}
+
+// validateNextTurn refuses a run whose next turn its model is known not to take, so that
+// the caller hears of that at once and no run is left to fail.
+func (s *Service) validateNextTurn(ctx context.Context, state *journal.State) error {
+	l, _, err := s.newLoop(ctx, state)
+	if err != nil {
+		return err
+	}
+	return l.Check(&state.Conversation)
+}
+
+// runLoop runs the loop of a claimed run, with the claim as its journal. It returns what
+// loop.Loop.Run does.
+func (s *Service) runLoop(ctx context.Context, c *claim) (loop.StopReason, error) {
+	state := c.state
+	l, model, err := s.newLoop(ctx, state)
+	if err != nil {
+		return "", err
+	}
+	c.model = model
+	l.Journal = c
+
+	// Draining ends the waits for a slot, and lets the attempts in flight finish.
+	admitting, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.draining, cancel)()
+
+	meteredTurns := len(state.Turns)
+	l.AdmitTurn = func(ctx context.Context) (func(), error) {
+		if meteredTurns < len(state.Turns) {
+			meteredTurns = len(state.Turns)
+			if err := c.meter(ctx); err != nil {
+				return nil, err
+			}
+		}
+		return s.acquire(admitting, s.Generations, state.Priority, destinationOf(state.Model), model.Quota())
+	}
+	l.AdmitCall = func(ctx context.Context, t *tool.Tool) (func(), error) {
+		var quota *pool.Pool
+		if _, endpointID := state.Plan.Source(t.Name); endpointID != "" {
+			quota = s.Endpoints.Quota(ctx, state.Scope.OrgID, endpointID)
+		}
+		return s.acquire(admitting, s.ToolCalls, state.Priority, state.Plan.Destination(t.Name), quota)
+	}
+	return s.Telemetry.Run(ctx, telemetryOf(state, model), l, &state.Conversation)
+}
+
+func destinationOf(model string) pool.Destination {
+	providerName, id, _ := strings.Cut(model, "/")
+	return pool.Destination{Service: providerName, Name: id}
+}
+
+// acquire waits for a slot in one of the process's pools, and in a quota if there is one.
+// Once the process is stopping, it returns errDraining.
+func (s *Service) acquire(ctx context.Context, slots *pool.Fair, priority pool.Priority, to pool.Destination, quota *pool.Pool) (release func(), err error) {
+	if s.Draining() {
+		return nil, errDraining
+	}
+	release, err = slots.Acquire(ctx, priority, to, quota)
+	if err != nil && s.Draining() {
+		return nil, errDraining
+	}
+	return release, err
+}
+
+// telemetryOf returns what metrics and traces say of a run.
+func telemetryOf(state *journal.State, model *provider.Model) telemetry.Run {
+	return telemetry.Run{
+		ID: state.ID, ProjectID: state.Scope.ProjectID, TaskID: state.TaskID,
+		Prompt: state.Prompt, PromptVersion: state.PromptVersion,
+		Provider: model.Provider(), Maker: model.Maker(),
+	}
+}

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// This file gives costs to turns whose models had no price when they were taken.
+
+// A Pricing is what a run's turns of unknown cost come to at today's prices.
+type Pricing struct {
+	RunID         string
+	costs, wasted map[int]float64 // by the index of a turn, and of a failed one
+}
+
+// Price works out a run's Pricing, and stores nothing. It reports whether every turn then
+// has a cost. If not, the Pricing is of no use.
+func (s *Service) Price(ctx context.Context, scope auth.Scope, id string) (p Pricing, whole bool, err error) {
+	state, err := journal.Load(s.DB.Read(ctx), scope, id)
+	if err != nil {
+		return p, false, err
+	}
+	p.RunID = id
+	p.costs, whole, err = s.priceTurns(ctx, scope.OrgID, state.Turns)
+	if err != nil || !whole {
+		return p, false, err
+	}
+	p.wasted, whole, err = s.priceTurns(ctx, scope.OrgID, state.FailedTurns)
+	return p, whole, err
+}
+
+// priceTurns returns, by index, the costs of the turns that have none. It stops at one that it cannot price.
+func (s *Service) priceTurns(ctx context.Context, orgID string, turns []run.Turn) (costs map[int]float64, whole bool, err error) {
+	costs = map[int]float64{}
+	for i, turn := range turns {
+		if turn.CostUSD != nil {
+			continue
+		}
+		model, err := s.Providers.Model(ctx, orgID, turn.Model)
+		if fault.Is(err, fault.KindInvalid) { // its provider has been deleted
+			return costs, false, nil
+		}
+		if err != nil {
+			return costs, false, err
+		}
+		cost := model.Cost(llm.Reply{Usage: turn.Usage, Unmetered: turn.Unmetered})
+		if cost == nil {
+			return costs, false, nil
+		}
+		costs[i] = *cost
+	}
+	return costs, true, nil
+}
+
+// Charge adds a Pricing to its run's journal, unless the run is running: its worker keeps
+// the totals in memory, and would store them without the new costs.
+func (s *Service) Charge(tx *db.Tx, scope auth.Scope, p Pricing) error {
+	state, err := journal.Load(tx.Reader, scope, p.RunID)
+	if err != nil || state.Status == run.Running {
+		return err
+	}
+	return s.Append(tx, state, journal.Entry{Prices: p.costs, WastedPrices: p.wasted})
+}

@@ -1,0 +1,62 @@
+package engine
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
+)
+
+// A ProviderRequest is what a provider is sent for one turn.
+type ProviderRequest struct {
+	Model string         `json:"model"`
+	Body  jsontext.Value `json:"body"`
+}
+
+// ProviderRequest builds the request for a run's n-th turn again, from the journal, as
+// none is stored. Turns count from 1. One past the last is the turn that is due, or has failed.
+func (s *Service) ProviderRequest(ctx context.Context, scope auth.Scope, id string, n int) (ProviderRequest, error) {
+	state, err := journal.Open(s.DB.Read(ctx), scope, id)
+	if err != nil {
+		return ProviderRequest{}, err
+	}
+	entries, err := journal.EntriesAfter(s.DB.Read(ctx), id, 0)
+	if err != nil {
+		return ProviderRequest{}, err
+	}
+	var imageLimit *int // the turn may have learnt it from a refusal
+	for _, e := range entries {
+		if e.Turn != nil && len(state.Turns) == n-1 {
+			if e.Kept {
+				return ProviderRequest{}, fault.New(fault.KindNotFound, "turn %d was kept from %s, and this run sent no request for it", n, state.ForkedFrom)
+			}
+			imageLimit = e.Turn.Message.Native.ImageLimit
+			break
+		}
+		state.Apply(e)
+	}
+	if len(state.Turns) != n-1 || !isModelsTurn(state) {
+		return ProviderRequest{}, fault.NotFound("turn", strconv.Itoa(n))
+	}
+	l, model, err := s.newLoop(ctx, state)
+	if err != nil {
+		return ProviderRequest{}, err
+	}
+	req := l.NextRequest(&state.Conversation)
+	req.ImageLimit = imageLimit
+	body, err := model.Preview(req)
+	return ProviderRequest{Model: state.Model, Body: body}, err
+}
+
+// isModelsTurn reports whether the next step of a run is to ask its model.
+func isModelsTurn(state *journal.State) bool {
+	last := state.Conversation.LastTurn()
+	if last == nil {
+		return true
+	}
+	return last.Stop == "" && last.Settled()
+}

@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// maxRecoveries keeps a run that brings the process down from doing so forever.
+const maxRecoveries = 5
+
+var errDraining = errors.New("the process is stopping")
+
+// A job asks a worker to take a run further. Its JSON form is stored.
+type job struct {
+	OrgID     string `json:"org_id"`
+	ProjectID string `json:"project_id"`
+	RunID     string `json:"run_id"`
+	// Ticket is the seq of the entry that queued the run. If the run has been queued
+	// again since, this job does nothing.
+	Ticket int64 `json:"ticket"`
+}
+
+// Kind implements river.JobArgs.
+func (job) Kind() string { return "run" }
+
+// enqueue adds the job of a run that is queued.
+func (s *Service) enqueue(tx *db.Tx, state *journal.State) error {
+	return s.Jobs.Add(tx, state.Priority, job{OrgID: state.Scope.OrgID, ProjectID: state.Scope.ProjectID, RunID: state.ID, Ticket: state.Ticket})
+}
+
+// work claims a job's run and takes it as far as it can go. A run that fails is no error
+// here. An error is the worker's own, and the job is then tried again.
+func (s *Service) work(ctx context.Context, j job) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	feed := s.Hub.Join(j.RunID) // before the claim, so that no cancellation is missed
+	defer feed.Leave()
+
+	c, err := s.claim(ctx, j, feed)
+	if errors.Is(err, errFenced) || fault.Is(err, fault.KindNotFound) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	done := feed.Work(stop)
+	defer done()
+
+	err = s.runUntilStopped(ctx, c)
+	if errors.Is(err, errFenced) {
+		s.Platform.Release(j.RunID)
+		return nil
+	}
+	s.Platform.Park(j.RunID)
+	return err
+}
+
+// runUntilStopped runs the loop until the run has ended, waits for a person, or is back
+// in the queue. Unless it returns an error, the claim has then ended.
+func (s *Service) runUntilStopped(ctx context.Context, c *claim) error {
+	if c.state.Recoveries > maxRecoveries {
+		why := fmt.Sprintf("the run was recovered %d times without making progress", maxRecoveries)
+		return c.release(ctx, journal.Entry{Status: run.Failed, Error: why})
+	}
+	for {
+		stop, err := s.runLoop(ctx, c)
+		switch {
+		case stop == loop.StopToolCalls:
+			return c.release(ctx, journal.Entry{Status: run.Completed})
+		case stop != "":
+			return nil // the last turn's entry has completed the run
+		case errors.Is(err, errYielded):
+			return nil
+		case err == nil: // the loop can do no more without a person
+			parked, err := c.park(ctx)
+			if parked || err != nil {
+				return err
+			}
+		case failsRun(err):
+			return c.release(ctx, c.failure(err))
+		case errors.Is(err, errDraining) || ctx.Err() != nil:
+			return c.release(ctx, journal.Entry{Status: run.Queued})
+		default:
+			return err
+		}
+	}
+}
+
+// failsRun reports whether an error of the loop is the run's own: its model has failed,
+// or something that it needs is refused. An outage of the database is neither.
+func failsRun(err error) bool {
+	if db.Unavailable(err) {
+		return false
+	}
+	_, modelFailed := errors.AsType[*loop.ModelError](err)
+	_, refused := errors.AsType[*fault.Error](err)
+	return modelFailed || refused
+}
+
+// failure returns the entry for an error that fails the run, with what the provider
+// charges for the failed attempts.
+func (c *claim) failure(err error) journal.Entry {
+	e := journal.Entry{Status: run.Failed, Error: err.Error(), Cause: run.CauseOf(err)}
+	if failed, ok := errors.AsType[*loop.ModelError](err); ok && failed.Usage != (llm.Usage{}) {
+		e.Wasted = failed.Usage
+		e.Cost = c.model.Cost(llm.Reply{Usage: failed.Usage})
+	}
+	return e
+}

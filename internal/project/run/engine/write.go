@@ -1,0 +1,118 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/toolroom-dev/toolroom/internal/base/pool"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/calls"
+	"github.com/toolroom-dev/toolroom/internal/project/run/inbox"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// This file is the one way into a journal. A worker's steps use insert, under their
+// claim. Every other change is an Append, mostly within an Update.
+
+// Update calls change in a write, with the run's state as of that write. An error from
+// change undoes the write. Most of the journal is read beforehand, so as not to hold up
+// other writes.
+func (s *Service) Update(ctx context.Context, scope auth.Scope, id string, change func(*db.Tx, *journal.State) error) error {
+	state, err := journal.Load(s.DB.Read(ctx), scope, id)
+	if err != nil {
+		return err
+	}
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
+		if state.Status.Ended() { // retention may have removed it meanwhile
+			if _, err := journal.Open(tx.Reader, scope, id); err != nil {
+				return err
+			}
+		}
+		if err := state.CatchUp(tx.Reader); err != nil {
+			return err
+		}
+		return change(tx, state)
+	})
+}
+
+// Append adds an entry to a run's journal, and applies it to the state, which must be up
+// to date within tx. An entry that queues the run gives it a job with a new ticket, and
+// so makes its older jobs void.
+func (s *Service) Append(tx *db.Tx, state *journal.State, e journal.Entry) error {
+	e.Seq = state.Seq + 1
+	e.At = db.Now()
+	before := state.Status
+	state.Apply(e)
+	if _, err := s.insert(tx, state, e); err != nil {
+		return err
+	}
+	if e.Model != "" {
+		if _, err := tx.Exec(`UPDATE runs SET model = $2 WHERE id = $1`, state.ID, state.Model); err != nil {
+			return err
+		}
+	}
+	if e.Status == run.Queued {
+		if err := s.schedule(tx, state, before, e); err != nil {
+			return err
+		}
+	}
+	return s.index(tx, state)
+}
+
+// AppendCalls is Append for calls that no longer wait, and that have been changed in the
+// state already. It queues a waiting run if that can now go on. A running one needs no
+// such help, as its worker looks again before it parks.
+func (s *Service) AppendCalls(tx *db.Tx, state *journal.State, changed []loop.Call) error {
+	if len(changed) == 0 {
+		return nil
+	}
+	e := journal.Entry{Calls: changed}
+	if state.Status == run.Waiting && loop.CanGoOn(state.LastRound()) {
+		e.Status = run.Queued
+	}
+	return s.Append(tx, state, e)
+}
+
+// insert stores an entry, and keeps the inbox in step. It reports false if the entry's seq
+// is taken, which only a shared write can find. Watchers are told after the commit.
+func (s *Service) insert(tx *db.Tx, state *journal.State, e journal.Entry) (inserted bool, err error) {
+	added, err := tx.Exec(`
+		INSERT INTO journal (org_id, project_id, run_id, seq, entry, created_at) VALUES ($1, $2, $3, $4, $5, $6)
+		ON CONFLICT DO NOTHING`,
+		state.Scope.OrgID, state.Scope.ProjectID, state.ID, e.Seq, db.JSON(&e), db.Time(&e.At))
+	if err != nil || added == 0 {
+		return false, err
+	}
+	tx.AfterCommit(func() { s.announce(state.ID, e) })
+	return true, inbox.Track(tx, state, e)
+}
+
+// announce tells the metrics and the watchers of an entry that has been committed.
+func (s *Service) announce(runID string, e journal.Entry) {
+	if e.StopsRun() {
+		s.Telemetry.CountRest(string(e.Status))
+	}
+	s.Hub.Announce(runID, e)
+}
+
+// index makes the tables that serve lists agree with a run's state. If the run has
+// stopped, its task is told.
+func (s *Service) index(tx *db.Tx, state *journal.State) error {
+	_, err := tx.Exec(`UPDATE runs SET last_seq = $2, status = $3, outcome = $4 WHERE id = $1`,
+		state.ID, state.Seq, state.Status, db.JSON(&state.Outcome))
+	if err != nil || state.Status.Active() {
+		return err
+	}
+	if err := s.indexOutput(tx, state); err != nil {
+		return err
+	}
+	if err := calls.Index(tx, state); err != nil {
+		return err
+	}
+	if state.TaskID == "" {
+		return nil
+	}
+	return s.Jobs.Add(tx, pool.Batch, Rested{OrgID: state.Scope.OrgID, ProjectID: state.Scope.ProjectID, RunID: state.ID, Effects: state.Effects()})
+}

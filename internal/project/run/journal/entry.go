@@ -1,0 +1,82 @@
+// Package journal owns the record of a run: the entries that are stored for it, and
+// the [State] that comes from applying them in order.
+//
+// A run is its journal. All that the API shows of a run, and all that a worker needs
+// after a crash, is in its State. The tables that serve lists (runs, tool_calls and
+// open_calls) follow the journal, in the same writes.
+//
+// This package only reads. Package engine adds the entries.
+package journal
+
+import (
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+)
+
+// An Entry is all that one commit adds to a run's journal. Most entries set only a few
+// fields, which apply in the order in which they stand here.
+//
+// Its JSON form is stored, so a key is never renamed.
+type Entry struct {
+	// These are in the first entry only.
+	Origin    jsontext.Value  `json:"origin,omitzero"` // a run.Origin, which few readers need to decode
+	Plan      *prompt.Plan    `json:"plan,omitzero"`
+	Recording *loop.Recording `json:"recording,omitzero"` // answers the calls of a recorded run
+	History   string          `json:"history,omitzero"`   // identifies the conversation that a served run continues
+	Warnings  []string        `json:"warnings,omitzero"`
+
+	Model string        `json:"model,omitzero"`    // takes the turns that follow
+	Input []llm.Message `json:"input,omitzero"`    // the prompt's messages, or a user's next one
+	Turn  *loop.Turn    `json:"turn,omitzero"`     // a reply of the model
+	Cost  *float64      `json:"cost_usd,omitzero"` // of Turn, or of Wasted; nil if it is unknown
+	Kept  bool          `json:"kept,omitzero"`     // Turn was copied from the run that this one is a fork of
+	Calls []loop.Call   `json:"calls,omitzero"`    // all of Turn's calls, or else new states of the last turn's
+
+	Status run.Status `json:"status,omitzero"`
+
+	// These go with the status Failed. Wasted is what the provider charges for its
+	// attempts at the turn that never came.
+	Error  string    `json:"error,omitzero"`
+	Cause  run.Cause `json:"cause,omitzero"`
+	Wasted llm.Usage `json:"wasted,omitzero"`
+
+	// Epoch is that of the claim under which a worker recorded a turn or a call. It is
+	// 0 in every other entry.
+	Epoch int64 `json:"epoch,omitzero"`
+
+	// Ledger has the writes that earlier runs of the same task have made.
+	Ledger *loop.Ledger `json:"ledger,omitzero"`
+	// Restored says that the run is from a backup, so that another copy of the database
+	// may have taken it further. Trusted is an owner's word that none did.
+	Restored bool `json:"overtaken,omitzero"`
+	Trusted  bool `json:"trusted,omitzero"`
+
+	// Prices and WastedPrices give costs to turns, and to failed turns, whose models had
+	// no price at the time. Their keys are indexes in State.Turns and State.FailedTurns.
+	Prices       map[int]float64 `json:"prices,omitempty"`
+	WastedPrices map[int]float64 `json:"wasted_prices,omitempty"`
+
+	// Seq counts a run's entries from 1. It and At are stored in columns of their own.
+	Seq int64     `json:"-"`
+	At  time.Time `json:"-"`
+
+	// These go with the status Queued, and are not stored.
+	Admitted bool `json:"-"` // the run's batch has made room for it already
+	Yields   bool `json:"-"` // the run gives up its room in its batch
+
+	// Result is the state that a worker's last turn leads to. It is not stored: it
+	// spares those who wait in the same process a reading of the journal.
+	Result *State `json:"-"`
+}
+
+// IsWorkersStep reports whether a worker recorded the entry while it ran the loop.
+func (e Entry) IsWorkersStep() bool { return e.Epoch != 0 }
+
+// StopsRun reports whether the entry gives its run a status that is not active.
+func (e Entry) StopsRun() bool { return e.Status != "" && !e.Status.Active() }

@@ -1,0 +1,79 @@
+package journal
+
+import (
+	"time"
+
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// A Filter narrows a list of runs by the fields that it has. The API takes a pipeline's
+// name too, but List needs its id.
+type Filter struct {
+	Status     run.Status   `query:"status" enum:"queued,running,waiting,completed,failed,cancelled"`
+	Prompt     string       `query:"prompt" doc:"A prompt's name."`
+	Pipeline   string       `query:"pipeline" doc:"An id or a name."`
+	Batch      string       `query:"batch"`
+	Task       string       `query:"task"`
+	StartedBy  string       `query:"started_by" doc:"The id of a person or a token."`
+	Model      string       `query:"model"`
+	Tools      run.ToolMode `query:"tools"  enum:"live,recorded"`
+	ForkedFrom string       `query:"forked_from" doc:"A run's id."`
+	Since      time.Time    `query:"since"  doc:"Runs created at or after this time."`
+	Until      time.Time    `query:"until"  doc:"Runs created before this time."`
+}
+
+// idDrift is more than the time in a run's id can differ from that of its creation.
+const idDrift = time.Minute
+
+// IDAfter returns an id that sorts after that of every run that was created before t. As a
+// bound in a query, it lets an index on ids pass over all later runs.
+func IDAfter(t time.Time) string { return db.FirstID("run", t.Add(idDrift)) }
+
+// List returns a page of the runs that the scope may see, newest first. It reads only their
+// rows, whose outcome is as of the run's last stop.
+func List(r db.Reader, scope auth.Scope, filter Filter, page db.Page) (db.List[run.Summary], error) {
+	query := db.Select(`SELECT `+fixedColumns+`, status, model, outcome FROM runs WHERE project_id = $1`, scope.ProjectID).
+		If(scope.RunnerID != "", "started_by = ?", scope.RunnerID).
+		If(filter.Status != "", "status = ?", filter.Status).
+		If(filter.Prompt != "", "prompt_name = ?", filter.Prompt).
+		If(filter.StartedBy != "", "started_by = ?", filter.StartedBy).
+		If(filter.Model != "", "model = ?", filter.Model).
+		If(filter.Tools == run.Recorded, "tools <> 'live'"). // the predicates of partial indexes, here and below
+		If(filter.Tools != "", "tools = ?", filter.Tools).
+		If(filter.ForkedFrom != "", "forked_from <> ''").
+		If(filter.ForkedFrom != "", "forked_from = ?", filter.ForkedFrom).
+		If(filter.Pipeline != "", "pipeline_id <> '' AND pipeline_id = ?", filter.Pipeline).
+		If(filter.Batch != "", "batch_id <> '' AND batch_id = ?", filter.Batch).
+		If(filter.Task != "", "task_id <> '' AND task_id = ?", filter.Task).
+		If(!filter.Since.IsZero(), "created_at >= ?", db.Time(&filter.Since)).
+		If(!filter.Since.IsZero(), "id >= ?", db.FirstID("run", filter.Since.Add(-idDrift))).
+		If(!filter.Until.IsZero() && page.Cursor == "", "id < ?", IDAfter(filter.Until)).
+		If(!filter.Until.IsZero(), "created_at < ?", db.Time(&filter.Until))
+	runs, err := db.Fetch(r, scanSummary, query.Descending("id", page))
+	return db.Paged(page, runs, func(s run.Summary) string { return s.ID }), err
+}
+
+func scanSummary(row db.Row) (s run.Summary, err error) {
+	err = row.Scan(append(fixedFields(&s), &s.Status, &s.Model, db.JSON(&s.Outcome))...)
+	s.Note = provider.Note(s.Model)
+	return s, err
+}
+
+// CountUnfinished counts the runs of all orgs that have not ended, by status. It goes
+// project by project, so that the index spares it those that have.
+func CountUnfinished(r db.Reader) (map[string]int, error) {
+	counts := map[string]int{}
+	for _, status := range []run.Status{run.Queued, run.Running, run.Waiting} {
+		n, err := db.Column[int](r.Row(`
+			SELECT coalesce(sum((SELECT count(*) FROM runs WHERE project_id = projects.id AND status = $1)), 0)
+			FROM projects`, status))
+		if err != nil {
+			return nil, err
+		}
+		counts[string(status)] = n
+	}
+	return counts, nil
+}

@@ -1,0 +1,205 @@
+package journal
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+)
+
+// A State is a run as of one entry. It belongs to whoever loaded it, and is not safe
+// for concurrent use.
+type State struct {
+	run.Summary
+	Scope auth.Scope // in which it was loaded or started
+	Seq   int64      // of the last entry that has been applied
+
+	// Ticket is the seq of the entry that last queued the run. Only the job that has
+	// this ticket may claim the run.
+	Ticket int64
+	// Epoch is the seq of the entry with which a worker last claimed the run.
+	Epoch int64
+	// Recoveries counts the claims after a crash that no other entry has followed.
+	Recoveries int
+
+	// These are as in the first entry.
+	Origin    jsontext.Value
+	History   string
+	Warnings  []string
+	Plan      prompt.Plan
+	Recording *loop.Recording
+
+	// These guard the run's writes. See [State.WriteHold] and [State.LedgerSoFar].
+	Ledger   *loop.Ledger
+	Restored bool
+
+	Conversation loop.Conversation
+	Turns        []run.Turn // what each turn of the conversation has cost
+	FailedTurns  []run.Turn // those that never came, and were charged for all the same
+}
+
+// Apply moves the state on by its next entry.
+func (s *State) Apply(e Entry) {
+	s.Seq = e.Seq
+	s.UpdatedAt = e.At
+	s.Model = cmp.Or(e.Model, s.Model)
+	if e.Plan != nil {
+		s.Origin = e.Origin
+		s.History = e.History
+		s.Warnings = e.Warnings
+		s.Plan = *e.Plan
+		s.Recording = e.Recording
+	}
+	s.applyToWriteGuards(e)
+	s.applyToConversation(e)
+	s.applyToClaim(e)
+	s.ApplyToOutcome(e)
+}
+
+func (s *State) applyToConversation(e Entry) {
+	if e.Input != nil {
+		s.Conversation.AddInput(e.Input...)
+	}
+	if e.Turn != nil {
+		turn := *e.Turn
+		turn.Calls = e.Calls
+		s.Conversation.AddTurn(turn)
+		return
+	}
+	for _, call := range e.Calls {
+		*s.Conversation.LastTurn().Call(call.ID) = call
+	}
+}
+
+// applyToClaim keeps track of which job and which worker the run belongs to. It must
+// see the status that the run had before the entry.
+func (s *State) applyToClaim(e Entry) {
+	if e.Status == run.Running && s.Status == run.Running {
+		s.Recoveries++
+	} else {
+		s.Recoveries = 0
+	}
+	if e.Status == run.Queued {
+		s.Ticket = e.Seq
+	}
+	if e.Status == run.Running {
+		s.Epoch = e.Seq
+	}
+}
+
+// ApplyToOutcome applies an entry to the run's status, output, usage and cost only.
+// A worker calls it in place of Apply, as its loop changes the conversation itself.
+func (s *State) ApplyToOutcome(e Entry) {
+	if e.Turn != nil {
+		s.countTurn(e)
+	}
+	if e.Wasted != (llm.Usage{}) {
+		s.FailedTurns = append(s.FailedTurns, run.Turn{Model: s.Model, Usage: e.Wasted, CostUSD: e.Cost})
+		s.Usage = s.Usage.Plus(e.Wasted)
+		s.CostUSD = s.totalCost()
+	}
+	if e.Prices != nil || e.WastedPrices != nil {
+		setCosts(s.Turns, e.Prices)
+		setCosts(s.FailedTurns, e.WastedPrices)
+		s.CostUSD = s.totalCost()
+	}
+	if e.Status != "" {
+		s.Status = e.Status
+		s.Error = e.Error
+		s.StopReason = stopReasonOf(e)
+	}
+}
+
+func (s *State) countTurn(e Entry) {
+	t := e.Turn
+	unmetered := t.Unmetered && !e.Kept // a kept turn is another run's to account for
+	s.Turns = append(s.Turns, run.Turn{
+		Model: s.Model, Usage: t.Usage, Unmetered: unmetered, CostUSD: e.Cost,
+		Refusal: t.Refusal, ImagesLeftOut: t.ImagesLeftOut,
+		Attempts: t.Attempts, StartedAt: t.StartedAt, LatencyMS: t.LatencyMS, Kept: e.Kept,
+	})
+	s.Output = t.Message.Text()
+	s.Refusal = t.Refusal
+	s.Usage = s.Usage.Plus(t.Usage)
+	s.CostUSD = s.totalCost()
+	s.Unmetered = s.Unmetered || unmetered
+	if len(e.Calls) > 0 {
+		s.Rounds++
+	}
+}
+
+func stopReasonOf(e Entry) loop.StopReason {
+	switch {
+	case e.Status != run.Completed:
+		return ""
+	case e.Turn == nil:
+		return loop.StopToolCalls // the only stop that is recorded after its turn
+	default:
+		return e.Turn.Stop
+	}
+}
+
+// totalCost is nil unless every turn has a cost, as a part would pass for the whole.
+func (s *State) totalCost() *float64 {
+	var total float64
+	for _, turns := range [][]run.Turn{s.Turns, s.FailedTurns} {
+		for _, turn := range turns {
+			if turn.CostUSD == nil {
+				return nil
+			}
+			total += *turn.CostUSD
+		}
+	}
+	return &total
+}
+
+func setCosts(turns []run.Turn, byIndex map[int]float64) {
+	for i, cost := range byIndex {
+		turns[i].CostUSD = &cost
+	}
+}
+
+// After returns the state that a turn's entry leads to, and leaves s as it is.
+func (s *State) After(e Entry) *State {
+	next := *s
+	next.Turns = slices.Clip(s.Turns)
+	next.Conversation.Exchanges = slices.Clone(s.Conversation.Exchanges)
+	current := &next.Conversation.Exchanges[len(next.Conversation.Exchanges)-1]
+	current.Turns = slices.Clip(current.Turns)
+	next.Apply(e)
+	return &next
+}
+
+// LastRound returns the calls of the last turn, which are the only ones that can still
+// change. The slice is the state's own.
+func (s *State) LastRound() []loop.Call {
+	if turn := s.Conversation.LastTurn(); turn != nil {
+		return turn.Calls
+	}
+	return nil
+}
+
+// Calls returns a copy of all the run's calls, oldest first.
+func (s *State) Calls() []loop.Call {
+	var calls []loop.Call
+	for turn := range s.Conversation.Turns {
+		calls = append(calls, turn.Calls...)
+	}
+	return calls
+}
+
+// Call returns a copy of the call with an id, and reports whether the run has one.
+func (s *State) Call(id string) (loop.Call, bool) {
+	for turn := range s.Conversation.Turns {
+		if call := turn.Call(id); call != nil {
+			return *call, true
+		}
+	}
+	return loop.Call{}, false
+}

@@ -1,0 +1,41 @@
+package journal
+
+import (
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+)
+
+// View returns the run as the API shows it.
+func (s *State) View() run.Run {
+	view := run.Run{Summary: s.ViewSummary(), Turns: s.Turns, Warnings: s.Warnings}
+	for _, message := range s.Conversation.Messages() {
+		view.Messages = append(view.Messages, prompt.Readable(message))
+	}
+	for _, call := range s.Calls() {
+		view.ToolCalls = append(view.ToolCalls, s.ViewCall(call))
+	}
+	return view
+}
+
+// ViewSummary returns the run's summary as the API shows it.
+func (s *State) ViewSummary() run.Summary {
+	summary := s.Summary
+	summary.Note = provider.Note(s.Model)
+	return summary
+}
+
+// ViewCall returns one of the run's calls as the API shows it. That has the tool's own
+// name, where the loop has the one that the model was given.
+func (s *State) ViewCall(c loop.Call) run.Call {
+	name, _ := s.Plan.Source(c.Name)
+	return run.Call{
+		ID: c.ID, Round: c.Round, Name: name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
+		Arguments: prompt.Arguments(c.Arguments), Edited: c.Edited,
+		Status: c.Status, Result: c.Result, Images: c.Images, Error: c.Error,
+		Truncated: c.Truncated, Recorded: c.Recorded, Replaced: c.Replaced,
+		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS, Answers: c.Answers,
+		ReusedFrom: c.ReusedFrom, HeldBecause: c.HeldBecause,
+	}
+}
