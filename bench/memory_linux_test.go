@@ -1,22 +1,44 @@
 package bench
 
 import (
+	"os"
 	"strconv"
 	"testing"
 	"time"
 )
 
-// BenchmarkServerAtRest reports the memory of a server that has done one run. What
-// is not its own is pages of the binary, which the kernel can share and drop.
+// The budget, in megabytes, within which a library is preferred to code of our own. CI runs
+// BenchmarkServerAtRest to hold the program to it.
+const (
+	maxBinaryMB   = 90
+	maxResidentMB = 100
+)
+
+// BenchmarkServerAtRest reports the size of the binary, as go build makes it, and the memory of a server
+// that has done one run. It fails if either is past the budget. The memory that is not the server's own is
+// pages of the binary, which the kernel can share and drop.
 func BenchmarkServerAtRest(b *testing.B) {
 	server, api := startToolroom(b)
 	api.Do("POST /runs?wait=1m", invocation("weather")).Has("status", "completed")
 	for b.Loop() {
 		time.Sleep(time.Second)
 	}
+	binary, err := os.Stat(build(b, ".."))
+	if err != nil {
+		b.Fatal(err)
+	}
+	binaryMB := float64(binary.Size()) / 1e6
+	residentMB := server.statusMB(b, "VmRSS:")
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(server.statusMB(b, "VmRSS:"), "resident-MB")
+	b.ReportMetric(binaryMB, "binary-MB")
+	b.ReportMetric(residentMB, "resident-MB")
 	b.ReportMetric(server.statusMB(b, "RssAnon:"), "own-MB")
+	if binaryMB > maxBinaryMB {
+		b.Errorf("the binary is %.1f MB, and the budget is %d", binaryMB, maxBinaryMB)
+	}
+	if residentMB > maxResidentMB {
+		b.Errorf("a server at rest has %.1f MB resident, and the budget is %d", residentMB, maxResidentMB)
+	}
 }
 
 // BenchmarkLiveRuns reports the peak memory of a server whose 10,000 standard runs

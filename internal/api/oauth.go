@@ -2,8 +2,7 @@ package api
 
 import (
 	"context"
-	"fmt"
-	"html"
+	"html/template"
 	"net/http"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
@@ -15,18 +14,19 @@ const (
 	ClientDocumentPath = "/oauth/client.json"
 )
 
-// callbackPage is a format for a title and a text. Package html/template would
-// make the linker keep every method of every type.
-const callbackPage = `<!doctype html>
+// callbackPage tells an admin how their sign-in has ended. It takes a callbackOutcome.
+var callbackPage = template.Must(template.New("callback").Parse(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="color-scheme" content="light dark">
-<title>%[1]s · Toolroom</title>
+<title>{{.Title}} · Toolroom</title>
 <style>body { font: 15px/1.5 system-ui, sans-serif; max-width: 28em; margin: 20vh auto; padding: 0 1em } h1 { font-size: 1.3em }
 p::first-letter { text-transform: uppercase }</style>
-<h1>%[1]s</h1>
-<p>%[2]s</p>
-`
+<h1>{{.Title}}</h1>
+<p>{{.Text}}</p>
+`))
+
+type callbackOutcome struct{ Title, Text string }
 
 func (s *server) addOAuthRoutes() {
 	g := group{s, "Endpoints", inOrg}
@@ -57,5 +57,5 @@ func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
-	_, _ = fmt.Fprintf(w, callbackPage, title, html.EscapeString(text)) // it fails only if the client has gone
+	_ = callbackPage.Execute(w, callbackOutcome{Title: title, Text: text}) // it fails only if the client has gone
 }
