@@ -60,6 +60,9 @@ func (s *server) problem(r *http.Request, err error) *huma.ErrorModel {
 	if own.Field != "" {
 		problem.Errors = []*huma.ErrorDetail{{Location: own.Field, Message: own.Message}}
 	}
+	if own.Fix.Param != "" {
+		problem.Errors = append(problem.Errors, &huma.ErrorDetail{Location: own.Fix.Param, Message: own.Summary()})
+	}
 	return problem
 }
 

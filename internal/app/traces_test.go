@@ -38,9 +38,12 @@ func startCollector(t *testing.T, refusals ...int) *collector {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		if c.requests = append(c.requests, r); len(c.refusals) > 0 {
-			w.Header().Set("Retry-After", "0.001")
+			if c.refusals[0] == http.StatusTooManyRequests {
+				w.Header().Set("Retry-After", "3600") // which is past the exporter's retries
+			}
 			w.Header().Set("Location", "/elsewhere")
 			w.WriteHeader(c.refusals[0])
+			fmt.Fprint(w, r.URL, r.Header) // as a collector may echo what it was sent
 			c.refusals = c.refusals[1:]
 			return
 		}
@@ -223,21 +226,50 @@ func TestRunsDoNotDependOnTraces(t *testing.T) {
 		"gRPC":         {setting: "OTEL_EXPORTER_OTLP_PROTOCOL", value: "grpc", logged: "must be http/protobuf"},
 		"bad headers":  {setting: "OTEL_EXPORTER_OTLP_HEADERS", value: "Bearer hush-hush", logged: "must be name=value"},
 		"bad endpoint": {setting: "OTEL_EXPORTER_OTLP_ENDPOINT", value: "hush-hush:4318", logged: "must be an http or https URL"},
-		"refused":      {refusals: []int{503, 503, 503}, logged: "HTTP 503"},
+		"refused":      {refusals: []int{401}, logged: "HTTP 401"},
+		"throttled":    {refusals: []int{429}, logged: "HTTP 429"},
 		"redirected":   {refusals: []int{307}, logged: "HTTP 307"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			c := startCollector(t, slices.Repeat(test.refusals, 2)...) // as the spans may come in two lots
-			variables := map[string]string{"OTEL_EXPORTER_OTLP_ENDPOINT": c.URL}
+			variables := map[string]string{"OTEL_EXPORTER_OTLP_ENDPOINT": c.URL + "/hush-hush", "OTEL_EXPORTER_OTLP_HEADERS": "x-key=hush-hush"}
 			variables[test.setting] = test.value
 			in := Start(t, environment(variables))
 			in.Model(Says("Done."))
 			in.Run().Has("status", "completed")
-			if spans := c.spans(t, in); len(spans) > 0 || !strings.Contains(in.Logged(), test.logged) {
-				t.Errorf("the collector took %d spans, and the log is %s", len(spans), in.Logged())
+			if spans := c.spans(t, in); len(spans) > 0 {
+				t.Errorf("the collector took %d spans", len(spans))
+			}
+			log := in.Logged()
+			if test.logged == "" && len(c.requests) > 0 {
+				t.Errorf("traces are off, and the collector got %d requests", len(c.requests))
+			}
+			if !strings.Contains(log, test.logged) {
+				t.Errorf("the log lacks %q: %s", test.logged, log)
+			}
+			for _, request := range c.requests {
+				if request.URL.Path == "/elsewhere" {
+					t.Errorf("a redirect was followed, with %v", request.Header)
+				}
 			}
 			in.MustNotHold("hush-hush")
 		})
+	}
+}
+
+func TestTheCollectorsAddressIsUsedAsItIsWritten(t *testing.T) {
+	t.Parallel()
+	c := startCollector(t)
+	address := strings.Replace(c.URL, "://", "://ann:pass@", 1) + "/in?team=tools"
+	in := Start(t, environment(map[string]string{"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT": address}))
+	in.Model(Says("Done."))
+	in.Run().Has("status", "completed")
+	if spans := c.spans(t, in); len(spans) != 2 {
+		t.Fatalf("there are %d spans, want 2", len(spans))
+	}
+	sent := c.requests[0]
+	if user, password, _ := sent.BasicAuth(); user != "ann" || password != "pass" || sent.RequestURI != "/in?team=tools" {
+		t.Errorf("the collector got %s with %v", sent.RequestURI, sent.Header)
 	}
 }

@@ -58,7 +58,7 @@ func (h History) HideEndpointKey(ctx context.Context, orgID, endpointID, key str
 // of the key and reports each row that has one. Those rows say where echoes can be,
 // so the copies are found first and changed last.
 func (h History) hide(ctx context.Context, owner string, e echo, editCopies func(p pass, found func(row)) error) error {
-	live := pass{Reader: h.DB.Read(ctx), owner: owner, containing: append(e.Cores(), secret.Core(e.key))}
+	live := pass{Reader: h.DB.Read(ctx), owner: owner, containing: append(e.SearchTerms(), secret.SearchTerm(e.key))}
 	live.exec = func(statement string, args ...any) (changed int64, err error) {
 		// As in an upgrade, the row may be of any kind, and a write that had read it under its
 		// own lock would put the key back. Other writes wait for one statement at a time.

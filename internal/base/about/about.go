@@ -11,7 +11,7 @@ import (
 // Version returns this build's version, such as 1.2.0.
 func Version() string { return version() }
 
-// UserAgent names this build in the requests that it sends.
+// UserAgent returns the value of the User-Agent header in the requests that this build sends.
 func UserAgent() string { return userAgent() }
 
 var (
@@ -25,6 +25,7 @@ var (
 	})
 )
 
+// unversioned is the version of a build on which Go has stamped none.
 const unversioned = "devel"
 
 // VersionOf returns the version that Go has stamped on a build: a tag without its v,

@@ -1,6 +1,12 @@
-// Package document owns the reading of what people write in JSON or YAML. It is
-// strict, and its errors name the field and the line but never quote a value,
-// which may be a secret.
+// Package document owns the reading of what people write in JSON or YAML.
+//
+// Parse and ReadFile turn either into a Source, which is JSON that remembers the lines it came from, and
+// refuse a document that is past its Limits. Decode then fills a Go value from the JSON and refuses any
+// field that the value lacks. Rewrite goes the other way: it puts a changed value back into a file and
+// keeps the file's comments.
+//
+// Errors are of the type *fault.Error. They name the field and the line but never quote a value, which may
+// be a secret.
 package document
 
 import (
@@ -41,17 +47,19 @@ func Decode(data []byte, v any, options ...json.Options) error {
 	return fault.Invalid(field, "%s", describeMismatch(mismatch))
 }
 
-// Expected reports, for an UnmarshalJSON method, that data is not what it takes.
+// Expected returns the error for an UnmarshalJSON method that was given the wrong kind of value. want says
+// what the method takes, such as "a list of names".
 func Expected(want string, data []byte) error {
 	return fault.Invalid("", "must be %s, not %s", want, describeKind(jsontext.Value(data).Kind()))
 }
 
+// syntaxFault turns a decoder's error about the syntax of data into a fault with a line.
 func syntaxFault(data []byte, err error) error {
 	problem := &fault.Error{Kind: fault.KindMalformed, Message: "not valid JSON: " + err.Error()}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		problem.Line = lineAt(data, syntax.ByteOffset)
 		problem.Field = FieldPath(syntax.JSONPointer)
-		problem.Message = "not valid JSON: " + syntax.Err.Error() + likelyJSONCause(data[min(int(syntax.ByteOffset), len(data)):])
+		problem.Message = "not valid JSON: " + syntax.Err.Error() + jsonAdvice(data[min(int(syntax.ByteOffset), len(data)):])
 	}
 	if errors.Is(err, io.EOF) {
 		problem.Message = "the document is empty"
@@ -62,22 +70,22 @@ func syntaxFault(data []byte, err error) error {
 	return problem
 }
 
-var lastComma = regexp.MustCompile(`^,\s*[\]}]`)
+var trailingComma = regexp.MustCompile(`^,\s*[\]}]`)
 
-// likelyJSONCause names what editors' settings files allow and JSON does not,
-// given the text from the fault onwards.
-func likelyJSONCause(rest []byte) string {
+// jsonAdvice returns a clause to append to a syntax error if it was caused by something that editors'
+// settings files allow and JSON does not, and otherwise "". fromError is the text from the error onwards.
+func jsonAdvice(fromError []byte) string {
 	switch {
-	case bytes.HasPrefix(rest, []byte("/")):
+	case bytes.HasPrefix(fromError, []byte("/")):
 		return "; JSON has no comments"
-	case lastComma.Match(rest):
+	case trailingComma.Match(fromError):
 		return "; remove the comma after the last item"
 	default:
 		return ""
 	}
 }
 
-// FieldPath spells /tools/0/name as tools[0].name.
+// FieldPath converts a JSON pointer such as /tools/0/name to the form that faults use, tools[0].name.
 func FieldPath(pointer jsontext.Pointer) string {
 	var path string
 	for token := range pointer.Tokens() {
@@ -89,25 +97,29 @@ func FieldPath(pointer jsontext.Pointer) string {
 	return path
 }
 
+// fieldNames returns the JSON names of a struct's fields.
 func fieldNames(t reflect.Type) []string {
 	var names []string
 	for _, field := range reflect.VisibleFields(t) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if name != "" && name != "-" {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
+// describeMismatch says what a field takes and what it was given instead, without quoting the value.
 func describeMismatch(mismatch *json.SemanticError) string {
 	want, got := mismatch.GoType, mismatch.JSONKind
 	expected := describeType(want)
+	gotScalar := got != '{' && got != '['
 	switch {
-	case want.Kind() == reflect.String && got != '{' && got != '[':
+	case want.Kind() == reflect.String && gotScalar:
 		return fmt.Sprintf("must be text, not %s; put it in quotes", describeKind(got))
 	case got == '0' && expected == wholeNumber && errors.Is(mismatch.Err, strconv.ErrSyntax):
 		return "must be a whole number, with no point or exponent"
-	case got == '0' && (want.ConvertibleTo(reflect.TypeFor[float64]())):
+	case got == '0' && want.ConvertibleTo(reflect.TypeFor[float64]()):
 		return "must be " + expected + " of ordinary size"
 	case got == '"' && expected == base64Text:
 		return "must be " + expected
@@ -121,6 +133,7 @@ const (
 	wholeNumber = "a whole number"
 )
 
+// describeType names a Go type in the words of someone who writes documents.
 func describeType(t reflect.Type) string {
 	switch t.Kind() {
 	case reflect.String:
@@ -141,6 +154,7 @@ func describeType(t reflect.Type) string {
 	}
 }
 
+// describeKind names a kind of JSON value in the same words as describeType.
 func describeKind(kind jsontext.Kind) string {
 	switch kind {
 	case '"':

@@ -8,7 +8,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// ReadFile is Parse for the file at path, which its errors name.
+// ReadFile reads and parses the JSON or YAML file at path. Its errors name the path.
 func ReadFile(path string, limits Limits) (*Source, error) { return parseFile(path, limits, Parse) }
 
 func parseFile(path string, limits Limits, parse func([]byte, Limits) (*Source, error)) (*Source, error) {
@@ -23,7 +23,7 @@ func parseFile(path string, limits Limits, parse func([]byte, Limits) (*Source, 
 	return source, nil
 }
 
-// ReadText is Text for the file at path.
+// ReadText returns the file at path as UTF-8, as Text does. It refuses a file of more than maxBytes.
 func ReadText(path string, maxBytes int) ([]byte, error) {
 	data, err := readFile(path, maxBytes)
 	if err != nil {
@@ -32,6 +32,8 @@ func ReadText(path string, maxBytes int) ([]byte, error) {
 	return Text(data)
 }
 
+// readFile reads at most one byte past maxBytes, so that a huge file or an endless pipe is refused
+// quickly.
 func readFile(path string, maxBytes int) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {

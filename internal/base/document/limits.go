@@ -6,19 +6,22 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// Limits bound a document.
+// Limits bound the memory and time that reading a document can take.
 type Limits struct {
-	MaxBytes int
-	MaxDepth int
-	// Flag is the one that sets MaxBytes, if it is not --max-request-bytes.
+	MaxBytes int // of the text, and also of the JSON that YAML's aliases expand to
+	MaxDepth int // of nested lists and objects
+
+	// Flag is the command-line flag that sets MaxBytes, for errors to name. Empty means --max-request-bytes.
 	Flag string
-	// KeepRepeats passes a key that YAML gives twice on to the JSON, for a reader
-	// that can make a warning of it.
+
+	// KeepRepeats lets a YAML mapping give a key twice, and passes both on to the JSON. It is for a
+	// reader that makes a warning of the repeat.
 	KeepRepeats bool
 }
 
-// A value of two bytes takes a hundred times as many once it is decoded, so bytes
-// alone do not bound memory. What people write has more than bytesPerValue.
+// A value of two bytes takes a hundred times as many once it is decoded, so a limit on bytes alone does
+// not bound memory. A document may therefore have one value for each bytesPerValue of MaxBytes. Real
+// documents spend more bytes than that on a value, and so reach the limit on bytes first.
 const (
 	bytesPerValue = 16
 	minValues     = 1 << 20 // however small MaxBytes is
@@ -26,7 +29,7 @@ const (
 
 func (l Limits) maxValues() int { return max(l.MaxBytes/bytesPerValue, minValues) }
 
-// CheckValues refuses a document of n values, at all levels, if that is too many.
+// CheckValues returns an error if n, the number of a document's values at all levels, is past the limit.
 func (l Limits) CheckValues(n int) error {
 	if n <= l.maxValues() {
 		return nil

@@ -12,51 +12,59 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// A mark says which line of YAML the JSON from an offset onwards came from.
-type mark struct{ offset, line int }
+// A lineMark says that the JSON from offset onwards, up to the next lineMark, came from this line of YAML.
+type lineMark struct{ offset, line int }
 
-// Locate adds to a *fault.Error the line of its field or, if the document lacks
-// that field, of the nearest one that encloses it. Other errors, and nil, pass.
+// Locate adds to a *fault.Error the line of its field or, if the document lacks that field, the line of
+// the nearest field that encloses it. Any other error, and nil, is returned as it is.
 func (s *Source) Locate(err error) error {
 	problem, ok := errors.AsType[*fault.Error](err)
 	if !ok {
 		return err
 	}
-	switch offset := findField(s.JSON, problem.Field); {
-	case offset == 0:
+	offset := findField(s.JSON, problem.Field)
+	if offset == 0 {
 		return err
-	case s.marks == nil:
-		return fault.AtLine(lineAt(s.JSON, offset), problem)
-	default:
-		next := sort.Search(len(s.marks), func(i int) bool { return int64(s.marks[i].offset) >= offset })
-		return fault.AtLine(s.marks[next-1].line, problem)
 	}
+	return fault.AtLine(s.lineOf(offset), problem)
 }
 
-// findField follows path as far as it leads. It returns where the first token of
-// the last field on the way ends, or 0 if there is none.
+// lineOf returns the line of the original text from which the JSON just before offset came.
+func (s *Source) lineOf(offset int64) int {
+	if s.marks == nil {
+		return lineAt(s.JSON, offset)
+	}
+	next := sort.Search(len(s.marks), func(i int) bool { return int64(s.marks[i].offset) >= offset })
+	return s.marks[next-1].line
+}
+
+// findField follows path through text as far as it leads. It returns the offset at which the first token
+// of the last field that it found ends, or 0 if it found none.
 func findField(text []byte, path string) (offset int64) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
-	for inItem := false; ; {
+	inList := false
+	for {
 		first, err := decoder.ReadToken()
-		if inItem {
+		if inList { // an item has no name, so its first token is that of its value
 			offset = decoder.InputOffset()
 		}
-		if err != nil || path == "" || first.Kind() != '{' && first.Kind() != '[' {
+		hasChildren := first.Kind() == '{' || first.Kind() == '['
+		if err != nil || path == "" || !hasChildren {
 			return offset
 		}
-		inItem = first.Kind() == '['
-		var found bool
-		if path, found = seekChild(decoder, inItem, path); !found {
+		inList = first.Kind() == '['
+		remaining, found := seekChild(decoder, inList, path)
+		if !found {
 			return offset
 		}
+		path = remaining
 		offset = decoder.InputOffset()
 	}
 }
 
-// seekChild moves to the value, in a list or an object, that path starts with,
-// and returns the rest of path.
-func seekChild(decoder *jsontext.Decoder, inList bool, path string) (rest string, found bool) {
+// seekChild moves the decoder, which has just entered a list or an object, to the value that path starts
+// with. It returns what remains of path.
+func seekChild(decoder *jsontext.Decoder, inList bool, path string) (remaining string, found bool) {
 	for i := 0; decoder.PeekKind() != '}' && decoder.PeekKind() != ']'; i++ {
 		name := strconv.Itoa(i)
 		if !inList {
@@ -64,8 +72,8 @@ func seekChild(decoder *jsontext.Decoder, inList bool, path string) (rest string
 			name = token.String()
 		}
 		for _, step := range []string{name, "[" + name + "]"} {
-			if rest, ok := strings.CutPrefix(path, step); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
-				return strings.TrimPrefix(rest, "."), true
+			if remaining, ok := cutStep(path, step); ok {
+				return remaining, true
 			}
 		}
 		if decoder.SkipValue() != nil {
@@ -75,6 +83,15 @@ func seekChild(decoder *jsontext.Decoder, inList bool, path string) (rest string
 	return "", false
 }
 
+// cutStep removes step from the start of path, if it is a whole step of it: "tool" is none of "tools[0]".
+func cutStep(path, step string) (remaining string, ok bool) {
+	remaining, ok = strings.CutPrefix(path, step)
+	endsStep := remaining == "" || remaining[0] == '.' || remaining[0] == '['
+	return strings.TrimPrefix(remaining, "."), ok && endsStep
+}
+
+// lineAt returns the line, from 1, that an offset is on. An offset outside the text counts as its nearer
+// end.
 func lineAt(text []byte, offset int64) int {
 	return 1 + bytes.Count(text[:min(max(offset, 0), int64(len(text)))], []byte("\n"))
 }

@@ -11,11 +11,12 @@ import (
 
 const maxNameLength = 128
 
-// Routes take an id or a name in the same place.
+// looksLikeID matches an id. No name may look like one, as routes take either in the same segment of the
+// path.
 var looksLikeID = regexp.MustCompile(`^[a-z]+_[0-9a-f]{32}$`)
 
-// CheckName checks the name of a saved thing, which has to fit in a URL path and
-// in references such as provider/model and prompt@label.
+// CheckName returns a fault about field unless name can be the name of a saved thing. A name has to fit in
+// a URL's path, and in references such as provider/model and prompt@label.
 func CheckName(field, name string) error {
 	switch {
 	case name == "":

@@ -5,7 +5,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// An OrName is a document of the type T, or in its place the name of a saved one.
+// An OrName is a field that takes either a document of the type T or the name of a saved one. Once it is
+// decoded, Document is nil exactly if a name was given.
 type OrName[T any] struct {
 	Document  *T
 	Reference string

@@ -1,6 +1,7 @@
 package document
 
-// Patch gives a field the value that a patch has for it, if it has one.
+// Patch sets *field to *value unless value is nil. It applies one field of a PATCH request, where nil
+// means that the request left the field out.
 func Patch[T any](field, value *T) {
 	if value != nil {
 		*field = *value

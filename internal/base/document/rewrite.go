@@ -29,10 +29,17 @@ func Rewrite(text []byte, value jsontext.Value, limits Limits) ([]byte, error) {
 	}
 	root.Content[0] = revise(root.Content[0], before.JSON, value)
 	revised, err := encodeYAML(&root)
-	if after, _ := Parse(revised, limits); err == nil && after != nil && rawjson.Same(after.JSON, value) {
+	if err == nil && parsesAs(revised, value, limits) {
 		return revised, nil
 	}
-	return encodeYAML(nodeOf(value)) // the change has reached an anchor, which other parts share
+	// The change has reached an anchor that other parts of the file share, so the file is written afresh.
+	return encodeYAML(nodeOf(value))
+}
+
+// parsesAs reports whether text is a document that holds value.
+func parsesAs(text []byte, value jsontext.Value, limits Limits) bool {
+	source, err := Parse(text, limits)
+	return err == nil && rawjson.Same(source.JSON, value)
 }
 
 func encodeYAML(node *yaml.Node) ([]byte, error) {
@@ -46,7 +53,8 @@ func encodeYAML(node *yaml.Node) ([]byte, error) {
 	return text.Bytes(), err
 }
 
-// revise returns a node for the value after, with as much as it can keep of the node for before.
+// revise takes the node that holds the value before, and returns one that holds the value after. It
+// reuses, and may change, as much of the node as it can, since comments and style are kept there.
 func revise(node *yaml.Node, before, after jsontext.Value) *yaml.Node {
 	switch {
 	case rawjson.Same(before, after):
@@ -67,17 +75,23 @@ func revise(node *yaml.Node, before, after jsontext.Value) *yaml.Node {
 		return node
 	}
 	fresh := nodeOf(after)
-	fresh.HeadComment, fresh.LineComment, fresh.FootComment = node.HeadComment, node.LineComment, node.FootComment
+	fresh.HeadComment = node.HeadComment
+	fresh.LineComment = node.LineComment
+	fresh.FootComment = node.FootComment
 	return fresh
 }
 
-// reviseMembers takes and returns a mapping's keys and values in turn.
+// reviseMembers is revise for a mapping's content, in which keys and values alternate. Members that stay
+// keep their order, and new ones follow them.
 func reviseMembers(content []*yaml.Node, before, after rawjson.Object) (revised []*yaml.Node) {
 	kept := map[string]bool{}
 	for pair := range slices.Chunk(content, 2) {
-		if name := pair[0].Value; after.Get(name) != nil {
-			revised, kept[name] = append(revised, pair[0], revise(pair[1], before.Get(name), after.Get(name))), true
+		key, value := pair[0], pair[1]
+		if after.Get(key.Value) == nil {
+			continue
 		}
+		kept[key.Value] = true
+		revised = append(revised, key, revise(value, before.Get(key.Value), after.Get(key.Value)))
 	}
 	for _, member := range after {
 		if !kept[member.Name] {
@@ -87,11 +101,13 @@ func reviseMembers(content []*yaml.Node, before, after rawjson.Object) (revised 
 	return revised
 }
 
+// nodeOf converts JSON to YAML, with its members in order and its numbers as written.
 func nodeOf(value jsontext.Value) *yaml.Node {
 	node := &yaml.Node{}
 	switch value.Kind() {
 	case '{':
-		node.Kind, node.Content = yaml.MappingNode, reviseMembers(nil, nil, rawjson.ParseObject(value))
+		node.Kind = yaml.MappingNode
+		node.Content = reviseMembers(nil, nil, rawjson.ParseObject(value))
 	case '[':
 		node.Kind = yaml.SequenceNode
 		for _, item := range rawjson.ParseList[jsontext.Value](value) {
@@ -100,17 +116,19 @@ func nodeOf(value jsontext.Value) *yaml.Node {
 	case '"':
 		return textNode(AsText(value))
 	default:
-		node.Kind, node.Value = yaml.ScalarNode, AsText(value)
+		node.Kind = yaml.ScalarNode
+		node.Value = AsText(value)
 	}
 	return node
 }
 
-// oddStart matches a text that the encoder would not write so that it reads back the same.
-var oddStart = regexp.MustCompile(`^(\s|<<$|[-+.]?\d)`)
+// needsQuotes matches a string that would not read back the same in the style that the encoder picks for
+// it.
+var needsQuotes = regexp.MustCompile(`^(\s|<<$|[-+.]?\d)`)
 
 func textNode(text string) *yaml.Node {
 	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}
-	if oddStart.MatchString(text) {
+	if needsQuotes.MatchString(text) {
 		node.Style = yaml.DoubleQuotedStyle
 	}
 	return node

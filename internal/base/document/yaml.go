@@ -17,22 +17,25 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// parseYAML converts by hand because a schema must keep its key order and its
-// numbers' digits, and errors need lines. Decoding into maps loses all three.
+// parseYAML converts YAML to JSON. It walks the parser's nodes because a schema must keep the order of its
+// keys and the digits of its numbers, and errors need lines. Decoding into maps loses all three.
 func parseYAML(text []byte, limits Limits) (*Source, error) {
-	if separators(text) > limits.maxValues() {
+	if countSeparators(text) > limits.maxValues() {
 		return nil, limits.tooMany("commas, colons, dashes and brackets")
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	var root, next yaml.Node
+	var root yaml.Node
 	if err := decoder.Decode(&root); err != nil {
 		return nil, yamlFault(text, err, limits)
 	}
 	c := converter{limits: limits}
-	if err := decoder.Decode(&next); err == nil && next.Content[0].ShortTag() != "!!null" {
-		return nil, c.malformed(&next, "a second document starts here; a file holds one")
-	} else if err != nil && !errors.Is(err, io.EOF) {
+	var second yaml.Node
+	switch err := decoder.Decode(&second); {
+	case errors.Is(err, io.EOF):
+	case err != nil:
 		return nil, yamlFault(text, err, limits)
+	case second.Content[0].ShortTag() != "!!null": // a final --- starts an empty document, which does no harm
+		return nil, c.malformed(&second, "a second document starts here; a file holds one")
 	}
 	if err := c.value(root.Content[0], 0); err != nil {
 		return nil, err
@@ -40,11 +43,12 @@ func parseYAML(text []byte, limits Limits) (*Source, error) {
 	return &Source{JSON: c.out, marks: c.marks}, nil
 }
 
-// separators counts the signs that can start a value, wherever they stand. The
-// parser builds its whole tree before it shows any, so this has to come first.
-func separators(text []byte) (n int) {
-	for i, sign := range text {
-		switch sign {
+// countSeparators estimates a text's number of values by the characters that can start one, even where
+// they are inside a string. The parser builds its whole tree before it returns any of it, so the limit on
+// values has to be applied to this count first.
+func countSeparators(text []byte) (n int) {
+	for i, char := range text {
+		switch char {
 		case ',', '[', '{':
 			n++
 		case ':', '-', '?':
@@ -56,15 +60,17 @@ func separators(text []byte) (n int) {
 	return n
 }
 
+// A converter writes the JSON for a tree of YAML nodes. It is not used again after an error.
 type converter struct {
 	limits Limits
 	out    []byte
-	marks  []mark
-	path   []string // the steps to the value being written
-	values int
-	merged int // members visited through <<, which may leave no trace in out
+	marks  []lineMark
+	path   []string // the steps from the root to the value being written
+	values int      // written so far
+	merged int      // members visited through <<, which take time even if none of them is written
 }
 
+// malformed returns a fault about the value being written, on the node's line.
 func (c *converter) malformed(node *yaml.Node, message string) error {
 	problem := &fault.Error{Kind: fault.KindMalformed, Line: node.Line, Message: message}
 	for _, step := range c.path {
@@ -73,38 +79,52 @@ func (c *converter) malformed(node *yaml.Node, message string) error {
 	return problem
 }
 
-// enter begins a child of the value being written, which came from that line.
+// enter begins a child of the value being written, and records the line that it came from. leave ends it.
 func (c *converter) enter(step string, line int) {
 	c.path = append(c.path, step)
 	if len(c.marks) == 0 || c.marks[len(c.marks)-1].line != line {
-		c.marks = append(c.marks, mark{offset: len(c.out), line: line})
+		c.marks = append(c.marks, lineMark{offset: len(c.out), line: line})
 	}
 }
 
 func (c *converter) leave() { c.path = c.path[:len(c.path)-1] }
 
+// unalias returns the node that an alias refers to, and any other node as it is.
 func unalias(node *yaml.Node) *yaml.Node { return cmp.Or(node.Alias, node) }
 
-func (c *converter) value(node *yaml.Node, depth int) (err error) {
-	switch node = unalias(node); {
-	case !strings.HasPrefix(node.ShortTag(), "!!"):
-		err = c.malformed(node, "starts with !, which YAML takes for a tag; put it in quotes if it is text")
-	case node.Kind == yaml.ScalarNode:
-		err = c.scalar(node)
-	case depth >= c.limits.MaxDepth:
-		err = c.limits.tooDeep(node.Line)
-	case node.Kind == yaml.SequenceNode:
-		err = c.sequence(node, depth+1)
-	default:
-		c.out = append(c.out, '{')
-		err = c.members(node, depth+1, map[string]bool{})
-		c.out = append(c.out, '}')
+// value writes a node that is inside depth lists and mappings. It applies the limits after each value,
+// because aliases can multiply a small file.
+func (c *converter) value(node *yaml.Node, depth int) error {
+	if err := c.write(unalias(node), depth); err != nil {
+		return err
 	}
-	// Aliases can multiply a small file.
-	if c.values++; err == nil && len(c.out) > c.limits.MaxBytes {
+	if len(c.out) > c.limits.MaxBytes {
 		return c.limits.tooLarge()
 	}
-	return cmp.Or(err, c.limits.CheckValues(c.values))
+	c.values++
+	return c.limits.CheckValues(c.values)
+}
+
+func (c *converter) write(node *yaml.Node, depth int) error {
+	switch {
+	case !strings.HasPrefix(node.ShortTag(), "!!"):
+		return c.malformed(node, "starts with !, which YAML takes for a tag; put it in quotes if it is text")
+	case node.Kind == yaml.ScalarNode:
+		return c.scalar(node)
+	case depth >= c.limits.MaxDepth:
+		return c.limits.tooDeep(node.Line)
+	case node.Kind == yaml.SequenceNode:
+		return c.sequence(node, depth+1)
+	default:
+		return c.mapping(node, depth+1)
+	}
+}
+
+func (c *converter) mapping(node *yaml.Node, depth int) error {
+	c.out = append(c.out, '{')
+	err := c.members(node, depth, map[string]bool{})
+	c.out = append(c.out, '}')
+	return err
 }
 
 func (c *converter) sequence(node *yaml.Node, depth int) error {
@@ -142,7 +162,8 @@ func (c *converter) members(node *yaml.Node, depth int, written map[string]bool)
 			if len(written) > 0 {
 				c.out = append(c.out, ',')
 			}
-			own[key.Value], written[key.Value] = true, true
+			own[key.Value] = true
+			written[key.Value] = true
 			c.enter(key.Value, key.Line)
 			c.quote(key.Value)
 			c.out = append(c.out, ':')
@@ -155,6 +176,8 @@ func (c *converter) members(node *yaml.Node, depth int, written map[string]bool)
 	return c.merge(merges, depth, written)
 }
 
+// merge writes the members of the mappings that << keys refer to. Of two with the same name, the earlier
+// wins.
 func (c *converter) merge(sources []*yaml.Node, depth int, written map[string]bool) error {
 	for _, source := range sources {
 		source = unalias(source)
@@ -183,29 +206,37 @@ func (c *converter) merge(sources []*yaml.Node, depth int, written map[string]bo
 // likely a code whose zero matters.
 var leadingZero = regexp.MustCompile(`^[-+]?0\d`)
 
+// scalar writes a string, a number, a boolean or null. Where JSON has the same spelling, that is kept.
 func (c *converter) scalar(node *yaml.Node) error {
 	switch node.ShortTag() {
 	case "!!int", "!!float", "!!bool", "!!null":
-	default: // dates too stay as they were typed
+	default: // a date too stays as it was typed
 		c.quote(node.Value)
 		return nil
 	}
 	text := jsontext.Value(node.Value)
-	if !text.IsValid() || bytes.ContainsAny(text, `"[{`) { // a spelling that JSON lacks, such as 0x1F, .5, True or ~
-		if leadingZero.Match(text) {
-			return c.malformed(node, "starts with a zero; put it in quotes if it is text, or leave the zero out")
-		}
-		var value any
-		err := node.Decode(&value)
-		if err == nil {
-			text, err = json.Marshal(value)
-		}
-		if err != nil {
-			return c.malformed(node, "is a value that JSON cannot hold; put it in quotes if it is text")
-		}
+	if text.IsValid() && !bytes.ContainsAny(text, `"[{`) {
+		c.out = append(c.out, text...)
+		return nil
+	}
+	if leadingZero.Match(text) {
+		return c.malformed(node, "starts with a zero; put it in quotes if it is text, or leave the zero out")
+	}
+	text, err := respell(node)
+	if err != nil {
+		return c.malformed(node, "is a value that JSON cannot hold; put it in quotes if it is text")
 	}
 	c.out = append(c.out, text...)
 	return nil
+}
+
+// respell returns the JSON for a scalar whose spelling JSON lacks, such as 0x1F, .5, True or ~.
+func respell(node *yaml.Node) (jsontext.Value, error) {
+	var value any
+	if err := node.Decode(&value); err != nil {
+		return nil, err
+	}
+	return json.Marshal(value)
 }
 
 func (c *converter) quote(text string) {

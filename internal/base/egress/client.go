@@ -22,18 +22,18 @@ const dialTimeout = 15 * time.Second
 // standard proxy variables. A request that it refuses fails with an error that
 // wraps a *fault.Error.
 //
-// builtIn maps host names to listeners of this process, which are reachable
-// whatever the policy.
+// builtIn maps host names to the addresses of listeners in this process, such as
+// the sample backend. Those are reachable whatever the policy.
 func NewClient(policy Policy, builtIn map[string]string) *http.Client {
 	t := &transport{policy: policy, builtIn: builtIn, proxyFor: httpproxy.FromEnvironment().ProxyFunc()}
-	t.direct = newPool(t.dial)
+	t.direct = newTransport(t.dial)
 	// The proxy is the operator's choice, so its own address is not checked.
-	t.proxied = newPool((&net.Dialer{Timeout: dialTimeout}).DialContext)
+	t.proxied = newTransport((&net.Dialer{Timeout: dialTimeout}).DialContext)
 	t.proxied.Proxy = func(req *http.Request) (*url.URL, error) { return t.proxyFor(req.URL) }
 	return &http.Client{Transport: t, CheckRedirect: checkRedirect}
 }
 
-func newPool(dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Transport {
+func newTransport(dial func(ctx context.Context, network, address string) (net.Conn, error)) *http.Transport {
 	return &http.Transport{
 		DialContext:            dial,
 		ForceAttemptHTTP2:      true,
@@ -45,6 +45,8 @@ func newPool(dial func(ctx context.Context, network, address string) (net.Conn, 
 	}
 }
 
+// A transport sends each request either directly or through a proxy, and applies the policy on both
+// routes.
 type transport struct {
 	policy          Policy
 	builtIn         map[string]string
@@ -52,6 +54,7 @@ type transport struct {
 	direct, proxied *http.Transport
 }
 
+// RoundTrip implements http.RoundTripper.
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	via, err := t.route(req)
 	if err != nil {
@@ -63,16 +66,23 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return via.RoundTrip(withoutResend(req))
 }
 
+// CloseIdleConnections lets the http.Client's method of that name reach both transports.
 func (t *transport) CloseIdleConnections() {
 	t.direct.CloseIdleConnections()
 	t.proxied.CloseIdleConnections()
 }
 
+// route chooses the transport for a request. A direct request is checked when it is dialled. A proxied
+// one is checked here, since only the proxy dials its host.
 func (t *transport) route(req *http.Request) (*http.Transport, error) {
-	host := req.URL.Hostname()
 	proxy, err := t.proxyFor(req.URL)
-	if _, builtIn := t.builtIn[host]; builtIn || proxy == nil {
-		return t.direct, err
+	if err != nil {
+		return nil, err
+	}
+	host := req.URL.Hostname()
+	_, isBuiltIn := t.builtIn[host]
+	if isBuiltIn || proxy == nil {
+		return t.direct, nil
 	}
 	return t.proxied, t.policy.CheckHost(req.Context(), host)
 }
@@ -121,8 +131,12 @@ func (p Policy) CheckHost(ctx context.Context, host string) error {
 	return nil
 }
 
-// IsPublic reports whether a host has addresses, and none that is private.
+// IsPublic reports whether host resolves, and only to addresses that the zero Policy allows.
 func IsPublic(ctx context.Context, host string) bool {
 	addrs, err := net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-	return err == nil && !slices.ContainsFunc(addrs, func(addr netip.Addr) bool { return Policy{}.Check(host, addr) != nil })
+	if err != nil {
+		return false
+	}
+	isRefused := func(addr netip.Addr) bool { return Policy{}.Check(host, addr) != nil }
+	return !slices.ContainsFunc(addrs, isRefused)
 }

@@ -16,9 +16,9 @@ func Once(ctx context.Context) context.Context {
 	return context.WithValue(ctx, onceKey{}, true)
 }
 
-// withoutResend gives a marked request a body that cannot be rewound, which
-// stops the transport from repeating it. The client above still holds the
-// original, and can follow a 307 with it.
+// withoutResend returns a copy of a request marked by Once that net/http will not repeat, and any other
+// request as it is. The transport repeats only a request whose body it can rewind, so the copy gets a body
+// that cannot be rewound. The http.Client still holds the original, and can follow a 307 with it.
 func withoutResend(req *http.Request) *http.Request {
 	if req.Context().Value(onceKey{}) == nil {
 		return req
@@ -31,16 +31,17 @@ func withoutResend(req *http.Request) *http.Request {
 	switch req.Method {
 	case http.MethodPost, http.MethodPut, http.MethodPatch:
 		// A stand-in body would go out chunked, which many servers refuse.
-		once.Header = withHiddenKeys(req.Header)
+		once.Header = lowerIdempotencyKeys(req.Header)
 	default:
 		once.Body = io.NopCloser(strings.NewReader(""))
 	}
 	return &once
 }
 
-// withHiddenKeys puts the headers that make the transport repeat a POST in lower
-// case, where only the server sees them.
-func withHiddenKeys(header http.Header) http.Header {
+// lowerIdempotencyKeys returns a copy of header with the names of idempotency keys in lower case. The
+// server reads them as before, but net/http no longer finds them, and so does not take the request for one
+// that is safe to repeat.
+func lowerIdempotencyKeys(header http.Header) http.Header {
 	header = header.Clone()
 	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
 		if values, ok := header[name]; ok {

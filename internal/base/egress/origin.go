@@ -12,22 +12,36 @@ import (
 // the text, which may hold a credential.
 func ParseURL(text string) (*url.URL, error) {
 	u, err := url.Parse(text)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
+	switch {
+	case err != nil || !isHTTP(u):
 		return nil, errors.New("must be a URL that starts with http:// or https:// and names a host")
-	}
-	if _, err := strconv.ParseUint(u.Port(), 10, 16); err != nil && u.Port() != "" {
+	case !hasValidPort(u):
 		return nil, errors.New("has a port above 65535")
-	}
-	if u.User != nil {
+	case u.User != nil:
 		return nil, errors.New("must not hold a user name or password, which would be stored and shown in clear")
+	default:
+		return u, nil
 	}
-	return u, nil
 }
 
-// Origin returns the scheme, host and port of u, spelled one way only.
+// defaultPorts has the schemes that Toolroom calls.
+var defaultPorts = map[string]string{"http": "80", "https": "443"}
+
+func isHTTP(u *url.URL) bool { return defaultPorts[u.Scheme] != "" && u.Hostname() != "" }
+
+func hasValidPort(u *url.URL) bool {
+	if u.Port() == "" {
+		return true
+	}
+	_, err := strconv.ParseUint(u.Port(), 10, 16)
+	return err == nil
+}
+
+// Origin returns the scheme, host and port of u in a canonical form, so that origins can be compared as
+// strings. The host is in lower case, and a default port is left out.
 func Origin(u *url.URL) string {
 	host, port := strings.ToLower(u.Hostname()), u.Port()
-	if port == "" || u.Scheme == "http" && port == "80" || u.Scheme == "https" && port == "443" {
+	if port == "" || port == defaultPorts[u.Scheme] {
 		return u.Scheme + "://" + strings.TrimSuffix(net.JoinHostPort(host, ""), ":")
 	}
 	return u.Scheme + "://" + net.JoinHostPort(host, port)

@@ -1,5 +1,9 @@
-// Package egress owns every outbound request: which addresses may be dialled,
-// and that a credential goes to its own origin and nowhere else.
+// Package egress owns the requests that Toolroom sends to addresses which users give it.
+//
+// NewClient returns the HTTP client for them. It dials only the addresses that a Policy allows, and
+// follows a redirect only in such a way that a credential stays with its own origin. A caller says more
+// about a request through its context: Once marks it as a write that must not be repeated, and WithSecrets
+// names the secrets that it carries.
 package egress
 
 import (
@@ -18,23 +22,38 @@ type Policy struct {
 	hosts    []string
 }
 
-// NewPolicy returns the policy of an install. A personal one may reach loopback
-// and private addresses; any other, only the networks and hosts in allow.
+// NewPolicy returns the policy of an install. A personal install may reach all loopback and private
+// addresses. Any other may reach only those in allow, whose entries are networks, addresses or host names.
 func NewPolicy(personal bool, allow []string) (Policy, error) {
 	p := Policy{personal: personal}
 	for _, entry := range allow {
-		if network, err := netip.ParsePrefix(entry); err == nil {
+		if network, ok := parseNetwork(entry); ok {
 			p.networks = append(p.networks, network)
-		} else if addr, err := netip.ParseAddr(entry); err == nil {
-			addr = destination(addr)
-			p.networks = append(p.networks, netip.PrefixFrom(addr, addr.BitLen()))
-		} else if entry != "" && !strings.ContainsAny(entry, "/:*@, ") && !numericHost.MatchString(entry) {
-			p.hosts = append(p.hosts, canonicalHost(entry))
-		} else {
+			continue
+		}
+		if !isHostName(entry) {
 			return Policy{}, fault.Invalid("--allow-net", "%q is not a network (10.0.0.0/8), an address or a host name without a port", entry)
 		}
+		p.hosts = append(p.hosts, canonicalHost(entry))
 	}
 	return p, nil
+}
+
+// parseNetwork reads a network, or an address as the network of just that address.
+func parseNetwork(text string) (netip.Prefix, bool) {
+	if network, err := netip.ParsePrefix(text); err == nil {
+		return network, true
+	}
+	addr, err := netip.ParseAddr(text)
+	if err != nil {
+		return netip.Prefix{}, false
+	}
+	addr = destination(addr)
+	return netip.PrefixFrom(addr, addr.BitLen()), true
+}
+
+func isHostName(text string) bool {
+	return text != "" && !strings.ContainsAny(text, "/:*@, ") && !numericHost.MatchString(text)
 }
 
 // Check decides whether addr, which host resolved to, may be dialled. The error
@@ -44,11 +63,15 @@ func (p Policy) Check(host string, addr netip.Addr) error {
 	switch {
 	case isForbidden(addr):
 		return fault.New(fault.KindInvalid, "%s is a link-local, multicast or cloud metadata address, which Toolroom never calls", describe(host, addr))
-	case !isPrivate(addr), p.personal, slices.Contains(p.hosts, canonicalHost(host)), within(addr, p.networks):
-		return nil
-	default:
+	case isPrivate(addr) && !p.allowsPrivate(host, addr):
 		return fault.New(fault.KindInvalid, "%s is a loopback or private address; to call it, start Toolroom with --allow-net %s", describe(host, addr), host)
+	default:
+		return nil
 	}
+}
+
+func (p Policy) allowsPrivate(host string, addr netip.Addr) bool {
+	return p.personal || slices.Contains(p.hosts, canonicalHost(host)) || within(addr, p.networks)
 }
 
 var (
@@ -73,7 +96,8 @@ var (
 	sixToFour = netip.MustParsePrefix("2002::/16")
 )
 
-// destination returns where addr leads: an IPv6 address may wrap an IPv4 one.
+// destination returns the IPv4 address that an IPv6 address wraps, and any other address without its zone.
+// Policy judges the result, so that wrapping an address does not get it past the policy.
 func destination(addr netip.Addr) netip.Addr {
 	addr = addr.WithZone("").Unmap()
 	bytes := addr.As16()
@@ -87,10 +111,12 @@ func destination(addr netip.Addr) netip.Addr {
 	}
 }
 
+// isForbidden reports whether addr is one that no policy allows.
 func isForbidden(addr netip.Addr) bool {
 	return addr.IsLinkLocalUnicast() || addr.IsMulticast() || within(addr, metadata)
 }
 
+// isPrivate reports whether addr is one that only a personal install or --allow-net allows.
 func isPrivate(addr netip.Addr) bool {
 	return addr.IsLoopback() || addr.IsPrivate() || within(addr, special)
 }
@@ -101,6 +127,7 @@ func within(addr netip.Addr, networks []netip.Prefix) bool {
 
 func canonicalHost(host string) string { return strings.ToLower(strings.TrimSuffix(host, ".")) }
 
+// describe names a host for a message, with its address if that differs.
 func describe(host string, addr netip.Addr) string {
 	if host == addr.String() {
 		return host

@@ -6,8 +6,9 @@ import (
 	"time"
 )
 
-// RetryAfter returns the wait that a reply asks for, in seconds or as a date.
-// It is 0 if the reply asks for none.
+// RetryAfter returns the wait that a reply's Retry-After header asks for, whether as seconds or as a date.
+// It returns 0 if the header is absent, unreadable or in the past. A number of seconds is capped at a day,
+// so that it cannot overflow.
 func RetryAfter(header http.Header) time.Duration {
 	text := header.Get("Retry-After")
 	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds > 0 {

@@ -1,6 +1,9 @@
-// Package fault owns the errors that are a user's to read and act on. The API
-// maps their kinds to HTTP statuses and the CLI to exit codes; any other error
-// is ours, and its text is for the log.
+// Package fault owns the errors that are a user's to read and act on.
+//
+// An Error has a Kind, which the API maps to an HTTP status and the CLI to an exit code. Code that
+// validates a document names only its own part of a field's path, and each caller adds its part with Under
+// or At. Any error that is not an Error is Toolroom's own: its text goes to the log, and users are not
+// shown it.
 package fault
 
 import (
@@ -10,7 +13,7 @@ import (
 	"strings"
 )
 
-// A Kind classifies an Error.
+// A Kind says what sort of thing went wrong, and so whether sending the request again can help.
 type Kind int
 
 // The kinds of Error.
@@ -28,15 +31,34 @@ const (
 	KindUnavailable                  // the install cannot work for now; the request can be sent again later
 )
 
-// An Error tells a user what is wrong and, if it is in their input, where.
+// An Error tells a user what is wrong and, if it is in their input, where. Its text is shown to
+// whoever made the request, so it must not quote a secret.
 type Error struct {
 	Kind    Kind
 	Field   string // a path such as tools[0].request.url, or empty
 	Line    int    // the field's line in a file, or 0
 	Message string
+	Fix     Fix // usually zero
 }
 
+// A Fix names a parameter of the request that can put an Error right without a change to the input,
+// such as the charset of an upload. A client that has a control for the parameter can offer that in
+// place of the Advice.
+type Fix struct {
+	Param  string
+	Advice string // what to do, in words; it follows the Error's Message
+}
+
+// Error returns the Summary, and then the advice of the Fix if there is one.
 func (e *Error) Error() string {
+	if e.Fix.Advice == "" {
+		return e.Summary()
+	}
+	return e.Summary() + "; " + e.Fix.Advice
+}
+
+// Summary returns the Message with the line and the field in front of it.
+func (e *Error) Summary() string {
 	text := e.Message
 	if e.Field != "" {
 		text = e.Field + ": " + text
@@ -57,7 +79,7 @@ func Invalid(field, format string, args ...any) error {
 	return &Error{Kind: KindInvalid, Field: field, Message: fmt.Sprintf(format, args...)}
 }
 
-// Between reports a field whose number is not from low to high, or returns nil.
+// Between returns nil if n is from low to high, both included, and otherwise reports the field as invalid.
 func Between[N int | float64](field string, n, low, high N) error {
 	if low <= n && n <= high {
 		return nil
@@ -71,7 +93,8 @@ func Forbidden(format string, args ...any) error {
 	return New(KindForbidden, format, args...)
 }
 
-// NotFound reports that the caller has no such thing.
+// NotFound reports that the caller's scope has no thing of this name. what is the sort of thing, such as
+// "prompt".
 func NotFound(what, name string) error {
 	return New(KindNotFound, "there is no %s %q", what, name)
 }
@@ -91,19 +114,19 @@ func Unavailable(format string, args ...any) error {
 	return New(KindUnavailable, format, args...)
 }
 
-// Taken reports a name that another thing of its sort has.
+// Taken reports that another thing of the same sort already has the name.
 func Taken(what, name string) error {
 	return &Error{Kind: KindConflict, Field: "name", Message: fmt.Sprintf("the %s %q exists already", what, name)}
 }
 
-// Is reports whether err is an Error of the given kind.
+// Is reports whether err is, or wraps, an Error of the given kind.
 func Is(err error, kind Kind) bool {
 	e, ok := errors.AsType[*Error](err)
 	return ok && e.Kind == kind
 }
 
-// Under places an Error's field inside parent, so that each level of a
-// document names only its own part of the path. Other errors, and nil, pass.
+// Under returns a copy of an Error with its field inside parent, so that each level of a document names
+// only its own part of the path. Any other error, and nil, is returned as it is.
 func Under(parent string, err error) error {
 	e, ok := errors.AsType[*Error](err)
 	if !ok {
@@ -122,7 +145,8 @@ func At(list string, i int, err error) error {
 	return Under(fmt.Sprintf("%s[%d]", list, i), err)
 }
 
-// AtLine gives an Error the line of the text that it is about. Other errors, and nil, pass.
+// AtLine returns a copy of an Error with the line of the text that it is about. Any other error, and nil,
+// is returned as it is.
 func AtLine(line int, err error) error {
 	e, ok := errors.AsType[*Error](err)
 	if !ok {

@@ -10,48 +10,51 @@ import (
 // provider, and one tool or model of it.
 type Destination struct{ Service, Name string }
 
-// A Fair pool is a process's slots for all destinations. None can fill it, however
-// long its attempts take: each leaves a part of the slots that the others have left it,
-// as the ports of a network switch do with its buffer. A service that holds nothing can
-// have any slot that is free.
+// A Fair pool is a process's slots for all destinations. No destination can fill it, however long its
+// attempts take, because each must leave free a part of the slots that the others have left it. This is
+// how the ports of a network switch share its buffer. A service that holds no slot can have any that is
+// free. A Fair is safe for concurrent use.
 type Fair struct {
-	size, batchSize int
-	spare           int
+	size      int
+	batchSize int // the most slots that batch work may hold
+	spare     int // see NewFair
 
 	mu        sync.Mutex
 	held      int
 	batchHeld int
-	byName    map[demand]int
-	byService map[demand]int        // whose keys have no Name
-	lines     map[demand]*list.List // of *waiter, in order of arrival; none is empty
-	arrivals  int64
+	byName    map[class]int        // the slots held by each tool or model
+	byService map[class]int        // the slots held by each service; the keys have no Name
+	waiting   map[class]*list.List // of *waiter, in order of arrival; no list is empty
+	arrivals  int64                // counts the waiters, to order those of different classes
 }
 
-// The last one in reservedShare of the slots is for services that hold none. Without it,
-// the shares of four or five services that hang would add up to the whole pool.
+// reservedShare keeps the last 1/32 of the slots for services that hold none. Without it, the shares of
+// four or five services that hang would add up to the whole pool.
 const reservedShare = 32
 
-// A demand is all that decides whether an attempt is admitted. Each priority has a share
-// of its own, so that a person never waits behind a batch.
-type demand struct {
+// A class is all that decides whether an attempt is admitted, so attempts of one class can wait in one
+// list. Each priority has a share of its own, so that a person never waits behind a batch.
+type class struct {
 	Destination
 	priority Priority
 }
 
-// wholeService returns the key under which d's service is counted.
-func (d demand) wholeService() demand { return demand{Destination{Service: d.Service}, d.priority} }
+// wholeService returns the key under which c's service is counted.
+func (c class) wholeService() class { return class{Destination{Service: c.Service}, c.priority} }
 
+// A waiter is an attempt that waits for a slot. admitted is closed once a slot has been counted as its
+// own.
 type waiter struct {
 	arrival  int64
 	admitted chan struct{}
 }
 
-// NewFair returns a pool of size slots. A tool or model leaves one in spare of those that
-// it could have, and a whole service half as many. Batch work never takes the last eighth.
+// NewFair returns a pool of size slots. A tool or model leaves free 1/spare of the slots that it could
+// have, and a whole service half as many. Batch work never takes the last eighth of the pool.
 func NewFair(size, spare int) *Fair {
 	return &Fair{
 		size: size, batchSize: batchShare(size), spare: spare,
-		byName: map[demand]int{}, byService: map[demand]int{}, lines: map[demand]*list.List{},
+		byName: map[class]int{}, byService: map[class]int{}, waiting: map[class]*list.List{},
 	}
 }
 
@@ -63,30 +66,31 @@ func (f *Fair) Acquire(ctx context.Context, priority Priority, to Destination, q
 	if err != nil {
 		return nil, err
 	}
-	d := demand{to, priority}
-	if err := f.take(ctx, d); err != nil {
+	c := class{to, priority}
+	if err := f.take(ctx, c); err != nil {
 		releaseQuota()
 		return nil, err
 	}
 	return func() {
-		f.giveBack(d)
+		f.giveBack(c)
 		releaseQuota()
 	}, nil
 }
 
-func (f *Fair) take(ctx context.Context, d demand) error {
+// take waits for a slot. If it fails, it holds none.
+func (f *Fair) take(ctx context.Context, c class) error {
 	f.mu.Lock()
-	if f.admits(d) { // so nobody with this demand is waiting
-		f.count(d, 1)
+	if f.admits(c) { // then nobody of this class is waiting, so this attempt overtakes none of them
+		f.count(c, 1)
 		f.mu.Unlock()
 		return nil
 	}
-	if f.lines[d] == nil {
-		f.lines[d] = list.New()
+	if f.waiting[c] == nil {
+		f.waiting[c] = list.New()
 	}
 	f.arrivals++
 	w := &waiter{arrival: f.arrivals, admitted: make(chan struct{})}
-	place := f.lines[d].PushBack(w)
+	element := f.waiting[c].PushBack(w)
 	f.mu.Unlock()
 
 	select {
@@ -97,80 +101,99 @@ func (f *Fair) take(ctx context.Context, d demand) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	select {
-	case <-w.admitted: // at the same moment
-		f.count(d, -1)
+	case <-w.admitted: // it was admitted just as ctx ended, so the slot goes to the next
+		f.count(c, -1)
 		f.admitWaiters()
 	default:
-		f.leaveLine(d, place)
+		f.removeWaiter(c, element)
 	}
 	return ctx.Err()
 }
 
-func (f *Fair) giveBack(d demand) {
+func (f *Fair) giveBack(c class) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.count(d, -1)
+	f.count(c, -1)
 	f.admitWaiters()
 }
 
 // The caller of each method below holds f.mu.
 
-func (f *Fair) admits(d demand) bool {
+// admits reports whether an attempt of this class may have a slot now.
+func (f *Fair) admits(c class) bool {
 	free := f.size - f.held
-	if d.priority == Batch {
+	if c.priority == Batch {
 		free = min(free, f.batchSize-f.batchHeld)
 	}
-	if f.byService[d.wholeService()] > 0 && free <= f.size/reservedShare {
+	if free <= 0 {
+		return false
+	}
+	serviceHeld := f.byService[c.wholeService()]
+	onlyReservedAreFree := free <= f.size/reservedShare
+	if serviceHeld > 0 && onlyReservedAreFree {
 		return false
 	}
 	serviceSpare := 2 * f.spare
-	if f.byName[d] == 0 { // it is not what has used up its service's share, and may go further
+	if f.byName[c] == 0 { // another tool or model has used up the service's share, so this one may go further
 		serviceSpare *= 2
 	}
-	return free > 0 && mayTakeAnother(f.byName[d], free, f.spare) && mayTakeAnother(f.byService[d.wholeService()], free, serviceSpare)
+	return mayTakeAnother(f.byName[c], free, f.spare) && mayTakeAnother(serviceHeld, free, serviceSpare)
 }
 
-// mayTakeAnother reports whether one in spare of the held and free slots would stay free.
+// mayTakeAnother reports whether the holder of held slots may take one of the free ones. It may if it
+// holds none, or if 1/spare of held and free together would still be free afterwards.
 func mayTakeAnother(held, free, spare int) bool { return held == 0 || (free-1)*spare >= held+free }
 
-// admitWaiters admits all that it can, and of those the earliest first.
+// admitWaiters gives slots to all the waiters that may have one, the earliest first.
 func (f *Fair) admitWaiters() {
 	for {
-		var next demand
-		var first *list.Element
-		for d, line := range f.lines {
-			if f.admits(d) && (first == nil || waiterAt(line.Front()).arrival < waiterAt(first).arrival) {
-				next, first = d, line.Front()
-			}
-		}
-		if first == nil {
+		c, element := f.earliestAdmissible()
+		if element == nil {
 			return
 		}
-		f.count(next, 1)
-		f.leaveLine(next, first)
-		close(waiterAt(first).admitted)
+		f.count(c, 1)
+		f.removeWaiter(c, element)
+		close(waiterAt(element).admitted)
 	}
 }
 
-func waiterAt(place *list.Element) *waiter { return place.Value.(*waiter) }
+// earliestAdmissible finds the waiter that came first of those that may have a slot. earliest is nil if there is none.
+func (f *Fair) earliestAdmissible() (of class, earliest *list.Element) {
+	for c, waiters := range f.waiting {
+		if !f.admits(c) {
+			continue
+		}
+		front := waiters.Front()
+		if earliest == nil || waiterAt(front).arrival < waiterAt(earliest).arrival {
+			of, earliest = c, front
+		}
+	}
+	return of, earliest
+}
 
-func (f *Fair) leaveLine(d demand, place *list.Element) {
-	if f.lines[d].Remove(place); f.lines[d].Len() == 0 {
-		delete(f.lines, d)
+func waiterAt(element *list.Element) *waiter { return element.Value.(*waiter) }
+
+func (f *Fair) removeWaiter(c class, element *list.Element) {
+	f.waiting[c].Remove(element)
+	if f.waiting[c].Len() == 0 {
+		delete(f.waiting, c)
 	}
 }
 
-func (f *Fair) count(d demand, change int) {
+// count records that a class has taken a slot, with a change of 1, or given one back, with -1.
+func (f *Fair) count(c class, change int) {
 	f.held += change
-	if d.priority == Batch {
+	if c.priority == Batch {
 		f.batchHeld += change
 	}
-	addTo(f.byService, d.wholeService(), change)
-	addTo(f.byName, d, change)
+	addTo(f.byService, c.wholeService(), change)
+	addTo(f.byName, c, change)
 }
 
-func addTo(counts map[demand]int, key demand, change int) {
-	if counts[key] += change; counts[key] == 0 {
+// addTo changes a count, and deletes it at zero so that the map does not grow with every name ever used.
+func addTo(counts map[class]int, key class, change int) {
+	counts[key] += change
+	if counts[key] == 0 {
 		delete(counts, key)
 	}
 }

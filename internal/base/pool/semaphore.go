@@ -4,8 +4,8 @@ import "context"
 
 // A semaphore has a number of slots. A nil one has no limit.
 type semaphore struct {
-	local  chan struct{} // comes first, so that only so many wait in the ledger
-	ledger Ledger        // nil unless other processes have slots too
+	local  chan struct{} // taken first, so that at most its size of this process's attempts wait in the ledger
+	ledger Ledger        // nil unless the slots are shared with other processes
 	name   string
 }
 
@@ -13,13 +13,15 @@ func newSemaphore(ledger Ledger, name string, size int) *semaphore {
 	return &semaphore{local: make(chan struct{}, size), ledger: ledger, name: name}
 }
 
-// A holding is the slots that one attempt has taken.
-type holding struct {
+// heldSlots are the slots that one attempt has taken so far.
+type heldSlots struct {
 	local  []*semaphore
 	shared []func()
 }
 
-func (h *holding) take(ctx context.Context, s *semaphore) error {
+// take waits for a slot of s. If it fails, h may still have gained the local half of one, which release
+// gives back.
+func (h *heldSlots) take(ctx context.Context, s *semaphore) error {
 	if s == nil {
 		return nil
 	}
@@ -33,13 +35,14 @@ func (h *holding) take(ctx context.Context, s *semaphore) error {
 		return nil
 	}
 	release, err := s.ledger.Take(ctx, s.name, cap(s.local))
-	if err == nil {
-		h.shared = append(h.shared, release)
+	if err != nil {
+		return err
 	}
-	return err
+	h.shared = append(h.shared, release)
+	return nil
 }
 
-func (h *holding) release() {
+func (h *heldSlots) release() {
 	for _, release := range h.shared {
 		release()
 	}

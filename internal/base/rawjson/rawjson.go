@@ -1,5 +1,8 @@
-// Package rawjson edits JSON without disturbing the rest of it: members keep
-// their order, which models heed, and numbers keep their digits.
+// Package rawjson edits JSON without disturbing the parts that are not edited. Members keep their order,
+// which models heed, and numbers keep their digits. Decoding into maps would lose both.
+//
+// An Object is one level of an object, whose values stay encoded. Canonical and Same compare values, and
+// ReplaceStrings edits the strings at every level.
 package rawjson
 
 import (
@@ -9,7 +12,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// An Object is one level of a JSON object.
+// An Object is the members of a JSON object in their order, with each value still encoded. It may have a
+// name twice, if the JSON does.
 type Object []Member
 
 // A Member is a name and its value.
@@ -18,19 +22,26 @@ type Member struct {
 	Value jsontext.Value
 }
 
-// ParseObject returns nil if value is not an object, or is an empty one.
+// ParseObject returns the members of value. It returns nil if value is not a valid object, or is an empty
+// one.
 func ParseObject(value jsontext.Value) Object {
+	if value.Kind() != '{' {
+		return nil
+	}
 	var o Object
-	if value.Kind() != '{' || json.Unmarshal(value, &o, jsontext.AllowDuplicateNames(true)) != nil {
+	if err := json.Unmarshal(value, &o, jsontext.AllowDuplicateNames(true)); err != nil {
 		return nil
 	}
 	return o
 }
 
-// ParseList returns nil if value is not a list of T.
+// ParseList returns the items of value, or nil if it is not a valid list of T.
 func ParseList[T any](value jsontext.Value) []T {
+	if value.Kind() != '[' {
+		return nil
+	}
 	var list []T
-	if value.Kind() != '[' || json.Unmarshal(value, &list, jsontext.AllowDuplicateNames(true)) != nil {
+	if err := json.Unmarshal(value, &list, jsontext.AllowDuplicateNames(true)); err != nil {
 		return nil
 	}
 	return list
@@ -39,7 +50,7 @@ func ParseList[T any](value jsontext.Value) []T {
 // UnmarshalJSONFrom implements json.UnmarshalerFrom.
 func (o *Object) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	if dec.PeekKind() != '{' {
-		return json.UnmarshalDecode(dec, new(struct{})) // null, or the usual error
+		return json.UnmarshalDecode(dec, new(struct{})) // accepts null, and gives the usual error for anything else
 	}
 	if _, err := dec.ReadToken(); err != nil {
 		return err
@@ -63,7 +74,7 @@ func (o *Object) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 // MarshalJSON implements json.Marshaler.
 func (o Object) MarshalJSON() ([]byte, error) { return o.Encode(), nil }
 
-// Get returns nil if there is no such member.
+// Get returns the value of the first member with this name, or nil if there is none.
 func (o Object) Get(name string) jsontext.Value {
 	for _, m := range o {
 		if m.Name == name {
@@ -89,14 +100,16 @@ func (o *Object) Remove(names ...string) {
 	*o = slices.DeleteFunc(*o, func(m Member) bool { return slices.Contains(names, m.Name) })
 }
 
-// Encode returns the object as JSON.
+// Encode returns the object as JSON. It copies the values as they are, so each must be valid.
 func (o Object) Encode() jsontext.Value {
 	out := []byte{'{'}
 	for i, m := range o {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		out = append(append(append(out, Quote(m.Name)...), ':'), m.Value...)
+		out = append(out, Quote(m.Name)...)
+		out = append(out, ':')
+		out = append(out, m.Value...)
 	}
 	return append(out, '}')
 }

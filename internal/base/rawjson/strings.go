@@ -17,7 +17,8 @@ import (
 func ReplaceStrings(text string, replace func(quoted jsontext.Value) jsontext.Value) string {
 	dec := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	var out strings.Builder
-	for copied := 0; ; {
+	copied := 0 // the offset in text up to which out is complete
+	for {
 		var quoted jsontext.Value
 		var err error
 		if dec.PeekKind() == '"' {
@@ -48,13 +49,15 @@ func Unescape(text string) string {
 	return ReplaceStrings(text, unescapeString)
 }
 
+// unescapeString is Unescape for one valid JSON string, with its quotes.
 func unescapeString(quoted jsontext.Value) (out jsontext.Value) {
 	for {
 		i := bytes.IndexByte(quoted, '\\')
 		if i < 0 {
 			return append(out, quoted...)
 		}
-		out, quoted = append(out, quoted[:i]...), quoted[i:]
+		out = append(out, quoted[:i]...)
+		quoted = quoted[i:]
 		char, size := readEscape(quoted)
 		if mustEscape(char) {
 			out = append(out, quoted[:size]...)
@@ -69,8 +72,9 @@ func mustEscape(char rune) bool {
 	return char == '"' || char == '\\' || unicode.IsControl(char) || utf16.IsSurrogate(char)
 }
 
-// readEscape reads the valid escape that text begins with. For a short one other
-// than \/ it gives the character 0.
+// readEscape returns the character and the length of the valid escape that text begins with. A surrogate
+// pair counts as one escape. For a two-byte escape other than \/, such as \n, the character is 0, so that
+// mustEscape keeps the escape.
 func readEscape(text []byte) (char rune, size int) {
 	const long = len(`\u0000`)
 	unit := func(escape []byte) rune {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// An area is a rectangle of a sheet, with its edges. Rows count from 1 and columns from 0.
+// An area is a rectangle of cells in a sheet, edges included. Rows count from 1, and columns from 0.
 type area struct{ top, bottom, left, right int }
 
 // parseArea reads a reference such as A2:B7.
@@ -19,12 +19,15 @@ func parseArea(reference string) (a area, ok bool) {
 	a.top, a.left = corner(first)
 	a.bottom, a.right = corner(last)
 	a.right = min(a.right, maxColumns-1)
-	return a, 0 < a.top && a.top <= a.bottom && 0 <= a.left && a.left <= a.right
+	hasRows := 0 < a.top && a.top <= a.bottom
+	hasColumns := 0 <= a.left && a.left <= a.right
+	return a, hasRows && hasColumns
 }
 
 func (a area) hasColumn(column int) bool { return a.left <= column && column <= a.right }
 
-// totalsRows are the rows that a sheet's tables declare to be their totals, by their number.
+// totalsRows holds the tables of a sheet that declare their last row to be totals, by the number of that
+// row.
 type totalsRows map[int]area
 
 // totalsRows reads the tables that Excel's "Format as Table" has made in a sheet.
@@ -33,26 +36,36 @@ func (w *workbook) totalsRows(s sheet) (totalsRows, error) {
 		return nil, nil
 	}
 	related, err := w.relations(s.part)
-	totals, seen := totalsRows{}, map[string]bool{}
-	for i := 0; i < len(related) && err == nil; i++ {
-		part := strings.ToLower(related[i].part)
-		if related[i].kind != "table" || seen[part] || w.parts[part] == nil {
+	if err != nil {
+		return nil, err
+	}
+	totals := totalsRows{}
+	addTable := func(e element) {
+		table, ok := parseArea(e.attr("ref"))
+		if ok && e.is("table") && e.attr("totalsRowCount") == "1" {
+			totals[table.bottom] = table
+		}
+	}
+	seen := map[string]bool{}
+	for _, r := range related {
+		part := strings.ToLower(r.part)
+		if r.kind != "table" || seen[part] || w.parts[part] == nil {
 			continue
 		}
 		seen[part] = true
-		err = w.listed(part, func(e element) {
-			if table, ok := parseArea(e.attr("ref")); ok && e.is("table") && e.attr("totalsRowCount") == "1" {
-				totals[table.bottom] = table
-			}
-		})
+		if err := w.visitElements(part, addTable); err != nil {
+			return nil, err
+		}
 	}
-	return totals, err
+	return totals, nil
 }
 
-// has reports whether r is a table's totals, and no row of a longer table beside that one.
+// has reports whether r is the totals of a table. It is not if it also has data outside that table, as
+// where a longer table stands beside it.
 func (totals totalsRows) has(r record, h header) bool {
 	table, declared := totals[r.line]
-	return declared && !slices.ContainsFunc(r.cells, func(c cell) bool {
+	isDataOutside := func(c cell) bool {
 		return !table.hasColumn(c.column) && !c.blank() && !h.find(c.column).blank()
-	})
+	}
+	return declared && !slices.ContainsFunc(r.cells, isDataOutside)
 }

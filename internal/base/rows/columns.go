@@ -9,63 +9,72 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// A column is a place in the file's rows.
+// A column is what the scan of a file has learned about one position in its rows.
 type column struct {
-	heading string // as the file has it, and maybe blank or repeated
+	heading string // as the file has it, so maybe blank or repeated
 	used    bool   // some row has a value here
-	types   []Type // for which an input may need its style
+	types   []Type // those that an input may read it as, and for which its style is therefore learned
 	style   style
-	name    string // in Columns, or empty if there is nothing here
-	folded  string // its heading or else its name, as inputs find it
-	extra   bool   // it has a name, and no input reads it
+	name    string // its entry in Table.Columns, or empty if it has neither a heading nor a value
+	folded  string // its heading, or else its name, after fold
+	extra   bool   // it has a name and no input reads it, so it goes in Row.Extra
 }
 
+// heading returns the heading of the column that the input looks for.
 func (in Input) heading() string { return cmp.Or(in.Column, in.Name) }
 
-// survey reads every row for what one row cannot tell, and then gives the
-// columns their names and the inputs their columns.
-func (t *Table) survey(inputs []Input) error {
+// scan reads every row, to count and validate them and to learn what no single row can tell. It then gives
+// the columns their names and the inputs their columns.
+func (t *Table) scan(inputs []Input) error {
 	for _, c := range t.header.cells {
 		t.column(c.column, inputs)
 	}
 	var last record
-	var hasTotals bool
+	var mayHaveTotals bool
 	for r, err := range t.body() {
 		if err != nil {
 			return err
 		}
 		t.Count++
-		if err := t.checkRecord(r); err != nil {
+		if err := t.validateRecord(r); err != nil {
 			return err
 		}
-		last, hasTotals = r, hasTotals || t.mayBeTotals(r, last)
-		t.noteDoubts(r)
-		for _, c := range r.cells {
-			if c.blank() && t.keys == nil {
-				continue
-			}
-			column := t.column(c.column, inputs)
-			column.used = true
-			for _, as := range column.types {
-				if !c.literal {
-					column.style.learn(c.text, as)
-				}
-			}
-		}
+		mayHaveTotals = mayHaveTotals || t.mayBeTotals(r, last)
+		last = r
+		t.noteSurprises(r)
+		t.learnColumns(r, inputs)
 	}
 	t.commaLocale = t.separator == ";" || slices.ContainsFunc(t.columns, func(c column) bool { return c.style.comma })
 	t.nameColumns()
 	t.mapInputs(inputs)
-	if t.keys == nil && (hasTotals || t.mayBeFooter(last)) {
+	mayHaveSummaries := mayHaveTotals || t.mayBeFooter(last)
+	if mayHaveSummaries && !t.isJSON() {
 		if err := t.leaveOutSummaries(); err != nil {
 			return err
 		}
 	}
-	return t.checkHeadings()
+	return t.validateHeadings()
 }
 
-// noteDoubts tells the user of a row that is read as the file has it, which may not be as they see it.
-func (t *Table) noteDoubts(r record) {
+// learnColumns records which columns a row uses, and how it spells their numbers and dates.
+func (t *Table) learnColumns(r record, inputs []Input) {
+	for _, c := range r.cells {
+		if c.blank() && !t.isJSON() { // in JSON, a key makes a column even if it has no value
+			continue
+		}
+		column := t.column(c.column, inputs)
+		column.used = true
+		if c.literal {
+			continue
+		}
+		for _, as := range column.types {
+			column.style.learn(c.text, as)
+		}
+	}
+}
+
+// noteSurprises tells the user of a row that is read correctly, but perhaps not as it looks to them.
+func (t *Table) noteSurprises(r record) {
 	if r.joinsRows {
 		t.note(r.line, "a quoted cell runs on over lines that look like rows, and is read as one cell; if the quote is part of the text, %s", quoteAdvice)
 	}
@@ -75,18 +84,19 @@ func (t *Table) noteDoubts(r record) {
 	}
 }
 
-// column adds the columns up to the i-th if they are new.
+// column returns the i-th column, after adding it and any before it that are new.
 func (t *Table) column(i int, inputs []Input) *column {
 	for next := len(t.columns); next <= i; next++ {
 		heading := trimHeading(t.header.find(next).text)
-		if t.keys != nil {
+		if t.isJSON() {
 			heading = t.keys.names[next]
 		}
 		// The name that an input gives may be this heading with a number after it.
 		var types []Type
 		folded := fold(heading)
 		for _, in := range inputs {
-			if (in.Type == Number || in.Type == DateTime) && strings.HasPrefix(fold(in.heading()), folded) {
+			needsStyle := in.Type == Number || in.Type == DateTime
+			if needsStyle && strings.HasPrefix(fold(in.heading()), folded) {
 				types = append(types, in.Type)
 			}
 		}
@@ -95,11 +105,13 @@ func (t *Table) column(i int, inputs []Input) *column {
 	return &t.columns[i]
 }
 
-// checkHeadings bounds what the rows grow to, each with every heading.
-func (t *Table) checkHeadings() error {
+// validateHeadings refuses a file whose headings would multiply its size. Each row is stored as an object
+// with the headings of all extra columns, so long headings over many short rows take far more room than
+// the file did.
+func (t *Table) validateHeadings() error {
 	var size int64
 	for _, c := range t.columns {
-		if c.extra && t.keys == nil {
+		if c.extra && !t.isJSON() {
 			size += int64(len(c.name) + len(`"":"",`))
 		}
 	}
@@ -109,7 +121,9 @@ func (t *Table) checkHeadings() error {
 	return nil
 }
 
-func (t *Table) checkRecord(r record) error {
+// validateRecord refuses the row that has just been counted if it is past a limit, or if its cells may
+// have ended up in the wrong columns.
+func (t *Table) validateRecord(r record) error {
 	switch {
 	case t.Count > t.limits.MaxRows:
 		return t.limits.tooManyRows()
@@ -127,29 +141,38 @@ func (t *Table) checkRecord(r record) error {
 	}
 }
 
-// overflows tells a row whose cells have shifted from one that only ends in more
-// separators than the header. In "1,Well, yes," only an empty cell is pushed out,
-// and the space is what gives it away.
+// overflows reports whether a row that is wider than the header has cells that were shifted by a
+// separator inside a text, and does not merely end in more separators. In "1,Well, yes," only an empty cell
+// is pushed out, and the space after the comma is what gives it away.
 func (t *Table) overflows(r record) bool {
-	spaced := func(c cell) bool { return c.column > 0 && strings.HasPrefix(c.text, " ") && !c.blank() }
-	return slices.ContainsFunc(r.cells, func(c cell) bool { return c.column >= t.header.width && !c.blank() }) ||
-		slices.ContainsFunc(r.cells, spaced) && !slices.ContainsFunc(t.header.cells, spaced)
+	isPastHeader := func(c cell) bool { return c.column >= t.header.width && !c.blank() }
+	if slices.ContainsFunc(r.cells, isPastHeader) {
+		return true
+	}
+	startsWithSpace := func(c cell) bool { return c.column > 0 && strings.HasPrefix(c.text, " ") && !c.blank() }
+	return slices.ContainsFunc(r.cells, startsWithSpace) && !slices.ContainsFunc(t.header.cells, startsWithSpace)
 }
 
+// nameColumns gives a distinct name to each column that has a heading or a value, and lists the names in
+// Columns.
 func (t *Table) nameColumns() {
 	var kept []*column
 	for i := range t.columns {
-		if c := &t.columns[i]; c.heading != "" || c.used {
+		c := &t.columns[i]
+		if c.heading != "" || c.used {
 			kept = append(kept, c)
 			t.Columns = append(t.Columns, cmp.Or(c.heading, fmt.Sprintf("column %d", i+1)))
 		}
 	}
 	t.Columns = distinct(t.Columns)
 	for i, c := range kept {
-		c.name, c.folded, c.extra = t.Columns[i], fold(cmp.Or(c.heading, t.Columns[i])), true
+		c.name = t.Columns[i]
+		c.folded = fold(cmp.Or(c.heading, c.name))
+		c.extra = true // until an input claims it
 	}
 }
 
+// mapInputs finds each input's column, and fills in Mapping and Missing.
 func (t *Table) mapInputs(inputs []Input) {
 	t.Mapping = map[string]string{}
 	for _, in := range inputs {
@@ -159,12 +182,14 @@ func (t *Table) mapInputs(inputs []Input) {
 			t.Missing = append(t.Missing, in.Name)
 		} else if len(reader.columns) == 1 {
 			c := &t.columns[reader.columns[0]]
-			t.Mapping[in.Name], c.extra = c.name, false
+			t.Mapping[in.Name] = c.name
+			c.extra = false
 		}
 	}
 }
 
-// candidates finds the columns that fit an input by the strictest test that any does.
+// candidates returns the columns that match an input. It tries the user's own choice, then the exact
+// heading, then the folded heading, and stops at the first test that any column passes.
 func (t *Table) candidates(in Input) (found []int) {
 	want := fold(in.heading())
 	for _, fits := range []func(column) bool{
@@ -184,7 +209,8 @@ func (t *Table) candidates(in Input) (found []int) {
 	return found
 }
 
-// Check returns a fault if the Table has no rows, or if an input is Missing.
+// Check returns a fault if the Table has no rows, or if an input is Missing. Open does not refuse those,
+// so that a preview can show the columns and let the user choose.
 func (t *Table) Check() error {
 	where := "the file"
 	if t.Sheet != "" {

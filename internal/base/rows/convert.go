@@ -6,9 +6,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 )
 
-// Convert reads a value for an input as if it were the only cell of a CSV's column.
-// Nil is an empty cell. With no column to settle it, a number or a date that can
-// be read in two ways is refused.
+// Convert reads one value as the type of an input, as if it were the only cell in a column of a CSV file.
+// Nil is an empty cell. A number or a date that can be read in two ways is refused, since there are no
+// other cells to settle it.
 func Convert(value jsontext.Value, in Input) (jsontext.Value, error) {
 	var only cell
 	if value != nil && value.Kind() != 'n' {

@@ -13,14 +13,15 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// date returns a cell as an RFC 3339 date, or date and time.
+// date converts a cell of a column with this style to an RFC 3339 date, or date and time. It refuses one
+// whose order of day and month the column does not settle.
 func (s style) date(text string) (string, error) {
 	dayFirst, monthFirst := readDate(text)
 	if dayFirst == "" && monthFirst == "" {
 		return "", fault.Invalid("", "%s is not a date; write one such as 2026-03-04 or 2026-03-04 15:30, with any zone as an offset such as +01:00", excerpt(text))
 	}
-	trusted := dayFirst != monthFirst && !s.monthFirst && dottedDate.MatchString(text)
-	date, ok := settle(dayFirst, monthFirst, s.dayFirst || trusted, s.monthFirst)
+	assumeDayFirst := dayFirst != monthFirst && !s.monthFirst && dottedDate.MatchString(text)
+	date, ok := chooseReading(dayFirst, monthFirst, s.dayFirst || assumeDayFirst, s.monthFirst)
 	if !ok {
 		return "", fault.Invalid("", "%s may be %s or %s, and the column's other cells do not settle it; write the year first", excerpt(text), dayFirst, monthFirst)
 	}
@@ -57,13 +58,14 @@ func readDate(text string) (dayFirst, monthFirst string) {
 		return "", ""
 	}
 	a, b, c := parts[1], parts[2], parts[3]
+	isMonthName := func(part string) bool { return part[0] > '9' }
 	var only string
 	switch {
-	case a[0] > '9':
+	case isMonthName(a):
 		only = calendarDate(c, a, b, clock)
 	case len(a) == 4:
 		only = calendarDate(a, b, c, clock)
-	case b[0] > '9':
+	case isMonthName(b):
 		only = calendarDate(c, b, a, clock)
 	default:
 		return calendarDate(c, b, a, clock), calendarDate(c, a, b, clock)
@@ -73,21 +75,23 @@ func readDate(text string) (dayFirst, monthFirst string) {
 
 // cutClock takes a time of day off the end of text, and returns it as the end of
 // an RFC 3339 time. One with no zone is in UTC.
-func cutClock(text string) (rest, clock string) {
+func cutClock(text string) (date, clock string) {
 	parts := clockPattern.FindStringSubmatch(text)
 	if parts == nil {
 		return text, ""
 	}
 	hour, _ := strconv.Atoi(parts[1])
-	minute, second, fraction, half := parts[2], parts[3], strings.TrimRight(parts[4], "0"), parts[5]
+	minute, second, fraction, meridiem := parts[2], parts[3], strings.TrimRight(parts[4], "0"), parts[5]
 	zoneName, sign, zoneHours, zoneMinutes := parts[6], parts[7], parts[8], parts[9]
 	isRange := sign == "-" && zoneName == "" && len(zoneHours) == 1 // 3:30-4:30
+	isBareNumber := meridiem == "" && minute == ""
+	isPastTwelve := meridiem != "" && hour > 12
 	switch {
-	case half == "" && minute == "", half != "" && hour > 12, isRange:
+	case isBareNumber || isPastTwelve || isRange:
 		return text, ""
-	case strings.HasPrefix(half, "a"):
+	case strings.HasPrefix(meridiem, "a"):
 		hour %= 12
-	case strings.HasPrefix(half, "p"):
+	case strings.HasPrefix(meridiem, "p"):
 		hour = hour%12 + 12
 	}
 	clock = fmt.Sprintf("T%02d:%s:%s", hour, cmp.Or(minute, "00"), cmp.Or(second, "00"))
@@ -101,7 +105,7 @@ func cutClock(text string) (rest, clock string) {
 	return strings.TrimSuffix(text, parts[0]), clock + zone
 }
 
-// calendarDate returns "" if there is no such day or time.
+// calendarDate returns the date in RFC 3339 with clock after it, or "" if there is no such day or time.
 func calendarDate(year, month, day, clock string) string {
 	switch {
 	case len(year) == 2 && year < "30": // as in Excel
@@ -117,7 +121,7 @@ func calendarDate(year, month, day, clock string) string {
 	return date + clock
 }
 
-// monthNumber reads digits or the start of an English name, and is 0 for the rest.
+// monthNumber reads a month's number, or the start of its English name. It returns 0 for anything else.
 func monthNumber(month string) int {
 	if n, err := strconv.Atoi(month); err == nil {
 		return n

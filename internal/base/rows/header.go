@@ -20,10 +20,11 @@ const (
 // A header is the row that names the columns, and the evidence that it does.
 type header struct {
 	record
-	matches int // inputs that it has a column for
-	fitting int // rows of the sample that are as wide, if it has several cells
+	matches int // the number of inputs that it has a column for
+	fitting int // the number of sampled rows that are as wide as it is, or 0 if it has only one cell
 }
 
+// beats reports whether h is more likely to be the header than other is.
 func (h header) beats(other header) bool {
 	return cmp.Or(
 		cmp.Compare(h.matches, other.matches),
@@ -37,9 +38,9 @@ func (h header) repeatedBy(r record) bool {
 	return len(h.cells) > 1 && slices.Equal(h.cells, r.cells)
 }
 
-// findHeader passes over a title, to the row that names the most inputs or else
-// to the first that is about as full as the rest. It fails only if no row can be
-// read, and returns the zero header if there is none.
+// findHeader finds the header below any title. It is the row that names the most inputs, or else the first
+// that is about as full as the others. findHeader fails only if no row can be read, and returns the zero
+// header if the source is empty.
 func findHeader(source records, inputs []Input) (header, error) {
 	sample, err := sampleOf(source)
 	if len(sample) == 0 {
@@ -53,8 +54,11 @@ func findHeader(source records, inputs []Input) (header, error) {
 		// One cell of data may happen to be an input's name, so one match needs
 		// the rows above to look like a title.
 		afterGap := i > 0 && r.line > sample[i-1].line+1
-		belowTitle := i <= maxTitleRows && (widest < max(r.filled(), 2) || afterGap && widest <= 2)
-		if (matches > 1 || belowTitle) && (matches > best.matches || matches == best.matches && i == full) {
+		belowTitle := i <= maxTitleRows && looksLikeTitle(widest, r, afterGap)
+		plausible := matches > 1 || belowTitle
+		winsTie := matches == best.matches && i == full
+		better := matches > best.matches || winsTie
+		if plausible && better {
 			best = header{record: r, matches: matches}
 		}
 		widest = max(widest, r.filled())
@@ -67,6 +71,16 @@ func findHeader(source records, inputs []Input) (header, error) {
 	return best, nil
 }
 
+// looksLikeTitle reports whether the rows above r, of which the widest fills so many cells, may be a title.
+// afterGap says that an empty row stands between them and r.
+func looksLikeTitle(widest int, r record, afterGap bool) bool {
+	if widest < max(r.filled(), 2) {
+		return true
+	}
+	return afterGap && widest <= 2 // such as: Made by:,support
+}
+
+// sampleOf returns the first rows that are not empty. After an error, it also returns those before it.
 func sampleOf(source records) (sample []record, _ error) {
 	size := 0
 	for r, err := range source {
@@ -76,15 +90,16 @@ func sampleOf(source records) (sample []record, _ error) {
 		if r.filled() > 0 {
 			sample = append(sample, r)
 		}
-		if size += r.size(); len(sample) == sampleRows || size > sampleBytes {
+		size += r.size()
+		if len(sample) == sampleRows || size > sampleBytes {
 			break
 		}
 	}
 	return sample, nil
 }
 
-// firstFull finds the first row with more than half the cells of a typical one,
-// or the row above it, if that is a header with blanks.
+// firstFull returns the index of the first row that has more than half the cells of a typical one, or of
+// the row above it if that is a header with blanks.
 func firstFull(sample []record) int {
 	var counts []int
 	for _, r := range sample {
@@ -98,13 +113,14 @@ func firstFull(sample []record) int {
 	return first
 }
 
-// headsWithBlanks tells a header that leaves some columns unnamed from a title. It
-// has no heading for the first columns, as pandas and R write an index, or for numbers.
+// headsWithBlanks reports whether above, which has fewer cells than r, is a header that leaves some
+// columns unnamed, and not a title. Such a header lacks headings only for its first columns, as when
+// pandas and R write an index, or for columns of numbers.
 func headsWithBlanks(above, r record) bool {
 	if r.line != above.line+1 {
 		return false
 	}
-	named := false // some column to the left
+	named := false // some column so far has a heading
 	for _, c := range r.cells {
 		switch heading := above.find(c.column); {
 		case !heading.blank():
@@ -120,9 +136,11 @@ func headsWithBlanks(above, r record) bool {
 func isQuantity(text string) bool {
 	point, comma := readNumber(text)
 	isYear := len(text) == 4 && "1900" <= text && text < "2100"
-	return (point != "" || comma != "") && !isYear
+	isNumber := point != "" || comma != ""
+	return isNumber && !isYear
 }
 
+// countMatches returns the number of inputs that r would have a column for if it were the header.
 func countMatches(r record, inputs []Input) (n int) {
 	names := map[string]bool{}
 	for _, c := range r.cells {
@@ -136,7 +154,8 @@ func countMatches(r record, inputs []Input) (n int) {
 	return n
 }
 
-// fold makes one spelling of "Order ID", "order_id" and "orderId".
+// fold returns the form in which headings are compared. It is the same for "Order ID", "order_id" and
+// "orderId".
 func fold(name string) string {
 	return strings.Map(func(c rune) rune {
 		if c == '_' || unicode.In(c, unicode.White_Space, unicode.Pd, unicode.Cf) {
@@ -151,15 +170,17 @@ func trimHeading(text string) string {
 	return strings.TrimFunc(text, func(c rune) bool { return unicode.In(c, unicode.White_Space, unicode.Cf) })
 }
 
-// distinct numbers the later ones of names that are the same: note, note (2).
+// distinct returns the names with a number after each repeat, as in: note, note (2).
 func distinct(names []string) []string {
 	taken := map[string]bool{}
 	for _, name := range names {
 		taken[name] = true
 	}
-	seen, result := map[string]int{}, slices.Clone(names)
+	seen := map[string]int{}
+	result := slices.Clone(names)
 	for i, name := range names {
-		if seen[name]++; seen[name] == 1 {
+		seen[name]++
+		if seen[name] == 1 {
 			continue
 		}
 		for n := seen[name]; taken[result[i]]; n++ {

@@ -25,21 +25,28 @@ const (
 type inputReader struct {
 	Input
 	table   *Table
-	columns []int // that fit the input; it can be read from exactly one
+	columns []int // those that match the input; it can be read only if there is exactly one
 }
 
+// missing reports whether the user has yet to choose the input's column, because several match it, or
+// because none does and it needs one.
 func (in *inputReader) missing() bool {
-	return len(in.columns) > 1 || len(in.columns) == 0 && (!in.Optional || in.Column != "")
+	if len(in.columns) == 0 {
+		return !in.Optional || in.Column != ""
+	}
+	return len(in.columns) > 1
 }
 
+// read returns the input's value in a record. A fault names neither the line nor the column, which the
+// caller adds.
 func (in *inputReader) read(r record) (jsontext.Value, error) {
 	var c cell
 	if len(in.columns) > 0 {
 		c = r.find(in.columns[0])
 	}
 	switch {
-	case c.flaw != "":
-		return nil, fault.Invalid("", "%s", c.flaw)
+	case c.problem != "":
+		return nil, fault.Invalid("", "%s", c.problem)
 	case !c.blank():
 		return in.convert(c)
 	case !in.Optional:
@@ -51,8 +58,10 @@ func (in *inputReader) read(r record) (jsontext.Value, error) {
 	}
 }
 
+// convert returns a cell that is not blank as the input's type.
 func (in *inputReader) convert(c cell) (jsontext.Value, error) {
-	fromJSON, style := in.table.keys != nil, in.table.columns[c.column].style
+	fromJSON := in.table.isJSON()
+	style := in.table.columns[c.column].style
 	switch in.Type {
 	case Number:
 		if c.literal && c.value().Kind() == '0' {
@@ -70,7 +79,7 @@ func (in *inputReader) convert(c cell) (jsontext.Value, error) {
 			return embeddedJSON(c.text, in.table.limits)
 		}
 	case Text:
-		c.literal = c.literal && fromJSON
+		c.literal = c.literal && fromJSON // a workbook's number becomes text, and JSON's stays a number
 	}
 	return c.value(), nil
 }
@@ -91,10 +100,11 @@ func boolean(text string) (jsontext.Value, error) {
 // one is exported, but what starts like an object or a list must be one.
 func embeddedJSON(text string, limits Limits) (jsontext.Value, error) {
 	value := withWholeCharacters(jsontext.Value(strings.TrimSpace(text)))
-	if kind := value.Kind(); kind != '{' && kind != '[' && !value.IsValid() {
+	isContainer := value.Kind() == '{' || value.Kind() == '['
+	if !isContainer && !value.IsValid() {
 		return rawjson.Quote(text), nil
 	}
-	if err := checkJSON(value, limits); err != nil {
+	if err := validateJSON(value, limits); err != nil {
 		return nil, err
 	}
 	err := value.Compact()

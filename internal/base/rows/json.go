@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -17,7 +18,8 @@ import (
 
 func (t *Table) openJSON(file textFile) error {
 	t.keys = &keyIndex{limits: t.limits, columns: map[string]int{}}
-	if t.Format = jsonFormat(file, t.Format); t.Format == JSON {
+	t.Format = jsonFormat(file, t.Format)
+	if t.Format == JSON {
 		t.records = jsonList(file, t.keys)
 	} else {
 		t.records = jsonLines(file, t.keys)
@@ -25,7 +27,8 @@ func (t *Table) openJSON(file textFile) error {
 	return nil
 }
 
-// jsonFormat tells JSON from JSON Lines by the file's start, as people give either name to both.
+// jsonFormat tells JSON from JSON Lines by how the file starts, since people give either name to both.
+// Where the start does not settle it, the format is the named one.
 func jsonFormat(file textFile, named Format) Format {
 	if jsontext.NewDecoder(file.limits.rowMeter(file.reader())).PeekKind() == '[' {
 		return JSON
@@ -39,12 +42,17 @@ func jsonFormat(file textFile, named Format) Format {
 		return JSONL
 	}
 	// A lone object is a row, unless it looks like a wrapper around rows.
-	for _, member := range rawjson.ParseObject(first) {
-		if member.Value.Kind() == '[' && (member.Name == "rows" || listOfObjects.Match(member.Value)) {
-			return named
-		}
+	if slices.ContainsFunc(rawjson.ParseObject(first), mayHoldRows) {
+		return named
 	}
 	return JSONL
+}
+
+func mayHoldRows(member rawjson.Member) bool {
+	if member.Name == "rows" {
+		return member.Value.Kind() == '['
+	}
+	return listOfObjects.Match(member.Value)
 }
 
 var listOfObjects = regexp.MustCompile(`^\[\s*\{`)
@@ -52,8 +60,9 @@ var listOfObjects = regexp.MustCompile(`^\[\s*\{`)
 // nextFilled returns the next line of JSON Lines that is not blank, or "" at the end and after a failure.
 func (l *lineReader) nextFilled() string {
 	for line, ok := l.next(); ok; line, ok = l.next() {
-		// Files that were joined have a mark in the middle.
-		if line = strings.TrimSpace(strings.TrimPrefix(line, byteOrderMark)); line != "" && !isFence(line) {
+		// Files that were joined have a byte-order mark in the middle.
+		line = strings.TrimSpace(strings.TrimPrefix(line, byteOrderMark))
+		if line != "" && !isFence(line) {
 			return line
 		}
 	}
@@ -66,27 +75,34 @@ func withWholeCharacters(value jsontext.Value) jsontext.Value {
 	if !bytes.Contains(value, []byte(`\u`)) || value.IsValid() {
 		return value
 	}
-	if mended, err := jsontext.AppendFormat(nil, value, jsontext.AllowInvalidUTF8(true)); err == nil {
-		return mended
+	if repaired, err := jsontext.AppendFormat(nil, value, jsontext.AllowInvalidUTF8(true)); err == nil {
+		return repaired
 	}
 	return value
 }
 
+// jsonLines returns the records of a file that has one object on each line.
 func jsonLines(file textFile, keys *keyIndex) records {
 	return recordsOf(func(emit func(record) bool) error {
-		for lines := file.lines(); ; {
+		lines := file.lines()
+		for {
 			line := lines.nextFilled()
 			if line == "" {
 				return lines.err
 			}
 			cells, err := keys.cells(jsontext.Value(line))
-			if err != nil || !emit(record{line: lines.number, cells: cells}) {
+			if err != nil {
 				return fault.AtLine(lines.number, err)
+			}
+			if !emit(record{line: lines.number, cells: cells}) {
+				return nil
 			}
 		}
 	})
 }
 
+// jsonList returns the records of a file that is a list of objects, or {"rows": [...]}. A record's line is
+// its position in the list, from 1.
 func jsonList(file textFile, keys *keyIndex) records {
 	return recordsOf(func(emit func(record) bool) error {
 		meter := file.limits.rowMeter(file.reader())
@@ -100,12 +116,15 @@ func jsonList(file textFile, keys *keyIndex) records {
 			if err != nil {
 				return fault.At("rows", i, listFault(file, err))
 			}
-			if !file.charset.decoded(value) {
+			if !file.charset.isValid(value) {
 				return fault.At("rows", i, file.charset.mismatch())
 			}
 			cells, err := keys.cells(value)
-			if err != nil || !emit(record{line: i + 1, cells: cells}) {
+			if err != nil {
 				return fault.At("rows", i, err)
+			}
+			if !emit(record{line: i + 1, cells: cells}) {
+				return nil
 			}
 		}
 		return listFault(file, leaveList(decoder))
@@ -116,24 +135,42 @@ const linesAdvice = "in JSON Lines, each object is on a line of its own"
 
 var errNoList = malformed(`the JSON must be a list of objects, or {"rows": [...]}; %s`, linesAdvice)
 
-// enterList moves to the first row.
+// enterList moves the decoder from the start of the file to the first row.
 func enterList(decoder *jsontext.Decoder) error {
-	token, err := decoder.ReadToken()
-	if err == nil && token.Kind() == '{' {
-		for token, err = decoder.ReadToken(); token.Kind() == '"'; token, err = decoder.ReadToken() {
-			if token.String() == "rows" {
-				token, err = decoder.ReadToken()
-				break
-			}
-			if err := decoder.SkipValue(); err != nil {
-				return err
-			}
+	if decoder.PeekKind() == '{' {
+		if err := seekRows(decoder); err != nil {
+			return err
 		}
 	}
-	if err == nil && token.Kind() != '[' {
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return err
+	}
+	if token.Kind() != '[' {
 		return errNoList
 	}
-	return err
+	return nil
+}
+
+// seekRows moves the decoder from the start of an object to the value of its member rows.
+func seekRows(decoder *jsontext.Decoder) error {
+	if _, err := decoder.ReadToken(); err != nil {
+		return err
+	}
+	for {
+		name, err := decoder.ReadToken()
+		switch {
+		case err != nil:
+			return err
+		case name.Kind() == '}':
+			return errNoList
+		case name.String() == "rows":
+			return nil
+		}
+		if err := decoder.SkipValue(); err != nil {
+			return err
+		}
+	}
 }
 
 // leaveList reads on from the last row, so that a file cut short is noticed.
@@ -149,7 +186,8 @@ func leaveList(decoder *jsontext.Decoder) error {
 	return nil
 }
 
-// listFault makes a fault of a decoder's error.
+// listFault turns an error of jsonList's decoder into a fault. Nil, and a failure to read the file, are
+// returned as they are.
 func listFault(file textFile, err error) error {
 	if problem, ok := errors.AsType[*fault.Error](err); ok {
 		return problem
@@ -161,14 +199,15 @@ func listFault(file textFile, err error) error {
 	case errors.Is(err, io.ErrUnexpectedEOF):
 		return malformed("not valid JSON: it ends too early")
 	case ok:
-		return fault.AtLine(lineAt(file, syntax.ByteOffset), malformed("not valid JSON: %v%s", syntax.Err, likelyCause(syntax.Err)))
+		return fault.AtLine(lineAt(file, syntax.ByteOffset), syntaxFault(syntax))
 	default:
 		return err
 	}
 }
 
-// likelyCause puts in words the slips that a decoder knows only by their character.
-func likelyCause(err error) string {
+// syntaxAdvice returns a clause to append to a decoder's error if that names a character which betrays a
+// common mistake, and otherwise "". The decoder gives the character only in its text.
+func syntaxAdvice(err error) string {
 	for start, cause := range map[string]string{
 		"'`'":  "remove the Markdown fence",
 		"'/'":  "JSON has no comments",
@@ -184,8 +223,10 @@ func likelyCause(err error) string {
 	return ""
 }
 
+// lineAt returns the line that an offset in the file's text is on.
 func lineAt(file textFile, offset int64) int {
-	text, line := bufio.NewReader(io.LimitReader(file.reader(), offset)), 1
+	text := bufio.NewReader(io.LimitReader(file.reader(), offset))
+	line := 1
 	for c, err := text.ReadByte(); err == nil; c, err = text.ReadByte() {
 		if c == '\n' {
 			line++
@@ -194,7 +235,8 @@ func lineAt(file textFile, offset int64) int {
 	return line
 }
 
-// A keyIndex makes a column of each key that any row has.
+// A keyIndex gives each key that any row of JSON has a column, in the order in which the keys first
+// appear.
 type keyIndex struct {
 	limits  Limits
 	names   []string
@@ -203,11 +245,13 @@ type keyIndex struct {
 	decoder jsontext.Decoder
 }
 
+// cells validates one row, and returns a cell for each of its members.
 func (k *keyIndex) cells(row jsontext.Value) ([]cell, error) {
 	row = withWholeCharacters(row)
-	// The check that can say what is wrong is the slower one.
-	if !row.IsValid() || bytes.Count(row, []byte("{"))+bytes.Count(row, []byte("[")) > k.limits.MaxDepth {
-		if err := checkJSON(row, k.limits); err != nil {
+	// validateJSON can say what is wrong but is slow, so it sees only the rows that these quick tests suspect.
+	mayBeTooDeep := bytes.Count(row, []byte("{"))+bytes.Count(row, []byte("[")) > k.limits.MaxDepth
+	if mayBeTooDeep || !row.IsValid() {
+		if err := validateJSON(row, k.limits); err != nil {
 			return nil, err
 		}
 	}
@@ -229,6 +273,7 @@ func (k *keyIndex) cells(row jsontext.Value) ([]cell, error) {
 	return cells, nil
 }
 
+// column returns the column of a key, and adds one if the key is new.
 func (k *keyIndex) column(key string) (int, error) {
 	if column, ok := k.columns[key]; ok {
 		return column, nil
@@ -236,7 +281,8 @@ func (k *keyIndex) column(key string) (int, error) {
 	if len(k.names) == maxColumns {
 		return 0, tooManyColumns()
 	}
-	if k.size += len(key); k.size > k.limits.MaxRowBytes {
+	k.size += len(key)
+	if k.size > k.limits.MaxRowBytes {
 		return 0, k.limits.rowTooLarge()
 	}
 	k.columns[key] = len(k.names)
@@ -244,15 +290,25 @@ func (k *keyIndex) column(key string) (int, error) {
 	return len(k.names) - 1, nil
 }
 
-// checkJSON returns a fault, with no line, unless text is one JSON value.
-func checkJSON(text jsontext.Value, limits Limits) error {
+// validateJSON returns a fault unless text is one JSON value within the limits. The fault has no line,
+// since text is only a part of the file.
+func validateJSON(text jsontext.Value, limits Limits) error {
 	_, err := document.ParseJSON(text, document.Limits{MaxBytes: len(text), MaxDepth: limits.MaxDepth})
-	if problem, ok := errors.AsType[*fault.Error](err); ok {
-		cause := likelyCause(err) // which document may have named too
-		return &fault.Error{Kind: problem.Kind, Field: problem.Field, Message: strings.TrimSuffix(problem.Message, cause) + cause}
+	problem, failed := errors.AsType[*fault.Error](err)
+	if !failed {
+		if !text.IsValid() {
+			return malformed("not valid JSON: text follows the value")
+		}
+		return nil
 	}
-	if !text.IsValid() {
-		return malformed("not valid JSON: text follows the value")
+	// Rows have more kinds of common mistake than documents do, and the decoder's own error tells which.
+	_, err = jsontext.NewDecoder(bytes.NewBuffer(text)).ReadValue()
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && syntaxAdvice(syntax.Err) != "" {
+		return fault.Under(problem.Field, syntaxFault(syntax))
 	}
-	return nil
+	return fault.AtLine(0, problem)
+}
+
+func syntaxFault(syntax *jsontext.SyntacticError) error {
+	return malformed("not valid JSON: %v%s", syntax.Err, syntaxAdvice(syntax.Err))
 }

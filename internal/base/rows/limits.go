@@ -7,7 +7,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// Limits bound a file. A zero stands for the flag's default.
+// Limits bound the files that Open accepts. Each is set by a flag, and zero means that flag's default.
 type Limits struct {
 	MaxRows     int   // --max-upload-rows
 	MaxBytes    int64 // --max-upload-bytes, for a workbook also once it is unpacked
@@ -51,24 +51,27 @@ func tooManyColumns() error {
 	return fault.New(fault.KindTooLarge, "the table has more than the limit of %d columns", maxColumns)
 }
 
-// A meter keeps a decoder, which holds a whole token however long, from reading
-// far past a budget. Its owner refills it after each piece of work.
+// A meter is a reader that fails once it has passed on more than its budget. It bounds the memory of a
+// decoder, which holds a whole token however long that is. Its owner refills it after each piece of work.
 type meter struct {
 	from   io.Reader
 	budget int
-	excess error
+	excess error // what Read returns once the budget is spent
 	spent  int
 }
 
-// readAhead is the most that a meter passes on at once.
+// readAhead is the most that a meter passes on in one Read. A meter allows that much over its budget,
+// since a decoder reads ahead of the piece that it is working on.
 const readAhead = 32 << 10
 
+// rowMeter returns a meter whose budget is one row.
 func (l Limits) rowMeter(from io.Reader) *meter {
 	return &meter{from: from, budget: l.MaxRowBytes, excess: l.rowTooLarge()}
 }
 
 func (m *meter) refill() { m.spent = 0 }
 
+// Read implements io.Reader.
 func (m *meter) Read(p []byte) (int, error) {
 	if m.spent > m.budget+readAhead {
 		return 0, m.excess

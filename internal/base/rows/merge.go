@@ -17,7 +17,7 @@ var errManyMerges = fault.New(fault.KindTooLarge, "the sheet has more than the l
 // merges returns a sheet's merged areas from the top. The sheet lists them after
 // its rows, so this takes a pass of its own.
 func (w *workbook) merges(s sheet) (merges []area, _ error) {
-	if !w.mentions(s.part, "mergeCell") {
+	if !w.contains(s.part, "mergeCell") {
 		return nil, nil
 	}
 	p := w.open(s.part)
@@ -38,49 +38,56 @@ func (w *workbook) merges(s sheet) (merges []area, _ error) {
 	return merges, p.err
 }
 
-// mentions reports whether a part has a word anywhere, in a fraction of the time
-// that parsing it takes. A failure is left for the parser to report.
-func (w *workbook) mentions(part, word string) bool {
+// contains reports whether a part has a word anywhere in it, in a fraction of the time that parsing it
+// takes. If the part cannot be read, it returns false and leaves the failure for the parser to report.
+func (w *workbook) contains(part, word string) bool {
 	p := w.open(part)
 	defer p.close()
-	window := make([]byte, len(word)+readAhead) // starts with the end of the last read
-	for err := p.err; err == nil; copy(window, window[readAhead:]) {
-		var n int
-		n, err = io.ReadFull(p.file, window[len(word):])
+	if p.err != nil {
+		return false
+	}
+	// The window starts with the end of the previous read, so that a word is found across two reads.
+	window := make([]byte, len(word)+readAhead)
+	for {
+		n, err := io.ReadFull(p.file, window[len(word):])
 		if bytes.Contains(window[:len(word)+n], []byte(word)) {
 			return true
 		}
+		if err != nil {
+			return false
+		}
+		copy(window, window[readAhead:])
 	}
-	return false
 }
 
-// A mergeFiller gives the cells of a merged area the value that a spreadsheet shows
-// over them all, and stores only in the first. It must get a sheet's rows in order.
+// A mergeFiller copies the value of a merged area into all its cells. A spreadsheet shows the value over
+// the whole area, but stores it only in the first cell. A mergeFiller must get a sheet's rows in order.
 type mergeFiller struct {
-	ahead    []area
+	upcoming []area // those that no row has reached yet, from the top
 	header   header
-	covering []covering // by column
+	spans    []span // by column
 }
 
-// A covering is a merged area's value in one column, down to a row.
-type covering struct {
+// A span is a merged area's value in one column, which holds down to the row bottom.
+type span struct {
 	cell
 	bottom int
 }
 
+// fill returns the next row with the values of the merged areas that cover it.
 func (m *mergeFiller) fill(r record) record {
-	for ; len(m.ahead) > 0 && m.ahead[0].top <= r.line; m.ahead = m.ahead[1:] {
-		if m.ahead[0].top == r.line {
-			m.begin(m.ahead[0], r)
+	for ; len(m.upcoming) > 0 && m.upcoming[0].top <= r.line; m.upcoming = m.upcoming[1:] {
+		if m.upcoming[0].top == r.line {
+			m.startArea(m.upcoming[0], r)
 		}
 	}
 	// A row with nothing of its own is only the lower part of a tall one.
-	if len(m.covering) == 0 || r.filled() == 0 {
+	if len(m.spans) == 0 || r.filled() == 0 {
 		return r
 	}
-	covers := func(column int) bool { return column < len(m.covering) && m.covering[column].bottom >= r.line }
+	covers := func(column int) bool { return column < len(m.spans) && m.spans[column].bottom >= r.line }
 	r.cells = slices.DeleteFunc(r.cells, func(c cell) bool { return covers(c.column) })
-	for column, c := range m.covering {
+	for column, c := range m.spans {
 		if covers(column) {
 			r.cells = append(r.cells, c.cell)
 		}
@@ -89,20 +96,21 @@ func (m *mergeFiller) fill(r record) record {
 	return r
 }
 
-// begin takes up an area that starts in r. A title, a heading or a banner that is
-// merged across stays one cell, or it would pass for a full row.
-func (m *mergeFiller) begin(a area, r record) {
+// startArea records the spans of an area whose first row is r. A title, a heading or a banner that is
+// merged across columns stays in its first column, or it would pass for a full row.
+func (m *mergeFiller) startArea(a area, r record) {
 	value := r.find(a.left)
 	if value.blank() {
 		return
 	}
-	if belowHeader := m.header.line > 0 && r.line > m.header.line; !belowHeader || len(r.cells) == 1 {
+	belowHeader := m.header.line > 0 && r.line > m.header.line
+	if !belowHeader || len(r.cells) == 1 {
 		a.right = a.left
 	}
-	for len(m.covering) <= a.right {
-		m.covering = append(m.covering, covering{})
+	for len(m.spans) <= a.right {
+		m.spans = append(m.spans, span{})
 	}
 	for value.column = a.left; value.column <= a.right; value.column++ {
-		m.covering[value.column] = covering{cell: value, bottom: a.bottom}
+		m.spans[value.column] = span{cell: value, bottom: a.bottom}
 	}
 }

@@ -11,9 +11,10 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// number returns a cell as a JSON number. With trustPoint, 1.234 is what it is in
-// JSON unless the column has decimal commas.
-func (s style) number(text string, trustPoint bool) (string, error) {
+// number converts a cell of a column with this style to a JSON number. It refuses one whose decimal mark
+// the column does not settle. With assumePoint, a point is taken for the decimal mark unless the column
+// has shown decimal commas.
+func (s style) number(text string, assumePoint bool) (string, error) {
 	point, comma := readNumber(text)
 	if point == "" && comma == "" {
 		return "", fault.Invalid("", "%s is not a number; write one such as 1234.5, with no unit", excerpt(text))
@@ -21,8 +22,8 @@ func (s style) number(text string, trustPoint bool) (string, error) {
 	if s.otherCurrency != 0 && strings.ContainsFunc(text, isCurrency) {
 		return "", fault.Invalid("", "the column has amounts in both %c and %c; put the currency in a column of its own", s.currency, s.otherCurrency)
 	}
-	trusted := trustPoint && !s.comma && strings.Contains(text, ".")
-	number, ok := settle(point, comma, s.point || trusted, s.comma)
+	assumed := assumePoint && !s.comma && strings.Contains(text, ".")
+	number, ok := chooseReading(point, comma, s.point || assumed, s.comma)
 	if !ok {
 		return "", fault.Invalid("", "%s may be %s or %s, and the column's other cells do not settle it; write it with no thousands separator and with two or four decimals, if any", excerpt(text), point, comma)
 	}
@@ -48,7 +49,8 @@ var (
 // is empty if the text makes no sense with that mark.
 func readNumber(text string) (point, comma string) {
 	// Most numbers are plain, and only three decimals could be a group of thousands.
-	switch whole, decimals, _ := strings.Cut(text, "."); {
+	whole, decimals, _ := strings.Cut(text, ".")
+	switch {
 	case isWhole(text):
 		return text, text
 	case isWhole(whole) && len(decimals) != 3 && isDigits(decimals):
@@ -65,19 +67,22 @@ func readNumber(text string) (point, comma string) {
 // isWhole reports whether text is a whole number as JSON spells one.
 func isWhole(text string) bool {
 	digits := strings.TrimPrefix(text, "-")
-	return isDigits(digits) && (digits == "0" || digits[0] != '0')
+	hasLeadingZero := len(digits) > 1 && digits[0] == '0'
+	return isDigits(digits) && !hasLeadingZero
 }
 
 func isDigits(text string) bool {
 	return text != "" && !strings.ContainsFunc(text, func(c rune) bool { return c < '0' || c > '9' })
 }
 
-// cutSign also drops a currency's symbol, and knows the accountant's (5) and 5-.
+// cutSign splits a number into its sign, "-" or "", and its digits without any currency symbol. It also
+// knows accountants' ways to write a negative number: (5) and 5-.
 func cutSign(text string) (sign, digits string) {
 	trim := func(text string) string {
 		return strings.TrimFunc(text, func(c rune) bool { return unicode.IsSpace(c) || isCurrency(c) })
 	}
-	switch text = trim(text); {
+	text = trim(text)
+	switch {
 	case strings.HasPrefix(text, "(") && strings.HasSuffix(text, ")"):
 		return "-", trim(text[1 : len(text)-1])
 	case strings.HasPrefix(text, "-"):
@@ -89,8 +94,12 @@ func cutSign(text string) (sign, digits string) {
 	}
 }
 
+// isCurrency reports whether c is a currency symbol that can be dropped. The cent sign cannot, as it
+// changes the amount.
 func isCurrency(c rune) bool { return c != '¢' && unicode.Is(unicode.Sc, c) }
 
+// withPoint returns the JSON number for digits whose decimal mark is a point, or "" if they are no such
+// number.
 func withPoint(sign, digits string) string {
 	parts := pointNumber.FindStringSubmatch(digits)
 	if parts == nil || parts[1]+parts[2] == "" {

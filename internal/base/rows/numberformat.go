@@ -29,17 +29,22 @@ var (
 // maxFormatLength is Excel's own limit.
 const maxFormatLength = 255
 
+// parseFormat reads the code of a custom format, such as yyyy-mm-dd or 000-0000.
 func parseFormat(code string) numberFormat {
 	code, _, _ = strings.Cut(code, ";") // the rest is for numbers that are not positive
-	if mask := formatLocale.ReplaceAllString(code, ""); len(mask) <= maxFormatLength && formatMask.MatchString(mask) {
+	mask := formatLocale.ReplaceAllString(code, "")
+	if len(mask) <= maxFormatLength && formatMask.MatchString(mask) {
 		return numberFormat{mask: mask}
 	}
 	letters := formatDecoration.ReplaceAllString(strings.ToLower(code), "")
 	clock := strings.ContainsAny(letters, "hs") || formatElapsed.MatchString(strings.ToLower(code))
-	date := strings.ContainsAny(letters, "dy") || strings.Contains(letters, "m") && !clock
+	hasMonth := strings.Contains(letters, "m") && !clock // beside hours or seconds, m is for minutes
+	date := strings.ContainsAny(letters, "dy") || hasMonth
 	return numberFormat{date: date, clock: clock && !date}
 }
 
+// builtInFormat returns the format that the standard, ECMA-376, gives an id for which the workbook has no
+// code.
 func builtInFormat(id string) numberFormat {
 	switch n, _ := strconv.Atoi(id); {
 	case 18 <= n && n <= 21, 45 <= n && n <= 47, n == 32, n == 33:
@@ -54,14 +59,16 @@ func builtInFormat(id string) numberFormat {
 // lastDay is 9999-12-31.
 const lastDay = 2958465
 
-// cell reads a number that a sheet has stored.
+// cell converts a number that a sheet has stored in this format. computed says that it is a formula's
+// result, and from1904 that the workbook counts days from 1904.
 func (f numberFormat) cell(stored string, computed, from1904 bool) cell {
 	n, err := strconv.ParseFloat(strings.TrimSpace(stored), 64)
 	if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
 		return cell{text: stored}
 	}
-	if 0 <= n && n < lastDay+1 && (f.date || f.clock) {
-		return cell{text: f.moment(n, from1904)}
+	countsDays := f.date || f.clock
+	if countsDays && 0 <= n && n < lastDay+1 {
+		return cell{text: f.formatDays(n, from1904)}
 	}
 	digits := stored // a whole number keeps more digits than a float64 has
 	if !isWhole(stored) {
@@ -79,19 +86,24 @@ func (f numberFormat) cell(stored string, computed, from1904 bool) cell {
 // excelDigits is how many significant digits Excel keeps.
 const excelDigits = 15
 
-// formatFloat uses an exponent only where JSON encoders do.
+// formatFloat writes n with the fewest digits that identify it, and with an exponent only where JSON
+// encoders use one.
 func formatFloat(n float64) string {
-	if size := math.Abs(n); size != 0 && (size < 1e-6 || size >= 1e21) {
+	size := math.Abs(n)
+	isTiny := size != 0 && size < 1e-6
+	if isTiny || size >= 1e21 {
 		return strconv.FormatFloat(n, 'e', -1, 64)
 	}
 	return strconv.FormatFloat(n, 'f', -1, 64)
 }
 
-// moment spells a count of days as 2026-03-04, 2026-03-04T15:30:00 or 15:30:00.
-func (f numberFormat) moment(days float64, from1904 bool) string {
+// formatDays spells a count of days as 2026-03-04, 2026-03-04T15:30:00 or 15:30:00.
+func (f numberFormat) formatDays(days float64, from1904 bool) string {
 	const day = 24 * 60 * 60 * 1000
 	ms := int64(math.Round(days * day))
-	if f.clock && days < 10_000 || days < 1 && !from1904 { // a larger count is a date that shows only its time
+	isDuration := f.clock && days < 10_000 // a larger count is a date that shows only its time
+	isBeforeFirstDay := days < 1 && !from1904
+	if isDuration || isBeforeFirstDay {
 		return fmt.Sprintf("%02d", ms/(day/24)) + time.UnixMilli(ms).UTC().Format(":04:05.999")
 	}
 	epoch := time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
@@ -108,12 +120,15 @@ func (f numberFormat) moment(days float64, from1904 bool) string {
 	return at.Format("2006-01-02T15:04:05.999")
 }
 
-// fillMask puts digits in the place of a mask's zeros, from the right.
+// fillMask replaces the zeros of a mask with digits, from the right. Digits that are left over go before
+// the first zero.
 func fillMask(mask, digits string) string {
-	filled, first := []byte(mask), strings.IndexByte(mask, '0')
+	filled := []byte(mask)
+	first := strings.IndexByte(mask, '0')
 	for i, c := range slices.Backward(filled) {
 		if c == '0' && digits != "" {
-			filled[i], digits = digits[len(digits)-1], digits[:len(digits)-1]
+			filled[i] = digits[len(digits)-1]
+			digits = digits[:len(digits)-1]
 		}
 	}
 	return string(filled[:first]) + digits + string(filled[first:])

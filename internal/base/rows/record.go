@@ -12,14 +12,14 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 )
 
-// records reads a file from its start each time it is ranged over, and ends at
+// records is a file's rows. It reads the file from its start each time it is ranged over, and ends after
 // its first error.
 type records = iter.Seq2[record, error]
 
 // A record is a row as the file has it, before headings and types.
 type record struct {
-	line   int
-	cells  []cell // empty ones may be left out
+	line   int    // as Row.Line
+	cells  []cell // empty ones may be left out, so a cell's index is not its column
 	width  int    // in delimited text, the number of cells with the empty ones
 	hidden bool   // in a sheet, by hand or by a filter
 	// joinsRows is set in delimited text if the row's quotes may be the text's own:
@@ -32,13 +32,18 @@ type cell struct {
 	column  int // from 0
 	text    string
 	literal bool   // text is JSON other than a string, and the file says so
-	flaw    string // why the cell cannot be an input, or empty
+	problem string // why the cell cannot be an input, or empty
 }
 
+// blank reports whether the cell has no value: it is null, empty, or only spaces.
 func (c cell) blank() bool {
-	return c.literal && c.text == "null" || strings.TrimSpace(c.text) == ""
+	if c.literal && c.text == "null" {
+		return true
+	}
+	return strings.TrimSpace(c.text) == ""
 }
 
+// value returns the cell as JSON, which is a string unless the cell is literal.
 func (c cell) value() jsontext.Value {
 	if c.literal {
 		return jsontext.Value(c.text)
@@ -56,6 +61,7 @@ func (r record) filled() (n int) {
 	return n
 }
 
+// size returns the number of bytes in the cells.
 func (r record) size() (n int) {
 	for _, c := range r.cells {
 		n += len(c.text)
@@ -63,7 +69,7 @@ func (r record) size() (n int) {
 	return n
 }
 
-// find returns an empty cell if the record has none there.
+// find returns the cell in a column, or an empty cell if the record has none there.
 func (r record) find(column int) cell {
 	for _, c := range r.cells {
 		if c.column == column {
@@ -73,8 +79,8 @@ func (r record) find(column int) cell {
 	return cell{}
 }
 
-// recordsOf makes records of a function that calls emit for each one, until emit
-// returns false.
+// recordsOf turns a function that reads a file into records. read calls emit for each record, and must
+// return nil at once if emit returns false.
 func recordsOf(read func(emit func(record) bool) error) records {
 	return func(yield func(record, error) bool) {
 		if err := read(func(r record) bool { return yield(r, nil) }); err != nil {

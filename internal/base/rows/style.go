@@ -16,37 +16,57 @@ type style struct {
 // maxSpelling is longer than any number or date that can be read in two ways.
 const maxSpelling = 64
 
+// learn updates the style with one cell of the column, read as a Number or a DateTime.
 func (s *style) learn(text string, as Type) {
-	if len(text) > maxSpelling {
-		return
+	switch {
+	case len(text) > maxSpelling:
+	case as == Number:
+		s.learnNumber(text)
+	default:
+		s.learnDate(text)
 	}
-	if as == Number {
-		point, comma := readNumber(text)
-		s.point = s.point || point != "" && comma == ""
-		s.comma = s.comma || comma != "" && point == ""
-		if point != "" || comma != "" {
-			s.learnCurrency(text)
-		}
+}
+
+func (s *style) learnNumber(text string) {
+	point, comma := readNumber(text)
+	switch {
+	case point == "" && comma == "":
 		return
+	case comma == "":
+		s.point = true
+	case point == "":
+		s.comma = true
 	}
+	s.learnCurrency(text)
+}
+
+func (s *style) learnDate(text string) {
 	dayFirst, monthFirst := readDate(text)
-	s.dayFirst = s.dayFirst || dayFirst != "" && monthFirst == ""
-	s.monthFirst = s.monthFirst || monthFirst != "" && dayFirst == ""
+	switch {
+	case dayFirst == monthFirst: // it is no date, or the order makes no difference
+	case monthFirst == "":
+		s.dayFirst = true
+	case dayFirst == "":
+		s.monthFirst = true
+	}
 }
 
 func (s *style) learnCurrency(number string) {
 	for _, c := range number {
-		if isCurrency(c) {
-			if s.currency = cmp.Or(s.currency, c); c != s.currency {
-				s.otherCurrency = cmp.Or(s.otherCurrency, c)
-			}
+		if !isCurrency(c) {
+			continue
+		}
+		s.currency = cmp.Or(s.currency, c)
+		if c != s.currency {
+			s.otherCurrency = cmp.Or(s.otherCurrency, c)
 		}
 	}
 }
 
-// settle chooses between a cell's two readings, of which one may be empty, by
-// which of the two ways its column has shown.
-func settle(a, b string, shownA, shownB bool) (reading string, ok bool) {
+// chooseReading picks one of a cell's two readings, a and b. An empty reading is impossible, so the other
+// is taken. If both are possible and differ, the column decides: shownA and shownB say which ways its
+// other cells have shown. ok is false if they have shown neither way, or both.
+func chooseReading(a, b string, shownA, shownB bool) (reading string, ok bool) {
 	switch {
 	case b == "" || a == b:
 		return a, true

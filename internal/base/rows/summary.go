@@ -7,43 +7,58 @@ import (
 	"strings"
 )
 
-// A report has rows that are about its data: totals, and footnotes under the table.
-// Most files have none, so the survey only looks for signs of them, and
-// leaveOutSummaries then takes a pass of its own to judge those.
+// A report has summaries, which are rows about its data: totals, and footnotes under the table. They must
+// not become tasks. Most files have none, so Table.scan only looks for cheap signs of them. If it sees one,
+// leaveOutSummaries takes a pass of its own to classify every row.
 
-// mayBeTotals is the survey's sign of totals in any row.
+// mayBeTotals reports whether a row is labelled or declared as totals. above is the row of data before it.
 func (t *Table) mayBeTotals(r, above record) bool {
-	return t.keys == nil && (isLabelledTotals(r, above) || t.isDeclaredTotals(r))
+	if t.isJSON() {
+		return false
+	}
+	return isLabelledTotals(r, above) || t.isDeclaredTotals(r)
 }
 
 func (t *Table) isDeclaredTotals(r record) bool {
 	return t.declaresTotals != nil && t.declaresTotals(r)
 }
 
-// mayBeFooter is the survey's sign in the last row.
+// mayBeFooter reports whether the table's last row may be a footnote, or totals without a label.
 func (t *Table) mayBeFooter(last record) bool {
-	return t.header.filled() > 1 && last.filled() == 1 || t.lacksFirstCell(last)
+	return t.isLoneCell(last) || t.lacksFirstCell(last)
 }
+
+// isLoneCell reports whether r has a single cell in a table of several columns.
+func (t *Table) isLoneCell(r record) bool { return r.filled() == 1 && t.header.filled() > 1 }
 
 func (t *Table) lacksFirstCell(r record) bool { return r.find(t.header.label().column).blank() }
 
 // maxFootnotes bounds the lines that are taken for notes, and not for a sparse end of the table.
 const maxFootnotes = 10
 
-// A summaryFinder follows a table's rows from the top.
+// A summaryFinder classifies a table's rows from the top, as data or as summaries.
 type summaryFinder struct {
 	*Table
-	all, group tally    // of the data so far, and since the last totals
-	top        record   // the first row, if it is labelled as totals
-	underTop   tally    // of the data under it
-	rows       int      // of data so far
-	above      record   // the last of them
-	sparse     bool     // one of them has a single cell, or an empty row above it
-	apart      bool     // an empty row or totals have come since
-	totalled   bool     // totals have come since
-	doubtful   record   // the last of them, if it is labelled as totals
-	unlabelled record   // the last of them, if it has nothing but sums
-	footer     []record // what has come since, if it is footnotes
+
+	// The rows of data so far.
+	rows   int
+	all    tally // their sums
+	group  tally // the sums of those since the last totals
+	sparse bool  // one of them has a single cell or an empty row above it, so that is no sign of a footnote
+
+	// The first row, if it is labelled as totals, and the sums of the data under it.
+	topTotals record
+	underTop  tally
+
+	// The last row of data.
+	above      record
+	suspect    record // the same row, if it is labelled as totals but does not have the sums
+	unlabelled record // the same row, if it has nothing but sums
+
+	// What has come since that row.
+	separated bool     // an empty row, or totals
+	totalled  bool     // totals
+	footer    []record // rows that are footnotes unless more data follows
 }
 
 // leaveOutSummaries takes totals and footnotes out of the rows, and notes each.
@@ -51,37 +66,43 @@ type summaryFinder struct {
 func (t *Table) leaveOutSummaries() error {
 	t.leftOut = map[int]bool{}
 	f := summaryFinder{Table: t, all: tally{}, group: tally{}, underTop: tally{}}
-	var waiting record // to be judged once the row under it is known
+	var pending record // to be classified once the row under it is known
 	previous := t.header.line
 	for r, err := range t.records {
 		if err != nil {
 			return err
 		}
-		f.judge(waiting, r)
+		f.classify(pending, r)
 		skipsRows := t.Format == XLSX && r.line > previous+1 // a sheet does not store its empty ones
-		if previous = r.line; f.rows > 0 && (skipsRows || r.filled() == 0) {
-			f.apart = true
+		previous = r.line
+		isGap := skipsRows || r.filled() == 0
+		if isGap && f.rows > 0 {
+			f.separated = true
 		}
-		if waiting = r; !t.holdsData(r) {
-			waiting = record{}
+		pending = record{}
+		if t.holdsData(r) {
+			pending = r
 		}
 	}
-	f.judge(waiting, record{})
+	f.classify(pending, record{})
 	f.finish()
 	t.Count -= len(t.leftOut)
 	return nil
 }
 
-// judge takes the next row, or a zero one, which it passes over.
-func (f *summaryFinder) judge(r, below record) {
+// classify takes the next row, and the one below it. It ignores a zero r.
+func (f *summaryFinder) classify(r, below record) {
 	switch {
 	case r.line == 0:
 	case f.isTotals(r, below):
 		f.leaveOut(r, "a row of totals")
-		f.group, f.apart, f.totalled = tally{}, true, true
+		f.group = tally{}
+		f.separated = true
+		f.totalled = true
 	case f.isStatistic(r, below):
 		f.leaveOut(r, "a row of statistics")
-		f.apart, f.totalled = true, true
+		f.separated = true
+		f.totalled = true
 	case f.mayBeFootnote(r):
 		f.footer = append(f.footer, r)
 	default:
@@ -92,7 +113,8 @@ func (f *summaryFinder) judge(r, below record) {
 	}
 }
 
-// isTotals wants more than a label, as Total is also the name of a company, and sum a word.
+// isTotals reports whether r is a row of totals. A label is not enough, since Total is also the name of a
+// company and sum is an ordinary word: the row's numbers or its shape must bear the label out.
 func (f *summaryFinder) isTotals(r, below record) bool {
 	if f.isDeclaredTotals(r) {
 		return true
@@ -102,19 +124,20 @@ func (f *summaryFinder) isTotals(r, below record) bool {
 	}
 	r = r.afterGroup(f.above)
 	numbers := r.numbers()
-	hasOnlyLabel := r.filled() == 1 && f.header.filled() > 1 && !f.sparse
+	hasOnlyLabel := f.isLoneCell(r) && !f.sparse
 	countsTextColumn := len(numbers) == 1 && f.all[numbers[0].column] == nil && f.isCount(numbers[0])
 	mayBeName := slices.Contains([]string{"total", "sum"}, r.label().text)
 	isAmidData := below.line == r.line+1 && below.filled() > 1 && !isLabelledTotals(below, r)
 	switch {
-	case f.all.hasTellingSum(r) || f.group.hasTellingSum(r):
+	case f.all.hasConvincingSum(r) || f.group.hasConvincingSum(r):
 		return true
 	case mayBeName && isAmidData:
 		return false
 	case hasOnlyLabel || countsTextColumn:
 		return true
 	case mayBeName:
-		return len(numbers) > 0 && (f.all.areSums(numbers) || f.group.areSums(numbers))
+		allAreSums := f.all.areSums(numbers) || f.group.areSums(numbers)
+		return len(numbers) > 0 && allAreSums
 	default:
 		return slices.ContainsFunc(numbers, f.all.isSum) || slices.ContainsFunc(numbers, f.group.isSum)
 	}
@@ -125,14 +148,20 @@ func (f *summaryFinder) isCount(c cell) bool {
 	return strings.TrimSpace(c.text) == strconv.Itoa(f.rows)
 }
 
-// isStatistic wants totals beside a row too, as Average is also a rating.
+// isStatistic reports whether r is a row such as Average or Count. It must stand next to totals, since
+// Average is also a rating.
 func (f *summaryFinder) isStatistic(r, below record) bool {
-	if !statisticLabel.MatchString(r.label().text) || !f.totalled && !isLabelledTotals(below, r) {
+	if !statisticLabel.MatchString(r.label().text) {
+		return false
+	}
+	if !f.totalled && !isLabelledTotals(below, r) {
 		return false
 	}
 	return slices.ContainsFunc(r.cells, f.all.isMean) || slices.ContainsFunc(r.cells, f.isCount)
 }
 
+// isUnlabelledTotals reports whether r has nothing but sums, and a blank where the row above has its first
+// cell.
 func (f *summaryFinder) isUnlabelledTotals(r record) bool {
 	return f.rows > 1 && f.lacksFirstCell(r) && !f.lacksFirstCell(f.above) && f.all.areSums(r.cells)
 }
@@ -140,53 +169,65 @@ func (f *summaryFinder) isUnlabelledTotals(r record) bool {
 // rowCount is how psql and its like end a table.
 var rowCount = regexp.MustCompile(`^\(\d+ rows?( affected)?\)$`)
 
+// mayBeFootnote reports whether r is a single cell that stands apart from the data above it.
 func (f *summaryFinder) mayBeFootnote(r record) bool {
-	isLoneCell := r.filled() == 1 && f.header.filled() > 1
-	if !isLoneCell || f.rows == 0 || len(f.footer) == maxFootnotes || f.isUnlabelledTotals(r) {
+	if !f.isLoneCell(r) || f.rows == 0 || len(f.footer) == maxFootnotes || f.isUnlabelledTotals(r) {
 		return false
 	}
-	return f.totalled || f.apart && !f.sparse || rowCount.MatchString(r.label().text)
+	afterFirstGap := f.separated && !f.sparse
+	return f.totalled || afterFirstGap || rowCount.MatchString(r.label().text)
 }
 
+// addData counts r as data. If it is the first or the last row, finish may still find that it is totals.
 func (f *summaryFinder) addData(r record) {
-	f.doubtful, f.unlabelled = record{}, record{}
+	f.suspect, f.unlabelled = record{}, record{}
 	switch {
 	case f.rows > 0 && f.header.filled() > 1 && isLabelledTotals(r, f.above):
-		f.doubtful = r
+		f.suspect = r
 	case f.isUnlabelledTotals(r):
 		f.unlabelled = r
 	}
-	if f.top.line > 0 {
+	if f.topTotals.line > 0 {
 		addTo(r, f.all, f.group, f.underTop)
 	} else {
 		addTo(r, f.all, f.group)
 	}
 	if f.rows == 0 && totalsLabel.MatchString(r.label().text) {
-		f.top = r
+		f.topTotals = r
 	}
-	f.sparse = f.sparse || r.filled() == 1 || f.apart && !f.totalled
-	f.rows, f.above, f.apart, f.totalled = f.rows+1, r, false, false
+	afterEmptyRow := f.separated && !f.totalled
+	if afterEmptyRow || r.filled() == 1 {
+		f.sparse = true
+	}
+	f.rows++
+	f.above = r
+	f.separated = false
+	f.totalled = false
 }
 
 // footnoteStart is how the notes under a report begin.
 var footnoteStart = regexp.MustCompile(`^(?:[*#†©(]|(?:sources?|notes?|exported|generated|created|printed|downloaded|report|confidential|copyright|end of|applied filters)\b)`)
 
-// finish judges what can be told for a summary only at the end of the table.
+// finish classifies the rows that can be recognised as summaries only once the whole table has been seen.
 func (f *summaryFinder) finish() {
-	if f.underTop.hasTellingSum(f.top) {
-		f.leaveOut(f.top, "a row of totals")
+	if f.underTop.hasConvincingSum(f.topTotals) {
+		f.leaveOut(f.topTotals, "a row of totals")
 	}
 	if f.unlabelled.line > 0 {
 		f.leaveOut(f.unlabelled, "a row of totals")
 	}
-	if f.doubtful.line > 0 {
-		f.note(f.doubtful.line, "%s is read as a row, as it does not have the sums of the rows above; remove it if it is totals", summarize(f.doubtful))
+	if f.suspect.line > 0 {
+		f.note(f.suspect.line, "%s is read as a row, as it does not have the sums of the rows above; remove it if it is totals", summarize(f.suspect))
 	}
 	underTable := f.totalled
 	for _, r := range f.footer {
 		text := r.label().text
 		isProse := strings.Contains(text, " ")
-		if underTable = underTable || footnoteStart.MatchString(text) || isProse && f.lacksInput(r); underTable {
+		cannotBeTask := isProse && f.lacksInput(r)
+		if cannotBeTask || footnoteStart.MatchString(text) {
+			underTable = true // and so is every row after it
+		}
+		if underTable {
 			f.leaveOut(r, "a note under the table")
 		} else if isProse {
 			f.note(r.line, "%s is read as a row; remove it if it is a note under the table", summarize(r))
@@ -194,13 +235,14 @@ func (f *summaryFinder) finish() {
 	}
 }
 
-// lacksInput reports whether r could not be a task.
+// lacksInput reports whether r has no value for a required input, and so could not be a task.
 func (t *Table) lacksInput(r record) bool {
 	return slices.ContainsFunc(t.readers, func(in *inputReader) bool {
 		return !in.Optional && len(in.columns) == 1 && r.find(in.columns[0]).blank()
 	})
 }
 
+// leaveOut excludes a row from the Table, and notes that it was taken for what.
 func (t *Table) leaveOut(r record, what string) {
 	t.leftOut[r.line] = true
 	t.note(r.line, "%s is left out, as %s", summarize(r), what)

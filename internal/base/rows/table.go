@@ -32,16 +32,16 @@ type Input struct {
 	Column string
 }
 
-// A Table is a file whose shape is known to be sound. It is not safe for
-// concurrent use.
+// A Table is a file that Open has read through and found well-formed. Its exported fields describe the
+// file, and Rows reads it again. It is not safe for concurrent use.
 type Table struct {
 	Format  Format
-	Sheet   string            // in a workbook, the one that is read
-	Sheets  []string          // and all that it has
+	Sheet   string            // the sheet that is read, if the file is a workbook
+	Sheets  []string          // all the workbook's sheets
 	Columns []string          // distinct, and in the file's order
 	Mapping map[string]string // from an input's name to its column
 	Missing []string          // inputs that need a column and have none
-	Count   int               // of the rows
+	Count   int               // the number of rows that Rows yields
 	Notes   []string          // for the user: what was left out, and what might have been meant otherwise
 
 	limits    Limits
@@ -50,9 +50,9 @@ type Table struct {
 	separator string    // in delimited text
 	keys      *keyIndex // in JSON
 	workbook  io.Closer
-	columns   []column // by their place in the file
+	columns   []column // by their position in the file
 	readers   []*inputReader
-	hasHidden bool         // one of the rows so far is
+	hasHidden bool         // a hidden row has been noted
 	leftOut   map[int]bool // the lines of totals and footnotes
 	// declaresTotals reports whether a row is the totals of one of a sheet's tables. It is nil in text.
 	declaresTotals func(record) bool
@@ -63,7 +63,7 @@ type Table struct {
 
 // A Row is one row of a Table.
 type Row struct {
-	Line   int            // its line, its row in a sheet, or its place from 1 in a JSON list
+	Line   int            // its line, its row in a sheet, or its position from 1 in a JSON list
 	Inputs rawjson.Object // by the inputs' names, in their types
 	Extra  rawjson.Object // the other columns, under their headings and as typed
 }
@@ -88,16 +88,19 @@ func Open(file *os.File, opts Options) (*Table, error) {
 func open(content *io.SectionReader, opts Options) (*Table, error) {
 	opts.Limits = opts.Limits.orDefaults()
 	t := &Table{Format: opts.Format, limits: opts.Limits}
-	err := t.openFormat(content, opts)
-	if err == nil {
-		err = t.survey(opts.Inputs)
+	if err := t.openFormat(content, opts); err != nil {
+		t.Close()
+		return nil, err
 	}
-	if err != nil {
+	if err := t.scan(opts.Inputs); err != nil {
 		t.Close()
 		return nil, err
 	}
 	return t, nil
 }
+
+// isJSON reports whether the file is JSON or JSON Lines, whose rows have keys instead of a header.
+func (t *Table) isJSON() bool { return t.keys != nil }
 
 // How a zip archive starts, and the container of Excel's older and encrypted files.
 const (
@@ -105,6 +108,8 @@ const (
 	compoundMagic = "\xD0\xCF\x11\xE0"
 )
 
+// openFormat sets the Table's records and header. A workbook is recognised by its content, whatever format
+// was named.
 func (t *Table) openFormat(content *io.SectionReader, opts Options) error {
 	charset, err := charsetNamed(opts.Charset)
 	if err != nil {
@@ -166,6 +171,7 @@ func (t *Table) body() records {
 	}
 }
 
+// holdsData reports whether r is below the header, and is not empty, a repeat of the header or a summary.
 func (t *Table) holdsData(r record) bool {
 	return r.line > t.header.line && r.filled() > 0 && !t.header.repeatedBy(r) && !t.leftOut[r.line]
 }
@@ -183,6 +189,7 @@ func (t *Table) note(line int, format string, args ...any) {
 	}
 }
 
+// row converts a record. It fails at the first input whose value is bad.
 func (t *Table) row(r record) (Row, error) {
 	row := Row{Line: r.line, Inputs: make(rawjson.Object, 0, len(t.readers)), Extra: t.extra(r)}
 	for _, reader := range t.readers {
@@ -198,31 +205,33 @@ func (t *Table) row(r record) (Row, error) {
 	return row, nil
 }
 
-// extra has a JSON row's own keys, and every column of any other row.
+// extra returns the values that no input reads. For JSON they are the row's own keys. For other formats
+// they are all such columns, with "" for an empty cell.
 func (t *Table) extra(r record) (extra rawjson.Object) {
 	add := func(c cell) {
 		if column := &t.columns[c.column]; column.extra {
 			extra = append(extra, rawjson.Member{Name: column.name, Value: c.value()})
 		}
 	}
-	if t.keys != nil {
+	if t.isJSON() {
 		for _, c := range r.cells {
 			add(c)
 		}
 		return extra
 	}
-	rest := r.cells
+	cells := r.cells
 	for i := range t.columns {
 		c := cell{column: i}
-		if len(rest) > 0 && rest[0].column == i {
-			c, rest = rest[0], rest[1:]
+		if len(cells) > 0 && cells[0].column == i {
+			c, cells = cells[0], cells[1:]
 		}
 		add(c)
 	}
 	return extra
 }
 
-// locate says which row a fault is about. A JSON list may be all on one line.
+// locate adds to a fault the row that it is about: as a line or, since a JSON list may be all on one line,
+// as rows[i].
 func (t *Table) locate(line int, err error) error {
 	if t.Format == JSON {
 		return fault.At("rows", line-1, err)

@@ -52,14 +52,15 @@ type lineReader struct {
 
 func (f textFile) lines() *lineReader {
 	scanner := bufio.NewScanner(f.reader())
-	most := f.limits.MaxRowBytes + len("\r\n")
-	scanner.Buffer(make([]byte, min(most, readAhead)), most)
+	maxLine := f.limits.MaxRowBytes + len("\r\n")
+	scanner.Buffer(make([]byte, min(maxLine, readAhead)), maxLine)
 	lines := &lineReader{scanner: scanner, charset: f.charset, limits: f.limits}
 	scanner.Split(lines.split)
 	return lines
 }
 
-// next returns false at the end of the text, and after a failure, which is in err.
+// next returns the next line without its ending. It returns false at the end of the text, and after a
+// failure, which is then in err.
 func (l *lineReader) next() (string, bool) {
 	l.number++
 	switch more := l.scanner.Scan(); {
@@ -68,8 +69,8 @@ func (l *lineReader) next() (string, bool) {
 	case !more:
 		l.err = l.scanner.Err()
 	case l.number == 1 && bytes.IndexByte(l.scanner.Bytes(), 0) >= 0:
-		l.err = malformed("the file is not text, or is UTF-16 with no byte-order mark; save it as UTF-8, or name its charset (--charset), such as utf-16le")
-	case !l.charset.decoded(l.scanner.Bytes()):
+		l.err = charsetFault("the file is not text, or is UTF-16 with no byte-order mark", "save it as UTF-8, or name its charset (--charset), such as utf-16le")
+	case !l.charset.isValid(l.scanner.Bytes()):
 		l.err = fault.AtLine(l.number, l.charset.mismatch())
 	default:
 		return l.scanner.Text(), true
@@ -84,17 +85,21 @@ type lineSplitter struct {
 	crlf     bool // the last line ended in CRLF
 }
 
+// split is a bufio.SplitFunc.
 func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	end := s.searched
 	for end < len(data) && data[end] != '\n' && data[end] != '\r' {
 		end++
 	}
-	rest := data[end:]
-	if len(data) == 0 || !atEOF && (len(rest) == 0 || string(rest) == "\r") {
+	ending := data[end:]
+	incomplete := len(ending) == 0 || string(ending) == "\r" // an LF may follow the CR
+	needsMore := incomplete && !atEOF
+	if len(data) == 0 || needsMore {
 		s.searched = end
 		return 0, nil, nil
 	}
-	s.searched, s.crlf = 0, bytes.HasPrefix(rest, []byte("\r\n"))
+	s.searched = 0
+	s.crlf = bytes.HasPrefix(ending, []byte("\r\n"))
 	if s.crlf {
 		return end + 2, data[:end], nil
 	}

@@ -66,13 +66,15 @@ func isLabelledTotals(r, above record) bool {
 	return names != nil && strings.EqualFold(names[1]+names[2], group)
 }
 
-// A tally is the sums of the columns over some rows, in which totals are recognised.
+// A tally holds the sum of each column over some rows, by the column's index. A row of totals is
+// recognised by comparing it with a tally.
 type tally map[int]*sum
 
-// A sum adds up a column once for each decimal mark.
+// A sum adds up a column twice, with a point and with a comma as the decimal mark, since the column's
+// style may be unknown.
 type sum struct {
 	byMark [2]float64
-	terms  int
+	count  int // of the numbers that were added
 }
 
 // amounts returns a cell's number for each decimal mark, whatever its unit, and how many decimals it has with that mark.
@@ -99,34 +101,56 @@ func withoutUnit(text string) string {
 	return strings.TrimRightFunc(text, func(c rune) bool { return c == '%' || unicode.IsLetter(c) })
 }
 
+// addTo adds the numbers of a row to each of the tallies.
 func addTo(r record, tallies ...tally) {
 	for _, c := range r.cells {
 		byMark, _, ok := amounts(c)
-		for i := 0; ok && i < len(tallies); i++ {
-			s := cmp.Or(tallies[i][c.column], new(sum))
-			s.byMark[0], s.byMark[1], s.terms = s.byMark[0]+byMark[0], s.byMark[1]+byMark[1], s.terms+1
-			tallies[i][c.column] = s
+		if !ok {
+			continue
+		}
+		for _, t := range tallies {
+			if t[c.column] == nil {
+				t[c.column] = new(sum)
+			}
+			s := t[c.column]
+			s.byMark[0] += byMark[0]
+			s.byMark[1] += byMark[1]
+			s.count++
 		}
 	}
 }
 
-// isSum reports whether a cell is the sum of its column.
+// isSum reports whether a cell is the sum of its column, or a formula for one.
 func (t tally) isSum(c cell) bool {
+	if sumFormula.MatchString(c.text) {
+		return true
+	}
 	s := t[c.column]
-	// Each term may have been rounded too, but such errors mostly cancel out.
-	return sumFormula.MatchString(c.text) || s != nil && isAbout(c, s.byMark, min(float64(s.terms)/2, math.Sqrt(float64(s.terms))))
+	if s == nil {
+		return false
+	}
+	// Each number may have been rounded by half a unit, but such errors mostly cancel out.
+	n := float64(s.count)
+	return isAbout(c, s.byMark, min(n/2, math.Sqrt(n)))
 }
 
 // isMean reports whether a cell is the mean of several numbers in its column.
 func (t tally) isMean(c cell) bool {
 	s := t[c.column]
-	return s != nil && s.terms > 1 && isAbout(c, [2]float64{s.byMark[0] / float64(s.terms), s.byMark[1] / float64(s.terms)}, 1)
+	if s == nil || s.count < 2 {
+		return false
+	}
+	n := float64(s.count)
+	return isAbout(c, [2]float64{s.byMark[0] / n, s.byMark[1] / n}, 1)
 }
 
 // isAbout reports whether a cell shows a number, give or take so many units of its last decimal.
 func isAbout(c cell, number [2]float64, units float64) bool {
 	byMark, decimals, ok := amounts(c)
-	for i := 0; ok && i < len(byMark); i++ {
+	if !ok {
+		return false
+	}
+	for i := range byMark {
 		slack := math.Abs(byMark[i]) * 1e-9
 		if decimals[i] > 0 {
 			slack += units * math.Pow10(-decimals[i])
@@ -138,12 +162,15 @@ func isAbout(c cell, number [2]float64, units float64) bool {
 	return false
 }
 
-// hasTellingSum reports whether a row has a sum that is hardly there by chance, as one
-// of zeros or of a single number may be.
-func (t tally) hasTellingSum(r record) bool {
+// hasConvincingSum reports whether a row has a sum that is unlikely to match by chance. A sum of zeros,
+// or of a single number, is not convincing.
+func (t tally) hasConvincingSum(r record) bool {
 	return slices.ContainsFunc(r.cells, func(c cell) bool {
+		if sumFormula.MatchString(c.text) {
+			return true
+		}
 		s := t[c.column]
-		return sumFormula.MatchString(c.text) || t.isSum(c) && s.terms > 1 && s.byMark[0] != 0
+		return t.isSum(c) && s.count > 1 && s.byMark[0] != 0
 	})
 }
 

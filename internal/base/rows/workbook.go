@@ -12,25 +12,27 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// A workbook is an .xlsx file: a zip archive of XML parts. It is read here, as
-// the libraries for it stream a cell's text but not its type, and so cannot tell
-// a date from a number without holding the sheet in memory.
+// A workbook is an .xlsx file that is being read: a zip archive of XML parts.
+//
+// excelize writes workbooks for us, but cannot read them. Its streaming reader gives a cell's text without
+// its type or format, so it cannot tell a date from a number without holding the whole sheet in memory.
 type workbook struct {
 	parts    map[string]*zip.File // by name in lower case
 	limits   Limits
 	sheets   []sheet
-	from1904 bool           // days are counted as on early Macs
+	from1904 bool           // days are meteredRecords as on early Macs
 	formats  []numberFormat // by a cell's style
-	strings  textStore      // that cells share
+	strings  textStore      // the shared strings, which cells refer to by index
 }
 
+// A sheet is one worksheet of a workbook. part is the name of its XML in the archive.
 type sheet struct {
 	name, part string
 	hidden     bool
 	merges     []area // from the top; read only for a sheet that is considered
 }
 
-// What is read of these is held in memory.
+// These bound what has to be held in memory whole.
 const (
 	maxIndexBytes   = 4 << 20  // the archive's list of parts
 	maxListingBytes = 16 << 20 // a part that lists sheets or styles
@@ -41,6 +43,8 @@ var (
 	errLongListing = fault.New(fault.KindTooLarge, "the workbook has too many styles or names; copy the rows to a new one, or save them as CSV")
 )
 
+// openWorkbook chooses a sheet, and sets the Table's records and header from it. Hidden sheets are
+// considered only by name.
 func (t *Table) openWorkbook(content *io.SectionReader, opts Options) error {
 	book := &workbook{limits: t.limits}
 	t.workbook = &book.strings
@@ -54,7 +58,10 @@ func (t *Table) openWorkbook(content *io.SectionReader, opts Options) error {
 		t.Sheets = append(t.Sheets, s.name)
 	}
 	choices := slices.DeleteFunc(slices.Clone(book.sheets), func(s sheet) bool {
-		return opts.Sheet == "" && s.hidden || opts.Sheet != "" && !strings.EqualFold(s.name, opts.Sheet)
+		if opts.Sheet == "" {
+			return s.hidden
+		}
+		return !strings.EqualFold(s.name, opts.Sheet)
 	})
 	if len(choices) == 0 && opts.Sheet != "" {
 		return fault.Invalid("sheet", "the workbook has no sheet %s; its sheets are %s", excerpt(opts.Sheet), list(t.Sheets))
@@ -64,7 +71,8 @@ func (t *Table) openWorkbook(content *io.SectionReader, opts Options) error {
 		return err
 	}
 	totals, err := book.totalsRows(chosen)
-	t.Sheet, t.records = chosen.name, book.records(chosen, t.header)
+	t.Sheet = chosen.name
+	t.records = book.records(chosen, t.header)
 	t.declaresTotals = func(r record) bool { return totals.has(r, t.header) }
 	return err
 }
@@ -74,26 +82,32 @@ func (t *Table) openWorkbook(content *io.SectionReader, opts Options) error {
 func (t *Table) chooseSheet(book *workbook, choices []sheet, inputs []Input) (chosen sheet, err error) {
 	required := slices.DeleteFunc(slices.Clone(inputs), func(in Input) bool { return in.Optional })
 	var failure error // matters only if no sheet will do
-	var sampled int64
+	var sampled int64 // the bytes of text read from all the sheets, which share one limit
 	isComplete := func(h header) bool {
-		return countMatches(h.record, required) == len(required) && (h.matches > 0 || len(inputs) == 0)
+		if len(inputs) == 0 {
+			return true
+		}
+		return h.matches > 0 && countMatches(h.record, required) == len(required)
 	}
 	for i, s := range choices {
-		if s.merges, err = book.merges(s); err != nil {
+		s.merges, err = book.merges(s)
+		if err != nil {
 			failure = cmp.Or(failure, err)
 			continue
 		}
-		found, err := findHeader(book.counted(s, header{}, &sampled), inputs)
-		if failure = cmp.Or(failure, err); found.line == 0 {
+		found, err := findHeader(book.meteredRecords(s, header{}, &sampled), inputs)
+		failure = cmp.Or(failure, err)
+		if found.line == 0 {
 			continue
 		}
 		complete := isComplete(found)
 		if t.header.line == 0 || complete || found.matches > t.header.matches {
-			chosen, t.header = s, found
+			chosen = s
+			t.header = found
 		}
 		if complete {
 			t.noteOtherSheets(chosen, slices.DeleteFunc(choices[i+1:], func(s sheet) bool {
-				other, _ := findHeader(book.counted(s, header{}, &sampled), inputs) // a damaged one has no header
+				other, _ := findHeader(book.meteredRecords(s, header{}, &sampled), inputs) // a damaged one has no header
 				return other.matches == 0 || !isComplete(other)
 			}))
 			return chosen, nil
@@ -109,7 +123,8 @@ func (t *Table) chooseSheet(book *workbook, choices []sheet, inputs []Input) (ch
 	}
 }
 
-// noteOtherSheets names the sheets that have the inputs too, as those of other months would.
+// noteOtherSheets tells the user of other sheets that have the inputs too and are not read, as in a
+// workbook with a sheet for each month.
 func (t *Table) noteOtherSheets(chosen sheet, others []sheet) {
 	var names []string
 	for _, s := range others {
@@ -120,14 +135,15 @@ func (t *Table) noteOtherSheets(chosen sheet, others []sheet) {
 	}
 }
 
-// unzip can trust the sizes that the archive states, since archive/zip stops at them.
+// unzip reads the archive's list of parts, and refuses one that would unpack to more than the limit. It
+// can trust the sizes that the archive states, since archive/zip fails a part that runs past its size.
 func (w *workbook) unzip(content *io.SectionReader) error {
-	index := &rationedReader{from: content, left: maxIndexBytes}
+	index := &limitedReaderAt{from: content, left: maxIndexBytes}
 	archive, err := zip.NewReader(index, content.Size())
 	if err != nil {
 		return errNotWorkbook
 	}
-	index.lifted = true
+	index.unlimited = true
 	w.parts = map[string]*zip.File{}
 	left := uint64(w.limits.MaxBytes)
 	for _, part := range archive.File {
@@ -140,23 +156,28 @@ func (w *workbook) unzip(content *io.SectionReader) error {
 	return nil
 }
 
-// A rationedReader fails after some bytes, unless its ration is lifted.
-type rationedReader struct {
-	from   io.ReaderAt
-	left   int
-	lifted bool
+// A limitedReaderAt fails once it has read left bytes, until unlimited is set. It bounds the list of
+// parts, which archive/zip reads whole through the same reader that it later uses for the parts
+// themselves.
+type limitedReaderAt struct {
+	from      io.ReaderAt
+	left      int
+	unlimited bool
 }
 
-func (r *rationedReader) ReadAt(p []byte, offset int64) (int, error) {
-	if !r.lifted {
-		if r.left -= len(p); r.left < 0 {
+// ReadAt implements io.ReaderAt.
+func (r *limitedReaderAt) ReadAt(p []byte, offset int64) (int, error) {
+	if !r.unlimited {
+		r.left -= len(p)
+		if r.left < 0 {
 			return 0, errNotWorkbook
 		}
 	}
 	return r.from.ReadAt(p, offset)
 }
 
-// load reads all but the sheets.
+// load reads what is needed before any rows: the list of sheets, the number formats and the shared
+// strings.
 func (w *workbook) load() error {
 	top, err := w.relations("")
 	if err != nil {
@@ -181,6 +202,7 @@ type relations []relation
 
 type relation struct{ id, kind, part string }
 
+// find returns the first part of a kind, or "" if there is none.
 func (rs relations) find(kind string) (part string) {
 	for _, r := range rs {
 		if r.kind == kind {
@@ -196,9 +218,10 @@ func relationsOf(part string) string {
 	return folder + "_rels/" + name + ".rels"
 }
 
+// relations reads the relations of a part, or with "" those of the archive itself.
 func (w *workbook) relations(of string) (rs relations, _ error) {
 	folder, _ := path.Split(of)
-	err := w.listed(relationsOf(of), func(e element) {
+	err := w.visitElements(relationsOf(of), func(e element) {
 		target := e.attr("Target")
 		if target == "" {
 			return
@@ -211,14 +234,16 @@ func (w *workbook) relations(of string) (rs relations, _ error) {
 	return rs, err
 }
 
+// loadSheets lists the worksheets that the workbook's main part names.
 func (w *workbook) loadSheets(main string, related relations) error {
-	parts, taken := map[string]string{}, map[string]bool{}
+	parts := map[string]string{} // by the id of their relation
+	taken := map[string]bool{}
 	for _, r := range related {
 		if r.kind == "worksheet" { // and not a chart
 			parts[r.id] = strings.ToLower(r.part)
 		}
 	}
-	return w.listed(main, func(e element) {
+	return w.visitElements(main, func(e element) {
 		switch id := e.attr("id"); {
 		case e.is("workbookPr"):
 			w.from1904 = w.from1904 || e.isSet("date1904")
@@ -230,12 +255,15 @@ func (w *workbook) loadSheets(main string, related relations) error {
 	})
 }
 
+// loadFormats reads the number format of each style that cells can have. A workbook need not have the
+// part.
 func (w *workbook) loadFormats(part string) error {
 	if part == "" {
 		return nil
 	}
-	custom, ofCells := map[string]numberFormat{}, false
-	return w.listed(part, func(e element) {
+	custom := map[string]numberFormat{}
+	ofCells := false // the xf elements that follow are those of cells, and not of named styles
+	return w.visitElements(part, func(e element) {
 		switch id := e.attr("numFmtId"); {
 		case e.is("cellXfs"), e.is("cellStyleXfs"):
 			ofCells = e.is("cellXfs")
@@ -251,6 +279,7 @@ func (w *workbook) loadFormats(part string) error {
 	})
 }
 
+// loadStrings reads the shared strings. A workbook need not have the part.
 func (w *workbook) loadStrings(part string) error {
 	if part == "" {
 		return nil
@@ -268,11 +297,13 @@ func (w *workbook) loadStrings(part string) error {
 	return p.err
 }
 
-// listed visits the elements of a part that describes the workbook.
-func (w *workbook) listed(part string, visit func(element)) error {
+// visitElements calls visit for each element of a part that describes the workbook. The whole part must be
+// within maxListingBytes.
+func (w *workbook) visitElements(part string, visit func(element)) error {
 	p := w.open(part)
 	defer p.close()
-	p.meter.budget, p.meter.excess = maxListingBytes, errLongListing
+	p.meter.budget = maxListingBytes
+	p.meter.excess = errLongListing
 	for e, ok := p.next(); ok; e, ok = p.next() {
 		visit(e)
 	}

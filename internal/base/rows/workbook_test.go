@@ -239,3 +239,14 @@ func TestStringsThatOutgrowMemory(t *testing.T) {
 		t.Errorf("%v is left", left)
 	}
 }
+
+const (
+	relationNamespace = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+	relationsPart     = `<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">%s</Relationships>`
+)
+
+func sheetPart(n int) string { return fmt.Sprintf("worksheets/sheet%d.xml", n) }
+
+func relationEntry(id int, kind, target string) string {
+	return fmt.Sprintf(`<Relationship Id="rId%d" Type="%s/%s" Target="%s"/>`, id, relationNamespace, kind, target)
+}

@@ -1,137 +1,193 @@
 package rows
 
 import (
-	"archive/zip"
-	"bufio"
-	"compress/flate"
+	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/xuri/excelize/v2"
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 )
 
-// Text that is too long for a cell goes on in a sheet of its own.
 const (
+	rowsSheet = "Rows"
+
+	// Text that is too long for a cell goes on in the overflowSheet, and the cell ends with continuedNote.
 	overflowSheet = "Long text"
 	continuedNote = " […continued on the sheet " + overflowSheet + "]"
+
+	columnWidth = 24.0 // in characters
+
+	// maxPlainDigits is the longest whole number that Excel's default format shows in full, and not as 1.23457E+11.
+	maxPlainDigits = 11
 )
 
-// A workbookWriter writes sheets straight into the archive, with each string in
-// its cell, and the parts that list them at the end.
+// A workbookWriter writes an .xlsx file with excelize's stream writer. excelize collects the sheets in
+// memory and then in temporary files, so nothing reaches out until Close.
 type workbookWriter struct {
-	archive   *zip.Writer
-	sheet     *bufio.Writer
-	sheetRows int // the most that one sheet takes
-	columns   []jsontext.Value
-	sheets    []string // their names
-	series    string   // Rows, for the sheets Rows, Rows 2 and so on
-	inSeries  int
-	line      int       // of the last row in the present sheet
-	overflow  textStore // pairs of a cell's reference and a further piece of its text
+	out       io.Writer
+	file      *excelize.File
+	temp      tempDir
+	styles    cellStyles
+	sheetRows int // the most that one sheet takes, with its header
+
+	rows     sheetSeries
+	overflow sheetSeries
+}
+
+// A sheetSeries is one table, on as many sheets as it needs: Rows, Rows 2 and so on.
+type sheetSeries struct {
+	name     string
+	headings []string
+	sheets   int                    // begun so far
+	sheet    *excelize.StreamWriter // the last of them, or nil before the first
+	line     int                    // of the last row in that sheet
 }
 
 func newWorkbookWriter(w io.Writer, columns []string) (Writer, error) {
 	if len(columns) > maxSheetColumns {
 		return nil, fault.Invalid("format", "Excel holds at most %d columns; export CSV or JSON Lines", maxSheetColumns)
 	}
-	archive := zip.NewWriter(w)
-	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
-	return &workbookWriter{archive: archive, sheetRows: maxSheetRows, columns: quoteAll(columns), series: "Rows"}, nil
+	temp := newTempDir()
+	file := excelize.NewFile(excelize.Options{TmpDir: temp.path})
+	styles, err := addStyles(file)
+	if err != nil {
+		return nil, err
+	}
+	if err := file.SetSheetName(file.GetSheetName(0), rowsSheet); err != nil {
+		return nil, err
+	}
+	return &workbookWriter{
+		out: w, file: file, temp: temp, styles: styles, sheetRows: maxSheetRows,
+		rows:     sheetSeries{name: rowsSheet, headings: columns},
+		overflow: sheetSeries{name: overflowSheet, headings: []string{"cell", "continued"}},
+	}, nil
 }
 
+// cellStyles are the ids of a workbook's styles.
+type cellStyles struct{ text, heading, wholeNumber int }
+
+func addStyles(file *excelize.File) (cellStyles, error) {
+	// Cells are locked by default. Saying so only makes this style differ from the default one.
+	text, textErr := file.NewStyle(&excelize.Style{Protection: &excelize.Protection{Locked: true}})
+	heading, headingErr := file.NewStyle(&excelize.Style{Font: &excelize.Font{Bold: true, Family: "Calibri", Size: 11}})
+	wholeNumber, numberErr := file.NewStyle(&excelize.Style{NumFmt: 1})
+	if err := cmp.Or(textErr, headingErr, numberErr); err != nil {
+		return cellStyles{}, err
+	}
+	// With a quote prefix, text such as =1+1 stays text even when someone edits the cell.
+	file.Styles.CellXfs.Xf[text].QuotePrefix = new(true)
+	file.Styles.CellXfs.Xf[heading].QuotePrefix = new(true)
+	return cellStyles{text: text, heading: heading, wholeNumber: wholeNumber}, nil
+}
+
+// Write implements Writer.
 func (x *workbookWriter) Write(cells []jsontext.Value) error {
-	if err := checkWidth(cells, len(x.columns)); err != nil {
+	if err := validateWidth(cells, len(x.rows.headings)); err != nil {
 		return err
 	}
-	if x.sheet == nil || x.line == x.sheetRows {
-		if err := x.startSheet(); err != nil {
+	return x.addRow(&x.rows, cells)
+}
+
+// addRow adds a row to a series, on a new sheet if the last one is full.
+func (x *workbookWriter) addRow(series *sheetSeries, values []jsontext.Value) error {
+	if series.sheet == nil || series.line == x.sheetRows {
+		if err := x.startSheet(series); err != nil {
 			return err
 		}
 	}
-	return x.row(cells)
+	return x.writeRow(series, values)
 }
 
-func (x *workbookWriter) startSheet() error {
-	if err := x.endSheet(); err != nil {
+// startSheet ends the last sheet of a series, and begins the next with a header that stays in view.
+func (x *workbookWriter) startSheet(series *sheetSeries) error {
+	if err := series.endSheet(); err != nil {
 		return err
 	}
-	name := x.series
-	if x.inSeries++; x.inSeries > 1 {
-		name += " " + strconv.Itoa(x.inSeries)
+	series.sheets++
+	name := series.name
+	if series.sheets > 1 {
+		name += " " + strconv.Itoa(series.sheets)
 	}
-	x.sheets = append(x.sheets, name)
-	part, err := x.archive.Create("xl/" + sheetPart(len(x.sheets)))
+	if _, err := x.file.NewSheet(name); err != nil { // it keeps one that exists, as the first does
+		return err
+	}
+	if err := x.file.SetSheetProps(name, &excelize.SheetPropsOptions{DefaultColWidth: new(columnWidth), DefaultRowHeight: new(15.0)}); err != nil {
+		return err
+	}
+	sheet, err := x.file.NewStreamWriter(name)
 	if err != nil {
 		return err
 	}
-	x.sheet, x.line = bufio.NewWriterSize(part, writeBuffer), 0
-	_, _ = x.sheet.WriteString(sheetStart) // sheet keeps an error for the next call
-	return x.row(x.columns)
+	if err := sheet.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
+		return err
+	}
+	series.sheet = sheet
+	series.line = 0
+	return x.writeRow(series, quoteAll(series.headings))
 }
 
-func (x *workbookWriter) endSheet() error {
-	sheet := x.sheet
-	if x.sheet = nil; sheet == nil {
+func (s *sheetSeries) endSheet() error {
+	if s.sheet == nil {
 		return nil
 	}
-	_, _ = sheet.WriteString(sheetEnd)
-	return sheet.Flush()
+	return s.sheet.Flush()
 }
 
-func (x *workbookWriter) row(cells []jsontext.Value) (err error) {
-	x.line++
-	line := strconv.Itoa(x.line)
-	out := append(x.sheet.AvailableBuffer(), `<row r="`+line+`">`...)
-	for i, value := range cells {
+func (x *workbookWriter) writeRow(series *sheetSeries, values []jsontext.Value) error {
+	series.line++
+	cells := make([]any, len(values))
+	for i, value := range values {
 		if isEmpty(value) {
 			continue
 		}
-		if out, err = x.appendCell(out, columnLetters(i)+line, value); err != nil {
+		if err := x.temp.expect(len(value)); err != nil {
 			return err
 		}
-	}
-	_, err = x.sheet.Write(append(out, "</row>"...))
-	return err
-}
-
-func columnLetters(i int) string {
-	letter := string(rune('A' + i%26))
-	if i < 26 {
-		return letter
-	}
-	return columnLetters(i/26-1) + letter
-}
-
-func (x *workbookWriter) appendCell(out []byte, reference string, value jsontext.Value) ([]byte, error) {
-	text := document.AsText(value)
-	out = append(out, `<c r="`+reference+`"`...)
-	switch kind := value.Kind(); {
-	case kind == 't':
-		return append(out, ` t="b"><v>1</v></c>`...), nil
-	case kind == 'f':
-		return append(out, ` t="b"><v>0</v></c>`...), nil
-	case kind == '0' && fitsExcel(text):
-		if len(text) > 11 && isWhole(text) { // or it would show as 1.23457E+11
-			out = append(out, wholeStyle...)
+		cell, err := x.cell(series, i, value)
+		if err != nil {
+			return err
 		}
-		return append(out, "><v>"+text+"</v></c>"...), nil
-	case x.line == 1:
-		out = append(out, headingStyle...)
-	default:
-		out = append(out, textStyle...)
+		cells[i] = cell
 	}
-	text, err := x.shorten(reference, text)
-	out = append(out, ` t="inlineStr"><is><t xml:space="preserve">`...)
-	return append(appendXML(out, text), "</t></is></c>"...), err
+	return series.sheet.SetRow("A"+strconv.Itoa(series.line), cells)
+}
+
+// cell converts the value for a column of the series' current row. Whatever is neither a boolean nor a
+// number that Excel can hold becomes text, and never a formula.
+func (x *workbookWriter) cell(series *sheetSeries, column int, value jsontext.Value) (excelize.Cell, error) {
+	kind := value.Kind()
+	if kind == 't' || kind == 'f' {
+		return excelize.Cell{Value: kind == 't'}, nil
+	}
+	text := document.AsText(value)
+	if kind == '0' && fitsExcel(text) {
+		return x.numberCell(text), nil
+	}
+	style := x.styles.text
+	if series.line == 1 {
+		style = x.styles.heading
+	}
+	text, err := x.shorten(series, column, text)
+	return excelize.Cell{Value: escapeText(text), StyleID: style}, err
+}
+
+// numberCell converts a JSON number for which fitsExcel is true, and which therefore parses.
+func (x *workbookWriter) numberCell(number string) excelize.Cell {
+	if !isWhole(number) {
+		n, _ := strconv.ParseFloat(number, 64)
+		return excelize.Cell{Value: exactNumber(n)}
+	}
+	n, _ := strconv.ParseInt(number, 10, 64)
+	if len(number) > maxPlainDigits {
+		return excelize.Cell{Value: n, StyleID: x.styles.wholeNumber}
+	}
+	return excelize.Cell{Value: n}
 }
 
 // fitsExcel reports whether a JSON number keeps its value in a numeric cell.
@@ -149,88 +205,46 @@ func significand(number string) string {
 	return strings.Trim(strings.Replace(digits, ".", "", 1), "-0")
 }
 
-// shorten returns what fits in a cell, and keeps the rest for the overflow sheet.
-func (x *workbookWriter) shorten(reference, text string) (string, error) {
-	if _, rest := cutUnits(text, maxCellLength); rest == "" {
+// shorten returns as much of text as fits in a cell. It adds the remainder to the overflow sheet, in
+// pieces that each stand beside the cell's address.
+func (x *workbookWriter) shorten(series *sheetSeries, column int, text string) (string, error) {
+	if _, excess := cutText(text, maxCellLength); excess == "" {
 		return text, nil
 	}
-	start, rest := cutUnits(text, maxCellLength-utf8.RuneCountInString(continuedNote))
-	for rest != "" {
+	name, err := excelize.CoordinatesToCellName(column+1, series.line)
+	if err != nil {
+		return "", err
+	}
+	address := series.sheet.Sheet + "!" + name
+	start, remainder := cutText(text, maxCellLength-len([]rune(continuedNote)))
+	for remainder != "" {
 		var piece string
-		piece, rest = cutUnits(rest, maxCellLength)
-		if err := errors.Join(x.overflow.add(x.sheets[len(x.sheets)-1]+"!"+reference), x.overflow.add(piece)); err != nil {
+		piece, remainder = cutText(remainder, maxCellLength)
+		if err := x.addRow(&x.overflow, quoteAll([]string{address, piece})); err != nil {
 			return "", err
 		}
 	}
 	return start + continuedNote, nil
 }
 
-// cutUnits cuts text after at most n UTF-16 code units, between characters.
-func cutUnits(text string, n int) (start, rest string) {
-	if len(text) > n {
-		for i, c := range text {
-			if n -= utf16.RuneLen(c); n < 0 {
-				return text[:i], text[i:]
-			}
-		}
-	}
-	return text, ""
-}
-
-// appendXML escapes text for XML, and in the way that unescapeXML undoes.
-func appendXML(out []byte, text string) []byte {
-	for i, c := range text {
-		switch {
-		case c == '&' || c == '<' || c == '>' || c == '\r':
-			out = fmt.Appendf(out, "&#%d;", c)
-		case c < ' ' && c != '\n' && c != '\t', c == 0xFFFE, c == 0xFFFF, c == '_' && startsEscape(text[i:]):
-			out = fmt.Appendf(out, "_x%04X_", c)
-		default:
-			out = utf8.AppendRune(out, c)
-		}
-	}
-	return out
-}
-
-// startsEscape does not look for the last underscore, which the escape of the
-// next character may supply.
-func startsEscape(text string) bool {
-	return len(text) > 6 && text[1] == 'x' && xmlEscape.MatchString(text[:6]+"_")
-}
-
+// Close implements Writer.
 func (x *workbookWriter) Close() error {
-	defer x.overflow.Close()
-	if x.sheets == nil {
-		if err := x.startSheet(); err != nil {
+	defer x.Abort()
+	if x.rows.sheet == nil { // an export with no rows still has its header
+		if err := x.startSheet(&x.rows); err != nil {
 			return err
 		}
 	}
-	if err := x.writeOverflow(); err != nil {
+	if err := errors.Join(x.rows.endSheet(), x.overflow.endSheet()); err != nil {
 		return err
 	}
-	if err := writeListings(x.archive, x.sheets); err != nil {
-		return err
-	}
-	return x.archive.Close()
+	// Left alone, excelize would build the whole archive in memory. This one goes straight to out.
+	x.file.SetZipWriter(func(io.Writer) excelize.ZipWriter { return newWorkbookArchive(x.out) })
+	return x.file.Write(io.Discard)
 }
 
-func (x *workbookWriter) writeOverflow() error {
-	if err := x.endSheet(); err != nil {
-		return err
-	}
-	x.series, x.inSeries, x.columns = overflowSheet, 0, quoteAll([]string{"cell", "continued"})
-	for i := 0; i+1 < x.overflow.count; i += 2 {
-		reference, err := x.overflow.get(i)
-		if err != nil {
-			return err
-		}
-		piece, err := x.overflow.get(i + 1)
-		if err != nil {
-			return err
-		}
-		if err := x.Write([]jsontext.Value{rawjson.Quote(reference), rawjson.Quote(piece)}); err != nil {
-			return err
-		}
-	}
-	return x.endSheet()
+// Abort implements Writer.
+func (x *workbookWriter) Abort() {
+	_ = x.file.Close() // it can fail only for a file that was opened, and not for a new one
+	x.temp.remove()
 }

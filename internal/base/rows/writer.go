@@ -13,18 +13,22 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 )
 
-// A Writer streams an export.
+// A Writer writes an export row by row, in bounded memory. Its user must end it with Close or Abort.
+// It is not safe for concurrent use.
 type Writer interface {
-	// Write adds a row of valid JSON values, one for each column. Nil or null is
-	// an empty cell.
+	// Write adds a row of valid JSON values, one for each column. Nil or null is an empty cell.
 	Write(cells []jsontext.Value) error
-	// Close ends the file and removes temporary ones, so it is due after a failure
-	// too. It does not close the io.Writer.
+
+	// Close completes the file and frees what the Writer holds. It does not close the io.Writer.
 	Close() error
+
+	// Abort frees what the Writer holds without completing the file, so that an export that has failed
+	// does not look whole. It does nothing after Close, and so can be deferred.
+	Abort()
 }
 
-// NewWriter starts an export in CSV, TSV, XLSX or JSONL. Columns with the same
-// name are numbered. Nothing reaches w before an error is returned.
+// NewWriter starts an export in CSV, TSV, XLSX or JSONL. Columns with the same name are numbered. If it
+// fails, nothing has been written to w.
 func NewWriter(w io.Writer, format Format, columns []string) (Writer, error) {
 	columns = distinct(columns)
 	switch format {
@@ -50,7 +54,7 @@ func quoteAll(names []string) (quoted []jsontext.Value) {
 	return quoted
 }
 
-func checkWidth(cells []jsontext.Value, columns int) error {
+func validateWidth(cells []jsontext.Value, columns int) error {
 	if len(cells) != columns {
 		return fmt.Errorf("rows: %d cells for %d columns", len(cells), columns)
 	}
@@ -59,6 +63,7 @@ func checkWidth(cells []jsontext.Value, columns int) error {
 
 func isEmpty(value jsontext.Value) bool { return len(value) == 0 || value.Kind() == 'n' }
 
+// A delimitedWriter writes CSV or TSV in the form that spreadsheets open correctly.
 type delimitedWriter struct {
 	out       *bufio.Writer
 	separator byte
@@ -72,8 +77,9 @@ func newDelimitedWriter(w io.Writer, separator byte, columns []string) Writer {
 	return d
 }
 
+// Write implements Writer.
 func (d *delimitedWriter) Write(cells []jsontext.Value) error {
-	if err := checkWidth(cells, d.columns); err != nil {
+	if err := validateWidth(cells, d.columns); err != nil {
 		return err
 	}
 	line := d.out.AvailableBuffer()
@@ -89,9 +95,10 @@ func (d *delimitedWriter) Write(cells []jsontext.Value) error {
 	return err
 }
 
-// appendCell quotes a cell that has any common separator, where encoding/csv
-// minds only its own: a spreadsheet that splits at all of them would make a
-// formula of the end of "a;=b". It also quotes what Open drops at a line's start.
+// appendCell appends a cell, in quotes if it has any common separator. encoding/csv minds only its own
+// separator, but a spreadsheet that splits at all of them would make a formula of the end of "a;=b". A
+// cell is also quoted if it has what Open drops at the start of a line: a Markdown fence or a byte-order
+// mark.
 func appendCell(line []byte, text string) []byte {
 	if !strings.ContainsAny(text, ",;\t|\"\r\n`"+byteOrderMark) {
 		return append(line, text...)
@@ -101,15 +108,21 @@ func appendCell(line []byte, text string) []byte {
 	return append(line, '"')
 }
 
+// Close implements Writer.
 func (d *delimitedWriter) Close() error { return d.out.Flush() }
 
+// Abort implements Writer.
+func (*delimitedWriter) Abort() {}
+
+// A linesWriter writes JSON Lines: an object for each row, with every column as a key.
 type linesWriter struct {
 	out  *bufio.Writer
 	keys []jsontext.Value
 }
 
+// Write implements Writer.
 func (l *linesWriter) Write(cells []jsontext.Value) (err error) {
-	if err := checkWidth(cells, len(l.keys)); err != nil {
+	if err := validateWidth(cells, len(l.keys)); err != nil {
 		return err
 	}
 	line := append(l.out.AvailableBuffer(), '{')
@@ -120,8 +133,10 @@ func (l *linesWriter) Write(cells []jsontext.Value) (err error) {
 		if isEmpty(value) {
 			value = jsontext.Value("null")
 		}
-		line = append(append(line, l.keys[i]...), ':')
-		if line, err = jsontext.AppendFormat(line, value, jsontext.AllowDuplicateNames(true)); err != nil {
+		line = append(line, l.keys[i]...)
+		line = append(line, ':')
+		line, err = jsontext.AppendFormat(line, value, jsontext.AllowDuplicateNames(true))
+		if err != nil {
 			return err
 		}
 	}
@@ -129,4 +144,8 @@ func (l *linesWriter) Write(cells []jsontext.Value) (err error) {
 	return err
 }
 
+// Close implements Writer.
 func (l *linesWriter) Close() error { return l.out.Flush() }
+
+// Abort implements Writer.
+func (*linesWriter) Abort() {}

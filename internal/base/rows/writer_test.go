@@ -81,6 +81,8 @@ func TestNumbersInAWorkbook(t *testing.T) {
 		"-5":                     "-5",
 		"999999999999999":        "999999999999999",
 		"0.30000000000000004":    "0.30000000000000004",
+		"0.29999999999999993":    "0.29999999999999993",
+		"1.5e-300":               "1.5e-300",
 		"9007199254740993":       `"9007199254740993"`,
 		"0.12345678901234567891": `"0.12345678901234567891"`,
 		"1e999":                  `"1e999"`,
@@ -117,7 +119,7 @@ func TestTextPastACellGoesOnInASheet(t *testing.T) {
 				t.Fatal(err)
 			}
 			first, piece := document.AsText(row.Extra[0].Value), document.AsText(row.Extra[1].Value)
-			if _, excess := cutUnits(piece, maxCellLength); excess != "" || !slices.Contains([]string{full, "Rows!B2"}, first) {
+			if _, excess := cutText(piece, maxCellLength); excess != "" || !slices.Contains([]string{full, "Rows!B2"}, first) {
 				t.Errorf("%s has %.20q and %d bytes too many", sheet, first, len(excess))
 			}
 			joined.WriteString(strings.TrimSuffix(piece, continuedNote))
@@ -142,8 +144,11 @@ func TestAWriterReportsFailure(t *testing.T) {
 		for i := 0; i < 100_000 && err == nil; i++ {
 			err = w.Write(values(strconv.Itoa(i)))
 		}
-		if closing := w.Close(); !errors.Is(err, io.ErrClosedPipe) || closing == nil {
-			t.Errorf("%s: Write gives %v and Close %v", format, err, closing)
+		if streams := format != XLSX; streams && !errors.Is(err, io.ErrClosedPipe) { // a workbook is sent by Close
+			t.Errorf("%s: Write gives %v", format, err)
+		}
+		if err := w.Close(); !errors.Is(err, io.ErrClosedPipe) {
+			t.Errorf("%s: Close gives %v", format, err)
 		}
 	}
 	if _, err := NewWriter(io.Discard, JSON, nil); !fault.Is(err, fault.KindInvalid) {

@@ -1,5 +1,9 @@
-// Package secret owns what keeps a secret one: encryption at rest, references
-// in place of values, previews and redaction.
+// Package secret owns the means by which a secret stays secret. It stores nothing itself.
+//
+// A Box encrypts values for the database with the install's Key. A Reference stands for a secret in a
+// document until Expand replaces it. A Part is one value of a request, and its name, its look and its
+// owner's Marks decide whether it is a secret. A Redactor removes secrets from text that may echo them,
+// such as a server's reply.
 package secret
 
 import (
@@ -13,7 +17,7 @@ type Box struct {
 	aead cipher.AEAD
 }
 
-// NewBox returns the Box of a key.
+// NewBox returns a Box that seals and opens with key.
 func NewBox(key Key) (*Box, error) {
 	block, err := aes.NewCipher(key[:])
 	if err != nil {
@@ -23,13 +27,14 @@ func NewBox(key Key) (*Box, error) {
 	return &Box{aead: aead}, err
 }
 
-// Seal encrypts value for the row with the given id. Copied to any other row,
-// it will not open.
+// Seal encrypts value for the database row with the given id. The result opens only with that id, so it is
+// of no use if it is copied to another row.
 func (b *Box) Seal(rowID, value string) []byte {
 	return b.aead.Seal(nil, nil, []byte(value), []byte(rowID))
 }
 
-// Open decrypts what Seal made for the same row.
+// Open decrypts what Seal made for the same row. It fails if the key or the row differs, or the bytes were
+// changed.
 func (b *Box) Open(rowID string, sealed []byte) (string, error) {
 	value, err := b.aead.Open(nil, nil, sealed, []byte(rowID))
 	if err != nil {

@@ -20,7 +20,7 @@ func NewKey() Key {
 	return key
 }
 
-// ParseKey reads a key in base64.
+// ParseKey reads a key in base64. Its error does not quote the text.
 func ParseKey(text string) (Key, error) {
 	raw, err := base64.StdEncoding.DecodeString(strings.TrimSpace(text))
 	if err != nil || len(raw) != len(Key{}) {
@@ -38,16 +38,18 @@ func ReadKeyFile(path string) (key Key, found bool, err error) {
 	if err != nil {
 		return Key{}, false, err
 	}
-	if key, err = ParseKey(string(text)); err != nil {
+	key, err = ParseKey(string(text))
+	if err != nil {
 		return Key{}, false, fmt.Errorf("%s: %w", path, err)
 	}
 	return key, true, nil
 }
 
-// WriteFile stores the key at path, whole or not at all, for its owner alone.
+// WriteFile stores the key at path in a file that only its owner can read. The file appears whole or not
+// at all.
 func (k Key) WriteFile(path string) error {
-	draft := path + ".new"
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	temporary := path + ".new"
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
 		return err
 	}
@@ -55,5 +57,5 @@ func (k Key) WriteFile(path string) error {
 	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft, path)
+	return os.Rename(temporary, path)
 }

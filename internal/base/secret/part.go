@@ -13,13 +13,14 @@ import (
 // A Part is one value of a request: a header's, a query parameter's, or a segment
 // of the path.
 type Part struct {
-	Place   string // headers.NAME, query.NAME, or path.N from 1
+	Place   string // its key in Marks: headers.NAME, query.NAME, or path.N for the N-th segment from 1
 	Name    string // of the header or the parameter
-	Written string // percent-encoded, if it is in a URL
+	Written string // the value as it is written, which in a URL is percent-encoded
 
 	encoding encoding
 }
 
+// An encoding is how a Part's value is escaped where it is written.
 type encoding int
 
 const (
@@ -38,9 +39,11 @@ func Parameter(name, value string) Part {
 	return Part{Place: "query." + name, Name: name, Written: value}
 }
 
-// Value returns the part as its recipient reads it.
+// Value returns the part as its recipient reads it, without percent-encoding. A value whose encoding is
+// broken is returned as it is written.
 func (p Part) Value() string {
-	value, err := p.Written, error(nil)
+	value := p.Written
+	var err error
 	switch p.encoding {
 	case inPath:
 		value, err = url.PathUnescape(p.Written)
@@ -54,7 +57,7 @@ func (p Part) Value() string {
 	return value
 }
 
-// Escape returns how a value is written in the part's place.
+// Escape is the inverse of Value: it returns value as it would have to be written in this part.
 func (p Part) Escape(value string) string {
 	switch p.encoding {
 	case inPath:
@@ -68,7 +71,8 @@ func (p Part) Escape(value string) string {
 
 var bearerToken = regexp.MustCompile(`(?i)^\s*bearer\s+\S`)
 
-// IsCredential reports whether the part's name, or the word Bearer, says that it is one.
+// IsCredential reports whether the part is a credential by its name, or by a value that starts with
+// Bearer.
 func (p Part) IsCredential() bool {
 	return IsCredentialName(p.Name) || bearerToken.MatchString(p.Value())
 }
@@ -76,19 +80,20 @@ func (p Part) IsCredential() bool {
 // LooksLikeKey reports whether the part holds what may be a generated key.
 func (p Part) LooksLikeKey() bool {
 	if p.encoding == inQuery {
-		p.encoding = inPath // which keeps the + of a key in base64
+		p.encoding = inPath // so that the + of a key in base64 is not read as a space
 	}
 	value := p.Value()
 	return CheckValue("", value) == nil && LooksLikeKey(value)
 }
 
-// IsKey reports whether the part is a secret unless it is marked otherwise.
+// IsKey reports whether the part counts as a secret when it has no mark.
 func (p Part) IsKey() bool { return Marks(nil).Hides(p) }
 
-// IsRedacted reports whether the part is a gap where a key was.
+// IsRedacted reports whether the part holds Redacted instead of its value.
 func (p Part) IsRedacted() bool { return p.Value() == Redacted }
 
-// A Mark is an owner's word on whether a value is a secret.
+// A Mark is its owner's statement of whether a value is a secret. It overrules the guess from name and
+// look.
 type Mark string
 
 // The marks.
@@ -97,7 +102,7 @@ const (
 	Plain  Mark = "plain"
 )
 
-// Marks are by the place of a Part.
+// Marks holds the marks of a request's parts, keyed by Part.Place.
 type Marks map[string]Mark
 
 // Hides reports whether a part is a secret: by its mark or, without one, by its
@@ -112,8 +117,8 @@ func (m Marks) Hides(p Part) bool {
 	return p.IsCredential() || p.LooksLikeKey()
 }
 
-// Check refuses a mark that is unknown, or is for none of the parts. Its faults
-// are about the field marks.
+// Check refuses a mark that is neither Secret nor Plain, or that belongs to none of the parts. The fault's
+// field is marks.PLACE.
 func (m Marks) Check(parts []Part) error {
 	places := map[string]bool{}
 	for _, p := range parts {

@@ -13,20 +13,21 @@ import (
 	"unicode/utf16"
 )
 
-// Redacted stands where a secret was.
+// Redacted is the text that replaces a secret.
 const Redacted = "[redacted]"
 
-// minRedacted is the length under which a value is left alone: hiding it would
-// garble ordinary text, and show by the gaps what it is.
+// minRedacted is the length under which a value is left alone. Hiding so short a value would garble
+// ordinary text, and the gaps would show what the value is.
 const minRedacted = 4
 
-// A Redactor finds secrets in text that may echo them. The zero value finds none.
+// A Redactor finds secrets in text that may echo them. It is safe for concurrent use. The zero value finds
+// none.
 type Redactor struct {
-	needles []needle
+	matchers []matcher
 }
 
 // NewRedactor returns a Redactor of the values, as they are, in base64, or with
-// any of their signs escaped as in a URL, JSON or HTML. It also finds a key that is
+// any of their symbols escaped as in a URL, JSON or HTML. It also finds a key that is
 // only a part of a value, as in a cookie.
 func NewRedactor(values ...string) Redactor {
 	var forms []string
@@ -44,7 +45,7 @@ func NewRedactor(values ...string) Redactor {
 	slices.SortFunc(forms, func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) })
 	var r Redactor
 	for _, form := range slices.Compact(forms) {
-		r.needles = append(r.needles, newNeedle(form))
+		r.matchers = append(r.matchers, newMatcher(form))
 	}
 	return r
 }
@@ -54,11 +55,11 @@ var authScheme = regexp.MustCompile(`(?i)^(bearer|basic|token) +`)
 // Redact returns text with every secret replaced.
 func (r Redactor) Redact(text string) string { return r.Replace(text, Redacted) }
 
-// Replace returns text with standIn in the place of every secret.
-func (r Redactor) Replace(text, standIn string) string {
-	for _, n := range r.needles {
-		if n.in(text) {
-			text = n.pattern().ReplaceAllLiteralString(text, standIn)
+// Replace returns text with every secret replaced by replacement.
+func (r Redactor) Replace(text, replacement string) string {
+	for _, m := range r.matchers {
+		if m.in(text) {
+			text = m.pattern().ReplaceAllLiteralString(text, replacement)
 		}
 	}
 	return text
@@ -66,15 +67,16 @@ func (r Redactor) Replace(text, standIn string) string {
 
 // Finds reports whether text holds a secret.
 func (r Redactor) Finds(text string) bool {
-	return slices.ContainsFunc(r.needles, func(n needle) bool { return n.in(text) })
+	return slices.ContainsFunc(r.matchers, func(m matcher) bool { return m.in(text) })
 }
 
-// Cores returns words of which a text has at least one if it holds a secret.
-func (r Redactor) Cores() (cores []string) {
-	for _, n := range r.needles {
-		cores = append(cores, n.core)
+// SearchTerms returns strings of which every text that holds a secret contains at least one. A caller uses
+// them to narrow a search, as in SQL, to the texts that are worth passing to Finds.
+func (r Redactor) SearchTerms() (terms []string) {
+	for _, m := range r.matchers {
+		terms = append(terms, m.term)
 	}
-	return cores
+	return terms
 }
 
 const minDistinctive = 8
@@ -85,42 +87,44 @@ func IsDistinctive(value string) bool {
 	return len(value) >= minDistinctive && strings.ContainsFunc(value, func(char rune) bool { return !unicode.IsLetter(char) })
 }
 
-// A needle is one form of a secret. Most text echoes none, and is cleared by a
-// plain search before any pattern is compiled.
-type needle struct {
-	core    string // which every spelling has
+// A matcher finds one form of a secret. Most text echoes no secret, so a plain search for the term rules
+// it out first, and the pattern is compiled only when it is needed.
+type matcher struct {
+	term    string // a substring of every spelling
 	pattern func() *regexp.Regexp
 }
 
-func newNeedle(form string) needle {
-	return needle{core: Core(form), pattern: sync.OnceValue(func() *regexp.Regexp { return spellings(form) })}
+func newMatcher(form string) matcher {
+	return matcher{term: SearchTerm(form), pattern: sync.OnceValue(func() *regexp.Regexp { return spellings(form) })}
 }
 
-// Core returns a value's longest run of ASCII letters and digits, which no escaping changes.
-func Core(value string) (core string) {
-	for run := range strings.FieldsFuncSeq(value, isSign) {
-		if len(run) > len(core) {
-			core = run
+// SearchTerm returns a value's longest run of ASCII letters and digits. No escaping changes those, so
+// every spelling of the value contains it.
+func SearchTerm(value string) (term string) {
+	for run := range strings.FieldsFuncSeq(value, isSymbol) {
+		if len(run) > len(term) {
+			term = run
 		}
 	}
-	return core
+	return term
 }
 
-func (n needle) in(text string) bool {
-	return strings.Contains(text, n.core) && n.pattern().MatchString(text)
+func (m matcher) in(text string) bool {
+	return strings.Contains(text, m.term) && m.pattern().MatchString(text)
 }
 
-// isSign reports whether an encoder might escape char.
-func isSign(char rune) bool {
-	return (char < 'a' || char > 'z') && (char < 'A' || char > 'Z') && (char < '0' || char > '9')
+// isSymbol reports whether char is other than an ASCII letter or digit, so that an encoder might escape it.
+func isSymbol(char rune) bool {
+	isAlphanumeric := char <= unicode.MaxASCII && unicode.In(char, unicode.Letter, unicode.Digit)
+	return !isAlphanumeric
 }
 
-// spellings matches value however each character is escaped. Encoders disagree
-// on which characters need it, so a list of whole encodings would miss some.
+// spellings returns a pattern that matches value however each of its characters is escaped. Encoders
+// disagree on which characters need escaping, so a list of whole encodings would miss some.
 func spellings(value string) *regexp.Regexp {
 	var pattern strings.Builder
 	for _, char := range value {
-		if isSign(char) {
+		if isSymbol(char) {
 			fmt.Fprintf(&pattern, "(?i:%s)", strings.Join(escapes(char), "|"))
 		} else {
 			pattern.WriteRune(char)

@@ -23,10 +23,11 @@ var (
 	ordinaryName = regexp.MustCompile(`(?i)(idempotency|partition|sort|cache|routing|project|issue|page|next|continuation)[-_]?(key|token)$|(?-i:^PWD$)`)
 )
 
-// ValidName reports whether a reference can name a secret so.
+// ValidName reports whether name can be a secret's: 1 to 128 ASCII letters, digits, underscores and
+// hyphens.
 func ValidName(name string) bool { return validName.MatchString(name) }
 
-// Reference returns the text that stands for the named secret.
+// Reference returns the text that stands for the named secret in a document: {{secrets.NAME}}.
 func Reference(name string) string { return "{{secrets." + name + "}}" }
 
 // Names returns the names of the secrets that text refers to.
@@ -52,7 +53,8 @@ func Expand(text string, value func(name string) string) string {
 	})
 }
 
-// EditLiterals replaces each stretch of text between its references with what edit returns.
+// EditLiterals returns text with its references as they are, and each piece before, between and after them
+// replaced by what edit returns for it. A piece may be empty.
 func EditLiterals(text string, edit func(literal string) string) string {
 	var edited strings.Builder
 	done := 0
@@ -75,7 +77,7 @@ type Grant struct {
 	Origins []string
 }
 
-// CheckValue refuses what cannot travel in a header, which is usually a line
+// CheckValue returns a fault about field if value could not be sent in a header. The usual cause is a line
 // break that was pasted along with the secret.
 func CheckValue(field, value string) error {
 	switch {

@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// EditURL returns a URL in which each segment of the path and each value of the
-// query is written as edit returns it. The rest stays as it is spelled.
+// EditURL returns an absolute URL with each segment of its path and each value of its query replaced by
+// what edit returns for it. Everything else keeps its spelling. It does not use net/url, which would
+// re-encode the URL and refuse the references to secrets that it may hold.
 func EditURL(address string, edit func(Part) string) string {
 	address, fragment := cutAt(address, "#")
 	address, query := cutAt(address, "?")
@@ -25,6 +26,7 @@ func EditURL(address string, edit func(Part) string) string {
 	return strings.Join(segments, "/") + query + fragment
 }
 
+// editPair edits the value of one name=value in a query. A pair with no = is all value.
 func editPair(pair string, edit func(Part) string) string {
 	key, value, named := strings.Cut(pair, "=")
 	if !named {
@@ -34,8 +36,8 @@ func editPair(pair string, edit func(Part) string) string {
 	return key + "=" + edit(Part{Place: "query." + name, Name: name, Written: value, encoding: inQuery})
 }
 
-// cutAt is strings.Cut, but leaves the separator at the start of the rest.
-func cutAt(text, separator string) (before, rest string) {
+// cutAt is like strings.Cut, but the second result starts with the separator.
+func cutAt(text, separator string) (before, from string) {
 	before, _, _ = strings.Cut(text, separator)
 	return before, text[len(before):]
 }
@@ -59,10 +61,10 @@ func KeysInURL(address string) (keys []string) {
 	return keys
 }
 
-// WithoutKeys returns a URL with Redacted in the place of each of KeysInURL.
+// WithoutKeys returns a URL in which each value that KeysInURL finds is replaced by Redacted.
 func WithoutKeys(address string) string { return RedactURL(address, Part.IsKey) }
 
-// RedactURL returns a URL with Redacted in the place of each key.
+// RedactURL returns a URL in which each part for which isKey is true is replaced by Redacted.
 func RedactURL(address string, isKey func(Part) bool) string {
 	return EditURL(address, func(part Part) string {
 		if isKey(part) {
@@ -72,8 +74,9 @@ func RedactURL(address string, isKey func(Part) bool) string {
 	})
 }
 
-// RestoreURL undoes RedactURL, for a URL that may have been edited since: each gap gets
-// the key that stored has in the same place. It fails if there is a gap that none fits.
+// RestoreURL undoes RedactURL for a URL that a user was shown and may have edited since. Each redacted
+// part gets back the key that stored has at the same Place. ok is false if stored has no key for one of
+// them.
 func RestoreURL(shown, stored string, isKey func(Part) bool) (_ string, ok bool) {
 	keys := map[string][]string{} // a query may repeat a name
 	for _, part := range URLParts(stored) {
@@ -83,14 +86,16 @@ func RestoreURL(shown, stored string, isKey func(Part) bool) (_ string, ok bool)
 	}
 	ok = true
 	filled := EditURL(shown, func(part Part) string {
-		switch left := keys[part.Place]; {
-		case !part.IsRedacted():
-		case len(left) == 0:
-			ok = false
-		default:
-			part.Written, keys[part.Place] = left[0], left[1:]
+		if !part.IsRedacted() {
+			return part.Written
 		}
-		return part.Written
+		unused := keys[part.Place]
+		if len(unused) == 0 {
+			ok = false
+			return part.Written
+		}
+		keys[part.Place] = unused[1:]
+		return unused[0]
 	})
 	return filled, ok
 }

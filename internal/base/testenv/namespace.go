@@ -11,9 +11,9 @@ import (
 	"time"
 )
 
-// LoopbackOnly reports whether the test is in a network namespace that has only
-// loopback, where it can start programs that listen on every interface. If not,
-// it has run the test again in one, and the caller just returns. It is for
+// LoopbackOnly lets a test start programs that listen on every interface, by confining it to a network
+// namespace that has only loopback. Called outside one, it runs the test again inside one, reports that
+// run's result, and returns false: the caller must then return at once. Inside, it returns true. It is for
 // top-level tests, and needs Linux with unshare and ip.
 func LoopbackOnly(t *testing.T) bool {
 	t.Helper()
@@ -38,7 +38,8 @@ func SmallDisk(t *testing.T, size int) (dir string, ok bool) {
 	return "", false
 }
 
-// runAgain runs the test in a new namespace, after a shell command has prepared that.
+// runAgain runs the current test in a new process, inside a new namespace that the shell command prepare
+// has set up. It fails t unless the test passes there. namespace is a flag of unshare.
 func runAgain(t *testing.T, namespace string, env []string, prepare string) {
 	t.Helper()
 	unshare := Program(t, "unshare")

@@ -42,20 +42,22 @@ func SharedData(tb testing.TB, elem ...string) string {
 	return full
 }
 
-// Program returns the absolute path of a program on PATH.
+// Program returns the absolute path of a program on PATH. The test ends as Missing if there is none.
 func Program(tb testing.TB, name string) string {
 	tb.Helper()
 	path, err := exec.LookPath(name)
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
 	if err != nil {
 		Missing(tb, "%v", err)
+	}
+	path, err = filepath.Abs(path)
+	if err != nil {
+		tb.Fatal(err)
 	}
 	return path
 }
 
-// Python returns $TEST_PYTHON, or else python3, once it has imported the modules.
+// Python returns the path of $TEST_PYTHON, or else of python3. The test ends as Missing unless that Python
+// can import the modules.
 func Python(tb testing.TB, modules ...string) string {
 	tb.Helper()
 	python := Program(tb, cmp.Or(os.Getenv("TEST_PYTHON"), "python3"))
@@ -66,7 +68,8 @@ func Python(tb testing.TB, modules ...string) string {
 	return python
 }
 
-// Node returns $TEST_NODE, or else node, if its major version is at least minMajor.
+// Node returns the path of $TEST_NODE, or else of node. The test ends as Missing unless its major version
+// is at least minMajor.
 func Node(tb testing.TB, minMajor int) string {
 	tb.Helper()
 	node := Program(tb, cmp.Or(os.Getenv("TEST_NODE"), "node"))
@@ -82,7 +85,7 @@ func Node(tb testing.TB, minMajor int) string {
 	return node
 }
 
-// NodeModule returns a path under .ci/node/node_modules.
+// NodeModule returns a path under .ci/node/node_modules. The test ends as Missing if nothing is there.
 func NodeModule(tb testing.TB, elem ...string) string {
 	tb.Helper()
 	path := filepath.Join(Root(tb), ".ci", "node", "node_modules", filepath.Join(elem...))
@@ -92,7 +95,8 @@ func NodeModule(tb testing.TB, elem ...string) string {
 	return path
 }
 
-// Missing ends a test that lacks something which .ci/run provides.
+// Missing ends a test that lacks something which .ci/run provides. It fails the test if $CI is set, and
+// otherwise skips it.
 func Missing(tb testing.TB, format string, args ...any) {
 	tb.Helper()
 	reason := fmt.Sprintf(format, args...)

@@ -7,19 +7,21 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 )
 
-// Spans wait in memory to be sent, and each turn's repeats the conversation.
+// The text in spans is bounded, because spans wait in memory until they are sent, and the span of every
+// turn repeats the conversation so far.
 const (
 	maxTextBytes  = 16 << 10 // of one part, argument or result
 	maxInputBytes = 64 << 10 // of a turn's messages, of which the newest are kept
 )
 
-// A message and its parts have the JSON form that the conventions give them.
+// A message is one message of a conversation, in the JSON form that the GenAI conventions give it.
 type message struct {
 	Role         llm.Role `json:"role"`
 	Parts        []part   `json:"parts"`
 	FinishReason string   `json:"finish_reason,omitzero"`
 }
 
+// A part is one part of a message. Its Type says which of the other fields it has.
 type part struct {
 	Type      string         `json:"type"`
 	Content   string         `json:"content,omitzero"`
@@ -29,9 +31,12 @@ type part struct {
 	Response  *string        `json:"response,omitzero"`
 }
 
+// inputMessages returns the value of gen_ai.input.messages: the newest messages of the conversation, up to
+// and including the one that reaches maxInputBytes.
 func inputMessages(conversation []llm.Message) string {
 	encoded := make([]jsontext.Value, len(conversation))
-	first, size := len(conversation), 0
+	first := len(conversation)
+	size := 0
 	for first > 0 && size < maxInputBytes {
 		first--
 		encoded[first] = encode(messageOf(conversation[first]))
@@ -40,6 +45,7 @@ func inputMessages(conversation []llm.Message) string {
 	return string(encode(encoded[first:]))
 }
 
+// outputMessages returns the value of gen_ai.output.messages.
 func outputMessages(reply llm.Reply) string {
 	m := messageOf(reply.Message)
 	m.FinishReason = finishReason(reply)
@@ -57,7 +63,8 @@ func finishReason(reply llm.Reply) string {
 	}
 }
 
-// messageOf leaves out the bytes and addresses of files.
+// messageOf converts a message, with each text clipped. Of a file it keeps only the type, and neither the
+// bytes nor the address.
 func messageOf(from llm.Message) message {
 	m := message{Role: from.Role}
 	if from.Role == llm.RoleTool {
@@ -86,6 +93,7 @@ func encode(v any) jsontext.Value {
 	return text
 }
 
+// clip cuts text to maxTextBytes. That may split a character, which encode and validText then replace.
 func clip(text string) string {
 	if len(text) <= maxTextBytes {
 		return text

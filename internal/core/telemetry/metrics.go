@@ -29,10 +29,11 @@ const (
 	toolCalls   = "tool_calls"
 )
 
+// metrics holds the process's own series. The manual's page on monitoring describes each.
 type metrics struct {
-	models, tools nameSet
+	models, tools labelSet
 
-	rests *prometheus.CounterVec
+	outcomes *prometheus.CounterVec
 
 	modelSeconds *prometheus.HistogramVec
 	modelErrors  *prometheus.CounterVec
@@ -63,15 +64,15 @@ func newMetrics(registry *prometheus.Registry, config Config) *metrics {
 	size := gauge("pool_size", "Attempts that this process may make at once.", "pool")
 	size.WithLabelValues(generations).Set(float64(config.MaxGenerations))
 	size.WithLabelValues(toolCalls).Set(float64(config.MaxToolCalls))
-	rests := counter("run_outcomes_total", "Times that a run has ended, or begun to wait for a person.", "status")
+	outcomes := counter("run_outcomes_total", "Times that a run has ended, or begun to wait for a person.", "status")
 	for _, status := range []string{"completed", "failed", "cancelled", "waiting"} {
-		rests.WithLabelValues(status) // from 0, so that the first of each shows as an increase
+		outcomes.WithLabelValues(status) // from 0, so that the first of each shows as an increase
 	}
 	return &metrics{
-		models: nameSet{limit: maxModels, known: map[qualifiedName]bool{}},
-		tools:  nameSet{limit: maxTools, known: map[qualifiedName]bool{}},
+		models: labelSet{limit: maxModels, known: map[qualifiedName]bool{}},
+		tools:  labelSet{limit: maxTools, known: map[qualifiedName]bool{}},
 
-		rests: rests,
+		outcomes: outcomes,
 
 		modelSeconds: seconds("model_request_duration_seconds", "Attempts at a model's turn.", "provider", "model"),
 		modelErrors:  counter("model_errors_total", "Attempts at a model's turn that failed.", "provider", "model", "error"),
@@ -87,6 +88,7 @@ func newMetrics(registry *prometheus.Registry, config Config) *metrics {
 	}
 }
 
+// countTurn records one attempt at a model's turn. errorType is empty if it succeeded.
 func (m *metrics) countTurn(provider, model string, took time.Duration, usage llm.Usage, errorType string) {
 	model = m.models.label(provider, model)
 	m.modelSeconds.WithLabelValues(provider, model).Observe(took.Seconds())
@@ -104,6 +106,7 @@ func (m *metrics) countTurn(provider, model string, took time.Duration, usage ll
 	add("reasoning", usage.Reasoning)
 }
 
+// countCall records one attempt at a tool call. errorType is empty if it succeeded.
 func (m *metrics) countCall(endpoint, tool string, took time.Duration, errorType string) {
 	tool = m.tools.label(endpoint, tool)
 	m.toolSeconds.WithLabelValues(endpoint, tool).Observe(took.Seconds())
@@ -112,8 +115,9 @@ func (m *metrics) countCall(endpoint, tool string, took time.Duration, errorType
 	}
 }
 
-// A nameSet lets the first names that it meets be labels.
-type nameSet struct {
+// A labelSet bounds the number of series. The first names that it sees become labels, and later ones share
+// otherName.
+type labelSet struct {
 	limit int
 	mu    sync.Mutex
 	known map[qualifiedName]bool
@@ -122,7 +126,8 @@ type nameSet struct {
 // A qualifiedName is a model's with its provider's, or a tool's with its endpoint's.
 type qualifiedName struct{ owner, name string }
 
-func (s *nameSet) label(owner, name string) string {
+// label returns the label under which a model or a tool is counted.
+func (s *labelSet) label(owner, name string) string {
 	if len(name) > maxNameBytes {
 		return otherName
 	}
@@ -138,5 +143,6 @@ func (s *nameSet) label(owner, name string) string {
 	return name
 }
 
-// validText is for text from outside: neither a label nor a span may hold other than UTF-8.
+// validText replaces the bytes of text that are not UTF-8, which neither a label nor a span may hold. It
+// is for text that comes from outside.
 func validText(text string) string { return strings.ToValidUTF8(text, "\ufffd") }

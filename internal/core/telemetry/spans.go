@@ -17,7 +17,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// What the conventions have no name for.
+// Toolroom's own attributes, for what the GenAI conventions have no name for.
 const (
 	projectKey  = attribute.Key("toolroom.project.id")
 	taskKey     = attribute.Key("toolroom.task.id")
@@ -26,13 +26,14 @@ const (
 	outcomeKey  = attribute.Key("toolroom.run.outcome")
 )
 
-// A span is nil unless it is being recorded. Its methods then do nothing.
+// A span is the span of a run, a turn or a call. It is nil if traces are off or the sampler has dropped
+// it, and the methods that end it then do nothing.
 type span struct {
 	trace.Span
 	content bool // it may hold the text of messages, calls and errors
 }
 
-// start begins the span of an operation on a subject, which is how the conventions name it.
+// start begins a span, which the conventions name by its operation and its subject, as in "chat MODEL".
 func (t *tracer) start(ctx context.Context, kind trace.SpanKind, operation attribute.KeyValue, subject string, run Run) (context.Context, *span) {
 	if t == nil {
 		return ctx, nil
@@ -45,6 +46,7 @@ func (t *tracer) start(ctx context.Context, kind trace.SpanKind, operation attri
 	return ctx, &span{Span: started, content: t.content}
 }
 
+// shortName makes a name that a user or a model has chosen fit for a span.
 func shortName(name string) string { return validText(name[:min(len(name), maxNameBytes)]) }
 
 // setText sets an attribute, unless it would be empty.
@@ -54,7 +56,8 @@ func (s *span) setText(key attribute.Key, text string) {
 	}
 }
 
-// fail marks the span. An error's text is content, as servers quote what they were sent.
+// fail marks the span as failed. The error's text is kept only if the span may hold content, since servers
+// quote in their errors what they were sent.
 func (s *span) fail(errorType, text string) {
 	if !s.content {
 		text = ""
@@ -63,6 +66,7 @@ func (s *span) fail(errorType, text string) {
 	s.SetStatus(codes.Error, validText(text))
 }
 
+// startRun begins the span of a run, which is the parent of those of its turns and calls.
 func (t *tracer) startRun(ctx context.Context, run Run, model string) (context.Context, *span) {
 	ctx, s := t.start(ctx, trace.SpanKindInternal, semconv.GenAIOperationNameInvokeAgent, run.Prompt, run)
 	if s == nil {
@@ -79,6 +83,7 @@ func (t *tracer) startRun(ctx context.Context, run Run, model string) (context.C
 	return ctx, s
 }
 
+// endRun ends a run's span with what loop.Loop.Run has returned.
 func (s *span) endRun(ctx context.Context, stop loop.StopReason, err error) {
 	if s == nil {
 		return
@@ -98,6 +103,7 @@ func (s *span) endRun(ctx context.Context, stop loop.StopReason, err error) {
 	}
 }
 
+// startTurn begins the span of one attempt at a turn.
 func (t *tracer) startTurn(ctx context.Context, run Run, req llm.Request) (context.Context, *span) {
 	ctx, s := t.start(ctx, trace.SpanKindClient, semconv.GenAIOperationNameChat, req.Model, run)
 	if s == nil {
@@ -135,7 +141,7 @@ func settingsOf(settings llm.Settings) (attributes []attribute.KeyValue) {
 	return attributes
 }
 
-// timeFirstChunk returns onDelta, but has the span note when it is first called.
+// timeFirstChunk wraps onDelta so that the span records the time from start to the first delta.
 func (s *span) timeFirstChunk(start time.Time, onDelta func(llm.Delta)) func(llm.Delta) {
 	if s == nil || onDelta == nil {
 		return onDelta
@@ -171,6 +177,7 @@ func (s *span) endTurn(ctx context.Context, reply llm.Reply, err error) {
 	}
 }
 
+// startCall begins the span of one attempt at a call.
 func (t *tracer) startCall(ctx context.Context, run Run, name, endpoint string, call tool.Call) (context.Context, *span) {
 	ctx, s := t.start(ctx, trace.SpanKindInternal, semconv.GenAIOperationNameExecuteTool, name, run)
 	if s == nil {
@@ -196,10 +203,12 @@ func (s *span) endCall(ctx context.Context, result tool.Result, err error) {
 	}
 }
 
-// markInvalid gives a call that was never sent a span of no length.
+// markInvalid records a failed span, of no length, for a call that was invalid and so was never sent.
 func (t *tracer) markInvalid(ctx context.Context, run Run, name string, call loop.Call) {
-	if _, s := t.startCall(ctx, run, name, call.Endpoint, tool.Call{ID: call.ID, Arguments: []byte(call.Arguments)}); s != nil {
-		s.fail("invalid", call.Error)
-		s.End()
+	_, s := t.startCall(ctx, run, name, call.Endpoint, tool.Call{ID: call.ID, Arguments: []byte(call.Arguments)})
+	if s == nil {
+		return
 	}
+	s.fail("invalid", call.Error)
+	s.End()
 }

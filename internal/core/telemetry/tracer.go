@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
@@ -20,22 +19,18 @@ import (
 // A tracer makes spans. A nil one makes none.
 type tracer struct {
 	trace.Tracer
-	content bool
-	close   func()
+	content bool   // spans may hold the text of messages, calls and errors
+	close   func() // sends the spans that are still waiting
 }
 
-// newTracer returns nil unless the standard variables ask for traces. The SDK
-// itself reads those for the resource, sampling and batching.
+// newTracer returns nil unless the standard variables ask for traces. The SDK itself reads the variables
+// for the resource, sampling and batching.
 func newTracer(getenv func(string) string, log *slog.Logger) (*tracer, error) {
-	setting := func(name string) string { return strings.ToLower(strings.TrimSpace(getenv(name))) }
-	exporter := setting("OTEL_TRACES_EXPORTER")
-	switch {
-	case setting("OTEL_SDK_DISABLED") == "true", exporter == "none", exporter == "" && otlpSetting(getenv, "ENDPOINT") == "":
-		return nil, nil
-	case exporter != "" && exporter != "otlp":
-		return nil, fmt.Errorf("OTEL_TRACES_EXPORTER must be otlp or none, not %q", exporter)
+	enabled, err := tracesEnabled(getenv)
+	if err != nil || !enabled {
+		return nil, err
 	}
-	collector, err := newCollector(getenv, log)
+	settings, err := readExportSettings(getenv)
 	if err != nil {
 		return nil, err
 	}
@@ -45,13 +40,14 @@ func newTracer(getenv func(string) string, log *slog.Logger) (*tracer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)
 	}
-	provider := sdktrace.NewTracerProvider(sdktrace.WithResource(service), sdktrace.WithBatcher(otlptrace.NewUnstarted(collector)))
+	provider := sdktrace.NewTracerProvider(sdktrace.WithResource(service), sdktrace.WithBatcher(newExporter(settings, log)))
+	capture := keyword(getenv("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"))
 	return &tracer{
 		Tracer:  provider.Tracer("toolroom", trace.WithSchemaURL(semconv.SchemaURL)),
-		content: slices.Contains([]string{"true", "span_only", "span_and_event"}, setting("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")),
+		content: slices.Contains([]string{"true", "span_only", "span_and_event"}, capture),
 		close: func() {
-			// A collector that is away holds up the exit for no longer than one request.
-			ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(collector.client.Timeout, defaultUploadTimeout))
+			// A collector that is down delays the exit by no more than one request's timeout.
+			ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(settings.timeout, defaultExportTimeout))
 			defer cancel()
 			if err := provider.Shutdown(ctx); err != nil {
 				log.Warn("the last spans were not sent", "error", err)
@@ -59,3 +55,23 @@ func newTracer(getenv func(string) string, log *slog.Logger) (*tracer, error) {
 		},
 	}, nil
 }
+
+// tracesEnabled reports whether the variables ask for traces, by naming the exporter or a collector.
+func tracesEnabled(getenv func(string) string) (bool, error) {
+	if keyword(getenv("OTEL_SDK_DISABLED")) == "true" {
+		return false, nil
+	}
+	switch exporter := keyword(getenv("OTEL_TRACES_EXPORTER")); exporter {
+	case "":
+		return otlpVariable(getenv, "ENDPOINT") != "", nil
+	case "otlp":
+		return true, nil
+	case "none":
+		return false, nil
+	default:
+		return false, fmt.Errorf("OTEL_TRACES_EXPORTER must be otlp or none, not %q", exporter)
+	}
+}
+
+// keyword normalises the value of a variable that takes one of a few words, whose case does not matter.
+func keyword(value string) string { return strings.ToLower(strings.TrimSpace(value)) }

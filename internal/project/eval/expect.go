@@ -46,7 +46,7 @@ type judge struct {
 	Expectations
 	pattern *regexp.Regexp
 	schema  *tool.Schema
-	test    expression.Test
+	test    expression.Condition
 }
 
 func (e Expectations) compile(schemas *tool.Compiler) (*judge, error) {

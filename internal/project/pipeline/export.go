@@ -180,14 +180,15 @@ func writeTable[Row any](w io.Writer, format rows.Format, columns []column[Row],
 	if err != nil {
 		return err
 	}
+	defer table.Abort()
 	for row, err := range all {
-		for i := 0; i < len(columns) && err == nil; i++ {
-			cells[i] = columns[i].cell(row)
-		}
-		if err == nil {
-			err = table.Write(cells)
-		}
 		if err != nil {
+			return err
+		}
+		for i, c := range columns {
+			cells[i] = c.cell(row)
+		}
+		if err := table.Write(cells); err != nil {
 			return err
 		}
 	}

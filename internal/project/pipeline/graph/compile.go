@@ -30,7 +30,7 @@ const nameRule = "must start with a letter, and have up to 64 letters, digits, _
 // prompt of each LLM field, by name; one that is missing is not checked.
 func Compile(doc Document, prompts map[string]prompt.Pinned, schemas *tool.Compiler) (*Graph, []error) {
 	c := compiler{
-		Graph:   &Graph{Document: doc, nodes: map[string]*Node{}, slots: map[string]*Slot{}, later: map[string]map[string]bool{}, tests: map[*Branch]expression.Test{}},
+		Graph:   &Graph{Document: doc, nodes: map[string]*Node{}, slots: map[string]*Slot{}, later: map[string]map[string]bool{}, tests: map[*Branch]expression.Condition{}},
 		prompts: prompts,
 		schemas: schemas,
 		names:   map[string]bool{},

@@ -16,7 +16,7 @@ type Graph struct {
 	nodes map[string]*Node
 	slots map[string]*Slot
 	later map[string]map[string]bool // the nodes that can follow each, other than by on_fail
-	tests map[*Branch]expression.Test
+	tests map[*Branch]expression.Condition
 }
 
 // A Slot is a field in its place.

@@ -7,11 +7,12 @@ import (
 	"os"
 )
 
-// A textStore is a list of strings that can outgrow memory. The zero one is empty.
+// A textStore is a list of strings that moves to temporary files when it outgrows memory. It holds a
+// workbook's shared strings. The zero value is empty, and its owner must close it.
 type textStore struct {
 	count int
-	text  spill
-	ends  spill // where each string ends in text, in 8 bytes
+	text  spillBuffer
+	ends  spillBuffer // where each string ends in text, in 8 bytes
 }
 
 func (s *textStore) add(text string) error {
@@ -22,6 +23,7 @@ func (s *textStore) add(text string) error {
 	return s.ends.append(binary.LittleEndian.AppendUint64(nil, uint64(s.text.size)))
 }
 
+// get returns the i-th string, for an i below count.
 func (s *textStore) get(i int) (string, error) {
 	var bounds [16]byte // the first string starts at 0
 	into, from := bounds[:], int64(i-1)*8
@@ -40,26 +42,28 @@ func (s *textStore) get(i int) (string, error) {
 // Close removes the temporary files.
 func (s *textStore) Close() error { return errors.Join(s.text.close(), s.ends.close()) }
 
-// spillAfter is how much of a spill stays in memory. That is its start, where a
-// workbook has the strings that it uses most.
+// spillAfter is how many bytes of a spillBuffer stay in memory. They are its first ones, where a workbook
+// has the strings that it uses most.
 const spillAfter = 4 << 20
 
-// A spill is a run of bytes whose tail is in a temporary file.
-type spill struct {
+// A spillBuffer is a sequence of bytes whose head is in memory, and whose tail is in a temporary file.
+type spillBuffer struct {
 	size int64
 	head []byte
 	file *os.File
 	tail *bufio.Writer
 }
 
-func (s *spill) append(p []byte) (err error) {
+func (s *spillBuffer) append(p []byte) (err error) {
 	s.size += int64(len(p))
 	n := min(len(p), spillAfter-len(s.head))
-	if s.head = append(s.head, p[:n]...); n == len(p) {
+	s.head = append(s.head, p[:n]...)
+	if n == len(p) {
 		return nil
 	}
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "toolroom-rows-"); err != nil {
+		s.file, err = os.CreateTemp("", "toolroom-rows-")
+		if err != nil {
 			return err
 		}
 		// Where an open file can be removed, not even a crash leaves it behind.
@@ -70,7 +74,8 @@ func (s *spill) append(p []byte) (err error) {
 	return err
 }
 
-func (s *spill) read(p []byte, offset int64) error {
+// read fills p with the bytes from offset onwards.
+func (s *spillBuffer) read(p []byte, offset int64) error {
 	n := copy(p, s.head[min(offset, int64(len(s.head))):])
 	if n == len(p) {
 		return nil
@@ -85,12 +90,13 @@ func (s *spill) read(p []byte, offset int64) error {
 	return err
 }
 
-func (s *spill) close() error {
-	file := s.file
-	if s.file = nil; file == nil {
+func (s *spillBuffer) close() error {
+	if s.file == nil {
 		return nil
 	}
+	file := s.file
+	s.file = nil
 	err := file.Close()
-	_ = os.Remove(file.Name()) // for Windows
+	_ = os.Remove(file.Name()) // Windows could not remove it while it was open
 	return err
 }

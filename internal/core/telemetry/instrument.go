@@ -12,7 +12,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// A Run says whose loop is watched.
+// A Run identifies, for labels and attributes, the run whose loop is instrumented.
 type Run struct {
 	ID, ProjectID, TaskID string
 	Prompt                string
@@ -21,11 +21,15 @@ type Run struct {
 	Maker                 string // the provider as the GenAI conventions name it
 }
 
-// Run is l.Run, measured and traced. It changes neither l nor its tools.
+// Run does what l.Run does, and records metrics and spans for it. It works on a copy, so it changes
+// neither l nor its tools.
 func (t *Telemetry) Run(ctx context.Context, run Run, l *loop.Loop, c *loop.Conversation) (loop.StopReason, error) {
 	w := &watcher{Telemetry: t, Model: l.Model, Journal: l.Journal, run: run, loop: l}
 	watched := *l
-	watched.Model, watched.Journal, watched.AdmitTurn, watched.AdmitCall = w, w, w.admitTurn, w.admitCall
+	watched.Model = w
+	watched.Journal = w
+	watched.AdmitTurn = w.admitTurn
+	watched.AdmitCall = w.admitCall
 	watched.Bindings = w.bindings()
 
 	ctx, span := t.tracer.startRun(ctx, run, l.ModelID)
@@ -34,7 +38,8 @@ func (t *Telemetry) Run(ctx context.Context, run Run, l *loop.Loop, c *loop.Conv
 	return stop, err
 }
 
-// A watcher stands between a loop and all that it calls.
+// A watcher stands in for one loop's model and journal. It records each call and passes it on to the real
+// one.
 type watcher struct {
 	*Telemetry
 	llm.Model
@@ -53,7 +58,8 @@ func (w *watcher) Generate(ctx context.Context, req llm.Request, onDelta func(ll
 	return reply, err
 }
 
-// RecordTurn implements loop.Journal. Only here do calls show that reach no backend.
+// RecordTurn implements loop.Journal. It records the turn's invalid calls, which are seen nowhere else
+// because they reach no backend.
 func (w *watcher) RecordTurn(ctx context.Context, turn loop.Turn) error {
 	for _, call := range turn.Calls {
 		if call.Status != loop.Invalid {
@@ -69,7 +75,7 @@ func (w *watcher) RecordTurn(ctx context.Context, turn loop.Turn) error {
 	return w.Journal.RecordTurn(ctx, turn)
 }
 
-// bindings returns a copy of the loop's, with each backend watched.
+// bindings returns a copy of the loop's bindings, in which each tool's backend is wrapped.
 func (w *watcher) bindings() []loop.Binding {
 	bindings := make([]loop.Binding, len(w.loop.Bindings))
 	for i, binding := range w.loop.Bindings {
@@ -87,7 +93,8 @@ func (w *watcher) bindings() []loop.Binding {
 	return bindings
 }
 
-// A watchedTool is its own Backend, in front of the real one.
+// A watchedTool is a copy of a tool that acts as its own Backend, and passes each call on to the real one.
+// Being both saves an allocation for each tool of each run.
 type watchedTool struct {
 	tool.Tool
 	backend tool.Backend
@@ -113,8 +120,11 @@ func (w *watcher) admitCall(ctx context.Context, t *tool.Tool) (release func(), 
 	return w.admit(toolCalls, t.Endpoint, func() (func(), error) { return w.loop.AdmitCall(ctx, t) })
 }
 
+// admit calls acquire, and records the wait for a slot of the pool and then its use. target is the
+// provider or the endpoint.
 func (w *watcher) admit(pool, target string, acquire func() (func(), error)) (func(), error) {
-	waiting, start := w.metrics.poolWaiting.WithLabelValues(pool, target), time.Now()
+	start := time.Now()
+	waiting := w.metrics.poolWaiting.WithLabelValues(pool, target)
 	waiting.Inc()
 	release, err := acquire()
 	waiting.Dec()
@@ -162,7 +172,8 @@ func modelErrorType(failure *llm.Error) string {
 	}
 }
 
-// statusOverloaded is Anthropic's own.
+// statusOverloaded is the status with which Anthropic says that it is overloaded. net/http does not know
+// it.
 const statusOverloaded = 529
 
 func toolErrorType(failure *tool.Failure) string {

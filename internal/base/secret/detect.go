@@ -8,8 +8,8 @@ import (
 
 const (
 	minKeyLength = 20
-	// minNoise is how many of a key's characters must be outside words and small numbers.
-	minNoise = 6
+	// minRandomChars is how many of a key's characters must be outside words and small numbers.
+	minRandomChars = 6
 )
 
 var (
@@ -28,19 +28,20 @@ var (
 // name made of words, such as annual-report-2024-final.
 func LooksLikeKey(text string) bool { return len(keysIn(text)) > 0 }
 
-// keysIn returns the stretches of text that look like keys. Some services join
-// an id and a key with a colon, so such a part is returned by itself as well.
+// keysIn returns the substrings of text that look like keys. Some services join an id and a key with a
+// colon, so a part between colons that looks like a key is returned by itself as well.
 func keysIn(text string) (keys []string) {
 	if len(text) < minKeyLength {
 		return nil
 	}
-	for stretch := range strings.FieldsFuncSeq(uuid.ReplaceAllString(text, " "), endsKey) {
-		if stretch = fileExtension.ReplaceAllString(stretch, ""); !isKey(stretch) {
+	for candidate := range strings.FieldsFuncSeq(uuid.ReplaceAllString(text, " "), endsKey) {
+		candidate = fileExtension.ReplaceAllString(candidate, "")
+		if !isKey(candidate) {
 			continue
 		}
-		keys = append(keys, stretch)
-		for part := range strings.SplitSeq(stretch, ":") {
-			if part != stretch && isKey(part) {
+		keys = append(keys, candidate)
+		for part := range strings.SplitSeq(candidate, ":") {
+			if part != candidate && isKey(part) {
 				keys = append(keys, part)
 			}
 		}
@@ -48,24 +49,34 @@ func keysIn(text string) (keys []string) {
 	return keys
 }
 
+// endsKey reports whether char is one that keys do not contain, and that may stand between two values.
 func endsKey(char rune) bool {
 	return char <= ' ' || char > '~' || strings.ContainsRune(`,;=&?"'{}[]<>`, char)
 }
 
+// isKey reports whether the whole of text looks generated: it has one long piece that does, or enough
+// short pieces that are not words.
 func isKey(text string) bool {
 	if len(text) < minKeyLength {
 		return false
 	}
-	noise := 0
-	for piece := range strings.FieldsFuncSeq(text, isSign) {
-		if len(piece) >= minKeyLength && (mixesLettersAndDigits(piece) || mixesCases(piece)) {
+	randomChars := 0
+	for piece := range strings.FieldsFuncSeq(text, isSymbol) {
+		if isLongAndMixed(piece) {
 			return true
 		}
 		if !word.MatchString(piece) {
-			noise += len(piece)
+			randomChars += len(piece)
 		}
 	}
-	return noise >= minNoise && mixesLettersAndDigits(text)
+	return randomChars >= minRandomChars && mixesLettersAndDigits(text)
+}
+
+func isLongAndMixed(piece string) bool {
+	if len(piece) < minKeyLength {
+		return false
+	}
+	return mixesLettersAndDigits(piece) || mixesCases(piece)
 }
 
 func mixesLettersAndDigits(text string) bool {

@@ -24,20 +24,20 @@ var errLongToken = fault.New(fault.KindTooLarge, "the workbook has a cell far lo
 // err, it acts as if the part had ended.
 type partReader struct {
 	file    io.ReadCloser
-	meter   *meter // of a row, or whatever the caller keeps
-	tokens  *meter
+	meter   *meter // bounds a row, or whatever else the caller holds at once; the caller refills it
+	tokens  *meter // bounds one token
 	decoder *xml.Decoder
 	depth   int // of the open elements
 	done    bool
 	err     error
 }
 
+// open returns a reader of the named part, which the caller closes. If the part is missing or damaged, the
+// reader has already failed.
 func (w *workbook) open(name string) *partReader {
-	file, err := io.NopCloser(nil), errNotWorkbook
-	if part := w.parts[strings.ToLower(name)]; part != nil {
-		if opened, failure := part.Open(); failure == nil {
-			file, err = opened, nil
-		}
+	file, err := w.openPart(name)
+	if err != nil {
+		file = io.NopCloser(nil)
 	}
 	p := &partReader{file: file, meter: w.limits.rowMeter(file), done: err != nil, err: err}
 	p.tokens = &meter{from: p.meter, budget: maxTokenBytes, excess: errLongToken}
@@ -45,16 +45,31 @@ func (w *workbook) open(name string) *partReader {
 	return p
 }
 
-func (p *partReader) close() { p.file.Close() }
-
-func (p *partReader) fail(err error) {
-	if !p.done {
-		p.done, p.err = true, err
+func (w *workbook) openPart(name string) (io.ReadCloser, error) {
+	part := w.parts[strings.ToLower(name)]
+	if part == nil {
+		return nil, errNotWorkbook
 	}
+	file, err := part.Open()
+	if err != nil {
+		return nil, errNotWorkbook
+	}
+	return file, nil
 }
 
-// token returns nil at the end. It uses RawToken, which keeps no stack that a
-// deeply nested part could grow.
+func (p *partReader) close() { p.file.Close() }
+
+// fail ends the reading with err, unless it has ended already. A nil err is the proper end of the part.
+func (p *partReader) fail(err error) {
+	if p.done {
+		return
+	}
+	p.done = true
+	p.err = err
+}
+
+// token returns the next token, or nil at the end. It uses RawToken, which keeps no stack that a deeply
+// nested part could grow.
 func (p *partReader) token() xml.Token {
 	if p.done {
 		return nil
@@ -72,6 +87,8 @@ func (p *partReader) token() xml.Token {
 	return token
 }
 
+// explain converts the decoder's error to what the user is told. It returns nil for the proper end of the
+// part.
 func (p *partReader) explain(err error) error {
 	_, fromDisk := errors.AsType[*fs.PathError](err)
 	switch {
@@ -147,6 +164,7 @@ var xmlEscape = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
 // xmlEscapes are decoded together, as a character such as an emoji takes two.
 var xmlEscapes = regexp.MustCompile(`(?:` + xmlEscape.String() + `)+`)
 
+// unescapeXML replaces the escapes in a cell's text, such as _x000D_, with their characters.
 func unescapeXML(text string) string {
 	if !strings.Contains(text, "_x") {
 		return text
