@@ -137,11 +137,12 @@ test("faults are marked, renames keep references, and tasks move to the new vers
     },
   });
 
-  await press(page, "Versions");
-  await field(page, "Version").selectOption("2");
+  await page.getByRole("link", { name: "Versions" }).click();
+  await page.getByRole("link", { name: "Version 2" }).click();
+  await page.getByRole("heading", { name: "Version 2" }).waitFor();
   await page.getByText("description: Changed elsewhere").waitFor();
   await checkScreen(page, "builder-versions");
-  await submit(page, "Replace the draft with version 2");
+  await press(page, "Open as a draft");
   await card(page, "Review check").waitFor();
 });
 

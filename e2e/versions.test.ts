@@ -74,8 +74,8 @@ test("a pipeline's versions differ by their copies of a linked tool", async ({ p
     await toolroom.api("POST /pipelines", { name: "letters", inputs: ["q"], nodes });
   }
   await page.goto("/pipelines/letters/builder");
-  await press(page, "Versions");
-  await expectText(page.getByRole("dialog")).toMatch(/\/old[\s\S]*\/new/);
+  await page.getByRole("link", { name: "Versions" }).click();
+  await expectText(page.getByRole("main")).toMatch(/\/old[\s\S]*\/new/);
   await checkScreen(page, "pipeline-linked-diff");
 });
 

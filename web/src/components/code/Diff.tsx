@@ -6,9 +6,19 @@ import styles from "./Code.module.css";
 /** A line may hold a whole file in base64. */
 const maxLineLength = 2000;
 
+/** The time that a comparison takes grows with the square of the lines that differ, and a suite may have very many. */
+const maxEditLength = 5000;
+
 /** The lines that differ between two texts, with a few around them. */
 export function Diff({ before, after }: { before: string; after: string }) {
-  const { hunks } = useMemo(() => structuredPatch("", "", before, after, "", "", { context: 4 }), [before, after]);
+  const patch = useMemo(
+    () => structuredPatch("", "", before, after, "", "", { context: 4, maxEditLength }),
+    [before, after],
+  );
+  if (!patch) {
+    return <p className="muted">More than {count(maxEditLength, "line")} differ, which is too many to show.</p>;
+  }
+  const { hunks } = patch;
   if (hunks.length === 0) {
     return <p className="muted">There is no difference.</p>;
   }

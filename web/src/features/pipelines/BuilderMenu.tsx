@@ -1,6 +1,6 @@
-import { ArrowRightToLine, Download, Ellipsis, History, Trash2, Undo2, Upload } from "lucide-react";
-import { lazy, Suspense, useState } from "react";
-import { Button, IconButton } from "@/components/Button";
+import { ArrowRightToLine, Download, Ellipsis, Trash2, Undo2, Upload } from "lucide-react";
+import { useState } from "react";
+import { IconButton } from "@/components/Button";
 import { Menu, MenuItem, MenuSeparator } from "@/components/Menu";
 import { toastError } from "@/components/Toast";
 import { useProject } from "@/session/access";
@@ -16,14 +16,12 @@ import { MoveDialog } from "./MoveDialog";
 import { checkPipeline } from "./queries";
 import type { Origin, PipelineDraft } from "./usePipelineDraft";
 
-const VersionsDialog = lazy(async () => ({ default: (await import("./VersionsDialog")).VersionsDialog }));
-
 type Props = { origin: Origin; draft: PipelineDraft };
 
 export function BuilderMenu({ origin, draft }: Props) {
   const project = useProject();
   const { pipeline, readOnly, open } = useBuilding();
-  const [dialog, setDialog] = useState<"versions" | "import" | "move" | "discard" | "delete">();
+  const [dialog, setDialog] = useState<"import" | "move" | "discard" | "delete">();
   const close = () => setDialog(undefined);
   const isPublished = origin.version > 0;
 
@@ -45,11 +43,6 @@ export function BuilderMenu({ origin, draft }: Props) {
 
   return (
     <>
-      {isPublished && (
-        <Button variant="ghost" icon={History} onClick={() => setDialog("versions")}>
-          Versions
-        </Button>
-      )}
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
         <MenuItem
           icon={Download}
@@ -77,7 +70,6 @@ export function BuilderMenu({ origin, draft }: Props) {
           </>
         )}
       </Menu>
-      <Suspense>{dialog === "versions" && <VersionsDialog latest={origin} onClose={close} />}</Suspense>
       {dialog === "import" && (
         <ImportDialog
           kind="Pipeline"

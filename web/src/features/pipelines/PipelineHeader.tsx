@@ -10,6 +10,7 @@ const tabs = [
   { to: "/pipelines/$name/calls", label: "Tool calls" },
   { to: "/pipelines/$name/charts", label: "Charts" },
   { to: "/pipelines/$name/builder", label: "Builder" },
+  { to: "/pipelines/$name/versions", label: "Versions" },
 ] as const;
 
 type Props = {

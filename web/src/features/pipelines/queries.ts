@@ -3,7 +3,7 @@ import { allItems, body } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 import { useProject } from "@/session/access";
 import { promptsQuery } from "../prompts/queries";
-import type { Pipeline } from "./document";
+import type { Pipeline, PipelineVersion } from "./document";
 
 export function pipelinesQuery(project: string) {
   return queryOptions({
@@ -12,11 +12,15 @@ export function pipelinesQuery(project: string) {
   });
 }
 
+export function getPipeline(project: string, ref: string): Promise<PipelineVersion> {
+  return body(exactAPI.GET("/api/v1/pipelines/{ref}", { params: { path: { ref }, query: { project } } }));
+}
+
 /** `ref` is a name, for the latest version, or `name@3`. */
 export function pipelineQuery(project: string, ref: string) {
   return queryOptions({
     queryKey: ["pipelines", project, ref],
-    queryFn: () => body(exactAPI.GET("/api/v1/pipelines/{ref}", { params: { path: { ref }, query: { project } } })),
+    queryFn: () => getPipeline(project, ref),
   });
 }
 

@@ -1,5 +1,6 @@
 import { createRoute } from "@tanstack/react-router";
 import { lazyPage, shellRoute } from "@/session/routes";
+import { versionsSearch } from "../versions/search";
 
 const list = createRoute({
   getParentRoute: () => shellRoute,
@@ -20,4 +21,11 @@ const builder = createRoute({
   component: lazyPage(() => import("./BuilderPage"), "BuilderPage"),
 });
 
-export const pipelineRoutes = [list, fresh, builder] as const;
+const versions = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/pipelines/$name/versions",
+  validateSearch: versionsSearch,
+  component: lazyPage(() => import("./VersionsPage"), "VersionsPage"),
+});
+
+export const pipelineRoutes = [list, fresh, builder, versions] as const;

@@ -8,21 +8,30 @@ export function isCopy(tool: Tool): boolean {
   return Boolean(tool.link && tool.definition);
 }
 
+/** Reports whether a link names whichever version of its tool is the latest. */
+export function followsLatest({ link = "" }: Tool): boolean {
+  return !link.includes("@") || link.endsWith("@latest");
+}
+
 export function withoutLink({ link, ...tool }: Tool): Tool {
   return tool;
 }
 
-export function copyOf(tool: ProjectTool): Tool {
-  return { link: tool.name, ...definitionOf(tool) };
+/** The versions of project tools, by the links that name them: `name`, `name@3` or `name@label`. */
+export type LinkTargets = Map<string, ProjectTool>;
+
+export function copyOf(link: string, target: ProjectTool): Tool {
+  return { link, ...definitionOf(target) };
 }
 
-/** Says how a copy stands to the project's tool of its name. */
-export function standingOf(copy: Tool, tools: ProjectTool[]): "current" | "changed" | "deleted" {
-  const tool = tools.find(({ name }) => name === copy.link);
-  if (!tool) {
+/** Says how a copy stands to the version of the project's tool that its link names. */
+export function standingOf(copy: Tool, targets: LinkTargets): "current" | "changed" | "deleted" {
+  const { link = "" } = copy;
+  const target = targets.get(link);
+  if (!target) {
     return "deleted";
   }
-  return deepEqual(copyOf(tool), copy) ? "current" : "changed";
+  return deepEqual(copyOf(link, target), copy) ? "current" : "changed";
 }
 
 /** Puts a copy in the place of each bare link that there is one for. */

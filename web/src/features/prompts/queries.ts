@@ -11,11 +11,15 @@ export function promptsQuery(project: string) {
   });
 }
 
+export function getPrompt(project: string, ref: string): Promise<Version> {
+  return body(exactAPI.GET("/api/v1/prompts/{ref}", { params: { path: { ref }, query: { project } } }));
+}
+
 /** `ref` is a name, for the latest version, or `name@3`. */
 export function promptQuery(project: string, ref: string) {
   return queryOptions({
     queryKey: ["prompts", project, ref],
-    queryFn: () => body(exactAPI.GET("/api/v1/prompts/{ref}", { params: { path: { ref }, query: { project } } })),
+    queryFn: () => getPrompt(project, ref),
   });
 }
 

@@ -1,5 +1,6 @@
 import { createRoute } from "@tanstack/react-router";
 import { lazyPage, optionalText, shellRoute } from "@/session/routes";
+import { versionsSearch } from "../versions/search";
 
 const list = createRoute({
   getParentRoute: () => shellRoute,
@@ -17,11 +18,8 @@ const prompt = createRoute({
 const versions = createRoute({
   getParentRoute: () => shellRoute,
   path: "/prompts/$name/versions",
-  validateSearch: (search): { version?: number; against?: number } => ({
-    version: Number(search.version) || undefined,
-    against: Number(search.against) || undefined,
-  }),
-  component: lazyPage(() => import("./versions/VersionsPage"), "VersionsPage"),
+  validateSearch: versionsSearch,
+  component: lazyPage(() => import("./VersionsPage"), "VersionsPage"),
 });
 
 export const promptRoutes = [list, prompt, versions] as const;

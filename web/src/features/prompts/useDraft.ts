@@ -1,14 +1,14 @@
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { hasStatus } from "@/api/problem";
 import { toast } from "@/components/Toast";
 import { useProject } from "@/session/access";
 import { standaloneOf } from "../drafts/standalone";
 import { type Draft, useEdits } from "../drafts/useEdits";
-import { toolsQuery } from "../tools/queries";
 import type { PromptDocument, Version } from "./document";
 import { copyOf, isCopy, standingOf, withCopies } from "./links";
 import { promptQuery, savePrompt } from "./queries";
+import { useLinkTargets } from "./useLinkTargets";
 
 /** A saved prompt as it is being edited. */
 export function useDraft(saved: Version) {
@@ -16,7 +16,7 @@ export function useDraft(saved: Version) {
   const client = useQueryClient();
   // A draft holds no credential: each tool enters it through the server's check, which makes secrets of them.
   const { settle, ...draft } = useEdits(saved);
-  const { changedLinks, ofDeleted, current } = useLinks(saved);
+  const { changedLinks, ofDeleted, current } = useLinks(saved, draft.document);
   // A link to a tool that is gone would keep the draft from being run or saved.
   const document = useMemo(() => withCopies(draft.document, ofDeleted), [draft.document, ofDeleted]);
 
@@ -46,11 +46,13 @@ export function useDraft(saved: Version) {
 }
 
 /** Sets a version's copies of its linked tools against the project's tools. */
-function useLinks(saved: Version) {
-  const { data: tools } = useQuery(toolsQuery(useProject()));
+function useLinks(saved: Version, edited: PromptDocument) {
+  const targets = useLinkTargets([...(saved.document.tools ?? []), ...(edited.tools ?? [])]);
   return useMemo(() => {
     const copies = (standing: ReturnType<typeof standingOf>) =>
-      (standaloneOf(saved).tools ?? []).filter(isCopy).filter((copy) => tools && standingOf(copy, tools) === standing);
+      (standaloneOf(saved).tools ?? [])
+        .filter(isCopy)
+        .filter((copy) => targets && standingOf(copy, targets) === standing);
     const follows = (name: string) => saved.document.tools?.some((tool) => tool.link === name && !isCopy(tool));
     return {
       /** Names the tools of which the next version would get a newer copy. */
@@ -58,7 +60,7 @@ function useLinks(saved: Version) {
         .map(({ link = "" }) => link)
         .filter(follows),
       ofDeleted: copies("deleted"),
-      current: tools?.map(copyOf) ?? [],
+      current: [...(targets ?? [])].map(([link, target]) => copyOf(link, target)),
     };
-  }, [saved, tools]);
+  }, [saved, targets]);
 }

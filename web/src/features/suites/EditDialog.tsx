@@ -69,7 +69,7 @@ export function EditDialog({ saved, onClose }: { saved: Saved; onClose: () => vo
     >
       {overwrites && (
         <Notice tone="warning" title="Someone else has changed this suite meanwhile">
-          Yours is not saved. Cancel to see theirs, or overwrite it: a suite keeps no history.
+          Yours is not saved. Cancel to see theirs, or save yours as the next version. Theirs stays under Versions.
         </Notice>
       )}
       <Field label="Suite document" hideLabel error={save.error?.message}>

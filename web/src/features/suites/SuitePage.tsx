@@ -1,7 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
-import { Pencil, Play } from "lucide-react";
+import { History, Pencil, Play } from "lucide-react";
 import { api } from "@/api/client";
+import { buttonClass } from "@/components/Button";
 import { DeleteButton } from "@/components/DeleteButton";
 import { DialogButton } from "@/components/DialogButton";
 import { count } from "@/components/format";
@@ -25,6 +26,12 @@ export function SuitePage() {
   return (
     <>
       <PageHeader title={name} parent={<Link to="/suites">Suites</Link>}>
+        {query.data && (
+          <Link to="/suites/$name/versions" params={{ name }} className={buttonClass({ variant: "ghost" })}>
+            <History aria-hidden />
+            Versions
+          </Link>
+        )}
         {query.data && <ExportMenu suite={query.data.document} />}
         {query.data && canEdit && <Actions saved={query.data} />}
       </PageHeader>
@@ -55,7 +62,7 @@ function Actions({ saved }: { saved: Saved }) {
       </DialogButton>
       <DeleteButton
         what={saved.name}
-        consequence={`Its ${count(saved.cases, "case")} and its checks are removed for good. Their runs stay.`}
+        consequence={`Its ${count(saved.cases, "case")}, its versions and its checks are removed for good. Their runs stay.`}
         stale={["suites"]}
         remove={() => api.DELETE("/api/v1/suites/{ref}", { params: { path: { ref: saved.id }, query: { project } } })}
         onDeleted={() => navigate({ to: "/suites" })}

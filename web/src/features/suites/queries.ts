@@ -15,17 +15,21 @@ export function suitesQuery(project: string, prompt?: string) {
   });
 }
 
+export function getSuite(project: string, ref: string): Promise<Saved> {
+  return body(exactAPI.GET("/api/v1/suites/{ref}", { params: { path: { ref }, query: { project } } }));
+}
+
 /** A suite may be megabytes long, so it is fetched once for its page, and not kept. */
 export function suiteQuery(project: string, ref: string) {
   return queryOptions({
     queryKey: ["suite", project, ref],
-    queryFn: () => body(exactAPI.GET("/api/v1/suites/{ref}", { params: { path: { ref }, query: { project } } })),
+    queryFn: () => getSuite(project, ref),
     refetchOnWindowFocus: false,
     gcTime: 0,
   });
 }
 
-/** Is refused with 409 unless `base` is the present version, or is 0 and the suite is new. */
+/** Is refused with 409 unless `base` is the latest version, or is 0 and the suite is new. */
 export function saveSuite(project: string, suite: Suite, base: number): Promise<Saved> {
   return body(exactAPI.POST("/api/v1/suites", { params: { query: { project, base_version: base } }, body: suite }));
 }

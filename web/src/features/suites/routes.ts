@@ -1,5 +1,6 @@
 import { createRoute } from "@tanstack/react-router";
 import { lazyPage, shellRoute } from "@/session/routes";
+import { versionsSearch } from "../versions/search";
 
 const list = createRoute({
   getParentRoute: () => shellRoute,
@@ -19,4 +20,11 @@ const check = createRoute({
   component: lazyPage(() => import("./checks/CheckPage"), "CheckPage"),
 });
 
-export const suiteRoutes = [list, suite, check] as const;
+const versions = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/suites/$name/versions",
+  validateSearch: versionsSearch,
+  component: lazyPage(() => import("./VersionsPage"), "VersionsPage"),
+});
+
+export const suiteRoutes = [list, suite, check, versions] as const;

@@ -1,10 +1,9 @@
 import { useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
-import { exactAPI } from "@/api/exactAPI";
 import { Problem } from "@/api/problem";
 import { toast } from "@/components/Toast";
 import { useAccess } from "@/session/access";
-import { checkTool, definitionOf, type ProjectTool, toolsQuery } from "./queries";
+import { checkTool, definitionOf, type ProjectTool, saveTool, toolsQuery } from "./queries";
 import { captureNews } from "./secrets";
 import { ToolDialog } from "./ToolDialog";
 import { blankTool, type Tool, toolName } from "./toolForm";
@@ -15,7 +14,7 @@ export function ProjectToolDialog({ tool, onClose }: { tool?: ProjectTool; onClo
   const client = useQueryClient();
   const [seenAt, setSeenAt] = useState(tool?.updated_at);
 
-  // The API replaces the tool of the same name, so a save first makes sure that this is meant.
+  // The API adds a version to the tool of the same name, so a save first makes sure that this is meant.
   async function save(typed: Tool) {
     const checked = await checkTool(project, typed);
     const name = toolName(checked);
@@ -31,7 +30,7 @@ export function ProjectToolDialog({ tool, onClose }: { tool?: ProjectTool; onClo
       setSeenAt(replaced.updated_at);
       throw new Error("Someone else has changed this tool since you opened it. Save again to replace their change.");
     }
-    await exactAPI.POST("/api/v1/tools", { params: { query: { project } }, body: checked });
+    await saveTool(project, checked, replaced?.version ?? 0);
     await client.invalidateQueries({ queryKey: ["tools"] });
     const news = captureNews(typed, checked);
     toast(news ? `Saved ${name}. ${news}` : `Saved ${name}`);

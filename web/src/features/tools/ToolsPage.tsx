@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
-import { Plus, Search, Trash2, Wrench } from "lucide-react";
+import { History, Plus, Search, Trash2, Wrench } from "lucide-react";
 import { useState } from "react";
 import { api } from "@/api/client";
 import { useChange } from "@/api/useChange";
@@ -81,6 +81,20 @@ const columns: Column<ProjectTool>[] = [
       </span>
     ),
   },
+  {
+    header: "Version",
+    width: 80,
+    cell: ({ name, version }) => (
+      <Link
+        to="/tools/$name/versions"
+        params={{ name }}
+        aria-label={`v${version}: the versions of ${name}`}
+        className={buttonClass({ size: "sm", variant: "ghost" })}
+      >
+        <History aria-hidden />v{version}
+      </Link>
+    ),
+  },
   { header: "Updated", width: 120, cell: (tool) => <Time at={tool.updated_at} /> },
   {
     header: "Changes",
@@ -132,7 +146,7 @@ function DeleteDialog({ tool, onClose }: { tool: ProjectTool; onClose: () => voi
     <FormDialog
       size="sm"
       title={`Delete ${tool.name}?`}
-      description="Saved prompts and published pipelines go on with their own copy. A file, a suite's own prompt or a pipeline's draft that links it is refused."
+      description="All its versions are deleted. Saved prompts and published pipelines go on with their own copy. A file, a suite's own prompt or a pipeline's draft that links it is refused."
       submitLabel="Delete"
       danger
       status={remove}

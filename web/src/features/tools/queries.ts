@@ -17,6 +17,18 @@ export function checkTool(project: string, tool: unknown, signal?: AbortSignal):
   return body(exactAPI.POST("/api/v1/checks/tool", { params: { query: { project } }, body: tool as Tool, signal }));
 }
 
-export function definitionOf({ id, name, created_at, updated_at, captured, ...tool }: ProjectTool): Tool {
+/** `ref` is a name, for the latest version, or `name@3` or `name@label`. */
+export function getTool(project: string, ref: string): Promise<ProjectTool> {
+  return body(exactAPI.GET("/api/v1/tools/{ref}", { params: { path: { ref }, query: { project } } }));
+}
+
+/** Is refused with 409 unless `base` is the latest version, or is 0 and the tool is new. */
+export function saveTool(project: string, tool: Tool, base: number): Promise<ProjectTool> {
+  return body(exactAPI.POST("/api/v1/tools", { params: { query: { project, base_version: base } }, body: tool }));
+}
+
+/** Returns the tool that a version holds, without what the API says of the version. */
+export function definitionOf(saved: ProjectTool): Tool {
+  const { id, name, version, latest_version, labels, created_at, updated_at, captured, ...tool } = saved;
   return tool;
 }

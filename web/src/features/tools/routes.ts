@@ -1,5 +1,6 @@
 import { createRoute } from "@tanstack/react-router";
 import { lazyPage, optionalText, shellRoute } from "@/session/routes";
+import { versionsSearch } from "../versions/search";
 
 const list = createRoute({
   getParentRoute: () => shellRoute,
@@ -18,4 +19,11 @@ const changes = createRoute({
   component: lazyPage(() => import("../changes/ToolChangesPage"), "ToolChangesPage"),
 });
 
-export const toolRoutes = [list, changes] as const;
+const versions = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/tools/$name/versions",
+  validateSearch: versionsSearch,
+  component: lazyPage(() => import("./VersionsPage"), "VersionsPage"),
+});
+
+export const toolRoutes = [list, changes, versions] as const;

@@ -155,5 +155,5 @@ export function withoutCredentials(tool: JSONObject): JSONObject {
 }
 
 export function toolName(tool: Tool): string {
-  return tool.link ?? tool.definition?.schema.name ?? "";
+  return tool.definition?.schema.name ?? tool.link?.split("@")[0] ?? "";
 }

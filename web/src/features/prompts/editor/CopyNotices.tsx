@@ -1,15 +1,14 @@
 import { Button } from "@/components/Button";
 import { Notice } from "@/components/Notice";
-import type { ProjectTool } from "../../tools/queries";
 import type { Tool } from "../../tools/toolForm";
-import { isCopy, standingOf } from "../links";
+import { isCopy, type LinkTargets, standingOf } from "../links";
 import { useEditing } from "./context";
 
 /** Points out each link whose own copy is not what the project has. */
-export function CopyNotices({ tools, projectTools }: { tools: Tool[]; projectTools: ProjectTool[] }) {
+export function CopyNotices({ tools, targets }: { tools: Tool[]; targets: LinkTargets }) {
   const { set, readOnly } = useEditing();
   return tools.map((tool, i) => {
-    const standing = isCopy(tool) ? standingOf(tool, projectTools) : "current";
+    const standing = isCopy(tool) ? standingOf(tool, targets) : "current";
     const follow = standing === "changed" && !readOnly && (
       <Button size="sm" onClick={() => set({ tools: tools.with(i, { link: tool.link }) })}>
         Use the project's

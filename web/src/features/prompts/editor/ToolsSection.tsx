@@ -1,4 +1,3 @@
-import { useQuery } from "@tanstack/react-query";
 import { Link2, Plus, SquareFunction } from "lucide-react";
 import { memo, useState } from "react";
 import { Problem } from "@/api/problem";
@@ -7,13 +6,14 @@ import { Menu, MenuItem } from "@/components/Menu";
 import { Switch } from "@/components/Switch";
 import { useProject } from "@/session/access";
 import { ProjectToolDialog } from "../../tools/ProjectToolDialog";
-import { checkTool, toolsQuery } from "../../tools/queries";
+import { checkTool, definitionOf } from "../../tools/queries";
 import { toastCaptures } from "../../tools/secrets";
 import { ToolDialog } from "../../tools/ToolDialog";
 import { ToolKind } from "../../tools/ToolKind";
 import { blankTool, type Tool, toolName } from "../../tools/toolForm";
 import { type Setup, unlessEmpty } from "../document";
-import { isCopy, withoutLink } from "../links";
+import { followsLatest, isCopy, withoutLink } from "../links";
+import { useLinkTargets } from "../useLinkTargets";
 import { CopyNotices } from "./CopyNotices";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
@@ -25,11 +25,11 @@ import { Row } from "./Row";
 export const ToolsSection = memo(function ToolsSection(document: Setup) {
   const project = useProject();
   const { set, readOnly } = useEditing();
-  const { data: projectTools } = useQuery(toolsQuery(project));
   /** The place of the tool that is open, which is past the end for a new one. */
   const [open, setOpen] = useState<number | "link">();
   const { tools = [], bindings = [] } = document;
-  const linked = (tool?: Tool) => projectTools?.find(({ name }) => name === tool?.link);
+  const targets = useLinkTargets(tools);
+  const linked = ({ link = "" }: Tool) => targets?.get(link);
   const close = () => setOpen(undefined);
 
   async function apply(at: number, typed: Tool) {
@@ -37,7 +37,8 @@ export const ToolsSection = memo(function ToolsSection(document: Setup) {
     if (tools.some((other, i) => i !== at && toolName(other) === toolName(tool))) {
       throw Problem.invalid("definition.schema.name", "the prompt has another tool of this name");
     }
-    const link = tools[at]?.link === toolName(tool) ? { link: toolName(tool) } : {}; // a copy stays one
+    const old = tools[at];
+    const link = old?.link && toolName(old) === toolName(tool) ? { link: old.link } : {}; // a copy stays one
     set({ tools: tools.toSpliced(at, 1, { ...link, ...tool }) });
     toastCaptures(typed, tool);
   }
@@ -45,7 +46,23 @@ export const ToolsSection = memo(function ToolsSection(document: Setup) {
   function dialog(at: number) {
     const tool = tools[at];
     if (tool?.link && !isCopy(tool)) {
-      return linked(tool) && <ProjectToolDialog tool={linked(tool)} onClose={close} />;
+      const target = linked(tool);
+      // An edit would make a new version, which a link to a number or a label does not follow.
+      return (
+        target &&
+        (followsLatest(tool) ? (
+          <ProjectToolDialog tool={target} onClose={close} />
+        ) : (
+          <ToolDialog
+            readOnly
+            title={tool.link}
+            tool={definitionOf(target)}
+            submitLabel="Apply"
+            onSubmit={async () => {}}
+            onClose={close}
+          />
+        ))
+      );
     }
     return (
       <ToolDialog
@@ -90,10 +107,8 @@ export const ToolsSection = memo(function ToolsSection(document: Setup) {
                 <Row
                   key={toolName(tool)}
                   icon={tool.link ? Link2 : SquareFunction}
-                  name={toolName(tool)}
-                  description={
-                    found?.definition?.schema.description ?? (projectTools ? "No longer in the project" : "")
-                  }
+                  name={tool.link ?? toolName(tool)}
+                  description={found?.definition?.schema.description ?? (targets ? "No longer in the project" : "")}
                   path={`tools[${i}]`}
                   badges={found && <ToolKind tool={found} />}
                   onOpen={() => setOpen(i)}
@@ -119,7 +134,7 @@ export const ToolsSection = memo(function ToolsSection(document: Setup) {
           </fieldset>
         </div>
       )}
-      {projectTools && <CopyNotices tools={tools} projectTools={projectTools} />}
+      {targets && <CopyNotices tools={tools} targets={targets} />}
       {open === "link" && (
         <LinkToolDialog
           taken={tools.map(toolName)}

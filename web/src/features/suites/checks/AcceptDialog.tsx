@@ -47,7 +47,7 @@ export function AcceptDialog({ check, onClose }: { check: Check; onClose: () => 
         {accept.error && (
           <Notice tone="danger">
             {hasStatus(accept.error, 409)
-              ? "The suite has changed since this check. Run it again."
+              ? "The suite has changed since the version that this check ran. Run its latest version."
               : accept.error.message}
           </Notice>
         )}

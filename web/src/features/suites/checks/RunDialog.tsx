@@ -9,8 +9,8 @@ import { type Option, Select } from "@/components/Select";
 import { useFields, wholeNumber } from "@/components/useFields";
 import { useProject } from "@/session/access";
 import { promptQuery } from "../../prompts/queries";
-import { labelsOf } from "../../prompts/versions/labels";
 import { facts } from "../../runs/format";
+import { labelsOf } from "../../versions/labels";
 import type { Saved } from "../queries";
 import { type Check, startCheck } from "./queries";
 
@@ -34,7 +34,14 @@ function usePrompts({ prompt: name, document: { prompt } }: Saved): Option<strin
   ];
 }
 
-export function RunDialog({ saved, onClose }: { saved: Saved; onClose: () => void }) {
+type Props = {
+  saved: Saved;
+  /** The reference that is run; by default the suite's name, which is its latest version. */
+  suite?: string;
+  onClose: () => void;
+};
+
+export function RunDialog({ saved, suite = saved.name, onClose }: Props) {
   const project = useProject();
   const navigate = useNavigate();
   const prompts = usePrompts(saved);
@@ -43,7 +50,7 @@ export function RunDialog({ saved, onClose }: { saved: Saved; onClose: () => voi
   const start = useMutation({
     mutationFn: async () =>
       startCheck(project, {
-        suite: saved.name,
+        suite,
         prompt: fields.prompt || undefined,
         model: fields.model.trim(),
         repeat: wholeNumber("repeat", fields.repeat),
@@ -53,7 +60,7 @@ export function RunDialog({ saved, onClose }: { saved: Saved; onClose: () => voi
   });
   return (
     <FormDialog
-      title={`Run ${saved.name}`}
+      title={`Run ${suite}`}
       description="The model is really called, for every try of every case."
       submitLabel={isLive ? "Run with live tools" : "Run"}
       danger={isLive}

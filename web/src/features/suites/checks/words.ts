@@ -22,7 +22,7 @@ export function caveat({ suite_version }: Check, suite: Summary): string | undef
   if (suite_version === suite.version) {
     return undefined;
   }
-  return suite_version === 0 ? "from a file" : "before the suite changed";
+  return suite_version === 0 ? "from a file" : `of the suite's version ${suite_version}`;
 }
 
 /** Says what it takes for a case to pass. */

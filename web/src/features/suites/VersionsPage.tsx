@@ -1,0 +1,47 @@
+import { getRouteApi, Link } from "@tanstack/react-router";
+import { ChevronRight, Play } from "lucide-react";
+import { DialogButton } from "@/components/DialogButton";
+import { PageHeader } from "@/components/Page";
+import type { Kind } from "../versions/kind";
+import { Versions } from "../versions/Versions";
+import { RunDialog } from "./checks/RunDialog";
+import { getSuite, type Saved, saveSuite } from "./queries";
+
+const route = getRouteApi("/shell/suites/$name/versions");
+
+const suites: Kind<Saved> = {
+  path: "suites",
+  get: getSuite,
+  documentOf: ({ document }) => document,
+  restore: (project, { document, latest_version }) => saveSuite(project, document, latest_version),
+  labelEffect: (ref) => `Checks of ${ref} will run this version.`,
+  unlabelEffect: (ref) => `New checks of ${ref} will be refused.`,
+  Actions: RunButton,
+};
+
+export function VersionsPage() {
+  const { name } = route.useParams();
+  const parents = (
+    <>
+      <Link to="/suites">Suites</Link>
+      <ChevronRight aria-hidden />
+      <Link to="/suites/$name" params={{ name }} activeOptions={{ exact: true }}>
+        {name}
+      </Link>
+    </>
+  );
+  return (
+    <>
+      <PageHeader title="Versions" parent={parents} />
+      <Versions kind={suites} name={name} search={route.useSearch()} />
+    </>
+  );
+}
+
+function RunButton({ version }: { version: Saved }) {
+  return (
+    <DialogButton label="Run" icon={Play}>
+      {(close) => <RunDialog saved={version} suite={`${version.name}@${version.version}`} onClose={close} />}
+    </DialogButton>
+  );
+}

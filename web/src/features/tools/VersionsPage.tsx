@@ -1,0 +1,39 @@
+import { getRouteApi, Link } from "@tanstack/react-router";
+import { ChevronRight } from "lucide-react";
+import { PageHeader } from "@/components/Page";
+import type { Kind } from "../versions/kind";
+import { Versions } from "../versions/Versions";
+import { definitionOf, getTool, type ProjectTool, saveTool } from "./queries";
+
+const route = getRouteApi("/shell/tools/$name/versions");
+
+const tools: Kind<ProjectTool> = {
+  path: "tools",
+  get: getTool,
+  documentOf: definitionOf,
+  restore: (project, version) => saveTool(project, definitionOf(version), version.latest_version),
+  labelEffect: (ref) => `A prompt that links ${ref} will get this version when it is next saved.`,
+  unlabelEffect: (ref) =>
+    `Saved prompts and published pipelines go on with their own copy. Any other document that links ${ref} will be refused.`,
+};
+
+export function VersionsPage() {
+  const { name } = route.useParams();
+  const parents = (
+    <>
+      <Link to="/tools" activeOptions={{ exact: true }}>
+        Tools
+      </Link>
+      <ChevronRight aria-hidden />
+      <Link to="/tools" search={{ tool: name }} activeOptions={{ exact: true }}>
+        {name}
+      </Link>
+    </>
+  );
+  return (
+    <>
+      <PageHeader title="Versions" parent={parents} />
+      <Versions kind={tools} name={name} search={route.useSearch()} />
+    </>
+  );
+}
