@@ -144,6 +144,14 @@ test("faults are marked, renames keep references, and tasks move to the new vers
   await checkScreen(page, "builder-versions");
   await press(page, "Open as a draft");
   await card(page, "Review check").waitFor();
+
+  // The second time there is a draft to lose.
+  await page.goto("/pipelines/replies/versions?version=1");
+  await press(page, "Open as a draft");
+  await page.getByRole("dialog", { name: "Replace your draft with version 1?" }).waitFor();
+  await checkScreen(page, "builder-replace-draft");
+  await submit(page, "Replace the draft");
+  await page.waitForURL(/builder/);
 });
 
 test("the canvas connects, moves and deletes nodes, and a viewer only reads", async ({ page, member, toolroom }) => {

@@ -108,7 +108,7 @@ test("a save replaces no tool unasked, and a tool is deleted", async ({ page, to
   await expectText(dialog.getByRole("alert")).toContain("another tool of this name");
   await discard(page);
 
-  await page.getByRole("link", { name: "get_weather" }).click();
+  await page.getByRole("link", { name: "get_weather", exact: true }).click();
   await field(dialog, "Description").fill("Mine");
   await toolroom.api("POST /tools", weatherTool({ approval: true }));
   await press(dialog, "Save tool");
@@ -142,7 +142,7 @@ test("a key in a path becomes a secret, which can be made plain or allowed at an
   const key = "Zq81LmW0pXc7RtY2bNv5Kd";
   const echo = ({ url }: { url: URL }) => ({ path: url.pathname });
   const [first, second] = [await startBackend(echo), await startBackend(echo)];
-  const open = () => page.getByRole("link", { name: "get_weather" }).click();
+  const open = () => page.getByRole("link", { name: "get_weather", exact: true }).click();
   await toolroom.api("POST /tools", weatherTool({ request: { method: "get", url: first.url } }));
   await page.goto("/tools");
 

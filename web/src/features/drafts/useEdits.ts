@@ -2,7 +2,7 @@ import { deepEqual } from "@tanstack/react-router";
 import { useCallback } from "react";
 import { type Session, useAccess } from "@/session/access";
 import { keysOf, useStorageKey } from "@/session/storage";
-import { keptPrefix, useKept } from "./useKept";
+import { keptPrefix, useKept, writeKept } from "./useKept";
 
 /** The latest version of a prompt or a pipeline. One that was never stored is at version 0. */
 export type Stored<Document> = { id: string; version: number; document: Document };
@@ -20,6 +20,16 @@ export function useHasDraft(id: string): boolean {
 /** Counts the prompts, pipelines and forks to which this browser keeps changes of a person's. */
 export function countDrafts(session: Session): number {
   return keysOf(session).filter((key) => key.endsWith(draftName(""))).length;
+}
+
+/** Returns a function that makes a document the draft, for a screen that then opens the editor. */
+export function useReplaceDraft<Document>(stored: Stored<Document>) {
+  const key = useStorageKey("draft", draftName(stored.id));
+  return (document: Document) =>
+    writeKept<Draft<Document>>(
+      key,
+      deepEqual(document, stored.document) ? undefined : { base: stored.version, document },
+    );
 }
 
 /** A stored document with the changes that this browser keeps of it. */

@@ -22,6 +22,21 @@ function readKept<Value>(key: string): Value | undefined {
   return tryJSON(localStorage.getItem(key) ?? "") as Value | undefined;
 }
 
+/** Stores a value at once, or removes it if it is undefined. A `useKept` that mounts afterwards starts from it. */
+export function writeKept<Value>(key: string, value: Value | undefined, safe = (value: Value) => value) {
+  try {
+    if (value === undefined) {
+      localStorage.removeItem(key);
+    } else {
+      localStorage.setItem(key, printJSON(safe(value)));
+    }
+    overflow.delete(key);
+  } catch {
+    overflow.set(key, value);
+    window.addEventListener("beforeunload", warnOfOverflow); // it outlasts the component, as the value does
+  }
+}
+
 /**
  * A person's own state, which outlives a reload and is shared among tabs. `safe` returns what may be written down of a
  * value. The third result is true while the browser has no room for it. The name must not change.
@@ -37,17 +52,7 @@ export function useKept<Value>(name: string, safe = (value: Value) => value) {
       return;
     }
     written.current = value;
-    try {
-      if (value === undefined) {
-        localStorage.removeItem(key);
-      } else {
-        localStorage.setItem(key, printJSON(safe(value)));
-      }
-      overflow.delete(key);
-    } catch {
-      overflow.set(key, value);
-      window.addEventListener("beforeunload", warnOfOverflow); // it outlasts the component, as the value does
-    }
+    writeKept(key, value, safe);
     setTooLarge(overflow.has(key));
   });
 

@@ -1,10 +1,12 @@
-import { useQuery } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { getRouteApi, useNavigate } from "@tanstack/react-router";
 import { Pencil } from "lucide-react";
-import { Button } from "@/components/Button";
+import { useState } from "react";
+import { IconButton } from "@/components/Button";
+import { FormDialog } from "@/components/FormDialog";
 import { useProject } from "@/session/access";
 import { standaloneOf } from "../drafts/standalone";
-import { useEdits } from "../drafts/useEdits";
+import { useHasDraft, useReplaceDraft } from "../drafts/useEdits";
 import type { Kind } from "../versions/kind";
 import { Versions } from "../versions/Versions";
 import type { PipelineVersion } from "./document";
@@ -35,20 +37,36 @@ export function VersionsPage() {
 
 function Actions({ version }: { version: PipelineVersion }) {
   const { data: latest } = useQuery(pipelineQuery(useProject(), version.name));
-  return latest && version.version < version.latest_version && <ReplaceDraft latest={latest} version={version} />;
+  return latest && version.version < version.latest_version && <OpenAsDraft latest={latest} version={version} />;
 }
 
 /** Opens an old version in the builder, to be looked over or changed before it is published. */
-function ReplaceDraft({ latest, version }: { latest: PipelineVersion; version: PipelineVersion }) {
+function OpenAsDraft({ latest, version }: { latest: PipelineVersion; version: PipelineVersion }) {
   const navigate = useNavigate();
-  const draft = useEdits(latest);
-  function replace() {
-    draft.edit(() => standaloneOf(version));
-    navigate({ to: "/pipelines/$name/builder", params: { name: version.name } });
-  }
+  const hasDraft = useHasDraft(latest.id);
+  const replaceDraft = useReplaceDraft(latest);
+  const [asking, setAsking] = useState(false);
+  const open = useMutation({
+    mutationFn() {
+      replaceDraft(standaloneOf(version));
+      return navigate({ to: "/pipelines/$name/builder", params: { name: version.name } });
+    },
+  });
   return (
-    <Button icon={Pencil} onClick={replace}>
-      {draft.edited ? "Replace the draft" : "Open as a draft"}
-    </Button>
+    <>
+      <IconButton icon={Pencil} label="Open as a draft" onClick={() => (hasDraft ? setAsking(true) : open.mutate())} />
+      {asking && (
+        <FormDialog
+          danger
+          size="sm"
+          title={`Replace your draft with version ${version.version}?`}
+          description="The changes that you have not published are lost."
+          submitLabel="Replace the draft"
+          status={open}
+          onSubmit={open.mutate}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </>
   );
 }

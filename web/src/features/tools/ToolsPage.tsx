@@ -64,7 +64,7 @@ export function ToolsPage() {
 const columns: Column<ProjectTool>[] = [
   {
     header: "Name",
-    width: 220,
+    width: 180,
     cell: ({ name }) => (
       <Link to="/tools" search={{ tool: name }} className={rowLink}>
         <code>{name}</code>
@@ -74,7 +74,7 @@ const columns: Column<ProjectTool>[] = [
   { header: "Description", cell: (tool) => <span className="muted">{tool.definition.schema.description}</span> },
   {
     header: "Request",
-    width: 140,
+    width: 124,
     cell: (tool) => (
       <span className={styles.kinds}>
         <ToolKind tool={tool} />
@@ -83,7 +83,7 @@ const columns: Column<ProjectTool>[] = [
   },
   {
     header: "Version",
-    width: 80,
+    width: 72,
     cell: ({ name, version }) => (
       <Link
         to="/tools/$name/versions"
@@ -95,7 +95,7 @@ const columns: Column<ProjectTool>[] = [
       </Link>
     ),
   },
-  { header: "Updated", width: 120, cell: (tool) => <Time at={tool.updated_at} /> },
+  { header: "Updated", width: 104, cell: (tool) => <Time at={tool.updated_at} /> },
   {
     header: "Changes",
     hideHeader: true,

@@ -86,7 +86,9 @@ function Overview({ check }: { check: Check }) {
       </div>
       <Progress check={check} />
       <p className="muted">
-        {check.suite_version === 0 ? "The file" : `Version ${check.suite_version}`} of {check.suite}, against{" "}
+        {check.suite_version === 0
+          ? `The file of ${check.suite}, against `
+          : `Version ${check.suite_version} of ${check.suite}. `}
         {promptOf(check)} on {check.model}, with {check.tools} tools. {rule(check.repeat, check.pass_rate)}{" "}
         <DemoBadge model={check.model} />
       </p>
