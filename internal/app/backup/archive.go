@@ -29,34 +29,41 @@ const (
 	KeyFile = "secret.key"
 )
 
+// A manifest is the first file of a backup. Its JSON form is stored.
 type manifest struct {
 	Format  int       `json:"format"`
 	Version string    `json:"version"` // of the release that wrote it
 	TakenAt time.Time `json:"taken_at"`
 }
 
-// pack makes the file path of the database in dir, and uses dir for the other parts.
+// pack writes a backup of the database in dir to the file path. It puts the manifest and
+// the key in dir on the way.
 func pack(ctx context.Context, path, dir string, m manifest, key *secret.Key) error {
 	text, err := json.Marshal(m)
 	if err != nil {
 		return err
 	}
 	parts := []string{filepath.Join(dir, manifestFile), db.File(dir)}
-	if err = os.WriteFile(parts[0], text, 0o600); err == nil && key != nil {
-		parts = append(parts, filepath.Join(dir, KeyFile))
-		err = key.WriteFile(parts[2])
-	}
-	if err != nil {
+	if err := os.WriteFile(parts[0], text, 0o600); err != nil {
 		return err
+	}
+	if key != nil {
+		keyPath := filepath.Join(dir, KeyFile)
+		if err := key.WriteFile(keyPath); err != nil {
+			return err
+		}
+		parts = append(parts, keyPath)
 	}
 	return createFile(path, func(w io.Writer) error {
 		packed, err := gzip.NewWriterLevel(w, gzip.BestSpeed)
-		archive := tar.NewWriter(packed)
-		for i := 0; i < len(parts) && err == nil; i++ {
-			err = addFile(ctx, archive, parts[i])
-		}
 		if err != nil {
 			return err
+		}
+		archive := tar.NewWriter(packed)
+		for _, part := range parts {
+			if err := addFile(ctx, archive, part); err != nil {
+				return err
+			}
 		}
 		return errors.Join(archive.Close(), packed.Close())
 	})
@@ -86,64 +93,80 @@ func createFile(path string, fill func(io.Writer) error) error {
 		return err
 	}
 	buffered := bufio.NewWriterSize(file, 1<<20)
-	if err = fill(buffered); err == nil {
-		err = errors.Join(buffered.Flush(), file.Sync())
+	if err := fill(buffered); err != nil {
+		return errors.Join(err, file.Close())
 	}
-	return errors.Join(err, file.Close())
+	return errors.Join(buffered.Flush(), file.Sync(), file.Close())
 }
 
-// unpack puts a backup's files in dir. Whatever else the archive may hold is passed over.
+// unpack puts a backup's database and key in dir, and returns its manifest.
 func unpack(ctx context.Context, backup *os.File, dir string) (m manifest, err error) {
 	packed, err := gzip.NewReader(interruptible{ctx, backup})
 	if err != nil {
-		return m, foreign(backup.Name())
+		return m, notABackup(backup.Name())
 	}
 	archive := tar.NewReader(packed)
-	if first, err := archive.Next(); err != nil || first.Name != manifestFile {
-		return m, foreign(backup.Name())
+	first, err := archive.Next()
+	if err != nil || first.Name != manifestFile {
+		return m, notABackup(backup.Name())
 	}
-	if err = json.UnmarshalRead(io.LimitReader(archive, 1<<20), &m); err == nil && m.Format > format {
+	if err := json.UnmarshalRead(io.LimitReader(archive, 1<<20), &m); err != nil {
+		return m, unpackError(ctx, backup.Name(), err)
+	}
+	if m.Format > format {
 		return m, fault.Conflict("a newer release of Toolroom wrote %s (format %d; this release knows %d)", backup.Name(), m.Format, format)
 	}
-	if err == nil {
-		err = extract(archive, dir)
+	if err := extract(archive, dir); err != nil {
+		return m, unpackError(ctx, backup.Name(), err)
 	}
-	if err == nil {
-		_, err = io.Copy(io.Discard, packed) // the checksum is at the very end
+	if _, err := io.Copy(io.Discard, packed); err != nil { // the checksum is at the very end
+		return m, unpackError(ctx, backup.Name(), err)
 	}
-	if _, ours := errors.AsType[*fs.PathError](err); err != nil && !ours && ctx.Err() == nil {
-		return m, damaged(backup.Name(), err)
-	}
-	return m, err
+	return m, nil
 }
 
+// unpackError says that the backup is damaged, unless err is from this machine's files or
+// from an interruption.
+func unpackError(ctx context.Context, path string, err error) error {
+	_, isFileError := errors.AsType[*fs.PathError](err)
+	if isFileError || ctx.Err() != nil {
+		return err
+	}
+	return damaged(path, err)
+}
+
+// extract writes only the two files that it knows, so an archive cannot choose a path.
 func extract(archive *tar.Reader, dir string) error {
 	for {
 		part, err := archive.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if err == nil && (part.Name == KeyFile || part.Name == db.File("")) {
-			err = createFile(filepath.Join(dir, part.Name), func(w io.Writer) error {
-				_, err := io.Copy(w, archive)
-				return err
-			})
+		if err != nil {
+			return err
 		}
+		if part.Name != KeyFile && part.Name != db.File("") {
+			continue
+		}
+		err = createFile(filepath.Join(dir, part.Name), func(w io.Writer) error {
+			_, err := io.Copy(w, archive)
+			return err
+		})
 		if err != nil {
 			return err
 		}
 	}
 }
 
-func foreign(path string) error {
+func notABackup(path string) error {
 	return fault.New(fault.KindMalformed, "%s is not a Toolroom backup", path)
 }
 
-func damaged(path string, finding error) error {
-	return fault.New(fault.KindMalformed, "%s is damaged or cut short: %v", path, finding)
+func damaged(path string, cause error) error {
+	return fault.New(fault.KindMalformed, "%s is damaged or cut short: %v", path, cause)
 }
 
-// An interruptible ends a long copy once its context is done.
+// An interruptible is a reader that ends a long copy once its context is done.
 type interruptible struct {
 	ctx context.Context
 	io.Reader

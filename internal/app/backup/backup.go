@@ -1,5 +1,8 @@
 // Package backup owns the copies of a SQLite install: the backup file, the install
 // that is restored from one, and the move to PostgreSQL.
+//
+// [Write] makes a backup and [Restore] reads one; archive.go has the file's format. A copy
+// whose original went on working is marked as stale, which [IfOvertaken] finds at its next start.
 package backup
 
 import (
@@ -22,7 +25,8 @@ func Write(ctx context.Context, dir, path string, key *secret.Key) error {
 	if _, err := os.Lstat(path); !errors.Is(err, fs.ErrNotExist) {
 		return fault.Conflict("%s exists already; a backup never replaces a file", path)
 	}
-	// Beside the backup there must be room, and a rename from there is one step.
+	// The scratch folder is beside the backup, as that disk must have room for it anyway,
+	// and a rename on one disk is atomic.
 	scratch, err := os.MkdirTemp(filepath.Dir(path), ".toolroom-backup-")
 	if err != nil {
 		return fault.Invalid("FILE", "cannot be written in %s: %v", filepath.Dir(path), errors.Unwrap(err))
@@ -32,37 +36,42 @@ func Write(ctx context.Context, dir, path string, key *secret.Key) error {
 	m := manifest{Format: format, Version: about.Version(), TakenAt: db.Now()}
 	err = db.Snapshot(ctx, dir, scratch, func(tx *db.Tx) error {
 		if key != nil {
-			if err := checkKey(tx.Reader, *key, "the install in "+dir); err != nil {
+			if err := requireKey(tx.Reader, *key, "the install in "+dir); err != nil {
 				return err
 			}
 		}
-		return markOvertaken(tx)
+		return markStale(tx)
 	})
 	if err != nil {
 		return err
 	}
-	draft := filepath.Join(scratch, "draft")
-	if err := pack(ctx, draft, scratch, m, key); err != nil {
+	packed := filepath.Join(scratch, "packed")
+	if err := pack(ctx, packed, scratch, m, key); err != nil {
 		return err
 	}
-	if err := os.Rename(draft, path); err != nil {
+	if err := os.Rename(packed, path); err != nil {
 		return err
 	}
 	syncFolder(filepath.Dir(path))
 	return nil
 }
 
-func checkKey(r db.Reader, key secret.Key, what string) error {
+// requireKey fails unless key decrypts the database's secrets. what names the database in the error.
+func requireKey(r db.Reader, key secret.Key, what string) error {
 	fits, err := vault.Fits(r, key)
-	if err == nil && !fits {
+	if err != nil {
+		return err
+	}
+	if !fits {
 		return fault.Conflict("the secret key is not the one that %s was encrypted with; set TOOLROOM_SECRET_KEY to the right one", what)
 	}
-	return err
+	return nil
 }
 
 // syncFolder makes renames durable, where the system can.
 func syncFolder(dir string) {
 	if folder, err := os.Open(dir); err == nil {
-		_, _ = folder.Sync(), folder.Close()
+		_ = folder.Sync()
+		_ = folder.Close()
 	}
 }

@@ -12,14 +12,14 @@ import (
 
 // CopyToPostgres copies the install in dir, which must not be running, into the
 // empty database at url: all of it, or nothing. key is the one that the new servers
-// will have. It reports each table as it is done.
+// will have. It reports each table as it is done, and last marks the source as stale.
 func CopyToPostgres(ctx context.Context, dir, url string, key secret.Key, report func(table string, rows int64)) (err error) {
 	source, err := db.OpenExisting(ctx, dir)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, source.Close()) }()
-	if err := checkKey(source.Read(ctx), key, "the install in "+dir); err != nil {
+	if err := requireKey(source.Read(ctx), key, "the install in "+dir); err != nil {
 		return err
 	}
 	transfers, err := source.Transfers(ctx)
@@ -39,5 +39,5 @@ func CopyToPostgres(ctx context.Context, dir, url string, key secret.Key, report
 	if err := target.Fill(ctx, source, transfers, report); err != nil {
 		return err
 	}
-	return source.WriteLocked(context.WithoutCancel(ctx), db.KeyLock("fact", overtaken), markOvertaken)
+	return source.WriteLocked(context.WithoutCancel(ctx), db.KeyLock("fact", staleFact), markStale)
 }

@@ -13,19 +13,20 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// NextKeySuffix marks a key file that is about to take the place of another. An
-// install that its key does not open tries that one.
+// NextKeySuffix is added to the name of a key file that is about to replace the present
+// one. If a crash comes between the two steps, the next start finds the key there.
 const NextKeySuffix = ".next"
 
 // A Restore turns a backup into an install.
 type Restore struct {
-	Path, Dir string
+	Path string // of the backup
+	Dir  string // the data folder
 
 	// Key is the one that the server will be given. If it is nil, the server will
 	// use a key file: the backup's, or else the one that is in Dir.
 	Key *secret.Key
 
-	Replace bool // an install that is in Dir
+	Replace bool // allows Dir to hold an install already
 	Latest  bool // nothing has run since the backup, so its unfinished work need not be held
 }
 
@@ -36,8 +37,8 @@ type Restored struct {
 	Kept    string // the folder with what was replaced, if anything was
 }
 
-// Run changes the folder's install only once the backup has passed every check,
-// and then in one step.
+// Run restores the backup. It changes the folder's install only once the backup has
+// passed every check, and then in one step.
 func (r Restore) Run(ctx context.Context) (done Restored, err error) {
 	backup, err := os.Open(r.Path)
 	if err != nil {
@@ -74,46 +75,53 @@ func (r Restore) Run(ctx context.Context) (done Restored, err error) {
 	return done, err
 }
 
-// findKey also reports whether the key has yet to be put in the folder.
+// findKey returns the key of the restored install: the given one, the backup's, or the
+// folder's, in that order. isNew means that it has yet to be written to the folder.
 func (r Restore) findKey(stage string) (key secret.Key, isNew bool, err error) {
 	if r.Key != nil {
 		return *r.Key, false, nil
 	}
-	if key, found, err := secret.ReadKeyFile(filepath.Join(stage, KeyFile)); found || err != nil {
+	key, found, err := secret.ReadKeyFile(filepath.Join(stage, KeyFile))
+	if found || err != nil {
 		return key, true, err
 	}
 	path := filepath.Join(r.Dir, KeyFile)
-	key, found, err := secret.ReadKeyFile(path)
-	if err == nil && !found {
-		err = fault.Conflict("%s holds no key; set TOOLROOM_SECRET_KEY, or first put the install's key file at %s", r.Path, path)
+	key, found, err = secret.ReadKeyFile(path)
+	if found || err != nil {
+		return key, false, err
 	}
-	return key, false, err
+	return key, false, fault.Conflict("%s holds no key; set TOOLROOM_SECRET_KEY, or first put the install's key file at %s", r.Path, path)
 }
 
 // prepare checks the database in stage, and brings it up to this release.
 func (r Restore) prepare(ctx context.Context, stage string, key secret.Key) (err error) {
 	database, err := db.Open(ctx, stage)
 	if err != nil {
-		return r.blame(ctx, err)
+		return r.databaseError(ctx, err)
 	}
 	defer func() { err = errors.Join(err, database.Close()) }()
 	if err := database.Check(ctx); err != nil {
-		return r.blame(ctx, err)
+		return r.databaseError(ctx, err)
 	}
-	switch inUse, err := vault.InUse(ctx, database); {
-	case err != nil:
-		return err
-	case !inUse:
-		return foreign(r.Path)
-	}
-	if err := checkKey(database.Read(ctx), key, r.Path); err != nil || !r.Latest {
+	inUse, err := vault.InUse(ctx, database)
+	if err != nil {
 		return err
 	}
-	return database.WriteLocked(ctx, db.KeyLock("fact", overtaken), forgetOvertaken)
+	if !inUse {
+		return notABackup(r.Path)
+	}
+	if err := requireKey(database.Read(ctx), key, r.Path); err != nil {
+		return err
+	}
+	if r.Latest {
+		return unmarkStale(ctx, database)
+	}
+	return nil
 }
 
-// blame names the backup in an error of its database, unless the fault is this machine's.
-func (r Restore) blame(ctx context.Context, err error) error {
+// databaseError returns an error of the backup's database as one about the backup, unless
+// its cause is on this machine, such as a full disk.
+func (r Restore) databaseError(ctx context.Context, err error) error {
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		return fault.New(refusal.Kind, "%s: %s", r.Path, refusal.Message)
 	}
@@ -123,8 +131,9 @@ func (r Restore) blame(ctx context.Context, err error) error {
 	return damaged(r.Path, err)
 }
 
-// install leaves the folder, wherever it is cut off, with the old install or the
-// new one, and with a key that opens it.
+// install moves the install in stage into the folder, and returns the subfolder in which
+// it has kept what was there. Wherever it is cut off, the folder has the old install or
+// the new one, and a key that opens it.
 func (r Restore) install(ctx context.Context, folder *db.Folder, stage string, key secret.Key, isNew bool) (kept string, err error) {
 	kept, err = os.MkdirTemp(r.Dir, "replaced-"+time.Now().UTC().Format("2006-01-02-"))
 	if err != nil {
@@ -138,21 +147,27 @@ func (r Restore) install(ctx context.Context, folder *db.Folder, stage string, k
 	}(kept)
 
 	keyPath := filepath.Join(r.Dir, KeyFile)
-	draft := keyPath
-	if _, err := os.Lstat(keyPath); err == nil && (isNew || folder.Occupied()) {
+	newKeyPath := keyPath
+	_, statErr := os.Lstat(keyPath)
+	hasKeyFile := statErr == nil
+	replacesAnything := isNew || folder.Occupied()
+	if hasKeyFile && replacesAnything {
 		if err := os.Link(keyPath, filepath.Join(kept, KeyFile)); err != nil {
 			return "", err
 		}
-		draft += NextKeySuffix
+		newKeyPath += NextKeySuffix
 	}
 	if isNew {
-		if err := key.WriteFile(draft); err != nil {
+		if err := key.WriteFile(newKeyPath); err != nil {
 			return "", err
 		}
 		syncFolder(r.Dir)
 	}
-	if err = folder.Adopt(ctx, stage, kept); err == nil && isNew {
-		err = os.Rename(draft, keyPath)
+	if err := folder.Adopt(ctx, stage, kept); err != nil {
+		return kept, err
 	}
-	return kept, err
+	if isNew {
+		return kept, os.Rename(newKeyPath, keyPath)
+	}
+	return kept, nil
 }

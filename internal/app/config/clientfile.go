@@ -24,14 +24,14 @@ type clientFile struct {
 	MCP        struct {
 		Servers       jsontext.Value `json:"servers"` // VS Code's settings.json
 		Inputs        []input        `json:"inputs"`
-		Allowed       []string       `json:"allowed"` // Gemini CLI's, from here on
+		Allowed       []string       `json:"allowed"` // this and the fields below are Gemini CLI's
 		Excluded      []string       `json:"excluded"`
 		ServerCommand string         `json:"serverCommand"`
 	} `json:"mcp"`
 	Tools struct {
 		Exclude []string `json:"exclude"`
 	} `json:"tools"`
-	AllowMCPServers   []string `json:"allowMCPServers"` // its older names
+	AllowMCPServers   []string `json:"allowMCPServers"` // this and the next two are Gemini CLI's older names
 	ExcludeMCPServers []string `json:"excludeMCPServers"`
 	ExcludeTools      []string `json:"excludeTools"`
 
@@ -41,14 +41,15 @@ type clientFile struct {
 var (
 	clientSections = []string{"mcpServers", "servers", "inputs", "mcp", "tools", "allowMCPServers", "excludeMCPServers", "excludeTools"}
 	ownSections    = []string{"providers", "endpoints", "secrets"}
-	// inertSections are found beside mcpServers so often that a warning would be noise.
-	inertSections = []string{"$schema", "globalShortcut", "preferences"}
-	// meantForUs matches a misspelt section of ours, and a server's setting in the wrong place.
-	meantForUs = regexp.MustCompile(`(?i)^(provider|endpoint|secret|mcp.?server|approval$|env(file)?$|(disabled|include)tools$)`)
+	// ignoredSections are found beside mcpServers so often that a warning would be noise.
+	ignoredSections = []string{"$schema", "globalShortcut", "preferences"}
+	// meantForToolroom matches a misspelt section of ours, and a server's setting in the wrong place.
+	meantForToolroom = regexp.MustCompile(`(?i)^(provider|endpoint|secret|mcp.?server|approval$|env(file)?$|(disabled|include)tools$)`)
 )
 
-// splitClientFile returns the rest of the file too, to be read as Toolroom's own.
-// Only a file with nothing of Toolroom's may have settings that are unknown.
+// splitClientFile divides a config file into what other clients write, and what is to be
+// read as Toolroom's own. An unknown section goes with Toolroom's, and so is refused,
+// unless the file is wholly another client's.
 func splitClientFile(text jsontext.Value) (client clientFile, own jsontext.Value, err error) {
 	file := rawjson.ParseObject(text)
 	hasServers := file.Get("mcpServers") != nil || file.Get("servers") != nil || rawjson.ParseObject(file.Get("mcp")).Get("servers") != nil
@@ -59,17 +60,17 @@ func splitClientFile(text jsontext.Value) (client clientFile, own jsontext.Value
 		return client, nil, err
 	}
 	isOurs := slices.ContainsFunc(ownSections, func(name string) bool { return file.Get(name) != nil })
-	var rest rawjson.Object
+	var others rawjson.Object
 	for _, member := range file {
 		switch {
-		case slices.Contains(clientSections, member.Name), slices.Contains(inertSections, member.Name):
-		case isOurs || meantForUs.MatchString(member.Name):
-			rest = append(rest, member)
+		case slices.Contains(clientSections, member.Name), slices.Contains(ignoredSections, member.Name):
+		case isOurs || meantForToolroom.MatchString(member.Name):
+			others = append(others, member)
 		default:
 			client.unread = append(client.unread, member.Name)
 		}
 	}
-	return client, rest.Encode(), nil
+	return client, others.Encode(), nil
 }
 
 // addTo makes an endpoint of each server that is not switched off.
@@ -80,8 +81,14 @@ func (c clientFile) addTo(f *File, limits Limits, e expander) error {
 	if len(c.unread) > 0 {
 		f.warn(strings.Join(c.unread, ", "), "Toolroom reads only the MCP servers of another client's settings")
 	}
-	for _, section := range []rawjson.Member{{Name: "mcpServers", Value: c.MCPServers}, {Name: "servers", Value: c.Servers}, {Name: "mcp.servers", Value: c.MCP.Servers}} {
-		if kind := section.Value.Kind(); section.Value != nil && kind != '{' && kind != 'n' {
+	sections := []rawjson.Member{
+		{Name: "mcpServers", Value: c.MCPServers},
+		{Name: "servers", Value: c.Servers},
+		{Name: "mcp.servers", Value: c.MCP.Servers},
+	}
+	for _, section := range sections {
+		isGiven := section.Value != nil && section.Value.Kind() != 'n'
+		if isGiven && section.Value.Kind() != '{' {
 			return fault.Under(section.Name, document.Expected("an object", section.Value))
 		}
 		entries := rawjson.ParseObject(section.Value)
@@ -96,6 +103,7 @@ func (c clientFile) addTo(f *File, limits Limits, e expander) error {
 	return nil
 }
 
+// addServer adds the endpoint of one entry to f. field is the path of the entry, for warnings.
 func (c clientFile) addServer(f *File, field string, entry rawjson.Member, limits Limits, e expander) error {
 	if c.excludes(entry.Name) {
 		return nil
@@ -104,41 +112,48 @@ func (c clientFile) addServer(f *File, field string, entry rawjson.Member, limit
 	if s == nil || err != nil {
 		return err
 	}
-	draft, err := s.draft(limits, func(key, message string) { f.warn(field+"."+key, "%s", message) })
+	declared, err := s.endpoint(limits, func(key, message string) { f.warn(field+"."+key, "%s", message) })
 	if err != nil {
 		return err
 	}
-	if draft.Name = endpointName(entry.Name); draft.Name != entry.Name {
-		f.warn(field, "its endpoint is named %q, as a name cannot have / or @", draft.Name)
+	declared.Name = endpointName(entry.Name)
+	if declared.Name != entry.Name {
+		f.warn(field, "its endpoint is named %q, as a name cannot have / or @", declared.Name)
 	}
 	for _, name := range slices.Concat(c.Tools.Exclude, c.ExcludeTools) {
 		if own, ok := cutServerName(name, entry.Name); ok {
-			draft.ExcludeTools = append(draft.ExcludeTools, own)
+			declared.ExcludeTools = append(declared.ExcludeTools, own)
 		} else {
-			draft.ExcludeIfAny = append(draft.ExcludeIfAny, name)
+			declared.ExcludeIfAny = append(declared.ExcludeIfAny, name)
 		}
 	}
-	if slices.ContainsFunc(f.Endpoints, func(d endpoint.Draft) bool { return d.Name == draft.Name }) {
-		return fault.Invalid("", "another endpoint is named %q too", draft.Name)
+	if slices.ContainsFunc(f.Endpoints, func(d endpoint.Draft) bool { return d.Name == declared.Name }) {
+		return fault.Invalid("", "another endpoint is named %q too", declared.Name)
 	}
-	f.Endpoints = append(f.Endpoints, draft)
-	return draft.Check()
+	f.Endpoints = append(f.Endpoints, declared)
+	return declared.Check()
 }
 
-// cutServerName returns a tool's own name, given either of those that Gemini CLI has had for it.
-func cutServerName(name, server string) (own string, isServers bool) {
+// cutServerName removes a server's name from the front of a tool's, in either of the forms
+// that Gemini CLI has used. found is false if the name is not of that server's.
+func cutServerName(name, server string) (own string, found bool) {
 	if own, ok := strings.CutPrefix(name, "mcp_"+server+"_"); ok {
 		return own, true
 	}
 	return strings.CutPrefix(name, server+"__")
 }
 
+// excludes reports whether the file's lists of allowed and excluded servers rule one out.
 func (c clientFile) excludes(server string) bool {
 	lacks := func(allowed []string) bool { return allowed != nil && !slices.Contains(allowed, server) }
-	return lacks(c.MCP.Allowed) || lacks(c.AllowMCPServers) || slices.Contains(c.MCP.Excluded, server) || slices.Contains(c.ExcludeMCPServers, server)
+	if lacks(c.MCP.Allowed) || lacks(c.AllowMCPServers) {
+		return true
+	}
+	return slices.Contains(c.MCP.Excluded, server) || slices.Contains(c.ExcludeMCPServers, server)
 }
 
-// endpointName makes acme-files of @acme/files, as registries name servers.
+// endpointName turns a registry's name for a server, such as @acme/files, into one that an
+// endpoint can have: acme-files.
 func endpointName(server string) string {
 	parts := strings.FieldsFunc(server, func(c rune) bool { return c == '/' || c == '@' })
 	return cmp.Or(strings.Join(parts, "-"), server)

@@ -1,4 +1,10 @@
 // Package config owns what an operator sets: the config file and the limits.
+//
+// A config file is Toolroom's own (config.go), another MCP client's (clientfile.go), or
+// both at once. In a client's file, each entry of mcpServers becomes an endpoint
+// (server.go, signin.go). A string anywhere may refer to an environment variable or a
+// file (expand.go), and inside such an entry also to what that client would fill in
+// (scope.go, workspace.go).
 package config
 
 import (
@@ -15,13 +21,15 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/vault"
 )
 
-// A File declares things for the first org, in the API's own bodies.
+// A File is a config file as read. It declares things for the first org, each in the
+// body that the API takes for it.
 type File struct {
 	Providers []provider.Draft `json:"providers"`
 	Endpoints []endpoint.Draft `json:"endpoints"`
 	Secrets   []vault.Draft    `json:"secrets"` // of the default project
 
-	// Warnings are for the log. Each names a setting of another MCP client that does less here.
+	// Warnings are for the log. Each names a setting of another MCP client that does
+	// not have its full effect in Toolroom.
 	Warnings []string `json:"-"`
 }
 
@@ -42,6 +50,7 @@ func Read(path string, limits Limits, getenv func(string) string) (file File, er
 	return file, nil
 }
 
+// decode reads Toolroom's own sections into f, and then adds the servers of a client's.
 func (f *File) decode(text jsontext.Value, limits Limits, e expander) error {
 	client, own, err := splitClientFile(text)
 	if err != nil {
@@ -49,35 +58,38 @@ func (f *File) decode(text jsontext.Value, limits Limits, e expander) error {
 	}
 	var sections struct {
 		*File
-		// It has been split off, and is here for the list of fields in an error.
+		// splitClientFile has removed this key. It is declared so that the error for an
+		// unknown key lists it among the known ones.
 		MCPServers struct{} `json:"mcpServers"`
 	}
 	sections.File = f
 	if err := e.decode(own, &sections); err != nil {
 		return err
 	}
-	if err := f.check(); err != nil {
+	if err := f.validate(); err != nil {
 		return err
 	}
 	return client.addTo(f, limits, e)
 }
 
+// warn adds to Warnings.
 func (f *File) warn(field, format string, args ...any) {
 	f.Warnings = append(f.Warnings, field+": "+fmt.Sprintf(format, args...))
 }
 
-func (f *File) check() error {
+func (f *File) validate() error {
 	return cmp.Or(
-		checkList("providers", f.Providers, provider.Draft.Check, func(d provider.Draft) string { return d.Name }),
-		checkList("endpoints", f.Endpoints, endpoint.Draft.Check, func(d endpoint.Draft) string { return d.Name }),
-		checkList("secrets", f.Secrets, vault.Draft.Check, func(d vault.Draft) string { return d.Name }),
+		validateList("providers", f.Providers, provider.Draft.Check, func(d provider.Draft) string { return d.Name }),
+		validateList("endpoints", f.Endpoints, endpoint.Draft.Check, func(d endpoint.Draft) string { return d.Name }),
+		validateList("secrets", f.Secrets, vault.Draft.Check, func(d vault.Draft) string { return d.Name }),
 	)
 }
 
-func checkList[T any](field string, items []T, check func(T) error, name func(T) string) error {
+// validateList validates each item of a section, and refuses two of one name.
+func validateList[T any](field string, items []T, validate func(T) error, name func(T) string) error {
 	seen := map[string]bool{}
 	for i, item := range items {
-		if err := check(item); err != nil {
+		if err := validate(item); err != nil {
 			return fault.At(field, i, err)
 		}
 		if seen[name(item)] {

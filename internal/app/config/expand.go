@@ -18,7 +18,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 )
 
-// An expander fills in what a config file takes from outside itself.
+// An expander fills in a config file's references to environment variables and files.
 type expander struct {
 	getenv   func(string) string
 	dir      string // of the config file
@@ -37,6 +37,7 @@ func (e expander) decode(text []byte, v any) error {
 	return document.Decode(expanded, v, json.WithUnmarshalers(json.UnmarshalFromFunc(unquoteScalar)))
 }
 
+// unquoteScalar decodes a string such as "8" or "true" into a number or a bool.
 func unquoteScalar(decoder *jsontext.Decoder, target any) error {
 	value := reflect.ValueOf(target).Elem()
 	isScalar := value.CanInt() || value.CanFloat() || value.Kind() == reflect.Bool
@@ -47,7 +48,8 @@ func unquoteScalar(decoder *jsontext.Decoder, target any) error {
 	if err != nil {
 		return err
 	}
-	if text := jsontext.Value(document.AsText(quoted)); text.IsValid() && text.Kind() != 'n' {
+	text := jsontext.Value(document.AsText(quoted))
+	if text.IsValid() && text.Kind() != 'n' {
 		return document.Decode(text, target)
 	}
 	return document.Decode(quoted, target) // for its error
@@ -74,7 +76,8 @@ func (e expander) expand(text []byte) ([]byte, error) {
 			return nil, fault.Invalid(document.FieldPath(decoder.StackPointer()), "%v", err)
 		}
 		end := int(decoder.InputOffset())
-		expanded = append(append(expanded, text[copied:end-len(written)]...), rawjson.Quote(filled)...)
+		expanded = append(expanded, text[copied:end-len(written)]...)
+		expanded = append(expanded, rawjson.Quote(filled)...)
 		copied = end
 	}
 	return append(expanded, text[copied:]...), nil
@@ -94,11 +97,13 @@ var (
 	ownReference    = regexp.MustCompile(ownSyntax)
 	anyReference    = regexp.MustCompile(anySyntax)
 	serverReference = regexp.MustCompile(anySyntax + `|` + bareSyntax)
-	variable        = regexp.MustCompile(`(?s)^(env:)?([A-Za-z_]\w*)(:-.*)?$`)
-	insideSpec      = regexp.MustCompile(`^/endpoints/\d+/spec(/|$)`)
+	// variableReference has the groups "env:", the name, and ":-" with the default.
+	variableReference = regexp.MustCompile(`(?s)^(env:)?([A-Za-z_]\w*)(:-.*)?$`)
+	insideSpec        = regexp.MustCompile(`^/endpoints/\d+/spec(/|$)`)
 )
 
-// syntaxAt leaves alone the placeholders that an OpenAPI document has for its own readers.
+// syntaxAt returns the pattern of references for the string at a pointer. In an OpenAPI
+// document it is narrow, so that the document's own placeholders are left alone.
 func (e expander) syntaxAt(pointer jsontext.Pointer) *regexp.Regexp {
 	switch {
 	case e.server != nil:
@@ -110,7 +115,7 @@ func (e expander) syntaxAt(pointer jsontext.Pointer) *regexp.Regexp {
 	}
 }
 
-// fill replaces the references in a text, once.
+// fill replaces the references in a text. It does not look for more in their values.
 func (e expander) fill(text string, syntax *regexp.Regexp) (filled string, failure error) {
 	size := len(text)
 	filled = syntax.ReplaceAllStringFunc(text, func(match string) (value string) {
@@ -124,7 +129,8 @@ func (e expander) fill(text string, syntax *regexp.Regexp) (filled string, failu
 		default:
 			value, failure = e.server.resolveBare(match, text)
 		}
-		if size += len(value); size > 2*e.maxBytes {
+		size += len(value)
+		if size > 2*e.maxBytes {
 			failure = fault.Invalid("", "is too large once it is filled in (--max-request-bytes)")
 		}
 		return value
@@ -138,16 +144,18 @@ func (e expander) resolve(reference string) (string, error) {
 		return e.read(path)
 	}
 	if e.server != nil {
-		if value, ok, err := e.server.resolve(reference); ok || err != nil {
+		value, ok, err := e.server.resolve(reference)
+		if ok || err != nil {
 			return value, err
 		}
 	}
-	parts := variable.FindStringSubmatch(reference)
+	parts := variableReference.FindStringSubmatch(reference)
 	if parts == nil {
 		return "", fault.Invalid("", "${%s} cannot be filled in; write ${NAME} for an environment variable, or $${%[1]s} for this text itself", reference)
 	}
 	name, fallback := parts[2], parts[3]
-	switch value := e.getenv(name); {
+	value := e.getenv(name)
+	switch {
 	case !utf8.ValidString(value):
 		return "", fault.Invalid("", "the environment variable %s is not UTF-8", name)
 	case value == "" && fallback == "":
@@ -157,7 +165,7 @@ func (e expander) resolve(reference string) (string, error) {
 	}
 }
 
-// read leaves out the line break that an editor puts after a key.
+// read returns the text of a file, without the line break that an editor puts after a key.
 func (e expander) read(path string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(e.dir, path)

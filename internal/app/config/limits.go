@@ -10,23 +10,24 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
-// Limits bound the work of one process. Each has a flag.
+// Limits bound the work of one process. Each has a flag, and the manual's page on limits
+// says what happens past it. The methods give each package its own part of them.
 type Limits struct {
-	MaxGenerations    int
-	MaxToolCalls      int
-	MaxQueuedRuns     int
-	ToolTimeout       time.Duration
-	MaxToolTimeout    time.Duration
-	MaxToolReplyBytes int
-	MaxResultBytes    int
+	MaxGenerations    int           // requests to models at once
+	MaxToolCalls      int           // calls at once
+	MaxQueuedRuns     int           // unfinished runs of one priority
+	ToolTimeout       time.Duration // of a tool that sets none
+	MaxToolTimeout    time.Duration // the longest that a tool may set
+	MaxToolReplyBytes int           // read from a backend
+	MaxResultBytes    int           // of a result, as the model sees it
 	MaxCallsPerRound  int
-	MaxRequestBytes   int
-	MaxNesting        int
+	MaxRequestBytes   int // of a request's body, a file or one row
+	MaxNesting        int // of any JSON or YAML
 	MaxEndpointTools  int
-	MaxSpecBytes      int
+	MaxSpecBytes      int // of an OpenAPI document
 	MaxUploadRows     int
 	MaxUploadBytes    int
-	MaxInterpreters   int
+	MaxInterpreters   int // of run_code at once
 	Code              runcode.Limits
 }
 

@@ -16,7 +16,7 @@ import (
 
 // An environment is the variables of an entry of mcpServers, as they are written.
 type environment struct {
-	Env     map[string]*literal `json:"env"` // null takes one of the file's away
+	Env     map[string]*literal `json:"env"` // null removes a variable that envFile sets
 	EnvFile string              `json:"envFile"`
 }
 
@@ -30,7 +30,7 @@ type input struct {
 // besides Toolroom's environment: the entry's own variables, inputs, and folders.
 type serverScope struct {
 	workspace
-	expander   expander // which has this scope
+	expander   expander // whose server is this scope
 	inputs     []input
 	written    environment
 	runsScript bool // an argument is for a shell, whose $NAME are its own
@@ -38,13 +38,19 @@ type serverScope struct {
 	unfilled map[string]string // the variables of env and envFile
 	shadowed map[string]string // those of envFile that env has too
 	filled   map[string]string // those of them that have been asked for
-	filling  map[string]bool
+	filling  map[string]bool   // those that are being filled in now
 }
 
 func newServerScope(e expander, inputs []input, written environment) (*serverScope, error) {
 	s := &serverScope{
-		workspace: workspaceOf(e.dir, e.getenv), expander: e, inputs: inputs, written: written,
-		unfilled: map[string]string{}, shadowed: map[string]string{}, filled: map[string]string{}, filling: map[string]bool{},
+		workspace: workspaceOf(e.dir, e.getenv),
+		expander:  e,
+		inputs:    inputs,
+		written:   written,
+		unfilled:  map[string]string{},
+		shadowed:  map[string]string{},
+		filled:    map[string]string{},
+		filling:   map[string]bool{},
 	}
 	s.expander.server = s
 	if written.EnvFile != "" {
@@ -74,7 +80,9 @@ func (s *serverScope) readEnvFile(name string) error {
 	}
 	// The library would drop a $NAME that it does not know, even from a password, so it sees no $.
 	variables, err := godotenv.UnmarshalBytes(bytes.ReplaceAll(text, []byte("$"), []byte{0}))
-	if _, unnamed := variables[""]; err != nil || unnamed || bytes.IndexByte(text, 0) >= 0 { // its error would quote the secrets
+	_, hasUnnamed := variables[""]
+	hasNUL := bytes.IndexByte(text, 0) >= 0
+	if err != nil || hasUnnamed || hasNUL { // err itself would quote the file's secrets
 		return fault.Invalid("", "%s has a line that is not NAME=VALUE, or a quote that is not closed", path)
 	}
 	for name, value := range variables {
@@ -83,19 +91,23 @@ func (s *serverScope) readEnvFile(name string) error {
 	return nil
 }
 
-// resolve returns false for a reference that is left to Toolroom's environment.
+// resolve returns the value of what stands between ${ and }. The entry's own variables
+// come before Toolroom's environment, which is the outer one, unless the reference
+// starts with env:. ok is false for a reference that is left to the outer environment.
 func (s *serverScope) resolve(reference string) (value string, ok bool, err error) {
 	if id, isInput := strings.CutPrefix(reference, "input:"); isInput {
 		value, err = s.input(id)
 		return value, true, err
 	}
-	if parts := variable.FindStringSubmatch(reference); parts != nil {
-		prefersOuter, name := parts[1] != "", parts[2]
+	if parts := variableReference.FindStringSubmatch(reference); parts != nil {
+		name := parts[2]
+		prefersOuter := parts[1] != ""
+		hasDefault := parts[3] != ""
 		inOuter := s.expander.getenv(name) != ""
 		takesOuter := prefersOuter && inOuter
 		if s.has(name) && !takesOuter {
 			value, err = s.variable(name)
-			return value, value != "" || parts[3] == "", err
+			return value, value != "" || !hasDefault, err
 		}
 		if inOuter {
 			return "", false, nil
@@ -108,19 +120,22 @@ func (s *serverScope) resolve(reference string) (value string, ok bool, err erro
 	return value, value != "", nil
 }
 
-// has is false for a variable inside its own value, as in TOKEN: ${TOKEN}, which means the outer one.
+// has reports whether the entry sets a variable. It is false for one inside its own
+// value, as in TOKEN: ${TOKEN}, which means the outer one.
 func (s *serverScope) has(name string) bool {
 	_, ok := s.unfilled[name]
 	return ok && !s.filling[name]
 }
 
-func (s *serverScope) variable(name string) (value string, err error) {
-	value, ok := s.filled[name]
-	if !ok {
-		s.filling[name] = true
-		value, err = s.expander.fill(s.unfilled[name], serverReference)
-		s.filled[name], s.filling[name] = value, false
+// variable returns one of the entry's variables, which it fills in at its first use.
+func (s *serverScope) variable(name string) (string, error) {
+	if value, ok := s.filled[name]; ok {
+		return value, nil
 	}
+	s.filling[name] = true
+	defer delete(s.filling, name)
+	value, err := s.expander.fill(s.unfilled[name], serverReference)
+	s.filled[name] = value
 	return value, err
 }
 
@@ -137,6 +152,7 @@ func (s *serverScope) variables() (map[string]string, error) {
 	return s.filled, nil
 }
 
+// fieldOf returns where a variable is set, for an error.
 func (s *serverScope) fieldOf(name string) string {
 	if s.written.Env[name] != nil {
 		return "env." + name
@@ -144,8 +160,9 @@ func (s *serverScope) fieldOf(name string) string {
 	return "envFile." + name
 }
 
-// checkUsed is for a server at a URL, whose variables can only fill in placeholders.
-func (s *serverScope) checkUsed() error {
+// requireUsed refuses a variable that no placeholder has used. It is for a server at a
+// URL, which has no process to give variables to.
+func (s *serverScope) requireUsed() error {
 	const advice = "reaches no server at a URL; use it in a placeholder, such as ${NAME} in a header, or remove it"
 	for _, name := range slices.Sorted(maps.Keys(s.written.Env)) {
 		if _, used := s.filled[name]; !used {
@@ -163,6 +180,7 @@ var notInAName = regexp.MustCompile(`[^A-Z0-9]`)
 // InputPrefix starts the variables that stand in for what VS Code would ask a person.
 const InputPrefix = "TOOLROOM_INPUT_"
 
+// input returns the value of ${input:ID}: from the environment, or else the input's default.
 func (s *serverScope) input(id string) (string, error) {
 	name := InputPrefix + notInAName.ReplaceAllString(strings.ToUpper(id), "_")
 	if s.expander.getenv(name) != "" {
@@ -182,15 +200,18 @@ var (
 	onlyAVariable = regexp.MustCompile(`^(?:(?i:bearer|basic|token) |[\w-]+=)?\$\w+(?:/|$)`)
 )
 
+// hasScript reports whether a command's arguments give a shell a script to run.
 func hasScript(args jsontext.Value) bool { return shellOption.Match(args) }
 
 // resolveBare fills in a $NAME, which most clients take for text. So one that is
 // not set stays as it is, unless it is all that its text says.
 func (s *serverScope) resolveBare(match, text string) (string, error) {
-	name, isWhole := match[1:], onlyAVariable.MatchString(text)
+	name := match[1:]
+	isWhole := onlyAVariable.MatchString(text)
 	isSet := s.has(name) || s.expander.getenv(name) != ""
-	switch isScript := s.runsScript && strings.Contains(text, " "); {
-	case isSet && (isWhole || !isScript):
+	isScript := s.runsScript && !isWhole && strings.Contains(text, " ")
+	switch {
+	case isSet && !isScript:
 		return s.expander.resolve(name)
 	case isWhole:
 		return "", fault.Invalid("", "the environment variable %s is not set; for the text itself, write $%s", name, match)

@@ -31,7 +31,7 @@ type server struct {
 	endpoint.Terms
 	endpoint.Filter
 	Include       []string `json:"includeTools"`  // Gemini CLI's
-	Exclude       []string `json:"excludeTools"`  // and this
+	Exclude       []string `json:"excludeTools"`  // Gemini CLI's
 	Tools         []string `json:"tools"`         // Copilot's for includeTools
 	DisabledTools []string `json:"disabledTools"` // Roo Code's and Windsurf's for excludeTools
 	Timeout       float64  `json:"timeout"`
@@ -52,14 +52,19 @@ type switches struct {
 	Enabled  *bool `json:"enabled"`
 }
 
-func (s switches) off() bool {
-	return s.Disabled != nil && *s.Disabled || s.Enabled != nil && !*s.Enabled
-}
+func (s switches) off() bool { return isTrue(s.Disabled) || isFalse(s.Enabled) }
 
-// inertKeys neither restrict nor supply anything: the transport is found by trying,
+// isTrue and isFalse are both false for a key that is not given.
+func isTrue(b *bool) bool  { return b != nil && *b }
+func isFalse(b *bool) bool { return b != nil && !*b }
+
+// A warnFunc adds a warning about one key of an entry.
+type warnFunc func(key, message string)
+
+// ignoredKeys neither restrict nor supply anything: the transport is found by trying,
 // and the rest are labels, or aids to a server's own developer. VS Code's sandbox
 // has effect only with sandboxEnabled.
-var inertKeys = []string{
+var ignoredKeys = []string{
 	"type", "transport", "transportType", "name", "title", "description", "icon", "version", "gallery", "source",
 	"comment", "_comment", "$comment", "//", "remoteConfigured", "dev", "watchPaths", "sandbox",
 }
@@ -69,42 +74,50 @@ type literal string
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (l *literal) UnmarshalJSON(data []byte) error {
-	if kind := jsontext.Value(data).Kind(); kind == '{' || kind == '[' || kind == 'n' {
+	switch jsontext.Value(data).Kind() {
+	case '{', '[', 'n':
 		return document.Expected("text", data)
+	default:
+		*l = literal(document.AsText(data))
+		return nil
 	}
-	*l = literal(document.AsText(data))
-	return nil
 }
 
-// readServer returns nil for a server that is switched off, whose variables need not be set.
+// readServer decodes an entry of mcpServers and fills in its references. It returns nil
+// for a server that is switched off, whose variables need not be set.
 func readServer(text jsontext.Value, inputs []input, e expander) (*server, error) {
 	if text.Kind() != '{' {
 		return nil, document.Expected("an object", text)
 	}
 	entry := rawjson.ParseObject(text)
-	entry.Remove(inertKeys...)
+	entry.Remove(ignoredKeys...)
 	take := func(names ...string) jsontext.Value {
 		taken := slices.DeleteFunc(slices.Clone(entry), func(m rawjson.Member) bool { return !slices.Contains(names, m.Name) })
 		entry.Remove(names...)
 		return taken.Encode()
 	}
 	s := new(server)
-	if err := e.decode(take("disabled", "enabled"), &s.switches); err != nil || s.off() {
+	if err := e.decode(take("disabled", "enabled"), &s.switches); err != nil {
 		return nil, err
 	}
-	err := document.Decode(take("env", "envFile"), &s.environment)
-	if err == nil {
-		s.scope, err = newServerScope(e, inputs, s.environment)
+	if s.off() {
+		return nil, nil
 	}
+	// The entry's variables come first, as its other keys may refer to them.
+	if err := document.Decode(take("env", "envFile"), &s.environment); err != nil {
+		return nil, err
+	}
+	scope, err := newServerScope(e, inputs, s.environment)
 	if err != nil {
 		return nil, err
 	}
+	s.scope = scope
 	s.scope.runsScript = hasScript(entry.Get("args"))
 	return s, s.scope.expander.decode(entry.Encode(), s)
 }
 
-// draft returns the server as an endpoint with no name.
-func (s *server) draft(limits Limits, warn func(key, message string)) (d endpoint.Draft, err error) {
+// endpoint returns the server as an endpoint, which has yet to be named.
+func (s *server) endpoint(limits Limits, warn warnFunc) (d endpoint.Draft, err error) {
 	d = endpoint.Draft{Kind: endpoint.MCP, URL: cmp.Or(s.HTTPURL, s.URL, s.ServerURL), Terms: s.Terms}
 	if d.URL == "" && s.Command == "" {
 		return d, fault.Invalid("command", "is required, or else url")
@@ -123,45 +136,48 @@ func (s *server) draft(limits Limits, warn func(key, message string)) (d endpoin
 	d.Auth, authErr = s.auth(warn)
 	d.Filter, filterErr = s.filter()
 	d.TimeoutMS, timeoutErr = s.timeoutMS(limits.MaxToolTimeout, warn)
-	return d, cmp.Or(s.checkAddresses(d.URL), processErr, authErr, filterErr, timeoutErr, s.checkApproval(warn))
+	return d, cmp.Or(s.validateAddresses(d.URL), processErr, authErr, filterErr, timeoutErr, s.validateApproval(warn))
 }
 
-func (s *server) checkAddresses(chosen string) error {
+// validateAddresses refuses an entry that gives an address other than the chosen one.
+func (s *server) validateAddresses(chosen string) error {
 	if cmp.Or(s.URL, chosen) != chosen || cmp.Or(s.ServerURL, chosen) != chosen {
 		return fault.Invalid("", "has more than one of url, httpUrl and serverUrl; keep one")
 	}
 	return nil
 }
 
+// process returns the command that starts the server, which is empty for one at a URL.
 func (s *server) process() (p endpoint.Process, err error) {
-	p.Command, p.Dir = s.Command, s.Dir
+	p = endpoint.Process{Command: s.Command, Dir: s.Dir}
 	for _, arg := range s.Args {
 		p.Args = append(p.Args, string(arg))
 	}
 	if s.Command == "" {
-		return p, s.scope.checkUsed()
+		return p, s.scope.requireUsed()
 	}
 	p.Dir = s.scope.workingDir(s.Dir)
 	p.Env, err = s.scope.variables()
 	return p, err
 }
 
+// filter merges the clients' several keys for the tools to include and to exclude.
 func (s *server) filter() (endpoint.Filter, error) {
 	f := endpoint.Filter{ExcludeTools: slices.Concat(s.ExcludeTools, s.Exclude, s.DisabledTools)}
 	for _, names := range [][]string{s.IncludeTools, s.Include, s.Tools} {
-		if names != nil && f.IncludeTools != nil {
+		if names == nil {
+			continue
+		}
+		if f.IncludeTools != nil {
 			return f, fault.Invalid("", "has more than one of includeTools, include_tools and tools; keep one")
 		}
-		if names != nil {
-			f.IncludeTools = names
-		}
+		f.IncludeTools = names
 	}
 	return f, nil
 }
 
-// timeoutMS reads a timeout, which is in seconds for Cline and in milliseconds for
-// Gemini CLI. Their other keys tell which wrote it, or else its size does.
-func (s *server) timeoutMS(limit time.Duration, warn func(key, message string)) (int, error) {
+// timeoutMS returns the entry's timeout in milliseconds, cut to the limit.
+func (s *server) timeoutMS(limit time.Duration, warn warnFunc) (int, error) {
 	switch {
 	case s.Timeout == 0:
 		return s.TimeoutMS, nil
@@ -170,11 +186,8 @@ func (s *server) timeoutMS(limit time.Duration, warn func(key, message string)) 
 	case s.Timeout < 0:
 		return 0, fault.Invalid("timeout", "must not be negative")
 	}
-	const mostSeconds = 3600 // that Cline offers
-	byCline := s.AutoApprove != nil || s.AlwaysAllow != nil || s.Disabled != nil
-	byGemini := s.Trust != nil || s.HTTPURL != "" || s.Include != nil || s.Exclude != nil
 	ms := s.Timeout
-	if byCline && s.Timeout <= mostSeconds || !byGemini && s.Timeout < 1000 {
+	if s.timeoutIsInSeconds() {
 		ms *= 1000
 	}
 	if ms > float64(limit.Milliseconds()) {
@@ -184,9 +197,22 @@ func (s *server) timeoutMS(limit time.Duration, warn func(key, message string)) 
 	return max(int(ms), 1), nil
 }
 
-// checkApproval compares the calls that the other client makes unasked with those
-// that wait here, which only approval decides.
-func (s *server) checkApproval(warn func(key, message string)) error {
+// timeoutIsInSeconds tells Cline's timeout, in seconds, from Gemini CLI's, in
+// milliseconds. The entry's other keys tell which wrote it, or else the number's size does.
+func (s *server) timeoutIsInSeconds() bool {
+	const clinesLongest = 3600
+	byCline := s.AutoApprove != nil || s.AlwaysAllow != nil || s.Disabled != nil
+	if byCline && s.Timeout <= clinesLongest {
+		return true
+	}
+	byGemini := s.Trust != nil || s.HTTPURL != "" || s.Include != nil || s.Exclude != nil
+	return !byGemini && s.Timeout < 1000
+}
+
+// validateApproval deals with the keys that exempt calls from another client's questions.
+// In Toolroom only approval decides which calls wait, so it refuses a key that contradicts
+// approval, and warns of one that suggests that other calls would wait.
+func (s *server) validateApproval(warn warnFunc) error {
 	holds := s.Approval.Holds(false)
 	for _, list := range []struct {
 		key   string
@@ -200,7 +226,7 @@ func (s *server) checkApproval(warn func(key, message string)) error {
 			warn(list.key, "the server's other tools are called unasked too, unless a binding or this entry has an approval")
 		}
 	}
-	if holds && s.Trust != nil && *s.Trust {
+	if holds && isTrue(s.Trust) {
 		return fault.Invalid("trust", "cannot be given with approval; keep one")
 	}
 	return nil

@@ -23,7 +23,8 @@ type cursorAuth struct {
 	Scopes       []string `json:"scopes"`
 }
 
-// An oauthClient is Gemini CLI's. Other clients have some of its keys.
+// An oauthClient is an entry's oauth, as Gemini CLI writes it. Other clients write
+// some of the same keys.
 type oauthClient struct {
 	Enabled          *bool    `json:"enabled"`
 	ClientID         string   `json:"clientId"`
@@ -35,19 +36,19 @@ type oauthClient struct {
 	CallbackPort     int      `json:"callbackPort"`
 }
 
-func (s signIn) auth(warn func(key, message string)) (endpoint.Auth, error) {
+// auth returns the endpoint's auth from whichever form the entry uses, and refuses an
+// entry that uses two.
+func (s signIn) auth(warn warnFunc) (endpoint.Auth, error) {
 	if s.AuthProvider != "" && s.AuthProvider != "dynamic_discovery" {
 		return endpoint.Auth{}, fault.Invalid("authProviderType", "must be dynamic_discovery, as Toolroom does not use Google's credentials")
 	}
-	auth := s.Auth.Auth
-	if c := s.Auth; c.CursorID != "" || c.CursorSecret != "" || c.Scopes != nil {
-		if auth != (endpoint.Auth{}) {
-			return auth, fault.Invalid("auth", "has both Cursor's CLIENT_ID, CLIENT_SECRET or scopes, and an endpoint's fields; keep one kind")
-		}
-		auth = oauthClient{ClientID: c.CursorID, ClientSecret: c.CursorSecret, Scopes: c.Scopes}.auth()
+	auth, err := s.Auth.auth()
+	if err != nil {
+		return auth, err
 	}
 	client := cmp.Or(s.OAuth, new(oauthClient))
-	if switchedOff := client.Enabled != nil && !*client.Enabled; s.OAuth == nil && s.AuthProvider == "" || switchedOff {
+	asksForOAuth := s.OAuth != nil || s.AuthProvider != ""
+	if !asksForOAuth || isFalse(client.Enabled) {
 		return auth, nil
 	}
 	if auth != (endpoint.Auth{}) {
@@ -59,8 +60,23 @@ func (s signIn) auth(warn func(key, message string)) (endpoint.Auth, error) {
 	return client.auth(), nil
 }
 
+func (c cursorAuth) auth() (endpoint.Auth, error) {
+	isCursors := c.CursorID != "" || c.CursorSecret != "" || c.Scopes != nil
+	if !isCursors {
+		return c.Auth, nil
+	}
+	if c.Auth != (endpoint.Auth{}) {
+		return c.Auth, fault.Invalid("auth", "has both Cursor's CLIENT_ID, CLIENT_SECRET or scopes, and an endpoint's fields; keep one kind")
+	}
+	return oauthClient{ClientID: c.CursorID, ClientSecret: c.CursorSecret, Scopes: c.Scopes}.auth(), nil
+}
+
 func (c oauthClient) auth() endpoint.Auth {
 	return endpoint.Auth{Secret: c.ClientSecret, Scheme: endpoint.Scheme{
-		Type: endpoint.OAuth, ClientID: c.ClientID, Scope: strings.Join(c.Scopes, " "), AuthorizationURL: c.AuthorizationURL, TokenURL: c.TokenURL,
+		Type:             endpoint.OAuth,
+		ClientID:         c.ClientID,
+		Scope:            strings.Join(c.Scopes, " "),
+		AuthorizationURL: c.AuthorizationURL,
+		TokenURL:         c.TokenURL,
 	}}
 }

@@ -8,7 +8,8 @@ import (
 	"strings"
 )
 
-// A workspace is the folder that another client would have had open, for a file of its own.
+// A workspace is the folder that an editor would have had open while it read its config
+// file. That file's relative paths, and variables such as ${workspaceFolder}, refer to it.
 type workspace struct {
 	root   string // empty if that cannot be told
 	home   string
@@ -16,22 +17,33 @@ type workspace struct {
 	nested bool   // the file is in a client's folder in root, such as .vscode
 }
 
+// clientFolders are where clients keep their config file, inside a project or the home folder.
 var clientFolders = []string{".vscode", ".cursor", ".gemini", ".roo"}
 
-// workspaceOf is for a file in dir. One that serves all of a user's projects has the
-// current folder: the home folder would open far more to a server than was meant.
+// workspaceOf returns the workspace of a config file in dir. For a file that serves all
+// of a user's projects, that is the current folder: the home folder would open far more
+// to a server than was meant.
 func workspaceOf(dir string, getenv func(string) string) workspace {
 	w := workspace{root: dir, dir: dir, home: cmp.Or(getenv("HOME"), getenv("USERPROFILE"))}
 	if slices.Contains(clientFolders, filepath.Base(dir)) {
-		w.root, w.nested = filepath.Dir(dir), true
+		w.root = filepath.Dir(dir)
+		w.nested = true
 	}
-	if isVSCodeProfile := filepath.Base(dir) == "User"; isVSCodeProfile || w.root == filepath.Clean(w.home) {
-		w.root, w.nested = "", false
-		if current, err := os.Getwd(); err == nil && current != filepath.Dir(current) {
-			w.root = current
-		}
+	isVSCodeProfile := filepath.Base(dir) == "User"
+	if isVSCodeProfile || w.root == filepath.Clean(w.home) {
+		w.root = currentFolder()
+		w.nested = false
 	}
 	return w
+}
+
+// currentFolder returns "" if it is unknown, or is the root of the file system.
+func currentFolder() string {
+	current, err := os.Getwd()
+	if err != nil || current == filepath.Dir(current) {
+		return ""
+	}
+	return current
 }
 
 // predefined returns the value of one of VS Code's and Cursor's own variables, or "".
@@ -51,11 +63,12 @@ func (w workspace) predefined(name string) string {
 	}
 }
 
-// path finds a file that an entry names.
+// path returns the path of a file that an entry names.
 func (w workspace) path(name string) string {
-	switch rest, inHome := strings.CutPrefix(name, "~/"); {
+	belowHome, inHome := strings.CutPrefix(name, "~/")
+	switch {
 	case inHome && w.home != "":
-		return filepath.Join(w.home, rest)
+		return filepath.Join(w.home, belowHome)
 	case filepath.IsAbs(name):
 		return name
 	case w.nested:
@@ -65,8 +78,8 @@ func (w workspace) path(name string) string {
 	}
 }
 
-// workingDir returns where a command starts. An editor starts it in the project, and
-// for any other file a relative cwd is from Toolroom's own.
+// workingDir returns the folder in which a command starts. For an editor's file, a relative
+// cwd is taken from the project. For any other it is left relative to Toolroom's folder.
 func (w workspace) workingDir(cwd string) string {
 	if w.nested || strings.HasPrefix(cwd, "~/") {
 		return w.path(cwd)

@@ -22,7 +22,7 @@ type Backend struct {
 	server *http.Server
 }
 
-// Start starts the backend.
+// Start starts the backend on a free port. The caller routes requests for Host to its Addr.
 func Start(ctx context.Context) (*Backend, error) {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
 	if err != nil {
@@ -38,6 +38,7 @@ func Start(ctx context.Context) (*Backend, error) {
 // Close stops the backend.
 func (b *Backend) Close() error { return b.server.Close() }
 
+// A report is the reply to GET /weather.
 type report struct {
 	Location string `json:"location"`
 	Celsius  int    `json:"celsius"`
