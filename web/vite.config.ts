@@ -36,6 +36,7 @@ export default defineConfig({
             { name: "vendor-codemirror", test: /node_modules\/(@codemirror|@lezer)\// },
             { name: "vendor-markdown", test: /node_modules\/(react-markdown|remark-gfm)\// },
             { name: "vendor-flow", test: /node_modules\/(@xyflow|d3-|zustand)/ },
+            { name: "vendor-json", test: /node_modules\/lossless-json\// },
             { name: "vendor-yaml", test: /node_modules\/yaml\// },
             { name: "shell", test: /web\/src\/(api|shell|components)\/[^/]+$/ },
           ],

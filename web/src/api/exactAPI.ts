@@ -1,6 +1,6 @@
 import createClient from "openapi-fetch";
 import { send } from "./client";
-import { markNumbers, printJSON } from "./json";
+import { parseJSON, printJSON } from "./json";
 import type { paths } from "./schema";
 
 /** The API, for bodies that hold people's and models' own JSON. Print their values with printJSON. */
@@ -8,6 +8,11 @@ export const exactAPI = createClient<paths>({
   bodySerializer: (body: unknown) => printJSON(body),
   async fetch(request) {
     const response = await send(request);
-    return new Response(markNumbers(await response.text()) || null, { status: response.status });
+    const text = await response.text();
+    // openapi-fetch calls json() only on a reply that states its length, and otherwise uses JSON.parse itself.
+    const headers = { "Content-Length": String(text.length) };
+    return Object.assign(new Response(null, { status: response.status, headers }), {
+      json: async () => parseJSON(text),
+    });
   },
 });

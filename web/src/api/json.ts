@@ -1,55 +1,34 @@
 /**
- * JSON that keeps its numbers. One that a double would change is held as a string behind a mark, and printed as it
- * was written. The mark is random, so no text from outside can pass for one.
+ * JSON that keeps its numbers. One that a double would change, such as an id of 20 digits, is held as a LosslessNumber
+ * and printed as it was written. That is an object to JavaScript, so test, compare and print values with the functions
+ * here, and not with typeof or JSON.stringify.
  */
-const mark = `exact${crypto.getRandomValues(new Uint32Array(2)).join("")}_`;
-const markedNumber = new RegExp(`"?${mark}([-+.\\deE]+)"?`, "g");
-
-/** It ends at the first quote after an even run of backslashes. The usual pattern overflows the stack on a long one. */
-const string = /".*?(?<!\\)(?:\\\\)*"/.source;
-const number = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/.source;
-const stringOrNumber = new RegExp(`${string}|${number}`, "gs");
-const wholeNumber = new RegExp(`^${number}$`);
-const token = new RegExp(`${string}|\\{\\s*\\}|\\[\\s*\\]|[{}[\\],:]|[^\\s{}[\\],:]+`, "gs");
+import { isLosslessNumber, isNumber, isSafeNumber, LosslessNumber, parse, stringify } from "lossless-json";
 
 export type JSONObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JSONObject {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !isLosslessNumber(value);
 }
 
-/** Reports whether a value is a string, and not a number in disguise. */
 export function isText(value: unknown): value is string {
-  return typeof value === "string" && !value.startsWith(mark);
+  return typeof value === "string";
 }
 
 /** Returns the value of a JSON number, or undefined if the text is not one. */
-export function parseNumber(text: string): number | string | undefined {
-  if (!wholeNumber.test(text)) {
+export function parseNumber(text: string): number | LosslessNumber | undefined {
+  if (!isNumber(text)) {
     return undefined;
   }
   const value = Number(text);
-  const survives = String(value) === text || (text.length <= 15 && Number.isFinite(value));
-  return survives ? value : mark + text;
+  // The first test keeps every double that the server prints a plain number, however large it is.
+  const survives = String(value) === text || isSafeNumber(text);
+  return survives ? value : new LosslessNumber(text);
 }
 
-/** Prepares valid JSON for JSON.parse. */
-export function markNumbers(json: string): string {
-  return json.replace(stringOrNumber, (found) =>
-    typeof parseNumber(found) === "string" ? `"${mark}${found}"` : found,
-  );
-}
-
-/** Puts the numbers back into JSON or YAML that was printed from marked values. */
-export function unmarkNumbers(text: string): string {
-  return text.replace(markedNumber, "$1");
-}
-
-/** Throws a SyntaxError as JSON.parse does. */
+/** Throws if the text is not JSON. Of a repeated key it keeps the last value, as JSON.parse does. */
 export function parseJSON(text: string): unknown {
-  const plain: unknown = JSON.parse(text);
-  const marked = markNumbers(text);
-  return marked === text ? plain : JSON.parse(marked);
+  return parse(text, undefined, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
 }
 
 /** Returns undefined if the text is not JSON. */
@@ -61,19 +40,45 @@ export function tryJSON(text: string): unknown {
   }
 }
 
+/** Returns a value as JSON, or "" for undefined. */
 export function printJSON(value: unknown, indent?: number): string {
-  return unmarkNumbers(JSON.stringify(value, null, indent));
+  return stringify(value, undefined, indent) ?? "";
+}
+
+/** Reports whether two values are equal, whatever the order of their members. An undefined member counts as absent. */
+export function sameJSON(a: unknown, b: unknown): boolean {
+  if (isLosslessNumber(a) && isLosslessNumber(b)) {
+    return a.value === b.value;
+  }
+  if (a === b) {
+    return true;
+  }
+  if (Array.isArray(a) && Array.isArray(b)) {
+    return a.length === b.length && a.every((item, i) => sameJSON(item, b[i]));
+  }
+  if (!isObject(a) || !isObject(b)) {
+    return false;
+  }
+  const member = (of: JSONObject, name: string) => (Object.hasOwn(of, name) ? of[name] : undefined);
+  return Object.keys({ ...a, ...b }).every((name) => sameJSON(member(a, name), member(b, name)));
 }
 
 /** Gives text as it is, and any other value as JSON. */
 export function asText(value: unknown, indent?: number): string {
-  return isText(value) ? value : value === undefined ? "" : printJSON(value, indent);
+  return isText(value) ? value : printJSON(value, indent);
 }
+
+/** It ends at the first quote after an even run of backslashes. The usual pattern overflows the stack on a long one. */
+const string = /".*?(?<!\\)(?:\\\\)*"/.source;
+const token = new RegExp(`${string}|\\{\\s*\\}|\\[\\s*\\]|[{}[\\],:]|[^\\s{}[\\],:]+`, "gs");
 
 /** Past this depth, indenting would make a small text huge. */
 const maxIndent = 24;
 
-/** Lays valid JSON out over lines, and changes nothing but its white space. */
+/**
+ * Lays valid JSON out over lines, and changes nothing but its white space. Parsing and printing it would drop a repeated
+ * key, and move the keys that are numbers to the front.
+ */
 export function indentJSON(json: string): string {
   let depth = 0;
   const newLine = (change: number) => {

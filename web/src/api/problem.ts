@@ -8,12 +8,15 @@ export class Problem extends Error {
   readonly field: string;
   /** What is wrong with that field, without its path. */
   readonly reason: string;
+  /** All that the server has found at fault, such as a row and also the parameter that would let it be read. */
+  readonly faults: components["schemas"]["ErrorDetail"][];
 
   constructor(status: number, body: components["schemas"]["ErrorModel"]) {
     super(sentence(describe(status, body.detail)));
     this.status = status;
     this.field = body.errors?.[0]?.location ?? "";
     this.reason = sentence(body.errors?.[0]?.message ?? this.message);
+    this.faults = body.errors ?? [];
   }
 
   /** A fault that the app finds by itself, in the form of the server's. */

@@ -1,5 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { allItems, api, body, type Schemas } from "./client";
+import { exactAPI } from "./exactAPI";
 import { hasStatus } from "./problem";
 
 type Session = Schemas["Session"];
@@ -29,7 +30,8 @@ export const endpointsQuery = queryOptions({
 export function endpointToolsQuery(ref: string) {
   return queryOptions({
     queryKey: ["endpoints", ref, "tools"],
-    queryFn: () => allItems((query) => api.GET("/api/v1/endpoints/{ref}/tools", { params: { path: { ref }, query } })),
+    queryFn: () =>
+      allItems((query) => exactAPI.GET("/api/v1/endpoints/{ref}/tools", { params: { path: { ref }, query } })),
   });
 }
 

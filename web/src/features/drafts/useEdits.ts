@@ -1,5 +1,5 @@
-import { deepEqual } from "@tanstack/react-router";
 import { useCallback } from "react";
+import { sameJSON } from "@/api/json";
 import { type Session, useAccess } from "@/session/access";
 import { keysOf, useStorageKey } from "@/session/storage";
 import { keptPrefix, useKept, writeKept } from "./useKept";
@@ -41,7 +41,7 @@ export function useEdits<Document>(stored: Stored<Document>) {
     (change: (document: Document) => Document) =>
       setDraft((last) => {
         const document = change(last?.document ?? stored.document);
-        return deepEqual(document, stored.document) ? undefined : { base: last?.base ?? stored.version, document };
+        return sameJSON(document, stored.document) ? undefined : { base: last?.base ?? stored.version, document };
       }),
     [stored, setDraft],
   );

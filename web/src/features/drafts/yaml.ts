@@ -1,5 +1,6 @@
-import { parseDocument, stringify, visit } from "yaml";
-import { isObject, parseNumber, unmarkNumbers } from "@/api/json";
+import { isLosslessNumber } from "lossless-json";
+import { parseDocument, type ScalarTag, stringify, visit } from "yaml";
+import { isObject, parseNumber } from "@/api/json";
 import { Problem } from "@/api/problem";
 
 /** As the server writes a document, so that a draft and a version differ only where they do. */
@@ -17,10 +18,24 @@ const fieldOrder = [
   "bindings",
 ];
 
+/** Writes a number that a double would change with all its digits, and with no tag or quotes. */
+const exactNumber: ScalarTag = {
+  tag: "tag:yaml.org,2002:float",
+  default: true,
+  identify: isLosslessNumber,
+  resolve: parseNumber,
+  stringify: ({ value }) => String(value),
+};
+
 export function toYAML(document: object): string {
   const ordered = { ...Object.fromEntries(fieldOrder.map((field) => [field, undefined])), ...document };
   // Quoting by 1.1's rules too keeps `no` and `on` text for every reader.
-  return unmarkNumbers(stringify(ordered, { lineWidth: 0, aliasDuplicateObjects: false, compat: "yaml-1.1" }));
+  return stringify(ordered, {
+    lineWidth: 0,
+    aliasDuplicateObjects: false,
+    compat: "yaml-1.1",
+    customTags: [exactNumber],
+  });
 }
 
 const kinds = {

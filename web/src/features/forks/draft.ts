@@ -1,6 +1,5 @@
-import { deepEqual } from "@tanstack/react-router";
 import type { Schemas } from "@/api/client";
-import { asText } from "@/api/json";
+import { asText, sameJSON } from "@/api/json";
 import { type PromptDocument, variablesOf } from "../prompts/document";
 import { pathOf } from "../prompts/template";
 import type { TypedResponses } from "../runs/answering";
@@ -33,7 +32,7 @@ export function changesOf(origin: Origin, draft: ForkDraft, typed: Record<string
   const isChanged = ([name, value]: [string, string]) => variablesOf(prompt).includes(name) && value !== original[name];
   return {
     model: prompt.model,
-    prompt: deepEqual({ ...origin.document, model: prompt.model }, prompt) ? undefined : prompt,
+    prompt: sameJSON({ ...origin.document, model: prompt.model }, prompt) ? undefined : prompt,
     variables: Object.fromEntries(Object.entries(typed).filter(isChanged)),
     results: callsOf(kept).flatMap(({ id }) => (results[id] ? { call_id: id, ...results[id] } : [])),
   };

@@ -35,7 +35,7 @@ export function trialOf(field: PipelineField, reads: Variable[], sample: Sample)
 }
 
 export function formField({ name, label, type, optional = false, options, max = 5, schema }: PipelineField): FormField {
-  const scale = type === "rating" ? Math.min(Number(max) || 5, 100) : undefined;
+  const scale = type === "rating" ? Math.min(Number(String(max)) || 5, 100) : undefined;
   return { name, label: label || name, type, use: "fill", optional, options, max: scale, schema, value: null };
 }
 

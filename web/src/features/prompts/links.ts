@@ -1,4 +1,4 @@
-import { deepEqual } from "@tanstack/react-router";
+import { sameJSON } from "@/api/json";
 import { definitionOf, type ProjectTool } from "../tools/queries";
 import type { Tool } from "../tools/toolForm";
 import type { PromptDocument } from "./document";
@@ -31,7 +31,7 @@ export function standingOf(copy: Tool, targets: LinkTargets): "current" | "chang
   if (!target) {
     return "deleted";
   }
-  return deepEqual(copyOf(link, target), copy) ? "current" : "changed";
+  return sameJSON(copyOf(link, target), copy) ? "current" : "changed";
 }
 
 /** Puts a copy in the place of each bare link that there is one for. */

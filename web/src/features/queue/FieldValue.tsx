@@ -1,4 +1,4 @@
-import { asText, printJSON } from "@/api/json";
+import { asText, isObject, printJSON } from "@/api/json";
 import { CodeBlock } from "@/components/code/CodeBlock";
 import type { FormField } from "./answer";
 import styles from "./Form.module.css";
@@ -10,7 +10,7 @@ export function FieldValue({ type, value, max }: Props) {
   if (value === null || value === undefined || value === "") {
     return <p className="muted">Empty</p>;
   }
-  if (type === "json" || typeof value === "object") {
+  if (type === "json" || isObject(value) || Array.isArray(value)) {
     return <CodeBlock className={styles.code} code={printJSON(value)} />;
   }
   if (type === "code") {
@@ -19,7 +19,7 @@ export function FieldValue({ type, value, max }: Props) {
   return (
     <p dir="auto" className={styles.text}>
       {typeof value === "boolean" ? (value ? "Yes" : "No") : asText(value)}
-      {max && <span className="muted"> of {max}</span>}
+      {max && <span className="muted"> of {asText(max)}</span>}
     </p>
   );
 }

@@ -1,4 +1,5 @@
 import type { Schemas } from "@/api/client";
+import { printJSON } from "@/api/json";
 import { useChange } from "@/api/useChange";
 import { Badge } from "@/components/Badge";
 import { CodeBlock } from "@/components/code/CodeBlock";
@@ -28,7 +29,7 @@ export function ToolDetail({ endpoint, tool }: Props) {
         <h3>Parameters</h3>
         {parameters.length > 0 ? <Parameters parameters={parameters} /> : <p className="muted">None are listed.</p>}
         <Disclosure summary="JSON Schema">
-          <CodeBlock unfolded code={JSON.stringify(tool.parameters)} />
+          <CodeBlock unfolded code={printJSON(tool.parameters)} />
         </Disclosure>
       </section>
       {admin && <ToolTrial endpoint={endpoint} tool={tool} />}

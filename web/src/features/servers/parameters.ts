@@ -1,4 +1,4 @@
-import { isObject, isText, type JSONObject } from "@/api/json";
+import { isObject, isText, type JSONObject, printJSON } from "@/api/json";
 
 export type Parameter = { name: string; type: string; description: string; required: boolean };
 
@@ -11,9 +11,7 @@ export function parametersOf(schema: unknown): Parameter[] {
   const { properties, required } = fieldsOf(schema);
   return Object.entries(fieldsOf(properties)).map(([name, property]) => {
     const { type, enum: choices, description } = fieldsOf(property);
-    const kinds = Array.isArray(choices)
-      ? choices.map((choice) => JSON.stringify(choice))
-      : [type].flat().filter(isText);
+    const kinds = Array.isArray(choices) ? choices.map((choice) => printJSON(choice)) : [type].flat().filter(isText);
     return {
       name,
       type: kinds.join(" | "),

@@ -1,3 +1,4 @@
+import type { LosslessNumber } from "lossless-json";
 import type { Schemas } from "@/api/client";
 import { asText, isObject, type JSONObject, parseNumber } from "@/api/json";
 import { headerPart, type Marks, marksOf, type Part, queryPart, urlParts } from "./marks";
@@ -127,7 +128,7 @@ function writeRequest(request: RequestForm): JSONObject {
 }
 
 /** Text that is not a number stays as it was typed, for the server to refuse at its field. */
-export function numberOrText(typed: string): number | string | undefined {
+export function numberOrText(typed: string): number | LosslessNumber | string | undefined {
   const text = typed.trim();
   return text === "" ? undefined : (parseNumber(text.replace(/^\./, "0.").replace(/\.$/, "")) ?? typed);
 }

@@ -1,7 +1,7 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Schemas } from "@/api/client";
-import { sentence } from "@/api/problem";
+import { Problem, sentence } from "@/api/problem";
 import { Button } from "@/components/Button";
 import { Field } from "@/components/Field";
 import { count } from "@/components/format";
@@ -43,7 +43,7 @@ export function Preview({ inputs, source, query, onSource }: Props) {
         {(last?.format ?? source.format) !== "xlsx" && (
           <CharsetChoice
             source={source}
-            misfits={isCharsetFault(query.error)}
+            misfits={charsetFault(query.error) !== undefined}
             onCharset={(charset) => onSource({ ...source, charset, columns: {} })}
           />
         )}
@@ -74,11 +74,9 @@ export function Preview({ inputs, source, query, onSource }: Props) {
   );
 }
 
-/** The server's refusal goes on to name a flag of the command line, which is no help here. */
-const charsetAdvice = /; save (it|the file) as UTF-8, or name its charset.*/;
-
-function isCharsetFault(error: Error | null): boolean {
-  return charsetAdvice.test(error?.message ?? "");
+/** Returns what is wrong if another charset may put it right, without the server's advice for the command line. */
+function charsetFault(error: Error | null): string | undefined {
+  return error instanceof Problem ? error.faults.find(({ location }) => location === "charset")?.message : undefined;
 }
 
 function options(names: string[]) {
@@ -109,10 +107,11 @@ function ColumnChoice({ input: { name, optional }, reading, chosen, onChosen }: 
 }
 
 function Verdict({ query }: Pick<Props, "query">) {
-  if (isCharsetFault(query.error)) {
+  const misfit = charsetFault(query.error);
+  if (misfit) {
     return (
       <Notice tone="danger" title="The file is in another encoding">
-        {query.error?.message.replace(charsetAdvice, ". Choose its encoding, or save it as UTF-8.")}
+        {`${sentence(misfit)}. Choose its encoding, or save it as UTF-8.`}
       </Notice>
     );
   }

@@ -1,6 +1,5 @@
-import { deepEqual } from "@tanstack/react-router";
 import { type ComponentProps, useState } from "react";
-import { asText } from "@/api/json";
+import { asText, sameJSON } from "@/api/json";
 import { Input } from "@/components/Input";
 import { numberOrText } from "../../tools/toolForm";
 
@@ -12,7 +11,7 @@ export function useTyped<Value>(
 ) {
   const [text, setText] = useState<string>();
   return {
-    value: text !== undefined && deepEqual(read(text), value) ? text : print(value),
+    value: text !== undefined && sameJSON(read(text), value) ? text : print(value),
     onValue(typed: string) {
       setText(typed);
       onChange(read(typed));
