@@ -28,7 +28,7 @@ export function useReplaceDraft<Document>(stored: Stored<Document>) {
   return (document: Document) =>
     writeKept<Draft<Document>>(
       key,
-      deepEqual(document, stored.document) ? undefined : { base: stored.version, document },
+      sameJSON(document, stored.document) ? undefined : { base: stored.version, document },
     );
 }
 
