@@ -54,7 +54,7 @@ func (a *App) openStorage(ctx context.Context, opts Options) (err error) {
 // admitVisitor keeps a command from taking up a server's unfinished work, for
 // which it has neither the settings nor the time.
 func (a *App) admitVisitor(ctx context.Context, opts Options) error {
-	return a.DB.Write(ctx, func(tx *db.Tx) error {
+	return a.DB.WriteLocked(ctx, db.KeyLock("fact", "served"), func(tx *db.Tx) error {
 		if !opts.Visitor {
 			_, _, err := tx.Remember("served", "yes")
 			return err

@@ -31,6 +31,9 @@ type Connection struct {
 	answered atomic.Bool
 }
 
+// lock is for the stored states of all equal requests, so that no two join the same lost one.
+func (c *Connection) lock() db.Lock { return db.KeyLock("served request", c.digest) }
+
 // MarkAnswered is called just before the end of a reply is sent. A client that has read it
 // may close its connection and ask the same again, sooner than Finish can be stored.
 func (c *Connection) MarkAnswered() { c.answered.Store(c.ctx.Err() == nil) }
@@ -46,7 +49,7 @@ func (c *Connection) Finish(ctx context.Context, delivered bool) error {
 	if delivered && c.answered.Load() {
 		state = requestAnswered
 	}
-	err := s.Runs.DB.WriteShared(context.WithoutCancel(ctx), func(tx *db.Tx) error {
+	err := s.Runs.DB.WriteStep(context.WithoutCancel(ctx), c.lock(), func(tx *db.Tx) error {
 		if state == requestClosed && s.connections.hasOtherThan(c) {
 			return nil
 		}

@@ -56,9 +56,12 @@ func (s *Service) join(ctx context.Context, scope auth.Scope, c *Connection, isR
 			return err
 		}
 	}
-	return s.Runs.DB.Write(ctx, func(tx *db.Tx) (err error) {
+	return s.Runs.DB.WriteLocked(ctx, c.lock(), func(tx *db.Tx) (err error) {
 		c.RunID, err = s.searchFor(tx.Reader, c.digest).runToJoin(isRetry)
 		if err != nil || c.RunID == "" {
+			return err
+		}
+		if err := tx.Lock(db.RunLock(c.RunID)); err != nil { // which a write that cancels it holds
 			return err
 		}
 		s.connections.takeOver(c)

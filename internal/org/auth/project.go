@@ -35,7 +35,7 @@ func (s *Service) CreateProject(ctx context.Context, orgID, name string) (projec
 	if err := document.CheckName("name", name); err != nil {
 		return Project{}, err
 	}
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
+	err = s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		if project, err = insertProject(tx, orgID, name); err != nil {
 			return err
 		}
@@ -127,16 +127,18 @@ func (s *Service) RenameProject(ctx context.Context, orgID, ref, name string) (P
 // DeleteProject deletes a project that holds nothing.
 func (s *Service) DeleteProject(ctx context.Context, orgID, ref string) error {
 	_, err := s.changeProject(ctx, orgID, ref, func(tx *db.Tx, p *Project) error {
-		contents, err := tx.Strings(`
-			SELECT kind || 's' FROM documents WHERE project_id = $1
-			UNION SELECT 'runs' WHERE EXISTS (SELECT 1 FROM runs WHERE project_id = $1)
-			UNION SELECT 'secrets' WHERE EXISTS (SELECT 1 FROM secrets WHERE project_id = $1)
-			ORDER BY 1`, p.ID)
-		if err != nil {
+		if err := tx.Lock(db.ProjectLock(p.ID)); err != nil {
 			return err
 		}
-		if len(contents) > 0 {
-			return fault.Conflict("only an empty project can be deleted, and %s has %s", p.Name, strings.Join(contents, ", "))
+		if err := p.mustBeEmpty(tx.Reader); err != nil { // so that a busy project is refused without a wait
+			return err
+		}
+		// A run is added under no lock of its project, but refers to the project's row.
+		if _, err := tx.Strings(`SELECT id FROM projects WHERE id = $1`+tx.ForUpdate(), p.ID); err != nil {
+			return err
+		}
+		if err := p.mustBeEmpty(tx.Reader); err != nil {
+			return err
 		}
 		if _, err := tx.Exec(`DELETE FROM projects WHERE id = $1`, p.ID); err != nil {
 			return err
@@ -147,6 +149,22 @@ func (s *Service) DeleteProject(ctx context.Context, orgID, ref string) error {
 		return audit.Record(tx, orgID, audit.New(audit.Delete, audit.Project, p.ID, p.Name))
 	})
 	return err
+}
+
+// mustBeEmpty refuses to delete a project that holds anything, and says what.
+func (p Project) mustBeEmpty(r db.Reader) error {
+	contents, err := r.Strings(`
+		SELECT kind || 's' FROM documents WHERE project_id = $1
+		UNION SELECT 'runs' WHERE EXISTS (SELECT 1 FROM runs WHERE project_id = $1)
+		UNION SELECT 'secrets' WHERE EXISTS (SELECT 1 FROM secrets WHERE project_id = $1)
+		ORDER BY 1`, p.ID)
+	if err != nil {
+		return err
+	}
+	if len(contents) > 0 {
+		return fault.Conflict("only an empty project can be deleted, and %s has %s", p.Name, strings.Join(contents, ", "))
+	}
+	return nil
 }
 
 // forgetProject takes the roles in a project from all who hold them.
@@ -172,7 +190,7 @@ func forgetProject(tx *db.Tx, orgID, projectID string) error {
 }
 
 func (s *Service) changeProject(ctx context.Context, orgID, ref string, change func(*db.Tx, *Project) error) (project Project, err error) {
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
+	err = s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		if project, err = findProject(tx.Reader, orgID, ref); err != nil {
 			return err
 		}

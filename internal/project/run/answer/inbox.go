@@ -51,7 +51,7 @@ func (s Service) Many(ctx context.Context, scope auth.Scope, selection inbox.Sel
 	if err != nil {
 		return nil, err
 	}
-	mayResend, err := selection.ChoosesUnknownOutcomes(s.Runs.DB.Read(ctx))
+	mayResend, err := selection.ChoosesUnknownOutcomes(s.Runs.DB.Read(ctx), scope)
 	if err != nil {
 		return nil, err
 	}

@@ -84,7 +84,7 @@ func (s *Service) mayClaim(ctx context.Context, state *journal.State, j job) err
 
 // insertClaim commits the entry that makes a claim, unless its seq is taken.
 func (s *Service) insertClaim(ctx context.Context, state *journal.State, e journal.Entry) (inserted bool, err error) {
-	err = s.DB.WriteShared(ctx, func(tx *db.Tx) (err error) {
+	err = s.DB.WriteStep(ctx, runLock(state), func(tx *db.Tx) (err error) {
 		inserted, err = s.insert(tx, state, e)
 		if err != nil || !inserted {
 			return err
@@ -186,7 +186,7 @@ func (c *claim) commit(ctx context.Context, write func(*db.Tx) (inserted bool, e
 	defer c.writing.Unlock()
 	for {
 		var inserted bool
-		err := c.service.DB.WriteShared(ctx, func(tx *db.Tx) (err error) {
+		err := c.service.DB.WriteStep(ctx, runLock(c.state), func(tx *db.Tx) (err error) {
 			inserted, err = write(tx)
 			return err
 		})
@@ -224,7 +224,7 @@ func (c *claim) catchUp(ctx context.Context) (foundOwn bool, err error) {
 // park ends the claim and leaves the run waiting, unless a person has meanwhile answered
 // a call that the loop took for open. Then the claim has the state to go on from.
 func (c *claim) park(ctx context.Context) (parked bool, err error) {
-	err = c.update(ctx, func(tx *db.Tx, state *journal.State) error {
+	err = c.update(ctx, runLock, func(tx *db.Tx, state *journal.State) error {
 		parked = !loop.CanGoOn(state.LastRound())
 		if parked {
 			return c.service.Append(tx, state, journal.Entry{Status: run.Waiting})
@@ -241,15 +241,16 @@ func (c *claim) release(ctx context.Context, e journal.Entry) error {
 	if e.Status.Ended() {
 		c.service.Platform.Release(c.state.ID)
 	}
-	return c.update(ctx, func(tx *db.Tx, state *journal.State) error { return c.service.Append(tx, state, e) })
+	return c.update(ctx, runLock, func(tx *db.Tx, state *journal.State) error { return c.service.Append(tx, state, e) })
 }
 
-// update is Service.Update for as long as the claim holds, and returns errFenced after
-// that. It outlasts ctx, and an outage of the database.
-func (c *claim) update(ctx context.Context, change func(*db.Tx, *journal.State) error) error {
+// update is Service.update for as long as the claim holds, and returns errFenced after
+// that. It outlasts ctx, and an outage of the database. A worker needs its batch's lock
+// only to be metered: the batch hears of a stop from a job.
+func (c *claim) update(ctx context.Context, firstLock func(*journal.State) db.Lock, change func(*db.Tx, *journal.State) error) error {
 	ctx = context.WithoutCancel(ctx)
 	return db.Persist(ctx, func() error {
-		return c.service.Update(ctx, c.state.Scope, c.state.ID, func(tx *db.Tx, state *journal.State) error {
+		return c.service.update(ctx, c.state.Scope, c.state.ID, firstLock, func(tx *db.Tx, state *journal.State) error {
 			if state.Status != run.Running || state.Epoch != c.epoch {
 				return errFenced
 			}

@@ -61,7 +61,7 @@ func (c *claim) meter(ctx context.Context) error {
 		return err
 	}
 	var goesOn bool
-	err := c.update(ctx, func(tx *db.Tx, state *journal.State) (err error) {
+	err := c.update(ctx, batchOrRunLock, func(tx *db.Tx, state *journal.State) (err error) {
 		if goesOn, err = s.gate.Meter(tx, state.Scope, state.ID, state.Outcome); err != nil {
 			return err
 		}

@@ -65,3 +65,12 @@ func (k storedKey) findRun(r db.Reader, scope auth.Scope) (string, error) {
 		return id, nil
 	}
 }
+
+// lock returns the lock of the write that stores a new run under the key. Nobody else knows
+// of the run yet, so all that the write can have in common with another is the key.
+func (k storedKey) lock(scope auth.Scope, runID string) db.Lock {
+	if k.key == nil {
+		return db.RunLock(runID)
+	}
+	return db.KeyLock("run request", scope.ProjectID+" "+*k.key)
+}

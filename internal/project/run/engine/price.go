@@ -62,7 +62,7 @@ func (s *Service) priceTurns(ctx context.Context, orgID string, turns []run.Turn
 // Charge adds a Pricing to its run's journal, unless the run is running: its worker keeps
 // the totals in memory, and would store them without the new costs.
 func (s *Service) Charge(tx *db.Tx, scope auth.Scope, p Pricing) error {
-	state, err := journal.Load(tx.Reader, scope, p.RunID)
+	state, err := LoadLocked(tx, scope, p.RunID)
 	if err != nil || state.Status == run.Running {
 		return err
 	}

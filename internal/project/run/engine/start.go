@@ -91,7 +91,7 @@ func (s *Service) StartOnce(ctx context.Context, scope auth.Scope, k Key, priori
 		return "", false, err
 	}
 	id = prepared.ID()
-	err = s.DB.WriteShared(ctx, func(tx *db.Tx) (err error) {
+	err = s.DB.WriteStep(ctx, key.lock(scope, id), func(tx *db.Tx) (err error) {
 		created, err = s.create(tx, prepared, key)
 		if err != nil {
 			return err

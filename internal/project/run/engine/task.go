@@ -56,7 +56,7 @@ type Resumption struct {
 // Resume queues a failed run again, or a completed one with a message. It leaves
 // one that has had a later entry, as a Rested job is then on its way.
 func (s *Service) Resume(tx *db.Tx, scope auth.Scope, id string, r Resumption) error {
-	state, err := journal.Load(tx.Reader, scope, id)
+	state, err := LoadLocked(tx, scope, id)
 	if err != nil || state.Seq != r.Seq {
 		return err
 	}
@@ -70,7 +70,7 @@ func (s *Service) Resume(tx *db.Tx, scope auth.Scope, id string, r Resumption) e
 
 // Abandon cancels a run, unless it has ended.
 func (s *Service) Abandon(tx *db.Tx, scope auth.Scope, id string) error {
-	state, err := journal.Load(tx.Reader, scope, id)
+	state, err := LoadLocked(tx, scope, id)
 	if err != nil || state.Status.Ended() {
 		return err
 	}
@@ -123,6 +123,9 @@ func (s *Service) Transcript(ctx context.Context, scope auth.Scope, id string) (
 // Disown takes a run from its task, which is being deleted. Retention may then remove
 // it, and its calls no longer count as its pipeline's.
 func Disown(tx *db.Tx, projectID, id string) error {
+	if err := tx.Lock(db.RunLock(id)); err != nil {
+		return err
+	}
 	if _, err := tx.Exec(`UPDATE runs SET task_id = '' WHERE id = $1`, id); err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
@@ -17,14 +18,36 @@ import (
 // claim. Every other change is an Append, mostly within an Update.
 
 // Update calls change in a write, with the run's state as of that write. An error from
-// change undoes the write. Most of the journal is read beforehand, so as not to hold up
-// other writes.
+// change undoes the write.
+//
+// The write holds the run's lock, and before that the lock of the run's batch if it has
+// one: a change may have the run go on, which is for the batch to allow. So a run that
+// has stopped stays as it is for whoever holds its batch.
 func (s *Service) Update(ctx context.Context, scope auth.Scope, id string, change func(*db.Tx, *journal.State) error) error {
+	return s.update(ctx, scope, id, batchOrRunLock, change)
+}
+
+// batchOrRunLock returns the first lock of a write that may change anything about a run.
+func batchOrRunLock(state *journal.State) db.Lock {
+	if state.BatchID != "" {
+		return db.BatchLock(state.BatchID)
+	}
+	return runLock(state)
+}
+
+func runLock(state *journal.State) db.Lock { return db.RunLock(state.ID) }
+
+// update is Update in a write that begins with the lock that firstLock returns. Most of
+// the journal is read beforehand, so as not to hold up other writes.
+func (s *Service) update(ctx context.Context, scope auth.Scope, id string, firstLock func(*journal.State) db.Lock, change func(*db.Tx, *journal.State) error) error {
 	state, err := journal.Load(s.DB.Read(ctx), scope, id)
 	if err != nil {
 		return err
 	}
-	return s.DB.Write(ctx, func(tx *db.Tx) error {
+	return s.DB.WriteLocked(ctx, firstLock(state), func(tx *db.Tx) error {
+		if err := tx.Lock(runLock(state)); err != nil {
+			return err
+		}
 		if state.Status.Ended() { // retention may have removed it meanwhile
 			if _, err := journal.Open(tx.Reader, scope, id); err != nil {
 				return err
@@ -37,16 +60,32 @@ func (s *Service) Update(ctx context.Context, scope auth.Scope, id string, chang
 	})
 }
 
-// Append adds an entry to a run's journal, and applies it to the state, which must be up
-// to date within tx. An entry that queues the run gives it a job with a new ticket, and
-// so makes its older jobs void.
+// LoadLocked takes a run's lock in a write that has begun, and returns the run's state.
+// No worker can add a step to it until the write ends.
+func LoadLocked(tx *db.Tx, scope auth.Scope, id string) (*journal.State, error) {
+	if err := tx.Lock(db.RunLock(id)); err != nil {
+		return nil, err
+	}
+	return journal.Load(tx.Reader, scope, id)
+}
+
+// Append adds an entry to a run's journal, and applies it to the state, which must be from
+// Update or LoadLocked in the same write. An entry that queues the run gives it a job with
+// a new ticket, and so makes its older jobs void.
 func (s *Service) Append(tx *db.Tx, state *journal.State, e journal.Entry) error {
+	if err := tx.MustHold(runLock(state)); err != nil {
+		return err
+	}
 	e.Seq = state.Seq + 1
 	e.At = db.Now()
 	before := state.Status
 	state.Apply(e)
-	if _, err := s.insert(tx, state, e); err != nil {
+	inserted, err := s.insert(tx, state, e)
+	if err != nil {
 		return err
+	}
+	if !inserted {
+		return fmt.Errorf("the run %s has had an entry since its state was read", state.ID)
 	}
 	if e.Model != "" {
 		if _, err := tx.Exec(`UPDATE runs SET model = $2 WHERE id = $1`, state.ID, state.Model); err != nil {
@@ -76,7 +115,8 @@ func (s *Service) AppendCalls(tx *db.Tx, state *journal.State, changed []loop.Ca
 }
 
 // insert stores an entry, and keeps the inbox in step. It reports false if the entry's seq
-// is taken, which only a shared write can find. Watchers are told after the commit.
+// is taken, as when a worker's step comes after someone else's entry. Watchers are told
+// after the commit.
 func (s *Service) insert(tx *db.Tx, state *journal.State, e journal.Entry) (inserted bool, err error) {
 	added, err := tx.Exec(`
 		INSERT INTO journal (org_id, project_id, run_id, seq, entry, created_at) VALUES ($1, $2, $3, $4, $5, $6)
@@ -86,7 +126,8 @@ func (s *Service) insert(tx *db.Tx, state *journal.State, e journal.Entry) (inse
 		return false, err
 	}
 	tx.AfterCommit(func() { s.announce(state.ID, e) })
-	return true, inbox.Track(tx, state, e)
+	inbox.Track(tx, state, e)
+	return true, nil
 }
 
 // announce tells the metrics and the watchers of an entry that has been committed.

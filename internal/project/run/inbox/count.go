@@ -27,7 +27,7 @@ type Group struct {
 // the filter names a run, a task or a prompt.
 func Count(r db.Reader, scope auth.Scope, filter Filter) (summary Summary, err error) {
 	// The clock is read in the same statement, so that it is of the moment of the counts.
-	const columns = groupColumns + `, (SELECT openings FROM inbox_clock)`
+	const columns = groupColumns + `, (SELECT openings FROM inbox_clocks WHERE project_id = $1)`
 	var query *db.Query
 	if filter.splitsGroups() {
 		query = filter.narrow(db.Select(`SELECT `+columns+`, count(*) FROM open_calls WHERE project_id = $1`, scope.ProjectID)).GroupBy(groupColumns)

@@ -64,13 +64,13 @@ func (s Selection) ItemIDs(r db.Reader, scope auth.Scope) ([]string, error) {
 // ChoosesUnknownOutcomes reports whether the person has knowingly chosen any selected call
 // whose outcome is unknown: by its id, or by a filter on that status. An AsOf that is yet
 // to come does not count, as it would also take in the next wait of each such call.
-func (s Selection) ChoosesUnknownOutcomes(r db.Reader) (bool, error) {
+func (s Selection) ChoosesUnknownOutcomes(r db.Reader, scope auth.Scope) (bool, error) {
 	if s.Filter == nil {
 		return true, nil
 	}
 	if s.Filter.Status != loop.OutcomeUnknown {
 		return false, nil
 	}
-	now, err := db.Column[int64](r.Row(`SELECT coalesce(max(openings), 0) FROM inbox_clock`))
+	now, err := db.Column[int64](r.Row(`SELECT coalesce(max(openings), 0) FROM inbox_clocks WHERE project_id = $1`, scope.ProjectID))
 	return *s.AsOf <= now, err
 }

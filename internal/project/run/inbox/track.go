@@ -2,8 +2,8 @@
 // runs. It shows them; package answer takes what a person does about them.
 //
 // The table open_calls has a row for each such call, and open_call_groups counts them.
-// [Track] keeps both in step with the journals. Each arrival gets the next number of a
-// clock, so that a person can answer all that they have seen, and nothing that came later.
+// [Track] keeps both in step with the journals. Each arrival gets the next number of its
+// project's clock, so that a person can answer all that they have seen, and nothing that came later.
 package inbox
 
 import (
@@ -18,20 +18,19 @@ import (
 //
 // A worker never touches a call that is open. So its steps can only add to the inbox,
 // and one that opens no call costs nothing here.
-func Track(tx *db.Tx, state *journal.State, e journal.Entry) error {
+//
+// All of a project's runs share the clock and the counts, so these change under a lock of
+// their own, as the last part of the write. That also commits arrivals in the order of their numbers.
+func Track(tx *db.Tx, state *journal.State, e journal.Entry) {
+	lock := db.KeyLock("inbox", state.Scope.ProjectID)
 	for _, call := range e.Calls {
 		if !e.IsWorkersStep() {
-			if err := remove(tx, state, call.ID); err != nil {
-				return err
-			}
+			tx.BeforeCommit(lock, func() error { return remove(tx, state, call.ID) })
 		}
 		if call.Status.Open() {
-			if err := add(tx, state, call, e.At); err != nil {
-				return err
-			}
+			tx.BeforeCommit(lock, func() error { return add(tx, state, call, e.At) })
 		}
 	}
-	return nil
 }
 
 const (
@@ -52,8 +51,8 @@ func (g *Group) key(projectID string) []any {
 
 func add(tx *db.Tx, state *journal.State, call loop.Call, at time.Time) error {
 	arrival, err := db.Column[int64](tx.Row(`
-		INSERT INTO inbox_clock (id, openings) VALUES (1, 1)
-		ON CONFLICT (id) DO UPDATE SET openings = inbox_clock.openings + 1 RETURNING openings`))
+		INSERT INTO inbox_clocks (project_id, openings) VALUES ($1, 1)
+		ON CONFLICT (project_id) DO UPDATE SET openings = inbox_clocks.openings + 1 RETURNING openings`, state.Scope.ProjectID))
 	if err != nil {
 		return err
 	}

@@ -19,14 +19,15 @@ const runsPerWrite = 256
 // every run that can still go on ask before each write, until its next message from a
 // user: even a call that its model has yet to make may have been made in the other copy.
 //
-// It returns how many runs that was. After an error it is safe to call again.
+// It returns how many runs that was. After an error it is safe to call again. Like an
+// upgrade, it comes once, at a start, and keeps out all other writes.
 func HoldRestored(ctx context.Context, runs *engine.Service) (held int, err error) {
 	all, err := findAll(runs.DB.Read(ctx), `status IN ('queued', 'running', 'waiting', 'failed')`)
 	if err != nil {
 		return 0, err
 	}
 	for some := range slices.Chunk(all, runsPerWrite) {
-		err := runs.DB.Write(ctx, func(tx *db.Tx) error {
+		err := runs.DB.WriteLocked(ctx, db.InstallLock(), func(tx *db.Tx) error {
 			for _, r := range some {
 				if err := holdRestored(tx, runs, r); err != nil {
 					return err
@@ -72,7 +73,7 @@ func unfinishedWritesAsUnknown(round []loop.Call) []loop.Call {
 // copy took it further. In that owner's name it approves the writes that wait for no other
 // reason. A write that was unfinished in the backup still needs its own answer.
 func Trust(ctx context.Context, tx *db.Tx, runs *engine.Service, owner auth.Scope, id string) error {
-	state, err := journal.Load(tx.Reader, owner, id)
+	state, err := engine.LoadLocked(tx, owner, id)
 	if err != nil {
 		return err
 	}

@@ -84,12 +84,18 @@ func candidatesAfter(r db.Reader, last candidate, cutoff time.Time) ([]candidate
 		ORDER BY created_at, id LIMIT $4`, last.createdAt, db.Time(&cutoff), last.id, runsPerWrite)
 }
 
-// remove deletes runs in one write, but for any that has had an entry since it was read.
-// A run's journal goes with its row.
+// remove deletes runs in one write, but for any that has had an entry since it was read,
+// or that another write has locked. A run's journal goes with its row.
 func remove(ctx context.Context, database *db.DB, expired []candidate) (removed int, err error) {
-	err = database.Write(ctx, func(tx *db.Tx) error {
-		removed = 0
+	err = database.WriteLocked(ctx, db.RunLock(expired[0].id), func(tx *db.Tx) error {
 		for _, c := range expired {
+			locked, err := tx.TryLock(db.RunLock(c.id))
+			if err != nil {
+				return err
+			}
+			if !locked {
+				continue
+			}
 			deleted, err := tx.Exec(`DELETE FROM runs WHERE id = $1 AND last_seq = $2`, c.id, c.seq)
 			if err != nil {
 				return err
