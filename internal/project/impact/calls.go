@@ -25,26 +25,37 @@ type InvalidCall struct {
 	Reason string `json:"reason" doc:"As the model would read it."`
 }
 
-func (a assessment) checkCalls(ctx context.Context, change toolchange.Change, t *ToolImpact) error {
+// validateCalls adds to t the project's recent calls of the tool that were valid before
+// the change, and would not be after it.
+func (a assessment) validateCalls(ctx context.Context, change toolchange.Change, t *ToolImpact) error {
 	if !t.Narrows() {
 		return nil
 	}
-	calls, err := a.pastCalls(ctx, change, t.Name)
-	before, after := a.validator(t.Before), a.validator(t.After)
-	for _, call := range calls {
-		if before(call.Arguments) != nil {
-			continue // it is from before an earlier change
+	recent, err := a.pastCalls(ctx, change, t.Name)
+	if err != nil {
+		return err
+	}
+	validateBefore := a.validator(t.Before)
+	validateAfter := a.validator(t.After)
+	for _, call := range recent {
+		if validateBefore(call.Arguments) != nil {
+			continue // it was made before an earlier change, so this one is not to blame
 		}
 		t.CallsChecked++
-		if reason := after(call.Arguments); reason != nil {
-			if t.CallsInvalid++; len(t.InvalidCalls) < callsListed {
-				t.InvalidCalls = append(t.InvalidCalls, InvalidCall{a.project.Name, call, reason.Error()})
-			}
+		reason := validateAfter(call.Arguments)
+		if reason == nil {
+			continue
+		}
+		t.CallsInvalid++
+		if len(t.InvalidCalls) < callsListed {
+			t.InvalidCalls = append(t.InvalidCalls, InvalidCall{Project: a.project.Name, PastCall: call, Reason: reason.Error()})
 		}
 	}
-	return err
+	return nil
 }
 
+// validator returns what validates a call's arguments for the tool. A nil tool has been
+// removed, and refuses every call.
 func (a assessment) validator(t *toolchange.Tool) func(arguments jsontext.Value) error {
 	if t == nil {
 		return func(jsontext.Value) error { return errors.New("the tool has been removed") }
@@ -55,15 +66,16 @@ func (a assessment) validator(t *toolchange.Tool) func(arguments jsontext.Value)
 // pastCalls returns the latest calls of runs that had the tool as it was before the change.
 func (a assessment) pastCalls(ctx context.Context, change toolchange.Change, tool string) ([]calls.PastCall, error) {
 	if e := a.Endpoint; e != nil {
-		return calls.Recent(a.Runs.DB.Read(ctx), a.scope, calls.RecentQuery{
+		return calls.Recent(a.DB.Read(ctx), a.scope, calls.RecentQuery{
 			Tool: tool, EndpointID: e.ID, EndpointNames: []string{e.Name, change.SourceName}, Before: change.TookEffect(), Limit: callsChecked,
 		})
 	}
-	// Saved prompts go on with the old tool, and any prompt may have its own of that name.
-	namesakes, err := calls.Recent(a.Runs.DB.Read(ctx), a.scope, calls.RecentQuery{Tool: tool, EndpointNames: []string{""}, Limit: callsChecked})
+	// Saved prompts keep their old copy of a project tool, so calls after the change count
+	// too. Any prompt may have an inline tool of the same name, whose calls do not.
+	sameName, err := calls.Recent(a.DB.Read(ctx), a.scope, calls.RecentQuery{Tool: tool, EndpointNames: []string{""}, Limit: callsChecked})
 	var linked []calls.PastCall
-	for _, call := range namesakes {
-		origin, err := journal.ReadOrigin(a.Runs.DB.Read(ctx), a.scope, call.RunID)
+	for _, call := range sameName {
+		origin, err := journal.ReadOrigin(a.DB.Read(ctx), a.scope, call.RunID)
 		if err != nil && !fault.Is(err, fault.KindNotFound) {
 			return nil, err
 		}

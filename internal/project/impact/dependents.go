@@ -7,7 +7,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
-// A Dependent is something that cannot run without a certain secret or provider.
+// A Dependent is a version that cannot run without a certain secret or provider.
 type Dependent struct {
 	Kind    string `json:"kind" enum:"tool,prompt,pipeline,suite"`
 	Project string `json:"project"`
@@ -43,7 +43,8 @@ func (a Assessor) ProviderDependents(ctx context.Context, orgID string, projects
 	return found, nil
 }
 
-// dependents returns those of a project's current prompts, live LLM fields and suites that depend on something.
+// dependents returns those of a project's prompts, LLM fields and suites that are in use,
+// and for whose prompt depends returns true.
 func (a Assessor) dependents(ctx context.Context, orgID string, project auth.Project, depends func(prompt.Pinned) bool) ([]Dependent, error) {
 	scope := auth.Scope{OrgID: orgID, ProjectID: project.ID}
 	prompts, err := a.Prompts.Current(ctx, scope)

@@ -1,5 +1,13 @@
-// Package impact works out what a change of tools means for the prompts and the
-// pipelines that use them, and for the calls that have been recorded.
+// Package impact says what depends on a tool, a secret or a provider, so that a person
+// can see what a change would do to their prompts, pipelines and suites.
+//
+// [Assessor.Report] takes a change that package toolchange has recorded. It finds the
+// prompts and pipeline fields that use each changed tool, does a dry run of each to see
+// whether it could still start, and validates recent calls against the new schemas.
+// [Assessor.SecretDependents] and [Assessor.ProviderDependents] list what would stop
+// working without a secret or a provider.
+//
+// The package only reads. It stores nothing, and contacts no endpoint and no model.
 package impact
 
 import (
@@ -16,7 +24,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// An Assessor makes reports.
+// An Assessor answers from the services that own what it looks at. It has no state of its
+// own, so one can be made for each request.
 type Assessor struct {
 	DB        *db.DB
 	Prompts   *prompt.Service
@@ -25,14 +34,16 @@ type Assessor struct {
 	Suites    *eval.Service
 }
 
-// A Report is a change, and a page of its tools.
+// A Report is a recorded change with a page of the tools that it changed, in order of
+// name.
 type Report struct {
 	toolchange.Change
 	Items      []ToolImpact `json:"items"`
 	NextCursor *string      `json:"next_cursor" doc:"Pass this as cursor for the next page. It is null on the last."`
 }
 
-// A ToolImpact is what became of one tool, and whom that concerns.
+// A ToolImpact is how one tool changed, with what uses that tool and the recent calls that
+// it would now refuse.
 type ToolImpact struct {
 	toolchange.Difference
 	Prompts        []PromptUse   `json:"prompts"         doc:"The latest and the labelled versions that use it now."`
@@ -42,15 +53,16 @@ type ToolImpact struct {
 	InvalidCalls   []InvalidCall `json:"invalid_calls"   doc:"The first 20 of them."`
 }
 
-// A Subject is what has changed: an endpoint, or else a project tool.
+// A Subject is what has changed: an endpoint, or a project tool.
 type Subject struct {
 	Log      toolchange.Source
-	Endpoint *endpoint.Endpoint
-	Projects []auth.Project // that the report may speak of
+	Endpoint *endpoint.Endpoint // nil for a project tool
+	Projects []auth.Project     // those that the report covers, which the caller must be allowed to view
 }
 
-// Report assesses one change. The differences are those that were recorded; the
-// prompts, the fields and the calls are those that there are now.
+// Report assesses one change. The differences are those that were recorded. The prompts,
+// the fields and the calls are looked up now, so a prompt that has been repaired since is
+// no longer in the report.
 func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, page db.Page) (report Report, err error) {
 	if report.Change, err = subject.Log.Get(a.DB.Read(ctx), changeID); err != nil {
 		return report, err
@@ -59,7 +71,7 @@ func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, 
 	if err != nil {
 		return report, err
 	}
-	after := subject.after(differences)
+	changed := subject.changedTools(differences)
 	differences = slices.DeleteFunc(differences, func(d toolchange.Difference) bool { return d.Name <= page.Cursor })
 	list := db.Paged(page, differences, func(d toolchange.Difference) string { return d.Name })
 	report.NextCursor = list.NextCursor
@@ -67,12 +79,13 @@ func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, 
 		report.Items = append(report.Items, ToolImpact{Difference: d})
 	}
 	for _, project := range subject.Projects {
-		in := assessment{a, subject, project, auth.Scope{OrgID: subject.Log.OrgID, ProjectID: project.ID}, after}
+		scope := auth.Scope{OrgID: subject.Log.OrgID, ProjectID: project.ID}
+		in := assessment{Assessor: a, Subject: subject, project: project, scope: scope, changed: changed}
 		if err := in.findUses(ctx, report.Items); err != nil {
 			return report, err
 		}
 		for i := range report.Items {
-			if err := in.checkCalls(ctx, report.Change, &report.Items[i]); err != nil {
+			if err := in.validateCalls(ctx, report.Change, &report.Items[i]); err != nil {
 				return report, err
 			}
 		}
@@ -80,8 +93,9 @@ func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, 
 	return report, nil
 }
 
-// after returns an endpoint's changed tools, as the change leaves them.
-func (s Subject) after(differences []toolchange.Difference) endpoint.Supposed {
+// changedTools returns the subject's changed tools as the change leaves them, with nil for one
+// that it removes.
+func (s Subject) changedTools(differences []toolchange.Difference) endpoint.Supposed {
 	tools := map[string]*toolchange.Tool{}
 	for _, d := range differences {
 		tools[d.Name] = d.After
@@ -89,11 +103,11 @@ func (s Subject) after(differences []toolchange.Difference) endpoint.Supposed {
 	return endpoint.Supposed{s.Log.ID: tools}
 }
 
-// An assessment is the making of a report, in one project.
+// An assessment is the part of a report that concerns one project.
 type assessment struct {
 	Assessor
 	Subject
 	project auth.Project
 	scope   auth.Scope
-	after   endpoint.Supposed
+	changed endpoint.Supposed // the subject's changed tools, as the change leaves them
 }

@@ -32,7 +32,7 @@ type FieldUse struct {
 	Use
 }
 
-// A Use says how a prompt comes by a tool, and what the change does to it.
+// A Use says how a prompt gets a tool, and what the change does to that prompt.
 type Use struct {
 	By     string `json:"by"     enum:"name,all,read_only,link"`
 	Effect Effect `json:"effect" enum:"gains,loses,changes,breaks,pinned"`
@@ -51,108 +51,134 @@ const (
 	Pinned  Effect = "pinned" // none, until the prompt is saved or published again
 )
 
+// findUses adds to each tool the project's current prompts and live fields that use it.
 func (a assessment) findUses(ctx context.Context, tools []ToolImpact) error {
 	prompts, err := a.Prompts.Current(ctx, a.scope)
-	for i := 0; i < len(prompts) && err == nil; i++ {
-		p := prompts[i]
-		err = a.eachUse(ctx, p.Pinned, journal.Filter{Prompt: p.Name}, tools, func(t *ToolImpact, use Use) {
-			t.Prompts = append(t.Prompts, PromptUse{a.project.Name, p.Name, p.Version, p.Labels, use})
-		})
-	}
 	if err != nil {
 		return err
 	}
-	fields, err := a.Pipelines.LiveFields(ctx, a.scope)
-	for i := 0; i < len(fields) && err == nil; i++ {
-		f := fields[i]
-		err = a.eachUse(ctx, f.Prompt, journal.Filter{Pipeline: f.PipelineID}, tools, func(t *ToolImpact, use Use) {
-			t.PipelineFields = append(t.PipelineFields, FieldUse{a.project.Name, f.Pipeline, f.Version, f.Field, use})
-		})
+	for _, p := range prompts {
+		uses, err := a.usesOf(ctx, p.Pinned, journal.Filter{Prompt: p.Name}, tools)
+		if err != nil {
+			return err
+		}
+		for t, use := range uses {
+			t.Prompts = append(t.Prompts, PromptUse{Project: a.project.Name, Prompt: p.Name, Version: p.Version, Labels: p.Labels, Use: use})
+		}
 	}
-	return err
+
+	fields, err := a.Pipelines.LiveFields(ctx, a.scope)
+	if err != nil {
+		return err
+	}
+	for _, f := range fields {
+		uses, err := a.usesOf(ctx, f.Prompt, journal.Filter{Pipeline: f.PipelineID}, tools)
+		if err != nil {
+			return err
+		}
+		for t, use := range uses {
+			t.PipelineFields = append(t.PipelineFields, FieldUse{Project: a.project.Name, Pipeline: f.Pipeline, Version: f.Version, Field: f.Field, Use: use})
+		}
+	}
+	return nil
 }
 
-// eachUse calls add for each of the tools that a prompt uses. If the prompt cannot
-// run after the change, that is the effect of them all. pastRuns finds the prompt's runs.
-func (a assessment) eachUse(ctx context.Context, p prompt.Pinned, pastRuns journal.Filter, tools []ToolImpact, add func(*ToolImpact, Use)) error {
+// usesOf returns how a prompt uses those of the tools that it does use. If the prompt
+// cannot run after the change, every use has the effect Breaks. pastRuns finds the
+// prompt's runs.
+func (a assessment) usesOf(ctx context.Context, p prompt.Pinned, pastRuns journal.Filter, tools []ToolImpact) (map[*ToolImpact]Use, error) {
 	uses := map[*ToolImpact]Use{}
 	for i, t := range tools {
 		if use, ok := a.use(p, t.Difference); ok {
 			uses[&tools[i]] = use
 		}
 	}
-	var refusal error
-	if len(uses) > 0 && a.Endpoint != nil {
-		if refusal = a.refusal(ctx, p); refusal == nil && p.FixesVariables() {
-			refusal = a.refusalOfVariables(ctx, p, pastRuns)
-		}
+	// An edit of a project tool breaks no prompt, because each has its own copy.
+	if len(uses) == 0 || a.Endpoint == nil {
+		return uses, nil
 	}
-	if _, isFault := errors.AsType[*fault.Error](refusal); refusal != nil && !isFault {
-		return refusal
+	refusal := a.refusal(ctx, p)
+	if refusal == nil && p.FixesVariables() {
+		refusal = a.refusalOfVariables(ctx, p, pastRuns)
+	}
+	if _, isFault := errors.AsType[*fault.Error](refusal); !isFault {
+		return uses, refusal // nil, or a failure of our own, such as the database's
 	}
 	for t, use := range uses {
-		if refusal != nil {
-			use.Effect, use.Reason = Breaks, refusal.Error()
-		}
-		add(t, use)
+		use.Effect = Breaks
+		use.Reason = refusal.Error()
+		uses[t] = use
 	}
-	return nil
+	return uses, nil
 }
 
-// refusal returns what starting a run of the prompt would meet after the change, by
-// taking the same steps. A model that refuses even a run with no tools, as when its
-// provider is yet to be added, says nothing about the change and is passed over.
+// refusal returns the fault that starting a run of the prompt would meet after the change,
+// or nil. It takes the same steps as a start does. A model that refuses even a run with no
+// tools, as when its provider has not been added yet, says nothing about the change and is
+// ignored.
 func (a assessment) refusal(ctx context.Context, p prompt.Pinned) error {
-	after, err := a.Prompts.Rehearse(ctx, a.scope, p, a.after)
+	after, err := a.Prompts.Rehearse(ctx, a.scope, p, a.changed)
 	if err != nil {
 		return err
 	}
-	unbound := after
-	unbound.Plan = prompt.Plan{}
-	if refusal := a.checkModel(ctx, after); refusal != nil && a.checkModel(ctx, unbound) == nil {
+	refusal := a.modelRefusal(ctx, after)
+	if refusal == nil {
+		return nil
+	}
+	withoutTools := after
+	withoutTools.Plan = prompt.Plan{}
+	if changeIsToBlame := a.modelRefusal(ctx, withoutTools) == nil; changeIsToBlame {
 		return refusal
 	}
 	return nil
 }
 
-// runsRehearsed is how many of a prompt's latest runs lend their variables.
-const runsRehearsed = 20
+// runsTried is how many of a prompt's latest runs have their variables tried.
+const runsTried = 20
 
-// refusalOfVariables returns what the prompt's fixed arguments would meet after the
-// change, if they would be refused with the variables of each of its latest runs.
+// refusalOfVariables is refusal for a prompt whose fixed arguments hold variables. It
+// tries the variables of the prompt's latest runs, and returns a fault only if none of
+// them would be accepted.
 func (a assessment) refusalOfVariables(ctx context.Context, p prompt.Pinned, pastRuns journal.Filter) (refusal error) {
-	latest, err := journal.List(a.Runs.DB.Read(ctx), a.scope, pastRuns, db.Page{Limit: runsRehearsed})
+	latest, err := journal.List(a.DB.Read(ctx), a.scope, pastRuns, db.Page{Limit: runsTried})
 	if err != nil {
 		return err
 	}
 	for _, r := range latest.Items {
-		origin, err := journal.ReadOrigin(a.Runs.DB.Read(ctx), a.scope, r.ID)
+		origin, err := journal.ReadOrigin(a.DB.Read(ctx), a.scope, r.ID)
 		if err != nil && !fault.Is(err, fault.KindNotFound) {
 			return err
 		}
-		tried, err := a.Prompts.RehearseFixed(ctx, a.scope, p, a.after, origin.Variables)
-		if tried && err == nil {
+		tried, err := a.Prompts.RehearseFixed(ctx, a.scope, p, a.changed, origin.Variables)
+		if !tried {
+			continue
+		}
+		if err == nil {
 			return nil
 		}
-		if tried {
-			refusal = fmt.Errorf("with the variables of its latest runs, %w", err)
-		}
+		refusal = fmt.Errorf("with the variables of its latest runs, %w", err)
 	}
 	return refusal
 }
 
-func (a assessment) checkModel(ctx context.Context, prepared prompt.Prepared) error {
+// modelRefusal returns the fault that the prompt's model would give a run, such as for too
+// many tools. It does not call the model.
+func (a assessment) modelRefusal(ctx context.Context, prepared prompt.Prepared) error {
 	_, err := a.Runs.PrepareForTask(ctx, a.scope, prepared, nil, engine.Commission{})
 	return err
 }
 
+// use returns how the prompt uses one changed tool. ok is false if it does not.
 func (a assessment) use(p prompt.Pinned, d toolchange.Difference) (use Use, ok bool) {
 	if a.Endpoint == nil {
 		return Use{By: "link", Effect: Pinned}, p.LinksLatest(d.Name)
 	}
 	for _, binding := range p.Document.Bindings {
 		for _, bound := range binding.Endpoints {
-			if use, ok := boundUse(endpoint.Choice(bound.Tools), d); ok && bound.Is(*a.Endpoint) {
+			if !bound.Is(*a.Endpoint) {
+				continue
+			}
+			if use, ok := boundUse(endpoint.Choice(bound.Tools), d); ok {
 				return use, true
 			}
 		}
@@ -160,9 +186,12 @@ func (a assessment) use(p prompt.Pinned, d toolchange.Difference) (use Use, ok b
 	return Use{}, false
 }
 
+// boundUse is use for one entry of a binding. ok is false if the entry chooses the tool
+// neither before nor after the change.
 func boundUse(choice endpoint.Choice, d toolchange.Difference) (use Use, ok bool) {
 	includes := func(t *toolchange.Tool) bool { return t != nil && choice.Includes(d.Name, t.ReadOnly) }
-	before, after := includes(d.Before), includes(d.After)
+	before := includes(d.Before)
+	after := includes(d.After)
 	switch {
 	case choice.Names != nil:
 		use.By = "name"

@@ -12,31 +12,34 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 )
 
-// This file has the checks that make an approval mean what it says: the call is sent,
+// The functions here make an approval mean what it says: the call is sent,
 // with the arguments that were approved.
 
 // CheckCallable returns a conflict if a call of the plan's tool of that name would now
-// fail before anything is sent, for a reason that its owner or an admin can mend.
+// fail before anything is sent, because a secret is missing or an endpoint cannot be used.
+// It is called before an approval is recorded, so that the call keeps waiting until
+// someone has repaired the cause.
 func (s *Service) CheckCallable(ctx context.Context, scope auth.Scope, plan Plan, name string) error {
-	var obstacle error
+	var cause error
 	switch t := plan.find(name); {
 	case t.Target != nil:
 		secrets, err := s.Vault.Grants(ctx, scope, t.Target.SecretNames())
 		if err != nil {
 			return err
 		}
-		obstacle = t.Target.CheckSecrets(secrets)
+		cause = t.Target.CheckSecrets(secrets)
 	case t.Endpoint.ID != "":
-		obstacle = s.Endpoints.CheckReachable(ctx, scope, t.Endpoint)
+		cause = s.Endpoints.CheckReachable(ctx, scope, t.Endpoint)
 	}
-	if obstacle != nil {
-		return fault.Conflict("the call stays open, as nothing would be sent: %v", obstacle)
+	if cause != nil {
+		return fault.Conflict("the call stays open, as nothing would be sent: %v", cause)
 	}
 	return nil
 }
 
-// CheckEdit refuses a person's arguments for the plan's tool of that name if they give
-// a fixed argument another value. It would not be sent, and the model would be told of it.
+// CheckEdit refuses the arguments that a person has edited in a waiting call, if they give
+// a fixed argument another value. That value would not be sent, yet the model would be
+// told that it was. asked is what the model wrote.
 func (p Plan) CheckEdit(name string, asked, edited jsontext.Value) error {
 	if string(edited) == string(asked) {
 		return nil
@@ -51,8 +54,8 @@ func (p Plan) CheckEdit(name string, asked, edited jsontext.Value) error {
 	return nil
 }
 
-// fixedValues returns what is sent in place of arguments: a binding's fixed ones, or
-// the query of a tool whose arguments go there too.
+// fixedValues returns the arguments that the model cannot set: those that a binding fixes,
+// or the query that a GET tool's request has of its own.
 func (t *plannedTool) fixedValues() fixedArguments {
 	if t.Target == nil || t.Target.Method != http.MethodGet {
 		return t.Fixed

@@ -11,13 +11,14 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 )
 
-// A Binding is tools of endpoints that share a budget of rounds.
+// A Binding says which tools of which endpoints the model may call, and for how many
+// rounds. All its tools count toward the same limit.
 type Binding struct {
 	MaxToolRounds *int            `json:"max_tool_rounds,omitzero" doc:"1 to 20, and 5 by default."`
 	Endpoints     []BoundEndpoint `json:"endpoints"`
 }
 
-// A BoundEndpoint is the tools of one endpoint that a model may call.
+// A BoundEndpoint is the part of a Binding that concerns one endpoint.
 type BoundEndpoint struct {
 	Endpoint string            `json:"endpoint"          doc:"A name or an id."`
 	Tools    BoundTools        `json:"tools,omitzero"    doc:"all (the default), read_only, or a list of names."`
@@ -25,12 +26,13 @@ type BoundEndpoint struct {
 	Fixed    fixedArguments    `json:"fixed,omitzero"    doc:"Arguments that the model neither sees nor sets. They may hold variables."`
 }
 
-// Is reports whether the entry is for that endpoint.
+// Is reports whether the entry names that endpoint, by its id or by its present name.
 func (b BoundEndpoint) Is(e endpoint.Endpoint) bool {
 	return b.Endpoint == e.ID || b.Endpoint == e.Name
 }
 
-// BoundTools is written as all, read_only or a list of names.
+// BoundTools chooses among an endpoint's tools. It is written as all, read_only or a list
+// of names.
 type BoundTools endpoint.Choice
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -62,24 +64,30 @@ func (t BoundTools) MarshalJSON() ([]byte, error) {
 // IsZero is never true, so that a saved document says all where it means all.
 func (BoundTools) IsZero() bool { return false }
 
-func (b Binding) check() error {
-	err := checkRounds(b.MaxToolRounds)
+// validate reports the binding's first fault. The planner finds out later whether its
+// endpoints and tools exist.
+func (b Binding) validate() error {
+	if err := validateRounds(b.MaxToolRounds); err != nil {
+		return err
+	}
 	if len(b.Endpoints) == 0 {
-		err = cmp.Or(err, fault.Invalid("endpoints", "must not be empty"))
+		return fault.Invalid("endpoints", "must not be empty")
 	}
 	for i, bound := range b.Endpoints {
-		err = cmp.Or(err, fault.At("endpoints", i, bound.check()))
+		if err := bound.validate(); err != nil {
+			return fault.At("endpoints", i, err)
+		}
 	}
-	return err
+	return nil
 }
 
-func (b BoundEndpoint) check() error {
+func (b BoundEndpoint) validate() error {
 	switch {
 	case b.Endpoint == "":
 		return fault.Invalid("endpoint", "is required")
 	case b.Tools.Names != nil && len(b.Tools.Names) == 0:
 		return fault.Invalid("tools", "must name at least one tool")
 	default:
-		return cmp.Or(b.Approval.Check(), b.Fixed.check())
+		return cmp.Or(b.Approval.Check(), b.Fixed.validate())
 	}
 }

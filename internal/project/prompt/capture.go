@@ -22,8 +22,8 @@ type Capture struct {
 	Secret string `json:"secret" doc:"The name that now stands there, as {{secrets.NAME}}."`
 
 	literal vault.Literal
-	marked  bool // by an owner, as secret
-	known   bool // it was a secret before
+	marked  bool // an owner has marked the value secret; it was not only recognised as a key
+	known   bool // the project had the value as a secret before this save
 }
 
 // Captured returns what was taken out of the document's tools when it was admitted.
@@ -34,9 +34,10 @@ func (d Document) Captured() (captured []Capture) {
 	return captured
 }
 
-// captureCredentials returns a checked tool in which every literal key has become
-// a reference to a secret, so that none is stored or shown in clear, and every
-// value that is marked plain is written out.
+// captureCredentials takes a valid tool, and returns it with every literal key replaced by
+// a reference to a secret, so that no key is stored or shown in clear. In the other
+// direction, it writes out each secret in a place that is marked plain. It stores the
+// secrets at once, even if the save later fails.
 func (s *Service) captureCredentials(ctx context.Context, scope auth.Scope, t Tool) (Tool, error) {
 	if t.Request == nil {
 		return t, nil
@@ -63,75 +64,87 @@ func (s *Service) captureCredentials(ctx context.Context, scope auth.Scope, t To
 	return t, fault.Under("request", err)
 }
 
-// CaptureKeys gives the tool a request in which each literal key is a reference
-// to the secret that store has made of it.
+// CaptureKeys replaces each literal key in the tool's request by a reference to a secret.
+// store makes that secret and returns its name. The request is copied first, so other
+// copies of the tool keep theirs.
 func (t *Tool) CaptureKeys(store func(vault.Literal) (name string, err error)) error {
 	if t.Request == nil {
 		return nil
 	}
-	origins, failure := t.Request.target().Origins()
-	if failure != nil {
-		return failure
+	origins, firstErr := t.Request.target().Origins()
+	if firstErr != nil {
+		return firstErr
 	}
 	request := t.Request.edit(func(part secret.Part) string {
-		if part.Place == "headers."+part.Name && httptool.IsHost(part.Name) {
-			return part.Written
+		isHeader := part.Place == "headers."+part.Name
+		if isHeader && httptool.IsHost(part.Name) {
+			return part.Written // it says where secrets may go, and so cannot be one
 		}
 		return replaceKeys(part, t.Request.Marks, func(value string, guessed bool) string {
 			label := strings.TrimPrefix(t.Name()+"_"+cmp.Or(part.Name, part.Place), "_")
 			literal := vault.Literal{Label: label, Value: value, Origins: origins, Guessed: guessed}
 			name, err := store(literal)
-			failure = cmp.Or(failure, err)
+			firstErr = cmp.Or(firstErr, err)
 			marked := t.Request.Marks[part.Place] == secret.Secret
 			t.captured = append(t.captured, Capture{Tool: t.Name(), Place: part.Place, Secret: name, literal: literal, marked: marked})
 			return secret.Reference(name)
 		})
 	})
 	t.Request = &request
-	return failure
+	return firstErr
 }
 
+// authScheme matches the word before the key in a value such as "Bearer abc". That word
+// stays in clear.
 var authScheme = regexp.MustCompile(`(?i)^\s*((bearer|basic|token|bot|key|apikey|api-key)\s+)?`)
 
-// replaceKeys returns a part as it is written with each key replaced, other than one for
-// which replace returns nothing. A key is guessed if only its look says that it is one.
+// replaceKeys returns the text of a part with each key in it replaced. A key for which
+// replace returns nothing stays. A key is guessed if only its look says that it is one,
+// and neither a mark nor the part's name does.
 func replaceKeys(part secret.Part, marks secret.Marks, replace func(value string, guessed bool) string) string {
-	marked, refers := marks[part.Place] == secret.Secret, len(secret.Names(part.Written)) > 0
 	if !marks.Hides(part) {
 		return part.Written
 	}
+	marked := marks[part.Place] == secret.Secret
 	guessed := !marked && !part.IsCredential()
+	// If the part refers to a secret already, that secret is the credential. The text
+	// beside the reference is then a key only if it is marked, or looks like one.
+	mustLookLikeKey := !marked && len(secret.Names(part.Written)) > 0
+
 	scheme := authScheme.FindString(part.Written)
 	return scheme + secret.EditLiterals(strings.TrimSpace(part.Written[len(scheme):]), func(literal string) string {
 		part.Written = literal
-		// A reference is the credential that a name speaks of, but a key may stand beside it.
-		if strings.TrimSpace(part.Value()) == "" || refers && !marked && !part.LooksLikeKey() {
+		if strings.TrimSpace(part.Value()) == "" {
+			return literal
+		}
+		if mustLookLikeKey && !part.LooksLikeKey() {
 			return literal
 		}
 		return cmp.Or(replace(part.Value(), guessed), literal)
 	})
 }
 
-// withPlainValues returns the request with the secrets written out that stand in
-// places which are marked plain.
-func (r Request) withPlainValues(disclose func(name string) (string, error)) (_ Request, failure error) {
+// withPlainValues returns the request with the value of each secret written out where the
+// place is marked plain. disclose returns a secret's value, or refuses to.
+func (r Request) withPlainValues(disclose func(name string) (string, error)) (_ Request, firstErr error) {
 	r = r.edit(func(part secret.Part) string {
 		if r.Marks[part.Place] != secret.Plain {
 			return part.Written
 		}
 		return secret.Expand(part.Written, func(name string) string {
 			value, err := disclose(name)
-			failure = cmp.Or(failure, fault.Under("marks."+part.Place, err))
+			firstErr = cmp.Or(firstErr, fault.Under("marks."+part.Place, err))
 			return part.Escape(value)
 		})
 	})
-	return r, failure
+	return r, firstErr
 }
 
 // edit returns a copy of the request in which each part is written as change returns it.
 func (r Request) edit(change func(secret.Part) string) Request {
 	r.URL = secret.EditURL(r.URL, change)
-	r.Headers, r.Query = maps.Clone(r.Headers), maps.Clone(r.Query)
+	r.Headers = maps.Clone(r.Headers)
+	r.Query = maps.Clone(r.Query)
 	for _, name := range slices.Sorted(maps.Keys(r.Headers)) {
 		r.Headers[name] = change(secret.Header(name, r.Headers[name]))
 	}
@@ -141,6 +154,8 @@ func (r Request) edit(change func(secret.Part) string) Request {
 	return r
 }
 
+// parts returns the values of the request that could hold a key: those in its URL, its
+// headers and its query.
 func (r Request) parts() (parts []secret.Part) {
 	r.edit(func(part secret.Part) string {
 		parts = append(parts, part)

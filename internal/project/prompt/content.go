@@ -16,7 +16,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 )
 
-// Content is written as text, or as a list of text, image and PDF parts.
+// Content is what a message says. It is written as text, or as a list of text, image and
+// PDF parts.
 type Content []llm.Part
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -35,25 +36,35 @@ func (c *Content) UnmarshalJSON(data []byte) error {
 
 // MarshalJSONTo implements json.MarshalerTo.
 func (c Content) MarshalJSONTo(out *jsontext.Encoder) error {
-	if len(c) == 0 || len(c) == 1 && c[0].Type == llm.PartText {
+	if c.isPlainText() {
 		return json.MarshalEncode(out, llm.Message{Parts: c}.Text())
 	}
 	return json.MarshalEncode(out, []llm.Part(c))
 }
 
-func (c Content) check(role llm.Role) error {
+// isPlainText reports whether the content can be written as one string.
+func (c Content) isPlainText() bool {
+	if len(c) == 1 {
+		return c[0].Type == llm.PartText
+	}
+	return len(c) == 0
+}
+
+func (c Content) validate(role llm.Role) error {
 	for i, part := range c {
-		if err := checkPart(part, role); err != nil {
+		if err := validatePart(part, role); err != nil {
 			return fault.At("content", i, err)
 		}
 	}
 	return nil
 }
 
-func checkPart(p llm.Part, role llm.Role) error {
-	hasURL, hasData := p.URL != "", len(p.Data) > 0
+func validatePart(p llm.Part, role llm.Role) error {
+	hasURL := p.URL != ""
+	hasData := len(p.Data) > 0
+	hasFile := hasURL || hasData
 	switch {
-	case p.Type == llm.PartText && (hasURL || hasData):
+	case p.Type == llm.PartText && hasFile:
 		return fault.Invalid("type", "must be image or pdf when there is a url or data")
 	case p.Type == llm.PartText:
 		return nil
@@ -68,31 +79,33 @@ func checkPart(p llm.Part, role llm.Role) error {
 	case !slices.Contains([]string{"", "auto", "low", "high"}, p.Detail):
 		return fault.Invalid("detail", "must be auto, low or high")
 	case hasVariables(p.URL):
-		return nil
+		return nil // forModel validates the URL once it is filled in
 	default:
-		_, err := readFile(p)
+		_, err := normalizeFile(p)
 		return err
 	}
 }
 
+// forModel returns the parts as a model gets them. Their variables must be filled in.
 func (c Content) forModel() ([]llm.Part, error) {
 	var parts []llm.Part
 	for i, part := range c {
-		if part.Type != llm.PartText {
-			file, err := readFile(part)
-			if err != nil {
-				return nil, fault.At("content", i, err)
-			}
-			parts = append(parts, file)
-		} else {
+		if part.Type == llm.PartText {
 			parts = append(parts, llm.Text(part.Text)...)
+			continue
 		}
+		file, err := normalizeFile(part)
+		if err != nil {
+			return nil, fault.At("content", i, err)
+		}
+		parts = append(parts, file)
 	}
 	return parts, nil
 }
 
-// readFile gives an image or a PDF either a web address, or data and its type.
-func readFile(p llm.Part) (llm.Part, error) {
+// normalizeFile returns an image or a PDF in one of two forms: with a web address, or with data
+// and a media type that providers accept. It decodes a data: URL, and fetches nothing.
+func normalizeFile(p llm.Part) (llm.Part, error) {
 	if rest, ok := strings.CutPrefix(p.URL, "data:"); ok {
 		mediaType, encoded, _ := strings.Cut(rest, ";base64,")
 		data, err := base64.StdEncoding.DecodeString(encoded)

@@ -7,8 +7,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
 )
 
-// Destination returns where the calls of the plan's tool of that name go. The tools and
-// endpoints of one host are one service, as they are apt to hang together.
+// Destination returns where the calls of the plan's tool of that name go, for the pools
+// that limit how many calls are in flight. All tools and endpoints of one host count as
+// one service, because they tend to stop answering together.
 func (p Plan) Destination(name string) pool.Destination {
 	t := p.find(name)
 	if t.Target == nil {
@@ -19,7 +20,8 @@ func (p Plan) Destination(name string) pool.Destination {
 	return pool.Destination{Service: host, Name: name + " " + path}
 }
 
-// hostAndPath takes a URL with placeholders too. The host has its port, if the URL names one.
+// hostAndPath splits a URL by hand, because one with {{secrets.NAME}} or a path parameter
+// in it may not parse. The host has its port, if the URL names one.
 func hostAndPath(address string) (host, path string) {
 	address, _, _ = strings.Cut(address, "?")
 	_, address, _ = strings.Cut(address, "://")

@@ -1,6 +1,3 @@
-// Package prompt owns the prompt document: how it is written and checked, its
-// saved versions and labels, the project tools that it links, and the plan that
-// a run makes of it.
 package prompt
 
 import (
@@ -30,28 +27,35 @@ type Document struct {
 	Bindings      []Binding  `json:"bindings,omitzero"`
 }
 
-// check reports the first fault outside the tools, which take a project to check.
-func (d *Document) check() error {
+// validate reports the document's first fault outside its tools. Those need the
+// install's limits and the project, so Service.admit validates them.
+func (d *Document) validate() error {
 	_, _, modelErr := provider.SplitModel(d.Model)
 	err := cmp.Or(
 		modelErr,
-		fault.Under("settings", d.Settings.check()),
-		checkRounds(d.MaxToolRounds),
+		fault.Under("settings", d.Settings.validate()),
+		validateRounds(d.MaxToolRounds),
 		CheckMessages(d.Messages),
 	)
-	for i, binding := range d.Bindings {
-		err = cmp.Or(err, fault.At("bindings", i, binding.check()))
+	if err != nil {
+		return err
 	}
-	return err
+	for i, binding := range d.Bindings {
+		if err := binding.validate(); err != nil {
+			return fault.At("bindings", i, err)
+		}
+	}
+	return nil
 }
 
-func checkRounds(rounds *int) error {
+func validateRounds(rounds *int) error {
 	return fault.Between("max_tool_rounds", roundsOrDefault(rounds), 1, loop.MaxRounds)
 }
 
 func roundsOrDefault(rounds *int) int { return *cmp.Or(rounds, new(loop.DefaultRounds)) }
 
-// A ToolChoice is written as a mode, or as {name} to force one tool.
+// A ToolChoice says whether the model must call a tool. It is written as a mode, or as
+// {name} to force one tool. The zero value means auto.
 type ToolChoice struct {
 	Mode string // none, auto, required or any; empty if Name is set
 	Name string
@@ -69,9 +73,12 @@ func (c *ToolChoice) UnmarshalJSON(data []byte) error {
 		}
 	case '{':
 		var named namedChoice
-		if err := document.Decode(data, &named); err != nil || named.Name != "" {
-			c.Name = named.Name
+		if err := document.Decode(data, &named); err != nil {
 			return err
+		}
+		if named.Name != "" {
+			c.Name = named.Name
+			return nil
 		}
 	default:
 	}
@@ -90,6 +97,8 @@ type namedChoice struct {
 	Name string `json:"name"`
 }
 
+// toolMode reads a mode as OpenAI or Anthropic spells it. For any other word it returns
+// auto and false.
 func toolMode(written string) (llm.ToolMode, bool) {
 	switch written {
 	case "auto":

@@ -14,7 +14,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// fixedArguments are set by a binding, in place of the model.
+// fixedArguments are the arguments that a binding sets for its tools, by name. The model
+// is not shown their parameters, and cannot override their values.
 type fixedArguments map[string]jsontext.Value
 
 // hasParameter reports whether a tool's schema has a parameter that a binding could fix.
@@ -22,7 +23,8 @@ func hasParameter(schema jsontext.Value, name string) bool {
 	return rawjson.ParseObject(rawjson.ParseObject(schema).Get("properties")).Get(name) != nil
 }
 
-// fix takes those of the arguments that a tool has out of its schema.
+// fix gives a tool those of the fixed arguments that it has parameters for, and takes
+// those parameters out of the schema that the model sees.
 func (p *planner) fix(t *plannedTool, fixed fixedArguments) error {
 	if len(fixed) == 0 {
 		return nil
@@ -33,10 +35,11 @@ func (p *planner) fix(t *plannedTool, fixed fixedArguments) error {
 		if !hasParameter(t.Parameters, name) {
 			continue
 		}
-		var err error
-		if t.Fixed[name], err = p.fit(schema, name, fixed[name]); err != nil {
+		value, err := p.coerce(schema, name, fixed[name])
+		if err != nil {
 			return fault.Invalid("fixed."+name, "for %s, %v", t.Name, err)
 		}
+		t.Fixed[name] = value
 	}
 	if len(t.Fixed) == 0 {
 		t.Fixed = nil
@@ -49,29 +52,38 @@ func (p *planner) fix(t *plannedTool, fixed fixedArguments) error {
 	return nil
 }
 
-// fit checks a value against its parameter. A variable is always filled in as
-// text, so text that does not fit is also tried as the JSON that it spells.
-func (p *planner) fit(schema rawjson.Object, name string, value jsontext.Value) (jsontext.Value, error) {
+// coerce validates a fixed value against its parameter, and returns what is to be sent.
+// A variable is always filled in as text, so text that is not valid there is also tried
+// as the JSON that it spells: "7" for a number becomes 7.
+func (p *planner) coerce(schema rawjson.Object, name string, value jsontext.Value) (jsontext.Value, error) {
 	if !p.forRun {
-		var known bool
-		if value, known = constant(value); !known {
-			return value, nil
+		filled, known := constant(value)
+		if !known {
+			return filled, nil // only a run has the values of its variables
 		}
+		value = filled
 	}
-	alone := slices.DeleteFunc(slices.Clone(schema), func(m rawjson.Member) bool {
+	// Keywords such as required are about the other arguments, which are not here.
+	propertiesOnly := slices.DeleteFunc(slices.Clone(schema), func(m rawjson.Member) bool {
 		return !slices.Contains([]string{"$schema", "$id", "$defs", "definitions", "properties"}, m.Name)
 	})
-	check := func(value jsontext.Value) error {
-		return p.Schemas.Deferred(alone.Encode()).Validate(rawjson.Object{{Name: name, Value: value}}.Encode())
+	validate := func(value jsontext.Value) error {
+		return p.Schemas.Deferred(propertiesOnly.Encode()).Validate(rawjson.Object{{Name: name, Value: value}}.Encode())
 	}
-	err := check(value)
-	if spelled := jsontext.Value(document.AsText(value)); err != nil && spelled.IsValid() && spelled.Kind() != 'n' && check(spelled) == nil {
-		return spelled, nil
+	err := validate(value)
+	if err == nil {
+		return value, nil
+	}
+	parsed := jsontext.Value(document.AsText(value))
+	spellsValue := parsed.IsValid() && parsed.Kind() != 'n'
+	if spellsValue && validate(parsed) == nil {
+		return parsed, nil
 	}
 	return value, err
 }
 
-// constant returns what a fixed argument sends, unless that depends on a variable.
+// constant returns the value that a fixed argument sends. known is false if that depends
+// on a variable.
 func constant(template jsontext.Value) (value jsontext.Value, known bool) {
 	known = true
 	filled := fillJSON(string(template), func(string) string {
@@ -81,8 +93,9 @@ func constant(template jsontext.Value) (value jsontext.Value, known bool) {
 	return jsontext.Value(filled), known
 }
 
-// check refuses a reference to a secret, which the endpoint would get in place of the secret.
-func (f fixedArguments) check() error {
+// validate refuses a reference to a secret. Nothing fills one in here, so the endpoint
+// would get the reference as text.
+func (f fixedArguments) validate() error {
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		var reference string
 		rawjson.ReplaceStrings(string(f[name]), func(literal jsontext.Value) jsontext.Value {
@@ -96,14 +109,16 @@ func (f fixedArguments) check() error {
 	return nil
 }
 
-// hideIn returns a schema that neither names nor requires the arguments.
+// hideIn returns the schema without the parameters of these arguments, also in its allOf,
+// anyOf and oneOf.
 func (f fixedArguments) hideIn(text jsontext.Value) jsontext.Value {
 	schema := rawjson.ParseObject(text)
 	if schema == nil {
 		return text
 	}
 	for i, keyword := range schema {
-		switch items := rawjson.ParseList[jsontext.Value](keyword.Value); keyword.Name {
+		items := rawjson.ParseList[jsontext.Value](keyword.Value)
+		switch keyword.Name {
 		case "properties":
 			schema[i].Value = f.without(keyword.Value).Encode()
 		case "required":
@@ -121,12 +136,14 @@ func (f fixedArguments) hideIn(text jsontext.Value) jsontext.Value {
 	return schema.Encode()
 }
 
+// without returns the members of a JSON object, less those that are fixed.
 func (f fixedArguments) without(object jsontext.Value) rawjson.Object {
 	return slices.DeleteFunc(rawjson.ParseObject(object), func(m rawjson.Member) bool { return f[m.Name] != nil })
 }
 
-// around returns a backend that sends the arguments whatever the model has said.
-func (f fixedArguments) around(backend tool.Backend) tool.Backend {
+// wrap returns a backend that adds the fixed arguments to every call, whatever the model
+// has written.
+func (f fixedArguments) wrap(backend tool.Backend) tool.Backend {
 	if len(f) == 0 {
 		return backend
 	}
@@ -136,12 +153,13 @@ func (f fixedArguments) around(backend tool.Backend) tool.Backend {
 	})
 }
 
-// addTo puts the arguments last, where they win even at a server that ignores the case of names.
-func (f fixedArguments) addTo(models jsontext.Value) jsontext.Value {
+// addTo returns the model's arguments with the fixed ones. These come last, so that they
+// win even at a server that ignores the case of names.
+func (f fixedArguments) addTo(asked jsontext.Value) jsontext.Value {
 	if len(f) == 0 {
-		return models
+		return asked
 	}
-	arguments := f.without(models)
+	arguments := f.without(asked)
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		arguments.Set(name, f[name])
 	}

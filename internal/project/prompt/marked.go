@@ -10,22 +10,25 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/vault"
 )
 
-// A MarkedKey is a value of a tool's request that an owner has marked secret.
-// Earlier versions and runs may have it in clear.
+// A MarkedKey is a value in a tool's request that an owner has marked secret. It may have
+// been stored in clear before that, in earlier versions and in runs.
 type MarkedKey struct {
 	vault.Literal
 	Place  string // in the request
 	Secret string // the name of the one that it has become
 }
 
-// A History has the stored copies of tools, and what their backends have said.
+// A History is all that a project has stored: versions, pipelines, suites and runs. Those
+// belong to higher packages, so package stored implements it.
 type History interface {
-	// HideToolKey calls Tool.HideKey on each copy, and replaces the key's echoes.
+	// HideToolKey calls Tool.HideKey on each stored copy of a tool, and redacts the key
+	// wherever a backend or a model has repeated it.
 	HideToolKey(context.Context, auth.Scope, MarkedKey) error
 }
 
-// hideEarlierCopies takes the captured values that were marked secret out of all
-// that the project has stored. Its cost grows with the project's runs.
+// hideEarlierCopies removes those of the captured values that an owner has marked secret
+// from all that the project has stored. It reads every run of the project, so it is slow,
+// and does nothing if no value is marked.
 func (s *Service) hideEarlierCopies(ctx context.Context, scope auth.Scope, captured []Capture) error {
 	for _, c := range captured {
 		if !c.marked {
@@ -39,8 +42,9 @@ func (s *Service) hideEarlierCopies(ctx context.Context, scope auth.Scope, captu
 	return nil
 }
 
-// confirmMarked ends the guess about each secret that a tool has in a place marked
-// secret, and returns those as if they had been captured just now.
+// confirmMarked handles the secrets that Toolroom had only guessed to be keys, and that
+// stand in a place which is now marked secret. They stop being guesses, so nobody can read
+// them back. It returns them as new captures, so that their earlier copies are hidden too.
 func (s *Service) confirmMarked(ctx context.Context, scope auth.Scope, t Tool) (confirmed []Capture, _ error) {
 	for _, part := range t.Request.parts() {
 		if t.Request.Marks[part.Place] != secret.Secret {
@@ -59,39 +63,46 @@ func (s *Service) confirmMarked(ctx context.Context, scope auth.Scope, t Tool) (
 	return confirmed, nil
 }
 
-// HideKey is CaptureKeys for one key, whatever the tool's own marks say, and reports
-// whether the tool had it. A value that could be an ordinary one elsewhere counts only
-// at the key's own place and origin.
-func (t *Tool) HideKey(key MarkedKey, store func(vault.Literal) (name string, err error)) (had bool, failure error) {
+// HideKey replaces one key in the tool's request by a reference to the secret that store
+// makes of it, even in a place that the tool marks plain. It reports whether the tool had
+// the key. A value that could be an ordinary one elsewhere, such as 4711, is replaced only
+// in the key's own place, and in a tool that goes to the same origins.
+func (t *Tool) HideKey(key MarkedKey, store func(vault.Literal) (name string, err error)) (had bool, firstErr error) {
 	if t.Request == nil {
 		return false, nil
 	}
-	literal, marks := key.Literal, maps.Clone(t.Request.Marks)
-	if literal.Origins, failure = t.Request.target().Origins(); failure != nil {
-		return false, failure
+	origins, err := t.Request.target().Origins()
+	if err != nil {
+		return false, err
 	}
-	sameOrigins, distinctive := slices.Equal(literal.Origins, key.Origins), secret.IsDistinctive(key.Value)
+	literal := key.Literal
+	literal.Origins = origins
+	reference := func(value string, _ bool) string {
+		if value != key.Value || firstErr != nil {
+			return ""
+		}
+		name, err := store(literal)
+		firstErr = err
+		return secret.Reference(name)
+	}
+
+	marks := maps.Clone(t.Request.Marks)
 	request := t.Request.edit(func(part secret.Part) string {
-		if ownPlace := sameOrigins && part.Place == key.Place; !ownPlace && !distinctive {
+		isOwnPlace := part.Place == key.Place && slices.Equal(origins, key.Origins)
+		if !isOwnPlace && !secret.IsDistinctive(key.Value) {
 			return part.Written
 		}
-		edited := replaceKeys(part, secret.Marks{part.Place: secret.Secret}, func(value string, _ bool) (reference string) {
-			if value != key.Value || failure != nil {
-				return ""
-			}
-			var name string
-			name, failure = store(literal)
-			return secret.Reference(name)
-		})
+		edited := replaceKeys(part, secret.Marks{part.Place: secret.Secret}, reference)
 		if len(secret.Names(edited)) == len(secret.Names(part.Written)) {
-			return part.Written
+			return part.Written // the key is not in this part
 		}
-		if had = true; marks[part.Place] == secret.Plain {
-			marks[part.Place] = secret.Secret
+		had = true
+		if marks[part.Place] == secret.Plain {
+			marks[part.Place] = secret.Secret // or the next save would write it out again
 		}
 		return edited
 	})
 	request.Marks = marks
 	t.Request = &request
-	return had, failure
+	return had, firstErr
 }

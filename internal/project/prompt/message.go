@@ -53,9 +53,12 @@ func (a Arguments) MarshalJSON() ([]byte, error) {
 // JSON returns the text, which may not be valid, or an empty object if there is none.
 func (a Arguments) JSON() jsontext.Value { return jsontext.Value(cmp.Or(a, "{}")) }
 
-// maxShownDepth leaves room for the reply around a value that a model wrote.
+// maxShownDepth is the deepest object of a model's that a reply holds as JSON. A deeper
+// one is given as a string, so that the reply around it stays within what parsers accept.
 const maxShownDepth = 500
 
+// isObject reports whether the value is a valid JSON object of at most maxShownDepth
+// levels.
 func isObject(value jsontext.Value) bool {
 	if value.Kind() != '{' || !value.IsValid() {
 		return false
@@ -67,7 +70,8 @@ func isObject(value jsontext.Value) bool {
 	return err == nil
 }
 
-// Readable returns a model's message as people read it.
+// Readable converts a message of the loop into the form that people write and the API
+// shows. It drops the provider's own form of the turn.
 func Readable(m llm.Message) Message {
 	message := Message{Role: m.Role, Content: m.Parts, Reasoning: m.Reasoning, ToolCallID: m.ToolCallID, IsError: m.IsError}
 	for _, call := range m.ToolCalls {
@@ -76,7 +80,8 @@ func Readable(m llm.Message) Message {
 	return message
 }
 
-// ForModel returns the message as a model gets it.
+// ForModel returns the message as a model gets it. It fails if an image or a PDF cannot be
+// sent.
 func (m Message) ForModel() (llm.Message, error) {
 	parts, err := m.Content.forModel()
 	message := llm.Message{Role: m.Role, Parts: parts, ToolCallID: m.ToolCallID, IsError: m.IsError}
@@ -110,17 +115,17 @@ func (m Message) Check() error {
 		}
 		seen[call.ID] = true
 	}
-	return m.Content.check(m.Role)
+	return m.Content.validate(m.Role)
 }
 
-// CheckMessages is Check for a list. It also sees that each call is answered at
-// once, and only once, as every provider demands.
+// CheckMessages reports the first fault of a list of messages. As every provider demands,
+// each tool call must be answered once, by the tool messages that directly follow it.
 func CheckMessages(messages []Message) error {
-	var asker int // the latest message that is not from a tool
+	var caller int // the index of the latest message that is not from a tool
 	open := map[string]bool{}
 	unanswered := func() error {
-		i := slices.IndexFunc(messages[asker].ToolCalls, func(call ToolCall) bool { return open[call.ID] })
-		return fault.At("messages", asker, fault.At("tool_calls", i,
+		i := slices.IndexFunc(messages[caller].ToolCalls, func(call ToolCall) bool { return open[call.ID] })
+		return fault.At("messages", caller, fault.At("tool_calls", i,
 			fault.Invalid("", "must be followed by a tool message with its id as tool_call_id")))
 	}
 	for i, m := range messages {
@@ -135,7 +140,7 @@ func CheckMessages(messages []Message) error {
 		case len(open) > 0:
 			return unanswered()
 		default:
-			asker = i
+			caller = i
 			for _, call := range m.ToolCalls {
 				open[call.ID] = true
 			}

@@ -22,29 +22,33 @@ type Pinned struct {
 	Linked   linkedTools `json:"linked,omitzero"`
 }
 
-// Pin checks a prompt as a save would. Its faults are about the field prompt.
+// Pin admits a document, or finds a saved version, for a pipeline or a check to keep. It
+// refuses what a save would, and a prompt with no messages. Its faults are under the
+// field prompt.
 func (s *Service) Pin(ctx context.Context, scope auth.Scope, source Source) (Pinned, error) {
-	v, err := s.resolve(ctx, scope, Invocation{Prompt: source})
-	if err == nil {
-		err = s.hideEarlierCopies(ctx, scope, v.Document.Captured())
-	}
+	pinned, err := s.resolve(ctx, scope, Invocation{Prompt: source})
 	if err != nil {
 		return Pinned{}, err
 	}
-	if len(v.Document.Messages) == 0 {
+	if err := s.hideEarlierCopies(ctx, scope, pinned.Document.Captured()); err != nil {
+		return Pinned{}, err
+	}
+	if len(pinned.Document.Messages) == 0 {
 		return Pinned{}, errNoMessages
 	}
-	_, err = s.planUnfilled(ctx, scope, v)
-	return v, fault.Under("prompt", err)
+	_, err = s.planUnfilled(ctx, scope, pinned)
+	return pinned, fault.Under("prompt", err)
 }
 
-// Survives reports whether the saved prompt that p was pinned from, at that time, is still
-// there. It is not once it has been deleted, even if another has taken its name.
+// Survives reports whether the saved prompt that p was pinned from still exists. A prompt
+// that has taken its name since does not count. pinnedAt tells those apart when p has no
+// ID, as in data of release 0.1.
 func (s *Service) Survives(ctx context.Context, scope auth.Scope, p Pinned, pinnedAt time.Time) (bool, error) {
 	return s.Exists(ctx, scope, cmp.Or(p.ID, p.Document.Name), pinnedAt)
 }
 
-// Exists reports whether there is a saved prompt with that id, or one that has had that name since the time given.
+// Exists reports whether a saved prompt has that id, or has that name and was created no
+// later than since.
 func (s *Service) Exists(ctx context.Context, scope auth.Scope, idOrName string, since time.Time) (bool, error) {
 	if versions.ParseRef(idOrName).Name != idOrName {
 		return false, nil // an unsaved document may have a name with an @, which no saved one has

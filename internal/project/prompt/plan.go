@@ -15,28 +15,31 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 )
 
-// A Plan is a prompt with nothing left to look up but credentials. It is stored
-// with its run, which so keeps the tools and destinations that it started with.
+// A Plan is a prompt's settings and tools with nothing left to look up but credentials.
+// Its JSON form is stored with its run, so a run keeps the tools and destinations that it
+// started with, whatever is edited meanwhile.
 type Plan struct {
 	Settings   llm.Settings     `json:"settings,omitzero"`
 	ToolChoice llm.ToolChoice   `json:"tool_choice,omitzero"`
-	HoldCalls  bool             `json:"hold_calls,omitzero"`
-	HoldWrites bool             `json:"hold_writes,omitzero"`
-	Bindings   []plannedBinding `json:"bindings,omitzero"` // the first is the document's tools
+	HoldCalls  bool             `json:"hold_calls,omitzero"`  // every call waits for a person
+	HoldWrites bool             `json:"hold_writes,omitzero"` // every call that writes waits for one
+	Bindings   []plannedBinding `json:"bindings,omitzero"`    // the first holds the document's own tools
 
-	// For a prompt that is served as a model.
-	HandOver    bool `json:"hand_over,omitzero"`
+	// These are set for a prompt that is served as a model.
+	HandOver    bool `json:"hand_over,omitzero"`    // calls that Toolroom does not execute go back to the program
 	SingleCalls bool `json:"single_calls,omitzero"` // a round may have only one call
 
 	warnings []string // of its endpoints, when it was made
 }
 
+// A plannedBinding is the tools that share one limit on rounds.
 type plannedBinding struct {
 	MaxRounds int           `json:"max_rounds"`
 	Tools     []plannedTool `json:"tools"`
 }
 
-// A plannedTool has a Target, or an Endpoint, or else a person to answer it.
+// A plannedTool is one tool of a plan. Its calls go to Target if it has its own HTTP
+// request, or to Endpoint if it is bound. With neither, a person answers them.
 type plannedTool struct {
 	Function // as the model is offered it
 	tool.Policy
@@ -48,6 +51,7 @@ type plannedTool struct {
 	Fixed    fixedArguments  `json:"fixed,omitzero"`
 }
 
+// ownName returns the name that the tool's endpoint knows it by.
 func (p *plannedTool) ownName() string { return cmp.Or(p.OwnName, p.Name) }
 
 func (p plannedTool) discovered() tool.Discovered {
@@ -73,7 +77,8 @@ func (p Plan) Offered() (tools []llm.Tool) {
 	return tools
 }
 
-// find returns the zero value for a name that the model has made up.
+// find returns the tool that the model knows by that name. For a name that the model has
+// made up, it returns a zero tool and never nil.
 func (p Plan) find(name string) *plannedTool {
 	for t := range p.tools {
 		if t.Name == name {
@@ -83,19 +88,21 @@ func (p Plan) find(name string) *plannedTool {
 	return &plannedTool{}
 }
 
-// Source returns the own name of the tool that the model knows by a name, and
-// the id of its endpoint if it has one.
+// Source takes the name that the model knows a tool by. It returns the tool's own name,
+// which differs if two endpoints had the same, and the id of its endpoint if it has one.
 func (p Plan) Source(name string) (ownName, endpointID string) {
 	t := p.find(name)
 	return cmp.Or(t.OwnName, name), t.Endpoint.ID
 }
 
-// Schema returns what a call of the plan's tool of that name is checked against.
+// Schema returns the schema that a call of the plan's tool of that name is validated
+// against.
 func (s *Service) Schema(plan Plan, name string) *tool.Schema {
 	return s.Schemas.Deferred(plan.find(name).Parameters)
 }
 
-// Bind makes the plan's tools callable.
+// Bind makes the plan's tools callable, for the loop. It contacts nothing: secrets are
+// read, and endpoints are reached, at each call.
 func (s *Service) Bind(caller endpoint.Caller, plan Plan) []loop.Binding {
 	bindings := make([]loop.Binding, len(plan.Bindings))
 	for i, planned := range plan.Bindings {
@@ -122,13 +129,15 @@ func (s *Service) bind(caller endpoint.Caller, planned plannedBinding) loop.Bind
 			t.Backend = &httptool.Backend{Target: *p.Target, ReadOnly: p.ReadOnly, Sender: s.Sender, Secrets: secrets}
 		case p.Endpoint.ID != "":
 			s.Endpoints.Equip(t, caller, p.Endpoint, p.discovered())
-			t.Backend = p.Fixed.around(t.Backend)
+			t.Backend = p.Fixed.wrap(t.Backend)
 		}
 		binding.Tools = append(binding.Tools, t)
 	}
 	return binding
 }
 
+// secretNames returns the secrets that the binding's HTTP tools refer to, sorted and each
+// once.
 func (b plannedBinding) secretNames() []string {
 	var names []string
 	for _, t := range b.Tools {

@@ -1,7 +1,6 @@
 package prompt
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -21,21 +20,28 @@ type planner struct {
 	// forRun is false when a document is only saved. Its variables are not yet
 	// filled in then, and an endpoint may be switched off for a while.
 	forRun bool
-	bound  map[[2]string]bool // by endpoint id and tool
+	bound  map[endpointTool]bool // those planned so far
 
 	warnings []string
 }
 
-// planRun returns the plan of a standalone document whose variables are filled in.
+type endpointTool struct{ endpointID, name string }
+
+// planRun returns the plan of a run. The document must be standalone, with its variables
+// filled in. It refuses an endpoint that cannot be used now, and a secret that is missing.
 func (s *Service) planRun(ctx context.Context, scope auth.Scope, doc Document) (Plan, error) {
 	plan, err := (&planner{Service: s, scope: scope, forRun: true}).plan(ctx, doc)
-	if err != nil || s.offline {
+	if err != nil {
 		return plan, err
 	}
-	return plan, s.checkSecrets(ctx, scope, plan.Bindings[0])
+	if s.offline {
+		return plan, nil // a recorded run sends nothing, and so needs no secret
+	}
+	return plan, s.requireSecrets(ctx, scope, plan.Bindings[0])
 }
 
-// planUnfilled returns the plan of a prompt, as far as that can be known without its variables.
+// planUnfilled returns the plan of a prompt as far as that can be known without its
+// variables. A save uses it to find faults early; such a plan is never run.
 func (s *Service) planUnfilled(ctx context.Context, scope auth.Scope, p Pinned) (Plan, error) {
 	return (&planner{Service: s, scope: scope}).plan(ctx, p.Standalone())
 }
@@ -45,9 +51,10 @@ func (p *planner) plan(ctx context.Context, doc Document) (plan Plan, err error)
 	for _, t := range doc.Tools {
 		own.Tools = append(own.Tools, p.planTool(t))
 	}
-	plan = Plan{Settings: doc.Settings.ForModel(), HoldCalls: doc.AutoToolCalls != nil && !*doc.AutoToolCalls, Bindings: []plannedBinding{own}}
+	holdCalls := doc.AutoToolCalls != nil && !*doc.AutoToolCalls
+	plan = Plan{Settings: doc.Settings.ForModel(), HoldCalls: holdCalls, Bindings: []plannedBinding{own}}
 
-	p.bound = map[[2]string]bool{}
+	p.bound = map[endpointTool]bool{}
 	for i, binding := range doc.Bindings {
 		planned := plannedBinding{MaxRounds: roundsOrDefault(binding.MaxToolRounds)}
 		for j, bound := range binding.Endpoints {
@@ -59,9 +66,9 @@ func (p *planner) plan(ctx context.Context, doc Document) (plan Plan, err error)
 		}
 		plan.Bindings = append(plan.Bindings, planned)
 	}
-	plan.separateNames()
+	plan.disambiguateNames()
 	plan.warnings = slices.Compact(slices.Sorted(slices.Values(p.warnings)))
-	plan.ToolChoice, err = plan.resolve(doc.ToolChoice)
+	plan.ToolChoice, err = plan.resolveChoice(doc.ToolChoice)
 	return plan, err
 }
 
@@ -69,6 +76,8 @@ func (s *Service) planTool(t Tool) plannedTool {
 	return plannedTool{Function: t.Definition.Schema, Policy: t.policy(s.Limits.ToolTimeout), Target: t.Request.target()}
 }
 
+// selectTools returns the tools that an entry of a binding chooses. Offline, it uses only
+// what is stored of the endpoint.
 func (p *planner) selectTools(ctx context.Context, bound BoundEndpoint) (endpoint.Selection, error) {
 	if p.offline {
 		return p.Endpoints.SelectKnown(ctx, p.scope, bound.Endpoint, endpoint.Choice(bound.Tools), p.supposed)
@@ -76,15 +85,21 @@ func (p *planner) selectTools(ctx context.Context, bound BoundEndpoint) (endpoin
 	return p.Endpoints.Select(ctx, p.scope, bound.Endpoint, endpoint.Choice(bound.Tools))
 }
 
+// planEndpoint returns the tools of one entry of a binding, each with its policy and its
+// fixed arguments.
 func (p *planner) planEndpoint(ctx context.Context, bound BoundEndpoint) ([]plannedTool, error) {
 	selection, err := p.selectTools(ctx, bound)
-	if err != nil || p.forRun && selection.Unusable != nil {
-		return nil, cmp.Or(err, selection.Unusable)
+	if err != nil {
+		return nil, err
+	}
+	if p.forRun && selection.Unusable != nil {
+		return nil, selection.Unusable
 	}
 	p.warnings = append(p.warnings, selection.Warnings...)
-	tools, unused := make([]plannedTool, len(selection.Tools)), maps.Clone(bound.Fixed)
+	tools := make([]plannedTool, len(selection.Tools))
+	unused := maps.Clone(bound.Fixed)
 	for i, found := range selection.Tools {
-		key := [2]string{selection.Target.ID, found.Name}
+		key := endpointTool{selection.Target.ID, found.Name}
 		if p.bound[key] {
 			return nil, fault.Invalid("tools", "the tool %q of %s is bound twice", found.Name, selection.Target.Name)
 		}
@@ -114,8 +129,10 @@ func (p *planner) planEndpoint(ctx context.Context, bound BoundEndpoint) ([]plan
 	return tools, nil
 }
 
-// separateNames puts the endpoint's name before each of its tools' that clashes.
-func (p Plan) separateNames() {
+// disambiguateNames makes the names of the plan's tools unique. A bound tool whose name
+// another tool has too gets its endpoint's name in front, and a number if that is taken.
+// The prompt's own tools keep their names.
+func (p Plan) disambiguateNames() {
 	uses := map[string]int{}
 	for t := range p.tools {
 		uses[t.Name]++
@@ -124,7 +141,8 @@ func (p Plan) separateNames() {
 		if uses[t.Name] == 1 || t.Endpoint.ID == "" {
 			continue
 		}
-		t.OwnName, t.Name = t.Name, t.Endpoint.Name+"_"+t.Name
+		t.OwnName = t.Name
+		t.Name = t.Endpoint.Name + "_" + t.OwnName
 		for n := 2; uses[t.Name] > 0; n++ {
 			t.Name = fmt.Sprintf("%s_%s_%d", t.Endpoint.Name, t.OwnName, n)
 		}
@@ -132,21 +150,22 @@ func (p Plan) separateNames() {
 	}
 }
 
-// resolve sees that a choice which forces a call can be met.
-func (p Plan) resolve(written ToolChoice) (llm.ToolChoice, error) {
+// resolveChoice returns the choice as the model gets it, and refuses one that forces a
+// call which the plan has no tool for.
+func (p Plan) resolveChoice(written ToolChoice) (llm.ToolChoice, error) {
 	choice := written.forModel()
-	var namesakes []string
+	var renamed []string
 	for t := range p.tools {
 		if choice.Name == "" || choice.Name == t.Name {
 			return choice, nil
 		}
 		if choice.Name == t.OwnName {
-			namesakes = append(namesakes, t.Name)
+			renamed = append(renamed, t.Name)
 		}
 	}
 	switch {
-	case namesakes != nil:
-		return choice, fault.Invalid("tool_choice.name", "several endpoints have that tool; name one of %q", namesakes)
+	case renamed != nil:
+		return choice, fault.Invalid("tool_choice.name", "several endpoints have that tool; name one of %q", renamed)
 	case choice.Name != "":
 		return choice, fault.Invalid("tool_choice.name", "the prompt has no tool named %q", choice.Name)
 	case choice.Mode == llm.ToolsRequired:
@@ -156,8 +175,10 @@ func (p Plan) resolve(written ToolChoice) (llm.ToolChoice, error) {
 	}
 }
 
-// checkSecrets spares a model's turn on a call that could not be sent.
-func (s *Service) checkSecrets(ctx context.Context, scope auth.Scope, binding plannedBinding) error {
+// requireSecrets refuses a run if one of the binding's tools lacks a secret, or may not
+// send it to its URL. Otherwise a model's turn would be paid for a call that cannot be
+// sent.
+func (s *Service) requireSecrets(ctx context.Context, scope auth.Scope, binding plannedBinding) error {
 	grants, err := s.Vault.Grants(ctx, scope, binding.secretNames())
 	if err != nil {
 		return err

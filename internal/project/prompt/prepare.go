@@ -31,36 +31,45 @@ type Prepared struct {
 	Warnings    []string // the Document's, and those of its endpoints
 }
 
-// Instruct adds a system message after those that the prompt starts with, unless the text is empty.
+// Instruct adds a system message after those that the prompt starts with, as a pipeline
+// does to ask for a field's type. Empty text adds none.
 func (p *Prepared) Instruct(text string) {
-	if p.Instruction = text; text != "" {
-		i := max(0, slices.IndexFunc(p.Input, func(m llm.Message) bool { return m.Role != llm.RoleSystem }))
-		p.Input = slices.Insert(p.Input, i, llm.Message{Role: llm.RoleSystem, Parts: llm.Text(text)})
+	p.Instruction = text
+	if text == "" {
+		return
 	}
+	i := max(0, slices.IndexFunc(p.Input, func(m llm.Message) bool { return m.Role != llm.RoleSystem }))
+	p.Input = slices.Insert(p.Input, i, llm.Message{Role: llm.RoleSystem, Parts: llm.Text(text)})
 }
 
-// Prepare checks an invocation, and works out what it sends and may call.
+// Prepare validates an invocation, and works out what its run sends and may call.
+// Its faults name the invocation's fields.
 func (s *Service) Prepare(ctx context.Context, scope auth.Scope, in Invocation) (Prepared, error) {
 	if err := CheckMessages(in.Messages); err != nil {
 		return Prepared{}, err
 	}
-	if _, _, err := provider.SplitModel(in.Model); in.Model != "" && err != nil {
-		return Prepared{}, err
+	if in.Model != "" {
+		if _, _, err := provider.SplitModel(in.Model); err != nil {
+			return Prepared{}, err
+		}
 	}
-	v, err := s.resolve(ctx, scope, in)
-	if err == nil {
-		// A program may send the same document for every run, so only the first pays for this.
-		err = s.hideEarlierCopies(ctx, scope, slices.DeleteFunc(v.Document.Captured(), func(c Capture) bool { return c.known }))
-	}
+	pinned, err := s.resolve(ctx, scope, in)
 	if err != nil {
 		return Prepared{}, err
 	}
-	return s.PreparePinned(ctx, scope, v, in.Variables, in.Messages...)
+	// Hiding is slow, and a program may send the same document for every run. So it is
+	// done only for the keys that are new.
+	newKeys := slices.DeleteFunc(pinned.Document.Captured(), func(c Capture) bool { return c.known })
+	if err := s.hideEarlierCopies(ctx, scope, newKeys); err != nil {
+		return Prepared{}, err
+	}
+	return s.PreparePinned(ctx, scope, pinned, in.Variables, in.Messages...)
 }
 
 var errNoMessages = fault.Invalid("prompt.messages", "must hold at least one message")
 
-// PreparePinned is Prepare for a prompt and further messages that have been checked.
+// PreparePinned is Prepare for a prompt that is pinned already. The further messages
+// follow the prompt's own, and the caller must have validated them.
 func (s *Service) PreparePinned(ctx context.Context, scope auth.Scope, p Pinned, variables Variables, further ...Message) (Prepared, error) {
 	doc := p.Standalone()
 	filled, err := doc.withVariables(variables, s.Limits.MaxVariableBytes)
@@ -81,7 +90,8 @@ func (s *Service) PreparePinned(ctx context.Context, scope auth.Scope, p Pinned,
 	return prepared, fault.Under("prompt", err)
 }
 
-// resolve returns the invocation's prompt, as version 0 if it is not saved.
+// resolve admits the invocation's document or finds its saved version, and gives it the
+// invocation's model if there is one.
 func (s *Service) resolve(ctx context.Context, scope auth.Scope, in Invocation) (pinned Pinned, err error) {
 	switch source := in.Prompt; {
 	case source.Document != nil:

@@ -9,8 +9,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 )
 
-// Preview returns what a call of the plan's tool of that name would send now, or
-// nil if a person answers it. An error is the one that the call would meet.
+// Preview returns the request that a call of the plan's tool of that name would send now,
+// for the person who is to approve it. It sends nothing. It returns nil if a person
+// answers the tool, and an error if the call would meet that error.
 func (s *Service) Preview(ctx context.Context, scope auth.Scope, plan Plan, name string, call tool.Call) (*tool.Preview, error) {
 	var preview tool.Preview
 	var err error
@@ -33,7 +34,8 @@ func (s *Service) Preview(ctx context.Context, scope auth.Scope, plan Plan, name
 // Function returns what the model is told of the plan's tool of that name.
 func (p Plan) Function(name string) Function { return p.find(name).Function }
 
-// Sent returns the model's arguments for a tool together with its fixed ones.
+// Sent returns the arguments that a call of the plan's tool of that name sends: the
+// model's, with the fixed ones.
 func (p Plan) Sent(name string, arguments jsontext.Value) jsontext.Value {
 	return p.find(name).Fixed.addTo(arguments)
 }

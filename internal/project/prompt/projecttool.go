@@ -66,7 +66,7 @@ func (s *Service) AdmitTool(ctx context.Context, scope auth.Scope, t Tool) (Tool
 	if t.Link != "" {
 		return t, fault.Invalid("link", "a definition is needed here, not a link")
 	}
-	if err := s.checkTool(t); err != nil {
+	if err := s.validateTool(t); err != nil {
 		return t, err
 	}
 	t, err := s.captureCredentials(ctx, scope, t)

@@ -27,14 +27,17 @@ type Request struct {
 	Retry   *Retry            `json:"retry,omitzero"   doc:"With this, a write is tried again after a 408 or 5xx. One that got no answer is tried again only if it is idempotent."`
 }
 
-// Retry is a schedule of attempts.
+// Retry says how often a call that has failed is sent again, and after how long. A field
+// that is absent has the value of tool.DefaultRetry.
 type Retry struct {
 	MaxAttempts       *int     `json:"maxAttempts,omitzero"       doc:"Counts the first attempt too: 1 to 10, and 3 by default."`
 	InitialDelay      *float64 `json:"initialDelay,omitzero"      doc:"In milliseconds; 1000 by default."`
 	ExponentialFactor *float64 `json:"exponentialFactor,omitzero" doc:"2 by default."`
 }
 
-func (r *Request) check() error {
+// validate reports the request's first fault. Headers and query parameters are taken in
+// order of name, so that the fault is always the same.
+func (r *Request) validate() error {
 	methods := []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
 	switch {
 	case r.Type != "" && r.Type != "http":
@@ -42,17 +45,19 @@ func (r *Request) check() error {
 	case !slices.Contains(methods, strings.ToUpper(r.Method)):
 		return fault.Invalid("method", "must be get, post, put, patch or delete")
 	}
-	err := cmp.Or(checkURL(r.URL), fault.Under("retry", r.Retry.check()))
+	err := cmp.Or(validateURL(r.URL), fault.Under("retry", r.Retry.validate()))
 	for _, name := range slices.Sorted(maps.Keys(r.Headers)) {
-		err = cmp.Or(err, checkHeader(name, r.Headers[name]), r.checkHost(name))
+		err = cmp.Or(err, validateHeader(name, r.Headers[name]), r.validateHost(name))
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Query)) {
-		err = cmp.Or(err, checkOnlySecrets("query."+name, r.Query[name]))
+		err = cmp.Or(err, validateOnlySecrets("query."+name, r.Query[name]))
 	}
 	return cmp.Or(err, r.Marks.Check(r.parts()))
 }
 
-func checkURL(text string) error {
+// validateURL refuses a URL that calls could not be sent to, or that has a placeholder
+// which nothing would fill in.
+func validateURL(text string) error {
 	address, query, _ := strings.Cut(text, "?")
 	withoutSecrets := secret.EditURL(address, func(segment secret.Part) string {
 		return secret.Expand(segment.Written, func(string) string { return "" })
@@ -63,37 +68,42 @@ func checkURL(text string) error {
 	if _, err := egress.ParseURL(text); err != nil {
 		return fault.Invalid("url", "%v", err)
 	}
-	return checkOnlySecrets("url", query)
+	return validateOnlySecrets("url", query)
 }
 
-func checkHeader(name, value string) error {
+func validateHeader(name, value string) error {
 	switch {
 	case !httpguts.ValidHeaderFieldName(name):
 		return fault.Invalid("headers", "has a name that is empty or holds a character that HTTP does not allow there")
 	case !httpguts.ValidHeaderFieldValue(value):
 		return fault.Invalid("headers."+name, "must not contain line breaks or other control characters")
 	default:
-		return checkOnlySecrets("headers."+name, value)
+		return validateOnlySecrets("headers."+name, value)
 	}
 }
 
-// checkHost refuses a secret in the Host header, which is shown among the origins of secrets.
-func (r *Request) checkHost(header string) error {
+// validateHost refuses a secret in the Host header. That header is part of the origin
+// which the tool's secrets are tied to, and origins are shown to people.
+func (r *Request) validateHost(header string) error {
 	part := secret.Header(header, r.Headers[header])
-	if httptool.IsHost(header) && (secret.Names(part.Written) != nil || r.Marks[part.Place] == secret.Secret) {
+	isSecret := secret.Names(part.Written) != nil || r.Marks[part.Place] == secret.Secret
+	if httptool.IsHost(header) && isSecret {
 		return fault.Invalid(part.Place, "cannot be a secret, as it says where the tool's secrets go")
 	}
 	return nil
 }
 
-// checkOnlySecrets refuses a variable, which would be sent with its braces.
-func checkOnlySecrets(field, text string) error {
+// validateOnlySecrets refuses a variable. A request has none, so it would be sent with its
+// braces.
+func validateOnlySecrets(field, text string) error {
 	if hasVariables(secret.Expand(text, func(string) string { return "" })) {
 		return fault.Invalid(field, `can hold {{secrets.NAME}}, but no variables; to send braces as text, put a backslash before them`)
 	}
 	return nil
 }
 
+// target returns the request as httptool sends it, with its escapes undone and its
+// references to secrets still in place. It returns nil for a nil request.
 func (r *Request) target() *httptool.Target {
 	if r == nil {
 		return nil
@@ -113,7 +123,9 @@ func (r Request) mapTags(replace func(tag) string) *Request {
 			return replace(t)
 		})
 	}
-	r.URL, r.Headers, r.Query = inText(r.URL), maps.Clone(r.Headers), maps.Clone(r.Query)
+	r.URL = inText(r.URL)
+	r.Headers = maps.Clone(r.Headers)
+	r.Query = maps.Clone(r.Query)
 	for _, values := range []map[string]string{r.Headers, r.Query} {
 		for name, value := range values {
 			values[name] = inText(value)
@@ -122,7 +134,7 @@ func (r Request) mapTags(replace func(tag) string) *Request {
 	return &r
 }
 
-func (r *Retry) check() error {
+func (r *Retry) validate() error {
 	schedule := r.schedule()
 	if schedule == nil {
 		return nil
@@ -134,6 +146,7 @@ func (r *Retry) check() error {
 	)
 }
 
+// schedule returns the Retry with its defaults filled in, or nil for a nil Retry.
 func (r *Retry) schedule() *tool.Retry {
 	if r == nil {
 		return nil
@@ -152,7 +165,7 @@ func (d Document) SecretOrigins() map[string][]string {
 	origins := map[string][]string{}
 	for _, t := range d.Tools {
 		target := valueOf(t.Request.target())
-		recipients, _ := target.Origins() // none if its URL is faulty, which a check reports
+		recipients, _ := target.Origins() // none if its URL is faulty, which validation reports
 		for _, name := range target.SecretNames() {
 			origins[name] = append(origins[name], recipients...)
 		}

@@ -10,9 +10,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 )
 
-// A ModelCall is what a program adds to a saved prompt when it calls it as a model.
-// It may fill in what the prompt leaves open, but overrules nothing, so that it
-// takes no more than a runner's rights.
+// A ModelCall is what a program adds to a saved prompt when it calls that prompt as a
+// model. It may fill in what the prompt leaves open, but overrides nothing. That is why a
+// runner, who may not edit prompts, may send one.
 type ModelCall struct {
 	Variables   Variables
 	Messages    []Message
@@ -26,17 +26,17 @@ type ModelCall struct {
 // ends with one message for each of the call's. Faults name the call's fields as
 // OpenAI's Chat Completions API has them.
 func (s *Service) PrepareServed(ctx context.Context, scope auth.Scope, ref string, call ModelCall) (Prepared, error) {
-	v, err := s.findPinned(ctx, scope, ref)
+	pinned, err := s.findPinned(ctx, scope, ref)
 	if err != nil {
 		return Prepared{}, fault.Under("model", err)
 	}
-	if err := cmp.Or(CheckMessages(call.Messages), s.addTools(&v, call.Tools)); err != nil {
+	if err := cmp.Or(CheckMessages(call.Messages), s.addTools(&pinned, call.Tools)); err != nil {
 		return Prepared{}, err
 	}
-	if err := cmp.Or(s.addSettings(&v.Document.Settings, call.Settings), addToolChoice(&v, call.ToolChoice)); err != nil {
+	if err := cmp.Or(s.addSettings(&pinned.Document.Settings, call.Settings), addToolChoice(&pinned, call.ToolChoice)); err != nil {
 		return Prepared{}, err
 	}
-	prepared, err := s.PreparePinned(ctx, scope, v, call.Variables, call.Messages...)
+	prepared, err := s.PreparePinned(ctx, scope, pinned, call.Variables, call.Messages...)
 	if err != nil {
 		return Prepared{}, err
 	}
@@ -45,27 +45,31 @@ func (s *Service) PrepareServed(ctx context.Context, scope auth.Scope, ref strin
 			return Prepared{}, fault.At("tools", i, errServersTool)
 		}
 	}
-	prepared.Plan.HandOver, prepared.Plan.SingleCalls = true, call.SingleCalls
+	prepared.Plan.HandOver = true
+	prepared.Plan.SingleCalls = call.SingleCalls
 	return prepared, nil
 }
 
 var errServersTool = fault.Invalid("function.name", "the prompt has a tool of this name that runs on the server; give yours another")
 
-// addTools keeps the prompt's own definition of a tool that the program declares too.
-func (s *Service) addTools(v *Pinned, functions []Function) error {
-	own, seen := v.ownTools(), map[string]bool{}
+// addTools adds the functions that the program executes itself. If the prompt has a tool
+// of the same name that a person would answer, the prompt's definition is kept. One that
+// runs on the server is refused.
+func (s *Service) addTools(pinned *Pinned, functions []Function) error {
+	own := pinned.ownTools()
+	seen := map[string]bool{}
 	for i, f := range functions {
 		f.Description = cmp.Or(f.Description, f.Name) // which OpenAI does not require
-		t := everyForm{}.with(f, fieldPaths{"function", "parameters"})
-		namesake, known := own[f.Name]
-		err := s.checkTool(t)
+		t := commonFields{}.with(f, writtenPaths{"function", "parameters"})
+		existing, known := own[f.Name]
+		err := s.validateTool(t)
 		switch {
 		case seen[f.Name]:
 			err = fault.Invalid(t.nameField(), "the request has another tool named %q", f.Name)
-		case namesake.Request != nil:
+		case existing.Request != nil:
 			err = errServersTool
 		case !known:
-			v.Document.Tools = append(v.Document.Tools, t)
+			pinned.Document.Tools = append(pinned.Document.Tools, t)
 		}
 		if err != nil {
 			return fault.At("tools", i, err)
@@ -84,10 +88,12 @@ func (p Pinned) ownTools() map[string]Tool {
 	return tools
 }
 
-// addSettings passes over a setting that the prompt has, as many clients send some
-// unasked. Not so a format, in which the program is going to read the answer.
+// addSettings fills in the settings that the prompt lacks. It ignores one that the prompt
+// has, with a warning, because many clients send some without being asked. There are two
+// exceptions: the lower max_tokens wins, and addFormat decides the format, in which the
+// program is going to read the answer.
 func (s *Service) addSettings(own *Settings, asked Settings) error {
-	if err := asked.check(); err != nil {
+	if err := asked.validate(); err != nil {
 		return err
 	}
 	own.Temperature = cmp.Or(own.Temperature, asked.Temperature)
@@ -97,8 +103,9 @@ func (s *Service) addSettings(own *Settings, asked Settings) error {
 	if own.Stop == nil {
 		own.Stop = asked.Stop
 	}
-	if own.MaxTokens == nil || asked.MaxTokens != nil && *asked.MaxTokens < *own.MaxTokens {
-		own.MaxTokens = asked.MaxTokens
+	own.MaxTokens = cmp.Or(own.MaxTokens, asked.MaxTokens)
+	if asked.MaxTokens != nil {
+		own.MaxTokens = new(min(*own.MaxTokens, *asked.MaxTokens))
 	}
 	return fault.Under("response_format", s.addFormat(&own.ResponseFormat, asked.ResponseFormat))
 }
@@ -108,7 +115,8 @@ func (p Prepared) ServedWarnings(variables Variables, asked Settings) []string {
 	return slices.Concat(p.Document.Warnings(variables), p.Plan.warnings, p.Document.Settings.overruled(asked))
 }
 
-// overruled returns a warning for each setting that a program has asked for in vain, given those of its run.
+// overruled is called on the settings of a run. It returns a warning for each setting that
+// the program asked for and did not get.
 func (s Settings) overruled(asked Settings) (warnings []string) {
 	warnIf := func(overruled bool, name string) {
 		if overruled {
@@ -123,8 +131,11 @@ func (s Settings) overruled(asked Settings) (warnings []string) {
 	return warnings
 }
 
+// differs reports whether a value was asked for, and another is used.
 func differs[T comparable](asked, used *T) bool { return asked != nil && *asked != valueOf(used) }
 
+// addFormat gives the prompt the format that the program asks for, unless the prompt has a
+// schema. Its answers are then JSON already, and a second schema is refused.
 func (s *Service) addFormat(own *ResponseFormat, asked ResponseFormat) error {
 	switch {
 	case asked.Type == "" || asked.Type == freeText:
@@ -141,19 +152,22 @@ func (s *Service) addFormat(own *ResponseFormat, asked ResponseFormat) error {
 	return nil
 }
 
-// addToolChoice lets a program force a call of its own tools, but of no other.
-func addToolChoice(v *Pinned, asked ToolChoice) error {
-	own, wanted := v.Document.ToolChoice.forModel(), asked.forModel()
-	t, known := v.ownTools()[asked.Name]
+// addToolChoice applies the program's choice if the prompt leaves that to the model. A
+// program may force a call of a tool that it executes itself, but of no other.
+func addToolChoice(pinned *Pinned, asked ToolChoice) error {
+	own := pinned.Document.ToolChoice.forModel()
+	wanted := asked.forModel()
+	t, known := pinned.ownTools()[asked.Name]
+	isProgramsTool := known && t.Request == nil
 	switch {
 	case wanted.Mode == llm.ToolsAuto || wanted == own:
 		return nil
 	case own.Mode != llm.ToolsAuto:
 		return fault.Invalid("tool_choice", "the prompt makes this choice itself; leave it out, or send auto")
-	case asked.Name != "" && (!known || t.Request != nil):
+	case asked.Name != "" && !isProgramsTool:
 		return fault.Invalid("tool_choice.function.name", "must be the name of a tool whose calls come back to you")
 	default:
-		v.Document.ToolChoice = asked
+		pinned.Document.ToolChoice = asked
 		return nil
 	}
 }

@@ -14,7 +14,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// A Service keeps the prompts and tools of projects, and prepares them to run.
+// A Service keeps the prompts and tools of projects, and prepares them to run. Its
+// exported fields must all be set. It is safe for concurrent use.
 type Service struct {
 	DB        *db.DB
 	Vault     *vault.Vault
@@ -24,28 +25,34 @@ type Service struct {
 	History   History
 	Limits    Limits
 
-	offline  bool
-	supposed endpoint.Supposed // when offline
+	offline  bool              // see Offline
+	supposed endpoint.Supposed // tools that an offline Service takes endpoints to have, in place of their stored ones
 }
 
-// Offline returns a Service that prepares prompts for recorded runs. They need the
-// schemas of their tools, but no secret, and no endpoint that is on or within reach.
+// Offline returns a Service that prepares prompts for runs whose calls are answered from a
+// recording. Such a run needs the schemas of its tools. It needs no secret, and its
+// endpoints may be switched off or unreachable.
 func (s *Service) Offline() *Service {
 	offline := *s
 	offline.offline = true
 	return &offline
 }
 
-// Limits bound a prompt.
+// Limits are the operator's bounds on a prompt.
 type Limits struct {
 	ToolTimeout      time.Duration // for a tool that states none
 	MaxToolTimeout   time.Duration
 	MaxVariableBytes int // of all that is inserted into one prompt
 }
 
-// admit checks a document from outside, and returns it without its credentials.
+func (l Limits) allowTimeout(milliseconds int) bool {
+	return milliseconds >= 1 && int64(milliseconds) <= l.MaxToolTimeout.Milliseconds()
+}
+
+// admit validates a document from outside, moves its credentials into secrets, and looks
+// up the project tools that it links. The caller's document is not changed.
 func (s *Service) admit(ctx context.Context, scope auth.Scope, doc Document) (Pinned, error) {
-	if err := doc.check(); err != nil {
+	if err := doc.validate(); err != nil {
 		return Pinned{}, err
 	}
 	if schema := doc.Settings.ResponseFormat.Schema; schema != nil {
@@ -53,25 +60,29 @@ func (s *Service) admit(ctx context.Context, scope auth.Scope, doc Document) (Pi
 			return Pinned{}, fault.Invalid("settings.response_format.schema", "%v", err)
 		}
 	}
-	if err := s.checkTools(doc.Tools); err != nil {
+	if err := s.validateTools(doc.Tools); err != nil {
 		return Pinned{}, err
 	}
 	doc.Tools = slices.Clone(doc.Tools)
 	linked := linkedTools{}
 	for i, t := range doc.Tools {
 		t, err := s.captureCredentials(ctx, scope, t)
-		if err == nil && t.Link != "" {
-			t, err = s.link(ctx, scope, t, linked)
-		}
 		if err != nil {
 			return Pinned{}, fault.At("tools", i, err)
+		}
+		if t.Link != "" {
+			if t, err = s.link(ctx, scope, t, linked); err != nil {
+				return Pinned{}, fault.At("tools", i, err)
+			}
 		}
 		doc.Tools[i] = t
 	}
 	return Pinned{Document: doc, Linked: linked}, nil
 }
 
-func (s *Service) checkTools(tools []Tool) error {
+// validateTools reports the first fault of a document's tools, such as a name that two of
+// them have.
+func (s *Service) validateTools(tools []Tool) error {
 	seen := map[string]bool{}
 	for i, t := range tools {
 		var err error
@@ -79,7 +90,7 @@ func (s *Service) checkTools(tools []Tool) error {
 		case seen[t.Name()]:
 			err = fault.Invalid(t.nameField(), "the prompt has another tool named %q", t.Name())
 		case !t.isBareLink():
-			err = s.checkTool(t)
+			err = s.validateTool(t)
 		}
 		if err != nil {
 			return fault.At("tools", i, err)

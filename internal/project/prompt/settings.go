@@ -26,14 +26,14 @@ type Settings struct {
 	ResponseFormat ResponseFormat `json:"response_format,omitzero"`
 }
 
-func (s Settings) check() error {
+func (s Settings) validate() error {
 	return cmp.Or(
 		fault.Between("temperature", valueOf(s.Temperature), 0, 2),
 		fault.Between("top_p", valueOf(s.TopP), 0, 1),
 		fault.Between("max_tokens", *cmp.Or(s.MaxTokens, new(1)), 1, math.MaxInt32),
-		s.Stop.check(),
-		fault.Under("reasoning", s.Reasoning.check()),
-		fault.Under("response_format", s.ResponseFormat.check()),
+		s.Stop.validate(),
+		fault.Under("reasoning", s.Reasoning.validate()),
+		fault.Under("response_format", s.ResponseFormat.validate()),
 	)
 }
 
@@ -54,6 +54,7 @@ func (s Settings) ForModel() llm.Settings {
 	return settings
 }
 
+// valueOf returns what p points at, or the zero value for nil.
 func valueOf[T any](p *T) (value T) {
 	if p != nil {
 		value = *p
@@ -61,7 +62,7 @@ func valueOf[T any](p *T) (value T) {
 	return value
 }
 
-// Stop is the texts that end a turn. A single one needs no list.
+// Stop holds the texts that end a turn. It is written as a list, or as one string.
 type Stop []string
 
 // UnmarshalJSON implements json.Unmarshaler.
@@ -73,14 +74,15 @@ func (s *Stop) UnmarshalJSON(data []byte) error {
 	return document.Decode(data, (*[]string)(s))
 }
 
-func (s Stop) check() error {
+func (s Stop) validate() error {
 	if i := slices.Index(s, ""); i >= 0 {
 		return fault.At("stop", i, fault.Invalid("", "must not be empty"))
 	}
 	return nil
 }
 
-// Reasoning asks for thinking before the answer. An effort needs no object.
+// Reasoning asks the model to think before it answers. It is written as an object, or as
+// an effort alone.
 type Reasoning struct {
 	Effort       string `json:"effort,omitzero" enum:"none,minimal,low,medium,high,xhigh,max"`
 	BudgetTokens int    `json:"budget_tokens,omitzero"`
@@ -94,7 +96,7 @@ func (r *Reasoning) UnmarshalJSON(data []byte) error {
 	return document.Decode(data, (*llm.Reasoning)(r))
 }
 
-func (r Reasoning) check() error {
+func (r Reasoning) validate() error {
 	efforts := []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
 	switch {
 	case r.Effort != "" && !slices.Contains(efforts, r.Effort):
@@ -106,6 +108,8 @@ func (r Reasoning) check() error {
 	}
 }
 
+// freeText is the format that asks for nothing. People may write it, and models are not
+// told of it.
 const freeText llm.FormatType = "text"
 
 // A ResponseFormat asks for structured output.
@@ -134,7 +138,9 @@ func (f *ResponseFormat) UnmarshalJSON(data []byte) error {
 	}
 	*f = ResponseFormat(written.Format)
 	if nested := written.Nested; nested != nil {
-		f.Name, f.Schema, f.Strict = nested.Name, Described(nested.Schema, nested.Description), nested.Strict
+		f.Name = nested.Name
+		f.Schema = Described(nested.Schema, nested.Description)
+		f.Strict = nested.Strict
 	}
 	switch {
 	case f.Type == "json":
@@ -145,21 +151,22 @@ func (f *ResponseFormat) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Described returns the schema of an answer with a description before its own. OpenAI
-// takes one beside the schema, and the other providers only within it.
+// Described returns a schema with the description put before any that it has. OpenAI's API
+// takes a description beside the schema, and the other providers only within it.
 func Described(schema jsontext.Value, description string) jsontext.Value {
 	if description == "" || schema.Kind() != '{' {
 		return schema
 	}
 	root := rawjson.ParseObject(schema)
-	if own, _ := jsontext.AppendUnquote(nil, root.Get("description")); len(own) > 0 && string(own) != description {
+	own, _ := jsontext.AppendUnquote(nil, root.Get("description")) // empty if there is none, or it is not text
+	if len(own) > 0 && string(own) != description {
 		description += "\n\n" + string(own)
 	}
 	root.Set("description", rawjson.Quote(description))
 	return root.Encode()
 }
 
-func (f ResponseFormat) check() error {
+func (f ResponseFormat) validate() error {
 	switch f.Type {
 	case llm.FormatSchema:
 		if f.Schema.Kind() != '{' {

@@ -10,9 +10,10 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 )
 
-// The web app reads templates by the same rules, and testdata/templates.json holds both to them.
+// A template is text with {{variables}}. The web app reads templates by the same rules,
+// and both are tested against testdata/templates.json.
 var (
-	bracePair   = regexp.MustCompile(`\{\{[^{}]*\}\}`)
+	tagPattern  = regexp.MustCompile(`\{\{[^{}]*\}\}`)
 	quotedIndex = regexp.MustCompile(`\[\s*(?:"[^"]*"|'[^']*')\s*\]`)
 	onlyWords   = regexp.MustCompile(`^(?:[\pL\pM\pN\pZ\p{Pd}\p{Cf}\s_.\[\]]|\pL['’])*$`)
 	anyLetter   = regexp.MustCompile(`[\pL_]`)
@@ -31,7 +32,8 @@ func (t tag) isEscaped() bool { return t.backslashes%2 == 1 }
 // name returns the words between the braces, or "" if anything else is there, as in {{#each}}.
 func (t tag) name() string {
 	inside := t.text[2 : len(t.text)-2]
-	if words := quotedIndex.ReplaceAllString(inside, ""); !onlyWords.MatchString(words) || !anyLetter.MatchString(words) {
+	words := quotedIndex.ReplaceAllString(inside, "") // a quoted key may hold any character
+	if !onlyWords.MatchString(words) || !anyLetter.MatchString(words) {
 		return ""
 	}
 	return singleSpaced(inside)
@@ -47,22 +49,26 @@ func (t tag) escaped() string {
 	return strings.Repeat(`\`, 2*t.backslashes+1) + t.text
 }
 
-// filled returns what is sent for the tag. A reference to a secret is no variable.
+// filled returns what is sent for the tag: the value of its variable, or else its own
+// text. A reference to a secret is not a variable, and stays as text.
 func (t tag) filled(value func(name string) string) string {
 	backslashes := strings.Repeat(`\`, t.backslashes/2)
-	if name := t.name(); name != "" && !t.isEscaped() && !t.isSecret() {
-		return backslashes + value(name)
+	name := t.name()
+	if name == "" || t.isEscaped() || t.isSecret() {
+		return backslashes + t.text
 	}
-	return backslashes + t.text
+	return backslashes + value(name)
 }
 
+// singleSpaced trims a variable's name, and makes each run of white space in it one space.
 func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// replaceTags replaces each tag and its backslashes, once: braces in a replacement stay text.
+// replaceTags replaces each tag together with its backslashes. It makes one pass, so
+// braces in a replacement stay text and a value cannot bring in another variable.
 func replaceTags(template string, replace func(tag) string) string {
 	var out strings.Builder
 	rest := template
-	for at := bracePair.FindStringIndex(rest); at != nil; at = bracePair.FindStringIndex(rest) {
+	for at := tagPattern.FindStringIndex(rest); at != nil; at = tagPattern.FindStringIndex(rest) {
 		before := strings.TrimRight(rest[:at[0]], `\`)
 		out.WriteString(before)
 		out.WriteString(replace(tag{backslashes: at[0] - len(before), text: rest[at[0]:at[1]]}))
@@ -74,13 +80,15 @@ func replaceTags(template string, replace func(tag) string) string {
 	return out.String() + rest
 }
 
-// fillText returns what a template sends.
+// fillText returns the template with each variable replaced by its value, and its escapes
+// undone.
 func fillText(template string, value func(name string) string) string {
 	return replaceTags(template, func(t tag) string { return t.filled(value) })
 }
 
-// fillJSON is fillText for each string of a JSON text. A text that is JSON only once it is
-// filled in, such as {"count": {{n}}}, is one template, in which no value can end a string.
+// fillJSON is fillText for a template of JSON. If that is valid JSON, each of its strings
+// is filled in by itself. Otherwise, as in {"count": {{n}}}, it is filled in as a whole,
+// with each value escaped so that it cannot end a string.
 func fillJSON(template string, value func(name string) string) string {
 	if jsontext.Value(template).IsValid() {
 		return replaceStrings(template, func(literal jsontext.Value) string { return fillText(document.AsText(literal), value) })

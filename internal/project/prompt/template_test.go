@@ -90,7 +90,7 @@ func TestAddedEscapesKeepWhatIsSent(t *testing.T) {
 		doc := everywhere(template)
 		doc.AddEscapes()
 		mustSendEverywhere(t, doc.fill(value), template, sentBefore)
-		if err := doc.Bindings[0].Endpoints[0].Fixed.check(); err != nil {
+		if err := doc.Bindings[0].Endpoints[0].Fixed.validate(); err != nil {
 			t.Errorf("%q is refused: %v", template, err)
 		}
 	}

@@ -19,16 +19,18 @@ import (
 
 const maxToolNameBytes = 256
 
-// A Tool is a link to a project tool, or a definition and what executes it, or both:
-// a copy of a project tool as it once was.
+// A Tool is one of a prompt's own tools, in one of three forms. A definition says what the
+// model is told and what executes the calls. A bare link names a project tool, which each
+// save looks up. A link with a definition beside it is a copy of a project tool as it once
+// was.
 type Tool struct {
 	Link       string     `json:"link,omitzero" doc:"A project tool: name, name@3 or name@label. With a definition beside it, it is a copy of that tool, and runs as it is written."`
 	Type       string     `json:"type,omitzero" enum:"function"`
 	Definition Definition `json:"definition,omitzero"`
 	Execution
 
-	written  fieldPaths
-	captured []Capture // when it was admitted
+	written  writtenPaths
+	captured []Capture // the keys that were taken out when it was admitted
 }
 
 // A Definition is what a model is told about a tool.
@@ -58,6 +60,7 @@ func (t Tool) Name() string {
 	return cmp.Or(t.Definition.Schema.Name, versions.ParseRef(t.Link).Name)
 }
 
+// nameField returns the path at which the author wrote the tool's name, for faults.
 func (t Tool) nameField() string {
 	if t.Link != "" {
 		return "link"
@@ -65,8 +68,8 @@ func (t Tool) nameField() string {
 	return fault.Join(t.written.function, "name")
 }
 
-// checkTool reports the first fault of a tool that has a definition.
-func (s *Service) checkTool(t Tool) error {
+// validateTool reports the first fault of a tool that has a definition.
+func (s *Service) validateTool(t Tool) error {
 	function := t.Definition.Schema
 	switch {
 	case strings.TrimSpace(function.Name) == "":
@@ -75,19 +78,20 @@ func (s *Service) checkTool(t Tool) error {
 		return fault.Invalid(t.nameField(), "must be at most %d bytes, with no control characters", maxToolNameBytes)
 	case strings.TrimSpace(function.Description) == "":
 		return fault.Invalid(fault.Join(t.written.function, "description"), "is required; the model reads it to decide when to call the tool")
-	case t.TimeoutMS != nil && (*t.TimeoutMS < 1 || int64(*t.TimeoutMS) > s.Limits.MaxToolTimeout.Milliseconds()):
+	case t.TimeoutMS != nil && !s.Limits.allowTimeout(*t.TimeoutMS):
 		return fault.Invalid("timeout_ms", "must be from 1 to %d (--max-tool-timeout)", s.Limits.MaxToolTimeout.Milliseconds())
 	}
-	if err := s.checkParameters(function.Parameters); err != nil {
+	if err := s.validateParameters(function.Parameters); err != nil {
 		return fault.Under(fault.Join(t.written.function, t.written.parameters), err)
 	}
 	if t.Request == nil {
 		return nil
 	}
-	return fault.Under("request", t.Request.check())
+	return fault.Under("request", t.Request.validate())
 }
 
-func (s *Service) checkParameters(schema jsontext.Value) error {
+// validateParameters accepts a JSON Schema of an object, or none.
+func (s *Service) validateParameters(schema jsontext.Value) error {
 	var root struct {
 		Type jsontext.Value `json:"type"`
 	}
@@ -103,6 +107,7 @@ func (s *Service) checkParameters(schema jsontext.Value) error {
 	return nil
 }
 
+// policy returns how the loop treats the tool's calls, with the defaults filled in.
 func (e Execution) policy(defaultTimeout time.Duration) tool.Policy {
 	policy := tool.Policy{
 		Idempotent: e.Idempotent,

@@ -41,7 +41,8 @@ func compareTools(before, after Tool) ([]toolchange.Difference, error) {
 
 // forComparison returns the tool in the form in which endpoints' tools are compared too.
 func (t Tool) forComparison() (map[string]*toolchange.Tool, error) {
-	function, policy := t.Definition.Schema, t.policy(0)
+	function := t.Definition.Schema
+	policy := t.policy(0)
 	execution, err := json.Marshal(struct {
 		Request   *Request `json:"request,omitzero"`
 		TimeoutMS *int     `json:"timeout_ms,omitzero"`

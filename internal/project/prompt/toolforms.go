@@ -12,11 +12,13 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
-// fieldPaths say where the author put a tool's function and, inside it, the
-// parameters, so that an error names a field that they can find.
-type fieldPaths struct{ function, parameters string }
+// writtenPaths say where the author put a tool's function and, inside it, the parameters.
+// Each form has them elsewhere, and a fault must name a field that the author can find.
+type writtenPaths struct{ function, parameters string }
 
-// UnmarshalJSON also reads the tools of the OpenAI and Anthropic APIs and of MCP.
+// UnmarshalJSON reads a tool in Toolroom's own form, or as the OpenAI and Anthropic APIs
+// and MCP write one. Its keys tell which. A tool is always written back in Toolroom's
+// form.
 func (t *Tool) UnmarshalJSON(data []byte) error {
 	var keys map[string]jsontext.Value
 	if json.Unmarshal(data, &keys) != nil || keys == nil {
@@ -61,21 +63,25 @@ func (t Tool) validateLink() error {
 	return fault.Invalid("link", "must be the name that the definition beside it has")
 }
 
+// A toolForm is one way to write a tool. Each is a struct of its own, so that an unknown
+// field is refused.
 type toolForm interface{ tool() Tool }
 
-// everyForm is what may stand beside a function, however that is written.
-type everyForm struct {
+// commonFields are those that may stand beside the function in every form.
+type commonFields struct {
 	Type functionType `json:"type"`
 	Execution
 }
 
-func (f everyForm) with(function Function, written fieldPaths) Tool {
+func (f commonFields) with(function Function, written writtenPaths) Tool {
 	if function.Parameters.Kind() == 'n' {
 		function.Parameters = nil
 	}
 	return Tool{Type: "function", Definition: Definition{function}, Execution: f.Execution, written: written}
 }
 
+// functionType accepts the values of a tool's type that mean a function, and keeps
+// nothing.
 type functionType struct{}
 
 func (functionType) UnmarshalJSON(data []byte) error {
@@ -86,19 +92,21 @@ func (functionType) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// linkForm is a bare link to a project tool.
 type linkForm struct {
 	Link string `json:"link"`
 }
 
 func (f *linkForm) tool() Tool { return Tool{Link: f.Link} }
 
+// ownForm is Toolroom's.
 type ownForm struct {
 	Definition Definition `json:"definition"`
-	everyForm
+	commonFields
 }
 
 func (f *ownForm) tool() Tool {
-	return f.with(f.Definition.Schema, fieldPaths{"definition.schema", "parameters"})
+	return f.with(f.Definition.Schema, writtenPaths{"definition.schema", "parameters"})
 }
 
 // copyForm is a link with its own copy of the project's tool.
@@ -116,19 +124,20 @@ func (f *copyForm) tool() Tool {
 // chatForm is OpenAI's, in Chat Completions.
 type chatForm struct {
 	Function Function `json:"function"`
-	everyForm
+	commonFields
 }
 
-func (f *chatForm) tool() Tool { return f.with(f.Function, fieldPaths{"function", "parameters"}) }
+func (f *chatForm) tool() Tool { return f.with(f.Function, writtenPaths{"function", "parameters"}) }
 
 // flatForm is OpenAI's, in Responses.
 type flatForm struct {
 	Function
-	everyForm
+	commonFields
 }
 
-func (f *flatForm) tool() Tool { return f.with(f.Function, fieldPaths{"", "parameters"}) }
+func (f *flatForm) tool() Tool { return f.with(f.Function, writtenPaths{"", "parameters"}) }
 
+// anthropicForm is Anthropic's, in Messages.
 type anthropicForm struct {
 	Name          string           `json:"name"`
 	Description   string           `json:"description"`
@@ -136,7 +145,7 @@ type anthropicForm struct {
 	Strict        bool             `json:"strict"`
 	InputExamples []jsontext.Value `json:"input_examples"`
 	DeferLoading  deferLoading     `json:"defer_loading"`
-	everyForm
+	commonFields
 
 	// These tune Anthropic's API, and change nothing that a model is told.
 	CacheControl        jsontext.Value `json:"cache_control"`
@@ -145,7 +154,7 @@ type anthropicForm struct {
 
 func (f *anthropicForm) tool() Tool {
 	function := Function{Name: f.Name, Description: withExamples(f.Description, f.InputExamples), Parameters: f.InputSchema, Strict: f.Strict}
-	return f.with(function, fieldPaths{"", "input_schema"})
+	return f.with(function, writtenPaths{"", "input_schema"})
 }
 
 // withExamples puts examples of arguments in a tool's description, where every provider's model reads them.
@@ -163,6 +172,8 @@ func withExamples(description string, examples []jsontext.Value) string {
 	return strings.TrimSpace(description + "\n\nExamples of arguments:\n" + strings.Join(lines, "\n"))
 }
 
+// deferLoading accepts only false, so that a request to load the tool later is not passed
+// over in silence.
 type deferLoading struct{}
 
 func (deferLoading) UnmarshalJSON(data []byte) error {
@@ -173,13 +184,14 @@ func (deferLoading) UnmarshalJSON(data []byte) error {
 	return fault.Invalid("", "cannot be obeyed, as a prompt's tools are all offered from the first turn; remove it")
 }
 
+// mcpForm is a tool as an MCP server lists it. Its hints fill in read_only and idempotent.
 type mcpForm struct {
 	Name        string                    `json:"name"`
 	Title       string                    `json:"title"`
 	Description string                    `json:"description"`
 	InputSchema jsontext.Value            `json:"inputSchema"`
 	Annotations map[string]jsontext.Value `json:"annotations"`
-	everyForm
+	commonFields
 
 	// These are for MCP clients, and change nothing that a model is told.
 	OutputSchema jsontext.Value `json:"outputSchema"`
@@ -194,5 +206,5 @@ func (f *mcpForm) tool() Tool {
 	}
 	f.Idempotent = f.Idempotent || f.Annotations["idempotentHint"].Kind() == 't'
 	function := Function{Name: f.Name, Description: cmp.Or(f.Description, f.Title), Parameters: f.InputSchema}
-	return f.with(function, fieldPaths{"", "inputSchema"})
+	return f.with(function, writtenPaths{"", "inputSchema"})
 }

@@ -9,10 +9,12 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 )
 
-// unescapedVariable is a variable of release 0.1, which had no escape and sent all other braces as text.
+// unescapedVariable matches a variable as release 0.1 read it: one word or a dotted path.
+// That release had no escapes, and sent all other braces as text.
 var unescapedVariable = regexp.MustCompile(`\{\{\s*[\pL_][\pL\pM\pN_-]*(?:\.[\pL\pM\pN_-]+)*\s*\}\}`)
 
-// AddEscapes rewrites a document that release 0.1 stored, so that it sends what it did then.
+// AddEscapes rewrites a document that release 0.1 stored, so that under today's rules for
+// templates it sends what it did then. It must be applied only once.
 func (d *Document) AddEscapes() {
 	*d = d.mapTemplates(addEscapes, addEscapesToJSON)
 	for i := range d.Tools {
@@ -31,6 +33,7 @@ func addEscapes(template string) string {
 	return addEscapesBetween(template, func(text string) string { return text })
 }
 
+// addEscapesToJSON is addEscapes for each string of a JSON template.
 func addEscapesToJSON(template string) string {
 	if !jsontext.Value(template).IsValid() {
 		return addEscapes(template)
@@ -69,10 +72,11 @@ func (s *Service) AddCopies(doc *Document, plan Plan) {
 	}
 }
 
-// copyOf undoes planTool, and leaves out what is so by default.
+// copyOf is the inverse of planTool. It leaves out the values that are defaults.
 func (s *Service) copyOf(planned *plannedTool) Tool {
 	t := Tool{Link: planned.Name, Type: "function", Definition: Definition{planned.Function}}
-	t.Idempotent, t.Approval = planned.Idempotent, planned.Approval
+	t.Idempotent = planned.Idempotent
+	t.Approval = planned.Approval
 	if target := planned.Target; target != nil {
 		t.Request = &Request{Method: strings.ToLower(target.Method), URL: target.URL, Headers: target.Headers, Query: target.Query}
 		if retry := planned.Retry; retry != nil {

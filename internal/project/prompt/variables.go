@@ -21,8 +21,9 @@ type Variables map[string]jsontext.Value
 // pathKey is one step of a variable's name: order, 0 and "unit price" in order.lines[0]["unit price"].
 var pathKey = regexp.MustCompile(`\[\s*"([^"]*)"\s*\]|\[\s*'([^']*)'\s*\]|([^.\[\]]+)`)
 
-// Path returns the keys by which a variable reads a part of a value. The first is
-// the value's name. The name of a variable that a document has gives at least one.
+// Path splits a variable's name into keys: order.lines[0] gives order, lines and 0. The
+// first key names the value, and the others lead to a part of it. A name from
+// Document.Variables always gives at least one key.
 func Path(variable string) (keys []string) {
 	for _, match := range pathKey.FindAllStringSubmatch(variable, -1) {
 		if key := match[1] + match[2] + strings.TrimSpace(match[3]); key != "" {
@@ -38,10 +39,12 @@ func (d Document) mapTemplates(inText, inJSON func(template string) string) Docu
 	d.Messages = slices.Clone(d.Messages)
 	for i := range d.Messages {
 		m := &d.Messages[i]
-		m.Content, m.ToolCalls = slices.Clone(m.Content), slices.Clone(m.ToolCalls)
+		m.Content = slices.Clone(m.Content)
+		m.ToolCalls = slices.Clone(m.ToolCalls)
 		for j := range m.Content {
 			part := &m.Content[j]
-			part.Text, part.URL = inText(part.Text), inText(part.URL)
+			part.Text = inText(part.Text)
+			part.URL = inText(part.URL)
 		}
 		for j := range m.ToolCalls {
 			call := &m.ToolCalls[j]
@@ -73,24 +76,27 @@ func (d Document) fill(value func(name string) string) Document {
 
 // Variables returns the names of the document's variables, in order of first use.
 func (d Document) Variables() []string {
-	names, seen := []string{}, map[string]bool{}
+	names := []string{}
+	seen := map[string]bool{}
 	d.fill(func(name string) string {
 		if !seen[name] {
-			names, seen[name] = append(names, name), true
+			seen[name] = true
+			names = append(names, name)
 		}
 		return ""
 	})
 	return names
 }
 
-// unread returns the names of those variables that nothing in the document reads, sorted.
-func (d Document) unread(variables Variables) (names []string) {
+// unused returns the names of those variables that nothing in the document reads, sorted.
+func (d Document) unused(variables Variables) (names []string) {
 	if len(variables) == 0 {
 		return nil
 	}
 	read := map[string]bool{}
 	for _, name := range d.Variables() {
-		read[name], read[Path(name)[0]] = true, true
+		read[name] = true
+		read[Path(name)[0]] = true
 	}
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
 		if !read[name] && !read[singleSpaced(name)] {
@@ -100,17 +106,20 @@ func (d Document) unread(variables Variables) (names []string) {
 	return names
 }
 
-// withVariables fills the document in. It stops inserting at maxBytes, as a few
-// variables used many times could otherwise make a text of any size.
+// withVariables returns the document with its variables filled in, or a fault that names
+// those without a value. It inserts at most maxBytes, because a few variables that are
+// used many times could otherwise make a text of any size.
 func (d Document) withVariables(variables Variables, maxBytes int) (Document, error) {
 	values := newValueTree(variables)
-	missing, inserted := map[string]bool{}, 0
+	missing := map[string]bool{}
+	inserted := 0
 	filled := d.fill(func(name string) string {
 		text, ok := values.text(name)
 		if !ok {
 			missing[name] = true
 		}
-		if inserted += len(text); inserted > maxBytes {
+		inserted += len(text)
+		if inserted > maxBytes {
 			return ""
 		}
 		return text
@@ -127,7 +136,8 @@ func (d Document) withVariables(variables Variables, maxBytes int) (Document, er
 	}
 }
 
-// A valueTree is a JSON value that is taken apart only as far as it is read, and once.
+// A valueTree is a JSON value that is parsed only as deep as variables read it. It keeps
+// what it has parsed, so a large value that many variables read is parsed once.
 type valueTree struct {
 	value  jsontext.Value
 	asText *string
@@ -138,7 +148,8 @@ func newValueTree(variables Variables) *valueTree {
 	tree := &valueTree{parts: map[string]*valueTree{}}
 	for name, value := range variables {
 		tree.parts[name] = &valueTree{value: value}
-		if spaced := singleSpaced(name); variables[spaced] == nil { // as a template's names are
+		// A template's names are single-spaced, so a value is found under that spelling too.
+		if spaced := singleSpaced(name); variables[spaced] == nil {
 			tree.parts[spaced] = tree.parts[name]
 		}
 	}
@@ -151,7 +162,8 @@ func (t *valueTree) text(path string) (string, bool) {
 	if node == nil {
 		node = t
 		for _, key := range Path(path) {
-			if node = node.part(key); node == nil {
+			node = node.part(key)
+			if node == nil {
 				return "", false
 			}
 		}
@@ -162,17 +174,28 @@ func (t *valueTree) text(path string) (string, bool) {
 	return *node.asText, node.value.Kind() != 'n'
 }
 
+// part returns a member of an object or an element of a list, or nil if there is no such part.
 func (t *valueTree) part(key string) *valueTree {
 	if t.parts == nil {
-		var members Variables
-		var items []jsontext.Value
-		if json.Unmarshal(t.value, &members) != nil && json.Unmarshal(t.value, &items) == nil {
-			members = Variables{}
-			for i, item := range items {
-				members[strconv.Itoa(i)] = item
-			}
-		}
-		t.parts = newValueTree(members).parts
+		t.parts = newValueTree(partsOf(t.value)).parts
 	}
 	return t.parts[key]
+}
+
+// partsOf returns the members of an object by name, or the elements of a list by index.
+// Any other value has none.
+func partsOf(value jsontext.Value) Variables {
+	var parts Variables
+	if json.Unmarshal(value, &parts) == nil {
+		return parts
+	}
+	var elements []jsontext.Value
+	if json.Unmarshal(value, &elements) != nil {
+		return parts
+	}
+	parts = Variables{}
+	for i, element := range elements {
+		parts[strconv.Itoa(i)] = element
+	}
+	return parts
 }

@@ -6,16 +6,18 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 )
 
-// maxUnreadNamed is how many unread variables get a warning of their own.
-const maxUnreadNamed = 10
+// maxUnusedNamed is how many unused variables get a warning of their own.
+const maxUnusedNamed = 10
 
-// Warnings says what a run of the document with these variables would pass over.
+// Warnings says what a run of the document with these variables would pass over: a
+// variable that nothing reads, or a reference to a secret in a message. Neither stops the
+// run.
 func (d Document) Warnings(variables Variables) (warnings []string) {
-	unread := d.unread(variables)
-	for _, name := range unread[:min(len(unread), maxUnreadNamed)] {
+	unused := d.unused(variables)
+	for _, name := range unused[:min(len(unused), maxUnusedNamed)] {
 		warnings = append(warnings, fmt.Sprintf("nothing in the prompt reads the variable %.100q", name))
 	}
-	if more := len(unread) - maxUnreadNamed; more > 0 {
+	if more := len(unused) - maxUnusedNamed; more > 0 {
 		warnings = append(warnings, fmt.Sprintf("nothing in the prompt reads %d more of the variables", more))
 	}
 	for _, m := range d.Messages {

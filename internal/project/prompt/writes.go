@@ -10,7 +10,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// Write is the plan's loop.Identifier.
+// Write is the plan's loop.IdentifyFunc. For a call that changes something, it returns what
+// identifies that write: the tool, its destination and the arguments as they are sent. The
+// loop compares these, so that no write is sent twice.
 func (p Plan) Write(name, arguments string) (_ loop.Write, isWrite bool) {
 	t := p.find(name)
 	if !t.writes() {
@@ -26,13 +28,19 @@ func (p Plan) WritePolicy(name string) (_ tool.Policy, isWrite bool) {
 	return t.Policy, t.writes()
 }
 
-// NeedsApproval reports whether the plan itself has each call of a tool wait for a person.
+// NeedsApproval reports whether the prompt or the endpoint has each call of the tool wait
+// for a person. It does not count HoldWrites.
 func (p Plan) NeedsApproval(name string) bool { return p.HoldCalls || p.find(name).Approval }
 
-// writes is false for a tool that a person answers, as Toolroom sends nothing for it.
-func (p *plannedTool) writes() bool { return !p.ReadOnly && (p.Target != nil || p.Endpoint.ID != "") }
+// writes reports whether Toolroom sends the tool's calls, and they may change something.
+// For a tool that a person answers, it sends nothing.
+func (p *plannedTool) writes() bool {
+	isSent := p.Target != nil || p.Endpoint.ID != ""
+	return isSent && !p.ReadOnly
+}
 
-// destination spells out all that decides where a call goes. A header may name a tenant or a host.
+// destination returns a text that has all that decides where a call goes. Headers are part
+// of it, because one may name a tenant or a host.
 func (p *plannedTool) destination() string {
 	if t := p.Target; t != nil {
 		return fmt.Sprintf("%s %q %q %q", t.Method, t.URL, t.Query, t.Headers)
@@ -40,7 +48,8 @@ func (p *plannedTool) destination() string {
 	return fmt.Sprintf("%q %s", p.Endpoint.URL, rawjson.Canonical(string(p.Route)))
 }
 
-// MayWrite reports whether a document has, or may come to have, a tool that writes. It looks nothing up.
+// MayWrite reports whether a document may have a tool that writes. It looks nothing up, so
+// it counts every link, and every binding that is not read_only.
 func (d *Document) MayWrite() bool { return d.WriteTargets() != nil }
 
 // WriteTargets names the endpoints, project tools and URLs through which a document may

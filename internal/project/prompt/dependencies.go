@@ -35,6 +35,7 @@ func (s *Service) ToolsUsingSecret(ctx context.Context, scope auth.Scope, name s
 	return using, err
 }
 
+// usesSecret reports whether the tool's request refers to the secret.
 func (e Execution) usesSecret(name string) bool {
 	target := e.Request.target()
 	return target != nil && slices.Contains(target.SecretNames(), name)

@@ -31,7 +31,8 @@ func recordBindings(tx *db.Tx, scope auth.Scope, v storedPrompt) error {
 	return nil
 }
 
-// Uses returns the prompts, of all the org's projects, that bind an endpoint.
+// Uses returns the prompts, of all the org's projects, that bind an endpoint in any of
+// their versions. Each prompt comes once.
 func (s *Service) Uses(ctx context.Context, orgID string, e endpoint.Endpoint) ([]Use, error) {
 	scan := func(row db.Row) (u Use, err error) {
 		err = row.Scan(&u.Project, &u.Prompt, &u.Version, &u.ByName)
