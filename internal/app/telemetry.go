@@ -21,7 +21,7 @@ func (a *App) openTelemetry(_ context.Context, opts Options) error {
 	a.Telemetry = telemetry.New(telemetry.Config{
 		MaxGenerations: opts.Limits.MaxGenerations,
 		MaxToolCalls:   opts.Limits.MaxToolCalls,
-		Census:         a.takeCensus,
+		Backlog:        a.countBacklog,
 		Getenv:         opts.Getenv,
 		Log:            opts.Log,
 	})
@@ -29,17 +29,17 @@ func (a *App) openTelemetry(_ context.Context, opts Options) error {
 	return nil
 }
 
-func (a *App) takeCensus(ctx context.Context) (census telemetry.Census, err error) {
-	census.Jobs = map[telemetry.JobGroup]int{}
+func (a *App) countBacklog(ctx context.Context) (backlog telemetry.Backlog, err error) {
+	backlog.Jobs = map[telemetry.JobGroup]int{}
 	for _, priority := range []pool.Priority{pool.Interactive, pool.Batch} {
 		jobs, err := a.jobs.Count(ctx, priority)
 		if err != nil {
-			return census, err
+			return backlog, err
 		}
 		for state, n := range map[string]int{"waiting": jobs.Waiting, "running": jobs.Running, "retrying": jobs.Retrying} {
-			census.Jobs[telemetry.JobGroup{Priority: string(priority), State: state}] = n
+			backlog.Jobs[telemetry.JobGroup{Priority: string(priority), State: state}] = n
 		}
 	}
-	census.Runs, err = journal.CountUnfinished(a.DB.Read(ctx))
-	return census, err
+	backlog.Runs, err = journal.CountUnfinished(a.DB.Read(ctx))
+	return backlog, err
 }

@@ -12,8 +12,8 @@ import (
 // database hangs.
 const backlogTimeout = 3 * time.Second
 
-// A Census counts the unfinished work in the database. All processes of an install report the same one.
-type Census struct {
+// A Backlog counts the unfinished work in the database. All processes of an install report the same one.
+type Backlog struct {
 	Runs map[string]int // by status
 	Jobs map[JobGroup]int
 }
@@ -21,15 +21,15 @@ type Census struct {
 // A JobGroup identifies the jobs that have one priority and one state.
 type JobGroup struct{ Priority, State string }
 
-// A backlogCollector counts the Census afresh for each scrape. If that fails, it reports the database as
+// A backlogCollector counts the Backlog afresh for each scrape. If that fails, it reports the database as
 // down.
 type backlogCollector struct {
-	count          func(context.Context) (Census, error)
+	count          func(context.Context) (Backlog, error)
 	log            *slog.Logger
 	up, runs, jobs *prometheus.Desc
 }
 
-func newBacklogCollector(count func(context.Context) (Census, error), log *slog.Logger) backlogCollector {
+func newBacklogCollector(count func(context.Context) (Backlog, error), log *slog.Logger) backlogCollector {
 	return backlogCollector{
 		count: count,
 		log:   log,

@@ -21,8 +21,8 @@ type Config struct {
 	// The sizes of the process's two pools, which are only reported.
 	MaxGenerations, MaxToolCalls int
 
-	// Census counts the install's unfinished work. It is called at each scrape.
-	Census func(context.Context) (Census, error)
+	// Backlog counts the install's unfinished work. It is called at each scrape.
+	Backlog func(context.Context) (Backlog, error)
 
 	Getenv func(string) string // for the OTEL_ variables
 	Log    *slog.Logger
@@ -43,7 +43,7 @@ func New(config Config) *Telemetry {
 	registry.MustRegister(
 		collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		newBacklogCollector(config.Census, config.Log),
+		newBacklogCollector(config.Backlog, config.Log),
 	)
 	tracer, err := newTracer(config.Getenv, config.Log)
 	if err != nil {
