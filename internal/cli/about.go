@@ -10,8 +10,7 @@ import (
 	"github.com/toolroom-dev/toolroom/web"
 )
 
-// versionLine is for cobra's --version too. A template of our own for that would
-// link text/template.
+// versionLine is what both the version command and --version print after the name.
 func versionLine() string {
 	return fmt.Sprintf("%s %s %s/%s", about.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

@@ -37,6 +37,7 @@ type batchJob struct {
 	rowsSource string // the same for as long as the rows are in the same file
 }
 
+// readJob reads the pipeline and opens the rows, which the caller closes.
 func (f *batchFlags) readJob(pipelinePath, rowsPath string) (job *batchJob, err error) {
 	job = &batchJob{path: pipelinePath}
 	if job.source, err = document.ReadFile(pipelinePath, f.limits.Document()); err != nil {
@@ -51,9 +52,9 @@ func (f *batchFlags) readJob(pipelinePath, rowsPath string) (job *batchJob, err 
 	if err := job.useModel(f.model); err != nil {
 		return nil, err
 	}
-	var known bool
-	if job.format, known = rows.FormatOf(rowsPath); !known {
-		job.format = rows.CSV // whose reader finds the separator, and knows a workbook when it sees one
+	job.format = rows.CSV // its reader finds the separator, and also recognises a workbook
+	if format, known := rows.FormatOf(rowsPath); known {
+		job.format = format
 	}
 	if job.rowsSource, err = job.nameSource(rowsPath, f.sheet); err != nil {
 		return nil, err
@@ -69,8 +70,9 @@ func (f *batchFlags) readJob(pipelinePath, rowsPath string) (job *batchJob, err 
 	return job, nil
 }
 
-// nameSource returns what the batches that go on from each other have in common. A pipeline
-// that cannot write is part of that, so that its variants can run on one file side by side.
+// nameSource returns the batch's source, by which a later batch of the same file finds this
+// one and goes on from it. A pipeline that cannot write is part of the source, so that its
+// variants can run on one file side by side.
 func (j *batchJob) nameSource(rowsPath, sheet string) (string, error) {
 	path, err := filepath.Abs(rowsPath)
 	if err != nil {
@@ -84,7 +86,8 @@ func (j *batchJob) nameSource(rowsPath, sheet string) (string, error) {
 	return fmt.Sprintf("%x", sha256.Sum256(text)), err
 }
 
-// mayWrite is true of a saved prompt, whose tools are not known here.
+// mayWrite reports whether a prompt of the pipeline may call a tool that writes. It assumes
+// so of a saved prompt, whose tools are not known here.
 func (j *batchJob) mayWrite() bool {
 	for source := range j.prompts {
 		if source.Document == nil || source.Document.MayWrite() {
@@ -94,7 +97,7 @@ func (j *batchJob) mayWrite() bool {
 	return false
 }
 
-// digest leaves the file at its start.
+// digest hashes the values and the file's contents, and then seeks back to the file's start.
 func digest(file *os.File, values ...any) (string, error) {
 	hash := sha256.New()
 	if err := json.MarshalWrite(hash, values, json.Deterministic(true)); err != nil {
@@ -118,12 +121,12 @@ func (j *batchJob) prompts(yield func(*prompt.Source) bool) {
 	}
 }
 
-// readPromptFiles puts the document in place of each name of a file. With no such
-// file, the name is a saved prompt's.
+// readPromptFiles replaces each prompt that is the name of a file with that file's document.
+// If there is no such file, the name is a saved prompt's.
 func (j *batchJob) readPromptFiles(limits document.Limits) error {
 	for source := range j.prompts {
 		path := namedIn(j.path, source.Reference)
-		if _, err := os.Stat(path); err != nil || !isDocumentName(source.Reference) {
+		if !isDocumentName(source.Reference) || !exists(path) {
 			continue
 		}
 		file, err := readPrompt(path, limits)
@@ -135,6 +138,7 @@ func (j *batchJob) readPromptFiles(limits document.Limits) error {
 	return nil
 }
 
+// useModel gives every prompt the model of --model, if that is set.
 func (j *batchJob) useModel(model string) error {
 	if model == "" {
 		return nil
@@ -151,6 +155,7 @@ func (j *batchJob) useModel(model string) error {
 	return nil
 }
 
+// secretOrigins returns, by name, where the pipeline's own prompts send each secret.
 func (j *batchJob) secretOrigins() map[string][]string {
 	all := map[string][]string{}
 	for source := range j.prompts {
@@ -161,20 +166,25 @@ func (j *batchJob) secretOrigins() map[string][]string {
 	return all
 }
 
-// publish returns the reference of a version that is the file's, which is a new
-// one unless the latest is, with the same copies of the tools that it links.
+// publish returns a reference to a version of the pipeline that matches the file. That is
+// the latest version if it has the same document and the same copies of linked tools, and
+// otherwise a new one.
 func (j *batchJob) publish(ctx context.Context, p Process, api *client.Client) (ref string, err error) {
 	report, err := api.CheckPipeline(ctx, j.document)
-	for _, flaw := range report.Faults {
-		err = errors.Join(err, fmt.Errorf("%s: %w", j.path, j.source.Locate(fault.Invalid(flaw.Location, "%s", flaw.Message))))
+	for _, problem := range report.Faults {
+		err = errors.Join(err, fmt.Errorf("%s: %w", j.path, j.source.Locate(fault.Invalid(problem.Location, "%s", problem.Message))))
 	}
 	if err != nil {
 		return "", err
 	}
 	printWarnings(p, report.Warnings)
 	v, err := api.Pipeline(ctx, j.document.Name)
-	isLatest := sameJSON(v.Document, report.Document) && sameJSON(v.Standalone, report.Standalone)
-	if fault.Is(err, fault.KindNotFound) || err == nil && !isLatest {
+	isNew := fault.Is(err, fault.KindNotFound)
+	if err != nil && !isNew {
+		return "", err
+	}
+	matches := sameJSON(v.Document, report.Document) && sameJSON(v.Standalone, report.Standalone)
+	if isNew || !matches {
 		v, err = api.Publish(ctx, j.document)
 	}
 	return fmt.Sprintf("%s@%d", v.ID, v.Version), err

@@ -1,4 +1,10 @@
 // Package cli owns the command line: its commands, flags and exit codes.
+//
+// Each command has a file of its name, and [Commands] lists them. The commands that do
+// work (run, batch and check) do it through the API, with package client: at the server
+// that --server names, or else at an install that they start in their own process
+// (connect.go). So they behave the same either way. The commands that look after an
+// install (backup, restore, rotate-key and the like) open its storage directly.
 package cli
 
 import (
@@ -20,12 +26,12 @@ import (
 // The exit codes.
 const (
 	exitOK       = 0
-	exitFailed   = 1
-	exitBadInput = 2
-	exitWaiting  = 3
+	exitFailed   = 1 // any error that is not one of the two below
+	exitBadInput = 2 // an error in the command line, or a *fault.Error
+	exitWaiting  = 3 // errWaiting
 )
 
-// A Process is what a command gets from the operating system.
+// A Process is what a command gets from the operating system. Tests give their own.
 type Process struct {
 	Args           []string
 	Stdin          io.Reader
@@ -34,12 +40,15 @@ type Process struct {
 	Environ        []string // as NAME=VALUE; only to find the names that are misspelt
 }
 
-// errWaiting ends a command whose work waits for a person.
+// errWaiting is wrapped by the error of a command whose work waits for a person. Its
+// text is written to be a word of that error's sentence.
 var errWaiting = errors.New("waiting")
 
+// errInterrupted is the error of a command that a signal has stopped.
 var errInterrupted = errors.New("interrupted")
 
-// urlPassword is for an error that quotes an argument which was in the wrong place.
+// urlPassword matches the password of a URL. An error can quote one when a URL is given
+// in the wrong place on the command line.
 var urlPassword = regexp.MustCompile(`(://[^\s:/@]*):\S*@`)
 
 // Exec is Main for this process. SIGTERM or an interrupt asks the command to stop,
@@ -51,7 +60,14 @@ func Exec() int {
 		unhook()
 		stop()
 	})
-	return Main(ctx, Process{Args: os.Args[1:], Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Environ: os.Environ()})
+	return Main(ctx, Process{
+		Args:    os.Args[1:],
+		Stdin:   os.Stdin,
+		Stdout:  os.Stdout,
+		Stderr:  os.Stderr,
+		Getenv:  os.Getenv,
+		Environ: os.Environ(),
+	})
 }
 
 // Commands returns the program's commands and their flags.
@@ -73,7 +89,7 @@ func Commands(p Process) *cobra.Command {
 		doctorCommand(p), versionCommand(p), licensesCommand(p),
 	)
 	completeFlags(root)
-	showSwitchesPlainly(root)
+	hideBoolValuesInHelp(root)
 	return root
 }
 
@@ -83,7 +99,7 @@ func Main(ctx context.Context, p Process) int {
 	root := Commands(p)
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error {
 		parsed = true
-		return settleFlags(cmd, p)
+		return applyEnvironment(cmd, p)
 	}
 	root.SetArgs(append([]string{}, p.Args...)) // given nil, cobra would read os.Args
 	root.SetOut(p.Stdout)

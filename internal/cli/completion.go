@@ -5,6 +5,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
+// The kinds of file that a shell offers for an argument.
 var (
 	documents = filesEndingIn("yaml", "yml", "json")
 	rowFiles  = filesEndingIn("csv", "tsv", "xlsx", "jsonl", "ndjson", "json")
@@ -18,11 +19,11 @@ func filesEndingIn(extensions ...string) cobra.CompletionFunc {
 
 // completeArgs completes each argument in its own way, and offers nothing after the last.
 func completeArgs(each ...cobra.CompletionFunc) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, begun string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if len(args) >= len(each) {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		return each[len(args)](cmd, args, begun)
+		return each[len(args)](cmd, args, typed)
 	}
 }
 

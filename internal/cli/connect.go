@@ -29,6 +29,7 @@ func (f *serverFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.token, "token", "", "an API `TOKEN` of that server; better given as TOOLROOM_TOKEN")
 }
 
+// client returns a client of the server, for a project or, given "", the default one.
 func (f *serverFlags) client(p Process, project string) (*client.Client, error) {
 	if _, err := egress.ParseURL(f.server); err != nil {
 		return nil, fault.Invalid("--server", "%v", err)
@@ -62,23 +63,25 @@ func (f *connectFlags) keepsRuns() bool { return f.server != "" || f.dataDir != 
 // withClient calls use with a client of the server or, if there is none, of an
 // install in this process, whose options adjust may change.
 func (f *connectFlags) withClient(ctx context.Context, p Process, adjust func(*app.Options) error, use func(*client.Client) error) error {
-	if f.server == "" {
-		opts, err := f.options(p, true, slog.LevelWarn)
-		if err == nil {
-			err = adjust(&opts)
-		}
+	if f.server != "" {
+		api, err := f.client(p, f.project)
 		if err != nil {
 			return err
 		}
-		return withOwnInstall(ctx, opts, f.project, use)
+		return use(api)
 	}
-	api, err := f.client(p, f.project)
+	opts, err := f.options(p, true, slog.LevelWarn)
 	if err != nil {
 		return err
 	}
-	return use(api)
+	if err := adjust(&opts); err != nil {
+		return err
+	}
+	return withOwnInstall(ctx, opts, f.project, use)
 }
 
+// withOwnInstall serves an install on loopback for as long as use runs. With no data
+// folder in opts, the install is in a temporary one.
 func withOwnInstall(ctx context.Context, opts app.Options, project string, use func(*client.Client) error) (err error) {
 	if opts.DataDir == "" {
 		if opts.DataDir, err = os.MkdirTemp("", "toolroom-"); err != nil {
@@ -86,7 +89,9 @@ func withOwnInstall(ctx context.Context, opts app.Options, project string, use f
 		}
 		defer os.RemoveAll(opts.DataDir)
 	}
-	opts.AdminToken, opts.Grace, opts.Visitor = rand.Text(), time.Second, true
+	opts.AdminToken = rand.Text()
+	opts.Grace = time.Second
+	opts.Visitor = true
 	install, err := app.Open(ctx, opts)
 	if err != nil {
 		return err

@@ -10,15 +10,16 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
+// maxShownRunes is how much of a call's arguments or result is shown.
 const maxShownRunes = 300
 
 // A display shows a run as it happens: calls on stderr, and text on stdout if it streams.
 type display struct {
 	text, progress io.Writer
-	streams        bool
+	streams        bool // text is shown as it comes
 	coloured       bool
-	midLine        bool // of the streamed text
-	names          map[string]string
+	midLine        bool              // the streamed text does not end in a line break
+	names          map[string]string // of the tools, by the ids of the calls shown so far
 }
 
 func newDisplay(p Process, streams bool) *display {
@@ -35,6 +36,7 @@ const (
 	cyan   = 36
 )
 
+// line writes a line of progress.
 func (d *display) line(colour int, format string, args ...any) {
 	d.endText()
 	text := printable(fmt.Sprintf(format, args...))
@@ -50,6 +52,7 @@ func (d *display) note(text string) {
 	}
 }
 
+// endText ends the line of streamed text, so that what follows has a line of its own.
 func (d *display) endText() {
 	if d.midLine {
 		fmt.Fprintln(d.text)
@@ -77,6 +80,7 @@ func (d *display) show(data run.EventData) {
 	}
 }
 
+// showCall shows a call when it is first seen, and then each status that a person cares about.
 func (d *display) showCall(call run.Call) {
 	if _, seen := d.names[call.ID]; !seen {
 		d.names[call.ID] = call.Name
@@ -84,9 +88,9 @@ func (d *display) showCall(call run.Call) {
 	}
 	switch {
 	case call.Status == loop.OK:
-		d.line(green, "← %s %s%s", call.Name, brief(call.Result), effort(call))
+		d.line(green, "← %s %s%s", call.Name, brief(call.Result), describeAttempts(call))
 	case call.Status.Final():
-		d.line(red, "✗ %s %s: %s%s", call.Name, call.Status, brief(call.Error), effort(call))
+		d.line(red, "✗ %s %s: %s%s", call.Name, call.Status, brief(call.Error), describeAttempts(call))
 	case call.Status.Open():
 		d.line(yellow, "? %s %s", call.Name, strings.TrimSuffix(string(call.Status)+": "+brief(call.Error), ": "))
 	case call.Status == loop.Pending && call.Error != "":
@@ -94,7 +98,7 @@ func (d *display) showCall(call run.Call) {
 	}
 }
 
-func effort(call run.Call) string {
+func describeAttempts(call run.Call) string {
 	switch call.Attempts {
 	case 0:
 		return ""
@@ -112,6 +116,7 @@ func describeProgress(p *run.ProgressEvent) string {
 	return brief(fmt.Sprintf("%g %s", p.Done, p.Message))
 }
 
+// summarize says whether the answer was cut short, and what the run has cost.
 func (d *display) summarize(r run.Run) {
 	switch r.StopReason {
 	case loop.StopRoundLimit:
@@ -139,13 +144,16 @@ func brief(text string) string {
 	return string(runes)
 }
 
-// printable keeps text from models and tools from steering the terminal.
+// printable replaces control characters, so that text from a model or a tool cannot steer
+// the terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r':
 			return -1
-		case unicode.IsControl(r) && r != '\n' && r != '\t', unicode.Is(unicode.Bidi_Control, r):
+		case r == '\n', r == '\t':
+			return r
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
 			return unicode.ReplacementChar
 		default:
 			return r

@@ -44,6 +44,7 @@ func doctorCommand(p Process) *cobra.Command {
 	return cmd
 }
 
+// doctor prints the findings, also those that came before an error, and fails if any did.
 func (f *doctorFlags) doctor(ctx context.Context, p Process) error {
 	findings, err := f.examine(ctx, p)
 	if ctx.Err() != nil {
@@ -57,17 +58,20 @@ func (f *doctorFlags) doctor(ctx context.Context, p Process) error {
 	case len(findings) == 0:
 		return err
 	case f.json:
-		return errors.Join(err, printJSON(p.Stdout, checkUp{OK: err == nil, Findings: findings}))
+		return errors.Join(err, printJSON(p.Stdout, doctorReport{OK: err == nil, Findings: findings}))
 	default:
 		return errors.Join(err, printFindings(p.Stdout, findings))
 	}
 }
 
-type checkUp struct {
+// A doctorReport is what --json prints.
+type doctorReport struct {
 	OK       bool             `json:"ok"`
 	Findings []doctor.Finding `json:"findings"`
 }
 
+// examine asks the server, if one is named. Otherwise it reads the install's storage, and
+// tries its connections from a stand-in, so that the install itself is not changed.
 func (f *doctorFlags) examine(ctx context.Context, p Process) ([]doctor.Finding, error) {
 	if f.server != "" {
 		api, err := f.client(p, "")
@@ -98,7 +102,7 @@ func (f *doctorFlags) examine(ctx context.Context, p Process) ([]doctor.Finding,
 }
 
 func printFindings(w io.Writer, findings []doctor.Finding) error {
-	oneLine := func(parts ...string) string {
+	cell := func(parts ...string) string {
 		return strings.Join(strings.Fields(printable(strings.Join(parts, " "))), " ")
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
@@ -106,7 +110,7 @@ func printFindings(w io.Writer, findings []doctor.Finding) error {
 		if f.Remedy != "" {
 			f.Message += " → " + f.Remedy
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\n", f.Status, oneLine(string(f.Check), f.Name), oneLine(f.Message))
+		fmt.Fprintf(table, "%s\t%s\t%s\n", f.Status, cell(string(f.Part), f.Name), cell(f.Message))
 	}
 	return table.Flush()
 }

@@ -63,7 +63,8 @@ func registerDatabaseURL(flags *pflag.FlagSet, url *string) {
 	flags.StringVar(url, "database-url", "", "the `URL` of a PostgreSQL database; one with a password is better given as TOOLROOM_DATABASE_URL")
 }
 
-// options returns what the flags ask for. A personal install may call its own network.
+// options returns what the flags ask for, with the config file read. A personal install is
+// one that only this machine can reach, and its tools may call private addresses.
 func (f *installFlags) options(p Process, personal bool, level slog.Level) (opts app.Options, err error) {
 	opts = app.Options{
 		DataDir:    f.dataDir,

@@ -16,12 +16,13 @@ import (
 // An output is stdout, or a file that appears only once it is whole.
 type output struct {
 	io.Writer
-	path  string
-	draft *os.File // nil for stdout
+	path    string
+	partial *os.File // is renamed to path by commit; nil for stdout
 }
 
-// createDraft finds out before the work whether the file that a flag names can be
-// written. With no path, the output has no writer.
+// createDraft begins the file that a flag names. It is called before the work, to find out
+// early whether the file can be written, and it refuses to replace one of the inputs. With
+// no path, the output has no writer.
 func createDraft(flag, path string, inputs ...string) (*output, error) {
 	if path == "" {
 		return &output{}, nil
@@ -29,34 +30,47 @@ func createDraft(flag, path string, inputs ...string) (*output, error) {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	existing, _ := os.Stat(path)
-	for _, input := range inputs {
-		if info, _ := os.Stat(input); existing != nil && (os.SameFile(existing, info) || !existing.Mode().IsRegular()) {
-			return nil, fault.Invalid(flag, "must be a file, and not one of the two that are read")
-		}
+	if !mayReplace(path, inputs) {
+		return nil, fault.Invalid(flag, "must be a file, and not one of the two that are read")
 	}
-	draft, err := os.Create(path + ".part")
+	partial, err := os.Create(path + ".part")
 	if err != nil {
 		return nil, fault.Invalid(flag, "%v", err)
 	}
-	return &output{Writer: draft, path: path, draft: draft}, nil
+	return &output{Writer: partial, path: path, partial: partial}, nil
 }
 
+// mayReplace reports whether path is free, or is a regular file and none of the inputs.
+func mayReplace(path string, inputs []string) bool {
+	existing, err := os.Stat(path)
+	if err != nil {
+		return true
+	}
+	for _, input := range inputs {
+		info, _ := os.Stat(input) // an input that is missing is not the same file
+		if os.SameFile(existing, info) {
+			return false
+		}
+	}
+	return existing.Mode().IsRegular()
+}
+
+// commit gives the file its name, once it is on disk.
 func (o *output) commit() error {
-	if o.draft == nil {
+	if o.partial == nil {
 		return nil
 	}
-	if err := cmp.Or(o.draft.Sync(), o.draft.Close()); err != nil {
+	if err := cmp.Or(o.partial.Sync(), o.partial.Close()); err != nil {
 		return err
 	}
-	return os.Rename(o.draft.Name(), o.path)
+	return os.Rename(o.partial.Name(), o.path)
 }
 
-// discard does nothing after commit.
+// discard removes what has been written. It does nothing after commit.
 func (o *output) discard() {
-	if o.draft != nil {
-		o.draft.Close()
-		os.Remove(o.draft.Name())
+	if o.partial != nil {
+		o.partial.Close()
+		os.Remove(o.partial.Name())
 	}
 }
 

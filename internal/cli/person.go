@@ -33,8 +33,9 @@ func personAt(p Process) *person {
 	return &person{in: bufio.NewReader(p.Stdin), out: p.Stderr}
 }
 
-// answer asks about the first open call of a waiting run, and reports false if
-// the person has ended their input instead.
+// answer asks about the first open call of a waiting run. It returns false if the person
+// has ended their input. If the server refuses the answer, it shows why and returns true,
+// so that the caller asks again.
 func (p *person) answer(ctx context.Context, api *client.Client, r run.Run) (bool, error) {
 	call := r.ToolCalls[slices.IndexFunc(r.ToolCalls, func(c run.Call) bool { return c.Status.Open() })]
 	fmt.Fprintf(p.out, "\n%s\n", printable(call.Name+" "+string(call.Arguments)))
@@ -44,7 +45,8 @@ func (p *person) answer(ctx context.Context, api *client.Client, r run.Run) (boo
 	} else {
 		err = p.decide(ctx, api, r.ID, call)
 	}
-	if refusal, ok := errors.AsType[*fault.Error](err); ok && refusal.Kind != fault.KindNotFound {
+	refusal, refused := errors.AsType[*fault.Error](err)
+	if refused && refusal.Kind != fault.KindNotFound {
 		fmt.Fprintln(p.out, printable(refusal.Message))
 		return true, nil
 	}
@@ -54,6 +56,7 @@ func (p *person) answer(ctx context.Context, api *client.Client, r run.Run) (boo
 	return true, err
 }
 
+// respond asks for a call's result, and sends it.
 func (p *person) respond(ctx context.Context, api *client.Client, runID string, call run.Call) error {
 	text, err := p.ask(ctx, "Response: ")
 	if err != nil {
@@ -66,6 +69,7 @@ func (p *person) respond(ctx context.Context, api *client.Client, runID string, 
 	return api.Respond(ctx, runID, answer.Result{CallID: call.ID, Content: content})
 }
 
+// decide asks whether a held call may be made, and sends the decision.
 func (p *person) decide(ctx context.Context, api *client.Client, runID string, call run.Call) error {
 	question := "Run it?"
 	if call.Attempts > 0 {
@@ -83,14 +87,17 @@ func (p *person) decide(ctx context.Context, api *client.Client, runID string, c
 		decision.Reason, err = p.ask(ctx, "Reason, for the model (optional): ")
 	case "e", "edit":
 		var edited string
-		if edited, err = p.ask(ctx, "Arguments, as JSON: "); err == nil && edited == "" {
-			return nil
+		if edited, err = p.ask(ctx, "Arguments, as JSON: "); err != nil {
+			return err
+		}
+		if edited == "" {
+			return nil // the question is asked again
 		}
 		decision.Arguments = prompt.Arguments(edited)
 	case "r", "response":
 		return p.respond(ctx, api, runID, call)
 	default:
-		return nil // and be asked again
+		return nil // the question is asked again
 	}
 	if err != nil {
 		return err
@@ -98,6 +105,7 @@ func (p *person) decide(ctx context.Context, api *client.Client, runID string, c
 	return api.Decide(ctx, runID, decision)
 }
 
+// ask prints a question, and returns the next line of input.
 func (p *person) ask(ctx context.Context, question string) (string, error) {
 	fmt.Fprint(p.out, question)
 	type reply struct {

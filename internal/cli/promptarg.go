@@ -18,9 +18,9 @@ import (
 // A promptArg is the prompt that a command line names: a file, or a saved prompt.
 type promptArg struct {
 	name     string
-	json     jsontext.Value
+	json     jsontext.Value   // for the request: the document, or the quoted name
 	source   *document.Source // nil for a saved prompt
-	document prompt.Document
+	document prompt.Document  // zero for a saved prompt
 }
 
 func isDocumentName(name string) bool {
@@ -29,11 +29,16 @@ func isDocumentName(name string) bool {
 
 // isSavedName reports whether an argument is no file, and does not look like one.
 func isSavedName(name string) bool {
+	looksLikeAFile := filepath.Base(name) != name || isDocumentName(name)
+	if looksLikeAFile {
+		return false
+	}
 	info, err := os.Stat(name)
-	return (err != nil || info.IsDir()) && filepath.Base(name) == name && !isDocumentName(name)
+	return err != nil || info.IsDir()
 }
 
-// namedIn returns the path of a file that another names, relative to itself and with either kind of slash.
+// namedIn returns the path for a name that is written in a file. A relative name is taken
+// from that file's folder, and may have either kind of slash.
 func namedIn(file, name string) string {
 	if filepath.IsAbs(name) {
 		return name
@@ -41,6 +46,7 @@ func namedIn(file, name string) string {
 	return filepath.Join(filepath.Dir(file), strings.ReplaceAll(name, `\`, "/"))
 }
 
+// readPrompt reads a prompt's file, or takes the name for a saved prompt's.
 func readPrompt(name string, limits document.Limits) (arg promptArg, err error) {
 	arg.name = name
 	if isSavedName(name) {
@@ -64,19 +70,19 @@ func (a promptArg) explain(err error) error {
 		return err
 	}
 	restated := *problem
-	top, rest, _ := strings.Cut(problem.Field, ".")
+	top, below, _ := strings.Cut(problem.Field, ".")
 	switch {
 	case top == "variables":
 		return fault.Invalid("", "%s; add --var NAME=VALUE", problem.Message)
 	case top == "model":
 		restated.Field = "--model"
 	case top == "prompt" && a.source != nil:
-		restated.Field = rest
+		restated.Field = below
 		return fmt.Errorf("%s: %w", a.name, a.source.Locate(&restated))
 	case problem.Field == "prompt" && problem.Kind == fault.KindNotFound:
 		return fault.Invalid("", "%s, and no file of that name", problem.Message)
 	case top == "prompt":
-		restated.Field = rest
+		restated.Field = below
 	}
 	return &restated
 }
@@ -93,10 +99,10 @@ func readVariables(values, files []string, maxBytes int) (prompt.Variables, erro
 			return fault.Invalid(flag+" "+name, "is given twice")
 		}
 		text, err := read(argument)
-		if err == nil {
-			variables[name], err = jsontext.AppendQuote(nil, text)
-		}
 		if err != nil {
+			return fault.Invalid(flag+" "+name, "%v", err)
+		}
+		if variables[name], err = jsontext.AppendQuote(nil, text); err != nil {
 			return fault.Invalid(flag+" "+name, "%v", err)
 		}
 		return nil

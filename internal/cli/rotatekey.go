@@ -20,10 +20,11 @@ func rotateKeyCommand(p Process) *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			resealed, err := app.RotateKey(cmd.Context(), opts)
-			if err == nil {
-				fmt.Fprintf(p.Stderr, "%d values are encrypted with the new key. Older backups still need the old one.\n", resealed)
+			if err != nil {
+				return err
 			}
-			return err
+			fmt.Fprintf(p.Stderr, "%d values are encrypted with the new key. Older backups still need the old one.\n", resealed)
+			return nil
 		},
 	}
 	registerStorage(cmd.Flags(), &opts)

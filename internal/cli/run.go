@@ -15,6 +15,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
+// cancelTimeout is how long an interrupted command tries to cancel or pause its work.
 const cancelTimeout = 5 * time.Second
 
 type runFlags struct {
@@ -78,7 +79,7 @@ func (f *runFlags) run(ctx context.Context, p Process, name string) error {
 			return arg.explain(err)
 		}
 		printWarnings(p, started.Warnings)
-		return f.attend(ctx, p, api, started)
+		return f.watch(ctx, p, api, started)
 	})
 }
 
@@ -88,19 +89,15 @@ func printWarnings(p Process, warnings []string) {
 	}
 }
 
-// attend shows a run until it is over, or needs a person who is not there.
-func (f *runFlags) attend(ctx context.Context, p Process, api *client.Client, r run.Run) error {
+// watch shows a run until it has ended, or waits for a person who is not at the terminal.
+// An interrupt cancels the run.
+func (f *runFlags) watch(ctx context.Context, p Process, api *client.Client, r run.Run) error {
 	screen := newDisplay(p, !f.json && isTerminal(p.Stdout))
 	screen.note(r.Note)
 	r, err := follow(ctx, api, r.ID, screen, personAt(p))
 	if ctx.Err() != nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
-		defer cancel()
 		screen.endText()
-		if err := api.Cancel(ctx, r.ID); err != nil && !fault.Is(err, fault.KindConflict) {
-			return fmt.Errorf("interrupted, but %s could not be cancelled: %w", r.ID, err)
-		}
-		return fmt.Errorf("%w; the run is cancelled", errInterrupted)
+		return cancelRun(ctx, api, r.ID)
 	}
 	if err != nil {
 		return err
@@ -108,13 +105,27 @@ func (f *runFlags) attend(ctx context.Context, p Process, api *client.Client, r 
 	if err := f.print(p, screen, r); err != nil {
 		return err
 	}
-	return f.verdict(r)
+	return f.exitError(r)
 }
 
+// cancelRun follows an interrupt, and returns the error that says what became of the run.
+func cancelRun(ctx context.Context, api *client.Client, id string) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
+	defer cancel()
+	err := api.Cancel(ctx, id)
+	hadEnded := fault.Is(err, fault.KindConflict)
+	if err != nil && !hadEnded {
+		return fmt.Errorf("interrupted, but %s could not be cancelled: %w", id, err)
+	}
+	return fmt.Errorf("%w; the run is cancelled", errInterrupted)
+}
+
+// follow shows a run's events and has person, who may be nil, answer its open calls. It
+// returns the run as it last saw it, which after an error may have only its id.
 func follow(ctx context.Context, api *client.Client, id string, screen *display, person *person) (run.Run, error) {
 	unknown := run.Run{Summary: run.Summary{ID: id}}
 	for follower := api.Follow(id); ; {
-		if err := follower.UntilRest(ctx, screen.show); err != nil {
+		if err := follower.UntilInactive(ctx, screen.show); err != nil {
 			return unknown, err
 		}
 		r, err := api.Run(ctx, id)
@@ -126,12 +137,14 @@ func follow(ctx context.Context, api *client.Client, id string, screen *display,
 		case r.Status != run.Waiting || person == nil:
 			return r, nil
 		}
-		if answered, err := person.answer(ctx, api, r); !answered || err != nil {
+		goOn, err := person.answer(ctx, api, r)
+		if !goOn || err != nil {
 			return r, err
 		}
 	}
 }
 
+// print writes the answer, unless it has been streamed, and then a summary.
 func (f *runFlags) print(p Process, screen *display, r run.Run) (err error) {
 	switch {
 	case f.json:
@@ -143,7 +156,8 @@ func (f *runFlags) print(p Process, screen *display, r run.Run) (err error) {
 	return err
 }
 
-func (f *runFlags) verdict(r run.Run) error {
+// exitError returns the command's error for the way that a run has stopped, or nil.
+func (f *runFlags) exitError(r run.Run) error {
 	switch {
 	case r.StopReason == loop.StopRefusal:
 		return fmt.Errorf("the model refused: %s", r.Refusal)

@@ -19,6 +19,7 @@ func (f *secretFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar((*[]string)(f), "secret", nil, "a secret for the file's tools, from the variable `NAME`, or as NAME=VALUE; repeatable")
 }
 
+// check refuses secrets where a server does the work.
 func (f secretFlags) check(server string) error {
 	if server != "" && len(f) > 0 {
 		return fault.Invalid("--secret", "cannot be used with --server, which has its own secrets")
@@ -26,26 +27,30 @@ func (f secretFlags) check(server string) error {
 	return nil
 }
 
-// declare adds the secrets, each for the origins that the file sends it to. A new
-// install has no others, so there a missing one is reported at once.
+// declare adds the secrets to opts. origins has, by name, the secrets that the file refers
+// to and where it sends each. A new install has no secrets but these, so if isNew is set,
+// one that is missing is reported at once.
 func (f secretFlags) declare(opts *app.Options, file string, origins map[string][]string, isNew bool) error {
 	for _, flag := range f {
 		name, value, given := strings.Cut(flag, "=")
 		if !given {
 			value = opts.Getenv(name)
 		}
-		draft := vault.Draft{Name: name, Value: value, Origins: origins[name]}
+		declared := vault.Draft{Name: name, Value: value, Origins: origins[name]}
 		if origins[name] == nil {
 			// The name is not repeated: it may be a value that lacks its name.
 			return fault.Invalid("--secret", "must name a secret that a tool in the file refers to")
 		}
-		if err := draft.Check(); err != nil {
+		if err := declared.Check(); err != nil {
 			return fault.Under("--secret "+name, err)
 		}
-		opts.File.Secrets = append(opts.File.Secrets, draft)
+		opts.File.Secrets = append(opts.File.Secrets, declared)
+	}
+	if !isNew {
+		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(origins)) {
-		if isNew && !slices.ContainsFunc(opts.File.Secrets, func(d vault.Draft) bool { return d.Name == name }) {
+		if !slices.ContainsFunc(opts.File.Secrets, func(d vault.Draft) bool { return d.Name == name }) {
 			return fault.Invalid("", "%s needs the secret %s; set that variable and add --secret %[2]s", file, name)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/url"
 	"strings"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 
 const defaultDataDir = "toolroom-data"
 
+// serveFlags describe a server. The doctor takes them too, to examine the same install.
 type serveFlags struct {
 	installFlags
 	databaseURL string
@@ -65,22 +67,29 @@ func (f *serveFlags) register(flags *pflag.FlagSet) {
 
 // serverOptions returns what the flags ask for, and the address to listen on.
 func (f *serveFlags) serverOptions(p Process, level slog.Level) (opts app.Options, addr *net.TCPAddr, err error) {
-	if addr, err = net.ResolveTCPAddr("tcp", f.addr); err != nil || f.addr == "" {
+	addr, err = net.ResolveTCPAddr("tcp", f.addr)
+	if err != nil || f.addr == "" {
 		return opts, nil, fault.Invalid("--addr", "must be HOST:PORT, such as 127.0.0.1:7420")
 	}
 	public, err := egress.ParseURL(f.publicURL)
 	if f.publicURL != "" && err != nil {
 		return opts, nil, fault.Invalid("--public-url", "%v", err)
 	}
-	opts, err = f.options(p, addr.IP.IsLoopback() && public == nil, level)
-	opts.DatabaseURL, opts.Grace, opts.Retention = f.databaseURL, f.grace, f.retention
+	personal := addr.IP.IsLoopback() && public == nil
+	opts, err = f.options(p, personal, level)
+	opts.DatabaseURL = f.databaseURL
+	opts.Grace = f.grace
+	opts.Retention = f.retention
 	opts.URL = strings.TrimSuffix(f.publicURL, "/")
-	if public != nil && (public.RequestURI() != "/" || public.Fragment != "") {
+	if public != nil && !isRoot(public) {
 		opts.Log.Warn("the web app and its links work only at the root of a host; give Toolroom a host name of its own, and --public-url no path")
 	}
 	return opts, addr, err
 }
 
+func isRoot(u *url.URL) bool { return u.RequestURI() == "/" && u.Fragment == "" }
+
+// serve runs a server until ctx is done.
 func (f *serveFlags) serve(ctx context.Context, p Process) (err error) {
 	opts, addr, err := f.serverOptions(p, slog.LevelInfo)
 	if err != nil {
@@ -107,12 +116,13 @@ func (f *serveFlags) serve(ctx context.Context, p Process) (err error) {
 		fmt.Fprintf(p.Stderr, "Open this link, which works once, to make the first account: %s\n", api.SetupURL(opts.URL, setupToken))
 	}
 	if p.Getenv("GOGC") == "" {
-		go paceCollector(ctx)
+		go tuneGC(ctx)
 	}
 	install.CheckEndpoints(ctx)
 	return install.Serve(ctx, listener)
 }
 
+// ownURL returns a URL at which this machine reaches the listener.
 func ownURL(listener *net.TCPListener) string {
 	addr := listener.Addr().(*net.TCPAddr)
 	if addr.IP.IsUnspecified() {

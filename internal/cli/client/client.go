@@ -1,4 +1,5 @@
-// Package client calls a Toolroom server's API, for the command line.
+// Package client calls a Toolroom server's API, for the command line. It has only the
+// routes that the commands need, in the server's own Go types.
 package client
 
 import (
@@ -17,7 +18,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// A Client acts in one project. The server's refusals are *fault.Errors.
+// A Client acts in one project. When the server refuses a request, the error wraps a
+// *fault.Error. When it fails at one, the error wraps a *ServerError.
 type Client struct {
 	BaseURL string
 	Token   string
@@ -47,15 +49,19 @@ func (c *Client) call(ctx context.Context, method, path string, body, result any
 
 // listAll returns the items of every page of a list.
 func listAll[T any](ctx context.Context, c *Client, path string) (items []T, err error) {
-	for cursor := new(""); cursor != nil && err == nil; {
+	for cursor := new(""); cursor != nil; {
 		var page struct {
 			Items      []T     `json:"items"`
 			NextCursor *string `json:"next_cursor"`
 		}
 		err = c.call(ctx, http.MethodGet, path+"?limit=1000&cursor="+url.QueryEscape(*cursor), nil, &page)
-		items, cursor = append(items, page.Items...), page.NextCursor
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, page.Items...)
+		cursor = page.NextCursor
 	}
-	return items, err
+	return items, nil
 }
 
 func (c *Client) decode(resp *http.Response, result any) error {
@@ -72,7 +78,8 @@ func (c *Client) send(ctx context.Context, method, path string, body io.Reader, 
 	if err != nil {
 		return nil, err
 	}
-	if query := req.URL.Query(); c.Project != "" {
+	if c.Project != "" {
+		query := req.URL.Query()
 		query.Set("project", c.Project)
 		req.URL.RawQuery = query.Encode()
 	}
@@ -84,16 +91,28 @@ func (c *Client) send(ctx context.Context, method, path string, body io.Reader, 
 
 func (c *Client) root() string { return strings.TrimSuffix(c.BaseURL, "/") }
 
+// do turns any response that is not a success into an error.
 func (c *Client) do(req *http.Request) (*http.Response, error) {
 	resp, err := c.HTTP.Do(req)
 	if err != nil || resp.StatusCode < http.StatusMultipleChoices {
 		return resp, err
 	}
 	defer resp.Body.Close()
-	return nil, c.refusal(resp)
+	return nil, c.errorOf(resp)
 }
 
-func (c *Client) refusal(resp *http.Response) error {
+// A refusal is a problem that the server has found with a request. It reads as the server
+// wrote it, which may say more than the fault does, such as the line of an upload.
+type refusal struct {
+	detail string
+	fault  *fault.Error
+}
+
+func (r *refusal) Error() string { return r.detail }
+func (r *refusal) Unwrap() error { return r.fault }
+
+// errorOf returns the error for a response that is not a success.
+func (c *Client) errorOf(resp *http.Response) error {
 	var problem struct {
 		Detail string `json:"detail"`
 		Errors []struct {
@@ -101,23 +120,31 @@ func (c *Client) refusal(resp *http.Response) error {
 			Message  string `json:"message"`
 		} `json:"errors"`
 	}
-	if json.UnmarshalRead(io.LimitReader(resp.Body, 1<<20), &problem) != nil || problem.Detail == "" {
+	err := json.UnmarshalRead(io.LimitReader(resp.Body, 1<<20), &problem)
+	if err != nil || problem.Detail == "" {
 		return fmt.Errorf("%s answered %s", c.BaseURL, resp.Status)
 	}
-	refusal := &fault.Error{Kind: fault.KindInvalid, Message: problem.Detail}
-	// A detail that says more, such as the line of an upload, is kept whole.
-	if len(problem.Errors) > 0 && strings.HasPrefix(problem.Detail, problem.Errors[0].Location) {
-		refusal.Field, refusal.Message = problem.Errors[0].Location, problem.Errors[0].Message
-	}
-	switch {
-	case resp.StatusCode >= http.StatusInternalServerError:
+	if resp.StatusCode >= http.StatusInternalServerError {
 		return fmt.Errorf("%s answered %s: %w", c.BaseURL, resp.Status, &ServerError{problem.Detail})
-	case resp.StatusCode == http.StatusForbidden:
-		refusal.Kind = fault.KindForbidden
-	case resp.StatusCode == http.StatusNotFound:
-		refusal.Kind = fault.KindNotFound
-	case resp.StatusCode == http.StatusConflict:
-		refusal.Kind = fault.KindConflict
 	}
-	return refusal
+	found := &fault.Error{Kind: kindOf(resp.StatusCode), Message: problem.Detail}
+	if len(problem.Errors) > 0 {
+		found.Field = problem.Errors[0].Location
+		found.Message = problem.Errors[0].Message
+	}
+	return &refusal{detail: problem.Detail, fault: found}
+}
+
+// kindOf tells apart only the kinds that some command acts on.
+func kindOf(status int) fault.Kind {
+	switch status {
+	case http.StatusForbidden:
+		return fault.KindForbidden
+	case http.StatusNotFound:
+		return fault.KindNotFound
+	case http.StatusConflict:
+		return fault.KindConflict
+	default:
+		return fault.KindInvalid
+	}
 }

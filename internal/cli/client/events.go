@@ -27,8 +27,8 @@ const (
 type Follower struct {
 	client *Client
 	runID  string
-	lastID string
-	status run.Status
+	lastID string     // of the last event, from which a new connection resumes
+	status run.Status // as of that event
 }
 
 // Follow returns a Follower that starts at the run's first event.
@@ -36,16 +36,20 @@ func (c *Client) Follow(runID string) *Follower {
 	return &Follower{client: c, runID: runID, lastID: "0", status: run.Queued}
 }
 
-// UntilRest passes on the events that are new, and returns once the run is not active.
-func (f *Follower) UntilRest(ctx context.Context, onEvent func(run.EventData)) error {
+// UntilInactive passes on the events that are new, and returns once the run has ended or
+// waits for a person. It can be called again to go on from there.
+func (f *Follower) UntilInactive(ctx context.Context, onEvent func(run.EventData)) error {
 	lastHeard := time.Now()
 	for {
 		connected, err := f.read(ctx, onEvent)
 		if connected {
 			lastHeard = time.Now()
 		}
+		if err == nil && !f.status.Active() {
+			return nil
+		}
 		_, refused := errors.AsType[*fault.Error](err)
-		if refused || err == nil && !f.status.Active() || time.Since(lastHeard) > reconnectFor {
+		if refused || time.Since(lastHeard) > reconnectFor {
 			return err
 		}
 		select {
@@ -56,13 +60,16 @@ func (f *Follower) UntilRest(ctx context.Context, onEvent func(run.EventData)) e
 	}
 }
 
+// read passes on the events of one connection, until it ends. connected is false if it could
+// not be made, or sent what cannot be read.
 func (f *Follower) read(ctx context.Context, onEvent func(run.EventData)) (connected bool, err error) {
 	resp, err := f.client.send(ctx, http.MethodGet, "/runs/"+f.runID+"/events", nil, http.Header{"Last-Event-Id": {f.lastID}})
 	if err != nil {
 		return false, err
 	}
 	defer resp.Body.Close()
-	lines, fields := bufio.NewReader(resp.Body), map[string]string{}
+	lines := bufio.NewReader(resp.Body)
+	fields := map[string]string{} // of the event that is being read
 	for {
 		line, err := lines.ReadString('\n')
 		if errors.Is(err, io.EOF) {
@@ -82,7 +89,8 @@ func (f *Follower) read(ctx context.Context, onEvent func(run.EventData)) (conne
 	}
 }
 
-// dispatch skips events that it does not know, which a newer server may send.
+// dispatch decodes one event and passes it on. It skips one that it does not know, which
+// a newer server may send.
 func (f *Follower) dispatch(fields map[string]string, onEvent func(run.EventData)) error {
 	for _, data := range run.EventTypes() {
 		if data.EventName() != fields["event"] {

@@ -1,33 +1,36 @@
-// Package doctor owns the check-up of an install: its database, key, providers,
+// Package doctor owns the examination of an install: its database, key, providers,
 // endpoints and sandbox. It spends no tokens and calls no tool.
+//
+// [Storage] reads the database and the key directly. [Connections] tries the rest through
+// the API, of a running server ([Server]) or of the stand-in that Storage prepares.
 package doctor
 
 import "fmt"
 
-// A Finding is the outcome of one check. Its JSON form is part of the command's output.
+// A Finding is the outcome of examining one part. Its JSON form is part of the command's output.
 type Finding struct {
-	Check   Check  `json:"check"`
+	Part    Part   `json:"check"`
 	Name    string `json:"name,omitzero"` // of a provider or an endpoint
 	Status  Status `json:"status"`
 	Message string `json:"message"`
 	Remedy  string `json:"remedy,omitzero"`
 }
 
-// A Check is what a finding is about.
-type Check string
+// A Part is what a finding is about.
+type Part string
 
-// The checks.
+// The parts of an install.
 const (
-	Database  Check = "database"
-	Schema    Check = "schema"
-	Integrity Check = "integrity"
-	Key       Check = "key"
-	Provider  Check = "provider"
-	Endpoint  Check = "endpoint"
-	Sandbox   Check = "sandbox"
+	Database  Part = "database"
+	Schema    Part = "schema"
+	Integrity Part = "integrity"
+	Key       Part = "key"
+	Provider  Part = "provider"
+	Endpoint  Part = "endpoint"
+	Sandbox   Part = "sandbox"
 )
 
-// A Status says how a check went.
+// A Status says how a part has fared.
 type Status string
 
 // The statuses.
@@ -37,11 +40,13 @@ const (
 	Skipped Status = "skipped"
 )
 
-func (c Check) found(status Status, format string, args ...any) Finding {
-	return Finding{Check: c, Status: status, Message: fmt.Sprintf(format, args...)}
+// found returns a finding about the part.
+func (p Part) found(status Status, format string, args ...any) Finding {
+	return Finding{Part: p, Status: status, Message: fmt.Sprintf(format, args...)}
 }
 
-func (f Finding) do(remedy string) Finding {
+// withRemedy adds what the operator should do.
+func (f Finding) withRemedy(remedy string) Finding {
 	f.Remedy = remedy
 	return f
 }

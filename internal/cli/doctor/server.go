@@ -18,16 +18,16 @@ import (
 )
 
 const (
-	checkTimeout = 90 * time.Second // longer than a server gives any check
-	checksAtOnce = 16
+	testTimeout = 90 * time.Second // longer than a server gives any test
+	testsAtOnce = 16
 )
 
-// Server checks a running server. Its error is a refusal of the client's token.
+// Server examines a running server. Its error is a refusal of the client's token.
 func Server(ctx context.Context, api *client.Client) ([]Finding, error) {
-	probing, cancel := context.WithTimeout(ctx, checkTimeout)
+	probing, cancel := context.WithTimeout(ctx, testTimeout)
 	defer cancel()
 	if err := api.Ready(probing); err != nil {
-		return []Finding{Database.found(Failed, "the server is not ready: %v", err).do("check --server, and run toolroom doctor without it on the server's machine")}, nil
+		return []Finding{Database.found(Failed, "the server is not ready: %v", err).withRemedy("check --server, and run toolroom doctor without it on the server's machine")}, nil
 	}
 	findings, err := Connections(ctx, api)
 	if err != nil {
@@ -35,11 +35,11 @@ func Server(ctx context.Context, api *client.Client) ([]Finding, error) {
 	}
 	return slices.Concat([]Finding{
 		Database.found(OK, "it answers the server, which checked the schema and the key at its start"),
-		Integrity.found(Skipped, "it cannot be checked through a server").do("run toolroom doctor without --server on the server's machine"),
+		Integrity.found(Skipped, "it cannot be checked through a server").withRemedy("run toolroom doctor without --server on the server's machine"),
 	}, findings), nil
 }
 
-// Connections checks each provider, each endpoint and the sandbox, as an admin.
+// Connections examines each provider, each endpoint and the sandbox, as an admin.
 func Connections(ctx context.Context, api *client.Client) ([]Finding, error) {
 	providers, err := api.Providers(ctx)
 	if err != nil {
@@ -50,29 +50,29 @@ func Connections(ctx context.Context, api *client.Client) ([]Finding, error) {
 		return nil, err
 	}
 	findings := make([]Finding, len(providers)+len(endpoints))
-	checks, ctx := errgroup.WithContext(ctx)
-	checks.SetLimit(checksAtOnce)
+	tests, ctx := errgroup.WithContext(ctx)
+	tests.SetLimit(testsAtOnce)
 	for i := range findings {
-		checks.Go(func() (err error) {
-			ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+		tests.Go(func() (err error) {
+			ctx, cancel := context.WithTimeout(ctx, testTimeout)
 			defer cancel()
 			if i < len(providers) {
-				findings[i] = checkProvider(ctx, api, providers[i])
+				findings[i] = examineProvider(ctx, api, providers[i])
 			} else {
-				findings[i], err = checkEndpoint(ctx, api, endpoints[i-len(providers)])
+				findings[i], err = examineEndpoint(ctx, api, endpoints[i-len(providers)])
 			}
 			return err
 		})
 	}
-	if err := checks.Wait(); err != nil {
+	if err := tests.Wait(); err != nil {
 		return nil, err
 	}
-	order := []Check{Provider, Endpoint, Sandbox}
-	slices.SortStableFunc(findings, func(a, b Finding) int { return slices.Index(order, a.Check) - slices.Index(order, b.Check) })
+	order := []Part{Provider, Endpoint, Sandbox}
+	slices.SortStableFunc(findings, func(a, b Finding) int { return slices.Index(order, a.Part) - slices.Index(order, b.Part) })
 	return findings, nil
 }
 
-func checkProvider(ctx context.Context, api *client.Client, p provider.Provider) (f Finding) {
+func examineProvider(ctx context.Context, api *client.Client, p provider.Provider) (f Finding) {
 	defer func() { f.Name = p.Name }()
 	switch {
 	case !p.Active:
@@ -82,7 +82,7 @@ func checkProvider(ctx context.Context, api *client.Client, p provider.Provider)
 	}
 	models, err := api.Models(ctx, p.ID)
 	if err != nil {
-		return Provider.found(Failed, "%s", strings.TrimPrefix(cause(err), p.Name+": ")).do(providerRemedy(p))
+		return Provider.found(Failed, "%s", cause(err)).withRemedy(providerRemedy(p))
 	}
 	return Provider.found(OK, "it answers; models: %d", len(models))
 }
@@ -98,40 +98,43 @@ func providerRemedy(p provider.Provider) string {
 	}
 }
 
-func checkEndpoint(ctx context.Context, api *client.Client, e endpoint.Endpoint) (f Finding, _ error) {
-	check := Endpoint
+// examineEndpoint returns an error only if the token is not an admin's. The platform's
+// endpoint stands for the sandbox.
+func examineEndpoint(ctx context.Context, api *client.Client, e endpoint.Endpoint) (f Finding, _ error) {
+	part := Endpoint
 	if e.Kind == endpoint.Platform {
-		check = Sandbox
+		part = Sandbox
 	} else {
 		defer func() { f.Name = e.Name }()
 	}
 	switch {
 	case !e.Active && e.Source == endpoint.FromConfig:
-		return check.found(Skipped, "it is switched off, or the config file does not declare it"), nil
+		return part.found(Skipped, "it is switched off, or the config file does not declare it"), nil
 	case !e.Active:
-		return check.found(Skipped, "it is switched off"), nil
+		return part.found(Skipped, "it is switched off"), nil
 	}
-	switch d, err := api.TestEndpoint(ctx, e.ID); {
+	d, err := api.TestEndpoint(ctx, e.ID)
+	switch {
 	case fault.Is(err, fault.KindForbidden):
 		return f, fault.Invalid("--token", "must be an admin's")
 	case err != nil:
-		return check.found(Failed, "%s", cause(err)).do("try again, and read the server's log"), nil
+		return part.found(Failed, "%s", cause(err)).withRemedy("try again, and read the server's log"), nil
 	case strings.Contains(d.Message, app.ErrStandIn.Error()):
-		return check.found(Skipped, "it needs a new access token, which only a server may fetch").do("run toolroom doctor with --server"), nil
-	case !d.OK && check == Sandbox:
-		return check.found(Failed, "%s", d.Message).do(d.Hint + "; or switch " + e.Name + " off"), nil
+		return part.found(Skipped, "it needs a new access token, which only a server may fetch").withRemedy("run toolroom doctor with --server"), nil
+	case !d.OK && part == Sandbox:
+		return part.found(Failed, "%s", d.Message).withRemedy(d.Hint + "; or switch " + e.Name + " off"), nil
 	case !d.OK:
-		return check.found(Failed, "%s", d.Message).do(d.Hint), nil
-	case check == Sandbox:
-		return check.found(OK, "it runs code"), nil
+		return part.found(Failed, "%s", d.Message).withRemedy(d.Hint), nil
+	case part == Sandbox:
+		return part.found(OK, "it runs code"), nil
 	case d.Warnings != nil:
-		return check.found(OK, "it answers; tools: %d; but %s", d.ToolCount, strings.Join(d.Warnings, "; ")).do("correct the name in the config file"), nil
+		return part.found(OK, "it answers; tools: %d; but %s", d.ToolCount, strings.Join(d.Warnings, "; ")).withRemedy("correct the name in the config file"), nil
 	default:
-		return check.found(OK, "it answers; tools: %d", d.ToolCount), nil
+		return part.found(OK, "it answers; tools: %d", d.ToolCount), nil
 	}
 }
 
-// cause leaves out of a server's error which server it was.
+// cause returns the text of an error, without the server's address if it is a ServerError.
 func cause(err error) string {
 	if failure, ok := errors.AsType[*client.ServerError](err); ok {
 		return failure.Detail

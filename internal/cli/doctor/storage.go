@@ -16,38 +16,42 @@ const restoreABackup = "stop the server, and restore a backup"
 // connectionTables hold all that it takes to reach providers and endpoints.
 var connectionTables = []string{"install", "install_secrets", "orgs", "projects", "providers", "endpoints", "endpoint_specs", "endpoint_logins"}
 
-// Storage checks the database and the key of the install that opts describe, and only
+// Storage examines the database and the key of the install that opts describe, and only
 // reads it. It returns the options of a stand-in in the empty folder scratch, which has
 // the install's providers and endpoints, if they could be read, and none of its work.
 func Storage(ctx context.Context, opts app.Options, scratch string) (findings []Finding, standIn app.Options, err error) {
 	findings, key := examineStorage(ctx, opts, scratch)
 	if key == nil {
 		findings = append(findings, Provider.found(Skipped, "the install's saved providers and endpoints cannot be read, so only declared ones follow"))
-		key, err = new(secret.NewKey()), os.RemoveAll(scratch)
+		key = new(secret.NewKey())
+		err = os.RemoveAll(scratch) // it may hold part of a copy
 	}
 	return findings, opts.StandIn(scratch, *key), err
 }
 
-// examineStorage stops at the first failure. Only after none does it return the key.
+// examineStorage stops at the first part that fails, as each needs those before it. It
+// returns the install's key if none has.
 func examineStorage(ctx context.Context, opts app.Options, scratch string) (findings []Finding, _ *secret.Key) {
 	stored, err := db.Inspect(ctx, opts.DataDir, opts.DatabaseURL)
 	if err != nil {
-		return []Finding{Database.found(Failed, "%v", err).do(databaseRemedy(err, opts))}, nil
+		return []Finding{Database.found(Failed, "%v", err).withRemedy(databaseRemedy(err, opts))}, nil
 	}
 	defer stored.Close()
 	var key secret.Key
-	for _, check := range []func() Finding{
+	for _, examine := range []func() Finding{
 		func() Finding { return Database.found(OK, "%s", stored.Place) },
-		func() Finding { return checkSchema(stored.Schema) },
-		func() Finding { return checkIntegrity(ctx, stored, opts, scratch) },
+		func() Finding { return examineSchema(stored.Schema) },
+		func() Finding { return examineIntegrity(ctx, stored, opts, scratch) },
 		func() Finding {
 			if key, err = app.FittingKey(stored.Read(ctx), opts); err != nil {
-				return Key.found(Failed, "%v", err).do("put the install's own key in " + app.KeyVariable + " or its key file")
+				return Key.found(Failed, "%v", err).withRemedy("put the install's own key in " + app.KeyVariable + " or its key file")
 			}
 			return Key.found(OK, "it opens the install's secrets")
 		},
 	} {
-		if findings = append(findings, check()); findings[len(findings)-1].Status == Failed {
+		finding := examine()
+		findings = append(findings, finding)
+		if finding.Status == Failed {
 			return findings, nil
 		}
 	}
@@ -67,11 +71,12 @@ func databaseRemedy(err error, opts app.Options) string {
 	}
 }
 
-func checkSchema(stored int64) Finding {
-	switch known := db.LatestSchema(); {
+func examineSchema(stored int64) Finding {
+	known := db.LatestSchema()
+	switch {
 	case stored > known:
 		return Schema.found(Failed, "a newer release wrote version %d, and this one knows %d", stored, known).
-			do("run that release, or restore a backup from before it")
+			withRemedy("run that release, or restore a backup from before it")
 	case stored < known:
 		return Schema.found(OK, "version %d, which this release's first start migrates to %d", stored, known)
 	default:
@@ -79,12 +84,14 @@ func checkSchema(stored int64) Finding {
 	}
 }
 
-func checkIntegrity(ctx context.Context, stored *db.Inspection, opts app.Options, scratch string) Finding {
-	switch err := stored.Extract(ctx, scratch, connectionTables...); {
+// examineIntegrity also copies the connectionTables into scratch, for the stand-in.
+func examineIntegrity(ctx context.Context, stored *db.Inspection, opts app.Options, scratch string) Finding {
+	err := stored.Extract(ctx, scratch, connectionTables...)
+	switch {
 	case db.Unavailable(db.Diagnose(err)):
-		return Integrity.found(Failed, "%v", err).do("see that the database is up, and that its disk and the temporary folder's have room")
+		return Integrity.found(Failed, "%v", err).withRemedy("see that the database is up, and that its disk and the temporary folder's have room")
 	case err != nil:
-		return Integrity.found(Failed, "%v", err).do(restoreABackup)
+		return Integrity.found(Failed, "%v", err).withRemedy(restoreABackup)
 	case opts.DatabaseURL != "":
 		return Integrity.found(OK, "every table and index is there")
 	default:

@@ -9,6 +9,8 @@ import (
 	"time"
 )
 
+// The types of this file implement pflag.Value.
+
 // A count is a flag for a whole number with a lower bound.
 type count struct {
 	n     *int
@@ -27,7 +29,8 @@ func (c count) Set(text string) error {
 	return nil
 }
 
-// A single is a flag for a text that someone might expect to be repeatable.
+// A single is a flag for a text that can be given only once. pflag's own would silently
+// keep the last, which misleads where someone might expect the flag to be repeatable.
 type single struct{ text *string }
 
 func (single) Type() string     { return "string" }
