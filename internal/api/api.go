@@ -19,7 +19,10 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/core/telemetry"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/registry"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/org/vault"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
@@ -35,17 +38,20 @@ const Prefix = "/api/v1"
 
 // Config is what the API serves.
 type Config struct {
-	DB        *db.DB
-	Keys      *idempotency.Store
-	Auth      *auth.Service
-	Vault     *vault.Vault
-	Providers *provider.Service
-	Endpoints *endpoint.Service
-	Prompts   *prompt.Service
-	Runs      *engine.Service
-	Pipelines *pipeline.Service
-	Suites    *eval.Service
-	Telemetry *telemetry.Telemetry
+	DB          *db.DB
+	Keys        *idempotency.Store
+	Auth        *auth.Service
+	Vault       *vault.Vault
+	Providers   *provider.Service
+	Endpoints   *registry.Service
+	Catalog     *catalog.Service
+	Connections *connection.Pool
+	Logins      *login.Service
+	Prompts     *prompt.Service
+	Runs        *engine.Service
+	Pipelines   *pipeline.Service
+	Suites      *eval.Service
+	Telemetry   *telemetry.Telemetry
 
 	URL        string       // that people reach the server by
 	Pages      http.Handler // for the paths that are not the API's

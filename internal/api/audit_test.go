@@ -234,7 +234,7 @@ func TestWhatTheConfigDeclaresIsAuditedWhenItChanges(t *testing.T) {
 	declare := func(key string) config.File {
 		return config.File{
 			Providers: []provider.Draft{{Name: "p", Kind: provider.OpenAI, BaseURL: backend.URL, APIKey: key}},
-			Endpoints: []endpoint.Draft{{Name: "e", Kind: endpoint.HTTP, Spec: endpoint.Spec(Spec(backend.URL)), Headers: map[string]string{"X-Key": key}}},
+			Endpoints: []endpoint.Params{{Name: "e", Kind: endpoint.HTTP, Spec: endpoint.Spec(Spec(backend.URL)), Headers: map[string]string{"X-Key": key}}},
 			Secrets:   []vault.Draft{{Name: "S", Value: key, Origins: []string{backend.URL}}},
 		}
 	}

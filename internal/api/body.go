@@ -62,7 +62,7 @@ func (s *server) readBody(x *exchange, v any, filters ...filterPath) (locate fun
 func (s *server) limitsFor(body any) document.Limits {
 	limits := s.BodyLimits
 	switch body.(type) {
-	case *endpoint.Draft, *endpoint.Patch:
+	case *endpoint.Params, *endpoint.Patch:
 		limits.MaxBytes += 2 * s.Endpoints.Limits.MaxSpecBytes
 	}
 	return limits

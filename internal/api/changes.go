@@ -29,9 +29,9 @@ func (s *server) addChangeRoutes() {
 		route{"GET /endpoints/{ref}/changes", viewers, "listEndpointChanges", "List the changes of its tools, newest first", http.StatusOK},
 		route{"GET /endpoints/{ref}/changes/{change}", viewers, "getEndpointImpact", "Get the impact report of a change", http.StatusOK})
 	handle(g, route{"POST /endpoints/{ref}/changes/{change}/accept", admins, "acceptChange", "Accept a held change", http.StatusOK},
-		s.decideChange(s.Endpoints.Accept))
+		s.decideChange(s.Catalog.Accept))
 	handle(g, route{"POST /endpoints/{ref}/changes/{change}/dismiss", admins, "dismissChange", "Dismiss a held change", http.StatusOK},
-		s.decideChange(s.Endpoints.Dismiss))
+		s.decideChange(s.Catalog.Dismiss))
 
 	handleChanges(group{s, "Tools", inProject}, s.changedTool,
 		route{"GET /tools/{ref}/changes", viewers, "listToolChanges", "List a project tool's edits, newest first", http.StatusOK},

@@ -7,6 +7,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/gallery"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
@@ -31,8 +33,8 @@ type (
 func (s *server) addEndpointRoutes() {
 	g := group{s, "Endpoints", inOrg}
 	handleBody(g, route{"POST /endpoints", admins, "createEndpoint", "Add an endpoint, and discover its tools", http.StatusCreated},
-		func(ctx context.Context, scope auth.Scope, _ noParams, draft endpoint.Draft) (endpoint.Endpoint, error) {
-			return s.Endpoints.Create(ctx, scope.OrgID, draft)
+		func(ctx context.Context, scope auth.Scope, _ noParams, params endpoint.Params) (endpoint.Endpoint, error) {
+			return s.Endpoints.Create(ctx, scope.OrgID, params)
 		})
 	handle(g, route{"GET /endpoints", viewers, "listEndpoints", "List endpoints", http.StatusOK}, forCaller(s.listEndpoints))
 	handle(g, route{"GET /endpoints/{ref}", viewers, "getEndpoint", "Get an endpoint", http.StatusOK},
@@ -52,36 +54,46 @@ func (s *server) addEndpointRoutes() {
 			}
 			return uses, s.Endpoints.Delete(ctx, scope.OrgID, p.Ref)
 		})
-	handle(g, route{"POST /endpoints/{ref}/test", admins, "testEndpoint", "Test the connection, stage by stage", http.StatusOK}, inOrgByRef(s.Endpoints.Test))
-	handle(g, route{"POST /endpoints/{ref}/refresh", admins, "refreshEndpoint", "Discover the tools again", http.StatusOK}, inOrgByRef(s.Endpoints.Refresh))
+	handle(g, route{"POST /endpoints/{ref}/test", admins, "testEndpoint", "Test the connection, stage by stage", http.StatusOK}, inOrgByRef(s.Connections.Test))
+	handle(g, route{"POST /endpoints/{ref}/refresh", admins, "refreshEndpoint", "Discover the tools again", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p ByRef) (endpoint.Endpoint, error) {
+			if err := s.Catalog.Refresh(ctx, scope.OrgID, p.Ref); err != nil {
+				return endpoint.Endpoint{}, err
+			}
+			return s.Endpoints.Get(ctx, scope.OrgID, p.Ref)
+		})
 }
 
 func (s *server) addEndpointToolRoutes() {
 	g := group{s, "Endpoints", inOrg}
 	handle(g, route{"GET /endpoints/{ref}/tools", viewers, "listEndpointTools", "List the discovered tools", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p pageByRef) (db.List[endpoint.Tool], error) {
+		func(ctx context.Context, scope auth.Scope, p pageByRef) (db.List[catalog.Tool], error) {
 			e, err := s.getEndpoint(ctx, callerOf(ctx), p.Ref)
 			if err != nil {
-				return db.List[endpoint.Tool]{}, err
+				return db.List[catalog.Tool]{}, err
 			}
-			return s.Endpoints.Tools(ctx, scope.OrgID, e.ID, p.Page)
+			return s.Catalog.List(ctx, scope.OrgID, e.ID, p.Page)
 		})
 	handleBody(g, route{"POST /endpoints/{ref}/tools/{tool}/try", admins, "tryEndpointTool", "Call a tool once, as a run would", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p endpointToolParams, body trialRequest) (tool.Trial, error) {
-			return s.Endpoints.Try(ctx, scope.OrgID, p.Ref, p.Tool, body.Arguments.JSON())
+			return s.Catalog.Try(ctx, scope.OrgID, p.Ref, p.Tool, body.Arguments.JSON())
 		})
 }
 
 func (s *server) addGalleryRoutes() {
 	g := group{s, "Endpoints", inOrg}
 	handle(g, route{"GET /gallery", admins, "listGallery", "List well-known MCP servers", http.StatusOK},
-		func(context.Context, auth.Scope, noParams) (db.List[endpoint.Listing], error) {
-			listings, err := endpoint.Gallery()
-			return db.List[endpoint.Listing]{Items: listings}, err
+		func(context.Context, auth.Scope, noParams) (db.List[gallery.Listing], error) {
+			listings, err := gallery.List()
+			return db.List[gallery.Listing]{Items: listings}, err
 		})
 	handleBody(g, route{"POST /gallery/{id}/connect", admins, "connectListing", "Add the endpoint of a listing", http.StatusCreated},
-		func(ctx context.Context, scope auth.Scope, p ByID, body endpoint.Connect) (endpoint.Endpoint, error) {
-			return s.Endpoints.Connect(ctx, scope.OrgID, p.ID, body)
+		func(ctx context.Context, scope auth.Scope, p ByID, body gallery.Connect) (endpoint.Endpoint, error) {
+			params, err := body.Params(p.ID)
+			if err != nil {
+				return endpoint.Endpoint{}, err
+			}
+			return s.Endpoints.Create(ctx, scope.OrgID, params)
 		})
 }
 

@@ -31,7 +31,7 @@ type callbackOutcome struct{ Title, Text string }
 func (s *server) addOAuthRoutes() {
 	g := group{s, "Endpoints", inOrg}
 	handle(g, route{"POST /endpoints/{ref}/oauth/start", admins, "startEndpointSignIn", "Begin an OAuth sign-in", http.StatusOK},
-		inOrgByRef(s.Endpoints.BeginSignIn))
+		inOrgByRef(s.Logins.BeginSignIn))
 	handleNoContent(g, route{"DELETE /endpoints/{ref}/oauth", admins, "signOutEndpoint", "Forget an endpoint's OAuth tokens", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p ByRef) error {
 			return s.Endpoints.SignOut(ctx, scope.OrgID, p.Ref)
@@ -40,7 +40,7 @@ func (s *server) addOAuthRoutes() {
 	s.mux.HandleFunc("GET "+CallbackPath, s.finishSignIn)
 	s.mux.HandleFunc("GET "+ClientDocumentPath, func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		_ = writeJSON(w, s.Endpoints.OAuth.Document()) // it fails only if the client has gone
+		_ = writeJSON(w, s.Logins.OAuth.Document()) // it fails only if the client has gone
 	})
 }
 

@@ -35,7 +35,7 @@ func newOpenAPI(cookieName string) *huma.OpenAPI {
 }
 
 // schemaName puts a feature's name in front of its types', which many share:
-// provider.Draft is ProviderDraft, and a db.List of them ProviderDraftList.
+// provider.Patch is ProviderPatch, and a db.List of endpoint.Endpoint is EndpointList.
 func schemaName(t reflect.Type, hint string) string {
 	for t.Kind() == reflect.Pointer {
 		t = t.Elem()
@@ -64,6 +64,12 @@ var schemaPrefixes = map[string]string{
 	"toolchange": "changelog",
 	"vault":      "secret",
 
+	// The packages under org/endpoint.
+	"catalog":    "endpoint",
+	"connection": "endpoint",
+	"gallery":    "endpoint",
+	"login":      "endpoint",
+
 	// The packages under project/run.
 	"answer":  "run",
 	"calls":   "run",
@@ -75,10 +81,12 @@ var schemaPrefixes = map[string]string{
 
 // schemaNames has the types whose schemas keep a name that no prefix would give them.
 var schemaNames = map[string]string{
-	"inbox.Filter":  "RunInboxFilter",
-	"inbox.Group":   "RunInboxGroup",
-	"inbox.Page":    "RunInbox",
-	"inbox.Summary": "RunInboxSummary",
+	"endpoint.Params": "EndpointDraft",
+	"provider.Params": "ProviderDraft",
+	"inbox.Filter":    "RunInboxFilter",
+	"inbox.Group":     "RunInboxGroup",
+	"inbox.Page":      "RunInbox",
+	"inbox.Summary":   "RunInboxSummary",
 }
 
 // qualified joins a type's name to its package's prefix, without saying the prefix twice.

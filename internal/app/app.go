@@ -20,13 +20,11 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
-	"github.com/toolroom-dev/toolroom/internal/core/oauth"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/httptool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/platform"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/e2b"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
-	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
@@ -106,28 +104,16 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	history := stored.History{DB: a.DB, Vault: a.Vault}
 	builtIn := platform.New(opts.platform(client))
 	a.closers = append(a.closers, builtIn.Close)
-	a.Endpoints = endpoint.NewService(endpoint.Config{
-		DB:       a.DB,
-		Cluster:  a.cluster,
-		Jobs:     a.jobs,
-		Auth:     a.Auth,
-		Vault:    a.Vault,
-		Schemas:  schemas,
-		Client:   client,
-		OAuth:    oauth.Agent{HTTP: opts.oauthClient(client), RedirectURL: opts.URL + api.CallbackPath, DocumentURL: opts.URL + api.ClientDocumentPath},
-		Platform: builtIn,
-		History:  history,
-		Limits:   limits.Endpoint(),
-	})
-	a.closers = append(a.closers, a.Endpoints.Close)
+	a.connectEndpoints(opts, client, builtIn, schemas, history)
 	a.Prompts = &prompt.Service{
-		DB:        a.DB,
-		Vault:     a.Vault,
-		Endpoints: a.Endpoints,
-		Schemas:   schemas,
-		Sender:    httptool.Sender{Client: client, MaxBytes: limits.MaxToolReplyBytes},
-		History:   history,
-		Limits:    limits.Prompt(),
+		DB:          a.DB,
+		Vault:       a.Vault,
+		Catalog:     a.Catalog,
+		Connections: a.Connections,
+		Schemas:     schemas,
+		Sender:      httptool.Sender{Client: client, MaxBytes: limits.MaxToolReplyBytes},
+		History:     history,
+		Limits:      limits.Prompt(),
 	}
 	a.Keys = idempotency.NewStore(a.DB, a.cluster.ID())
 	a.Runs = engine.NewService(engine.Config{
@@ -136,7 +122,8 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Jobs:        a.jobs,
 		Vault:       a.Vault,
 		Providers:   a.Providers,
-		Endpoints:   a.Endpoints,
+		Connections: a.Connections,
+		Logins:      a.Logins,
 		Prompts:     a.Prompts,
 		Platform:    builtIn,
 		Telemetry:   a.Telemetry,

@@ -3,13 +3,23 @@ package app
 import (
 	"context"
 	"errors"
+	"net/http"
 	"net/url"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/toolroom-dev/toolroom/internal/api"
 	"github.com/toolroom-dev/toolroom/internal/app/sample"
+	"github.com/toolroom-dev/toolroom/internal/core/oauth"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/platform"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/registry"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -21,12 +31,50 @@ const (
 	checksAtOnce  = 16
 )
 
+// connectEndpoints makes the services under org/endpoint, each from those below it.
+func (a *App) connectEndpoints(opts Options, client *http.Client, builtIn *platform.Tools, schemas *tool.Compiler, history registry.History) {
+	limits := opts.Limits.Endpoint()
+	records := &record.Store{DB: a.DB, Vault: a.Vault}
+	a.Logins = &login.Service{
+		DB:      a.DB,
+		Cluster: a.cluster,
+		Jobs:    a.jobs,
+		Vault:   a.Vault,
+		Records: records,
+		OAuth:   oauth.Agent{HTTP: opts.oauthClient(client), RedirectURL: opts.URL + api.CallbackPath, DocumentURL: opts.URL + api.ClientDocumentPath},
+	}
+	a.Connections = &connection.Pool{
+		DB:       a.DB,
+		Cluster:  a.cluster,
+		Records:  records,
+		Logins:   a.Logins,
+		Client:   client,
+		Platform: builtIn,
+		Schemas:  schemas,
+		Limits:   limits,
+	}
+	a.Catalog = &catalog.Service{DB: a.DB, Vault: a.Vault, Records: records, Connections: a.Connections, Limits: limits}
+	a.Endpoints = &registry.Service{
+		DB:          a.DB,
+		Vault:       a.Vault,
+		Auth:        a.Auth,
+		Records:     records,
+		Logins:      a.Logins,
+		Connections: a.Connections,
+		Catalog:     a.Catalog,
+		History:     history,
+		Limits:      limits,
+	}
+	// Closers run last first. Connections end before the work that they may have begun is waited for.
+	a.closers = append(a.closers, a.Logins.Close, a.Catalog.Close, a.Connections.Close)
+}
+
 // CheckEndpoints tests the sandbox, discovers the tools of the config file's
 // endpoints, and warns by name of each endpoint that is out of reach. It
 // comes before Serve, and returns at once: only what needs an endpoint waits for it.
 func (a *App) CheckEndpoints(ctx context.Context) (done <-chan struct{}) {
 	ctx, cancel := context.WithCancel(ctx)
-	done = a.Endpoints.Settle(ctx, a.checkEndpoints)
+	done = a.Endpoints.Records.Startup(ctx, a.checkEndpoints)
 	a.closers = append(a.closers, func() error { cancel(); <-done; return nil })
 	return done
 }
@@ -76,7 +124,7 @@ func (a *App) checkEndpoint(ctx context.Context, orgID string, e endpoint.Endpoi
 }
 
 func (a *App) rediscover(ctx context.Context, orgID, id string) error {
-	if err := a.Endpoints.Rediscover(ctx, orgID, id); err != nil {
+	if err := a.Catalog.Rediscover(ctx, orgID, id); err != nil {
 		return err
 	}
 	e, err := a.Endpoints.Get(ctx, orgID, id)

@@ -41,7 +41,7 @@ func (a *App) upgrade(ctx context.Context, _ Options) error {
 }
 
 func (a *App) hideKeys(tx *db.Tx) error {
-	if found, err := stored.HideKeys(tx, a.Vault, a.Endpoints, a.Providers); err != nil || !found {
+	if found, err := stored.HideKeys(tx, a.Vault, a.Endpoints.Records, a.Providers); err != nil || !found {
 		return err
 	}
 	return tx.OweScrub()

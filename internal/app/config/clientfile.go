@@ -127,11 +127,11 @@ func (c clientFile) addServer(f *File, field string, entry rawjson.Member, limit
 			declared.ExcludeIfAny = append(declared.ExcludeIfAny, name)
 		}
 	}
-	if slices.ContainsFunc(f.Endpoints, func(d endpoint.Draft) bool { return d.Name == declared.Name }) {
+	if slices.ContainsFunc(f.Endpoints, func(d endpoint.Params) bool { return d.Name == declared.Name }) {
 		return fault.Invalid("", "another endpoint is named %q too", declared.Name)
 	}
 	f.Endpoints = append(f.Endpoints, declared)
-	return declared.Check()
+	return declared.Validate()
 }
 
 // cutServerName removes a server's name from the front of a tool's, in either of the forms

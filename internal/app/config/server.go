@@ -28,7 +28,7 @@ type server struct {
 	Headers   map[string]literal `json:"headers"`
 	signIn
 
-	endpoint.Terms
+	endpoint.Rules
 	endpoint.Filter
 	Include       []string `json:"includeTools"`  // Gemini CLI's
 	Exclude       []string `json:"excludeTools"`  // Gemini CLI's
@@ -117,8 +117,8 @@ func readServer(text jsontext.Value, inputs []input, e expander) (*server, error
 }
 
 // endpoint returns the server as an endpoint, which has yet to be named.
-func (s *server) endpoint(limits Limits, warn warnFunc) (d endpoint.Draft, err error) {
-	d = endpoint.Draft{Kind: endpoint.MCP, URL: cmp.Or(s.HTTPURL, s.URL, s.ServerURL), Terms: s.Terms}
+func (s *server) endpoint(limits Limits, warn warnFunc) (d endpoint.Params, err error) {
+	d = endpoint.Params{Kind: endpoint.MCP, URL: cmp.Or(s.HTTPURL, s.URL, s.ServerURL), Rules: s.Rules}
 	if d.URL == "" && s.Command == "" {
 		return d, fault.Invalid("command", "is required, or else url")
 	}

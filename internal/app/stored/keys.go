@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/org/vault"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
@@ -20,7 +21,7 @@ import (
 // HideKeys takes out of the database the keys that release 0.1 did not know for such.
 // Those of tools become secrets, those in the URLs of endpoints and providers stay only
 // sealed, and what backends echoed of any is replaced. It reports whether it found any.
-func HideKeys(tx *db.Tx, v *vault.Vault, endpoints *endpoint.Service, providers *provider.Service) (found bool, err error) {
+func HideKeys(tx *db.Tx, v *vault.Vault, endpoints *record.Store, providers *provider.Service) (found bool, err error) {
 	h := hider{tx: tx, vault: v, standIns: map[string]map[string]string{}}
 	if err := rewriteTools(within(tx), h.hideInTool); err != nil {
 		return false, err
@@ -83,7 +84,7 @@ func (h hider) hideInTool(r row, t *prompt.Tool) error {
 }
 
 // hideInEndpoints finds the keys that endpoints have now, and those that runs found them with.
-func (h hider) hideInEndpoints(endpoints *endpoint.Service) error {
+func (h hider) hideInEndpoints(endpoints *record.Store) error {
 	present, err := endpoints.KeysInURLs(h.tx.Reader)
 	if err != nil {
 		return err

@@ -99,7 +99,7 @@ func TestUpgradeLetsASecretGoToTheHostThatItWentTo(t *testing.T) {
 	in.Do("POST /secrets", `{"name": "KEY", "value": "hush", "origins": [%q]}`, backend.URL)
 	in.Do("POST /prompts", "%s", demoPrompt("find", finder(backend.URL, `"headers": {"Host": "shop.example", "X-Key": "{{secrets.KEY}}"}`)))
 	err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
-		_, err := stored.HideKeys(tx, in.Vault, in.Endpoints, in.Providers)
+		_, err := stored.HideKeys(tx, in.Vault, in.Endpoints.Records, in.Providers)
 		return err
 	})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 )
 
@@ -48,7 +49,7 @@ func (c *Client) Endpoints(ctx context.Context) ([]endpoint.Endpoint, error) {
 }
 
 // TestEndpoint has the server test its connection to an endpoint.
-func (c *Client) TestEndpoint(ctx context.Context, id string) (d endpoint.Diagnosis, err error) {
+func (c *Client) TestEndpoint(ctx context.Context, id string) (d connection.Diagnosis, err error) {
 	err = c.inOrg().call(ctx, http.MethodPost, "/endpoints/"+id+"/test", nil, &d)
 	return d, err
 }

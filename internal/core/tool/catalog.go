@@ -22,11 +22,19 @@ type Discovered struct {
 	Route jsontext.Value `json:"route,omitzero"`
 }
 
-// A Warning is a flaw that discovery worked around.
+// A Warning is a flaw that discovery worked around. Its JSON form is stored.
 type Warning struct {
-	Location string `json:"location" doc:"A JSON Pointer into the document, or a tool's name."`
-	Message  string `json:"message"`
+	Kind     WarningKind `json:"kind,omitzero" enum:"other_server" doc:"Set where a program may want to act on the warning."`
+	Location string      `json:"location" doc:"A JSON Pointer into the document, or a tool's name."`
+	Message  string      `json:"message"`
 }
+
+// A WarningKind identifies a warning that code acts on. Most warnings are only for
+// people to read, and have none.
+type WarningKind string
+
+// OtherServer says that an OpenAPI document names a server which calls do not go to.
+const OtherServer WarningKind = "other_server"
 
 // A Stage is a step on the way to an endpoint's tools.
 type Stage string

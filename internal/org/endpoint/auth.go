@@ -2,9 +2,6 @@ package endpoint
 
 import (
 	"cmp"
-	"encoding/base64"
-	"net/http"
-	"net/url"
 	"regexp"
 	"strings"
 
@@ -27,13 +24,13 @@ const (
 	OAuth  AuthType = "oauth"
 )
 
-// The ways to get an OAuth token.
+// The values of Scheme.Grant, which are the ways to get an OAuth token.
 const (
 	bySignIn            = "authorization_code"
 	byClientCredentials = "client_credentials"
 )
 
-// A Scheme is how a credential is got and presented.
+// A Scheme says how a credential is obtained and sent. It holds nothing secret.
 type Scheme struct {
 	Type     AuthType `json:"type,omitzero"     enum:"none,api_key,bearer,basic,oauth"`
 	Header   string   `json:"header,omitzero"   doc:"For api_key. X-API-Key by default."`
@@ -49,7 +46,7 @@ type Scheme struct {
 	TokenURL         string `json:"token_url,omitzero"         doc:"For oauth, in place of discovery."`
 }
 
-// Auth is an endpoint's credential.
+// Auth is an endpoint's credential. It is stored only sealed, and shown only as an AuthView.
 type Auth struct {
 	Scheme
 	Secret string `json:"secret,omitzero" doc:"The key, token, password or client secret."`
@@ -63,8 +60,14 @@ type AuthView struct {
 	LoginError    string `json:"login_error,omitzero" doc:"Why an earlier login no longer does."`
 }
 
-func (a Auth) check() error {
-	fitting := Scheme{Type: a.Type}
+// NeedsPerson reports whether someone has to sign in before the endpoint can be used.
+func (s Scheme) NeedsPerson() bool { return s.Type == OAuth && !s.unattended() }
+
+func (s Scheme) unattended() bool { return s.Grant == byClientCredentials }
+
+// validate reports the credential's first fault, by the name of a field within auth.
+func (a Auth) validate() error {
+	allowed := Scheme{Type: a.Type} // with the given fields that this type takes
 	var err error
 	switch a.Type {
 	case NoAuth:
@@ -72,33 +75,36 @@ func (a Auth) check() error {
 			return fault.Invalid("type", "must say what the secret is: api_key, bearer, basic or oauth")
 		}
 	case APIKey:
-		fitting.Header, fitting.Prefix, fitting.Query = a.Header, a.Prefix, a.Query
-		err = a.checkAPIKey()
+		allowed = Scheme{Type: APIKey, Header: a.Header, Prefix: a.Prefix, Query: a.Query}
+		err = a.validateAPIKey()
 	case Bearer:
-		fitting.Prefix = a.Prefix
+		allowed.Prefix = a.Prefix
 	case Basic:
-		fitting.Username = a.Username
+		allowed.Username = a.Username
 		if strings.Contains(a.Username, ":") {
 			err = fault.Invalid("username", "must not contain a colon")
 		}
 	case OAuth:
-		fitting = a.Scheme
-		fitting.Header, fitting.Prefix, fitting.Query, fitting.Username = "", "", "", ""
-		err = a.checkOAuth()
+		allowed = Scheme{
+			Type: OAuth, Grant: a.Grant, ClientID: a.ClientID, Scope: a.Scope,
+			Resource: a.Resource, AuthorizationURL: a.AuthorizationURL, TokenURL: a.TokenURL,
+		}
+		err = a.validateOAuth()
 	default:
 		return fault.Invalid("type", "must be none, api_key, bearer, basic or oauth")
 	}
+	needsSecret := a.Type != NoAuth && a.Type != OAuth
 	switch {
-	case fitting != a.Scheme:
+	case allowed != a.Scheme:
 		return fault.Invalid("type", "%s does not go with all the fields that are given", a.Type)
-	case a.Secret == "" && a.Type != NoAuth && a.Type != OAuth:
+	case needsSecret && a.Secret == "":
 		return fault.Invalid("secret", "is required")
 	default:
 		return cmp.Or(err, secret.CheckValue("secret", a.Secret), secret.CheckValue("prefix", a.Prefix))
 	}
 }
 
-func (a Auth) checkAPIKey() error {
+func (a Auth) validateAPIKey() error {
 	switch {
 	case a.Header != "" && a.Query != "":
 		return fault.Invalid("query", "cannot be given with header")
@@ -111,11 +117,12 @@ func (a Auth) checkAPIKey() error {
 
 var absoluteURI = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*:[^\s#]+$`)
 
-func (a Auth) checkOAuth() error {
+func (a Auth) validateOAuth() error {
+	needsClient := a.Secret != "" || a.unattended()
 	switch {
 	case a.Grant != "" && a.Grant != bySignIn && a.Grant != byClientCredentials:
 		return fault.Invalid("grant", "must be %s or %s", bySignIn, byClientCredentials)
-	case a.ClientID == "" && (a.Secret != "" || a.unattended()):
+	case needsClient && a.ClientID == "":
 		return fault.Invalid("client_id", "is required")
 	case a.Secret == "" && a.unattended():
 		return fault.Invalid("secret", "is required")
@@ -130,76 +137,4 @@ func (a Auth) checkOAuth() error {
 		return fault.Invalid("", "%v", err)
 	}
 	return nil
-}
-
-func (s Scheme) unattended() bool { return s.Grant == byClientCredentials }
-
-func (s Scheme) needsPerson() bool { return s.Type == OAuth && !s.unattended() }
-
-// carrier returns the name of the header or query parameter that holds the credential.
-func (s Scheme) carrier() string {
-	if s.Type == APIKey {
-		return cmp.Or(s.Query, s.Header, "X-API-Key")
-	}
-	return "Authorization"
-}
-
-// present adds a credential other than OAuth's to a request.
-func (a Auth) present(req *http.Request) {
-	switch {
-	case a.Type == NoAuth || a.Type == OAuth:
-	case a.Query != "":
-		req.URL.RawQuery = withParameter(req.URL.RawQuery, a.Query, a.value())
-	default:
-		req.Header.Set(a.carrier(), a.value())
-	}
-}
-
-func (a Auth) value() string {
-	prefix := a.Prefix
-	switch {
-	case a.Type == Basic:
-		return "Basic " + base64.StdEncoding.EncodeToString([]byte(a.userAndPassword()))
-	case a.Type == Bearer && prefix == "":
-		prefix = "Bearer"
-	}
-	// A word is set off by a space, but a prefix such as token= is not.
-	if prefix != "" && !strings.ContainsAny(prefix[len(prefix)-1:], " =:-_") {
-		prefix += " "
-	}
-	return prefix + strings.TrimPrefix(a.Secret, prefix)
-}
-
-func (a Auth) userAndPassword() string {
-	if a.Username == "" && strings.Contains(a.Secret, ":") {
-		return a.Secret
-	}
-	if a.Username == "" {
-		return a.Secret + ":" // a key as the user's name, as Stripe takes it
-	}
-	return a.Username + ":" + a.Secret
-}
-
-// secrets returns the values to redact.
-func (a Auth) secrets() []string {
-	if a.Type != Basic {
-		return []string{a.Secret}
-	}
-	_, password, _ := strings.Cut(a.userAndPassword(), ":")
-	return []string{a.Secret, a.userAndPassword(), password}
-}
-
-// withParameter sets one parameter of a query, and leaves the others as they are spelled.
-func withParameter(query, name, value string) string {
-	var pairs []string
-	for pair := range strings.SplitSeq(query, "&") {
-		key, _, _ := strings.Cut(pair, "=")
-		if key, _ := url.QueryUnescape(key); pair != "" && key != name {
-			pairs = append(pairs, pair)
-		}
-	}
-	if value != "" {
-		pairs = append(pairs, url.QueryEscape(name)+"="+url.QueryEscape(value))
-	}
-	return strings.Join(pairs, "&")
 }

@@ -132,7 +132,7 @@ func TestAStartReportsAChangedConfigOnce(t *testing.T) {
 	backend := StartBackend(t)
 	declare := func(spec string) func(*app.Options) {
 		return func(o *app.Options) {
-			o.File.Endpoints = []endpoint.Draft{{Name: "orders", Kind: endpoint.HTTP, Spec: endpoint.Spec(spec), Terms: endpoint.Terms{HoldChanges: true}}}
+			o.File.Endpoints = []endpoint.Params{{Name: "orders", Kind: endpoint.HTTP, Spec: endpoint.Spec(spec), Rules: endpoint.Rules{HoldChanges: true}}}
 		}
 	}
 	in := Start(t, declare(Spec(backend.URL)))

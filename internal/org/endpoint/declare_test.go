@@ -16,15 +16,15 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 )
 
-func declaring(drafts ...endpoint.Draft) func(*app.Options) {
-	return func(o *app.Options) { o.File.Endpoints = drafts }
+func declaring(declared ...endpoint.Params) func(*app.Options) {
+	return func(o *app.Options) { o.File.Endpoints = declared }
 }
 
 func TestADeclaredEndpointFollowsTheFile(t *testing.T) {
 	t.Parallel()
 	one := mcptest.Start(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "one"}}})
 	two := mcptest.Start(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "two"}}})
-	in := Start(t, declaring(endpoint.Draft{Name: "e", Kind: endpoint.MCP, URL: one.URL}))
+	in := Start(t, declaring(endpoint.Params{Name: "e", Kind: endpoint.MCP, URL: one.URL}))
 	id := in.Get("/endpoints/e").Has("source", "config", "tool_count", "1").Field("id")
 	in.Send("PATCH /endpoints/e", `{"name": "f"}`).Refused(409, "config file")
 	in.Send("DELETE /endpoints/e", "").Refused(409, "config file")
@@ -43,7 +43,7 @@ func TestADeclaredEndpointFollowsTheFile(t *testing.T) {
 	in.Do("DELETE /endpoints/e", "")
 
 	in.MCP("e")
-	declaring(endpoint.Draft{Name: "e", Kind: endpoint.MCP, URL: one.URL})(&in.Options)
+	declaring(endpoint.Params{Name: "e", Kind: endpoint.MCP, URL: one.URL})(&in.Options)
 	in.Restart()
 	if in.Get("/endpoints/e").Has("source", "api"); !strings.Contains(in.Logged(), "is ignored") {
 		t.Error("the start did not warn of the clash")
@@ -62,7 +62,7 @@ func TestAServerThatIsDownAtTheStartIsDiscoveredAtItsFirstUse(t *testing.T) {
 			}
 		})
 	}})
-	in := Start(t, declaring(endpoint.Draft{Name: "e", Kind: endpoint.MCP, URL: server.URL}))
+	in := Start(t, declaring(endpoint.Params{Name: "e", Kind: endpoint.MCP, URL: server.URL}))
 	in.Model(Calls("a {}"), Says("Done."))
 	in.Get("/endpoints/e").Has("error", "~502")
 	in.Send("POST /runs", `{"prompt": `+Prompt(Bind("e"))+`}`).Refused(422, "could not be discovered")
@@ -78,7 +78,7 @@ func TestACommandsCredentialsAreRedactedFromItsOutput(t *testing.T) {
 	if err != nil {
 		t.Skip("there is no sh")
 	}
-	var drafts []endpoint.Draft
+	var declared []endpoint.Params
 	for i, given := range []endpoint.Process{
 		{Args: []string{"--api-key", key}},
 		{Args: []string{"--token=" + key}},
@@ -89,11 +89,11 @@ func TestACommandsCredentialsAreRedactedFromItsOutput(t *testing.T) {
 		{Env: map[string]string{"SETTING": "postgres://shop:" + key + "@db.example/shop"}},
 	} {
 		given.Command, given.Args = shell, append([]string{"-c", `echo "cannot use $* $SETTING" >&2; exit 1`, "server"}, given.Args...)
-		drafts = append(drafts, endpoint.Draft{Name: fmt.Sprint("e", i), Kind: endpoint.MCP, Process: given})
+		declared = append(declared, endpoint.Params{Name: fmt.Sprint("e", i), Kind: endpoint.MCP, Process: given})
 	}
-	in := Start(t, declaring(drafts...))
-	for _, draft := range drafts {
-		in.Get("/endpoints/"+draft.Name).Has("error", "~cannot use", "error", "~[redacted]").Lacks(key)
+	in := Start(t, declaring(declared...))
+	for _, declared := range declared {
+		in.Get("/endpoints/"+declared.Name).Has("error", "~cannot use", "error", "~[redacted]").Lacks(key)
 	}
 	in.MustNotHold(key)
 }
@@ -102,7 +102,7 @@ func TestACommandOnThePythonSDK(t *testing.T) {
 	t.Parallel()
 	script := filepath.Join(testenv.Root(t), "internal", "core", "tool", "mcptool", "testdata", "server.py")
 	process := endpoint.Process{Command: testenv.Python(t, "mcp", "uvicorn"), Args: []string{script, "stdio"}, Env: map[string]string{"API_KEY": key}}
-	in := Start(t, declaring(endpoint.Draft{Name: "e", Kind: endpoint.MCP, Process: process}))
+	in := Start(t, declaring(endpoint.Params{Name: "e", Kind: endpoint.MCP, Process: process}))
 	in.Model(Calls(`forecast {"places": [{"city": "Oslo"}]}`, "radar {}"), Says("Done."))
 	in.Run(Bind("e")).Has("tool_calls.0.result", "~4.5", "tool_calls.1.images.0.media_type", "image/png")
 	in.Get("/endpoints/e").Lacks(key)

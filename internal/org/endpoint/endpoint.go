@@ -1,19 +1,30 @@
-// Package endpoint owns an org's sources of tools: MCP servers, OpenAPI services
-// and the built-in one, their credentials and logins, and the tools of each.
+// Package endpoint says what an endpoint is: an org's source of tools, which is an
+// MCP server, an OpenAPI service or the built-in one. It stores nothing and contacts
+// nobody.
+//
+// A user describes an endpoint with [Params] and changes it with a [Patch]. Once
+// validated, that is a [Definition], which holds credentials and never leaves the
+// server. An [Endpoint] is what may be shown of it, and a [Target] is what a run
+// remembers of it.
+//
+// The packages below do the work. Each imports only those after it in this list:
+//
+//   - gallery lists well-known servers, and gives the Params of each.
+//   - registry adds, changes and removes endpoints, for the API and the config file.
+//   - catalog keeps each endpoint's tools, tracks their changes, and selects them for a binding.
+//   - connection talks to the servers: it discovers tools, calls them and diagnoses failures.
+//   - login signs in by OAuth, and keeps the tokens fresh.
+//   - record stores definitions, and the report of how each endpoint has fared.
 package endpoint
 
 import (
-	"cmp"
-	"slices"
 	"time"
 
-	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
-	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/toolchange"
 )
 
-// An Endpoint is what may be shown of a source of tools.
+// An Endpoint is what may be shown of a source of tools. It holds no secret.
 type Endpoint struct {
 	ID          string            `json:"id"`
 	Name        string            `json:"name"`
@@ -28,86 +39,49 @@ type Endpoint struct {
 	Headers     map[string]string `json:"headers"  doc:"Previews of the values, but for those that are marked plain."`
 	Marks       secret.Marks      `json:"marks,omitzero"`
 	Redacted    []string          `json:"redacted,omitzero" doc:"The places of url and spec_url that are kept secret, as in marks."`
-	Terms
+	Rules
 	Report
 	LatestChange toolchange.Change `json:"latest_change,omitzero" doc:"The change of its tools that is held, or else the newest."`
 	CreatedAt    time.Time         `json:"created_at"`
 
-	ProjectIDs []string `json:"-"` // of Projects, in their order
+	ProjectIDs []string `json:"-"` // the ids of Projects, in the same order
 }
 
-// OnlyName returns an endpoint that matches the bindings of e's name, and not those of its id.
+// OnlyName returns an endpoint that matches the bindings that refer to e by name,
+// and not those that refer to it by id. Those are the ones that a rename breaks.
 func (e Endpoint) OnlyName() Endpoint { return Endpoint{Name: e.Name} }
+
+// Changes returns the log of the changes to the endpoint's tools.
+func (e Endpoint) Changes(orgID string) toolchange.Source {
+	return toolchange.Source{OrgID: orgID, ID: e.ID, Name: e.Name}
+}
 
 // A Kind is a way to discover and call tools.
 type Kind string
 
-// The kinds.
+// The kinds of endpoint.
 const (
-	MCP      Kind = "mcp"
-	HTTP     Kind = "http" // described by an OpenAPI document
-	Platform Kind = "platform"
+	MCP      Kind = "mcp"      // an MCP server, at a URL or started as a command
+	HTTP     Kind = "http"     // an API that an OpenAPI document describes
+	Platform Kind = "platform" // the tools that are built into Toolroom
 )
 
-// A Source says who defines an endpoint.
+// A Source says who defines an endpoint, and so who may change it.
 type Source string
 
-// The sources.
+// The sources of endpoints.
 const (
-	FromAPI    Source = "api"
-	FromConfig Source = "config"
-	BuiltIn    Source = "built-in"
+	FromAPI    Source = "api"      // an admin, through the API
+	FromConfig Source = "config"   // the config file; an admin can only switch it on and off
+	BuiltIn    Source = "built-in" // Toolroom; an admin sets only its rules and its key
 )
 
-// Terms say who may use an endpoint, and how.
-type Terms struct {
-	Projects          []string        `json:"projects,omitzero"            doc:"The projects that may bind it. By default, or if empty, all may."`
-	Approval          Approval        `json:"approval,omitzero"            enum:"none,writes,all" doc:"The least that a binding gets."`
-	HoldChanges       bool            `json:"hold_changes,omitzero"        doc:"Changes of its tools take effect only once an admin has accepted them."`
-	ReadOnly          map[string]bool `json:"read_only,omitzero"           doc:"By tool: in place of what discovery found."`
-	TimeoutMS         int             `json:"timeout_ms,omitzero"          doc:"For each attempt at a call."`
-	MaxConcurrency    int             `json:"max_concurrency,omitzero"     doc:"The most calls at once. 0 is no limit."`
-	RequestsPerMinute int             `json:"requests_per_minute,omitzero" doc:"0 is no limit."`
-}
-
-const maxQuota = 1_000_000
-
-func (t Terms) checkTerms() error {
-	return cmp.Or(
-		t.Approval.Check(),
-		fault.Between("max_concurrency", t.MaxConcurrency, 0, maxQuota),
-		fault.Between("requests_per_minute", t.RequestsPerMinute, 0, maxQuota),
-	)
-}
-
-// An Approval says which calls wait for a person's decision.
-type Approval string
-
-// The approvals. The zero value means ApproveNone.
-const (
-	ApproveNone   Approval = "none"
-	ApproveWrites Approval = "writes"
-	ApproveAll    Approval = "all"
-)
-
-// Check reports an unknown value as a fault of the field approval.
-func (a Approval) Check() error {
-	if !slices.Contains([]Approval{"", ApproveNone, ApproveWrites, ApproveAll}, a) {
-		return fault.Invalid("approval", "must be none, writes or all")
-	}
-	return nil
-}
-
-// Holds reports whether a call of such a tool waits.
-func (a Approval) Holds(readOnly bool) bool {
-	return a == ApproveAll || a == ApproveWrites && !readOnly
-}
-
-// A Report is what came of discovery, and how the endpoint has fared since. Its JSON form is stored.
-type Report struct {
-	Title       string         `json:"title"                 doc:"From the OpenAPI document."`
-	ToolCount   int            `json:"tool_count"`
-	Warnings    []tool.Warning `json:"warnings"`
-	RefreshedAt time.Time      `json:"refreshed_at,omitzero" doc:"When discovery last succeeded."`
-	Failure
+// Limits bound what an endpoint may hold and send. They are the same for the whole install.
+type Limits struct {
+	MaxTools       int
+	MaxSpecBytes   int
+	MaxReplyBytes  int
+	MaxDepth       int
+	ToolTimeout    time.Duration // for an endpoint that states no timeout
+	MaxToolTimeout time.Duration // the longest that an endpoint may state
 }

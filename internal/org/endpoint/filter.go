@@ -6,9 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // A Filter keeps some of a server's tools from everyone. In a name, * is any text.
@@ -16,41 +14,24 @@ import (
 type Filter struct {
 	IncludeTools []string `json:"include_tools,omitzero" hidden:"true"` // nil is all of them, and empty is none
 	ExcludeTools []string `json:"exclude_tools,omitzero" hidden:"true"` // wins over IncludeTools
-	// ExcludeIfAny is ExcludeTools for a list that all of a file's servers share, whose names need not fit.
+	// ExcludeIfAny is like ExcludeTools, for a list that all of a file's servers share.
+	// A name in it that matches none of this server's tools gets no warning.
 	ExcludeIfAny []string `json:"exclude_if_any,omitzero" hidden:"true"`
 }
 
-// checkForAPI refuses what only a config file may declare.
-func (d Draft) checkForAPI() error {
-	switch {
-	case d.given():
-		return fault.Invalid("command", "a server that runs as a command can only be declared with --config")
-	case d.IncludeTools != nil || d.ExcludeTools != nil || d.ExcludeIfAny != nil:
-		return fault.Invalid("", "include_tools and exclude_tools can only be declared with --config; choose the tools in a binding")
-	default:
-		return nil
+// Withholds reports whether the filter leaves out the tool of that name.
+func (f Filter) Withholds(name string) bool {
+	matches := func(pattern string) bool { return matchesPattern(pattern, name) }
+	if slices.ContainsFunc(f.ExcludeTools, matches) || slices.ContainsFunc(f.ExcludeIfAny, matches) {
+		return true
 	}
+	return f.IncludeTools != nil && !slices.ContainsFunc(f.IncludeTools, matches)
 }
 
-func (f Filter) withholds(name string) bool {
-	fits := func(pattern string) bool { return fitsPattern(pattern, name) }
-	excluded := slices.ContainsFunc(f.ExcludeTools, fits) || slices.ContainsFunc(f.ExcludeIfAny, fits)
-	return excluded || f.IncludeTools != nil && !slices.ContainsFunc(f.IncludeTools, fits)
-}
-
-func fitsPattern(pattern, name string) bool {
-	// To path.Match, * stops at a slash.
-	fits, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
-	return fits || pattern == name
-}
-
-// checkFilter is for tools that were discovered before the Filter was declared,
-// which a run in progress or a held change may still have.
-func (d Draft) checkFilter(name string) error {
-	if d.withholds(name) {
-		return fault.New(fault.KindNotFound, "the config file leaves the tool %q out of the endpoint %q", name, d.Name)
-	}
-	return nil
+func matchesPattern(pattern, name string) bool {
+	// In path.Match, * stops at a slash, which a tool's name may have.
+	matches, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+	return matches || pattern == name
 }
 
 // The locations of a Filter's warnings.
@@ -59,7 +40,23 @@ const (
 	excludeField = "exclude_tools"
 )
 
-// FilterWarnings picks out of a discovery's warnings those of filterTools, and says what each means.
+// FilterTools takes the withheld tools out of what discovery found. It warns of each
+// pattern that matches no tool, because a misspelt one could leave a tool callable.
+func (f Filter) FilterTools(found *tool.Catalog) {
+	warnOfUnmatched := func(field string, patterns []string) {
+		for _, pattern := range patterns {
+			if !slices.ContainsFunc(found.Tools, func(t tool.Discovered) bool { return matchesPattern(pattern, t.Name) }) {
+				found.Warnings = append(found.Warnings, tool.Warning{Location: field, Message: fmt.Sprintf("the endpoint has no tool %q", pattern)})
+			}
+		}
+	}
+	warnOfUnmatched(includeField, f.IncludeTools)
+	warnOfUnmatched(excludeField, f.ExcludeTools)
+	found.Tools = slices.DeleteFunc(found.Tools, func(t tool.Discovered) bool { return f.Withholds(t.Name) })
+}
+
+// FilterWarnings picks those of FilterTools out of a discovery's warnings, and words
+// each as a sentence that can be shown without its location.
 func FilterWarnings(all []tool.Warning) (warnings []string) {
 	for _, w := range all {
 		switch w.Location {
@@ -70,32 +67,4 @@ func FilterWarnings(all []tool.Warning) (warnings []string) {
 		}
 	}
 	return warnings
-}
-
-// storedFilterWarnings is FilterWarnings for the last discovery, each with the endpoint's name.
-func (r record) storedFilterWarnings(reader db.Reader) ([]string, error) {
-	if len(r.IncludeTools)+len(r.ExcludeTools) == 0 {
-		return nil, nil // which spares most runs the reading of a report
-	}
-	report, err := readReport(reader, r.id)
-	warnings := FilterWarnings(report.Warnings)
-	for i := range warnings {
-		warnings[i] = r.Name + ": " + warnings[i]
-	}
-	return warnings, err
-}
-
-// filterTools takes the withheld tools out of a catalog. It warns of each name that
-// fits no tool: misspelt, it would leave one callable.
-func (f Filter) filterTools(catalog *tool.Catalog) {
-	warn := func(field string, patterns []string) {
-		for _, pattern := range patterns {
-			if !slices.ContainsFunc(catalog.Tools, func(t tool.Discovered) bool { return fitsPattern(pattern, t.Name) }) {
-				catalog.Warnings = append(catalog.Warnings, tool.Warning{Location: field, Message: fmt.Sprintf("the endpoint has no tool %q", pattern)})
-			}
-		}
-	}
-	warn(includeField, f.IncludeTools)
-	warn(excludeField, f.ExcludeTools)
-	catalog.Tools = slices.DeleteFunc(catalog.Tools, func(t tool.Discovered) bool { return f.withholds(t.Name) })
 }

@@ -11,9 +11,9 @@ import (
 func TestAFilterWithholdsTools(t *testing.T) {
 	t.Parallel()
 	server := mcptest.Start(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "find"}, {Name: "pay"}, {Name: "drop_all"}}})
-	draft := endpoint.Draft{Name: "e", Kind: endpoint.MCP, URL: server.URL}
-	draft.HoldChanges, draft.ExcludeTools = true, []string{"drop_*", "misspelt"}
-	in := Start(t, declaring(draft))
+	declared := endpoint.Params{Name: "e", Kind: endpoint.MCP, URL: server.URL}
+	declared.HoldChanges, declared.ExcludeTools = true, []string{"drop_*", "misspelt"}
+	in := Start(t, declaring(declared))
 	in.Get("/endpoints/e").Has("tool_count", "2", "warnings.#", "1", "warnings.0.message", `~no tool "misspelt"`)
 	in.Send("POST /endpoints", `{"name": "f", "kind": "mcp", "url": "`+server.URL+`", "exclude_tools": ["pay"]}`).Refused(422, "exclude_tools")
 

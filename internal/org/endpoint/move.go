@@ -1,137 +1,111 @@
 package endpoint
 
 import (
-	"context"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
-	"github.com/toolroom-dev/toolroom/internal/core/tool"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// relocated returns a record's definition with the document and the URL that a
-// patch gives it. Its credentials are still those of its old address.
-func (s *Service) relocated(ctx context.Context, old record, p Patch) (d definition, err error) {
-	if d, err = p.withDocument(old.definition); err != nil {
+// A ServerLookup reads an OpenAPI document, given as text or as a URL, and returns the
+// server that it names. It must read as the endpoint did before the patch, so that no
+// credential goes anywhere new. ok is false if the document cannot be read that way.
+type ServerLookup func(spec Spec, specURL string) (server string, ok bool)
+
+// applyAddresses returns old with the document and the URL that the patch gives it. The
+// credentials are still those of the old address.
+func (p Patch) applyAddresses(old Definition, serverOf ServerLookup) (Definition, error) {
+	d, err := p.applyDocument(old)
+	if err != nil {
 		return d, err
 	}
 	if p.URL != nil {
-		if d.URL, err = old.patchedAddress("url", *p.URL); err != nil {
+		if d.URL, err = withStoredKeys("url", *p.URL, old.URL, old.Marks.Hides); err != nil {
 			return d, err
 		}
 		d.URLFromSpec = false
 	}
-	cleared := d.URL == "" && old.URL != ""
-	otherDocument := d.Spec != "" || d.SpecURL != old.SpecURL
-	switch {
-	case cleared && d.Kind != HTTP:
+	clearsURL := d.URL == "" && old.URL != ""
+	if clearsURL && d.Kind != HTTP {
 		return d, fault.Invalid("url", "is required")
-	case cleared || d.URLFromSpec && otherDocument:
-		return s.withDocumentsServer(ctx, old, d)
-	default:
-		return d, nil
 	}
+	hasNewDocument := d.Spec != "" || d.SpecURL != old.SpecURL
+	followsNewDocument := d.URLFromSpec && hasNewDocument
+	if clearsURL || followsNewDocument {
+		return d.withServerOfDocument(serverOf)
+	}
+	return d, nil
 }
 
-func (p Patch) withDocument(old definition) (d definition, err error) {
-	if d = old; p.Spec == nil && p.SpecURL == nil {
-		return d, nil
+// applyDocument returns old with the patch's spec or spec_url in place of both.
+func (p Patch) applyDocument(old Definition) (d Definition, err error) {
+	if p.Spec == nil && p.SpecURL == nil {
+		return old, nil
 	}
-	d.Spec, d.SpecURL = "", ""
+	d = old
+	d.Spec = ""
+	d.SpecURL = ""
 	document.Patch(&d.Spec, p.Spec)
 	if p.SpecURL != nil {
-		if d.SpecURL, err = old.patchedAddress("spec_url", *p.SpecURL); err != nil {
+		if d.SpecURL, err = withStoredKeys("spec_url", *p.SpecURL, old.SpecURL, old.hidesInSpecURL); err != nil {
 			return d, err
 		}
 	}
 	if d.Spec != "" || d.SpecURL != "" || old.Kind != HTTP {
 		return d, nil
 	}
-	if old.SpecURL == "" && p.Spec != nil || old.SpecURL != "" && p.SpecURL != nil {
+	clearsPasted := old.SpecURL == "" && p.Spec != nil
+	clearsFetched := old.SpecURL != "" && p.SpecURL != nil
+	if clearsPasted || clearsFetched {
 		return d, fault.Invalid("spec", "cannot be cleared; give either spec or spec_url")
 	}
-	return old, nil // it clears the one that the endpoint does not use
+	return old, nil // the patch clears only the field that the endpoint does not use
 }
 
-// patchedAddress returns what is given for the field url or spec_url, with the keys that it keeps.
-func (d definition) patchedAddress(field, given string) (string, error) {
-	stored, isKey := d.URL, d.Marks.Hides
-	if field == "spec_url" {
-		stored, isKey = d.SpecURL, d.hidesInSpecURL
-	}
+// withStoredKeys returns the URL that a patch gives for a field, with the stored keys in
+// place of its placeholders. A stored key never goes to another origin or another place.
+func withStoredKeys(field, given, stored string, isKey func(secret.Part) bool) (string, error) {
 	given = strings.TrimSpace(given)
 	address, ok := secret.RestoreURL(given, stored, isKey)
-	if !ok || address != given && originOf(address) != originOf(stored) {
+	movesKey := address != given && originOf(address) != originOf(stored)
+	if !ok || movesKey {
 		return "", fault.Invalid(field, "give the key again in place of %s, to send it to another origin or in another place", secret.Redacted)
 	}
 	return address, nil
 }
 
-// withDocumentsServer moves d to the origin that its document names. The document
-// is read as the old record would, so no credential goes anywhere new. If it cannot
-// be read so, or d is at that origin, d is left to the discovery that follows the patch.
-func (s *Service) withDocumentsServer(ctx context.Context, old record, d definition) (definition, error) {
-	reader := old
-	reader.Spec, reader.SpecURL = d.Spec, d.SpecURL
-	found, err := s.try(ctx, reader, storedLogin{s, old})
-	if err != nil {
-		return d, nil //nolint:nilerr // the discovery that follows reports it
-	}
+// withServerOfDocument moves d to the origin that its document names, so that Apply can
+// see that the endpoint moves. If the document cannot be read, or d is at that origin
+// already, d is left to the discovery that follows the patch.
+func (d Definition) withServerOfDocument(serverOf ServerLookup) (Definition, error) {
+	server, ok := serverOf(d.Spec, d.SpecURL)
 	switch {
-	case !isCallable(found.BaseURL) && d.URL == "":
+	case !ok:
+	case !isCallable(server) && d.URL == "":
 		return d, errNoServer
-	case isCallable(found.BaseURL) && originOf(found.BaseURL) != originOf(d.URL):
-		d.URL, d.URLFromSpec = found.BaseURL, true
+	case isCallable(server) && originOf(server) != d.Origin():
+		d.URL = server
+		d.URLFromSpec = true
 	}
 	return d, nil
 }
 
-// followsDocument reports whether an http endpoint's server is the one that its document names.
-func (d definition) followsDocument() bool { return d.URL == "" || d.URLFromSpec }
-
 // hasMovedFrom reports whether the credentials of old would go to an origin that has not had them.
-func (d definition) hasMovedFrom(old definition) bool {
-	if d.URL == "" { // until a document names a server, its own address may get them
+func (d Definition) hasMovedFrom(old Definition) bool {
+	if d.URL == "" { // until a document names a server, the document's own origin may get them
 		return old.URL != "" || originOf(d.SpecURL) != originOf(old.SpecURL)
 	}
-	return isCallable(d.URL) && originOf(d.URL) != originOf(old.URL)
+	return isCallable(d.URL) && d.Origin() != old.Origin()
 }
 
-// connectsLike reports whether two definitions have the same address and credentials.
-func (d definition) connectsLike(other definition) bool {
-	return d.URL == other.URL && d.Auth == other.Auth && maps.Equal(d.Headers, other.Headers)
-}
-
-// changesHost reports whether a patch has the credentials go to another site at the same address.
-func (p Patch) changesHost(old definition) bool {
+// changesHost reports whether the patch sets the Host header, which would send the
+// credentials to another site at the same address.
+func (p Patch) changesHost(old Definition) bool {
 	for name, value := range p.Headers {
-		if strings.EqualFold(name, "Host") && strings.TrimSpace(value) != "" && value != old.Headers[name] {
+		if strings.EqualFold(name, "Host") && !isBlank(value) && value != old.Headers[name] {
 			return true
 		}
 	}
 	return false
-}
-
-const otherServerWarning = "the document now names "
-
-// forgetOutdated takes out of an endpoint's report what was said of an address or
-// of credentials that it no longer has.
-func forgetOutdated(tx *db.Tx, old, r record) error {
-	if r.URL != old.URL {
-		isOutdated := func(w tool.Warning) bool { return strings.HasPrefix(w.Message, otherServerWarning) }
-		if err := amendReport(tx, r.id, func(report *Report) { report.Warnings = slices.DeleteFunc(report.Warnings, isOutdated) }); err != nil {
-			return err
-		}
-	}
-	if r.connectsLike(old.definition) || !r.discovered {
-		return nil
-	}
-	if failing, err := serverFailing(tx.Reader, r.id); err != nil || !failing {
-		return err
-	}
-	return clearFailure(tx, r.id)
 }

@@ -2,8 +2,8 @@ package endpoint
 
 import (
 	"cmp"
-	"context"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -12,7 +12,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 )
 
-// A Patch changes the fields of an endpoint that it has.
+// A Patch is an edit of an endpoint. A field that it lacks stays as it is.
 type Patch struct {
 	Active  *bool             `json:"active,omitzero"`
 	Name    *string           `json:"name,omitzero"     doc:"Prompts that bind the old name are refused from then on."`
@@ -32,7 +32,7 @@ type Patch struct {
 	RequestsPerMinute *int            `json:"requests_per_minute,omitzero"`
 }
 
-// An AuthPatch changes a credential. Another type starts from blank fields.
+// An AuthPatch is an edit of a credential. If it changes the type, the scheme starts blank.
 type AuthPatch struct {
 	Type             AuthType `json:"type,omitzero"   enum:"none,api_key,bearer,basic,oauth"`
 	Secret           string   `json:"secret,omitzero" doc:"Blank keeps the stored secret."`
@@ -49,10 +49,22 @@ type AuthPatch struct {
 	TokenURL         *string  `json:"token_url,omitzero"`
 }
 
-// patched returns what a record's definition becomes, before it is checked.
-func (s *Service) patched(ctx context.Context, r record, p Patch) (definition, error) {
-	old := r.definition
-	d, err := s.relocated(ctx, r, p)
+// OnlySwitches reports whether the patch does no more than switch an endpoint on or off.
+func (p Patch) OnlySwitches() bool {
+	p.Active = nil
+	return reflect.ValueOf(p).IsZero()
+}
+
+// PastesDocument reports whether the patch gives the text of an OpenAPI document.
+func (p Patch) PastesDocument() bool { return p.Spec != nil && *p.Spec != "" }
+
+// Apply returns what the patch makes of a stored Definition. The result is not normalized yet.
+//
+// Apply refuses to send a stored secret to another origin, or to reveal one by a mark, unless
+// the patch gives the secret again. Otherwise anyone who may edit an endpoint could learn its
+// secrets. serverOf is called only if the endpoint's URL has to be read from a document.
+func (p Patch) Apply(old Definition, serverOf ServerLookup) (Definition, error) {
+	d, err := p.applyAddresses(old, serverOf)
 	if err != nil {
 		return d, err
 	}
@@ -70,26 +82,29 @@ func (s *Service) patched(ctx context.Context, r record, p Patch) (definition, e
 		d.ReadOnly = p.ReadOnly
 	}
 
-	// Otherwise anyone who may edit an endpoint could have its secrets sent to themselves.
 	moved := d.hasMovedFrom(old) || p.changesHost(old)
-	var authErr, headersErr error
-	d.Auth, authErr = cmp.Or(p.Auth, &AuthPatch{}).applyTo(old.Auth, moved && !carriesKey(d.URL, old.Auth))
-	d.Headers, headersErr = patchedHeaders(old.Headers, p.Headers, moved)
-	d.Marks = p.marksOf(old, d)
-	return d, cmp.Or(authErr, headersErr, p.checkDisclosures(old, d))
+	movesSecret := moved && !carriesKey(d.URL, old.Auth)
+	if d.Auth, err = cmp.Or(p.Auth, &AuthPatch{}).apply(old.Auth, movesSecret); err != nil {
+		return d, err
+	}
+	if d.Headers, err = p.applyHeaders(old.Headers, moved); err != nil {
+		return d, err
+	}
+	d.Marks = p.applyMarks(old, d)
+	return d, p.validateNothingIsRevealed(old, d)
 }
 
-func (p Patch) pastesDocument() bool { return p.Spec != nil && *p.Spec != "" }
-
-// marksOf returns the marks of a patched definition. Unless the patch gives them,
-// a place stays secret for as long as it exists, and plain for as long as it has its value.
-func (p Patch) marksOf(old, d definition) secret.Marks {
+// applyMarks returns the marks of d, the patched Definition. Unless the patch gives them, a
+// place stays secret for as long as it exists, and plain for as long as it keeps its value.
+func (p Patch) applyMarks(old, d Definition) secret.Marks {
 	marks := p.Marks
 	if marks == nil {
 		marks = secret.Marks{}
 		had := setOf(old.parts())
 		for _, part := range d.parts() {
-			if mark := old.Marks[part.Place]; mark == secret.Secret || mark == secret.Plain && had[part] {
+			mark := old.Marks[part.Place]
+			staysPlain := mark == secret.Plain && had[part]
+			if mark == secret.Secret || staysPlain {
 				marks[part.Place] = mark
 			}
 		}
@@ -100,15 +115,18 @@ func (p Patch) marksOf(old, d definition) secret.Marks {
 	return marks
 }
 
-// checkDisclosures refuses marks that could show a stored secret, unless the
+// validateNothingIsRevealed refuses marks that could show a stored secret, unless the
 // patch gives the value itself.
-func (p Patch) checkDisclosures(old, d definition) error {
-	given := Draft{Headers: p.Headers}
+func (p Patch) validateNothingIsRevealed(old, d Definition) error {
+	given := Params{Headers: p.Headers}
 	document.Patch(&given.URL, p.URL)
 	document.Patch(&given.SpecURL, p.SpecURL)
-	typed, kept := setOf(given.parts()), setOf(d.parts())
+	typed := setOf(given.parts())
+	kept := setOf(d.parts())
 	for _, part := range old.parts() {
-		if kept[part] && !typed[part] && old.mayNeverShow(part) && !d.mayNeverShow(part) {
+		isStoredValue := kept[part] && !typed[part]
+		losesProtection := old.isCertainSecret(part) && !d.isCertainSecret(part)
+		if isStoredValue && losesProtection {
 			return fault.Invalid("marks."+part.Place, "a stored secret is never shown; give the value again to change its mark")
 		}
 	}
@@ -124,12 +142,13 @@ func setOf(parts []secret.Part) map[secret.Part]bool {
 }
 
 // carriesKey reports whether an address brings a new value for the credential.
-func carriesKey(address string, auth Auth) bool {
+func carriesKey(address string, a Auth) bool {
 	name, _ := credentialIn(address)
-	return name != "" && name == auth.Query
+	return name != "" && name == a.Query
 }
 
-func (p *AuthPatch) applyTo(old Auth, moved bool) (Auth, error) {
+// apply returns the patched credential. moved says that it would go to another origin.
+func (p *AuthPatch) apply(old Auth, moved bool) (Auth, error) {
 	a := old
 	if p.Type != "" && p.Type != old.Type {
 		a.Scheme = Scheme{Type: p.Type}
@@ -145,24 +164,28 @@ func (p *AuthPatch) applyTo(old Auth, moved bool) (Auth, error) {
 	document.Patch(&a.AuthorizationURL, p.AuthorizationURL)
 	document.Patch(&a.TokenURL, p.TokenURL)
 
+	isForAnotherClient := a.ClientID != old.ClientID || (a.Type == OAuth) != (old.Type == OAuth)
+	goesElsewhere := moved || originOf(a.TokenURL) != originOf(old.TokenURL)
 	switch {
-	case p.RemoveSecret && strings.TrimSpace(p.Secret) != "":
+	case p.RemoveSecret && !isBlank(p.Secret):
 		return a, fault.Invalid("auth.remove_secret", "cannot be given with a secret")
 	case p.RemoveSecret:
 		a.Secret = ""
-	case strings.TrimSpace(p.Secret) != "":
+	case !isBlank(p.Secret):
 		a.Secret = p.Secret
-	case a.Type == NoAuth || a.ClientID != old.ClientID || (a.Type == OAuth) != (old.Type == OAuth):
-		a.Secret = "" // it was another client's, or for another recipient
-	case a.Secret != "" && (moved || originOf(a.TokenURL) != originOf(old.TokenURL)):
+	case a.Type == NoAuth || isForAnotherClient:
+		a.Secret = ""
+	case a.Secret != "" && goesElsewhere:
 		return a, fault.Invalid("auth.secret", "give the secret again to send it to another origin")
 	}
 	return a, nil
 }
 
-func patchedHeaders(old, given map[string]string, moved bool) (map[string]string, error) {
-	headers := maps.Clone(given)
-	if given == nil {
+// applyHeaders returns the patched headers, in which a blank value stands for the stored one.
+// moved says that they would go to another origin.
+func (p Patch) applyHeaders(old map[string]string, moved bool) (map[string]string, error) {
+	headers := maps.Clone(p.Headers)
+	if p.Headers == nil {
 		headers = map[string]string{}
 		for name := range old {
 			headers[name] = ""
@@ -171,7 +194,7 @@ func patchedHeaders(old, given map[string]string, moved bool) (map[string]string
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		stored, ok := old[name]
 		switch {
-		case strings.TrimSpace(headers[name]) != "":
+		case !isBlank(headers[name]):
 		case !ok:
 			return nil, fault.Invalid("headers."+name, "is blank, and has no stored value to keep")
 		case moved:
@@ -182,3 +205,5 @@ func patchedHeaders(old, given map[string]string, moved bool) (map[string]string
 	}
 	return headers, nil
 }
+
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
 	"github.com/toolroom-dev/toolroom/internal/org/toolchange"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
@@ -95,12 +96,12 @@ func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, 
 
 // changedTools returns the subject's changed tools as the change leaves them, with nil for one
 // that it removes.
-func (s Subject) changedTools(differences []toolchange.Difference) endpoint.Supposed {
+func (s Subject) changedTools(differences []toolchange.Difference) catalog.Overlay {
 	tools := map[string]*toolchange.Tool{}
 	for _, d := range differences {
 		tools[d.Name] = d.After
 	}
-	return endpoint.Supposed{s.Log.ID: tools}
+	return catalog.Overlay{s.Log.ID: tools}
 }
 
 // An assessment is the part of a report that concerns one project.
@@ -109,5 +110,5 @@ type assessment struct {
 	Subject
 	project auth.Project
 	scope   auth.Scope
-	changed endpoint.Supposed // the subject's changed tools, as the change leaves them
+	changed catalog.Overlay // the subject's changed tools, as the change leaves them
 }

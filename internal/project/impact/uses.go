@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
 	"github.com/toolroom-dev/toolroom/internal/org/toolchange"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
@@ -178,7 +178,7 @@ func (a assessment) use(p prompt.Pinned, d toolchange.Difference) (use Use, ok b
 			if !bound.Is(*a.Endpoint) {
 				continue
 			}
-			if use, ok := boundUse(endpoint.Choice(bound.Tools), d); ok {
+			if use, ok := boundUse(catalog.Choice(bound.Tools), d); ok {
 				return use, true
 			}
 		}
@@ -188,7 +188,7 @@ func (a assessment) use(p prompt.Pinned, d toolchange.Difference) (use Use, ok b
 
 // boundUse is use for one entry of a binding. ok is false if the entry chooses the tool
 // neither before nor after the change.
-func boundUse(choice endpoint.Choice, d toolchange.Difference) (use Use, ok bool) {
+func boundUse(choice catalog.Choice, d toolchange.Difference) (use Use, ok bool) {
 	includes := func(t *toolchange.Tool) bool { return t != nil && choice.Includes(d.Name, t.ReadOnly) }
 	before := includes(d.Before)
 	after := includes(d.After)

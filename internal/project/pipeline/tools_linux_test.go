@@ -38,7 +38,7 @@ func inRounds(calls func(row string) []string) llmtest.Script {
 
 func TestAPipelineOnTheFilesystemServer(t *testing.T) {
 	dir := t.TempDir()
-	server := endpoint.Draft{Name: "files", Kind: endpoint.MCP, Process: endpoint.Process{
+	server := endpoint.Params{Name: "files", Kind: endpoint.MCP, Process: endpoint.Process{
 		Command: testenv.Node(t, 20),
 		Args:    []string{testenv.NodeModule(t, "@modelcontextprotocol", "server-filesystem", "dist", "index.js"), dir},
 	}}
@@ -47,7 +47,7 @@ func TestAPipelineOnTheFilesystemServer(t *testing.T) {
 		return []string{fmt.Sprintf(`move_file {"source": %q, "destination": %q}`, from, to), fmt.Sprintf(`read_text_file {"path": %q}`, to)}
 	})
 	field := LLMField("letter", "long_text", Asks("<{{q}}>", Bind("files", `"approval": "writes"`)))
-	in, _ := start(t, model, Pipeline(Subtask("n", "end", field)), func(o *app.Options) { o.File.Endpoints = []endpoint.Draft{server} })
+	in, _ := start(t, model, Pipeline(Subtask("n", "end", field)), func(o *app.Options) { o.File.Endpoints = []endpoint.Params{server} })
 	write := func(name, text string) {
 		t.Helper()
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {

@@ -29,7 +29,7 @@ func (s *Service) CheckCallable(ctx context.Context, scope auth.Scope, plan Plan
 		}
 		cause = t.Target.CheckSecrets(secrets)
 	case t.Endpoint.ID != "":
-		cause = s.Endpoints.CheckReachable(ctx, scope, t.Endpoint)
+		cause = s.Connections.Unreachable(ctx, scope, t.Endpoint)
 	}
 	if cause != nil {
 		return fault.Conflict("the call stays open, as nothing would be sent: %v", cause)

@@ -9,6 +9,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
 )
 
 // A Binding says which tools of which endpoints the model may call, and for how many
@@ -33,7 +34,7 @@ func (b BoundEndpoint) Is(e endpoint.Endpoint) bool {
 
 // BoundTools chooses among an endpoint's tools. It is written as all, read_only or a list
 // of names.
-type BoundTools endpoint.Choice
+type BoundTools catalog.Choice
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (t *BoundTools) UnmarshalJSON(data []byte) error {
@@ -88,6 +89,6 @@ func (b BoundEndpoint) validate() error {
 	case b.Tools.Names != nil && len(b.Tools.Names) == 0:
 		return fault.Invalid("tools", "must name at least one tool")
 	default:
-		return cmp.Or(b.Approval.Check(), b.Fixed.validate())
+		return cmp.Or(b.Approval.Validate(), b.Fixed.validate())
 	}
 }

@@ -5,15 +5,15 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
 )
 
-// Rehearse prepares a prompt as it would be if endpoints had the supposed tools, to find
+// Rehearse prepares a prompt as it would be if endpoints had the overlay's tools, to find
 // out whether a change of tools would break it. It contacts no endpoint. A placeholder
 // stands in for the prompt's messages, whose variables have no values, so the result can
 // be validated but must not be run.
-func (s *Service) Rehearse(ctx context.Context, scope auth.Scope, p Pinned, supposed endpoint.Supposed) (Prepared, error) {
-	plan, err := s.supposing(supposed).planUnfilled(ctx, scope, p)
+func (s *Service) Rehearse(ctx context.Context, scope auth.Scope, p Pinned, overlay catalog.Overlay) (Prepared, error) {
+	plan, err := s.supposing(overlay).planUnfilled(ctx, scope, p)
 	return Prepared{Document: p.Standalone(), Plan: plan, Input: []llm.Message{{Role: llm.RoleUser, Parts: llm.Text("…")}}}, err
 }
 
@@ -26,20 +26,20 @@ func (p Pinned) FixesVariables() bool {
 // RehearseFixed is Rehearse for the prompt's tools alone, with values for the variables of
 // its fixed arguments. tried is false if one of those variables has no value, and nothing
 // is then known.
-func (s *Service) RehearseFixed(ctx context.Context, scope auth.Scope, p Pinned, supposed endpoint.Supposed, variables Variables) (tried bool, _ error) {
+func (s *Service) RehearseFixed(ctx context.Context, scope auth.Scope, p Pinned, overlay catalog.Overlay, variables Variables) (tried bool, _ error) {
 	doc := p.Standalone()
 	doc.Messages = nil
 	filled, err := doc.withVariables(variables, s.Limits.MaxVariableBytes)
 	if hasValues := err == nil; !hasValues {
 		return false, nil
 	}
-	_, err = s.supposing(supposed).planRun(ctx, scope, filled)
+	_, err = s.supposing(overlay).planRun(ctx, scope, filled)
 	return true, err
 }
 
 // supposing returns an offline Service for which endpoints have those tools.
-func (s *Service) supposing(tools endpoint.Supposed) *Service {
+func (s *Service) supposing(tools catalog.Overlay) *Service {
 	offline := s.Offline()
-	offline.supposed = tools
+	offline.overlay = tools
 	return offline
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/httptool"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
 )
 
 // A Plan is a prompt's settings and tools with nothing left to look up but credentials.
@@ -103,7 +104,7 @@ func (s *Service) Schema(plan Plan, name string) *tool.Schema {
 
 // Bind makes the plan's tools callable, for the loop. It contacts nothing: secrets are
 // read, and endpoints are reached, at each call.
-func (s *Service) Bind(caller endpoint.Caller, plan Plan) []loop.Binding {
+func (s *Service) Bind(caller connection.Caller, plan Plan) []loop.Binding {
 	bindings := make([]loop.Binding, len(plan.Bindings))
 	for i, planned := range plan.Bindings {
 		bindings[i] = s.bind(caller, planned)
@@ -111,7 +112,7 @@ func (s *Service) Bind(caller endpoint.Caller, plan Plan) []loop.Binding {
 	return bindings
 }
 
-func (s *Service) bind(caller endpoint.Caller, planned plannedBinding) loop.Binding {
+func (s *Service) bind(caller connection.Caller, planned plannedBinding) loop.Binding {
 	// Tools that share a backend can echo each other's secrets, so each redacts them all.
 	names := planned.secretNames()
 	secrets := func(ctx context.Context) (map[string]secret.Grant, error) {
@@ -128,7 +129,7 @@ func (s *Service) bind(caller endpoint.Caller, planned plannedBinding) loop.Bind
 		case p.Target != nil:
 			t.Backend = &httptool.Backend{Target: *p.Target, ReadOnly: p.ReadOnly, Sender: s.Sender, Secrets: secrets}
 		case p.Endpoint.ID != "":
-			s.Endpoints.Equip(t, caller, p.Endpoint, p.discovered())
+			s.Connections.Equip(t, caller, p.Endpoint, p.discovered())
 			t.Backend = p.Fixed.wrap(t.Backend)
 		}
 		binding.Tools = append(binding.Tools, t)

@@ -10,7 +10,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
 )
 
 // A planner makes the Plan of one document.
@@ -78,11 +78,11 @@ func (s *Service) planTool(t Tool) plannedTool {
 
 // selectTools returns the tools that an entry of a binding chooses. Offline, it uses only
 // what is stored of the endpoint.
-func (p *planner) selectTools(ctx context.Context, bound BoundEndpoint) (endpoint.Selection, error) {
+func (p *planner) selectTools(ctx context.Context, bound BoundEndpoint) (catalog.Selection, error) {
 	if p.offline {
-		return p.Endpoints.SelectKnown(ctx, p.scope, bound.Endpoint, endpoint.Choice(bound.Tools), p.supposed)
+		return p.Catalog.SelectKnown(ctx, p.scope, bound.Endpoint, catalog.Choice(bound.Tools), p.overlay)
 	}
-	return p.Endpoints.Select(ctx, p.scope, bound.Endpoint, endpoint.Choice(bound.Tools))
+	return p.Catalog.Select(ctx, p.scope, bound.Endpoint, catalog.Choice(bound.Tools))
 }
 
 // planEndpoint returns the tools of one entry of a binding, each with its policy and its

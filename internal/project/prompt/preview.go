@@ -20,7 +20,7 @@ func (s *Service) Preview(ctx context.Context, scope auth.Scope, plan Plan, name
 		preview, err = t.Target.Preview(ctx, call)
 	case t.Endpoint.ID != "":
 		call.Arguments = t.Fixed.addTo(call.Arguments)
-		preview, err = s.Endpoints.Preview(ctx, scope, t.Endpoint, t.discovered(), call)
+		preview, err = s.Connections.Preview(ctx, scope, t.Endpoint, t.discovered(), call)
 		preview.Fixed = t.Fixed
 	default:
 		return nil, nil

@@ -12,7 +12,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
@@ -143,7 +143,7 @@ func (s *Service) TryTool(ctx context.Context, scope auth.Scope, t Tool, argumen
 	if t.Request == nil {
 		return trial, fault.Invalid("tool.request", "is required to try a tool")
 	}
-	binding := s.bind(endpoint.Caller{Scope: scope}, plannedBinding{Tools: []plannedTool{s.planTool(t)}})
+	binding := s.bind(connection.Caller{Scope: scope}, plannedBinding{Tools: []plannedTool{s.planTool(t)}})
 	return binding.Tools[0].Try(ctx, arguments), nil
 }
 

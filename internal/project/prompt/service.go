@@ -9,7 +9,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/httptool"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
 	"github.com/toolroom-dev/toolroom/internal/org/vault"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -17,16 +18,17 @@ import (
 // A Service keeps the prompts and tools of projects, and prepares them to run. Its
 // exported fields must all be set. It is safe for concurrent use.
 type Service struct {
-	DB        *db.DB
-	Vault     *vault.Vault
-	Endpoints *endpoint.Service
-	Schemas   *tool.Compiler
-	Sender    httptool.Sender
-	History   History
-	Limits    Limits
+	DB          *db.DB
+	Vault       *vault.Vault
+	Catalog     *catalog.Service
+	Connections *connection.Pool
+	Schemas     *tool.Compiler
+	Sender      httptool.Sender
+	History     History
+	Limits      Limits
 
-	offline  bool              // see Offline
-	supposed endpoint.Supposed // tools that an offline Service takes endpoints to have, in place of their stored ones
+	offline bool            // see Offline
+	overlay catalog.Overlay // tools that an offline Service takes endpoints to have, in place of their stored ones
 }
 
 // Offline returns a Service that prepares prompts for runs whose calls are answered from a

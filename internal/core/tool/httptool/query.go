@@ -43,11 +43,12 @@ func (q *query) add(name, value string) {
 	if q.Len() > 0 {
 		q.WriteByte('&')
 	}
-	q.WriteString(queryEscape(name) + "=" + queryEscape(value))
+	q.WriteString(QueryEscape(name) + "=" + QueryEscape(value))
 }
 
-// queryEscape writes a space as %20. A + is one only to servers that read a query as a form.
-func queryEscape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+// QueryEscape escapes a name or a value for a URL's query. Unlike url.QueryEscape it writes
+// a space as %20, because + is a space only to servers that read a query as a form.
+func QueryEscape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 
 // addArguments adds the members of a JSON object in their order. An array
 // repeats its key.

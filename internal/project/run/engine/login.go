@@ -5,7 +5,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -26,16 +26,14 @@ func (s *Service) awaitLogins(tx *db.Tx, state *journal.State, calls []loop.Call
 		if err != nil {
 			return err
 		}
-		if err := s.Endpoints.Await(tx, endpointID); err != nil {
-			return err
-		}
+		s.Logins.Await(tx, endpointID)
 	}
 	return nil
 }
 
 // resumeAfterLogin is the job that tries again every call that waits for an endpoint's
 // login. Each run has a write of its own, and a repeat of the job takes those that are left.
-func (s *Service) resumeAfterLogin(ctx context.Context, j endpoint.Reconnected) error {
+func (s *Service) resumeAfterLogin(ctx context.Context, j login.Reconnected) error {
 	type waiter struct {
 		scope auth.Scope
 		runID string

@@ -9,7 +9,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/telemetry"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/platform"
-	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
@@ -24,7 +24,7 @@ func (s *Service) newLoop(ctx context.Context, state *journal.State) (*loop.Loop
 		return nil, nil, err
 	}
 	plan := state.Plan
-	caller := endpoint.Caller{Scope: state.Scope, Run: platform.Run{ID: state.ID, Priority: state.Priority}}
+	caller := connection.Caller{Scope: state.Scope, Run: platform.Run{ID: state.ID, Priority: state.Priority}}
 	limits := s.Limits
 	if plan.SingleCalls {
 		limits.MaxCallsPerRound = 1
@@ -84,7 +84,7 @@ func (s *Service) runLoop(ctx context.Context, c *claim) (loop.StopReason, error
 	l.AdmitCall = func(ctx context.Context, t *tool.Tool) (func(), error) {
 		var quota *pool.Pool
 		if _, endpointID := state.Plan.Source(t.Name); endpointID != "" {
-			quota = s.Endpoints.Quota(ctx, state.Scope.OrgID, endpointID)
+			quota = s.Connections.Quota(ctx, state.Scope.OrgID, endpointID)
 		}
 		return s.acquire(admitting, s.ToolCalls, state.Priority, state.Plan.Destination(t.Name), quota)
 	}

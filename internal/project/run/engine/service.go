@@ -16,7 +16,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/telemetry"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/platform"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/org/vault"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
@@ -30,15 +31,16 @@ import (
 
 // Config is what a Service works with.
 type Config struct {
-	DB        *db.DB
-	Cluster   *cluster.Cluster
-	Jobs      *jobs.Client
-	Vault     *vault.Vault
-	Providers *provider.Service
-	Endpoints *endpoint.Service
-	Prompts   *prompt.Service
-	Platform  *platform.Tools
-	Telemetry *telemetry.Telemetry
+	DB          *db.DB
+	Cluster     *cluster.Cluster
+	Jobs        *jobs.Client
+	Vault       *vault.Vault
+	Providers   *provider.Service
+	Connections *connection.Pool
+	Logins      *login.Service
+	Prompts     *prompt.Service
+	Platform    *platform.Tools
+	Telemetry   *telemetry.Telemetry
 
 	Limits      loop.Limits
 	MaxQueued   int        // unfinished runs of one priority, in all processes
