@@ -27,8 +27,8 @@ func TestMutants(t *testing.T) {
 			complaint: "a write was repeated without approval",
 		},
 		"without the ledger": {
-			file:      "internal/core/loop/receive.go",
-			safeguard: "l.Ledger != nil && len(asked) > 0",
+			file:      "internal/core/loop/newcalls.go",
+			safeguard: "l.Ledger != nil",
 			instead:   "false",
 			test:      "TestAWriteIsSentOnceForEachDecision",
 			complaint: "a write was not sent once for each decision",

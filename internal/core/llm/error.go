@@ -5,18 +5,26 @@ import (
 	"time"
 )
 
-// An Error is a failed attempt at a model turn.
+// An Error is a failed attempt at a model turn. Callers decide what to do by its
+// Kind. Status and Message are for people, and differ from provider to provider.
 type Error struct {
-	Status     int           // the HTTP status, or 0 if the fault was not in it
+	Kind       ErrorKind
+	Status     int           // the HTTP status, or 0 if the reply was a success or never came
 	Message    string        // the provider's own words, where it gave any
-	Retryable  bool          // the same request may succeed later
 	RetryAfter time.Duration // how long the provider asked us to wait, or 0
 
-	// Amended means that the next attempt will do without what was refused, and so
-	// may follow at once. That is a lower ImageLimit, which the caller puts in its
-	// Request, or else something that the adapter remembers. Each happens only once.
-	Amended    bool
+	// Amended means that the provider refused something that the turn can do without,
+	// and that the next attempt will leave it out. That attempt may follow at once,
+	// whatever the Kind. Each thing is left out only once, so amendments come to an end.
+	Amended bool
+	// ImageLimit is set if the amendment is to send fewer images. The caller puts it
+	// in its next Request. Any other amendment is remembered by the adapter.
 	ImageLimit *int
+}
+
+// Errorf returns an Error of a kind, with a message of our own.
+func Errorf(kind ErrorKind, format string, args ...any) *Error {
+	return &Error{Kind: kind, Message: fmt.Sprintf(format, args...)}
 }
 
 func (e *Error) Error() string {
@@ -25,3 +33,38 @@ func (e *Error) Error() string {
 	}
 	return fmt.Sprintf("HTTP %d: %s", e.Status, e.Message)
 }
+
+// An ErrorKind says what must change before another attempt can succeed.
+//
+// A model that declines to answer, or a filter that withholds a finished answer, is
+// no error at all: that turn is a Reply with a Refusal.
+type ErrorKind string
+
+// The kinds of Error.
+const (
+	// Outage means that only time must pass. The provider is unreachable, overloaded
+	// or failing, a rate limit is reached, or the reply was late, broken or garbled.
+	// A caller may send the same request again after a wait, or to another model.
+	// No other kind is worth a retry.
+	Outage ErrorKind = "outage"
+
+	// Quota means that the account has used up its credit, its spending limit or its
+	// allowance for the day. Every request will fail until someone pays, or for hours.
+	// A caller may turn to another model.
+	Quota ErrorKind = "quota"
+
+	// TooLong means that the request is more than the model's context window holds,
+	// or than the provider takes at once. A caller may send a shorter one.
+	TooLong ErrorKind = "too_long"
+
+	// Refused means that the provider will not serve us as it is set up: it rejects the
+	// key, denies permission or has no such model, or the address is wrong or forbidden.
+	// A person must correct that. A caller reports it, as turning to another model
+	// would hide the mistake.
+	Refused ErrorKind = "refused"
+
+	// BadRequest means that the provider will not take this request, for its settings,
+	// its tools or its content, as when a safety filter rejects the prompt. Other
+	// requests may succeed. A caller reports it, and does not try it on another model.
+	BadRequest ErrorKind = "bad_request"
+)

@@ -8,22 +8,23 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 )
 
-// flatten turns a root schema into one plain object that has the properties of
-// all its branches, and requires only what every valid value must have.
+// flatten turns a root schema into one plain object that has the properties of all its
+// branches, and requires only what every valid value must have. The result allows more than
+// the original, against which the arguments are still validated.
 func flatten(root rawjson.Object) rawjson.Object {
-	f := flattener{root: root, position: map[string]int{}, seen: map[form]bool{}, required: map[string][]string{}}
+	f := flattener{root: root, position: map[string]int{}, seen: map[variant]bool{}, required: map[string][]string{}}
 	required := f.gather(root)
 
 	var properties rawjson.Object
 	for _, p := range f.properties {
-		schema := p.forms[0]
-		if len(p.forms) > 1 {
-			schema = rawjson.Object{{Name: "anyOf", Value: rawjson.EncodeList(p.forms...)}}.Encode()
+		schema := p.schemas[0]
+		if len(p.schemas) > 1 {
+			schema = rawjson.Object{{Name: "anyOf", Value: rawjson.EncodeList(p.schemas...)}}.Encode()
 		}
 		properties = append(properties, rawjson.Member{Name: p.name, Value: schema})
 	}
 	flat := slices.Clone(root)
-	flat.Remove(refusedAtRoot()...)
+	flat.Remove(refusedAtRoot...)
 	flat.Set("type", rawjson.Quote("object"))
 	flat.Set("properties", properties.Encode())
 	if len(required) > 0 {
@@ -36,21 +37,23 @@ func flatten(root rawjson.Object) rawjson.Object {
 	return flat
 }
 
+// A flattener collects the properties of a root schema and of all its branches.
 type flattener struct {
 	root       rawjson.Object
-	properties []property
-	position   map[string]int // in properties, by name
-	seen       map[form]bool
-	required   map[string][]string // by $ref, so that each is followed once
+	properties []property          // in the order in which they first appear
+	position   map[string]int      // in properties, by name
+	seen       map[variant]bool    // what is in properties already
+	required   map[string][]string // what the target of each $ref requires, so that each is followed once
 }
 
-// A property has a form for each way in which the branches describe it.
+// A property has one schema for each way in which the branches describe it.
 type property struct {
-	name  string
-	forms []jsontext.Value
+	name    string
+	schemas []jsontext.Value
 }
 
-type form struct{ name, schema string }
+// A variant is one of the schemas of a property.
+type variant struct{ name, schema string }
 
 // gather collects the properties of node and its branches, and returns the
 // names that node requires.
@@ -65,14 +68,16 @@ func (f *flattener) gather(node rawjson.Object) []string {
 	return distinct(slices.Concat(required, f.gatherAlternatives(node.Get("anyOf")), f.gatherAlternatives(node.Get("oneOf"))))
 }
 
-// gatherAlternatives returns the names that all of the branches require.
+// gatherAlternatives gathers the branches of an anyOf or a oneOf, and returns the names that
+// all of them require.
 func (f *flattener) gatherAlternatives(list jsontext.Value) []string {
 	branches := rawjson.ParseList[jsontext.Value](list)
 	var shared []string
-	demands := map[string]int{}
+	requiredBy := map[string]int{} // how many branches require each name
 	for _, branch := range branches {
 		for _, name := range f.gather(rawjson.ParseObject(branch)) {
-			if demands[name]++; demands[name] == len(branches) {
+			requiredBy[name]++
+			if requiredBy[name] == len(branches) {
 				shared = append(shared, name)
 			}
 		}
@@ -80,7 +85,7 @@ func (f *flattener) gatherAlternatives(list jsontext.Value) []string {
 	return shared
 }
 
-// follow gathers the target of a reference within the schema.
+// follow gathers the target of a $ref within the schema, and returns the names that it requires.
 func (f *flattener) follow(ref jsontext.Value) []string {
 	path := localPath(ref)
 	if path == nil {
@@ -88,7 +93,7 @@ func (f *flattener) follow(ref jsontext.Value) []string {
 	}
 	key := pointerTo(path)
 	if _, seen := f.required[key]; !seen {
-		f.required[key] = nil
+		f.required[key] = nil // which ends a cycle
 		node := f.root
 		for _, name := range path {
 			node = rawjson.ParseObject(node.Get(name))
@@ -98,8 +103,9 @@ func (f *flattener) follow(ref jsontext.Value) []string {
 	return f.required[key]
 }
 
+// add records one schema of a property, unless it has that very one already.
 func (f *flattener) add(m rawjson.Member) {
-	key := form{m.Name, string(m.Value)}
+	key := variant{m.Name, string(m.Value)}
 	if f.seen[key] {
 		return
 	}
@@ -107,12 +113,13 @@ func (f *flattener) add(m rawjson.Member) {
 	i, known := f.position[m.Name]
 	if !known {
 		i = len(f.properties)
-		f.position[m.Name], f.properties = i, append(f.properties, property{name: m.Name})
+		f.position[m.Name] = i
+		f.properties = append(f.properties, property{name: m.Name})
 	}
-	f.properties[i].forms = append(f.properties[i].forms, m.Value)
+	f.properties[i].schemas = append(f.properties[i].schemas, m.Value)
 }
 
-// distinct keeps the first of each name.
+// distinct keeps the first of each name, in order. It reuses the memory of names.
 func distinct(names []string) []string {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(names, func(name string) bool {

@@ -2,11 +2,17 @@ package llm
 
 import "slices"
 
-// noImage stands where the model is not shown an image.
-const noImage = "\n[The result has an image here, which cannot be shown to you.]\n"
+// The largest image that every provider takes. The limits are those of Claude, the strictest.
+const (
+	MaxImageBytes = 3_750_000 // 5 MB in base64
+	MaxImageSide  = 8000      // in pixels
+)
 
-// imageLimit returns the request's own limit, or else the one under which the
-// model at origin made its last turn.
+// imageLeftOut is what the model reads in the place of an image that it is not shown.
+const imageLeftOut = "\n[The result has an image here, which cannot be shown to you.]\n"
+
+// imageLimit returns the request's own limit, or else the one under which the model at
+// origin made its last turn. It is nil if there is no limit.
 func (r Request) imageLimit(origin string) *int {
 	if r.ImageLimit != nil {
 		return r.ImageLimit
@@ -19,19 +25,22 @@ func (r Request) imageLimit(origin string) *int {
 	return nil
 }
 
-// limitImages keeps the newest images in the results of calls. A user's own images
-// always stay: a model that cannot see them cannot do what it was asked.
+// limitImages keeps at most limit of the images in the results of calls, the newest, and
+// counts those that it keeps and drops. A user's own images always stay, because a model
+// that cannot see them cannot do what it was asked.
 func (w *Wire) limitImages(limit *int) {
 	w.ImageLimit = limit
 	for _, turn := range slices.Backward(w.Turns) {
 		for i := range slices.Backward(turn.Calls) {
-			if call := &turn.Calls[i]; slices.ContainsFunc(call.Result, Part.IsImage) {
+			call := &turn.Calls[i]
+			if slices.ContainsFunc(call.Result, Part.IsImage) {
 				call.Result = w.withinImageLimit(call.Result)
 			}
 		}
 	}
 }
 
+// withinImageLimit returns a copy of result with a note in the place of each image past the limit.
 func (w *Wire) withinImageLimit(result []Part) []Part {
 	result = slices.Clone(result)
 	for i, part := range slices.Backward(result) {
@@ -40,7 +49,7 @@ func (w *Wire) withinImageLimit(result []Part) []Part {
 		case w.ImageLimit == nil || w.ImagesSent < *w.ImageLimit:
 			w.ImagesSent++
 		default:
-			result[i] = Part{Type: PartText, Text: noImage}
+			result[i] = Part{Type: PartText, Text: imageLeftOut}
 			w.ImagesLeftOut++
 		}
 	}

@@ -50,7 +50,8 @@ type Native struct {
 	Origin string         `json:"origin"` // which API, server and model made the turn
 	Data   jsontext.Value `json:"data,omitzero"`
 
-	// ImageLimit is that of the turn's Request, which holds for the later ones too.
+	// ImageLimit is the Request's limit under which the turn was made. Being stored here,
+	// it holds for the later turns of the same model too.
 	ImageLimit *int `json:"image_limit,omitzero"`
 }
 
@@ -86,7 +87,7 @@ func (p Part) IsImage() bool {
 	return p.Type == PartImage
 }
 
-// Text returns content made of s alone.
+// Text returns the parts of a message that holds s and nothing else. It is nil if s is empty.
 func Text(s string) []Part {
 	if s == "" {
 		return nil

@@ -1,6 +1,14 @@
-// Package llm owns the provider-neutral form of a conversation with a model,
-// and the rules that make it acceptable on any provider's wire. Its
-// subpackages adapt it to one model API each.
+// Package llm owns the provider-neutral form of a conversation with a model, and the
+// rules that make it acceptable to any provider.
+//
+// The loop gives a Model a Request, and gets a Reply or an *Error. Behind a Model is an
+// adapter: one of the subpackages anthropic, gemini, openaichat and openairesponses, or
+// the scripted demo. An adapter calls Prepare, which turns the Request into a Wire: the
+// same conversation with names, ids and schemas that its provider takes, and with every
+// call paired with a result. It then encodes the Wire as its API's JSON.
+//
+// Of the other subpackages, adapter has the code that all adapters share, family has
+// what is known of particular models, and llmtest has a fake server for each API.
 package llm
 
 import (
@@ -12,23 +20,24 @@ import (
 
 // A Model is one model behind one API. It is safe for concurrent use.
 type Model interface {
-	// Check reports, without contacting anyone, what in req the model is known
+	// Validate reports, without contacting anyone, what in req the model is known
 	// to lack. The error is a *fault.Error that names the prompt's field.
-	Check(req Request) error
+	Validate(req Request) error
 
 	// Generate makes one attempt at the next turn and does not modify req.
 	// When streaming, it passes text to onDelta as it arrives, on the calling
-	// goroutine. A failure of the provider or the connection is an *Error. Beside
-	// an error, the Reply has only the Usage that the provider has reported for the attempt.
+	// goroutine. A failure of the provider or the connection is an *Error. If ctx
+	// ends first, the error is ctx's. Beside an error, the Reply has only the Usage
+	// that the provider has reported for the attempt.
 	Generate(ctx context.Context, req Request, onDelta func(Delta)) (Reply, error)
 }
 
 // A Connection is all that an adapter needs to reach its API. Adapters take
 // nothing from the environment, so an org never borrows the operator's key.
 type Connection struct {
-	BaseURL string // as in the maker's SDK; empty for the maker's own service
-	APIKey  string // empty for a server that needs none
-	Client  *http.Client
+	BaseURL string       // as in the maker's SDK; empty for the maker's own service
+	APIKey  string       // empty for a server that needs none
+	Client  *http.Client // required; it enforces the policy on addresses
 }
 
 // A Request asks for one model turn. Tool names, call ids and schemas are the
@@ -42,8 +51,8 @@ type Request struct {
 
 	// MaxTools, unless 0, replaces the limit that is known for the API.
 	MaxTools int
-	// ImageLimit, if set, is how many of the images in tools' results to send, the
-	// newest. If not, the limit of the model's own last turn holds.
+	// ImageLimit, if set, is the most images from tools' results to send. The newest are
+	// kept. If it is nil, the limit under which this model made its last turn still holds.
 	ImageLimit *int
 }
 
@@ -83,12 +92,6 @@ type Settings struct {
 	Format      Format    `json:"format,omitzero"`
 }
 
-// Reasoning asks for thinking before the answer, by effort or by budget.
-type Reasoning struct {
-	Effort       string `json:"effort,omitzero"` // none, minimal, low, medium, high, xhigh or max
-	BudgetTokens int    `json:"budget_tokens,omitzero"`
-}
-
 // A FormatType is the form that an answer must take.
 type FormatType string
 
@@ -106,10 +109,12 @@ type Format struct {
 	Strict bool           `json:"strict,omitzero"`
 }
 
-// A Delta is the next piece of a streamed turn. The pieces of a successful turn
-// add up to its message's text and reasoning, less the words of a refusal. The
-// exceptions are a <think> tag that is never closed, which comes as reasoning and again
-// as text, and one that is never opened, whose reasoning comes as text.
+// A Delta is the next piece of a streamed turn. The pieces of a successful turn add up to
+// its message's text and reasoning, less the words of a refusal.
+//
+// There are two exceptions, which show only once the turn has ended. Text after a <think>
+// tag that is never closed comes as reasoning, and then again as text. Reasoning before a
+// </think> tag that was never opened comes as text.
 type Delta struct {
 	Text      string
 	Reasoning string
@@ -129,10 +134,11 @@ type Reply struct {
 	Unmetered bool `json:"unmetered,omitzero"`
 	// ImagesLeftOut counts the images in tools' results that the model was only told of.
 	ImagesLeftOut int     `json:"images_left_out,omitzero"`
-	Aliases       Aliases `json:"-"`
+	Aliases       Aliases `json:"-"` // for wording the errors of this turn's calls
 }
 
-// Aliases are the names that a model knows in place of those that its provider refuses.
+// Aliases are the names that a model was given in place of those that its provider refuses.
+// A name that is not in them went to the model as it is.
 type Aliases struct {
 	Tools      map[string]string            // by their own names
 	Properties map[string]map[string]string // by the own names of the tool and of the property

@@ -5,35 +5,38 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 const (
-	maxName  = 64
-	tagSize  = 6 // the part of an alias that tells it from its neighbours
-	idSize   = 9 // the only size of id that Mistral takes
-	alphabet = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	maxNameLength = 64
+	suffixLength  = 6 // of the hash that tells an alias from others with the same stem
+	idLength      = 9 // the only length of id that Mistral takes
+	alphanumerics = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 )
 
-// Spelled reports whether s has 1 to limit characters, each an ASCII letter, a
-// digit or one of punctuation.
-func Spelled(s string, limit int, punctuation string) bool {
-	return s != "" && len(s) <= limit && !strings.ContainsFunc(s, func(r rune) bool {
-		return !isAlphanumeric(r) && !strings.ContainsRune(punctuation, r)
-	})
+// IsName reports whether s has 1 to limit characters, each an ASCII letter, a digit or one
+// of punctuation. Adapters build their Target's rules from it.
+func IsName(s string, limit int, punctuation string) bool {
+	if s == "" || len(s) > limit {
+		return false
+	}
+	isIllegal := func(r rune) bool { return !isAlphanumeric(r) && !strings.ContainsRune(punctuation, r) }
+	return !strings.ContainsFunc(s, isIllegal)
 }
 
 // PortableName reports whether OpenAI, its imitators and Anthropic take name.
 func PortableName(name string) bool {
-	return Spelled(name, maxName, "_-")
+	return IsName(name, maxNameLength, "_-")
 }
 
 // PortableID reports whether every provider takes id.
 func PortableID(id string) bool {
-	return len(id) == idSize && Spelled(id, idSize, "")
+	return len(id) == idLength && IsName(id, idLength, "")
 }
 
 func isAlphanumeric(r rune) bool {
-	return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
+	return r <= unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r))
 }
 
 // aliases maps illegal names to legal ones and back. Both maps are nil when every
@@ -43,33 +46,40 @@ type aliases struct {
 	byAlias map[string]string
 }
 
-// newAliases gives each illegal name its stem, or a tagged stem where that would be
-// ambiguous. The former names are no longer on offer, and so yield to the others.
+// newAliases gives each illegal name an alias: its stem or, where that would be ambiguous,
+// its stem with a suffix. former holds the names of past calls. Where one of those shares
+// a stem with a name that is still offered, the offered name gets the stem.
 func newAliases(offered, former []string, legal func(string) bool) aliases {
 	names := slices.Concat(offered, former)
 	if !slices.ContainsFunc(names, func(name string) bool { return !legal(name) }) {
 		return aliases{}
 	}
-	taken, sharers := map[string]bool{}, map[string]int{}
+	taken := map[string]bool{}
 	for _, name := range names {
 		taken[name] = true
 	}
+	stemUses := map[string]int{}
 	for _, name := range distinct(slices.Clone(offered)) {
-		sharers[stem(name, maxName)]++
+		stemUses[stem(name, maxNameLength)]++
 	}
 	a := aliases{byName: map[string]string{}, byAlias: map[string]string{}}
 	for _, name := range slices.DeleteFunc(distinct(names), legal) {
-		// The tagged form is always understood, as a clash may have ended since the model saw it.
-		alias := claim(taken, stem(name, maxName-1-tagSize)+"_", name, tagSize)
+		// The suffixed form is always understood, as a clash may have ended since the model saw it.
+		alias := claimUnique(taken, stem(name, maxNameLength-1-suffixLength)+"_", name, suffixLength)
 		a.byAlias[alias] = name
-		if plain := stem(name, maxName); plain != "" && !taken[plain] && sharers[plain] <= 1 {
-			alias, taken[plain] = plain, true
+		plain := stem(name, maxNameLength)
+		isUnambiguous := !taken[plain] && stemUses[plain] <= 1
+		if plain != "" && isUnambiguous {
+			alias = plain
+			taken[plain] = true
 		}
-		a.byName[name], a.byAlias[alias] = alias, name
+		a.byName[name] = alias
+		a.byAlias[alias] = name
 	}
 	return a
 }
 
+// onWire returns the alias of a name, or the name if it needs none.
 func (a aliases) onWire(name string) string {
 	if alias, ok := a.byName[name]; ok {
 		return alias
@@ -77,6 +87,7 @@ func (a aliases) onWire(name string) string {
 	return name
 }
 
+// own is the reverse of onWire.
 func (a aliases) own(alias string) string {
 	if name, ok := a.byAlias[alias]; ok {
 		return name
@@ -84,7 +95,7 @@ func (a aliases) own(alias string) string {
 	return alias
 }
 
-// toolNames returns the names of the tools, and those of past calls.
+// toolNames returns the names of the request's tools, and those that its past calls used.
 func (r Request) toolNames() (offered, called []string) {
 	for _, tool := range r.Tools {
 		offered = append(offered, tool.Name)
@@ -97,7 +108,7 @@ func (r Request) toolNames() (offered, called []string) {
 	return offered, called
 }
 
-// stem keeps as much of name as every provider takes, up to size characters.
+// stem makes a legal name of at most size characters that is as close to name as it can be.
 func stem(name string, size int) string {
 	name = strings.Map(func(r rune) rune {
 		if isAlphanumeric(r) || r == '-' {
@@ -111,34 +122,37 @@ func stem(name string, size int) string {
 	return name[:min(len(name), size)]
 }
 
-// callIDs hands out the ids of one request.
+// callIDs chooses the ids that the calls of one request have on the wire.
 type callIDs struct {
 	legal func(string) bool
 	taken map[string]bool
 	uses  map[string]int // of each of our own ids, which a worked example may repeat
 }
 
-// assign returns the provider's own id if it can, and else one that any
-// provider takes, so that a strict server need not be recognised.
+// assign returns an id that no other call of the request has. It is the provider's own id if
+// that is usable. Otherwise it is derived from our id in a form that every provider takes,
+// so that a server with strict rules works without being recognised.
 func (c callIDs) assign(id, providerID string) string {
-	if providerID == "" || c.taken[providerID] || !c.legal(providerID) {
-		c.uses[id]++
-		return claim(c.taken, "", id+" "+strconv.Itoa(c.uses[id]), idSize)
+	usable := providerID != "" && !c.taken[providerID] && c.legal(providerID)
+	if usable {
+		c.taken[providerID] = true
+		return providerID
 	}
-	c.taken[providerID] = true
-	return providerID
+	c.uses[id]++
+	return claimUnique(c.taken, "", id+" "+strconv.Itoa(c.uses[id]), idLength)
 }
 
-// claim takes the first free string made of prefix and size letters and digits.
-// Barring a clash it depends on seed alone, not on what else is taken.
-func claim(taken map[string]bool, prefix, seed string, size int) string {
+// claimUnique returns a string that is not in taken, and adds it there. The string is prefix
+// and size letters and digits. Unless there is a clash it depends on seed alone, so it stays
+// the same from one request to the next.
+func claimUnique(taken map[string]bool, prefix, seed string, size int) string {
 	sum := sha256.Sum256([]byte(seed))
 	for {
-		tag := make([]byte, size)
-		for i := range tag {
-			tag[i] = alphabet[int(sum[i])%len(alphabet)]
+		suffix := make([]byte, size)
+		for i := range suffix {
+			suffix[i] = alphanumerics[int(sum[i])%len(alphanumerics)]
 		}
-		if s := prefix + string(tag); !taken[s] {
+		if s := prefix + string(suffix); !taken[s] {
 			taken[s] = true
 			return s
 		}

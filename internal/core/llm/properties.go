@@ -21,7 +21,8 @@ type renaming struct {
 	root  *subschema
 }
 
-// newRenaming returns nil if legal is, or if it takes every property of the schema.
+// newRenaming returns the renaming for a tool's schema, or nil if none is needed: legal is
+// nil, or it takes every property.
 func newRenaming(schema jsontext.Value, legal func(string) bool) *renaming {
 	if legal == nil {
 		return nil
@@ -32,12 +33,14 @@ func newRenaming(schema jsontext.Value, legal func(string) bool) *renaming {
 	}
 	reader := schemaReader{root: tree, referred: map[string]*subschema{}, properties: map[string]bool{}}
 	root := reader.read(tree)
-	if names := newAliases(slices.Sorted(maps.Keys(reader.properties)), nil, legal); names.byName != nil {
-		return &renaming{names, root}
+	names := newAliases(slices.Sorted(maps.Keys(reader.properties)), nil, legal)
+	if names.byName == nil {
+		return nil
 	}
-	return nil
+	return &renaming{names, root}
 }
 
+// onWire returns arguments with aliases in place of the user's property names.
 func (r *renaming) onWire(arguments string) string {
 	if r == nil {
 		return arguments
@@ -45,6 +48,7 @@ func (r *renaming) onWire(arguments string) string {
 	return r.translate(arguments, func(key string) (own, written string) { return key, r.names.onWire(key) })
 }
 
+// own is the reverse of onWire.
 func (r *renaming) own(arguments string) string {
 	if r == nil {
 		return arguments
@@ -52,52 +56,60 @@ func (r *renaming) own(arguments string) string {
 	return r.translate(arguments, func(key string) (own, written string) { return r.names.own(key), r.names.own(key) })
 }
 
-// translate respells the keys that the schema declares, and keeps every other byte.
-// spell gives a key's name in the schema, and what to write for it. Arguments that
-// are not JSON stay as they are.
-func (r *renaming) translate(arguments string, spell func(key string) (own, written string)) string {
-	t := translator{text: arguments, spell: spell, dec: jsontext.NewDecoder(strings.NewReader(arguments))}
-	if t.value(newShape(r.root)) != nil {
+// translate renames the keys that the schema declares, and keeps every other byte. For each
+// key, rename returns its name in the user's schema, and what to write in its place.
+// Arguments that are not JSON stay as they are.
+func (r *renaming) translate(arguments string, rename func(key string) (own, written string)) string {
+	t := translator{text: arguments, rename: rename, dec: jsontext.NewDecoder(strings.NewReader(arguments))}
+	if t.value(newValueSchemas(r.root)) != nil {
 		return arguments
 	}
 	return t.out.String() + arguments[t.copied:]
 }
 
+// A translator walks JSON text beside its schema, and copies it with some keys renamed.
 type translator struct {
 	text   string
-	spell  func(key string) (own, written string)
+	rename func(key string) (own, written string)
 	dec    *jsontext.Decoder
 	out    strings.Builder
-	copied int // how much of text out stands for
+	copied int // how many bytes of text have been dealt with in out
 }
 
-func (t *translator) value(s *shape) error {
+// value reads the next value, which s describes.
+func (t *translator) value(s *valueSchemas) error {
 	kind := t.dec.PeekKind()
-	if len(s.schemas) == 0 || kind != '{' && kind != '[' {
+	isContainer := kind == '{' || kind == '['
+	if !isContainer || len(s.schemas) == 0 {
 		return t.dec.SkipValue()
 	}
-	_, err := t.dec.ReadToken()
-	for err == nil && t.dec.PeekKind() != '}' && t.dec.PeekKind() != ']' {
+	if _, err := t.dec.ReadToken(); err != nil {
+		return err
+	}
+	for t.dec.PeekKind() != '}' && t.dec.PeekKind() != ']' {
+		var err error
 		if kind == '[' {
 			err = t.value(s.item())
 		} else {
 			err = t.member(s)
 		}
+		if err != nil {
+			return err
+		}
 	}
-	if err == nil {
-		_, err = t.dec.ReadToken()
-	}
+	_, err := t.dec.ReadToken()
 	return err
 }
 
-func (t *translator) member(s *shape) error {
+// member reads the next key and value of an object that s describes.
+func (t *translator) member(s *valueSchemas) error {
 	quoted, err := t.dec.ReadValue()
 	if err != nil {
 		return err
 	}
 	unquoted, _ := jsontext.AppendUnquote(nil, quoted) // the decoder has checked it
 	key := string(unquoted)
-	own, written := t.spell(key)
+	own, written := t.rename(key)
 	if !s.declares[own] {
 		return t.value(s.member(key))
 	}
@@ -110,8 +122,8 @@ func (t *translator) member(s *shape) error {
 	return t.value(s.member(own))
 }
 
-// renameProperties puts aliases wherever one level of a schema names its
-// properties, and reports whether it may have changed it.
+// renameProperties puts aliases wherever one level of a schema names its properties, and
+// reports whether it may have changed anything.
 func (r schemaRules) renameProperties(node *rawjson.Object) (changed bool) {
 	if r.properties.byName == nil {
 		return false
@@ -124,7 +136,7 @@ func (r schemaRules) renameProperties(node *rawjson.Object) (changed bool) {
 			byName := rawjson.ParseObject(m.Value)
 			for j, property := range byName {
 				byName[j] = rawjson.Member{Name: r.properties.onWire(property.Name), Value: r.renameList(property.Value)}
-				if m.Name == "properties" && strings.ContainsFunc(property.Name, isForeignLetter) {
+				if m.Name == "properties" && strings.ContainsFunc(property.Name, isNonASCIILetter) {
 					byName[j].Value = withTitle(property.Value, property.Name)
 				}
 			}
@@ -137,10 +149,11 @@ func (r schemaRules) renameProperties(node *rawjson.Object) (changed bool) {
 	return changed
 }
 
-// isForeignLetter reports whether r is a letter that no alias can have.
-func isForeignLetter(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }
+// isNonASCIILetter reports whether r is a letter that no alias can have.
+func isNonASCIILetter(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }
 
-// withTitle has a property's schema say what its alias cannot, unless it has a title already.
+// withTitle gives a property's schema its real name as a title, unless it has one. An alias
+// has an underscore for each letter beyond ASCII, which leaves the model nothing to read.
 func withTitle(schema jsontext.Value, name string) jsontext.Value {
 	node := rawjson.ParseObject(schema)
 	if schema.Kind() != '{' || node.Get("title") != nil {
@@ -150,7 +163,7 @@ func withTitle(schema jsontext.Value, name string) jsontext.Value {
 	return node.Encode()
 }
 
-// renameList returns any value but a list of names as it is.
+// renameList puts aliases into a list of property names. It returns any other value as it is.
 func (r schemaRules) renameList(value jsontext.Value) jsontext.Value {
 	names := rawjson.ParseList[string](value)
 	if names == nil {

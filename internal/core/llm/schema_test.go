@@ -52,11 +52,11 @@ func TestToolSchemas(t *testing.T) {
 			want:   `{"type":"object","properties":{"a":{"type":"array","items":{"minimum":1}}}}`,
 		},
 	} {
-		got := tt.rules.parameters(jsontext.Value(tt.schema))
+		got := tt.rules.adaptParameters(jsontext.Value(tt.schema))
 		if string(got) != tt.want {
 			t.Errorf("%s:\n got %s\nwant %s", name, got, tt.want)
 		}
-		if again := tt.rules.parameters(got); string(again) != string(got) {
+		if again := tt.rules.adaptParameters(got); string(again) != string(got) {
 			t.Errorf("%s: a second pass gives %s", name, again)
 		}
 	}

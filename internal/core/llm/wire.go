@@ -7,32 +7,35 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// What stands in where a provider refuses a gap.
+// Providers refuse a conversation that has gaps. These texts fill them.
 const (
-	noOutput   = "(no output)"
-	noContent  = "(empty message)"
-	noResult   = "Error: the call was interrupted, and its outcome is unknown."
-	noCall     = "The result of an earlier tool call:\n"
-	noQuestion = "(start of the conversation)"
-	noReply    = "(continue)"
+	noOutput   = "(no output)"                                                  // for an empty result
+	noContent  = "(empty message)"                                              // for a user's empty message
+	noResult   = "Error: the call was interrupted, and its outcome is unknown." // for a call that has no result
+	noCall     = "The result of an earlier tool call:\n"                        // before a result that has no call
+	noQuestion = "(start of the conversation)"                                  // before an assistant that speaks first
+	noReply    = "(continue)"                                                   // after an assistant that nobody answers
 )
 
-// A Target is what one model behind one server accepts.
+// A Target describes what one model behind one server accepts. An adapter gives it to Prepare.
 type Target struct {
 	// Origin marks the turns that the target makes. Only turns so marked go
 	// back with their Native data and the provider's own call ids.
 	Origin string
 
-	LegalName func(string) bool // tool names; aliases match [a-zA-Z_][a-zA-Z0-9_-]{0,63}
-	LegalID   func(string) bool // call ids; their replacements are PortableIDs
-	// LegalProperty, if set, is LegalName for the properties in tools' schemas.
+	// LegalName reports whether it takes a tool's name. Any other name is replaced by an
+	// alias that matches [a-zA-Z_][a-zA-Z0-9_-]{0,63}, which it must take. Required.
+	LegalName func(string) bool
+	// LegalID reports whether it takes a call's id. Any other is replaced by a PortableID. Required.
+	LegalID func(string) bool
+	// LegalProperty, if set, is like LegalName for the properties in tools' schemas.
 	LegalProperty func(string) bool
 
-	PlainSchemas bool // it reads neither const nor $schema
+	PlainSchemas bool // it understands neither const nor $schema
 	StrictFormat bool // it enforces an answer's schema even when not asked to
 
-	// Unenforceable, if set, picks the keywords that it refuses in a schema that
-	// it is to enforce. They are told to the model in a description instead.
+	// Unenforceable, if set, reports whether it refuses a keyword in a schema that it is
+	// to enforce. Such a keyword is moved into the description, where the model reads it.
 	Unenforceable func(keyword string, value jsontext.Value) bool
 }
 
@@ -40,7 +43,7 @@ func (t Target) schemaRules(strict bool) schemaRules {
 	return schemaRules{plain: t.PlainSchemas, strict: strict, unenforceable: t.Unenforceable}
 }
 
-// A Wire is a Request as its Target accepts it, ready to be spelled in the
+// A Wire is a Request as its Target accepts it, ready to be encoded as the
 // provider's JSON. It shares memory with the Request, so it is read-only.
 type Wire struct {
 	Origin     string
@@ -50,16 +53,17 @@ type Wire struct {
 	ToolChoice ToolChoice // with a mode, and a legal name
 	Settings   Settings
 
-	// ImageLimit is the one in force, if any. Of the images in the results of calls,
-	// ImagesSent are within it, and ImagesLeftOut have given way to a note.
-	ImageLimit                *int
-	ImagesSent, ImagesLeftOut int
+	// These concern the images in the results of calls.
+	ImageLimit    *int // the limit in force, or nil
+	ImagesSent    int  // how many are in Turns
+	ImagesLeftOut int  // how many were replaced by a note
 
 	names     aliases
 	renamings map[string]*renaming // by the own name of each tool that needs one
 }
 
-// A Turn is a message that is not empty, together with the results of its calls.
+// A Turn is one message on the wire, of any role, together with the results of its calls.
+// It is never empty.
 type Turn struct {
 	Role      Role   // never RoleTool
 	Parts     []Part // no text is blank
@@ -83,7 +87,7 @@ type Call struct {
 	Failed     bool
 }
 
-// Output returns the text of the result.
+// Output returns the text of the result. It is never empty, even if the result has only files.
 func (c Call) Output() string {
 	if text := (Message{Parts: c.Result}).Text(); text != "" {
 		return text
@@ -91,11 +95,13 @@ func (c Call) Output() string {
 	return "The result is attached."
 }
 
-// MarkedOutput is Output for an API that has no flag for a failed call.
+// MarkedOutput is Output for an API that has no flag for a failed call: the text of a
+// failure begins with the word "Error", so that the model can tell.
 func (c Call) MarkedOutput() string {
 	const mark = "Error"
 	text := c.Output()
-	if !c.Failed || strings.EqualFold(text[:min(len(text), len(mark))], mark) {
+	saysSoItself := strings.EqualFold(text[:min(len(text), len(mark))], mark)
+	if !c.Failed || saysSoItself {
 		return text
 	}
 	return mark + ": " + text
@@ -112,8 +118,8 @@ func (c Call) Files() []Part {
 	return files
 }
 
-// Attachments returns the files in the results of calls, labelled, as a user
-// message for an API whose results hold only text. It is nil if there are none.
+// Attachments returns the files in the results of calls, each call's under a label. An API
+// whose results hold only text sends them as a user's message. It is nil if there are none.
 func Attachments(calls []Call) []Part {
 	var parts []Part
 	for _, call := range calls {
@@ -125,9 +131,11 @@ func Attachments(calls []Call) []Part {
 	return parts
 }
 
-// Prepare applies the rules that all providers share. It is deterministic, and
-// a longer conversation keeps the ids and names of a shorter one, so that
-// providers' prompt caches stay warm.
+// Prepare turns a request into one that target accepts, without changing req. It gives
+// illegal names aliases, adapts schemas, and pairs every call with a result.
+//
+// It is deterministic, and a longer conversation keeps the ids and names of a shorter one,
+// so that providers' prompt caches stay warm.
 func Prepare(req Request, target Target) *Wire {
 	offered, called := req.toolNames()
 	w := &Wire{
@@ -142,9 +150,11 @@ func Prepare(req Request, target Target) *Wire {
 	for i, tool := range req.Tools {
 		rules := target.schemaRules(tool.Strict)
 		if r := newRenaming(tool.Parameters, target.LegalProperty); r != nil {
-			w.renamings[tool.Name], rules.properties = r, r.names
+			w.renamings[tool.Name] = r
+			rules.properties = r.names
 		}
-		tool.Name, tool.Parameters = w.names.onWire(tool.Name), rules.parameters(tool.Parameters)
+		tool.Name = w.names.onWire(tool.Name)
+		tool.Parameters = rules.adaptParameters(tool.Parameters)
 		w.Tools[i] = tool
 	}
 	if w.ToolChoice.Mode == "" {
@@ -159,7 +169,7 @@ func Prepare(req Request, target Target) *Wire {
 			format.Name = "answer"
 		}
 	}
-	w.Turns = w.pair(req.Messages, target)
+	w.Turns = w.buildTurns(req.Messages, target)
 	w.limitImages(req.imageLimit(target.Origin))
 	return w
 }
@@ -169,13 +179,13 @@ func (w *Wire) OwnName(name string) string {
 	return w.names.own(name)
 }
 
-// OwnArguments returns the arguments of a call with the properties that the tool's
-// own schema has. The tool is given by its own name.
+// OwnArguments translates the arguments that a model wrote back to the property names in
+// the user's schema. The tool is given by the user's name for it.
 func (w *Wire) OwnArguments(tool, arguments string) string {
 	return w.renamings[tool].own(arguments)
 }
 
-// Aliases returns the names that have been changed.
+// Aliases returns the names that Prepare has changed.
 func (w *Wire) Aliases() Aliases {
 	properties := make(map[string]map[string]string, len(w.renamings))
 	for tool, r := range w.renamings {
@@ -195,29 +205,32 @@ func (w *Wire) System() string {
 	return strings.Join(texts, "\n\n")
 }
 
-// Dialogue splits the conversation for an API that takes its instructions
-// apart, and wants the user or a tool to speak before and after the assistant.
+// Dialogue splits the conversation for an API that takes the system messages separately,
+// and that wants the user or a tool to speak before and after each turn of the assistant.
+// Where neither does, it puts in a short message from the user.
 func (w *Wire) Dialogue() (system string, turns []Turn) {
 	system = w.System()
 	turns = make([]Turn, 0, len(w.Turns)+1)
-	cue := noQuestion // what the user must say if the assistant is next
+	filler := noQuestion // what the user must say if the assistant is next, or "" if nothing
 	for _, turn := range w.Turns {
 		if turn.Role == RoleSystem {
 			continue
 		}
-		if turn.Role == RoleAssistant && cue != "" {
-			turns = append(turns, Turn{Role: RoleUser, Parts: Text(cue)})
+		if turn.Role == RoleAssistant && filler != "" {
+			turns = append(turns, Turn{Role: RoleUser, Parts: Text(filler)})
 		}
-		turns, cue = append(turns, turn), ""
+		turns = append(turns, turn)
+		filler = ""
 		if turn.Role == RoleAssistant && len(turn.Calls) == 0 {
-			cue = noReply
+			filler = noReply
 		}
 	}
 	if len(turns) == 0 && system != "" {
-		system, cue = "", system
+		// With nothing else to go on, the instructions are the user's message.
+		return "", []Turn{{Role: RoleUser, Parts: Text(system)}}
 	}
-	if cue != "" {
-		turns = append(turns, Turn{Role: RoleUser, Parts: Text(cue)})
+	if filler != "" {
+		turns = append(turns, Turn{Role: RoleUser, Parts: Text(filler)})
 	}
 	return system, turns
 }

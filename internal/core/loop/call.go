@@ -9,29 +9,29 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// A Status is where a call stands.
+// A Status is where a call stands. It is stored, and the API shows it.
 type Status string
 
-// The loop moves these calls on.
+// The loop can go on with a call in one of these states by itself.
 const (
 	Pending Status = "pending" // waits for a slot, or for its next attempt
-	Running Status = "running"
+	Running Status = "running" // has been sent, or is about to be
 )
 
-// A person moves these on.
+// A call in one of these states is open: it waits for a person.
 const (
-	NeedsResponse  Status = "needs_response"
-	NeedsApproval  Status = "needs_approval"
-	NeedsLogin     Status = "needs_login"
+	NeedsResponse  Status = "needs_response"  // it has no backend, so someone must supply its result
+	NeedsApproval  Status = "needs_approval"  // it is not sent until someone approves it
+	NeedsLogin     Status = "needs_login"     // someone must sign in to its endpoint again
 	OutcomeUnknown Status = "outcome_unknown" // a write was sent and never answered
 )
 
-// These are final.
+// A call in one of these states is final.
 const (
-	OK      Status = "ok"
-	Invalid Status = "invalid" // it never reached its backend
-	Failed  Status = "error"
-	Denied  Status = "denied"
+	OK      Status = "ok"      // it has a result
+	Invalid Status = "invalid" // the model asked wrongly, and it was never sent
+	Failed  Status = "error"   // its backend, or a person in its place, gave an error
+	Denied  Status = "denied"  // a person or a limit forbade it, or its run was cancelled
 
 	HandedOver Status = "handed_over" // to the program that started the run, which executes it
 )
@@ -49,39 +49,47 @@ func (s Status) Open() bool { return !s.Runnable() && !s.Final() }
 
 // A Call is the state of one tool call. Its JSON form is stored in journals.
 type Call struct {
-	ID        string `json:"id"`
-	Round     int    `json:"round"`
+	// What was asked for.
+	ID        string `json:"id"`    // our own, unique in the run
+	Round     int    `json:"round"` // counted from 1 through the whole run
 	Name      string `json:"name"`
-	Endpoint  string `json:"endpoint,omitzero"`
+	Endpoint  string `json:"endpoint,omitzero"` // this and the next two are as the tool had them
 	ReadOnly  bool   `json:"read_only,omitzero"`
 	InOrder   bool   `json:"in_order,omitzero"`
-	Arguments string `json:"arguments"` // may not be JSON if the call is Invalid or Denied
-	Edited    bool   `json:"edited,omitzero"`
+	Arguments string `json:"arguments"`       // may not be JSON if the call is Invalid or Denied
+	Edited    bool   `json:"edited,omitzero"` // a person has changed the arguments
 
+	// What has come of it.
 	Status    Status       `json:"status"`
 	Result    string       `json:"result,omitzero"`
 	Images    []tool.Image `json:"images,omitzero"`
-	Error     string       `json:"error,omitzero"`
-	Truncated bool         `json:"truncated,omitzero"`
-	Recorded  bool         `json:"recorded,omitzero"` // the result is from a Recording or a Ledger
-	Replaced  bool         `json:"replaced,omitzero"` // the result was written for a fork
+	Error     string       `json:"error,omitzero"`     // why it is not OK, or why its last attempt failed
+	Truncated bool         `json:"truncated,omitzero"` // Result or Error was cut to the limit
+	Recorded  bool         `json:"recorded,omitzero"`  // the result is from a Recording or a Ledger
+	Replaced  bool         `json:"replaced,omitzero"`  // the result was written for a fork
 	Attempts  int          `json:"attempts,omitzero"`
 	StartedAt time.Time    `json:"started_at,omitzero"`
 	LatencyMS int64        `json:"latency_ms,omitzero"` // of all attempts, without the waits between them
 	Answers   []Answer     `json:"answers,omitzero"`    // oldest first
 
-	ReusedFrom  string `json:"reused_from,omitzero"`  // the run whose write had this result
-	HeldBecause Hold   `json:"held_because,omitzero"` // why it has had to wait for approval
-	Ineffective int    `json:"ineffective,omitzero"`  // attempts that are known to have had no effect
-	Unanswered  bool   `json:"unanswered,omitzero"`   // it is a write, and an attempt has got no answer
-	Key         string `json:"key,omitzero"`          // the idempotency key, if that is an earlier call's id
+	// What keeps a write from acting twice.
+	ReusedFrom  string     `json:"reused_from,omitzero"`  // the run whose write had this result
+	HeldBecause HoldReason `json:"held_because,omitzero"` // why it has had to wait for approval
+	Ineffective int        `json:"ineffective,omitzero"`  // attempts that are known to have had no effect
+	Unanswered  bool       `json:"unanswered,omitzero"`   // it is a write, and an attempt has got no answer
+	Key         string     `json:"key,omitzero"`          // the idempotency key, if that is an earlier call's id
 }
 
+// succeed makes the call OK, with the result cut to the limit.
 func (c *Call) succeed(result tool.Result, limits Limits) {
-	c.Status, c.Error, c.Images = OK, "", result.Images
+	c.Status = OK
+	c.Error = ""
+	c.Images = result.Images
 	c.Result, c.Truncated = truncate(result.Text, limits.MaxResultBytes)
 }
 
+// fail gives the call a status other than OK, and the reason for it, cut to the limit.
+// The status need not be final.
 func (c *Call) fail(status Status, reason string, limits Limits) {
 	c.Status = status
 	c.Error, c.Truncated = truncate(reason, limits.MaxResultBytes)
@@ -103,10 +111,13 @@ func truncate(text string, limit int) (string, bool) {
 
 // message returns what the model reads of a finished call.
 func (c *Call) message() llm.Message {
-	text := c.Result
-	if c.Status == HandedOver {
+	var text string
+	switch c.Status {
+	case OK:
+		text = c.Result
+	case HandedOver:
 		text = "The call was handed to another program. Its result is not known here."
-	} else if c.Status != OK {
+	default:
 		text = "Error: " + c.Error
 	}
 	if c.Edited {

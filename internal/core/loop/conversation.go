@@ -7,15 +7,17 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 )
 
-// A Conversation is a run so far. It starts with AddInput.
+// A Conversation is a run so far, as Loop.Run reads and extends it. Its owner builds it
+// from the journal, and must call AddInput before any other method. It is not safe for
+// concurrent use.
 type Conversation struct {
 	Exchanges []Exchange
 }
 
-// An Exchange is what a user said and what the model has done about it. Round
-// limits and a forced tool choice start afresh with each.
+// An Exchange is one input from the user, with all the turns that the model has taken in
+// response. Round limits and a forced tool choice start afresh with each.
 type Exchange struct {
-	Input []llm.Message
+	Input []llm.Message // never empty
 	Turns []Turn
 }
 
@@ -24,11 +26,11 @@ type StopReason string
 
 // The reasons to stop.
 const (
-	StopAnswer     StopReason = "answer"
-	StopRoundLimit StopReason = "round_limit"
-	StopMaxTokens  StopReason = "max_tokens"
-	StopRefusal    StopReason = "refusal"    // the model declined, or its provider withheld the answer
-	StopToolCalls  StopReason = "tool_calls" // calls were handed over, and their round is otherwise done
+	StopAnswer     StopReason = "answer"      // the model has answered
+	StopRoundLimit StopReason = "round_limit" // no rounds were left, so it had to answer with what it had
+	StopMaxTokens  StopReason = "max_tokens"  // the turn ran out of tokens
+	StopRefusal    StopReason = "refusal"     // the model declined, or its provider withheld the answer
+	StopToolCalls  StopReason = "tool_calls"  // calls were handed over, and their round is otherwise done
 )
 
 // A Turn is one reply of the model. Its JSON form is stored in journals, where
@@ -38,11 +40,11 @@ type Turn struct {
 	Calls     []Call     `json:"-"`             // one for each of the message's tool calls
 	Stop      StopReason `json:"stop,omitzero"` // empty if the turn opens a round
 	Attempts  int        `json:"attempts"`
-	StartedAt time.Time  `json:"started_at"`
-	LatencyMS int64      `json:"latency_ms"`
+	StartedAt time.Time  `json:"started_at"` // of the attempt that succeeded
+	LatencyMS int64      `json:"latency_ms"` // likewise
 }
 
-// Settled reports whether every call has its result.
+// Settled reports whether every call of the turn is final, so that the model can go on.
 func (t *Turn) Settled() bool {
 	return !slices.ContainsFunc(t.Calls, func(call Call) bool { return !call.Status.Final() })
 }
@@ -60,7 +62,7 @@ func (t *Turn) Call(id string) *Call {
 	return nil
 }
 
-// AddInput starts an exchange.
+// AddInput starts a new exchange with at least one message.
 func (c *Conversation) AddInput(messages ...llm.Message) {
 	c.Exchanges = append(c.Exchanges, Exchange{Input: messages})
 }
@@ -70,6 +72,7 @@ func (c *Conversation) AddTurn(turn Turn) {
 	c.current().Turns = append(c.current().Turns, turn)
 }
 
+// current returns the newest exchange.
 func (c *Conversation) current() *Exchange { return &c.Exchanges[len(c.Exchanges)-1] }
 
 // LastTurn returns the newest turn of the current exchange, or nil.
@@ -85,6 +88,17 @@ func (c *Conversation) Turns(yield func(*Turn) bool) {
 	for _, exchange := range c.Exchanges {
 		for i := range exchange.Turns {
 			if !yield(&exchange.Turns[i]) {
+				return
+			}
+		}
+	}
+}
+
+// calls yields the calls of all the exchange's turns, in order.
+func (e Exchange) calls(yield func(*Call) bool) {
+	for _, turn := range e.Turns {
+		for i := range turn.Calls {
+			if !yield(&turn.Calls[i]) {
 				return
 			}
 		}
@@ -116,6 +130,7 @@ func (c *Conversation) Messages() []llm.Message {
 	return messages
 }
 
+// nextRound returns the number for the calls of the next turn.
 func (c *Conversation) nextRound() int {
 	round := 1
 	for turn := range c.Turns {

@@ -128,7 +128,7 @@ func TestShutdownIsNobodysFailure(t *testing.T) {
 	})
 	bubble(t, "between attempts at a turn", func(t *testing.T) {
 		r := newRig(t, nil)
-		r.model.faults = []error{&llm.Error{Retryable: true}}
+		r.model.faults = []error{&llm.Error{Kind: llm.Outage}}
 		r.shutDownSoon()
 	})
 }

@@ -2,28 +2,38 @@ package loop
 
 import "github.com/toolroom-dev/toolroom/internal/core/tool"
 
-// The methods here are for the calls that a fork keeps, which it never sends.
+// The methods here prepare the calls that a fork copies from its parent. A fork never
+// sends those calls, as its parent has sent them or still may.
 
-// Replace gives a call another result, whatever had come of it.
+// Replace gives a call another result, or another error, whatever had come of it.
 func (c *Call) Replace(content string, isError bool, limits Limits) {
-	*c = c.blank()
+	c.reset()
 	c.Replaced = true
-	c.takeTyped(content, isError, limits)
+	c.setResponse(content, isError, limits)
 }
 
-// Reopen makes a call that has no result into a new one, for a person to answer.
-// The old one may yet be sent, or may have been.
+// Reopen turns a call that has no result into a new call, with a new id, for a person
+// to respond to. It leaves any other as it is. The call must be one of a round: those of
+// a turn that has a StopReason were never allowed, and need no result.
 func (c *Call) Reopen() {
-	if !c.answered() {
-		*c = c.blank()
-		c.ID, c.Status = tool.NewCallID(), NeedsResponse
+	if c.hasResult() {
+		return
 	}
+	c.reset()
+	c.ID = tool.NewCallID()
+	c.Status = NeedsResponse
 }
 
-// blank returns the call as it was asked for.
-func (c *Call) blank() Call {
-	return Call{
-		ID: c.ID, Round: c.Round, Name: c.Name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly, InOrder: c.InOrder,
-		Arguments: c.Arguments, Edited: c.Edited,
+// reset keeps what was asked for, and forgets all that came of it.
+func (c *Call) reset() {
+	*c = Call{
+		ID:        c.ID,
+		Round:     c.Round,
+		Name:      c.Name,
+		Endpoint:  c.Endpoint,
+		ReadOnly:  c.ReadOnly,
+		InOrder:   c.InOrder,
+		Arguments: c.Arguments,
+		Edited:    c.Edited,
 	}
 }

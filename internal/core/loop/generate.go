@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	turnAttempts     = 5
-	turnTimeout      = 10 * time.Minute // for each attempt
-	firstTurnBackoff = 500 * time.Millisecond
+	maxTurnAttempts  = 5                      // not counting those that end in an amendment
+	turnTimeout      = 10 * time.Minute       // for each attempt
+	firstTurnBackoff = 500 * time.Millisecond // it doubles with each attempt
 )
 
 // The bounds of a turn, which is stored and then sent with every later request.
@@ -25,11 +25,11 @@ const (
 	maxTurnCalls = 10_000
 )
 
-// A ModelError is a turn that the model could not give.
+// A ModelError is a turn that the model could not give, after any retries.
 type ModelError struct {
 	Attempts int
-	Err      error     // from the last of them
-	Usage    llm.Usage // what the provider has reported for them, and so will charge
+	Err      error     // from the last attempt; an *llm.Error says of what kind it is
+	Usage    llm.Usage // what the provider has reported for all attempts, and so will charge
 }
 
 func (e *ModelError) Error() string {
@@ -41,11 +41,12 @@ func (e *ModelError) Error() string {
 
 func (e *ModelError) Unwrap() error { return e.Err }
 
-// generate gets one turn from the model, trying again after faults that may pass.
-// The turn's usage includes that of the broken ones before it, which are paid for too.
+// generate gets one turn from the model. It tries again at once after an amendment, and
+// after a wait in an outage. Any other failure ends it with a *ModelError. The turn's usage
+// includes that of the failed attempts before it, which are paid for too.
 func (l *Loop) generate(ctx context.Context, req llm.Request) (Turn, error) {
 	var usage llm.Usage
-	amendments := 0 // attempts that the adapter has mended the cause of, which do not use up the others
+	outages := 0
 	for n := 1; ; n++ {
 		release, err := l.AdmitTurn(ctx)
 		if err != nil {
@@ -55,7 +56,8 @@ func (l *Loop) generate(ctx context.Context, req llm.Request) (Turn, error) {
 		release()
 		usage = usage.Plus(turn.Usage)
 		if err == nil {
-			turn.Attempts, turn.Usage = n, usage
+			turn.Attempts = n
+			turn.Usage = usage
 			return turn, nil
 		}
 		if ctx.Err() != nil {
@@ -64,42 +66,51 @@ func (l *Loop) generate(ctx context.Context, req llm.Request) (Turn, error) {
 		failure, ok := errors.AsType[*llm.Error](err)
 		if ok && failure.Amended {
 			req.ImageLimit = cmp.Or(failure.ImageLimit, req.ImageLimit)
-			amendments++
 			continue
 		}
-		if !ok || !failure.Retryable || n-amendments == turnAttempts {
+		if !ok || failure.Kind != llm.Outage {
 			return Turn{}, &ModelError{Attempts: n, Err: err, Usage: usage}
 		}
-		if err := sleep(ctx, turnBackoff(n-amendments, failure)); err != nil {
+		outages++
+		if outages == maxTurnAttempts {
+			return Turn{}, &ModelError{Attempts: n, Err: err, Usage: usage}
+		}
+		if err := sleep(ctx, turnBackoff(outages, failure)); err != nil {
 			return Turn{}, err
 		}
 	}
 }
 
+// attemptTurn asks the model once, within the bounds of time and size. Beside an error,
+// the turn still has the attempt's usage.
 func (l *Loop) attemptTurn(ctx context.Context, req llm.Request) (Turn, error) {
 	ctx, cancel := context.WithTimeout(ctx, turnTimeout)
 	defer cancel()
 	start := time.Now()
-	draft, streamed := l.Journal.Draft(), 0
+	onDelta := l.Journal.StartAttempt()
+	streamed := 0
 	reply, err := l.Model.Generate(ctx, req, func(delta llm.Delta) {
-		if streamed += len(delta.Text) + len(delta.Reasoning); streamed > maxTurnBytes {
+		streamed += len(delta.Text) + len(delta.Reasoning)
+		if streamed > maxTurnBytes {
 			cancel()
-		} else {
-			draft(delta)
+			return
 		}
+		onDelta(delta)
 	})
-	switch mostCalls := max(maxTurnCalls, l.Limits.MaxCallsPerRound); {
-	case len(reply.Message.ToolCalls) > mostCalls:
-		err = fmt.Errorf("the model's turn has more than the limit of %d calls", mostCalls)
+	maxCalls := max(maxTurnCalls, l.Limits.MaxCallsPerRound)
+	switch {
+	case len(reply.Message.ToolCalls) > maxCalls:
+		err = llm.Errorf(llm.Refused, "the model's turn has more than the limit of %d calls", maxCalls)
 	case max(streamed, sizeOf(reply.Message)) > maxTurnBytes:
-		err = fmt.Errorf("the model's turn is larger than the limit of %d bytes", maxTurnBytes)
+		err = llm.Errorf(llm.Refused, "the model's turn is larger than the limit of %d bytes", maxTurnBytes)
 	case err != nil && ctx.Err() != nil:
-		err = &llm.Error{Message: fmt.Sprintf("the model did not finish within %s", turnTimeout), Retryable: true}
+		err = llm.Errorf(llm.Outage, "the model did not finish within %s", turnTimeout)
 	}
 	return Turn{Reply: reply, StartedAt: start.UTC(), LatencyMS: time.Since(start).Milliseconds()}, err
 }
 
-// sizeOf counts a turn once, though its native form may repeat all of it.
+// sizeOf returns the bytes of a turn. Its native form may repeat all of its text and calls,
+// so only the larger of the two counts.
 func sizeOf(turn llm.Message) int {
 	size := len(turn.Reasoning)
 	for _, part := range turn.Parts {
@@ -111,7 +122,8 @@ func sizeOf(turn llm.Message) int {
 	return max(size, len(turn.Native.Data))
 }
 
-// turnBackoff has jitter because a provider's fault strikes many runs at once.
+// turnBackoff returns the wait after the n-th attempt has met an outage. It has jitter,
+// because an outage strikes many runs at once.
 func turnBackoff(n int, failure *llm.Error) time.Duration {
 	if failure.RetryAfter > 0 {
 		return min(failure.RetryAfter, tool.MaxBackoff)
@@ -120,6 +132,7 @@ func turnBackoff(n int, failure *llm.Error) time.Duration {
 	return wait - rand.N(wait/4)
 }
 
+// sleep waits for d, or returns ctx's error if that is done first.
 func sleep(ctx context.Context, d time.Duration) error {
 	select {
 	case <-time.After(d):

@@ -119,7 +119,7 @@ type script struct {
 	requests []llm.Request
 }
 
-func (*script) Check(llm.Request) error { return nil }
+func (*script) Validate(llm.Request) error { return nil }
 
 func (s *script) Generate(_ context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
 	s.requests = append(s.requests, req)
@@ -216,7 +216,7 @@ func (j *journal) record(ctx context.Context, e entry) error {
 	return nil
 }
 
-func (j *journal) Draft() func(llm.Delta) {
+func (j *journal) StartAttempt() func(llm.Delta) {
 	j.draft = ""
 	return func(delta llm.Delta) { j.draft += delta.Text }
 }

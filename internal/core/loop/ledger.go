@@ -14,7 +14,7 @@ import (
 // such as one field of a task. It keeps a later run from writing the same again.
 // Its JSON form is stored.
 type Ledger struct {
-	// Subject names the work. The ids of its writes are made of it, so that a write has
+	// Subject names the work. The ids of its writes are derived from it, so that a write has
 	// the same idempotency key in every run, and in every copy of the database.
 	Subject string `json:"subject"`
 	// Results are those of the writes that succeeded, by Write.digest and then by occurrence.
@@ -25,7 +25,7 @@ type Ledger struct {
 	UsedIDs []string `json:"used_ids,omitempty"`
 }
 
-// A WriteResult is what a write once came to.
+// A WriteResult is the result of a write that succeeded, kept for later runs to reuse.
 type WriteResult struct {
 	RunID     string       `json:"run_id"`
 	Text      string       `json:"text,omitzero"`
@@ -40,54 +40,63 @@ type Write struct {
 	Arguments   string // all that are sent, in the form of rawjson.Canonical
 }
 
+// digest returns the write's key in Ledger.Results. It is stored, so it must not change.
 func (w Write) digest() string {
 	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q%q%q", w.Tool, w.Destination, w.Arguments)))
 }
 
-// An Identifier returns what a call of one of a run's tools does, or false if that is no write.
-type Identifier func(name, arguments string) (Write, bool)
+// An IdentifyFunc returns what a call to one of a run's tools does. isWrite is false if
+// the tool is read-only or unknown.
+type IdentifyFunc func(name, arguments string) (write Write, isWrite bool)
 
-// Enter adds the writes of a run to the ledger. Runs are entered oldest first: where
-// several have made the same write, the result of the last one counts.
-func (l *Ledger) Enter(runID string, c *Conversation, identify Identifier) {
+// AddRun adds the writes of a run to the ledger. Runs must be added oldest first: where
+// several have made the same write, the result of the last one counts. The ledger gets
+// new maps and slices, so an earlier copy of it does not change.
+func (l *Ledger) AddRun(runID string, c *Conversation, identify IdentifyFunc) {
 	results := map[string][]WriteResult{}
 	maps.Copy(results, l.Results)
-	used := slices.Clone(l.UsedIDs)
+	usedIDs := slices.Clone(l.UsedIDs)
 	for _, exchange := range c.Exchanges {
-		latest := map[string][]WriteResult{}
+		newer := map[string][]WriteResult{}
 		for call := range exchange.calls {
 			write, isWrite := identify(call.Name, call.Arguments)
 			if !isWrite {
 				continue
 			}
 			l.Wrote = l.Wrote || call.MayHaveActed()
-			if call.Status == OK {
-				result := WriteResult{RunID: cmp.Or(call.ReusedFrom, runID), Text: call.Result, Images: call.Images, Truncated: call.Truncated}
-				latest[write.digest()], used = append(latest[write.digest()], result), append(used, call.ID, call.IdempotencyKey())
+			if call.Status != OK {
+				continue
 			}
+			result := WriteResult{RunID: cmp.Or(call.ReusedFrom, runID), Text: call.Result, Images: call.Images, Truncated: call.Truncated}
+			digest := write.digest()
+			newer[digest] = append(newer[digest], result)
+			usedIDs = append(usedIDs, call.ID, call.IdempotencyKey())
 		}
-		for digest, made := range latest {
+		// Each occurrence replaces the same one from before. Any further older ones stay.
+		for digest, made := range newer {
 			older := results[digest]
 			results[digest] = append(made, older[min(len(made), len(older)):]...)
 		}
 	}
-	slices.Sort(used)
-	l.Results, l.UsedIDs = results, slices.Compact(used)
+	slices.Sort(usedIDs)
+	l.Results = results
+	l.UsedIDs = slices.Compact(usedIDs)
 }
 
-// Afresh returns the ledger of a run that a person has told to send its writes anew.
-func (l *Ledger) Afresh() *Ledger { return &Ledger{Subject: l.Subject, UsedIDs: l.UsedIDs} }
+// ForResend returns the ledger for a run that a person has told to send its writes again.
+// It has no results to reuse and holds no write for approval, but still avoids the used ids.
+func (l *Ledger) ForResend() *Ledger { return &Ledger{Subject: l.Subject, UsedIDs: l.UsedIDs} }
 
-// A reconciler checks the new writes of one round against a Ledger.
+// A reconciler compares the new writes of one round with a Ledger.
 type reconciler struct {
 	*Ledger
-	identify Identifier
+	identify IdentifyFunc
 	reused   map[string]int  // how many of each digest's results have been given out
-	taken    map[string]bool // by id
+	taken    map[string]bool // the ids that a new write may not have
 }
 
-// reconciler returns one for the round that follows c.
-func (l *Ledger) reconciler(c *Conversation, identify Identifier) *reconciler {
+// newReconciler returns the reconciler for the round that follows c.
+func (l *Ledger) newReconciler(c *Conversation, identify IdentifyFunc) *reconciler {
 	r := &reconciler{Ledger: l, identify: identify, reused: map[string]int{}, taken: map[string]bool{}}
 	for _, id := range l.UsedIDs {
 		r.taken[id] = true
@@ -106,9 +115,10 @@ func (l *Ledger) reconciler(c *Conversation, identify Identifier) *reconciler {
 	return r
 }
 
-// reconcile gives a write that repeats an earlier one its result. Any other gets its
-// lasting id and, if the work has written before, is held: it may be the same thing
-// in other words.
+// reconcile gives a write that repeats an earlier one that write's result, so that it is
+// not sent. Any other write gets an id that is the same in every run of the work. If the
+// work has written before, it also waits for approval, as it may be the same write with
+// its arguments worded differently.
 func (r *reconciler) reconcile(call *Call) {
 	write, isWrite := r.identify(call.Name, call.Arguments)
 	if !isWrite {
@@ -122,7 +132,7 @@ func (r *reconciler) reconcile(call *Call) {
 	}
 	call.ID = r.nextID(write)
 	if r.Wrote {
-		call.hold(WroteBefore)
+		call.holdForApproval(WroteBefore)
 	}
 }
 
@@ -137,18 +147,13 @@ func (r *reconciler) nextID(write Write) string {
 	}
 }
 
+// reuse makes the call OK with the result of an earlier run's write.
 func (c *Call) reuse(result WriteResult) {
-	c.Status, c.HeldBecause, c.Recorded, c.ReusedFrom = OK, "", true, result.RunID
-	c.Result, c.Images, c.Truncated = result.Text, result.Images, result.Truncated
-}
-
-// calls yields the calls of all the exchange's turns, in order.
-func (e Exchange) calls(yield func(*Call) bool) {
-	for _, turn := range e.Turns {
-		for i := range turn.Calls {
-			if !yield(&turn.Calls[i]) {
-				return
-			}
-		}
-	}
+	c.Status = OK
+	c.HeldBecause = ""
+	c.Recorded = true
+	c.ReusedFrom = result.RunID
+	c.Result = result.Text
+	c.Images = result.Images
+	c.Truncated = result.Truncated
 }

@@ -186,19 +186,19 @@ func TestImagesAndProgressArePassedOn(t *testing.T) {
 // picky is a model that cannot be forced to call a tool.
 type picky struct{ llm.Model }
 
-func (picky) Check(req llm.Request) error {
+func (picky) Validate(req llm.Request) error {
 	if req.ToolChoice.Mode == llm.ToolsRequired {
 		return errors.ErrUnsupported
 	}
 	return nil
 }
 
-func TestCheckAsksAboutTheNextRequest(t *testing.T) {
+func TestValidateAsksAboutTheNextRequest(t *testing.T) {
 	r := newRig(t, tools(askTool()))
 	r.Model = picky{}
 	for mode, want := range map[llm.ToolMode]error{llm.ToolsAuto: nil, llm.ToolsRequired: errors.ErrUnsupported} {
 		r.ToolChoice.Mode = mode
-		if err := r.Check(r.journal.replay()); !errors.Is(err, want) {
+		if err := r.Validate(r.journal.replay()); !errors.Is(err, want) {
 			t.Errorf("%s gave %v, want %v", mode, err, want)
 		}
 	}

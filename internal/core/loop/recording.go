@@ -25,16 +25,21 @@ type RecordedCall struct {
 	Truncated bool         `json:"truncated,omitzero"`
 }
 
-// Recording returns the calls that have a result from a backend or a person.
+// Recording returns a recording of the calls that have a result from a backend or a person.
 func (c *Conversation) Recording() *Recording {
 	recording := &Recording{}
-	for asked, call := range c.admitted {
-		if !call.answered() {
+	for asked, call := range c.validCalls {
+		if !call.hasResult() {
 			continue
 		}
 		recorded := RecordedCall{
-			Name: asked.Name, Arguments: asked.Arguments,
-			Status: call.Status, Result: call.Result, Images: call.Images, Error: call.Error, Truncated: call.Truncated,
+			Name:      asked.Name,
+			Arguments: asked.Arguments,
+			Status:    call.Status,
+			Result:    call.Result,
+			Images:    call.Images,
+			Error:     call.Error,
+			Truncated: call.Truncated,
 		}
 		if call.Edited {
 			recorded.Edit = call.Arguments
@@ -44,12 +49,18 @@ func (c *Conversation) Recording() *Recording {
 	return recording
 }
 
-// admitted yields the calls that passed the loop's own checks, which a replay
-// makes afresh, each as it was asked for and as it stands.
-func (c *Conversation) admitted(yield func(llm.ToolCall, Call) bool) {
+// validCalls yields the calls that passed validation, each as the model asked for it and as
+// it stands now. The others need no recording, as a replay refuses them again by itself.
+func (c *Conversation) validCalls(yield func(llm.ToolCall, Call) bool) {
 	for turn := range c.Turns {
+		if turn.Stop != "" {
+			continue // no tool was allowed in it
+		}
 		for i, call := range turn.Calls {
-			if turn.Stop == "" && call.Status != Invalid && !yield(turn.Message.ToolCalls[i], call) {
+			if call.Status == Invalid {
+				continue
+			}
+			if !yield(turn.Message.ToolCalls[i], call) {
 				return
 			}
 		}
@@ -59,21 +70,23 @@ func (c *Conversation) admitted(yield func(llm.ToolCall, Call) bool) {
 // A playback holds the results of a recording that have not been used, in order.
 type playback map[callKey][]*RecordedCall
 
+// A callKey is a tool's name, and arguments in the form of rawjson.Canonical.
 type callKey struct{ name, arguments string }
 
-// after returns what is left of the recording once c's calls have had their turn.
-func (r *Recording) after(c *Conversation) playback {
+// playbackAfter returns what is left of the recording once c's calls have taken their results.
+func (r *Recording) playbackAfter(c *Conversation) playback {
 	left := playback{}
 	for i, recorded := range r.Calls {
 		key := callKey{recorded.Name, rawjson.Canonical(recorded.Arguments)}
 		left[key] = append(left[key], &r.Calls[i])
 	}
-	for asked := range c.admitted {
+	for asked := range c.validCalls {
 		left.take(asked.Name, asked.Arguments)
 	}
 	return left
 }
 
+// take removes and returns the next result for such a call, or nil if none is left.
 func (p playback) take(name, arguments string) *RecordedCall {
 	key := callKey{name, rawjson.Canonical(arguments)}
 	results := p[key]
@@ -84,8 +97,8 @@ func (p playback) take(name, arguments string) *RecordedCall {
 	return results[0]
 }
 
-// answer gives a call its recorded result, or else leaves it to a person. That is
-// never an approval, so no call of a recorded run can be sent.
+// answer gives a call its recorded result or, if there is none, makes it wait for a response.
+// It never waits for approval, so no call of a recorded run can be sent.
 func (p playback) answer(call *Call, limits Limits) {
 	recorded := p.take(call.Name, call.Arguments)
 	switch {
@@ -99,8 +112,10 @@ func (p playback) answer(call *Call, limits Limits) {
 	default:
 		call.fail(Failed, recorded.Error, limits)
 	}
-	call.Recorded, call.Truncated = true, call.Truncated || recorded.Truncated
+	call.Recorded = true
+	call.Truncated = call.Truncated || recorded.Truncated
 	if recorded.Edit != "" {
-		call.Arguments, call.Edited = recorded.Edit, true
+		call.Arguments = recorded.Edit
+		call.Edited = true
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
@@ -27,4 +28,30 @@ func TestRecordedCallsShareTheirTurnsCommit(t *testing.T) {
 			t.Errorf("the model got %+v of the calls %+v", parts, r.calls())
 		}
 	})
+}
+
+func TestOnlyACancelledDenialHasNoResult(t *testing.T) {
+	const words = "the run was cancelled" // which must decide nothing
+	cancelled := func(call loop.Call) loop.Call {
+		call.Cancel()
+		return call
+	}
+	for name, tt := range map[string]struct {
+		call      loop.Call
+		hasResult bool
+	}{
+		"denied by a person":       {loop.Call{Status: loop.Denied, Error: words, Answers: []loop.Answer{{Action: loop.Deny}}}, true},
+		"denied in a recording":    {loop.Call{Status: loop.Denied, Error: words, Recorded: true}, true},
+		"cancelled while it waits": {cancelled(loop.Call{Status: loop.NeedsApproval}), false},
+		"cancelled once approved":  {cancelled(loop.Call{Status: loop.Pending, Answers: []loop.Answer{{Action: loop.Approve}}}), false},
+	} {
+		turn := loop.Turn{Calls: []loop.Call{tt.call}}
+		turn.Message.ToolCalls = []llm.ToolCall{{Name: "w", Arguments: "{}"}}
+		c := loop.Conversation{Exchanges: []loop.Exchange{{Turns: []loop.Turn{turn}}}}
+		recorded := len(c.Recording().Calls) == 1
+		tt.call.Reopen()
+		if reopened := tt.call.Status == loop.NeedsResponse; recorded != tt.hasResult || reopened == tt.hasResult {
+			t.Errorf("%s: recorded is %t and reopened is %t", name, recorded, reopened)
+		}
+	}
 }

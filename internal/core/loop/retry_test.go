@@ -67,7 +67,7 @@ func TestRetriesKeepTheirSchedule(t *testing.T) {
 func TestNoSlotIsHeldDuringABackoff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t, tools(newTool("it", read, failing(&tool.Failure{Kind: tool.Faulted}))), asks("it"))
-		r.model.faults = []error{&llm.Error{Retryable: true}}
+		r.model.faults = []error{&llm.Error{Kind: llm.Outage}}
 		var held []time.Duration
 		r.AdmitTurn = func(context.Context) (func(), error) {
 			start := time.Now()
@@ -94,18 +94,21 @@ func TestWaitForASlotIsNotPartOfTheTimeout(t *testing.T) {
 }
 
 func TestTurnIsRetried(t *testing.T) {
-	overloaded := &llm.Error{Status: 529, Message: "Overloaded", Retryable: true}
+	overloaded := &llm.Error{Status: 529, Message: "Overloaded", Kind: llm.Outage}
 	for name, test := range map[string]struct {
 		faults      []error
 		want        string
 		least, most time.Duration
 	}{
-		"four faults pass": {slices.Repeat([]error{overloaded}, 4), "", 5625 * time.Millisecond, 7500 * time.Millisecond},
-		"five do not":      {slices.Repeat([]error{overloaded}, 5), "HTTP 529: Overloaded (after 5 attempts)", 5625 * time.Millisecond, 7500 * time.Millisecond},
-		"as it asks":       {[]error{&llm.Error{Retryable: true, RetryAfter: 9 * time.Second}}, "", 9 * time.Second, 9 * time.Second},
-		"within reason":    {[]error{&llm.Error{Retryable: true, RetryAfter: time.Hour}}, "", time.Minute, time.Minute},
-		"not if refused":   {[]error{&llm.Error{Status: 401, Message: "Bad key"}}, "HTTP 401: Bad key", 0, 0},
-		"nor other errors": {[]error{errors.New("no such mode")}, "no such mode", 0, 0},
+		"four faults pass":  {slices.Repeat([]error{overloaded}, 4), "", 5625 * time.Millisecond, 7500 * time.Millisecond},
+		"five do not":       {slices.Repeat([]error{overloaded}, 5), "HTTP 529: Overloaded (after 5 attempts)", 5625 * time.Millisecond, 7500 * time.Millisecond},
+		"as it asks":        {[]error{&llm.Error{Kind: llm.Outage, RetryAfter: 9 * time.Second}}, "", 9 * time.Second, 9 * time.Second},
+		"within reason":     {[]error{&llm.Error{Kind: llm.Outage, RetryAfter: time.Hour}}, "", time.Minute, time.Minute},
+		"not if refused":    {[]error{&llm.Error{Kind: llm.Refused, Status: 401, Message: "Bad key"}}, "HTTP 401: Bad key", 0, 0},
+		"nor out of quota":  {[]error{llm.Errorf(llm.Quota, "No credit")}, "No credit", 0, 0},
+		"nor if too long":   {[]error{llm.Errorf(llm.TooLong, "Too long")}, "Too long", 0, 0},
+		"nor a bad request": {[]error{llm.Errorf(llm.BadRequest, "No")}, "No", 0, 0},
+		"nor other errors":  {[]error{errors.New("no such mode")}, "no such mode", 0, 0},
 	} {
 		bubble(t, name, func(t *testing.T) {
 			r := newRig(t, nil)

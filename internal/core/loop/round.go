@@ -8,68 +8,82 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
-// executeRound runs the last turn's calls that need no person: the lanes in
-// parallel, and the calls of a lane one after another.
+// A sequence is calls of one round that run one after another. The calls of an InOrder
+// tool share a sequence, and any other call has one to itself. It is never empty.
+type sequence []*Call
+
+// executeRound runs those of the last turn's calls that need no person, with the
+// sequences in parallel. It returns once all of them have finished or stopped.
 func (l *Loop) executeRound(ctx context.Context, c *Conversation) error {
-	all, sent := lanes(c.LastTurn().Calls), c.lastSent()
-	if len(all) == 0 {
+	sequences := runnableSequences(c.LastTurn().Calls)
+	if len(sequences) == 0 {
 		return nil
 	}
-	// The first lane runs here, which spares a goroutine and the growing of its stack.
-	first := all[0]
+	lastSent := c.lastSent()
+	execute := func(calls sequence) error { return l.executeSequence(ctx, calls, lastSent[calls[0].Name]) }
+
 	var group errgroup.Group
-	for _, lane := range all[1:] {
-		group.Go(func() error { return l.executeLane(ctx, lane, sent[lane[0].Name]) })
+	for _, calls := range sequences[1:] {
+		group.Go(func() error { return execute(calls) })
 	}
-	return cmp.Or(l.executeLane(ctx, first, sent[first[0].Name]), group.Wait())
+	// Most rounds have one call. Running it here saves a goroutine and the growing of its stack.
+	err := execute(sequences[0])
+	return cmp.Or(err, group.Wait())
 }
 
-func (l *Loop) executeLane(ctx context.Context, lane []*Call, follows string) error {
-	for _, call := range lane {
-		err := l.execute(ctx, l.Tool(call.Name), call, follows)
-		if err != nil || !call.Status.Final() {
+// executeSequence stops at the first call that comes to need a person, as the later ones
+// must wait for it. follows is the tool.Call's Follows for the first call.
+func (l *Loop) executeSequence(ctx context.Context, calls sequence, follows string) error {
+	for _, call := range calls {
+		if err := l.execute(ctx, l.Tool(call.Name), call, follows); err != nil {
 			return err
+		}
+		if !call.Status.Final() {
+			return nil
 		}
 		follows = call.ID
 	}
 	return nil
 }
 
-// CanGoOn reports whether the loop has anything to do in a round, or after it,
-// without a person.
-func CanGoOn(round []Call) bool {
-	return len(lanes(round)) > 0 || !slices.ContainsFunc(round, func(c Call) bool { return c.Status.Open() })
+// CanContinue reports whether Run would get anywhere with a round without a person:
+// some call can be sent, or none waits, so that the model's next turn is due.
+func CanContinue(round []Call) bool {
+	waits := slices.ContainsFunc(round, func(c Call) bool { return c.Status.Open() })
+	return !waits || len(runnableSequences(round)) > 0
 }
 
-// lanes groups the calls that can run. The calls of an InOrder tool share a lane,
-// which ends before the first that waits for a person. Any other has its own.
-func lanes(round []Call) [][]*Call {
-	var lanes [][]*Call
-	laneOf, held := map[string]int{}, map[string]bool{}
+// runnableSequences groups the calls of a round that can be sent now. The sequence of an
+// InOrder tool ends before the first of its calls that waits for a person.
+func runnableSequences(round []Call) []sequence {
+	var sequences []sequence
+	sequenceOf := map[string]int{} // by the name of the tool
+	blocked := map[string]bool{}   // likewise
 	for i := range round {
 		call := &round[i]
-		lane, started := laneOf[call.Name]
+		n, started := sequenceOf[call.Name]
 		switch {
-		case call.Status.Final(), held[call.Name]:
+		case call.Status.Final(), blocked[call.Name]:
 		case call.Status.Open():
-			held[call.Name] = call.InOrder
+			blocked[call.Name] = call.InOrder
 		case call.InOrder && started:
-			lanes[lane] = append(lanes[lane], call)
+			sequences[n] = append(sequences[n], call)
 		default:
-			laneOf[call.Name] = len(lanes)
-			lanes = append(lanes, []*Call{call})
+			sequenceOf[call.Name] = len(sequences)
+			sequences = append(sequences, sequence{call})
 		}
 	}
-	return lanes
+	return sequences
 }
 
-// lastSent maps the name of each InOrder tool to the ID of the last finished
-// call that reached it, or that the model takes to have done so.
+// lastSent maps the name of each InOrder tool to the id of its last finished call that
+// reached it. A recorded or replaced result counts too, as the model believes that it did.
 func (c *Conversation) lastSent() map[string]string {
 	sent := map[string]string{}
 	for turn := range c.Turns {
 		for _, call := range turn.Calls {
-			if call.InOrder && (call.Attempts > 0 || call.Recorded || call.Replaced) && call.Status.Final() {
+			reached := call.Attempts > 0 || call.Recorded || call.Replaced
+			if call.InOrder && call.Status.Final() && reached {
 				sent[call.Name] = call.ID
 			}
 		}

@@ -60,12 +60,12 @@ func TestInOrderCallWaitsForAnEarlierOneThatIsHeld(t *testing.T) {
 		r := newRig(t, tools(it), asks(`it {"n":1}`, `it {"n":2}`, `it {"n":3}`))
 		r.runUntil(waiting)
 		r.decide(2, approve)
-		if loop.CanGoOn(r.calls()) {
+		if loop.CanContinue(r.calls()) {
 			t.Error("the round can go on with its last call alone")
 		}
 		r.runUntil(waiting)
 		r.decide(0, approve)
-		if !loop.CanGoOn(r.calls()) {
+		if !loop.CanContinue(r.calls()) {
 			t.Error("the round cannot go on with its first call")
 		}
 		r.runUntil(waiting)

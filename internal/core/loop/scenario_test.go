@@ -39,7 +39,7 @@ func newScenario(t *testing.T, seed uint64) *scenario {
 
 	names := append(each(all, func(t *tool.Tool) string { return t.Name }), ordered.Name, ordered.Name, "unknown")
 	s.rig = newRig(t, nil, randomReplies(random, names)...)
-	s.model.faults = slices.Repeat([]error{&llm.Error{Retryable: true}}, pick(random, 0, 0, 1, 4))
+	s.model.faults = slices.Repeat([]error{&llm.Error{Kind: llm.Outage}}, pick(random, 0, 0, 1, 4))
 	s.Bindings = make([]loop.Binding, 1+random.IntN(3))
 	for _, t := range all {
 		binding := &s.Bindings[random.IntN(len(s.Bindings))]
@@ -156,7 +156,7 @@ func (s *scenario) answerOneCall() {
 			open = append(open, i)
 		}
 	}
-	if len(open) == 0 || loop.CanGoOn(s.journal.replay().LastTurn().Calls) {
+	if len(open) == 0 || loop.CanContinue(s.journal.replay().LastTurn().Calls) {
 		s.t.Fatalf("the run waits with %+v", s.calls())
 	}
 	s.decide(open[len(s.journal.entries)%len(open)], s.decision)

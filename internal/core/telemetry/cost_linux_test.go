@@ -33,7 +33,7 @@ func (instant) Generate(_ context.Context, req llm.Request, _ func(llm.Delta)) (
 
 func (instant) RecordTurn(context.Context, loop.Turn) error { return nil }
 func (instant) RecordCall(context.Context, loop.Call) error { return nil }
-func (instant) Draft() func(llm.Delta)                      { return func(llm.Delta) {} }
+func (instant) StartAttempt() func(llm.Delta)               { return func(llm.Delta) {} }
 
 func instantLoop() *loop.Loop {
 	var binding loop.Binding

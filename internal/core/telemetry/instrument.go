@@ -165,7 +165,7 @@ func modelErrorType(failure *llm.Error) string {
 	switch {
 	case http.StatusText(failure.Status) != "", failure.Status == statusOverloaded:
 		return strconv.Itoa(failure.Status)
-	case failure.Retryable:
+	case failure.Kind == llm.Outage:
 		return "faulted"
 	default:
 		return "refused"

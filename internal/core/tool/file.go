@@ -18,18 +18,13 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
 )
 
 // Label returns what stands in a result's text for something that is not text. It omits empty facts.
 func Label(facts ...string) string {
 	return "[" + strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", ") + "]"
 }
-
-// Past these bounds Anthropic refuses the request, and so every later one of the run.
-const (
-	maxImageBytes = 3_750_000 // 5 MB in base64
-	maxImageSide  = 8000
-)
 
 var imageType = regexp.MustCompile(`^image/(png|jpeg|gif|webp)$`)
 
@@ -47,8 +42,10 @@ func (a *Attachments) Attach(what, claimedType string, data []byte) string {
 	if !imageType.MatchString(actual) {
 		return Label(what, claimedType, size, "left out")
 	}
-	if sides, _, _ := image.DecodeConfig(bytes.NewReader(data)); len(data) > maxImageBytes || max(sides.Width, sides.Height) > maxImageSide {
-		return Label(what, actual, size, fmt.Sprintf("left out: an image may have up to %d bytes and %d pixels a side", maxImageBytes, maxImageSide))
+	// A provider would refuse a request with a larger image, and so every later one of the run.
+	sides, _, _ := image.DecodeConfig(bytes.NewReader(data))
+	if len(data) > llm.MaxImageBytes || max(sides.Width, sides.Height) > llm.MaxImageSide {
+		return Label(what, actual, size, fmt.Sprintf("left out: an image may have up to %d bytes and %d pixels a side", llm.MaxImageBytes, llm.MaxImageSide))
 	}
 	a.Images = append(a.Images, Image{MediaType: actual, Data: data})
 	return Label(what, actual, size)

@@ -175,8 +175,11 @@ func (m *mender) check(name string, value jsontext.Value, depth int) error {
 	key := strconv.Itoa(depth) + string(text)
 	verdict, known := m.verdicts[key]
 	if !known {
-		if _, err := compile(text, m.maxDepth-depth+1); err != nil {
-			verdict = fmt.Errorf("is faulty: %s", strings.TrimPrefix(err.Error(), "is not a valid JSON Schema: "))
+		_, err := compile(text, m.maxDepth-depth+1)
+		if invalid, ok := errors.AsType[*invalidSchemaError](err); ok {
+			verdict = fmt.Errorf("is faulty: %s", invalid.faults)
+		} else if err != nil {
+			verdict = fmt.Errorf("is faulty: %w", err)
 		}
 		m.verdicts[key] = verdict
 	}

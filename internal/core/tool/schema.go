@@ -19,6 +19,11 @@ const (
 
 var errTooManyParts = fmt.Errorf("has more parts than the limit of %d", maxSubschemas)
 
+// An invalidSchemaError is a schema that breaks the rules of its draft.
+type invalidSchemaError struct{ faults string }
+
+func (e *invalidSchemaError) Error() string { return "is not a valid JSON Schema: " + e.faults }
+
 // A Schema is a tool's JSON Schema, ready to check arguments.
 type Schema struct {
 	JSON     jsontext.Value // as its author wrote it; empty if the tool takes nothing
@@ -91,7 +96,7 @@ func compile(text jsontext.Value, maxDepth int) (*jsonschema.Schema, error) {
 	}
 	compiled, err := compiler.Compile(schemaURL)
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
-		return nil, fmt.Errorf("is not a valid JSON Schema: %s", describeFaults(invalid.Err, nil))
+		return nil, &invalidSchemaError{describeFaults(invalid.Err, nil)}
 	}
 	if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
 		return nil, fmt.Errorf("refers to %s, but a schema must stand alone", strings.TrimPrefix(outside.URL, "toolroom:///"))

@@ -48,10 +48,10 @@ func (s *Service) Model(ctx context.Context, orgID, name string) (*Model, error)
 	return m, err
 }
 
-// Check implements llm.Model.
-func (m *Model) Check(req llm.Request) error {
+// Validate implements llm.Model.
+func (m *Model) Validate(req llm.Request) error {
 	req.MaxTools = m.conn.MaxTools
-	return m.conn.adapter.Check(req)
+	return m.conn.adapter.Validate(req)
 }
 
 // Generate implements llm.Model.
@@ -78,7 +78,7 @@ func (m *Model) Lacks(settings llm.Settings) map[string]string {
 		"any":      {Mode: llm.ToolsRequired},
 		"named":    {Mode: llm.ToolsRequired, Name: "tool"},
 	} {
-		err := m.Check(llm.Request{
+		err := m.Validate(llm.Request{
 			Model:      m.ID,
 			Messages:   []llm.Message{{Role: llm.RoleUser, Parts: llm.Text("Hello")}},
 			Tools:      []llm.Tool{{Name: "tool", Description: "A tool"}},
@@ -142,7 +142,7 @@ func (c *connection) redact(err error) error {
 	if err == nil {
 		return nil
 	}
-	failure := llm.Error{Message: err.Error()}
+	failure := llm.Error{Kind: llm.Outage, Message: err.Error()} // an adapter's only other error is its context's
 	if own, ok := errors.AsType[*llm.Error](err); ok {
 		failure = *own
 	}

@@ -86,8 +86,8 @@ func (o origin) isExample() bool {
 // It leaves out the answers that did not fit, which are nothing to learn from.
 func exampleOf(transcript engine.Transcript, value string) (e example) {
 	wire := llm.Prepare(llm.Request{Messages: withoutMisfits(transcript.Messages), Tools: transcript.Tools}, llm.Target{
-		LegalName: func(name string) bool { return llm.Spelled(name, 64, "_-") },
-		LegalID:   func(id string) bool { return llm.Spelled(id, 40, "_-") },
+		LegalName: func(name string) bool { return llm.IsName(name, 64, "_-") },
+		LegalID:   func(id string) bool { return llm.IsName(id, 40, "_-") },
 	})
 	for _, turn := range wire.Turns {
 		e.Messages = append(e.Messages, exampleMessageOf(turn))

@@ -21,7 +21,7 @@ func (s *Service) commission(r db.Reader, b *batch, t *task, field string) (engi
 		return c, err
 	}
 	if i := slices.Index(t.SendAgain, field); i >= 0 {
-		c.Ledger, c.Restored, t.SendAgain = c.Ledger.Afresh(), false, slices.Delete(t.SendAgain, i, i+1)
+		c.Ledger, c.Restored, t.SendAgain = c.Ledger.ForResend(), false, slices.Delete(t.SendAgain, i, i+1)
 	}
 	return c, nil
 }

@@ -2,7 +2,6 @@ package run
 
 import (
 	"errors"
-	"net/http"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 )
@@ -17,17 +16,17 @@ const (
 	CauseSetup   Cause = "setup"   // something else that lasts, such as the provider's key or credit
 )
 
-// CauseOf classifies the error of a turn.
+// CauseOf returns the cause of a run that failed with err. An error that is not a model's,
+// such as that of a provider that no longer exists, is one of the setup.
 func CauseOf(err error) Cause {
 	failure, ok := errors.AsType[*llm.Error](err)
 	if !ok {
 		return CauseSetup
 	}
-	if failure.Retryable {
+	switch failure.Kind {
+	case llm.Outage:
 		return CausePassing
-	}
-	switch failure.Status {
-	case http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity:
+	case llm.TooLong, llm.BadRequest:
 		return CauseRequest
 	default:
 		return CauseSetup

@@ -138,8 +138,8 @@ type Call struct {
 	LatencyMS int64            `json:"latency_ms" doc:"Of all attempts, without the waits between them."`
 	Answers   []loop.Answer    `json:"answers,omitzero" doc:"Who approved it, denied it or gave its result, oldest first."`
 
-	ReusedFrom  string    `json:"reused_from,omitzero"  doc:"The run of the same task that made this write. Its result is used, and nothing was sent."`
-	HeldBecause loop.Hold `json:"held_because,omitzero" enum:"wrote_before,restored,requested" doc:"Why a write has had to wait for approval: its task has written before, it is from a backup, or its run was started with hold_writes."`
+	ReusedFrom  string          `json:"reused_from,omitzero"  doc:"The run of the same task that made this write. Its result is used, and nothing was sent."`
+	HeldBecause loop.HoldReason `json:"held_because,omitzero" enum:"wrote_before,restored,requested" doc:"Why a write has had to wait for approval: its task has written before, it is from a backup, or its run was started with hold_writes."`
 }
 
 // An Origin is what a run was started from. Its JSON form is stored.

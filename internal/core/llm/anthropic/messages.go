@@ -4,7 +4,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
 // The types of block, besides files.
@@ -21,6 +21,8 @@ type message struct {
 	Content []block  `json:"content"` // never empty
 }
 
+// A block is one piece of a message's content. Its type says which members it has. A turn
+// that has thinking is stored as its blocks, so their JSON must stay readable.
 type block struct {
 	Type string `json:"type"`
 	Text string `json:"text,omitzero"`
@@ -49,6 +51,7 @@ func (b block) isThinking() bool {
 	return b.Type == thinkingBlock || b.Type == redactedBlock
 }
 
+// A source is where an image or a PDF is: at a URL, or in Data.
 type source struct {
 	Type      string `json:"type"`
 	URL       string `json:"url,omitzero"`
@@ -56,11 +59,11 @@ type source struct {
 	Data      []byte `json:"data,omitzero"`
 }
 
-// messages spells a dialogue. What the user says after results joins them in
-// one message, as the API would have it.
+// messages encodes the turns of a Wire's Dialogue. The results of a turn's calls, and anything
+// that the user says after them, go into one user message, as the API demands.
 func messages(turns []llm.Turn) []message {
 	var list []message
-	user := func(content ...block) {
+	addToUser := func(content ...block) {
 		if len(list) == 0 || list[len(list)-1].Role != llm.RoleUser {
 			list = append(list, message{Role: llm.RoleUser})
 		}
@@ -69,21 +72,21 @@ func messages(turns []llm.Turn) []message {
 	}
 	for _, turn := range turns {
 		if turn.Role == llm.RoleUser {
-			user(blocks(turn.Parts)...)
+			addToUser(blocks(turn.Parts)...)
 			continue
 		}
 		list = append(list, message{Role: llm.RoleAssistant, Content: assistantBlocks(turn)})
 		for _, call := range turn.Calls {
-			user(block{Type: resultBlock, CallID: call.ID, Content: blocks(call.Result), IsError: call.Failed})
+			addToUser(block{Type: resultBlock, CallID: call.ID, Content: blocks(call.Result), IsError: call.Failed})
 		}
 	}
 	return list
 }
 
-// assistantBlocks puts the turn's calls into the places that its native blocks
-// keep for them.
+// assistantBlocks returns the blocks of an assistant's turn. A turn with thinking must go back
+// in the order in which it came, so its stored blocks are used, with the calls filled in.
 func assistantBlocks(turn llm.Turn) []block {
-	content, ok := exchange.Layout(turn, func(b block) bool { return b.Type == callBlock })
+	content, ok := adapter.DecodeNativeParts(turn, func(b block) bool { return b.Type == callBlock })
 	if !ok {
 		content = blocks(turn.Parts)
 		for range turn.Calls {
@@ -93,7 +96,9 @@ func assistantBlocks(turn llm.Turn) []block {
 	calls := turn.Calls
 	for i := range content {
 		if b := &content[i]; b.Type == callBlock {
-			b.ID, b.Name, b.Input = calls[0].ID, calls[0].Name, jsontext.Value(calls[0].Arguments)
+			b.ID = calls[0].ID
+			b.Name = calls[0].Name
+			b.Input = jsontext.Value(calls[0].Arguments)
 			calls = calls[1:]
 		}
 	}

@@ -1,4 +1,8 @@
 // Package anthropic adapts Anthropic's Messages API to llm.Model.
+//
+// request.go and messages.go encode a request, reply.go and stream.go decode the reply, and
+// errors.go has the failures that are particular to this API. validate.go refuses
+// beforehand what a model is known to lack.
 package anthropic
 
 import (
@@ -8,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
 // MaxTools is the most tools that one request may declare. The API states no
@@ -21,56 +25,59 @@ const (
 	apiVersion = "2023-06-01"
 
 	bindingBeta = "thinking-binding-controls-2026-08-01" // allows thinking.block_binding
-	maxID       = 128
+	maxIDLength = 128
 )
 
-// A Model reaches the models of one server.
+// A Model is an llm.Model for all the models of one server. Each request names the one it wants.
 type Model struct {
-	server *exchange.Server
+	server *adapter.Server
 }
 
-// New returns a Model for conn, whose base URL has no version, as in
-// https://api.anthropic.com.
+// New returns a Model for conn, without contacting it. A bad address or key is a *fault.Error.
+// The base URL has no version, as in https://api.anthropic.com.
 func New(conn llm.Connection) (*Model, error) {
-	server, err := exchange.NewServer(exchange.API{Name: "anthropic", DefaultURL: "https://api.anthropic.com", Sign: sign, Claude: true}, conn)
+	server, err := adapter.NewServer(adapter.API{Name: "anthropic", DefaultURL: "https://api.anthropic.com", Authorize: authorize, AlwaysClaude: true}, conn)
 	if err != nil {
 		return nil, err
 	}
 	return &Model{server}, nil
 }
 
-func sign(header http.Header, key string) {
-	exchange.Bearer(header, key)
+// authorize sends the key in both of the headers that servers of this API read.
+func authorize(header http.Header, key string) {
+	adapter.Bearer(header, key)
 	header.Set("X-Api-Key", key) // many gateways read only this older header
 }
 
-func versioned() http.Header { return http.Header{"Anthropic-Version": {apiVersion}} }
+func versionHeader() http.Header { return http.Header{"Anthropic-Version": {apiVersion}} }
 
 // Generate implements llm.Model.
 func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
 	wire := m.prepare(req)
-	body, header := newRequest(wire), versioned()
-	if body.Thinking.Binding != (binding{}) {
+	body := newRequest(wire)
+	header := versionHeader()
+	if body.Thinking.Binding != (blockBinding{}) {
 		header.Set("Anthropic-Beta", bindingBeta)
 	}
-	reply := &reader{Draft: exchange.NewDraft(wire, onDelta)}
-	return m.server.Generate(ctx, wire, exchange.Request{Path: "v1/messages", Header: header, Body: body}, reply)
+	r := &reader{ReplyBuilder: adapter.NewReplyBuilder(wire, onDelta)}
+	return m.server.Generate(ctx, wire, adapter.Request{Path: "v1/messages", Header: header, Body: body}, r)
 }
 
 // Preview returns the body that Generate would send.
 func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
-	return exchange.Encode(newRequest(m.prepare(req)))
+	return adapter.Encode(newRequest(m.prepare(req)))
 }
 
 // ListModels returns the ids of the server's models, sorted.
 func (m *Model) ListModels(ctx context.Context) ([]string, error) {
-	return exchange.ListModels[exchange.ModelList](ctx, m.server, exchange.Request{Path: "v1/models", Query: "limit=1000", Header: versioned()})
+	return adapter.ListModels[adapter.ModelList](ctx, m.server, adapter.Request{Path: "v1/models", Query: "limit=1000", Header: versionHeader()})
 }
 
+// prepare adapts req to what the API accepts.
 func (m *Model) prepare(req llm.Request) *llm.Wire {
 	return m.server.Prepare(req, llm.Target{
 		LegalName:     llm.PortableName,
-		LegalID:       func(id string) bool { return llm.Spelled(id, maxID, "_-") },
+		LegalID:       func(id string) bool { return llm.IsName(id, maxIDLength, "_-") },
 		StrictFormat:  true,
 		Unenforceable: unenforceable,
 	})

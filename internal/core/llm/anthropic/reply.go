@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
 // An event is one event of a stream, or a whole reply.
@@ -19,8 +19,8 @@ type event struct {
 	Message struct {
 		Usage usage `json:"usage"`
 	} `json:"message"`
-	Usage usage             `json:"usage"`
-	Error *exchange.Problem `json:"error"`
+	Usage usage              `json:"usage"`
+	Error *adapter.ErrorBody `json:"error"`
 
 	// Of a whole reply.
 	Content []piece `json:"content"`
@@ -29,17 +29,18 @@ type event struct {
 
 // A piece is a block, its start, or an addition to it.
 type piece struct {
-	Type        string         `json:"type"`
-	Text        string         `json:"text"`
-	Thinking    string         `json:"thinking"`
-	Signature   string         `json:"signature"`
-	Data        string         `json:"data"`
-	ID          string         `json:"id"`
-	Name        string         `json:"name"`
-	Input       exchange.Loose `json:"input"`
-	PartialJSON string         `json:"partial_json"`
+	Type        string              `json:"type"`
+	Text        string              `json:"text"`
+	Thinking    string              `json:"thinking"`
+	Signature   string              `json:"signature"`
+	Data        string              `json:"data"`
+	ID          string              `json:"id"`
+	Name        string              `json:"name"`
+	Input       adapter.LooseString `json:"input"`
+	PartialJSON string              `json:"partial_json"`
 }
 
+// stop says why the turn ended.
 type stop struct {
 	Reason  string `json:"stop_reason"`
 	Details struct {
@@ -47,6 +48,7 @@ type stop struct {
 	} `json:"stop_details"`
 }
 
+// usage is the API's count of tokens, whose three kinds of input do not overlap.
 type usage struct {
 	Input         int64 `json:"input_tokens"` // only what no cache took part in
 	CacheWrites   int64 `json:"cache_creation_input_tokens"`
@@ -57,7 +59,7 @@ type usage struct {
 	} `json:"output_tokens_details"`
 }
 
-// update takes in later counts. They are cumulative, and any may be absent.
+// update merges in later counts. They are cumulative, and any may be absent.
 func (u *usage) update(later usage) {
 	u.Input = cmp.Or(later.Input, u.Input)
 	u.CacheWrites = cmp.Or(later.CacheWrites, u.CacheWrites)
@@ -66,6 +68,7 @@ func (u *usage) update(later usage) {
 	u.OutputDetails = cmp.Or(later.OutputDetails, u.OutputDetails)
 }
 
+// neutral returns the counts as every provider reports them.
 func (u *usage) neutral() llm.Usage {
 	return llm.Usage{
 		Input:     u.Input + u.CacheWrites + u.CacheReads,

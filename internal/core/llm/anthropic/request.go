@@ -1,6 +1,8 @@
 package anthropic
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
@@ -34,6 +36,7 @@ type toolChoice struct {
 	Name string `json:"name,omitzero"`
 }
 
+// outputConfig holds the effort, and the schema that the answer must fit.
 type outputConfig struct {
 	Effort string `json:"effort,omitzero"`
 	Format format `json:"format,omitzero"`
@@ -44,11 +47,14 @@ type format struct {
 	Schema jsontext.Value `json:"schema"`
 }
 
+// newRequest encodes a prepared request.
 func newRequest(wire *llm.Wire) *request {
-	settings, model := wire.Settings, releaseOf(wire.Model)
+	settings := wire.Settings
+	model := releaseOf(wire.Model)
 	system, turns := wire.Dialogue()
 	if settings.Reasoning.Off() && model.bindsThinking() {
-		// Only a request that thinks can have stale thinking dropped for it.
+		// The API drops thinking that no longer fits only from a request that thinks,
+		// so this one must leave all of it out.
 		for i := range turns {
 			turns[i].Native = nil
 		}
@@ -75,6 +81,7 @@ func newRequest(wire *llm.Wire) *request {
 	return r
 }
 
+// newToolChoice translates a choice. The API's word for "required" is "any".
 func newToolChoice(choice llm.ToolChoice) toolChoice {
 	switch {
 	case choice.Name != "":
@@ -83,4 +90,20 @@ func newToolChoice(choice llm.ToolChoice) toolChoice {
 		return toolChoice{Type: "any"}
 	}
 	return toolChoice{Type: string(choice.Mode)}
+}
+
+// unenforceable reports whether the API refuses a keyword in a schema that it is to enforce.
+// It is the llm.Target's Unenforceable.
+func unenforceable(keyword string, value jsontext.Value) bool {
+	switch keyword {
+	case "type", "properties", "required", "additionalProperties", "items", "anyOf", "allOf",
+		"enum", "const", "pattern", "$ref", "$defs", "definitions", "title", "description":
+		return false
+	case "minItems":
+		return string(value) != "0" && string(value) != "1"
+	case "format":
+		known := []string{`"date-time"`, `"time"`, `"date"`, `"duration"`, `"email"`, `"hostname"`, `"uri"`, `"ipv4"`, `"ipv6"`, `"uuid"`}
+		return !slices.Contains(known, string(value))
+	}
+	return true
 }

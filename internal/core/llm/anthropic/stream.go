@@ -6,46 +6,50 @@ import (
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
-// A reader is the exchange.Reader of one reply.
+// A reader is the adapter.Reader of one reply.
 type reader struct {
-	*exchange.Draft
+	*adapter.ReplyBuilder
 
 	event  event // reused, to spare an allocation for each token
-	blocks []openBlock
+	blocks []partialBlock
 	usage  usage
 	stop   stop
-	ended  bool
+	ended  bool // the event that ends a message has come
 }
 
-// An openBlock is the sum of its pieces so far.
-type openBlock struct {
+// A partialBlock is what has come of one block so far.
+type partialBlock struct {
 	index     int
 	start     piece
 	text      []byte // or thinking
-	arguments exchange.Arguments
+	arguments adapter.Arguments
 	signature []byte
 }
 
-func (r *reader) Whole(body []byte) error {
-	if _, err := r.Event(body); err != nil {
+// ReadBody implements adapter.Reader.
+func (r *reader) ReadBody(body []byte) error {
+	if _, err := r.ReadEvent(body); err != nil {
 		return err
 	}
 	if r.event.Content == nil && r.event.Reason == "" {
-		return exchange.Transient("the reply holds no message: %s", body)
+		return noMessageError(body)
 	}
 	for i, p := range r.event.Content {
-		r.open(i, p)
+		r.startBlock(i, p)
 	}
-	r.usage, r.stop, r.ended = r.event.Usage, r.event.stop, true
+	r.usage = r.event.Usage
+	r.stop = r.event.stop
+	r.ended = true
 	return nil
 }
 
-func (r *reader) Event(data []byte) (last bool, err error) {
+// ReadEvent implements adapter.Reader.
+func (r *reader) ReadEvent(data []byte) (last bool, err error) {
 	r.event = event{}
-	if err := exchange.Decode(data, &r.event); err != nil {
+	if err := adapter.Decode(data, &r.event); err != nil {
 		return false, err
 	}
 	if r.event.Error != nil {
@@ -55,16 +59,13 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 	case "message_start":
 		r.usage = e.Message.Usage
 	case "content_block_start":
-		r.open(e.Index, e.Start)
+		r.startBlock(e.Index, e.Start)
 	case "content_block_delta":
-		recent := r.blocks[max(0, len(r.blocks)-exchange.Interleaved):]
-		for i, b := range slices.Backward(recent) {
-			if b.index == e.Index {
-				r.extend(&recent[i], e.Delta.piece)
-				return false, nil
-			}
+		b := r.blockAt(e.Index)
+		if b == nil {
+			return false, unknownBlockError(data)
 		}
-		return false, exchange.Transient("the reply adds to a block that it never began: %s", data)
+		r.extend(b, e.Delta.piece)
 	case "message_delta":
 		r.usage.update(e.Usage)
 		r.stop = cmp.Or(e.Delta.stop, r.stop)
@@ -74,52 +75,67 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 	return r.ended, nil
 }
 
-func (r *reader) open(index int, start piece) {
-	if start.Type == thinkingBlock {
-		r.EndThought()
+// blockAt returns the block that has that index in the stream, or nil.
+func (r *reader) blockAt(index int) *partialBlock {
+	recent := r.blocks[max(0, len(r.blocks)-adapter.MaxInterleaved):]
+	for i := range slices.Backward(recent) {
+		if recent[i].index == index {
+			return &recent[i]
+		}
 	}
-	r.blocks = append(r.blocks, openBlock{index: index, start: start})
+	return nil
+}
+
+func (r *reader) startBlock(index int, start piece) {
+	if start.Type == thinkingBlock {
+		r.EndReasoningParagraph()
+	}
+	r.blocks = append(r.blocks, partialBlock{index: index, start: start})
 	r.extend(&r.blocks[len(r.blocks)-1], start)
 }
 
-func (r *reader) extend(b *openBlock, p piece) {
-	r.Think(p.Thinking)
-	r.Say(p.Text)
+// extend adds a piece to its block, and passes its text on.
+func (r *reader) extend(b *partialBlock, p piece) {
+	r.AddReasoning(p.Thinking)
+	r.AddText(p.Text)
 	b.text = append(b.text, cmp.Or(p.Text, p.Thinking)...)
 	b.arguments.Add(p.PartialJSON)
 	b.signature = append(b.signature, p.Signature...)
 }
 
-// Reported has the input of a stream that breaks off, as its first event counts that.
-func (r *reader) Reported() llm.Usage { return r.usage.neutral() }
+// ReportedUsage implements adapter.Reader. It has the input even of a stream that breaks off,
+// as the first event counts that.
+func (r *reader) ReportedUsage() llm.Usage { return r.usage.neutral() }
 
+// Finish implements adapter.Reader.
 func (r *reader) Finish() (llm.Reply, error) {
 	if !r.ended {
-		return llm.Reply{}, exchange.Unfinished()
+		return llm.Reply{}, adapter.UnfinishedError()
 	}
-	r.End(r.stop.Reason, r.stop.Details.Explanation)
+	r.SetFinishReason(r.stop.Reason, r.stop.Details.Explanation)
 	r.Usage = r.usage.neutral()
 	for _, b := range r.blocks {
 		if b.start.Type == callBlock {
 			// Streamed arguments replace the placeholder that the block starts with.
-			r.Call(b.start.ID, b.start.Name, cmp.Or(b.arguments.String(), string(b.start.Input)))
+			r.AddCall(b.start.ID, b.start.Name, cmp.Or(b.arguments.String(), string(b.start.Input)))
 		}
 	}
 	if native := r.native(); slices.ContainsFunc(native, block.isThinking) {
-		return r.Reply(native)
+		return r.Build(native)
 	}
-	return r.Reply(nil)
+	return r.Build(nil) // without thinking, the text and the calls say it all
 }
 
-// native returns the blocks as they must go back, with an empty one in the
-// place of each call.
+// native returns the blocks as they must go back, with a placeholder for each call.
 func (r *reader) native() []block {
 	var native []block
 	for _, b := range r.blocks {
+		// Some servers sign nothing, but in a truncated turn a missing signature was cut off.
+		signatureLost := r.Truncated && len(b.signature) == 0
 		switch kind := b.start.Type; {
 		case kind == textBlock && len(bytes.TrimSpace(b.text)) > 0:
 			native = append(native, block{Type: kind, Text: string(b.text)})
-		case kind == thinkingBlock && (len(b.signature) > 0 || !r.Truncated): // some servers sign nothing
+		case kind == thinkingBlock && !signatureLost:
 			native = append(native, block{Type: kind, Thinking: new(string(b.text)), Signature: new(string(b.signature))})
 		case kind == redactedBlock, kind == callBlock:
 			native = append(native, block{Type: kind, Data: b.start.Data})

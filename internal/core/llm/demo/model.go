@@ -25,8 +25,8 @@ type Model struct{}
 // New returns the scripted model.
 func New() *Model { return &Model{} }
 
-// Check implements llm.Model.
-func (*Model) Check(req llm.Request) error { return req.CheckTools(maxTools) }
+// Validate implements llm.Model.
+func (*Model) Validate(req llm.Request) error { return req.ValidateTools(maxTools) }
 
 // Generate implements llm.Model.
 func (*Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
@@ -41,7 +41,7 @@ func (*Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.De
 	}
 	text, err := inFormat(answer(results), req.Settings.Format)
 	if err != nil {
-		return llm.Reply{}, &llm.Error{Message: "the scripted demo cannot answer in this format: " + err.Error()}
+		return llm.Reply{}, llm.Errorf(llm.BadRequest, "the scripted demo cannot answer in this format: %v", err)
 	}
 	if req.Settings.Stream && onDelta != nil {
 		for word := range strings.SplitAfterSeq(text, " ") {

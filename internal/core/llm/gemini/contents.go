@@ -10,18 +10,21 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
-// unsigned is the signature that Gemini takes for calls that it did not make:
+// placeholderSignature is the signature that Gemini takes on calls that it did not make:
 // "skip_thought_signature_validator", in base64 like any other.
-const unsigned = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I="
+const placeholderSignature = "c2tpcF90aG91Z2h0X3NpZ25hdHVyZV92YWxpZGF0b3I="
 
+// A content is one message.
 type content struct {
 	Role  string `json:"role,omitzero"`
 	Parts []part `json:"parts"`
 }
 
+// A part is one piece of a message, and has only one of text, a file, a call and a response.
+// A signed turn is stored as its parts, so their JSON must stay readable.
 type part struct {
 	Text      *string           `json:"text,omitzero"` // empty only to carry a signature
 	Thought   bool              `json:"thought,omitzero"`
@@ -57,54 +60,60 @@ type functionResponse struct {
 	Files   []part  `json:"parts,omitempty"`
 }
 
+// An outcome is the result of a call, under one of the two keys that the API suggests.
 type outcome struct {
 	Output string `json:"output,omitzero"`
 	Error  string `json:"error,omitzero"`
 }
 
-// contents spells a dialogue. The calls of a step stay in one turn, and the
-// next holds a response to each and nothing else.
-func contents(turns []llm.Turn, early bool) []content {
+// contents encodes the turns of a Wire's Dialogue. The API demands that a turn's calls stay in
+// one message, and that the next holds a response to each and nothing else. older is set for
+// a model before Gemini 3.
+func contents(turns []llm.Turn, older bool) []content {
 	var list []content
 	for _, turn := range turns {
 		if turn.Role == llm.RoleUser {
 			list = append(list, content{Role: "user", Parts: parts(turn.Parts)})
 			continue
 		}
-		list = append(list, content{Role: "model", Parts: modelParts(turn, early)})
+		list = append(list, content{Role: "model", Parts: modelParts(turn, older)})
 		if len(turn.Calls) > 0 {
-			list = appendResults(list, turn.Calls, early)
+			list = appendResults(list, turn.Calls, older)
 		}
 	}
 	return list
 }
 
-// modelParts puts the turn's calls into the places that its native parts keep
-// for them, so that each signature stays on the part that it came on.
-func modelParts(turn llm.Turn, early bool) []part {
-	list, ok := exchange.Layout(turn, part.isCall)
+// modelParts returns the parts of an assistant's turn. A signature must go back on the part
+// that it came on, so a signed turn's stored parts are used, with the calls filled in.
+func modelParts(turn llm.Turn, older bool) []part {
+	list, ok := adapter.DecodeNativeParts(turn, part.isCall)
 	if !ok {
 		list = parts(turn.Parts)
 		for range turn.Calls {
 			list = append(list, part{Call: &functionCall{}})
 		}
 	}
-	calls, signed := turn.Calls, false
+	calls := turn.Calls
+	signed := false
 	for _, p := range list {
 		if p.isCall() {
 			*p.Call = functionCall{ID: calls[0].ID, Name: calls[0].Name, Arguments: jsontext.Value(calls[0].Arguments)}
-			calls, signed = calls[1:], signed || p.Signature != ""
+			calls = calls[1:]
+			signed = signed || p.Signature != ""
 		}
 	}
-	if first := slices.IndexFunc(list, part.isCall); first >= 0 && !signed && !early {
-		list[first].Signature = unsigned
+	needsSignature := len(turn.Calls) > 0 && !older
+	if needsSignature && !signed {
+		first := slices.IndexFunc(list, part.isCall) // the only one that Gemini itself signs
+		list[first].Signature = placeholderSignature
 	}
 	return list
 }
 
-// appendResults answers each call. Files that a response cannot hold follow as
-// the user's.
-func appendResults(list []content, calls []llm.Call, early bool) []content {
+// appendResults adds the message that answers calls. Files that a response cannot hold follow
+// in a message from the user.
+func appendResults(list []content, calls []llm.Call, older bool) []content {
 	results := content{Role: "user"}
 	var attached []llm.Call
 	for _, call := range calls {
@@ -112,7 +121,8 @@ func appendResults(list []content, calls []llm.Call, early bool) []content {
 		if call.Failed {
 			response.Outcome = outcome{Error: call.Output()}
 		}
-		if files := call.Files(); early || slices.ContainsFunc(files, refusedInResponse) {
+		files := call.Files()
+		if older || slices.ContainsFunc(files, mustFollowResponse) {
 			attached = append(attached, call)
 		} else {
 			response.Files = parts(files)
@@ -126,7 +136,8 @@ func appendResults(list []content, calls []llm.Call, early bool) []content {
 	return list
 }
 
-func refusedInResponse(file llm.Part) bool {
+// mustFollowResponse reports whether the API refuses a file inside a function's response.
+func mustFollowResponse(file llm.Part) bool {
 	return file.URL != "" || !slices.Contains([]string{"image/png", "image/jpeg", "image/webp", "application/pdf"}, file.MediaType)
 }
 
@@ -137,7 +148,7 @@ func parts(neutral []llm.Part) []part {
 		case !p.IsFile():
 			list[i].Text = &p.Text
 		case p.URL != "":
-			list[i].File = fileData{MediaType: mediaTypeAt(p), URL: p.URL}
+			list[i].File = fileData{MediaType: guessMediaType(p), URL: p.URL}
 		default:
 			list[i].Inline = blob{MediaType: p.MediaType, Data: p.Data}
 		}
@@ -145,8 +156,8 @@ func parts(neutral []llm.Part) []part {
 	return list
 }
 
-// mediaTypeAt guesses the type of a file that has a URL, since the API demands one.
-func mediaTypeAt(file llm.Part) string {
+// guessMediaType guesses the type of a file that has a URL, since the API demands one.
+func guessMediaType(file llm.Part) string {
 	if file.Type == llm.PartPDF {
 		return "application/pdf"
 	}

@@ -1,4 +1,8 @@
 // Package gemini adapts Google's generateContent API to llm.Model.
+//
+// request.go and contents.go encode a request, reply.go and stream.go decode the reply, and
+// errors.go has the failures that are particular to this API. validate.go refuses
+// beforehand what a model is known to lack.
 package gemini
 
 import (
@@ -11,7 +15,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
 // MaxTools is the most tools that one request may declare.
@@ -21,40 +25,41 @@ const (
 	// apiVersion is not v1, which lacks some previews and the "-latest" aliases.
 	apiVersion = "v1beta"
 
-	maxName = 128
+	maxNameLength = 128
 )
 
-// A Model reaches the models of one server.
+// A Model is an llm.Model for all the models of one server. Each request names the one it wants.
 type Model struct {
-	server *exchange.Server
+	server *adapter.Server
 }
 
-// New returns a Model for conn, whose base URL has no version, as in
-// https://generativelanguage.googleapis.com.
+// New returns a Model for conn, without contacting it. A bad address or key is a *fault.Error.
+// The base URL has no version, as in https://generativelanguage.googleapis.com.
 func New(conn llm.Connection) (*Model, error) {
-	server, err := exchange.NewServer(exchange.API{Name: "gemini", DefaultURL: "https://generativelanguage.googleapis.com", Sign: sign}, conn)
+	server, err := adapter.NewServer(adapter.API{Name: "gemini", DefaultURL: "https://generativelanguage.googleapis.com", Authorize: authorize}, conn)
 	if err != nil {
 		return nil, err
 	}
 	return &Model{server}, nil
 }
 
-func sign(header http.Header, key string) { header.Set("X-Goog-Api-Key", key) }
+func authorize(header http.Header, key string) { header.Set("X-Goog-Api-Key", key) }
 
 // Generate implements llm.Model.
 func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
-	if strings.ContainsAny(req.Model, "?&%#") || strings.Contains(req.Model, "..") {
-		return llm.Reply{}, exchange.Permanent("%q is not the id of a model", req.Model) // it would lead the key to another path
+	if err := requireModelID(req.Model); err != nil {
+		return llm.Reply{}, err
 	}
 	wire := m.prepare(req)
-	post := exchange.Request{Path: modelPath(req.Model) + ":generateContent", Body: newRequest(wire)}
+	post := adapter.Request{Path: modelPath(req.Model) + ":generateContent", Body: newRequest(wire)}
 	if req.Settings.Stream {
-		post.Path, post.Query = modelPath(req.Model)+":streamGenerateContent", "alt=sse"
+		post.Path = modelPath(req.Model) + ":streamGenerateContent"
+		post.Query = "alt=sse"
 	}
-	return m.server.Generate(ctx, wire, post, &reader{Draft: exchange.NewDraft(wire, onDelta)})
+	return m.server.Generate(ctx, wire, post, &reader{ReplyBuilder: adapter.NewReplyBuilder(wire, onDelta)})
 }
 
-// modelPath allows for an id that already names its collection.
+// modelPath returns the path of a model, whose id may already name its collection.
 func modelPath(id string) string {
 	if strings.HasPrefix(id, "models/") || strings.HasPrefix(id, "tunedModels/") {
 		return apiVersion + "/" + id
@@ -64,14 +69,15 @@ func modelPath(id string) string {
 
 // Preview returns the body that Generate would send.
 func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
-	return exchange.Encode(newRequest(m.prepare(req)))
+	return adapter.Encode(newRequest(m.prepare(req)))
 }
 
 // ListModels returns the ids of the models that can converse, sorted.
 func (m *Model) ListModels(ctx context.Context) ([]string, error) {
-	return exchange.ListModels[modelList](ctx, m.server, exchange.Request{Path: apiVersion + "/models", Query: "pageSize=1000"})
+	return adapter.ListModels[modelList](ctx, m.server, adapter.Request{Path: apiVersion + "/models", Query: "pageSize=1000"})
 }
 
+// prepare adapts req to what the API accepts.
 func (m *Model) prepare(req llm.Request) *llm.Wire {
 	return m.server.Prepare(req, llm.Target{
 		LegalName:    legalName,
@@ -80,11 +86,12 @@ func (m *Model) prepare(req llm.Request) *llm.Wire {
 	})
 }
 
+// legalName reports whether the API takes a tool's name, which must start with a letter or _.
 func legalName(name string) bool {
-	return llm.Spelled(name, maxName, "_.:-") && !strings.ContainsAny(name[:1], "0123456789.:-")
+	return llm.IsName(name, maxNameLength, "_.:-") && !strings.ContainsAny(name[:1], "0123456789.:-")
 }
 
-// A modelList is an exchange.Page.
+// A modelList is an adapter.Page.
 type modelList struct {
 	Models []struct {
 		Name    string   `json:"name"`
@@ -93,6 +100,7 @@ type modelList struct {
 	NextPage string `json:"nextPageToken"`
 }
 
+// Next implements adapter.Page.
 func (l modelList) Next() url.Values {
 	if l.NextPage == "" {
 		return nil
@@ -100,6 +108,7 @@ func (l modelList) Next() url.Values {
 	return url.Values{"pageToken": {l.NextPage}}
 }
 
+// IDs implements adapter.Page. It leaves out models that are known to do something else, such as embedding.
 func (l modelList) IDs() []string {
 	var ids []string
 	for _, model := range l.Models {

@@ -7,20 +7,20 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/family"
 )
 
 // A request is the body of a call to the API. The model, and whether to stream,
 // are in the URL.
 type request struct {
-	System     content    `json:"systemInstruction,omitzero"`
-	Contents   []content  `json:"contents"`
-	Tools      []toolSet  `json:"tools,omitzero"`
-	ToolConfig toolConfig `json:"toolConfig,omitzero"`
-	Generation generation `json:"generationConfig,omitzero"`
+	System     content          `json:"systemInstruction,omitzero"`
+	Contents   []content        `json:"contents"`
+	Tools      []toolGroup      `json:"tools,omitzero"`
+	ToolConfig toolConfig       `json:"toolConfig,omitzero"`
+	Generation generationConfig `json:"generationConfig,omitzero"`
 }
 
-type toolSet struct {
+type toolGroup struct {
 	Functions []function `json:"functionDeclarations"`
 }
 
@@ -31,15 +31,15 @@ type function struct {
 }
 
 type toolConfig struct {
-	Calling calling `json:"functionCallingConfig"`
+	Calling callingConfig `json:"functionCallingConfig"`
 }
 
-type calling struct {
+type callingConfig struct {
 	Mode    string   `json:"mode"`
 	Allowed []string `json:"allowedFunctionNames,omitzero"`
 }
 
-type generation struct {
+type generationConfig struct {
 	Temperature *float64       `json:"temperature,omitzero"`
 	TopP        *float64       `json:"topP,omitzero"`
 	MaxTokens   int            `json:"maxOutputTokens,omitzero"`
@@ -50,16 +50,18 @@ type generation struct {
 	Thinking    thinking       `json:"thinkingConfig,omitzero"`
 }
 
+// thinking is the setting for reasoning. It has a budget or a level, never both.
 type thinking struct {
 	Include bool   `json:"includeThoughts,omitzero"`
 	Budget  *int   `json:"thinkingBudget,omitzero"`
 	Level   string `json:"thinkingLevel,omitzero"`
 }
 
+// newRequest encodes a prepared request.
 func newRequest(wire *llm.Wire) *request {
-	early := earlyModels.MatchString(wire.Model)
+	older := beforeGemini3.MatchString(wire.Model)
 	system, turns := wire.Dialogue()
-	r := &request{Contents: contents(turns, early), Generation: newGeneration(wire.Model, wire.Settings)}
+	r := &request{Contents: contents(turns, older), Generation: newGeneration(wire.Model, wire.Settings)}
 	if system != "" {
 		r.System.Parts = parts(llm.Text(system))
 	}
@@ -68,27 +70,30 @@ func newRequest(wire *llm.Wire) *request {
 		for i, t := range wire.Tools {
 			functions[i] = function{Name: t.Name, Description: t.Description, Parameters: t.Parameters}
 		}
-		r.Tools, r.ToolConfig.Calling = []toolSet{{functions}}, newCalling(wire)
+		r.Tools = []toolGroup{{functions}}
+		r.ToolConfig.Calling = newCalling(wire)
 	}
 	return r
 }
 
-func newCalling(wire *llm.Wire) calling {
+// newCalling translates the tool choice. The API has no strict flag for one tool, so a single
+// strict tool has it validate the calls of all.
+func newCalling(wire *llm.Wire) callingConfig {
 	switch choice := wire.ToolChoice; {
 	case choice.Name != "":
-		return calling{Mode: "ANY", Allowed: []string{choice.Name}}
+		return callingConfig{Mode: "ANY", Allowed: []string{choice.Name}}
 	case choice.Mode == llm.ToolsRequired:
-		return calling{Mode: "ANY"}
+		return callingConfig{Mode: "ANY"}
 	case choice.Mode == llm.ToolsNone:
-		return calling{Mode: "NONE"}
+		return callingConfig{Mode: "NONE"}
 	case slices.ContainsFunc(wire.Tools, func(t llm.Tool) bool { return t.Strict }):
-		return calling{Mode: "VALIDATED"}
+		return callingConfig{Mode: "VALIDATED"}
 	}
-	return calling{Mode: "AUTO"}
+	return callingConfig{Mode: "AUTO"}
 }
 
-func newGeneration(model string, s llm.Settings) generation {
-	g := generation{
+func newGeneration(model string, s llm.Settings) generationConfig {
+	g := generationConfig{
 		Temperature: s.Temperature,
 		TopP:        s.TopP,
 		MaxTokens:   s.MaxTokens,
@@ -105,12 +110,14 @@ func newGeneration(model string, s llm.Settings) generation {
 	return g
 }
 
+// newThinking translates the setting for reasoning: into a level where the model has levels
+// and an effort is given, and otherwise into a budget.
 func newThinking(model string, asked llm.Reasoning) thinking {
-	effort := exchange.GeminiEffort(model, asked)
+	effort := family.GeminiEffort(model, asked)
 	switch {
 	case asked == llm.Reasoning{}:
 		return thinking{}
-	case earlyModels.MatchString(model), effort == "none", effort == "":
+	case beforeGemini3.MatchString(model), effort == "none", effort == "":
 		return thinking{Include: asked.On(), Budget: new(asked.Budget())}
 	}
 	return thinking{Include: asked.On(), Level: strings.ToUpper(effort)}

@@ -6,77 +6,43 @@ import (
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
-// A chunk is one event of a stream, or a whole reply. Anything may be absent.
-type chunk struct {
-	Candidates []struct {
-		Content struct {
-			Parts []piece `json:"parts"`
-		} `json:"content"`
-		Reason  string `json:"finishReason"`
-		Message string `json:"finishMessage"`
-	} `json:"candidates"`
-	Feedback struct {
-		BlockReason string `json:"blockReason"`
-	} `json:"promptFeedback"`
-	Usage usage             `json:"usageMetadata"`
-	Error *exchange.Problem `json:"error"`
-}
-
-// A piece is some text or a whole call.
-type piece struct {
-	Text      string `json:"text"`
-	Thought   bool   `json:"thought"`
-	Signature string `json:"thoughtSignature"`
-	Call      *struct {
-		ID        string         `json:"id"`
-		Name      string         `json:"name"`
-		Arguments exchange.Loose `json:"args"`
-	} `json:"functionCall"`
-}
-
-type usage struct {
-	Prompt   int64 `json:"promptTokenCount"`
-	Cached   int64 `json:"cachedContentTokenCount"`
-	Answer   int64 `json:"candidatesTokenCount"`
-	Thoughts int64 `json:"thoughtsTokenCount"`
-}
-
-// A reader is the exchange.Reader of one reply.
+// A reader is the adapter.Reader of one reply.
 type reader struct {
-	*exchange.Draft
+	*adapter.ReplyBuilder
 
-	native   []part          // the turn as it goes back, with an empty call in the place of each
+	native   []part          // the turn as it must go back, with a placeholder for each call
 	text     strings.Builder // what is not yet in native
 	answered bool            // text or a call has come
-	reason   string
-	message  string
+	reason   string          // the finish reason, once it has come
+	message  string          // the provider's explanation of it
 }
 
-func (r *reader) Whole(body []byte) error {
-	if _, err := r.Event(body); err != nil {
+// ReadBody implements adapter.Reader.
+func (r *reader) ReadBody(body []byte) error {
+	if _, err := r.ReadEvent(body); err != nil {
 		return err
 	}
 	if !r.answered && r.reason == "" && r.Refusal() == "" {
-		return exchange.Transient("the reply holds no candidates: %s", body)
+		return llm.Errorf(llm.Outage, "the reply holds no candidates: %s", body)
 	}
 	r.reason = cmp.Or(r.reason, "STOP")
 	return nil
 }
 
-// Event never knows that it has the last: no mark ends a stream, and usage may
-// follow the finish reason.
-func (r *reader) Event(data []byte) (last bool, err error) {
+// ReadEvent implements adapter.Reader. It never reports the last event, because nothing marks
+// the end of a stream, and usage may follow the finish reason.
+func (r *reader) ReadEvent(data []byte) (last bool, err error) {
 	var c chunk
-	if err := exchange.Decode(data, &c); err != nil {
+	if err := adapter.Decode(data, &c); err != nil {
 		return false, err
 	}
-	switch {
-	case c.Error != nil:
+	if c.Error != nil {
 		return false, c.Error.Err()
-	case specified(c.Feedback.BlockReason) != "":
+	}
+	if omitUnspecified(c.Feedback.BlockReason) != "" {
 		r.Withhold(c.Feedback.BlockReason)
 	}
 	if u := c.Usage; u != (usage{}) {
@@ -87,68 +53,58 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 		for _, p := range candidate.Content.Parts {
 			r.add(p)
 		}
-		r.reason, r.message = cmp.Or(specified(candidate.Reason), r.reason), cmp.Or(candidate.Message, r.message)
+		r.reason = cmp.Or(omitUnspecified(candidate.Reason), r.reason)
+		r.message = cmp.Or(candidate.Message, r.message)
 	}
 	return false, nil
 }
 
-// specified returns a value of an enum, or "" for its zero, which some servers spell out.
-func specified(reason string) string {
+// omitUnspecified returns "" for the zero value of an enum, which some servers spell out.
+func omitUnspecified(reason string) string {
 	if strings.HasSuffix(reason, "_UNSPECIFIED") {
 		return ""
 	}
 	return reason
 }
 
+// add passes a piece on, and keeps what must go back of it.
 func (r *reader) add(p piece) {
 	if p.Thought {
-		r.Think(p.Text)
+		r.AddReasoning(p.Text)
 	} else {
-		r.Say(p.Text)
+		r.AddText(p.Text)
 		r.answered = r.answered || p.Text != "" || p.Call != nil
 	}
 	switch {
 	case p.Call != nil:
-		r.Call(p.Call.ID, p.Call.Name, string(p.Call.Arguments))
-		r.endText()
+		r.AddCall(p.Call.ID, p.Call.Name, string(p.Call.Arguments))
+		r.flushText()
 		r.native = append(r.native, part{Call: &functionCall{}, Signature: p.Signature})
 	case p.Signature != "": // a signed part may not be merged with another
-		r.endText()
+		r.flushText()
 		r.native = append(r.native, part{Text: new(p.Text), Thought: p.Thought, Signature: p.Signature})
 	case !p.Thought:
 		r.text.WriteString(p.Text)
 	}
 }
 
-func (r *reader) endText() {
+// flushText makes one part of the unsigned text that has come since the last part.
+func (r *reader) flushText() {
 	if r.text.Len() > 0 {
 		r.native = append(r.native, part{Text: new(r.text.String())})
 		r.text.Reset()
 	}
 }
 
+// Finish implements adapter.Reader.
 func (r *reader) Finish() (llm.Reply, error) {
-	if err := r.judge(); err != nil {
+	r.SetFinishReason(r.reason, r.message)
+	if err := r.finishError(); err != nil {
 		return llm.Reply{}, err
 	}
-	r.endText()
+	r.flushText()
 	if slices.ContainsFunc(r.native, func(p part) bool { return p.Signature != "" }) {
-		return r.Reply(r.native)
+		return r.Build(r.native)
 	}
-	return r.Reply(nil)
-}
-
-// judge reads the finish reason. One that is not known spoils only an empty turn.
-func (r *reader) judge() error {
-	r.End(r.reason, r.message)
-	switch {
-	case r.Refusal() != "": // a blocked prompt has no finish reason
-	case r.reason == "":
-		return exchange.Unfinished()
-	case r.reason == "MISSING_THOUGHT_SIGNATURE":
-		return exchange.Permanent("the model refused the conversation (%s)", r.reason)
-	case r.reason != "STOP" && !r.Truncated && !r.answered:
-		r.Break(r.reason, r.message)
-	}
-	return nil
+	return r.Build(nil) // without a signature, the text and the calls say it all
 }

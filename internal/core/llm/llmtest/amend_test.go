@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"image"
 	"image/png"
+	"io"
 	"net/http"
 	"slices"
 	"testing"
@@ -28,7 +29,7 @@ func TestWhatAServerRefusesIsLeftOutFromThenOn(t *testing.T) {
 		c := streaming(tt.kind, "deployment").start(t, refusal, says("Cold."), refusal)
 		c.Settings.Reasoning.Effort = tt.effort
 		_, err := c.adapter.Generate(t.Context(), c.Request, nil)
-		equal(t, tt.complaint, err, error(&llm.Error{Status: http.StatusBadRequest, Message: tt.complaint, Amended: true}))
+		equal(t, tt.complaint, err, error(&llm.Error{Kind: llm.BadRequest, Status: http.StatusBadRequest, Message: tt.complaint, Amended: true}))
 		equal(t, "text", c.turn().Message.Text(), "Cold.")
 		c.wants(tt.want)
 		equal(t, "amended a second time", c.failure().Amended, false)
@@ -69,6 +70,25 @@ func TestARefusalLowersTheLimitOnImagesInResults(t *testing.T) {
 			failure := c.failure()
 			equal(t, tt.complaint, []any{failure.ImageLimit, failure.Amended}, []any{tt.limit, tt.limit != nil})
 		}
+	}
+}
+
+func TestImagesStayUnlessTheProviderObjectsToTheRequest(t *testing.T) {
+	for name, turn := range map[string]llmtest.Turn{
+		"no credit":                  {Status: http.StatusBadRequest, Error: "Your credit balance is too low."},
+		"our own words about a page": {Raw: `<html><image src="logo.png">Sign in</html>`},
+	} {
+		for _, kind := range llmtest.Kinds() {
+			c := newSetup(kind, true).start(t, turn)
+			c.add(withImages(picture)...)
+			equal(t, name, c.failure().Amended, false)
+		}
+	}
+	for _, kind := range llmtest.Kinds() {
+		c := newSetup(kind, true).start(t)
+		c.add(withImages(picture)...)
+		c.reconnect(kind, llm.Connection{BaseURL: "https://vision.example", Client: &http.Client{Transport: deadEnd{io.EOF}}})
+		equal(t, "an address that cannot be reached", c.failure().Amended, false)
 	}
 }
 

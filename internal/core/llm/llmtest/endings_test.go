@@ -75,7 +75,7 @@ func TestBrokenTurnGivesNoCallsAndMayBeRetried(t *testing.T) {
 		for reason, turn := range turns {
 			failure := newSetup(kind, true).start(t, turn).failure()
 			contains(t, failure.Message, reason)
-			equal(t, reason+" is retryable", failure.Retryable, true)
+			equal(t, "the kind of "+reason, failure.Kind, llm.Outage)
 		}
 	}
 	for _, reason := range []string{"eos_token", "stop_sequence", "end_turn", "null", "COMPLETE"} {

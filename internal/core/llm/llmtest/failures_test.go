@@ -18,15 +18,21 @@ import (
 
 func TestHTTPErrorsAreReportedAndNotRetried(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
-		for status, retryable := range map[int]bool{400: false, 401: false, 404: false, 408: true, 409: true, 429: true, 500: true, 529: true} {
+		for status, kind := range map[int]llm.ErrorKind{
+			400: llm.BadRequest, 415: llm.BadRequest, 422: llm.BadRequest,
+			401: llm.Refused, 403: llm.Refused, 404: llm.Refused, 405: llm.Refused,
+			402: llm.Quota,
+			413: llm.TooLong,
+			408: llm.Outage, 409: llm.Outage, 429: llm.Outage, 500: llm.Outage, 529: llm.Outage,
+		} {
 			c := s.start(t, llmtest.Turn{Status: status, Error: "Made up.", RetryAfter: 3 * time.Second})
-			equal(t, "error", *c.failure(), llm.Error{Status: status, Message: "Made up.", Retryable: retryable, RetryAfter: 3 * time.Second})
+			equal(t, "error", *c.failure(), llm.Error{Status: status, Message: "Made up.", Kind: kind, RetryAfter: 3 * time.Second})
 			equal(t, "requests", len(c.fake.Requests()), 1)
 		}
 	})
 }
 
-func TestReplyThatIsNotATurnMayBeRetried(t *testing.T) {
+func TestReplyThatIsNotATurnIsAnOutage(t *testing.T) {
 	broken := asks(`{"city":"Oslo"}`)
 	broken.Broken = true
 	for name, turn := range map[string]llmtest.Turn{
@@ -38,7 +44,7 @@ func TestReplyThatIsNotATurnMayBeRetried(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			everywhere(t, func(t *testing.T, s setup) {
-				equal(t, "retryable", s.start(t, turn).failure().Retryable, true)
+				equal(t, "kind", s.start(t, turn).failure().Kind, llm.Outage)
 			})
 		})
 	}
@@ -51,7 +57,7 @@ func TestErrorInsideASuccess(t *testing.T) {
 		if s.stream {
 			turn = events(overloaded)
 		}
-		equal(t, "error", *s.start(t, turn).failure(), llm.Error{Message: "Overloaded", Retryable: true})
+		equal(t, "error", *s.start(t, turn).failure(), llm.Error{Message: "Overloaded", Kind: llm.Outage})
 	})
 }
 
@@ -63,7 +69,7 @@ func TestErrorInAStreamKeepsItsWordsHoweverItIsFramed(t *testing.T) {
 	} {
 		for _, kind := range llmtest.Kinds() {
 			c := newSetup(kind, true).start(t, llmtest.Turn{Raw: "event: ping\ndata: alive\n\ndata: {}\n\n" + ending})
-			equal(t, string(kind)+", "+name, *c.failure(), llm.Error{Message: "No."})
+			equal(t, string(kind)+", "+name, *c.failure(), llm.Error{Kind: llm.BadRequest, Message: "No."})
 		}
 	}
 }
@@ -107,6 +113,7 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 		defer front.Close()
 		c.reconnect(s.kind, llm.Connection{BaseURL: front.URL, APIKey: apiKey, Client: &http.Client{}})
 		contains(t, c.failure().Message, "redirects to "+c.fake.URL, "base_url")
+		equal(t, "kind", c.failure().Kind, llm.Refused)
 	})
 }
 
@@ -198,14 +205,14 @@ type deadEnd struct{ err error }
 
 func (d deadEnd) RoundTrip(*http.Request) (*http.Response, error) { return nil, d.err }
 
-func TestUnreachableServerMayBeRetriedUnlessItIsForbidden(t *testing.T) {
+func TestUnreachableServerIsAnOutageUnlessItIsForbidden(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
-		for cause, retryable := range map[error]bool{errors.New("connection refused"): true, fault.Invalid("", "use --allow-net"): false} {
+		for cause, kind := range map[error]llm.ErrorKind{errors.New("connection refused"): llm.Outage, fault.Invalid("", "use --allow-net"): llm.Refused} {
 			c := s.start(t)
 			c.reconnect(s.kind, llm.Connection{BaseURL: c.fake.URL, Client: &http.Client{Transport: deadEnd{cause}}})
 			failure := c.failure()
 			contains(t, failure.Message, cause.Error())
-			equal(t, "retryable", failure.Retryable, retryable)
+			equal(t, "kind", failure.Kind, kind)
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -63,7 +64,7 @@ func fuzzReplies(f *testing.F, kind llmtest.Kind) {
 	f.Fuzz(func(t *testing.T, body string) {
 		model, streamed := via(t, canned(body)), ""
 		reply, err := model.Generate(t.Context(), req, func(delta llm.Delta) { streamed += delta.Text })
-		if failure, ok := errors.AsType[*llm.Error](err); ok && utf8.ValidString(failure.Message) && failure.RetryAfter >= 0 {
+		if failure, ok := errors.AsType[*llm.Error](err); ok && slices.Contains(errorKinds, failure.Kind) && utf8.ValidString(failure.Message) && failure.RetryAfter >= 0 {
 			return
 		}
 		if _, unstorable := json.Marshal(reply); err != nil || unstorable != nil || reply.Message.Text() != streamed {

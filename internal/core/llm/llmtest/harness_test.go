@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -108,8 +109,8 @@ func (c *chat) reconnect(kind llmtest.Kind, conn llm.Connection) {
 // try makes one attempt, and holds the adapter to the contract of llm.Model.
 func (c *chat) try() (llm.Reply, error) {
 	c.t.Helper()
-	if err := c.adapter.Check(c.Request); err != nil {
-		c.t.Fatalf("Check: %v", err)
+	if err := c.adapter.Validate(c.Request); err != nil {
+		c.t.Fatalf("Validate: %v", err)
 	}
 	before := fmt.Sprintf("%+v", c.Request)
 	accepted := len(c.fake.Requests())
@@ -165,13 +166,18 @@ func (c *chat) moveTo(s setup, turns ...llmtest.Turn) {
 	c.reconnect(s.kind, llm.Connection{BaseURL: c.fake.URL, APIKey: apiKey, Client: &http.Client{}})
 }
 
-// failure makes an attempt that must fail.
+var errorKinds = []llm.ErrorKind{llm.Outage, llm.Quota, llm.TooLong, llm.Refused, llm.BadRequest}
+
+// failure makes an attempt that must fail, with an error of a known kind.
 func (c *chat) failure() *llm.Error {
 	c.t.Helper()
 	reply, err := c.try()
 	failure, ok := errors.AsType[*llm.Error](err)
 	if !ok {
 		c.t.Fatalf("Generate = %+v, %v; want an *llm.Error", reply, err)
+	}
+	if !slices.Contains(errorKinds, failure.Kind) {
+		c.t.Errorf("%v has the kind %q", failure, failure.Kind)
 	}
 	return failure
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
 
@@ -16,7 +17,7 @@ func TestAPieceOfAReplyPastItsBoundsIsNotTriedAgain(t *testing.T) {
 	} {
 		failure := newSetup(llmtest.OpenAIChat, true).start(t, llmtest.Turn{Raw: body}).failure()
 		contains(t, failure.Message, want)
-		equal(t, "retryable", failure.Retryable, false)
+		equal(t, "kind", failure.Kind, llm.Refused)
 	}
 }
 

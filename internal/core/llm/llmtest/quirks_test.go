@@ -46,7 +46,7 @@ func TestChatNoticesAnIgnoredToolChoice(t *testing.T) {
 	c.ToolChoice = llm.ToolChoice{Mode: llm.ToolsRequired, Name: "weather"}
 	failure := c.failure()
 	contains(t, failure.Message, "lacks that mode")
-	equal(t, "retryable", failure.Retryable, false)
+	equal(t, "kind", failure.Kind, llm.BadRequest)
 }
 
 func TestMistralGetsItsIDsAndOrderOfRoles(t *testing.T) {
@@ -210,13 +210,13 @@ func TestGeminiFinishReasons(t *testing.T) {
 		`{"candidates":[{"finishReason":"MALFORMED_FUNCTION_CALL","finishMessage":"Made up."}]}`: "(MALFORMED_FUNCTION_CALL: Made up.)",
 		`{"candidates":[{"content":{},"finishReason":"NEW_REASON"}]}`:                            "(NEW_REASON)",
 	} {
-		equal(t, "error", *s.start(t, events(body)).failure(), llm.Error{Message: "the model gave up on the turn " + want, Retryable: true})
+		equal(t, "error", *s.start(t, events(body)).failure(), llm.Error{Message: "the model gave up on the turn " + want, Kind: llm.Outage})
 	}
 	c := s.start(t, events(`{"candidates":[{"content":{"parts":[{"text":"Cold."}]},"finishReason":"NEW_REASON"}]}`))
 	equal(t, "text despite an unknown reason", c.turn().Message.Text(), "Cold.")
 
 	c = s.start(t, events(`{"candidates":[{"finishReason":"MISSING_THOUGHT_SIGNATURE"}]}`))
-	equal(t, "a fault of the request is retryable", c.failure().Retryable, false)
+	equal(t, "the kind of a fault in the request", c.failure().Kind, llm.BadRequest)
 
 	c = s.start(t, events(`{"promptFeedback":{"blockReason":"BLOCKED_REASON_UNSPECIFIED"},`+
 		`"candidates":[{"content":{"parts":[{"text":"It is"}]},"finishReason":"FINISH_REASON_UNSPECIFIED"}]}`))

@@ -31,6 +31,23 @@ type expectation struct {
 		Input  int64 `json:"input"`
 		Output int64 `json:"output"`
 	} `json:"usage"`
+
+	kind llm.ErrorKind // of the error, if there is one
+}
+
+// recordedKinds has the kind of each recorded error.
+var recordedKinds = map[string]llm.ErrorKind{
+	"anthropic/error-400-effort":                         llm.BadRequest,
+	"anthropic/error-404-model":                          llm.Refused,
+	"gemini/error-404-model":                             llm.Refused,
+	"gemini/error-429-retry-info":                        llm.Outage,
+	"openai-chat/error-400-groq-tool-use-failed":         llm.Outage,
+	"openai-chat/error-404-model":                        llm.Refused,
+	"openai-chat/error-groq-tool-use-failed-stream":      llm.Outage,
+	"openai-chat/error-openrouter-midstream":             llm.BadRequest,
+	"openai-responses/error-400-deepseek-no-tool-output": llm.BadRequest,
+	"openai-responses/error-400-orphan-reasoning":        llm.BadRequest,
+	"openai-responses/error-quota-midstream":             llm.Quota,
 }
 
 func TestRecordings(t *testing.T) {
@@ -59,6 +76,7 @@ func TestRecordings(t *testing.T) {
 			if want.Status != http.StatusOK {
 				recorded.Status = want.Status
 			}
+			want.kind = recordedKinds[api+"/"+filepath.Base(stem)]
 			want.verify(t, newSetup(kinds[api], stream).start(t, recorded, says("Done.")))
 		})
 	}
@@ -69,6 +87,7 @@ func (want expectation) verify(t *testing.T, c *chat) {
 		failure := c.failure()
 		equal(t, "error", failure.Message, want.Error)
 		equal(t, "status", max(failure.Status, http.StatusOK), want.Status)
+		equal(t, "kind", failure.Kind, want.kind)
 		return
 	}
 	reply := c.turn()

@@ -178,6 +178,6 @@ func TestCheckNamesWhatAModelLacks(t *testing.T) {
 	} {
 		c := streaming(tt.kind, tt.model).start(t)
 		tt.change(&c.Request)
-		equal(t, fmt.Sprintf("%d: %s", i, tt.model), fieldOf(c.adapter.Check(c.Request)), tt.field)
+		equal(t, fmt.Sprintf("%d: %s", i, tt.model), fieldOf(c.adapter.Validate(c.Request)), tt.field)
 	}
 }

@@ -6,11 +6,11 @@ import (
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/family"
 )
 
-// maxID is the longest call id that OpenAI has always taken.
-const maxID = 40
+// maxIDLength is the longest call id that OpenAI has always taken.
+const maxIDLength = 40
 
 // A dialect is how a server departs from the common form of the API. The zero
 // value suits Groq, vLLM, llama.cpp and most others.
@@ -27,14 +27,15 @@ const (
 	mistralAPI           // the same, and refuses members that it does not know
 )
 
+// The ids by which a maker's own service knows its models.
 var (
 	openAIModels   = regexp.MustCompile(`^(gpt-[5-9]|o[1-9](-|$))`)
 	deepSeekModels = regexp.MustCompile(`^deepseek-(chat|reasoner|v\d[\d.]*-(flash|pro))$`)
 	mistralRelease = regexp.MustCompile(`^[a-z0-9-]+-(latest|\d{4})$`)
 )
 
-// dialectOf goes by the address if it is well known, and else by the model,
-// since a gateway can put any server at any address.
+// dialectOf returns the dialect to speak to a model. It goes by the address if that is well
+// known, and otherwise by the model's id, since a gateway can put any server at any address.
 func dialectOf(base *url.URL, model string) dialect {
 	host := base.Hostname()
 	switch {
@@ -53,8 +54,13 @@ func dialectOf(base *url.URL, model string) dialect {
 	case host == "ollama.com", base.Port() == "11434":
 		return ollama
 	}
+	return dialectOfModel(model)
+}
+
+func dialectOfModel(model string) dialect {
 	// Mistral, Mixtral, Ministral, Magistral, Codestral, Devstral, Pixtral, Voxtral.
-	byMistral := strings.Contains(strings.ToLower(model), "stral") || strings.Contains(strings.ToLower(model), "xtral")
+	lower := strings.ToLower(model)
+	byMistral := strings.Contains(lower, "stral") || strings.Contains(lower, "xtral")
 	switch {
 	case byMistral && mistralRelease.MatchString(model):
 		return mistralAPI
@@ -70,15 +76,16 @@ func dialectOf(base *url.URL, model string) dialect {
 	return common
 }
 
-func (d dialect) mistral() bool {
+func (d dialect) isMistral() bool {
 	return d == mistralModel || d == mistralAPI
 }
 
+// legalID reports whether the server takes a call's id.
 func (d dialect) legalID(id string) bool {
-	if d.mistral() {
+	if d.isMistral() {
 		return llm.PortableID(id)
 	}
-	return len(id) <= maxID
+	return len(id) <= maxIDLength
 }
 
 // fetches reports whether the server takes this kind of file by URL.
@@ -89,34 +96,40 @@ func (d dialect) fetches(kind llm.PartType) bool {
 	return d != ollama
 }
 
-// mayOpenThought reports whether the model may be one whose chat template has opened a <think> tag for it.
-func (d dialect) mayOpenThought(model string) bool {
-	closedWeights := d == openAI || d == google || exchange.IsClaude(model) || exchange.OpenAIModelOf(model).Plain
+// templateMayOpenThink reports whether the model's chat template may end the prompt with
+// <think>. Only the templates of open models do.
+func (d dialect) templateMayOpenThink(model string) bool {
+	closedWeights := d == openAI || d == google || family.IsClaude(model) || family.OpenAIModelOf(model).NeverReasons
 	return !closedWeights
 }
 
-// translate respells a request in the common form.
+// translate changes a request from the common form into the dialect's.
 func (d dialect) translate(r *request, reasoning llm.Reasoning) {
 	switch d {
 	case openAI:
-		r.MaxTokens, r.MaxCompletionTokens = 0, r.MaxTokens
+		r.MaxCompletionTokens = r.MaxTokens
+		r.MaxTokens = 0
 		r.ReasoningEffort = openAIEffort(r.Model, reasoning, len(r.Tools) > 0)
 	case google:
-		r.ReasoningEffort = exchange.GeminiEffort(r.Model, reasoning)
+		r.ReasoningEffort = family.GeminiEffort(r.Model, reasoning)
 	case openRouter:
-		r.ReasoningEffort, r.Reasoning = "", routedReasoning{Effort: reasoning.Effort}
+		r.ReasoningEffort = ""
+		r.Reasoning = openRouterReasoning{Effort: reasoning.Effort}
 		if reasoning.On() && reasoning.BudgetTokens > 0 {
-			r.Reasoning = routedReasoning{MaxTokens: reasoning.BudgetTokens}
+			r.Reasoning = openRouterReasoning{MaxTokens: reasoning.BudgetTokens}
 		}
 	case deepSeek:
 		if reasoning.Off() {
-			r.ReasoningEffort, r.Thinking.Type = "", "disabled"
+			r.ReasoningEffort = ""
+			r.Thinking.Type = "disabled"
 		}
 	case mistralAPI:
-		r.Seed, r.RandomSeed = nil, r.Seed
+		r.RandomSeed = r.Seed
+		r.Seed = nil
 		r.StreamOptions.IncludeUsage = false // it sends usage unasked
 		if r.ToolChoice == llm.ToolsNone {   // its models garble the answer otherwise
-			r.Tools, r.ToolChoice = nil, ""
+			r.Tools = nil
+			r.ToolChoice = ""
 		}
 	default:
 	}

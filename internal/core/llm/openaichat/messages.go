@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
 type message struct {
@@ -14,6 +14,7 @@ type message struct {
 	ToolCalls  []toolCall `json:"tool_calls,omitzero"`
 	ToolCallID string     `json:"tool_call_id,omitzero"`
 
+	// What a server gets back of its own turn; see native.
 	ReasoningContent *string      `json:"reasoning_content,omitzero"`
 	Reasoning        string       `json:"reasoning,omitzero"`
 	ReasoningDetails []detail     `json:"reasoning_details,omitzero"`
@@ -23,15 +24,16 @@ type message struct {
 type toolCall struct {
 	ID           string       `json:"id"`
 	Type         string       `json:"type"`
-	Function     invocation   `json:"function"`
+	Function     functionCall `json:"function"`
 	ExtraContent extraContent `json:"extra_content,omitzero"`
 }
 
-type invocation struct {
+type functionCall struct {
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
 }
 
+// A part is one piece of a message's content. Its type says which members it has.
 type part struct {
 	Type        string `json:"type"`
 	Text        string `json:"text,omitzero"`
@@ -52,11 +54,13 @@ type file struct {
 	Data string `json:"file_data"`
 }
 
-// messages spells the conversation. System messages become one at its start,
-// the only place where every chat template takes them.
+// messages encodes the conversation. System messages become one at its start, the only
+// place where every chat template takes them.
 func (d dialect) messages(wire *llm.Wire) []message {
-	system, turns := wire.System(), wire.Turns
-	if d.mistral() || !slices.ContainsFunc(turns, func(t llm.Turn) bool { return t.Role == llm.RoleUser }) {
+	system := wire.System()
+	turns := wire.Turns
+	hasUser := slices.ContainsFunc(turns, func(t llm.Turn) bool { return t.Role == llm.RoleUser })
+	if d.isMistral() || !hasUser {
 		system, turns = wire.Dialogue() // many templates fail without a user
 	}
 	size := 0
@@ -72,8 +76,9 @@ func (d dialect) messages(wire *llm.Wire) []message {
 		case llm.RoleUser:
 			messages = d.appendUser(messages, turn.Parts)
 		case llm.RoleAssistant:
-			messages = d.appendResults(append(messages, d.assistant(turn)), turn.Calls)
-		default:
+			messages = append(messages, d.assistant(turn))
+			messages = d.appendResults(messages, turn.Calls)
+		default: // the system messages are at the start already
 		}
 	}
 	d.padReasoning(messages)
@@ -81,12 +86,14 @@ func (d dialect) messages(wire *llm.Wire) []message {
 }
 
 func (d dialect) appendUser(messages []message, parts []llm.Part) []message {
-	if n := len(messages); d.mistral() && n > 0 && messages[n-1].Role == llm.RoleTool {
+	followsTool := len(messages) > 0 && messages[len(messages)-1].Role == llm.RoleTool
+	if d.isMistral() && followsTool {
 		messages = append(messages, message{Role: llm.RoleAssistant, Content: "OK."}) // a user may not follow a tool
 	}
 	return append(messages, message{Role: llm.RoleUser, Content: d.content(parts)})
 }
 
+// assistant encodes an assistant's turn, with what its server needs back if it made it.
 func (d dialect) assistant(turn llm.Turn) message {
 	m := message{Role: llm.RoleAssistant}
 	if text := turn.Text(); text != "" {
@@ -96,19 +103,19 @@ func (d dialect) assistant(turn llm.Turn) message {
 		m.ToolCalls = append(m.ToolCalls, toolCall{
 			ID:       call.ID,
 			Type:     "function",
-			Function: invocation{Name: call.Name, Arguments: call.Arguments},
+			Function: functionCall{Name: call.Name, Arguments: call.Arguments},
 		})
 	}
 	if len(turn.Native) > 0 {
-		exchange.Native[native](turn).restore(&m, turn)
+		adapter.DecodeNative[native](turn).restore(&m, turn)
 	} else if d == google && len(m.ToolCalls) > 0 {
-		m.ToolCalls[0].ExtraContent.Google.Signature = unsigned
+		m.ToolCalls[0].ExtraContent.Google.Signature = placeholderSignature
 	}
 	return m
 }
 
-// appendResults answers each call. A tool message holds only text, so files
-// follow as the user's.
+// appendResults adds a tool message for each call. Those hold only text, so files follow in
+// a message from the user.
 func (d dialect) appendResults(messages []message, calls []llm.Call) []message {
 	for _, call := range calls {
 		messages = append(messages, message{Role: llm.RoleTool, ToolCallID: call.ID, Content: call.MarkedOutput()})
@@ -122,17 +129,19 @@ func (d dialect) appendResults(messages []message, calls []llm.Call) []message {
 // padReasoning gives every assistant message a reasoning_content if the server
 // uses that member, since such a server may refuse a message without it.
 func (d dialect) padReasoning(messages []message) {
-	if d != deepSeek && !slices.ContainsFunc(messages, func(m message) bool { return m.ReasoningContent != nil }) {
+	hasMember := func(m message) bool { return m.ReasoningContent != nil }
+	if d != deepSeek && !slices.ContainsFunc(messages, hasMember) {
 		return
 	}
 	for i := range messages {
-		if m := &messages[i]; m.Role == llm.RoleAssistant && m.ReasoningContent == nil {
+		m := &messages[i]
+		if m.Role == llm.RoleAssistant && m.ReasoningContent == nil {
 			m.ReasoningContent = new("")
 		}
 	}
 }
 
-// content is a plain string where it can be, since some servers take no other.
+// content returns a plain string where it can, since some servers take nothing else.
 func (d dialect) content(parts []llm.Part) any {
 	if !slices.ContainsFunc(parts, llm.Part.IsFile) {
 		return llm.Message{Parts: parts}.Text()
@@ -148,13 +157,13 @@ func (d dialect) part(p llm.Part) part {
 	switch {
 	case p.Type == llm.PartText:
 		return part{Type: "text", Text: p.Text}
-	case p.URL != "" && !d.fetches(p.Type): // from a tool, or Check would have refused it
+	case p.URL != "" && !d.fetches(p.Type): // from a tool, or Validate would have refused it
 		return part{Type: "text", Text: p.URL}
 	case p.Type == llm.PartImage:
-		return part{Type: "image_url", Image: image{URL: exchange.FileURL(p), Detail: p.Detail}}
+		return part{Type: "image_url", Image: image{URL: adapter.FileURL(p), Detail: p.Detail}}
 	case d == mistralAPI:
-		return part{Type: "document_url", DocumentURL: exchange.FileURL(p)}
+		return part{Type: "document_url", DocumentURL: adapter.FileURL(p)}
 	default:
-		return part{Type: "file", File: file{Name: cmp.Or(p.Name, "document.pdf"), Data: exchange.FileURL(p)}}
+		return part{Type: "file", File: file{Name: cmp.Or(p.Name, "document.pdf"), Data: adapter.FileURL(p)}}
 	}
 }

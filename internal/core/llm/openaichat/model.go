@@ -1,5 +1,10 @@
 // Package openaichat adapts OpenAI's Chat Completions API, and the many servers
 // that imitate it, to llm.Model.
+//
+// request.go and messages.go encode a request, reply.go and stream.go decode the reply, and
+// errors.go has the failures that are particular to this API. validate.go refuses
+// beforehand what a model is known to lack.
+// Where servers differ, dialect.go says how.
 package openaichat
 
 import (
@@ -9,21 +14,22 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/family"
 )
 
 // MaxTools is the most tools that one request may declare.
 const MaxTools = 128
 
-// A Model reaches the models of one server.
+// A Model is an llm.Model for all the models of one server. Each request names the one it wants.
 type Model struct {
-	server *exchange.Server
+	server *adapter.Server
 }
 
-// New returns a Model for conn, whose base URL includes the version, as in
-// http://localhost:11434/v1.
+// New returns a Model for conn, without contacting it. A bad address or key is a *fault.Error.
+// The base URL includes the version, as in http://localhost:11434/v1.
 func New(conn llm.Connection) (*Model, error) {
-	server, err := exchange.NewServer(exchange.OpenAI("openai-chat"), conn)
+	server, err := adapter.NewServer(adapter.API{Name: "openai-chat", DefaultURL: family.OpenAIURL, Authorize: adapter.Bearer}, conn)
 	if err != nil {
 		return nil, err
 	}
@@ -34,32 +40,34 @@ func New(conn llm.Connection) (*Model, error) {
 func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
 	d := dialectOf(m.server.URL, req.Model)
 	wire, body := m.prepare(d, req)
-	reply := &reader{
-		Draft:          exchange.NewDraft(wire, onDelta),
-		forced:         wire.ToolChoice.Mode == llm.ToolsRequired,
-		mayBeInThought: d.mayOpenThought(req.Model),
+	r := &reader{
+		ReplyBuilder:    adapter.NewReplyBuilder(wire, onDelta),
+		forced:          wire.ToolChoice.Mode == llm.ToolsRequired,
+		mayStartInThink: d.templateMayOpenThink(req.Model),
 	}
-	return m.server.Generate(ctx, wire, exchange.Request{Path: "chat/completions", Body: body, Extras: body.extras}, reply)
+	return m.server.Generate(ctx, wire, adapter.Request{Path: "chat/completions", Body: body, Features: body.features}, r)
 }
 
 // Preview returns the body that Generate would send.
 func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
 	_, body := m.prepare(dialectOf(m.server.URL, req.Model), req)
-	return exchange.Encode(body)
+	return adapter.Encode(body)
 }
 
 // ListModels returns the ids of the server's models, sorted.
 func (m *Model) ListModels(ctx context.Context) ([]string, error) {
-	return exchange.ListModels[exchange.ModelList](ctx, m.server, exchange.Request{Path: "models"})
+	return adapter.ListModels[adapter.ModelList](ctx, m.server, adapter.Request{Path: "models"})
 }
 
+// prepare adapts req to what the server accepts, and encodes it.
 func (m *Model) prepare(d dialect, req llm.Request) (*llm.Wire, *request) {
 	wire := m.server.Prepare(req, llm.Target{LegalName: llm.PortableName, LegalID: d.legalID})
-	// Some servers take a named choice for auto. Leaving no other tool works on all.
+	// Some servers treat the choice of a named tool as auto. Requiring a call and
+	// declaring no other tool works on all of them.
 	if name := wire.ToolChoice.Name; name != "" {
 		wire.Tools = slices.DeleteFunc(wire.Tools, func(t llm.Tool) bool { return t.Name != name })
 	}
-	body := d.request(wire)
-	body.dropRefused(m.server)
+	body := d.newRequest(wire)
+	body.dropRefusedFeatures(m.server)
 	return wire, body
 }

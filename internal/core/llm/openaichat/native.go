@@ -7,8 +7,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 )
 
-// unsigned is the signature that Gemini takes for calls that it did not make.
-const unsigned = "skip_thought_signature_validator"
+// placeholderSignature is the signature that Gemini takes for calls that it did not make.
+const placeholderSignature = "skip_thought_signature_validator"
 
 // The members in which servers send reasoning as text.
 const (
@@ -17,9 +17,9 @@ const (
 	inContent          = "content" // as Mistral's thinking parts
 )
 
-// native is what a server gets back beside a turn's text and calls.
+// native is what a server needs back beside a turn's text and calls. Its JSON form is stored.
 type native struct {
-	ReasoningIn       string         `json:"reasoning_in,omitzero"`       // the text itself is the message's Reasoning
+	ReasoningIn       string         `json:"reasoning_in,omitzero"`       // one of the members above; the text is the turn's Reasoning
 	ThinkingSignature string         `json:"thinking_signature,omitzero"` // Mistral's
 	Preamble          string         `json:"preamble,omitzero"`           // reasoning in tags, which the text began with
 	Details           []detail       `json:"details,omitzero"`            // OpenRouter's
@@ -39,21 +39,24 @@ type detail struct {
 	Signature string  `json:"signature,omitzero"`
 }
 
+// extraContent is where Gemini's imitation of this API puts a signature.
 type extraContent struct {
 	Google struct {
 		Signature string `json:"thought_signature"`
 	} `json:"google"`
 }
 
-// orNil returns n if it holds anything.
+// orNil returns n for ReplyBuilder.Build, or nil if there is nothing to store.
 func (n *native) orNil() any {
-	if n.ReasoningIn == "" && n.Preamble == "" && n.Details == nil && n.Signature == "" && n.CallSignatures == nil {
+	hasReasoning := n.ReasoningIn != "" || n.Preamble != "" || n.Details != nil
+	hasSignature := n.Signature != "" || n.CallSignatures != nil
+	if !hasReasoning && !hasSignature {
 		return nil
 	}
 	return n
 }
 
-// addDetail joins the fragments of a text or summary. Encrypted data comes whole.
+// addDetail appends a detail, or joins it to the last one if it is a further fragment of that.
 func (n *native) addDetail(next detail) {
 	if len(n.Details) == 0 || !n.Details[len(n.Details)-1].continuedBy(next) {
 		n.Details = append(n.Details, next)
@@ -66,15 +69,20 @@ func (n *native) addDetail(next detail) {
 	last.Text = cmp.Or(last.Text, next.Text)
 	last.Summary += next.Summary
 	last.Signature += next.Signature
-	last.ID, last.Format = cmp.Or(last.ID, next.ID), cmp.Or(last.Format, next.Format)
+	last.ID = cmp.Or(last.ID, next.ID)
+	last.Format = cmp.Or(last.Format, next.Format)
 }
 
+// continuedBy reports whether next is a further fragment of d.
 func (d detail) continuedBy(next detail) bool {
 	sameIndex := d.Index == nil || next.Index == nil || *d.Index == *next.Index
-	return sameIndex && d.Type == next.Type && d.Signature == "" && next.Data == ""
+	if !sameIndex || d.Type != next.Type {
+		return false
+	}
+	return d.Signature == "" && next.Data == "" // a signature ends a detail, and encrypted data comes whole
 }
 
-// restore puts each piece back where the server sent it.
+// restore puts each piece into m, in the member in which the server sent it.
 func (n native) restore(m *message, turn llm.Turn) {
 	if n.Preamble != "" {
 		m.Content = n.Preamble + turn.Text()
@@ -94,7 +102,8 @@ func (n native) restore(m *message, turn llm.Turn) {
 	m.ReasoningDetails = n.Details
 	for i, d := range n.Details {
 		// A detail may belong to a call whose id had to be replaced.
-		if j := slices.IndexFunc(turn.Calls, func(c llm.Call) bool { return d.ID != "" && c.ProviderID == d.ID }); j >= 0 {
+		belongsTo := func(c llm.Call) bool { return d.ID != "" && c.ProviderID == d.ID }
+		if j := slices.IndexFunc(turn.Calls, belongsTo); j >= 0 {
 			n.Details[i].ID = turn.Calls[j].ID
 		}
 	}
@@ -104,6 +113,7 @@ func (n native) restore(m *message, turn llm.Turn) {
 	}
 }
 
+// signCall keeps the signature of the call at that position in the turn.
 func (n *native) signCall(position int, signature string) {
 	if n.CallSignatures == nil {
 		n.CallSignatures = map[int]string{}

@@ -8,27 +8,28 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
 // A chunk is one event of a stream, or a whole reply.
 type chunk struct {
-	Choices []choice          `json:"choices"`
-	Usage   *usage            `json:"usage"`
-	Error   *exchange.Problem `json:"error"`
+	Choices []choice           `json:"choices"`
+	Usage   *usage             `json:"usage"`
+	Error   *adapter.ErrorBody `json:"error"`
 	Groq    struct {
-		Usage *usage         `json:"usage"`
-		Error exchange.Loose `json:"error"` // why it stopped the stream early
+		Usage *usage              `json:"usage"`
+		Error adapter.LooseString `json:"error"` // why it stopped the stream early
 	} `json:"x_groq"`
 }
 
+// A choice is one candidate answer. A stream fills in its Delta, and a whole reply its Message.
 type choice struct {
-	Delta        delta             `json:"delta"`
-	Message      *delta            `json:"message"`
-	FinishReason string            `json:"finish_reason"`
-	NativeReason exchange.Loose    `json:"native_finish_reason"` // that of the provider behind OpenRouter
-	Usage        *usage            `json:"usage"`                // where Moonshot puts it
-	Error        *exchange.Problem `json:"error"`
+	Delta        delta               `json:"delta"`
+	Message      *delta              `json:"message"`
+	FinishReason string              `json:"finish_reason"`
+	NativeReason adapter.LooseString `json:"native_finish_reason"` // that of the provider behind OpenRouter
+	Usage        *usage              `json:"usage"`                // where Moonshot puts it
+	Error        *adapter.ErrorBody  `json:"error"`
 }
 
 // A delta is a piece of the assistant's message, or all of it.
@@ -44,11 +45,11 @@ type delta struct {
 
 // A fragment is a piece of a call, or all of it.
 type fragment struct {
-	Index    int            `json:"index"`
-	ID       exchange.Loose `json:"id"`
+	Index    int                 `json:"index"`
+	ID       adapter.LooseString `json:"id"`
 	Function struct {
-		Name      string         `json:"name"`
-		Arguments exchange.Loose `json:"arguments"`
+		Name      string              `json:"name"`
+		Arguments adapter.LooseString `json:"arguments"`
 	} `json:"function"`
 	ExtraContent extraContent `json:"extra_content"`
 }
@@ -77,10 +78,12 @@ func (c *content) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		thinking.WriteString(part.Thinking.text)
 		c.signature = cmp.Or(part.Signature, c.signature)
 	}
-	c.text, c.thinking = text.String(), thinking.String()
+	c.text = text.String()
+	c.thinking = thinking.String()
 	return err
 }
 
+// usage is a server's count of tokens.
 type usage struct {
 	Prompt        int64 `json:"prompt_tokens"`
 	Completion    int64 `json:"completion_tokens"`
@@ -92,7 +95,7 @@ type usage struct {
 		Reasoning int64 `json:"reasoning_tokens"`
 	} `json:"completion_tokens_details"`
 
-	// Other servers' names for those two.
+	// Other servers' names for the cached and the reasoning tokens.
 	DeepSeekCached  int64 `json:"prompt_cache_hit_tokens"`
 	MistralCached   int64 `json:"num_cached_tokens"`
 	MoonshotCached  int64 `json:"cached_tokens"`
@@ -100,6 +103,7 @@ type usage struct {
 	SGLangReasoning int64 `json:"reasoning_tokens"`
 }
 
+// neutral returns the counts as every provider reports them.
 func (u *usage) neutral() llm.Usage {
 	// xAI and Gemini count reasoning in the total but not in the completion.
 	uncounted := max(u.Total-u.Prompt-u.Completion, 0)

@@ -4,7 +4,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
 // A request is the body of a call to the API, with the members that other servers add.
@@ -24,23 +24,25 @@ type request struct {
 	ResponseFormat  responseFormat `json:"response_format,omitzero"`
 
 	// Only a dialect sets these.
-	MaxCompletionTokens int             `json:"max_completion_tokens,omitzero"`
-	RandomSeed          *int64          `json:"random_seed,omitzero"`
-	Reasoning           routedReasoning `json:"reasoning,omitzero"`
-	Thinking            thinking        `json:"thinking,omitzero"`
+	MaxCompletionTokens int                 `json:"max_completion_tokens,omitzero"`
+	RandomSeed          *int64              `json:"random_seed,omitzero"`
+	Reasoning           openRouterReasoning `json:"reasoning,omitzero"`
+	Thinking            thinking            `json:"thinking,omitzero"`
 
-	extras []*exchange.Extra
+	features []*adapter.Feature // the optional ones that it uses
 }
 
 type streamOptions struct {
 	IncludeUsage bool `json:"include_usage"`
 }
 
-type routedReasoning struct {
+// openRouterReasoning has an effort or a budget, never both.
+type openRouterReasoning struct {
 	Effort    string `json:"effort,omitzero"`
 	MaxTokens int    `json:"max_tokens,omitzero"`
 }
 
+// thinking is DeepSeek's switch for reasoning.
 type thinking struct {
 	Type string `json:"type"`
 }
@@ -68,7 +70,8 @@ type namedSchema struct {
 	Strict bool           `json:"strict,omitzero"`
 }
 
-func (d dialect) request(wire *llm.Wire) *request {
+// newRequest encodes a prepared request in the dialect.
+func (d dialect) newRequest(wire *llm.Wire) *request {
 	settings := wire.Settings
 	r := &request{
 		Model:           wire.Model,
@@ -87,7 +90,8 @@ func (d dialect) request(wire *llm.Wire) *request {
 		r.ResponseFormat.Schema = namedSchema{Name: format.Name, Schema: format.Schema, Strict: format.Strict}
 	}
 	if len(wire.Tools) > 0 {
-		r.Tools, r.ToolChoice = make([]tool, len(wire.Tools)), wire.ToolChoice.Mode
+		r.Tools = make([]tool, len(wire.Tools))
+		r.ToolChoice = wire.ToolChoice.Mode
 	}
 	for i, t := range wire.Tools {
 		r.Tools[i] = tool{

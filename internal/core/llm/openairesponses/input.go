@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
 // The types of item.
@@ -39,6 +39,7 @@ type functionOutput struct {
 	Output any    `json:"output"` // a string, or []part
 }
 
+// A part is one piece of a message's content or of a call's output. Its type says which members it has.
 type part struct {
 	Type     string `json:"type"`
 	Text     string `json:"text,omitzero"`
@@ -49,11 +50,11 @@ type part struct {
 	FileURL  string `json:"file_url,omitzero"`
 }
 
-// input spells the conversation as items. System messages stay where they are.
+// input encodes the conversation as items. System messages stay where they are.
 func input(wire *llm.Wire) []any {
 	turns := wire.Turns
 	if len(turns) == 0 {
-		_, turns = wire.Dialogue()
+		_, turns = wire.Dialogue() // which makes up a message, as the API refuses an empty input
 	}
 	var items []any
 	for _, turn := range turns {
@@ -70,9 +71,11 @@ func input(wire *llm.Wire) []any {
 	return items
 }
 
+// appendAssistant adds the items of an assistant's turn: those that were stored, if this model
+// made the turn and needs them back, and otherwise plain ones.
 func appendAssistant(items []any, turn llm.Turn) []any {
-	if native, ok := exchange.Layout(turn, keptItem.isCall); ok {
-		return restore(items, native, turn.Calls)
+	if native, ok := adapter.DecodeNativeParts(turn, nativeItem.isCall); ok {
+		return appendNative(items, native, turn.Calls)
 	}
 	if text := turn.Text(); text != "" {
 		items = append(items, message{Type: messageItem, Role: llm.RoleAssistant, Content: text})
@@ -83,11 +86,12 @@ func appendAssistant(items []any, turn llm.Turn) []any {
 	return items
 }
 
+// newCall encodes a call. itemID is the provider's id for the item, and may be empty.
 func newCall(itemID string, call llm.Call) functionCall {
 	return functionCall{Type: callItem, ID: itemID, CallID: call.ID, Name: call.Name, Arguments: call.Arguments}
 }
 
-// content is a plain string where it can be, since some hosts take no other.
+// content returns a plain string where it can, since some hosts take nothing else.
 func content(parts []llm.Part) any {
 	if !slices.ContainsFunc(parts, llm.Part.IsFile) {
 		return llm.Message{Parts: parts}.Text()
@@ -104,10 +108,10 @@ func newPart(p llm.Part) part {
 	case p.Type == llm.PartText:
 		return part{Type: "input_text", Text: p.Text}
 	case p.Type == llm.PartImage:
-		return part{Type: "input_image", ImageURL: exchange.FileURL(p), Detail: cmp.Or(p.Detail, "auto")}
+		return part{Type: "input_image", ImageURL: adapter.FileURL(p), Detail: cmp.Or(p.Detail, "auto")}
 	case p.URL != "":
 		return part{Type: "input_file", FileURL: p.URL}
 	default:
-		return part{Type: "input_file", FileName: cmp.Or(p.Name, "document.pdf"), FileData: exchange.FileURL(p)}
+		return part{Type: "input_file", FileName: cmp.Or(p.Name, "document.pdf"), FileData: adapter.FileURL(p)}
 	}
 }

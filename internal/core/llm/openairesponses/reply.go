@@ -4,22 +4,24 @@ import (
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
+// An event is one event of a stream. Its type says which members it has.
 type event struct {
-	Type     string            `json:"type"`
-	Delta    exchange.Loose    `json:"delta"`
-	Item     item              `json:"item"`
-	Response response          `json:"response"`
-	Error    *exchange.Problem `json:"error"` // from a gateway, in an event of no type
+	Type     string              `json:"type"`
+	Delta    adapter.LooseString `json:"delta"`
+	Item     item                `json:"item"`
+	Response response            `json:"response"`
+	Error    *adapter.ErrorBody  `json:"error"` // from a gateway, in an event of no type
 }
 
+// A response is a whole reply, which the last event of a stream also carries.
 type response struct {
-	Status     string            `json:"status"`
-	Output     []item            `json:"output"`
-	Usage      usage             `json:"usage"`
-	Error      *exchange.Problem `json:"error"`
+	Status     string             `json:"status"`
+	Output     []item             `json:"output"`
+	Usage      usage              `json:"usage"`
+	Error      *adapter.ErrorBody `json:"error"`
 	Incomplete struct {
 		Reason string `json:"reason"`
 	} `json:"incomplete_details"`
@@ -27,16 +29,16 @@ type response struct {
 
 // An item is a message, a piece of reasoning or a call.
 type item struct {
-	Type      string         `json:"type"`
-	ID        string         `json:"id"`
-	Status    string         `json:"status"`
-	Content   []textPart     `json:"content"`
-	Phase     string         `json:"phase"`
-	Summary   []textPart     `json:"summary"`
-	Encrypted string         `json:"encrypted_content"`
-	CallID    string         `json:"call_id"`
-	Name      string         `json:"name"`
-	Arguments exchange.Loose `json:"arguments"`
+	Type      string              `json:"type"`
+	ID        string              `json:"id"`
+	Status    string              `json:"status"`
+	Content   []textPart          `json:"content"`
+	Phase     string              `json:"phase"`
+	Summary   []textPart          `json:"summary"`
+	Encrypted string              `json:"encrypted_content"`
+	CallID    string              `json:"call_id"`
+	Name      string              `json:"name"`
+	Arguments adapter.LooseString `json:"arguments"`
 }
 
 type textPart struct {
@@ -45,7 +47,11 @@ type textPart struct {
 	Refusal string `json:"refusal,omitzero"`
 }
 
-func join(parts []textPart) string {
+// hasReasoningItself reports whether a reasoning item holds the reasoning, in the clear or
+// encrypted, and not only an id or a summary.
+func (it item) hasReasoningItself() bool { return it.Encrypted != "" || len(it.Content) > 0 }
+
+func joinText(parts []textPart) string {
 	var text strings.Builder
 	for _, part := range parts {
 		text.WriteString(part.Text)
@@ -53,6 +59,7 @@ func join(parts []textPart) string {
 	return text.String()
 }
 
+// usage is the API's count of tokens.
 type usage struct {
 	Input        int64 `json:"input_tokens"`
 	Output       int64 `json:"output_tokens"`
@@ -64,6 +71,7 @@ type usage struct {
 	} `json:"output_tokens_details"`
 }
 
+// neutral returns the counts as every provider reports them.
 func (u usage) neutral() llm.Usage {
 	return llm.Usage{Input: u.Input, Cached: u.InputDetails.Cached, Output: u.Output, Reasoning: u.OutputDetails.Reasoning}
 }

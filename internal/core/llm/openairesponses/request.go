@@ -6,7 +6,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/family"
 )
 
 // A request is the body of a call to the API.
@@ -15,7 +16,7 @@ type request struct {
 	Input       []any       `json:"input"`
 	Tools       []tool      `json:"tools,omitzero"`
 	ToolChoice  any         `json:"tool_choice,omitzero"` // an llm.ToolMode, or a namedChoice
-	Store       bool        `json:"store"`
+	Store       bool        `json:"store"`                // always false
 	Include     []string    `json:"include,omitzero"`
 	Stream      bool        `json:"stream,omitzero"`
 	Temperature *float64    `json:"temperature,omitzero"`
@@ -24,7 +25,7 @@ type request struct {
 	Reasoning   reasoning   `json:"reasoning,omitzero"`
 	Text        textOptions `json:"text,omitzero"`
 
-	extras []*exchange.Extra
+	features []*adapter.Feature // the optional ones that it uses
 }
 
 type tool struct {
@@ -56,6 +57,7 @@ type format struct {
 	Strict *bool          `json:"strict,omitzero"`
 }
 
+// newRequest encodes a prepared request.
 func newRequest(wire *llm.Wire) *request {
 	settings := wire.Settings
 	r := &request{
@@ -67,7 +69,7 @@ func newRequest(wire *llm.Wire) *request {
 		MaxTokens:   settings.MaxTokens,
 		Text:        textOptions{newFormat(settings.Format)},
 	}
-	if !exchange.OpenAIModelOf(wire.Model).Plain {
+	if !family.OpenAIModelOf(wire.Model).NeverReasons {
 		r.setReasoning(settings.Reasoning)
 	}
 	for _, t := range wire.Tools {
@@ -82,6 +84,12 @@ func newRequest(wire *llm.Wire) *request {
 	return r
 }
 
+// reasoningModels matches OpenAI's own ids for models that may reason without being asked.
+// It cannot know other hosts' names, or Azure's deployments.
+var reasoningModels = regexp.MustCompile(`^(gpt-[5-9]|o[1-9](-|$)|codex-)`)
+
+// setReasoning translates the setting for reasoning. As the provider stores nothing, it also
+// asks for the reasoning in encrypted form, to send back with the next request.
 func (r *request) setReasoning(asked llm.Reasoning) {
 	r.Reasoning.Effort = asked.Effort
 	if asked.On() {
@@ -89,17 +97,6 @@ func (r *request) setReasoning(asked llm.Reasoning) {
 	}
 	if asked.On() || reasoningModels.MatchString(r.Model) {
 		r.Include = []string{"reasoning.encrypted_content"}
-	}
-}
-
-// summaries of reasoning are refused to an organisation that is not verified.
-var summaries = &exchange.Extra{Complaint: regexp.MustCompile(`(?i)reasoning[. ]summar`)}
-
-// dropRefused takes out the extras that the server has refused, and notes the rest.
-func (r *request) dropRefused(server *exchange.Server) {
-	r.Stream = r.Stream && server.Offer(r.Model, exchange.Streaming, &r.extras)
-	if r.Reasoning.Summary != "" && !server.Offer(r.Model, summaries, &r.extras) {
-		r.Reasoning.Summary = ""
 	}
 }
 

@@ -6,53 +6,55 @@ import (
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/exchange"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
-// A reader is the exchange.Reader of one reply. Deltas only show progress: the
-// items count once the turn has ended.
+// A reader is the adapter.Reader of one reply. It passes deltas on to show progress, but makes
+// the turn from the finished items.
 type reader struct {
-	*exchange.Draft
+	*adapter.ReplyBuilder
 
-	event      event // reused, to spare an allocation for each token
-	items      []item
-	callsBegun map[string]bool // by id
-	said       strings.Builder // the text that has come in deltas
-	thought    bool            // reasoning has come in deltas
-	ended      bool
+	event             event // reused, to spare an allocation for each token
+	items             []item
+	callsBegun        map[string]bool // by id
+	streamedText      strings.Builder // the text that has come in deltas
+	streamedReasoning bool            // some reasoning has come in deltas
+	ended             bool            // the response has come
 }
 
-func (r *reader) Whole(body []byte) error {
+// ReadBody implements adapter.Reader.
+func (r *reader) ReadBody(body []byte) error {
 	var resp response
-	if err := exchange.Decode(body, &resp); err != nil {
+	if err := adapter.Decode(body, &resp); err != nil {
 		return err
 	}
 	if resp.Status == "" && resp.Output == nil && resp.Error == nil {
-		return exchange.Transient("the reply holds no output: %s", body)
+		return llm.Errorf(llm.Outage, "the reply holds no output: %s", body)
 	}
-	return r.end(resp)
+	return r.addResponse(resp)
 }
 
-func (r *reader) Event(data []byte) (last bool, err error) {
+// ReadEvent implements adapter.Reader.
+func (r *reader) ReadEvent(data []byte) (last bool, err error) {
 	if string(data) == "[DONE]" { // from gateways
 		return true, nil
 	}
 	r.event = event{}
-	if err := exchange.Decode(data, &r.event); err != nil {
+	if err := adapter.Decode(data, &r.event); err != nil {
 		return false, err
 	}
 	if r.event.Type == "error" || r.event.Error != nil {
-		return false, exchange.Report(data)
+		return false, adapter.EventError(data)
 	}
 	switch r.event.Type {
 	case "response.output_text.delta":
-		r.Say(string(r.event.Delta))
-		r.said.WriteString(string(r.event.Delta))
+		r.AddText(string(r.event.Delta))
+		r.streamedText.WriteString(string(r.event.Delta))
 	case "response.reasoning_summary_text.delta", "response.reasoning_text.delta":
-		r.Think(string(r.event.Delta))
-		r.thought = true
+		r.AddReasoning(string(r.event.Delta))
+		r.streamedReasoning = true
 	case "response.reasoning_summary_part.added":
-		r.EndThought()
+		r.EndReasoningParagraph()
 	case "response.output_item.added":
 		if it := r.event.Item; it.Type == callItem {
 			r.callsBegun[cmp.Or(it.CallID, it.ID)] = true
@@ -62,65 +64,63 @@ func (r *reader) Event(data []byte) (last bool, err error) {
 	case "response.completed", "response.incomplete", "response.failed":
 		resp := r.event.Response
 		resp.Status = cmp.Or(resp.Status, strings.TrimPrefix(r.event.Type, "response."))
-		return true, r.end(resp)
+		return true, r.addResponse(resp)
 	}
 	return false, nil
 }
 
-func (r *reader) end(resp response) error {
+// addResponse takes the response with which the reply ends.
+func (r *reader) addResponse(resp response) error {
 	r.Usage = resp.Usage.neutral()
 	if resp.Error != nil {
 		return resp.Error.Err()
 	}
-	r.items, r.ended = merge(r.items, resp.Output), true
+	r.items = merge(r.items, resp.Output)
+	r.ended = true
 	var text strings.Builder
-	calls, whole := 0, true
 	for _, it := range r.items {
-		r.add(it, &text)
-		if it.Type == callItem {
-			calls, whole = calls+1, whole && it.Status != "incomplete"
-		}
+		r.addItem(it, &text)
 	}
-	if rest, ok := strings.CutPrefix(text.String(), r.said.String()); ok {
-		r.Say(rest)
+	if unstreamed, ok := strings.CutPrefix(text.String(), r.streamedText.String()); ok {
+		r.AddText(unstreamed)
 	}
-	r.End(resp.Incomplete.Reason, "")
-	switch status := cmp.Or(resp.Status, "completed"); {
-	case status == "incomplete":
+	r.SetFinishReason(resp.Incomplete.Reason, "")
+	if resp.Status == "incomplete" {
 		r.Truncated = r.Refusal() == ""
-	case status != "completed":
-		r.Break(status, "")
-	case !whole || calls < len(r.callsBegun):
-		r.Break("a call was begun and never finished", "")
+	} else {
+		r.discardIfUnsound(cmp.Or(resp.Status, "completed"))
 	}
 	return nil
 }
 
-// add takes in an item of the finished turn, but for its text, which it adds to text.
-func (r *reader) add(it item, text *strings.Builder) {
+// addItem takes one item of the finished turn. A message's text goes to text instead, as some
+// of it has been passed on already.
+func (r *reader) addItem(it item, text *strings.Builder) {
 	switch {
 	case it.Type == messageItem:
 		for _, part := range it.Content {
 			text.WriteString(part.Text)
-			r.Refuse(part.Refusal)
+			r.AddRefusal(part.Refusal)
 		}
-	case it.Type == reasoningItem && !r.thought:
+	case it.Type == reasoningItem && !r.streamedReasoning:
 		for _, part := range slices.Concat(it.Summary, it.Content) {
-			r.EndThought()
-			r.Think(part.Text)
+			r.EndReasoningParagraph()
+			r.AddReasoning(part.Text)
 		}
 	case it.Type == callItem:
-		r.Call(it.CallID, it.Name, string(it.Arguments))
+		r.AddCall(it.CallID, it.Name, string(it.Arguments))
 	}
 }
 
+// Finish implements adapter.Reader.
 func (r *reader) Finish() (llm.Reply, error) {
 	if !r.ended {
-		return llm.Reply{}, exchange.Unfinished()
+		return llm.Reply{}, adapter.UnfinishedError()
 	}
-	kept := keep(r.items)
-	if !slices.ContainsFunc(kept, func(k keptItem) bool { return k.Phase != "" || k.isReasoning() }) {
-		return r.Reply(nil)
+	kept := nativeItems(r.items)
+	mustGoBack := func(k nativeItem) bool { return k.Phase != "" || k.isReasoning() }
+	if !slices.ContainsFunc(kept, mustGoBack) {
+		return r.Build(nil) // the text and the calls say it all
 	}
-	return r.Reply(kept)
+	return r.Build(kept)
 }

@@ -104,13 +104,13 @@ func (s Service) apply(ctx context.Context, state *journal.State, by auth.Scope,
 	if !ok {
 		return call, fault.Invalid("call_id", "the run has no call %q", a.callID)
 	}
-	if err := call.MustBeOpen(); err != nil {
+	if err := call.RequireOpen(); err != nil {
 		return call, err
 	}
 	if a.Attempts != nil && *a.Attempts != call.Attempts {
 		return call, fault.Conflict("call %s has been sent since you saw it, and is now %s", call.ID, call.Status)
 	}
-	call.Note(loop.Answer{Action: a.Action, To: call.Status, ByID: by.CallerID, By: by.CallerName, At: db.Now()})
+	call.AddAnswer(loop.Answer{Action: a.Action, To: call.Status, ByID: by.CallerID, By: by.CallerName, At: db.Now()})
 	var err error
 	switch a.Action {
 	case loop.Approve:

@@ -163,8 +163,8 @@ func (c *claim) sealGroup(group *callGroup) {
 	}
 }
 
-// Draft implements loop.Journal.
-func (c *claim) Draft() func(llm.Delta) { return c.feed.BeginTurn(len(c.state.Turns)) }
+// StartAttempt implements loop.Journal.
+func (c *claim) StartAttempt() func(llm.Delta) { return c.feed.BeginTurn(len(c.state.Turns)) }
 
 // Progress implements loop.Journal.
 func (c *claim) Progress(callID string, progress tool.Progress) {
@@ -225,7 +225,7 @@ func (c *claim) catchUp(ctx context.Context) (foundOwn bool, err error) {
 // a call that the loop took for open. Then the claim has the state to go on from.
 func (c *claim) park(ctx context.Context) (parked bool, err error) {
 	err = c.update(ctx, runLock, func(tx *db.Tx, state *journal.State) error {
-		parked = !loop.CanGoOn(state.LastRound())
+		parked = !loop.CanContinue(state.LastRound())
 		if parked {
 			return c.service.Append(tx, state, journal.Entry{Status: run.Waiting})
 		}

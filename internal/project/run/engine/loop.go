@@ -52,7 +52,7 @@ func (s *Service) validateNextTurn(ctx context.Context, state *journal.State) er
 	if err != nil {
 		return err
 	}
-	return l.Check(&state.Conversation)
+	return l.Validate(&state.Conversation)
 }
 
 // runLoop runs the loop of a claimed run, with the claim as its journal. It returns what

@@ -108,7 +108,7 @@ func (s *Service) AppendCalls(tx *db.Tx, state *journal.State, changed []loop.Ca
 		return nil
 	}
 	e := journal.Entry{Calls: changed}
-	if state.Status == run.Waiting && loop.CanGoOn(state.LastRound()) {
+	if state.Status == run.Waiting && loop.CanContinue(state.LastRound()) {
 		e.Status = run.Queued
 	}
 	return s.Append(tx, state, e)

@@ -44,7 +44,7 @@ func Find(r db.Reader, state *journal.State, id ItemID) (call loop.Call, openedA
 	if !ok {
 		return call, openedAt, fault.NotFound("open call", id.String())
 	}
-	if err := call.MustBeOpen(); err != nil {
+	if err := call.RequireOpen(); err != nil {
 		return call, openedAt, err
 	}
 	err = r.Row(`SELECT opened_at FROM open_calls WHERE run_id = $1 AND call_id = $2 AND number = $3`,

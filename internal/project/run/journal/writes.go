@@ -19,7 +19,7 @@ func (s *State) applyToWriteGuards(e Entry) {
 	case e.Ledger != nil:
 		s.Ledger = e.Ledger
 	case hasMessage && s.Ledger != nil:
-		s.Ledger = s.Ledger.Afresh()
+		s.Ledger = s.Ledger.ForResend()
 	}
 	switch {
 	case e.Restored:
@@ -31,7 +31,7 @@ func (s *State) applyToWriteGuards(e Entry) {
 
 // WriteHold returns why each of the run's writes must wait for approval, or nothing if
 // that is up to its tool.
-func (s *State) WriteHold() loop.Hold {
+func (s *State) WriteHold() loop.HoldReason {
 	switch {
 	case s.Restored:
 		return loop.Restored
@@ -48,7 +48,7 @@ func (s *State) LedgerSoFar() *loop.Ledger {
 	if s.Ledger != nil {
 		ledger = *s.Ledger
 	}
-	ledger.Enter(s.ID, &s.Conversation, s.Plan.Write)
+	ledger.AddRun(s.ID, &s.Conversation, s.Plan.Write)
 	return &ledger
 }
 
@@ -59,7 +59,7 @@ func EnterWrites(r db.Reader, scope auth.Scope, ledger *loop.Ledger, runIDs []st
 		if err != nil {
 			return err
 		}
-		ledger.Enter(s.ID, &s.Conversation, s.Plan.Write)
+		ledger.AddRun(s.ID, &s.Conversation, s.Plan.Write)
 	}
 	return nil
 }

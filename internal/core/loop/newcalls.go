@@ -1,0 +1,115 @@
+package loop
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+)
+
+// newCalls makes a Call of each one that the model asks for in reply, and decides its
+// first status: whether it is refused, waits for a person, has a result already, or may
+// be sent. It also writes each call's id into reply's message, which pairs the two.
+func (l *Loop) newCalls(reply llm.Reply, allowed allowedTools, c *Conversation) []Call {
+	asked := reply.Message.ToolCalls
+	calls := make([]Call, len(asked))
+	if len(asked) == 0 {
+		return calls
+	}
+	var recorded playback
+	if l.Recording != nil {
+		recorded = l.Recording.playbackAfter(c)
+	}
+	var writes *reconciler
+	if l.Ledger != nil {
+		writes = l.Ledger.newReconciler(c, l.Identify)
+	}
+	round := c.nextRound()
+	for i := range asked {
+		t := findTool(allowed.tools, asked[i].Name)
+		calls[i] = newCall(asked[i], round, t)
+		call := &calls[i]
+		if allowed.choice.Mode == llm.ToolsNone {
+			call.fail(Denied, "no tool may be called in this turn", l.Limits)
+		} else if err := l.validateCall(i, asked[i], t, allowed, reply.Aliases); err != nil {
+			call.fail(Invalid, err.Error(), l.Limits)
+		} else if recorded != nil {
+			recorded.answer(call, l.Limits)
+		} else {
+			l.setFirstStatus(call, t, writes)
+			if t.Idempotent && !t.ReadOnly {
+				call.Key = c.keyToReuse(*call, calls[:i])
+			}
+		}
+		asked[i].ID = call.ID
+	}
+	return calls
+}
+
+// newCall returns a call that has no status yet. t is nil if the model named no tool that it may call.
+func newCall(asked llm.ToolCall, round int, t *tool.Tool) Call {
+	call := Call{ID: tool.NewCallID(), Round: round, Name: asked.Name, Arguments: asked.Arguments}
+	if t != nil {
+		call.Endpoint = t.Endpoint
+		call.ReadOnly = t.ReadOnly
+		call.InOrder = t.InOrder
+	}
+	return call
+}
+
+// validateCall reports why the call at that position in its round must not reach a
+// backend. The error is worded for the model, which reads it as the call's result.
+func (l *Loop) validateCall(position int, call llm.ToolCall, t *tool.Tool, allowed allowedTools, aliases llm.Aliases) error {
+	switch {
+	case position >= l.Limits.MaxCallsPerRound:
+		return fmt.Errorf("not run: the limit is %d calls in one round", l.Limits.MaxCallsPerRound)
+	case call.CutOff:
+		return errors.New("not run: the call was cut off at the output token limit; send it again with shorter arguments")
+	case t == nil:
+		return unknownToolError(call.Name, allowed.tools, aliases.Tools)
+	default:
+		return t.Schema.ValidateAliased(jsontext.Value(call.Arguments), aliases.Properties[t.Name])
+	}
+}
+
+// unknownToolError lists the tools by the names that the model knows, which may be aliases.
+func unknownToolError(name string, tools []*tool.Tool, aliases map[string]string) error {
+	name = cmp.Or(aliases[name], name)
+	if len(tools) == 0 {
+		return fmt.Errorf("unknown tool %q; there are no tools", name)
+	}
+	names := make([]string, len(tools))
+	for i, t := range tools {
+		names[i] = cmp.Or(aliases[t.Name], t.Name)
+	}
+	return fmt.Errorf("unknown tool %q; the tools are %s", name, strings.Join(names, ", "))
+}
+
+// setFirstStatus decides what becomes of a valid call. This is where a call is made to
+// wait for approval. writes is nil unless the run has a Ledger.
+func (l *Loop) setFirstStatus(call *Call, t *tool.Tool, writes *reconciler) {
+	switch {
+	case t.Backend == nil && l.HandOver:
+		call.Status = HandedOver
+	case t.Backend == nil:
+		call.Status = NeedsResponse
+	case l.HoldWrites != "" && !t.ReadOnly:
+		call.holdForApproval(l.HoldWrites)
+	case t.Approval || l.HoldCalls:
+		call.Status = NeedsApproval
+	case t.ReadOnly:
+		// It does not matter whether a read was really sent before a crash, so
+		// its start shares the turn's commit.
+		call.Status = Running
+	default:
+		call.Status = Pending
+	}
+	if writes != nil {
+		writes.reconcile(call)
+	}
+}
