@@ -90,31 +90,34 @@ func (anthropicAPI) routes() routes {
 	return routes{generate: "POST /v1/messages", models: "GET /v1/models"}
 }
 
-func (anthropicAPI) catalog(models []string, query url.Values) object {
+func (anthropicAPI) modelsPage(models []string, query url.Values) object {
 	at := slices.Index(models, query.Get("after_id")) + 1
 	page := dataList(models[at : at+1])
-	page["has_more"], page["last_id"] = at+1 < len(models), models[at]
+	page["has_more"] = at+1 < len(models)
+	page["last_id"] = models[at]
 	return page
 }
 
-func (anthropicAPI) problem(_ int, message string) object {
+func (anthropicAPI) errorBody(_ int, message string) object {
 	return object{"type": "error", "error": object{"type": "api_error", "message": message}}
 }
 
-func (anthropicAPI) parse(req *Request, _ *http.Request, issued func(string) bool) error {
+func (anthropicAPI) parse(req *Request, _ *http.Request, wasSent func(string) bool) error {
 	var body anthropicRequest
 	if err := decodeStrictly(req.Body, &body); err != nil {
 		return err
 	}
-	req.Model, req.Stream = body.Model, body.Stream
-	req.ToolChoice, req.ChosenTool = body.ToolChoice.Type, body.ToolChoice.Name
+	req.Model = body.Model
+	req.Stream = body.Stream
+	req.ToolChoice = body.ToolChoice.Type
+	req.ChosenTool = body.ToolChoice.Name
 	if req.ToolChoice == "any" || req.ToolChoice == "tool" {
 		req.ToolChoice = "required"
 	}
 	strict := func(schema jsontext.Value) error {
-		return checkStrict(schema, "minimum", "maximum", "minLength", "maxLength", "maxItems")
+		return validateStrict(schema, "minimum", "maximum", "minLength", "maxLength", "maxItems")
 	}
-	errs := []error{body.checkSettings(req), body.checkThinking(req), body.checkOrder(), strict(body.Output.Format.Schema)}
+	errs := []error{body.validateSettings(req), body.validateThinking(req), body.validateOrder(), strict(body.Output.Format.Schema)}
 	for _, tool := range body.Tools {
 		req.Tools = append(req.Tools, Tool{tool.Name, tool.Description, string(tool.Schema)})
 		if anyNode(tool.Schema, hasIllegalProperty) {
@@ -124,11 +127,11 @@ func (anthropicAPI) parse(req *Request, _ *http.Request, issued func(string) boo
 			errs = append(errs, strict(tool.Schema))
 		}
 	}
-	errs = append(errs, req.addBlocks(Message{Role: "system"}, body.System, issued))
+	errs = append(errs, req.addBlocks(Message{Role: "system"}, body.System, wasSent))
 	for _, m := range body.Messages {
-		errs = append(errs, req.addBlocks(Message{Role: m.Role}, m.Content, issued))
+		errs = append(errs, req.addBlocks(Message{Role: m.Role}, m.Content, wasSent))
 	}
-	return errors.Join(append(errs, checkImages(req.Messages), rules{name: portableName, id: anthropicID, maxTools: 128}.check(req))...)
+	return errors.Join(append(errs, validateImages(req.Messages), rules{name: portableName, id: anthropicID, maxTools: 128}.validate(req))...)
 }
 
 func hasIllegalProperty(n node) bool {
@@ -137,7 +140,8 @@ func hasIllegalProperty(n node) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(properties)), func(name string) bool { return !anthropicProperty.MatchString(name) })
 }
 
-func checkImages(messages []Message) error {
+// validateImages applies Claude's limit on an image's sides, which is lower for many images.
+func validateImages(messages []Message) error {
 	var files []string
 	for _, m := range messages {
 		files = append(files, m.Files...)
@@ -161,16 +165,16 @@ func ImageSize(file string) image.Point {
 	return image.Pt(size.Width, size.Height)
 }
 
-// addBlocks adds a message for each result among blocks, then m with the rest.
-func (r *Request) addBlocks(m Message, blocks []anthropicBlock, issued func(string) bool) error {
-	rest := false
+// addBlocks adds a tool message for each result among blocks, and then m with the other blocks, if any.
+func (r *Request) addBlocks(m Message, blocks []anthropicBlock, wasSent func(string) bool) error {
+	hasOwnContent := false // a block has come that is not a result
 	for _, b := range blocks {
 		switch b.Type {
 		case "tool_result":
-			if rest || len(b.Content) == 0 {
+			if hasOwnContent || len(b.Content) == 0 {
 				return errors.New("tool_result blocks must come first, and not be empty")
 			}
-			if err := r.addBlocks(Message{Role: "tool", CallID: b.CallID, IsError: b.IsError}, b.Content, issued); err != nil {
+			if err := r.addBlocks(Message{Role: "tool", CallID: b.CallID, IsError: b.IsError}, b.Content, wasSent); err != nil {
 				return err
 			}
 			continue
@@ -180,7 +184,8 @@ func (r *Request) addBlocks(m Message, blocks []anthropicBlock, issued func(stri
 			}
 			m.Text += b.Text
 		case "thinking", "redacted_thinking":
-			if !issued(b.Data) && (b.Thinking == nil || !verify(b.Signature, *b.Thinking, issued)) {
+			signed := b.Thinking != nil && verify(b.Signature, *b.Thinking, wasSent)
+			if !signed && !wasSent(b.Data) {
 				return errors.New("invalid signature in thinking block")
 			}
 		case "image", "document":
@@ -190,22 +195,24 @@ func (r *Request) addBlocks(m Message, blocks []anthropicBlock, issued func(stri
 		default:
 			return fmt.Errorf("%q is not a type of block", b.Type)
 		}
-		rest = true
+		hasOwnContent = true
 	}
-	if rest {
+	if hasOwnContent {
 		r.Messages = append(r.Messages, m)
 	}
 	return nil
 }
 
-func (r anthropicRequest) checkSettings(req *Request) error {
+func (r anthropicRequest) validateSettings(req *Request) error {
 	version := req.Header.Get("Anthropic-Version")
-	switch sampled := r.Temperature != nil || r.TopP != nil; {
+	hasSampling := r.Temperature != nil || r.TopP != nil
+	takesSampling := version == "2023-06-01" && !strings.HasPrefix(r.Model, "claude-opus-5")
+	switch {
 	case version == "":
 		return errors.New("anthropic-version: header is required")
 	case r.MaxTokens < 1:
 		return errors.New("max_tokens: field required")
-	case sampled && (version != "2023-06-01" || strings.HasPrefix(r.Model, "claude-opus-5")):
+	case hasSampling && !takesSampling:
 		return errors.New("temperature, top_p: extra inputs are not permitted")
 	case !slices.Contains([]string{"", "low", "medium", "high", "xhigh", "max"}, r.Output.Effort):
 		return fmt.Errorf("output_config.effort: %q is not a level", r.Output.Effort)
@@ -213,11 +220,12 @@ func (r anthropicRequest) checkSettings(req *Request) error {
 	return nil
 }
 
-func (r anthropicRequest) checkThinking(req *Request) error {
+func (r anthropicRequest) validateThinking(req *Request) error {
+	isAdaptive := r.Thinking.Type == "adaptive" || r.Output.Effort != ""
 	switch {
 	case r.Thinking.Binding != nil && !strings.Contains(req.Header.Get("Anthropic-Beta"), "thinking-binding-controls"):
 		return errors.New("thinking.block_binding: extra inputs are not permitted")
-	case strings.HasPrefix(r.Model, "claude-haiku-4") && (r.Thinking.Type == "adaptive" || r.Output.Effort != ""):
+	case strings.HasPrefix(r.Model, "claude-haiku-4") && isAdaptive:
 		return errors.New("this model supports neither adaptive thinking nor effort")
 	case r.Thinking.Type != "enabled":
 		return nil
@@ -230,26 +238,29 @@ func (r anthropicRequest) checkThinking(req *Request) error {
 	case r.Temperature != nil && *r.Temperature != 1:
 		return errors.New("temperature may only be set to 1 when thinking is enabled")
 	}
-	opening := "" // the first block that the assistant made since the user last spoke
+	firstBlock := "" // the first block that the assistant made since the user last spoke
 	for _, m := range r.Messages {
 		if m.Role == "assistant" && len(m.Content) > 0 {
-			opening = cmp.Or(opening, m.Content[0].Type)
+			firstBlock = cmp.Or(firstBlock, m.Content[0].Type)
 		} else if slices.ContainsFunc(m.Content, func(b anthropicBlock) bool { return b.Type != "tool_result" }) {
-			opening = ""
+			firstBlock = ""
 		}
 	}
-	if opening != "" && !strings.HasSuffix(opening, "thinking") {
+	if firstBlock != "" && !strings.HasSuffix(firstBlock, "thinking") {
 		return errors.New("when thinking is enabled, a final assistant message must start with a thinking block")
 	}
 	return nil
 }
 
-func (r anthropicRequest) checkOrder() error {
+// validateOrder demands that the user speaks first and last.
+func (r anthropicRequest) validateOrder() error {
 	for i, m := range r.Messages {
+		isInner := 0 < i && i < len(r.Messages)-1
 		switch {
 		case len(m.Content) == 0:
 			return fmt.Errorf("messages.%d: content must not be empty", i)
-		case m.Role != "user" && (m.Role != "assistant" || i == 0 || i == len(r.Messages)-1):
+		case m.Role == "user":
+		case m.Role != "assistant", !isInner:
 			return fmt.Errorf("messages.%d: expected the role user", i)
 		}
 	}

@@ -93,14 +93,16 @@ func (chatAPI) routes() routes {
 	return routes{base: "/v1", generate: "POST /v1/chat/completions", models: "GET /v1/models"}
 }
 
-func (chatAPI) catalog(models []string, _ url.Values) object { return dataList(models) }
+func (chatAPI) modelsPage(models []string, _ url.Values) object { return dataList(models) }
 
 func (chatAPI) parse(req *Request, _ *http.Request, _ func(string) bool) error {
 	var body chatRequest
 	if err := decodeStrictly(req.Body, &body); err != nil {
 		return err
 	}
-	req.Model, req.Stream, req.ToolChoice = body.Model, body.Stream, body.ToolChoice
+	req.Model = body.Model
+	req.Stream = body.Stream
+	req.ToolChoice = body.ToolChoice
 	for _, tool := range body.Tools {
 		f := tool.Function
 		req.Tools = append(req.Tools, Tool{f.Name, f.Description, string(f.Parameters)})
@@ -108,13 +110,14 @@ func (chatAPI) parse(req *Request, _ *http.Request, _ func(string) bool) error {
 	for _, m := range body.Messages {
 		req.Messages = append(req.Messages, m.neutral())
 	}
-	demands := rules{name: portableName, id: chatID, maxTools: 128}
+	common := rules{name: portableName, id: chatID, maxTools: 128}
 	if strings.HasPrefix(body.Model, "mistral") {
-		demands.id = mistralID
+		common.id = mistralID
 	}
-	return errors.Join(demands.check(req), body.checkSettings(), body.checkMessages(req.Messages))
+	return errors.Join(common.validate(req), body.validateSettings(), body.validateMessages(req.Messages))
 }
 
+// neutral returns the message in the form that is the same for every API.
 func (m chatMessage) neutral() Message {
 	out := Message{Role: m.Role, CallID: m.ToolCallID}
 	for _, part := range m.Content {
@@ -130,7 +133,8 @@ func (m chatMessage) neutral() Message {
 	return out
 }
 
-func (r chatRequest) checkSettings() error {
+func (r chatRequest) validateSettings() error {
+	unknownToMistral := r.Seed != nil || r.StreamOptions != nil || r.MaxCompletionTokens != 0
 	switch {
 	case r.StreamOptions != nil && !r.Stream:
 		return errors.New("stream_options is only allowed when stream is enabled")
@@ -138,13 +142,15 @@ func (r chatRequest) checkSettings() error {
 		return errors.New("max_tokens is not supported with this model; use max_completion_tokens")
 	case strings.HasPrefix(r.Model, "gpt-5.6") && len(r.Tools) > 0 && r.ReasoningEffort != "none":
 		return errors.New("function tools with reasoning_effort are not supported; set reasoning_effort to 'none'")
-	case strings.HasPrefix(r.Model, "mistral") && (r.Seed != nil || r.StreamOptions != nil || r.MaxCompletionTokens != 0):
+	case strings.HasPrefix(r.Model, "mistral") && unknownToMistral:
 		return errors.New("extra inputs are not permitted")
 	}
 	return nil
 }
 
-func (r chatRequest) checkMessages(neutral []Message) error {
+func (r chatRequest) validateMessages(neutral []Message) error {
+	isMistral := strings.HasPrefix(r.Model, "mistral")
+	previousRole := ""
 	for i, m := range neutral {
 		switch {
 		case m.Role == "system" && i > 0:
@@ -153,90 +159,15 @@ func (r chatRequest) checkMessages(neutral []Message) error {
 			return fmt.Errorf("messages[%d]: only a user message may hold files", i)
 		case r.Model == "deepseek-chat" && len(m.Files) > 0:
 			return fmt.Errorf("messages[%d]: unknown variant `image_url`, expected `text`", i)
-		case strings.HasPrefix(r.Model, "mistral") && m.Role == "user" && i > 0 && neutral[i-1].Role == "tool":
+		case isMistral && m.Role == "user" && previousRole == "tool":
 			return errors.New("unexpected role 'user' after role 'tool'")
 		case strings.HasPrefix(r.Model, "deepseek") && len(m.Calls) > 0 && r.Messages[i].ReasoningContent == nil:
 			return fmt.Errorf("messages[%d]: reasoning_content must be passed back", i)
 		}
+		previousRole = m.Role
 	}
-	if n := len(neutral); strings.HasPrefix(r.Model, "mistral") && n > 0 && neutral[n-1].Role != "user" && neutral[n-1].Role != "tool" {
+	if isMistral && previousRole != "user" && previousRole != "tool" {
 		return errors.New("expected last role User or Tool")
 	}
 	return nil
-}
-
-func (chatAPI) whole(turn Turn) object {
-	message := object{"role": "assistant", "content": turn.Text}
-	if turn.Reasoning != "" {
-		message["reasoning_content"] = turn.Reasoning
-	}
-	if turn.Refusal != "" {
-		message["content"], message["refusal"] = nil, turn.Refusal
-	}
-	var calls []object
-	for _, call := range turn.Calls {
-		calls = append(calls, object{"id": call.ID, "type": "function", "function": object{"name": call.Name, "arguments": call.Arguments}})
-	}
-	message["tool_calls"] = calls
-	return object{"choices": []object{{"message": message, "finish_reason": chatFinish(turn)}}, "usage": chatUsage(turn)}
-}
-
-func (chatAPI) stream(turn Turn) []string {
-	frame := func(choices []object, usage any) string {
-		chunk := object{"id": "chatcmpl-madeup", "object": "chat.completion.chunk", "model": "fake", "choices": choices, "usage": usage}
-		return "data: " + encode(chunk) + "\n\n"
-	}
-	var events []string
-	send := func(delta object) {
-		events = append(events, frame([]object{{"index": 0, "delta": delta, "finish_reason": nil}}, nil))
-	}
-	send(object{"role": "assistant", "content": ""})
-	for _, word := range words(turn.Reasoning) {
-		send(object{"reasoning_content": word})
-	}
-	for _, word := range words(turn.Text) {
-		send(object{"content": word})
-	}
-	for _, word := range words(turn.Refusal) {
-		send(object{"refusal": word})
-	}
-	for i, call := range turn.Calls {
-		send(object{"tool_calls": []object{{"index": i, "id": call.ID, "type": "function", "function": object{"name": call.Name}}}})
-		for _, half := range halves(call.Arguments) {
-			send(object{"tool_calls": []object{{"index": i, "function": object{"arguments": half}}}})
-		}
-	}
-	finish := frame([]object{{"index": 0, "delta": object{}, "finish_reason": chatFinish(turn)}}, nil)
-	return append(events, finish+frame(nil, chatUsage(turn))+"data: [DONE]\n\n")
-}
-
-func chatFinish(turn Turn) string {
-	switch {
-	case turn.Truncated:
-		return "length"
-	case len(turn.Calls) > 0:
-		return "tool_calls"
-	}
-	return "stop"
-}
-
-func chatUsage(turn Turn) any {
-	if turn.Unmetered {
-		return nil
-	}
-	return object{
-		"prompt_tokens":             InputTokens,
-		"prompt_tokens_details":     object{"cached_tokens": CachedTokens},
-		"completion_tokens":         OutputTokens,
-		"completion_tokens_details": object{"reasoning_tokens": ReasoningTokens},
-		"total_tokens":              InputTokens + OutputTokens,
-	}
-}
-
-func (chatAPI) problem(_ int, message string) object {
-	return openAIProblem(message)
-}
-
-func openAIProblem(message string) object {
-	return object{"error": object{"message": message, "type": "api_error", "param": nil, "code": nil}}
 }

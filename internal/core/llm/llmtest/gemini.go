@@ -18,9 +18,9 @@ import (
 type geminiAPI struct{}
 
 var (
-	geminiName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}$`)
-	geminiID   = regexp.MustCompile(``)
-	unsigned   = base64.StdEncoding.EncodeToString([]byte("skip_thought_signature_validator"))
+	geminiName           = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_.:-]{0,127}$`)
+	geminiID             = regexp.MustCompile(``) // any id, or none
+	placeholderSignature = base64.StdEncoding.EncodeToString([]byte("skip_thought_signature_validator"))
 )
 
 type geminiRequest struct {
@@ -92,57 +92,61 @@ func (geminiAPI) routes() routes {
 	return routes{generate: "POST /v1beta/models/{call}", models: "GET /v1beta/models"}
 }
 
-func (geminiAPI) parse(req *Request, r *http.Request, issued func(string) bool) error {
+func (geminiAPI) parse(req *Request, r *http.Request, wasSent func(string) bool) error {
 	var body geminiRequest
 	if err := decodeStrictly(req.Body, &body); err != nil {
 		return err
 	}
 	model, method, _ := strings.Cut(r.PathValue("call"), ":")
-	req.Model, req.Stream = model, method == "streamGenerateContent" && r.URL.Query().Get("alt") == "sse"
+	req.Model = model
+	req.Stream = method == "streamGenerateContent" && r.URL.Query().Get("alt") == "sse"
 	if !req.Stream && method != "generateContent" {
 		return fmt.Errorf("there is no method %q", method)
 	}
-	early := strings.HasPrefix(model, "gemini-2")
-	errs := []error{body.readTools(req), body.checkSettings(req.Model, early), body.checkOrder()}
+	beforeGemini3 := strings.HasPrefix(model, "gemini-2")
+	errs := []error{body.readTools(req), body.validateSettings(req.Model, beforeGemini3), body.validateOrder()}
 	if body.System != nil {
-		errs = append(errs, req.addParts(Message{Role: "system"}, body.System.Parts, early))
+		errs = append(errs, req.addParts(Message{Role: "system"}, body.System.Parts, beforeGemini3))
 	}
 	for _, c := range body.Contents {
 		role := strings.Replace(c.Role, "model", "assistant", 1)
-		errs = append(errs, req.addParts(Message{Role: role}, c.Parts, early), c.checkSignatures(early, issued))
+		errs = append(errs, req.addParts(Message{Role: role}, c.Parts, beforeGemini3), c.validateSignatures(beforeGemini3, wasSent))
 	}
-	return errors.Join(append(errs, rules{name: geminiName, id: geminiID, maxTools: 512}.check(req))...)
+	return errors.Join(append(errs, rules{name: geminiName, id: geminiID, maxTools: 512}.validate(req))...)
 }
 
+// readTools puts the tools and the choice among them into req.
 func (r geminiRequest) readTools(req *Request) error {
 	calling := r.ToolConfig.Calling
 	modes := map[string]string{"": "", "AUTO": "auto", "VALIDATED": "auto", "NONE": "none", "ANY": "required"}
 	mode, known := modes[calling.Mode]
-	if !known || calling.Allowed != nil && calling.Mode != "ANY" {
+	namesToolsInVain := calling.Allowed != nil && calling.Mode != "ANY"
+	if !known || namesToolsInVain {
 		return fmt.Errorf("function_calling_config: the mode %q is not valid here", calling.Mode)
 	}
-	req.ToolChoice, req.ChosenTool = mode, strings.Join(calling.Allowed, ",")
+	req.ToolChoice = mode
+	req.ChosenTool = strings.Join(calling.Allowed, ",")
 	var errs []error
 	for _, set := range r.Tools {
 		for _, f := range set.Functions {
 			req.Tools = append(req.Tools, Tool{f.Name, f.Description, string(f.Parameters)})
-			errs = append(errs, checkKeywords(f.Parameters, "const", "$schema"))
+			errs = append(errs, validateKeywords(f.Parameters, "const", "$schema"))
 		}
 	}
 	return errors.Join(errs...)
 }
 
 // addParts adds a message for each response among parts, or else m with them all.
-func (r *Request) addParts(m Message, parts []geminiPart, early bool) error {
+func (r *Request) addParts(m Message, parts []geminiPart, beforeGemini3 bool) error {
 	responses := 0
 	for _, p := range parts {
 		switch {
-		case p.Response != nil && early && p.Response.Parts != nil:
+		case p.Response != nil && beforeGemini3 && p.Response.Parts != nil:
 			return errors.New("multimodal function responses are not supported for this model")
 		case p.Response != nil:
 			outcome := p.Response.Outcome
 			result := Message{Role: "tool", CallID: p.Response.ID, Text: cmp.Or(outcome.Error, outcome.Output), IsError: outcome.Error != ""}
-			if err := r.addParts(result, p.Response.Parts, early); err != nil {
+			if err := r.addParts(result, p.Response.Parts, beforeGemini3); err != nil {
 				return err
 			}
 			responses++
@@ -152,7 +156,7 @@ func (r *Request) addParts(m Message, parts []geminiPart, early bool) error {
 			m.Files = append(m.Files, dataURL(p.Inline.MediaType, p.Inline.Data))
 		case p.File != nil && p.File.MediaType != "" && m.Role != "tool":
 			m.Files = append(m.Files, p.File.URL)
-		case p.Text == nil || *p.Text == "" && p.Signature == "":
+		case p.Text == nil, *p.Text == "" && p.Signature == "":
 			return errors.New("a part must have valid data")
 		case !p.Thought:
 			m.Text += *p.Text
@@ -164,23 +168,26 @@ func (r *Request) addParts(m Message, parts []geminiPart, early bool) error {
 	return nil
 }
 
-func (r geminiRequest) checkSettings(model string, early bool) error {
-	switch g := r.Generation; {
-	case g.Thinking.Level != "" && (early || g.Thinking.Budget != nil),
+func (r geminiRequest) validateSettings(model string, beforeGemini3 bool) error {
+	g := r.Generation
+	takesLevel := !beforeGemini3 && g.Thinking.Budget == nil
+	switch {
+	case g.Thinking.Level != "" && !takesLevel,
 		!slices.Contains([]string{"", "MINIMAL", "LOW", "MEDIUM", "HIGH"}, g.Thinking.Level):
 		return errors.New("this thinking level is not supported here")
 	case strings.HasPrefix(model, "gemini-3.6") && g.Thinking.Budget != nil && *g.Thinking.Budget == 0:
 		return errors.New("request contains an invalid argument")
 	case g.Schema != nil && g.MediaType != "application/json":
 		return errors.New("response_json_schema needs the response mime type application/json")
-	case early && g.MediaType != "" && r.Tools != nil:
+	case beforeGemini3 && g.MediaType != "" && r.Tools != nil:
 		return errors.New("function calling with a response mime type is unsupported")
 	}
-	return checkKeywords(r.Generation.Schema, "const", "$schema")
+	return validateKeywords(r.Generation.Schema, "const", "$schema")
 }
 
-// checkOrder wants each step of calls answered by one turn of nothing but responses.
-func (r geminiRequest) checkOrder() error {
+// validateOrder demands that a turn's calls are answered by the next, with nothing but responses,
+// and that the user speaks first and last.
+func (r geminiRequest) validateOrder() error {
 	var open []string
 	previous := "model"
 	for i, c := range r.Contents {
@@ -193,13 +200,16 @@ func (r geminiRequest) checkOrder() error {
 				answered = append(answered, p.Response.Name)
 			}
 		}
+		hasOtherParts := len(open) > 0 && len(c.Parts) != len(open)
 		switch {
-		case !slices.Equal(answered, open) || len(open) > 0 && len(c.Parts) != len(open):
+		case !slices.Equal(answered, open), hasOtherParts:
 			return fmt.Errorf("contents[%d]: the function response parts must equal the function call parts", i)
-		case c.Role != "user" && (c.Role != "model" || previous == "model"):
+		case c.Role == "user":
+		case c.Role != "model", previous == "model":
 			return fmt.Errorf("contents[%d]: a model turn must follow a user turn", i)
 		}
-		open, previous = called, c.Role
+		open = called
+		previous = c.Role
 	}
 	if previous != "user" {
 		return errors.New("contents must end with a user turn")
@@ -207,9 +217,9 @@ func (r geminiRequest) checkOrder() error {
 	return nil
 }
 
-// checkSignatures takes a signature only on the kind of part that it came on.
-// Of a step's calls, the first must have one and the others none.
-func (c geminiContent) checkSignatures(early bool, issued func(string) bool) error {
+// validateSignatures takes a signature only on the kind of part that it came on. Of a turn's
+// calls, the first must have one and the others none.
+func (c geminiContent) validateSignatures(beforeGemini3 bool, wasSent func(string) bool) error {
 	first := slices.IndexFunc(c.Parts, func(p geminiPart) bool { return p.Call != nil })
 	for i, p := range c.Parts {
 		subject := "text"
@@ -217,10 +227,10 @@ func (c geminiContent) checkSignatures(early bool, issued func(string) bool) err
 			subject = "call"
 		}
 		switch {
-		case i == first && p.Signature == "" && !early:
+		case i == first && p.Signature == "" && !beforeGemini3:
 			return errors.New("function call is missing a thought_signature")
-		case p.Signature == "", i == first && p.Signature == unsigned:
-		case p.Call != nil && i != first, !verify(p.Signature, subject, issued):
+		case p.Signature == "", i == first && p.Signature == placeholderSignature:
+		case p.Call != nil && i != first, !verify(p.Signature, subject, wasSent):
 			return errors.New("thought signature is not valid")
 		}
 	}

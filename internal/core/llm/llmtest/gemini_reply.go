@@ -65,7 +65,7 @@ func geminiFinish(turn Turn) string {
 	return "STOP"
 }
 
-func (geminiAPI) catalog(models []string, query url.Values) object {
+func (geminiAPI) modelsPage(models []string, query url.Values) object {
 	list := []object{{"name": "models/fake-embedding", "supportedGenerationMethods": []string{"embedContent"}}}
 	for _, id := range models {
 		list = append(list, object{"name": "models/" + id, "supportedGenerationMethods": []string{"generateContent"}})
@@ -78,6 +78,6 @@ func (geminiAPI) catalog(models []string, query url.Values) object {
 	return page
 }
 
-func (geminiAPI) problem(status int, message string) object {
+func (geminiAPI) errorBody(status int, message string) object {
 	return object{"error": object{"code": status, "message": message, "status": "UNKNOWN"}}
 }

@@ -32,6 +32,7 @@ func halves(s string) []string {
 	return []string{s[:middle], s[middle:]}
 }
 
+// words splits text into the pieces in which it is streamed, which add up to it.
 func words(text string) []string {
 	if text == "" {
 		return nil
@@ -45,7 +46,8 @@ func namedEvent(name string, data object) string {
 	return "event: " + name + "\ndata: " + encode(data) + "\n\n"
 }
 
-// argumentsValue is for an API whose arguments are not a string of JSON.
+// argumentsValue returns a call's arguments for an API that has them as an object, not as a
+// string of JSON. What is not JSON stays a string.
 func argumentsValue(arguments string) any {
 	if arguments == "" {
 		return object{}
@@ -56,7 +58,7 @@ func argumentsValue(arguments string) any {
 	return arguments
 }
 
-// dataList is the catalog of OpenAI and of Anthropic.
+// dataList returns a list of models in the form of OpenAI and of Anthropic.
 func dataList(models []string) object {
 	var data []object
 	for _, id := range models {
@@ -70,11 +72,11 @@ func sign(subject string) string {
 	return "fake" + rand.Text()[:12] + digest(subject)
 }
 
-// verify reports whether this server sent signature, and made it for subject.
-// One from a Raw turn has no subject.
-func verify(signature, subject string, issued func(string) bool) bool {
+// verify reports whether this server sent signature, and made it for subject. A signature from
+// a Raw turn was not made by sign, so it fits any subject.
+func verify(signature, subject string, wasSent func(string) bool) bool {
 	fits := !strings.HasPrefix(signature, "fake") || strings.HasSuffix(signature, digest(subject))
-	return signature != "" && fits && issued(`"`+signature+`"`)
+	return signature != "" && fits && wasSent(`"`+signature+`"`)
 }
 
 func digest(subject string) string {

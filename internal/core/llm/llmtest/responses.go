@@ -78,21 +78,22 @@ func (responsesAPI) routes() routes {
 	return routes{base: "/v1", generate: "POST /v1/responses", models: "GET /v1/models"}
 }
 
-func (responsesAPI) catalog(models []string, _ url.Values) object { return dataList(models) }
+func (responsesAPI) modelsPage(models []string, _ url.Values) object { return dataList(models) }
 
-func (responsesAPI) problem(_ int, message string) object { return openAIProblem(message) }
+func (responsesAPI) errorBody(_ int, message string) object { return openAIError(message) }
 
-func (responsesAPI) parse(req *Request, _ *http.Request, issued func(string) bool) error {
+func (responsesAPI) parse(req *Request, _ *http.Request, wasSent func(string) bool) error {
 	var body responsesRequest
 	if err := decodeStrictly(req.Body, &body); err != nil {
 		return err
 	}
-	req.Model, req.Stream = body.Model, body.Stream
-	errs := []error{body.readChoice(req), body.checkSettings(), checkReasoningItems(body.Input, issued)}
+	req.Model = body.Model
+	req.Stream = body.Stream
+	errs := []error{body.readChoice(req), body.validateSettings(), validateReasoningItems(body.Input, wasSent)}
 	for _, tool := range body.Tools {
 		req.Tools = append(req.Tools, Tool{tool.Name, tool.Description, string(tool.Parameters)})
 		if tool.Strict == nil || *tool.Strict {
-			errs = append(errs, checkStrict(tool.Parameters))
+			errs = append(errs, validateStrict(tool.Parameters))
 		}
 	}
 	open := false // the last message is the assistant's, and may gain items
@@ -104,14 +105,17 @@ func (responsesAPI) parse(req *Request, _ *http.Request, issued func(string) boo
 		errs = append(errs, err)
 		if open && m.Role == "assistant" {
 			last := &req.Messages[len(req.Messages)-1]
-			last.Text, last.Calls = last.Text+m.Text, append(last.Calls, m.Calls...)
+			last.Text += m.Text
+			last.Calls = append(last.Calls, m.Calls...)
 			continue
 		}
-		req.Messages, open = append(req.Messages, m), m.Role == "assistant"
+		req.Messages = append(req.Messages, m)
+		open = m.Role == "assistant"
 	}
-	return errors.Join(append(errs, rules{name: portableName, id: responsesID, maxTools: 128}.check(req))...)
+	return errors.Join(append(errs, rules{name: portableName, id: responsesID, maxTools: 128}.validate(req))...)
 }
 
+// readChoice puts the tool choice, which is a mode or a named tool, into req.
 func (r responsesRequest) readChoice(req *Request) error {
 	switch r.ToolChoice.Kind() {
 	case '{':
@@ -120,7 +124,8 @@ func (r responsesRequest) readChoice(req *Request) error {
 			Name string `json:"name"`
 		}
 		err := decodeStrictly(string(r.ToolChoice), &named)
-		req.ToolChoice, req.ChosenTool = "required", named.Name
+		req.ToolChoice = "required"
+		req.ChosenTool = named.Name
 		return err
 	case '"':
 		return json.Unmarshal(r.ToolChoice, &req.ToolChoice)
@@ -129,33 +134,39 @@ func (r responsesRequest) readChoice(req *Request) error {
 	}
 }
 
-func (r responsesRequest) checkSettings() error {
-	switch format := r.Text.Format; {
+func (r responsesRequest) validateSettings() error {
+	format := r.Text.Format
+	mentionsReasoning := r.Reasoning != nil || r.Include != nil
+	switch {
 	case r.Store == nil || *r.Store:
 		return errors.New("store must be false for this account")
-	case strings.HasPrefix(r.Model, "gpt-4") && (r.Reasoning != nil || r.Include != nil):
+	case strings.HasPrefix(r.Model, "gpt-4") && mentionsReasoning:
 		return errors.New("reasoning and encrypted content are not supported with this model")
 	case r.MaxTokens != nil && *r.MaxTokens < 16:
 		return errors.New("max_output_tokens: expected a value >= 16")
 	case format.Type == "json_schema" && !portableName.MatchString(format.Name):
 		return fmt.Errorf("text.format.name: must match %s", portableName)
 	case format.Strict:
-		return checkStrict(format.Schema)
+		return validateStrict(format.Schema)
 	}
 	return nil
 }
 
+// neutral returns the item in the form that is the same for every API.
 func (item responsesItem) neutral() (Message, error) {
-	m, content := Message{Role: item.Role}, item.Content
+	m := Message{Role: item.Role}
+	content := item.Content
 	switch item.Type {
 	case "function_call":
 		return Message{Role: "assistant", Calls: []Call{{item.CallID, item.Name, item.Arguments}}}, nil
 	case "function_call_output":
-		m, content = Message{Role: "tool", CallID: item.CallID}, item.Output
+		m = Message{Role: "tool", CallID: item.CallID}
+		content = item.Output
 	}
 	for _, part := range content {
+		fitsRole := (part.Type == "output_text") == (m.Role == "assistant")
 		switch {
-		case part.Type != "text" && (part.Type == "output_text") != (m.Role == "assistant"):
+		case part.Type != "text" && !fitsRole:
 			return m, fmt.Errorf("%s is not valid in a message of the role %s", part.Type, m.Role)
 		case part.FileData != "" && part.FileName == "":
 			return m, errors.New("file_data needs a filename")
@@ -169,21 +180,23 @@ func (item responsesItem) neutral() (Message, error) {
 	return m, nil
 }
 
-// checkReasoningItems knows the items of one turn by the middle of their ids.
-func checkReasoningItems(items []responsesItem, issued func(string) bool) error {
+// validateReasoningItems demands that reasoning and the items that followed it come back
+// together. The fake gives the items of one turn ids with the same middle, as in rs_X and fc_X_0.
+func validateReasoningItems(items []responsesItem, wasSent func(string) bool) error {
 	for i, item := range items {
 		_, rest, _ := strings.Cut(item.ID, "_")
 		turn, _, _ := strings.Cut(rest, "_")
 		reasoningID := "rs_" + turn
 		isItsReasoning := func(other responsesItem) bool { return other.ID == reasoningID }
+		isFollowed := i+1 < len(items) && items[i+1].ID != ""
 		switch reasoning := item.Type == "reasoning"; {
 		case reasoning && item.Summary == nil:
 			return fmt.Errorf("input[%d].summary is required", i)
-		case reasoning && !verify(item.Encrypted, item.ID, issued):
+		case reasoning && !verify(item.Encrypted, item.ID, wasSent):
 			return fmt.Errorf("the item %q was not found, and its encrypted content could not be verified", item.ID)
-		case reasoning && (i+1 == len(items) || items[i+1].ID == ""):
+		case reasoning && !isFollowed:
 			return fmt.Errorf("the item %q was provided without its required following item", item.ID)
-		case !reasoning && issued(`"`+reasoningID+`"`) && !slices.ContainsFunc(items[:i], isItsReasoning):
+		case !reasoning && wasSent(`"`+reasoningID+`"`) && !slices.ContainsFunc(items[:i], isItsReasoning):
 			return fmt.Errorf("the item %q was provided without its required reasoning item", item.ID)
 		}
 	}

@@ -18,7 +18,8 @@ func responseItems(turn Turn) []object {
 		items = append(items, object{"type": "reasoning", "id": "rs_" + id, "summary": summary, "encrypted_content": sign("rs_" + id)})
 	}
 	if turn.Text != "" {
-		content, phase := []object{{"type": "output_text", "text": turn.Text}}, "final_answer"
+		content := []object{{"type": "output_text", "text": turn.Text}}
+		phase := "final_answer"
 		if len(turn.Calls) > 0 {
 			phase = "commentary"
 		}
@@ -46,12 +47,14 @@ func response(turn Turn, items []object) object {
 	}
 	r := object{"object": "response", "status": "completed", "error": nil, "output": items, "usage": usage}
 	if turn.Truncated {
-		r["status"], r["incomplete_details"] = "incomplete", object{"reason": "max_output_tokens"}
+		r["status"] = "incomplete"
+		r["incomplete_details"] = object{"reason": "max_output_tokens"}
 	}
 	return r
 }
 
-// stream gives encrypted content that is good only in the event that ends its item.
+// stream sends each item twice, as the real API does: when it is done, and again in the last
+// event. Only the first copy's encrypted content is accepted back.
 func (responsesAPI) stream(turn Turn) []string {
 	events := []string{namedEvent("response.created", object{"response": object{"status": "in_progress", "output": []object{}}})}
 	var repeated []object
@@ -61,7 +64,8 @@ func (responsesAPI) stream(turn Turn) []string {
 		var deltas []string
 		switch item["type"] {
 		case "reasoning":
-			name, deltas, again["encrypted_content"] = "reasoning_summary_text", words(turn.Reasoning), rand.Text()
+			name, deltas = "reasoning_summary_text", words(turn.Reasoning)
+			again["encrypted_content"] = rand.Text()
 		case "message":
 			name, deltas = "output_text", words(turn.Text)
 			if turn.Refusal != "" {

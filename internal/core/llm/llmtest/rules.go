@@ -16,12 +16,13 @@ var portableName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
 
 // rules are the demands that every API makes, each with its own figures.
 type rules struct {
-	name     *regexp.Regexp
-	id       *regexp.Regexp
+	name     *regexp.Regexp // of a tool
+	id       *regexp.Regexp // of a call
 	maxTools int
 }
 
-func (r rules) check(req *Request) error {
+// validate returns every way in which a parsed request breaks the rules.
+func (r rules) validate(req *Request) error {
 	switch {
 	case req.Model == "":
 		return errors.New("model is required")
@@ -32,10 +33,10 @@ func (r rules) check(req *Request) error {
 	case req.ChosenTool != "" && !slices.Contains(req.ToolNames(), req.ChosenTool):
 		return fmt.Errorf("tool_choice names %q, which is not among the tools", req.ChosenTool)
 	}
-	return errors.Join(r.checkTools(req), r.checkCalls(req.Messages), checkPairing(req.Messages))
+	return errors.Join(r.validateTools(req), r.validateCalls(req.Messages), validatePairing(req.Messages))
 }
 
-func (r rules) checkTools(req *Request) error {
+func (r rules) validateTools(req *Request) error {
 	if len(req.Tools) > r.maxTools {
 		return fmt.Errorf("tools: at most %d are allowed", r.maxTools)
 	}
@@ -44,14 +45,15 @@ func (r rules) checkTools(req *Request) error {
 		if !r.name.MatchString(tool.Name) || slices.Index(names, tool.Name) != i {
 			return fmt.Errorf("tools[%d].name: must be unique and match %s", i, r.name)
 		}
-		if err := checkSchema(tool.Parameters); err != nil {
+		if err := validateSchema(tool.Parameters); err != nil {
 			return fmt.Errorf("tools[%d]: invalid schema: %w", i, err)
 		}
 	}
 	return nil
 }
 
-func checkSchema(text string) error {
+// validateSchema makes the demands on a tool's schema that at least one API makes.
+func validateSchema(text string) error {
 	var root node
 	if err := json.Unmarshal([]byte(text), &root); err != nil {
 		return err
@@ -73,17 +75,18 @@ func checkSchema(text string) error {
 	return nil
 }
 
-// checkStrict makes the demands on a schema that an API is to enforce.
-func checkStrict(schema jsontext.Value, unsupported ...string) error {
+// validateStrict makes the demands on a schema that an API is to enforce.
+func validateStrict(schema jsontext.Value, unsupported ...string) error {
 	if anyNode(schema, func(n node) bool {
 		return string(n["type"]) == `"object"` && string(n["additionalProperties"]) != "false"
 	}) {
 		return errors.New("additionalProperties must be supplied, and be false")
 	}
-	return checkKeywords(schema, append(unsupported, "oneOf")...)
+	return validateKeywords(schema, append(unsupported, "oneOf")...)
 }
 
-func checkKeywords(schema jsontext.Value, unsupported ...string) error {
+// validateKeywords refuses a schema that has one of the keywords, at any depth.
+func validateKeywords(schema jsontext.Value, unsupported ...string) error {
 	for _, keyword := range unsupported {
 		if anyNode(schema, func(n node) bool { return n[keyword] != nil }) {
 			return fmt.Errorf("the keyword %s is not supported", keyword)
@@ -92,6 +95,7 @@ func checkKeywords(schema jsontext.Value, unsupported ...string) error {
 	return nil
 }
 
+// A node is one JSON object in a schema.
 type node map[string]jsontext.Value
 
 // anyNode reports whether any object in value, at any depth, matches.
@@ -106,13 +110,14 @@ func anyNode(value jsontext.Value, match func(node) bool) bool {
 	return match(n) || slices.ContainsFunc(children, func(child jsontext.Value) bool { return anyNode(child, match) })
 }
 
-func (r rules) checkCalls(messages []Message) error {
+func (r rules) validateCalls(messages []Message) error {
 	seen := map[string]bool{}
 	for _, m := range messages {
 		for _, call := range m.Calls {
 			arguments := jsontext.Value(call.Arguments)
+			repeated := call.ID != "" && seen[call.ID]
 			switch {
-			case !r.id.MatchString(call.ID) || call.ID != "" && seen[call.ID]:
+			case !r.id.MatchString(call.ID), repeated:
 				return fmt.Errorf("the call id %q must be unique and match %s", call.ID, r.id)
 			case !r.name.MatchString(call.Name):
 				return fmt.Errorf("the name of the call %q must match %s", call.Name, r.name)
@@ -125,9 +130,9 @@ func (r rules) checkCalls(messages []Message) error {
 	return nil
 }
 
-// checkPairing wants each call answered at once, in order, and nothing empty.
-func checkPairing(messages []Message) error {
-	var open []Call
+// validatePairing demands that each call is answered at once and in order, and that no message is empty.
+func validatePairing(messages []Message) error {
+	var open []Call // those that still need a result
 	for i, m := range messages {
 		switch {
 		case strings.TrimSpace(m.Text) == "" && len(m.Files)+len(m.Calls) == 0:

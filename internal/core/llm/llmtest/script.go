@@ -2,6 +2,10 @@
 // script, and refuses with a 400 what the real API is known to refuse. Its
 // replies are made up, and it shares no code with the adapters.
 //
+// A test calls Start with a Script, points a provider at the Server's URL, and then reads
+// the Requests that arrived. Each API has a file that parses its requests, and one named
+// *_reply.go that writes its replies.
+//
 // The package's own tests are the scenarios that every adapter passes.
 package llmtest
 

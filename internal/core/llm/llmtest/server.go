@@ -15,33 +15,39 @@ import (
 	"testing"
 )
 
-// A Server is a running fake.
+// A Server is a running fake. It is safe for concurrent use.
 type Server struct {
 	URL string // the base URL, as a provider of its kind takes it
 
-	api    api
-	script Script
-	ending <-chan struct{}
+	api      api
+	script   Script
+	testDone <-chan struct{} // it ends the replies that hang
 
 	mu       sync.Mutex
 	requests []Request
 	sent     []string // every body, since a signature is good only where it was made
 }
 
-// An api is one provider's side of the wire.
+// An api is the server's side of one model API.
 type api interface {
 	routes() routes
-	catalog(models []string, query url.Values) object // in the smallest pages that the API may send
+	// modelsPage returns the page of models that query asks for. Pages are as small as the
+	// API may make them, so that a client has to follow them.
+	modelsPage(models []string, query url.Values) object
 
 	// parse fills in req from its Body and r, or says why the API refuses it.
-	// issued reports whether this server once sent the given text.
-	parse(req *Request, r *http.Request, issued func(string) bool) error
+	// wasSent reports whether this server once sent the given text.
+	parse(req *Request, r *http.Request, wasSent func(string) bool) error
 
+	// whole returns a turn as a reply that is not a stream.
 	whole(Turn) object
-	stream(Turn) []string // the last event is the one that completes the turn
-	problem(status int, message string) object
+	// stream returns a turn as framed events. The last is the one that completes the turn.
+	stream(Turn) []string
+	// errorBody returns the body of a reply that has an error status.
+	errorBody(status int, message string) object
 }
 
+// routes says where an API is served.
 type routes struct {
 	base     string // the path of the base URL
 	generate string // patterns for http.ServeMux
@@ -51,7 +57,7 @@ type routes struct {
 // Start runs a fake until the test ends.
 func Start(t testing.TB, kind Kind, script Script) *Server {
 	t.Helper()
-	s := &Server{script: script, ending: t.Context().Done()}
+	s := &Server{script: script, testDone: t.Context().Done()}
 	switch kind {
 	case OpenAI:
 		s.api = responsesAPI{}
@@ -69,7 +75,7 @@ func Start(t testing.TB, kind Kind, script Script) *Server {
 	mux.HandleFunc(routes.generate, s.serve)
 	mux.HandleFunc(routes.models, func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, encode(s.api.catalog(Models(), r.URL.Query())))
+		fmt.Fprint(w, encode(s.api.modelsPage(Models(), r.URL.Query())))
 	})
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
@@ -93,6 +99,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	s.answer(w, r, s.script(req), req.Stream)
 }
 
+// accept parses and records a request, or returns why the real API would refuse it.
 func (s *Server) accept(r *http.Request) (Request, error) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
@@ -106,7 +113,7 @@ func (s *Server) accept(r *http.Request) (Request, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.api.parse(&req, r, s.issued); err != nil {
+	if err := s.api.parse(&req, r, s.wasSent); err != nil {
 		return Request{}, err
 	}
 	req.ToolChoice = cmp.Or(req.ToolChoice, "auto")
@@ -114,10 +121,12 @@ func (s *Server) accept(r *http.Request) (Request, error) {
 	return req, nil
 }
 
-func (s *Server) issued(text string) bool {
+// wasSent reports whether any reply so far held text. The caller holds mu.
+func (s *Server) wasSent(text string) bool {
 	return text != "" && slices.ContainsFunc(s.sent, func(body string) bool { return strings.Contains(body, text) })
 }
 
+// answer writes a turn, flushing each piece so that the client sees them one by one.
 func (s *Server) answer(w http.ResponseWriter, r *http.Request, turn Turn, stream bool) {
 	pieces := s.render(turn, stream)
 	s.mu.Lock()
@@ -142,11 +151,11 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, turn Turn, strea
 	if turn.Hang {
 		select {
 		case <-r.Context().Done():
-		case <-s.ending:
+		case <-s.testDone:
 		}
 	}
 	if turn.Broken || turn.Hang {
-		panic(http.ErrAbortHandler)
+		panic(http.ErrAbortHandler) // which makes net/http drop the connection
 	}
 }
 
@@ -160,7 +169,7 @@ func (s *Server) render(turn Turn, stream bool) []string {
 	case turn.Raw != "":
 		return halves(turn.Raw)
 	case turn.Status != 0:
-		return halves(encode(s.api.problem(turn.Status, cmp.Or(turn.Error, http.StatusText(turn.Status)))))
+		return halves(encode(s.api.errorBody(turn.Status, cmp.Or(turn.Error, http.StatusText(turn.Status)))))
 	case stream:
 		return s.api.stream(turn)
 	default:
