@@ -105,7 +105,7 @@ func insertToolVersion(tx *db.Tx, scope auth.Scope, t Tool, base *int) (storedTo
 		return latest, err
 	}
 	if !isNew && t.isStoredAs(latest.Document) {
-		return latest, versions.Tool.CheckBase(t.Name(), base, latest.Version)
+		return latest, versions.Tool.RequireBase(t.Name(), base, latest.Version)
 	}
 	saved, err := toolStore().Save(tx, versions.Save[Tool, struct{}]{
 		OrgID: scope.OrgID, ProjectID: scope.ProjectID, Name: t.Name(), Document: t, Base: base,

@@ -46,9 +46,10 @@ func (s Store[D, X]) scan(row db.Row) (v Version[D, X], err error) {
 	return v, err
 }
 
-// all returns the project's versions that the rest of a query chooses. Its own arguments begin at $3.
-func (s Store[D, X]) all(r db.Reader, projectID, rest string, args ...any) ([]Version[D, X], error) {
-	return db.All(r, s.scan, `SELECT `+s.columns()+fromVersions+rest, append([]any{projectID, s.Kind}, args...)...)
+// all returns those of the project's versions that the clauses choose. These continue the
+// WHERE of fromVersions, and their arguments begin at $3.
+func (s Store[D, X]) all(r db.Reader, projectID, clauses string, args ...any) ([]Version[D, X], error) {
+	return db.All(r, s.scan, `SELECT `+s.columns()+fromVersions+clauses, append([]any{projectID, s.Kind}, args...)...)
 }
 
 // Get returns the version that ref names. Its faults are those of Kind.Resolve.

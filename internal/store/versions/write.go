@@ -22,7 +22,7 @@ type Save[D, X any] struct {
 }
 
 // Save adds a version, and creates the document if the name is new. After an error
-// the caller must fail its write, which undoes the rest.
+// the caller must fail its write, so that the new number is not kept.
 func (s Store[D, X]) Save(tx *db.Tx, save Save[D, X]) (Version[D, X], error) {
 	v := Version[D, X]{Document: save.Document, Derived: save.Derived, SavedAt: db.Now()}
 	var id string
@@ -36,7 +36,7 @@ func (s Store[D, X]) Save(tx *db.Tx, save Save[D, X]) (Version[D, X], error) {
 	if err != nil {
 		return v, err
 	}
-	if err := s.Kind.CheckBase(save.Name, save.Base, number-1); err != nil {
+	if err := s.Kind.RequireBase(save.Name, save.Base, number-1); err != nil {
 		return v, err
 	}
 	_, err = tx.Exec(`
@@ -50,9 +50,9 @@ func (s Store[D, X]) Save(tx *db.Tx, save Save[D, X]) (Version[D, X], error) {
 	return v, err
 }
 
-// CheckBase returns a conflict unless a Save with that Base may follow the latest
+// RequireBase returns a conflict unless a Save with that Base may follow the latest
 // version, which is 0 if there is no document of the name.
-func (k Kind) CheckBase(name string, base *int, latest int) error {
+func (k Kind) RequireBase(name string, base *int, latest int) error {
 	switch {
 	case base == nil || *base == latest:
 		return nil
@@ -66,9 +66,9 @@ func (k Kind) CheckBase(name string, base *int, latest int) error {
 }
 
 // Delete removes the document with that id or name, with all its versions and labels,
-// and returns what was its latest version. If check is not nil, it is called first, and
+// and returns what was its latest version. If guard is not nil, it is called first, and
 // its error keeps the document.
-func (k Kind) Delete(tx *db.Tx, projectID, idOrName string, check func(Info) error) (Info, error) {
+func (k Kind) Delete(tx *db.Tx, projectID, idOrName string, guard func(Info) error) (Info, error) {
 	if strings.Contains(idOrName, "@") {
 		return Info{}, fault.Conflict("a version cannot be deleted by itself")
 	}
@@ -76,8 +76,8 @@ func (k Kind) Delete(tx *db.Tx, projectID, idOrName string, check func(Info) err
 	if err != nil {
 		return info, err
 	}
-	if check != nil {
-		if err := check(info); err != nil {
+	if guard != nil {
+		if err := guard(info); err != nil {
 			return info, err
 		}
 	}
