@@ -104,7 +104,7 @@ func (x *workbookWriter) addRow(series *sheetSeries, values []jsontext.Value) er
 	return x.writeRow(series, values)
 }
 
-// startSheet ends the last sheet of a series, and begins the next with a header that stays in view.
+// startSheet ends the last sheet of a series, and begins the next with its header.
 func (x *workbookWriter) startSheet(series *sheetSeries) error {
 	if err := series.endSheet(); err != nil {
 		return err
@@ -114,22 +114,32 @@ func (x *workbookWriter) startSheet(series *sheetSeries) error {
 	if series.sheets > 1 {
 		name += " " + strconv.Itoa(series.sheets)
 	}
-	if _, err := x.file.NewSheet(name); err != nil { // it keeps one that exists, as the first does
-		return err
-	}
-	if err := x.file.SetSheetProps(name, &excelize.SheetPropsOptions{DefaultColWidth: new(columnWidth), DefaultRowHeight: new(15.0)}); err != nil {
-		return err
-	}
-	sheet, err := x.file.NewStreamWriter(name)
+	sheet, err := addSheet(x.file, name)
 	if err != nil {
-		return err
-	}
-	if err := sheet.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"}); err != nil {
 		return err
 	}
 	series.sheet = sheet
 	series.line = 0
 	return x.writeRow(series, quoteAll(series.headings))
+}
+
+// addSheet adds a sheet whose first row stays in view, and returns the writer of its rows.
+func addSheet(file *excelize.File, name string) (*excelize.StreamWriter, error) {
+	if _, err := file.NewSheet(name); err != nil { // it keeps one that exists, as the first does
+		return nil, err
+	}
+	// excelize would state that the sheet ends at A1, and some readers would then read no further.
+	if err := file.SetSheetDimension(name, ""); err != nil {
+		return nil, err
+	}
+	if err := file.SetSheetProps(name, &excelize.SheetPropsOptions{DefaultColWidth: new(columnWidth), DefaultRowHeight: new(15.0)}); err != nil {
+		return nil, err
+	}
+	sheet, err := file.NewStreamWriter(name)
+	if err != nil {
+		return nil, err
+	}
+	return sheet, sheet.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"})
 }
 
 func (s *sheetSeries) endSheet() error {

@@ -76,12 +76,16 @@ func TestTextInAWorkbookStaysTextWhenItIsEdited(t *testing.T) {
 			t.Errorf("%s has no quote prefix", cell)
 		}
 	}
+}
+
+func TestASheetHasNoFormulaAndStatesNoWrongSize(t *testing.T) {
+	content := export(t, XLSX, []string{"=a"}, values(`"=1+1"`))
 	archive, err := zip.NewReader(strings.NewReader(content), int64(len(content)))
 	if err != nil {
 		t.Fatal(err)
 	}
 	sheet, err := fs.ReadFile(archive, "xl/worksheets/sheet1.xml")
-	if err != nil || strings.Contains(string(sheet), "<f>") {
+	if err != nil || strings.Contains(string(sheet), "<f>") || strings.Contains(string(sheet), "<dimension") {
 		t.Errorf("the sheet is %s: %v", sheet, err)
 	}
 }
