@@ -120,7 +120,7 @@ func (s *server) sendReply(x *exchange, reply *openai.Reply, req openai.Request)
 		err = collectReply(ctx, x.w, reply)
 	}
 	if err != nil && ctx.Err() == nil {
-		reply.Finishing()
+		reply.BeforeEnd()
 		s.sendFailure(x, stream, reply, err)
 	}
 	delivery := openai.Delivery{Streamed: stream.begun, Flushed: http.NewResponseController(x.w).Flush() == nil}
@@ -132,7 +132,7 @@ func (s *server) sendReply(x *exchange, reply *openai.Reply, req openai.Request)
 func collectReply(ctx context.Context, w http.ResponseWriter, reply *openai.Reply) error {
 	completion, err := reply.Collect(ctx)
 	if err == nil {
-		reply.Finishing()
+		reply.BeforeEnd()
 		sendJSON(w, http.StatusOK, completion)
 	}
 	return err
@@ -150,7 +150,7 @@ func streamReply(ctx context.Context, stream *eventStream, reply *openai.Reply, 
 			}
 		}
 		if last {
-			reply.Finishing()
+			reply.BeforeEnd()
 			text.WriteString("data: [DONE]\n\n")
 		}
 		return stream.write(&text)
@@ -181,7 +181,7 @@ func servedError(problem *huma.ErrorModel) *openai.Error {
 	if len(problem.Errors) > 0 {
 		param = problem.Errors[0].Location
 	}
-	return openai.Refusal(problem.Status, problem.Detail, param)
+	return openai.Problem(problem.Status, problem.Detail, param)
 }
 
 func sendServedError(w http.ResponseWriter, e *openai.Error) {

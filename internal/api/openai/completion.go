@@ -9,30 +9,31 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
-// A Heading is what a completion and each of its chunks begin with.
-type Heading struct {
+// A Header is what a completion and each of its chunks begin with.
+type Header struct {
 	ID      string `json:"id"      doc:"The run's."`
 	Object  string `json:"object"  enum:"chat.completion,chat.completion.chunk"`
 	Created int64  `json:"created"`
 	Model   string `json:"model"   doc:"The prompt and its version, as name@3."`
 }
 
-func headingOf(summary run.Summary, object string) Heading {
-	return Heading{ID: summary.ID, Object: object, Created: summary.CreatedAt.Unix(), Model: versioned(summary)}
+func headerOf(summary run.Summary, object string) Header {
+	return Header{ID: summary.ID, Object: object, Created: summary.CreatedAt.Unix(), Model: modelName(summary)}
 }
 
-func versioned(summary run.Summary) string {
+// modelName returns the prompt and version of a run as name@3.
+func modelName(summary run.Summary) string {
 	return summary.Prompt + "@" + strconv.Itoa(summary.PromptVersion)
 }
 
 // A Completion is a whole reply.
 type Completion struct {
-	Heading
+	Header
 	Choices []Choice `json:"choices"`
 	Usage   Usage    `json:"usage"`
 }
 
-// A Choice is a Completion's only one.
+// A Choice is one answer. A Completion always has exactly one.
 type Choice struct {
 	Index        int    `json:"index"`
 	Message      Answer `json:"message"`
@@ -47,8 +48,11 @@ type Answer struct {
 	ToolCalls []ToolCall `json:"tool_calls,omitzero"`
 }
 
+// finishReason says why a completed run has stopped. A model's own refusal is part of its
+// output, and stops it like any answer. A refusal that is not comes from the provider's filter.
 func finishReason(outcome run.Outcome) string {
-	if cutByFilter := outcome.Output != "" && !strings.HasSuffix(outcome.Output, outcome.Refusal); cutByFilter {
+	cutByFilter := outcome.Output != "" && !strings.HasSuffix(outcome.Output, outcome.Refusal)
+	if cutByFilter {
 		return "content_filter"
 	}
 	switch outcome.StopReason {
@@ -63,12 +67,12 @@ func finishReason(outcome run.Outcome) string {
 
 // A Chunk is a piece of a streamed reply.
 type Chunk struct {
-	Heading
+	Header
 	Choices []ChunkChoice `json:"choices"`
 	Usage   *Usage        `json:"usage,omitzero" doc:"In a last chunk with no choices, if include_usage was set."`
 }
 
-// A ChunkChoice is a Chunk's only one.
+// A ChunkChoice is a piece of the one Choice.
 type ChunkChoice struct {
 	Index        int     `json:"index"`
 	Delta        Delta   `json:"delta"`
@@ -98,12 +102,12 @@ type Usage struct {
 	Reasoning  ReasoningTokens `json:"completion_tokens_details"`
 }
 
-// CachedTokens are part of the prompt's.
+// CachedTokens are those of the prompt's tokens that came from a provider's cache.
 type CachedTokens struct {
 	Tokens int64 `json:"cached_tokens"`
 }
 
-// ReasoningTokens are part of the completion's.
+// ReasoningTokens are those of the completion's tokens that the model spent on reasoning.
 type ReasoningTokens struct {
 	Tokens int64 `json:"reasoning_tokens"`
 }

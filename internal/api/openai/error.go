@@ -38,9 +38,9 @@ type OpenCall struct {
 	Status loop.Status `json:"status" enum:"needs_approval,needs_login,outcome_unknown"`
 }
 
-// Refusal returns one of the API's problems as OpenAI would have put it. param is
+// Problem returns one of the API's problems as OpenAI would have put it. param is
 // the field at fault, if there is one.
-func Refusal(status int, message, param string) *Error {
+func Problem(status int, message, param string) *Error {
 	var code string
 	switch {
 	case status == http.StatusUnprocessableEntity:
@@ -67,8 +67,9 @@ func newError(status int, code, format string, args ...any) *Error {
 	return e
 }
 
-// statusOf returns the status for a failed run. Clients retry a 5xx, so a failure that
-// lasts has none. Nor has it the provider's 401 or 404, which would be taken for ours.
+// statusOf returns the status for a failed run. Clients retry a 5xx, so only a failure that
+// may pass gets one. The provider's own 401 or 404 is not passed on, as the caller would
+// take it for a fault of its key or its model's name.
 func statusOf(cause run.Cause) int {
 	switch cause {
 	case run.CauseRequest:
@@ -80,6 +81,7 @@ func statusOf(cause run.Cause) int {
 	}
 }
 
+// orNull returns nil for an empty text, which JSON then has as null.
 func orNull(text string) *string {
 	if text == "" {
 		return nil
@@ -87,16 +89,19 @@ func orNull(text string) *string {
 	return &text
 }
 
+// partMember matches the path of a field that a prompt's part has, and a request's has deeper down.
 var partMember = regexp.MustCompile(`^(messages\[\d+\]\.content\[\d+\])\.(url|media_type|detail)$`)
 
-// respell gives the field of a fault in a prompt's terms the name that it has in a request.
-func respell(err error) error {
+// withRequestField renames the field of a fault, from what a prompt calls it to what a
+// request does. It returns any other error as it is.
+func withRequestField(err error) error {
 	own, ok := errors.AsType[*fault.Error](err)
 	if !ok {
 		return err
 	}
 	renamed := *own
-	switch renamed.Field = strings.TrimPrefix(own.Field, "settings."); renamed.Field {
+	renamed.Field = strings.TrimPrefix(own.Field, "settings.")
+	switch renamed.Field {
 	case "reasoning", "reasoning.effort":
 		renamed.Field = "reasoning_effort"
 	case "response_format.schema":
@@ -105,15 +110,18 @@ func respell(err error) error {
 		renamed.Field = strings.TrimPrefix(own.Field, "prompt.")
 	}
 	if match := partMember.FindStringSubmatch(own.Field); match != nil {
-		renamed.Field, renamed.Message = match[1], "its "+match[2]+" "+own.Message
+		renamed.Field = match[1]
+		renamed.Message = "its " + match[2] + " " + own.Message
 	}
 	return &renamed
 }
 
+// waitingError is the reply for a run that waits for a person, which the protocol cannot do.
 func waitingError(runID string, open []run.Call) *Error {
 	calls, names := make([]OpenCall, len(open)), make([]string, len(open))
 	for i, call := range open {
-		calls[i], names[i] = OpenCall{CallID: call.ID, Name: call.Name, Status: call.Status}, fmt.Sprintf("%s (%s)", call.Name, call.Status)
+		calls[i] = OpenCall{CallID: call.ID, Name: call.Name, Status: call.Status}
+		names[i] = fmt.Sprintf("%s (%s)", call.Name, call.Status)
 	}
 	e := newError(http.StatusConflict, "run_waiting",
 		"%s waits for a person: %s. It goes on once they have answered; GET /v1/chat/completions/%[1]s then has the reply", runID, strings.Join(names, ", "))

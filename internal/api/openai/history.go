@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -23,8 +22,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
-// maxRestored bounds the reading that one request causes. Messages before the last
-// so many go to the model as the caller has them.
+// maxRestored bounds the reading that one request causes. Only this many of its last
+// messages get their rounds back, and earlier ones go to the model as the caller has them.
 const maxRestored = 1000
 
 // callID is the caller's id for the n-th call that a run hands over. It names the
@@ -43,10 +42,12 @@ func runOf(callID string) string {
 	return ""
 }
 
-// answers returns the run whose calls the request's last messages answer, if they
-// do, and the place of the message that has the calls.
-func (r Request) answers() (i int, runID string) {
-	for i = len(r.Messages) - 1; i >= 0 && r.Messages[i].Role == llm.RoleTool; {
+// resultsFor looks at a request that ends with the results of calls. It returns the index
+// of the message that has those calls, and the id of the run that handed them over. For
+// any other request, the id is empty.
+func (r Request) resultsFor() (i int, runID string) {
+	i = len(r.Messages) - 1
+	for i >= 0 && r.Messages[i].Role == llm.RoleTool {
 		i--
 	}
 	if i < 0 || len(r.Messages[i].ToolCalls) == 0 {
@@ -61,38 +62,47 @@ func (r Request) answers() (i int, runID string) {
 // A message with calls names its run in their ids. An answer has no id, so its run
 // is known by a digest of all that came before it.
 type history struct {
-	runs     *served.Service
+	served   *served.Service
 	scope    auth.Scope
-	sofar    hash.Hash
-	restored map[string]bool // by run, as a repeated message repeats no round
+	hash     hash.Hash
+	restored map[string]bool // by run id, so that a repeated message repeats no round
 }
 
-func newHistory(runs *served.Service, scope auth.Scope, doc prompt.Document, variables prompt.Variables, user string) (*history, error) {
-	used := prompt.Variables{} // and not metadata that differs with each request
+// newHistory begins the digest with what keeps conversations apart: the caller, its user,
+// the prompt, and the variables that the prompt reads.
+func newHistory(service *served.Service, scope auth.Scope, doc prompt.Document, variables prompt.Variables, user string) (*history, error) {
+	used := prompt.Variables{} // and not the other metadata, which may differ with each request
 	for _, path := range doc.Variables() {
 		root := prompt.Path(path)[0]
-		used[path], used[root] = variables[path], variables[root]
+		used[path] = variables[path]
+		used[root] = variables[root]
 	}
-	h := &history{runs: runs, scope: scope, sofar: sha256.New(), restored: map[string]bool{}}
+	h := &history{served: service, scope: scope, hash: sha256.New(), restored: map[string]bool{}}
 	return h, h.add([]any{scope.CallerID, user, doc.Name, used})
 }
 
 func (h *history) add(v any) error {
-	return json.MarshalWrite(h.sofar, v, json.Deterministic(true), jsontext.ReorderRawObjects(true))
+	return json.MarshalWrite(h.hash, v, json.Deterministic(true), jsontext.ReorderRawObjects(true))
 }
 
-func (h *history) digest() string { return hex.EncodeToString(h.sofar.Sum(nil)) }
+// digest identifies all that has been added so far.
+func (h *history) digest() string { return hex.EncodeToString(h.hash.Sum(nil)) }
 
-// restore returns an input whose last n messages are the caller's as the model should get it.
+// restore takes an input whose last n messages are the caller's, and returns it as the
+// model should get it. It adds those messages to the digest.
 func (h *history) restore(ctx context.Context, input []llm.Message, n int) ([]llm.Message, error) {
-	own, callers := input[:len(input)-n], input[len(input)-n:]
-	whole := slices.Clone(own)
-	for i, m := range callers {
-		messages, err := []llm.Message{m}, error(nil)
-		if m.Role == llm.RoleAssistant && n-i <= maxRestored {
-			messages, err = h.behind(ctx, m)
+	fromPrompt, fromCaller := input[:len(input)-n], input[len(input)-n:]
+	whole := slices.Clone(fromPrompt)
+	for i, m := range fromCaller {
+		messages := []llm.Message{m}
+		isRecent := n-i <= maxRestored
+		if m.Role == llm.RoleAssistant && isRecent {
+			var err error
+			if messages, err = h.restoreReply(ctx, m); err != nil {
+				return nil, err
+			}
 		}
-		if err := cmp.Or(err, h.add(m)); err != nil {
+		if err := h.add(m); err != nil {
 			return nil, err
 		}
 		whole = append(whole, messages...)
@@ -100,47 +110,55 @@ func (h *history) restore(ctx context.Context, input []llm.Message, n int) ([]ll
 	return whole, nil
 }
 
-// behind returns the messages that the caller's m stands for, which is m alone
-// unless it is from a run that the caller may read.
-func (h *history) behind(ctx context.Context, m llm.Message) (_ []llm.Message, err error) {
-	var runID string
-	if len(m.ToolCalls) > 0 {
-		runID = runOf(m.ToolCalls[0].ID)
-	} else {
-		runID, err = h.runs.Runs.FindByOutput(ctx, h.scope, h.digest(), m.Text())
+// restoreReply returns the messages that one of the model's replies stands for. That is
+// the reply alone, unless it is from a run that the caller may read.
+func (h *history) restoreReply(ctx context.Context, reply llm.Message) ([]llm.Message, error) {
+	runID, err := h.findRun(ctx, reply)
+	if err != nil {
+		return nil, err
 	}
-	if err != nil || runID == "" || h.restored[runID] {
-		return []llm.Message{m}, err
+	if runID == "" || h.restored[runID] {
+		return []llm.Message{reply}, nil
 	}
 	h.restored[runID] = true
-	work, err := h.runs.Completed(ctx, h.scope, runID)
-	switch {
-	case fault.Is(err, fault.KindNotFound):
-		return []llm.Message{m}, nil
-	case err != nil:
-		return nil, err
-	default:
-		return expand(m, runID, work.Turns), nil
+	earlier, err := h.served.Completed(ctx, h.scope, runID)
+	if fault.Is(err, fault.KindNotFound) {
+		return []llm.Message{reply}, nil
 	}
+	if err != nil {
+		return nil, err
+	}
+	return expand(reply, runID, earlier.Turns), nil
 }
 
-// expand returns a run's turns and the server's results, with the caller's edits to
-// the last turn. The caller's results follow, under the ids that it was given.
-func expand(m llm.Message, runID string, turns []loop.Turn) []llm.Message {
+// findRun returns the id of the run that gave a reply, or nothing.
+func (h *history) findRun(ctx context.Context, reply llm.Message) (string, error) {
+	if len(reply.ToolCalls) > 0 {
+		return runOf(reply.ToolCalls[0].ID), nil
+	}
+	return h.served.Runs.FindByOutput(ctx, h.scope, h.digest(), reply.Text())
+}
+
+// expand returns a run's turns and the server's results as messages, in place of the reply
+// that the caller has of them. Any edit of the caller's to that reply is kept. The calls
+// that were handed over get the caller's ids, under which its own results follow.
+func expand(reply llm.Message, runID string, turns []loop.Turn) []llm.Message {
 	last := &turns[len(turns)-1]
-	var servers, handed []llm.ToolCall
-	for i, call := range last.Message.ToolCalls {
+	var madeByServer, handedOver []llm.ToolCall
+	for i := range last.Message.ToolCalls {
+		call := &last.Message.ToolCalls[i]
 		if last.Calls[i].Status == loop.HandedOver {
-			call.ID = callID(runID, len(handed))
-			last.Message.ToolCalls[i], handed = call, append(handed, call)
+			call.ID = callID(runID, len(handedOver))
+			handedOver = append(handedOver, *call)
 		} else {
-			servers = append(servers, call)
+			madeByServer = append(madeByServer, *call)
 		}
 	}
 	last.Calls = slices.DeleteFunc(last.Calls, func(call loop.Call) bool { return call.Status == loop.HandedOver })
-	if !slices.EqualFunc(handed, m.ToolCalls, sameCall) || !shows(m.Text(), turns) {
-		// The provider's signature does not hold for a turn that has been edited.
-		last.Message = llm.Message{Role: m.Role, Parts: m.Parts, ToolCalls: append(servers, m.ToolCalls...)}
+	unedited := slices.EqualFunc(handedOver, reply.ToolCalls, sameCall) && isTextOf(reply.Text(), turns)
+	if !unedited {
+		// The provider's signature does not hold for a turn that has been edited, so it is left out.
+		last.Message = llm.Message{Role: reply.Role, Parts: reply.Parts, ToolCalls: append(madeByServer, reply.ToolCalls...)}
 	}
 	return (&loop.Conversation{Exchanges: []loop.Exchange{{Turns: turns}}}).Messages()
 }
@@ -149,15 +167,16 @@ func sameCall(a, b llm.ToolCall) bool {
 	return a.ID == b.ID && a.Name == b.Name && rawjson.Canonical(a.Arguments) == rawjson.Canonical(b.Arguments)
 }
 
-// shows reports whether a text is what the caller got of some turns, streamed or
+// isTextOf reports whether a text is what the caller got of some turns, streamed or
 // not. Clients trim it, and some keep none of what comes with calls.
-func shows(text string, turns []loop.Turn) bool {
+func isTextOf(text string, turns []loop.Turn) bool {
 	var texts []string
 	for _, turn := range turns {
 		if text := turn.Message.Text(); text != "" {
 			texts = append(texts, text)
 		}
 	}
-	whole, streamed := turns[len(turns)-1].Message.Text(), strings.Join(texts, turnSeparator)
-	return slices.Contains([]string{"", strings.TrimSpace(whole), strings.TrimSpace(streamed)}, strings.TrimSpace(text))
+	collected := turns[len(turns)-1].Message.Text()
+	streamed := strings.Join(texts, turnSeparator)
+	return slices.Contains([]string{"", strings.TrimSpace(collected), strings.TrimSpace(streamed)}, strings.TrimSpace(text))
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
-// A Message is one of the caller's conversation.
+// A Message is one message of the conversation that the caller keeps.
 type Message struct {
 	Role       llm.Role   `json:"role" enum:"system,developer,user,assistant,tool"`
 	Content    Content    `json:"content,omitzero"`
@@ -66,12 +66,13 @@ type Image struct {
 	Detail string `json:"detail,omitzero" enum:"auto,low,high,original"`
 }
 
-// A File is a PDF.
+// A File is a PDF, which the request itself must hold.
 type File struct {
 	Data string `json:"file_data" doc:"A data URL, or base64."`
 	Name string `json:"filename,omitzero"`
 }
 
+// forPrompt returns the message as a prompt has it, or the fault of what has no such form.
 func (m Message) forPrompt() (prompt.Message, error) {
 	message := prompt.Message{Role: m.Role, Content: llm.Text(m.Refusal), ToolCallID: m.ToolCallID}
 	if m.Role == "developer" {

@@ -1,9 +1,10 @@
-// Package openai owns saved prompts as models behind OpenAI's Chat Completions API:
-// its shapes, and how a conversation that its caller keeps becomes runs.
+// Package openai owns OpenAI's Chat Completions API as Toolroom serves it, with saved
+// prompts for models. Package served has what does not depend on the protocol.
 //
-// Each request is a run of its own, which never waits for the caller. What the server
-// did for earlier requests is read back from their journals, so any process can take
-// the next one.
+// [Service.Start] translates a [Request] into a run. The caller keeps the conversation, but
+// has not seen the rounds that the server made for its earlier requests: history.go reads
+// those back from their journals, so any process can take the next request. A [Reply] then
+// follows the run, and turns it into a [Completion] or a stream of chunks.
 package openai
 
 import (
@@ -22,7 +23,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 )
 
-// A Service serves the prompts of projects.
+// A Service serves the prompts of projects. It has no state of its own.
 type Service struct {
 	Prompts *prompt.Service
 	Served  *served.Service
@@ -34,76 +35,87 @@ type Repeat struct {
 	IsRetry bool   // its client has sent it again by itself
 }
 
-// Start starts a run for a request, or finds the one that it has started before and
-// resumes that if it has failed. ctx ends with the caller's connection. The reply must be closed.
+// Start starts a run for a request. For a repeat it finds the earlier run instead, and
+// resumes that if it has failed. ctx must end with the caller's connection, and the
+// reply must be closed.
 func (s Service) Start(ctx context.Context, scope auth.Scope, req Request, repeat Repeat) (*Reply, error) {
-	if err := req.check(); err != nil {
+	if err := req.validate(); err != nil {
 		return nil, err
 	}
 	reply, created, err := s.findOrStart(ctx, scope, req, repeat)
 	if err != nil {
-		return nil, respell(err)
+		return nil, withRequestField(err)
 	}
-	if !created {
-		if err := s.Served.Runs.Retry(ctx, scope, reply.RunID, ""); err != nil && !fault.Is(err, fault.KindConflict) {
-			return nil, cmp.Or(err, reply.Close(ctx, Delivery{}))
-		}
+	if created {
+		return reply, nil
 	}
-	return reply, nil
+	err = s.Served.Runs.Retry(ctx, scope, reply.RunID, "")
+	if err == nil || fault.Is(err, fault.KindConflict) { // a conflict says that the run has not failed
+		return reply, nil
+	}
+	return nil, cmp.Or(err, reply.Close(ctx, Delivery{}))
 }
 
 func (s Service) findOrStart(ctx context.Context, scope auth.Scope, req Request, repeat Repeat) (_ *Reply, created bool, err error) {
-	req.Stream, req.StreamOptions = false, StreamOptions{} // a repeat may differ in these
+	// A repeat may differ in whether it streams.
+	req.Stream = false
+	req.StreamOptions = StreamOptions{}
 	prepare := func() (engine.Params, error) { return s.prepare(ctx, scope, req) }
-	_, answeredRun := req.answers()
-	key := engine.Key{Request: req, Given: repeat.Key, Unique: answeredRun != ""} // as it then has the ids of calls
+
+	// A request that gives the results of calls has their ids, so it can only be meant once.
+	_, callingRun := req.resultsFor()
+	key := engine.Key{Request: req, Given: repeat.Key, Unique: callingRun != ""}
 	if key.Given != "" || key.Unique {
 		id, created, err := s.Served.Start(ctx, scope, key, prepare)
 		return s.Retrieve(scope, id), created, err
 	}
-	caller, created, err := s.Served.StartUnkeyed(ctx, scope, req, repeat.IsRetry, prepare)
+	connection, created, err := s.Served.StartUnkeyed(ctx, scope, req, repeat.IsRetry, prepare)
 	if err != nil {
 		return nil, false, err
 	}
-	reply := s.Retrieve(scope, caller.RunID)
-	reply.caller = caller
+	reply := s.Retrieve(scope, connection.RunID)
+	reply.connection = connection
 	return reply, created, nil
 }
 
-// Retrieve returns the reply to an earlier request, by the id of its run.
+// Retrieve returns the reply to an earlier request, by the id of its run. It reads nothing
+// yet, so an unknown id is the error of Collect or Stream.
 func (s Service) Retrieve(scope auth.Scope, id string) *Reply {
 	return &Reply{RunID: id, served: s.Served, scope: scope, summary: run.Summary{Status: run.Queued}}
 }
 
-func (s Service) prepare(ctx context.Context, scope auth.Scope, req Request) (serving engine.Params, err error) {
+// prepare returns what the run of a request begins with.
+func (s Service) prepare(ctx context.Context, scope auth.Scope, req Request) (params engine.Params, err error) {
 	call, err := req.modelCall()
 	if err != nil {
-		return serving, err
+		return params, err
 	}
-	ref, err := s.reference(ctx, scope, req)
+	ref, err := s.versionToRun(ctx, scope, req)
 	if err != nil {
-		return serving, err
+		return params, err
 	}
-	if serving.Prompt, err = s.Prompts.PrepareServed(ctx, scope, ref, call); err != nil {
-		return serving, err
+	if params.Prompt, err = s.Prompts.PrepareServed(ctx, scope, ref, call); err != nil {
+		return params, err
 	}
-	h, err := newHistory(s.Served, scope, serving.Prompt.Document, call.Variables, cmp.Or(req.SafetyIdentifier, req.User))
+	h, err := newHistory(s.Served, scope, params.Prompt.Document, call.Variables, cmp.Or(req.SafetyIdentifier, req.User))
 	if err != nil {
-		return serving, err
+		return params, err
 	}
-	if serving.Prompt.Input, err = h.restore(ctx, serving.Prompt.Input, len(req.Messages)); err != nil {
-		return serving, err
+	if params.Prompt.Input, err = h.restore(ctx, params.Prompt.Input, len(req.Messages)); err != nil {
+		return params, err
 	}
-	serving.Prompt.Warnings = serving.Prompt.ServedWarnings(req.Variables, call.Settings) // without the metadata, which has other uses
-	serving.Variables, serving.History = call.Variables, h.digest()
-	serving.Metadata, err = json.Marshal(req.Metadata, json.Deterministic(true))
-	return serving, err
+	params.Prompt.Warnings = params.Prompt.ServedWarnings(req.Variables, call.Settings) // without the metadata, which has other uses
+	params.Variables = call.Variables
+	params.History = h.digest()
+	params.Metadata, err = json.Marshal(req.Metadata, json.Deterministic(true))
+	return params, err
 }
 
-// reference returns the version to run. The results of calls go to the one that made
-// the calls, wherever its label has been moved since, unless its prompt has been deleted.
-func (s Service) reference(ctx context.Context, scope auth.Scope, req Request) (string, error) {
-	i, runID := req.answers()
+// versionToRun returns a reference to the prompt's version that takes a request. That is
+// the request's model, except that the results of calls go to the version which made the
+// calls, wherever its label has been moved since.
+func (s Service) versionToRun(ctx context.Context, scope auth.Scope, req Request) (string, error) {
+	i, runID := req.resultsFor()
 	if runID == "" {
 		return req.Model, nil
 	}
@@ -112,45 +124,17 @@ func (s Service) reference(ctx context.Context, scope auth.Scope, req Request) (
 		return "", fault.At("messages", i, fault.Under("tool_calls", err))
 	}
 	name, selector, _ := strings.Cut(req.Model, "@")
-	if _, err := strconv.Atoi(selector); err == nil || name != earlier.Prompt {
+	_, err = strconv.Atoi(selector)
+	namesVersion := err == nil
+	if namesVersion || name != earlier.Prompt {
 		return req.Model, nil
 	}
-	if survives, err := s.Prompts.Exists(ctx, scope, name, earlier.CreatedAt); !survives {
-		return req.Model, err // as a namesake's version of that number is another's
+	survives, err := s.Prompts.Exists(ctx, scope, name, earlier.CreatedAt)
+	if err != nil {
+		return "", err
 	}
-	return versioned(earlier.Summary), nil
-}
-
-// A Model is a saved prompt, or one of its labels.
-type Model struct {
-	ID      string `json:"id"`
-	Object  string `json:"object"   enum:"model"`
-	Created int64  `json:"created"  doc:"When its version was saved."`
-	OwnedBy string `json:"owned_by" enum:"toolroom"`
-}
-
-func modelOf(name prompt.Name) Model {
-	return Model{ID: name.Reference, Object: "model", Created: name.SavedAt.Unix(), OwnedBy: "toolroom"}
-}
-
-// A ModelList has all of a project's models.
-type ModelList struct {
-	Object string  `json:"object" enum:"list"`
-	Data   []Model `json:"data"`
-}
-
-// Models lists a project's prompts and their labels.
-func (s Service) Models(ctx context.Context, scope auth.Scope) (ModelList, error) {
-	names, err := s.Prompts.Names(ctx, scope)
-	list := ModelList{Object: "list", Data: make([]Model, len(names))}
-	for i, name := range names {
-		list.Data[i] = modelOf(name)
+	if !survives { // the prompt has been deleted, and this is another with its name
+		return req.Model, nil
 	}
-	return list, err
-}
-
-// Model returns the model that ref names.
-func (s Service) Model(ctx context.Context, scope auth.Scope, ref string) (Model, error) {
-	v, err := s.Prompts.Get(ctx, scope, ref)
-	return modelOf(prompt.Name{Reference: ref, SavedAt: v.CreatedAt}), fault.Under("model", err)
+	return modelName(earlier.Summary), nil
 }

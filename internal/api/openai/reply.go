@@ -15,25 +15,27 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
-// A Reply follows one request's run until there is something to answer with. What
-// the run itself comes to, other than an answer, is an *Error.
+// A Reply follows one request's run until there is something to answer with. If the run
+// comes to anything but an answer, Collect and Stream return an *Error that says so. A
+// Reply is for one goroutine.
 type Reply struct {
 	RunID string
 
-	served *served.Service
-	scope  auth.Scope
-	caller *served.Connection // nil unless the request is one without a key
+	served     *served.Service
+	scope      auth.Scope
+	connection *served.Connection // nil unless the request is one without a key
 
+	// These are what the run's events have said so far.
 	summary run.Summary
-	round   []run.Call // of the last turn
-	wrote   bool
-	cause   run.Cause // of its failure
+	round   []run.Call // the calls of the last turn
+	wrote   bool       // a write has been sent
+	cause   run.Cause  // of its failure
 	// answerOnly is set if clients parse the content as JSON, which what the model
 	// says beside its calls is not.
 	answerOnly bool
 }
 
-// Collect returns the whole reply.
+// Collect waits for the run to complete, and returns the whole reply.
 func (r *Reply) Collect(ctx context.Context) (Completion, error) {
 	if err := r.follow(ctx, func([]run.Event) error { return nil }); err != nil {
 		return Completion{}, err
@@ -43,13 +45,13 @@ func (r *Reply) Collect(ctx context.Context) (Completion, error) {
 		answer.Content = orNull(r.content())
 	}
 	return Completion{
-		Heading: headingOf(r.summary, "chat.completion"),
+		Header:  headerOf(r.summary, "chat.completion"),
 		Choices: []Choice{{Message: answer, FinishReason: finishReason(r.summary.Outcome)}},
 		Usage:   usageOf(r.summary.Usage),
 	}, nil
 }
 
-// content returns the text of a completed run's last turn.
+// content returns the text of a completed run's last turn, without the words of a refusal.
 func (r *Reply) content() string {
 	if r.answerOnly && r.summary.StopReason == loop.StopToolCalls {
 		return ""
@@ -57,26 +59,29 @@ func (r *Reply) content() string {
 	return strings.TrimSuffix(r.summary.Output, r.summary.Refusal)
 }
 
-// errEnough ends a watch that has seen what it was for.
-var errEnough = errors.New("the watch has seen enough")
+// errStopWatching ends a watch that has seen what it was for.
+var errStopWatching = errors.New("the watch has seen what it was for")
 
-// follow returns nil once the run has completed. It passes on the run's events until
-// then, and those that it has been continued with through the API are no part of them.
+// follow gives pass the run's events until the reply is ready, and returns nil if the run
+// has then completed. Whatever it was continued with through the API is left out.
 func (r *Reply) follow(ctx context.Context, pass func([]run.Event) error) error {
 	err := r.served.Runs.Watch(ctx, r.scope, r.RunID, 0, func(events []run.Event) error {
-		events = r.note(events)
+		events = r.takeIn(events)
 		if !r.summary.Served {
 			return fault.NotFound("chat completion", r.RunID)
 		}
-		if err := pass(events); err != nil || !r.settled() {
+		if err := pass(events); err != nil {
 			return err
 		}
-		return errEnough
+		if r.isReady() {
+			return errStopWatching
+		}
+		return nil
 	})
 	switch {
-	case err == nil:
+	case err == nil: // the watch has ended by itself, with the run still active
 		return fault.Unavailable("the server is stopping; %s will go on, and GET /v1/chat/completions/%[1]s has the reply", r.RunID)
-	case !errors.Is(err, errEnough):
+	case !errors.Is(err, errStopWatching):
 		return err
 	case r.summary.Status == run.Completed:
 		return nil
@@ -85,25 +90,22 @@ func (r *Reply) follow(ctx context.Context, pass func([]run.Event) error) error 
 	case r.summary.Status == run.Cancelled:
 		return newError(http.StatusConflict, "run_cancelled", "%s was cancelled", r.RunID)
 	default:
-		return waitingError(r.RunID, r.open())
+		return waitingError(r.RunID, r.openCalls())
 	}
 }
 
-// note takes in events up to the run's first completion, and returns those.
-func (r *Reply) note(events []run.Event) []run.Event {
+// takeIn updates the reply from events up to the run's first completion, and returns those.
+func (r *Reply) takeIn(events []run.Event) []run.Event {
 	for n, event := range events {
 		switch e := event.Data.(type) {
 		case *run.TurnEvent:
 			r.round = nil
 		case *run.CallEvent:
-			r.wrote = r.wrote || !e.ReadOnly && e.Attempts > 0
-			if i := slices.IndexFunc(r.round, func(call run.Call) bool { return call.ID == e.ID }); i >= 0 {
-				r.round[i] = e.Call
-			} else {
-				r.round = append(r.round, e.Call)
-			}
+			r.takeInCall(e.Call)
 		case *run.StatusEvent:
-			r.summary, r.cause, r.answerOnly = e.Summary, e.Cause, e.HasFormatAndTools
+			r.summary = e.Summary
+			r.cause = e.Cause
+			r.answerOnly = e.HasFormatAndTools
 			if e.Status == run.Completed {
 				return events[:n+1]
 			}
@@ -112,14 +114,26 @@ func (r *Reply) note(events []run.Event) []run.Event {
 	return events
 }
 
-// settled reports whether there is something to answer with. One call that needs a
-// person is that, however long the others of its round take.
-func (r *Reply) settled() bool { return !r.summary.Status.Active() || len(r.open()) > 0 }
+func (r *Reply) takeInCall(call run.Call) {
+	if !call.ReadOnly && call.Attempts > 0 {
+		r.wrote = true
+	}
+	if i := slices.IndexFunc(r.round, func(known run.Call) bool { return known.ID == call.ID }); i >= 0 {
+		r.round[i] = call
+	} else {
+		r.round = append(r.round, call)
+	}
+}
 
-func (r *Reply) open() []run.Call {
+// isReady reports whether there is something to answer with. One call that needs a
+// person is that, however long the others of its round take.
+func (r *Reply) isReady() bool { return !r.summary.Status.Active() || len(r.openCalls()) > 0 }
+
+func (r *Reply) openCalls() []run.Call {
 	return slices.DeleteFunc(slices.Clone(r.round), func(call run.Call) bool { return !call.Status.Open() })
 }
 
+// handedOver returns the calls that are the caller's to execute, under the ids that it gets.
 func (r *Reply) handedOver() (calls []ToolCall) {
 	for _, call := range r.round {
 		if call.Status == loop.HandedOver {
@@ -133,6 +147,13 @@ func (r *Reply) handedOver() (calls []ToolCall) {
 // MayRetry reports, after an error, whether a client should send the request again by
 // itself. That would be safe, but after a write its author should hear of the failure.
 func (r *Reply) MayRetry() bool {
-	mayPass := r.summary.Status == run.Failed && r.cause == run.CausePassing
-	return !r.wrote && (mayPass || !r.settled())
+	if r.wrote {
+		return false
+	}
+	return r.failureMayPass() || !r.isReady()
+}
+
+// failureMayPass reports whether the run has failed for a reason that may pass by itself.
+func (r *Reply) failureMayPass() bool {
+	return r.summary.Status == run.Failed && r.cause == run.CausePassing
 }

@@ -42,6 +42,7 @@ type Request struct {
 	User             string `json:"user,omitzero"              doc:"Keeps the conversations of your users apart."`
 	SafetyIdentifier string `json:"safety_identifier,omitzero" doc:"The same as user."`
 
+	// Other has the members that Toolroom does not act on, for validateOther.
 	Other map[string]jsontext.Value `json:",embed" hidden:"true"` //nolint:staticcheck,nolintlint // an option of this JSON package, which only some builds of the linter know
 }
 
@@ -85,13 +86,25 @@ type NamedChoice struct {
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (c *ToolChoice) UnmarshalJSON(data []byte) error {
-	var named NamedChoice
-	if json.Unmarshal(data, &named) == nil && named.Type == "function" && named.Function.Name != "" {
-		c.Name = named.Function.Name
-	} else if jsontext.Value(data).Kind() == '{' || c.ToolChoice.UnmarshalJSON(data) != nil {
-		return fault.Invalid("", `must be none, auto, required, or {"type": "function", "function": {"name": …}}`)
+	if jsontext.Value(data).Kind() != '{' {
+		if err := c.ToolChoice.UnmarshalJSON(data); err != nil {
+			return invalidToolChoice()
+		}
+		return nil
 	}
+	var named NamedChoice
+	if err := json.Unmarshal(data, &named); err != nil {
+		return invalidToolChoice()
+	}
+	if named.Type != "function" || named.Function.Name == "" {
+		return invalidToolChoice()
+	}
+	c.Name = named.Function.Name
 	return nil
+}
+
+func invalidToolChoice() error {
+	return fault.Invalid("", `must be none, auto, required, or {"type": "function", "function": {"name": …}}`)
 }
 
 // A ResponseFormat asks for structured output.
@@ -105,12 +118,13 @@ type ResponseFormat struct {
 	} `json:"json_schema,omitzero"`
 }
 
-func (r Request) check() error {
+// validate refuses what is wrong with a request whatever its prompt is.
+func (r Request) validate() error {
 	if r.Model == "" {
 		return fault.Invalid("model", "is required: a saved prompt's name, with @version or @label if you like")
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Other)) {
-		if err := checkOther(name, rawjson.Canonical(string(r.Other[name]))); err != nil {
+		if err := validateOther(name, rawjson.Canonical(string(r.Other[name]))); err != nil {
 			return err
 		}
 	}
@@ -120,10 +134,10 @@ func (r Request) check() error {
 	return nil
 }
 
-// checkOther accepts a parameter that Toolroom does not act on, if leaving it out
+// validateOther accepts a parameter that Toolroom does not act on, if leaving it out
 // would change nothing in the answer.
-func checkOther(name, value string) error {
-	var neutral string
+func validateOther(name, value string) error {
+	var neutral string // the value that asks for nothing, if the parameter has one
 	switch name {
 	case "store", "service_tier", "prediction", "prompt_cache_key", "prompt_cache_options", "prompt_cache_retention":
 		return nil

@@ -36,46 +36,63 @@ func (r *Reply) Stream(ctx context.Context, options StreamOptions, send func(chu
 	}
 	s.add(Delta{}, new(finishReason(r.summary.Outcome)))
 	if options.IncludeUsage {
-		s.chunks = append(s.chunks, Chunk{Heading: s.heading, Usage: new(usageOf(r.summary.Usage))})
+		s.chunks = append(s.chunks, Chunk{Header: s.header, Usage: new(usageOf(r.summary.Usage))})
 	}
 	return send(s.chunks, true)
 }
 
+// A stream turns a run's events into chunks. Its difficulty is that a run can withdraw the
+// text of a turn that is tried again, and the protocol cannot take text back.
 type stream struct {
 	reply    *Reply
 	send     func([]Chunk, bool) error
-	heading  Heading // zero until the first chunk
+	header   Header  // zero until the first chunk
 	chunks   []Chunk // not yet sent
 	lastSent time.Time
 
-	separator string          // that the next text needs
-	shown     strings.Builder // of the turn in progress
-	at        int             // how much of that its latest attempt has said
+	separator string          // goes before the next text
+	shown     strings.Builder // the text that the caller has of the turn in progress
+	repeated  int             // how many bytes of shown the turn's latest attempt has said again
 }
 
+// pass takes in the run's next events, of which a heartbeat has none, and sends what is due.
 func (s *stream) pass(events []run.Event) error {
-	if s.reply.answerOnly { // and which turn is the answer is not known before it ends
+	if s.reply.answerOnly { // which turn is the answer is not known before it ends
 		events = nil
 	}
 	for i, event := range events {
+		following := events[i+1:]
 		if _, isReset := event.Data.(*run.ResetEvent); isReset {
-			s.disownThought(reasoningOfNext(events[i+1:]))
+			s.forgetReasoning(reasoningOfNext(following))
 		}
-		if !s.take(withoutRefusal(event.Data, events[i+1:])) {
+		if !s.take(withoutRefusal(event.Data, following)) {
 			return newError(http.StatusBadGateway, "stream_interrupted",
 				"the model broke off in the middle of its answer, and began another; what %s has sent of it is void", s.reply.RunID)
 		}
 	}
-	switch {
-	case s.reply.settled() && (s.chunks == nil || s.reply.summary.Status == run.Completed):
-		return nil
-	case s.heading.ID == "" && (s.reply.wrote || time.Since(s.lastSent) > quietTime):
-		// A client that has the reply's head does not resend if the connection breaks.
-		s.add(Delta{}, nil)
-	case s.chunks == nil && time.Since(s.lastSent) <= quietTime:
-		return nil
+	return s.sendDue()
+}
+
+func (s *stream) sendDue() error {
+	hasChunks := len(s.chunks) > 0
+	if s.reply.summary.Status == run.Completed {
+		return nil // Stream sends them with the last chunk
 	}
-	return s.flush()
+	if s.reply.isReady() && !hasChunks {
+		return nil // an error follows, which may yet have an HTTP status
+	}
+	hasBegun := s.header.ID != ""
+	isQuiet := time.Since(s.lastSent) > quietTime
+	// A client that has the reply's head does not send its request again if the connection breaks.
+	needsHead := s.reply.wrote || isQuiet
+	if needsHead && !hasBegun {
+		s.add(Delta{}, nil)
+		return s.flush()
+	}
+	if hasChunks || isQuiet {
+		return s.flush()
+	}
+	return nil
 }
 
 // withoutRefusal takes the words of a refusal, which have a member of their own, out
@@ -91,7 +108,8 @@ func withoutRefusal(event run.EventData, following []run.Event) run.EventData {
 	return event
 }
 
-// reasoningOfNext returns that of the turn which a reset comes just before, or else nothing.
+// reasoningOfNext takes the events that follow a reset. If they are a finished turn, it
+// returns that turn's reasoning.
 func reasoningOfNext(following []run.Event) string {
 	for _, event := range following[:min(2, len(following))] { // a delta may come between
 		if turn, ok := event.Data.(*run.TurnEvent); ok {
@@ -101,63 +119,73 @@ func reasoningOfNext(following []run.Event) string {
 	return ""
 }
 
-// disownThought lets the answer follow text that has been sent, and has then turned out
-// to be reasoning with no opening tag.
-func (s *stream) disownThought(reasoning string) {
+// forgetReasoning is for text that has been sent, and has then turned out to be the turn's
+// reasoning, which had no opening tag. It takes that out of shown, so that the answer can
+// follow it and does not count as another text.
+func (s *stream) forgetReasoning(reasoning string) {
 	thought, answer, closed := llm.CutThought(s.shown.String())
-	if !closed {
-		thought, answer = strings.TrimSpace(s.shown.String()), ""
-	}
-	sameThought := strings.HasPrefix(reasoning, thought) || strings.HasPrefix(thought, reasoning)
-	switch {
-	case closed && thought == reasoning:
-	case !closed && thought != "" && reasoning != "" && sameThought:
-		s.separator = turnSeparator
-	default:
+	if closed {
+		if thought == reasoning {
+			s.setShown(answer)
+		}
 		return
 	}
-	s.shown.Reset()
-	s.shown.WriteString(answer)
-	s.at = 0
+	thought = strings.TrimSpace(s.shown.String())
+	if thought == "" || reasoning == "" {
+		return
+	}
+	if strings.HasPrefix(reasoning, thought) || strings.HasPrefix(thought, reasoning) {
+		s.separator = turnSeparator
+		s.setShown("")
+	}
 }
 
-// take reports false if a turn that is tried again departs from what the caller has
-// been shown of it, as the protocol cannot take text back.
+func (s *stream) setShown(text string) {
+	s.shown.Reset()
+	s.shown.WriteString(text)
+	s.repeated = 0
+}
+
+// take queues the text of an event that the caller does not have yet. It reports false if
+// a turn that is tried again departs from what the caller has been shown of it.
 func (s *stream) take(event run.EventData) bool {
-	again := s.shown.String()[s.at:]
+	toRepeat := s.shown.String()[s.repeated:]
 	switch e := event.(type) {
 	case *run.ResetEvent:
-		s.at = 0
+		s.repeated = 0
 	case *run.DeltaEvent:
-		n := min(len(again), len(e.Text))
-		if again[:n] != e.Text[:n] {
+		n := min(len(toRepeat), len(e.Text))
+		if toRepeat[:n] != e.Text[:n] {
 			return false
 		}
-		if s.at += len(e.Text); n < len(e.Text) {
-			s.add(Delta{Content: s.separator + e.Text[n:]}, nil)
-			s.shown.WriteString(e.Text[n:])
+		s.repeated += len(e.Text)
+		if added := e.Text[n:]; added != "" {
+			s.add(Delta{Content: s.separator + added}, nil)
+			s.shown.WriteString(added)
 			s.separator = ""
 		}
 	case *run.TurnEvent:
 		if s.shown.Len() > 0 {
 			s.separator = turnSeparator
 		}
-		s.shown.Reset()
-		s.at = 0
-		return again == ""
+		s.setShown("")
+		return toRepeat == ""
 	}
 	return true
 }
 
+// add queues a chunk. The first has the role.
 func (s *stream) add(delta Delta, finishReason *string) {
-	if s.heading.ID == "" {
-		s.heading, delta.Role = headingOf(s.reply.summary, "chat.completion.chunk"), llm.RoleAssistant
+	if s.header.ID == "" {
+		s.header = headerOf(s.reply.summary, "chat.completion.chunk")
+		delta.Role = llm.RoleAssistant
 	}
-	s.chunks = append(s.chunks, Chunk{Heading: s.heading, Choices: []ChunkChoice{{Delta: delta, FinishReason: finishReason}}})
+	s.chunks = append(s.chunks, Chunk{Header: s.header, Choices: []ChunkChoice{{Delta: delta, FinishReason: finishReason}}})
 }
 
 func (s *stream) flush() error {
 	chunks := s.chunks
-	s.chunks, s.lastSent = nil, time.Now()
+	s.chunks = nil
+	s.lastSent = time.Now()
 	return s.send(chunks, false)
 }
