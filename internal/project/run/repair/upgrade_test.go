@@ -1,4 +1,4 @@
-package run_test
+package repair_test
 
 import (
 	"fmt"
@@ -6,13 +6,14 @@ import (
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/project/run/repair"
+	"github.com/toolroom-dev/toolroom/internal/project/run/runtest"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 func TestAnUnansweredWriteOfTheFirstReleaseIsNotSentAgain(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
-	payThenAnswer(in)
+	runtest.PayThenAnswer(in)
 	const timeout = "the request got no complete answer: timeout after 30s"
 	for _, test := range []struct {
 		idempotent bool
@@ -24,7 +25,7 @@ func TestAnUnansweredWriteOfTheFirstReleaseIsNotSentAgain(t *testing.T) {
 		{false, []string{"the request could not be sent: refused", "HTTP 503 Service Unavailable"}, "pending"},
 		{true, []string{timeout}, "pending"},
 	} {
-		run := in.Run(payWithRetry("http://127.0.0.1:1", 3, needsApproval, fmt.Sprintf(`"idempotent": %t`, test.idempotent)))
+		run := in.Run(runtest.PayWithRetry("http://127.0.0.1:1", 3, runtest.NeedsApproval, fmt.Sprintf(`"idempotent": %t`, test.idempotent)))
 		err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
 			for i, failure := range test.errors {
 				entry := fmt.Sprintf(`{"status": "queued", "calls": [{"id": %q, "name": "pay", "arguments": "{}", "status": "pending", "attempts": %d, "error": %q}]}`,

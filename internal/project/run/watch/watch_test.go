@@ -1,4 +1,4 @@
-package run_test
+package watch_test
 
 import (
 	"bufio"
@@ -139,5 +139,26 @@ func TestWaitEndsWithItsPatience(t *testing.T) {
 	in.Model(llmtest.Turn{Hang: true})
 	if status := in.Get(in.Begin() + "?wait=20ms").Field("status"); status != "queued" && status != "running" {
 		t.Errorf("status %s", status)
+	}
+}
+
+func TestAnotherProcessStreamsARunAndCancelsIt(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	peer := in.StartPeer()
+	text := strings.Repeat("Größer als eine Nachricht: 漢字. ", 1000)
+	in.Model(llmtest.Turn{Text: text, Hang: true})
+	path := in.Begin()
+
+	stream := peer.Open("GET "+path+"/events", "")
+	defer stream.Body.Close()
+	var events []event
+	for e := range eventsIn(stream.Body) {
+		if events = append(events, e); e.name == "delta" && shownText(events) == text {
+			peer.Do("POST "+path+"/cancel", "")
+		}
+	}
+	if last := events[len(events)-1]; shownText(events) != text || gjson.Get(last.data, "status").Str != "cancelled" {
+		t.Errorf("got %d bytes of %d, and then %v", len(shownText(events)), len(text), last)
 	}
 }

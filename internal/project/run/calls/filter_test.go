@@ -1,4 +1,4 @@
-package run_test
+package calls_test
 
 import (
 	"fmt"
@@ -6,13 +6,14 @@ import (
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/project/run/runtest"
 )
 
 func TestRunsCallsAndTheInboxTakeTheSameFilters(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t), StartBackend(t)
-	payThenAnswer(in)
-	pay := Tools(HTTPTool("pay", "post", backend.URL+"/pay", needsApproval))
+	runtest.PayThenAnswer(in)
+	pay := Tools(HTTPTool("pay", "post", backend.URL+"/pay", runtest.NeedsApproval))
 	in.Do("POST /prompts", Prompt(pay, `"name": "saved"`))
 	in.Do("POST /pipelines", Pipeline(Subtask("n", "end", LLMField("a", "long_text", Asks("{{q}}", pay)))))
 	in.Run(pay)

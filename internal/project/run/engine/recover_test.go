@@ -1,4 +1,4 @@
-package run_test
+package engine_test
 
 import (
 	"testing"
@@ -7,6 +7,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/project/run/runtest"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -118,5 +119,5 @@ func TestRunFailsByNameWhenItsProviderHasGone(t *testing.T) {
 	in.Model(Calls(`ask {}`))
 	run := in.Run(Tools(Tool("ask")))
 	in.Do("DELETE /providers/fake", "")
-	in.Do("POST "+run.Path()+"/tool-results?wait=1m", results(run.CallID(0))).Has("status", "failed", "error", `~no provider "fake"`)
+	in.Do("POST "+run.Path()+"/tool-results?wait=1m", runtest.Results(run.CallID(0))).Has("status", "failed", "error", `~no provider "fake"`)
 }

@@ -1,4 +1,4 @@
-package run_test
+package engine_test
 
 import (
 	"strings"
@@ -7,33 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/project/run/runtest"
 )
-
-func TestAnotherProcessStreamsARunAndCancelsIt(t *testing.T) {
-	t.Parallel()
-	in := Start(t)
-	peer := in.StartPeer()
-	text := strings.Repeat("Größer als eine Nachricht: 漢字. ", 1000)
-	in.Model(llmtest.Turn{Text: text, Hang: true})
-	path := in.Begin()
-
-	stream := peer.Open("GET "+path+"/events", "")
-	defer stream.Body.Close()
-	var events []event
-	for e := range eventsIn(stream.Body) {
-		if events = append(events, e); e.name == "delta" && shownText(events) == text {
-			peer.Do("POST "+path+"/cancel", "")
-		}
-	}
-	if last := events[len(events)-1]; shownText(events) != text || gjson.Get(last.data, "status").Str != "cancelled" {
-		t.Errorf("got %d bytes of %d, and then %v", len(shownText(events)), len(text), last)
-	}
-}
 
 func TestAnotherProcessInterruptsACall(t *testing.T) {
 	t.Parallel()
@@ -53,7 +31,7 @@ func TestAnotherProcessAnswersAndWaits(t *testing.T) {
 	in.Model(Calls(`ask {}`, `write {}`), Says("Done."))
 	path := in.Begin(Tools(Tool("ask"), HTTPTool("write", "post", backend.URL+"/held")))
 	<-backend.Held
-	peer.Do("POST "+path+"/tool-results", results(peer.Get(path).CallID(0))).Has("status", "running")
+	peer.Do("POST "+path+"/tool-results", runtest.Results(peer.Get(path).CallID(0))).Has("status", "running")
 	backend.Release()
 	peer.Rest(path).Has("status", "completed", "tool_calls.#.status", `["ok","ok"]`)
 }

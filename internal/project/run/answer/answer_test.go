@@ -1,4 +1,4 @@
-package run_test
+package answer_test
 
 import (
 	"fmt"
@@ -9,15 +9,8 @@ import (
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/project/run/runtest"
 )
-
-func results(callIDs ...string) string {
-	var items []string
-	for _, id := range callIDs {
-		items = append(items, fmt.Sprintf(`{"call_id": %q, "content": "typed"}`, id))
-	}
-	return `{"results": [` + strings.Join(items, ",") + `]}`
-}
 
 func TestTypedResponses(t *testing.T) {
 	t.Parallel()
@@ -27,10 +20,10 @@ func TestTypedResponses(t *testing.T) {
 		Has("status", "waiting", "tool_calls.#.status", `["needs_response","ok","needs_response"]`)
 	answer := "POST " + run.Path() + "/tool-results?wait=1m"
 
-	in.Send(answer, results()).Refused(http.StatusUnprocessableEntity, "results: must not be empty")
-	in.Send(answer, results(run.CallID(0), "call_x")).Refused(http.StatusUnprocessableEntity, "results[1].call_id")
-	in.Send(answer, results(run.CallID(0), run.CallID(0))).Refused(http.StatusConflict, "results[1]")
-	in.Send(answer, results(run.CallID(1))).Refused(http.StatusConflict, "does not wait")
+	in.Send(answer, runtest.Results()).Refused(http.StatusUnprocessableEntity, "results: must not be empty")
+	in.Send(answer, runtest.Results(run.CallID(0), "call_x")).Refused(http.StatusUnprocessableEntity, "results[1].call_id")
+	in.Send(answer, runtest.Results(run.CallID(0), run.CallID(0))).Refused(http.StatusConflict, "results[1]")
+	in.Send(answer, runtest.Results(run.CallID(1))).Refused(http.StatusConflict, "does not wait")
 	in.Send(answer, fmt.Sprintf(`{"results": [{"call_id": %q}]}`, run.CallID(0))).Refused(http.StatusUnprocessableEntity, "results[0].content")
 	in.Send("POST "+run.Path()+"/decisions", fmt.Sprintf(`{"decisions": [{"call_id": %q, "approve": true}]}`, run.CallID(0))).
 		Refused(http.StatusConflict, "no request to run")
@@ -58,7 +51,9 @@ func TestFirstAnswerWins(t *testing.T) {
 	statuses := make([]int, 8)
 	var group sync.WaitGroup
 	for i := range statuses {
-		group.Go(func() { statuses[i] = in.Send("POST "+run.Path()+"/tool-results", results(run.CallID(0))).Status })
+		group.Go(func() {
+			statuses[i] = in.Send("POST "+run.Path()+"/tool-results", runtest.Results(run.CallID(0))).Status
+		})
 	}
 	group.Wait()
 	slices.Sort(statuses)
@@ -74,7 +69,7 @@ func TestAnswerWhileTheRoundStillRuns(t *testing.T) {
 	in.Model(Calls(`ask {}`, `slow {}`), Says("Both."))
 	path := in.Begin(Tools(Tool("ask"), HTTPTool("slow", "post", backend.URL+"/held")))
 	<-backend.Held
-	in.Do("POST "+path+"/tool-results", results(in.Get(path).CallID(0))).Has("status", "running")
+	in.Do("POST "+path+"/tool-results", runtest.Results(in.Get(path).CallID(0))).Has("status", "running")
 	backend.Release()
 	in.Rest(path).Has("status", "completed", "tool_calls.#.result", `["typed","POST /held {}"]`)
 }
@@ -96,7 +91,7 @@ func TestDecisions(t *testing.T) {
 	decide(0, `, "approve": false`).Refused(http.StatusConflict, "does not wait")
 	decide(1, `, "approve": true, "arguments": {"n": 20}`).Has("tool_calls.1.result", `POST /pay {"n":20}`, "tool_calls.1.edited", "true")
 	decide(2, `, "approve": false, "reason": "too much"`).Has("status", "waiting")
-	in.Do("POST "+run.Path()+"/tool-results?wait=1m", results(run.CallID(3))).
+	in.Do("POST "+run.Path()+"/tool-results?wait=1m", runtest.Results(run.CallID(3))).
 		Has("status", "completed", "tool_calls.#.status", `["ok","ok","denied","ok"]`)
 
 	read := fake.Requests()[1].Results()

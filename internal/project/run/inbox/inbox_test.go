@@ -1,4 +1,4 @@
-package run_test
+package inbox_test
 
 import (
 	"fmt"
@@ -13,21 +13,14 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 	"github.com/toolroom-dev/toolroom/internal/project/run/retention"
+	"github.com/toolroom-dev/toolroom/internal/project/run/runtest"
 )
-
-const (
-	needsApproval = `"approval": true`
-	approve       = `{"action": "approve"}`
-)
-
-// item returns the path of the i-th call on a page of the inbox.
-func item(page Reply, i int) string { return "/inbox/" + page.Field(fmt.Sprintf("items.%d.id", i)) }
 
 func TestTheInboxHoldsACallWhileItsRoundStillRuns(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t), StartBackend(t)
 	in.Model(Calls(`slow {}`, `pay {"n": 1}`, `ask {}`, `pay {"n": 2}`), Says("Done"))
-	path := in.Begin(Tools(HTTPTool("slow", "get", backend.URL+"/held"), HTTPTool("pay", "post", backend.URL+"/pay", needsApproval), Tool("ask")))
+	path := in.Begin(Tools(HTTPTool("slow", "get", backend.URL+"/held"), HTTPTool("pay", "post", backend.URL+"/pay", runtest.NeedsApproval), Tool("ask")))
 	<-backend.Held
 
 	page := in.Get("/inbox").Has("total", "3", "items.#.call.status", `["needs_approval","needs_response","needs_approval"]`, "items.0.run_status", "running")
@@ -37,10 +30,10 @@ func TestTheInboxHoldsACallWhileItsRoundStillRuns(t *testing.T) {
 	in.Get("/inbox/summary").Has("total", "3", `groups.#(tool=="pay").calls`, "2")
 
 	owner := in.Join("owner@example.com", "owner of default")
-	owner.Do("POST "+item(page, 0)+"/answer", `{"action": "approve", "arguments": {"n": 10}}`).Has("edited", "true", "answers.0.by", "Member")
-	in.Send("POST "+item(page, 0)+"/answer", `{"action": "deny"}`).Refused(http.StatusConflict, "Member has given one")
-	in.Send("POST "+item(page, 1)+"/answer", approve).Refused(http.StatusConflict, "give call")
-	in.Do("POST "+item(page, 1)+"/answer", `{"action": "respond", "content": {"sure": true}}`)
+	owner.Do("POST "+runtest.Item(page, 0)+"/answer", `{"action": "approve", "arguments": {"n": 10}}`).Has("edited", "true", "answers.0.by", "Member")
+	in.Send("POST "+runtest.Item(page, 0)+"/answer", `{"action": "deny"}`).Refused(http.StatusConflict, "Member has given one")
+	in.Send("POST "+runtest.Item(page, 1)+"/answer", runtest.Approval).Refused(http.StatusConflict, "give call")
+	in.Do("POST "+runtest.Item(page, 1)+"/answer", `{"action": "respond", "content": {"sure": true}}`)
 	in.Do("POST "+path+"/decisions", `{"decisions": [{"call_id": %q, "approve": false, "reason": "Once is enough"}]}`, page.Field("items.2.call.id"))
 	in.Get("/inbox").Has("total", "0", "items", "[]", "groups", "[]")
 
@@ -62,24 +55,24 @@ func TestTheInboxShowsTheRequestThatIsThenSent(t *testing.T) {
 		"auth": {"type": "basic", "username": "me", "secret": %q}, "headers": {"X-Tenant": %[4]q}}`, Spec(backend.URL), backend.URL, pathKey, key)
 	in.MCP("github", mcptest.Tool{Name: "create_issue", Schema: `{"type": "object", "properties": {"repo": {}, "title": {}}}`})
 	in.Model(Calls(`pay {"n": 12345678901234567890}`, `getOrder {"id": 7}`, `create_issue {"title": "Hi", "repo": "theirs"}`), Says("Done"))
-	run := in.Run(Tools(Tool("pay", needsApproval, fmt.Sprintf(
+	run := in.Run(Tools(Tool("pay", runtest.NeedsApproval, fmt.Sprintf(
 		`"request": {"type": "http", "method": "post", "url": "%s/pay?key={{secrets.KEY}}", "headers": {"X-Key": "Key {{secrets.KEY}}"}}`, backend.URL))),
 		`"bindings": [{"endpoints": [{"endpoint": "orders", "fixed": {"fields": ["a", "b"]}},
 			{"endpoint": "github", "approval": "writes", "fixed": {"repo": "ours"}}]}]`)
 
 	page := in.Get("/inbox")
-	in.Get(item(page, 0)).Lacks(key).Has("messages.0.content", "Go", "tool.name", "pay", "request.method", "POST",
+	in.Get(runtest.Item(page, 0)).Lacks(key).Has("messages.0.content", "Go", "tool.name", "pay", "request.method", "POST",
 		"request.url", backend.URL+"/pay?key={{secrets.KEY}}", "request.body", `{"n": 12345678901234567890}`,
 		"request.headers.X-Key", "Key {{secrets.KEY}}", "request.headers.Idempotency-Key", run.CallID(0))
-	order := in.Get(item(page, 1)).Lacks(key).Lacks(pathKey).Has("request.url", backend.URL+"/v1/[redacted]/orders/7?fields=a,b",
+	order := in.Get(runtest.Item(page, 1)).Lacks(key).Lacks(pathKey).Has("request.url", backend.URL+"/v1/[redacted]/orders/7?fields=a,b",
 		"request.fixed", `{"fields":["a","b"]}`, "request.headers.Authorization", "Basic [redacted]", "request.headers.X-Tenant", "[redacted]")
-	in.Get(item(page, 2)).Has("request.tool", "create_issue", "request.arguments", `{"title":"Hi","repo":"ours"}`, "request.url", "")
-	in.Do("POST "+item(page, 1)+"/preview", `{"arguments": {"id": 8}}`).Has("request.url", "~/orders/8?")
-	in.Send("POST "+item(page, 1)+"/preview", `{"arguments": {"id": "x"}}`).Refused(http.StatusUnprocessableEntity, "arguments")
+	in.Get(runtest.Item(page, 2)).Has("request.tool", "create_issue", "request.arguments", `{"title":"Hi","repo":"ours"}`, "request.url", "")
+	in.Do("POST "+runtest.Item(page, 1)+"/preview", `{"arguments": {"id": 8}}`).Has("request.url", "~/orders/8?")
+	in.Send("POST "+runtest.Item(page, 1)+"/preview", `{"arguments": {"id": "x"}}`).Refused(http.StatusUnprocessableEntity, "arguments")
 	in.Get("/inbox?endpoint=github").Has("items.#.call.name", `["create_issue"]`)
 
 	in.Do("PATCH /endpoints/github", `{"active": false}`)
-	in.Get(item(page, 2)).Has("request", "", "request_error", "~is switched off")
+	in.Get(runtest.Item(page, 2)).Has("request", "", "request_error", "~is switched off")
 	in.Do("PATCH /endpoints/github", `{"active": true}`)
 	in.Do("POST /inbox/answers", `{"action": "approve", "filter": {}, "as_of": %s}`, page.Field("as_of")).Has("answered", "3")
 	in.Rest(run.Path()).Has("tool_calls.1.result", "~GET /v1/"+pathKey+"/orders/7?fields=a,b")
@@ -94,12 +87,12 @@ func TestAnAnswerInBulkLeavesLaterCallsAndOutlivesARefusal(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t), StartBackend(t)
 	in.Model(Calls(`pay {}`, `pay {}`, `ask {}`), Calls(`pay {}`))
-	tools := Tools(HTTPTool("pay", "post", backend.URL, needsApproval), Tool("ask"))
+	tools := Tools(HTTPTool("pay", "post", backend.URL, runtest.NeedsApproval), Tool("ask"))
 	in.Run(tools)
 	seen := in.Get("/inbox")
 	late := in.Run(tools)
 
-	in.Do("POST "+item(seen, 0)+"/answer", `{"action": "deny"}`)
+	in.Do("POST "+runtest.Item(seen, 0)+"/answer", `{"action": "deny"}`)
 	in.Do("POST /inbox/answers", `{"action": "deny", "reason": "No", "ids": [%q, "nonsense", %q]}`, seen.Field("items.0.id"), seen.Field("items.1.id")).
 		Has("answered", "1", "refused", "2", "results.#.status", "[409,404,200]", "results.0.error", "~is denied")
 	in.Do("POST /inbox/answers", `{"action": "approve", "filter": {}, "as_of": %s}`, seen.Field("as_of")).Has("results.#.status", "[409]")
@@ -120,19 +113,19 @@ func TestAnAnswerInBulkLeavesLaterCallsAndOutlivesARefusal(t *testing.T) {
 	in.Send("GET /inbox?pipeline=none", "").Refused(http.StatusNotFound, "none")
 	in.Do("POST /projects", `{"name": "other"}`)
 	in.Get("/inbox?project=other").Has("total", "0")
-	in.Send("POST "+item(seen, 2)+"/answer?project=other", `{"action": "deny"}`).Refused(http.StatusNotFound, "")
+	in.Send("POST "+runtest.Item(seen, 2)+"/answer?project=other", `{"action": "deny"}`).Refused(http.StatusNotFound, "")
 }
 
 func TestOfManyDecisionsAtOnceOneWins(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t), StartBackend(t)
 	in.Model(Calls(`pay {}`), Says("Done"))
-	run := in.Run(Tools(HTTPTool("pay", "post", backend.URL+"/pay", needsApproval)))
-	call := item(in.Get("/inbox"), 0)
+	run := in.Run(Tools(HTTPTool("pay", "post", backend.URL+"/pay", runtest.NeedsApproval)))
+	call := runtest.Item(in.Get("/inbox"), 0)
 	statuses := make([]int, 8)
 	var deciders sync.WaitGroup
 	for i := range statuses {
-		deciders.Go(func() { statuses[i] = in.Send("POST "+call+"/answer", approve).Status })
+		deciders.Go(func() { statuses[i] = in.Send("POST "+call+"/answer", runtest.Approval).Status })
 	}
 	deciders.Wait()
 	in.Rest(run.Path()).Has("status", "completed", "tool_calls.0.answers.#", "1")
@@ -145,15 +138,15 @@ func TestALateApprovalDoesNotRepeatAWrite(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t), StartBackend(t)
 	in.Model(Calls(`pay {}`), Says("Done"))
-	run := in.Run(Tools(HTTPTool("pay", "post", backend.URL+"/held", needsApproval)))
-	held := item(in.Get("/inbox"), 0)
-	in.Do("POST "+held+"/answer", approve)
+	run := in.Run(Tools(HTTPTool("pay", "post", backend.URL+"/held", runtest.NeedsApproval)))
+	held := runtest.Item(in.Get("/inbox"), 0)
+	in.Do("POST "+held+"/answer", runtest.Approval)
 	<-backend.Held
 	in.Restart()
 	in.Rest(run.Path()).Has("tool_calls.0.status", "outcome_unknown")
 	backend.Release()
 
-	in.Send("POST "+held+"/answer", approve).Refused(http.StatusConflict, "is now outcome_unknown")
+	in.Send("POST "+held+"/answer", runtest.Approval).Refused(http.StatusConflict, "is now outcome_unknown")
 	asOf := in.Get("/inbox").Field("as_of")
 	in.Do("POST /inbox/answers", `{"action": "approve", "filter": {}, "as_of": %s}`, asOf).Has("results.0.error", "~may have taken effect")
 	in.Do("POST /inbox/answers", `{"action": "approve", "filter": {"status": "outcome_unknown"}, "as_of": %s}`, asOf).Has("answered", "1")
@@ -175,8 +168,8 @@ func TestACancelledRunKeepsItsUnknownOutcomeUntilAPersonKnowsIt(t *testing.T) {
 	}
 	removeAll(0)
 
-	call := item(in.Get("/inbox").Has("items.#.call.status", `["outcome_unknown"]`, "items.0.run_status", "cancelled"), 0)
-	in.Send("POST "+call+"/answer", approve).Refused(http.StatusConflict, "sends nothing more")
+	call := runtest.Item(in.Get("/inbox").Has("items.#.call.status", `["outcome_unknown"]`, "items.0.run_status", "cancelled"), 0)
+	in.Send("POST "+call+"/answer", runtest.Approval).Refused(http.StatusConflict, "sends nothing more")
 	in.Do("POST "+call+"/answer", `{"action": "respond", "content": "It was paid"}`)
 	in.Get(path).Has("status", "cancelled", "tool_calls.0.result", "It was paid")
 	in.Get("/inbox").Has("total", "0")
@@ -224,14 +217,14 @@ func TestAFailedRunGoesOnFromItsAnswersWhenRetried(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t), StartBackend(t)
 	in.Model(Calls(`pay {}`, `pay {}`))
-	path := in.Run(Tools(HTTPTool("pay", "post", backend.URL, needsApproval))).Path()
+	path := in.Run(Tools(HTTPTool("pay", "post", backend.URL, runtest.NeedsApproval))).Path()
 	page := in.Get("/inbox")
 	in.Do("DELETE /providers/fake", "")
-	in.Do("POST "+item(page, 0)+"/answer", approve)
+	in.Do("POST "+runtest.Item(page, 0)+"/answer", runtest.Approval)
 	in.Rest(path).Has("status", "failed")
 
 	in.Get("/inbox").Has("items.#.run_status", `["failed"]`)
-	in.Do("POST "+item(page, 1)+"/answer", `{"action": "deny"}`)
+	in.Do("POST "+runtest.Item(page, 1)+"/answer", `{"action": "deny"}`)
 	in.Model(Says("Done"))
 	in.Do("POST "+path+"/retry?wait=1m", "").Has("status", "completed", "tool_calls.#.status", `["ok","denied"]`)
 }

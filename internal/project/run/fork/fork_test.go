@@ -1,4 +1,4 @@
-package run_test
+package fork_test
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package run_test
+package retention_test
 
 import (
 	"net/http"
