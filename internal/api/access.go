@@ -44,19 +44,19 @@ func (a access) roles() []auth.Role {
 	}
 }
 
-// A rule is what the door checks for one route.
+// A rule is what ServeHTTP checks for one route, before the route sees a request.
 type rule struct {
 	who   access
-	roles []auth.Role
+	roles []auth.Role // of who
 	level level
 
-	operation  *huma.Operation
+	operation  *huma.Operation // as the OpenAPI document has it
 	parameters queryParameters
 	key        keyUse
 }
 
-// authorize lets a caller in, and finds where the request acts. A project in
-// which the caller has no role is as unknown as another org's.
+// authorize refuses a caller whom the rule does not allow, and sets the request's project
+// and scope. A project in which the caller has no role is as unknown as another org's.
 func (s *server) authorize(x *exchange, r rule) (err error) {
 	c := x.caller
 	x.scope = auth.Scope{OrgID: c.OrgID, CallerID: c.ID, CallerName: c.Name}
@@ -78,14 +78,16 @@ func (s *server) authorize(x *exchange, r rule) (err error) {
 	if held < 0 {
 		return fault.Forbidden("this takes the role %s", r.who)
 	}
-	if r.roles[held] == auth.Runner && !holds(auth.Owner) {
+	isOnlyRunner := r.roles[held] == auth.Runner && !holds(auth.Owner)
+	if isOnlyRunner {
 		x.scope.RunnerID = c.ID
 	}
 	return nil
 }
 
 // projectRef returns the id or name of the project that a request is for. Many clients
-// of OpenAI's API can be given no more than a URL and a key.
+// of OpenAI's API can be given no more than a URL and a key, so its routes also take a
+// header, or else the caller's only project.
 func (x *exchange) projectRef() string {
 	named := x.r.URL.Query().Get("project")
 	if isServed(x.r.URL.Path) {

@@ -1,5 +1,10 @@
 // Package api owns the HTTP API: its routes, its errors and its OpenAPI document.
-// A handler decodes, calls one feature and answers; the rules are the features'.
+//
+// Every request passes ServeHTTP (serve.go), which finds out who has sent it and checks
+// that against the route's rule (access.go). A route is added with a function of route.go,
+// in the file of the thing that it is about, such as runs.go or answers.go. Its handler
+// decodes, calls one feature and answers; the rules are the features'. An error becomes
+// a status in problem.go, and Idempotency-Key is handled for all routes in idempotency.go.
 package api
 
 import (
@@ -53,7 +58,7 @@ type Config struct {
 	Suites      *eval.Service
 	Telemetry   *telemetry.Telemetry
 
-	URL        string       // that people reach the server by
+	URL        string       // the address by which people reach the server
 	Pages      http.Handler // for the paths that are not the API's
 	Log        *slog.Logger
 	BodyLimits document.Limits
@@ -61,6 +66,7 @@ type Config struct {
 	MetricsToken string // lets its holder read the metrics, and nothing else; empty for none
 }
 
+// A server is the handler that New returns. Its routes and rules do not change after that.
 type server struct {
 	Config
 	mux     *http.ServeMux
@@ -71,7 +77,7 @@ type server struct {
 	answers answer.Service
 	served  *served.Service // one for all protocols
 
-	reportOutage rate.Sometimes // as every request meets it
+	reportOutage rate.Sometimes // logs an outage seldom, as every request meets it
 }
 
 // New returns the handler of all routes.
@@ -111,7 +117,7 @@ func New(config Config) (http.Handler, error) {
 	s.addSecretRoutes()
 	s.addToolRoutes()
 	s.addPromptRoutes()
-	s.addCheckRoutes()
+	s.addValidationRoutes()
 	s.addRunRoutes()
 	s.addInboxRoutes()
 	s.addPipelineRoutes()
@@ -121,6 +127,8 @@ func New(config Config) (http.Handler, error) {
 	return s, nil
 }
 
+// writeJSON is how every reply is encoded. Text from models and tools may be invalid UTF-8
+// or repeat a name, and must not fail a reply for that.
 func writeJSON(w io.Writer, v any) error {
 	return json.MarshalWrite(w, v, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }

@@ -24,6 +24,7 @@ type (
 	}
 )
 
+// contributor returns the request's caller as a tasker or reviewer of its project.
 func contributor(ctx context.Context) pipeline.Contributor {
 	return pipeline.ContributorOf(callerOf(ctx), exchangeOf(ctx).scope)
 }
@@ -41,9 +42,9 @@ func (s *server) addAssignmentRoutes(g group) {
 	handleAssignment(g, route{"GET /assignments/{id}", contributors, "getAssignment", "Get an assignment", http.StatusOK},
 		func(context.Context, pipeline.Contributor, string) error { return nil })
 	handleAssignment(g, route{"POST /assignments/{id}/claim", contributors, "claimAssignment", "Claim an assignment, or renew your claim", http.StatusOK}, s.Pipelines.Claim)
-	handleAnswer(g, route{"PUT /assignments/{id}/draft", contributors, "saveDraft", "Keep an unfinished answer, and renew your claim", http.StatusOK}, s.Pipelines.SaveDraft)
-	handleAnswer(g, route{"POST /assignments/{id}/submit", contributors, "submitAssignment", "Submit fields, or a review's verdict", http.StatusOK}, s.Pipelines.Submit)
-	handleAnswer(g, route{"POST /assignments/{id}/regenerate", contributors, "regenerateAssignmentField", "Have a kept correction or a stale value generated anew", http.StatusOK},
+	handleAssignmentBody(g, route{"PUT /assignments/{id}/draft", contributors, "saveDraft", "Keep an unfinished answer, and renew your claim", http.StatusOK}, s.Pipelines.SaveDraft)
+	handleAssignmentBody(g, route{"POST /assignments/{id}/submit", contributors, "submitAssignment", "Submit fields, or a review's verdict", http.StatusOK}, s.Pipelines.Submit)
+	handleAssignmentBody(g, route{"POST /assignments/{id}/regenerate", contributors, "regenerateAssignmentField", "Have a kept correction or a stale value generated anew", http.StatusOK},
 		s.Pipelines.RequestRedo)
 	handleNoContent(g, route{"POST /assignments/{id}/release", contributors, "releaseAssignment", "Give an assignment back", http.StatusNoContent},
 		func(ctx context.Context, _ auth.Scope, p ByID) error {
@@ -67,13 +68,14 @@ func handleAssignment(g group, r route, act func(context.Context, pipeline.Contr
 	})
 }
 
-// handleAnswer is handleAssignment for an action that takes a body.
-func handleAnswer[B any](g group, r route, act func(context.Context, pipeline.Contributor, string, B) error) {
+// handleAssignmentBody is handleAssignment for an action that takes a body.
+func handleAssignmentBody[B any](g group, r route, act func(context.Context, pipeline.Contributor, string, B) error) {
 	handleBody(g, r, func(ctx context.Context, _ auth.Scope, p ByID, body B) (pipeline.Assignment, error) {
 		return g.assignmentAfter(ctx, p.ID, act(ctx, contributor(ctx), p.ID, body))
 	})
 }
 
+// assignmentAfter returns an assignment as an action has left it, unless that has failed.
 func (s *server) assignmentAfter(ctx context.Context, id string, failure error) (pipeline.Assignment, error) {
 	if failure != nil {
 		return pipeline.Assignment{}, failure

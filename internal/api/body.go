@@ -15,46 +15,39 @@ import (
 
 const (
 	bodyTimeout = 2 * time.Minute
-	// maxOpenBody is for the routes that need no sign-in, whose bodies are a few short texts.
-	maxOpenBody = 16 << 10
+	// maxAnonymousBody is for the routes that need no sign-in, whose bodies are a few short texts.
+	maxAnonymousBody = 16 << 10
 )
 
-// readBody decodes a JSON or YAML body as files are decoded, so that a document
-// gets the same answer wherever it comes from. For YAML, locate adds the line
-// to an error about one of its fields. None of the filters may be empty.
-func (s *server) readBody(x *exchange, v any, filters ...filterPath) (locate func(error) error, err error) {
+// readBody decodes a JSON or YAML body into v as files are decoded, so that a document gets
+// the same answer wherever it comes from. An empty body leaves v as it is.
+//
+// locate is never nil. For YAML, it adds the line to an error about one of the body's fields.
+func (s *server) readBody(x *exchange, v any) (locate func(error) error, err error) {
 	locate = func(err error) error { return err }
 	limits := s.limitsFor(v)
-	if x.caller.ID == "" {
-		x.r.Body = http.MaxBytesReader(x.w, x.r.Body, maxOpenBody)
-	}
-	data, err := readAll(x, limits.MaxBytes+1)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return locate, fault.New(fault.KindTooLarge, "the body is larger than the limit of %d bytes for a request without a sign-in", maxOpenBody)
-	}
+	data, err := readAll(x, limits.MaxBytes+1) // the parser refuses that one byte more
 	if err != nil {
-		return locate, fault.New(fault.KindMalformed, "the request's body could not be read: %v", err)
+		return locate, err
 	}
 	if len(bytes.TrimSpace(data)) == 0 && len(data) <= limits.MaxBytes {
 		return locate, nil
 	}
+	isYAML := strings.Contains(x.r.Header.Get("Content-Type"), "yaml")
 	var source *document.Source
-	if strings.Contains(x.r.Header.Get("Content-Type"), "yaml") {
-		if source, err = document.Parse(data, limits); err == nil {
-			locate = source.Locate
-		}
+	if isYAML {
+		source, err = document.Parse(data, limits)
 	} else {
 		source, err = document.ParseJSON(bytes.TrimPrefix(data, []byte("\ufeff")), limits)
 	}
 	if err != nil {
 		return locate, err
 	}
-	x.body = source.JSON
-	err = document.Decode(source.JSON, v)
-	for i := 0; i < len(filters) && err == nil; i++ {
-		err = filters[i].check(source.JSON)
+	if isYAML {
+		locate = source.Locate
 	}
-	return locate, err
+	x.body = source.JSON
+	return locate, document.Decode(source.JSON, v)
 }
 
 // limitsFor leaves room for an OpenAPI document, which doubles at most when it is
@@ -68,15 +61,29 @@ func (s *server) limitsFor(body any) document.Limits {
 	return limits
 }
 
+// readAll reads a body up to a limit, within bodyTimeout. Its errors are faults.
 func readAll(x *exchange, limit int) ([]byte, error) {
+	if x.caller.ID == "" {
+		x.r.Body = http.MaxBytesReader(x.w, x.r.Body, maxAnonymousBody)
+	}
 	conn := http.NewResponseController(x.w)
 	if err := conn.SetReadDeadline(time.Now().Add(bodyTimeout)); err != nil {
-		return nil, err
+		return nil, unreadableBody(err)
 	}
 	data, err := io.ReadAll(io.LimitReader(x.r.Body, int64(limit)))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, fault.New(fault.KindTooLarge, "the body is larger than the limit of %d bytes for a request without a sign-in", maxAnonymousBody)
+	}
 	if err != nil {
-		return nil, err
+		return nil, unreadableBody(err)
 	}
 	// Left in place, the deadline would cancel a request that waits for its run.
-	return data, conn.SetReadDeadline(time.Time{})
+	if err := conn.SetReadDeadline(time.Time{}); err != nil {
+		return nil, unreadableBody(err)
+	}
+	return data, nil
+}
+
+func unreadableBody(err error) error {
+	return fault.New(fault.KindMalformed, "the request's body could not be read: %v", err)
 }

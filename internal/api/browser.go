@@ -14,7 +14,7 @@ import (
 // A site is the server as browsers know it. It keeps other sites' pages out.
 type site struct {
 	host        string // of the public URL, with no port
-	secure      bool
+	secure      bool   // the public URL is https
 	crossOrigin *http.CrossOriginProtection
 }
 
@@ -30,11 +30,12 @@ func newSite(address string) (site, error) {
 	return s, err
 }
 
-// check refuses a change that another origin's page asks for, and any request to
+// admit refuses a change that another origin's page asks for, and any request to
 // a name that is not ours: its owner could have pointed it at this server.
-func (s site) check(r *http.Request) error {
+func (s site) admit(r *http.Request) error {
 	host := strings.TrimSuffix(strings.ToLower((&url.URL{Host: r.Host}).Hostname()), ".")
-	if host != s.host && host != "localhost" && net.ParseIP(host) == nil {
+	isOurs := host == s.host || host == "localhost" || net.ParseIP(host) != nil
+	if !isOurs {
 		return fault.Forbidden("Toolroom does not answer to the name %q; if that is its address, start it with --public-url", host)
 	}
 	if s.crossOrigin.Check(r) != nil {
@@ -62,13 +63,14 @@ func (s site) setSession(w http.ResponseWriter, secret string) {
 	})
 }
 
-// client names where a request comes from, for counting wrong passwords. Toolroom
-// has no TLS of its own, so behind an https URL a private peer is a proxy, and
-// the last address that it forwards is its own finding.
+// client names where a request comes from, for counting wrong passwords. Toolroom has no
+// TLS of its own, so behind an https URL a private peer is a proxy. Of the addresses that
+// it forwards, only the last is one that it has seen itself; a client can make up the others.
 func (s site) client(r *http.Request) string {
 	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
 	addr := peer.Addr().Unmap()
-	if s.secure && (addr.IsLoopback() || addr.IsPrivate()) {
+	isLocal := addr.IsLoopback() || addr.IsPrivate()
+	if s.secure && isLocal {
 		chain := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
 		if last, err := netip.ParseAddr(strings.TrimSpace(chain[strings.LastIndex(chain, ",")+1:])); err == nil {
 			addr = last.Unmap()

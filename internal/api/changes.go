@@ -38,7 +38,8 @@ func (s *server) addChangeRoutes() {
 		route{"GET /tools/{ref}/changes/{change}", viewers, "getToolImpact", "Get the impact report of an edit", http.StatusOK})
 }
 
-// handleChanges adds the routes that read the changes of what find finds.
+// handleChanges adds the two routes that read the changes of an endpoint or of a project
+// tool. find looks that up by its id or name.
 func handleChanges(g group, find func(context.Context, auth.Scope, string) (impact.Subject, error), list, report route) {
 	handle(g, list, func(ctx context.Context, scope auth.Scope, p pageByRef) (db.List[toolchange.Change], error) {
 		subject, err := find(ctx, scope, p.Ref)
@@ -64,10 +65,16 @@ func (s *server) changedEndpoint(ctx context.Context, scope auth.Scope, ref stri
 		return impact.Subject{}, err
 	}
 	projects, err := s.Auth.ProjectsWith(ctx, c, auth.Viewer)
-	projects = slices.DeleteFunc(projects, func(p auth.Project) bool { return len(e.ProjectIDs) > 0 && !slices.Contains(e.ProjectIDs, p.ID) })
-	return impact.Subject{Log: e.Changes(scope.OrgID), Endpoint: &e, Projects: projects}, err
+	if err != nil {
+		return impact.Subject{}, err
+	}
+	if isLimited := len(e.ProjectIDs) > 0; isLimited {
+		projects = slices.DeleteFunc(projects, func(p auth.Project) bool { return !slices.Contains(e.ProjectIDs, p.ID) })
+	}
+	return impact.Subject{Log: e.Changes(scope.OrgID), Endpoint: &e, Projects: projects}, nil
 }
 
+// changedTool returns a project tool, whose changes touch only its own project.
 func (s *server) changedTool(ctx context.Context, scope auth.Scope, ref string) (impact.Subject, error) {
 	log, err := s.Prompts.ToolChanges(ctx, scope, ref)
 	return impact.Subject{Log: log, Projects: []auth.Project{exchangeOf(ctx).project}}, err

@@ -15,6 +15,7 @@ func (s *server) assessor() impact.Assessor {
 	return impact.Assessor{DB: s.DB, Prompts: s.Prompts, Runs: s.Runs, Pipelines: s.Pipelines, Suites: s.Suites}
 }
 
+// secretUses names all in the project that sends a secret.
 func (s *server) secretUses(ctx context.Context, scope auth.Scope, ref string) (dependents, error) {
 	secret, err := s.Vault.Get(ctx, scope, ref)
 	if err != nil {
@@ -24,6 +25,7 @@ func (s *server) secretUses(ctx context.Context, scope auth.Scope, ref string) (
 	return dependents{items}, err
 }
 
+// providerUses names all that uses a provider's models, in the projects that the caller can view.
 func (s *server) providerUses(ctx context.Context, orgID, ref string) (dependents, error) {
 	provider, err := s.Providers.Get(ctx, orgID, ref)
 	if err != nil {

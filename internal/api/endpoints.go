@@ -97,16 +97,20 @@ func (s *server) addGalleryRoutes() {
 		})
 }
 
+// endpointUses names all that binds an endpoint, in any project.
 func (s *server) endpointUses(ctx context.Context, orgID, ref string) (uses endpointUses, err error) {
 	e, err := s.Endpoints.Get(ctx, orgID, ref)
-	if err == nil {
-		uses.BoundBy, err = s.Prompts.Uses(ctx, orgID, e)
+	if err != nil {
+		return uses, err
 	}
-	if err == nil {
-		uses.Fields, err = s.Pipelines.Uses(ctx, orgID, e)
+	uses.BoundBy, err = s.Prompts.Uses(ctx, orgID, e)
+	if err != nil {
+		return uses, err
 	}
-	if err == nil {
-		uses.Suites, err = s.Suites.Uses(ctx, orgID, e)
+	uses.Fields, err = s.Pipelines.Uses(ctx, orgID, e)
+	if err != nil {
+		return uses, err
 	}
+	uses.Suites, err = s.Suites.Uses(ctx, orgID, e)
 	return uses, err
 }

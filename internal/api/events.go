@@ -31,7 +31,7 @@ func (s *server) addEventsRoute(g group) {
 			if !stream.begun {
 				return nil, err
 			}
-			// It is too late for a problem. The reader resumes, and gets one if it lasts.
+			// It is too late for a problem. The reader will resume, and get one if the error lasts.
 			return &huma.StreamResponse{Body: func(huma.Context) {}}, nil
 		})
 
@@ -55,11 +55,13 @@ func jsonText(content *huma.Schema) *huma.Schema {
 	return &huma.Schema{Type: huma.TypeString, Extensions: map[string]any{"contentMediaType": "application/json", "contentSchema": content}}
 }
 
+// An eventStream writes server-sent events. Until it has begun, the reply can still be a problem.
 type eventStream struct {
 	w     http.ResponseWriter
 	begun bool
 }
 
+// send writes a run's events. Only a durable one has an id to resume from.
 func (s *eventStream) send(events []run.Event) error {
 	var text bytes.Buffer
 	for _, event := range events {
@@ -82,7 +84,8 @@ func writeData(text *bytes.Buffer, data any) error {
 	return err
 }
 
-// write sends events at once, or else a comment that keeps the connection open.
+// write sends a text of events at once. For an empty one it sends a comment, which keeps
+// the connection open.
 func (s *eventStream) write(text *bytes.Buffer) error {
 	if !s.begun {
 		s.begun = true

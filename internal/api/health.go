@@ -22,11 +22,12 @@ type health struct {
 	Status string `json:"status" enum:"ok"`
 }
 
+// addHealthRoutes adds the two probes, which are outside Prefix and need no sign-in.
 func (s *server) addHealthRoutes() {
-	probe := func(path, id, summary string, check func(context.Context) error) {
+	probe := func(path, id, summary string, test func(context.Context) error) {
 		op := huma.Operation{Method: http.MethodGet, Path: path, OperationID: id, Summary: summary, Tags: []string{"Health"}}
 		huma.Register(s.huma, op, func(ctx context.Context, _ *noParams) (*reply[health], error) {
-			if err := check(ctx); err != nil {
+			if err := test(ctx); err != nil {
 				x := exchangeOf(ctx)
 				return nil, s.refusal(x.w, x.r, err)
 			}
@@ -37,6 +38,7 @@ func (s *server) addHealthRoutes() {
 	probe(readinessPath, "getReadiness", "See that the process can take work", s.ready)
 }
 
+// ready returns why the process should be sent no work now, or nil.
 func (s *server) ready(ctx context.Context) error {
 	if s.Runs.Draining() {
 		return fault.Unavailable("the server is stopping")

@@ -19,12 +19,12 @@ const keyHeader = "Idempotency-Key"
 type keyUse int
 
 const (
-	keyUnused      keyUse = iota
-	keyWithWrite          // it is taken with the route's first write
-	keyBeforeSends        // it is taken before the route calls a tool
+	keyUnused      keyUse = iota // the route has no use for a key, or keeps it itself
+	keyWithWrite                 // it is taken with the route's first write
+	keyBeforeSends               // it is taken before the route calls a tool
 )
 
-// keyUseOf gives a key to every POST that has no reason to go without, so that a new
+// keyUseOf has every POST take a key unless there is a reason against it, so that a new
 // route cannot forget to.
 func keyUseOf(r route, op *huma.Operation) keyUse {
 	switch r.id {
@@ -54,16 +54,13 @@ func addKey(r route, op *huma.Operation) keyUse {
 	return use
 }
 
-// keyed returns the request as its key's store sees it, or false if it has no key.
-func (s *server) keyed(x *exchange) (idempotency.Request, bool) {
+// keyedRequest returns the request as the store of keys sees it, or false if it has no key
+// that its route takes. A repeat may wait for another time, name its project another way,
+// and have its members in another order.
+func (s *server) keyedRequest(x *exchange) (idempotency.Request, bool) {
 	key := x.r.Header.Get(keyHeader)
 	if key == "" || x.rule.key == keyUnused {
 		return idempotency.Request{}, false
-	}
-	// A project's owners share their keys, so that a key outlasts a change of token.
-	holder := x.caller.ID
-	if x.project.ID != "" && x.caller.Holds(auth.Owner, x.project.ID) && x.rule.who != contributors {
-		holder = ""
 	}
 	query := x.r.URL.Query()
 	query.Del("wait")
@@ -72,22 +69,37 @@ func (s *server) keyed(x *exchange) (idempotency.Request, bool) {
 	_ = body.Format(jsontext.ReorderRawObjects(true)) // it fails only if there is no body
 	digest := func(parts ...string) string { return s.Vault.Digest([]byte(strings.Join(parts, "\x00"))) }
 	return idempotency.Request{
-		Key:    digest(x.scope.OrgID, x.scope.ProjectID, holder, x.r.URL.Path, key),
+		Key:    digest(x.scope.OrgID, x.scope.ProjectID, x.keyHolder(), x.r.URL.Path, key),
 		Digest: digest(query.Encode(), string(body)),
 		Sends:  x.rule.key == keyBeforeSends,
 	}, true
+}
+
+// keyHolder returns whose keys a request's key is one of. A project's owners share theirs,
+// under no name, so that a key outlasts a change of token.
+func (x *exchange) keyHolder() string {
+	if x.project.ID == "" {
+		return x.caller.ID
+	}
+	if x.rule.who == contributors { // an assignment is one person's work, even an owner's
+		return x.caller.ID
+	}
+	if x.caller.Holds(auth.Owner, x.project.ID) {
+		return ""
+	}
+	return x.caller.ID
 }
 
 // replyOnce calls a route's handler, unless an earlier request has had the same key.
 // A request with a key gets the first one's reply, as a storedReply.
 func replyOnce[R any](ctx context.Context, s *server, handler func(context.Context) (R, error)) (*reply[R], error) {
 	x := exchangeOf(ctx)
-	req, ok := s.keyed(x)
+	keyed, ok := s.keyedRequest(x)
 	if !ok || x.rule.waits() {
 		result, err := handler(ctx)
 		return &reply[R]{result}, err
 	}
-	text, err := s.Keys.Do(ctx, req, func(ctx context.Context) (string, error) {
+	text, err := s.Keys.Do(ctx, keyed, func(ctx context.Context) (string, error) {
 		result, err := handler(ctx)
 		if err != nil {
 			return "", err
@@ -119,12 +131,12 @@ func only(id string) action {
 // actOnce calls act, unless an earlier request has had the same key. It returns that one's id.
 func (s *server) actOnce(ctx context.Context, act action) (string, error) {
 	x := exchangeOf(ctx)
-	req, ok := s.keyed(x)
+	keyed, ok := s.keyedRequest(x)
 	if !ok {
 		return act(ctx)
 	}
-	req.Result = x.r.PathValue("id") // if it has one, it acts on that
-	return s.Keys.Do(ctx, req, idempotency.Action(act))
+	keyed.Result = x.r.PathValue("id") // a route with an id acts on that, so its result is known already
+	return s.Keys.Do(ctx, keyed, idempotency.Action(act))
 }
 
 // A storedReply is a success that has been encoded already. It travels as an error, as

@@ -4,10 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
-	"github.com/toolroom-dev/toolroom/internal/project/run/answer"
 	"github.com/toolroom-dev/toolroom/internal/project/run/inbox"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -19,20 +16,6 @@ type (
 	}
 	projectInboxes struct {
 		Items []inbox.ProjectInbox `json:"items" doc:"By name, and only those in which a call waits."`
-	}
-	bulkAnswer struct {
-		inbox.Selection
-		answer.Answer
-	}
-	bulkResults struct {
-		Answered int          `json:"answered"`
-		Refused  int          `json:"refused"`
-		Results  []bulkResult `json:"results"`
-	}
-	bulkResult struct {
-		ID     string `json:"id"`
-		Status int    `json:"status" doc:"That the answer would have got by itself: 200, or 409 for a call that no longer waits."`
-		Error  string `json:"error,omitzero"`
 	}
 )
 
@@ -61,11 +44,6 @@ func (s *server) addInboxRoutes() {
 		func(ctx context.Context, scope auth.Scope, p ByID, body trialRequest) (inbox.OpenCallDetail, error) {
 			return inbox.Get(ctx, s.Prompts, scope, p.ID, body.Arguments)
 		})
-	handleBody(g, route{"POST /inbox/{id}/answer", owners, "answerOpenCall", "Approve it, deny it or give its response", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p ByID, a answer.Answer) (run.Call, error) {
-			return s.answers.One(ctx, scope, p.ID, a)
-		})
-	handleBody(g, route{"POST /inbox/answers", owners, "answerOpenCalls", "Answer many alike, with a result for each", http.StatusOK}, s.answerMany)
 }
 
 func (s *server) projectInboxes(ctx context.Context, scope auth.Scope, _ noParams) (projectInboxes, error) {
@@ -75,24 +53,4 @@ func (s *server) projectInboxes(ctx context.Context, scope auth.Scope, _ noParam
 	}
 	items, err := inbox.CountByProject(s.DB.Read(ctx), scope.OrgID, projects)
 	return projectInboxes{items}, err
-}
-
-func (s *server) answerMany(ctx context.Context, scope auth.Scope, _ noParams, body bulkAnswer) (bulk bulkResults, err error) {
-	if body.Filter != nil {
-		if err := s.resolveFilter(ctx, scope, body.Filter.Prompt, &body.Filter.Pipeline); err != nil {
-			return bulk, fault.Under("filter", err)
-		}
-	}
-	answers, err := s.answers.Many(ctx, scope, body.Selection, body.Answer)
-	for _, answered := range answers {
-		result := bulkResult{ID: answered.ItemID, Status: http.StatusOK}
-		if answered.Err != nil {
-			problem := s.problem(exchangeOf(ctx).r, answered.Err)
-			result.Status, result.Error = problem.Status, problem.Detail
-			bulk.Refused++
-		}
-		bulk.Results = append(bulk.Results, result)
-	}
-	bulk.Answered = len(answers) - bulk.Refused
-	return bulk, err
 }

@@ -44,18 +44,20 @@ func (s *server) addOAuthRoutes() {
 	})
 }
 
-// finishSignIn trusts the callback's state alone, which only the admin who began
-// the sign-in was given.
+// finishSignIn takes the browser that an authorization server sends back. It asks for no
+// session: the callback's state is proof enough, as only the admin who began was given it.
 func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	e, err := s.Endpoints.FinishSignIn(r.Context(), r.URL.Query())
-	status, title, text := http.StatusOK, "Connected", "Toolroom can now use "+e.Name+". You can close this window."
+	status := http.StatusOK
+	outcome := callbackOutcome{Title: "Connected", Text: "Toolroom can now use " + e.Name + ". You can close this window."}
 	if err != nil {
 		problem := s.problem(r, err)
-		status, title, text = problem.Status, "Not connected", problem.Detail
+		status = problem.Status
+		outcome = callbackOutcome{Title: "Not connected", Text: problem.Detail}
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
-	_ = callbackPage.Execute(w, callbackOutcome{Title: title, Text: text}) // it fails only if the client has gone
+	_ = callbackPage.Execute(w, outcome) // it fails only if the client has gone
 }

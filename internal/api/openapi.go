@@ -102,7 +102,7 @@ func qualified(pkg, name string) string {
 	return title(prefix) + strings.TrimPrefix(title(name), title(prefix))
 }
 
-// documented returns the document's own copy of an operation.
+// documented returns the document's own copy of an operation that has been registered.
 func documented(doc *huma.OpenAPI, op huma.Operation) *huma.Operation {
 	item := doc.Paths[op.Path]
 	return map[string]*huma.Operation{
@@ -114,12 +114,15 @@ func documented(doc *huma.OpenAPI, op huma.Operation) *huma.Operation {
 	}[op.Method]
 }
 
+// addOpenAPIRoute serves the document, to anyone. It must come after all other routes.
 func (s *server) addOpenAPIRoute() {
 	doc := s.huma.OpenAPI()
 	for _, schema := range doc.Components.Schemas.Map() {
 		for _, property := range schema.Properties {
 			// huma expects an empty list to be written as null. Ours never is.
-			property.Nullable = property.Nullable && property.Type != huma.TypeArray
+			if property.Type == huma.TypeArray {
+				property.Nullable = false
+			}
 		}
 	}
 	text := sync.OnceValues(func() ([]byte, error) { return json.Marshal(doc) })

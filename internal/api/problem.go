@@ -15,6 +15,7 @@ import (
 // statusClientGone is nginx's code for a request that its client gave up on.
 const statusClientGone = 499
 
+// statusOf is the one place where the kinds of fault become HTTP statuses.
 func statusOf(kind fault.Kind) int {
 	switch kind {
 	case fault.KindMalformed:
@@ -42,19 +43,11 @@ func newProblem(status int, detail string) *huma.ErrorModel {
 	return &huma.ErrorModel{Status: status, Title: http.StatusText(status), Detail: detail}
 }
 
-// problem returns what a client is told of an error. Our own go to the log instead.
+// problem returns what a client is told of an error. Only a fault is told as it is.
 func (s *server) problem(r *http.Request, err error) *huma.ErrorModel {
 	own, ok := errors.AsType[*fault.Error](err)
-	cause := outageCause(err)
-	switch {
-	case !ok && r.Context().Err() != nil:
-		return newProblem(statusClientGone, "the request was cancelled")
-	case !ok && cause != "":
-		s.reportOutage.Do(func() { s.Log.Error("requests are being refused", "error", err) })
-		return newProblem(http.StatusServiceUnavailable, cause+"; try again shortly")
-	case !ok:
-		s.Log.Error("a request failed", "method", r.Method, "path", r.URL.Path, "error", err)
-		return newProblem(http.StatusInternalServerError, "something went wrong in Toolroom; the server's log has the cause")
+	if !ok {
+		return s.internalProblem(r, err)
 	}
 	problem := newProblem(statusOf(own.Kind), own.Error())
 	if own.Field != "" {
@@ -64,6 +57,20 @@ func (s *server) problem(r *http.Request, err error) *huma.ErrorModel {
 		problem.Errors = append(problem.Errors, &huma.ErrorDetail{Location: own.Fix.Param, Message: own.Summary()})
 	}
 	return problem
+}
+
+// internalProblem returns the problem for an error that is not the request's fault. Its
+// text may hold what the client must not see, so it goes to the log.
+func (s *server) internalProblem(r *http.Request, err error) *huma.ErrorModel {
+	if r.Context().Err() != nil {
+		return newProblem(statusClientGone, "the request was cancelled")
+	}
+	if cause := outageCause(err); cause != "" {
+		s.reportOutage.Do(func() { s.Log.Error("requests are being refused", "error", err) })
+		return newProblem(http.StatusServiceUnavailable, cause+"; try again shortly")
+	}
+	s.Log.Error("a request failed", "method", r.Method, "path", r.URL.Path, "error", err)
+	return newProblem(http.StatusInternalServerError, "something went wrong in Toolroom; the server's log has the cause")
 }
 
 // outageCause says, in words fit for anyone, what the server lacks for now. It is
@@ -78,12 +85,16 @@ func outageCause(err error) string {
 	return ""
 }
 
-// refusal is problem for a reply, to which it adds the headers that go with it.
+// refusal returns the problem for an error, and sets the headers that go with it.
 func (s *server) refusal(w http.ResponseWriter, r *http.Request, err error) *huma.ErrorModel {
 	problem := s.problem(r, err)
-	explainStatus(w.Header(), problem.Status)
-	if fault.Is(err, fault.KindOverloaded) {
+	switch {
+	case problem.Status == http.StatusUnauthorized:
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	case problem.Status == http.StatusServiceUnavailable, fault.Is(err, fault.KindOverloaded):
 		w.Header().Set("Retry-After", "5")
+	case problem.Status == http.StatusTooManyRequests:
+		w.Header().Set("Retry-After", "60")
 	}
 	return problem
 }
@@ -92,6 +103,7 @@ func (s *server) writeError(w http.ResponseWriter, r *http.Request, err error) {
 	writeProblem(w, r, s.refusal(w, r, err))
 }
 
+// writeProblem sends a problem, in OpenAI's shape if the route is one of that API.
 func writeProblem(w http.ResponseWriter, r *http.Request, problem *huma.ErrorModel) {
 	if isServed(r.URL.Path) {
 		sendServedError(w, servedError(problem))
@@ -102,26 +114,18 @@ func writeProblem(w http.ResponseWriter, r *http.Request, problem *huma.ErrorMod
 	_ = writeJSON(w, problem) // it fails only if the client has gone
 }
 
-// explainStatus adds the headers that go with a refusal.
-func explainStatus(h http.Header, status int) {
-	switch status {
-	case http.StatusUnauthorized:
-		h.Set("WWW-Authenticate", "Bearer")
-	case http.StatusTooManyRequests:
-		h.Set("Retry-After", "60")
-	case http.StatusServiceUnavailable:
-		h.Set("Retry-After", "5")
-	}
-}
-
-// nameParameters gives huma's refusal of a parameter the form of ours.
+// nameParameters is a huma.Transformer, which gives huma's refusal of a parameter the form
+// of ours: the parameter's bare name, and not its value. Only huma's own wording tells such
+// a refusal from a problem of ours, as both have the same type and status.
 func nameParameters(_ huma.Context, _ string, body any) (any, error) {
-	if problem, ok := body.(*huma.ErrorModel); ok && problem.Detail == "validation failed" {
-		for _, detail := range problem.Errors {
-			_, detail.Location, _ = strings.Cut(detail.Location, ".")
-			detail.Value = nil
-			problem.Detail = detail.Location + ": " + detail.Message
-		}
+	problem, ok := body.(*huma.ErrorModel)
+	if !ok || problem.Detail != "validation failed" {
+		return body, nil
 	}
-	return body, nil
+	for _, detail := range problem.Errors {
+		_, detail.Location, _ = strings.Cut(detail.Location, ".") // such as query.limit
+		detail.Value = nil
+		problem.Detail = detail.Location + ": " + detail.Message
+	}
+	return problem, nil
 }

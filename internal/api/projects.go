@@ -3,8 +3,11 @@ package api
 import (
 	"context"
 	"net/http"
+	"slices"
 
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 type named struct {
@@ -28,9 +31,23 @@ func (s *server) addProjectRoutes() {
 			if err != nil {
 				return err
 			}
-			if err := s.checkNoEndpointNames(ctx, scope.OrgID, project); err != nil {
+			if err := s.requireNoEndpointLists(ctx, scope.OrgID, project); err != nil {
 				return err
 			}
 			return s.Auth.DeleteProject(ctx, scope.OrgID, project.ID)
 		})
+}
+
+// requireNoEndpointLists refuses to delete a project that an endpoint is limited to. An
+// endpoint whose list became empty would be open to all projects.
+func (s *server) requireNoEndpointLists(ctx context.Context, orgID string, project auth.Project) error {
+	for e, err := range s.endpointsFrom(ctx, orgID, db.Page{}) {
+		if err != nil {
+			return err
+		}
+		if slices.Contains(e.ProjectIDs, project.ID) {
+			return fault.Conflict("the endpoint %q lists %s among its projects; take it out there first", e.Name, project.Name)
+		}
+	}
+	return nil
 }

@@ -2,7 +2,7 @@ package api
 
 import (
 	"context"
-	"slices"
+	"iter"
 
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
@@ -15,14 +15,16 @@ import (
 // Providers and endpoints are an admin's. Others read them only to pick models
 // and bind tools, and this file cuts them down to that.
 
+// providerFor returns what the caller is shown of a provider.
 func providerFor(c auth.Caller, p provider.Provider) provider.Provider {
 	if !c.IsAdmin() {
-		p.APIKeyPreview, p.BaseURL = "", originOnly(p.BaseURL)
+		p.APIKeyPreview = ""
+		p.BaseURL = originOnly(p.BaseURL)
 	}
 	return p
 }
 
-// originOnly is for addresses, as some services put the key in the path.
+// originOnly cuts an address down to its origin, as some services put the key in the path.
 func originOnly(address string) string {
 	u, err := egress.ParseURL(address)
 	if err != nil {
@@ -31,9 +33,9 @@ func originOnly(address string) string {
 	return egress.Origin(u)
 }
 
-// endpointFor returns what the caller is shown of an endpoint, if it is open to
-// a project that they may view.
-func endpointFor(c auth.Caller, e endpoint.Endpoint) (shown endpoint.Endpoint, open bool) {
+// endpointFor returns what the caller is shown of an endpoint, and whether they may see it
+// at all. They may if it is open to a project that they can view.
+func endpointFor(c auth.Caller, e endpoint.Endpoint) (shown endpoint.Endpoint, visible bool) {
 	if c.IsAdmin() {
 		return e, true
 	}
@@ -43,8 +45,13 @@ func endpointFor(c auth.Caller, e endpoint.Endpoint) (shown endpoint.Endpoint, o
 			theirs = append(theirs, e.Projects[i])
 		}
 	}
-	e.Projects, e.Headers, e.Marks, e.Redacted = theirs, nil, nil, nil
-	e.URL, e.SpecURL, e.Command = originOnly(e.URL), "", ""
+	e.Projects = theirs
+	e.URL = originOnly(e.URL)
+	e.SpecURL = ""
+	e.Command = ""
+	e.Headers = nil
+	e.Marks = nil
+	e.Redacted = nil
 	e.Auth = endpoint.AuthView{Scheme: endpoint.Scheme{Type: e.Auth.Type}, NeedsLogin: e.Auth.NeedsLogin}
 	if e.Error != "" { // it may quote the address
 		e.Error = "an admin can see why it failed"
@@ -52,42 +59,54 @@ func endpointFor(c auth.Caller, e endpoint.Endpoint) (shown endpoint.Endpoint, o
 	return e, len(e.ProjectIDs) == 0 || len(theirs) > 0
 }
 
+// getEndpoint does not let a caller tell a hidden endpoint from one that does not exist.
 func (s *server) getEndpoint(ctx context.Context, c auth.Caller, ref string) (endpoint.Endpoint, error) {
 	e, err := s.Endpoints.Get(ctx, c.OrgID, ref)
-	if shown, open := endpointFor(c, e); open {
-		return shown, err
+	if err != nil {
+		return endpoint.Endpoint{}, err
 	}
-	return endpoint.Endpoint{}, fault.NotFound("endpoint", ref)
+	shown, visible := endpointFor(c, e)
+	if !visible {
+		return endpoint.Endpoint{}, fault.NotFound("endpoint", ref)
+	}
+	return shown, nil
 }
 
+// listEndpoints fills a page with the endpoints that the caller may see.
 func (s *server) listEndpoints(ctx context.Context, c auth.Caller, page db.Page) (db.List[endpoint.Endpoint], error) {
 	var found []endpoint.Endpoint
-	for next := page; ; {
-		list, err := s.Endpoints.List(ctx, c.OrgID, next)
-		for _, e := range list.Items {
-			if shown, open := endpointFor(c, e); open {
-				found = append(found, shown)
-			}
+	for e, err := range s.endpointsFrom(ctx, c.OrgID, page) {
+		if err != nil {
+			return db.List[endpoint.Endpoint]{}, err
 		}
-		if err != nil || list.NextCursor == nil || len(found) >= page.Fetch() {
-			return db.Paged(page, found, func(e endpoint.Endpoint) string { return e.Name }), err
+		if shown, visible := endpointFor(c, e); visible {
+			found = append(found, shown)
 		}
-		next.Cursor = *list.NextCursor
+		if len(found) == page.Fetch() {
+			break
+		}
 	}
+	return db.Paged(page, found, func(e endpoint.Endpoint) string { return e.Name }), nil
 }
 
-// checkNoEndpointNames refuses a project to which an endpoint is limited.
-func (s *server) checkNoEndpointNames(ctx context.Context, orgID string, project auth.Project) error {
-	for page := (db.Page{}); ; {
-		list, err := s.Endpoints.List(ctx, orgID, page)
-		for _, e := range list.Items {
-			if slices.Contains(e.ProjectIDs, project.ID) {
-				return fault.Conflict("the endpoint %q lists %s among its projects; take it out there first", e.Name, project.Name)
+// endpointsFrom yields an org's endpoints from a page onwards, and ends after an error.
+func (s *server) endpointsFrom(ctx context.Context, orgID string, page db.Page) iter.Seq2[endpoint.Endpoint, error] {
+	return func(yield func(endpoint.Endpoint, error) bool) {
+		for {
+			list, err := s.Endpoints.List(ctx, orgID, page)
+			if err != nil {
+				yield(endpoint.Endpoint{}, err)
+				return
 			}
+			for _, e := range list.Items {
+				if !yield(e, nil) {
+					return
+				}
+			}
+			if list.NextCursor == nil {
+				return
+			}
+			page.Cursor = *list.NextCursor
 		}
-		if err != nil || list.NextCursor == nil {
-			return err
-		}
-		page.Cursor = *list.NextCursor
 	}
 }

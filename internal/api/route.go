@@ -19,18 +19,19 @@ const (
 	inProject
 )
 
-// A group is the routes of one sort of thing.
+// A group is the routes of one sort of thing, which share a tag in the OpenAPI document.
 type group struct {
 	*server
 	tag   string
 	level level
 }
 
-// A route is one operation.
+// A route describes one operation. Adding it with handle, or one of its kin, documents it
+// and gives it the rule that ServeHTTP checks.
 type route struct {
 	pattern string // a method and a path under Prefix, or one that starts with servedPrefix
 	who     access
-	id      string
+	id      string // the operation's, which names a method in generated clients
 	summary string
 	status  int // of a success
 }
@@ -61,9 +62,11 @@ func (g group) operation(r route) huma.Operation {
 	return op
 }
 
-// register adds a route with the parameters P and huma's output O.
+// register adds a route with the parameters P and huma's output O, and turns its handler's
+// errors into problems. It returns the operation in the document, for further changes.
 func register[P, O any](g group, r route, handler func(context.Context, auth.Scope, P) (*O, error)) *huma.Operation {
-	op, roles := g.operation(r), r.who.roles()
+	roles := r.who.roles()
+	op := g.operation(r)
 	g.methods[op.Path] = append(g.methods[op.Path], op.Method)
 	huma.Register(g.huma, op, func(ctx context.Context, params *P) (*O, error) {
 		x := exchangeOf(ctx)
@@ -84,9 +87,10 @@ func register[P, O any](g group, r route, handler func(context.Context, auth.Sco
 	return registered
 }
 
+// A reply is huma's output for a JSON body.
 type reply[R any] struct{ Body R }
 
-// handle adds a route that answers with R.
+// handle adds a route that takes the parameters P and no body, and answers with R.
 func handle[P, R any](g group, r route, handler func(context.Context, auth.Scope, P) (R, error)) *huma.Operation {
 	return register(g, r, func(ctx context.Context, scope auth.Scope, params P) (*reply[R], error) {
 		return replyOnce(ctx, g.server, func(ctx context.Context) (R, error) { return handler(ctx, scope, params) })
@@ -95,11 +99,14 @@ func handle[P, R any](g group, r route, handler func(context.Context, auth.Scope
 
 // handleBody adds a route that takes the body B and answers with R.
 func handleBody[P, B, R any](g group, r route, handler func(context.Context, auth.Scope, P, B) (R, error)) {
-	filters := filterPaths(reflect.TypeFor[B]())
+	filters := filtersOf(reflect.TypeFor[B]())
 	op := register(g, r, func(ctx context.Context, scope auth.Scope, params P) (*reply[R], error) {
 		var body B
-		locate, err := g.readBody(exchangeOf(ctx), &body, filters...)
+		locate, err := g.readBody(exchangeOf(ctx), &body)
 		if err != nil {
+			return nil, locate(err)
+		}
+		if err := filters.validate(exchangeOf(ctx).body); err != nil {
 			return nil, locate(err)
 		}
 		return replyOnce(ctx, g.server, func(ctx context.Context) (R, error) {

@@ -3,40 +3,15 @@ package api
 import (
 	"context"
 	"net/http"
-	"strconv"
-	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
-	"github.com/toolroom-dev/toolroom/internal/project/run/answer"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
-
-const maxWait = 10 * time.Minute
-
-// Waiting is the parameter of every route that answers with a run or a batch.
-type Waiting struct {
-	Wait string `query:"wait" example:"30s" doc:"Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes."`
-}
-
-func (w Waiting) patience() (time.Duration, error) {
-	if w.Wait == "" {
-		return 0, nil
-	}
-	text := w.Wait
-	if _, err := strconv.ParseUint(text, 10, 32); err == nil {
-		text += "s"
-	}
-	patience, err := time.ParseDuration(text)
-	if err != nil || patience < 0 {
-		return 0, fault.Invalid("wait", "must be a duration such as 30s")
-	}
-	return min(patience, maxWait), nil
-}
 
 type (
 	startParams struct {
@@ -56,12 +31,6 @@ type (
 		db.Page
 	}
 
-	toolResults struct {
-		Results []answer.Result `json:"results"`
-	}
-	decisions struct {
-		Decisions []answer.Decision `json:"decisions"`
-	}
 	retryOptions struct {
 		Model string `json:"model,omitzero" doc:"Another model to go on with."`
 	}
@@ -71,7 +40,7 @@ func (s *server) addRunRoutes() {
 	g := group{s, "Runs", inProject}
 	handleBody(g, route{"POST /runs", runners, "startRun", "Start a run", http.StatusCreated},
 		func(ctx context.Context, scope auth.Scope, p startParams, req engine.Request) (run.Run, error) {
-			if err := keepToSaved(scope, req.Prompt.Document, req.Model); err != nil {
+			if err := requireSavedPrompt(scope, req.Prompt.Document, req.Model); err != nil {
 				return run.Run{}, err
 			}
 			return s.runAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) {
@@ -99,28 +68,21 @@ func (s *server) addRunRoutes() {
 		})
 	s.addEventsRoute(g)
 	s.addRunActionRoutes(g)
+	s.addAnswerRoutes()
 	s.addForkRoutes(g)
 }
 
 func (s *server) addRunActionRoutes(g group) {
-	handleRunAction(g, route{"POST /runs/{id}/tool-results", runners, "addToolResults", "Give open calls their results", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, id string, body toolResults) error {
-			return s.answers.Respond(ctx, scope, id, body.Results)
-		})
-	handleRunAction(g, route{"POST /runs/{id}/decisions", owners, "addDecisions", "Approve or deny held calls", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, id string, body decisions) error {
-			return s.answers.Decide(ctx, scope, id, body.Decisions)
-		})
 	handleRunAction(g, route{"POST /runs/{id}/messages", runners, "addMessage", "Continue a completed run", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, id string, body engine.FollowUp) error {
-			if err := keepToSaved(scope, nil, body.Model); err != nil {
+			if err := requireSavedPrompt(scope, nil, body.Model); err != nil {
 				return err
 			}
 			return s.Runs.Continue(ctx, scope, id, body)
 		})
 	handleRunAction(g, route{"POST /runs/{id}/retry", runners, "retryRun", "Resume a failed run", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, id string, body retryOptions) error {
-			if err := keepToSaved(scope, nil, body.Model); err != nil {
+			if err := requireSavedPrompt(scope, nil, body.Model); err != nil {
 				return err
 			}
 			return s.Runs.Retry(ctx, scope, id, body.Model)
@@ -133,12 +95,15 @@ func (s *server) addRunActionRoutes(g group) {
 		})
 }
 
-// keepToSaved refuses a runner's own document or model: it runs prompts as their owners saved them.
-func keepToSaved(scope auth.Scope, doc *prompt.Document, model string) error {
+// requireSavedPrompt refuses a runner's own document or model, as a runner may only run
+// prompts as their owners have saved them.
+func requireSavedPrompt(scope auth.Scope, doc *prompt.Document, model string) error {
 	switch {
-	case scope.RunnerID != "" && doc != nil:
+	case scope.RunnerID == "":
+		return nil
+	case doc != nil:
 		return fault.Under("prompt", fault.Forbidden("a runner may start only saved prompts; give the name of one"))
-	case scope.RunnerID != "" && model != "":
+	case model != "":
 		return fault.Under("model", fault.Forbidden("a runner may not change a prompt's model"))
 	default:
 		return nil

@@ -14,7 +14,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 )
 
-// An exchange is a request that has passed the door, for its handler to use.
+// An exchange is a request with what ServeHTTP has found out about it. Its handler gets
+// it from the context.
 type exchange struct {
 	w       http.ResponseWriter
 	r       *http.Request
@@ -40,17 +41,20 @@ func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{})
 
 func callerOf(ctx context.Context) auth.Caller { return exchangeOf(ctx).caller }
 
-// ServeHTTP is the door: it checks a route's rule before the route sees the
-// request, so that none can forget to.
+// ServeHTTP takes every request. It checks a route's rule before the route sees the
+// request, so that no route can forget to. Paths outside the API go to the web app.
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	x := &exchange{w: w, r: r}
 	handler, pattern := s.match(r)
-	switch err := s.admit(x, pattern); {
-	case err != nil:
+	if err := s.admit(x, pattern); err != nil {
 		s.writeError(w, r, err)
+		return
+	}
+	switch {
 	case pattern != "":
-		x.r, x.rule = r.WithContext(x.context()), s.rules[pattern]
+		x.r = r.WithContext(x.context())
+		x.rule = s.rules[pattern]
 		s.mux.ServeHTTP(w, x.r)
 	case underAPI(r):
 		handler.ServeHTTP(&unrouted{ResponseWriter: w, r: r}, r)
@@ -77,6 +81,8 @@ func underAPI(r *http.Request) bool {
 	return r.URL.Path == "/api" || strings.HasPrefix(r.URL.Path, "/api/") || isServed(r.URL.Path)
 }
 
+// admit refuses a request that may not reach the route with the pattern, which is empty if
+// there is none. Within the API, only a caller who has signed in learns which routes exist.
 func (s *server) admit(x *exchange, pattern string) (err error) {
 	switch {
 	case x.r.URL.Path == healthPath, x.r.URL.Path == readinessPath:
@@ -84,22 +90,21 @@ func (s *server) admit(x *exchange, pattern string) (err error) {
 	case pattern == metricsPattern:
 		return s.admitScraper(x.r)
 	case !underAPI(x.r):
-		return s.site.check(x.r)
+		return s.site.admit(x.r)
 	}
 	x.w.Header().Set("Cache-Control", "no-store")
 	rule, declared := s.rules[pattern]
 	if rule.who == anyone {
-		if err := s.site.check(x.r); err != nil {
+		if err := s.site.admit(x.r); err != nil {
 			return err
 		}
-		return s.checkInput(x, rule)
+		return s.refuseIgnoredInput(x, rule)
 	}
 	if x.caller, err = s.authenticate(x.r); err != nil {
 		return err
 	}
-	query, err := url.QueryUnescape(x.r.URL.RawQuery)
-	switch text := x.r.URL.Path + query; {
-	case err != nil || !utf8.ValidString(text) || strings.ContainsRune(text, 0):
+	switch {
+	case !isStorable(x.r.URL):
 		return fault.New(fault.KindMalformed, "the URL must be percent-encoded UTF-8, with no NUL")
 	case pattern == "":
 		return nil
@@ -109,19 +114,33 @@ func (s *server) admit(x *exchange, pattern string) (err error) {
 	if err := s.authorize(x, rule); err != nil {
 		return err
 	}
-	return s.checkInput(x, rule)
+	return s.refuseIgnoredInput(x, rule)
 }
 
-// checkInput refuses the parts of a request that its route would pass over.
-func (s *server) checkInput(x *exchange, r rule) error {
-	if err := r.parameters.check(x.r); err != nil || r.operation.RequestBody != nil {
+// isStorable reports whether a URL's path and query decode to text that any database takes.
+func isStorable(u *url.URL) bool {
+	query, err := url.QueryUnescape(u.RawQuery)
+	if err != nil {
+		return false
+	}
+	text := u.Path + query
+	return utf8.ValidString(text) && !strings.ContainsRune(text, 0)
+}
+
+// refuseIgnoredInput refuses the parts of a request that its route would pass over.
+func (s *server) refuseIgnoredInput(x *exchange, r rule) error {
+	if err := r.parameters.validate(x.r); err != nil {
 		return err
 	}
-	return s.refuseBody(x)
+	if r.operation.RequestBody == nil {
+		return s.refuseBody(x)
+	}
+	return nil
 }
 
-// authenticate takes a token from anywhere, as no other site's page has one. A
-// cookie is sent whoever asks.
+// authenticate returns who has sent a request. A token counts wherever the request comes
+// from, as no other site's page has one. A browser sends the session's cookie for any page,
+// so that counts only if the site admits the request.
 func (s *server) authenticate(r *http.Request) (auth.Caller, error) {
 	if token := bearerToken(r); token != "" {
 		return s.Auth.ByToken(r.Context(), token)
@@ -130,7 +149,7 @@ func (s *server) authenticate(r *http.Request) (auth.Caller, error) {
 	if err != nil {
 		return auth.Caller{}, fault.New(fault.KindUnauthorized, "sign in, or send a token in the header Authorization: Bearer TOKEN")
 	}
-	if err := s.site.check(r); err != nil {
+	if err := s.site.admit(r); err != nil {
 		return auth.Caller{}, err
 	}
 	return s.Auth.BySession(r.Context(), cookie.Value)
@@ -154,4 +173,5 @@ func (u *unrouted) WriteHeader(status int) {
 	writeProblem(u.ResponseWriter, u.r, newProblem(status, "there is no route "+u.r.Method+" "+u.r.URL.Path+"; /openapi.json lists the routes"))
 }
 
+// Write drops the mux's own text.
 func (u *unrouted) Write(text []byte) (int, error) { return len(text), nil }

@@ -30,14 +30,17 @@ func describeUnions(r huma.Registry) {
 	describe[openai.ToolChoice, textOr[openai.NamedChoice]](r)
 }
 
+// describe has the document show a T as it would show an As.
 func describe[T, As any](r huma.Registry) {
 	r.RegisterTypeAlias(reflect.TypeFor[T](), reflect.TypeFor[As]())
 }
 
+// anyJSON stands for any JSON value.
 type anyJSON struct{}
 
 func (anyJSON) Schema(huma.Registry) *huma.Schema { return &huma.Schema{} }
 
+// textOr stands for a value that is either a string or a T.
 type textOr[T any] struct{}
 
 func (textOr[T]) Schema(r huma.Registry) *huma.Schema {

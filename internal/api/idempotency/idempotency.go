@@ -27,8 +27,8 @@ const lifetime = 7 * 24 * time.Hour
 // A Store keeps keys, for all the processes of an install.
 type Store struct {
 	db       *db.DB
-	process  string
-	inFlight singleflight.Group
+	process  string             // this one's id in the cluster
+	inFlight singleflight.Group // has equal requests in this process wait for the first
 }
 
 // NewStore returns the Store of the process that has that id in the cluster.
@@ -36,7 +36,7 @@ func NewStore(database *db.DB, process string) *Store {
 	return &Store{db: database, process: process}
 }
 
-// A Request has a key.
+// A Request is one with an Idempotency-Key, as far as a Store needs to know it.
 type Request struct {
 	Key    string // with all that keeps it apart from other callers' and routes' keys
 	Digest string // of what the request asks for, which each repeat must match
@@ -58,10 +58,12 @@ type Action func(ctx context.Context) (result string, err error)
 func (s *Store) Do(ctx context.Context, req Request, act Action) (string, error) {
 	ctx = context.WithoutCancel(ctx)
 	result, err, _ := s.inFlight.Do(req.Key+req.Digest, func() (any, error) {
-		if result, err := s.find(ctx, req); result != "" || err != nil {
+		result, err := s.find(ctx, req)
+		if result != "" || err != nil {
 			return result, err
 		}
-		result, err := (&claim{Store: s, Request: req}).run(ctx, act)
+		c := &claim{Store: s, Request: req}
+		result, err = c.run(ctx, act)
 		if errors.Is(err, errTaken) {
 			return s.findWinner(ctx, req)
 		}
@@ -77,7 +79,9 @@ var (
 		"see what it has done before you send it with a new key")
 )
 
-// find returns nothing if the key is free. No equal request is in flight in this process.
+// find returns the result that is stored with a key, or nothing if the key is free. Do calls
+// it when no equal request is in flight in this process. So a key without a result is
+// either another living process's, or that of a request which never finished.
 func (s *Store) find(ctx context.Context, req Request) (string, error) {
 	var digest, result string
 	var elsewhere bool
@@ -113,14 +117,15 @@ func (s *Store) findWinner(ctx context.Context, req Request) (string, error) {
 type claim struct {
 	*Store
 	Request
-	taken atomic.Bool
+	taken atomic.Bool // the key's row has been committed, or the request is over
 }
 
 // lock is for the writes that touch nothing but the key. The request's own writes take
 // the key under their own locks, where its unique row decides between two requests.
 func (c *claim) lock() db.Lock { return db.KeyLock("request", c.Key) }
 
-// run returns errTaken, and has changed nothing, if another request has the key.
+// run calls act under the key, and stores its result. If another request has the key, it
+// returns errTaken and has changed nothing.
 func (c *claim) run(ctx context.Context, act Action) (string, error) {
 	defer c.taken.Store(true) // so that work which outlives the request, and has its context, takes nothing
 	if c.Sends {
@@ -132,7 +137,8 @@ func (c *claim) run(ctx context.Context, act Action) (string, error) {
 	if err != nil {
 		return "", cmp.Or(c.abandon(ctx, err), err)
 	}
-	if c.taken.Load() && result == c.Result {
+	storedWithKey := c.taken.Load() && result == c.Result
+	if storedWithKey {
 		return result, nil
 	}
 	err = c.db.WriteLocked(ctx, c.lock(), func(tx *db.Tx) error {
@@ -165,8 +171,9 @@ func (c *claim) take(tx *db.Tx) error {
 		c.Key, c.Digest, c.process, c.Result, db.Time(&now))
 }
 
-// abandon ends the claim of a request that has failed after a write, such as that of a
-// secret on the way. A refusal frees the key. Any other failure may have come halfway.
+// abandon ends the claim of a request that has failed after one of its writes, as when it
+// has stored a secret first. A refusal frees the key. Any other failure may have come
+// halfway, so the key stays, and tells a repeat that the request was interrupted.
 func (c *claim) abandon(ctx context.Context, failure error) error {
 	if !c.taken.Load() {
 		return nil

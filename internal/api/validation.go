@@ -18,9 +18,10 @@ type (
 	}
 )
 
-// addCheckRoutes adds what an editor asks before anything is saved or run. Checking
-// a prompt or a tool stores its literal credentials as secrets, which a viewer may not do.
-func (s *server) addCheckRoutes() {
+// addValidationRoutes adds what an editor asks before anything is saved or run. Their paths
+// start with /checks, and have nothing to do with the checks of a suite. Validating a prompt
+// or a tool stores its literal credentials as secrets, which a viewer may not do.
+func (s *server) addValidationRoutes() {
 	g := group{s, "Checks", inProject}
 	handleBody(g, route{"POST /checks/prompt", owners, "checkPrompt", "Get a document as a save would store it, or its first fault", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, doc prompt.Document) (prompt.Document, error) {

@@ -19,13 +19,13 @@ const (
 	servedPrefix = "/v1/"
 	// projectHeader is what OpenAI's clients make of their option project.
 	projectHeader = "OpenAI-Project"
-	// retryHeader overrules their own choice of the failures to retry.
+	// retryHeader tells those clients whether to retry, which they otherwise decide by the status.
 	retryHeader = "X-Should-Retry"
 )
 
 func isServed(path string) bool { return strings.HasPrefix(path, servedPrefix) }
 
-// ServedProject documents a parameter that the door reads.
+// ServedProject documents a parameter that projectRef reads.
 type ServedProject struct {
 	Project string `header:"OpenAI-Project" doc:"In place of ?project=. With neither, it is the caller's only project, or else default."`
 }
@@ -47,19 +47,22 @@ type (
 )
 
 func (s *server) addServedRoutes() {
-	g, models := group{s, "Prompts as models", inProject}, openai.Service{Prompts: s.Prompts, Served: s.served}
+	g := group{s, "Prompts as models", inProject}
+	models := openai.Service{Prompts: s.Prompts, Served: s.served}
 	create := route{"POST /v1/chat/completions", runners, "createChatCompletion", "Call a saved prompt as a model", http.StatusOK}
 	op := handleServed[openai.Completion](g, create,
 		func(ctx context.Context, x *exchange, p completionParams) error {
-			var req openai.Request
-			if _, err := s.readBody(x, &req); err != nil {
+			var body openai.Request
+			if _, err := s.readBody(x, &body); err != nil {
 				return err
 			}
-			reply, err := models.Start(ctx, x.scope, req, openai.Repeat{Key: p.IdempotencyKey, IsRetry: p.RetryCount != "" && p.RetryCount != "0"})
-			if err == nil {
-				s.sendReply(x, reply, req)
+			isRetry := p.RetryCount != "" && p.RetryCount != "0"
+			reply, err := models.Start(ctx, x.scope, body, openai.Repeat{Key: p.IdempotencyKey, IsRetry: isRetry})
+			if err != nil {
+				return err
 			}
-			return err
+			s.sendReply(x, reply, body)
+			return nil
 		})
 	op.RequestBody = bodyOf[openai.Request](g, create)
 	op.Responses["200"].Content["text/event-stream"] = &huma.MediaType{Schema: &huma.Schema{AnyOf: []*huma.Schema{
@@ -76,18 +79,20 @@ func (s *server) addServedRoutes() {
 	handleServed[openai.ModelList](g, route{"GET /v1/models", viewersOrRunners, "listServedModels", "List saved prompts and their labels as models", http.StatusOK},
 		func(ctx context.Context, x *exchange, _ ServedProject) error {
 			list, err := models.Models(ctx, x.scope)
-			if err == nil {
-				sendJSON(x.w, http.StatusOK, list)
+			if err != nil {
+				return err
 			}
-			return err
+			sendJSON(x.w, http.StatusOK, list)
+			return nil
 		})
 	handleServed[openai.Model](g, route{"GET /v1/models/{model}", viewersOrRunners, "getServedModel", "Get a saved prompt as a model", http.StatusOK},
 		func(ctx context.Context, x *exchange, p modelParams) error {
 			model, err := models.Model(ctx, x.scope, p.Model)
-			if err == nil {
-				sendJSON(x.w, http.StatusOK, model)
+			if err != nil {
+				return err
 			}
-			return err
+			sendJSON(x.w, http.StatusOK, model)
+			return nil
 		})
 }
 
@@ -109,13 +114,14 @@ func schemaOf[T any](g group) *huma.Schema {
 	return g.huma.OpenAPI().Components.Schemas.Schema(reflect.TypeFor[T](), true, "")
 }
 
-// sendReply answers with a run's reply, or with why there is none.
-func (s *server) sendReply(x *exchange, reply *openai.Reply, req openai.Request) {
-	ctx, stream := x.r.Context(), &eventStream{w: x.w}
+// sendReply answers with a run's reply, or with why there is none, and closes the reply.
+func (s *server) sendReply(x *exchange, reply *openai.Reply, body openai.Request) {
+	ctx := x.r.Context()
+	stream := &eventStream{w: x.w}
 	x.w.Header().Set("X-Request-Id", reply.RunID)
 	var err error
-	if req.Stream {
-		err = streamReply(ctx, stream, reply, req.StreamOptions)
+	if body.Stream {
+		err = streamReply(ctx, stream, reply, body.StreamOptions)
 	} else {
 		err = collectReply(ctx, x.w, reply)
 	}
@@ -131,16 +137,17 @@ func (s *server) sendReply(x *exchange, reply *openai.Reply, req openai.Request)
 
 func collectReply(ctx context.Context, w http.ResponseWriter, reply *openai.Reply) error {
 	completion, err := reply.Collect(ctx)
-	if err == nil {
-		reply.BeforeEnd()
-		sendJSON(w, http.StatusOK, completion)
+	if err != nil {
+		return err
 	}
-	return err
+	reply.BeforeEnd()
+	sendJSON(w, http.StatusOK, completion)
+	return nil
 }
 
 func streamReply(ctx context.Context, stream *eventStream, reply *openai.Reply, options openai.StreamOptions) error {
 	return reply.Stream(ctx, options, func(chunks []openai.Chunk, last bool) error {
-		if !stream.begun { // a write may yet follow
+		if !stream.begun { // the run may yet write, and by then no header can say so
 			stream.w.Header().Set(retryHeader, "false")
 		}
 		var text bytes.Buffer
@@ -157,6 +164,7 @@ func streamReply(ctx context.Context, stream *eventStream, reply *openai.Reply, 
 	})
 }
 
+// sendFailure sends an error as the reply, or as the last event of a stream that has begun.
 func (s *server) sendFailure(x *exchange, stream *eventStream, reply *openai.Reply, err error) {
 	failure, ok := errors.AsType[*openai.Error](err)
 	if !ok {
@@ -176,6 +184,7 @@ func (s *server) sendFailure(x *exchange, stream *eventStream, reply *openai.Rep
 	}
 }
 
+// servedError returns a problem in OpenAI's shape.
 func servedError(problem *huma.ErrorModel) *openai.Error {
 	var param string
 	if len(problem.Errors) > 0 {
