@@ -93,6 +93,10 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 403 200 403 403 404 404 401", "GET /suite-checks/{id}", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /suite-checks/{id}/results", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /suite-checks/{id}/update", ""},
+	{"200 200 403 403 403 403 404 404 401", "PATCH /suite-checks/{id}", ""},
+	{"200 200 403 403 403 403 404 404 401", "POST /suite-checks/{id}/pause", ""},
+	{"200 200 403 403 403 403 404 404 401", "POST /suite-checks/{id}/resume", ""},
+	{"200 200 403 403 403 403 404 404 401", "POST /suite-checks/{id}/retry", ""},
 	{"409 409 403 403 403 403 404 404 401", "POST /suite-checks/{id}/cancel", ""},
 	{"204 204 403 403 403 403 404 404 401", "DELETE /suites/{ref}", ""},
 

@@ -177,6 +177,10 @@ func changeDocuments(in *Install, change changer) {
 	in.Provider("silent", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn { return llmtest.Turn{Hang: true} })
 	change("POST /suites", suiteDraft("s"), `"create","suite","s",1,"default"`)
 	check := change("POST /suite-checks", `{"suite": "s", "model": "silent/m"}`, `"create","check","s","default"`).Field("id")
+	change("POST /suite-checks/"+check+"/pause", "", `"pause","check","s","default"`)
+	change("PATCH /suite-checks/"+check, `{"concurrency": 2}`, `"update","check","s",["concurrency"],"default"`)
+	change("POST /suite-checks/"+check+"/resume", "", `"resume","check","s","default"`)
+	change("POST /suite-checks/"+check+"/retry", "", `"retry","check","s","default"`)
 	change("POST /suite-checks/"+check+"/cancel", "", `"cancel","check","s","default"`)
 }
 

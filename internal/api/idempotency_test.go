@@ -128,7 +128,10 @@ func TestEveryRouteThatStartsWorkHonoursAKey(t *testing.T) {
 	}
 
 	walk.twice("POST /suite-recordings", `{"name": "s", "runs": [%q]}`, run.Field("id"))
-	walk.twice("POST /suite-checks?wait=1m", `{"suite": "s"}`)
+	check := walk.twice("POST /suite-checks?wait=1m", `{"suite": "s"}`).Field("id")
+	for _, action := range []string{"pause", "resume", "retry"} {
+		walk.twice("POST /suite-checks/"+check+"/"+action+"?wait=1m", "")
+	}
 	hanging := in.Do("POST /suite-checks", `{"suite": "s", "prompt": %s}`, Asks("Hang"))
 	walk.twice("POST /suite-checks/"+hanging.Field("id")+"/cancel?wait=1m", "")
 	if len(walk.unused) > 0 {

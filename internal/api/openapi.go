@@ -57,6 +57,7 @@ var schemaPrefixes = map[string]string{
 	"auth":       "",
 	"llm":        "",
 	"v2":         "", // huma's own types
+	"batch":      "pipeline",
 	"eval":       "suite",
 	"graph":      "pipeline",
 	"label":      "prompt",

@@ -74,12 +74,25 @@ func (s *server) addSuiteCheckRoutes(g group) {
 		func(ctx context.Context, scope auth.Scope, p ByID) (eval.Update, error) {
 			return s.Suites.Update(ctx, scope, p.ID)
 		})
-	handle(g, route{"POST /suite-checks/{id}/cancel", owners, "cancelSuiteCheck", "Cancel a check", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p waitByID) (eval.Check, error) {
-			return s.suiteCheckAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) {
-				return p.ID, s.Suites.Cancel(ctx, scope, p.ID)
-			})
-		})
+	handleCheckPatch(g, route{"PATCH /suite-checks/{id}", owners, "updateSuiteCheck", "Change a check's budget or other limits", http.StatusOK}, s.Suites.Configure)
+	handleCheckAction(g, route{"POST /suite-checks/{id}/pause", owners, "pauseSuiteCheck", "Begin no further tries", http.StatusOK}, s.Suites.Pause)
+	handleCheckPatch(g, route{"POST /suite-checks/{id}/resume", owners, "resumeSuiteCheck", "End a check's pause or trial, with any new limits", http.StatusOK}, s.Suites.Resume)
+	handleCheckAction(g, route{"POST /suite-checks/{id}/retry", owners, "retrySuiteCheck", "Make the tries whose runs failed again", http.StatusOK}, s.Suites.Retry)
+	handleCheckAction(g, route{"POST /suite-checks/{id}/cancel", owners, "cancelSuiteCheck", "Cancel a check", http.StatusOK}, s.Suites.Cancel)
+}
+
+// handleCheckAction adds a route that acts on a check and answers with it.
+func handleCheckAction(g group, r route, act func(ctx context.Context, scope auth.Scope, id string) error) {
+	handle(g, r, func(ctx context.Context, scope auth.Scope, p waitByID) (eval.Check, error) {
+		return g.suiteCheckAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) { return p.ID, act(ctx, scope, p.ID) })
+	})
+}
+
+// handleCheckPatch is handleCheckAction for an action that takes limits.
+func handleCheckPatch(g group, r route, act func(context.Context, auth.Scope, string, eval.LimitsPatch) error) {
+	handleBody(g, r, func(ctx context.Context, scope auth.Scope, p waitByID, patch eval.LimitsPatch) (eval.Check, error) {
+		return g.suiteCheckAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) { return p.ID, act(ctx, scope, p.ID, patch) })
+	})
 }
 
 func (s *server) suiteCheckAfter(ctx context.Context, scope auth.Scope, w Waiting, act action) (eval.Check, error) {

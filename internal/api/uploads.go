@@ -15,6 +15,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/rows"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 )
 
@@ -30,7 +31,7 @@ type FileParams struct {
 type uploadParams struct {
 	FileParams
 	Waiting
-	pipeline.Settings
+	batch.Settings
 	pipeline.Rerun
 	IdempotencyKey string `header:"Idempotency-Key" doc:"Uploads with the same key make one batch."`
 }

@@ -26,6 +26,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/e2b"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
@@ -132,7 +133,9 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Generations: pool.NewFair(limits.MaxGenerations, 8), // one model often has all the work
 		ToolCalls:   pool.NewFair(limits.MaxToolCalls, 4),
 	})
+	batches := batch.NewEngine(batch.Config{DB: a.DB, Jobs: a.jobs, Runs: a.Runs})
 	a.Pipelines = pipeline.NewService(pipeline.Config{
+		Engine:   batches,
 		DB:       a.DB,
 		Jobs:     a.jobs,
 		Prompts:  a.Prompts,
@@ -143,6 +146,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	})
 	a.Pipelines.ClearSpool()
 	a.Suites = eval.NewService(eval.Config{
+		Engine:        batches,
 		DB:            a.DB,
 		Jobs:          a.jobs,
 		Prompts:       a.Prompts,

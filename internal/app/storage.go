@@ -75,14 +75,14 @@ func (a *App) admitVisitor(ctx context.Context, opts Options) error {
 // done after its backup.
 func (a *App) holdOvertakenWork(ctx context.Context, _ Options) error {
 	return backup.IfOvertaken(ctx, a.DB, func() error {
-		if err := a.Suites.CancelLive(ctx); err != nil {
+		if err := a.Suites.HoldRestored(ctx); err != nil {
 			return err
 		}
 		runs, err := repair.HoldRestored(ctx, a.Runs)
 		if err != nil {
 			return err
 		}
-		batches, err := a.Pipelines.HoldOvertaken(ctx)
+		batches, err := a.Pipelines.HoldRestored(ctx)
 		if err == nil && runs+batches > 0 {
 			a.Log.Warn("this database is a backup or an older copy, so its unfinished runs ask before each write, and its batches are paused",
 				"runs", runs, "batches", batches)

@@ -24,6 +24,7 @@ func (a *App) upgrades() []upgrade {
 		{"task_origins", a.Pipelines.UpgradeOrigins},
 		{"batch_tallies", a.Pipelines.UpgradeTallies}, // after the origins, which change some tasks
 		{"unanswered_retries", func(tx *db.Tx) error { return repair.UpgradeRetries(tx, a.Runs) }},
+		{"check_batches", a.Suites.UpgradeChecks},
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/rows"
 	"github.com/toolroom-dev/toolroom/internal/cli/client"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 )
 
@@ -27,12 +28,12 @@ type batchFlags struct {
 	model, sheet   string
 	charset        string
 	columns        []string
-	settings       pipeline.Settings
+	settings       batch.Settings
 	rerun          pipeline.Rerun
 }
 
 func batchCommand(p Process) *cobra.Command {
-	f := batchFlags{settings: pipeline.Settings{Concurrency: 64, MaxFailures: 10}}
+	f := batchFlags{settings: batch.Settings{Concurrency: 64, MaxFailures: 10}}
 	cmd := &cobra.Command{
 		Use:   "batch PIPELINE_FILE ROWS_FILE",
 		Short: "Run a pipeline over a file of rows, with no server needed",
@@ -60,10 +61,7 @@ func batchCommand(p Process) *cobra.Command {
 	flags.StringVar(&f.sheet, "sheet", "", "the `NAME` of a workbook's sheet; by default the first that has the inputs")
 	flags.StringVar(&f.charset, "charset", "", "the `NAME` of the rows' encoding, such as windows-1252, if it is not UTF-8")
 	flags.StringVar(&f.model, "model", "", "a `PROVIDER/MODEL` in place of those in the file")
-	flags.Var(count{&f.settings.Try, 0}, "try", "rows to run, and then estimate the rest")
-	flags.Float64Var(&f.settings.BudgetUSD, "budget-usd", 0, "stop once this many `DOLLARS` are spent")
-	flags.Int64Var(&f.settings.BudgetTokens, "budget-tokens", 0, "stop once `N` tokens are spent")
-	flags.Var(count{&f.settings.Concurrency, 1}, "concurrency", "runs at once")
+	registerPace(flags, &f.settings, "rows")
 	flags.Var(count{&f.settings.MaxFailures, 1}, "max-failures", "consecutive failed rows that stop the batch")
 	flags.BoolVar(&f.rerun.KeepFinished, "keep-finished", false, "keep the finished rows, though the pipeline has changed or the file has another name")
 	flags.BoolVar(&f.rerun.SendAgain, "send-again", false, "run every row anew, and send its writes again")
@@ -105,7 +103,7 @@ func (f *batchFlags) batch(ctx context.Context, p Process, pipelinePath, rowsPat
 	}
 	f.dataDir = folder.dir
 	b, err := f.work(ctx, p, job, out, folder.isNew, folder.claim)
-	return errors.Join(err, folder.leave(ctx, b, err == nil && b.Status == pipeline.BatchFinished))
+	return errors.Join(err, folder.leave(ctx, b, err == nil && b.Status == batch.Finished))
 }
 
 // work takes a job's batch as far as it goes, and returns it as it was last seen. It calls claim before the upload.
@@ -160,7 +158,7 @@ func (f *batchFlags) begin(ctx context.Context, p Process, api *client.Client, j
 	if b, err = api.Upload(ctx, ref, job.rows, query, job.key); err != nil {
 		return b, fmt.Errorf("%s: %w", job.rows.Name(), err)
 	}
-	patch := pipeline.SettingsPatch{Try: &s.Try, BudgetUSD: &s.BudgetUSD, BudgetTokens: &s.BudgetTokens, Concurrency: &s.Concurrency, MaxFailures: &s.MaxFailures}
+	patch := batch.SettingsPatch{Try: &s.Try, BudgetUSD: &s.BudgetUSD, BudgetTokens: &s.BudgetTokens, Concurrency: &s.Concurrency, MaxFailures: &s.MaxFailures}
 	if err = api.ResumeBatch(ctx, b.ID, patch); err == nil && b.Counts.Failed > 0 {
 		err = api.RetryBatch(ctx, b.ID)
 	}
@@ -202,19 +200,19 @@ func (f *batchFlags) verdict(ctx context.Context, p Process, api *client.Client,
 	switch {
 	case err != nil:
 		return err
-	case b.Status == pipeline.BatchCancelled:
+	case b.Status == batch.Cancelled:
 		return errors.New("the batch has been cancelled")
 	case len(failed) > 0:
-		if b.Pause == pipeline.AfterTrial {
-			fmt.Fprintln(p.Stderr, estimate(b))
+		if b.Pause == batch.AfterTrial {
+			fmt.Fprintln(p.Stderr, estimate(b.Progress, "rows", b.UnpricedFields))
 		}
 		return fmt.Errorf("%d of %d rows failed; run the same command to retry them\nrow %d: %s", b.Counts.Failed, b.Total, failed[0].Row, failed[0].Error)
-	case b.Pause == pipeline.AfterTrial:
-		fmt.Fprintln(p.Stderr, estimate(b), "Run it without --try to go on.")
+	case b.Pause == batch.AfterTrial:
+		fmt.Fprintln(p.Stderr, estimate(b.Progress, "rows", b.UnpricedFields), "Run it without --try to go on.")
 		return nil
-	case b.Status == pipeline.BatchPaused:
+	case b.Status == batch.Paused:
 		return fmt.Errorf("the batch is %w: %s", errWaiting, b.Message)
-	case b.Status == pipeline.BatchFinished:
+	case b.Status == batch.Finished:
 		return nil
 	case f.server != "":
 		return fmt.Errorf("%d rows are %w for people; run the same command when they are done", b.Counts.InProgress, errWaiting)

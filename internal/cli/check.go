@@ -11,6 +11,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/app"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/cli/client"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
@@ -19,18 +20,21 @@ type checkFlags struct {
 	connectFlags
 	secrets              secretFlags
 	prompt, model, junit string
-	repeat, concurrency  int
+	repeat               int
+	pace                 batch.Settings
 	update, live         bool
 }
 
 func checkCommand(p Process) *cobra.Command {
-	f := checkFlags{concurrency: 16}
+	f := checkFlags{pace: batch.Settings{Concurrency: 16}}
 	cmd := &cobra.Command{
 		Use:   "check SUITE",
 		Short: "Run a suite against a prompt or a model, with recorded tool results",
 		Long: "Run each case of a suite, answer its calls from its recording, and say where it diverges.\n" +
 			"SUITE is a file or, with --server or --data, a saved suite's name.\n" +
-			"No tool's backend is touched, unless --live is given.",
+			"No tool's backend is touched, unless --live is given.\n\n" +
+			"The exit code is 0 if every case passes, and 1 if one fails. It is 3 if the check pauses,\n" +
+			"as at the end of --try or of a budget, and no case has failed by then.",
 		Example: "  toolroom check examples/weather.suite.yaml\n" +
 			"  toolroom check support.suite.yaml --model openai/gpt-5-mini --repeat 5 --junit report.xml\n" +
 			"  toolroom check support.suite.yaml --update --live\n" +
@@ -52,7 +56,8 @@ func checkCommand(p Process) *cobra.Command {
 	flags.StringVar(&f.junit, "junit", "", "a `FILE` to write the report to, as JUnit XML")
 	flags.BoolVar(&f.update, "update", false, "rewrite the suite to expect the new behaviour")
 	flags.BoolVar(&f.live, "live", false, "really send the calls, writes too; with --update, record their results")
-	flags.Var(count{&f.concurrency, 1}, "concurrency", "runs at once")
+	registerPace(flags, &f.pace, "cases")
+	flags.Var(count{&f.pace.MaxFailures, 0}, "max-failures", "consecutive tries with a failed run that stop the check; by default there is no limit")
 	f.secrets.register(flags)
 	f.register(flags)
 	return cmd
@@ -75,7 +80,7 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 	}
 	defer junit.discard()
 
-	req := eval.Request{Suite: arg.inRequest(), Prompt: arg.override(), Model: f.model, Repeat: f.repeat, Concurrency: f.concurrency}
+	req := eval.Request{Suite: arg.inRequest(), Prompt: arg.override(), Model: f.model, Repeat: f.repeat, LimitsPatch: f.checkLimits()}
 	if f.live {
 		req.Tools = run.Live
 	}
@@ -106,11 +111,22 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 	})
 }
 
+func (f *checkFlags) checkLimits() eval.LimitsPatch {
+	s := f.pace
+	return eval.LimitsPatch{
+		Try: &s.Try, BudgetUSD: &s.BudgetUSD, BudgetTokens: &s.BudgetTokens,
+		Concurrency: &s.Concurrency, MaxFailures: &s.MaxFailures,
+	}
+}
+
+// awaitCheck shows a check's progress until it has ended, or is paused with no run at work.
+// An interruption cancels it.
 func awaitCheck(ctx context.Context, p Process, api *client.Client, check eval.Check) (eval.Check, error) {
 	bar, shown := newProgressBar(p), false
 	for {
 		now, err := api.Check(ctx, check.ID, bar.interval)
-		if shown && (err != nil || now.Status != eval.Running) {
+		atWork := err == nil && (now.Busy || now.Status == eval.Running)
+		if shown && !atWork {
 			bar.end()
 		}
 		switch {
@@ -118,10 +134,10 @@ func awaitCheck(ctx context.Context, p Process, api *client.Client, check eval.C
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
 			defer cancel()
 			return now, errors.Join(errInterrupted, api.CancelCheck(ctx, check.ID))
-		case err != nil || now.Status != eval.Running:
+		case !atWork:
 			return now, err
 		}
-		bar.draw(now.JudgedTries, now.Cases*now.Repeat, fmt.Sprintf("%d failed", now.FailedCases))
+		bar.draw(now.JudgedTries, now.Cases*now.Repeat, append([]string{fmt.Sprintf("%d failed", now.FailedCases)}, paceNotes(now.Progress)...)...)
 		shown = true
 	}
 }
@@ -131,6 +147,8 @@ func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client
 	switch {
 	case check.Status == eval.Cancelled:
 		return errors.New("the check has been cancelled")
+	case check.Status == eval.Paused:
+		return f.concludePaused(p, check)
 	case !f.update && check.Status == eval.Failed:
 		return fmt.Errorf("%d of %d cases failed", check.FailedCases, check.Cases)
 	case !f.update:
@@ -153,4 +171,21 @@ func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client
 	}
 	return fmt.Errorf("%d of %d cases still fail, the first being %q; %s",
 		len(update.StillFailing), check.Cases, arg.suite.Cases[update.StillFailing[0]-1].Name, advice)
+}
+
+// concludePaused never reports success, as some cases have not been judged.
+func (f *checkFlags) concludePaused(p Process, check eval.Check) error {
+	if check.Pause == batch.AfterTrial {
+		fmt.Fprintln(p.Stderr, estimate(check.Progress, "tries", nil))
+	}
+	if f.update {
+		fmt.Fprintln(p.Stderr, "The suite is not updated until a check of it has ended.")
+	}
+	if f.keepsRuns() {
+		fmt.Fprintf(p.Stderr, "An owner can resume it in the app, or with POST /suite-checks/%s/resume.\n", check.ID)
+	}
+	if check.FailedCases > 0 {
+		return fmt.Errorf("%d of %d cases failed before the check paused: %s", check.FailedCases, check.Cases, check.Message)
+	}
+	return fmt.Errorf("the check is %w: %s", errWaiting, check.Message)
 }

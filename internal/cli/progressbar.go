@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 )
 
@@ -33,13 +34,18 @@ func (bar progressBar) show(b pipeline.Batch) {
 	if b.Counts.Failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d failed", b.Counts.Failed))
 	}
+	bar.draw(ended, b.Total, append(parts, paceNotes(b.Progress)...)...)
+}
+
+// paceNotes say how fast a batch goes, and what it has spent.
+func paceNotes(b batch.Progress) (parts []string) {
 	if b.Busy && b.SecondsLeft != nil {
-		parts = append(parts, fmt.Sprintf("%.0f/min", b.TasksPerMinute), fmt.Sprintf("%s left", time.Duration(*b.SecondsLeft)*time.Second))
+		parts = append(parts, fmt.Sprintf("%.0f/min", b.ItemsPerMinute), fmt.Sprintf("%s left", time.Duration(*b.SecondsLeft)*time.Second))
 	}
 	if b.BudgetConcurrency > 0 {
 		parts = append(parts, fmt.Sprintf("the budget allows %d at once", b.BudgetConcurrency))
 	}
-	bar.draw(ended, b.Total, append(parts, spend(b.CostUSD, &b.Tokens))...)
+	return append(parts, spend(b.CostUSD, &b.Tokens))
 }
 
 func (bar progressBar) draw(done, total int, notes ...string) {
@@ -72,14 +78,14 @@ func spend(usd *float64, tokens *int64) string {
 	}
 }
 
-// estimate says what the rows that a trial has left should take, and what that leaves out.
-func estimate(b pipeline.Batch) string {
-	if b.RestUSD == nil && b.RestTokens == nil {
-		return fmt.Sprintf("The trial does not show what the other %d rows would take.", b.Counts.Pending)
+// estimate says what the items that a trial has left should take, and what that leaves out.
+func estimate(b batch.Progress, items string, unpricedFields []string) string {
+	if b.RemainingUSD == nil && b.RemainingTokens == nil {
+		return fmt.Sprintf("The trial does not show what the other %d %s would take.", b.Counts.Pending, items)
 	}
-	text := fmt.Sprintf("The other %d rows should take about %s", b.Counts.Pending, spend(b.RestUSD, b.RestTokens))
-	if len(b.UnpricedFields) > 0 {
-		text += fmt.Sprintf(", and more for what is not yet priced, as no row has come to it: %s", strings.Join(b.UnpricedFields, ", "))
+	text := fmt.Sprintf("The other %d %s should take about %s", b.Counts.Pending, items, spend(b.RemainingUSD, b.RemainingTokens))
+	if len(unpricedFields) > 0 {
+		text += fmt.Sprintf(", and more for what is not yet priced, as no row has come to it: %s", strings.Join(unpricedFields, ", "))
 	}
 	return text + "."
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 )
 
-// A report is a check that has ended, for people and for CI servers.
+// A report is a check that has ended or is paused, for people and for CI servers.
 type report struct {
 	check    eval.Check
 	results  []eval.Result
@@ -37,6 +37,18 @@ func (r report) print(w io.Writer) {
 		model += ", which is not an LLM"
 	}
 	fmt.Fprintf(w, "%s: %d of %d cases passed, with %s tools, on %s\n", oneLine(r.check.Suite), r.check.PassedCases, r.check.Cases, r.check.Tools, oneLine(model))
+	if note := r.unjudged(); note != "" {
+		fmt.Fprintln(w, note)
+	}
+}
+
+// unjudged says how many cases a paused or cancelled check has no verdict on. It is empty if there are none.
+func (r report) unjudged() string {
+	n := r.check.Cases - r.check.PassedCases - r.check.FailedCases
+	if n == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of %d cases were not judged, as the check is %s", n, r.check.Cases, r.check.Status)
 }
 
 func oneLine(text string) string { return strings.ReplaceAll(printable(text), "\n", `\n`) }
@@ -96,6 +108,7 @@ type (
 		Class   string        `xml:"classname,attr"`
 		Seconds string        `xml:"time,attr"`
 		Failure *junitFailure `xml:"failure"`
+		Error   *junitFailure `xml:"error"`
 	}
 	junitFailure struct {
 		Message string `xml:"message,attr"`
@@ -115,6 +128,11 @@ func (r report) writeJUnit(w io.Writer) error {
 		}
 		c.Seconds, total = seconds(ms), total+ms
 		suite.Cases = append(suite.Cases, c)
+	}
+	if message := r.unjudged(); message != "" { // or a CI server would show a part of the suite as a pass
+		suite.Cases = append(suite.Cases, junitCase{Name: "the other cases", Class: r.check.Suite, Seconds: seconds(0), Error: &junitFailure{Message: message}})
+		suite.Tests++
+		suite.Errors++
 	}
 	suite.Seconds = seconds(total)
 	text, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")

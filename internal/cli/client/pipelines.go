@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 )
@@ -53,7 +54,7 @@ func (c *Client) PauseBatch(ctx context.Context, id string) error {
 }
 
 // ResumeBatch resumes a batch with new settings.
-func (c *Client) ResumeBatch(ctx context.Context, id string, patch pipeline.SettingsPatch) error {
+func (c *Client) ResumeBatch(ctx context.Context, id string, patch batch.SettingsPatch) error {
 	return c.call(ctx, http.MethodPost, "/batches/"+id+"/resume", patch, new(pipeline.Batch))
 }
 

@@ -14,15 +14,15 @@ func (c *Client) StartCheck(ctx context.Context, req eval.Request) (check eval.C
 	return check, err
 }
 
-// Check returns a check once it has ended, or as it is when patience runs out.
+// Check returns a check once it is not busy, or as it is when patience runs out.
 func (c *Client) Check(ctx context.Context, id string, patience time.Duration) (check eval.Check, err error) {
 	err = c.call(ctx, http.MethodGet, "/suite-checks/"+id+"?wait="+patience.String(), nil, &check)
 	return check, err
 }
 
-// CancelCheck cancels a check.
+// CancelCheck cancels a check, and waits until its runs have ended.
 func (c *Client) CancelCheck(ctx context.Context, id string) error {
-	return c.call(ctx, http.MethodPost, "/suite-checks/"+id+"/cancel", nil, new(eval.Check))
+	return c.call(ctx, http.MethodPost, "/suite-checks/"+id+"/cancel?wait=1m", nil, new(eval.Check))
 }
 
 // Results returns all the judged cases of a check.

@@ -18,53 +18,64 @@ type Update struct {
 	StillFailing []int `json:"still_failing" doc:"Those whose run did not come to a whole answer, or fails an expectation that only a person can change."`
 }
 
-// Update makes each failed case expect the calls, rounds and exact answer of its
-// first failed try. After a check with live tools, every case gets a new recording.
-func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (u Update, err error) {
-	c, err := findCheck(s.DB.Read(ctx), scope, id)
+// Update returns a check's suite with each failed case expecting the calls, rounds and
+// exact answer of its first failed try. After a check with live tools, every case gets a
+// new recording too. It saves nothing, and is refused until the check has ended.
+func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (Update, error) {
+	c, err := findSummary(s.DB.Read(ctx), scope, id)
 	if err != nil {
-		return u, err
+		return Update{}, err
 	}
-	if c.Status == Running {
-		return u, fault.Conflict("the check is still running")
+	if !c.Status.Ended() {
+		return Update{}, fault.Conflict("the check is still running, or is paused, or is paused")
 	}
 	p, err := findPlan(s.DB.Read(ctx), scope, id)
-	u.Document = p.Suite
-	for page := (db.Page{}); err == nil; {
-		var list db.List[Result]
-		list, err = s.Results(ctx, scope, id, p.Tools == run.Recorded, page)
-		for i := 0; i < len(list.Items) && err == nil; i++ {
-			err = s.accept(ctx, scope, &u, list.Items[i])
+	if err != nil {
+		return Update{}, err
+	}
+	u := Update{Document: p.Suite}
+	onlyFailed := p.Tools == run.Recorded
+	for page := (db.Page{}); ; {
+		list, err := s.Results(ctx, scope, id, onlyFailed, page)
+		if err != nil {
+			return Update{}, err
+		}
+		for _, result := range list.Items {
+			if err := s.acceptCase(ctx, scope, &u, result); err != nil {
+				return Update{}, err
+			}
 		}
 		if list.NextCursor == nil {
-			break
+			return u, nil
 		}
 		page.Cursor = *list.NextCursor
 	}
-	return u, err
 }
 
-func (s *Service) accept(ctx context.Context, scope auth.Scope, u *Update, result Result) error {
-	try := result.Tries[max(0, slices.IndexFunc(result.Tries, func(t Try) bool { return t.Passed == result.Passed }))]
-	script, r, err := readScript(s.DB.Read(ctx), scope, try.RunID)
+// acceptCase updates one case from the first try that shares its verdict. If that try
+// has no whole answer, or retention has removed its run, the case stays as it is.
+func (s *Service) acceptCase(ctx context.Context, scope auth.Scope, u *Update, result Result) error {
+	typical := max(0, slices.IndexFunc(result.Tries, func(t Try) bool { return t.Passed == result.Passed }))
+	script, r, err := readScript(s.DB.Read(ctx), scope, result.Tries[typical].RunID)
 	if err != nil && !fault.Is(err, fault.KindNotFound) {
 		return err
 	}
-	if !hasEndedWhole(r) {
+	if !hasWholeAnswer(r) {
 		u.StillFailing = append(u.StillFailing, result.Position)
 		return nil
 	}
 	c := &u.Document.Cases[result.Position-1]
 	before := jsonOf(c)
 	if r.Tools == run.Live {
-		c.Recording = readable(script.Recording)
+		c.Recording = recordedCalls(script.Recording)
 	}
 	judge, err := c.Expect.compile(s.Schemas)
 	if err != nil {
 		return err
 	}
 	judge.accept(r)
-	if c.Expect = judge.Expectations; jsonOf(c) != before {
+	c.Expect = judge.Expectations
+	if jsonOf(c) != before {
 		u.Changed = append(u.Changed, result.Position)
 	}
 	if len(judge.divergences(*c, r)) > 0 {
@@ -77,8 +88,9 @@ func (s *Service) accept(ctx context.Context, scope auth.Scope, u *Update, resul
 // tools and tests of the answer are a person's rules, and stay.
 func (j *judge) accept(r run.Run) {
 	calls := callsOf(r)
-	if j.blank() {
-		j.Calls, j.Rounds = expectedOf(calls), &r.Rounds
+	if j.expectsNothing() {
+		j.Calls = expectedOf(calls)
+		j.Rounds = &r.Rounds
 	}
 	if len(j.unmet(calls)) > 0 {
 		j.Calls = j.callsFor(calls)
@@ -86,15 +98,17 @@ func (j *judge) accept(r run.Run) {
 	if j.Rounds != nil {
 		j.Rounds = &r.Rounds
 	}
-	if answer := strings.TrimSpace(r.Output); j.Answer.Equals != nil && strings.TrimSpace(*j.Answer.Equals) != answer {
+	answer := strings.TrimSpace(r.Output)
+	if j.Answer.Equals != nil && strings.TrimSpace(*j.Answer.Equals) != answer {
 		j.Answer.Equals = &answer
 	}
 }
 
-// blank is true of a case that is being recorded for the first time.
-func (j *judge) blank() bool { return jsonOf(j.Expectations) == "{}" }
+// expectsNothing is true of a case that is being recorded for the first time.
+func (j *judge) expectsNothing() bool { return jsonOf(j.Expectations) == "{}" }
 
-// callsFor expects each of the calls, in the words of the expectation that it meets if there is one.
+// callsFor returns an expectation for each of the calls. A call that meets one of the
+// judge's own keeps that, so a loose expectation stays loose.
 func (j *judge) callsFor(calls []call) (expected []ExpectedCall) {
 	meets := pair(j.Calls, calls)
 	for i := range calls {

@@ -18,11 +18,12 @@ type call struct {
 	arguments string // canonical, and before any person's edit
 }
 
+// callsOf returns a run's calls in order, each as the message that asked for it has it.
 func callsOf(r run.Run) (calls []call) {
 	next := r.ToolCalls
 	for _, message := range r.Messages {
 		for _, asked := range message.ToolCalls {
-			if len(next) > 0 && next[0].ID == asked.ID { // or else it is a worked example
+			if len(next) > 0 && next[0].ID == asked.ID { // or else it is an example in the prompt
 				calls = append(calls, call{next[0], asked.Name, rawjson.Canonical(string(asked.Arguments.JSON()))})
 				next = next[1:]
 			}
@@ -33,10 +34,12 @@ func callsOf(r run.Run) (calls []call) {
 
 func (c call) String() string { return c.tool + " " + c.arguments }
 
+// diverges returns a divergence at this call, from a field of its case.
 func (c call) diverges(field, expected, format string, args ...any) Divergence {
 	return Divergence{Field: field, Round: c.Round, CallID: c.ID, Message: fmt.Sprintf(format, args...), Expected: expected, Got: c.String()}
 }
 
+// String describes the expectation for a report.
 func (e ExpectedCall) String() string {
 	switch {
 	case e.Arguments != nil:
@@ -48,13 +51,23 @@ func (e ExpectedCall) String() string {
 	}
 }
 
-// metBy is false for an invalid call, which would never have reached its tool.
+// metBy reports whether a call is what is expected. An invalid call meets nothing, as it
+// would never have reached its tool.
 func (e ExpectedCall) metBy(c call) bool {
-	return e.Tool == c.tool && c.Status != loop.Invalid &&
-		(e.Arguments == nil || rawjson.Canonical(string(e.Arguments)) == c.arguments) &&
-		(e.Including == nil || includes(jsontext.Value(c.arguments), e.Including))
+	switch {
+	case e.Tool != c.tool || c.Status == loop.Invalid:
+		return false
+	case e.Arguments != nil:
+		return rawjson.Canonical(string(e.Arguments)) == c.arguments
+	case e.Including != nil:
+		return includes(jsontext.Value(c.arguments), e.Including)
+	default:
+		return true
+	}
 }
 
+// includes reports whether a JSON value has all that part has. Objects may have further
+// members at any depth, and all else must be equal.
 func includes(whole, part jsontext.Value) bool {
 	if whole.Kind() != '{' || part.Kind() != '{' {
 		return rawjson.Same(whole, part)
@@ -63,6 +76,7 @@ func includes(whole, part jsontext.Value) bool {
 	return !slices.ContainsFunc(rawjson.ParseObject(part), func(m rawjson.Member) bool { return !includes(members.Get(m.Name), m.Value) })
 }
 
+// forbidden returns a divergence for each call of a tool that must not be called.
 func (j *judge) forbidden(calls []call) (found []Divergence) {
 	for _, c := range calls {
 		if i := slices.Index(j.NotCalled, c.tool); i >= 0 {
@@ -72,7 +86,9 @@ func (j *judge) forbidden(calls []call) (found []Divergence) {
 	return found
 }
 
-// unmet sets each expected call that no call meets beside a spare one of its tool.
+// unmet returns how the calls differ from those that are expected. An expectation that no
+// call meets is reported with a spare call of the same tool, if there is one, as that is
+// likely the call that has changed.
 func (j *judge) unmet(calls []call) (found []Divergence) {
 	meets := pair(j.Calls, calls)
 	spare := slices.DeleteFunc(slices.Clone(calls), func(c call) bool {
@@ -82,7 +98,8 @@ func (j *judge) unmet(calls []call) (found []Divergence) {
 		if meets[n] >= 0 {
 			continue
 		}
-		field, nearest := fmt.Sprintf("expect.calls[%d]", n), slices.IndexFunc(spare, func(c call) bool { return c.tool == expected.Tool })
+		field := fmt.Sprintf("expect.calls[%d]", n)
+		nearest := slices.IndexFunc(spare, func(c call) bool { return c.tool == expected.Tool })
 		if nearest < 0 {
 			found = append(found, Divergence{Field: field, Message: "a call of " + expected.Tool + " is missing", Expected: expected.String()})
 			continue
@@ -95,16 +112,18 @@ func (j *judge) unmet(calls []call) (found []Divergence) {
 		spare = slices.Delete(spare, nearest, nearest+1)
 	}
 	if found == nil && j.InOrder {
-		found = j.misplaced(calls, meets)
+		found = j.outOfOrder(calls, meets)
 	}
-	for i := 0; j.Only && i < len(spare); i++ {
-		found = append(found, spare[i].diverges("expect.only", "", "this call of %s was not expected", spare[i].tool))
+	if j.Only {
+		for _, c := range spare {
+			found = append(found, c.diverges("expect.only", "", "this call of %s was not expected", c.tool))
+		}
 	}
 	return found
 }
 
-// misplaced finds the first expected call that is only met too early.
-func (j *judge) misplaced(calls []call, meets []int) []Divergence {
+// outOfOrder finds the first expected call that is only met too early. All must be met.
+func (j *judge) outOfOrder(calls []call, meets []int) []Divergence {
 	later := calls
 	for n, expected := range j.Calls {
 		i := slices.IndexFunc(later, expected.metBy)
@@ -117,7 +136,8 @@ func (j *judge) misplaced(calls []call, meets []int) []Divergence {
 }
 
 // pair returns for each expected call the index of a call of its own that meets it,
-// or -1. It pairs as many as can be, so a loose one never robs a stricter one.
+// or -1. It finds a maximum bipartite matching by augmenting paths, so a loose
+// expectation never takes the only call that meets a stricter one.
 func pair(expected []ExpectedCall, calls []call) []int {
 	fits := make([][]int, len(expected))
 	for n, e := range expected {
@@ -127,23 +147,26 @@ func pair(expected []ExpectedCall, calls []call) []int {
 			}
 		}
 	}
-	meets, takenBy := slices.Repeat([]int{-1}, len(expected)), map[int]int{}
-	var seat func(n int, tried map[int]bool) bool
-	seat = func(n int, tried map[int]bool) bool {
+	meets := slices.Repeat([]int{-1}, len(expected))
+	takenBy := map[int]int{} // the inverse of meets
+	var assign func(n int, tried map[int]bool) bool
+	assign = func(n int, tried map[int]bool) bool {
 		for _, i := range fits[n] {
 			if tried[i] {
 				continue
 			}
 			tried[i] = true
-			if holder, taken := takenBy[i]; !taken || seat(holder, tried) {
-				meets[n], takenBy[i] = i, n
+			holder, taken := takenBy[i]
+			if !taken || assign(holder, tried) {
+				meets[n] = i
+				takenBy[i] = n
 				return true
 			}
 		}
 		return false
 	}
 	for n := range expected {
-		seat(n, map[int]bool{})
+		assign(n, map[int]bool{})
 	}
 	return meets
 }

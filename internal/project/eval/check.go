@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -12,18 +13,30 @@ import (
 // A Status is where a check stands.
 type Status string
 
-// The statuses.
+// The statuses. Paused is never stored: it is a running check whose batch is paused.
 const (
 	Running   Status = "running"
+	Paused    Status = "paused"
 	Passed    Status = "passed"
 	Failed    Status = "failed"
 	Cancelled Status = "cancelled"
 )
 
-// A Check is one running of a suite. Its JSON form is stored.
+// Ended reports whether a check has its verdict or is cancelled. A retry takes one
+// that has a verdict up again.
+func (s Status) Ended() bool { return s != Running && s != Paused }
+
+// A Check is one running of a suite, and how far it has come.
 type Check struct {
+	CheckSummary
+	Limits
+	batch.Progress
+}
+
+// A CheckSummary is what a check tests, and what it has found. Its JSON form is stored.
+type CheckSummary struct {
 	ID            string       `json:"id"`
-	Status        Status       `json:"status"         enum:"running,passed,failed,cancelled"`
+	Status        Status       `json:"status"         enum:"running,paused,passed,failed,cancelled"`
 	Suite         string       `json:"suite"          doc:"Its name."`
 	SuiteVersion  int          `json:"suite_version"  doc:"0 for a document that was not saved."`
 	Prompt        string       `json:"prompt"         doc:"The prompt's name, if it has one."`
@@ -43,8 +56,8 @@ type Check struct {
 	FinishedAt    time.Time    `json:"finished_at,omitzero"`
 }
 
-// needed is how many of a case's tries must pass.
-func (c Check) needed() (n int) {
+// passesNeeded returns how many of a case's tries must pass for the case to pass.
+func (c *CheckSummary) passesNeeded() (n int) {
 	for float64(n)/float64(c.Repeat) < c.PassRate {
 		n++
 	}
@@ -53,21 +66,26 @@ func (c Check) needed() (n int) {
 
 const (
 	promptIsDeleted = `(prompt_version > 0 AND NOT EXISTS (SELECT 1 FROM documents WHERE documents.id = suite_checks.prompt_id))`
-	selectChecks    = `SELECT summary, status, ` + promptIsDeleted + ` FROM suite_checks WHERE project_id = $1`
+	summaryColumns  = `summary, suite_checks.status, ` + promptIsDeleted
 )
 
-func scanCheck(row db.Row) (c Check, err error) {
-	err = row.Scan(db.JSON(&c), &c.Status, &c.PromptDeleted)
-	return c, err
-}
+// columns returns where summaryColumns are scanned to. The last two overrule the stored JSON.
+func (c *CheckSummary) columns() []any { return []any{db.JSON(c), &c.Status, &c.PromptDeleted} }
 
-func findCheck(r db.Reader, scope auth.Scope, id string) (Check, error) {
-	c, err := scanCheck(r.Row(selectChecks+` AND id = $2`, scope.ProjectID, id))
+// findSummary leaves the counts of an unfinished check as they were stored.
+func findSummary(r db.Reader, scope auth.Scope, id string) (c CheckSummary, err error) {
+	err = r.Row(`SELECT `+summaryColumns+` FROM suite_checks WHERE project_id = $1 AND id = $2`, scope.ProjectID, id).Scan(c.columns()...)
 	return c, db.OrNotFound(err, "check", id)
 }
 
-// count brings the counts of an unfinished check up to date.
-func (c *Check) count(r db.Reader) error {
+func (c *CheckSummary) save(tx *db.Tx) error {
+	_, err := tx.Exec(`UPDATE suite_checks SET status = $2, summary = $3 WHERE id = $1`, c.ID, c.Status, db.JSON(c))
+	return err
+}
+
+// countCases brings the counts of an unfinished check up to date. A case is counted
+// once all its tries have been judged.
+func (c *CheckSummary) countCases(r db.Reader) error {
 	if !c.FinishedAt.IsZero() {
 		return nil
 	}
@@ -76,33 +94,60 @@ func (c *Check) count(r db.Reader) error {
 		FROM (
 			SELECT count(passed) AS judged, count(*) FILTER (WHERE passed) AS passes
 			FROM suite_check_tries WHERE check_id = $1 GROUP BY position
-		) AS cases`, c.ID, c.Repeat, c.needed()).Scan(&c.JudgedTries, &c.PassedCases, &c.FailedCases)
+		) AS cases`, c.ID, c.Repeat, c.passesNeeded()).Scan(&c.JudgedTries, &c.PassedCases, &c.FailedCases)
 }
 
+// finish gives a check its verdict, in the write that judges its last try.
 func finish(tx *db.Tx, scope auth.Scope, id string) error {
-	c, err := findCheck(tx.Reader, scope, id)
-	if err != nil || c.Status != Running {
+	c, err := findSummary(tx.Reader, scope, id)
+	if err != nil {
 		return err
 	}
-	if err := c.count(tx.Reader); err != nil {
+	if err := c.countCases(tx.Reader); err != nil {
 		return err
 	}
-	if c.Status, c.FinishedAt = Failed, db.Now(); c.PassedCases == c.Cases {
+	c.FinishedAt = db.Now()
+	c.Status = Failed
+	if c.PassedCases == c.Cases {
 		c.Status = Passed
 	}
-	_, err = tx.Exec(`UPDATE suite_checks SET status = $2, summary = $3 WHERE id = $1`, id, c.Status, db.JSON(&c))
-	return err
+	return c.save(tx)
 }
 
-// Check returns a check once it has ended, or as it is when patience runs out.
+// selectChecks begins a query of a project's checks. It goes on with AND.
+var selectChecks = `SELECT ` +
+	batch.ProgressColumns(`SELECT position FROM suite_check_tries t WHERE t.check_id = batches.id AND t.status = 'pending' ORDER BY position LIMIT 1`) +
+	`, ` + summaryColumns + ` FROM suite_checks JOIN batches ON batches.id = suite_checks.id WHERE suite_checks.project_id = $1`
+
+func scanCheck(row db.Row) (c Check, err error) {
+	b := batch.Batch{Kind: checkKind}
+	activity, err := b.ScanProgress(row, c.columns()...)
+	if err != nil {
+		return c, err
+	}
+	status, progress := b.Progress(activity)
+	c.Limits, c.Progress = limitsOf(b.Settings), progress
+	switch {
+	case c.Status != Running:
+	case status == batch.Paused:
+		c.Status = Paused
+	case status == batch.Cancelled: // its tries are about to be
+		c.Status = Cancelled
+	}
+	return c, nil
+}
+
+// Check returns a check once it is not busy, as it has ended or is paused, or as it
+// is when patience runs out.
 func (s *Service) Check(ctx context.Context, scope auth.Scope, id string, patience time.Duration) (c Check, err error) {
 	err = s.Runs.Poll(ctx, patience, func() (busy bool, err error) {
-		c, err = findCheck(s.DB.Read(ctx), scope, id)
-		return c.Status == Running, err
+		c, err = scanCheck(s.DB.Read(ctx).Row(selectChecks+` AND suite_checks.id = $2`, scope.ProjectID, id))
+		return c.Busy, err
 	})
-	if err == nil {
-		err = c.count(s.DB.Read(ctx))
+	if err != nil {
+		return c, db.OrNotFound(err, "check", id)
 	}
+	err = c.countCases(s.DB.Read(ctx))
 	return c, err
 }
 
@@ -114,14 +159,20 @@ type CheckFilter struct {
 }
 
 // Checks lists a project's checks, newest first.
-func (s *Service) Checks(ctx context.Context, scope auth.Scope, filter CheckFilter, page db.Page) (db.List[Check], error) {
+func (s *Service) Checks(ctx context.Context, scope auth.Scope, filter CheckFilter, page db.Page) (list db.List[Check], err error) {
+	r := s.DB.Read(ctx)
 	query := db.Select(selectChecks, scope.ProjectID).
 		If(filter.Suite != "", "suite_name = ?", filter.Suite).
 		If(filter.Prompt != "", "prompt_name = ? AND NOT "+promptIsDeleted, filter.Prompt).
 		If(filter.Version != 0, "prompt_version = ?", filter.Version)
-	checks, err := db.Fetch(s.DB.Read(ctx), scanCheck, query.Descending("id", page))
-	for i := 0; i < len(checks) && err == nil; i++ {
-		err = checks[i].count(s.DB.Read(ctx))
+	checks, err := db.Fetch(r, scanCheck, query.Descending("suite_checks.id", page))
+	if err != nil {
+		return list, err
 	}
-	return db.Paged(page, checks, func(c Check) string { return c.ID }), err
+	for i := range checks {
+		if err := checks[i].countCases(r); err != nil {
+			return list, err
+		}
+	}
+	return db.Paged(page, checks, func(c Check) string { return c.ID }), nil
 }

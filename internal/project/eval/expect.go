@@ -41,7 +41,8 @@ type ExpectedAnswer struct {
 	CEL      string         `json:"cel,omitzero"     doc:"Over answer, json, variables, calls and rounds."`
 }
 
-// A judge is Expectations that are ready for use.
+// A judge holds runs to one case's Expectations, whose pattern, schema and expression it
+// has compiled. Judging changes nothing in it, so many tries may share one.
 type judge struct {
 	Expectations
 	pattern *regexp.Regexp
@@ -49,12 +50,13 @@ type judge struct {
 	test    expression.Condition
 }
 
+// compile returns the judge of the expectations, or a fault that names the faulty field.
 func (e Expectations) compile(schemas *tool.Compiler) (*judge, error) {
 	if len(e.Calls) > maxExpected {
 		return nil, fault.Invalid("calls", "holds more than the limit of %d", maxExpected)
 	}
 	for i, call := range e.Calls {
-		if err := call.check(); err != nil {
+		if err := call.validate(); err != nil {
 			return nil, fault.At("calls", i, err)
 		}
 	}
@@ -74,7 +76,7 @@ func notNegative[N int | float64](field string, n *N) error {
 	return nil
 }
 
-func (c ExpectedCall) check() error {
+func (c ExpectedCall) validate() error {
 	switch {
 	case c.Tool == "":
 		return fault.Invalid("tool", "is required")
@@ -105,12 +107,14 @@ func (j *judge) compileAnswer(schemas *tool.Compiler) (err error) {
 		return nil
 	}
 	language, err := answerLanguage()
-	if err == nil {
-		j.test, err = language.Compile(a.CEL)
+	if err != nil {
+		return err
 	}
+	j.test, err = language.Compile(a.CEL)
 	return fault.Under("cel", err)
 }
 
+// answerLanguage declares what an expression about an answer can read.
 var answerLanguage = sync.OnceValues(func() (expression.Language, error) {
 	return expression.NewLanguage(map[string]*cel.Type{
 		"answer":    cel.StringType,

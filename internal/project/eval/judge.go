@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,6 +33,7 @@ type Divergence struct {
 	Got      string `json:"got,omitzero"`
 }
 
+// shortened cuts a text to maxShown bytes, at the boundary of a character.
 func shortened(text string) string {
 	if len(text) <= maxShown {
 		return text
@@ -43,41 +45,45 @@ func shortened(text string) string {
 	return text[:end] + "…"
 }
 
-// divergences returns how a run that is at rest differs from its case, the earliest first.
+// divergences returns how a run that has stopped differs from its case, the earliest first.
+// A try passes if there are none.
 func (j *judge) divergences(c Case, r run.Run) []Divergence {
 	calls := callsOf(r)
 	found := j.forbidden(calls)
-	if hasEndedWhole(r) {
+	if hasWholeAnswer(r) {
 		found = slices.Concat(found, j.unmet(calls), j.totals(r), j.refusal(r), j.answer(c, r, calls))
 	} else { // what it would have gone on to do is unknown
 		found = append(found, whyStopped(c, r, calls)...)
 	}
-	round := func(d Divergence) uint { return uint(d.Round - 1) } // last, if it has none
+	round := func(d Divergence) int { return cmp.Or(d.Round, math.MaxInt) } // one of the whole run comes last
 	slices.SortStableFunc(found, func(a, b Divergence) int { return cmp.Compare(round(a), round(b)) })
 	found = found[:min(len(found), maxDivergences)]
 	for i := range found {
 		d := &found[i]
-		d.Message, d.Expected, d.Got = shortened(d.Message), shortened(d.Expected), shortened(d.Got)
+		d.Message = shortened(d.Message)
+		d.Expected = shortened(d.Expected)
+		d.Got = shortened(d.Got)
 	}
 	return found
 }
 
-// hasEndedWhole reports whether a run's model has said all that it meant to.
-func hasEndedWhole(r run.Run) bool {
+// hasWholeAnswer reports whether a run's model has said all that it meant to.
+func hasWholeAnswer(r run.Run) bool {
 	return r.Status == run.Completed && r.StopReason != loop.StopMaxTokens
 }
 
+// whyStopped explains a run that has no whole answer. It returns at least one divergence.
 func whyStopped(c Case, r run.Run, calls []call) (found []Divergence) {
 	if r.StopReason == loop.StopMaxTokens {
 		return []Divergence{{Message: "the answer was cut off at the limit on tokens; raise the prompt's max_tokens", Got: r.Output}}
 	}
 	for _, call := range calls {
-		switch {
-		case r.Status != run.Waiting || !call.Status.Open():
+		switch waitsForIt := r.Status == run.Waiting && call.Status.Open(); {
+		case !waitsForIt:
 		case r.Tools == run.Live:
 			found = append(found, call.diverges("", "", "%s waits for a person (%s)", call.tool, call.Status))
 		default:
-			found = append(found, call.diverges("recording", c.unused(call.tool, calls), "the recording has no result for this call of %s", call.tool))
+			found = append(found, call.diverges("recording", c.firstUnusedCall(call.tool, calls), "the recording has no result for this call of %s", call.tool))
 		}
 	}
 	if found == nil {
@@ -86,15 +92,17 @@ func whyStopped(c Case, r run.Run, calls []call) (found []Divergence) {
 	return found
 }
 
-// unused describes the first recorded call that the run has not made, of that tool if there is one.
-func (c Case) unused(tool string, made []call) (first string) {
+// firstUnusedCall describes the recorded call that the model was most likely meant to make:
+// the first of that tool which the run has not made, or else the first such of any tool.
+func (c Case) firstUnusedCall(tool string, made []call) (first string) {
 	times := map[string]int{}
 	for _, call := range made {
 		times[call.String()]++
 	}
 	for _, r := range c.Recording {
 		recorded := call{tool: r.Tool, arguments: rawjson.Canonical(string(r.Arguments.JSON()))}.String()
-		if times[recorded]--; times[recorded] >= 0 {
+		if times[recorded] > 0 {
+			times[recorded]--
 			continue
 		}
 		if r.Tool == tool {
@@ -105,6 +113,7 @@ func (c Case) unused(tool string, made []call) (first string) {
 	return first
 }
 
+// totals holds a run to the expectations of its rounds and its cost.
 func (j *judge) totals(r run.Run) (found []Divergence) {
 	rounds := strconv.Itoa(r.Rounds)
 	if j.Rounds != nil && r.Rounds != *j.Rounds {
@@ -128,14 +137,20 @@ func (j *judge) totals(r run.Run) (found []Divergence) {
 func (j *judge) refusal(r run.Run) []Divergence {
 	want := j.Answer
 	describesAnswer := want.Equals != nil || len(want.Contains) > 0 || want.Pattern != ""
-	if r.StopReason != loop.StopRefusal || describesAnswer && strings.HasSuffix(r.Output, r.Refusal) {
+	refusalIsAnswer := strings.HasSuffix(r.Output, r.Refusal) // or else its provider has refused for it
+	if r.StopReason != loop.StopRefusal {
+		return nil
+	}
+	if describesAnswer && refusalIsAnswer {
 		return nil
 	}
 	return []Divergence{{Message: "the model refused", Got: r.Refusal}}
 }
 
+// answer holds a run's last text to each test of the answer that its case has.
 func (j *judge) answer(c Case, r run.Run, calls []call) (found []Divergence) {
-	want, answer := j.Answer, strings.TrimSpace(r.Output)
+	want := j.Answer
+	answer := strings.TrimSpace(r.Output)
 	diverge := func(field, expected, format string, args ...any) {
 		found = append(found, Divergence{Field: "expect.answer." + field, Message: fmt.Sprintf(format, args...), Expected: expected, Got: answer})
 	}
@@ -150,15 +165,15 @@ func (j *judge) answer(c Case, r run.Run, calls []call) (found []Divergence) {
 	if j.pattern != nil && !j.pattern.MatchString(answer) {
 		diverge("pattern", want.Pattern, "the answer does not match the pattern")
 	}
-	if value := jsontext.Value(answer); j.schema != nil && !value.IsValid() {
-		diverge("schema", "", "the answer is not JSON")
-	} else if j.schema != nil {
-		if err := j.schema.ValidateValue(value); err != nil {
+	if j.schema != nil {
+		if value := jsontext.Value(answer); !value.IsValid() {
+			diverge("schema", "", "the answer is not JSON")
+		} else if err := j.schema.ValidateValue(value); err != nil {
 			diverge("schema", "", "the answer does not fit the schema: %v", err)
 		}
 	}
 	if want.CEL != "" {
-		if holds, err := j.test.Holds(valuesOf(c, answer, r.Rounds, calls)); err != nil {
+		if holds, err := j.test.Holds(celVariables(c, answer, r.Rounds, calls)); err != nil {
 			diverge("cel", want.CEL, "the expression cannot be decided: %v", err)
 		} else if !holds {
 			diverge("cel", want.CEL, "the expression is false")
@@ -167,17 +182,19 @@ func (j *judge) answer(c Case, r run.Run, calls []call) (found []Divergence) {
 	return found
 }
 
-func valuesOf(c Case, answer string, rounds int, calls []call) map[string]any {
+// celVariables returns the values of the variables that answerLanguage declares.
+func celVariables(c Case, answer string, rounds int, calls []call) map[string]any {
 	decoded := func(text []byte) (value any) {
 		if json.Unmarshal(text, &value) != nil {
 			return nil
 		}
 		return value
 	}
-	variables, made := map[string]any{}, []any{}
+	variables := map[string]any{}
 	for name, value := range c.Variables {
 		variables[name] = decoded(value)
 	}
+	made := []any{}
 	for _, call := range calls {
 		made = append(made, map[string]any{"tool": call.tool, "arguments": decoded([]byte(call.arguments)), "round": call.Round, "result": call.Result})
 	}

@@ -36,7 +36,8 @@ type Selection struct {
 	Limit    int                 `json:"limit,omitzero"    doc:"The most tasks to take, from the first; 100 by default."`
 }
 
-// Record saves runs as cases, each expecting the calls that it made.
+// Record adds runs to a suite as cases, each expecting the calls and rounds that it had.
+// It creates the suite if its name is new, and saves nothing if any run cannot be a case.
 func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection) (Saved, error) {
 	ids, err := s.runsOf(ctx, scope, chosen)
 	if err != nil {
@@ -46,8 +47,9 @@ func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection
 	if err != nil && !fault.Is(err, fault.KindNotFound) {
 		return Saved{}, err
 	}
-	suite, names := before.Document, map[string]int{}
+	suite := before.Document
 	suite.Name = cmp.Or(suite.Name, chosen.Name)
+	names := map[string]int{}
 	for _, c := range suite.Cases {
 		names[c.Name] = 1
 	}
@@ -55,21 +57,25 @@ func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection
 	models := map[string]bool{}
 	for i, id := range ids {
 		script, r, err := readScript(s.DB.Read(ctx), scope, id)
-		if err == nil && len(suite.Cases) == 0 {
-			suite.Prompt, err = s.promptOf(ctx, scope, script.Origin, r)
-		}
-		if err == nil {
-			models[r.Model] = true
-			err = suite.add(script, r, names)
-		}
 		if err != nil {
 			return Saved{}, fault.At("runs", i, err)
 		}
-		if size += len(jsonOf(suite.Cases[len(suite.Cases)-1])); size > s.MaxSuiteBytes {
+		if len(suite.Cases) == 0 {
+			if suite.Prompt, err = s.promptOf(ctx, scope, script.Origin, r); err != nil {
+				return Saved{}, fault.At("runs", i, err)
+			}
+		}
+		if err := suite.add(script, r, names); err != nil {
+			return Saved{}, fault.At("runs", i, err)
+		}
+		models[r.Model] = true
+		size += len(jsonOf(suite.Cases[len(suite.Cases)-1]))
+		if size > s.MaxSuiteBytes {
 			return Saved{}, fault.New(fault.KindTooLarge, "only the first %d of these runs fit the limit of %d bytes (--max-request-bytes)", i, s.MaxSuiteBytes)
 		}
 	}
-	if isNew := before.Version == 0; isNew && len(models) == 1 {
+	isNew := before.Version == 0
+	if isNew && len(models) == 1 {
 		suite.keepModel(slices.Collect(maps.Keys(models))[0])
 	}
 	return s.Save(ctx, scope, suite, &before.Version)
@@ -78,7 +84,8 @@ func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection
 // promptOf returns what a suite of a run is to test: the saved prompt, even if the
 // run was of a draft of it, or a copy of the run's own if there is none to follow.
 func (s *Service) promptOf(ctx context.Context, scope auth.Scope, origin run.Origin, r run.Run) (prompt.Source, error) {
-	own, pinnedAt := prompt.Source{Document: &origin.Document}, r.CreatedAt
+	own := prompt.Source{Document: &origin.Document}
+	pinnedAt := r.CreatedAt
 	if r.PromptVersion == 0 {
 		if r.TaskID != "" { // a field's inline prompt is the pipeline's, whatever it is called
 			return own, nil
@@ -101,11 +108,13 @@ func (s *Suite) keepModel(model string) {
 	}
 }
 
+// jsonOf returns the same text for equal values, by which they are compared and measured.
 func jsonOf(v any) string {
 	text, _ := json.Marshal(v, json.Deterministic(true)) // what cannot be written is refused when it is saved
 	return string(text)
 }
 
+// runsOf validates a selection, and returns the ids of its runs. There is at least one.
 func (s *Service) runsOf(ctx context.Context, scope auth.Scope, chosen Selection) ([]string, error) {
 	limit := cmp.Or(chosen.Limit, 100)
 	switch err := cmp.Or(document.CheckName("name", chosen.Name), fault.Between("limit", limit, 1, maxCases)); {
@@ -125,7 +134,8 @@ func (s *Service) runsOf(ctx context.Context, scope auth.Scope, chosen Selection
 	return ids, err
 }
 
-// add makes a case of a run.
+// add makes a case of a run, or returns a fault if the run cannot be one of this suite.
+// names are those that the suite's cases have, as freeName keeps them.
 func (s *Suite) add(script journal.Script, r run.Run, names map[string]int) error {
 	if r.StopReason == loop.StopMaxTokens {
 		return fault.Invalid("", "the answer of %s was cut off at the limit on tokens, so it cannot be a case", r.ID)
@@ -141,22 +151,26 @@ func (s *Suite) add(script journal.Script, r run.Run, names map[string]int) erro
 		return fault.Invalid("", "%s is a run of another prompt than the suite's", r.ID)
 	}
 
-	c := Case{Name: freeName(names, caseName(script, r)), Instruction: script.Instruction, Recording: readable(script.Recording)}
+	c := Case{Name: freeName(names, caseName(script, r)), Instruction: script.Instruction, Recording: recordedCalls(script.Recording)}
 	if len(script.Variables) > 0 {
 		c.Variables = script.Variables
 	}
 	for _, m := range script.Messages {
 		c.Messages = append(c.Messages, prompt.Readable(m))
 	}
-	for i := 0; i < len(script.FollowUps) && r.TaskID == ""; i++ { // a task's only correct an answer's type
-		c.FollowUps = append(c.FollowUps, script.FollowUps[i][0].Parts)
+	// The later messages of a task's run only ask for an answer of the field's type.
+	if r.TaskID == "" {
+		for _, input := range script.FollowUps {
+			c.FollowUps = append(c.FollowUps, input[0].Parts)
+		}
 	}
 	c.Expect = Expectations{Calls: expectedOf(callsOf(r)), Rounds: &r.Rounds}
 	s.Cases = append(s.Cases, c)
 	return nil
 }
 
-// caseName is the start of what set the run apart: its variables, or else its last message.
+// caseName names a case after the start of its run's variables and last message, which
+// are what set the run apart. A run with neither gives its id.
 func caseName(script journal.Script, r run.Run) string {
 	var texts []string
 	for _, name := range slices.Sorted(maps.Keys(script.Variables)) {
@@ -169,7 +183,8 @@ func caseName(script journal.Script, r run.Run) string {
 	return cmp.Or(strings.Trim(fmt.Sprintf("%.*s", maxCaseName, name), ", "), r.ID)
 }
 
-// freeName numbers a name that is taken. names counts the uses of each.
+// freeName returns name, with a number added if it is taken, and takes it. names counts
+// the uses of each name.
 func freeName(names map[string]int, name string) string {
 	free := name
 	for names[free] > 0 {
@@ -180,7 +195,8 @@ func freeName(names map[string]int, name string) string {
 	return free
 }
 
-func readable(recording *loop.Recording) (calls []Recorded) {
+// recordedCalls is the inverse of Case.recording.
+func recordedCalls(recording *loop.Recording) (calls []Recorded) {
 	for _, call := range recording.Calls {
 		r := Recorded{Tool: call.Name, Arguments: prompt.Arguments(call.Arguments), Edit: prompt.Arguments(call.Edit), Images: call.Images}
 		if call.Status == loop.OK {
@@ -193,9 +209,12 @@ func readable(recording *loop.Recording) (calls []Recorded) {
 	return calls
 }
 
+// expectedOf expects each valid call with just its arguments, up to the limit for a case.
 func expectedOf(calls []call) (expected []ExpectedCall) {
 	for _, c := range calls {
-		if arguments := jsontext.Value(c.arguments); c.Status != loop.Invalid && arguments.Kind() == '{' && len(expected) < maxExpected {
+		arguments := jsontext.Value(c.arguments)
+		isValid := c.Status != loop.Invalid && arguments.Kind() == '{'
+		if isValid && len(expected) < maxExpected {
 			expected = append(expected, ExpectedCall{Tool: c.tool, Arguments: arguments})
 		}
 	}

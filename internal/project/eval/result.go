@@ -28,10 +28,11 @@ type Try struct {
 	LatencyMS   int64        `json:"latency_ms"`
 }
 
-// Results lists a check's cases in the suite's order: all that are judged, or the failed ones.
+// Results lists a check's cases in the suite's order: all whose tries have been judged, or
+// only the failed ones. A case leaves the list while one of its tries is being retried.
 func (s *Service) Results(ctx context.Context, scope auth.Scope, id string, onlyFailed bool, page db.Page) (list db.List[Result], err error) {
 	r := s.DB.Read(ctx)
-	c, err := findCheck(r, scope, id)
+	c, err := findSummary(r, scope, id)
 	if err != nil {
 		return list, err
 	}
@@ -39,32 +40,46 @@ func (s *Service) Results(ctx context.Context, scope auth.Scope, id string, only
 	if err != nil {
 		return list, err
 	}
-	fewerThan := c.Repeat + 1
+	tooManyPasses := c.Repeat + 1
 	if onlyFailed {
-		fewerThan = c.needed()
+		tooManyPasses = c.passesNeeded()
 	}
-	type row struct {
-		Result
-		try Try
-	}
-	rows, err := db.All(r, func(from db.Row) (r row, err error) {
-		err = from.Scan(&r.Position, &r.Name, db.JSON(&r.try))
-		return r, err
-	}, `
+	rows, err := db.All(r, scanJudgedTry, `
 		SELECT position, case_name, verdict FROM suite_check_tries WHERE check_id = $1 AND position IN (
 			SELECT position FROM suite_check_tries WHERE check_id = $1 AND position > $2 GROUP BY position
 			HAVING count(passed) = $3 AND count(*) FILTER (WHERE passed) < $4 ORDER BY position LIMIT $5)
-		ORDER BY position, number`, id, after, c.Repeat, fewerThan, page.Fetch())
+		ORDER BY position, number`, id, after, c.Repeat, tooManyPasses, page.Fetch())
+	if err != nil {
+		return list, err
+	}
 	var results []Result
 	for tries := range slices.Chunk(rows, c.Repeat) {
-		result := tries[0].Result
-		for _, r := range tries {
-			if result.Tries = append(result.Tries, r.try); r.try.Passed {
-				result.PassedTries++
-			}
-		}
-		result.Passed = result.PassedTries >= c.needed()
-		results = append(results, result)
+		results = append(results, newResult(tries, c.passesNeeded()))
 	}
-	return db.Paged(page, results, func(r Result) string { return strconv.Itoa(r.Position) }), err
+	return db.Paged(page, results, func(r Result) string { return strconv.Itoa(r.Position) }), nil
+}
+
+// A judgedTry is a verdict with the case that it is on.
+type judgedTry struct {
+	position int
+	caseName string
+	verdict  Try
+}
+
+func scanJudgedTry(row db.Row) (t judgedTry, err error) {
+	err = row.Scan(&t.position, &t.caseName, db.JSON(&t.verdict))
+	return t, err
+}
+
+// newResult sums up all the tries of one case.
+func newResult(tries []judgedTry, passesNeeded int) Result {
+	result := Result{Position: tries[0].position, Name: tries[0].caseName}
+	for _, t := range tries {
+		result.Tries = append(result.Tries, t.verdict)
+		if t.verdict.Passed {
+			result.PassedTries++
+		}
+	}
+	result.Passed = result.PassedTries >= passesNeeded
+	return result
 }

@@ -116,17 +116,14 @@ func (s *Service) Delete(ctx context.Context, scope auth.Scope, idOrName string)
 		if err != nil {
 			return err
 		}
-		if err := s.cancelAll(tx, `project_id = $1 AND suite_name = $2`, scope.ProjectID, deleted.Name); err != nil {
-			return err
-		}
-		if _, err := tx.Exec(`DELETE FROM suite_checks WHERE project_id = $1 AND suite_name = $2`, scope.ProjectID, deleted.Name); err != nil {
+		if err := s.deleteChecks(tx, scope.ProjectID, deleted.Name); err != nil {
 			return err
 		}
 		return scope.Audit(tx, audit.New(audit.Delete, audit.Suite, deleted.ID, deleted.Name))
 	})
 }
 
-// admit checks a suite's prompt. It takes the credentials out of one that the suite
+// admit validates a suite's prompt. It takes the credentials out of one that the suite
 // holds, and returns the name of one that is saved.
 func (s *Service) admit(ctx context.Context, scope auth.Scope, suite Suite) (_ Suite, promptName string, err error) {
 	pinned, err := pin(ctx, s.Prompts.Offline(), scope, suite.Prompt, suite.Model)

@@ -1,11 +1,19 @@
-// Package eval owns suites: recorded runs with what is expected of them, and the
-// checks that run them again on another prompt or model.
+// Package eval owns suites, which are tests of a prompt, and the checks that run them.
 //
-// A check's tries are ordinary runs, whose calls the case's recording answers.
+// A suite (suite.go) is a list of cases. Each has what a run is given, a recording of
+// its tools' results, and what is expected of it (expect.go). Runs that have happened
+// can be made into cases (record.go).
+//
+// A check is one running of a suite, on a prompt and a model that are pinned in its
+// plan (start.go, plan.go). It is a batch whose items are tries, each one run of one
+// case, so the batch engine gives it its pace, budget and pauses. owner.go prepares a
+// try's run, and has it judged (judge.go, calls.go) when it stops. The verdicts make
+// the check's results (result.go), from which a suite can be updated (accept.go).
 package eval
 
 import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
@@ -19,6 +27,7 @@ type Config struct {
 	Jobs      *jobs.Client
 	Prompts   *prompt.Service
 	Runs      *engine.Service
+	Engine    *batch.Engine
 	Pipelines *pipeline.Service
 	Schemas   *tool.Compiler
 
@@ -26,11 +35,15 @@ type Config struct {
 }
 
 // A Service keeps the suites of projects, and checks them.
-type Service struct{ Config }
+type Service struct {
+	Config
+	plans planCache
+}
 
-// NewService returns a Service, and makes it the queue's worker for checks.
+// NewService returns a Service, and has the batch engine run its checks.
 func NewService(config Config) *Service {
-	s := &Service{config}
-	jobs.Handle(s.Jobs, s.work)
+	s := &Service{Config: config}
+	s.Engine.Register(checkKind, s.owner)
+	jobs.Handle(s.Jobs, discardWorkerJob)
 	return s
 }

@@ -23,7 +23,7 @@ const (
 	maxExpected = 200     // calls of one case
 )
 
-// A Suite is the document that people keep in a file. Its JSON form is stored.
+// A Suite is a list of tests of one prompt, as people keep it in a file. Its JSON form is stored.
 type Suite struct {
 	Name        string        `json:"name"`
 	Description string        `json:"description,omitzero"`
@@ -58,7 +58,8 @@ type Recorded struct {
 func (s Suite) repeat() int       { return *cmp.Or(s.Repeat, new(1)) }
 func (s Suite) passRate() float64 { return *cmp.Or(s.PassRate, new(1.0)) }
 
-// promptVariables returns the variables that only the prompt could read: those of the cases with no expression.
+// promptVariables returns the variables that are of no use unless the prompt reads them.
+// Those of a case with an expression are left out, as the expression may read them.
 func (s Suite) promptVariables() prompt.Variables {
 	variables := prompt.Variables{}
 	for _, c := range s.Cases {
@@ -69,7 +70,7 @@ func (s Suite) promptVariables() prompt.Variables {
 	return variables
 }
 
-// compile checks all but the suite's prompt, and returns a judge for each case.
+// compile validates all but the suite's prompt, and returns a judge for each case.
 func (s Suite) compile(schemas *tool.Compiler) ([]*judge, error) {
 	err := cmp.Or(
 		document.CheckName("name", s.Name),
@@ -84,21 +85,23 @@ func (s Suite) compile(schemas *tool.Compiler) ([]*judge, error) {
 	case len(s.Cases)*s.repeat() > maxTries:
 		return nil, fault.Invalid("repeat", "makes more tries than the limit of %d", maxTries)
 	}
-	judges, named := make([]*judge, len(s.Cases)), map[string]bool{}
+	judges := make([]*judge, len(s.Cases))
+	named := map[string]bool{}
 	for i, c := range s.Cases {
 		if c.Name == "" || named[c.Name] {
 			return nil, fault.At("cases", i, fault.Invalid("name", "is required, and must differ from the other cases' names"))
 		}
 		named[c.Name] = true
 		judges[i], err = c.Expect.compile(schemas)
-		if err := cmp.Or(c.check(), fault.Under("expect", err)); err != nil {
+		if err := cmp.Or(c.validate(), fault.Under("expect", err)); err != nil {
 			return nil, fault.At("cases", i, err)
 		}
 	}
 	return judges, nil
 }
 
-func (c Case) check() error {
+// validate returns the first fault of a case, apart from its name and its expectations.
+func (c Case) validate() error {
 	if err := prompt.CheckMessages(c.Messages); err != nil {
 		return err
 	}
@@ -118,6 +121,7 @@ func (c Case) check() error {
 	return nil
 }
 
+// recording returns the case's recording in the form in which the loop answers calls from it.
 func (c Case) recording() loop.Recording {
 	recording := loop.Recording{Calls: make([]loop.RecordedCall, len(c.Recording))}
 	for i, r := range c.Recording {

@@ -62,51 +62,51 @@ func (t *task) wanted() (slots []*graph.Slot) {
 	return slices.DeleteFunc(slots, func(slot *graph.Slot) bool { return t.Attempts[slot.Name] != nil && !t.Attempts[slot.Name].Resume })
 }
 
-// conclude takes in where a field's run has come to rest.
-func (t *task) conclude(field string, rest engine.Rest) {
+// conclude takes in where a field's run has come to result.
+func (t *task) conclude(field string, result engine.Result) {
 	a := t.Attempts[field]
-	a.Waiting, a.Resume, a.Error = rest.Status == run.Waiting, false, ""
-	switch rest.Status {
+	a.Waiting, a.Resume, a.Error = result.Status == run.Waiting, false, ""
+	switch result.Status {
 	case run.Failed:
-		a.Error = rest.Error
+		a.Error = result.Error
 	case run.Cancelled:
 		a.RunID, a.Error = "", "its run was cancelled"
 	case run.Completed:
-		t.takeAnswer(field, rest)
+		t.takeAnswer(field, result)
 	default:
 	}
 	t.reassess()
 }
 
 // takeAnswer gives a field what its completed run has said, if that is whole and fits.
-func (t *task) takeAnswer(field string, rest engine.Rest) {
+func (t *task) takeAnswer(field string, result engine.Result) {
 	a := t.Attempts[field]
-	if reason := whyUnanswered(rest); reason != "" {
+	if reason := whyUnanswered(result); reason != "" {
 		// The run is not resumed, as the model would go on from its half of an answer.
-		a.RunID, a.Error, a.Flags = "", reason, flagsOf(rest)
+		a.RunID, a.Error, a.Flags = "", reason, flagsOf(result)
 		return
 	}
 	slot := t.generator.Slot(field)
-	value, err := slot.Read(rest.Output)
+	value, err := slot.Read(result.Output)
 	if err != nil {
 		a.correct(err)
 		return
 	}
 	// What the run has read is still there: nobody can submit while a field that they see is generated.
-	t.accept(field, value, origin{RunID: a.RunID, Version: a.Version, History: a.History, Flags: flagsOf(rest), Read: t.digestsFor(slot)})
+	t.accept(field, value, origin{RunID: a.RunID, Version: a.Version, History: a.History, Flags: flagsOf(result), Read: t.digestsFor(slot)})
 }
 
 // whyUnanswered says why a completed run's output is no whole answer, or is empty.
-func whyUnanswered(rest engine.Rest) string {
+func whyUnanswered(result engine.Result) string {
 	switch {
-	case rest.StopReason == loop.StopMaxTokens:
+	case result.StopReason == loop.StopMaxTokens:
 		return "the answer was cut off at max_tokens; raise that in the field's prompt, or ask for less"
-	case rest.StopReason == loop.StopRefusal:
-		return "the model refused: " + rest.Refusal
-	case rest.StillCalling:
+	case result.StopReason == loop.StopRefusal:
+		return "the model refused: " + result.Refusal
+	case result.StillCalling:
 		return "the model still asked for tools when it had to answer; allow it more rounds"
-	case rest.StopReason != loop.StopAnswer && rest.StopReason != loop.StopRoundLimit:
-		return fmt.Sprintf("its run stopped at %s, with no answer", rest.StopReason)
+	case result.StopReason != loop.StopAnswer && result.StopReason != loop.StopRoundLimit:
+		return fmt.Sprintf("its run stopped at %s, with no answer", result.StopReason)
 	default:
 		return ""
 	}

@@ -8,10 +8,6 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-func (b *batch) change(action audit.Action) audit.Change {
-	return audit.New(action, audit.Batch, b.id, b.Settings.Name)
-}
-
 // tasksChange describes an action on the tasks that a filter chooses.
 func tasksChange(action audit.Action, v *version, filter TaskFilter) audit.Change {
 	versions := slices.Sorted(maps.Keys(filter.FieldVersions))
@@ -28,11 +24,11 @@ func tasksChange(action audit.Action, v *version, filter TaskFilter) audit.Chang
 // writes, and the entry is in the first that changes any.
 func audited(change audit.Change, act action) action {
 	recorded := false
-	return func(tx *db.Tx, b *batch, t *task) error {
+	return func(tx *db.Tx, b *taskBatch, t *task) error {
 		if err := act(tx, b, t); err != nil || recorded {
 			return err
 		}
 		recorded = true
-		return b.scope.Audit(tx, change)
+		return b.Scope.Audit(tx, change)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -37,7 +36,7 @@ func (c *Change) addSkipped(more SkipReason) {
 }
 
 // An action changes a task and its batch. If it returns a skip, the task is not saved.
-type action func(*db.Tx, *batch, *task) error
+type action func(*db.Tx, *taskBatch, *task) error
 
 // A skip is why an action does not apply to a task. It quotes none of the task's
 // values, so that many tasks share it.
@@ -47,7 +46,7 @@ func (s skip) Error() string { return string(s) }
 
 func skipf(format string, args ...any) error { return skip(fmt.Sprintf(format, args...)) }
 
-func cancelling(_ *db.Tx, _ *batch, t *task) error {
+func cancelling(_ *db.Tx, _ *taskBatch, t *task) error {
 	if !t.cancel() {
 		return skip("it has ended")
 	}
@@ -80,15 +79,14 @@ func (s *Service) RetryTasks(ctx context.Context, scope auth.Scope, ref string, 
 	if filter.Status == "" && filter.IDs == nil {
 		filter.Status = Failed
 	}
-	return s.act(ctx, scope, ref, audit.Retry, filter, func(_ *db.Tx, b *batch, t *task) error {
+	return s.act(ctx, scope, ref, audit.Retry, filter, func(_ *db.Tx, b *taskBatch, t *task) error {
 		if b.Cancelled {
 			return skip("its batch is cancelled")
 		}
 		if !retry(t) {
 			return skip("it is neither failed nor quarantined")
 		}
-		b.restart()
-		b.EndedBefore-- // this task's
+		b.Reopen()
 		return nil
 	})
 }
@@ -96,12 +94,13 @@ func (s *Service) RetryTasks(ctx context.Context, scope auth.Scope, ref string, 
 // RetryBatch is RetryTasks for a batch.
 func (s *Service) RetryBatch(ctx context.Context, scope auth.Scope, id string, options RetryOptions) error {
 	b, err := findBatch(s.DB.Read(ctx), scope.ProjectID, id)
-	if err == nil && b.Cancelled {
-		err = fault.Conflict("the batch is cancelled")
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = s.RetryTasks(ctx, scope, b.pipelineID, Retry{TaskFilter{Batch: id}, options})
+	if err := b.RefuseIfCancelled(); err != nil {
+		return err
 	}
+	_, err = s.RetryTasks(ctx, scope, b.PipelineID, Retry{TaskFilter{Batch: id}, options})
 	return err
 }
 
@@ -132,56 +131,76 @@ func (s *Service) changeAll(ctx context.Context, scope auth.Scope, pipelineID st
 		return total, err
 	}
 	for page := (db.Page{Limit: tasksPerWrite}); ; {
-		ids, err := db.Fetch(s.DB.Read(ctx), db.Column[string],
-			filter.narrow(db.Select(`SELECT id FROM tasks `+ofPipeline, pipelineID)).Ascending("id", page))
+		batchID, ids, err := nextOfOneBatch(s.DB.Read(ctx), pipelineID, filter, page)
 		if err != nil || len(ids) == 0 {
 			return total, err
 		}
 		var some Change
-		err = s.DB.Write(ctx, func(tx *db.Tx) (err error) {
-			some, err = s.changeSome(tx, scope, ids, act)
+		err = s.Engine.Write(ctx, batchID, func(tx *db.Tx) (err error) {
+			some, err = s.changeSome(tx, scope, batchID, ids, act)
 			return err
 		})
 		if err != nil {
 			return total, err
 		}
-		total.Changed, page.Cursor = total.Changed+some.Changed, ids[len(ids)-1]
+		total.Changed += some.Changed
 		for _, reason := range some.Reasons {
 			total.addSkipped(reason)
 		}
+		page.Cursor = ids[len(ids)-1]
 	}
 }
 
-func (s *Service) changeSome(tx *db.Tx, scope auth.Scope, ids []string, act action) (change Change, err error) {
-	tasks, err := s.tasks(tx.Reader, db.Select(selectTasks+`WHERE project_id = $1`, scope.ProjectID).In("id", ids))
-	for len(tasks) > 0 && err == nil {
-		batchID, before := tasks[0].batchID, change.Changed
-		err = changeBatch(tx, scope.ProjectID, batchID, func(b *batch) error {
-			for _, t := range tasks {
-				if t.batchID != batchID {
-					continue
-				}
-				var err error = skip("a later batch has carried it over")
-				if t.Heir == "" {
-					err = act(tx, b, t)
-				}
-				if reason, skipped := errors.AsType[skip](err); skipped {
-					change.addSkipped(SkipReason{Reason: string(reason), Tasks: 1, TaskID: t.id})
-					continue
-				}
-				if err == nil {
-					change.Changed, err = change.Changed+1, s.save(tx, b, t)
-				}
-				if err != nil {
-					return err
-				}
-			}
-			if change.Changed == before || b.Cancelled {
-				return nil
-			}
-			return s.wake(tx, b)
-		})
-		tasks = slices.DeleteFunc(tasks, func(t *task) bool { return t.batchID == batchID })
+// nextOfOneBatch returns the ids of a page of a filter's tasks. It ends the page before
+// a task of another batch, as a write holds the lock of one.
+func nextOfOneBatch(r db.Reader, pipelineID string, filter TaskFilter, page db.Page) (batchID string, ids []string, err error) {
+	type found struct{ id, batchID string }
+	scan := func(row db.Row) (f found, err error) {
+		err = row.Scan(&f.id, &f.batchID)
+		return f, err
 	}
+	tasks, err := db.Fetch(r, scan, filter.narrow(db.Select(`SELECT id, batch_id FROM tasks `+ofPipeline, pipelineID)).Ascending("id", page))
+	if err != nil || len(tasks) == 0 {
+		return "", nil, err
+	}
+	batchID = tasks[0].batchID
+	for _, t := range tasks {
+		if t.batchID != batchID {
+			break
+		}
+		ids = append(ids, t.id)
+	}
+	return batchID, ids, nil
+}
+
+// changeSome applies an action to some tasks of one batch, whose lock the write holds.
+func (s *Service) changeSome(tx *db.Tx, scope auth.Scope, batchID string, ids []string, act action) (change Change, err error) {
+	tasks, err := s.tasks(tx.Reader, db.Select(selectTasks+`WHERE project_id = $1`, scope.ProjectID).In("id", ids))
+	if err != nil || len(tasks) == 0 {
+		return change, err
+	}
+	err = changeBatch(tx, scope.ProjectID, batchID, func(b *taskBatch) error {
+		for _, t := range tasks {
+			var err error = skip("a later batch has carried it over")
+			if t.Heir == "" {
+				err = act(tx, b, t)
+			}
+			if reason, skipped := errors.AsType[skip](err); skipped {
+				change.addSkipped(SkipReason{Reason: string(reason), Tasks: 1, TaskID: t.id})
+				continue
+			}
+			if err != nil {
+				return err
+			}
+			if err := s.save(tx, b, t); err != nil {
+				return err
+			}
+			change.Changed++
+		}
+		if change.Changed == 0 || b.Cancelled {
+			return nil
+		}
+		return s.Engine.Wake(tx, &b.Batch)
+	})
 	return change, err
 }

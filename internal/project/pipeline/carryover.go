@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -22,26 +23,59 @@ type heritage struct {
 func (t *task) lineOfTasks() []string { return append(slices.Clip(t.Heritage.Ancestors), t.id) }
 
 // finishCarryingOver returns once a batch has taken over all that it is to.
-func (s *Service) finishCarryingOver(ctx context.Context, b *batch) (err error) {
-	for more := b.Lineage.CarriedUpTo != nil; more && err == nil; {
-		err = s.DB.Write(ctx, func(tx *db.Tx) error {
-			return changeBatch(tx, b.scope.ProjectID, b.id, func(b *batch) error {
+func (s *Service) finishCarryingOver(ctx context.Context, b *taskBatch) error {
+	if b.Lineage.CarriedUpTo == nil {
+		return nil
+	}
+	line, err := b.lineOfBatches(s.DB.Read(ctx))
+	if err != nil {
+		return err
+	}
+	for more := true; more; {
+		err := s.writeBatches(ctx, line, func(tx *db.Tx) error {
+			return changeBatch(tx, b.Scope.ProjectID, b.ID, func(b *taskBatch) error {
 				err := s.carrySomeOver(tx, b)
 				more = b.Lineage.CarriedUpTo != nil
 				return err
 			})
 		})
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
+}
+
+// lineOfBatches returns the ids of the batches that b goes on from, oldest first, and
+// last its own. A task may be carried over from any of them.
+func (b *taskBatch) lineOfBatches(r db.Reader) (ids []string, err error) {
+	for ids = []string{b.ID}; b.Lineage.Continues != ""; ids = slices.Insert(ids, 0, b.ID) {
+		if b, err = findBatch(r, b.Scope.ProjectID, b.Lineage.Continues); err != nil {
+			return nil, err
+		}
+	}
+	return ids, nil
+}
+
+// writeBatches is Engine.Write for a change to several batches, which are given oldest first.
+func (s *Service) writeBatches(ctx context.Context, ids []string, apply func(*db.Tx) error) error {
+	return s.Engine.Write(ctx, ids[0], func(tx *db.Tx) error {
+		for _, id := range ids[1:] {
+			if err := tx.Lock(db.BatchLock(id)); err != nil {
+				return err
+			}
+		}
+		return apply(tx)
+	})
 }
 
 // carrySomeOver goes on from where the last write stopped. The batch starts no run until the end.
-func (s *Service) carrySomeOver(tx *db.Tx, b *batch) error {
+func (s *Service) carrySomeOver(tx *db.Tx, b *taskBatch) error {
 	if b.Lineage.CarriedUpTo == nil {
 		return nil
 	}
 	page := db.Page{Limit: tasksPerWrite / 2, Cursor: *b.Lineage.CarriedUpTo}
-	tasks, err := s.tasks(tx.Reader, db.Select(selectTasks+`WHERE batch_id = $1`, b.id).Ascending("id", page))
+	tasks, err := s.tasks(tx.Reader, db.Select(selectTasks+`WHERE batch_id = $1`, b.ID).Ascending("id", page))
 	if err != nil {
 		return err
 	}
@@ -51,7 +85,7 @@ func (s *Service) carrySomeOver(tx *db.Tx, b *batch) error {
 		}
 		return b.endCarryingOver(tx.Reader)
 	}
-	documents, err := documentsOf(tx.Reader, b.pipelineID)
+	documents, err := documentsOf(tx.Reader, b.PipelineID)
 	for _, t := range tasks {
 		if err == nil && t.Heritage.From != "" && t.status == Pending {
 			err = s.carryOver(tx, b, t, newTarget(t.version, documents))
@@ -63,41 +97,41 @@ func (s *Service) carrySomeOver(tx *db.Tx, b *batch) error {
 
 // cancelSomeMended ends tasks that b's new rows may stand for, as a retry or a resumption
 // of the earlier batch would make their writes a second time.
-func (s *Service) cancelSomeMended(tx *db.Tx, b *batch) (more bool, err error) {
+func (s *Service) cancelSomeMended(tx *db.Tx, b *taskBatch) (more bool, err error) {
 	if !b.Lineage.Mends {
 		return false, nil
 	}
 	ids, err := tx.Strings(`SELECT id FROM tasks WHERE pipeline_id = $1 AND status IN ('failed', 'pending') AND batch_id = $2 LIMIT $3`,
-		b.pipelineID, b.Lineage.Continues, tasksPerWrite)
+		b.PipelineID, b.Lineage.Continues, tasksPerWrite)
 	if err != nil || len(ids) == 0 {
 		return false, err
 	}
-	change, err := s.changeSome(tx, b.scope, ids, cancelling)
+	change, err := s.changeSome(tx, b.Scope, b.Lineage.Continues, ids, cancelling)
 	return change.Changed > 0, err
 }
 
 // endCarryingOver keeps the tasks that were carried over out of the batch's rate and estimate.
-func (b *batch) endCarryingOver(r db.Reader) error {
-	earlier, err := findBatch(r, b.scope.ProjectID, b.Lineage.Continues)
+func (b *taskBatch) endCarryingOver(r db.Reader) error {
+	earlier, err := findBatch(r, b.Scope.ProjectID, b.Lineage.Continues)
 	if err != nil {
 		return err
 	}
-	for field, tally := range b.Fields {
-		var known fieldTally
+	for field, tally := range b.Stages {
+		var known batch.Stage
 		if earlier.Lineage.Version == b.Lineage.Version {
-			known = *earlier.Fields.of(field)
+			known = *earlier.Stages.Of(field)
 		}
 		tally.Answered, tally.Reached, tally.Bypassed = known.Answered, known.Reached, known.Bypassed
 	}
 	b.Lineage.CarriedUpTo = nil
-	b.restart()
+	b.Restart()
 	return nil
 }
 
 // carryOver ends a row's earlier task, and has its new one go on from there.
-func (s *Service) carryOver(tx *db.Tx, b *batch, t *task, to target) error {
+func (s *Service) carryOver(tx *db.Tx, b *taskBatch, t *task, to target) error {
 	var old *task
-	err := s.changeTask(tx, b.scope.ProjectID, t.Heritage.From, func(_ *batch, earlier *task) error {
+	err := s.changeTask(tx, b.Scope.ProjectID, t.Heritage.From, func(_ *taskBatch, earlier *task) error {
 		old = earlier
 		if !t.Heritage.Revised { // or else the finished row may come back as it was
 			old.Heir = t.id

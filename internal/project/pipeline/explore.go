@@ -39,7 +39,7 @@ func (t *task) view() Task {
 		ID: t.id, PipelineID: t.version.pipelineID, BatchID: t.batchID, Row: t.position, Version: t.version.number, Status: t.status, Node: t.node,
 		Fields: t.values, Versions: t.fieldVersions(), Stale: t.stale(), Extra: t.extra,
 		Error: t.errorText(), Flags: t.flags().names(), Review: t.Review, Reason: t.Reason,
-		CostUSD: t.Spent.cost(), Tokens: t.Spent.Tokens, UpdatedAt: t.updatedAt,
+		CostUSD: t.Spent.Cost(), Tokens: t.Spent.Tokens, UpdatedAt: t.updatedAt,
 	}
 	for _, field := range t.values {
 		if original := t.Origins[field.Name].Original; original != nil {

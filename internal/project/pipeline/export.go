@@ -162,7 +162,7 @@ func outcomeColumns() []column[*task] {
 		{"flags", func(t *task) jsontext.Value { return rawjson.Quote(t.flags().String()) }},
 		{"review", func(t *task) jsontext.Value { return rawjson.Quote(string(t.Review)) }},
 		{graph.ReviewReason, func(t *task) jsontext.Value { return rawjson.Quote(t.Reason) }},
-		{"cost_usd", func(t *task) jsontext.Value { return encoded(t.Spent.cost()) }},
+		{"cost_usd", func(t *task) jsontext.Value { return encoded(t.Spent.Cost()) }},
 	}
 }
 

@@ -34,7 +34,7 @@ func (f TaskFilter) check(r db.Reader, pipelineID string) error {
 	switch {
 	case f.IDs != nil && len(f.IDs) == 0 || len(f.IDs) > 1000: // an empty choice must not stand for all
 		return fault.Invalid("ids", "must hold from 1 to 1000 ids")
-	case f.Status != "" && new(Counts).byStatus()[f.Status] == nil:
+	case f.Status != "" && !f.Status.isKnown():
 		return fault.Invalid("status", "must be pending, in_progress, finished, failed, cancelled or quarantined")
 	case f.Flag != "" && f.Flag.bit() == 0:
 		return fault.Invalid("flag", "must be tool_error, round_limit, max_tokens, stale or regenerate_failed")

@@ -33,11 +33,11 @@ func (f Flag) bit() flags {
 	return 0
 }
 
-func flagsOf(rest engine.Rest) (set flags) {
-	if rest.ToolErrors {
+func flagsOf(result engine.Result) (set flags) {
+	if result.ToolErrors {
 		set |= ToolError.bit()
 	}
-	switch rest.StopReason {
+	switch result.StopReason {
 	case loop.StopRoundLimit:
 		set |= RoundLimit.bit()
 	case loop.StopMaxTokens:

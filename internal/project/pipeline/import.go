@@ -23,23 +23,24 @@ var (
 )
 
 // importBatch stores a batch in many small writes, hidden until the last.
-func (s *Service) importBatch(ctx context.Context, b *batch, v *version, u upload, key uploadKey) error {
+func (s *Service) importBatch(ctx context.Context, b *taskBatch, v *version, u upload, key uploadKey) error {
 	err := s.store(ctx, b, v, u, key)
 	if err != nil { // even its first write may have been committed
-		s.abandoned.Store(b.id, true)
+		s.abandoned.Store(b.ID, true)
 		_ = s.discardImports(context.WithoutCancel(ctx)) // or else a sweep does
 	}
 	return err
 }
 
-func (s *Service) store(ctx context.Context, b *batch, v *version, u upload, key uploadKey) error {
+func (s *Service) store(ctx context.Context, b *taskBatch, v *version, u upload, key uploadKey) error {
 	mapped := slices.Collect(maps.Values(u.Mapping))
 	extra := slices.DeleteFunc(slices.Clone(u.Columns), func(column string) bool { return slices.Contains(mapped, column) })
-	err := s.DB.Write(ctx, func(tx *db.Tx) error {
+	// The batch does not exist yet. It is the pipeline that must not be deleted meanwhile.
+	err := s.DB.WriteLocked(ctx, db.ProjectLock(b.Scope.ProjectID), func(tx *db.Tx) error {
 		return tx.ExecOr(errImporting, `
 			INSERT INTO batches (id, org_id, project_id, pipeline_id, hidden, state, columns, idempotency_key, request_digest, importer, created_at)
 			VALUES ($1, $2, $3, $4, TRUE, '{}', $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
-			b.id, b.scope.OrgID, b.scope.ProjectID, b.pipelineID, db.JSON(extra), key.key, key.digest, s.Jobs.Cluster.ID(), db.Time(&b.createdAt))
+			b.ID, b.Scope.OrgID, b.Scope.ProjectID, b.PipelineID, db.JSON(extra), key.key, key.digest, s.Jobs.Cluster.ID(), db.Time(&b.CreatedAt))
 	})
 	if err != nil {
 		return err
@@ -47,16 +48,16 @@ func (s *Service) store(ctx context.Context, b *batch, v *version, u upload, key
 	if err := s.importRows(ctx, b, v, u); err != nil {
 		return err
 	}
-	b.restart()
-	b.Fields.expect((&task{version: v, status: Pending}).outlook(), b.Counts.Pending)
-	return s.DB.Write(ctx, func(tx *db.Tx) error {
-		if err := tx.ExecOr(errDiscarded, `UPDATE batches SET importer = '' WHERE id = $1 AND importer <> ''`, b.id); err != nil {
+	b.Restart()
+	b.Stages.Expect((&task{version: v, status: Pending}).forecast(), b.Counts.Pending)
+	return s.writeBatches(ctx, u.sequel.batches(b), func(tx *db.Tx) error {
+		if err := tx.ExecOr(errDiscarded, `UPDATE batches SET importer = '' WHERE id = $1 AND importer <> ''`, b.ID); err != nil {
 			return err
 		}
 		if err := u.sequel.commit(tx, b); err != nil {
 			return err
 		}
-		return errors.Join(b.save(tx), b.scope.Audit(tx, b.change(audit.Create)), s.wake(tx, b))
+		return errors.Join(b.Save(tx), b.Scope.Audit(tx, b.AuditEntry(audit.Create)), s.Engine.Wake(tx, &b.Batch))
 	})
 }
 
@@ -68,9 +69,9 @@ func (s *Service) discardImports(ctx context.Context) error {
 		ids = append(ids, id.(string))
 	}
 	for i := 0; i < len(ids) && err == nil; i++ {
-		err = s.DB.Write(ctx, func(tx *db.Tx) error {
+		err = s.Engine.Write(ctx, ids[i], func(tx *db.Tx) error {
 			tx.AfterCommit(func() { s.abandoned.Delete(ids[i]) })
-			b, err := scanBatch(tx.Row(selectBatches+`WHERE id = $1 AND importer <> ''`, ids[i]))
+			b, err := scanBatch(tx.Row(selectBatches+`AND id = $1 AND importer <> ''`, ids[i]))
 			if db.NoRows(err) {
 				return nil
 			}
@@ -90,11 +91,11 @@ func newTaskOf(row rows.Row) newTask {
 	return newTask{db.NewID("task"), string(row.Inputs.Encode()), string(row.Extra.Encode()), words(row.Inputs, row.Extra)}
 }
 
-func (s *Service) importRows(ctx context.Context, b *batch, v *version, u upload) error {
+func (s *Service) importRows(ctx context.Context, b *taskBatch, v *version, u upload) error {
 	var chunk []newTask
 	var size int
 	flush := func() error {
-		err := s.DB.Write(ctx, func(tx *db.Tx) error { return insertTasks(tx, b, v, chunk, u.sequel.heritages) })
+		err := s.Engine.Write(ctx, b.ID, func(tx *db.Tx) error { return insertTasks(tx, b, v, chunk, u.sequel.heritages) })
 		b.Counts.Pending += len(chunk)
 		chunk, size = chunk[:0], 0
 		return err
@@ -113,15 +114,15 @@ func (s *Service) importRows(ctx context.Context, b *batch, v *version, u upload
 	return flush()
 }
 
-func insertTasks(tx *db.Tx, b *batch, v *version, tasks []newTask, heritages map[int]heritage) error {
+func insertTasks(tx *db.Tx, b *taskBatch, v *version, tasks []newTask, heritages map[int]heritage) error {
 	for i, t := range tasks {
 		position := b.Counts.Pending + i + 1
 		_, err := tx.Exec(`
 			INSERT INTO tasks (id, org_id, project_id, pipeline_id, batch_id, position, version, revision, status, node, due, flags, review, error,
 				progress, fields, extra, words, updated_at)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, 1, 'pending', '', TRUE, 0, '', '', $8, $9, $10, $11, $12)`,
-			t.id, b.scope.OrgID, b.scope.ProjectID, b.pipelineID, b.id, position, v.number,
-			db.JSON(&progress{Heritage: heritages[position]}), t.fields, t.extra, t.words, db.Time(&b.createdAt))
+			t.id, b.Scope.OrgID, b.Scope.ProjectID, b.PipelineID, b.ID, position, v.number,
+			db.JSON(&progress{Heritage: heritages[position]}), t.fields, t.extra, t.words, db.Time(&b.CreatedAt))
 		if err != nil {
 			return err
 		}

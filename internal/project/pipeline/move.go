@@ -22,7 +22,7 @@ func (s *Service) MoveTasks(ctx context.Context, scope auth.Scope, ref string, f
 	if err != nil {
 		return Change{}, err
 	}
-	return s.actWith(ctx, scope, to.version, audit.Move, filter, func(tx *db.Tx, _ *batch, t *task) error {
+	return s.actWith(ctx, scope, to.version, audit.Move, filter, func(tx *db.Tx, _ *taskBatch, t *task) error {
 		claimed, err := isClaimed(tx.Reader, t)
 		if err != nil {
 			return err

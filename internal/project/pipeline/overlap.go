@@ -7,9 +7,11 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/base/rows"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -87,12 +89,12 @@ func (j Job) kindred(r db.Reader, projectID string) (ids []string, err error) {
 }
 
 // kindredBatches returns the batches of those pipelines, newest first.
-func (j Job) kindredBatches(r db.Reader, projectID string) ([]*batch, error) {
+func (j Job) kindredBatches(r db.Reader, projectID string) ([]*taskBatch, error) {
 	ids, err := j.kindred(r, projectID)
 	if err != nil || len(ids) == 0 {
 		return nil, err
 	}
-	return db.Fetch(r, scanBatch, db.Select(selectBatches+`WHERE NOT hidden`).In("pipeline_id", ids).OrderBy("id DESC"))
+	return db.Fetch(r, scanBatch, db.Select(selectBatches+`AND NOT hidden`).In("pipeline_id", ids).OrderBy("id DESC"))
 }
 
 // rowsRunIn counts a batch's tasks that have had a run, and have the inputs of one of the job's rows.
@@ -126,10 +128,10 @@ func (j Job) LastBatchIn(r db.Reader, fileName string) (id string, err error) {
 	batches, err := j.kindredBatches(r, "")
 	for _, b := range batches {
 		if b.isUnfinishedNamesake(fileName) {
-			return b.id, nil
+			return b.ID, nil
 		}
-		if shared, err := j.rowsRunIn(r, b.id); shared > 0 || err != nil {
-			return b.id, err
+		if shared, err := j.rowsRunIn(r, b.ID); shared > 0 || err != nil {
+			return b.ID, err
 		}
 	}
 	return "", err
@@ -137,7 +139,7 @@ func (j Job) LastBatchIn(r db.Reader, fileName string) (id string, err error) {
 
 // findOverlap returns the newest batch whose writes the job could repeat, and how many of
 // the job's rows it has run. Of batches that go on from each other, it is the last.
-func (j Job) findOverlap(r db.Reader, projectID string) (last *batch, shared int, err error) {
+func (j Job) findOverlap(r db.Reader, projectID string) (last *taskBatch, shared int, err error) {
 	batches, err := j.kindredBatches(r, projectID)
 	if err != nil {
 		return nil, 0, err
@@ -146,17 +148,17 @@ func (j Job) findOverlap(r db.Reader, projectID string) (last *batch, shared int
 	if err != nil {
 		return nil, 0, err
 	}
-	byID := map[string]*batch{}
+	byID := map[string]*taskBatch{}
 	for _, b := range batches {
-		byID[b.id] = b
+		byID[b.ID] = b
 	}
 	for _, last := range batches {
-		if !isLast[last.id] && last.Lineage.recorded() {
+		if !isLast[last.ID] && last.Lineage.recorded() {
 			continue
 		}
 		shared := 0
 		for b := last; b != nil && shared == 0; b = byID[b.Lineage.Continues] {
-			if shared, err = j.rowsRunIn(r, b.id); err != nil {
+			if shared, err = j.rowsRunIn(r, b.ID); err != nil {
 				return nil, 0, err
 			}
 		}
@@ -171,15 +173,21 @@ func (j Job) findOverlap(r db.Reader, projectID string) (last *batch, shared int
 }
 
 // effects includes those of the runs that the batch's lineage has not taken in, as after a crash.
-func (b *batch) effects(r db.Reader) (run.Effects, error) {
+func (b *taskBatch) effects(r db.Reader) (run.Effects, error) {
 	if b.Lineage.Unrepeatable {
 		return b.Lineage.Effects, nil
 	}
-	condition := `batch_id = $1 AND state <> 'settled'`
-	if !b.Lineage.recorded() {
-		condition = `task_id IN (SELECT id FROM tasks WHERE batch_id = $1)`
+	var runIDs []string
+	var err error
+	if b.Lineage.recorded() {
+		runIDs, err = batch.OpenRuns(r, b.ID)
+	} else {
+		runIDs, err = r.Strings(`SELECT run_id FROM generations WHERE task_id IN (SELECT id FROM tasks WHERE batch_id = $1)`, b.ID)
 	}
-	effects, err := effectsOf(r, b, condition, b.id)
+	if err != nil {
+		return run.Effects{}, err
+	}
+	effects, err := journal.EffectsOf(r, b.Scope, runIDs)
 	effects.Add(b.Lineage.Effects)
 	return effects, err
 }
@@ -187,13 +195,13 @@ func (b *batch) effects(r db.Reader) (run.Effects, error) {
 // AllBatchesSpent reports whether an install has no rows left to do, and no record of a
 // write that must not be repeated.
 func AllBatchesSpent(r db.Reader) (bool, error) {
-	batches, err := db.All(r, scanBatch, selectBatches+`WHERE NOT hidden`)
+	batches, err := db.All(r, scanBatch, selectBatches+`AND NOT hidden`)
 	if err != nil {
 		return false, err
 	}
 	isLast, err := lastOfSources(r, "")
-	isNeeded := func(b *batch) bool {
-		return b.Lineage.Unrepeatable || !b.done() && (isLast[b.id] || !b.Lineage.recorded())
+	isNeeded := func(b *taskBatch) bool {
+		return b.Lineage.Unrepeatable || !b.done() && (isLast[b.ID] || !b.Lineage.recorded())
 	}
 	return err == nil && !slices.ContainsFunc(batches, isNeeded), err
 }

@@ -89,7 +89,7 @@ func (w world) rest(status run.Status, output string) bool {
 			if output == "cut" {
 				stop = loop.StopMaxTokens
 			}
-			w.conclude(field, engine.Rest{Status: status, Outcome: run.Outcome{StopReason: stop, Output: output, Error: "no"}})
+			w.conclude(field, engine.Result{Status: status, Outcome: run.Outcome{StopReason: stop, Output: output, Error: "no"}})
 			return true
 		}
 	}

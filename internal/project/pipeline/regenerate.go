@@ -10,6 +10,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -40,7 +41,7 @@ func (s *Service) Regenerate(ctx context.Context, scope auth.Scope, ref string, 
 	if err != nil {
 		return Change{}, err
 	}
-	return s.actWith(ctx, scope, to.version, audit.Regenerate, chosen.TaskFilter, func(tx *db.Tx, b *batch, t *task) error {
+	return s.actWith(ctx, scope, to.version, audit.Regenerate, chosen.TaskFilter, func(tx *db.Tx, b *taskBatch, t *task) error {
 		switch claimed, err := isClaimed(tx.Reader, t); {
 		case err != nil:
 			return err
@@ -57,8 +58,8 @@ func (s *Service) Regenerate(ctx context.Context, scope auth.Scope, ref string, 
 		if chosen.SendAgain {
 			t.SendAgain = []string{chosen.Field}
 		}
-		if b.Held == ByFailures {
-			b.restart()
+		if b.Held == batch.ByFailures {
+			b.Restart()
 		}
 		return nil
 	})
@@ -163,7 +164,7 @@ func (t *task) dropFailedRedo() {
 		return
 	}
 	put(&t.RedoErrors, field, t.Attempts[field].Error)
-	t.setback = field + ": " + t.Attempts[field].Error
+	t.redoFailure = field + ": " + t.Attempts[field].Error
 	t.abandon(field)
 	t.endRedo()
 }
@@ -213,7 +214,7 @@ type RedoRequest struct {
 // their claim and the rest of their draft. Asking again meanwhile changes nothing.
 func (s *Service) RequestRedo(ctx context.Context, c Contributor, id string, request RedoRequest) error {
 	return s.withClaim(ctx, c, id, func(tx *db.Tx, a *assignment) error {
-		return s.changeTask(tx, c.ProjectID, a.taskID, func(b *batch, t *task) error {
+		return s.changeTask(tx, c.ProjectID, a.taskID, func(b *taskBatch, t *task) error {
 			var state RedoState
 			if slot := t.version.Slot(request.Field); slot != nil {
 				state = t.redoState(t.version.Node(t.node), slot, t.stale())
@@ -229,7 +230,7 @@ func (s *Service) RequestRedo(ctx context.Context, c Contributor, id string, req
 			}
 			t.Redo.Requested = true
 			delete(a.answer.Fields, request.Field)
-			return s.wake(tx, b)
+			return s.Engine.Wake(tx, &b.Batch)
 		})
 	})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -51,7 +52,7 @@ type rowMatch struct {
 func (m rowMatch) mends() bool { return m.shared > 0 && m.shared < len(m.same) }
 
 // matchRows pairs rows that have the same cells and, of the others, those that have the same inputs.
-func (s *Service) matchRows(ctx context.Context, last *batch, v *version, u upload) (m rowMatch, err error) {
+func (s *Service) matchRows(ctx context.Context, last *taskBatch, v *version, u upload) (m rowMatch, err error) {
 	earlier, err := s.earlierRows(ctx, last, v)
 	if err != nil {
 		return m, err
@@ -97,13 +98,13 @@ func (m *rowMatch) pair(now []fingerprint, earlier []*earlierRow, part int) {
 
 // earlierRows returns the finished ones first: of two equal rows, the one that has been
 // mended is not the one that worked. Rows that have left the file count only where rows write.
-func (s *Service) earlierRows(ctx context.Context, last *batch, v *version) ([]*earlierRow, error) {
+func (s *Service) earlierRows(ctx context.Context, last *taskBatch, v *version) ([]*earlierRow, error) {
 	if err := s.finishCarryingOver(ctx, last); err != nil {
 		return nil, err
 	}
 	var finished, others []*earlierRow
 	for b := last; ; {
-		for t, err := range s.each(ctx, b.pipelineID, TaskFilter{Batch: b.id}) {
+		for t, err := range s.each(ctx, b.PipelineID, TaskFilter{Batch: b.ID}) {
 			if err != nil {
 				return nil, err
 			}
@@ -123,7 +124,7 @@ func (s *Service) earlierRows(ctx context.Context, last *batch, v *version) ([]*
 			return slices.Concat(finished, others), nil
 		}
 		var err error
-		if b, err = findBatch(s.DB.Read(ctx), b.scope.ProjectID, b.Lineage.Continues); err != nil {
+		if b, err = findBatch(s.DB.Read(ctx), b.Scope.ProjectID, b.Lineage.Continues); err != nil {
 			return nil, err
 		}
 	}
@@ -144,7 +145,7 @@ func (m rowMatch) editedInPlace() bool {
 }
 
 // heritages says what each new row takes over, by its position. With restart, none keeps its progress.
-func (m rowMatch) heritages(r db.Reader, last *batch, restart bool) (map[int]heritage, error) {
+func (m rowMatch) heritages(r db.Reader, last *taskBatch, restart bool) (map[int]heritage, error) {
 	inPlace, unsure := m.editedInPlace(), false
 	if !inPlace {
 		var err error
@@ -169,10 +170,14 @@ func (m rowMatch) heritages(r db.Reader, last *batch, restart bool) (map[int]her
 }
 
 // lostWrites reports whether an unfinished row that is gone has written. Any new row may be that one, mended.
-func (m rowMatch) lostWrites(r db.Reader, last *batch) (bool, error) {
+func (m rowMatch) lostWrites(r db.Reader, last *taskBatch) (bool, error) {
 	for _, e := range m.gone {
 		for i := 0; i < len(e.taskIDs) && e.status != Finished; i++ {
-			if effects, err := effectsOf(r, last, `task_id = $1`, e.taskIDs[i]); effects.Wrote || err != nil {
+			runIDs, err := r.Strings(`SELECT run_id FROM generations WHERE task_id = $1`, e.taskIDs[i])
+			if err != nil {
+				return false, err
+			}
+			if effects, err := journal.EffectsOf(r, last.Scope, runIDs); effects.Wrote || err != nil {
 				return effects.Wrote, err
 			}
 		}

@@ -2,10 +2,10 @@
 // that become tasks, the runs that generate a task's fields, and the people's
 // assignments.
 //
-// A task changes only inside one write, together with its batch's tallies, its
+// A task changes only inside one write, together with its batch's counts, its
 // assignment and its runs, so a crash neither skips nor doubles a step. No change
-// starts a run by itself. It leaves the task due, and the batch's feeder starts
-// runs as far as the batch's pause, budget and concurrency allow.
+// starts a run by itself. It leaves the task due, and package batch asks for its runs
+// (batchowner.go) as far as the batch's pause, budget and concurrency allow.
 package pipeline
 
 import (
@@ -13,11 +13,15 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/rows"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/jobs"
 )
+
+// tasksPerWrite keeps a write on many tasks short enough not to hold up the others.
+const tasksPerWrite = batch.ItemsPerWrite
 
 // Config is what a Service works with.
 type Config struct {
@@ -25,6 +29,7 @@ type Config struct {
 	Jobs    *jobs.Client
 	Prompts *prompt.Service
 	Runs    *engine.Service
+	Engine  *batch.Engine
 	Schemas *tool.Compiler
 
 	SpoolDir string // holds uploads while they are read, and nothing else
@@ -34,19 +39,16 @@ type Config struct {
 // A Service keeps the pipelines of projects, and moves their tasks.
 type Service struct {
 	Config
-	feeders   [64]sync.Mutex // by a hash of the batch's id
-	abandoned sync.Map       // the ids of failed imports, until the database lets us discard them
+	abandoned sync.Map // the ids of failed imports, until the database lets us discard them
 
 	mu       sync.Mutex
 	compiled map[versionKey]*version
 }
 
-// NewService returns a Service, and makes it the queue's worker for batches.
+// NewService returns a Service, and has the batch engine run its uploads.
 func NewService(config Config) *Service {
 	s := &Service{Config: config, compiled: map[versionKey]*version{}}
-	jobs.Handle(s.Jobs, s.tend)
-	jobs.Handle(s.Jobs, s.settle)
-	s.Runs.SetGate(runGate{s})
+	s.Engine.Register(uploadKind, s.owner)
 	s.Jobs.Sweep(s.discardImports)
 	return s
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
-	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -46,10 +45,7 @@ type lineage struct {
 // recorded is false for a batch of release 0.1, until an upload adopts it.
 func (l lineage) recorded() bool { return l.Version != 0 }
 
-// bySequel is shown as an owner's pause, as an owner has uploaded the later batch.
-const bySequel Pause = "sequel"
-
-func (b *batch) done() bool { return b.Cancelled || b.Counts.open()+b.Counts.Failed == 0 }
+func (b *taskBatch) done() bool { return b.Cancelled || b.Counts.Open()+b.Counts.Failed == 0 }
 
 // findRepeat returns the batch that an upload asks for once more, if there is one. An
 // upload with a source may use a key again to start over, to read its file otherwise, or
@@ -59,7 +55,7 @@ func (s *Service) findRepeat(ctx context.Context, v *version, key uploadKey, rer
 	if rerun.Source == "" {
 		return key.find(r)
 	}
-	b, err := scanBatch(r.Row(selectBatches+`WHERE pipeline_id = $1 AND idempotency_key = $2 AND NOT hidden`, key.pipelineID, key.key))
+	b, err := scanBatch(r.Row(selectBatches+`AND pipeline_id = $1 AND idempotency_key = $2 AND NOT hidden`, key.pipelineID, key.key))
 	if db.NoRows(err) {
 		return key.find(r)
 	}
@@ -78,27 +74,27 @@ func (s *Service) findRepeat(ctx context.Context, v *version, key uploadKey, rer
 	if id, err = key.find(r); !startsOver && was.sameAs(v) && !fault.Is(err, fault.KindInvalid) {
 		return id, err
 	}
-	return "", s.DB.Write(ctx, b.releaseKey)
+	return "", s.Engine.Write(ctx, b.ID, b.releaseKey)
 }
 
-func (b *batch) releaseKey(tx *db.Tx) error {
-	_, err := tx.Exec(`UPDATE batches SET idempotency_key = NULL WHERE id = $1`, b.id)
+func (b *taskBatch) releaseKey(tx *db.Tx) error {
+	_, err := tx.Exec(`UPDATE batches SET idempotency_key = NULL WHERE id = $1`, b.ID)
 	return err
 }
 
 // adopt makes a batch its source's last, and brings its lineage up to date, in b too.
-func (s *Service) adopt(ctx context.Context, b *batch, source string) (err error) {
+func (s *Service) adopt(ctx context.Context, b *taskBatch, source string) (err error) {
 	r := s.DB.Read(ctx)
 	effects, err := b.effects(r)
 	if err == nil && !b.Lineage.recorded() {
-		b.Lineage.Version, err = db.Column[int](r.Row(`SELECT MIN(version) FROM tasks WHERE batch_id = $1`, b.id))
+		b.Lineage.Version, err = db.Column[int](r.Row(`SELECT MIN(version) FROM tasks WHERE batch_id = $1`, b.ID))
 	}
 	if err != nil {
 		return err
 	}
 	b.Lineage.Add(effects)
-	return s.DB.Write(ctx, func(tx *db.Tx) error {
-		return changeBatch(tx, b.scope.ProjectID, b.id, func(stored *batch) error {
+	return s.Engine.Write(ctx, b.ID, func(tx *db.Tx) error {
+		return changeBatch(tx, b.Scope.ProjectID, b.ID, func(stored *taskBatch) error {
 			stored.Lineage.Version = b.Lineage.Version
 			stored.Lineage.Add(effects)
 			return stored.setSource(tx, source)
@@ -107,39 +103,30 @@ func (s *Service) adopt(ctx context.Context, b *batch, source string) (err error
 }
 
 // isUnfinishedNamesake reports whether the batch knows no source, has rows left, and is of a file of that name.
-func (b *batch) isUnfinishedNamesake(name string) bool {
+func (b *taskBatch) isUnfinishedNamesake(name string) bool {
 	return !b.Lineage.recorded() && b.Settings.Name == name && !b.done()
 }
 
 // findNamesake returns the newest unfinished namesake of b in its pipeline, or nil.
-func (b *batch) findNamesake(r db.Reader) (*batch, error) {
-	batches, err := db.All(r, scanBatch, selectBatches+`WHERE pipeline_id = $1 AND NOT hidden ORDER BY id DESC`, b.pipelineID)
-	if i := slices.IndexFunc(batches, func(other *batch) bool { return other.isUnfinishedNamesake(b.Settings.Name) }); i >= 0 {
+func (b *taskBatch) findNamesake(r db.Reader) (*taskBatch, error) {
+	batches, err := db.All(r, scanBatch, selectBatches+`AND pipeline_id = $1 AND NOT hidden ORDER BY id DESC`, b.PipelineID)
+	if i := slices.IndexFunc(batches, func(other *taskBatch) bool { return other.isUnfinishedNamesake(b.Settings.Name) }); i >= 0 {
 		return batches[i], err
 	}
 	return nil, err
 }
 
-// effectsOf returns those of the generations that fit a condition.
-func effectsOf(r db.Reader, b *batch, condition string, args ...any) (run.Effects, error) {
-	ids, err := r.Strings(`SELECT run_id FROM generations WHERE `+condition, args...)
-	if err != nil {
-		return run.Effects{}, err
-	}
-	return journal.EffectsOf(r, b.scope, ids)
-}
-
-func (b *batch) setSource(tx *db.Tx, source string) error {
+func (b *taskBatch) setSource(tx *db.Tx, source string) error {
 	_, err := tx.Exec(`
 		INSERT INTO batch_sources (org_id, project_id, pipeline_id, source, batch_id) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (pipeline_id, source) DO UPDATE SET batch_id = excluded.batch_id`,
-		b.scope.OrgID, b.scope.ProjectID, b.pipelineID, source, b.id)
+		b.Scope.OrgID, b.Scope.ProjectID, b.PipelineID, source, b.ID)
 	return err
 }
 
 // lastOfSource returns nil for a source that has had no batch.
-func lastOfSource(r db.Reader, pipelineID, source string) (*batch, error) {
-	batches, err := db.All(r, scanBatch, selectBatches+`WHERE NOT hidden AND id IN (SELECT batch_id FROM batch_sources WHERE pipeline_id = $1 AND source = $2)`,
+func lastOfSource(r db.Reader, pipelineID, source string) (*taskBatch, error) {
+	batches, err := db.All(r, scanBatch, selectBatches+`AND NOT hidden AND id IN (SELECT batch_id FROM batch_sources WHERE pipeline_id = $1 AND source = $2)`,
 		pipelineID, source)
 	if len(batches) == 0 {
 		return nil, err
@@ -158,10 +145,10 @@ func lastOfSources(r db.Reader, projectID string) (map[string]bool, error) {
 }
 
 // mustHaveNoSequel refuses to delete a batch whose runs are the record of a later one's rows.
-func (b *batch) mustHaveNoSequel(r db.Reader) error {
-	later, err := db.All(r, scanBatch, selectBatches+`WHERE pipeline_id = $1 AND id > $2 AND NOT hidden`, b.pipelineID, b.id)
-	if i := slices.IndexFunc(later, func(sequel *batch) bool { return sequel.Lineage.Continues == b.id }); i >= 0 {
-		return fault.Conflict("the later batch %s goes on from this one, and needs its runs; delete that first", later[i].id)
+func (b *taskBatch) mustHaveNoSequel(r db.Reader) error {
+	later, err := db.All(r, scanBatch, selectBatches+`AND pipeline_id = $1 AND id > $2 AND NOT hidden`, b.PipelineID, b.ID)
+	if i := slices.IndexFunc(later, func(sequel *taskBatch) bool { return sequel.Lineage.Continues == b.ID }); i >= 0 {
+		return fault.Conflict("the later batch %s goes on from this one, and needs its runs; delete that first", later[i].ID)
 	}
 	return err
 }

@@ -6,13 +6,14 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/run/calls"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // Stats sum up a pipeline, for charts. Hours in which nothing happened are absent.
 type Stats struct {
-	Counts  Counts             `json:"counts"`
+	Counts  batch.Counts       `json:"counts"`
 	CostUSD *float64           `json:"cost_usd" doc:"Null if a model had no price, or did not report its usage."`
 	Tokens  int64              `json:"tokens"`
 	Tools   []calls.ToolStats  `json:"tools" doc:"The 200 most called."`
@@ -43,21 +44,19 @@ func (s *Service) Stats(ctx context.Context, scope auth.Scope, ref string) (stat
 	if err != nil {
 		return stats, err
 	}
-	batches, err := db.All(r, scanBatch, selectBatches+`WHERE pipeline_id = $1 AND NOT hidden`, key.pipelineID)
-	var spent Spend
+	batches, err := db.All(r, scanBatch, selectBatches+`AND pipeline_id = $1 AND NOT hidden`, key.pipelineID)
+	var spent batch.Spend
 	for _, b := range batches {
-		spent.add(b.Spent)
-		for status, n := range b.Counts.byStatus() {
-			*stats.Counts.byStatus()[status] += *n
-		}
+		spent.Add(b.Spent)
+		stats.Counts.Add(b.Counts)
 	}
-	stats.CostUSD, stats.Tokens = spent.cost(), spent.Tokens
+	stats.CostUSD, stats.Tokens = spent.Cost(), spent.Tokens
 
 	var callsErr, spendErr, reviewsErr error
 	stats.Tools, stats.Calls, callsErr = calls.Stats(s.DB.Read(ctx), scope, key.pipelineID)
 	stats.Spend, spendErr = db.All(r, scanHourSpend, `
 		SELECT created_at / 3600000 * 3600000, COUNT(*), SUM(cost_usd), CAST(SUM(tokens) AS BIGINT)
-		FROM generations WHERE pipeline_id = $1 GROUP BY 1 ORDER BY 1`, key.pipelineID)
+		FROM generations JOIN batch_runs USING (run_id) WHERE pipeline_id = $1 GROUP BY 1 ORDER BY 1`, key.pipelineID)
 	stats.Reviews, reviewsErr = db.All(r, scanHourReviews, `
 		SELECT updated_at / 3600000 * 3600000, COUNT(*), COUNT(*) FILTER (WHERE first_pass)
 		FROM assignments WHERE pipeline_id = $1 AND first_pass IS NOT NULL GROUP BY 1 ORDER BY 1`, key.pipelineID)

@@ -26,7 +26,7 @@ type Answer struct {
 // Submit finishes an assignment that the contributor holds, and moves its task on.
 func (s *Service) Submit(ctx context.Context, c Contributor, id string, answer Answer) error {
 	return s.withClaim(ctx, c, id, func(tx *db.Tx, a *assignment) error {
-		return s.changeTask(tx, c.ProjectID, a.taskID, func(b *batch, t *task) (err error) {
+		return s.changeTask(tx, c.ProjectID, a.taskID, func(b *taskBatch, t *task) (err error) {
 			if _, reviewedBefore := t.Verdicts[t.node]; !reviewedBefore {
 				a.firstPass = answer.Pass
 			}
@@ -37,7 +37,7 @@ func (s *Service) Submit(ctx context.Context, c Contributor, id string, answer A
 				return err
 			}
 			if a.status = submitted; t.due() {
-				return s.wake(tx, b)
+				return s.Engine.Wake(tx, &b.Batch)
 			}
 			return nil
 		})

@@ -6,13 +6,14 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 )
 
 // A Status is where a task stands.
 type Status string
 
-// The statuses.
+// The statuses. Each has the value of a batch.ItemStatus.
 const (
 	Pending     Status = "pending"
 	InProgress  Status = "in_progress"
@@ -21,6 +22,10 @@ const (
 	Cancelled   Status = "cancelled"
 	Quarantined Status = "quarantined"
 )
+
+func (s Status) isKnown() bool {
+	return slices.Contains([]Status{Pending, InProgress, Finished, Failed, Cancelled, Quarantined}, s)
+}
 
 func (s Status) unfinished() bool { return s == Pending || s == InProgress || s == Failed }
 
@@ -42,11 +47,11 @@ type task struct {
 	extra     rawjson.Object
 	progress
 
-	counted    Status  // in its batch's tallies
-	foreseen   outlook // likewise
-	storedNode string
-	abandoned  []string // runs for save to cancel
-	setback    string   // why a regeneration has just failed, which counts toward the batch's pause
+	counted         Status         // in its batch's tallies
+	countedForecast batch.Forecast // likewise
+	storedNode      string
+	abandoned       []string // runs for save to cancel
+	redoFailure     string   // why a regeneration has just failed, which counts toward the batch's pause
 }
 
 // progress is the part of a task that only its own steps read. Its JSON form is stored.
@@ -73,7 +78,7 @@ type progress struct {
 	SendAgain []string `json:"send_again,omitempty"` // fields whose next runs an owner wants to send their writes again
 
 	Origins map[string]origin `json:"origins,omitempty"` // by LLM field that has a value
-	Spent   Spend             `json:"spent,omitzero"`
+	Spent   batch.Spend       `json:"spent,omitzero"`
 }
 
 // A Verdict is the outcome of a review.

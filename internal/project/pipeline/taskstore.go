@@ -1,12 +1,12 @@
 package pipeline
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -33,7 +33,7 @@ func (s *Service) tasks(r db.Reader, query *db.Query) ([]*task, error) {
 			t.generator, err = s.version(r, versionKey{t.version.pipelineID, t.Redo.Version})
 		}
 		if err == nil {
-			t.foreseen = t.outlook()
+			t.countedForecast = t.forecast()
 		}
 	}
 	return tasks, err
@@ -51,12 +51,12 @@ func (s *Service) task(r db.Reader, projectID, id string) (*task, error) {
 }
 
 // changeTask applies a change to a task and its batch, and saves both.
-func (s *Service) changeTask(tx *db.Tx, projectID, id string, change func(*batch, *task) error) error {
+func (s *Service) changeTask(tx *db.Tx, projectID, id string, change func(*taskBatch, *task) error) error {
 	t, err := s.task(tx.Reader, projectID, id)
 	if err != nil {
 		return err
 	}
-	return changeBatch(tx, projectID, t.batchID, func(b *batch) error {
+	return changeBatch(tx, projectID, t.batchID, func(b *taskBatch) error {
 		if err := change(b, t); err != nil {
 			return err
 		}
@@ -64,13 +64,12 @@ func (s *Service) changeTask(tx *db.Tx, projectID, id string, change func(*batch
 	})
 }
 
-var errStale = errors.New("the task has changed since it was read")
-
 // due reports whether the feeder has something to do for the task.
 func (t *task) due() bool { return t.status == Pending || len(t.wanted()) > 0 }
 
-// save stores a task, and has its assignment, its runs and its batch's tallies follow.
-func (s *Service) save(tx *db.Tx, b *batch, t *task) error {
+// save stores a task, and has its assignment, its runs and its batch's counts follow. It
+// returns batch.ErrStale if the task has changed since it was read.
+func (s *Service) save(tx *db.Tx, b *taskBatch, t *task) error {
 	t.lapseSendAgain()
 	previous := t.Assignment
 	if !t.wantsPerson() {
@@ -79,7 +78,7 @@ func (s *Service) save(tx *db.Tx, b *batch, t *task) error {
 		t.Assignment = db.NewID("asg")
 	}
 	t.updatedAt = db.Now()
-	err := tx.ExecOr(errStale, `
+	err := tx.ExecOr(batch.ErrStale, `
 		UPDATE tasks SET revision = revision + 1, version = $3, status = $4, node = $5, due = $6, flags = $7, error = $8,
 			progress = $9, fields = $10, words = $11, updated_at = $12, review = $13, field_versions = $14
 		WHERE id = $1 AND revision = $2`,

@@ -32,9 +32,9 @@ func (s *Service) Try(ctx context.Context, scope auth.Scope, trial Trial) (strin
 	if err != nil {
 		return "", err
 	}
-	draft, err := s.draft(ctx, scope, v, slot, trial.Values, engine.Commission{})
+	prepared, err := s.prepareRun(ctx, scope, v, slot, trial.Values, engine.Params{})
 	if err != nil {
 		return "", err
 	}
-	return draft.ID(), s.DB.Write(ctx, func(tx *db.Tx) error { return s.Runs.Begin(tx, draft) })
+	return prepared.ID(), s.DB.Write(ctx, func(tx *db.Tx) error { return s.Runs.Begin(tx, prepared) })
 }

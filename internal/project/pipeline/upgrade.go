@@ -36,16 +36,16 @@ func (s *Service) upgradeTask(tx *db.Tx, t *task) error {
 		}
 	}
 	if t.status == Failed && t.Redo != nil {
-		b, err := scanBatch(tx.Row(selectBatches+`WHERE id = $1`, t.batchID))
+		b, err := scanBatch(tx.Row(selectBatches+`AND id = $1`, t.batchID))
 		if err != nil {
 			return err
 		}
 		t.reassess()
-		t.setback = "" // the batch has counted this failure
+		t.redoFailure = "" // the batch has counted this failure
 		if err := s.save(tx, b, t); err != nil {
 			return err
 		}
-		return b.save(tx)
+		return b.Save(tx)
 	}
 	_, err := tx.Exec(`UPDATE tasks SET progress = $2, flags = $3, field_versions = $4 WHERE id = $1`,
 		t.id, db.JSON(&t.progress), t.flags(), t.versionTags())

@@ -18,6 +18,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/base/rows"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -163,10 +164,10 @@ func (s *Service) Preview(ctx context.Context, scope auth.Scope, ref string, f F
 
 // Upload makes a batch of a file's rows, all of them or none, and returns its id.
 // Uploads with the same idempotency key, if it is not empty, get the same batch.
-func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f File, settings Settings, rerun Rerun, idempotencyKey string) (string, error) {
+func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f File, settings batch.Settings, rerun Rerun, idempotencyKey string) (string, error) {
 	v, err := s.findVersion(ctx, scope, ref)
 	if err == nil {
-		err = cmp.Or(settings.normalize(), rerun.check())
+		err = cmp.Or(uploadKind.Normalize(&settings), rerun.check())
 	}
 	if err != nil {
 		return "", err
@@ -183,14 +184,18 @@ func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f Fi
 	if err := u.check(ctx); err != nil {
 		return "", err
 	}
-	b := &batch{id: db.NewID("batch"), pipelineID: v.pipelineID, scope: scope, createdAt: db.Now(), batchState: batchState{Settings: settings, Notes: u.Notes}}
+	b := newBatch(scope, db.NewID(uploadKind.Name))
+	b.PipelineID = v.pipelineID
+	b.CreatedAt = db.Now()
+	b.Settings = settings
+	b.Notes = u.Notes
 	if u.sequel, err = s.planSequel(ctx, b, v, u, rerun); err != nil {
 		return "", err
 	}
 	if err := s.importBatch(ctx, b, v, u, key); err != nil {
 		return "", err
 	}
-	return b.id, s.finishCarryingOver(ctx, b) // so that the reply shows it; the batch's job is for a crash
+	return b.ID, s.finishCarryingOver(ctx, b) // so that the reply shows it; the batch's job is for a crash
 }
 
 // ClearSpool removes the uploads that a dead process has left. One that a live

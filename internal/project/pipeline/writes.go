@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -12,18 +13,23 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// commission returns the terms of a task's next run for a field. It uses up an
-// owner's choice to have that run send its writes again.
-func (s *Service) commission(r db.Reader, b *batch, t *task, field string) (engine.Commission, error) {
-	c := engine.Commission{Purpose: run.Purpose{PipelineID: t.version.pipelineID, BatchID: t.batchID, TaskID: t.id}, Restored: b.Restore == doubted}
-	var err error
-	if c.Ledger, err = s.ledger(r, t, field); err != nil {
-		return c, err
+// runParams returns what a task's next run for a field begins with, besides its prompt.
+// It uses up an owner's choice to have that run send its writes again.
+func (s *Service) runParams(r db.Reader, b *taskBatch, t *task, field string) (engine.Params, error) {
+	ledger, err := s.ledger(r, t, field)
+	if err != nil {
+		return engine.Params{}, err
+	}
+	params := engine.Params{
+		Purpose:  run.Purpose{PipelineID: t.version.pipelineID, BatchID: t.batchID, TaskID: t.id},
+		Priority: pool.Batch, Ledger: ledger, Restored: b.HoldsWrites(),
 	}
 	if i := slices.Index(t.SendAgain, field); i >= 0 {
-		c.Ledger, c.Restored, t.SendAgain = c.Ledger.ForResend(), false, slices.Delete(t.SendAgain, i, i+1)
+		t.SendAgain = slices.Delete(t.SendAgain, i, i+1)
+		params.Ledger = ledger.ForResend()
+		params.Restored = false
 	}
-	return c, nil
+	return params, nil
 }
 
 // ledger returns what has been written for one of the task's fields.

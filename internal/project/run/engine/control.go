@@ -22,34 +22,25 @@ type FollowUp struct {
 	Model   string         `json:"model,omitzero" doc:"Another model to go on with, of any provider."`
 }
 
-// A Guard may refuse a change to a run, inside the write that makes it. It is given the
-// number of turns that the run then has.
-type Guard func(tx *db.Tx, turns int) error
-
 // Continue adds a user's message to a completed run, and queues it again.
 func (s *Service) Continue(ctx context.Context, scope auth.Scope, id string, next FollowUp) error {
-	return s.ContinueIf(ctx, scope, id, next, nil)
-}
-
-// ContinueIf is Continue with a guard, which may be nil.
-func (s *Service) ContinueIf(ctx context.Context, scope auth.Scope, id string, next FollowUp, guard Guard) error {
 	written := prompt.Message{Role: llm.RoleUser, Content: next.Content}
 	message, err := written.ForModel()
 	if err := cmp.Or(written.Check(), err); err != nil {
 		return err
 	}
-	return s.requeue(ctx, scope, id, run.Completed, journal.Entry{Model: next.Model, Input: []llm.Message{message}}, guard)
+	return s.requeue(ctx, scope, id, run.Completed, journal.Entry{Model: next.Model, Input: []llm.Message{message}})
 }
 
 // Retry resumes a failed run from the step that failed, with another model if one is named.
 func (s *Service) Retry(ctx context.Context, scope auth.Scope, id, model string) error {
-	return s.requeue(ctx, scope, id, run.Failed, journal.Entry{Model: model}, nil)
+	return s.requeue(ctx, scope, id, run.Failed, journal.Entry{Model: model})
 }
 
 // requeue queues a run that has the status from, with the entry's model and input. It
 // first tries the entry on a state of its own, so that a model that would not take the
 // conversation is refused, and the run stays as it was.
-func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from run.Status, e journal.Entry, guard Guard) error {
+func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from run.Status, e journal.Entry) error {
 	e.Status = run.Queued
 	trial, err := journal.Load(s.DB.Read(ctx), scope, id)
 	if err != nil {
@@ -65,11 +56,6 @@ func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from
 	return s.Update(ctx, scope, id, func(tx *db.Tx, state *journal.State) error {
 		if err := mustHaveStatus(state, from); err != nil {
 			return err
-		}
-		if guard != nil {
-			if err := guard(tx, len(state.Turns)); err != nil {
-				return err
-			}
 		}
 		return s.Append(tx, state, e)
 	})

@@ -54,7 +54,7 @@ type Service struct {
 	Config
 	*watch.Hub
 
-	gate     Gate
+	owner    Owner
 	started  handoff
 	draining context.Context // done once the process is stopping
 	drain    context.CancelFunc
@@ -66,6 +66,7 @@ func NewService(config Config) *Service {
 	s.draining, s.drain = context.WithCancel(context.Background())
 	s.Hub = watch.NewHub(watch.Config{DB: s.DB, Cluster: s.Cluster, Draining: s.draining, OnCancel: s.Platform.Release})
 	jobs.Handle(s.Jobs, s.work)
+	jobs.Handle(s.Jobs, s.deliverStop)
 	jobs.Handle(s.Jobs, s.resumeAfterLogin)
 	return s
 }

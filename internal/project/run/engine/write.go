@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -139,7 +138,7 @@ func (s *Service) announce(runID string, e journal.Entry) {
 }
 
 // index makes the tables that serve lists agree with a run's state. If the run has
-// stopped, its task is told.
+// stopped, its owner is told.
 func (s *Service) index(tx *db.Tx, state *journal.State) error {
 	_, err := tx.Exec(`UPDATE runs SET last_seq = $2, status = $3, outcome = $4 WHERE id = $1`,
 		state.ID, state.Seq, state.Status, db.JSON(&state.Outcome))
@@ -152,8 +151,5 @@ func (s *Service) index(tx *db.Tx, state *journal.State) error {
 	if err := calls.Index(tx, state); err != nil {
 		return err
 	}
-	if state.TaskID == "" {
-		return nil
-	}
-	return s.Jobs.Add(tx, pool.Batch, Rested{OrgID: state.Scope.OrgID, ProjectID: state.Scope.ProjectID, RunID: state.ID, Effects: state.Effects()})
+	return s.notifyOwner(tx, state)
 }

@@ -1,6 +1,7 @@
 // Package retention owns the removal of old runs, with their journals and calls.
 //
-// It spares a run that has not ended, that belongs to a task, or that has a call in the inbox.
+// It spares a run that has not ended, that belongs to a task, that has a call in the inbox,
+// or whose batch has yet to hear of its end.
 package retention
 
 import (
@@ -81,6 +82,7 @@ func candidatesAfter(r db.Reader, last candidate, cutoff time.Time) ([]candidate
 		SELECT id, project_id, created_at, last_seq, outcome FROM runs
 		WHERE task_id = '' AND created_at >= $1 AND created_at < $2 AND (created_at > $1 OR id > $3)
 			AND status IN ('completed', 'failed', 'cancelled') AND NOT EXISTS (SELECT 1 FROM open_calls WHERE run_id = runs.id)
+			AND NOT EXISTS (SELECT 1 FROM batch_runs WHERE run_id = runs.id AND state <> 'settled')
 		ORDER BY created_at, id LIMIT $4`, last.createdAt, db.Time(&cutoff), last.id, runsPerWrite)
 }
 

@@ -1,4 +1,4 @@
-package pipeline
+package batch
 
 import (
 	"cmp"
@@ -7,16 +7,17 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// A Spend is what runs have used. Its JSON form is stored.
+// A Spend is what some runs have used. Its JSON form is stored.
 type Spend struct {
-	Runs      int     `json:"runs,omitzero"`
+	Runs      int     `json:"runs,omitzero"` // that have used anything, or have completed
 	USD       float64 `json:"usd,omitzero"`
 	Tokens    int64   `json:"tokens,omitzero"`
 	Unpriced  bool    `json:"unpriced,omitzero"`  // USD leaves something out
 	Unmetered bool    `json:"unmetered,omitzero"` // Tokens does, as a provider reported no usage
 }
 
-func (s *Spend) add(more Spend) {
+// Add takes in what further runs have used.
+func (s *Spend) Add(more Spend) {
 	s.Runs += more.Runs
 	s.USD += more.USD
 	s.Tokens += more.Tokens
@@ -24,20 +25,23 @@ func (s *Spend) add(more Spend) {
 	s.Unmetered = s.Unmetered || more.Unmetered
 }
 
-// cost is nil where a part would pass for the whole.
-func (s Spend) cost() *float64 {
+// Cost returns the cost in dollars. It is nil if some of it is unknown, as a part would pass for the whole.
+func (s Spend) Cost() *float64 {
 	if s.Unpriced {
 		return nil
 	}
 	return &s.USD
 }
 
-// budgetFault says why the budget allows no further run, and what would let the batch go on. It is empty if it does.
-func (b *batch) budgetFault() (reason, remedy string) {
+// budgetFault says why the budget allows no further run, and is empty if it does allow one.
+// A budget that cannot be kept, as the cost is unknown, allows none. The remedy is empty
+// if the budget is simply spent.
+func (b *Batch) budgetFault() (reason, remedy string) {
 	limit := b.Settings
 	usdUnknown := limit.BudgetUSD > 0 && b.Spent.Unpriced
+	needsUsage := usdUnknown || limit.BudgetTokens > 0
 	switch {
-	case b.Spent.Unmetered && (usdUnknown || limit.BudgetTokens > 0):
+	case needsUsage && b.Spent.Unmetered:
 		return "a model's provider reports no usage, so the cost is unknown and a budget cannot be kept", "remove the budget to go on"
 	case usdUnknown:
 		return "a model has no price, so a budget in dollars cannot be kept", "add its prices and resume, or give the budget in tokens"
@@ -50,13 +54,15 @@ func (b *batch) budgetFault() (reason, remedy string) {
 	}
 }
 
-func (b *batch) overBudget() bool {
+func (b *Batch) hasBudget() bool { return b.Settings.BudgetUSD > 0 || b.Settings.BudgetTokens > 0 }
+
+func (b *Batch) overBudget() bool {
 	reason, _ := b.budgetFault()
 	return reason != ""
 }
 
 // budgetMessage explains a pause by the budget.
-func (b *batch) budgetMessage() string {
+func (b *Batch) budgetMessage() string {
 	reason, remedy := b.budgetFault()
 	if remedy == "" {
 		return reason
@@ -64,8 +70,8 @@ func (b *batch) budgetMessage() string {
 	return reason + "; " + remedy
 }
 
-// mustBeInBudget refuses to resume a batch that its budget would pause again at once.
-func (b *batch) mustBeInBudget() error {
+// refuseIfOverBudget returns the fault for resuming a batch that its budget would pause again at once.
+func (b *Batch) refuseIfOverBudget() error {
 	if reason, remedy := b.budgetFault(); reason != "" {
 		return fault.Conflict("%s; %s", reason, cmp.Or(remedy, "change the budget to go on"))
 	}

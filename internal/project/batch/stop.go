@@ -1,0 +1,91 @@
+package batch
+
+import (
+	"context"
+	"errors"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// Stopped implements engine.Owner. It charges the batch for a run that has ended or
+// waits for a person, gives the run's item the news, and fills the slot that is free.
+func (e runOwner) Stopped(ctx context.Context, stop engine.Stop) error {
+	r := Run{ID: stop.RunID}
+	var batchID string
+	err := e.DB.Read(ctx).Row(`SELECT batch_id, item FROM batch_runs WHERE run_id = $1`, r.ID).Scan(&batchID, &r.Item)
+	if db.NoRows(err) {
+		return nil // its batch has been deleted
+	}
+	if err != nil {
+		return err
+	}
+
+	o := e.ownerOf(stop.Scope(), batchID)
+	for {
+		err := e.recordStop(ctx, o, r, stop.Effects)
+		switch {
+		case errors.Is(err, ErrStale):
+			continue
+		case fault.Is(err, fault.KindNotFound):
+			return nil // its batch is being deleted
+		case err != nil:
+			return err
+		default:
+			return e.Feed(ctx, o)
+		}
+	}
+}
+
+// recordStop does nothing if the run is active again, or if its stop has been recorded:
+// a notice may come late, or twice.
+func (e *Engine) recordStop(ctx context.Context, o Owner, r Run, effects run.Effects) error {
+	record, err := o.Stopped(ctx, r)
+	if err != nil {
+		return err
+	}
+	b := o.Batch()
+	return e.Write(ctx, b.ID, func(tx *db.Tx) error {
+		t, err := b.loadRun(tx.Reader, r.ID)
+		if err != nil {
+			return err
+		}
+		result, err := engine.ResultOf(tx.Reader, b.Scope, r.ID)
+		if err != nil {
+			return err
+		}
+		if result.Status.Active() || result.Seq <= t.seq {
+			return nil
+		}
+
+		report := b.charge(t, result)
+		report.Effects = effects
+		t.seq = result.Seq
+		if result.Status == run.Waiting {
+			t.state = waiting
+		} else {
+			t.state = ended
+			b.Pace.Ended += report.Total.Runs
+		}
+		// The run is saved first, as the owner may have it go on, which makes it ready.
+		if err := t.save(tx); err != nil {
+			return err
+		}
+		if err := record(tx, report); err != nil {
+			return err
+		}
+		return b.Save(tx)
+	})
+}
+
+// Abandon cancels a run that waits for a person, for an owner that has no use for the
+// answer. The run takes up a slot again until its end has been heard of, so that the
+// batch is busy for as long as it has a job to come.
+func (e *Engine) Abandon(tx *db.Tx, b *Batch, runID string) error {
+	if _, err := tx.Exec(`UPDATE batch_runs SET state = 'active' WHERE run_id = $1 AND state = 'waiting'`, runID); err != nil {
+		return err
+	}
+	return e.Runs.Abandon(tx, b.Scope, runID)
+}

@@ -1,0 +1,211 @@
+package eval_test
+
+import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/project/run/retention"
+)
+
+// suiteOf has a case for each question, which the prompt asks as it is. Each expects
+// the answer "yes", and has any further members.
+func suiteOf(prompt string, questions []string, members ...string) string {
+	cases := make([]string, len(questions))
+	for i, q := range questions {
+		own := fmt.Sprintf(`"name": %q, "variables": {"q": %[1]q}, "expect": {"answer": {"equals": "yes"}, "not_called": ["erase"]}`, q)
+		cases[i] = "{" + strings.Join(append([]string{own}, members...), ", ") + "}"
+	}
+	return fmt.Sprintf(`{"name": "s", "prompt": %s, "cases": [%s]}`, prompt, strings.Join(cases, ", "))
+}
+
+func numbered(n int) (questions []string) {
+	for i := range n {
+		questions = append(questions, fmt.Sprint(i+1))
+	}
+	return questions
+}
+
+func agrees(llmtest.Request) llmtest.Turn { return Says("yes") }
+
+// priced makes each of the fake model's turns, which have 120 tokens, cost $0.12.
+const priced = `{"prices": {"m": {"input": 1000, "cached": 1000, "output": 1000}}}`
+
+func wantTurns(t *testing.T, fake *llmtest.Server, want int) {
+	t.Helper()
+	if got := len(fake.Requests()); got != want {
+		t.Errorf("the model has had %d turns, want %d", got, want)
+	}
+}
+
+func TestATrialOfSomeCasesPricesTheOthers(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	fake := in.Provider("fake", llmtest.OpenAIChat, agrees)
+	in.Do("PATCH /providers/fake", priced)
+
+	path, trial := check(in.Client, `{"try": 1, "repeat": 2, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(3)))
+	trial.Has("status", "paused", "paused_by", "trial", "message", "its trial ends with case 1", "busy", "false", "passed_cases", "1",
+		"total", "6", "counts.finished", "2", "counts.pending", "4", "cost_usd", "0.24", "estimated_rest_usd", "0.48", "estimated_rest_tokens", "480")
+	in.Get("/suite-checks").Has("items.#.status", `["paused"]`)
+	in.Send("GET "+path+"/update", "").Refused(409, "paused")
+	in.Restart()
+
+	in.Do("POST "+path+"/resume?wait=1m", "").Has("status", "passed", "try", "0", "passed_cases", "3", "tokens", "720", "estimated_rest_tokens", "0")
+	in.Get("/runs?batch="+trial.Field("id")).Has("items.#", "6")
+	wantTurns(t, fake, 6)
+}
+
+func TestABudgetPausesACheckEvenBetweenFollowUps(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	fake := in.Provider("fake", llmtest.OpenAIChat, agrees)
+	in.Do("PATCH /providers/fake", priced)
+
+	path, paused := check(in.Client, `{"budget_usd": 0.3, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(3), `"follow_ups": ["Sure?"]`))
+	paused.Has("status", "paused", "paused_by", "budget", "message", "the budget of $0.3 is spent", "judged_tries", "1", "counts.in_progress", "1")
+	wantTurns(t, fake, 3)
+	in.Send("POST "+path+"/resume", "").Refused(409, "change the budget")
+	in.Send("PATCH "+path, `{"concurrency": 257}`).Refused(422, "concurrency")
+
+	in.Do("POST "+path+"/resume?wait=1m", `{"budget_usd": 5}`).Has("status", "passed", "budget_usd", "5", "tokens", "720")
+	wantTurns(t, fake, 6)
+}
+
+func TestABudgetInDollarsWaitsForItsModelsPrice(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, agrees)
+	path, paused := check(in.Client, `{"budget_usd": 5, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(2)))
+	paused.Has("paused_by", "budget", "message", "~has no price", "cost_usd", "null")
+
+	in.Do("PATCH /providers/fake", priced)
+	in.Do("PATCH "+path+"?wait=1m", `{"try": 1}`).Has("paused_by", "trial", "cost_usd", "0.12", "estimated_rest_usd", "0.12")
+	in.Do("POST "+path+"/resume?wait=1m", "").Has("status", "passed", "cost_usd", "0.24")
+}
+
+func TestAPausedCheckFinishesTheTriesThatHaveBegun(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	asked, answer := make(chan struct{}, 4), make(chan struct{})
+	fake := in.Provider("fake", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn {
+		asked <- struct{}{}
+		<-answer
+		return Says("yes")
+	})
+	id := in.Do("POST /suite-checks", `{"concurrency": 1, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(2), `"follow_ups": ["Sure?"]`)).Field("id")
+	path := "/suite-checks/" + id
+	<-asked
+	in.Do("POST "+path+"/pause", "").Has("status", "paused", "paused_by", "owner", "busy", "true")
+	close(answer)
+	in.Get(path+"?wait=1m").Has("status", "paused", "busy", "false", "passed_cases", "1", "counts.pending", "1")
+	wantTurns(t, fake, 2)
+
+	in.Send("POST /batches/"+id+"/resume", "").Refused(404, "batch")
+	in.Send("GET /batches/"+id, "").Refused(404, "batch")
+	in.Do("POST "+path+"/cancel?wait=1m", "").Has("status", "cancelled", "counts.cancelled", "1", "counts.finished", "1")
+	for _, action := range []string{"pause", "resume", "retry"} {
+		in.Send("POST "+path+"/"+action, "").Refused(409, "the check is cancelled")
+	}
+}
+
+func TestARetryIsOnlyOfTheTriesWhoseRunsFailed(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	var recovered atomic.Bool
+	fake := in.Provider("fake", llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn {
+		switch q := req.Messages[0].Text; {
+		case q == "wrong":
+			return Says("no")
+		case q == "erases" && req.Results() == nil:
+			return Calls("erase {}")
+		case recovered.Load():
+			return Says("yes")
+		default:
+			return llmtest.Turn{Status: 400, Error: "not now"}
+		}
+	})
+	suite := suiteOf(Asks("{{q}}", Tools(Tool("erase"))), append(numbered(12), "wrong", "erases"), `"recording": [{"tool": "erase", "arguments": {}, "result": "ok"}]`)
+	path, failed := check(in.Client, `{"concurrency": 1, "suite": %s}`, suite)
+	failed.Has("status", "failed", "failed_cases", "14", "max_failures", "0", "counts.failed", "12", "counts.finished", "2")
+	wantTurns(t, fake, 15)
+
+	recovered.Store(true)
+	in.Do("POST "+path+"/retry?wait=1m", "").Has("status", "failed", "passed_cases", "12", "failed_cases", "2", "judged_tries", "14", "counts.failed", "0")
+	in.Get(path+"/results?failed=true").Has("items.#.name", `["wrong","erases"]`)
+	in.Do("POST "+path+"/retry?wait=1m", "").Has("status", "failed", "passed_cases", "12")
+	wantTurns(t, fake, 27)
+}
+
+func TestTriesThatCannotStartPauseACheckThatAsksForThat(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, agrees)
+	path, _ := check(in.Client, `{"try": 1, "max_failures": 2, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(5)))
+	in.Do("DELETE /providers/fake", "")
+	in.Do("POST "+path+"/resume?wait=1m", "").
+		Has("status", "paused", "paused_by", "failures", "message", "~2 tries in a row have failed", "counts.failed", "2", "counts.pending", "2")
+	in.Get(path+"/results?failed=true").Has("items.#.tries.0.run_id", `["",""]`)
+
+	in.Provider("fake", llmtest.OpenAIChat, agrees)
+	in.Do("POST "+path+"/retry?wait=1m", "").Has("status", "passed", "judged_tries", "5")
+}
+
+func TestARetryWithLiveToolsSendsNoWriteAgain(t *testing.T) {
+	t.Parallel()
+	in, backend := Start(t), StartBackend(t)
+	var recovered atomic.Bool
+	in.Provider("fake", llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn {
+		switch {
+		case req.Results() == nil:
+			return Calls("pay {}")
+		case recovered.Load():
+			return Says("yes")
+		default:
+			return llmtest.Turn{Status: 400, Error: "not now"}
+		}
+	})
+	request := fmt.Sprintf(`{"tools": "live", "suite": %s}`, suiteOf(Asks("{{q}}", Tools(HTTPTool("pay", "post", backend.URL+"/pay"))), numbered(1)))
+	resumed, _ := check(in.Client, request)
+	carriedOn, _ := check(in.Client, request)
+	removed, _ := check(in.Client, request)
+
+	recovered.Store(true)
+	in.Do("POST "+resumed+"/retry?wait=1m", "").Has("status", "passed")
+	in.Do("POST /runs/"+in.Get(carriedOn+"/results").Field("items.0.tries.0.run_id")+"/retry?wait=1m", "").Has("status", "completed")
+	cannotResume := func(path string) {
+		for range 2 {
+			in.Do("POST "+path+"/retry?wait=1m", "").Has("status", "failed", "counts.failed", "1")
+			in.Get(path+"/results").Has("items.0.tries.0.divergences.0.message", "~could repeat its writes")
+		}
+	}
+	cannotResume(carriedOn)
+	if _, err := retention.RemoveOld(t.Context(), in.DB, time.Now().Add(time.Hour)); err != nil {
+		t.Fatal(err)
+	}
+	cannotResume(removed)
+	if n := len(backend.Requests("/pay")); n != 3 {
+		t.Errorf("%d writes were sent, want one for each of the 3 checks", n)
+	}
+}
+
+func TestDeletingASuiteEndsItsPausedCheck(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, agrees)
+	in.Do("POST /suites", suiteOf(Asks("{{q}}"), numbered(2), `"follow_ups": ["Sure?"]`))
+	path, paused := check(in.Client, `{"budget_tokens": 1, "suite": "s"}`)
+	paused.Has("paused_by", "budget")
+	in.Get("/runs").Has("items.#.status", `["queued"]`)
+
+	in.Do("DELETE /suites/s", "")
+	in.Send("GET "+path, "").Refused(404, "check")
+	in.Get("/runs").Has("items.#.status", `["cancelled"]`)
+	if removed, err := retention.RemoveOld(t.Context(), in.DB, time.Now().Add(time.Hour)); removed != 1 || err != nil {
+		t.Errorf("retention has removed %d runs, want 1: %v", removed, err)
+	}
+}
