@@ -106,7 +106,7 @@ func TestAcceptingKeepsAPersonsRules(t *testing.T) {
 
 func TestPassRatesAreExact(t *testing.T) {
 	for rate, want := range map[float64]int{0: 0, 0.07: 7, 0.29: 29, 0.555: 56, 1: 100} {
-		if got := (Check{Repeat: 100, PassRate: rate}).needed(); got != want {
+		if got := (&CheckSummary{Repeat: 100, PassRate: rate}).passesNeeded(); got != want {
 			t.Errorf("%v needs %d of 100, want %d", rate, got, want)
 		}
 	}
