@@ -164,7 +164,7 @@ func (a assessment) refusalOfVariables(ctx context.Context, p prompt.Pinned, pas
 // modelRefusal returns the fault that the prompt's model would give a run, such as for too
 // many tools. It does not call the model.
 func (a assessment) modelRefusal(ctx context.Context, prepared prompt.Prepared) error {
-	_, err := a.Runs.PrepareForTask(ctx, a.scope, prepared, nil, engine.Commission{})
+	_, err := a.Runs.Prepare(ctx, a.scope, engine.Params{Prompt: prepared})
 	return err
 }
 
