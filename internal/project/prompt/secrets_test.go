@@ -28,6 +28,9 @@ func TestLiteralCredentialsBecomeSecrets(t *testing.T) {
 	}
 	in.Get("/secrets").Has("items.#", "3", "items.0.origins.0", backend.URL).Lacks("hush-in")
 
+	if calls, turns := len(backend.Requests("/find")), len(fake.Requests()); calls != 2 || turns != 4 {
+		t.Fatalf("the two runs made %d calls and %d turns, want 2 and 4", calls, turns)
+	}
 	for _, header := range backend.Requests("/find") {
 		if got := header.Get("Authorization"); got != "Bearer hush-in-header" {
 			t.Errorf("the backend got %q", got)
