@@ -24,8 +24,10 @@ func (s *Service) Declare(ctx context.Context, orgID string, file []endpoint.Par
 		}
 	}
 	var plan declarationPlan
-	// This may change any endpoint of the org, and the built-in one of every org.
-	err = s.DB.WriteLocked(ctx, db.InstallLock(), func(tx *db.Tx) error {
+	err = s.DB.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
+		if err := record.LockAll(tx, orgID); err != nil {
+			return err
+		}
 		if err := record.ForgetPlatformTools(tx); err != nil {
 			return err
 		}
