@@ -10,6 +10,7 @@ import (
 )
 
 const (
+	// notice ends every answer, so that nobody takes it for a model's.
 	notice         = "(This is a scripted demo, not an LLM.)"
 	maxQuoteLength = 400
 )
@@ -41,6 +42,7 @@ func lastResults(messages []llm.Message) []result {
 	return results
 }
 
+// answer returns a sentence for each result, and the notice.
 func answer(results []result) string {
 	if len(results) == 0 {
 		return "I can only call tools and quote their results. Add a provider to get a real answer. " + notice
@@ -61,7 +63,7 @@ func (r result) sentence() string {
 	}
 	switch {
 	case r.IsError:
-		return r.tool + " failed with an error: " + strings.TrimPrefix(quote, "Error: ")
+		return r.tool + " failed. " + quote
 	case quote == ".":
 		return r.tool + " returned nothing."
 	default:
@@ -69,16 +71,16 @@ func (r result) sentence() string {
 	}
 }
 
-// readable spells JSON as pairs and lists in words. Other text is left alone.
+// readable turns JSON into pairs and lists without its punctuation. Other text is left alone.
 func readable(text string) string {
 	if !jsontext.Value(text).IsValid() {
 		return text
 	}
-	return spell(jsontext.NewDecoder(strings.NewReader(text)))
+	return describe(jsontext.NewDecoder(strings.NewReader(text)))
 }
 
-// spell reads one value from a decoder whose input is known to be valid.
-func spell(decoder *jsontext.Decoder) string {
+// describe reads one value from a decoder whose input is known to be valid.
+func describe(decoder *jsontext.Decoder) string {
 	token, _ := decoder.ReadToken()
 	kind := token.Kind()
 	if kind != '{' && kind != '[' {
@@ -86,9 +88,9 @@ func spell(decoder *jsontext.Decoder) string {
 	}
 	var items []string
 	for decoder.PeekKind() != '}' && decoder.PeekKind() != ']' {
-		item := spell(decoder)
+		item := describe(decoder)
 		if kind == '{' {
-			item = strings.ReplaceAll(item, "_", " ") + ": " + spell(decoder)
+			item = strings.ReplaceAll(item, "_", " ") + ": " + describe(decoder)
 		}
 		items = append(items, item)
 	}
@@ -97,4 +99,12 @@ func spell(decoder *jsontext.Decoder) string {
 		return strings.Join(items, ", ")
 	}
 	return "(" + strings.Join(items, ", ") + ")"
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// cut returns the first n characters of text.
+func cut(text string, n int) string {
+	characters := []rune(text)
+	return string(characters[:min(n, len(characters))])
 }

@@ -2,61 +2,43 @@ package demo
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 )
 
-// choose returns the tools to call for a user's message.
-func choose(tools []llm.Tool, choice llm.ToolChoice, message string) []llm.Tool {
+// chooseTools returns the tools to call for a user's message: the one that the choice
+// names, or else all that the message names, or else the one that fits its words best.
+func chooseTools(tools []llm.Tool, choice llm.ToolChoice, message string) []llm.Tool {
 	if choice.Mode == llm.ToolsNone || len(tools) == 0 {
 		return nil
 	}
-	said := words(message)
+	names := map[string]bool{}
+	for _, name := range toolName.FindAllString(message, -1) {
+		names[name] = true
+	}
 	var named []llm.Tool
 	for _, t := range tools {
 		if t.Name == choice.Name {
 			return []llm.Tool{t}
 		}
-		if mentions(said, t.Name) {
+		if names[t.Name] {
 			named = append(named, t)
 		}
 	}
 	if len(named) > 0 {
-		return withoutFragments(named, said)
+		return named
 	}
-	return []llm.Tool{bestMatch(tools, said)}
+	return []llm.Tool{bestMatch(tools, keywords(message))}
 }
 
-func mentions(said []string, name string) bool {
-	return strings.Contains(phrase(said), phrase(words(name)))
-}
-
-// withoutFragments drops a tool that is mentioned only as part of another's
-// name, as get_user is by "call get_user_orders".
-func withoutFragments(named []llm.Tool, said []string) []llm.Tool {
-	return slices.DeleteFunc(slices.Clone(named), func(t llm.Tool) bool {
-		rest, own := phrase(said), phrase(words(t.Name))
-		for _, other := range named {
-			if longer := phrase(words(other.Name)); len(longer) > len(own) {
-				rest = strings.ReplaceAll(rest, longer, " | ")
-			}
-		}
-		return !strings.Contains(rest, own)
-	})
-}
-
-func phrase(words []string) string { return " " + strings.Join(words, " ") + " " }
-
-// bestMatch returns the first of the tools that share most with the message. A
-// word of the name counts for more than one of the description.
-func bestMatch(tools []llm.Tool, said []string) llm.Tool {
+// bestMatch returns the first of the tools that share most keywords with a message.
+// A word of a tool's name counts for more than one of its description.
+func bestMatch(tools []llm.Tool, said map[string]bool) llm.Tool {
 	const nameWeight = 3
-	stems := stemSet(said)
 	shared := func(text string) (n int) {
-		for stem := range stemSet(words(text)) {
-			if stems[stem] {
+		for word := range keywords(text) {
+			if said[word] {
 				n++
 			}
 		}
@@ -72,22 +54,46 @@ func bestMatch(tools []llm.Tool, said []string) llm.Tool {
 }
 
 var (
-	camelHump = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
-	word      = regexp.MustCompile(`[\pL\pN]+`)
-	filler    = regexp.MustCompile(`^(..?|the|and|for|what|with|from|this|that|are|you)$`)
+	toolName = regexp.MustCompile(`\w+([.-]\w+)*`)
+	word     = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\pL+`) // splits snake_case and camelCase too
+	stopWord = regexp.MustCompile(`^(..?|the|and|for|what|with|from|this|that|are|you)$`)
 )
 
-// words splits prose, snake_case and camelCase alike, in lower case.
-func words(text string) []string {
-	return word.FindAllString(strings.ToLower(camelHump.ReplaceAllString(text, "$1 $2")), -1)
-}
-
-func stemSet(words []string) map[string]bool {
-	stems := map[string]bool{}
-	for _, w := range words {
-		if !filler.MatchString(w) {
-			stems[strings.TrimSuffix(w, "s")] = true
+// keywords returns the set of words in text that carry meaning, in lower case and singular.
+func keywords(text string) map[string]bool {
+	found := map[string]bool{}
+	for _, w := range word.FindAllString(text, -1) {
+		if w = strings.ToLower(w); !stopWord.MatchString(w) {
+			found[strings.TrimSuffix(w, "s")] = true
 		}
 	}
-	return stems
+	return found
+}
+
+const preposition = `(?:^|\s)(?i:in|for|about|of|at|to|on|near|named|called)\s+`
+
+var (
+	quoted = regexp.MustCompile("[\"“`]([^\"”`\n]+)[\"”`]")
+	// subjectPatterns capture a proper name after a preposition, or else anything after one.
+	subjectPatterns = []*regexp.Regexp{
+		regexp.MustCompile(preposition + `(\p{Lu}.*)`),
+		regexp.MustCompile(preposition + `(\S.*)`),
+	}
+	sentenceEnd = regexp.MustCompile(`(\pL{4}|\pN)\.\s.*|[?!;].*`) // but not the dot of "St. Louis"
+	timeWords   = regexp.MustCompile(`(?i)(,?\s+(today|tonight|tomorrow|right now|now|please))*[\s.?!]*$`)
+)
+
+// subject guesses what a message is about. It is the text for a call's arguments.
+func subject(message string) string {
+	const maxLength = 200
+	if found := quoted.FindStringSubmatch(message); found != nil {
+		return cut(found[1], maxLength)
+	}
+	for _, pattern := range subjectPatterns {
+		if found := pattern.FindStringSubmatch(message); found != nil {
+			message = sentenceEnd.ReplaceAllString(found[1], "$1")
+			break
+		}
+	}
+	return timeWords.ReplaceAllString(cut(oneLine(message), maxLength), "")
 }

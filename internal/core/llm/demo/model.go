@@ -28,7 +28,8 @@ func New() *Model { return &Model{} }
 // Validate implements llm.Model.
 func (*Model) Validate(req llm.Request) error { return req.ValidateTools(maxTools) }
 
-// Generate implements llm.Model.
+// Generate implements llm.Model. It answers tools' results by quoting them, and a user's
+// message with calls, so a run has at most one round for each message.
 func (*Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
 	if err := ctx.Err(); err != nil {
 		return llm.Reply{}, err
@@ -51,11 +52,12 @@ func (*Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.De
 	return llm.Reply{Message: llm.Message{Role: llm.RoleAssistant, Parts: llm.Text(text)}}, nil
 }
 
+// makeCalls returns the calls for the user's last message, if any are allowed.
 func makeCalls(req llm.Request) []llm.ToolCall {
 	message := lastUserText(req.Messages)
 	var calls []llm.ToolCall
-	for _, chosen := range choose(req.Tools, req.ToolChoice, message) {
-		// Where nothing fits the schema, checking the call tells the user why.
+	for _, chosen := range chooseTools(req.Tools, req.ToolChoice, message) {
+		// If no arguments are found, the call fails validation, which tells the user why.
 		call := llm.ToolCall{Name: chosen.Name, Arguments: "{}"}
 		if arguments, err := Sample(chosen.Parameters, SampleOptions{Text: subject(message)}); err == nil {
 			call.Arguments = string(arguments)

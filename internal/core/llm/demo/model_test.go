@@ -96,7 +96,7 @@ func TestQuotesResults(t *testing.T) {
 		{"Cold\nand wet.", false, "returned Cold and wet."},
 		{"", false, "returned nothing."},
 		{strings.Repeat("é", 500), false, "returned " + strings.Repeat("é", 400) + "…"},
-		{"Error: HTTP 404 Not Found", true, "failed with an error: HTTP 404 Not Found."},
+		{"Error: HTTP 404 Not Found", true, "failed. Error: HTTP 404 Not Found."},
 	} {
 		message, _ := generate(t, afterResult(tt.content, tt.isError))
 		if want := "get_weather " + tt.want + " " + notice; message.Text() != want || message.ToolCalls != nil {

@@ -2,10 +2,9 @@ package demo
 
 import (
 	"bytes"
-	"encoding/base64"
+	"cmp"
 	stdjson "encoding/json"
 	"errors"
-	"iter"
 	"maps"
 	"slices"
 
@@ -16,11 +15,12 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
+// These bound the search, whatever the schema.
 const (
-	maxSteps         = 100_000 // bounds the search, whatever the schema
-	maxRecursion     = 2       // how often a schema may be entered within itself
+	maxValues        = 20_000
+	maxDepth         = 12
 	maxOptionalDepth = 6
-	sampleURL        = "toolroom:///sample"
+	maxBranches      = 4 // how many branches of an anyOf or a oneOf are tried
 )
 
 // SampleOptions shape a sample.
@@ -29,8 +29,9 @@ type SampleOptions struct {
 	Optional bool   // fill optional properties too
 }
 
-// Sample returns a value that is valid against a JSON Schema of any draft, and
-// always the same one. A schema that is empty or allows anything gives {}.
+// Sample returns a value that is valid against a JSON Schema, and always the same one.
+// It proposes a few likely values and lets the validator choose, so it satisfies ordinary
+// schemas. For an intricate one it may return an error, but never an invalid value.
 func Sample(schema jsontext.Value, opts SampleOptions) (jsontext.Value, error) {
 	if len(schema) == 0 {
 		return jsontext.Value("{}"), nil
@@ -39,232 +40,189 @@ func Sample(schema jsontext.Value, opts SampleOptions) (jsontext.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := sampler{SampleOptions: opts, entered: map[*jsonschema.Schema]int{}}
-	value, ok := s.value(shape{root}, place{})
+	s := sampler{SampleOptions: opts}
+	value, ok := s.value(schemas{root}, 0)
 	if !ok {
 		return nil, errors.New("found no value that fits the schema")
 	}
-	numbers := json.MarshalFunc(func(n stdjson.Number) ([]byte, error) { return []byte(n), nil })
-	return json.Marshal(value, json.Deterministic(true), json.WithMarshalers(numbers))
+	exactNumbers := json.MarshalFunc(func(n stdjson.Number) ([]byte, error) { return []byte(n), nil })
+	return json.Marshal(value, json.Deterministic(true), json.WithMarshalers(exactNumbers))
 }
 
 func compile(schema jsontext.Value) (*jsonschema.Schema, error) {
+	const url = "toolroom:///sample"
 	tree, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
 	if err != nil {
 		return nil, err
 	}
 	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{})
+	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // which loads nothing
 	compiler.UseRegexpEngine(tool.CompilePattern)
 	compiler.AssertFormat()
-	compiler.RegisterFormat(&jsonschema.Format{Name: "byte", Validate: func(value any) error {
-		text, _ := value.(string)
-		_, err := base64.StdEncoding.DecodeString(text)
-		return err
-	}})
-	if err := compiler.AddResource(sampleURL, tree); err != nil {
+	if err := compiler.AddResource(url, tree); err != nil {
 		return nil, err
 	}
-	return compiler.Compile(sampleURL)
+	return compiler.Compile(url)
 }
 
-// A sampler proposes likely values and lets the validator pick among them, so it
-// needs to understand only the keywords that say how to build one.
+// schemas are all the schemas that one value must satisfy.
+type schemas []*jsonschema.Schema
+
+func (all schemas) accept(value any) bool {
+	return !slices.ContainsFunc(all, func(s *jsonschema.Schema) bool { return s.Validate(value) != nil })
+}
+
+// expand adds what the schemas refer to, their allOf, and the n-th branch of each anyOf
+// and oneOf. hasMore reports whether any of those has a further branch.
+func (all schemas) expand(n int) (expanded schemas, hasMore bool) {
+	pending := slices.Clone(all)
+	for i := 0; i < len(pending); i++ {
+		s := pending[i]
+		if s == nil || slices.Contains(expanded, s) {
+			continue
+		}
+		expanded = append(expanded, s)
+		pending = append(append(pending, s.Ref), s.AllOf...)
+		if branches := slices.Concat(s.OneOf, s.AnyOf); len(branches) > 0 {
+			pending = append(pending, branches[min(n, len(branches)-1)])
+			hasMore = hasMore || n < len(branches)-1
+		}
+	}
+	return expanded, hasMore
+}
+
 type sampler struct {
 	SampleOptions
-	steps   int
-	entered map[*jsonschema.Schema]int
+	values int // how many have been sought so far
 }
 
-// A place is where in the sample a value goes.
-type place struct {
-	depth   int
-	variant int // differs between the items of an array, so that they do
-}
-
-func (p place) inside() place { return place{p.depth + 1, p.variant} }
-
-func (s *sampler) spend() bool {
-	s.steps++
-	return s.steps <= maxSteps
-}
-
-// value returns the first candidate that satisfies all of the schemas.
-func (s *sampler) value(schemas shape, at place) (any, bool) {
-	for sh := range s.shapes(schemas) {
-		if slices.ContainsFunc(sh, func(part *jsonschema.Schema) bool { return s.entered[part] >= maxRecursion }) {
-			continue
-		}
-		s.enter(sh, +1)
-		value, ok := s.pick(s.candidates(sh, at), schemas, at.variant)
-		s.enter(sh, -1)
-		if ok {
-			return value, true
-		}
+// value returns the first candidate that all the schemas accept.
+func (s *sampler) value(all schemas, depth int) (value any, ok bool) {
+	s.values++
+	if s.values > maxValues || depth > maxDepth {
+		return nil, false
 	}
-	return nil, false
-}
-
-func (s *sampler) enter(sh shape, by int) {
-	for _, part := range sh {
-		s.entered[part] += by
-	}
-}
-
-// pick passes over skip distinct valid scalars, if there are that many.
-// Containers vary through their contents.
-func (s *sampler) pick(candidates iter.Seq[any], schemas shape, skip int) (value any, ok bool) {
-	seen := map[any]bool{}
-	for candidate := range candidates {
-		if !s.spend() {
-			break
+	for branch := range maxBranches {
+		parts, hasMore := all.expand(branch)
+		for _, candidate := range s.candidates(parts, depth) {
+			if all.accept(candidate) {
+				return candidate, true
+			}
 		}
-		if !schemas.accepts(candidate) {
-			continue
-		}
-		switch candidate.(type) {
-		case []any, map[string]any:
-			return candidate, true
-		}
-		value, ok, seen[candidate] = candidate, true, true
-		if len(seen) > skip {
+		if !hasMore {
 			break
 		}
 	}
-	return value, ok
+	return nil, all.accept(nil) // null says least, so it comes last
 }
 
-// candidates yields the values that the schema itself offers, then made-up ones.
-func (s *sampler) candidates(sh shape, at place) iter.Seq[any] {
-	return func(yield func(any) bool) {
-		offered, closed := sh.offered(s.Text)
-		for _, value := range offered {
-			if !yield(value) {
-				return
-			}
-		}
-		if closed {
-			return
-		}
-		for _, kind := range sh.types(at.depth == 0) {
-			for value := range s.ofType(kind, sh, at) {
-				if !yield(value) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (s *sampler) ofType(kind string, sh shape, at place) iter.Seq[any] {
-	switch kind {
+// candidates returns the values that the schemas suggest, and then made-up ones.
+func (s *sampler) candidates(parts schemas, depth int) []any {
+	var madeUp []any
+	switch typeOf(parts, depth) {
 	case "object":
-		return s.objects(sh, at)
+		madeUp = s.objects(parts, depth)
 	case "array":
-		return s.arrays(sh, at)
+		madeUp = s.arrays(parts, depth)
 	case "string":
-		return texts(sh, s.Text, at.variant)
+		madeUp = sampleStrings(parts, s.Text)
 	case "integer", "number":
-		return numbers(sh, at.variant)
+		madeUp = sampleNumbers(parts)
 	case "boolean":
-		return slices.Values([]any{true, false})
-	default:
-		return slices.Values([]any{nil})
+		madeUp = []any{true, false}
 	}
+	return append(suggested(parts, s.Text), madeUp...)
 }
 
-// objects yields one with the properties that are needed, one with all of them,
-// and one for each optional property, which is often what settles a oneOf.
-func (s *sampler) objects(sh shape, at place) iter.Seq[any] {
-	return func(yield func(any) bool) {
-		needed := map[string]any{}
-		for _, name := range sh.required() {
-			if !s.fill(needed, name, sh, at) {
-				return
-			}
+// typeOf returns the type that the schemas state or imply, and null only if they allow no other.
+func typeOf(parts schemas, depth int) string {
+	implied := "string"
+	if depth == 0 {
+		implied = "object"
+	}
+	for _, s := range parts {
+		if s.Types != nil {
+			stated := s.Types.ToStrings() // in which null comes first
+			return stated[len(stated)-1]
 		}
-		optional := sh.optional()
-		for _, name := range append(slices.Clone(optional), "a", "b", "c", "d") {
-			if len(needed) < sh.most(func(s *jsonschema.Schema) *int { return s.MinProperties }) {
-				s.fill(needed, name, sh, at)
-			}
-		}
-		with := func(names ...string) map[string]any {
-			object := maps.Clone(needed)
-			for _, name := range names {
-				s.fill(object, name, sh, at)
-			}
-			return object
-		}
-		if !yield(with(s.wanted(sh, at)...)) || !yield(needed) || !yield(with(optional...)) {
-			return
-		}
-		for _, name := range optional {
-			if !yield(with(name)) {
-				return
-			}
+		if len(s.Properties)+len(s.Required) > 0 {
+			implied = "object"
 		}
 	}
+	return implied
 }
 
-// wanted returns the optional properties to try first.
-func (s *sampler) wanted(sh shape, at place) []string {
-	optional := sh.optional()
-	if s.Optional && at.depth < maxOptionalDepth && s.steps < maxSteps/2 {
-		return optional
-	}
-	if at.depth > 0 || len(sh.required()) > 0 || s.Text == "" {
-		return nil
-	}
-	// With nothing required, the text goes where it is plainly meant to.
-	free := slices.DeleteFunc(optional, func(name string) bool {
-		value, _ := s.value(sh.property(name), at.inside())
-		return value != s.Text
-	})
-	if len(free) > 1 {
-		return nil
-	}
-	return free
-}
-
-// fill sets a property, and those that must come with it.
-func (s *sampler) fill(object map[string]any, name string, sh shape, at place) bool {
-	if _, done := object[name]; done {
-		return true
-	}
-	value, ok := s.value(sh.property(name), at.inside())
-	if !ok {
-		return false
-	}
-	object[name] = value
-	for _, dependent := range sh.dependents(name) {
-		ok = s.fill(object, dependent, sh, at) && ok
-	}
-	return ok
-}
-
-// arrays yields a short array that is not empty, and then ever shorter ones.
-func (s *sampler) arrays(sh shape, at place) iter.Seq[any] {
-	return func(yield func(any) bool) {
-		length := max(1, sh.most(func(s *jsonschema.Schema) *int { return s.MinItems }), sh.tupleLength())
-		if s.Optional && at.depth < maxOptionalDepth/2 {
-			length = max(length, 2)
+// objects returns one with the optional properties that are wanted, and one without.
+func (s *sampler) objects(parts schemas, depth int) []any {
+	properties := map[string]schemas{}
+	for _, part := range parts {
+		for name, schema := range part.Properties {
+			properties[name] = append(properties[name], schema)
 		}
-		unique := slices.ContainsFunc(sh, func(s *jsonschema.Schema) bool { return s.UniqueItems })
-		items := []any{}
-		for i := 0; i < length && s.spend(); i++ {
-			inside := at.inside()
-			if unique {
-				inside.variant += i
-			}
-			item, ok := s.value(sh.item(i), inside)
+	}
+	required := map[string]any{}
+	for _, part := range parts {
+		for _, name := range part.Required {
+			value, ok := s.value(properties[name], depth+1)
 			if !ok {
-				break
+				return nil
 			}
-			items = append(items, item)
+			required[name] = value
 		}
-		for n := len(items); n >= 0 && yield(items[:n]); n-- {
+	}
+	// Where nothing is required, a sole property is plainly where the text belongs.
+	isSoleProperty := depth == 0 && len(properties) == 1 && s.Text != ""
+	full := maps.Clone(required)
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		_, isRequired := required[name]
+		isWanted := isSoleProperty || s.wantsOptional(depth)
+		if isRequired || !isWanted {
 			continue
 		}
+		if value, ok := s.value(properties[name], depth+1); ok {
+			full[name] = value
+		}
 	}
+	return []any{full, required}
+}
+
+// wantsOptional leaves half of the search to what is required.
+func (s *sampler) wantsOptional(depth int) bool {
+	return s.Optional && depth < maxOptionalDepth && s.values < maxValues/2
+}
+
+// arrays returns a short array, one of its first item alone, and the empty one.
+func (s *sampler) arrays(parts schemas, depth int) []any {
+	length := 1
+	if s.Optional && depth < maxOptionalDepth/2 {
+		length = 2
+	}
+	for _, part := range parts {
+		length = max(length, len(part.PrefixItems))
+		if part.MinItems != nil {
+			length = max(length, *part.MinItems)
+		}
+	}
+	items := []any{}
+	for i := range length {
+		item, ok := s.value(itemSchemas(parts, i), depth+1)
+		if !ok {
+			break
+		}
+		items = append(items, item)
+	}
+	return []any{items, items[:min(1, len(items))], []any{}}
+}
+
+// itemSchemas returns the schemas of the i-th item of an array.
+func itemSchemas(parts schemas, i int) (found schemas) {
+	for _, part := range parts {
+		inEarlierDraft, _ := part.Items.(*jsonschema.Schema)
+		if i < len(part.PrefixItems) {
+			found = append(found, part.PrefixItems[i])
+		} else if schema := cmp.Or(part.Items2020, inEarlierDraft); schema != nil {
+			found = append(found, schema)
+		}
+	}
+	return found
 }
