@@ -26,7 +26,7 @@ test("an error that names no field marks none", () => {
 
 test.each([
   [429, undefined, "The server is busy; try again in a moment"],
-  [503, "the server is stopping", "The server is stopping; try again in a moment"],
+  [503, "the server is stopping; the run will go on", "The server is stopping; the run will go on"],
   [429, "too many attempts; try again in 5 minutes", "Too many attempts; try again in 5 minutes"],
   [413, undefined, "The server answered with status 413"],
 ])("a %i with the detail %j says: %s", (status, detail, said) => {

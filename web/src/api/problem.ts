@@ -29,10 +29,13 @@ const busyStatuses = [429, 503];
 
 /** Returns what to say of a refusal. A proxy's has no detail. */
 function describe(status: number, detail?: string): string {
-  if (!busyStatuses.includes(status)) {
-    return detail ?? `the server answered with status ${status}`;
+  if (detail !== undefined) {
+    return detail;
   }
-  return detail?.includes("again") ? detail : `${detail ?? "the server is busy"}; try again in a moment`;
+  if (busyStatuses.includes(status)) {
+    return "the server is busy; try again in a moment";
+  }
+  return `the server answered with status ${status}`;
 }
 
 /** Reports whether the server is busy, or cannot work for now, so that the same request may succeed later. */

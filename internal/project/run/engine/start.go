@@ -81,10 +81,10 @@ func (s *Service) StartOnce(ctx context.Context, scope auth.Scope, k Key, priori
 		return id, false, err
 	}
 	if s.Draining() {
-		return "", false, fault.Unavailable("the server is stopping")
+		return "", false, fault.Unavailable("the server is stopping; try again in a moment")
 	}
 	if s.Jobs.Backlog(priority) >= s.MaxQueued {
-		return "", false, fault.Overloaded("%d %s runs are unfinished already, which is the limit (--max-queued-runs)", s.MaxQueued, priority)
+		return "", false, fault.Overloaded("%d %s runs are unfinished already, which is the limit (--max-queued-runs); try again in a moment", s.MaxQueued, priority)
 	}
 	prepared, err := prepare()
 	if err != nil {
