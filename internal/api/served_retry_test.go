@@ -165,6 +165,22 @@ func TestOnlyAFailureThatMayPassIsA5xx(t *testing.T) {
 	}
 }
 
+func TestAFailureIsAnsweredByItsKindAndNotByTheProvidersStatus(t *testing.T) {
+	t.Parallel()
+	for _, tt := range []struct {
+		turn llmtest.Turn
+		want int
+	}{
+		{llmtest.Turn{Status: http.StatusBadRequest, Error: "Your credit balance is too low."}, http.StatusFailedDependency},
+		{llmtest.Turn{Status: http.StatusInternalServerError, Error: "The prompt is too long."}, http.StatusBadRequest},
+	} {
+		in := Start(t)
+		in.Model(tt.turn)
+		saveAgent(in.Client)
+		wantRetry(t, in.Send(completions, greeting()).Refused(tt.want, tt.turn.Error), "false")
+	}
+}
+
 func TestAnEqualRequestResumesARunThatFailedAfterAWrite(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t), StartBackend(t)

@@ -99,9 +99,6 @@ func reopenLastRound(kept []journal.Entry) {
 		return
 	}
 	last := kept[len(kept)-1]
-	if last.Turn != nil && last.Turn.Stop != "" {
-		return // its calls, if it has any, were not allowed, and so opened no round
-	}
 	for i := range last.Calls {
 		last.Calls[i].Reopen()
 		last.Turn.Message.ToolCalls[i].ID = last.Calls[i].ID
