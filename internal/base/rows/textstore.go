@@ -7,8 +7,9 @@ import (
 	"os"
 )
 
-// A textStore is a list of strings that moves to temporary files when it outgrows memory. It holds a
-// workbook's shared strings. The zero value is empty, and its owner must close it.
+// A textStore is a list of strings that moves to temporary files when it outgrows memory. It holds an
+// upload's shared strings, and an export's long text. The zero value is empty, and its owner must close
+// it.
 type textStore struct {
 	count int
 	text  spillBuffer

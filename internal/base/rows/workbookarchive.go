@@ -100,8 +100,12 @@ func cutText(text string, limit int) (start, remainder string) {
 }
 
 // A workbookArchive is the excelize.ZipWriter of an export. It applies unmark to each part.
+//
+// excelize saves the workbook to it after each sheet, and once more at the end. Until that final save it
+// takes only the sheet, since the parts that list the sheets are not yet complete.
 type workbookArchive struct {
 	*zip.Writer
+	final   bool      // the next save is the last
 	part    io.Writer // the one being written
 	pending []byte    // what follows the part's last whole cell, and may be the start of a marked one
 }
@@ -116,6 +120,9 @@ func newWorkbookArchive(w io.Writer) *workbookArchive {
 func (a *workbookArchive) Create(name string) (io.Writer, error) {
 	if err := a.emit(len(a.pending)); err != nil {
 		return nil, err
+	}
+	if !a.final && !strings.HasPrefix(name, "xl/worksheets/") {
+		return io.Discard, nil
 	}
 	part, err := a.Writer.Create(name)
 	a.part = part
@@ -148,10 +155,13 @@ func (a *workbookArchive) emit(n int) error {
 	return err
 }
 
-// Close ends the current part and the archive.
+// Close ends the current part and, in the final save, the archive.
 func (a *workbookArchive) Close() error {
 	if err := a.emit(len(a.pending)); err != nil {
 		return err
+	}
+	if !a.final {
+		return nil
 	}
 	return a.Writer.Close()
 }

@@ -2,7 +2,6 @@ package rows
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"strconv"
 	"strings"
@@ -27,26 +26,27 @@ const (
 	maxPlainDigits = 11
 )
 
-// A workbookWriter writes an .xlsx file with excelize's stream writer. excelize collects the sheets in
-// memory and then in temporary files, so nothing reaches out until Close.
+// A workbookWriter writes an .xlsx file with excelize's stream writer, one sheet at a time. excelize
+// collects a sheet in memory and then in a temporary file, so a sheet is sent only once it is complete.
 type workbookWriter struct {
-	out       io.Writer
+	archive   *workbookArchive
 	file      *excelize.File
 	temp      tempDir
 	styles    cellStyles
 	sheetRows int // the most that one sheet takes, with its header
 
-	rows     sheetSeries
-	overflow sheetSeries
+	table sheetSeries            // being written: first the rows, and then the overflow
+	sheet *excelize.StreamWriter // the table's current sheet, or nil
+	line  int                    // of the last row in that sheet
+
+	overflow textStore // for the overflow sheet: a cell's address, a further piece of its text, and so on
 }
 
 // A sheetSeries is one table, on as many sheets as it needs: Rows, Rows 2 and so on.
 type sheetSeries struct {
 	name     string
 	headings []string
-	sheets   int                    // begun so far
-	sheet    *excelize.StreamWriter // the last of them, or nil before the first
-	line     int                    // of the last row in that sheet
+	sheets   int // begun so far
 }
 
 func newWorkbookWriter(w io.Writer, columns []string) (Writer, error) {
@@ -62,10 +62,12 @@ func newWorkbookWriter(w io.Writer, columns []string) (Writer, error) {
 	if err := file.SetSheetName(file.GetSheetName(0), rowsSheet); err != nil {
 		return nil, err
 	}
+	// Left alone, excelize would build the whole archive in memory. This one goes straight to w.
+	archive := newWorkbookArchive(w)
+	file.SetZipWriter(func(io.Writer) excelize.ZipWriter { return archive })
 	return &workbookWriter{
-		out: w, file: file, temp: temp, styles: styles, sheetRows: maxSheetRows,
-		rows:     sheetSeries{name: rowsSheet, headings: columns},
-		overflow: sheetSeries{name: overflowSheet, headings: []string{"cell", "continued"}},
+		archive: archive, file: file, temp: temp, styles: styles, sheetRows: maxSheetRows,
+		table: sheetSeries{name: rowsSheet, headings: columns},
 	}, nil
 }
 
@@ -88,39 +90,34 @@ func addStyles(file *excelize.File) (cellStyles, error) {
 
 // Write implements Writer.
 func (x *workbookWriter) Write(cells []jsontext.Value) error {
-	if err := validateWidth(cells, len(x.rows.headings)); err != nil {
+	if err := validateWidth(cells, len(x.table.headings)); err != nil {
 		return err
 	}
-	return x.addRow(&x.rows, cells)
-}
-
-// addRow adds a row to a series, on a new sheet if the last one is full.
-func (x *workbookWriter) addRow(series *sheetSeries, values []jsontext.Value) error {
-	if series.sheet == nil || series.line == x.sheetRows {
-		if err := x.startSheet(series); err != nil {
+	if x.sheet == nil || x.line == x.sheetRows {
+		if err := x.startSheet(); err != nil {
 			return err
 		}
 	}
-	return x.writeRow(series, values)
+	return x.writeRow(cells)
 }
 
-// startSheet ends the last sheet of a series, and begins the next with its header.
-func (x *workbookWriter) startSheet(series *sheetSeries) error {
-	if err := series.endSheet(); err != nil {
+// startSheet ends the current sheet, and begins the table's next one with its header.
+func (x *workbookWriter) startSheet() error {
+	if err := x.endSheet(); err != nil {
 		return err
 	}
-	series.sheets++
-	name := series.name
-	if series.sheets > 1 {
-		name += " " + strconv.Itoa(series.sheets)
+	x.table.sheets++
+	name := x.table.name
+	if x.table.sheets > 1 {
+		name += " " + strconv.Itoa(x.table.sheets)
 	}
 	sheet, err := addSheet(x.file, name)
 	if err != nil {
 		return err
 	}
-	series.sheet = sheet
-	series.line = 0
-	return x.writeRow(series, quoteAll(series.headings))
+	x.sheet = sheet
+	x.line = 0
+	return x.writeRow(quoteAll(x.table.headings))
 }
 
 // addSheet adds a sheet whose first row stays in view, and returns the writer of its rows.
@@ -142,15 +139,24 @@ func addSheet(file *excelize.File, name string) (*excelize.StreamWriter, error) 
 	return sheet, sheet.SetPanes(&excelize.Panes{Freeze: true, YSplit: 1, TopLeftCell: "A2", ActivePane: "bottomLeft"})
 }
 
-func (s *sheetSeries) endSheet() error {
-	if s.sheet == nil {
+// endSheet sends the current sheet, if there is one, and has excelize forget its rows. Otherwise excelize
+// would hold a buffer of over 16 MiB for every sheet until the end.
+func (x *workbookWriter) endSheet() error {
+	if x.sheet == nil {
 		return nil
 	}
-	return s.sheet.Flush()
+	if err := x.sheet.Flush(); err != nil {
+		return err
+	}
+	x.sheet = nil
+	if err := x.file.Write(io.Discard); err != nil { // of which the archive takes only the sheet
+		return err
+	}
+	return x.file.Close() // which drops the streams, and keeps the list of sheets
 }
 
-func (x *workbookWriter) writeRow(series *sheetSeries, values []jsontext.Value) error {
-	series.line++
+func (x *workbookWriter) writeRow(values []jsontext.Value) error {
+	x.line++
 	cells := make([]any, len(values))
 	for i, value := range values {
 		if isEmpty(value) {
@@ -159,18 +165,18 @@ func (x *workbookWriter) writeRow(series *sheetSeries, values []jsontext.Value) 
 		if err := x.temp.expect(len(value)); err != nil {
 			return err
 		}
-		cell, err := x.cell(series, i, value)
+		cell, err := x.cell(i, value)
 		if err != nil {
 			return err
 		}
 		cells[i] = cell
 	}
-	return series.sheet.SetRow("A"+strconv.Itoa(series.line), cells)
+	return x.sheet.SetRow("A"+strconv.Itoa(x.line), cells)
 }
 
-// cell converts the value for a column of the series' current row. Whatever is neither a boolean nor a
+// cell converts the value for a column of the current row. Whatever is neither a boolean nor a
 // number that Excel can hold becomes text, and never a formula.
-func (x *workbookWriter) cell(series *sheetSeries, column int, value jsontext.Value) (excelize.Cell, error) {
+func (x *workbookWriter) cell(column int, value jsontext.Value) (excelize.Cell, error) {
 	kind := value.Kind()
 	if kind == 't' || kind == 'f' {
 		return excelize.Cell{Value: kind == 't'}, nil
@@ -180,10 +186,10 @@ func (x *workbookWriter) cell(series *sheetSeries, column int, value jsontext.Va
 		return x.numberCell(text), nil
 	}
 	style := x.styles.text
-	if series.line == 1 {
+	if x.line == 1 {
 		style = x.styles.heading
 	}
-	text, err := x.shorten(series, column, text)
+	text, err := x.shorten(column, text)
 	return excelize.Cell{Value: escapeText(text), StyleID: style}, err
 }
 
@@ -215,22 +221,22 @@ func significand(number string) string {
 	return strings.Trim(strings.Replace(digits, ".", "", 1), "-0")
 }
 
-// shorten returns as much of text as fits in a cell. It adds the remainder to the overflow sheet, in
+// shorten returns as much of text as fits in a cell. It keeps the remainder for the overflow sheet, in
 // pieces that each stand beside the cell's address.
-func (x *workbookWriter) shorten(series *sheetSeries, column int, text string) (string, error) {
+func (x *workbookWriter) shorten(column int, text string) (string, error) {
 	if _, excess := cutText(text, maxCellLength); excess == "" {
 		return text, nil
 	}
-	name, err := excelize.CoordinatesToCellName(column+1, series.line)
+	name, err := excelize.CoordinatesToCellName(column+1, x.line)
 	if err != nil {
 		return "", err
 	}
-	address := series.sheet.Sheet + "!" + name
+	address := x.sheet.Sheet + "!" + name
 	start, remainder := cutText(text, maxCellLength-len([]rune(continuedNote)))
 	for remainder != "" {
 		var piece string
 		piece, remainder = cutText(remainder, maxCellLength)
-		if err := x.addRow(&x.overflow, quoteAll([]string{address, piece})); err != nil {
+		if err := cmp.Or(x.overflow.add(address), x.overflow.add(piece)); err != nil {
 			return "", err
 		}
 	}
@@ -240,21 +246,41 @@ func (x *workbookWriter) shorten(series *sheetSeries, column int, text string) (
 // Close implements Writer.
 func (x *workbookWriter) Close() error {
 	defer x.Abort()
-	if x.rows.sheet == nil { // an export with no rows still has its header
-		if err := x.startSheet(&x.rows); err != nil {
+	if x.table.sheets == 0 { // an export with no rows still has its header
+		if err := x.startSheet(); err != nil {
 			return err
 		}
 	}
-	if err := errors.Join(x.rows.endSheet(), x.overflow.endSheet()); err != nil {
+	if err := x.endSheet(); err != nil {
 		return err
 	}
-	// Left alone, excelize would build the whole archive in memory. This one goes straight to out.
-	x.file.SetZipWriter(func(io.Writer) excelize.ZipWriter { return newWorkbookArchive(x.out) })
+	if err := x.writeOverflow(); err != nil {
+		return err
+	}
+	x.archive.final = true
 	return x.file.Write(io.Discard)
+}
+
+// writeOverflow writes the overflow sheet, unless all text has fitted in its cells.
+func (x *workbookWriter) writeOverflow() error {
+	x.table = sheetSeries{name: overflowSheet, headings: []string{"cell", "continued"}}
+	for i := 0; i+1 < x.overflow.count; i += 2 {
+		address, addressErr := x.overflow.get(i)
+		piece, pieceErr := x.overflow.get(i + 1)
+		if err := cmp.Or(addressErr, pieceErr); err != nil {
+			return err
+		}
+		if err := x.Write(quoteAll([]string{address, piece})); err != nil {
+			return err
+		}
+	}
+	return x.endSheet()
 }
 
 // Abort implements Writer.
 func (x *workbookWriter) Abort() {
-	_ = x.file.Close() // it can fail only for a file that was opened, and not for a new one
+	// Nobody can act on a failure to close a temporary file.
+	_ = x.file.Close()
+	_ = x.overflow.Close()
 	x.temp.remove()
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -87,6 +88,35 @@ func TestASheetHasNoFormulaAndStatesNoWrongSize(t *testing.T) {
 	sheet, err := fs.ReadFile(archive, "xl/worksheets/sheet1.xml")
 	if err != nil || strings.Contains(string(sheet), "<f>") || strings.Contains(string(sheet), "<dimension") {
 		t.Errorf("the sheet is %s: %v", sheet, err)
+	}
+}
+
+func TestEachPartOfAWorkbookIsWrittenOnce(t *testing.T) {
+	var out strings.Builder
+	w, _ := NewWriter(&out, XLSX, []string{"v"})
+	w.(*workbookWriter).sheetRows = 2
+	finish(t, w, quoteAll([]string{strings.Repeat("x", maxCellLength+1)}), values("2"))
+	table, err := openString(out.String(), Options{})
+	if err != nil || !slices.Equal(table.Sheets, []string{"Rows", "Rows 2", overflowSheet}) {
+		t.Fatalf("got %+v, %v", table, err)
+	}
+	archive, err := zip.NewReader(strings.NewReader(out.String()), int64(out.Len()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[string]bool{}
+	for _, part := range archive.File {
+		if seen[part.Name] {
+			t.Errorf("%s is there twice", part.Name)
+		}
+		seen[part.Name] = true
+	}
+}
+
+func TestAWorkbookWithNoRowsHasItsHeader(t *testing.T) {
+	table, err := openString(export(t, XLSX, []string{"a", "b"}), Options{})
+	if err != nil || table.Count != 0 || !slices.Equal(table.Columns, []string{"a", "b"}) {
+		t.Errorf("got %+v, %v", table, err)
 	}
 }
 
