@@ -10,7 +10,7 @@ import (
 	"github.com/toolroom-dev/toolroom/web"
 )
 
-// versionLine is what both the version command and --version print after the name.
+// versionLine is what both the version command and --version print after "toolroom version".
 func versionLine() string {
 	return fmt.Sprintf("%s %s %s/%s", about.Version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
