@@ -1,6 +1,5 @@
 import { Link } from "@tanstack/react-router";
 import { Send } from "lucide-react";
-import { sentence } from "@/api/problem";
 import { Badge, type Tone } from "@/components/Badge";
 import { buttonClass } from "@/components/Button";
 import { DialogButton } from "@/components/DialogButton";
@@ -12,9 +11,11 @@ import { StatusBadge } from "../runs/status";
 import { BatchActions } from "./BatchActions";
 import { SendAgainDialog } from "./BatchDialogs";
 import styles from "./Batches.module.css";
-import { type Batch, batchName, dollarsSpent, estimate, rate, timeLeft, tokensSpent, unfinishedTasks } from "./batch";
+import { type Batch, batchName, unfinishedTasks } from "./batch";
 import { Notes } from "./Notes";
 import { Progress } from "./Progress";
+import { uploadKind } from "./shared/kind";
+import { Spending } from "./shared/Spending";
 
 const statuses: Record<Batch["status"], { label: string; tone: Tone }> = {
   running: { label: "Running", tone: "accent" },
@@ -23,22 +24,8 @@ const statuses: Record<Batch["status"], { label: string; tone: Tone }> = {
   cancelled: { label: "Cancelled", tone: "neutral" },
 };
 
-const pauses: Record<Batch["paused_by"], Tone> = {
-  "": "neutral",
-  owner: "neutral",
-  trial: "accent",
-  budget: "warning",
-  failures: "danger",
-};
-
 export function BatchCard({ pipeline, batch }: { pipeline: string; batch: Batch }) {
   const { canEdit } = useAccess();
-  const figures = {
-    Spent: dollarsSpent(batch),
-    Tokens: tokensSpent(batch),
-    Rate: rate(batch),
-    "Time left": timeLeft(batch),
-  };
   return (
     <article aria-label={batchName(batch)} className={styles.card}>
       <div className={styles.head}>
@@ -58,25 +45,8 @@ export function BatchCard({ pipeline, batch }: { pipeline: string; batch: Batch 
         <div className={styles.actions}>{canEdit && <BatchActions batch={batch} />}</div>
       </div>
       <Progress pipeline={pipeline} counts={batch.counts} batch={batch.id} />
-      <dl className={styles.figures}>
-        {Object.entries(figures).map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value || "–"}</dd>
-          </div>
-        ))}
-      </dl>
+      <Spending batch={batch} kind={uploadKind} />
       <Notes notes={batch.notes} />
-      {batch.status === "paused" && (
-        <Notice tone={pauses[batch.paused_by]} title={sentence(batch.message)}>
-          {estimate(batch)}
-        </Notice>
-      )}
-      {batch.budget_concurrency !== undefined && (
-        <Notice>
-          The budget allows {count(batch.budget_concurrency, "run")} at once for now, in case the next rows cost more.
-        </Notice>
-      )}
       {batch.holds_writes && unfinishedTasks(batch) > 0 && <HeldWrites batch={batch} />}
       {batch.kept_rows !== undefined && (
         <Notice>{count(batch.kept_rows, "row")} had finished in an earlier batch, and did not run again.</Notice>

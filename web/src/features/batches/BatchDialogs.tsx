@@ -1,76 +1,15 @@
-import { useState } from "react";
-import { changes } from "@/api/changes";
 import { api, body } from "@/api/client";
-import { sentence } from "@/api/problem";
 import { useChange } from "@/api/useChange";
-import { FieldRow } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
-import { useFields } from "@/components/useFields";
 import { useProject } from "@/session/access";
 import { results } from "../explorer/queries";
-import { type Batch, batchName, estimate, hasSpentBudget, unfinishedTasks } from "./batch";
-import { BudgetFields, OtherFields, TrialField } from "./SettingsFields";
-import { readSettings, settingsForm } from "./settings";
+import { type Batch, batchName, unfinishedTasks } from "./batch";
 
 type Props = { batch: Batch; onClose: () => void };
 
 export function useBatchParams({ id }: Batch) {
   return { path: { id }, query: { project: useProject() } };
-}
-
-/** Holds a form of a batch's settings. `changed` gives those that differ from when it was opened. */
-function useSettings(batch: Batch) {
-  const [opened] = useState(() => settingsForm(batch));
-  const [form, bind] = useFields(opened);
-  return { bind, changed: () => changes(readSettings(opened), readSettings(form)) };
-}
-
-export function SettingsDialog({ batch, onClose }: Props) {
-  const params = useBatchParams(batch);
-  const { bind, changed } = useSettings(batch);
-  const save = useChange(results, () => body(api.PATCH("/api/v1/batches/{id}", { params, body: changed() })), onClose);
-  return (
-    <FormDialog
-      size="lg"
-      title="Batch settings"
-      submitLabel="Save"
-      status={save}
-      onSubmit={save.mutate}
-      onClose={onClose}
-    >
-      <OtherFields bind={bind} />
-      <FieldRow>
-        <TrialField bind={bind} />
-        <BudgetFields bind={bind} />
-      </FieldRow>
-    </FormDialog>
-  );
-}
-
-export function BudgetDialog({ batch, onClose }: Props) {
-  const params = useBatchParams(batch);
-  const { bind, changed } = useSettings(batch);
-  const resume = useChange(
-    results,
-    // A resume would otherwise end a trial too.
-    () => body(api.POST("/api/v1/batches/{id}/resume", { params, body: { try: batch.try, ...changed() } })),
-    onClose,
-  );
-  return (
-    <FormDialog
-      title={hasSpentBudget(batch) ? "Resume with a new budget" : "Resume the batch"}
-      description={`${sentence(batch.message)}. A budget is for the whole batch, including what it has spent. ${estimate(batch)}`}
-      submitLabel="Resume"
-      status={resume}
-      onSubmit={resume.mutate}
-      onClose={onClose}
-    >
-      <FieldRow>
-        <BudgetFields bind={bind} />
-      </FieldRow>
-    </FormDialog>
-  );
 }
 
 export function CancelDialog({ batch, onClose }: Props) {

@@ -16,7 +16,7 @@ export function InboxFilters({ filter, onFilter }: Props) {
   const { data: pipelines = [] } = useQuery(pipelinesQuery(project));
   const pipelineName = (id: string) => pipelines.find((pipeline) => pipeline.id === id)?.name;
   const batches = new Map(
-    groups.filter(({ batch_id }) => batch_id).map((group) => [group.batch_id, group.pipeline_id]),
+    groups.filter(({ pipeline_id }) => pipeline_id).map((group) => [group.batch_id, group.pipeline_id]),
   );
 
   const statuses = kinds.map((value) => ({ value, label: callStatuses[value].label }));

@@ -7,7 +7,7 @@ import { useProject } from "@/session/access";
 import type { Version } from "../prompts/document";
 import { Divergences } from "./checks/Divergences";
 import { Progress } from "./checks/Progress";
-import { type Check, checksQuery, startCheck, useResults } from "./checks/queries";
+import { type Check, checksQuery, hasEnded, startCheck, useResults } from "./checks/queries";
 import { CheckBadge, CheckLink } from "./checks/status";
 import { tally } from "./checks/words";
 import { type Summary, suitesQuery } from "./queries";
@@ -74,7 +74,7 @@ function SuiteStanding({ version, suite, check, isPending, error }: Standing & {
           </Button>
         )}
       </div>
-      {check?.status === "running" && <Progress check={check} />}
+      {check && !hasEnded(check) && <Progress check={check} />}
       {check && check.failed_cases > 0 && <FirstFailure key={check.id} check={check} />}
       {check && check.model !== version.document.model && (
         <Notice

@@ -13,8 +13,9 @@ import { useFields } from "@/components/useFields";
 import { useProject } from "@/session/access";
 import type { Pipeline } from "../../explorer/PipelineTab";
 import { results } from "../../explorer/queries";
-import { BudgetFields, OtherFields, TrialField } from "../SettingsFields";
-import { readSettings, settingsForm } from "../settings";
+import { uploadKind } from "../shared/kind";
+import { BudgetFields, OtherFields, TrialField } from "../shared/SettingsFields";
+import { readSettings, settingsForm } from "../shared/settings";
 import { FilePicker } from "./FilePicker";
 import { Preview } from "./Preview";
 import { previewQuery, upload } from "./requests";
@@ -75,11 +76,11 @@ export function UploadDialog({ pipeline, onClose }: Props) {
                 onSource={change}
               />
               <FieldRow>
-                <TrialField bind={bind} />
+                <TrialField kind={uploadKind} bind={bind} />
                 <BudgetFields bind={bind} />
               </FieldRow>
               <Disclosure summary="Advanced">
-                <OtherFields bind={bind} />
+                <OtherFields kind={uploadKind} bind={bind} />
               </Disclosure>
             </>
           )}

@@ -2,7 +2,7 @@ import { queryOptions, skipToken } from "@tanstack/react-query";
 import { api, body, sendBy } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 import { Problem } from "@/api/problem";
-import type { Settings } from "../settings";
+import type { Settings } from "../shared/settings";
 import { readingOf, type Source } from "./source";
 
 export function previewQuery(project: string, ref: string, source?: Source) {

@@ -1,5 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useNavigate } from "@tanstack/react-router";
+import { Disclosure } from "@/components/Disclosure";
 import { Field, FieldRow } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { Input } from "@/components/Input";
@@ -8,6 +9,9 @@ import { Segmented } from "@/components/Segmented";
 import { type Option, Select } from "@/components/Select";
 import { useFields, wholeNumber } from "@/components/useFields";
 import { useProject } from "@/session/access";
+import { checkKind } from "../../batches/shared/kind";
+import { BudgetFields, OtherFields, TrialField } from "../../batches/shared/SettingsFields";
+import { readSettings, settingsForm } from "../../batches/shared/settings";
 import { promptQuery } from "../../prompts/queries";
 import { facts } from "../../runs/format";
 import { labelsOf } from "../../versions/labels";
@@ -46,16 +50,20 @@ export function RunDialog({ saved, suite = saved.name, onClose }: Props) {
   const navigate = useNavigate();
   const prompts = usePrompts(saved);
   const [fields, bind] = useFields({ prompt: "", model: "", repeat: "", tools: "recorded" as Check["tools"] });
+  const [limits, bindLimit] = useFields(settingsForm({}));
   const isLive = fields.tools === "live";
   const start = useMutation({
-    mutationFn: async () =>
-      startCheck(project, {
+    mutationFn: async () => {
+      const { name: _, ...bounds } = readSettings(limits);
+      return startCheck(project, {
+        ...bounds,
         suite,
         prompt: fields.prompt || undefined,
         model: fields.model.trim(),
         repeat: wholeNumber("repeat", fields.repeat),
         tools: fields.tools,
-      }),
+      });
+    },
     onSuccess: ({ suite: name, id }) => navigate({ to: "/suites/$name/checks/$id", params: { name, id } }),
   });
   return (
@@ -83,6 +91,15 @@ export function RunDialog({ saved, suite = saved.name, onClose }: Props) {
         <Segmented label="Tools" options={modes} {...bind("tools")} />
       </Field>
       {isLive && <Notice tone="warning">Every call reaches its backend. Writes are sent, in every try.</Notice>}
+      <Disclosure summary="Budget and pace">
+        <FieldRow>
+          <BudgetFields bind={bindLimit} />
+        </FieldRow>
+        <FieldRow>
+          <TrialField kind={checkKind} bind={bindLimit} />
+        </FieldRow>
+        <OtherFields kind={checkKind} bind={bindLimit} />
+      </Disclosure>
     </FormDialog>
   );
 }

@@ -8,9 +8,17 @@ export type Try = Schemas["SuiteTry"];
 
 const pollInterval = 1_000;
 
-const isRunning = (check?: Check) => check?.status === "running";
+export const hasEnded = ({ status }: Check) => status !== "running" && status !== "paused";
 
-/** Lists checks, newest first, and follows those that are running. */
+/** Asks often while a check is at work, and seldom while someone else may resume it. */
+function intervalFor(checks: Check[]): number | false {
+  if (checks.some(({ busy }) => busy)) {
+    return pollInterval;
+  }
+  return !checks.every(hasEnded) && 5 * pollInterval;
+}
+
+/** Lists checks, newest first, and follows those that have not ended. */
 export function checksQuery(
   project: string,
   filter: { suite: string; prompt?: string; version?: number; limit?: number },
@@ -19,7 +27,7 @@ export function checksQuery(
   return queryOptions({
     queryKey: ["suite-checks", query],
     queryFn: async () => (await body(api.GET("/api/v1/suite-checks", { params: { query } }))).items,
-    refetchInterval: ({ state }) => (state.data?.some(isRunning) ? pollInterval : false),
+    refetchInterval: ({ state }) => intervalFor(state.data ?? []),
     staleTime: 0,
     gcTime: 0, // an earlier verdict must not stand in for the latest
   });
@@ -29,22 +37,22 @@ export function checkQuery(project: string, id: string) {
   return queryOptions({
     queryKey: ["suite-checks", project, id],
     queryFn: () => body(api.GET("/api/v1/suite-checks/{id}", { params: { path: { id }, query: { project } } })),
-    refetchInterval: ({ state }) => (isRunning(state.data) ? pollInterval : false),
+    refetchInterval: ({ state }) => intervalFor(state.data ? [state.data] : []),
   });
 }
 
-/** Follows a check's judged cases, and fetches them once more when it has ended. */
+/** Follows a check's judged cases, and fetches them once more whenever it comes to a stop. */
 export function useResults(check: Check, filter: { failed: boolean; limit: number }) {
   const project = useProject();
   const path = { id: check.id };
   return useInfiniteQuery({
-    queryKey: ["suite-results", project, check.id, check.status, filter],
+    queryKey: ["suite-results", project, check.id, check.busy || check.updated_at, filter],
     queryFn: ({ pageParam: cursor }) =>
       body(api.GET("/api/v1/suite-checks/{id}/results", { params: { path, query: { project, ...filter, cursor } } })),
     initialPageParam: undefined as string | undefined,
     getNextPageParam: (page) => page.next_cursor || undefined,
     placeholderData: keepPreviousData,
-    refetchInterval: isRunning(check) && 2 * pollInterval,
+    refetchInterval: check.busy && 2 * pollInterval,
   });
 }
 

@@ -3,7 +3,11 @@ import type { ReactNode } from "react";
 import { runStatuses, StatusBadge } from "../../runs/status";
 import type { Check } from "./queries";
 
-const looks = { ...runStatuses, passed: { label: "Passed", tone: "success" } } as const;
+const looks = {
+  ...runStatuses,
+  passed: { label: "Passed", tone: "success" },
+  paused: { label: "Paused", tone: "warning" },
+} as const;
 
 export function CheckBadge({ check }: { check: Pick<Check, "status"> }) {
   return <StatusBadge {...looks[check.status]} />;

@@ -1,13 +1,14 @@
 import { Field, FieldRow } from "@/components/Field";
 import { Input } from "@/components/Input";
 import type { Bind } from "@/components/useFields";
+import type { Kind } from "./kind";
 import type { SettingsForm } from "./settings";
 
 type Props = { bind: Bind<SettingsForm> };
 
-export function TrialField({ bind }: Props) {
+export function TrialField({ bind, kind }: Props & { kind: Kind }) {
   return (
-    <Field label="Rows to try first" name="try" hint="It then pauses, and prices the rest.">
+    <Field label={`${kind.units} to try first`} name="try" hint="It then pauses, and prices the rest.">
       <Input inputMode="numeric" placeholder="All at once" {...bind("try")} />
     </Field>
   );
@@ -26,17 +27,19 @@ export function BudgetFields({ bind }: Props) {
   );
 }
 
-export function OtherFields({ bind }: Props) {
+export function OtherFields({ bind, kind }: Props & { kind: Kind }) {
   return (
     <FieldRow>
-      <Field label="Name" name="name">
-        <Input {...bind("name")} />
-      </Field>
+      {kind.hasName && (
+        <Field label="Name" name="name">
+          <Input {...bind("name")} />
+        </Field>
+      )}
       <Field label="Runs at once" name="concurrency">
-        <Input inputMode="numeric" placeholder="64" {...bind("concurrency")} />
+        <Input inputMode="numeric" placeholder={kind.defaults.concurrency} {...bind("concurrency")} />
       </Field>
       <Field label="Failures in a row" name="max_failures" hint="It pauses after so many.">
-        <Input inputMode="numeric" placeholder="10" {...bind("max_failures")} />
+        <Input inputMode="numeric" placeholder={kind.defaults.max_failures} {...bind("max_failures")} />
       </Field>
     </FieldRow>
   );

@@ -1,0 +1,64 @@
+import { Pause, Play, RotateCcw, SlidersHorizontal } from "lucide-react";
+import type { ComponentProps } from "react";
+import { useChange } from "@/api/useChange";
+import { Button } from "@/components/Button";
+import { DialogButton } from "@/components/DialogButton";
+import { toastError } from "@/components/Toast";
+import type { AnyBatch, Controls, Kind } from "./kind";
+import { BudgetDialog, SettingsDialog } from "./SettingsDialogs";
+
+type Props = { batch: AnyBatch; kind: Kind; controls: Controls; size?: "sm" };
+
+/** Offers an owner whichever of retry, pause, resume and the settings apply to a batch as it stands. */
+export function ControlButtons({ size, ...props }: Props) {
+  const { batch, kind, controls } = props;
+  const { status, paused_by, counts } = batch;
+  const afterTrial = paused_by === "trial";
+  const action = { size, stale: controls.stale };
+  // A check that has ended can go on only by a retry.
+  const isOver = status === "cancelled" || status === "passed" || (status === "failed" && counts.failed === 0);
+  return (
+    <>
+      {status !== "cancelled" && counts.failed > 0 && (
+        <Action {...action} icon={RotateCcw} act={controls.retry}>
+          Retry {kind.items(counts.failed, "failed")}
+        </Action>
+      )}
+      {status === "running" && (
+        <Action {...action} icon={Pause} act={controls.pause}>
+          Pause
+        </Action>
+      )}
+      {status === "paused" && paused_by !== "budget" && (
+        <Action
+          {...action}
+          icon={Play}
+          variant="primary"
+          // Only the button that says so ends a trial.
+          act={() => controls.resume({ try: afterTrial ? 0 : batch.try })}
+        >
+          {afterTrial ? "Run the rest" : "Resume"}
+        </Action>
+      )}
+      {paused_by === "budget" && (
+        <DialogButton size={size} variant="primary" label="Resume" icon={Play}>
+          {(close) => <BudgetDialog {...props} onClose={close} />}
+        </DialogButton>
+      )}
+      {!isOver && (
+        <DialogButton iconOnly label="Settings" icon={SlidersHorizontal}>
+          {(close) => <SettingsDialog {...props} onClose={close} />}
+        </DialogButton>
+      )}
+    </>
+  );
+}
+
+type ActionProps = ComponentProps<typeof Button> & { stale: Controls["stale"]; act: () => Promise<unknown> };
+
+function Action({ stale, act, ...button }: ActionProps) {
+  const change = useChange(stale, act);
+  return (
+    <Button busy={change.isPending} onClick={() => change.mutate(undefined, { onError: toastError })} {...button} />
+  );
+}

@@ -1,0 +1,40 @@
+import { CheckCheck, Square } from "lucide-react";
+import { api } from "@/api/client";
+import { useChange } from "@/api/useChange";
+import { Button } from "@/components/Button";
+import { DialogButton } from "@/components/DialogButton";
+import { toastError } from "@/components/Toast";
+import { useProject } from "@/session/access";
+import { ControlButtons } from "../../batches/shared/ControlButtons";
+import { type Controls, checkKind } from "../../batches/shared/kind";
+import { AcceptDialog } from "./AcceptDialog";
+import { type Check, hasEnded } from "./queries";
+
+/** What an owner can do to a check as it stands. */
+export function CheckActions({ check }: { check: Check }) {
+  const params = { path: { id: check.id }, query: { project: useProject() } };
+  const controls: Controls = {
+    stale: ["suite-checks"],
+    pause: () => api.POST("/api/v1/suite-checks/{id}/pause", { params }),
+    resume: (body) => api.POST("/api/v1/suite-checks/{id}/resume", { params, body }),
+    retry: () => api.POST("/api/v1/suite-checks/{id}/retry", { params }),
+    save: (body) => api.PATCH("/api/v1/suite-checks/{id}", { params, body }),
+  };
+  const cancel = useChange(controls.stale, () => api.POST("/api/v1/suite-checks/{id}/cancel", { params }));
+  const hasNews = check.failed_cases > 0 || (check.tools === "live" && check.passed_cases > 0);
+  return (
+    <>
+      <ControlButtons batch={check} kind={checkKind} controls={controls} />
+      {!hasEnded(check) && (
+        <Button icon={Square} busy={cancel.isPending} onClick={() => cancel.mutate(undefined, { onError: toastError })}>
+          Cancel
+        </Button>
+      )}
+      {hasEnded(check) && hasNews && check.suite_version > 0 && (
+        <DialogButton label="Accept new behaviour" icon={CheckCheck}>
+          {(close) => <AcceptDialog check={check} onClose={close} />}
+        </DialogButton>
+      )}
+    </>
+  );
+}
