@@ -162,7 +162,7 @@ cases:
 
 test("a check is tried out, kept to a budget, paused and retried like a batch", async ({ member, page, toolroom }) => {
   const held = gate();
-  await scriptModel(toolroom, ["One"], FAIL, [held.opened, "Three"], ["Four"], ["Two"]);
+  await scriptModel(toolroom, ["One"], 400, [held.opened, "Three"], ["Four"], ["Two"]);
   const cases = ["one", "two", "three", "four"].map((name) => ({ name }));
   const prompt = { model: scripted, messages: [{ role: "user", content: "Count" }] };
   await toolroom.api("POST /suites", { name: "count", prompt, cases });
@@ -206,6 +206,6 @@ test("a check is tried out, kept to a budget, paused and retried like a batch", 
   await checkScreen(page, "check-failed");
   await press(page, "Retry 1 failed try");
   await page.getByRole("heading", { name: "4 of 4 cases passed" }).waitFor();
-  await button(page, /^two Passed/).waitFor();
+  await page.getByRole("button", { name: /^two/ }).getByText("Passed").waitFor();
   await checkScreen(page, "check-retried");
 });
