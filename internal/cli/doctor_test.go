@@ -149,7 +149,7 @@ func TestDoctorOnBadStorage(t *testing.T) {
 	execute(t, in, `ALTER TABLE providers DROP COLUMN declared_terms`)
 	execute(t, in, `ALTER TABLE providers DROP COLUMN sealed_url`)
 	execute(t, in, `ALTER TABLE endpoints DROP COLUMN server_failing`)
-	for table := range strings.FieldsSeq("prompts prompt_versions prompt_labels prompt_bindings pipelines pipeline_versions project_tools suites") {
+	for table := range strings.FieldsSeq("prompts prompt_versions prompt_labels prompt_bindings pipelines pipeline_versions project_tools suites inbox_clock") {
 		execute(t, in, `CREATE TABLE `+table+` (id TEXT)`)
 	}
 	execute(t, in, `CREATE INDEX prompt_bindings_by_endpoint ON prompt_bindings (id)`)

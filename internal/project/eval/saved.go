@@ -111,7 +111,7 @@ func (s *Service) Versions(ctx context.Context, scope auth.Scope, idOrName strin
 
 // Delete removes a suite with all its versions and its checks, but not their runs.
 func (s *Service) Delete(ctx context.Context, scope auth.Scope, idOrName string) error {
-	return s.DB.Write(ctx, func(tx *db.Tx) error {
+	return s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		deleted, err := versions.Suite.Delete(tx, scope.ProjectID, idOrName, nil)
 		if err != nil {
 			return err

@@ -152,13 +152,10 @@ func topField(err error) (top string) {
 // create stores a check with its plan, its batch and its tries, and wakes the feeder.
 func (s *Service) create(tx *db.Tx, b *batch.Batch, c CheckSummary, p plan) error {
 	scope := b.Scope
-	_, err := tx.Exec(`
-		DELETE FROM suite_checks WHERE project_id = $1 AND suite_name = $2 AND status <> 'running' AND id NOT IN (
-			SELECT id FROM suite_checks WHERE project_id = $1 AND suite_name = $2 ORDER BY id DESC LIMIT $3)`, scope.ProjectID, c.Suite, keptChecks-1)
-	if err != nil {
+	if err := deleteOldChecks(tx, scope.ProjectID, c.Suite); err != nil {
 		return err
 	}
-	_, err = tx.Exec(`
+	_, err := tx.Exec(`
 		INSERT INTO suite_checks (id, org_id, project_id, suite_name, prompt_name, prompt_version, prompt_id, tools, status, summary)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, 'running', $9)`,
 		c.ID, scope.OrgID, scope.ProjectID, c.Suite, c.Prompt, c.PromptVersion, p.Prompt.ID, c.Tools, db.JSON(&c))
@@ -180,6 +177,30 @@ func (s *Service) create(tx *db.Tx, b *batch.Batch, c CheckSummary, p plan) erro
 		return err
 	}
 	return s.Engine.Wake(tx, b)
+}
+
+// deleteOldChecks makes room among a suite's checks for a new one. It leaves those that are
+// running, and those that another write has locked, which may be about to retry them.
+func deleteOldChecks(tx *db.Tx, projectID, suite string) error {
+	ids, err := tx.Strings(`
+		SELECT id FROM suite_checks WHERE project_id = $1 AND suite_name = $2 AND status <> 'running' AND id NOT IN (
+			SELECT id FROM suite_checks WHERE project_id = $1 AND suite_name = $2 ORDER BY id DESC LIMIT $3)`, projectID, suite, keptChecks-1)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		locked, err := tx.TryLock(db.BatchLock(id))
+		if err != nil {
+			return err
+		}
+		if !locked {
+			continue
+		}
+		if _, err := tx.Exec(`DELETE FROM suite_checks WHERE id = $1 AND status <> 'running'`, id); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // insertBatch adds the rows of a check's batch and of its pending tries. The caller saves b.

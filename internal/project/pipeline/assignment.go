@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -112,9 +113,42 @@ func (a *assignment) save(tx *db.Tx, c Contributor) error {
 	return err
 }
 
+// batchOfAssignment returns the id of the batch that has an assignment's task.
+func batchOfAssignment(r db.Reader, projectID, id string) (string, error) {
+	batchID, err := db.Column[string](r.Row(`
+		SELECT t.batch_id FROM assignments a JOIN tasks t ON t.id = a.task_id WHERE a.project_id = $1 AND a.id = $2`, projectID, id))
+	return batchID, db.OrNotFound(err, "assignment", id)
+}
+
+// writeAssignment runs apply as one write under the lock of an assignment's batch. It
+// starts over if a later batch has carried the assignment over by the time it has the lock.
+func (s *Service) writeAssignment(ctx context.Context, projectID, id string, apply func(*db.Tx) error) error {
+	for {
+		locked, err := batchOfAssignment(s.DB.Read(ctx), projectID, id)
+		if err != nil {
+			return err
+		}
+		var moved bool
+		err = s.Engine.Write(ctx, locked, func(tx *db.Tx) error {
+			present, err := batchOfAssignment(tx.Reader, projectID, id)
+			if err != nil {
+				return err
+			}
+			if present != locked {
+				moved = true
+				return batch.ErrStale
+			}
+			return apply(tx)
+		})
+		if !moved {
+			return err
+		}
+	}
+}
+
 // withOpen changes an open assignment that find allows, and saves it.
 func (s *Service) withOpen(ctx context.Context, c Contributor, id string, change func(*db.Tx, *assignment) error) error {
-	return s.DB.Write(ctx, func(tx *db.Tx) error {
+	return s.writeAssignment(ctx, c.ProjectID, id, func(tx *db.Tx) error {
 		a, err := c.find(tx.Reader, id)
 		if err == nil && a.status != open {
 			err = fault.Conflict("you have submitted this assignment already")

@@ -136,7 +136,7 @@ func (plan sequel) commit(tx *db.Tx, b *taskBatch) error {
 		return nil
 	}
 	if plan.replaces == nil {
-		return b.setSource(tx, plan.source)
+		return b.setNewSource(tx, plan.source)
 	}
 	err := tx.ExecOr(fault.Conflict("another upload has taken the place of %s meanwhile; try again", plan.replaces.ID),
 		`UPDATE batch_sources SET batch_id = $2 WHERE batch_id = $1`, plan.replaces.ID, b.ID)
@@ -149,4 +149,20 @@ func (plan sequel) commit(tx *db.Tx, b *taskBatch) error {
 		}
 		return errors.Join(earlier.releaseKey(tx), b.setSource(tx, plan.source))
 	})
+}
+
+// setNewSource makes b the first batch of a source. It refuses if another upload has become
+// that meanwhile, as the two would each run the rows that they share.
+func (b *taskBatch) setNewSource(tx *db.Tx, source string) error {
+	if err := tx.Lock(db.KeyLock("source", b.PipelineID+" "+source)); err != nil {
+		return err
+	}
+	other, err := lastOfSource(tx.Reader, b.PipelineID, source)
+	if err != nil {
+		return err
+	}
+	if other != nil {
+		return fault.Conflict("another upload of this source has made %s meanwhile; try again", other.ID)
+	}
+	return b.setSource(tx, source)
 }
