@@ -57,16 +57,16 @@ type rule struct {
 
 // authorize refuses a caller whom the rule does not allow, and sets the request's project
 // and scope. A project in which the caller has no role is as unknown as another org's.
-func (s *server) authorize(x *exchange, r rule) (err error) {
-	c := x.caller
-	x.scope = auth.Scope{OrgID: c.OrgID, CallerID: c.ID, CallerName: c.Name}
+func (s *server) authorize(req *request, r rule) (err error) {
+	c := req.caller
+	req.scope = auth.Scope{OrgID: c.OrgID, CallerID: c.ID, CallerName: c.Name}
 	holds := c.HoldsAnywhere
 	if r.level == inProject {
-		if x.project, err = s.Auth.ProjectOf(x.r.Context(), c, x.projectRef()); err != nil {
+		if req.project, err = s.Auth.ProjectOf(req.r.Context(), c, req.projectRef()); err != nil {
 			return err
 		}
-		x.scope.ProjectID = x.project.ID
-		holds = func(role auth.Role) bool { return c.Holds(role, x.project.ID) }
+		req.scope.ProjectID = req.project.ID
+		holds = func(role auth.Role) bool { return c.Holds(role, req.project.ID) }
 	}
 	if r.who == people && !c.IsPerson() {
 		return fault.Forbidden("this is for a person who has signed in, not for a token")
@@ -80,7 +80,7 @@ func (s *server) authorize(x *exchange, r rule) (err error) {
 	}
 	isOnlyRunner := r.roles[held] == auth.Runner && !holds(auth.Owner)
 	if isOnlyRunner {
-		x.scope.RunnerID = c.ID
+		req.scope.RunnerID = c.ID
 	}
 	return nil
 }
@@ -88,12 +88,12 @@ func (s *server) authorize(x *exchange, r rule) (err error) {
 // projectRef returns the id or name of the project that a request is for. Many clients
 // of OpenAI's API can be given no more than a URL and a key, so its routes also take a
 // header, or else the caller's only project.
-func (x *exchange) projectRef() string {
-	named := x.r.URL.Query().Get("project")
-	if isServed(x.r.URL.Path) {
-		header := x.r.Header.Get(projectHeader)
+func (req *request) projectRef() string {
+	named := req.r.URL.Query().Get("project")
+	if isServed(req.r.URL.Path) {
+		header := req.r.Header.Get(projectHeader)
 		decoded, _ := url.PathUnescape(header) // as clients send only ASCII in one
-		named = cmp.Or(named, decoded, header, x.caller.OnlyProject())
+		named = cmp.Or(named, decoded, header, req.caller.OnlyProject())
 	}
 	return cmp.Or(named, auth.DefaultProject)
 }

@@ -73,7 +73,7 @@ func (s *server) answerMany(ctx context.Context, scope auth.Scope, _ noParams, b
 		if outcome.Err == nil {
 			bulk.Answered++
 		} else {
-			problem := s.problem(exchangeOf(ctx).r, outcome.Err)
+			problem := s.problem(requestOf(ctx).r, outcome.Err)
 			result.Status = problem.Status
 			result.Error = problem.Detail
 			bulk.Refused++

@@ -26,7 +26,7 @@ type (
 
 // contributor returns the request's caller as a tasker or reviewer of its project.
 func contributor(ctx context.Context) pipeline.Contributor {
-	return pipeline.ContributorOf(callerOf(ctx), exchangeOf(ctx).scope)
+	return pipeline.ContributorOf(callerOf(ctx), requestOf(ctx).scope)
 }
 
 func (s *server) addAssignmentRoutes(g group) {

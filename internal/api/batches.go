@@ -30,31 +30,18 @@ func (s *server) addBatchRoutes(g group) {
 // handleBatchAction adds a route that acts on a batch and answers with it.
 func handleBatchAction(g group, r route, act func(ctx context.Context, scope auth.Scope, id string) error) {
 	handle(g, r, func(ctx context.Context, scope auth.Scope, p waitByID) (pipeline.Batch, error) {
-		return g.changeBatch(ctx, scope, p, func(ctx context.Context) (string, error) { return p.ID, act(ctx, scope, p.ID) })
+		return g.batchAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) { return p.ID, act(ctx, scope, p.ID) })
 	})
 }
 
 // handleBatchPatch is handleBatchAction for an action that takes settings.
 func handleBatchPatch[P any](g group, r route, act func(context.Context, auth.Scope, string, P) error) {
 	handleBody(g, r, func(ctx context.Context, scope auth.Scope, p waitByID, patch P) (pipeline.Batch, error) {
-		return g.changeBatch(ctx, scope, p, func(ctx context.Context) (string, error) { return p.ID, act(ctx, scope, p.ID, patch) })
+		return g.batchAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) { return p.ID, act(ctx, scope, p.ID, patch) })
 	})
 }
 
-// changeBatch is batchAfter for a batch that exists, and so does not keep the request's key itself.
-func (s *server) changeBatch(ctx context.Context, scope auth.Scope, p waitByID, act action) (pipeline.Batch, error) {
-	return s.batchAfter(ctx, scope, p.Waiting, func() (string, error) { return s.actOnce(ctx, act) })
-}
-
-// batchAfter acts on a batch, unless the wait is faulty, and then waits for it.
-func (s *server) batchAfter(ctx context.Context, scope auth.Scope, w Waiting, act func() (id string, err error)) (pipeline.Batch, error) {
-	patience, err := w.patience()
-	if err != nil {
-		return pipeline.Batch{}, err
-	}
-	id, err := act()
-	if err != nil {
-		return pipeline.Batch{}, err
-	}
-	return s.Pipelines.Batch(ctx, scope, id, patience)
+// batchAfter is actAndWait for a batch, with the request's key.
+func (s *server) batchAfter(ctx context.Context, scope auth.Scope, w Waiting, act action) (pipeline.Batch, error) {
+	return actAndWait(ctx, scope, w, s.once(act), s.Pipelines.Batch)
 }

@@ -23,17 +23,17 @@ const (
 // the same answer wherever it comes from. An empty body leaves v as it is.
 //
 // locate is never nil. For YAML, it adds the line to an error about one of the body's fields.
-func (s *server) readBody(x *exchange, v any) (locate func(error) error, err error) {
+func (s *server) readBody(req *request, v any) (locate func(error) error, err error) {
 	locate = func(err error) error { return err }
 	limits := s.limitsFor(v)
-	data, err := readAll(x, limits.MaxBytes+1) // the parser refuses that one byte more
+	data, err := readAll(req, limits.MaxBytes+1) // the parser refuses that one byte more
 	if err != nil {
 		return locate, err
 	}
 	if len(bytes.TrimSpace(data)) == 0 && len(data) <= limits.MaxBytes {
 		return locate, nil
 	}
-	isYAML := strings.Contains(x.r.Header.Get("Content-Type"), "yaml")
+	isYAML := strings.Contains(req.r.Header.Get("Content-Type"), "yaml")
 	var source *document.Source
 	if isYAML {
 		source, err = document.Parse(data, limits)
@@ -46,7 +46,7 @@ func (s *server) readBody(x *exchange, v any) (locate func(error) error, err err
 	if isYAML {
 		locate = source.Locate
 	}
-	x.body = source.JSON
+	req.body = source.JSON
 	return locate, document.Decode(source.JSON, v)
 }
 
@@ -62,15 +62,15 @@ func (s *server) limitsFor(body any) document.Limits {
 }
 
 // readAll reads a body up to a limit, within bodyTimeout. Its errors are faults.
-func readAll(x *exchange, limit int) ([]byte, error) {
-	if x.caller.ID == "" {
-		x.r.Body = http.MaxBytesReader(x.w, x.r.Body, maxAnonymousBody)
+func readAll(req *request, limit int) ([]byte, error) {
+	if req.caller.ID == "" {
+		req.r.Body = http.MaxBytesReader(req.w, req.r.Body, maxAnonymousBody)
 	}
-	conn := http.NewResponseController(x.w)
+	conn := http.NewResponseController(req.w)
 	if err := conn.SetReadDeadline(time.Now().Add(bodyTimeout)); err != nil {
 		return nil, unreadableBody(err)
 	}
-	data, err := io.ReadAll(io.LimitReader(x.r.Body, int64(limit)))
+	data, err := io.ReadAll(io.LimitReader(req.r.Body, int64(limit)))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, fault.New(fault.KindTooLarge, "the body is larger than the limit of %d bytes for a request without a sign-in", maxAnonymousBody)
 	}

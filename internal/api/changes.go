@@ -77,7 +77,7 @@ func (s *server) changedEndpoint(ctx context.Context, scope auth.Scope, ref stri
 // changedTool returns a project tool, whose changes touch only its own project.
 func (s *server) changedTool(ctx context.Context, scope auth.Scope, ref string) (impact.Subject, error) {
 	log, err := s.Prompts.ToolChanges(ctx, scope, ref)
-	return impact.Subject{Log: log, Projects: []auth.Project{exchangeOf(ctx).project}}, err
+	return impact.Subject{Log: log, Projects: []auth.Project{requestOf(ctx).project}}, err
 }
 
 type changeDecider func(ctx context.Context, scope auth.Scope, ref, changeID string) error

@@ -51,17 +51,17 @@ func (s *server) addServedRoutes() {
 	models := openai.Service{Prompts: s.Prompts, Served: s.served}
 	create := route{"POST /v1/chat/completions", runners, "createChatCompletion", "Call a saved prompt as a model", http.StatusOK}
 	op := handleServed[openai.Completion](g, create,
-		func(ctx context.Context, x *exchange, p completionParams) error {
+		func(ctx context.Context, req *request, p completionParams) error {
 			var body openai.Request
-			if _, err := s.readBody(x, &body); err != nil {
+			if _, err := s.readBody(req, &body); err != nil {
 				return err
 			}
 			isRetry := p.RetryCount != "" && p.RetryCount != "0"
-			reply, err := models.Start(ctx, x.scope, body, openai.Repeat{Key: p.IdempotencyKey, IsRetry: isRetry})
+			reply, err := models.Start(ctx, req.scope, body, openai.Repeat{Key: p.IdempotencyKey, IsRetry: isRetry})
 			if err != nil {
 				return err
 			}
-			s.sendReply(x, reply, body)
+			s.sendReply(req, reply, body)
 			return nil
 		})
 	op.RequestBody = bodyOf[openai.Request](g, create)
@@ -72,36 +72,36 @@ func (s *server) addServedRoutes() {
 	}}}
 
 	handleServed[openai.Completion](g, route{"GET /v1/chat/completions/{id}", viewersOrRunners, "getChatCompletion", "Get the reply of a served run", http.StatusOK},
-		func(_ context.Context, x *exchange, p completionByID) error {
-			s.sendReply(x, models.Retrieve(x.scope, p.ID), openai.Request{})
+		func(_ context.Context, req *request, p completionByID) error {
+			s.sendReply(req, models.Retrieve(req.scope, p.ID), openai.Request{})
 			return nil
 		})
 	handleServed[openai.ModelList](g, route{"GET /v1/models", viewersOrRunners, "listServedModels", "List saved prompts and their labels as models", http.StatusOK},
-		func(ctx context.Context, x *exchange, _ ServedProject) error {
-			list, err := models.Models(ctx, x.scope)
+		func(ctx context.Context, req *request, _ ServedProject) error {
+			list, err := models.Models(ctx, req.scope)
 			if err != nil {
 				return err
 			}
-			sendJSON(x.w, http.StatusOK, list)
+			sendJSON(req.w, http.StatusOK, list)
 			return nil
 		})
 	handleServed[openai.Model](g, route{"GET /v1/models/{model}", viewersOrRunners, "getServedModel", "Get a saved prompt as a model", http.StatusOK},
-		func(ctx context.Context, x *exchange, p modelParams) error {
-			model, err := models.Model(ctx, x.scope, p.Model)
+		func(ctx context.Context, req *request, p modelParams) error {
+			model, err := models.Model(ctx, req.scope, p.Model)
 			if err != nil {
 				return err
 			}
-			sendJSON(x.w, http.StatusOK, model)
+			sendJSON(req.w, http.StatusOK, model)
 			return nil
 		})
 }
 
 // handleServed adds a route whose handler writes an R itself, and whose errors are in OpenAI's shape.
-func handleServed[R, P any](g group, r route, handler func(context.Context, *exchange, P) error) *huma.Operation {
+func handleServed[R, P any](g group, r route, handler func(context.Context, *request, P) error) *huma.Operation {
 	op := register(g, r, func(ctx context.Context, _ auth.Scope, params P) (*huma.StreamResponse, error) {
-		x := exchangeOf(ctx)
-		if err := handler(ctx, x, params); err != nil {
-			g.writeError(x.w, x.r, err)
+		req := requestOf(ctx)
+		if err := handler(ctx, req, params); err != nil {
+			g.writeError(req.w, req.r, err)
 		}
 		return &huma.StreamResponse{Body: func(huma.Context) {}}, nil
 	})
@@ -115,21 +115,21 @@ func schemaOf[T any](g group) *huma.Schema {
 }
 
 // sendReply answers with a run's reply, or with why there is none, and closes the reply.
-func (s *server) sendReply(x *exchange, reply *openai.Reply, body openai.Request) {
-	ctx := x.r.Context()
-	stream := &eventStream{w: x.w}
-	x.w.Header().Set("X-Request-Id", reply.RunID)
+func (s *server) sendReply(req *request, reply *openai.Reply, body openai.Request) {
+	ctx := req.r.Context()
+	stream := &eventStream{w: req.w}
+	req.w.Header().Set("X-Request-Id", reply.RunID)
 	var err error
 	if body.Stream {
 		err = streamReply(ctx, stream, reply, body.StreamOptions)
 	} else {
-		err = collectReply(ctx, x.w, reply)
+		err = collectReply(ctx, req.w, reply)
 	}
 	if err != nil && ctx.Err() == nil {
 		reply.BeforeEnd()
-		s.sendFailure(x, stream, reply, err)
+		s.sendFailure(req, stream, reply, err)
 	}
-	delivery := openai.Delivery{Streamed: stream.begun, Flushed: http.NewResponseController(x.w).Flush() == nil}
+	delivery := openai.Delivery{Streamed: stream.begun, Flushed: http.NewResponseController(req.w).Flush() == nil}
 	if err := reply.Close(ctx, delivery); err != nil {
 		s.Log.Error("the end of a served request could not be recorded", "run", reply.RunID, "error", err)
 	}
@@ -165,17 +165,17 @@ func streamReply(ctx context.Context, stream *eventStream, reply *openai.Reply, 
 }
 
 // sendFailure sends an error as the reply, or as the last event of a stream that has begun.
-func (s *server) sendFailure(x *exchange, stream *eventStream, reply *openai.Reply, err error) {
+func (s *server) sendFailure(req *request, stream *eventStream, reply *openai.Reply, err error) {
 	failure, ok := errors.AsType[*openai.Error](err)
 	if !ok {
-		failure = servedError(s.refusal(x.w, x.r, err))
+		failure = servedError(s.refusal(req.w, req.r, err))
 	}
 	failure.RunID = reply.RunID
 	if !stream.begun {
 		if !reply.MayRetry() {
-			x.w.Header().Set(retryHeader, "false")
+			req.w.Header().Set(retryHeader, "false")
 		}
-		sendServedError(x.w, failure)
+		sendServedError(req.w, failure)
 		return
 	}
 	var text bytes.Buffer

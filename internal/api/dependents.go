@@ -21,7 +21,7 @@ func (s *server) secretUses(ctx context.Context, scope auth.Scope, ref string) (
 	if err != nil {
 		return dependents{}, err
 	}
-	items, err := s.assessor().SecretDependents(ctx, scope.OrgID, exchangeOf(ctx).project, secret.Name)
+	items, err := s.assessor().SecretDependents(ctx, scope.OrgID, requestOf(ctx).project, secret.Name)
 	return dependents{items}, err
 }
 

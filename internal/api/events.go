@@ -25,8 +25,8 @@ type eventParams struct {
 func (s *server) addEventsRoute(g group) {
 	op := register(g, route{"GET /runs/{id}/events", viewersOrRunners, "watchRun", "Follow a run as server-sent events", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p eventParams) (*huma.StreamResponse, error) {
-			x := exchangeOf(ctx)
-			stream := &eventStream{w: x.w}
+			req := requestOf(ctx)
+			stream := &eventStream{w: req.w}
 			err := s.Runs.Watch(ctx, scope, p.ID, p.LastEventID, stream.send)
 			if !stream.begun {
 				return nil, err

@@ -29,7 +29,7 @@ func handleExport[P any](g group, r route, prepare func(context.Context, auth.Sc
 // sendExport writes a file as it is made. If that fails halfway, it breaks the connection.
 func (s *server) sendExport(ctx context.Context, export pipeline.Export) *huma.StreamResponse {
 	return &huma.StreamResponse{Body: func(huma.Context) {
-		w := exchangeOf(ctx).w
+		w := requestOf(ctx).w
 		w.Header().Set("Content-Type", export.MediaType)
 		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": export.Filename}))
 		out := bufio.NewWriterSize(idleTimeoutWriter{w}, 64<<10)

@@ -28,8 +28,8 @@ func (s *server) addHealthRoutes() {
 		op := huma.Operation{Method: http.MethodGet, Path: path, OperationID: id, Summary: summary, Tags: []string{"Health"}}
 		huma.Register(s.huma, op, func(ctx context.Context, _ *noParams) (*reply[health], error) {
 			if err := test(ctx); err != nil {
-				x := exchangeOf(ctx)
-				return nil, s.refusal(x.w, x.r, err)
+				req := requestOf(ctx)
+				return nil, s.refusal(req.w, req.r, err)
 			}
 			return &reply[health]{health{Status: "ok"}}, nil
 		})

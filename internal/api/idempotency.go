@@ -57,45 +57,45 @@ func addKey(r route, op *huma.Operation) keyUse {
 // keyedRequest returns the request as the store of keys sees it, or false if it has no key
 // that its route takes. A repeat may wait for another time, name its project another way,
 // and have its members in another order.
-func (s *server) keyedRequest(x *exchange) (idempotency.Request, bool) {
-	key := x.r.Header.Get(keyHeader)
-	if key == "" || x.rule.key == keyUnused {
+func (s *server) keyedRequest(req *request) (idempotency.Request, bool) {
+	key := req.r.Header.Get(keyHeader)
+	if key == "" || req.rule.key == keyUnused {
 		return idempotency.Request{}, false
 	}
-	query := x.r.URL.Query()
+	query := req.r.URL.Query()
 	query.Del("wait")
 	query.Del("project")
-	body := x.body.Clone()
+	body := req.body.Clone()
 	_ = body.Format(jsontext.ReorderRawObjects(true)) // it fails only if there is no body
 	digest := func(parts ...string) string { return s.Vault.Digest([]byte(strings.Join(parts, "\x00"))) }
 	return idempotency.Request{
-		Key:    digest(x.scope.OrgID, x.scope.ProjectID, x.keyHolder(), x.r.URL.Path, key),
+		Key:    digest(req.scope.OrgID, req.scope.ProjectID, req.keyHolder(), req.r.URL.Path, key),
 		Digest: digest(query.Encode(), string(body)),
-		Sends:  x.rule.key == keyBeforeSends,
+		Sends:  req.rule.key == keyBeforeSends,
 	}, true
 }
 
 // keyHolder returns whose keys a request's key is one of. A project's owners share theirs,
 // under no name, so that a key outlasts a change of token.
-func (x *exchange) keyHolder() string {
-	if x.project.ID == "" {
-		return x.caller.ID
+func (req *request) keyHolder() string {
+	if req.project.ID == "" {
+		return req.caller.ID
 	}
-	if x.rule.who == contributors { // an assignment is one person's work, even an owner's
-		return x.caller.ID
+	if req.rule.who == contributors { // an assignment is one person's work, even an owner's
+		return req.caller.ID
 	}
-	if x.caller.Holds(auth.Owner, x.project.ID) {
+	if req.caller.Holds(auth.Owner, req.project.ID) {
 		return ""
 	}
-	return x.caller.ID
+	return req.caller.ID
 }
 
 // replyOnce calls a route's handler, unless an earlier request has had the same key.
 // A request with a key gets the first one's reply, as a storedReply.
 func replyOnce[R any](ctx context.Context, s *server, handler func(context.Context) (R, error)) (*reply[R], error) {
-	x := exchangeOf(ctx)
-	keyed, ok := s.keyedRequest(x)
-	if !ok || x.rule.waits() {
+	req := requestOf(ctx)
+	keyed, ok := s.keyedRequest(req)
+	if !ok || req.rule.waits() {
 		result, err := handler(ctx)
 		return &reply[R]{result}, err
 	}
@@ -111,11 +111,11 @@ func replyOnce[R any](ctx context.Context, s *server, handler func(context.Conte
 	if err != nil {
 		return nil, err
 	}
-	return nil, &storedReply{status: x.rule.operation.DefaultStatus, body: text}
+	return nil, &storedReply{status: req.rule.operation.DefaultStatus, body: text}
 }
 
 // waits reports whether the route answers with a run, a batch or a check that it can wait
-// for. A repeat must get that as it then is, so such a route uses actOnce.
+// for. A repeat must get that as it then is, so such a route wraps its action in once.
 func (r rule) waits() bool {
 	return slices.ContainsFunc(r.operation.Parameters, func(p *huma.Param) bool { return p.Name == "wait" })
 }
@@ -128,15 +128,18 @@ func only(id string) action {
 	return func(context.Context) (string, error) { return id, nil }
 }
 
-// actOnce calls act, unless an earlier request has had the same key. It returns that one's id.
-func (s *server) actOnce(ctx context.Context, act action) (string, error) {
-	x := exchangeOf(ctx)
-	keyed, ok := s.keyedRequest(x)
-	if !ok {
-		return act(ctx)
+// once returns an action that calls act, unless an earlier request has had the same key. It
+// then gives that request's id.
+func (s *server) once(act action) action {
+	return func(ctx context.Context) (string, error) {
+		req := requestOf(ctx)
+		keyed, ok := s.keyedRequest(req)
+		if !ok {
+			return act(ctx)
+		}
+		keyed.Result = req.r.PathValue("id") // a route with an id acts on that, so its result is known already
+		return s.Keys.Do(ctx, keyed, idempotency.Action(act))
 	}
-	keyed.Result = x.r.PathValue("id") // a route with an id acts on that, so its result is known already
-	return s.Keys.Do(ctx, keyed, idempotency.Action(act))
 }
 
 // A storedReply is a success that has been encoded already. It travels as an error, as

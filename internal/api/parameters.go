@@ -92,12 +92,12 @@ func emptyValue(name string) error {
 }
 
 // refuseBody refuses any body, for a route that takes none. An empty object is as good as none.
-func (s *server) refuseBody(x *exchange) error {
-	if x.r.ContentLength == 0 {
+func (s *server) refuseBody(req *request) error {
+	if req.r.ContentLength == 0 {
 		return nil
 	}
 	var members map[string]jsontext.Value
-	if _, err := s.readBody(x, &members); err != nil {
+	if _, err := s.readBody(req, &members); err != nil {
 		return err
 	}
 	if len(members) == 0 {

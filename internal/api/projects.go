@@ -38,8 +38,8 @@ func (s *server) addProjectRoutes() {
 		})
 }
 
-// requireNoEndpointLists refuses to delete a project that an endpoint is limited to. An
-// endpoint whose list became empty would be open to all projects.
+// requireNoEndpointLists refuses to delete a project that an endpoint is limited to, as
+// that would leave the endpoint naming a project that is gone.
 func (s *server) requireNoEndpointLists(ctx context.Context, orgID string, project auth.Project) error {
 	for e, err := range s.endpointsFrom(ctx, orgID, db.Page{}) {
 		if err != nil {

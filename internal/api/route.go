@@ -69,13 +69,13 @@ func register[P, O any](g group, r route, handler func(context.Context, auth.Sco
 	op := g.operation(r)
 	g.methods[op.Path] = append(g.methods[op.Path], op.Method)
 	huma.Register(g.huma, op, func(ctx context.Context, params *P) (*O, error) {
-		x := exchangeOf(ctx)
-		out, err := handler(ctx, x.scope, *params)
+		req := requestOf(ctx)
+		out, err := handler(ctx, req.scope, *params)
 		if stored, ok := errors.AsType[*storedReply](err); ok {
 			return nil, stored
 		}
 		if err != nil {
-			return nil, g.refusal(x.w, x.r, err)
+			return nil, g.refusal(req.w, req.r, err)
 		}
 		return out, nil
 	})
@@ -102,11 +102,11 @@ func handleBody[P, B, R any](g group, r route, handler func(context.Context, aut
 	filters := filtersOf(reflect.TypeFor[B]())
 	op := register(g, r, func(ctx context.Context, scope auth.Scope, params P) (*reply[R], error) {
 		var body B
-		locate, err := g.readBody(exchangeOf(ctx), &body)
+		locate, err := g.readBody(requestOf(ctx), &body)
 		if err != nil {
 			return nil, locate(err)
 		}
-		if err := filters.validate(exchangeOf(ctx).body); err != nil {
+		if err := filters.validate(requestOf(ctx).body); err != nil {
 			return nil, locate(err)
 		}
 		return replyOnce(ctx, g.server, func(ctx context.Context) (R, error) {

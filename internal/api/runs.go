@@ -119,18 +119,7 @@ func handleRunAction[B any](g group, r route, act func(ctx context.Context, scop
 	})
 }
 
-// runAfter acts on a run, unless the wait is faulty, and then waits for it.
+// runAfter is actAndWait for a run, with the request's key.
 func (s *server) runAfter(ctx context.Context, scope auth.Scope, w Waiting, act action) (run.Run, error) {
-	patience, err := w.patience()
-	if err != nil {
-		return run.Run{}, err
-	}
-	id, err := s.actOnce(ctx, act)
-	if err != nil {
-		return run.Run{}, err
-	}
-	if patience == 0 {
-		return s.Runs.Get(ctx, scope, id)
-	}
-	return s.Runs.Wait(ctx, scope, id, patience)
+	return actAndWait(ctx, scope, w, s.once(act), s.Runs.Wait)
 }

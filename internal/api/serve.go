@@ -14,9 +14,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 )
 
-// An exchange is a request with what ServeHTTP has found out about it. Its handler gets
+// A request is an HTTP request with what ServeHTTP has found out about it. Its handler gets
 // it from the context.
-type exchange struct {
+type request struct {
 	w       http.ResponseWriter
 	r       *http.Request
 	caller  auth.Caller  // zero on a route for anyone
@@ -26,36 +26,37 @@ type exchange struct {
 	body    jsontext.Value // once readBody has read it
 }
 
-type exchangeKey struct{}
+type requestKey struct{}
 
 // context returns the context of the request's handler, whose changes are audited as the caller's.
-func (x *exchange) context() context.Context {
-	ctx := context.WithValue(x.r.Context(), exchangeKey{}, x)
-	if x.caller.ID == "" {
+func (req *request) context() context.Context {
+	ctx := context.WithValue(req.r.Context(), requestKey{}, req)
+	if req.caller.ID == "" {
 		return ctx
 	}
-	return audit.By(ctx, x.caller.Actor())
+	return audit.By(ctx, req.caller.Actor())
 }
 
-func exchangeOf(ctx context.Context) *exchange { return ctx.Value(exchangeKey{}).(*exchange) }
+// requestOf returns the request whose handler was given ctx.
+func requestOf(ctx context.Context) *request { return ctx.Value(requestKey{}).(*request) }
 
-func callerOf(ctx context.Context) auth.Caller { return exchangeOf(ctx).caller }
+func callerOf(ctx context.Context) auth.Caller { return requestOf(ctx).caller }
 
 // ServeHTTP takes every request. It checks a route's rule before the route sees the
 // request, so that no route can forget to. Paths outside the API go to the web app.
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
-	x := &exchange{w: w, r: r}
+	req := &request{w: w, r: r}
 	handler, pattern := s.match(r)
-	if err := s.admit(x, pattern); err != nil {
+	if err := s.admit(req, pattern); err != nil {
 		s.writeError(w, r, err)
 		return
 	}
 	switch {
 	case pattern != "":
-		x.r = r.WithContext(x.context())
-		x.rule = s.rules[pattern]
-		s.mux.ServeHTTP(w, x.r)
+		req.r = r.WithContext(req.context())
+		req.rule = s.rules[pattern]
+		s.mux.ServeHTTP(w, req.r)
 	case underAPI(r):
 		handler.ServeHTTP(&unrouted{ResponseWriter: w, r: r}, r)
 	default:
@@ -83,38 +84,38 @@ func underAPI(r *http.Request) bool {
 
 // admit refuses a request that may not reach the route with the pattern, which is empty if
 // there is none. Within the API, only a caller who has signed in learns which routes exist.
-func (s *server) admit(x *exchange, pattern string) (err error) {
+func (s *server) admit(req *request, pattern string) (err error) {
 	switch {
-	case x.r.URL.Path == healthPath, x.r.URL.Path == readinessPath:
+	case req.r.URL.Path == healthPath, req.r.URL.Path == readinessPath:
 		return nil // a prober knows the server by any name
 	case pattern == metricsPattern:
-		return s.admitScraper(x.r)
-	case !underAPI(x.r):
-		return s.site.admit(x.r)
+		return s.admitScraper(req.r)
+	case !underAPI(req.r):
+		return s.site.admit(req.r)
 	}
-	x.w.Header().Set("Cache-Control", "no-store")
+	req.w.Header().Set("Cache-Control", "no-store")
 	rule, declared := s.rules[pattern]
 	if rule.who == anyone {
-		if err := s.site.admit(x.r); err != nil {
+		if err := s.site.admit(req.r); err != nil {
 			return err
 		}
-		return s.refuseIgnoredInput(x, rule)
+		return s.refuseIgnoredInput(req, rule)
 	}
-	if x.caller, err = s.authenticate(x.r); err != nil {
+	if req.caller, err = s.authenticate(req.r); err != nil {
 		return err
 	}
 	switch {
-	case !isStorable(x.r.URL):
+	case !isStorable(req.r.URL):
 		return fault.New(fault.KindMalformed, "the URL must be percent-encoded UTF-8, with no NUL")
 	case pattern == "":
 		return nil
 	case !declared:
 		return fault.Forbidden("nobody may use this route")
 	}
-	if err := s.authorize(x, rule); err != nil {
+	if err := s.authorize(req, rule); err != nil {
 		return err
 	}
-	return s.refuseIgnoredInput(x, rule)
+	return s.refuseIgnoredInput(req, rule)
 }
 
 // isStorable reports whether a URL's path and query decode to text that any database takes.
@@ -128,12 +129,12 @@ func isStorable(u *url.URL) bool {
 }
 
 // refuseIgnoredInput refuses the parts of a request that its route would pass over.
-func (s *server) refuseIgnoredInput(x *exchange, r rule) error {
-	if err := r.parameters.validate(x.r); err != nil {
+func (s *server) refuseIgnoredInput(req *request, r rule) error {
+	if err := r.parameters.validate(req.r); err != nil {
 		return err
 	}
 	if r.operation.RequestBody == nil {
-		return s.refuseBody(x)
+		return s.refuseBody(req)
 	}
 	return nil
 }

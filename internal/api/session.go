@@ -33,13 +33,13 @@ func (s *server) addSessionRoutes() {
 		})
 	handleNoContent(g, route{"DELETE /session", people, "signOut", "Sign out", http.StatusNoContent},
 		func(ctx context.Context, _ auth.Scope, _ noParams) error {
-			s.site.setSession(exchangeOf(ctx).w, "")
+			s.site.setSession(requestOf(ctx).w, "")
 			return s.Auth.SignOut(ctx, callerOf(ctx))
 		})
 	handleBody(g, route{"POST /session/password", people, "changePassword", "Change your password, and end your other sessions", http.StatusOK},
 		func(ctx context.Context, _ auth.Scope, _ noParams, change auth.PasswordChange) (auth.Session, error) {
 			c := callerOf(ctx)
-			if err := s.Auth.ChangePassword(ctx, s.site.client(exchangeOf(ctx).r), c, change); err != nil {
+			if err := s.Auth.ChangePassword(ctx, s.site.client(requestOf(ctx).r), c, change); err != nil {
 				return auth.Session{}, err
 			}
 			return s.Auth.Session(ctx, c)
@@ -49,12 +49,12 @@ func (s *server) addSessionRoutes() {
 // handleSignIn adds a route that starts a session, sets its cookie and describes it.
 func handleSignIn[B any](g group, r route, start func(ctx context.Context, client string, body B) (auth.SignIn, error)) {
 	handleBody(g, r, func(ctx context.Context, _ auth.Scope, _ noParams, body B) (auth.Session, error) {
-		x := exchangeOf(ctx)
-		in, err := start(ctx, g.site.client(x.r), body)
+		req := requestOf(ctx)
+		in, err := start(ctx, g.site.client(req.r), body)
 		if err != nil {
 			return auth.Session{}, err
 		}
-		g.site.setSession(x.w, in.Secret)
+		g.site.setSession(req.w, in.Secret)
 		return g.Auth.Session(ctx, in.Caller)
 	})
 }

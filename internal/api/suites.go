@@ -95,14 +95,7 @@ func handleCheckPatch(g group, r route, act func(context.Context, auth.Scope, st
 	})
 }
 
+// suiteCheckAfter is actAndWait for a check, with the request's key.
 func (s *server) suiteCheckAfter(ctx context.Context, scope auth.Scope, w Waiting, act action) (eval.Check, error) {
-	patience, err := w.patience()
-	if err != nil {
-		return eval.Check{}, err
-	}
-	id, err := s.actOnce(ctx, act)
-	if err != nil {
-		return eval.Check{}, err
-	}
-	return s.Suites.Check(ctx, scope, id, patience)
+	return actAndWait(ctx, scope, w, s.once(act), s.Suites.Check)
 }

@@ -34,7 +34,7 @@ type ByFieldVersion struct {
 // fieldVersions returns the request's NAME_version parameters, which huma cannot bind.
 func fieldVersions(ctx context.Context) map[string]jsontext.Value {
 	versions := map[string]jsontext.Value{}
-	for name, values := range exchangeOf(ctx).r.URL.Query() {
+	for name, values := range requestOf(ctx).r.URL.Query() {
 		if strings.HasSuffix(name, pipeline.VersionSuffix) {
 			versions[name] = jsontext.Value(values[0]) // the filter validates it
 		}

@@ -39,17 +39,17 @@ type uploadParams struct {
 func (s *server) addUploadRoutes(g group) {
 	takesRows(handle(g, route{"POST /pipelines/{ref}/tasks", owners, "uploadRows", "Make a batch of tasks from a file of rows", http.StatusCreated},
 		func(ctx context.Context, scope auth.Scope, p uploadParams) (pipeline.Batch, error) {
-			file, err := s.file(exchangeOf(ctx), p.FileParams)
+			file, err := s.uploadedFile(requestOf(ctx), p.FileParams)
 			if err != nil {
 				return pipeline.Batch{}, err
 			}
-			return s.batchAfter(ctx, scope, p.Waiting, func() (string, error) {
+			return s.batchAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) {
 				return s.Pipelines.Upload(ctx, scope, p.Ref, file, p.Settings, p.Rerun, p.IdempotencyKey)
 			})
 		}))
 	takesRows(handle(g, route{"POST /pipelines/{ref}/preview", owners, "previewRows", "See what an upload would make of a file", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p FileParams) (pipeline.Preview, error) {
-			file, err := s.file(exchangeOf(ctx), p)
+			file, err := s.uploadedFile(requestOf(ctx), p)
 			if err != nil {
 				return pipeline.Preview{}, err
 			}
@@ -57,11 +57,13 @@ func (s *server) addUploadRoutes(g group) {
 		}))
 }
 
+// takesRows documents that an operation's body is a file, which its handler reads itself.
 func takesRows(op *huma.Operation) {
 	op.RequestBody = &huma.RequestBody{Required: true, Description: `The file itself. JSON is a list of objects, or {"rows": [...]}.`, Content: fileContent(rows.JSON)}
 }
 
-// fileContent describes a body that is a table, in any format that is written or in those further.
+// fileContent describes a body that is a table: in any format that Toolroom writes, or in
+// one of the further ones.
 func fileContent(further ...rows.Format) map[string]*huma.MediaType {
 	content := map[string]*huma.MediaType{}
 	for _, format := range append(further, rows.CSV, rows.TSV, rows.XLSX, rows.JSONL) {
@@ -71,34 +73,36 @@ func fileContent(further ...rows.Format) map[string]*huma.MediaType {
 	return content
 }
 
-func (s *server) file(x *exchange, p FileParams) (file pipeline.File, err error) {
-	mediaType, parameters, _ := mime.ParseMediaType(x.r.Header.Get("Content-Type")) // a faulty one names no format
+// uploadedFile describes the rows in a request's body, and reads none of them yet.
+func (s *server) uploadedFile(req *request, p FileParams) (file pipeline.File, err error) {
+	mediaType, parameters, _ := mime.ParseMediaType(req.r.Header.Get("Content-Type")) // a faulty one names no format
 	format, known := rows.FormatOf(cmp.Or(p.Format, mediaType))
-	file = pipeline.File{Body: patientBody{x}, Format: format, Charset: cmp.Or(p.Charset, parameters["charset"]), Sheet: p.Sheet}
+	file = pipeline.File{Body: idleTimeoutReader{req}, Format: format, Charset: cmp.Or(p.Charset, parameters["charset"]), Sheet: p.Sheet}
 	if !known {
 		return file, fault.Invalid("format", "is needed, as the Content-Type is not that of CSV, TSV, Excel, JSON Lines or JSON")
 	}
-	if limit := s.Pipelines.Limits.MaxBytes; x.r.ContentLength > limit {
+	if limit := s.Pipelines.Limits.MaxBytes; req.r.ContentLength > limit {
 		return file, fault.New(fault.KindTooLarge, "the file is larger than the limit of %d bytes (--max-upload-bytes)", limit)
 	}
 	file.Columns, err = pipeline.ParseColumns(p.Columns)
 	return file, err
 }
 
-// A patientBody may take any time, for as long as it keeps coming.
-type patientBody struct{ x *exchange }
+// An idleTimeoutReader reads a request's body, which may take any time for as long as it
+// keeps coming.
+type idleTimeoutReader struct{ req *request }
 
-func (b patientBody) Read(p []byte) (int, error) {
-	conn := http.NewResponseController(b.x.w)
+func (b idleTimeoutReader) Read(p []byte) (int, error) {
+	conn := http.NewResponseController(b.req.w)
 	if err := conn.SetReadDeadline(time.Now().Add(bodyTimeout)); err != nil {
 		return 0, err
 	}
-	n, err := b.x.r.Body.Read(p)
+	n, err := b.req.r.Body.Read(p)
 	switch {
 	case errors.Is(err, io.EOF):
 		return n, cmp.Or(conn.SetReadDeadline(time.Time{}), io.EOF) // or it would cancel a long import
 	case err != nil:
-		return n, fault.New(fault.KindMalformed, "the request's body could not be read: %v", err)
+		return n, unreadableBody(err)
 	default:
 		return n, nil
 	}

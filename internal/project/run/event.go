@@ -7,15 +7,17 @@ import (
 
 // An Event is a step of a run, as a watcher sees it.
 type Event struct {
-	// ID counts the run's durable events from 1. It is 0 for one that is only live.
+	// ID counts the run's durable events from 1. Those come from the journal, so a reader
+	// can resume after one. It is 0 for a delta, a reset or a report of progress, which are not stored.
 	ID   int64
 	Data EventData
 }
 
-// EventData is one of the types in EventTypes.
+// EventData is one of the types in EventTypes. Its name is that of its server-sent event.
 type EventData interface{ EventName() string }
 
-// EventTypes returns a pointer to a new value of each type of EventData.
+// EventTypes returns a pointer to a new value of each type of EventData, for a client
+// to decode into, and for the OpenAPI document.
 func EventTypes() []EventData {
 	return []EventData{new(StatusEvent), new(MessageEvent), new(DeltaEvent), new(ResetEvent), new(TurnEvent), new(CallEvent), new(ProgressEvent)}
 }

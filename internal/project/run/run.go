@@ -33,15 +33,15 @@ type Status string
 
 // The statuses.
 const (
-	Queued    Status = "queued"
-	Running   Status = "running"
-	Waiting   Status = "waiting" // for a person; it holds no worker
-	Completed Status = "completed"
-	Failed    Status = "failed"
+	Queued    Status = "queued"    // for a worker, or for room in its batch
+	Running   Status = "running"   // a worker has claimed it
+	Waiting   Status = "waiting"   // for a person; it holds no worker
+	Completed Status = "completed" // a user's next message queues it again
+	Failed    Status = "failed"    // a retry queues it again
 	Cancelled Status = "cancelled"
 )
 
-// Active reports whether the run will move on by itself.
+// Active reports whether the run will move on by itself. One that is not active has stopped.
 func (s Status) Active() bool { return s == Queued || s == Running }
 
 // Ended reports whether the run is completed, failed or cancelled.
@@ -103,7 +103,7 @@ type Run struct {
 	Warnings  []string         `json:"warnings,omitzero" doc:"What the run was given to no effect, such as a variable that its prompt does not read."`
 }
 
-// A Turn is the cost of one reply of the model.
+// A Turn says which model gave one reply, and what that took. Its text is in Run.Messages.
 type Turn struct {
 	Model         string    `json:"model"`
 	Usage         llm.Usage `json:"usage"`

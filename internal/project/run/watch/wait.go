@@ -14,14 +14,18 @@ const pollInterval = 50 * time.Millisecond
 // Wait returns a run once it is not active. When the timeout passes first, or the
 // process begins to stop, it returns the run as it then is, and no error.
 func (h *Hub) Wait(ctx context.Context, scope auth.Scope, id string, timeout time.Duration) (run.Run, error) {
-	state, err := h.awaitStop(ctx, scope, id, timeout)
-	if err != nil {
-		return run.Run{}, err
-	}
-	if state == nil {
-		if state, err = journal.Load(h.config.DB.Read(ctx), scope, id); err != nil {
+	if timeout > 0 {
+		result, err := h.awaitStop(ctx, scope, id, timeout)
+		if err != nil {
 			return run.Run{}, err
 		}
+		if result != nil {
+			return result.View(), nil
+		}
+	}
+	state, err := journal.Load(h.config.DB.Read(ctx), scope, id)
+	if err != nil {
+		return run.Run{}, err
 	}
 	return state.View(), nil
 }
