@@ -25,7 +25,7 @@ func (s *server) addValidationRoutes() {
 	g := group{s, "Checks", inProject}
 	handleBody(g, route{"POST /checks/prompt", owners, "checkPrompt", "Get a document as a save would store it, or its first fault", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, doc prompt.Document) (prompt.Document, error) {
-			return s.Prompts.Check(ctx, scope, doc)
+			return s.Prompts.Validate(ctx, scope, doc)
 		})
 	handleBody(g, route{"POST /checks/tool", owners, "checkTool", "Get a tool in Toolroom's own form, or its first fault", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, t prompt.Tool) (prompt.Tool, error) {

@@ -102,11 +102,11 @@ func (s Suite) compile(schemas *tool.Compiler) ([]*judge, error) {
 
 // validate returns the first fault of a case, apart from its name and its expectations.
 func (c Case) validate() error {
-	if err := prompt.CheckMessages(c.Messages); err != nil {
+	if err := prompt.ValidateMessages(c.Messages); err != nil {
 		return err
 	}
 	for i, content := range c.FollowUps {
-		if (prompt.Message{Role: llm.RoleUser, Content: content}).Check() != nil {
+		if (prompt.Message{Role: llm.RoleUser, Content: content}).Validate() != nil {
 			return fault.Invalid(fmt.Sprintf("follow_ups[%d]", i), "must be the content of a user's message")
 		}
 	}

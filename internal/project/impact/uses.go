@@ -117,7 +117,7 @@ func (a assessment) usesOf(ctx context.Context, p prompt.Pinned, pastRuns journa
 // tools, as when its provider has not been added yet, says nothing about the change and is
 // ignored.
 func (a assessment) refusal(ctx context.Context, p prompt.Pinned) error {
-	after, err := a.Prompts.Rehearse(ctx, a.scope, p, a.changed)
+	after, err := a.Prompts.DryRun(ctx, a.scope, p, a.changed)
 	if err != nil {
 		return err
 	}
@@ -149,7 +149,7 @@ func (a assessment) refusalOfVariables(ctx context.Context, p prompt.Pinned, pas
 		if err != nil && !fault.Is(err, fault.KindNotFound) {
 			return err
 		}
-		tried, err := a.Prompts.RehearseFixed(ctx, a.scope, p, a.changed, origin.Variables)
+		tried, err := a.Prompts.DryRunFixed(ctx, a.scope, p, a.changed, origin.Variables)
 		if !tried {
 			continue
 		}

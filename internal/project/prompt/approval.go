@@ -15,11 +15,11 @@ import (
 // The functions here make an approval mean what it says: the call is sent,
 // with the arguments that were approved.
 
-// CheckCallable returns a conflict if a call of the plan's tool of that name would now
+// RequireCallable returns a conflict if a call of the plan's tool of that name would now
 // fail before anything is sent, because a secret is missing or an endpoint cannot be used.
 // It is called before an approval is recorded, so that the call keeps waiting until
 // someone has repaired the cause.
-func (s *Service) CheckCallable(ctx context.Context, scope auth.Scope, plan Plan, name string) error {
+func (s *Service) RequireCallable(ctx context.Context, scope auth.Scope, plan Plan, name string) error {
 	var cause error
 	switch t := plan.find(name); {
 	case t.Target != nil:
@@ -37,10 +37,10 @@ func (s *Service) CheckCallable(ctx context.Context, scope auth.Scope, plan Plan
 	return nil
 }
 
-// CheckEdit refuses the arguments that a person has edited in a waiting call, if they give
+// ValidateEdit refuses the arguments that a person has edited in a waiting call, if they give
 // a fixed argument another value. That value would not be sent, yet the model would be
 // told that it was. asked is what the model wrote.
-func (p Plan) CheckEdit(name string, asked, edited jsontext.Value) error {
+func (p Plan) ValidateEdit(name string, asked, edited jsontext.Value) error {
 	if string(edited) == string(asked) {
 		return nil
 	}

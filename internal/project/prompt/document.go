@@ -35,7 +35,7 @@ func (d *Document) validate() error {
 		modelErr,
 		fault.Under("settings", d.Settings.validate()),
 		validateRounds(d.MaxToolRounds),
-		CheckMessages(d.Messages),
+		ValidateMessages(d.Messages),
 	)
 	if err != nil {
 		return err

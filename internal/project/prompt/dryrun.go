@@ -8,25 +8,25 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
 )
 
-// Rehearse prepares a prompt as it would be if endpoints had the overlay's tools, to find
+// DryRun prepares a prompt as it would be if endpoints had the overlay's tools, to find
 // out whether a change of tools would break it. It contacts no endpoint. A placeholder
 // stands in for the prompt's messages, whose variables have no values, so the result can
 // be validated but must not be run.
-func (s *Service) Rehearse(ctx context.Context, scope auth.Scope, p Pinned, overlay catalog.Overlay) (Prepared, error) {
+func (s *Service) DryRun(ctx context.Context, scope auth.Scope, p Pinned, overlay catalog.Overlay) (Prepared, error) {
 	plan, err := s.supposing(overlay).planUnfilled(ctx, scope, p)
 	return Prepared{Document: p.Standalone(), Plan: plan, Input: []llm.Message{{Role: llm.RoleUser, Parts: llm.Text("…")}}}, err
 }
 
-// FixesVariables reports whether a fixed argument holds a variable. Rehearse cannot
-// validate such an argument, and RehearseFixed can.
+// FixesVariables reports whether a fixed argument holds a variable. DryRun cannot
+// validate such an argument, and DryRunFixed can.
 func (p Pinned) FixesVariables() bool {
 	return len(Document{Bindings: p.Document.Bindings}.Variables()) > 0
 }
 
-// RehearseFixed is Rehearse for the prompt's tools alone, with values for the variables of
+// DryRunFixed is DryRun for the prompt's tools alone, with values for the variables of
 // its fixed arguments. tried is false if one of those variables has no value, and nothing
 // is then known.
-func (s *Service) RehearseFixed(ctx context.Context, scope auth.Scope, p Pinned, overlay catalog.Overlay, variables Variables) (tried bool, _ error) {
+func (s *Service) DryRunFixed(ctx context.Context, scope auth.Scope, p Pinned, overlay catalog.Overlay, variables Variables) (tried bool, _ error) {
 	doc := p.Standalone()
 	doc.Messages = nil
 	filled, err := doc.withVariables(variables, s.Limits.MaxVariableBytes)

@@ -91,8 +91,8 @@ func (m Message) ForModel() (llm.Message, error) {
 	return message, err
 }
 
-// Check reports the message's first fault.
-func (m Message) Check() error {
+// Validate reports the message's first fault.
+func (m Message) Validate() error {
 	switch {
 	case !slices.Contains([]llm.Role{llm.RoleSystem, llm.RoleUser, llm.RoleAssistant, llm.RoleTool}, m.Role):
 		return fault.Invalid("role", "must be system, user, assistant or tool")
@@ -118,9 +118,9 @@ func (m Message) Check() error {
 	return m.Content.validate(m.Role)
 }
 
-// CheckMessages reports the first fault of a list of messages. As every provider demands,
+// ValidateMessages reports the first fault of a list of messages. As every provider demands,
 // each tool call must be answered once, by the tool messages that directly follow it.
-func CheckMessages(messages []Message) error {
+func ValidateMessages(messages []Message) error {
 	var caller int // the index of the latest message that is not from a tool
 	open := map[string]bool{}
 	unanswered := func() error {
@@ -129,7 +129,7 @@ func CheckMessages(messages []Message) error {
 			fault.Invalid("", "must be followed by a tool message with its id as tool_call_id")))
 	}
 	for i, m := range messages {
-		if err := m.Check(); err != nil {
+		if err := m.Validate(); err != nil {
 			return fault.At("messages", i, err)
 		}
 		switch {

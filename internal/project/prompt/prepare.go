@@ -45,7 +45,7 @@ func (p *Prepared) Instruct(text string) {
 // Prepare validates an invocation, and works out what its run sends and may call.
 // Its faults name the invocation's fields.
 func (s *Service) Prepare(ctx context.Context, scope auth.Scope, in Invocation) (Prepared, error) {
-	if err := CheckMessages(in.Messages); err != nil {
+	if err := ValidateMessages(in.Messages); err != nil {
 		return Prepared{}, err
 	}
 	if in.Model != "" {

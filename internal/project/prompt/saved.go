@@ -61,8 +61,8 @@ func (s *Service) Save(ctx context.Context, scope auth.Scope, doc Document, base
 	return saved, nil
 }
 
-// Check returns a document as Save would store it, or its first fault.
-func (s *Service) Check(ctx context.Context, scope auth.Scope, doc Document) (Document, error) {
+// Validate returns a document as Save would store it, or its first fault.
+func (s *Service) Validate(ctx context.Context, scope auth.Scope, doc Document) (Document, error) {
 	pinned, err := s.prepareSave(ctx, scope, doc)
 	return pinned.Document, err
 }

@@ -30,7 +30,7 @@ func (s *Service) PrepareServed(ctx context.Context, scope auth.Scope, ref strin
 	if err != nil {
 		return Prepared{}, fault.Under("model", err)
 	}
-	if err := cmp.Or(CheckMessages(call.Messages), s.addTools(&pinned, call.Tools)); err != nil {
+	if err := cmp.Or(ValidateMessages(call.Messages), s.addTools(&pinned, call.Tools)); err != nil {
 		return Prepared{}, err
 	}
 	if err := cmp.Or(s.addSettings(&pinned.Document.Settings, call.Settings), addToolChoice(&pinned, call.ToolChoice)); err != nil {

@@ -27,10 +27,10 @@ func (s Service) approve(ctx context.Context, state *journal.State, call *loop.C
 		return fault.Conflict(`call %s may have taken effect already; to send it again, approve it with "attempts": %d`, call.ID, call.Attempts)
 	}
 	edited := jsontext.Value(a.Arguments)
-	if err := state.Plan.CheckEdit(call.Name, jsontext.Value(call.Arguments), edited); err != nil {
+	if err := state.Plan.ValidateEdit(call.Name, jsontext.Value(call.Arguments), edited); err != nil {
 		return err
 	}
-	if err := s.Runs.Prompts.CheckCallable(ctx, state.Scope, state.Plan, call.Name); err != nil {
+	if err := s.Runs.Prompts.RequireCallable(ctx, state.Scope, state.Plan, call.Name); err != nil {
 		return err
 	}
 	return call.Approve(edited, s.Runs.Prompts.Schema(state.Plan, call.Name))

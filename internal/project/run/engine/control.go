@@ -26,7 +26,7 @@ type FollowUp struct {
 func (s *Service) Continue(ctx context.Context, scope auth.Scope, id string, next FollowUp) error {
 	written := prompt.Message{Role: llm.RoleUser, Content: next.Content}
 	message, err := written.ForModel()
-	if err := cmp.Or(written.Check(), err); err != nil {
+	if err := cmp.Or(written.Validate(), err); err != nil {
 		return err
 	}
 	return s.requeue(ctx, scope, id, run.Completed, journal.Entry{Model: next.Model, Input: []llm.Message{message}})

@@ -38,7 +38,7 @@ func Get(ctx context.Context, prompts *prompt.Service, scope auth.Scope, itemID 
 	if err != nil {
 		return OpenCallDetail{}, err
 	}
-	if err := state.Plan.CheckEdit(call.Name, jsontext.Value(call.Arguments), jsontext.Value(edited)); err != nil {
+	if err := state.Plan.ValidateEdit(call.Name, jsontext.Value(call.Arguments), jsontext.Value(edited)); err != nil {
 		return OpenCallDetail{}, err
 	}
 	if err := call.Edit(jsontext.Value(edited), prompts.Schema(state.Plan, call.Name)); err != nil {
