@@ -28,13 +28,13 @@ func (c Client) Anonymous() Client { return Client{TB: c.TB, URL: c.URL} }
 func (c Client) WithToken(name string, roles ...string) Client {
 	c.TB.Helper()
 	made := c.Do("POST /tokens", `{"name": %q, "roles": %s}`, name, Roles(roles...))
-	return Client{TB: c.TB, URL: c.URL, Token: made.Field("token")}
+	return Client{TB: c.TB, URL: c.URL, Token: made.required("token")}
 }
 
 // Invite makes an invitation and returns its token.
 func (c Client) Invite(email string, roles ...string) string {
 	c.TB.Helper()
-	return c.Do("POST /invitations", `{"email": %q, "roles": %s}`, email, Roles(roles...)).Field("token")
+	return c.Do("POST /invitations", `{"email": %q, "roles": %s}`, email, Roles(roles...)).required("token")
 }
 
 // Join invites a person, who accepts, and returns their browser.

@@ -1,19 +1,28 @@
 // Package apptest runs a whole Toolroom inside a test, and calls its API.
+//
+// [Start] gives a test an [Install] of its own, on SQLite or on the PostgreSQL of
+// TEST_DATABASE_URL. Its [Client] sends requests, and a [Reply] has the assertions. The
+// other files have shorthands for the JSON and the steps that many tests need. Tests
+// import the package with a dot.
 package apptest
 
 import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/hex"
 	"errors"
 	"io/fs"
 	"log/slog"
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	"github.com/toolroom-dev/toolroom/internal/app/config"
@@ -37,7 +46,8 @@ type Install struct {
 	stop func()
 }
 
-// Start runs a new personal install until the test ends.
+// Start runs a new install until the test ends. Its tools may call loopback addresses.
+// Each adjust may change its options first.
 func Start(tb testing.TB, adjust ...func(*app.Options)) *Install {
 	tb.Helper()
 	personal, err := egress.NewPolicy(true, nil)
@@ -72,7 +82,8 @@ func (in *Install) StartPeer() *Install {
 		in.TB.Skip("set TEST_DATABASE_URL to test several processes")
 	}
 	peer := &Install{Client: in.Client, Options: in.Options, stop: func() {}}
-	peer.Options.DataDir, peer.Options.Log = in.TB.TempDir(), slog.New(slog.NewTextHandler(&peer.log, nil))
+	peer.Options.DataDir = in.TB.TempDir()
+	peer.Options.Log = slog.New(slog.NewTextHandler(&peer.log, nil))
 	return peer.start()
 }
 
@@ -96,7 +107,8 @@ func (in *Install) Restart() {
 	in.URL = "http://" + listener.Addr().String()
 	opts := in.Options
 	opts.URL = cmp.Or(opts.URL, in.URL)
-	if getenv := opts.Getenv; opts.DatabaseURL != "" {
+	if opts.DatabaseURL != "" {
+		getenv := opts.Getenv
 		opts.Getenv = func(name string) string {
 			return cmp.Or(getenv(name), map[string]string{"TOOLROOM_SECRET_KEY": SecretKey}[name])
 		}
@@ -131,7 +143,8 @@ func (in *Install) Logged() string {
 	return in.log.text.String()
 }
 
-// MustNotHold fails the test if the log or any file of the data folder has the text.
+// MustNotHold fails the test if the text is in the log, in any file of the data folder or,
+// on PostgreSQL, in any row.
 func (in *Install) MustNotHold(text string) {
 	in.TB.Helper()
 	if bytes.Contains([]byte(in.Logged()), []byte(text)) {
@@ -147,6 +160,34 @@ func (in *Install) MustNotHold(text string) {
 		}
 		return err
 	}))
+	if in.Options.DatabaseURL != "" {
+		in.postgresMustNotHold(text)
+	}
+}
+
+// postgresMustNotHold has a connection of its own, as the install may have been stopped.
+func (in *Install) postgresMustNotHold(text string) {
+	in.TB.Helper()
+	ctx := in.TB.Context()
+	conn, err := pgx.Connect(ctx, in.Options.DatabaseURL)
+	must(in.TB, err)
+	defer conn.Close(ctx)
+	rows, _ := conn.Query(ctx, `SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()`) // rows has the error too
+	tables, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	must(in.TB, err)
+	if len(tables) == 0 {
+		in.TB.Fatal("the install has no tables to search")
+	}
+	// In the text of a row, quotes and backslashes are doubled, and bytes are in hex.
+	quoted := strings.NewReplacer(`"`, `""`, `\`, `\\`).Replace(text)
+	for _, table := range tables {
+		var holds bool
+		query := `SELECT EXISTS (SELECT 1 FROM ` + pgx.Identifier{table}.Sanitize() + ` r WHERE strpos(r::text, $1) > 0 OR strpos(r::text, $2) > 0)`
+		must(in.TB, conn.QueryRow(ctx, query, quoted, hex.EncodeToString([]byte(text))).Scan(&holds))
+		if holds {
+			in.TB.Errorf("the table %s holds %q", table, text)
+		}
+	}
 }
 
 type logBuffer struct {

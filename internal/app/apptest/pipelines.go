@@ -47,7 +47,10 @@ func (c Client) Upload(query string, values ...string) Reply {
 }
 
 // BatchPath returns the path of the batch that the reply holds.
-func (r Reply) BatchPath() string { return "/batches/" + r.Field("id") }
+func (r Reply) BatchPath() string {
+	r.tb.Helper()
+	return "/batches/" + r.required("id")
+}
 
 // Take claims the next assignment, which must be there, and returns its path and its form.
 func (c Client) Take() (path string, form Reply) {

@@ -55,9 +55,10 @@ func Prompt(members ...string) string {
 	return `{"model": "fake/m", "messages": [{"role": "user", "content": "Go"}]` + more(members) + `}`
 }
 
+// more returns JSON members to follow others, with a comma before each.
 func more(members []string) string { return strings.Join(append([]string{""}, members...), ", ") }
 
-// Run starts a run of Prompt(members...), and waits until it is at rest.
+// Run starts a run of Prompt(members...), and waits until it has ended or needs a person.
 func (c Client) Run(members ...string) Reply {
 	c.TB.Helper()
 	return c.Do("POST /runs?wait=1m", `{"prompt": %s}`, Prompt(members...))
@@ -69,24 +70,31 @@ func (c Client) Begin(members ...string) string {
 	return c.Do("POST /runs", `{"prompt": %s}`, Prompt(members...)).Path()
 }
 
-// Rest returns the run or the batch at a path once it is at rest.
+// Rest returns the run or the batch at a path once it has ended or needs a person.
 func (c Client) Rest(path string) Reply {
 	c.TB.Helper()
 	return c.Get(path + "?wait=1m")
 }
 
 // Path returns the path of the run that the reply holds.
-func (r Reply) Path() string { return "/runs/" + r.Field("id") }
+func (r Reply) Path() string {
+	r.tb.Helper()
+	return "/runs/" + r.required("id")
+}
 
 // CallID returns the id of the run's i-th call.
-func (r Reply) CallID(i int) string { return r.Field(fmt.Sprintf("tool_calls.%d.id", i)) }
+func (r Reply) CallID(i int) string {
+	r.tb.Helper()
+	return r.required(fmt.Sprintf("tool_calls.%d.id", i))
+}
 
-// Await returns what is at a path once a field of it has a value. It is for a
+// Await returns what is at a path once Has would pass on a field of it. It is for a
 // change that a job makes, and that no request can wait for.
 func (c Client) Await(path, field, value string) Reply {
 	c.TB.Helper()
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(5 * time.Millisecond) {
-		if reply := c.Get(path); reply.Field(field) == value || time.Now().After(deadline) {
+		reply := c.Get(path)
+		if reply.matches(field, value) || time.Now().After(deadline) {
 			return reply.Has(field, value)
 		}
 	}
