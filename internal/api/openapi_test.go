@@ -65,8 +65,8 @@ func TestTheDocumentSaysWhatARequestMayLeaveOut(t *testing.T) {
 	t.Parallel()
 	Start(t).Get("//openapi.json").Has(
 		"paths./api/v1/runs.post.requestBody.required", "true",
-		"paths./api/v1/runs/{id}/retry.post.requestBody.required", "",
-		`paths./api/v1/runs.get.parameters.#(name=="status").allowEmptyValue`, "",
+		"paths./api/v1/runs/{id}/retry.post.requestBody.required", Absent,
+		`paths./api/v1/runs.get.parameters.#(name=="status").allowEmptyValue`, Absent,
 		`paths./api/v1/runs.get.parameters.#(name=="cursor").allowEmptyValue`, "true",
 	)
 }

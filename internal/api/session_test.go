@@ -48,7 +48,7 @@ func TestSetUpWorksOnceWithTheLatestLink(t *testing.T) {
 	}
 
 	admin := visitor.Enter("POST /setup", setup, token, " Admin@Example.com ", "Admin", Password)
-	admin.Get("/session").Has("person.email", "admin@example.com", "admin", "true", "token", "", "projects.#.roles", `[["admin"]]`)
+	admin.Get("/session").Has("person.email", "admin@example.com", "admin", "true", "token", Absent, "projects.#.roles", `[["admin"]]`)
 	admin.Get("/audit").Has("items.0.actor.name", "admin@example.com", "items.0.action", "create", "items.0.target.kind", "person")
 	visitor.Get("/setup").Has("needed", "false")
 	try(token, "second@example.com", "Second", Password).Refused(http.StatusConflict, "set up already")
@@ -60,7 +60,7 @@ func TestSetUpWorksOnceWithTheLatestLink(t *testing.T) {
 func TestTheAdminTokenTakesThePlaceOfSetUp(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
-	in.Get("/session").Has("token.name", "TOOLROOM_ADMIN_TOKEN", "person", "", "admin", "true", "org.name", "default")
+	in.Get("/session").Has("token.name", "TOOLROOM_ADMIN_TOKEN", "person", Absent, "admin", "true", "org.name", "default")
 	in.Anonymous().Get("/setup").Has("needed", "false")
 	in.Anonymous().Send("POST /setup", `{"token": ""}`).Refused(http.StatusConflict, "set up already")
 }

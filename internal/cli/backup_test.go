@@ -141,7 +141,7 @@ func TestARestoredInstallRepeatsNoWriteUnasked(t *testing.T) {
 	in.Do("POST "+work.batch+"/resume?wait=1m", "").Has("status", "running", "holds_writes", "true", "waiting_runs", "1")
 	in.Get("/inbox?tool=row").Has("items.#.call.held_because", `["restored"]`)
 	work.wantWrites(t, 1, 2)
-	in.Do("POST "+work.batch+"/resume?wait=1m", `{"send_again": true}`).Has("status", "finished", "holds_writes", "")
+	in.Do("POST "+work.batch+"/resume?wait=1m", `{"send_again": true}`).Has("status", "finished", "holds_writes", Absent)
 	var keys []string
 	for _, header := range work.backend.Requests("/row") {
 		keys = append(keys, header.Get("Idempotency-Key"))

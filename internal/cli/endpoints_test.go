@@ -70,5 +70,5 @@ func TestAServerIsReadyBeforeItsEndpointsAnswer(t *testing.T) {
 	go func() { listed <- server.Send("GET /endpoints/notes", "") }()
 	server.Get("/prompts/weather")
 	close(answer)
-	(<-listed).Has("tool_count", "1", "error", "")
+	(<-listed).Has("tool_count", "1", "error", Empty)
 }

@@ -43,7 +43,7 @@ func TestAChangedMCPServerGivesItsImpactReport(t *testing.T) {
 	in.Do("POST /prompts?project=hidden", Prompt(`"name": "theirs"`, Bind("github")))
 	in.Do("POST /runs?wait=1m&project=hidden", `{"prompt": "theirs"}`)
 
-	in.Do("POST /endpoints/github/refresh", "").Has("latest_change", "")
+	in.Do("POST /endpoints/github/refresh", "").Has("latest_change", Absent)
 	server.SetTools(searchTool(10), mcptest.Tool{Name: "star", Description: "Now it notifies"}, mcptest.Tool{Name: "same"}, mcptest.Tool{Name: "fork"})
 	path := latestChange(in.Do("POST /endpoints/github/refresh", ""))
 	in.Restart()
@@ -136,7 +136,7 @@ func TestAStartReportsAChangedConfigOnce(t *testing.T) {
 		}
 	}
 	in := Start(t, declare(Spec(backend.URL)))
-	in.Get("/endpoints/orders").Has("tool_count", "2", "latest_change", "")
+	in.Get("/endpoints/orders").Has("tool_count", "2", "latest_change", Absent)
 	declare(strings.Replace(Spec(backend.URL), "/notes", "/memos", 1))(&in.Options)
 	in.Restart()
 	path := latestChange(in.Get("/endpoints/orders"))

@@ -69,7 +69,7 @@ func TestAServerThatIsDownAtTheStartIsDiscoveredAtItsFirstUse(t *testing.T) {
 
 	up.Store(true)
 	in.Run(Bind("e")).Has("tool_calls.0.status", "ok")
-	in.Get("/endpoints/e").Has("error", "")
+	in.Get("/endpoints/e").Has("error", Empty)
 }
 
 func TestACommandsCredentialsAreRedactedFromItsOutput(t *testing.T) {

@@ -49,7 +49,7 @@ func TestLastFailureShowsUntilTheEndpointWorksAgain(t *testing.T) {
 			viewer.Get("/endpoints/e").Has("error", "an admin can see why it failed", "failed_in", c.failedIn)
 			down.status.Store(0)
 			c.mend()
-			in.Get("/endpoints/e").Has("error", "").Lacks("failed_")
+			in.Get("/endpoints/e").Has("error", Empty).Lacks("failed_")
 		}
 
 		in.Model(Calls(`getOrder {"id": 7}`), Says("Done."))
@@ -57,7 +57,7 @@ func TestLastFailureShowsUntilTheEndpointWorksAgain(t *testing.T) {
 		in.Run(Bind("e"))
 		in.Get("/endpoints/e").Has("error", "~HTTP 403")
 		in.Do("PATCH /endpoints/e", `{"max_concurrency": 2}`).Has("error", "~HTTP 403")
-		in.Do("PATCH /endpoints/e", `{"auth": {"type": "bearer", "secret": "another"}}`).Has("error", "")
+		in.Do("PATCH /endpoints/e", `{"auth": {"type": "bearer", "secret": "another"}}`).Has("error", Empty)
 	})
 }
 
@@ -71,7 +71,7 @@ func TestDocumentAndServerFailApart(t *testing.T) {
 
 	server.status.Store(http.StatusNotFound) // as for an order that does not exist
 	in.Try("e", "getOrder", `{"id": 7}`).Has("status", "error")
-	in.Get("/endpoints/e").Has("error", "")
+	in.Get("/endpoints/e").Has("error", Empty)
 
 	server.status.Store(http.StatusInternalServerError)
 	in.Try("e", "getOrder", `{"id": 7}`)
@@ -84,5 +84,5 @@ func TestDocumentAndServerFailApart(t *testing.T) {
 	in.Get("/endpoints/e").Has("failed_in", "discovery", "error", "~for spec_url", "tool_count", "2")
 
 	document.status.Store(0)
-	in.Do("POST /endpoints/e/refresh", "").Has("error", "")
+	in.Do("POST /endpoints/e/refresh", "").Has("error", Empty)
 }

@@ -53,7 +53,7 @@ func TestSigningIn(t *testing.T) {
 		var server tap
 		signedIn(t, in, start, server.around)
 		in.Restart()
-		in.Get("/endpoints/e").Has("auth.needs_login", "false", "error", "")
+		in.Get("/endpoints/e").Has("auth.needs_login", "false", "error", Empty)
 		in.Try("e", "getOrder", `{"id": 7}`).Has("status", "ok")
 		in.MustNotHold(strings.TrimPrefix(server.value("Authorization"), "Bearer "))
 
@@ -197,6 +197,6 @@ func TestAClientThatTheAdminRegistered(t *testing.T) {
 		in.Try("e", "getOrder", `{"id": 7}`).Has("status", "ok")
 		in.Send("PATCH /endpoints/e", fmt.Sprintf(`{"auth": {"authorization_url": "%s/a", "token_url": "%[1]s/t"}}`, StartBackend(t).URL)).
 			Refused(422, "give the secret again")
-		in.Do("PATCH /endpoints/e", `{"auth": {"remove_secret": true}}`).Has("auth.client_id", oauthtest.ClientID, "auth.secret_preview", "")
+		in.Do("PATCH /endpoints/e", `{"auth": {"remove_secret": true}}`).Has("auth.client_id", oauthtest.ClientID, "auth.secret_preview", Empty)
 	})
 }

@@ -137,7 +137,7 @@ func TestAKeyChoosesE2B(t *testing.T) {
 	}
 
 	in.Send("PATCH "+platformPath, `{"auth": {"type": "api_key", "secret": "a-wrong-key"}}`).Refused(422, "check the E2B key")
-	in.Do("PATCH "+platformPath, `{"auth": {"type": "api_key", "secret": %q}}`, e2btest.APIKey).Has("error", "", "tool_count", "1").Lacks(e2btest.APIKey)
+	in.Do("PATCH "+platformPath, `{"auth": {"type": "api_key", "secret": %q}}`, e2btest.APIKey).Has("error", Empty, "tool_count", "1").Lacks(e2btest.APIKey)
 	works()
 	in.MustNotHold(e2btest.APIKey)
 

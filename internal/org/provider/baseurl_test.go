@@ -49,5 +49,5 @@ func TestKeyCanBeRemoved(t *testing.T) {
 	in.Do("POST /providers", `{"name": "p", "kind": "openai-chat", "api_key": "hush"}`)
 	in.Send("PATCH /providers/p", `{"remove_api_key": true}`).Refused(http.StatusUnprocessableEntity, "is required, unless base_url")
 	in.Send("PATCH /providers/p", `{"remove_api_key": true, "api_key": "new"}`).Refused(http.StatusUnprocessableEntity, "cannot be given with")
-	in.Do("PATCH /providers/p", `{"remove_api_key": true, "base_url": "http://127.0.0.1:1/v1"}`).Has("api_key_preview", "")
+	in.Do("PATCH /providers/p", `{"remove_api_key": true, "base_url": "http://127.0.0.1:1/v1"}`).Has("api_key_preview", Empty)
 }

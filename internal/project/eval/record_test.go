@@ -30,7 +30,7 @@ func TestASuiteOfADraftsRunFollowsTheSavedPrompt(t *testing.T) {
 	in, backend := startFinding(t)
 	draft := finder(backend, "Find 1", `"name": "p"`)
 	run := in.Do("POST /runs?wait=1m", `{"prompt": %s}`, draft).Has("prompt_version", "0")
-	record(in, "unsaved", run).Has("prompt", "", "document.prompt.name", "p")
+	record(in, "unsaved", run).Has("prompt", Empty, "document.prompt.name", "p")
 
 	in.Do("POST /prompts", draft)
 	record(in, "s", run).Has("prompt", "p", "document.prompt", "p")
@@ -52,7 +52,7 @@ func TestASuiteKeepsTheModelOfItsRuns(t *testing.T) {
 	record(in, "s", usual).Has("document.model", "fake/other")
 	_, reply := check(in.Client, `{"suite": "s"}`)
 	reply.Has("status", "passed", "model", "fake/other")
-	record(in, "mixed", other, usual).Has("document.model", "")
+	record(in, "mixed", other, usual).Has("document.model", Absent)
 }
 
 func TestANamesakeInheritsNothingOfADeletedPrompt(t *testing.T) {
@@ -64,7 +64,7 @@ func TestANamesakeInheritsNothingOfADeletedPrompt(t *testing.T) {
 	run := in.Do("POST /runs?wait=1m", `{"prompt": "p"}`)
 	record(in, "s", run)
 	path, passed := check(in.Client, `{"suite": "s"}`)
-	passed.Has("status", "passed", "prompt_deleted", "")
+	passed.Has("status", "passed", "prompt_deleted", Absent)
 	in.Do("POST /pipelines", Pipeline(Subtask("n", "end", LLMField("a", "long_text", `"p"`))))
 	in.Get("/pipelines/p").Has("document.nodes.0.fields.0.prompt", "p@1")
 
@@ -72,7 +72,7 @@ func TestANamesakeInheritsNothingOfADeletedPrompt(t *testing.T) {
 	in.Do("POST /prompts", finder(backend, "Find 2", `"name": "p"`)).Has("version", "1", "labels", "{}")
 	in.Get("/suite-checks?prompt=p&version=1").Has("items", "[]")
 	in.Get(path).Has("status", "passed", "prompt_deleted", "true")
-	record(in, "old", run).Has("prompt", "", "document.prompt.messages.0.content", "Find 1")
+	record(in, "old", run).Has("prompt", Empty, "document.prompt.messages.0.content", "Find 1")
 	in.Get("/pipelines/p").Has("document.nodes.0.fields.0.prompt.messages.0.content", "Find 1")
 
 	check(in.Client, `{"suite": "s"}`)
@@ -101,7 +101,7 @@ func TestTheMigrationTellsANamesakesChecksByTheirAge(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	in.Get("/suite-checks").Has("items.0.prompt_deleted", "", "items.1.prompt_deleted", "true")
+	in.Get("/suite-checks").Has("items.0.prompt_deleted", Absent, "items.1.prompt_deleted", "true")
 }
 
 func TestACheckWarnsOfAVariableThatNothingReads(t *testing.T) {

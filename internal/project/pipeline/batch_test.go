@@ -100,7 +100,7 @@ func TestUploads(t *testing.T) {
 	}
 	const file = "\ufeffOrders\r\nId;Question; AMOUNT \r\n007;\"two\nlines\";1,5\r\n;;\r\n008;b;2\r\n"
 	csv("/pipelines/p/preview", file).Has("columns", `["Id","Question","AMOUNT"]`, "missing", `["q"]`, "count", "2", "error", "~q")
-	csv("/pipelines/p/preview?column=q:Question", file).Has("error", "", "rows.0.inputs.amount", "1.5")
+	csv("/pipelines/p/preview?column=q:Question", file).Has("error", Empty, "rows.0.inputs.amount", "1.5")
 
 	csv(tasks, file).Refused(422, "q")
 	csv(tasks+"?column=x:Id", file).Refused(422, `no input "x"`)

@@ -80,7 +80,7 @@ func TestABatchSaysWhenItsBudgetNarrowsIt(t *testing.T) {
 	}
 	in.Get(batch).Has("budget_concurrency", "7", "counts.in_progress", "7")
 	backend.Release()
-	in.Rest(batch).Has("counts.finished", "20", "budget_concurrency", "")
+	in.Rest(batch).Has("counts.finished", "20", "budget_concurrency", Absent)
 }
 
 func TestAnAmpleBudgetReachesTheFullConcurrency(t *testing.T) {

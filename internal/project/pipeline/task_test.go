@@ -59,7 +59,7 @@ func TestAnAnswerThatDoesNotFitGoesBack(t *testing.T) {
 	}
 
 	in.Do("POST "+batch+"/retry?wait=1m", "").Has("counts.finished", "1", "tokens", "720")
-	in.Get(tasks).Has("items.0.fields.count", "7", "items.0.error", "")
+	in.Get(tasks).Has("items.0.fields.count", "7", "items.0.error", Empty)
 	in.Get("/runs").Has("items.#", "2")
 }
 

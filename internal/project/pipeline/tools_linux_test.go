@@ -103,7 +103,7 @@ func TestEachRowOfAPipelineRunsCodeInItsOwnInterpreter(t *testing.T) {
 	field := LLMField("share", "number", Asks("<{{q}}>", Bind("Platform Tools")))
 	in, _ := start(t, model, Pipeline(Subtask("n", "end", field)), func(o *app.Options) { o.Python = runcodetest.Python(t) })
 
-	batch := in.Upload("concurrency=2", "2", "3", "0").Has("counts.finished", "3", "wrote", "").BatchPath()
+	batch := in.Upload("concurrency=2", "2", "3", "0").Has("counts.finished", "3", "wrote", Absent).BatchPath()
 	in.Get(tasks).Has("items.#.fields.share", "[6,4,-1]", "items.#.flags", `[[],[],["tool_error"]]`)
 	in.Get("/tool-calls?pipeline=p&status=error").Has("items.#", "1", "items.0.error", "~ZeroDivisionError")
 

@@ -36,7 +36,7 @@ func TestAVersionIsRestoredWithItsOwnCopyOfALinkedTool(t *testing.T) {
 	// A copy of the tool as it is now follows the project again.
 	in.Do("POST /prompts", current).Has("document.tools", link)
 	mustRestore := func() {
-		in.Do("POST /prompts", old).Has("document", old, "standalone", "")
+		in.Do("POST /prompts", old).Has("document", old, "standalone", Absent)
 		in.Do("POST /runs?wait=1m", `{"prompt": "p"}`).Has("output", "GET /old")
 	}
 	mustRestore()
