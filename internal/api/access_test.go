@@ -340,7 +340,8 @@ func TestEveryRouteForEveryCaller(t *testing.T) {
 					if reply.Status != want {
 						t.Errorf("%s: %d, want %d\n%.300s", row.route, reply.Status, want, reply.Body)
 					}
-					if column == "neighbour" || column == "stranger" || column == "nobody" {
+					isOutsider := column == "neighbour" || column == "stranger" || column == "nobody"
+					if isOutsider && reply.Body != "" {
 						reply.Lacks("private")
 					}
 				}
@@ -356,8 +357,14 @@ func TestNoBodyIsReadWithoutASignIn(t *testing.T) {
 		if !strings.HasSuffix(row.statuses, "401") {
 			continue
 		}
-		for _, header := range []string{"Authorization: ", "Authorization: Bearer", "Authorization: Bearer wrong", "Authorization: Basic " + Token, "Cookie: toolroom_session=wrong"} {
-			reply := in.Anonymous().Send(row.route+"?limit=0", "{not JSON", header).Refused(http.StatusUnauthorized, "")
+		for header, reason := range map[string]string{
+			"Authorization: ":                "sign in, or send a token",
+			"Authorization: Bearer":          "sign in, or send a token",
+			"Authorization: Bearer wrong":    "the token is not valid",
+			"Authorization: Basic " + Token:  "sign in, or send a token",
+			"Cookie: toolroom_session=wrong": "the session has ended",
+		} {
+			reply := in.Anonymous().Send(row.route+"?limit=0", "{not JSON", header).Refused(http.StatusUnauthorized, reason)
 			if reply.Header.Get("WWW-Authenticate") != "Bearer" {
 				t.Errorf("%s: there is no challenge", row.route)
 			}

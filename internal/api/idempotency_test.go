@@ -158,7 +158,7 @@ func TestAKeyIsForOneRequest(t *testing.T) {
 	in.Restart()
 	in.WithToken("next", "owner").Send(messages, `{ "model": "fake/m", "content": "Again" }`, withKey).Has("status", "completed", "rounds", "2")
 	in.Send(messages, `{"content": "Other"}`, withKey).Refused(http.StatusUnprocessableEntity, "Idempotency-Key")
-	in.WithToken("stranger", "runner").Send(messages, `{"content": "Again", "model": "fake/m"}`, withKey).Refused(http.StatusForbidden, "")
+	in.WithToken("stranger", "runner").Send(messages, `{"content": "Again", "model": "fake/m"}`, withKey).Refused(http.StatusForbidden, "a runner may not change a prompt's model")
 	in.Send("POST "+in.Run(pay).Path()+"/messages?wait=1m", `{"content": "Other"}`, withKey).Has("rounds", "2")
 	if writes := len(backend.Requests("/pay")); writes != 4 {
 		t.Errorf("two runs of two messages made %d writes", writes)

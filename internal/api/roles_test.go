@@ -104,8 +104,9 @@ func TestWhatRestsOnAPersonFollowsTheirLossOfRoles(t *testing.T) {
 
 	wayBack := in.Invite("person@example.com", "owner")
 	in.Do("DELETE /people/"+id, "")
-	for _, gone := range []Client{person, whole, handedOn} {
-		gone.Send("GET /session", "").Refused(http.StatusUnauthorized, "")
+	person.Send("GET /session", "").Refused(http.StatusUnauthorized, "the session has ended")
+	for _, gone := range []Client{whole, handedOn} {
+		gone.Send("GET /session", "").Refused(http.StatusUnauthorized, "the token is not valid")
 	}
 	for _, gone := range []string{intoShop, wayBack} {
 		preview(in.Client, gone).Refused(http.StatusNotFound, "withdrawn")

@@ -114,11 +114,11 @@ func TestMetricsAreForTheOperator(t *testing.T) {
 	in := Start(t, environment(map[string]string{"TOOLROOM_METRICS_TOKEN": metricsToken}))
 	scraper := Client{TB: t, URL: in.URL, Token: metricsToken}
 	wantMetrics(t, scrape(scraper, ""), "database_up 1")
-	scraper.Send("GET /runs", "").Refused(http.StatusUnauthorized, "")
+	scraper.Send("GET /runs", "").Refused(http.StatusUnauthorized, "the token is not valid")
 
-	in.Anonymous().Send("GET //metrics", "").Refused(http.StatusUnauthorized, "")
+	in.Anonymous().Send("GET //metrics", "").Refused(http.StatusUnauthorized, "sign in, or send a token")
 	for _, other := range []Client{in.WithToken("owner", "owner"), in.OtherOrg()} {
 		other.Send("GET //metrics", "").Refused(http.StatusForbidden, "TOOLROOM_METRICS_TOKEN")
 	}
-	Start(t).Anonymous().Send("GET //metrics", "").Refused(http.StatusUnauthorized, "")
+	Start(t).Anonymous().Send("GET //metrics", "").Refused(http.StatusUnauthorized, "sign in, or send a token")
 }

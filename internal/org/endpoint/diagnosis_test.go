@@ -1,6 +1,7 @@
 package endpoint_test
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"log"
@@ -64,6 +65,6 @@ func TestStagesOfAnAPI(t *testing.T) {
 		"":        serve(t, http.NotFoundHandler()),
 	} {
 		in.Do("POST /endpoints", `{"name": "e%s", "kind": "http", "spec": %q}`, stage, Spec(url))
-		in.Do("POST /endpoints/e"+stage+"/test", "").Has("ok", fmt.Sprint(stage == ""), "stage", stage)
+		in.Do("POST /endpoints/e"+stage+"/test", "").Has("ok", fmt.Sprint(stage == ""), "stage", cmp.Or(stage, Absent))
 	}
 }

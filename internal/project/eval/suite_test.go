@@ -83,7 +83,7 @@ func TestAFilterOfTasksBecomesASuiteWithNoSecret(t *testing.T) {
 	in.Do("POST /pipelines/p/tasks?wait=1m", `[{"q": "keep 1"}, {"q": "drop 2"}, {"q": "keep 3"}, {"q": "keep 4"}]`)
 
 	in.Do("POST /suite-recordings", `{"name": "s", "pipeline": "p", "field": "a", "filter": {"search": "keep"}, "limit": 2}`).
-		Has("document.cases.#.name", `["keep 1","keep 3"]`, "document.cases.0.instruction", "~number", "document.cases.0.messages", "").Lacks("sesame")
+		Has("document.cases.#.name", `["keep 1","keep 3"]`, "document.cases.0.instruction", "~number", "document.cases.0.messages", Absent).Lacks("sesame")
 	_, reply := check(in.Client, `{"suite": "s"}`)
 	reply.Has("status", "passed")
 	if requests := fake.Requests(); len(requests) != 12 {

@@ -26,12 +26,12 @@ func TestAnInputThatNothingReadsGetsAWarning(t *testing.T) {
 	in := Start(t)
 	asks := func(text, next string) string { return Subtask("n", next, LLMField("a", "long_text", Asks(text))) }
 	for document, want := range map[string]string{
-		Pipeline(asks("Where is order", "end")):                                                                    `nothing in the pipeline reads the input "q"`,
-		Pipeline(asks("Where is order {{q}}", "end")):                                                              "",
-		Pipeline(asks("Go", "look"), Review("look")):                                                               "",
-		Pipeline(asks("Go", "g"), `{"id": "g", "kind": "gate", "branches": [{"when": "q == ''", "next": "end"}]}`): "",
+		Pipeline(asks("Where is order", "end")):                                                                    `["nothing in the pipeline reads the input \"q\""]`,
+		Pipeline(asks("Where is order {{q}}", "end")):                                                              Absent,
+		Pipeline(asks("Go", "look"), Review("look")):                                                               Absent,
+		Pipeline(asks("Go", "g"), `{"id": "g", "kind": "gate", "branches": [{"when": "q == ''", "next": "end"}]}`): Absent,
 	} {
-		in.Do("POST /checks/pipeline", document).Has("warnings.0", want)
-		in.Do("POST /pipelines", document).Has("warnings.0", want)
+		in.Do("POST /checks/pipeline", document).Has("warnings", want)
+		in.Do("POST /pipelines", document).Has("warnings", want)
 	}
 }

@@ -19,8 +19,12 @@ func TestARunWarnsOfWhatItPassesOver(t *testing.T) {
 		{"{{secrets.KEY}}", `{}`, "the model gets {{secrets.KEY}} as text: only a tool's request can hold a secret"},
 	} {
 		run := in.Do("POST /runs", `{"prompt": %s, "model": "demo/scripted", "variables": %s}`, Asks(c.text), c.variables)
-		run.Has("warnings.0", c.want, "warnings.1", Absent)
-		in.Rest(run.Path()).Has("warnings.0", c.want)
+		want := Absent
+		if c.want != "" {
+			want = fmt.Sprintf("[%q]", c.want)
+		}
+		run.Has("warnings", want)
+		in.Rest(run.Path()).Has("warnings", want)
 	}
 }
 

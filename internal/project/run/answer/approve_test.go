@@ -62,7 +62,7 @@ func TestAnApprovalThatWouldSendNothingLeavesTheCallOpen(t *testing.T) {
 	in.Send("POST "+runtest.Item(page, 0)+"/answer", runtest.Approval).Refused(http.StatusConflict, "switched off")
 	in.Send("POST "+run.Path()+"/decisions", fmt.Sprintf(`{"decisions": [{"call_id": %q, "approve": true}]}`, run.CallID(0))).
 		Refused(http.StatusConflict, "switched off")
-	in.Get("/inbox").Has("total", "3", "items.0.call.answers", "")
+	in.Get("/inbox").Has("total", "3", "items.0.call.answers", Absent)
 
 	in.Do("PATCH /endpoints/orders", `{"active": true}`)
 	in.Do("POST /secrets", secret)

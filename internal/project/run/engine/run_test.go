@@ -28,7 +28,7 @@ func TestRunOnEveryKindOfProvider(t *testing.T) {
 			in.Do("PATCH /providers/"+name, `{"prices": {"m": {"input": 10, "cached": 5, "output": 100}}}`)
 
 			in.Do("POST /runs?wait=1m", `{"model": "%s/m", "prompt": %s}`, name, Prompt(tools, fmt.Sprintf(`"settings": {"stream": %t}`, stream))).Has(
-				"status", "completed", "stop_reason", "answer", "output", "All done.", "error", "", "rounds", "1",
+				"status", "completed", "stop_reason", "answer", "output", "All done.", "error", Empty, "rounds", "1",
 				"usage", `{"input_tokens":200,"cached_tokens":80,"output_tokens":40,"reasoning_tokens":10}`,
 				"cost_usd", "0.0056",
 				"messages.#.role", `["user","assistant","tool","tool","tool","assistant"]`,
@@ -101,11 +101,11 @@ func TestFailedRunIsRetriedFromItsStep(t *testing.T) {
 	in, backend := Start(t), StartBackend(t)
 	in.Model(Calls(`save {}`), llmtest.Turn{Status: 401, Error: "key-of-fake-0123456789 is revoked"}, Says("Saved."))
 	path := in.Run(Tools(HTTPTool("save", "post", backend.URL+"/save"))).
-		Has("status", "failed", "error", "~is revoked", "stop_reason", "").Lacks("key-of-fake").Path()
+		Has("status", "failed", "error", "~is revoked", "stop_reason", Empty).Lacks("key-of-fake").Path()
 
 	in.Send("POST "+path+"/messages", `{"content": "Hello?"}`).Refused(http.StatusConflict, "failed, not completed")
 	in.Send("POST "+path+"/retry", `{"model": "gone/m"}`).Refused(http.StatusUnprocessableEntity, `no provider "gone"`)
-	in.Do("POST "+path+"/retry?wait=1m", "").Has("status", "completed", "error", "", "output", "Saved.")
+	in.Do("POST "+path+"/retry?wait=1m", "").Has("status", "completed", "error", Empty, "output", "Saved.")
 	in.Send("POST "+path+"/retry", "").Refused(http.StatusConflict, "completed, not failed")
 	if n := len(backend.Requests("/save")); n != 1 {
 		t.Errorf("the write was sent %d times", n)

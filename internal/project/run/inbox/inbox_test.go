@@ -66,13 +66,13 @@ func TestTheInboxShowsTheRequestThatIsThenSent(t *testing.T) {
 		"request.headers.X-Key", "Key {{secrets.KEY}}", "request.headers.Idempotency-Key", run.CallID(0))
 	order := in.Get(runtest.Item(page, 1)).Lacks(key).Lacks(pathKey).Has("request.url", backend.URL+"/v1/[redacted]/orders/7?fields=a,b",
 		"request.fixed", `{"fields":["a","b"]}`, "request.headers.Authorization", "Basic [redacted]", "request.headers.X-Tenant", "[redacted]")
-	in.Get(runtest.Item(page, 2)).Has("request.tool", "create_issue", "request.arguments", `{"title":"Hi","repo":"ours"}`, "request.url", "")
+	in.Get(runtest.Item(page, 2)).Has("request.tool", "create_issue", "request.arguments", `{"title":"Hi","repo":"ours"}`, "request.url", Absent)
 	in.Do("POST "+runtest.Item(page, 1)+"/preview", `{"arguments": {"id": 8}}`).Has("request.url", "~/orders/8?")
 	in.Send("POST "+runtest.Item(page, 1)+"/preview", `{"arguments": {"id": "x"}}`).Refused(http.StatusUnprocessableEntity, "arguments")
 	in.Get("/inbox?endpoint=github").Has("items.#.call.name", `["create_issue"]`)
 
 	in.Do("PATCH /endpoints/github", `{"active": false}`)
-	in.Get(runtest.Item(page, 2)).Has("request", "", "request_error", "~is switched off")
+	in.Get(runtest.Item(page, 2)).Has("request", Absent, "request_error", "~is switched off")
 	in.Do("PATCH /endpoints/github", `{"active": true}`)
 	in.Do("POST /inbox/answers", `{"action": "approve", "filter": {}, "as_of": %s}`, page.Field("as_of")).Has("answered", "3")
 	in.Rest(run.Path()).Has("tool_calls.1.result", "~GET /v1/"+pathKey+"/orders/7?fields=a,b")
@@ -113,7 +113,7 @@ func TestAnAnswerInBulkLeavesLaterCallsAndOutlivesARefusal(t *testing.T) {
 	in.Send("GET /inbox?pipeline=none", "").Refused(http.StatusNotFound, "none")
 	in.Do("POST /projects", `{"name": "other"}`)
 	in.Get("/inbox?project=other").Has("total", "0")
-	in.Send("POST "+runtest.Item(seen, 2)+"/answer?project=other", `{"action": "deny"}`).Refused(http.StatusNotFound, "")
+	in.Send("POST "+runtest.Item(seen, 2)+"/answer?project=other", `{"action": "deny"}`).Refused(http.StatusNotFound, "there is no")
 }
 
 func TestOfManyDecisionsAtOnceOneWins(t *testing.T) {

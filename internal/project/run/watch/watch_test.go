@@ -112,7 +112,7 @@ func TestTextStreamsBeforeTheTurnEnds(t *testing.T) {
 	if whole, text := "A reply that never ends", shownText(both); text == "" || !strings.HasPrefix(whole, text) {
 		t.Errorf("a reader that resumed shows %q", text)
 	}
-	in.Do("POST "+path+"/cancel", "").Has("status", "cancelled", "output", "")
+	in.Do("POST "+path+"/cancel", "").Has("status", "cancelled", "output", Empty)
 }
 
 func TestBrokenStreamIsWithdrawn(t *testing.T) {
