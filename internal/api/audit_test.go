@@ -237,9 +237,9 @@ func TestWhatTheConfigDeclaresIsAuditedWhenItChanges(t *testing.T) {
 	backend := StartBackend(t)
 	declare := func(key string) config.File {
 		return config.File{
-			Providers: []provider.Draft{{Name: "p", Kind: provider.OpenAI, BaseURL: backend.URL, APIKey: key}},
+			Providers: []provider.Params{{Name: "p", Kind: provider.OpenAI, BaseURL: backend.URL, APIKey: key}},
 			Endpoints: []endpoint.Params{{Name: "e", Kind: endpoint.HTTP, Spec: endpoint.Spec(Spec(backend.URL)), Headers: map[string]string{"X-Key": key}}},
-			Secrets:   []vault.Draft{{Name: "S", Value: key, Origins: []string{backend.URL}}},
+			Secrets:   []vault.Params{{Name: "S", Value: key, Origins: []string{backend.URL}}},
 		}
 	}
 	in := Start(t, func(o *app.Options) { o.File = declare("the-first-key") })

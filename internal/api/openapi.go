@@ -82,12 +82,15 @@ var schemaPrefixes = map[string]string{
 
 // schemaNames has the types whose schemas keep a name that no prefix would give them.
 var schemaNames = map[string]string{
-	"endpoint.Params": "EndpointDraft",
-	"provider.Params": "ProviderDraft",
-	"inbox.Filter":    "RunInboxFilter",
-	"inbox.Group":     "RunInboxGroup",
-	"inbox.Page":      "RunInbox",
-	"inbox.Summary":   "RunInboxSummary",
+	"auth.InvitationParams": "InvitationDraft",
+	"auth.TokenParams":      "TokenDraft",
+	"vault.Params":          "SecretDraft",
+	"endpoint.Params":       "EndpointDraft",
+	"provider.Params":       "ProviderDraft",
+	"inbox.Filter":          "RunInboxFilter",
+	"inbox.Group":           "RunInboxGroup",
+	"inbox.Page":            "RunInbox",
+	"inbox.Summary":         "RunInboxSummary",
 }
 
 // qualified joins a type's name to its package's prefix, without saying the prefix twice.

@@ -37,8 +37,8 @@ func (s *server) addPeopleRoutes() {
 func (s *server) addInvitationRoutes() {
 	g := group{s, "Invitations", inOrg}
 	handleBody(g, route{"POST /invitations", owners, "createInvitation", "Make a link that gives roles", http.StatusCreated},
-		func(ctx context.Context, _ auth.Scope, _ noParams, draft auth.InvitationDraft) (invitationLink, error) {
-			made, token, err := s.Auth.Invite(ctx, callerOf(ctx), draft)
+		func(ctx context.Context, _ auth.Scope, _ noParams, params auth.InvitationParams) (invitationLink, error) {
+			made, token, err := s.Auth.Invite(ctx, callerOf(ctx), params)
 			return invitationLink{made, token, s.URL + "/invitation#" + token}, err
 		})
 	handle(g, route{"GET /invitations", viewers, "listInvitations", "List the open invitations into your projects", http.StatusOK}, forCaller(s.Auth.Invitations))
@@ -56,8 +56,8 @@ func (s *server) addInvitationRoutes() {
 func (s *server) addTokenRoutes() {
 	g := group{s, "Tokens", inOrg}
 	handleBody(g, route{"POST /tokens", signedIn, "createToken", "Make an API token", http.StatusCreated},
-		func(ctx context.Context, _ auth.Scope, _ noParams, draft auth.TokenDraft) (auth.Token, error) {
-			return s.Auth.CreateToken(ctx, callerOf(ctx), draft)
+		func(ctx context.Context, _ auth.Scope, _ noParams, params auth.TokenParams) (auth.Token, error) {
+			return s.Auth.CreateToken(ctx, callerOf(ctx), params)
 		})
 	handle(g, route{"GET /tokens", signedIn, "listTokens", "List your API tokens, or as an admin all", http.StatusOK}, forCaller(s.Auth.Tokens))
 	handleNoContent(g, route{"DELETE /tokens/{ref}", signedIn, "deleteToken", "Revoke an API token, with the tokens and invitations that it made", http.StatusNoContent},

@@ -12,8 +12,8 @@ import (
 func (s *server) addProviderRoutes() {
 	g := group{s, "Providers", inOrg}
 	handleBody(g, route{"POST /providers", admins, "createProvider", "Add a provider", http.StatusCreated},
-		func(ctx context.Context, scope auth.Scope, _ noParams, draft provider.Draft) (provider.Provider, error) {
-			return s.Providers.Create(ctx, scope.OrgID, draft)
+		func(ctx context.Context, scope auth.Scope, _ noParams, params provider.Params) (provider.Provider, error) {
+			return s.Providers.Create(ctx, scope.OrgID, params)
 		})
 	handle(g, route{"GET /providers", viewers, "listProviders", "List providers", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, page db.Page) (db.List[provider.Provider], error) {

@@ -11,8 +11,8 @@ import (
 func (s *server) addSecretRoutes() {
 	g := group{s, "Secrets", inProject}
 	handleBody(g, route{"POST /secrets", owners, "createSecret", "Add a secret", http.StatusCreated},
-		func(ctx context.Context, scope auth.Scope, _ noParams, draft vault.Draft) (vault.Secret, error) {
-			return s.Vault.Create(ctx, scope, draft)
+		func(ctx context.Context, scope auth.Scope, _ noParams, params vault.Params) (vault.Secret, error) {
+			return s.Vault.Create(ctx, scope, params)
 		})
 	handle(g, route{"GET /secrets", viewers, "listSecrets", "List secrets, without their values", http.StatusOK}, s.Vault.List)
 	handle(g, route{"GET /secrets/{ref}", viewers, "getSecret", "Get a secret, without its value", http.StatusOK}, byRef(s.Vault.Get))

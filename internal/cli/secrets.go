@@ -36,12 +36,12 @@ func (f secretFlags) declare(opts *app.Options, file string, origins map[string]
 		if !given {
 			value = opts.Getenv(name)
 		}
-		declared := vault.Draft{Name: name, Value: value, Origins: origins[name]}
+		declared := vault.Params{Name: name, Value: value, Origins: origins[name]}
 		if origins[name] == nil {
 			// The name is not repeated: it may be a value that lacks its name.
 			return fault.Invalid("--secret", "must name a secret that a tool in the file refers to")
 		}
-		if err := declared.Check(); err != nil {
+		if err := declared.Validate(); err != nil {
 			return fault.Under("--secret "+name, err)
 		}
 		opts.File.Secrets = append(opts.File.Secrets, declared)
@@ -50,7 +50,7 @@ func (f secretFlags) declare(opts *app.Options, file string, origins map[string]
 		return nil
 	}
 	for _, name := range slices.Sorted(maps.Keys(origins)) {
-		if !slices.ContainsFunc(opts.File.Secrets, func(d vault.Draft) bool { return d.Name == name }) {
+		if !slices.ContainsFunc(opts.File.Secrets, func(d vault.Params) bool { return d.Name == name }) {
 			return fault.Invalid("", "%s needs the secret %s; set that variable and add --secret %[2]s", file, name)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/auth/authtest"
 )
 
 // Password is that of every person whom Join adds.
@@ -60,9 +61,8 @@ func (c Client) Enter(request, body string, args ...any) Client {
 // OtherOrg adds an org, and returns a client with a token of its admin.
 func (in *Install) OtherOrg() Client {
 	in.TB.Helper()
-	scope, err := in.Auth.CreateOrg(in.TB.Context(), "another org")
-	must(in.TB, err)
-	token, err := in.Auth.CreateToken(in.TB.Context(), auth.Operator(scope.OrgID, "test"), auth.TokenDraft{Name: "theirs"})
+	orgID := authtest.AddOrg(in.TB, in.DB)
+	token, err := in.Auth.CreateToken(in.TB.Context(), auth.Operator(orgID, "test"), auth.TokenParams{Name: "theirs"})
 	must(in.TB, err)
 	return Client{TB: in.TB, URL: in.URL, Token: token.Token}
 }

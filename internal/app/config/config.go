@@ -24,9 +24,9 @@ import (
 // A File is a config file as read. It declares things for the first org, each in the
 // body that the API takes for it.
 type File struct {
-	Providers []provider.Draft  `json:"providers"`
+	Providers []provider.Params `json:"providers"`
 	Endpoints []endpoint.Params `json:"endpoints"`
-	Secrets   []vault.Draft     `json:"secrets"` // of the default project
+	Secrets   []vault.Params    `json:"secrets"` // of the default project
 
 	// Warnings are for the log. Each names a setting of another MCP client that does
 	// not have its full effect in Toolroom.
@@ -79,9 +79,9 @@ func (f *File) warn(field, format string, args ...any) {
 
 func (f *File) validate() error {
 	return cmp.Or(
-		validateList("providers", f.Providers, provider.Draft.Check, func(d provider.Draft) string { return d.Name }),
+		validateList("providers", f.Providers, provider.Params.Validate, func(d provider.Params) string { return d.Name }),
 		validateList("endpoints", f.Endpoints, endpoint.Params.Validate, func(d endpoint.Params) string { return d.Name }),
-		validateList("secrets", f.Secrets, vault.Draft.Check, func(d vault.Draft) string { return d.Name }),
+		validateList("secrets", f.Secrets, vault.Params.Validate, func(d vault.Params) string { return d.Name }),
 	)
 }
 

@@ -70,7 +70,7 @@ func (h hider) hideInTool(r row, t *prompt.Tool) error {
 	// A secret has gone to the site in a tool's Host header, which was not yet among its origins.
 	for name, origins := range (prompt.Document{Tools: []prompt.Tool{*t}}).SecretOrigins() {
 		if len(origins) > 1 {
-			if err := h.vault.Widen(h.tx, r.scope, name, origins); err != nil {
+			if err := h.vault.AddOrigins(h.tx, r.scope, name, origins); err != nil {
 				return err
 			}
 		}

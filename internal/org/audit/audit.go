@@ -1,6 +1,8 @@
-// Package audit owns the record of who changed what in an org. A feature calls
-// Record inside the write that makes a change, so that neither is ever stored
-// without the other. Runs and tasks are not in it, as each has a history of its own.
+// Package audit owns the log of who changed what in an org.
+//
+// The API puts the caller into each request's context with [By]. A package that stores a
+// change calls [Record] in the same write, so that neither is ever stored without the other.
+// [List] reads the log. Runs and tasks are not in it, as each has a history of its own.
 package audit
 
 import (

@@ -60,7 +60,8 @@ type Target struct {
 	Name string `json:"name"`
 }
 
-// A Change is what happened. It has no place for a value, and so none for a secret.
+// A Change is what was done to which thing. It has no field for a value, so it can never
+// hold a secret.
 type Change struct {
 	Action Action `json:"action" enum:"create,update,delete,refresh,connect,disconnect,accept,dismiss,reveal,label,unlabel,pause,resume,cancel,retry,move,regenerate"`
 	Target Target `json:"target"`
@@ -68,7 +69,7 @@ type Change struct {
 	ProjectID string `json:"-"` // empty for a thing of the org
 }
 
-// A Detail says more of a change. Its JSON form is stored.
+// A Detail has what only some changes can say. Its JSON form is stored.
 type Detail struct {
 	Fields  []string `json:"fields,omitzero"  doc:"The names of the fields that were given: of an update, or of the filter that chose tasks."`
 	Roles   []Grant  `json:"roles,omitzero"   doc:"Of a person, a token or an invitation: the roles after the change."`
@@ -97,7 +98,8 @@ func Saved(kind Kind, id, name string, version int) Change {
 	return change
 }
 
-// WithFields returns the change with the JSON names of those fields of a struct that are set.
+// WithFields returns the change with the JSON names of the fields that are set in given,
+// which must be a struct such as a patch. Their values are not recorded.
 func (c Change) WithFields(given any) Change {
 	for field, value := range reflect.ValueOf(given).Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")

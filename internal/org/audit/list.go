@@ -22,7 +22,7 @@ type Entry struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// A Filter narrows a list of entries by the fields that it has.
+// A Filter narrows a list of entries. A field that is left out matches every entry.
 type Filter struct {
 	Actor   string    `query:"actor"   doc:"An id, a person's email or a token's name."`
 	Action  Action    `query:"action"  enum:"create,update,delete,refresh,connect,disconnect,accept,dismiss,reveal,label,unlabel,pause,resume,cancel,retry,move,regenerate"`
@@ -36,7 +36,7 @@ type Filter struct {
 // afterAllIDs sorts after every entry's id, in any collation.
 const afterAllIDs = "z"
 
-// List lists an org's entries, newest first.
+// List returns a page of the org's entries that match the filter, newest first.
 func List(r db.Reader, orgID string, f Filter, page db.Page) (db.List[Entry], error) {
 	entries, err := db.All(r, scanEntry, `
 		SELECT id, actor_id, actor_name, action, target_kind, target_id, target_name, project_id, project_name, detail, created_at

@@ -16,7 +16,7 @@ type InvitationPreview struct {
 	HasAccount bool   `json:"has_account" doc:"Accepting then takes that account's password, and no name."`
 }
 
-// An Acceptance takes up an invitation.
+// An Acceptance is what the holder of a link gives to accept the invitation.
 type Acceptance struct {
 	Token    string `json:"token"`
 	Name     string `json:"name,omitzero" doc:"Required for a new account."`
@@ -29,48 +29,50 @@ func invitationGone() error {
 
 // PreviewInvitation describes the invitation that has a token.
 func (s *Service) PreviewInvitation(ctx context.Context, token string) (InvitationPreview, error) {
-	_, preview, err := openOffer(s.db.Read(ctx), token)
+	_, preview, err := findInvitation(s.db.Read(ctx), token)
 	return preview, err
 }
 
-func openOffer(r db.Reader, token string) (o offer, preview InvitationPreview, err error) {
-	o, err = scanOffer(r.Row(selectOffers+`AND hash = $2`, db.Time(new(db.Now())), hashSecret(token)))
+// findInvitation returns the open invitation that has a token, and its preview.
+func findInvitation(r db.Reader, token string) (inv invitationRow, preview InvitationPreview, err error) {
+	inv, err = scanInvitation(r.Row(selectInvitations+`AND hash = $2`, db.Time(new(db.Now())), hashSecret(token)))
 	if db.NoRows(err) {
 		err = invitationGone()
 	}
 	if err != nil {
-		return o, preview, err
+		return inv, preview, err
 	}
-	names, err := readDirectory(r, o.orgID)
+	names, err := readProjectNames(r, inv.orgID)
 	if err != nil {
-		return o, preview, err
+		return inv, preview, err
 	}
-	a, err := accountOf(r, o.Email)
+	a, err := accountOf(r, inv.Email)
 	if err != nil {
-		return o, preview, err
+		return inv, preview, err
 	}
-	preview = InvitationPreview{Invitation: o.invitation(names), HasAccount: a.orgID == o.orgID}
-	preview.Org, err = orgName(r, o.orgID)
-	return o, preview, err
+	preview = InvitationPreview{Invitation: inv.invitation(names), HasAccount: a.orgID == inv.orgID}
+	preview.Org, err = orgName(r, inv.orgID)
+	return inv, preview, err
 }
 
-// Accept uses up an invitation and signs its holder in. Whoever made it has seen
-// its link, so for an account that exists the link proves nothing: the password does.
+// Accept uses up an invitation and signs its holder in, making their account if they have
+// none. Whoever made the invitation has seen its link, so an account that exists also takes
+// its password. client is as for SignIn.
 func (s *Service) Accept(ctx context.Context, client string, given Acceptance) (in SignIn, err error) {
-	o, preview, err := openOffer(s.db.Read(ctx), given.Token)
+	inv, preview, err := findInvitation(s.db.Read(ctx), given.Token)
 	if err != nil {
 		return in, err
 	}
 	var a account
 	if preview.HasAccount {
-		a, err = s.prove(ctx, client, o.Email, given.Password, fault.Invalid("password", "is not that of the account which %s has", o.Email))
+		a, err = s.verifyPassword(ctx, client, inv.Email, given.Password, fault.Invalid("password", "is not that of the account which %s has", inv.Email))
 	} else {
-		a, err = s.newAccount(ctx, o.orgID, o.Email, given.Name, given.Password)
+		a, err = s.newAccount(ctx, inv.orgID, inv.Email, given.Name, given.Password)
 	}
 	if err != nil {
 		return in, err
 	}
-	err = s.db.WriteLocked(ctx, db.OrgLock(o.orgID), func(tx *db.Tx) error {
+	err = s.db.WriteLocked(ctx, db.OrgLock(inv.orgID), func(tx *db.Tx) error {
 		if !preview.HasAccount {
 			if err := a.insert(tx); err != nil {
 				return err
@@ -82,24 +84,24 @@ func (s *Service) Accept(ctx context.Context, client string, given Acceptance) (
 		if in, err = a.startSession(tx); err != nil {
 			return err
 		}
-		return in.audit(tx, withRoles(audit.New(audit.Accept, audit.Invitation, o.ID, o.Email), preview.Roles))
+		return in.audit(tx, withRoles(audit.New(audit.Accept, audit.Invitation, inv.ID, inv.Email), preview.Roles))
 	})
 	return in, err
 }
 
 // redeem gives a person what an invitation offers as of this write, and uses it up.
 func redeem(tx *db.Tx, token, personID string) error {
-	o, _, err := openOffer(tx.Reader, token)
+	inv, _, err := findInvitation(tx.Reader, token)
 	if err != nil {
 		return err
 	}
-	a, err := findAccount(tx.Reader, o.orgID, personID)
+	a, err := findAccount(tx.Reader, inv.orgID, personID)
 	if err != nil {
 		return err
 	}
-	a.grants = slices.Concat(a.grants, o.grants).tidy()
+	a.grants = slices.Concat(a.grants, inv.grants).compact()
 	if err := a.saveGrants(tx); err != nil {
 		return err
 	}
-	return deleteOffer(tx, o.ID)
+	return deleteInvitation(tx, inv.ID)
 }

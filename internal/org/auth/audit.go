@@ -10,7 +10,8 @@ import (
 // Actor returns the caller as the audit log names them.
 func (c Caller) Actor() audit.Ref { return audit.Ref{ID: c.ID, Name: cmp.Or(c.Email, c.Name)} }
 
-// Audit records a change that the write makes in this scope.
+// Audit records a change to something of the scope's project. Call it in the write that
+// makes the change.
 func (s Scope) Audit(tx *db.Tx, change audit.Change) error {
 	change.ProjectID = s.ProjectID
 	return audit.Record(tx, s.OrgID, change)
@@ -21,7 +22,8 @@ func (c Caller) audit(tx *db.Tx, change audit.Change) error {
 	return audit.RecordAs(tx, c.Actor(), c.OrgID, change)
 }
 
-// withRoles returns the change of a person, a token or an invitation with the roles that it leaves.
+// withRoles adds to the change of a person, a token or an invitation the roles that it has
+// afterwards.
 func withRoles(change audit.Change, roles []Grant) audit.Change {
 	change.Roles = make([]audit.Grant, len(roles))
 	for i, g := range roles {

@@ -1,4 +1,13 @@
 // Package auth owns orgs, their projects, and who may act in them.
+//
+// Each request has a [Caller]: a person, found by [Service.BySession], or a token, found by
+// [Service.ByToken]. A caller holds roles, each a [Grant] in one project or, for an admin,
+// in the whole org. The API asks the caller whether it holds the role that a route needs,
+// and hands the other packages a [Scope].
+//
+// The first admin comes by [Service.SetUp], and everyone else by an [Invitation]. Nobody can
+// give a token or an invitation more than they hold, and what a person loses, those lose
+// too. Sessions, tokens and invitations are stored only as hashes.
 package auth
 
 import (
@@ -6,28 +15,28 @@ import (
 	"crypto/rand"
 	"time"
 
-	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// A Scope is where a request acts. Every query of a feature is limited to one.
+// A Scope is the org and project in which a request acts, and who makes it. Every query of a
+// project's data is limited to one.
 type Scope struct {
 	OrgID      string
 	ProjectID  string
 	CallerID   string // the person or token that asks, if one does
-	CallerName string // theirs, for records that outlive them
-	RunnerID   string // CallerID, if it acts as a runner: it then reaches only the runs that it started
+	CallerName string // their name, for records that outlive them
+	RunnerID   string // CallerID if the caller acts as a runner, who reaches only the runs that they started
 }
 
 // A Service keeps orgs, projects, people and their credentials.
 type Service struct {
 	db         *db.DB
 	home       Scope
-	adminHash  string
-	setupToken string
+	adminHash  string // of the admin token; empty if there is none
+	setupToken string // for the link that this process prints
 
 	hasher            hasher
-	byEmail, byClient *throttle // of wrong passwords
+	byEmail, byClient *throttle // limit wrong passwords
 }
 
 // Open returns the Service of an install, and gives a new install its first org
@@ -46,18 +55,20 @@ func Open(ctx context.Context, database *db.DB, adminToken string) (*Service, er
 	}
 	err := database.WriteLocked(ctx, db.KeyLock("fact", "first_org"), func(tx *db.Tx) error {
 		orgID, first, err := tx.Remember("first_org", db.NewID("org"))
-		if err == nil && first {
-			err = insertOrg(tx, orgID, "default")
-		}
 		if err != nil {
 			return err
+		}
+		if first {
+			if err := insertOrg(tx, orgID, "default"); err != nil {
+				return err
+			}
 		}
 		project, err := findProject(tx.Reader, orgID, DefaultProject)
-		s.home = Scope{OrgID: orgID, ProjectID: project.ID}
 		if err != nil {
 			return err
 		}
-		return s.offerSetup(tx)
+		s.home = Scope{OrgID: orgID, ProjectID: project.ID}
+		return s.storeSetupToken(tx)
 	})
 	return s, err
 }
@@ -66,19 +77,7 @@ func Open(ctx context.Context, database *db.DB, adminToken string) (*Service, er
 // environment and the config file declare things.
 func (s *Service) Home() Scope { return s.home }
 
-// CreateOrg adds an org with a default project, and returns that project's scope.
-func (s *Service) CreateOrg(ctx context.Context, name string) (Scope, error) {
-	if err := document.CheckName("name", name); err != nil {
-		return Scope{}, err
-	}
-	orgID := db.NewID("org")
-	if err := s.db.Write(ctx, func(tx *db.Tx) error { return insertOrg(tx, orgID, name) }); err != nil {
-		return Scope{}, err
-	}
-	project, err := s.Project(ctx, orgID, DefaultProject)
-	return Scope{OrgID: orgID, ProjectID: project.ID}, err
-}
-
+// insertOrg adds an org with its default project.
 func insertOrg(tx *db.Tx, id, name string) error {
 	if _, err := tx.Exec(`INSERT INTO orgs (id, name, created_at) VALUES ($1, $2, $3)`, id, name, db.Time(new(db.Now()))); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/auth/authtest"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
 )
@@ -29,7 +30,7 @@ func wantKind(t *testing.T, what string, err error, kind fault.Kind) {
 // twoOrgs returns a new install and the ids of its first org and of another.
 func twoOrgs(t *testing.T, database *db.DB) (s *auth.Service, ours, theirs string) {
 	s = must(auth.Open(t.Context(), database, ""))
-	return s, s.Home().OrgID, must(s.CreateOrg(t.Context(), "theirs")).OrgID
+	return s, s.Home().OrgID, authtest.AddOrg(t, database)
 }
 
 func TestHomeOutlivesTheProcessAndTheAdminTokenDoesNot(t *testing.T) {
@@ -42,7 +43,7 @@ func TestHomeOutlivesTheProcessAndTheAdminTokenDoesNot(t *testing.T) {
 	if c, err := first.ByToken(ctx, "admin-token"); c.OrgID != home.OrgID || !c.IsAdmin() {
 		t.Errorf("the admin token gave %+v, %v", c, err)
 	}
-	must(first.CreateOrg(ctx, "another"))
+	authtest.AddOrg(t, database)
 
 	second := must(auth.Open(ctx, database, ""))
 	if second.Home() != home {
@@ -85,19 +86,17 @@ func TestProjectsBelongToTheirOrg(t *testing.T) {
 func TestNamesAreChecked(t *testing.T) {
 	ctx := t.Context()
 	s, ours, _ := twoOrgs(t, dbtest.Open(t))
-	_, err := s.CreateOrg(ctx, "")
-	wantKind(t, "an org", err, fault.KindInvalid)
-	_, err = s.CreateProject(ctx, ours, s.Home().ProjectID)
+	_, err := s.CreateProject(ctx, ours, s.Home().ProjectID)
 	wantKind(t, "a project", err, fault.KindInvalid)
-	_, err = s.CreateToken(ctx, auth.Operator(ours, "test"), auth.TokenDraft{Name: "a/b"})
+	_, err = s.CreateToken(ctx, auth.Operator(ours, "test"), auth.TokenParams{Name: "a/b"})
 	wantKind(t, "a token", err, fault.KindInvalid)
 }
 
 func TestTokenIsShownOnceAndWorksUntilRevoked(t *testing.T) {
 	ctx, database := t.Context(), dbtest.Open(t)
 	s, ours, theirs := twoOrgs(t, database)
-	admin, draft := auth.Operator(ours, "test"), auth.TokenDraft{Name: "ci"}
-	token, other := must(s.CreateToken(ctx, admin, draft)), must(s.CreateToken(ctx, auth.Operator(theirs, "test"), draft))
+	admin, params := auth.Operator(ours, "test"), auth.TokenParams{Name: "ci"}
+	token, other := must(s.CreateToken(ctx, admin, params)), must(s.CreateToken(ctx, auth.Operator(theirs, "test"), params))
 
 	if c, err := s.ByToken(ctx, token.Token); c.OrgID != ours {
 		t.Errorf("got %+v, %v; want the org %q", c, err, ours)
@@ -129,7 +128,7 @@ func BenchmarkAdmission(b *testing.B) {
 	ctx := b.Context()
 	s := must(auth.Open(ctx, dbtest.Open(b), ""))
 	admin := auth.Operator(s.Home().OrgID, "test")
-	token := must(s.CreateToken(ctx, admin, auth.TokenDraft{Name: "service", Roles: []auth.Grant{{Role: auth.Runner}}}))
+	token := must(s.CreateToken(ctx, admin, auth.TokenParams{Name: "service", Roles: []auth.Grant{{Role: auth.Runner}}}))
 	b.Run("token", func(b *testing.B) {
 		for b.Loop() {
 			must(s.ByToken(ctx, token.Token))

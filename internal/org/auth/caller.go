@@ -21,12 +21,13 @@ type Caller struct {
 	Email string // empty for a token
 	OrgID string
 
-	personID *string // the person, or the one on whose roles the token rests
+	personID *string // the person, or the one whose roles limit the token; nil if there is none
 	grants   grants
 	hash     string // of its session or token; empty for an operator
 }
 
-// Operator returns an admin of an org that has no account: whoever runs the server.
+// Operator returns the caller for whoever runs the server: an admin of the org who has no
+// account. name says how they act, such as by which command.
 func Operator(orgID, name string) Caller {
 	return Caller{ID: audit.OperatorID, Name: name, OrgID: orgID, grants: grants{{Role: Admin}}}
 }
@@ -34,13 +35,15 @@ func Operator(orgID, name string) Caller {
 // IsPerson reports whether the caller has signed in, rather than sent a token.
 func (c Caller) IsPerson() bool { return c.Email != "" }
 
-// PersonID returns the person who is or made the caller, or else the caller's own id.
+// PersonID returns the id of the person who is the caller, or from whom its token descends.
+// If there is no such person, it is the caller's own id.
 func (c Caller) PersonID() string { return *cmp.Or(c.personID, &c.ID) }
 
 // IsAdmin reports whether the caller may do everything in its org.
 func (c Caller) IsAdmin() bool { return c.grants.admin() }
 
-// Holds reports whether the caller has the role in a project of its org, or one that includes it.
+// Holds reports whether the caller has the role, or a role that includes it, in a project of
+// its org.
 func (c Caller) Holds(role Role, projectID string) bool {
 	return c.grants.include(Grant{role, projectID})
 }
@@ -50,12 +53,17 @@ func (c Caller) HoldsAnywhere(role Role) bool {
 	return slices.ContainsFunc(c.grants, func(g Grant) bool { return g.includes(Grant{role, g.Project}) })
 }
 
-// OnlyProject returns the id of the project in which the caller has all its roles, or nothing.
+// OnlyProject returns the id of the one project in which the caller has all its roles. It is
+// empty for an admin, and for a caller with roles in no project or in several.
 func (c Caller) OnlyProject() string {
-	if len(c.grants) == 0 || slices.ContainsFunc(c.grants, func(g Grant) bool { return g.Project != c.grants[0].Project }) {
+	if len(c.grants) == 0 {
 		return ""
 	}
-	return c.grants[0].Project
+	first := c.grants[0].Project
+	if slices.ContainsFunc(c.grants, func(g Grant) bool { return g.Project != first }) {
+		return ""
+	}
+	return first
 }
 
 // rolesIn returns the caller's roles that count in a project.
@@ -74,7 +82,8 @@ func newSecret(prefix string) (secret, hash string) {
 	return secret, hashSecret(secret)
 }
 
-// Credentials are random, so a fast hash hides them as well as a slow one.
+// hashSecret returns what is stored of a credential. Those are random, so a fast hash hides
+// them as well as a slow one.
 func hashSecret(secret string) string {
 	sum := sha256.Sum256([]byte(secret))
 	return hex.EncodeToString(sum[:])
@@ -82,7 +91,7 @@ func hashSecret(secret string) string {
 
 func sameHash(a, b string) bool { return subtle.ConstantTimeCompare([]byte(a), []byte(b)) == 1 }
 
-// ByToken returns the caller that an API token stands for.
+// ByToken returns the caller that an API token stands for, or an unauthorized fault.
 func (s *Service) ByToken(ctx context.Context, token string) (Caller, error) {
 	hash := hashSecret(token)
 	if sameHash(hash, s.adminHash) {
@@ -91,7 +100,8 @@ func (s *Service) ByToken(ctx context.Context, token string) (Caller, error) {
 	return tokenCaller(s.db.Read(ctx), hash)
 }
 
-// BySession returns the person who has a session.
+// BySession returns the person whose session has that secret, or an unauthorized fault if it
+// has ended.
 func (s *Service) BySession(ctx context.Context, secret string) (Caller, error) {
 	return sessionCaller(s.db.Read(ctx), hashSecret(secret))
 }
@@ -119,8 +129,9 @@ func sessionCaller(r db.Reader, hash string) (Caller, error) {
 	return c, err
 }
 
-// writeAs is a write that hands on the caller's roles. It reads them again, or a
-// request that was held open could keep roles that have been taken away since.
+// writeAs is for a write that gives others some of the caller's roles. It reads the caller
+// again under the org's lock and passes that to apply. Otherwise a request that was held
+// open could give away roles that have been taken from the caller since.
 func (s *Service) writeAs(ctx context.Context, c Caller, apply func(*db.Tx, Caller) error) error {
 	return s.db.WriteLocked(ctx, db.OrgLock(c.OrgID), func(tx *db.Tx) (err error) {
 		if c.IsPerson() {

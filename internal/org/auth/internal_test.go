@@ -22,7 +22,7 @@ func TestPasswordsAreSaltedArgon2id(t *testing.T) {
 	if first == second || !strings.HasPrefix(first, "$argon2id$v=19$m=19456,t=2,p=1$") {
 		t.Fatalf("the hashes are %q and %q", first, second)
 	}
-	cheaper, _ := h.derive(ctx, recipe{memoryKiB: 64, passes: 1, lanes: 2, salt: []byte("some salt")}, "the password")
+	cheaper, _ := h.derive(ctx, hashParams{memoryKiB: 64, passes: 1, threads: 2, salt: []byte("some salt")}, "the password")
 	for _, c := range []struct {
 		hash, password string
 		want           bool
@@ -112,13 +112,13 @@ func TestAClientThatIsCutOffCannotLockOthersOut(t *testing.T) {
 func TestARequestInFlightHandsOnNothingThatWasTakenAway(t *testing.T) {
 	ctx := t.Context()
 	s, admin := withAdmin(t)
-	token, _ := s.CreateToken(ctx, admin, TokenDraft{Name: "ci"})
+	token, _ := s.CreateToken(ctx, admin, TokenParams{Name: "ci"})
 	inFlight, _ := s.ByToken(ctx, token.Token)
 	if err := s.DeleteToken(ctx, admin, token.ID); err != nil {
 		t.Fatal(err)
 	}
-	_, tokenErr := s.CreateToken(ctx, inFlight, TokenDraft{Name: "more"})
-	_, _, invitationErr := s.Invite(ctx, inFlight, InvitationDraft{"new@example.com", []Grant{{Role: Admin}}})
+	_, tokenErr := s.CreateToken(ctx, inFlight, TokenParams{Name: "more"})
+	_, _, invitationErr := s.Invite(ctx, inFlight, InvitationParams{"new@example.com", []Grant{{Role: Admin}}})
 	_, rolesErr := s.SetRoles(ctx, inFlight, admin.ID, []Grant{{Role: Admin}})
 	for _, err := range []error{tokenErr, invitationErr, rolesErr} {
 		if !fault.Is(err, fault.KindUnauthorized) {
@@ -135,7 +135,7 @@ func TestNarrowedRolesAllowExactlyWhatBothDo(t *testing.T) {
 	some := rapid.SliceOfN(rapid.SampledFrom(all), 0, 4)
 	rapid.Check(t, func(t *rapid.T) {
 		token, person := grants(some.Draw(t, "token")), grants(some.Draw(t, "person"))
-		narrowed := token.within(person)
+		narrowed := token.intersect(person)
 		for _, g := range all {
 			if narrowed.include(g) != (token.include(g) && person.include(g)) {
 				t.Fatalf("%v is wrong about %v", narrowed, g)

@@ -58,13 +58,13 @@ func TestResetEndsASessionThatIsBeingBegun(t *testing.T) {
 func TestTokenThatIsBeingRevokedMakesNoOther(t *testing.T) {
 	s, other := twoProcesses(t)
 	admin, _ := setUp(t, s)
-	token := must(s.CreateToken(t.Context(), admin.Caller, auth.TokenDraft{Name: "stolen"}))
+	token := must(s.CreateToken(t.Context(), admin.Caller, auth.TokenParams{Name: "stolen"}))
 	thief := must(s.ByToken(t.Context(), token.Token))
 	commit := dbtest.Hold(t, other, db.OrgLock(admin.OrgID), func(tx *db.Tx) error {
 		return tx.ExecOr(nil, `DELETE FROM tokens WHERE id = $1`, token.ID)
 	})
 	err := behind(t, other, commit, func() error {
-		_, err := s.CreateToken(t.Context(), thief, auth.TokenDraft{Name: "another"})
+		_, err := s.CreateToken(t.Context(), thief, auth.TokenParams{Name: "another"})
 		return err
 	})
 	wantKind(t, "a revoked token's request", err, fault.KindUnauthorized)

@@ -26,30 +26,30 @@ const (
 	keyBytes   = 32
 )
 
-// A recipe is all that goes into a hash besides the password.
-type recipe struct {
+// hashParams are all that goes into an Argon2id hash besides the password.
+type hashParams struct {
 	memoryKiB, passes uint32
-	lanes             uint8
+	threads           uint8
 	salt              []byte
 }
 
-func newRecipe() recipe {
-	r := recipe{memoryKiB: 19 << 10, passes: 2, lanes: 1, salt: make([]byte, saltBytes)}
-	rand.Read(r.salt)
-	return r
+func newHashParams() hashParams {
+	params := hashParams{memoryKiB: 19 << 10, passes: 2, threads: 1, salt: make([]byte, saltBytes)}
+	rand.Read(params.salt)
+	return params
 }
 
-func recipeOf(hash string) (r recipe, err error) {
+func parseHashParams(hash string) (params hashParams, err error) {
 	var saltAndKey string
-	if _, err := fmt.Sscanf(hash, hashFormat, &r.memoryKiB, &r.passes, &r.lanes, &saltAndKey); err != nil {
-		return r, fmt.Errorf("read a password's hash: %w", err)
+	if _, err := fmt.Sscanf(hash, hashFormat, &params.memoryKiB, &params.passes, &params.threads, &saltAndKey); err != nil {
+		return params, fmt.Errorf("read a password's hash: %w", err)
 	}
 	salt, _, _ := strings.Cut(saltAndKey, "$")
-	r.salt, err = base64.RawStdEncoding.DecodeString(salt)
-	return r, err
+	params.salt, err = base64.RawStdEncoding.DecodeString(salt)
+	return params, err
 }
 
-// A hasher works on few passwords at once, so that a crowd at the door takes
+// A hasher works on only a few passwords at once, so that many sign-ins together take
 // neither much memory nor every core.
 type hasher struct{ slots *semaphore.Weighted }
 
@@ -57,33 +57,37 @@ func newHasher() hasher {
 	return hasher{semaphore.NewWeighted(int64(min(4, max(1, runtime.GOMAXPROCS(0)/2))))}
 }
 
-// hash checks a new password, which was typed into the field, and returns what is stored of it.
+// hash validates a new password, and returns what is stored of it. A fault names field.
 func (h hasher) hash(ctx context.Context, field, password string) (string, error) {
 	if n := utf8.RuneCountInString(password); n < minPasswordLength || n > maxPasswordLength {
 		return "", fault.Invalid(field, "must have %d to %d characters", minPasswordLength, maxPasswordLength)
 	}
-	return h.derive(ctx, newRecipe(), password)
+	return h.derive(ctx, newHashParams(), password)
 }
 
-// matches takes as long for the empty hash of a missing account as for any other.
+// matches reports whether password is the one that hash was made from. It takes as long for
+// the empty hash of a missing account as for any other.
 func (h hasher) matches(ctx context.Context, hash, password string) (ok bool, err error) {
-	r := newRecipe()
+	params := newHashParams()
 	if hash != "" {
-		if r, err = recipeOf(hash); err != nil {
+		if params, err = parseHashParams(hash); err != nil {
 			return false, err
 		}
 	}
-	derived, err := h.derive(ctx, r, password)
-	return err == nil && sameHash(derived, hash), err
+	derived, err := h.derive(ctx, params, password)
+	if err != nil {
+		return false, err
+	}
+	return sameHash(derived, hash), nil
 }
 
-func (h hasher) derive(ctx context.Context, r recipe, password string) (string, error) {
+func (h hasher) derive(ctx context.Context, params hashParams, password string) (string, error) {
 	if err := h.slots.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
 	defer h.slots.Release(1)
 	// Keyboards differ in how they spell the same accented letter.
-	key := argon2.IDKey([]byte(norm.NFC.String(password)), r.salt, r.passes, r.memoryKiB, r.lanes, keyBytes)
+	key := argon2.IDKey([]byte(norm.NFC.String(password)), params.salt, params.passes, params.memoryKiB, params.threads, keyBytes)
 	encode := base64.RawStdEncoding.EncodeToString
-	return fmt.Sprintf(hashFormat, r.memoryKiB, r.passes, r.lanes, encode(r.salt)+"$"+encode(key)), nil
+	return fmt.Sprintf(hashFormat, params.memoryKiB, params.passes, params.threads, encode(params.salt)+"$"+encode(key)), nil
 }

@@ -2,12 +2,8 @@ package auth
 
 import (
 	"context"
-	"net/mail"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
@@ -23,82 +19,10 @@ type Person struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// An account is a person's row.
-type account struct {
-	Person       // without Roles
-	orgID        string
-	passwordHash string
-	grants       grants
-}
-
-const selectAccounts = `SELECT id, email, name, created_at, org_id, password_hash, roles FROM people `
-
-func scanAccount(row db.Row) (a account, err error) {
-	err = row.Scan(&a.ID, &a.Email, &a.Name, db.Time(&a.CreatedAt), &a.orgID, &a.passwordHash, db.JSON(&a.grants))
-	return a, err
-}
-
-// accountOf returns the account with an email, or the zero account.
-func accountOf(r db.Reader, email string) (account, error) {
-	a, err := scanAccount(r.Row(selectAccounts+`WHERE email = $1`, email))
-	if db.NoRows(err) {
-		return account{}, nil
-	}
-	return a, err
-}
-
-func findAccount(r db.Reader, orgID, id string) (account, error) {
-	a, err := scanAccount(r.Row(selectAccounts+`WHERE org_id = $1 AND id = $2`, orgID, id))
-	return a, db.OrNotFound(err, "person", id)
-}
-
-func (a account) person(names directory) Person {
-	a.Roles = names.show(a.grants)
-	return a.Person
-}
-
-const (
-	maxEmailLength = 254
-	maxNameLength  = 128
-)
-
-// checkedEmail returns an address as it is stored.
-func checkedEmail(text string) (string, error) {
-	email := strings.ToLower(strings.TrimSpace(text))
-	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email || len(email) > maxEmailLength {
-		return "", fault.Invalid("email", "must be an address such as name@example.com")
-	}
-	return email, nil
-}
-
-// newAccount checks what a person has typed. The account is not stored yet.
-func (s *Service) newAccount(ctx context.Context, orgID, email, name, password string) (a account, err error) {
-	a = account{Person: Person{ID: db.NewID("per"), Name: strings.TrimSpace(name), CreatedAt: db.Now()}, orgID: orgID}
-	switch a.Email, err = checkedEmail(email); {
-	case err != nil:
-	case a.Name == "":
-		err = fault.Invalid("name", "is required")
-	case utf8.RuneCountInString(a.Name) > maxNameLength || strings.ContainsFunc(a.Name, unicode.IsControl):
-		err = fault.Invalid("name", "must be one line of at most %d characters", maxNameLength)
-	default:
-		a.passwordHash, err = s.hasher.hash(ctx, "password", password)
-	}
-	return a, err
-}
-
-func (a account) insert(tx *db.Tx) error {
-	taken := fault.Under("email", fault.Conflict("%s has an account already", a.Email))
-	return tx.ExecOr(taken, `
-		INSERT INTO people (id, org_id, email, name, password_hash, roles, created_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7)
-		ON CONFLICT DO NOTHING`,
-		a.ID, a.orgID, a.Email, a.Name, a.passwordHash, db.JSON(a.grants), db.Time(&a.CreatedAt))
-}
-
-// People lists an org's people by email. Anyone but an admin gets the members
-// of the projects that they may view, with the roles that are held there.
+// People returns a page of an org's people, by email. Anyone but an admin gets only the
+// members of the projects that they may view, with the roles that are held there.
 func (s *Service) People(ctx context.Context, c Caller, page db.Page) (db.List[Person], error) {
-	names, err := readDirectory(s.db.Read(ctx), c.OrgID)
+	names, err := readProjectNames(s.db.Read(ctx), c.OrgID)
 	if err != nil {
 		return db.List[Person]{}, err
 	}
@@ -132,7 +56,7 @@ func (s *Service) SetRoles(ctx context.Context, c Caller, id string, roles []Gra
 		if err := c.withdrawInvitations(tx, a.ID, a.grants); err != nil {
 			return err
 		}
-		names, err := readDirectory(tx.Reader, c.OrgID)
+		names, err := readProjectNames(tx.Reader, c.OrgID)
 		if err != nil {
 			return err
 		}
@@ -142,11 +66,6 @@ func (s *Service) SetRoles(ctx context.Context, c Caller, id string, roles []Gra
 		return c.audit(tx, change)
 	})
 	return person, err
-}
-
-func (a account) saveGrants(tx *db.Tx) error {
-	_, err := tx.Exec(`UPDATE people SET roles = $2 WHERE id = $1`, a.ID, db.JSON(a.grants))
-	return err
 }
 
 // DeletePerson removes a person with their sessions, their tokens, and the open
@@ -166,7 +85,8 @@ func (s *Service) DeletePerson(ctx context.Context, c Caller, id string) error {
 	})
 }
 
-// changePerson makes an admin's change, unless it takes the org's last admin.
+// changePerson applies an admin's change to a person in one write. It undoes the change if
+// the org would be left without an admin.
 func (s *Service) changePerson(ctx context.Context, c Caller, id string, change func(*db.Tx, Caller, account) error) error {
 	return s.writeAs(ctx, c, func(tx *db.Tx, c Caller) error {
 		if !c.IsAdmin() {
@@ -180,10 +100,13 @@ func (s *Service) changePerson(ctx context.Context, c Caller, id string, change 
 			return err
 		}
 		remains, err := hasAdmin(tx.Reader, c.OrgID)
-		if err == nil && a.grants.admin() && !remains {
+		if err != nil {
+			return err
+		}
+		if a.grants.admin() && !remains {
 			return fault.Conflict("%s is the last admin; make someone else an admin first", a.Email)
 		}
-		return err
+		return nil
 	})
 }
 

@@ -58,6 +58,7 @@ func (s *Service) Project(ctx context.Context, orgID, ref string) (Project, erro
 	return findProject(s.db.Read(ctx), orgID, ref)
 }
 
+// findProject returns the org's project with that id or name, or a not-found fault.
 func findProject(r db.Reader, orgID, ref string) (Project, error) {
 	project, err := scanProject(r.Row(selectProjects+`WHERE org_id = $1 AND (id = $2 OR name = $2)`, orgID, ref))
 	return project, db.OrNotFound(err, "project", ref)
@@ -70,25 +71,35 @@ func (s *Service) ProjectOf(ctx context.Context, c Caller, ref string) (Project,
 
 func (c Caller) findProject(r db.Reader, ref string) (Project, error) {
 	project, err := findProject(r, c.OrgID, ref)
-	if err == nil && c.rolesIn(project.ID) == nil {
+	if err != nil {
+		return Project{}, err
+	}
+	if c.rolesIn(project.ID) == nil {
 		return Project{}, fault.NotFound("project", ref)
 	}
-	return project, err
+	return project, nil
 }
 
-// ProjectNames returns the present names of an org's projects. One that has been deleted keeps its id.
+// ProjectNames returns the present names of the projects with those ids, in the same order.
+// For one that has been deleted, it gives the id.
 func ProjectNames(r db.Reader, orgID string, ids []string) (names []string, err error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	byID, err := readDirectory(r, orgID)
+	byID, err := readProjectNames(r, orgID)
 	for _, id := range ids {
 		names = append(names, cmp.Or(byID[id], id))
 	}
 	return names, err
 }
 
-// Projects lists by name the projects in which the caller has a role.
+// OrgProjects returns all of an org's projects by name, whoever asks. It is for finding
+// what depends on something of the org, such as an endpoint.
+func OrgProjects(r db.Reader, orgID string) ([]Project, error) {
+	return db.All(r, scanProject, selectProjects+`WHERE org_id = $1 ORDER BY name`, orgID)
+}
+
+// Projects returns a page, by name, of the projects in which the caller has a role.
 func (s *Service) Projects(ctx context.Context, c Caller, page db.Page) (db.List[Project], error) {
 	projects, err := c.projects(s.db.Read(ctx), page.Cursor)
 	return db.Paged(page, projects, func(p Project) string { return p.Name }), err
@@ -124,7 +135,7 @@ func (s *Service) RenameProject(ctx context.Context, orgID, ref, name string) (P
 	})
 }
 
-// DeleteProject deletes a project that holds nothing.
+// DeleteProject deletes a project that holds nothing, with everyone's roles in it.
 func (s *Service) DeleteProject(ctx context.Context, orgID, ref string) error {
 	_, err := s.changeProject(ctx, orgID, ref, func(tx *db.Tx, p *Project) error {
 		if err := tx.Lock(db.ProjectLock(p.ID)); err != nil {
@@ -167,7 +178,8 @@ func (p Project) mustBeEmpty(r db.Reader) error {
 	return nil
 }
 
-// forgetProject takes the roles in a project from all who hold them.
+// forgetProject takes the roles in a project from all who hold them, and deletes the
+// invitations that are left with none.
 func forgetProject(tx *db.Tx, orgID, projectID string) error {
 	for _, table := range []struct{ read, write string }{
 		{`SELECT id, roles FROM people WHERE org_id = $1`, `UPDATE people SET roles = $2 WHERE id = $1`},
@@ -189,6 +201,8 @@ func forgetProject(tx *db.Tx, orgID, projectID string) error {
 	return err
 }
 
+// changeProject finds a project and applies change to it in one write. It refuses the
+// default project.
 func (s *Service) changeProject(ctx context.Context, orgID, ref string, change func(*db.Tx, *Project) error) (project Project, err error) {
 	err = s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		if project, err = findProject(tx.Reader, orgID, ref); err != nil {

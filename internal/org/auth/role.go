@@ -14,12 +14,12 @@ type Role string
 
 // The roles. Admin is held in an org, and the others in a project.
 const (
-	Admin    Role = "admin"
-	Owner    Role = "owner"
-	Runner   Role = "runner"
-	Viewer   Role = "viewer"
-	Tasker   Role = "tasker"
-	Reviewer Role = "reviewer"
+	Admin    Role = "admin"    // everything in the org
+	Owner    Role = "owner"    // everything in a project
+	Runner   Role = "runner"   // starts runs, and reaches only its own
+	Viewer   Role = "viewer"   // reads what an owner reads
+	Tasker   Role = "tasker"   // works on the subtasks in their queue
+	Reviewer Role = "reviewer" // works on the reviews in their queue
 )
 
 // A Grant is a role and where it is held.
@@ -30,10 +30,17 @@ type Grant struct {
 
 // includes reports whether the holder of g may do all that other allows.
 func (g Grant) includes(other Grant) bool {
-	return g == other || g.Role == Admin || g.Role == Owner && other.Role != Admin && g.Project == other.Project
+	switch g.Role {
+	case Admin:
+		return true
+	case Owner:
+		return other.Role != Admin && g.Project == other.Project
+	default:
+		return g == other
+	}
 }
 
-// grants are Grants as they are stored: each Project is an id.
+// grants are Grants as they are stored, with a project's id in Project and not its name.
 type grants []Grant
 
 func (held grants) include(wanted Grant) bool {
@@ -42,20 +49,20 @@ func (held grants) include(wanted Grant) bool {
 
 func (held grants) admin() bool { return held.include(Grant{Role: Admin}) }
 
-// holdIn reports whether there is the role, or one that includes it, in the
-// project of each of the others. That of an admin's grant is the whole org.
-func (held grants) holdIn(role Role, others grants) bool {
+// coverProjectsOf reports whether held includes the role in every project that others name.
+// An admin's grant among others names the whole org, which only an admin covers.
+func (held grants) coverProjectsOf(role Role, others grants) bool {
 	return !slices.ContainsFunc(others, func(g Grant) bool { return !held.include(Grant{role, g.Project}) })
 }
 
-// within returns what both held and limit allow.
-func (held grants) within(limit grants) grants {
+// intersect returns the grants that both held and limit allow.
+func (held grants) intersect(limit grants) grants {
 	both := slices.DeleteFunc(slices.Concat(held, limit), func(g Grant) bool { return !held.include(g) || !limit.include(g) })
-	return both.tidy()
+	return both.compact()
 }
 
-// tidy drops each grant that another includes.
-func (held grants) tidy() (kept grants) {
+// compact returns held without the grants that another of them includes.
+func (held grants) compact() (kept grants) {
 	for _, g := range held {
 		if !kept.include(g) {
 			kept = append(slices.DeleteFunc(kept, g.includes), g)
@@ -64,20 +71,20 @@ func (held grants) tidy() (kept grants) {
 	return kept
 }
 
-// A directory has the names of an org's projects, by id.
-type directory map[string]string
+// projectNames has the names of an org's projects, by id.
+type projectNames map[string]string
 
-func readDirectory(r db.Reader, orgID string) (directory, error) {
-	projects, err := db.All(r, scanProject, selectProjects+`WHERE org_id = $1`, orgID)
-	names := directory{}
+func readProjectNames(r db.Reader, orgID string) (projectNames, error) {
+	projects, err := OrgProjects(r, orgID)
+	names := projectNames{}
 	for _, p := range projects {
 		names[p.ID] = p.Name
 	}
 	return names, err
 }
 
-// show returns grants as people read them.
-func (names directory) show(held grants) []Grant {
+// show returns stored grants as the API shows them: sorted, and with the projects' names.
+func (names projectNames) show(held grants) []Grant {
 	shown := []Grant{}
 	for _, g := range held {
 		shown = append(shown, Grant{g.Role, names[g.Project]})
@@ -90,7 +97,8 @@ func (names directory) show(held grants) []Grant {
 
 const maxGrants = 1000
 
-// resolve checks the field roles of a request, which may hand on only what the caller holds.
+// resolve validates the field roles of a request, and returns it as it is stored. The caller
+// can give only roles that it holds.
 func (c Caller) resolve(r db.Reader, asked []Grant) (grants, error) {
 	if len(asked) > maxGrants {
 		return nil, fault.Invalid("roles", "has more than %d items", maxGrants)
@@ -105,7 +113,7 @@ func (c Caller) resolve(r db.Reader, asked []Grant) (grants, error) {
 			return nil, fault.At("roles", i, fault.Forbidden("you cannot give the role %s, which is more than you hold", g.Role))
 		}
 	}
-	return resolved.tidy(), nil
+	return resolved.compact(), nil
 }
 
 func (c Caller) resolveGrant(r db.Reader, g Grant) (Grant, error) {
@@ -116,8 +124,7 @@ func (c Caller) resolveGrant(r db.Reader, g Grant) (Grant, error) {
 		}
 		return g, nil
 	case Owner, Runner, Viewer, Tasker, Reviewer:
-		ref := cmp.Or(g.Project, DefaultProject)
-		project, err := c.findProject(r, ref)
+		project, err := c.findProject(r, cmp.Or(g.Project, DefaultProject))
 		if fault.Is(err, fault.KindNotFound) {
 			err = fault.Invalid("project", "%v", err)
 		}

@@ -15,7 +15,7 @@ type Session struct {
 	Projects []Membership `json:"projects" doc:"By name. An admin has them all."`
 }
 
-// A Ref names a thing.
+// A Ref is the id and name of a token, a person, an org or a project.
 type Ref struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
@@ -33,10 +33,11 @@ type Membership struct {
 	Roles []Role `json:"roles" enum:"admin,owner,runner,viewer,tasker,reviewer" doc:"Admin and owner include the others, and so stand alone."`
 }
 
-// Session describes a caller.
+// Session tells a caller who they are, and which roles they have in each project.
 func (s *Service) Session(ctx context.Context, c Caller) (Session, error) {
 	session := Session{Org: Ref{ID: c.OrgID}, Admin: c.IsAdmin()}
-	if self := (Ref{c.ID, c.Name}); c.IsPerson() {
+	self := Ref{c.ID, c.Name}
+	if c.IsPerson() {
 		session.Person = &Identity{self, c.Email}
 	} else {
 		session.Token = &self

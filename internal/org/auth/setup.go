@@ -8,7 +8,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// A Setup makes the first org's first admin.
+// A Setup is what the first admin gives to make their account.
 type Setup struct {
 	Token    string `json:"token" doc:"From the link that the server printed."`
 	Email    string `json:"email"`
@@ -16,49 +16,61 @@ type Setup struct {
 	Password string `json:"password" doc:"8 to 256 characters."`
 }
 
-// SetupToken returns a token that SetUp takes. It is empty
-// if there is another way in: an admin's account, or the admin token.
+// SetupToken returns the token for the link that the server prints, which SetUp takes. It is
+// empty if there is another way in: an admin's account, or the admin token.
 func (s *Service) SetupToken(ctx context.Context) (string, error) {
-	return s.openSetup(s.db.Read(ctx))
+	return s.currentSetupToken(s.db.Read(ctx))
 }
 
-func (s *Service) openSetup(r db.Reader) (token string, err error) {
+func (s *Service) currentSetupToken(r db.Reader) (token string, err error) {
 	if s.adminHash != "" {
 		return "", nil
 	}
-	if done, err := hasAdmin(r, s.home.OrgID); done || err != nil {
+	done, err := hasAdmin(r, s.home.OrgID)
+	if err != nil {
 		return "", err
+	}
+	if done {
+		return "", nil
 	}
 	return s.setupToken, nil
 }
 
-// setupFact is the value of each fact of the install whose name is a set-up token's hash.
+// setupFact marks the rows of the table install that stand for a setup token. The name of
+// such a row is the token's hash.
 const setupFact = "setup token"
 
-// offerSetup lets any process take this one's token, as the link may lead to another.
-// Where there is only one, the last start's token stops working.
-func (s *Service) offerSetup(tx *db.Tx) error {
-	token, err := s.openSetup(tx.Reader)
-	if err == nil && !s.db.PostgreSQL() {
-		_, err = tx.Exec(`DELETE FROM install WHERE value = $1`, setupFact)
-	}
-	if err == nil && token != "" {
-		_, _, err = tx.Remember(hashSecret(token), setupFact)
-	}
-	return err
-}
-
-func (s *Service) checkSetup(r db.Reader, given string) error {
-	token, err := s.openSetup(r)
+// storeSetupToken stores the hash of this process's token, as its link may lead to another
+// process. On SQLite there is no other, so the token of the last start stops working.
+func (s *Service) storeSetupToken(tx *db.Tx) error {
+	token, err := s.currentSetupToken(tx.Reader)
 	if err != nil {
 		return err
 	}
-	switch offered, err := db.Column[bool](r.Row(`SELECT EXISTS (SELECT 1 FROM install WHERE name = $1 AND value = $2)`, hashSecret(given), setupFact)); {
+	if !s.db.PostgreSQL() {
+		if _, err := tx.Exec(`DELETE FROM install WHERE value = $1`, setupFact); err != nil {
+			return err
+		}
+	}
+	if token == "" {
+		return nil
+	}
+	_, _, err = tx.Remember(hashSecret(token), setupFact)
+	return err
+}
+
+func (s *Service) validateSetupToken(r db.Reader, given string) error {
+	token, err := s.currentSetupToken(r)
+	if err != nil {
+		return err
+	}
+	stored, err := db.Column[bool](r.Row(`SELECT EXISTS (SELECT 1 FROM install WHERE name = $1 AND value = $2)`, hashSecret(given), setupFact))
+	switch {
 	case err != nil:
 		return err
 	case token == "":
 		return fault.Conflict("Toolroom is set up already; sign in, or ask an admin for an invitation")
-	case !offered:
+	case !stored:
 		return fault.Under("token", fault.Forbidden("is not that of the link which the server printed when it last started"))
 	default:
 		return nil
@@ -67,7 +79,7 @@ func (s *Service) checkSetup(r db.Reader, given string) error {
 
 // SetUp makes the first admin and signs them in.
 func (s *Service) SetUp(ctx context.Context, setup Setup) (in SignIn, err error) {
-	if err := s.checkSetup(s.db.Read(ctx), setup.Token); err != nil {
+	if err := s.validateSetupToken(s.db.Read(ctx), setup.Token); err != nil {
 		return SignIn{}, err
 	}
 	a, err := s.newAccount(ctx, s.home.OrgID, setup.Email, setup.Name, setup.Password)
@@ -76,7 +88,7 @@ func (s *Service) SetUp(ctx context.Context, setup Setup) (in SignIn, err error)
 	}
 	a.grants = grants{{Role: Admin}}
 	err = s.db.WriteLocked(ctx, db.OrgLock(s.home.OrgID), func(tx *db.Tx) error {
-		if err := s.checkSetup(tx.Reader, setup.Token); err != nil {
+		if err := s.validateSetupToken(tx.Reader, setup.Token); err != nil {
 			return err
 		}
 		if err := a.insert(tx); err != nil {

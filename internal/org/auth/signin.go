@@ -2,11 +2,9 @@ package auth
 
 import (
 	"context"
-	"crypto/rand"
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -19,19 +17,20 @@ type Credentials struct {
 	Password string `json:"password"`
 }
 
-// A SignIn is a new session.
+// A SignIn is a session that has just begun, with the person whose it is.
 type SignIn struct {
 	Caller
-	Secret string // for BySession
+	Secret string // what the browser keeps, and BySession takes
 }
 
-// SignIn starts a session. Here and below, client names where the attempt comes from.
+// SignIn starts a session for the person with those credentials. client identifies where the
+// attempt comes from, so that wrong passwords can be limited by it as well as by email.
 func (s *Service) SignIn(ctx context.Context, client string, given Credentials) (in SignIn, err error) {
-	email, err := checkedEmail(given.Email)
+	email, err := normalizeEmail(given.Email)
 	if err != nil {
 		return SignIn{}, err
 	}
-	a, err := s.prove(ctx, client, email, given.Password, wrongCredentials())
+	a, err := s.verifyPassword(ctx, client, email, given.Password, wrongCredentials())
 	if err != nil {
 		return SignIn{}, err
 	}
@@ -46,9 +45,10 @@ func wrongCredentials() error {
 	return fault.New(fault.KindUnauthorized, "the email or the password is wrong")
 }
 
-// prove returns the account that has the email and the password, or else wrong.
-// Neither its answer nor its time tells whether the email has an account.
-func (s *Service) prove(ctx context.Context, client, email, password string, wrong error) (account, error) {
+// verifyPassword returns the account that has the email and the password, or else the error
+// wrong. Neither its answer nor its time tells whether the email has an account. An attempt
+// counts against the client and the email unless it succeeds.
+func (s *Service) verifyPassword(ctx context.Context, client, email, password string, wrong error) (account, error) {
 	// The client goes first, so that one who is cut off cannot use up others' attempts.
 	if !s.byClient.take(client) || !s.byEmail.take(email) {
 		return account{}, fault.New(fault.KindTooMany, "there have been too many wrong passwords; try again in a minute")
@@ -57,10 +57,11 @@ func (s *Service) prove(ctx context.Context, client, email, password string, wro
 	if err != nil {
 		return account{}, err
 	}
-	switch ok, err := s.hasher.matches(ctx, a.passwordHash, password); {
-	case err != nil:
+	ok, err := s.hasher.matches(ctx, a.passwordHash, password)
+	if err != nil {
 		return account{}, err
-	case !ok:
+	}
+	if !ok {
 		return account{}, wrong
 	}
 	s.byClient.giveBack(client)
@@ -68,11 +69,13 @@ func (s *Service) prove(ctx context.Context, client, email, password string, wro
 	return a, nil
 }
 
-// personLock is for a person's password and sessions. A sign-in takes it alone, so it
-// waits for no other change in the org, and yet no session outlives the password that it was begun with.
+// personLock guards a person's password and sessions, so that no session outlives the
+// password that it began with. A sign-in takes only this lock, and so waits for no other
+// change in the org.
 func personLock(id string) db.Lock { return db.KeyLock("person", id) }
 
-// startSession refuses if the password has changed since the account was read.
+// startSession signs the account in. It refuses if the password has changed since the
+// account was read.
 func (a account) startSession(tx *db.Tx) (in SignIn, err error) {
 	if err := tx.Lock(personLock(a.ID)); err != nil {
 		return in, err
@@ -99,63 +102,4 @@ func (s *Service) SignOut(ctx context.Context, c Caller) error {
 		_, err := tx.Exec(`DELETE FROM sessions WHERE hash = $1`, c.hash)
 		return err
 	})
-}
-
-// A PasswordChange is a person's own change of password.
-type PasswordChange struct {
-	CurrentPassword string `json:"current_password"`
-	NewPassword     string `json:"new_password" doc:"8 to 256 characters."`
-}
-
-// ChangePassword sets the caller's password, and ends their other sessions.
-func (s *Service) ChangePassword(ctx context.Context, client string, c Caller, change PasswordChange) error {
-	a, err := s.prove(ctx, client, c.Email, change.CurrentPassword, fault.Invalid("current_password", "is wrong"))
-	if err != nil {
-		return err
-	}
-	hash, err := s.hasher.hash(ctx, "new_password", change.NewPassword)
-	if err != nil {
-		return err
-	}
-	return s.writeAs(ctx, c, func(tx *db.Tx, c Caller) error { return a.setPassword(tx, c, hash) })
-}
-
-// A Reset is a password that the operator has had made for a person.
-type Reset struct {
-	Email, Password string
-}
-
-// ResetPassword gives a person a random password, and ends all their sessions.
-func (s *Service) ResetPassword(ctx context.Context, typedEmail string) (Reset, error) {
-	email, err := checkedEmail(typedEmail)
-	if err != nil {
-		return Reset{}, err
-	}
-	a, err := scanAccount(s.db.Read(ctx).Row(selectAccounts+`WHERE email = $1`, email))
-	if err != nil {
-		return Reset{}, db.OrNotFound(err, "person", email)
-	}
-	reset := Reset{Email: a.Email, Password: rand.Text()}
-	hash, err := s.hasher.hash(ctx, "password", reset.Password)
-	if err != nil {
-		return Reset{}, err
-	}
-	operator := Operator(a.orgID, "toolroom reset-password")
-	return reset, s.db.WriteLocked(ctx, db.OrgLock(a.orgID), func(tx *db.Tx) error { return a.setPassword(tx, operator, hash) })
-}
-
-// setPassword ends the account's sessions, but for the one that it is changed in.
-func (a account) setPassword(tx *db.Tx, by Caller, hash string) error {
-	if err := tx.Lock(personLock(a.ID)); err != nil {
-		return err
-	}
-	if _, err := tx.Exec(`UPDATE people SET password_hash = $2 WHERE id = $1`, a.ID, hash); err != nil {
-		return err
-	}
-	if _, err := tx.Exec(`DELETE FROM sessions WHERE person_id = $1 AND hash <> $2`, a.ID, by.hash); err != nil {
-		return err
-	}
-	change := audit.New(audit.Update, audit.Person, a.ID, a.Email)
-	change.Fields = []string{"password"}
-	return by.audit(tx, change)
 }

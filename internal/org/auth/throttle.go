@@ -18,7 +18,7 @@ type throttle struct {
 	epoch    time.Time
 
 	mu     sync.Mutex
-	restAt [throttleSlots]time.Duration // since epoch: when the slot has its whole burst again
+	fullAt [throttleSlots]time.Duration // since epoch: when the slot has its whole burst again
 }
 
 func newThrottle(burst int, interval time.Duration) *throttle {
@@ -26,19 +26,20 @@ func newThrottle(burst int, interval time.Duration) *throttle {
 }
 
 func (t *throttle) slot(key string) *time.Duration {
-	return &t.restAt[maphash.String(t.seed, key)%throttleSlots]
+	return &t.fullAt[maphash.String(t.seed, key)%throttleSlots]
 }
 
-// take uses up an attempt, if the key has one left.
+// take uses up one of the key's attempts, and reports whether it had one left.
 func (t *throttle) take(key string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	now, restAt := time.Since(t.epoch), t.slot(key)
-	later := max(*restAt, now) + t.interval
+	now := time.Since(t.epoch)
+	fullAt := t.slot(key)
+	later := max(*fullAt, now) + t.interval
 	if later-now > time.Duration(t.burst)*t.interval {
 		return false
 	}
-	*restAt = later
+	*fullAt = later
 	return true
 }
 

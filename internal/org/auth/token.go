@@ -21,33 +21,34 @@ type Token struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
-// A TokenDraft describes a new token.
-type TokenDraft struct {
+// TokenParams describe a token to create.
+type TokenParams struct {
 	Name  string  `json:"name"`
 	Roles []Grant `json:"roles,omitzero" doc:"No more than you hold, which is the default."`
 }
 
-// CreateToken makes a token. Only its hash is stored.
-func (s *Service) CreateToken(ctx context.Context, c Caller, draft TokenDraft) (token Token, err error) {
-	if err := document.CheckName("name", draft.Name); err != nil {
+// CreateToken makes a token with some or all of the caller's roles. Only its hash is stored,
+// so the result is the one place where the token itself can be read.
+func (s *Service) CreateToken(ctx context.Context, c Caller, params TokenParams) (token Token, err error) {
+	if err := document.CheckName("name", params.Name); err != nil {
 		return Token{}, err
 	}
-	if draft.Roles != nil && len(draft.Roles) == 0 {
+	if params.Roles != nil && len(params.Roles) == 0 {
 		return Token{}, fault.Invalid("roles", "must hold at least one role, or be left out for all of yours")
 	}
 	id := db.NewID("tok")
 	secret, hash := newSecret("trm_")
 	err = s.writeAs(ctx, c, func(tx *db.Tx, c Caller) error {
 		roles := c.grants
-		if draft.Roles != nil {
-			if roles, err = c.resolve(tx.Reader, draft.Roles); err != nil {
+		if params.Roles != nil {
+			if roles, err = c.resolve(tx.Reader, params.Roles); err != nil {
 				return err
 			}
 		}
 		_, err := tx.Exec(`
 			INSERT INTO tokens (id, org_id, name, hash, person_id, made_by, roles, created_at)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-			id, c.OrgID, draft.Name, hash, c.personID, c.ID, db.JSON(roles), db.Time(new(db.Now())))
+			id, c.OrgID, params.Name, hash, c.personID, c.ID, db.JSON(roles), db.Time(new(db.Now())))
 		if err != nil {
 			return err
 		}
@@ -60,22 +61,25 @@ func (s *Service) CreateToken(ctx context.Context, c Caller, draft TokenDraft) (
 	return token, err
 }
 
-// An admin has all the org's tokens in view, a person those that rest on them,
-// and a token only itself and those that it made.
+// selectTokens reads the tokens that a caller may see: an admin all of the org's, a person
+// those that descend from them, and a token itself and those that it made. Its arguments are
+// the org, whether the caller is an admin, and the caller's id.
 const selectTokens = `
 	SELECT t.id, t.name, t.roles, COALESCE(p.email, ''), t.made_by, t.created_at
 	FROM tokens t LEFT JOIN people p ON p.id = t.person_id
 	WHERE t.org_id = $1 AND ($2 OR $3 IN (t.person_id, t.id, t.made_by)) `
 
-func (names directory) scanToken(row db.Row) (t Token, err error) {
+func (names projectNames) scanToken(row db.Row) (t Token, err error) {
 	var held grants
 	err = row.Scan(&t.ID, &t.Name, db.JSON(&held), &t.Person, &t.MadeBy, db.Time(&t.CreatedAt))
 	t.Roles = names.show(held)
 	return t, err
 }
 
+// findToken returns the token with that id or name among those that the caller may see.
+// Names need not be unique, and one that several have is refused.
 func (c Caller) findToken(r db.Reader, ref string) (Token, error) {
-	names, err := readDirectory(r, c.OrgID)
+	names, err := readProjectNames(r, c.OrgID)
 	if err != nil {
 		return Token{}, err
 	}
@@ -92,9 +96,9 @@ func (c Caller) findToken(r db.Reader, ref string) (Token, error) {
 	}
 }
 
-// Tokens lists the tokens that the caller has in view, oldest first.
+// Tokens returns a page of the tokens that the caller may see, oldest first.
 func (s *Service) Tokens(ctx context.Context, c Caller, page db.Page) (db.List[Token], error) {
-	names, err := readDirectory(s.db.Read(ctx), c.OrgID)
+	names, err := readProjectNames(s.db.Read(ctx), c.OrgID)
 	if err != nil {
 		return db.List[Token]{}, err
 	}
@@ -117,10 +121,15 @@ func (s *Service) DeleteToken(ctx context.Context, c Caller, ref string) error {
 				UNION SELECT t.id FROM tokens t JOIN lineage ON t.made_by = lineage.id
 			)
 			SELECT id FROM lineage ORDER BY id DESC`, token.ID)
-		for i := 0; i < len(lineage) && err == nil; i++ {
-			err = c.revoke(tx, lineage[i])
+		if err != nil {
+			return err
 		}
-		return err
+		for _, id := range lineage {
+			if err := c.revoke(tx, id); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 
@@ -135,14 +144,14 @@ func (c Caller) revoke(tx *db.Tx, tokenID string) error {
 	return c.audit(tx, audit.New(audit.Delete, audit.Token, tokenID, name))
 }
 
-// narrowTokens takes from a person's tokens whatever is beyond the person's roles.
+// narrowTokens takes from a person's tokens every role that limit does not include.
 func narrowTokens(tx *db.Tx, personID string, limit grants) error {
 	tokens, err := db.All(tx.Reader, scanHolder, `SELECT id, roles FROM tokens WHERE person_id = $1`, personID)
 	if err != nil {
 		return err
 	}
 	for _, token := range tokens {
-		if _, err := tx.Exec(`UPDATE tokens SET roles = $2 WHERE id = $1`, token.id, db.JSON(token.grants.within(limit))); err != nil {
+		if _, err := tx.Exec(`UPDATE tokens SET roles = $2 WHERE id = $1`, token.id, db.JSON(token.grants.intersect(limit))); err != nil {
 			return err
 		}
 	}

@@ -13,12 +13,15 @@ import (
 // Some gateways take a key in their path. So a base URL is stored sealed, and whatever
 // shows or stores it elsewhere has secret.Redacted in the key's place.
 
+// operationPath matches the part of a request's path that the adapters add themselves.
 var operationPath = regexp.MustCompile(`(/chat/completions|/responses|/v1/messages|/v1beta/models/.*)/?$`)
 
-func checkBaseURL(address string) error {
-	switch u, err := egress.ParseURL(address); {
-	case address == "":
+func validateBaseURL(address string) error {
+	if address == "" {
 		return nil
+	}
+	u, err := egress.ParseURL(address)
+	switch {
 	case err != nil:
 		return fault.Invalid("base_url", "%v", err)
 	case u.RawQuery != "":
@@ -32,8 +35,9 @@ func checkBaseURL(address string) error {
 	}
 }
 
-// patchedBaseURL returns the given URL with the stored keys in its gaps, if it is at the
-// stored origin. A gap that remains is refused by checkBaseURL.
+// patchedBaseURL returns the URL that a patch gives, with the stored keys in place of its
+// placeholders if it is at the stored origin. validateBaseURL refuses a placeholder that
+// remains.
 func (p Provider) patchedBaseURL(given *string) string {
 	switch {
 	case given == nil:
@@ -55,11 +59,17 @@ func (s *Service) SealBaseURLs(tx *db.Tx) (map[string][]string, error) {
 		return p, err
 	}
 	providers, err := db.All(tx.Reader, scan, `SELECT id, org_id, base_url FROM providers WHERE length(sealed_url) = 0`)
-	keys := map[string][]string{}
-	for i := 0; i < len(providers) && err == nil; i++ {
-		p := providers[i]
-		keys[p.orgID] = append(keys[p.orgID], secret.KeysInURL(p.address)...)
-		_, err = tx.Exec(`UPDATE providers SET base_url = $2, sealed_url = $3 WHERE id = $1`, p.id, secret.WithoutKeys(p.address), s.box.Seal(p.id, p.address))
+	if err != nil {
+		return nil, err
 	}
-	return keys, err
+	keys := map[string][]string{}
+	for _, p := range providers {
+		keys[p.orgID] = append(keys[p.orgID], secret.KeysInURL(p.address)...)
+		_, err := tx.Exec(`UPDATE providers SET base_url = $2, sealed_url = $3 WHERE id = $1`,
+			p.id, secret.WithoutKeys(p.address), s.box.Seal(p.id, p.address))
+		if err != nil {
+			return nil, err
+		}
+	}
+	return keys, nil
 }

@@ -16,34 +16,36 @@ import (
 
 // Environment returns the providers that the makers' usual variables describe.
 // A base URL alone is enough, for a local server.
-func Environment(getenv func(string) string) ([]Draft, error) {
-	var drafts []Draft
-	for _, kind := range []Kind{OpenAI, Anthropic, Gemini} {
+func Environment(getenv func(string) string) ([]Params, error) {
+	var all []Params
+	for _, kind := range environmentKinds() {
 		prefix := strings.ToUpper(string(kind)) + "_"
-		d := Draft{Name: string(kind), Kind: kind, APIKey: strings.TrimSpace(getenv(prefix + "API_KEY")), BaseURL: getenv(prefix + "BASE_URL")}
+		d := Params{Name: string(kind), Kind: kind, APIKey: strings.TrimSpace(getenv(prefix + "API_KEY")), BaseURL: getenv(prefix + "BASE_URL")}
 		if kind == Gemini {
 			d.BaseURL = cmp.Or(d.BaseURL, getenv("GOOGLE_GEMINI_BASE_URL"))
 		}
 		if d.APIKey == "" && d.BaseURL == "" {
 			continue
 		}
-		if problem, ok := errors.AsType[*fault.Error](d.Check()); ok {
+		if problem, ok := errors.AsType[*fault.Error](d.Validate()); ok {
 			return nil, fault.Invalid(prefix+strings.ToUpper(problem.Field), "%s", problem.Message)
 		}
-		drafts = append(drafts, d)
+		all = append(all, d)
 	}
-	return drafts, nil
+	return all, nil
 }
 
+// A declaration is a provider that is not defined through the API.
 type declaration struct {
-	Draft
+	Params
 	source Source
 }
 
-// Declare makes the org's providers from the environment and from the config
-// file, which wins, exactly the given ones, and sees that it has the demo.
-// It returns the names that it skipped because the API has defined them.
-func (s *Service) Declare(ctx context.Context, orgID string, environment, config []Draft) (skipped []string, err error) {
+// Declare makes the org's providers from the environment and the config file exactly the
+// given ones, and adds the demo if it is missing. Where both have a name, the config file
+// wins. It is called at each start, and returns the names that it skipped because the API
+// has defined them.
+func (s *Service) Declare(ctx context.Context, orgID string, environment, config []Params) (skipped []string, err error) {
 	declared := map[string]declaration{}
 	for _, d := range environment {
 		declared[d.Name] = declaration{d, FromEnvironment}
@@ -54,7 +56,7 @@ func (s *Service) Declare(ctx context.Context, orgID string, environment, config
 	if _, ok := declared[string(Demo)]; ok {
 		return nil, fault.Taken("provider", string(Demo))
 	}
-	declared[string(Demo)] = declaration{Draft{Name: string(Demo), Kind: Demo}, BuiltIn}
+	declared[string(Demo)] = declaration{Params{Name: string(Demo), Kind: Demo}, BuiltIn}
 
 	err = s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		stored, err := db.All(tx.Reader, s.scan, selectProviders+`WHERE org_id = $1 ORDER BY name`, orgID)
@@ -64,38 +66,46 @@ func (s *Service) Declare(ctx context.Context, orgID string, environment, config
 		for _, p := range stored {
 			d, isDeclared := declared[p.Name]
 			delete(declared, p.Name)
-			if p.Source != FromAPI {
-				err = cmp.Or(err, s.redeclare(tx, orgID, p, d, isDeclared))
-			} else if isDeclared {
-				skipped = append(skipped, p.Name)
+			if p.Source == FromAPI {
+				if isDeclared {
+					skipped = append(skipped, p.Name)
+				}
+				continue
+			}
+			if err := s.redeclare(tx, orgID, p, d, isDeclared); err != nil {
+				return err
 			}
 		}
 		for _, name := range slices.Sorted(maps.Keys(declared)) {
-			err = cmp.Or(err, s.insert(tx, orgID, declared[name].Draft, declared[name].source))
+			if err := s.insert(tx, orgID, declared[name].Params, declared[name].source); err != nil {
+				return err
+			}
 		}
-		return err
+		return nil
 	})
 	return skipped, err
 }
 
-// redeclare keeps each quota and price that people set, unless the config file
-// has its own. One start without the declaration loses only the key.
+// redeclare brings a stored provider into line with its declaration. It keeps each quota and
+// price that people have set, unless the config file sets its own. A provider that is not
+// declared becomes inactive and loses only its key, so one start without the file costs
+// nothing.
 func (s *Service) redeclare(tx *db.Tx, orgID string, stored Provider, d declaration, isDeclared bool) error {
 	if !isDeclared {
-		d = declaration{Draft{Name: stored.Name, Kind: stored.Kind, BaseURL: stored.baseURL, Terms: stored.declared}, stored.Source}
+		d = declaration{Params{Name: stored.Name, Kind: stored.Kind, BaseURL: stored.baseURL, Rates: stored.declared}, stored.Source}
 	}
-	declared := d.Terms
-	d.Terms = stored.without(stored.declared).with(declared)
-	if isDeclared == stored.Active && reflect.DeepEqual(d, stored.declaration()) && reflect.DeepEqual(declared, stored.declared) {
+	declared := d.Rates
+	d.Rates = stored.without(stored.declared).with(declared)
+	sameParams := d.source == stored.Source && reflect.DeepEqual(d.Params, stored.params())
+	sameDeclaration := isDeclared == stored.Active && reflect.DeepEqual(declared, stored.declared)
+	if sameParams && sameDeclaration {
 		return nil
 	}
-	stored.Source, stored.Active, stored.declared = d.source, isDeclared, declared
-	if err := s.replace(tx, orgID, stored, d.Draft); err != nil {
+	stored.Source = d.source
+	stored.Active = isDeclared
+	stored.declared = declared
+	if err := s.replace(tx, orgID, stored, d.Params); err != nil {
 		return err
 	}
-	return audit.Record(tx, orgID, stored.change(audit.Update))
-}
-
-func (p Provider) declaration() declaration {
-	return declaration{Draft{Name: p.Name, Kind: p.Kind, BaseURL: p.baseURL, APIKey: p.apiKey, Terms: p.Terms}, p.Source}
+	return audit.Record(tx, orgID, stored.audited(audit.Update))
 }

@@ -3,9 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
-	"strings"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
@@ -17,10 +15,13 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm/openairesponses"
 )
 
-// A Kind is a model API.
+// To add a kind of provider, write its adapter under core/llm, and then name it in this file:
+// among the constants, in kinds and in connect. The manual's page on extending has an example.
+
+// A Kind is a model API that Toolroom can speak.
 type Kind string
 
-// The kinds.
+// The kinds of provider.
 const (
 	OpenAI     Kind = "openai" // the Responses API
 	OpenAIChat Kind = "openai-chat"
@@ -29,15 +30,23 @@ const (
 	Demo       Kind = "demo" // only the built-in provider has it
 )
 
+// kinds returns those that a user may choose.
 func kinds() []Kind { return []Kind{OpenAI, OpenAIChat, Anthropic, Gemini} }
+
+// environmentKinds returns those whose makers' usual variables, such as OPENAI_API_KEY,
+// declare a provider that is named after the kind.
+func environmentKinds() []Kind { return []Kind{OpenAI, Anthropic, Gemini} }
 
 // An adapter speaks one kind of API.
 type adapter interface {
 	llm.Model
+	// ListModels asks the API for the ids of its models.
 	ListModels(context.Context) ([]string, error)
+	// Preview returns the body that Generate would send.
 	Preview(llm.Request) (jsontext.Value, error)
 }
 
+// connect returns the kind's adapter. It sends nothing.
 func (k Kind) connect(conn llm.Connection) (adapter, error) {
 	switch k {
 	case OpenAI:
@@ -55,21 +64,8 @@ func (k Kind) connect(conn llm.Connection) (adapter, error) {
 	}
 }
 
-type demoAdapter struct{ *demo.Model }
-
-func (demoAdapter) ListModels(context.Context) ([]string, error) { return []string{demo.ModelID}, nil }
-
-// Preview shows the request in our own form, as the demo has no wire.
-func (demoAdapter) Preview(req llm.Request) (jsontext.Value, error) {
-	return json.Marshal(struct {
-		Model      string         `json:"model"`
-		Messages   []llm.Message  `json:"messages"`
-		Tools      []llm.Tool     `json:"tools,omitempty"`
-		ToolChoice llm.ToolChoice `json:"tool_choice"`
-	}{req.Model, req.Messages, req.Tools, req.ToolChoice})
-}
-
-// origin identifies who receives the key of a provider with that base URL.
+// origin identifies who receives the key of a provider with that base URL. Without a URL,
+// that is the maker's own service, which OpenAI's two APIs share.
 func (k Kind) origin(baseURL string) string {
 	if u, err := egress.ParseURL(baseURL); err == nil {
 		return egress.Origin(u)
@@ -80,12 +76,16 @@ func (k Kind) origin(baseURL string) string {
 	return string(k)
 }
 
-const demoNote = "demo is a scripted stand-in for trying Toolroom. It is not an LLM."
-
-// Note returns what must be said wherever a model is shown, which for most is nothing.
-func Note(model string) string {
-	if strings.HasPrefix(model, string(Demo)+"/") {
-		return demoNote
+// maker returns OpenTelemetry's name for who serves the kind's API, or "" if anyone may.
+func (k Kind) maker() string {
+	switch k {
+	case OpenAI:
+		return "openai"
+	case Anthropic:
+		return "anthropic"
+	case Gemini:
+		return "gcp.gemini"
+	default:
+		return ""
 	}
-	return ""
 }

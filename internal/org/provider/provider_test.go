@@ -70,7 +70,7 @@ func TestEnvironmentAndConfigDeclareProviders(t *testing.T) {
 	env := map[string]string{"OPENAI_API_KEY": "from-the-environment", "OPENAI_BASE_URL": fake.URL}
 	in := Start(t, func(o *app.Options) {
 		o.Getenv = func(name string) string { return env[name] }
-		o.File.Providers = []provider.Draft{{Name: "local", Kind: provider.OpenAIChat, BaseURL: fake.URL}}
+		o.File.Providers = []provider.Params{{Name: "local", Kind: provider.OpenAIChat, BaseURL: fake.URL}}
 	})
 	in.Get("/providers").Has("items.#.name", `["demo","local","openai"]`, "items.#.source", `["built-in","config","environment"]`)
 	in.Do("PATCH /providers/openai", `{"prices": {"m": {"input": 1, "output": 2}}}`)

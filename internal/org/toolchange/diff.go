@@ -9,7 +9,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 )
 
-// A Tool is all that can change of one. Its JSON form is stored.
+// A Tool is everything about a tool that can change, which is all but its name. Its JSON
+// form is stored.
 type Tool struct {
 	Description string         `json:"description"`
 	Parameters  jsontext.Value `json:"parameters,omitzero"`
@@ -38,10 +39,10 @@ type Difference struct {
 	After  *Tool    `json:"after,omitzero"`
 }
 
-// Compare returns the differences between two sets of tools, by name. The order
-// of an object's members does not count.
+// Compare returns the differences between two sets of tools, sorted by name. It is nil if
+// there are none. The order of a JSON object's members does not count.
 func Compare(before, after map[string]*Tool) (differences []Difference) {
-	names := slices.Sorted(maps.Keys(before))
+	names := slices.Collect(maps.Keys(before))
 	names = slices.AppendSeq(names, maps.Keys(after))
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {

@@ -1,5 +1,9 @@
-// Package toolchange keeps what has become of the tools of endpoints and of
-// projects: each change, with every tool as it was and as it became.
+// Package toolchange is the log of changes to the tools of endpoints and of projects.
+//
+// [Compare] finds the differences between two sets of tools. A [Source] records them as one
+// [Change], with each tool as it was and as it became. An endpoint may hold a change until
+// an admin decides on it; this package keeps its status, and the endpoint's catalog keeps
+// the tools meanwhile. Package impact reads the log to say what a change breaks.
 package toolchange
 
 import (
@@ -14,7 +18,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// A Source is an endpoint or a project tool. Whoever has found one may read its changes.
+// A Source is an endpoint or a project tool, whose changes its methods read and write. They
+// check no permission: the caller has done that in finding the source.
 type Source struct{ OrgID, ID, Name string }
 
 // A Cause is what brought a change to light.
@@ -22,24 +27,25 @@ type Cause string
 
 // The causes.
 const (
-	Refresh   Cause = "refresh"
-	Edit      Cause = "edit"
+	Refresh   Cause = "refresh"   // an admin asked for a discovery
+	Edit      Cause = "edit"      // someone changed the endpoint or the tool
 	Automatic Cause = "automatic" // a start, a sign-in or a first use
 )
 
 // A Status says whether a change has taken effect.
 type Status string
 
-// The statuses. Only Held ever gives way to another.
+// The statuses. A change begins as Applied or Held, and only Held can become another.
 const (
-	Applied    Status = "applied"
-	Held       Status = "held"
+	Applied    Status = "applied" // it took effect at once
+	Held       Status = "held"    // it waits for an admin
 	Accepted   Status = "accepted"
 	Dismissed  Status = "dismissed"
 	Superseded Status = "superseded" // a later discovery found something else
 )
 
-// A Change is one occasion on which tools came to differ.
+// A Change is all the differences that one discovery or edit found. Source.Differences has
+// their details.
 type Change struct {
 	ID     string `json:"id"`
 	Cause  Cause  `json:"cause"  enum:"refresh,edit,automatic" doc:"Discovery is automatic at a start, after a sign-in and at a first use."`
@@ -50,10 +56,10 @@ type Change struct {
 	DecidedAt time.Time `json:"decided_at,omitzero"`
 
 	SourceName string `json:"-"` // as it was before the change
-	digest     string
+	digest     string // of its differences, for Is
 }
 
-// Names are those of a change's tools. Their JSON form is stored.
+// Names lists the tools of a change by what became of them. Its JSON form is stored.
 type Names struct {
 	Added   []string `json:"added"`
 	Removed []string `json:"removed"`
@@ -75,13 +81,15 @@ func (c Change) TookEffect() time.Time {
 // Is reports whether the change consists of exactly these differences.
 func (c Change) Is(differences []Difference) bool { return c.digest == digestOf(differences) }
 
+// digestOf does not depend on the order of an object's members. Its result is stored.
 func digestOf(differences []Difference) string {
 	hash := sha256.New()
 	_ = json.MarshalWrite(hash, differences, jsontext.ReorderRawObjects(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-// Record adds a change that is Applied or Held, unless there are no differences.
+// Record adds a change with the status Applied or Held, and returns its id. If there are no
+// differences, it adds nothing and the id is empty.
 func (s Source) Record(tx *db.Tx, cause Cause, status Status, differences []Difference) (id string, err error) {
 	if len(differences) == 0 {
 		return "", nil
@@ -99,7 +107,8 @@ func (s Source) Record(tx *db.Tx, cause Cause, status Status, differences []Diff
 	return id, err
 }
 
-// Decide gives a held change its last status. by is empty if no person has decided.
+// Decide gives a held change its final status, and refuses one that is not held. by is the
+// name of whoever decided, or is empty if no person did.
 func (s Source) Decide(tx *db.Tx, id string, status Status, by string) error {
 	change, err := s.Get(tx.Reader, id)
 	if err != nil {
@@ -140,13 +149,13 @@ func (s Source) Latest(r db.Reader) (Change, error) {
 	return change, err
 }
 
-// List lists the source's changes, newest first.
+// List returns a page of the source's changes, newest first.
 func (s Source) List(r db.Reader, page db.Page) (db.List[Change], error) {
 	changes, err := db.Fetch(r, scanChange, db.Select(selectChanges, s.ID).Descending("id", page))
 	return db.Paged(page, changes, func(c Change) string { return c.ID }), err
 }
 
-// Differences returns those of one of the source's changes, by name.
+// Differences returns the details of one of the source's changes, sorted by the tool's name.
 func (s Source) Differences(r db.Reader, id string) (differences []Difference, err error) {
 	err = r.Row(`SELECT tools FROM tool_changes WHERE source_id = $1 AND id = $2`, s.ID, id).Scan(db.JSON(&differences))
 	return differences, db.OrNotFound(err, "change", id)

@@ -19,20 +19,23 @@ type Literal struct {
 	Label   string // what its secret's name starts with
 	Value   string
 	Origins []string // of the tool, and the only ones that the secret gets
-	Guessed bool     // it may be no key at all
+	Guessed bool     // it only looks like a key, so an owner may say that it is none
 }
 
-// Capture turns a literal into a secret, and returns its name. The same value for
-// the same origins always gives the same secret. It is known if nothing had to be stored.
+// Capture turns a literal into a secret, and returns the secret's name. The same value for
+// the same origins always gives the same secret. known says that it existed as it should be,
+// so that nothing was stored.
 func (v *Vault) Capture(ctx context.Context, scope auth.Scope, key Literal) (name string, known bool, err error) {
 	if err := secret.CheckValue("", key.Value); err != nil {
 		return "", false, err
 	}
 	// Each run of an unsaved prompt comes here, and most need no write.
-	if name, guessed, err := v.captured(v.db.Read(ctx), scope, key); err == nil && (key.Guessed || !guessed) {
+	name, guessed, err := v.captured(v.db.Read(ctx), scope, key)
+	confirmsGuess := guessed && !key.Guessed
+	if err == nil && !confirmsGuess {
 		return name, true, nil
 	}
-	err = v.db.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
+	err = v.write(ctx, scope, func(tx *db.Tx) error {
 		name, err = v.CaptureIn(tx, scope, key)
 		return err
 	})
@@ -50,8 +53,9 @@ func (v *Vault) CaptureIn(tx *db.Tx, scope auth.Scope, key Literal) (string, err
 	name, guessed, err := v.captured(tx.Reader, scope, key)
 	if db.NoRows(err) {
 		label := notInName.ReplaceAllString(strings.ToUpper(key.Label), "_")
-		name, guessed = label[:min(len(label), 64)]+"_"+rand.Text()[:8], true
-		err = v.insert(tx, scope, Draft{Name: name, Value: key.Value, Origins: key.Origins}, new(v.digestOf(key)))
+		name = label[:min(len(label), 64)] + "_" + rand.Text()[:8]
+		guessed = true // unless this literal is not
+		err = v.insert(tx, scope, Params{Name: name, Value: key.Value, Origins: key.Origins}, new(v.digestOf(key)))
 	}
 	if err != nil {
 		return "", err
@@ -60,7 +64,8 @@ func (v *Vault) CaptureIn(tx *db.Tx, scope auth.Scope, key Literal) (string, err
 	return name, err
 }
 
-// captured finds the secret that has been made of a literal.
+// captured finds the secret that has been made of a literal. If there is none, its error is
+// one that db.NoRows knows.
 func (v *Vault) captured(r db.Reader, scope auth.Scope, key Literal) (name string, guessed bool, err error) {
 	err = r.Row(`SELECT name, guessed FROM secrets WHERE project_id = $1 AND digest = $2`, scope.ProjectID, v.digestOf(key)).Scan(&name, &guessed)
 	return name, guessed, err
@@ -70,15 +75,18 @@ func (v *Vault) digestOf(key Literal) string {
 	return v.Digest([]byte(strings.Join(key.Origins, ",") + " " + key.Value))
 }
 
-// Widen gives a secret all of a tool's origins, if it has the first of them. It is for
-// an upgrade: otherwise another origin takes the value again.
-func (v *Vault) Widen(tx *db.Tx, scope auth.Scope, name string, origins []string) error {
+// AddOrigins gives a secret all of a tool's origins, if it has the first of them. It is only
+// for an upgrade, because a person who adds an origin has to give the value again.
+func (v *Vault) AddOrigins(tx *db.Tx, scope auth.Scope, name string, origins []string) error {
 	s, err := v.find(tx.Reader, scope, name)
-	if fault.Is(err, fault.KindNotFound) || err == nil && !slices.Contains(s.Origins, origins[0]) {
+	if fault.Is(err, fault.KindNotFound) {
 		return nil
 	}
 	if err != nil {
 		return err
+	}
+	if !slices.Contains(s.Origins, origins[0]) {
+		return nil
 	}
 	all := slices.Compact(slices.Sorted(slices.Values(append(s.Origins, origins...))))
 	_, err = tx.Exec(`UPDATE secrets SET origins = $2 WHERE id = $1`, s.ID, db.JSON(all))
@@ -88,36 +96,44 @@ func (v *Vault) Widen(tx *db.Tx, scope auth.Scope, name string, origins []string
 // Disclose returns the value of a guessed secret, for an owner who says that it is
 // no key, and records that they have seen it. It refuses any other.
 func (v *Vault) Disclose(ctx context.Context, scope auth.Scope, name string) (string, error) {
-	switch s, err := v.Get(ctx, scope, name); {
+	s, err := v.Get(ctx, scope, name)
+	switch {
 	case fault.Is(err, fault.KindNotFound):
 		return "", fault.Invalid("", "%v", err)
 	case err != nil:
 		return "", err
 	case !s.Guessed:
 		return "", fault.Invalid("", "the secret %q is never shown; write the plain value in its place, or remove the mark", name)
-	default:
-		err := v.db.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error { return scope.Audit(tx, audit.New(audit.Reveal, audit.Secret, s.ID, s.Name)) })
-		if err != nil {
-			return "", err
-		}
-		return s.value, nil
 	}
+	err = v.write(ctx, scope, func(tx *db.Tx) error {
+		return scope.Audit(tx, audit.New(audit.Reveal, audit.Secret, s.ID, s.Name))
+	})
+	if err != nil {
+		return "", err
+	}
+	return s.value, nil
 }
 
-// Confirm makes a guessed secret one that is never shown, and returns what it was made
-// of. It returns nil for any other secret, and if there is none.
+// Confirm is for an owner who says that a guessed secret is a key. It is never shown from then
+// on. Confirm returns the literal that it was made of, or nil if no guessed secret has that name.
 func (v *Vault) Confirm(ctx context.Context, scope auth.Scope, name string) (*Literal, error) {
 	s, err := v.Get(ctx, scope, name)
-	if fault.Is(err, fault.KindNotFound) || err == nil && !s.Guessed {
+	switch {
+	case fault.Is(err, fault.KindNotFound):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !s.Guessed:
 		return nil, nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	return &Literal{Label: s.Name, Value: s.value, Origins: s.Origins}, v.db.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
+	err = v.write(ctx, scope, func(tx *db.Tx) error {
 		if _, err := tx.Exec(`UPDATE secrets SET guessed = FALSE WHERE id = $1`, s.ID); err != nil {
 			return err
 		}
 		return scope.Audit(tx, audit.New(audit.Update, audit.Secret, s.ID, s.Name))
 	})
+	if err != nil {
+		return nil, err
+	}
+	return &Literal{Label: s.Name, Value: s.value, Origins: s.Origins}, nil
 }

@@ -3,15 +3,16 @@ package vault
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
+// A sealedColumn is the statements that read all of a column's values, and replace one.
 type sealedColumn struct{ read, write string }
 
-// sealedColumns has every column that holds a value sealed for its row's id.
+// sealedColumns lists every column that holds a value sealed for its row's id. A column that
+// is missing here could not be opened after a change of key.
 func sealedColumns() []sealedColumn {
 	return []sealedColumn{
 		{`SELECT id, value FROM install_secrets`, `UPDATE install_secrets SET value = $2 WHERE id = $1`},
@@ -33,32 +34,43 @@ func (v *Vault) Reseal(ctx context.Context, key secret.Key) (count int, err erro
 	if err != nil {
 		return 0, err
 	}
-	type value struct {
-		id     string
-		sealed []byte
-	}
-	reseal := func(row db.Row) (old value, err error) {
-		if err := row.Scan(&old.id, &old.sealed); err != nil || len(old.sealed) == 0 { // which an upgrade has yet to fill
-			return old, err
-		}
-		text, err := v.Open(old.id, old.sealed)
-		if err != nil {
-			return old, fmt.Errorf("open the secret of %s: %w", old.id, err)
-		}
-		return value{old.id, next.Seal(old.id, text)}, nil
-	}
 	err = v.db.WriteLocked(ctx, db.InstallLock(), func(tx *db.Tx) error {
 		for _, column := range sealedColumns() {
-			values, err := db.All(tx.Reader, reseal, column.read)
-			values = slices.DeleteFunc(values, func(v value) bool { return len(v.sealed) == 0 })
-			for i := 0; i < len(values) && err == nil; i++ {
-				_, err = tx.Exec(column.write, values[i].id, values[i].sealed)
-			}
-			if count += len(values); err != nil {
+			n, err := v.resealColumn(tx, column, next)
+			if err != nil {
 				return err
 			}
+			count += n
 		}
 		return nil
 	})
 	return count, err
+}
+
+func (v *Vault) resealColumn(tx *db.Tx, column sealedColumn, next *secret.Box) (count int, err error) {
+	type value struct {
+		id     string
+		sealed []byte
+	}
+	values, err := db.All(tx.Reader, func(row db.Row) (old value, err error) {
+		err = row.Scan(&old.id, &old.sealed)
+		return old, err
+	}, column.read)
+	if err != nil {
+		return 0, err
+	}
+	for _, old := range values {
+		if len(old.sealed) == 0 {
+			continue // an upgrade has yet to fill it
+		}
+		text, err := v.Open(old.id, old.sealed)
+		if err != nil {
+			return 0, fmt.Errorf("open the secret of %s: %w", old.id, err)
+		}
+		if _, err := tx.Exec(column.write, old.id, next.Seal(old.id, text)); err != nil {
+			return 0, err
+		}
+		count++
+	}
+	return count, nil
 }

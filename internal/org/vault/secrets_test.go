@@ -29,7 +29,7 @@ func TestFaultyDraftNamesItsField(t *testing.T) {
 		{"KEY", value, shop + "?key=" + value, "origins[0]: must be only a scheme"},
 		{"KEY", value, "https://*.example", "origins[0]: must be only a scheme"},
 	} {
-		_, err := f.Create(t.Context(), f.ours, vault.Draft{Name: test.name, Value: test.value, Origins: strings.Fields(test.origins)})
+		_, err := f.Create(t.Context(), f.ours, vault.Params{Name: test.name, Value: test.value, Origins: strings.Fields(test.origins)})
 		wantFault(t, err, fault.KindInvalid, test.want)
 	}
 }
@@ -84,7 +84,7 @@ func TestAddingAnOriginTakesTheValueAgain(t *testing.T) {
 
 func TestDeclareCreatesOrReplaces(t *testing.T) {
 	f := open(t, dbtest.Open(t))
-	for _, d := range []vault.Draft{draft("KEY"), {Name: "KEY", Value: "second", Origins: []string{bank}}} {
+	for _, d := range []vault.Params{draft("KEY"), {Name: "KEY", Value: "second", Origins: []string{bank}}} {
 		if err := f.Declare(t.Context(), f.ours, d); err != nil {
 			t.Fatal(err)
 		}

@@ -1,4 +1,10 @@
 // Package vault owns the install's encryption key and the secrets of projects.
+//
+// A project's [Secret] has a value, which is stored sealed and is never shown, and the
+// origins that it may be sent to. Tools refer to it by name, and get its value for each call
+// from [Vault.Grants]. A key that someone writes straight into a tool becomes a secret by
+// [Vault.Capture]. Other packages seal their own values with the Vault's Box, and list the
+// column in reseal.go so that a change of key reaches it.
 package vault
 
 import (
@@ -13,11 +19,12 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// digestKeyRow holds a random key, sealed. It outlives a change of the install's
-// key, so digests do too, and failing to open it shows that a key is wrong.
+// digestKeyRow is the id of the row that holds Digest's random key, sealed. That key stays
+// the same when the install's key is changed, so digests stay valid. Failing to open it
+// shows that a key is not the install's.
 const digestKeyRow = "digest_key"
 
-// A Vault keeps secrets encrypted. Other features seal their own with its Box.
+// A Vault keeps secrets encrypted. It is safe for concurrent use.
 type Vault struct {
 	*secret.Box
 	db        *db.DB
@@ -48,11 +55,6 @@ func Open(ctx context.Context, database *db.DB, key secret.Key) (*Vault, error) 
 		return nil, fault.Conflict("the secret key is not the one that this install's secrets were encrypted with")
 	}
 	return &Vault{Box: box, db: database, digestKey: []byte(digestKey)}, nil
-}
-
-// InUse reports whether a key has been used on the database, so that no other will do.
-func InUse(ctx context.Context, database *db.DB) (bool, error) {
-	return db.Column[bool](database.Read(ctx).Row(`SELECT EXISTS (SELECT 1 FROM install_secrets)`))
 }
 
 // Digest identifies text that may hold a secret. Unlike a plain hash, it does

@@ -45,8 +45,8 @@ func open(t *testing.T, database *db.DB) fixture {
 	return f
 }
 
-func draft(name string) vault.Draft {
-	return vault.Draft{Name: name, Value: value, Origins: []string{shop}}
+func draft(name string) vault.Params {
+	return vault.Params{Name: name, Value: value, Origins: []string{shop}}
 }
 
 func (f fixture) wantGrant(name, value string, origins ...string) {

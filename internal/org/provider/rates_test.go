@@ -36,8 +36,8 @@ func TestAPriceMayHaveTheModelsWholeName(t *testing.T) {
 
 func TestTermsOutlastARestartUnlessTheConfigFileSetsThem(t *testing.T) {
 	t.Parallel()
-	file := []provider.Draft{{Name: "local", Kind: provider.OpenAIChat, BaseURL: llmtest.Start(t, llmtest.OpenAIChat, llmtest.Turns()).URL}}
-	file[0].Terms = provider.Terms{MaxConcurrency: 8, Prices: map[string]provider.Price{"a": {Input: 1, Output: 2}}}
+	file := []provider.Params{{Name: "local", Kind: provider.OpenAIChat, BaseURL: llmtest.Start(t, llmtest.OpenAIChat, llmtest.Turns()).URL}}
+	file[0].Rates = provider.Rates{MaxConcurrency: 8, Prices: map[string]provider.Price{"a": {Input: 1, Output: 2}}}
 	in := Start(t, func(o *app.Options) { o.File.Providers = file })
 	const terms = "{max_concurrency,max_tools,prices}"
 
@@ -47,7 +47,7 @@ func TestTermsOutlastARestartUnlessTheConfigFileSetsThem(t *testing.T) {
 	in.Restart()
 	in.Get("/providers/local").Has("[max_concurrency,max_tools,prices.a.input,prices.b.input]", "[8,9,1,3]")
 
-	file[0].Terms = provider.Terms{MaxTools: 20}
+	file[0].Rates = provider.Rates{MaxTools: 20}
 	in.Restart()
 	in.Get("/providers/local").Has(terms, `{"max_tools":20,"prices":{"b":{"input":3,"output":4}}}`)
 }

@@ -1,6 +1,8 @@
 package vault
 
 import (
+	"context"
+
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -16,6 +18,12 @@ func Fits(r db.Reader, key secret.Key) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	_, wrong := box.Open(digestKeyRow, sealed)
-	return wrong == nil, nil
+	_, openErr := box.Open(digestKeyRow, sealed)
+	return openErr == nil, nil
+}
+
+// InUse reports whether the database has been opened with a key before, so that only that
+// key can open it.
+func InUse(ctx context.Context, database *db.DB) (bool, error) {
+	return db.Column[bool](database.Read(ctx).Row(`SELECT EXISTS (SELECT 1 FROM install_secrets)`))
 }

@@ -1,0 +1,29 @@
+// Package authtest makes the second org that tests need to show that orgs are kept apart.
+// The product itself makes only the first.
+package authtest
+
+import (
+	"testing"
+
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+// AddOrg adds an org with a default project and no people, and returns its id.
+func AddOrg(tb testing.TB, database *db.DB) string {
+	tb.Helper()
+	orgID := db.NewID("org")
+	now := db.Time(new(db.Now()))
+	err := database.WriteLocked(tb.Context(), db.OrgLock(orgID), func(tx *db.Tx) error {
+		if _, err := tx.Exec(`INSERT INTO orgs (id, name, created_at) VALUES ($1, 'another org', $2)`, orgID, now); err != nil {
+			return err
+		}
+		_, err := tx.Exec(`INSERT INTO projects (id, org_id, name, created_at) VALUES ($1, $2, $3, $4)`,
+			db.NewID("prj"), orgID, auth.DefaultProject, now)
+		return err
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	return orgID
+}

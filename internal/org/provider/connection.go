@@ -1,0 +1,123 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/pool"
+	"github.com/toolroom-dev/toolroom/internal/base/secret"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
+)
+
+type connectionKey struct{ orgID, name string }
+
+// A connection is one revision of a provider, ready for use. All runs in this process share
+// it.
+type connection struct {
+	Rates
+	id       string
+	kind     Kind
+	revision int64
+	adapter  adapter
+	quota    *pool.Pool
+	redactor secret.Redactor
+}
+
+// redact takes the keys out of an adapter's error, as some servers repeat them. The result
+// is nil or an *llm.Error.
+func (c *connection) redact(err error) error {
+	if err == nil {
+		return nil
+	}
+	failure := llm.Error{Kind: llm.Outage, Message: err.Error()} // an adapter's only other error is its context's
+	if own, ok := errors.AsType[*llm.Error](err); ok {
+		failure = *own
+	}
+	failure.Message = c.redactor.Redact(failure.Message)
+	return &failure
+}
+
+// connection returns the connection to a provider's present revision, and makes one if need
+// be. If there is no such provider, the fault is about the field model.
+func (s *Service) connection(ctx context.Context, key connectionKey) (*connection, error) {
+	if s.cluster.Shared() {
+		if err := s.disconnectStale(ctx, key); err != nil {
+			return nil, err
+		}
+	}
+	// The provider is read under the lock, so that a change which commits meanwhile finds
+	// the new connection in the map, and drops it.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if conn, ok := s.connections[key]; ok {
+		return conn, nil
+	}
+	p, err := s.Get(ctx, key.orgID, key.name)
+	if fault.Is(err, fault.KindNotFound) {
+		return nil, s.errNoProvider(ctx, key)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !p.Active || p.Name != key.name { // a model's name cannot use the provider's id
+		return nil, s.errNoProvider(ctx, key)
+	}
+	conn := &connection{
+		Rates:    p.Rates,
+		id:       p.ID,
+		kind:     p.Kind,
+		revision: p.revision,
+		quota:    s.cluster.Quota(p.ID, p.MaxConcurrency, p.RequestsPerMinute),
+		redactor: secret.NewRedactor(append(secret.KeysInURL(p.baseURL), p.apiKey)...),
+	}
+	if conn.adapter, err = p.Kind.connect(llm.Connection{BaseURL: p.baseURL, APIKey: p.apiKey, Client: s.client}); err != nil {
+		return nil, fault.Invalid("model", "the provider %s cannot be used: %v", p.Name, conn.redact(err))
+	}
+	s.connections[key] = conn
+	return conn, nil
+}
+
+// errNoProvider returns the fault for a provider that does not exist, with what to do about it.
+func (s *Service) errNoProvider(ctx context.Context, key connectionKey) error {
+	if slices.Contains(environmentKinds(), Kind(key.name)) {
+		return fault.Invalid("model", "there is no provider %q; set %s_API_KEY, or add the provider", key.name, strings.ToUpper(key.name))
+	}
+	names, err := s.db.Read(ctx).Strings(`SELECT name FROM providers WHERE org_id = $1 AND active ORDER BY name LIMIT 20`, key.orgID)
+	if err != nil {
+		return err
+	}
+	return fault.Invalid("model", "there is no provider %q; the providers are %s", key.name, strings.Join(names, ", "))
+}
+
+// disconnect drops a provider's connection once the write that changes it is committed.
+func (s *Service) disconnect(tx *db.Tx, orgID, name string) {
+	tx.AfterCommit(func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.connections, connectionKey{orgID, name})
+	})
+}
+
+// disconnectStale drops a connection whose provider another process has changed.
+func (s *Service) disconnectStale(ctx context.Context, key connectionKey) error {
+	var id string
+	var revision int64
+	err := s.db.Read(ctx).Row(`SELECT id, revision FROM providers WHERE org_id = $1 AND name = $2`, key.orgID, key.name).Scan(&id, &revision)
+	if err != nil && !db.NoRows(err) {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	conn := s.connections[key]
+	if conn == nil {
+		return nil
+	}
+	if conn.id != id || conn.revision < revision {
+		delete(s.connections, key)
+	}
+	return nil
+}
