@@ -1,25 +1,22 @@
-// Package oauth speaks the client's side of OAuth 2.1, for MCP and OpenAPI
-// endpoints alike. It keeps no state: each step takes and returns plain values
-// with a JSON form, so the next step can be another request or process. Client,
-// Pending and Grant hold secrets, and must be stored sealed.
+// Package oauth speaks the client's side of OAuth 2.1, for MCP and OpenAPI endpoints alike.
 //
-// A sign-in is Discover (or Explicit), ChooseClient, Begin and Finish. Without a
-// person, it is Discover and ClientCredentials. Refresh renews either.
+// A sign-in is [Agent.Discover] (or [Explicit]), [Agent.ChooseClient], [Agent.Begin] and
+// [Agent.Finish]. Without a person, it is Discover and [Agent.ClientCredentials].
+// [Agent.Refresh] renews either.
+//
+// The package keeps no state. Each step takes and returns plain values with a JSON form, so
+// the next step can be in another request or process. [Client], [Pending] and [Grant] hold
+// secrets, and must be stored sealed.
 package oauth
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
-	"strings"
 	"time"
-
-	"github.com/toolroom-dev/toolroom/internal/base/secret"
 )
 
 const (
@@ -36,93 +33,36 @@ type Agent struct {
 	HTTP *http.Client
 	// RedirectURL is the install's callback route.
 	RedirectURL string
-	// DocumentURL is where the install serves Document. It is of use only by https.
+	// DocumentURL is where the install serves Document. It is used only if it is https.
 	DocumentURL string
 }
 
-var (
-	// ErrLapsed is in the chain of an error that no retry will cure: somebody
-	// has to sign in again, or correct the client's secret.
-	ErrLapsed = errors.New("the sign-in has lapsed")
-	// ErrUnknownClient is in the chain of an error if the server does not accept
-	// the client itself. A dynamic registration should then be thrown away.
-	ErrUnknownClient = errors.New("the authorization server does not accept the client")
-)
-
-// A refusal is an authorization server's answer that is not a success.
-type refusal struct {
-	action      string // what was refused
-	status      int    // 0 in a callback
-	code        string
-	description string
-}
-
-// refusalOf keeps the secrets that the request held out of the server's words.
-func refusalOf(action string, status int, code, description string, secrets ...string) *refusal {
-	redactor := secret.NewRedactor(secrets...)
-	return &refusal{action, status, clip(redactor.Redact(code)), clip(redactor.Redact(description))}
-}
-
-func (r *refusal) Error() string {
-	if r.status/100 == 3 {
-		return fmt.Sprintf("the authorization server answered %s with a redirect, which secrets never follow: give the URL that it leads to", r.action)
-	}
-	text := fmt.Sprintf("the authorization server refused %s: %s", r.action,
-		cmp.Or(r.code, fmt.Sprintf("HTTP %d %s", r.status, http.StatusText(r.status))))
-	if r.description != "" {
-		text += " (" + r.description + ")"
-	}
-	return text
-}
-
-func (r *refusal) Is(target error) bool {
-	return target == ErrUnknownClient && r.code == "invalid_client"
-}
-
-// isFinal reports whether the same request would always be refused. Some servers
-// send their OAuth errors with status 200; a bare 403 or 404 is more often a
-// proxy's than the server's.
-func (r *refusal) isFinal() bool {
-	switch {
-	case r.status >= http.StatusInternalServerError, r.status == http.StatusTooManyRequests, r.status == http.StatusRequestTimeout:
-		return false
-	case r.code == "":
-		return r.status == http.StatusBadRequest || r.status == http.StatusUnauthorized
-	default:
-		return !slices.Contains([]string{"temporarily_unavailable", "server_error", "slow_down"}, r.code)
-	}
-}
-
-// clip makes a server's text fit for an error.
-func clip(text string) string {
-	if len(text) > maxQuotedBytes {
-		text = text[:maxQuotedBytes] + "…"
-	}
-	return strings.Join(strings.Fields(strings.ToValidUTF8(text, "")), " ")
-}
-
-// withoutRedirects returns the client for requests that carry or fetch a secret.
+// withoutRedirects returns the client for requests that carry or fetch a secret, which must
+// never follow a redirect.
 func (a Agent) withoutRedirects() *http.Client {
 	client := *a.HTTP
 	client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &client
 }
 
-// withoutDowngrades returns the client for discovery, whose documents say where
-// secrets go.
+// withoutDowngrades returns the client for discovery. Its documents say where secrets go, so
+// it follows no redirect from https to plain http.
 func (a Agent) withoutDowngrades() *http.Client {
 	client := *a.HTTP
 	client.CheckRedirect = func(req *http.Request, via []*http.Request) error {
-		err := checkURL("a redirect's target", req.URL.String(), via[len(via)-1].URL.Scheme)
-		if err == nil && a.HTTP.CheckRedirect != nil {
-			return a.HTTP.CheckRedirect(req, via)
+		if err := validateURL("a redirect's target", req.URL.String(), via[len(via)-1].URL.Scheme); err != nil {
+			return err
 		}
-		return err
+		if a.HTTP.CheckRedirect == nil {
+			return nil
+		}
+		return a.HTTP.CheckRedirect(req, via)
 	}
 	return &client
 }
 
-// fetch makes one bounded request. body is JSON, or nil for a GET.
+// fetch makes one request that is limited in time and in the size of its reply. It is a POST
+// of body as JSON, or a GET if body is nil. A status that is no success is not an error.
 func fetch(ctx context.Context, client *http.Client, address string, body io.Reader) (status int, reply []byte, err error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/oauth2"
 )
 
+// offlineAccess is the scope without which some servers give no refresh token.
 const offlineAccess = "offline_access"
 
 // A Pending is a sign-in that has begun. The caller finds it again by State, and
@@ -24,7 +25,7 @@ type Pending struct {
 	Client      Client `json:"client"`
 }
 
-// signInScopes adds the scope for which some servers keep their refresh tokens.
+// signInScopes returns the scopes to ask a person for.
 func (s Server) signInScopes() []string {
 	if s.OfflineAccess {
 		return union(s.Scopes, []string{offlineAccess})
@@ -32,7 +33,8 @@ func (s Server) signInScopes() []string {
 	return union(s.Scopes)
 }
 
-// Begin returns the address to send a person's browser to. It makes no request.
+// Begin returns the address to send a person's browser to, and the Pending to keep for
+// Finish. It makes no request. It refuses a server that is known to lack PKCE.
 func (a Agent) Begin(server Server, client Client) (address string, _ Pending, _ error) {
 	if server.AuthorizationURL == "" {
 		return "", Pending{}, errors.New("the authorization server has no authorization URL: give one, or use client credentials")
@@ -61,14 +63,15 @@ func (a Agent) Begin(server Server, client Client) (address string, _ Pending, _
 	return config.AuthCodeURL(pending.State, options...), pending, nil
 }
 
-// Finish completes a sign-in from the query of its callback.
+// Finish completes a sign-in from the query of its callback, by trading the code for a
+// grant. A code works only once, so a failure cannot be retried.
 func (a Agent) Finish(ctx context.Context, pending Pending, callback url.Values) (Grant, error) {
-	if err := pending.check(callback); err != nil {
+	if err := pending.validateCallback(callback); err != nil {
 		return Grant{}, err
 	}
 	server := pending.Server
 	grant := Grant{Client: pending.Client, TokenURL: server.TokenURL, Resource: server.Resource, Scopes: server.signInScopes()}
-	return a.obtainFirst(ctx, grant, server, url.Values{
+	return a.requestFirstToken(ctx, grant, server, url.Values{
 		"grant_type":    {"authorization_code"},
 		"code":          {callback.Get("code")},
 		"code_verifier": {pending.Verifier},
@@ -76,9 +79,9 @@ func (a Agent) Finish(ctx context.Context, pending Pending, callback url.Values)
 	})
 }
 
-// check believes nothing in a callback, not even an error, until it is known to
+// validateCallback believes nothing in a callback, not even an error, until it is known to
 // come from the server that the person was sent to (RFC 9207).
-func (p Pending) check(callback url.Values) error {
+func (p Pending) validateCallback(callback url.Values) error {
 	issuer := callback.Get("iss")
 	switch {
 	case p.State == "" || subtle.ConstantTimeCompare([]byte(callback.Get("state")), []byte(p.State)) != 1:
@@ -86,9 +89,9 @@ func (p Pending) check(callback url.Values) error {
 	case issuer == "" && p.Server.SendsIssuer:
 		return errors.New("the callback does not name its issuer, as this authorization server's always do")
 	case issuer != "" && p.Server.Issuer != "" && issuer != p.Server.Issuer:
-		return fmt.Errorf("the callback comes from the issuer %q, not %q", clip(issuer), clip(p.Server.Issuer))
+		return fmt.Errorf("the callback comes from the issuer %q, not %q", quotable(issuer), quotable(p.Server.Issuer))
 	case callback.Get("error") != "":
-		return refusalOf("the sign-in", 0, callback.Get("error"), callback.Get("error_description"), p.Client.Secret)
+		return newRefusal("the sign-in", 0, callback.Get("error"), callback.Get("error_description"), p.Client.Secret)
 	case callback.Get("code") == "":
 		return errors.New("the callback holds no authorization code")
 	default:

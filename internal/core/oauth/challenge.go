@@ -10,7 +10,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/oauthex"
 )
 
-// A Challenge is what a resource says when it turns a request away.
+// A Challenge is what a resource says in WWW-Authenticate when it refuses a request. Its
+// JSON form is stored.
 type Challenge struct {
 	MetadataURL string   `json:"metadata_url,omitzero"`
 	Scopes      []string `json:"scopes,omitzero"`
@@ -24,7 +25,7 @@ var emptyParameter = regexp.MustCompile(`[\w-]+=""\s*(,\s*|$)`)
 // zero value if there is none.
 func ReadChallenge(header http.Header) Challenge {
 	for _, line := range header.Values("WWW-Authenticate") {
-		challenges, _ := oauthex.ParseWWWAuthenticate([]string{emptyParameter.ReplaceAllString(line, "")}) // another line may do
+		challenges, _ := oauthex.ParseWWWAuthenticate([]string{emptyParameter.ReplaceAllString(line, "")}) // a line that does not parse is skipped
 		for _, c := range challenges {
 			if c.Scheme == "bearer" {
 				return Challenge{
@@ -45,14 +46,15 @@ func (c Challenge) NeedsScope() bool { return c.Error == "insufficient_scope" }
 // IsZero reports whether there was no challenge, or one that says nothing.
 func (c Challenge) IsZero() bool { return c.MetadataURL == "" && c.Scopes == nil && c.Error == "" }
 
-// ProvokeMCP asks an MCP server for its challenge. Many answer a GET with 405
+// MCPChallenge asks an MCP server for its challenge. Many answer a GET with 405
 // before they look for a token, so this sends a request that has no effect.
-func (a Agent) ProvokeMCP(ctx context.Context, serverURL string) Challenge {
-	return a.provoke(ctx, http.MethodPost, serverURL, `{"jsonrpc":"2.0","id":1,"method":"server/discover"}`)
+func (a Agent) MCPChallenge(ctx context.Context, serverURL string) Challenge {
+	return a.askForChallenge(ctx, http.MethodPost, serverURL, `{"jsonrpc":"2.0","id":1,"method":"server/discover"}`)
 }
 
-// provoke returns the zero value on any failure, as discovery goes on without a challenge.
-func (a Agent) provoke(ctx context.Context, method, resourceURL, body string) Challenge {
+// askForChallenge sends a request with no token, and reads the challenge in the reply. It
+// returns the zero value on any failure, as discovery can go on without a challenge.
+func (a Agent) askForChallenge(ctx context.Context, method, resourceURL, body string) Challenge {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout/6) // an event stream may hold back its headers
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, method, resourceURL, strings.NewReader(body))

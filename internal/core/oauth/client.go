@@ -1,30 +1,23 @@
 package oauth
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
 
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
 )
 
-// A ClientKind says how a Client came by its ID.
+// A ClientKind says how a Client got its ID.
 type ClientKind string
 
 // The kinds of Client, in order of preference.
 const (
-	Preregistered ClientKind = "preregistered"
-	ByDocument    ClientKind = "document"
-	Dynamic       ClientKind = "dynamic"
+	Preregistered ClientKind = "preregistered" // an admin registered it with the server
+	ByDocument    ClientKind = "document"      // its ID is the URL of Agent.Document
+	Dynamic       ClientKind = "dynamic"       // Toolroom registered it (RFC 7591)
 )
 
 // The ways in which a client proves itself at the token endpoint.
@@ -83,105 +76,37 @@ func (a Agent) prefersDocument(ctx context.Context, server Server) bool {
 	return server.RegistrationURL == "" || egress.IsPublic(ctx, u.Hostname())
 }
 
-// boundTo returns the client as bound to server, or an error if it is another's.
+// boundTo returns the client as bound to server. A client that is bound to another is
+// refused, so that a resource cannot have its secret sent elsewhere by naming a new server.
 func (c Client) boundTo(server Server) (Client, error) {
 	u, err := egress.ParseURL(server.TokenURL)
 	if err != nil {
 		return Client{}, fmt.Errorf("the token URL %w", err)
 	}
-	switch origin := egress.Origin(u); {
+	origin := egress.Origin(u)
+	switch {
 	case c.TokenOrigin == "":
-		c.Issuer, c.TokenOrigin = server.Issuer, origin
+		c.Issuer = server.Issuer
+		c.TokenOrigin = origin
 	case c.TokenOrigin != origin:
 		return Client{}, fmt.Errorf("the client belongs to the token endpoint at %s, not %s: if the move is right, give its credentials again", c.TokenOrigin, origin)
 	case c.Issuer != server.Issuer:
-		return Client{}, fmt.Errorf("the client belongs to the issuer %q, not %q: if the move is right, give its credentials again", clip(c.Issuer), clip(server.Issuer))
+		return Client{}, fmt.Errorf("the client belongs to the issuer %q, not %q: if the move is right, give its credentials again", quotable(c.Issuer), quotable(server.Issuer))
 	}
 	return c, nil
 }
 
+// canReuse reports whether c is a dynamic registration that will serve another sign-in at server.
 func (a Agent) canReuse(c Client, server Server) bool {
-	_, err := c.boundTo(server)
-	return c.Kind == Dynamic && c.TokenOrigin != "" && err == nil && c.RedirectURL == a.RedirectURL &&
-		(c.Expiry.IsZero() || time.Until(c.Expiry) > time.Hour) &&
-		len(union(c.Scopes, server.signInScopes())) == len(c.Scopes)
-}
-
-// Metadata describes Toolroom as a client, in the terms of RFC 7591.
-type Metadata struct {
-	ClientID        string   `json:"client_id,omitempty"`
-	Name            string   `json:"client_name"`
-	RedirectURLs    []string `json:"redirect_uris"`
-	GrantTypes      []string `json:"grant_types"`
-	ResponseTypes   []string `json:"response_types"`
-	AuthMethod      string   `json:"token_endpoint_auth_method"`
-	ApplicationType string   `json:"application_type"`
-	Scope           string   `json:"scope,omitempty"`
-}
-
-// Document returns the client metadata document, to be served as JSON at
-// DocumentURL without asking for a login.
-func (a Agent) Document() Metadata {
-	return Metadata{
-		ClientID:        a.DocumentURL,
-		Name:            "Toolroom",
-		RedirectURLs:    []string{a.RedirectURL},
-		GrantTypes:      []string{"authorization_code", "refresh_token"},
-		ResponseTypes:   []string{"code"},
-		AuthMethod:      authNone,
-		ApplicationType: applicationType(a.RedirectURL),
+	if c.Kind != Dynamic || c.TokenOrigin == "" || c.RedirectURL != a.RedirectURL {
+		return false
 	}
-}
-
-// applicationType matters to OpenID servers, which allow a redirect to loopback
-// only to a native application.
-func applicationType(redirectURL string) string {
-	if u, err := url.Parse(redirectURL); err == nil {
-		if addr, _ := netip.ParseAddr(u.Hostname()); addr.IsLoopback() || u.Hostname() == "localhost" {
-			return "native"
-		}
+	if _, err := c.boundTo(server); err != nil {
+		return false
 	}
-	return "web"
-}
-
-type registration struct {
-	ID          string `json:"client_id"`
-	Secret      string `json:"client_secret"`
-	ExpiresAt   int64  `json:"client_secret_expires_at"`
-	AuthMethod  string `json:"token_endpoint_auth_method"`
-	Error       string `json:"error"`
-	Description string `json:"error_description"`
-}
-
-func (a Agent) register(ctx context.Context, server Server) (Client, error) {
-	scopes := server.signInScopes()
-	metadata := a.Document()
-	metadata.ClientID, metadata.Scope = "", strings.Join(scopes, " ")
-	if len(server.AuthMethods) > 0 && !slices.Contains(server.AuthMethods, authNone) {
-		metadata.AuthMethod = secretMethods(server.AuthMethods)[0]
-	}
-	body, err := json.Marshal(metadata)
-	if err != nil {
-		return Client{}, err
-	}
-	status, reply, err := fetch(ctx, a.withoutRedirects(), server.RegistrationURL, bytes.NewReader(body))
-	if err != nil {
-		return Client{}, fmt.Errorf("the client could not be registered: %w", err)
-	}
-	var r registration
-	err = json.Unmarshal(reply, &r)
-	if status != http.StatusOK && status != http.StatusCreated {
-		return Client{}, fmt.Errorf("%w; register Toolroom there with the redirect URL %s, and give the client's ID",
-			refusalOf("the client's registration", status, r.Error, r.Description, r.Secret), a.RedirectURL)
-	}
-	if err != nil || r.ID == "" {
-		return Client{}, errors.New("the authorization server's answer to the registration names no client")
-	}
-	client := Client{Kind: Dynamic, ID: r.ID, Secret: r.Secret, AuthMethod: r.AuthMethod, RedirectURL: a.RedirectURL, Scopes: scopes}
-	if r.ExpiresAt > 0 && r.ExpiresAt < 1<<35 { // later than that is never, and has no JSON form
-		client.Expiry = time.Unix(r.ExpiresAt, 0).UTC()
-	}
-	return client.boundTo(server)
+	expiresSoon := !c.Expiry.IsZero() && time.Until(c.Expiry) <= time.Hour
+	hasAllScopes := len(union(c.Scopes, server.signInScopes())) == len(c.Scopes)
+	return hasAllScopes && !expiresSoon
 }
 
 // secretMethods returns the ways to present a secret, the likeliest first.

@@ -4,53 +4,63 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"net/url"
 
+	"github.com/toolroom-dev/toolroom/internal/base/egress"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// Diagnose names the stage at which a request that got no reply failed.
+// Diagnose names the stage at which a request that got no reply failed, and what to try.
+// The message never has the URL, which may hold a key.
 func Diagnose(err error) *tool.StageError {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	diagnosis := &tool.StageError{Stage: tool.StageAddress, Message: err.Error()}
-	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		diagnosis.Message, diagnosis.Hint = refusal.Error(), "check the URL"
-		return diagnosis
+	if refusal, ok := errors.AsType[*fault.Error](err); ok { // from the outbound rules
+		return &tool.StageError{Stage: tool.StageAddress, Message: refusal.Error(), Hint: "check the URL"}
 	}
-	network, _ := errors.AsType[*net.OpError](err)
+	failedAt := func(stage tool.Stage, hint string) *tool.StageError {
+		return &tool.StageError{Stage: stage, Message: err.Error(), Hint: hint}
+	}
+	var operation string
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		operation = network.Op
+	}
 	switch {
 	case is[*tool.Failure](err): // from a transport that adds credentials
-		diagnosis.Stage, diagnosis.Hint = tool.StageSignIn, "check the endpoint's credentials, or connect it again"
+		return failedAt(tool.StageSignIn, "check the endpoint's credentials, or connect it again")
 	case is[*tls.CertificateVerificationError](err):
-		diagnosis.Stage, diagnosis.Hint = tool.StageTLS, "check the host name, or point SSL_CERT_FILE at the certificate of your own authority"
-	case errors.Is(err, http.ErrSchemeMismatch), is[tls.RecordHeaderError](err), network != nil && network.Op == "remote error":
-		diagnosis.Stage, diagnosis.Hint = tool.StageTLS, "check whether this port speaks https:// or http://"
+		return failedAt(tool.StageTLS, "check the host name, or point SSL_CERT_FILE at the certificate of your own authority")
+	case errors.Is(err, http.ErrSchemeMismatch), is[tls.RecordHeaderError](err), operation == "remote error":
+		return failedAt(tool.StageTLS, "check whether this port speaks https:// or http://")
 	case is[*net.DNSError](err):
-		diagnosis.Hint = "check the host name"
-	case network != nil && (network.Op == "dial" || network.Op == "proxyconnect"):
-		diagnosis.Hint = "check the host and port, and that the server is running"
+		return failedAt(tool.StageAddress, "check the host name")
+	case operation == "dial", operation == "proxyconnect":
+		return failedAt(tool.StageAddress, "check the host and port, and that the server is running")
 	case errors.Is(err, context.DeadlineExceeded):
-		diagnosis.Stage, diagnosis.Message = tool.StageProtocol, "the server did not answer in time"
-		diagnosis.Hint = "check that it is healthy, and that no firewall drops the connection"
+		return &tool.StageError{
+			Stage:   tool.StageProtocol,
+			Message: "the server did not answer in time",
+			Hint:    "check that it is healthy, and that no firewall drops the connection",
+		}
 	case errors.Is(err, io.EOF):
-		diagnosis.Stage, diagnosis.Message = tool.StageProtocol, "the server closed the connection without an answer"
-		diagnosis.Hint = "check that this port speaks HTTP, and look at the server's log"
+		return &tool.StageError{
+			Stage:   tool.StageProtocol,
+			Message: "the server closed the connection without an answer",
+			Hint:    "check that this port speaks HTTP, and look at the server's log",
+		}
 	default:
-		diagnosis.Stage, diagnosis.Hint = tool.StageProtocol, "check that this port speaks HTTP"
+		return failedAt(tool.StageProtocol, "check that this port speaks HTTP")
 	}
-	return diagnosis
 }
 
-// DiagnoseStatus names the stage at which a request with that reply failed.
+// DiagnoseStatus is Diagnose for a request whose reply has a status that is no success.
 func DiagnoseStatus(status int) *tool.StageError {
-	message := fmt.Sprintf("the server answered HTTP %d %s", status, http.StatusText(status))
+	message := "the server answered " + egress.StatusLine(status)
 	switch {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
 		return &tool.StageError{Stage: tool.StageSignIn, Message: message, Hint: "check the endpoint's kind of credential and its secret"}

@@ -8,7 +8,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// Preview returns the request for a call, with references in place of secrets.
+// Preview returns the request that a call would send, for the person who is to approve it.
+// Each secret is shown as its reference, and none is read.
 func (t Target) Preview(ctx context.Context, call tool.Call) (tool.Preview, error) {
 	req, err := t.request(ctx, call, secret.Reference)
 	if err != nil {

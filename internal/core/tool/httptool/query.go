@@ -34,6 +34,7 @@ func newQuery(raw string) *query {
 	return q
 }
 
+// fix adds one of the author's parameters, which no argument can then replace.
 func (q *query) fix(name, value string) {
 	q.fixed.Add(name, value)
 	q.add(name, value)

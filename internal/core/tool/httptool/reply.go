@@ -12,6 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/toolroom-dev/toolroom/internal/base/egress"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
@@ -19,20 +20,18 @@ import (
 // successText returns the result of a reply with a 2xx status. Where the body says nothing,
 // the status and any Location do: they are how a model learns what it has made.
 func successText(resp *http.Response, body []byte) string {
-	text, location := replyText(resp.Header, body), resp.Header.Get("Location")
+	text := replyText(resp.Header, body)
 	content := strings.TrimSpace(text)
+	saysNothing := slices.Contains([]string{"", "{}", "null", `""`, "[]", http.StatusText(resp.StatusCode)}, content)
+	location := resp.Header.Get("Location")
 	switch {
-	case location != "" && slices.Contains([]string{"", "{}", "null", `""`, "[]", http.StatusText(resp.StatusCode)}, content):
-		return statusLine(resp) + "\nLocation: " + strings.ToValidUTF8(location, string(utf8.RuneError))
-	case content == "" && resp.StatusCode != http.StatusOK: // with which it is an empty document
-		return statusLine(resp)
+	case saysNothing && location != "":
+		return egress.StatusLine(resp.StatusCode) + "\nLocation: " + strings.ToValidUTF8(location, string(utf8.RuneError))
+	case content == "" && resp.StatusCode != http.StatusOK: // with 200, it is an empty document
+		return egress.StatusLine(resp.StatusCode)
 	default:
 		return text
 	}
-}
-
-func statusLine(resp *http.Response) string {
-	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode)))
 }
 
 // replyText returns a body as a model reads it: decoded from its declared character
@@ -48,17 +47,25 @@ func replyText(header http.Header, body []byte) string {
 	text := strings.ToValidUTF8(string(decoded), string(utf8.RuneError))
 
 	malformed := encoding == unicode.UTF8 && !utf8.Valid(body)
-	if compression := header.Get("Content-Encoding"); malformed && compression != "" && compression != "identity" {
+	compression := header.Get("Content-Encoding")
+	isCompressed := compression != "" && compression != "identity"
+	if malformed && isCompressed {
 		return fmt.Sprintf("[%d bytes compressed with %s, which was not asked for]", len(body), compression)
 	}
-	if !isText(mediaType) && (malformed || strings.ContainsFunc(text, tool.NeverInText)) {
+	if !isText(mediaType) && !couldBeText(text, malformed) {
 		return fmt.Sprintf("[%d bytes of %s, which is not text]", len(body), mediaType)
 	}
-	if tool.LooksBinary(text) || !isUTF16(params["charset"], body) && tool.LooksBinary(string(body)) {
+	rawLooksBinary := !isUTF16(params["charset"], body) && tool.LooksBinary(string(body))
+	if rawLooksBinary || tool.LooksBinary(text) {
 		sniffed, _, _ := strings.Cut(http.DetectContentType(body), ";")
 		return fmt.Sprintf("[%d bytes of %s, which is not text]", len(body), sniffed)
 	}
 	return rawjson.Unescape(text)
+}
+
+// couldBeText is the strict test for a body whose media type does not say that it is text.
+func couldBeText(decoded string, malformed bool) bool {
+	return !malformed && !strings.ContainsFunc(decoded, tool.NeverInText)
 }
 
 func isText(mediaType string) bool {

@@ -17,7 +17,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// A Sender turns one HTTP exchange into a tool's result.
+// A Sender turns one HTTP request and its reply into a tool's result. It is safe for concurrent use.
 type Sender struct {
 	Client   *http.Client
 	MaxBytes int // of a reply, after decompression
@@ -30,7 +30,7 @@ func (s Sender) Send(req *http.Request, readOnly bool, secrets secret.Redactor) 
 	if !readOnly {
 		ctx = egress.Once(ctx)
 	}
-	text, failure := s.exchange(req.WithContext(ctx), readOnly)
+	text, failure := s.roundTrip(req.WithContext(ctx), readOnly)
 	if failure != nil {
 		failure.Message = secrets.Redact(failure.Message)
 		return tool.Result{}, failure
@@ -40,7 +40,8 @@ func (s Sender) Send(req *http.Request, readOnly bool, secrets secret.Redactor) 
 	return tool.Result{Text: secrets.Redact(text), Images: files.Images}, nil
 }
 
-func (s Sender) exchange(req *http.Request, readOnly bool) (string, *tool.Failure) {
+// roundTrip sends the request, and returns the text of the reply or a failure. Neither is redacted yet.
+func (s Sender) roundTrip(req *http.Request, readOnly bool) (string, *tool.Failure) {
 	// Once there is a connection, some of the request may have left.
 	var connected atomic.Bool
 	ctx := httptrace.WithClientTrace(req.Context(), &httptrace.ClientTrace{
@@ -59,19 +60,11 @@ func (s Sender) exchange(req *http.Request, readOnly bool) (string, *tool.Failur
 	}
 	switch {
 	case resp.StatusCode/100 != 2:
-		failure := StatusFailure(resp, body)
-		if tooLarge {
-			failure.Message += ": " + s.excess(resp)
-		}
-		if resp.Request.Method != req.Method { // the call was taken, and only the GET that it redirected to has failed
-			failure.Kind, failure.Message = tool.Unanswered, "the request was taken, and the page with its result answered "+failure.Message
-		}
-		failure.Rejected = failure.Kind == tool.Refused && resp.StatusCode/100 == 4 && resp.Request.Method == req.Method
-		return "", failure
+		return "", s.failureOf(req, resp, body, tooLarge)
 	case tooLarge && readOnly:
-		return "", &tool.Failure{Message: s.excess(resp)}
+		return "", &tool.Failure{Message: s.tooLargeMessage(resp)}
 	case tooLarge: // the write is done, and an error would invite the model to make it again
-		return strings.TrimSpace(successText(resp, nil) + "\n" + tool.Label("the request succeeded", "but "+s.excess(resp), "and is left out")), nil
+		return strings.TrimSpace(successText(resp, nil) + "\n" + tool.Label("the request succeeded", "but "+s.tooLargeMessage(resp), "and is left out")), nil
 	case err != nil:
 		return "", ConnectionFailure(ctx, fmt.Errorf("the reply broke off: %w", err), true)
 	default:
@@ -79,17 +72,33 @@ func (s Sender) exchange(req *http.Request, readOnly bool) (string, *tool.Failur
 	}
 }
 
-func (s Sender) excess(resp *http.Response) string {
+// failureOf classifies a reply to req whose status is not a success. body is nil if it is too large.
+func (s Sender) failureOf(req *http.Request, resp *http.Response, body []byte, tooLarge bool) *tool.Failure {
+	failure := StatusFailure(resp, body)
+	if tooLarge {
+		failure.Message += ": " + s.tooLargeMessage(resp)
+	}
+	if redirectedToGet := resp.Request.Method != req.Method; redirectedToGet {
+		failure.Kind = tool.Unanswered
+		failure.Message = "the request was taken, and the page with its result answered " + failure.Message
+		return failure
+	}
+	failure.Rejected = failure.Kind == tool.Refused && resp.StatusCode/100 == 4
+	return failure
+}
+
+func (s Sender) tooLargeMessage(resp *http.Response) string {
 	return fmt.Sprintf("the reply (HTTP %d) is larger than the limit of %d bytes (--max-tool-reply-bytes)", resp.StatusCode, s.MaxBytes)
 }
 
-// ConnectionFailure classifies the error of a request that got no whole reply.
-// sent says whether any of the request may have left.
+// ConnectionFailure classifies the error of a request that got no whole reply. sent says
+// whether any of the request may have left: if so, the call may have had its effect. The
+// message never has the URL, which may hold a key.
 func ConnectionFailure(ctx context.Context, err error, sent bool) *tool.Failure {
 	if failure, ok := errors.AsType[*tool.Failure](err); ok { // from a transport that adds credentials
 		return new(*failure)
 	}
-	if refusal, ok := errors.AsType[*fault.Error](err); ok {
+	if refusal, ok := errors.AsType[*fault.Error](err); ok { // from the outbound rules
 		return &tool.Failure{Kind: tool.Refused, Message: refusal.Error(), Barred: true}
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
@@ -109,10 +118,11 @@ func ConnectionFailure(ctx context.Context, err error, sent bool) *tool.Failure 
 // statusOriginTimeout is Cloudflare's own code for a gateway's timeout.
 const statusOriginTimeout = 524
 
-// StatusFailure classifies a reply whose status is not a success.
+// StatusFailure classifies a reply whose status is not a success. Its message has the body,
+// from which the caller must redact secrets.
 func StatusFailure(resp *http.Response, body []byte) *tool.Failure {
 	failure := &tool.Failure{
-		Message:    statusLine(resp),
+		Message:    egress.StatusLine(resp.StatusCode),
 		RetryAfter: egress.RetryAfter(resp.Header),
 		Barred:     resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusForbidden,
 	}

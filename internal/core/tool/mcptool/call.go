@@ -39,14 +39,14 @@ func (c *Client) Call(ctx context.Context, t tool.Discovered, call tool.Call) (t
 		ctx = egress.Once(ctx)
 	}
 	for ; a.round < maxRounds; a.round++ {
-		r, failure := c.play(ctx, &a)
+		r, failure := c.sendRound(ctx, &a)
 		if failure != nil {
 			return tool.Result{}, failure
 		}
 		if r.Type != "input_required" {
 			return r.render(a.notes)
 		}
-		if failure := a.prepareAnswers(r, c.server.AcceptDefaults); failure != nil {
+		if failure := a.prepareAnswers(r); failure != nil {
 			return tool.Result{}, failure
 		}
 	}
@@ -66,8 +66,8 @@ type attempt struct {
 	notes   []string // for the model, on the questions that were declined
 }
 
-// play makes one round of an attempt.
-func (c *Client) play(ctx context.Context, a *attempt) (reply, *tool.Failure) {
+// sendRound sends the call once, with the answers to the last round's questions.
+func (c *Client) sendRound(ctx context.Context, a *attempt) (reply, *tool.Failure) {
 	var text jsontext.Value
 	err := c.use(ctx, func(s *session) (err error) {
 		text, err = s.call(ctx, a)
@@ -78,26 +78,31 @@ func (c *Client) play(ctx context.Context, a *attempt) (reply, *tool.Failure) {
 		if a.round > 0 && failure.Kind == tool.NotTaken {
 			failure.Kind = tool.Faulted // an earlier round was taken
 		}
-		if is[tooLargeError](err) && !is[*openError](err) {
-			failure.Kind = a.unread(failure.Kind)
+		answerTooLarge := is[tooLargeError](err) && !is[*openError](err)
+		if answerTooLarge {
+			failure.Kind = a.kindIfUnreadable(failure.Kind)
 		}
 		return reply{}, failure
 	}
-	r := reply{Content: listStart{most: maxBlocks}}
+	r := reply{Content: boundedList{limit: maxBlocks}}
 	if text.Kind() != '{' || decode(text, &r) != nil {
-		return reply{}, &tool.Failure{Kind: a.unread(tool.Refused), Message: "the server's answer is not a tool result: " + asText(text)}
+		return reply{}, &tool.Failure{Kind: a.kindIfUnreadable(tool.Refused), Message: "the server's answer is not a tool result: " + asText(text)}
 	}
 	return r, nil
 }
 
-// unread returns the kind of a failure to read the server's answer. A write may have had its effect all the same.
-func (a *attempt) unread(ofRead tool.FailureKind) tool.FailureKind {
+// kindIfUnreadable returns the kind of failure for an answer that cannot be read: ofRead for
+// a tool that only reads, and Unanswered for a write, which may have had its effect all the
+// same.
+func (a *attempt) kindIfUnreadable(ofRead tool.FailureKind) tool.FailureKind {
 	if a.writes {
 		return tool.Unanswered
 	}
 	return ofRead
 }
 
+// call sends one round of an attempt in this session, and returns the result as the server
+// wrote it.
 func (s *session) call(ctx context.Context, a *attempt) (jsontext.Value, error) {
 	params := &mcp.CallToolParams{
 		Meta:           mcp.Meta{CallIDKey: a.ID},
@@ -108,27 +113,27 @@ func (s *session) call(ctx context.Context, a *attempt) (jsontext.Value, error) 
 	if len(a.Arguments) > 0 {
 		params.Arguments = stdjson.RawMessage(a.Arguments)
 	}
-	x := &exchange{header: http.Header{}}
+	r := &request{header: http.Header{}}
 	if a.ID != "" {
-		x.header.Set("Idempotency-Key", a.key())
+		r.header.Set("Idempotency-Key", a.key())
 	}
 	if s.isStatelessHTTP() {
-		a.route.setMirrors(x.header, a.Arguments)
+		a.route.setHeaders(r.header, a.Arguments)
 	}
 	if a.OnProgress != nil {
 		token := rand.Text()
 		params.SetProgressToken(token)
-		defer s.watch(x, token, a.OnProgress)()
+		defer s.watch(r, token, a.OnProgress)()
 	}
 	s.listener.open(ctx)
-	return s.do(ctx, x, func(ctx context.Context) error {
+	return s.do(ctx, r, func(ctx context.Context) error {
 		_, err := s.sdk.CallTool(ctx, params)
 		return err
 	})
 }
 
-// key differs between rounds, or a server that honours it would only repeat its
-// first question.
+// key returns the round's idempotency key. It differs between rounds, or a server that
+// honours it would only repeat its first question.
 func (a *attempt) key() string {
 	if a.round == 0 {
 		return a.ID

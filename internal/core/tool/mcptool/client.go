@@ -1,11 +1,12 @@
-// Package mcptool discovers and calls the tools of an MCP server, over
-// streamable HTTP, legacy SSE or stdio. It holds no credentials and redacts
-// nothing: both are for its caller.
+// Package mcptool discovers and calls the tools of an MCP server, over streamable HTTP,
+// legacy SSE or stdio. It holds no credentials and redacts nothing: both are for its caller.
 //
-// The SDK negotiates the revision, matches replies to requests and speaks both
-// HTTP transports. This package stands between it and the wire, for what a
-// session shared by many runs needs: results as the server wrote them, faults
-// that stay with one call, and knowing whether a request has left.
+// A [Client] keeps one session with one server, for any number of runs. The official SDK
+// negotiates the revision, matches replies to requests and speaks both HTTP transports. This
+// package stands between the SDK and the wire, for three things that a shared session needs:
+// results exactly as the server wrote them (session.go), faults that stay with one call
+// (transport.go), and knowing whether a request has left, on which a retry depends
+// (request.go).
 package mcptool
 
 import (
@@ -16,7 +17,7 @@ import (
 	"time"
 )
 
-// A Server says how to reach an MCP server: by URL, or else by Command.
+// A Server says how to reach an MCP server: at URL or, if that is empty, by starting Command.
 type Server struct {
 	URL string
 	// Client makes every request. It must have no Timeout, as some replies
@@ -28,10 +29,6 @@ type Server struct {
 	Args    []string
 	Env     map[string]string // all that the process gets, beside PATH and HOME
 	Dir     string
-
-	// AcceptDefaults answers a form that the server puts to the user, if each
-	// of its fields has a default. Otherwise every form is declined.
-	AcceptDefaults bool
 }
 
 // Limits bound what a server may send. All must be positive.
@@ -56,21 +53,21 @@ type Client struct {
 	server   Server
 	limits   Limits
 	timeouts timeouts
-	output   tail // of the latest process
+	output   tail // what the latest process wrote that was not MCP
 
-	life     context.Context // of every session
+	ctx      context.Context // the parent of every session's; it ends in Close
 	end      context.CancelCauseFunc
-	requests sync.WaitGroup
-	sessions sync.WaitGroup
+	requests sync.WaitGroup // the calls and discoveries in flight
+	sessions sync.WaitGroup // the goroutines that open, watch and close sessions
 
 	mu      sync.Mutex
-	current *opening
+	current *pendingSession // nil when the next caller has to open a session
 	closed  bool
 }
 
-// An opening is an attempt to open a session, which any number of callers wait
-// for and none of them can cancel.
-type opening struct {
+// A pendingSession is an attempt to open a session. Any number of callers wait for it, and
+// none of them can cancel it. Its other fields may be read once done is closed.
+type pendingSession struct {
 	done    chan struct{}
 	session *session
 	err     error
@@ -83,13 +80,13 @@ func New(server Server, limits Limits) *Client {
 		limits:   limits,
 		timeouts: timeouts{answer: 30 * time.Second, probe: 5 * time.Second, exit: 2 * time.Second},
 	}
-	c.life, c.end = context.WithCancelCause(context.Background())
+	c.ctx, c.end = context.WithCancelCause(context.Background())
 	return c
 }
 
-// Close waits for the calls in flight, then ends the session and the server's
-// process. A later call fails as tool.NotTaken. The error is always nil: how a
-// server takes its leave is of no consequence.
+// Close waits for the calls in flight, then ends the session and the server's process. A
+// later call fails as tool.NotTaken. The error is always nil, as a server that ends badly
+// changes nothing for the caller.
 func (c *Client) Close() error {
 	c.mu.Lock()
 	c.closed = true
@@ -100,7 +97,8 @@ func (c *Client) Close() error {
 	return nil
 }
 
-// enter admits a caller, who must then call c.requests.Done.
+// enter registers a call or a discovery, so that Close waits for it. Unless it fails, the
+// caller must call c.requests.Done.
 func (c *Client) enter() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -116,56 +114,58 @@ func (c *Client) enter() error {
 // may have acted, only the next caller gets a new one.
 func (c *Client) use(ctx context.Context, send func(*session) error) error {
 	for first := true; ; first = false {
-		o := c.opening()
+		pending := c.currentOrNew()
 		select {
 		case <-ctx.Done():
 			return &openError{context.Cause(ctx)}
-		case <-o.done:
+		case <-pending.done:
 		}
-		if o.err != nil {
-			return &openError{o.err}
+		if pending.err != nil {
+			return &openError{pending.err}
 		}
-		err := send(o.session)
+		err := send(pending.session)
 		stale := is[*staleError](err)
-		if !stale && !c.isLost(ctx, o.session, err) {
+		if !stale && !c.isLost(ctx, pending.session, err) {
 			return err
 		}
-		c.forget(o)
-		c.sessions.Go(o.session.retire)
+		c.forget(pending)
+		c.sessions.Go(pending.session.retire)
 		if !stale || !first {
 			return err
 		}
 	}
 }
 
-func (c *Client) opening() *opening {
+// currentOrNew returns the present session, and begins to open one if there is none.
+func (c *Client) currentOrNew() *pendingSession {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.current == nil {
-		o := &opening{done: make(chan struct{})}
-		c.current = o
-		c.sessions.Go(func() { c.keep(o) })
+		pending := &pendingSession{done: make(chan struct{})}
+		c.current = pending
+		c.sessions.Go(func() { c.runSession(pending) })
 	}
 	return c.current
 }
 
-// keep opens a session and returns when it is over.
-func (c *Client) keep(o *opening) {
-	o.session, o.err = c.open()
-	if o.err != nil {
-		c.forget(o) // first, or a caller who tries again might get the same error
-		close(o.done)
+// runSession opens a session, hands it to those who wait, and returns when it is over.
+func (c *Client) runSession(pending *pendingSession) {
+	pending.session, pending.err = c.open()
+	if pending.err != nil {
+		c.forget(pending) // first, or a caller who tries again might get the same error
+		close(pending.done)
 		return
 	}
-	close(o.done)
-	o.session.wait()
-	c.forget(o)
+	close(pending.done)
+	pending.session.wait()
+	c.forget(pending)
 }
 
-func (c *Client) forget(o *opening) {
+// forget makes the next caller open a new session, unless another has been opened since.
+func (c *Client) forget(pending *pendingSession) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.current == o {
+	if c.current == pending {
 		c.current = nil
 	}
 }

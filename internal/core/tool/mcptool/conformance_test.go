@@ -37,19 +37,18 @@ func TestConformance(t *testing.T) {
 		return
 	}
 	for scenario, revision := range map[string]string{
-		"initialize":                          "2025-11-25",
-		"tools_call":                          mcptest.Stateless,
-		"request-metadata":                    mcptest.Stateless,
-		"http-standard-headers":               mcptest.Stateless,
-		"http-custom-headers":                 mcptest.Stateless,
-		"sep-2322-client-request-state":       mcptest.Stateless,
-		"elicitation-sep1034-client-defaults": "2025-11-25",
-		"sse-retry":                           "2025-11-25",
-		"auth/metadata-default":               mcptest.Stateless,
-		"auth/basic-cimd":                     mcptest.Stateless,
-		"auth/pre-registration":               mcptest.Stateless,
-		"auth/scope-step-up":                  mcptest.Stateless,
-		"auth/offline-access-scope":           mcptest.Stateless,
+		"initialize":                    "2025-11-25",
+		"tools_call":                    mcptest.Stateless,
+		"request-metadata":              mcptest.Stateless,
+		"http-standard-headers":         mcptest.Stateless,
+		"http-custom-headers":           mcptest.Stateless,
+		"sep-2322-client-request-state": mcptest.Stateless,
+		"sse-retry":                     "2025-11-25",
+		"auth/metadata-default":         mcptest.Stateless,
+		"auth/basic-cimd":               mcptest.Stateless,
+		"auth/pre-registration":         mcptest.Stateless,
+		"auth/scope-step-up":            mcptest.Stateless,
+		"auth/offline-access-scope":     mcptest.Stateless,
 	} {
 		t.Run(scenario, func(t *testing.T) {
 			t.Parallel()
@@ -91,7 +90,7 @@ func conform() {
 	if b.ClientID != "" {
 		user.grant.Client = oauth.Client{Kind: oauth.Preregistered, ID: b.ClientID, Secret: b.ClientSecret}
 	}
-	client := mcptool.New(mcptool.Server{URL: url, Client: &http.Client{Transport: user}, AcceptDefaults: true}, limits)
+	client := mcptool.New(mcptool.Server{URL: url, Client: &http.Client{Transport: user}}, limits)
 	defer client.Close()
 
 	catalog, err := client.Discover(ctx)

@@ -12,38 +12,55 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool/httptool"
 )
 
-// failureOf says what an error means for a call.
+// failureOf says what an error means for a call: above all, whether it may have had its effect.
 func failureOf(ctx context.Context, err error) *tool.Failure {
-	opening := is[*openError](err)
-	failure := httptool.ConnectionFailure(ctx, cause(err), !opening && !is[*unsentError](err))
-	if status, ok := errors.AsType[*statusError](err); ok {
-		failure = httptool.StatusFailure(status.resp, status.body)
-		failure.Barred = status.refusal == nil // every call goes to the one URL
-		if status.refusal != nil {
-			failure.Message = rpcError{status.refusal}.Error()
-		}
-	}
-	if refusal, ok := errors.AsType[rpcError](err); ok {
-		failure = &tool.Failure{Kind: tool.Refused, Message: refusal.Error()}
-		if refusal.wire.Code == jsonrpc.CodeInternalError {
-			failure.Kind = tool.Faulted
-		}
-		if refusal.isTimeout() {
-			failure.Kind = tool.Unanswered
-		}
-	}
-	if excess, ok := errors.AsType[tooLargeError](err); ok && (opening || !excess.shared) {
-		failure = &tool.Failure{Kind: tool.Refused, Message: excess.Error()}
-	}
+	failure := baseFailure(ctx, err)
 	if is[*startError](err) {
 		failure.Kind = tool.Refused
 	}
-	if opening && (failure.Kind == tool.Faulted || failure.Kind == tool.Unanswered) {
-		failure.Kind = tool.NotTaken // only the handshake was sent
+	if is[*openError](err) {
+		failure.Barred = true
+		if failure.Kind == tool.Faulted || failure.Kind == tool.Unanswered {
+			failure.Kind = tool.NotTaken // only the handshake was sent
+		}
 	}
-	failure.Barred = failure.Barred || opening
 	failure.Message = strings.ToValidUTF8(failure.Message, "\uFFFD")
 	return failure
+}
+
+// baseFailure classifies an error by what the server answered, if it did.
+func baseFailure(ctx context.Context, err error) *tool.Failure {
+	opening := is[*openError](err)
+	if tooLarge, ok := errors.AsType[tooLargeError](err); ok {
+		if mayBeAnotherCalls := tooLarge.shared && !opening; !mayBeAnotherCalls {
+			return &tool.Failure{Kind: tool.Refused, Message: tooLarge.Error()}
+		}
+	}
+	if refusal, ok := errors.AsType[rpcError](err); ok {
+		return &tool.Failure{Kind: refusal.failureKind(), Message: refusal.Error()}
+	}
+	if status, ok := errors.AsType[*statusError](err); ok {
+		failure := httptool.StatusFailure(status.resp, status.body)
+		// Every call goes to the one URL, so a bare HTTP error would meet the other calls too.
+		failure.Barred = status.refusal == nil
+		if status.refusal != nil {
+			failure.Message = rpcError{status.refusal}.Error()
+		}
+		return failure
+	}
+	sent := !opening && !is[*unsentError](err)
+	return httptool.ConnectionFailure(ctx, cause(err), sent)
+}
+
+func (e rpcError) failureKind() tool.FailureKind {
+	switch {
+	case e.isTimeout():
+		return tool.Unanswered
+	case e.wire.Code == jsonrpc.CodeInternalError:
+		return tool.Faulted
+	default:
+		return tool.Refused
+	}
 }
 
 // codeRequestTimeout is what the TypeScript SDK gives a request that it has stopped
@@ -73,7 +90,8 @@ func (c *Client) diagnose(err error) *tool.StageError {
 	}
 	switch {
 	case is[*startError](err):
-		diagnosis.Stage, diagnosis.Hint = tool.StageAddress, "check the URL, or the command and its folder"
+		diagnosis.Stage = tool.StageAddress
+		diagnosis.Hint = "check the URL, or the command and its folder"
 	case is[tooLargeError](err):
 		diagnosis.Hint = "raise the limit, if the server is sound"
 	case is[notMCPError](err):

@@ -11,7 +11,12 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/toolroom-dev/toolroom/internal/base/egress"
 )
+
+// These types say what is known of a request that failed. diagnose.go turns them into a
+// tool.Failure for a call, and into a tool.StageError for discovery.
 
 // An openError is a failure to get a session, so no request of ours was made.
 type openError struct{ error }
@@ -63,15 +68,17 @@ type statusError struct {
 }
 
 func (e *statusError) Error() string {
-	return fmt.Sprintf("HTTP %d %s", e.resp.StatusCode, http.StatusText(e.resp.StatusCode))
+	return egress.StatusLine(e.resp.StatusCode)
 }
 
+// lostSession matches the ways in which servers say that they do not know a session.
 var lostSession = regexp.MustCompile(`(?i)session[ -]id|(no|invalid|unknown|missing|expired) session|session (not found|expired)|not initialized|unsupported protocol version`)
 
-// disownsSession reports whether the server may no longer know what the handshake settled.
-// It should say so with 404, but some use 401 or 410, and many another refusal and words.
-// If a 401 is about the credential after all, the next handshake gets it too.
-func (e *statusError) disownsSession(stateless bool) bool {
+// saysSessionIsUnknown reports whether the reply says that the server no longer knows the
+// session, and so has not acted on the request. It should say so with 404, but some servers
+// use 401 or 410, and many use another status and words. If a 401 is about the credential
+// after all, the next handshake gets it too.
+func (e *statusError) saysSessionIsUnknown(stateless bool) bool {
 	if stateless && e.refusal != nil && e.refusal.Code == jsonrpc.CodeInvalidParams {
 		return false // its words are about a tool's own sessions
 	}
@@ -85,6 +92,7 @@ func (e *statusError) disownsSession(stateless bool) bool {
 	}
 }
 
+// A tooLargeError is a message from the server that is over the limit of bytes.
 type tooLargeError struct {
 	limit  int
 	shared bool // it came on a stream that all calls share, so whose it was is unknown
@@ -94,18 +102,21 @@ func (e tooLargeError) Error() string {
 	return fmt.Sprintf("the server sent a message larger than the limit of %d bytes (--max-tool-reply-bytes)", e.limit)
 }
 
+// A notMCPError is a reply that is not MCP. Its value says what it was.
 type notMCPError string
 
 func (e notMCPError) Error() string { return "the server does not speak MCP: " + string(e) }
 
-type silenceError time.Duration
+// A timeoutError is a server's silence for that long.
+type timeoutError time.Duration
 
-func (e silenceError) Error() string {
+func (e timeoutError) Error() string {
 	return fmt.Sprintf("the server did not answer within %s", time.Duration(e))
 }
 
-func (silenceError) Unwrap() error { return context.DeadlineExceeded }
+func (timeoutError) Unwrap() error { return context.DeadlineExceeded }
 
+// An exitError is the end of a server's process, with the last that it wrote.
 type exitError struct{ state, output string }
 
 func (e *exitError) Error() string {
@@ -124,19 +135,22 @@ func cause(err error) error {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		return withURL.Err
 	}
-	if refusal, ok := errors.AsType[*jsonrpc.Error](err); ok && !isSDKs(refusal) {
+	refusal, isRefusal := errors.AsType[*jsonrpc.Error](err)
+	if isRefusal && !isFromSDK(refusal) {
 		return rpcError{refusal}
 	}
 	for inner := errors.Unwrap(err); inner != nil; inner = errors.Unwrap(inner) {
 		switch inner.(type) { //nolint:errorlint // this loop is the unwrapping
-		case *exitError, notMCPError, tooLargeError, silenceError:
+		case *exitError, notMCPError, tooLargeError, timeoutError:
 			return inner
 		}
 	}
 	return err
 }
 
-func isSDKs(err *jsonrpc.Error) bool { return -32005 <= err.Code && err.Code <= -32003 }
+// isFromSDK reports whether the error has one of the codes that the SDK itself gives when its
+// connection closes or a request is rejected, so that it is not the server's.
+func isFromSDK(err *jsonrpc.Error) bool { return -32005 <= err.Code && err.Code <= -32003 }
 
 func is[E error](err error) bool {
 	_, ok := errors.AsType[E](err)

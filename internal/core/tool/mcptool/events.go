@@ -45,9 +45,11 @@ func (r eventReader) next() (event, error) {
 	}
 }
 
+// scan reads the lines of one event. With an error, it returns as much of the event as it
+// has read.
 func (r eventReader) scan() (e event, _ error) {
-	for room := r.max; ; {
-		line, err := r.line(room)
+	for bytesLeft := r.max; ; {
+		line, err := r.line(bytesLeft)
 		field, value, isField := bytes.Cut(line, []byte(":"))
 		if string(field) == "event" {
 			e.name = string(bytes.TrimSpace(value))
@@ -58,7 +60,7 @@ func (r eventReader) scan() (e event, _ error) {
 			e.others = append(append(e.others, bytes.TrimRight(line, "\r\n")...), '\n')
 		}
 		if isField {
-			room -= len(line)
+			bytesLeft -= len(line)
 		}
 		if err != nil || len(bytes.TrimSpace(line)) == 0 {
 			return e, err
@@ -66,11 +68,13 @@ func (r eventReader) scan() (e event, _ error) {
 	}
 }
 
-func (r eventReader) line(room int) (line []byte, err error) {
+// line reads one line, or fails as soon as that is longer than bytesLeft.
+func (r eventReader) line(bytesLeft int) (line []byte, err error) {
 	for err = bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
 		var part []byte
 		part, err = r.lines.ReadSlice('\n')
-		if line = append(line, part...); len(line) > room {
+		line = append(line, part...)
+		if len(line) > bytesLeft {
 			return nil, tooLargeError{limit: r.max}
 		}
 	}
@@ -83,16 +87,17 @@ type eventFilter struct {
 	io.Closer
 	events    eventReader
 	onFault   func(error) // told of an event that is too large, or is not MCP
-	ofOneCall bool        // so nothing after a response matters
+	ofOneCall bool        // the stream is one call's reply, so a fault after its response does not matter
 
 	answered bool
-	unread   []byte
+	unread   []byte // what is left of the present event
 }
 
 func (f *eventFilter) Read(p []byte) (int, error) {
 	if len(f.unread) == 0 {
 		e, err := f.events.next()
-		if !f.answered && (is[tooLargeError](err) || is[notMCPError](err)) {
+		isFaulty := is[tooLargeError](err) || is[notMCPError](err)
+		if isFaulty && !f.answered {
 			f.onFault(err)
 		}
 		if err != nil {

@@ -49,7 +49,7 @@ func FuzzReplies(f *testing.F) {
 	f.Add(`{"content":[{"type":"text","text":"[1]"},{"type":"image","data":"R0lGODlh"},{"type":"resource","resource":{"uri":"a","blob":"YQ=="}}],"structuredContent":{"result":[1]}}`)
 	f.Add(`{"name":"a","annotations":{"readOnlyHint":true},"inputSchema":{"properties":{"a":{"type":"string","x-mcp-header":"A"}}}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		r := reply{Content: listStart{most: 2}}
+		r := reply{Content: boundedList{limit: 2}}
 		if !jsontext.Value(text).IsValid(lenient()) {
 			return
 		}

@@ -14,7 +14,8 @@ import (
 // Servers that work with the official TypeScript or Python client must work here too, and so
 // must those in PHP, whose JSON has [] for an empty object and may turn "2.0" into a number.
 
-// lenient lets pass the flaws in a server's JSON that most parsers do.
+// lenient returns the options that accept the flaws in a server's JSON that most parsers
+// accept.
 func lenient() json.Options {
 	return json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 }
@@ -26,13 +27,18 @@ func decode(text jsontext.Value, into any) error {
 	return json.Unmarshal(text, into, lenient(), coercions)
 }
 
-// coerce reads the next value into a pointer that is of the wrong type for it. It leaves
-// every other value to the usual decoding.
+// coerce decodes the next value into a target of another type, where its meaning is plain.
+// For every other value it returns errors.ErrUnsupported, which leaves that to the usual
+// decoding.
 func coerce(dec *jsontext.Decoder, into any) error {
-	target, given := reflect.ValueOf(into).Elem(), dec.PeekKind()
+	target := reflect.ValueOf(into).Elem()
+	kind := target.Kind()
+	given := dec.PeekKind()
 	_, readsItself := into.(json.UnmarshalerFrom)
-	switch kind := target.Kind(); {
-	case kind == reflect.Bool && (given == '"' || given == '0'):
+	wantsObject := kind == reflect.Struct || kind == reflect.Map
+	isStringOrNumber := given == '"' || given == '0'
+	switch {
+	case kind == reflect.Bool && isStringOrNumber:
 		token, err := dec.ReadToken()
 		if err != nil {
 			return err
@@ -46,9 +52,9 @@ func coerce(dec *jsontext.Decoder, into any) error {
 			target.SetString(token.String())
 		}
 		return err
-	case kind == reflect.Pointer && given == 'f': // PHP's word for nothing
+	case kind == reflect.Pointer && given == 'f': // PHP writes false for a missing value
 		return dec.SkipValue()
-	case (kind == reflect.Struct || kind == reflect.Map) && given == '[' && !readsItself:
+	case wantsObject && given == '[' && !readsItself:
 		return json.UnmarshalDecode(dec, new([0]struct{})) // which takes only an empty list
 	default:
 		return errors.ErrUnsupported
@@ -71,31 +77,35 @@ type envelope struct {
 
 // decodeMessage returns the message that text holds, or nil, and a text of it that the SDK can read.
 func decodeMessage(text []byte) (jsonrpc.Message, []byte) {
-	if message, err := jsonrpc.DecodeMessage(text); err == nil && isSound(message) {
+	message, err := jsonrpc.DecodeMessage(text)
+	if err == nil && isReadCorrectly(message) {
 		return message, text
 	}
-	mended, err := mend(bytes.TrimPrefix(text, []byte("\ufeff")))
+	repaired, err := repair(bytes.TrimPrefix(text, []byte("\ufeff")))
 	if err != nil {
 		return nil, text
 	}
-	message, err := jsonrpc.DecodeMessage(mended)
+	message, err = jsonrpc.DecodeMessage(repaired)
 	if err != nil {
 		return nil, text
 	}
-	return message, mended
+	return message, repaired
 }
 
-// isSound reports whether the SDK has read a message as it was meant.
-func isSound(message jsonrpc.Message) bool {
+// isReadCorrectly reports whether the SDK has read a message as it was meant.
+func isReadCorrectly(message jsonrpc.Message) bool {
 	if response, ok := message.(*jsonrpc.Response); ok {
 		_, isQuoted := response.ID.Raw().(string) // ours are all numbers
 		return !isQuoted
 	}
-	return message.(*jsonrpc.Request).Method != "" // or it is a response with null there
+	return message.(*jsonrpc.Request).Method != "" // otherwise it is a response with "method": null
 }
 
-func mend(text jsontext.Value) ([]byte, error) {
-	if batch := ([1]jsontext.Value{}); text.Kind() == '[' && decode(text, &batch) == nil {
+// repair rewrites a flawed message as proper JSON-RPC: it unwraps a batch of one, and
+// corrects a version or a response's id of the wrong type.
+func repair(text jsontext.Value) ([]byte, error) {
+	var batch [1]jsontext.Value
+	if text.Kind() == '[' && decode(text, &batch) == nil {
 		text = batch[0]
 	}
 	var e envelope
@@ -105,7 +115,9 @@ func mend(text jsontext.Value) ([]byte, error) {
 	if e.Version == "2" {
 		e.Version = "2.0"
 	}
-	if id, err := strconv.ParseInt(string(bytes.Trim(e.ID, `"`)), 10, 64); err == nil && e.Method == "" {
+	id, err := strconv.ParseInt(string(bytes.Trim(e.ID, `"`)), 10, 64)
+	isResponse := e.Method == ""
+	if err == nil && isResponse {
 		e.ID = strconv.AppendInt(nil, id, 10)
 	}
 	return json.Marshal(e, lenient())
@@ -130,6 +142,7 @@ type handshakeResult struct {
 	Revisions []string `json:"supportedVersions,omitzero"`
 }
 
+// trimHandshake cuts the result of a handshake down to a handshakeResult.
 func trimHandshake(response *jsonrpc.Response) *jsonrpc.Response {
 	var result handshakeResult
 	if response.Error != nil || decode(jsontext.Value(response.Result), &result) != nil {

@@ -7,10 +7,11 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
+
 )
 
 func TestBlocksPastTheLimitAreCounted(t *testing.T) {
-	r := reply{Content: listStart{most: 2}}
+	r := reply{Content: boundedList{limit: 2}}
 	if err := decode(jsontext.Value(`{"content": [{"type": "text", "text": "a"}, {"type": "text", "text": "b"}, {}, [1]]}`), &r); err != nil {
 		t.Fatal(err)
 	}
@@ -22,9 +23,9 @@ func TestBlocksPastTheLimitAreCounted(t *testing.T) {
 func TestOneSchemaCannotCostMuch(t *testing.T) {
 	catalog, err := catalogOf(t.Context(), []jsontext.Value{
 		jsontext.Value(`{"name": "long", "inputSchema": {"title": "` + strings.Repeat("x", maxSchemaBytes) + `"}}`),
-		jsontext.Value(`{"name": "faulty", "inputSchema": {"allOf": [0` + strings.Repeat(",0", maxFlaws+4) + `]}}`),
+		jsontext.Value(`{"name": "faulty", "inputSchema": {"allOf": [0` + strings.Repeat(",0", maxSchemaWarnings+4) + `]}}`),
 	}, 20, false)
-	if err != nil || len(catalog.Tools) != 2 || string(catalog.Tools[0].Parameters) != `{"type":"object"}` || len(catalog.Warnings) != maxFlaws+2 {
+	if err != nil || len(catalog.Tools) != 2 || string(catalog.Tools[0].Parameters) != `{"type":"object"}` || len(catalog.Warnings) != maxSchemaWarnings+2 {
 		t.Fatalf("got %.300v, %v", catalog, err)
 	}
 	if got := fmt.Sprint(catalog.Warnings); !strings.Contains(got, "limit of 262144 bytes") || !strings.Contains(got, "5 more flaws") {

@@ -17,9 +17,9 @@ const maxListenDelay = time.Second
 // and questions that it does not tie to a call. Unlike the SDK's, it is opened
 // only for calls, and its loss never ends the session.
 type listener struct {
-	session *session
-	gate    *gate
-	url     string
+	session   *session
+	transport *httpTransport
+	url       string
 
 	mu    sync.Mutex
 	ready <-chan struct{} // nil when the stream is to be opened
@@ -32,8 +32,8 @@ func (l *listener) open(ctx context.Context) {
 	}
 	l.mu.Lock()
 	if l.ready == nil {
-		opening, opened := context.WithTimeout(l.session.ctx, maxListenDelay)
-		l.ready = opening.Done()
+		waiting, opened := context.WithTimeout(l.session.ctx, maxListenDelay)
+		l.ready = waiting.Done()
 		go l.listen(opened)
 	}
 	ready := l.ready
@@ -55,6 +55,8 @@ func (l *listener) listen(opened func()) {
 	}
 }
 
+// relay opens the stream, calls opened, and hands the server's messages to the session until
+// the stream ends. offered is false if the server has no such stream.
 func (l *listener) relay(opened func()) (offered bool) {
 	req, err := http.NewRequestWithContext(l.session.ctx, http.MethodGet, l.url, nil)
 	if err != nil {
@@ -62,27 +64,29 @@ func (l *listener) relay(opened func()) (offered bool) {
 	}
 	req.Header.Set("Accept", eventStream)
 	req.Header.Set("Mcp-Session-Id", l.session.SessionID())
-	resp, err := l.gate.send(req, nil)
+	resp, err := l.transport.send(req, nil)
 	if err != nil {
 		return true
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK || mediaTypeOf(resp) != eventStream {
-		return mayPass(resp.StatusCode)
+		return isTemporary(resp.StatusCode)
 	}
 	opened()
-	for events := l.gate.events(resp); ; {
+	for events := l.transport.events(resp); ; {
 		e, err := events.next()
 		if err != nil {
 			return true
 		}
-		if request, ok := e.message.(*jsonrpc.Request); ok {
-			l.session.receive(request)
+		if incoming, ok := e.message.(*jsonrpc.Request); ok {
+			l.session.receive(incoming)
 		}
 	}
 }
 
-func mayPass(status int) bool {
+// isTemporary reports whether a server that refused the stream with that status may offer it
+// later.
+func isTemporary(status int) bool {
 	return status == http.StatusUnauthorized || status == http.StatusConflict ||
 		status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }

@@ -15,44 +15,48 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
 )
 
+// The revisions of MCP on either side of the change to stateless requests.
 const (
 	lastWithSessions = "2025-11-25"
 	firstStateless   = "2026-07-28"
 )
 
-// A way is one guess at how a server wants to be spoken to.
-type way struct {
+// A strategy is one guess at the transport and revision that a server speaks.
+type strategy struct {
 	dial     func(*session) (mcp.Connection, error)
 	revision string // the newest to offer; empty for the SDK's own
 }
 
-// ways lists the guesses in order. The SDK itself goes back to initialize when
+// strategies lists the guesses in order. The SDK itself goes back to initialize when
 // its probe for a stateless revision is refused, but some older servers do not
 // survive that probe, and so get a fresh connection without it.
-func (c *Client) ways() []way {
+func (c *Client) strategies() []strategy {
 	if c.server.URL == "" {
-		return []way{{c.dialProcess, ""}, {c.dialProcess, lastWithSessions}}
+		return []strategy{{c.dialProcess, ""}, {c.dialProcess, lastWithSessions}}
 	}
-	return []way{{c.dialStreamable, ""}, {c.dialStreamable, lastWithSessions}, {c.dialSSE, lastWithSessions}}
+	return []strategy{{c.dialStreamable, ""}, {c.dialStreamable, lastWithSessions}, {c.dialSSE, lastWithSessions}}
 }
 
-// open returns a session by the first way that works. If none does, the first
-// error is the one that tells most.
+// open returns a session by the first strategy that works. If none does, it returns
+// the first error, which is the most telling.
 func (c *Client) open() (*session, error) {
-	ctx, cancel := context.WithTimeoutCause(c.life, c.timeouts.answer, silenceError(c.timeouts.answer))
+	ctx, cancel := context.WithTimeoutCause(c.ctx, c.timeouts.answer, timeoutError(c.timeouts.answer))
 	defer cancel()
 	var first error
-	for _, way := range c.ways() {
-		s, err := c.try(ctx, way)
-		if err == nil || ctx.Err() != nil || isConclusive(err) {
-			return s, err
+	for _, strategy := range c.strategies() {
+		s, err := c.try(ctx, strategy)
+		if err == nil {
+			return s, nil
+		}
+		if ctx.Err() != nil || isConclusive(err) {
+			return nil, err
 		}
 		first = cmp.Or(first, err)
 	}
 	return nil, first
 }
 
-// isConclusive reports whether any other way would fail as this one did.
+// isConclusive reports whether any other strategy would fail as this one did.
 func isConclusive(err error) bool {
 	if status, ok := errors.AsType[*statusError](err); ok {
 		switch code := status.resp.StatusCode; code {
@@ -62,16 +66,18 @@ func isConclusive(err error) bool {
 			return code >= http.StatusInternalServerError
 		}
 	}
-	return is[tooLargeError](err) || is[*startError](err) || is[*url.Error](err) && !is[notMCPError](err)
+	unreachable := is[*url.Error](err) && !is[notMCPError](err)
+	return unreachable || is[tooLargeError](err) || is[*startError](err)
 }
 
-func (c *Client) try(ctx context.Context, way way) (*session, error) {
-	s := newSession(c.life, c.server.AcceptDefaults)
+// try opens a session by one strategy. ctx limits only the opening, not the session.
+func (c *Client) try(ctx context.Context, strategy strategy) (*session, error) {
+	s := newSession(c.ctx)
 	defer context.AfterFunc(ctx, func() { s.end(context.Cause(ctx)) })()
 
 	var err error
-	if s.Connection, err = way.dial(s); err == nil {
-		err = s.shakeHands(way.revision, c.timeouts.probe)
+	if s.Connection, err = strategy.dial(s); err == nil {
+		err = s.handshake(strategy.revision, c.timeouts.probe)
 	}
 	if err != nil {
 		s.end(err)
@@ -85,32 +91,32 @@ func (c *Client) dialProcess(*session) (mcp.Connection, error) {
 }
 
 func (c *Client) dialStreamable(s *session) (mcp.Connection, error) {
-	g, err := c.gateFor(s, true)
+	transport, err := c.transportFor(s, true)
 	if err != nil {
 		return nil, err
 	}
-	s.listener = &listener{session: s, gate: g, url: c.server.URL}
-	transport := mcp.StreamableClientTransport{Endpoint: c.server.URL, HTTPClient: &http.Client{Transport: g}, MaxEventSize: -1}
-	return transport.Connect(s.ctx)
+	s.listener = &listener{session: s, transport: transport, url: c.server.URL}
+	sdk := mcp.StreamableClientTransport{Endpoint: c.server.URL, HTTPClient: &http.Client{Transport: transport}, MaxEventSize: -1}
+	return sdk.Connect(s.ctx)
 }
 
 func (c *Client) dialSSE(s *session) (mcp.Connection, error) {
-	g, err := c.gateFor(s, false)
+	transport, err := c.transportFor(s, false)
 	if err != nil {
 		return nil, err
 	}
 	silence := time.AfterFunc(c.timeouts.probe, func() { s.end(notMCPError("its event stream names no endpoint")) })
 	defer silence.Stop()
-	transport := mcp.SSEClientTransport{Endpoint: c.server.URL, HTTPClient: &http.Client{Transport: g}, MaxEventSize: -1}
-	return transport.Connect(s.ctx)
+	sdk := mcp.SSEClientTransport{Endpoint: c.server.URL, HTTPClient: &http.Client{Transport: transport}, MaxEventSize: -1}
+	return sdk.Connect(s.ctx)
 }
 
-func (c *Client) gateFor(s *session, streamable bool) (*gate, error) {
+func (c *Client) transportFor(s *session, streamable bool) (*httpTransport, error) {
 	u, err := egress.ParseURL(c.server.URL)
 	if err != nil {
 		return nil, &startError{fmt.Errorf("the address %w", err)}
 	}
-	return &gate{
+	return &httpTransport{
 		session:    s,
 		client:     withCookies(c.server.Client, egress.Origin(u)),
 		origin:     egress.Origin(u),
@@ -119,19 +125,15 @@ func (c *Client) gateFor(s *session, streamable bool) (*gate, error) {
 	}, nil
 }
 
-// shakeHands agrees on a revision. If it fails, the connection is closed.
-func (s *session) shakeHands(revision string, probeTimeout time.Duration) error {
-	capabilities := &mcp.ClientCapabilities{}
-	if s.acceptDefaults {
-		capabilities.Elicitation = &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}}
-	}
+// handshake agrees on a revision. If it fails, the connection is closed.
+func (s *session) handshake(revision string, probeTimeout time.Duration) error {
 	client := mcp.NewClient(&mcp.Implementation{Name: "toolroom", Title: "Toolroom", Version: about.Version()}, &mcp.ClientOptions{
-		Capabilities:   capabilities,
+		Capabilities:   &mcp.ClientCapabilities{},
 		MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}, // it cannot see the results that we take
 	})
 	client.AddSendingMiddleware(s.watchHandshake(probeTimeout))
 
-	_, err := s.do(s.ctx, &exchange{handshake: true}, func(ctx context.Context) (err error) {
+	_, err := s.do(s.ctx, &request{handshake: true}, func(ctx context.Context) (err error) {
 		s.sdk, err = client.Connect(ctx, s, &mcp.ClientSessionOptions{ProtocolVersion: revision})
 		return err
 	})

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"sync"
 	"time"
 
@@ -17,9 +16,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// A process is a connection to a stdio server. Unlike the SDK's, it bears with
-// a banner on stdout, gives up on a server that has stopped reading, and stops
-// what the server has started, as launchers such as npx require.
+// A process is a connection to a server on its standard streams. Unlike the SDK's, it
+// tolerates a banner on stdout, gives up on a server that has stopped reading, and stops the
+// server's children too, which a launcher such as npx needs.
 type process struct {
 	cmd      *exec.Cmd
 	stdin    io.WriteCloser
@@ -29,14 +28,18 @@ type process struct {
 	maxBytes int
 
 	writing chan struct{} // held while a message is written
-	exited  chan struct{}
-	stop    func()
+	exited  chan struct{} // closed once the process and its children have ended
+	stop    func()        // ends the process and waits for that; it may be called any number of times
 }
 
+// startProcess starts a server's command. What it writes that is not MCP goes to output.
+// exitTimeout is how long it gets to obey each request to stop.
 func startProcess(server Server, maxBytes int, exitTimeout time.Duration, output *tail) (mcp.Connection, error) {
 	cmd := exec.Command(server.Command, server.Args...)
-	cmd.Dir, cmd.Env = server.Dir, environment(server.Env)
-	cmd.Stderr, cmd.WaitDelay = output, exitTimeout
+	cmd.Dir = server.Dir
+	cmd.Env = environment(server.Env)
+	cmd.Stderr = output
+	cmd.WaitDelay = exitTimeout
 	isolate(cmd)
 	p := &process{cmd: cmd, output: output, maxBytes: maxBytes, writing: make(chan struct{}, 1), exited: make(chan struct{})}
 	p.stop = sync.OnceFunc(func() { p.terminate(exitTimeout) })
@@ -62,7 +65,8 @@ func (p *process) start() error {
 		return err
 	}
 	defer theirs.Close()
-	p.stdout, p.cmd.Stdout = stdout, theirs
+	p.stdout = stdout
+	p.cmd.Stdout = theirs
 	if p.stdin, err = p.cmd.StdinPipe(); err == nil {
 		err = p.cmd.Start()
 	}
@@ -72,7 +76,8 @@ func (p *process) start() error {
 	return err
 }
 
-// environment is never nil, which would hand the process all of ours.
+// environment returns the declared variables with PATH and HOME. It is never nil, which
+// would give the process all of Toolroom's own variables.
 func environment(declared map[string]string) []string {
 	env := []string{}
 	for _, name := range []string{"PATH", "HOME"} {
@@ -95,24 +100,26 @@ func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 	return message, err
 }
 
-// nextMessage adds the lines that are not messages to the tail.
+// nextMessage returns the next JSON-RPC message on stdout. The lines that are not messages
+// go to p.output.
 func (p *process) nextMessage() (jsonrpc.Message, error) {
 	for stray := 0; p.lines.Scan(); {
 		line := p.lines.Bytes()
-		if bytes.Contains(line, []byte(`"jsonrpc"`)) { // decoding is dear, even when it fails
+		if bytes.Contains(line, []byte(`"jsonrpc"`)) { // decoding is costly, even when it fails
 			if message, _ := decodeMessage(bytes.Clone(line)); message != nil {
 				return message, nil
 			}
 		}
 		fmt.Fprintf(p.output, "%s\n", line)
-		if stray += len(line) + 1; stray > p.maxBytes {
+		stray += len(line) + 1
+		if stray > p.maxBytes {
 			return nil, notMCPError("it fills its output with text that is not JSON-RPC")
 		}
 	}
 	if errors.Is(p.lines.Err(), bufio.ErrTooLong) {
 		return nil, tooLargeError{limit: p.maxBytes, shared: true}
 	}
-	return nil, p.obituary()
+	return nil, p.stopAndExplain()
 }
 
 // Write implements mcp.Connection. A message that has been begun is written to
@@ -140,18 +147,19 @@ func (p *process) Write(ctx context.Context, message jsonrpc.Message) error {
 	case <-ctx.Done():
 		err = ctx.Err()
 	case <-done:
-		if sent = written > 0; written <= len(line) {
-			err = p.obituary()
+		sent = written > 0
+		if written < len(line)+1 { // with its newline
+			err = p.stopAndExplain()
 		}
 	}
-	if x := exchangeOf(ctx); x != nil {
-		x.sent.Store(sent)
+	if r := requestOf(ctx); r != nil {
+		r.sent.Store(sent)
 	}
 	return err
 }
 
-// obituary makes sure that the process has ended, and says how.
-func (p *process) obituary() error {
+// stopAndExplain makes sure that the process has ended, and returns an error that says how.
+func (p *process) stopAndExplain() error {
 	p.stop()
 	return &exitError{state: p.cmd.ProcessState.String(), output: p.output.String()}
 }
@@ -165,48 +173,17 @@ func (p *process) Close() error {
 // SessionID implements mcp.Connection.
 func (p *process) SessionID() string { return "" }
 
-func (p *process) terminate(patience time.Duration) {
+// terminate closes the process's input, then interrupts it, and then kills it. After each
+// step it waits up to timeout for the process to end.
+func (p *process) terminate(timeout time.Duration) {
 	p.stdin.Close()
-	for _, insist := range []func(*os.Process){interrupt, kill} {
+	for _, signal := range []func(*os.Process){interrupt, kill} {
 		select {
 		case <-p.exited:
-		case <-time.After(patience):
-			insist(p.cmd.Process)
+		case <-time.After(timeout):
+			signal(p.cmd.Process)
 		}
 	}
 	<-p.exited
 	p.stdout.Close()
-}
-
-const maxTailBytes = 2048
-
-// A tail keeps the last lines written to it. It keeps no part of a line, as
-// half of a secret would escape redaction.
-type tail struct {
-	mu       sync.Mutex
-	text     []byte
-	skipping bool // the start of the present line has been dropped
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.text = append(t.text, p...)
-	for len(t.text) > maxTailBytes || t.skipping && len(t.text) > 0 {
-		_, rest, whole := bytes.Cut(t.text, []byte("\n"))
-		t.text, t.skipping = rest, !whole
-	}
-	return len(p), nil
-}
-
-func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return strings.ToValidUTF8(string(bytes.TrimSpace(t.text)), "\uFFFD")
-}
-
-func (t *tail) reset() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.text, t.skipping = nil, false
 }

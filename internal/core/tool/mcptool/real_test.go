@@ -81,7 +81,6 @@ func TestServerEverythingOverHTTP(t *testing.T) {
 }
 
 func useEverything(t *testing.T, server mcptool.Server) *mcptool.Client {
-	server.AcceptDefaults = true
 	client := connect(t, server)
 	catalog := discover(t, client)
 	wantEqual(t, "echo is read-only", find(t, catalog, "echo").ReadOnly, true)
@@ -95,7 +94,6 @@ func useEverything(t *testing.T, server mcptool.Server) *mcptool.Client {
 		{"get-resource-links", `{"count":1}`, "[link to resource demo://"},
 		{"get-resource-reference", `{"resourceType":"Text"}`, "This is a plaintext resource"},
 		{"get-resource-reference", `{"resourceType":"Blob"}`, "This is a base64 blob"},
-		{"trigger-elicitation-request", `{}`, "declined"},
 	} {
 		wantText(t, mustCall(t, client, tt.name, tt.arguments), tt.text)
 	}
@@ -168,7 +166,6 @@ func TestAServerOnThePythonSDK(t *testing.T) {
 }
 
 func usePython(t *testing.T, server mcptool.Server) *mcptool.Client {
-	server.AcceptDefaults = true
 	client := connect(t, server)
 	catalog := discover(t, client)
 	wantEqual(t, "warnings", len(catalog.Warnings), 0)
@@ -176,7 +173,8 @@ func usePython(t *testing.T, server mcptool.Server) *mcptool.Client {
 
 	forecasts := mustCall(t, client, "forecast", `{"places":[{"city":"Tromsø"},{"city":"Bergen"}]}`)
 	wantEqual(t, "mentions of each place", strings.Count(forecasts, "Tromsø")*strings.Count(forecasts, "Bergen"), 1)
-	wantEqual(t, "the form's default", mustCall(t, client, "ask", "{}"), "Oslo")
+	_, declined := call(t.Context(), client, "ask", "{}")
+	wantFailure(t, declined, tool.Refused, "licit")
 	wantImage(t, client, "radar")
 	wantProgressAndCancellation(t, client)
 

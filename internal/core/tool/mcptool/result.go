@@ -20,7 +20,7 @@ const maxBlocks = 10_000
 // A reply is the result of tools/call.
 type reply struct {
 	Type       string         `json:"resultType"`
-	Content    listStart      `json:"content"`
+	Content    boundedList    `json:"content"`
 	Structured jsontext.Value `json:"structuredContent"`
 	IsError    bool           `json:"isError"`
 
@@ -63,6 +63,8 @@ func (r reply) render(notes []string) (tool.Result, error) {
 	return tool.Result{Text: text, Images: out.files.Images}, nil
 }
 
+// A rendering is a result that is being turned into text. It remembers what the blocks held,
+// so that the model is not given the same thing twice.
 type rendering struct {
 	lines   []string
 	texts   []string // of the text blocks alone
@@ -71,6 +73,7 @@ type rendering struct {
 	encoded map[string]bool // the base64 alone
 }
 
+// add adds the line for one block of content.
 func (r *rendering) add(text jsontext.Value) {
 	var b block
 	if decode(text, &b) != nil {
@@ -83,11 +86,11 @@ func (r *rendering) add(text jsontext.Value) {
 		line = rawjson.Unescape(r.text(b.Text))
 		r.texts = append(r.texts, b.Text)
 	case b.Type == "image", b.Type == "audio":
-		line = r.binary(b.Type, b.MediaType, b.Data)
+		line = r.media(b)
 	case b.Type == "resource_link":
 		line = tool.Label("link to resource "+b.URI, b.Name, b.MediaType, b.Description)
 	case b.Type == "resource" && b.Resource != nil && b.Resource.Blob != "":
-		line = r.binary("resource "+b.Resource.URI, b.Resource.MediaType, b.Resource.Blob)
+		line = r.blob(*b.Resource)
 	case b.Type == "resource" && b.Resource != nil:
 		line = tool.Label("resource "+b.Resource.URI, b.Resource.MediaType) + "\n" + r.text(b.Resource.Text) // a file keeps its escapes
 	default:
@@ -96,8 +99,10 @@ func (r *rendering) add(text jsontext.Value) {
 	r.lines = append(r.lines, line)
 }
 
+// text returns a block's text, or a label in its place if it is binary data.
 func (r *rendering) text(text string) string {
-	if r.given[text] = true; tool.LooksBinary(text) {
+	r.given[text] = true
+	if tool.LooksBinary(text) {
 		return tool.Label("binary data sent as text", fmt.Sprintf("%d bytes", len(text)), "left out")
 	}
 	return text
@@ -118,17 +123,37 @@ func (r *rendering) omitEncoded() {
 	}
 }
 
-// binary returns the line for a block's data. A resource may be text in base64.
-func (r *rendering) binary(what, claimed, encoded string) string {
-	r.given[encoded], r.encoded[encoded] = true, true
-	switch data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n")); {
-	case err != nil:
-		return tool.Label(what, claimed, "not valid base64, left out")
-	case strings.HasPrefix(what, "resource") && isText(data):
-		return tool.Label(what, claimed) + "\n" + string(data)
-	default:
-		return r.files.Attach(what, claimed, data)
+// media returns the line for an image or a sound, and attaches it if a model can take it.
+func (r *rendering) media(b block) string {
+	data, ok := r.decodeData(b.Data)
+	if !ok {
+		return tool.Label(b.Type, b.MediaType, notBase64)
 	}
+	return r.files.Attach(b.Type, b.MediaType, data)
+}
+
+// blob is media for an embedded resource, which may also be text in base64.
+func (r *rendering) blob(resource block) string {
+	what := "resource " + resource.URI
+	data, ok := r.decodeData(resource.Blob)
+	switch {
+	case !ok:
+		return tool.Label(what, resource.MediaType, notBase64)
+	case isText(data):
+		return tool.Label(what, resource.MediaType) + "\n" + string(data)
+	default:
+		return r.files.Attach(what, resource.MediaType, data)
+	}
+}
+
+const notBase64 = "not valid base64, left out"
+
+// decodeData decodes a block's base64, and remembers it so that its repeats are left out.
+func (r *rendering) decodeData(encoded string) (data []byte, ok bool) {
+	r.given[encoded] = true
+	r.encoded[encoded] = true
+	data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded, "=\r\n"))
+	return data, err == nil
 }
 
 func isText(data []byte) bool {

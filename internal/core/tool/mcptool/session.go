@@ -21,28 +21,27 @@ const (
 	answerTimeout = 10 * time.Second
 )
 
-var errHungUp = errors.New("the connection was closed")
+var errConnectionClosed = errors.New("the connection was closed")
 
-// A session is one connection to a server. It is the SDK's transport, and keeps
-// from it the results of our requests, which the SDK would round and reorder,
-// or refuse whole over one odd member.
+// A session is one connection to a server. To the SDK it is the transport. It takes the
+// results of our requests out of the stream before the SDK sees them, because the SDK would
+// round their numbers, reorder their members, or refuse one whole over an odd member.
 type session struct {
 	mcp.Connection
-	sdk            *mcp.ClientSession
-	listener       *listener // nil unless the transport is streamable HTTP
-	acceptDefaults bool
+	sdk      *mcp.ClientSession
+	listener *listener // nil unless the transport is streamable HTTP
 
 	ctx    context.Context // ends with the session
 	end    context.CancelCauseFunc
-	agreed atomic.Pointer[string] // the revision
+	agreed atomic.Pointer[string] // the revision of MCP, once the handshake has settled it
 
-	answering errgroup.Group
-	pending   sync.Map // from jsonrpc.ID to *exchange
-	watching  sync.Map // from progress token to *exchange
+	answering errgroup.Group // the replies to the server's own requests
+	pending   sync.Map       // from jsonrpc.ID to *request
+	watching  sync.Map       // from progress token to *request
 }
 
-func newSession(parent context.Context, acceptDefaults bool) *session {
-	s := &session{acceptDefaults: acceptDefaults}
+func newSession(parent context.Context) *session {
+	s := &session{}
 	s.ctx, s.end = context.WithCancelCause(parent)
 	s.answering.SetLimit(maxAnswering)
 	return s
@@ -52,13 +51,14 @@ func newSession(parent context.Context, acceptDefaults bool) *session {
 func (s *session) wait() {
 	context.AfterFunc(s.ctx, func() { s.Close() })
 	_ = s.sdk.Wait() // the requests in flight have been given the error
-	s.end(errHungUp)
+	s.end(errConnectionClosed)
 }
 
 // retire ends the session once the requests in flight have.
 func (s *session) retire() { s.sdk.Close() }
 
-// revision is empty until one has been agreed.
+// revision returns the revision of MCP that the session speaks. It is empty until the
+// handshake has settled it. Revisions are dates, so they compare as strings.
 func (s *session) revision() string {
 	if agreed := s.agreed.Load(); agreed != nil {
 		return *agreed
@@ -75,76 +75,84 @@ func (s *session) isStatelessHTTP() bool {
 // Connect implements mcp.Transport.
 func (s *session) Connect(context.Context) (mcp.Connection, error) { return s, nil }
 
-// Write implements mcp.Connection.
+// Write implements mcp.Connection. It notes the id that the SDK has given one of our requests,
+// so that Read can hand the response to it.
 func (s *session) Write(ctx context.Context, message jsonrpc.Message) error {
-	x := exchangeOf(ctx)
-	request, ok := message.(*jsonrpc.Request)
-	switch {
-	case !ok || x == nil:
-	case request.IsCall():
-		x.id = request.ID
-		if !x.handshake {
-			s.pending.Store(x.id, x)
+	r := requestOf(ctx)
+	outgoing, ok := message.(*jsonrpc.Request)
+	if !ok || r == nil {
+		return s.Connection.Write(ctx, message)
+	}
+	if !outgoing.IsCall() {
+		// A handshake cannot be cancelled, and a stateless request is cancelled by hanging up.
+		takesNoCancellation := r.handshake || s.isStatelessHTTP()
+		if outgoing.Method == "notifications/cancelled" && takesNoCancellation {
+			return nil
 		}
-		if x.emptyCursor {
-			request.Params = append([]byte(`{"cursor":"",`), request.Params[1:]...) // before _meta, which is always there
-		}
-	case request.Method == "notifications/cancelled" && (x.handshake || s.isStatelessHTTP()):
-		return nil // a handshake cannot be cancelled, and a stateless request is by hanging up
-	default:
-		ctx = withExchange(ctx, nil) // a notification is no part of the exchange that caused it
+		return s.Connection.Write(withRequest(ctx, nil), message) // it is no part of the request that caused it
+	}
+	r.id = outgoing.ID
+	if !r.handshake {
+		s.pending.Store(r.id, r)
+	}
+	if r.emptyCursor {
+		outgoing.Params = append([]byte(`{"cursor":"",`), outgoing.Params[1:]...) // before _meta, which is always there
 	}
 	return s.Connection.Write(ctx, message)
 }
 
-// Read implements mcp.Connection. The SDK gets only responses.
+// Read implements mcp.Connection. It deals with the server's own requests itself, and gives
+// the SDK an empty result in place of each of ours. Only the handshake's is passed on.
 func (s *session) Read(ctx context.Context) (jsonrpc.Message, error) {
 	for {
 		message, err := s.Connection.Read(ctx)
 		if err != nil {
-			return nil, s.explain(err)
+			return nil, s.readError(err)
 		}
 		switch message := message.(type) {
 		case *jsonrpc.Request:
 			s.receive(message)
 		case *jsonrpc.Response:
-			x, ours := s.pending.LoadAndDelete(message.ID)
+			r, ours := s.pending.LoadAndDelete(message.ID)
 			if !ours {
 				return trimHandshake(message), nil
 			}
-			x.(*exchange).response.Store(message)
+			r.(*request).response.Store(message)
 			return &jsonrpc.Response{ID: message.ID, Result: []byte("{}")}, nil
 		}
 	}
 }
 
-func (s *session) explain(readError error) error {
+// readError returns why the connection could not be read, in plainer words than the SDK's.
+func (s *session) readError(err error) error {
 	switch {
 	case s.ctx.Err() != nil:
 		return context.Cause(s.ctx)
-	case errors.Is(readError, io.EOF):
-		return errHungUp
+	case errors.Is(err, io.EOF):
+		return errConnectionClosed
 	default:
-		return readError
+		return err
 	}
 }
 
 // receive acts on a request or a notification of the server's.
-func (s *session) receive(request *jsonrpc.Request) {
+func (s *session) receive(incoming *jsonrpc.Request) {
 	switch {
-	case request.IsCall():
-		s.answering.Go(func() error { return s.respond(request) })
-	case request.Method == "notifications/progress":
-		s.relayProgress(jsontext.Value(request.Params))
+	case incoming.IsCall():
+		s.answering.Go(func() error { return s.respond(incoming) })
+	case incoming.Method == "notifications/progress":
+		s.relayProgress(jsontext.Value(incoming.Params))
 	}
 }
 
-func (s *session) respond(request *jsonrpc.Request) error {
+func (s *session) respond(incoming *jsonrpc.Request) error {
 	ctx, cancel := context.WithTimeout(s.ctx, answerTimeout)
 	defer cancel()
-	return s.Connection.Write(ctx, responseTo(request, s.acceptDefaults))
+	return s.Connection.Write(ctx, responseTo(incoming))
 }
 
+// relayProgress passes a progress notification on to the call that it is for, if that is
+// still in flight.
 func (s *session) relayProgress(params jsontext.Value) {
 	var report struct {
 		Token    string  `json:"progressToken"`
@@ -155,7 +163,7 @@ func (s *session) relayProgress(params jsontext.Value) {
 	if decode(params, &report) != nil {
 		return
 	}
-	if x, ok := s.watching.Load(report.Token); ok {
-		x.(*exchange).report(tool.Progress{Done: report.Progress, Total: report.Total, Message: report.Message})
+	if r, ok := s.watching.Load(report.Token); ok {
+		r.(*request).report(tool.Progress{Done: report.Progress, Total: report.Total, Message: report.Message})
 	}
 }

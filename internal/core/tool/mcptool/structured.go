@@ -16,7 +16,10 @@ const minRepeat = 64
 // addStructured adds what a structured result says beyond the blocks of content,
 // which are as the server sent them. Servers are told to put the same in both.
 func (r *rendering) addStructured(structured jsontext.Value, blocks []jsontext.Value) {
-	if len(structured) == 0 || structured.Kind() == 'n' || repeats(r.texts, structured) || repeatsBlocks(blocks, structured) {
+	if len(structured) == 0 || structured.Kind() == 'n' {
+		return
+	}
+	if repeats(r.texts, structured) || repeatsBlocks(blocks, structured) {
 		return
 	}
 	text := replaceLong(asText(structured), func(value string) (string, bool) {
@@ -43,14 +46,19 @@ func replaceLong(text string, replace func(string) (string, bool)) string {
 // result does. Servers wrap what is not an object, as {"result": …} or the like,
 // give a list as one block for each item, and put words around JSON.
 func repeats(texts []string, structured jsontext.Value) bool {
-	whole, said := gistOf(structured), make([]string, len(texts))
+	whole := canonicalText(structured)
+	said := make([]string, len(texts))
 	for i, text := range texts {
-		if said[i] = rawjson.Canonical(text); said[i] == whole || rawjson.Canonical(objectIn(text)) == whole {
+		said[i] = rawjson.Canonical(text)
+		if said[i] == whole || rawjson.Canonical(objectIn(text)) == whole {
 			return true
 		}
 	}
 	inner := unwrap(structured)
-	return inner != nil && (slices.Contains(said, gistOf(inner)) || lists(inner, said))
+	if inner == nil {
+		return false
+	}
+	return slices.Contains(said, canonicalText(inner)) || isListOf(inner, said)
 }
 
 // repeatsBlocks reports whether the structured result only wraps the blocks themselves.
@@ -61,9 +69,9 @@ func repeatsBlocks(blocks []jsontext.Value, structured jsontext.Value) bool {
 	}
 	said := make([]string, len(blocks))
 	for i, block := range blocks {
-		said[i] = gistOf(block)
+		said[i] = canonicalText(block)
 	}
-	return lists(inner, said) || slices.Contains(said, gistOf(inner))
+	return isListOf(inner, said) || slices.Contains(said, canonicalText(inner))
 }
 
 // unwrap returns the value of an object's only member, or nil.
@@ -74,23 +82,27 @@ func unwrap(value jsontext.Value) jsontext.Value {
 	return nil
 }
 
-// lists reports whether value is a list of just the items that have these gists.
-func lists(value jsontext.Value, gists []string) bool {
-	list := listStart{most: len(gists) + 1}
+// isListOf reports whether value is a list of just the items that have these canonical
+// texts.
+func isListOf(value jsontext.Value, texts []string) bool {
+	list := boundedList{limit: len(texts) + 1}
 	return decode(value, &list) == nil && len(list.items) > 0 &&
-		slices.EqualFunc(gists, list.items, func(text string, item jsontext.Value) bool { return text == gistOf(item) })
+		slices.EqualFunc(texts, list.items, func(text string, item jsontext.Value) bool { return text == canonicalText(item) })
 }
 
 // objectIn returns text from its first opening brace to its last closing one.
 func objectIn(text string) string {
-	if start, end := strings.IndexByte(text, '{'), strings.LastIndexByte(text, '}'); 0 <= start && start < end {
+	start := strings.IndexByte(text, '{')
+	end := strings.LastIndexByte(text, '}')
+	if 0 <= start && start < end {
 		return text[start : end+1]
 	}
 	return text
 }
 
-// gistOf returns, in its canonical form, the text that would say what value does.
-func gistOf(value jsontext.Value) string {
+// canonicalText returns what a text block would hold to say the same as value, in a form
+// that can be compared.
+func canonicalText(value jsontext.Value) string {
 	var text string
 	if value.Kind() != '"' || decode(value, &text) != nil {
 		text = string(value)

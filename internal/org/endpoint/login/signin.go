@@ -184,7 +184,7 @@ func (s *Service) authorizationServer(ctx context.Context, r record.Record, l lo
 	case r.Auth.TokenURL != "":
 		server, err = oauth.Explicit(r.Auth.AuthorizationURL, r.Auth.TokenURL, nil)
 	case r.Kind == endpoint.MCP && l.Challenge.IsZero():
-		server, err = s.OAuth.Discover(ctx, r.URL, s.OAuth.ProvokeMCP(ctx, r.URL))
+		server, err = s.OAuth.Discover(ctx, r.URL, s.OAuth.MCPChallenge(ctx, r.URL))
 	case r.Kind == endpoint.HTTP: // its last challenge was about one operation, not the whole API
 		server, err = s.OAuth.Discover(ctx, cmp.Or(r.URL, r.SpecURL), oauth.Challenge{})
 	default:

@@ -75,7 +75,7 @@ func (t tokenSource) renew(ctx context.Context, stale string) (login, error) {
 		return l, nil
 	}
 	grant, refusal := t.nextGrant(ctx, l)
-	if refusal != nil && !errors.Is(refusal, oauth.ErrLapsed) {
+	if refusal != nil && !errors.Is(refusal, oauth.ErrGrantEnded) {
 		return login{}, refusal
 	}
 	err = t.store.update(ctx, stale, func(l *login) {

@@ -7,17 +7,17 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A listStart is the first items of a JSON list. A reply within its limit can have
-// millions, each of which would take many times its size to hold.
-type listStart struct {
-	most  int // to keep
+// A boundedList decodes a JSON list, and keeps only its first items. A reply within its
+// limit of bytes can have millions, each of which would take many times its size to hold.
+type boundedList struct {
+	limit int // how many items to keep
 	items []jsontext.Value
-	more  int
+	more  int // how many were not kept
 }
 
 // UnmarshalJSONFrom implements json.UnmarshalerFrom. Null is an empty list. An object
 // whose names are numbers is a list too, as PHP writes one from which items were taken out.
-func (l *listStart) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+func (l *boundedList) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	start, err := dec.ReadToken()
 	kind := start.Kind()
 	switch {
@@ -36,7 +36,7 @@ func (l *listStart) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		if err != nil {
 			return err
 		}
-		if len(l.items) < l.most {
+		if len(l.items) < l.limit {
 			l.items = append(l.items, item.Clone())
 		} else {
 			l.more++
@@ -48,6 +48,7 @@ func (l *listStart) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 
 var errNotList = errors.New("it is not a list")
 
+// skipIndex reads the name of an object's member, which must be a number.
 func skipIndex(dec *jsontext.Decoder) error {
 	name, err := dec.ReadToken()
 	if err != nil {

@@ -16,30 +16,22 @@ import (
 
 const cityWithDefault = `{"city":{"type":"string","default":"Oslo"}}`
 
-func TestAFormIsAcceptedOnlyWithItsDefaults(t *testing.T) {
-	check := func(t *testing.T, server mcptool.Server) {
-		server.AcceptDefaults = true
-		client := connect(t, server)
-		wantEqual(t, "with defaults", mustCall(t, client, "ask", cityWithDefault), "accept map[city:Oslo] asked")
-		wantText(t, mustCall(t, client, "ask", `{"city":{"type":"string"}}`), "decline map[] asked")
-		wantText(t, mustCall(t, client, "ask", `{}`), "decline map[] asked")
-	}
-	onEachTransport(t, func(t *testing.T, options mcptest.Options) { check(t, at(mcptest.Start(t, options).URL)) })
-	for _, revision := range []string{"2025-11-25", mcptest.Stateless} {
-		t.Run("stdio "+revision, func(t *testing.T) { check(t, stdio(revision)) })
-	}
-}
-
-func TestAFormIsOtherwiseDeclinedOrNeverPut(t *testing.T) {
-	onEachTransport(t, func(t *testing.T, options mcptest.Options) {
-		_, client := serve(t, options)
-		result, err := call(t.Context(), client, "ask", cityWithDefault)
-		if options.Revision == mcptest.Stateless {
+func TestAFormIsDeclinedOrNeverPut(t *testing.T) {
+	check := func(t *testing.T, server mcptool.Server, revision string) {
+		result, err := call(t.Context(), connect(t, server), "ask", cityWithDefault)
+		if revision == mcptest.Stateless {
 			wantText(t, result.Text, "decline", `[The server asked the user "Which city?".`)
 		} else {
 			wantFailure(t, err, tool.Refused, "does not support elicitation")
 		}
+	}
+	onEachTransport(t, func(t *testing.T, options mcptest.Options) {
+		server, _ := serve(t, options)
+		check(t, at(server.URL), options.Revision)
 	})
+	for _, revision := range []string{"2025-11-25", mcptest.Stateless} {
+		t.Run("stdio "+revision, func(t *testing.T) { check(t, stdio(revision), revision) })
+	}
 }
 
 func TestTheServersOtherRequestsAreAnswered(t *testing.T) {
