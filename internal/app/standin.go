@@ -9,9 +9,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 )
 
-// ErrStandIn answers a stand-in's requests to authorization servers. One of those may
+// errStandIn answers a stand-in's requests to authorization servers. One of those may
 // replace a refresh token when it is used, and the real install would lose its login.
-var ErrStandIn = errors.New("a stand-in renews no login")
+var errStandIn = errors.New("a stand-in renews no login")
 
 // StandIn returns the options of a throwaway install in dir, which holds a copy of
 // this one's providers and endpoints, to try them on.
@@ -39,4 +39,4 @@ func (o Options) oauthClient(client *http.Client) *http.Client {
 
 type noLogins struct{}
 
-func (noLogins) RoundTrip(*http.Request) (*http.Response, error) { return nil, ErrStandIn }
+func (noLogins) RoundTrip(*http.Request) (*http.Response, error) { return nil, errStandIn }

@@ -94,7 +94,7 @@ func (f *doctorFlags) examine(ctx context.Context, p Process) ([]doctor.Finding,
 		return nil, err
 	}
 	err = withOwnInstall(ctx, standIn, "", func(api *client.Client) error {
-		more, err := doctor.Connections(ctx, api)
+		more, err := doctor.StandIn(ctx, api)
 		findings = append(findings, more...)
 		return err
 	})

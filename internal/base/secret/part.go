@@ -63,7 +63,7 @@ func (p Part) Escape(value string) string {
 	case inPath:
 		return url.PathEscape(value)
 	case inQuery:
-		return url.QueryEscape(value)
+		return QueryEscape(value)
 	default:
 		return value
 	}
@@ -134,3 +134,7 @@ func (m Marks) Check(parts []Part) error {
 	}
 	return nil
 }
+
+// QueryEscape escapes a name or a value for a URL's query. Unlike url.QueryEscape it writes
+// a space as %20, because + is a space only to servers that read a query as a form.
+func QueryEscape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/toolroom-dev/toolroom/internal/app"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/cli/client"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
@@ -29,7 +28,7 @@ func Server(ctx context.Context, api *client.Client) ([]Finding, error) {
 	if err := api.Ready(probing); err != nil {
 		return []Finding{Database.found(Failed, "the server is not ready: %v", err).withRemedy("check --server, and run toolroom doctor without it on the server's machine")}, nil
 	}
-	findings, err := Connections(ctx, api)
+	findings, err := examineConnections(ctx, api, false)
 	if err != nil {
 		return nil, err
 	}
@@ -39,8 +38,14 @@ func Server(ctx context.Context, api *client.Client) ([]Finding, error) {
 	}, findings), nil
 }
 
-// Connections examines each provider, each endpoint and the sandbox, as an admin.
-func Connections(ctx context.Context, api *client.Client) ([]Finding, error) {
+// StandIn examines the providers, the endpoints and the sandbox of a stand-in, which is a
+// throwaway copy of an install that fetches no OAuth token.
+func StandIn(ctx context.Context, api *client.Client) ([]Finding, error) {
+	return examineConnections(ctx, api, true)
+}
+
+// examineConnections examines each provider, each endpoint and the sandbox, as an admin.
+func examineConnections(ctx context.Context, api *client.Client, isStandIn bool) ([]Finding, error) {
 	providers, err := api.Providers(ctx)
 	if err != nil {
 		return nil, err
@@ -59,7 +64,7 @@ func Connections(ctx context.Context, api *client.Client) ([]Finding, error) {
 			if i < len(providers) {
 				findings[i] = examineProvider(ctx, api, providers[i])
 			} else {
-				findings[i], err = examineEndpoint(ctx, api, endpoints[i-len(providers)])
+				findings[i], err = examineEndpoint(ctx, api, endpoints[i-len(providers)], isStandIn)
 			}
 			return err
 		})
@@ -100,7 +105,7 @@ func providerRemedy(p provider.Provider) string {
 
 // examineEndpoint returns an error only if the token is not an admin's. The platform's
 // endpoint stands for the sandbox.
-func examineEndpoint(ctx context.Context, api *client.Client, e endpoint.Endpoint) (f Finding, _ error) {
+func examineEndpoint(ctx context.Context, api *client.Client, e endpoint.Endpoint, isStandIn bool) (f Finding, _ error) {
 	part := Endpoint
 	if e.Kind == endpoint.Platform {
 		part = Sandbox
@@ -119,7 +124,7 @@ func examineEndpoint(ctx context.Context, api *client.Client, e endpoint.Endpoin
 		return f, fault.Invalid("--token", "must be an admin's")
 	case err != nil:
 		return part.found(Failed, "%s", cause(err)).withRemedy("try again, and read the server's log"), nil
-	case strings.Contains(d.Message, app.ErrStandIn.Error()):
+	case d.NoToken && isStandIn:
 		return part.found(Skipped, "it needs a new access token, which only a server may fetch").withRemedy("run toolroom doctor with --server"), nil
 	case !d.OK && part == Sandbox:
 		return part.found(Failed, "%s", d.Message).withRemedy(d.Hint + "; or switch " + e.Name + " off"), nil

@@ -54,6 +54,9 @@ type StageError struct {
 	Stage   Stage
 	Message string
 	Hint    string
+	// NoToken says that a new OAuth token was needed and could not be fetched. The login
+	// itself may be good.
+	NoToken bool
 }
 
 func (e *StageError) Error() string { return e.Message + "; " + e.Hint }

@@ -41,6 +41,20 @@ func TestEachCredentialReachesTheServer(t *testing.T) {
 	})
 }
 
+func TestASpaceInAQueryKeyIsSentAsPercent20(t *testing.T) {
+	forEachKind(t, func(t *testing.T, in *Install, start kind) {
+		var server tap
+		in.Do("POST /endpoints", `{"name": "e", %s, "auth": {"type": "api_key", "query": "key", "prefix": "Token", "secret": "made+up key"}}`,
+			start(t, server.around))
+		in.Try("e", "getOrder", `{"id": 7}`).Has("status", "ok")
+		server.mu.Lock()
+		defer server.mu.Unlock()
+		if got, want := server.last.URL.RawQuery, "key=Token%20made%2Bup%20key"; got != want {
+			t.Errorf("the server got the query %q, want %q", got, want)
+		}
+	})
+}
+
 func TestABlankKeepsASecretAndAValueRotatesIt(t *testing.T) {
 	forEachKind(t, func(t *testing.T, in *Install, start kind) {
 		var server tap

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
-	"github.com/toolroom-dev/toolroom/internal/core/tool/httptool"
 )
 
 // AddCredentials adds the endpoint's headers and its credential to a request.
@@ -106,7 +105,7 @@ func withParameter(query, name, value string) string {
 		}
 	}
 	if value != "" {
-		pairs = append(pairs, httptool.QueryEscape(name)+"="+httptool.QueryEscape(value))
+		pairs = append(pairs, secret.QueryEscape(name)+"="+secret.QueryEscape(value))
 	}
 	return strings.Join(pairs, "&")
 }

@@ -3,12 +3,15 @@ package endpoint_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // A document is served at every path, and can be changed.
@@ -78,4 +81,41 @@ func TestTheNameOfADocumentIsNotItsText(t *testing.T) {
 	}
 	ending := "openapi: 3.1.0\ninfo: {title: Shop, version: '1'}\nservers: [{url: 'https://shop.example'}]\npaths: {/a: {get: {}}}\nx-from: shop.yaml"
 	in.Do("POST /endpoints", `{"name": "e", "kind": "http", "spec": %q}`, ending).Has("tool_count", "1")
+}
+
+func TestTheWarningOfAnotherServerGoesWithTheURL(t *testing.T) {
+	t.Parallel()
+	in, api, other := Start(t), StartBackend(t), StartBackend(t)
+	var spec document
+	spec.Store(Spec(api.URL))
+	in.Do("POST /endpoints", `{"name": "e", "kind": "http", "spec_url": %q}`, serve(t, &spec))
+	spec.Store(Spec(other.URL))
+	in.Do("POST /endpoints/e/refresh", "").Has("warnings.#.kind", `["other_server"]`)
+	exec := func(statement string) {
+		t.Helper()
+		err := in.DB.WriteLocked(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
+			_, err := tx.Exec(statement)
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+
+	// An earlier release stored it with no kind. Another warning may quote the same words.
+	exec(`UPDATE endpoints SET report = REPLACE(report, '{"kind":"other_server",',
+		'{"location":"/paths","message":"the document now names nothing"},{')`)
+	in.Get("/endpoints/e").Has("warnings.#", "2").Lacks("other_server")
+	files, _ := filepath.Glob("../../store/db/migrations/*_warning_kinds.sql")
+	if len(files) != 1 {
+		t.Fatalf("found the migrations %q", files)
+	}
+	migration, err := os.ReadFile(files[0])
+	if err != nil {
+		t.Fatal(err)
+	}
+	exec(string(migration))
+	in.Get("/endpoints/e").Has("warnings.1.kind", "other_server")
+
+	in.Do("PATCH /endpoints/e", `{"url": %q}`, other.URL).Has("warnings.#.location", `["/paths"]`)
 }

@@ -27,7 +27,7 @@ func (s *Service) RequireCallable(ctx context.Context, scope auth.Scope, plan Pl
 		if err != nil {
 			return err
 		}
-		cause = t.Target.CheckSecrets(secrets)
+		cause = t.Target.ValidateSecrets(secrets)
 	case t.Endpoint.ID != "":
 		cause = s.Connections.Unreachable(ctx, scope, t.Endpoint)
 	}

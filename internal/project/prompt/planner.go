@@ -187,7 +187,7 @@ func (s *Service) requireSecrets(ctx context.Context, scope auth.Scope, binding 
 		if t.Target == nil {
 			continue
 		}
-		if err := t.Target.CheckSecrets(grants); err != nil {
+		if err := t.Target.ValidateSecrets(grants); err != nil {
 			return fault.At("tools", i, fault.Invalid("request", "%v", err))
 		}
 	}

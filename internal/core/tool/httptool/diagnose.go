@@ -26,13 +26,16 @@ func Diagnose(err error) *tool.StageError {
 	failedAt := func(stage tool.Stage, hint string) *tool.StageError {
 		return &tool.StageError{Stage: stage, Message: err.Error(), Hint: hint}
 	}
+	if failure, ok := errors.AsType[*tool.Failure](err); ok { // from a transport that adds credentials
+		failed := failedAt(tool.StageSignIn, "check the endpoint's credentials, or connect it again")
+		failed.NoToken = failure.Kind == tool.NotTaken
+		return failed
+	}
 	var operation string
 	if network, ok := errors.AsType[*net.OpError](err); ok {
 		operation = network.Op
 	}
 	switch {
-	case is[*tool.Failure](err): // from a transport that adds credentials
-		return failedAt(tool.StageSignIn, "check the endpoint's credentials, or connect it again")
 	case is[*tls.CertificateVerificationError](err):
 		return failedAt(tool.StageTLS, "check the host name, or point SSL_CERT_FILE at the certificate of your own authority")
 	case errors.Is(err, http.ErrSchemeMismatch), is[tls.RecordHeaderError](err), operation == "remote error":

@@ -18,7 +18,7 @@ func (t Target) Preview(ctx context.Context, call tool.Call) (tool.Preview, erro
 	preview, err := tool.PreviewOf(req)
 	for _, name := range t.SecretNames() {
 		reference := secret.Reference(name)
-		preview.URL = strings.ReplaceAll(preview.URL, QueryEscape(reference), reference) // a path escapes it alike
+		preview.URL = strings.ReplaceAll(preview.URL, secret.QueryEscape(reference), reference) // a path escapes it alike
 	}
 	return preview, err
 }

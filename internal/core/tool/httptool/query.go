@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/base/secret"
 )
 
 // A query is a query string under construction. The parameters that the tool's
@@ -44,12 +45,8 @@ func (q *query) add(name, value string) {
 	if q.Len() > 0 {
 		q.WriteByte('&')
 	}
-	q.WriteString(QueryEscape(name) + "=" + QueryEscape(value))
+	q.WriteString(secret.QueryEscape(name) + "=" + secret.QueryEscape(value))
 }
-
-// QueryEscape escapes a name or a value for a URL's query. Unlike url.QueryEscape it writes
-// a space as %20, because + is a space only to servers that read a query as a form.
-func QueryEscape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 
 // addArguments adds the members of a JSON object in their order. An array
 // repeats its key.

@@ -99,7 +99,7 @@ func (t Target) request(ctx context.Context, call tool.Call, secretValue func(na
 		return nil, err
 	}
 
-	query := newQuery(secret.Expand(req.URL.RawQuery, func(name string) string { return QueryEscape(secretValue(name)) }))
+	query := newQuery(secret.Expand(req.URL.RawQuery, func(name string) string { return secret.QueryEscape(secretValue(name)) }))
 	for _, name := range slices.Sorted(maps.Keys(t.Query)) {
 		query.fix(name, secret.Expand(t.Query[name], secretValue))
 	}

@@ -21,6 +21,7 @@ type Diagnosis struct {
 	Stage     tool.Stage `json:"stage,omitzero" enum:"address,tls,sign_in,protocol,discovery,sandbox" doc:"The stage that failed."`
 	Message   string     `json:"message"`
 	Hint      string     `json:"hint,omitzero" doc:"What to try."`
+	NoToken   bool       `json:"no_token,omitzero" doc:"A new OAuth token was needed and could not be fetched. The login itself may be good."`
 	ToolCount int        `json:"tool_count"`
 	Warnings  []string   `json:"warnings,omitzero" doc:"The names in the config file's lists of tools that fit none."`
 	LatencyMS int64      `json:"latency_ms"`
@@ -45,7 +46,7 @@ func (p *Pool) Test(ctx context.Context, orgID, ref string) (Diagnosis, error) {
 		err = &tool.StageError{Stage: tool.StageDiscovery, Message: problem.Error(), Hint: "check the OpenAPI document"}
 	}
 	if failed, ok := errors.AsType[*tool.StageError](err); ok {
-		d := Diagnosis{Stage: failed.Stage, Message: failed.Message, Hint: failed.Hint, LatencyMS: latency}
+		d := Diagnosis{Stage: failed.Stage, Message: failed.Message, Hint: failed.Hint, NoToken: failed.NoToken, LatencyMS: latency}
 		return d, c.noteFailure(ctx, record.Failure{In: endpoint.Testing, Err: failed, OfServer: ofServer})
 	}
 	if err != nil {

@@ -63,7 +63,9 @@ func RedactJSON(redactor secret.Redactor, value jsontext.Value) jsontext.Value {
 // redactDiscoveryError redacts the two kinds of error that a user is shown.
 func (c *Conn) redactDiscoveryError(err error) error {
 	if failed, ok := errors.AsType[*tool.StageError](err); ok {
-		return &tool.StageError{Stage: failed.Stage, Message: c.redact(failed.Message), Hint: failed.Hint}
+		redacted := *failed
+		redacted.Message = c.redact(failed.Message)
+		return &redacted
 	}
 	if problem, ok := errors.AsType[*fault.Error](err); ok {
 		redacted := *problem
