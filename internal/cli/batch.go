@@ -78,15 +78,15 @@ func (f *batchFlags) batch(ctx context.Context, p Process, pipelinePath, rowsPat
 	if f.rerun.KeepFinished && f.rerun.SendAgain {
 		return fault.Invalid("--keep-finished", "cannot go with --send-again")
 	}
-	job, err := f.readJob(pipelinePath, rowsPath)
+	input, err := f.readInput(pipelinePath, rowsPath)
 	if err != nil {
 		return err
 	}
-	defer job.rows.Close()
+	defer input.rows.Close()
 	if f.format, err = f.outputFormat(); err != nil {
 		return err
 	}
-	out, err := createDraft("--output", f.output, pipelinePath, rowsPath)
+	out, err := createOutput("--output", f.output, pipelinePath, rowsPath)
 	if err != nil {
 		return err
 	}
@@ -94,43 +94,48 @@ func (f *batchFlags) batch(ctx context.Context, p Process, pipelinePath, rowsPat
 	out.Writer = cmp.Or(out.Writer, p.Stdout)
 
 	if f.keepsRuns() {
-		_, err := f.work(ctx, p, job, out, !exists(f.dataDir), func() error { return nil })
+		_, err := f.work(ctx, p, input, out, !exists(f.dataDir), func() error { return nil })
 		return err
 	}
-	folder, err := f.findScratch(ctx, job)
+	folder, err := f.findCacheFolder(ctx, input)
 	if err != nil {
 		return err
 	}
 	f.dataDir = folder.dir
-	b, err := f.work(ctx, p, job, out, folder.isNew, folder.claim)
-	return errors.Join(err, folder.leave(ctx, b, err == nil && b.Status == batch.Finished))
+	b, err := f.work(ctx, p, input, out, folder.isNew, folder.writeMarks)
+	done := err == nil && b.Status == batch.Finished
+	return errors.Join(err, folder.cleanUp(ctx, b, done))
 }
 
-// work takes a job's batch as far as it goes, and returns it as it was last seen. It calls claim before the upload.
-func (f *batchFlags) work(ctx context.Context, p Process, job *batchJob, out *output, isNewInstall bool, claim func() error) (b pipeline.Batch, err error) {
+// work takes the input's batch as far as it goes, and returns it as it was last seen. It calls
+// beforeUpload once the install is open.
+func (f *batchFlags) work(ctx context.Context, p Process, input *batchInput, out *output, isNewInstall bool, beforeUpload func() error) (b pipeline.Batch, err error) {
 	declare := func(opts *app.Options) error {
-		return f.secrets.declare(opts, job.path, job.secretOrigins(), isNewInstall)
+		return f.secrets.declare(opts, input.path, input.secretOrigins(), isNewInstall)
 	}
 	err = f.withClient(ctx, p, declare, func(api *client.Client) (err error) {
-		if err := claim(); err != nil {
+		if err := beforeUpload(); err != nil {
 			return err
 		}
-		if b, err = f.begin(ctx, p, api, job); err != nil {
+		if b, err = f.begin(ctx, p, api, input); err != nil {
 			return err
 		}
 		for _, note := range b.Notes {
-			fmt.Fprintf(p.Stderr, "%s: %s\n", job.rows.Name(), note)
+			fmt.Fprintf(p.Stderr, "%s: %s\n", input.rows.Name(), note)
 		}
-		if b.Counts.Finished > 0 && b.Wrote || b.KeptRows > 0 {
+		hasWritten := b.Counts.Finished > 0 && b.Wrote
+		if hasWritten || b.KeptRows > 0 {
 			fmt.Fprintf(p.Stderr, "%d of %d rows are finished already, and are not run again; --send-again runs all anew.\n", b.Counts.Finished, b.Total)
 		}
-		return f.attend(ctx, p, api, &b, out)
+		return f.watch(ctx, p, api, &b, out)
 	})
 	return b, err
 }
 
+// outputFormat returns the format of --format, or else of the output's name, or else CSV.
 func (f *batchFlags) outputFormat() (string, error) {
-	if format, known := rows.FormatOf(cmp.Or(f.format, f.output, string(rows.CSV))); known && format != rows.JSON {
+	format, known := rows.FormatOf(cmp.Or(f.format, f.output, string(rows.CSV)))
+	if known && format != rows.JSON {
 		return string(format), nil
 	}
 	if f.format != pipeline.FineTuning {
@@ -139,37 +144,61 @@ func (f *batchFlags) outputFormat() (string, error) {
 	return f.format, nil
 }
 
-// begin uploads the rows, or takes up the batch that an earlier try has made of them.
-func (f *batchFlags) begin(ctx context.Context, p Process, api *client.Client, job *batchJob) (b pipeline.Batch, err error) {
-	ref, err := job.publish(ctx, p, api)
+// begin uploads the rows, or finds the batch that an earlier command has made of them. It
+// resumes that batch with this command's settings, and retries its failed rows.
+func (f *batchFlags) begin(ctx context.Context, p Process, api *client.Client, input *batchInput) (b pipeline.Batch, err error) {
+	ref, err := input.publish(ctx, p, api)
 	if err != nil {
 		return b, err
 	}
 	s := f.settings
 	query := url.Values{
-		"format": {string(job.format)}, "sheet": {f.sheet}, "column": f.columns, "name": {filepath.Base(job.rows.Name())},
-		"try": {strconv.Itoa(s.Try)}, "concurrency": {strconv.Itoa(s.Concurrency)}, "max_failures": {strconv.Itoa(s.MaxFailures)},
-		"budget_usd": {fmt.Sprint(s.BudgetUSD)}, "budget_tokens": {fmt.Sprint(s.BudgetTokens)},
-		"source": {job.rowsSource}, "keep_finished": {strconv.FormatBool(f.rerun.KeepFinished)}, "send_again": {strconv.FormatBool(f.rerun.SendAgain)},
+		"format":        {string(input.format)},
+		"sheet":         {f.sheet},
+		"column":        f.columns,
+		"name":          {filepath.Base(input.rows.Name())},
+		"try":           {strconv.Itoa(s.Try)},
+		"concurrency":   {strconv.Itoa(s.Concurrency)},
+		"max_failures":  {strconv.Itoa(s.MaxFailures)},
+		"budget_usd":    {fmt.Sprint(s.BudgetUSD)},
+		"budget_tokens": {fmt.Sprint(s.BudgetTokens)},
+		"source":        {input.rowsSource},
+		"keep_finished": {strconv.FormatBool(f.rerun.KeepFinished)},
+		"send_again":    {strconv.FormatBool(f.rerun.SendAgain)},
 	}
 	if f.charset != "" {
 		query.Set("charset", f.charset)
 	}
-	if b, err = api.Upload(ctx, ref, job.rows, query, job.key); err != nil {
-		return b, fmt.Errorf("%s: %w", job.rows.Name(), err)
+	if b, err = api.Upload(ctx, ref, input.rows, query, input.key); err != nil {
+		return b, fmt.Errorf("%s: %w", input.rows.Name(), err)
 	}
-	patch := batch.SettingsPatch{Try: &s.Try, BudgetUSD: &s.BudgetUSD, BudgetTokens: &s.BudgetTokens, Concurrency: &s.Concurrency, MaxFailures: &s.MaxFailures}
-	if err = api.ResumeBatch(ctx, b.ID, patch); err == nil && b.Counts.Failed > 0 {
-		err = api.RetryBatch(ctx, b.ID)
+	patch := batch.SettingsPatch{
+		Try:          &s.Try,
+		BudgetUSD:    &s.BudgetUSD,
+		BudgetTokens: &s.BudgetTokens,
+		Concurrency:  &s.Concurrency,
+		MaxFailures:  &s.MaxFailures,
 	}
+	err = resume(ctx, api, b, patch)
 	if fault.Is(err, fault.KindConflict) {
-		err = nil // its budget is spent or it is cancelled, which the verdict will say
+		return b, nil // its budget is spent or it is cancelled, which exitError will say
 	}
 	return b, err
 }
 
-// attend shows a batch until it stands still, and writes out what it has by then.
-func (f *batchFlags) attend(ctx context.Context, p Process, api *client.Client, b *pipeline.Batch, out *output) error {
+func resume(ctx context.Context, api *client.Client, b pipeline.Batch, patch batch.SettingsPatch) error {
+	if err := api.ResumeBatch(ctx, b.ID, patch); err != nil {
+		return err
+	}
+	if b.Counts.Failed == 0 {
+		return nil
+	}
+	return api.RetryBatch(ctx, b.ID)
+}
+
+// watch shows a batch until no run of it is in progress, and writes out what it has by then.
+// It keeps b up to date. An interrupt pauses the batch.
+func (f *batchFlags) watch(ctx context.Context, p Process, api *client.Client, b *pipeline.Batch, out *output) error {
 	bar := newProgressBar(p)
 	for busy := true; busy; busy = b.Busy {
 		now, err := api.Batch(ctx, b.ID, bar.interval)
@@ -192,10 +221,11 @@ func (f *batchFlags) attend(ctx context.Context, p Process, api *client.Client, 
 	if err := out.commit(); err != nil {
 		return err
 	}
-	return f.verdict(ctx, p, api, *b)
+	return f.exitError(ctx, p, api, *b)
 }
 
-func (f *batchFlags) verdict(ctx context.Context, p Process, api *client.Client, b pipeline.Batch) error {
+// exitError returns the command's error for the way that a batch has stopped, or nil.
+func (f *batchFlags) exitError(ctx context.Context, p Process, api *client.Client, b pipeline.Batch) error {
 	failed, err := api.FirstFailure(ctx, b)
 	switch {
 	case err != nil:

@@ -74,7 +74,7 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 	if f.update && arg.source == nil {
 		return fault.Invalid("--update", "rewrites a file, and there is none named %q; a saved suite is updated in the app", path)
 	}
-	junit, err := createDraft("--junit", f.junit, path, arg.prompt.name)
+	junit, err := createOutput("--junit", f.junit, path, arg.prompt.name)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 		if err != nil {
 			return err
 		}
-		report := report{check, results, f.keepsRuns()}
+		report := report{check: check, results: results, keptRuns: f.keepsRuns()}
 		report.print(p.Stdout)
 		if f.junit != "" {
 			if err := cmp.Or(report.writeJUnit(junit), junit.commit()); err != nil {
@@ -111,6 +111,7 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 	})
 }
 
+// checkLimits returns the flags for the check's pace and budget.
 func (f *checkFlags) checkLimits() eval.LimitsPatch {
 	s := f.pace
 	return eval.LimitsPatch{
@@ -122,10 +123,12 @@ func (f *checkFlags) checkLimits() eval.LimitsPatch {
 // awaitCheck shows a check's progress until it has ended, or is paused with no run at work.
 // An interruption cancels it.
 func awaitCheck(ctx context.Context, p Process, api *client.Client, check eval.Check) (eval.Check, error) {
-	bar, shown := newProgressBar(p), false
+	bar := newProgressBar(p)
+	shown := false
 	for {
 		now, err := api.Check(ctx, check.ID, bar.interval)
-		atWork := err == nil && (now.Busy || now.Status == eval.Running)
+		inProgress := now.Busy || now.Status == eval.Running
+		atWork := err == nil && inProgress
 		if shown && !atWork {
 			bar.end()
 		}
@@ -142,7 +145,7 @@ func awaitCheck(ctx context.Context, p Process, api *client.Client, check eval.C
 	}
 }
 
-// conclude updates the file if that is wanted, and returns the command's verdict.
+// conclude updates the file if that is wanted, and returns the command's error, or nil.
 func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client, arg *suiteArg, check eval.Check) error {
 	switch {
 	case check.Status == eval.Cancelled:
@@ -155,10 +158,10 @@ func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client
 		return nil
 	}
 	update, err := api.Update(ctx, check.ID)
-	if err == nil {
-		err = arg.rewrite(update, f.limits.Document())
-	}
 	if err != nil {
+		return err
+	}
+	if err := arg.rewrite(update, f.limits.Document()); err != nil {
 		return err
 	}
 	fmt.Fprintf(p.Stderr, "Updated %d of %d cases in %s.\n", len(update.Changed), check.Cases, arg.path)

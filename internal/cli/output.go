@@ -20,10 +20,10 @@ type output struct {
 	partial *os.File // is renamed to path by commit; nil for stdout
 }
 
-// createDraft begins the file that a flag names. It is called before the work, to find out
+// createOutput begins the file that a flag names. It is called before the work, to find out
 // early whether the file can be written, and it refuses to replace one of the inputs. With
 // no path, the output has no writer.
-func createDraft(flag, path string, inputs ...string) (*output, error) {
+func createOutput(flag, path string, inputs ...string) (*output, error) {
 	if path == "" {
 		return &output{}, nil
 	}

@@ -18,7 +18,7 @@ const barWidth = 16
 type progressBar struct {
 	w        io.Writer
 	redraws  bool
-	interval time.Duration
+	interval time.Duration // between two updates
 }
 
 func newProgressBar(p Process) progressBar {
@@ -45,7 +45,7 @@ func paceNotes(b batch.Progress) (parts []string) {
 	if b.BudgetConcurrency > 0 {
 		parts = append(parts, fmt.Sprintf("the budget allows %d at once", b.BudgetConcurrency))
 	}
-	return append(parts, spend(b.CostUSD, &b.Tokens))
+	return append(parts, formatCost(b.CostUSD, &b.Tokens))
 }
 
 func (bar progressBar) draw(done, total int, notes ...string) {
@@ -58,14 +58,15 @@ func (bar progressBar) draw(done, total int, notes ...string) {
 	}
 }
 
+// end moves on from the redrawn line, so that what follows does not overwrite it.
 func (bar progressBar) end() {
 	if bar.redraws {
 		fmt.Fprintln(bar.w)
 	}
 }
 
-// spend gives dollars where the models have prices, and else tokens.
-func spend(usd *float64, tokens *int64) string {
+// formatCost gives dollars where the models have prices, and else tokens.
+func formatCost(usd *float64, tokens *int64) string {
 	switch {
 	case usd != nil && *usd >= 0.1:
 		return fmt.Sprintf("$%.2f", *usd)
@@ -83,7 +84,7 @@ func estimate(b batch.Progress, items string, unpricedFields []string) string {
 	if b.RemainingUSD == nil && b.RemainingTokens == nil {
 		return fmt.Sprintf("The trial does not show what the other %d %s would take.", b.Counts.Pending, items)
 	}
-	text := fmt.Sprintf("The other %d %s should take about %s", b.Counts.Pending, items, spend(b.RemainingUSD, b.RemainingTokens))
+	text := fmt.Sprintf("The other %d %s should take about %s", b.Counts.Pending, items, formatCost(b.RemainingUSD, b.RemainingTokens))
 	if len(unpricedFields) > 0 {
 		text += fmt.Sprintf(", and more for what is not yet priced, as no row has come to it: %s", strings.Join(unpricedFields, ", "))
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/xml"
 	"fmt"
 	"io"
 	"strings"
@@ -14,7 +13,7 @@ import (
 type report struct {
 	check    eval.Check
 	results  []eval.Result
-	keptRuns bool
+	keptRuns bool // the runs outlive the command, so their ids are of use
 }
 
 func (r report) print(w io.Writer) {
@@ -51,34 +50,38 @@ func (r report) unjudged() string {
 	return fmt.Sprintf("%d of %d cases were not judged, as the check is %s", n, r.check.Cases, r.check.Status)
 }
 
+// oneLine makes a text printable, and shows its line breaks as \n.
 func oneLine(text string) string { return strings.ReplaceAll(printable(text), "\n", `\n`) }
 
-// detail tells where each of a case's tries diverged, but the same story only once.
+// detail says where each of a case's tries diverged. It leaves out a try that diverged
+// just as an earlier one did.
 func (r report) detail(result eval.Result, indent string) string {
 	var all strings.Builder
-	told := map[string]bool{"": true}
+	shown := map[string]bool{"": true}
 	for _, try := range result.Tries {
-		var story strings.Builder
+		var text strings.Builder
 		for _, d := range try.Divergences {
-			fmt.Fprintln(&story, indent+headline(d))
+			fmt.Fprintln(&text, indent+headline(d))
 			if d.Expected != "" {
-				fmt.Fprintln(&story, indent+"  expected", oneLine(d.Expected))
+				fmt.Fprintln(&text, indent+"  expected", oneLine(d.Expected))
 			}
 			if d.Got != "" {
-				fmt.Fprintln(&story, indent+"  got     ", oneLine(d.Got))
+				fmt.Fprintln(&text, indent+"  got     ", oneLine(d.Got))
 			}
 		}
-		if told[story.String()] {
+		if shown[text.String()] {
 			continue
 		}
-		told[story.String()] = true
-		if all.WriteString(story.String()); r.keptRuns && try.RunID != "" {
+		shown[text.String()] = true
+		all.WriteString(text.String())
+		if r.keptRuns && try.RunID != "" {
 			fmt.Fprintln(&all, indent+"in", try.RunID)
 		}
 	}
 	return all.String()
 }
 
+// headline describes a divergence in one line.
 func headline(d eval.Divergence) string {
 	text := oneLine(d.Message)
 	if d.Round > 0 {
@@ -88,56 +91,4 @@ func headline(d eval.Divergence) string {
 		text += " (" + d.Field + ")"
 	}
 	return text
-}
-
-type (
-	junitSuites struct {
-		XMLName xml.Name   `xml:"testsuites"`
-		Suite   junitSuite `xml:"testsuite"`
-	}
-	junitSuite struct {
-		Name     string      `xml:"name,attr"`
-		Tests    int         `xml:"tests,attr"`
-		Failures int         `xml:"failures,attr"`
-		Errors   int         `xml:"errors,attr"`
-		Seconds  string      `xml:"time,attr"`
-		Cases    []junitCase `xml:"testcase"`
-	}
-	junitCase struct {
-		Name    string        `xml:"name,attr"`
-		Class   string        `xml:"classname,attr"`
-		Seconds string        `xml:"time,attr"`
-		Failure *junitFailure `xml:"failure"`
-		Error   *junitFailure `xml:"error"`
-	}
-	junitFailure struct {
-		Message string `xml:"message,attr"`
-		Detail  string `xml:",chardata"`
-	}
-)
-
-func (r report) writeJUnit(w io.Writer) error {
-	seconds := func(ms int64) string { return fmt.Sprintf("%.3f", float64(ms)/1000) }
-	suite, total := junitSuite{Name: r.check.Suite, Tests: len(r.results), Failures: r.check.FailedCases}, int64(0)
-	for _, result := range r.results {
-		c, ms := junitCase{Name: result.Name, Class: r.check.Suite}, int64(0)
-		for _, try := range result.Tries {
-			if ms += try.LatencyMS; !result.Passed && !try.Passed && c.Failure == nil {
-				c.Failure = &junitFailure{Message: headline(try.Divergences[0]), Detail: r.detail(result, "")}
-			}
-		}
-		c.Seconds, total = seconds(ms), total+ms
-		suite.Cases = append(suite.Cases, c)
-	}
-	if message := r.unjudged(); message != "" { // or a CI server would show a part of the suite as a pass
-		suite.Cases = append(suite.Cases, junitCase{Name: "the other cases", Class: r.check.Suite, Seconds: seconds(0), Error: &junitFailure{Message: message}})
-		suite.Tests++
-		suite.Errors++
-	}
-	suite.Seconds = seconds(total)
-	text, err := xml.MarshalIndent(junitSuites{Suite: suite}, "", "  ")
-	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, text)
-	}
-	return err
 }

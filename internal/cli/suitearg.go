@@ -20,12 +20,14 @@ import (
 // A suiteArg is the suite that a command line names: a file, or a saved suite.
 type suiteArg struct {
 	path   string
-	text   []byte
+	text   []byte           // as it was read, for --update
 	source *document.Source // nil for a saved suite
 	suite  eval.Suite
 	prompt promptArg // if --prompt is given, or the suite names a file
 }
 
+// readSuite reads a suite's file, or takes path for a saved suite's name. It also reads the
+// prompt that promptFlag names, or else the prompt's file that the suite names.
 func readSuite(path, promptFlag string, limits document.Limits) (a *suiteArg, err error) {
 	a = &suiteArg{path: path}
 	if !isSavedName(path) {
@@ -34,8 +36,8 @@ func readSuite(path, promptFlag string, limits document.Limits) (a *suiteArg, er
 		}
 	}
 	name := promptFlag
-	if own := a.suite.Prompt.Reference; name == "" && isDocumentName(own) {
-		name = namedIn(path, own)
+	if name == "" && isDocumentName(a.suite.Prompt.Reference) {
+		name = namedIn(path, a.suite.Prompt.Reference)
 	}
 	if name != "" {
 		a.prompt, err = readPrompt(name, limits)
@@ -47,15 +49,16 @@ func (a *suiteArg) readFile(limits document.Limits) (err error) {
 	if a.source, err = document.ReadFile(a.path, limits); err != nil {
 		return err
 	}
-	if a.text, err = document.ReadText(a.path, limits.MaxBytes); err == nil {
-		err = a.source.Decode(&a.suite)
+	if a.text, err = document.ReadText(a.path, limits.MaxBytes); err != nil {
+		return fmt.Errorf("%s: %w", a.path, err)
 	}
-	if err != nil {
+	if err := a.source.Decode(&a.suite); err != nil {
 		return fmt.Errorf("%s: %w", a.path, err)
 	}
 	return nil
 }
 
+// inRequest returns the suite as a request names it.
 func (a *suiteArg) inRequest() eval.Source {
 	if a.source == nil {
 		return eval.Source{Reference: a.path}
@@ -71,6 +74,7 @@ func (a *suiteArg) override() prompt.Source {
 	return prompt.Source{Reference: a.prompt.name}
 }
 
+// promptDocument returns the prompt under test, which is empty if it is a saved one.
 func (a *suiteArg) promptDocument() *prompt.Document {
 	return cmp.Or(cmp.Or(a.override(), a.suite.Prompt).Document, &prompt.Document{})
 }
@@ -82,9 +86,10 @@ func (a *suiteArg) explain(err error) error {
 		return err
 	}
 	restated := *problem
-	switch top, rest, _ := strings.Cut(problem.Field, "."); {
+	top, below, _ := strings.Cut(problem.Field, ".")
+	switch {
 	case top == "suite" && a.source != nil:
-		restated.Field = rest
+		restated.Field = below
 		return fmt.Errorf("%s: %w", a.path, a.source.Locate(&restated))
 	case problem.Field == "suite" && problem.Kind == fault.KindNotFound:
 		return fault.Invalid("", "%s, and no file of that name", problem.Message)
@@ -101,7 +106,8 @@ func (a *suiteArg) rewrite(update eval.Update, limits document.Limits) error {
 	if len(update.Changed) == 0 {
 		return nil
 	}
-	if now, err := document.ReadText(a.path, limits.MaxBytes); err != nil || !bytes.Equal(now, a.text) {
+	now, err := document.ReadText(a.path, limits.MaxBytes)
+	if err != nil || !bytes.Equal(now, a.text) {
 		return fmt.Errorf("%s has changed during the check, and is left as it is", a.path)
 	}
 	suite := rawjson.ParseObject(a.source.JSON)
@@ -119,7 +125,7 @@ func (a *suiteArg) rewrite(update eval.Update, limits document.Limits) error {
 	if err != nil {
 		return err
 	}
-	out, err := createDraft("SUITE", a.path)
+	out, err := createOutput("SUITE", a.path)
 	if err != nil {
 		return err
 	}

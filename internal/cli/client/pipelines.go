@@ -14,8 +14,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 )
 
-// CheckPipeline finds a document's faults.
-func (c *Client) CheckPipeline(ctx context.Context, doc graph.Document) (report pipeline.Report, err error) {
+// ValidatePipeline returns a document's faults and warnings, and saves nothing.
+func (c *Client) ValidatePipeline(ctx context.Context, doc graph.Document) (report pipeline.Report, err error) {
 	err = c.call(ctx, http.MethodPost, "/checks/pipeline", doc, &report)
 	return report, err
 }
@@ -36,15 +36,16 @@ func (c *Client) Publish(ctx context.Context, doc graph.Document) (v pipeline.Ve
 func (c *Client) Upload(ctx context.Context, ref string, file io.Reader, query url.Values, key string) (b pipeline.Batch, err error) {
 	maps.DeleteFunc(query, func(_ string, values []string) bool { return slices.Equal(values, []string{""}) }) // flags that were not given
 	resp, err := c.send(ctx, http.MethodPost, "/pipelines/"+ref+"/tasks?"+query.Encode(), file, http.Header{"Idempotency-Key": {key}})
-	if err == nil {
-		err = c.decode(resp, &b)
+	if err != nil {
+		return b, err
 	}
+	err = c.decode(resp, &b)
 	return b, err
 }
 
-// Batch returns a batch once it is not busy, or as it is when patience runs out.
-func (c *Client) Batch(ctx context.Context, id string, patience time.Duration) (b pipeline.Batch, err error) {
-	err = c.call(ctx, http.MethodGet, "/batches/"+id+"?wait="+patience.String(), nil, &b)
+// Batch returns a batch once it is not busy, or as it is after wait.
+func (c *Client) Batch(ctx context.Context, id string, wait time.Duration) (b pipeline.Batch, err error) {
+	err = c.call(ctx, http.MethodGet, "/batches/"+id+"?wait="+wait.String(), nil, &b)
 	return b, err
 }
 
@@ -58,7 +59,7 @@ func (c *Client) ResumeBatch(ctx context.Context, id string, patch batch.Setting
 	return c.call(ctx, http.MethodPost, "/batches/"+id+"/resume", patch, new(pipeline.Batch))
 }
 
-// RetryBatch takes up a batch's failed tasks.
+// RetryBatch runs a batch's failed tasks again.
 func (c *Client) RetryBatch(ctx context.Context, id string) error {
 	return c.call(ctx, http.MethodPost, "/batches/"+id+"/retry", nil, new(pipeline.Batch))
 }

@@ -14,9 +14,9 @@ func (c *Client) StartCheck(ctx context.Context, req eval.Request) (check eval.C
 	return check, err
 }
 
-// Check returns a check once it is not busy, or as it is when patience runs out.
-func (c *Client) Check(ctx context.Context, id string, patience time.Duration) (check eval.Check, err error) {
-	err = c.call(ctx, http.MethodGet, "/suite-checks/"+id+"?wait="+patience.String(), nil, &check)
+// Check returns a check once it is not busy, or as it is after wait.
+func (c *Client) Check(ctx context.Context, id string, wait time.Duration) (check eval.Check, err error) {
+	err = c.call(ctx, http.MethodGet, "/suite-checks/"+id+"?wait="+wait.String(), nil, &check)
 	return check, err
 }
 

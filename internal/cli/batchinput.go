@@ -25,9 +25,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
-// A batchJob is the two files of a batch command.
-type batchJob struct {
-	path     string
+// A batchInput is the two files of a batch command: the pipeline and the rows.
+type batchInput struct {
+	path     string // of the pipeline
 	source   *document.Source
 	document graph.Document
 	rows     *os.File
@@ -37,50 +37,50 @@ type batchJob struct {
 	rowsSource string // the same for as long as the rows are in the same file
 }
 
-// readJob reads the pipeline and opens the rows, which the caller closes.
-func (f *batchFlags) readJob(pipelinePath, rowsPath string) (job *batchJob, err error) {
-	job = &batchJob{path: pipelinePath}
-	if job.source, err = document.ReadFile(pipelinePath, f.limits.Document()); err != nil {
+// readInput reads the pipeline and opens the rows, which the caller closes.
+func (f *batchFlags) readInput(pipelinePath, rowsPath string) (input *batchInput, err error) {
+	input = &batchInput{path: pipelinePath}
+	if input.source, err = document.ReadFile(pipelinePath, f.limits.Document()); err != nil {
 		return nil, err
 	}
-	if err := job.source.Decode(&job.document); err != nil {
+	if err := input.source.Decode(&input.document); err != nil {
 		return nil, fmt.Errorf("%s: %w", pipelinePath, err)
 	}
-	if err := job.readPromptFiles(f.limits.Document()); err != nil {
+	if err := input.readPromptFiles(f.limits.Document()); err != nil {
 		return nil, err
 	}
-	if err := job.useModel(f.model); err != nil {
+	if err := input.useModel(f.model); err != nil {
 		return nil, err
 	}
-	job.format = rows.CSV // its reader finds the separator, and also recognises a workbook
+	input.format = rows.CSV // its reader finds the separator, and also recognises a workbook
 	if format, known := rows.FormatOf(rowsPath); known {
-		job.format = format
+		input.format = format
 	}
-	if job.rowsSource, err = job.nameSource(rowsPath, f.sheet); err != nil {
+	if input.rowsSource, err = input.nameSource(rowsPath, f.sheet); err != nil {
 		return nil, err
 	}
-	if job.rows, err = os.Open(rowsPath); err != nil {
+	if input.rows, err = os.Open(rowsPath); err != nil {
 		return nil, fault.Invalid("", "%v", err)
 	}
 
-	if job.key, err = digest(job.rows, job.document, job.format, f.sheet, f.columns); err != nil {
-		job.rows.Close()
+	if input.key, err = digest(input.rows, input.document, input.format, f.sheet, f.columns); err != nil {
+		input.rows.Close()
 		return nil, fault.Invalid("", "the rows must be in a file that can be read twice: %v", err)
 	}
-	return job, nil
+	return input, nil
 }
 
 // nameSource returns the batch's source, by which a later batch of the same file finds this
 // one and goes on from it. A pipeline that cannot write is part of the source, so that its
 // variants can run on one file side by side.
-func (j *batchJob) nameSource(rowsPath, sheet string) (string, error) {
+func (in *batchInput) nameSource(rowsPath, sheet string) (string, error) {
 	path, err := filepath.Abs(rowsPath)
 	if err != nil {
 		return "", err
 	}
 	parts := []any{path, sheet}
-	if !j.mayWrite() {
-		parts = append(parts, j.document)
+	if !in.mayWrite() {
+		parts = append(parts, in.document)
 	}
 	text, err := json.Marshal(parts, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	return fmt.Sprintf("%x", sha256.Sum256(text)), err
@@ -88,8 +88,8 @@ func (j *batchJob) nameSource(rowsPath, sheet string) (string, error) {
 
 // mayWrite reports whether a prompt of the pipeline may call a tool that writes. It assumes
 // so of a saved prompt, whose tools are not known here.
-func (j *batchJob) mayWrite() bool {
-	for source := range j.prompts {
+func (in *batchInput) mayWrite() bool {
+	for source := range in.prompts {
 		if source.Document == nil || source.Document.MayWrite() {
 			return true
 		}
@@ -111,8 +111,8 @@ func digest(file *os.File, values ...any) (string, error) {
 }
 
 // prompts yields the prompt of each field that has one.
-func (j *batchJob) prompts(yield func(*prompt.Source) bool) {
-	for _, node := range j.document.Nodes {
+func (in *batchInput) prompts(yield func(*prompt.Source) bool) {
+	for _, node := range in.document.Nodes {
 		for _, field := range node.Fields {
 			if field.Prompt != nil && !yield(field.Prompt) {
 				return
@@ -123,9 +123,9 @@ func (j *batchJob) prompts(yield func(*prompt.Source) bool) {
 
 // readPromptFiles replaces each prompt that is the name of a file with that file's document.
 // If there is no such file, the name is a saved prompt's.
-func (j *batchJob) readPromptFiles(limits document.Limits) error {
-	for source := range j.prompts {
-		path := namedIn(j.path, source.Reference)
+func (in *batchInput) readPromptFiles(limits document.Limits) error {
+	for source := range in.prompts {
+		path := namedIn(in.path, source.Reference)
 		if !isDocumentName(source.Reference) || !exists(path) {
 			continue
 		}
@@ -139,14 +139,14 @@ func (j *batchJob) readPromptFiles(limits document.Limits) error {
 }
 
 // useModel gives every prompt the model of --model, if that is set.
-func (j *batchJob) useModel(model string) error {
+func (in *batchInput) useModel(model string) error {
 	if model == "" {
 		return nil
 	}
 	if _, _, err := provider.SplitModel(model); err != nil {
 		return fault.Invalid("--model", "must be provider/model-id")
 	}
-	for source := range j.prompts {
+	for source := range in.prompts {
 		if source.Document == nil {
 			return fault.Invalid("--model", "cannot change the saved prompt %s; write the prompt into the pipeline's file, or name a file of its own", source.Reference)
 		}
@@ -156,9 +156,9 @@ func (j *batchJob) useModel(model string) error {
 }
 
 // secretOrigins returns, by name, where the pipeline's own prompts send each secret.
-func (j *batchJob) secretOrigins() map[string][]string {
+func (in *batchInput) secretOrigins() map[string][]string {
 	all := map[string][]string{}
-	for source := range j.prompts {
+	for source := range in.prompts {
 		for name, origins := range cmp.Or(source.Document, &prompt.Document{}).SecretOrigins() {
 			all[name] = slices.Compact(slices.Sorted(slices.Values(append(all[name], origins...))))
 		}
@@ -169,23 +169,23 @@ func (j *batchJob) secretOrigins() map[string][]string {
 // publish returns a reference to a version of the pipeline that matches the file. That is
 // the latest version if it has the same document and the same copies of linked tools, and
 // otherwise a new one.
-func (j *batchJob) publish(ctx context.Context, p Process, api *client.Client) (ref string, err error) {
-	report, err := api.CheckPipeline(ctx, j.document)
+func (in *batchInput) publish(ctx context.Context, p Process, api *client.Client) (ref string, err error) {
+	report, err := api.ValidatePipeline(ctx, in.document)
 	for _, problem := range report.Faults {
-		err = errors.Join(err, fmt.Errorf("%s: %w", j.path, j.source.Locate(fault.Invalid(problem.Location, "%s", problem.Message))))
+		err = errors.Join(err, fmt.Errorf("%s: %w", in.path, in.source.Locate(fault.Invalid(problem.Location, "%s", problem.Message))))
 	}
 	if err != nil {
 		return "", err
 	}
 	printWarnings(p, report.Warnings)
-	v, err := api.Pipeline(ctx, j.document.Name)
+	v, err := api.Pipeline(ctx, in.document.Name)
 	isNew := fault.Is(err, fault.KindNotFound)
 	if err != nil && !isNew {
 		return "", err
 	}
 	matches := sameJSON(v.Document, report.Document) && sameJSON(v.Standalone, report.Standalone)
 	if isNew || !matches {
-		v, err = api.Publish(ctx, j.document)
+		v, err = api.Publish(ctx, in.document)
 	}
 	return fmt.Sprintf("%s@%d", v.ID, v.Version), err
 }
