@@ -43,7 +43,7 @@ func TestSetUpWorksOnceWithTheLatestLink(t *testing.T) {
 		"password": {try(token, "admin@example.com", "Admin", "1234567"), try(token, "admin@example.com", "Admin", strings.Repeat("x", 257))},
 	} {
 		for _, r := range reply {
-			r.Refused(http.StatusUnprocessableEntity, field+": must").Has("errors.0.location", field)
+			r.Refused(http.StatusUnprocessableEntity, field+": ").Has("errors.0.location", field)
 		}
 	}
 

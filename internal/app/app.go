@@ -1,5 +1,9 @@
 // Package app owns the wiring: it opens an install's storage, connects the
 // features to each other, and serves them.
+//
+// [Open] makes every service of one process, in the order of its steps, and [App.Serve] runs
+// them. Nothing below this package makes another package's service, so connectFeatures shows
+// what depends on what.
 package app
 
 import (
@@ -15,8 +19,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/api"
 	"github.com/toolroom-dev/toolroom/internal/api/idempotency"
 	"github.com/toolroom-dev/toolroom/internal/app/config"
+	"github.com/toolroom-dev/toolroom/internal/app/redact"
 	"github.com/toolroom-dev/toolroom/internal/app/sample"
-	"github.com/toolroom-dev/toolroom/internal/app/stored"
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
@@ -47,26 +51,26 @@ type Options struct {
 	Grace       time.Duration // for the attempts in flight when it stops
 	Retention   time.Duration // after which an ended run is removed; 0 for never
 
-	// Visitor marks a process that is there for one command, and not as a server.
-	Visitor bool
+	// OneCommand marks a process that serves one command, such as toolroom run, and then ends.
+	OneCommand bool
 
 	// OnReady, if set, is called once Serve works on runs and answers requests.
 	OnReady func()
 
-	AdminToken string
-	Getenv     func(string) string // for the secret key, the makers' API keys and telemetry
+	AdminToken string              // an admin's API token, if any
+	Getenv     func(string) string // for the secret key, the providers' API keys and telemetry
 	Log        *slog.Logger
 
-	standsInFor string // the real install's DataDir
+	standsInFor string // in a stand-in, the real install's DataDir
 }
 
-// An App is an open install.
+// An App is an open install. Its api.Config has the services.
 type App struct {
 	api.Config
 	options Options
 	cluster *cluster.Cluster
 	jobs    *jobs.Client
-	closers []func() error
+	closers []func() error // Close calls them last first
 }
 
 // Open opens the install, and makes one if there is none.
@@ -74,7 +78,7 @@ type App struct {
 func Open(ctx context.Context, opts Options) (*App, error) {
 	a := &App{Config: api.Config{Log: opts.Log, BodyLimits: opts.Limits.Document()}, options: opts}
 	steps := []func(context.Context, Options) error{
-		a.openStorage, a.admitVisitor, a.openTelemetry, a.connectFeatures, a.upgrade, a.holdOvertakenWork, a.declare,
+		a.openStorage, a.validateUse, a.openTelemetry, a.connectFeatures, a.upgradeData, a.holdRestoredWork, a.declare,
 	}
 	for _, step := range steps {
 		if err := step(ctx, opts); err != nil {
@@ -92,6 +96,7 @@ func (a *App) Close() (err error) {
 	return err
 }
 
+// connectFeatures makes the features' services, each from those below it.
 func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	backend, err := sample.Start(ctx)
 	if err != nil {
@@ -100,9 +105,10 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	client := egress.NewClient(opts.Egress, map[string]string{sample.Host: backend.Addr})
 	a.closers = append(a.closers, backend.Close, func() error { client.CloseIdleConnections(); return nil })
 
-	limits, schemas := opts.Limits, tool.NewCompiler(opts.Limits.MaxNesting)
+	limits := opts.Limits
+	schemas := tool.NewCompiler(opts.Limits.MaxNesting)
 	a.Providers = provider.NewService(a.DB, a.cluster, a.Vault.Box, client)
-	history := stored.History{DB: a.DB, Vault: a.Vault}
+	history := redact.History{DB: a.DB, Vault: a.Vault}
 	builtIn := platform.New(opts.platform(client))
 	a.closers = append(a.closers, builtIn.Close)
 	a.connectEndpoints(opts, client, builtIn, schemas, history)
@@ -158,6 +164,8 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	return nil
 }
 
+// platform returns the options of the built-in tools. The sandbox is kept out of the data
+// folder, which for a stand-in is the real install's.
 func (o Options) platform(client *http.Client) platform.Options {
 	remote := e2b.FromEnvironment(o.Getenv)
 	remote.Client = client

@@ -29,11 +29,15 @@ func (a *App) declare(ctx context.Context, opts Options) error {
 	return a.seed(ctx)
 }
 
-// A stand-in that is given no providers keeps those of the real install's last start.
+// declareProviders makes the declared providers those of the environment and the config
+// file. A stand-in that is given none keeps those of the real install's last start.
 func (a *App) declareProviders(ctx context.Context, orgID string, opts Options) error {
 	fromEnvironment, err := provider.Environment(opts.Getenv)
-	if err != nil || opts.isStandIn() && len(fromEnvironment)+len(opts.File.Providers) == 0 {
+	if err != nil {
 		return err
+	}
+	if opts.isStandIn() && len(fromEnvironment)+len(opts.File.Providers) == 0 {
+		return nil
 	}
 	skipped, err := a.Providers.Declare(ctx, orgID, fromEnvironment, opts.File.Providers)
 	for _, name := range skipped {
@@ -42,6 +46,7 @@ func (a *App) declareProviders(ctx context.Context, orgID string, opts Options) 
 	return err
 }
 
+// declareEndpoints does the same for the endpoints of the config file.
 func (a *App) declareEndpoints(ctx context.Context, orgID string, opts Options) error {
 	if opts.isStandIn() && len(opts.File.Endpoints) == 0 {
 		return nil
@@ -53,6 +58,7 @@ func (a *App) declareEndpoints(ctx context.Context, orgID string, opts Options) 
 	return err
 }
 
+// seed gives a new install the weather example.
 func (a *App) seed(ctx context.Context) error {
 	source, err := document.Parse(examples.Weather, config.DefaultLimits().Document())
 	if err != nil {

@@ -107,6 +107,8 @@ func (a *App) checkEndpoints(ctx context.Context) {
 	_ = checks.Wait() // each has logged its own
 }
 
+// checkEndpoint discovers the tools of a declared endpoint. Of one that was added through
+// the API, it only checks that its host resolves to an address that may be called.
 func (a *App) checkEndpoint(ctx context.Context, orgID string, e endpoint.Endpoint) error {
 	if !e.Active {
 		return nil
@@ -115,14 +117,18 @@ func (a *App) checkEndpoint(ctx context.Context, orgID string, e endpoint.Endpoi
 		return a.rediscover(ctx, orgID, e.ID)
 	}
 	address, err := url.Parse(e.URL)
-	if err != nil || address.Hostname() == sample.Host { // which is in this process, and in no DNS
+	if err != nil {
 		return err
+	}
+	if address.Hostname() == sample.Host { // it is in this process, and in no DNS
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	return a.options.Egress.CheckHost(ctx, address.Hostname())
 }
 
+// rediscover also logs the names in the config file's lists of tools that match none.
 func (a *App) rediscover(ctx context.Context, orgID, id string) error {
 	if err := a.Catalog.Rediscover(ctx, orgID, id); err != nil {
 		return err

@@ -17,11 +17,12 @@ import (
 // KeyVariable holds the key that encrypts secrets, in place of a file in the data folder.
 const KeyVariable = "TOOLROOM_SECRET_KEY"
 
+// nextKeyVariable holds the new key, for RotateKey.
 const nextKeyVariable = "TOOLROOM_NEW_SECRET_KEY"
 
 var errKeyRequired = fault.Invalid(KeyVariable, "is required with PostgreSQL, and must be the same in every process; make one with: openssl rand -base64 32")
 
-// KeyFromEnvironment returns nil if there is none.
+// KeyFromEnvironment returns the key in KeyVariable, or nil if that is not set.
 func KeyFromEnvironment(getenv func(string) string) (*secret.Key, error) {
 	return keyIn(KeyVariable, getenv)
 }
@@ -41,10 +42,10 @@ func (o Options) keyFile() string { return filepath.Join(o.DataDir, backup.KeyFi
 
 // givenKey returns the key of the variable, or else of the key file, or else nil.
 func (o Options) givenKey() (*secret.Key, error) {
-	switch key, err := KeyFromEnvironment(o.Getenv); {
-	case key != nil || err != nil:
-		return key, err
-	case o.DatabaseURL != "":
+	if o.Getenv(KeyVariable) != "" {
+		return KeyFromEnvironment(o.Getenv)
+	}
+	if o.DatabaseURL != "" {
 		return nil, errKeyRequired
 	}
 	key, found, err := secret.ReadKeyFile(o.keyFile())
@@ -60,8 +61,9 @@ func FittingKey(r db.Reader, opts Options) (secret.Key, error) {
 	return key, err
 }
 
-// fittingKey also finds the key of a rotation or a restore that was cut off between
-// its commit and its last step, and then reports that its file has yet to be renamed.
+// fittingKey is FittingKey. A rotation or a restore that was cut off after its commit leaves
+// the right key in a second file. isNext reports that the key is that one, and so that its
+// file has yet to be renamed.
 func (o Options) fittingKey(r db.Reader) (_ secret.Key, isNext bool, err error) {
 	key, err := o.givenKey()
 	if err != nil {
@@ -73,7 +75,8 @@ func (o Options) fittingKey(r db.Reader) (_ secret.Key, isNext bool, err error) 
 	if fits, err := vault.Fits(r, *key); fits || err != nil {
 		return *key, false, err
 	}
-	if next, found, _ := secret.ReadKeyFile(o.keyFile() + backup.NextKeySuffix); found && o.Getenv(KeyVariable) == "" {
+	next, found, _ := secret.ReadKeyFile(o.keyFile() + backup.NextKeySuffix) // one that cannot be read does not fit
+	if found && o.Getenv(KeyVariable) == "" {
 		if fits, err := vault.Fits(r, next); fits || err != nil {
 			return next, true, err
 		}
@@ -97,12 +100,13 @@ func findKey(ctx context.Context, database *db.DB, opts Options) (secret.Key, er
 	}
 	if inUse {
 		key, isNext, err := opts.fittingKey(database.Read(ctx))
-		if isNext && err == nil {
-			err = os.Rename(opts.keyFile()+backup.NextKeySuffix, opts.keyFile())
+		if err != nil || !isNext {
+			return key, err
 		}
-		return key, err
+		return key, os.Rename(opts.keyFile()+backup.NextKeySuffix, opts.keyFile())
 	}
-	switch key, err := opts.givenKey(); {
+	key, err := opts.givenKey()
+	switch {
 	case err != nil:
 		return secret.Key{}, err
 	case key != nil:
@@ -132,24 +136,27 @@ func RotateKey(ctx context.Context, opts Options) (resealed int, err error) {
 	}
 	defer func() { err = errors.Join(err, database.Close()) }()
 	v, err := openVault(ctx, database, opts)
-	if err == nil {
-		err = cluster.MustBeIdle(ctx, database)
-	}
 	if err != nil {
 		return 0, err
 	}
+	if err := cluster.MustBeIdle(ctx, database); err != nil {
+		return 0, err
+	}
 
+	// The new key is on disk before anything is encrypted with it.
 	path := opts.keyFile()
 	if usesFile {
 		if err := next.WriteFile(path + backup.NextKeySuffix); err != nil {
 			return 0, err
 		}
 	}
-	if resealed, err = v.Reseal(ctx, *next); err == nil && usesFile {
-		err = os.Rename(path+backup.NextKeySuffix, path)
-	}
-	if err != nil {
+	if resealed, err = v.Reseal(ctx, *next); err != nil {
 		return 0, err
+	}
+	if usesFile {
+		if err := os.Rename(path+backup.NextKeySuffix, path); err != nil {
+			return 0, err
+		}
 	}
 	return resealed, database.Scrub(ctx)
 }

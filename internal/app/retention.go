@@ -10,7 +10,8 @@ import (
 
 const retentionInterval = 10 * time.Minute
 
-// startRetention removes old runs, now and then every few minutes, if that is asked for.
+// startRetention removes old runs, now and then every few minutes, if Options.Retention is set.
+// stop returns when that has ended.
 func (a *App) startRetention(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var removing sync.WaitGroup

@@ -12,17 +12,17 @@ import (
 	"github.com/toolroom-dev/toolroom/web"
 )
 
-// replyGrace is for the replies that are being written when the work has stopped.
+// replyGrace is how long the replies that are being written have, once the work has stopped.
 const replyGrace = 2 * time.Second
 
 // Serve works on runs and answers requests until ctx is done. Then it lets the
-// attempts in flight end, and leaves the rest for the next start.
+// attempts in flight end, and leaves the other work for the next start.
 func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 	handler, err := a.handler()
-	if err == nil {
-		err = a.jobs.Start(context.WithoutCancel(ctx))
-	}
 	if err != nil {
+		return errors.Join(err, listener.Close())
+	}
+	if err := a.jobs.Start(context.WithoutCancel(ctx)); err != nil {
 		return errors.Join(err, listener.Close())
 	}
 	server := &http.Server{

@@ -9,15 +9,19 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 )
 
-// errStandIn answers a stand-in's requests to authorization servers. One of those may
-// replace a refresh token when it is used, and the real install would lose its login.
+// errStandIn is the error of a stand-in's every request to an authorization server. Such a
+// server may replace a refresh token when it is used, and the real install would lose its login.
 var errStandIn = errors.New("a stand-in renews no login")
 
-// StandIn returns the options of a throwaway install in dir, which holds a copy of
-// this one's providers and endpoints, to try them on.
+// StandIn returns the options of a stand-in for this install: a throwaway one in dir, which
+// holds a copy of its providers and endpoints. The doctor tries them there, so that the
+// install itself is not changed.
 func (o Options) StandIn(dir string, key secret.Key) Options {
 	standIn := o
-	standIn.DataDir, standIn.DatabaseURL, standIn.Retention, standIn.standsInFor = dir, "", 0, cmp.Or(o.DataDir, ".")
+	standIn.DataDir = dir
+	standIn.DatabaseURL = ""
+	standIn.Retention = 0
+	standIn.standsInFor = cmp.Or(o.DataDir, ".")
 	standIn.Getenv = func(name string) string {
 		if name == KeyVariable {
 			return base64.StdEncoding.EncodeToString(key[:])
@@ -37,6 +41,7 @@ func (o Options) oauthClient(client *http.Client) *http.Client {
 	return client
 }
 
+// noLogins is a transport that refuses every request.
 type noLogins struct{}
 
 func (noLogins) RoundTrip(*http.Request) (*http.Response, error) { return nil, errStandIn }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/toolroom-dev/toolroom/internal/app/backup"
+	"github.com/toolroom-dev/toolroom/internal/app/upgrade"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run/repair"
@@ -21,6 +22,7 @@ func OpenExisting(ctx context.Context, opts Options) (*db.DB, error) {
 	return db.OpenExistingPostgres(ctx, opts.DatabaseURL)
 }
 
+// openDatabase opens the database, and makes it if there is none.
 func openDatabase(ctx context.Context, opts Options) (*db.DB, error) {
 	switch {
 	case opts.DatabaseURL == "":
@@ -32,6 +34,8 @@ func openDatabase(ctx context.Context, opts Options) (*db.DB, error) {
 	}
 }
 
+// openStorage opens what every feature needs: the database, the vault, the accounts, the
+// process's place in the cluster, and the job queue.
 func (a *App) openStorage(ctx context.Context, opts Options) (err error) {
 	if a.DB, err = openDatabase(ctx, opts); err != nil {
 		return err
@@ -51,11 +55,11 @@ func (a *App) openStorage(ctx context.Context, opts Options) (err error) {
 	return err
 }
 
-// admitVisitor keeps a command from taking up a server's unfinished work, for
-// which it has neither the settings nor the time.
-func (a *App) admitVisitor(ctx context.Context, opts Options) error {
+// validateUse keeps a single command from taking up a server's unfinished work, for which
+// it has neither the settings nor the time. For that, a server notes that it has been here.
+func (a *App) validateUse(ctx context.Context, opts Options) error {
 	return a.DB.WriteLocked(ctx, db.KeyLock("fact", "served"), func(tx *db.Tx) error {
-		if !opts.Visitor {
+		if !opts.OneCommand {
 			_, _, err := tx.Remember("served", "yes")
 			return err
 		}
@@ -71,10 +75,25 @@ func (a *App) admitVisitor(ctx context.Context, opts Options) error {
 	})
 }
 
-// holdOvertakenWork keeps a restored install from repeating, unasked, what was
+// upgradeData brings the data of an earlier release up to date.
+func (a *App) upgradeData(ctx context.Context, _ Options) error {
+	return upgrade.Apply(ctx, upgrade.Services{
+		DB:        a.DB,
+		Log:       a.Log,
+		Vault:     a.Vault,
+		Providers: a.Providers,
+		Endpoints: a.Endpoints.Records,
+		Prompts:   a.Prompts,
+		Runs:      a.Runs,
+		Pipelines: a.Pipelines,
+		Suites:    a.Suites,
+	})
+}
+
+// holdRestoredWork keeps a restored install from repeating, unasked, what was
 // done after its backup.
-func (a *App) holdOvertakenWork(ctx context.Context, _ Options) error {
-	return backup.IfOvertaken(ctx, a.DB, func() error {
+func (a *App) holdRestoredWork(ctx context.Context, _ Options) error {
+	return backup.IfStale(ctx, a.DB, func() error {
 		if err := a.Suites.HoldRestored(ctx); err != nil {
 			return err
 		}
@@ -83,10 +102,13 @@ func (a *App) holdOvertakenWork(ctx context.Context, _ Options) error {
 			return err
 		}
 		batches, err := a.Pipelines.HoldRestored(ctx)
-		if err == nil && runs+batches > 0 {
+		if err != nil {
+			return err
+		}
+		if runs+batches > 0 {
 			a.Log.Warn("this database is a backup or an older copy, so its unfinished runs ask before each write, and its batches are paused",
 				"runs", runs, "batches", batches)
 		}
-		return err
+		return nil
 	})
 }

@@ -15,7 +15,8 @@ const (
 )
 
 func (a *App) openTelemetry(_ context.Context, opts Options) error {
-	if a.MetricsToken = opts.Getenv(metricsTokenVariable); a.MetricsToken != "" && len(a.MetricsToken) < minMetricsToken {
+	a.MetricsToken = opts.Getenv(metricsTokenVariable)
+	if a.MetricsToken != "" && len(a.MetricsToken) < minMetricsToken {
 		return fault.Invalid(metricsTokenVariable, "must have at least %d characters", minMetricsToken)
 	}
 	a.Telemetry = telemetry.New(telemetry.Config{
@@ -29,6 +30,7 @@ func (a *App) openTelemetry(_ context.Context, opts Options) error {
 	return nil
 }
 
+// countBacklog counts the unfinished jobs and runs of the whole install, for /metrics.
 func (a *App) countBacklog(ctx context.Context) (backlog telemetry.Backlog, err error) {
 	backlog.Jobs = map[telemetry.JobGroup]int{}
 	for _, priority := range []pool.Priority{pool.Interactive, pool.Batch} {

@@ -72,7 +72,7 @@ func batchCommand(p Process) *cobra.Command {
 }
 
 func (f *batchFlags) batch(ctx context.Context, p Process, pipelinePath, rowsPath string) error {
-	if err := f.secrets.check(f.server); err != nil {
+	if err := f.secrets.validate(f.server); err != nil {
 		return err
 	}
 	if f.rerun.KeepFinished && f.rerun.SendAgain {

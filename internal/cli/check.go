@@ -64,7 +64,7 @@ func checkCommand(p Process) *cobra.Command {
 }
 
 func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
-	if err := f.secrets.check(f.server); err != nil {
+	if err := f.secrets.validate(f.server); err != nil {
 		return err
 	}
 	arg, err := readSuite(path, f.prompt, f.limits.Document())

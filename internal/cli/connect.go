@@ -91,7 +91,7 @@ func withOwnInstall(ctx context.Context, opts app.Options, project string, use f
 	}
 	opts.AdminToken = rand.Text()
 	opts.Grace = time.Second
-	opts.Visitor = true
+	opts.OneCommand = true
 	install, err := app.Open(ctx, opts)
 	if err != nil {
 		return err

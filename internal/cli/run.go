@@ -59,7 +59,7 @@ func runCommand(p Process) *cobra.Command {
 }
 
 func (f *runFlags) run(ctx context.Context, p Process, name string) error {
-	if err := f.secrets.check(f.server); err != nil {
+	if err := f.secrets.validate(f.server); err != nil {
 		return err
 	}
 	arg, err := readPrompt(name, f.limits.Document())

@@ -19,8 +19,8 @@ func (f *secretFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar((*[]string)(f), "secret", nil, "a secret for the file's tools, from the variable `NAME`, or as NAME=VALUE; repeatable")
 }
 
-// check refuses secrets where a server does the work.
-func (f secretFlags) check(server string) error {
+// validate refuses secrets where a server does the work.
+func (f secretFlags) validate(server string) error {
 	if server != "" && len(f) > 0 {
 		return fault.Invalid("--secret", "cannot be used with --server, which has its own secrets")
 	}

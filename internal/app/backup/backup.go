@@ -2,7 +2,7 @@
 // that is restored from one, and the move to PostgreSQL.
 //
 // [Write] makes a backup and [Restore] reads one; archive.go has the file's format. A copy
-// whose original went on working is marked as stale, which [IfOvertaken] finds at its next start.
+// whose original went on working is marked as stale, which [IfStale] finds at its next start.
 package backup
 
 import (

@@ -24,10 +24,10 @@ func unmarkStale(ctx context.Context, database *db.DB) error {
 	})
 }
 
-// IfOvertaken calls hold if the database is a restored one, or has been copied to PostgreSQL.
+// IfStale calls hold if the database is a restored one, or has been copied to PostgreSQL.
 // hold should keep its unfinished work from being done twice. It is called at every start
 // until it has once succeeded.
-func IfOvertaken(ctx context.Context, database *db.DB, hold func() error) error {
+func IfStale(ctx context.Context, database *db.DB, hold func() error) error {
 	marked, err := db.Column[bool](database.Read(ctx).Row(`SELECT EXISTS (SELECT 1 FROM install WHERE name = $1)`, staleFact))
 	if err != nil || !marked {
 		return err

@@ -1,11 +1,11 @@
-package stored_test
+package rewrite_test
 
 import (
 	"fmt"
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/app/stored"
+	"github.com/toolroom-dev/toolroom/internal/app/rewrite"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -24,7 +24,7 @@ func TestEveryCopyOfADocumentIsRewritten(t *testing.T) {
 	run := in.Do("POST /runs?wait=1m", `{"prompt": "p"}`)
 
 	err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
-		return stored.RewriteDocuments(tx, func(scope auth.Scope, doc *prompt.Document) error {
+		return rewrite.Prompts(tx, func(scope auth.Scope, doc *prompt.Document) error {
 			doc.Description = "of " + scope.ProjectID
 			return nil
 		})

@@ -1,4 +1,4 @@
-package stored_test
+package redact_test
 
 import (
 	"fmt"

@@ -1,15 +1,16 @@
-package stored_test
+package upgrade_test
 
 import (
 	"database/sql"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/app/stored"
+	"github.com/toolroom-dev/toolroom/internal/app/upgrade"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -97,13 +98,14 @@ func TestUpgradeLetsASecretGoToTheHostThatItWentTo(t *testing.T) {
 	backend := StartBackend(t)
 	in := Start(t)
 	in.Do("POST /secrets", `{"name": "KEY", "value": "hush", "origins": [%q]}`, backend.URL)
-	in.Do("POST /prompts", "%s", demoPrompt("find", finder(backend.URL, `"headers": {"Host": "shop.example", "X-Key": "{{secrets.KEY}}"}`)))
+	request := fmt.Sprintf(`"request": {"method": "get", "url": %q, "headers": {"Host": "shop.example", "X-Key": "{{secrets.KEY}}"}}`, backend.URL)
+	in.Do("POST /prompts", "%s", Prompt(`"name": "find"`, Tools(Tool("find", request))))
 	err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
-		_, err := stored.HideKeys(tx, in.Vault, in.Endpoints.Records, in.Providers)
+		_, err := upgrade.HideKeys(tx, in.Vault, in.Endpoints.Records, in.Providers)
 		return err
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	runOf(in, `"find"`).Has("tool_calls.0.status", "ok")
+	in.Do("POST /runs?wait=1m", `{"prompt": "find", "model": "demo/scripted"}`).Has("tool_calls.0.status", "ok")
 }

@@ -1,4 +1,4 @@
-package stored_test
+package redact_test
 
 import (
 	"fmt"
@@ -83,7 +83,7 @@ func TestEndpointsValueThatIsMarkedLaterLeavesEarlierRuns(t *testing.T) {
 
 func TestGuessedSecretThatIsMarkedLaterLeavesTheVersionsThatHadItPlain(t *testing.T) {
 	t.Parallel()
-	const url = "https://shop.example/id" + keyEnding
+	const url = "https://shop.example/id" + "Zq81LmW0pXc7RtY2bN"
 	in := Start(t)
 	in.Do("POST /prompts", "%s", demoPrompt("find", finder(url, `"marks": {"path.1": "plain"}`)))
 	guessed := in.Do("POST /prompts", "%s", demoPrompt("find", finder(url))).Field("document.tools.0.request.url")

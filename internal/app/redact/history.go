@@ -1,8 +1,9 @@
-package stored
+package redact
 
 import (
 	"context"
 
+	"github.com/toolroom-dev/toolroom/internal/app/rewrite"
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
@@ -11,7 +12,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// A History is what an install that is at work has stored. It takes out a value that
+// A History is all that a running install has stored. It takes out a value that
 // was stored in clear before someone marked it secret. It reads without a lock and
 // writes row by row, so other work goes on, and it is safe to repeat after a failure.
 type History struct {
@@ -26,9 +27,9 @@ func (h History) HideToolKey(ctx context.Context, scope auth.Scope, key prompt.M
 		name, _, err := h.Vault.Capture(ctx, scope, literal)
 		return name, err
 	}
-	echoed := newEcho(key.Value, standInFor(key.Secret))
-	return h.hide(ctx, scope.ProjectID, echoed, func(p pass, found func(row)) error {
-		return rewriteTools(p, func(r row, t *prompt.Tool) error {
+	echoed := newEcho(key.Value, Placeholder(key.Secret))
+	return h.hide(ctx, scope.ProjectID, echoed, func(p rewrite.Pass, found func(rewrite.Row)) error {
+		return rewrite.Tools(p, func(r rewrite.Row, t *prompt.Tool) error {
 			had, err := t.HideKey(key, capture)
 			if had {
 				found(r)
@@ -41,10 +42,10 @@ func (h History) HideToolKey(ctx context.Context, scope auth.Scope, key prompt.M
 // HideEndpointKey takes the key out of the address that each run has stored of the
 // endpoint, and replaces what the endpoint has echoed of it.
 func (h History) HideEndpointKey(ctx context.Context, orgID, endpointID, key string) error {
-	return h.hide(ctx, orgID, newEcho(key, secret.Redacted), func(p pass, found func(row)) error {
-		found(row{holder: endpointID})
-		p.containing = []string{endpointID} // a run that sent the key in a header has no copy of it
-		return rewrite(p, []column{endpointTargets}, func(r row, target *endpoint.Target) error {
+	return h.hide(ctx, orgID, newEcho(key, secret.Redacted), func(p rewrite.Pass, found func(rewrite.Row)) error {
+		found(rewrite.Row{Holder: endpointID})
+		p.Containing = []string{endpointID} // a run that sent the key in a header has no copy of it
+		return rewrite.Objects(p, []rewrite.Column{rewrite.EndpointTargets}, func(r rewrite.Row, target *endpoint.Target) error {
 			if target.ID == endpointID {
 				target.HideKey(key)
 				found(r)
@@ -54,12 +55,12 @@ func (h History) HideEndpointKey(ctx context.Context, orgID, endpointID, key str
 	})
 }
 
-// hide is given the id of a project or an org, and a function that edits the copies
-// of the key and reports each row that has one. Those rows say where echoes can be,
-// so the copies are found first and changed last.
-func (h History) hide(ctx context.Context, owner string, e echo, editCopies func(p pass, found func(row)) error) error {
-	live := pass{Reader: h.DB.Read(ctx), owner: owner, containing: append(e.SearchTerms(), secret.SearchTerm(e.key))}
-	live.exec = func(statement string, args ...any) (changed int64, err error) {
+// hide removes a key from the rows of owner, which is the id of a project or an org.
+// editCopies edits the copies of the key, and reports each row that has one. Those rows say
+// where echoes can be, so it is called first to find them, and changes them last.
+func (h History) hide(ctx context.Context, owner string, e echo, editCopies func(p rewrite.Pass, found func(rewrite.Row)) error) error {
+	live := rewrite.Pass{Reader: h.DB.Read(ctx), Owner: owner, Containing: append(e.SearchTerms(), secret.SearchTerm(e.key))}
+	live.Exec = func(statement string, args ...any) (changed int64, err error) {
 		// As in an upgrade, the row may be of any kind, and a write that had read it under its
 		// own lock would put the key back. Other writes wait for one statement at a time.
 		err = h.DB.WriteLocked(ctx, db.InstallLock(), func(tx *db.Tx) error {
@@ -71,25 +72,32 @@ func (h History) hide(ctx context.Context, owner string, e echo, editCopies func
 		return changed, err
 	}
 	holders := echoesByOwner{}
-	note := func(r row) { holders[r.holder] = echoes{e} }
-	if err := editCopies(live.dry(), note); err != nil || len(holders) == 0 {
+	note := func(r rewrite.Row) { holders[r.Holder] = echoes{e} }
+	if err := editCopies(live.Dry(), note); err != nil {
 		return err
+	}
+	if len(holders) == 0 {
+		return nil
 	}
 	if err := e.replace(live, holders); err != nil {
 		return err
 	}
 	before := len(holders)
-	if err := editCopies(live, note); err != nil || len(holders) == before {
+	if err := editCopies(live, note); err != nil {
 		return err
+	}
+	if len(holders) == before {
+		return nil
 	}
 	return e.replace(live, holders) // for the runs that have begun meanwhile
 }
 
-// replace replaces the echo in the rows of the holders or, if it cannot be there by chance, in all of the pass.
-func (e echo) replace(p pass, holders echoesByOwner) error {
+// replace replaces the echo in the rows of the holders. A key that is too distinctive to
+// turn up by chance is replaced in all rows of the pass.
+func (e echo) replace(p rewrite.Pass, holders echoesByOwner) error {
 	switch {
 	case secret.IsDistinctive(e.key):
-		return echoesByOwner{p.owner: {e}}.replaceAll(p)
+		return echoesByOwner{p.Owner: {e}}.replaceAll(p)
 	case e.Finds(e.key):
 		return holders.replaceAll(p)
 	default: // it is too short to be redacted anywhere

@@ -1,14 +1,13 @@
-package stored
+package upgrade
 
 import (
-	"cmp"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/app/redact"
+	"github.com/toolroom-dev/toolroom/internal/app/rewrite"
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
@@ -18,67 +17,48 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// HideKeys takes out of the database the keys that release 0.1 did not know for such.
+// HideKeys takes out of the database the keys that release 0.1 stored in clear.
 // Those of tools become secrets, those in the URLs of endpoints and providers stay only
 // sealed, and what backends echoed of any is replaced. It reports whether it found any.
 func HideKeys(tx *db.Tx, v *vault.Vault, endpoints *record.Store, providers *provider.Service) (found bool, err error) {
-	h := hider{tx: tx, vault: v, standIns: map[string]map[string]string{}}
-	if err := rewriteTools(within(tx), h.hideInTool); err != nil {
+	h := hider{tx: tx, vault: v, found: redact.Keys{}}
+	if err := rewrite.Tools(rewrite.Within(tx), h.hideInTool); err != nil {
 		return false, err
 	}
 	if err := h.hideInEndpoints(endpoints); err != nil {
 		return false, err
 	}
-	if err := h.hideInProviders(providers); err != nil || len(h.standIns) == 0 {
+	if err := h.hideInProviders(providers); err != nil {
 		return false, err
 	}
-	return true, h.echoes().replaceAll(within(tx))
+	if len(h.found) == 0 {
+		return false, nil
+	}
+	return true, h.found.ReplaceEchoes(rewrite.Within(tx))
 }
 
+// A hider takes keys out of the places that send them, and collects them.
 type hider struct {
-	tx       *db.Tx
-	vault    *vault.Vault
-	standIns map[string]map[string]string // by the id of a project or an org, and by key
+	tx    *db.Tx
+	vault *vault.Vault
+	found redact.Keys
 }
 
-func (h hider) add(owner, standIn string, keys ...string) {
-	for _, key := range keys {
-		if h.standIns[owner] == nil {
-			h.standIns[owner] = map[string]string{}
-		}
-		h.standIns[owner][key] = standIn
-	}
-}
-
-// minEcho is the length under which a key could be an ordinary word of a stored text.
-const minEcho = 8
-
-func (h hider) echoes() echoesByOwner {
-	longestFirst := func(a, b string) int { return cmp.Or(cmp.Compare(len(b), len(a)), cmp.Compare(a, b)) }
-	all := echoesByOwner{}
-	for owner, standIns := range h.standIns {
-		for _, key := range slices.SortedFunc(maps.Keys(standIns), longestFirst) {
-			if len(key) >= minEcho {
-				all[owner] = append(all[owner], newEcho(key, standIns[key]))
-			}
-		}
-	}
-	return all
-}
-
-func (h hider) hideInTool(r row, t *prompt.Tool) error {
-	// A secret has gone to the site in a tool's Host header, which was not yet among its origins.
+// hideInTool turns each key in a stored copy of a tool into a secret.
+func (h hider) hideInTool(r rewrite.Row, t *prompt.Tool) error {
+	// Release 0.1 sent a secret to the host in a tool's Host header without listing that host
+	// among the secret's origins. It is added, so that the tool keeps working.
 	for name, origins := range (prompt.Document{Tools: []prompt.Tool{*t}}).SecretOrigins() {
 		if len(origins) > 1 {
-			if err := h.vault.AddOrigins(h.tx, r.scope, name, origins); err != nil {
+			if err := h.vault.AddOrigins(h.tx, r.Scope, name, origins); err != nil {
 				return err
 			}
 		}
 	}
 	return t.CaptureKeys(func(key vault.Literal) (string, error) {
 		key.Guessed = true // owners have been shown it until now
-		name, err := h.vault.CaptureIn(h.tx, r.scope, key)
-		h.add(r.scope.ProjectID, standInFor(name), key.Value)
+		name, err := h.vault.CaptureIn(h.tx, r.Scope, key)
+		h.found.Add(r.Scope.ProjectID, redact.Placeholder(name), key.Value)
 		return name, err
 	})
 }
@@ -90,10 +70,10 @@ func (h hider) hideInEndpoints(endpoints *record.Store) error {
 		return err
 	}
 	for orgID, keys := range present {
-		h.add(orgID, secret.Redacted, keys...)
+		h.found.Add(orgID, secret.Redacted, keys...)
 	}
-	return rewrite(within(h.tx), []column{endpointTargets}, func(r row, target *endpoint.Target) error {
-		h.add(r.scope.OrgID, secret.Redacted, target.HideKeys()...)
+	return rewrite.Objects(rewrite.Within(h.tx), []rewrite.Column{rewrite.EndpointTargets}, func(r rewrite.Row, target *endpoint.Target) error {
+		h.found.Add(r.Scope.OrgID, secret.Redacted, target.HideKeys()...)
 		return nil
 	})
 }
@@ -109,13 +89,13 @@ func (h hider) hideInProviders(providers *provider.Service) error {
 		return err
 	}
 	for orgID, keys := range present {
-		h.add(orgID, secret.Redacted, keys...)
+		h.found.Add(orgID, secret.Redacted, keys...)
 	}
-	return within(h.tx).rewrite(journal, func(r row) (jsontext.Value, error) {
-		return jsontext.Value(nativeOrigin.ReplaceAllStringFunc(r.value, func(match string) string {
+	return rewrite.Within(h.tx).Rewrite(rewrite.Journal, func(r rewrite.Row) (jsontext.Value, error) {
+		return jsontext.Value(nativeOrigin.ReplaceAllStringFunc(r.Value, func(match string) string {
 			api, hostAndPath, _ := strings.Cut(match, " ")
 			address := "//" + hostAndPath
-			h.add(r.scope.OrgID, secret.Redacted, secret.KeysInURL(address)...)
+			h.found.Add(r.Scope.OrgID, secret.Redacted, secret.KeysInURL(address)...)
 			return api + " " + strings.TrimPrefix(secret.WithoutKeys(address), "//")
 		})), nil
 	})

@@ -1,4 +1,4 @@
-package stored_test
+package upgrade_test
 
 import (
 	"fmt"
