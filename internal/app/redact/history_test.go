@@ -46,7 +46,7 @@ func TestValueThatIsMarkedLaterLeavesEarlierVersionsAndRuns(t *testing.T) {
 	runOf(in, `"find@1"`).Has("status", "completed").Lacks(value)
 	in.Do("POST /suite-checks?wait=1m", `{"suite": "recorded"}`).Has("status", "passed")
 	in.Do("POST "+waiting.Path()+"/decisions?wait=1m", `{"decisions": [{"call_id": %q, "approve": true}]}`, waiting.CallID(0)).
-		Has("tool_calls.0.result", "GET /[redacted]")
+		Has("tool_calls.0.result", "GET /[redacted]?n=1")
 	if len(backend.Requests("/"+value)) != 1 {
 		t.Error("the waiting call did not have the value")
 	}
@@ -63,7 +63,7 @@ func TestOrdinaryValueThatIsMarkedLaterStaysWhereItIsAnotherThing(t *testing.T) 
 	runOf(in, demoPrompt("own", finder(backend.URL+"/?pin=4711", `"marks": {"query.pin": "secret"}`)))
 	in.Get(own.Path()).Has("tool_calls.0.result", "~?pin=[redacted: FIND_PIN_").Lacks("=4711")
 	in.Get(own.Path() + "/origin").Lacks("=4711")
-	in.Get(other.Path()).Has("tool_calls.0.result", "GET /?order=4711")
+	in.Get(other.Path()).Has("tool_calls.0.result", "GET /?order=4711&n=1")
 	in.Get(other.Path()+"/origin").Has("document.tools.0.request.url", backend.URL+"/?order=4711")
 }
 
