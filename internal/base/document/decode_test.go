@@ -80,13 +80,13 @@ func TestAsText(t *testing.T) {
 	}
 }
 
-func TestCheckName(t *testing.T) {
+func TestValidateName(t *testing.T) {
 	for _, name := range []string{"a", "Platform Tools", "v1.2", "run_1", strings.Repeat("é", 128)} {
-		if err := document.CheckName("name", name); err != nil {
+		if err := document.ValidateName("name", name); err != nil {
 			t.Errorf("%q gave %v", name, err)
 		}
 	}
 	for _, name := range []string{"", "a/b", "a@b", "a\nb", " a", "a\u00a0", "..", "a\xff", strings.Repeat("a", 129), "run_" + strings.Repeat("0f", 16)} {
-		wantError(t, name, document.CheckName("name", name), fault.KindInvalid, "name: ")
+		wantError(t, name, document.ValidateName("name", name), fault.KindInvalid, "name: ")
 	}
 }

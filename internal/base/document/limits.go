@@ -29,8 +29,8 @@ const (
 
 func (l Limits) maxValues() int { return max(l.MaxBytes/bytesPerValue, minValues) }
 
-// CheckValues returns an error if n, the number of a document's values at all levels, is past the limit.
-func (l Limits) CheckValues(n int) error {
+// ValidateCount returns an error if n, the number of a document's values at all levels, is past the limit.
+func (l Limits) ValidateCount(n int) error {
 	if n <= l.maxValues() {
 		return nil
 	}

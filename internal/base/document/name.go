@@ -15,9 +15,9 @@ const maxNameLength = 128
 // path.
 var looksLikeID = regexp.MustCompile(`^[a-z]+_[0-9a-f]{32}$`)
 
-// CheckName returns a fault about field unless name can be the name of a saved thing. A name has to fit in
+// ValidateName returns a fault about field unless name can be the name of a saved thing. A name has to fit in
 // a URL's path, and in references such as provider/model and prompt@label.
-func CheckName(field, name string) error {
+func ValidateName(field, name string) error {
 	switch {
 	case name == "":
 		return fault.Invalid(field, "is required")

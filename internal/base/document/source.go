@@ -70,7 +70,7 @@ func ParseJSON(text []byte, limits Limits) (*Source, error) {
 		if !isName && token.Kind() != ']' {
 			values++
 		}
-		if err := limits.CheckValues(values); err != nil {
+		if err := limits.ValidateCount(values); err != nil {
 			return nil, err
 		}
 		if decoder.StackDepth() > limits.MaxDepth {

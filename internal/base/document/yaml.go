@@ -102,7 +102,7 @@ func (c *converter) value(node *yaml.Node, depth int) error {
 		return c.limits.tooLarge()
 	}
 	c.values++
-	return c.limits.CheckValues(c.values)
+	return c.limits.ValidateCount(c.values)
 }
 
 func (c *converter) write(node *yaml.Node, depth int) error {

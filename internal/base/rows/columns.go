@@ -209,9 +209,9 @@ func (t *Table) candidates(in Input) (found []int) {
 	return found
 }
 
-// Check returns a fault if the Table has no rows, or if an input is Missing. Open does not refuse those,
+// Validate returns a fault if the Table has no rows, or if an input is Missing. Open does not refuse those,
 // so that a preview can show the columns and let the user choose.
-func (t *Table) Check() error {
+func (t *Table) Validate() error {
 	where := "the file"
 	if t.Sheet != "" {
 		where = "the sheet " + excerpt(t.Sheet)

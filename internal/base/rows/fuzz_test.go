@@ -46,7 +46,7 @@ func FuzzOpen(f *testing.F) {
 			return
 		}
 		defer table.Close()
-		isFault(table.Check())
+		isFault(table.Validate())
 		count := 0
 		for row, err := range table.Rows() {
 			if count++; !isFault(err) && (!row.Inputs.Encode().IsValid() || !row.Extra.Encode().IsValid()) {

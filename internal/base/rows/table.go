@@ -72,7 +72,7 @@ var errEmpty = malformed("the file is empty")
 
 // Open reads a file through, to learn its columns and how they spell numbers and
 // dates. It refuses a file that is malformed or past a limit, but not one that
-// lacks an input: that is for Check. The file stays the caller's to close, after
+// lacks an input: that is for Validate. The file stays the caller's to close, after
 // the Table.
 func Open(file *os.File, opts Options) (*Table, error) {
 	info, err := file.Stat()

@@ -30,7 +30,7 @@ func readAll(content string, opts Options) (string, error) {
 		return "", err
 	}
 	defer table.Close()
-	if err := table.Check(); err != nil {
+	if err := table.Validate(); err != nil {
 		return "", err
 	}
 	var lines []string
@@ -265,7 +265,7 @@ func TestPreviewAndMapping(t *testing.T) {
 
 	inputs[0].Column = "Text"
 	table, err = Open(file, Options{Format: CSV, Inputs: inputs})
-	if err != nil || table.Check() != nil || !maps.Equal(table.Mapping, map[string]string{"q": "Text"}) {
+	if err != nil || table.Validate() != nil || !maps.Equal(table.Mapping, map[string]string{"q": "Text"}) {
 		t.Fatalf("got %+v, %v", table, err)
 	}
 	for range 2 {

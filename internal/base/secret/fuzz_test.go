@@ -42,7 +42,7 @@ func FuzzRedact(f *testing.F) {
 	f.Add("Bearer abc.def", "", "")
 	f.Fuzz(func(t *testing.T, value, before, after string) {
 		value = strings.TrimSpace(value)
-		if len(value) < 4 || !utf8.ValidString(value) || secret.CheckValue("", value) != nil {
+		if len(value) < 4 || !utf8.ValidString(value) || secret.ValidateValue("", value) != nil {
 			return
 		}
 		quoted, _ := json.Marshal(value)

@@ -83,7 +83,7 @@ func (p Part) LooksLikeKey() bool {
 		p.encoding = inPath // so that the + of a key in base64 is not read as a space
 	}
 	value := p.Value()
-	return CheckValue("", value) == nil && LooksLikeKey(value)
+	return ValidateValue("", value) == nil && LooksLikeKey(value)
 }
 
 // IsKey reports whether the part counts as a secret when it has no mark.
@@ -117,9 +117,9 @@ func (m Marks) Hides(p Part) bool {
 	return p.IsCredential() || p.LooksLikeKey()
 }
 
-// Check refuses a mark that is neither Secret nor Plain, or that belongs to none of the parts. The fault's
+// Validate refuses a mark that is neither Secret nor Plain, or that belongs to none of the parts. The fault's
 // field is marks.PLACE.
-func (m Marks) Check(parts []Part) error {
+func (m Marks) Validate(parts []Part) error {
 	places := map[string]bool{}
 	for _, p := range parts {
 		places[p.Place] = true

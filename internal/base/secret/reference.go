@@ -77,9 +77,9 @@ type Grant struct {
 	Origins []string
 }
 
-// CheckValue returns a fault about field if value could not be sent in a header. The usual cause is a line
+// ValidateValue returns a fault about field if value could not be sent in a header. The usual cause is a line
 // break that was pasted along with the secret.
-func CheckValue(field, value string) error {
+func ValidateValue(field, value string) error {
 	switch {
 	case strings.ContainsFunc(value, unicode.IsControl):
 		return fault.Invalid(field, "must not contain line breaks or other control characters")

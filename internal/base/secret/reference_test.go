@@ -46,12 +46,12 @@ func TestIsCredentialName(t *testing.T) {
 	}
 }
 
-func TestCheckValue(t *testing.T) {
+func TestValidateValue(t *testing.T) {
 	for value, refused := range map[string]bool{
 		"a b é": false, strings.Repeat("a", 16<<10): false,
 		"key\n": true, "a\r\nHost: b": true, "a\x00": true, strings.Repeat("a", 16<<10+1): true,
 	} {
-		if err := secret.CheckValue("value", value); fault.Is(err, fault.KindInvalid) != refused {
+		if err := secret.ValidateValue("value", value); fault.Is(err, fault.KindInvalid) != refused {
 			t.Errorf("%.20q gave %v", value, err)
 		}
 	}

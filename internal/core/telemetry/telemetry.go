@@ -59,9 +59,9 @@ func New(config Config) *Telemetry {
 // ServeMetrics answers a scrape. It checks no credential.
 func (t *Telemetry) ServeMetrics(w http.ResponseWriter, r *http.Request) { t.handler.ServeHTTP(w, r) }
 
-// CountRest counts a run that has ended, or has begun to wait for a person, with this status. The
+// CountOutcome counts a run that has ended, or has begun to wait for a person, with this status. The
 // caller calls it once the status is stored.
-func (t *Telemetry) CountRest(status string) { t.metrics.outcomes.WithLabelValues(status).Inc() }
+func (t *Telemetry) CountOutcome(status string) { t.metrics.outcomes.WithLabelValues(status).Inc() }
 
 // Close sends the spans that are left, or gives them up after a short wait.
 func (t *Telemetry) Close() error {

@@ -32,7 +32,7 @@ func scanProject(row db.Row) (p Project, err error) {
 
 // CreateProject adds a project to an org.
 func (s *Service) CreateProject(ctx context.Context, orgID, name string) (project Project, err error) {
-	if err := document.CheckName("name", name); err != nil {
+	if err := document.ValidateName("name", name); err != nil {
 		return Project{}, err
 	}
 	err = s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
@@ -118,7 +118,7 @@ func (c Caller) projects(r db.Reader, after string) ([]Project, error) {
 
 // RenameProject gives a project another name. Roles in it stay as they are.
 func (s *Service) RenameProject(ctx context.Context, orgID, ref, name string) (Project, error) {
-	if err := document.CheckName("name", name); err != nil {
+	if err := document.ValidateName("name", name); err != nil {
 		return Project{}, err
 	}
 	return s.changeProject(ctx, orgID, ref, func(tx *db.Tx, p *Project) error {

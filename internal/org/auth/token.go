@@ -30,7 +30,7 @@ type TokenParams struct {
 // CreateToken makes a token with some or all of the caller's roles. Only its hash is stored,
 // so the result is the one place where the token itself can be read.
 func (s *Service) CreateToken(ctx context.Context, c Caller, params TokenParams) (token Token, err error) {
-	if err := document.CheckName("name", params.Name); err != nil {
+	if err := document.ValidateName("name", params.Name); err != nil {
 		return Token{}, err
 	}
 	if params.Roles != nil && len(params.Roles) == 0 {

@@ -100,7 +100,7 @@ func (a Auth) validate() error {
 	case needsSecret && a.Secret == "":
 		return fault.Invalid("secret", "is required")
 	default:
-		return cmp.Or(err, secret.CheckValue("secret", a.Secret), secret.CheckValue("prefix", a.Prefix))
+		return cmp.Or(err, secret.ValidateValue("secret", a.Secret), secret.ValidateValue("prefix", a.Prefix))
 	}
 }
 

@@ -103,7 +103,7 @@ func (p Params) validateParts() error {
 	if secret.Names(p.Auth.Secret) != nil {
 		return errProjectSecret("auth.secret")
 	}
-	return p.Marks.Check(p.parts())
+	return p.Marks.Validate(p.parts())
 }
 
 func errProjectSecret(field string) error {

@@ -74,7 +74,7 @@ func (p Params) Normalize() (Params, error) {
 	partsErr := p.validateParts() // while a key is still where the user wrote it
 	p.moveKeyOutOfURL()
 	return p, cmp.Or(
-		document.CheckName("name", p.Name),
+		document.ValidateName("name", p.Name),
 		p.validateKind(),
 		validateURL("url", p.URL),
 		validateURL("spec_url", p.SpecURL),
@@ -162,7 +162,7 @@ func validateHeaders(headers map[string]string) error {
 			return fault.Invalid("headers."+name, "is given twice, as letter case does not count")
 		}
 		seen[strings.ToLower(name)] = true
-		if err := secret.CheckValue("headers."+name, headers[name]); err != nil {
+		if err := secret.ValidateValue("headers."+name, headers[name]); err != nil {
 			return err
 		}
 	}

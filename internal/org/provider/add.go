@@ -24,7 +24,7 @@ type Params struct {
 
 // Validate reports the first fault that can be seen without contacting the provider.
 func (p Params) Validate() error {
-	if err := cmp.Or(document.CheckName("name", p.Name), secret.CheckValue("api_key", p.APIKey)); err != nil {
+	if err := cmp.Or(document.ValidateName("name", p.Name), secret.ValidateValue("api_key", p.APIKey)); err != nil {
 		return err
 	}
 	if !slices.Contains(kinds(), p.Kind) {

@@ -26,7 +26,7 @@ type Literal struct {
 // the same origins always gives the same secret. known says that it existed as it should be,
 // so that nothing was stored.
 func (v *Vault) Capture(ctx context.Context, scope auth.Scope, key Literal) (name string, known bool, err error) {
-	if err := secret.CheckValue("", key.Value); err != nil {
+	if err := secret.ValidateValue("", key.Value); err != nil {
 		return "", false, err
 	}
 	// Each run of an unsaved prompt comes here, and most need no write.

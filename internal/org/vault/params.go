@@ -51,7 +51,7 @@ func (p Params) normalize() (Params, error) {
 	}
 	slices.Sort(origins)
 	p.Origins = slices.Compact(origins)
-	return p, cmp.Or(document.CheckName("name", p.Name), secret.CheckValue("value", p.Value))
+	return p, cmp.Or(document.ValidateName("name", p.Name), secret.ValidateValue("value", p.Value))
 }
 
 func parseOrigin(text string) (string, error) {

@@ -117,7 +117,7 @@ func jsonOf(v any) string {
 // runsOf validates a selection, and returns the ids of its runs. There is at least one.
 func (s *Service) runsOf(ctx context.Context, scope auth.Scope, chosen Selection) ([]string, error) {
 	limit := cmp.Or(chosen.Limit, 100)
-	switch err := cmp.Or(document.CheckName("name", chosen.Name), fault.Between("limit", limit, 1, maxCases)); {
+	switch err := cmp.Or(document.ValidateName("name", chosen.Name), fault.Between("limit", limit, 1, maxCases)); {
 	case err != nil:
 		return nil, err
 	case (len(chosen.Runs) == 0) == (chosen.Pipeline == ""):

@@ -73,7 +73,7 @@ func (s Suite) promptVariables() prompt.Variables {
 // compile validates all but the suite's prompt, and returns a judge for each case.
 func (s Suite) compile(schemas *tool.Compiler) ([]*judge, error) {
 	err := cmp.Or(
-		document.CheckName("name", s.Name),
+		document.ValidateName("name", s.Name),
 		fault.Between("repeat", s.repeat(), 1, maxRepeat),
 		fault.Between("pass_rate", s.passRate(), 0, 1),
 	)

@@ -46,7 +46,7 @@ func ReadJob(doc graph.Document, file *os.File, f File, limits rows.Limits) (Job
 		return Job{}, err
 	}
 	defer table.Close()
-	if err := table.Check(); err != nil {
+	if err := table.Validate(); err != nil {
 		return Job{}, err
 	}
 	var targets []string

@@ -103,7 +103,7 @@ func (u upload) close() {
 
 // check reads every row, so that a bad one is found before any is stored.
 func (u upload) check(ctx context.Context) error {
-	if err := u.Check(); err != nil {
+	if err := u.Validate(); err != nil {
 		return err
 	}
 	if u.Count == 0 {

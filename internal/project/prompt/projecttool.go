@@ -84,7 +84,7 @@ func (s *Service) SaveTool(ctx context.Context, scope auth.Scope, t Tool, base *
 	if err != nil {
 		return ProjectTool{}, err
 	}
-	if err := document.CheckName(t.nameField(), t.Name()); err != nil {
+	if err := document.ValidateName(t.nameField(), t.Name()); err != nil {
 		return ProjectTool{}, err
 	}
 	var stored storedTool

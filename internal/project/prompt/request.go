@@ -52,7 +52,7 @@ func (r *Request) validate() error {
 	for _, name := range slices.Sorted(maps.Keys(r.Query)) {
 		err = cmp.Or(err, validateOnlySecrets("query."+name, r.Query[name]))
 	}
-	return cmp.Or(err, r.Marks.Check(r.parts()))
+	return cmp.Or(err, r.Marks.Validate(r.parts()))
 }
 
 // validateURL refuses a URL that calls could not be sent to, or that has a placeholder

@@ -39,7 +39,7 @@ func newVersion(stored storedPrompt) Version {
 // Save adds a version to the prompt that the document names, and creates the prompt if
 // the name is new. base is as in versions.Save.
 func (s *Service) Save(ctx context.Context, scope auth.Scope, doc Document, base *int) (Version, error) {
-	if err := document.CheckName("name", doc.Name); err != nil {
+	if err := document.ValidateName("name", doc.Name); err != nil {
 		return Version{}, err
 	}
 	pinned, err := s.prepareSave(ctx, scope, doc)

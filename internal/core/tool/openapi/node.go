@@ -56,7 +56,7 @@ func (p *parser) parse(text jsontext.Value) (*node, error) {
 func (p *parser) fill(n *node, decoder *jsontext.Decoder) error {
 	p.values++
 	token, err := decoder.ReadToken()
-	if err := cmp.Or(err, p.limits.CheckValues(p.values)); err != nil {
+	if err := cmp.Or(err, p.limits.ValidateCount(p.values)); err != nil {
 		return err
 	}
 	if n.kind = token.Kind(); n.isScalar() {

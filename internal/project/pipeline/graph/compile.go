@@ -38,7 +38,7 @@ func Compile(doc Document, prompts map[string]prompt.Pinned, schemas *tool.Compi
 	if faults := doc.SizeFaults(); faults != nil {
 		return nil, faults
 	}
-	c.note(document.CheckName("name", doc.Name))
+	c.note(document.ValidateName("name", doc.Name))
 	for i, input := range doc.Inputs {
 		c.note(fault.At("inputs", i, c.declareInput(input)))
 	}

@@ -132,7 +132,7 @@ func (s *Service) insert(tx *db.Tx, state *journal.State, e journal.Entry) (inse
 // announce tells the metrics and the watchers of an entry that has been committed.
 func (s *Service) announce(runID string, e journal.Entry) {
 	if e.StopsRun() {
-		s.Telemetry.CountRest(string(e.Status))
+		s.Telemetry.CountOutcome(string(e.Status))
 	}
 	s.Hub.Announce(runID, e)
 }
