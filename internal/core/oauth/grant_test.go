@@ -27,7 +27,7 @@ func TestRefreshFollowsTheRotation(t *testing.T) {
 	wantEqual(t, "refreshes", w.issuer.Refreshes(), 3)
 
 	_, err := w.Refresh(t.Context(), first)
-	wantEqual(t, "a replay has lapsed", errors.Is(err, oauth.ErrGrantEnded), true)
+	wantEqual(t, "a replay ends the grant", errors.Is(err, oauth.ErrGrantEnded), true)
 	w.wantStatus(grant, http.StatusUnauthorized)
 }
 
@@ -36,12 +36,12 @@ func TestARevokedLoginHasLapsed(t *testing.T) {
 	grant := w.signIn(w.discover(), preregistered)
 	w.issuer.RevokeLogins()
 	_, err := w.Refresh(t.Context(), grant)
-	wantEqual(t, "lapsed", errors.Is(err, oauth.ErrGrantEnded), true)
+	wantEqual(t, "ended", errors.Is(err, oauth.ErrGrantEnded), true)
 	wantEqual(t, "refreshes", w.issuer.Refreshes(), 1)
 
 	grant.RefreshToken = ""
 	_, err = w.Refresh(t.Context(), grant)
-	wantEqual(t, "lapsed without a refresh token", errors.Is(err, oauth.ErrGrantEnded), true)
+	wantEqual(t, "ended without a refresh token", errors.Is(err, oauth.ErrGrantEnded), true)
 }
 
 func TestClientCredentials(t *testing.T) {
@@ -55,7 +55,7 @@ func TestClientCredentials(t *testing.T) {
 	wrong := preregistered
 	wrong.Secret = "wrong"
 	_, err := w.ClientCredentials(t.Context(), server, wrong)
-	wantEqual(t, "lapsed, for an unknown client", errors.Is(err, oauth.ErrGrantEnded) && errors.Is(err, oauth.ErrUnknownClient), true)
+	wantEqual(t, "ended, for an unknown client", errors.Is(err, oauth.ErrGrantEnded) && errors.Is(err, oauth.ErrUnknownClient), true)
 	wrong.Secret = ""
 	_, err = w.ClientCredentials(t.Context(), server, wrong)
 	wantError(t, err, "need a client's ID and its secret")
@@ -118,7 +118,7 @@ func TestOnlyAFinalRefusalIsALapse(t *testing.T) {
 	other := listen(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the redirect was followed") }))
 	for name, tt := range map[string]struct {
 		handler http.Handler
-		lapsed  bool
+		ended   bool
 		text    string
 	}{
 		"invalid_grant": {answer(400, `{"error":"invalid_grant","error_description":"too old"}`), true, "invalid_grant (too old)"},
@@ -149,7 +149,7 @@ func TestOnlyAFinalRefusalIsALapse(t *testing.T) {
 			}))
 			_, err := agent.Refresh(t.Context(), stored(agent.Refresh(t.Context(), grant))(t))
 			wantError(t, err, tt.text)
-			wantEqual(t, "lapsed", errors.Is(err, oauth.ErrGrantEnded), tt.lapsed)
+			wantEqual(t, "ended", errors.Is(err, oauth.ErrGrantEnded), tt.ended)
 			wantEqual(t, "it holds the refresh token", strings.Contains(err.Error(), grant.RefreshToken), false)
 			wantEqual(t, "requests", requests.Load(), 2)
 		})
@@ -163,5 +163,5 @@ func TestATokenEndpointThatHangsIsNoLapse(t *testing.T) {
 		cancel()
 		<-r.Context().Done()
 	})))
-	wantEqual(t, "cancelled, and not lapsed", errors.Is(err, context.Canceled) && !errors.Is(err, oauth.ErrGrantEnded), true)
+	wantEqual(t, "cancelled, and not ended", errors.Is(err, context.Canceled) && !errors.Is(err, oauth.ErrGrantEnded), true)
 }

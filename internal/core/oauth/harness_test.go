@@ -116,6 +116,9 @@ func wantEqual[T comparable](t *testing.T, what string, got, want T) {
 
 func wantError(t *testing.T, err error, text string) {
 	t.Helper()
+	if text == "" {
+		t.Fatal("any error has the empty text")
+	}
 	if err == nil || !strings.Contains(err.Error(), text) {
 		t.Fatalf("got the error %v, want one with %q", err, text)
 	}

@@ -34,7 +34,7 @@ func TestLastFailureShowsUntilTheEndpointWorksAgain(t *testing.T) {
 		test := func() { in.Do("POST /endpoints/e/test", "") }
 		for _, c := range []struct {
 			status          int64
-			fail, mend      func()
+			fail, repair    func()
 			failedIn, error string
 		}{
 			{http.StatusUnauthorized, call, call, "call", "~getOrder: HTTP 401"},
@@ -48,7 +48,7 @@ func TestLastFailureShowsUntilTheEndpointWorksAgain(t *testing.T) {
 			in.Get("/endpoints/e").Has("error", c.error, "failed_in", c.failedIn, "failed_at", "~T")
 			viewer.Get("/endpoints/e").Has("error", "an admin can see why it failed", "failed_in", c.failedIn)
 			down.status.Store(0)
-			c.mend()
+			c.repair()
 			in.Get("/endpoints/e").Has("error", Empty).Lacks("failed_")
 		}
 

@@ -136,7 +136,7 @@ func TestProcessesShareOneRefresh(t *testing.T) {
 }
 
 func TestARunWaitsForAnAdminToSignInAgain(t *testing.T) {
-	for name, lapse := range map[string]func(*oauthtest.Server){
+	for name, endLogin := range map[string]func(*oauthtest.Server){
 		"revoked":     (*oauthtest.Server).RevokeLogins,
 		"more scopes": func(s *oauthtest.Server) { s.RequireScopes("read", "write") },
 		"forgotten":   func(s *oauthtest.Server) { s.ForgetClients(); s.ExpireAccessTokens() },
@@ -144,7 +144,7 @@ func TestARunWaitsForAnAdminToSignInAgain(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			forEachKind(t, func(t *testing.T, in *Install, start kind) {
 				issuer := signedIn(t, in, start)
-				lapse(issuer)
+				endLogin(issuer)
 				in.Model(Calls(`getOrder {"id": 7}`), Says("Done."))
 				path := in.Run(Bind("e")).Has("status", "waiting", "tool_calls.0.status", "needs_login").Path()
 				in.Get("/endpoints/e").Has("auth.needs_login", "true")

@@ -39,7 +39,7 @@ func TestTermsOutlastARestartUnlessTheConfigFileSetsThem(t *testing.T) {
 	file := []provider.Params{{Name: "local", Kind: provider.OpenAIChat, BaseURL: llmtest.Start(t, llmtest.OpenAIChat, llmtest.Turns()).URL}}
 	file[0].Rates = provider.Rates{MaxConcurrency: 8, Prices: map[string]provider.Price{"a": {Input: 1, Output: 2}}}
 	in := Start(t, func(o *app.Options) { o.File.Providers = file })
-	const terms = "{max_concurrency,max_tools,prices}"
+	const rates = "{max_concurrency,max_tools,prices}"
 
 	in.Send("PATCH /providers/local", `{"max_concurrency": 4}`).Refused(http.StatusConflict, "max_concurrency of local is set by the config file")
 	in.Send("PATCH /providers/local", `{"prices": {}}`).Refused(http.StatusConflict, "prices.a of local")
@@ -49,5 +49,5 @@ func TestTermsOutlastARestartUnlessTheConfigFileSetsThem(t *testing.T) {
 
 	file[0].Rates = provider.Rates{MaxTools: 20}
 	in.Restart()
-	in.Get("/providers/local").Has(terms, `{"max_tools":20,"prices":{"b":{"input":3,"output":4}}}`)
+	in.Get("/providers/local").Has(rates, `{"max_tools":20,"prices":{"b":{"input":3,"output":4}}}`)
 }

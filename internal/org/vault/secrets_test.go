@@ -36,7 +36,7 @@ func TestFaultyDraftNamesItsField(t *testing.T) {
 
 func TestSecretsBelongToTheirProject(t *testing.T) {
 	ctx, f := t.Context(), open(t, dbtest.Open(t))
-	created := must(f.Create(ctx, f.ours, draft("KEY")))
+	created := must(f.Create(ctx, f.ours, paramsNamed("KEY")))
 	for _, ref := range []string{created.ID, created.Name} {
 		_, got := f.Get(ctx, f.theirs, ref)
 		_, updated := f.Update(ctx, f.theirs, ref, vault.Patch{Value: "theirs"})
@@ -47,10 +47,10 @@ func TestSecretsBelongToTheirProject(t *testing.T) {
 			t.Errorf("another project was granted %v", grants)
 		}
 	}
-	_, err := f.Create(ctx, f.ours, draft("KEY"))
+	_, err := f.Create(ctx, f.ours, paramsNamed("KEY"))
 	wantFault(t, err, fault.KindConflict, "name: ")
-	must(f.Create(ctx, f.theirs, draft("KEY")))
-	must(f.Create(ctx, f.ours, draft("A")))
+	must(f.Create(ctx, f.theirs, paramsNamed("KEY")))
+	must(f.Create(ctx, f.ours, paramsNamed("A")))
 
 	first := must(f.List(ctx, f.ours, db.Page{Limit: 1}))
 	last := must(f.List(ctx, f.ours, db.Page{Limit: 1, Cursor: *first.NextCursor}))
@@ -67,7 +67,7 @@ func TestSecretsBelongToTheirProject(t *testing.T) {
 
 func TestAddingAnOriginTakesTheValueAgain(t *testing.T) {
 	ctx, f := t.Context(), open(t, dbtest.Open(t))
-	must(f.Create(ctx, f.ours, draft("KEY")))
+	must(f.Create(ctx, f.ours, paramsNamed("KEY")))
 	_, err := f.Update(ctx, f.ours, "KEY", vault.Patch{Origins: []string{shop, bank}})
 	wantFault(t, err, fault.KindInvalid, "value: give the value again")
 	f.wantGrant("KEY", value, shop)
@@ -84,7 +84,7 @@ func TestAddingAnOriginTakesTheValueAgain(t *testing.T) {
 
 func TestDeclareCreatesOrReplaces(t *testing.T) {
 	f := open(t, dbtest.Open(t))
-	for _, d := range []vault.Params{draft("KEY"), {Name: "KEY", Value: "second", Origins: []string{bank}}} {
+	for _, d := range []vault.Params{paramsNamed("KEY"), {Name: "KEY", Value: "second", Origins: []string{bank}}} {
 		if err := f.Declare(t.Context(), f.ours, d); err != nil {
 			t.Fatal(err)
 		}

@@ -45,7 +45,7 @@ func open(t *testing.T, database *db.DB) fixture {
 	return f
 }
 
-func draft(name string) vault.Params {
+func paramsNamed(name string) vault.Params {
 	return vault.Params{Name: name, Value: value, Origins: []string{shop}}
 }
 
@@ -88,7 +88,7 @@ func TestValueIsInNoReplyAndNoFile(t *testing.T) {
 	ctx, dir := t.Context(), t.TempDir()
 	database := must(db.Open(ctx, dir))
 	f := open(t, database)
-	created := must(f.Create(ctx, f.ours, draft("KEY")))
+	created := must(f.Create(ctx, f.ours, paramsNamed("KEY")))
 	captured(f.Capture(ctx, f.ours, vault.Literal{Label: "auth", Value: value, Origins: []string{shop}}))
 	replies := must(json.Marshal([]any{created, must(f.List(ctx, f.ours, db.Page{}))}))
 	if bytes.Contains(replies, []byte("sesame")) || created.Preview != "••••6789" {
@@ -110,7 +110,7 @@ func TestValueIsInNoReplyAndNoFile(t *testing.T) {
 func TestValueCopiedToAnotherRowDoesNotOpen(t *testing.T) {
 	ctx, database := t.Context(), dbtest.Open(t)
 	f := open(t, database)
-	from, to := must(f.Create(ctx, f.theirs, draft("KEY"))), must(f.Create(ctx, f.ours, draft("KEY")))
+	from, to := must(f.Create(ctx, f.theirs, paramsNamed("KEY"))), must(f.Create(ctx, f.ours, paramsNamed("KEY")))
 	err := database.Write(ctx, func(tx *db.Tx) error {
 		return tx.ExecOr(os.ErrNotExist, `UPDATE secrets SET value = (SELECT value FROM secrets WHERE id = $1) WHERE id = $2`, from.ID, to.ID)
 	})

@@ -77,7 +77,7 @@ func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
 		answer.Set("error", "access_denied")
 	default:
 		code := rand.Text()
-		s.codes[code] = &ticket{login: l}
+		s.codes[code] = &oneTimeCode{login: l}
 		answer.Set("code", code)
 	}
 	callback.RawQuery = answer.Encode()

@@ -20,7 +20,10 @@ type client struct {
 }
 
 func (c client) mayRedirectTo(address string) bool {
-	return c.ID == ClientID && address != "" || slices.Contains(c.RedirectURLs, address)
+	if c.ID == ClientID {
+		return address != ""
+	}
+	return slices.Contains(c.RedirectURLs, address)
 }
 
 func (c client) mayUse(grantType string) bool {

@@ -19,7 +19,7 @@ import (
 // URL, and client credentials.
 const (
 	ClientID     = "test-client"
-	ClientSecret = "test+client/secret=" // its signs must be escaped
+	ClientSecret = "test+client/secret=" // with characters that a client has to escape
 )
 
 const offlineAccess = "offline_access"
@@ -49,8 +49,8 @@ type Server struct {
 	mu            sync.Mutex
 	scopes        []string
 	clients       map[string]client
-	codes         map[string]*ticket
-	refreshTokens map[string]*ticket
+	codes         map[string]*oneTimeCode
+	refreshTokens map[string]*oneTimeCode
 	accessTokens  map[string]accessToken
 	refreshes     int
 	registrations int
@@ -67,8 +67,9 @@ type login struct {
 	challenge   string
 }
 
-// A ticket is a code or a refresh token.
-type ticket struct {
+// A oneTimeCode is an authorization code or a refresh token. Using one twice revokes its
+// login.
+type oneTimeCode struct {
 	*login
 	spent bool
 }
@@ -85,8 +86,8 @@ func Start(tb testing.TB, options Options) *Server {
 		options:       options,
 		scopes:        options.Scopes,
 		clients:       map[string]client{ClientID: {ID: ClientID, Secret: ClientSecret}},
-		codes:         map[string]*ticket{},
-		refreshTokens: map[string]*ticket{},
+		codes:         map[string]*oneTimeCode{},
+		refreshTokens: map[string]*oneTimeCode{},
 		accessTokens:  map[string]accessToken{},
 	}
 	mux := http.NewServeMux()
@@ -102,7 +103,9 @@ func Start(tb testing.TB, options Options) *Server {
 	}
 	listener := httptest.NewServer(handler)
 	tb.Cleanup(listener.Close)
-	s.URL, s.AuthorizationURL, s.TokenURL = listener.URL, listener.URL+"/authorize", listener.URL+"/token"
+	s.URL = listener.URL
+	s.AuthorizationURL = listener.URL + "/authorize"
+	s.TokenURL = listener.URL + "/token"
 	return s
 }
 

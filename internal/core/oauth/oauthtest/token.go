@@ -44,14 +44,15 @@ func (s *Server) token(w http.ResponseWriter, r *http.Request) {
 		Scope:       strings.Join(l.scopes, " "),
 	}
 	s.accessTokens[issued.AccessToken] = accessToken{l, time.Now().Add(s.options.Lifetime)}
-	if grantType != "client_credentials" && (!s.options.OpenID || slices.Contains(l.scopes, offlineAccess)) {
+	mayRefresh := !s.options.OpenID || slices.Contains(l.scopes, offlineAccess)
+	if mayRefresh && grantType != "client_credentials" {
 		issued.RefreshToken = "refresh-" + rand.Text()
-		s.refreshTokens[issued.RefreshToken] = &ticket{login: l}
+		s.refreshTokens[issued.RefreshToken] = &oneTimeCode{login: l}
 	}
 	reply(w, http.StatusOK, issued)
 }
 
-// redeem returns the login that a request for a token stands on.
+// redeem returns the login that a request for a token is made under.
 func (s *Server) redeem(c client, form url.Values) (*login, *refusal) {
 	switch grantType := form.Get("grant_type"); {
 	case !c.mayUse(grantType):
@@ -62,17 +63,21 @@ func (s *Server) redeem(c client, form url.Values) (*login, *refusal) {
 		return s.refreshTokens[form.Get("refresh_token")].spend(c, form)
 	case grantType == "authorization_code":
 		l, refused := s.codes[form.Get("code")].spend(c, form)
+		if refused != nil {
+			return nil, refused
+		}
 		digest := sha256.Sum256([]byte(form.Get("code_verifier")))
-		if l != nil && (l.challenge != base64.RawURLEncoding.EncodeToString(digest[:]) || l.redirectURL != form.Get("redirect_uri")) {
+		if l.challenge != base64.RawURLEncoding.EncodeToString(digest[:]) || l.redirectURL != form.Get("redirect_uri") {
 			return nil, &refusal{"invalid_grant", "the verifier or the redirect URL is not that of the sign-in"}
 		}
-		return l, refused
+		return l, nil
 	default:
 		return nil, &refusal{"unsupported_grant_type", grantType}
 	}
 }
 
-func (t *ticket) spend(c client, form url.Values) (*login, *refusal) {
+// spend uses the code up, and returns its login. t is nil for a code that is unknown.
+func (t *oneTimeCode) spend(c client, form url.Values) (*login, *refusal) {
 	switch {
 	case t == nil || t.revoked || t.clientID != c.ID:
 		return nil, &refusal{"invalid_grant", "it is unknown or revoked"}

@@ -70,6 +70,9 @@ func wantFailure(t *testing.T, backend *httptool.Backend, kind tool.FailureKind,
 	t.Helper()
 	_, err := call(t.Context(), backend, "{}")
 	failure, ok := errors.AsType[*tool.Failure](err)
+	if text == "" {
+		t.Fatal("any failure has the empty text")
+	}
 	if !ok || failure.Kind != kind || !strings.Contains(failure.Message, text) {
 		t.Fatalf("got %#v, want a failure of kind %d with %q", err, kind, text)
 	}

@@ -161,6 +161,9 @@ func wantEqual[T comparable](t *testing.T, what string, got, want T) {
 func wantText(t *testing.T, got string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
+		if part == "" {
+			t.Fatal("any text has the empty part")
+		}
 		if !strings.Contains(got, part) {
 			t.Errorf("%q does not hold %q", got, part)
 		}

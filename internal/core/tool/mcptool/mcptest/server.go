@@ -94,6 +94,7 @@ func NewSDK(options Options) *mcp.Server {
 	return sdk
 }
 
+// boot makes a new SDK server, which knows no session.
 func (s *Server) boot() {
 	sdk := NewSDK(s.options)
 	sdk.AddReceivingMiddleware(s.record)
@@ -127,7 +128,8 @@ func (s *Server) record(next mcp.MethodHandler) mcp.MethodHandler {
 		if call, ok := req.GetParams().(*mcp.CallToolParamsRaw); ok {
 			s.calls = append(s.calls, call)
 		}
-		if method == "initialize" || method == "server/discover" && s.options.Revision >= Stateless {
+		isStatelessHandshake := method == "server/discover" && s.options.Revision >= Stateless
+		if method == "initialize" || isStatelessHandshake {
 			s.handshakes++
 		}
 		s.mu.Unlock()
