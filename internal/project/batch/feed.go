@@ -52,7 +52,7 @@ func (e *Engine) Feed(ctx context.Context, o Owner) error {
 // Runs that have begun come before new ones, so that what has been paid for is finished.
 func (e *Engine) feedOnce(ctx context.Context, o Owner) (again bool, err error) {
 	b := o.Batch()
-	load, err := b.loadSlots(e.DB.Read(ctx))
+	runs, err := b.loadSlots(e.DB.Read(ctx))
 	if fault.Is(err, fault.KindNotFound) {
 		return false, nil // it has been deleted
 	}
@@ -65,9 +65,9 @@ func (e *Engine) feedOnce(ctx context.Context, o Owner) (again bool, err error) 
 	switch {
 	case b.Hidden:
 		return false, nil
-	case load.ready == 0:
-		return e.startRuns(ctx, o, b.capacity()-load.active)
-	case load.active < b.readmitCapacity():
+	case runs.ready == 0:
+		return e.startRuns(ctx, o, b.capacity()-runs.active)
+	case runs.active < b.readmitCapacity():
 		return true, e.readmit(ctx, b)
 	default:
 		return false, nil
@@ -85,16 +85,16 @@ func (b *Batch) loadSlots(r db.Reader) (s slots, err error) {
 }
 
 // writeWithSlots is Write for the feeder. It loads b afresh and gives apply the count of its active runs.
-func (e *Engine) writeWithSlots(ctx context.Context, b *Batch, apply func(tx *db.Tx, active int) error) error {
+func (e *Engine) writeWithSlots(ctx context.Context, b *Batch, apply func(tx *db.Tx, activeRuns int) error) error {
 	return e.Write(ctx, b.ID, func(tx *db.Tx) error {
-		load, err := b.loadSlots(tx.Reader)
+		runs, err := b.loadSlots(tx.Reader)
 		if fault.Is(err, fault.KindNotFound) || b.Hidden {
 			return ErrStale // it is being deleted
 		}
 		if err != nil {
 			return err
 		}
-		return apply(tx, load.active)
+		return apply(tx, runs.active)
 	})
 }
 
@@ -108,24 +108,25 @@ func (e *Engine) startRuns(ctx context.Context, o Owner, room int) (again bool, 
 		return false, err
 	}
 	b := o.Batch()
-	err = e.writeWithSlots(ctx, b, func(tx *db.Tx, active int) error {
+	err = e.writeWithSlots(ctx, b, func(tx *db.Tx, activeRuns int) error {
 		for _, step := range steps {
 			// Since the steps were worked out, costs may have come in, the batch may
 			// have been paused, or another process may have started runs.
-			if active+max(1, step.Runs()) > b.capacity() {
+			if activeRuns+max(1, step.Runs()) > b.capacity() {
 				break
 			}
 			if err := e.takeStep(tx, b, step); err != nil {
 				return err
 			}
-			active += step.Runs()
+			activeRuns += step.Runs()
 		}
-		again = active < b.capacity()
+		again = activeRuns < b.capacity()
 		return b.Save(tx)
 	})
 	return again, err
 }
 
+// takeStep stores an item with its runs, so that after a crash it has all of them or none.
 func (e *Engine) takeStep(tx *db.Tx, b *Batch, step Step) error {
 	if err := step.Save(tx); err != nil {
 		return err
@@ -162,8 +163,8 @@ func (e *Engine) resumeRun(tx *db.Tx, b *Batch, c Continuation) error {
 
 // readmit lets as many of a batch's ready runs go on as it has slots for, oldest first.
 func (e *Engine) readmit(ctx context.Context, b *Batch) error {
-	return e.writeWithSlots(ctx, b, func(tx *db.Tx, active int) error {
-		room := min(max(0, b.readmitCapacity()-active), ItemsPerWrite)
+	return e.writeWithSlots(ctx, b, func(tx *db.Tx, activeRuns int) error {
+		room := min(max(0, b.readmitCapacity()-activeRuns), ItemsPerWrite)
 		ids, err := tx.Strings(`
 			UPDATE batch_runs SET state = 'active'
 			WHERE run_id IN (SELECT run_id FROM batch_runs WHERE `+inState("$1", ready)+` ORDER BY run_id LIMIT $2)

@@ -28,7 +28,7 @@ func (b *Batch) HoldsWrites() bool { return b.Restore == WritesHeld }
 // carried on. It pauses the batch if that has open items, and has its writes wait for
 // approval if it could still make any. It must be called before jobs are worked on.
 func (e *Engine) HoldRestored(ctx context.Context, b *Batch) (paused bool, err error) {
-	switch retriable := b.Counts.Failed + b.Counts.Quarantined; {
+	switch {
 	case b.Cancelled:
 		return false, nil
 	case b.Counts.Open() > 0:
@@ -37,7 +37,7 @@ func (e *Engine) HoldRestored(ctx context.Context, b *Batch) (paused bool, err e
 			b.Restore = WritesHeld
 			return nil
 		})
-	case retriable > 0: // they may have been retried in the other copy
+	case b.Counts.Failed+b.Counts.Quarantined > 0: // they may have been retried in the other copy
 		return false, e.Update(ctx, b, func(*db.Tx) error {
 			b.Restore = WritesHeld
 			return nil

@@ -19,8 +19,8 @@ const (
 	ended   runState = "settled" // and its owner has been told
 )
 
-// inState returns the condition for a batch's runs in a state other than ended. It
-// repeats the predicate of the partial index that serves it.
+// inState returns the condition for a batch's runs in a state other than ended, given
+// the SQL for the batch's id. It repeats the predicate of the partial index that serves it.
 func inState(batchID string, state runState) string {
 	return `batch_id = ` + batchID + ` AND batch_runs.state <> 'settled' AND batch_runs.state = '` + string(state) + `'`
 }
@@ -30,9 +30,9 @@ func countRuns(state runState) string {
 	return `(SELECT COUNT(*) FROM batch_runs WHERE ` + inState("batches.id", state) + `)`
 }
 
-// OpenRuns returns the ids of the runs whose end a batch has yet to hear of, oldest first.
+// OpenRuns returns the ids of the runs whose end a batch has yet to hear of.
 func OpenRuns(r db.Reader, batchID string) ([]string, error) {
-	return r.Strings(`SELECT run_id FROM batch_runs WHERE batch_id = $1 AND state <> 'settled' ORDER BY run_id`, batchID)
+	return r.Strings(`SELECT run_id FROM batch_runs WHERE batch_id = $1 AND state <> 'settled' ORDER BY state, run_id`, batchID)
 }
 
 // A trackedRun is one row of batch_runs: what a batch has seen of one of its runs.
@@ -40,7 +40,7 @@ type trackedRun struct {
 	Run
 	state   runState
 	seq     int64 // of the run's last entry that the owner has been told of
-	charged Spend // only USD, Tokens and Unpriced are stored
+	charged Spend // of which only USD and Tokens are loaded
 }
 
 // loadRun reads one of a batch's runs, and loads b in the same statement. The run is

@@ -1,6 +1,7 @@
 package eval_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"sync/atomic"
@@ -10,6 +11,7 @@ import (
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 	"github.com/toolroom-dev/toolroom/internal/project/run/retention"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // suiteOf has a case for each question, which the prompt asks as it is. Each expects
@@ -208,4 +210,40 @@ func TestDeletingASuiteEndsItsPausedCheck(t *testing.T) {
 	if removed, err := retention.RemoveOld(t.Context(), in.DB, time.Now().Add(time.Hour)); removed != 1 || err != nil {
 		t.Errorf("retention has removed %d runs, want 1: %v", removed, err)
 	}
+}
+
+func TestAFollowUpThatCannotBeSentFailsItsTry(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, agrees)
+	path, failed := check(in.Client, `{"suite": %s}`, suiteOf(Asks("{{q}}"), numbered(1), `"follow_ups": [[{"type": "image", "url": "{{q}}"}]]`))
+	failed.Has("status", "failed", "counts.finished", "1")
+	in.Get(path+"/results").Has("items.0.tries.0.divergences.0.field", "follow_ups", "items.0.tries.0.divergences.0.message", "~url")
+}
+
+func TestRetentionSparesARunUntilItsTryIsJudged(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, agrees)
+	check(in.Client, `{"suite": %s}`, suiteOf(Asks("{{q}}"), numbered(2)))
+	err := in.DB.Write(t.Context(), func(tx *db.Tx) error { // as it is until the check has heard of the run's end
+		return tx.ExecOr(errors.New("no run"), `UPDATE batch_runs SET state = 'active' WHERE item = '1/1'`)
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if removed, err := retention.RemoveOld(t.Context(), in.DB, time.Now().Add(time.Hour)); removed != 1 || err != nil {
+		t.Errorf("retention has removed %d runs, want only the one that is judged: %v", removed, err)
+	}
+}
+
+func TestProcessesShareACheckAndRepeatNoTurn(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	peer := in.StartPeer()
+	fake := in.Provider("fake", llmtest.OpenAIChat, agrees)
+	path, _ := check(in.Client, `{"try": 1, "repeat": 2, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(20), `"follow_ups": ["Sure?"]`))
+	peer.Do("POST "+path+"/resume", "")
+	in.Do("PATCH "+path+"?wait=1m", `{"concurrency": 32}`).Has("status", "passed", "counts.finished", "40", "tokens", "9600")
+	wantTurns(t, fake, 80)
 }

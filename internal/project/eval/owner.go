@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
@@ -53,14 +54,21 @@ func (o checkOwner) Next(ctx context.Context, room int) (steps []batch.Step, err
 			break
 		}
 		step, err := o.step(ctx, p, t)
-		if refusal, refused := errors.AsType[*fault.Error](err); refused { // as when its provider has gone since
-			step = o.refusedStep(p, t, refusal)
+		if isRefusal(err) {
+			step = o.refusedStep(p, t, err)
 		} else if err != nil {
 			return nil, err
 		}
 		steps = append(steps, step)
 	}
 	return steps, nil
+}
+
+// isRefusal reports whether an error says that a run cannot start, as when its provider
+// has been deleted. An outage of the database says nothing of the run.
+func isRefusal(err error) bool {
+	_, isFault := errors.AsType[*fault.Error](err)
+	return isFault && !db.Unavailable(err)
 }
 
 // step begins a try with a new run. A retry with live tools resumes the failed run
@@ -81,6 +89,7 @@ func (o checkOwner) step(ctx context.Context, p *compiledPlan, t try) (batch.Ste
 var errCannotResume = fault.Conflict(
 	"the failed run has been removed or carried on since, and a new one could repeat its writes; start a new check")
 
+// resumeStep has the failed run of a try go on, unless a person has done so meanwhile.
 func (o checkOwner) resumeStep(ctx context.Context, p *compiledPlan, t try) (batch.Step, error) {
 	failed, seq, err := engine.Snapshot(o.service.DB.Read(ctx), o.b.Scope, t.runID)
 	if fault.Is(err, fault.KindNotFound) {
@@ -144,13 +153,13 @@ func (o checkOwner) Stopped(ctx context.Context, stopped batch.Run) (recorder, e
 	}
 	var record recorder
 	if followUp, ok := p.nextFollowUp(t.position, r); ok {
-		record = o.followUp(t, followUp)
+		record = o.followUp(t, r, followUp)
 	} else {
-		record = o.judge(p, t, r)
+		record = o.conclude(t, r, p.judges[t.position-1].divergences(p.caseAt(t.position), r))
 	}
 	return func(tx *db.Tx, report batch.Report) error {
 		switch {
-		case o.b.Cancelled:
+		case o.b.Cancelled: // Maintain ends the try, if it has not yet
 			return nil
 		case report.Result.Seq > seq:
 			return batch.ErrStale
@@ -171,30 +180,37 @@ func (o checkOwner) ignore(t try) recorder {
 	}
 }
 
-// followUp sends a run its case's next message. The run then waits for a slot like any other.
-func (o checkOwner) followUp(t try, content prompt.Content) recorder {
+// followUp sends a run its case's next message, after which the run waits for a slot like
+// any other. A message that cannot be sent fails the try, and a retry would not mend that.
+func (o checkOwner) followUp(t try, r run.Run, content prompt.Content) recorder {
+	message, err := prompt.Message{Role: llm.RoleUser, Content: content}.ForModel()
+	if err != nil {
+		return o.conclude(t, r, []Divergence{{Field: "follow_ups", Message: err.Error()}})
+	}
 	return func(tx *db.Tx, _ batch.Report) error {
-		return o.service.Runs.SendFollowUp(tx, o.b.Scope, t.runID, content)
+		return o.service.Runs.SendFollowUp(tx, o.b.Scope, t.runID, message)
 	}
 }
 
-// judge works out the verdict on a try's run at once, for its recorder to store.
-func (o checkOwner) judge(p *compiledPlan, t try, r run.Run) recorder {
+// conclude ends a try with its verdict, which is a pass if its run has no divergences.
+func (o checkOwner) conclude(t try, r run.Run, divergences []Divergence) recorder {
 	verdict := Try{
-		Number: t.number, RunID: r.ID, CostUSD: r.CostUSD, LatencyMS: r.UpdatedAt.Sub(r.CreatedAt).Milliseconds(),
-		Divergences: p.judges[t.position-1].divergences(p.caseAt(t.position), r),
+		Number: t.number, RunID: r.ID, Passed: len(divergences) == 0, Divergences: divergences,
+		CostUSD: r.CostUSD, LatencyMS: r.UpdatedAt.Sub(r.CreatedAt).Milliseconds(),
 	}
-	verdict.Passed = len(verdict.Divergences) == 0
 	status := statusAfter(verdict, r.Status == run.Failed)
 
 	return func(tx *db.Tx, report batch.Report) error {
 		if status == batch.ItemFinished {
 			o.b.Stages.Of(tryStage).Answered.Add(report.Total)
 		}
-		if err := t.end(tx, o.b, status, verdict); err != nil || r.Status != run.Waiting {
+		if err := t.end(tx, o.b, status, verdict); err != nil {
 			return err
 		}
-		return o.service.Engine.Abandon(tx, o.b, r.ID) // nobody is going to answer it
+		if r.Status == run.Waiting { // and nobody is going to answer it
+			return o.service.Engine.Abandon(tx, o.b, r.ID)
+		}
+		return nil
 	}
 }
 

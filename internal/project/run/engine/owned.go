@@ -6,7 +6,6 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/calls"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
@@ -43,11 +42,7 @@ func (s *Service) Resume(tx *db.Tx, scope auth.Scope, id string, r Resumption) e
 
 // SendFollowUp is Continue for an owner that sends the message in a user's place. As no
 // person has seen the conversation, a restore's hold on the run's writes stays.
-func (s *Service) SendFollowUp(tx *db.Tx, scope auth.Scope, id string, content prompt.Content) error {
-	message, err := prompt.Message{Role: llm.RoleUser, Content: content}.ForModel()
-	if err != nil {
-		return err
-	}
+func (s *Service) SendFollowUp(tx *db.Tx, scope auth.Scope, id string, message llm.Message) error {
 	state, err := LoadLocked(tx, scope, id)
 	if err != nil {
 		return err
