@@ -112,12 +112,20 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 }
 
 // checkLimits returns the flags for the check's pace and budget.
+// checkLimits returns the limits that the flags set. Those that are not set are left out of the request.
 func (f *checkFlags) checkLimits() eval.LimitsPatch {
 	s := f.pace
 	return eval.LimitsPatch{
-		Try: &s.Try, BudgetUSD: &s.BudgetUSD, BudgetTokens: &s.BudgetTokens,
-		Concurrency: &s.Concurrency, MaxFailures: &s.MaxFailures,
+		Try: unlessZero(s.Try), BudgetUSD: unlessZero(s.BudgetUSD), BudgetTokens: unlessZero(s.BudgetTokens),
+		Concurrency: &s.Concurrency, MaxFailures: unlessZero(s.MaxFailures),
 	}
+}
+
+func unlessZero[N int | int64 | float64](n N) *N {
+	if n == 0 {
+		return nil
+	}
+	return &n
 }
 
 // awaitCheck shows a check's progress until it has ended, or is paused with no run at work.

@@ -247,3 +247,32 @@ func TestProcessesShareACheckAndRepeatNoTurn(t *testing.T) {
 	in.Do("PATCH "+path+"?wait=1m", `{"concurrency": 32}`).Has("status", "passed", "counts.finished", "40", "tokens", "9600")
 	wantTurns(t, fake, 80)
 }
+
+func TestARestoredCheckSendsNoWriteUnasked(t *testing.T) {
+	t.Parallel()
+	in, backend := Start(t), StartBackend(t)
+	var recovered atomic.Bool
+	in.Provider("fake", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn {
+		if recovered.Load() {
+			return Calls("pay {}")
+		}
+		return llmtest.Turn{Status: 400, Error: "not now"}
+	})
+	suite := suiteOf(Asks("{{q}}", Tools(HTTPTool("pay", "post", backend.URL+"/pay"))), numbered(2))
+	ended, _ := check(in.Client, `{"tools": "live", "suite": %s}`, suite)
+	unfinished, _ := check(in.Client, `{"tools": "live", "try": 1, "suite": %s}`, suite)
+	recorded, _ := check(in.Client, `{"try": 1, "suite": %s}`, suite)
+
+	if err := in.Suites.HoldRestored(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	in.Get(unfinished).Has("status", "cancelled")
+	in.Get(recorded).Has("status", "paused", "paused_by", "trial")
+	recovered.Store(true)
+	in.Do("POST "+ended+"/retry?wait=1m", "").Has("status", "failed", "counts.finished", "2")
+	in.Get(ended+"/results").Has("items.0.tries.0.divergences.0.message", "pay waits for a person (needs_approval)")
+	in.Get("/inbox").Has("items.#", "0")
+	if n := len(backend.Requests("/pay")); n != 0 {
+		t.Errorf("%d writes were sent", n)
+	}
+}
