@@ -24,7 +24,7 @@ func preview(c Client, token string) Reply {
 // expire runs a statement that sets expiries to $1, which is now.
 func expire(t *testing.T, in *Install, statement string) {
 	t.Helper()
-	err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
+	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 		_, err := tx.Exec(statement, db.Time(new(db.Now())))
 		return err
 	})

@@ -58,7 +58,7 @@ func (a *App) openStorage(ctx context.Context, opts Options) (err error) {
 // validateUse keeps a single command from taking up a server's unfinished work, for which
 // it has neither the settings nor the time. For that, a server notes that it has been here.
 func (a *App) validateUse(ctx context.Context, opts Options) error {
-	return a.DB.WriteLocked(ctx, db.KeyLock("fact", "served"), func(tx *db.Tx) error {
+	return a.DB.Write(ctx, db.KeyLock("fact", "served"), func(tx *db.Tx) error {
 		if !opts.OneCommand {
 			_, _, err := tx.Remember("served", "yes")
 			return err

@@ -183,7 +183,7 @@ func TestABackupIsOfOneMomentWhileTheServerWrites(t *testing.T) {
 		return errors.Join(first, second)
 	}
 	go func() {
-		for err := error(nil); ; err = errors.Join(err, in.DB.Write(t.Context(), addPair)) {
+		for err := error(nil); ; err = errors.Join(err, in.DB.Write(t.Context(), db.InstallLock(), addPair)) {
 			select {
 			case <-stop:
 				writing <- err
@@ -192,7 +192,7 @@ func TestABackupIsOfOneMomentWhileTheServerWrites(t *testing.T) {
 			}
 		}
 	}()
-	if err := in.DB.Write(t.Context(), addPair); err != nil {
+	if err := in.DB.Write(t.Context(), db.InstallLock(), addPair); err != nil {
 		t.Error(err)
 	}
 	backup, dir := backUp(t, in.Options.DataDir), t.TempDir()

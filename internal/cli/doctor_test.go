@@ -78,7 +78,7 @@ func serverOf(in *Install) env { return env{"TOOLROOM_SERVER": in.URL, "TOOLROOM
 
 func execute(t *testing.T, in *Install, statement string) {
 	t.Helper()
-	if err := in.DB.Write(t.Context(), func(tx *db.Tx) error { _, err := tx.Exec(statement); return err }); err != nil {
+	if err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error { _, err := tx.Exec(statement); return err }); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -15,7 +15,7 @@ import (
 
 func execSQL(t *testing.T, database *db.DB, statement string, args ...any) {
 	t.Helper()
-	err := database.Write(t.Context(), func(tx *db.Tx) error {
+	err := database.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 		_, err := tx.Exec(statement, args...)
 		return err
 	})

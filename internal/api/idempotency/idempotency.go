@@ -129,7 +129,7 @@ func (c *claim) lock() db.Lock { return db.KeyLock("request", c.Key) }
 func (c *claim) run(ctx context.Context, act Action) (string, error) {
 	defer c.taken.Store(true) // so that work which outlives the request, and has its context, takes nothing
 	if c.Sends {
-		if err := c.db.WriteLocked(ctx, c.lock(), c.take); err != nil {
+		if err := c.db.Write(ctx, c.lock(), c.take); err != nil {
 			return "", err
 		}
 	}
@@ -141,7 +141,7 @@ func (c *claim) run(ctx context.Context, act Action) (string, error) {
 	if storedWithKey {
 		return result, nil
 	}
-	err = c.db.WriteLocked(ctx, c.lock(), func(tx *db.Tx) error {
+	err = c.db.Write(ctx, c.lock(), func(tx *db.Tx) error {
 		if err := c.take(tx); err != nil {
 			return err
 		}
@@ -182,7 +182,7 @@ func (c *claim) abandon(ctx context.Context, failure error) error {
 	if _, refused := errors.AsType[*fault.Error](failure); refused {
 		statement = `DELETE FROM idempotency_keys WHERE id = $1`
 	}
-	return c.db.WriteLocked(ctx, c.lock(), func(tx *db.Tx) error {
+	return c.db.Write(ctx, c.lock(), func(tx *db.Tx) error {
 		_, err := tx.Exec(statement, c.Key)
 		return err
 	})

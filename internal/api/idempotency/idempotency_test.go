@@ -18,7 +18,7 @@ type counter struct {
 }
 
 func (c *counter) write(ctx context.Context) (string, error) {
-	return "done", c.db.Write(ctx, func(*db.Tx) error {
+	return "done", c.db.Write(ctx, db.InstallLock(), func(*db.Tx) error {
 		c.writes++
 		return nil
 	})

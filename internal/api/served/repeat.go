@@ -56,7 +56,7 @@ func (s *Service) join(ctx context.Context, scope auth.Scope, c *Connection, isR
 			return err
 		}
 	}
-	return s.Runs.DB.WriteLocked(ctx, c.lock(), func(tx *db.Tx) (err error) {
+	return s.Runs.DB.Write(ctx, c.lock(), func(tx *db.Tx) (err error) {
 		c.RunID, err = s.searchFor(tx.Reader, c.digest).runToJoin(isRetry)
 		if err != nil || c.RunID == "" {
 			return err

@@ -39,5 +39,5 @@ func CopyToPostgres(ctx context.Context, dir, url string, key secret.Key, report
 	if err := target.Fill(ctx, source, transfers, report); err != nil {
 		return err
 	}
-	return source.WriteLocked(context.WithoutCancel(ctx), db.KeyLock("fact", staleFact), markStale)
+	return source.Write(context.WithoutCancel(ctx), db.KeyLock("fact", staleFact), markStale)
 }

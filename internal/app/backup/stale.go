@@ -18,7 +18,7 @@ func markStale(tx *db.Tx) error {
 }
 
 func unmarkStale(ctx context.Context, database *db.DB) error {
-	return database.WriteLocked(ctx, db.KeyLock("fact", staleFact), func(tx *db.Tx) error {
+	return database.Write(ctx, db.KeyLock("fact", staleFact), func(tx *db.Tx) error {
 		_, err := tx.Exec(`DELETE FROM install WHERE name = $1`, staleFact)
 		return err
 	})

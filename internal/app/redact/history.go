@@ -63,7 +63,7 @@ func (h History) hide(ctx context.Context, owner string, e echo, editCopies func
 	live.Exec = func(statement string, args ...any) (changed int64, err error) {
 		// As in an upgrade, the row may be of any kind, and a write that had read it under its
 		// own lock would put the key back. Other writes wait for one statement at a time.
-		err = h.DB.WriteLocked(ctx, db.InstallLock(), func(tx *db.Tx) error {
+		err = h.DB.Write(ctx, db.InstallLock(), func(tx *db.Tx) error {
 			if changed, err = tx.Exec(statement, args...); err != nil {
 				return err
 			}

@@ -23,7 +23,7 @@ func TestEveryCopyOfADocumentIsRewritten(t *testing.T) {
 	in.Do("POST /suite-checks?wait=1m", `{"suite": "s"}`)
 	run := in.Do("POST /runs?wait=1m", `{"prompt": "p"}`)
 
-	err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
+	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 		return rewrite.Prompts(tx, func(scope auth.Scope, doc *prompt.Document) error {
 			doc.Description = "of " + scope.ProjectID
 			return nil

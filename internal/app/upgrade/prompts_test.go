@@ -13,7 +13,7 @@ import (
 func rewind(in *Install, written, asItWas string) {
 	in.TB.Helper()
 	var found bool
-	err := in.DB.Write(in.TB.Context(), func(tx *db.Tx) error {
+	err := in.DB.Write(in.TB.Context(), db.InstallLock(), func(tx *db.Tx) error {
 		for _, c := range [][2]string{{"document_versions", "document"}, {"journal", "entry"}} {
 			n, err := tx.Exec(fmt.Sprintf(`UPDATE %s SET %s = replace(%[2]s, $1, $2) WHERE %[2]s <> replace(%[2]s, $1, $2)`, c[0], c[1]), written, asItWas)
 			if found = found || n > 0; err != nil {

@@ -39,7 +39,7 @@ func examineStorage(ctx context.Context, opts app.Options, scratch string) (find
 	defer stored.Close()
 	var key secret.Key
 	for _, examine := range []func() Finding{
-		func() Finding { return Database.found(OK, "%s", stored.Place) },
+		func() Finding { return Database.found(OK, "%s", stored.Location) },
 		func() Finding { return examineSchema(stored.Schema) },
 		func() Finding { return examineIntegrity(ctx, stored, opts, scratch) },
 		func() Finding {

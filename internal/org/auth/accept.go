@@ -72,7 +72,7 @@ func (s *Service) Accept(ctx context.Context, client string, given Acceptance) (
 	if err != nil {
 		return in, err
 	}
-	err = s.db.WriteLocked(ctx, db.OrgLock(inv.orgID), func(tx *db.Tx) error {
+	err = s.db.Write(ctx, db.OrgLock(inv.orgID), func(tx *db.Tx) error {
 		if !preview.HasAccount {
 			if err := a.insert(tx); err != nil {
 				return err

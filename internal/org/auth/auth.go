@@ -53,7 +53,7 @@ func Open(ctx context.Context, database *db.DB, adminToken string) (*Service, er
 	if adminToken != "" {
 		s.adminHash = hashSecret(adminToken)
 	}
-	err := database.WriteLocked(ctx, db.KeyLock("fact", "first_org"), func(tx *db.Tx) error {
+	err := database.Write(ctx, db.KeyLock("fact", "first_org"), func(tx *db.Tx) error {
 		orgID, first, err := tx.Remember("first_org", db.NewID("org"))
 		if err != nil {
 			return err

@@ -133,7 +133,7 @@ func sessionCaller(r db.Reader, hash string) (Caller, error) {
 // again under the org's lock and passes that to apply. Otherwise a request that was held
 // open could give away roles that have been taken from the caller since.
 func (s *Service) writeAs(ctx context.Context, c Caller, apply func(*db.Tx, Caller) error) error {
-	return s.db.WriteLocked(ctx, db.OrgLock(c.OrgID), func(tx *db.Tx) (err error) {
+	return s.db.Write(ctx, db.OrgLock(c.OrgID), func(tx *db.Tx) (err error) {
 		if c.IsPerson() {
 			c, err = sessionCaller(tx.Reader, c.hash)
 		} else if c.hash != "" {

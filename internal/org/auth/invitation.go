@@ -104,7 +104,7 @@ func (s *Service) Invitations(ctx context.Context, c Caller, page db.Page) (db.L
 
 // DeleteInvitation withdraws an invitation that the caller could have made.
 func (s *Service) DeleteInvitation(ctx context.Context, c Caller, id string) error {
-	return s.db.WriteLocked(ctx, db.OrgLock(c.OrgID), func(tx *db.Tx) error {
+	return s.db.Write(ctx, db.OrgLock(c.OrgID), func(tx *db.Tx) error {
 		inv, err := scanInvitation(tx.Row(selectInvitations+`AND org_id = $2 AND id = $3`, db.Time(new(db.Now())), c.OrgID, id))
 		switch {
 		case err != nil:

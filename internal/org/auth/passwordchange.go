@@ -50,7 +50,7 @@ func (s *Service) ResetPassword(ctx context.Context, typedEmail string) (Reset, 
 		return Reset{}, err
 	}
 	operator := Operator(a.orgID, "toolroom reset-password")
-	return reset, s.db.WriteLocked(ctx, db.OrgLock(a.orgID), func(tx *db.Tx) error { return a.setPassword(tx, operator, hash) })
+	return reset, s.db.Write(ctx, db.OrgLock(a.orgID), func(tx *db.Tx) error { return a.setPassword(tx, operator, hash) })
 }
 
 // setPassword stores a password's hash, and ends all the account's sessions except that of

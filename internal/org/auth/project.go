@@ -35,7 +35,7 @@ func (s *Service) CreateProject(ctx context.Context, orgID, name string) (projec
 	if err := document.ValidateName("name", name); err != nil {
 		return Project{}, err
 	}
-	err = s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
+	err = s.db.Write(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		if project, err = insertProject(tx, orgID, name); err != nil {
 			return err
 		}
@@ -204,7 +204,7 @@ func forgetProject(tx *db.Tx, orgID, projectID string) error {
 // changeProject finds a project and applies change to it in one write. It refuses the
 // default project.
 func (s *Service) changeProject(ctx context.Context, orgID, ref string, change func(*db.Tx, *Project) error) (project Project, err error) {
-	err = s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
+	err = s.db.Write(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		if project, err = findProject(tx.Reader, orgID, ref); err != nil {
 			return err
 		}

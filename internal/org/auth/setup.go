@@ -87,7 +87,7 @@ func (s *Service) SetUp(ctx context.Context, setup Setup) (in SignIn, err error)
 		return SignIn{}, err
 	}
 	a.grants = grants{{Role: Admin}}
-	err = s.db.WriteLocked(ctx, db.OrgLock(s.home.OrgID), func(tx *db.Tx) error {
+	err = s.db.Write(ctx, db.OrgLock(s.home.OrgID), func(tx *db.Tx) error {
 		if err := s.validateSetupToken(tx.Reader, setup.Token); err != nil {
 			return err
 		}

@@ -34,7 +34,7 @@ func (s *Service) SignIn(ctx context.Context, client string, given Credentials) 
 	if err != nil {
 		return SignIn{}, err
 	}
-	err = s.db.WriteLocked(ctx, personLock(a.ID), func(tx *db.Tx) error {
+	err = s.db.Write(ctx, personLock(a.ID), func(tx *db.Tx) error {
 		in, err = a.startSession(tx)
 		return err
 	})
@@ -98,7 +98,7 @@ func (a account) startSession(tx *db.Tx) (in SignIn, err error) {
 
 // SignOut ends the caller's session.
 func (s *Service) SignOut(ctx context.Context, c Caller) error {
-	return s.db.WriteLocked(ctx, personLock(c.ID), func(tx *db.Tx) error {
+	return s.db.Write(ctx, personLock(c.ID), func(tx *db.Tx) error {
 		_, err := tx.Exec(`DELETE FROM sessions WHERE hash = $1`, c.hash)
 		return err
 	})

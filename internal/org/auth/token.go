@@ -110,7 +110,7 @@ func (s *Service) Tokens(ctx context.Context, c Caller, page db.Page) (db.List[T
 // DeleteToken revokes the token with that id or name, with the tokens and invitations
 // that it has made, and theirs in turn. Otherwise whoever had stolen it could keep its roles.
 func (s *Service) DeleteToken(ctx context.Context, c Caller, ref string) error {
-	return s.db.WriteLocked(ctx, db.OrgLock(c.OrgID), func(tx *db.Tx) error {
+	return s.db.Write(ctx, db.OrgLock(c.OrgID), func(tx *db.Tx) error {
 		token, err := c.findToken(tx.Reader, ref)
 		if err != nil {
 			return err

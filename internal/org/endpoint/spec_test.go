@@ -93,7 +93,7 @@ func TestTheWarningOfAnotherServerGoesWithTheURL(t *testing.T) {
 	in.Do("POST /endpoints/e/refresh", "").Has("warnings.#.kind", `["other_server"]`)
 	exec := func(statement string) {
 		t.Helper()
-		err := in.DB.WriteLocked(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
+		err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 			_, err := tx.Exec(statement)
 			return err
 		})

@@ -42,7 +42,7 @@ func (s *Service) Create(ctx context.Context, orgID string, params Params) (Prov
 	if err := params.Validate(); err != nil {
 		return Provider{}, err
 	}
-	err := s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
+	err := s.db.Write(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		// A provider that the environment or the config file no longer declares gives up its name.
 		if _, err := tx.Exec(`DELETE FROM providers WHERE org_id = $1 AND name = $2 AND NOT active`, orgID, params.Name); err != nil {
 			return err

@@ -58,7 +58,7 @@ func (s *Service) Declare(ctx context.Context, orgID string, environment, config
 	}
 	declared[string(Demo)] = declaration{Params{Name: string(Demo), Kind: Demo}, BuiltIn}
 
-	err = s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
+	err = s.db.Write(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		stored, err := db.All(tx.Reader, s.scan, selectProviders+`WHERE org_id = $1 ORDER BY name`, orgID)
 		if err != nil {
 			return err

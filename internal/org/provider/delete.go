@@ -10,7 +10,7 @@ import (
 
 // Delete removes a provider. A run that needs it fails, and can be retried on another.
 func (s *Service) Delete(ctx context.Context, orgID, ref string) error {
-	return s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
+	return s.db.Write(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		stored, err := s.find(tx.Reader, orgID, ref)
 		if err != nil {
 			return err

@@ -25,7 +25,7 @@ type Patch struct {
 
 // Update changes a provider. Runs in progress use the change from their next turn.
 func (s *Service) Update(ctx context.Context, orgID, ref string, patch Patch) (Provider, error) {
-	err := s.db.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
+	err := s.db.Write(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		stored, err := s.find(tx.Reader, orgID, ref)
 		if err != nil {
 			return err

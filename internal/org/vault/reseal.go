@@ -34,7 +34,7 @@ func (v *Vault) Reseal(ctx context.Context, key secret.Key) (count int, err erro
 	if err != nil {
 		return 0, err
 	}
-	err = v.db.WriteLocked(ctx, db.InstallLock(), func(tx *db.Tx) error {
+	err = v.db.Write(ctx, db.InstallLock(), func(tx *db.Tx) error {
 		for _, column := range sealedColumns() {
 			n, err := v.resealColumn(tx, column, next)
 			if err != nil {

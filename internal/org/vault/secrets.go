@@ -43,7 +43,7 @@ func (v *Vault) find(r db.Reader, scope auth.Scope, ref string) (Secret, error) 
 
 // write runs apply under the lock of the scope's project, which guards its secrets.
 func (v *Vault) write(ctx context.Context, scope auth.Scope, apply func(*db.Tx) error) error {
-	return v.db.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), apply)
+	return v.db.Write(ctx, db.ProjectLock(scope.ProjectID), apply)
 }
 
 // Get returns the secret with that id or name.

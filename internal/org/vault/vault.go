@@ -39,7 +39,7 @@ func Open(ctx context.Context, database *db.DB, key secret.Key) (*Vault, error) 
 		return nil, err
 	}
 	var sealed []byte
-	err = database.WriteLocked(ctx, db.KeyLock("install secret", digestKeyRow), func(tx *db.Tx) error {
+	err = database.Write(ctx, db.KeyLock("install secret", digestKeyRow), func(tx *db.Tx) error {
 		_, err := tx.Exec(`INSERT INTO install_secrets (id, value) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
 			digestKeyRow, box.Seal(digestKeyRow, rand.Text()+rand.Text()))
 		if err != nil {

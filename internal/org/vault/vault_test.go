@@ -111,7 +111,7 @@ func TestValueCopiedToAnotherRowDoesNotOpen(t *testing.T) {
 	ctx, database := t.Context(), dbtest.Open(t)
 	f := open(t, database)
 	from, to := must(f.Create(ctx, f.theirs, paramsNamed("KEY"))), must(f.Create(ctx, f.ours, paramsNamed("KEY")))
-	err := database.Write(ctx, func(tx *db.Tx) error {
+	err := database.Write(ctx, db.InstallLock(), func(tx *db.Tx) error {
 		return tx.ExecOr(os.ErrNotExist, `UPDATE secrets SET value = (SELECT value FROM secrets WHERE id = $1) WHERE id = $2`, from.ID, to.ID)
 	})
 	if err != nil {

@@ -90,7 +90,7 @@ func (e *Engine) ownerOf(scope auth.Scope, batchID string) Owner {
 // batch, its items or its record of runs is made through it, by the engine and by
 // owners alike, so what apply reads of these stays true until the write ends.
 func (e *Engine) Write(ctx context.Context, batchID string, apply func(*db.Tx) error) error {
-	return e.DB.WriteLocked(ctx, db.BatchLock(batchID), apply)
+	return e.DB.Write(ctx, db.BatchLock(batchID), apply)
 }
 
 // Update is Write for a change to the batch itself. It loads b afresh before it calls

@@ -93,7 +93,7 @@ func TestTheMigrationTellsANamesakesChecksByTheirAge(t *testing.T) {
 	migration, err := os.ReadFile("../../store/db/migrations/00019_check_prompts.sql")
 	if err == nil {
 		_, update, _ := strings.Cut(string(migration), "UPDATE")
-		err = in.DB.Write(t.Context(), func(tx *db.Tx) error {
+		err = in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 			_, err := tx.Exec(`WITH prompts AS (SELECT * FROM documents WHERE kind = 'prompt') UPDATE` + update) // the table as it then was
 			return err
 		})

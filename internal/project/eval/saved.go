@@ -56,7 +56,7 @@ func (s *Service) Save(ctx context.Context, scope auth.Scope, suite Suite, base 
 		return Saved{}, err
 	}
 	var stored storedSuite
-	err = s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) (err error) {
+	err = s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) (err error) {
 		stored, err = suiteStore().Save(tx, versions.Save[Suite, outline]{
 			OrgID: scope.OrgID, ProjectID: scope.ProjectID,
 			Name: suite.Name, Document: suite, Derived: outline{Prompt: promptName, Cases: len(suite.Cases)}, Base: base,
@@ -111,7 +111,7 @@ func (s *Service) Versions(ctx context.Context, scope auth.Scope, idOrName strin
 
 // Delete removes a suite with all its versions and its checks, but not their runs.
 func (s *Service) Delete(ctx context.Context, scope auth.Scope, idOrName string) error {
-	return s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		deleted, err := versions.Suite.Delete(tx, scope.ProjectID, idOrName, nil)
 		if err != nil {
 			return err

@@ -26,7 +26,7 @@ type Service struct {
 
 // Set points a label of the document with that id or name at a version, wherever it pointed before.
 func (s Service) Set(ctx context.Context, scope auth.Scope, idOrName string, label Label) error {
-	return s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		labelled, err := s.Kind.SetLabel(tx, scope.ProjectID, idOrName, label.Name, label.Version)
 		if err != nil {
 			return err
@@ -37,7 +37,7 @@ func (s Service) Set(ctx context.Context, scope auth.Scope, idOrName string, lab
 
 // Delete removes a label of the document with that id or name. The version stays.
 func (s Service) Delete(ctx context.Context, scope auth.Scope, idOrName, label string) error {
-	return s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		unlabelled, err := s.Kind.DeleteLabel(tx, scope.ProjectID, idOrName, label)
 		if err != nil {
 			return err

@@ -106,7 +106,7 @@ func TestClaimsDraftsAndExpiry(t *testing.T) {
 	one, other := in.Join("one@example.com", "tasker"), in.Join("other@example.com", "tasker")
 	in.Upload("", "a")
 	expire := func() {
-		err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
+		err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 			_, err := tx.Exec(`UPDATE assignments SET expires_at = expires_at - 60 * 60 * 1000`)
 			return err
 		})

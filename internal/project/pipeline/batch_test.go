@@ -124,7 +124,7 @@ func TestAnImportThatACrashCutShortLeavesNothing(t *testing.T) {
 	in, _ := start(t, shout, Pipeline(Review("r")))
 	const rows = `[{"q": 1}, {"q": 2}]`
 	first := in.Send("POST "+tasks+"?try=1&wait=1m", rows, "Idempotency-Key: k").Field("id")
-	err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
+	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 		_, err := tx.Exec(`UPDATE batches SET hidden = TRUE, importer = (SELECT id FROM processes)`) // as it is until an import's last write
 		return err
 	})

@@ -6,6 +6,7 @@ import (
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // byField is a model whose turns cost a cent, or three for a prompt that starts with "dear".
@@ -30,7 +31,7 @@ func TestTheEstimateNamesTheFieldsThatItCannotPriceYet(t *testing.T) {
 	in.Work(`{"fields": {"note": "n"}}`)
 	in.Rest(batch).Has("estimated_rest_usd", "4", "estimated_rest_tokens", "4000")
 
-	err := in.DB.Write(t.Context(), in.Pipelines.UpgradeTallies)
+	err := in.DB.Write(t.Context(), db.InstallLock(), in.Pipelines.UpgradeTallies)
 	if in.Get(batch).Has("estimated_rest_usd", "4", "unpriced_fields", "[]"); err != nil {
 		t.Fatal(err)
 	}

@@ -36,7 +36,7 @@ func (s *Service) store(ctx context.Context, b *taskBatch, v *version, u upload,
 	mapped := slices.Collect(maps.Values(u.Mapping))
 	extra := slices.DeleteFunc(slices.Clone(u.Columns), func(column string) bool { return slices.Contains(mapped, column) })
 	// The batch does not exist yet. It is the pipeline that must not be deleted meanwhile.
-	err := s.DB.WriteLocked(ctx, db.ProjectLock(b.Scope.ProjectID), func(tx *db.Tx) error {
+	err := s.DB.Write(ctx, db.ProjectLock(b.Scope.ProjectID), func(tx *db.Tx) error {
 		return tx.ExecOr(errImporting, `
 			INSERT INTO batches (id, org_id, project_id, pipeline_id, hidden, state, columns, idempotency_key, request_digest, importer, created_at)
 			VALUES ($1, $2, $3, $4, TRUE, '{}', $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,

@@ -155,7 +155,7 @@ func TestTasksOfTheFirstReleaseGetTheirOrigins(t *testing.T) {
 	in.Rest(batch)
 
 	added := regexp.MustCompile(`,"version":\d+|,"read":\{[^}]*\}`)
-	err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
+	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 		for i, change := range [][2]string{{}, {}, {`"tag":{`, `"tag":{"flags":4,`},
 			{`"origins"`, `"attempts":{"answer":{"version":2,"error":"no"}},"redo":{"field":"answer","version":2,"status":"finished"},"origins"`}} {
 			progress, err := db.Column[string](tx.Row(`SELECT progress FROM tasks WHERE position = $1`, i+1))

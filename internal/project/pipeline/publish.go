@@ -27,7 +27,7 @@ func (s *Service) Publish(ctx context.Context, scope auth.Scope, doc graph.Docum
 		return Version{}, err
 	}
 	var stored storedVersion
-	err = s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) (err error) {
+	err = s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) (err error) {
 		stored, err = store().Save(tx, versions.Save[graph.Document, fieldPrompts]{
 			OrgID: scope.OrgID, ProjectID: scope.ProjectID, Name: doc.Name, Document: v.Document, Derived: v.prompts, Base: base,
 		})

@@ -76,7 +76,7 @@ func (s *Service) Versions(ctx context.Context, scope auth.Scope, idOrName strin
 
 // Delete removes a pipeline that has no batches, with all its versions.
 func (s *Service) Delete(ctx context.Context, scope auth.Scope, idOrName string) error {
-	return s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		deleted, err := versions.Pipeline.Delete(tx, scope.ProjectID, idOrName, func(pipeline versions.Info) error {
 			hasBatches, err := db.Column[bool](tx.Row(`SELECT EXISTS (SELECT 1 FROM batches WHERE pipeline_id = $1)`, pipeline.ID))
 			if hasBatches {

@@ -46,7 +46,7 @@ func TestAnyEditsOfASourcePayEachRowOnce(t *testing.T) {
 func TestABatchWithNoLineageIsContinuedByItsName(t *testing.T) {
 	in, backend := startPayroll(t)
 	first := in.Upload("name=rows.csv", "1 done", "2 fail").Field("id")
-	err := in.DB.Write(t.Context(), func(tx *db.Tx) error {
+	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 		_, err := tx.Exec(`UPDATE batches SET state = REPLACE(state, '"lineage"', '"unknown"')`)
 		return err
 	})

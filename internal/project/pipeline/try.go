@@ -36,5 +36,5 @@ func (s *Service) Try(ctx context.Context, scope auth.Scope, trial Trial) (strin
 	if err != nil {
 		return "", err
 	}
-	return prepared.ID(), s.DB.WriteLocked(ctx, db.RunLock(prepared.ID()), func(tx *db.Tx) error { return s.Runs.Begin(tx, prepared) })
+	return prepared.ID(), s.DB.Write(ctx, db.RunLock(prepared.ID()), func(tx *db.Tx) error { return s.Runs.Begin(tx, prepared) })
 }

@@ -88,7 +88,7 @@ func (s *Service) SaveTool(ctx context.Context, scope auth.Scope, t Tool, base *
 		return ProjectTool{}, err
 	}
 	var stored storedTool
-	err = s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) (err error) {
+	err = s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) (err error) {
 		stored, err = insertToolVersion(tx, scope, t, base)
 		return err
 	})
@@ -150,7 +150,7 @@ func (s *Service) TryTool(ctx context.Context, scope auth.Scope, t Tool, argumen
 // DeleteTool removes a project tool with all its versions and its log of changes.
 // Saved prompts keep their copies.
 func (s *Service) DeleteTool(ctx context.Context, scope auth.Scope, idOrName string) error {
-	return s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		deleted, err := versions.Tool.Delete(tx, scope.ProjectID, idOrName, nil)
 		if err != nil {
 			return err

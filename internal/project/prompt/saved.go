@@ -47,7 +47,7 @@ func (s *Service) Save(ctx context.Context, scope auth.Scope, doc Document, base
 		return Version{}, err
 	}
 	var stored storedPrompt
-	err = s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) (err error) {
+	err = s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) (err error) {
 		if stored, err = insertVersion(tx, scope, pinned, base); err != nil {
 			return err
 		}
@@ -115,7 +115,7 @@ func (s *Service) Versions(ctx context.Context, scope auth.Scope, idOrName strin
 
 // Delete removes a prompt with all its versions. Its runs stay, and so do pipelines' copies of it.
 func (s *Service) Delete(ctx context.Context, scope auth.Scope, idOrName string) error {
-	return s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		deleted, err := versions.Prompt.Delete(tx, scope.ProjectID, idOrName, nil)
 		if err != nil {
 			return err
@@ -131,7 +131,7 @@ func (s *Service) Seed(ctx context.Context, scope auth.Scope, doc Document) erro
 	if err != nil {
 		return err
 	}
-	return s.DB.WriteLocked(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		_, first, err := tx.Remember("seeded_prompt:"+doc.Name, scope.ProjectID)
 		if err != nil || !first {
 			return err

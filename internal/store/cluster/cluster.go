@@ -49,7 +49,7 @@ func Join(ctx context.Context, database *db.DB, log *slog.Logger) (*Cluster, err
 	c := &Cluster{id: db.NewID("proc"), db: database, log: log, handlers: map[string]func(jsontext.Value){}}
 	c.joined, c.leave = context.WithCancel(context.Background())
 	if !database.PostgreSQL() {
-		return c, database.WriteLocked(ctx, db.KeyLock("process", c.id), c.replaceLastProcess)
+		return c, database.Write(ctx, db.KeyLock("process", c.id), c.replaceLastProcess)
 	}
 	channel, err := db.Column[string](database.Read(ctx).Row(`SELECT 'toolroom_' || md5(current_schema())`))
 	if err != nil {

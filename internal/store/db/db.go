@@ -3,7 +3,7 @@
 // and PostgreSQL can both run it.
 //
 // A feature reads committed data through [DB.Read], and changes it in a function
-// that it gives to [DB.WriteLocked] or [DB.WriteStep]. Each write names a [Lock], such as
+// that it gives to [DB.Write] or [DB.WriteStep]. Each write names a [Lock], such as
 // a batch or a run, and waits only for writes that name the same. Writes are applied
 // by committers, which put those that wait together into one transaction: line.go
 // has a committer for each lock in use, and step.go a few for all steps.

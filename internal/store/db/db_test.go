@@ -38,7 +38,7 @@ func TestFolderHasOneOwnerAtATime(t *testing.T) {
 		t.Fatalf("a second Open gave %v, want a conflict that names the folder", err)
 	}
 	mustClose(t, first)
-	if err := first.Write(t.Context(), insert("late")); !errors.Is(err, db.ErrClosed) {
+	if err := first.Write(t.Context(), db.InstallLock(), insert("late")); !errors.Is(err, db.ErrClosed) {
 		t.Errorf("a write after Close gave %v", err)
 	}
 	if first.Ping(t.Context()) == nil {

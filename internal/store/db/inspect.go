@@ -19,8 +19,8 @@ import (
 // An Inspection is a database that is open only to be read. It takes no lock and
 // migrates nothing, so a server may be using it.
 type Inspection struct {
-	Place  string // its file, or its server and name; never a password
-	Schema int64  // the number of the last migration that it has had
+	Location string // its file, or its server and name; never a password
+	Schema   int64  // the number of the last migration that it has had
 
 	db *DB
 }
@@ -53,16 +53,16 @@ func (i *Inspection) readSchema(ctx context.Context) (int64, error) {
 		return 0, err
 	}
 	if !slices.Contains(names, "install") {
-		return 0, fmt.Errorf("%w in %s", ErrNoInstall, i.Place)
+		return 0, fmt.Errorf("%w in %s", ErrNoInstall, i.Location)
 	}
 	return Column[int64](i.Read(ctx).Row(`SELECT max(version_id) FROM goose_db_version`))
 }
 
 func (i *Inspection) openSQLite(dir string) (err error) {
-	if i.Place, err = filepath.Abs(File(dir)); err != nil {
+	if i.Location, err = filepath.Abs(File(dir)); err != nil {
 		return err
 	}
-	_, err = os.Stat(i.Place)
+	_, err = os.Stat(i.Location)
 	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%w in %s", ErrNoInstall, dir)
 	}
@@ -70,10 +70,10 @@ func (i *Inspection) openSQLite(dir string) (err error) {
 		return err
 	}
 	query := "mode=ro&_pragma=busy_timeout(10000)"
-	if _, err := os.Stat(i.Place + "-wal"); err != nil { // no server has it, and a reader would leave a log behind
+	if _, err := os.Stat(i.Location + "-wal"); err != nil { // no server has it, and a reader would leave a log behind
 		query += "&immutable=1"
 	}
-	i.db.readers = openSQLite(i.Place, query, 1)
+	i.db.readers = openSQLite(i.Location, query, 1)
 	return nil
 }
 
@@ -83,7 +83,7 @@ func (i *Inspection) openPostgres(url string) error {
 		return err
 	}
 	config.RuntimeParams["default_transaction_read_only"] = "on"
-	i.Place = net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database
+	i.Location = net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))) + "/" + config.Database
 	i.db.postgres, i.db.readers = config, postgresPool(config, 1)
 	return nil
 }

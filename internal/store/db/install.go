@@ -27,7 +27,7 @@ func (d *DB) Upgrade(ctx context.Context, name string, apply func(*Tx) error) er
 	if err != nil || done {
 		return err
 	}
-	return d.WriteLocked(ctx, InstallLock(), func(tx *Tx) error {
+	return d.Write(ctx, InstallLock(), func(tx *Tx) error {
 		_, first, err := tx.Remember(fact, "done")
 		if err != nil || !first { // another process has applied it meanwhile
 			return err

@@ -56,10 +56,10 @@ func TestLostConnectionIsAnOutageThatPatientWorkOutlasts(t *testing.T) {
 		}
 		return insert("kept")(tx)
 	}
-	if err := d.WriteShared(t.Context(), cutTwice); !db.Unavailable(err) {
+	if err := d.WriteStep(t.Context(), db.RunLock("a"), cutTwice); !db.Unavailable(err) {
 		t.Errorf("got %v, want an outage", err)
 	}
-	if err := d.WriteShared(db.Patiently(t.Context()), cutTwice); err != nil {
+	if err := d.WriteStep(db.Patiently(t.Context()), db.RunLock("a"), cutTwice); err != nil {
 		t.Error(err)
 	}
 	wantFacts(t, d, "kept")

@@ -36,7 +36,7 @@ func (d *DB) ScrubIfOwed(ctx context.Context) error {
 	if err := d.Scrub(ctx); err != nil {
 		return err
 	}
-	return d.WriteLocked(ctx, KeyLock("fact", scrubOwed), func(tx *Tx) error {
+	return d.Write(ctx, KeyLock("fact", scrubOwed), func(tx *Tx) error {
 		_, err := tx.Exec(`DELETE FROM install WHERE name = $1`, scrubOwed)
 		return err
 	})

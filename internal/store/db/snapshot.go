@@ -34,7 +34,7 @@ func Snapshot(ctx context.Context, dir, to string, amend func(*Tx) error) error 
 	pool := sqlitePool(path, 1)
 	d := &DB{writer: pool, readers: pool}
 	d.startWriting(1)
-	return errors.Join(d.WriteLocked(ctx, InstallLock(), amend), d.Close())
+	return errors.Join(d.Write(ctx, InstallLock(), amend), d.Close())
 }
 
 // execOnce runs a statement on a SQLite file, on a connection of its own.

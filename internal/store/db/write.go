@@ -10,22 +10,12 @@ import (
 // ErrClosed is returned by a write that comes after Close.
 var ErrClosed = errors.New("the database is closed")
 
-// Write is WriteLocked under InstallLock.
-func (d *DB) Write(ctx context.Context, apply func(*Tx) error) error {
-	return d.WriteLocked(ctx, InstallLock(), apply)
-}
-
-// WriteShared is WriteStep for statements that guard themselves.
-func (d *DB) WriteShared(ctx context.Context, apply func(*Tx) error) error {
-	return d.WriteStep(ctx, KeyLock("write", NewID("write")), apply)
-}
-
-// WriteLocked calls apply once, under a lock, and returns when its changes are on disk.
+// Write calls apply once, under a lock, and returns when its changes are on disk.
 // An error from apply undoes them all, and is returned as it is.
 //
 // apply must be quick, and must not begin another write. ctx ends only the wait
 // for a turn: a write that has begun is always seen through.
-func (d *DB) WriteLocked(ctx context.Context, lock Lock, apply func(*Tx) error) error {
+func (d *DB) Write(ctx context.Context, lock Lock, apply func(*Tx) error) error {
 	line, err := d.lines.join(lock)
 	if err != nil {
 		return err
@@ -44,7 +34,7 @@ func (d *DB) WriteStep(ctx context.Context, lock Lock, apply func(*Tx) error) er
 	return Persist(ctx, func() error {
 		err := d.submit(ctx, d.steps, lock, apply)
 		if errors.Is(err, errLockBusy) { // it waits by itself, and holds up no other step
-			return d.WriteLocked(ctx, lock, apply)
+			return d.Write(ctx, lock, apply)
 		}
 		return err
 	})

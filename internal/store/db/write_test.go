@@ -25,7 +25,7 @@ func insert(name string) func(*db.Tx) error {
 
 func mustWrite(t *testing.T, d *db.DB, apply func(*db.Tx) error) {
 	t.Helper()
-	if err := d.Write(t.Context(), apply); err != nil {
+	if err := d.Write(t.Context(), db.InstallLock(), apply); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -42,7 +42,7 @@ func wantFacts(t *testing.T, d *db.DB, want ...string) {
 func holdWriter(t *testing.T, d *db.DB, apply func(*db.Tx) error) (release func()) {
 	hold := make(chan struct{})
 	go func() {
-		err := d.Write(t.Context(), func(tx *db.Tx) error {
+		err := d.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 			defer func() { <-hold }()
 			return apply(tx)
 		})
@@ -62,7 +62,7 @@ func together(t *testing.T, d *db.DB, writes ...func(*db.Tx) error) []error {
 	release := holdWriter(t, d, func(*db.Tx) error { return nil })
 	errs := make([]error, len(writes))
 	for i, apply := range writes {
-		go func() { errs[i] = d.Write(t.Context(), apply) }()
+		go func() { errs[i] = d.Write(t.Context(), db.InstallLock(), apply) }()
 		synctest.Wait()
 	}
 	release()
@@ -121,13 +121,13 @@ func TestBadWriteSparesItsNeighbours(t *testing.T) {
 	}
 }
 
-func TestBadSharedWriteSparesItsNeighbours(t *testing.T) {
+func TestBadStepSparesItsNeighbours(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		d := dbtest.SQLite(t)
 		release := holdWriter(t, d, insert("taken"))
 		errs := make([]error, 3)
 		for i, name := range []string{"before", "taken", "later"} {
-			go func() { errs[i] = d.WriteShared(t.Context(), insert(name)) }()
+			go func() { errs[i] = d.WriteStep(t.Context(), db.RunLock("a"), insert(name)) }()
 			synctest.Wait()
 		}
 		release()
@@ -141,7 +141,7 @@ func TestBadSharedWriteSparesItsNeighbours(t *testing.T) {
 func TestFullDiskIsAnOutage(t *testing.T) {
 	d := dbtest.SQLite(t)
 	mustWrite(t, d, func(tx *db.Tx) error { return tx.Row(`PRAGMA max_page_count = 1`).Scan(new(int)) })
-	err := d.Write(t.Context(), insert(strings.Repeat("x", 1<<20)))
+	err := d.Write(t.Context(), db.InstallLock(), insert(strings.Repeat("x", 1<<20)))
 	if outage, ok := errors.AsType[*db.Outage](err); !ok || !strings.Contains(outage.Cause, "disk is full") {
 		t.Errorf("got %v", err)
 	}
@@ -154,7 +154,7 @@ func TestLostTransactionIsReportedToEveryWriteInIt(t *testing.T) {
 		hold := make(chan struct{})
 		var first, second error
 		go func() {
-			first = d.Write(t.Context(), func(tx *db.Tx) error {
+			first = d.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 				<-hold
 				tx.AfterCommit(func() { t.Error("AfterCommit ran without a commit") })
 				return insert("lost")(tx)
@@ -162,7 +162,7 @@ func TestLostTransactionIsReportedToEveryWriteInIt(t *testing.T) {
 		}()
 		synctest.Wait()
 		go func() { // as SQLite does on a full disk
-			second = d.Write(t.Context(), func(tx *db.Tx) error {
+			second = d.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 				return tx.ExecOr(nil, `INSERT OR ROLLBACK INTO install (name, value) VALUES ('lost', '')`)
 			})
 		}()
@@ -220,14 +220,14 @@ func TestContextEndsOnlyTheWaitForATurn(t *testing.T) {
 			synctest.Wait()
 			giveUp()
 		}()
-		if err := d.Write(waiting, insert("abandoned")); !errors.Is(err, context.Canceled) {
+		if err := d.Write(waiting, db.InstallLock(), insert("abandoned")); !errors.Is(err, context.Canceled) {
 			t.Errorf("a cancelled wait gave %v", err)
 		}
 		release()
 
 		begun, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		err := d.Write(begun, func(tx *db.Tx) error {
+		err := d.Write(begun, db.InstallLock(), func(tx *db.Tx) error {
 			cancel()
 			return insert("seen through")(tx)
 		})
@@ -243,7 +243,7 @@ func TestExecOr(t *testing.T) {
 	mustWrite(t, d, insert("a"))
 	missing := errors.New("missing")
 	for _, want := range []error{nil, missing} {
-		err := d.Write(t.Context(), func(tx *db.Tx) error { return tx.ExecOr(missing, `DELETE FROM install WHERE name = $1`, "a") })
+		err := d.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error { return tx.ExecOr(missing, `DELETE FROM install WHERE name = $1`, "a") })
 		if !errors.Is(err, want) {
 			t.Errorf("got %v, want %v", err, want)
 		}

@@ -98,7 +98,7 @@ func (p *process) stop() {
 
 func (p *process) write(apply func(*db.Tx) error) {
 	p.t.Helper()
-	if err := p.db.Write(p.t.Context(), apply); err != nil {
+	if err := p.db.Write(p.t.Context(), db.InstallLock(), apply); err != nil {
 		p.t.Fatal(err)
 	}
 }
@@ -163,7 +163,7 @@ func TestJobIsUndoneWithItsWrite(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := start(t, dbtest.SQLite(t), succeed)
 		undo := errors.New("changed my mind")
-		err := p.db.Write(t.Context(), func(tx *db.Tx) error { return errors.Join(p.Add(tx, pool.Interactive, job{"undone"}), undo) })
+		err := p.db.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error { return errors.Join(p.Add(tx, pool.Interactive, job{"undone"}), undo) })
 		if err == nil || err.Error() != undo.Error() {
 			t.Errorf("got %v", err)
 		}

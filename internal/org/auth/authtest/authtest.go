@@ -14,7 +14,7 @@ func AddOrg(tb testing.TB, database *db.DB) string {
 	tb.Helper()
 	orgID := db.NewID("org")
 	now := db.Time(new(db.Now()))
-	err := database.WriteLocked(tb.Context(), db.OrgLock(orgID), func(tx *db.Tx) error {
+	err := database.Write(tb.Context(), db.OrgLock(orgID), func(tx *db.Tx) error {
 		if _, err := tx.Exec(`INSERT INTO orgs (id, name, created_at) VALUES ($1, 'another org', $2)`, orgID, now); err != nil {
 			return err
 		}

@@ -41,7 +41,7 @@ func (s *Service) refresh(ctx context.Context, orgID, ref string, cause toolchan
 		return err
 	}
 	r = conn.Record()
-	return s.DB.WriteLocked(ctx, r.Lock(), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, r.Lock(), func(tx *db.Tx) error {
 		if err := r.MarkDiscovered(tx); err != nil {
 			return err
 		}

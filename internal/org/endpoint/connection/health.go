@@ -60,7 +60,7 @@ func (c *Conn) note(ctx context.Context, write func(*db.Tx) error) error {
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil
 	}
-	return c.pool.DB.WriteLocked(context.WithoutCancel(ctx), c.record.Lock(), func(tx *db.Tx) error {
+	return c.pool.DB.Write(context.WithoutCancel(ctx), c.record.Lock(), func(tx *db.Tx) error {
 		current, err := c.record.IsCurrent(tx.Reader)
 		if err != nil || !current {
 			return err

@@ -46,7 +46,7 @@ func (s *Service) BeginSignIn(ctx context.Context, orgID, ref string) (SignIn, e
 		return SignIn{}, upstreamFault(err)
 	}
 	signIn := SignIn{AuthorizationURL: address, ExpiresAt: db.Now().Add(signInTime)}
-	return signIn, s.DB.WriteLocked(ctx, r.Lock(), func(tx *db.Tx) error {
+	return signIn, s.DB.Write(ctx, r.Lock(), func(tx *db.Tx) error {
 		if err := s.savePending(tx, r, pending, signIn.ExpiresAt); err != nil {
 			return err
 		}
@@ -112,13 +112,13 @@ func (s *Service) FinishSignIn(ctx context.Context, callback url.Values) (record
 	if refusal != nil {
 		return r, cmp.Or(s.saveRefusal(ctx, r, refusal), upstreamFault(refusal))
 	}
-	return r, s.DB.WriteLocked(ctx, r.Lock(), func(tx *db.Tx) error {
+	return r, s.DB.Write(ctx, r.Lock(), func(tx *db.Tx) error {
 		return s.change(tx, r, func(l *login) { *l = login{Client: grant.Client, Grant: grant} })
 	})
 }
 
 func (s *Service) saveRefusal(ctx context.Context, r record.Record, refusal error) error {
-	return s.DB.WriteLocked(ctx, r.Lock(), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, r.Lock(), func(tx *db.Tx) error {
 		if err := r.SetFailure(tx, record.Failure{In: endpoint.SigningIn, Err: refusal}); err != nil {
 			return err
 		}
@@ -137,7 +137,7 @@ func (l *login) dropClientIfUnknown(err error) {
 // takePending removes the sign-in with that state, and returns it with its endpoint.
 func (s *Service) takePending(ctx context.Context, state string) (r record.Record, pending oauth.Pending, err error) {
 	id := s.Vault.Digest([]byte(state))
-	err = s.DB.WriteLocked(ctx, db.KeyLock("sign-in", id), func(tx *db.Tx) error {
+	err = s.DB.Write(ctx, db.KeyLock("sign-in", id), func(tx *db.Tx) error {
 		var orgID, endpointID string
 		var sealed []byte
 		err := tx.Row(`DELETE FROM endpoint_sign_ins WHERE id = $1 AND expires_at >= $2 RETURNING org_id, endpoint_id, pending`,

@@ -44,7 +44,7 @@ func (d databaseStore) update(ctx context.Context, accessToken string, change fu
 		return d.service.write(tx, d.record, l)
 	}
 	// A rotated refresh token exists nowhere else, so it is worth waiting for the database.
-	return db.Persist(ctx, func() error { return d.service.DB.WriteLocked(ctx, d.record.Lock(), apply) })
+	return db.Persist(ctx, func() error { return d.service.DB.Write(ctx, d.record.Lock(), apply) })
 }
 
 // readFor returns the stored login if it is still for r's origin and client.

@@ -50,7 +50,7 @@ func (s *Store) LookUp(ctx context.Context, orgID, ref string) (Record, error) {
 }
 
 func (s *Store) addPlatform(ctx context.Context, orgID string) (Record, error) {
-	err := s.DB.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
+	err := s.DB.Write(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		if _, err := s.Find(tx.Reader, orgID, endpoint.PlatformName); !fault.Is(err, fault.KindNotFound) {
 			return err // which is nil if another request has just added it
 		}
@@ -69,7 +69,7 @@ func (s *Store) Write(ctx context.Context, orgID, ref string, apply func(*db.Tx,
 	if err != nil {
 		return err
 	}
-	return s.DB.WriteLocked(ctx, found.Lock(), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, found.Lock(), func(tx *db.Tx) error {
 		r, err := s.Find(tx.Reader, orgID, found.ID)
 		if err != nil {
 			return err

@@ -24,7 +24,7 @@ func (s *Service) Declare(ctx context.Context, orgID string, file []endpoint.Par
 		}
 	}
 	var plan declarationPlan
-	err = s.DB.WriteLocked(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
+	err = s.DB.Write(ctx, db.OrgLock(orgID), func(tx *db.Tx) error {
 		if err := record.LockAll(tx, orgID); err != nil {
 			return err
 		}

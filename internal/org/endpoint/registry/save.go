@@ -63,7 +63,7 @@ func (s *Service) saveWithTools(tx *db.Tx, old, r record.Record, change audit.Ch
 
 // write runs apply under the org's lock, which guards the names of endpoints, and r's own.
 func (s *Service) write(ctx context.Context, r record.Record, apply func(*db.Tx) error) error {
-	return s.DB.WriteLocked(ctx, db.OrgLock(r.OrgID), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, db.OrgLock(r.OrgID), func(tx *db.Tx) error {
 		if err := tx.Lock(r.Lock()); err != nil {
 			return err
 		}

@@ -53,7 +53,7 @@ func TestStopPastTheGracePeriod(t *testing.T) {
 // claimAgain adds to the journal of an install's only run what another worker's claim would.
 func claimAgain(t *testing.T, database *db.DB) {
 	t.Helper()
-	err := database.Write(t.Context(), func(tx *db.Tx) error {
+	err := database.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
 		_, err := tx.Exec(`
 			INSERT INTO journal (org_id, project_id, run_id, seq, entry, created_at)
 			SELECT org_id, project_id, run_id, seq + 1, '{"status": "running"}', created_at FROM journal ORDER BY seq DESC LIMIT 1`)

@@ -43,7 +43,7 @@ func (s *Service) update(ctx context.Context, scope auth.Scope, id string, first
 	if err != nil {
 		return err
 	}
-	return s.DB.WriteLocked(ctx, firstLock(state), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, firstLock(state), func(tx *db.Tx) error {
 		if err := tx.Lock(runLock(state)); err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ func HoldRestored(ctx context.Context, runs *engine.Service) (held int, err erro
 		return 0, err
 	}
 	for some := range slices.Chunk(all, runsPerWrite) {
-		err := runs.DB.WriteLocked(ctx, db.InstallLock(), func(tx *db.Tx) error {
+		err := runs.DB.Write(ctx, db.InstallLock(), func(tx *db.Tx) error {
 			for _, r := range some {
 				if err := holdRestored(tx, runs, r); err != nil {
 					return err

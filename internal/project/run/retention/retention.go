@@ -89,7 +89,7 @@ func candidatesAfter(r db.Reader, last candidate, cutoff time.Time) ([]candidate
 // remove deletes runs in one write, but for any that has had an entry since it was read,
 // or that another write has locked. A run's journal goes with its row.
 func remove(ctx context.Context, database *db.DB, expired []candidate) (removed int, err error) {
-	err = database.WriteLocked(ctx, db.RunLock(expired[0].id), func(tx *db.Tx) error {
+	err = database.Write(ctx, db.RunLock(expired[0].id), func(tx *db.Tx) error {
 		for _, c := range expired {
 			locked, err := tx.TryLock(db.RunLock(c.id))
 			if err != nil {

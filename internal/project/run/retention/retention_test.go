@@ -125,7 +125,7 @@ func BenchmarkRetentionWithNothingToRemove(b *testing.B) {
 	in.Get("//readyz") // as its start needs a turn at writing
 	home, cutoff := in.Auth.Home(), time.Now()
 	search := func(from, to int) time.Duration {
-		err := in.DB.Write(b.Context(), func(tx *db.Tx) error {
+		err := in.DB.Write(b.Context(), db.InstallLock(), func(tx *db.Tx) error {
 			_, err := tx.Exec(`
 				WITH RECURSIVE numbers (n) AS (SELECT CAST($1 AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n < $2)
 				INSERT INTO runs (id, org_id, project_id, prompt_name, prompt_version, model, priority, metadata, status, outcome, last_seq, task_id, created_at)

@@ -15,7 +15,7 @@ func Hold(tb testing.TB, database *db.DB, lock db.Lock, apply func(*db.Tx) error
 	tb.Helper()
 	held, release, ended := make(chan struct{}), make(chan struct{}), make(chan error, 1)
 	go func() {
-		ended <- database.WriteLocked(context.WithoutCancel(tb.Context()), lock, func(tx *db.Tx) error {
+		ended <- database.Write(context.WithoutCancel(tb.Context()), lock, func(tx *db.Tx) error {
 			if apply != nil {
 				if err := apply(tx); err != nil {
 					return err
