@@ -226,7 +226,7 @@ func TestRetentionSparesARunUntilItsTryIsJudged(t *testing.T) {
 	in := Start(t)
 	in.Provider("fake", llmtest.OpenAIChat, agrees)
 	check(in.Client, `{"suite": %s}`, suiteOf(Asks("{{q}}"), numbered(2)))
-	err := in.DB.Write(t.Context(), func(tx *db.Tx) error { // as it is until the check has heard of the run's end
+	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error { // as it is until the check has heard of the run's end
 		return tx.ExecOr(errors.New("no run"), `UPDATE batch_runs SET state = 'active' WHERE item = '1/1'`)
 	})
 	if err != nil {

@@ -1,4 +1,4 @@
-package run_test
+package engine_test
 
 import (
 	"fmt"
@@ -65,7 +65,7 @@ func TestApprovalsInAllProcessesAtOnceSendEachWriteOnce(t *testing.T) {
 	var requests sync.WaitGroup
 	for i := range paths {
 		requests.Go(func() {
-			paths[i] = processes[i%3].Run(Tools(HTTPTool("write", "post", backend.URL+"/ok", needsApproval))).Has("status", "waiting").Path()
+			paths[i] = processes[i%3].Run(Tools(HTTPTool("write", "post", backend.URL+"/ok", `"approval": true`))).Has("status", "waiting").Path()
 		})
 	}
 	requests.Wait()
@@ -74,7 +74,7 @@ func TestApprovalsInAllProcessesAtOnceSendEachWriteOnce(t *testing.T) {
 	for _, id := range gjson.Get(inbox.Body, "items.#.id").Array() {
 		for _, process := range processes {
 			requests.Go(func() {
-				reply := process.Send("POST /inbox/"+id.Str+"/answer", approve)
+				reply := process.Send("POST /inbox/"+id.Str+"/answer", `{"action": "approve"}`)
 				if reply.Status != http.StatusOK && reply.Status != http.StatusConflict {
 					t.Errorf("an approval got %d: %s", reply.Status, reply.Body)
 				}
