@@ -153,6 +153,7 @@ func TestDoctorOnBadStorage(t *testing.T) {
 		execute(t, in, `CREATE TABLE `+table+` (id TEXT)`)
 	}
 	execute(t, in, `CREATE INDEX prompt_bindings_by_endpoint ON prompt_bindings (id)`)
+	execute(t, in, `CREATE INDEX generations_unsettled ON generations (batch_id)`)
 	execute(t, in, `CREATE INDEX runs_by_model ON runs (project_id, model, id)`)
 	for range 2 { // so the first has not migrated it
 		e.doctor(t, 0).finds("schema", "ok", "version 10, which").finds("provider demo", "ok")

@@ -91,11 +91,27 @@ func (c *cachingConn) cached(ctx context.Context, query string) (sqliteStmt, err
 	return c.statements[query], nil
 }
 
+// ResetSession implements driver.SessionResetter, and empties a cache that is full. Otherwise
+// statements that ran once, such as a new install's migrations, would keep out those that run
+// all the time. It is called between two uses of the connection, when no rows are open.
+func (c *cachingConn) ResetSession(ctx context.Context) error {
+	if len(c.statements) == maxCachedStatements {
+		if err := c.closeStatements(); err != nil {
+			return errors.Join(driver.ErrBadConn, err)
+		}
+	}
+	return c.sqliteConn.ResetSession(ctx)
+}
+
 // Close closes the cached statements, and then the connection.
 func (c *cachingConn) Close() error {
-	var err error
+	return errors.Join(c.closeStatements(), c.sqliteConn.Close())
+}
+
+func (c *cachingConn) closeStatements() (err error) {
 	for _, stmt := range c.statements {
 		err = errors.Join(err, stmt.Close())
 	}
-	return errors.Join(err, c.sqliteConn.Close())
+	clear(c.statements)
+	return err
 }
