@@ -45,21 +45,21 @@ func (t *task) fieldOf(runID string) (field string, ok bool) {
 }
 
 // wanted returns the fields whose runs should start or go on now.
-func (t *task) wanted() (slots []*graph.Slot) {
+func (t *task) wanted() (slots []*graph.CompiledField) {
 	switch {
 	case t.status != InProgress:
 		return nil
 	case t.Redo != nil:
-		slots = append(slots, t.generator.Slot(t.Redo.Field))
+		slots = append(slots, t.generator.Field(t.Redo.Field))
 	default:
-		for slot := range t.version.Slots(t.version.Node(t.node)) {
-			ready := !slices.ContainsFunc(slot.Needs, func(need *graph.Slot) bool { return !t.has(need) })
+		for slot := range t.version.FieldsOf(t.version.Node(t.node)) {
+			ready := !slices.ContainsFunc(slot.Needs, func(need *graph.CompiledField) bool { return !t.has(need) })
 			if slot.Source == graph.FromLLM && !t.has(slot) && ready {
 				slots = append(slots, slot)
 			}
 		}
 	}
-	return slices.DeleteFunc(slots, func(slot *graph.Slot) bool { return t.Attempts[slot.Name] != nil && !t.Attempts[slot.Name].Resume })
+	return slices.DeleteFunc(slots, func(slot *graph.CompiledField) bool { return t.Attempts[slot.Name] != nil && !t.Attempts[slot.Name].Resume })
 }
 
 // conclude takes in where a field's run has come to result.
@@ -86,7 +86,7 @@ func (t *task) takeAnswer(field string, result engine.Result) {
 		a.RunID, a.Error, a.Flags = "", reason, flagsOf(result)
 		return
 	}
-	slot := t.generator.Slot(field)
+	slot := t.generator.Field(field)
 	value, err := slot.Read(result.Output)
 	if err != nil {
 		a.correct(err)
@@ -148,7 +148,7 @@ func (t *task) reassess() {
 	}
 	t.status, t.err = InProgress, ""
 	t.dropFailedRedo()
-	for slot := range t.generator.Slots(nil) {
+	for slot := range t.generator.AllFields() {
 		if a := t.Attempts[slot.Name]; a != nil && a.Error != "" {
 			t.status, t.err = Failed, slot.Name+": "+a.Error
 			return

@@ -25,10 +25,10 @@ func (t *task) forecast() batch.Forecast {
 		here = t.version.Node(t.node)
 	}
 	certain := map[*graph.Node]bool{}
-	for node := here; node != nil && node.Kind != graph.Gate; node = t.version.Node(node.Following()) {
+	for node := here; node != nil && node.Kind != graph.Gate; node = t.version.Node(node.NextID()) {
 		certain[node] = true
 	}
-	for slot := range t.version.Slots(nil) {
+	for slot := range t.version.AllFields() {
 		isLackingHere := slot.Node == here && !t.has(slot)
 		isAhead := isLackingHere || t.version.Precedes(here.ID, slot.Node.ID)
 		if slot.Source == graph.FromLLM && isAhead && !slices.Contains(t.Kept, slot.Name) {

@@ -180,7 +180,7 @@ func (s *Service) formFields(ctx context.Context, a *assignment, t *task, node *
 		return nil, err
 	}
 	last, stale := t.underPresentNames(last), t.stale()
-	for slot := range t.version.Slots(nil) {
+	for slot := range t.version.AllFields() {
 		field := FormField{Name: slot.Name, Label: cmp.Or(slot.Label, slot.Name), Type: slot.Type, Use: "read", Optional: slot.Optional, Options: slot.Options}
 		switch {
 		case asks(node, slot):

@@ -14,7 +14,7 @@ import (
 
 // prepareRun prepares the run that generates a field from a task's values. A variable
 // that is empty, or whose node the task has not passed, is empty text.
-func (s *Service) prepareRun(ctx context.Context, scope auth.Scope, v *version, slot *graph.Slot, values rawjson.Object, params engine.Params) (engine.Prepared, error) {
+func (s *Service) prepareRun(ctx context.Context, scope auth.Scope, v *version, slot *graph.CompiledField, values rawjson.Object, params engine.Params) (engine.Prepared, error) {
 	pinned, variables := v.prompts[slot.Name], prompt.Variables{}
 	for _, name := range pinned.Document.Variables() {
 		if value := values.Get(graph.Root(name)); value == nil || value.Kind() == 'n' {

@@ -68,7 +68,7 @@ func (t *task) moveTo(v *version, renames graph.Renames) error {
 	*t = *moved
 	t.Visit++
 	for field := range t.Attempts {
-		if slot := v.Slot(field); slot == nil || slot.Source != graph.FromLLM || slot.Node.ID != t.node {
+		if slot := v.Field(field); slot == nil || slot.Source != graph.FromLLM || slot.Node.ID != t.node {
 			t.abandon(field)
 		}
 	}
@@ -105,7 +105,7 @@ func (t *task) convertInputs(old *version, renames graph.Renames) error {
 
 // convertFields gives each of the task's fields the type that its new version has.
 func (t *task) convertFields(old *version, renames graph.Renames) error {
-	for slot := range t.version.Slots(nil) {
+	for slot := range t.version.AllFields() {
 		value := t.values.Get(slot.Name)
 		if value == nil {
 			continue
@@ -114,11 +114,11 @@ func (t *task) convertFields(old *version, renames graph.Renames) error {
 			t.setStatic(slot)
 			continue
 		}
-		was := old.Slot(cmp.Or(renames[slot.Name], slot.Name))
+		was := old.Field(cmp.Or(renames[slot.Name], slot.Name))
 		retyped := was == nil || was.Type != slot.Type
 		converted, err := convertField(slot, value, retyped)
 		if err != nil {
-			return skipf("its %s does not fit version %d, where it must be %s", slot.Name, t.version.number, slot.Wanted())
+			return skipf("its %s does not fit version %d, where it must be %s", slot.Name, t.version.number, slot.Expects())
 		}
 		t.values.Set(slot.Name, converted)
 		if from := t.Origins[slot.Name]; from.corrected() {
@@ -132,7 +132,7 @@ func (t *task) convertFields(old *version, renames graph.Renames) error {
 }
 
 // convertField takes a value as it is if it can, and else reads its text as a model's answer.
-func convertField(slot *graph.Slot, value jsontext.Value, retyped bool) (jsontext.Value, error) {
+func convertField(slot *graph.CompiledField, value jsontext.Value, retyped bool) (jsontext.Value, error) {
 	accepted, err := slot.Accept(value)
 	mayHoldJSON := slot.Type == graph.JSON && value.Kind() == '"'
 	if retyped && value.Kind() != 'n' && (err != nil || mayHoldJSON) {
@@ -158,7 +158,7 @@ func (t *task) checkPassed() error {
 		if node.Kind == graph.Review && !t.Verdicts[node.ID] {
 			return skipf("it is past the review %s, which it has not had", node.ID)
 		}
-		for slot := range t.version.Slots(node) {
+		for slot := range t.version.FieldsOf(node) {
 			if slot.Source == graph.Static {
 				t.setStatic(slot)
 			} else if err := t.checkFilled(slot); err != nil {
@@ -166,7 +166,7 @@ func (t *task) checkPassed() error {
 			}
 		}
 	}
-	for slot := range t.version.Slots(t.version.Node(t.node)) {
+	for slot := range t.version.FieldsOf(t.version.Node(t.node)) {
 		if err := t.checkFilled(slot); err != nil && t.Submitted && slot.Source == graph.FromPerson {
 			return err
 		}
@@ -174,7 +174,7 @@ func (t *task) checkPassed() error {
 	return nil
 }
 
-func (t *task) checkFilled(slot *graph.Slot) error {
+func (t *task) checkFilled(slot *graph.CompiledField) error {
 	switch {
 	case slot.Optional || t.values.Get(slot.Name) != nil:
 		return nil

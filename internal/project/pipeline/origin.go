@@ -43,10 +43,10 @@ func digestOf(value jsontext.Value) string {
 
 // digestsFor returns the present digests of the fields that a slot of the task's
 // generator reads. Inputs are left out, as nobody can change them.
-func (t *task) digestsFor(slot *graph.Slot) digests {
+func (t *task) digestsFor(slot *graph.CompiledField) digests {
 	read := digests{}
 	for _, name := range slot.Reads {
-		if t.generator.Slot(name) != nil {
+		if t.generator.Field(name) != nil {
 			name = t.ownName(name)
 			read[name] = digestOf(t.values.Get(name))
 		}

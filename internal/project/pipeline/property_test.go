@@ -101,7 +101,7 @@ func (w world) work() bool {
 		return false
 	}
 	node, answer := w.version.Node(w.node), Answer{Fields: map[string]jsontext.Value{}}
-	for slot := range w.version.Slots(node) {
+	for slot := range w.version.FieldsOf(node) {
 		if asks(node, slot) {
 			answer.Fields[slot.Name] = jsontext.Value("1")
 		}
@@ -163,7 +163,7 @@ func TestWhateverHappensATaskCanStillEnd(t *testing.T) {
 		if ended[w.status]++; len(w.Attempts) > 0 || w.Redo != nil || w.err != "" || w.status == Finished && !w.Verdicts["check"] {
 			t.Fatalf("with the seed %d, the task has ended as %+v", seed, w.task)
 		}
-		for slot := range w.version.Slots(w.version.Node("draft")) {
+		for slot := range w.version.FieldsOf(w.version.Node("draft")) {
 			if w.status == Finished && w.values.Get(slot.Name) == nil {
 				t.Fatalf("with the seed %d, the task has finished without %s: %+v", seed, slot.Name, w.task)
 			}

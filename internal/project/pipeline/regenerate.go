@@ -67,7 +67,7 @@ func (s *Service) Regenerate(ctx context.Context, scope auth.Scope, ref string, 
 
 // regenerate has one LLM field generated anew by a version's prompt, or returns a skip.
 func (t *task) regenerate(v *version, field string, renames graph.Renames) error {
-	if err := cmp.Or(t.checkRedoable(v, v.Slot(field)), t.checkReads(v, v.Slot(field), renames)); err != nil {
+	if err := cmp.Or(t.checkRedoable(v, v.Field(field)), t.checkReads(v, v.Field(field), renames)); err != nil {
 		return err
 	}
 	next := &redo{Field: field, Version: v.number, Status: t.status, Renames: renames}
@@ -94,8 +94,8 @@ func (t *task) hasFailedOnlyAt(field string) bool {
 }
 
 // checkRedoable returns a skip unless the task has the field, has failed at it, or has missed it.
-func (t *task) checkRedoable(v *version, slot *graph.Slot) error {
-	own := t.version.Slot(slot.Name)
+func (t *task) checkRedoable(v *version, slot *graph.CompiledField) error {
+	own := t.version.Field(slot.Name)
 	_, generated := t.Origins[slot.Name]
 	switch {
 	case t.status == Cancelled:
@@ -116,8 +116,8 @@ func (t *task) checkRedoable(v *version, slot *graph.Slot) error {
 }
 
 // hasMissed reports whether the task had passed a field's node before the field was added.
-func (t *task) hasMissed(v *version, slot *graph.Slot) bool {
-	own := t.version.Slot(slot.Name)
+func (t *task) hasMissed(v *version, slot *graph.CompiledField) bool {
+	own := t.version.Field(slot.Name)
 	switch {
 	case t.status == Pending || t.values.Get(slot.Name) != nil:
 		return false
@@ -130,7 +130,7 @@ func (t *task) hasMissed(v *version, slot *graph.Slot) bool {
 
 // checkReads returns a skip if a prompt would read empty text for a required value
 // that the task's own version knows nothing of.
-func (t *task) checkReads(v *version, slot *graph.Slot, renames graph.Renames) error {
+func (t *task) checkReads(v *version, slot *graph.CompiledField, renames graph.Renames) error {
 	for _, name := range slot.Reads {
 		own := cmp.Or(renames[name], name)
 		if v.Requires(name) && !t.version.Declares(own) && t.values.Get(own) == nil {
@@ -159,7 +159,7 @@ func (t *task) dropFailedRedo() {
 		return
 	}
 	field := t.Redo.Field
-	slot := t.version.Slot(field)
+	slot := t.version.Field(field)
 	if isAwaited := t.Redo.Status.unfinished() && slot != nil && slot.Node.ID == t.node && !t.has(slot); isAwaited {
 		return
 	}
@@ -189,7 +189,7 @@ const (
 )
 
 // redoState offers the person at a node a correction that a rework has kept, and a stale value.
-func (t *task) redoState(node *graph.Node, slot *graph.Slot, stale []string) RedoState {
+func (t *task) redoState(node *graph.Node, slot *graph.CompiledField, stale []string) RedoState {
 	isKept := t.Origins[slot.Name].corrected() && len(t.Reworks) > 0
 	switch {
 	case slot.Source != graph.FromLLM || !t.shows(node, slot):
@@ -216,7 +216,7 @@ func (s *Service) RequestRedo(ctx context.Context, c Contributor, id string, req
 	return s.withClaim(ctx, c, id, func(tx *db.Tx, a *assignment) error {
 		return s.changeTask(tx, c.ProjectID, a.taskID, func(b *taskBatch, t *task) error {
 			var state RedoState
-			if slot := t.version.Slot(request.Field); slot != nil {
+			if slot := t.version.Field(request.Field); slot != nil {
 				state = t.redoState(t.version.Node(t.node), slot, t.stale())
 			}
 			if state == "" {

@@ -51,7 +51,7 @@ func (to target) renamesFrom(from *version) graph.Renames {
 	if from.number <= len(to.documents) { // or else it was published a moment ago
 		renames = graph.RenamesBetween(to.documents, from.number, to.number)
 	}
-	for slot := range to.Slots(nil) {
+	for slot := range to.AllFields() {
 		if slot.Source == graph.FromLLM && renames[slot.Name] == "" && !from.Declares(slot.Name) {
 			to.findTwin(slot, from, renames)
 		}
@@ -62,8 +62,8 @@ func (to target) renamesFrom(from *version) graph.Renames {
 
 // findTwin takes a new LLM field for a renamed one, if its node has lost one with
 // the same type and prompt.
-func (to target) findTwin(slot *graph.Slot, from *version, renames graph.Renames) {
-	for old := range from.Slots(nil) {
+func (to target) findTwin(slot *graph.CompiledField, from *version, renames graph.Renames) {
+	for old := range from.AllFields() {
 		isLost := !to.Declares(old.Name) && !slices.Contains(slices.Collect(maps.Values(renames)), old.Name)
 		if isLost && old.Node.ID == slot.Node.ID && old.Type == slot.Type && reflect.DeepEqual(from.prompts[old.Name], to.prompts[slot.Name]) {
 			renames[slot.Name] = old.Name

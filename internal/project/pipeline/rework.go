@@ -10,7 +10,7 @@ import (
 
 // mayRework reports whether failing a review sends the task back. If not, it is quarantined.
 func (t *task) mayRework(review *graph.Node) bool {
-	return review.OnFail != "" && t.Reworks[review.ID] < review.Reworks()
+	return review.OnFail != "" && t.Reworks[review.ID] < review.ReworkLimit()
 }
 
 // failureLeadsTo is mayRework in a form's words.
@@ -22,12 +22,12 @@ func (t *task) failureLeadsTo(review *graph.Node) string {
 }
 
 // failureReworks reports whether failing at a node sends the task back over a field.
-func (t *task) failureReworks(node *graph.Node, slot *graph.Slot) bool {
+func (t *task) failureReworks(node *graph.Node, slot *graph.CompiledField) bool {
 	return t.mayRework(node) && t.isFrom(node.OnFail, slot)
 }
 
 // isFrom reports whether a field belongs to a node, or to one that can follow it.
-func (t *task) isFrom(node string, slot *graph.Slot) bool {
+func (t *task) isFrom(node string, slot *graph.CompiledField) bool {
 	return slot.Node.ID == node || t.version.Precedes(node, slot.Node.ID)
 }
 
@@ -36,7 +36,7 @@ func (t *task) isFrom(node string, slot *graph.Slot) bool {
 func (t *task) rework(review *graph.Node) {
 	put(&t.Reworks, review.ID, t.Reworks[review.ID]+1)
 	target := cmp.Or(review.OnFail, review.ID)
-	for slot := range t.version.Slots(nil) {
+	for slot := range t.version.AllFields() {
 		switch from := t.Origins[slot.Name]; {
 		case !t.isFrom(target, slot):
 		case from.corrected() && !from.Unwanted:
@@ -59,7 +59,7 @@ func (t *task) forget(field string) {
 func (t *task) takeUpKept() {
 	var ahead []string
 	for _, field := range t.Kept {
-		switch slot := t.version.Slot(field); {
+		switch slot := t.version.Field(field); {
 		case slot == nil: // the task has moved to a version without it
 		case slot.Node.ID == t.node:
 			t.Generated = append(t.Generated, field)
@@ -75,7 +75,7 @@ func (t *task) takeUpKept() {
 // dropCorrections marks the fields that a failing reviewer wants generated anew.
 func (t *task) dropCorrections(node *graph.Node, answer Answer) error {
 	for i, field := range answer.Regenerate {
-		slot := t.version.Slot(field)
+		slot := t.version.Field(field)
 		from, generated := t.Origins[field]
 		switch {
 		case answer.Pass == nil || *answer.Pass:

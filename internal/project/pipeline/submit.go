@@ -78,7 +78,7 @@ func (t *task) submit(answer Answer) (Answer, error) {
 // fillIn gives the task a person's values, and returns those that are new.
 func (t *task) fillIn(node *graph.Node, given map[string]jsontext.Value) (map[string]jsontext.Value, error) {
 	taken, unknown := map[string]jsontext.Value{}, maps.Clone(given)
-	for slot := range t.version.Slots(nil) {
+	for slot := range t.version.AllFields() {
 		value, isGiven := given[slot.Name]
 		corrects := isGiven && slot.Editable && t.shows(node, slot)
 		if !corrects && !asks(node, slot) {
@@ -111,12 +111,12 @@ func (t *task) fillIn(node *graph.Node, given map[string]jsontext.Value) (map[st
 }
 
 // asks reports whether the person at a node fills a field in.
-func asks(node *graph.Node, slot *graph.Slot) bool {
+func asks(node *graph.Node, slot *graph.CompiledField) bool {
 	return slot.Node == node && slot.Source == graph.FromPerson
 }
 
 // shows reports whether the person at a node sees the value that a field has.
-func (t *task) shows(node *graph.Node, slot *graph.Slot) bool {
+func (t *task) shows(node *graph.Node, slot *graph.CompiledField) bool {
 	isEarlier := t.version.Precedes(slot.Node.ID, node.ID) || slot.Node == node && !asks(node, slot) && !slot.AfterPerson
 	return isEarlier && t.values.Get(slot.Name) != nil
 }

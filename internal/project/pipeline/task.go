@@ -120,7 +120,7 @@ func (t *task) advance() {
 	for t.status == InProgress && t.Redo == nil {
 		node := t.version.Node(t.node)
 		done := !node.NeedsPerson() || t.Submitted
-		for slot := range t.version.Slots(node) {
+		for slot := range t.version.FieldsOf(node) {
 			if slot.Source == graph.Static {
 				t.setStatic(slot)
 			}
@@ -133,14 +133,14 @@ func (t *task) advance() {
 	}
 }
 
-func (t *task) setStatic(slot *graph.Slot) {
+func (t *task) setStatic(slot *graph.CompiledField) {
 	value, _ := slot.Accept(slot.Value) // it has been checked
 	t.values.Set(slot.Name, value)
 	delete(t.Origins, slot.Name) // an earlier version may have generated it
 }
 
 // has reports whether a field of the task's node has its value from this visit.
-func (t *task) has(slot *graph.Slot) bool {
+func (t *task) has(slot *graph.CompiledField) bool {
 	switch slot.Source {
 	case graph.FromLLM:
 		return slices.Contains(t.Generated, slot.Name)
@@ -161,7 +161,7 @@ func (t *task) leave(node *graph.Node) {
 		}
 		t.enter(next)
 	case node.Kind == graph.Subtask || t.Verdicts[node.ID]:
-		t.enter(node.Following())
+		t.enter(node.NextID())
 	case !t.mayRework(node):
 		t.status = Quarantined
 	default:
@@ -186,7 +186,7 @@ func (t *task) wantsPerson() bool {
 	if t.status != InProgress || isAway || t.Submitted || !t.version.Node(t.node).NeedsPerson() {
 		return false
 	}
-	for slot := range t.version.Slots(t.version.Node(t.node)) {
+	for slot := range t.version.FieldsOf(t.version.Node(t.node)) {
 		if slot.Source == graph.FromLLM && !slot.AfterPerson && !t.has(slot) {
 			return false
 		}

@@ -68,8 +68,8 @@ func (s *Service) upgradeOrigin(r db.Reader, t *task, field string) error {
 		return err
 	}
 	from.Read = digests{}
-	for _, name := range v.Slot(field).Reads {
-		if v.Slot(name) == nil {
+	for _, name := range v.Field(field).Reads {
+		if v.Field(name) == nil {
 			continue
 		}
 		source := t.Origins[name]

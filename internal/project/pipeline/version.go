@@ -56,8 +56,8 @@ func (s *Service) findVersion(ctx context.Context, scope auth.Scope, ref string)
 	return s.version(s.DB.Read(ctx), versionKey{info.ID, info.Version})
 }
 
-func (v *version) llmField(name string) (*graph.Slot, error) {
-	if slot := v.Slot(name); slot != nil && slot.Source == graph.FromLLM {
+func (v *version) llmField(name string) (*graph.CompiledField, error) {
+	if slot := v.Field(name); slot != nil && slot.Source == graph.FromLLM {
 		return slot, nil
 	}
 	return nil, fault.Invalid("field", "the pipeline has no LLM field %q", name)

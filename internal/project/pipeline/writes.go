@@ -91,7 +91,7 @@ func (t *task) wasCalled(field, name string) bool {
 
 // presentName returns the LLM field of the task's generator that was called so, or nothing.
 func (t *task) presentName(name string) string {
-	for slot := range t.generator.Slots(nil) {
+	for slot := range t.generator.AllFields() {
 		if slot.Source == graph.FromLLM && t.wasCalled(slot.Name, name) {
 			return slot.Name
 		}

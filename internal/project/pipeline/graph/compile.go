@@ -13,7 +13,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
-// The bounds of a document. The work of checking one grows faster than it does.
+// The limits on a document's size. The work of compiling one grows faster than it does.
 const (
 	maxNodes     = 100
 	maxValues    = 500 // inputs and fields together
@@ -21,53 +21,66 @@ const (
 	maxWhenBytes = 100_000 // of all branches together
 )
 
-// A name has to serve as a {{variable}}.
+// namePattern is that of an input, a field or a node. A name has to serve as a {{variable}}.
 var namePattern = regexp.MustCompile(`^[\pL_][\pL\pM\pN_-]{0,63}$`)
 
 const nameRule = "must start with a letter, and have up to 64 letters, digits, _ and -"
 
-// Compile returns a document's Graph, or else its faults. prompts has the pinned
-// prompt of each LLM field, by name; one that is missing is not checked.
+// Compile returns a document's Graph, or else all its faults, each of which names its
+// location. prompts has the pinned prompt of each LLM field, by the field's name. A
+// field whose prompt is missing is taken to read nothing.
 func Compile(doc Document, prompts map[string]prompt.Pinned, schemas *tool.Compiler) (*Graph, []error) {
+	if faults := doc.SizeFaults(); faults != nil {
+		return nil, faults
+	}
 	c := compiler{
-		Graph:   &Graph{Document: doc, nodes: map[string]*Node{}, slots: map[string]*Slot{}, later: map[string]map[string]bool{}, tests: map[*Branch]expression.Condition{}},
+		Graph: &Graph{
+			Document:   doc,
+			nodes:      map[string]*Node{},
+			fields:     map[string]*CompiledField{},
+			later:      map[string]map[string]bool{},
+			conditions: map[*Branch]expression.Condition{},
+		},
 		prompts: prompts,
 		schemas: schemas,
 		names:   map[string]bool{},
 	}
-	if faults := doc.SizeFaults(); faults != nil {
-		return nil, faults
-	}
-	c.note(document.ValidateName("name", doc.Name))
+	c.report(document.ValidateName("name", doc.Name))
 	for i, input := range doc.Inputs {
-		c.note(fault.At("inputs", i, c.declareInput(input)))
+		c.report(fault.At("inputs", i, c.declareInput(input)))
 	}
 	c.eachNode(c.declareNode)
-	c.eachNode(c.checkEdges)
+	c.eachNode(c.validateEdges)
 	for id := range c.nodes {
-		c.later[id] = c.reach(id, "")
+		c.later[id] = c.reachable(id, "")
 	}
-	// What a node can read makes sense only in a sound graph.
-	if c.eachNode(c.checkPlace); c.faults == nil {
-		c.eachNode(c.checkReads)
+	c.eachNode(func(n *Node) []error { return []error{c.validateReachable(n), c.validateOnFail(n)} })
+	if c.faults != nil {
+		return nil, c.faults
 	}
+
+	// What a node can read depends on the order of the nodes, which is known only now.
+	c.eachNode(c.compileReads)
 	if c.faults != nil {
 		return nil, c.faults
 	}
 	return c.Graph, nil
 }
 
-// SizeFaults are those of a document that is empty, or too large to look into.
+// SizeFaults returns the faults of a document that has no nodes or is past a limit.
+// It is cheap, so it can come before any other work on the document.
 func (d *Document) SizeFaults() (faults []error) {
 	if len(d.Nodes) == 0 || len(d.Nodes) > maxNodes {
 		return []error{fault.Invalid("nodes", "must hold from 1 to %d nodes", maxNodes)}
 	}
-	values, whenBytes := len(d.Inputs), 0
+	values := len(d.Inputs)
+	whenBytes := 0
 	for i, node := range d.Nodes {
+		values += len(node.Fields)
 		for _, branch := range node.Branches {
 			whenBytes += len(branch.When)
 		}
-		if values += len(node.Fields); len(node.Branches) > maxBranches {
+		if len(node.Branches) > maxBranches {
 			faults = append(faults, fault.At("nodes", i, fault.Invalid("branches", "has more than the limit of %d", maxBranches)))
 		}
 	}
@@ -80,6 +93,7 @@ func (d *Document) SizeFaults() (faults []error) {
 	return faults
 }
 
+// A compiler fills in a Graph, and collects the faults that it meets on the way.
 type compiler struct {
 	*Graph
 	prompts map[string]prompt.Pinned
@@ -88,22 +102,24 @@ type compiler struct {
 	faults  []error
 }
 
-func (c *compiler) note(errs ...error) {
-	for _, err := range errs {
-		if err != nil {
-			c.faults = append(c.faults, err)
-		}
+// report records a fault. It ignores nil.
+func (c *compiler) report(err error) {
+	if err != nil {
+		c.faults = append(c.faults, err)
 	}
 }
 
-func (c *compiler) eachNode(check func(*Node) []error) {
+// eachNode applies a pass to every node, and reports its faults under that node.
+// A pass may return nils among them.
+func (c *compiler) eachNode(pass func(*Node) []error) {
 	for i := range c.Nodes {
-		for _, err := range check(&c.Nodes[i]) {
-			c.note(fault.At("nodes", i, err))
+		for _, err := range pass(&c.Nodes[i]) {
+			c.report(fault.At("nodes", i, err))
 		}
 	}
 }
 
+// declareName takes a name for an input or a field, which share one namespace.
 func (c *compiler) declareName(name, former string) error {
 	taken := c.names[name]
 	c.names[name] = true
@@ -128,6 +144,7 @@ func (c *compiler) declareInput(in Input) error {
 	return c.declareName(in.Name, in.RenamedFrom)
 }
 
+// declareNode adds a node and its fields to the graph, and validates each by itself.
 func (c *compiler) declareNode(n *Node) (faults []error) {
 	switch {
 	case !namePattern.MatchString(n.ID):
@@ -138,16 +155,24 @@ func (c *compiler) declareNode(n *Node) (faults []error) {
 		c.nodes[n.ID] = n
 	}
 	for i := range n.Fields {
-		slot := &Slot{Field: &n.Fields[i], Node: n}
-		c.slots[slot.Name] = slot
-		faults = append(faults, fault.At("fields", i, c.declareName(slot.Name, slot.RenamedFrom)), fault.At("fields", i, slot.compile(c.schemas)))
+		field := &CompiledField{Field: &n.Fields[i], Node: n}
+		c.fields[field.Name] = field
+		faults = append(faults,
+			fault.At("fields", i, c.declareName(field.Name, field.RenamedFrom)),
+			fault.At("fields", i, field.compile(c.schemas)))
 	}
-	return append(faults, n.checkKind(), fault.Between("max_reworks", n.Reworks(), 0, 100), fault.Between("claim_minutes", n.claimMinutes(), 1, 30*24*60))
+	return append(faults,
+		n.validateKind(),
+		fault.Between("max_reworks", n.ReworkLimit(), 0, 100),
+		fault.Between("claim_minutes", n.claimMinutes(), 1, 30*24*60))
 }
 
-func (n *Node) checkKind() error {
+// validateKind refuses an unknown kind, and a node that lacks what its kind needs or
+// has the settings of another.
+func (n *Node) validateKind() error {
+	hasReviewSettings := n.OnFail != "" || n.MaxReworks != nil || n.SelfReview || n.NewReviewer
 	switch {
-	case n.Kind != Subtask && n.Kind != Review && n.Kind != Gate:
+	case !slices.Contains([]Kind{Subtask, Review, Gate}, n.Kind):
 		return fault.Invalid("kind", "must be subtask, review or gate")
 	case n.Kind == Subtask && len(n.Fields) == 0:
 		return fault.Invalid("fields", "a subtask needs at least one")
@@ -157,74 +182,98 @@ func (n *Node) checkKind() error {
 		return fault.Invalid("branches", "a gate needs at least one")
 	case n.Kind != Gate && len(n.Branches) > 0:
 		return fault.Invalid("branches", "belongs to a gate")
-	case n.Kind != Review && (n.OnFail != "" || n.MaxReworks != nil || n.SelfReview || n.NewReviewer):
+	case n.Kind != Review && hasReviewSettings:
 		return fault.Invalid("kind", "must be review to have on_fail, max_reworks, self_review or new_reviewer")
 	default:
 		return nil
 	}
 }
 
-func (c *compiler) checkEdges(n *Node) []error {
+// validateEdges requires that each way out of a node leads to a node or to the end.
+func (c *compiler) validateEdges(n *Node) []error {
 	leadsTo := func(field, id string) error {
 		if id != End && c.nodes[id] == nil {
 			return fault.Invalid(field, "there is no node %q", id)
 		}
 		return nil
 	}
-	faults := []error{leadsTo("next", n.Following())}
+	faults := []error{leadsTo("next", n.NextID())}
 	for i, branch := range n.Branches {
-		faults = append(faults, fault.At("branches", i, branch.check()), leadsTo(fmt.Sprintf("branches[%d].next", i), branch.Next))
+		faults = append(faults, fault.At("branches", i, branch.validate()), leadsTo(fmt.Sprintf("branches[%d].next", i), branch.Next))
 	}
 	return faults
 }
 
-func (c *compiler) checkPlace(n *Node) (faults []error) {
-	switch first := c.Nodes[0].ID; {
-	case c.nodes[n.ID] != n || c.nodes[first] == nil: // its id is at fault already
+// validateReachable refuses a node that is part of a cycle, or that no task can get to.
+func (c *compiler) validateReachable(n *Node) error {
+	first := c.Nodes[0].ID
+	switch {
+	case c.nodes[n.ID] != n || c.nodes[first] == nil:
+		return nil // one of the two ids is at fault, which has been reported
 	case c.Precedes(n.ID, n.ID):
-		faults = append(faults, fault.Invalid("next", "leads back to %s; only a review's on_fail may", n.ID))
+		return fault.Invalid("next", "leads back to %s; only a review's on_fail may", n.ID)
 	case n.ID != first && !c.Precedes(first, n.ID):
-		faults = append(faults, fault.Invalid("id", "no task can reach %s from the first node", n.ID))
+		return fault.Invalid("id", "no task can reach %s from the first node", n.ID)
+	default:
+		return nil
 	}
-	if target := c.nodes[n.OnFail]; n.OnFail != "" && (target == nil || target.Kind != Subtask) {
-		faults = append(faults, fault.Invalid("on_fail", "there is no subtask %q", n.OnFail))
-	} else if target != nil && !c.Precedes(target.ID, n.ID) {
-		faults = append(faults, fault.Invalid("on_fail", "%s does not come before this review", n.OnFail))
-	}
-	return faults
 }
 
-func (c *compiler) checkReads(n *Node) (faults []error) {
-	for i := range n.Fields {
-		faults = append(faults, fault.At("fields", i, c.resolve(c.slots[n.Fields[i].Name], i)))
+// validateOnFail requires that a review sends tasks back to an earlier subtask, if to anywhere.
+func (c *compiler) validateOnFail(n *Node) error {
+	if n.OnFail == "" {
+		return nil
 	}
+	target := c.nodes[n.OnFail]
+	if target == nil || target.Kind != Subtask {
+		return fault.Invalid("on_fail", "there is no subtask %q", n.OnFail)
+	}
+	if !c.Precedes(target.ID, n.ID) {
+		return fault.Invalid("on_fail", "%s does not come before this review", n.OnFail)
+	}
+	return nil
+}
+
+// compileReads works out what a gate's conditions or a node's prompts read.
+func (c *compiler) compileReads(n *Node) (faults []error) {
 	if n.Kind == Gate {
-		faults = c.compileGate(n)
+		return c.compileGate(n)
+	}
+	for i := range n.Fields {
+		faults = append(faults, fault.At("fields", i, c.resolveVariables(c.fields[n.Fields[i].Name], n.Fields[:i])))
 	}
 	return faults
 }
 
-// resolve finds what the prompt of a node's i-th field reads.
-func (c *compiler) resolve(slot *Slot, i int) error {
-	for _, variable := range c.prompts[slot.Name].Document.Variables() {
-		name, path := Root(variable), prompt.Path(variable)
+// resolveVariables fills in a field's Reads, Needs and AfterPerson, and refuses a variable
+// of its prompt that could have no value. earlier has the fields before it in its node.
+func (c *compiler) resolveVariables(field *CompiledField, earlier []Field) error {
+	for _, variable := range c.prompts[field.Name].Document.Variables() {
+		name := Root(variable)
+		path := prompt.Path(variable)
 		isPart := len(path) > 1
-		read := c.slots[name]
-		if c.names[name] && !slices.Contains(slot.Reads, name) {
-			slot.Reads = append(slot.Reads, name)
+		if c.names[name] && !slices.Contains(field.Reads, name) {
+			field.Reads = append(field.Reads, name)
 		}
+
+		read := c.fields[name]
+		isInput := read == nil && c.names[name]
+		isReason := name == ReviewReason && !isPart
 		switch {
-		case read == nil && (c.names[name] || name == ReviewReason && !isPart):
+		case isInput || isReason:
+			continue // every node can read these
 		case read == nil && name != path[0]:
 			return fault.Invalid("prompt", `{{%s}} needs an input or an earlier field named %s; to send the braces as text, write \{{%[1]s}}`, variable, name)
 		case read == nil:
 			return fault.Invalid("prompt", "{{%s}} is neither an input, an earlier field nor %s", variable, ReviewReason)
 		case isPart && read.Type != JSON:
 			return fault.Invalid("prompt", "{{%s}} reads a part of %s, which is not json", variable, name)
-		case slices.ContainsFunc(slot.Node.Fields[:i], func(f Field) bool { return f.Name == name }):
-			slot.Needs = append(slot.Needs, read)
-			slot.AfterPerson = slot.AfterPerson || read.AfterPerson || read.Source == FromPerson
-		case !c.Precedes(read.Node.ID, slot.Node.ID):
+		case slices.ContainsFunc(earlier, func(f Field) bool { return f.Name == name }):
+			field.Needs = append(field.Needs, read)
+			if read.AfterPerson || read.Source == FromPerson {
+				field.AfterPerson = true
+			}
+		case !c.Precedes(read.Node.ID, field.Node.ID):
 			return fault.Invalid("prompt", "{{%s}} has no value yet, as that field does not come before this one", variable)
 		}
 	}

@@ -1,9 +1,8 @@
-// Package graph owns the pipeline document: its nodes and fields, what makes it
-// sound, which values a field takes, and where a gate sends a task. It stores nothing.
 package graph
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -36,7 +35,7 @@ type Input struct {
 	RenamedFrom string `json:"renamed_from,omitzero" doc:"Its name in earlier versions, so that a moved task's value follows."`
 }
 
-// UnmarshalJSON implements json.Unmarshaler.
+// UnmarshalJSON implements json.Unmarshaler. It takes a bare name as well as an object.
 func (in *Input) UnmarshalJSON(data []byte) error {
 	if jsontext.Value(data).Kind() == '"' {
 		return document.Decode(data, &in.Name)
@@ -49,17 +48,52 @@ func (in *Input) UnmarshalJSON(data []byte) error {
 	return err
 }
 
+// FieldType returns the type that a field would need to hold the input's values.
+func (in Input) FieldType() Type {
+	if in.Type == rows.Text {
+		return LongText
+	}
+	return Type(in.Type)
+}
+
+// Input returns the input of that name, or nil.
+func (d *Document) Input(name string) *Input {
+	if i := slices.IndexFunc(d.Inputs, func(in Input) bool { return in.Name == name }); i >= 0 {
+		return &d.Inputs[i]
+	}
+	return nil
+}
+
+// Fields returns the fields of all nodes, in the document's order.
+func (d *Document) Fields() (fields []Field) {
+	for _, node := range d.Nodes {
+		fields = append(fields, node.Fields...)
+	}
+	return fields
+}
+
+// Names returns the names of the inputs, and then those of the fields.
+func (d *Document) Names() (names []string) {
+	for _, in := range d.Inputs {
+		names = append(names, in.Name)
+	}
+	for _, field := range d.Fields() {
+		names = append(names, field.Name)
+	}
+	return names
+}
+
 // A Kind is what a node does.
 type Kind string
 
 // The kinds of node.
 const (
-	Subtask Kind = "subtask"
-	Review  Kind = "review"
-	Gate    Kind = "gate"
+	Subtask Kind = "subtask" // gives its fields their values, from models or from a person
+	Review  Kind = "review"  // has a person pass or fail the task
+	Gate    Kind = "gate"    // chooses the next node by the task's values
 )
 
-// A Node is one step of a task.
+// A Node is one step of a task. Settings that have a default are read through its methods.
 type Node struct {
 	ID           string  `json:"id"`
 	Kind         Kind    `json:"kind"                   enum:"subtask,review,gate"`
@@ -92,14 +126,20 @@ type Branch struct {
 	Next   string   `json:"next"`
 }
 
-// Following returns where a task goes from the node, unless it branches or fails.
-func (n *Node) Following() string { return cmp.Or(n.Next, End) }
+// NextID returns where a task goes from the node, unless it takes a branch or fails
+// a review. That is the id of a node, or End.
+func (n *Node) NextID() string { return cmp.Or(n.Next, End) }
+
+// NeedsPerson reports whether a task waits for someone at the node.
+func (n *Node) NeedsPerson() bool {
+	return n.Kind == Review || slices.ContainsFunc(n.Fields, func(f Field) bool { return f.Source == FromPerson })
+}
 
 // AllowsOwnWork reports whether someone who has worked on a task may take it at the node.
 func (n *Node) AllowsOwnWork() bool { return n.Kind != Review || n.SelfReview }
 
-// Reworks returns how often a review may send a task back.
-func (n *Node) Reworks() int { return *cmp.Or(n.MaxReworks, new(2)) }
+// ReworkLimit returns how often a review may send one task back.
+func (n *Node) ReworkLimit() int { return *cmp.Or(n.MaxReworks, new(2)) }
 
 // ClaimTime returns how long a claim on the node's work lasts.
 func (n *Node) ClaimTime() time.Duration { return time.Duration(n.claimMinutes()) * time.Minute }

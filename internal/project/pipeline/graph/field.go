@@ -8,7 +8,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// A Type is the values that a field takes.
+// A Type says which values a field takes.
 type Type string
 
 // The types.
@@ -24,30 +24,49 @@ const (
 	JSON      Type = "json"
 )
 
-// compile checks the field by itself.
-func (s *Slot) compile(schemas *tool.Compiler) (err error) {
-	if err := s.checkType(); err != nil {
+// isText reports whether any string is a value of the type, line breaks aside.
+func (t Type) isText() bool { return t == ShortText || t == LongText || t == Code }
+
+// compile validates what the field says of itself, and compiles its schema. What its
+// prompt reads is left to compiler.resolveVariables.
+func (f *CompiledField) compile(schemas *tool.Compiler) error {
+	if err := f.validateType(); err != nil {
 		return err
 	}
-	if s.schema, err = schemas.Compile(s.Schema); err != nil {
+	schema, err := schemas.Compile(f.Schema)
+	if err != nil {
 		return fault.Invalid("schema", "%v", err)
 	}
-	switch isLLM := s.Source == FromLLM; {
-	case !isLLM && s.Source != FromPerson && s.Source != Static:
-		return fault.Invalid("source", "must be llm, input or static")
-	case isLLM && s.Prompt == nil:
-		return fault.Invalid("prompt", "is required")
-	case !isLLM && (s.Prompt != nil || s.ToolHistory || s.Editable):
-		return fault.Invalid("source", "must be llm to have a prompt, and so tools or bindings, tool_history or editable")
-	case s.Source != Static && s.Value != nil:
-		return fault.Invalid("source", "must be static to have a value")
-	case s.Source == Static:
-		_, err = s.Accept(s.Value)
+	f.schema = schema
+	if err := f.validateSource(); err != nil {
+		return err
 	}
+	if f.Source != Static {
+		return nil
+	}
+	_, err = f.Accept(f.Value)
 	return fault.Under("value", err)
 }
 
-func (f *Field) checkType() error {
+// validateSource refuses an unknown source, and the settings of another source.
+func (f *Field) validateSource() error {
+	hasLLMSettings := f.Prompt != nil || f.ToolHistory || f.Editable
+	switch {
+	case !slices.Contains([]Source{FromLLM, FromPerson, Static}, f.Source):
+		return fault.Invalid("source", "must be llm, input or static")
+	case f.Source == FromLLM && f.Prompt == nil:
+		return fault.Invalid("prompt", "is required")
+	case f.Source != FromLLM && hasLLMSettings:
+		return fault.Invalid("source", "must be llm to have a prompt, and so tools or bindings, tool_history or editable")
+	case f.Source != Static && f.Value != nil:
+		return fault.Invalid("source", "must be static to have a value")
+	default:
+		return nil
+	}
+}
+
+// validateType refuses an unknown type, and the settings of another type.
+func (f *Field) validateType() error {
 	switch {
 	case !slices.Contains([]Type{ShortText, LongText, Code, Boolean, Number, DateTime, Select, Rating, JSON}, f.Type):
 		return fault.Invalid("type", "must be short_text, long_text, code, boolean, number, datetime, select, rating or json")

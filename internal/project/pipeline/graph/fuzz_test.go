@@ -56,13 +56,13 @@ func walk(t *testing.T, g *graph.Graph, answer string) {
 		if node == nil || steps == len(g.Nodes) {
 			t.Fatalf("a task is at %q after %d steps", id, steps)
 		}
-		for slot := range g.Slots(node) {
-			if value, err := slot.Read(answer); err == nil {
-				wantAccepted(t, slot, value)
-				values.Set(slot.Name, value)
+		for field := range g.FieldsOf(node) {
+			if value, err := field.Read(answer); err == nil {
+				wantAccepted(t, field, value)
+				values.Set(field.Name, value)
 			}
 		}
-		if id = node.Following(); node.Kind == graph.Gate {
+		if id = node.NextID(); node.Kind == graph.Gate {
 			if next, err := g.Route(node, values, 1); err == nil {
 				id = next
 			}
@@ -70,8 +70,8 @@ func walk(t *testing.T, g *graph.Graph, answer string) {
 	}
 }
 
-func wantAccepted(t *testing.T, slot *graph.Slot, value jsontext.Value) {
-	if again, err := slot.Accept(value); err != nil || string(again) != string(value) || !value.IsValid() {
-		t.Fatalf("a %s reads %s, and accepts it as %s, %v", slot.Type, value, again, err)
+func wantAccepted(t *testing.T, field *graph.CompiledField, value jsontext.Value) {
+	if again, err := field.Accept(value); err != nil || string(again) != string(value) || !value.IsValid() {
+		t.Fatalf("a %s reads %s, and accepts it as %s, %v", field.Type, value, again, err)
 	}
 }

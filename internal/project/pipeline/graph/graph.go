@@ -1,8 +1,8 @@
 package graph
 
 import (
+	"iter"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/base/expression"
@@ -10,24 +10,27 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
-// A Graph is a sound Document, ready for tasks. It does not change.
+// A Graph is a valid Document, indexed for the tasks that go through it. It never
+// changes, so goroutines may share it.
 type Graph struct {
 	Document
-	nodes map[string]*Node
-	slots map[string]*Slot
-	later map[string]map[string]bool // the nodes that can follow each, other than by on_fail
-	tests map[*Branch]expression.Condition
+	nodes      map[string]*Node           // by id
+	fields     map[string]*CompiledField  // by name
+	later      map[string]map[string]bool // for each node, those that can follow it other than by on_fail
+	conditions map[*Branch]expression.Condition
 }
 
-// A Slot is a field in its place.
-type Slot struct {
+// A CompiledField is a Field with what Compile has found out about it.
+type CompiledField struct {
 	*Field
+	// Node is the node that has the field.
 	Node *Node
-	// Reads are the names of the inputs and fields that its prompt reads.
+	// Reads has the names of the inputs and fields that its prompt reads.
 	Reads []string
-	// Needs are the fields of the same node that its prompt reads.
-	Needs []*Slot
-	// AfterPerson marks an LLM field that reads what the node's person fills in.
+	// Needs has those of them that are fields of the same node, and so must get their values first.
+	Needs []*CompiledField
+	// AfterPerson marks an LLM field that reads, directly or not, what the node's person
+	// fills in. It is generated once they have submitted, so they never see it.
 	AfterPerson bool
 
 	schema *tool.Schema
@@ -36,15 +39,26 @@ type Slot struct {
 // Node returns the node with that id, or nil.
 func (g *Graph) Node(id string) *Node { return g.nodes[id] }
 
-// Slot returns the field of that name, or nil.
-func (g *Graph) Slot(name string) *Slot { return g.slots[name] }
+// Field returns the field of that name, or nil.
+func (g *Graph) Field(name string) *CompiledField { return g.fields[name] }
 
-// Slots yields the fields of a node or, for nil, of all nodes, in the document's order.
-func (g *Graph) Slots(node *Node) func(yield func(*Slot) bool) {
-	return func(yield func(*Slot) bool) {
+// FieldsOf yields the fields of one of the graph's nodes, in the document's order.
+func (g *Graph) FieldsOf(node *Node) iter.Seq[*CompiledField] {
+	return func(yield func(*CompiledField) bool) {
+		for i := range node.Fields {
+			if !yield(g.fields[node.Fields[i].Name]) {
+				return
+			}
+		}
+	}
+}
+
+// AllFields yields the fields of all nodes, in the document's order.
+func (g *Graph) AllFields() iter.Seq[*CompiledField] {
+	return func(yield func(*CompiledField) bool) {
 		for i := range g.Nodes {
-			for j := 0; j < len(g.Nodes[i].Fields) && (node == nil || node == &g.Nodes[i]); j++ {
-				if !yield(g.slots[g.Nodes[i].Fields[j].Name]) {
+			for field := range g.FieldsOf(&g.Nodes[i]) {
+				if !yield(field) {
 					return
 				}
 			}
@@ -52,70 +66,29 @@ func (g *Graph) Slots(node *Node) func(yield func(*Slot) bool) {
 	}
 }
 
-// Precedes reports whether a task can get from one node to another without failing a review.
-func (g *Graph) Precedes(from, to string) bool { return g.later[from][to] }
-
-// NeedsPerson reports whether a task waits for someone at the node.
-func (n *Node) NeedsPerson() bool {
-	return n.Kind == Review || slices.ContainsFunc(n.Fields, func(f Field) bool { return f.Source == FromPerson })
-}
-
-func (n *Node) successors() []string {
-	ids := []string{n.Following()}
-	for _, branch := range n.Branches {
-		ids = append(ids, branch.Next)
-	}
-	return ids
-}
-
-// reach returns the nodes that can follow one, without passing through another.
-func (g *Graph) reach(from, avoided string) map[string]bool {
-	seen := map[string]bool{}
-	for open := g.nodes[from].successors(); len(open) > 0; open = open[1:] {
-		if node := g.nodes[open[0]]; node != nil && !seen[node.ID] && node.ID != avoided {
-			seen[node.ID] = true
-			open = append(open, node.successors()...)
-		}
-	}
-	return seen
-}
-
-// alwaysPasses reports whether every way to a node leads through an earlier one.
-func (g *Graph) alwaysPasses(earlier, node string) bool {
-	first := g.Nodes[0].ID
-	return earlier == first || !g.reach(first, earlier)[node]
-}
-
-// Input returns the input of that name, or nil.
-func (d *Document) Input(name string) *Input {
-	if i := slices.IndexFunc(d.Inputs, func(in Input) bool { return in.Name == name }); i >= 0 {
-		return &d.Inputs[i]
-	}
-	return nil
-}
-
 // Declares reports whether an input or a field has the name.
-func (g *Graph) Declares(name string) bool { return g.slots[name] != nil || g.Input(name) != nil }
+func (g *Graph) Declares(name string) bool { return g.fields[name] != nil || g.Input(name) != nil }
 
 // Requires reports whether an input or a field has the name, and is not optional.
 func (g *Graph) Requires(name string) bool {
 	if in := g.Input(name); in != nil {
 		return !in.Optional
 	}
-	return g.slots[name] != nil && !g.slots[name].Optional
+	return g.fields[name] != nil && !g.fields[name].Optional
 }
 
 var notInName = regexp.MustCompile(`[^\pL\pM\pN_-]+`)
 
-// Root returns the name of the input or field that a variable reads: order for
-// order.lines.0. Words that can be no name read the name that is made of them, as
-// a column's heading does: customer_name for Customer Name.
+// Root returns the name of the input or field that a prompt's variable reads: order
+// for order.lines.0. A variable that is not a legal name is turned into one, in the
+// same way as a column's heading: Customer Name reads customer_name.
 func Root(variable string) string {
 	name := prompt.Path(variable)[0]
 	if namePattern.MatchString(name) {
 		return name
 	}
-	if name = notInName.ReplaceAllString(strings.ToLower(name), "_"); namePattern.MatchString(name) {
+	name = notInName.ReplaceAllString(strings.ToLower(name), "_")
+	if namePattern.MatchString(name) {
 		return name
 	}
 	return "_" + name

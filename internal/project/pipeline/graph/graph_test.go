@@ -137,7 +137,7 @@ func TestAModelsAnswerIsReadByItsFieldsType(t *testing.T) {
 			t.Fatal(faults)
 		}
 		for answer, want := range answers {
-			if got, err := g.Slot("a").Read(answer); string(got) != want || (err != nil) != (want == misfit) {
+			if got, err := g.Field("a").Read(answer); string(got) != want || (err != nil) != (want == misfit) {
 				t.Errorf("%s reads %q as %s, %v", field, answer, got, err)
 			}
 		}

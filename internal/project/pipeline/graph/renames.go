@@ -4,11 +4,15 @@ import (
 	"slices"
 )
 
-// Renames give, for an input or a field of one version, its other name in another.
+// Renames map the name of an input or a field in one version of a pipeline to its name
+// in another. A name that is the same in both has no entry.
 type Renames map[string]string
 
-// RenamesBetween returns the names in version from of what version to calls
-// otherwise, by their renamed_from. versions holds them all, from the first.
+// RenamesBetween maps the names of version to onto those of version from, by following
+// renamed_from through the versions between them. Either may be the later one. versions
+// holds all of a pipeline's documents, with version 1 first.
+//
+// If two names lead back to the same one, the first in the document gets it.
 func RenamesBetween(versions []Document, from, to int) Renames {
 	renames := Renames{}
 	if from > to {
@@ -17,27 +21,34 @@ func RenamesBetween(versions []Document, from, to int) Renames {
 		}
 		return renames
 	}
-	known, taken := versions[from-1].formerNames(), map[string]bool{}
-	isKnown := func(name string) bool { _, ok := known[name]; return ok }
-	var later []Renames // the latest first
-	for _, doc := range slices.Backward(versions[from:to]) {
-		later = append(later, doc.formerNames())
+
+	existed := map[string]bool{}
+	for _, name := range versions[from-1].Names() {
+		existed[name] = true
 	}
+	var steps []Renames // from each version to the one before it, the latest first
+	for _, doc := range slices.Backward(versions[from:to]) {
+		steps = append(steps, doc.formerNames())
+	}
+
+	taken := map[string]bool{}
 	for _, name := range versions[to-1].Names() {
 		former := name
-		for _, formerNames := range later {
-			if !isKnown(former) && formerNames[former] != "" {
-				former = formerNames[former]
+		for _, step := range steps {
+			if !existed[former] && step[former] != "" {
+				former = step[former]
 			}
 		}
-		if former != name && isKnown(former) && !taken[former] {
-			renames[name], taken[former] = former, true
+		if former == name || !existed[former] || taken[former] {
+			continue
 		}
+		renames[name] = former
+		taken[former] = true
 	}
 	return renames
 }
 
-// formerNames has a key for each input and field, whose value may be empty.
+// formerNames returns the renamed_from of each input and field, which may be empty.
 func (d *Document) formerNames() Renames {
 	names := Renames{}
 	for _, in := range d.Inputs {
@@ -47,23 +58,4 @@ func (d *Document) formerNames() Renames {
 		names[field.Name] = field.RenamedFrom
 	}
 	return names
-}
-
-// Names returns those of the inputs, and then those of the fields.
-func (d *Document) Names() (names []string) {
-	for _, in := range d.Inputs {
-		names = append(names, in.Name)
-	}
-	for _, field := range d.Fields() {
-		names = append(names, field.Name)
-	}
-	return names
-}
-
-// Fields returns those of all nodes, in the document's order.
-func (d *Document) Fields() (fields []Field) {
-	for _, node := range d.Nodes {
-		fields = append(fields, node.Fields...)
-	}
-	return fields
 }

@@ -19,62 +19,77 @@ import (
 // Null is the value of an optional field that was left empty.
 const Null = "null"
 
-// Accept returns a value that a person or the document gives a field, in its
-// stored form. Its fault names no field.
-func (s *Slot) Accept(value jsontext.Value) (jsontext.Value, error) {
-	blank := len(value) == 0 || value.Kind() == 'n' || s.Type != JSON && strings.TrimSpace(document.AsText(value)) == ""
-	switch {
-	case blank && s.Optional:
-		return jsontext.Value(Null), nil
-	case blank:
+// Accept validates a value that a person or the document gives a field, and returns its
+// stored form. Its fault has no location, and a message that completes a sentence about
+// the value, such as "must be true or false".
+func (f *CompiledField) Accept(value jsontext.Value) (jsontext.Value, error) {
+	if f.isBlank(value) {
+		if f.Optional {
+			return jsontext.Value(Null), nil
+		}
 		return nil, fault.Invalid("", "is required")
-	case s.Type == JSON:
-		return s.acceptJSON(value)
 	}
-	if accepted := s.scalar(value); accepted != nil {
-		return accepted, nil
+	if f.Type == JSON {
+		return f.acceptJSON(value)
 	}
-	return nil, fault.Invalid("", "must be %s", s.Wanted())
+	stored, fits := f.acceptScalar(value)
+	if !fits {
+		return nil, fault.Invalid("", "must be %s", f.Expects())
+	}
+	return stored, nil
 }
 
-func (s *Slot) acceptJSON(value jsontext.Value) (jsontext.Value, error) {
-	if err := s.schema.ValidateValue(value); err != nil {
+// isBlank reports whether a value leaves the field empty. To a JSON field, the empty
+// string is a value like any other.
+func (f *Field) isBlank(value jsontext.Value) bool {
+	if len(value) == 0 || value.Kind() == 'n' {
+		return true
+	}
+	return f.Type != JSON && strings.TrimSpace(document.AsText(value)) == ""
+}
+
+func (f *CompiledField) acceptJSON(value jsontext.Value) (jsontext.Value, error) {
+	if err := f.schema.ValidateValue(value); err != nil {
 		return nil, fault.Invalid("", "must be JSON that fits the field: %v", err)
 	}
 	value = value.Clone()
 	return value, value.Compact()
 }
 
-// scalar returns nil for a value that is not of the field's type.
-func (s *Slot) scalar(value jsontext.Value) jsontext.Value {
-	kind, text := value.Kind(), document.AsText(value)
+// acceptScalar is Accept for every type but JSON. A rating is stored without a fraction,
+// and an option in the letter case that the field has it in.
+func (f *Field) acceptScalar(value jsontext.Value) (stored jsontext.Value, fits bool) {
+	kind := value.Kind()
+	text := document.AsText(value)
 	number, err := strconv.ParseFloat(text, 64)
-	var fits bool
-	switch isNumber := kind == '0' && err == nil; s.Type {
+	isNumber := kind == '0' && err == nil
+
+	switch f.Type {
 	case Boolean:
-		fits = kind == 't' || kind == 'f'
+		return value, kind == 't' || kind == 'f'
 	case Number:
-		fits = isNumber
+		return value, isNumber
 	case Rating:
-		fits = isNumber && number == math.Trunc(number) && 1 <= number && number <= float64(s.Scale())
-		value = jsontext.Value(strconv.Itoa(int(number)))
+		isWhole := isNumber && number == math.Trunc(number)
+		isOnScale := 1 <= number && number <= float64(f.Scale())
+		return jsontext.Value(strconv.Itoa(int(number))), isWhole && isOnScale
 	case DateTime:
-		_, fits = parseTime(text)
+		_, isTime := parseTime(text)
+		return value, isTime
 	case Select:
-		i := slices.IndexFunc(s.Options, func(option string) bool { return strings.EqualFold(option, text) })
-		fits, value = i >= 0, rawjson.Quote(s.Options[max(i, 0)])
+		i := slices.IndexFunc(f.Options, func(option string) bool { return strings.EqualFold(option, text) })
+		if i < 0 {
+			return nil, false
+		}
+		return rawjson.Quote(f.Options[i]), true
 	case ShortText:
-		fits = kind == '"' && !strings.ContainsAny(text, "\r\n")
+		return value, kind == '"' && !strings.ContainsAny(text, "\r\n")
 	default:
-		fits = kind == '"'
+		return value, kind == '"'
 	}
-	if !fits {
-		return nil
-	}
-	return value
 }
 
-// parseTime takes a time without a zone for UTC.
+// parseTime reads a date or a time. One that has no zone is in UTC.
 func parseTime(text string) (time.Time, bool) {
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", time.DateOnly} {
 		if t, err := time.Parse(layout, text); err == nil {
@@ -84,8 +99,8 @@ func parseTime(text string) (time.Time, bool) {
 	return time.Time{}, false
 }
 
-// Wanted describes the values that the field takes, for people and for models.
-func (f *Field) Wanted() string {
+// Expects describes the values that the field takes, for people and for models.
+func (f *Field) Expects() string {
 	switch f.Type {
 	case ShortText:
 		return "one line of text"
@@ -109,42 +124,56 @@ func (f *Field) Wanted() string {
 	}
 }
 
-// Instruction is what a model is told of the field's type, if that is not text.
+// Instruction returns what is added to a field's prompt to tell the model of its type.
+// It is empty for text.
 func (f *Field) Instruction() string {
-	if f.Type == ShortText || f.Type == LongText || f.Type == Code {
+	if f.Type.isText() {
 		return ""
 	}
-	return "Your final answer must be only " + f.Wanted()
+	return "Your final answer must be only " + f.Expects()
+}
+
+// Read is Accept for a model's answer. It ignores the wrapping that models add, such
+// as a code fence or quotes. Long text keeps its fence, which may be meant.
+func (f *CompiledField) Read(answer string) (jsontext.Value, error) {
+	text := strings.TrimSpace(answer)
+	if f.Type != LongText {
+		text = withoutFence(text)
+	}
+	switch {
+	case f.Type.isText():
+		return f.Accept(rawjson.Quote(text))
+	case f.Type == JSON:
+		return f.Accept(jsontext.Value(text))
+	default:
+		return f.readScalar(text)
+	}
 }
 
 var fenced = regexp.MustCompile("(?s)^```[\\w+#-]*[ \\t]*\\r?\\n(.*?)\\r?\\n?```$")
 
-// Read is Accept for a model's answer. It passes over the wrapping that models add.
-func (s *Slot) Read(answer string) (jsontext.Value, error) {
-	text := strings.TrimSpace(answer)
-	if match := fenced.FindStringSubmatch(text); match != nil && s.Type != LongText && !strings.Contains(match[1], "\n```") {
-		text = match[1]
+// withoutFence returns the contents of a text that is one fenced block of Markdown,
+// and any other text as it is.
+func withoutFence(text string) string {
+	match := fenced.FindStringSubmatch(text)
+	if match == nil || strings.Contains(match[1], "\n```") {
+		return text
 	}
-	switch s.Type {
-	case ShortText, LongText, Code:
-		return s.Accept(rawjson.Quote(text))
-	case JSON:
-		return s.Accept(jsontext.Value(text))
-	default:
-		return s.readScalar(text)
-	}
+	return match[1]
 }
 
-func (s *Slot) readScalar(text string) (jsontext.Value, error) {
-	if value, err := s.Accept(rawjson.Quote(text)); err == nil { // an option may have the signs that follow
+// readScalar is Read for a boolean, a number, a rating, a time or an option.
+func (f *CompiledField) readScalar(text string) (jsontext.Value, error) {
+	// An option may itself have the punctuation that is trimmed below.
+	if value, err := f.Accept(rawjson.Quote(text)); err == nil {
 		return value, nil
 	}
 	text = strings.TrimRight(strings.TrimLeft(text, "\"'`*"), "\"'`*.")
-	if s.Type == Boolean {
+	if f.Type == Boolean {
 		text = strings.NewReplacer("yes", "true", "no", "false").Replace(strings.ToLower(text))
 	}
 	if value := jsontext.Value(text); value.IsValid() && value.Kind() != 'n' {
-		return s.Accept(value)
+		return f.Accept(value)
 	}
-	return s.Accept(rawjson.Quote(text))
+	return f.Accept(rawjson.Quote(text))
 }

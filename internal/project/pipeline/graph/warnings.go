@@ -2,25 +2,24 @@ package graph
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
 // Warnings names the inputs that have no effect: no prompt reads them, no gate
 // mentions them, and no person is shown them.
 func (g *Graph) Warnings() (warnings []string) {
-	read := map[string]bool{}
 	var conditions []string
 	for _, node := range g.Nodes {
-		if node.Kind == Review || slices.ContainsFunc(node.Fields, func(f Field) bool { return f.Source == FromPerson }) {
-			return nil
+		if node.NeedsPerson() {
+			return nil // a person is shown every input
 		}
 		for _, branch := range node.Branches {
 			conditions = append(conditions, branch.When)
 		}
 	}
-	for slot := range g.Slots(nil) {
-		for _, name := range slot.Reads {
+	read := map[string]bool{}
+	for field := range g.AllFields() {
+		for _, name := range field.Reads {
 			read[name] = true
 		}
 	}

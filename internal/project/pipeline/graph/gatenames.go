@@ -31,6 +31,8 @@ func isSpellable(name string) bool {
 	return identifier.MatchString(name) && !slices.Contains(strings.Fields(reserved), name)
 }
 
+// gateLanguage returns CEL with these variables, and with the macro value(…), which is
+// replaced by the variable that its argument names.
 func gateLanguage(variables map[string]*cel.Type) (expression.Language, error) {
 	declared := map[string]*cel.Type{}
 	for name, kind := range variables {
@@ -49,7 +51,8 @@ func gateLanguage(variables map[string]*cel.Type) (expression.Language, error) {
 	return expression.NewLanguage(declared, cel.Macros(cel.GlobalMacro("value", 1, expand)))
 }
 
-// explainNames adds to an expression's fault how to write a name in it that CEL cannot spell.
+// explainNames adds a hint to a condition's fault, if the condition has a name in it
+// that CEL cannot spell. It returns any other error, and nil, as it is.
 func explainNames(err error, when string, variables map[string]*cel.Type) error {
 	problem, ok := errors.AsType[*fault.Error](err)
 	if !ok {
