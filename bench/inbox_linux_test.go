@@ -60,7 +60,7 @@ func startInbox(b *testing.B, size int) *inbox {
 func (in *inbox) add(rows int) {
 	batch := in.Upload("", slices.Repeat([]string{"q"}, rows)...).BatchPath()
 	for range 10 { // a minute each, at most
-		in.Rest(batch)
+		in.Wait(batch)
 	}
 	in.Await("/inbox/summary", "total", strconv.Itoa(in.size))
 }
@@ -76,7 +76,7 @@ func (in *inbox) work() {
 	timed("filtered", "GET /inbox?limit=50&pipeline=p&status=needs_approval&tool=pay", "").Has("items.#", "50")
 	timed("count", "GET /inbox/summary", "")
 	timed("decision", fmt.Sprintf("POST /inbox/%s/answer", page.Field("items.0.id")), `{"action": "approve"}`)
-	in.Rest("/runs/" + page.Field("items.0.run_id"))
+	in.Wait("/runs/" + page.Field("items.0.run_id"))
 }
 
 func (in *inbox) medianMS(step string) float64 {

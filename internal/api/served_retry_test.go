@@ -79,7 +79,7 @@ func TestAnEqualRequestJoinsARunThatHasLostItsCaller(t *testing.T) {
 	a := startHeldAgent(t)
 	id := a.hangUpInWrite()
 	a.backend.Release()
-	a.Rest("/runs/"+id).Has("status", "completed")
+	a.Wait("/runs/"+id).Has("status", "completed")
 
 	a.WithToken("other", "runner").Do(completions, greeting()).Lacks(id)
 	a.Do(completions, greeting(`"seed": 1`)).Lacks(id)

@@ -83,7 +83,7 @@ func TestMetricsShowAFullPool(t *testing.T) {
 		`runs{status="running"} 1`, `queue_jobs{priority="interactive",state="running"} 1`, `queue_jobs{priority="batch",state="waiting"} 0`)
 
 	backend.Release()
-	in.Rest(path)
+	in.Wait(path)
 	wantMetrics(t, scrape(in.Client, ""),
 		`pool_in_use{pool="tool_calls",target=""} 0`, `pool_waiting{pool="tool_calls",target=""} 0`,
 		`pool_in_use{pool="generations",target="fake"} 0`, `pool_wait_seconds_count{pool="tool_calls",target=""} 3`)

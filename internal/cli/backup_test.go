@@ -99,18 +99,18 @@ func approve(c Client, run Reply, call int) Reply {
 // finishes checks that the work goes on as if nothing had happened.
 func (w unfinishedWork) finishes(c Client) {
 	c.TB.Helper()
-	c.Rest(w.reading).Has("status", "completed")
+	c.Wait(w.reading).Has("status", "completed")
 	approve(c, c.Get(w.waiting).Has("tool_calls.0.status", "needs_approval"), 0).Has("status", "completed")
-	c.Rest(w.batch).Has("status", "finished", "counts.finished", "3")
+	c.Wait(w.batch).Has("status", "finished", "counts.finished", "3")
 	w.wantWrites(c.TB, 1, 2)
 }
 
 // isHeld checks that the work, which has been finished elsewhere, reads but does not write.
 func (w unfinishedWork) isHeld(c Client) {
 	c.TB.Helper()
-	c.Rest(w.reading).Has("status", "waiting", "tool_calls.#.status", `["ok","needs_approval"]`)
-	c.Rest(w.waiting).Has("tool_calls.0.status", "outcome_unknown", "tool_calls.0.error", "~may have been sent")
-	c.Rest(w.batch).Has("status", "paused", "message", "~backup", "counts.finished", "2")
+	c.Wait(w.reading).Has("status", "waiting", "tool_calls.#.status", `["ok","needs_approval"]`)
+	c.Wait(w.waiting).Has("tool_calls.0.status", "outcome_unknown", "tool_calls.0.error", "~may have been sent")
+	c.Wait(w.batch).Has("status", "paused", "message", "~backup", "counts.finished", "2")
 	w.wantWrites(c.TB, 1, 2)
 }
 

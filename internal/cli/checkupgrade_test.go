@@ -30,14 +30,14 @@ func TestChecksAndJobsOfTheFirstReleaseGoOnFromMidFlight(t *testing.T) {
 	checks := in.Get("/suite-checks").Has("items.#.suite", `["killed","cancelled","ended"]`)
 	path := func(i int) string { return "/suite-checks/" + checks.Field(fmt.Sprintf("items.%d.id", i)) }
 
-	in.Rest(path(0)).Has("status", "passed", "judged_tries", "5", "concurrency", "2", "counts.finished", "5", "tokens", "840")
+	in.Wait(path(0)).Has("status", "passed", "judged_tries", "5", "concurrency", "2", "counts.finished", "5", "tokens", "840")
 	in.Get(path(1)).Has("status", "cancelled", "judged_tries", "1", "counts.finished", "1", "counts.cancelled", "2", "busy", "false")
 	in.Get(path(2)).Has("status", "failed", "failed_cases", "2", "counts.finished", "2", "counts.failed", "1", "tokens", "240")
 	in.Do("POST "+path(2)+"/retry?wait=1m", "").Has("status", "failed", "passed_cases", "2", "failed_cases", "1")
 
 	batches := in.Get("/pipelines/p/batches").Has("items.#.name", `["unfed","unheard"]`)
-	in.Rest("/batches/"+batches.Field("items.0.id")).Has("counts.finished", "1")
-	in.Rest("/batches/"+batches.Field("items.1.id")).Has("counts.finished", "2", "tokens", "240")
+	in.Wait("/batches/"+batches.Field("items.0.id")).Has("counts.finished", "1")
+	in.Wait("/batches/"+batches.Field("items.1.id")).Has("counts.finished", "2", "tokens", "240")
 
 	var asked []string
 	for _, req := range p.model.Requests() {

@@ -91,7 +91,7 @@ func TestKillInMidRound(t *testing.T) {
 	backend.Release()
 	server = serveProcess(t, dir, server.Token)
 
-	run := server.Rest(path).Has("status", "waiting", "tool_calls.#.status", `["ok","ok","ok","ok","outcome_unknown"]`)
+	run := server.Wait(path).Has("status", "waiting", "tool_calls.#.status", `["ok","ok","ok","ok","outcome_unknown"]`)
 	server.Do("POST "+path+"/tool-results?wait=1m", `{"results": [{"call_id": %q, "content": "It went through."}]}`, run.CallID(4)).
 		Has("status", "completed", "output", "Finished.")
 	for path, want := range map[string]int{"/done": 2, "/held/read": 2, "/held/put": 2, "/held/write": 1} {
@@ -124,7 +124,7 @@ func TestKillInMidTurn(t *testing.T) {
 
 	server.kill()
 	server = serveProcess(t, dir, server.Token)
-	server.Rest(path).Has("status", "completed", "output", "Whole.", "turns.#", "2")
+	server.Wait(path).Has("status", "completed", "output", "Whole.", "turns.#", "2")
 	if n := len(backend.Requests("/write")); n != 1 {
 		t.Errorf("the write was sent %d times", n)
 	}

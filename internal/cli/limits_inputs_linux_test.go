@@ -158,7 +158,7 @@ func (s capped) decide(when, value string) string {
 	}
 	batch := s.Do("POST /pipelines/p/tasks?wait=1m", `[{"q": %s}]`, value)
 	for batch.Field("counts.pending") != "0" {
-		batch = s.Rest(batch.BatchPath())
+		batch = s.Wait(batch.BatchPath())
 	}
 	return s.Get("/pipelines/p/tasks?batch=" + batch.Field("id")).Field("items.0.error")
 }

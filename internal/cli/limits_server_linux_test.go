@@ -123,7 +123,7 @@ func (s capped) run(replies []payload, members ...string) Reply {
 	s.Do("POST /providers", `{"name": %q, "kind": "openai-chat", "base_url": %q}`, name, s.serve(append(replies, says("done"))...))
 	run := s.Send("POST /runs", `{"prompt": `+strings.Replace(Prompt(members...), "fake/", name+"/", 1)+`}`)
 	for run.Field("status") == "queued" || run.Field("status") == "running" {
-		run = s.Rest(run.Path())
+		run = s.Wait(run.Path())
 	}
 	return run
 }

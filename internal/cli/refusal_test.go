@@ -74,7 +74,7 @@ func TestASecondServerLeavesTheFirstAlone(t *testing.T) {
 	<-backend.Held
 	env{}.serve(t, in).exits(2, "another Toolroom process is using the data folder "+in.Options.DataDir)
 	backend.Release()
-	in.Rest(path).Has("status", "completed", "tool_calls.0.attempts", "1")
+	in.Wait(path).Has("status", "completed", "tool_calls.0.attempts", "1")
 }
 
 func TestAnUnreachableDatabaseIsNamedWithoutItsPassword(t *testing.T) {

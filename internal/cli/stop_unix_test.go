@@ -79,7 +79,7 @@ func TestSIGTERMLetsCallsEndAndHandsTheRestOver(t *testing.T) {
 	server.exitsCleanly()
 
 	next := successor()
-	next.Rest(path).Has("status", "completed", "tool_calls.#.status", `["ok","ok"]`, "tool_calls.#.attempts", "[1,1]")
+	next.Wait(path).Has("status", "completed", "tool_calls.#.status", `["ok","ok"]`, "tool_calls.#.attempts", "[1,1]")
 	wantTurns := `toolroom_model_request_duration_seconds_count{model="m",provider="fake"} 2`
 	if scrape := next.Get("//metrics").Body; !strings.Contains(scrape, wantTurns) || len(backend.Requests("/held")) != 1 {
 		t.Errorf("the slow call was sent %d times, or the successor has not made both of the later turns:\n%s", len(backend.Requests("/held")), scrape)
@@ -99,7 +99,7 @@ func TestCallsThatOutlastTheGraceAreHandedOverSafely(t *testing.T) {
 	server.terminate()
 	server.exitsCleanly()
 	backend.Release()
-	successor().Rest(path).Has("status", "waiting", "tool_calls.#.status", `["ok","outcome_unknown"]`)
+	successor().Wait(path).Has("status", "waiting", "tool_calls.#.status", `["ok","outcome_unknown"]`)
 	if reads, writes := len(backend.Requests("/held/read")), len(backend.Requests("/held/write")); reads != 2 || writes != 1 {
 		t.Errorf("the backend had %d reads and %d writes, want 2 and 1", reads, writes)
 	}

@@ -45,7 +45,7 @@ func TestBatchesOfTheFirstReleaseGoOnFromMidFlight(t *testing.T) {
 	batches := in.Get("/pipelines/p/batches").Has("items.#.name", `["killed","trial","unpriced"]`)
 	killed, trial, unpriced := "/batches/"+batches.Field("items.0.id"), "/batches/"+batches.Field("items.1.id"), "/batches/"+batches.Field("items.2.id")
 
-	in.Rest(killed).Has("counts.finished", "3", "tokens", "720")
+	in.Wait(killed).Has("counts.finished", "3", "tokens", "720")
 	p.pays("42")
 
 	in.Do("PATCH /providers/fake", `{"prices": {"m": {"input": 1000, "cached": 1000, "output": 1000}}}`)
@@ -60,7 +60,7 @@ func TestBatchesOfTheFirstReleaseGoOnFromMidFlight(t *testing.T) {
 	p.pays("22")
 
 	in.Do("POST /inbox/answers", `{"action": "approve", "filter": {}, "as_of": %s}`, in.Get("/inbox").Field("as_of"))
-	in.Rest("/batches/"+in.Get("/pipelines/asks/batches").Field("items.0.id")).Has("counts.finished", "3")
+	in.Wait("/batches/"+in.Get("/pipelines/asks/batches").Field("items.0.id")).Has("counts.finished", "3")
 	p.pays("30 31 32")
 }
 

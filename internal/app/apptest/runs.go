@@ -70,8 +70,8 @@ func (c Client) Begin(members ...string) string {
 	return c.Do("POST /runs", `{"prompt": %s}`, Prompt(members...)).Path()
 }
 
-// Rest returns the run or the batch at a path once it has ended or needs a person.
-func (c Client) Rest(path string) Reply {
+// Wait returns the run or the batch at a path once it has ended or needs a person.
+func (c Client) Wait(path string) Reply {
 	c.TB.Helper()
 	return c.Get(path + "?wait=1m")
 }

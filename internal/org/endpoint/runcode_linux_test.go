@@ -106,7 +106,7 @@ func TestFiftyRunsShareAFewInterpreters(t *testing.T) {
 		paths = append(paths, in.Do("POST /runs", `{"prompt": %s, "messages": [{"role": "user", "content": "%d"}]}`, Prompt(bindsCode), n).Path())
 	}
 	for n, path := range paths {
-		in.Rest(path).Has("output", "~"+strconv.Itoa(n+1000))
+		in.Wait(path).Has("output", "~"+strconv.Itoa(n+1000))
 	}
 }
 

@@ -137,7 +137,7 @@ func TestACheckOutlastsARestartAndCanBeCancelled(t *testing.T) {
 	path := begin()
 	in.Get(path).Has("status", "running", "judged_tries", "1")
 	in.Restart()
-	in.Rest(path).Has("status", "passed", "judged_tries", "3")
+	in.Wait(path).Has("status", "passed", "judged_tries", "3")
 	in.Get("/runs").Has("items.#", "3")
 
 	path = begin()

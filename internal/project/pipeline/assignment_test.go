@@ -31,10 +31,10 @@ func TestReworkUntilItPassesOrIsQuarantined(t *testing.T) {
 		tasker.Get("/assignments/pipelines").Has("items.#.name", `["p"]`)
 		tasker.Work(`{"fields": {"note": "first", "answer": "A"}}`).Has("fields.#.[name,use,value]", `[["q","read","a"],["answer","correct","A"],["note","fill",null]]`)
 		reviewer.Work(fails).Has("kind", "review", "fields.#.[name,use]", `[["q","read"],["answer","correct"],["note","read"],["stars","fill"]]`)
-		in.Rest(batch)
+		in.Wait(batch)
 		tasker.Work(`{"fields": {"note": "second"}}`).Has("review_reason", "too short", "fields.#.value", `["a","A TOO SHORT","first"]`)
 		reviewer.Work(last)
-		in.Rest(batch).Has("status", "finished")
+		in.Wait(batch).Has("status", "finished")
 	}
 	list := in.Get(tasks).Has("items.#.[status,review]", `[["finished","passed"],["quarantined","failed"]]`,
 		"items.0.fields", `{"q":"a","answer":"Mended.","note":"second","stars":4}`, "items.0.originals", `{"answer":"A TOO SHORT"}`)

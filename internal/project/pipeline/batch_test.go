@@ -82,7 +82,7 @@ func TestPauseLetsRunsEndAndCancelDoesNot(t *testing.T) {
 
 	in.Do("POST "+paused+"/pause", "").Has("paused_by", "owner", "busy", "true")
 	backend.Release()
-	in.Rest(paused).Has("counts.finished", "2", "counts.pending", "1")
+	in.Wait(paused).Has("counts.finished", "2", "counts.pending", "1")
 	in.Do("POST "+paused+"/resume?wait=1m", "").Has("status", "finished")
 
 	in.Send("DELETE /pipelines/p", "").Refused(409, "delete its batches")
@@ -158,5 +158,5 @@ func TestTheEstimateCoversRowsThatWaitForAPersonFirst(t *testing.T) {
 	in, _ := start(t, shout, Pipeline(Subtask("n", "end", InputField("note", "short_text"), LLMField("a", "long_text", Asks("{{note}}")))))
 	batch := in.Upload("", numbered(5)...).Has("estimated_rest_tokens", "null").BatchPath()
 	in.Work(`{"fields": {"note": "n"}}`)
-	in.Rest(batch).Has("estimated_rest_tokens", "480")
+	in.Wait(batch).Has("estimated_rest_tokens", "480")
 }

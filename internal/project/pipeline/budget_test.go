@@ -80,7 +80,7 @@ func TestABatchSaysWhenItsBudgetNarrowsIt(t *testing.T) {
 	}
 	in.Get(batch).Has("budget_concurrency", "7", "counts.in_progress", "7")
 	backend.Release()
-	in.Rest(batch).Has("counts.finished", "20", "budget_concurrency", Absent)
+	in.Wait(batch).Has("counts.finished", "20", "budget_concurrency", Absent)
 }
 
 func TestAnAmpleBudgetReachesTheFullConcurrency(t *testing.T) {
@@ -98,7 +98,7 @@ func TestAnAmpleBudgetReachesTheFullConcurrency(t *testing.T) {
 		<-backend.Held
 	}
 	backend.Release()
-	in.Rest(batch).Has("counts.finished", "16")
+	in.Wait(batch).Has("counts.finished", "16")
 }
 
 func TestABatchGoesOnOncePricesAreAdded(t *testing.T) {
@@ -160,7 +160,7 @@ func TestApprovedRunsKeepToTheConcurrency(t *testing.T) {
 	wantAtWork(in, backend)
 	in.Get(batch).Has("busy", "true", "waiting_runs", "0")
 	backend.Release()
-	in.Rest(batch).Has("counts.finished", "12")
+	in.Wait(batch).Has("counts.finished", "12")
 }
 
 func TestRunsThatAreRetriedOneByOneKeepToTheConcurrency(t *testing.T) {
@@ -185,7 +185,7 @@ func TestRunsThatAreRetriedOneByOneKeepToTheConcurrency(t *testing.T) {
 	wantAtWork(in, backend)
 	in.Do("POST "+batch+"/retry", "")
 	backend.Release()
-	in.Rest(batch).Has("counts.finished", "12")
+	in.Wait(batch).Has("counts.finished", "12")
 }
 
 func TestATasksFieldsKeepToTheConcurrency(t *testing.T) {
@@ -201,7 +201,7 @@ func TestATasksFieldsKeepToTheConcurrency(t *testing.T) {
 	<-backend.Held
 	in.Get("/runs").Has("items.#", "2")
 	backend.Release()
-	in.Rest(batch).Has("counts.finished", "1")
+	in.Wait(batch).Has("counts.finished", "1")
 }
 
 func TestApprovedRunsKeepToTheBudget(t *testing.T) {
@@ -209,7 +209,7 @@ func TestApprovedRunsKeepToTheBudget(t *testing.T) {
 	priced(in)
 	batch := in.Upload("budget_usd=5", numbered(20)...).Has("waiting_runs", "20", "tokens", "2400").BatchPath()
 	approveAll(in)
-	in.Rest(batch).Has("paused_by", "budget", "counts.finished", "3", "busy", "false")
+	in.Wait(batch).Has("paused_by", "budget", "counts.finished", "3", "busy", "false")
 	in.Restart()
 	in.Do("POST "+batch+"/resume?wait=1m", `{"budget_usd": 100}`).Has("counts.finished", "20")
 }

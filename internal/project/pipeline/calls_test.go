@@ -25,7 +25,7 @@ func TestCallsAreSearchedAndExported(t *testing.T) {
 	batch := in.Upload("concurrency=1", `{"city":"\u00c6r\u00f8"}`, `{"city":"say \"50%\""}`, `=cmd()`, `{"id":12345678901234567890}`).BatchPath()
 	last := in.Get("/tool-calls?limit=1")
 	in.Do("POST /runs/"+last.Field("items.0.run_id")+"/tool-results?wait=1m", `{"results": [{"call_id": %q, "content": "=SUM(Shipped)"}]}`, last.Field("items.0.id"))
-	in.Rest(batch)
+	in.Wait(batch)
 
 	for search, count := range map[string]string{"ærØ": "1", `"50%"`: "1", `"city":"say`: "1", "city": "2", "shipped": "1", "567890": "1", "JSON": "1", "%": "1", "Done": "0"} {
 		in.Get("/tool-calls?pipeline=p&search="+url.QueryEscape(search)).Has("items.#", count)

@@ -27,9 +27,9 @@ func TestTheEstimateNamesTheFieldsThatItCannotPriceYet(t *testing.T) {
 	priced(in)
 	batch := in.Upload("try=2", numbered(102)...).Has("estimated_rest_usd", "1", "unpriced_fields", `["summary"]`).BatchPath()
 	in.Work(`{"fields": {"note": "n"}}`)
-	in.Rest(batch).Has("unpriced_fields", "[]", "estimated_rest_tokens", "4030")
+	in.Wait(batch).Has("unpriced_fields", "[]", "estimated_rest_tokens", "4030")
 	in.Work(`{"fields": {"note": "n"}}`)
-	in.Rest(batch).Has("estimated_rest_usd", "4", "estimated_rest_tokens", "4000")
+	in.Wait(batch).Has("estimated_rest_usd", "4", "estimated_rest_tokens", "4000")
 
 	err := in.DB.Write(t.Context(), db.InstallLock(), in.Pipelines.UpgradeTallies)
 	if in.Get(batch).Has("estimated_rest_usd", "4", "unpriced_fields", "[]"); err != nil {
@@ -60,7 +60,7 @@ func TestHalfARunIsNoEstimateOfAWholeOne(t *testing.T) {
 	in := awaitingApproval(t, StartBackend(t).URL, func() llmtest.Turn { return using(1000, false) })
 	batch := in.Upload("try=1", numbered(3)...).Has("estimated_rest_tokens", "null", "unpriced_fields", `["answer"]`).BatchPath()
 	approveAll(in)
-	in.Rest(batch).Has("estimated_rest_tokens", "2240")
+	in.Wait(batch).Has("estimated_rest_tokens", "2240")
 }
 
 func TestADeletedBatchLeavesBothTheCostAndTheCallsOfTheCharts(t *testing.T) {

@@ -80,10 +80,10 @@ func TestAMoveLeavesNoRequiredFieldEmptyAndSkipsNoReview(t *testing.T) {
 	in.Do("POST "+tasks+"/move", "").Has("reasons.#.tasks", "[2]", "reasons.0.reason", "~generate that first")
 	in.Do("POST "+tasks+"/regenerate", `{"field": "tag"}`).Has("reasons.#.reason", `["it has no title, which the prompt reads"]`)
 	in.Do("POST "+tasks+"/regenerate", `{"field": "title"}`).Has("changed", "2")
-	in.Rest(batch)
+	in.Wait(batch)
 	in.Do("POST "+tasks+"/move", "").Has("changed", "2")
 	in.Do("POST "+tasks+"/regenerate", `{"field": "tag"}`).Has("changed", "2")
-	in.Rest(batch)
+	in.Wait(batch)
 	in.Work(passes).Has("fields.#.value", `["a","A","ON A","#ON A","calm"]`)
 }
 
@@ -109,6 +109,6 @@ func TestRegeneratingReadsARenamedInput(t *testing.T) {
 	in.Do("POST "+tasks+"/regenerate", `{"field": "answer"}`).Has("reasons.0.reason", "it has no question, which the prompt reads")
 	in.Do("POST /pipelines", withInputs(`{"name": "question", "renamed_from": "q"}`, asking("new {{question}}")))
 	in.Do("POST "+tasks+"/regenerate", `{"field": "answer"}`).Has("changed", "1")
-	in.Rest(batch)
+	in.Wait(batch)
 	in.Get(tasks).Has("items.0.fields", `{"q":"a","answer":"NEW A"}`)
 }

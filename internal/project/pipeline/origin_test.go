@@ -38,15 +38,15 @@ func TestEachFieldHasTheVersionThatGeneratedIt(t *testing.T) {
 	in, _ := start(t, shout, version("old"))
 	batch := in.Upload("concurrency=1", "a", "b").BatchPath()
 	in.Work(passes)
-	in.Rest(batch)
+	in.Wait(batch)
 	in.Do("POST /pipelines", version("new"))
 	in.Do("POST "+tasks+"/move", "").Has("changed", "1")
 	in.Work(passes)
-	in.Rest(batch)
+	in.Wait(batch)
 	in.Get(tasks).Has("items.#.[version,versions.answer,versions.Answer]", "[[1,1,1],[2,1,2]]")
 
 	in.Do("POST "+tasks+"/regenerate", `{"field": "answer", "Answer_version": 1}`).Has("changed", "1", "skipped", "0")
-	in.Rest(batch)
+	in.Wait(batch)
 	in.Get("/pipelines/p/export?format=jsonl").Has("..#.[version,answer,answer_version,Answer,Answer_version]", `[[1,"NEW",2,"OLD",1],[2,"OLD",1,"NEW",2]]`)
 	in.Get("/audit?limit=1").Has("items.0.fields", `["Answer_version"]`)
 	in.Get(tasks+"?answer_version=1").Has("items.#.row", "[2]")
@@ -87,7 +87,7 @@ func TestAFieldThatReadsAChangedOneIsStale(t *testing.T) {
 
 	regenerate := func(body string) {
 		in.Do("POST "+tasks+"/regenerate", body)
-		in.Rest(batch)
+		in.Wait(batch)
 	}
 	regenerate(`{"field": "answer"}`)
 	in.Get(tasks).Has("items.2.stale", "[]") // the same answer again
@@ -110,14 +110,14 @@ func TestAFailedRegenerationLeavesTheTaskAsItWas(t *testing.T) {
 	in.Work(fails)
 	down.Store(true)
 	in.Do("POST "+tasks+"/regenerate", `{"field": "answer"}`).Has("changed", "3")
-	in.Rest(batch).Has("counts.failed", "0", "counts.finished", "1")
+	in.Wait(batch).Has("counts.failed", "0", "counts.finished", "1")
 	in.Get(tasks+"?flag=regenerate_failed").Has("items.#.[status,review,waiting_for,fields.answer]",
 		`[["finished","passed","","A"],["quarantined","failed","","B"],["in_progress","","person","C"]]`, "items.0.error", "~answer was not generated again: ")
 	in.Get("/pipelines/p/export?format=jsonl").Has("..0.error", "~out of credit")
 
 	down.Store(false)
 	in.Do("POST "+tasks+"/regenerate", `{"field": "answer", "flag": "regenerate_failed"}`).Has("changed", "3")
-	in.Rest(batch)
+	in.Wait(batch)
 	in.Get(tasks).Has("items.#.[error,flags]", `[["",[]],["",[]],["",[]]]`)
 }
 
@@ -127,10 +127,10 @@ func TestFailedRegenerationsPauseTheirBatch(t *testing.T) {
 	batch := in.Upload("concurrency=1&max_failures=2", "a", "b", "c").BatchPath()
 	down.Store(true)
 	in.Do("POST "+tasks+"/regenerate", `{"field": "answer"}`)
-	in.Rest(batch).Has("paused_by", "failures", "message", "~out of credit", "counts.finished", "2")
+	in.Wait(batch).Has("paused_by", "failures", "message", "~out of credit", "counts.finished", "2")
 	down.Store(false)
 	in.Do("POST "+tasks+"/regenerate", `{"field": "answer", "flag": "regenerate_failed"}`)
-	in.Rest(batch).Has("status", "finished", "counts.finished", "3")
+	in.Wait(batch).Has("status", "finished", "counts.finished", "3")
 }
 
 func TestAnAsideAtTheRoundLimitIsNoAnswer(t *testing.T) {
@@ -152,7 +152,7 @@ func TestTasksOfTheFirstReleaseGetTheirOrigins(t *testing.T) {
 	}
 	in.Do("POST /pipelines", Pipeline(chain("new {{q}}"), Review("check")))
 	in.Do("POST "+tasks+"/regenerate", `{"field": "answer", "search": "regenerated"}`)
-	in.Rest(batch)
+	in.Wait(batch)
 
 	added := regexp.MustCompile(`,"version":\d+|,"read":\{[^}]*\}`)
 	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {

@@ -43,7 +43,7 @@ func TestAFieldCanReadWhatThePersonOfItsNodeWrites(t *testing.T) {
 	in, _ := start(t, shout, Pipeline(Subtask("n", "end", InputField("note", "short_text"), LLMField("loud", "long_text", Asks("{{note}}")))))
 	batch := in.Upload("", "x").BatchPath()
 	in.Work(`{"fields": {"note": "hello"}}`).Has("fields.#.name", `["q","note"]`)
-	in.Rest(batch).Has("status", "finished")
+	in.Wait(batch).Has("status", "finished")
 	in.Get(tasks).Has("items.0.fields.loud", "HELLO")
 }
 

@@ -60,13 +60,13 @@ func TestAPipelineOnTheFilesystemServer(t *testing.T) {
 
 	batch := in.Upload("concurrency=2", "ann", "bob", "cy").Has("waiting_runs", "3").BatchPath()
 	approveAll(in)
-	in.Rest(batch).Has("counts.finished", "3")
+	in.Wait(batch).Has("counts.finished", "3")
 	in.Get(tasks).Has("items.#.fields.letter", `["Dear ann","Dear bob","Dear cy"]`)
 
 	// A second move would fail, as its source is gone. Only the read is made again.
 	write("bob.filed", "Dear Robert")
 	in.Do("POST "+tasks+"/regenerate", `{"field": "letter"}`)
-	in.Rest(batch).Has("counts.finished", "3", "waiting_runs", "0")
+	in.Wait(batch).Has("counts.finished", "3", "waiting_runs", "0")
 	in.Get(tasks).Has("items.#.fields.letter", `["Dear ann","Dear Robert","Dear cy"]`)
 	in.Get("/tool-calls?pipeline=p&tool=move_file").Has("items.#.attempts", "[0,0,0,1,1,1]", "items.#(status!=ok)#", "[]")
 	in.Get("/pipelines/p/export?format=openai").Has("messages.1.tool_calls.0.function.name", "move_file")

@@ -40,9 +40,9 @@ func TestAChangeOfPromptHalfway(t *testing.T) {
 	list := in.Get(tasks).Has("items.#.fields.answer", `["OLD A","OLD B","OLD C","NEW D"]`, "items.#.version", "[1,1,1,2]")
 
 	in.Do("POST "+tasks+"/regenerate", `{"field": "answer", "ids": [%q]}`, list.Field("items.1.id")).Has("changed", "1")
-	in.Rest(batch)
+	in.Wait(batch)
 	in.Do("POST "+tasks+"/regenerate", `{"field": "title", "version": 1}`).Has("changed", "3")
-	in.Rest(batch).Has("status", "finished", "counts.finished", "4")
+	in.Wait(batch).Has("status", "finished", "counts.finished", "4")
 	in.Get(tasks).Has("items.#.fields.title", `["ON OLD A","ON NEW B","ON OLD C","ON NEW D"]`, "items.#.version", "[1,1,1,2]")
 	in.Get("/tasks/"+list.Field("items.1.id")).Has("runs.#.[field,version,current]", `[["answer",1,false],["answer",2,true],["title",2,true]]`)
 
@@ -82,7 +82,7 @@ func TestAFailedTaskStartsAfreshOnANewVersion(t *testing.T) {
 	in.Do("POST "+batch+"/retry?wait=1m", "").Has("counts.finished", "2")
 
 	in.Do("POST /pipelines/p@1/tasks/regenerate", `{"field": "answer"}`)
-	in.Rest(batch).Has("counts.failed", "0")
+	in.Wait(batch).Has("counts.failed", "0")
 	in.Get(tasks).Has("items.#.status", `["finished","finished"]`, "items.#.fields.answer", `["GOOD A","GOOD B"]`)
 }
 
@@ -135,7 +135,7 @@ func TestRegeneratingKeepsCorrectionsVerdictsAndHistoryTrue(t *testing.T) {
 
 	in.Do("POST /pipelines", field(false))
 	in.Do("POST "+tasks+"/regenerate", `{"field": "answer"}`).Has("changed", "2", "skipped", "1")
-	in.Rest(batch)
+	in.Wait(batch)
 	in.Get(tasks).Has("items.#.fields.answer", `["mine","false","false"]`)
 	in.Get(tasks+"?review=passed").Has("items.#.row", "[1]")
 	in.Get("/assignments/"+passed).Has("fields.1.value", "true", "fields.1.tool_calls.#", "1")

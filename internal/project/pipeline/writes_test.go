@@ -58,7 +58,7 @@ func wantPayments(t *testing.T, backend *Backend, want int) {
 // lastRun returns the newest run, once a batch is at rest.
 func lastRun(in *Install, batch string) Reply {
 	in.TB.Helper()
-	in.Rest(batch)
+	in.Wait(batch)
 	return in.Get("/runs/" + in.Get("/runs").Field("items.0.id"))
 }
 
@@ -97,7 +97,7 @@ func TestAReworkDoesNotPayAgain(t *testing.T) {
 	reject := func() {
 		t.Helper()
 		in.Work(`{"pass": false, "reason": "no"}`)
-		in.Rest(batch)
+		in.Wait(batch)
 	}
 	reject()
 	reject()
@@ -129,7 +129,7 @@ func TestARegenerationSendsOnlyWhatSomeoneDecidesTo(t *testing.T) {
 		t.Helper()
 		run.Has(fmt.Sprintf("tool_calls.%d.held_because", call), "wrote_before", "status", "waiting")
 		in.Do("POST "+run.Path()+"/decisions", `{"decisions": [{"call_id": %q, "approve": %t}]}`, run.CallID(call), approve)
-		in.Rest(batch).Has("counts.finished", "1")
+		in.Wait(batch).Has("counts.finished", "1")
 	}
 	wantPayments(t, backend, 3)
 
@@ -166,7 +166,7 @@ func TestAWriteThatMayHaveActedIsHeldAndKeepsItsKey(t *testing.T) {
 	batch := in.Do("POST "+tasks, `[{"q": "a"}]`).BatchPath()
 	<-backend.Held
 	in.Do("POST /runs/"+in.Get("/runs").Field("items.0.id")+"/cancel", "").Has("tool_calls.0.status", "outcome_unknown")
-	in.Rest(batch).Has("counts.failed", "1")
+	in.Wait(batch).Has("counts.failed", "1")
 	backend.Release()
 
 	in.Do("POST "+batch+"/retry", "")

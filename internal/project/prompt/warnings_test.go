@@ -24,7 +24,7 @@ func TestARunWarnsOfWhatItPassesOver(t *testing.T) {
 			want = fmt.Sprintf("[%q]", c.want)
 		}
 		run.Has("warnings", want)
-		in.Rest(run.Path()).Has("warnings", want)
+		in.Wait(run.Path()).Has("warnings", want)
 	}
 }
 

@@ -57,7 +57,7 @@ func TestFirstAnswerWins(t *testing.T) {
 	}
 	group.Wait()
 	slices.Sort(statuses)
-	in.Rest(run.Path()).Has("status", "completed")
+	in.Wait(run.Path()).Has("status", "completed")
 	if want := append([]int{200}, slices.Repeat([]int{409}, 7)...); !slices.Equal(statuses, want) || len(fake.Requests()) != 2 {
 		t.Errorf("statuses %v, and %d turns", statuses, len(fake.Requests()))
 	}
@@ -71,7 +71,7 @@ func TestAnswerWhileTheRoundStillRuns(t *testing.T) {
 	<-backend.Held
 	in.Do("POST "+path+"/tool-results", runtest.Results(in.Get(path).CallID(0))).Has("status", "running")
 	backend.Release()
-	in.Rest(path).Has("status", "completed", "tool_calls.#.result", `["typed","POST /held {}"]`)
+	in.Wait(path).Has("status", "completed", "tool_calls.#.result", `["typed","POST /held {}"]`)
 }
 
 func TestDecisions(t *testing.T) {

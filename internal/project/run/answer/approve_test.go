@@ -20,9 +20,9 @@ func TestARepeatedApprovalSendsNothing(t *testing.T) {
 		t.Helper()
 		before := writes.Load()
 		in.Do(request, body)
-		in.Rest(run.Path()).Has("tool_calls.0.status", "outcome_unknown")
+		in.Wait(run.Path()).Has("tool_calls.0.status", "outcome_unknown")
 		again := in.Send(request, body)
-		in.Rest(run.Path())
+		in.Wait(run.Path())
 		if refused := again.Status == http.StatusConflict || again.Field("answered") == "0"; !refused || writes.Load() != before+1 {
 			t.Fatalf("%s %s, twice, made %d writes: %s", request, body, writes.Load()-before, again.Body)
 		}
@@ -67,7 +67,7 @@ func TestAnApprovalThatWouldSendNothingLeavesTheCallOpen(t *testing.T) {
 	in.Do("PATCH /endpoints/orders", `{"active": true}`)
 	in.Do("POST /secrets", secret)
 	in.Do("POST /inbox/answers", all).Has("answered", "3")
-	in.Rest(run.Path()).Has("tool_calls.#.status", `["ok","ok","ok"]`)
+	in.Wait(run.Path()).Has("tool_calls.#.status", `["ok","ok","ok"]`)
 	if n := len(orders.Requests("/notes")); n != 2 {
 		t.Errorf("%d notes were sent, want 2", n)
 	}
@@ -89,5 +89,5 @@ func TestAFixedArgumentCannotBeEdited(t *testing.T) {
 			Refused(http.StatusUnprocessableEntity, "decisions[0].arguments")
 		in.Do("POST "+runtest.Item(page, i)+"/answer", `{"action": "approve", "arguments": {"n": 2, "folder": "work"}}`)
 	}
-	in.Rest(run.Path()).Has("status", "completed", "tool_calls.1.result", "GET /find?folder=work&n=2")
+	in.Wait(run.Path()).Has("status", "completed", "tool_calls.1.result", "GET /find?folder=work&n=2")
 }

@@ -112,7 +112,7 @@ func TestEveryShapeRecordsAnAnswerAlike(t *testing.T) {
 			backend := StartBackend(t)
 			to := a.waitingCall(HTTPTool("pay", "post", backend.URL+"/pay", runtest.NeedsApproval))
 			a.accepts(to, c.given)
-			a.Rest(to.runPath).Has("status", "completed", "tool_calls.0.status", c.status, "tool_calls.0."+c.field, c.text,
+			a.Wait(to.runPath).Has("status", "completed", "tool_calls.0.status", c.status, "tool_calls.0."+c.field, c.text,
 				"tool_calls.0.answers.#.action", `["`+c.action+`"]`, "tool_calls.0.answers.0.by", "olive", "tool_calls.0.answers.0.to", "needs_approval")
 			a.Get("/inbox?run="+to.runID).Has("total", "0")
 			if sent := len(backend.Requests("/pay")); sent != c.sent {
@@ -149,7 +149,7 @@ func TestEveryShapeSaysWhoHasAnsweredFirst(t *testing.T) {
 	forEachShape(t, func(_ *testing.T, a answerer) {
 		to := a.waitingCall(Tool("pay"))
 		a.accepts(to, given{"respond", `, "content": "first"`})
-		a.Rest(to.runPath).Has("status", "completed")
+		a.Wait(to.runPath).Has("status", "completed")
 		for _, late := range []given{{"approve", ""}, {"deny", ""}, {"respond", `, "content": "second"`}} {
 			a.refuses(to, late, http.StatusConflict, "olive has given one")
 		}
@@ -162,9 +162,9 @@ func TestNoShapeSendsAWriteTwiceForOneApproval(t *testing.T) {
 		url, writes := runtest.CountingBackend(t, runtest.Drop)
 		to := a.waitingCall(HTTPTool("pay", "post", url, runtest.NeedsApproval))
 		a.accepts(to, given{"approve", ""})
-		a.Rest(to.runPath).Has("tool_calls.0.status", "outcome_unknown")
+		a.Wait(to.runPath).Has("tool_calls.0.status", "outcome_unknown")
 		a.shape(a.owner, to, given{"approve", ""})
-		a.Rest(to.runPath).Has("tool_calls.0.status", "outcome_unknown", "tool_calls.0.answers.#", "1")
+		a.Wait(to.runPath).Has("tool_calls.0.status", "outcome_unknown", "tool_calls.0.answers.#", "1")
 		if writes.Load() != 1 {
 			t.Errorf("the write was sent %d times, want 1", writes.Load())
 		}

@@ -52,7 +52,7 @@ func TestStepWaitsForItsOwnRunAlone(t *testing.T) {
 	in.Run(Tools(HTTPTool("read", "get", backend.URL+"/ok"))).Has("status", "completed")
 	in.Get(held).Has("status", "running", "tool_calls.0.status", "running")
 	commit()
-	in.Rest(held).Has("status", "completed", "tool_calls.0.status", "ok")
+	in.Wait(held).Has("status", "completed", "tool_calls.0.status", "ok")
 }
 
 func TestApprovalsInAllProcessesAtOnceSendEachWriteOnce(t *testing.T) {
@@ -83,7 +83,7 @@ func TestApprovalsInAllProcessesAtOnceSendEachWriteOnce(t *testing.T) {
 	}
 	requests.Wait()
 	for _, path := range paths {
-		in.Rest(path).Has("status", "completed", "tool_calls.0.attempts", "1")
+		in.Wait(path).Has("status", "completed", "tool_calls.0.attempts", "1")
 	}
 	in.Get("/inbox").Has("total", "0")
 	if sent := len(backend.Requests("/ok")); sent != runs {

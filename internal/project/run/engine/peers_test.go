@@ -33,7 +33,7 @@ func TestAnotherProcessAnswersAndWaits(t *testing.T) {
 	<-backend.Held
 	peer.Do("POST "+path+"/tool-results", runtest.Results(peer.Get(path).CallID(0))).Has("status", "running")
 	backend.Release()
-	peer.Rest(path).Has("status", "completed", "tool_calls.#.status", `["ok","ok"]`)
+	peer.Wait(path).Has("status", "completed", "tool_calls.#.status", `["ok","ok"]`)
 }
 
 func TestAStoppingProcessHandsItsRunsOver(t *testing.T) {
@@ -45,7 +45,7 @@ func TestAStoppingProcessHandsItsRunsOver(t *testing.T) {
 	peer := in.StartPeer()
 	in.Stop()
 	backend.Release()
-	peer.Rest(path).Has("status", "completed", "tool_calls.0.status", "ok")
+	peer.Wait(path).Has("status", "completed", "tool_calls.0.status", "ok")
 }
 
 func TestAChangedProviderHoldsInEveryProcess(t *testing.T) {

@@ -19,7 +19,7 @@ func TestASlowToolHoldsUpNoModelCall(t *testing.T) {
 
 	in.Run().Has("output", "Quick.")
 	backend.Release()
-	in.Rest(slow).Has("output", "Slow.")
+	in.Wait(slow).Has("output", "Slow.")
 }
 
 func TestAToolThatHangsHoldsUpNoOther(t *testing.T) {

@@ -26,7 +26,7 @@ func TestStopLetsAttemptsEndAndBeginsNoOthers(t *testing.T) {
 		t.Fatalf("%d turns before the restart, want 1", n)
 	}
 	in.Restart()
-	in.Rest(path).Has("status", "completed", "tool_calls.0.status", "ok", "tool_calls.0.attempts", "1")
+	in.Wait(path).Has("status", "completed", "tool_calls.0.status", "ok", "tool_calls.0.attempts", "1")
 }
 
 func TestStopPastTheGracePeriod(t *testing.T) {
@@ -40,7 +40,7 @@ func TestStopPastTheGracePeriod(t *testing.T) {
 	backend.Release()
 	in.Restart()
 
-	run := in.Rest(path).Has("status", "waiting", "tool_calls.#.status", `["outcome_unknown","ok"]`)
+	run := in.Wait(path).Has("status", "waiting", "tool_calls.#.status", `["outcome_unknown","ok"]`)
 	in.Send("POST "+path+"/decisions", `{"decisions": [{"call_id": "`+run.CallID(0)+`", "approve": true, "attempts": 0}]}`).Refused(409, "sent since")
 	in.Do("POST "+path+"/decisions?wait=1m", `{"decisions": [{"call_id": %q, "approve": true, "attempts": 1}]}`, run.CallID(0)).
 		Has("status", "completed", "tool_calls.0.attempts", "2")
@@ -91,7 +91,7 @@ func TestRecoveriesWithoutProgressFailTheRun(t *testing.T) {
 		in.Stop()
 		leaveAsIfKilled(t, in, recoveries)
 		in.Restart()
-		if in.Rest(path).Has("status", want); want == "failed" {
+		if in.Wait(path).Has("status", want); want == "failed" {
 			in.Get(path).Has("error", "~recovered 5 times")
 			in.Do("POST "+path+"/retry?wait=1m", "").Has("output", "At last.")
 		}

@@ -195,7 +195,7 @@ func TestPoolsBoundTheWorkInFlight(t *testing.T) {
 		t.Errorf("the batch holds %d of 2 slots", n)
 	}
 	backend.Release()
-	in.Rest(batch).Has("tool_calls.#.status", `["ok","ok","ok"]`)
+	in.Wait(batch).Has("tool_calls.#.status", `["ok","ok","ok"]`)
 }
 
 func TestResultsOfAnyBytesAreStored(t *testing.T) {

@@ -38,7 +38,7 @@ func TestTheInboxHoldsACallWhileItsRoundStillRuns(t *testing.T) {
 	in.Get("/inbox").Has("total", "0", "items", "[]", "groups", "[]")
 
 	backend.Release()
-	done := in.Rest(path).Has("status", "completed", "tool_calls.1.result", `POST /pay {"n":10}`, "messages.5.content", "~Once is enough",
+	done := in.Wait(path).Has("status", "completed", "tool_calls.1.result", `POST /pay {"n":10}`, "messages.5.content", "~Once is enough",
 		"tool_calls.#.answers.0.action", `["approve","respond","deny"]`, "tool_calls.1.answers.0.to", "needs_approval",
 		"tool_calls.1.answers.0.by_id", owner.Get("/session").Field("person.id"), "tool_calls.3.answers.0.by", "TOOLROOM_ADMIN_TOKEN")
 	if at, err := time.Parse(time.RFC3339, done.Field("tool_calls.1.answers.0.at")); err != nil || at.IsZero() {
@@ -75,7 +75,7 @@ func TestTheInboxShowsTheRequestThatIsThenSent(t *testing.T) {
 	in.Get(runtest.Item(page, 2)).Has("request", Absent, "request_error", "~is switched off")
 	in.Do("PATCH /endpoints/github", `{"active": true}`)
 	in.Do("POST /inbox/answers", `{"action": "approve", "filter": {}, "as_of": %s}`, page.Field("as_of")).Has("answered", "3")
-	in.Rest(run.Path()).Has("tool_calls.1.result", "~GET /v1/"+pathKey+"/orders/7?fields=a,b")
+	in.Wait(run.Path()).Has("tool_calls.1.result", "~GET /v1/"+pathKey+"/orders/7?fields=a,b")
 	for name, values := range backend.Requests("/v1/" + pathKey + "/orders/7")[0] {
 		if shown := order.Field("request.headers." + name); name != "Accept-Encoding" && shown != values[0] && !strings.Contains(shown, "[redacted]") {
 			t.Errorf("%s was sent as %q, and shown as %q", name, values, shown)
@@ -128,7 +128,7 @@ func TestOfManyDecisionsAtOnceOneWins(t *testing.T) {
 		deciders.Go(func() { statuses[i] = in.Send("POST "+call+"/answer", runtest.Approval).Status })
 	}
 	deciders.Wait()
-	in.Rest(run.Path()).Has("status", "completed", "tool_calls.0.answers.#", "1")
+	in.Wait(run.Path()).Has("status", "completed", "tool_calls.0.answers.#", "1")
 	if text := fmt.Sprint(statuses); strings.Count(text, "200") != 1 || strings.Count(text, "409") != 7 || len(backend.Requests("/pay")) != 1 {
 		t.Errorf("the statuses are %v, and the write was sent %d times", statuses, len(backend.Requests("/pay")))
 	}
@@ -143,14 +143,14 @@ func TestALateApprovalDoesNotRepeatAWrite(t *testing.T) {
 	in.Do("POST "+held+"/answer", runtest.Approval)
 	<-backend.Held
 	in.Restart()
-	in.Rest(run.Path()).Has("tool_calls.0.status", "outcome_unknown")
+	in.Wait(run.Path()).Has("tool_calls.0.status", "outcome_unknown")
 	backend.Release()
 
 	in.Send("POST "+held+"/answer", runtest.Approval).Refused(http.StatusConflict, "is now outcome_unknown")
 	asOf := in.Get("/inbox").Field("as_of")
 	in.Do("POST /inbox/answers", `{"action": "approve", "filter": {}, "as_of": %s}`, asOf).Has("results.0.error", "~may have taken effect")
 	in.Do("POST /inbox/answers", `{"action": "approve", "filter": {"status": "outcome_unknown"}, "as_of": %s}`, asOf).Has("answered", "1")
-	in.Rest(run.Path()).Has("status", "completed", "tool_calls.0.attempts", "2", "tool_calls.0.answers.#.to", `["needs_approval","outcome_unknown"]`)
+	in.Wait(run.Path()).Has("status", "completed", "tool_calls.0.attempts", "2", "tool_calls.0.answers.#.to", `["needs_approval","outcome_unknown"]`)
 }
 
 func TestACancelledRunKeepsItsUnknownOutcomeUntilAPersonKnowsIt(t *testing.T) {
@@ -221,7 +221,7 @@ func TestAFailedRunGoesOnFromItsAnswersWhenRetried(t *testing.T) {
 	page := in.Get("/inbox")
 	in.Do("DELETE /providers/fake", "")
 	in.Do("POST "+runtest.Item(page, 0)+"/answer", runtest.Approval)
-	in.Rest(path).Has("status", "failed")
+	in.Wait(path).Has("status", "failed")
 
 	in.Get("/inbox").Has("items.#.run_status", `["failed"]`)
 	in.Do("POST "+runtest.Item(page, 1)+"/answer", `{"action": "deny"}`)

@@ -69,7 +69,7 @@ func TestRetentionRemovesOnlyWhatHasEndedAndIsNoTasks(t *testing.T) {
 	in.Get("/tool-calls").Has("items.#.name", `["find","ask"]`)
 
 	backend.Release()
-	in.Rest(running).Has("status", "completed")
+	in.Wait(running).Has("status", "completed")
 	in.Do("POST "+waiting+"/cancel", "")
 	in.Do("DELETE "+batch, "")
 	removeOld(t, in, time.Now().Add(time.Hour), 4)
@@ -86,7 +86,7 @@ func TestRetentionIsSafeInSeveralProcessesAtOnce(t *testing.T) {
 		paths = append(paths, in.Begin())
 	}
 	for _, path := range slices.Backward(paths) {
-		in.Rest(path)
+		in.Wait(path)
 	}
 	var removed atomic.Int64
 	var removers sync.WaitGroup
