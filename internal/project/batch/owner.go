@@ -80,6 +80,18 @@ type Continuation struct {
 type Run struct {
 	ID   string
 	Item string // of the Step that started it
+
+	stop engine.Stop // if that is why the owner is called
+}
+
+// Snapshot returns the whole run, and the seq of its last entry. That is free for a run
+// that has just completed in this process. A Report with a later seq shows that the
+// snapshot is out of date.
+func (r Run) Snapshot(reader db.Reader, scope auth.Scope) (_ run.Run, seq int64, err error) {
+	if whole, seq, ok := r.stop.Snapshot(); ok {
+		return whole, seq, nil
+	}
+	return engine.Snapshot(reader, scope, r.ID)
 }
 
 // A Report tells an owner how one of its runs stands. The batch has been charged already.

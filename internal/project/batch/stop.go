@@ -13,7 +13,7 @@ import (
 // Stopped implements engine.Owner. It charges the batch for a run that has ended or
 // waits for a person, gives the run's item the news, and fills the slot that is free.
 func (e runOwner) Stopped(ctx context.Context, stop engine.Stop) error {
-	r := Run{ID: stop.RunID}
+	r := Run{ID: stop.RunID, stop: stop}
 	var batchID string
 	err := e.DB.Read(ctx).Row(`SELECT batch_id, item FROM batch_runs WHERE run_id = $1`, r.ID).Scan(&batchID, &r.Item)
 	if db.NoRows(err) {
@@ -28,7 +28,7 @@ func (e runOwner) Stopped(ctx context.Context, stop engine.Stop) error {
 		err := e.recordStop(ctx, o, r, stop.Effects)
 		switch {
 		case errors.Is(err, ErrStale):
-			continue
+			r.stop = engine.Stop{} // so that the run is read afresh
 		case fault.Is(err, fault.KindNotFound):
 			return nil // its batch is being deleted
 		case err != nil:

@@ -276,3 +276,28 @@ func TestARestoredCheckSendsNoWriteUnasked(t *testing.T) {
 		t.Errorf("%d writes were sent", n)
 	}
 }
+
+func TestARunIsJudgedThoughItsWorkerCouldNotTellOfIt(t *testing.T) {
+	t.Parallel()
+	in := Start(t, OnSQLite)
+	fake := in.Provider("fake", llmtest.OpenAIChat, agrees)
+	execute := func(statement string) {
+		t.Helper()
+		err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
+			_, err := tx.Exec(statement)
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	execute(`CREATE TRIGGER deaf BEFORE UPDATE ON batch_runs BEGIN SELECT RAISE(ABORT, 'not now'); END`)
+	path := "/suite-checks/" + in.Do("POST /suite-checks", `{"suite": %s}`, suiteOf(Asks("{{q}}"), numbered(1))).Field("id")
+	in.Await("/runs", "items.0.status", "completed")
+	in.Restart() // which lets the job's first attempt end
+	in.Get(path).Has("status", "running", "judged_tries", "0")
+
+	execute(`DROP TRIGGER deaf`)
+	in.Get(path+"?wait=1m").Has("status", "passed")
+	wantTurns(t, fake, 1)
+}

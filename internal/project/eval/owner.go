@@ -147,7 +147,7 @@ func (o checkOwner) Stopped(ctx context.Context, stopped batch.Run) (recorder, e
 	if err != nil {
 		return nil, err
 	}
-	r, seq, err := engine.Snapshot(o.service.DB.Read(ctx), o.b.Scope, t.runID)
+	r, seq, err := stopped.Snapshot(o.service.DB.Read(ctx), o.b.Scope)
 	if err != nil {
 		return nil, err
 	}

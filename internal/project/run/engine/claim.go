@@ -31,6 +31,8 @@ type claim struct {
 	state *journal.State // the loop keeps its conversation up to date, and the claim its outcome
 	model *provider.Model
 
+	completed *journal.State // the run once a turn of this claim has completed it
+
 	writing sync.Mutex // held while one entry is committed
 	seq     int64      // of the last entry that the claim has seen
 
@@ -38,12 +40,9 @@ type claim struct {
 	nextGroup *callGroup // the one that calls can still join, if any
 }
 
-// claim marks a job's run as running. It returns errFenced if the run is not the job's to work on.
-func (s *Service) claim(ctx context.Context, j job, feed *watch.Feed) (*claim, error) {
-	state, err := s.stateFor(ctx, j)
-	if err != nil {
-		return nil, err
-	}
+// claim marks a job's run as running. It returns errFenced if the run is not the job's to
+// work on, and has then brought the state up to date.
+func (s *Service) claim(ctx context.Context, j job, state *journal.State, feed *watch.Feed) (*claim, error) {
 	for {
 		if err := s.mayClaim(ctx, state, j); err != nil {
 			return nil, err
@@ -105,7 +104,7 @@ func (c *claim) RecordTurn(ctx context.Context, turn loop.Turn) error {
 	c.service.Platform.Release(c.state.ID) // first, as a completed run can be continued at once
 	e.Status = run.Completed
 	e.Result = c.state.After(e)
-	return c.commit(ctx, func(tx *db.Tx) (bool, error) {
+	err := c.commit(ctx, func(tx *db.Tx) (bool, error) {
 		inserted, err := c.insert(tx, e)
 		if err != nil || !inserted {
 			return false, err
@@ -113,6 +112,10 @@ func (c *claim) RecordTurn(ctx context.Context, turn loop.Turn) error {
 		e.Result.Seq = c.seq + 1
 		return true, c.service.index(tx, e.Result)
 	})
+	if err == nil {
+		c.completed = e.Result
+	}
+	return err
 }
 
 // A callGroup is new states of calls that share one entry, as they came while its write

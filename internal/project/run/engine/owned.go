@@ -111,7 +111,7 @@ func (s *Service) Adopt(tx *db.Tx, scope auth.Scope, id, batchID string, notify 
 		return err
 	}
 	state, err := journal.Load(tx.Reader, scope, id)
-	if err != nil || state.Status.Active() {
+	if err != nil {
 		return err
 	}
 	return s.notifyOwner(tx, state)

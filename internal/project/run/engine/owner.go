@@ -16,8 +16,8 @@ import (
 // batch, and an error undoes it.
 type Owner interface {
 	// Stopped is called after a run has ended or begun to wait for a person. It is
-	// the only way in which an owner hears of that. The notice is stored with the stop
-	// itself, so it comes at least once, in any process, and again after an error. By
+	// the only way in which an owner hears of that. A stored job stands behind each
+	// notice, so it comes at least once, in any process, and again after an error. By
 	// then the run may be active again.
 	Stopped(ctx context.Context, stop Stop) error
 
@@ -48,12 +48,14 @@ func ownedRun(state *journal.State) OwnedRun {
 	return OwnedRun{Scope: state.Scope, ID: state.ID, BatchID: state.BatchID}
 }
 
-// A Stop is the notice that a run is no longer active. It is a job, and its JSON form is stored.
+// A Stop is the notice that a run is no longer active. It can be a job, and its JSON form is stored.
 type Stop struct {
 	OrgID     string `json:"org_id"`
 	ProjectID string `json:"project_id"`
 	RunID     string `json:"run_id"`
 	run.Effects
+
+	state *journal.State // as of the stop; lost if the notice is stored
 }
 
 // Kind implements river.JobArgs.
@@ -62,12 +64,27 @@ func (Stop) Kind() string { return "run_rested" }
 // Scope returns the run's org and project.
 func (s Stop) Scope() auth.Scope { return auth.Scope{OrgID: s.OrgID, ProjectID: s.ProjectID} }
 
-// notifyOwner is part of each write that leaves a run inactive.
+// Snapshot is the function Snapshot for a notice that has its run at hand, and reports whether it has.
+func (s Stop) Snapshot() (_ run.Run, seq int64, ok bool) {
+	if s.state == nil {
+		return run.Run{}, 0, false
+	}
+	return s.state.View(), s.state.Seq, true
+}
+
+func stopOf(state *journal.State) Stop {
+	return Stop{OrgID: state.Scope.OrgID, ProjectID: state.Scope.ProjectID, RunID: state.ID, Effects: state.Effects(), state: state}
+}
+
+// notifyOwner adds the job that tells a run's owner of its stop, if it has stopped. Every
+// entry that can stop a run comes through here, except the last turn: see work.
 func (s *Service) notifyOwner(tx *db.Tx, state *journal.State) error {
-	if !isOwned(state) {
+	if !isOwned(state) || state.Status.Active() {
 		return nil
 	}
-	return s.Jobs.Add(tx, pool.Batch, Stop{OrgID: state.Scope.OrgID, ProjectID: state.Scope.ProjectID, RunID: state.ID, Effects: state.Effects()})
+	stop := stopOf(state)
+	stop.state = nil // the write may go on to change it
+	return s.Jobs.Add(tx, pool.Batch, stop)
 }
 
 func (s *Service) deliverStop(ctx context.Context, stop Stop) error {

@@ -36,20 +36,43 @@ func (s *Service) enqueue(tx *db.Tx, state *journal.State) error {
 	return s.Jobs.Add(tx, state.Priority, job{OrgID: state.Scope.OrgID, ProjectID: state.Scope.ProjectID, RunID: state.ID, Ticket: state.Ticket})
 }
 
-// work claims a job's run and takes it as far as it can go. A run that fails is no error
-// here. An error is the worker's own, and the job is then tried again.
+// work takes a job's run as far as it can go. A run that fails is no error here. An error
+// is the worker's own, and the job is then tried again.
+//
+// Most runs stop by completing, and a second job for each is costly. So the worker tells
+// the owner of that stop itself, before its job ends. If it fails to, the job comes
+// again, finds the run completed, and tells the owner then.
 func (s *Service) work(ctx context.Context, j job) error {
+	completed, err := s.claimAndRun(ctx, j)
+	if err != nil || completed == nil || !isOwned(completed) {
+		return err
+	}
+	return s.deliverStop(ctx, stopOf(completed))
+}
+
+// claimAndRun returns the run's state if a turn has completed the run under this job,
+// now or at an earlier attempt.
+func (s *Service) claimAndRun(ctx context.Context, j job) (completed *journal.State, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	feed := s.Hub.Join(j.RunID) // before the claim, so that no cancellation is missed
 	defer feed.Leave()
 
-	c, err := s.claim(ctx, j, feed)
-	if errors.Is(err, errFenced) || fault.Is(err, fault.KindNotFound) {
-		return nil
+	state, err := s.stateFor(ctx, j)
+	if fault.Is(err, fault.KindNotFound) {
+		return nil, nil
 	}
 	if err != nil {
-		return err
+		return nil, err
+	}
+	c, err := s.claim(ctx, j, state, feed)
+	switch {
+	case errors.Is(err, errFenced) && state.Status == run.Completed:
+		return state, nil
+	case errors.Is(err, errFenced):
+		return nil, nil
+	case err != nil:
+		return nil, err
 	}
 	done := feed.Work(stop)
 	defer done()
@@ -57,10 +80,10 @@ func (s *Service) work(ctx context.Context, j job) error {
 	err = s.runUntilStopped(ctx, c)
 	if errors.Is(err, errFenced) {
 		s.Platform.Release(j.RunID)
-		return nil
+		return c.completed, nil
 	}
 	s.Platform.Park(j.RunID)
-	return err
+	return c.completed, err
 }
 
 // runUntilStopped runs the loop until the run has ended, waits for a person, or is back

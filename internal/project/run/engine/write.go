@@ -96,7 +96,10 @@ func (s *Service) Append(tx *db.Tx, state *journal.State, e journal.Entry) error
 			return err
 		}
 	}
-	return s.index(tx, state)
+	if err := s.index(tx, state); err != nil {
+		return err
+	}
+	return s.notifyOwner(tx, state)
 }
 
 // AppendCalls is Append for calls that no longer wait, and that have been changed in the
@@ -137,8 +140,7 @@ func (s *Service) announce(runID string, e journal.Entry) {
 	s.Hub.Announce(runID, e)
 }
 
-// index makes the tables that serve lists agree with a run's state. If the run has
-// stopped, its owner is told.
+// index makes the tables that serve lists agree with a run's state.
 func (s *Service) index(tx *db.Tx, state *journal.State) error {
 	_, err := tx.Exec(`UPDATE runs SET last_seq = $2, status = $3, outcome = $4 WHERE id = $1`,
 		state.ID, state.Seq, state.Status, db.JSON(&state.Outcome))
@@ -148,8 +150,5 @@ func (s *Service) index(tx *db.Tx, state *journal.State) error {
 	if err := s.indexOutput(tx, state); err != nil {
 		return err
 	}
-	if err := calls.Index(tx, state); err != nil {
-		return err
-	}
-	return s.notifyOwner(tx, state)
+	return calls.Index(tx, state)
 }
