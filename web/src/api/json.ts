@@ -103,3 +103,9 @@ export function indentJSON(json: string): string {
   };
   return (json.match(token) ?? []).map(layOut).join("");
 }
+
+/** Text that is not a number stays as it was typed, for the server to refuse at its field. */
+export function numberOrText(typed: string): number | LosslessNumber | string | undefined {
+  const text = typed.trim();
+  return text === "" ? undefined : (parseNumber(text.replace(/^\./, "0.").replace(/\.$/, "")) ?? typed);
+}

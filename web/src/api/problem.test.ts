@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fieldError, Problem, sentence } from "./problem";
+import { faultUnder, fieldError, Problem, sentence } from "./problem";
 
 test.each([
   ["auth.secret", "Must be set"],
@@ -40,4 +40,11 @@ test.each([
   ["admin@example.com is the last admin", "admin@example.com is the last admin"],
 ])("%s is shown as %s", (message, shown) => {
   expect(sentence(message)).toBe(shown);
+});
+
+test("a fault belongs only to the part that holds it", () => {
+  const fault = Problem.invalid("messages[10].content", "is required");
+  expect(faultUnder(fault, "messages[10]")?.field).toBe("content");
+  expect(faultUnder(fault, "message")).toBeUndefined();
+  expect(faultUnder(fault, "messages[1]")).toBeUndefined();
 });

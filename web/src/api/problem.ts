@@ -62,3 +62,13 @@ export function fieldError(error: unknown, field: string): string | undefined {
 export function sentence(text: string): string {
   return text.replace(/^[a-z](?=[a-z]*,? )/, (first) => first.toUpperCase());
 }
+
+/** Returns a fault as one of the part at a path, with the rest of its own path, if that is where it lies. */
+export function faultUnder(error: Error | null | undefined, path: string): Problem | undefined {
+  if (!(error instanceof Problem) || !error.field.startsWith(path) || !".[".includes(error.field.charAt(path.length))) {
+    return undefined;
+  }
+  const location = error.field.slice(path.length).replace(/^\./, "");
+  const detail = location ? `${location}: ${error.reason}` : error.reason;
+  return new Problem(error.status, { detail, errors: [{ location, message: error.reason }] });
+}

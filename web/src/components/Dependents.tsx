@@ -1,4 +1,6 @@
 import type { UseQueryResult } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
+import type { Schemas } from "@/api/client";
 import styles from "./Dependents.module.css";
 import { count } from "./format";
 import { Notice } from "./Notice";
@@ -26,4 +28,18 @@ export function DependentsNotice({ title, names }: { title: string; names: strin
       </Notice>
     )
   );
+}
+
+/** Asks the server each time that a dialog opens, as a list from a moment ago may lack something. */
+export function FreshDependents({ title, of, find }: { title: string; of: string; find: () => Promise<string[]> }) {
+  const query = useQuery({ queryKey: ["cut off", of], queryFn: find, gcTime: 0, staleTime: 0 });
+  return <Dependents title={title} query={query} />;
+}
+
+/** Names the documents that the server has found to use a secret or a provider. */
+export function nameUses({ items }: { items: Schemas["ImpactDependent"][] }): string[] {
+  return items.map(({ kind, name, version, field, project }) => {
+    const thing = `${kind} ${name}${version ? `@${version}` : ""}`;
+    return `The ${field ? `field ${field} of the ${thing}` : thing}, in ${project}`;
+  });
 }

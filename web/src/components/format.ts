@@ -21,3 +21,28 @@ export function ago(moment: Date, now: Date): string {
 export function count(n: number, noun: string): string {
   return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 }
+
+export function duration(ms: number): string {
+  if (ms < 1000) {
+    return ms < 1 ? "<1 ms" : `${Math.floor(ms)} ms`;
+  }
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) {
+    return `${(ms / 1000).toFixed(1)} s`;
+  }
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+const cents = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
+
+const fractions = new Intl.NumberFormat("en", { style: "currency", currency: "USD", maximumSignificantDigits: 2 });
+
+export function dollars(amount: number): string {
+  return (amount === 0 || amount >= 0.1 ? cents : fractions).format(amount);
+}
+
+/** Joins the facts that there are. */
+export function facts(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join(" · ");
+}

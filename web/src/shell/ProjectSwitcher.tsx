@@ -3,10 +3,10 @@ import { ChevronsUpDown, FolderCog } from "lucide-react";
 import { count } from "@/components/format";
 import logo from "@/components/logo.svg";
 import { Menu, MenuChoice, MenuItem, MenuSeparator } from "@/components/Menu";
-import { InboxCount } from "@/features/inbox/InboxCount";
-import { useWaitingCalls } from "@/features/inbox/summary";
+import { useWaitingCalls } from "@/domain/runs/inbox";
 import { accessOf, type Session, useAccess } from "@/session/access";
 import { storageKey } from "@/session/storage";
+import { InboxCount } from "./InboxCount";
 import styles from "./Sidebar.module.css";
 import { useSection } from "./sections";
 

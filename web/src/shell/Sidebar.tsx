@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
-import { InboxCount } from "@/features/inbox/InboxCount";
-import { useWaitingCalls } from "@/features/inbox/summary";
+import { useWaitingCalls } from "@/domain/runs/inbox";
 import { useAccess } from "@/session/access";
+import { InboxCount } from "./InboxCount";
 import { PersonMenu } from "./PersonMenu";
 import { ProjectSwitcher } from "./ProjectSwitcher";
 import styles from "./Sidebar.module.css";

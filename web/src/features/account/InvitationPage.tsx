@@ -5,11 +5,11 @@ import { isBusy } from "@/api/problem";
 import { buttonClass } from "@/components/Button";
 import { Field } from "@/components/Field";
 import { Input } from "@/components/Input";
+import { PasswordField } from "@/components/PasswordField";
 import { ErrorState, Loading } from "@/components/States";
 import { useFields } from "@/components/useFields";
+import { describeGrants } from "@/session/grants";
 import { Door, DoorForm } from "./Door";
-import { describeGrants } from "./grants";
-import { PasswordField } from "./PasswordField";
 import { useLinkToken } from "./useLinkToken";
 
 export function InvitationPage() {

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { api } from "@/api/client";
 import { everything, useChange } from "@/api/useChange";
 import { FormDialog } from "@/components/FormDialog";
-import { PasswordField } from "./PasswordField";
+import { PasswordField } from "@/components/PasswordField";
 
 /** Lets the same person sign in again without leaving the page, which it hides from anyone else. */
 export function SessionEndedDialog({ email, onGiveUp }: { email: string; onGiveUp: () => void }) {

@@ -2,10 +2,10 @@ import { useQuery } from "@tanstack/react-query";
 import { api, body } from "@/api/client";
 import { Field } from "@/components/Field";
 import { Input } from "@/components/Input";
+import { PasswordField } from "@/components/PasswordField";
 import { Redirect } from "@/components/Redirect";
 import { useFields } from "@/components/useFields";
 import { Door, DoorForm } from "./Door";
-import { PasswordField } from "./PasswordField";
 import { setupQuery } from "./queries";
 import { useLinkToken } from "./useLinkToken";
 

@@ -3,10 +3,10 @@ import { useSearch } from "@tanstack/react-router";
 import { api, body } from "@/api/client";
 import { Field } from "@/components/Field";
 import { Input } from "@/components/Input";
+import { PasswordField } from "@/components/PasswordField";
 import { Loaded } from "@/components/States";
 import { useFields } from "@/components/useFields";
 import { Door, DoorForm } from "./Door";
-import { PasswordField } from "./PasswordField";
 import { setupQuery } from "./queries";
 
 export function SignInPage() {

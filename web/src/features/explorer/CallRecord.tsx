@@ -1,10 +1,10 @@
 import { Scissors } from "lucide-react";
-import { Badge } from "@/components/Badge";
-import { CallCard } from "../runs/CallCard";
-import { callFacts } from "../runs/format";
-import { callStatuses, StatusBadge } from "../runs/status";
-import { type Call, isFinal } from "../runs/transcript";
-import { ToolOutput } from "../tools/ToolOutput";
+import { Badge, StatusBadge } from "@/components/Badge";
+import { CallCard } from "@/domain/runs/CallCard";
+import { callFacts } from "@/domain/runs/format";
+import { callStatuses } from "@/domain/runs/status";
+import { type Call, isFinal } from "@/domain/runs/transcript";
+import { ToolOutput } from "@/domain/tools/ToolOutput";
 import styles from "./Explorer.module.css";
 
 /** A tool call with what came of it. */

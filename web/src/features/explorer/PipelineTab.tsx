@@ -2,9 +2,9 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Schemas } from "@/api/client";
 import { Loaded } from "@/components/States";
+import { PipelineHeader } from "@/domain/pipelines/PipelineHeader";
+import { pipelineQuery } from "@/domain/pipelines/queries";
 import { useProject } from "@/session/access";
-import { PipelineHeader } from "../pipelines/PipelineHeader";
-import { pipelineQuery } from "../pipelines/queries";
 
 export type Pipeline = Schemas["PipelineVersion"];
 

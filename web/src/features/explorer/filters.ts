@@ -1,6 +1,6 @@
 import type { Schemas } from "@/api/client";
+import { type Period, readPeriod } from "@/components/filters/periods";
 import { optionalText } from "@/session/routes";
-import { type Filter as RunFilter, readFilter as readRunFilter } from "../runs/filter";
 
 const taskStatuses = ["pending", "in_progress", "finished", "failed", "cancelled", "quarantined"] as const;
 const flags = ["tool_error", "round_limit", "max_tokens", "stale", "regenerate_failed"] as const;
@@ -49,7 +49,8 @@ export function readTaskFilter(search: Record<string, unknown>): TaskFilter {
 }
 
 /** What narrows the tool calls. It lives in the URL. */
-export type CallFilter = Pick<RunFilter, "within"> & {
+export type CallFilter = {
+  within?: Period;
   status?: Schemas["RunCall"]["status"];
   search?: string;
   tool?: string;
@@ -64,7 +65,7 @@ export function readCallFilter(search: Record<string, unknown>): CallFilter {
     tool: optionalText(search.tool),
     endpoint: optionalText(search.endpoint),
     run: optionalText(search.run),
-    within: readRunFilter(search).within,
+    within: readPeriod(search.within),
   };
 }
 

@@ -1,7 +1,7 @@
 import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { api, body, type Schemas } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
-import { startOf } from "../runs/filter";
+import { startOf } from "@/components/filters/periods";
 import type { CallFilter, TaskFilter } from "./filters";
 
 export type Task = Schemas["PipelineTask"];

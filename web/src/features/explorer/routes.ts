@@ -15,7 +15,7 @@ const tasks = createRoute({
 const batches = createRoute({
   getParentRoute: () => shellRoute,
   path: "/pipelines/$name/batches",
-  component: lazyPage(() => import("../batches/BatchesPage"), "BatchesPage"),
+  component: lazyPage(() => import("./batches/BatchesPage"), "BatchesPage"),
 });
 
 const pipelineCalls = createRoute({

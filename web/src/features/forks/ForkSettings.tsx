@@ -2,7 +2,7 @@ import { Field } from "@/components/Field";
 import { Notice } from "@/components/Notice";
 import { Segmented } from "@/components/Segmented";
 import { Select } from "@/components/Select";
-import type { Summary } from "../runs/transcript";
+import type { Summary } from "@/domain/runs/transcript";
 import styles from "./Forks.module.css";
 import type { Point } from "./points";
 

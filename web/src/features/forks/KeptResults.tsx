@@ -5,9 +5,9 @@ import { Checkbox } from "@/components/Checkbox";
 import { count } from "@/components/format";
 import { Menu, MenuItem } from "@/components/Menu";
 import { Textarea } from "@/components/Textarea";
-import { EditorSection } from "../prompts/editor/EditorSection";
-import type { TypedResponse, TypedResponses } from "../runs/answering";
-import type { Call } from "../runs/transcript";
+import { EditorSection } from "@/domain/prompts/editor/EditorSection";
+import type { TypedResponse, TypedResponses } from "@/domain/runs/answering";
+import type { Call } from "@/domain/runs/transcript";
 import styles from "./Forks.module.css";
 
 type Props = { calls: Call[]; results: TypedResponses; onResult: (callID: string, result?: TypedResponse) => void };

@@ -1,18 +1,19 @@
 import { Link } from "@tanstack/react-router";
 import { X } from "lucide-react";
+import { StatusBadge } from "@/components/Badge";
 import { IconButton } from "@/components/Button";
 import { Field } from "@/components/Field";
 import { Notice } from "@/components/Notice";
 import { type Option, Select } from "@/components/Select";
 import { ErrorState, Loading } from "@/components/States";
-import { Follower } from "../playground/Follower";
-import { ModelPicker } from "../prompts/editor/ModelPicker";
-import { AnsweringContext } from "../runs/answering";
-import { Conversation } from "../runs/Conversation";
-import { costOf } from "../runs/format";
-import { runStatuses, StatusBadge } from "../runs/status";
-import { isActive, type Summary } from "../runs/transcript";
-import { CompareLink } from "./CompareLink";
+import { Follower } from "@/components/scroll/AutoScroll";
+import { ModelPicker } from "@/domain/prompts/editor/ModelPicker";
+import { AnsweringContext } from "@/domain/runs/answering";
+import { CompareLink } from "@/domain/runs/CompareLink";
+import { Conversation } from "@/domain/runs/Conversation";
+import { costOf } from "@/domain/runs/format";
+import { runStatuses } from "@/domain/runs/status";
+import { isActive, type Summary } from "@/domain/runs/transcript";
 import styles from "./Forks.module.css";
 import type { Lane } from "./useLanes";
 

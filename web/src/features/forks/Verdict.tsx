@@ -1,6 +1,6 @@
 import { Notice } from "@/components/Notice";
-import type { Summary } from "../runs/transcript";
-import { CompareLink } from "./CompareLink";
+import { CompareLink } from "@/domain/runs/CompareLink";
+import type { Summary } from "@/domain/runs/transcript";
 import { useComparison, verdict } from "./comparison";
 
 /** Says where a run first differs from another, and leads to the two side by side. */

@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { body, type Schemas } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
+import { isActive, type Summary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
-import { isActive, type Summary } from "../runs/transcript";
 
 export type Comparison = Schemas["RunComparison"];
 export type Difference = Schemas["RunDifference"];

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Entry } from "../runs/transcript";
+import type { Entry } from "@/domain/runs/transcript";
 import { changesOf, type Origin, originalValues } from "./draft";
 
 const origin: Origin = {

@@ -1,9 +1,9 @@
 import type { Schemas } from "@/api/client";
 import { asText, sameJSON } from "@/api/json";
-import { type PromptDocument, variablesOf } from "../prompts/document";
-import { pathOf } from "../prompts/template";
-import type { TypedResponses } from "../runs/answering";
-import { type Call, type Entry, isTurn } from "../runs/transcript";
+import { type PromptDocument, variablesOf } from "@/domain/prompts/document";
+import { pathOf } from "@/domain/prompts/template";
+import type { TypedResponses } from "@/domain/runs/answering";
+import { type Call, type Entry, isTurn } from "@/domain/runs/transcript";
 
 export type Origin = Schemas["RunOrigin"];
 

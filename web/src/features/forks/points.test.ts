@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Entry } from "../runs/transcript";
+import type { Entry } from "@/domain/runs/transcript";
 import { pointsOf } from "./points";
 
 const message = { kind: "message" } as Entry;

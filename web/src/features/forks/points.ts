@@ -1,4 +1,4 @@
-import { type Entry, isTurn, type Summary } from "../runs/transcript";
+import { type Entry, isTurn, type Summary } from "@/domain/runs/transcript";
 
 /** A place at which a run can be forked: before one of its model's turns. */
 export type Point = { turn: number; label: string; kept: Entry[] };

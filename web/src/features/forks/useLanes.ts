@@ -1,12 +1,12 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { startPrompt } from "@/domain/playground/start";
+import type { Inputs } from "@/domain/playground/useInputs";
+import { usePlayground } from "@/domain/playground/usePlayground";
+import type { Version } from "@/domain/prompts/document";
+import { promptQuery } from "@/domain/prompts/queries";
+import { useDraft } from "@/domain/prompts/useDraft";
 import { useProject } from "@/session/access";
-import { keptPrefix, useKept } from "../drafts/useKept";
-import { startPrompt } from "../playground/start";
-import type { Inputs } from "../playground/useInputs";
-import { usePlayground } from "../playground/usePlayground";
-import type { Version } from "../prompts/document";
-import { promptQuery } from "../prompts/queries";
-import { useDraft } from "../prompts/useDraft";
+import { keptPrefix, useKept } from "@/session/useStoredState";
 
 /** What a lane runs. With no version it is what the Editor has, and with no model it keeps its own. */
 type Choice = { id: string; version?: number; model?: string; runID?: string };

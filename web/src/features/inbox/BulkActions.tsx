@@ -8,12 +8,12 @@ import { Dialog, DialogBody, DialogFooter } from "@/components/Dialog";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { toast } from "@/components/Toast";
+import { inboxKey } from "@/domain/runs/inbox";
 import { useProject } from "@/session/access";
 import { type Action, AnswerDialog } from "./AnswerDialog";
 import styles from "./Inbox.module.css";
 import { type Answer, answerCalls } from "./queries";
 import type { Selected } from "./selection";
-import { inboxKey } from "./summary";
 
 type Results = Schemas["BulkResults"];
 

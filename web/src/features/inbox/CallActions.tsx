@@ -2,14 +2,14 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { Check, RotateCcw } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/components/Button";
+import paged from "@/components/paged/PagedList.module.css";
 import { toast, toastError } from "@/components/Toast";
+import { answerVerbs } from "@/domain/runs/Answers";
+import { inboxKey } from "@/domain/runs/inbox";
 import { useProject } from "@/session/access";
-import explorer from "../explorer/Explorer.module.css";
-import { answerVerbs } from "../runs/Answers";
 import { type Action, AnswerDialog } from "./AnswerDialog";
 import { EditDialog } from "./EditDialog";
 import { type Answer, answerCall, type Detail } from "./queries";
-import { inboxKey } from "./summary";
 
 /** What a person can do about one open call. */
 export function CallActions({ open, onAnswered }: { open: Detail; onAnswered: () => void }) {
@@ -32,7 +32,7 @@ export function CallActions({ open, onAnswered }: { open: Detail; onAnswered: ()
   const isHeld = open.call.status === "needs_approval";
   const canRun = open.call.status !== "needs_response" && open.run_status !== "cancelled";
   return (
-    <div className={explorer.line}>
+    <div className={paged.line}>
       {canRun && (
         <>
           <Button

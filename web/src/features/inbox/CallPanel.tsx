@@ -2,17 +2,18 @@ import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { CircleCheck } from "lucide-react";
 import { sentence } from "@/api/problem";
+import { StatusBadge } from "@/components/Badge";
 import { buttonClass } from "@/components/Button";
 import { Notice } from "@/components/Notice";
+import paged from "@/components/paged/PagedList.module.css";
 import { Empty, Loaded } from "@/components/States";
 import { Time } from "@/components/Time";
+import { TaskLink } from "@/domain/pipelines/TaskLink";
+import { CallCard } from "@/domain/runs/CallCard";
+import { callFacts } from "@/domain/runs/format";
+import { InputMessage } from "@/domain/runs/InputMessage";
+import { callStatuses } from "@/domain/runs/status";
 import { useAccess, useProject } from "@/session/access";
-import explorer from "../explorer/Explorer.module.css";
-import { TaskLink } from "../explorer/TaskLink";
-import { CallCard } from "../runs/CallCard";
-import { callFacts } from "../runs/format";
-import { InputMessage } from "../runs/InputMessage";
-import { callStatuses, StatusBadge } from "../runs/status";
 import { CallActions } from "./CallActions";
 import { Origin } from "./Origin";
 import { type Detail, detailQuery, hasEnded } from "./queries";
@@ -43,8 +44,8 @@ export function CallPanel({ id, onAnswered }: { id: string; onAnswered: () => vo
 function CallDetail({ open, onAnswered }: { open: Detail; onAnswered: () => void }) {
   const { canEdit } = useAccess();
   return (
-    <div className={explorer.detail}>
-      <div className={explorer.stack}>
+    <div className={paged.detail}>
+      <div className={paged.stack}>
         <CallCard
           call={open.call}
           badge={<StatusBadge {...callStatuses[open.call.status]} />}
@@ -54,14 +55,14 @@ function CallDetail({ open, onAnswered }: { open: Detail; onAnswered: () => void
         {canEdit && <CallActions open={open} onAnswered={onAnswered} />}
       </div>
       {open.call.status !== "needs_response" && (
-        <section aria-label="Request" className={explorer.stack}>
+        <section aria-label="Request" className={paged.stack}>
           <h3>Request</h3>
           <RequestPreview of={open} />
         </section>
       )}
-      <section aria-label="Conversation" className={explorer.stack}>
+      <section aria-label="Conversation" className={paged.stack}>
         <h3>Conversation</h3>
-        <div className={explorer.line}>
+        <div className={paged.line}>
           <Origin of={open} /> · <Time at={open.opened_at} />
           <Link to="/runs/$id" params={{ id: open.run_id }} className={buttonClass({ size: "sm" })}>
             Open the run

@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
+import { FilterChoices, named } from "@/components/filters/FilterChoices";
+import paged from "@/components/paged/PagedList.module.css";
+import { pipelinesQuery } from "@/domain/pipelines/queries";
+import { summaryQuery } from "@/domain/runs/inbox";
+import { callStatuses } from "@/domain/runs/status";
 import { useProject } from "@/session/access";
-import explorer from "../explorer/Explorer.module.css";
-import { pipelinesQuery } from "../pipelines/queries";
-import { FilterChoices, named } from "../runs/FilterChoices";
-import { callStatuses } from "../runs/status";
 import { type Filter, kinds } from "./filter";
-import { summaryQuery } from "./summary";
 
 type Props = { filter: Filter; onFilter: (filter: Record<string, unknown>) => void };
 
@@ -22,7 +22,7 @@ export function InboxFilters({ filter, onFilter }: Props) {
   const statuses = kinds.map((value) => ({ value, label: callStatuses[value].label }));
   const namesOf = (name: (group: (typeof groups)[number]) => string | undefined) => named(groups.map(name));
   return (
-    <div className={explorer.filters}>
+    <div className={paged.filters}>
       <FilterChoices
         filter={filter}
         choices={[

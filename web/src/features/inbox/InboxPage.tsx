@@ -4,13 +4,14 @@ import { Inbox, Search } from "lucide-react";
 import { useMemo, useState } from "react";
 import { count } from "@/components/format";
 import { PageHeader } from "@/components/Page";
+import paged from "@/components/paged/PagedList.module.css";
+import { PagedTable } from "@/components/paged/PagedTable";
+import { RowPanel } from "@/components/paged/RowPanel";
+import { TableSummary } from "@/components/paged/TableSummary";
 import { Empty, ErrorState, Loading } from "@/components/States";
 import { useIsPhone } from "@/components/useIsPhone";
+import { useWaitingCalls } from "@/domain/runs/inbox";
 import { useAccess } from "@/session/access";
-import explorer from "../explorer/Explorer.module.css";
-import { PagedTable } from "../explorer/PagedTable";
-import { RowPanel } from "../explorer/RowPanel";
-import { TableSummary } from "../explorer/TableSummary";
 import { BulkActions } from "./BulkActions";
 import { CallPanel } from "./CallPanel";
 import { callColumns, phoneColumn, tickColumn } from "./columns";
@@ -18,7 +19,6 @@ import { type Filter, readFilter } from "./filter";
 import { InboxFilters } from "./InboxFilters";
 import { inboxQuery, type OpenCall } from "./queries";
 import { describe, none } from "./selection";
-import { useWaitingCalls } from "./summary";
 import { WaitingElsewhere } from "./WaitingElsewhere";
 
 const route = getRouteApi("/shell/inbox");
@@ -85,8 +85,8 @@ function OpenCalls({ filter, openID, onOpen }: Props) {
       <TableSummary summary={selected.countOf() > 0 ? `${ticked} of ${total} selected` : total} pages={pages}>
         <BulkActions selected={selected} onDone={() => onChosen(none)} />
       </TableSummary>
-      <div className={explorer.panes}>
-        <div className={explorer.list}>{list()}</div>
+      <div className={paged.panes}>
+        <div className={paged.list}>{list()}</div>
         {openID && (
           <RowPanel label="Open call" heading={<h2>Open call</h2>} rows={calls} current={current} onOpen={onOpen}>
             <CallPanel key={openID} id={openID} onAnswered={() => onOpen(calls[current + 1] ?? calls[current - 1])} />

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
+import { pipelinesQuery } from "@/domain/pipelines/queries";
 import { useProject } from "@/session/access";
-import { pipelinesQuery } from "../pipelines/queries";
 import type { OpenCall } from "./queries";
 
 /** Names the pipeline or the prompt whose run made a call. */

@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { Fragment } from "react";
 import { count } from "@/components/format";
-import { useWaitingCalls } from "./summary";
+import { useWaitingCalls } from "@/domain/runs/inbox";
 
 /** Leads to the inboxes of the other projects in which calls wait. */
 export function WaitingElsewhere() {

@@ -1,10 +1,11 @@
 import type { Schemas } from "@/api/client";
+import { StatusBadge } from "@/components/Badge";
 import { Checkbox } from "@/components/Checkbox";
+import { cellText } from "@/components/paged/cells";
+import paged from "@/components/paged/PagedList.module.css";
+import { type PagedColumn, rowOpener } from "@/components/paged/PagedTable";
 import { Time } from "@/components/Time";
-import { cellText } from "../explorer/cells";
-import explorer from "../explorer/Explorer.module.css";
-import { type PagedColumn, rowOpener } from "../explorer/PagedTable";
-import { callStatuses, StatusBadge } from "../runs/status";
+import { callStatuses } from "@/domain/runs/status";
 import styles from "./Inbox.module.css";
 import { Origin } from "./Origin";
 import type { OpenCall } from "./queries";
@@ -79,7 +80,7 @@ function Opener({ open, onOpen }: { open: OpenCall; onOpen: (call: OpenCall) => 
       <button type="button" className={rowOpener} onClick={() => onOpen(open)}>
         {open.call.name}
       </button>{" "}
-      <span className={explorer.aside}>{open.call.endpoint}</span>
+      <span className={paged.aside}>{open.call.endpoint}</span>
     </div>
   );
 }

@@ -2,8 +2,8 @@ import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/
 import { body, type Schemas } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 import { hasStatus } from "@/api/problem";
+import { inboxKey } from "@/domain/runs/inbox";
 import type { Filter } from "./filter";
-import { inboxKey } from "./summary";
 
 export type OpenCall = Schemas["RunOpenCall"];
 export type Detail = Schemas["RunOpenCallDetail"];

@@ -3,12 +3,12 @@ import { useParams } from "@tanstack/react-router";
 import { useMemo } from "react";
 import { PageHeader } from "@/components/Page";
 import { Loaded, Loading } from "@/components/States";
+import { fromPrompt, starterPrompt } from "@/domain/pipelines/document";
+import { PipelineHeader, PipelinesLink } from "@/domain/pipelines/PipelineHeader";
+import { pipelineQuery, useUsualModel } from "@/domain/pipelines/queries";
 import { useAccess, useProject } from "@/session/access";
 import { NoAccess } from "@/session/NoAccess";
 import { Builder } from "./Builder";
-import { fromPrompt, starterPrompt } from "./document";
-import { PipelineHeader, PipelinesLink } from "./PipelineHeader";
-import { pipelineQuery, useUsualModel } from "./queries";
 
 export function BuilderPage() {
   const { name } = useParams({ from: "/shell/pipelines/$name/builder" });

@@ -4,8 +4,8 @@ import { Dialog, DialogBody, DialogCancel, DialogFooter } from "@/components/Dia
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
 import { toast } from "@/components/Toast";
+import { SkipReasons } from "@/domain/pipelines/Skipped";
 import { useProject } from "@/session/access";
-import { SkipReasons } from "../explorer/tasks/Skipped";
 import type { Origin } from "./usePipelineDraft";
 
 export async function countUnfinished(project: string, ref: string): Promise<number> {

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { Field } from "@/components/Field";
 import { Input } from "@/components/Input";
-import { nameFault } from "./document";
+import { nameFault } from "@/domain/pipelines/document";
 
 type Props = {
   label: string;

@@ -4,19 +4,18 @@ import { Plus, Search, Workflow } from "lucide-react";
 import { useState } from "react";
 import { Badge } from "@/components/Badge";
 import { buttonClass } from "@/components/Button";
-import { count } from "@/components/format";
+import { matching } from "@/components/filters/search";
+import { count, facts } from "@/components/format";
 import { SearchInput } from "@/components/Input";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
+import { DraftMark } from "@/domain/documents/drafts/DraftBadges";
+import type { Pipeline, PipelineVersion } from "@/domain/pipelines/document";
+import { pipelinesQuery } from "@/domain/pipelines/queries";
 import { useAccess } from "@/session/access";
-import { DraftMark } from "../drafts/DraftBadges";
-import { facts } from "../runs/format";
-import { matching } from "../tools/search";
-import type { Pipeline, PipelineVersion } from "./document";
 import { kinds } from "./labels";
-import { pipelinesQuery } from "./queries";
 
 function countNodes({ nodes }: Pipeline): string {
   const counts = Object.keys(kinds).map((kind) => ({ kind, n: nodes.filter((node) => node.kind === kind).length }));

@@ -1,12 +1,12 @@
 import { useQueries } from "@tanstack/react-query";
 import { useState } from "react";
 import { Notice } from "@/components/Notice";
+import { AssignmentForm } from "@/domain/assignments/AssignmentForm";
+import type { Answer } from "@/domain/assignments/answer";
+import { type PipelineField, type PipelineNode, readsOf } from "@/domain/pipelines/document";
+import { promptQuery } from "@/domain/prompts/queries";
 import { useProject } from "@/session/access";
-import { promptQuery } from "../prompts/queries";
-import { AssignmentForm } from "../queue/AssignmentForm";
-import type { Answer } from "../queue/answer";
 import { useBuilding } from "./context";
-import { type PipelineField, type PipelineNode, readsOf } from "./document";
 import { previewOf } from "./sample";
 
 export function contributorAt({ kind }: PipelineNode): string {

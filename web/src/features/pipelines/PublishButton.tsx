@@ -4,13 +4,13 @@ import { useState } from "react";
 import { hasStatus, Problem } from "@/api/problem";
 import { Button } from "@/components/Button";
 import { toast, toastError } from "@/components/Toast";
+import { ConflictDialog } from "@/domain/documents/drafts/ConflictDialog";
+import type { PipelineVersion } from "@/domain/pipelines/document";
+import { pipelineQuery } from "@/domain/pipelines/queries";
 import { useProject } from "@/session/access";
-import { ConflictDialog } from "../drafts/ConflictDialog";
 import { useBuilding } from "./context";
-import type { PipelineVersion } from "./document";
 import { describeFault, placeOf } from "./faults";
 import { countUnfinished, MoveDialog } from "./MoveDialog";
-import { pipelineQuery } from "./queries";
 import type { Origin, PipelineDraft } from "./usePipelineDraft";
 
 /** Publishes the draft, and then offers to move the unfinished tasks to it. */

@@ -1,7 +1,7 @@
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
+import { end, type PipelineNode } from "@/domain/pipelines/document";
 import { useBuilding } from "./context";
-import { end, type PipelineNode } from "./document";
 import { removeNode } from "./edits";
 
 export function RemoveNodeDialog({ node, onClose }: { node: PipelineNode; onClose: () => void }) {

@@ -4,14 +4,14 @@ import { Pencil } from "lucide-react";
 import { useState } from "react";
 import { IconButton } from "@/components/Button";
 import { FormDialog } from "@/components/FormDialog";
+import { useHasDraft, useReplaceDraft } from "@/domain/documents/drafts/useEdits";
+import { standaloneOf } from "@/domain/documents/selfContained";
+import type { Kind } from "@/domain/documents/versions/kind";
+import { Versions } from "@/domain/documents/versions/Versions";
+import type { PipelineVersion } from "@/domain/pipelines/document";
+import { PipelineHeader } from "@/domain/pipelines/PipelineHeader";
+import { getPipeline, pipelineQuery, publishPipeline } from "@/domain/pipelines/queries";
 import { useProject } from "@/session/access";
-import { standaloneOf } from "../drafts/standalone";
-import { useHasDraft, useReplaceDraft } from "../drafts/useEdits";
-import type { Kind } from "../versions/kind";
-import { Versions } from "../versions/Versions";
-import type { PipelineVersion } from "./document";
-import { PipelineHeader } from "./PipelineHeader";
-import { getPipeline, pipelineQuery, publishPipeline } from "./queries";
 
 const route = getRouteApi("/shell/pipelines/$name/versions");
 

@@ -1,5 +1,5 @@
 import { createContext, use } from "react";
-import type { Edit, Pipeline, Place } from "./document";
+import type { Edit, Pipeline, Place } from "@/domain/pipelines/document";
 import type { Fault } from "./faults";
 import type { Sample } from "./sample";
 import type { Shelf } from "./shelf";

@@ -1,7 +1,14 @@
 import { expect, test } from "vitest";
-import { fromYAML, toYAML } from "../drafts/yaml";
+import { fromYAML, toYAML } from "@/domain/documents/yaml";
+import {
+  fromPrompt,
+  nameFault,
+  type Pipeline,
+  type PipelineField,
+  readsOf,
+  variablesAt,
+} from "@/domain/pipelines/document";
 import { cardWidth, layOut } from "./canvas/layout";
-import { fromPrompt, nameFault, type Pipeline, type PipelineField, readsOf, variablesAt } from "./document";
 import { addNode, connect, removeNode, renameNode, withSource, withType } from "./edits";
 import { describeFault, faultAt, placeOf } from "./faults";
 import { renameValue } from "./rename";

@@ -1,4 +1,3 @@
-import { type PromptDocument, unlessEmpty } from "../prompts/document";
 import {
   type Edit,
   end,
@@ -10,7 +9,8 @@ import {
   type PipelineNode,
   type Position,
   takenIDs,
-} from "./document";
+} from "@/domain/pipelines/document";
+import { type PromptDocument, unlessEmpty } from "@/domain/prompts/document";
 
 /** A way out of a node: `next`, `on_fail`, or a branch by its index. */
 export type Exit = "next" | "on_fail" | number;

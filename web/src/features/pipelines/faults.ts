@@ -1,6 +1,6 @@
 import type { Schemas } from "@/api/client";
 import { sentence } from "@/api/problem";
-import type { Pipeline, Place } from "./document";
+import type { Pipeline, Place } from "@/domain/pipelines/document";
 
 export type Fault = Schemas["PipelineFault"];
 

@@ -1,7 +1,7 @@
-import { mapTemplates, type PromptDocument } from "../prompts/document";
-import { pathOf, renameVariables } from "../prompts/template";
+import { type Edit, type PipelineField, rootOf } from "@/domain/pipelines/document";
+import { mapTemplates, type PromptDocument } from "@/domain/prompts/document";
+import { pathOf, renameVariables } from "@/domain/prompts/template";
 import { renameInCEL } from "./cel";
-import { type Edit, type PipelineField, rootOf } from "./document";
 
 /**
  * Renames an input or a field, also in the gates and inline prompts that read it. A saved prompt is left alone. If its

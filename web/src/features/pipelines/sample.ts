@@ -1,6 +1,6 @@
 import type { Schemas } from "@/api/client";
 import { tryJSON } from "@/api/json";
-import type { FormField } from "../queue/answer";
+import type { FormField } from "@/domain/assignments/answer";
 import {
   type FieldType,
   inputVariable,
@@ -10,7 +10,7 @@ import {
   type PipelineNode,
   reviewReason,
   type Variable,
-} from "./document";
+} from "@/domain/pipelines/document";
 
 /** The row that the author has made up, as it was typed. */
 export type Sample = Record<string, string>;

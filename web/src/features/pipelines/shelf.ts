@@ -1,4 +1,4 @@
-import type { PipelineField } from "./document";
+import type { PipelineField } from "@/domain/pipelines/document";
 
 /** What fields had under the sources and types that they have been switched from, for as long as the Builder is open. */
 export type Shelf = Map<string, Partial<PipelineField>>;

@@ -1,11 +1,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { Problem } from "@/api/problem";
+import type { Pipeline } from "@/domain/pipelines/document";
+import { checkPipeline } from "@/domain/pipelines/queries";
 import { useAccess } from "@/session/access";
-import type { Pipeline } from "./document";
 import { withPositions } from "./edits";
 import type { Fault } from "./faults";
-import { checkPipeline } from "./queries";
 
 const typingPauseMS = 350;
 const none: Fault[] = [];

@@ -1,9 +1,9 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { fieldError, hasStatus } from "@/api/problem";
+import { type Draft, type Stored, useEdits } from "@/domain/documents/drafts/useEdits";
+import type { Pipeline } from "@/domain/pipelines/document";
+import { pipelineQuery, publishPipeline } from "@/domain/pipelines/queries";
 import { useProject } from "@/session/access";
-import { type Draft, type Stored, useEdits } from "../drafts/useEdits";
-import type { Pipeline } from "./document";
-import { pipelineQuery, publishPipeline } from "./queries";
 
 /** What a draft starts from. */
 export type Origin = Stored<Pipeline>;

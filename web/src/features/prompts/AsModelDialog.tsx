@@ -4,9 +4,9 @@ import { Dialog, DialogBody } from "@/components/Dialog";
 import { Field, FieldRow } from "@/components/Field";
 import { Segmented } from "@/components/Segmented";
 import { optionsOf, Select } from "@/components/Select";
+import type { Version } from "@/domain/prompts/document";
 import { useProject } from "@/session/access";
 import { inCurl, inJavaScript, inPython } from "./asModel";
-import type { Version } from "./document";
 
 const clients = {
   python: { label: "Python", write: inPython },

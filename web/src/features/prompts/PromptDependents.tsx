@@ -1,10 +1,10 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { Dependents } from "@/components/Dependents";
+import type { PipelineVersion } from "@/domain/pipelines/document";
+import { pipelinesQuery } from "@/domain/pipelines/queries";
+import type { Version } from "@/domain/prompts/document";
+import { suiteQuery, suitesQuery } from "@/domain/suites/queries";
 import { useProject } from "@/session/access";
-import type { PipelineVersion } from "../pipelines/document";
-import { pipelinesQuery } from "../pipelines/queries";
-import { suiteQuery, suitesQuery } from "../suites/queries";
-import type { Version } from "./document";
 
 /** Names what deleting a prompt cuts off from it. */
 export function PromptDependents({ prompt: { name, labels } }: { prompt: Version }) {

@@ -9,18 +9,18 @@ import { FormDialog } from "@/components/FormDialog";
 import { Menu, MenuItem, MenuSeparator } from "@/components/Menu";
 import { Textarea } from "@/components/Textarea";
 import { toast, toastError } from "@/components/Toast";
+import { downloadYAML } from "@/domain/documents/download";
+import { DeleteDialog } from "@/domain/documents/drafts/DeleteDialog";
+import { DiscardDialog } from "@/domain/documents/drafts/DiscardDialog";
+import { ImportDialog } from "@/domain/documents/ImportDialog";
+import { type PromptDocument, type Version, variablesOf } from "@/domain/prompts/document";
+import { checkPrompt } from "@/domain/prompts/queries";
+import type { useDraft } from "@/domain/prompts/useDraft";
 import { useAccess } from "@/session/access";
-import { DeleteDialog } from "../drafts/DeleteDialog";
-import { DiscardDialog } from "../drafts/DiscardDialog";
-import { downloadYAML } from "../drafts/download";
-import { ImportDialog } from "../drafts/ImportDialog";
-import { UsePromptDialog } from "../pipelines/UsePromptDialog";
 import { AsModelDialog } from "./AsModelDialog";
 import { toCurl } from "./curl";
-import { type PromptDocument, type Version, variablesOf } from "./document";
 import { PromptDependents } from "./PromptDependents";
-import { checkPrompt } from "./queries";
-import type { useDraft } from "./useDraft";
+import { UsePromptDialog } from "./UsePromptDialog";
 
 type Props = {
   saved: Version;

@@ -7,21 +7,22 @@ import { Button, buttonClass } from "@/components/Button";
 import { Notice } from "@/components/Notice";
 import { PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
+import { useShortcut } from "@/components/useShortcut";
+import { ConflictDialog } from "@/domain/documents/drafts/ConflictDialog";
+import { DraftBadges } from "@/domain/documents/drafts/DraftBadges";
+import { Invitation, Playground } from "@/domain/playground/Playground";
+import { startPrompt } from "@/domain/playground/start";
+import { useInputs } from "@/domain/playground/useInputs";
+import { Variables } from "@/domain/playground/Variables";
+import workbench from "@/domain/playground/Workbench.module.css";
+import { type PromptDocument, type Version, variablesOf } from "@/domain/prompts/document";
+import { PromptEditor } from "@/domain/prompts/editor/PromptEditor";
+import { promptQuery } from "@/domain/prompts/queries";
+import { useDraft } from "@/domain/prompts/useDraft";
 import { useAccess } from "@/session/access";
-import { ConflictDialog } from "../drafts/ConflictDialog";
-import { DraftBadges } from "../drafts/DraftBadges";
-import { keptPrefix } from "../drafts/useKept";
-import { Invitation, Playground } from "../playground/Playground";
-import { startPrompt } from "../playground/start";
-import { useInputs } from "../playground/useInputs";
-import { Variables } from "../playground/Variables";
-import { type PromptDocument, type Version, variablesOf } from "./document";
-import { PromptEditor } from "./editor/PromptEditor";
+import { keptPrefix } from "@/session/useStoredState";
 import { PromptMenu } from "./PromptMenu";
 import styles from "./Prompts.module.css";
-import { promptQuery } from "./queries";
-import { useDraft } from "./useDraft";
-import { useShortcut } from "./useShortcut";
 
 const parent = <Link to="/prompts">Prompts</Link>;
 
@@ -89,8 +90,8 @@ function Workbench({ saved }: { saved: Version }) {
           </Button>
         )}
       </PageHeader>
-      <div className={styles.workbench}>
-        <section aria-label="Editor" className={styles.editor}>
+      <div className={workbench.workbench}>
+        <section aria-label="Editor" className={workbench.editor}>
           <DraftNotices saved={saved} draft={draft} onCompare={() => setComparing(true)} />
           <PromptEditor value={document} onEdit={draft.edit} error={fault} readOnly={!canEdit} />
         </section>

@@ -6,19 +6,19 @@ import { Badge } from "@/components/Badge";
 import { Button } from "@/components/Button";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
+import { matching } from "@/components/filters/search";
 import { Input, SearchInput } from "@/components/Input";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { type Column, rowLink, Table } from "@/components/Table";
 import { Time } from "@/components/Time";
+import { DraftMark } from "@/domain/documents/drafts/DraftBadges";
+import { ImportDialog } from "@/domain/documents/ImportDialog";
+import { type PromptDocument, starter, type Version } from "@/domain/prompts/document";
+import { promptsQuery, savePrompt } from "@/domain/prompts/queries";
+import { DemoBadge } from "@/domain/runs/status";
 import { useAccess } from "@/session/access";
-import { DraftMark } from "../drafts/DraftBadges";
-import { ImportDialog } from "../drafts/ImportDialog";
-import { DemoBadge } from "../runs/status";
-import { matching } from "../tools/search";
-import { type PromptDocument, starter, type Version } from "./document";
 import styles from "./Prompts.module.css";
-import { promptsQuery, savePrompt } from "./queries";
 
 const columns: Column<Version>[] = [
   {

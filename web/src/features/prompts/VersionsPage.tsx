@@ -1,14 +1,14 @@
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { ChevronRight } from "lucide-react";
 import { PageHeader } from "@/components/Page";
-import { standaloneOf } from "../drafts/standalone";
-import { LabelChecks, useStandings } from "../suites/LabelChecks";
-import type { Kind } from "../versions/kind";
-import { LabelDialog } from "../versions/LabelDialog";
-import { Versions } from "../versions/Versions";
-import type { Version } from "./document";
+import { standaloneOf } from "@/domain/documents/selfContained";
+import type { Kind } from "@/domain/documents/versions/kind";
+import { LabelDialog } from "@/domain/documents/versions/LabelDialog";
+import { Versions } from "@/domain/documents/versions/Versions";
+import type { Version } from "@/domain/prompts/document";
+import { getPrompt, savePrompt } from "@/domain/prompts/queries";
+import { LabelChecks, useStandings } from "@/domain/suites/LabelChecks";
 import { LabelDependents } from "./PromptDependents";
-import { getPrompt, savePrompt } from "./queries";
 
 const route = getRouteApi("/shell/prompts/$name/versions");
 

@@ -1,6 +1,6 @@
 import { createRoute } from "@tanstack/react-router";
+import { versionsSearch } from "@/domain/documents/versions/search";
 import { lazyPage, optionalText, shellRoute } from "@/session/routes";
-import { versionsSearch } from "../versions/search";
 
 const list = createRoute({
   getParentRoute: () => shellRoute,

@@ -2,7 +2,7 @@ import { Check, X } from "lucide-react";
 import { type ComponentProps, useState } from "react";
 import { FormDialog } from "@/components/FormDialog";
 import { dismissToast } from "@/components/Toast";
-import { isBlank } from "./answer";
+import { isBlank } from "@/domain/assignments/answer";
 import { KeyButton } from "./KeyButton";
 import styles from "./Queue.module.css";
 import type { Step, Work } from "./useWork";

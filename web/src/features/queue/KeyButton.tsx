@@ -1,6 +1,6 @@
 import type { ComponentProps } from "react";
 import { Button } from "@/components/Button";
-import { commandKey, useShortcut } from "../prompts/useShortcut";
+import { commandKey, useShortcut } from "@/components/useShortcut";
 import styles from "./Queue.module.css";
 
 type Props = ComponentProps<typeof Button> & {

@@ -4,8 +4,8 @@ import { hasStatus } from "@/api/problem";
 import { Button } from "@/components/Button";
 import { PageBody, PageHeader, Section } from "@/components/Page";
 import { Empty, ErrorState } from "@/components/States";
-import { AssignmentForm } from "./AssignmentForm";
-import type { FormField } from "./answer";
+import { AssignmentForm } from "@/domain/assignments/AssignmentForm";
+import type { FormField } from "@/domain/assignments/answer";
 import { useBrowserCopy } from "./useAnswer";
 
 type Props = { id: string; parent: ReactNode; error: Error; onRetry: () => void; onNext: () => void };

@@ -2,7 +2,7 @@ import { queryOptions } from "@tanstack/react-query";
 import { body } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 import { queryClient } from "@/api/queryClient";
-import type { Answer, Assignment } from "./answer";
+import type { Answer, Assignment } from "@/domain/assignments/answer";
 import type { Filter } from "./filter";
 
 export const kinds = { subtask: { label: "Subtask" }, review: { label: "Review" } };

@@ -1,5 +1,5 @@
 import { queryClient } from "@/api/queryClient";
-import { type Assignment, isBlank } from "./answer";
+import { type Assignment, isBlank } from "@/domain/assignments/answer";
 import { assignmentAPI, claimNext } from "./assignments";
 import type { Filter } from "./filter";
 

@@ -3,9 +3,9 @@ import { useEffect, useEffectEvent, useState } from "react";
 import { busyPauseMS, untilReconnected } from "@/api/connection";
 import { printJSON, tryJSON } from "@/api/json";
 import { hasStatus, isBusy } from "@/api/problem";
+import { type Answer, type Assignment, isBlank } from "@/domain/assignments/answer";
 import { useAccess } from "@/session/access";
 import { useStorageKey } from "@/session/storage";
-import { type Answer, type Assignment, isBlank } from "./answer";
 import { assignmentAPI } from "./assignments";
 
 const typingPauseMS = 600;

@@ -2,8 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { hasStatus, Problem } from "@/api/problem";
 import { dismissToast } from "@/components/Toast";
+import { type Assignment, isBlank, submittedFields } from "@/domain/assignments/answer";
 import { useProject } from "@/session/access";
-import { type Assignment, isBlank, submittedFields } from "./answer";
 import { assignmentAPI } from "./assignments";
 import { useAnswer } from "./useAnswer";
 

@@ -1,12 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
+import { FilterChoices, named } from "@/components/filters/FilterChoices";
+import { periods } from "@/components/filters/periods";
 import { optionsOf } from "@/components/Select";
+import { promptsQuery } from "@/domain/prompts/queries";
+import { runStatuses } from "@/domain/runs/status";
+import type { Summary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
-import { promptsQuery } from "../prompts/queries";
-import { FilterChoices, named, periods } from "./FilterChoices";
 import type { Filter } from "./filter";
 import styles from "./Runs.module.css";
-import { runStatuses } from "./status";
-import type { Summary } from "./transcript";
 
 type Props = { filter: Filter; runs: Summary[]; onFilter: (filter: Record<string, unknown>) => void };
 

@@ -3,21 +3,23 @@ import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { Activity, Search } from "lucide-react";
 import { useState } from "react";
 import { api, body } from "@/api/client";
+import { StatusBadge } from "@/components/Badge";
 import { Button, buttonClass } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
-import { count } from "@/components/format";
+import { startOf } from "@/components/filters/periods";
+import { count, dollars, facts } from "@/components/format";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Empty, ErrorState, Loading } from "@/components/States";
 import { type Column, rowLink, Table } from "@/components/Table";
 import { Time } from "@/components/Time";
+import { tokens } from "@/domain/runs/format";
+import { DemoBadge, runStatuses, ServedBadge } from "@/domain/runs/status";
+import { isActive, type Summary } from "@/domain/runs/transcript";
+import { canBeCase, SaveRuns } from "@/domain/suites/SaveAsSuite";
 import { useAccess, useProject } from "@/session/access";
-import { canBeCase, SaveRuns } from "../suites/SaveAsSuite";
-import { type Filter, readFilter, startOf } from "./filter";
-import { dollars, facts, tokens } from "./format";
+import { type Filter, readFilter } from "./filter";
 import { RunFilters } from "./RunFilters";
 import styles from "./Runs.module.css";
-import { DemoBadge, runStatuses, ServedBadge, StatusBadge } from "./status";
-import { isActive, type Summary } from "./transcript";
 
 const columns: Column<Summary>[] = [
   {

@@ -1,9 +1,9 @@
 import { Sparkles, SquareFunction } from "lucide-react";
+import { duration } from "@/components/format";
 import tones from "@/components/tones.module.css";
-import { duration } from "./format";
+import { callStatuses } from "@/domain/runs/status";
 import styles from "./Runs.module.css";
 import type { Span } from "./spans";
-import { callStatuses } from "./status";
 
 const minBar = "4px";
 

@@ -1,4 +1,4 @@
-import { type Call, type Entry, isTurn, type Turn } from "./transcript";
+import { type Call, type Entry, isTurn, type Turn } from "@/domain/runs/transcript";
 
 /** A step of a run, and where its bar lies: `left` and `width` are fractions of the timeline. */
 export type Span = { turn: Turn; call?: Call; left: number; width: number };

@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
 import { hasStatus } from "@/api/problem";
+import { promptQuery } from "@/domain/prompts/queries";
+import { originQuery } from "@/domain/runs/queries";
+import type { Summary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
-import { promptQuery } from "../prompts/queries";
-import { originQuery } from "./queries";
-import type { Summary } from "./transcript";
 
 /** Says whether the saved prompt that a run is named after is there. Another that has taken its name does not count. */
 export function usePromptOf({ id, prompt: name, prompt_version }: Summary): { exists: boolean; isDeleted: boolean } {

@@ -11,7 +11,7 @@ import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { NoAction } from "@/components/Table";
 import { toast, toastError } from "@/components/Toast";
-import { tally } from "../changes/words";
+import { tally } from "@/domain/changes/words";
 import { EndpointDialog } from "./EndpointDialog";
 import { at, type Endpoint, endpointsKey } from "./endpoint";
 import { useAfterSave, useSignIn } from "./SignIn";

@@ -7,7 +7,7 @@ import { Input } from "@/components/Input";
 import { Segmented } from "@/components/Segmented";
 import { Textarea } from "@/components/Textarea";
 import { useFields } from "@/components/useFields";
-import { MarkFields } from "../tools/MarkFields";
+import { MarkFields } from "@/domain/tools/MarkFields";
 import { AdvancedFields } from "./AdvancedFields";
 import { AuthFields, SandboxFields } from "./AuthFields";
 import { type Endpoint, endpointsKey, patchEndpoint } from "./endpoint";

@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { Badge } from "@/components/Badge";
 import { Time } from "@/components/Time";
-import { tally } from "../changes/words";
+import { tally } from "@/domain/changes/words";
 import type { Endpoint } from "./endpoint";
 import styles from "./Servers.module.css";
 

@@ -9,9 +9,9 @@ import { parseObject } from "@/components/code/parseObject";
 import { Field } from "@/components/Field";
 import { Form, FormError } from "@/components/Form";
 import { Textarea } from "@/components/Textarea";
-import { skeleton } from "@/features/tools/parameters";
-import { TrialResult } from "@/features/tools/TrialResult";
-import { useRepeatQuestion } from "@/features/tools/useRepeatQuestion";
+import { skeleton } from "@/domain/tools/parameters";
+import { TrialResult } from "@/domain/tools/TrialResult";
+import { useRepeatQuestion } from "@/domain/tools/useRepeatQuestion";
 import { type Endpoint, endpointsKey } from "./endpoint";
 import styles from "./ToolBrowser.module.css";
 

@@ -2,7 +2,7 @@ import { changes } from "@/api/changes";
 import type { Schemas } from "@/api/client";
 import { Problem } from "@/api/problem";
 import { type Bind, limitText, wholeNumber } from "@/components/useFields";
-import { headerPart, type Marks, marksOf, type Part, urlParts } from "../tools/marks";
+import { headerPart, type Marks, marksOf, type Part, urlParts } from "@/domain/tools/marks";
 import type { Endpoint } from "./endpoint";
 
 export type HeaderRow = { name: string; value: string };

@@ -4,13 +4,13 @@ import { api } from "@/api/client";
 import { DialogButton } from "@/components/DialogButton";
 import { FormDialog } from "@/components/FormDialog";
 import { Section } from "@/components/Page";
+import { PasswordField } from "@/components/PasswordField";
 import { Segmented } from "@/components/Segmented";
 import { toast } from "@/components/Toast";
 import { chooseTheme, themes, useTheme } from "@/components/theme";
 import { useFields } from "@/components/useFields";
-import { describeGrants, type Grant } from "@/features/account/grants";
-import { PasswordField } from "@/features/account/PasswordField";
 import { type Session, useAccess } from "@/session/access";
+import { describeGrants, type Grant } from "@/session/grants";
 import styles from "./AccountPage.module.css";
 
 function grantsOf({ admin, projects }: Session): Grant[] {

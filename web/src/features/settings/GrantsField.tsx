@@ -2,8 +2,8 @@ import { Field } from "@/components/Field";
 import { RowsField } from "@/components/RowsField";
 import { optionsOf, Select } from "@/components/Select";
 import type { Column } from "@/components/Table";
-import { describeGrants, type Grant, roles } from "@/features/account/grants";
 import { type Role, useAccess } from "@/session/access";
+import { describeGrants, type Grant, roles } from "@/session/grants";
 
 type Props = {
   /** Returns the projects in which a role may be given. */

@@ -6,9 +6,9 @@ import { DialogButton } from "@/components/DialogButton";
 import { Section } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { actionsColumn, type Column, Table } from "@/components/Table";
+import { SecretDependents } from "@/domain/secrets/SecretDependents";
+import { type Secret, SecretDialog, secretsQuery } from "@/domain/secrets/SecretDialog";
 import { useAccess, useProject } from "@/session/access";
-import { SecretDependents } from "./dependents";
-import { type Secret, SecretDialog, secretsQuery } from "./SecretDialog";
 
 const columns: Column<Secret>[] = [
   { header: "Name", cell: ({ name }) => <code>{name}</code> },

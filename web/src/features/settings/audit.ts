@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import { describeGrants } from "../account/grants";
+import { describeGrants } from "@/session/grants";
 
 export type Entry = Schemas["AuditEntry"];
 

@@ -1,15 +1,8 @@
-import { useQuery } from "@tanstack/react-query";
 import { api, body, type Schemas } from "@/api/client";
-import { Dependents } from "@/components/Dependents";
-import { projectsWith, useAccess, useProject } from "@/session/access";
-import { describeGrants, type Grant } from "../account/grants";
+import { FreshDependents, nameUses } from "@/components/Dependents";
+import { projectsWith, useAccess } from "@/session/access";
+import { describeGrants, type Grant } from "@/session/grants";
 import { listInvitations, listPeople, listTokens } from "./lists";
-
-/** Asks the server each time that a dialog opens, as a list from a moment ago may lack something. */
-function Fresh({ title, of, find }: { title: string; of: string; find: () => Promise<string[]> }) {
-  const query = useQuery({ queryKey: ["cut off", of], queryFn: find, gcTime: 0, staleTime: 0 });
-  return <Dependents title={title} query={query} />;
-}
 
 const nameToken = ({ name }: Schemas["Token"]) => `The token ${name}`;
 const nameInvitation = ({ email }: Schemas["Invitation"]) => `The invitation of ${email}`;
@@ -28,7 +21,7 @@ export function ProjectDependents({ project }: { project: Schemas["Project"] }) 
       ...invitations.flatMap((invitation) => withRoles(nameInvitation(invitation), invitation.roles)),
     ];
   }
-  return <Fresh title="These lose their roles in it" of={project.id} find={find} />;
+  return <FreshDependents title="These lose their roles in it" of={project.id} find={find} />;
 }
 
 /** Names the tokens and invitations that rest on a person. */
@@ -40,7 +33,7 @@ export function PersonDependents({ person }: { person: Schemas["Person"] }) {
     const ending = invitations.filter(({ made_by, email }) => makers.has(made_by) || email === person.email);
     return [...tokens.map(nameToken), ...ending.map(nameInvitation)];
   }
-  return <Fresh title="These stop working" of={person.id} find={find} />;
+  return <FreshDependents title="These stop working" of={person.id} find={find} />;
 }
 
 /** Names the tokens and invitations that a token has made, and those that they have made in turn. */
@@ -57,24 +50,11 @@ export function TokenDependents({ id }: { id: string }) {
     }
     return [...tokens.filter(isMade).map(nameToken), ...invitations.filter(isMade).map(nameInvitation)];
   }
-  return <Fresh title="These come from it, and stop working too" of={id} find={find} />;
-}
-
-export function SecretDependents({ id, title = "These send it" }: { id: string; title?: string }) {
-  const params = { path: { ref: id }, query: { project: useProject() } };
-  const find = async () => nameUses(await body(api.GET("/api/v1/secrets/{ref}/uses", { params })));
-  return <Fresh title={title} of={id} find={find} />;
+  return <FreshDependents title="These come from it, and stop working too" of={id} find={find} />;
 }
 
 export function ProviderDependents({ id }: { id: string }) {
   const params = { path: { ref: id } };
   const find = async () => nameUses(await body(api.GET("/api/v1/providers/{ref}/uses", { params })));
-  return <Fresh title="These use its models" of={id} find={find} />;
-}
-
-function nameUses({ items }: { items: Schemas["ImpactDependent"][] }): string[] {
-  return items.map(({ kind, name, version, field, project }) => {
-    const thing = `${kind} ${name}${version ? `@${version}` : ""}`;
-    return `The ${field ? `field ${field} of the ${thing}` : thing}, in ${project}`;
-  });
+  return <FreshDependents title="These use its models" of={id} find={find} />;
 }

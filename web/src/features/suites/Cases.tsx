@@ -5,14 +5,14 @@ import { asText } from "@/api/json";
 import { Button } from "@/components/Button";
 import { CodeBlock } from "@/components/code/CodeBlock";
 import { Dialog, DialogBody } from "@/components/Dialog";
+import { matching } from "@/components/filters/search";
 import { count } from "@/components/format";
 import { SearchInput } from "@/components/Input";
 import { Section } from "@/components/Page";
 import { type Column, Table } from "@/components/Table";
-import { toYAML } from "../drafts/yaml";
-import { matching } from "../tools/search";
+import { toYAML } from "@/domain/documents/yaml";
+import styles from "@/domain/suites/Suites.module.css";
 import { describeExpectations } from "./expectations";
-import styles from "./Suites.module.css";
 
 type Case = Schemas["SuiteCase"];
 

@@ -7,10 +7,10 @@ import { FormDialog } from "@/components/FormDialog";
 import { Notice } from "@/components/Notice";
 import { Textarea } from "@/components/Textarea";
 import { toast } from "@/components/Toast";
+import { fromYAML, toYAML } from "@/domain/documents/yaml";
+import { type Saved, type Suite, saveSuite, suiteQuery } from "@/domain/suites/queries";
 import { useProject } from "@/session/access";
-import { fromYAML, toYAML } from "../drafts/yaml";
 import { lineOf } from "./lineOf";
-import { type Saved, type Suite, saveSuite, suiteQuery } from "./queries";
 
 export function EditDialog({ saved, onClose }: { saved: Saved; onClose: () => void }) {
   const project = useProject();

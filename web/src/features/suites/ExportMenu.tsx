@@ -3,10 +3,10 @@ import { Download } from "lucide-react";
 import { Button } from "@/components/Button";
 import { Menu, MenuItem } from "@/components/Menu";
 import { toastError } from "@/components/Toast";
+import { downloadYAML } from "@/domain/documents/download";
+import { promptQuery } from "@/domain/prompts/queries";
+import type { Suite } from "@/domain/suites/queries";
 import { useProject } from "@/session/access";
-import { downloadYAML } from "../drafts/download";
-import { promptQuery } from "../prompts/queries";
-import type { Suite } from "./queries";
 
 /** Gives the file that `toolroom check` reads. One that names a saved prompt needs this server. */
 export function ExportMenu({ suite }: { suite: Suite }) {

@@ -4,9 +4,9 @@ import { useChange } from "@/api/useChange";
 import { DialogButton } from "@/components/DialogButton";
 import { FormDialog } from "@/components/FormDialog";
 import { Notice } from "@/components/Notice";
+import { promptsQuery } from "@/domain/prompts/queries";
+import { type Saved, type Suite, saveSuite, suiteQuery } from "@/domain/suites/queries";
 import { useAccess, useProject } from "@/session/access";
-import { promptsQuery } from "../prompts/queries";
-import { type Saved, type Suite, saveSuite, suiteQuery } from "./queries";
 
 /** Says so if a suite's own prompt has the name of a saved one, which its checks could be taken to test. */
 export function OwnCopyNotice({ saved }: { saved: Saved }) {

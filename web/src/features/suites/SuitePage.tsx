@@ -8,16 +8,16 @@ import { DialogButton } from "@/components/DialogButton";
 import { count } from "@/components/format";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
+import { rule } from "@/domain/suites/checks/words";
+import { type Saved, suiteQuery } from "@/domain/suites/queries";
+import styles from "@/domain/suites/Suites.module.css";
 import { useAccess } from "@/session/access";
 import { Cases } from "./Cases";
 import { RecentChecks } from "./checks/RecentChecks";
 import { RunDialog } from "./checks/RunDialog";
-import { rule } from "./checks/words";
 import { EditDialog } from "./EditDialog";
 import { ExportMenu } from "./ExportMenu";
 import { OwnCopyNotice } from "./OwnCopyNotice";
-import { type Saved, suiteQuery } from "./queries";
-import styles from "./Suites.module.css";
 
 export function SuitePage() {
   const { name } = useParams({ from: "/shell/suites/$name" });

@@ -7,13 +7,13 @@ import { PageBody, PageHeader } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
+import { ImportDialog } from "@/domain/documents/ImportDialog";
+import { promptsQuery } from "@/domain/prompts/queries";
+import { checksQuery } from "@/domain/suites/checks/queries";
+import { CheckBadge, CheckLink } from "@/domain/suites/checks/status";
+import { caveat, promptOf, tally } from "@/domain/suites/checks/words";
+import { type Suite, type Summary, saveSuite, suitesQuery } from "@/domain/suites/queries";
 import { useAccess, useProject } from "@/session/access";
-import { ImportDialog } from "../drafts/ImportDialog";
-import { promptsQuery } from "../prompts/queries";
-import { checksQuery } from "./checks/queries";
-import { CheckBadge, CheckLink } from "./checks/status";
-import { caveat, promptOf, tally } from "./checks/words";
-import { type Suite, type Summary, saveSuite, suitesQuery } from "./queries";
 
 const columns: Column<Summary>[] = [
   {

@@ -2,10 +2,10 @@ import { getRouteApi, Link } from "@tanstack/react-router";
 import { ChevronRight, Play } from "lucide-react";
 import { DialogButton } from "@/components/DialogButton";
 import { PageHeader } from "@/components/Page";
-import type { Kind } from "../versions/kind";
-import { Versions } from "../versions/Versions";
+import type { Kind } from "@/domain/documents/versions/kind";
+import { Versions } from "@/domain/documents/versions/Versions";
+import { getSuite, type Saved, saveSuite } from "@/domain/suites/queries";
 import { RunDialog } from "./checks/RunDialog";
-import { getSuite, type Saved, saveSuite } from "./queries";
 
 const route = getRouteApi("/shell/suites/$name/versions");
 

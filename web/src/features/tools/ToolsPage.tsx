@@ -6,18 +6,18 @@ import { api } from "@/api/client";
 import { useChange } from "@/api/useChange";
 import { buttonClass, IconButton } from "@/components/Button";
 import { FormDialog } from "@/components/FormDialog";
+import { matching } from "@/components/filters/search";
 import { SearchInput } from "@/components/Input";
 import { Notice } from "@/components/Notice";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { type Column, rowLink, Table } from "@/components/Table";
 import { Time } from "@/components/Time";
+import { ProjectToolDialog } from "@/domain/tools/ProjectToolDialog";
+import { type ProjectTool, toolsQuery } from "@/domain/tools/queries";
+import { ToolKind } from "@/domain/tools/ToolKind";
 import { useAccess } from "@/session/access";
-import { ProjectToolDialog } from "./ProjectToolDialog";
-import { type ProjectTool, toolsQuery } from "./queries";
-import { matching } from "./search";
-import { ToolKind } from "./ToolKind";
-import styles from "./Tools.module.css";
+import styles from "./ToolsPage.module.css";
 
 export function ToolsPage() {
   const { project, canEdit } = useAccess();

@@ -1,9 +1,9 @@
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { ChevronRight } from "lucide-react";
 import { PageHeader } from "@/components/Page";
-import type { Kind } from "../versions/kind";
-import { Versions } from "../versions/Versions";
-import { definitionOf, getTool, type ProjectTool, saveTool } from "./queries";
+import type { Kind } from "@/domain/documents/versions/kind";
+import { Versions } from "@/domain/documents/versions/Versions";
+import { definitionOf, getTool, type ProjectTool, saveTool } from "@/domain/tools/queries";
 
 const route = getRouteApi("/shell/tools/$name/versions");
 

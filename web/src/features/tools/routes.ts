@@ -1,6 +1,6 @@
 import { createRoute } from "@tanstack/react-router";
+import { versionsSearch } from "@/domain/documents/versions/search";
 import { lazyPage, optionalText, shellRoute } from "@/session/routes";
-import { versionsSearch } from "../versions/search";
 
 const list = createRoute({
   getParentRoute: () => shellRoute,
@@ -16,7 +16,7 @@ const changes = createRoute({
   getParentRoute: () => shellRoute,
   path: "/tools/$name/changes",
   validateSearch: (search): { change?: string } => ({ change: optionalText(search.change) }),
-  component: lazyPage(() => import("../changes/ToolChangesPage"), "ToolChangesPage"),
+  component: lazyPage(() => import("./ToolChangesPage"), "ToolChangesPage"),
 });
 
 const versions = createRoute({

@@ -1,13 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { endpointsQuery } from "@/api/queries";
+import { FilterChoices, named } from "@/components/filters/FilterChoices";
+import { periods } from "@/components/filters/periods";
+import { SearchBox } from "@/components/filters/SearchBox";
+import paged from "@/components/paged/PagedList.module.css";
 import { optionsOf } from "@/components/Select";
-import { FilterChoices, named, periods } from "../../runs/FilterChoices";
-import { callStatuses } from "../../runs/status";
-import styles from "../Explorer.module.css";
+import { callStatuses } from "@/domain/runs/status";
 import { type CallFilter, readCallFilter } from "../filters";
 import type { ListedCall } from "../queries";
-import { SearchBox } from "../SearchBox";
 
 type Props = { filter: CallFilter; calls: ListedCall[]; onFilter: (filter: CallFilter) => void; children: ReactNode };
 
@@ -15,17 +16,17 @@ export function CallFilters({ filter, calls, onFilter, children }: Props) {
   const { data: endpoints = [] } = useQuery(endpointsQuery);
   const names = [...endpoints.map(({ name }) => name), ...calls.map(({ endpoint }) => endpoint)];
   return (
-    <div className={styles.filters}>
+    <div className={paged.filters}>
       <SearchBox
         label="Search arguments and results"
-        className={styles.search}
+        className={paged.search}
         value={filter.search}
         onValue={(search) => onFilter(readCallFilter({ ...filter, search }))}
       />
       <SearchBox
         label="A tool's exact name"
         list="tool-names"
-        className={styles.search}
+        className={paged.search}
         value={filter.tool}
         onValue={(tool) => onFilter(readCallFilter({ ...filter, tool }))}
       />

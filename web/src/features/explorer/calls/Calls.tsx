@@ -2,22 +2,22 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { RefreshCw, Search, SquareFunction } from "lucide-react";
 import { useMemo, useState } from "react";
+import { StatusBadge } from "@/components/Badge";
 import { Button, buttonClass, IconButton } from "@/components/Button";
-import { count } from "@/components/format";
+import { count, duration } from "@/components/format";
+import { cellText } from "@/components/paged/cells";
+import paged from "@/components/paged/PagedList.module.css";
+import { type PagedColumn, PagedTable, rowOpener } from "@/components/paged/PagedTable";
+import { RowPanel } from "@/components/paged/RowPanel";
+import { TableSummary } from "@/components/paged/TableSummary";
 import { Empty, ErrorState, Loading } from "@/components/States";
 import { Time } from "@/components/Time";
+import { TaskLink } from "@/domain/pipelines/TaskLink";
+import { callStatuses } from "@/domain/runs/status";
 import { useProject } from "@/session/access";
-import { duration } from "../../runs/format";
-import { callStatuses, StatusBadge } from "../../runs/status";
 import { CallRecord, TruncatedBadge } from "../CallRecord";
-import { cellText } from "../cells";
-import styles from "../Explorer.module.css";
 import { type CallFilter, isNarrowed } from "../filters";
-import { type PagedColumn, PagedTable, rowOpener } from "../PagedTable";
 import { callsQuery, type ListedCall } from "../queries";
-import { RowPanel } from "../RowPanel";
-import { TableSummary } from "../TableSummary";
-import { TaskLink } from "../TaskLink";
 import { CallFilters } from "./CallFilters";
 import { ExportCalls } from "./ExportCalls";
 
@@ -57,15 +57,15 @@ export function Calls({ pipeline, filter, onFilter }: Props) {
         <IconButton
           label="Refresh"
           icon={RefreshCw}
-          className={styles.end}
+          className={paged.end}
           busy={pages.isRefetching}
           onClick={() => pages.refetch()}
         />
         <ExportCalls pipeline={pipeline} filter={filter} />
       </CallFilters>
       <TableSummary summary={`${pages.hasNextPage ? "More than " : ""}${count(calls.length, "call")}`} pages={pages} />
-      <div className={styles.panes}>
-        <div className={styles.list}>{list()}</div>
+      <div className={paged.panes}>
+        <div className={paged.list}>{list()}</div>
         {shown && (
           <RowPanel label="Call" heading={<h2>Tool call</h2>} rows={calls} current={current} onOpen={setOpen}>
             <CallDetail key={keyOf(shown)} call={shown} onRun={() => onFilter({ run: shown.run_id })} />
@@ -91,7 +91,7 @@ function callColumns(onOpen: (call: ListedCall) => void): PagedColumn<ListedCall
           <button type="button" className={rowOpener} onClick={() => onOpen(call)}>
             {call.name}
           </button>{" "}
-          <span className={styles.aside}>{call.endpoint}</span>
+          <span className={paged.aside}>{call.endpoint}</span>
         </>
       ),
     },
@@ -102,7 +102,7 @@ function callColumns(onOpen: (call: ListedCall) => void): PagedColumn<ListedCall
       width: 150,
       grow: true,
       cell: (call) => (
-        <span className={styles.badges}>
+        <span className={paged.badges}>
           <code className="truncate">{cellText(call.error || call.result)}</code>
           {call.truncated && <TruncatedBadge />}
         </span>
@@ -115,9 +115,9 @@ function callColumns(onOpen: (call: ListedCall) => void): PagedColumn<ListedCall
 
 function CallDetail({ call, onRun }: { call: ListedCall; onRun: () => void }) {
   return (
-    <div className={styles.detail}>
+    <div className={paged.detail}>
       <CallRecord call={call} />
-      <div className={styles.line}>
+      <div className={paged.line}>
         <Link to="/runs/$id" params={{ id: call.run_id }} className={buttonClass({ size: "sm" })}>
           Open the run
         </Link>

@@ -1,8 +1,8 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
 import type { Schemas } from "@/api/client";
+import { duration } from "@/components/format";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
-import { duration } from "../../runs/format";
 import styles from "./Charts.module.css";
 import { percent } from "./series";
 

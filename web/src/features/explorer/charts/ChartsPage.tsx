@@ -4,7 +4,7 @@ import { ChartColumn } from "lucide-react";
 import { PageBody, Section } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { useProject } from "@/session/access";
-import { Progress } from "../../batches/Progress";
+import { Progress } from "../batches/Progress";
 import { PipelineTab } from "../PipelineTab";
 import { statsQuery } from "../queries";
 import { ByTool } from "./ByTool";

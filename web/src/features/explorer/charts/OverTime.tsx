@@ -1,6 +1,5 @@
 import type { Schemas } from "@/api/client";
-import { count } from "@/components/format";
-import { dollars } from "../../runs/format";
+import { count, dollars } from "@/components/format";
 import styles from "./Charts.module.css";
 import { percent, sums, type TimeAxis, timeAxis } from "./series";
 import { TimeChart } from "./TimeChart";

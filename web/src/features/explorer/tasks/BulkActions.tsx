@@ -7,10 +7,10 @@ import { Checkbox } from "@/components/Checkbox";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
+import paged from "@/components/paged/PagedList.module.css";
 import { Select } from "@/components/Select";
 import { toast } from "@/components/Toast";
 import { useProject } from "@/session/access";
-import styles from "../Explorer.module.css";
 import type { TaskFilter } from "../filters";
 import type { Pipeline } from "../PipelineTab";
 import { results } from "../queries";
@@ -87,7 +87,7 @@ export function BulkActions(props: Props) {
                 {actions[action].label}
               </Button>
             ))}
-          <Button size="sm" variant="ghost" className={styles.end} onClick={() => selection.tickAll(false)}>
+          <Button size="sm" variant="ghost" className={paged.end} onClick={() => selection.tickAll(false)}>
             Deselect
           </Button>
         </>

@@ -2,12 +2,14 @@ import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import type { Schemas } from "@/api/client";
 import { sentence } from "@/api/problem";
-import { Badge } from "@/components/Badge";
+import { Badge, StatusBadge } from "@/components/Badge";
 import { buttonClass } from "@/components/Button";
+import { dollars, facts } from "@/components/format";
+import paged from "@/components/paged/PagedList.module.css";
+import { ForkLink } from "@/domain/runs/ForkLink";
+import { tokens } from "@/domain/runs/format";
+import { DemoBadge, runStatuses } from "@/domain/runs/status";
 import { useAccess } from "@/session/access";
-import { ForkLink } from "../../forks/ForkLink";
-import { dollars, facts, tokens } from "../../runs/format";
-import { DemoBadge, runStatuses, StatusBadge } from "../../runs/status";
 import { CallRecord } from "../CallRecord";
 import styles from "../Explorer.module.css";
 
@@ -15,9 +17,9 @@ import styles from "../Explorer.module.css";
 export function FieldRun({ field, version, current, run }: Schemas["PipelineFieldRun"]) {
   const answerable = useAccess().canEdit && run.status === "waiting";
   return (
-    <article aria-label={`Run for ${field}`} className={clsx(styles.stack, styles.run)}>
+    <article aria-label={`Run for ${field}`} className={clsx(paged.stack, styles.run)}>
       <div>
-        <div className={styles.line}>
+        <div className={paged.line}>
           <h4>{field}</h4>
           <StatusBadge {...runStatuses[run.status]} />
           {run.status === "completed" && !current && <Badge>Not in use</Badge>}
@@ -25,13 +27,13 @@ export function FieldRun({ field, version, current, run }: Schemas["PipelineFiel
           <Link
             to="/runs/$id"
             params={{ id: run.id }}
-            className={clsx(buttonClass({ size: "sm", variant: answerable ? "primary" : "secondary" }), styles.end)}
+            className={clsx(buttonClass({ size: "sm", variant: answerable ? "primary" : "secondary" }), paged.end)}
           >
             {answerable ? "Answer the run" : "Open the run"}
           </Link>
           <ForkLink runID={run.id} size="sm" />
         </div>
-        <p className={styles.aside}>
+        <p className={paged.aside}>
           {facts(
             `Version ${version}`,
             run.model,

@@ -1,12 +1,12 @@
+import { FilterChoices } from "@/components/filters/FilterChoices";
+import { SearchBox } from "@/components/filters/SearchBox";
+import paged from "@/components/paged/PagedList.module.css";
 import { optionsOf } from "@/components/Select";
-import { type Batch, batchName } from "../../batches/batch";
-import { FilterChoices } from "../../runs/FilterChoices";
-import styles from "../Explorer.module.css";
+import { type Batch, batchName } from "../batches/batch";
 import { readFieldVersions, type TaskFilter } from "../filters";
 import type { Pipeline } from "../PipelineTab";
-import { SearchBox } from "../SearchBox";
+import { flags, taskStatuses, verdicts } from "../taskStatus";
 import { llmFieldNames } from "./layout";
-import { flags, taskStatuses, verdicts } from "./status";
 
 type Props = {
   pipeline: Pipeline;
@@ -29,10 +29,10 @@ export function TaskFilters({ pipeline: { document, latest_version }, batches, f
     versions.map(({ value }) => ({ value: `${field}_version=${value}`, label: `${field} v${value}` })),
   );
   return (
-    <div className={styles.filters}>
+    <div className={paged.filters}>
       <SearchBox
         label="Search the values"
-        className={styles.search}
+        className={paged.search}
         value={filter.search}
         onValue={(search) => onFilter({ ...filter, search })}
       />

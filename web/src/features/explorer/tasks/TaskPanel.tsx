@@ -2,18 +2,18 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { Schemas } from "@/api/client";
 import { sentence } from "@/api/problem";
-import { count } from "@/components/format";
+import { count, dollars, facts } from "@/components/format";
 import { Notice } from "@/components/Notice";
+import paged from "@/components/paged/PagedList.module.css";
+import { RowPanel } from "@/components/paged/RowPanel";
 import { Loaded } from "@/components/States";
 import { Time } from "@/components/Time";
 import { useProject } from "@/session/access";
-import { dollars, facts } from "../../runs/format";
 import styles from "../Explorer.module.css";
 import type { Pipeline } from "../PipelineTab";
 import { type Task, taskQuery } from "../queries";
-import { RowPanel } from "../RowPanel";
+import { Flags, TaskStatus, Verdict } from "../taskStatus";
 import { FieldRun } from "./FieldRun";
-import { Flags, TaskStatus, Verdict } from "./status";
 import { Values } from "./Values";
 
 type Props = { id: string; pipeline: Pipeline; rows: Task[]; current: number; onOpen: (task?: Task) => void };
@@ -47,10 +47,10 @@ function History({ task, document }: HistoryProps) {
     task.cost_usd ? dollars(task.cost_usd) : null,
   );
   return (
-    <div className={styles.detail}>
-      <div className={styles.stack}>
-        <div className={styles.line}>
-          <span className={styles.aside}>
+    <div className={paged.detail}>
+      <div className={paged.stack}>
+        <div className={paged.line}>
+          <span className={paged.aside}>
             {summary} · changed <Time at={task.updated_at} />
           </span>
           <Flags task={task} />
@@ -87,7 +87,7 @@ function History({ task, document }: HistoryProps) {
 function Part({ title, of, children }: { title: string; of: object; children: ReactNode }) {
   return (
     Object.keys(of).length > 0 && (
-      <section aria-label={title} className={styles.stack}>
+      <section aria-label={title} className={paged.stack}>
         <h3>{title}</h3>
         {children}
       </section>
@@ -99,10 +99,10 @@ type SubmissionProps = { submission: Schemas["PipelineSubmission"]; document: Pi
 
 function Submission({ submission: { kind, pass, reason, fields = {}, ...who }, document }: SubmissionProps) {
   return (
-    <article className={styles.stack}>
-      <div className={styles.line}>
+    <article className={paged.stack}>
+      <div className={paged.line}>
         <span>{who.person}</span>
-        <span className={styles.aside}>
+        <span className={paged.aside}>
           {kind === "review" ? "reviewed" : "submitted"} at {who.node} · <Time at={who.submitted_at} />
         </span>
         {kind === "review" && <Verdict passed={pass === true} />}

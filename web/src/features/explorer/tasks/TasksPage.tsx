@@ -3,23 +3,23 @@ import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { Rows3, Search } from "lucide-react";
 import { useMemo, useState } from "react";
 import { count } from "@/components/format";
+import paged from "@/components/paged/PagedList.module.css";
+import { PagedTable } from "@/components/paged/PagedTable";
+import { TableSummary } from "@/components/paged/TableSummary";
 import { Empty, ErrorState, Loading } from "@/components/States";
+import { SkippedNotice } from "@/domain/pipelines/Skipped";
+import { SaveTasks } from "@/domain/suites/SaveAsSuite";
 import { useAccess } from "@/session/access";
-import { batchesQuery } from "../../batches/queries";
-import { UploadButton } from "../../batches/upload/UploadButton";
-import { SaveTasks } from "../../suites/SaveAsSuite";
-import styles from "../Explorer.module.css";
+import { batchesQuery } from "../batches/queries";
 import { isNarrowed, readTaskFilter, type TaskFilter } from "../filters";
-import { PagedTable } from "../PagedTable";
 import { type Pipeline, PipelineTab } from "../PipelineTab";
 import { type Task, tasksQuery } from "../queries";
-import { TableSummary } from "../TableSummary";
+import { UploadButton } from "../upload/UploadButton";
 import { BulkActions } from "./BulkActions";
 import type { Change } from "./bulk";
 import { taskColumns } from "./columns";
 import { ExportMenu } from "./ExportMenu";
 import { llmFieldNames } from "./layout";
-import { SkippedNotice } from "./Skipped";
 import { TaskFilters } from "./TaskFilters";
 import { TaskPanel } from "./TaskPanel";
 import { totalOf } from "./total";
@@ -88,8 +88,8 @@ function Tasks({ pipeline, filter, openID }: { pipeline: Pipeline; filter: TaskF
         <BulkActions pipeline={pipeline} filter={filter} selection={selection} total={total} onDone={setOutcome} />
       </TableSummary>
       {outcome && <SkippedNotice pipeline={pipeline.name} change={outcome} onClose={() => setOutcome(undefined)} />}
-      <div className={styles.panes}>
-        <div className={styles.list}>{list()}</div>
+      <div className={paged.panes}>
+        <div className={paged.list}>{list()}</div>
         {openID && <TaskPanel id={openID} pipeline={pipeline} rows={tasks} current={current} onOpen={open} />}
       </div>
     </>

@@ -1,8 +1,9 @@
 import type { Schemas } from "@/api/client";
 import { Badge } from "@/components/Badge";
-import { FieldValue } from "../../queue/FieldValue";
-import { facts } from "../../runs/format";
-import { own } from "../cells";
+import { facts } from "@/components/format";
+import { own } from "@/components/paged/cells";
+import paged from "@/components/paged/PagedList.module.css";
+import { FieldValue } from "@/domain/assignments/FieldValue";
 import styles from "../Explorer.module.css";
 import { typesOf } from "./layout";
 
@@ -20,14 +21,14 @@ type Props = {
 export function Values({ values, originals = {}, versions = {}, stale = [], document }: Props) {
   const types = document && typesOf(document);
   return (
-    <dl className={styles.stack}>
+    <dl className={paged.stack}>
       {Object.entries(values).map(([name, value]) => {
         const declared = types?.get(name) ?? "text";
         const type = declared === "text" ? "long_text" : declared;
         return (
           <div key={name}>
-            <dt className={styles.line}>
-              <span className={styles.aside}>
+            <dt className={paged.line}>
+              <span className={paged.aside}>
                 {facts(name, own(versions, name) !== undefined && `from version ${versions[name]}`)}
               </span>
               {stale.includes(name) && <Badge tone="warning">Stale: what it read has changed</Badge>}
@@ -37,7 +38,7 @@ export function Values({ values, originals = {}, versions = {}, stale = [], docu
             </dd>
             {Object.hasOwn(originals, name) && (
               <dd className={styles.original}>
-                <p className={styles.aside}>Before it was corrected</p>
+                <p className={paged.aside}>Before it was corrected</p>
                 <FieldValue type={type} value={originals[name]} />
               </dd>
             )}

@@ -1,15 +1,15 @@
 import { Link } from "@tanstack/react-router";
 import { Badge } from "@/components/Badge";
 import { Checkbox } from "@/components/Checkbox";
-import { type Batch, batchName } from "../../batches/batch";
-import { dollars } from "../../runs/format";
-import { cellText, own } from "../cells";
-import styles from "../Explorer.module.css";
-import { type PagedColumn, rowOpener } from "../PagedTable";
+import { dollars } from "@/components/format";
+import { cellText, own } from "@/components/paged/cells";
+import paged from "@/components/paged/PagedList.module.css";
+import { type PagedColumn, rowOpener } from "@/components/paged/PagedTable";
+import { type Batch, batchName } from "../batches/batch";
 import type { Pipeline } from "../PipelineTab";
 import type { Task } from "../queries";
+import { Flags, TaskStatus, Verdict } from "../taskStatus";
 import { type ValueColumn, valueColumns } from "./layout";
-import { Flags, TaskStatus, Verdict } from "./status";
 import type { Selection } from "./useSelection";
 
 type Column = PagedColumn<Task>;
@@ -27,7 +27,7 @@ export function taskColumns(pipeline: Pipeline, batches: Batch[], tasks: Task[],
       header: "Flags",
       width: 16 + 80 * Math.max(...new Set(tasks.map(({ flags }) => flags.length))),
       cell: (task) => (
-        <span className={styles.badges}>
+        <span className={paged.badges}>
           <Flags task={task} />
         </span>
       ),
@@ -104,7 +104,7 @@ function versionColumn(field: string, tasks: Task[]): Column | false {
 
 function valueColumn({ name, of, type = "" }: ValueColumn): Column {
   const cell = (task: Task) => (
-    <span className={styles.badges}>
+    <span className={paged.badges}>
       <span className={of === "extra" ? "truncate muted" : "truncate"}>{cellText(own(task[of], name))}</span>
       {of === "fields" && Object.hasOwn(task.originals, name) && <Badge>Corrected</Badge>}
       {of === "fields" && task.stale.includes(name) && <Badge tone="warning">Stale</Badge>}

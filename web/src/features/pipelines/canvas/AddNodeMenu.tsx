@@ -2,8 +2,8 @@ import { Plus } from "lucide-react";
 import { Button } from "@/components/Button";
 import { Menu, MenuItem } from "@/components/Menu";
 import { optionsOf } from "@/components/Select";
+import type { PipelineNode } from "@/domain/pipelines/document";
 import { useBuilding } from "../context";
-import type { PipelineNode } from "../document";
 import { addNode } from "../edits";
 import { kinds } from "../labels";
 

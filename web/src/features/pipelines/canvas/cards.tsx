@@ -1,9 +1,8 @@
 import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
 import { CircleAlert, Flag, Table2, Wrench } from "lucide-react";
-import { count } from "@/components/format";
-import { facts } from "../../runs/format";
+import { count, facts } from "@/components/format";
+import type { Branch, PipelineField, PipelineNode } from "@/domain/pipelines/document";
 import { useBuilding } from "../context";
-import type { Branch, PipelineField, PipelineNode } from "../document";
 import { faultsUnder, pathOf } from "../faults";
 import { fieldTypes, kinds, sources } from "../labels";
 import styles from "./Canvas.module.css";

@@ -1,5 +1,5 @@
 import type { Connection, Edge } from "@xyflow/react";
-import { type Edit, end, type Pipeline } from "../document";
+import { type Edit, end, type Pipeline } from "@/domain/pipelines/document";
 import { connect, startAt } from "../edits";
 import { kinds } from "../labels";
 import styles from "./Canvas.module.css";

@@ -1,4 +1,4 @@
-import { end, type PipelineNode, type Position, successors } from "../document";
+import { end, type PipelineNode, type Position, successors } from "@/domain/pipelines/document";
 
 /** The id of the card for the inputs, which no node can have. */
 export const start = "#start";

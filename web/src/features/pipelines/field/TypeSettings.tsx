@@ -1,9 +1,10 @@
 import { asText, printJSON, tryJSON } from "@/api/json";
 import { Field } from "@/components/Field";
+import { NumberInput } from "@/components/NumberInput";
 import { Textarea } from "@/components/Textarea";
-import { unlessEmpty } from "../../prompts/document";
-import { NumberInput, useTyped } from "../../prompts/editor/typed";
-import { FieldControl } from "../../queue/FieldControl";
+import { useTyped } from "@/components/useParsedText";
+import { FieldControl } from "@/domain/assignments/FieldControl";
+import { unlessEmpty } from "@/domain/prompts/document";
 import { faultAt } from "../faults";
 import { formField, readValue } from "../sample";
 import type { FieldEditing } from "./editing";

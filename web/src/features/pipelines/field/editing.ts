@@ -1,4 +1,4 @@
-import type { PipelineField } from "../document";
+import type { PipelineField } from "@/domain/pipelines/document";
 import type { Fault } from "../faults";
 
 export type FieldEditing = {

@@ -1,12 +1,12 @@
 import { ArrowUp, Plus, X } from "lucide-react";
 import { Button, IconButton } from "@/components/Button";
 import { Field, FieldRow } from "@/components/Field";
+import { NumberInput } from "@/components/NumberInput";
 import { Textarea } from "@/components/Textarea";
-import { unlessEmpty } from "../../prompts/document";
-import { NumberInput } from "../../prompts/editor/typed";
+import { type Branch, end, type PipelineNode, variablesAt } from "@/domain/pipelines/document";
+import { unlessEmpty } from "@/domain/prompts/document";
 import { inCEL } from "../cel";
 import { useBuilding } from "../context";
-import { type Branch, end, type PipelineNode, variablesAt } from "../document";
 import { editNode } from "../edits";
 import { faultAt, faultsUnder, pathOf } from "../faults";
 import { VariableList } from "../VariableList";

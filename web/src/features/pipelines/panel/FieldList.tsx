@@ -2,8 +2,14 @@ import { ArrowUp, Plus } from "lucide-react";
 import { Button, IconButton } from "@/components/Button";
 import { Menu, MenuItem } from "@/components/Menu";
 import { optionsOf } from "@/components/Select";
+import {
+  freeName,
+  type PipelineField,
+  type PipelineNode,
+  starterPrompt,
+  takenNames,
+} from "@/domain/pipelines/document";
 import { useBuilding } from "../context";
-import { freeName, type PipelineField, type PipelineNode, starterPrompt, takenNames } from "../document";
 import { editFields, withSource } from "../edits";
 import { faultAt, faultsUnder, pathOf } from "../faults";
 import { fieldTypes, sources } from "../labels";

@@ -1,7 +1,7 @@
 import { Field } from "@/components/Field";
 import { Select } from "@/components/Select";
+import { end } from "@/domain/pipelines/document";
 import { useBuilding } from "../context";
-import { end } from "../document";
 import { connect, type Exit } from "../edits";
 import { faultAt, pathOf } from "../faults";
 

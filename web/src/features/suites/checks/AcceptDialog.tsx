@@ -9,10 +9,10 @@ import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { Loaded } from "@/components/States";
 import { toast } from "@/components/Toast";
+import type { Check } from "@/domain/suites/checks/queries";
+import { saveSuite } from "@/domain/suites/queries";
+import styles from "@/domain/suites/Suites.module.css";
 import { useProject } from "@/session/access";
-import { saveSuite } from "../queries";
-import styles from "../Suites.module.css";
-import type { Check } from "./queries";
 
 type Update = Schemas["SuiteUpdate"];
 

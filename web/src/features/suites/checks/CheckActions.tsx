@@ -4,11 +4,11 @@ import { useChange } from "@/api/useChange";
 import { Button } from "@/components/Button";
 import { DialogButton } from "@/components/DialogButton";
 import { toastError } from "@/components/Toast";
+import { ControlButtons } from "@/domain/batches/ControlButtons";
+import { type Controls, checkKind } from "@/domain/batches/kind";
+import { type Check, hasEnded } from "@/domain/suites/checks/queries";
 import { useProject } from "@/session/access";
-import { ControlButtons } from "../../batches/shared/ControlButtons";
-import { type Controls, checkKind } from "../../batches/shared/kind";
 import { AcceptDialog } from "./AcceptDialog";
-import { type Check, hasEnded } from "./queries";
 
 /** What an owner can do to a check as it stands. */
 export function CheckActions({ check }: { check: Check }) {

@@ -3,18 +3,18 @@ import { Link, useParams } from "@tanstack/react-router";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { Time } from "@/components/Time";
+import { checkKind } from "@/domain/batches/kind";
+import { Spending } from "@/domain/batches/Spending";
+import { DemoBadge } from "@/domain/runs/status";
+import { Warnings } from "@/domain/runs/Warnings";
+import { Progress } from "@/domain/suites/checks/Progress";
+import { type Check, checkQuery, hasEnded } from "@/domain/suites/checks/queries";
+import { CheckBadge } from "@/domain/suites/checks/status";
+import { promptOf, rule, tally } from "@/domain/suites/checks/words";
+import styles from "@/domain/suites/Suites.module.css";
 import { useAccess } from "@/session/access";
-import { checkKind } from "../../batches/shared/kind";
-import { Spending } from "../../batches/shared/Spending";
-import { DemoBadge } from "../../runs/status";
-import { Warnings } from "../../runs/Warnings";
-import styles from "../Suites.module.css";
 import { CheckActions } from "./CheckActions";
-import { Progress } from "./Progress";
-import { type Check, checkQuery, hasEnded } from "./queries";
 import { Results } from "./Results";
-import { CheckBadge } from "./status";
-import { promptOf, rule, tally } from "./words";
 
 export function CheckPage() {
   const { name, id } = useParams({ from: "/shell/suites/$name/checks/$id" });

@@ -1,17 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Button } from "@/components/Button";
+import { facts } from "@/components/format";
 import { Section } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
+import { type Check, checksQuery } from "@/domain/suites/checks/queries";
+import { CheckBadge, CheckLink } from "@/domain/suites/checks/status";
+import { caveat, promptOf, tally } from "@/domain/suites/checks/words";
+import type { Summary } from "@/domain/suites/queries";
+import styles from "@/domain/suites/Suites.module.css";
 import { useProject } from "@/session/access";
-import { facts } from "../../runs/format";
-import type { Summary } from "../queries";
-import styles from "../Suites.module.css";
-import { type Check, checksQuery } from "./queries";
-import { CheckBadge, CheckLink } from "./status";
-import { caveat, promptOf, tally } from "./words";
 
 const atFirst = 5;
 

@@ -5,12 +5,12 @@ import { Button } from "@/components/Button";
 import { Section } from "@/components/Page";
 import { Segmented } from "@/components/Segmented";
 import { Loaded } from "@/components/States";
-import styles from "../Suites.module.css";
-import { Divergences } from "./Divergences";
-import { type Check, type Result, type Try, useResults } from "./queries";
-import { CheckBadge } from "./status";
+import { Divergences } from "@/domain/suites/checks/Divergences";
+import { type Check, type Result, type Try, useResults } from "@/domain/suites/checks/queries";
+import { CheckBadge } from "@/domain/suites/checks/status";
+import { rate } from "@/domain/suites/checks/words";
+import styles from "@/domain/suites/Suites.module.css";
 import { groupTries } from "./tries";
-import { rate } from "./words";
 
 const views = [
   { value: "failed", label: "Failed" },

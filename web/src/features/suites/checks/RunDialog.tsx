@@ -3,20 +3,20 @@ import { useNavigate } from "@tanstack/react-router";
 import { Disclosure } from "@/components/Disclosure";
 import { Field, FieldRow } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
+import { facts } from "@/components/format";
 import { Input } from "@/components/Input";
 import { Notice } from "@/components/Notice";
 import { Segmented } from "@/components/Segmented";
 import { type Option, Select } from "@/components/Select";
 import { useFields, wholeNumber } from "@/components/useFields";
+import { checkKind } from "@/domain/batches/kind";
+import { BudgetFields, OtherFields, TrialField } from "@/domain/batches/SettingsFields";
+import { readSettings, settingsForm } from "@/domain/batches/settings";
+import { labelsOf } from "@/domain/documents/versions/labels";
+import { promptQuery } from "@/domain/prompts/queries";
+import { type Check, startCheck } from "@/domain/suites/checks/queries";
+import type { Saved } from "@/domain/suites/queries";
 import { useProject } from "@/session/access";
-import { checkKind } from "../../batches/shared/kind";
-import { BudgetFields, OtherFields, TrialField } from "../../batches/shared/SettingsFields";
-import { readSettings, settingsForm } from "../../batches/shared/settings";
-import { promptQuery } from "../../prompts/queries";
-import { facts } from "../../runs/format";
-import { labelsOf } from "../../versions/labels";
-import type { Saved } from "../queries";
-import { type Check, startCheck } from "./queries";
 
 const modes = [
   { value: "recorded", label: "Recorded" },

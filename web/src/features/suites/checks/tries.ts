@@ -1,4 +1,4 @@
-import type { Try } from "./queries";
+import type { Try } from "@/domain/suites/checks/queries";
 
 type Group = [Try, ...Try[]];
 

@@ -1,0 +1,22 @@
+import type { ComponentProps } from "react";
+import { asText, numberOrText } from "@/api/json";
+import { Input } from "./Input";
+import { useTyped } from "./useParsedText";
+
+type Quantity = number | null | undefined;
+
+/** Text that is no number goes into the document too, where the server refuses it by its field. */
+const numbers = {
+  read: (text: string) => numberOrText(text) as Quantity,
+  print: (n: Quantity) => asText(n ?? undefined),
+};
+
+type Props = Omit<ComponentProps<"input">, "value"> & {
+  value: Quantity;
+  onNumber: (value: number | undefined) => void;
+};
+
+export function NumberInput({ value, onNumber, ...rest }: Props) {
+  const typed = useTyped(value, (number) => onNumber(number ?? undefined), numbers);
+  return <Input inputMode="decimal" placeholder="Default" {...rest} {...typed} />;
+}

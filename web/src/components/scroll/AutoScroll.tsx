@@ -1,0 +1,45 @@
+import { type ReactNode, useEffect, useRef } from "react";
+import styles from "./AutoScroll.module.css";
+
+const nearEndPX = 32;
+
+/** Scrolls with its content from when that starts to grow, until the reader scrolls up or uses something in it. */
+export function Follower({ growing, children }: { growing: boolean; children: ReactNode }) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const following = useRef(true);
+  const lastTop = useRef(0);
+
+  useEffect(() => {
+    following.current ||= growing;
+  }, [growing]);
+
+  useEffect(() => {
+    const element = scroller.current;
+    if (element?.firstElementChild) {
+      const observer = new ResizeObserver(() => following.current && element.scrollTo({ top: element.scrollHeight }));
+      observer.observe(element.firstElementChild);
+      return () => observer.disconnect();
+    }
+  }, []);
+
+  function onScroll({ scrollTop, scrollHeight, clientHeight }: Element) {
+    const isAtEnd = scrollHeight - scrollTop - clientHeight < nearEndPX;
+    following.current = isAtEnd || (following.current && scrollTop >= lastTop.current);
+    lastTop.current = scrollTop;
+  }
+
+  function onClick(target: Element) {
+    following.current &&= growing && !target.closest("button, summary");
+  }
+
+  return (
+    <div
+      ref={scroller}
+      className={styles.scroller}
+      onScroll={(event) => onScroll(event.currentTarget)}
+      onClickCapture={(event) => onClick(event.target as Element)}
+    >
+      <div className={styles.output}>{children}</div>
+    </div>
+  );
+}

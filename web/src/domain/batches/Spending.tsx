@@ -1,0 +1,48 @@
+import { sentence } from "@/api/problem";
+import type { Tone } from "@/components/Badge";
+import { count } from "@/components/format";
+import { Notice } from "@/components/Notice";
+import { dollarsSpent, estimate, rate, timeLeft, tokensSpent } from "./format";
+import type { AnyBatch, Kind } from "./kind";
+import styles from "./Spending.module.css";
+
+const pauses: Record<AnyBatch["paused_by"], Tone> = {
+  "": "neutral",
+  owner: "neutral",
+  trial: "accent",
+  budget: "warning",
+  failures: "danger",
+};
+
+/** What a batch has spent and how fast it goes, with the reason if it is paused or held back. */
+export function Spending({ batch, kind }: { batch: AnyBatch; kind: Kind }) {
+  const figures = {
+    Spent: dollarsSpent(batch),
+    Tokens: tokensSpent(batch),
+    Rate: rate(batch),
+    "Time left": timeLeft(batch),
+  };
+  return (
+    <>
+      <dl className={styles.figures}>
+        {Object.entries(figures).map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value || "–"}</dd>
+          </div>
+        ))}
+      </dl>
+      {batch.status === "paused" && (
+        <Notice tone={pauses[batch.paused_by]} title={sentence(batch.message)}>
+          {estimate(batch, kind)}
+        </Notice>
+      )}
+      {batch.budget_concurrency !== undefined && (
+        <Notice>
+          The budget allows {count(batch.budget_concurrency, "run")} at once for now, in case the next{" "}
+          {kind.units.toLowerCase()} cost more.
+        </Notice>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,44 @@
+import { count, dollars, duration } from "@/components/format";
+import type { AnyBatch, Kind } from "./kind";
+
+/** If not, a batch that its budget has paused has met a cost that is unknown. */
+export function hasSpentBudget({ cost_usd, budget_usd, tokens, budget_tokens }: AnyBatch): boolean {
+  const spentDollars = budget_usd > 0 && cost_usd !== null && cost_usd >= budget_usd;
+  return spentDollars || (budget_tokens > 0 && tokens >= budget_tokens);
+}
+
+/** Gives the dollars spent, and the budget if there is one. */
+export function dollarsSpent({ cost_usd, budget_usd }: AnyBatch): string {
+  const spent = cost_usd === null ? "Unknown" : dollars(cost_usd);
+  return budget_usd > 0 ? `${spent} of ${dollars(budget_usd)}` : spent;
+}
+
+export function tokensSpent({ tokens, budget_tokens }: AnyBatch): string {
+  return (budget_tokens > 0 ? [tokens, budget_tokens] : [tokens]).map((n) => n.toLocaleString("en")).join(" of ");
+}
+
+export function rate({ tasks_per_minute: perMinute }: AnyBatch): string {
+  const rounded = (n: number) => n.toLocaleString("en", { maximumSignificantDigits: 2 });
+  return perMinute === 0 ? "" : perMinute < 1 ? `${rounded(perMinute * 60)} an hour` : `${rounded(perMinute)} a minute`;
+}
+
+export function timeLeft({ seconds_left }: AnyBatch): string {
+  return seconds_left === null
+    ? ""
+    : seconds_left < 60
+      ? `${Math.max(1, seconds_left)} s`
+      : duration(seconds_left * 1000);
+}
+
+/** Says what the rest should take and what that leaves out, or nothing if the runs so far give no clue. */
+export function estimate(batch: AnyBatch, kind: Kind): string {
+  const { counts, estimated_rest_usd: usd, estimated_rest_tokens: tokens, unpriced_fields: unpriced = [] } = batch;
+  const price = [usd && dollars(usd), tokens && count(tokens, "token")].filter(Boolean).join(" and ");
+  if (!price) {
+    return "";
+  }
+  const rest = counts.pending > 0 ? `The other ${kind.items(counts.pending)}` : "The rest";
+  return unpriced.length === 0
+    ? `${rest} should take about ${price}.`
+    : `${rest} should take about ${price}, and more for what is not yet priced, as no row has come to it: ${unpriced.join(", ")}.`;
+}

@@ -1,0 +1,60 @@
+import { useCallback } from "react";
+import { sameJSON } from "@/api/json";
+import { type Session, useAccess } from "@/session/access";
+import { keysOf, useStorageKey } from "@/session/storage";
+import { keptPrefix, useKept, writeKept } from "@/session/useStoredState";
+
+/** The latest version of a prompt or a pipeline. One that was never stored is at version 0. */
+export type Stored<Document> = { id: string; version: number; document: Document };
+
+/** A changed document, and the version that the changes were made to. */
+export type Draft<Document> = { base: number; document: Document };
+
+const draftName = (id: string) => `${keptPrefix(id)}draft`;
+
+/** Reports whether this browser keeps changes of the person's to a prompt or a pipeline. */
+export function useHasDraft(id: string): boolean {
+  return useStorageKey("draft", draftName(id)) in localStorage;
+}
+
+/** Counts the prompts, pipelines and forks to which this browser keeps changes of a person's. */
+export function countDrafts(session: Session): number {
+  return keysOf(session).filter((key) => key.endsWith(draftName(""))).length;
+}
+
+/** Returns a function that makes a document the draft, for a screen that then opens the editor. */
+export function useReplaceDraft<Document>(stored: Stored<Document>) {
+  const key = useStorageKey("draft", draftName(stored.id));
+  return (document: Document) =>
+    writeKept<Draft<Document>>(
+      key,
+      sameJSON(document, stored.document) ? undefined : { base: stored.version, document },
+    );
+}
+
+/** A stored document with the changes that this browser keeps of it. */
+export function useEdits<Document>(stored: Stored<Document>) {
+  const [kept, setDraft, tooLarge] = useKept<Draft<Document>>(draftName(stored.id));
+  const draft = useAccess().canEdit ? kept : undefined;
+
+  const edit = useCallback(
+    (change: (document: Document) => Document) =>
+      setDraft((last) => {
+        const document = change(last?.document ?? stored.document);
+        return sameJSON(document, stored.document) ? undefined : { base: last?.base ?? stored.version, document };
+      }),
+    [stored, setDraft],
+  );
+
+  return {
+    document: draft?.document ?? stored.document,
+    base: draft?.base ?? stored.version,
+    edited: draft !== undefined,
+    tooLarge,
+    edit,
+    discard: () => setDraft(undefined),
+    /** Ends the draft that has become a version. What was typed while that was on its way is the next draft. */
+    settle: (sent: Document, version: number) =>
+      setDraft((last) => (last && last.document !== sent ? { ...last, base: version } : undefined)),
+  };
+}

@@ -1,0 +1,142 @@
+import { Link } from "@tanstack/react-router";
+import { ArrowUpRight, Eraser, Play } from "lucide-react";
+import { type ReactNode, useCallback } from "react";
+import { StatusBadge } from "@/components/Badge";
+import { Button, buttonClass } from "@/components/Button";
+import { Form, FormError } from "@/components/Form";
+import { Empty, ErrorState, Loading } from "@/components/States";
+import { Follower } from "@/components/scroll/AutoScroll";
+import { toast } from "@/components/Toast";
+import { useShortcut } from "@/components/useShortcut";
+import type { Edit } from "@/domain/prompts/document";
+import { withExample } from "@/domain/prompts/messages";
+import { AnsweringContext } from "@/domain/runs/answering";
+import { Conversation } from "@/domain/runs/Conversation";
+import { costOf } from "@/domain/runs/format";
+import { runStatuses } from "@/domain/runs/status";
+import { isActive, type Summary } from "@/domain/runs/transcript";
+import { useAccess } from "@/session/access";
+import { Composer } from "./Composer";
+import styles from "./Playground.module.css";
+import { type Session, usePlayground } from "./usePlayground";
+
+type Props = Session & {
+  onEdit: (edit: Edit) => void;
+  /** The fields that a run is started with. */
+  children: ReactNode;
+  /** Stands where the run will be. */
+  idle: ReactNode;
+  /** Follows a run that is at rest. */
+  footer?: (summary: Summary) => ReactNode;
+  /** A message can be typed only in reply. */
+  repliesOnly?: boolean;
+};
+
+/** Runs what is in the editor, saved or not, and shows the run as it happens. */
+export function Playground({ onEdit, children, idle, footer, repliesOnly, ...session }: Props) {
+  const { canEdit } = useAccess();
+  const { inputs, runID } = session;
+  const playground = usePlayground(session);
+  const { run, step, take } = playground;
+  const { summary, entries } = run.transcript;
+  useShortcut("Enter", () => canEdit && step !== "stop" && take(step));
+
+  const addExample = useCallback(
+    (turn: number) => {
+      onEdit((document) => ({ ...document, messages: withExample(document.messages, entries, turn) }));
+      toast("The prompt's messages now have this exchange");
+    },
+    [onEdit, entries],
+  );
+
+  function clear() {
+    inputs.takeBackQuestion();
+    playground.clear();
+  }
+
+  function output() {
+    if (run.error) {
+      return <ErrorState error={run.error} onRetry={run.reload} />;
+    }
+    if (!summary) {
+      return runID ? <Loading /> : idle;
+    }
+    return (
+      <AnsweringContext value={canEdit ? playground.answering : undefined}>
+        <Conversation
+          transcript={run.transcript}
+          summary={summary}
+          onRetry={canEdit ? playground.retry : undefined}
+          onExample={canEdit ? addExample : undefined}
+        />
+        {footer && !isActive(summary) && <div className={styles.footer}>{footer(summary)}</div>}
+      </AnsweringContext>
+    );
+  }
+
+  return (
+    <section aria-label="Playground" className={styles.playground}>
+      <Heading summary={summary} onClear={runID && canEdit && step !== "stop" ? clear : undefined} />
+      <Form
+        className={styles.inputs}
+        error={playground.error}
+        onSubmit={() => take(step)}
+        onInput={playground.dismissError}
+      >
+        {canEdit && children}
+        <FormError />
+      </Form>
+      <Follower key={runID} growing={isActive(summary)}>
+        {output()}
+      </Follower>
+      {canEdit && (
+        <Composer
+          inputs={inputs}
+          status={summary?.status}
+          repliesOnly={repliesOnly}
+          step={step}
+          busy={playground.busy}
+          onTake={() => take(step)}
+          note={costOf(entries)}
+        />
+      )}
+    </section>
+  );
+}
+
+function Heading({ summary, onClear }: { summary?: Summary; onClear?: () => void }) {
+  return (
+    <div className={styles.heading}>
+      <h2>Playground</h2>
+      <span role="status" aria-label="Run status">
+        {summary && <StatusBadge {...runStatuses[summary.status]} />}
+      </span>
+      {onClear && (
+        <Button size="sm" variant="ghost" icon={Eraser} onClick={onClear}>
+          Clear
+        </Button>
+      )}
+      {summary && (
+        <Link to="/runs/$id" params={{ id: summary.id }} className={buttonClass({ variant: "ghost", size: "sm" })}>
+          <ArrowUpRight aria-hidden />
+          Open run
+        </Link>
+      )}
+    </div>
+  );
+}
+
+export function Invitation({ hasVariables }: { hasVariables: boolean }) {
+  if (!useAccess().canEdit) {
+    return (
+      <Empty icon={Play} title="Viewers cannot run prompts">
+        See what others have run in <Link to="/runs">Runs</Link>.
+      </Empty>
+    );
+  }
+  return (
+    <Empty icon={Play} title="Try the prompt">
+      {hasVariables ? "Fill in the variables and press Run." : "Press Run."} There is no need to save first.
+    </Empty>
+  );
+}

@@ -1,0 +1,47 @@
+import type { TypedResponses } from "@/domain/runs/answering";
+import { useKept } from "@/session/useStoredState";
+import { withoutCredentialValues } from "./credentials";
+
+type Typed = {
+  variables: Record<string, string>;
+  message: string;
+  /** The message that the last run was started with. The next asks it again, unless another is typed. */
+  question?: string;
+  responses: TypedResponses;
+  /** The latest runs that were started with these. */
+  started?: string[];
+};
+
+export type Inputs = Typed & {
+  set: (change: Partial<Typed>) => void;
+  noteStart: (runID: string) => void;
+  /** Empties the message box of a message that has been sent. If more has been typed since, it all stays. */
+  noteSent: (message: string) => void;
+  /** Puts the question back into the message box, unless something is typed there. */
+  takeBackQuestion: () => void;
+};
+
+const nothing: Typed = { variables: {}, message: "", responses: {} };
+
+/** What has been typed into a Playground, kept under a name across reloads. */
+export function useInputs(name: string): Inputs {
+  const [typed = nothing, setTyped] = useKept<Typed>(name, (all) => ({
+    ...all,
+    variables: withoutCredentialValues(all.variables),
+  }));
+  const update = (change: (last: Typed) => Partial<Typed>) =>
+    setTyped((last = nothing) => ({ ...last, ...change(last) }));
+  return {
+    ...typed,
+    set: (change) => update(() => change),
+    noteStart: (id) => update(({ started = [] }) => ({ started: [id, ...started].slice(0, 16) })),
+    noteSent: (sent) => update(({ message }) => (message === sent ? { message: "" } : {})),
+    takeBackQuestion: () =>
+      update(({ message, question = "" }) => (message.trim() ? {} : { message: question, question: undefined })),
+  };
+}
+
+/** Returns the values of the variables that have one. A field that was typed into and emptied gives empty text. */
+export function valuesOf(names: string[], typed: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(typed).filter(([name]) => names.includes(name)));
+}

@@ -1,0 +1,48 @@
+import { ChevronRight } from "lucide-react";
+import { memo } from "react";
+import { asText } from "@/api/json";
+import { Field } from "@/components/Field";
+import { facts } from "@/components/format";
+import { DemoBadge } from "@/domain/runs/status";
+import type { Setup } from "../document";
+import { useEditing } from "./context";
+import styles from "./Editor.module.css";
+import { EditorSection } from "./EditorSection";
+import { ModelPicker } from "./ModelPicker";
+import { SettingsFields } from "./SettingsFields";
+import { ToolChoiceFields } from "./ToolChoiceFields";
+
+export const ModelSection = memo(function ModelSection(document: Setup) {
+  const { set, readOnly } = useEditing();
+  return (
+    <EditorSection title="Model" detail={<DemoBadge model={document.model} />}>
+      <Field label="Model" name="model" hideLabel>
+        <ModelPicker value={document.model} disabled={readOnly} onValue={(model) => set({ model })} />
+      </Field>
+      <details className={styles.settings}>
+        <summary>
+          <ChevronRight aria-hidden />
+          Model settings
+          <span className="truncate">{inBrief(document)}</span>
+        </summary>
+        <fieldset disabled={readOnly} className={styles.settingsFields}>
+          <ToolChoiceFields document={document} />
+          <SettingsFields settings={document.settings} />
+        </fieldset>
+      </details>
+    </EditorSection>
+  );
+});
+
+function inBrief({ tool_choice: choice, settings = {} }: Setup): string {
+  const { temperature, top_p, max_tokens, seed, reasoning, response_format, stop, stream } = settings;
+  const numbers = Object.entries({ temperature, "top p": top_p, "max tokens": max_tokens, seed });
+  return facts(
+    choice !== undefined && `tool choice ${typeof choice === "string" ? choice : choice.name}`,
+    ...numbers.map(([name, value]) => value !== undefined && `${name} ${asText(value)}`),
+    reasoning && `reasoning ${asText(reasoning.effort ?? reasoning.budget_tokens)}`,
+    response_format?.type,
+    stop && "stop sequences",
+    stream === false && "no streaming",
+  );
+}

@@ -1,0 +1,23 @@
+import type { Part } from "@/domain/runs/content";
+
+export const fileTypes = ["image/png", "image/jpeg", "image/gif", "image/webp", "application/pdf"];
+
+/** In base64, a larger file would not fit a request of the default size. */
+const maxMiB = 11;
+
+export async function readAttachment(file: File): Promise<Part> {
+  if (!fileTypes.includes(file.type)) {
+    throw new Error(`${file.name} is not a PNG, JPEG, GIF, WebP or PDF file.`);
+  }
+  if (file.size > maxMiB * 2 ** 20) {
+    throw new Error(`${file.name} is larger than ${maxMiB} MiB. Give it by its URL instead.`);
+  }
+  const url = await new Promise<string>((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(reader.result as string);
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+  const content = { media_type: file.type, data: url.slice(url.indexOf(",") + 1) };
+  return file.type === "application/pdf" ? { type: "pdf", name: file.name, ...content } : { type: "image", ...content };
+}

@@ -1,0 +1,43 @@
+import { sameJSON } from "@/api/json";
+import { definitionOf, type ProjectTool } from "@/domain/tools/queries";
+import type { Tool } from "@/domain/tools/toolForm";
+import type { PromptDocument } from "./document";
+
+/** Reports whether a tool is a link that runs its own definition, whatever the project has. */
+export function isCopy(tool: Tool): boolean {
+  return Boolean(tool.link && tool.definition);
+}
+
+/** Reports whether a link names whichever version of its tool is the latest. */
+export function followsLatest({ link = "" }: Tool): boolean {
+  return !link.includes("@") || link.endsWith("@latest");
+}
+
+export function withoutLink({ link, ...tool }: Tool): Tool {
+  return tool;
+}
+
+/** The versions of project tools, by the links that name them: `name`, `name@3` or `name@label`. */
+export type LinkTargets = Map<string, ProjectTool>;
+
+export function copyOf(link: string, target: ProjectTool): Tool {
+  return { link, ...definitionOf(target) };
+}
+
+/** Says how a copy stands to the version of the project's tool that its link names. */
+export function standingOf(copy: Tool, targets: LinkTargets): "current" | "changed" | "deleted" {
+  const { link = "" } = copy;
+  const target = targets.get(link);
+  if (!target) {
+    return "deleted";
+  }
+  return sameJSON(copyOf(link, target), copy) ? "current" : "changed";
+}
+
+/** Puts a copy in the place of each bare link that there is one for. */
+export function withCopies(document: PromptDocument, copies: Tool[]): PromptDocument {
+  const copied = (tool: Tool) => (tool.link && !isCopy(tool) && copies.find(({ link }) => link === tool.link)) || tool;
+  return document.tools?.some((tool) => copied(tool) !== tool)
+    ? { ...document, tools: document.tools.map(copied) }
+    : document;
+}

@@ -1,0 +1,43 @@
+import { queryOptions } from "@tanstack/react-query";
+import { allItems, body } from "@/api/client";
+import { exactAPI } from "@/api/exactAPI";
+import { toastCaptures } from "@/domain/secrets/references";
+import type { PromptDocument, Version } from "./document";
+
+export function promptsQuery(project: string) {
+  return queryOptions({
+    queryKey: ["prompts", project],
+    queryFn: () => allItems((page) => exactAPI.GET("/api/v1/prompts", { params: { query: { project, ...page } } })),
+  });
+}
+
+export function getPrompt(project: string, ref: string): Promise<Version> {
+  return body(exactAPI.GET("/api/v1/prompts/{ref}", { params: { path: { ref }, query: { project } } }));
+}
+
+/** `ref` is a name, for the latest version, or `name@3`. */
+export function promptQuery(project: string, ref: string) {
+  return queryOptions({
+    queryKey: ["prompts", project, ref],
+    queryFn: () => getPrompt(project, ref),
+  });
+}
+
+/** Is refused with 409 unless `base` is the latest version, or is 0 and the prompt is new. */
+export async function savePrompt(project: string, document: PromptDocument, base: number): Promise<Version> {
+  const query = { project, base_version: base };
+  const saved = await body(exactAPI.POST("/api/v1/prompts", { params: { query }, body: document }));
+  if (saved.captured) {
+    toastCaptures(document, saved.document);
+  }
+  return saved;
+}
+
+/** Returns a document as a save would store it, or throws its first fault. */
+export async function checkPrompt(project: string, document: PromptDocument): Promise<PromptDocument> {
+  const checked = await body(
+    exactAPI.POST("/api/v1/checks/prompt", { params: { query: { project } }, body: document }),
+  );
+  toastCaptures(document, checked);
+  return checked;
+}

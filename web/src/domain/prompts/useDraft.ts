@@ -1,0 +1,66 @@
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { useMemo } from "react";
+import { hasStatus } from "@/api/problem";
+import { toast } from "@/components/Toast";
+import { type Draft, useEdits } from "@/domain/documents/drafts/useEdits";
+import { standaloneOf } from "@/domain/documents/selfContained";
+import { useProject } from "@/session/access";
+import type { PromptDocument, Version } from "./document";
+import { copyOf, isCopy, standingOf, withCopies } from "./links";
+import { promptQuery, savePrompt } from "./queries";
+import { useLinkTargets } from "./useLinkTargets";
+
+/** A saved prompt as it is being edited. */
+export function useDraft(saved: Version) {
+  const project = useProject();
+  const client = useQueryClient();
+  // A draft holds no credential: each tool enters it through the server's check, which makes secrets of them.
+  const { settle, ...draft } = useEdits(saved);
+  const { changedLinks, ofDeleted, current } = useLinks(saved, draft.document);
+  // A link to a tool that is gone would keep the draft from being run or saved.
+  const document = useMemo(() => withCopies(draft.document, ofDeleted), [draft.document, ofDeleted]);
+
+  const { queryKey } = promptQuery(project, saved.name);
+  const save = useMutation({
+    mutationFn: ({ document, base }: Draft<PromptDocument>) => savePrompt(project, document, base),
+    onMutate: () => draft.document,
+    onSuccess(version, _sent, edits) {
+      client.setQueryData(queryKey, version);
+      client.invalidateQueries({ queryKey: ["prompts"] });
+      settle(edits, version.version);
+      toast(`Saved version ${version.version}`);
+    },
+    onError: (error) => hasStatus(error, 409) && client.invalidateQueries({ queryKey }),
+  });
+
+  return {
+    ...draft,
+    document,
+    /** The document with a copy of the tool beside each link. Until it is edited, these are the version's own. */
+    standalone: () => (draft.edited ? withCopies(document, current) : standaloneOf(saved)),
+    changedLinks,
+    /** Whether running the document would differ from running the saved version. */
+    unsaved: draft.edited || changedLinks.length > 0,
+    save,
+  };
+}
+
+/** Sets a version's copies of its linked tools against the project's tools. */
+function useLinks(saved: Version, edited: PromptDocument) {
+  const targets = useLinkTargets([...(saved.document.tools ?? []), ...(edited.tools ?? [])]);
+  return useMemo(() => {
+    const copies = (standing: ReturnType<typeof standingOf>) =>
+      (standaloneOf(saved).tools ?? [])
+        .filter(isCopy)
+        .filter((copy) => targets && standingOf(copy, targets) === standing);
+    const follows = (name: string) => saved.document.tools?.some((tool) => tool.link === name && !isCopy(tool));
+    return {
+      /** Names the tools of which the next version would get a newer copy. */
+      changedLinks: copies("changed")
+        .map(({ link = "" }) => link)
+        .filter(follows),
+      ofDeleted: copies("deleted"),
+      current: [...(targets ?? [])].map(([link, target]) => copyOf(link, target)),
+    };
+  }, [saved, targets]);
+}

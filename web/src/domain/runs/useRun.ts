@@ -1,0 +1,59 @@
+import { useQueryClient } from "@tanstack/react-query";
+import { useEffect, useMemo, useSyncExternalStore } from "react";
+import { api, type Schemas } from "@/api/client";
+import { hasStatus } from "@/api/problem";
+import { useProject } from "@/session/access";
+import { inboxKey } from "./inbox";
+import { createWatcher } from "./watcher";
+
+export type Action =
+  | { kind: "respond"; results: Schemas["RunResult"][] }
+  | { kind: "decide"; decision: Schemas["RunDecision"] }
+  | { kind: "continue"; content: string; model?: string }
+  | { kind: "retry"; model?: string }
+  | { kind: "cancel" };
+
+export function act(project: string, id: string, action: Action): Promise<unknown> {
+  const params = { path: { id }, query: { project } };
+  switch (action.kind) {
+    case "respond":
+      return api.POST("/api/v1/runs/{id}/tool-results", { params, body: { results: action.results } });
+    case "decide":
+      return api.POST("/api/v1/runs/{id}/decisions", { params, body: { decisions: [action.decision] } });
+    case "continue":
+      return api.POST("/api/v1/runs/{id}/messages", { params, body: { content: action.content, model: action.model } });
+    case "retry":
+      return api.POST("/api/v1/runs/{id}/retry", { params, body: { model: action.model } });
+    case "cancel":
+      // A run that ended just before is as good as stopped.
+      return api.POST("/api/v1/runs/{id}/cancel", { params }).catch((error: unknown) => {
+        if (!hasStatus(error, 409)) {
+          throw error;
+        }
+      });
+  }
+}
+
+export type LiveRun = ReturnType<typeof useRun>;
+
+/** Follows a run, if there is one. `perform` settles when the transcript shows what came of the action. */
+export function useRun(id: string | undefined) {
+  const project = useProject();
+  const client = useQueryClient();
+  const watcher = useMemo(() => createWatcher(project, id), [project, id]);
+  useEffect(() => {
+    watcher.follow();
+    return watcher.stop;
+  }, [watcher]);
+
+  const perform = async (action: Action) => {
+    try {
+      await act(project, id ?? "", action);
+    } finally {
+      client.invalidateQueries({ queryKey: ["runs"] });
+      client.invalidateQueries({ queryKey: inboxKey });
+      await watcher.follow(); // a refusal too may mean that the run has moved on
+    }
+  };
+  return { ...useSyncExternalStore(watcher.subscribe, watcher.get), reload: watcher.follow, perform };
+}

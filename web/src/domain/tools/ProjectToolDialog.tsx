@@ -1,0 +1,49 @@
+import { useQueryClient } from "@tanstack/react-query";
+import { useState } from "react";
+import { Problem } from "@/api/problem";
+import { toast } from "@/components/Toast";
+import { captureNews } from "@/domain/secrets/references";
+import { useAccess } from "@/session/access";
+import { checkTool, definitionOf, type ProjectTool, saveTool, toolsQuery } from "./queries";
+import { ToolDialog } from "./ToolDialog";
+import { blankTool, type Tool, toolName } from "./toolForm";
+
+/** Edits a project tool, or adds one. */
+export function ProjectToolDialog({ tool, onClose }: { tool?: ProjectTool; onClose: () => void }) {
+  const { project, canEdit } = useAccess();
+  const client = useQueryClient();
+  const [seenAt, setSeenAt] = useState(tool?.updated_at);
+
+  // The API adds a version to the tool of the same name, so a save first makes sure that this is meant.
+  async function save(typed: Tool) {
+    const checked = await checkTool(project, typed);
+    const name = toolName(checked);
+    const current = await client.fetchQuery({ ...toolsQuery(project), staleTime: 0 });
+    const replaced = current.find((other) => other.name === name);
+    if (tool && name !== tool.name) {
+      throw Problem.invalid("definition.schema.name", `must stay ${tool.name}, the name that prompts link it by`);
+    }
+    if (replaced && !tool) {
+      throw Problem.invalid("definition.schema.name", "the project has another tool of this name");
+    }
+    if (replaced && replaced.updated_at !== seenAt) {
+      setSeenAt(replaced.updated_at);
+      throw new Error("Someone else has changed this tool since you opened it. Save again to replace their change.");
+    }
+    await saveTool(project, checked, replaced?.version ?? 0);
+    await client.invalidateQueries({ queryKey: ["tools"] });
+    const news = captureNews(typed, checked);
+    toast(news ? `Saved ${name}. ${news}` : `Saved ${name}`);
+  }
+
+  return (
+    <ToolDialog
+      title={tool?.name ?? "Add Tool"}
+      tool={tool ? definitionOf(tool) : blankTool}
+      submitLabel="Save tool"
+      readOnly={!canEdit}
+      onSubmit={save}
+      onClose={onClose}
+    />
+  );
+}

@@ -1,0 +1,36 @@
+import { useQuery } from "@tanstack/react-query";
+import { Link } from "@tanstack/react-router";
+import { api, body } from "@/api/client";
+import { hasStatus } from "@/api/problem";
+import { count } from "@/components/format";
+import { Notice } from "@/components/Notice";
+import { CompareLink } from "@/domain/runs/CompareLink";
+import type { Summary } from "@/domain/runs/transcript";
+import { useProject } from "@/session/access";
+
+/** Says what a run was forked from, and whether its calls were sent. Of any other run it says nothing. */
+export function Lineage({ summary: { id, forked_from: from = "", kept_rounds = 0, tools } }: { summary: Summary }) {
+  const project = useProject();
+  const origin = useQuery({
+    queryKey: ["run", project, from],
+    queryFn: () => body(api.GET("/api/v1/runs/{id}", { params: { path: { id: from }, query: { project } } })),
+    enabled: from !== "",
+  });
+  const replayed = tools === "recorded" && "Its tools answer from a recording, and no call is sent.";
+  if (!from) {
+    return replayed && <Notice>{replayed}</Notice>;
+  }
+  const link = (
+    <Link to="/runs/$id" params={{ id: from }}>
+      {from}
+    </Link>
+  );
+  const isGone = hasStatus(origin.error, 404);
+  return (
+    <Notice action={!isGone && <CompareLink left={from} right={id} />}>
+      <p>
+        A fork of {isGone ? "a run that has been removed" : link}, with {count(kept_rounds, "round")} kept. {replayed}
+      </p>
+    </Notice>
+  );
+}
