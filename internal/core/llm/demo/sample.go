@@ -26,7 +26,7 @@ const (
 // SampleOptions shape a sample.
 type SampleOptions struct {
 	Text     string // for strings that may hold anything
-	Optional bool   // fill optional properties too
+	Optional bool   // fill optional properties too, as tests of a backend want and the model does not
 }
 
 // Sample returns a value that is valid against a JSON Schema, and always the same one.

@@ -91,3 +91,30 @@ func TestSampleGivesUpOnWhatItCannotSatisfy(t *testing.T) {
 		}
 	}
 }
+
+// These are made up, in the forms that Pydantic and Zod give the schemas of an MCP server's tools.
+func TestSampleFitsTheSchemasOfOrdinaryTools(t *testing.T) {
+	for name, tt := range map[string]struct{ schema, want string }{
+		"Pydantic": {
+			`{"type":"object","required":["address","size","note"],
+			"properties":{"address":{"$ref":"#/$defs/Address"},"size":{"$ref":"#/$defs/Size"},
+				"note":{"anyOf":[{"type":"string"},{"type":"null"}]},"limit":{"type":"integer","default":10}},
+			"$defs":{"Size":{"type":"string","enum":["small","large"]},
+				"Address":{"type":"object","required":["city","zip"],
+					"properties":{"city":{"type":"string"},"zip":{"type":"string","pattern":"^\\d{4}$"}}}}}`,
+			`{"address":{"city":"Oslo","zip":"1111"},"note":"Oslo","size":"small"}`,
+		},
+		"Zod": {
+			`{"$schema":"http://json-schema.org/draft-07/schema#","type":"object","additionalProperties":false,
+			"required":["url","tags","count"],
+			"properties":{"url":{"type":"string","format":"uri"},"count":{"type":"number","minimum":5,"maximum":50},
+				"tags":{"type":"array","minItems":1,"items":{"type":"string"}}}}`,
+			`{"count":5,"tags":["Oslo"],"url":"https://example.com/1"}`,
+		},
+	} {
+		got, err := demo.Sample(jsontext.Value(tt.schema), demo.SampleOptions{Text: "Oslo"})
+		if err != nil || string(got) != tt.want {
+			t.Errorf("%s: got %s, %v; want %s", name, got, err, tt.want)
+		}
+	}
+}
