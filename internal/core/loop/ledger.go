@@ -139,7 +139,7 @@ func (r *reconciler) reconcile(call *Call) {
 // nextID returns the id of the first occurrence of a write that no call has had.
 func (r *reconciler) nextID(write Write) string {
 	for occurrence := 1; ; occurrence++ {
-		id := tool.CallIDOf(fmt.Sprintf("%q%q%q%d", r.Subject, write.Tool, write.Arguments, occurrence))
+		id := tool.CallIDFromSeed(fmt.Sprintf("%q%q%q%d", r.Subject, write.Tool, write.Arguments, occurrence))
 		if !r.taken[id] {
 			r.taken[id] = true
 			return id

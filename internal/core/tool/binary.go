@@ -8,23 +8,35 @@ import (
 // LooksBinary reports whether data that is offered as text is a file of another
 // kind. Text in the wrong character set, or with a few stray bytes, is still text.
 func LooksBinary(data string) bool {
-	const sample = 8 << 10
+	const (
+		sampleBytes      = 8 << 10
+		maxStrayControls = 2
+	)
+	if strings.HasPrefix(data, "%PDF-") {
+		return true
+	}
 	var chars, controls, unreadable int
-	for _, char := range data[:min(len(data), sample)] {
+	for _, char := range data[:min(len(data), sampleBytes)] {
 		chars++
 		switch {
 		case char == utf8.RuneError:
 			unreadable++
-		case NeverInText(char):
+		case IsBinaryControl(char):
 			controls++
 		}
 	}
-	separatedText := unreadable == 0 && !strings.Contains(data, "\x00") // such as FIX, whose fields end in \x01
-	return strings.HasPrefix(data, "%PDF-") || controls > 2 && !separatedText && 10*(controls+unreadable) > chars
+	if controls <= maxStrayControls {
+		return false
+	}
+	// Some text formats use a control character as a separator: FIX ends each field in \x01.
+	if unreadable == 0 && !strings.Contains(data, "\x00") {
+		return false
+	}
+	return 10*(controls+unreadable) > chars // more than a tenth is not text
 }
 
-// NeverInText reports whether char is a control character that neither prose nor a
+// IsBinaryControl reports whether char is a control character that neither prose nor a
 // terminal's output has a use for.
-func NeverInText(char rune) bool {
+func IsBinaryControl(char rune) bool {
 	return char < ' ' && !strings.ContainsRune("\a\b\t\n\v\f\r\x1b", char)
 }

@@ -2,7 +2,8 @@ package tool
 
 import "github.com/go-json-experiment/json/jsontext"
 
-// A Catalog is what discovery found at an endpoint.
+// A Catalog is what discovery found at an endpoint. Discovery is the step that lists an
+// endpoint's tools, by asking an MCP server or reading an OpenAPI document.
 type Catalog struct {
 	Tools    []Discovered // with distinct names
 	Warnings []Warning
@@ -36,7 +37,8 @@ type WarningKind string
 // OtherServer says that an OpenAPI document names a server which calls do not go to.
 const OtherServer WarningKind = "other_server"
 
-// A Stage is a step on the way to an endpoint's tools.
+// A Stage is one step of connecting to an endpoint and listing its tools. A failure names its
+// stage, so that an admin knows which setting to look at.
 type Stage string
 
 // The stages, in order.

@@ -8,16 +8,13 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
+// matchTimeout bounds one match by the backtracking engine, whose time can be exponential.
 const matchTimeout = 250 * time.Millisecond
 
-// CompilePattern reads a schema's pattern as a Compiler does.
+// CompilePattern compiles the regular expression of a schema. It prefers Go's engine, which
+// runs in linear time. JSON Schema patterns are ECMAScript, so those with lookaround need the
+// backtracking one.
 func CompilePattern(pattern string) (jsonschema.Regexp, error) {
-	return compilePattern(pattern)
-}
-
-// compilePattern prefers Go's engine, which runs in linear time. JSON Schema
-// patterns are ECMAScript, so those with lookaround need the backtracking one.
-func compilePattern(pattern string) (jsonschema.Regexp, error) {
 	if linear, err := regexp.Compile(pattern); err == nil {
 		return linear, nil
 	}
@@ -33,6 +30,7 @@ func compilePattern(pattern string) (jsonschema.Regexp, error) {
 	return backtracking{compiled}, nil
 }
 
+// backtracking adapts regexp2, whose matches can fail, to the validator's interface.
 type backtracking struct{ *regexp2.Regexp }
 
 // MatchString counts text that takes too long as not matching.

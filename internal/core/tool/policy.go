@@ -1,7 +1,8 @@
 package tool
 
 import (
-	"cmp"
+	"context"
+	"fmt"
 	"math"
 	"time"
 )
@@ -18,7 +19,8 @@ type Policy struct {
 	Retry      *Retry `json:"retry,omitzero"`    // nil unless the author asked for retries
 }
 
-// Retry is a schedule of attempts.
+// Retry is a schedule of attempts: the wait starts at InitialDelayMS and grows by Factor each
+// time. MaxAttempts counts the first attempt too.
 type Retry struct {
 	MaxAttempts    int     `json:"max_attempts"`
 	InitialDelayMS float64 `json:"initial_delay_ms"`
@@ -30,6 +32,11 @@ func DefaultRetry() Retry { return Retry{MaxAttempts: 3, InitialDelayMS: 1000, F
 
 // Timeout returns the time allowed for one attempt.
 func (p Policy) Timeout() time.Duration { return time.Duration(p.TimeoutMS) * time.Millisecond }
+
+// WithTimeout returns the context of one attempt. Its cause states the timeout, for the model.
+func (p Policy) WithTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, p.Timeout(), fmt.Errorf("timeout after %s", p.Timeout()))
+}
 
 // Repeatable reports whether making a call twice does no more than making it once.
 func (p Policy) Repeatable() bool { return p.ReadOnly || p.Idempotent }
@@ -53,14 +60,17 @@ func (p Policy) allowsRetry(kind FailureKind) bool {
 // Backoff reports whether a call is tried again after its n-th attempt failed,
 // and how long to wait first.
 func (p Policy) Backoff(n int, failure *Failure) (wait time.Duration, again bool) {
-	retry := *cmp.Or(p.Retry, new(DefaultRetry()))
+	retry := DefaultRetry()
+	if p.Retry != nil {
+		retry = *p.Retry
+	}
 	if !p.allowsRetry(failure.Kind) || n >= retry.MaxAttempts {
 		return 0, false
 	}
 	if failure.RetryAfter > 0 {
 		return min(failure.RetryAfter, MaxBackoff), true
 	}
-	growth := min(math.Pow(retry.Factor, float64(n-1)), math.MaxFloat64) // as 0 × ∞ is no number
+	growth := min(math.Pow(retry.Factor, float64(n-1)), math.MaxFloat64) // kept finite, as a delay of 0 times infinity is NaN
 	millis := retry.InitialDelayMS * growth
 	return time.Duration(min(millis*float64(time.Millisecond), float64(MaxBackoff))), true
 }

@@ -43,7 +43,10 @@ func TestBackoffWaits(t *testing.T) {
 		{&tool.Retry{MaxAttempts: 10, InitialDelayMS: 0, Factor: 1e300}, 9, 0, 0},
 	} {
 		wait, again := tool.Policy{Retry: test.retry}.Backoff(test.n, &tool.Failure{Kind: tool.NotTaken, RetryAfter: test.retryAfter})
-		if again != (test.want != never) || again && wait != test.want {
+		if !again {
+			wait = never
+		}
+		if wait != test.want {
 			t.Errorf("%+v after attempt %d gave %v, %v; want %v", test.retry, test.n, wait, again, test.want)
 		}
 	}

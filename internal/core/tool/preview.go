@@ -8,7 +8,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A Preview is what a call sends, with a placeholder for each secret.
+// A Preview shows a person what a call would send, with a placeholder for each secret. It has
+// either the fields of an HTTP request, or a tool and its arguments.
 type Preview struct {
 	Method  string            `json:"method,omitzero"  doc:"Of an HTTP request, as are url, headers and body."`
 	URL     string            `json:"url,omitzero"`
@@ -21,7 +22,8 @@ type Preview struct {
 	Fixed map[string]jsontext.Value `json:"fixed,omitzero" doc:"The arguments that the binding sets, and the model does not see."`
 }
 
-// PreviewOf reads a request that holds no secret, and is not going to be sent.
+// PreviewOf describes an HTTP request, and consumes its body. The caller builds the request
+// with placeholders for its secrets, and does not send it.
 func PreviewOf(req *http.Request) (Preview, error) {
 	preview := Preview{Method: req.Method, URL: req.URL.String(), Headers: map[string]string{}}
 	for name, values := range req.Header {

@@ -11,18 +11,20 @@ import (
 )
 
 const (
+	// maxCachedSchemaBytes is the text that a Compiler's cache may hold before it starts afresh.
 	maxCachedSchemaBytes = 4 << 20
-	// The validator's time to compile grows with the square of this.
+	// maxSubschemas bounds the time to compile, which grows with the square of their number.
 	maxSubschemas = 10_000
-	schemaURL     = "toolroom:///parameters"
+	// schemaURL is the name that the validator requires a schema to have. Users never see it.
+	schemaURL = "toolroom:///parameters"
 )
 
-var errTooManyParts = fmt.Errorf("has more parts than the limit of %d", maxSubschemas)
+var errTooManySubschemas = fmt.Errorf("has more parts than the limit of %d", maxSubschemas)
 
 // An invalidSchemaError is a schema that breaks the rules of its draft.
-type invalidSchemaError struct{ faults string }
+type invalidSchemaError struct{ violations string }
 
-func (e *invalidSchemaError) Error() string { return "is not a valid JSON Schema: " + e.faults }
+func (e *invalidSchemaError) Error() string { return "is not a valid JSON Schema: " + e.violations }
 
 // A Schema is a tool's JSON Schema, ready to check arguments.
 type Schema struct {
@@ -48,7 +50,8 @@ func NewCompiler(maxDepth int) *Compiler {
 	return &Compiler{maxDepth: maxDepth, cache: map[string]*Schema{}}
 }
 
-// Compile reads a schema of any draft. It never loads a file or a URL.
+// Compile reads a schema of any draft. It never loads a file or a URL. An empty text gives a
+// schema that allows any object. The error is worded to follow the schema's name.
 func (c *Compiler) Compile(text jsontext.Value) (*Schema, error) {
 	if len(text) == 0 {
 		return &Schema{maxDepth: c.maxDepth}, nil
@@ -68,7 +71,8 @@ func (c *Compiler) Compile(text jsontext.Value) (*Schema, error) {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.cachedBytes += len(text); c.cachedBytes > maxCachedSchemaBytes {
+	c.cachedBytes += len(text)
+	if c.cachedBytes > maxCachedSchemaBytes {
 		clear(c.cache)
 		c.cachedBytes = len(text)
 	}
@@ -80,23 +84,24 @@ func (c *Compiler) Compile(text jsontext.Value) (*Schema, error) {
 // compiling it again: a run may be offered hundreds of tools and call one.
 func (c *Compiler) Deferred(text jsontext.Value) *Schema { return &Schema{JSON: text, compiler: c} }
 
+// compile is Compile without the cache.
 func compile(text jsontext.Value, maxDepth int) (*jsonschema.Schema, error) {
-	tree, err := parseTree(text, maxDepth)
+	tree, err := parseValue(text, maxDepth)
 	if err != nil {
 		return nil, err
 	}
-	if subschemas(tree) > maxSubschemas {
-		return nil, errTooManyParts
+	if countSubschemas(tree) > maxSubschemas {
+		return nil, errTooManySubschemas
 	}
 	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{})
-	compiler.UseRegexpEngine(compilePattern)
+	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // it knows no scheme, so it loads nothing
+	compiler.UseRegexpEngine(CompilePattern)
 	if err := compiler.AddResource(schemaURL, tree); err != nil {
 		return nil, err
 	}
 	compiled, err := compiler.Compile(schemaURL)
 	if invalid, ok := errors.AsType[*jsonschema.SchemaValidationError](err); ok {
-		return nil, &invalidSchemaError{describeFaults(invalid.Err, nil)}
+		return nil, &invalidSchemaError{describeViolations(invalid.Err, nil)}
 	}
 	if outside, ok := errors.AsType[*jsonschema.LoadURLError](err); ok {
 		return nil, fmt.Errorf("refers to %s, but a schema must stand alone", strings.TrimPrefix(outside.URL, "toolroom:///"))
@@ -107,19 +112,19 @@ func compile(text jsontext.Value, maxDepth int) (*jsonschema.Schema, error) {
 	return compiled, nil
 }
 
-// subschemas counts the values of a tree that could be schemas.
-func subschemas(tree any) (n int) {
+// countSubschemas counts the values of a tree that could be schemas.
+func countSubschemas(tree any) (n int) {
 	switch tree := tree.(type) {
 	case bool:
 		return 1
 	case []any:
 		for _, item := range tree {
-			n += subschemas(item)
+			n += countSubschemas(item)
 		}
 	case map[string]any:
 		n++
 		for _, value := range tree {
-			n += subschemas(value)
+			n += countSubschemas(value)
 		}
 	}
 	return n
@@ -138,7 +143,7 @@ func (s *Schema) ValidateAliased(arguments jsontext.Value, aliases map[string]st
 		}
 		return compiled.ValidateAliased(arguments, aliases)
 	}
-	tree, err := parseTree(arguments, s.maxDepth)
+	tree, err := parseValue(arguments, s.maxDepth)
 	if err != nil {
 		return fmt.Errorf("the arguments are not valid JSON: %w", err)
 	}
@@ -148,11 +153,11 @@ func (s *Schema) ValidateAliased(arguments jsontext.Value, aliases map[string]st
 	if s.compiled == nil {
 		return nil
 	}
-	if !s.affordable(tree) {
-		return fmt.Errorf("the arguments cannot be checked: %w", errTooMuchWork)
+	if !s.withinCostLimit(tree) {
+		return fmt.Errorf("the arguments cannot be checked: %w", errTooCostly)
 	}
 	if err := s.compiled.Validate(tree); err != nil {
-		return fmt.Errorf("the arguments do not match the tool's schema: %s", describeFaults(err, aliases))
+		return fmt.Errorf("the arguments do not match the tool's schema: %s", describeViolations(err, aliases))
 	}
 	return nil
 }
@@ -160,15 +165,18 @@ func (s *Schema) ValidateAliased(arguments jsontext.Value, aliases map[string]st
 // ValidateValue checks any JSON against a schema that Compile has returned. The
 // error names each fault and its path.
 func (s *Schema) ValidateValue(value jsontext.Value) error {
-	tree, err := parseTree(value, s.maxDepth)
-	if err != nil || s.compiled == nil {
+	tree, err := parseValue(value, s.maxDepth)
+	if err != nil {
 		return err
 	}
-	if !s.affordable(tree) {
-		return errTooMuchWork
+	if s.compiled == nil {
+		return nil
+	}
+	if !s.withinCostLimit(tree) {
+		return errTooCostly
 	}
 	if err := s.compiled.Validate(tree); err != nil {
-		return errors.New(describeFaults(err, nil))
+		return errors.New(describeViolations(err, nil))
 	}
 	return nil
 }

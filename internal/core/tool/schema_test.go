@@ -62,7 +62,11 @@ func TestValidate(t *testing.T) {
 			t.Fatalf("%s: %v", test.schema, err)
 		}
 		err = schema.Validate(jsontext.Value(test.arguments))
-		if (err == nil) != (test.want == "") || err != nil && !strings.Contains(err.Error(), test.want) {
+		if test.want == "" {
+			if err != nil {
+				t.Errorf("%.80s gave %v, want no error", test.arguments, err)
+			}
+		} else if err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%.80s gave %v, want %q", test.arguments, err, test.want)
 		}
 	}
@@ -115,7 +119,8 @@ func TestCompilerRemembersABoundedAmount(t *testing.T) {
 	compile := func(text string) *tool.Schema {
 		buffer := jsontext.Value(text)
 		schema, err := compiler.Compile(buffer)
-		if clear(buffer); err != nil || string(schema.JSON) != text {
+		clear(buffer)
+		if err != nil || string(schema.JSON) != text {
 			t.Fatalf("the schema did not keep its own copy of its text: %v", err)
 		}
 		return schema

@@ -1,9 +1,17 @@
-// Package tool owns what every tool is, whatever executes it: a name, a schema
-// that arguments are checked against, and the rules for trying a call again.
+// Package tool owns what every tool is, whatever executes it: a name, a schema that arguments
+// are validated against, and the rules for trying a call again.
+//
+// A [Tool] joins a [Schema], a [Policy] and a [Backend]. The loop validates a call's arguments
+// with the first, makes an attempt with the last, and asks the policy whether a [Failure] is
+// worth another. An endpoint lists its tools as a [Catalog], whose schemas have been through
+// [RepairSchema]. The backends are in the packages below this one.
 package tool
 
 import (
 	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -52,6 +60,16 @@ type Call struct {
 	OnProgress func(Progress)
 }
 
+// NewCallID returns a random ID for a call.
+func NewCallID() string { return "call_" + rand.Text() }
+
+// CallIDFromSeed returns an ID of the same form that is always the same for a seed. A write that is
+// made again under such an ID has the same idempotency key.
+func CallIDFromSeed(seed string) string {
+	sum := sha256.Sum256([]byte(seed))
+	return "call_" + base32.StdEncoding.WithPadding(base32.NoPadding).EncodeToString(sum[:16])
+}
+
 // Progress is a backend's report on a call in flight. Total is 0 if unknown.
 type Progress struct {
 	Done    float64 `json:"done"`
@@ -73,11 +91,11 @@ type Image struct {
 
 // A Failure is an attempt that gave no result. Its message is for the model.
 type Failure struct {
-	Kind       FailureKind
-	Message    string
-	RetryAfter time.Duration // how long the backend asked us to wait, or 0
-	Rejected   bool          // the backend said that the fault is the request's, as with a 404
-	Barred     bool          // the address, the credentials or the session were refused, as they would be for any call
+	Kind          FailureKind
+	Message       string
+	RetryAfter    time.Duration // how long the backend asked us to wait, or 0
+	Rejected      bool          // the backend said that the fault is the request's, as with a 404
+	AccessRefused bool          // the address, the credentials or the session were refused, as they would be for any call
 }
 
 func (f *Failure) Error() string { return f.Message }

@@ -65,7 +65,7 @@ func replyText(header http.Header, body []byte) string {
 
 // couldBeText is the strict test for a body whose media type does not say that it is text.
 func couldBeText(decoded string, malformed bool) bool {
-	return !malformed && !strings.ContainsFunc(decoded, tool.NeverInText)
+	return !malformed && !strings.ContainsFunc(decoded, tool.IsBinaryControl)
 }
 
 func isText(mediaType string) bool {

@@ -99,7 +99,7 @@ func ConnectionFailure(ctx context.Context, err error, sent bool) *tool.Failure 
 		return new(*failure)
 	}
 	if refusal, ok := errors.AsType[*fault.Error](err); ok { // from the outbound rules
-		return &tool.Failure{Kind: tool.Refused, Message: refusal.Error(), Barred: true}
+		return &tool.Failure{Kind: tool.Refused, Message: refusal.Error(), AccessRefused: true}
 	}
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
@@ -122,9 +122,9 @@ const statusOriginTimeout = 524
 // from which the caller must redact secrets.
 func StatusFailure(resp *http.Response, body []byte) *tool.Failure {
 	failure := &tool.Failure{
-		Message:    egress.StatusLine(resp.StatusCode),
-		RetryAfter: egress.RetryAfter(resp.Header),
-		Barred:     resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusForbidden,
+		Message:       egress.StatusLine(resp.StatusCode),
+		RetryAfter:    egress.RetryAfter(resp.Header),
+		AccessRefused: resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusForbidden,
 	}
 	if len(body) > 0 {
 		failure.Message += ": " + replyText(resp.Header, body)

@@ -19,7 +19,7 @@ func failureOf(ctx context.Context, err error) *tool.Failure {
 		failure.Kind = tool.Refused
 	}
 	if is[*openError](err) {
-		failure.Barred = true
+		failure.AccessRefused = true
 		if failure.Kind == tool.Faulted || failure.Kind == tool.Unanswered {
 			failure.Kind = tool.NotTaken // only the handshake was sent
 		}
@@ -42,7 +42,7 @@ func baseFailure(ctx context.Context, err error) *tool.Failure {
 	if status, ok := errors.AsType[*statusError](err); ok {
 		failure := httptool.StatusFailure(status.resp, status.body)
 		// Every call goes to the one URL, so a bare HTTP error would meet the other calls too.
-		failure.Barred = status.refusal == nil
+		failure.AccessRefused = status.refusal == nil
 		if status.refusal != nil {
 			failure.Message = rpcError{status.refusal}.Error()
 		}

@@ -127,7 +127,7 @@ func (e *entry) schema(maxDepth int) jsontext.Value {
 		e.warn("its schema is larger than the limit of %d bytes, so any arguments are allowed", maxSchemaBytes)
 		written = nil
 	}
-	schema, warnings := tool.Mend(written, maxDepth)
+	schema, warnings := tool.RepairSchema(written, maxDepth)
 	for _, warning := range warnings[:min(len(warnings), maxSchemaWarnings)] {
 		e.warn("in its schema, at %s: %s", cmp.Or(warning.Location, "the top"), warning.Message)
 	}

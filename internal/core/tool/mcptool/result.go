@@ -114,10 +114,10 @@ func (r *rendering) omitEncoded() {
 	for i, line := range r.lines {
 		switch {
 		case len(r.encoded) == 0:
-		case len(line) >= minRepeat && r.encoded[tool.Base64In(line)]:
+		case len(line) >= minRepeat && r.encoded[tool.TrimDataURL(line)]:
 			line = tool.Label(repeated)
 		default:
-			line = replaceLong(line, func(value string) (string, bool) { return tool.Label(repeated), r.encoded[tool.Base64In(value)] })
+			line = replaceLong(line, func(value string) (string, bool) { return tool.Label(repeated), r.encoded[tool.TrimDataURL(value)] })
 		}
 		r.lines[i] = r.files.AttachFilesIn(line)
 	}

@@ -23,7 +23,7 @@ func (r *rendering) addStructured(structured jsontext.Value, blocks []jsontext.V
 		return
 	}
 	text := replaceLong(asText(structured), func(value string) (string, bool) {
-		return tool.Label("as above"), r.given[value] || r.encoded[tool.Base64In(value)]
+		return tool.Label("as above"), r.given[value] || r.encoded[tool.TrimDataURL(value)]
 	})
 	r.lines = append(r.lines, r.files.AttachFilesIn(rawjson.Unescape(text)))
 }

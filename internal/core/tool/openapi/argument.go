@@ -36,6 +36,8 @@ func (r *reader) argumentsSchema(arguments []argument) *node {
 	return schema
 }
 
+// argumentSchema returns the schema of one argument: links to its schemas in the document,
+// which bundle resolves later, and a description for the model.
 func (r *reader) argumentSchema(a argument) *node {
 	var links []*node
 	for _, source := range a.schemas {
@@ -53,7 +55,8 @@ func (r *reader) argumentSchema(a argument) *node {
 	if a.note != "" && a.description == "" {
 		a.description = r.keyword(a.schemas[0], "description").String()
 	}
-	if r.spend(schemaCost+len(a.description)) && a.description+a.note != "" {
+	withinLimit := r.spend(schemaCost + len(a.description))
+	if withinLimit && a.description+a.note != "" {
 		schema.set("description", newText(paragraphs(a.description, a.note)))
 	}
 	schema.set("examples", a.examples)

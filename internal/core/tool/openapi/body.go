@@ -17,7 +17,9 @@ type requestBody struct {
 	fields      map[string]encoding // of a form
 }
 
-// readBody fills in the route's body, and returns the arguments that make it.
+// readBody fills in the route's body, and returns the arguments that make it. An object gives
+// one argument for each field where it can, as models fill those best. Any other body is a
+// single argument called "body".
 func (r *reader) readBody(op *operation, declared []declaration, rt *route) []argument {
 	b := r.requestBody(op)
 	if b == nil {
@@ -45,18 +47,29 @@ func (r *reader) readBody(op *operation, declared []declaration, rt *route) []ar
 		}
 	case r.isFile(b.schema) || format == formatOther:
 		rt.Body.File = true
-		whole.schemas, whole.note = []*node{ofType("string")}, fileNote
+		whole.schemas = []*node{ofType("string")}
+		whole.note = fileNote
 	case format == formatJSON:
 		if fields, ok := r.fieldArguments(b.schema, nil); ok {
 			return fields
 		}
-	case b.schema == nil || r.isStructured(b.schema) && !takesJSON(b.mediaType):
+	case r.isWrittenAsText(b):
 		if b.schema != nil {
 			r.warn(b.source, "the schema of a body in %.100s is not used: the model writes the body as text", b.mediaType)
 		}
-		whole.schemas, whole.note = []*node{ofType("string")}, "Write it as "+essenceOf(b.mediaType)+"."
+		whole.schemas = []*node{ofType("string")}
+		whole.note = "Write it as " + essenceOf(b.mediaType) + "."
 	}
 	return []argument{whole}
+}
+
+// isWrittenAsText reports whether the model must write a body's text itself, because there is
+// no schema, or no way to encode a value of the schema in the media type, as with XML.
+func (r *reader) isWrittenAsText(b *requestBody) bool {
+	if b.schema == nil {
+		return true
+	}
+	return r.isStructured(b.schema) && !takesJSON(b.mediaType)
 }
 
 // takesJSON reports whether a structured value can go, as JSON, under a media
@@ -66,6 +79,7 @@ func takesJSON(mediaType string) bool {
 	return essence == mediaText || strings.HasSuffix(essence, "yaml") || formatOf(mediaType) == formatJSONLines
 }
 
+// isStructured reports whether a schema describes an object or an array.
 func (r *reader) isStructured(schema *node) bool {
 	kind := r.keyword(schema, "type").String()
 	return kind == "object" || kind == "array" || r.keyword(schema, "properties") != nil
@@ -81,7 +95,8 @@ func (r *reader) requestBody(op *operation) *requestBody {
 	source := r.object(stated)
 	head := decode[openapi3.RequestBody](r, source, "description", "required")
 	b := &requestBody{source: stated, description: head.Description, required: head.Required, fields: map[string]encoding{}}
-	if b.content = r.chooseContent(r.contents(source)); b.mediaType == "" {
+	b.content = r.chooseBodyContent(r.contents(source))
+	if b.mediaType == "" {
 		r.warn(stated, "the body has no media type, so it may be any JSON")
 		b.mediaType = mediaJSON
 	}
@@ -95,7 +110,10 @@ func (r *reader) formFields(b *requestBody) map[string]encoding {
 		if stated.Style != "" || stated.Explode != nil || stated.AllowReserved {
 			asQuery := &openapi3.Parameter{In: string(inQuery), Style: stated.Style, Explode: stated.Explode, AllowReserved: stated.AllowReserved}
 			b.fields[m.name] = r.style(declaration{asQuery, m.node})
-		} else if first, _, _ := strings.Cut(stated.ContentType, ","); first != "" && r.isMediaType(m.get("contentType"), first) {
+			continue
+		}
+		first, _, _ := strings.Cut(stated.ContentType, ",")
+		if first != "" && r.isMediaType(m.get("contentType"), first) {
 			b.fields[m.name] = encoding{MediaType: first}
 		}
 	}
@@ -104,7 +122,8 @@ func (r *reader) formFields(b *requestBody) map[string]encoding {
 	}
 	for _, p := range r.properties(r.variants(b.schema)) {
 		if r.holdsFiles(p.node) {
-			b.fields[p.name] = encoding{File: true, MediaType: cmp.Or(b.fields[p.name].MediaType, r.keyword(p.node, "contentMediaType").String())}
+			mediaType := cmp.Or(b.fields[p.name].MediaType, r.keyword(p.node, "contentMediaType").String())
+			b.fields[p.name] = encoding{File: true, MediaType: mediaType}
 		}
 	}
 	return b.fields
@@ -114,11 +133,15 @@ func (r *reader) formFields(b *requestBody) map[string]encoding {
 // object and nothing would be lost.
 func (r *reader) fieldArguments(schema *node, encodings map[string]encoding) ([]argument, bool) {
 	parts := r.parts(schema)
-	if slices.ContainsFunc(parts, saysMoreThanFields) {
+	if slices.ContainsFunc(parts, constrainsWholeObject) {
 		return nil, false
 	}
 	properties := r.properties(parts)
-	if len(properties) > maxArguments || len(properties) == 0 && !r.keyword(schema, "additionalProperties").is('f') {
+	if len(properties) > maxArguments {
+		return nil, false
+	}
+	isFreeForm := len(properties) == 0 && !r.keyword(schema, "additionalProperties").is('f')
+	if isFreeForm {
 		return nil, false
 	}
 	var fields []argument
@@ -146,7 +169,9 @@ func (r *reader) fieldArguments(schema *node, encodings map[string]encoding) ([]
 	return slices.DeleteFunc(fields, func(a argument) bool { return slices.ContainsFunc(a.schemas, r.isReadOnly) }), true
 }
 
-func saysMoreThanFields(schema *node) bool {
+// constrainsWholeObject reports whether a schema has a rule that would be lost if its
+// properties became separate arguments.
+func constrainsWholeObject(schema *node) bool {
 	return slices.ContainsFunc(schema.members, func(m member) bool {
 		switch m.name {
 		case "type":

@@ -17,7 +17,7 @@ func TestEveryKindOfBody(t *testing.T) {
 		binary = "{schema: {type: string, format: binary}}"
 		form   = "application/x-www-form-urlencoded"
 	)
-	server := newCatcher(t)
+	server := newRecorder(t)
 	for _, tt := range []struct{ name, content, arguments, wantType, wantBody string }{
 		{"fields", "application/json: " + fields, `{"b":[1.0,9007199254740993],"a":"<é>"}`, "application/json", `{"a":"<é>","b":[1.0,9007199254740993]}`},
 		{"an optional body left out", "application/json: " + fields, `{}`, "", ""},
@@ -70,7 +70,7 @@ func TestAnXMLSchemaGivesWayToText(t *testing.T) {
 }
 
 // partsOf spells each part as name|filename|type|content.
-func partsOf(t *testing.T, got caught) string {
+func partsOf(t *testing.T, got recorded) string {
 	t.Helper()
 	reader, err := got.MultipartReader()
 	if err != nil {
@@ -108,7 +108,7 @@ paths:
               deep: {style: deepObject}
               images: {contentType: "image/png, image/gif"}
 `)
-	server := newCatcher(t)
+	server := newRecorder(t)
 	for arguments, want := range map[string]string{
 		`{"plain":"a&b\r\n"}`:                                  "plain|||a&b\r\n",
 		`{"plain":[1,null,true]}`:                              "plain|||1 plain|||true",

@@ -25,6 +25,7 @@ func (r *reader) contents(owner *node) []content {
 	return contents
 }
 
+// isMediaType reports whether text is a media type, and warns at the node if it is not.
 func (r *reader) isMediaType(at *node, text string) bool {
 	if r.spend(len(text)) && essenceOf(text) != "" {
 		return true
@@ -47,14 +48,14 @@ func preferred(offered []content) content {
 	return slices.MinFunc(offered, func(a, b content) int { return cmp.Compare(rank(a), rank(b)) })
 }
 
-// chooseContent picks the form of a body, and gives it a type that can be sent.
-// Files fit neither JSON nor a plain form, whatever the document offers.
-func (r *reader) chooseContent(offered []content) content {
+// chooseBodyContent picks one of the forms in which a body is offered, and gives it a media
+// type that can be sent. It changes the media types in offered.
+func (r *reader) chooseBodyContent(offered []content) content {
 	var fitting []content
 	for i, c := range offered {
 		c.mediaType = r.concreteType(c)
 		offered[i] = c
-		if f := formatOf(c.mediaType); f > formatForm || !r.isFile(c.schema) && (f == formatJSON || !r.hasFileField(c.schema)) {
+		if r.canCarry(c) {
 			fitting = append(fitting, c)
 		}
 	}
@@ -64,22 +65,40 @@ func (r *reader) chooseContent(offered []content) content {
 	return preferred(fitting)
 }
 
-// concreteType settles a range such as */*, and owns up to sending UTF-8.
+// canCarry reports whether a content's media type can hold what its schema describes. Files
+// fit neither JSON nor a URL-encoded form, whatever the document offers.
+func (r *reader) canCarry(c content) bool {
+	switch formatOf(c.mediaType) {
+	case formatJSON:
+		return !r.isFile(c.schema)
+	case formatForm:
+		return !r.isFile(c.schema) && !r.hasFileField(c.schema)
+	default:
+		return true
+	}
+}
+
+// concreteType returns the Content-Type to send for a content. It replaces a range such as
+// */* with one type, and names UTF-8 as the charset of text, since that is what is sent.
 func (r *reader) concreteType(c content) string {
 	essence, params, _ := mime.ParseMediaType(c.mediaType)
 	kind, subtype, _ := strings.Cut(essence, "/")
+	isRange := strings.Contains(subtype, "*")
+	includesJSON := kind == "*" || kind == "application"
 	switch {
 	case kind == "multipart" && subtype == "*":
 		return mediaMultipart
 	case kind == "text" && subtype == "*":
 		essence = mediaText
-	case strings.Contains(subtype, "*") && (kind == "*" || kind == "application") && !r.isFile(c.schema):
+	case isRange && includesJSON && !r.isFile(c.schema):
 		return mediaJSON
-	case strings.Contains(subtype, "*"):
+	case isRange:
 		return essence // a file names its own type
 	}
 	charset, stated := params["charset"]
-	if stated && !strings.EqualFold(charset, "utf-8") || !stated && kind == "text" {
+	hasOtherCharset := stated && !strings.EqualFold(charset, "utf-8")
+	lacksCharset := !stated && kind == "text"
+	if hasOtherCharset || lacksCharset {
 		params["charset"] = "utf-8"
 	} else if subtype != "*" {
 		return c.mediaType
@@ -89,8 +108,17 @@ func (r *reader) concreteType(c content) string {
 
 // isFile reports whether a schema stands for raw bytes, in any version's words.
 func (r *reader) isFile(schema *node) bool {
-	return r.keyword(schema, "type").String() == "file" || r.keyword(schema, "format").String() == "binary" ||
-		r.keyword(schema, "contentMediaType") != nil && r.keyword(schema, "contentEncoding") == nil && r.keyword(schema, "contentSchema") == nil
+	if r.keyword(schema, "type").String() == "file" { // OpenAPI 2.0
+		return true
+	}
+	if r.keyword(schema, "format").String() == "binary" { // 3.0
+		return true
+	}
+	if r.keyword(schema, "contentMediaType") == nil { // 3.1
+		return false
+	}
+	// With either of these, the content is written inside an ordinary string.
+	return r.keyword(schema, "contentEncoding") == nil && r.keyword(schema, "contentSchema") == nil
 }
 
 // holdsFiles reports whether a form's field is a file, a list of them, or may be.
@@ -100,6 +128,7 @@ func (r *reader) holdsFiles(schema *node) bool {
 	})
 }
 
+// hasFileField reports whether any property of a form may hold a file.
 func (r *reader) hasFileField(schema *node) bool {
 	return slices.ContainsFunc(r.properties(r.variants(schema)), func(p member) bool { return r.holdsFiles(p.node) })
 }

@@ -92,7 +92,7 @@ func TestEveryOperationOfRealDocumentsGivesAValidRequest(t *testing.T) {
 			}
 			equal(t, "tools", len(api.Tools), entry.Operations)
 
-			ref, server, excepted := newReferee(t, data), newCatcher(t), exceptions(entry.File)
+			ref, server, excepted := newValidator(t, data), newRecorder(t), exceptions(entry.File)
 			swept, nested := 0, 0
 			for i, found := range api.Tools {
 				reason, ok := excepted[found.Name]
@@ -125,7 +125,7 @@ func stride(operations int) int {
 
 // sweep calls a tool with its required arguments and with all of them, and returns
 // the worse verdict.
-func sweep(t *testing.T, ref referee, server *catcher, found tool.Discovered) (worst verdict) {
+func sweep(t *testing.T, ref validator, server *recorder, found tool.Discovered) (worst verdict) {
 	var op struct {
 		Method string `json:"method"`
 		Path   string `json:"path"`
@@ -134,8 +134,8 @@ func sweep(t *testing.T, ref referee, server *catcher, found tool.Discovered) (w
 		t.Fatal(err)
 	}
 	for _, arguments := range samples(t, found) {
-		checkEachArgumentCounts(t, found, arguments)
-		v := ref.judge(op.Method, op.Path, server.call(t, found, arguments))
+		checkEachArgumentIsSent(t, found, arguments)
+		v := ref.validate(op.Method, op.Path, server.call(t, found, arguments))
 		worst = verdict{err: cmp.Or(worst.err, v.err), nested: worst.nested || v.nested}
 	}
 	return worst
@@ -155,9 +155,9 @@ func samples(t *testing.T, found tool.Discovered) []string {
 	return samples
 }
 
-// checkEachArgumentCounts finds what a validator cannot: an optional argument that
+// checkEachArgumentIsSent finds what a validator cannot: an optional argument that
 // is not sent at all.
-func checkEachArgumentCounts(t *testing.T, found tool.Discovered, arguments string) {
+func checkEachArgumentIsSent(t *testing.T, found tool.Discovered, arguments string) {
 	var all map[string]jsontext.Value
 	if err := json.Unmarshal([]byte(arguments), &all); err != nil {
 		t.Fatal(err)
@@ -175,11 +175,11 @@ func checkEachArgumentCounts(t *testing.T, found tool.Discovered, arguments stri
 	for name, value := range all {
 		rest := maps.Clone(all)
 		delete(rest, name)
-		if !hollow.Match(value) && render(rest) == whole {
+		if !withoutScalars.Match(value) && render(rest) == whole {
 			t.Errorf("%s does not send %s: %s", found.Name, name, value)
 		}
 	}
 }
 
-// hollow matches a value with no scalar in it, of which a query has nothing to send.
-var hollow = regexp.MustCompile(`^([\[\]{},]|"\w+":|null)*$`)
+// withoutScalars matches a value with no scalar in it, of which a query has nothing to send.
+var withoutScalars = regexp.MustCompile(`^([\[\]{},]|"\w+":|null)*$`)

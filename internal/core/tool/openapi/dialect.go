@@ -21,6 +21,8 @@ func (c converter) translate(source, out *node) *node {
 	return out
 }
 
+// withExclusiveBound rewrites the older spelling of an exclusive bound, a flag beside the
+// inclusive one, as a bound of its own.
 func withExclusiveBound(schema *node, inclusive, exclusive string) *node {
 	switch flag := schema.get(exclusive); {
 	case flag.is('t') && schema.get(inclusive) != nil:
@@ -33,15 +35,16 @@ func withExclusiveBound(schema *node, inclusive, exclusive string) *node {
 	}
 }
 
-// withUsableEnum deals with values that contradict their schema's type, which no
-// argument could then satisfy.
+// withUsableEnum repairs or drops an enum whose values all contradict their schema's type, as
+// no argument could satisfy both.
 func (c converter) withUsableEnum(schema *node) *node {
-	enum, kind := schema.get("enum"), schema.get("type").String()
+	enum := schema.get("enum")
+	kind := schema.get("type").String()
 	if !enum.is('[') {
 		return schema
 	}
-	if kind == "string" { // YAML reads 200 and true as what they look like
-		enum = enum.blank()
+	if kind == "string" { // YAML reads an unquoted 200 or true as a number or a boolean
+		enum = enum.emptyCopy()
 		for _, value := range schema.get("enum").members {
 			if value.isScalar() && !value.isAbsent() {
 				value.node = newText(value.text)
@@ -53,7 +56,9 @@ func (c converter) withUsableEnum(schema *node) *node {
 	if slices.ContainsFunc(enum.members, func(value member) bool { return hasType(value.node, kind) }) {
 		return schema
 	}
-	if items := schema.get("items"); kind == "array" && items.is('{') && items.get("enum") == nil && len(enum.members) > 0 {
+	items := schema.get("items")
+	itemsLackEnum := kind == "array" && items.is('{') && items.get("enum") == nil
+	if itemsLackEnum && len(enum.members) > 0 {
 		c.warn(enum, "these values are not lists, and were taken to be those of the items")
 		items.set("enum", enum)
 	} else {
@@ -62,6 +67,8 @@ func (c converter) withUsableEnum(schema *node) *node {
 	return schema.without("enum")
 }
 
+// hasType reports whether a value is of a JSON Schema type. Any value passes for a string, or
+// for a type that is absent or unknown.
 func hasType(value *node, kind string) bool {
 	switch kind {
 	case "integer", "number":
@@ -91,20 +98,21 @@ func (c converter) withDiscriminator(source, out *node) *node {
 	tags := c.tags(source.get("discriminator").get("mapping"))
 	for _, branch := range out.get(list).children('[') {
 		link := branch.get("allOf").step("0")
-		if link == nil || link.target == nil || branch.get("properties") != nil {
+		isReference := link != nil && link.target != nil
+		if !isReference || branch.get("properties") != nil {
 			continue
 		}
 		values := tags[link.target.key]
 		if len(values) == 0 {
 			values = []*node{newText(link.target.key)}
 		}
-		if c.speaksForItself(link.target, property, values[0].text) {
+		if c.constrainsProperty(link.target, property, values[0].text) {
 			continue
 		}
 		branch.set("properties", newObject(member{property, newObject(member{"enum", newArray(values...)})}))
 		branch.set("required", newArray(newText(property)))
 	}
-	return withoutExclusion(out)
+	return oneOfAsAnyOf(out)
 }
 
 // tags returns a discriminator's values by the name of the schema that they select.
@@ -117,32 +125,35 @@ func (c converter) tags(mapping *node) map[string][]*node {
 	return tags
 }
 
-// speaksForItself reports whether an alternative's own rules for the property
+// constrainsProperty reports whether an alternative's own rules for the property
 // make the tag needless, or would contradict it.
-func (c converter) speaksForItself(alternative *node, property, tag string) bool {
+func (c converter) constrainsProperty(alternative *node, property, tag string) bool {
 	return slices.ContainsFunc(c.parts(alternative), func(part *node) bool {
 		p := part.get("properties").get(property)
-		enum, kind := c.keyword(p, "enum"), c.keyword(p, "type")
+		enum := c.keyword(p, "enum")
+		kind := c.keyword(p, "type")
+		isNotString := kind.is('"') && kind.text != "string"
 		allowsTag := enum == nil || slices.ContainsFunc(c.items(enum), func(m member) bool { return m.text == tag })
-		return !allowsTag || c.keyword(p, "const") != nil || kind.is('"') && kind.text != "string"
+		return !allowsTag || c.keyword(p, "const") != nil || isNotString
 	})
 }
 
-// withoutExclusion lets a value fit more than one of a schema's alternatives.
-func withoutExclusion(schema *node) *node {
+// oneOfAsAnyOf lets a value fit more than one of a schema's alternatives.
+func oneOfAsAnyOf(schema *node) *node {
 	if schema.get("anyOf") == nil {
 		schema.set("anyOf", schema.get("oneOf"))
 	}
 	return schema.without("oneOf")
 }
 
-// withNull returns a schema that allows null too.
+// withNull returns a schema that allows null too. It adds null to the type and the enum where
+// that is enough, and else makes the schema one of two alternatives.
 func withNull(schema *node) *node {
 	restricts := func(m member) bool {
 		return slices.Contains([]string{"allOf", "anyOf", "oneOf", "not", "const"}, m.name)
 	}
 	if slices.ContainsFunc(schema.members, restricts) {
-		outer, inner := schema.blank(), schema.blank()
+		outer, inner := schema.emptyCopy(), schema.emptyCopy()
 		for _, m := range schema.members {
 			if isAnnotation(m.name) {
 				outer.set(m.name, m.node)
@@ -154,7 +165,8 @@ func withNull(schema *node) *node {
 		return outer
 	}
 	if kind := schema.get("type"); kind.is('"') {
-		schema.set("type", including(&node{kind: '[', members: []member{{node: kind}}, parent: kind.parent, key: kind.key}, newText("null")))
+		list := &node{kind: '[', members: []member{{node: kind}}, parent: kind.parent, key: kind.key}
+		schema.set("type", including(list, newText("null")))
 	} else if kind.is('[') {
 		schema.set("type", including(kind, newText("null")))
 	}
@@ -169,7 +181,7 @@ func including(list, scalar *node) *node {
 	if slices.ContainsFunc(list.members, func(m member) bool { return m.kind == scalar.kind && m.text == scalar.text }) {
 		return list
 	}
-	longer := list.blank()
+	longer := list.emptyCopy()
 	longer.members = append(slices.Clone(list.members), member{node: scalar})
 	return longer
 }

@@ -9,8 +9,11 @@ import (
 	"strings"
 )
 
+// fileNote tells the model how to write an argument that is a file.
 const fileNote = "A file: its text, or a data URL such as data:image/png;name=logo.png;base64,iVBORw0KGgo="
 
+// dataURL matches the head of a data URL. Its groups are the media type, the parameters and
+// ";base64".
 var dataURL = regexp.MustCompile(`^data:([\w.+-]+/[\w.+-]+)?((?:;[\w-]+=[^;,]*)*)(;base64)?,`)
 
 // readFile reads an argument that stands for a file: a data URL, which can carry

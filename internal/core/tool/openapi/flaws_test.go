@@ -66,9 +66,10 @@ func TestNoFlawSinksADocument(t *testing.T) {
 		if err := yaml.Unmarshal([]byte(richDocument), &tree); err != nil {
 			rt.Fatal(err)
 		}
-		places := setters(tree)
+		set := setters(tree)
 		for range rapid.IntRange(1, 6).Draw(rt, "flaws") {
-			places[rapid.IntRange(0, 1<<20).Draw(rt, "place")*31%len(places)](jsontext.Value(rapid.SampledFrom(wrong).Draw(rt, "value")))
+			position := rapid.IntRange(0, 1<<20).Draw(rt, "position") * 31 % len(set)
+			set[position](jsontext.Value(rapid.SampledFrom(wrong).Draw(rt, "value")))
 		}
 		key, version, _ := strings.Cut(rapid.SampledFrom([]string{"swagger 2.0", "openapi 3.0.0", "openapi 3.1.0"}).Draw(rt, "version"), " ")
 		tree[key] = version

@@ -93,32 +93,32 @@ func newRequest(t testing.TB, baseURL string, found tool.Discovered, arguments s
 	return openapi.NewRequest(t.Context(), baseURL, found.Route, tool.Call{ID: "call_1", Arguments: jsontext.Value(arguments)})
 }
 
-// A caught request is one as a server received it.
-type caught struct {
+// A recorded request is one as a server received it.
+type recorded struct {
 	*http.Request
 	body string
 }
 
-// A catcher is a server on loopback that hands back each request it gets.
-type catcher struct {
+// A recorder is a server on loopback that hands back each request it gets.
+type recorder struct {
 	*httptest.Server
-	requests chan caught
+	requests chan recorded
 }
 
-func newCatcher(t testing.TB) *catcher {
-	c := &catcher{requests: make(chan caught, 1)}
+func newRecorder(t testing.TB) *recorder {
+	c := &recorder{requests: make(chan recorded, 1)}
 	c.Server = httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, req *http.Request) {
 		body, _ := io.ReadAll(req.Body)
 		req = req.Clone(t.Context())
 		req.Body = io.NopCloser(bytes.NewReader(body))
-		c.requests <- caught{req, string(body)}
+		c.requests <- recorded{req, string(body)}
 	}))
 	t.Cleanup(c.Close)
 	return c
 }
 
 // call does what a run does: it checks the arguments, and sends their request.
-func (c *catcher) call(t testing.TB, found tool.Discovered, arguments string) caught {
+func (c *recorder) call(t testing.TB, found tool.Discovered, arguments string) recorded {
 	t.Helper()
 	if err := validate(found, arguments); err != nil {
 		t.Fatalf("%s: %v\n%s", arguments, err, found.Parameters)
@@ -138,9 +138,9 @@ func (c *catcher) call(t testing.TB, found tool.Discovered, arguments string) ca
 	return <-c.requests
 }
 
-func send(t testing.TB, found tool.Discovered, arguments string) caught {
+func send(t testing.TB, found tool.Discovered, arguments string) recorded {
 	t.Helper()
-	return newCatcher(t).call(t, found, arguments)
+	return newRecorder(t).call(t, found, arguments)
 }
 
 func equal[T comparable](t testing.TB, what string, got, want T) {

@@ -1,6 +1,11 @@
 // Package openapi turns the operations of an OpenAPI document into tools, and
 // their calls into HTTP requests. It stores nothing and sends nothing.
 //
+// [Import] parses a document into nodes and makes a tool of each operation. A converter turns
+// the operation's schemas into JSON Schema, a bundler makes one self-contained schema of
+// them, and a route records where each argument goes. [NewRequest] needs only that route,
+// so the document is not read again for a call.
+//
 // A document is read into kin-openapi's types one object at a time, because its
 // loader refuses a whole document over one flaw. Schemas stay JSON throughout,
 // so that they keep the order of their properties and the digits of their numbers.
@@ -41,8 +46,9 @@ type API struct {
 	BaseURL string // empty if the document names no absolute server
 }
 
-// Import reads an OpenAPI 2.0, 3.0 or 3.1 document, in JSON or YAML. It follows
-// no reference out of the document. Its error is a *fault.Error.
+// Import reads an OpenAPI 2.0, 3.0 or 3.1 document, in JSON or YAML. It follows no reference
+// out of the document. A flaw that it can work around becomes a warning. Its error, a
+// *fault.Error, says that the document is not OpenAPI or is past a limit.
 func Import(data []byte, opts Options) (*API, error) {
 	r := newReader(opts)
 	if err := r.parse(data); err != nil {
@@ -56,14 +62,14 @@ func Import(data []byte, opts Options) (*API, error) {
 		return nil, err
 	}
 	api := &API{
-		Title:   clip(r.root.get("info").get("title").String(), maxDescriptionBytes),
+		Title:   truncate(r.root.get("info").get("title").String(), maxDescriptionBytes),
 		BaseURL: r.readBaseURL(operations),
 	}
 	for _, op := range operations {
-		r.checkSecurity(op)
-		found := r.tool(op, min(maxSchemaBytes, schemaShare*opts.MaxBytes/len(operations)))
+		r.warnOfMissingCredentials(op)
+		found := r.tool(op, min(maxSchemaBytes, schemaBytesFactor*opts.MaxBytes/len(operations)))
 		if !r.spend(len(found.Parameters) + len(found.Route)) {
-			return nil, r.overspent()
+			return nil, r.workLimitError()
 		}
 		api.Tools = append(api.Tools, found)
 	}
@@ -71,13 +77,15 @@ func Import(data []byte, opts Options) (*API, error) {
 	return api, nil
 }
 
+// parse reads the document into r.root.
 func (r *reader) parse(data []byte) error {
 	text, err := r.asJSON(data)
 	if err != nil {
 		return err
 	}
 	p := parser{limits: r.limits()}
-	if r.root, err = p.parse(text); errors.Is(err, errTooDeep) {
+	r.root, err = p.parse(text)
+	if errors.Is(err, errTooDeep) {
 		return fault.New(fault.KindMalformed, "the document nests deeper than the limit of %d levels (--max-nesting)", r.MaxDepth)
 	}
 	for _, n := range p.repeated {
@@ -86,10 +94,10 @@ func (r *reader) parse(data []byte) error {
 	return err
 }
 
-// asJSON is document.Parse, but for text that repeats a name: that is one flaw,
-// and should not cost the whole document.
+// asJSON returns the document as JSON. Unlike document.Parse it accepts an object that repeats
+// a name: that is one flaw, and should not cost the whole document.
 func (r *reader) asJSON(data []byte) (jsontext.Value, error) {
-	if len(data) <= r.MaxBytes && jsontext.Value(data).IsValid(forgiving()...) {
+	if len(data) <= r.MaxBytes && jsontext.Value(data).IsValid(lenientOptions()...) {
 		return data, nil
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("<")) {
@@ -99,12 +107,13 @@ func (r *reader) asJSON(data []byte) (jsontext.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !source.JSON.IsValid(forgiving()...) {
-		return nil, source.Decode(new(jsontext.Value)) // which says where
+	if !source.JSON.IsValid(lenientOptions()...) {
+		return nil, source.Decode(new(jsontext.Value)) // decoding fails too, with an error that has the position
 	}
 	return source.JSON, nil
 }
 
+// readVersion sets r.version. A version later than 3.1 is read as 3.1, with a warning.
 func (r *reader) readVersion() error {
 	stated := cmp.Or(r.root.get("openapi"), r.root.get("swagger"), r.root.get("swaggerVersion"))
 	if stated == nil {

@@ -170,27 +170,27 @@ paths:
 
 func TestBaseURLs(t *testing.T) {
 	const fetched = "http://user:word@docs.test:8080/api/spec.json?key=secret"
-	for _, tt := range []struct{ document, location, want, warningAt string }{
-		{v30 + "servers: [{url: 'https://a.test/v1/'}, {url: 'https://b.test'}]", fetched, "https://a.test/v1", ""},
-		{v30 + "servers: [{url: 'https://{r}.test:{p}', variables: {r: {enum: [eu]}, p: {default: 8443}}}]", "", "https://eu.test:8443", ""},
-		{v30 + "servers: [{url: 'https://{tenant}.test'}, {url: 'wss://a.test'}, {url: 'https://b.test'}]", "", "https://b.test", "/servers/1"},
-		{v30 + "servers: [{url: 'https://{tenant}.test'}]", fetched, "", "/servers/0"},
-		{v30 + "servers: [{url: v2}]", fetched, "http://docs.test:8080/api/v2", ""},
-		{v30 + "servers: [{url: /v2}]", "", "", "/servers"},
-		{v30, fetched, "http://docs.test:8080", ""},
-		{v30, "", "", ""},
-		{v20 + "host: a.test\nbasePath: /v1\nschemes: [http, https]", fetched, "https://a.test/v1", ""},
-		{v20 + "host: a.test\nschemes: [http]", "", "http://a.test", ""},
-		{v20 + "host: a.test", "", "https://a.test", ""},
-		{v20 + "host: a.test", fetched, "http://a.test", ""},
-		{v20 + "basePath: /v1", fetched, "http://docs.test:8080/v1", ""},
+	for _, tt := range []struct{ document, location, want, warningAt, warning string }{
+		{v30 + "servers: [{url: 'https://a.test/v1/'}, {url: 'https://b.test'}]", fetched, "https://a.test/v1", "", ""},
+		{v30 + "servers: [{url: 'https://{r}.test:{p}', variables: {r: {enum: [eu]}, p: {default: 8443}}}]", "", "https://eu.test:8443", "", ""},
+		{v30 + "servers: [{url: 'https://{tenant}.test'}, {url: 'wss://a.test'}, {url: 'https://b.test'}]", "", "https://b.test", "/servers/1", "skipped, as the server must"},
+		{v30 + "servers: [{url: 'https://{tenant}.test'}]", fetched, "", "/servers/0", "a variable without a default"},
+		{v30 + "servers: [{url: v2}]", fetched, "http://docs.test:8080/api/v2", "", ""},
+		{v30 + "servers: [{url: /v2}]", "", "", "/servers", "the server has no host"},
+		{v30, fetched, "http://docs.test:8080", "", ""},
+		{v30, "", "", "", ""},
+		{v20 + "host: a.test\nbasePath: /v1\nschemes: [http, https]", fetched, "https://a.test/v1", "", ""},
+		{v20 + "host: a.test\nschemes: [http]", "", "http://a.test", "", ""},
+		{v20 + "host: a.test", "", "https://a.test", "", ""},
+		{v20 + "host: a.test", fetched, "http://a.test", "", ""},
+		{v20 + "basePath: /v1", fetched, "http://docs.test:8080/v1", "", ""},
 	} {
 		opts := defaults()
 		opts.Location = tt.location
 		api := importWith(t, tt.document+"\npaths: {/x: {get: {}}}", opts)
 		equal(t, tt.document, api.BaseURL, tt.want)
 		if tt.warningAt != "" {
-			wantWarning(t, api, tt.warningAt, "")
+			wantWarning(t, api, tt.warningAt, tt.warning)
 		} else if len(api.Warnings) > 0 {
 			t.Errorf("%s: got the warnings %v", tt.document, api.Warnings)
 		}

@@ -19,6 +19,7 @@ const (
 	formatOther
 )
 
+// formatOf returns the family of a media type, and formatOther for text that is no media type.
 func formatOf(mediaType string) format {
 	essence := essenceOf(mediaType)
 	kind, subtype, _ := strings.Cut(essence, "/")
@@ -63,6 +64,7 @@ func sendable(mediaType string) string {
 	return mediaType
 }
 
+// hasControl reports whether text has a character that a header's value cannot have.
 func hasControl(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f })
 }

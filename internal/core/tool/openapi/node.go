@@ -12,24 +12,26 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 )
 
+// maxUnindexedMembers is the size up to which an object is searched without an index.
 const maxUnindexedMembers = 16
 
 // A node is a JSON value that keeps its order and its digits, and knows where in
 // the document it stands. A nil node is an absent value, and can be read.
 type node struct {
 	kind    jsontext.Kind
-	text    string   // a string's characters, or another scalar as JSON
-	members []member // of an object or, without names, of an array
-	index   map[string]int
+	text    string         // a string's characters, or another scalar as JSON
+	members []member       // of an object or, without names, of an array
+	index   map[string]int // positions in members by name; nil for a small object
 
-	parent *node
-	key    string
+	parent *node  // nil for the root, and for a node that the import made up
+	key    string // its name or position in parent
 
 	// In a converted schema:
 	isSchema bool  // the members are keywords, not names or data
 	target   *node // the node is a link, and stands for this schema of the document
 }
 
+// A member is a property of an object, or an item of an array, which has no name.
 type member struct {
 	name string
 	*node
@@ -44,22 +46,26 @@ type parser struct {
 	repeated []*node
 }
 
-func forgiving() []jsontext.Options {
+// lenientOptions let a decoder read repeated names and broken UTF-8, which real documents
+// have.
+func lenientOptions() []jsontext.Options {
 	return []jsontext.Options{jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)}
 }
 
 func (p *parser) parse(text jsontext.Value) (*node, error) {
 	root := &node{}
-	return root, p.fill(root, jsontext.NewDecoder(bytes.NewBuffer(text), forgiving()...))
+	return root, p.fill(root, jsontext.NewDecoder(bytes.NewBuffer(text), lenientOptions()...))
 }
 
+// fill reads the decoder's next value into n.
 func (p *parser) fill(n *node, decoder *jsontext.Decoder) error {
 	p.values++
 	token, err := decoder.ReadToken()
 	if err := cmp.Or(err, p.limits.ValidateCount(p.values)); err != nil {
 		return err
 	}
-	if n.kind = token.Kind(); n.isScalar() {
+	n.kind = token.Kind()
+	if n.isScalar() {
 		n.text = token.String()
 		return nil
 	}
@@ -76,7 +82,8 @@ func (p *parser) fill(n *node, decoder *jsontext.Decoder) error {
 			if err != nil {
 				return err
 			}
-			if child.key = name.String(); n.get(child.key) != nil {
+			child.key = name.String()
+			if n.get(child.key) != nil {
 				p.repeated = append(p.repeated, child)
 			}
 			n.set(child.key, child)
@@ -107,28 +114,30 @@ func newArray(items ...*node) *node {
 	return array
 }
 
+// ofType returns the schema that states only a type.
 func ofType(name string) *node { return newObject(member{"type", newText(name)}) }
 
-// blank returns an empty value of n's kind, at n's place in the document.
-func (n *node) blank() *node {
+// emptyCopy returns an empty value of n's kind, at n's place in the document.
+func (n *node) emptyCopy() *node {
 	return &node{kind: n.kind, parent: n.parent, key: n.key, isSchema: n.isSchema}
 }
 
 // without returns a copy of an object that lacks the named members.
 func (n *node) without(names ...string) *node {
-	rest := n.blank()
+	kept := n.emptyCopy()
 	for _, m := range n.members {
 		if !slices.Contains(names, m.name) {
-			rest.set(m.name, m.node)
+			kept.set(m.name, m.node)
 		}
 	}
-	return rest
+	return kept
 }
 
 func (n *node) is(kind jsontext.Kind) bool { return n != nil && n.kind == kind }
 
 func (n *node) isScalar() bool { return n != nil && n.kind != '{' && n.kind != '[' }
 
+// isAbsent reports whether a value is missing or null.
 func (n *node) isAbsent() bool { return n == nil || n.kind == 'n' }
 
 // children returns the members of n if it is of the given kind.
@@ -148,6 +157,7 @@ func (n *node) position(name string) (int, bool) {
 	return i, i >= 0
 }
 
+// get returns an object's member, or nil if n is no object or has none of that name.
 func (n *node) get(name string) *node {
 	if i, ok := n.position(name); ok {
 		return n.members[i].node
@@ -165,22 +175,30 @@ func (n *node) set(name string, value *node) {
 		return
 	}
 	n.members = append(n.members, member{name, value})
-	if n.index == nil && len(n.members) > maxUnindexedMembers {
+	if len(n.members) <= maxUnindexedMembers {
+		return
+	}
+	if n.index == nil {
 		n.index = map[string]int{}
 	}
-	for i := len(n.index); n.index != nil && i < len(n.members); i++ {
+	for i := len(n.index); i < len(n.members); i++ {
 		n.index[n.members[i].name] = i
 	}
 }
 
 // step follows one token of a JSON Pointer.
 func (n *node) step(token string) *node {
-	if i, err := strconv.Atoi(token); err == nil && 0 <= i && i < len(n.children('[')) {
-		return n.members[i].node
+	if !n.is('[') {
+		return n.get(token)
 	}
-	return n.get(token)
+	i, err := strconv.Atoi(token)
+	if err != nil || i < 0 || i >= len(n.members) {
+		return nil
+	}
+	return n.members[i].node
 }
 
+// pointer returns where n stands in the document.
 func (n *node) pointer() jsontext.Pointer {
 	if n == nil || n.parent == nil {
 		return ""
@@ -232,15 +250,15 @@ func appendQuoted(out []byte, text string) []byte {
 	return out
 }
 
-// room returns about how many of limit bytes are left once n is written. It stops
+// bytesLeft returns about how many of limit bytes are left once n is written. It stops
 // counting when there are none.
-func (n *node) room(limit int) int {
+func (n *node) bytesLeft(limit int) int {
 	limit -= len(n.text) + len(`"",`)
 	for _, m := range n.members {
 		if limit < 0 {
 			break
 		}
-		limit = m.room(limit - len(m.name))
+		limit = m.bytesLeft(limit - len(m.name))
 	}
 	return limit
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// Some providers refuse a tool whose description is longer.
+// maxDescriptionBytes bounds a tool's description, as some providers refuse a longer one.
 const maxDescriptionBytes = 1024
 
 // An operation is one method of one path.
@@ -52,7 +52,8 @@ func (r *reader) operations() ([]*operation, error) {
 			if !isMethod(op.method) {
 				continue
 			}
-			if op.source = r.object(m.node); op.source == nil {
+			op.source = r.object(m.node)
+			if op.source == nil {
 				continue
 			}
 			if len(operations) == r.MaxTools {
@@ -62,8 +63,8 @@ func (r *reader) operations() ([]*operation, error) {
 			operations = append(operations, op)
 		}
 	}
-	if !r.spend(0) {
-		return nil, r.overspent()
+	if !r.withinWorkLimit() {
+		return nil, r.workLimitError()
 	}
 	if len(operations) == 0 {
 		r.warn(cmp.Or(r.root.get("paths"), r.root), "the document has no operations")
@@ -106,7 +107,7 @@ func (r *reader) tool(op *operation, schemaBytes int) tool.Discovered {
 	found := tool.Discovered{
 		Name:        op.name,
 		Description: op.describe(),
-		Parameters:  r.standalone(op, r.argumentsSchema(arguments), schemaBytes),
+		Parameters:  r.bundle(op, r.argumentsSchema(arguments), schemaBytes),
 		ReadOnly:    op.method == http.MethodGet || op.method == http.MethodHead,
 	}
 	// Neither type has anything that JSON cannot hold.
@@ -115,6 +116,8 @@ func (r *reader) tool(op *operation, schemaBytes int) tool.Discovered {
 	return found
 }
 
+// describe returns the tool's description. It ends with the method and the path, however much
+// of the document's text has to be cut.
 func (op *operation) describe() string {
 	summary, description := strings.TrimSpace(op.Summary), strings.TrimSpace(op.Description)
 	if summary == "" && description == "" {
@@ -127,8 +130,8 @@ func (op *operation) describe() string {
 	if op.Deprecated {
 		text = paragraphs("Deprecated.", text)
 	}
-	line := clip(op.method+" "+op.path, maxDescriptionBytes/4)
-	return paragraphs(clip(text, maxDescriptionBytes-len(line)-len("\n\n")), line)
+	line := truncate(op.method+" "+op.path, maxDescriptionBytes/4)
+	return paragraphs(truncate(text, maxDescriptionBytes-len(line)-len("\n\n")), line)
 }
 
 // paragraphs joins the texts that are not blank.
@@ -142,7 +145,8 @@ func paragraphs(texts ...string) string {
 	return strings.Join(kept, "\n\n")
 }
 
-func clip(text string, maxBytes int) string {
+// truncate shortens text to maxBytes, ellipsis included, without splitting a character.
+func truncate(text string, maxBytes int) string {
 	const ellipsis = "…"
 	if len(text) <= maxBytes {
 		return text
@@ -150,7 +154,8 @@ func clip(text string, maxBytes int) string {
 	return strings.ToValidUTF8(text[:maxBytes-len(ellipsis)], "") + ellipsis
 }
 
-// accept returns the kind of JSON that a successful reply can have, if any.
+// accept returns the operation's Accept header: the JSON media type that a successful reply
+// can have, or "" if there is none.
 func (r *reader) accept(op *operation) string {
 	var offered []content
 	if r.version == version20 {

@@ -55,6 +55,7 @@ func (r *reader) readParameters(op *operation, declared []declaration, rt *route
 		key, isPlaceholder := template.placeholders[d.Name]
 		switch in := location(d.In); {
 		case in == inBody || in == inFormData:
+			// readBody takes these.
 		case d.Name == "" || !slices.Contains([]location{inPath, inQuery, inHeader, inCookie}, in):
 			r.warn(d.source, `skipped, as a parameter needs a name, and an "in" of path, query, header or cookie`)
 		case in == inPath && !isPlaceholder:
@@ -63,8 +64,9 @@ func (r *reader) readParameters(op *operation, declared []declaration, rt *route
 			delete(template.placeholders, d.Name)
 			inTemplate = append(inTemplate, r.argument(d))
 		default:
-			if in == inPath {
-				d.In, d.Name = string(inQuery), key
+			if in == inPath { // its placeholder stands in the query, as in /find?q={text}
+				d.In = string(inQuery)
+				d.Name = key
 			}
 			if r.isForModel(d) {
 				others = append(others, r.argument(d))
@@ -72,7 +74,8 @@ func (r *reader) readParameters(op *operation, declared []declaration, rt *route
 		}
 	}
 	for _, name := range template.inPath {
-		if _, undeclared := template.placeholders[name]; undeclared && len(inTemplate) < maxArguments {
+		_, undeclared := template.placeholders[name]
+		if undeclared && len(inTemplate) < maxArguments {
 			delete(template.placeholders, name)
 			r.warn(op.source, "the path's {%.100s} is not declared, and was taken as text", name)
 			inTemplate = append(inTemplate, argument{parameter: parameter{In: inPath, Name: name}, schemas: []*node{ofType("string")}, required: true})
@@ -116,6 +119,7 @@ func containsFold(names []string, name string) bool {
 	return slices.ContainsFunc(names, func(other string) bool { return strings.EqualFold(other, name) })
 }
 
+// argument returns the argument for a parameter. nameArguments names it later.
 func (r *reader) argument(d declaration) argument {
 	a := argument{
 		parameter:   parameter{In: location(d.In), Name: d.Name},
@@ -128,9 +132,11 @@ func (r *reader) argument(d declaration) argument {
 	}
 	if offered := r.contents(d.source); len(offered) > 0 {
 		best := preferred(offered)
-		a.MediaType, a.schemas = best.mediaType, []*node{best.schema}
+		a.MediaType = best.mediaType
+		a.schemas = []*node{best.schema}
 	} else {
-		a.encoding, a.schemas = r.style(d), []*node{d.schema()}
+		a.encoding = r.style(d)
+		a.schemas = []*node{d.schema()}
 	}
 	return a
 }

@@ -43,7 +43,7 @@ func (b *builder) payload() (payload, error) {
 		return b.multipart(value)
 	case format == formatJSONLines && !value.is('"'):
 		var lines []byte
-		for _, item := range each(value) {
+		for _, item := range itemsOf(value) {
 			lines = append(item.appendJSON(lines), '\n')
 		}
 		return payload{mediaType: b.Body.MediaType, data: lines}, nil
@@ -71,14 +71,15 @@ func (b *builder) bodyValue() (value *node, argument string) {
 	return object, ""
 }
 
-// each returns the items of a list, or else the value alone, leaving out null.
-func each(value *node) []member {
+// itemsOf returns the items of a list, or else the value alone, leaving out null.
+func itemsOf(value *node) []member {
 	if !value.is('[') {
 		value = newArray(value)
 	}
-	return present(value)
+	return nonNullMembers(value)
 }
 
+// fieldList returns an empty list in which the names of the body's fields are reserved.
 func (b *builder) fieldList() pairList {
 	var list pairList
 	for _, p := range b.parametersIn(inField) {
@@ -87,31 +88,32 @@ func (b *builder) fieldList() pairList {
 	return list
 }
 
-// form writes a field in its style. Without one, a list repeats its key and an
-// object goes as JSON.
+// form writes a URL-encoded body, with each field in its style. Without a style, a list
+// repeats its key and an object goes as JSON.
 func (b *builder) form(object *node) (payload, error) {
 	list := b.fieldList()
 	for _, field := range object.members {
 		e := b.Body.Fields[field.name]
 		if e.Style == "" {
-			for _, item := range each(field.node) {
-				list.pairs = append(list.pairs, pair{field.name, e.inURL(e.whole(item.node))})
+			for _, item := range itemsOf(field.node) {
+				list.pairs = append(list.pairs, pair{field.name, e.escapeURL(e.asText(item.node))})
 			}
-		} else if err := list.add(field.name, field.node, e, e.inURL); err != nil {
+		} else if err := list.add(field.name, field.node, e, e.escapeURL); err != nil {
 			return payload{}, argumentError(field.name, err)
 		}
 	}
 	return payload{mediaType: b.Body.MediaType, data: []byte(joinPairs(list.pairs, "&"))}, nil
 }
 
-// multipart is form, with a part for each pair.
+// multipart writes a multipart body, with a part for each pair that form would write.
 func (b *builder) multipart(object *node) (payload, error) {
 	if !object.is('{') {
 		return payload{}, errors.New("the body is a form, and must be an object")
 	}
 	var out bytes.Buffer
 	w := multipart.NewWriter(&out)
-	// Every attempt at a call sends the same bytes, and no value can hold its own hash.
+	// The boundary is a hash of the values: every attempt at a call then sends the same bytes,
+	// and no value can contain the boundary.
 	sum := sha256.Sum256(object.appendJSON(nil))
 	_ = w.SetBoundary(hex.EncodeToString(sum[:20])) // hex is always legal
 
@@ -127,6 +129,8 @@ func (b *builder) multipart(object *node) (payload, error) {
 	return payload{mediaType: mime.FormatMediaType(essence, params), data: out.Bytes()}, err
 }
 
+// writeParts writes the parts of one field. It gets list by value and empty, for its reserved
+// names.
 func writeParts(w *multipart.Writer, field member, e encoding, list pairList) error {
 	if e.Style != "" {
 		err := list.add(field.name, field.node, e, verbatim)
@@ -136,8 +140,8 @@ func writeParts(w *multipart.Writer, field member, e encoding, list pairList) er
 		return err
 	}
 	e.MediaType = sendable(e.MediaType)
-	for _, item := range each(field.node) {
-		part := payload{mediaType: e.MediaType, data: []byte(e.whole(item.node))}
+	for _, item := range itemsOf(field.node) {
+		part := payload{mediaType: e.MediaType, data: []byte(e.asText(item.node))}
 		if e.File {
 			var err error
 			if part, err = readFile(item.String(), cmp.Or(e.MediaType, mediaBytes)); err != nil {

@@ -19,14 +19,15 @@ const (
 
 	// Every tool stands alone, so what a document shares is read and written once
 	// for each. These bound that, as multiples of Options.MaxBytes.
-	schemaShare = 2 // past this, schemas are cut short
-	workShare   = 8 // past this, the document is refused
+	schemaBytesFactor = 2 // past this, schemas are cut short
+	workFactor        = 8 // past this, the document is refused
 
-	// What work counts for, in bytes.
+	// Work is counted in bytes. These price the work that is not copying text.
 	memberCost = 16 // a visit to a member
 	schemaCost = 64 // compiling a schema, however short its text
 )
 
+// A version is one of the versions of OpenAPI whose differences matter to an import.
 type version int
 
 const (
@@ -42,18 +43,19 @@ type reader struct {
 	version version
 	server  *url.URL // the document's own, which may be relative
 
-	definitions map[*node]*definition
-	bases       map[*node]*node // parents, as their children inherit them
-	chain       int             // how many definitions are being converted, one within another
+	definitions map[*node]*definition // by the schema in the document
+	bases       map[*node]*node       // parents, as their children inherit them
+	defineDepth int                   // how many definitions are being converted, one within another
 
-	mended map[string]mended // by the schema's text
+	repaired map[string]repairedSchema // by the schema's text
 
-	spent    int
+	spent    int // the work so far; see spend
 	warnings []tool.Warning
-	warned   map[flaw]bool
+	warned   map[warningKey]bool
 }
 
-type flaw struct {
+// A warningKey identifies a warning by its position in the document and its text.
+type warningKey struct {
 	parent       *node
 	key, message string
 }
@@ -63,20 +65,21 @@ func newReader(opts Options) *reader {
 		Options:     opts,
 		definitions: map[*node]*definition{},
 		bases:       map[*node]*node{},
-		mended:      map[string]mended{},
-		warned:      map[flaw]bool{},
+		repaired:    map[string]repairedSchema{},
+		warned:      map[warningKey]bool{},
 	}
 }
 
 // warn reports a flaw once, however many operations share it.
 func (r *reader) warn(at *node, format string, args ...any) {
-	f := flaw{at.parent, at.key, fmt.Sprintf(format, args...)}
+	f := warningKey{at.parent, at.key, fmt.Sprintf(format, args...)}
 	if !r.warned[f] && len(r.warnings) < maxWarnings {
-		r.warnings = append(r.warnings, tool.Warning{Location: clip(string(at.pointer()), maxDescriptionBytes), Message: f.message})
+		r.warnings = append(r.warnings, tool.Warning{Location: truncate(string(at.pointer()), maxDescriptionBytes), Message: f.message})
 	}
 	r.warned[f] = true
 }
 
+// allWarnings returns the warnings that were kept, and a count of those past maxWarnings.
 func (r *reader) allWarnings() []tool.Warning {
 	if more := len(r.warned) - len(r.warnings); more > 0 {
 		return append(r.warnings, tool.Warning{Message: fmt.Sprintf("and %d more warnings", more)})
@@ -84,15 +87,18 @@ func (r *reader) allWarnings() []tool.Warning {
 	return r.warnings
 }
 
-// spend counts work, and reports whether the import may go on.
+// spend counts work, and reports whether the import may go on. Past the limit its callers
+// return early with incomplete results, which is safe because Import then fails.
 func (r *reader) spend(bytes int) bool {
 	r.spent += bytes
-	return r.spent/workShare <= r.MaxBytes
+	return r.withinWorkLimit()
 }
 
-func (r *reader) overspent() error {
+func (r *reader) withinWorkLimit() bool { return r.spent/workFactor <= r.MaxBytes }
+
+func (r *reader) workLimitError() error {
 	return fault.New(fault.KindTooLarge,
-		"the document's references expand it to over %d times the limit of %d bytes (--max-spec-bytes)", workShare, r.MaxBytes)
+		"the document's references expand it to over %d times the limit of %d bytes (--max-spec-bytes)", workFactor, r.MaxBytes)
 }
 
 // members returns the members of what should be an object.
@@ -101,6 +107,7 @@ func (r *reader) members(n *node) []member { return r.expect(n, '{', "an object"
 // items returns the items of what should be a list.
 func (r *reader) items(n *node) []member { return r.expect(n, '[', "a list") }
 
+// expect returns the members of n, and warns if n is present but of another kind.
 func (r *reader) expect(n *node, kind jsontext.Kind, what string) []member {
 	if !n.isAbsent() && !n.is(kind) {
 		r.warn(n, "skipped, as it is not %s", what)
@@ -120,7 +127,8 @@ func (r *reader) object(n *node) *node {
 		}
 		n = r.follow(n.get("$ref"))
 	}
-	if r.members(n); !n.is('{') {
+	r.members(n) // for its warning, and to count the work
+	if !n.is('{') {
 		return nil
 	}
 	return n
@@ -135,6 +143,7 @@ func (r *reader) follow(ref *node) *node {
 	return target
 }
 
+// lookUp returns the target of a $ref. Its error is worded to follow the reference.
 func (r *reader) lookUp(ref *node) (*node, error) {
 	fragment, local := strings.CutPrefix(ref.text, "#")
 	if !local {
@@ -144,21 +153,23 @@ func (r *reader) lookUp(ref *node) (*node, error) {
 	// A schema that was pasted in whole still refers to its own $defs.
 	scope := r.root
 	if strings.HasPrefix(fragment, "/$defs/") {
-		for scope = ref.parent; scope != r.root && scope.get("$defs") == nil; {
+		scope = ref.parent
+		for scope != r.root && scope.get("$defs") == nil {
 			scope = scope.parent
 		}
 	}
 	for token := range jsontext.Pointer(fragment).Tokens() {
 		scope = scope.step(token)
 	}
-	if !r.spend(len(fragment)) || scope == nil || !strings.HasPrefix(fragment, "/") {
+	found := scope != nil && strings.HasPrefix(fragment, "/")
+	if !r.spend(len(fragment)) || !found {
 		return nil, errors.New("is not in the document")
 	}
 	return scope, nil
 }
 
-// decode reads the named members of an object into one of kin-openapi's types.
-// A mistyped member costs only itself.
+// decode reads the named members of an object into one of kin-openapi's types. A member of the
+// wrong type is coerced or else skipped with a warning, and the others are still read.
 func decode[T any](r *reader, object *node, names ...string) *T {
 	into := new(T)
 	read := func(members ...member) bool {
@@ -167,7 +178,8 @@ func decode[T any](r *reader, object *node, names ...string) *T {
 	}
 	var members []member
 	for _, name := range names {
-		if value := object.get(name); !value.isAbsent() && r.spend(0) {
+		value := object.get(name)
+		if !value.isAbsent() && r.withinWorkLimit() {
 			members = append(members, member{name, value})
 		}
 	}
@@ -178,7 +190,8 @@ func decode[T any](r *reader, object *node, names ...string) *T {
 		if read(m) {
 			continue
 		}
-		if members[i].node = requoted(m.node); !read(members[i]) {
+		members[i].node = coerced(m.node)
+		if !read(members[i]) {
 			r.warn(m.node, "skipped, as its value is of the wrong type")
 			members[i].node = nil
 		}
@@ -187,8 +200,8 @@ func decode[T any](r *reader, object *node, names ...string) *T {
 	return into
 }
 
-// requoted undoes the commonest slips: true in quotes, and text without them.
-func requoted(n *node) *node {
+// coerced undoes the commonest slips of type: a boolean in quotes, and a string without them.
+func coerced(n *node) *node {
 	switch {
 	case n.is('"') && slices.Contains([]string{"true", "false"}, n.text):
 		return &node{kind: jsontext.Kind(n.text[0]), text: n.text}

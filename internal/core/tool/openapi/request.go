@@ -44,8 +44,10 @@ func newRequest(ctx context.Context, baseURL string, stored jsontext.Value, call
 		return nil, errors.New("the tool's route cannot be read; refresh the endpoint's tools")
 	}
 	var err error
-	checked := parser{limits: document.Limits{MaxBytes: math.MaxInt, MaxDepth: math.MaxInt}} // against the schema, with its limits
-	if b.arguments, err = checked.parse(call.Arguments); err != nil || !b.arguments.is('{') {
+	// The arguments have passed the tool's schema, which has applied the limits already.
+	unlimited := parser{limits: document.Limits{MaxBytes: math.MaxInt, MaxDepth: math.MaxInt}}
+	b.arguments, err = unlimited.parse(call.Arguments)
+	if err != nil || !b.arguments.is('{') {
 		return nil, errors.New("the arguments must be a JSON object")
 	}
 	target, err := b.url(baseURL)
@@ -82,6 +84,7 @@ func argumentError(name string, err error) error {
 	return fmt.Errorf("the argument %q %w", name, err)
 }
 
+// url returns the base URL with the route's path and query added to its own.
 func (b *builder) url(baseURL string) (*url.URL, error) {
 	u, err := egress.ParseURL(baseURL)
 	if err != nil {
@@ -95,15 +98,19 @@ func (b *builder) url(baseURL string) (*url.URL, error) {
 	if err != nil {
 		return nil, err
 	}
-	u.RawPath, u.Fragment = prefix+path, ""
-	// If url does not take the escapes as they are, it sends a value's slashes bare.
-	if u.Path = unescaped(u.RawPath); u.EscapedPath() != u.RawPath {
+	u.RawPath = prefix + path
+	u.Path = unescaped(u.RawPath)
+	u.Fragment = ""
+	// net/url ignores a RawPath that is not fully escaped, as when a placeholder is left in it.
+	// It would then send the slashes in a value unescaped.
+	if u.EscapedPath() != u.RawPath {
 		return nil, errors.New("the tool's path has a parameter that no argument fills")
 	}
 	u.RawQuery, err = b.query(joinQueries(u.RawQuery, b.Query))
 	return u, err
 }
 
+// path returns the route's path, escaped, with the arguments in its placeholders.
 func (b *builder) path() (string, error) {
 	var replacements []string
 	for _, p := range b.parametersIn(inPath) {
@@ -111,8 +118,8 @@ func (b *builder) path() (string, error) {
 		if value.isAbsent() {
 			return "", argumentError(p.Argument, errors.New("is part of the path, and must have a value"))
 		}
-		text := p.inSegment(p.Name, value)
-		if leavesSegment(text) {
+		text := p.pathSegment(p.Name, value)
+		if traversesPath(text) {
 			return "", argumentError(p.Argument, errors.New(`is part of the path, and must not be empty or have "." or ".." as a segment`))
 		}
 		replacements = append(replacements, "{"+p.Name+"}", text)
@@ -120,9 +127,9 @@ func (b *builder) path() (string, error) {
 	return strings.NewReplacer(replacements...).Replace(b.Path), nil
 }
 
-// leavesSegment reports whether escaped text could make a path mean another. Its
+// traversesPath reports whether escaped text could make a path mean another. Its
 // slashes are escaped, but many servers undo that before they resolve dots.
-func leavesSegment(escaped string) bool {
+func traversesPath(escaped string) bool {
 	segments := strings.FieldsFunc(unescaped(escaped), func(r rune) bool { return r == '/' || r == '\\' })
 	return len(segments) == 0 || slices.ContainsFunc(segments, func(segment string) bool {
 		segment, _, _ = strings.Cut(segment, ";")
@@ -145,6 +152,8 @@ func joinQueries(first, second string) string {
 	return first + "&" + second
 }
 
+// pairs writes the arguments of a query or of cookies. An exploded object may set neither a
+// reserved name nor that of another parameter.
 func (b *builder) pairs(parameters []parameter, reserved []string) ([]pair, error) {
 	var list pairList
 	list.reserve(reserved...)
@@ -152,13 +161,14 @@ func (b *builder) pairs(parameters []parameter, reserved []string) ([]pair, erro
 		list.reserve(p.Name)
 	}
 	for _, p := range parameters {
-		if err := list.add(p.Name, b.arguments.get(p.Argument), p.encoding, p.inURL); err != nil {
+		if err := list.add(p.Name, b.arguments.get(p.Argument), p.encoding, p.escapeURL); err != nil {
 			return nil, argumentError(p.Argument, err)
 		}
 	}
 	return list.pairs, nil
 }
 
+// header returns the headers that arguments set, with the cookies.
 func (b *builder) header() (http.Header, error) {
 	header := http.Header{}
 	for _, p := range b.parametersIn(inHeader) {

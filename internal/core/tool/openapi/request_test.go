@@ -97,7 +97,7 @@ func TestABadBaseURLOrRouteIsNamed(t *testing.T) {
 }
 
 func TestAnyTextArrivesAsItselfInItsOwnPlace(t *testing.T) {
-	found, server := onlyTool(t, everywhere), newCatcher(t)
+	found, server := onlyTool(t, everywhere), newRecorder(t)
 	pieces := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"/", "%2F", "%2e", "?", "#", "&", "=", ";", ",", " ", "+", "{p}", "@", "\r\n", `"`}))
 	rapid.Check(t, func(rt *rapid.T) {
 		text := "x" + strings.Join(rapid.SliceOf(pieces).Draw(rt, "pieces"), "x") + "x"

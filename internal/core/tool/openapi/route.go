@@ -10,10 +10,11 @@ type route struct {
 	Accept     string      `json:"accept,omitzero"`
 	Parameters []parameter `json:"parameters,omitempty"`
 	Body       *body       `json:"body,omitzero"`
-	Supplied   []string    `json:"supplied,omitempty"`
+	Supplied   []string    `json:"supplied,omitempty"` // query keys that the endpoint sets, and no argument may
 }
 
-// A rebase replaces the end of the base URL's path.
+// A rebase replaces the end of the base URL's path, for an operation that names its own
+// server.
 type rebase struct {
 	From string `json:"from"`
 	To   string `json:"to"`
@@ -27,6 +28,7 @@ type parameter struct {
 	encoding
 }
 
+// A location is the part of a request that an argument goes to.
 type location string
 
 const (
@@ -38,7 +40,7 @@ const (
 	inBody   location = "body"  // the whole of it
 )
 
-// prefix tells an argument from another of the same name.
+// prefix returns the word that tells an argument from another of the same name, as in body_id.
 func (l location) prefix() string {
 	switch l {
 	case inField:
@@ -59,6 +61,7 @@ type encoding struct {
 	File          bool   `json:"file,omitzero"`
 }
 
+// A body says how a request's body is written.
 type body struct {
 	MediaType string              `json:"media_type"`
 	Required  bool                `json:"required,omitzero"`

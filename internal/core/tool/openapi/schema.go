@@ -16,18 +16,21 @@ type definition struct {
 	lossy  bool    // a reference could not be followed, so it allows more than was meant
 }
 
+// linkTo returns a node that stands for a schema of the document until a bundler resolves it.
 func linkTo(target *node) *node { return &node{kind: '{', target: target} }
 
-// define converts a schema of the document, once.
+// define converts a schema of the document, once. For a schema that is still being converted,
+// it returns a definition whose schema is nil.
 func (r *reader) define(source *node) *definition {
 	def := r.definitions[source]
 	if def == nil {
 		def = &definition{}
 		r.definitions[source] = def
-		r.chain++
+		r.defineDepth++
 		schema := converter{reader: r, def: def, atRoot: true}.schema(source)
-		r.chain--
-		def.schema, def.size = schema, len(schema.appendJSON(nil))
+		r.defineDepth--
+		def.schema = schema
+		def.size = len(schema.appendJSON(nil))
 		def.cost += def.size
 		r.spend(def.cost)
 	}
@@ -35,7 +38,7 @@ func (r *reader) define(source *node) *definition {
 }
 
 // A converter rewrites what OpenAPI spells its own way, and drops what says
-// nothing about a request. Faults of plain JSON Schema are left for tool.Mend.
+// nothing about a request. Faults of plain JSON Schema are left for tool.RepairSchema.
 type converter struct {
 	*reader
 	def      *definition
@@ -43,41 +46,45 @@ type converter struct {
 	readOnly map[string]bool // the properties of that value which belong in replies
 }
 
-// beside converts a condition on the same value, whose meaning would change if it
-// lost the read-only properties that it names.
-func (c converter) beside() converter {
+// sameValue returns the converter for a condition on the same value, such as a "not". It knows
+// of no read-only properties, since dropping one from a condition would change its meaning.
+func (c converter) sameValue() converter {
 	return converter{reader: c.reader, def: c.def, atRoot: c.atRoot}
 }
 
-// inside converts a schema of something within the value.
-func (c converter) inside() converter { return converter{reader: c.reader, def: c.def} }
+// nestedValue returns the converter for the schema of a property or an item.
+func (c converter) nestedValue() converter { return converter{reader: c.reader, def: c.def} }
 
+// schema returns the converted copy of a schema. Its $ref becomes a link at the head of its
+// allOf.
 func (c converter) schema(source *node) *node {
 	c.def.cost += schemaCost
 	if !source.is('{') {
 		return source
 	}
 	if source.get("$ref") != nil && c.version < version31 {
-		source = withoutRules(source)
+		source = withoutSiblingRules(source)
 	}
 	c.readOnly = c.readOnlyNames(source)
-	out := source.blank()
+	out := source.emptyCopy()
 	out.isSchema = true
 	for _, m := range source.members {
 		out.set(m.name, c.keywordValue(m))
 	}
 	if ref := source.get("$ref"); ref != nil {
-		out.set("allOf", &node{kind: '[', members: append([]member{{node: c.link(source, ref)}}, out.get("allOf").children('[')...)})
+		allOf := newArray(c.link(source, ref))
+		allOf.members = append(allOf.members, out.get("allOf").children('[')...)
+		out.set("allOf", allOf)
 	}
 	out.set("required", c.required(source))
 	out.set("examples", examples(source))
 	return c.translate(source, out)
 }
 
-// withoutRules keeps of a reference what its author can have meant. Before
-// OpenAPI 3.1, the keywords beside a $ref have no force.
-func withoutRules(reference *node) *node {
-	kept := reference.blank()
+// withoutSiblingRules drops the keywords beside a $ref, which have no force before OpenAPI
+// 3.1. It keeps annotations and nullable, which authors do mean.
+func withoutSiblingRules(reference *node) *node {
+	kept := reference.emptyCopy()
 	for _, m := range reference.members {
 		if isAnnotation(m.name) || slices.Contains([]string{"$ref", "nullable", "x-nullable"}, m.name) {
 			kept.set(m.name, m.node)
@@ -86,11 +93,13 @@ func withoutRules(reference *node) *node {
 	return kept
 }
 
+// isAnnotation reports whether a keyword describes a value without restricting it.
 func isAnnotation(keyword string) bool {
 	return slices.Contains([]string{"title", "description", "default", "deprecated", "examples"}, keyword)
 }
 
-// keywordValue returns nil for a keyword that is dropped, or written elsewhere.
+// keywordValue returns the converted value of a keyword, or nil if the keyword is dropped or
+// is written by schema itself.
 func (c converter) keywordValue(m member) *node {
 	if m.isAbsent() && m.name != "const" {
 		return nil
@@ -102,45 +111,47 @@ func (c converter) keywordValue(m member) *node {
 		"dependentRequired", "contentEncoding", "contentMediaType":
 		return m.node
 	case "not", "if", "then", "else":
-		return c.beside().schema(m.node)
+		return c.sameValue().schema(m.node)
 	case "allOf":
 		return c.list(m.node)
 	case "anyOf", "oneOf":
-		return c.beside().list(m.node)
+		return c.sameValue().list(m.node)
 	case "dependentSchemas":
-		return c.beside().byName(m.node, nil)
+		return c.sameValue().byName(m.node, nil)
 	case "additionalProperties", "unevaluatedProperties", "propertyNames", "unevaluatedItems", "contains", "contentSchema":
-		return c.inside().schema(m.node)
+		return c.nestedValue().schema(m.node)
 	case "prefixItems":
-		return c.inside().list(m.node)
+		return c.nestedValue().list(m.node)
 	case "properties":
-		return c.inside().byName(m.node, c.readOnly)
+		return c.nestedValue().byName(m.node, c.readOnly)
 	case "patternProperties":
-		return c.inside().byName(m.node, nil)
+		return c.nestedValue().byName(m.node, nil)
 	case "items":
 		if m.is('[') {
 			c.warn(m.node, "this should be one schema, so each item may fit any of these")
-			return newObject(member{"anyOf", c.inside().list(m.node)})
+			return newObject(member{"anyOf", c.nestedValue().list(m.node)})
 		}
-		return c.inside().schema(m.node)
+		return c.nestedValue().schema(m.node)
 	default:
 		return nil
 	}
 }
 
+// list converts a list of schemas. It returns nil for an empty one.
 func (c converter) list(source *node) *node {
 	if len(c.items(source)) == 0 {
 		return nil
 	}
-	out := source.blank()
+	out := source.emptyCopy()
 	for _, item := range source.members {
 		out.members = append(out.members, member{node: c.schema(item.node)})
 	}
 	return out
 }
 
+// byName converts an object of schemas, leaving out the names in except.
 func (c converter) byName(source *node, except map[string]bool) *node {
-	out := source.blank()
+	out := source.emptyCopy()
 	out.kind = '{'
 	for _, m := range c.members(source) {
 		if !except[m.name] {
@@ -154,7 +165,7 @@ func (c converter) byName(source *node, except map[string]bool) *node {
 // into the value would send a validator round for ever, so it is cut.
 func (c converter) link(reference, ref *node) *node {
 	target := c.inherited(reference, c.follow(ref))
-	if target != nil && c.atRoot && (c.chain >= c.MaxDepth || c.define(target).schema == nil) {
+	if target != nil && c.neverEnds(target) {
 		c.warn(ref, "skipped, as its references never end")
 		target = nil
 	}
@@ -166,10 +177,22 @@ func (c converter) link(reference, ref *node) *node {
 	return linkTo(target)
 }
 
-// readOnlyNames looks through all the parts of a schema, as one may require what
-// another marks as read-only. The parts that are written in place share the answer.
+// neverEnds reports whether a reference to target closes a cycle of schemas that all apply
+// to the same value, or makes a chain of them that is too long to follow.
+func (c converter) neverEnds(target *node) bool {
+	if !c.atRoot {
+		return false
+	}
+	return c.defineDepth >= c.MaxDepth || c.define(target).schema == nil
+}
+
+// readOnlyNames returns the properties that a request leaves out. It looks through all the
+// parts of a schema, as one may require what another marks as read-only. The parts that are
+// written in place share the answer.
 func (c converter) readOnlyNames(source *node) map[string]bool {
-	if source.get("properties") == nil && source.get("required") == nil && len(source.get("allOf").children('[')) < 2 {
+	namesProperties := source.get("properties") != nil || source.get("required") != nil
+	joinsParts := len(source.get("allOf").children('[')) > 1
+	if !namesProperties && !joinsParts {
 		return c.readOnly
 	}
 	names := map[string]bool{}
@@ -184,6 +207,8 @@ func (c converter) readOnlyNames(source *node) map[string]bool {
 	return names
 }
 
+// required returns a schema's "required" list without repeats and read-only properties, or nil
+// if that leaves none.
 func (c converter) required(source *node) *node {
 	var names []*node
 	seen := map[string]bool{}
@@ -205,10 +230,11 @@ const maxExampleBytes = 200
 // examples returns the first example of a schema or a parameter as a list, or nil.
 func examples(owner *node) *node {
 	example := cmp.Or(owner.get("example"), owner.get("examples").step("0"))
-	if named := owner.get("examples").children('{'); example == nil && len(named) > 0 {
+	named := owner.get("examples").children('{')
+	if example == nil && len(named) > 0 {
 		example = named[0].get("value")
 	}
-	if example.isAbsent() || example.room(maxExampleBytes) < 0 {
+	if example.isAbsent() || example.bytesLeft(maxExampleBytes) < 0 {
 		return nil
 	}
 	return newArray(example)

@@ -24,7 +24,7 @@ func TestSchemasMeanWhatTheDocumentMeant(t *testing.T) {
 	for _, tt := range []struct {
 		name, version, schemas string
 		valid, invalid         []string
-		warningAt              string
+		warning                string // its location under the schema, a space, and some of its text
 	}{
 		{"nullable", v30, "S: {type: string, enum: [a], nullable: true}", []string{`null`, `"a"`}, []string{`"b"`, `1`}, ""},
 		{"nullable reference", v30, "S: {allOf: [{$ref: '@T'}], nullable: true}\n    T: {type: integer}", []string{`null`, `1`}, []string{`"a"`}, ""},
@@ -77,15 +77,15 @@ func TestSchemasMeanWhatTheDocumentMeant(t *testing.T) {
 			[]string{`{}`}, []string{`{"id":1}`}, "",
 		},
 
-		{"a loop", v31, "S: {$ref: '@S', type: integer}", []string{`1`}, []string{`"a"`}, "/$ref"},
-		{"a missing target", v30, "S: {oneOf: [{$ref: '@Gone'}, {type: integer}]}", []string{`1`, `"a"`}, nil, "/oneOf/0/$ref"},
-		{"a required flag", v30, "S: {properties: {a: {required: true}}}", []string{`{"a":1}`}, []string{`{}`}, "/properties/a/required"},
-		{"a list as items", v20, "S: {items: [{type: integer}, {type: boolean}]}", []string{`[true,1,2]`}, []string{`["a"]`}, "/items"},
-		{"an enum on the list", v20, "S: {type: array, items: {}, enum: [a]}", []string{`["a"]`}, []string{`["b"]`}, "/enum"},
-		{"an enum of another type", v30, "S: {type: integer, enum: ['1']}", []string{`1`}, []string{`"1"`}, "/enum"},
-		{"an unknown type", v30, "S: {type: int, nullable: true, maximum: 1}", []string{`1`}, []string{`2`}, "/type"},
-		{"a mistyped bound", v30, "S: {items: {type: integer, minimum: low}}", []string{`[1]`}, []string{`["a"]`}, "/items/minimum"},
-		{"no schema", v30, "S: {properties: {a: string}}", []string{`{"a":1}`}, nil, "/properties/a"},
+		{"a loop", v31, "S: {$ref: '@S', type: integer}", []string{`1`}, []string{`"a"`}, "/$ref never end"},
+		{"a missing target", v30, "S: {oneOf: [{$ref: '@Gone'}, {type: integer}]}", []string{`1`, `"a"`}, nil, "/oneOf/0/$ref not in the document"},
+		{"a required flag", v30, "S: {properties: {a: {required: true}}}", []string{`{"a":1}`}, []string{`{}`}, "/properties/a/required belongs in its object's"},
+		{"a list as items", v20, "S: {items: [{type: integer}, {type: boolean}]}", []string{`[true,1,2]`}, []string{`["a"]`}, "/items should be one schema"},
+		{"an enum on the list", v20, "S: {type: array, items: {}, enum: [a]}", []string{`["a"]`}, []string{`["b"]`}, "/enum those of the items"},
+		{"an enum of another type", v30, "S: {type: integer, enum: ['1']}", []string{`1`}, []string{`"1"`}, "/enum no value of the schema's type"},
+		{"an unknown type", v30, "S: {type: int, nullable: true, maximum: 1}", []string{`1`}, []string{`2`}, "/type is faulty"},
+		{"a mistyped bound", v30, "S: {items: {type: integer, minimum: low}}", []string{`[1]`}, []string{`["a"]`}, "/items/minimum want number"},
+		{"no schema", v30, "S: {properties: {a: string}}", []string{`{"a":1}`}, nil, "/properties/a not a schema"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			api := withSchemas(t, tt.version, tt.schemas)
@@ -97,8 +97,8 @@ func TestSchemasMeanWhatTheDocumentMeant(t *testing.T) {
 			for _, value := range tt.invalid {
 				wantError(t, validate(api.Tools[0], `{"v":`+value+`}`), "do not match")
 			}
-			if tt.warningAt != "" {
-				wantWarning(t, api, atSchema+tt.warningAt, "")
+			if location, text, ok := strings.Cut(tt.warning, " "); ok {
+				wantWarning(t, api, atSchema+location, text)
 			} else if len(api.Warnings) > 0 {
 				t.Errorf("got the warnings %v", api.Warnings)
 			}

@@ -7,34 +7,36 @@ import (
 	"strings"
 )
 
-// checkSecurity warns if an operation asks for a credential that the endpoint
-// does not send. Of several ways in, it describes the first.
-func (r *reader) checkSecurity(op *operation) {
-	ways := cmp.Or(op.source.get("security"), r.root.get("security")).children('[')
-	if !r.spend(memberCost*len(ways)) || len(ways) == 0 {
+// warnOfMissingCredentials warns if an operation asks for a credential that the endpoint does
+// not send. The operation's requirements are alternatives: if none is met, the warning
+// describes the first.
+func (r *reader) warnOfMissingCredentials(op *operation) {
+	requirements := cmp.Or(op.source.get("security"), r.root.get("security")).children('[')
+	if !r.spend(memberCost*len(requirements)) || len(requirements) == 0 {
 		return
 	}
-	if slices.ContainsFunc(ways, func(way member) bool { return len(r.lacking(way.node)) == 0 }) {
+	if slices.ContainsFunc(requirements, func(requirement member) bool { return len(r.missingSchemes(requirement.node)) == 0 }) {
 		return
 	}
-	for _, scheme := range r.lacking(ways[0].node) {
+	for _, scheme := range r.missingSchemes(requirements[0].node) {
 		r.warn(scheme, "the document asks for %s, which the endpoint does not send; set its authentication", describeScheme(scheme))
 	}
 }
 
-// lacking returns the schemes of a security requirement that nothing supplies.
-func (r *reader) lacking(requirement *node) (schemes []*node) {
+// missingSchemes returns the schemes of a security requirement that nothing supplies.
+func (r *reader) missingSchemes(requirement *node) (schemes []*node) {
 	declared := cmp.Or(r.root.get("components").get("securitySchemes"), r.root.get("securityDefinitions"))
 	for _, named := range r.members(requirement) {
-		if scheme := r.object(declared.get(named.name)); scheme != nil && !r.supplies(scheme) {
+		scheme := r.object(declared.get(named.name))
+		if scheme != nil && !r.supplies(scheme) {
 			schemes = append(schemes, scheme)
 		}
 	}
 	return schemes
 }
 
-// supplies goes by where a credential is sent, and gives a scheme that it does
-// not know the benefit of the doubt.
+// supplies reports whether the endpoint sets the header or parameter in which a scheme's
+// credential is sent. A scheme of an unknown type counts as supplied.
 func (r *reader) supplies(scheme *node) bool {
 	switch scheme.get("type").String() {
 	case "http", "basic", "oauth2", "openIdConnect":
@@ -49,6 +51,7 @@ func (r *reader) supplies(scheme *node) bool {
 	}
 }
 
+// describeScheme names a scheme's credential, for a warning.
 func describeScheme(scheme *node) string {
 	switch kind := scheme.get("type").String(); {
 	case kind == "apiKey":

@@ -11,12 +11,14 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
 )
 
-// readBaseURL settles on the document's server, and returns it if it is absolute.
+// readBaseURL sets r.server to the document's server, and returns it if it is absolute. A
+// document that names servers only in its operations gets that of the first.
 func (r *reader) readBaseURL(operations []*operation) string {
 	stated := r.root.get("servers")
 	if len(r.items(stated)) == 0 {
 		stated = nil
-		if len(operations) > 0 && !slices.ContainsFunc(operations, func(op *operation) bool { return op.servers() == nil }) {
+		allHaveServers := !slices.ContainsFunc(operations, func(op *operation) bool { return op.servers() == nil })
+		if len(operations) > 0 && allHaveServers {
 			stated = operations[0].servers()
 		}
 	}
@@ -24,7 +26,7 @@ func (r *reader) readBaseURL(operations []*operation) string {
 		r.server = r.firstServer(stated)
 	} else {
 		stated = cmp.Or(r.root.get("host"), r.root.get("basePath"), r.root)
-		r.server = r.locate(stated, r.swaggerServer())
+		r.server = r.resolveServer(stated, r.swaggerServer())
 	}
 	switch {
 	case r.server == nil:
@@ -62,21 +64,22 @@ func (r *reader) firstServer(list *node) *url.URL {
 	for _, item := range r.items(list) {
 		address := placeholder.ReplaceAllStringFunc(decode[openapi3.Server](r, item.node, "url").URL, func(name string) string {
 			variable := item.get("variables").get(strings.Trim(name, "{}"))
-			if value := cmp.Or(variable.get("default"), variable.get("enum").step("0")); value.isScalar() && r.spend(len(value.text)) {
+			value := cmp.Or(variable.get("default"), variable.get("enum").step("0"))
+			if value.isScalar() && r.spend(len(value.text)) {
 				return value.String()
 			}
 			return name
 		})
-		if server := r.locate(item.node, address); server != nil {
+		if server := r.resolveServer(item.node, address); server != nil {
 			return server
 		}
 	}
 	return nil
 }
 
-// locate resolves a server's address against the document's own, or else warns
+// resolveServer resolves a server's address against the document's own, or else warns
 // and returns nil. The result has no slash at its end, and no credentials.
-func (r *reader) locate(at *node, address string) *url.URL {
+func (r *reader) resolveServer(at *node, address string) *url.URL {
 	server, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || placeholder.MatchString(address) {
 		r.warn(at, "skipped, as the server is not a URL, or has a variable without a default")
@@ -89,17 +92,22 @@ func (r *reader) locate(at *node, address string) *url.URL {
 	if server.Host != "" {
 		server.Scheme = cmp.Or(server.Scheme, "https")
 	}
-	server.User, server.Fragment = nil, ""
-	server.Path, server.RawPath = strings.TrimRight(server.Path, "/"), strings.TrimRight(server.RawPath, "/")
-	if _, err := egress.ParseURL(server.String()); err != nil && server.IsAbs() {
+	server.User = nil
+	server.Fragment = ""
+	server.Path = strings.TrimRight(server.Path, "/")
+	server.RawPath = strings.TrimRight(server.RawPath, "/")
+	if !server.IsAbs() {
+		return server
+	}
+	if _, err := egress.ParseURL(server.String()); err != nil {
 		r.warn(at, "skipped, as the server %v", err)
 		return nil
 	}
 	return server
 }
 
-// rebase deals with an operation that has a server of its own. An endpoint's
-// credentials belong to one origin, so only the path may differ.
+// rebase returns how an operation's own server changes the base URL, or nil if it does not. An
+// endpoint's credentials belong to one origin, so only the path may differ.
 func (r *reader) rebase(op *operation) *rebase {
 	own := r.firstServer(op.servers())
 	switch {

@@ -25,15 +25,17 @@ const (
 	keptInQuery = "/:@!$'()*,?%" // not what would end the value or change its meaning
 )
 
-// A key is repeated for every value below it, so a long one multiplies a request.
+// maxDeepKeyBytes bounds a deepObject key. It is repeated for every value below it, so a long
+// one multiplies the size of a request.
 const maxDeepKeyBytes = 1024
 
 // escape percent-encodes all but letters, digits, -._~ and the kept characters.
 func escape(text, kept string) string {
 	var out strings.Builder
 	for i, b := range []byte(text) {
-		plain := 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z' || '0' <= b && b <= '9' || strings.IndexByte("-._~", b) >= 0
-		if plain || strings.IndexByte(kept, b) >= 0 && (b != '%' || startsWithHexByte(text[i+1:])) {
+		isStrayPercent := b == '%' && !startsWithHexByte(text[i+1:])
+		isKept := strings.IndexByte(kept, b) >= 0 && !isStrayPercent
+		if isUnreserved(b) || isKept {
 			out.WriteByte(b)
 		} else {
 			fmt.Fprintf(&out, "%%%02X", b)
@@ -42,9 +44,22 @@ func escape(text, kept string) string {
 	return out.String()
 }
 
+// isUnreserved reports whether RFC 3986 lets a byte stand unescaped anywhere in a URL.
+func isUnreserved(b byte) bool {
+	switch {
+	case 'a' <= b && b <= 'z', 'A' <= b && b <= 'Z', '0' <= b && b <= '9':
+		return true
+	default:
+		return strings.IndexByte("-._~", b) >= 0
+	}
+}
+
 func startsWithHexByte(text string) bool {
-	_, err := strconv.ParseUint(text[:min(len(text), 2)], 16, 8)
-	return err == nil && len(text) >= 2
+	if len(text) < 2 {
+		return false
+	}
+	_, err := strconv.ParseUint(text[:2], 16, 8)
+	return err == nil
 }
 
 // An escaper makes text fit for one place in a request.
@@ -52,8 +67,8 @@ type escaper func(string) string
 
 func verbatim(text string) string { return text }
 
-// inURL is the escaper for a path, a query, a cookie or a plain form.
-func (e encoding) inURL(text string) string {
+// escapeURL is the escaper for a path, a query, a cookie or a plain form.
+func (e encoding) escapeURL(text string) string {
 	if e.AllowReserved {
 		return escape(text, keptInQuery)
 	}
@@ -71,16 +86,16 @@ func joinPairs(pairs []pair, separator string) string {
 	return strings.Join(texts, separator)
 }
 
-// whole returns a value as one text of the encoding's media type.
-func (e encoding) whole(value *node) string {
+// asText returns a value as one text of the encoding's media type.
+func (e encoding) asText(value *node) string {
 	if formatOf(e.MediaType) == formatJSON {
 		return string(value.appendJSON(nil))
 	}
 	return value.String()
 }
 
-// present returns the members of a list or an object that are not null.
-func present(value *node) []member {
+// nonNullMembers returns the members of a list or an object that are not null.
+func nonNullMembers(value *node) []member {
 	var members []member
 	for _, m := range value.members {
 		if !m.isAbsent() {
@@ -94,7 +109,7 @@ func present(value *node) []member {
 // goes as JSON.
 func (e encoding) joined(value *node, esc escaper) string {
 	if value.isScalar() || e.MediaType != "" {
-		return esc(e.whole(value))
+		return esc(e.asText(value))
 	}
 	separator := ","
 	switch {
@@ -108,7 +123,7 @@ func (e encoding) joined(value *node, esc escaper) string {
 		separator = "."
 	}
 	var texts []string
-	for _, m := range present(value) {
+	for _, m := range nonNullMembers(value) {
 		switch {
 		case value.is('['):
 			texts = append(texts, esc(m.String()))
@@ -129,7 +144,9 @@ func (e encoding) pairs(name string, value *node, esc escaper) ([]pair, error) {
 		return nil, nil
 	case formatOf(e.MediaType) == formatJSON:
 		return []pair{{name, e.joined(value, esc)}}, nil
-	case value.isAbsent() || !value.isScalar() && len(present(value)) == 0:
+	case value.isAbsent():
+		return nil, nil
+	case !value.isScalar() && len(nonNullMembers(value)) == 0:
 		return nil, nil
 	case e.Style == styleDeep:
 		return appendDeep(nil, name, value, esc)
@@ -137,7 +154,7 @@ func (e encoding) pairs(name string, value *node, esc escaper) ([]pair, error) {
 		return []pair{{name, e.joined(value, esc)}}, nil
 	}
 	var pairs []pair
-	for _, m := range present(value) {
+	for _, m := range nonNullMembers(value) {
 		if value.is('[') {
 			m.name = name
 		}
@@ -154,7 +171,7 @@ func appendDeep(pairs []pair, key string, value *node, esc escaper) (_ []pair, e
 	if value.isScalar() {
 		return append(pairs, pair{key, esc(value.String())}), nil
 	}
-	for _, m := range present(value) {
+	for _, m := range nonNullMembers(value) {
 		if pairs, err = appendDeep(pairs, key+"["+m.key+"]", m.node, esc); err != nil {
 			return nil, err
 		}
@@ -162,20 +179,20 @@ func appendDeep(pairs []pair, key string, value *node, esc escaper) (_ []pair, e
 	return pairs, nil
 }
 
-// inSegment writes a value for its place in a path.
-func (e encoding) inSegment(name string, value *node) string {
+// pathSegment writes a value for its place in a path.
+func (e encoding) pathSegment(name string, value *node) string {
 	switch e.Style {
 	case styleLabel:
-		return "." + e.joined(value, e.inURL)
+		return "." + e.joined(value, e.escapeURL)
 	case styleMatrix:
-		pairs, _ := e.pairs(name, value, e.inURL) // only deepObject can fail
+		pairs, _ := e.pairs(name, value, e.escapeURL) // only deepObject can fail
 		var out strings.Builder
 		for _, p := range pairs {
 			out.WriteString(strings.TrimSuffix(";"+escape(p.name, "")+"="+p.value, "="))
 		}
 		return out.String()
 	default:
-		return e.joined(value, e.inURL)
+		return e.joined(value, e.escapeURL)
 	}
 }
 
@@ -186,6 +203,7 @@ type pairList struct {
 	reserved map[string]bool
 }
 
+// reserve marks names that only the parameter of that name may set.
 func (l *pairList) reserve(names ...string) {
 	if l.reserved == nil {
 		l.reserved = map[string]bool{}
@@ -195,6 +213,7 @@ func (l *pairList) reserve(names ...string) {
 	}
 }
 
+// add appends the pairs of one parameter. Its error is worded to follow the argument's name.
 func (l *pairList) add(name string, value *node, e encoding, esc escaper) error {
 	pairs, err := e.pairs(name, value, esc)
 	for _, p := range pairs {

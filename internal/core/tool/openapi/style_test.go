@@ -7,7 +7,7 @@ import (
 )
 
 // written returns what a request has in one location.
-func written(got caught, in string) string {
+func written(got recorded, in string) string {
 	switch in {
 	case "path":
 		return got.RequestURI[len("/x/"):]
@@ -29,7 +29,7 @@ func pathFor(in string) string {
 
 func TestEveryStyleInEveryLocation(t *testing.T) {
 	values := []string{`"blue"`, `["blue","black"]`, `{"R":100,"G":200}`}
-	server := newCatcher(t)
+	server := newRecorder(t)
 	for _, tt := range []struct {
 		in, settings string
 		want         [3]string
@@ -63,7 +63,7 @@ func TestEveryStyleInEveryLocation(t *testing.T) {
 }
 
 func TestEveryCollectionFormat(t *testing.T) {
-	server := newCatcher(t)
+	server := newRecorder(t)
 	for format, want := range map[string]map[string]string{
 		"null":  {"query": "color=a,b", "path": "a,b", "header": "a,b", "formData": "color=a,b"},
 		"csv":   {"query": "color=a,b", "path": "a,b", "header": "a,b", "formData": "color=a,b"},
@@ -93,7 +93,7 @@ paths:
         - {name: raw, in: query, allowReserved: true}
         - {name: filter, in: query, style: deepObject}
 `)
-	server := newCatcher(t)
+	server := newRecorder(t)
 	for arguments, want := range map[string]string{
 		`{}`:                               "",
 		`{"q":null,"csv":[],"filter":{}}`:  "",

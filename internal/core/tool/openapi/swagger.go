@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// OpenAPI 2.0 declares a form's fields as parameters.
+// inFormData is where OpenAPI 2.0 declares a form's fields, as parameters. No route has it.
 const inFormData location = "formData"
 
 // schema returns a parameter's schema. In OpenAPI 2.0, and in later documents
@@ -66,11 +66,12 @@ func (r *reader) swaggerBody(op *operation, declared []declaration) *requestBody
 		if len(offered) == 0 {
 			offered = []content{{mediaType: "*/*", schema: d.schema()}}
 		}
-		b = &requestBody{source: d.source, content: r.chooseContent(offered), description: d.Description, required: d.Required}
+		b = &requestBody{source: d.source, content: r.chooseBodyContent(offered), description: d.Description, required: d.Required}
 	}
 	return b
 }
 
+// swaggerForm makes one body, with an object's schema, of an operation's formData parameters.
 func (r *reader) swaggerForm(op *operation, fields []declaration) *requestBody {
 	properties := newObject()
 	var required []*node
@@ -92,7 +93,8 @@ func (r *reader) swaggerForm(op *operation, fields []declaration) *requestBody {
 		return slices.ContainsFunc(r.listedContents(op, "consumes", nil), func(c content) bool { return formatOf(c.mediaType) == f })
 	}
 	form.mediaType = mediaForm
-	if consumes(formatMultipart) && !consumes(formatForm) || r.hasFileField(form.schema) {
+	onlyMultipart := consumes(formatMultipart) && !consumes(formatForm)
+	if onlyMultipart || r.hasFileField(form.schema) {
 		form.mediaType = mediaMultipart
 	}
 	return form

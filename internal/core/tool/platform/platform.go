@@ -18,15 +18,17 @@ type Options struct {
 	RunCode RunCodeOptions
 }
 
-// A Run is who calls a tool.
+// A Run identifies the run that calls a tool.
 type Run = runcode.Run
 
 // A builtIn is one tool, for all orgs. A key is the secret that an org's admin
 // has put on the endpoint, and may be empty.
 type builtIn interface {
-	// describe sees that the tool works. Its error is a *tool.StageError.
+	// describe verifies that the tool works, and returns it as the model is to see it.
+	// Its error is a *tool.StageError.
 	describe(ctx context.Context, key string) (tool.Discovered, error)
-	// prepare gives t the tool's rules for the run's calls.
+	// prepare, call, park, release and close do for this tool what the methods
+	// of Tools with those names do for all.
 	prepare(t *tool.Tool, run Run)
 	call(ctx context.Context, key string, run Run, call tool.Call) (tool.Result, error)
 	park(runID string)
@@ -59,7 +61,8 @@ func (p *Tools) Discover(ctx context.Context, key string) (catalog tool.Catalog,
 	return catalog, nil
 }
 
-// Prepare gives t the order, reservation and timeout of the tool of that name.
+// Prepare sets what the named tool requires of a run's calls on t: their order, what they wait
+// for and their timeout. It does nothing for an unknown name, which Call refuses.
 func (p *Tools) Prepare(t *tool.Tool, name string, run Run) {
 	if b, ok := p.byName[name]; ok {
 		b.prepare(t, run)
@@ -83,14 +86,14 @@ func (p *Tools) Park(runID string) {
 	}
 }
 
-// Release returns once the tools hold nothing for a run.
+// Release frees what the tools hold for a run that has ended, and returns once it is gone.
 func (p *Tools) Release(runID string) {
 	for _, b := range p.byName {
 		b.release(runID)
 	}
 }
 
-// Close releases every run.
+// Close releases every run, as the process stops. Calls fail from then on.
 func (p *Tools) Close() (err error) {
 	for _, b := range p.byName {
 		err = errors.Join(err, b.close())

@@ -24,19 +24,20 @@ type RunCodeOptions struct {
 type runCode struct {
 	options RunCodeOptions
 	manager *runcode.Manager
-	remote  sync.Map // a runcode.Sandbox by its key
+	remote  sync.Map // the opened E2B sandboxes, as runcode.Sandbox by API key
 
 	mu    sync.Mutex
 	local *local.Sandbox // nil until it has passed its self-test
 }
 
 func newRunCode(options RunCodeOptions) *runCode {
-	options.Local.Limits, options.E2B.Limits = options.Limits, options.Limits
+	options.Local.Limits = options.Limits
+	options.E2B.Limits = options.Limits
 	return &runCode{options: options, manager: runcode.NewManager(options.MaxInterpreters, runcode.DefaultIdle)}
 }
 
 func (r *runCode) describe(ctx context.Context, key string) (tool.Discovered, error) {
-	r.remote.Delete(r.e2bKey(key)) // it may have been revoked
+	r.remote.Delete(r.e2bKey(key)) // so that the key is tried again: it may have been revoked
 	sandbox, err := r.sandbox(ctx, key)
 	if unavailable, ok := errors.AsType[*runcode.UnavailableError](err); ok {
 		err = &tool.StageError{Stage: tool.StageSandbox, Message: unavailable.Reason, Hint: unavailable.Remedy}
@@ -71,12 +72,15 @@ func (r *runCode) close() error {
 	return r.local.Close()
 }
 
+// e2bKey returns the org's own key, or else the process's. It is empty if there is neither.
 func (r *runCode) e2bKey(own string) string { return cmp.Or(own, r.options.E2B.APIKey) }
 
-// sandbox remembers no failure, as an admin may have applied its remedy.
+// sandbox returns the sandbox for an org's key, and opens it on first use. A failure to open
+// is not remembered, as an admin may have applied its remedy since.
 func (r *runCode) sandbox(ctx context.Context, key string) (runcode.Sandbox, error) {
 	options := r.options.E2B
-	if options.APIKey = r.e2bKey(key); options.APIKey == "" {
+	options.APIKey = r.e2bKey(key)
+	if options.APIKey == "" {
 		return r.localSandbox(ctx)
 	}
 	if known, ok := r.remote.Load(options.APIKey); ok {
@@ -90,11 +94,16 @@ func (r *runCode) sandbox(ctx context.Context, key string) (runcode.Sandbox, err
 	return sandbox, nil
 }
 
-func (r *runCode) localSandbox(ctx context.Context) (_ runcode.Sandbox, err error) {
+func (r *runCode) localSandbox(ctx context.Context) (runcode.Sandbox, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.local == nil {
-		r.local, err = local.Open(ctx, r.options.Local)
+	if r.local != nil {
+		return r.local, nil
 	}
-	return r.local, err
+	sandbox, err := local.Open(ctx, r.options.Local)
+	if err != nil {
+		return nil, err
+	}
+	r.local = sandbox
+	return sandbox, nil
 }

@@ -12,27 +12,29 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// startAllowance is the time that an attempt has, beyond the code's own, for
+// startTimeout is the time that an attempt has, beyond the code's own, for
 // starting an interpreter.
-const startAllowance = time.Minute
+const startTimeout = time.Minute
 
-// A Run is who an interpreter belongs to.
+// A Run identifies the owner of an interpreter. Its priority decides who waits when all
+// interpreters are taken.
 type Run struct {
 	ID       string
 	Priority pool.Priority
 }
 
-// Prepare makes the run's calls of t, a tool made from Describe, go in order and
-// wait for an interpreter. It starts nothing, and may be called again for a run.
+// Prepare sets up t, a tool made from Describe, for one run: its calls go in order, and each
+// waits for an interpreter before its timeout starts. Prepare itself starts nothing, and may
+// be called again for the same run.
 func (m *Manager) Prepare(t *tool.Tool, run Run, limits Limits) {
 	t.InOrder = true
-	t.TimeoutMS = int((limits.Timeout + startAllowance).Milliseconds())
+	t.TimeoutMS = int((limits.Timeout + startTimeout).Milliseconds())
 	t.Reserve = func(ctx context.Context) (func(), error) {
-		s, err := m.hold(ctx, run)
+		s, err := m.acquire(ctx, run)
 		if err != nil {
 			return nil, err
 		}
-		return func() { m.letGo(s) }, nil
+		return func() { m.unhold(s) }, nil
 	}
 }
 
@@ -46,6 +48,7 @@ type backend struct {
 	run     Run
 }
 
+// Call implements tool.Backend.
 func (b backend) Call(ctx context.Context, call tool.Call) (tool.Result, error) {
 	var arguments struct {
 		Code string `json:"code"`
@@ -53,11 +56,11 @@ func (b backend) Call(ctx context.Context, call tool.Call) (tool.Result, error) 
 	if err := json.Unmarshal(call.Arguments, &arguments); err != nil {
 		return tool.Result{}, err
 	}
-	s, err := b.manager.hold(ctx, b.run)
+	s, err := b.manager.acquire(ctx, b.run)
 	if err != nil {
 		return tool.Result{}, err
 	}
-	defer b.manager.letGo(s)
+	defer b.manager.unhold(s)
 	return s.execute(ctx, b.sandbox, call, arguments.Code)
 }
 
@@ -66,15 +69,18 @@ func (b backend) Call(ctx context.Context, call tool.Call) (tool.Result, error) 
 func (s *session) execute(ctx context.Context, sandbox Sandbox, call tool.Call, code string) (tool.Result, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer context.AfterFunc(s.life, func() { cancel(errReleased) })()
-	s.turn.Lock()
-	defer s.turn.Unlock()
-	if s.life.Err() != nil {
+	defer context.AfterFunc(s.ctx, func() { cancel(errReleased) })()
+	s.callMu.Lock()
+	defer s.callMu.Unlock()
+	if s.ctx.Err() != nil {
 		return tool.Result{}, errReleased
 	}
 
-	if s.lastCall != call.Follows && s.lastCall != call.ID {
-		s.stop() // another process has served the run since
+	// The state is current if the last call here was the one before this, or an earlier
+	// attempt at this one. Otherwise another process has served the run in between.
+	isCurrent := s.lastCall == call.Follows || s.lastCall == call.ID
+	if !isCurrent {
+		s.closeInterpreter()
 	}
 	s.lastCall = call.ID
 	if s.interpreter == nil {
@@ -82,7 +88,8 @@ func (s *session) execute(ctx context.Context, sandbox Sandbox, call tool.Call, 
 		if err != nil {
 			return tool.Result{}, err
 		}
-		s.interpreter, s.restarted = interpreter, call.Follows != ""
+		s.interpreter = interpreter
+		s.restarted = call.Follows != ""
 	}
 
 	timeout := sandbox.Facts().Limits.Timeout
@@ -93,7 +100,7 @@ func (s *session) execute(ctx context.Context, sandbox Sandbox, call tool.Call, 
 		return tool.Result{}, notSent
 	}
 	if err != nil {
-		s.stop()
+		s.closeInterpreter()
 	}
 	restarted := s.restarted
 	s.restarted = false

@@ -29,37 +29,37 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// A place is where a test's runs execute.
-type place struct {
+// A fixture is a sandbox and the Manager of its interpreters.
+type fixture struct {
 	sandbox runcode.Sandbox
 	manager *runcode.Manager
 }
 
-func (p place) run(t *testing.T) *runcodetest.Run {
+func (p fixture) run(t *testing.T) *runcodetest.Run {
 	r := runcodetest.NewRun(t, p.manager, p.sandbox)
 	t.Cleanup(func() { p.manager.Release(r.ID) })
 	return r
 }
 
 // onBoth runs a test in the local sandbox and in the fake of E2B.
-func onBoth(t *testing.T, limits runcode.Limits, test func(*testing.T, place)) {
+func onBoth(t *testing.T, limits runcode.Limits, test func(*testing.T, fixture)) {
 	t.Parallel()
 	t.Run("local", func(t *testing.T) {
-		test(t, place{runcodetest.Local(t, local.Options{Limits: limits}), runcodetest.Manager(t)})
+		test(t, fixture{runcodetest.Local(t, local.Options{Limits: limits}), runcodetest.Manager(t)})
 	})
 	t.Run("e2b", func(t *testing.T) {
 		sandbox, err := e2b.Open(t.Context(), e2btest.Start(t, runcodetest.Python(t)).Options(limits))
 		if err != nil {
 			t.Fatal(err)
 		}
-		test(t, place{sandbox, runcodetest.Manager(t)})
+		test(t, fixture{sandbox, runcodetest.Manager(t)})
 	})
 }
 
-var usual = runcode.DefaultLimits()
+var defaultLimits = runcode.DefaultLimits()
 
 func TestResults(t *testing.T) {
-	onBoth(t, usual, func(t *testing.T, p place) {
+	onBoth(t, defaultLimits, func(t *testing.T, p fixture) {
 		r := p.run(t)
 		for _, tt := range []struct{ code, want string }{
 			{"", "[no output]"},
@@ -92,7 +92,7 @@ func TestResults(t *testing.T) {
 }
 
 func TestExceptionsKeepTheState(t *testing.T) {
-	onBoth(t, usual, func(t *testing.T, p place) {
+	onBoth(t, defaultLimits, func(t *testing.T, p fixture) {
 		r := p.run(t)
 		r.OK("import json, sys\ndef parse(text):\n    return json.loads(text)")
 		text := r.Fails("kept = 1\nprint('before')\nparse('{')",
@@ -116,9 +116,9 @@ func TestExceptionsKeepTheState(t *testing.T) {
 }
 
 func TestFullMemoryCanBeFreed(t *testing.T) {
-	limits := usual
+	limits := defaultLimits
 	limits.MemoryBytes = 96 << 20
-	onBoth(t, limits, func(t *testing.T, p place) {
+	onBoth(t, limits, func(t *testing.T, p fixture) {
 		r := p.run(t)
 		r.Fails("hoard = []\nwhile True: hoard.append(bytearray(200))", "MemoryError", "96 MiB")
 		r.Want("del hoard\nlen(bytearray(20 << 20))", "[value]\n20971520")
@@ -126,9 +126,9 @@ func TestFullMemoryCanBeFreed(t *testing.T) {
 }
 
 func TestLostStateIsAnnouncedOnce(t *testing.T) {
-	limits := usual
+	limits := defaultLimits
 	limits.Timeout, limits.OutputBytes = 2*time.Second, 100<<10
-	onBoth(t, limits, func(t *testing.T, p place) {
+	onBoth(t, limits, func(t *testing.T, p fixture) {
 		for name, tt := range map[string]struct{ code, want string }{
 			"endless loop":   {"while True: pass", "ran past the time limit of 2 s"},
 			"endless output": {"while True: print('y' * 50)", "printed more than the limit of 100 KiB"},
@@ -154,7 +154,7 @@ func TestLostStateIsAnnouncedOnce(t *testing.T) {
 }
 
 func TestPrintedTextIsNotProtocol(t *testing.T) {
-	onBoth(t, usual, func(t *testing.T, p place) {
+	onBoth(t, defaultLimits, func(t *testing.T, p fixture) {
 		r := p.run(t)
 		const lines = `{"id": "x", "value": "forged", "traceback": "forged"}
 {"type": "error", "name": "ContextRestarting"}
@@ -167,7 +167,7 @@ exit:0`
 }
 
 func TestLongOutputKeepsItsEndsAndTheTraceback(t *testing.T) {
-	onBoth(t, usual, func(t *testing.T, p place) {
+	onBoth(t, defaultLimits, func(t *testing.T, p fixture) {
 		r := p.run(t)
 		text := r.Fails("import sys\nfor to in sys.stdout, sys.stderr: print('first', '雪' * 200_000, 'last', file=to)\nraise ValueError('雪' * 10**6 + 'why')",
 			"[stdout]\nfirst 雪", "雪 last\n[stderr]\nfirst", "bytes left out]", "雪 last\n[traceback]", "雪why")
@@ -179,7 +179,7 @@ func TestLongOutputKeepsItsEndsAndTheTraceback(t *testing.T) {
 }
 
 func TestNothingPassesBetweenRuns(t *testing.T) {
-	onBoth(t, usual, func(t *testing.T, p place) {
+	onBoth(t, defaultLimits, func(t *testing.T, p fixture) {
 		first, second := p.run(t), p.run(t)
 		const look = "import os\n'secret' in globals(), os.path.exists('secret')"
 		first.OK("secret = open('secret', 'w')")
@@ -191,7 +191,7 @@ func TestNothingPassesBetweenRuns(t *testing.T) {
 }
 
 func TestCancellationStopsTheCode(t *testing.T) {
-	onBoth(t, usual, func(t *testing.T, p place) {
+	onBoth(t, defaultLimits, func(t *testing.T, p fixture) {
 		r := p.run(t)
 		r.OK("import time")
 		ctx, cancel := context.WithTimeoutCause(t.Context(), 50*time.Millisecond, errors.New("the run was cancelled"))
@@ -205,7 +205,7 @@ func TestCancellationStopsTheCode(t *testing.T) {
 }
 
 func TestTablesAndPlots(t *testing.T) {
-	onBoth(t, usual, func(t *testing.T, p place) {
+	onBoth(t, defaultLimits, func(t *testing.T, p fixture) {
 		if err := exec.Command(runcodetest.Python(t), "-I", "-c", "import importlib.util as u; assert u.find_spec('pandas') and u.find_spec('matplotlib')").Run(); err != nil {
 			testenv.Missing(t, "set TEST_SANDBOX_PYTHON to a Python with pandas and matplotlib: %v", err)
 		}
@@ -250,7 +250,7 @@ func TestTablesAndPlots(t *testing.T) {
 
 func TestDescriptionStatesTheRealVersionAndLimits(t *testing.T) {
 	limits := runcode.Limits{Timeout: 90 * time.Second, MemoryBytes: 300 << 20, OutputBytes: 1 << 20, DiskBytes: 1 << 20}
-	onBoth(t, limits, func(t *testing.T, p place) {
+	onBoth(t, limits, func(t *testing.T, p fixture) {
 		version := strings.TrimPrefix(p.run(t).OK("import platform\nprint(platform.python_version())").Text, "[stdout]\n")
 		described := runcode.Describe(p.sandbox.Facts())
 		for _, want := range []string{"Python " + version + " ", "90 s", "300 MiB of memory", "print 1.0 MiB", "no network"} {

@@ -24,12 +24,13 @@ const maxListBytes = 300
 
 // Describe returns the tool as a sandbox with these facts offers it.
 func Describe(facts Facts) tool.Discovered {
+	installed := describeLibraries(facts.Libraries)
 	sentences := []string{
 		fmt.Sprintf("Runs Python %s in a sandbox, and returns stdout, stderr, the value of the last expression and any traceback.", facts.Python),
 		"Calls run in order, and variables and files carry over to later calls.",
-		libraries(facts.Libraries),
+		installed,
 	}
-	if strings.Contains(sentences[2], "matplotlib ") {
+	if strings.Contains(installed, "matplotlib ") {
 		sentences = append(sentences, "Matplotlib figures that are shown or left open come back as images.")
 	}
 	sentences = append(sentences,
@@ -44,7 +45,8 @@ func Describe(facts Facts) tool.Discovered {
 	}
 }
 
-func libraries(all []string) string {
+// describeLibraries returns a sentence that names as many libraries as fit in maxListBytes.
+func describeLibraries(all []string) string {
 	if len(all) == 0 {
 		return "Only the standard library is installed."
 	}

@@ -16,8 +16,8 @@ const (
 	DefaultIdle            = 15 * time.Minute
 )
 
-// patience is how long a run waits for a place before it takes a parked run's.
-const patience = time.Second
+// evictionDelay is how long a run waits for a free slot before it takes a parked run's.
+const evictionDelay = time.Second
 
 var (
 	errClosed   = errors.New("the process is stopping")
@@ -27,40 +27,41 @@ var (
 // A Manager keeps the interpreters of one process, at most one for each run. It
 // is safe for concurrent use.
 type Manager struct {
-	places *pool.Pool
-	idle   time.Duration
-	ending sync.WaitGroup // counts the sessions that still have their place
+	slots *pool.Pool // one for each interpreter that may exist
+	idle  time.Duration
+	live  sync.WaitGroup // counts the sessions that still have their slot
 
 	mu       sync.Mutex
 	sessions map[string]*session // by run ID; nil once closed
 }
 
-// A session is a run's place among the interpreters.
+// A session is one run's slot, and the interpreter in it. It outlives an interpreter that
+// crashes or is stopped, so the run's next call can start another without waiting.
 type session struct {
-	run  Run
-	life context.Context
-	end  func() // ends life and the interpreter, and gives up the place
+	run Run
+	ctx context.Context // cancelled when the session ends, which stops a call in flight
+	end func()          // cancels ctx, closes the interpreter and frees the slot; called once
 
-	// Under the Manager's lock.
-	holders  int
+	// The Manager's lock guards these.
+	holders  int // calls of acquire that have not been undone
 	parked   bool
 	lastUsed time.Time
 	expiry   *time.Timer
 
-	turn        sync.Mutex // held during a call, and guards the rest
-	interpreter Interpreter
-	lastCall    string
-	restarted   bool // and the model has not been told yet
+	callMu      sync.Mutex  // held during a call, and guards the fields below
+	interpreter Interpreter // nil until a call needs one
+	lastCall    string      // the ID of the last call that came here
+	restarted   bool        // the run's state was lost, and the model has not been told yet
 }
 
 // NewManager returns a Manager that has up to maxInterpreters at once, and
 // closes one that has had no call for the idle time.
 func NewManager(maxInterpreters int, idle time.Duration) *Manager {
-	return &Manager{places: pool.New(maxInterpreters, 0), idle: idle, sessions: map[string]*session{}}
+	return &Manager{slots: pool.New(maxInterpreters, 0), idle: idle, sessions: map[string]*session{}}
 }
 
 // Park says that a run has lost its worker but may go on. Its interpreter stays
-// for the idle time, unless another run needs the place.
+// for the idle time, unless another run needs the slot.
 func (m *Manager) Park(runID string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -83,65 +84,89 @@ func (m *Manager) Close() {
 	}
 	m.sessions = nil
 	m.mu.Unlock()
-	m.ending.Wait()
+	m.live.Wait()
 }
 
-// hold returns the run's session, for which it may have to wait. The session
-// does not expire before letGo.
-func (m *Manager) hold(ctx context.Context, run Run) (*session, error) {
-	if s, err := m.join(run, nil); s != nil || err != nil {
-		return s, err
-	}
-	waiting, stop := context.WithCancel(ctx)
-	defer stop()
-	go m.makeRoom(waiting, run.Priority)
-	vacate, err := pool.Acquire(ctx, run.Priority, m.places)
+// acquire returns the run's session, and waits for a slot if the run has none. The session
+// neither expires nor is evicted before the caller passes it to unhold.
+func (m *Manager) acquire(ctx context.Context, run Run) (*session, error) {
+	s, err := m.join(run)
 	if err != nil {
 		return nil, err
 	}
-	return m.join(run, vacate)
+	if s != nil {
+		return s, nil
+	}
+	waiting, stop := context.WithCancel(ctx)
+	defer stop()
+	go m.evictParked(waiting, run.Priority)
+	freeSlot, err := pool.Acquire(ctx, run.Priority, m.slots)
+	if err != nil {
+		return nil, err
+	}
+	return m.create(run, freeSlot)
 }
 
-// join adds a holder to the run's session. If there is none, it makes one in the
-// place that vacate gives up, or returns nil if vacate is nil.
-func (m *Manager) join(run Run, vacate func()) (*session, error) {
+// join adds a holder to the run's session. It returns nil if the run has none.
+func (m *Manager) join(run Run) (*session, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	s, closed := m.sessions[run.ID], m.sessions == nil
-	switch {
-	case vacate == nil:
-	case s != nil || closed:
-		vacate()
-	default:
-		s = m.newSession(run, vacate)
-		m.sessions[run.ID] = s
-	}
-	if closed {
+	if m.sessions == nil {
 		return nil, errClosed
 	}
+	s := m.sessions[run.ID]
 	if s != nil {
-		s.holders++
-		s.parked = false
+		s.addHolder()
 	}
 	return s, nil
 }
 
-func (m *Manager) newSession(run Run, vacate func()) *session {
-	life, cancel := context.WithCancel(context.Background())
-	s := &session{run: run, life: life}
-	m.ending.Add(1)
+// create makes the run's session in a slot that the caller has acquired, and holds it. If the
+// run got a session during the wait, create frees the slot and holds that one.
+func (m *Manager) create(run Run, freeSlot func()) (*session, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.sessions == nil {
+		freeSlot()
+		return nil, errClosed
+	}
+	s := m.sessions[run.ID]
+	if s != nil {
+		freeSlot()
+	} else {
+		s = m.newSession(run, freeSlot)
+		m.sessions[run.ID] = s
+	}
+	s.addHolder()
+	return s, nil
+}
+
+// addHolder marks the session as in use. The caller has the Manager's lock.
+func (s *session) addHolder() {
+	s.holders++
+	s.parked = false
+}
+
+// newSession returns a session that ends by itself once it has been unused for the idle time.
+func (m *Manager) newSession(run Run, freeSlot func()) *session {
+	ctx, cancel := context.WithCancel(context.Background())
+	s := &session{run: run, ctx: ctx}
+	m.live.Add(1)
 	s.end = func() {
-		defer m.ending.Done()
+		defer m.live.Done()
 		cancel()
-		s.turn.Lock()
-		defer s.turn.Unlock()
-		s.stop()
-		vacate()
+		s.callMu.Lock()
+		defer s.callMu.Unlock()
+		s.closeInterpreter()
+		freeSlot()
 	}
 	s.expiry = time.AfterFunc(m.idle, func() {
 		m.remove(func() *session {
-			if m.sessions[run.ID] != s || s.holders > 0 || time.Since(s.lastUsed) < m.idle {
-				return nil
+			if m.sessions[run.ID] != s {
+				return nil // it has ended already
+			}
+			if s.holders > 0 || time.Since(s.lastUsed) < m.idle {
+				return nil // it was used meanwhile, and unhold restarts the timer
 			}
 			return s
 		})
@@ -149,7 +174,8 @@ func (m *Manager) newSession(run Run, vacate func()) *session {
 	return s
 }
 
-func (m *Manager) letGo(s *session) {
+// unhold undoes one acquire, and starts the session's idle time again.
+func (m *Manager) unhold(s *session) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	s.holders--
@@ -159,25 +185,36 @@ func (m *Manager) letGo(s *session) {
 	}
 }
 
-// makeRoom ends parked sessions, the longest unused first, until ctx ends. A
-// batch takes none from a person.
-func (m *Manager) makeRoom(ctx context.Context, priority pool.Priority) {
+// evictParked ends one parked session after each evictionDelay, the longest unused first,
+// until ctx ends. It runs while a run of that priority waits for a slot.
+func (m *Manager) evictParked(ctx context.Context, priority pool.Priority) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(patience):
+		case <-time.After(evictionDelay):
 		}
 		m.remove(func() (oldest *session) {
 			for _, s := range m.sessions {
-				yields := s.parked && s.holders == 0 && (priority == pool.Interactive || s.run.Priority == pool.Batch)
-				if yields && (oldest == nil || s.lastUsed.Before(oldest.lastUsed)) {
+				if !s.canBeEvictedFor(priority) {
+					continue
+				}
+				if oldest == nil || s.lastUsed.Before(oldest.lastUsed) {
 					oldest = s
 				}
 			}
 			return oldest
 		})
 	}
+}
+
+// canBeEvictedFor reports whether a waiting run of that priority may take the session's slot.
+// A batch never takes one from a person. The caller has the Manager's lock.
+func (s *session) canBeEvictedFor(priority pool.Priority) bool {
+	if !s.parked || s.holders > 0 {
+		return false
+	}
+	return priority == pool.Interactive || s.run.Priority == pool.Batch
 }
 
 // remove ends the session, if any, that choose picks under the lock.
@@ -194,8 +231,8 @@ func (m *Manager) remove(choose func() *session) {
 	}
 }
 
-// stop closes the interpreter, if there is one. The caller has the turn.
-func (s *session) stop() {
+// closeInterpreter closes the interpreter, if there is one. The caller holds callMu.
+func (s *session) closeInterpreter() {
 	if s.interpreter == nil {
 		return
 	}

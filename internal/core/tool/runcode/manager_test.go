@@ -65,30 +65,30 @@ func (c *counter) Close() error {
 	return nil
 }
 
-// A rig is a Manager of counters, on a fake clock.
-type rig struct {
+// A managerFixture is a Manager of counters, on a fake clock.
+type managerFixture struct {
 	*runcode.Manager
 	counting
 	t *testing.T
 }
 
-func withRig(t *testing.T, places int, test func(*testing.T, *rig)) {
+func withManager(t *testing.T, slots int, test func(*testing.T, *managerFixture)) {
 	synctest.Test(t, func(t *testing.T) {
-		r := &rig{Manager: runcode.NewManager(places, idle), t: t}
+		r := &managerFixture{Manager: runcode.NewManager(slots, idle), t: t}
 		defer r.wantLive(0)
 		defer r.Close()
 		test(t, r)
 	})
 }
 
-func (r *rig) run(priority pool.Priority) *runcodetest.Run {
+func (r *managerFixture) run(priority pool.Priority) *runcodetest.Run {
 	run := runcodetest.NewRun(r.t, r.Manager, r)
 	run.Priority = priority
 	run.Use(r.Manager, r)
 	return run
 }
 
-func (r *rig) wantLive(want int32) {
+func (r *managerFixture) wantLive(want int32) {
 	r.t.Helper()
 	synctest.Wait()
 	if got := r.live.Load(); got != want {
@@ -103,7 +103,7 @@ func timed(f func()) time.Duration {
 }
 
 func TestInterpreterLivesFromFirstCallToIdleTime(t *testing.T) {
-	withRig(t, 1, func(_ *testing.T, r *rig) {
+	withManager(t, 1, func(_ *testing.T, r *managerFixture) {
 		run := r.run(pool.Interactive)
 		r.wantLive(0)
 		run.Want("", "[value]\n1")
@@ -120,7 +120,7 @@ func TestInterpreterLivesFromFirstCallToIdleTime(t *testing.T) {
 }
 
 func TestRunThatMovesBetweenProcessesNeverMeetsOldState(t *testing.T) {
-	withRig(t, 1, func(_ *testing.T, r *rig) {
+	withManager(t, 1, func(_ *testing.T, r *managerFixture) {
 		other := runcode.NewManager(1, idle)
 		defer other.Close()
 		run := r.run(pool.Interactive)
@@ -135,7 +135,7 @@ func TestRunThatMovesBetweenProcessesNeverMeetsOldState(t *testing.T) {
 }
 
 func TestRefusalLosesNeitherStateNorTheNewsOfItsLoss(t *testing.T) {
-	withRig(t, 1, func(t *testing.T, r *rig) {
+	withManager(t, 1, func(t *testing.T, r *managerFixture) {
 		run, busy := r.run(pool.Interactive), &tool.Failure{Kind: tool.NotTaken, Message: "busy"}
 		refusedOnce := func(call tool.Call, want string) {
 			t.Helper()
@@ -153,8 +153,8 @@ func TestRefusalLosesNeitherStateNorTheNewsOfItsLoss(t *testing.T) {
 	})
 }
 
-func TestWaitForAPlaceIsNotPartOfTheTimeout(t *testing.T) {
-	withRig(t, 1, func(t *testing.T, r *rig) {
+func TestWaitForASlotIsNotPartOfTheTimeout(t *testing.T) {
+	withManager(t, 1, func(t *testing.T, r *managerFixture) {
 		first, second := r.run(pool.Interactive), r.run(pool.Interactive)
 		first.OK("")
 		time.AfterFunc(10*time.Minute, func() { r.Release(first.ID) })
@@ -171,8 +171,8 @@ func TestWaitForAPlaceIsNotPartOfTheTimeout(t *testing.T) {
 	})
 }
 
-func TestLongestParkedRunGivesUpItsPlace(t *testing.T) {
-	withRig(t, 3, func(t *testing.T, r *rig) {
+func TestLongestParkedRunGivesUpItsSlot(t *testing.T) {
+	withManager(t, 3, func(t *testing.T, r *managerFixture) {
 		working, older, newer := r.run(pool.Interactive), r.run(pool.Interactive), r.run(pool.Interactive)
 		for _, run := range []*runcodetest.Run{working, older, newer} {
 			run.OK("1s")
@@ -189,8 +189,8 @@ func TestLongestParkedRunGivesUpItsPlace(t *testing.T) {
 	})
 }
 
-func TestBatchLeavesPeopleTheirPlaces(t *testing.T) {
-	withRig(t, 2, func(t *testing.T, r *rig) {
+func TestBatchLeavesPeopleTheirSlots(t *testing.T) {
+	withManager(t, 2, func(t *testing.T, r *managerFixture) {
 		r.run(pool.Batch).OK("")
 		go r.run(pool.Batch).Call(t.Context(), "") //nolint:errcheck // it waits until the test ends
 		r.wantLive(1)
@@ -205,7 +205,7 @@ func TestBatchLeavesPeopleTheirPlaces(t *testing.T) {
 }
 
 func TestReleaseAndCloseStopCallsInFlight(t *testing.T) {
-	withRig(t, 1, func(t *testing.T, r *rig) {
+	withManager(t, 1, func(t *testing.T, r *managerFixture) {
 		run := r.run(pool.Interactive)
 		time.AfterFunc(time.Second, func() { r.Release(run.ID) })
 		run.Fails("1m", "the run has ended")
@@ -228,8 +228,8 @@ func TestReleaseAndCloseStopCallsInFlight(t *testing.T) {
 // Whatever runs do, the bound holds, and a result has the note just if its
 // interpreter is not that of the call before.
 func TestStateIsNeverLostInSilence(t *testing.T) {
-	const places = 4
-	withRig(t, places, func(t *testing.T, r *rig) {
+	const slots = 4
+	withManager(t, slots, func(t *testing.T, r *managerFixture) {
 		var runs sync.WaitGroup
 		for seed := range uint64(50) {
 			runs.Go(func() {
@@ -239,10 +239,12 @@ func TestStateIsNeverLostInSilence(t *testing.T) {
 				for call, count := 0, 0; call < 8; call++ {
 					result, err := run.Call(t.Context(), fmt.Sprint(random.IntN(50), "s"))
 					text, told := strings.CutPrefix(result.Text, restarted)
-					if count++; told {
+					count++
+					if told {
 						count = 1
 					}
-					if text != fmt.Sprint("[value]\n", count) || err != nil || told && call == 0 || r.live.Load() > places {
+					toldWithoutLoss := told && call == 0
+					if text != fmt.Sprint("[value]\n", count) || err != nil || toldWithoutLoss || r.live.Load() > slots {
 						t.Errorf("call %d of run %d gave %q and %v, with %d alive", call, seed, result.Text, err, r.live.Load())
 					}
 					if random.IntN(2) == 0 {

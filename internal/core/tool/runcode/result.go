@@ -17,50 +17,54 @@ const (
 	MaxImageSide  = 2000
 )
 
-// With the 8 KiB each to which the driver cuts the value and the traceback, these
-// fit the default limit on a result, so that long output cannot push them out.
+// These bound the output that the model sees. The driver cuts the value and the traceback to
+// 8 KiB each, and all four together fit the default limit on a result, so long output cannot
+// push out the traceback.
 const (
 	maxStdoutBytes = 32 << 10
 	maxStderrBytes = 8 << 10
 )
 
 const (
-	goneBefore = "The interpreter was restarted before this call. The variables, imports and files of earlier calls are gone."
-	goneAfter  = "The interpreter was stopped. Its variables, imports and files are gone."
+	restartedNote = "The interpreter was restarted before this call. The variables, imports and files of earlier calls are gone."
+	stoppedNote   = "The interpreter was stopped. Its variables, imports and files are gone."
 )
 
-// render puts the outcome of a call in the form that the model reads. restarted
-// says that earlier state was lost, and stop why the interpreter ended, if it did.
-func render(out Output, restarted bool, stop error) (tool.Result, error) {
+// render puts the outcome of a call in the form that the model reads. restarted says that the
+// state of earlier calls was lost. stopped is why the interpreter ended during this call, or
+// nil. If the code raised an exception or was stopped, the text comes as a *tool.Failure.
+func render(out Output, restarted bool, stopped error) (tool.Result, error) {
 	var text sections
 	if restarted {
-		text.add("note", goneBefore)
+		text.add("note", restartedNote)
 	}
-	if stop != nil {
-		text.add("stopped", stop.Error()+". "+goneAfter)
+	if stopped != nil {
+		text.add("stopped", stopped.Error()+". "+stoppedNote)
 	}
 	text.add("stdout", excerpt(out.Stdout, maxStdoutBytes))
 	text.add("stderr", excerpt(out.Stderr, maxStderrBytes))
 	text.add("value", out.Value)
 	text.add("traceback", out.Traceback)
 
-	made := len(out.Images) + out.LeftOut
-	if stop != nil || out.Traceback != "" {
-		if made > 0 {
-			text.add("images", fmt.Sprintf("%d left out, as the call failed", made))
+	imageCount := len(out.Images) + out.LeftOut
+	if stopped != nil || out.Traceback != "" {
+		if imageCount > 0 {
+			text.add("images", fmt.Sprintf("%d left out, as the call failed", imageCount))
 		}
 		return tool.Result{}, &tool.Failure{Kind: tool.Refused, Message: text.String()}
 	}
-	images := usable(out.Images)
-	if len(images) < made {
+	images := validImages(out.Images)
+	if len(images) < imageCount {
 		text.add("images", fmt.Sprintf("%d attached and %d left out: a call returns up to %d PNGs, each of up to %d pixels a side and %s",
-			len(images), made-len(images), MaxImages, MaxImageSide, Size(MaxImageBytes)))
-	} else if made > 0 {
-		text.add("images", fmt.Sprintf("%d attached", made))
+			len(images), imageCount-len(images), MaxImages, MaxImageSide, Size(MaxImageBytes)))
+	} else if imageCount > 0 {
+		text.add("images", fmt.Sprintf("%d attached", imageCount))
 	}
 	return tool.Result{Text: cmp.Or(text.String(), "[no output]"), Images: images}, nil
 }
 
+// sections is the text of a result, as labelled parts such as "[stdout]". Empty parts are left
+// out.
 type sections []string
 
 func (s *sections) add(label, text string) {
@@ -77,22 +81,32 @@ func excerpt(output []byte, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
-	head, tail := strings.ToValidUTF8(text[:limit/2], ""), strings.ToValidUTF8(text[len(text)-limit/2:], "")
+	head := strings.ToValidUTF8(text[:limit/2], "")
+	tail := strings.ToValidUTF8(text[len(text)-limit/2:], "")
 	return fmt.Sprintf("%s\n[%d bytes left out]\n%s", head, len(text)-len(head)-len(tail), tail)
 }
 
-// usable keeps the images that are what they claim to be, as a provider refuses
-// a whole request over one that is not.
-func usable(images [][]byte) []tool.Image {
+// validImages keeps the images that are PNGs within the limits. The code can claim anything
+// to be one, and a provider refuses a whole request over one that is not.
+func validImages(images [][]byte) []tool.Image {
 	var kept []tool.Image
 	for _, data := range images[:min(len(images), MaxImages)] {
-		size, err := png.DecodeConfig(bytes.NewReader(data))
-		if err != nil || len(data) > MaxImageBytes || max(size.Width, size.Height) > MaxImageSide {
-			continue
-		}
-		if _, err := png.Decode(bytes.NewReader(data)); err == nil {
+		if isValidPNG(data) {
 			kept = append(kept, tool.Image{MediaType: "image/png", Data: data})
 		}
 	}
 	return kept
+}
+
+// isValidPNG reads the size first, so that it never decodes an image that is too large.
+func isValidPNG(data []byte) bool {
+	if len(data) > MaxImageBytes {
+		return false
+	}
+	size, err := png.DecodeConfig(bytes.NewReader(data))
+	if err != nil || max(size.Width, size.Height) > MaxImageSide {
+		return false
+	}
+	_, err = png.Decode(bytes.NewReader(data))
+	return err == nil
 }

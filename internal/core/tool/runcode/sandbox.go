@@ -1,6 +1,10 @@
-// Package runcode owns the tool run_code: one Python interpreter for each run,
-// in a Sandbox, and what the model is told of it. The packages local and e2b
-// provide the sandboxes.
+// Package runcode owns the tool run_code: one Python interpreter for each run, and what the
+// model is told of it.
+//
+// A [Sandbox] starts an [Interpreter]; the packages local and e2b provide one each, and both
+// run the program of package driver. A [Manager] gives each run its interpreter, bounds how
+// many there are, and closes those that are idle. Whenever a run's variables and files are
+// lost, the model is told so.
 package runcode
 
 import (
@@ -10,8 +14,8 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// A Sandbox is a place where untrusted Python can run. It is safe for
-// concurrent use.
+// A Sandbox starts interpreters in which untrusted Python can run. It is safe for concurrent
+// use.
 type Sandbox interface {
 	// Facts describes the interpreters that Start gives.
 	Facts() Facts
@@ -68,9 +72,12 @@ func DefaultLimits() Limits {
 type UnavailableError struct {
 	Reason string
 	Remedy string
+	// SelfTestFailed says that the machine has what the sandbox needs, and yet an interpreter
+	// did not work or was not confined.
+	SelfTestFailed bool
 }
 
 func (e *UnavailableError) Error() string { return e.Reason + "; " + e.Remedy }
 
-// Size spells a limit in bytes, as in "512 MiB".
+// Size formats a number of bytes for a message, as in "512 MiB".
 func Size(bytes int) string { return humanize.IBytes(uint64(bytes)) }

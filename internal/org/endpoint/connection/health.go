@@ -26,7 +26,7 @@ func (c *Conn) noteCall(ctx context.Context, toolName string, err error) error {
 			return nil // nothing was sent
 		case failure.Kind == tool.SignedOut:
 			return nil // the login shows it
-		case failure.Kind != tool.Refused || failure.Barred:
+		case failure.Kind != tool.Refused || failure.AccessRefused:
 			return c.noteFailedCall(ctx, fmt.Errorf("%s: %w", toolName, failure))
 		}
 	}

@@ -1,5 +1,8 @@
-// Package driver owns the Python program that executes a run's code, and the
-// protocol that it speaks. Every sandbox runs this same program.
+// Package driver owns the Python program that executes a run's code, and the protocol that it
+// speaks. Every sandbox runs this same program.
+//
+// A [Request] and its reply are one line of JSON each, on descriptors of their own, so nothing
+// that the code prints can pass for a reply. The errors here are worded for the model.
 package driver
 
 import (
@@ -26,14 +29,16 @@ var (
 // MaxReplyBytes has room for a reply with every image that it may have.
 const MaxReplyBytes = runcode.MaxImages*runcode.MaxImageBytes*4/3 + 1<<20
 
+// outOfMemoryStatus is the driver's exit status when it has too little memory even to reply.
 const outOfMemoryStatus = 121
 
-// ErrGarbled is the end of an interpreter whose reply is not the driver's.
-var ErrGarbled = errors.New("the code wrote to the channel that carries its results")
+// ErrBadReply says that a reply is not the driver's. The interpreter is of no further use.
+var ErrBadReply = errors.New("the code wrote to the channel that carries its results")
 
 // Rlimits are resource limits by name, such as "NOFILE".
 type Rlimits map[string]int
 
+// settings are the first argument of driver.py.
 type settings struct {
 	Rlimits           Rlimits `json:"rlimits"`
 	MemoryHint        string  `json:"memory_hint"`
@@ -43,9 +48,9 @@ type settings struct {
 	MaxImageSide      int     `json:"max_image_side"`
 }
 
-// Arguments returns what makes Python the driver, short of the two descriptors
-// that it reads requests from and writes replies to. The driver imposes the
-// memory limit and the rlimits on itself before it reads anything.
+// Arguments returns the command-line arguments with which Python runs the driver. The caller
+// appends two more: the descriptors of requests and of replies. The driver imposes the memory
+// limit and the rlimits on itself before it reads anything.
 func Arguments(limits runcode.Limits, rlimits Rlimits) []string {
 	all := Rlimits{"AS": limits.MemoryBytes, "CORE": 0}
 	maps.Copy(all, rlimits)
@@ -73,7 +78,8 @@ type Request struct {
 	Code string `json:"code"`
 }
 
-// NewRequest gives code an ID that nothing written earlier can have.
+// NewRequest returns a request with a random ID, so that earlier code cannot have forged its
+// reply.
 func NewRequest(code string) Request { return Request{ID: rand.Text(), Code: code} }
 
 // Line returns the request as it is sent.
@@ -83,31 +89,32 @@ func (r Request) Line() []byte {
 	return append(line, '\n')
 }
 
-// ReadReply adds to out the reply to r, or returns ErrGarbled.
+// ReadReply adds to out the reply to r, or returns ErrBadReply.
 func (r Request) ReadReply(line []byte, out *runcode.Output) error {
 	var reply struct {
 		ID string `json:"id"`
 		runcode.Output
 	}
 	if json.Unmarshal(line, &reply) != nil || reply.ID != r.ID {
-		return ErrGarbled
+		return ErrBadReply
 	}
 	reply.Stdout, reply.Stderr = out.Stdout, out.Stderr
 	*out = reply.Output
 	return nil
 }
 
-// CheckPrinted returns the end of an interpreter that has printed too much, or nil.
-func CheckPrinted(out runcode.Output, limits runcode.Limits) error {
+// EnforceOutputLimit returns an error if the code has printed too much. The caller then stops
+// the interpreter.
+func EnforceOutputLimit(out runcode.Output, limits runcode.Limits) error {
 	if len(out.Stdout)+len(out.Stderr) <= limits.OutputBytes {
 		return nil
 	}
 	return fmt.Errorf("the code printed more than the limit of %s", runcode.Size(limits.OutputBytes))
 }
 
-// Exited explains the end of a driver. A negative status is the signal that
-// ended it, as Linux numbers them.
-func Exited(status int, limits runcode.Limits) error {
+// ExitError explains why a driver's process ended. A negative status is the signal that ended
+// it, as Linux numbers them.
+func ExitError(status int, limits runcode.Limits) error {
 	const sigkill = 9
 	switch {
 	case status == outOfMemoryStatus:
@@ -121,13 +128,13 @@ func Exited(status int, limits runcode.Limits) error {
 	}
 }
 
-// Inspect asks an interpreter for its version and libraries.
-func Inspect(ctx context.Context, interpreter runcode.Interpreter, facts *runcode.Facts) error {
-	return Ask(ctx, interpreter, factsCode, facts)
+// ReadFacts fills in an interpreter's version and libraries, and leaves the other facts alone.
+func ReadFacts(ctx context.Context, interpreter runcode.Interpreter, facts *runcode.Facts) error {
+	return RunJSON(ctx, interpreter, factsCode, facts)
 }
 
-// Ask runs code of our own, and decodes the JSON that it prints into answer.
-func Ask(ctx context.Context, interpreter runcode.Interpreter, code string, answer any) error {
+// RunJSON runs code of our own, and decodes the JSON that it prints into answer.
+func RunJSON(ctx context.Context, interpreter runcode.Interpreter, code string, answer any) error {
 	out, err := interpreter.Run(ctx, code)
 	if err != nil {
 		return err
@@ -138,7 +145,7 @@ func Ask(ctx context.Context, interpreter runcode.Interpreter, code string, answ
 	return json.Unmarshal(out.Stdout, answer)
 }
 
-// LastLine returns the line of a program's complaint that says what went wrong.
+// LastLine returns the last line of a traceback or of stderr, which says what went wrong.
 func LastLine(text string) string {
 	text = strings.TrimSpace(strings.ToValidUTF8(text, ""))
 	return text[strings.LastIndexByte(text, '\n')+1:]

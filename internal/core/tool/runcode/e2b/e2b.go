@@ -1,6 +1,9 @@
-// Package e2b is the sandbox at E2B: one virtual machine for each interpreter,
-// with no way to or from the internet. Its kernel only relays to the same driver
-// that the local sandbox runs, so that code behaves alike in both.
+// Package e2b is the sandbox at E2B: one virtual machine for each interpreter, with no way to
+// or from the internet.
+//
+// machine.go creates, renews and deletes a machine through E2B's API. Code does not run in the
+// machine's Jupyter kernel: the kernel only relays it to the same driver that the local
+// sandbox runs (relay.go), so that code behaves alike in both.
 package e2b
 
 import (
@@ -62,10 +65,7 @@ func Open(ctx context.Context, options Options) (*Sandbox, error) {
 
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
-	interpreter, err := s.Start(ctx)
-	if err == nil {
-		err = cmp.Or(driver.Inspect(ctx, interpreter, &s.facts), interpreter.Close())
-	}
+	err := s.readFacts(ctx)
 	if err == nil {
 		return s, nil
 	}
@@ -76,12 +76,23 @@ func Open(ctx context.Context, options Options) (*Sandbox, error) {
 	return nil, &runcode.UnavailableError{Reason: err.Error(), Remedy: remedy}
 }
 
+// readFacts fills in s.facts from a machine that it starts and deletes.
+func (s *Sandbox) readFacts(ctx context.Context) error {
+	interpreter, err := s.Start(ctx)
+	if err != nil {
+		return err
+	}
+	readErr := driver.ReadFacts(ctx, interpreter, &s.facts)
+	closeErr := interpreter.Close()
+	return cmp.Or(readErr, closeErr)
+}
+
 // Facts implements runcode.Sandbox.
 func (s *Sandbox) Facts() runcode.Facts { return s.facts }
 
 // Start implements runcode.Sandbox.
 func (s *Sandbox) Start(ctx context.Context) (runcode.Interpreter, error) {
-	m, err := create(ctx, s.options)
+	m, err := createMachine(ctx, s.options)
 	if err != nil {
 		return nil, err
 	}

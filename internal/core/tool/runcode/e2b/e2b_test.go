@@ -46,11 +46,11 @@ func newRun(t *testing.T, options e2b.Options) *runcodetest.Run {
 	return runcodetest.NewRun(t, runcodetest.Manager(t), open(t, options))
 }
 
-func says(body string) http.HandlerFunc {
+func replyWith(body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) }
 }
 
-func drops(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
+func dropConnection(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }
 
 type roundTripper func(*http.Request) (*http.Response, error)
 
@@ -94,7 +94,7 @@ func TestUnavailable(t *testing.T) {
 			t.Errorf("got %v, want %q and %q without the key", err, reason, remedy)
 		}
 	}
-	server.Fault(createRoute, e2btest.Status(503, "no capacity"), says(`{"sandboxID": "x/../y"}`))
+	server.Fault(createRoute, e2btest.Status(503, "no capacity"), replyWith(`{"sandboxID": "x/../y"}`))
 	wantUnavailable("no capacity", "try again")
 	wantUnavailable("its reply names none", "E2B key")
 	server.Fault(executeRoute, e2btest.Status(502, "port is not open"))
@@ -116,7 +116,7 @@ func TestOnlyCodeThatNeverRanMayBeSentAgain(t *testing.T) {
 	}
 	wantFailure(createRoute, e2btest.Status(429, "too many sandboxes"), tool.NotTaken, "too many sandboxes")
 	wantFailure(createRoute, e2btest.Status(504, "no node"), tool.NotTaken, "no node")
-	wantFailure(createRoute, drops, tool.NotTaken, "started no sandbox")
+	wantFailure(createRoute, dropConnection, tool.NotTaken, "started no sandbox")
 	wantFailure(createRoute, e2btest.Status(400, "bad timeout"), tool.Refused, "bad timeout")
 
 	r.OK("x = 1")
@@ -126,11 +126,11 @@ func TestOnlyCodeThatNeverRanMayBeSentAgain(t *testing.T) {
 
 	const end = `{"type":"end_of_execution"}` + "\n"
 	for phrase, fault := range map[string]http.HandlerFunc{
-		"E2B was lost":      drops,
-		"broke off":         says(`{"type":"stdout","text":"so far"}` + "\n"),
-		"token too long":    says(strings.Repeat("x", 50<<20)),
-		"ContextRestarting": says(`{"type":"error","name":"ContextRestarting","value":"","traceback":""}` + "\n" + end),
-		"gave no result":    says(end),
+		"E2B was lost":      dropConnection,
+		"broke off":         replyWith(`{"type":"stdout","text":"so far"}` + "\n"),
+		"token too long":    replyWith(strings.Repeat("x", 50<<20)),
+		"ContextRestarting": replyWith(`{"type":"error","name":"ContextRestarting","value":"","traceback":""}` + "\n" + end),
+		"gave no result":    replyWith(end),
 		"HTTP 403 Forbidden: [": func(w http.ResponseWriter, r *http.Request) {
 			http.Error(w, r.Header.Get("E2B-Traffic-Access-Token"), http.StatusForbidden)
 		},
@@ -173,7 +173,7 @@ func TestMachineIsAlwaysDeleted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	server.Fault(deleteRoute, e2btest.Status(500, "once"), drops)
+	server.Fault(deleteRoute, e2btest.Status(500, "once"), dropConnection)
 	if err := interpreter.Close(); err != nil || server.Live() != 0 {
 		t.Errorf("after two faults got %v, with %d sandboxes left", err, server.Live())
 	}

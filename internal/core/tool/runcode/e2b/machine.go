@@ -30,13 +30,14 @@ const (
 // A machine is what E2B calls a sandbox, with one interpreter in it.
 type machine struct {
 	Options
-	grant   grant
+	access  access
 	secrets secret.Redactor
 
 	stopRenewing func()
 }
 
-type order struct {
+// A createRequest is the body that asks E2B for a machine. Its zero values close the network.
+type createRequest struct {
 	Template string `json:"templateID"`
 	Timeout  int    `json:"timeout"`
 	Internet bool   `json:"allow_internet_access"`
@@ -47,29 +48,34 @@ type order struct {
 	Metadata map[string]string `json:"metadata"`
 }
 
-type grant struct {
+// An access is E2B's reply to a createRequest: where the machine is, and the tokens that open
+// it.
+type access struct {
 	ID           string `json:"sandboxID"`
 	Domain       string `json:"domain"`
 	AccessToken  string `json:"envdAccessToken"`
 	TrafficToken string `json:"trafficAccessToken"`
 }
 
-type renewal struct {
+// A renewRequest sets a machine to expire that many seconds from now.
+type renewRequest struct {
 	Timeout int `json:"timeout"`
 }
 
+// validID matches a machine's ID that is safe to put in a host name and a path.
 var validID = regexp.MustCompile(`^[A-Za-z0-9-]+$`)
 
-// create returns a machine that is kept alive until it is closed. It sees the
-// request through even if ctx ends, or nobody would know what to delete.
-func create(ctx context.Context, options Options) (*machine, error) {
+// createMachine returns a machine that is kept alive until it is closed. It sees the request
+// through even if ctx ends, or nobody would know what to delete.
+func createMachine(ctx context.Context, options Options) (*machine, error) {
 	ctx = context.WithoutCancel(ctx)
 	m := &machine{Options: options, secrets: secret.NewRedactor(options.APIKey)}
-	order := order{Template: template, Timeout: int(m.Lifetime.Seconds()), Metadata: map[string]string{"app": "toolroom"}}
-	status, body, failure := m.control(ctx, http.MethodPost, "/v2/sandboxes", order)
+	request := createRequest{Template: template, Timeout: int(m.Lifetime.Seconds()), Metadata: map[string]string{"app": "toolroom"}}
+	status, body, failure := m.callAPI(ctx, http.MethodPost, "/v2/sandboxes", request)
 	if status == http.StatusNotFound || status == http.StatusMethodNotAllowed {
-		order.Secure = true
-		_, body, failure = m.control(ctx, http.MethodPost, "/sandboxes", order)
+		// An older E2B has only this route.
+		request.Secure = true
+		_, body, failure = m.callAPI(ctx, http.MethodPost, "/sandboxes", request)
 	}
 	if failure != nil {
 		if failure.Kind != tool.Refused {
@@ -78,10 +84,10 @@ func create(ctx context.Context, options Options) (*machine, error) {
 		failure.Message = "E2B started no sandbox: " + failure.Message
 		return nil, failure
 	}
-	if json.Unmarshal(body, &m.grant) != nil || !validID.MatchString(m.grant.ID) {
+	if json.Unmarshal(body, &m.access) != nil || !validID.MatchString(m.access.ID) {
 		return nil, errors.New("E2B started no sandbox: its reply names none")
 	}
-	m.secrets = secret.NewRedactor(m.APIKey, m.grant.AccessToken, m.grant.TrafficToken)
+	m.secrets = secret.NewRedactor(m.APIKey, m.access.AccessToken, m.access.TrafficToken)
 
 	ctx, cancel := context.WithCancel(ctx)
 	var renewing sync.WaitGroup
@@ -102,7 +108,7 @@ func (m *machine) renew(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-ticker.C:
-			m.control(ctx, http.MethodPost, "/sandboxes/"+m.grant.ID+"/timeout", renewal{int(m.Lifetime.Seconds())}) //nolint:errcheck // the next call finds out if it has expired
+			m.callAPI(ctx, http.MethodPost, "/sandboxes/"+m.access.ID+"/timeout", renewRequest{int(m.Lifetime.Seconds())}) //nolint:errcheck // the next call finds out if it has expired
 		}
 	}
 }
@@ -113,7 +119,7 @@ func (m *machine) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), controlTimeout)
 	defer cancel()
 	for attempt := 1; ; attempt++ {
-		status, _, failure := m.control(ctx, http.MethodDelete, "/sandboxes/"+m.grant.ID, nil)
+		status, _, failure := m.callAPI(ctx, http.MethodDelete, "/sandboxes/"+m.access.ID, nil)
 		if failure == nil || status == http.StatusNotFound {
 			return nil
 		}
@@ -124,8 +130,8 @@ func (m *machine) Close() error {
 	}
 }
 
-// control makes a request of E2B's API, the only host that gets the key.
-func (m *machine) control(ctx context.Context, method, path string, body any) (status int, reply []byte, failure *tool.Failure) {
+// callAPI makes a request of E2B's API, the only host that gets the key.
+func (m *machine) callAPI(ctx context.Context, method, path string, body any) (status int, reply []byte, failure *tool.Failure) {
 	ctx, cancel := context.WithTimeout(ctx, controlTimeout)
 	defer cancel()
 	resp, failure := m.send(ctx, method, strings.TrimSuffix(m.APIURL, "/")+path, map[string]string{"X-API-Key": m.APIKey}, body)
@@ -134,7 +140,7 @@ func (m *machine) control(ctx context.Context, method, path string, body any) (s
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode/100 != 2 {
-		return resp.StatusCode, nil, m.refusal(resp)
+		return resp.StatusCode, nil, m.statusFailure(resp)
 	}
 	reply, err := io.ReadAll(io.LimitReader(resp.Body, maxBodyBytes))
 	if err != nil {
@@ -146,16 +152,17 @@ func (m *machine) control(ctx context.Context, method, path string, body any) (s
 // execute sends a cell to the machine's kernel.
 func (m *machine) execute(ctx context.Context, cell string) (*http.Response, *tool.Failure) {
 	const port = "49999"
-	origin := cmp.Or(m.SandboxURL, "https://"+port+"-"+m.grant.ID+"."+cmp.Or(m.grant.Domain, m.Domain))
+	origin := cmp.Or(m.SandboxURL, "https://"+port+"-"+m.access.ID+"."+cmp.Or(m.access.Domain, m.Domain))
 	return m.send(ctx, http.MethodPost, strings.TrimSuffix(origin, "/")+"/execute", map[string]string{
-		"E2b-Sandbox-Id":           m.grant.ID,
+		"E2b-Sandbox-Id":           m.access.ID,
 		"E2b-Sandbox-Port":         port,
-		"X-Access-Token":           m.grant.AccessToken,
-		"E2B-Traffic-Access-Token": m.grant.TrafficToken,
+		"X-Access-Token":           m.access.AccessToken,
+		"E2B-Traffic-Access-Token": m.access.TrafficToken,
 	}, map[string]string{"code": cell})
 }
 
-// send leaves out the headers that are empty, and the body if it is nil.
+// send makes one request. It leaves out the headers that are empty, and the body if it is nil.
+// The caller closes the response's body.
 func (m *machine) send(ctx context.Context, method, url string, headers map[string]string, body any) (*http.Response, *tool.Failure) {
 	var text []byte
 	if body != nil {
@@ -178,7 +185,8 @@ func (m *machine) send(ctx context.Context, method, url string, headers map[stri
 	return resp, nil
 }
 
-func (m *machine) refusal(resp *http.Response) *tool.Failure {
+// statusFailure turns a response with an error status into a Failure that holds no secret.
+func (m *machine) statusFailure(resp *http.Response) *tool.Failure {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxBodyBytes)) // the status says enough
 	return m.redact(httptool.StatusFailure(resp, body))
 }

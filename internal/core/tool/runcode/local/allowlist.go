@@ -9,9 +9,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// An execKey fills the three arguments that execve ignores. It is lost with the
-// launcher's memory, so the code cannot execute anything. If it could, a thread
-// would shed the signal that ends it with the server.
+// An execKey is a secret that the filter requires in the three arguments that execve ignores.
+// The launcher uses it to start Python, and it is lost with the launcher's memory, so the code
+// cannot execute anything. That matters because a thread that called execve would lose the
+// signal that ends the interpreter with the server.
 type execKey [3]uint32
 
 func newExecKey() execKey { return execKey{rand.Uint32(), rand.Uint32(), rand.Uint32()} }
@@ -19,14 +20,15 @@ func newExecKey() execKey { return execKey{rand.Uint32(), rand.Uint32(), rand.Ui
 // ownerBits stay on every folder, so that it can be measured and deleted.
 const ownerBits = 0o700
 
-// allowlist returns the system calls of the process with that ID.
+// allowlist returns the seccomp rules for the process with that ID. Their order matters, as
+// the first that matches decides.
 func allowlist(pid uint32, key execKey) []rule {
 	rules := []rule{
 		allow(unix.SYS_EXECVE, is(3, key[0]), is(4, key[1]), is(5, key[2])),
 
 		// Threads, but no processes. A filter cannot see the flags of clone3.
 		allow(unix.SYS_CLONE, has(0, unix.CLONE_THREAD|unix.CLONE_FILES)),
-		answer(unix.ENOSYS, unix.SYS_CLONE3),
+		stub(unix.ENOSYS, unix.SYS_CLONE3),
 
 		// Signals to itself, and none above 15: SIGCONT would undo the pause between calls.
 		allow(unix.SYS_KILL, is(0, pid), lacks(1, ^uint32(15))),
@@ -34,7 +36,7 @@ func allowlist(pid uint32, key execKey) []rule {
 		allow(unix.SYS_PRLIMIT64, is(0, 0)),
 
 		// Shared memory that is partly unmapped would escape the memory limit.
-		answer(unix.EPERM, unix.SYS_MMAP, has(3, unix.MAP_SHARED|unix.MAP_ANONYMOUS)),
+		stub(unix.EPERM, unix.SYS_MMAP, has(3, unix.MAP_SHARED|unix.MAP_ANONYMOUS)),
 		allow(unix.SYS_MMAP),
 
 		allow(unix.SYS_MKDIRAT, has(2, ownerBits)),
@@ -46,12 +48,12 @@ func allowlist(pid uint32, key execKey) []rule {
 		// Landlock does not guard modes and times, and shutil.copy fails if it
 		// cannot set them. Path.touch, which names no time, makes the file only
 		// if it is refused.
-		answer(0, unix.SYS_FCHMOD),
-		answer(0, unix.SYS_FCHMODAT),
-		answer(unix.EPERM, unix.SYS_UTIMENSAT, is(2, 0)),
-		answer(0, unix.SYS_UTIMENSAT),
-		answer(unix.ENOTSUP, unix.SYS_LISTXATTR),
-		answer(unix.ENOTSUP, unix.SYS_LLISTXATTR),
+		stub(0, unix.SYS_FCHMOD),
+		stub(0, unix.SYS_FCHMODAT),
+		stub(unix.EPERM, unix.SYS_UTIMENSAT, is(2, 0)),
+		stub(0, unix.SYS_UTIMENSAT),
+		stub(unix.ENOTSUP, unix.SYS_LISTXATTR),
+		stub(unix.ENOTSUP, unix.SYS_LLISTXATTR),
 	}
 	for _, command := range []uint32{
 		unix.F_DUPFD, unix.F_DUPFD_CLOEXEC, unix.F_GETFD, unix.F_SETFD, unix.F_GETFL, unix.F_SETFL,
@@ -63,15 +65,15 @@ func allowlist(pid uint32, key execKey) []rule {
 	for _, request := range []uint32{fionbio, fionclex, fioclex, unix.TCGETS, unix.TIOCGWINSZ} {
 		rules = append(rules, allow(unix.SYS_IOCTL, is(1, request)))
 	}
-	for _, call := range slices.Concat(harmless(), olderCalls()) {
+	for _, call := range slices.Concat(unconditionalCalls(), legacyCalls()) {
 		rules = append(rules, allow(call))
 	}
-	return append(rules, olderRules()...)
+	return append(rules, legacyRules()...)
 }
 
-// harmless returns the calls that touch only the process itself, or files that
+// unconditionalCalls returns the calls that touch only the process itself, or files that
 // Landlock lets it open.
-func harmless() []uint32 {
+func unconditionalCalls() []uint32 {
 	return []uint32{
 		// Files.
 		unix.SYS_OPENAT, unix.SYS_CLOSE, unix.SYS_READ, unix.SYS_READV, unix.SYS_PREAD64,

@@ -4,8 +4,8 @@ import "golang.org/x/sys/unix"
 
 const auditArch = unix.AUDIT_ARCH_X86_64
 
-// olderCalls returns the harmless calls that arm64 has dropped for newer forms.
-func olderCalls() []uint32 {
+// legacyCalls returns the harmless calls that arm64 has dropped for newer forms.
+func legacyCalls() []uint32 {
 	return []uint32{
 		unix.SYS_OPEN, unix.SYS_STAT, unix.SYS_LSTAT, unix.SYS_ACCESS, unix.SYS_READLINK,
 		unix.SYS_UNLINK, unix.SYS_RMDIR, unix.SYS_RENAME, unix.SYS_DUP2, unix.SYS_PIPE,
@@ -14,6 +14,7 @@ func olderCalls() []uint32 {
 	}
 }
 
-func olderRules() []rule {
-	return []rule{allow(unix.SYS_MKDIR, has(1, ownerBits)), answer(0, unix.SYS_CHMOD)}
+// legacyRules treats the older forms of mkdirat and fchmodat as allowlist treats those.
+func legacyRules() []rule {
+	return []rule{allow(unix.SYS_MKDIR, has(1, ownerBits)), stub(0, unix.SYS_CHMOD)}
 }

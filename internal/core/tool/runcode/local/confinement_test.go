@@ -19,9 +19,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/runcodetest"
 )
 
-// surroundings makes files, listeners and a process, and returns Python that
+// outsideResources makes files, listeners and a process, and returns Python that
 // gives them names.
-func surroundings(t *testing.T) (code, dir string) {
+func outsideResources(t *testing.T) (code, dir string) {
 	dir = openDir(t)
 	write(t, filepath.Join(dir, "file"), "private")
 	tcp, err := net.Listen("tcp", "127.0.0.1:0")
@@ -94,7 +94,7 @@ func TestRefused(t *testing.T) {
 		"mmap.mmap(-1, 4096)",
 	} {
 		t.Run("", func(t *testing.T) {
-			names, _ := surroundings(t)
+			names, _ := outsideResources(t)
 			if _, err := r.Call(t.Context(), names+code); err == nil || !strings.Contains(err.Error(), "PermissionError") {
 				t.Errorf("%s\ngave %v", code, err)
 			}
@@ -105,7 +105,7 @@ func TestRefused(t *testing.T) {
 
 func TestModesAndTimesStayAsTheyAre(t *testing.T) {
 	t.Parallel()
-	names, dir := surroundings(t)
+	names, dir := outsideResources(t)
 	changed := func() (mode, modified bool) {
 		info, err := os.Stat(filepath.Join(dir, "file"))
 		must(t, err)

@@ -16,19 +16,19 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/runcodetest"
 )
 
-// partVariable is set for a copy of the test program that plays a part in a test.
-const partVariable = "SANDBOX_TEST_PART"
+// roleVariable is set for a copy of the test program that plays a part in a test.
+const roleVariable = "SANDBOX_TEST_PART"
 
 func TestMain(m *testing.M) {
 	local.Main()
 	os.Exit(m.Run())
 }
 
-// again returns a command that runs a top-level test in another process.
-func again(t *testing.T, part string) *exec.Cmd {
+// rerunCommand returns a command that runs a top-level test in another process.
+func rerunCommand(t *testing.T, part string) *exec.Cmd {
 	name, _, _ := strings.Cut(t.Name(), "/")
 	cmd := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.run=^"+name+"$")
-	cmd.Env = append(os.Environ(), partVariable+"="+part)
+	cmd.Env = append(os.Environ(), roleVariable+"="+part)
 	return cmd
 }
 

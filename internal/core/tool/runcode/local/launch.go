@@ -24,13 +24,13 @@ const (
 	repliesFD  = 4
 )
 
-// guestID is the user and group of the interpreters that root starts. The kernel
+// sandboxUID is the user and group of the interpreters that root starts. The kernel
 // does not limit root's threads, and distributions leave this ID unused.
-const guestID = 65533
+const sandboxUID = 65533
 
-// launch confines this thread and makes it Python, which ends the other threads.
-// The working directory is the one folder that it may write to. It returns only
-// if a step failed.
+// launch is the launcher's work. It confines this thread and then executes Python on it, which
+// ends the process's other threads. The working directory is the one folder that Python may
+// write to. launch returns only if a step failed.
 func launch(installationJSON string, args []string) error {
 	var python installation
 	if err := json.Unmarshal([]byte(installationJSON), &python); err != nil {
@@ -60,12 +60,18 @@ func launch(installationJSON string, args []string) error {
 	return execFiltered(append([]string{python.Executable}, args...))
 }
 
+// fileRules returns the descriptor of a Landlock ruleset that allows writing to the working
+// directory, and reading those of the paths that exist.
 func fileRules(readable []string) (ruleset int, err error) {
 	rules := []landlock.Rule{landlock.RWFiles(os.DevNull), landlock.RWDirs(".").WithRefer()}
 	for _, path := range readable {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		if info.IsDir() {
 			rules = append(rules, landlock.RODirs(path))
-		} else if err == nil {
+		} else {
 			rules = append(rules, landlock.ROFiles(path))
 		}
 	}
@@ -73,9 +79,10 @@ func fileRules(readable []string) (ruleset int, err error) {
 	return ruleset, err
 }
 
-// dropPrivileges leaves the thread as a user other than root, without
-// capabilities. The exception is root's own Python, as under /root/.pyenv, which
-// the guest needs one to reach. Landlock binds it all the same.
+// dropPrivileges leaves the thread as a user other than root, without capabilities. There is
+// one exception. If Python lies in a folder that is closed to other users, as under
+// /root/.pyenv, the thread keeps the one capability that lets it through. Landlock still
+// limits what it can open.
 func dropPrivileges(python installation) error {
 	header := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}
 	var held, kept [2]unix.CapUserData
@@ -83,29 +90,29 @@ func dropPrivileges(python installation) error {
 		return unix.Capset(&header, &kept[0])
 	}
 	dir, err := os.Getwd()
-	if err := cmp.Or(err, unix.Capget(&header, &held[0]), becomeGuest()); err != nil {
+	if err := cmp.Or(err, unix.Capget(&header, &held[0]), becomeSandboxUser()); err != nil {
 		return err
 	}
 	if !closedToOthers(append(python.Readable, python.Executable, filepath.Dir(dir))...) {
 		return unix.Capset(&header, &kept[0])
 	}
-	passkey := uintptr(unix.CAP_DAC_READ_SEARCH)
-	if held[0].Permitted&(1<<passkey) == 0 {
-		passkey = unix.CAP_DAC_OVERRIDE // containers have only this one
+	capability := uintptr(unix.CAP_DAC_READ_SEARCH)
+	if held[0].Permitted&(1<<capability) == 0 {
+		capability = unix.CAP_DAC_OVERRIDE // containers have only this one
 	}
-	kept[0] = unix.CapUserData{Effective: 1 << passkey, Permitted: 1 << passkey, Inheritable: 1 << passkey}
-	return cmp.Or(unix.Capset(&header, &kept[0]), unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_RAISE, passkey, 0, 0))
+	kept[0] = unix.CapUserData{Effective: 1 << capability, Permitted: 1 << capability, Inheritable: 1 << capability}
+	return cmp.Or(unix.Capset(&header, &kept[0]), unix.Prctl(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_RAISE, capability, 0, 0))
 }
 
-// becomeGuest changes the user of this thread alone, and keeps its capabilities.
-func becomeGuest() error {
+// becomeSandboxUser changes the user of this thread alone, and keeps its capabilities.
+func becomeSandboxUser() error {
 	const noSetuidFixup = 1 << 2 // SECBIT_NO_SETUID_FIXUP
 	return cmp.Or(
-		os.Chown(".", guestID, guestID),
+		os.Chown(".", sandboxUID, sandboxUID),
 		unix.Prctl(unix.PR_SET_SECUREBITS, noSetuidFixup, 0, 0, 0),
 		threadCall(unix.SYS_SETGROUPS, 0),
-		threadCall(unix.SYS_SETRESGID, guestID),
-		threadCall(unix.SYS_SETRESUID, guestID),
+		threadCall(unix.SYS_SETRESGID, sandboxUID),
+		threadCall(unix.SYS_SETRESUID, sandboxUID),
 	)
 }
 

@@ -16,7 +16,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/runcodetest"
 )
 
-const whereabouts = "import os\nos.makedirs('a/b')\nprint(os.getpid(), os.getcwd())"
+const printPIDAndDir = "import os\nos.makedirs('a/b')\nprint(os.getpid(), os.getcwd())"
 
 func TestNothingOutlivesItsRun(t *testing.T) {
 	t.Parallel()
@@ -28,7 +28,7 @@ func TestNothingOutlivesItsRun(t *testing.T) {
 	})
 	sandbox, manager := runcodetest.Local(t, local.Options{TempDir: temp}), runcodetest.Manager(t)
 	r := runcodetest.NewRun(t, manager, sandbox)
-	pid, dir, _ := strings.Cut(printed(r, whereabouts), " ")
+	pid, dir, _ := strings.Cut(printed(r, printPIDAndDir), " ")
 	if state(pid) == "Z" || !exists(dir) {
 		t.Fatalf("process %s or %s is gone too soon", pid, dir)
 	}
@@ -46,16 +46,16 @@ func TestThreadsPauseBetweenCalls(t *testing.T) {
 	r.Want("thread.is_alive()", "[value]\nTrue")
 }
 
-// serveUntilKilled plays a server with one interpreter at rest and one at work.
+// serveUntilKilled plays a server with one idle interpreter and one at work.
 func serveUntilKilled(t *testing.T, temp string) {
 	sandbox, manager := runcodetest.Local(t, local.Options{TempDir: temp}), runcodetest.Manager(t)
-	resting, working := runcodetest.NewRun(t, manager, sandbox), runcodetest.NewRun(t, manager, sandbox)
-	fmt.Println(printed(resting, whereabouts), printed(working, whereabouts))
+	idle, working := runcodetest.NewRun(t, manager, sandbox), runcodetest.NewRun(t, manager, sandbox)
+	fmt.Println(printed(idle, printPIDAndDir), printed(working, printPIDAndDir))
 	working.OK("import itertools\nfor n in itertools.count(): open(str(n % 50), 'w').close()")
 }
 
 func TestNothingOutlivesAKilledServer(t *testing.T) {
-	if temp := os.Getenv(partVariable); temp != "" {
+	if temp := os.Getenv(roleVariable); temp != "" {
 		serveUntilKilled(t, temp)
 		return
 	}
@@ -63,19 +63,19 @@ func TestNothingOutlivesAKilledServer(t *testing.T) {
 	runcodetest.Local(t, local.Options{})
 	for _, janitorToo := range []bool{false, true} {
 		temp := openDir(t)
-		server := again(t, temp)
+		server := rerunCommand(t, temp)
 		out, err := server.StdoutPipe()
 		must(t, err)
 		must(t, server.Start())
 		line, _ := bufio.NewReader(out).ReadString('\n')
-		var resting, working, restingDir, workingDir string
-		if _, err := fmt.Sscan(line, &resting, &restingDir, &working, &workingDir); err != nil {
+		var idle, working, idleDir, workingDir string
+		if _, err := fmt.Sscan(line, &idle, &idleDir, &working, &workingDir); err != nil {
 			t.Fatalf("the server said %q", line)
 		}
 		eventually(t, "the code was at work", func() bool { return exists(filepath.Join(workingDir, "49")) })
-		scratch := filepath.Dir(restingDir)
+		scratch := filepath.Dir(idleDir)
 		runcodetest.Local(t, local.Options{TempDir: temp})
-		if !exists(restingDir) {
+		if !exists(idleDir) {
 			t.Fatal("a new sandbox swept away the folder of a live one")
 		}
 
@@ -85,7 +85,7 @@ func TestNothingOutlivesAKilledServer(t *testing.T) {
 		}
 		must(t, server.Process.Kill())
 		_ = server.Wait() // it was killed
-		eventually(t, "its processes ended", func() bool { return state(resting)+state(working)+state(strconv.Itoa(janitor)) == "ZZZ" })
+		eventually(t, "its processes ended", func() bool { return state(idle)+state(working)+state(strconv.Itoa(janitor)) == "ZZZ" })
 		if exists(scratch) != janitorToo {
 			t.Errorf("with the janitor killed: %t, the folder is left: %t", janitorToo, exists(scratch))
 		}

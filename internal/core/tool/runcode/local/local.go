@@ -17,4 +17,4 @@ type Options struct {
 	Private []string // folders, such as the data folder, that the self-test must find closed
 }
 
-const orE2B = "use E2B, with a key on Platform Tools or in E2B_API_KEY"
+const useE2B = "use E2B, with a key on Platform Tools or in E2B_API_KEY"

@@ -87,8 +87,15 @@ func wantUnavailable(t *testing.T, options local.Options, reason, remedy string)
 	if err == nil {
 		sandbox.Close()
 	}
-	if e, ok := errors.AsType[*runcode.UnavailableError](err); !ok || !strings.Contains(e.Reason, reason) || !strings.Contains(e.Remedy, remedy) {
+	e, ok := errors.AsType[*runcode.UnavailableError](err)
+	if !ok {
+		t.Fatalf("got %v, want an UnavailableError with %q", err, reason)
+	}
+	if !strings.Contains(e.Reason, reason) || !strings.Contains(e.Remedy, remedy) {
 		t.Errorf("got %v, want the reason %q and the remedy %q", err, reason, remedy)
+	}
+	if e.SelfTestFailed != strings.Contains(e.Reason, "self-test") {
+		t.Errorf("SelfTestFailed is %t for %v", e.SelfTestFailed, err)
 	}
 }
 
@@ -131,7 +138,7 @@ func TestCodeNeverRunsUnconfined(t *testing.T) {
 		{unix.SYS_SECCOMP, unix.EINVAL, "applying seccomp", "E2B"},
 		{unix.SYS_SECCOMP, 0, "could open a network socket and open a Unix socket and start a process", "E2B"},
 	}
-	if i, err := strconv.Atoi(os.Getenv(partVariable)); err == nil {
+	if i, err := strconv.Atoi(os.Getenv(roleVariable)); err == nil {
 		override(t, cases[i].call, cases[i].errno)
 		wantUnavailable(t, local.Options{Python: runcodetest.Python(t), Limits: runcode.DefaultLimits()}, cases[i].reason, cases[i].remedy)
 		return
@@ -139,7 +146,7 @@ func TestCodeNeverRunsUnconfined(t *testing.T) {
 	t.Parallel()
 	runcodetest.Local(t, local.Options{})
 	for i := range cases {
-		if out, err := again(t, strconv.Itoa(i)).CombinedOutput(); err != nil {
+		if out, err := rerunCommand(t, strconv.Itoa(i)).CombinedOutput(); err != nil {
 			t.Errorf("%v\n%s", err, out)
 		}
 	}

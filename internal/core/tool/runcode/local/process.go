@@ -20,7 +20,7 @@ import (
 
 const (
 	maxOpenFiles = 128
-	// threadBurst bounds the threads that code can start before the watch ends it.
+	// threadBurst bounds the threads that code can start before enforceLimits notices.
 	threadBurst = 2048
 )
 
@@ -43,35 +43,44 @@ func (s *Sandbox) Start(ctx context.Context) (runcode.Interpreter, error) {
 	}
 	p := &process{limits: s.facts.Limits, dir: dir}
 	var out runcode.Output
-	if err = p.start(s.python); err == nil {
-		out, err = p.Run(ctx, "")
+	err = p.start(s.python)
+	if err == nil {
+		out, err = p.Run(ctx, "") // the reply shows that the driver is ready
 	}
 	if err != nil {
 		p.Close()
-		if complaint := driver.LastLine(string(out.Stderr)); complaint != "" {
-			return nil, fmt.Errorf("the interpreter did not start: %s", complaint)
+		if reason := driver.LastLine(string(out.Stderr)); reason != "" {
+			return nil, fmt.Errorf("the interpreter did not start: %s", reason)
 		}
 		return nil, fmt.Errorf("the interpreter did not start: %w", err)
 	}
 	return p, nil
 }
 
+// start creates the pipes and starts the launcher. After an error, the caller closes p.
 func (p *process) start(python installation) error {
 	cmd, err := p.command(python)
 	if err != nil {
 		return err
 	}
-	var theirs [4]*os.File
-	for i, ours := range []**os.File{&p.stdout, &p.stderr, &p.requests, &p.replies} {
-		if *ours, theirs[i], err = os.Pipe(); err != nil {
-			return err
-		}
-		if ours == &p.requests {
-			*ours, theirs[i] = theirs[i], *ours
-		}
-		defer theirs[i].Close()
+	// These are the child's ends of the pipes. It has its own copies once it has started.
+	var stdout, stderr, requests, replies *os.File
+	defer func() { closeAll(stdout, stderr, requests, replies) }()
+	if p.stdout, stdout, err = os.Pipe(); err != nil {
+		return err
 	}
-	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = theirs[0], theirs[1], theirs[2:]
+	if p.stderr, stderr, err = os.Pipe(); err != nil {
+		return err
+	}
+	if requests, p.requests, err = os.Pipe(); err != nil {
+		return err
+	}
+	if p.replies, replies, err = os.Pipe(); err != nil {
+		return err
+	}
+	cmd.Stdout = stdout
+	cmd.Stderr = stderr
+	cmd.ExtraFiles = []*os.File{requests, replies} // requestsFD and repliesFD
 
 	started, exited := make(chan error), make(chan struct{})
 	go func() {
@@ -88,10 +97,12 @@ func (p *process) start(python installation) error {
 	if err := <-started; err != nil {
 		return err
 	}
-	p.cmd, p.exited = cmd, exited
+	p.cmd = cmd
+	p.exited = exited
 	return nil
 }
 
+// command returns the launcher's command, with the arguments that it passes on to Python.
 func (p *process) command(python installation) (*exec.Cmd, error) {
 	var machine unix.Sysinfo_t
 	if err := unix.Sysinfo(&machine); err != nil {
@@ -101,7 +112,7 @@ func (p *process) command(python installation) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := self(launcherRole, string(installationJSON))
+	cmd := selfCommand(launcherRole, string(installationJSON))
 	cmd.Args = append(cmd.Args, driver.Arguments(p.limits, driver.Rlimits{
 		"FSIZE":  p.limits.DiskBytes,
 		"NOFILE": maxOpenFiles,
@@ -114,7 +125,7 @@ func (p *process) command(python installation) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
-// signal has no error, as it fails only for a process that has ended.
+// signal sends a signal. It returns no error, as that fails only for a process that has ended.
 func (p *process) signal(signal syscall.Signal) { _ = p.cmd.Process.Signal(signal) }
 
 // exitStatus returns the status of an ended process, or its signal negated.
@@ -131,8 +142,13 @@ func (p *process) Close() error {
 		p.signal(syscall.SIGKILL)
 		<-p.exited
 	}
-	for _, pipe := range []*os.File{p.requests, p.replies, p.stdout, p.stderr} {
+	closeAll(p.requests, p.replies, p.stdout, p.stderr)
+	return os.RemoveAll(p.dir)
+}
+
+// closeAll closes pipes, any of which may be nil.
+func closeAll(pipes ...*os.File) {
+	for _, pipe := range pipes {
 		pipe.Close()
 	}
-	return os.RemoveAll(p.dir)
 }

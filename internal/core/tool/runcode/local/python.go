@@ -24,7 +24,7 @@ var locateCode string
 // An installation is a Python and the files that it needs.
 type installation struct {
 	Executable string   `json:"executable"`
-	Readable   []string `json:"readable"` // they exist, and are no links
+	Readable   []string `json:"readable"` // existing paths, with symbolic links resolved
 }
 
 // locate asks a Python where it lives. The name may be that of a script which
@@ -51,7 +51,11 @@ func locate(ctx context.Context, name string) (installation, error) {
 func closedToOthers(paths ...string) bool {
 	return slices.ContainsFunc(paths, func(path string) bool {
 		for ; path != filepath.Dir(path); path = filepath.Dir(path) {
-			if info, err := os.Stat(path); err == nil && info.IsDir() && info.Mode()&0o001 == 0 {
+			info, err := os.Stat(path)
+			if err != nil {
+				continue
+			}
+			if info.IsDir() && info.Mode()&0o001 == 0 {
 				return true
 			}
 		}

@@ -38,9 +38,10 @@ func Main() {
 	os.Exit(0)
 }
 
-// self returns a command for this program, even if its file has been replaced.
-// It has none of our environment, and signals for our terminal miss it.
-func self(role string, args ...string) *exec.Cmd {
+// selfCommand returns a command that starts this program in a role, even if its file has been
+// replaced. The command inherits no environment, and has a session of its own, so that Ctrl-C
+// in our terminal does not reach it.
+func selfCommand(role string, args ...string) *exec.Cmd {
 	return &exec.Cmd{
 		Path:        "/proc/self/exe",
 		Args:        append([]string{"sandbox", role}, args...),

@@ -18,57 +18,59 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/driver"
 )
 
-// watchInterval is how often running code has its files and threads counted.
-const watchInterval = 50 * time.Millisecond
+// limitsInterval is how often running code has its files and threads counted.
+const limitsInterval = 50 * time.Millisecond
 
 // Run implements runcode.Interpreter.
 func (p *process) Run(ctx context.Context, code string) (out runcode.Output, err error) {
 	request := driver.NewRequest(code)
 	p.signal(syscall.SIGCONT)
-	go p.requests.Write(request.Line()) //nolint:errcheck // it fails only if the process has ended, which await reports
+	go p.requests.Write(request.Line()) //nolint:errcheck // it fails only if the process has ended, which awaitReply reports
 
-	stdout, stderr := newTap(p.stdout, &out.Stdout), newTap(p.stderr, &out.Stderr)
-	reply, err := p.await(ctx, &out, stdout, stderr)
+	stdout, stderr := newPipeReader(p.stdout, &out.Stdout), newPipeReader(p.stderr, &out.Stderr)
+	reply, err := p.awaitReply(ctx, &out, stdout, stderr)
 	p.signal(syscall.SIGSTOP)
 	// What was printed before the reply, or before the end, is in the pipes by now.
-	for more := true; more && driver.CheckPrinted(out, p.limits) == nil; {
-		more = read(0, stdout, stderr)
+	for driver.EnforceOutputLimit(out, p.limits) == nil {
+		if more := readPipes(0, stdout, stderr); !more {
+			break
+		}
 	}
-	if err := cmp.Or(err, driver.CheckPrinted(out, p.limits), p.watch()); err != nil {
+	if err := cmp.Or(err, driver.EnforceOutputLimit(out, p.limits), p.enforceLimits()); err != nil {
 		return out, err
 	}
 	err = request.ReadReply(reply, &out)
 	return out, err
 }
 
-// await returns the line that the driver replies with, unless the code ends the
+// awaitReply returns the line that the driver replies with, unless the code ends the
 // process or passes a limit first.
-func (p *process) await(ctx context.Context, out *runcode.Output, stdout, stderr *tap) ([]byte, error) {
+func (p *process) awaitReply(ctx context.Context, out *runcode.Output, stdout, stderr *pipeReader) ([]byte, error) {
 	var reply []byte
-	replies := newTap(p.replies, &reply)
-	ticker := time.NewTicker(watchInterval)
+	replies := newPipeReader(p.replies, &reply)
+	ticker := time.NewTicker(limitsInterval)
 	defer ticker.Stop()
 	for {
-		wait := watchInterval
+		wait := limitsInterval
 		if replies.ended() {
 			wait = time.Millisecond // the process is most likely about to exit
 		}
 		seen := len(reply)
-		read(wait, stdout, stderr, replies)
+		readPipes(wait, stdout, stderr, replies)
 		if bytes.Contains(reply[seen:], []byte("\n")) {
 			return reply, nil
 		}
 		if len(reply) > driver.MaxReplyBytes {
-			return nil, driver.ErrGarbled
+			return nil, driver.ErrBadReply
 		}
-		err := driver.CheckPrinted(*out, p.limits)
+		err := driver.EnforceOutputLimit(*out, p.limits)
 		select {
 		case <-ctx.Done():
 			err = context.Cause(ctx)
 		case <-p.exited:
-			err = driver.Exited(p.exitStatus(), p.limits)
+			err = driver.ExitError(p.exitStatus(), p.limits)
 		case <-ticker.C:
-			err = cmp.Or(err, p.watch())
+			err = cmp.Or(err, p.enforceLimits())
 		default:
 		}
 		if err != nil {
@@ -77,33 +79,33 @@ func (p *process) await(ctx context.Context, out *runcode.Output, stdout, stderr
 	}
 }
 
-// A tap collects what comes through a pipe.
-type tap struct {
+// A pipeReader appends what comes through a pipe to a buffer.
+type pipeReader struct {
 	fd   int // negative once the pipe has ended, which poll passes over
 	into *[]byte
 }
 
-func newTap(pipe *os.File, into *[]byte) *tap { return &tap{int(pipe.Fd()), into} }
+func newPipeReader(pipe *os.File, into *[]byte) *pipeReader { return &pipeReader{int(pipe.Fd()), into} }
 
-func (t *tap) ended() bool { return t.fd < 0 }
+func (r *pipeReader) ended() bool { return r.fd < 0 }
 
-// read waits for any of the taps, reads once from each that is ready, and
+// readPipes waits for any of the pipes, reads once from each that is ready, and
 // reports whether there may be more.
-func read(wait time.Duration, taps ...*tap) bool {
-	polled := make([]unix.PollFd, len(taps))
-	for i, t := range taps {
-		polled[i] = unix.PollFd{Fd: int32(t.fd), Events: unix.POLLIN}
+func readPipes(wait time.Duration, pipes ...*pipeReader) bool {
+	polled := make([]unix.PollFd, len(pipes))
+	for i, r := range pipes {
+		polled[i] = unix.PollFd{Fd: int32(r.fd), Events: unix.POLLIN}
 	}
 	ready, err := unix.Poll(polled, int(wait.Milliseconds()))
-	for i, t := range taps {
+	for i, r := range pipes {
 		if polled[i].Revents == 0 {
 			continue
 		}
-		data := slices.Grow(*t.into, 4<<10)
-		if n, err := unix.Read(t.fd, data[len(data):cap(data)]); n > 0 {
-			*t.into = data[:len(data)+n]
+		data := slices.Grow(*r.into, 4<<10)
+		if n, err := unix.Read(r.fd, data[len(data):cap(data)]); n > 0 {
+			*r.into = data[:len(data)+n]
 		} else if !errors.Is(err, unix.EINTR) {
-			t.fd = -1
+			r.fd = -1
 		}
 	}
 	return ready > 0 || errors.Is(err, unix.EINTR)

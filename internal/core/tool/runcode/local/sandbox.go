@@ -15,7 +15,7 @@ import (
 
 const (
 	openTimeout = time.Minute
-	// Earlier versions of Landlock let a file be truncated.
+	// minLandlock is the oldest version that will do. Earlier ones let a file be truncated.
 	minLandlock = 3
 )
 
@@ -31,14 +31,14 @@ type Sandbox struct {
 func Open(ctx context.Context, options Options) (*Sandbox, error) {
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()
-	if err := checkKernel(); err != nil {
+	if err := requireLandlock(); err != nil {
 		return nil, err
 	}
 	python, err := locate(ctx, cmp.Or(options.Python, "python3"))
 	if err != nil {
 		return nil, &runcode.UnavailableError{
 			Reason: err.Error(),
-			Remedy: "install Python 3.8 or later, name one with --python, or " + orE2B,
+			Remedy: "install Python 3.8 or later, name one with --python, or " + useE2B,
 		}
 	}
 	scratch, err := newScratch(options.TempDir)
@@ -60,7 +60,9 @@ func Open(ctx context.Context, options Options) (*Sandbox, error) {
 	return s, nil
 }
 
-func checkKernel() error {
+// requireLandlock returns a *runcode.UnavailableError unless the kernel has minLandlock or
+// later.
+func requireLandlock() error {
 	version, err := ll.LandlockGetABIVersion()
 	if err == nil && version >= minLandlock {
 		return nil
@@ -71,12 +73,12 @@ func checkKernel() error {
 	}
 	return &runcode.UnavailableError{
 		Reason: reason,
-		Remedy: "use Linux 6.2 or later with landlock in its lsm= list, or " + orE2B,
+		Remedy: "use Linux 6.2 or later with landlock in its lsm= list, or " + useE2B,
 	}
 }
 
 // Facts implements runcode.Sandbox.
 func (s *Sandbox) Facts() runcode.Facts { return s.facts }
 
-// Close deletes the sandbox's folder. Its interpreters are closed first.
+// Close deletes the sandbox's folder. The caller closes its interpreters first.
 func (s *Sandbox) Close() error { return s.scratch.close() }

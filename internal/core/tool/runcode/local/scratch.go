@@ -18,8 +18,9 @@ import (
 
 const (
 	scratchPattern = "toolroom-code-*"
-	// markerName is a file that says its folder has been locked. The self-test
-	// also uses it, as a file that only the sandbox keeps from the code.
+	// markerName is a file that is written once its folder is locked. A folder that has the
+	// file and no lock is therefore abandoned. The self-test tries to read it, as it is a
+	// file that only Landlock keeps from the code.
 	markerName = "marker"
 )
 
@@ -27,29 +28,31 @@ const (
 // deletes it when this process ends, however that comes about. If the two die
 // together, the next process to make a scratch does.
 type scratch struct {
-	dir      string
-	lock     *os.File
-	janitor  *exec.Cmd
-	lifeline io.Closer // the janitor's input
+	dir          string
+	lock         *os.File
+	janitor      *exec.Cmd
+	janitorInput io.Closer // closing it, or dying, tells the janitor to delete dir
 }
 
+// newScratch makes a scratch in parent, or in the system's temporary folder if that is empty.
 func newScratch(parent string) (_ *scratch, err error) {
 	if parent, err = filepath.Abs(cmp.Or(parent, os.TempDir())); err != nil {
 		return nil, err
 	}
-	sweep(parent)
+	removeAbandoned(parent)
 	s := &scratch{}
 	if s.dir, err = os.MkdirTemp(parent, scratchPattern); err != nil {
 		return nil, err
 	}
-	if err := s.occupy(); err != nil {
+	if err := s.setUp(); err != nil {
 		s.lock.Close()
 		return nil, errors.Join(err, os.RemoveAll(s.dir))
 	}
 	return s, nil
 }
 
-func (s *scratch) occupy() (err error) {
+// setUp locks and marks the folder, and starts its janitor.
+func (s *scratch) setUp() (err error) {
 	if s.lock, err = lock(s.dir); err != nil {
 		return err
 	}
@@ -57,8 +60,8 @@ func (s *scratch) occupy() (err error) {
 	if err := cmp.Or(s.lock.Chmod(0o711), os.WriteFile(s.marker(), nil, 0o644)); err != nil {
 		return err
 	}
-	s.janitor = self(janitorRole, s.dir)
-	if s.lifeline, err = s.janitor.StdinPipe(); err != nil {
+	s.janitor = selfCommand(janitorRole, s.dir)
+	if s.janitorInput, err = s.janitor.StdinPipe(); err != nil {
 		return err
 	}
 	return s.janitor.Start()
@@ -66,9 +69,10 @@ func (s *scratch) occupy() (err error) {
 
 func (s *scratch) marker() string { return filepath.Join(s.dir, markerName) }
 
+// close has the janitor delete the folder, and deletes it itself if the janitor fails.
 func (s *scratch) close() error {
 	defer s.lock.Close()
-	s.lifeline.Close()
+	s.janitorInput.Close()
 	if s.janitor.Wait() != nil {
 		return os.RemoveAll(s.dir)
 	}
@@ -88,8 +92,8 @@ func lock(dir string) (*os.File, error) {
 	return file, nil
 }
 
-// sweep deletes, as far as it can, this user's scratches that nobody has locked.
-func sweep(parent string) {
+// removeAbandoned deletes, as far as it can, this user's scratches that nobody has locked.
+func removeAbandoned(parent string) {
 	entries, _ := os.ReadDir(parent)
 	for _, entry := range entries {
 		if ours, _ := filepath.Match(scratchPattern, entry.Name()); !ours {

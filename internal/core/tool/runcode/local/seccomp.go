@@ -23,6 +23,7 @@ type condition struct {
 	mask, value uint32
 }
 
+// is, has and lacks require an argument to equal a value, to have all of some bits, or to have none.
 func is(argument, value uint32) condition   { return condition{argument, math.MaxUint32, value} }
 func has(argument, bits uint32) condition   { return condition{argument, bits, bits} }
 func lacks(argument, bits uint32) condition { return condition{argument, bits, 0} }
@@ -31,8 +32,8 @@ func allow(call uint32, conditions ...condition) rule {
 	return rule{call, unix.SECCOMP_RET_ALLOW, conditions}
 }
 
-// answer returns errno in place of making the call. With 0, it reports success.
-func answer(errno unix.Errno, call uint32, conditions ...condition) rule {
+// stub returns a rule that gives errno in place of making the call. With 0, the call seems to succeed.
+func stub(errno unix.Errno, call uint32, conditions ...condition) rule {
 	return rule{call, unix.SECCOMP_RET_ERRNO | uint32(errno), conditions}
 }
 
@@ -63,20 +64,21 @@ func compile(rules []rule) ([]unix.SockFilter, error) {
 	return filter, err
 }
 
-// instructions returns the verdict, or goes on to whatever follows them.
+// instructions returns code that gives the rule's verdict if the rule matches, and otherwise
+// jumps to whatever follows it.
 func (r rule) instructions() []bpf.Instruction {
 	const perCondition = 3
-	rest := uint8(perCondition*len(r.conditions) + 1)
+	toEnd := uint8(perCondition*len(r.conditions) + 1)
 	code := []bpf.Instruction{
 		bpf.LoadAbsolute{Off: callOffset, Size: 4},
-		bpf.JumpIf{Cond: bpf.JumpEqual, Val: r.call, SkipFalse: rest},
+		bpf.JumpIf{Cond: bpf.JumpEqual, Val: r.call, SkipFalse: toEnd},
 	}
 	for _, c := range r.conditions {
-		rest -= perCondition
+		toEnd -= perCondition
 		code = append(code,
 			bpf.LoadAbsolute{Off: argumentOffset + 8*c.argument, Size: 4},
 			bpf.ALUOpConstant{Op: bpf.ALUOpAnd, Val: c.mask},
-			bpf.JumpIf{Cond: bpf.JumpEqual, Val: c.value, SkipFalse: rest},
+			bpf.JumpIf{Cond: bpf.JumpEqual, Val: c.value, SkipFalse: toEnd},
 		)
 	}
 	return append(code, bpf.RetConstant{Val: r.verdict})

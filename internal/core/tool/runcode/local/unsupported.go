@@ -24,6 +24,6 @@ type Sandbox struct {
 func Open(context.Context, Options) (*Sandbox, error) {
 	return nil, &runcode.UnavailableError{
 		Reason: fmt.Sprintf("the local sandbox needs Linux on amd64 or arm64, and this is %s on %s", runtime.GOOS, runtime.GOARCH),
-		Remedy: orE2B,
+		Remedy: useE2B,
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"os"
 	"strings"
 	"testing"
@@ -34,8 +35,8 @@ func Local(tb testing.TB, options local.Options) runcode.Sandbox {
 	options.Limits = cmp.Or(options.Limits, runcode.DefaultLimits())
 	sandbox, err := local.Open(tb.Context(), options)
 	if err != nil {
-		// A machine without the means is excused. A self-test that fails is not.
-		if strings.Contains(err.Error(), "self-test") {
+		// A machine that lacks Landlock or Python may skip the test. A failed self-test is a fault.
+		if unavailable, ok := errors.AsType[*runcode.UnavailableError](err); ok && unavailable.SelfTestFailed {
 			tb.Fatal(err)
 		}
 		testenv.Missing(tb, "%v", err)

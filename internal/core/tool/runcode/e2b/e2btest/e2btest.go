@@ -25,7 +25,7 @@ const APIKey = "e2b_made_up_key_0123456789"
 // Domain is where a Server says that its sandboxes are.
 const Domain = "sandboxes.invalid"
 
-// A Server is E2B's two hosts.
+// A Server plays both of E2B's hosts: its API, and the sandboxes' own.
 type Server struct {
 	APIURL     string
 	SandboxURL string
@@ -43,10 +43,10 @@ type Server struct {
 func Start(tb testing.TB, python string) *Server {
 	s := &Server{tb: tb, python: python, machines: map[string]*machine{}, faults: map[string][]http.HandlerFunc{}}
 	s.APIURL = s.serve(map[string]http.HandlerFunc{
-		"POST /v2/sandboxes":           s.keyed(s.create),
-		"POST /sandboxes":              s.keyed(s.create),
-		"POST /sandboxes/{id}/timeout": s.keyed(s.renew),
-		"DELETE /sandboxes/{id}":       s.keyed(s.delete),
+		"POST /v2/sandboxes":           s.requireKey(s.create),
+		"POST /sandboxes":              s.requireKey(s.create),
+		"POST /sandboxes/{id}/timeout": s.requireKey(s.renew),
+		"DELETE /sandboxes/{id}":       s.requireKey(s.delete),
 	})
 	s.SandboxURL = s.serve(map[string]http.HandlerFunc{"POST /execute": s.execute})
 	tb.Cleanup(func() {
@@ -88,6 +88,7 @@ func (s *Server) serve(routes map[string]http.HandlerFunc) string {
 	return server.URL
 }
 
+// nextHandler returns the route's next queued fault, or else its usual handler.
 func (s *Server) nextHandler(route string, usual http.HandlerFunc) http.HandlerFunc {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -99,7 +100,7 @@ func (s *Server) nextHandler(route string, usual http.HandlerFunc) http.HandlerF
 	return faults[0]
 }
 
-func (s *Server) keyed(next http.HandlerFunc) http.HandlerFunc {
+func (s *Server) requireKey(next http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if key := r.Header.Get("X-API-Key"); key != APIKey {
 			Status(http.StatusUnauthorized, "Invalid API key: "+key)(w, r)
@@ -122,6 +123,7 @@ func (s *Server) decode(w http.ResponseWriter, r *http.Request, v any) bool {
 	return err == nil
 }
 
+// reject fails the test over a request, and answers it with 400.
 func (s *Server) reject(w http.ResponseWriter, r *http.Request, format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
 	s.tb.Errorf("%s %s: %s", r.Method, r.URL.Path, message)

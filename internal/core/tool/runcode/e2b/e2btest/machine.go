@@ -34,7 +34,7 @@ type machine struct {
 	expiry                    *time.Timer
 	kill                      func()
 
-	turn   sync.Mutex
+	cellMu sync.Mutex
 	cells  io.Writer
 	events *bufio.Reader
 }
@@ -75,7 +75,7 @@ func (s *Server) end(id string) (existed bool) {
 }
 
 func (s *Server) create(w http.ResponseWriter, r *http.Request) {
-	var order struct {
+	var request struct {
 		Template string `json:"templateID"`
 		Timeout  int    `json:"timeout"`
 		Internet *bool  `json:"allow_internet_access"`
@@ -85,24 +85,28 @@ func (s *Server) create(w http.ResponseWriter, r *http.Request) {
 		Secure   *bool             `json:"secure"`
 		Metadata map[string]string `json:"metadata"`
 	}
-	if !s.decode(w, r, &order) {
+	if !s.decode(w, r, &request) {
 		return
 	}
-	switch v2 := r.URL.Path == "/v2/sandboxes"; {
-	case order.Template != "code-interpreter-v1":
-		s.reject(w, r, "there is no template %q", order.Template)
-	case order.Timeout < 1 || order.Timeout > maxLifetimeSeconds:
-		s.reject(w, r, "the timeout is %d", order.Timeout)
-	case order.Internet == nil || *order.Internet, order.Network.Public == nil || *order.Network.Public:
+	isV2 := r.URL.Path == "/v2/sandboxes"
+	asksSecure := request.Secure != nil && *request.Secure
+	switch {
+	case request.Template != "code-interpreter-v1":
+		s.reject(w, r, "there is no template %q", request.Template)
+	case request.Timeout < 1 || request.Timeout > maxLifetimeSeconds:
+		s.reject(w, r, "the timeout is %d", request.Timeout)
+	case request.Internet == nil || *request.Internet, request.Network.Public == nil || *request.Network.Public:
 		s.reject(w, r, "the sandbox would be open to the internet")
-	case v2 && order.Secure != nil, !v2 && (order.Secure == nil || !*order.Secure):
+	case isV2 && request.Secure != nil, !isV2 && !asksSecure:
 		s.reject(w, r, "secure must be true on the older route, and absent on v2")
 	default:
-		s.grant(w, r, time.Duration(order.Timeout)*time.Second)
+		s.startMachine(w, r, time.Duration(request.Timeout)*time.Second)
 	}
 }
 
-func (s *Server) grant(w http.ResponseWriter, r *http.Request, lifetime time.Duration) {
+// startMachine boots a machine that expires after lifetime, and answers with its ID and
+// tokens.
+func (s *Server) startMachine(w http.ResponseWriter, r *http.Request, lifetime time.Duration) {
 	m, err := s.boot()
 	if err != nil {
 		s.reject(w, r, "%v", err)
@@ -188,8 +192,8 @@ func (s *Server) execute(w http.ResponseWriter, r *http.Request) {
 
 // run passes on the kernel's events until the cell, the kernel or the request ends.
 func (m *machine) run(ctx context.Context, w http.ResponseWriter, code string) {
-	m.turn.Lock()
-	defer m.turn.Unlock()
+	m.cellMu.Lock()
+	defer m.cellMu.Unlock()
 	w.Header()["Content-Type"] = nil
 	cell, err := json.Marshal(code)
 	if err == nil {

@@ -11,9 +11,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-const mendDepth = 12
+const repairDepth = 12
 
-func TestMendSkipsOnlyWhatIsFaulty(t *testing.T) {
+func TestRepairSkipsOnlyWhatIsFaulty(t *testing.T) {
 	const draft4 = `"$schema":"http://json-schema.org/draft-04/schema#"`
 	for name, tt := range map[string]struct{ schema, want, at string }{
 		"sound":         {`{"z": 1.50, "pattern": "(?=a)"}`, `{"z": 1.50, "pattern": "(?=a)"}`, ""},
@@ -39,13 +39,13 @@ func TestMendSkipsOnlyWhatIsFaulty(t *testing.T) {
 			strings.Repeat(`{"items":`, 10) + "{}" + strings.Repeat("}", 10), "#" + strings.Repeat("/items", 11)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			mended, warnings := tool.Mend(jsontext.Value(tt.schema), mendDepth)
+			repaired, warnings := tool.RepairSchema(jsontext.Value(tt.schema), repairDepth)
 			var at []string
 			for _, warning := range warnings {
 				at = append(at, "#"+warning.Location)
 			}
-			if string(mended) != tt.want || strings.Join(at, " ") != tt.at {
-				t.Errorf("got %s with %v, want %s with warnings at %q", mended, warnings, tt.want, tt.at)
+			if string(repaired) != tt.want || strings.Join(at, " ") != tt.at {
+				t.Errorf("got %s with %v, want %s with warnings at %q", repaired, warnings, tt.want, tt.at)
 			}
 		})
 	}
@@ -65,23 +65,23 @@ func schemaAndDamaged(r *rand.Rand, depth int) (sound, damaged string) {
 	return fmt.Sprintf(form, a, b), fmt.Sprintf(form, damagedA, damagedB)
 }
 
-func TestAMendedSchemaAllowsAllThatItsAuthorMeantTo(t *testing.T) {
+func TestARepairedSchemaAllowsAllThatItsAuthorMeantTo(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
-	compiler := tool.NewCompiler(mendDepth)
+	compiler := tool.NewCompiler(repairDepth)
 	for range 300 {
 		sound, damaged := schemaAndDamaged(r, 3)
 		meant, err := compiler.Compile(jsontext.Value(`{"properties":{"v":` + sound + `}}`))
 		if err != nil {
 			t.Fatal(err)
 		}
-		text, _ := tool.Mend(jsontext.Value(`{"properties":{"v":`+damaged+`}}`), mendDepth)
-		mended, err := compiler.Compile(text)
+		text, _ := tool.RepairSchema(jsontext.Value(`{"properties":{"v":`+damaged+`}}`), repairDepth)
+		repaired, err := compiler.Compile(text)
 		if err != nil {
 			t.Fatalf("%s became %s, which %v", damaged, text, err)
 		}
 		for _, value := range []string{`"a"`, `"b"`, `0`, `2`, `{}`, `{"a":"a"}`, `{"a":0,"b":"b"}`, `["a",2]`} {
 			arguments := jsontext.Value(`{"v":` + value + `}`)
-			if meant.Validate(arguments) == nil && mended.Validate(arguments) != nil {
+			if meant.Validate(arguments) == nil && repaired.Validate(arguments) != nil {
 				t.Fatalf("%s allows %s, but %s became %s, which does not", sound, value, damaged, text)
 			}
 		}
@@ -92,14 +92,14 @@ func TestASchemaOfTooManyParts(t *testing.T) {
 	wide := func(parts int) jsontext.Value {
 		return jsontext.Value(`{"anyOf":[` + strings.Repeat(`{},`, parts-2) + `true]}`)
 	}
-	compiler := tool.NewCompiler(mendDepth)
+	compiler := tool.NewCompiler(repairDepth)
 	if _, err := compiler.Compile(wide(10_000)); err != nil {
 		t.Error(err)
 	}
 	if _, err := compiler.Compile(wide(10_001)); err == nil || !strings.Contains(err.Error(), "limit of 10000") {
 		t.Error(err)
 	}
-	if mended, warnings := tool.Mend(wide(1_000_000), mendDepth); string(mended) != `{"type":"object"}` || len(warnings) != 1 {
-		t.Errorf("%.100s %v", mended, warnings)
+	if repaired, warnings := tool.RepairSchema(wide(1_000_000), repairDepth); string(repaired) != `{"type":"object"}` || len(warnings) != 1 {
+		t.Errorf("%.100s %v", repaired, warnings)
 	}
 }

@@ -32,7 +32,7 @@ components:
 `
 
 func TestCommonFaultsInRequests(t *testing.T) {
-	found, server := onlyTool(t, orders), newCatcher(t)
+	found, server := onlyTool(t, orders), newRecorder(t)
 	for _, tt := range []struct{ name, arguments, wantURI, wantBody string }{
 		{"a circular schema is finite", `{"id":1,"parts":[{"parts":[{"id":"x"}]}]}`, "/orders/1", `{"parts":[{"parts":[{"id":"x"}]}]}`},
 		{"deepObject keeps its key", `{"id":1,"filter":{"eq":"v"}}`, "/orders/1?filter%5Beq%5D=v", ""},

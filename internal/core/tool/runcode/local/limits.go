@@ -19,20 +19,30 @@ import (
 // number and the time that it takes to measure them.
 const minFileBytes = 16 << 10
 
+// maxThreads is the number of threads that an interpreter may have.
 const maxThreads = 128
 
-// watch returns the end of an interpreter that is over a limit which the kernel
-// cannot keep, or nil. The kernel limits each file but not their sum, and the
-// threads of a user but not those of a process.
-func (p *process) watch() error {
-	var tasks unix.Stat_t // a folder has two links, and one for each folder in it
-	if unix.Stat(fmt.Sprintf("/proc/%d/task", p.cmd.Process.Pid), &tasks) == nil && tasks.Nlink > 2+maxThreads {
+// enforceLimits returns an error if the code is past a limit that the kernel cannot enforce:
+// the kernel limits each file but not their sum, and the threads of a user but not those of
+// a process. The caller then stops the interpreter.
+func (p *process) enforceLimits() error {
+	if p.hasTooManyThreads() {
 		return fmt.Errorf("the code started more than the limit of %d threads", maxThreads)
 	}
-	return p.checkDisk()
+	return p.enforceDiskLimit()
 }
 
-func (p *process) checkDisk() error {
+func (p *process) hasTooManyThreads() bool {
+	var tasks unix.Stat_t
+	if err := unix.Stat(fmt.Sprintf("/proc/%d/task", p.cmd.Process.Pid), &tasks); err != nil {
+		return false // it has exited
+	}
+	// The folder has two links, and one more for the folder of each thread.
+	return tasks.Nlink > 2+maxThreads
+}
+
+// enforceDiskLimit returns an error if the interpreter's files are too large or too many.
+func (p *process) enforceDiskLimit() error {
 	used := p.deletedBytes()
 	return filepath.WalkDir(p.dir, func(_ string, entry fs.DirEntry, err error) error {
 		var info fs.FileInfo
@@ -45,7 +55,8 @@ func (p *process) checkDisk() error {
 		case err != nil:
 			return fmt.Errorf("the code made files that cannot be measured: %w", errors.Unwrap(err))
 		}
-		if used += max(info.Size(), minFileBytes); used > int64(p.limits.DiskBytes) {
+		used += max(info.Size(), minFileBytes)
+		if used > int64(p.limits.DiskBytes) {
 			return fmt.Errorf("the code wrote more than the limit of %s or %d files",
 				runcode.Size(p.limits.DiskBytes), p.limits.DiskBytes/minFileBytes)
 		}

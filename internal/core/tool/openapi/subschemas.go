@@ -2,17 +2,21 @@ package openapi
 
 import "slices"
 
-// maxParts bounds how far a question about a schema is pursued.
+// maxParts bounds how many subschemas are searched for a keyword or a property.
 const maxParts = 256
 
-// parts returns the schemas that a value of this one must fit: itself and, at
-// any remove, those of its $ref and allOf.
-func (r *reader) parts(schema *node) []*node { return r.gather(schema, "allOf") }
+// parts returns the schemas that a value of this one must fit: itself, those of its $ref and
+// allOf, and theirs in turn.
+func (r *reader) parts(schema *node) []*node { return r.collectSchemas(schema, "allOf") }
 
-// variants is parts, with the schemas that a value may fit.
-func (r *reader) variants(schema *node) []*node { return r.gather(schema, "allOf", "anyOf", "oneOf") }
+// variants returns a schema's parts and also its alternatives, which a value may fit.
+func (r *reader) variants(schema *node) []*node {
+	return r.collectSchemas(schema, "allOf", "anyOf", "oneOf")
+}
 
-func (r *reader) gather(schema *node, lists ...string) []*node {
+// collectSchemas returns a schema and, once each, those that it reaches through $ref and the
+// named keywords.
+func (r *reader) collectSchemas(schema *node, lists ...string) []*node {
 	var found []*node
 	var visit func(s *node)
 	visit = func(s *node) {
@@ -43,6 +47,7 @@ func (r *reader) keyword(schema *node, name string) *node {
 	return nil
 }
 
+// properties returns the properties of all the schemas. A name may occur more than once.
 func (r *reader) properties(schemas []*node) []member {
 	var properties []member
 	for _, schema := range schemas {
@@ -58,7 +63,9 @@ func (r *reader) isReadOnly(property *node) bool { return r.keyword(property, "r
 // say so of themselves, as parameters do.
 func (r *reader) requiredNames(schema *node) []string {
 	var names []string
-	if list := schema.get("required"); !list.is('t') && !list.is('f') {
+	list := schema.get("required")
+	isFlag := list.is('t') || list.is('f') // the loop below reads it, for the enclosing object
+	if !isFlag {
 		for _, item := range r.items(list) {
 			names = append(names, item.String())
 		}

@@ -21,11 +21,13 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 )
 
-// Label returns what stands in a result's text for something that is not text. It omits empty facts.
+// Label returns the placeholder that stands in a result's text for something that is not text,
+// such as "[file, image/png, 4000 bytes]". It omits the facts that are empty.
 func Label(facts ...string) string {
 	return "[" + strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), ", ") + "]"
 }
 
+// imageType matches the media types of the images that every provider takes.
 var imageType = regexp.MustCompile(`^image/(png|jpeg|gif|webp)$`)
 
 // Attachments collect the images of one result. The zero value has none.
@@ -38,56 +40,61 @@ type Attachments struct {
 // the label that stands for it either way. It goes by what the bytes are, as a
 // provider refuses a whole request over an image that is not of its claimed type.
 func (a *Attachments) Attach(what, claimedType string, data []byte) string {
-	actual, size := http.DetectContentType(data), fmt.Sprintf("%d bytes", len(data))
+	actual := http.DetectContentType(data)
+	size := fmt.Sprintf("%d bytes", len(data))
 	if !imageType.MatchString(actual) {
 		return Label(what, claimedType, size, "left out")
 	}
 	// A provider would refuse a request with a larger image, and so every later one of the run.
 	sides, _, _ := image.DecodeConfig(bytes.NewReader(data))
 	if len(data) > llm.MaxImageBytes || max(sides.Width, sides.Height) > llm.MaxImageSide {
-		return Label(what, actual, size, fmt.Sprintf("left out: an image may have up to %d bytes and %d pixels a side", llm.MaxImageBytes, llm.MaxImageSide))
+		reason := fmt.Sprintf("left out: an image may have up to %d bytes and %d pixels a side", llm.MaxImageBytes, llm.MaxImageSide)
+		return Label(what, actual, size, reason)
 	}
 	a.Images = append(a.Images, Image{MediaType: actual, Data: data})
 	return Label(what, actual, size)
 }
 
-// minFile is the length from which a file in base64 is taken out of a text. A model
+// minFileLength is the length from which a file in base64 is taken out of a text. A model
 // can copy a shorter one, such as an icon, to another tool.
-const minFile = 4 << 10
+const minFileLength = 4 << 10
 
 // AttachFilesIn returns text with a label in the place of each picture, recording or
 // document in base64, which it gives to Attach. A file counts only if it is the whole
 // text or a whole JSON string. One inside a page or a program stays, as do tokens
 // and cursors, because the model may have to send those back as they are.
 func (a *Attachments) AttachFilesIn(text string) string {
-	if len(text) < minFile {
+	if len(text) < minFileLength {
 		return text
 	}
-	if a.labels == nil {
-		a.labels = map[string]string{}
-	}
-	attach := func(value string) (label string, ok bool) {
-		if label, ok = a.labels[value]; ok {
-			return label, true
-		}
-		data, mediaType := decodeFile(value)
-		if data != nil {
-			a.labels[value] = a.Attach("file", mediaType, data)
-		}
-		return a.labels[value], data != nil
-	}
-	if label, ok := attach(strings.TrimSpace(text)); ok {
+	if label, ok := a.attachEncoded(strings.TrimSpace(text)); ok {
 		return label
 	}
 	return rawjson.ReplaceStrings(text, func(quoted jsontext.Value) jsontext.Value {
-		if len(quoted) < minFile {
+		if len(quoted) < minFileLength {
 			return quoted
 		}
-		if label, ok := attach(document.AsText(quoted)); ok {
+		if label, ok := a.attachEncoded(document.AsText(quoted)); ok {
 			return rawjson.Quote(label)
 		}
 		return quoted
 	})
+}
+
+// attachEncoded attaches value and returns its label, if value is a file in base64.
+func (a *Attachments) attachEncoded(value string) (label string, ok bool) {
+	if label, ok := a.labels[value]; ok {
+		return label, true
+	}
+	data, mediaType := decodeFile(value)
+	if data == nil {
+		return "", false
+	}
+	if a.labels == nil {
+		a.labels = map[string]string{}
+	}
+	a.labels[value] = a.Attach("file", mediaType, data)
+	return a.labels[value], true
 }
 
 var (
@@ -96,20 +103,25 @@ var (
 	fileType = regexp.MustCompile(imageType.String() + `|^(audio|video)/|^application/(pdf|zip|ogg)$`)
 )
 
-// Base64In returns the data of a data URL, and any other value as it is.
-func Base64In(value string) string { return value[len(dataURL.FindString(value)):] }
+// TrimDataURL returns the data of a data URL, and any other value as it is.
+func TrimDataURL(value string) string { return value[len(dataURL.FindString(value)):] }
 
 // decodeFile returns nil unless value is long base64, of either alphabet, whose bytes are of a fileType.
 func decodeFile(value string) (data []byte, mediaType string) {
-	encoded, alphabet := strings.TrimRight(Base64In(value), "=\r\n"), base64.RawStdEncoding
-	if len(encoded) < minFile {
+	encoded := strings.TrimRight(TrimDataURL(value), "=\r\n")
+	if len(encoded) < minFileLength {
 		return nil, ""
 	}
+	alphabet := base64.RawStdEncoding
 	if strings.ContainsAny(encoded, "-_") {
 		alphabet = base64.RawURLEncoding
 	}
 	data, err := alphabet.DecodeString(encoded)
-	if mediaType = http.DetectContentType(data); err != nil || !fileType.MatchString(mediaType) {
+	if err != nil {
+		return nil, ""
+	}
+	mediaType = http.DetectContentType(data)
+	if !fileType.MatchString(mediaType) {
 		return nil, ""
 	}
 	return data, mediaType

@@ -27,6 +27,7 @@ var relayCode string
 // maxEventBytes has room for the driver's largest reply in base64.
 const maxEventBytes = 2 * driver.MaxReplyBytes
 
+// relayOptions tell relay.py how to start the driver.
 type relayOptions struct {
 	Arguments     []string `json:"arguments"`
 	Environment   []string `json:"environment"`
@@ -41,6 +42,7 @@ type event struct {
 	Name   string `json:"name"` // of an error
 }
 
+// startDriver loads relay.py into the kernel, and returns once the driver has answered.
 func (m *machine) startDriver(ctx context.Context) error {
 	options, err := json.Marshal(relayOptions{driver.Arguments(m.Limits, nil), driver.Environment(), driver.MaxReplyBytes})
 	if err != nil {
@@ -48,8 +50,11 @@ func (m *machine) startDriver(ctx context.Context) error {
 	}
 	setUp := fmt.Sprintf("%s\nrelay = Relay(%q)\n", relayCode, base64.StdEncoding.EncodeToString(options))
 	out, err := m.relay(ctx, setUp, driver.NewRequest(""))
-	if complaint := driver.LastLine(string(out.Stderr)); err != nil && complaint != "" {
-		return errors.New(complaint)
+	if err == nil {
+		return nil
+	}
+	if reason := driver.LastLine(string(out.Stderr)); reason != "" {
+		return errors.New(reason)
 	}
 	return err
 }
@@ -66,16 +71,29 @@ func (m *machine) relay(ctx context.Context, setUp string, request driver.Reques
 	if err != nil {
 		return out, cmp.Or(context.Cause(ctx), err)
 	}
-	kind, detail, _ := strings.Cut(strings.Trim(value, `'"`), ":")
-	if status, err := strconv.Atoi(detail); kind == "exit" && err == nil {
-		return out, driver.Exited(status, m.Limits)
-	}
-	reply, err := base64.StdEncoding.DecodeString(detail)
-	if kind != "reply" || err != nil {
-		return out, errors.New("E2B gave no result")
+	reply, err := m.parseRelayValue(value)
+	if err != nil {
+		return out, err
 	}
 	err = request.ReadReply(reply, &out)
 	return out, err
+}
+
+// parseRelayValue returns the driver's reply from the value of a relay.send cell. That is a
+// quoted Python string: "reply:" and the reply in base64, or "exit:" and the driver's status.
+func (m *machine) parseRelayValue(value string) ([]byte, error) {
+	kind, detail, _ := strings.Cut(strings.Trim(value, `'"`), ":")
+	switch kind {
+	case "exit":
+		if status, err := strconv.Atoi(detail); err == nil {
+			return nil, driver.ExitError(status, m.Limits)
+		}
+	case "reply":
+		if reply, err := base64.StdEncoding.DecodeString(detail); err == nil {
+			return reply, nil
+		}
+	}
+	return nil, errors.New("E2B gave no result")
 }
 
 // evaluate returns the value of a cell, and adds what it prints to out.
@@ -89,14 +107,17 @@ func (m *machine) evaluate(ctx context.Context, cell string, out *runcode.Output
 	case http.StatusOK:
 		return m.readEvents(resp.Body, out)
 	case http.StatusConflict, http.StatusTooManyRequests:
-		failure := m.refusal(resp)
-		failure.Kind, failure.Message = tool.NotTaken, "E2B is busy: "+failure.Message
+		failure := m.statusFailure(resp)
+		failure.Kind = tool.NotTaken
+		failure.Message = "E2B is busy: " + failure.Message
 		return "", failure
 	default:
-		return "", errors.New("the E2B sandbox is gone or out of reach: " + m.refusal(resp).Message)
+		return "", errors.New("the E2B sandbox is gone or out of reach: " + m.statusFailure(resp).Message)
 	}
 }
 
+// readEvents reads the stream of one execution to its end, or until the code has printed too
+// much.
 func (m *machine) readEvents(stream io.Reader, out *runcode.Output) (value string, err error) {
 	lines := bufio.NewScanner(stream)
 	lines.Buffer(nil, maxEventBytes)
@@ -120,7 +141,7 @@ func (m *machine) readEvents(stream io.Reader, out *runcode.Output) (value strin
 		case "end_of_execution":
 			return value, nil
 		}
-		if err := driver.CheckPrinted(*out, m.Limits); err != nil {
+		if err := driver.EnforceOutputLimit(*out, m.Limits); err != nil {
 			return "", err
 		}
 	}

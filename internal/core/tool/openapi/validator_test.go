@@ -19,11 +19,11 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
-// A referee judges requests with openapi3filter, against a document that
+// A validator judges requests with openapi3filter, against a document that
 // kin-openapi's own loader has read. It shares no code with Import.
-type referee struct{ doc *openapi3.T }
+type validator struct{ doc *openapi3.T }
 
-func newReferee(t *testing.T, data []byte) referee {
+func newValidator(t *testing.T, data []byte) validator {
 	t.Helper()
 	load := openapi3.NewLoader().LoadFromData
 	if regexp.MustCompile(`(?m)^\s*"?swagger"?:`).Match(data) {
@@ -33,7 +33,7 @@ func newReferee(t *testing.T, data []byte) referee {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return referee{doc}
+	return validator{doc}
 }
 
 func loadSwagger(data []byte) (*openapi3.T, error) {
@@ -82,10 +82,10 @@ func prepareSwagger(value any) {
 
 type verdict struct {
 	err    error
-	nested bool // it took the help of nested
+	nested bool // the request was judged after nested had rewritten it
 }
 
-func (r referee) judge(method, path string, got caught) verdict {
+func (r validator) validate(method, path string, got recorded) verdict {
 	item := r.doc.Paths.Value(path)
 	if got.Method != method {
 		return verdict{err: fmt.Errorf("the method is %s", got.Method)}
@@ -104,15 +104,18 @@ func (r referee) judge(method, path string, got caught) verdict {
 			Options:    &openapi3filter.Options{SkipSettingDefaults: true, RejectWhenRequestBodyNotSpecified: true},
 		})
 	}
-	if err = check(got.Request); err == nil || !usesDeepObject(&op) {
+	err = check(got.Request)
+	if err == nil || !usesDeepObject(&op) {
 		return verdict{err: err}
 	}
 	return verdict{err: check(nested(&op, got)), nested: true}
 }
 
 func usesDeepObject(op *openapi3.Operation) bool {
-	return formOf(op) != nil && len(formOf(op).Encoding) > 0 ||
-		slices.ContainsFunc(op.Parameters, func(p *openapi3.ParameterRef) bool { return p.Value.Style == "deepObject" })
+	if form := formOf(op); form != nil && len(form.Encoding) > 0 {
+		return true
+	}
+	return slices.ContainsFunc(op.Parameters, func(p *openapi3.ParameterRef) bool { return p.Value.Style == "deepObject" })
 }
 
 func formOf(op *openapi3.Operation) *openapi3.MediaType {
@@ -125,7 +128,7 @@ func formOf(op *openapi3.Operation) *openapi3.MediaType {
 // nested works around openapi3filter's reading a deepObject list only inside an
 // object. It makes the query, and a form, each one deepObject parameter, in the
 // operation and in the request alike: expand[0]=a becomes query[expand][0]=a.
-func nested(op *openapi3.Operation, got caught) *http.Request {
+func nested(op *openapi3.Operation, got recorded) *http.Request {
 	query, moved := openapi3.NewObjectSchema().WithoutAdditionalProperties(), url.Values{}
 	op.Parameters = slices.DeleteFunc(slices.Clone(op.Parameters), func(p *openapi3.ParameterRef) bool {
 		if p.Value.In == "query" {
@@ -170,8 +173,8 @@ func matchPath(template, path string) (map[string]string, error) {
 	return params, nil
 }
 
-func TestTheRefereeRefusesWhatIsWrongInANestedForm(t *testing.T) {
-	ref := newReferee(t, []byte(v30+`
+func TestTheValidatorRefusesWhatIsWrongInANestedForm(t *testing.T) {
+	ref := newValidator(t, []byte(v30+`
 paths:
   /x:
     post:
@@ -188,6 +191,6 @@ paths:
 	for body, valid := range map[string]bool{"items[0][n]=1": true, "items[0][n]=x": false, "items[0][m]=1": false, "n=1": false} {
 		req := httptest.NewRequest(http.MethodPost, "/x", strings.NewReader(body))
 		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-		equal(t, body, ref.judge(http.MethodPost, "/x", caught{req, body}).err == nil, valid)
+		equal(t, body, ref.validate(http.MethodPost, "/x", recorded{req, body}).err == nil, valid)
 	}
 }

@@ -26,9 +26,10 @@ func TestWorkThatDoublesAtEachLevelIsRefused(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		for levels, want := range map[int]string{5: "", 100: "limit of 250000 checks"} {
+		for levels, wantRefused := range map[int]bool{5: false, 100: true} {
 			err := schema.ValidateValue(jsontext.Value(strings.Repeat(level[0], levels) + "1" + strings.Repeat(level[1], levels)))
-			if want == "" && strings.Contains(fmt.Sprint(err), "limit") || !strings.Contains(fmt.Sprint(err), want) {
+			refused := strings.Contains(fmt.Sprint(err), "limit of 250000 checks")
+			if refused != wantRefused {
 				t.Errorf("%s at %d levels gives %v", fork, levels, err)
 			}
 		}

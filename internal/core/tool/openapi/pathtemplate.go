@@ -8,20 +8,20 @@ import (
 // placeholder matches a parameter in a path, or a variable in a server's URL.
 var placeholder = regexp.MustCompile(`\{[^{}]+\}`)
 
-// A template is what a path leaves open.
-type template struct {
-	inPath []string
+// A pathTemplate lists the placeholders of an operation's path, such as {id}.
+type pathTemplate struct {
+	inPath []string // the names of those before any "?", in order
 	// placeholders has every name. One that stands in a query, as in
-	// /find?q={text}, maps to its key.
+	// /find?q={text}, maps to its key, and any other to "".
 	placeholders map[string]string
 }
 
 // readPath fills in the route's path and query. What follows a # only tells
 // two operations apart, and is not sent.
-func readPath(path string, rt *route) template {
+func readPath(path string, rt *route) pathTemplate {
 	path, _, _ = strings.Cut(path, "#")
 	path, query, _ := strings.Cut(path, "?")
-	t := template{placeholders: map[string]string{}}
+	t := pathTemplate{placeholders: map[string]string{}}
 
 	var fixed []string
 	for pair := range strings.SplitSeq(query, "&") {
@@ -40,7 +40,8 @@ func readPath(path string, rt *route) template {
 	done := 0
 	for _, span := range placeholder.FindAllStringIndex(path, -1) {
 		name := path[span[0]+1 : span[1]-1]
-		t.inPath, t.placeholders[name] = append(t.inPath, name), ""
+		t.inPath = append(t.inPath, name)
+		t.placeholders[name] = ""
 		escaped.WriteString(escape(path[done:span[0]], keptInPath) + "{" + name + "}")
 		done = span[1]
 	}

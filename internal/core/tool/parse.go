@@ -18,11 +18,11 @@ const (
 	maxExponentDigits = 3
 )
 
-// parseTree reads JSON into the form that the validator takes. It refuses a
+// parseValue reads JSON into the form that the validator takes. It refuses a
 // repeated key, which the validator and the backend might read differently.
-func parseTree(text jsontext.Value, maxDepth int) (any, error) {
+func parseValue(text jsontext.Value, maxDepth int) (any, error) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(text))
-	tree, err := readTree(decoder, maxDepth)
+	tree, err := readValue(decoder, maxDepth)
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, errors.New("the text ends too early")
 	}
@@ -35,7 +35,8 @@ func parseTree(text jsontext.Value, maxDepth int) (any, error) {
 	return tree, nil
 }
 
-func readTree(decoder *jsontext.Decoder, maxDepth int) (any, error) {
+// readValue reads the decoder's next value, with all that is nested in it.
+func readValue(decoder *jsontext.Decoder, maxDepth int) (any, error) {
 	token, err := decoder.ReadToken()
 	if err != nil {
 		return nil, err
@@ -49,7 +50,7 @@ func readTree(decoder *jsontext.Decoder, maxDepth int) (any, error) {
 	case '[':
 		return readArray(decoder, maxDepth)
 	case '0':
-		return checkNumber(token.String())
+		return parseNumber(token.String())
 	case '"':
 		return token.String(), nil
 	case 'n':
@@ -59,6 +60,7 @@ func readTree(decoder *jsontext.Decoder, maxDepth int) (any, error) {
 	}
 }
 
+// readObject reads the members of an object whose opening brace has been read.
 func readObject(decoder *jsontext.Decoder, maxDepth int) (any, error) {
 	object := map[string]any{}
 	for {
@@ -67,16 +69,17 @@ func readObject(decoder *jsontext.Decoder, maxDepth int) (any, error) {
 			return object, err
 		}
 		name := token.String()
-		if object[name], err = readTree(decoder, maxDepth); err != nil {
+		if object[name], err = readValue(decoder, maxDepth); err != nil {
 			return nil, err
 		}
 	}
 }
 
+// readArray reads the items of an array whose opening bracket has been read.
 func readArray(decoder *jsontext.Decoder, maxDepth int) (any, error) {
 	array := []any{}
 	for decoder.PeekKind() != ']' {
-		item, err := readTree(decoder, maxDepth)
+		item, err := readValue(decoder, maxDepth)
 		if err != nil {
 			return nil, err
 		}
@@ -86,7 +89,8 @@ func readArray(decoder *jsontext.Decoder, maxDepth int) (any, error) {
 	return array, err
 }
 
-func checkNumber(text string) (any, error) {
+// parseNumber keeps a number's digits, and refuses one that would be costly to compare.
+func parseNumber(text string) (any, error) {
 	exponent := ""
 	if i := strings.IndexAny(text, "eE"); i >= 0 {
 		exponent = strings.TrimLeft(text[i+1:], "+-0")
