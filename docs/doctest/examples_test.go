@@ -60,6 +60,9 @@ func (r *reader) try(t *testing.T, b block, known names) {
 	if name := b.option("file"); name != "" {
 		writeFile(t, filepath.Join(r.dir, name), r.withRealAddresses(b.text))
 	}
+	if b.marked("sandbox") {
+		r.needSandbox(t)
+	}
 	switch {
 	case b.option("from") != "":
 		checkExcerpt(t, b.text, b.option("from"))
