@@ -63,6 +63,7 @@ func main() {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /orders", s.getOrder)
 	mux.HandleFunc("POST /refunds", s.refund)
+	mux.Handle("/mcp", s.mcpHandler())
 	mux.HandleFunc("GET /openapi.yaml", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(spec) })
 
 	log.SetFlags(0)
