@@ -9,12 +9,13 @@ import (
 
 // chooseTools returns the tools to call for a user's message: the one that the choice
 // names, or else all that the message names, or else the one that fits its words best.
+// Case does not count in the message, as a name may begin a sentence.
 func chooseTools(tools []llm.Tool, choice llm.ToolChoice, message string) []llm.Tool {
 	if choice.Mode == llm.ToolsNone || len(tools) == 0 {
 		return nil
 	}
 	names := map[string]bool{}
-	for _, name := range toolName.FindAllString(message, -1) {
+	for _, name := range toolName.FindAllString(strings.ToLower(message), -1) {
 		names[name] = true
 	}
 	var named []llm.Tool
@@ -22,7 +23,7 @@ func chooseTools(tools []llm.Tool, choice llm.ToolChoice, message string) []llm.
 		if t.Name == choice.Name {
 			return []llm.Tool{t}
 		}
-		if names[t.Name] {
+		if names[strings.ToLower(t.Name)] {
 			named = append(named, t)
 		}
 	}

@@ -45,6 +45,7 @@ func TestChoosesTools(t *testing.T) {
 		{message: "Show my order", want: []string{"getUserOrders"}},
 		{message: "Hello", want: []string{"get_user"}},
 		{message: "Use get_weather and get_user.", want: []string{"get_user", "get_weather"}},
+		{message: "Get_weather for the user of these orders.", want: []string{"get_weather"}},
 		{message: "Call getUserOrders", want: []string{"getUserOrders"}},
 		{message: "Use get_user", choice: llm.ToolChoice{Mode: llm.ToolsRequired, Name: "get_weather"}, want: []string{"get_weather"}},
 		{message: "Use get_user", choice: llm.ToolChoice{Mode: llm.ToolsNone}},
