@@ -9,6 +9,6 @@ import (
 )
 
 func main() {
-	local.Main()
+	local.Main() // returns at once, unless the sandbox has started this process as a helper
 	os.Exit(cli.Exec())
 }

@@ -74,7 +74,8 @@ func describe(cmd *cobra.Command) command {
 			Repeatable: repeatable,
 			Required:   flag.Annotations[cobra.BashCompOneRequiredFlag] != nil,
 		}
-		if c.Flags["--"+flag.Name] = o; flag.Shorthand != "" {
+		c.Flags["--"+flag.Name] = o
+		if flag.Shorthand != "" {
 			c.Flags["-"+flag.Shorthand] = o
 		}
 	}
@@ -110,6 +111,7 @@ func commandBreaks(was, now map[string]command) (breaks []string) {
 	return breaks
 }
 
+// brokenBy says how a flag's present form breaks scripts that use the old one, or returns "".
 func (o option) brokenBy(flag string, now option) string {
 	switch {
 	case now.Type == "":
@@ -125,10 +127,15 @@ func (o option) brokenBy(flag string, now option) string {
 	}
 }
 
+// limitIsRaised reports whether a flag is a limit whose default has grown, which breaks no script.
 func limitIsRaised(flag, was, now string) bool {
+	isLimit := strings.HasPrefix(flag, "--max-") || strings.HasSuffix(flag, "-bytes")
 	before, err1 := strconv.Atoi(was)
 	after, err2 := strconv.Atoi(now)
-	return (strings.HasPrefix(flag, "--max-") || strings.HasSuffix(flag, "-bytes")) && cmp.Or(err1, err2) == nil && after > before
+	if !isLimit || cmp.Or(err1, err2) != nil {
+		return false
+	}
+	return after > before
 }
 
 func TestCommandBreaks(t *testing.T) {

@@ -24,12 +24,12 @@ func TestDataIsWholeAndItsWorkGoesOn(t *testing.T) {
 	eachBaseline(t, "sqlite.sql", func(t *testing.T, b baseline) {
 		for _, database := range databases() {
 			t.Run(database.name, func(t *testing.T) {
-				place := database.place(t)
-				restore(t, place, b.read(t, database.name+".sql"))
+				location := database.create(t)
+				restore(t, location, b.read(t, database.name+".sql"))
 				var m manifest
 				b.readJSON(t, database.name+".json", &m)
 
-				in := startAt(t, place)
+				in := startAt(t, location)
 				m.checkWhole(t, b, in)
 				m.finishRuns(in)
 				m.finishTasks(in)
@@ -41,9 +41,9 @@ func TestDataIsWholeAndItsWorkGoesOn(t *testing.T) {
 	})
 }
 
-func startAt(t *testing.T, place app.Options) *Install {
+func startAt(t *testing.T, location app.Options) *Install {
 	return Start(t, func(o *app.Options) {
-		o.DataDir, o.DatabaseURL = place.DataDir, place.DatabaseURL
+		o.DataDir, o.DatabaseURL = location.DataDir, location.DatabaseURL
 		o.Getenv = func(name string) string { return map[string]string{app.KeyVariable: madeUpKey}[name] }
 	})
 }

@@ -17,9 +17,9 @@ import (
 
 // A database is kept in a baseline as SQL: all its schema and rows, the job queue's too.
 type database struct {
-	name  string
-	place func(*testing.T) app.Options // makes an empty one, or skips the test
-	dump  func(*testing.T, app.Options) string
+	name   string
+	create func(*testing.T) app.Options // makes an empty one, or skips the test
+	dump   func(*testing.T, app.Options) string
 }
 
 func databases() []database {
@@ -29,26 +29,26 @@ func databases() []database {
 	}
 }
 
-// connect reaches a database past the product, which would migrate it.
-func connect(t *testing.T, place app.Options) *sql.DB {
-	driver, source := "sqlite", db.File(place.DataDir)
-	if place.DatabaseURL != "" {
-		driver, source = "pgx", place.DatabaseURL
+// connect opens a database directly. Opening it through the product would migrate it.
+func connect(t *testing.T, location app.Options) *sql.DB {
+	driver, source := "sqlite", db.File(location.DataDir)
+	if location.DatabaseURL != "" {
+		driver, source = "pgx", location.DatabaseURL
 	}
 	conn, err := sql.Open(driver, source)
 	must(t, err)
 	return conn
 }
 
-func restore(t *testing.T, place app.Options, dump []byte) {
-	conn := connect(t, place)
+func restore(t *testing.T, location app.Options, dump []byte) {
+	conn := connect(t, location)
 	defer conn.Close()
 	_, err := conn.ExecContext(t.Context(), "BEGIN;\n"+string(dump)+"COMMIT;")
 	must(t, err)
 }
 
-func dumpSQLite(t *testing.T, place app.Options) string {
-	conn := connect(t, place)
+func dumpSQLite(t *testing.T, location app.Options) string {
+	conn := connect(t, location)
 	defer conn.Close()
 	texts := func(query string, args ...any) (found []string) {
 		rows, err := conn.QueryContext(t.Context(), query, args...)
@@ -70,11 +70,11 @@ func dumpSQLite(t *testing.T, place app.Options) string {
 	return strings.Join(statements, ";\n") + ";\n"
 }
 
-// pgDumpsOwn matches the lines of a dump that are for its own session and schema, or for psql.
-var pgDumpsOwn = regexp.MustCompile(`(?m)^((--|\\|SET |SELECT pg_catalog\.set_config|CREATE SCHEMA ).*)?\n`)
+// pgDumpSetup matches the lines of a dump that are for its own session and schema, or for psql.
+var pgDumpSetup = regexp.MustCompile(`(?m)^((--|\\|SET |SELECT pg_catalog\.set_config|CREATE SCHEMA ).*)?\n`)
 
-func dumpPostgreSQL(t *testing.T, place app.Options) string {
-	address, err := url.Parse(place.DatabaseURL)
+func dumpPostgreSQL(t *testing.T, location app.Options) string {
+	address, err := url.Parse(location.DatabaseURL)
 	must(t, err)
 	query := address.Query()
 	schema := query.Get("search_path")
@@ -83,5 +83,5 @@ func dumpPostgreSQL(t *testing.T, place app.Options) string {
 	dump, err := exec.CommandContext(t.Context(), testenv.Program(t, "pg_dump"),
 		"--inserts", "--no-owner", "--no-privileges", "--schema", schema, address.String()).Output()
 	must(t, err)
-	return strings.ReplaceAll(pgDumpsOwn.ReplaceAllString(string(dump), ""), schema+".", "")
+	return strings.ReplaceAll(pgDumpSetup.ReplaceAllString(string(dump), ""), schema+".", "")
 }

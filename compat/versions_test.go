@@ -13,11 +13,11 @@ func TestEachKindOfDocumentGoesOnFromItsVersion(t *testing.T) {
 	eachBaseline(t, "sqlite.sql", func(t *testing.T, b baseline) {
 		for _, database := range databases() {
 			t.Run(database.name, func(t *testing.T) {
-				place := database.place(t)
+				location := database.create(t)
 				// As if the suite had been saved seven times, and tested a prompt whose name JSON must escape.
 				const edit = `UPDATE suites SET version = 7, prompt_name = 'a "b" \ é';`
-				restore(t, place, append(b.read(t, database.name+".sql"), edit...))
-				in := startAt(t, place)
+				restore(t, location, append(b.read(t, database.name+".sql"), edit...))
+				in := startAt(t, location)
 
 				in.Get("/prompts/trip/versions").Has("items.#.version", "[2,1]", "items.0.labels", `{"production":1}`)
 				in.Get("/prompts/trip@production").Has("version", "1", "standalone.tools.#(link).definition.schema.name", "ask_guide")

@@ -35,8 +35,8 @@ const (
 )
 
 func writeData(t *testing.T, b baseline, database database) {
-	place := database.place(t)
-	in := startAt(t, place)
+	location := database.create(t)
+	in := startAt(t, location)
 	var m manifest
 	addConnections(in)
 	m.addRuns(in)
@@ -47,7 +47,7 @@ func writeData(t *testing.T, b baseline, database database) {
 	in.Stop()
 	m.QueuedRun = queueRun(t, in.Options, other)
 
-	b.write(t, database.name+".sql", []byte(database.dump(t, place)))
+	b.write(t, database.name+".sql", []byte(database.dump(t, location)))
 	m.Sealed = rotateKey(t, in)
 	b.writeJSON(t, database.name+".json", m)
 }

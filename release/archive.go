@@ -22,13 +22,15 @@ import (
 // shipped are the files and folders of the checkout that go beside the program.
 var shipped = []string{"CHANGELOG.md", "LICENSE", "README.md", "deploy", "docs", "examples"}
 
+// A file is a file held in memory: an entry of an archive, an archive, or a licence.
 type file struct {
 	name    string
 	mode    fs.FileMode
 	content []byte
 }
 
-// archive builds the program for a target, and packs it in one folder with its papers.
+// archive builds the program for a target, and packs it in one folder with the shipped files
+// and the licences of what it includes.
 func (c checkout) archive(t target) (file, error) {
 	system, arch := t.split()
 	program, extension, pack := "toolroom", ".tar.gz", packTar
@@ -47,7 +49,10 @@ func (c checkout) archive(t target) (file, error) {
 	if err != nil {
 		return file{}, err
 	}
-	files = append(files, file{"THIRD-PARTY-LICENSES.txt", 0o644, []byte(about.Licenses + web.Licenses())}, file{program, 0o755, binary})
+	files = append(files,
+		file{"THIRD-PARTY-LICENSES.txt", 0o644, []byte(about.Licenses + web.Licenses())},
+		file{program, 0o755, binary},
+	)
 
 	folder := fmt.Sprintf("toolroom_%s_%s_%s", about.VersionOf(info), system, arch)
 	for i := range files {
@@ -58,6 +63,7 @@ func (c checkout) archive(t target) (file, error) {
 	return file{name: folder + extension, content: packed.Bytes()}, err
 }
 
+// build returns the program for a target, without its symbols.
 func (c checkout) build(t target) ([]byte, error) {
 	scratch, err := os.MkdirTemp("", "toolroom-release-")
 	if err != nil {
@@ -65,12 +71,13 @@ func (c checkout) build(t target) ([]byte, error) {
 	}
 	defer os.RemoveAll(scratch)
 	binary := filepath.Join(scratch, "toolroom")
-	if _, err := c.goFor(t, "build", "-ldflags=-s -w", "-o", binary, "."); err != nil {
+	if _, err := c.runGo(t, "build", "-ldflags=-s -w", "-o", binary, "."); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(binary)
 }
 
+// readShipped reads the shipped files, leaving out Go source.
 func readShipped(root fs.FS) (files []file, err error) {
 	for _, top := range shipped {
 		err = errors.Join(err, fs.WalkDir(root, top, func(name string, entry fs.DirEntry, err error) error {
@@ -85,10 +92,14 @@ func readShipped(root fs.FS) (files []file, err error) {
 	return files, err
 }
 
-// commitTime is the time of every file, which without a commit is the earliest that zip has.
+// commitTime returns the time to give every file, so that an archive is reproducible. Without
+// a commit it is the earliest time that a zip file can hold.
 func commitTime(info *buildinfo.BuildInfo) time.Time {
 	for _, setting := range info.Settings {
-		if at, err := time.Parse(time.RFC3339, setting.Value); setting.Key == "vcs.time" && err == nil {
+		if setting.Key != "vcs.time" {
+			continue
+		}
+		if at, err := time.Parse(time.RFC3339, setting.Value); err == nil {
 			return at
 		}
 	}

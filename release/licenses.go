@@ -53,16 +53,19 @@ func (c checkout) writeLicenses() error {
 	return os.WriteFile(filepath.Join(string(c), licensesFile), []byte(text), 0o644)
 }
 
-// checkLicenses sees that the program has the licences of all that is in it, and that they allow a release.
-func (c checkout) checkLicenses() error {
+// validateLicenses returns an error unless the program embeds the licences of all that is
+// linked into it, and they all allow a release.
+func (c checkout) validateLicenses() error {
 	text, err := c.gatherLicenses()
 	if err == nil && text != about.Licenses {
 		err = fmt.Errorf("%s is stale; run: go generate ./internal/base/about", licensesFile)
 	}
-	return errors.Join(err, checkWebLicenses(web.Licenses()))
+	return errors.Join(err, validateWebLicenses(web.Licenses()))
 }
 
-func checkWebLicenses(text string) (err error) {
+// validateWebLicenses returns an error for each package of the web app whose licence is not in
+// webShippable.
+func validateWebLicenses(text string) (err error) {
 	packages := webPackage.FindAllStringSubmatch(text, -1)
 	if len(packages) == 0 {
 		return errors.New("web/dist lists no licences")
@@ -75,21 +78,24 @@ func checkWebLicenses(text string) (err error) {
 	return err
 }
 
+// gatherLicenses returns the text of licensesFile, for the modules that are linked on any
+// target.
 func (c checkout) gatherLicenses() (string, error) {
 	modules := map[string]module{}
 	const format = "{{with .Module}}{{if not .Main}}{{.Path}}\t{{.Dir}}\t{{$.ImportPath}}\n{{end}}{{end}}"
 	for _, t := range allTargets {
-		list, err := c.goFor(t, "list", "-deps", "-buildvcs=false", "-f", format, ".")
+		list, err := c.runGo(t, "list", "-deps", "-buildvcs=false", "-f", format, ".")
 		if err != nil {
 			return "", err
 		}
 		for line := range strings.Lines(list) {
 			fields := strings.Split(strings.TrimSpace(line), "\t")
-			name, folder := fields[0], path.Join(".", strings.TrimPrefix(fields[2], fields[0]))
-			modules[name] = module{os.DirFS(fields[1]), append(modules[name].packages, folder)}
+			name, dir, importPath := fields[0], fields[1], fields[2]
+			folder := path.Join(".", strings.TrimPrefix(importPath, name))
+			modules[name] = module{files: os.DirFS(dir), packages: append(modules[name].packages, folder)}
 		}
 	}
-	// It has the same licence as this module, and some distributions of Go leave its file out.
+	// Some distributions of Go leave out the standard library's licence file. x/sys has the same text.
 	modules["The Go standard library"] = module{modules["golang.org/x/sys"].files, []string{"."}}
 	return renderLicenses(modules)
 }
@@ -97,7 +103,7 @@ func (c checkout) gatherLicenses() (string, error) {
 // renderLicenses gives each text once, under the names of all who have it.
 func renderLicenses(modules map[string]module) (string, error) {
 	var texts []string
-	holders := map[string][]string{}
+	owners := map[string][]string{}
 	for _, name := range slices.Sorted(maps.Keys(modules)) {
 		licenses, err := modules[name].licenses()
 		if err != nil {
@@ -105,17 +111,17 @@ func renderLicenses(modules map[string]module) (string, error) {
 		}
 		for _, l := range licenses {
 			text := strings.Trim(strings.ReplaceAll(string(l.content), "\r\n", "\n"), "\n")
-			if holders[text] == nil {
+			if owners[text] == nil {
 				texts = append(texts, text)
 			}
-			holders[text] = append(holders[text], name+" ("+l.name+")")
+			owners[text] = append(owners[text], name+" ("+l.name+")")
 		}
 	}
 	var all strings.Builder
 	all.WriteString(preamble)
 	rule := strings.Repeat("=", 80)
 	for _, text := range texts {
-		fmt.Fprintf(&all, "\n%s\n%s\n%[1]s\n\n%[3]s\n", rule, strings.Join(holders[text], "\n"), text)
+		fmt.Fprintf(&all, "\n%s\n%s\n%[1]s\n\n%[3]s\n", rule, strings.Join(owners[text], "\n"), text)
 	}
 	fmt.Fprintf(&all, "\n%s\nThe web app\n%[1]s\n\n", rule)
 	return all.String(), nil
@@ -145,7 +151,9 @@ func (m module) licenses() (found []file, err error) {
 				return nil, err
 			}
 			found = append(found, file{name: name, content: content})
-			mayShip = mayShip || folder == "." && shippable.Match(content)
+			if folder == "." && shippable.Match(content) { // only the root's licence covers the module
+				mayShip = true
+			}
 		}
 	}
 	switch {

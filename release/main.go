@@ -35,11 +35,12 @@ func main() {
 	flag.Parse()
 
 	root, err := findRoot()
-	switch {
-	case err != nil:
-	case *onlyLicenses:
+	if err != nil {
+		log.Fatal("release: ", err)
+	}
+	if *onlyLicenses {
 		err = root.writeLicenses()
-	default:
+	} else {
 		err = root.release(*dir, flag.Args())
 	}
 	if err != nil {
@@ -51,15 +52,17 @@ func main() {
 type checkout string
 
 func findRoot() (checkout, error) {
-	dir, err := checkout(".").goFor(allTargets[0], "list", "-m", "-f", "{{.Dir}}")
+	dir, err := checkout(".").runGo(allTargets[0], "list", "-m", "-f", "{{.Dir}}")
 	return checkout(strings.TrimSpace(dir)), err
 }
 
-// goFor runs the go command, with none of the caller's settings that would change a build.
-func (c checkout) goFor(t target, args ...string) (string, error) {
+// runGo runs the go command for a target and returns its output. It overrides those of the
+// caller's settings that would change a build.
+func (c checkout) runGo(t target, args ...string) (string, error) {
 	system, arch := t.split()
 	cmd := exec.Command("go", args...)
-	cmd.Dir, cmd.Stderr = string(c), os.Stderr
+	cmd.Dir = string(c)
+	cmd.Stderr = os.Stderr
 	cmd.Env = append(os.Environ(), "GOOS="+system, "GOARCH="+arch, "GOAMD64=v1", "GOARM64=v8.0", "CGO_ENABLED=0", "GOWORK=off", "GOFLAGS=-trimpath")
 	output, err := cmd.Output()
 	if err != nil {
@@ -68,12 +71,13 @@ func (c checkout) goFor(t target, args ...string) (string, error) {
 	return string(output), nil
 }
 
+// release writes an archive for each named target, or for all, and their checksums into dir.
 func (c checkout) release(dir string, names []string) error {
 	targets, err := chooseTargets(names)
 	if err != nil {
 		return err
 	}
-	if err := c.checkLicenses(); err != nil {
+	if err := c.validateLicenses(); err != nil {
 		return err
 	}
 	// Nothing is written before the last build, as Go would take it for a change to the checkout.
@@ -100,6 +104,7 @@ func (c checkout) release(dir string, names []string) error {
 	return nil
 }
 
+// chooseTargets returns the named targets, each once and in a fixed order. No names mean all.
 func chooseTargets(names []string) ([]target, error) {
 	for _, name := range names {
 		if !slices.Contains(allTargets, target(name)) {

@@ -27,7 +27,7 @@ func moduleOf(files map[string]string, packages ...string) module {
 func TestTheProgramHasTheLicensesOfWhatIsInIt(t *testing.T) {
 	root, err := findRoot()
 	if err == nil {
-		err = root.checkLicenses()
+		err = root.validateLicenses()
 	}
 	if err != nil {
 		t.Fatal(err)
@@ -51,9 +51,9 @@ func TestWhatMayNotBeShippedIsRefused(t *testing.T) {
 	for want, err := range map[string]error{
 		"no licence file":   unlicensed,
 		"its licence is no": copyleft,
-		`"GPL-3.0" of b`:    checkWebLicenses("## a - 1.0.0 (MIT)\n## b - 1.0.0 (GPL-3.0)\n"),
-		`"" of c`:           checkWebLicenses("## c - 1.0.0\n"),
-		"lists no licences": checkWebLicenses(""),
+		`"GPL-3.0" of b`:    validateWebLicenses("## a - 1.0.0 (MIT)\n## b - 1.0.0 (GPL-3.0)\n"),
+		`"" of c`:           validateWebLicenses("## c - 1.0.0\n"),
+		"lists no licences": validateWebLicenses(""),
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -13,7 +13,8 @@ import (
 	"time"
 )
 
-// resendAfter is also how often those who have nothing to wait on look again.
+// resendAfter is the wait before a request is sent again, and the interval of the clients'
+// polling.
 const resendAfter = 200 * time.Millisecond
 
 var errNoServer = errors.New("no process is listening")
@@ -48,7 +49,7 @@ func (r *rig) anyServer() *process {
 }
 
 func address(p *process) string {
-	url, _ := p.said("Toolroom is listening on ")
+	url, _ := p.logAfter("Toolroom is listening on ")
 	return url
 }
 
@@ -83,8 +84,8 @@ func (r *rig) try(p *process, a apiRequest) (status int, body []byte) {
 	return resp.StatusCode, body
 }
 
-// mayPass reports whether a status is one that a fault explains. 500 never is.
-func mayPass(status int) bool { return status == 0 || status == http.StatusServiceUnavailable }
+// isTransient reports whether a status is one that an injected fault explains. 500 never is.
+func isTransient(status int) bool { return status == 0 || status == http.StatusServiceUnavailable }
 
 // call sends a request until it is answered. It returns false if the test is over.
 func (r *rig) call(a apiRequest, reply any) bool {
@@ -97,7 +98,7 @@ func (r *rig) call(a apiRequest, reply any) bool {
 				r.fail("%s %s: %v", a.method, a.path, err)
 			}
 			return r.ctx.Err() == nil
-		case !mayPass(status):
+		case !isTransient(status):
 			r.fail("%s %s got %d: %s", a.method, a.path, status, body)
 		case p != nil && a.key() != "":
 			r.ledger.count("times that a run or an upload was sent again with its key")
@@ -109,12 +110,12 @@ func (r *rig) call(a apiRequest, reply any) bool {
 	}
 }
 
-// offer sends a request once, for a sender who will look again at what came of it.
+// sendOnce sends a request once, for a sender who will look again at what came of it.
 // It reports whether the request is known to have been refused.
-func (r *rig) offer(a apiRequest) (refused bool) {
+func (r *rig) sendOnce(a apiRequest) (refused bool) {
 	p := r.anyServer()
 	status, body := r.try(p, a)
-	if status/100 != 2 && status != http.StatusConflict && !mayPass(status) {
+	if status/100 != 2 && status != http.StatusConflict && !isTransient(status) {
 		r.fail("%s %s got %d: %s", a.method, a.path, status, body)
 	}
 	return p == nil || status == http.StatusConflict
@@ -128,7 +129,8 @@ func list[T any](r *rig, path string) (all []T) {
 			Next  string `json:"next_cursor"`
 		}
 		ok := r.call(get(path+"limit=1000"+cursor), &page)
-		if all = append(all, page.Items...); !ok || page.Next == "" {
+		all = append(all, page.Items...)
+		if !ok || page.Next == "" {
 			return all
 		}
 		cursor = "&cursor=" + page.Next

@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// settle waits until no more than so many single runs and batches are unfinished.
-func (r *rig) settle(atMost int) {
+// awaitBacklog waits until no more than so many single runs and batches are unfinished.
+func (r *rig) awaitBacklog(atMost int) {
 	count := func() (n int) {
 		for range r.unfinished.Range {
 			n++
@@ -20,8 +20,8 @@ func (r *rig) settle(atMost int) {
 	}
 }
 
-// whatIsLeft describes the unfinished work, and each order that the model has yet to answer.
-func (r *rig) whatIsLeft() string {
+// describeUnfinished describes the unfinished work, and each order that the model has yet to answer.
+func (r *rig) describeUnfinished() string {
 	var lines []string
 	for key, news := range r.unfinished.Range {
 		lines = append(lines, fmt.Sprint(key, " ", news))
@@ -41,10 +41,11 @@ func (r *rig) whatIsLeft() string {
 
 // audit lets the work finish, and compares all that Toolroom holds with the ledger.
 func (r *rig) audit() {
-	r.settle(0)
+	r.awaitBacklog(0)
 	runs, tasks := r.auditRuns(), r.auditTasks()
 	for _, order := range r.ledger.orders() {
-		if runs[order] != 1 || strings.HasPrefix(order, "row-") && tasks[order] != 1 {
+		wrongTasks := strings.HasPrefix(order, "row-") && tasks[order] != 1
+		if runs[order] != 1 || wrongTasks {
 			r.fail("%s has %d runs and %d tasks", order, runs[order], tasks[order])
 		}
 	}
@@ -57,7 +58,7 @@ func (r *rig) auditRuns() (byOrder map[string]int) {
 	for _, listed := range list[run](r, "/runs?") {
 		j := r.newJournal(listed.ID)
 		r.await("the events of "+listed.ID, func() bool { return j.read() == "completed" || listed.Status != "completed" })
-		if !j.whole() {
+		if !j.isComplete() {
 			r.fail("%s (%s) is %s after %d turns, with the results %v", j.order, listed.ID, listed.Status, j.turns, j.results)
 		}
 		r.ledger.committed(answerOf(j.order), listed.Output)

@@ -69,7 +69,8 @@ func (b *bank) model(w http.ResponseWriter, hr *http.Request) {
 	if !b.rig.services.decode(hr, &body) {
 		return
 	}
-	delta, last := `{"content": "Paid."}`, body.Messages[len(body.Messages)-1]
+	delta := `{"content": "Paid."}`
+	last := body.Messages[len(body.Messages)-1]
 	switch {
 	case last.Role == "user":
 		var calls []string
@@ -86,7 +87,8 @@ func (b *bank) model(w http.ResponseWriter, hr *http.Request) {
 	fmt.Fprintf(w, `data: {"choices": [{"index": 0, "delta": %s, "finish_reason": "stop"}]}`+"\n\ndata: [DONE]\n\n", delta)
 }
 
-// pay takes each payment in, and then leaves the sender of about two in five in doubt.
+// pay counts each payment. For about two in five it then drops the connection or answers 504,
+// so that the sender cannot know the outcome.
 func (b *bank) pay(w http.ResponseWriter, hr *http.Request) {
 	var p payment
 	if !b.rig.services.decode(hr, &p) {
@@ -94,15 +96,16 @@ func (b *bank) pay(w http.ResponseWriter, hr *http.Request) {
 	}
 	b.mu.Lock()
 	b.received[p]++
-	luck, hook := crc32.ChecksumIEEE(fmt.Append(nil, b.seed, p, b.received[p]))%5, b.hooks[p.Account]
+	roll := crc32.ChecksumIEEE(fmt.Append(nil, b.seed, p, b.received[p])) % 5
+	hook := b.hooks[p.Account]
 	delete(b.hooks, p.Account)
 	b.mu.Unlock()
 	switch {
 	case hook != nil:
 		hook()
-	case luck == 0:
+	case roll == 0:
 		panic(http.ErrAbortHandler)
-	case luck == 1:
+	case roll == 1:
 		w.WriteHeader(http.StatusGatewayTimeout)
 	}
 	_, _ = io.WriteString(w, "done")
@@ -124,18 +127,20 @@ func (b *bank) decide(what string, payments ...payment) {
 	}
 }
 
-// reconcile checks an account whose work is at rest. After a kill a payment may have been
+// reconcile checks an account whose work is idle. After a kill a payment may have been
 // received less often: a process can die after it has recorded a start, and before it has sent anything.
-func (b *bank) reconcile(account string, story []string) {
+func (b *bank) reconcile(account string, history []string) {
 	exact := b.rig.ledger.counted(kills) == 0
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, counts := range []map[payment]int{b.received, b.decided} {
 		for p := range counts {
 			received, decided := b.received[p], b.decided[p]
-			if p.Account == account && (received > decided || exact && received < decided) {
+			tooFew := exact && received < decided
+			isWrong := received > decided || tooFew
+			if p.Account == account && isWrong {
 				b.rig.fail("a write was not sent once for each decision: %s/%s was received %d times for %d, after\n%s",
-					p.Account, p.Item, received, decided, strings.Join(story, "\n"))
+					p.Account, p.Item, received, decided, strings.Join(history, "\n"))
 			}
 		}
 	}

@@ -29,9 +29,9 @@ func startRun(order string) apiRequest {
 	return post("/runs", fmt.Sprintf(`{"prompt": "order", "variables": {"order": %q}}`, order)).with("Idempotency-Key", order)
 }
 
-// attend has a client of its own send a request until it is accepted, and then see
-// the work through. At the end the client sends it again, and must get the same id.
-func (r *rig) attend(a apiRequest, seeThrough func(id string)) {
+// submit starts a client that sends a request until it is accepted, and then follows the work
+// to its end. The client then sends the request again, and must get the same id.
+func (r *rig) submit(a apiRequest, follow func(id string)) {
 	r.unfinished.Store(a.key(), "has had no answer")
 	r.background.Go(func() {
 		defer r.unfinished.Delete(a.key())
@@ -40,18 +40,19 @@ func (r *rig) attend(a apiRequest, seeThrough func(id string)) {
 			return
 		}
 		r.unfinished.Store(a.key(), "was accepted as "+first.ID)
-		seeThrough(first.ID)
+		follow(first.ID)
 		if r.call(a, &again) && again != first {
 			r.fail("the key %s has made both %s and %s", a.key(), first.ID, again.ID)
 		}
 	})
 }
 
-func (r *rig) placeRun(order string) {
-	r.attend(startRun(order), func(id string) {
-		for j := r.newJournal(id); j.read() != "completed" && pause(r.ctx, resendAfter); {
+func (r *rig) submitRun(order string) {
+	r.submit(startRun(order), func(id string) {
+		j := r.newJournal(id)
+		for j.read() != "completed" && pause(r.ctx, resendAfter) {
 			if j.status == "failed" {
-				r.offer(post("/runs/"+id+"/retry", "{}"))
+				r.sendOnce(post("/runs/"+id+"/retry", "{}"))
 			}
 		}
 	})
@@ -67,13 +68,13 @@ func (r *rig) upload(rows int) apiRequest {
 		with("Content-Type", "text/csv").with("Idempotency-Key", "from-"+orders[0])
 }
 
-func (r *rig) placeBatch(upload apiRequest) {
+func (r *rig) submitBatch(upload apiRequest) {
 	rows := strings.Count(upload.body, "\n") - 1
-	r.attend(upload, func(id string) {
+	r.submit(upload, func(id string) {
 		var b batch
 		for r.call(get("/batches/"+id+"?wait=1m"), &b) && b.Counts.Finished < rows && pause(r.ctx, resendAfter) {
 			if b.Counts.Failed > 0 {
-				r.offer(post("/batches/"+id+"/retry", ""))
+				r.sendOnce(post("/batches/"+id+"/retry", ""))
 			}
 		}
 		if b.Status != "finished" || b.Total != rows || b.Counts.Finished != rows {
@@ -88,7 +89,8 @@ func (r *rig) person() {
 		for _, waiting := range list[run](r, "/runs?status=waiting&") {
 			r.call(get("/runs/"+waiting.ID), &waiting)
 			for _, c := range waiting.Calls {
-				if r.witness(c); c.Status == "outcome_unknown" {
+				r.recordCall(c)
+				if c.Status == "outcome_unknown" {
 					r.resolve(waiting.ID, c)
 				}
 			}
@@ -100,25 +102,26 @@ func (r *rig) person() {
 // call that result, and otherwise it approves a second try.
 func (r *rig) resolve(runID string, c call) {
 	s := c.Arguments.step
-	for _, req := range r.ledger.look(s).requests {
-		if req.mishap.acts() {
-			r.offer(post("/runs/"+runID+"/tool-results", fmt.Sprintf(`{"results": [{"call_id": %q, "content": %q}]}`, c.ID, req.reply)))
+	for _, req := range r.ledger.snapshot(s).requests {
+		if req.failure.takesEffect() {
+			r.sendOnce(post("/runs/"+runID+"/tool-results", fmt.Sprintf(`{"results": [{"call_id": %q, "content": %q}]}`, c.ID, req.reply)))
 			return
 		}
 	}
 	r.ledger.approve(s, 1)
-	if r.offer(post("/runs/"+runID+"/decisions", fmt.Sprintf(`{"decisions": [{"call_id": %q, "approve": true, "attempts": %d}]}`, c.ID, c.Attempts))) {
+	if r.sendOnce(post("/runs/"+runID+"/decisions", fmt.Sprintf(`{"decisions": [{"call_id": %q, "approve": true, "attempts": %d}]}`, c.ID, c.Attempts))) {
 		r.ledger.approve(s, -1)
 	}
 }
 
-// witness enters a call as the API has shown it, and reports whether it has its result.
-func (r *rig) witness(c call) (final bool) {
+// recordCall enters a call in the ledger as the API has shown it, and reports whether it has
+// its result.
+func (r *rig) recordCall(c call) (final bool) {
 	s := c.Arguments.step
 	r.ledger.with(s, func(rec *record) {
 		r.ledger.checkCallID(s, rec, c.ID)
-		if c.Status == "outcome_unknown" && rec.doubted.IsZero() {
-			rec.doubted = time.Now()
+		if c.Status == "outcome_unknown" && rec.unknownAt.IsZero() {
+			rec.unknownAt = time.Now()
 			r.ledger.tally["writes whose outcome was unknown"]++
 		}
 	})
@@ -139,13 +142,13 @@ func (r *rig) witness(c call) (final bool) {
 // must be with 503 and a cause. Either way the client goes on to send it again.
 func (r *rig) refusesRun(p *process, cause string) bool {
 	order := r.ledger.newOrder("run-")
-	defer r.placeRun(order)
+	defer r.submitRun(order)
 	return r.refuses(p, startRun(order), cause)
 }
 
 func (r *rig) refusesBatch(p *process, cause string) bool {
 	upload := r.upload(2)
-	defer r.placeBatch(upload)
+	defer r.submitBatch(upload)
 	return r.refuses(p, upload, cause)
 }
 

@@ -16,35 +16,35 @@ func TestThreeProcesses(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, install{postgres: true, processes: 3}).start()
 	servers := r.liveServers()
-	victim, sleeper, survivor := servers[0], servers[1], servers[2]
+	victim, frozen, survivor := servers[0], servers[1], servers[2]
 	traps := r.shareBatch(24)
-	lost, slept := r.services.caught(traps[victim]), r.services.caught(traps[sleeper])
+	lost, stalled := r.services.caught(traps[victim]), r.services.caught(traps[frozen])
 
 	traps[survivor].open()
 	retaken := r.services.setTrap(func(req *request) bool {
-		return req.sender == survivor && slices.ContainsFunc(slept, func(held *request) bool { return held.step == req.step })
+		return req.sender == survivor && slices.ContainsFunc(stalled, func(held *request) bool { return held.step == req.step })
 	})
-	struck := time.Now()
-	sleeper.freeze()
+	injectedAt := time.Now()
+	frozen.freeze()
 	r.kill(victim)
 	traps[victim].open()
-	afterKill, afterFreeze := r.awaitResumed(lost).Sub(struck), r.awaitResumed(slept).Sub(struck)
+	afterKill, afterFreeze := r.awaitResumed(lost).Sub(injectedAt), r.awaitResumed(stalled).Sub(injectedAt)
 	t.Logf("the %d runs of the killed process had resumed after %.1f s, and the %d of the frozen one after %.1f s",
-		len(lost), afterKill.Seconds(), len(slept), afterFreeze.Seconds())
+		len(lost), afterKill.Seconds(), len(stalled), afterFreeze.Seconds())
 	if longForm(t) && max(afterKill, afterFreeze) > promisedTakeover { // the short form must hold on a machine of any speed
 		t.Errorf("that is more than %s", promisedTakeover)
 	}
 
-	for _, req := range slept {
+	for _, req := range stalled {
 		if req.kind() == turn { // the reply to a write is still good, as the person finds it at the backend
-			r.ledger.with(req.step, func(rec *record) { rec.void = req.reply })
+			r.ledger.with(req.step, func(rec *record) { rec.staleReply = req.reply })
 		}
 	}
-	traps[sleeper].open()
-	sleeper.wake(r.ctx)
-	r.awaitNewWork(sleeper)
-	sleeper.end(syscall.SIGTERM) // once it has ended, it has done all that it ever would with its replies
-	r.awaitCleanExit(sleeper)
+	traps[frozen].open()
+	frozen.wake(r.ctx)
+	r.awaitNewWork(frozen)
+	frozen.end(syscall.SIGTERM) // once it has ended, it has done all that it ever would with its replies
+	r.awaitCleanExit(frozen)
 	retaken.open()
 	r.audit()
 }
@@ -65,24 +65,26 @@ func (r *rig) shareBatch(rows int) (traps map[*process]*trap) {
 				return req.sender == p && req.Name == "turn-1"
 			})
 		}
-		r.placeBatch(r.upload(rows))
+		r.submitBatch(r.upload(rows))
 		var shares []int
 		r.await("each row to be held up", func() bool {
 			held := 0
 			shares = nil
 			for _, t := range traps {
 				share := len(r.services.caught(t))
-				shares, held = append(shares, share), held+share
+				shares = append(shares, share)
+				held += share
 			}
 			return held == rows
 		})
-		if r.t.Logf("the processes have %v of a batch's rows", shares); slices.Min(shares) >= 2 {
+		r.t.Logf("the processes have %v of a batch's rows", shares)
+		if slices.Min(shares) >= 2 {
 			return true
 		}
 		for _, t := range traps {
 			t.open()
 		}
-		r.settle(0)
+		r.awaitBacklog(0)
 		return false
 	})
 	return traps
@@ -93,8 +95,8 @@ func (r *rig) shareBatch(rows int) (traps map[*process]*trap) {
 func (r *rig) awaitResumed(held []*request) (last time.Time) {
 	for _, req := range held {
 		r.await(req.Order+" to resume", func() bool {
-			rec := r.ledger.look(req.step)
-			resumed := rec.doubted
+			rec := r.ledger.snapshot(req.step)
+			resumed := rec.unknownAt
 			if len(rec.requests) > 1 {
 				resumed = rec.requests[1].at
 			}
@@ -112,8 +114,8 @@ func (r *rig) awaitNewWork(p *process) {
 	r.await(p.name+" to take new work", func() bool {
 		order := r.ledger.newOrder("run-")
 		r.try(p, startRun(order))
-		r.placeRun(order)
-		r.await(order+" to start", func() bool { return len(r.ledger.look(turnOf(order, 0)).requests) > 0 })
-		return r.ledger.look(turnOf(order, 0)).requests[0].sender == p
+		r.submitRun(order)
+		r.await(order+" to start", func() bool { return len(r.ledger.snapshot(turnOf(order, 0)).requests) > 0 })
+		return r.ledger.snapshot(turnOf(order, 0)).requests[0].sender == p
 	})
 }

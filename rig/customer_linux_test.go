@@ -15,8 +15,8 @@ type customer struct {
 	random  *rand.Rand
 	filter  string // finds their calls in the inbox
 
-	sent  []apiRequest
-	story []string
+	sent    []apiRequest
+	history []string
 }
 
 func accountOf(n int) string { return fmt.Sprint("customer", n) }
@@ -25,8 +25,8 @@ func (b *bank) newCustomer(n int) *customer {
 	return &customer{bank: b, account: accountOf(n), random: rand.New(rand.NewPCG(uint64(b.seed), uint64(n)))}
 }
 
-// insist sends a request until it has an answer. It returns that unless it is a conflict.
-func (c *customer) insist(a apiRequest) []byte {
+// sendUntilAnswered sends a request until it has an answer. It returns that unless it is a conflict.
+func (c *customer) sendUntilAnswered(a apiRequest) []byte {
 	for {
 		status, body := c.rig.try(c.rig.anyServer(), a)
 		switch {
@@ -34,7 +34,7 @@ func (c *customer) insist(a apiRequest) []byte {
 			return body
 		case status == http.StatusConflict:
 			return nil
-		case !mayPass(status):
+		case !isTransient(status):
 			c.rig.fail("%s %s got %d: %s", a.method, a.path, status, body)
 		}
 		if !pause(c.rig.ctx, resendAfter/4) {
@@ -43,12 +43,14 @@ func (c *customer) insist(a apiRequest) []byte {
 	}
 }
 
-// send makes a request that is meant once, and reads a reply to it, if it has had one.
+// send sends a request that is meant once, twice at the same time. It decodes into reply
+// whichever answers were not conflicts.
 func (c *customer) send(a apiRequest, reply any) {
-	c.sent, c.story = append(c.sent, a), append(c.story, a.path+" "+a.body)
+	c.sent = append(c.sent, a)
+	c.history = append(c.history, a.path+" "+a.body)
 	twin := make(chan []byte)
-	go func() { twin <- c.insist(a) }()
-	for _, body := range [][]byte{c.insist(a), <-twin} {
+	go func() { twin <- c.sendUntilAnswered(a) }()
+	for _, body := range [][]byte{c.sendUntilAnswered(a), <-twin} {
 		_ = json.Unmarshal(body, &reply) // a conflict has none
 	}
 }
@@ -61,9 +63,9 @@ func (c *customer) keyed(a apiRequest) apiRequest {
 // repeatLate sends the latest request again, and an older one.
 func (c *customer) repeatLate() {
 	for _, a := range []apiRequest{c.sent[len(c.sent)-1], c.sent[c.random.IntN(len(c.sent))]} {
-		c.story = append(c.story, "late: "+a.path+" "+a.body)
+		c.history = append(c.history, "late: "+a.path+" "+a.body)
 		c.rig.ledger.count("requests that were repeated late")
-		c.insist(a)
+		c.sendUntilAnswered(a)
 	}
 }
 
@@ -77,9 +79,10 @@ type openCall struct {
 	}
 }
 
-// settle answers the customer's calls until the run or the batch at a path has no more to
-// do. Old requests come late at each of its rests, when a call may be waiting once more.
-func (c *customer) settle(path string) {
+// answerUntilIdle answers the customer's calls until the run or the batch at a path has no
+// more to do. Each time that the work stops, when a call may be waiting once more, old
+// requests are repeated first.
+func (c *customer) answerUntilIdle(path string) {
 	for isBusy := true; isBusy && c.rig.ctx.Err() == nil; {
 		c.rig.call(get(path+"?wait=1m"), nil)
 		c.repeatLate()
@@ -94,19 +97,22 @@ func (c *customer) settle(path string) {
 		}
 		isBusy = open != nil || work.Busy
 	}
-	c.reconcile(c.account, c.story)
+	c.reconcile(c.account, c.history)
 }
 
 // answer mostly approves, by one route or the other, and with no key.
 func (c *customer) answer(o openCall) {
-	approves, attempts := c.random.IntN(4) > 0, ""
+	approves := c.random.IntN(4) > 0
+	attempts := ""
 	if o.Call.Status == "outcome_unknown" {
 		attempts = fmt.Sprintf(`, "attempts": %d`, o.Call.Attempts)
 	}
+	action := "deny"
 	if approves {
+		action = "approve"
 		c.decide("approvals of "+o.Call.Status, o.Call.Arguments)
 	}
-	if action := map[bool]string{true: "approve", false: "deny"}[approves]; c.random.IntN(2) == 0 {
+	if c.random.IntN(2) == 0 {
 		c.send(post("/inbox/"+o.ID+"/answer", fmt.Sprintf(`{"action": %q}`, action)), nil)
 	} else {
 		c.send(post("/runs/"+o.RunID+"/decisions", fmt.Sprintf(`{"decisions": [{"call_id": %q, "approve": %t%s}]}`, o.Call.ID, approves, attempts)), nil)

@@ -45,14 +45,14 @@ func TestAWriteIsSentOnceForEachDecision(t *testing.T) {
 	t.Log(r.ledger.summary())
 }
 
-// wave has a new customer live through each story, all at once.
-func (b *bank) wave(n int, stories ...func(*customer)) (wait func()) {
-	var living sync.WaitGroup
-	for i, story := range stories {
-		living.Go(func() { story(b.newCustomer(10*n + i)) })
+// wave runs each scenario with a new customer, all at once.
+func (b *bank) wave(n int, scenarios ...func(*customer)) (wait func()) {
+	var running sync.WaitGroup
+	for i, scenario := range scenarios {
+		running.Go(func() { scenario(b.newCustomer(10*n + i)) })
 	}
 	done, finish := context.WithCancel(context.Background())
-	b.rig.background.Go(func() { living.Wait(); finish() })
+	b.rig.background.Go(func() { running.Wait(); finish() })
 	return func() {
 		b.rig.await("the customers", func() bool { return done.Err() != nil })
 		b.rig.must(true)
@@ -66,11 +66,11 @@ func (c *customer) converse() {
 	c.decide("runs", paymentsOf(text)...)
 	c.send(c.keyed(post("/runs", `{"prompt": `+c.prompt(c.account, text)+`}`)), &started)
 	c.filter = "run=" + started.ID
-	c.settle("/runs/" + started.ID)
+	c.answerUntilIdle("/runs/" + started.ID)
 	for _, text := range []string{c.account + " rent", c.account + " tip"} {
 		c.decide("messages", paymentsOf(text)...)
 		c.send(c.keyed(post("/runs/"+started.ID+"/messages", fmt.Sprintf(`{"content": %q}`, text))), nil)
-		c.settle("/runs/" + started.ID)
+		c.answerUntilIdle("/runs/" + started.ID)
 	}
 }
 
@@ -113,13 +113,13 @@ func (c *customer) own() {
 	o.decide("rows", paymentsOf(o.text)...)
 	o.send(o.keyed(post(o.tasks, `[{"row": 1}]`)), &uploaded)
 	o.filter = "batch=" + uploaded.ID
-	steps := []func(){o.retry, o.mend, o.mend, o.rework, o.rework, o.regenerate, o.regenerate, o.sendAgain, o.retry}
+	steps := []func(){o.retry, o.moveToNewVersion, o.moveToNewVersion, o.rework, o.rework, o.regenerate, o.regenerate, o.sendAgain, o.retry}
 	o.random.Shuffle(len(steps)-2, func(i, j int) { steps[i+2], steps[j+2] = steps[j+2], steps[i+2] })
 	for _, step := range steps {
-		o.settle("/batches/" + uploaded.ID)
+		o.answerUntilIdle("/batches/" + uploaded.ID)
 		step()
 	}
-	o.settle("/batches/" + uploaded.ID)
+	o.answerUntilIdle("/batches/" + uploaded.ID)
 }
 
 func (o *owner) publish(items string) {
@@ -141,8 +141,8 @@ func (o *owner) act(action, body string) bool {
 
 func (o *owner) retry() { o.act("retry", "{}") }
 
-// mend moves the task to a version that pays the rent, and some of the rest.
-func (o *owner) mend() {
+// moveToNewVersion moves the task to a version that pays the rent, and some of the rest.
+func (o *owner) moveToNewVersion() {
 	items := []string{"rent", "tax", "tip", "fee"}
 	o.random.Shuffle(3, func(i, j int) { items[i+1], items[j+1] = items[j+1], items[i+1] })
 	o.publish(strings.Join(items[:2+o.random.IntN(2)], " "))
@@ -160,7 +160,7 @@ func (o *owner) sendAgain() {
 
 func (o *owner) rework() {
 	for _, a := range list[struct{ ID string }](o.rig, "/assignments?pipeline="+o.account+"&") {
-		o.insist(post("/assignments/"+a.ID+"/claim", ""))
+		o.sendUntilAnswered(post("/assignments/"+a.ID+"/claim", ""))
 		o.send(post("/assignments/"+a.ID+"/submit", `{"pass": false, "reason": "Once more."}`), nil)
 		o.rig.ledger.count("tasks: rework")
 	}

@@ -41,7 +41,7 @@ func TestFullDisk(t *testing.T) {
 			free()
 			r.awaitKept(req, "a full disk")
 		}
-		r.settle(0)
+		r.awaitBacklog(0)
 	}
 	// The audit is of what a new process finds in the files.
 	r.kill(r.liveServers()[0])

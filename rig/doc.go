@@ -4,4 +4,9 @@
 //
 // Its tests run real processes on Linux, and know them only by their public API
 // and by what they ask of the rig's own model and backend. See docs/operating/faults.md.
+//
+// A rig starts the processes and the services that they call: a scripted model and a backend.
+// Clients submit orders, each of which is one run of that script. A fault kills or freezes a
+// process, or breaks its database or its requests. The ledger records every request that the
+// services get and every result that the API shows, and fails the test when a promise is broken.
 package rig

@@ -15,17 +15,17 @@ const (
 // backlog is how many single runs and batches may be unfinished when a fault starts more.
 const backlog = 30
 
-// A fault starts some work, strikes while that goes on, and mends what it has broken.
+// A fault starts some work, breaks something while that goes on, and repairs it.
 // It does not wait for the work, so the next fault finds the recovery in progress.
 type fault func(*rig)
 
-// placeWork starts single runs and a batch, and returns the least number of requests that they will make.
-func (r *rig) placeWork() int {
+// submitWork starts single runs and a batch, and returns the least number of requests that they will make.
+func (r *rig) submitWork() int {
 	const singles, rows = 2, 3
 	for range singles {
-		r.placeRun(r.ledger.newOrder("run-"))
+		r.submitRun(r.ledger.newOrder("run-"))
 	}
-	r.placeBatch(r.upload(rows))
+	r.submitBatch(r.upload(rows))
 	return (singles + rows) * stepsPerOrder
 }
 
@@ -33,7 +33,7 @@ func (r *rig) placeWork() int {
 // taking part. The moment is counted in requests, so that it does not depend on the machine's speed.
 func (r *rig) atRandom() *process {
 	before := len(r.ledger.received())
-	n := max(0, r.random.IntN(r.placeWork())-4) // at 0 the work is still being handed in
+	n := max(0, r.random.IntN(r.submitWork())-4) // at 0 the work is still being handed in
 	r.await("work to go on", func() bool { return len(r.ledger.received()) >= before+n })
 	r.pauseUpTo(20 * time.Millisecond)
 	if all := r.ledger.received(); n > 0 {
@@ -48,7 +48,7 @@ func (r *rig) atRandom() *process {
 func (r *rig) holdWrite() (*request, *trap) {
 	order := r.ledger.newOrder("run-")
 	t := r.services.setTrap(func(req *request) bool { return req.Order == order && req.kind() == write })
-	r.placeRun(order)
+	r.submitRun(order)
 	r.await("a write", func() bool { return len(r.services.caught(t)) > 0 })
 	return r.services.caught(t)[0], t
 }
@@ -85,7 +85,7 @@ func (r *rig) killAtRandom() {
 }
 
 func (r *rig) killInWrite() {
-	r.placeWork()
+	r.submitWork()
 	req, t := r.holdWrite()
 	r.kill(req.sender)
 	r.ledger.count("kills that were aimed at a write")
@@ -107,7 +107,7 @@ func (r *rig) killTwice() {
 
 // terminate stops a process in the middle of a write, whose result it must wait for and keep.
 func (r *rig) terminate() {
-	r.placeWork()
+	r.submitWork()
 	req, t := r.holdWrite()
 	p := req.sender
 	p.end(syscall.SIGTERM)
@@ -120,8 +120,8 @@ func (r *rig) terminate() {
 
 // awaitKept checks that the reply to a write has outlasted something, with no help from the person.
 func (r *rig) awaitKept(req *request, despite string) {
-	r.await("the result of "+req.step.String(), func() bool { return r.ledger.look(req.step).result != "" })
-	if rec := r.ledger.look(req.step); !rec.doubted.IsZero() {
+	r.await("the result of "+req.step.String(), func() bool { return r.ledger.snapshot(req.step).result != "" })
+	if rec := r.ledger.snapshot(req.step); !rec.unknownAt.IsZero() {
 		r.fail("%s has cost %s its result\n%s", despite, req.step, &rec)
 	}
 }
@@ -170,7 +170,7 @@ func loseCommits(n int) fault {
 		enough := r.ledger.counted(lostCommits) + n
 		r.database.relay.faulty.Store(true)
 		for r.ledger.counted(lostCommits) < enough {
-			r.settle(backlog)
+			r.awaitBacklog(backlog)
 			r.atRandom()
 		}
 		r.database.relay.faulty.Store(false)
@@ -178,14 +178,15 @@ func loseCommits(n int) fault {
 	}
 }
 
-// spoil returns a fault by which the next requests of each kind meet some mishaps, each so many times.
-func spoil(times int, mishaps ...mishap) fault {
+// injectFailures returns a fault by which the next requests of each kind meet the failures,
+// each so many times.
+func injectFailures(times int, failures ...failure) fault {
 	return func(r *rig) {
 		for _, k := range []kind{turn, read, put, write} {
 			for range times {
-				r.services.spoil(k, mishaps...)
+				r.services.injectFailures(k, failures...)
 			}
 		}
-		r.placeWork()
+		r.submitWork()
 	}
 }

@@ -36,7 +36,7 @@ func (j *journal) read() string {
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
-		if body, _ := io.ReadAll(resp.Body); !mayPass(resp.StatusCode) {
+		if body, _ := io.ReadAll(resp.Body); !isTransient(resp.StatusCode) {
 			j.rig.fail("the events of the accepted run %s got %d: %s", j.runID, resp.StatusCode, body)
 		}
 		return j.status
@@ -48,7 +48,8 @@ func (j *journal) read() string {
 			continue
 		}
 		if fields["id"] != "" {
-			if j.lastID++; fields["id"] != strconv.Itoa(j.lastID) {
+			j.lastID++
+			if fields["id"] != strconv.Itoa(j.lastID) {
 				j.rig.fail("%s has sent event %s in place of event %d", j.runID, fields["id"], j.lastID)
 			}
 			j.apply(fields["event"], fields["data"])
@@ -79,20 +80,21 @@ func (j *journal) apply(name, data string) {
 		if j.results[s] {
 			j.rig.fail("%s already had its result, and is now %s", s, event.Status)
 		}
-		j.results[s] = j.rig.witness(event.call)
+		j.results[s] = j.rig.recordCall(event.call)
 	case "status":
-		if j.status = event.Status; j.status == "failed" {
-			j.explain(event.Error)
+		j.status = event.Status
+		if j.status == "failed" {
+			j.checkFailure(event.Error)
 		}
 	}
 }
 
-// explain checks that a run has failed for one of the two reasons that it may.
-func (j *journal) explain(failure string) {
+// checkFailure checks that a run has failed for one of the two reasons that it may.
+func (j *journal) checkFailure(failure string) {
 	const attempts = 5
-	next := j.rig.ledger.look(turnOf(j.order, j.turns))
+	next := j.rig.ledger.snapshot(turnOf(j.order, j.turns))
 	switch {
-	case strings.Contains(failure, "after 5 attempts") && len(next.requests)-next.met(none) >= attempts:
+	case strings.Contains(failure, "after 5 attempts") && len(next.requests)-next.countWith(none) >= attempts:
 		j.failures = append(j.failures, "runs that a storm failed, and that were retried")
 	case strings.Contains(failure, "recovered 5 times") && j.rig.ledger.counted(kills) > attempts:
 		j.failures = append(j.failures, "runs that were killed too often, and that were retried")
@@ -101,7 +103,9 @@ func (j *journal) explain(failure string) {
 	}
 }
 
-func (j *journal) whole() bool {
-	return j.status == "completed" && j.turns == len(script) && j.turns+len(j.results) == stepsPerOrder &&
-		!slices.Contains(slices.Collect(maps.Values(j.results)), false)
+// isComplete reports whether the run has completed with every turn, and a result for every call.
+func (j *journal) isComplete() bool {
+	hasEveryStep := j.turns == len(script) && j.turns+len(j.results) == stepsPerOrder
+	hasEveryResult := !slices.Contains(slices.Collect(maps.Values(j.results)), false)
+	return j.status == "completed" && hasEveryStep && hasEveryResult
 }

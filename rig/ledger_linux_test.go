@@ -24,11 +24,11 @@ type ledger struct {
 
 // A record is all that is known of one step.
 type record struct {
-	requests  []*request
-	callID    string
-	approvals int
-	doubted   time.Time // when it was first seen as outcome_unknown
-	void      string    // a reply that went to a process after it had lost the run
+	requests   []*request
+	callID     string
+	approvals  int
+	unknownAt  time.Time // when it was first seen as outcome_unknown
+	staleReply string    // a reply that went to a process after it had lost the run
 
 	result   string // as it was first seen committed
 	finished time.Time
@@ -37,12 +37,12 @@ type record struct {
 // A request is one attempt at a step.
 type request struct {
 	step
-	callID string
-	sender *process // nil if it had hung up by the time that the request was read
-	at     time.Time
-	mishap mishap
-	reply  string // no other request has the same
-	open   bool   // nothing of the reply has been sent
+	callID  string
+	sender  *process // nil if it had hung up by the time that the request was read
+	at      time.Time
+	failure failure
+	reply   string // no other request has the same
+	open    bool   // nothing of the reply has been sent
 }
 
 // failed stands for any result that is an error.
@@ -62,7 +62,7 @@ func (l *ledger) with(s step, f func(*record)) {
 	f(l.steps[s])
 }
 
-func (l *ledger) look(s step) (copied record) {
+func (l *ledger) snapshot(s step) (copied record) {
 	l.with(s, func(rec *record) { copied = *rec })
 	return copied
 }
@@ -103,8 +103,10 @@ func (l *ledger) received() []*request {
 // receive enters a request, and gives it its reply.
 func (l *ledger) receive(req *request) {
 	l.with(req.step, func(rec *record) {
-		l.requests, rec.requests = append(l.requests, req), append(rec.requests, req)
-		req.reply, req.open = fmt.Sprintf("%s, reply %d", req.step, len(l.requests)), true
+		l.requests = append(l.requests, req)
+		rec.requests = append(rec.requests, req)
+		req.reply = fmt.Sprintf("%s, reply %d", req.step, len(l.requests))
+		req.open = true
 		l.checkWrites(req.step, rec)
 		l.checkCallID(req.step, rec, req.callID)
 		switch {
@@ -121,10 +123,14 @@ func (l *ledger) receive(req *request) {
 // that. Nothing can call back what a process sent as it died, or was about to send
 // when it froze and lost the run.
 func (l *ledger) wasUnderWay(req *request, rec *record) bool {
-	return req.sender == nil || req.sender.gone() || l.shared && req.sender.frozenBetween(l.placed[req.Order], rec.finished)
+	if req.sender == nil || req.sender.gone() {
+		return true
+	}
+	return l.shared && req.sender.frozenBetween(l.placed[req.Order], rec.finished)
 }
 
-// checkWrites counts by content.
+// checkWrites fails if a write was received more often than once and once for each approval.
+// It tells writes apart by their arguments, whatever their call IDs.
 func (l *ledger) checkWrites(s step, rec *record) {
 	if s.kind() == write && rec.taken() > 1+rec.approvals {
 		l.fail("a write was repeated without approval: %s was received %d times\n%s", s, rec.taken(), rec)
@@ -132,23 +138,24 @@ func (l *ledger) checkWrites(s step, rec *record) {
 }
 
 // taken leaves out the requests that got 429, which says that one may be sent again.
-func (rec *record) taken() int { return len(rec.requests) - rec.met(tooManyRequests) }
+func (rec *record) taken() int { return len(rec.requests) - rec.countWith(tooManyRequests) }
 
-func (rec *record) met(m mishap) (requests int) {
+func (rec *record) countWith(m failure) (requests int) {
 	for _, req := range rec.requests {
-		if req.mishap == m {
+		if req.failure == m {
 			requests++
 		}
 	}
 	return requests
 }
 
-// checkCallID makes the count by content a count by call too.
+// checkCallID fails unless every attempt at a call has the same ID, and that ID is not empty.
 func (l *ledger) checkCallID(s step, rec *record, id string) {
 	if rec.callID == "" {
 		rec.callID = id
 	}
-	if id != rec.callID || id == "" && s.kind() != turn {
+	lacksID := id == "" && s.kind() != turn
+	if id != rec.callID || lacksID {
 		l.fail("%s is both call %q and call %q\n%s", s, rec.callID, id, rec)
 	}
 }
@@ -169,12 +176,14 @@ func (l *ledger) approve(s step, n int) {
 func (l *ledger) committed(s step, result string) {
 	l.with(s, func(rec *record) {
 		explains := func(req *request) bool {
-			return result == req.reply && req.mishap.acts() || result == failed && req.mishap != none
+			isItsReply := result == req.reply && req.failure.takesEffect()
+			isItsError := result == failed && req.failure != none
+			return isItsReply || isItsError
 		}
 		switch {
 		case !slices.ContainsFunc(rec.requests, explains):
 			l.fail("%s has the result %q, which it was never given\n%s", s, result, rec)
-		case result == rec.void:
+		case result == rec.staleReply:
 			l.fail("a process that had lost its run was not fenced off: %q was committed\n%s", result, rec)
 		case rec.result == "":
 			rec.result, rec.finished = result, time.Now()
@@ -186,10 +195,10 @@ func (l *ledger) committed(s step, result string) {
 
 // writesInFlight does something to a process, and returns how many writes the
 // backend then had from it and had not begun to answer.
-func (l *ledger) writesInFlight(p *process, strike func()) (n int) {
+func (l *ledger) writesInFlight(p *process, inject func()) (n int) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	strike()
+	inject()
 	for _, req := range l.requests {
 		if req.open && req.sender == p && req.kind() == write {
 			n++
@@ -203,7 +212,7 @@ func (req *request) String() string {
 	if req.sender != nil {
 		sender = req.sender.name
 	}
-	return fmt.Sprintf("%s at %s, from %s %s %s", req.reply, req.at.Format("15:04:05.000"), sender, req.callID, req.mishap)
+	return fmt.Sprintf("%s at %s, from %s %s %s", req.reply, req.at.Format("15:04:05.000"), sender, req.callID, req.failure)
 }
 
 func (rec *record) String() string {

@@ -54,7 +54,8 @@ func program(t *testing.T) string {
 		if built.err != nil || os.Getenv(binaryVariable) != "" {
 			return
 		}
-		if built.dir, built.err = os.MkdirTemp("", "rig"); built.err == nil { //nolint:usetesting // it outlasts this test
+		built.dir, built.err = os.MkdirTemp("", "rig") //nolint:usetesting // it outlasts this test
+		if built.err == nil {
 			path := filepath.Join(built.dir, "toolroom")
 			built.err = errors.Join(build(root, path), os.Setenv(binaryVariable, path)) //nolint:usetesting // it is for all tests, and their children
 		}

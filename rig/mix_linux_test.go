@@ -8,7 +8,7 @@ import (
 func TestSQLite(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, install{processes: 1}).start()
-	r.endure([]chance{
+	r.runFaults([]weightedFault{
 		{2, freezeFor(time.Second/2, time.Second)},
 	})
 }
@@ -16,7 +16,7 @@ func TestSQLite(t *testing.T) {
 func TestPostgreSQL(t *testing.T) {
 	t.Parallel()
 	if !longForm(t) {
-		newRig(t, install{postgres: true, processes: 1}).start().endure([]chance{
+		newRig(t, install{postgres: true, processes: 1}).start().runFaults([]weightedFault{
 			{1, loseCommits(5)},
 			{1, restartDatabase(fastShutdown, time.Second)},
 			{1, restartDatabase(immediateShutdown, time.Second)},
@@ -24,7 +24,7 @@ func TestPostgreSQL(t *testing.T) {
 		return
 	}
 	// A silent process loses its runs after about 8 s, so these fall on both sides of that.
-	newRig(t, install{postgres: true, processes: 3}).start().endure([]chance{
+	newRig(t, install{postgres: true, processes: 3}).start().runFaults([]weightedFault{
 		{5, freezeFor(6*time.Second, 14*time.Second)},
 		{6, loseCommits(20)},
 		{3, restartDatabase(fastShutdown, 12*time.Second)},
@@ -32,34 +32,34 @@ func TestPostgreSQL(t *testing.T) {
 	})
 }
 
-// A chance is a fault, and its weight in the long form.
-type chance struct {
+// A weightedFault is a fault, and how often the long form draws it relative to the others.
+type weightedFault struct {
 	weight int
-	strike fault
+	inject fault
 }
 
-// endure puts the rig through the faults that any install can meet, and some of its
+// runFaults puts the rig through the faults that any install can meet, and some of its
 // own. The short form has each once, and the long form draws them until it has its kills.
-func (r *rig) endure(own []chance) {
-	mix := append([]chance{
-		{4, spoil(1, droppedAtOnce, droppedInReply)},
-		{4, spoil(2, tooManyRequests, serverError)},
+func (r *rig) runFaults(own []weightedFault) {
+	mix := append([]weightedFault{
+		{4, injectFailures(1, droppedAtOnce, droppedInReply)},
+		{4, injectFailures(2, tooManyRequests, serverError)},
 		{1, (*rig).killInWrite},
 		{60, (*rig).killAtRandom},
 		{5, (*rig).terminate},
 	}, own...)
 	for _, c := range mix {
-		c.strike(r)
+		c.inject(r)
 	}
 
 	var draw []fault
-	for _, c := range append(mix, chance{8, (*rig).killTwice}, chance{1, spoil(25, tooManyRequests, serverError)}) {
+	for _, c := range append(mix, weightedFault{8, (*rig).killTwice}, weightedFault{1, injectFailures(25, tooManyRequests, serverError)}) {
 		for range c.weight {
-			draw = append(draw, c.strike)
+			draw = append(draw, c.inject)
 		}
 	}
 	for r.ledger.counted(kills) < setting(r.t, killsVariable, 0) {
-		r.settle(backlog)
+		r.awaitBacklog(backlog)
 		draw[r.random.IntN(len(draw))](r)
 	}
 
@@ -68,7 +68,7 @@ func (r *rig) endure(own []chance) {
 		r.t.Error("no kill caught a write in flight")
 	}
 	for _, k := range []kind{turn, read, put, write} {
-		for _, m := range []mishap{tooManyRequests, serverError, droppedAtOnce, droppedInReply} {
+		for _, m := range []failure{tooManyRequests, serverError, droppedAtOnce, droppedInReply} {
 			if r.ledger.counted(m.at(k)) == 0 {
 				r.t.Errorf("there were no %s", m.at(k))
 			}

@@ -51,7 +51,7 @@ func (pg *postgres) url() string {
 func (pg *postgres) start() {
 	pg.process = pg.rig.spawn("PostgreSQL", pg.command("postgres", "-h", postgresHost, "-p", pg.port, "-k", "", "-c", "fsync=on"))
 	pg.rig.await("PostgreSQL to start", func() bool {
-		_, ready := pg.said("ready to accept connections")
+		_, ready := pg.logAfter("ready to accept connections")
 		return ready
 	})
 }

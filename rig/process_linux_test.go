@@ -17,18 +17,18 @@ type process struct {
 	cmd    *exec.Cmd
 	exited chan struct{}
 
-	mu      sync.Mutex
-	log     []string
-	doomed  bool            // the rig expects it to exit
-	awake   context.Context // ends when it is frozen
-	doze    context.CancelFunc
-	freezes []time.Time
+	mu           sync.Mutex
+	log          []string
+	exitExpected bool            // the rig expects it to exit
+	awake        context.Context // ends when it is frozen
+	markFrozen   context.CancelFunc
+	freezes      []time.Time
 }
 
 // spawn starts a process that does not outlive the test.
 func (r *rig) spawn(name string, cmd *exec.Cmd) *process {
 	p := &process{name: name, cmd: cmd, exited: make(chan struct{})}
-	p.awake, p.doze = context.WithCancel(r.ctx)
+	p.awake, p.markFrozen = context.WithCancel(r.ctx)
 	cmd.SysProcAttr.Pdeathsig = syscall.SIGKILL
 	output, err := cmd.StderrPipe()
 	if err == nil {
@@ -48,7 +48,7 @@ func (r *rig) spawn(name string, cmd *exec.Cmd) *process {
 		err := cmd.Wait()
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if !p.doomed {
+		if !p.exitExpected {
 			r.fail("%s has ended by itself: %v", name, err)
 		}
 	}()
@@ -56,8 +56,8 @@ func (r *rig) spawn(name string, cmd *exec.Cmd) *process {
 	return p
 }
 
-// said returns what follows some words in the process's output.
-func (p *process) said(words string) (rest string, ok bool) {
+// logAfter returns what follows some words in the process's output.
+func (p *process) logAfter(words string) (rest string, ok bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, line := range p.log {
@@ -68,7 +68,7 @@ func (p *process) said(words string) (rest string, ok bool) {
 	return rest, ok
 }
 
-func (p *process) lastWords() string {
+func (p *process) logTail() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return strings.Join(p.log[max(0, len(p.log)-25):], "\n")
@@ -83,15 +83,15 @@ func (p *process) gone() bool {
 	}
 }
 
-func (p *process) doom() {
+func (p *process) expectExit() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.doomed = true
+	p.exitExpected = true
 }
 
 // end sends a signal of which the process should die.
 func (p *process) end(signal syscall.Signal) {
-	p.doom()
+	p.expectExit()
 	_ = p.cmd.Process.Signal(signal) // it fails if the process has ended
 }
 
@@ -100,14 +100,14 @@ func (p *process) freeze() {
 	defer p.mu.Unlock()
 	_ = p.cmd.Process.Signal(syscall.SIGSTOP)
 	p.freezes = append(p.freezes, time.Now())
-	p.doze()
+	p.markFrozen()
 }
 
 func (p *process) wake(ctx context.Context) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	_ = p.cmd.Process.Signal(syscall.SIGCONT)
-	p.awake, p.doze = context.WithCancel(ctx)
+	p.awake, p.markFrozen = context.WithCancel(ctx)
 }
 
 func (p *process) whileAwake() context.Context {

@@ -18,8 +18,8 @@ const (
 	adminToken = "the-rig's-own-token-for-its-own-servers"
 	secretKey  = "cmlnIHJpZyByaWcgcmlnIHJpZyByaWcgcmlnIHJpZyA="
 
-	// patience is how long anything may take before it counts as stuck.
-	patience = 3 * time.Minute
+	// stuckAfter is how long anything may take before it counts as stuck.
+	stuckAfter = 3 * time.Minute
 )
 
 // A rig is one install of Toolroom with everything around it: its clients, a
@@ -61,7 +61,7 @@ func newRig(t *testing.T, in install) *rig {
 	r.ctx, r.stop = context.WithCancel(t.Context())
 	r.ledger = newLedger(r.fail, in.processes > 1)
 	r.services = r.startServices(uint64(seed))
-	t.Cleanup(r.dismantle) // after the first TempDir, so that it runs before any is removed
+	t.Cleanup(r.tearDown) // after the first TempDir, so that it runs before any is removed
 	if in.postgres {
 		r.database = r.newPostgres()
 		r.database.start()
@@ -83,7 +83,7 @@ func (r *rig) start() *rig {
 }
 
 func (r *rig) launch() *process {
-	args := append([]string{"serve", "--addr", "127.0.0.1:0", "--grace", patience.String()}, r.flags...)
+	args := append([]string{"serve", "--addr", "127.0.0.1:0", "--grace", stuckAfter.String()}, r.flags...)
 	if r.postgres {
 		args = append(args, "--database-url", r.database.url())
 	} else {
@@ -128,7 +128,7 @@ func (r *rig) must(ok bool) {
 
 // await polls, as most of what the rig waits for happens in other processes.
 func (r *rig) await(what string, happened func() bool) {
-	stuck := time.AfterFunc(patience, func() { r.fail("stuck: waited %s for %s\n%s", patience, what, r.whatIsLeft()) })
+	stuck := time.AfterFunc(stuckAfter, func() { r.fail("stuck: waited %s for %s\n%s", stuckAfter, what, r.describeUnfinished()) })
 	defer stuck.Stop()
 	for !happened() {
 		r.must(pause(r.ctx, 10*time.Millisecond))
@@ -144,7 +144,7 @@ func pause(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-func (r *rig) dismantle() {
+func (r *rig) tearDown() {
 	r.stop()
 	for _, p := range r.liveServers() {
 		p.end(syscall.SIGKILL)
@@ -153,8 +153,9 @@ func (r *rig) dismantle() {
 		r.database.end(immediateShutdown)
 	}
 	for i, p := range r.spawned {
-		if <-p.exited; r.t.Failed() && i >= len(r.spawned)-6 {
-			r.t.Logf("%s said:\n%s", p.name, p.lastWords())
+		<-p.exited
+		if r.t.Failed() && i >= len(r.spawned)-6 {
+			r.t.Logf("%s said:\n%s", p.name, p.logTail())
 		}
 	}
 	r.services.Close()

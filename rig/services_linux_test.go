@@ -14,19 +14,19 @@ import (
 	"time"
 )
 
-// A mishap is what goes wrong with a request.
-type mishap string
+// A failure is what goes wrong with a request.
+type failure string
 
 const (
-	none            mishap = ""
-	tooManyRequests mishap = "429"
-	serverError     mishap = "5xx"
-	droppedAtOnce   mishap = "dropped before any work"
-	droppedInReply  mishap = "dropped in mid-reply"
+	none            failure = ""
+	tooManyRequests failure = "429"
+	serverError     failure = "5xx"
+	droppedAtOnce   failure = "dropped before any work"
+	droppedInReply  failure = "dropped in mid-reply"
 )
 
-// acts reports whether the request has its effect all the same.
-func (m mishap) acts() bool { return m == none || m == droppedInReply }
+// takesEffect reports whether the request has its effect all the same.
+func (m failure) takesEffect() bool { return m == none || m == droppedInReply }
 
 // services are the model and the backend, and what can go wrong on the way to them.
 type services struct {
@@ -34,12 +34,12 @@ type services struct {
 	rig  *rig
 	seed uint64
 
-	mu      sync.Mutex
-	mishaps map[kind][]mishap // for the next requests
-	traps   []*trap
+	mu       sync.Mutex
+	failures map[kind][]failure // for the next requests
+	traps    []*trap
 }
 
-// A trap keeps the replies to some requests back. No mishap befalls them.
+// A trap keeps the replies to some requests back. No failure is injected into them.
 type trap struct {
 	catches func(*request) bool
 	opened  context.Context
@@ -50,7 +50,7 @@ type trap struct {
 type senderKey struct{}
 
 func (r *rig) startServices(seed uint64) *services {
-	s := &services{rig: r, seed: seed, mishaps: map[kind][]mishap{}}
+	s := &services{rig: r, seed: seed, failures: map[kind][]failure{}}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /model/chat/completions", s.model)
 	routes.HandleFunc("/backend", s.backend)
@@ -62,10 +62,10 @@ func (r *rig) startServices(seed uint64) *services {
 	return s
 }
 
-func (s *services) spoil(k kind, mishaps ...mishap) {
+func (s *services) injectFailures(k kind, failures ...failure) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.mishaps[k] = append(s.mishaps[k], mishaps...)
+	s.failures[k] = append(s.failures[k], failures...)
 }
 
 func (s *services) setTrap(catches func(*request) bool) *trap {
@@ -83,7 +83,7 @@ func (s *services) caught(t *trap) []*request {
 	return t.caught
 }
 
-// admit enters a request in the ledger, with its fate. It returns the trap that has caught it, if any.
+// admit enters a request in the ledger, with the failure that it is to meet. It returns the trap that has caught it, if any.
 func (s *services) admit(req *request) *trap {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -95,14 +95,15 @@ func (s *services) admit(req *request) *trap {
 			return t
 		}
 	}
-	if next := s.mishaps[req.kind()]; len(next) > 0 {
-		req.mishap, s.mishaps[req.kind()] = next[0], next[1:]
-		s.rig.ledger.count(req.mishap.at(req.kind()))
+	if next := s.failures[req.kind()]; len(next) > 0 {
+		req.failure = next[0]
+		s.failures[req.kind()] = next[1:]
+		s.rig.ledger.count(req.failure.at(req.kind()))
 	}
 	return nil
 }
 
-func (m mishap) at(k kind) string { return fmt.Sprintf("requests for a %s: %s", k, m) }
+func (m failure) at(k kind) string { return fmt.Sprintf("requests for a %s: %s", k, m) }
 
 // serve answers a request for a step with the body that render makes of its reply.
 func (s *services) serve(w http.ResponseWriter, hr *http.Request, asked step, render func(reply string) string) {
@@ -111,23 +112,23 @@ func (s *services) serve(w http.ResponseWriter, hr *http.Request, asked step, re
 	if asked.kind() != turn {
 		req.callID = hr.Header.Get("Idempotency-Key")
 	}
-	luck := crc32.ChecksumIEEE(fmt.Append(nil, s.seed, asked))
+	roll := crc32.ChecksumIEEE(fmt.Append(nil, s.seed, asked))
 	if t := s.admit(req); t != nil {
 		<-t.opened.Done()
 	} else {
-		pause(hr.Context(), time.Duration(luck%60)*time.Millisecond)
+		pause(hr.Context(), time.Duration(roll%60)*time.Millisecond)
 	}
 	s.rig.ledger.answered(req)
 
 	body := render(req.reply)
-	switch req.mishap {
+	switch req.failure {
 	case none:
 		_, _ = io.WriteString(w, body)
 	case tooManyRequests:
 		w.Header().Set("Retry-After", "1")
 		http.Error(w, "too many requests", http.StatusTooManyRequests)
 	case serverError:
-		http.Error(w, "out of order", []int{500, 502, 503, 504}[luck%4])
+		http.Error(w, "out of order", []int{500, 502, 503, 504}[roll%4])
 	case droppedInReply:
 		if asked.kind() != turn { // a model's reply is a stream, and has no length
 			w.Header().Set("Content-Length", strconv.Itoa(len(body)))

@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// Licenses returns those of the packages, icons and fonts in the app, which its build has gathered.
+// Licenses returns the licence texts of the packages, icons and fonts in the app, which its
+// build has gathered.
 func Licenses() string {
 	names, _ := fs.Glob(dist, "dist/licenses*.txt") // the pattern is valid, and the files are embedded
 	texts := make([]string, len(names))

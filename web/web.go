@@ -25,19 +25,21 @@ var dist embed.FS
 
 const (
 	pageFile = "index.html"
-	// nonceMark stands in the page for the nonce that its style elements need.
-	nonceMark = "__CSP_NONCE__"
-	policy    = "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; " +
+	// noncePlaceholder stands in the page for the nonce that its style elements need.
+	noncePlaceholder = "__CSP_NONCE__"
+	policy           = "default-src 'self'; img-src 'self' data: blob:; object-src 'none'; " +
 		"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 
-// isView reports whether the app has a view at a path.
+// isView reports whether the app has a view at a path. It goes by the first segment, so a new
+// top-level route of the app must be added here, or its page is served with status 404.
 func isView(urlPath string) bool {
 	first, _, _ := strings.Cut(strings.TrimPrefix(urlPath, "/"), "/")
 	views := []string{"", "prompts", "tools", "runs", "suites", "pipelines", "inbox", "queue", "servers", "settings", "sign-in", "setup", "invitation"}
 	return slices.Contains(views, first)
 }
 
+// A site serves the app's one page at every view's path, and its assets at their own.
 type site struct {
 	page   []byte
 	assets map[string]func() asset // by URL path; each is prepared when first asked for
@@ -75,7 +77,8 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	h.Set("Cross-Origin-Resource-Policy", "same-origin")
 	h.Set("Cross-Origin-Opener-Policy", "same-origin-allow-popups") // the app watches its OAuth popup
 
-	switch prepared, isAsset := s.assets[r.URL.Path]; {
+	prepared, isAsset := s.assets[r.URL.Path]
+	switch {
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		h.Set("Allow", "GET, HEAD")
 		http.Error(w, "pages can only be read", http.StatusMethodNotAllowed)
@@ -88,37 +91,39 @@ func (s *site) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// servePage sends the page with a new nonce, which is why it must not be cached.
 func (s *site) servePage(w http.ResponseWriter, status int) {
 	nonce := rand.Text()
 	w.Header().Set("Content-Security-Policy", policy+"; style-src 'self' 'nonce-"+nonce+"'")
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
-	_, _ = w.Write(bytes.ReplaceAll(s.page, []byte(nonceMark), []byte(nonce))) // it fails only if the client has gone
+	_, _ = w.Write(bytes.ReplaceAll(s.page, []byte(noncePlaceholder), []byte(nonce))) // it fails only if the client has gone
 }
 
-// An asset keeps its name from one release to the next, so browsers ask each
-// time whether theirs is still good.
+// An asset is a file of the app. Its name stays the same from one release to the next, so
+// browsers are told to revalidate it by its ETag on each use.
 type asset struct {
-	contentType   string
-	digest        string
-	plain, zipped []byte
+	contentType    string
+	digest         string
+	plain, gzipped []byte
 }
 
 func newAsset(name string, content []byte) asset {
-	var zipped bytes.Buffer
-	zipper := gzip.NewWriter(&zipped)
-	_, _ = zipper.Write(content) // a Buffer takes everything
-	_ = zipper.Close()
+	var gzipped bytes.Buffer
+	compressor := gzip.NewWriter(&gzipped)
+	_, _ = compressor.Write(content) // a Buffer takes everything
+	_ = compressor.Close()
 	sum := sha256.Sum256(content)
 	contentType := cmp.Or(mime.TypeByExtension(path.Ext(name)), http.DetectContentType(content))
-	return asset{contentType: contentType, digest: fmt.Sprintf("%x", sum[:12]), plain: content, zipped: zipped.Bytes()}
+	return asset{contentType: contentType, digest: fmt.Sprintf("%x", sum[:12]), plain: content, gzipped: gzipped.Bytes()}
 }
 
 func (a asset) serve(w http.ResponseWriter, r *http.Request) {
-	h, body, tag := w.Header(), a.plain, a.digest
-	if len(a.zipped) < len(a.plain) && acceptsGzip(r) {
-		body, tag = a.zipped, a.digest+"-gzip"
+	h := w.Header()
+	body, tag := a.plain, a.digest
+	if len(a.gzipped) < len(a.plain) && acceptsGzip(r) {
+		body, tag = a.gzipped, a.digest+"-gzip"
 		h.Set("Content-Encoding", "gzip")
 	}
 	h.Set("Content-Type", a.contentType)
@@ -132,7 +137,7 @@ func acceptsGzip(r *http.Request) bool {
 	for item := range strings.SplitSeq(r.Header.Get("Accept-Encoding"), ",") {
 		if coding, parameters, _ := mime.ParseMediaType(item); coding == "gzip" {
 			weight, err := strconv.ParseFloat(parameters["q"], 64)
-			return err != nil || weight > 0
+			return err != nil || weight > 0 // only q=0 refuses it
 		}
 	}
 	return false

@@ -17,7 +17,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 )
 
-// names are what the program says that it has.
+// names are the commands, flags, variables and routes that the program has.
 type names struct {
 	flags     map[string][]string // by command
 	variables []string
@@ -117,7 +117,8 @@ func (n names) route(method, path string) string {
 	for _, template := range slices.Sorted(maps.Keys(n.paths)) { // which puts fixed segments before parameters
 		pattern := regexp.MustCompile(`\{\w+\}`).ReplaceAllString(strings.TrimPrefix(template, "/api/v1"), "[^/]+")
 		_, allowed := n.paths[template][strings.ToLower(method)]
-		if (allowed || method == "") && regexp.MustCompile("^(/api/v1)?"+pattern+"$").MatchString(path) {
+		methodFits := allowed || method == ""
+		if methodFits && regexp.MustCompile("^(/api/v1)?"+pattern+"$").MatchString(path) {
 			return template
 		}
 	}

@@ -12,7 +12,8 @@ import (
 
 // checkOutput compares what a page shows with what was printed.
 func checkOutput(t *testing.T, b block, printed string) {
-	var want, got any = strings.TrimSpace(b.text), strings.TrimSpace(strings.NewReplacer("\r", "", "\ufeff", "").Replace(printed))
+	var want any = strings.TrimSpace(b.text)
+	var got any = strings.TrimSpace(strings.NewReplacer("\r", "", "\ufeff", "").Replace(printed))
 	if b.language == "json" {
 		if err := json.Unmarshal([]byte(b.text), &want); err != nil {
 			t.Fatal(err)

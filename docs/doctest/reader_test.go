@@ -97,9 +97,11 @@ func (r *reader) shell(t *testing.T, b block) {
 		t.Fatalf("%q leads outside the test: change the example, or mark it with skip: and the reason", found)
 	}
 	script = `. "$HOME/variables"; set -a; trap 'export -p >"$HOME/variables"' EXIT` + "\n" + script
-	if shown, rest := addressServedBy(script); strings.TrimSpace(rest) != "" {
+	shown, rest := addressServedBy(script)
+	if strings.TrimSpace(rest) != "" {
 		t.Fatalf("this comes after a server, and so would never run: %s", rest)
-	} else if shown != "" {
+	}
+	if shown != "" {
 		r.serve(t, shown, script)
 		return
 	}
@@ -131,13 +133,14 @@ func (r *reader) run(t *testing.T, exit int, program, flag, script string) {
 		r.toolroom(t)
 	}
 	cmd := r.command(program, flag, script)
-	var printed, meter strings.Builder
+	var printed, curlProgress strings.Builder
 	cmd.Stdout, cmd.Stderr = &printed, &printed
 	if strings.Contains(script, "curl ") {
-		cmd.Stderr = &meter // which a terminal does not get either
+		cmd.Stderr = &curlProgress // curl shows no progress meter to a reader at a terminal
 	}
 	err := cmd.Run()
-	if r.printed = r.withShownAddresses(printed.String()); cmd.ProcessState.ExitCode() != exit {
-		t.Fatalf("want exit code %d, got %v\n%s%s", exit, err, &meter, &printed)
+	r.printed = r.withShownAddresses(printed.String())
+	if cmd.ProcessState.ExitCode() != exit {
+		t.Fatalf("want exit code %d, got %v\n%s%s", exit, err, &curlProgress, &printed)
 	}
 }

@@ -31,7 +31,8 @@ func TestRecipesCompile(t *testing.T) {
 		for file, text := range changed {
 			stored := filepath.Join(t.TempDir(), filepath.Base(file))
 			writeFile(t, stored, text)
-			if replace[filepath.Join(root, file)] = stored; strings.HasSuffix(file, ".go") {
+			replace[filepath.Join(root, file)] = stored
+			if strings.HasSuffix(file, ".go") {
 				build.Args = append(build.Args, "./"+filepath.Dir(file))
 			}
 		}
@@ -45,7 +46,8 @@ func TestRecipesCompile(t *testing.T) {
 
 // isRecipe reports whether a block changes the source: it is a new Go file, or a diff.
 func (b block) isRecipe() bool {
-	return b.language == "diff" || b.language == "go" && b.option("file") != ""
+	isGoFile := b.language == "go" && b.option("file") != ""
+	return isGoFile || b.language == "diff"
 }
 
 // apply adds a block's changes to the files, which are by their paths. Each hunk of a diff starts
@@ -60,12 +62,13 @@ func apply(t *testing.T, root string, b block, files map[string]string) {
 		if files[file] == "" {
 			files[file] = readText(filepath.Join(root, file))
 		}
-		before, after := strings.Join(captures(`(?m)^[ -](.*)`, lines), "\n"), strings.Join(captures(`(?m)^[ +](.*)`, lines), "\n")
-		place := regexp.MustCompile(strings.Join(strings.Fields(regexp.QuoteMeta(before)), `\s+`))
-		if n := len(place.FindAllString(files[file], -1)); n != 1 {
+		before := strings.Join(captures(`(?m)^[ -](.*)`, lines), "\n")
+		after := strings.Join(captures(`(?m)^[ +](.*)`, lines), "\n")
+		pattern := regexp.MustCompile(strings.Join(strings.Fields(regexp.QuoteMeta(before)), `\s+`))
+		if n := len(pattern.FindAllString(files[file], -1)); n != 1 {
 			t.Errorf("line %d: %s has this %d times:\n%s", b.line, file, n, before)
 		}
-		files[file] = place.ReplaceAllLiteralString(files[file], strings.TrimSpace(after))
+		files[file] = pattern.ReplaceAllLiteralString(files[file], strings.TrimSpace(after))
 	}
 }
 

@@ -56,7 +56,8 @@ func TestNamedTestsExist(t *testing.T) {
 			for _, packages := range captures(`(?:^| )(\./\S*)`, arguments) {
 				parent, below := strings.CutSuffix(packages, "...")
 				for dir := range tests {
-					if dir == packages || below && strings.HasPrefix(dir+"/", parent) {
+					isBelow := below && strings.HasPrefix(dir+"/", parent)
+					if dir == packages || isBelow {
 						names = append(names, tests[dir]...)
 					}
 				}
@@ -76,11 +77,15 @@ func TestNamedTestsExist(t *testing.T) {
 // modulePaths lists all files and folders. That also tells go test when a cached result is stale.
 func modulePaths(t *testing.T) (paths []string) {
 	err := fs.WalkDir(os.DirFS(testenv.Root(t)), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && (entry.Name() == "node_modules" || path == ".git") && entry.IsDir() {
+		if err != nil {
+			return err
+		}
+		isForeign := entry.Name() == "node_modules" || path == ".git"
+		if isForeign && entry.IsDir() {
 			return fs.SkipDir
 		}
 		paths = append(paths, path)
-		return err
+		return nil
 	})
 	if err != nil {
 		t.Fatal(err)
