@@ -35,7 +35,8 @@ func (r *reader) follow(p page, known names) {
 		}
 	}
 	for i, b := range p.blocks {
-		if b.marked("output") && i > 0 || b.isRecipe() {
+		isOutputOfPrevious := b.marked("output") && i > 0
+		if isOutputOfPrevious || b.isRecipe() {
 			continue
 		}
 		r.page.Run(fmt.Sprint("line ", b.line), func(t *testing.T) {
