@@ -45,7 +45,7 @@ func (s *server) addAssignmentRoutes(g group) {
 	handleAssignmentBody(g, route{"PUT /assignments/{id}/draft", contributors, "saveDraft", "Keep an unfinished answer, and renew your claim", http.StatusOK}, s.Pipelines.SaveDraft)
 	handleAssignmentBody(g, route{"POST /assignments/{id}/submit", contributors, "submitAssignment", "Submit fields, or a review's verdict", http.StatusOK}, s.Pipelines.Submit)
 	handleAssignmentBody(g, route{"POST /assignments/{id}/regenerate", contributors, "regenerateAssignmentField", "Have a kept correction or a stale value generated anew", http.StatusOK},
-		s.Pipelines.RequestRedo)
+		s.Pipelines.RequestRegeneration)
 	handleNoContent(g, route{"POST /assignments/{id}/release", contributors, "releaseAssignment", "Give an assignment back", http.StatusNoContent},
 		func(ctx context.Context, _ auth.Scope, p ByID) error {
 			return s.Pipelines.Release(ctx, contributor(ctx), p.ID)

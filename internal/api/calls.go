@@ -5,7 +5,7 @@ import (
 	"net/http"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline/export"
 	"github.com/toolroom-dev/toolroom/internal/project/run/calls"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -30,10 +30,10 @@ func (s *server) addCallRoutes(g group) {
 			return calls.List(s.DB.Read(ctx), scope, p.Filter, p.Page)
 		})
 	handleExport(g, route{"GET /tool-calls/export", viewers, "exportToolCalls", "Export tool calls, newest first", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p callExportParams) (pipeline.Export, error) {
+		func(ctx context.Context, scope auth.Scope, p callExportParams) (export.File, error) {
 			if err := s.resolveFilter(ctx, scope, p.Prompt, &p.Pipeline); err != nil {
-				return pipeline.Export{}, err
+				return export.File{}, err
 			}
-			return s.Pipelines.ExportCalls(ctx, scope, p.Filter, p.Format)
+			return export.Calls(s.DB.Read(ctx), scope, p.Filter, p.Format)
 		})
 }

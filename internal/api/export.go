@@ -11,29 +11,29 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline/export"
 )
 
 // handleExport adds a route that answers with a file.
-func handleExport[P any](g group, r route, prepare func(context.Context, auth.Scope, P) (pipeline.Export, error)) {
+func handleExport[P any](g group, r route, prepare func(context.Context, auth.Scope, P) (export.File, error)) {
 	op := register(g, r, func(ctx context.Context, scope auth.Scope, p P) (*huma.StreamResponse, error) {
-		export, err := prepare(ctx, scope, p)
+		file, err := prepare(ctx, scope, p)
 		if err != nil {
 			return nil, err
 		}
-		return g.sendExport(ctx, export), nil
+		return g.sendExport(ctx, file), nil
 	})
 	op.Responses["200"].Content = fileContent()
 }
 
 // sendExport writes a file as it is made. If that fails halfway, it breaks the connection.
-func (s *server) sendExport(ctx context.Context, export pipeline.Export) *huma.StreamResponse {
+func (s *server) sendExport(ctx context.Context, file export.File) *huma.StreamResponse {
 	return &huma.StreamResponse{Body: func(huma.Context) {
 		w := requestOf(ctx).w
-		w.Header().Set("Content-Type", export.MediaType)
-		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": export.Filename}))
+		w.Header().Set("Content-Type", file.MediaType)
+		w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}))
 		out := bufio.NewWriterSize(idleTimeoutWriter{w}, 64<<10)
-		if err := cmp.Or(export.WriteTo(out), out.Flush()); err != nil {
+		if err := cmp.Or(file.WriteTo(out), out.Flush()); err != nil {
 			if ctx.Err() == nil {
 				s.Log.Error("an export failed", "error", err)
 			}

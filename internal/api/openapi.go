@@ -91,6 +91,9 @@ var schemaNames = map[string]string{
 	"inbox.Group":           "RunInboxGroup",
 	"inbox.Page":            "RunInbox",
 	"inbox.Summary":         "RunInboxSummary",
+
+	"pipeline.FieldPreview":        "PipelineTrial",
+	"pipeline.RegenerationRequest": "PipelineRedoRequest",
 }
 
 // qualified joins a type's name to its package's prefix, without saying the prefix twice.

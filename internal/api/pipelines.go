@@ -24,12 +24,12 @@ func (s *server) addPipelineRoutes() {
 	}.add(g)
 	handleBody(g, route{"POST /checks/pipeline", owners, "checkPipeline", "Find all the faults of a pipeline document", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, doc graph.Document) (pipeline.Report, error) {
-			return s.Pipelines.Check(ctx, scope, doc)
+			return s.Pipelines.Validate(ctx, scope, doc)
 		})
 	handleBody(g, route{"POST /field-trials", owners, "tryField", "Run one LLM field of a document on a sample row", http.StatusCreated},
-		func(ctx context.Context, scope auth.Scope, w Waiting, trial pipeline.Trial) (run.Run, error) {
+		func(ctx context.Context, scope auth.Scope, w Waiting, preview pipeline.FieldPreview) (run.Run, error) {
 			return s.runAfter(ctx, scope, w, func(ctx context.Context) (string, error) {
-				return s.Pipelines.Try(ctx, scope, trial)
+				return s.Pipelines.PreviewField(ctx, scope, preview)
 			})
 		})
 

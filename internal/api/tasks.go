@@ -9,6 +9,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline/export"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -54,7 +55,7 @@ func (s *server) addTaskRoutes(g group) {
 		})
 	handle(g, route{"GET /pipelines/{ref}/stats", viewers, "getPipelineStats", "Sum up a pipeline's calls, cost and reviews", http.StatusOK}, byRef(s.Pipelines.Stats))
 	handleExport(g, route{"GET /pipelines/{ref}/export", viewers, "exportTasks", "Export tasks, or their conversations", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p exportParams) (pipeline.Export, error) {
+		func(ctx context.Context, scope auth.Scope, p exportParams) (export.File, error) {
 			p.FieldVersions = fieldVersions(ctx)
 			return s.Pipelines.Export(ctx, scope, p.Ref, p.ExportOptions)
 		})

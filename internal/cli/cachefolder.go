@@ -67,13 +67,13 @@ func (f *batchFlags) findSameRows(ctx context.Context, input *batchInput, dirs [
 	if err != nil {
 		return "" // the upload will report it
 	}
-	rows, err := pipeline.ReadJob(input.document, input.rows, pipeline.File{Format: input.format, Charset: f.charset, Sheet: f.sheet, Columns: columns}, f.limits.Rows())
+	workload, err := pipeline.ReadWorkload(input.document, input.rows, pipeline.File{Format: input.format, Charset: f.charset, Sheet: f.sheet, Columns: columns}, f.limits.Rows())
 	if err != nil {
 		return "" // likewise
 	}
 	var newest string
 	for _, dir := range dirs {
-		id, err := inspect(ctx, dir, func(r db.Reader) (string, error) { return rows.LastBatchIn(r, filepath.Base(input.rows.Name())) })
+		id, err := inspect(ctx, dir, func(r db.Reader) (string, error) { return workload.LastBatchIn(r, filepath.Base(input.rows.Name())) })
 		if err == nil && id > newest { // another command may be making or deleting the folder
 			found = dir
 			newest = id
@@ -138,7 +138,7 @@ func (c *cacheFolder) writeMarks() error {
 func (c *cacheFolder) cleanUp(ctx context.Context, b pipeline.Batch, done bool) (err error) {
 	unneeded := b.ID == "" && c.isNew && ctx.Err() == nil
 	if done {
-		unneeded, err = inspect(context.WithoutCancel(ctx), c.dir, pipeline.AllBatchesSpent)
+		unneeded, err = inspect(context.WithoutCancel(ctx), c.dir, pipeline.NoBatchIsNeeded)
 	}
 	if err != nil || !unneeded {
 		return err

@@ -47,7 +47,7 @@ func (s Services) steps() []step {
 		{"linked_copies", func(tx *db.Tx) error { return addCopies(tx, s.Prompts) }},
 		{"template_escapes", addEscapes}, // after the copies, which need them too
 		{"task_origins", s.Pipelines.UpgradeOrigins},
-		{"batch_tallies", s.Pipelines.UpgradeTallies}, // after the origins, which change some tasks
+		{"batch_tallies", s.Pipelines.UpgradeStages}, // after the origins, which change some tasks
 		{"unanswered_retries", func(tx *db.Tx) error { return repair.UpgradeRetries(tx, s.Runs) }},
 		{"check_batches", s.Suites.UpgradeChecks},
 	}

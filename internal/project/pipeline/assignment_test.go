@@ -2,10 +2,13 @@ package pipeline_test
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/tidwall/gjson"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
@@ -61,13 +64,13 @@ func TestAReworkForgetsWhatAGateNowLeadsPast(t *testing.T) {
 func TestFaultySubmissionsChangeNothing(t *testing.T) {
 	in, _ := start(t, shout, Pipeline(Subtask("draft", "check", LLMField("answer", "long_text", Asks("{{q}}")), InputField("n", "number")), Review("check", `"self_review": true`)))
 	in.Upload("", "a")
-	refuses := func(answers map[string]string, sound string) {
+	refuses := func(answers map[string]string, valid string) {
 		path, _ := in.Take()
 		for answer, detail := range answers {
 			in.Send("POST "+path+"/submit", answer).Refused(422, detail)
 		}
-		in.Do("POST "+path+"/submit", sound)
-		in.Send("POST "+path+"/submit", sound).Refused(409, "already")
+		in.Do("POST "+path+"/submit", valid)
+		in.Send("POST "+path+"/submit", valid).Refused(409, "already")
 	}
 	refuses(map[string]string{
 		`{}`:                                  "fields.n: is required",
@@ -219,4 +222,24 @@ func TestASecondOpinionIsSomeoneElses(t *testing.T) {
 	other.Get("/assignments").Has("items.#", "0")
 	one.Work(passes).Has("node", "second")
 	in.Get(batch).Has("counts.finished", "1")
+}
+
+// everythingFor returns a person's replies from every GET of the API, with each
+// id and name that a form's task has.
+func everythingFor(t *testing.T, in *Install, person Client, form Reply) (replies []Reply) {
+	history := in.Get("/tasks/" + form.Field("task_id"))
+	refs := []string{"p", form.Field("id"), form.Field("task_id"), history.Field("batch_id"), history.Field("runs.0.run.id"), history.Field("runs.1.run.id")}
+	for path, item := range gjson.Get(in.Get("//openapi.json").Body, "paths").Map() {
+		for _, ref := range refs {
+			if item.Get("get").Exists() {
+				reply := person.Send("GET /"+regexp.MustCompile(`\{\w+\}`).ReplaceAllString(path, ref), "")
+				reply.Body = strings.ReplaceAll(reply.Body, ref, "") // a refusal may repeat what was asked for
+				replies = append(replies, reply)
+			}
+		}
+	}
+	if len(replies) < 200 {
+		t.Fatalf("only %d requests were made", len(replies))
+	}
+	return replies
 }

@@ -3,6 +3,7 @@ package pipeline
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -14,28 +15,32 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 )
 
-const (
-	// maxCorrections is how often an answer that does not fit goes back to the model.
-	maxCorrections   = 2
-	correctionPrefix = "That answer cannot be used: it "
-)
+// maxReasks is how often an answer that does not fit its field goes back to the model.
+const maxReasks = 2
 
-// An attempt is the work on one LLM field. Its JSON form is stored.
+// An attempt is the work of getting one value for an LLM field. It lasts from the start of
+// a run until the field takes that run's answer, or the task abandons it. A failed attempt
+// stays, and keeps its task failed until a retry. Its JSON form is stored.
 type attempt struct {
-	RunID   string `json:"run_id,omitzero"` // empty if there is no run to go on with
-	Version int    `json:"version"`
-	History bool   `json:"history,omitzero"`
-	Waiting bool   `json:"waiting,omitzero"` // for an owner
-	Error   string `json:"error,omitzero"`
-	Flags   flags  `json:"flags,omitzero"` // of a run that ended without a whole answer
+	RunID   string  `json:"run_id,omitzero"`  // empty if there is no run that a retry could resume
+	Version int     `json:"version"`          // of the pipeline, whose prompt the run has
+	History bool    `json:"history,omitzero"` // the field has tool_history in that version
+	Waiting bool    `json:"waiting,omitzero"` // the run waits for an owner's answer
+	Error   string  `json:"error,omitzero"`   // why the attempt has failed
+	Flags   flagSet `json:"flags,omitzero"`   // of a run that ended without a whole answer
 
-	Resume      bool   `json:"resume,omitzero"` // the run is to go on
-	Correction  string `json:"correction,omitzero"`
-	Corrections int    `json:"corrections,omitzero"`
+	// Resume asks the batch to have the run go on. If the run has completed, it is sent
+	// Reask, which says what was wrong with its answer. Reasks counts how often it was.
+	Resume bool   `json:"resume,omitzero"`
+	Reask  string `json:"correction,omitzero"`
+	Reasks int    `json:"corrections,omitzero"`
 }
 
-// fieldOf returns the field that a run is the attempt at, if it still is.
-func (t *task) fieldOf(runID string) (field string, ok bool) {
+func (a *attempt) hasFailed() bool { return a.Error != "" }
+
+// fieldAwaiting returns the field whose attempt has a run, or false if the task no
+// longer waits for that run.
+func (t *task) fieldAwaiting(runID string) (field string, ok bool) {
 	for field, a := range t.Attempts {
 		if a.RunID == runID {
 			return field, true
@@ -44,59 +49,76 @@ func (t *task) fieldOf(runID string) (field string, ok bool) {
 	return "", false
 }
 
-// wanted returns the fields whose runs should start or go on now.
-func (t *task) wanted() (slots []*graph.CompiledField) {
-	switch {
-	case t.status != InProgress:
-		return nil
-	case t.Redo != nil:
-		slots = append(slots, t.generator.Field(t.Redo.Field))
-	default:
-		for slot := range t.version.FieldsOf(t.version.Node(t.node)) {
-			ready := !slices.ContainsFunc(slot.Needs, func(need *graph.CompiledField) bool { return !t.has(need) })
-			if slot.Source == graph.FromLLM && !t.has(slot) && ready {
-				slots = append(slots, slot)
-			}
-		}
-	}
-	return slices.DeleteFunc(slots, func(slot *graph.CompiledField) bool { return t.Attempts[slot.Name] != nil && !t.Attempts[slot.Name].Resume })
+// dueFields returns the fields whose runs should start or be resumed now.
+func (t *task) dueFields() []*graph.CompiledField {
+	return slices.DeleteFunc(t.fieldsToGenerate(), func(field *graph.CompiledField) bool {
+		a := t.Attempts[field.Name]
+		return a != nil && !a.Resume
+	})
 }
 
-// conclude takes in where a field's run has come to result.
-func (t *task) conclude(field string, result engine.Result) {
+// fieldsToGenerate returns the LLM fields that the task lacks and has all the values for,
+// whether or not they have attempts.
+func (t *task) fieldsToGenerate() (fields []*graph.CompiledField) {
+	if t.status != InProgress {
+		return nil
+	}
+	if t.Regenerating != nil {
+		return append(fields, t.promptVersion.Field(t.Regenerating.Field))
+	}
+	isLacking := func(field *graph.CompiledField) bool { return !t.hasCurrentValue(field) }
+	for field := range t.version.FieldsOf(t.currentNode()) {
+		isReady := !slices.ContainsFunc(field.Needs, isLacking)
+		if field.Source == graph.FromLLM && isLacking(field) && isReady {
+			fields = append(fields, field)
+		}
+	}
+	return fields
+}
+
+// recordResult tells the task that the run of a field's attempt has stopped.
+func (t *task) recordResult(field string, result engine.Result) {
 	a := t.Attempts[field]
-	a.Waiting, a.Resume, a.Error = result.Status == run.Waiting, false, ""
+	a.Waiting = result.Status == run.Waiting
+	a.Resume = false
+	a.Error = ""
 	switch result.Status {
 	case run.Failed:
 		a.Error = result.Error
 	case run.Cancelled:
-		a.RunID, a.Error = "", "its run was cancelled"
+		a.RunID = ""
+		a.Error = "its run was cancelled"
 	case run.Completed:
 		t.takeAnswer(field, result)
 	default:
 	}
-	t.reassess()
+	t.updateStatus()
 }
 
 // takeAnswer gives a field what its completed run has said, if that is whole and fits.
-func (t *task) takeAnswer(field string, result engine.Result) {
-	a := t.Attempts[field]
+func (t *task) takeAnswer(name string, result engine.Result) {
+	a := t.Attempts[name]
 	if reason := whyUnanswered(result); reason != "" {
-		// The run is not resumed, as the model would go on from its half of an answer.
-		a.RunID, a.Error, a.Flags = "", reason, flagsOf(result)
+		a.RunID = "" // if it were resumed, the model would go on from its half of an answer
+		a.Error = reason
+		a.Flags = flagsOf(result)
 		return
 	}
-	slot := t.generator.Field(field)
-	value, err := slot.Read(result.Output)
+	field := t.promptVersion.Field(name)
+	value, err := field.Read(result.Output)
 	if err != nil {
-		a.correct(err)
+		a.reask(err)
 		return
 	}
-	// What the run has read is still there: nobody can submit while a field that they see is generated.
-	t.accept(field, value, origin{RunID: a.RunID, Version: a.Version, History: a.History, Flags: flagsOf(result), Read: t.digestsFor(slot)})
+	// The present values are still those that the run has read, as nobody can submit
+	// while a field that they see is being generated.
+	t.setGenerated(name, value, origin{
+		RunID: a.RunID, Version: a.Version, History: a.History, Flags: flagsOf(result), Read: t.digestsFor(field),
+	})
 }
 
-// whyUnanswered says why a completed run's output is no whole answer, or is empty.
+// whyUnanswered says why a completed run's output is not a whole answer. It returns
+// the empty string if it is one.
 func whyUnanswered(result engine.Result) string {
 	switch {
 	case result.StopReason == loop.StopMaxTokens:
@@ -112,65 +134,74 @@ func whyUnanswered(result engine.Result) string {
 	}
 }
 
-func (a *attempt) correct(misfit error) {
-	reason := misfit.Error()
-	if problem, ok := errors.AsType[*fault.Error](misfit); ok {
+// reask has the model told why its answer was refused, or fails the attempt if it has been
+// told often enough. The message is kept even then, for a retry to send.
+func (a *attempt) reask(refusal error) {
+	reason := refusal.Error()
+	if problem, ok := errors.AsType[*fault.Error](refusal); ok {
 		reason = problem.Message
 	}
-	a.Correction = correctionPrefix + reason + "\nAnswer again, with nothing else."
-	if a.Resume = a.Corrections < maxCorrections; a.Resume {
-		a.Corrections++
-	} else {
-		a.Error = fmt.Sprintf("after %d tries, the answer still does not fit: it %s", maxCorrections+1, reason)
-	}
-}
-
-func (t *task) accept(field string, value jsontext.Value, from origin) {
-	delete(t.Attempts, field)
-	t.values.Set(field, value)
-	put(&t.Origins, field, from)
-	t.Generated = append(t.Generated, field)
-	delete(t.RedoErrors, field)
-	t.Kept = slices.DeleteFunc(t.Kept, func(name string) bool { return name == field })
-	if t.Redo == nil {
+	a.Reask = "That answer cannot be used: it " + reason + "\nAnswer again, with nothing else."
+	if a.Reasks >= maxReasks {
+		a.Error = fmt.Sprintf("after %d tries, the answer still does not fit: it %s", maxReasks+1, reason)
 		return
 	}
-	t.endRedo()
+	a.Resume = true
+	a.Reasks++
+}
+
+// setGenerated ends a field's attempt, and any regeneration, with a value.
+func (t *task) setGenerated(field string, value jsontext.Value, from origin) {
+	delete(t.Attempts, field)
+	t.values.Set(field, value)
+	setEntry(&t.Origins, field, from)
+	t.Generated = append(t.Generated, field)
+	delete(t.RegenerationErrors, field)
+	t.KeptCorrections = slices.DeleteFunc(t.KeptCorrections, func(name string) bool { return name == field })
+	if t.Regenerating == nil {
+		return
+	}
+	t.endRegeneration()
 	if t.Review == Passed {
-		t.Review = "" // nobody has seen this value
+		t.Review = "" // no reviewer has seen this value
 	}
 }
 
-// reassess fails a task for as long as one of its attempts has, and else advances it.
-func (t *task) reassess() {
+// updateStatus follows a change to the task's attempts. The task is failed for as long as
+// one of them is. Otherwise it advances.
+func (t *task) updateStatus() {
 	if t.status != InProgress && t.status != Failed {
 		return
 	}
-	t.status, t.err = InProgress, ""
-	t.dropFailedRedo()
-	for slot := range t.generator.AllFields() {
-		if a := t.Attempts[slot.Name]; a != nil && a.Error != "" {
-			t.status, t.err = Failed, slot.Name+": "+a.Error
+	t.status = InProgress
+	t.err = ""
+	t.undoFailedRegeneration()
+	for field := range t.promptVersion.AllFields() {
+		if a := t.Attempts[field.Name]; a != nil && a.hasFailed() {
+			t.fail(field.Name + ": " + a.Error)
 			return
 		}
 	}
 	t.advance()
 }
 
+// abandon drops a field's attempt. The next save cancels its run.
 func (t *task) abandon(field string) {
 	if id := t.Attempts[field].RunID; id != "" {
-		t.abandoned = append(t.abandoned, id)
+		t.abandonedRuns = append(t.abandonedRuns, id)
 	}
 	delete(t.Attempts, field)
 }
 
-// retry takes a failed task up again. A run goes on from where it failed, so that
-// none of its calls is repeated, unless the task has since moved to another version.
-// A quarantined one gets one more rework, or else another review.
+// retry takes a failed or quarantined task up again, and reports whether it was either.
+//
+// A failed run goes on from where it failed, so that none of its calls is repeated, unless
+// the task has since moved to another version. A quarantined task gets one more rework or,
+// if its review has no on_fail, another review.
 func (t *task) retry() bool {
 	if t.status == Quarantined {
 		t.status = InProgress
-		t.rework(t.version.Node(t.node))
+		t.rework(t.currentNode())
 		t.advance()
 		return true
 	}
@@ -179,14 +210,42 @@ func (t *task) retry() bool {
 	}
 	t.Visit++
 	for field, a := range t.Attempts {
-		switch {
-		case a.Error == "":
-		case a.RunID == "" || a.Version != t.generator.number:
+		if !a.hasFailed() {
+			continue
+		}
+		if a.RunID == "" || a.Version != t.promptVersion.number {
 			t.abandon(field)
-		default:
-			a.Error, a.Resume, a.Corrections = "", true, 0
+			continue
+		}
+		a.Error = ""
+		a.Resume = true
+		a.Reasks = 0
+	}
+	t.updateStatus()
+	return true
+}
+
+// retrySendingAgain is retry with new runs, which repeat the writes of the earlier ones.
+func (t *task) retrySendingAgain() bool {
+	if t.status == Failed {
+		for field, a := range t.Attempts {
+			if a.hasFailed() {
+				t.abandon(field)
+				t.SendAgain = append(t.SendAgain, field)
+			}
+		}
+		return t.retry()
+	}
+
+	// A quarantined task gets new runs for the fields that its rework forgets.
+	before := maps.Clone(t.Origins)
+	if !t.retry() {
+		return false
+	}
+	for field := range before {
+		if _, kept := t.Origins[field]; !kept {
+			t.SendAgain = append(t.SendAgain, field)
 		}
 	}
-	t.reassess()
 	return true
 }

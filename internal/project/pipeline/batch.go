@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
@@ -16,7 +17,8 @@ var uploadKind = &batch.Kind{
 }
 
 // A taskBatch is one upload: a batch whose items are tasks, and whose stages are the
-// pipeline's LLM fields. It must be made by newBatch, and not be copied.
+// pipeline's LLM fields. It must be made by newBatch and never copied, as its Details
+// point into it.
 type taskBatch struct {
 	batch.Batch
 	batchDetails
@@ -25,17 +27,18 @@ type taskBatch struct {
 // batchDetails are what a pipeline keeps with the engine's state. Their JSON form is stored.
 type batchDetails struct {
 	Lineage lineage  `json:"lineage,omitzero"`
-	Notes   []string `json:"notes,omitzero"`
+	Notes   []string `json:"notes,omitzero"` // what the upload has left out of its file
 }
 
+// newBatch returns the batch that has an id, ready to be loaded or filled in.
 func newBatch(scope auth.Scope, id string) *taskBatch {
 	b := &taskBatch{Batch: uploadKind.Batch(scope, id)}
 	b.Details = &b.batchDetails
 	return b
 }
 
-// selectBatches begins a query of the batches of pipelines, which leaves out those of
-// checks. It goes on with AND.
+// selectBatches begins a query for scanBatch, which goes on with AND. It leaves out the
+// batches of suites' checks, which are in the same table.
 const selectBatches = `SELECT ` + batch.Columns + ` FROM batches WHERE pipeline_id IS NOT NULL `
 
 func scanBatch(row db.Row) (*taskBatch, error) {
@@ -43,6 +46,7 @@ func scanBatch(row db.Row) (*taskBatch, error) {
 	return b, b.Scan(row)
 }
 
+// findBatch loads a batch. One that is hidden, or in another project, is not found.
 func findBatch(r db.Reader, projectID, id string) (*taskBatch, error) {
 	b := newBatch(auth.Scope{ProjectID: projectID}, id)
 	return b, b.Load(r)
@@ -54,20 +58,37 @@ func changeBatch(tx *db.Tx, projectID, id string, change func(*taskBatch) error)
 	return b.Change(tx, func() error { return change(b) })
 }
 
+// writeBatches is Engine.Write for a change to several batches, which are given oldest first.
+func (s *Service) writeBatches(ctx context.Context, ids []string, apply func(*db.Tx) error) error {
+	return s.Engine.Write(ctx, ids[0], func(tx *db.Tx) error {
+		for _, id := range ids[1:] {
+			if err := tx.Lock(db.BatchLock(id)); err != nil {
+				return err
+			}
+		}
+		return apply(tx)
+	})
+}
+
+// isDone reports whether the batch has no task left to run or to retry.
+func (b *taskBatch) isDone() bool { return b.Cancelled || !b.hasUnfinishedTasks() }
+
+func (b *taskBatch) hasUnfinishedTasks() bool { return b.Counts.Open()+b.Counts.Failed > 0 }
+
 // count keeps the batch's counts, estimate and streak of failures in step with a task
 // that has changed since it was loaded.
 func (b *taskBatch) count(t *task) {
-	b.Counts.Move(1, batch.ItemStatus(t.counted), batch.ItemStatus(t.status))
+	b.Counts.Move(1, batch.ItemStatus(t.storedStatus), batch.ItemStatus(t.status))
 
 	forecast := t.forecast()
-	b.Stages.Expect(t.countedForecast, -1)
+	b.Stages.Expect(t.storedForecast, -1)
 	b.Stages.Expect(forecast, 1)
 	if t.status == InProgress || t.status == Finished {
-		b.Stages.Learn(t.countedForecast, forecast)
+		b.Stages.Learn(t.storedForecast, forecast)
 	}
 
-	hasJustFailed := t.status == Failed && t.counted != Failed
-	if hasJustFailed || t.redoFailure != "" {
-		b.RecordFailure(cmp.Or(t.redoFailure, t.err))
+	hasJustFailed := t.status == Failed && t.storedStatus != Failed
+	if hasJustFailed || t.regenerationFailure != "" {
+		b.RecordFailure(cmp.Or(t.regenerationFailure, t.err))
 	}
 }

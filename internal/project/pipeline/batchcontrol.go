@@ -8,7 +8,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// The batch engine does all of these. Retrying is by task, and so is in bulk.go.
+// The batch engine carries out all of these but RetryBatch, which works task by task.
 
 // Configure changes a batch's settings. A larger budget or trial lets it go on.
 func (s *Service) Configure(ctx context.Context, scope auth.Scope, id string, patch batch.SettingsPatch) error {
@@ -28,6 +28,19 @@ func (s *Service) Resume(ctx context.Context, scope auth.Scope, id string, r bat
 // Cancel cancels a batch's unfinished tasks and their runs, for good.
 func (s *Service) Cancel(ctx context.Context, scope auth.Scope, id string) error {
 	return s.Engine.Cancel(ctx, s.owner(scope, id))
+}
+
+// RetryBatch is RetryTasks for the failed tasks of a batch. It refuses a cancelled one.
+func (s *Service) RetryBatch(ctx context.Context, scope auth.Scope, id string, options RetryOptions) error {
+	b, err := findBatch(s.DB.Read(ctx), scope.ProjectID, id)
+	if err != nil {
+		return err
+	}
+	if err := b.RefuseIfCancelled(); err != nil {
+		return err
+	}
+	_, err = s.RetryTasks(ctx, scope, b.PipelineID, Retry{TaskFilter{Batch: id}, options})
+	return err
 }
 
 // HoldRestored is for a database whose work another copy may have carried on. It pauses

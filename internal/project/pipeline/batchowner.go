@@ -12,12 +12,13 @@ import (
 )
 
 // A batchOwner is the batch.Owner of one upload. It tells the engine which runs the
-// tasks want, and gives the tasks their answers. An item's name is its task's id.
+// tasks need, and gives the tasks their answers. An item's name is its task's id.
 type batchOwner struct {
 	service *Service
 	b       *taskBatch
 }
 
+// owner is the batch.NewOwner of uploads.
 func (s *Service) owner(scope auth.Scope, batchID string) batch.Owner {
 	return batchOwner{s, newBatch(scope, batchID)}
 }
@@ -25,18 +26,18 @@ func (s *Service) owner(scope auth.Scope, batchID string) batch.Owner {
 // Batch implements batch.Owner.
 func (o batchOwner) Batch() *batch.Batch { return &o.b.Batch }
 
-// Maintain implements batch.Owner. A batch that goes on from an earlier one starts no
+// Maintain implements batch.Owner. A batch that continues an earlier one starts no
 // run until it has carried that one's tasks over.
 func (o batchOwner) Maintain(ctx context.Context) (changed bool, err error) {
-	s, b := o.service, o.b
+	b := o.b
 	switch {
 	case b.Hidden:
-		return false, s.purge(ctx, b)
-	case b.Cancelled && b.Counts.Open()+b.Counts.Failed > 0:
-		_, err := s.changeAll(ctx, b.Scope, b.PipelineID, TaskFilter{Batch: b.ID}, cancelling)
+		return false, o.service.purgeBatch(ctx, b)
+	case b.Cancelled && b.hasUnfinishedTasks():
+		_, err := o.service.applyToAll(ctx, b.Scope, b.PipelineID, TaskFilter{Batch: b.ID}, cancelTask)
 		return false, err
-	case b.Lineage.CarriedUpTo != nil:
-		return true, s.finishCarryingOver(ctx, b)
+	case b.Lineage.isCarryingOver():
+		return true, o.service.finishCarryingOver(ctx, b)
 	default:
 		return false, nil
 	}
@@ -45,7 +46,7 @@ func (o batchOwner) Maintain(ctx context.Context) (changed bool, err error) {
 // Next implements batch.Owner.
 func (o batchOwner) Next(ctx context.Context, room int) (steps []batch.Step, err error) {
 	due := db.Select(selectTasks+`WHERE batch_id = $1 AND due ORDER BY id LIMIT $2`, o.b.ID, min(room, tasksPerWrite))
-	tasks, err := o.service.tasks(o.service.DB.Read(ctx), due)
+	tasks, err := o.service.loadTasks(o.service.DB.Read(ctx), due)
 	if err != nil {
 		return nil, err
 	}
@@ -67,42 +68,43 @@ func (o batchOwner) Next(ctx context.Context, room int) (steps []batch.Step, err
 }
 
 // step takes a task as far as its next runs, of which it prepares at most room. The
-// task stays due for any others that it wants. A run that is refused fails the task.
+// task stays due for any others that it needs. A run that is refused fails the task.
 func (o batchOwner) step(ctx context.Context, t *task, room int) (batch.Step, error) {
-	s, step := o.service, batch.Step{Item: t.id}
+	s := o.service
 	started := map[string]string{} // the ids of new runs, by field
+	step := batch.Step{Item: t.id}
 	step.Save = func(tx *db.Tx) error {
-		if err := s.save(tx, o.b, t); err != nil {
+		if err := s.saveTask(tx, o.b, t); err != nil {
 			return err
 		}
-		return insertGenerations(tx, t, started)
+		return insertFieldRuns(tx, t, started)
 	}
 
 	t.begin()
-	wanted := t.wanted()
-	for _, slot := range wanted[:min(room, len(wanted))] {
-		if a := t.Attempts[slot.Name]; a != nil {
+	due := t.dueFields()
+	for _, field := range due[:min(room, len(due))] {
+		if a := t.Attempts[field.Name]; a != nil {
 			a.Resume = false
-			step.Resume = append(step.Resume, batch.Continuation{RunID: a.RunID, Message: a.Correction})
+			step.Resume = append(step.Resume, batch.Continuation{RunID: a.RunID, Message: a.Reask})
 			continue
 		}
-		a := &attempt{Version: t.generator.number, History: slot.ToolHistory}
-		put(&t.Attempts, slot.Name, a)
-		params, err := s.runParams(s.DB.Read(ctx), o.b, t, slot.Name)
+		a := &attempt{Version: t.promptVersion.number, History: field.ToolHistory}
+		setEntry(&t.Attempts, field.Name, a)
+		params, err := s.runParams(s.DB.Read(ctx), o.b, t, field.Name)
 		if err != nil {
 			return step, err
 		}
-		prepared, err := s.prepareRun(ctx, t.scope, t.generator, slot, t.readable(), params)
+		prepared, err := s.prepareRun(ctx, t.scope, t.promptVersion, field, t.readableValues(), params)
 		if _, refused := errors.AsType[*fault.Error](err); refused {
 			a.Error = err.Error()
-			t.reassess()
+			t.updateStatus()
 			break
 		}
 		if err != nil {
 			return step, err
 		}
 		a.RunID = prepared.ID()
-		started[slot.Name] = a.RunID
+		started[field.Name] = a.RunID
 		step.Start = append(step.Start, prepared)
 	}
 	return step, nil
@@ -113,24 +115,33 @@ func (o batchOwner) Stopped(context.Context, batch.Run) (func(*db.Tx, batch.Repo
 	return o.recordStop, nil
 }
 
+// recordStop gives a task the result of one of its runs. A run that the task has
+// abandoned is only charged for.
 func (o batchOwner) recordStop(tx *db.Tx, report batch.Report) error {
 	b := o.b
 	b.Lineage.Add(report.Effects)
 	return o.charge(tx, report, func(t *task) error {
-		field, awaited := t.fieldOf(report.ID)
+		field, awaited := t.fieldAwaiting(report.ID)
 		if !awaited {
 			return nil
 		}
-		t.conclude(field, report.Result)
+		t.recordResult(field, report.Result)
 		if t.hasValueFrom(report.ID) {
 			b.Stages.Of(field).Answered.Add(report.Total)
 		}
-		// Only now, or a first field that works would hide a second that never does.
-		if t.hasAllItWanted() {
+		// One answer does not end a streak of failures. If it did, a first field that
+		// always works would hide a second that never does.
+		if t.hasSucceededSoFar() {
 			b.RecordSuccess()
 		}
 		return nil
 	})
+}
+
+// hasSucceededSoFar reports whether the task has come as far as runs can take it, with no failure.
+func (t *task) hasSucceededSoFar() bool {
+	hasFailed := t.status == Failed || t.regenerationFailure != ""
+	return !hasFailed && len(t.Attempts) == 0 && !t.isDue()
 }
 
 // Charged implements batch.Owner.
@@ -139,6 +150,7 @@ func (o batchOwner) Charged(tx *db.Tx, report batch.Report) error {
 		if !report.Late {
 			return nil
 		}
+		// A price has been found for the run. The task's cost is known once all its runs have one.
 		var field string
 		err := tx.Row(`
 			SELECT field, EXISTS (SELECT 1 FROM generations g JOIN batch_runs r ON r.run_id = g.run_id WHERE g.task_id = $2 AND r.unpriced)
@@ -146,7 +158,8 @@ func (o batchOwner) Charged(tx *db.Tx, report batch.Report) error {
 		if err != nil {
 			return err
 		}
-		if _, awaited := t.fieldOf(report.ID); !awaited && report.Result.Status == run.Completed {
+		_, awaited := t.fieldAwaiting(report.ID)
+		if !awaited && report.Result.Status == run.Completed {
 			o.b.Stages.Of(field).Answered.USD += report.Added.USD
 		}
 		return nil
@@ -155,7 +168,7 @@ func (o batchOwner) Charged(tx *db.Tx, report batch.Report) error {
 
 // charge adds what a report's run has used to its task, changes the task further, and saves it.
 func (o batchOwner) charge(tx *db.Tx, report batch.Report, change func(*task) error) error {
-	t, err := o.service.task(tx.Reader, o.b.Scope.ProjectID, report.Item)
+	t, err := o.service.loadTask(tx.Reader, o.b.Scope.ProjectID, report.Item)
 	if err != nil {
 		return err
 	}
@@ -163,36 +176,20 @@ func (o batchOwner) charge(tx *db.Tx, report batch.Report, change func(*task) er
 	if err := change(t); err != nil {
 		return err
 	}
-	return o.service.save(tx, o.b, t)
+	return o.service.saveTask(tx, o.b, t)
 }
 
-// Awaits implements batch.Owner.
+// Awaits implements batch.Owner. It refuses the retry of a failed run that its task has abandoned.
 func (o batchOwner) Awaits(reader db.Reader, r batch.Run, from run.Status) (bool, error) {
-	t, err := o.service.task(reader, o.b.Scope.ProjectID, r.Item)
+	t, err := o.service.loadTask(reader, o.b.Scope.ProjectID, r.Item)
 	if err != nil {
 		return false, err
 	}
-	if _, awaited := t.fieldOf(r.ID); awaited {
+	if _, awaited := t.fieldAwaiting(r.ID); awaited {
 		return true, nil
 	}
 	if from == run.Failed && !t.hasValueFrom(r.ID) {
 		return false, fault.Conflict("the run's task has gone on without it, and a retry could repeat that task's writes; retry the task %s, or fork the run", t.id)
 	}
 	return false, nil
-}
-
-// hasValueFrom reports whether one of the task's values is a run's answer.
-func (t *task) hasValueFrom(runID string) bool {
-	for _, from := range t.Origins {
-		if from.RunID == runID {
-			return true
-		}
-	}
-	return false
-}
-
-// hasAllItWanted reports whether the task has come as far as runs can take it, with no failure.
-func (t *task) hasAllItWanted() bool {
-	hasFailed := t.status == Failed || t.redoFailure != ""
-	return !hasFailed && len(t.Attempts) == 0 && !t.due()
 }

@@ -30,6 +30,7 @@ type Batch struct {
 	CreatedAt time.Time `json:"created_at"`
 }
 
+// selectBatchViews begins a query for scanBatchView, which goes on with AND.
 var selectBatchViews = `SELECT ` + batch.ProgressColumns(`SELECT position FROM tasks WHERE batch_id = batches.id AND due ORDER BY id LIMIT 1`) +
 	` FROM batches WHERE pipeline_id IS NOT NULL AND NOT hidden `
 
@@ -39,18 +40,27 @@ func scanBatchView(row db.Row) (Batch, error) {
 	if err != nil {
 		return Batch{}, err
 	}
-	view := Batch{
-		ID: b.ID, PipelineID: b.PipelineID, Settings: b.Settings, CreatedAt: b.CreatedAt,
-		WaitingRuns: activity.WaitingRuns(), UnpricedFields: b.Stages.Unsampled(), Notes: b.Notes, HoldsWrites: b.HoldsWrites(),
-		Continues: b.Lineage.Continues, KeptRows: b.Lineage.Kept, Effects: b.Lineage.Effects,
-	}
-	view.Status, view.Progress = b.Progress(activity)
-	return view, nil
+	status, progress := b.Progress(activity)
+	return Batch{
+		ID:             b.ID,
+		PipelineID:     b.PipelineID,
+		Settings:       b.Settings,
+		Status:         status,
+		Progress:       progress,
+		WaitingRuns:    activity.WaitingRuns(),
+		UnpricedFields: b.Stages.Unsampled(),
+		Notes:          b.Notes,
+		HoldsWrites:    b.HoldsWrites(),
+		Continues:      b.Lineage.Continues,
+		KeptRows:       b.Lineage.KeptRows,
+		Effects:        b.Lineage.Effects,
+		CreatedAt:      b.CreatedAt,
+	}, nil
 }
 
-// Batch returns a batch once it is not busy, or as it is when patience runs out.
-func (s *Service) Batch(ctx context.Context, scope auth.Scope, id string, patience time.Duration) (b Batch, err error) {
-	err = s.Runs.Poll(ctx, patience, func() (busy bool, err error) {
+// Batch returns a batch as soon as it is not busy, or else as it is after the wait.
+func (s *Service) Batch(ctx context.Context, scope auth.Scope, id string, wait time.Duration) (b Batch, err error) {
+	err = s.Runs.Poll(ctx, wait, func() (busy bool, err error) {
 		b, err = scanBatchView(s.DB.Read(ctx).Row(selectBatchViews+`AND project_id = $1 AND id = $2`, scope.ProjectID, id))
 		return b.Busy, err
 	})
@@ -60,7 +70,7 @@ func (s *Service) Batch(ctx context.Context, scope auth.Scope, id string, patien
 // Batches lists a pipeline's batches, newest first.
 func (s *Service) Batches(ctx context.Context, scope auth.Scope, ref string, page db.Page) (list db.List[Batch], err error) {
 	r := s.DB.Read(ctx)
-	key, err := find(r, scope, ref)
+	key, err := latestVersion(r, scope, ref)
 	if err != nil {
 		return list, err
 	}

@@ -164,11 +164,11 @@ func TestApprovedRunsKeepToTheConcurrency(t *testing.T) {
 }
 
 func TestRunsThatAreRetriedOneByOneKeepToTheConcurrency(t *testing.T) {
-	var mended atomic.Bool
+	var fixed atomic.Bool
 	backend := StartBackend(t)
 	in, _ := start(t, func(req llmtest.Request) llmtest.Turn {
 		switch {
-		case !mended.Load():
+		case !fixed.Load():
 			return llmtest.Turn{Status: 401, Error: "no"}
 		case req.Results() == nil:
 			return Calls("slow {}")
@@ -177,7 +177,7 @@ func TestRunsThatAreRetriedOneByOneKeepToTheConcurrency(t *testing.T) {
 		}
 	}, Pipeline(Subtask("n", "end", LLMField("answer", "long_text", Asks("{{q}}", Tools(HTTPTool("slow", "get", backend.URL+"/held")))))))
 	batch := in.Upload("concurrency=2&max_failures=20", numbered(12)...).Has("counts.failed", "12").BatchPath()
-	mended.Store(true)
+	fixed.Store(true)
 	failed := in.Get("/runs")
 	for i := range 12 {
 		in.Do("POST /runs/"+failed.Field(fmt.Sprintf("items.%d.id", i))+"/retry", "")
@@ -212,4 +212,25 @@ func TestApprovedRunsKeepToTheBudget(t *testing.T) {
 	in.Wait(batch).Has("paused_by", "budget", "counts.finished", "3", "busy", "false")
 	in.Restart()
 	in.Do("POST "+batch+"/resume?wait=1m", `{"budget_usd": 100}`).Has("counts.finished", "20")
+}
+
+func TestTurnsThatFailCountTowardABudget(t *testing.T) {
+	broken := llmtest.Turn{Raw: `{"usage": {"prompt_tokens": 100, "completion_tokens": 20}, "error": {"message": "Not today", "code": 400}}`}
+	in, _ := start(t, func(llmtest.Request) llmtest.Turn { return broken }, Pipeline(answers("end")))
+	batch := in.Upload("budget_usd=0.2", numbered(10)...).Has("paused_by", "budget", "message", "~no price").BatchPath()
+	priced(in)
+	in.Do("POST "+batch+"/resume?wait=1m", "").Has("message", "the budget of $0.2 is spent", "counts.failed", "2", "cost_usd", "0.24")
+}
+
+func TestABudgetPausesTheBatch(t *testing.T) {
+	in, _ := start(t, shout, Pipeline(answers("end")))
+	in.Upload("budget_usd=5", numbered(40)...).Has("paused_by", "budget", "message", "~no price", "counts.finished", "1")
+	in.Upload("budget_tokens=600", numbered(40)...).Has("paused_by", "budget", "counts.finished", "5")
+
+	priced(in)
+	batch := in.Upload("budget_usd=1", numbered(40)...).Has("status", "paused", "message", "the budget of $1 is spent", "counts.finished", "9").BatchPath()
+	in.Send("POST "+batch+"/resume", "").Refused(409, "change the budget")
+	in.Do("POST "+batch+"/resume?wait=1m", `{"budget_usd": 2}`).Has("counts.finished", "17")
+	in.Do("PATCH "+batch+"?wait=1m", `{"budget_usd": 0}`).Has("status", "finished")
+	in.Send("PATCH "+batch, `{"budget_usd": -1}`).Refused(422, "budget_usd")
 }

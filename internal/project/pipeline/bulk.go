@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
@@ -12,14 +13,14 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
-// A Change counts the tasks that a filter has found.
+// A Change says what an action has done with the tasks that a filter has found.
 type Change struct {
 	Changed int          `json:"changed"`
 	Skipped int          `json:"skipped" doc:"Those to which the action does not apply."`
 	Reasons []SkipReason `json:"reasons" doc:"Why those were skipped."`
 }
 
-// A SkipReason counts the tasks that an action has passed over for one reason.
+// A SkipReason counts the tasks that an action has skipped for one reason.
 type SkipReason struct {
 	Reason string `json:"reason"`
 	Tasks  int    `json:"tasks"`
@@ -35,27 +36,29 @@ func (c *Change) addSkipped(more SkipReason) {
 	}
 }
 
-// An action changes a task and its batch. If it returns a skip, the task is not saved.
+// An action changes a task and its batch, within a write that holds the batch's lock. If it
+// returns a skip, the task is not saved and the others go on. Any other error undoes the write.
 type action func(*db.Tx, *taskBatch, *task) error
 
-// A skip is why an action does not apply to a task. It quotes none of the task's
-// values, so that many tasks share it.
+// A skip says why an action does not apply to a task. It quotes none of the task's
+// values, so that the reasons of many tasks can be counted together.
 type skip string
 
 func (s skip) Error() string { return string(s) }
 
 func skipf(format string, args ...any) error { return skip(fmt.Sprintf(format, args...)) }
 
-func cancelling(_ *db.Tx, _ *taskBatch, t *task) error {
+// cancelTask is the action that cancels a task.
+func cancelTask(_ *db.Tx, _ *taskBatch, t *task) error {
 	if !t.cancel() {
 		return skip("it has ended")
 	}
 	return nil
 }
 
-// CancelTasks cancels the chosen tasks that are unfinished.
+// CancelTasks cancels the chosen tasks that are unfinished, and their runs.
 func (s *Service) CancelTasks(ctx context.Context, scope auth.Scope, ref string, filter TaskFilter) (Change, error) {
-	return s.act(ctx, scope, ref, audit.Cancel, filter, cancelling)
+	return s.applyToPipeline(ctx, scope, ref, audit.Cancel, filter, cancelTask)
 }
 
 // RetryOptions say how tasks are taken up again.
@@ -69,17 +72,18 @@ type Retry struct {
 	RetryOptions
 }
 
-// RetryTasks takes up the chosen tasks that have failed or, if chosen by their ids
-// or status, are quarantined. It ends a pause that failures have caused.
+// RetryTasks takes up the chosen tasks that have failed. Quarantined ones are included only
+// if the filter has ids or that status. It ends a pause that failures have caused.
 func (s *Service) RetryTasks(ctx context.Context, scope auth.Scope, ref string, chosen Retry) (Change, error) {
-	filter, retry := chosen.TaskFilter, (*task).retry
+	retry := (*task).retry
 	if chosen.SendAgain {
-		retry = (*task).retryAfresh
+		retry = (*task).retrySendingAgain
 	}
+	filter := chosen.TaskFilter
 	if filter.Status == "" && filter.IDs == nil {
 		filter.Status = Failed
 	}
-	return s.act(ctx, scope, ref, audit.Retry, filter, func(_ *db.Tx, b *taskBatch, t *task) error {
+	return s.applyToPipeline(ctx, scope, ref, audit.Retry, filter, func(_ *db.Tx, b *taskBatch, t *task) error {
 		if b.Cancelled {
 			return skip("its batch is cancelled")
 		}
@@ -91,24 +95,9 @@ func (s *Service) RetryTasks(ctx context.Context, scope auth.Scope, ref string, 
 	})
 }
 
-// RetryBatch is RetryTasks for a batch.
-func (s *Service) RetryBatch(ctx context.Context, scope auth.Scope, id string, options RetryOptions) error {
-	b, err := findBatch(s.DB.Read(ctx), scope.ProjectID, id)
-	if err != nil {
-		return err
-	}
-	if err := b.RefuseIfCancelled(); err != nil {
-		return err
-	}
-	_, err = s.RetryTasks(ctx, scope, b.PipelineID, Retry{TaskFilter{Batch: id}, options})
-	return err
-}
-
-func isClaimed(r db.Reader, t *task) (bool, error) {
-	return db.Column[bool](r.Row(`SELECT EXISTS (SELECT 1 FROM assignments WHERE id = $1 AND expires_at > $2)`, t.Assignment, db.Time(new(db.Now()))))
-}
-
-func (s *Service) act(ctx context.Context, scope auth.Scope, ref string, name audit.Action, filter TaskFilter, act action) (Change, error) {
+// applyToPipeline is applyAudited for an action that needs no particular version. It
+// refuses a ref that names one, which would have no effect.
+func (s *Service) applyToPipeline(ctx context.Context, scope auth.Scope, ref string, name audit.Action, filter TaskFilter, act action) (Change, error) {
 	if err := versions.Pipeline.RefuseSelector("", ref); err != nil {
 		return Change{}, err
 	}
@@ -116,28 +105,56 @@ func (s *Service) act(ctx context.Context, scope auth.Scope, ref string, name au
 	if err != nil {
 		return Change{}, err
 	}
-	return s.actWith(ctx, scope, v, name, filter, act)
+	return s.applyAudited(ctx, scope, v, name, filter, act)
 }
 
-// actWith is changeAll for an owner's action, which is audited under that name.
-func (s *Service) actWith(ctx context.Context, scope auth.Scope, v *version, name audit.Action, filter TaskFilter, act action) (Change, error) {
-	return s.changeAll(ctx, scope, v.pipelineID, filter, audited(tasksChange(name, v, filter), act))
+// applyAudited is applyToAll for an action that a person has asked for. Many tasks take
+// many writes, and the one entry in the audit log is part of the first that changes any.
+func (s *Service) applyAudited(ctx context.Context, scope auth.Scope, v *version, name audit.Action, filter TaskFilter, act action) (Change, error) {
+	entry := bulkAuditEntry(name, v, filter)
+	isAudited := false
+	return s.applyToAll(ctx, scope, v.pipelineID, filter, func(tx *db.Tx, b *taskBatch, t *task) error {
+		if err := act(tx, b, t); err != nil {
+			return err
+		}
+		if isAudited {
+			return nil
+		}
+		isAudited = true
+		return b.Scope.Audit(tx, entry)
+	})
 }
 
-// changeAll applies an action to the tasks of a filter, a few in each write. It
-// finds them outside the write, as a search may have to read many.
-func (s *Service) changeAll(ctx context.Context, scope auth.Scope, pipelineID string, filter TaskFilter, act action) (total Change, err error) {
-	if err := filter.check(s.DB.Read(ctx), pipelineID); err != nil {
+// bulkAuditEntry describes an action on the tasks of a filter, with the names of the
+// filter's fields that were given.
+func bulkAuditEntry(name audit.Action, v *version, filter TaskFilter) audit.Change {
+	// To the user, each member of FieldVersions is a field of the filter, and the map is not.
+	versionFields := slices.Sorted(maps.Keys(filter.FieldVersions))
+	filter.FieldVersions = nil
+	entry := audit.New(name, audit.Pipeline, v.pipelineID, v.Document.Name).WithFields(filter)
+	entry.Fields = append(entry.Fields, versionFields...)
+	if name == audit.Move || name == audit.Regenerate {
+		entry.Version = v.number
+	}
+	return entry
+}
+
+// applyToAll applies an action to the tasks of a filter, a few in each write, so after an
+// error the earlier ones stay changed. It finds them outside the writes, as a search may
+// have to read many.
+func (s *Service) applyToAll(ctx context.Context, scope auth.Scope, pipelineID string, filter TaskFilter, act action) (total Change, err error) {
+	if err := filter.validate(s.DB.Read(ctx), pipelineID); err != nil {
 		return total, err
 	}
-	for page := (db.Page{Limit: tasksPerWrite}); ; {
+	page := db.Page{Limit: tasksPerWrite}
+	for {
 		batchID, ids, err := nextOfOneBatch(s.DB.Read(ctx), pipelineID, filter, page)
 		if err != nil || len(ids) == 0 {
 			return total, err
 		}
 		var some Change
 		err = s.Engine.Write(ctx, batchID, func(tx *db.Tx) (err error) {
-			some, err = s.changeSome(tx, scope, batchID, ids, act)
+			some, err = s.applyToSome(tx, scope, batchID, ids, act)
 			return err
 		})
 		if err != nil {
@@ -173,26 +190,21 @@ func nextOfOneBatch(r db.Reader, pipelineID string, filter TaskFilter, page db.P
 	return batchID, ids, nil
 }
 
-// changeSome applies an action to some tasks of one batch, whose lock the write holds.
-func (s *Service) changeSome(tx *db.Tx, scope auth.Scope, batchID string, ids []string, act action) (change Change, err error) {
-	tasks, err := s.tasks(tx.Reader, db.Select(selectTasks+`WHERE project_id = $1`, scope.ProjectID).In("id", ids))
+// applyToSome applies an action to some tasks of one batch, whose lock the write holds.
+// It wakes the batch if any has changed.
+func (s *Service) applyToSome(tx *db.Tx, scope auth.Scope, batchID string, ids []string, act action) (change Change, err error) {
+	tasks, err := s.loadTasks(tx.Reader, db.Select(selectTasks+`WHERE project_id = $1`, scope.ProjectID).In("id", ids))
 	if err != nil || len(tasks) == 0 {
 		return change, err
 	}
 	err = changeBatch(tx, scope.ProjectID, batchID, func(b *taskBatch) error {
 		for _, t := range tasks {
-			var err error = skip("a later batch has carried it over")
-			if t.Heir == "" {
-				err = act(tx, b, t)
-			}
+			err := s.applyToOne(tx, b, t, act)
 			if reason, skipped := errors.AsType[skip](err); skipped {
 				change.addSkipped(SkipReason{Reason: string(reason), Tasks: 1, TaskID: t.id})
 				continue
 			}
 			if err != nil {
-				return err
-			}
-			if err := s.save(tx, b, t); err != nil {
 				return err
 			}
 			change.Changed++
@@ -203,4 +215,16 @@ func (s *Service) changeSome(tx *db.Tx, scope auth.Scope, batchID string, ids []
 		return s.Engine.Wake(tx, &b.Batch)
 	})
 	return change, err
+}
+
+// applyToOne applies an action to a task and saves it. No action applies to a task whose
+// row has gone on in a later batch, as the two could then repeat each other's writes.
+func (s *Service) applyToOne(tx *db.Tx, b *taskBatch, t *task, act action) error {
+	if t.Successor != "" {
+		return skip("a later batch has carried it over")
+	}
+	if err := act(tx, b, t); err != nil {
+		return err
+	}
+	return s.saveTask(tx, b, t)
 }

@@ -7,6 +7,7 @@ import (
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 )
 
 // startCalling has each row's q be the arguments of one call, which waits for its result.
@@ -48,4 +49,25 @@ func TestASearchOfCallsGoesPastPagesWithNoMatch(t *testing.T) {
 	in := startCalling(t)
 	in.Upload("concurrency=1", `{"n":"rare"}`, "{}", "{}", "{}", "{}")
 	in.Get("/tool-calls?search=rare&limit=1").Has("items.#.arguments.n", `["rare"]`, "next_cursor", "null")
+}
+
+func TestCallsAcrossRuns(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, lookUpThenAnswer)
+	in.MCP("notes", mcptest.Tool{Name: "notes.find"})
+	in.Do("POST /pipelines", Pipeline(Subtask("n", "end", LLMField("answer", "long_text", Asks("{{q}}", Bind("notes"))))))
+	in.Upload("", "a", "b")
+	run := in.Run(Tools(Tool("unknown"))).Has("status", "waiting")
+	for query, count := range map[string]string{
+		"": "6", "pipeline=p": "4", "run=" + run.Field("id"): "2", "endpoint=notes": "2", "tool=unknown": "3",
+		"status=needs_response": "1", "status=ok": "2", "until=2020-01-01T00:00:00Z": "0", "since=2020-01-01T00:00:00Z": "6",
+	} {
+		in.Get("/tool-calls?"+query).Has("items.#", count)
+	}
+	in.Get("/tool-calls?status=ok&limit=1").Has("items.0.[name,endpoint,arguments,result]", `["notes.find","notes",{"q":1},"{\"q\":1}"]`, "items.0.task_id", "~task_")
+	in.Get("/endpoints/notes/uses").Has("pipeline_fields", `[{"project":"default","pipeline":"p","field":"answer","by_name":true}]`)
+	in.Do("POST "+run.Path()+"/cancel", "")
+	in.Get("/tool-calls?status=needs_response").Has("items.#", "0")
+	in.Get("/pipelines/p/stats").Has("tools.#.[tool,calls,errors]", `[["unknown",2,2],["notes.find",2,0]]`, "tokens", "480", "counts.finished", "2")
 }

@@ -5,37 +5,61 @@ import (
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline/rowmatch"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// A heritage is what a task has from the one that its row had in an earlier batch.
-// Its JSON form is stored.
-type heritage struct {
-	From    string `json:"from,omitzero"`    // that task, until it has been carried over
-	Restart bool   `json:"restart,omitzero"` // only its writes are carried over, and not its progress
+// An ancestry links a task to the tasks that its row has had in earlier batches of its
+// source. Its JSON form is stored.
+type ancestry struct {
+	// From is the id of the task to carry over. It is empty once that has been done.
+	From string `json:"from,omitzero"`
+	// Restart says that only the record of that task's writes is carried over, and not its progress.
+	Restart bool `json:"restart,omitzero"`
 
-	Ancestors []string `json:"ancestors,omitempty"` // the row's earlier tasks that had runs or people, oldest first
-	Revised   bool     `json:"revised,omitzero"`    // the row was changed after it had finished, so its other writes are new ones
-	Unsure    bool     `json:"unsure,omitzero"`     // it may be a mended row that had written, so its writes wait for approval
+	// Ancestors are the ids of the row's earlier tasks that had runs or assignments, oldest first.
+	Ancestors []string `json:"ancestors,omitempty"`
+	// Revised says that the row was changed after it had finished, so it may make other
+	// writes than before without approval.
+	Revised bool `json:"revised,omitzero"`
+	// Unsure says that the row may be an edit of one that had written, so its writes wait for approval.
+	Unsure bool `json:"unsure,omitzero"`
 }
 
-// lineOfTasks returns the ids of the task's ancestors, and last its own.
-func (t *task) lineOfTasks() []string { return append(slices.Clip(t.Heritage.Ancestors), t.id) }
+// ancestryOf returns what a new task is stored with. With restart, even an unchanged row
+// keeps none of its progress.
+func ancestryOf(link rowmatch.Link, restart bool) ancestry {
+	switch link.Kind {
+	case rowmatch.Same:
+		return ancestry{From: link.TaskID, Restart: restart}
+	case rowmatch.Edited:
+		return ancestry{From: link.TaskID, Restart: true}
+	case rowmatch.Revised:
+		return ancestry{From: link.TaskID, Restart: true, Revised: true}
+	default:
+		return ancestry{Unsure: true}
+	}
+}
 
-// finishCarryingOver returns once a batch has taken over all that it is to.
+// selfAndAncestors returns the ids of the task's ancestors, oldest first, and then its own.
+func (t *task) selfAndAncestors() []string { return append(slices.Clip(t.Ancestry.Ancestors), t.id) }
+
+// finishCarryingOver returns once a batch has carried over all the tasks that it is to.
+// It takes many writes, each of which records how far it has come, so any process may
+// call it at any time.
 func (s *Service) finishCarryingOver(ctx context.Context, b *taskBatch) error {
-	if b.Lineage.CarriedUpTo == nil {
+	if !b.Lineage.isCarryingOver() {
 		return nil
 	}
-	line, err := b.lineOfBatches(s.DB.Read(ctx))
+	batchIDs, err := b.selfAndAncestors(s.DB.Read(ctx))
 	if err != nil {
 		return err
 	}
 	for more := true; more; {
-		err := s.writeBatches(ctx, line, func(tx *db.Tx) error {
-			return changeBatch(tx, b.Scope.ProjectID, b.ID, func(b *taskBatch) error {
-				err := s.carrySomeOver(tx, b)
-				more = b.Lineage.CarriedUpTo != nil
+		err := s.writeBatches(ctx, batchIDs, func(tx *db.Tx) error {
+			return changeBatch(tx, b.Scope.ProjectID, b.ID, func(stored *taskBatch) error {
+				err := s.carrySomeOver(tx, stored)
+				more = stored.Lineage.isCarryingOver()
 				return err
 			})
 		})
@@ -46,59 +70,61 @@ func (s *Service) finishCarryingOver(ctx context.Context, b *taskBatch) error {
 	return nil
 }
 
-// lineOfBatches returns the ids of the batches that b goes on from, oldest first, and
-// last its own. A task may be carried over from any of them.
-func (b *taskBatch) lineOfBatches(r db.Reader) (ids []string, err error) {
-	for ids = []string{b.ID}; b.Lineage.Continues != ""; ids = slices.Insert(ids, 0, b.ID) {
-		if b, err = findBatch(r, b.Scope.ProjectID, b.Lineage.Continues); err != nil {
+// selfAndAncestors returns the ids of the batches that b continues, directly or not, oldest
+// first, and then its own. A task may be carried over from any of them.
+func (b *taskBatch) selfAndAncestors(r db.Reader) ([]string, error) {
+	ids := []string{b.ID}
+	for id := b.Lineage.Continues; id != ""; {
+		earlier, err := findBatch(r, b.Scope.ProjectID, id)
+		if err != nil {
 			return nil, err
 		}
+		ids = append(ids, id)
+		id = earlier.Lineage.Continues
 	}
+	slices.Reverse(ids)
 	return ids, nil
 }
 
-// writeBatches is Engine.Write for a change to several batches, which are given oldest first.
-func (s *Service) writeBatches(ctx context.Context, ids []string, apply func(*db.Tx) error) error {
-	return s.Engine.Write(ctx, ids[0], func(tx *db.Tx) error {
-		for _, id := range ids[1:] {
-			if err := tx.Lock(db.BatchLock(id)); err != nil {
-				return err
-			}
-		}
-		return apply(tx)
-	})
-}
-
-// carrySomeOver goes on from where the last write stopped. The batch starts no run until the end.
+// carrySomeOver does one write's share of the work, from where the last write stopped. It
+// first goes through b's tasks, then cancels those that b has made obsolete, and then ends.
 func (s *Service) carrySomeOver(tx *db.Tx, b *taskBatch) error {
-	if b.Lineage.CarriedUpTo == nil {
-		return nil
+	if !b.Lineage.isCarryingOver() {
+		return nil // another process has finished meanwhile
 	}
-	page := db.Page{Limit: tasksPerWrite / 2, Cursor: *b.Lineage.CarriedUpTo}
-	tasks, err := s.tasks(tx.Reader, db.Select(selectTasks+`WHERE batch_id = $1`, b.ID).Ascending("id", page))
+	page := db.Page{Limit: tasksPerWrite / 2, Cursor: *b.Lineage.CarriedUpTo} // each changes two tasks
+	tasks, err := s.loadTasks(tx.Reader, db.Select(selectTasks+`WHERE batch_id = $1`, b.ID).Ascending("id", page))
 	if err != nil {
 		return err
 	}
 	if len(tasks) == 0 {
-		if more, err := s.cancelSomeMended(tx, b); more || err != nil {
+		more, err := s.cancelSomeObsolete(tx, b)
+		if err != nil || more {
 			return err
 		}
 		return b.endCarryingOver(tx.Reader)
 	}
+
 	documents, err := documentsOf(tx.Reader, b.PipelineID)
+	if err != nil {
+		return err
+	}
 	for _, t := range tasks {
-		if err == nil && t.Heritage.From != "" && t.status == Pending {
-			err = s.carryOver(tx, b, t, newTarget(t.version, documents))
+		if t.Ancestry.From != "" && t.status == Pending {
+			if err := s.carryOver(tx, b, t, newMoveTarget(t.version, documents)); err != nil {
+				return err
+			}
 		}
 		b.Lineage.CarriedUpTo = &t.id
 	}
-	return err
+	return nil
 }
 
-// cancelSomeMended ends tasks that b's new rows may stand for, as a retry or a resumption
-// of the earlier batch would make their writes a second time.
-func (s *Service) cancelSomeMended(tx *db.Tx, b *taskBatch) (more bool, err error) {
-	if !b.Lineage.Mends {
+// cancelSomeObsolete cancels failed and pending tasks of the batch that b continues, if b's
+// new rows may be edits of them. Retrying or resuming that batch would otherwise make their
+// writes a second time.
+func (s *Service) cancelSomeObsolete(tx *db.Tx, b *taskBatch) (more bool, err error) {
+	if !b.Lineage.HasEdits {
 		return false, nil
 	}
 	ids, err := tx.Strings(`SELECT id FROM tasks WHERE pipeline_id = $1 AND status IN ('failed', 'pending') AND batch_id = $2 LIMIT $3`,
@@ -106,86 +132,116 @@ func (s *Service) cancelSomeMended(tx *db.Tx, b *taskBatch) (more bool, err erro
 	if err != nil || len(ids) == 0 {
 		return false, err
 	}
-	change, err := s.changeSome(tx, b.Scope, b.Lineage.Continues, ids, cancelling)
+	change, err := s.applyToSome(tx, b.Scope, b.Lineage.Continues, ids, cancelTask)
 	return change.Changed > 0, err
 }
 
-// endCarryingOver keeps the tasks that were carried over out of the batch's rate and estimate.
+// endCarryingOver lets the batch start runs. The tasks that were carried over have cost it
+// nothing, so they are kept out of its rate and its estimate. On the same version, the
+// estimate starts from what the earlier batch has learned.
 func (b *taskBatch) endCarryingOver(r db.Reader) error {
 	earlier, err := findBatch(r, b.Scope.ProjectID, b.Lineage.Continues)
 	if err != nil {
 		return err
 	}
-	for field, tally := range b.Stages {
-		var known batch.Stage
+	for field, stage := range b.Stages {
+		var learned batch.Stage
 		if earlier.Lineage.Version == b.Lineage.Version {
-			known = *earlier.Stages.Of(field)
+			learned = *earlier.Stages.Of(field)
 		}
-		tally.Answered, tally.Reached, tally.Bypassed = known.Answered, known.Reached, known.Bypassed
+		stage.Answered = learned.Answered
+		stage.Reached = learned.Reached
+		stage.Bypassed = learned.Bypassed
 	}
 	b.Lineage.CarriedUpTo = nil
 	b.Restart()
 	return nil
 }
 
-// carryOver ends a row's earlier task, and has its new one go on from there.
-func (s *Service) carryOver(tx *db.Tx, b *taskBatch, t *task, to target) error {
+// carryOver ends a row's earlier task, and has t, its new one, go on from there.
+func (s *Service) carryOver(tx *db.Tx, b *taskBatch, t *task, to moveTarget) error {
 	var old *task
-	err := s.changeTask(tx, b.Scope.ProjectID, t.Heritage.From, func(_ *taskBatch, earlier *task) error {
+	err := s.changeTask(tx, b.Scope.ProjectID, t.Ancestry.From, func(_ *taskBatch, earlier *task) error {
 		old = earlier
-		if !t.Heritage.Revised { // or else the finished row may come back as it was
-			old.Heir = t.id
+		if !t.Ancestry.Revised { // a finished row that was changed may yet come back as it was
+			old.Successor = t.id
 		}
 		if err := t.descendFrom(tx.Reader, old); err != nil {
 			return err
 		}
 		old.cancel()
-		if !t.Heritage.Restart && old.version.number == t.version.number {
-			t.Assignment, t.storedNode, old.Assignment = old.Assignment, old.node, "" // whoever holds it keeps their claim
+		if !t.Ancestry.Restart && old.version.number == t.version.number {
+			// The open assignment passes to the new task, so whoever holds it keeps their claim.
+			t.Assignment = old.Assignment
+			t.storedNode = old.node
+			old.Assignment = ""
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	if !t.Heritage.Restart && t.takeProgress(old, to) && t.status.unfinished() {
+
+	var tookProgress bool
+	if !t.Ancestry.Restart {
+		tookProgress = t.takeProgress(old, to)
+	}
+	if tookProgress && t.status.isUnfinished() {
 		// Who may review a task depends on who has worked on it.
 		if _, err := tx.Exec(`UPDATE assignments SET task_id = $2 WHERE task_id = $1`, old.id, t.id); err != nil {
 			return err
 		}
 	}
 	if t.status == Finished {
-		b.Lineage.Kept++
+		b.Lineage.KeptRows++
 	}
-	return s.save(tx, b, t)
+	return s.saveTask(tx, b, t)
 }
 
+// descendFrom completes the task's ancestry from that of its row's earlier task. If nothing
+// was done for that task, it is left out, so that many uploads make no long list.
 func (t *task) descendFrom(r db.Reader, old *task) error {
-	worked, err := db.Column[bool](r.Row(`
+	wasWorkedOn, err := db.Column[bool](r.Row(`
 		SELECT EXISTS (SELECT 1 FROM generations WHERE task_id = $1) OR EXISTS (SELECT 1 FROM assignments WHERE task_id = $1)`, old.id))
-	t.Heritage.From, t.Heritage.Ancestors = "", old.Heritage.Ancestors
-	t.Heritage.Unsure = old.Heritage.Unsure && old.status != Finished
-	if worked {
-		t.Heritage.Ancestors = old.lineOfTasks()
-	} else {
-		t.Heritage.Revised = t.Heritage.Revised || old.Heritage.Revised
+	if err != nil {
+		return err
 	}
-	return err
+	t.Ancestry.From = ""
+	t.Ancestry.Unsure = old.Ancestry.Unsure && old.status != Finished
+	if wasWorkedOn {
+		t.Ancestry.Ancestors = old.selfAndAncestors()
+		return nil
+	}
+	t.Ancestry.Ancestors = old.Ancestry.Ancestors
+	t.Ancestry.Revised = t.Ancestry.Revised || old.Ancestry.Revised
+	return nil
 }
 
-// takeProgress puts the task where its row's earlier one had come to. It does not, and
-// reports so, if that had not begun or cannot be moved to the task's version.
-func (t *task) takeProgress(old *task, to target) bool {
+// takeProgress puts the task where its row's earlier one had come to, which has been
+// cancelled unless it had ended. It changes nothing and reports false if that one had not
+// begun, or cannot be moved to the task's version.
+func (t *task) takeProgress(old *task, to moveTarget) bool {
 	next := *t
-	next.version, next.generator, next.status, next.node = old.version, old.version, old.status, old.node
-	next.values, next.progress = old.values, old.progress
-	next.Heritage, next.Heir, next.Assignment = t.Heritage, "", t.Assignment
+	next.version = old.version
+	next.promptVersion = old.version
+	next.status = old.status
+	next.node = old.node
+	next.values = old.values
+	next.progress = old.progress
+	// These parts of the progress are the new task's own.
+	next.Ancestry = t.Ancestry
+	next.Successor = ""
+	next.Assignment = t.Assignment
+
 	if old.status == Cancelled {
-		if next.status = InProgress; old.node == "" {
+		if old.node == "" {
 			return false
 		}
-		if old.version.number != to.number && next.moveTo(to.version, to.renamesFrom(old.version)) != nil {
-			return false
+		next.status = InProgress
+		if old.version.number != to.number {
+			if skipped := next.moveTo(to.version, to.renamesFrom(old.version)); skipped != nil {
+				return false
+			}
 		}
 		next.advance()
 	}

@@ -31,10 +31,11 @@ func TestTheEstimateNamesTheFieldsThatItCannotPriceYet(t *testing.T) {
 	in.Work(`{"fields": {"note": "n"}}`)
 	in.Wait(batch).Has("estimated_rest_usd", "4", "estimated_rest_tokens", "4000")
 
-	err := in.DB.Write(t.Context(), db.InstallLock(), in.Pipelines.UpgradeTallies)
-	if in.Get(batch).Has("estimated_rest_usd", "4", "unpriced_fields", "[]"); err != nil {
+	// The upgrade works the figures out afresh, and must come to the same.
+	if err := in.DB.Write(t.Context(), db.InstallLock(), in.Pipelines.UpgradeStages); err != nil {
 		t.Fatal(err)
 	}
+	in.Get(batch).Has("estimated_rest_usd", "4", "unpriced_fields", "[]")
 }
 
 func TestTheEstimateLeavesOutFailedRows(t *testing.T) {
@@ -70,4 +71,24 @@ func TestADeletedBatchLeavesBothTheCostAndTheCallsOfTheCharts(t *testing.T) {
 	in.Do("DELETE "+deleted, "")
 	in.Get("/pipelines/p/stats").Has("tokens", "240", "spend.0.runs", "1", "calls.0.calls", "1", "tools.0.calls", "1")
 	in.Get("/tool-calls").Has("items.#", "3")
+}
+
+func TestATrialEstimatesTheRest(t *testing.T) {
+	in, fake := start(t, shout, Pipeline(answers("end")))
+	priced(in)
+	batch := in.Upload("try=2&name=march", numbered(10)...).
+		Has("name", "march", "status", "paused", "paused_by", "trial", "counts.finished", "2", "cost_usd", "0.24", "estimated_rest_usd", "0.96", "estimated_rest_tokens", "960").BatchPath()
+	in.Do("PATCH "+batch+"?wait=1m", `{"try": 3}`).Has("paused_by", "trial", "counts.finished", "3")
+	in.Do("POST "+batch+"/pause", "")
+	in.Do("POST "+batch+"/resume?wait=1m", "").Has("paused_by", "trial")
+	in.Restart()
+	in.Do("POST "+batch+"/resume?wait=1m", "").Has("status", "finished")
+	wantRequests(t, fake, 10)
+}
+
+func TestTheEstimateCoversRowsThatWaitForAPersonFirst(t *testing.T) {
+	in, _ := start(t, shout, Pipeline(Subtask("n", "end", InputField("note", "short_text"), LLMField("a", "long_text", Asks("{{note}}")))))
+	batch := in.Upload("", numbered(5)...).Has("estimated_rest_tokens", "null").BatchPath()
+	in.Work(`{"fields": {"note": "n"}}`)
+	in.Wait(batch).Has("estimated_rest_tokens", "480")
 }

@@ -4,12 +4,9 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
@@ -18,24 +15,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// The types of this file are all that taskers and reviewers are ever shown. None
-// says anything of runs, prompts or tools, but for a field's ToolCalls.
-
-// An AssignmentSummary is one item of a queue.
-type AssignmentSummary struct {
-	ID        string           `json:"id"`
-	Status    AssignmentStatus `json:"status" enum:"available,claimed,submitted"`
-	Kind      graph.Kind       `json:"kind"   enum:"subtask,review"`
-	Pipeline  string           `json:"pipeline"`
-	TaskID    string           `json:"task_id"`
-	Node      string           `json:"node"`
-	Title     string           `json:"title"`
-	Preview   string           `json:"preview" doc:"The start of the first input."`
-	Detail    string           `json:"detail"  doc:"The start of the other inputs."`
-	Reason    string           `json:"review_reason" doc:"Why the task's last review failed, if it is being reworked."`
-	ExpiresAt time.Time        `json:"expires_at,omitzero" doc:"Of your claim."`
-	UpdatedAt time.Time        `json:"updated_at"`
-}
+// The types of this file, and AssignmentSummary, are all that taskers and reviewers are ever
+// shown. None may say anything of runs, prompts or tools, but for a field's ToolCalls.
 
 // An Assignment is all that a person needs to work on a task.
 type Assignment struct {
@@ -61,11 +42,18 @@ type FormField struct {
 	Original  jsontext.Value `json:"original,omitzero"   doc:"If someone has corrected it."`
 	ToolCalls []ShownCall    `json:"tool_calls,omitzero" doc:"Only if the field has tool_history."`
 
-	CallsWithheld bool      `json:"calls_withheld,omitzero" doc:"The field has tool_history, but the value was generated before it had."`
-	Stale         bool      `json:"stale,omitzero" doc:"It was generated from a value that has changed since."`
-	Reworked      bool      `json:"reworked,omitzero" doc:"In a review: a failure has it generated anew or, if it is corrected, can."`
-	Regeneration  RedoState `json:"regeneration,omitzero" enum:"offered,running,failed" doc:"Unless it is absent or running, you can have the field generated anew."`
+	CallsWithheld bool               `json:"calls_withheld,omitzero" doc:"The field has tool_history, but the value was generated before it had."`
+	Stale         bool               `json:"stale,omitzero" doc:"It was generated from a value that has changed since."`
+	Reworked      bool               `json:"reworked,omitzero" doc:"In a review: a failure has it generated anew or, if it is corrected, can."`
+	Regeneration  RegenerationStatus `json:"regeneration,omitzero" enum:"offered,running,failed" doc:"Unless it is absent or running, you can have the field generated anew."`
 }
+
+// The values of FormField.Use.
+const (
+	useRead    = "read"
+	useCorrect = "correct"
+	useFill    = "fill"
+)
 
 // A ShownCall is a tool call without what would tell of its configuration: its
 // endpoint, and the text of a failure, which may hold an address.
@@ -79,139 +67,144 @@ type ShownCall struct {
 	LatencyMS int64            `json:"latency_ms"`
 }
 
-func (a *assignment) summary(c Contributor, t *task) AssignmentSummary {
-	summary := AssignmentSummary{
-		ID: a.id, Status: Available, Kind: a.kind, Pipeline: t.version.Name, TaskID: t.id, Node: a.node, Title: a.node, UpdatedAt: a.updatedAt,
+// Assignment returns an assignment that the contributor holds, could claim or has submitted.
+// A submitted one shows the task as they left it.
+func (s *Service) Assignment(ctx context.Context, c Contributor, id string) (Assignment, error) {
+	r := s.DB.Read(ctx)
+	a, err := c.find(r, id)
+	if err != nil {
+		return Assignment{}, err
 	}
-	if node := t.version.Node(a.node); node != nil {
-		summary.Title = cmp.Or(node.Title, node.ID)
+	t, err := s.loadTask(r, c.ProjectID, a.taskID)
+	if err != nil {
+		return Assignment{}, err
 	}
-	if inputs := t.version.Inputs; len(inputs) > 0 {
-		summary.Preview, summary.Detail = t.startOf(inputs[:1]), t.startOf(inputs[1:])
-	}
-	if t.Review == Rejected && a.status == open {
-		summary.Reason = t.Reason
-	}
-	switch {
-	case a.status == submitted:
-		summary.Status = Submitted
-	case a.holder == c.id && a.claimed():
-		summary.Status, summary.ExpiresAt = Claimed, a.expiresAt
-	}
-	return summary
-}
-
-// startOf returns as much of some inputs' values as a row of a list can show.
-func (t *task) startOf(inputs []graph.Input) string {
-	const maxBytes = 200
-	var texts []string
-	for _, in := range inputs {
-		value := t.values.Get(in.Name)
-		if text := document.AsText(value); text != "" && value.Kind() != 'n' {
-			texts = append(texts, text[:min(len(text), maxBytes)])
+	if a.isSubmitted() {
+		t, err = s.asSubmitted(r, t, a)
+		if err != nil {
+			return Assignment{}, err
 		}
 	}
-	text := strings.Join(texts, " · ")
-	return strings.ToValidUTF8(text[:min(len(text), maxBytes)], "")
+
+	form := Assignment{AssignmentSummary: a.summary(c, t)}
+	if a.holder == c.id {
+		form.Answer = t.underPresentNames(a.answer)
+	}
+	for _, in := range t.version.Inputs {
+		form.Fields = append(form.Fields, FormField{Name: in.Name, Label: in.Name, Type: in.FieldType(), Use: useRead, Value: t.values.Get(in.Name)})
+	}
+	node := t.version.Node(a.node)
+	if node == nil { // the task of a submitted one may have moved to a version without it
+		return form, nil
+	}
+	form.Instructions = node.Instructions
+	if node.Kind == graph.Review && a.isOpen() {
+		form.OnFail = "quarantine"
+		if t.mayRework(node) {
+			form.OnFail = "rework"
+		}
+	}
+	fields, err := s.formFields(ctx, a, t, node)
+	form.Fields = append(form.Fields, fields...)
+	return form, err
 }
 
-// A sight is a task as it was just before a person submitted. Its JSON form is stored.
-type sight struct {
+// A snapshot is a task as it was just before a person submitted. Its JSON form is stored
+// with their assignment.
+type snapshot struct {
 	Version int               `json:"version"`
 	Values  rawjson.Object    `json:"values"`
 	Origins map[string]origin `json:"origins"`
 }
 
-// Assignment returns an assignment that the contributor holds, could claim or has submitted.
-func (s *Service) Assignment(ctx context.Context, c Contributor, id string) (form Assignment, err error) {
-	r := s.DB.Read(ctx)
-	a, err := c.find(r, id)
-	if err != nil {
-		return form, err
-	}
-	t, err := s.task(r, c.ProjectID, a.taskID)
-	if err != nil {
-		return form, err
-	}
-	if a.status == submitted {
-		if t, err = s.asSubmitted(r, t, a); err != nil {
-			return form, err
-		}
-	}
-	if form.AssignmentSummary = a.summary(c, t); a.holder == c.id {
-		form.Answer = t.underPresentNames(a.answer)
-	}
-	for _, in := range t.version.Inputs {
-		form.Fields = append(form.Fields, FormField{Name: in.Name, Label: in.Name, Type: in.FieldType(), Use: "read", Value: t.values.Get(in.Name)})
-	}
-	if node := t.version.Node(a.node); node != nil { // the task of a submitted one may have moved to a version without it
-		form.Instructions = node.Instructions
-		if node.Kind == graph.Review && a.status == open {
-			form.OnFail = t.failureLeadsTo(node)
-		}
-		fields, err := s.formFields(ctx, a, t, node)
-		form.Fields = append(form.Fields, fields...)
-		return form, err
-	}
-	return form, nil
-}
-
-// asSubmitted returns a task as a submitted assignment left it, only to be shown.
+// asSubmitted returns a task as a submitted assignment left it: its snapshot, with that
+// person's corrections. The result is only to be shown, and must not be saved.
 func (s *Service) asSubmitted(r db.Reader, now *task, a *assignment) (*task, error) {
-	var seen sight
+	var seen snapshot
 	if err := r.Row(`SELECT seen FROM assignments WHERE id = $1`, a.id).Scan(db.JSON(&seen)); err != nil {
 		return nil, err
 	}
-	v, err := s.version(r, versionKey{now.version.pipelineID, seen.Version})
+	v, err := s.loadVersion(r, versionKey{now.version.pipelineID, seen.Version})
+	if err != nil {
+		return nil, err
+	}
 	t := &task{id: now.id, scope: now.scope, version: v, values: seen.Values, progress: progress{Origins: seen.Origins}}
 	for field, value := range a.answer.Fields {
-		if _, generated := t.Origins[field]; generated {
+		if _, isGenerated := t.Origins[field]; isGenerated {
 			t.correct(field, value)
 		}
 	}
-	return t, err
+	return t, nil
 }
 
+// formFields returns the fields that the person at a node is asked for or shown.
 func (s *Service) formFields(ctx context.Context, a *assignment, t *task, node *graph.Node) (fields []FormField, err error) {
-	var last Answer
-	err = s.DB.Read(ctx).Row(`SELECT answer FROM assignments WHERE task_id = $1 AND node = $2 AND status = 'submitted' AND id <= $3 ORDER BY id DESC LIMIT 1`,
-		t.id, node.ID, a.id).Scan(db.JSON(&last))
-	if err != nil && !db.NoRows(err) {
+	last, err := lastSubmission(s.DB.Read(ctx), a)
+	if err != nil {
 		return nil, err
 	}
-	last, stale := t.underPresentNames(last), t.stale()
-	for slot := range t.version.AllFields() {
-		field := FormField{Name: slot.Name, Label: cmp.Or(slot.Label, slot.Name), Type: slot.Type, Use: "read", Optional: slot.Optional, Options: slot.Options}
+	last = t.underPresentNames(last)
+	stale := t.staleFields()
+
+	for field := range t.version.AllFields() {
+		shown := newFormField(field)
 		switch {
-		case asks(node, slot):
-			field.Use, field.Schema, field.Value = "fill", slot.Schema, last.Fields[slot.Name]
-		case !t.shows(node, slot):
-			continue
+		case asks(node, field):
+			shown.Use = useFill
+			shown.Schema = field.Schema
+			shown.Value = last.Fields[field.Name]
+		case t.shows(node, field):
+			shown.Value = t.values.Get(field.Name)
+			shown.Original = t.Origins[field.Name].Original
+			shown.Stale = a.isOpen() && slices.Contains(stale, field.Name)
 		default:
-			field.Value, field.Original = t.values.Get(slot.Name), t.Origins[slot.Name].Original
-			field.Stale = a.status == open && slices.Contains(stale, slot.Name)
+			continue
 		}
-		if a.status == open {
-			field.Regeneration, field.Reworked = t.redoState(node, slot, stale), slot.Editable && t.failureReworks(node, slot)
+		if a.isOpen() {
+			shown.Regeneration = t.regenerationStatus(node, field, stale)
+			shown.Reworked = field.Editable && t.isReworkedBy(node, field)
 		}
-		if slot.Editable {
-			field.Use, field.Schema = "correct", slot.Schema
-		}
-		if slot.Type == graph.Rating {
-			field.Max = slot.Scale()
-		}
-		from := t.Origins[slot.Name]
-		field.CallsWithheld = slot.ToolHistory && !from.History
-		if slot.ToolHistory && from.History {
-			if field.ToolCalls, err = s.shownCalls(ctx, t, from.RunID); err != nil {
+		// Calls are shown only if the run's own version had tool_history too.
+		from := t.Origins[field.Name]
+		shown.CallsWithheld = field.ToolHistory && !from.History
+		if field.ToolHistory && from.History {
+			shown.ToolCalls, err = s.shownCalls(ctx, t, from.RunID)
+			if err != nil {
 				return nil, err
 			}
 		}
-		fields = append(fields, field)
+		fields = append(fields, shown)
 	}
 	return fields, nil
 }
 
+// newFormField returns the part of a FormField that is the same for every task.
+func newFormField(field *graph.CompiledField) FormField {
+	shown := FormField{
+		Name: field.Name, Label: cmp.Or(field.Label, field.Name), Type: field.Type, Use: useRead, Optional: field.Optional, Options: field.Options,
+	}
+	if field.Editable {
+		shown.Use = useCorrect
+		shown.Schema = field.Schema
+	}
+	if field.Type == graph.Rating {
+		shown.Max = field.Scale()
+	}
+	return shown
+}
+
+// lastSubmission returns the latest answer at an assignment's task and node, up to that
+// assignment itself, or an empty one. A rework starts from it.
+func lastSubmission(r db.Reader, a *assignment) (last Answer, err error) {
+	err = r.Row(`SELECT answer FROM assignments WHERE task_id = $1 AND node = $2 AND status = 'submitted' AND id <= $3 ORDER BY id DESC LIMIT 1`,
+		a.taskID, a.node, a.id).Scan(db.JSON(&last))
+	if db.NoRows(err) {
+		return Answer{}, nil
+	}
+	return last, err
+}
+
+// shownCalls returns the calls of one of a task's runs.
 func (s *Service) shownCalls(ctx context.Context, t *task, runID string) ([]ShownCall, error) {
 	r, err := s.Runs.Get(ctx, t.scope, runID)
 	calls := make([]ShownCall, len(r.ToolCalls))
@@ -219,4 +212,21 @@ func (s *Service) shownCalls(ctx context.Context, t *task, runID string) ([]Show
 		calls[i] = ShownCall{call.Name, call.Arguments, call.Status, call.Result, call.Images, call.Truncated, call.LatencyMS}
 	}
 	return calls, err
+}
+
+// asks reports whether the person at a node fills a field in.
+func asks(node *graph.Node, field *graph.CompiledField) bool {
+	return field.Node == node && field.Source == graph.FromPerson
+}
+
+// shows reports whether the person at a node sees a field's value. They see the fields of
+// earlier nodes, and those of their own that do not depend on what they fill in.
+func (t *task) shows(node *graph.Node, field *graph.CompiledField) bool {
+	if t.values.Get(field.Name) == nil {
+		return false
+	}
+	if field.Node == node {
+		return !asks(node, field) && !field.AfterPerson
+	}
+	return t.version.Precedes(field.Node.ID, node.ID)
 }

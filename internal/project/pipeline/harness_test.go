@@ -3,6 +3,7 @@ package pipeline_test
 import (
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
@@ -36,6 +37,7 @@ func start(t *testing.T, script llmtest.Script, pipeline string, adjust ...func(
 	return in, fake
 }
 
+// numbered returns the values of n different rows.
 func numbered(n int) (values []string) {
 	for i := range n {
 		values = append(values, "row "+strconv.Itoa(i+1))
@@ -43,9 +45,30 @@ func numbered(n int) (values []string) {
 	return values
 }
 
-func requests(t *testing.T, fake *llmtest.Server, want int) {
+// wantRequests checks how many requests the model has had.
+func wantRequests(t *testing.T, fake *llmtest.Server, want int) {
 	t.Helper()
 	if got := len(fake.Requests()); got != want {
 		t.Errorf("the model had %d requests, want %d", got, want)
+	}
+}
+
+// priced makes each turn of the fake model cost 12 cents.
+func priced(in *Install) {
+	in.Do("PATCH /providers/fake", `{"prices": {"m": {"input": 1000, "cached": 1000, "output": 1000}}}`)
+}
+
+// asking is a pipeline's only subtask, whose first field is generated from text.
+func asking(text string, more ...string) string {
+	return Subtask("draft", "end", append([]string{LLMField("answer", "long_text", Asks(text))}, more...)...)
+}
+
+// outage is shout, except that it fails while down is set.
+func outage(down *atomic.Bool) llmtest.Script {
+	return func(req llmtest.Request) llmtest.Turn {
+		if down.Load() {
+			return llmtest.Turn{Status: 400, Error: "out of credit"}
+		}
+		return shout(req)
 	}
 }

@@ -2,9 +2,6 @@ package pipeline
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -14,98 +11,82 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// bytesPerWrite does for large rows what tasksPerWrite does for small ones.
-const bytesPerWrite = 1 << 20
+// A write of an import ends at either of these limits. Inserting a task is cheaper than
+// changing one, so it may have more than other writes do.
+const (
+	rowsPerWrite  = 2 * tasksPerWrite
+	bytesPerWrite = 1 << 20
+)
 
 var (
 	errImporting = fault.Unavailable("an upload with this Idempotency-Key is still being imported; try again")
 	errDiscarded = fault.Unavailable("the server stalled during the import, and no row was kept; upload the file again")
 )
 
-// importBatch stores a batch in many small writes, hidden until the last.
-func (s *Service) importBatch(ctx context.Context, b *taskBatch, v *version, u upload, key uploadKey) error {
-	err := s.store(ctx, b, v, u, key)
-	if err != nil { // even its first write may have been committed
-		s.abandoned.Store(b.ID, true)
-		_ = s.discardImports(context.WithoutCancel(ctx)) // or else a sweep does
+// importBatch stores an upload's batch and its tasks, in many small writes. The batch is
+// hidden until the last of them, so that it appears with all its rows or not at all.
+func (s *Service) importBatch(ctx context.Context, u upload) (err error) {
+	defer func() {
+		if err != nil { // even a write that has failed may have been committed
+			s.failedImports.Store(u.batch.ID, true)
+			_ = s.discardImports(context.WithoutCancel(ctx)) // if this fails too, the next sweep does it
+		}
+	}()
+	if err := s.beginImport(ctx, u); err != nil {
+		return err
 	}
-	return err
+	if err := s.importRows(ctx, u); err != nil {
+		return err
+	}
+	return s.finishImport(ctx, u)
 }
 
-func (s *Service) store(ctx context.Context, b *taskBatch, v *version, u upload, key uploadKey) error {
-	mapped := slices.Collect(maps.Values(u.Mapping))
-	extra := slices.DeleteFunc(slices.Clone(u.Columns), func(column string) bool { return slices.Contains(mapped, column) })
+// beginImport inserts the batch, hidden, with this process as its importer.
+func (s *Service) beginImport(ctx context.Context, u upload) error {
+	b := u.batch
+	mapped := slices.Collect(maps.Values(u.table.Mapping))
+	extra := slices.DeleteFunc(slices.Clone(u.table.Columns), func(column string) bool { return slices.Contains(mapped, column) })
 	// The batch does not exist yet. It is the pipeline that must not be deleted meanwhile.
-	err := s.DB.Write(ctx, db.ProjectLock(b.Scope.ProjectID), func(tx *db.Tx) error {
+	return s.DB.Write(ctx, db.ProjectLock(b.Scope.ProjectID), func(tx *db.Tx) error {
 		return tx.ExecOr(errImporting, `
 			INSERT INTO batches (id, org_id, project_id, pipeline_id, hidden, state, columns, idempotency_key, request_digest, importer, created_at)
 			VALUES ($1, $2, $3, $4, TRUE, '{}', $5, $6, $7, $8, $9) ON CONFLICT DO NOTHING`,
-			b.ID, b.Scope.OrgID, b.Scope.ProjectID, b.PipelineID, db.JSON(extra), key.key, key.digest, s.Jobs.Cluster.ID(), db.Time(&b.CreatedAt))
-	})
-	if err != nil {
-		return err
-	}
-	if err := s.importRows(ctx, b, v, u); err != nil {
-		return err
-	}
-	b.Restart()
-	b.Stages.Expect((&task{version: v, status: Pending}).forecast(), b.Counts.Pending)
-	return s.writeBatches(ctx, u.sequel.batches(b), func(tx *db.Tx) error {
-		if err := tx.ExecOr(errDiscarded, `UPDATE batches SET importer = '' WHERE id = $1 AND importer <> ''`, b.ID); err != nil {
-			return err
-		}
-		if err := u.sequel.commit(tx, b); err != nil {
-			return err
-		}
-		return errors.Join(b.Save(tx), b.Scope.Audit(tx, b.AuditEntry(audit.Create)), s.Engine.Wake(tx, &b.Batch))
+			b.ID, b.Scope.OrgID, b.Scope.ProjectID, b.PipelineID, db.JSON(extra), u.key.key, u.key.digest, s.Jobs.Cluster.ID(), db.Time(&b.CreatedAt))
 	})
 }
 
-// discardImports clears away the imports that will never end: those of dead
-// processes, and our own that have failed.
-func (s *Service) discardImports(ctx context.Context) error {
-	ids, err := s.DB.Read(ctx).Strings(`SELECT id FROM batches WHERE hidden AND importer <> '' AND importer NOT IN (SELECT id FROM processes)`)
-	for id := range s.abandoned.Range {
-		ids = append(ids, id.(string))
+// An encodedRow is a row in the form that its task is stored in. It is made before the
+// write, to keep that short.
+type encodedRow struct{ taskID, inputs, extra, searchText string }
+
+func encodeRow(row rows.Row) encodedRow {
+	return encodedRow{
+		taskID:     db.NewID("task"),
+		inputs:     string(row.Inputs.Encode()),
+		extra:      string(row.Extra.Encode()),
+		searchText: searchText(row.Inputs, row.Extra),
 	}
-	for i := 0; i < len(ids) && err == nil; i++ {
-		err = s.Engine.Write(ctx, ids[i], func(tx *db.Tx) error {
-			tx.AfterCommit(func() { s.abandoned.Delete(ids[i]) })
-			b, err := scanBatch(tx.Row(selectBatches+`AND id = $1 AND importer <> ''`, ids[i]))
-			if db.NoRows(err) {
-				return nil
-			}
-			if err != nil {
-				return err
-			}
-			return s.discard(tx, b)
-		})
-	}
-	return err
 }
 
-// A newTask is a row in the form that is stored, made outside the write.
-type newTask struct{ id, fields, extra, words string }
-
-func newTaskOf(row rows.Row) newTask {
-	return newTask{db.NewID("task"), string(row.Inputs.Encode()), string(row.Extra.Encode()), words(row.Inputs, row.Extra)}
-}
-
-func (s *Service) importRows(ctx context.Context, b *taskBatch, v *version, u upload) error {
-	var chunk []newTask
+// importRows inserts a pending task for each row, and counts them in the upload's batch.
+func (s *Service) importRows(ctx context.Context, u upload) error {
+	var chunk []encodedRow
 	var size int
 	flush := func() error {
-		err := s.Engine.Write(ctx, b.ID, func(tx *db.Tx) error { return insertTasks(tx, b, v, chunk, u.sequel.heritages) })
-		b.Counts.Pending += len(chunk)
-		chunk, size = chunk[:0], 0
+		err := s.Engine.Write(ctx, u.batch.ID, func(tx *db.Tx) error { return insertTasks(tx, u, chunk) })
+		u.batch.Counts.Pending += len(chunk)
+		chunk = chunk[:0]
+		size = 0
 		return err
 	}
-	for row, err := range u.Rows() {
+	for row, err := range u.table.Rows() {
 		if err != nil {
 			return err
 		}
-		t := newTaskOf(row)
-		if chunk, size = append(chunk, t), size+len(t.words); len(chunk) == 2*tasksPerWrite || size > bytesPerWrite {
+		encoded := encodeRow(row)
+		chunk = append(chunk, encoded)
+		size += len(encoded.searchText)
+		if len(chunk) == rowsPerWrite || size > bytesPerWrite {
 			if err := flush(); err != nil {
 				return err
 			}
@@ -114,15 +95,17 @@ func (s *Service) importRows(ctx context.Context, b *taskBatch, v *version, u up
 	return flush()
 }
 
-func insertTasks(tx *db.Tx, b *taskBatch, v *version, tasks []newTask, heritages map[int]heritage) error {
-	for i, t := range tasks {
+// insertTasks adds tasks after those that the upload's batch has counted.
+func insertTasks(tx *db.Tx, u upload, chunk []encodedRow) error {
+	b := u.batch
+	for i, row := range chunk {
 		position := b.Counts.Pending + i + 1
 		_, err := tx.Exec(`
 			INSERT INTO tasks (id, org_id, project_id, pipeline_id, batch_id, position, version, revision, status, node, due, flags, review, error,
 				progress, fields, extra, words, updated_at)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, 1, 'pending', '', TRUE, 0, '', '', $8, $9, $10, $11, $12)`,
-			t.id, b.Scope.OrgID, b.Scope.ProjectID, b.PipelineID, b.ID, position, v.number,
-			db.JSON(&progress{Heritage: heritages[position]}), t.fields, t.extra, t.words, db.Time(&b.CreatedAt))
+			row.taskID, b.Scope.OrgID, b.Scope.ProjectID, b.PipelineID, b.ID, position, u.version.number,
+			db.JSON(&progress{Ancestry: u.reupload.ancestries[position]}), row.inputs, row.extra, row.searchText, db.Time(&b.CreatedAt))
 		if err != nil {
 			return err
 		}
@@ -130,34 +113,59 @@ func insertTasks(tx *db.Tx, b *taskBatch, v *version, tasks []newTask, heritages
 	return nil
 }
 
-// An uploadKey is an idempotency key and the digest of the file that came with it.
-type uploadKey struct {
-	pipelineID string
-	key        *string // nil if there was none
-	digest     string
+// finishImport makes the batch visible and starts it. It fails if another process has
+// taken this one for dead, and has discarded the import.
+func (s *Service) finishImport(ctx context.Context, u upload) error {
+	b := u.batch
+	b.Restart()
+	pending := &task{version: u.version, status: Pending}
+	b.Stages.Expect(pending.forecast(), b.Counts.Pending)
+	return s.writeBatches(ctx, u.reupload.changedBatches(b), func(tx *db.Tx) error {
+		if err := tx.ExecOr(errDiscarded, `UPDATE batches SET importer = '' WHERE id = $1 AND importer <> ''`, b.ID); err != nil {
+			return err
+		}
+		if err := u.reupload.commit(tx, b); err != nil {
+			return err
+		}
+		if err := b.Save(tx); err != nil {
+			return err
+		}
+		if err := b.Scope.Audit(tx, b.AuditEntry(audit.Create)); err != nil {
+			return err
+		}
+		return s.Engine.Wake(tx, &b.Batch)
+	})
 }
 
-func newUploadKey(pipelineID, key, digest string) uploadKey {
-	k := uploadKey{pipelineID: pipelineID, digest: digest}
-	if key != "" {
-		k.key = new(fmt.Sprintf("%x", sha256.Sum256([]byte(key))))
+// discardImports deletes the batches whose imports will never end: those of dead
+// processes, and those that have failed in this one. Every sweep calls it.
+func (s *Service) discardImports(ctx context.Context) error {
+	ids, err := s.DB.Read(ctx).Strings(`SELECT id FROM batches WHERE hidden AND importer <> '' AND importer NOT IN (SELECT id FROM processes)`)
+	if err != nil {
+		return err
 	}
-	return k
+	for id := range s.failedImports.Range {
+		ids = append(ids, id.(string))
+	}
+	for _, id := range ids {
+		if err := s.discardImport(ctx, id); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-// find returns the id of the batch that has the key, or nothing.
-func (k uploadKey) find(r db.Reader) (id string, err error) {
-	var digest string
-	var hidden bool
-	err = r.Row(`SELECT id, request_digest, hidden FROM batches WHERE pipeline_id = $1 AND idempotency_key = $2`, k.pipelineID, k.key).Scan(&id, &digest, &hidden)
-	switch {
-	case db.NoRows(err):
-		return "", nil
-	case err == nil && digest != k.digest:
-		return "", fault.Invalid("Idempotency-Key", "was used for another file, which made %s", id)
-	case hidden:
-		return "", errImporting
-	default:
-		return id, err
-	}
+// discardImport leaves a batch alone if its import has ended after all.
+func (s *Service) discardImport(ctx context.Context, batchID string) error {
+	return s.Engine.Write(ctx, batchID, func(tx *db.Tx) error {
+		tx.AfterCommit(func() { s.failedImports.Delete(batchID) })
+		b, err := scanBatch(tx.Row(selectBatches+`AND id = $1 AND importer <> ''`, batchID))
+		if db.NoRows(err) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		return s.hideBatch(tx, b)
+	})
 }

@@ -60,7 +60,7 @@ func TestProcessesThatShareABatchLoseNoCountAndKeepItsBudget(t *testing.T) {
 		in.Upload("budget_tokens=3600", numbered(60)...).Has("paused_by", "budget", "counts.finished", "30", "tokens", "3600")
 	})
 	uploads.Wait()
-	requests(t, fake, 90)
+	wantRequests(t, fake, 90)
 }
 
 func TestCancellingABatchComesAfterAStepOfItsRun(t *testing.T) {
@@ -135,7 +135,7 @@ func TestTwoFirstUploadsOfASourceRunTheirRowsOnce(t *testing.T) {
 	}
 	won.Has("counts.finished", "1")
 	lost.Refused(http.StatusConflict, "another upload of this source")
-	requests(t, fake, 1)
+	wantRequests(t, fake, 1)
 }
 
 func TestPipelineThatIsGettingABatchIsNotDeleted(t *testing.T) {

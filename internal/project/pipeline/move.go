@@ -15,65 +15,84 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// MoveTasks puts the chosen tasks that are unfinished on the version that ref
-// names. It passes over one that the move would take out of a person's hands.
+// MoveTasks puts the chosen tasks that are unfinished on the version that ref names.
+// It skips one whose values do not fit there, and one that someone would lose a claim on.
 func (s *Service) MoveTasks(ctx context.Context, scope auth.Scope, ref string, filter TaskFilter) (Change, error) {
-	to, err := s.findTarget(ctx, scope, ref)
+	to, err := s.findMoveTarget(ctx, scope, ref)
 	if err != nil {
 		return Change{}, err
 	}
-	return s.actWith(ctx, scope, to.version, audit.Move, filter, func(tx *db.Tx, _ *taskBatch, t *task) error {
-		claimed, err := isClaimed(tx.Reader, t)
+	return s.applyAudited(ctx, scope, to.version, audit.Move, filter, func(tx *db.Tx, _ *taskBatch, t *task) error {
+		claimed, err := hasClaim(tx.Reader, t)
 		if err != nil {
 			return err
 		}
-		node := t.node
+		before := t.node
 		if err := t.moveTo(to.version, to.renamesFrom(t.version)); err != nil {
 			return err
 		}
-		switch stays := t.node == node && t.wantsPerson(); {
-		case stays:
-			now := to.Node(node)
-			_, err = tx.Exec(`UPDATE assignments SET self_review = $2, new_reviewer = $3 WHERE id = $1`, t.Assignment, now.AllowsOwnWork(), now.NewReviewer)
+		if t.node == before && t.awaitsPerson() {
+			// Its assignment stays, under the new version's rules for who may take it.
+			node := t.currentNode()
+			_, err := tx.Exec(`UPDATE assignments SET self_review = $2, new_reviewer = $3 WHERE id = $1`, t.Assignment, node.AllowsOwnWork(), node.NewReviewer)
 			return err
-		case claimed:
-			return skip("someone would lose their claim on it")
-		default:
-			return nil
 		}
+		if claimed {
+			return skip("someone would lose their claim on it")
+		}
+		return nil
 	})
 }
 
-// moveTo puts an unfinished task on another version, with its values under that
-// version's names and in its types. If they do not fit, it returns a skip and changes nothing.
+// moveTo puts an unfinished task on another version, with its values under that version's
+// names and in its types. If they do not fit, it returns a skip and changes nothing.
 func (t *task) moveTo(v *version, renames graph.Renames) error {
-	switch node := v.Node(t.node); {
-	case !t.status.unfinished():
+	if err := t.skipUnlessMovable(v); err != nil {
+		return err
+	}
+	moved := t.renamed(renames)
+	moved.version = v
+	moved.promptVersion = v
+	if err := moved.convertInputs(t.version, renames); err != nil {
+		return err
+	}
+	if err := moved.convertFields(t.version, renames); err != nil {
+		return err
+	}
+	if err := moved.catchUp(); err != nil {
+		return err
+	}
+
+	*t = *moved
+	t.Visit++
+	for name := range t.Attempts {
+		field := v.Field(name)
+		isStillWanted := field != nil && field.Source == graph.FromLLM && field.Node.ID == t.node
+		if !isStillWanted {
+			t.abandon(name)
+		}
+	}
+	t.applyKeptCorrections()
+	t.advance()
+	return nil
+}
+
+// skipUnlessMovable refuses a move for the task's state, whatever its values are.
+func (t *task) skipUnlessMovable(v *version) error {
+	switch {
+	case !t.status.isUnfinished():
 		return skip("it has ended")
 	case t.version.number == v.number:
 		return skip("it is on that version already")
-	case t.Redo != nil:
-		return skipf("its %s is being generated again", t.Redo.Field)
-	case t.node != "" && (node == nil || node.Kind != t.version.Node(t.node).Kind):
-		return skipf("it is at the %s %s, which version %d lacks", t.version.Node(t.node).Kind, t.node, v.number)
+	case t.Regenerating != nil:
+		return skipf("its %s is being generated again", t.Regenerating.Field)
+	case t.node == "":
+		return nil // it has not begun
 	}
-	moved := t.renamed(renames)
-	moved.version, moved.generator = v, v
-	if err := cmp.Or(moved.convertInputs(t.version, renames), moved.convertFields(t.version, renames)); err != nil {
-		return err
+	kind := t.currentNode().Kind
+	if node := v.Node(t.node); node == nil || node.Kind != kind {
+		return skipf("it is at the %s %s, which version %d lacks", kind, t.node, v.number)
 	}
-	if err := moved.checkPassed(); err != nil {
-		return err
-	}
-	*t = *moved
-	t.Visit++
-	for field := range t.Attempts {
-		if slot := v.Field(field); slot == nil || slot.Source != graph.FromLLM || slot.Node.ID != t.node {
-			t.abandon(field)
-		}
-	}
-	t.takeUpKept()
-	t.advance()
 	return nil
 }
 
@@ -81,8 +100,8 @@ func (t *task) moveTo(v *version, renames graph.Renames) error {
 // have. A new one comes from the file's column of that name, if it had one.
 func (t *task) convertInputs(old *version, renames graph.Renames) error {
 	for _, in := range t.version.Inputs {
-		was, value := old.Input(cmp.Or(renames[in.Name], in.Name)), t.values.Get(in.Name)
-		if value != nil && was != nil && was.Type == in.Type && (in.Optional || !was.Optional) {
+		value := t.values.Get(in.Name)
+		if value != nil && takesAllValuesOf(in, old.Input(cmp.Or(renames[in.Name], in.Name))) {
 			continue
 		}
 		if value == nil {
@@ -94,7 +113,7 @@ func (t *task) convertInputs(old *version, renames graph.Renames) error {
 			t.values.Set(in.Name, converted)
 		case value == nil:
 			return skipf("it has no input %s; if that was renamed, give it a renamed_from", in.Name)
-		case digestOf(value) == digestOf(nil):
+		case value.Kind() == 'n' || document.AsText(value) == "":
 			return skipf("its input %s is empty, and version %d requires it", in.Name, t.version.number)
 		default:
 			return skipf("its input %s cannot be read as %s", in.Name, cmp.Or(in.Type, "text"))
@@ -103,40 +122,58 @@ func (t *task) convertInputs(old *version, renames graph.Renames) error {
 	return nil
 }
 
+// takesAllValuesOf reports whether any value of an earlier input, which may be nil, is
+// also one of in.
+func takesAllValuesOf(in graph.Input, earlier *graph.Input) bool {
+	if earlier == nil || earlier.Type != in.Type {
+		return false
+	}
+	return in.Optional || !earlier.Optional
+}
+
 // convertFields gives each of the task's fields the type that its new version has.
 func (t *task) convertFields(old *version, renames graph.Renames) error {
-	for slot := range t.version.AllFields() {
-		value := t.values.Get(slot.Name)
+	for field := range t.version.AllFields() {
+		value := t.values.Get(field.Name)
 		if value == nil {
 			continue
 		}
-		if slot.Source == graph.Static {
-			t.setStatic(slot)
+		if field.Source == graph.Static {
+			t.setStatic(field)
 			continue
 		}
-		was := old.Field(cmp.Or(renames[slot.Name], slot.Name))
-		retyped := was == nil || was.Type != slot.Type
-		converted, err := convertField(slot, value, retyped)
+		earlier := old.Field(cmp.Or(renames[field.Name], field.Name))
+		retyped := earlier == nil || earlier.Type != field.Type
+		converted, err := convertValue(field, value, retyped)
 		if err != nil {
-			return skipf("its %s does not fit version %d, where it must be %s", slot.Name, t.version.number, slot.Expects())
+			return skipf("its %s does not fit version %d, where it must be %s", field.Name, t.version.number, field.Expects())
 		}
-		t.values.Set(slot.Name, converted)
-		if from := t.Origins[slot.Name]; from.corrected() {
-			if original, err := convertField(slot, from.Original, retyped); err == nil {
-				from.Original = original
-				t.Origins[slot.Name] = from
-			}
+		t.values.Set(field.Name, converted)
+
+		from := t.Origins[field.Name]
+		if !from.isCorrected() {
+			continue
+		}
+		// The model's value is only for the record, so it stays as it is if it does not fit.
+		if original, err := convertValue(field, from.Original, retyped); err == nil {
+			from.Original = original
+			t.Origins[field.Name] = from
 		}
 	}
 	return nil
 }
 
-// convertField takes a value as it is if it can, and else reads its text as a model's answer.
-func convertField(slot *graph.CompiledField, value jsontext.Value, retyped bool) (jsontext.Value, error) {
-	accepted, err := slot.Accept(value)
-	mayHoldJSON := slot.Type == graph.JSON && value.Kind() == '"'
-	if retyped && value.Kind() != 'n' && (err != nil || mayHoldJSON) {
-		if read, err := slot.Read(document.AsText(value)); err == nil {
+// convertValue returns a value as a field of another version has it. If the field's type
+// has changed and the value does not fit as it is, its text is read like a model's answer.
+func convertValue(field *graph.CompiledField, value jsontext.Value, retyped bool) (jsontext.Value, error) {
+	accepted, err := field.Accept(value)
+	if !retyped || value.Kind() == 'n' {
+		return accepted, err
+	}
+	// Any string fits a JSON field, but one that has JSON in it is meant as that.
+	mayHoldJSON := field.Type == graph.JSON && value.Kind() == '"'
+	if err != nil || mayHoldJSON {
+		if read, err := field.Read(document.AsText(value)); err == nil {
 			return read, nil
 		}
 	}
@@ -145,12 +182,12 @@ func convertField(slot *graph.CompiledField, value jsontext.Value, retyped bool)
 
 // nodesBehind yields the nodes that the task's version and values lead through, up to its own.
 func (t *task) nodesBehind() iter.Seq[*graph.Node] {
-	return t.version.Before(t.node, t.readable, t.position)
+	return t.version.Before(t.node, t.readableValues, t.position)
 }
 
-// checkPassed returns a skip if the task's new version has a required field or a
-// review on the way that the task has come, which it would so never get. It fills in static fields.
-func (t *task) checkPassed() error {
+// catchUp gives a moved task the static fields of the nodes behind it. It returns a skip if
+// those nodes have a review or a required field that the task has missed, and would never get.
+func (t *task) catchUp() error {
 	if t.status == Pending {
 		return nil
 	}
@@ -158,29 +195,37 @@ func (t *task) checkPassed() error {
 		if node.Kind == graph.Review && !t.Verdicts[node.ID] {
 			return skipf("it is past the review %s, which it has not had", node.ID)
 		}
-		for slot := range t.version.FieldsOf(node) {
-			if slot.Source == graph.Static {
-				t.setStatic(slot)
-			} else if err := t.checkFilled(slot); err != nil {
+		for field := range t.version.FieldsOf(node) {
+			if field.Source == graph.Static {
+				t.setStatic(field)
+			} else if err := t.skipUnlessFilled(field); err != nil {
 				return err
 			}
 		}
 	}
-	for slot := range t.version.FieldsOf(t.version.Node(t.node)) {
-		if err := t.checkFilled(slot); err != nil && t.Submitted && slot.Source == graph.FromPerson {
+	if !t.Submitted {
+		return nil
+	}
+	// The person at its own node will not be asked again either.
+	for field := range t.version.FieldsOf(t.currentNode()) {
+		if field.Source != graph.FromPerson {
+			continue
+		}
+		if err := t.skipUnlessFilled(field); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (t *task) checkFilled(slot *graph.CompiledField) error {
+// skipUnlessFilled refuses a required field that the task is past, and has no value for.
+func (t *task) skipUnlessFilled(field *graph.CompiledField) error {
 	switch {
-	case slot.Optional || t.values.Get(slot.Name) != nil:
+	case field.Optional || t.values.Get(field.Name) != nil:
 		return nil
-	case slot.Source == graph.FromLLM:
-		return skipf("it is past the required field %s, and has no value for it; generate that first or, if it was renamed, give it a renamed_from", slot.Name)
+	case field.Source == graph.FromLLM:
+		return skipf("it is past the required field %s, and has no value for it; generate that first or, if it was renamed, give it a renamed_from", field.Name)
 	default:
-		return skipf("it is past the required field %s, and has no value for it; make that optional or, if it was renamed, give it a renamed_from", slot.Name)
+		return skipf("it is past the required field %s, and has no value for it; make that optional or, if it was renamed, give it a renamed_from", field.Name)
 	}
 }

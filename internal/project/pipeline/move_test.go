@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
 
 // withInputs is Pipeline with other inputs than q.
@@ -42,7 +43,7 @@ func TestValuesFollowARename(t *testing.T) {
 	in.Do("POST /pipelines/p@1/tasks/move", "").Has("changed", "2")
 	list := in.Get(tasks).Has("items.0.fields", `{"q":"a","answer":"mine","note":"m"}`)
 	in.Get("/tasks/"+list.Field("items.0.id")).Has("runs.#.current", "[true]")
-	requests(t, fake, 2)
+	wantRequests(t, fake, 2)
 }
 
 func TestAnLLMFieldWithTheSamePromptIsTheSameField(t *testing.T) {
@@ -111,4 +112,54 @@ func TestRegeneratingReadsARenamedInput(t *testing.T) {
 	in.Do("POST "+tasks+"/regenerate", `{"field": "answer"}`).Has("changed", "1")
 	in.Wait(batch)
 	in.Get(tasks).Has("items.0.fields", `{"q":"a","answer":"NEW A"}`)
+}
+
+func TestAMoveKeepsAClaimAndPassesOverWhatDoesNotFit(t *testing.T) {
+	note := InputField("note", "short_text")
+	in, _ := start(t, shout, Pipeline(asking("{{q}}", note)))
+	in.Upload("", "a")
+	path, _ := in.Take()
+	in.Do("POST "+tasks+"/regenerate", `{"field": "answer"}`).Has("skipped", "1")
+
+	for _, unfit := range []string{Pipeline(Review("draft")), Pipeline(Subtask("other", "end", note)), strings.Replace(Pipeline(asking("x")), `"q"`, `"q", "r"`, 1)} {
+		in.Do("POST /pipelines", unfit)
+		in.Do("POST "+tasks+"/move", "").Has("skipped", "1")
+	}
+	in.Do("POST /pipelines", Pipeline(asking("new {{q}}", note, InputField("sure", "boolean"))))
+	in.Do("POST "+tasks+"/move", "").Has("changed", "1")
+	in.Send("POST "+path+"/submit", `{"fields": {"note": "n"}}`).Refused(422, "fields.sure: is required")
+	in.Do("POST "+path+"/submit", `{"fields": {"note": "n", "sure": false}}`)
+	in.Get(tasks).Has("items.0.fields", `{"q":"a","answer":"A","note":"n","sure":false}`, "items.0.status", "finished")
+}
+
+func TestAMoveTakesNothingOutOfAPersonsHands(t *testing.T) {
+	in, _ := start(t, shout, Pipeline(writes, Review("check")))
+	in.Upload("", "a")
+	path, _ := in.Take()
+	in.Do("POST /pipelines", Pipeline(Subtask("draft", "check", LLMField("answer", "long_text", Asks("{{q}}")), InputField("note", "short_text")), Review("check")))
+	in.Do("POST "+tasks+"/move", "").Has("skipped", "1")
+	in.Do("POST "+path+"/submit", `{"fields": {"note": "n"}}`)
+
+	in.Get("/assignments").Has("items.#", "0")
+	in.Do("POST /pipelines", Pipeline(writes, Review("check", `"self_review": true`)))
+	in.Do("POST "+tasks+"/move", "").Has("changed", "1")
+	in.Work(passes)
+}
+
+func TestAFailedTaskStartsAfreshOnANewVersion(t *testing.T) {
+	in, _ := start(t, func(req llmtest.Request) llmtest.Turn {
+		if strings.HasPrefix(req.Last().Text, "bad") {
+			return llmtest.Turn{Status: 400, Error: "no"}
+		}
+		return shout(req)
+	}, Pipeline(asking("bad {{q}}")))
+	batch := in.Upload("", "a", "b").Has("counts.failed", "2").BatchPath()
+	in.Do("POST /pipelines", Pipeline(asking("good {{q}}")))
+	in.Do("POST "+tasks+"/regenerate", `{"field": "answer", "search": "B"}`).Has("changed", "1")
+	in.Do("POST "+tasks+"/move", `{"status": "failed"}`).Has("changed", "1")
+	in.Do("POST "+batch+"/retry?wait=1m", "").Has("counts.finished", "2")
+
+	in.Do("POST /pipelines/p@1/tasks/regenerate", `{"field": "answer"}`)
+	in.Wait(batch).Has("counts.failed", "0")
+	in.Get(tasks).Has("items.#.status", `["finished","finished"]`, "items.#.fields.answer", `["GOOD A","GOOD B"]`)
 }

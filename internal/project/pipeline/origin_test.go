@@ -4,7 +4,6 @@ import (
 	"errors"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
@@ -18,16 +17,6 @@ const editable = `"editable": true`
 func chain(prompt string) string {
 	return Subtask("draft", "check", LLMField("answer", "long_text", Asks(prompt), editable),
 		LLMField("title", "long_text", Asks("on {{answer}}"), editable), LLMField("tag", "long_text", Asks("#{{title}}")))
-}
-
-// outage is shout, except that it fails while down is set.
-func outage(down *atomic.Bool) llmtest.Script {
-	return func(req llmtest.Request) llmtest.Turn {
-		if down.Load() {
-			return llmtest.Turn{Status: 400, Error: "out of credit"}
-		}
-		return shout(req)
-	}
 }
 
 func TestEachFieldHasTheVersionThatGeneratedIt(t *testing.T) {
@@ -102,37 +91,6 @@ func TestAFieldThatReadsAChangedOneIsStale(t *testing.T) {
 	in.Get(tasks).Has("items.#.fields.answer", `["NEW A","NEW B","NEW C"]`, "items.0.originals", "{}")
 }
 
-func TestAFailedRegenerationLeavesTheTaskAsItWas(t *testing.T) {
-	var down atomic.Bool
-	in, _ := start(t, outage(&down), Pipeline(answers("check"), Review("check")))
-	batch := in.Upload("concurrency=1", "a", "b", "c").BatchPath()
-	in.Work(passes)
-	in.Work(fails)
-	down.Store(true)
-	in.Do("POST "+tasks+"/regenerate", `{"field": "answer"}`).Has("changed", "3")
-	in.Wait(batch).Has("counts.failed", "0", "counts.finished", "1")
-	in.Get(tasks+"?flag=regenerate_failed").Has("items.#.[status,review,waiting_for,fields.answer]",
-		`[["finished","passed","","A"],["quarantined","failed","","B"],["in_progress","","person","C"]]`, "items.0.error", "~answer was not generated again: ")
-	in.Get("/pipelines/p/export?format=jsonl").Has("..0.error", "~out of credit")
-
-	down.Store(false)
-	in.Do("POST "+tasks+"/regenerate", `{"field": "answer", "flag": "regenerate_failed"}`).Has("changed", "3")
-	in.Wait(batch)
-	in.Get(tasks).Has("items.#.[error,flags]", `[["",[]],["",[]],["",[]]]`)
-}
-
-func TestFailedRegenerationsPauseTheirBatch(t *testing.T) {
-	var down atomic.Bool
-	in, _ := start(t, outage(&down), Pipeline(answers("end")))
-	batch := in.Upload("concurrency=1&max_failures=2", "a", "b", "c").BatchPath()
-	down.Store(true)
-	in.Do("POST "+tasks+"/regenerate", `{"field": "answer"}`)
-	in.Wait(batch).Has("paused_by", "failures", "message", "~out of credit", "counts.finished", "2")
-	down.Store(false)
-	in.Do("POST "+tasks+"/regenerate", `{"field": "answer", "flag": "regenerate_failed"}`)
-	in.Wait(batch).Has("status", "finished", "counts.finished", "3")
-}
-
 func TestAnAsideAtTheRoundLimitIsNoAnswer(t *testing.T) {
 	aside := Calls("t {}")
 	aside.Text = "Let me look again."
@@ -159,11 +117,11 @@ func TestTasksOfTheFirstReleaseGetTheirOrigins(t *testing.T) {
 		for i, change := range [][2]string{{}, {}, {`"tag":{`, `"tag":{"flags":4,`},
 			{`"origins"`, `"attempts":{"answer":{"version":2,"error":"no"}},"redo":{"field":"answer","version":2,"status":"finished"},"origins"`}} {
 			progress, err := db.Column[string](tx.Row(`SELECT progress FROM tasks WHERE position = $1`, i+1))
-			progress = strings.Replace(added.ReplaceAllString(progress, ""), change[0], change[1], 1)
-			if err == nil {
-				_, err = tx.Exec(`UPDATE tasks SET progress = $2, flags = 0, field_versions = '' WHERE position = $1`, i+1, progress)
-			}
 			if err != nil {
+				return err
+			}
+			progress = strings.Replace(added.ReplaceAllString(progress, ""), change[0], change[1], 1)
+			if _, err := tx.Exec(`UPDATE tasks SET progress = $2, flags = 0, field_versions = '' WHERE position = $1`, i+1, progress); err != nil {
 				return err
 			}
 		}

@@ -1,53 +1,51 @@
 package pipeline
 
 import (
-	"crypto/sha256"
 	"os"
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/base/rows"
-	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
-	"github.com/toolroom-dev/toolroom/internal/project/prompt"
-	"github.com/toolroom-dev/toolroom/internal/project/run"
-	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
+	"github.com/toolroom-dev/toolroom/internal/project/pipeline/rowmatch"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// A Job is a file's rows and the pipeline that they are for. It recognises the batches
+// A Workload is a file's rows and the pipeline that they are for. It recognizes the batches
 // that may have made its writes already, whatever their files and pipelines were called.
-type Job struct {
-	pipeline string
-	targets  []string // through which it may write
+type Workload struct {
+	pipeline string   // its name
+	targets  []string // through which it may write; see prompt.Document.WriteTargets
 	inputs   []graph.Input
-	rows     map[[sha256.Size]byte]bool // by digestOfInputs
+	rows     map[rowmatch.Digest]bool // by their inputs
 }
 
-func newJob(doc graph.Document, targets []string, table *rows.Table) (Job, error) {
-	job := Job{pipeline: doc.Name, targets: targets, inputs: doc.Inputs, rows: map[[sha256.Size]byte]bool{}}
+func newWorkload(doc graph.Document, targets []string, table *rows.Table) (Workload, error) {
+	w := Workload{pipeline: doc.Name, targets: targets, inputs: doc.Inputs, rows: map[rowmatch.Digest]bool{}}
 	for row, err := range table.Rows() {
 		if err != nil {
-			return job, err
+			return Workload{}, err
 		}
-		job.rows[digestOfInputs(job.inputs, row.Inputs)] = true
+		w.rows[rowmatch.InputsDigest(w.inputs, row.Inputs)] = true
 	}
-	return job, nil
+	return w, nil
 }
 
-// ReadJob reads the rows in file as f says to, for a document that need not be published.
-func ReadJob(doc graph.Document, file *os.File, f File, limits rows.Limits) (Job, error) {
+// ReadWorkload reads the rows in file as f says to, and ignores f.Body. The command line
+// calls it before it has an install, so the document need not be published, and only its
+// inline prompts are looked into.
+func ReadWorkload(doc graph.Document, file *os.File, f File, limits rows.Limits) (Workload, error) {
 	opts, err := f.options(doc.Inputs, limits)
 	if err != nil {
-		return Job{}, err
+		return Workload{}, err
 	}
 	table, err := rows.Open(file, opts)
 	if err != nil {
-		return Job{}, err
+		return Workload{}, err
 	}
 	defer table.Close()
 	if err := table.Validate(); err != nil {
-		return Job{}, err
+		return Workload{}, err
 	}
 	var targets []string
 	for _, field := range doc.Fields() {
@@ -55,92 +53,45 @@ func ReadJob(doc graph.Document, file *os.File, f File, limits rows.Limits) (Job
 			targets = append(targets, field.Prompt.Document.WriteTargets()...)
 		}
 	}
-	return newJob(doc, targets, table)
+	return newWorkload(doc, targets, table)
 }
 
-func writeTargets(prompts map[string]prompt.Pinned) (targets []string) {
+// writeTargets returns all through which a version's prompts may write, or nil if none can.
+func writeTargets(prompts fieldPrompts) (targets []string) {
 	for _, pinned := range prompts {
 		targets = append(targets, pinned.Document.WriteTargets()...)
 	}
 	return targets
 }
 
-// kindred returns the ids of the pipelines that have had a version which may write, and
-// which has the job's name or one of its targets. An empty projectID is any project.
-func (j Job) kindred(r db.Reader, projectID string) (ids []string, err error) {
-	type published struct {
-		id, name string
-		prompts  map[string]prompt.Pinned
+// LastBatchIn returns the id of an install's newest batch that has run some of the workload's
+// rows, or the empty string. An unfinished batch of release 0.1 counts if its file had that
+// name. Any release may have made the install.
+func (w Workload) LastBatchIn(r db.Reader, fileName string) (string, error) {
+	batches, err := w.relatedBatches(r, "")
+	if err != nil {
+		return "", err
 	}
-	scan := func(row db.Row) (p published, err error) {
-		err = row.Scan(&p.id, &p.name, db.JSON(&p.prompts))
-		return p, err
-	}
-	versions, err := db.All(r, scan, `
-		SELECT p.id, p.name, v.derived FROM documents p JOIN document_versions v ON v.document_id = p.id
-		WHERE p.kind = 'pipeline' AND $1 IN ('', p.project_id) ORDER BY p.id`, projectID)
-	for _, v := range versions {
-		isKindred := func(target string) bool { return v.name == j.pipeline || slices.Contains(j.targets, target) }
-		if slices.ContainsFunc(writeTargets(v.prompts), isKindred) {
-			ids = append(ids, v.id)
-		}
-	}
-	return slices.Compact(ids), err
-}
-
-// kindredBatches returns the batches of those pipelines, newest first.
-func (j Job) kindredBatches(r db.Reader, projectID string) ([]*taskBatch, error) {
-	ids, err := j.kindred(r, projectID)
-	if err != nil || len(ids) == 0 {
-		return nil, err
-	}
-	return db.Fetch(r, scanBatch, db.Select(selectBatches+`AND NOT hidden`).In("pipeline_id", ids).OrderBy("id DESC"))
-}
-
-// rowsRunIn counts a batch's tasks that have had a run, and have the inputs of one of the job's rows.
-func (j Job) rowsRunIn(r db.Reader, batchID string) (n int, err error) {
-	type row struct {
-		id     string
-		values rawjson.Object
-	}
-	scan := func(from db.Row) (t row, err error) {
-		err = from.Scan(&t.id, db.JSON(&t.values))
-		return t, err
-	}
-	for page := (db.Page{Limit: 500}); ; {
-		tasks, err := db.Fetch(r, scan,
-			db.Select(`SELECT id, fields FROM tasks WHERE batch_id = $1 AND EXISTS (SELECT 1 FROM generations WHERE task_id = tasks.id)`, batchID).Ascending("id", page))
-		if err != nil || len(tasks) == 0 {
-			return n, err
-		}
-		for _, t := range tasks {
-			if j.rows[digestOfInputs(j.inputs, t.values)] {
-				n++
-			}
-		}
-		page.Cursor = tasks[len(tasks)-1].id
-	}
-}
-
-// LastBatchIn returns the id of an install's newest batch that has run some of the job's rows, or
-// nothing. A batch that knows no source counts if its file had that name. Any release may have made the install.
-func (j Job) LastBatchIn(r db.Reader, fileName string) (id string, err error) {
-	batches, err := j.kindredBatches(r, "")
 	for _, b := range batches {
-		if b.isUnfinishedNamesake(fileName) {
+		if b.isUnfinishedWithName(fileName) {
 			return b.ID, nil
 		}
-		if shared, err := j.rowsRunIn(r, b.ID); shared > 0 || err != nil {
-			return b.ID, err
+		shared, err := w.rowsRunIn(r, b.ID)
+		if err != nil {
+			return "", err
+		}
+		if shared > 0 {
+			return b.ID, nil
 		}
 	}
-	return "", err
+	return "", nil
 }
 
-// findOverlap returns the newest batch whose writes the job could repeat, and how many of
-// the job's rows it has run. Of batches that go on from each other, it is the last.
-func (j Job) findOverlap(r db.Reader, projectID string) (last *taskBatch, shared int, err error) {
-	batches, err := j.kindredBatches(r, projectID)
+// findOverlap returns the newest batch of a project whose writes the workload could repeat,
+// or nil, and how many of the workload's rows were run there. Batches that continue each
+// other count as the last of them.
+func (w Workload) findOverlap(r db.Reader, projectID string) (_ *taskBatch, shared int, err error) {
+	batches, err := w.relatedBatches(r, projectID)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -153,55 +104,99 @@ func (j Job) findOverlap(r db.Reader, projectID string) (last *taskBatch, shared
 		byID[b.ID] = b
 	}
 	for _, last := range batches {
-		if !isLast[last.ID] && last.Lineage.recorded() {
+		if !last.mayBeContinued(isLast) {
 			continue
 		}
-		shared := 0
-		for b := last; b != nil && shared == 0; b = byID[b.Lineage.Continues] {
-			if shared, err = j.rowsRunIn(r, b.ID); err != nil {
-				return nil, 0, err
-			}
+		shared, err := w.rowsRunUpTo(r, last, byID)
+		if err != nil {
+			return nil, 0, err
 		}
 		if shared == 0 {
 			continue
 		}
-		if effects, err := last.effects(r); err != nil || effects.Unrepeatable || effects.Wrote && !last.done() {
-			return last, shared, err
+		effects, err := last.effects(r)
+		if err != nil {
+			return nil, 0, err
+		}
+		// An idempotent write may be sent again, once the batch that made it is done.
+		isPartlyWritten := effects.Wrote && !last.isDone()
+		if effects.Unrepeatable || isPartlyWritten {
+			return last, shared, nil
 		}
 	}
 	return nil, 0, nil
 }
 
-// effects includes those of the runs that the batch's lineage has not taken in, as after a crash.
-func (b *taskBatch) effects(r db.Reader) (run.Effects, error) {
-	if b.Lineage.Unrepeatable {
-		return b.Lineage.Effects, nil
+// rowsRunUpTo is rowsRunIn for the newest batch that has run any of the workload's rows,
+// among last and those that it continues.
+func (w Workload) rowsRunUpTo(r db.Reader, last *taskBatch, byID map[string]*taskBatch) (int, error) {
+	for b := last; b != nil; b = byID[b.Lineage.Continues] {
+		shared, err := w.rowsRunIn(r, b.ID)
+		if err != nil || shared > 0 {
+			return shared, err
+		}
 	}
-	var runIDs []string
-	var err error
-	if b.Lineage.recorded() {
-		runIDs, err = batch.OpenRuns(r, b.ID)
-	} else {
-		runIDs, err = r.Strings(`SELECT run_id FROM generations WHERE task_id IN (SELECT id FROM tasks WHERE batch_id = $1)`, b.ID)
-	}
-	if err != nil {
-		return run.Effects{}, err
-	}
-	effects, err := journal.EffectsOf(r, b.Scope, runIDs)
-	effects.Add(b.Lineage.Effects)
-	return effects, err
+	return 0, nil
 }
 
-// AllBatchesSpent reports whether an install has no rows left to do, and no record of a
-// write that must not be repeated.
-func AllBatchesSpent(r db.Reader) (bool, error) {
-	batches, err := db.All(r, scanBatch, selectBatches+`AND NOT hidden`)
+// rowsRunIn counts a batch's tasks that have had a run, and have the inputs of one of the workload's rows.
+func (w Workload) rowsRunIn(r db.Reader, batchID string) (n int, err error) {
+	type taskValues struct {
+		id     string
+		values rawjson.Object
+	}
+	scan := func(row db.Row) (t taskValues, err error) {
+		err = row.Scan(&t.id, db.JSON(&t.values))
+		return t, err
+	}
+	page := db.Page{Limit: 500}
+	for {
+		query := db.Select(`SELECT id, fields FROM tasks WHERE batch_id = $1 AND EXISTS (SELECT 1 FROM generations WHERE task_id = tasks.id)`, batchID)
+		tasks, err := db.Fetch(r, scan, query.Ascending("id", page))
+		if err != nil || len(tasks) == 0 {
+			return n, err
+		}
+		for _, t := range tasks {
+			if w.rows[rowmatch.InputsDigest(w.inputs, t.values)] {
+				n++
+			}
+		}
+		page.Cursor = tasks[len(tasks)-1].id
+	}
+}
+
+// relatedBatches returns the batches of relatedPipelines, newest first.
+func (w Workload) relatedBatches(r db.Reader, projectID string) ([]*taskBatch, error) {
+	ids, err := w.relatedPipelines(r, projectID)
+	if err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	return db.Fetch(r, scanBatch, db.Select(selectBatches+`AND NOT hidden`).In("pipeline_id", ids).OrderBy("id DESC"))
+}
+
+// relatedPipelines returns the ids of the pipelines that could have made the workload's
+// writes: some version of theirs may write, and has the workload's name or one of its
+// targets. An empty projectID stands for all projects.
+func (w Workload) relatedPipelines(r db.Reader, projectID string) (ids []string, err error) {
+	type published struct {
+		id, name string
+		prompts  fieldPrompts
+	}
+	scan := func(row db.Row) (p published, err error) {
+		err = row.Scan(&p.id, &p.name, db.JSON(&p.prompts))
+		return p, err
+	}
+	all, err := db.All(r, scan, `
+		SELECT p.id, p.name, v.derived FROM documents p JOIN document_versions v ON v.document_id = p.id
+		WHERE p.kind = 'pipeline' AND $1 IN ('', p.project_id) ORDER BY p.id`, projectID)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	isLast, err := lastOfSources(r, "")
-	isNeeded := func(b *taskBatch) bool {
-		return b.Lineage.Unrepeatable || !b.done() && (isLast[b.ID] || !b.Lineage.recorded())
+	for _, v := range all {
+		isRelated := func(target string) bool { return v.name == w.pipeline || slices.Contains(w.targets, target) }
+		if slices.ContainsFunc(writeTargets(v.prompts), isRelated) {
+			ids = append(ids, v.id)
+		}
 	}
-	return err == nil && !slices.ContainsFunc(batches, isNeeded), err
+	return slices.Compact(ids), nil
 }

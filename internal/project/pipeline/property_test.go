@@ -37,8 +37,11 @@ nodes:
 	for i, change := range [][]string{{}, {"name: b", "name: e"}, {"name: d,", "name: e, renamed_from: d,"}, {"name: c, type: number", "name: c, type: short_text"},
 		{"source: input", "source: static, value: 1"}, {"more", "other"}, {"source: llm, prompt: $a", "source: input"}} {
 		source, err := document.Parse([]byte(strings.NewReplacer(change...).Replace(text)), document.Limits{MaxBytes: 1 << 16, MaxDepth: 20})
+		if err != nil {
+			t.Fatal(err)
+		}
 		var doc graph.Document
-		if err != nil || source.Decode(&doc) != nil {
+		if err := source.Decode(&doc); err != nil {
 			t.Fatal(err)
 		}
 		v := &version{versionKey: versionKey{number: i + 1}, prompts: map[string]prompt.Pinned{}}
@@ -65,45 +68,47 @@ type world struct {
 	started map[string]bool
 }
 
+// feed starts or resumes the runs that the task is due for.
 func (w world) feed() {
 	w.begin()
-	for _, slot := range w.wanted() {
-		if a := w.Attempts[slot.Name]; a != nil {
+	for _, field := range w.dueFields() {
+		if a := w.Attempts[field.Name]; a != nil {
 			a.Resume = false
 			continue
 		}
-		id := fmt.Sprint(slot.Name, w.Visit)
+		id := fmt.Sprint(field.Name, w.Visit)
 		if w.started[id] {
-			w.t.Fatalf("%s was started twice in one visit", slot.Name)
+			w.t.Fatalf("%s was started twice in one visit", field.Name)
 		}
 		w.started[id] = true
-		put(&w.Attempts, slot.Name, &attempt{RunID: id, Version: w.generator.number})
+		setEntry(&w.Attempts, field.Name, &attempt{RunID: id, Version: w.promptVersion.number})
 	}
 }
 
-// rest brings a run that is in flight to rest, and reports whether there was one.
-func (w world) rest(status run.Status, output string) bool {
+// stopRun has a run that is in flight stop with a status, and reports whether there was one.
+func (w world) stopRun(status run.Status, output string) bool {
 	for _, field := range slices.Sorted(maps.Keys(w.Attempts)) {
 		if a := w.Attempts[field]; a.Error == "" && !a.Resume {
 			stop := loop.StopAnswer
 			if output == "cut" {
 				stop = loop.StopMaxTokens
 			}
-			w.conclude(field, engine.Result{Status: status, Outcome: run.Outcome{StopReason: stop, Output: output, Error: "no"}})
+			w.recordResult(field, engine.Result{Status: status, Outcome: run.Outcome{StopReason: stop, Output: output, Error: "no"}})
 			return true
 		}
 	}
 	return false
 }
 
+// work has a person submit, and reports whether the task was waiting for one.
 func (w world) work() bool {
-	if !w.wantsPerson() {
+	if !w.awaitsPerson() {
 		return false
 	}
 	node, answer := w.version.Node(w.node), Answer{Fields: map[string]jsontext.Value{}}
-	for slot := range w.version.FieldsOf(node) {
-		if asks(node, slot) {
-			answer.Fields[slot.Name] = jsontext.Value("1")
+	for field := range w.version.FieldsOf(node) {
+		if asks(node, field) {
+			answer.Fields[field.Name] = jsontext.Value("1")
 		}
 	}
 	if w.random.IntN(3) == 0 {
@@ -126,10 +131,10 @@ func TestWhateverHappensATaskCanStillEnd(t *testing.T) {
 	}
 	for seed := range uint64(3000) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		w := world{&task{version: all[0], generator: all[0], status: Pending, values: rawjson.ParseObject([]byte(`{"q": "x"}`))}, t, r, map[string]bool{}}
-		answer := func() bool { return w.rest(run.Completed, fmt.Sprint(r.IntN(10))) }
+		w := world{&task{version: all[0], promptVersion: all[0], status: Pending, values: rawjson.ParseObject([]byte(`{"q": "x"}`))}, t, r, map[string]bool{}}
+		answer := func() bool { return w.stopRun(run.Completed, fmt.Sprint(r.IntN(10))) }
 		renames := func(v *version) graph.Renames {
-			return target{v, documents, map[int]graph.Renames{}}.renamesFrom(w.version)
+			return newMoveTarget(v, documents).renamesFrom(w.version)
 		}
 		for range r.IntN(60) {
 			switch v, n := all[r.IntN(len(all))], r.IntN(100); {
@@ -138,7 +143,7 @@ func TestWhateverHappensATaskCanStillEnd(t *testing.T) {
 			case n < 45:
 				answer()
 			case n < 60:
-				w.rest([]run.Status{run.Completed, run.Failed, run.Waiting, run.Cancelled}[r.IntN(4)], []string{"no number", "cut"}[r.IntN(2)])
+				w.stopRun([]run.Status{run.Completed, run.Failed, run.Waiting, run.Cancelled}[r.IntN(4)], []string{"no number", "cut"}[r.IntN(2)])
 			case n < 75:
 				w.work()
 			case n < 83:
@@ -154,18 +159,23 @@ func TestWhateverHappensATaskCanStillEnd(t *testing.T) {
 				w.cancel()
 			}
 		}
-		for steps := 0; w.status.unfinished(); steps++ {
-			due := w.due()
-			if w.feed(); !due && !answer() && !w.work() && !w.retry() || steps > 100 {
+		for steps := 0; w.status.isUnfinished(); steps++ {
+			wasDue := w.isDue()
+			w.feed()
+			hasMoved := wasDue || answer() || w.work() || w.retry()
+			if !hasMoved || steps > 100 {
 				t.Fatalf("with the seed %d, the task is stuck: %+v", seed, w.task)
 			}
 		}
-		if ended[w.status]++; len(w.Attempts) > 0 || w.Redo != nil || w.err != "" || w.status == Finished && !w.Verdicts["check"] {
+		ended[w.status]++
+		hasLeftovers := len(w.Attempts) > 0 || w.Regenerating != nil || w.err != ""
+		hasSkippedReview := w.status == Finished && !w.Verdicts["check"]
+		if hasLeftovers || hasSkippedReview {
 			t.Fatalf("with the seed %d, the task has ended as %+v", seed, w.task)
 		}
-		for slot := range w.version.FieldsOf(w.version.Node("draft")) {
-			if w.status == Finished && w.values.Get(slot.Name) == nil {
-				t.Fatalf("with the seed %d, the task has finished without %s: %+v", seed, slot.Name, w.task)
+		for field := range w.version.FieldsOf(w.version.Node("draft")) {
+			if w.status == Finished && w.values.Get(field.Name) == nil {
+				t.Fatalf("with the seed %d, the task has finished without %s: %+v", seed, field.Name, w.task)
 			}
 		}
 	}

@@ -18,17 +18,19 @@ import (
 
 // Publish adds a version to the pipeline that the document names, which it creates
 // if need be. If base is set, it must be the latest version, or 0 for a new pipeline.
+// A document with faults is refused for the first of them; Validate lists them all.
 func (s *Service) Publish(ctx context.Context, scope auth.Scope, doc graph.Document, base *int) (Version, error) {
-	v, faults, err := s.pin(ctx, scope, doc)
-	if err == nil && faults != nil {
-		err = faults[0]
-	}
+	v, faults, err := s.compile(ctx, scope, doc)
 	if err != nil {
 		return Version{}, err
 	}
+	if faults != nil {
+		return Version{}, faults[0]
+	}
+
 	var stored storedVersion
 	err = s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) (err error) {
-		stored, err = store().Save(tx, versions.Save[graph.Document, fieldPrompts]{
+		stored, err = versionStore().Save(tx, versions.Save[graph.Document, fieldPrompts]{
 			OrgID: scope.OrgID, ProjectID: scope.ProjectID, Name: doc.Name, Document: v.Document, Derived: v.prompts, Base: base,
 		})
 		if err != nil {
@@ -39,15 +41,36 @@ func (s *Service) Publish(ctx context.Context, scope auth.Scope, doc graph.Docum
 	if err != nil {
 		return Version{}, err
 	}
+
 	published, err := s.describe(ctx, scope, stored)
+	if err != nil {
+		return Version{}, err
+	}
 	published.Warnings = v.Warnings()
 	for _, field := range slices.Sorted(maps.Keys(v.prompts)) {
 		published.Captured = append(published.Captured, v.prompts[field].Document.Captured()...)
 	}
-	return published, err
+	return published, nil
 }
 
-// A Report is all that keeps a document from being published.
+// Delete removes a pipeline that has no batches, with all its versions.
+func (s *Service) Delete(ctx context.Context, scope auth.Scope, idOrName string) error {
+	return s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
+		deleted, err := versions.Pipeline.Delete(tx, scope.ProjectID, idOrName, func(pipeline versions.Info) error {
+			hasBatches, err := db.Column[bool](tx.Row(`SELECT EXISTS (SELECT 1 FROM batches WHERE pipeline_id = $1)`, pipeline.ID))
+			if hasBatches {
+				return fault.Conflict("the pipeline has tasks; delete its batches first")
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		return scope.Audit(tx, audit.New(audit.Delete, audit.Pipeline, deleted.ID, deleted.Name))
+	})
+}
+
+// A Report says whether a document could be published, and what it would be stored as.
 type Report struct {
 	Faults     []Fault         `json:"faults"`
 	Document   *graph.Document `json:"document,omitzero" doc:"As it would be stored, if it has no fault."`
@@ -55,31 +78,38 @@ type Report struct {
 	Warnings   []string        `json:"warnings,omitzero" doc:"The inputs that nothing reads. They do not keep it from being published."`
 }
 
-// A Fault is one flaw of a document.
+// A Fault is one reason why a document cannot be published.
 type Fault struct {
 	Location string `json:"location" doc:"Such as nodes[1].fields[0].prompt."`
 	Message  string `json:"message"`
 }
 
-// Check finds a document's faults, and publishes nothing.
-func (s *Service) Check(ctx context.Context, scope auth.Scope, doc graph.Document) (report Report, err error) {
-	v, faults, err := s.pin(ctx, scope, doc)
-	for _, flaw := range faults {
-		problem, _ := errors.AsType[*fault.Error](flaw)
+// Validate finds all of a document's faults, and publishes nothing. An error means
+// that it could not tell.
+func (s *Service) Validate(ctx context.Context, scope auth.Scope, doc graph.Document) (Report, error) {
+	v, faults, err := s.compile(ctx, scope, doc)
+	if err != nil {
+		return Report{}, err
+	}
+	if faults == nil {
+		return Report{Document: &v.Document, Standalone: standalone(v.Document, v.prompts), Warnings: v.Warnings()}, nil
+	}
+	var report Report
+	for _, err := range faults {
+		problem, _ := errors.AsType[*fault.Error](err) // compile returns no other kind among them
 		report.Faults = append(report.Faults, Fault{Location: problem.Field, Message: problem.Message})
 	}
-	if v != nil {
-		report.Document, report.Standalone, report.Warnings = &v.Document, standalone(v.Document, v.prompts), v.Warnings()
-	}
-	return report, err
+	return report, nil
 }
 
-// pin returns a document as a version with no number, or else its faults.
-func (s *Service) pin(ctx context.Context, scope auth.Scope, doc graph.Document) (_ *version, faults []error, err error) {
-	if faults = doc.SizeFaults(); faults != nil {
+// compile pins the prompts of a document that is not stored, and returns it as a version
+// with no number, or else its faults. It leaves the caller's document as it is.
+func (s *Service) compile(ctx context.Context, scope auth.Scope, doc graph.Document) (_ *version, faults []error, err error) {
+	if faults := doc.SizeFaults(); faults != nil {
 		return nil, faults, nil
 	}
-	prompts := map[string]prompt.Pinned{}
+	prompts := fieldPrompts{}
+	var promptFaults []error
 	doc.Nodes = slices.Clone(doc.Nodes)
 	for i := range doc.Nodes {
 		fields := slices.Clone(doc.Nodes[i].Fields)
@@ -87,21 +117,23 @@ func (s *Service) pin(ctx context.Context, scope auth.Scope, doc graph.Document)
 		for j := range fields {
 			err := s.pinField(ctx, scope, &fields[j], prompts)
 			if _, isFault := errors.AsType[*fault.Error](err); isFault {
-				faults = append(faults, fault.At("nodes", i, fault.At("fields", j, err)))
+				promptFaults = append(promptFaults, fault.At("nodes", i, fault.At("fields", j, err)))
 			} else if err != nil {
 				return nil, nil, err
 			}
 		}
 	}
-	g, flaws := graph.Compile(doc, prompts, s.Schemas)
-	if faults = append(flaws, faults...); faults != nil {
+	g, faults := graph.Compile(doc, prompts, s.Schemas)
+	faults = append(faults, promptFaults...)
+	if faults != nil {
 		return nil, faults, nil
 	}
 	return &version{Graph: g, prompts: prompts}, nil, nil
 }
 
-// pinField makes a field name its prompt's version, or hold it without credentials.
-func (s *Service) pinField(ctx context.Context, scope auth.Scope, field *graph.Field, prompts map[string]prompt.Pinned) error {
+// pinField adds an LLM field's prompt, as it is now, to prompts. It rewrites the field to
+// name the exact version of a saved prompt, or to hold an inline one without its credentials.
+func (s *Service) pinField(ctx context.Context, scope auth.Scope, field *graph.Field, prompts fieldPrompts) error {
 	if field.Source != graph.FromLLM || field.Prompt == nil {
 		return nil
 	}
@@ -112,9 +144,11 @@ func (s *Service) pinField(ctx context.Context, scope auth.Scope, field *graph.F
 	if err != nil {
 		return err
 	}
-	prompts[field.Name], field.Prompt = pinned, &prompt.Source{Document: &pinned.Document}
+	prompts[field.Name] = pinned
 	if pinned.Version > 0 {
 		field.Prompt = &prompt.Source{Reference: fmt.Sprintf("%s@%d", pinned.Document.Name, pinned.Version)}
+	} else {
+		field.Prompt = &prompt.Source{Document: &pinned.Document}
 	}
 	return nil
 }

@@ -3,9 +3,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
@@ -23,33 +21,38 @@ type Regeneration struct {
 	TaskFilter
 }
 
-// A redo is one field that is generated again, while the task stands still. Its JSON form is stored.
-type redo struct {
-	Field     string        `json:"field"`
-	Version   int           `json:"version"`
-	Status    Status        `json:"status"`             // that the task returns to
-	Renames   graph.Renames `json:"renames,omitempty"`  // the task's own names for what that version reads
-	Requested bool          `json:"requested,omitzero"` // by the holder of the task's assignment, which stays open
+// An activeRegeneration is one field that is being generated again, while its task stands
+// still. The task is in progress meanwhile, even if it had ended. Its JSON form is stored.
+type activeRegeneration struct {
+	Field   string        `json:"field"`
+	Version int           `json:"version"`           // whose prompt is run; the task does not move to it
+	Status  Status        `json:"status"`            // that the task returns to
+	Renames graph.Renames `json:"renames,omitempty"` // from that version's names to the task's own
+	// Requested says that the holder of the task's assignment has asked for it. The
+	// assignment then stays open.
+	Requested bool `json:"requested,omitzero"`
 }
 
-// Regenerate generates one field again, with the prompt of the version that ref names.
+// Regenerate generates one field of the chosen tasks again, with the prompt of the version
+// that ref names. Like a retry, it ends a pause that failures have caused.
 func (s *Service) Regenerate(ctx context.Context, scope auth.Scope, ref string, chosen Regeneration) (Change, error) {
-	to, err := s.findTarget(ctx, scope, ref)
-	if err == nil {
-		_, err = to.llmField(chosen.Field)
-	}
+	to, err := s.findMoveTarget(ctx, scope, ref)
 	if err != nil {
 		return Change{}, err
 	}
-	return s.actWith(ctx, scope, to.version, audit.Regenerate, chosen.TaskFilter, func(tx *db.Tx, b *taskBatch, t *task) error {
-		switch claimed, err := isClaimed(tx.Reader, t); {
+	if _, err := to.llmField(chosen.Field); err != nil {
+		return Change{}, err
+	}
+	return s.applyAudited(ctx, scope, to.version, audit.Regenerate, chosen.TaskFilter, func(tx *db.Tx, b *taskBatch, t *task) error {
+		claimed, err := hasClaim(tx.Reader, t)
+		switch {
 		case err != nil:
 			return err
 		case claimed:
 			return skip("someone has claimed it")
 		case b.Cancelled:
 			return skip("its batch is cancelled")
-		case t.Origins[chosen.Field].corrected() && !chosen.ReplaceCorrections:
+		case t.Origins[chosen.Field].isCorrected() && !chosen.ReplaceCorrections:
 			return skip("a person has corrected the value")
 		}
 		if err := t.regenerate(to.version, chosen.Field, to.renamesFrom(t.version)); err != nil {
@@ -65,170 +68,193 @@ func (s *Service) Regenerate(ctx context.Context, scope auth.Scope, ref string, 
 	})
 }
 
-// regenerate has one LLM field generated anew by a version's prompt, or returns a skip.
-func (t *task) regenerate(v *version, field string, renames graph.Renames) error {
-	if err := cmp.Or(t.checkRedoable(v, v.Field(field)), t.checkReads(v, v.Field(field), renames)); err != nil {
+// regenerate makes the task due for a new run of one of v's LLM fields. renames lead from
+// v's names to the task's. If the task cannot have that run, it returns a skip and changes nothing.
+func (t *task) regenerate(v *version, name string, renames graph.Renames) error {
+	field := v.Field(name)
+	if err := t.skipUnlessRegenerable(v, field); err != nil {
 		return err
 	}
-	next := &redo{Field: field, Version: v.number, Status: t.status, Renames: renames}
-	switch {
-	case t.Redo != nil:
-		next.Status = t.Redo.Status
-	case t.status == Failed:
-		next.Status = InProgress
+	if err := t.skipUnlessReadable(v, field, renames); err != nil {
+		return err
 	}
-	if t.hasFailedOnlyAt(field) {
-		t.abandon(field)
+
+	returnTo := t.status
+	if t.Regenerating != nil {
+		returnTo = t.Regenerating.Status
+	} else if t.status == Failed {
+		returnTo = InProgress
 	}
-	if former := renames[field]; former != "" {
-		t.noteRename(field, former)
+	if t.hasFailedOnlyAt(name) {
+		t.abandon(name)
 	}
-	delete(t.RedoErrors, field)
+	if former := renames[name]; former != "" {
+		t.recordRename(name, former)
+	}
+	delete(t.RegenerationErrors, name)
+
 	t.Visit++
-	t.status, t.err, t.Redo, t.generator = InProgress, "", next, v
+	t.status = InProgress
+	t.err = ""
+	t.Regenerating = &activeRegeneration{Field: name, Version: v.number, Status: returnTo, Renames: renames}
+	t.promptVersion = v
 	return nil
 }
 
+// hasFailedOnlyAt reports whether the task's one attempt is at this field, and has failed.
 func (t *task) hasFailedOnlyAt(field string) bool {
-	return len(t.Attempts) == 1 && t.Attempts[field] != nil && t.Attempts[field].Error != ""
+	a := t.Attempts[field]
+	return len(t.Attempts) == 1 && a != nil && a.hasFailed()
 }
 
-// checkRedoable returns a skip unless the task has the field, has failed at it, or has missed it.
-func (t *task) checkRedoable(v *version, slot *graph.CompiledField) error {
-	own := t.version.Field(slot.Name)
-	_, generated := t.Origins[slot.Name]
+// skipUnlessRegenerable allows a field that the task has generated, has failed at, or has missed.
+func (t *task) skipUnlessRegenerable(v *version, field *graph.CompiledField) error {
+	own := t.version.Field(field.Name)
+	isRetyped := own != nil && own.Type != field.Type
+	_, isGenerated := t.Origins[field.Name]
 	switch {
 	case t.status == Cancelled:
 		return skip("it is cancelled")
-	case t.status != Finished && own != nil && own.Type != slot.Type:
-		return skipf("%s has another type in the task's version; move the task first", slot.Name)
-	case t.hasFailedOnlyAt(slot.Name):
+	case isRetyped && t.status != Finished:
+		return skipf("%s has another type in the task's version; move the task first", field.Name)
+	case t.hasFailedOnlyAt(field.Name):
 		return nil
 	case t.status == Failed && len(t.Attempts) > 0:
 		return skip("it has failed at another field, or has a run in flight")
-	case len(t.Attempts) > 0 || t.Redo != nil:
+	case len(t.Attempts) > 0 || t.Regenerating != nil:
 		return skip("it has a run in flight")
-	case generated || t.hasMissed(v, slot):
+	case isGenerated || t.hasMissed(v, field):
 		return nil
 	default:
-		return skipf("it has not come to %s, or no model gave it that value", slot.Name)
+		return skipf("it has not come to %s, or no model gave it that value", field.Name)
 	}
 }
 
-// hasMissed reports whether the task had passed a field's node before the field was added.
-func (t *task) hasMissed(v *version, slot *graph.CompiledField) bool {
-	own := t.version.Field(slot.Name)
+// hasMissed reports whether the task had passed the node of one of v's fields before
+// that field was added.
+func (t *task) hasMissed(v *version, field *graph.CompiledField) bool {
+	own := t.version.Field(field.Name)
 	switch {
-	case t.status == Pending || t.values.Get(slot.Name) != nil:
+	case t.status == Pending || t.values.Get(field.Name) != nil:
 		return false
 	case own == nil:
-		return !t.status.unfinished() || v.Precedes(slot.Node.ID, t.node)
+		return !t.status.isUnfinished() || v.Precedes(field.Node.ID, t.node)
 	default:
 		return slices.Contains(slices.Collect(t.nodesBehind()), own.Node)
 	}
 }
 
-// checkReads returns a skip if a prompt would read empty text for a required value
-// that the task's own version knows nothing of.
-func (t *task) checkReads(v *version, slot *graph.CompiledField, renames graph.Renames) error {
-	for _, name := range slot.Reads {
+// skipUnlessReadable refuses a field whose prompt would read empty text for a required
+// value, because the task's own version has no such input or field.
+func (t *task) skipUnlessReadable(v *version, field *graph.CompiledField, renames graph.Renames) error {
+	for _, name := range field.Reads {
 		own := cmp.Or(renames[name], name)
-		if v.Requires(name) && !t.version.Declares(own) && t.values.Get(own) == nil {
+		isKnown := t.version.Declares(own) || t.values.Get(own) != nil
+		if v.Requires(name) && !isKnown {
 			return skipf("it has no %s, which the prompt reads", name)
 		}
 	}
 	return nil
 }
 
-// ownName returns the task's name for an input or a field of its generator.
+// ownName returns the name under which the task keeps an input or a field of its promptVersion.
 func (t *task) ownName(name string) string {
-	if t.Redo == nil || t.values.Get(name) != nil && !t.version.Declares(name) {
+	if t.Regenerating == nil {
 		return name
 	}
-	return cmp.Or(t.Redo.Renames[name], name)
+	if t.values.Get(name) != nil && !t.version.Declares(name) {
+		return name // an earlier regeneration has stored it under the new name
+	}
+	return cmp.Or(t.Regenerating.Renames[name], name)
 }
 
-func (t *task) endRedo() {
-	t.status, t.err, t.Redo, t.generator = t.Redo.Status, "", nil, t.version
+// endRegeneration gives the task back the status that it had before.
+func (t *task) endRegeneration() {
+	t.status = t.Regenerating.Status
+	t.err = ""
+	t.Regenerating = nil
+	t.promptVersion = t.version
 }
 
-// dropFailedRedo puts the task back as it was before a redo that has failed, and
-// keeps the error. A task that cannot go on without the field is left to fail.
-func (t *task) dropFailedRedo() {
-	if t.Redo == nil || !t.hasFailedOnlyAt(t.Redo.Field) {
+// undoFailedRegeneration puts the task back as it was before a regeneration that has
+// failed, and keeps the error. A task that cannot go on without the field is left to fail.
+func (t *task) undoFailedRegeneration() {
+	if t.Regenerating == nil {
 		return
 	}
-	field := t.Redo.Field
-	slot := t.version.Field(field)
-	if isAwaited := t.Redo.Status.unfinished() && slot != nil && slot.Node.ID == t.node && !t.has(slot); isAwaited {
+	name := t.Regenerating.Field
+	if !t.hasFailedOnlyAt(name) {
 		return
 	}
-	put(&t.RedoErrors, field, t.Attempts[field].Error)
-	t.redoFailure = field + ": " + t.Attempts[field].Error
-	t.abandon(field)
-	t.endRedo()
-}
-
-// errorText says why the task has failed, or else which fields were not generated again.
-func (t *task) errorText() string {
-	var failures []string
-	for _, field := range slices.Sorted(maps.Keys(t.RedoErrors)) {
-		failures = append(failures, field+" was not generated again: "+t.RedoErrors[field])
+	if t.Regenerating.Status.isUnfinished() && t.lacksAtNode(name) {
+		return
 	}
-	return cmp.Or(t.err, strings.Join(failures, "\n"))
+	reason := t.Attempts[name].Error
+	setEntry(&t.RegenerationErrors, name, reason)
+	t.regenerationFailure = name + ": " + reason
+	t.abandon(name)
+	t.endRegeneration()
 }
 
-// A RedoState says whether the holder of an assignment can have a field generated anew.
-type RedoState string
+// lacksAtNode reports whether a field belongs to the task's node, and has yet to get its value there.
+func (t *task) lacksAtNode(name string) bool {
+	field := t.version.Field(name)
+	return field != nil && field.Node.ID == t.node && !t.hasCurrentValue(field)
+}
 
-// The states. In the zero one they cannot.
+// A RegenerationStatus says whether the holder of an assignment can have a field generated again.
+type RegenerationStatus string
+
+// The statuses of a field's regeneration. With the empty one, the holder cannot ask for it.
 const (
-	RedoOffered RedoState = "offered"
-	RedoRunning RedoState = "running"
-	RedoFailed  RedoState = "failed" // and is offered again
+	RegenerationOffered RegenerationStatus = "offered"
+	RegenerationRunning RegenerationStatus = "running"
+	RegenerationFailed  RegenerationStatus = "failed" // and is offered again
 )
 
-// redoState offers the person at a node a correction that a rework has kept, and a stale value.
-func (t *task) redoState(node *graph.Node, slot *graph.CompiledField, stale []string) RedoState {
-	isKept := t.Origins[slot.Name].corrected() && len(t.Reworks) > 0
+// regenerationStatus says what the person at a node is offered for a field. They may have
+// it generated again if it is among the task's stale fields, or is a correction that a
+// rework has kept.
+func (t *task) regenerationStatus(node *graph.Node, field *graph.CompiledField, stale []string) RegenerationStatus {
+	isKept := t.Origins[field.Name].isCorrected() && len(t.Reworks) > 0
 	switch {
-	case slot.Source != graph.FromLLM || !t.shows(node, slot):
+	case field.Source != graph.FromLLM || !t.shows(node, field):
 		return ""
-	case t.Redo != nil && t.Redo.Field == slot.Name:
-		return RedoRunning
-	case !isKept && !slices.Contains(stale, slot.Name):
+	case t.Regenerating != nil && t.Regenerating.Field == field.Name:
+		return RegenerationRunning
+	case !isKept && !slices.Contains(stale, field.Name):
 		return ""
-	case t.RedoErrors[slot.Name] != "":
-		return RedoFailed
+	case t.RegenerationErrors[field.Name] != "":
+		return RegenerationFailed
 	default:
-		return RedoOffered
+		return RegenerationOffered
 	}
 }
 
-// A RedoRequest names the field that a contributor wants generated anew.
-type RedoRequest struct {
+// A RegenerationRequest names the field that a contributor wants generated again.
+type RegenerationRequest struct {
 	Field string `json:"field"`
 }
 
-// RequestRedo has a field generated anew for the holder of an assignment, who keeps
+// RequestRegeneration has a field generated again for the holder of an assignment, who keeps
 // their claim and the rest of their draft. Asking again meanwhile changes nothing.
-func (s *Service) RequestRedo(ctx context.Context, c Contributor, id string, request RedoRequest) error {
-	return s.withClaim(ctx, c, id, func(tx *db.Tx, a *assignment) error {
+func (s *Service) RequestRegeneration(ctx context.Context, c Contributor, id string, request RegenerationRequest) error {
+	return s.changeClaimed(ctx, c, id, func(tx *db.Tx, a *assignment) error {
 		return s.changeTask(tx, c.ProjectID, a.taskID, func(b *taskBatch, t *task) error {
-			var state RedoState
-			if slot := t.version.Field(request.Field); slot != nil {
-				state = t.redoState(t.version.Node(t.node), slot, t.stale())
+			var status RegenerationStatus
+			if field := t.version.Field(request.Field); field != nil {
+				status = t.regenerationStatus(t.currentNode(), field, t.staleFields())
 			}
-			if state == "" {
+			if status == "" {
 				return fault.Invalid("field", "is neither stale nor a correction that a rework has kept")
 			}
-			if state == RedoRunning {
+			if status == RegenerationRunning {
 				return nil
 			}
 			if t.regenerate(t.version, request.Field, nil) != nil {
 				return fault.Invalid("field", "cannot be generated while another is; wait for that")
 			}
-			t.Redo.Requested = true
+			t.Regenerating.Requested = true
 			delete(a.answer.Fields, request.Field)
 			return s.Engine.Wake(tx, &b.Batch)
 		})

@@ -8,42 +8,33 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// A target is the version with which an owner acts on tasks of any other. It is
-// for one goroutine.
-type target struct {
+// A moveTarget is a version that tasks of other versions move to, or borrow a prompt
+// from. It works out how their names relate to its own. It is for one goroutine.
+type moveTarget struct {
 	*version
-	documents []graph.Document
-	renames   map[int]graph.Renames // by the other version
+	documents []graph.Document      // of all versions, with version 1 first
+	renames   map[int]graph.Renames // a cache, by the number of the other version
 }
 
-func (s *Service) findTarget(ctx context.Context, scope auth.Scope, ref string) (target, error) {
+func newMoveTarget(v *version, documents []graph.Document) moveTarget {
+	return moveTarget{version: v, documents: documents, renames: map[int]graph.Renames{}}
+}
+
+// findMoveTarget returns the version that ref names; see versions.Ref.
+func (s *Service) findMoveTarget(ctx context.Context, scope auth.Scope, ref string) (moveTarget, error) {
 	v, err := s.findVersion(ctx, scope, ref)
 	if err != nil {
-		return target{}, err
+		return moveTarget{}, err
 	}
 	documents, err := documentsOf(s.DB.Read(ctx), v.pipelineID)
-	return newTarget(v, documents), err
+	return newMoveTarget(v, documents), err
 }
 
-func newTarget(v *version, documents []graph.Document) target {
-	return target{v, documents, map[int]graph.Renames{}}
-}
-
-// documentsOf returns all versions of a pipeline, from the first.
-func documentsOf(r db.Reader, pipelineID string) ([]graph.Document, error) {
-	stored, err := store().AllByID(r, pipelineID)
-	documents := make([]graph.Document, len(stored))
-	for i, v := range stored {
-		documents[i] = v.Document
-	}
-	return documents, err
-}
-
-// renamesFrom returns another version's names for what the target calls otherwise.
-func (to target) renamesFrom(from *version) graph.Renames {
+// renamesFrom maps the target's names onto those of another version. It follows
+// renamed_from, and also recognizes an LLM field that was renamed without one.
+func (to moveTarget) renamesFrom(from *version) graph.Renames {
 	if renames, ok := to.renames[from.number]; ok {
 		return renames
 	}
@@ -51,41 +42,50 @@ func (to target) renamesFrom(from *version) graph.Renames {
 	if from.number <= len(to.documents) { // or else it was published a moment ago
 		renames = graph.RenamesBetween(to.documents, from.number, to.number)
 	}
-	for slot := range to.AllFields() {
-		if slot.Source == graph.FromLLM && renames[slot.Name] == "" && !from.Declares(slot.Name) {
-			to.findTwin(slot, from, renames)
+	for field := range to.AllFields() {
+		isNew := renames[field.Name] == "" && !from.Declares(field.Name)
+		if field.Source == graph.FromLLM && isNew {
+			to.inferRename(field, from, renames)
 		}
 	}
 	to.renames[from.number] = renames
 	return renames
 }
 
-// findTwin takes a new LLM field for a renamed one, if its node has lost one with
-// the same type and prompt.
-func (to target) findTwin(slot *graph.CompiledField, from *version, renames graph.Renames) {
+// inferRename adds a new LLM field to renames, if its node has lost a field with the same
+// type and the same prompt.
+func (to moveTarget) inferRename(field *graph.CompiledField, from *version, renames graph.Renames) {
+	taken := slices.Collect(maps.Values(renames))
 	for old := range from.AllFields() {
-		isLost := !to.Declares(old.Name) && !slices.Contains(slices.Collect(maps.Values(renames)), old.Name)
-		if isLost && old.Node.ID == slot.Node.ID && old.Type == slot.Type && reflect.DeepEqual(from.prompts[old.Name], to.prompts[slot.Name]) {
-			renames[slot.Name] = old.Name
+		if to.Declares(old.Name) || slices.Contains(taken, old.Name) {
+			continue
+		}
+		isAlike := old.Node.ID == field.Node.ID && old.Type == field.Type
+		if isAlike && reflect.DeepEqual(from.prompts[old.Name], to.prompts[field.Name]) {
+			renames[field.Name] = old.Name
 			return
 		}
 	}
 }
 
-// renamed returns a copy of the task in which values, and all that it keeps by
-// field, have their new names.
+// renamed returns a copy of the task in which its values, and all that it keeps by field,
+// have their new names. Converting the copy's values leaves the task as it is.
 func (t *task) renamed(renames graph.Renames) *task {
 	next := *t
-	next.values, next.Generated, next.Kept = slices.Clone(t.values), slices.Clone(t.Generated), slices.Clone(t.Kept)
-	next.Attempts, next.Origins = renameKeys(t.Attempts, renames), map[string]origin{}
-	next.RedoErrors, next.FormerNames = renameKeys(t.RedoErrors, renames), maps.Clone(t.FormerNames)
+	next.values = slices.Clone(t.values)
+	next.Generated = slices.Clone(t.Generated)
+	next.KeptCorrections = slices.Clone(t.KeptCorrections)
+	next.FormerNames = maps.Clone(t.FormerNames)
+	next.Attempts = renameKeys(t.Attempts, renames)
+	next.RegenerationErrors = renameKeys(t.RegenerationErrors, renames)
+	next.Origins = map[string]origin{}
 	for field, from := range renameKeys(t.Origins, renames) {
 		from.Read = renameKeys(from.Read, renames)
 		next.Origins[field] = from
 	}
 	for name, former := range renames {
-		next.noteRename(name, former)
-		if t.values.Get(name) != nil { // it was generated under its new name already
+		next.recordRename(name, former)
+		if t.values.Get(name) != nil { // it has been generated under its new name already
 			next.values.Remove(former)
 		}
 		for i := range next.values {
@@ -93,21 +93,28 @@ func (t *task) renamed(renames graph.Renames) *task {
 				next.values[i].Name = name
 			}
 		}
-		for _, fields := range [][]string{next.Generated, next.Kept} {
-			for i := slices.Index(fields, former); i >= 0; i = slices.Index(fields, former) {
-				fields[i] = name
-			}
-		}
+		replaceAll(next.Generated, former, name)
+		replaceAll(next.KeptCorrections, former, name)
 	}
 	return &next
 }
 
-// renameKeys returns a copy of a map by field. What is under a new name already stays.
+func replaceAll(names []string, former, name string) {
+	for i := range names {
+		if names[i] == former {
+			names[i] = name
+		}
+	}
+}
+
+// renameKeys returns a copy of a map by field, with the new names as its keys. An entry that
+// is under its new name already wins over one under the former name.
 func renameKeys[M ~map[string]V, V any](byField M, renames graph.Renames) M {
 	renamed := maps.Clone(byField)
 	for name, former := range renames {
-		value, found := renamed[former]
-		if _, taken := renamed[name]; found && !taken {
+		value, hasFormer := renamed[former]
+		_, hasNew := renamed[name]
+		if hasFormer && !hasNew {
 			renamed[name] = value
 		}
 		delete(renamed, former)
@@ -115,8 +122,33 @@ func renameKeys[M ~map[string]V, V any](byField M, renames graph.Renames) M {
 	return renamed
 }
 
-func (t *task) noteRename(name, former string) {
-	put(&t.FormerNames, name, append([]string{former}, t.FormerNames[former]...))
+// recordRename remembers a field's former name, and those that it had before that.
+func (t *task) recordRename(name, former string) {
+	setEntry(&t.FormerNames, name, append([]string{former}, t.FormerNames[former]...))
+}
+
+// firstName returns the earliest name that a field has had in this task.
+func (t *task) firstName(field string) string {
+	if formers := t.FormerNames[field]; len(formers) > 0 {
+		return formers[len(formers)-1]
+	}
+	return field
+}
+
+// hasHadName reports whether a field has that name, or has had it in this task.
+func (t *task) hasHadName(field, name string) bool {
+	return field == name || slices.Contains(t.FormerNames[field], name)
+}
+
+// presentName returns the LLM field of the task's promptVersion that has or has had a
+// name. It returns the empty string if there is none.
+func (t *task) presentName(name string) string {
+	for field := range t.promptVersion.AllFields() {
+		if field.Source == graph.FromLLM && t.hasHadName(field.Name, name) {
+			return field.Name
+		}
+	}
+	return ""
 }
 
 // underPresentNames returns an answer that may have been given before a move, with

@@ -13,78 +13,84 @@ func (t *task) mayRework(review *graph.Node) bool {
 	return review.OnFail != "" && t.Reworks[review.ID] < review.ReworkLimit()
 }
 
-// failureLeadsTo is mayRework in a form's words.
-func (t *task) failureLeadsTo(review *graph.Node) string {
-	if t.mayRework(review) {
-		return "rework"
-	}
-	return "quarantine"
+// isReworkedBy reports whether failing at a node would send the task back over a field.
+func (t *task) isReworkedBy(node *graph.Node, field *graph.CompiledField) bool {
+	return t.mayRework(node) && t.isAtOrAfter(node.OnFail, field)
 }
 
-// failureReworks reports whether failing at a node sends the task back over a field.
-func (t *task) failureReworks(node *graph.Node, slot *graph.CompiledField) bool {
-	return t.mayRework(node) && t.isFrom(node.OnFail, slot)
+// isAtOrAfter reports whether a field belongs to a node, or to one that can follow it.
+func (t *task) isAtOrAfter(node string, field *graph.CompiledField) bool {
+	return field.Node.ID == node || t.version.Precedes(node, field.Node.ID)
 }
 
-// isFrom reports whether a field belongs to a node, or to one that can follow it.
-func (t *task) isFrom(node string, slot *graph.CompiledField) bool {
-	return slot.Node.ID == node || t.version.Precedes(node, slot.Node.ID)
-}
-
-// rework sends the task back from a review. It forgets the fields from there on, as
-// a gate may now lead past some of them, but keeps what people have corrected.
+// rework sends the task back from a review to its on_fail or, if it has none, to the review
+// itself. It forgets the fields from there on, as a gate may now lead past some of them,
+// but keeps what people have corrected.
 func (t *task) rework(review *graph.Node) {
-	put(&t.Reworks, review.ID, t.Reworks[review.ID]+1)
+	setEntry(&t.Reworks, review.ID, t.Reworks[review.ID]+1)
 	target := cmp.Or(review.OnFail, review.ID)
-	for slot := range t.version.AllFields() {
-		switch from := t.Origins[slot.Name]; {
-		case !t.isFrom(target, slot):
-		case from.corrected() && !from.Unwanted:
-			t.Kept = append(t.Kept, slot.Name)
-		default:
-			t.forget(slot.Name)
+	for field := range t.version.AllFields() {
+		if !t.isAtOrAfter(target, field) {
+			continue
+		}
+		if from := t.Origins[field.Name]; from.isCorrected() && !from.DropCorrection {
+			t.KeptCorrections = append(t.KeptCorrections, field.Name)
+		} else {
+			t.forget(field.Name)
 		}
 	}
 	t.enter(target)
 }
 
+// forget removes a field's value, and all that the task knows of it.
 func (t *task) forget(field string) {
 	t.values.Remove(field)
 	delete(t.Origins, field)
-	delete(t.RedoErrors, field)
+	delete(t.RegenerationErrors, field)
 }
 
-// takeUpKept has the kept corrections of the task's node count as generated, and
-// forgets those whose nodes the task has been led past.
-func (t *task) takeUpKept() {
+// applyKeptCorrections is called when the task has come to a node. The kept corrections of
+// that node count as generated, and those of nodes that it has been led past are forgotten.
+func (t *task) applyKeptCorrections() {
 	var ahead []string
-	for _, field := range t.Kept {
-		switch slot := t.version.Field(field); {
-		case slot == nil: // the task has moved to a version without it
-		case slot.Node.ID == t.node:
-			t.Generated = append(t.Generated, field)
-		case !t.version.Precedes(t.node, slot.Node.ID):
-			t.forget(field)
-		case !slices.Contains(ahead, field):
-			ahead = append(ahead, field)
+	for _, name := range t.KeptCorrections {
+		field := t.version.Field(name)
+		switch {
+		case field == nil: // the task has moved to a version without it
+		case field.Node.ID == t.node:
+			t.Generated = append(t.Generated, name)
+		case !t.version.Precedes(t.node, field.Node.ID):
+			t.forget(name)
+		case !slices.Contains(ahead, name):
+			ahead = append(ahead, name)
 		}
 	}
-	t.Kept = ahead
+	t.KeptCorrections = ahead
 }
 
-// dropCorrections marks the fields that a failing reviewer wants generated anew.
+// dropCorrections marks the fields that a reviewer's answer wants the rework to generate again.
 func (t *task) dropCorrections(node *graph.Node, answer Answer) error {
-	for i, field := range answer.Regenerate {
-		slot := t.version.Field(field)
-		from, generated := t.Origins[field]
-		switch {
-		case answer.Pass == nil || *answer.Pass:
-			return fault.Invalid("regenerate", "is for a review that fails")
-		case slot == nil || !generated || !t.shows(node, slot) || !t.failureReworks(node, slot):
+	if len(answer.Regenerate) > 0 && !answer.fails() {
+		return fault.Invalid("regenerate", "is for a review that fails")
+	}
+	for i, name := range answer.Regenerate {
+		if !t.mayDropCorrection(node, name) {
 			return fault.At("regenerate", i, fault.Invalid("", "is not a generated field that failing this review has reworked"))
 		}
-		from.Unwanted = true
-		t.Origins[field] = from
+		from := t.Origins[name]
+		from.DropCorrection = true
+		t.Origins[name] = from
 	}
 	return nil
+}
+
+// mayDropCorrection reports whether a name is that of a generated field which the reviewer
+// at a node sees, and which failing the task there would rework.
+func (t *task) mayDropCorrection(node *graph.Node, name string) bool {
+	field := t.version.Field(name)
+	_, isGenerated := t.Origins[name]
+	if field == nil || !isGenerated {
+		return false
+	}
+	return t.shows(node, field) && t.isReworkedBy(node, field)
 }

@@ -24,7 +24,7 @@ func TestAReworkKeepsCorrectionsAndOffersToGenerateAnew(t *testing.T) {
 	in.Do("POST "+path+"/submit", corrects)
 	in.Work(fails).Has("on_fail", "rework", "fields.1.reworked", "true", "fields.2.[stale,regeneration]", `[true,"offered"]`)
 	in.Wait(batch)
-	requests(t, fake, 3)
+	wantRequests(t, fake, 3)
 
 	path, form := in.Take()
 	form.Has("fields.#.value", `["a","mine","ON MINE","n"]`, "fields.1.[original,regeneration]", `["A","offered"]`).Lacks("stale")
@@ -41,7 +41,7 @@ func TestAReworkKeepsCorrectionsAndOffersToGenerateAnew(t *testing.T) {
 	in.Send("POST "+path+"/submit", `{"fields": {"note": "n"}}`).Refused(422, "fields.answer: is being generated anew")
 	in.Do("POST "+batch+"/resume?wait=1m", "")
 	in.Get(path).Has("status", "claimed", "fields.1.value", "A TOO SHORT", "fields.2.stale", "true", "answer.fields", `{"note":"half"}`).Lacks("original")
-	requests(t, fake, 5)
+	wantRequests(t, fake, 5)
 	in.Do("POST "+path+"/submit", `{"fields": {"note": "n"}}`)
 	in.Work(passes)
 	in.Get(tasks).Has("items.0.[status,originals,flags]", `["finished",{},["stale"]]`)
@@ -76,7 +76,7 @@ func TestAKeptCorrectionGoesIfAGateLeadsPastIt(t *testing.T) {
 	in.Work(fails).Has("fields.2.[value,stale]", `["mine",true]`)
 	in.Work(`{"fields": {"note": "short"}}`)
 	in.Get(tasks).Has("items.0.fields", `{"q":"a","note":"short"}`, "items.0.flags", "[]")
-	requests(t, fake, 1)
+	wantRequests(t, fake, 1)
 }
 
 func TestSubmittedShowsWhatThatPersonSubmitted(t *testing.T) {

@@ -1,11 +1,3 @@
-// Package pipeline owns pipelines at work: their versions, the batches of rows
-// that become tasks, the runs that generate a task's fields, and the people's
-// assignments.
-//
-// A task changes only inside one write, together with its batch's counts, its
-// assignment and its runs, so a crash neither skips nor doubles a step. No change
-// starts a run by itself. It leaves the task due, and package batch asks for its runs
-// (batchowner.go) as far as the batch's pause, budget and concurrency allow.
 package pipeline
 
 import (
@@ -36,16 +28,18 @@ type Config struct {
 	Limits   rows.Limits
 }
 
-// A Service keeps the pipelines of projects, and moves their tasks.
+// A Service keeps the pipelines of all projects, and moves their tasks. It is safe for
+// concurrent use, and any number of processes may have one on the same database.
 type Service struct {
 	Config
-	abandoned sync.Map // the ids of failed imports, until the database lets us discard them
+	failedImports sync.Map // the ids of their batches, until discardImports has hidden them for good
 
 	mu       sync.Mutex
-	compiled map[versionKey]*version
+	compiled map[versionKey]*version // a cache, which mu guards
 }
 
-// NewService returns a Service, and has the batch engine run its uploads.
+// NewService returns a Service, and has the batch engine run its uploads. It must be
+// called before jobs are worked on.
 func NewService(config Config) *Service {
 	s := &Service{Config: config, compiled: map[versionKey]*version{}}
 	s.Engine.Register(uploadKind, s.owner)

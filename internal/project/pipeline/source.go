@@ -2,10 +2,11 @@ package pipeline
 
 import (
 	"context"
-	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -17,80 +18,59 @@ type Rerun struct {
 	SendAgain    bool   `query:"send_again"    doc:"With a source: run every row anew, and send its writes again."`
 }
 
-func (r Rerun) check() error {
+func (r Rerun) validate() error {
+	hasChoice := r.KeepFinished || r.SendAgain
 	switch {
 	case len(r.Source) > 256:
 		return fault.Invalid("source", "is longer than 256 bytes")
 	case r.KeepFinished && r.SendAgain:
 		return fault.Invalid("keep_finished", "cannot go with send_again")
-	case r.Source == "" && (r.KeepFinished || r.SendAgain):
+	case hasChoice && r.Source == "":
 		return fault.Invalid("source", "is required with keep_finished or send_again")
 	default:
 		return nil
 	}
 }
 
-// A lineage is a batch's place among those of one source. Its JSON form is stored.
+// A lineage relates a batch to the earlier ones of its source. Its JSON form is stored.
 type lineage struct {
-	Version     int    `json:"version,omitzero"`   // that its rows were uploaded to
-	Continues   string `json:"continues,omitzero"` // the batch whose tasks it has carried over
-	Mends       bool   `json:"mends,omitzero"`     // its new rows may stand for failed or pending ones of that batch
-	Resent      bool   `json:"resent,omitzero"`    // it was uploaded with send_again
-	run.Effects        // of its runs, and those of the batch that it continues
+	// Version is the one that the batch's rows were uploaded to.
+	Version int `json:"version,omitzero"`
+	// Continues is the id of the batch that it has taken over from, if any.
+	Continues string `json:"continues,omitzero"`
+	// HasEdits says that its new rows may be edits of failed or pending ones of that batch.
+	HasEdits bool `json:"mends,omitzero"`
+	// SentAgain says that it was uploaded with send_again.
+	SentAgain bool `json:"resent,omitzero"`
+	// Effects are those of its runs, and of all the batches that it continues.
+	run.Effects
 
-	CarriedUpTo *string `json:"carried_up_to,omitzero"` // while it is carrying tasks over: the id of the last, or empty
-	Kept        int     `json:"kept,omitzero"`          // rows that were finished already
+	// CarriedUpTo is nil unless tasks are still to be carried over. Until then it is the id
+	// of the last task that has been dealt with, which is empty at first.
+	CarriedUpTo *string `json:"carried_up_to,omitzero"`
+	// KeptRows counts the rows that had finished already when they were carried over.
+	KeptRows int `json:"kept,omitzero"`
 }
 
-// recorded is false for a batch of release 0.1, until an upload adopts it.
-func (l lineage) recorded() bool { return l.Version != 0 }
+// isRecorded is false for a batch of release 0.1, which kept no lineage, until
+// recordSource gives it one.
+func (l lineage) isRecorded() bool { return l.Version != 0 }
 
-func (b *taskBatch) done() bool { return b.Cancelled || b.Counts.Open()+b.Counts.Failed == 0 }
+func (l lineage) isCarryingOver() bool { return l.CarriedUpTo != nil }
 
-// findRepeat returns the batch that an upload asks for once more, if there is one. An
-// upload with a source may use a key again to start over, to read its file otherwise, or
-// for a version that differs.
-func (s *Service) findRepeat(ctx context.Context, v *version, key uploadKey, rerun Rerun) (id string, err error) {
-	r := s.DB.Read(ctx)
-	if rerun.Source == "" {
-		return key.find(r)
-	}
-	b, err := scanBatch(r.Row(selectBatches+`AND pipeline_id = $1 AND idempotency_key = $2 AND NOT hidden`, key.pipelineID, key.key))
-	if db.NoRows(err) {
-		return key.find(r)
-	}
-	if err == nil {
-		err = s.adopt(ctx, b, rerun.Source)
-	}
-	if err != nil {
-		return "", err
-	}
-	was, err := s.version(r, versionKey{v.pipelineID, b.Lineage.Version})
-	if err != nil {
-		return "", err
-	}
-	// Starting over is done once, so that the same upload can take up an interrupted one.
-	startsOver := rerun.SendAgain && (!b.Lineage.Resent || b.done())
-	if id, err = key.find(r); !startsOver && was.sameAs(v) && !fault.Is(err, fault.KindInvalid) {
-		return id, err
-	}
-	return "", s.Engine.Write(ctx, b.ID, b.releaseKey)
-}
-
-func (b *taskBatch) releaseKey(tx *db.Tx) error {
-	_, err := tx.Exec(`UPDATE batches SET idempotency_key = NULL WHERE id = $1`, b.ID)
-	return err
-}
-
-// adopt makes a batch its source's last, and brings its lineage up to date, in b too.
-func (s *Service) adopt(ctx context.Context, b *taskBatch, source string) (err error) {
+// recordSource makes an existing batch the last of a source. It also brings the batch's
+// lineage up to date, both in b and as it is stored.
+func (s *Service) recordSource(ctx context.Context, b *taskBatch, source string) error {
 	r := s.DB.Read(ctx)
 	effects, err := b.effects(r)
-	if err == nil && !b.Lineage.recorded() {
-		b.Lineage.Version, err = db.Column[int](r.Row(`SELECT MIN(version) FROM tasks WHERE batch_id = $1`, b.ID))
-	}
 	if err != nil {
 		return err
+	}
+	if !b.Lineage.isRecorded() {
+		b.Lineage.Version, err = db.Column[int](r.Row(`SELECT MIN(version) FROM tasks WHERE batch_id = $1`, b.ID))
+		if err != nil {
+			return err
+		}
 	}
 	b.Lineage.Add(effects)
 	return s.Engine.Write(ctx, b.ID, func(tx *db.Tx) error {
@@ -102,20 +82,28 @@ func (s *Service) adopt(ctx context.Context, b *taskBatch, source string) (err e
 	})
 }
 
-// isUnfinishedNamesake reports whether the batch knows no source, has rows left, and is of a file of that name.
-func (b *taskBatch) isUnfinishedNamesake(name string) bool {
-	return !b.Lineage.recorded() && b.Settings.Name == name && !b.done()
-}
-
-// findNamesake returns the newest unfinished namesake of b in its pipeline, or nil.
-func (b *taskBatch) findNamesake(r db.Reader) (*taskBatch, error) {
-	batches, err := db.All(r, scanBatch, selectBatches+`AND pipeline_id = $1 AND NOT hidden ORDER BY id DESC`, b.PipelineID)
-	if i := slices.IndexFunc(batches, func(other *taskBatch) bool { return other.isUnfinishedNamesake(b.Settings.Name) }); i >= 0 {
-		return batches[i], err
+// effects returns what the batch has written so far. Its lineage lacks the runs that have
+// not yet been reported as stopped, so those are read from their journals.
+func (b *taskBatch) effects(r db.Reader) (run.Effects, error) {
+	if b.Lineage.Unrepeatable {
+		return b.Lineage.Effects, nil
 	}
-	return nil, err
+	var runIDs []string
+	var err error
+	if b.Lineage.isRecorded() {
+		runIDs, err = batch.OpenRuns(r, b.ID)
+	} else {
+		runIDs, err = r.Strings(`SELECT run_id FROM generations WHERE task_id IN (SELECT id FROM tasks WHERE batch_id = $1)`, b.ID)
+	}
+	if err != nil {
+		return run.Effects{}, err
+	}
+	effects, err := journal.EffectsOf(r, b.Scope, runIDs)
+	effects.Add(b.Lineage.Effects)
+	return effects, err
 }
 
+// setSource makes b the last batch of a source, in place of any other.
 func (b *taskBatch) setSource(tx *db.Tx, source string) error {
 	_, err := tx.Exec(`
 		INSERT INTO batch_sources (org_id, project_id, pipeline_id, source, batch_id) VALUES ($1, $2, $3, $4, $5)
@@ -124,7 +112,23 @@ func (b *taskBatch) setSource(tx *db.Tx, source string) error {
 	return err
 }
 
-// lastOfSource returns nil for a source that has had no batch.
+// setNewSource makes b the first batch of a source. It refuses if another upload has become
+// that meanwhile, as the two would each run the rows that they share.
+func (b *taskBatch) setNewSource(tx *db.Tx, source string) error {
+	if err := tx.Lock(db.KeyLock("source", b.PipelineID+" "+source)); err != nil {
+		return err
+	}
+	other, err := lastOfSource(tx.Reader, b.PipelineID, source)
+	if err != nil {
+		return err
+	}
+	if other != nil {
+		return fault.Conflict("another upload of this source has made %s meanwhile; try again", other.ID)
+	}
+	return b.setSource(tx, source)
+}
+
+// lastOfSource returns a source's last batch, or nil if it has had none.
 func lastOfSource(r db.Reader, pipelineID, source string) (*taskBatch, error) {
 	batches, err := db.All(r, scanBatch, selectBatches+`AND NOT hidden AND id IN (SELECT batch_id FROM batch_sources WHERE pipeline_id = $1 AND source = $2)`,
 		pipelineID, source)
@@ -134,7 +138,8 @@ func lastOfSource(r db.Reader, pipelineID, source string) (*taskBatch, error) {
 	return batches[0], err
 }
 
-// lastOfSources returns the ids of the batches that are some source's last. An empty projectID is any project.
+// lastOfSources returns the set of the ids of the batches that are the last of some source.
+// An empty projectID stands for all projects.
 func lastOfSources(r db.Reader, projectID string) (map[string]bool, error) {
 	ids, err := r.Strings(`SELECT batch_id FROM batch_sources WHERE $1 IN ('', project_id)`, projectID)
 	isLast := map[string]bool{}
@@ -144,11 +149,63 @@ func lastOfSources(r db.Reader, projectID string) (map[string]bool, error) {
 	return isLast, err
 }
 
-// mustHaveNoSequel refuses to delete a batch whose runs are the record of a later one's rows.
-func (b *taskBatch) mustHaveNoSequel(r db.Reader) error {
-	later, err := db.All(r, scanBatch, selectBatches+`AND pipeline_id = $1 AND id > $2 AND NOT hidden`, b.PipelineID, b.ID)
-	if i := slices.IndexFunc(later, func(sequel *taskBatch) bool { return sequel.Lineage.Continues == b.ID }); i >= 0 {
-		return fault.Conflict("the later batch %s goes on from this one, and needs its runs; delete that first", later[i].ID)
+// isUnfinishedWithName reports whether a batch of release 0.1 has rows left to do, and was
+// made of a file of that name. Such a batch has no source, so its name has to serve as one.
+func (b *taskBatch) isUnfinishedWithName(name string) bool {
+	return !b.Lineage.isRecorded() && b.Settings.Name == name && !b.isDone()
+}
+
+// findUnfinishedWithName returns the newest such batch of a pipeline, or nil.
+func findUnfinishedWithName(r db.Reader, pipelineID, name string) (*taskBatch, error) {
+	batches, err := db.All(r, scanBatch, selectBatches+`AND pipeline_id = $1 AND NOT hidden ORDER BY id DESC`, pipelineID)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	for _, b := range batches {
+		if b.isUnfinishedWithName(name) {
+			return b, nil
+		}
+	}
+	return nil, nil
+}
+
+// refuseIfContinued keeps a batch from being deleted while a later one continues it. Its
+// runs are the record of what has been written for the later one's rows.
+func (b *taskBatch) refuseIfContinued(r db.Reader) error {
+	batches, err := db.All(r, scanBatch, selectBatches+`AND pipeline_id = $1 AND id > $2 AND NOT hidden`, b.PipelineID, b.ID)
+	if err != nil {
+		return err
+	}
+	for _, later := range batches {
+		if later.Lineage.Continues == b.ID {
+			return fault.Conflict("the later batch %s goes on from this one, and needs its runs; delete that first", later.ID)
+		}
+	}
+	return nil
+}
+
+// NoBatchIsNeeded reports whether an install can be deleted for all its batches care: none
+// has rows left to do, or is the record of a write that must not be repeated.
+func NoBatchIsNeeded(r db.Reader) (bool, error) {
+	batches, err := db.All(r, scanBatch, selectBatches+`AND NOT hidden`)
+	if err != nil {
+		return false, err
+	}
+	isLast, err := lastOfSources(r, "")
+	if err != nil {
+		return false, err
+	}
+	for _, b := range batches {
+		hasRowsLeft := !b.isDone() && b.mayBeContinued(isLast)
+		if hasRowsLeft || b.Lineage.Unrepeatable {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// mayBeContinued reports whether a later upload could take over from the batch, given the
+// result of lastOfSources.
+func (b *taskBatch) mayBeContinued(isLast map[string]bool) bool {
+	return isLast[b.ID] || !b.Lineage.isRecorded()
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -37,30 +36,40 @@ type HourReviews struct {
 	Passed  int       `json:"passed"`
 }
 
-// Stats returns a pipeline's Stats.
+// Stats sums up the batches of all a pipeline's versions.
 func (s *Service) Stats(ctx context.Context, scope auth.Scope, ref string) (stats Stats, err error) {
 	r := s.DB.Read(ctx)
-	key, err := find(r, scope, ref)
+	key, err := latestVersion(r, scope, ref)
 	if err != nil {
-		return stats, err
+		return Stats{}, err
 	}
 	batches, err := db.All(r, scanBatch, selectBatches+`AND pipeline_id = $1 AND NOT hidden`, key.pipelineID)
+	if err != nil {
+		return Stats{}, err
+	}
 	var spent batch.Spend
 	for _, b := range batches {
 		spent.Add(b.Spent)
 		stats.Counts.Add(b.Counts)
 	}
-	stats.CostUSD, stats.Tokens = spent.Cost(), spent.Tokens
+	stats.CostUSD = spent.Cost()
+	stats.Tokens = spent.Tokens
 
-	var callsErr, spendErr, reviewsErr error
-	stats.Tools, stats.Calls, callsErr = calls.Stats(s.DB.Read(ctx), scope, key.pipelineID)
-	stats.Spend, spendErr = db.All(r, scanHourSpend, `
+	stats.Tools, stats.Calls, err = calls.Stats(r, scope, key.pipelineID)
+	if err != nil {
+		return Stats{}, err
+	}
+	// Times are stored in milliseconds, so the division rounds them down to the hour.
+	stats.Spend, err = db.All(r, scanHourSpend, `
 		SELECT created_at / 3600000 * 3600000, COUNT(*), SUM(cost_usd), CAST(SUM(tokens) AS BIGINT)
 		FROM generations JOIN batch_runs USING (run_id) WHERE pipeline_id = $1 GROUP BY 1 ORDER BY 1`, key.pipelineID)
-	stats.Reviews, reviewsErr = db.All(r, scanHourReviews, `
+	if err != nil {
+		return Stats{}, err
+	}
+	stats.Reviews, err = db.All(r, scanHourReviews, `
 		SELECT updated_at / 3600000 * 3600000, COUNT(*), COUNT(*) FILTER (WHERE first_pass)
 		FROM assignments WHERE pipeline_id = $1 AND first_pass IS NOT NULL GROUP BY 1 ORDER BY 1`, key.pipelineID)
-	return stats, cmp.Or(err, callsErr, spendErr, reviewsErr)
+	return stats, err
 }
 
 func scanHourSpend(row db.Row) (h HourSpend, err error) {

@@ -17,7 +17,7 @@ func TestEachRowGetsItsOwnAnswerOnce(t *testing.T) {
 	for i := range 150 {
 		list.Has(fmt.Sprintf("items.%d.[row,status,version,fields,flags]", i), fmt.Sprintf(`[%d,"finished",1,{"q":"row %[1]d","answer":"ROW %[1]d"},[]]`, i+1))
 	}
-	requests(t, fake, 150)
+	wantRequests(t, fake, 150)
 	in.Get("/runs?limit=1").Has("items.0.priority", "batch", "items.0.task_id", "~task_")
 }
 

@@ -49,6 +49,7 @@ nodes:
 	})
 }
 
+// walk takes a task to the end of a graph, with one answer for all its fields.
 func walk(t *testing.T, g *graph.Graph, answer string) {
 	values := rawjson.Object{{Name: "q", Value: rawjson.Quote(answer)}}
 	for id, steps := g.Nodes[0].ID, 0; id != graph.End; steps++ {
@@ -62,7 +63,8 @@ func walk(t *testing.T, g *graph.Graph, answer string) {
 				values.Set(field.Name, value)
 			}
 		}
-		if id = node.NextID(); node.Kind == graph.Gate {
+		id = node.NextID()
+		if node.Kind == graph.Gate {
 			if next, err := g.Route(node, values, 1); err == nil {
 				id = next
 			}

@@ -19,8 +19,11 @@ func compile(t *testing.T, nodes string) (*graph.Graph, []error) {
 	t.Helper()
 	text := "name: p\ninputs: [q, {name: amount, type: number}, {name: due, type: datetime}]\nnodes: [" + nodes + "]"
 	source, err := document.Parse([]byte(text), document.Limits{MaxBytes: 1 << 20, MaxDepth: 50})
+	if err != nil {
+		t.Fatal(err, nodes)
+	}
 	var doc graph.Document
-	if err != nil || source.Decode(&doc) != nil {
+	if err := source.Decode(&doc); err != nil {
 		t.Fatal(err, nodes)
 	}
 	prompts := map[string]prompt.Pinned{}
@@ -38,14 +41,17 @@ func subtask(id, next string, fields ...string) string {
 	return fmt.Sprintf("{id: %s, kind: subtask, next: %s, fields: [%s]}", id, next, strings.Join(fields, ", "))
 }
 
-func filled(name, rest string) string {
-	return fmt.Sprintf("{name: %s, source: input, type: %s}", name, rest)
+// filled is a field that a person fills in. Other members may follow its type.
+func filled(name, typeAndMore string) string {
+	return fmt.Sprintf("{name: %s, source: input, type: %s}", name, typeAndMore)
 }
 
+// reads is an LLM field whose prompt is text.
 func reads(name, text string) string {
 	return fmt.Sprintf("{name: %s, source: llm, type: long_text, prompt: {model: a/b, messages: [{role: user, content: %q}]}}", name, text)
 }
 
+// gate is two nodes: the gate g, which leads to yes if its condition holds, and yes.
 func gate(when string) string {
 	return fmt.Sprintf("{id: g, kind: gate, branches: [{when: %q, next: yes}]}, {id: yes, kind: review}", when)
 }
@@ -119,25 +125,25 @@ func TestACostlyExpressionIsStopped(t *testing.T) {
 }
 
 func TestAModelsAnswerIsReadByItsFieldsType(t *testing.T) {
-	const misfit = ""
+	const refused = ""
 	for field, answers := range map[string]map[string]string{
-		"short_text":                        {" a b\n": `"a b"`, "a\nb": misfit, " ": misfit},
+		"short_text":                        {" a b\n": `"a b"`, "a\nb": refused, " ": refused},
 		"long_text":                         {"```\na\n```": "\"```\\na\\n```\""},
 		"long_text, optional: true":         {"": "null"},
 		"code":                              {"```go\n\tx()\n```": `"\tx()"`, "x()": `"x()"`},
-		"boolean":                           {"Yes.": "true", "**FALSE**": "false", "not really": misfit, "1": misfit},
-		"number":                            {"-1.50": "-1.50", "42.": "42", "1,234": misfit, ".5": misfit, "1e999": misfit, "about 3": misfit},
-		"rating, max: 3":                    {"3.0": "3", "4": misfit, "0": misfit, "1.5": misfit},
-		"datetime":                          {`"2026-03-31"`: `"2026-03-31"`, "2026-03-31T14:00:00+02:00": `"2026-03-31T14:00:00+02:00"`, "03/04/2026": misfit},
-		"select, options: [Low, etc., '2']": {"low.": `"Low"`, "ETC.": `"etc."`, "2": `"2"`, "high": misfit},
-		"json, schema: {type: array}":       {"```json\n[1, 2.0]\n```": "[1,2.0]", "{}": misfit, "[1] and more": misfit, "Here: [1]": misfit},
+		"boolean":                           {"Yes.": "true", "**FALSE**": "false", "not really": refused, "1": refused},
+		"number":                            {"-1.50": "-1.50", "42.": "42", "1,234": refused, ".5": refused, "1e999": refused, "about 3": refused},
+		"rating, max: 3":                    {"3.0": "3", "4": refused, "0": refused, "1.5": refused},
+		"datetime":                          {`"2026-03-31"`: `"2026-03-31"`, "2026-03-31T14:00:00+02:00": `"2026-03-31T14:00:00+02:00"`, "03/04/2026": refused},
+		"select, options: [Low, etc., '2']": {"low.": `"Low"`, "ETC.": `"etc."`, "2": `"2"`, "high": refused},
+		"json, schema: {type: array}":       {"```json\n[1, 2.0]\n```": "[1,2.0]", "{}": refused, "[1] and more": refused, "Here: [1]": refused},
 	} {
 		g, faults := compile(t, subtask("n", "end", filled("a", field)))
 		if faults != nil {
 			t.Fatal(faults)
 		}
 		for answer, want := range answers {
-			if got, err := g.Field("a").Read(answer); string(got) != want || (err != nil) != (want == misfit) {
+			if got, err := g.Field("a").Read(answer); string(got) != want || (err != nil) != (want == refused) {
 				t.Errorf("%s reads %q as %s, %v", field, answer, got, err)
 			}
 		}

@@ -8,19 +8,25 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 )
 
-func TestExpressionsThatCostTooMuchToCheck(t *testing.T) {
+func TestExpressionsThatCostTooMuchToCompile(t *testing.T) {
+	const valid = ""
 	lists := func(n int) string { return gate(strings.Repeat("[", n) + "q" + strings.Repeat("]", n) + ".size() > 0") }
 	long := func(n int) string { return fmt.Sprintf(`q == '%s'`, strings.Repeat("x", n-len(`q == ''`))) }
 	for nodes, want := range map[string]string{
-		lists(12):                              "[]",
+		lists(12):                              valid,
 		lists(13):                              "more lists, maps and types than the limit of 12",
-		gate(long(10_000)):                     "[]",
+		gate(long(10_000)):                     valid,
 		gate(long(10_001)):                     "limit 10000",
-		gate(`{"a": q}.a == q`):                "[]",
+		gate(`{"a": q}.a == q`):                valid,
 		gate(`[1].map(x, {x: x}).size() == 1`): "limited to constants",
 		"{id: g, kind: gate, branches: [" + strings.Repeat(fmt.Sprintf("{when: %q, next: end},", long(10_000)), 11) + "]}": "limit of 100000 bytes",
 	} {
-		if _, faults := compile(t, nodes); !strings.Contains(fmt.Sprint(faults), want) {
+		_, faults := compile(t, nodes)
+		isAsWanted := faults == nil
+		if want != valid {
+			isAsWanted = strings.Contains(fmt.Sprint(faults), want)
+		}
+		if !isAsWanted {
 			t.Errorf("%.100s gives %.200v, want %q", nodes, faults, want)
 		}
 	}
@@ -44,7 +50,12 @@ func TestExpressionsThatMakeText(t *testing.T) {
 		if faults != nil {
 			t.Fatal(when, faults)
 		}
-		if next, err := g.Route(g.Node("g"), values, 1); !strings.Contains(fmt.Sprint(next, err), want) {
+		next, err := g.Route(g.Node("g"), values, 1)
+		isAsWanted := next == want
+		if err != nil {
+			isAsWanted = want != "yes" && strings.Contains(err.Error(), want)
+		}
+		if !isAsWanted {
 			t.Errorf("%s gives %q, %v; want %q", when, next, err, want)
 		}
 	}

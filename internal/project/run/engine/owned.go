@@ -119,8 +119,8 @@ func (s *Service) Adopt(tx *db.Tx, scope auth.Scope, id, batchID string, notify 
 
 // A Transcript is a run's conversation, and the tools that its model was offered.
 type Transcript struct {
-	Messages []llm.Message
-	Tools    []llm.Tool
+	Exchanges []loop.Exchange // never empty; the first begins with the prompt
+	Tools     []llm.Tool
 }
 
 // Transcript returns a run's Transcript.
@@ -129,7 +129,7 @@ func (s *Service) Transcript(ctx context.Context, scope auth.Scope, id string) (
 	if err != nil {
 		return Transcript{}, err
 	}
-	return Transcript{Messages: state.Conversation.Messages(), Tools: state.Plan.Offered()}, nil
+	return Transcript{Exchanges: state.Conversation.Exchanges, Tools: state.Plan.Offered()}, nil
 }
 
 // Disown takes a run from its task, which is being deleted. Retention may then remove

@@ -55,7 +55,7 @@ func wantPayments(t *testing.T, backend *Backend, want int) {
 	}
 }
 
-// lastRun returns the newest run, once a batch is at rest.
+// lastRun returns the newest run, once a batch is no longer busy.
 func lastRun(in *Install, batch string) Reply {
 	in.TB.Helper()
 	in.Wait(batch)

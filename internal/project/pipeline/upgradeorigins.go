@@ -10,39 +10,34 @@ import (
 // gets its version and a record of what its prompt read, and a task that had failed
 // only at generating a field again goes back to where it was.
 func (s *Service) UpgradeOrigins(tx *db.Tx) error {
-	defer s.forgetVersions() // a later upgrade may rewrite their prompts
+	defer s.forgetVersions()
 	begun := func() *db.Query { return db.Select(selectTasks + `WHERE status <> 'pending'`) }
-	for t, err := range s.walk(tx.Reader, begun) {
-		if err == nil {
-			err = s.upgradeTask(tx, t)
-		}
+	for t, err := range s.walkTasks(tx.Reader, begun) {
 		if err != nil {
+			return err
+		}
+		if err := s.upgradeTask(tx, t); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s *Service) forgetVersions() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	clear(s.compiled)
-}
-
+// upgradeTask leaves the time of the task's last change alone, unless its status may change.
 func (s *Service) upgradeTask(tx *db.Tx, t *task) error {
 	for field := range t.Origins {
 		if err := s.upgradeOrigin(tx.Reader, t, field); err != nil {
 			return err
 		}
 	}
-	if t.status == Failed && t.Redo != nil {
+	if t.status == Failed && t.Regenerating != nil {
 		b, err := scanBatch(tx.Row(selectBatches+`AND id = $1`, t.batchID))
 		if err != nil {
 			return err
 		}
-		t.reassess()
-		t.redoFailure = "" // the batch has counted this failure
-		if err := s.save(tx, b, t); err != nil {
+		t.updateStatus()
+		t.regenerationFailure = "" // the batch has counted this failure
+		if err := s.saveTask(tx, b, t); err != nil {
 			return err
 		}
 		return b.Save(tx)
@@ -52,7 +47,7 @@ func (s *Service) upgradeTask(tx *db.Tx, t *task) error {
 	return err
 }
 
-// upgradeOrigin works out what a field's run read from the order of events.
+// upgradeOrigin fills in the version and the digests of one field's origin.
 func (s *Service) upgradeOrigin(r db.Reader, t *task, field string) error {
 	from := t.Origins[field]
 	var began time.Time
@@ -63,29 +58,41 @@ func (s *Service) upgradeOrigin(r db.Reader, t *task, field string) error {
 	if err != nil {
 		return err
 	}
-	v, err := s.version(r, versionKey{t.version.pipelineID, from.Version})
+	v, err := s.loadVersion(r, versionKey{t.version.pipelineID, from.Version})
 	if err != nil {
 		return err
 	}
 	from.Read = digests{}
 	for _, name := range v.Field(field).Reads {
 		if v.Field(name) == nil {
-			continue
+			continue // it is an input
 		}
-		source := t.Origins[name]
-		from.Read[name] = digestOf(t.values.Get(name))
-		if source.RunID > from.RunID {
-			from.Read[name] = "replaced" // which is no value's digest
-		} else if source.corrected() {
-			if since, err := correctedSince(r, t.id, name, field, began); err != nil {
-				return err
-			} else if since {
-				from.Read[name] = digestOf(source.Original)
-			}
+		from.Read[name], err = t.digestAsRead(r, name, field, began)
+		if err != nil {
+			return err
 		}
 	}
 	t.Origins[field] = from
 	return nil
+}
+
+// digestAsRead works out from the order of events what value a field had when the run of
+// its reader began, and returns the digest of that value.
+func (t *task) digestAsRead(r db.Reader, field, reader string, began time.Time) (string, error) {
+	from := t.Origins[field]
+	if from.RunID > t.Origins[reader].RunID { // ids are in the order of time
+		return "replaced", nil // that value is lost, and this is the digest of none
+	}
+	if from.isCorrected() {
+		since, err := correctedSince(r, t.id, field, reader, began)
+		if err != nil {
+			return "", err
+		}
+		if since {
+			return digestOf(from.Original), nil
+		}
+	}
+	return digestOf(t.values.Get(field)), nil
 }
 
 // correctedSince reports whether a person has corrected one field after a time, and
@@ -94,7 +101,11 @@ func correctedSince(r db.Reader, taskID, field, reader string, after time.Time) 
 	answers, err := db.All(r, db.ScanJSON[Answer],
 		`SELECT answer FROM assignments WHERE task_id = $1 AND status = 'submitted' AND updated_at > $2 ORDER BY id`, taskID, db.Time(&after))
 	for _, answer := range answers {
-		since = (since || answer.Fields[field] != nil) && answer.Fields[reader] == nil
+		if answer.Fields[reader] != nil {
+			since = false
+		} else if answer.Fields[field] != nil {
+			since = true
+		}
 	}
 	return since, err
 }

@@ -69,9 +69,8 @@ func TestARowThatHasLeftItsSourceIsNotBegun(t *testing.T) {
 	in.Send("POST "+tasks+"?source=s&keep_finished=true", `[{"q": "1 done"}]`).Refused(409, "inputs have changed")
 }
 
-func TestARowThatMayHaveBeenMendedCannotBeRetriedInItsOldBatch(t *testing.T) {
-	backend := StartBackend(t)
-	in, _ := start(t, payer, Pipeline(pays("answer", "{{q}}", backend.URL+"/pay", "end")))
+func TestARowThatMayHaveBeenEditedCannotBeRetriedInItsOldBatch(t *testing.T) {
+	in, backend := startPayroll(t)
 	old := in.Upload("source=s&try=2", "1 paid", "fail", "3 paid").Has("counts.failed", "1", "counts.pending", "1").BatchPath()
 	in.Upload("source=s", "2 paid", "1 paid", "3 done", "4 paid").Has("counts.finished", "4")
 	in.Do("POST "+old+"/retry", "")

@@ -5,22 +5,24 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// UpgradeTallies gives each batch of a release that kept none the tallies that its estimate is made of.
-func (s *Service) UpgradeTallies(tx *db.Tx) error {
-	defer s.forgetVersions() // a later upgrade may rewrite their prompts
+// UpgradeStages gives each batch of a release that kept no batch.Stages the figures that its
+// estimate is made of.
+func (s *Service) UpgradeStages(tx *db.Tx) error {
+	defer s.forgetVersions()
 	batches, err := db.All(tx.Reader, scanBatch, selectBatches+`AND NOT hidden`)
 	if err != nil {
 		return err
 	}
 	byID := map[string]*taskBatch{}
 	for _, b := range batches {
-		b.Stages, byID[b.ID] = nil, b
+		b.Stages = nil
+		byID[b.ID] = b
 	}
-	if err := tallyAnswers(tx.Reader, byID); err != nil {
+	if err := countAnswers(tx.Reader, byID); err != nil {
 		return err
 	}
 	for _, b := range batches {
-		if err := s.tallyForecasts(tx.Reader, b); err != nil {
+		if err := s.countForecasts(tx.Reader, b); err != nil {
 			return err
 		}
 		if err := b.Rewrite(tx); err != nil {
@@ -30,7 +32,8 @@ func (s *Service) UpgradeTallies(tx *db.Tx) error {
 	return nil
 }
 
-func tallyAnswers(r db.Reader, batches map[string]*taskBatch) error {
+// countAnswers gives the batches, which are by id, what each field's completed runs have cost.
+func countAnswers(r db.Reader, batches map[string]*taskBatch) error {
 	type answers struct {
 		batchID, field string
 		batch.Spend
@@ -51,18 +54,19 @@ func tallyAnswers(r db.Reader, batches map[string]*taskBatch) error {
 	return err
 }
 
-func (s *Service) tallyForecasts(r db.Reader, b *taskBatch) error {
+// countForecasts gives a batch the runs that its open tasks have ahead of them.
+func (s *Service) countForecasts(r db.Reader, b *taskBatch) error {
 	if b.Counts.Open() == 0 {
 		return nil
 	}
 	unfinished := func() *db.Query {
 		return db.Select(selectTasks+`WHERE batch_id = $1 AND status IN ('pending', 'in_progress')`, b.ID)
 	}
-	for t, err := range s.walk(r, unfinished) {
+	for t, err := range s.walkTasks(r, unfinished) {
 		if err != nil {
 			return err
 		}
-		b.Stages.Expect(t.countedForecast, 1)
+		b.Stages.Expect(t.storedForecast, 1)
 	}
 	return nil
 }
