@@ -40,6 +40,7 @@ var intended = map[string][]intendedBreak{"0.1": {
 		"POST /api/v1/pipelines/{ref}/tasks/retry: the `version` request property's min was set to `1.00`",
 		"POST /api/v1/suite-recordings: the `filter/version` request property's min was set to `1.00`",
 	}},
+	{entry: "A version where all versions are meant", test: "TestASelectorIsRefusedWhereAllVersionsAreMeant"},
 	{entry: "Braces in a prompt", test: "TestAnOldVersionSendsWhatItDid"},
 	{entry: "Rows that are not UTF-8", test: "TestTextIsUTF8OrAsItsCharsetSays"},
 	{entry: "Totals and stray quotes", test: "TestTotalsAndFootnotesAreLeftOutAndNoted"},
