@@ -5,9 +5,12 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"os"
 	"sync"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
@@ -50,7 +53,8 @@ func BenchmarkThreeBatches(b *testing.B) {
 }
 
 // startDistantInstall starts the processes of an install whose database is behind a
-// delaying proxy, and gives it a pipeline "p" with one LLM field.
+// delaying proxy, and gives it a pipeline "p" with one LLM field. Its model answers in
+// the first turn, which keeps the CPU of a small machine from being what is measured.
 func startDistantInstall(b *testing.B, instant process, processes int) []apptest.Client {
 	address, err := url.Parse(dbtest.URL(b))
 	if err != nil {
@@ -61,8 +65,8 @@ func startDistantInstall(b *testing.B, instant process, processes int) []apptest
 	for i := range apis {
 		_, apis[i] = serve(b, "--database-url", address.String())
 	}
-	addStandardPrompt(apis[0], instant)
-	publish(apis[0], "p", apptest.Subtask("n", "end", apptest.LLMField("answer", "long_text", `"standard"`)))
+	addPrompt(apis[0], "direct", instant, "/direct")
+	publish(apis[0], "p", apptest.Subtask("n", "end", apptest.LLMField("answer", "long_text", `"direct"`)))
 	return apis
 }
 
@@ -110,15 +114,46 @@ func relayWithDelay(client net.Conn, address string) {
 		_, _ = io.Copy(client, server) // it ends with either connection
 		client.Close()
 	}()
+	delay, err := newPreciseTimer()
+	if err != nil {
+		return
+	}
+	defer delay.file.Close()
 	request := make([]byte, 256<<10)
 	for {
 		n, err := client.Read(request)
 		if err != nil {
 			return
 		}
-		time.Sleep(addedRoundTrip)
+		if err := delay.sleep(addedRoundTrip); err != nil {
+			return
+		}
 		if _, err := server.Write(request[:n]); err != nil {
 			return
 		}
 	}
+}
+
+// A preciseTimer is a timer of the kernel. In a process that other traffic keeps waking,
+// time.Sleep is late by up to a millisecond, which would slow the busier install's round trips.
+type preciseTimer struct {
+	fd   int
+	file *os.File
+}
+
+func newPreciseTimer() (preciseTimer, error) {
+	fd, err := unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_NONBLOCK|unix.TFD_CLOEXEC)
+	if err != nil {
+		return preciseTimer{}, err
+	}
+	return preciseTimer{fd: fd, file: os.NewFile(uintptr(fd), "timer")}, nil
+}
+
+func (t preciseTimer) sleep(d time.Duration) error {
+	if err := unix.TimerfdSettime(t.fd, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(d.Nanoseconds())}, nil); err != nil {
+		return err
+	}
+	var expirations [8]byte
+	_, err := t.file.Read(expirations[:])
+	return err
 }

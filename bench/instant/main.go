@@ -14,6 +14,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -46,6 +47,7 @@ func routes() http.Handler {
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /chat/completions", func(w http.ResponseWriter, r *http.Request) { complete(w, r, func() {}) })
+	mux.HandleFunc("POST /direct/chat/completions", func(w http.ResponseWriter, r *http.Request) { complete(w, r, func() {}) })
 	mux.HandleFunc("POST /gated/chat/completions", func(w http.ResponseWriter, r *http.Request) { complete(w, r, gate) })
 	mux.HandleFunc("POST /slow/{delay}/chat/completions", func(w http.ResponseWriter, r *http.Request) {
 		delay, _ := time.ParseDuration(r.PathValue("delay"))
@@ -81,7 +83,9 @@ func complete(w http.ResponseWriter, r *http.Request, midAnswer func()) {
 		send(fmt.Sprintf(`"choices":[{"index":0,"delta":%s,"finish_reason":%s}]`, delta, finish))
 	}
 
-	if results := bytes.Count(body, []byte(`"tool_call_id"`)); results < rounds*callsPerRound {
+	results := bytes.Count(body, []byte(`"tool_call_id"`))
+	answersAtOnce := strings.HasPrefix(r.URL.Path, "/direct/")
+	if results < rounds*callsPerRound && !answersAtOnce {
 		for i := range callsPerRound {
 			delta(fmt.Sprintf(`{"role":"assistant","tool_calls":[{"index":%d,"id":"call_%d","type":"function",`+
 				`"function":{"name":"get_weather","arguments":"{\"location\":\"Oslo\"}"}}]}`, i, results+i), "null")
