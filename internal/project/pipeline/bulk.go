@@ -27,6 +27,7 @@ type SkipReason struct {
 	TaskID string `json:"task_id" doc:"The first of them."`
 }
 
+// addSkipped counts more skipped tasks. A reason that is there already keeps its first task.
 func (c *Change) addSkipped(more SkipReason) {
 	c.Skipped += more.Tasks
 	if i := slices.IndexFunc(c.Reasons, func(r SkipReason) bool { return r.Reason == more.Reason }); i >= 0 {

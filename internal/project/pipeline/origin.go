@@ -138,6 +138,8 @@ func (t *task) versionTags() string {
 	return tags.String()
 }
 
+// versionTag is the part of versionTags for one field. No name can have its brackets, so it
+// never matches a part of another tag.
 func versionTag(field string, version int) string {
 	return "[" + field + "@" + strconv.Itoa(version) + "]"
 }

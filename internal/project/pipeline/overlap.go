@@ -20,6 +20,7 @@ type Workload struct {
 	rows     map[rowmatch.Digest]bool // by their inputs
 }
 
+// newWorkload reads all of a table's rows, and keeps only a digest of each.
 func newWorkload(doc graph.Document, targets []string, table *rows.Table) (Workload, error) {
 	w := Workload{pipeline: doc.Name, targets: targets, inputs: doc.Inputs, rows: map[rowmatch.Digest]bool{}}
 	for row, err := range table.Rows() {

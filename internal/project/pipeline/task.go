@@ -176,6 +176,7 @@ func (t *task) isDoneAt(node *graph.Node) bool {
 	return true
 }
 
+// setStatic gives a static field the value that the task's version has for it.
 func (t *task) setStatic(field *graph.CompiledField) {
 	value, _ := field.Accept(field.Value) // graph.Compile has validated it
 	t.values.Set(field.Name, value)
@@ -215,6 +216,7 @@ func (t *task) leave(node *graph.Node) {
 	}
 }
 
+// fail stops the task where it is, until a retry.
 func (t *task) fail(reason string) {
 	t.status = Failed
 	t.err = reason

@@ -38,6 +38,7 @@ type Task struct {
 	UpdatedAt  time.Time      `json:"updated_at"`
 }
 
+// view returns the task as the API shows it. Contributors get an Assignment in its place.
 func (t *task) view() Task {
 	v := Task{
 		ID:         t.id,

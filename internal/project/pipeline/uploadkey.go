@@ -17,6 +17,7 @@ type uploadKey struct {
 	digest     string
 }
 
+// newUploadKey takes the key as the client has sent it, which may be empty.
 func newUploadKey(pipelineID, key, digest string) uploadKey {
 	k := uploadKey{pipelineID: pipelineID, digest: digest}
 	if key != "" {

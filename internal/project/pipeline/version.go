@@ -17,6 +17,7 @@ import (
 // it was published. A later change to a saved prompt does not reach them.
 type fieldPrompts = map[string]prompt.Pinned
 
+// A storedVersion is a version as it is read from the database, before it is compiled.
 type storedVersion = versions.Version[graph.Document, fieldPrompts]
 
 // versionStore keeps each version of a pipeline with the prompts of its fields.

@@ -16,6 +16,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 )
 
+// validate requires a condition or a sample. The condition itself is left to compileGate.
 func (b Branch) validate() error {
 	switch {
 	case b.When == "" && b.Sample == nil:

@@ -77,6 +77,7 @@ func (g *Graph) Requires(name string) bool {
 	return g.fields[name] != nil && !g.fields[name].Optional
 }
 
+// notInName matches a stretch of characters that no name may have.
 var notInName = regexp.MustCompile(`[^\pL\pM\pN_-]+`)
 
 // Root returns the name of the input or field that a prompt's variable reads: order

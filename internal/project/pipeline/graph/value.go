@@ -150,6 +150,8 @@ func (f *CompiledField) Read(answer string) (jsontext.Value, error) {
 	}
 }
 
+// fenced matches a text from an opening fence of Markdown to a closing one, and captures
+// what is between them.
 var fenced = regexp.MustCompile("(?s)^```[\\w+#-]*[ \\t]*\\r?\\n(.*?)\\r?\\n?```$")
 
 // withoutFence returns the contents of a text that is one fenced block of Markdown,
