@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
 // ModelID is the id to show for the model. Any other is accepted too.
@@ -57,12 +58,8 @@ func makeCalls(req llm.Request) []llm.ToolCall {
 	message := lastUserText(req.Messages)
 	var calls []llm.ToolCall
 	for _, chosen := range chooseTools(req.Tools, req.ToolChoice, message) {
-		// If no arguments are found, the call fails validation, which tells the user why.
-		call := llm.ToolCall{Name: chosen.Name, Arguments: "{}"}
-		if arguments, err := Sample(chosen.Parameters, SampleOptions{Text: subject(message)}); err == nil {
-			call.Arguments = string(arguments)
-		}
-		calls = append(calls, call)
+		// If the arguments do not fit, the loop finds the call invalid, and tells the user why.
+		calls = append(calls, llm.ToolCall{Name: chosen.Name, Arguments: string(fill(chosen.Parameters, subject(message)))})
 	}
 	return calls
 }
@@ -76,15 +73,20 @@ func lastUserText(messages []llm.Message) string {
 	return ""
 }
 
-// inFormat returns text as it is, or as the free text of a JSON answer.
+// inFormat returns text as it is, or as the free text of a JSON answer. Callers
+// rely on an answer's schema, so one that fill cannot satisfy is an error.
 func inFormat(text string, format llm.Format) (string, error) {
 	switch format.Type {
 	case llm.FormatJSON:
 		encoded, err := json.Marshal(map[string]string{"answer": text})
 		return string(encoded), err
 	case llm.FormatSchema:
-		encoded, err := Sample(format.Schema, SampleOptions{Text: text})
-		return string(encoded), err
+		required, err := tool.NewCompiler(maxDepth + 1).Compile(format.Schema)
+		if err != nil {
+			return "", err
+		}
+		filled := fill(format.Schema, text)
+		return string(filled), required.Validate(filled)
 	default:
 		return text, nil
 	}

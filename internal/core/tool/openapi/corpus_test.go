@@ -14,7 +14,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/testenv"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/demo"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/openapi"
 )
@@ -144,7 +143,7 @@ func sweep(t *testing.T, ref validator, server *recorder, found tool.Discovered)
 func samples(t *testing.T, found tool.Discovered) []string {
 	var samples []string
 	for _, optional := range []bool{true, false} {
-		sample, err := demo.Sample(found.Parameters, demo.SampleOptions{Optional: optional})
+		sample, err := sampleOf(found.Parameters, optional)
 		if written := writtenArguments(found.Name); written != "" && (err != nil || !optional) {
 			sample = jsontext.Value(written)
 		} else if err != nil {

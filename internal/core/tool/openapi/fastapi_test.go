@@ -9,7 +9,6 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 	"github.com/toolroom-dev/toolroom/internal/base/testenv"
-	"github.com/toolroom-dev/toolroom/internal/core/llm/demo"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/httptool"
 )
@@ -81,7 +80,7 @@ func TestAFastAPIAppUnderstandsItsCalls(t *testing.T) {
 	}
 
 	for _, found := range api.Tools {
-		sample, err := demo.Sample(found.Parameters, demo.SampleOptions{Optional: true})
+		sample, err := sampleOf(found.Parameters, true)
 		if err != nil {
 			t.Fatal(err)
 		}

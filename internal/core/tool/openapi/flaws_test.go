@@ -10,8 +10,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.yaml.in/yaml/v4"
 	"pgregory.net/rapid"
-
-	"github.com/toolroom-dev/toolroom/internal/core/llm/demo"
 )
 
 const richDocument = `
@@ -76,7 +74,7 @@ func TestNoFlawSinksADocument(t *testing.T) {
 		document, _ := json.Marshal(tree, json.Deterministic(true))
 
 		for _, found := range mustImport(t, string(document)).Tools {
-			arguments, err := demo.Sample(found.Parameters, demo.SampleOptions{Optional: true})
+			arguments, err := sampleOf(found.Parameters, true)
 			if err != nil {
 				continue // a flaw can make a schema that nothing fits
 			}

@@ -1,4 +1,4 @@
-package demo
+package openapi_test
 
 import (
 	"bytes"
@@ -15,6 +15,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
+// This file makes up valid arguments for an imported operation, so that tests can call
+// every operation of a document. samplescalars_test.go has the strings and numbers.
+
 // These bound the search, whatever the schema.
 const (
 	maxValues        = 20_000
@@ -23,24 +26,19 @@ const (
 	maxBranches      = 4 // how many branches of an anyOf or a oneOf are tried
 )
 
-// SampleOptions shape a sample.
-type SampleOptions struct {
-	Text     string // for strings that may hold anything
-	Optional bool   // fill optional properties too, as tests of a backend want and the model does not
-}
-
-// Sample returns a value that is valid against a JSON Schema, and always the same one.
+// sampleOf returns a value that is valid against a JSON Schema, and always the same one.
 // It proposes a few likely values and lets the validator choose, so it satisfies ordinary
 // schemas. For an intricate one it may return an error, but never an invalid value.
-func Sample(schema jsontext.Value, opts SampleOptions) (jsontext.Value, error) {
+// With optional, it fills the optional properties too.
+func sampleOf(schema jsontext.Value, optional bool) (jsontext.Value, error) {
 	if len(schema) == 0 {
 		return jsontext.Value("{}"), nil
 	}
-	root, err := compile(schema)
+	root, err := compileForSampling(schema)
 	if err != nil {
 		return nil, err
 	}
-	s := sampler{SampleOptions: opts}
+	s := sampler{optional: optional}
 	value, ok := s.value(schemas{root}, 0)
 	if !ok {
 		return nil, errors.New("found no value that fits the schema")
@@ -49,7 +47,7 @@ func Sample(schema jsontext.Value, opts SampleOptions) (jsontext.Value, error) {
 	return json.Marshal(value, json.Deterministic(true), json.WithMarshalers(exactNumbers))
 }
 
-func compile(schema jsontext.Value) (*jsonschema.Schema, error) {
+func compileForSampling(schema jsontext.Value) (*jsonschema.Schema, error) {
 	const url = "toolroom:///sample"
 	tree, err := jsonschema.UnmarshalJSON(bytes.NewReader(schema))
 	if err != nil {
@@ -92,8 +90,8 @@ func (all schemas) expand(n int) (expanded schemas, hasMore bool) {
 }
 
 type sampler struct {
-	SampleOptions
-	values int // how many have been sought so far
+	optional bool
+	values   int // how many have been sought so far
 }
 
 // value returns the first candidate that all the schemas accept.
@@ -125,13 +123,13 @@ func (s *sampler) candidates(parts schemas, depth int) []any {
 	case "array":
 		madeUp = s.arrays(parts, depth)
 	case "string":
-		madeUp = sampleStrings(parts, s.Text)
+		madeUp = sampleStrings(parts)
 	case "integer", "number":
 		madeUp = sampleNumbers(parts)
 	case "boolean":
 		madeUp = []any{true, false}
 	}
-	return append(suggested(parts, s.Text), madeUp...)
+	return append(suggested(parts), madeUp...)
 }
 
 // typeOf returns the type that the schemas state or imply, and null only if they allow no other.
@@ -170,13 +168,10 @@ func (s *sampler) objects(parts schemas, depth int) []any {
 			required[name] = value
 		}
 	}
-	// Where nothing is required, a sole property is plainly where the text belongs.
-	isSoleProperty := depth == 0 && len(properties) == 1 && s.Text != ""
 	full := maps.Clone(required)
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
 		_, isRequired := required[name]
-		isWanted := isSoleProperty || s.wantsOptional(depth)
-		if isRequired || !isWanted {
+		if isRequired || !s.wantsOptional(depth) {
 			continue
 		}
 		if value, ok := s.value(properties[name], depth+1); ok {
@@ -188,13 +183,13 @@ func (s *sampler) objects(parts schemas, depth int) []any {
 
 // wantsOptional leaves half of the search to what is required.
 func (s *sampler) wantsOptional(depth int) bool {
-	return s.Optional && depth < maxOptionalDepth && s.values < maxValues/2
+	return s.optional && depth < maxOptionalDepth && s.values < maxValues/2
 }
 
 // arrays returns a short array, one of its first item alone, and the empty one.
 func (s *sampler) arrays(parts schemas, depth int) []any {
 	length := 1
-	if s.Optional && depth < maxOptionalDepth/2 {
+	if s.optional && depth < maxOptionalDepth/2 {
 		length = 2
 	}
 	for _, part := range parts {

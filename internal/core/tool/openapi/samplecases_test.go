@@ -1,4 +1,4 @@
-package demo_test
+package openapi_test
 
 import (
 	"strings"
@@ -6,20 +6,19 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/core/llm/demo"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
 func TestSampleFitsTheSchema(t *testing.T) {
 	for _, tt := range []struct{ schema, want string }{
-		{`{"type":"string","examples":["Paris"]}`, `"Oslo"`},
+		{`{"type":"string","examples":["Paris"]}`, `"Paris"`},
 		{`{"type":"string","default":"metric"}`, `"metric"`},
-		{`{"type":"string","default":7}`, `"Oslo"`},
+		{`{"type":"string","default":7}`, `"example"`},
 		{`{"type":"string","enum":["c","f"]}`, `"c"`},
 		{`{"const":12345678901234567890}`, `12345678901234567890`},
 		{`{"type":"integer","examples":[42]}`, `42`},
-		{`{"type":"string","maxLength":2}`, `"Os"`},
-		{`{"type":"string","minLength":6}`, `"Oslooo"`},
+		{`{"type":"string","maxLength":2}`, `"ex"`},
+		{`{"type":"string","minLength":9}`, `"exampleee"`},
 		{`{"type":"string","format":"date"}`, `"2025-01-15"`},
 		{`{"type":"string","format":"email"}`, `"user1@example.com"`},
 		{`{"type":"string","pattern":"^[A-Z]{2}-\\d{3}$"}`, `"AA-111"`},
@@ -32,12 +31,12 @@ func TestSampleFitsTheSchema(t *testing.T) {
 		{`{"allOf":[{"type":"integer"},{"minimum":4},{"not":{"const":4}}]}`, `5`},
 		{`{"oneOf":[{"type":"integer"},{"type":"integer","maximum":2}]}`, `3`},
 		{`{"type":"array","prefixItems":[{"type":"integer"},{"type":"boolean"}]}`, `[1,true]`},
-		{`{"type":"array","items":{"type":"string"},"minItems":2}`, `["Oslo","Oslo"]`},
+		{`{"type":"array","items":{"type":"string"},"minItems":2}`, `["example","example"]`},
 		{`{"type":"array","maxItems":0}`, `[]`},
 	} {
 		t.Run(tt.schema, func(t *testing.T) {
 			schema := jsontext.Value(`{"type":"object","required":["v"],"properties":{"v":` + tt.schema + `}}`)
-			got, err := demo.Sample(schema, demo.SampleOptions{Text: "Oslo"})
+			got, err := sampleOf(schema, false)
 			if want := `{"v":` + tt.want + `}`; err != nil || string(got) != want {
 				t.Fatalf("got %s, %v; want %s", got, err, want)
 			}
@@ -56,16 +55,15 @@ func TestSampleFillsOptionalProperties(t *testing.T) {
 	const search = `{"properties":{"q":{"type":"string"},"page":{"type":"integer"},"never":false}}`
 	for _, tt := range []struct {
 		name, schema string
-		opts         demo.SampleOptions
+		optional     bool
 		want         string
 	}{
-		{"not unasked", search, demo.SampleOptions{}, `{}`},
-		{"a sole one, for the text", `{"properties":{"q":{"type":"string"}}}`, demo.SampleOptions{Text: "go"}, `{"q":"go"}`},
-		{"all that can be", search, demo.SampleOptions{Optional: true}, `{"page":1,"q":"example"}`},
-		{"recursive ones finitely", `{"properties":{"up":{"$ref":"#"}}}`, demo.SampleOptions{Optional: true}, strings.Repeat(`{"up":`, 6) + "{}" + strings.Repeat("}", 6)},
+		{"not unasked", search, false, `{}`},
+		{"all that can be", search, true, `{"page":1,"q":"example"}`},
+		{"recursive ones finitely", `{"properties":{"up":{"$ref":"#"}}}`, true, strings.Repeat(`{"up":`, 6) + "{}" + strings.Repeat("}", 6)},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			if got, err := demo.Sample(jsontext.Value(tt.schema), tt.opts); err != nil || string(got) != tt.want {
+			if got, err := sampleOf(jsontext.Value(tt.schema), tt.optional); err != nil || string(got) != tt.want {
 				t.Errorf("got %s, %v; want %s", got, err, tt.want)
 			}
 		})
@@ -86,35 +84,8 @@ func TestSampleGivesUpOnWhatItCannotSatisfy(t *testing.T) {
 		`{"type":"object","minProperties":1,"additionalProperties":{"type":"integer"}}`,
 		`{"type":"object","required":["a"],"dependentRequired":{"a":["b"]}}`,
 	} {
-		if got, err := demo.Sample(jsontext.Value(schema), demo.SampleOptions{}); err == nil {
+		if got, err := sampleOf(jsontext.Value(schema), false); err == nil {
 			t.Errorf("%s gave %.40s, want an error", schema, got)
-		}
-	}
-}
-
-// These are made up, in the forms that Pydantic and Zod give the schemas of an MCP server's tools.
-func TestSampleFitsTheSchemasOfOrdinaryTools(t *testing.T) {
-	for name, tt := range map[string]struct{ schema, want string }{
-		"Pydantic": {
-			`{"type":"object","required":["address","size","note"],
-			"properties":{"address":{"$ref":"#/$defs/Address"},"size":{"$ref":"#/$defs/Size"},
-				"note":{"anyOf":[{"type":"string"},{"type":"null"}]},"limit":{"type":"integer","default":10}},
-			"$defs":{"Size":{"type":"string","enum":["small","large"]},
-				"Address":{"type":"object","required":["city","zip"],
-					"properties":{"city":{"type":"string"},"zip":{"type":"string","pattern":"^\\d{4}$"}}}}}`,
-			`{"address":{"city":"Oslo","zip":"1111"},"note":"Oslo","size":"small"}`,
-		},
-		"Zod": {
-			`{"$schema":"http://json-schema.org/draft-07/schema#","type":"object","additionalProperties":false,
-			"required":["url","tags","count"],
-			"properties":{"url":{"type":"string","format":"uri"},"count":{"type":"number","minimum":5,"maximum":50},
-				"tags":{"type":"array","minItems":1,"items":{"type":"string"}}}}`,
-			`{"count":5,"tags":["Oslo"],"url":"https://example.com/1"}`,
-		},
-	} {
-		got, err := demo.Sample(jsontext.Value(tt.schema), demo.SampleOptions{Text: "Oslo"})
-		if err != nil || string(got) != tt.want {
-			t.Errorf("%s: got %s, %v; want %s", name, got, err, tt.want)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package demo
+package openapi_test
 
 import (
 	"cmp"
@@ -12,11 +12,9 @@ import (
 // maxStringLength bounds how far a string is padded to meet a minLength.
 const maxStringLength = 16 << 10
 
-// suggested returns the values that the schemas themselves name. Text comes ahead of
-// their examples, unless they ask for a format.
-func suggested(parts schemas, text string) []any {
+// suggested returns the values that the schemas themselves name. Defaults come first.
+func suggested(parts schemas) []any {
 	var defaults, others []any
-	textFits := text != "" && typeOf(parts, 1) == "string"
 	for _, s := range parts {
 		if s.Default != nil && *s.Default != nil && *s.Default != "" {
 			defaults = append(defaults, *s.Default)
@@ -28,10 +26,6 @@ func suggested(parts schemas, text string) []any {
 		if s.Enum != nil {
 			others = append(others, s.Enum.Values...)
 		}
-		textFits = textFits && s.Format == nil
-	}
-	if textFits {
-		defaults = append(defaults, text)
 	}
 	return append(defaults, others...)
 }
@@ -50,10 +44,10 @@ var formatExamples = map[string]string{
 	"byte":      "ZGVtbw==",
 }
 
-// sampleStrings returns strings for the schemas' formats and patterns, and then text,
+// sampleStrings returns strings for the schemas' formats and patterns, and then a word,
 // padded or cut to their lengths.
-func sampleStrings(parts schemas, text string) (values []any) {
-	text = cmp.Or(text, "example")
+func sampleStrings(parts schemas) (values []any) {
+	text := "example"
 	for _, s := range parts {
 		if s.Format != nil {
 			values = append(values, cmp.Or(formatExamples[s.Format.Name], "https://example.com/1"))
@@ -69,7 +63,7 @@ func sampleStrings(parts schemas, text string) (values []any) {
 		}
 		text = pad(text, minLength)
 		if s.MaxLength != nil {
-			text = cut(text, *s.MaxLength)
+			text = text[:min(len(text), *s.MaxLength)]
 		}
 	}
 	return append(values, text)
