@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -30,10 +31,15 @@ func (f *batchFlags) findCacheFolder(ctx context.Context, input *batchInput) (*c
 		return nil, fault.Invalid("--data", "is needed, as there is no cache folder: %v", err)
 	}
 	root := filepath.Join(cache, "toolroom", "batches")
-	entries, _ := os.ReadDir(root) // there is none before the first batch
+	entries, err := os.ReadDir(root)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // there is none before the first batch
+		return nil, err
+	}
 	var dirs []string
 	for _, entry := range entries {
-		dirs = append(dirs, filepath.Join(root, entry.Name()))
+		if !entry.Type().IsRegular() { // such as a file manager's own
+			dirs = append(dirs, filepath.Join(root, entry.Name()))
+		}
 	}
 
 	mark := func(kind, value string) string {
@@ -53,7 +59,11 @@ func (f *batchFlags) findCacheFolder(ctx context.Context, input *batchInput) (*c
 	own := filepath.Join(root, input.key[:16])
 	mayRepeatWrites := input.mayWrite() && !f.rerun.SendAgain
 	if mayRepeatWrites && len(dirs) > 0 && !exists(own) {
-		if dir := f.findSameRows(ctx, input, dirs); dir != "" {
+		dir, err := f.findSameRows(ctx, input, dirs)
+		if err != nil {
+			return nil, err
+		}
+		if dir != "" {
 			return &cacheFolder{dir: dir, marks: marks}, nil
 		}
 	}
@@ -61,25 +71,39 @@ func (f *batchFlags) findCacheFolder(ctx context.Context, input *batchInput) (*c
 }
 
 // findSameRows returns the folder in which some of the input's rows have last been run, or "".
-// The install in it then decides what may be repeated.
-func (f *batchFlags) findSameRows(ctx context.Context, input *batchInput, dirs []string) (found string) {
+// The install in it then decides what may be repeated. A folder that cannot be read is an
+// error, as it may be the record of these rows' writes.
+func (f *batchFlags) findSameRows(ctx context.Context, input *batchInput, dirs []string) (found string, err error) {
 	columns, err := pipeline.ParseColumns(f.columns)
 	if err != nil {
-		return "" // the upload will report it
+		return "", nil //nolint:nilerr // the upload will report it
 	}
 	workload, err := pipeline.ReadWorkload(input.document, input.rows, pipeline.File{Format: input.format, Charset: f.charset, Sheet: f.sheet, Columns: columns}, f.limits.Rows())
 	if err != nil {
-		return "" // likewise
+		return "", nil //nolint:nilerr // likewise
 	}
 	var newest string
 	for _, dir := range dirs {
 		id, err := inspect(ctx, dir, func(r db.Reader) (string, error) { return workload.LastBatchIn(r, filepath.Base(input.rows.Name())) })
-		if err == nil && id > newest { // another command may be making or deleting the folder
+		switch {
+		case ctx.Err() != nil:
+			return "", ctx.Err()
+		case err != nil && !hasNoInstall(dir, err):
+			return "", fault.Conflict("the progress of an earlier batch, in %s, cannot be read, so there is no telling whether these rows "+
+				"have written before: %v; repair or delete that folder, or use --send-again to run every row all the same", dir, err)
+		case id > newest:
 			found = dir
 			newest = id
 		}
 	}
-	return found
+	return found, nil
+}
+
+// hasNoInstall reports whether reading a folder failed with err only because another command
+// is still making it, or has deleted it meanwhile.
+func hasNoInstall(dir string, err error) bool {
+	_, statErr := os.Stat(db.File(dir))
+	return errors.Is(err, db.ErrNoInstall) || errors.Is(statErr, fs.ErrNotExist)
 }
 
 // inspect reads the install in a folder, which another command may be using.

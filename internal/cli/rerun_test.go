@@ -18,6 +18,7 @@ import (
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // A payroll is a pipeline that pays the number that each row begins with. A row
@@ -237,6 +238,29 @@ func TestTheCacheFolderRemembersRowsThatHaveWritten(t *testing.T) {
 	c.rename("renamed")
 	c.exits(2, 2, "5/6")
 	c.pays("4 5")
+}
+
+func TestACacheFolderThatCannotBeReadStopsRowsThatMayWrite(t *testing.T) {
+	c := newCached(t)
+	c.exits(0, 1, "1")
+	c.pays("1")
+	folders, _ := filepath.Glob(filepath.Join(c.batches, "*"))
+
+	// Neither a stray file nor a folder that another command is making is a record of writes.
+	c.write(filepath.Join(c.batches, ".DS_Store"), "")
+	if err := os.Mkdir(filepath.Join(c.batches, "new"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	c.rows = filepath.Join(c.home, "other.csv")
+	c.exits(0, 4, "2")
+	c.pays("2")
+
+	c.write(db.File(folders[0]), strings.Repeat("damaged ", 1000))
+	c.rows = filepath.Join(c.home, "moved.csv")
+	c.exits(2, 4, "1/3")
+	c.pays("")
+	c.exits(0, 5, "1/3", "--send-again")
+	c.pays("1 3")
 }
 
 func TestASharedCacheFolderOutlastsOneOfItsFiles(t *testing.T) {
