@@ -183,6 +183,9 @@ test("a suite with its own copy says so, and a label names its suites", async ({
   await toolroom.api("PUT /prompts/trip/labels/production", { version: 1 });
   await toolroom.api("POST /suites", { name: "frozen", prompt, cases });
   await toolroom.api("POST /suites", { name: "released", prompt: "trip@production", cases });
+  await toolroom.api("POST /suites", { name: "smoke", prompt: "trip@production", cases });
+  await toolroom.api("PUT /suites/smoke/labels/nightly", { version: 1 });
+  await toolroom.api("POST /suites", { name: "smoke", prompt, cases });
 
   await page.goto("/suites/frozen");
   await page.getByText("This suite does not test the saved prompt trip").waitFor();
@@ -193,7 +196,8 @@ test("a suite with its own copy says so, and a label names its suites", async ({
 
   await page.goto("/prompts/trip/versions");
   await press(page, "Remove the label production");
-  await expectText(page.getByRole("dialog").getByRole("list")).toBe("The suite released");
+  const dependents = page.getByRole("dialog").getByRole("listitem");
+  await expect.poll(() => dependents.allTextContents()).toEqual(["The suite released", "The suite smoke@nightly"]);
   await checkScreen(page, "remove-label");
 
   const run = await toolroom.api<{ id: string }>("POST /runs?wait=5m", { prompt: "trip", variables: { number: 17 } });

@@ -14,7 +14,7 @@ import (
 type (
 	suiteListParams struct {
 		db.Page
-		Prompt string `query:"prompt" doc:"A saved prompt's name."`
+		Prompt string `query:"prompt" doc:"A saved prompt's name. Each suite then comes in the newest of its latest and labelled versions that tests this prompt."`
 	}
 	suiteCheckListParams struct {
 		eval.CheckFilter

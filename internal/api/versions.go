@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/label"
@@ -72,14 +74,23 @@ func (r versionRoutes[V, L]) add(g group) {
 
 // saveParams are those of a route that saves the next version.
 type saveParams struct {
-	Base int `query:"base_version" minimum:"-1" default:"-1" doc:"Refuse the save unless this is the latest version, or is 0 and the name is new."`
+	Base   int    `query:"base_version" minimum:"-1" default:"-1" doc:"Refuse the save unless this is the latest version, or is 0 and the name is new."`
+	BaseID string `query:"base_id" doc:"With base_version: the document's id. Refuse the save if another document has taken the name."`
 }
 
-func (p saveParams) base() *int {
+// Resolve implements huma.Resolver.
+func (p *saveParams) Resolve(huma.Context) []error {
+	if p.BaseID != "" && p.Base < 1 {
+		return []error{&huma.ErrorDetail{Location: "query.base_id", Message: "goes only with a base_version of 1 or more"}}
+	}
+	return nil
+}
+
+func (p *saveParams) base() *versions.Base {
 	if p.Base < 0 {
 		return nil
 	}
-	return &p.Base
+	return &versions.Base{Version: p.Base, ID: p.BaseID}
 }
 
 // resolveFilter prepares the prompt and the pipeline of a filter of runs or calls. Such a

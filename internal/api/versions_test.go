@@ -141,6 +141,13 @@ func (v *versioned) deleteAndSaveAgain() {
 	v.Do("POST "+v.all, v.document("again")).Has("version", "1", "labels", "{}").Lacks(v.id)
 	v.Get(v.own+"/versions").Has("items.#.version", "[1]")
 	v.Send("GET "+v.own+"@live", "").Refused(http.StatusNotFound, "there is no label")
+
+	for _, word := range []string{"again", "stale"} { // an unchanged tool takes a path of its own
+		v.Send("POST "+v.all+"?base_version=1&base_id="+v.id, v.document(word)).Refused(http.StatusConflict, "now belongs to another "+v.name)
+	}
+	newID := v.Get(v.own).Field("id")
+	v.Send("POST "+v.all+"?base_id="+newID, v.document("two")).Refused(http.StatusUnprocessableEntity, "goes only with a base_version")
+	v.Do("POST "+v.all+"?base_version=1&base_id="+newID, v.document("two")).Has("version", "2")
 }
 
 func TestAnUnchangedToolMakesNoVersion(t *testing.T) {
@@ -257,4 +264,19 @@ func TestSuitesOfOnePromptArePaged(t *testing.T) {
 	}
 	in.Get("/suites?prompt=p&limit=1").Has("items.#.name", `["a"]`, "next_cursor", "a")
 	in.Get("/suites?prompt=p&limit=1&cursor=a").Has("items.#.name", `["f"]`, "next_cursor", "null")
+}
+
+func TestSuitesOfOnePromptIncludeLabelledVersions(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Do("POST /prompts", Prompt(`"name": "p"`))
+	for _, tested := range []string{`"p"`, `"p"`, Prompt()} {
+		in.Do("POST /suites", `{"name": "s", "prompt": %s, "cases": [{"name": "one"}]}`, tested)
+	}
+	in.Get("/suites?prompt=p").Has("items", "[]")
+	in.Do("PUT /suites/s/labels/nightly", `{"version": 1}`)
+	in.Get("/suites?prompt=p").Has("items.#.version", "[1]")
+	in.Do("PUT /suites/s/labels/weekly", `{"version": 2}`)
+	in.Get("/suites?prompt=p").Has("items.#.version", "[2]")
+	in.Send("POST /suite-recordings", `{"name": "s@nightly", "runs": ["run_1"]}`).Refused(http.StatusUnprocessableEntity, "has no meaning here")
 }

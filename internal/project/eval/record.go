@@ -21,6 +21,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 const maxCaseName = 60 // characters
@@ -39,6 +40,9 @@ type Selection struct {
 // Record adds runs to a suite as cases, each expecting the calls and rounds that it had.
 // It creates the suite if its name is new, and saves nothing if any run cannot be a case.
 func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection) (Saved, error) {
+	if err := versions.Suite.RefuseSelector("name", chosen.Name); err != nil {
+		return Saved{}, err
+	}
 	ids, err := s.runsOf(ctx, scope, chosen)
 	if err != nil {
 		return Saved{}, err
@@ -78,7 +82,7 @@ func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection
 	if isNew && len(models) == 1 {
 		suite.keepModel(slices.Collect(maps.Keys(models))[0])
 	}
-	return s.Save(ctx, scope, suite, &before.Version)
+	return s.Save(ctx, scope, suite, &versions.Base{Version: before.Version, ID: before.ID})
 }
 
 // promptOf returns what a suite of a run is to test: the saved prompt, even if the

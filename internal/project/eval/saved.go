@@ -47,7 +47,7 @@ type Saved struct {
 
 // Save adds a version to the suite of that name, and creates the suite if the name is
 // new. base is as in versions.Save.
-func (s *Service) Save(ctx context.Context, scope auth.Scope, suite Suite, base *int) (Saved, error) {
+func (s *Service) Save(ctx context.Context, scope auth.Scope, suite Suite, base *versions.Base) (Saved, error) {
 	if _, err := suite.compile(s.Schemas); err != nil {
 		return Saved{}, err
 	}
@@ -79,26 +79,29 @@ func (s *Service) Get(ctx context.Context, scope auth.Scope, ref string) (Saved,
 	return Saved{Summary: newSummary(stored), Document: stored.Document}, err
 }
 
-// List lists the latest version of each suite by name: of all, or of those that test one saved prompt.
+// List lists the latest version of each suite, by name. With a prompt's name, it lists the
+// suites that test that saved prompt in their latest version or in one with a label, each
+// once, in the newest such version.
 func (s *Service) List(ctx context.Context, scope auth.Scope, promptName string, page db.Page) (db.List[Summary], error) {
+	summaries := suiteStore().WithoutDocuments()
+	if promptName == "" {
+		list, err := summaries.List(s.DB.Read(ctx), scope.ProjectID, page)
+		return versions.Convert(list, newSummary), err
+	}
 	if err := versions.Prompt.RefuseSelector("prompt", promptName); err != nil {
 		return db.List[Summary]{}, err
 	}
+	current, err := summaries.Current(s.DB.Read(ctx), scope.ProjectID)
+	if err != nil {
+		return db.List[Summary]{}, err
+	}
 	var chosen []Summary
-	for next := (db.Page{Limit: page.Fetch(), Cursor: page.Cursor}); len(chosen) < page.Fetch(); {
-		list, err := suiteStore().WithoutDocuments().List(s.DB.Read(ctx), scope.ProjectID, next)
-		if err != nil {
-			return db.List[Summary]{}, err
+	lastName := page.Cursor
+	for _, v := range current {
+		if v.Name > lastName && v.Derived.Prompt == promptName {
+			chosen = append(chosen, newSummary(v))
+			lastName = v.Name
 		}
-		for _, v := range list.Items {
-			if promptName == "" || v.Derived.Prompt == promptName {
-				chosen = append(chosen, newSummary(v))
-			}
-		}
-		if list.NextCursor == nil {
-			break
-		}
-		next.Cursor = *list.NextCursor
 	}
 	return db.Paged(page, chosen, func(s Summary) string { return s.Name }), nil
 }

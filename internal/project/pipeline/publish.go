@@ -19,7 +19,7 @@ import (
 // Publish adds a version to the pipeline that the document names, which it creates
 // if need be. If base is set, it must be the latest version, or 0 for a new pipeline.
 // A document with faults is refused for the first of them; Validate lists them all.
-func (s *Service) Publish(ctx context.Context, scope auth.Scope, doc graph.Document, base *int) (Version, error) {
+func (s *Service) Publish(ctx context.Context, scope auth.Scope, doc graph.Document, base *versions.Base) (Version, error) {
 	v, faults, err := s.compile(ctx, scope, doc)
 	if err != nil {
 		return Version{}, err

@@ -79,7 +79,7 @@ func (s *Service) AdmitTool(ctx context.Context, scope auth.Scope, t Tool) (Tool
 // SaveTool adds a version to the project tool of that name, and creates the tool if the
 // name is new. A tool that equals the latest version adds none, so a program may save its
 // tools at every start. Saved prompts keep their copies. base is as in versions.Save.
-func (s *Service) SaveTool(ctx context.Context, scope auth.Scope, t Tool, base *int) (ProjectTool, error) {
+func (s *Service) SaveTool(ctx context.Context, scope auth.Scope, t Tool, base *versions.Base) (ProjectTool, error) {
 	t, err := s.AdmitTool(ctx, scope, t)
 	if err != nil {
 		return ProjectTool{}, err
@@ -98,14 +98,14 @@ func (s *Service) SaveTool(ctx context.Context, scope auth.Scope, t Tool, base *
 }
 
 // insertToolVersion returns the version that holds t, which is a new one unless the latest does.
-func insertToolVersion(tx *db.Tx, scope auth.Scope, t Tool, base *int) (storedTool, error) {
+func insertToolVersion(tx *db.Tx, scope auth.Scope, t Tool, base *versions.Base) (storedTool, error) {
 	latest, err := toolStore().Get(tx.Reader, scope.ProjectID, t.Name())
 	isNew := fault.Is(err, fault.KindNotFound)
 	if err != nil && !isNew {
 		return latest, err
 	}
 	if !isNew && t.isStoredAs(latest.Document) {
-		return latest, versions.Tool.RequireBase(t.Name(), base, latest.Version)
+		return latest, versions.Tool.RequireBase(t.Name(), base, latest.ID, latest.Version)
 	}
 	saved, err := toolStore().Save(tx, versions.Save[Tool, struct{}]{
 		OrgID: scope.OrgID, ProjectID: scope.ProjectID, Name: t.Name(), Document: t, Base: base,

@@ -38,7 +38,7 @@ func newVersion(stored storedPrompt) Version {
 
 // Save adds a version to the prompt that the document names, and creates the prompt if
 // the name is new. base is as in versions.Save.
-func (s *Service) Save(ctx context.Context, scope auth.Scope, doc Document, base *int) (Version, error) {
+func (s *Service) Save(ctx context.Context, scope auth.Scope, doc Document, base *versions.Base) (Version, error) {
 	if err := document.ValidateName("name", doc.Name); err != nil {
 		return Version{}, err
 	}
@@ -81,7 +81,7 @@ func (s *Service) prepareSave(ctx context.Context, scope auth.Scope, doc Documen
 	return pinned, err
 }
 
-func insertVersion(tx *db.Tx, scope auth.Scope, pinned Pinned, base *int) (storedPrompt, error) {
+func insertVersion(tx *db.Tx, scope auth.Scope, pinned Pinned, base *versions.Base) (storedPrompt, error) {
 	stored, err := promptStore().Save(tx, versions.Save[Document, linkedTools]{
 		OrgID: scope.OrgID, ProjectID: scope.ProjectID,
 		Name: pinned.Document.Name, Document: pinned.Document, Derived: pinned.Linked, Base: base,

@@ -15,10 +15,18 @@ type Save[D, X any] struct {
 	Document  D
 	Derived   X
 
-	// Base is the version that the author began from, or 0 for a name that must be new.
-	// If it is set and is not the latest, the save is refused, so that nobody saves over
-	// a change that they have not seen.
-	Base *int
+	// If Base is set and is not the latest version, the save is refused, so that nobody
+	// saves over a change that they have not seen.
+	Base *Base
+}
+
+// A Base is the version that the author of a save began from.
+type Base struct {
+	// Version is 0 for a name that must be new.
+	Version int
+	// ID is the document's. Without it, a document that has taken the name of a deleted
+	// one is taken for that one, if it has reached the same version.
+	ID string
 }
 
 // Save adds a version, and creates the document if the name is new. After an error
@@ -36,7 +44,7 @@ func (s Store[D, X]) Save(tx *db.Tx, save Save[D, X]) (Version[D, X], error) {
 	if err != nil {
 		return v, err
 	}
-	if err := s.Kind.RequireBase(save.Name, save.Base, number-1); err != nil {
+	if err := s.Kind.RequireBase(save.Name, save.Base, id, number-1); err != nil {
 		return v, err
 	}
 	_, err = tx.Exec(`
@@ -51,17 +59,21 @@ func (s Store[D, X]) Save(tx *db.Tx, save Save[D, X]) (Version[D, X], error) {
 }
 
 // RequireBase returns a conflict unless a Save with that Base may follow the latest
-// version, which is 0 if there is no document of the name.
-func (k Kind) RequireBase(name string, base *int, latest int) error {
+// version of the document with that name and id. latest is 0 if the document is new.
+func (k Kind) RequireBase(name string, base *Base, id string, latest int) error {
 	switch {
-	case base == nil || *base == latest:
+	case base == nil:
 		return nil
-	case *base == 0:
-		return fault.Taken(string(k), name)
-	case latest == 0:
+	case base.Version > 0 && latest == 0:
 		return fault.Conflict("the %s %s has been deleted meanwhile", k, name)
+	case base.ID != "" && base.ID != id:
+		return fault.Conflict("the name %s now belongs to another %s than the one that you began from", name, k)
+	case base.Version == latest:
+		return nil
+	case base.Version == 0:
+		return fault.Taken(string(k), name)
 	default:
-		return fault.Conflict("the latest version of %s is %d, not %d; someone else has changed it", name, latest, *base)
+		return fault.Conflict("the latest version of %s is %d, not %d; someone else has changed it", name, latest, base.Version)
 	}
 }
 

@@ -24,9 +24,9 @@ export function pipelineQuery(project: string, ref: string) {
   });
 }
 
-/** Is refused with 409 unless `base` is the latest version, or is 0 and the pipeline is new. */
-export function publishPipeline(project: string, pipeline: Pipeline, base: number) {
-  const query = { project, base_version: base };
+/** Is refused with 409 unless `base` is the latest version of the one with that `id`, or is 0 and the pipeline is new. */
+export function publishPipeline(project: string, pipeline: Pipeline, base: number, id?: string) {
+  const query = { project, base_version: base, base_id: id };
   return body(exactAPI.POST("/api/v1/pipelines", { params: { query }, body: pipeline }));
 }
 

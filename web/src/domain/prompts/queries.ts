@@ -23,9 +23,14 @@ export function promptQuery(project: string, ref: string) {
   });
 }
 
-/** Is refused with 409 unless `base` is the latest version, or is 0 and the prompt is new. */
-export async function savePrompt(project: string, document: PromptDocument, base: number): Promise<Version> {
-  const query = { project, base_version: base };
+/** Is refused with 409 unless `base` is the latest version of the one with that `id`, or is 0 and the prompt is new. */
+export async function savePrompt(
+  project: string,
+  document: PromptDocument,
+  base: number,
+  id?: string,
+): Promise<Version> {
+  const query = { project, base_version: base, base_id: id };
   const saved = await body(exactAPI.POST("/api/v1/prompts", { params: { query }, body: document }));
   if (saved.captured) {
     toastCaptures(document, saved.document);

@@ -22,7 +22,7 @@ export function useDraft(saved: Version) {
 
   const { queryKey } = promptQuery(project, saved.name);
   const save = useMutation({
-    mutationFn: ({ document, base }: Draft<PromptDocument>) => savePrompt(project, document, base),
+    mutationFn: ({ document, base }: Draft<PromptDocument>) => savePrompt(project, document, base, saved.id),
     onMutate: () => draft.document,
     onSuccess(version, _sent, edits) {
       client.setQueryData(queryKey, version);

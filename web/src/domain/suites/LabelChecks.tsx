@@ -10,7 +10,7 @@ import { Progress } from "./checks/Progress";
 import { type Check, checksQuery, hasEnded, startCheck, useResults } from "./checks/queries";
 import { CheckBadge, CheckLink } from "./checks/status";
 import { tally } from "./checks/words";
-import { type Summary, suitesQuery } from "./queries";
+import { referenceTo, type Summary, suitesQuery } from "./queries";
 import styles from "./Suites.module.css";
 
 /** A suite, with its latest check of a version that still counts. */
@@ -59,13 +59,17 @@ export function LabelChecks({ version, standings, error }: Props) {
 function SuiteStanding({ version, suite, check, isPending, error }: Standing & { version: Version }) {
   const project = useProject();
   const start = useChange(["suite-checks"], (model?: string) =>
-    startCheck(project, { suite: suite.name, prompt: `${version.name}@${version.version}`, model }),
+    startCheck(project, {
+      suite: `${suite.name}@${suite.version}`,
+      prompt: `${version.name}@${version.version}`,
+      model,
+    }),
   );
   const fault = start.error ?? error;
   return (
     <li>
       <div className={styles.head}>
-        <strong className="truncate">{suite.name}</strong>
+        <strong className="truncate">{referenceTo(suite)}</strong>
         {check && <CheckBadge check={check} />}
         <span className={styles.aside}>{check ? tally(check) : !isPending && !error && "Not checked"}</span>
         {!isPending && check?.status !== "running" && (

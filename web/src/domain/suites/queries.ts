@@ -15,6 +15,12 @@ export function suitesQuery(project: string, prompt?: string) {
   });
 }
 
+/** Names a version of a suite as its users ask for it: by the name alone if it is the latest, or else by a label. */
+export function referenceTo({ name, version, latest_version, labels }: Summary): string {
+  const label = Object.keys(labels).find((label) => labels[label] === version);
+  return version === latest_version ? name : `${name}@${label ?? version}`;
+}
+
 export function getSuite(project: string, ref: string): Promise<Saved> {
   return body(exactAPI.GET("/api/v1/suites/{ref}", { params: { path: { ref }, query: { project } } }));
 }
@@ -29,7 +35,9 @@ export function suiteQuery(project: string, ref: string) {
   });
 }
 
-/** Is refused with 409 unless `base` is the latest version, or is 0 and the suite is new. */
-export function saveSuite(project: string, suite: Suite, base: number): Promise<Saved> {
-  return body(exactAPI.POST("/api/v1/suites", { params: { query: { project, base_version: base } }, body: suite }));
+/** Is refused with 409 unless `base` is the latest version of the one with that `id`, or is 0 and the suite is new. */
+export function saveSuite(project: string, suite: Suite, base: number, id?: string): Promise<Saved> {
+  return body(
+    exactAPI.POST("/api/v1/suites", { params: { query: { project, base_version: base, base_id: id } }, body: suite }),
+  );
 }

@@ -22,9 +22,11 @@ export function getTool(project: string, ref: string): Promise<ProjectTool> {
   return body(exactAPI.GET("/api/v1/tools/{ref}", { params: { path: { ref }, query: { project } } }));
 }
 
-/** Is refused with 409 unless `base` is the latest version, or is 0 and the tool is new. */
-export function saveTool(project: string, tool: Tool, base: number): Promise<ProjectTool> {
-  return body(exactAPI.POST("/api/v1/tools", { params: { query: { project, base_version: base } }, body: tool }));
+/** Is refused with 409 unless `base` is the latest version of the one with that `id`, or is 0 and the tool is new. */
+export function saveTool(project: string, tool: Tool, base: number, id?: string): Promise<ProjectTool> {
+  return body(
+    exactAPI.POST("/api/v1/tools", { params: { query: { project, base_version: base, base_id: id } }, body: tool }),
+  );
 }
 
 /** Returns the tool that a version holds, without what the API says of the version. */

@@ -19,7 +19,7 @@ const pipelines: Kind<PipelineVersion> = {
   path: "pipelines",
   get: getPipeline,
   documentOf: standaloneOf,
-  restore: (project, version) => publishPipeline(project, standaloneOf(version), version.latest_version),
+  restore: (project, version) => publishPipeline(project, standaloneOf(version), version.latest_version, version.id),
   labelEffect: (ref) => `Rows that are uploaded to ${ref} will use this version.`,
   unlabelEffect: (ref) => `New uploads to ${ref} will be refused. Tasks stay on their versions.`,
   Actions,

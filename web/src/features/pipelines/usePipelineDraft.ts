@@ -17,7 +17,8 @@ export function usePipelineDraft(origin: Origin) {
   const { settle, ...draft } = useEdits(origin);
 
   const publish = useMutation({
-    mutationFn: ({ document, base }: Draft<Pipeline>) => publishPipeline(project, document, base),
+    mutationFn: ({ document, base }: Draft<Pipeline>) =>
+      publishPipeline(project, document, base, base > 0 ? origin.id : undefined),
     onSuccess(version, sent) {
       client.setQueryData(pipelineQuery(project, version.name).queryKey, version);
       client.invalidateQueries({ queryKey: ["pipelines"] });

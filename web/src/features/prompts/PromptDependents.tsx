@@ -3,7 +3,7 @@ import { Dependents } from "@/components/Dependents";
 import type { PipelineVersion } from "@/domain/pipelines/document";
 import { pipelinesQuery } from "@/domain/pipelines/queries";
 import type { Version } from "@/domain/prompts/document";
-import { suiteQuery, suitesQuery } from "@/domain/suites/queries";
+import { referenceTo, suiteQuery, suitesQuery } from "@/domain/suites/queries";
 import { useProject } from "@/session/access";
 
 /** Names what deleting a prompt cuts off from it. */
@@ -13,7 +13,7 @@ export function PromptDependents({ prompt: { name, labels } }: { prompt: Version
     ...suitesQuery(project, name),
     select: (suites) => [
       ...Object.keys(labels).map((label) => `Calls of ${name}@${label}`),
-      ...suites.map((suite) => `The suite ${suite.name}`),
+      ...suites.map((suite) => `The suite ${referenceTo(suite)}`),
     ],
   });
   const fields = useQuery({
@@ -29,7 +29,7 @@ export function PromptDependents({ prompt: { name, labels } }: { prompt: Version
   );
 }
 
-/** Names the suites that run a prompt by one of its labels. Only their documents tell that. */
+/** Names the suites that run a prompt by one of its labels, in their latest or a labelled version. Only their documents tell that. */
 export function LabelDependents({ name, label }: { name: string; label: string }) {
   const project = useProject();
   const client = useQueryClient();
@@ -37,10 +37,14 @@ export function LabelDependents({ name, label }: { name: string; label: string }
     queryKey: ["label-suites", project, name, label],
     async queryFn() {
       const summaries = await client.fetchQuery(suitesQuery(project, name));
-      const suites = await Promise.all(summaries.map(({ id }) => client.fetchQuery(suiteQuery(project, id))));
+      const refs = summaries.flatMap(({ id, version, labels }) =>
+        [...new Set([version, ...Object.values(labels)])].map((number) => `${id}@${number}`),
+      );
+      const suites = await Promise.all(refs.map((ref) => client.fetchQuery(suiteQuery(project, ref))));
       return suites
+        .filter((suite) => suite.prompt === name)
         .filter(({ document: { prompt } }) => typeof prompt === "string" && prompt.endsWith(`@${label}`))
-        .map((suite) => `The suite ${suite.name}`);
+        .map((suite) => `The suite ${referenceTo(suite)}`);
     },
     gcTime: 0,
   });

@@ -16,7 +16,7 @@ const prompts: Kind<Version> = {
   path: "prompts",
   get: getPrompt,
   documentOf: standaloneOf,
-  restore: (project, version) => savePrompt(project, standaloneOf(version), version.latest_version),
+  restore: (project, version) => savePrompt(project, standaloneOf(version), version.latest_version, version.id),
   labelEffect: (ref) => `Runs of ${ref} will use this version.`,
   unlabelEffect: (ref) => `New runs of ${ref} will be refused.`,
   LabelDialog: CheckedLabelDialog,

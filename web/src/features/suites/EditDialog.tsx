@@ -18,7 +18,7 @@ export function EditDialog({ saved, onClose }: { saved: Saved; onClose: () => vo
   const navigate = useNavigate();
   const editor = useRef<HTMLTextAreaElement>(null);
   const [text, setText] = useState(() => toYAML(saved.document));
-  const [opened] = useState(saved.version);
+  const [opened] = useState(saved);
   const [base, setBase] = useState(opened);
   const overwrites = base !== opened;
 
@@ -26,12 +26,12 @@ export function EditDialog({ saved, onClose }: { saved: Saved; onClose: () => vo
   async function store(suite: Suite): Promise<Saved | undefined> {
     const isCopy = suite.name !== saved.name;
     try {
-      return await saveSuite(project, suite, isCopy ? 0 : base);
+      return await (isCopy ? saveSuite(project, suite, 0) : saveSuite(project, suite, base.version, base.id));
     } catch (error) {
       if (isCopy || !hasStatus(error, 409)) {
         throw located(error);
       }
-      setBase((await client.fetchQuery({ ...suiteQuery(project, saved.name), staleTime: 0 })).version);
+      setBase(await client.fetchQuery({ ...suiteQuery(project, saved.name), staleTime: 0 }));
     }
   }
 

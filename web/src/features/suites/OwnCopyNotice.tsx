@@ -23,7 +23,7 @@ export function OwnCopyNotice({ saved }: { saved: Saved }) {
   const following = { ...saved.document, prompt: name, model: model ?? own.model };
   const action = canEdit && (
     <DialogButton label="Test the saved prompt" icon={Link2}>
-      {(close) => <FollowDialog following={following} base={saved.version} onClose={close} />}
+      {(close) => <FollowDialog following={following} base={saved} onClose={close} />}
     </DialogButton>
   );
   return (
@@ -33,14 +33,14 @@ export function OwnCopyNotice({ saved }: { saved: Saved }) {
   );
 }
 
-type FollowProps = { following: Suite; base: number; onClose: () => void };
+type FollowProps = { following: Suite; base: Saved; onClose: () => void };
 
 function FollowDialog({ following, base, onClose }: FollowProps) {
   const project = useProject();
   const client = useQueryClient();
   const save = useChange(
     ["suites"],
-    () => saveSuite(project, following, base),
+    () => saveSuite(project, following, base.version, base.id),
     (stored) => {
       onClose();
       client.setQueryData(suiteQuery(project, stored.name).queryKey, stored);

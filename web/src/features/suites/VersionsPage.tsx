@@ -13,7 +13,7 @@ const suites: Kind<Saved> = {
   path: "suites",
   get: getSuite,
   documentOf: ({ document }) => document,
-  restore: (project, { document, latest_version }) => saveSuite(project, document, latest_version),
+  restore: (project, { document, latest_version, id }) => saveSuite(project, document, latest_version, id),
   labelEffect: (ref) => `Checks of ${ref} will run this version.`,
   unlabelEffect: (ref) => `New checks of ${ref} will be refused.`,
   Actions: RunButton,

@@ -11,7 +11,7 @@ const tools: Kind<ProjectTool> = {
   path: "tools",
   get: getTool,
   documentOf: definitionOf,
-  restore: (project, version) => saveTool(project, definitionOf(version), version.latest_version),
+  restore: (project, version) => saveTool(project, definitionOf(version), version.latest_version, version.id),
   labelEffect: (ref) => `A prompt that links ${ref} will get this version when it is next saved.`,
   unlabelEffect: (ref) =>
     `Saved prompts and published pipelines go on with their own copy. Any other document that links ${ref} will be refused.`,
