@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// awaitBacklog waits until no more than so many single runs and batches are unfinished.
+// awaitBacklog waits until no more than so many single runs, batches and checks are unfinished.
 func (r *rig) awaitBacklog(atMost int) {
 	count := func() (n int) {
 		for range r.unfinished.Range {
@@ -16,7 +16,7 @@ func (r *rig) awaitBacklog(atMost int) {
 		return n
 	}
 	for left := count(); left > atMost; left = count() {
-		r.await(fmt.Sprintf("one of %d runs and batches to finish", left), func() bool { return count() < left })
+		r.await(fmt.Sprintf("one of %d runs, batches and checks to finish", left), func() bool { return count() < left })
 	}
 }
 
@@ -42,19 +42,23 @@ func (r *rig) describeUnfinished() string {
 // audit lets the work finish, and compares all that Toolroom holds with the ledger.
 func (r *rig) audit() {
 	r.awaitBacklog(0)
-	runs, tasks := r.auditRuns(), r.auditTasks()
+	runs, tasks, judged := r.auditRuns(), r.auditTasks(), r.auditChecks()
 	for _, order := range r.ledger.orders() {
 		wrongTasks := strings.HasPrefix(order, "row-") && tasks[order] != 1
-		if runs[order] != 1 || wrongTasks {
-			r.fail("%s has %d runs and %d tasks", order, runs[order], tasks[order])
+		if len(runs[order]) != 1 || wrongTasks {
+			r.fail("%s has the runs %v and %d tasks", order, runs[order], tasks[order])
+		}
+		if isCase(order) && !slices.Equal(judged[order], runs[order]) {
+			r.fail("%s has the runs %v, and verdicts on %v", order, runs[order], judged[order])
 		}
 	}
 	r.must(!r.t.Failed())
-	r.report(len(runs), len(tasks))
+	r.t.Logf("%d runs are whole, %d of them of rows in batches and %d of cases in checks\n%s", len(runs), len(tasks), len(judged), r.ledger.summary())
 }
 
-func (r *rig) auditRuns() (byOrder map[string]int) {
-	byOrder = map[string]int{}
+// auditRuns returns the ids of each order's runs.
+func (r *rig) auditRuns() (byOrder map[string][]string) {
+	byOrder = map[string][]string{}
 	for _, listed := range list[run](r, "/runs?") {
 		j := r.newJournal(listed.ID)
 		r.await("the events of "+listed.ID, func() bool { return j.read() == "completed" || listed.Status != "completed" })
@@ -65,7 +69,7 @@ func (r *rig) auditRuns() (byOrder map[string]int) {
 		for _, failure := range j.failures {
 			r.ledger.count(failure)
 		}
-		byOrder[j.order]++
+		byOrder[j.order] = append(byOrder[j.order], listed.ID)
 	}
 	return byOrder
 }
@@ -84,10 +88,6 @@ func (r *rig) auditTasks() (byOrder map[string]int) {
 		byOrder[row.Fields.Order]++
 	}
 	return byOrder
-}
-
-func (r *rig) report(runs, rows int) {
-	r.t.Logf("%d runs are whole, %d of them of rows in batches\n%s", runs, rows, r.ledger.summary())
 }
 
 func (l *ledger) summary() string {

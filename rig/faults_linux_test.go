@@ -12,21 +12,22 @@ const (
 	killsInWrites = "kills that caught a write in flight"
 )
 
-// backlog is how many single runs and batches may be unfinished when a fault starts more.
+// backlog is how many single runs, batches and checks may be unfinished when a fault starts more.
 const backlog = 30
 
 // A fault starts some work, breaks something while that goes on, and repairs it.
 // It does not wait for the work, so the next fault finds the recovery in progress.
 type fault func(*rig)
 
-// submitWork starts single runs and a batch, and returns the least number of requests that they will make.
+// submitWork starts single runs, a batch and a check, and returns the least number of requests that they will make.
 func (r *rig) submitWork() int {
-	const singles, rows = 2, 3
+	const singles, rows, cases = 2, 3, 2
 	for range singles {
 		r.submitRun(r.ledger.newOrder("run-"))
 	}
 	r.submitBatch(r.upload(rows))
-	return (singles + rows) * stepsPerOrder
+	r.submitCheck(cases)
+	return (singles+rows)*stepsPerOrder + cases*len(script)
 }
 
 // atRandom starts work, and returns at a random moment of it with a process that is

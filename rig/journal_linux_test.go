@@ -2,6 +2,7 @@ package rig
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"io"
 	"maps"
@@ -71,7 +72,7 @@ func (j *journal) apply(name, data string) {
 	}
 	switch name {
 	case "message":
-		j.order = event.Content
+		j.order = cmp.Or(j.order, event.Content) // any later message is a follow-up
 	case "turn":
 		j.rig.ledger.committed(turnOf(j.order, j.turns), event.Message.Content)
 		j.turns++
@@ -105,7 +106,11 @@ func (j *journal) checkFailure(failure string) {
 
 // isComplete reports whether the run has completed with every turn, and a result for every call.
 func (j *journal) isComplete() bool {
-	hasEveryStep := j.turns == len(script) && j.turns+len(j.results) == stepsPerOrder
+	var calls int
+	for n := range script {
+		calls += len(callsOf(j.order, n))
+	}
+	hasEveryStep := j.turns == len(script) && len(j.results) == calls
 	hasEveryResult := !slices.Contains(slices.Collect(maps.Values(j.results)), false)
 	return j.status == "completed" && hasEveryStep && hasEveryResult
 }

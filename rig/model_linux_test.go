@@ -22,9 +22,13 @@ func (s *services) model(w http.ResponseWriter, hr *http.Request) {
 		return
 	}
 	order := body.Messages[0].Content
-	n, ok := s.readHistory(order, body.Messages[1:])
+	readHistory := s.readHistory
+	if isCase(order) {
+		readHistory = s.readConversation
+	}
+	n, ok := readHistory(order, body.Messages[1:])
 	if !ok {
-		s.rig.fail("the model was sent a conversation that is not one result for each call, in order: %+v", body.Messages)
+		s.rig.fail("the model was sent a conversation that does not follow its script: %+v", body.Messages)
 		return
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
@@ -63,7 +67,7 @@ func streamTurn(order string, n int, reply string) string {
 		send(fmt.Sprintf(`{"content": %q}`, word), "null")
 	}
 	finish := `"stop"`
-	for i, name := range script[n] {
+	for i, name := range callsOf(order, n) {
 		arguments, _ := json.Marshal(arguments{step{order, name}, n, reply})
 		function := fmt.Sprintf(`{"name": %q, "arguments": %q}`, step{order, name}.kind(), arguments)
 		send(fmt.Sprintf(`{"tool_calls": [{"index": %d, "id": "call_%[1]d", "type": "function", "function": %s}]}`, i, function), "null")

@@ -16,7 +16,7 @@ const (
 )
 
 // A step is a turn or a call of one order. An order is the work of one run: a single
-// one, or that of a batch's row. Its JSON form is the arguments of a call.
+// one, or that of a batch's row or of a check's case. Its JSON form is the arguments of a call.
 type step struct {
 	Order string `json:"order"`
 	Name  string `json:"step"`
@@ -29,7 +29,16 @@ var script = [][]string{
 	{},
 }
 
+// stepsPerOrder counts the script's turns and calls.
 const stepsPerOrder = 8
+
+// callsOf returns the calls that the model makes in an order's n-th turn.
+func callsOf(order string, n int) []string {
+	if isCase(order) {
+		return nil
+	}
+	return script[n]
+}
 
 func turnOf(order string, n int) step { return step{order, fmt.Sprint("turn-", n)} }
 
