@@ -25,12 +25,14 @@ func (e runOwner) Stopped(ctx context.Context, stop engine.Stop) error {
 
 	o := e.ownerOf(stop.Scope(), batchID)
 	for {
-		err := e.recordStop(ctx, o, r, stop.Effects)
+		err := e.recordStop(ctx, o, r)
 		switch {
 		case errors.Is(err, ErrStale):
-			r.stop = engine.Stop{} // so that the run is read afresh
+			r.stop = stop.WithoutSnapshot()
 		case fault.Is(err, fault.KindNotFound):
-			return nil // its batch is being deleted
+			// The batch is being deleted, or has recorded the stop and retention has removed
+			// the run since. This notice may still be the only call for the next run.
+			return e.Feed(ctx, o)
 		case err != nil:
 			return err
 		default:
@@ -41,7 +43,7 @@ func (e runOwner) Stopped(ctx context.Context, stop engine.Stop) error {
 
 // recordStop does nothing if the run is active again, or if its stop has been recorded:
 // a notice may come late, or twice.
-func (e *Engine) recordStop(ctx context.Context, o Owner, r Run, effects run.Effects) error {
+func (e *Engine) recordStop(ctx context.Context, o Owner, r Run) error {
 	record, err := o.Stopped(ctx, r)
 	if err != nil {
 		return err
@@ -61,7 +63,9 @@ func (e *Engine) recordStop(ctx context.Context, o Owner, r Run, effects run.Eff
 		}
 
 		report := b.charge(t, result)
-		report.Effects = effects
+		if report.Effects, err = r.stop.Effects(tx.Reader, result.Seq); err != nil {
+			return err
+		}
 		t.seq = result.Seq
 		if result.Status == run.Waiting {
 			t.state = waiting

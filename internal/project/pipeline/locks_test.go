@@ -6,8 +6,11 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
 )
@@ -151,4 +154,43 @@ func TestPipelineThatIsGettingABatchIsNotDeleted(t *testing.T) {
 	commit()
 	(<-deleted).Refused(http.StatusConflict, "delete its batches first")
 	(<-uploaded).Has("counts.finished", "1")
+}
+
+// The notice that a run waits for approval can be late, as when it was sent to a process that has died.
+func TestALateNoticeOfAnEarlierStopHidesNoWrite(t *testing.T) {
+	url, backend := dbtest.URL(t), StartBackend(t)
+	hasPaid, answer := make(chan struct{}), make(chan struct{})
+	in, _ := start(t, func(req llmtest.Request) llmtest.Turn {
+		if req.Results() == nil {
+			return Calls("pay {}")
+		}
+		close(hasPaid)
+		<-answer
+		return Says("Done.")
+	}, Pipeline(Subtask("n", "end", LLMField("a", "long_text", Asks("{{q}}", Tools(HTTPTool("pay", "post", backend.URL+"/pay", `"approval": true`)))))),
+		func(o *app.Options) { o.DatabaseURL = url })
+	other, err := db.OpenPostgres(t.Context(), url) // a peer would take a share of the jobs
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = other.Close() })
+	batch := in.Upload("", "a")
+	call := in.Get("/inbox").Has("total", "1")
+	late := engine.Stop{RunID: call.Field("items.0.run_id")}
+	if err := in.DB.Read(t.Context()).Row(`SELECT org_id, project_id FROM runs`).Scan(&late.OrgID, &late.ProjectID); err != nil {
+		t.Fatal(err)
+	}
+	in.Do("POST /inbox/"+call.Field("items.0.id")+"/answer", `{"action": "approve"}`)
+	<-hasPaid
+
+	commit := dbtest.Hold(t, other, db.BatchLock(batch.Field("id")), nil)
+	err = in.DB.Write(t.Context(), db.KeyLock("test", "notice"), func(tx *db.Tx) error { return in.Runs.Jobs.Add(tx, pool.Batch, late) })
+	if err != nil {
+		t.Error(err)
+	}
+	dbtest.AwaitBlocked(t, in.DB, 1)
+	close(answer)
+	in.Await("/runs/"+late.RunID, "status", "completed")
+	commit()
+	in.Wait(batch.BatchPath()).Has("counts.finished", "1", "wrote", "true", "unrepeatable", "true")
 }

@@ -18,7 +18,7 @@ type Owner interface {
 	// Stopped is called after a run has ended or begun to wait for a person. It is
 	// the only way in which an owner hears of that. A stored job stands behind each
 	// notice, so it comes at least once, in any process, and again after an error. By
-	// then the run may be active again.
+	// then the run may be active again, or retention may have removed it.
 	Stopped(ctx context.Context, stop Stop) error
 
 	// Hold is called when a run is queued again from a status, as when a person answers
@@ -53,7 +53,6 @@ type Stop struct {
 	OrgID     string `json:"org_id"`
 	ProjectID string `json:"project_id"`
 	RunID     string `json:"run_id"`
-	run.Effects
 
 	state *journal.State // as of the stop; lost if the notice is stored
 }
@@ -72,8 +71,23 @@ func (s Stop) Snapshot() (_ run.Run, seq int64, ok bool) {
 	return s.state.View(), s.state.Seq, true
 }
 
+// Effects returns what the run's writes had done by the entry at seq, which must be its
+// last. A notice may be of an earlier stop, so its own state serves only if that is as new.
+func (s Stop) Effects(r db.Reader, seq int64) (run.Effects, error) {
+	if s.state != nil && s.state.Seq == seq {
+		return s.state.Effects(), nil
+	}
+	return journal.EffectsOf(r, s.Scope(), []string{s.RunID})
+}
+
+// WithoutSnapshot returns the notice as it would be once stored, so that its run is read afresh.
+func (s Stop) WithoutSnapshot() Stop {
+	s.state = nil
+	return s
+}
+
 func stopOf(state *journal.State) Stop {
-	return Stop{OrgID: state.Scope.OrgID, ProjectID: state.Scope.ProjectID, RunID: state.ID, Effects: state.Effects(), state: state}
+	return Stop{OrgID: state.Scope.OrgID, ProjectID: state.Scope.ProjectID, RunID: state.ID, state: state}
 }
 
 // notifyOwner adds the job that tells a run's owner of its stop, if it has stopped. Every
@@ -82,9 +96,7 @@ func (s *Service) notifyOwner(tx *db.Tx, state *journal.State) error {
 	if !isOwned(state) || state.Status.Active() {
 		return nil
 	}
-	stop := stopOf(state)
-	stop.state = nil // the write may go on to change it
-	return s.Jobs.Add(tx, pool.Batch, stop)
+	return s.Jobs.Add(tx, pool.Batch, stopOf(state).WithoutSnapshot()) // the write may go on to change the state
 }
 
 func (s *Service) deliverStop(ctx context.Context, stop Stop) error {

@@ -16,7 +16,10 @@ import (
 // maxRecoveries keeps a run that brings the process down from doing so forever.
 const maxRecoveries = 5
 
-var errDraining = errors.New("the process is stopping")
+var (
+	errDraining = errors.New("the process is stopping")
+	errRemoved  = errors.New("retention has removed the run")
+)
 
 // A job asks a worker to take a run further. Its JSON form is stored.
 type job struct {
@@ -44,10 +47,16 @@ func (s *Service) enqueue(tx *db.Tx, state *journal.State) error {
 // again, finds the run completed, and tells the owner then.
 func (s *Service) work(ctx context.Context, j job) error {
 	completed, err := s.claimAndRun(ctx, j)
-	if err != nil || completed == nil || !isOwned(completed) {
+	switch {
+	case errors.Is(err, errRemoved): // any owner has recorded its end, but may have yet to start the next run
+		return s.deliverStop(ctx, Stop{OrgID: j.OrgID, ProjectID: j.ProjectID, RunID: j.RunID})
+	case err != nil:
 		return err
+	case completed != nil && isOwned(completed):
+		return s.deliverStop(ctx, stopOf(completed))
+	default:
+		return nil
 	}
-	return s.deliverStop(ctx, stopOf(completed))
 }
 
 // claimAndRun returns the run's state if a turn has completed the run under this job,
@@ -60,7 +69,7 @@ func (s *Service) claimAndRun(ctx context.Context, j job) (completed *journal.St
 
 	state, err := s.stateFor(ctx, j)
 	if fault.Is(err, fault.KindNotFound) {
-		return nil, nil
+		return nil, errRemoved
 	}
 	if err != nil {
 		return nil, err
