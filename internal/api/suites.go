@@ -20,6 +20,11 @@ type (
 		eval.CheckFilter
 		db.Page
 	}
+	suiteCheckParams struct {
+		ByID
+		Waiting
+		Until string `query:"until" enum:"ended,idle" doc:"What wait waits for: by default the check's end. With idle, a pause with no run at work will do."`
+	}
 	suiteResultParams struct {
 		ByID
 		db.Page
@@ -63,8 +68,12 @@ func (s *server) addSuiteCheckRoutes(g group) {
 			return s.Suites.Checks(ctx, scope, p.CheckFilter, p.Page)
 		})
 	handle(g, route{"GET /suite-checks/{id}", viewers, "getSuiteCheck", "Get a check's progress", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p waitByID) (eval.Check, error) {
-			return s.suiteCheckAfter(ctx, scope, p.Waiting, only(p.ID))
+		func(ctx context.Context, scope auth.Scope, p suiteCheckParams) (eval.Check, error) {
+			wait := s.Suites.WaitUntilEnded
+			if p.Until == "idle" {
+				wait = s.Suites.WaitUntilIdle
+			}
+			return actAndWait(ctx, scope, p.Waiting, only(p.ID), wait)
 		})
 	handle(g, route{"GET /suite-checks/{id}/results", viewers, "listSuiteResults", "List the judged cases, and where each diverged", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p suiteResultParams) (db.List[eval.Result], error) {
@@ -95,7 +104,8 @@ func handleCheckPatch(g group, r route, act func(context.Context, auth.Scope, st
 	})
 }
 
-// suiteCheckAfter is actAndWait for a check, with the request's key.
+// suiteCheckAfter is actAndWait for a check, with the request's key. The action may
+// have set a limit, so a pause ends the wait.
 func (s *server) suiteCheckAfter(ctx context.Context, scope auth.Scope, w Waiting, act action) (eval.Check, error) {
-	return actAndWait(ctx, scope, w, s.once(act), s.Suites.Check)
+	return actAndWait(ctx, scope, w, s.once(act), s.Suites.WaitUntilIdle)
 }

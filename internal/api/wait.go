@@ -13,7 +13,7 @@ const maxWait = 10 * time.Minute
 
 // Waiting is the parameter of every route that answers with a run, a batch or a check.
 type Waiting struct {
-	Wait string `query:"wait" example:"30s" doc:"Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes."`
+	Wait string `query:"wait" example:"30s" doc:"Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes."`
 }
 
 // timeout returns how long to wait, which is 0 by default. A bare number is in seconds.

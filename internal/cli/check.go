@@ -111,7 +111,6 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 	})
 }
 
-// checkLimits returns the flags for the check's pace and budget.
 // checkLimits returns the limits that the flags set. Those that are not set are left out of the request.
 func (f *checkFlags) checkLimits() eval.LimitsPatch {
 	s := f.pace
@@ -135,8 +134,9 @@ func awaitCheck(ctx context.Context, p Process, api *client.Client, check eval.C
 	shown := false
 	for {
 		now, err := api.Check(ctx, check.ID, bar.interval)
-		inProgress := now.Busy || now.Status == eval.Running
-		atWork := err == nil && inProgress
+		hasStopped := now.Status.Ended() || now.IsPaused()
+		isIdle := hasStopped && !now.Busy
+		atWork := err == nil && !isIdle
 		if shown && !atWork {
 			bar.end()
 		}
@@ -156,10 +156,12 @@ func awaitCheck(ctx context.Context, p Process, api *client.Client, check eval.C
 // conclude updates the file if that is wanted, and returns the command's error, or nil.
 func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client, arg *suiteArg, check eval.Check) error {
 	switch {
+	case check.IsPaused():
+		return f.concludePaused(p, check)
 	case check.Status == eval.Cancelled:
 		return errors.New("the check has been cancelled")
-	case check.Status == eval.Paused:
-		return f.concludePaused(p, check)
+	case check.Status != eval.Passed && check.Status != eval.Failed: // as from a later release's server
+		return fmt.Errorf("the check has no verdict: it is %s", check.Status)
 	case !f.update && check.Status == eval.Failed:
 		return fmt.Errorf("%d of %d cases failed", check.FailedCases, check.Cases)
 	case !f.update:

@@ -47,7 +47,11 @@ func (r report) unjudged() string {
 	if n == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d of %d cases were not judged, as the check is %s", n, r.check.Cases, r.check.Status)
+	state := string(r.check.Status)
+	if r.check.IsPaused() {
+		state = "paused"
+	}
+	return fmt.Sprintf("%d of %d cases were not judged, as the check is %s", n, r.check.Cases, state)
 }
 
 // oneLine makes a text printable, and shows its line breaks as \n.

@@ -16,7 +16,7 @@ func (c *Client) StartCheck(ctx context.Context, req eval.Request) (check eval.C
 
 // Check returns a check once it is not busy, or as it is after wait.
 func (c *Client) Check(ctx context.Context, id string, wait time.Duration) (check eval.Check, err error) {
-	err = c.call(ctx, http.MethodGet, "/suite-checks/"+id+"?wait="+wait.String(), nil, &check)
+	err = c.call(ctx, http.MethodGet, "/suite-checks/"+id+"?until=idle&wait="+wait.String(), nil, &check)
 	return check, err
 }
 

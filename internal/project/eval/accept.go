@@ -27,7 +27,7 @@ func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (Upda
 		return Update{}, err
 	}
 	if !c.Status.Ended() {
-		return Update{}, fault.Conflict("the check is still running, or is paused, or is paused")
+		return Update{}, fault.Conflict("the check is still running, or is paused")
 	}
 	p, err := findPlan(s.DB.Read(ctx), scope, id)
 	if err != nil {

@@ -51,9 +51,9 @@ func TestATrialOfSomeCasesPricesTheOthers(t *testing.T) {
 	in.Do("PATCH /providers/fake", priced)
 
 	path, trial := check(in.Client, `{"try": 1, "repeat": 2, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(3)))
-	trial.Has("status", "paused", "paused_by", "trial", "message", "its trial ends with case 1", "busy", "false", "passed_cases", "1",
+	trial.Has("status", "running", "paused_by", "trial", "message", "its trial ends with case 1", "busy", "false", "passed_cases", "1",
 		"total", "6", "counts.finished", "2", "counts.pending", "4", "cost_usd", "0.24", "estimated_rest_usd", "0.48", "estimated_rest_tokens", "480")
-	in.Get("/suite-checks").Has("items.#.status", `["paused"]`)
+	in.Get("/suite-checks").Has("items.#.status", `["running"]`, "items.#.paused_by", `["trial"]`)
 	in.Send("GET "+path+"/update", "").Refused(409, "paused")
 	in.Restart()
 
@@ -69,7 +69,7 @@ func TestABudgetPausesACheckEvenBetweenFollowUps(t *testing.T) {
 	in.Do("PATCH /providers/fake", priced)
 
 	path, paused := check(in.Client, `{"budget_usd": 0.3, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(3), `"follow_ups": ["Sure?"]`))
-	paused.Has("status", "paused", "paused_by", "budget", "message", "the budget of $0.3 is spent", "judged_tries", "1", "counts.in_progress", "1")
+	paused.Has("status", "running", "paused_by", "budget", "message", "the budget of $0.3 is spent", "judged_tries", "1", "counts.in_progress", "1")
 	wantTurns(t, fake, 3)
 	in.Send("POST "+path+"/resume", "").Refused(409, "change the budget")
 	in.Send("PATCH "+path, `{"concurrency": 257}`).Refused(422, "concurrency")
@@ -102,9 +102,9 @@ func TestAPausedCheckFinishesTheTriesThatHaveBegun(t *testing.T) {
 	id := in.Do("POST /suite-checks", `{"concurrency": 1, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(2), `"follow_ups": ["Sure?"]`)).Field("id")
 	path := "/suite-checks/" + id
 	<-asked
-	in.Do("POST "+path+"/pause", "").Has("status", "paused", "paused_by", "owner", "busy", "true")
+	in.Do("POST "+path+"/pause", "").Has("status", "running", "paused_by", "owner", "busy", "true")
 	close(answer)
-	in.Get(path+"?wait=1m").Has("status", "paused", "busy", "false", "passed_cases", "1", "counts.pending", "1")
+	in.Get(path+"?wait=1m&until=idle").Has("status", "running", "paused_by", "owner", "busy", "false", "passed_cases", "1", "counts.pending", "1")
 	wantTurns(t, fake, 2)
 
 	in.Send("POST /batches/"+id+"/resume", "").Refused(404, "batch")
@@ -113,6 +113,22 @@ func TestAPausedCheckFinishesTheTriesThatHaveBegun(t *testing.T) {
 	for _, action := range []string{"pause", "resume", "retry"} {
 		in.Send("POST "+path+"/"+action, "").Refused(409, "the check is cancelled")
 	}
+}
+
+// A CI job takes any status but running for the check's end.
+func TestAWaitForACheckOutlastsItsPause(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, agrees)
+	path, paused := check(in.Client, `{"try": 1, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(2)))
+	paused.Has("status", "running", "paused_by", "trial", "busy", "false")
+	in.Send("GET "+path+"?until=later", "").Refused(422, "until")
+
+	waited := make(chan Reply)
+	go func() { waited <- in.Send("GET "+path+"?wait=1m", "") }()
+	in.Get(path+"?wait=200ms").Has("status", "running", "paused_by", "trial")
+	in.Do("POST "+path+"/resume", "")
+	(<-waited).Has("status", "passed", "paused_by", Empty)
 }
 
 func TestARetryIsOnlyOfTheTriesWhoseRunsFailed(t *testing.T) {
@@ -150,7 +166,7 @@ func TestTriesThatCannotStartPauseACheckThatAsksForThat(t *testing.T) {
 	path, _ := check(in.Client, `{"try": 1, "max_failures": 2, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(5)))
 	in.Do("DELETE /providers/fake", "")
 	in.Do("POST "+path+"/resume?wait=1m", "").
-		Has("status", "paused", "paused_by", "failures", "message", "~2 tries in a row have failed", "counts.failed", "2", "counts.pending", "2")
+		Has("status", "running", "paused_by", "failures", "message", "~2 tries in a row have failed", "counts.failed", "2", "counts.pending", "2")
 	in.Get(path+"/results?failed=true").Has("items.#.tries.0.run_id", `["",""]`)
 
 	in.Provider("fake", llmtest.OpenAIChat, agrees)
@@ -267,7 +283,7 @@ func TestARestoredCheckSendsNoWriteUnasked(t *testing.T) {
 		t.Fatal(err)
 	}
 	in.Get(unfinished).Has("status", "cancelled")
-	in.Get(recorded).Has("status", "paused", "paused_by", "trial")
+	in.Get(recorded).Has("status", "running", "paused_by", "trial")
 	recovered.Store(true)
 	in.Do("POST "+ended+"/retry?wait=1m", "").Has("status", "failed", "counts.finished", "2")
 	in.Get(ended+"/results").Has("items.0.tries.0.divergences.0.message", "pay waits for a person (needs_approval)")
@@ -281,23 +297,49 @@ func TestARunIsJudgedThoughItsWorkerCouldNotTellOfIt(t *testing.T) {
 	t.Parallel()
 	in := Start(t, OnSQLite)
 	fake := in.Provider("fake", llmtest.OpenAIChat, agrees)
-	execute := func(statement string) {
-		t.Helper()
-		err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
-			_, err := tx.Exec(statement)
-			return err
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-	execute(`CREATE TRIGGER deaf BEFORE UPDATE ON batch_runs BEGIN SELECT RAISE(ABORT, 'not now'); END`)
+	execute(in, `CREATE TRIGGER deaf BEFORE UPDATE ON batch_runs BEGIN SELECT RAISE(ABORT, 'not now'); END`)
 	path := "/suite-checks/" + in.Do("POST /suite-checks", `{"suite": %s}`, suiteOf(Asks("{{q}}"), numbered(1))).Field("id")
 	in.Await("/runs", "items.0.status", "completed")
 	in.Restart() // which lets the job's first attempt end
 	in.Get(path).Has("status", "running", "judged_tries", "0")
 
-	execute(`DROP TRIGGER deaf`)
+	execute(in, `DROP TRIGGER deaf`)
 	in.Get(path+"?wait=1m").Has("status", "passed")
 	wantTurns(t, fake, 1)
+}
+
+// The job of a judged run still has to begin the next try. A crash can come between the
+// two, and retention can be first after it.
+func TestACheckGoesOnThoughRetentionHasRemovedItsLastRun(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	fake := in.Provider("fake", llmtest.OpenAIChat, agrees)
+	refuse := `CREATE TRIGGER first_only BEFORE INSERT ON batch_runs WHEN NEW.item <> '1/1' BEGIN SELECT RAISE(ABORT, 'not now'); END`
+	allow := `DROP TRIGGER first_only`
+	if in.DB.PostgreSQL() {
+		refuse = `ALTER TABLE batch_runs ADD CONSTRAINT first_only CHECK (item = '1/1')`
+		allow = `ALTER TABLE batch_runs DROP CONSTRAINT first_only`
+	}
+	execute(in, refuse)
+	path := "/suite-checks/" + in.Do("POST /suite-checks", `{"concurrency": 1, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(2))).Field("id")
+	in.Await(path, "judged_tries", "1")
+	if removed, err := retention.RemoveOld(t.Context(), in.DB, time.Now().Add(time.Hour)); removed != 1 || err != nil {
+		t.Fatalf("retention has removed %d runs, want 1: %v", removed, err)
+	}
+	in.Restart() // which lets the job's first attempt end
+
+	execute(in, allow)
+	in.Wait(path).Has("status", "passed")
+	wantTurns(t, fake, 2)
+}
+
+func execute(in *Install, statement string) {
+	in.TB.Helper()
+	err := in.DB.Write(in.TB.Context(), db.InstallLock(), func(tx *db.Tx) error {
+		_, err := tx.Exec(statement)
+		return err
+	})
+	if err != nil {
+		in.TB.Fatal(err)
+	}
 }

@@ -13,10 +13,10 @@ import (
 // A Status is where a check stands.
 type Status string
 
-// The statuses. Paused is never stored: it is a running check whose batch is paused.
+// The statuses. A paused check is still Running, so a caller that waits for any other
+// status never takes a pause for a verdict.
 const (
 	Running   Status = "running"
-	Paused    Status = "paused"
 	Passed    Status = "passed"
 	Failed    Status = "failed"
 	Cancelled Status = "cancelled"
@@ -24,7 +24,7 @@ const (
 
 // Ended reports whether a check has its verdict or is cancelled. A retry takes one
 // that has a verdict up again.
-func (s Status) Ended() bool { return s != Running && s != Paused }
+func (s Status) Ended() bool { return s != Running }
 
 // A Check is one running of a suite, and how far it has come.
 type Check struct {
@@ -33,10 +33,13 @@ type Check struct {
 	batch.Progress
 }
 
+// IsPaused reports whether a running check begins no further try until a person acts.
+func (c *Check) IsPaused() bool { return c.Pause != "" }
+
 // A CheckSummary is what a check tests, and what it has found. Its JSON form is stored.
 type CheckSummary struct {
 	ID            string       `json:"id"`
-	Status        Status       `json:"status"         enum:"running,paused,passed,failed,cancelled"`
+	Status        Status       `json:"status"         enum:"running,passed,failed,cancelled" doc:"A paused check is running, and has paused_by."`
 	Suite         string       `json:"suite"          doc:"Its name."`
 	SuiteVersion  int          `json:"suite_version"  doc:"0 for a document that was not saved."`
 	Prompt        string       `json:"prompt"         doc:"The prompt's name, if it has one."`
@@ -127,22 +130,27 @@ func scanCheck(row db.Row) (c Check, err error) {
 	}
 	status, progress := b.Progress(activity)
 	c.Limits, c.Progress = limitsOf(b.Settings), progress
-	switch {
-	case c.Status != Running:
-	case status == batch.Paused:
-		c.Status = Paused
-	case status == batch.Cancelled: // its tries are about to be
+	if c.Status == Running && status == batch.Cancelled { // its tries are about to be
 		c.Status = Cancelled
 	}
 	return c, nil
 }
 
-// Check returns a check once it is not busy, as it has ended or is paused, or as it
-// is when patience runs out.
-func (s *Service) Check(ctx context.Context, scope auth.Scope, id string, patience time.Duration) (c Check, err error) {
-	err = s.Runs.Poll(ctx, patience, func() (busy bool, err error) {
+// WaitUntilIdle returns a check once it is not busy, as it has ended or is paused, or as
+// it is after the timeout.
+func (s *Service) WaitUntilIdle(ctx context.Context, scope auth.Scope, id string, timeout time.Duration) (Check, error) {
+	return s.waitWhile(ctx, scope, id, timeout, func(c Check) bool { return c.Busy })
+}
+
+// WaitUntilEnded is WaitUntilIdle for a caller that wants a verdict, and so waits out a pause.
+func (s *Service) WaitUntilEnded(ctx context.Context, scope auth.Scope, id string, timeout time.Duration) (Check, error) {
+	return s.waitWhile(ctx, scope, id, timeout, func(c Check) bool { return c.Busy || !c.Status.Ended() })
+}
+
+func (s *Service) waitWhile(ctx context.Context, scope auth.Scope, id string, timeout time.Duration, waits func(Check) bool) (c Check, err error) {
+	err = s.Runs.Poll(ctx, timeout, func() (busy bool, err error) {
 		c, err = scanCheck(s.DB.Read(ctx).Row(selectChecks+` AND suite_checks.id = $2`, scope.ProjectID, id))
-		return c.Busy, err
+		return waits(c), err
 	})
 	if err != nil {
 		return c, db.OrNotFound(err, "check", id)

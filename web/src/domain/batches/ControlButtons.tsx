@@ -24,12 +24,12 @@ export function ControlButtons({ size, ...props }: Props) {
           Retry {kind.items(counts.failed, "failed")}
         </Action>
       )}
-      {status === "running" && (
+      {status === "running" && !paused_by && (
         <Action {...action} icon={Pause} act={controls.pause}>
           Pause
         </Action>
       )}
-      {status === "paused" && paused_by !== "budget" && (
+      {paused_by && paused_by !== "budget" && (
         <Action
           {...action}
           icon={Play}

@@ -32,7 +32,7 @@ export function Spending({ batch, kind }: { batch: AnyBatch; kind: Kind }) {
           </div>
         ))}
       </dl>
-      {batch.status === "paused" && (
+      {batch.paused_by && (
         <Notice tone={pauses[batch.paused_by]} title={sentence(batch.message)}>
           {estimate(batch, kind)}
         </Notice>

@@ -7,7 +7,7 @@ import type { Version } from "@/domain/prompts/document";
 import { useProject } from "@/session/access";
 import { Divergences } from "./checks/Divergences";
 import { Progress } from "./checks/Progress";
-import { type Check, checksQuery, hasEnded, startCheck, useResults } from "./checks/queries";
+import { type Check, checksQuery, hasEnded, isUnderWay, startCheck, useResults } from "./checks/queries";
 import { CheckBadge, CheckLink } from "./checks/status";
 import { tally } from "./checks/words";
 import { referenceTo, type Summary, suitesQuery } from "./queries";
@@ -72,7 +72,7 @@ function SuiteStanding({ version, suite, check, isPending, error }: Standing & {
         <strong className="truncate">{referenceTo(suite)}</strong>
         {check && <CheckBadge check={check} />}
         <span className={styles.aside}>{check ? tally(check) : !isPending && !error && "Not checked"}</span>
-        {!isPending && check?.status !== "running" && (
+        {!isPending && !(check && isUnderWay(check)) && (
           <Button size="sm" icon={Play} busy={start.isPending} onClick={() => start.mutate(undefined)}>
             {check ? "Run again" : "Run"}
           </Button>
@@ -84,7 +84,7 @@ function SuiteStanding({ version, suite, check, isPending, error }: Standing & {
         <Notice
           tone="warning"
           action={
-            check.status !== "running" && (
+            !isUnderWay(check) && (
               <Button size="sm" busy={start.isPending} onClick={() => start.mutate(version.document.model)}>
                 Run on this version's
               </Button>

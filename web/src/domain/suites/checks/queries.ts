@@ -8,7 +8,10 @@ export type Try = Schemas["SuiteTry"];
 
 const pollInterval = 1_000;
 
-export const hasEnded = ({ status }: Check) => status !== "running" && status !== "paused";
+export const hasEnded = ({ status }: Check) => status !== "running";
+
+/** A paused check has the status "running" too, but moves only once a person acts. */
+export const isUnderWay = (check: Check) => !hasEnded(check) && !check.paused_by;
 
 /** Asks often while a check is at work, and seldom while someone else may resume it. */
 function intervalFor(checks: Check[]): number | false {

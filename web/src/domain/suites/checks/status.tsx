@@ -10,8 +10,8 @@ const looks = {
   paused: { label: "Paused", tone: "warning" },
 } as const;
 
-export function CheckBadge({ check }: { check: Pick<Check, "status"> }) {
-  return <StatusBadge {...looks[check.status]} />;
+export function CheckBadge({ check }: { check: Pick<Check, "status"> & Partial<Check> }) {
+  return <StatusBadge {...looks[check.paused_by ? "paused" : check.status]} />;
 }
 
 type LinkProps = { check: Check; className?: string; target?: "_blank"; children: ReactNode };
