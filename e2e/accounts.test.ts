@@ -12,6 +12,7 @@ import {
   password,
   press,
   row,
+  signIn,
   startBackend,
   submit,
   test,
@@ -21,11 +22,6 @@ async function linksOf(page: Page, navigation: string): Promise<string[]> {
   const links = page.getByRole("navigation", { name: navigation }).getByRole("link");
   await links.first().waitFor();
   return links.allTextContents();
-}
-
-async function signIn(page: Page, Email: string, Password: string) {
-  await fill(page, { Email, Password });
-  await press(page, "Sign in");
 }
 
 describe("a new install", () => {
@@ -116,7 +112,9 @@ test("an invitation's link works once, and an admin changes roles and removes pe
   guest.on("request", (request) => asked.push(request.url()));
   await press(guest, "Accept invitation");
   await guest.getByRole("button", { name: "Project: support" }).waitFor();
-  expect(asked.join()).not.toContain("/invitations/preview");
+  expect(asked.join().match(/\/invitations\/\w+/g), "the used link is not previewed again").toEqual([
+    "/invitations/accept",
+  ]);
   await guest.goto(link);
   await guest.getByText("This link does not work").waitFor();
   await checkScreen(guest, "invitation-used");
@@ -147,7 +145,13 @@ test("an owner invites only into their project, and an account accepts with its 
   async function invite(Email: string) {
     await press(owner, "Invite");
     await expect.poll(() => field(owner, "Project").getByRole("option").allTextContents()).toEqual(["support"]);
-    expect(await field(owner, "Role").getByRole("option").allTextContents()).not.toContain("Admin");
+    expect(await field(owner, "Role").getByRole("option").allTextContents()).toEqual([
+      "Owner",
+      "Viewer",
+      "Runner",
+      "Tasker",
+      "Reviewer",
+    ]);
     await fill(owner, { Email });
     await press(owner, "Create link");
     const link = await field(owner, "Link").inputValue();

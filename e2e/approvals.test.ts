@@ -1,3 +1,4 @@
+import { asking, calling } from "./documents";
 import {
   button,
   checkScreen,
@@ -14,11 +15,11 @@ import {
 } from "./harness";
 import { scripted, scriptModel } from "./workbench/model";
 
-const messages = [{ role: "user", content: "Pay the bill." }];
+const messages = asking("Pay the bill.");
 
 test("a write that got no answer is sent once for each approval", async ({ page, toolroom }) => {
   const backend = await startBackend(({ raw }) => void raw.socket.destroy());
-  await scriptModel(toolroom, [{ call: "pay", with: "{}" }], ["Done."]);
+  await scriptModel(toolroom, [calling("pay")], ["Done."]);
   const request = { method: "post", url: backend.url, retry: { maxAttempts: 3 } };
   const tools = [{ type: "function", definition: { schema: { name: "pay", description: "Pays" } }, request }];
   const run = await toolroom.api<{ id: string }>("POST /runs?wait=30s", {
@@ -49,7 +50,7 @@ test("an approval that would not be sent as it is shown is refused", async ({ pa
   const info = { title: "Notes", version: "1" };
   const spec = { openapi: "3.1.0", info, servers: [{ url: backend.url }], paths: { "/notes": { post } } };
   await toolroom.api("POST /endpoints", { name: "notes", kind: "http", spec: JSON.stringify(spec) });
-  const note = (text: string) => ({ call: "addNote", with: JSON.stringify({ text }) });
+  const note = (text: string) => calling("addNote", { text });
   await scriptModel(toolroom, ["a", "b", "c"].map(note), ["Done."]);
   const bindings = [{ endpoints: [{ endpoint: "notes", approval: "writes", fixed: { folder: "work" } }] }];
   await toolroom.api("POST /runs?wait=30s", { prompt: { model: scripted, messages, bindings } });

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
+import { asking, calling, inputField, llmField } from "./documents";
 import { chooseFile, openTab, openTask, sendFile } from "./explorer";
 import {
   checkScreen,
@@ -17,14 +18,14 @@ import {
 import { gate, scripted, scriptModel } from "./workbench/model";
 import { weatherTool } from "./workbench/page";
 
-test("a file is mended, mapped, tried, budgeted, paused and retried", async ({ page, toolroom }) => {
+test("a file is corrected, mapped, tried, budgeted, paused and retried", async ({ page, toolroom }) => {
   const held = gate();
   await scriptModel(toolroom, ["One"], ["Two"], [held.opened, "Three"], 400, ["Four"]);
-  const prompt = { model: scripted, messages: [{ role: "user", content: "{{nights}} nights in {{city}}" }] };
+  const prompt = { model: scripted, messages: asking("{{nights}} nights in {{city}}") };
   await toolroom.api("POST /pipelines", {
     name: "trips",
     inputs: ["city", { name: "nights", type: "number" }],
-    nodes: [{ id: "draft", kind: "subtask", fields: [{ name: "note", type: "long_text", source: "llm", prompt }] }],
+    nodes: [{ id: "draft", kind: "subtask", fields: [llmField("note", prompt)] }],
   });
   const csv = (nights: string) => `Booking;Town;Nights\n007;Oslo;2\n008;Lima;${nights}\n009;Rome;1\n010;Bern;4\n`;
 
@@ -74,12 +75,12 @@ test("a dropped file is sent again under its key, and its batch leads to the wai
   page,
   toolroom,
 }) => {
-  const messages = [{ role: "user", content: "What is the weather in {{city}}?" }];
+  const messages = asking("What is the weather in {{city}}?");
   const prompt = { model: "demo/scripted", messages, tools: [weatherTool()] };
   await toolroom.api("POST /pipelines", {
     name: "trips",
     inputs: ["city"],
-    nodes: [{ id: "draft", kind: "subtask", fields: [{ name: "note", type: "long_text", source: "llm", prompt }] }],
+    nodes: [{ id: "draft", kind: "subtask", fields: [llmField("note", prompt)] }],
   });
   await page.goto("/pipelines/trips");
   await press(page, "Upload rows");
@@ -119,8 +120,8 @@ test("a dropped file is sent again under its key, and its batch leads to the wai
 async function publishPayments(toolroom: Toolroom, ...nodes: object[]) {
   const bank = await startBackend(() => ({ paid: true }));
   const tools = [weatherTool({ request: { type: "http", method: "post", url: bank.url } }, "pay")];
-  const prompt = { model: scripted, messages: [{ role: "user", content: "{{city}}" }], tools };
-  const fields = [{ name: "note", type: "long_text", source: "llm", prompt }];
+  const prompt = { model: scripted, messages: asking("{{city}}"), tools };
+  const fields = [llmField("note", prompt)];
   await toolroom.api("POST /pipelines", {
     name: "trips",
     inputs: ["city"],
@@ -129,18 +130,15 @@ async function publishPayments(toolroom: Toolroom, ...nodes: object[]) {
   return bank.requests;
 }
 
-const pay = (location: string) => [{ call: "pay", with: JSON.stringify({ location }) }];
+const pay = (location: string) => [calling("pay", { location })];
 
 test("a trial says what it has not priced, and a cancellation counts the failed rows", async ({ page, toolroom }) => {
   await scriptModel(toolroom, 400, 400, ["Three"]);
-  const prompt = { model: scripted, messages: [{ role: "user", content: "{{remark}}" }] };
+  const prompt = { model: scripted, messages: asking("{{remark}}") };
   await publishPayments(toolroom, {
     id: "later",
     kind: "subtask",
-    fields: [
-      { name: "remark", type: "short_text", source: "input" },
-      { name: "summary", type: "long_text", source: "llm", prompt },
-    ],
+    fields: [inputField("remark", "short_text"), llmField("summary", prompt)],
   });
   const rows = ["Oslo", "Lima", "Rome", "Bern", "Kyiv"].map((city) => ({ city }));
   await toolroom.api("POST /pipelines/trips/tasks?try=3&concurrency=1&wait=1m", rows);
@@ -200,7 +198,7 @@ test("a field that is generated again pays only when an owner says so", async ({
   expect(payments).toHaveLength(2);
 });
 
-test("a mended file's batch says what it has kept, and its failed row can be sent again", async ({
+test("a corrected file's batch says what it has kept, and its failed row can be sent again", async ({
   page,
   toolroom,
 }) => {
@@ -230,7 +228,7 @@ test("a mended file's batch says what it has kept, and its failed row can be sen
 
   await page.goto("/pipelines/trips/charts");
   await page.getByRole("heading", { name: "By tool" }).waitFor();
-  await checkScreen(page, "charts-after-mending");
+  await checkScreen(page, "charts-after-correction");
 });
 
 test("a restored batch holds its writes until its owner says otherwise", async ({ page, toolroom }) => {

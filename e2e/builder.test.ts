@@ -1,10 +1,11 @@
-import { readFile } from "node:fs/promises";
 import type { Locator, Page } from "playwright-core";
 import { buildPipeline, openItem, publish } from "./builder";
+import { asking } from "./documents";
 import { uploadCSV } from "./explorer";
 import {
   checkScreen,
   choose,
+  downloaded,
   expect,
   expectText,
   expectToast,
@@ -13,6 +14,7 @@ import {
   mcpServer,
   press,
   startBackend,
+  storedText,
   submit,
   test,
 } from "./harness";
@@ -36,15 +38,14 @@ const replies = {
 };
 
 const card = (page: Page, name: string) => page.getByRole("group", { name, exact: true });
-const kept = (page: Page) => page.evaluate(() => JSON.stringify(localStorage));
 
-/** Runs in a page, and collects in `places` where each frame has shown the first node's card. */
-function recordPlaces() {
-  const { places } = Object.assign(window, { places: new Set() });
+/** Runs in a page, and collects in `positions` where each frame has shown the first node's card. */
+function recordPositions() {
+  const { positions } = Object.assign(window, { positions: new Set() });
   requestAnimationFrame(function look() {
     const card = document.querySelector(".react-flow__node-node");
     if (card?.checkVisibility({ visibilityProperty: true })) {
-      places.add(Math.round(card.getBoundingClientRect().x));
+      positions.add(Math.round(card.getBoundingClientRect().x));
     }
     requestAnimationFrame(look);
   });
@@ -165,10 +166,10 @@ test("the canvas connects, moves and deletes nodes, and a viewer only reads", as
   expect(await viewer.getByRole("button", { name: /Publish|Add|Delete/ }).count()).toBe(0);
   await viewer.close();
 
-  await page.addInitScript(recordPlaces);
+  await page.addInitScript(recordPositions);
   await page.goto("/pipelines/replies/builder");
   await card(page, "Subtask draft").hover();
-  expect(await page.evaluate("places.size"), "a card is first seen where it stays").toBe(1);
+  expect(await page.evaluate("positions.size"), "a card is first seen where it stays").toBe(1);
   await connect(card(page, "Subtask draft"), card(page, "Review check"));
   await card(page, "Gate route").getByText("1 fault").waitFor();
   await pressOn(card(page, "Gate route"), "Delete");
@@ -187,12 +188,10 @@ test("a prompt becomes a pipeline, which is exported, imported and deleted", asy
   await press(page, "Create pipeline");
   await card(page, "Subtask subtask").waitFor();
   await checkScreen(page, "builder");
-  const download = page.waitForEvent("download");
-  await choose(page, "More actions", "Export as YAML");
-  const yaml = await readFile(await (await download).path(), "utf8");
+  const yaml = await downloaded(page, () => choose(page, "More actions", "Export as YAML"));
   expect(yaml).toContain("prompt: weather@1");
 
-  const messages = [{ role: "user", content: "Is it cold in {{city}}?" }];
+  const messages = asking("Is it cold in {{city}}?");
   await toolroom.api("POST /prompts", { name: "weather", model: "demo/scripted", messages });
   await page.reload();
   await openItem(page, "subtask");
@@ -213,18 +212,19 @@ test("a prompt becomes a pipeline, which is exported, imported and deleted", asy
       headers: { Authorization: "Bearer sesame-1234" },
     },
   };
-  const prompt = { model: "demo/scripted", messages: [{ role: "user", content: "Hello" }], tools: [tool] };
+  const prompt = { model: "demo/scripted", messages: asking("Hello"), tools: [tool] };
   await choose(page, "More actions", "Import YAML");
   await fill(page, { "Pipeline document": yaml.replace("weather@1", "missing") });
   await press(page, "Import");
   await page.getByText('there is no saved prompt "missing"').waitFor();
   await fill(page, { "Pipeline document": yaml.replace("weather@1", JSON.stringify(prompt)) });
   await submit(page, "Import");
-  await expect.poll(() => kept(page)).toContain("{{secrets.");
-  expect(await kept(page)).not.toContain("sesame");
+  await expect.poll(() => storedText(page)).toContain("{{secrets.");
+  expect(await storedText(page)).toContain("lookup");
+  expect(await storedText(page)).not.toContain("sesame");
 
   await choose(page, "More actions", "Delete pipeline");
   await press(page, "Delete");
   await page.getByText("No pipelines yet").waitFor();
-  await expect.poll(() => kept(page)).not.toContain("lookup");
+  await expect.poll(() => storedText(page)).not.toContain("lookup");
 });

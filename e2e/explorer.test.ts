@@ -1,3 +1,4 @@
+import { asking, inputField, llmField } from "./documents";
 import { exportTasks, openTab, openTask, uploadCSV } from "./explorer";
 import {
   checkScreen,
@@ -15,7 +16,7 @@ import { weatherTool } from "./workbench/page";
 
 /** Publishes a pipeline whose note looks up the weather, and is then reviewed. */
 function publish(toolroom: Toolroom, url: string) {
-  const messages = [{ role: "user", content: "What is the weather in {{city}}?" }];
+  const messages = asking("What is the weather in {{city}}?");
   const prompt = { model: "demo/scripted", messages, tools: [weatherTool({ request: { method: "get", url } })] };
   const note = { name: "note", type: "long_text", source: "llm", editable: true, prompt };
   const nodes = [
@@ -95,13 +96,13 @@ test("a viewer finds every value, review and call of a task, and exports a filte
 });
 
 test("an owner scrolls through many tasks, and acts on some or on all", async ({ member, toolroom }) => {
-  const nodes = [{ id: "label", kind: "subtask", fields: [{ name: "sky", type: "short_text", source: "input" }] }];
+  const nodes = [{ id: "label", kind: "subtask", fields: [inputField("sky", "short_text")] }];
   await toolroom.api("POST /pipelines", { name: "labels", inputs: ["city"], nodes });
   const page = await member("owner");
   await page.goto("/pipelines/labels");
   const batch = await uploadCSV(page, `city\n${Array.from({ length: 450 }, (_, i) => `Town ${i + 1}\n`).join("")}`);
   await batch.getByText("Waiting for people").waitFor();
-  const note = { name: "note", type: "long_text", source: "llm", prompt: "weather" };
+  const note = llmField("note", "weather");
   const later = [
     { ...nodes[0], next: "write" },
     { id: "write", kind: "subtask", fields: [note] },

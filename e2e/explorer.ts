@@ -1,6 +1,5 @@
-import { text } from "node:stream/consumers";
 import type { Locator, Page } from "playwright-core";
-import { press } from "./harness";
+import { downloaded, press } from "./harness";
 
 export function openTab(page: Page, name: "Tasks" | "Batches" | "Tool calls" | "Charts"): Promise<void> {
   return page.getByRole("navigation", { name: "Pipeline" }).getByRole("link", { name }).click();
@@ -41,9 +40,9 @@ export async function openTask(page: Page, row: number): Promise<Locator> {
 }
 
 /** From the Tasks tab, downloads the tasks of the current filter, and returns the file's text. */
-export async function exportTasks(page: Page, format: "CSV" | "JSON Lines" | "OpenAI fine-tuning"): Promise<string> {
-  const download = page.waitForEvent("download");
-  await page.getByRole("button", { name: /^Export/ }).click();
-  await page.getByRole("menuitem", { name: format, exact: true }).click();
-  return text(await (await download).createReadStream());
+export function exportTasks(page: Page, format: "CSV" | "JSON Lines" | "OpenAI fine-tuning"): Promise<string> {
+  return downloaded(page, async () => {
+    await page.getByRole("button", { name: /^Export/ }).click();
+    await page.getByRole("menuitem", { name: format, exact: true }).click();
+  });
 }

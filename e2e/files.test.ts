@@ -1,3 +1,4 @@
+import { inputField } from "./documents";
 import { chooseFile, sendFile } from "./explorer";
 import { checkScreen, discard, expect, expectText, field, press, test } from "./harness";
 
@@ -8,7 +9,7 @@ test("a file's encoding is chosen by sight, and its totals are left out", async 
   await toolroom.api("POST /pipelines", {
     name: "tickets",
     inputs: ["question"],
-    nodes: [{ id: "reply", kind: "subtask", fields: [{ name: "answer", type: "long_text", source: "input" }] }],
+    nodes: [{ id: "reply", kind: "subtask", fields: [inputField("answer", "long_text")] }],
   });
   await page.goto("/pipelines/tickets");
   await press(page, "Upload rows");

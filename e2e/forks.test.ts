@@ -1,9 +1,10 @@
+import { asking, calling, llmField } from "./documents";
 import { openTask } from "./explorer";
 import { checkScreen, choose, expect, expectText, expectValue, field, press, startBackend, test } from "./harness";
 import { scripted, scriptModel } from "./workbench/model";
 import { openPrompt, weatherTool, workbench } from "./workbench/page";
 
-const ask = (location: string) => ({ call: "get_weather", with: JSON.stringify({ location }) });
+const ask = (location: string) => calling("get_weather", { location });
 
 test("a failed row is forked at round 2 with another prompt, and its backend hears nothing", async ({
   page,
@@ -17,10 +18,8 @@ test("a failed row is forked at round 2 with another prompt, and its backend hea
     ...[[ask("Bodø")], ["Bodø has sleet."]],
   );
   const tools = [weatherTool({ request: { method: "post", url: backend.url } })];
-  const prompt = { model: scripted, messages: [{ role: "user", content: "Weather in {{land}}?" }], tools };
-  const nodes = [
-    { id: "draft", kind: "subtask", fields: [{ name: "note", type: "long_text", source: "llm", prompt }] },
-  ];
+  const prompt = { model: scripted, messages: asking("Weather in {{land}}?"), tools };
+  const nodes = [{ id: "draft", kind: "subtask", fields: [llmField("note", prompt)] }];
   await toolroom.api("POST /pipelines", { name: "trips", inputs: ["land"], nodes });
   await toolroom.api("POST /pipelines/trips/tasks?wait=5m", [{ land: "Norway" }]);
   expect(backend.requests).toHaveLength(3);
@@ -74,7 +73,7 @@ test("a failed row is forked at round 2 with another prompt, and its backend hea
 
 test("four versions and models run side by side", async ({ page, toolroom }) => {
   await scriptModel(toolroom, [ask("Oslo")], ["It rains."], ["It will clear."]);
-  const about = (content: string) => ({ messages: [{ role: "user", content }], tools: [] });
+  const about = (content: string) => ({ messages: asking(content), tools: [] });
   await toolroom.api("POST /prompts", { name: "trip", model: "demo/scripted", ...about("Old {{city}}?") });
   await openPrompt(page, toolroom, about("New {{city}}?"));
   await page.getByRole("link", { name: "Side by side" }).click();
@@ -108,7 +107,7 @@ test("side by side, a write waits for approval in each column", async ({ page, t
   const backend = await startBackend(() => ({ celsius: 4 }));
   await scriptModel(toolroom, [ask("Oslo")], [ask("Oslo")], ["It rains."]);
   const tools = [weatherTool({ request: { method: "post", url: backend.url } })];
-  await openPrompt(page, toolroom, { model: scripted, messages: [{ role: "user", content: "Oslo?" }], tools });
+  await openPrompt(page, toolroom, { model: scripted, messages: asking("Oslo?"), tools });
   await page.getByRole("link", { name: "Side by side" }).click();
   await page.getByText("A write waits for your approval").waitFor();
   await press(page, "Run");

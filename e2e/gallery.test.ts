@@ -1,4 +1,5 @@
 import type { Page } from "playwright-core";
+import { calling } from "./documents";
 import {
   behindOAuth,
   checkScreen,
@@ -128,7 +129,7 @@ test("a call that needs a sign-in waits, and its run goes on when an admin has c
   await connect();
   await toolroom.api("DELETE /endpoints/notes/oauth");
 
-  await scriptModel(toolroom, [{ call: "read_note", with: "{}" }], ["You need milk."]);
+  await scriptModel(toolroom, [calling("read_note")], ["You need milk."]);
   const owner = await member("owner");
   const bindings = [{ endpoints: [{ endpoint: "notes" }] }];
   const { call, said, run, until } = await openPrompt(owner, toolroom, { model: scripted, bindings });

@@ -1,8 +1,9 @@
 import type { Page } from "playwright-core";
+import { asking } from "./documents";
 import { button, checkScreen, expect, expectText, expectToast, field, fill, press, submit, test } from "./harness";
 import { weatherTool, workbench } from "./workbench/page";
 
-const prompt = (content: string) => ({ model: "demo/scripted", messages: [{ role: "user", content }] });
+const prompt = (content: string) => ({ model: "demo/scripted", messages: asking(content) });
 const tool = (word: string) => weatherTool({ request: { method: "get", url: `https://weather.example/${word}` } });
 const suite = (word: string) => ({ name: "trips", prompt: prompt("Hello"), cases: [{ name: word }] });
 

@@ -1,3 +1,4 @@
+import { asking, calling } from "./documents";
 import {
   asPhone,
   button,
@@ -24,21 +25,23 @@ import {
 import { scripted, scriptModel } from "./workbench/model";
 import { weatherTool } from "./workbench/page";
 
-const messages = [{ role: "user", content: "Refund the late orders." }];
+const messages = asking("Refund the late orders.");
+
+/** A tool that refunds an order at a backend, and waits for approval first. */
+function refundTool(backend: string, headers?: object) {
+  const parameters = { type: "object", properties: { order: { type: "integer" } } };
+  const schema = { name: "refund", description: "Refunds an order", parameters };
+  const request = { method: "post", url: `${backend}/refunds`, headers };
+  return { type: "function", definition: { schema }, request, approval: true };
+}
 
 test("calls are read, edited, denied and approved in the inbox", async ({ page, member, toolroom }) => {
   const backend = await startBackend(() => ({ refunded: true }));
   await toolroom.api("POST /secrets", { name: "KEY", value: "never shown", origins: [backend.url] });
-  const refund = (order: number) => ({ call: "refund", with: JSON.stringify({ order }) });
+  const refund = (order: number) => calling("refund", { order });
   const weather = { call: "get_weather", with: '{"location": "Oslo"}' };
   await scriptModel(toolroom, ["I will refund four.", ...[1, 2, 3, 4].map(refund), weather], [refund(5)], ["Done."]);
-  const parameters = { type: "object", properties: { order: { type: "integer" } } };
-  const tool = {
-    type: "function",
-    definition: { schema: { name: "refund", description: "Refunds an order", parameters } },
-    request: { method: "post", url: `${backend.url}/refunds`, headers: { Authorization: "Bearer {{secrets.KEY}}" } },
-    approval: true,
-  };
+  const tool = refundTool(backend.url, { Authorization: "Bearer {{secrets.KEY}}" });
   const prompt = { name: "refunds", model: scripted, messages, tools: [tool, weatherTool()] };
   const start = () => toolroom.api<{ id: string }>("POST /runs?wait=30s", { prompt });
   const run = await start();
@@ -104,15 +107,9 @@ test("calls are read, edited, denied and approved in the inbox", async ({ page, 
 /** Starts a run whose calls refund the orders, and wait for approval. */
 async function holdRefunds(toolroom: Toolroom, orders: number[], project = "default") {
   const backend = await startBackend(() => ({ refunded: true }));
-  const calls = orders.map((order) => ({ call: "refund", with: JSON.stringify({ order }) }));
+  const calls = orders.map((order) => calling("refund", { order }));
   await scriptModel(toolroom, calls, ["Done."]);
-  const schema = {
-    name: "refund",
-    description: "Refunds an order",
-    parameters: { type: "object", properties: { order: { type: "integer" } } },
-  };
-  const request = { method: "post", url: `${backend.url}/refunds` };
-  const tools = [{ type: "function", definition: { schema }, request, approval: true }];
+  const tools = [refundTool(backend.url)];
   await toolroom.api(`POST /runs?wait=30s&project=${project}`, { prompt: { model: scripted, messages, tools } });
   return backend;
 }

@@ -1,17 +1,19 @@
 import type { Page } from "playwright-core";
 import { buildPipeline, openItem, publish } from "./builder";
+import { calling } from "./documents";
 import { exportTasks, openTask, uploadCSV } from "./explorer";
 import { expect, expectValue, field, fill, mcpServer, press, startBackend, submit, test, withPython } from "./harness";
+import { sheet } from "./queue";
 import { scripted, scriptModel } from "./workbench/model";
 
 const lookUp = { call: "find_order", with: '{"id":"007"}' };
-const compute = (code: string) => ({ call: "run_code", with: JSON.stringify({ code }) });
+const compute = (code: string) => calling("run_code", { code });
 
 /** Takes the one item of a person's queue, which must show a text and no sign of tools. */
 async function takeItem(page: Page, text: string) {
   await page.getByRole("table", { name: "Available" }).waitFor();
   await press(page, "Start working");
-  await page.getByRole("region", { name: "Task", exact: true }).getByText(text).waitFor();
+  await sheet(page).getByText(text).waitFor();
   expect(await page.getByRole("main").innerText()).not.toMatch(/tool|find_order|run_code|unit_price/i);
 }
 

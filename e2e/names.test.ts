@@ -1,6 +1,7 @@
+import { asking } from "./documents";
 import { expect, expectValue, field, press, test } from "./harness";
 
-const prompt = { model: "demo/scripted", messages: [{ role: "user", content: "Hello" }] };
+const prompt = { model: "demo/scripted", messages: asking("Hello") };
 
 test.for(["new", "a%2Fb?#.js"])("a pipeline and a prompt can be called %s", async (name, { page, toolroom }) => {
   const fields = ["constructor", "__proto__"].map((name) => ({ name, type: "short_text", source: "input" }));

@@ -1,6 +1,6 @@
-import { readFile } from "node:fs/promises";
+import { inputField } from "./documents";
 import { chooseFile } from "./explorer";
-import { button, checkScreen, choose, expect, expectText, field, press, submit, test } from "./harness";
+import { button, checkScreen, choose, downloaded, expect, expectText, field, press, submit, test } from "./harness";
 import { openPrompt } from "./workbench/page";
 
 const id = "12345678901234567891";
@@ -9,7 +9,7 @@ test("an id of 20 digits is shown whole in an upload, beside a key named __proto
   await toolroom.api("POST /pipelines", {
     name: "orders",
     inputs: ["order"],
-    nodes: [{ id: "reply", kind: "subtask", fields: [{ name: "answer", type: "long_text", source: "input" }] }],
+    nodes: [{ id: "reply", kind: "subtask", fields: [inputField("answer", "long_text")] }],
   });
   await page.goto("/pipelines/orders");
   await press(page, "Upload rows");
@@ -23,11 +23,7 @@ test("an id of 20 digits survives YAML and a save, and is no change to an equal 
   const parameters = { type: "object", properties: { order: { const: 7 } } };
   const schema = { name: "find", description: "Finds an order", parameters };
   const { save } = await openPrompt(page, toolroom, { tools: [{ type: "function", definition: { schema } }] });
-  async function exportYAML() {
-    const download = page.waitForEvent("download");
-    await choose(page, "More actions", "Export as YAML");
-    return readFile(await (await download).path(), "utf8");
-  }
+  const exportYAML = () => downloaded(page, () => choose(page, "More actions", "Export as YAML"));
   async function importYAML(yaml: string) {
     await choose(page, "More actions", "Import YAML");
     await field(page, "Prompt document").fill(yaml);

@@ -1,4 +1,5 @@
 import { describe } from "vitest";
+import { calling } from "./documents";
 import {
   button,
   checkScreen,
@@ -189,7 +190,7 @@ test("an MCP call shows its progress and its image, and an unanswered write is t
   await toolroom.api("POST /endpoints", { name: "maps", kind: "mcp", url: server.url });
   await scriptModel(
     toolroom,
-    [{ reasoning: "A map would help." }, { ...inOslo, call: "book" }, { call: "draw", with: "{}" }],
+    [{ reasoning: "A map would help." }, { ...inOslo, call: "book" }, calling("draw")],
     ["Done."],
   );
   const { playground, call, said, run, until } = await openPrompt(page, toolroom, {
@@ -280,7 +281,7 @@ describe("with Python", () => {
     const load = 'import pandas as pd\nsales = pd.DataFrame({"month": ["Jan", "Feb"], "units": [20, 22]})\nsales';
     const plot =
       'import matplotlib.pyplot as plt\nsales.plot.bar(x="month")\nplt.show()\nprint("total", sales.units.sum())';
-    const calls = [load, plot].map((code) => ({ call: "run_code", with: JSON.stringify({ code }) }));
+    const calls = [load, plot].map((code) => calling("run_code", { code }));
     await scriptModel(toolroom, calls, ["42 units were sold."]);
     const { editor, playground, call, said, run, until } = await openPrompt(page, toolroom, { model: scripted });
     await press(editor, "Add Binding");

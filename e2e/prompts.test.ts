@@ -1,8 +1,9 @@
-import { readFile } from "node:fs/promises";
+import { asking, calling } from "./documents";
 import {
   button,
   checkScreen,
   choose,
+  downloaded,
   expect,
   expectText,
   expectToast,
@@ -11,13 +12,12 @@ import {
   mcpServer,
   press,
   startBackend,
+  storedText,
   submit,
   test,
 } from "./harness";
 import { scripted, scriptModel } from "./workbench/model";
 import { openPrompt, pasteTool, png, savedDocument, weatherTool, workbench } from "./workbench/page";
-
-const kept = () => JSON.stringify([localStorage, sessionStorage]);
 
 test("a prompt gets a model, a tool choice and a tool that runs by itself", async ({ page, toolroom }) => {
   const backend = await startBackend((_, response) => {
@@ -73,8 +73,8 @@ test("a prompt gets a model, a tool choice and a tool that runs by itself", asyn
   await page.reload();
   await tool("get_weather").waitFor();
   await expectValue(field(playground, "city")).toBe("Oslo");
-  expect(await page.evaluate(kept)).toContain("{{secrets.");
-  expect(await page.evaluate(kept)).not.toContain("sk-typed-in-clear");
+  expect(await storedText(page)).toContain("{{secrets.");
+  expect(await storedText(page)).not.toContain("sk-typed-in-clear");
   await save(2);
   expect(await savedDocument(toolroom)).toMatchObject({ model: scripted, tool_choice: "required" });
 });
@@ -152,7 +152,7 @@ test("a binding offers the chosen tools of an active endpoint, for its rounds", 
     await toolroom.api("POST /endpoints", { name, kind: "mcp", url: server.url });
   }
   await toolroom.api("PATCH /endpoints/retired", { active: false });
-  const requests = await scriptModel(toolroom, [{ call: "search_issues", with: "{}" }], ["None."]);
+  const requests = await scriptModel(toolroom, [calling("search_issues")], ["None."]);
   const { editor, playground, call, said, run, until, save } = await openPrompt(page, toolroom, { model: scripted });
 
   await press(editor, "Add Binding");
@@ -221,7 +221,7 @@ test("a save never silently overwrites someone else's", async ({ page, toolroom 
   await toolroom.api("POST /prompts", {
     name: "trip",
     model: "demo/scripted",
-    messages: [{ role: "user", content: "Theirs" }],
+    messages: asking("Theirs"),
   });
   await page.keyboard.press("ControlOrMeta+s");
   await expectText(page.getByRole("dialog")).toMatch(/Version 2 was saved[\s\S]*Theirs[\s\S]*Mine/);
@@ -267,9 +267,7 @@ test("a prompt is exported, imported, copied as curl and deleted", async ({ page
     /^curl '.*\/api\/v1\/runs[\s\S]*"prompt": "trip@1"/,
   );
 
-  const download = page.waitForEvent("download");
-  await choose(page, "More actions", "Export as YAML");
-  const yaml = await readFile(await (await download).path(), "utf8");
+  const yaml = await downloaded(page, () => choose(page, "More actions", "Export as YAML"));
 
   await choose(page, "More actions", "Import YAML");
   await field(page, "Prompt document").fill(yaml.replace("role: user", "role: usr"));

@@ -1,4 +1,5 @@
 import { checkScreen, expect, expectText, startBackend, test } from "./harness";
+import { png } from "./workbench/page";
 
 test("a run's page says what its model refused, was not shown and did not report", async ({ page, toolroom }) => {
   const model = await startBackend(({ body }, response) => {
@@ -10,11 +11,10 @@ test("a run's page says what its model refused, was not shown and did not report
   });
   const prices = { chat: { input: 2, output: 10 } };
   await toolroom.api("POST /providers", { name: "local", kind: "openai-chat", base_url: model.url, prices });
-  const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
   const messages = [
     { role: "user", content: "Draw the sales." },
     { role: "assistant", tool_calls: [{ id: "a", name: "draw", arguments: {} }] },
-    { role: "tool", tool_call_id: "a", content: [{ type: "image", url: `data:image/png;base64,${pixel}` }] },
+    { role: "tool", tool_call_id: "a", content: [{ type: "image", url: `data:image/png;base64,${png}` }] },
   ];
   await toolroom.api("POST /runs?wait=30s", { prompt: { name: "chart", model: "local/chat", messages } });
 

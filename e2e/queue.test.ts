@@ -1,4 +1,5 @@
 import type { Page } from "playwright-core";
+import { asking, calling, inputField } from "./documents";
 import {
   checkScreen,
   choose,
@@ -18,6 +19,7 @@ import {
   type Toolroom,
   test,
 } from "./harness";
+import { sheet } from "./queue";
 import { scripted, scriptModel } from "./workbench/model";
 
 type Item = { id: string; preview: string };
@@ -37,8 +39,6 @@ async function available(toolroom: Toolroom): Promise<string[]> {
   return items.map(({ preview }) => preview);
 }
 
-const asked = (name: string, type: string, more = {}) => ({ name, type, source: "input", ...more });
-const sheet = (page: Page) => page.getByRole("region", { name: "Task", exact: true });
 const showing = (page: Page, question: string) => sheet(page).getByText(question, { exact: true }).waitFor();
 const repliesToNext = () => performance.getEntries().filter(({ name }) => name.includes("/assignments/next")).length;
 const idOf = (page: Page) => new URL(page.url()).pathname.split("/").at(-1);
@@ -51,15 +51,15 @@ async function start(page: Page) {
 
 test("a tasker fills in every type of field, and a reload loses nothing", async ({ member, toolroom }) => {
   const fields = [
-    asked("summary", "short_text"),
-    asked("urgent", "boolean"),
-    asked("amount", "number"),
-    asked("due", "datetime"),
-    asked("tone", "select", { options: ["calm", "upset"] }),
-    asked("stars", "rating"),
-    asked("order", "json", { schema: { type: "object" } }),
-    asked("reply", "long_text", { optional: true }),
-    asked("query", "code", { optional: true }),
+    inputField("summary", "short_text"),
+    inputField("urgent", "boolean"),
+    inputField("amount", "number"),
+    inputField("due", "datetime"),
+    inputField("tone", "select", { options: ["calm", "upset"] }),
+    inputField("stars", "rating"),
+    inputField("order", "json", { schema: { type: "object" } }),
+    inputField("reply", "long_text", { optional: true }),
+    inputField("query", "code", { optional: true }),
   ];
   const node = { id: "sort", kind: "subtask", title: "Sort it", instructions: "Read the **whole** question.", fields };
   await publish(toolroom, ["<b>Where is it?</b>", "Can I return it?", "Can I return it?"], node);
@@ -150,11 +150,13 @@ test("reviewers side by side get different items, and give back the one ahead", 
   await showing(first, "five");
   await first.keyboard.press("Control+/");
   await expect.poll(() => available(toolroom)).toEqual(["one", "four", "five", "six"]);
-  expect(await toolroom.api("GET /pipelines/orders/tasks?status=quarantined")).toMatchObject({ items: [{}] });
+  expect(await toolroom.api("GET /pipelines/orders/tasks?status=quarantined")).toMatchObject({
+    items: [{ fields: { question: "two" } }],
+  });
 });
 
 test("a submit after the claim has ended keeps what was typed", async ({ member, toolroom }) => {
-  await publish(toolroom, ["one", "two"], { id: "reply", kind: "subtask", fields: [asked("reply", "long_text")] });
+  await publish(toolroom, ["one", "two"], { id: "reply", kind: "subtask", fields: [inputField("reply", "long_text")] });
   const page = await member("tasker");
   const typeAndLoseClaim = async (reply: string) => {
     await fill(page, { reply });
@@ -186,12 +188,12 @@ test("a submit after the claim has ended keeps what was typed", async ({ member,
 test("a reviewer corrects a value, and sees calls only where Tool History is on", async ({ member, toolroom }) => {
   const server = await startBackend(mcpServer([{ name: "find_order" }, { name: "check_fraud" }]));
   await toolroom.api("POST /endpoints", { name: "shop", kind: "mcp", url: server.url });
-  const calling = (call: string) => [{ call, with: '{"order":"007"}' }];
-  await scriptModel(toolroom, calling("find_order"), ["It ships on Monday."], calling("check_fraud"), ["low"]);
+  const lookUp = (tool: string) => [calling(tool, { order: "007" })];
+  await scriptModel(toolroom, lookUp("find_order"), ["It ships on Monday."], lookUp("check_fraud"), ["low"]);
   const generated = (name: string, content: string, more: object) => {
     const prompt = {
       model: scripted,
-      messages: [{ role: "user", content }],
+      messages: asking(content),
       bindings: [{ endpoints: [{ endpoint: "shop", tools: "all" }] }],
     };
     return { name, type: "long_text", source: "llm", prompt, ...more };

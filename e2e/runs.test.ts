@@ -1,3 +1,4 @@
+import { asking, calling } from "./documents";
 import { checkScreen, expect, expectText, expectValue, field, filter, press, startBackend, test } from "./harness";
 import { gate, scripted, scriptModel } from "./workbench/model";
 import { weatherTool } from "./workbench/page";
@@ -8,7 +9,7 @@ test("runs are listed and filtered, and a waiting one is answered on its page", 
   await checkScreen(page, "runs-empty");
 
   await scriptModel(toolroom, 400);
-  const messages = [{ role: "user", content: "What is the weather in Oslo?" }];
+  const messages = asking("What is the weather in Oslo?");
   for (const prompt of [
     "weather",
     { name: "refused", model: scripted, messages },
@@ -52,13 +53,13 @@ test("a run's timeline shows its turns, and its calls side by side", async ({ pa
     await seen.opened;
     return { location: url.searchParams.get("location"), celsius: 4 };
   });
-  const calls = ["Oslo", "Bergen"].map((location) => ({ call: "get_weather", with: JSON.stringify({ location }) }));
+  const calls = ["Oslo", "Bergen"].map((location) => calling("get_weather", { location }));
   await scriptModel(toolroom, ["Let me look.", ...calls], ["Both have 4 °C."]);
   const tools = [weatherTool({ request: { method: "get", url: backend.url } })];
   await toolroom.api("POST /prompts", {
     name: "trip",
     model: scripted,
-    messages: [{ role: "user", content: "{{ask}}" }],
+    messages: asking("{{ask}}"),
     tools,
   });
   const { id } = await toolroom.api<{ id: string }>("POST /runs", {

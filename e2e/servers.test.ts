@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { asking } from "./documents";
 import {
   checkScreen,
   discard,
@@ -105,7 +106,7 @@ test("an admin adds, switches, edits, tests, refreshes and deletes an MCP endpoi
   await press(row(page, "tracker"), "Refresh tools");
   await row(page, "tracker").getByText("Refresh failed").waitFor();
 
-  const messages = [{ role: "user", content: "Any news?" }];
+  const messages = asking("Any news?");
   const bindings = [{ endpoints: [{ endpoint: "tracker", tools: "all" }] }];
   const { document } = await toolroom.api<{ document: { model: string } }>("GET /prompts/weather");
   await toolroom.api("POST /prompts", { name: "triage", model: document.model, messages, bindings });
@@ -184,6 +185,7 @@ test("a secret is encrypted, shown only as a preview, kept by a blank and rotate
   const files = readdirSync(toolroom.data, { withFileTypes: true }).filter((entry) => entry.isFile());
   const stored = files.map(({ name }) => readFileSync(join(toolroom.data, name), "latin1")).join();
   const exposed = [stored, toolroom.log, ...replies, await page.content()].join();
+  expect(replies.join(), "the API's replies were recorded").toContain("••••2222");
   expect(stored.includes("vault"), "the database is among the files").toBe(true);
   expect([first, second, tenant].filter((secret) => exposed.includes(secret))).toEqual([]);
 });
@@ -313,7 +315,7 @@ test("a rename, a limit to projects and switching off first name what they cut o
   const binding = (name: string, endpoint: string) => ({
     name,
     model: "demo/demo",
-    messages: [{ role: "user", content: "Any news?" }],
+    messages: asking("Any news?"),
     bindings: [{ endpoints: [{ endpoint }] }],
   });
   await toolroom.api("POST /projects", { name: "other" });

@@ -1,4 +1,5 @@
 import type { Page } from "playwright-core";
+import { asking, inputField } from "./documents";
 import {
   checkScreen,
   choose,
@@ -12,28 +13,23 @@ import {
   password,
   press,
   row,
+  signIn,
+  storedText,
   submit,
   type Toolroom,
   test,
 } from "./harness";
 import { openPrompt, workbench } from "./workbench/page";
 
-const kept = (page: Page) => page.evaluate(() => JSON.stringify(localStorage));
-
 /** Ends a page's session behind its back. */
 const endSession = (page: Page) => page.request.delete("/api/v1/session", { failOnStatusCode: true });
-
-async function signIn(page: Page, role: string) {
-  await fill(page, { Email: `${role}@example.com`, Password: password });
-  await press(page, "Sign in");
-}
 
 /** Leaves a draft and a message on the page of the prompt `trip`. */
 async function typeDraft(page: Page, toolroom: Toolroom) {
   const bench = await openPrompt(page, toolroom);
   await bench.message(1).getByRole("textbox").fill("A private draft");
   await field(bench.playground, "Message").fill("A private question");
-  await expect.poll(() => kept(page)).toMatch(/(A private.*){2}/);
+  await expect.poll(() => storedText(page)).toMatch(/(A private.*){2}/);
 }
 
 async function expectNoDraft(page: Page) {
@@ -49,7 +45,7 @@ test("whoever signs in after an owner was removed sees none of their drafts", as
   const { person } = await (await page.request.get("/api/v1/session")).json();
   await toolroom.api(`DELETE /people/${person.id}`);
 
-  await signIn(page, "admin");
+  await signIn(page, "admin@example.com", password);
   await expectNoDraft(page);
   await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name: "Prompts" }).click();
   await expectText(row(page, "trip")).not.toContain("Draft");
@@ -63,7 +59,7 @@ test("a draft waits for its person while another uses the browser, and Sign out 
   await page.request.post("/api/v1/session", { data: { email: "admin@example.com", password } }); // as in another tab
   await expectNoDraft(page);
   await choose(page, "Account: Admin", "Sign out");
-  await signIn(page, "owner");
+  await signIn(page, "owner@example.com", password);
   await row(page, "trip").getByText("Draft").waitFor();
 
   await choose(page, "Account: Owner", "Sign out");
@@ -71,14 +67,14 @@ test("a draft waits for its person while another uses the browser, and Sign out 
   await checkScreen(page, "sign-out");
   await press(page, "Sign out");
   await page.waitForURL("/sign-in");
-  expect(await kept(page)).not.toContain("A private");
+  expect(await storedText(page)).not.toContain("A private");
 });
 
 test("a draft that 0.1 kept goes to a session that has lasted, and to no new one", async ({ page, toolroom }) => {
   const bench = await openPrompt(page, toolroom);
   const { id, document } = await toolroom.api<{ id: string; document: object }>("GET /prompts/trip");
   function keepAsBefore(content: string) {
-    const draft = JSON.stringify({ base: 1, document: { ...document, messages: [{ role: "user", content }] } });
+    const draft = JSON.stringify({ base: 1, document: { ...document, messages: asking(content) } });
     return page.evaluate(([key, text]) => localStorage.setItem(key, text), [`toolroom:prompt:${id}:draft`, draft]);
   }
   await keepAsBefore("Mine");
@@ -89,9 +85,9 @@ test("a draft that 0.1 kept goes to a session that has lasted, and to no new one
   await page.reload();
   await field(page, "Email").waitFor();
   await keepAsBefore("Anyone's");
-  await signIn(page, "admin");
+  await signIn(page, "admin@example.com", password);
   await expectValue(bench.message(1).getByRole("textbox")).toBe("Mine");
-  expect(await kept(page)).not.toContain("Anyone's");
+  expect(await storedText(page)).not.toContain("Anyone's");
 });
 
 test("what is typed in a dialog outlasts the session", async ({ page }) => {
@@ -115,7 +111,7 @@ test("what is typed in a dialog outlasts the session", async ({ page }) => {
 });
 
 test("an export after the session has ended leads to the sign-in, and then works", async ({ page, toolroom }) => {
-  const fields = [{ name: "note", type: "short_text", source: "input" }];
+  const fields = [inputField("note", "short_text")];
   await toolroom.api("POST /pipelines", {
     name: "notes",
     inputs: ["q"],
@@ -129,7 +125,7 @@ test("an export after the session has ended leads to the sign-in, and then works
   await page.getByRole("menuitem", { name: "CSV" }).click();
   await expectToast(page, "Your session has ended");
 
-  await signIn(page, "admin");
+  await signIn(page, "admin@example.com", password);
   const download = page.waitForEvent("download");
   await choose(page, "Export", "CSV");
   expect((await download).suggestedFilename()).toBe("notes.csv");

@@ -1,3 +1,4 @@
+import { asking } from "./documents";
 import {
   button,
   checkScreen,
@@ -181,7 +182,7 @@ test("what a deletion cuts off is named first", async ({ page, member, toolroom 
     "POST /tools",
     weatherTool({ request: { method: "get", url: "https://shop.example?key={{secrets.KEY}}" } }),
   );
-  const messages = [{ role: "user", content: "Hello" }];
+  const messages = asking("Hello");
   await toolroom.api("POST /prompts", { name: "trip", model: scripted, messages, tools: [{ link: "get_weather" }] });
 
   async function expectNamed(tab: string, thing: string, verb: string, names: string[]) {
@@ -213,7 +214,7 @@ test("the audit log tells of saves and labels, and is filtered by kind and actio
     await toolroom.api("POST /prompts", {
       name: "trip",
       model: "demo/scripted",
-      messages: [{ role: "user", content }],
+      messages: asking(content),
     });
   }
   await toolroom.api("PUT /prompts/trip/labels/production", { version: 1 });

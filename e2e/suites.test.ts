@@ -1,8 +1,10 @@
-import { text } from "node:stream/consumers";
 import type { Page } from "playwright-core";
+import { asking, calling, llmField } from "./documents";
 import {
   button,
   checkScreen,
+  choose,
+  downloaded,
   expect,
   expectFault,
   expectText,
@@ -18,7 +20,7 @@ import {
 import { gate, scripted, scriptModel } from "./workbench/model";
 import { weatherTool } from "./workbench/page";
 
-const ask = (location: string) => [{ call: "get_weather", with: JSON.stringify({ location }) }];
+const ask = (location: string) => [calling("get_weather", { location })];
 
 async function runSuite(page: Page, fields: Record<string, string> = {}) {
   await press(page, "Run");
@@ -38,7 +40,7 @@ test("runs become a suite, which names the changed call before a label is moved"
   await scriptModel(toolroom, ...asBefore, ...asBefore, [held.opened, ...ask("Oslo, Norway")], ...changed);
   const tools = [weatherTool({ request: { method: "post", url: backend.url } })];
   const savePrompt = (content: string) =>
-    toolroom.api("POST /prompts", { name: "trip", model: scripted, messages: [{ role: "user", content }], tools });
+    toolroom.api("POST /prompts", { name: "trip", model: scripted, messages: asking(content), tools });
   await savePrompt("Weather in {{city}}?");
   await toolroom.api("PUT /prompts/trip/labels/production", { version: 1 });
   await toolroom.api("POST /runs?wait=5m", { prompt: "trip", variables: { city: "Oslo" } });
@@ -116,12 +118,8 @@ cases:
   expect((await getSuite(toolroom, "cities")).document).toMatchObject({ description: "Theirs" });
   await submit(page, "Overwrite theirs");
 
-  const download = page.waitForEvent("download");
-  await press(page, "Export");
-  await page.getByRole("menuitem", { name: "YAML with a copy of the prompt" }).click();
-  expect(await text(await (await download).createReadStream())).toMatch(
-    /description: Mine\nprompt:\n {2}name: weather\n.* id: 9007199254740993\n/s,
-  );
+  const exported = await downloaded(page, () => choose(page, "Export", "YAML with a copy of the prompt"));
+  expect(exported).toMatch(/description: Mine\nprompt:\n {2}name: weather\n.* id: 9007199254740993\n/s);
 
   await runSuite(page, { "Tries of each case": "3" });
   await page.getByText("0 of 3 tries passed").waitFor();
@@ -141,8 +139,8 @@ cases:
   await button(viewer, "Export").waitFor();
   expect(await viewer.getByRole("button", { name: /^(Run|Edit|Delete)$/ }).count()).toBe(0);
 
-  const prompt = { model: "demo/scripted", messages: [{ role: "user", content: "Describe {{land}}" }] };
-  const fields = [{ name: "note", type: "long_text", source: "llm", prompt }];
+  const prompt = { model: "demo/scripted", messages: asking("Describe {{land}}") };
+  const fields = [llmField("note", prompt)];
   await toolroom.api("POST /pipelines", {
     name: "lands",
     inputs: ["land"],
@@ -164,7 +162,7 @@ test("a check is tried out, kept to a budget, paused and retried like a batch", 
   const held = gate();
   await scriptModel(toolroom, ["One"], 400, [held.opened, "Three"], ["Four"], ["Two"]);
   const cases = ["one", "two", "three", "four"].map((name) => ({ name }));
-  const prompt = { model: scripted, messages: [{ role: "user", content: "Count" }] };
+  const prompt = { model: scripted, messages: asking("Count") };
   await toolroom.api("POST /suites", { name: "count", prompt, cases });
 
   await page.goto("/suites/count");

@@ -1,5 +1,5 @@
-import type { Page } from "playwright-core";
 import { openItem, publish } from "./builder";
+import { asking, calling, inputField } from "./documents";
 import { exportTasks, openTab, openTask } from "./explorer";
 import {
   asPhone,
@@ -18,18 +18,18 @@ import {
   type Toolroom,
   test,
 } from "./harness";
+import { sheet } from "./queue";
 import { gate, scripted, scriptModel } from "./workbench/model";
 
 const generated = (name: string, content: string, more = {}, prompt = {}) => ({
   name,
   type: "long_text",
   source: "llm",
-  prompt: { model: scripted, messages: [{ role: "user", content }], ...prompt },
+  prompt: { model: scripted, messages: asking(content), ...prompt },
   ...more,
 });
-const note = { name: "note", type: "short_text", source: "input" };
+const note = inputField("note", "short_text");
 const draft = (next: string, ...fields: object[]) => ({ id: "draft", kind: "subtask", next, fields });
-const sheet = (page: Page) => page.getByRole("region", { name: "Task", exact: true });
 
 function publishOrders(toolroom: Toolroom, ...nodes: object[]) {
   return toolroom.api("POST /pipelines", { name: "orders", inputs: ["question"], nodes });
@@ -110,7 +110,7 @@ test("a lone owner is told how their own work can be reviewed", async ({ page, t
 });
 
 test("the Explorer shows versions, stale values and skips, and searches calls", async ({ page, toolroom }) => {
-  const weather = (city: string) => [{ call: "lookup", with: JSON.stringify({ city }) }];
+  const weather = (city: string) => [calling("lookup", { city })];
   const rows = [weather("Oslo"), ["Rain"], ["Wet"], weather("Lima"), ["Sun"], ["Dry"]];
   await scriptModel(toolroom, ...rows, ["Snow"], 400);
   const tools = [{ name: "lookup", description: "The weather", parameters: { type: "object", required: ["country"] } }];

@@ -1,3 +1,4 @@
+import { asking } from "./documents";
 import { checkScreen, expect, expectValue, field, fill, mcpServer, press, startBackend, submit, test } from "./harness";
 import { scripted, scriptModel } from "./workbench/model";
 import { openPrompt, savedDocument, weatherTool } from "./workbench/page";
@@ -43,7 +44,7 @@ test("a run's page keeps a typed response, and asks before it loses edited argum
   );
   const backend = await startBackend(() => ({}));
   const book = weatherTool({ request: { method: "post", url: backend.url }, approval: true }, "book");
-  const prompt = { model: scripted, messages: [{ role: "user", content: "Go" }], tools: [weatherTool(), book] };
+  const prompt = { model: scripted, messages: asking("Go"), tools: [weatherTool(), book] };
   const run = await toolroom.api<{ id: string }>("POST /runs?wait=30s", { prompt });
   await page.goto(`/runs/${run.id}`);
   await press(page.getByRole("region", { name: "Tool call get_weather" }), "Add Response");

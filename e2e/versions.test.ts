@@ -1,8 +1,8 @@
-import { readFile } from "node:fs/promises";
-import type { Page } from "playwright-core";
+import { asking, llmField } from "./documents";
 import {
   checkScreen,
   choose,
+  downloaded,
   expect,
   expectText,
   expectToast,
@@ -21,19 +21,13 @@ import { openPrompt, savedDocument, weatherTool, workbench } from "./workbench/p
 /** Saves version 1 of `trip` with a project tool at /old, and version 2 with it at /new. */
 async function saveTwoVersions(toolroom: Toolroom) {
   const backend = await startBackend(() => ({ celsius: 4 }));
-  const messages = [{ role: "user", content: "What is the weather in Oslo?" }];
+  const messages = asking("What is the weather in Oslo?");
   for (const path of ["/old", "/new"]) {
     await toolroom.api("POST /tools", weatherTool({ request: { method: "get", url: backend.url + path } }));
     const tools = [{ link: "get_weather" }];
     await toolroom.api("POST /prompts", { name: "trip", model: "demo/scripted", messages, tools });
   }
   return () => backend.requests.map(({ url }) => url.pathname);
-}
-
-async function downloaded(page: Page, start: () => Promise<void>): Promise<string> {
-  const download = page.waitForEvent("download");
-  await start();
-  return readFile(await (await download).path(), "utf8");
 }
 
 test("a version is compared, exported and restored with its own copy of a linked tool", async ({ page, toolroom }) => {
@@ -65,10 +59,10 @@ test("a version is compared, exported and restored with its own copy of a linked
 test("a pipeline's versions differ by their copies of a linked tool", async ({ page, toolroom }) => {
   const prompt = {
     model: "demo/scripted",
-    messages: [{ role: "user", content: "{{q}}" }],
+    messages: asking("{{q}}"),
     tools: [{ link: "get_weather" }],
   };
-  const nodes = [{ id: "n", kind: "subtask", fields: [{ name: "answer", type: "long_text", source: "llm", prompt }] }];
+  const nodes = [{ id: "n", kind: "subtask", fields: [llmField("answer", prompt)] }];
   for (const url of ["https://weather.example/old", "https://weather.example/new"]) {
     await toolroom.api("POST /tools", weatherTool({ request: { method: "get", url } }));
     await toolroom.api("POST /pipelines", { name: "letters", inputs: ["q"], nodes });
@@ -106,7 +100,7 @@ test("a deleted tool lives on in the editor, an export and a fork", async ({ pag
 
 test("words between braces get a field, unless they are escaped or came from a run", async ({ page, toolroom }) => {
   const requests = await scriptModel(toolroom, ["Hi {{first_name}}"], ["Again"]);
-  const messages = [{ role: "user", content: String.raw`Dear {{Customer Name}}, keep \{{this}} and {{#each}}` }];
+  const messages = asking(String.raw`Dear {{Customer Name}}, keep \{{this}} and {{#each}}`);
   const { editor, playground, said, run, until } = await openPrompt(page, toolroom, { model: scripted, messages });
   const variables = playground.getByRole("group", { name: "Variables" }).getByRole("textbox");
   await field(playground, "Customer Name").fill("Ann");
@@ -135,7 +129,7 @@ test("a suite names the version that passed, and a namesake gets nothing of it",
   await toolroom.api("POST /suite-checks?wait=5m", { suite: "greeting" });
   const saved = await toolroom.api<{ id: string }>("POST /runs?wait=5m", { prompt: "trip" });
   await toolroom.api("PUT /prompts/trip/labels/production", { version: 2 });
-  const fields = [{ name: "answer", type: "long_text", source: "llm", prompt: "trip" }];
+  const fields = [llmField("answer", "trip")];
   await toolroom.api("POST /pipelines", {
     name: "letters",
     inputs: ["q"],
@@ -177,7 +171,7 @@ test("a suite names the version that passed, and a namesake gets nothing of it",
 });
 
 test("a suite with its own copy says so, and a label names its suites", async ({ page, toolroom }) => {
-  const prompt = { name: "trip", model: "demo/scripted", messages: [{ role: "user", content: "Where is order" }] };
+  const prompt = { name: "trip", model: "demo/scripted", messages: asking("Where is order") };
   const cases = [{ name: "any" }];
   await toolroom.api("POST /prompts", prompt);
   await toolroom.api("PUT /prompts/trip/labels/production", { version: 1 });

@@ -1,3 +1,4 @@
+import { text } from "node:stream/consumers";
 import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
 
@@ -82,4 +83,22 @@ export async function expectFault(control: Locator, reason: string | RegExp): Pr
       ? document.getElementById(`${element.getAttribute("aria-describedby")}`)?.textContent
       : "(not marked)";
   await expect.poll(() => control.evaluate(describe)).toMatch(reason);
+}
+
+/** Fills in the sign-in form, which is open, and sends it. */
+export async function signIn(page: Page, email: string, password: string): Promise<void> {
+  await fill(page, { Email: email, Password: password });
+  await press(page, "Sign in");
+}
+
+/** Returns the text of the file that `start` makes the page download. */
+export async function downloaded(page: Page, start: () => Promise<unknown>): Promise<string> {
+  const download = page.waitForEvent("download");
+  await start();
+  return text(await (await download).createReadStream());
+}
+
+/** Returns all that the page's origin keeps in the browser's storage, as one text. */
+export function storedText(page: Page): Promise<string> {
+  return page.evaluate(() => JSON.stringify([localStorage, sessionStorage]));
 }

@@ -10,6 +10,7 @@ export {
   choose,
   discard,
   doubleClick,
+  downloaded,
   expectFault,
   expectText,
   expectValue,
@@ -19,6 +20,8 @@ export {
   focused,
   press,
   row,
+  signIn,
+  storedText,
   submit,
 } from "./actions";
 export { startBackend } from "./backend";

@@ -42,14 +42,21 @@ function connectionLost(): Problem {
   return new Problem(0, { detail: "Toolroom cannot be reached. Try again when the connection is back." });
 }
 
+/** The typed client. It reads numbers as doubles, so use `exactAPI` for bodies that hold people's or models' JSON. */
 export const api = createClient<paths>({ fetch: send });
 
-/** Returns the body of a reply. */
+/** Returns the body of a reply. A refusal never gets here, as `send` has thrown it. */
 export async function body<T>(reply: Promise<{ data?: T }>): Promise<T> {
   return (await reply).data as T; // send has thrown if there is none
 }
 
 type Page<T> = { items: T[]; next_cursor?: string | null };
+
+/** The options by which an infinite query follows a list's cursor. */
+export const cursorPaging = {
+  initialPageParam: undefined as string | undefined,
+  getNextPageParam: <Listed extends Page<unknown>>(page: Listed) => page.next_cursor || undefined,
+};
 
 /** Returns every item of a list, however many pages it has. */
 export async function allItems<T>(

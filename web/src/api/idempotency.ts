@@ -5,7 +5,7 @@ const header = "Idempotency-Key";
 /** The statuses after which a request may or may not have taken effect. 0 is a lost connection. */
 const inconclusive = [0, 500, 503];
 
-/** The requests that have met one of those, and have not been sent again. */
+/** The requests that ended with an inconclusive status and have not been sent again. */
 const unsettled: { text: string; key: string }[] = [];
 
 /** Returns a random key. `crypto.randomUUID` is missing where the app is served over plain HTTP. */

@@ -7,12 +7,18 @@ import { isLosslessNumber, isNumber, isSafeNumber, LosslessNumber, parse, string
 
 export type JSONObject = Record<string, unknown>;
 
+/** Reports whether a value is a JSON object, which null, an array and an exact number are not. */
 export function isObject(value: unknown): value is JSONObject {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !isLosslessNumber(value);
 }
 
 export function isText(value: unknown): value is string {
   return typeof value === "string";
+}
+
+/** Reads a value by a name that people chose, which may be that of something every object inherits. */
+export function ownValue<Value>(values: Record<string, Value>, name: string): Value | undefined {
+  return Object.hasOwn(values, name) ? values[name] : undefined;
 }
 
 /** Returns the value of a JSON number, or undefined if the text is not one. */
@@ -59,8 +65,8 @@ export function sameJSON(a: unknown, b: unknown): boolean {
   if (!isObject(a) || !isObject(b)) {
     return false;
   }
-  const member = (of: JSONObject, name: string) => (Object.hasOwn(of, name) ? of[name] : undefined);
-  return Object.keys({ ...a, ...b }).every((name) => sameJSON(member(a, name), member(b, name)));
+
+  return Object.keys({ ...a, ...b }).every((name) => sameJSON(ownValue(a, name), ownValue(b, name)));
 }
 
 /** Gives text as it is, and any other value as JSON. */

@@ -43,19 +43,29 @@ export function isBusy(error: unknown): boolean {
   return busyStatuses.some((status) => hasStatus(error, status));
 }
 
+/** Reports whether an error is a Problem with an HTTP status. Status 0 is a lost connection. */
 export function hasStatus(error: unknown, status: number): boolean {
   return error instanceof Problem && error.status === status;
 }
 
-/** Returns what an error says of a field or of a part of it. */
-export function fieldError(error: unknown, field: string): string | undefined {
-  if (!(error instanceof Problem) || !error.field.startsWith(field)) {
+/**
+ * Returns what follows `parent` in a field's path, or undefined if the field is elsewhere. `roles[1].project` within
+ * `roles[1]` is `project`, and `roles[1]` itself is the empty path.
+ */
+export function pathWithin(path: string, parent: string): string | undefined {
+  if (!path.startsWith(parent)) {
     return undefined;
   }
-  if (error.field === field) {
-    return error.reason;
+  const remainder = path.slice(parent.length);
+  return /^($|[.[])/.test(remainder) ? remainder.replace(/^\./, "") : undefined;
+}
+
+/** Returns what an error says of a field or of a part of it. */
+export function fieldError(error: unknown, field: string): string | undefined {
+  if (!(error instanceof Problem) || pathWithin(error.field, field) === undefined) {
+    return undefined;
   }
-  return ".[".includes(error.field.charAt(field.length)) ? error.message : undefined;
+  return error.field === field ? error.reason : error.message;
 }
 
 /** Capitalises a message of the server's, unless it begins with a name such as `auth.secret`. */
@@ -63,12 +73,18 @@ export function sentence(text: string): string {
   return text.replace(/^[a-z](?=[a-z]*,? )/, (first) => first.toUpperCase());
 }
 
-/** Returns a fault as one of the part at a path, with the rest of its own path, if that is where it lies. */
+/**
+ * Returns an error as a Problem of the part at `path`, with its field relative to that part. It returns undefined if
+ * the error is about anything else.
+ */
 export function faultUnder(error: Error | null | undefined, path: string): Problem | undefined {
-  if (!(error instanceof Problem) || !error.field.startsWith(path) || !".[".includes(error.field.charAt(path.length))) {
+  if (!(error instanceof Problem)) {
     return undefined;
   }
-  const location = error.field.slice(path.length).replace(/^\./, "");
+  const location = pathWithin(error.field, path);
+  if (location === undefined) {
+    return undefined;
+  }
   const detail = location ? `${location}: ${error.reason}` : error.reason;
   return new Problem(error.status, { detail, errors: [{ location, message: error.reason }] });
 }

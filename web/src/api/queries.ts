@@ -5,7 +5,7 @@ import { hasStatus } from "./problem";
 
 type Session = Schemas["Session"];
 
-/** Its data is null if nobody is signed in. It is polled, as others change a person's roles and rename projects. */
+/** Who is signed in, or null if nobody is. It is polled, as others may change a person's roles or rename projects. */
 export const sessionQuery = queryOptions({
   queryKey: ["session"],
   async queryFn({ client, queryKey }): Promise<Session | null> {

@@ -19,5 +19,5 @@ export function useChange<Result, Input = void>(
   });
 }
 
-/** The key under which every query is, for a change of projects or roles. */
-export const everything: QueryKey = [];
+/** The key that matches every query. A change of projects or roles makes them all stale. */
+export const allQueries: QueryKey = [];

@@ -15,6 +15,7 @@ export function Badge({ tone = "neutral", dot, className, ...rest }: Props) {
 /** How a status is shown. The accent tone means that something is at work. */
 export type StatusLook = { label: string; tone: Tone };
 
+/** A badge with a dot, or with a spinner if its status means that work is in progress. */
 export function StatusBadge({ label, tone }: StatusLook) {
   const moving = tone === "accent";
   return (

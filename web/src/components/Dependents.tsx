@@ -30,7 +30,10 @@ export function DependentsNotice({ title, names }: { title: string; names: strin
   );
 }
 
-/** Asks the server each time that a dialog opens, as a list from a moment ago may lack something. */
+/**
+ * Dependents that are fetched each time a dialog opens, as a list from a moment ago may lack something. `of` is the id
+ * of the thing that they depend on.
+ */
 export function FreshDependents({ title, of, find }: { title: string; of: string; find: () => Promise<string[]> }) {
   const query = useQuery({ queryKey: ["cut off", of], queryFn: find, gcTime: 0, staleTime: 0 });
   return <Dependents title={title} query={query} />;

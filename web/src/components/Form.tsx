@@ -9,6 +9,7 @@ type Props = Omit<ComponentProps<"form">, "onSubmit"> & {
   error?: Error | null;
 };
 
+/** A form that shows the server's refusal at the Field that it names. The browser's own validation is off. */
 export function Form({ onSubmit, error = null, ...rest }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const [marked, setMarked] = useState(false);
@@ -38,6 +39,7 @@ export function Form({ onSubmit, error = null, ...rest }: Props) {
   );
 }
 
+/** Returns the error of the surrounding Form, for a control that shows it without a Field. */
 export function useFormError(): Error | null {
   return use(Fault).error;
 }

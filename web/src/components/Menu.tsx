@@ -46,6 +46,7 @@ type ChoiceProps<Value extends string> = {
   onValue: (value: Value) => void;
 };
 
+/** A group of menu items of which one is chosen. */
 export function MenuChoice<Value extends string>({ label, value, options, onValue }: ChoiceProps<Value>) {
   return (
     <Radix.RadioGroup aria-label={label} value={value} onValueChange={(chosen) => onValue(chosen as Value)}>

@@ -1,7 +1,7 @@
 import type { ComponentProps } from "react";
 import { asText, numberOrText } from "@/api/json";
 import { Input } from "./Input";
-import { useTyped } from "./useParsedText";
+import { useParsedText } from "./useParsedText";
 
 type Quantity = number | null | undefined;
 
@@ -16,7 +16,8 @@ type Props = Omit<ComponentProps<"input">, "value"> & {
   onNumber: (value: number | undefined) => void;
 };
 
+/** Edits a number of a document. Blank is undefined, and half-typed text stays as it was typed. */
 export function NumberInput({ value, onNumber, ...rest }: Props) {
-  const typed = useTyped(value, (number) => onNumber(number ?? undefined), numbers);
+  const typed = useParsedText(value, (number) => onNumber(number ?? undefined), numbers);
   return <Input inputMode="decimal" placeholder="Default" {...rest} {...typed} />;
 }

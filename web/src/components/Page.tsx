@@ -3,6 +3,7 @@ import { ChevronRight } from "lucide-react";
 import { type ReactNode, useEffect } from "react";
 import styles from "./Page.module.css";
 
+/** Names the browser's tab, for a page that has no PageHeader. */
 export function useTitle(title: string) {
   useEffect(() => {
     document.title = `${title} · Toolroom`;
@@ -48,6 +49,7 @@ export function PageBody({ wide, children }: { wide?: boolean; children: ReactNo
 
 type SectionProps = { title: string; description?: ReactNode; actions?: ReactNode; children?: ReactNode };
 
+/** A part of a page with a heading, which is also its name for screen readers. */
 export function Section({ title, description, actions, children }: SectionProps) {
   return (
     <section aria-label={title} className={styles.section}>

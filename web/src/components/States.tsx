@@ -8,7 +8,7 @@ import styles from "./States.module.css";
 
 type EmptyProps = { icon: LucideIcon; title: string; action?: ReactNode; children?: ReactNode };
 
-/** Stands where there is nothing to show, and says what to do next. */
+/** Fills the space of a list or a pane that has nothing to show, and says what to do next. */
 export function Empty({ icon: Icon, title, action, children }: EmptyProps) {
   return (
     <div className={styles.state}>
@@ -22,7 +22,7 @@ export function Empty({ icon: Icon, title, action, children }: EmptyProps) {
   );
 }
 
-/** Stays unseen for a moment, so that a quick load does not flicker. */
+/** A spinner with a label. It appears only after a moment, so that a quick load does not flicker. */
 export function Loading({ label = "Loading" }: { label?: string }) {
   return (
     <div role="status" className={styles.loading}>
@@ -32,6 +32,7 @@ export function Loading({ label = "Loading" }: { label?: string }) {
   );
 }
 
+/** Says why something could not be loaded. With `onRetry`, it offers to try again. */
 export function ErrorState({ error, onRetry }: { error: Error; onRetry?: () => void }) {
   return (
     <div role="alert" className={styles.alert}>
@@ -46,12 +47,14 @@ export function ErrorState({ error, onRetry }: { error: Error; onRetry?: () => v
   );
 }
 
+/** Stands in for a query that has no data yet. It says that the query is loading, or why it failed. */
+export function NotLoaded({ query }: { query: { error: Error | null; refetch: () => unknown } }) {
+  return query.error ? <ErrorState error={query.error} onRetry={() => query.refetch()} /> : <Loading />;
+}
+
 type LoadedProps<Data> = { query: UseQueryResult<Data>; children: (data: Data) => ReactNode };
 
 /** Shows a query's data, or that it is loading, or why it failed. */
 export function Loaded<Data>({ query, children }: LoadedProps<Data>) {
-  if (query.data !== undefined) {
-    return children(query.data);
-  }
-  return query.error ? <ErrorState error={query.error} onRetry={() => query.refetch()} /> : <Loading />;
+  return query.data === undefined ? <NotLoaded query={query} /> : children(query.data);
 }

@@ -16,6 +16,7 @@ type Props<Row> = { label: string; columns: Column<Row>[]; rows: readonly Row[];
 /** The class of the one link in a row that a click anywhere on the row follows. */
 export const rowLink = styles.rowLink;
 
+/** A table that draws all its rows. For a list that may have thousands, use PagedTable. */
 export function Table<Row>({ label, columns, rows, rowKey }: Props<Row>) {
   return (
     <div className={styles.frame}>
@@ -68,7 +69,7 @@ export function actionsColumn<Row>(buttons: number, cell: (row: Row) => ReactNod
   };
 }
 
-/** Holds the place of an action that a row lacks, so that the others line up. */
+/** An empty space for an action that a row lacks, so that the other buttons line up. */
 export function NoAction() {
   return <span className={styles.gap} />;
 }

@@ -14,6 +14,7 @@ type Props<Value extends string> = {
   children: ReactNode;
 };
 
+/** Tabs whose owner holds the choice, and renders the chosen panel only. */
 export function Tabs<Value extends string>({ label, value, options, onValue, className, children }: Props<Value>) {
   return (
     <Radix.Root

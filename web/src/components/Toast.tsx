@@ -30,6 +30,7 @@ export function toastError(error: Error) {
   show(error.message, true);
 }
 
+/** Shows the current toast. The app mounts it once. */
 export function Toaster() {
   const current = useSyncExternalStore(shown.subscribe, shown.get);
   return (

@@ -31,7 +31,8 @@ export function ignoreDoublePresses(mutations: MutationCache) {
   }
 
   function dropIfRepeated(event: Event, press: Press, isHeld = false) {
-    if (last?.acted && (isHeld || isDoublePress(last, press))) {
+    const isRepeat = (earlier: Press) => isHeld || isDoublePress(earlier, press);
+    if (last?.acted && isRepeat(last)) {
       last.at = press.at;
       drop(event);
     } else {
@@ -79,7 +80,9 @@ export function ignoreDoublePresses(mutations: MutationCache) {
 
 /** Reports whether a key can press a button, send a form or be a shortcut. */
 function canAct({ key, ctrlKey, metaKey }: KeyboardEvent): boolean {
-  return key === "Enter" || key === " " || ((ctrlKey || metaKey) && key.length === 1);
+  const hasCommandKey = ctrlKey || metaKey;
+  const isShortcut = hasCommandKey && key.length === 1;
+  return key === "Enter" || key === " " || isShortcut;
 }
 
 function isDoublePress(a: Press, b: Press): boolean {

@@ -5,3 +5,8 @@
 export function isFocusLost(): boolean {
   return document.activeElement === document.body;
 }
+
+/** A ref that scrolls its element into view when that is mounted. */
+export function reveal(element: HTMLElement | null) {
+  element?.scrollIntoView({ block: "nearest" });
+}

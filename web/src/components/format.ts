@@ -22,6 +22,7 @@ export function count(n: number, noun: string): string {
   return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 }
 
+/** Formats milliseconds as "250 ms", "1.5 s", "2 min 5 s" or "1 h 2 min". */
 export function duration(ms: number): string {
   if (ms < 1000) {
     return ms < 1 ? "<1 ms" : `${Math.floor(ms)} ms`;
@@ -38,11 +39,12 @@ const cents = new Intl.NumberFormat("en", { style: "currency", currency: "USD" }
 
 const fractions = new Intl.NumberFormat("en", { style: "currency", currency: "USD", maximumSignificantDigits: 2 });
 
+/** Formats an amount in cents, or with two significant digits if it is under ten cents. */
 export function dollars(amount: number): string {
   return (amount === 0 || amount >= 0.1 ? cents : fractions).format(amount);
 }
 
-/** Joins the facts that there are. */
+/** Joins short statements with " · ". Parts that are empty or false are left out. */
 export function facts(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join(" · ");
 }

@@ -18,10 +18,12 @@ function apply(theme: Theme) {
   current.set(theme);
 }
 
+/** Applies the theme that was last chosen in this browser. The app calls it before its first paint. */
 export function applyStoredTheme() {
   apply(themes.find(({ value }) => value === localStorage.getItem(storageKey))?.value ?? "system");
 }
 
+/** Applies a theme, and stores the choice in this browser. */
 export function chooseTheme(theme: Theme) {
   localStorage.setItem(storageKey, theme);
   apply(theme);

@@ -2,13 +2,17 @@ import { type ShouldBlockFn, useBlocker } from "@tanstack/react-router";
 import { useEffect, useState, useSyncExternalStore } from "react";
 import { createStore } from "./store";
 
-/** Tells the browser's buttons, and a link, from where a dialog goes by itself once it has saved. */
+/**
+ * Reports whether a person began a navigation, by the browser's buttons or a link. A dialog that navigates by itself
+ * after saving must not be blocked.
+ */
 const isByPerson: ShouldBlockFn = ({ action }) =>
   ["BACK", "FORWARD", "GO"].includes(action) || document.activeElement instanceof HTMLAnchorElement;
 
 /** How many dialogs and forms have unsaved work. */
 const guarded = createStore(0);
 
+/** Reports whether any dialog or form has unsaved work. The shell then keeps the page when the session ends. */
 export function useHasUnsavedWork(): boolean {
   return useSyncExternalStore(guarded.subscribe, guarded.get) > 0;
 }

@@ -1,8 +1,11 @@
 import { useState } from "react";
 import { sameJSON } from "@/api/json";
 
-/** Lets a value be edited as text, which stays as it was typed for as long as it still means that value. */
-export function useTyped<Value>(
+/**
+ * Returns the props of a text control that edits a value. The text stays as it was typed for as long as it parses to
+ * that value, so that formatting never fights the typing.
+ */
+export function useParsedText<Value>(
   value: Value,
   onChange: (value: Value) => void,
   { read, print }: { read: (text: string) => Value; print: (value: Value) => string },

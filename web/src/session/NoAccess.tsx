@@ -6,6 +6,7 @@ import { useTitle } from "@/components/Page";
 import { Empty } from "@/components/States";
 import { useAccess } from "./access";
 
+/** Replaces a page that the person may not open, or whose project is not among theirs. */
 export function NoAccess() {
   const { session, project } = useAccess();
   useTitle("No access");
@@ -23,7 +24,7 @@ export function NoAccess() {
   );
 }
 
-/** Keeps the rest of the link, which the project switcher does not. */
+/** Opens the same page in another project. The project switcher would go to the section's list instead. */
 function OpenElsewhere() {
   const { session } = useAccess();
   const navigate = useNavigate();

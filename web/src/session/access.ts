@@ -54,6 +54,7 @@ export function accessOf(session: Session, asked?: string): Access {
 
 export const AccessContext = createContext<Access | null>(null);
 
+/** Returns the current project, and what the person may do there. It throws outside the shell. */
 export function useAccess(): Access {
   const access = use(AccessContext);
   if (!access) {

@@ -3,6 +3,7 @@ import type { Role } from "./access";
 
 export type Grant = Schemas["Grant"];
 
+/** The name of each role, and what it allows. */
 export const roles: Record<Role, { label: string; may: string }> = {
   admin: { label: "Admin", may: "Everything, in every project, with providers, endpoints and people." },
   owner: { label: "Owner", may: "Edits and runs prompts, keeps secrets, and invites into the project." },

@@ -8,7 +8,7 @@ export function storageKey(session: Session, kind: Kind, name: string): string {
   return `toolroom:${kind}:${idOf(session)}:${name}`;
 }
 
-/** Is storageKey for the person who is signed in. */
+/** Returns the `storageKey` of the person who is signed in. */
 export function useStorageKey(kind: Kind, name: string): string {
   return storageKey(useAccess().session, kind, name);
 }
@@ -38,7 +38,7 @@ export function adoptUnownedDrafts(session: Session) {
   }
 }
 
-/** Is for the start of a session, as they may be anyone's. */
+/** Removes the drafts that have no owner. It is called at a sign-in, as they may be someone else's. */
 export function dropUnownedDrafts() {
   for (const key of unownedKeys()) {
     localStorage.removeItem(key);

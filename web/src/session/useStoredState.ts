@@ -4,8 +4,8 @@ import { useStorageKey } from "./storage";
 
 const typingPauseMS = 250;
 
-/** The names of all that the browser keeps of a prompt or a pipeline start with this. */
-export function keptPrefix(id: string): string {
+/** Returns the start of the name of everything that is stored for one prompt, pipeline or run. */
+export function storagePrefix(id: string): string {
   return `${id}:`;
 }
 
@@ -18,12 +18,12 @@ function warnOfOverflow(event: BeforeUnloadEvent) {
   }
 }
 
-function readKept<Value>(key: string): Value | undefined {
+function readStored<Value>(key: string): Value | undefined {
   return tryJSON(localStorage.getItem(key) ?? "") as Value | undefined;
 }
 
-/** Stores a value at once, or removes it if it is undefined. A `useKept` that mounts afterwards starts from it. */
-export function writeKept<Value>(key: string, value: Value | undefined, safe = (value: Value) => value) {
+/** Stores a value at once, or removes it if it is undefined. A `useStoredState` that mounts later starts from it. */
+export function writeStored<Value>(key: string, value: Value | undefined, safe = (value: Value) => value) {
   try {
     if (value === undefined) {
       localStorage.removeItem(key);
@@ -38,12 +38,13 @@ export function writeKept<Value>(key: string, value: Value | undefined, safe = (
 }
 
 /**
- * A person's own state, which outlives a reload and is shared among tabs. `safe` returns what may be written down of a
- * value. The third result is true while the browser has no room for it. The name must not change.
+ * Like `useState`, for a person's own value in local storage: it survives a reload, and is shared among tabs. `safe`
+ * returns the part of a value that may be written to storage. The third result is true while the browser has no room
+ * for the value. `name` must not change between renders.
  */
-export function useKept<Value>(name: string, safe = (value: Value) => value) {
+export function useStoredState<Value>(name: string, safe = (value: Value) => value) {
   const key = useStorageKey("draft", name);
-  const [value, setValue] = useState(() => (overflow.get(key) as Value | undefined) ?? readKept<Value>(key));
+  const [value, setValue] = useState(() => (overflow.get(key) as Value | undefined) ?? readStored<Value>(key));
   const [tooLarge, setTooLarge] = useState(overflow.has(key));
   const written = useRef(value);
 
@@ -52,7 +53,7 @@ export function useKept<Value>(name: string, safe = (value: Value) => value) {
       return;
     }
     written.current = value;
-    writeKept(key, value, safe);
+    writeStored(key, value, safe);
     setTooLarge(overflow.has(key));
   });
 
@@ -68,7 +69,7 @@ export function useKept<Value>(name: string, safe = (value: Value) => value) {
     const adopt = (event: StorageEvent) => {
       if (event.key === key) {
         overflow.delete(key);
-        written.current = readKept<Value>(key);
+        written.current = readStored<Value>(key);
         setValue(written.current);
       }
     };

@@ -3,6 +3,7 @@ import { useSyncExternalStore } from "react";
 import { Spinner } from "@/components/Spinner";
 import styles from "./Shell.module.css";
 
+/** Says so while the server cannot be reached. */
 export function ConnectionBanner() {
   const online = useSyncExternalStore(onlineManager.subscribe, () => onlineManager.isOnline());
   return (

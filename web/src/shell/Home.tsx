@@ -11,7 +11,8 @@ export function Home() {
   const project = asked ?? (last.canView || last.canWork ? last.project : undefined);
   const { canView, canWork } = accessOf(session, project);
   const isOnlyRunner = !asked && !canView && !canWork && session.projects.length > 0;
-  return (
-    <Redirect to={isOnlyRunner ? "/settings" : canWork && !canView ? "/queue" : "/prompts"} search={{ project }} />
-  );
+  if (isOnlyRunner) {
+    return <Redirect to="/settings" search={{ project }} />;
+  }
+  return <Redirect to={canWork && !canView ? "/queue" : "/prompts"} search={{ project }} />;
 }

@@ -8,7 +8,7 @@ import { Menu, MenuChoice, MenuItem, MenuSeparator } from "@/components/Menu";
 import { Monogram } from "@/components/Tile";
 import { toastError } from "@/components/Toast";
 import { chooseTheme, themes, useTheme } from "@/components/theme";
-import { countDrafts } from "@/domain/documents/drafts/useEdits";
+import { countDrafts } from "@/domain/documents/drafts/useDocumentDraft";
 import { useAccess } from "@/session/access";
 import { signOut } from "@/session/signOut";
 import styles from "./Sidebar.module.css";

@@ -23,7 +23,7 @@ export function ProjectSwitcher() {
   const navigate = useNavigate();
   const { callsIn, elsewhere } = useWaitingCalls();
   const callsElsewhere = elsewhere.reduce((sum, { calls }) => sum + calls, 0);
-  const news = callsElsewhere > 0 ? `${count(callsElsewhere, "call")} waiting in other projects` : undefined;
+  const notice = callsElsewhere > 0 ? `${count(callsElsewhere, "call")} waiting in other projects` : undefined;
 
   function choose(project: string) {
     localStorage.setItem(lastProjectKey(session), accessOf(session, project).projectID);
@@ -35,8 +35,8 @@ export function ProjectSwitcher() {
     <button
       type="button"
       className={styles.trigger}
-      aria-label={`Project: ${project}${news ? `, ${news}` : ""}`}
-      title={news}
+      aria-label={`Project: ${project}${notice ? `, ${notice}` : ""}`}
+      title={notice}
     >
       <img src={logo} alt="" width={22} height={22} />
       <strong className="truncate">{project}</strong> <InboxCount calls={callsElsewhere} />

@@ -14,6 +14,7 @@ import styles from "./Shell.module.css";
 import { Sidebar } from "./Sidebar";
 import { useSection } from "./sections";
 
+/** The frame of every page that needs a sign-in. It provides the session and the project that `useAccess` returns. */
 export function Shell() {
   const session = useQuery(sessionQuery);
   return <Loaded query={session}>{(session) => <Guard session={session} />}</Loaded>;

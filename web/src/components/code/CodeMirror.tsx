@@ -55,9 +55,10 @@ const basics = [
   EditorView.cspNonce.of(cspNonce),
 ];
 
-/** Marks a change that came from the value, and so is no news to its owner. */
+/** Marks a change that came from the `value` prop, and so must not be reported back through `onValue`. */
 const fromOwner = Annotation.define<true>();
 
+/** The editor behind JSONEditor, which loads it lazily. Use that instead. */
 export function CodeMirror({ label, value, onValue, fault, readOnly = false, autoFocus }: JSONEditorProps) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);

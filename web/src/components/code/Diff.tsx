@@ -9,6 +9,8 @@ const maxLineLength = 2000;
 /** The time that a comparison takes grows with the square of the lines that differ, and a suite may have very many. */
 const maxEditLength = 5000;
 
+const elementsBySign: Record<string, "ins" | "del"> = { "+": "ins", "-": "del" };
+
 /** The lines that differ between two texts, with a few around them. */
 export function Diff({ before, after }: { before: string; after: string }) {
   const patch = useMemo(
@@ -32,9 +34,9 @@ export function Diff({ before, after }: { before: string; after: string }) {
           <Fragment key={hunk.newStart}>
             {skipped > 0 && <div className={styles.gap}>{count(skipped, "unchanged line")}</div>}
             {hunk.lines.map((line, n) => {
-              const Line = line.startsWith("+") ? "ins" : line.startsWith("-") ? "del" : "div";
+              const Line = elementsBySign[line.charAt(0)] ?? "div";
               const text = line.length > maxLineLength ? `${line.slice(1, maxLineLength)}…` : line.slice(1);
-              // biome-ignore lint/suspicious/noArrayIndexKey: a line is known only by its place
+              // biome-ignore lint/suspicious/noArrayIndexKey: a line is known only by its position
               return <Line key={n}>{text}</Line>;
             })}
           </Fragment>

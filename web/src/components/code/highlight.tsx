@@ -20,6 +20,7 @@ const grammars = {
 /** Longer text would make more elements than its colours are worth. */
 const maxLength = 16_000;
 
+/** Returns code with its tokens coloured. Plain text and very long code come back as they are. */
 export function highlight(code: string, language: Language): ReactNode {
   if (language === "text" || code.length > maxLength) {
     return code;

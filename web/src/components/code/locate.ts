@@ -1,4 +1,5 @@
 import { jsonLanguage } from "@codemirror/lang-json";
+import { pathWithin } from "@/api/problem";
 
 type Node = ReturnType<typeof jsonLanguage.parser.parse>["topNode"];
 type Range = { from: number; to: number };
@@ -9,15 +10,11 @@ type Range = { from: number; to: number };
  */
 export function locate(json: string, path: string): Range {
   const descend = (node: Node | null, rest: string, found: Range): Range => {
-    const next = node && steps(json, node).find(({ step }) => startsWithStep(rest, step));
+    const next = node && steps(json, node).find(({ step }) => pathWithin(rest, step) !== undefined);
     return next ? descend(next.value, rest.slice(next.step.length), next.range) : found;
   };
   const root = jsonLanguage.parser.parse(json).topNode.firstChild;
   return descend(root, `.${path}`, { from: root?.from ?? 0, to: root ? root.from + 1 : 0 });
-}
-
-function startsWithStep(path: string, step: string): boolean {
-  return path.startsWith(step) && ".[".includes(path.charAt(step.length));
 }
 
 function steps(json: string, node: Node): { step: string; value: Node | null; range: Range }[] {

@@ -2,7 +2,7 @@ import { Button } from "../Button";
 import { type Option, Select } from "../Select";
 
 /** Makes options of names, each once and in order. */
-export function named(names: (string | undefined)[]): Option<string>[] {
+export function nameOptions(names: (string | undefined)[]): Option<string>[] {
   return [...new Set(names)].sort().flatMap((name) => (name ? [{ value: name, label: name }] : []));
 }
 
@@ -24,7 +24,7 @@ export function FilterChoices<Key extends string>({ filter, choices, onFilter }:
         .map(({ key, label, any, options }) => {
           const value = String(filter[key] ?? "");
           // A link may name what is no longer offered.
-          const stray = options.some((option) => option.value === value) ? [] : named([value]);
+          const stray = options.some((option) => option.value === value) ? [] : nameOptions([value]);
           return (
             <Select
               key={key}

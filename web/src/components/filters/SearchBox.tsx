@@ -5,7 +5,7 @@ type Props = { label: string; value?: string; onValue: (value: string) => void; 
 
 const typingPause = 250;
 
-/** A search of the server's, which is sent when the typing pauses. */
+/** An input for a search that the server does. It calls `onValue` only when the typing pauses. */
 export function SearchBox({ value = "", onValue, ...rest }: Props) {
   const [text, setText] = useState(value);
   const [sent, setSent] = useState(value);

@@ -1,6 +1,6 @@
 import { Component, lazy, memo, type ReactNode, Suspense, useDeferredValue } from "react";
-import { isAffordable } from "./affordable";
 import styles from "./Markdown.module.css";
+import { isCheapToParse } from "./parseCost";
 
 const Rendered = lazy(async () => ({ default: (await import("./Rendered")).Rendered }));
 
@@ -10,10 +10,10 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
   const plain = <p className={styles.plain}>{text}</p>;
   return (
     <div className={styles.markdown}>
-      {isAffordable(text) ? (
-        <OrElse fallback={plain}>
+      {isCheapToParse(text) ? (
+        <FallbackBoundary fallback={plain}>
           <Rendered text={settled} />
-        </OrElse>
+        </FallbackBoundary>
       ) : (
         plain
       )}
@@ -22,7 +22,7 @@ export const Markdown = memo(function Markdown({ text }: { text: string }) {
 });
 
 /** Shows the fallback while its children load, and if they fail. */
-class OrElse extends Component<{ fallback: ReactNode; children: ReactNode }> {
+class FallbackBoundary extends Component<{ fallback: ReactNode; children: ReactNode }> {
   state = { failed: false };
 
   static getDerivedStateFromError() {

@@ -8,7 +8,7 @@ import styles from "./PagedTable.module.css";
 export type PagedColumn<Row> = Column<Row> & { width: number; grow?: boolean; control?: ReactNode };
 
 /** The class of the link or button in a row that a click anywhere on the row presses. */
-export const rowOpener = styles.opener;
+export const rowOpenerClass = styles.opener;
 
 const headerHeight = 36;
 const rowsAhead = 60;
@@ -39,10 +39,13 @@ export function PagedTable<Row>({ label, columns, rows, rowKey, current, rowHeig
     overscan: 8,
   });
   const shown = virtualizer.getVirtualItems();
-  const [first, end] = [shown[0]?.index ?? 0, (shown.at(-1)?.index ?? -1) + 1];
+  const first = shown[0]?.index ?? 0;
+  const end = (shown.at(-1)?.index ?? -1) + 1;
 
   const isIdle = !pages.isFetchingNextPage && !pages.isFetchNextPageError && !pages.isPlaceholderData;
-  const wantedAfter = pages.hasNextPage && isIdle && end + rowsAhead > rows.length ? rows.length : 0;
+  const isNearEnd = end + rowsAhead > rows.length;
+  // A count and not a flag, so that the effect runs again for each page.
+  const wantedAfter = pages.hasNextPage && isIdle && isNearEnd ? rows.length : 0;
   const loadMore = useEffectEvent(pages.fetchNextPage);
   useEffect(() => {
     if (wantedAfter > 0) {

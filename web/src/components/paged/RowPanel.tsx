@@ -2,7 +2,7 @@ import { ChevronDown, ChevronUp, X } from "lucide-react";
 import { type ReactNode, useEffectEvent, useLayoutEffect, useRef } from "react";
 import { IconButton } from "../Button";
 import { repeatable } from "../doublePress";
-import { rowOpener } from "./PagedTable";
+import { rowOpenerClass } from "./PagedTable";
 import styles from "./RowPanel.module.css";
 
 type Props<Row> = {
@@ -32,7 +32,7 @@ export function RowPanel<Row>({ label, heading, rows, current, onOpen, children 
   }
 
   function close() {
-    document.querySelector<HTMLElement>(`tr[aria-current] .${rowOpener}`)?.focus();
+    document.querySelector<HTMLElement>(`tr[aria-current] .${rowOpenerClass}`)?.focus();
     onOpen();
   }
 
@@ -86,15 +86,11 @@ export function RowPanel<Row>({ label, heading, rows, current, onOpen, children 
   );
 }
 
-/** Reports whether a key has a meaning of its own where it was pressed. In the panel's body the arrows scroll. */
+/** Reports whether a key means something else where it was pressed, so that the panel must ignore it. */
 function isTaken({ key, target, altKey, ctrlKey, metaKey, defaultPrevented }: KeyboardEvent): boolean {
   const within = (selector: string) => target instanceof Element && target.closest(selector) !== null;
-  return (
-    altKey ||
-    ctrlKey ||
-    metaKey ||
-    defaultPrevented ||
-    within('input:not([type="checkbox"]), select, [role="dialog"], [role="menu"]') ||
-    (key.startsWith("Arrow") && within(`.${styles.panelBody}`))
-  );
+  const hasModifier = altKey || ctrlKey || metaKey;
+  const isInControl = within('input:not([type="checkbox"]), select, [role="dialog"], [role="menu"]');
+  const scrollsBody = key.startsWith("Arrow") && within(`.${styles.panelBody}`);
+  return defaultPrevented || hasModifier || isInControl || scrollsBody;
 }

@@ -3,8 +3,11 @@ import styles from "./AutoScroll.module.css";
 
 const nearEndPX = 32;
 
-/** Scrolls with its content from when that starts to grow, until the reader scrolls up or uses something in it. */
-export function Follower({ growing, children }: { growing: boolean; children: ReactNode }) {
+/**
+ * Keeps the end of its content in view once that starts `growing`. It stops when the reader scrolls up or presses
+ * something in it, and goes on when they scroll back to the end.
+ */
+export function AutoScroll({ growing, children }: { growing: boolean; children: ReactNode }) {
   const scroller = useRef<HTMLDivElement>(null);
   const following = useRef(true);
   const lastTop = useRef(0);
@@ -24,7 +27,11 @@ export function Follower({ growing, children }: { growing: boolean; children: Re
 
   function onScroll({ scrollTop, scrollHeight, clientHeight }: Element) {
     const isAtEnd = scrollHeight - scrollTop - clientHeight < nearEndPX;
-    following.current = isAtEnd || (following.current && scrollTop >= lastTop.current);
+    if (isAtEnd) {
+      following.current = true;
+    } else if (scrollTop < lastTop.current) {
+      following.current = false;
+    }
     lastTop.current = scrollTop;
   }
 

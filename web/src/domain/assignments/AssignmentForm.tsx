@@ -67,9 +67,9 @@ export function AssignmentForm({ assignment, answer, onAnswer, onRegenerate }: P
 /** What a reviewer gives to fail a task. */
 function Failure({ assignment, answer, onAnswer }: Required<Omit<Props, "onRegenerate">>) {
   const { regenerate = [] } = answer;
-  const kept = assignment.fields.filter(
-    (field) => field.reworked && (isCorrected(field, typedIn(field, answer)) || regenerate.includes(field.name)),
-  );
+  const hasCorrection = (field: FormField) =>
+    isCorrected(field, typedIn(field, answer)) || regenerate.includes(field.name);
+  const corrected = assignment.fields.filter((field) => field.reworked && hasCorrection(field));
   const effect =
     assignment.on_fail === "quarantine" ? "That quarantines this task." : "Whoever reworks the task sees it.";
   const choose = (name: string, anew: boolean) =>
@@ -79,7 +79,7 @@ function Failure({ assignment, answer, onAnswer }: Required<Omit<Props, "onRegen
       <Field label="Reason" name="reason" hint={`Needed to fail the review. ${effect}`}>
         <Textarea dir="auto" value={answer.reason ?? ""} onValue={(reason) => onAnswer({ ...answer, reason })} />
       </Field>
-      {kept.map(({ name, label }) => (
+      {corrected.map(({ name, label }) => (
         <Checkbox
           key={name}
           label={`If it fails, drop the correction of ${label} and generate that anew`}

@@ -3,7 +3,12 @@ import { CodeBlock } from "@/components/code/CodeBlock";
 import type { FormField } from "./answer";
 import styles from "./Form.module.css";
 
-type Props = { type: FormField["type"]; value: unknown /** Of a rating. */; max?: number };
+type Props = {
+  type: FormField["type"];
+  value: unknown;
+  /** The highest value of a rating. */
+  max?: number;
+};
 
 /** Shows a value of any type of field. Text stays text, and a number that exactAPI has read keeps its digits. */
 export function FieldValue({ type, value, max }: Props) {
@@ -18,8 +23,15 @@ export function FieldValue({ type, value, max }: Props) {
   }
   return (
     <p dir="auto" className={styles.text}>
-      {typeof value === "boolean" ? (value ? "Yes" : "No") : asText(value)}
+      {textOf(value)}
       {max && <span className="muted"> of {asText(max)}</span>}
     </p>
   );
+}
+
+function textOf(value: unknown): string {
+  if (typeof value === "boolean") {
+    return value ? "Yes" : "No";
+  }
+  return asText(value);
 }

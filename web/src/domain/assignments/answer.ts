@@ -13,7 +13,10 @@ export function asTyped({ type }: FormField, value: unknown): unknown {
   if (value === null || value === undefined) {
     return null;
   }
-  return type === "json" ? printJSON(value, 2) : type === "number" ? asText(value) : value;
+  if (type === "json") {
+    return printJSON(value, 2);
+  }
+  return type === "number" ? asText(value) : value;
 }
 
 /** Returns what a field's control holds: what the person has typed, or else what it started with. */
@@ -27,22 +30,28 @@ export function typedIn(field: FormField, { fields = {} }: Answer): unknown {
 
 /** Returns the fields to submit: all those to fill in, and the corrections. Throws a Problem for broken JSON. */
 export function submittedFields(fields: FormField[], answer: Answer): Answer["fields"] {
-  const isCorrected = (field: FormField) => typedIn(field, answer) !== asTyped(field, field.value);
+  const isCorrected = (field: FormField) =>
+    field.use === "correct" && typedIn(field, answer) !== asTyped(field, field.value);
   return Object.fromEntries(
     fields
-      .filter((field) => field.use === "fill" || (field.use === "correct" && isCorrected(field)))
+      .filter((field) => field.use === "fill" || isCorrected(field))
       .map((field) => [field.name, parse(field, typedIn(field, answer))]),
   );
 }
 
-/** What is not of the field's type stays text, for the server to refuse in its own words. */
+/**
+ * Converts typed text to the field's type. Text that does not fit stays text, so that the server refuses it by name.
+ */
 function parse({ name, type }: FormField, typed: unknown): unknown {
   if (!isText(typed) || !["number", "json", "datetime"].includes(type)) {
     return typed;
   }
   const text = typed.trim();
-  if (type !== "json") {
-    return type === "number" ? (parseNumber(text) ?? text) : text;
+  if (type === "datetime") {
+    return text;
+  }
+  if (type === "number") {
+    return parseNumber(text) ?? text;
   }
   try {
     return text ? parseJSON(text) : null;
@@ -51,6 +60,7 @@ function parse({ name, type }: FormField, typed: unknown): unknown {
   }
 }
 
+/** Reports whether a person has typed nothing for an assignment. */
 export function isBlank({ fields = {}, reason }: Answer): boolean {
   return Object.keys(fields).length === 0 && !reason;
 }

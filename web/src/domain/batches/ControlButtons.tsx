@@ -4,10 +4,10 @@ import { useChange } from "@/api/useChange";
 import { Button } from "@/components/Button";
 import { DialogButton } from "@/components/DialogButton";
 import { toastError } from "@/components/Toast";
-import type { AnyBatch, Controls, Kind } from "./kind";
+import type { AnyBatch, BatchKind, Controls } from "./kind";
 import { BudgetDialog, SettingsDialog } from "./SettingsDialogs";
 
-type Props = { batch: AnyBatch; kind: Kind; controls: Controls; size?: "sm" };
+type Props = { batch: AnyBatch; kind: BatchKind; controls: Controls; size?: "sm" };
 
 /** Offers an owner whichever of retry, pause, resume and the settings apply to a batch as it stands. */
 export function ControlButtons({ size, ...props }: Props) {
@@ -16,7 +16,8 @@ export function ControlButtons({ size, ...props }: Props) {
   const afterTrial = paused_by === "trial";
   const action = { size, stale: controls.stale };
   // A check that has ended can go on only by a retry.
-  const isOver = status === "cancelled" || status === "passed" || (status === "failed" && counts.failed === 0);
+  const failedForGood = status === "failed" && counts.failed === 0;
+  const isOver = status === "cancelled" || status === "passed" || failedForGood;
   return (
     <>
       {status !== "cancelled" && counts.failed > 0 && (

@@ -6,11 +6,11 @@ import { FieldRow } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { useFields } from "@/components/useFields";
 import { estimate, hasSpentBudget } from "./format";
-import type { AnyBatch, Controls, Kind } from "./kind";
+import type { AnyBatch, BatchKind, Controls } from "./kind";
 import { BudgetFields, OtherFields, TrialField } from "./SettingsFields";
 import { readSettings, settingsForm } from "./settings";
 
-type Props = { batch: AnyBatch; kind: Kind; controls: Controls; onClose: () => void };
+type Props = { batch: AnyBatch; kind: BatchKind; controls: Controls; onClose: () => void };
 
 /** Holds a form of a batch's settings. `changed` gives those that differ from when it was opened. */
 function useSettings(batch: AnyBatch) {
@@ -19,6 +19,7 @@ function useSettings(batch: AnyBatch) {
   return { bind, changed: () => changes(readSettings(opened), readSettings(form)) };
 }
 
+/** Changes a batch's pace, trial and budget. It sends only the settings that were changed. */
 export function SettingsDialog({ batch, kind, controls, onClose }: Props) {
   const { bind, changed } = useSettings(batch);
   const save = useChange(controls.stale, () => controls.save(changed()), onClose);
@@ -40,6 +41,7 @@ export function SettingsDialog({ batch, kind, controls, onClose }: Props) {
   );
 }
 
+/** Resumes a batch that its budget has paused, and lets the budget be raised first. */
 export function BudgetDialog({ batch, kind, controls, onClose }: Props) {
   const { bind, changed } = useSettings(batch);
   const noun = kind.name.toLowerCase();

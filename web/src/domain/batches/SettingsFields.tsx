@@ -1,12 +1,13 @@
 import { Field, FieldRow } from "@/components/Field";
 import { Input } from "@/components/Input";
 import type { Bind } from "@/components/useFields";
-import type { Kind } from "./kind";
+import type { BatchKind } from "./kind";
 import type { SettingsForm } from "./settings";
 
 type Props = { bind: Bind<SettingsForm> };
 
-export function TrialField({ bind, kind }: Props & { kind: Kind }) {
+/** How many items run before the batch pauses to estimate the cost of the others. */
+export function TrialField({ bind, kind }: Props & { kind: BatchKind }) {
   return (
     <Field label={`${kind.units} to try first`} name="try" hint="It then pauses, and prices the rest.">
       <Input inputMode="numeric" placeholder="All at once" {...bind("try")} />
@@ -27,7 +28,8 @@ export function BudgetFields({ bind }: Props) {
   );
 }
 
-export function OtherFields({ bind, kind }: Props & { kind: Kind }) {
+/** The batch's name, if its kind has one, its concurrency, and the failures after which it pauses. */
+export function OtherFields({ bind, kind }: Props & { kind: BatchKind }) {
   return (
     <FieldRow>
       {kind.hasName && (

@@ -3,7 +3,7 @@ import type { Tone } from "@/components/Badge";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { dollarsSpent, estimate, rate, timeLeft, tokensSpent } from "./format";
-import type { AnyBatch, Kind } from "./kind";
+import type { AnyBatch, BatchKind } from "./kind";
 import styles from "./Spending.module.css";
 
 const pauses: Record<AnyBatch["paused_by"], Tone> = {
@@ -15,7 +15,7 @@ const pauses: Record<AnyBatch["paused_by"], Tone> = {
 };
 
 /** What a batch has spent and how fast it goes, with the reason if it is paused or held back. */
-export function Spending({ batch, kind }: { batch: AnyBatch; kind: Kind }) {
+export function Spending({ batch, kind }: { batch: AnyBatch; kind: BatchKind }) {
   const figures = {
     Spent: dollarsSpent(batch),
     Tokens: tokensSpent(batch),

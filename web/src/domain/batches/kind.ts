@@ -14,7 +14,7 @@ export type AnyBatch = Pick<
   };
 
 /** The words and defaults of one kind of batch. */
-export type Kind = {
+export type BatchKind = {
   /** Starts with a capital, as in "Batch settings". */
   name: string;
   /** What a trial takes the first few of, in the plural and with a capital. */
@@ -37,7 +37,7 @@ export type Controls = {
 const counter = (one: string, many: string) => (n: number, adjective?: string) =>
   [n.toLocaleString("en"), adjective, n === 1 ? one : many].filter(Boolean).join(" ");
 
-export const uploadKind: Kind = {
+export const uploadKind: BatchKind = {
   name: "Batch",
   units: "Rows",
   items: counter("row", "rows"),
@@ -45,7 +45,7 @@ export const uploadKind: Kind = {
   defaults: { concurrency: "64", max_failures: "10" },
 };
 
-export const checkKind: Kind = {
+export const checkKind: BatchKind = {
   name: "Check",
   units: "Cases",
   items: counter("try", "tries"),

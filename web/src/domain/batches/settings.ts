@@ -7,6 +7,7 @@ export type Settings = Pick<Schemas["PipelineBatch"], keyof Schemas["PipelineSet
 /** A batch's settings as they are typed. A blank is no limit, or the default. */
 export type SettingsForm = Record<keyof Settings, string>;
 
+/** Returns the form as it opens. `readSettings` is its inverse. */
 export function settingsForm(settings: Partial<Settings>): SettingsForm {
   return {
     name: settings.name ?? "",

@@ -4,9 +4,9 @@ import { Badge } from "@/components/Badge";
 import { Empty, Loaded } from "@/components/States";
 import { Time } from "@/components/Time";
 import styles from "./Changes.module.css";
+import { describeChange, statuses } from "./format";
 import { changesQuery, type Source } from "./queries";
 import { Report } from "./Report";
-import { statuses, tally } from "./words";
 
 type Props = { source: Source; chosen?: string; onChoose: (change: string) => void };
 
@@ -27,7 +27,7 @@ export function Changes({ source, chosen, onChoose }: Props) {
                     aria-current={change.id === shown || undefined}
                     onClick={() => onChoose(change.id)}
                   >
-                    <strong>{tally(change)}</strong>
+                    <strong>{describeChange(change)}</strong>
                     <span>
                       <Time at={change.created_at} />
                       <Badge tone={statuses[change.status].tone}>{statuses[change.status].label}</Badge>

@@ -2,28 +2,30 @@ import { useInfiniteQuery, useMutation, useQueryClient } from "@tanstack/react-q
 import { api } from "@/api/client";
 import { Button } from "@/components/Button";
 import { Notice } from "@/components/Notice";
-import { ErrorState, Loading } from "@/components/States";
+import { ShowMore } from "@/components/paged/ShowMore";
+import { NotLoaded } from "@/components/States";
 import { Time } from "@/components/Time";
 import { toastError } from "@/components/Toast";
 import { useAccess } from "@/session/access";
 import styles from "./Changes.module.css";
+import { causes, describeChange, statuses } from "./format";
 import { reportQuery, type Source } from "./queries";
 import { ToolChange } from "./ToolChange";
-import { causes, statuses, tally } from "./words";
 
 type Props = { source: Source; change: string; onDecide: () => void };
 
+/** The impact of one change, tool by tool. An admin accepts or dismisses a held change here. */
 export function Report(props: Props) {
   const pages = useInfiniteQuery(reportQuery(props.source, props.change));
   const report = pages.data?.pages[0];
   if (!report) {
-    return pages.error ? <ErrorState error={pages.error} onRetry={pages.refetch} /> : <Loading />;
+    return <NotLoaded query={pages} />;
   }
   const { status, decided_by, decided_at } = report;
   return (
     <>
       <div>
-        <h2>{tally(report)}</h2>
+        <h2>{describeChange(report)}</h2>
         <p className="muted">
           {causes[report.cause]}, <Time at={report.created_at} />.{" "}
           {decided_at && (
@@ -35,11 +37,7 @@ export function Report(props: Props) {
       </div>
       {status === "held" && <Held {...props} />}
       {pages.data?.pages.flatMap(({ items }) => items.map((tool) => <ToolChange key={tool.name} tool={tool} />))}
-      {pages.hasNextPage && (
-        <Button busy={pages.isFetchingNextPage} onClick={() => pages.fetchNextPage()}>
-          Show more tools
-        </Button>
-      )}
+      <ShowMore pages={pages}>Show more tools</ShowMore>
     </>
   );
 }

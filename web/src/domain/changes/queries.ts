@@ -1,11 +1,11 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
-import { allItems, api, body, type Schemas } from "@/api/client";
+import { allItems, api, body, cursorPaging, type Schemas } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 
 export type Change = Schemas["ChangelogChange"];
 export type ToolImpact = Schemas["ImpactToolImpact"];
 
-/** Whose tools have changed. `of` is also the key above its queries. */
+/** The endpoint or the project tool whose changes are shown. `of` is its path in the API, and starts its query keys. */
 export type Source = { of: "endpoints" | "tools"; ref: string; project?: string };
 
 export function changesQuery({ of, ref, project }: Source) {
@@ -19,6 +19,7 @@ export function changesQuery({ of, ref, project }: Source) {
   });
 }
 
+/** Pages through the tools that one change has touched. */
 export function reportQuery({ of, ref, project }: Source, change: string) {
   return infiniteQueryOptions({
     queryKey: [of, ref, project, "changes", change],
@@ -28,7 +29,6 @@ export function reportQuery({ of, ref, project }: Source, change: string) {
           params: { path: { ref, change }, query: { project, cursor, limit: 25 } },
         }),
       ),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: (page) => page.next_cursor || undefined,
+    ...cursorPaging,
   });
 }

@@ -6,16 +6,17 @@ import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { Textarea } from "@/components/Textarea";
 import { readText } from "./readText";
-import type { Kind } from "./yaml";
+import type { YAMLKind } from "./yaml";
 
 type Props<Document> = {
-  kind: Kind;
+  kind: YAMLKind;
   description: string;
   /** Gets the document as it was written, unchecked. If it succeeds, the dialog closes. */
   onImport: (document: Document) => Promise<unknown>;
   onClose: () => void;
 };
 
+/** Takes a prompt, a pipeline or a suite as YAML or JSON, pasted or from a file. */
 export function ImportDialog<Document>({ kind, description, onImport, onClose }: Props<Document>) {
   const [text, setText] = useState("");
   const picker = useRef<HTMLInputElement>(null);
@@ -57,7 +58,7 @@ export function ImportDialog<Document>({ kind, description, onImport, onClose }:
           accept=".yaml,.yml,.json"
           onChange={({ target }) => {
             const file = target.files?.[0];
-            target.value = ""; // so that the same file can be chosen again, once it is mended
+            target.value = ""; // so that the same file can be chosen again, once it is corrected
             if (file) {
               read.mutate(file);
             }

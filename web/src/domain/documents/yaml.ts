@@ -3,7 +3,9 @@ import { parseDocument, type ScalarTag, stringify, visit } from "yaml";
 import { isObject, parseNumber } from "@/api/json";
 import { Problem } from "@/api/problem";
 
-/** As the server writes a document, so that a draft and a version differ only where they do. */
+/**
+ * The order in which the server writes a document. Using it keeps a diff of a draft and a version to the real changes.
+ */
 const fieldOrder = [
   "name",
   "description",
@@ -27,6 +29,7 @@ const exactNumber: ScalarTag = {
   stringify: ({ value }) => String(value),
 };
 
+/** Writes a document with its fields in the server's order, and its numbers exact. */
 export function toYAML(document: object): string {
   const ordered = { ...Object.fromEntries(fieldOrder.map((field) => [field, undefined])), ...document };
   // Quoting by 1.1's rules too keeps `no` and `on` text for every reader.
@@ -44,10 +47,10 @@ const kinds = {
   Suite: { list: "cases", refusal: "this is not a suite, which has a prompt and cases" },
 };
 
-export type Kind = keyof typeof kinds;
+export type YAMLKind = keyof typeof kinds;
 
 /** Reads YAML or JSON. Whether the result is a valid document is for the server to say. */
-export function fromYAML(text: string, kind: Kind): object {
+export function fromYAML(text: string, kind: YAMLKind): object {
   const parsed = parseDocument(text, { merge: true, stringKeys: true });
   const [error] = parsed.errors;
   if (error) {

@@ -39,7 +39,12 @@ export function PipelineHeader({ name, detail, children }: Props) {
       <div className={styles.tabs}>
         <LinkTabs label="Pipeline">
           {tabs.map(({ to, label }) => (
-            <Link key={to} to={to} params={{ name }} activeOptions={{ exact: label === "Tasks", includeSearch: false }}>
+            <Link
+              key={to}
+              to={to}
+              params={{ name }}
+              activeOptions={{ exact: to === "/pipelines/$name", includeSearch: false }}
+            >
               {label}
             </Link>
           ))}

@@ -25,7 +25,7 @@ export function SkipReasons({ pipeline, change }: Props) {
   );
 }
 
-/** It shows nothing if no task was skipped. */
+/** Says why an action on many tasks has skipped some. It shows nothing if none was skipped. */
 export function SkippedNotice({ onClose, ...props }: Props & { onClose: () => void }) {
   const dismiss = <IconButton size="sm" icon={X} label="Dismiss" onClick={onClose} />;
   return (

@@ -14,13 +14,15 @@ export type FieldType = PipelineField["type"];
 /** A change to a pipeline. It returns a new one, and shares whatever it leaves alone. */
 export type Edit = (pipeline: Pipeline) => Pipeline;
 
-/** What is open in the Builder, by index: a field, a node, or with neither the pipeline itself. */
-export type Place = { node?: number; field?: number };
+/** What is open in the Builder, by index: a field of a node, a node, or the pipeline itself if both are absent. */
+export type Selection = { node?: number; field?: number };
 
 /** A value that a prompt or a gate can read. */
 export type Variable = { name: string; type: FieldType };
 
+/** The target that finishes a task. No node may have this id. */
 export const end = "end";
+/** The variable that holds the reason why a review has sent a task back. */
 export const reviewReason = "review_reason";
 
 const valueName = /^[\p{L}_][\p{L}\p{M}\p{N}_-]*$/u;
@@ -54,6 +56,7 @@ export function nodesBefore({ nodes }: Pipeline, id: string): PipelineNode[] {
   return nodes.filter((node) => node.id !== id && found.has(node.id));
 }
 
+/** Reports whether a task waits at a node for a tasker or a reviewer. */
 export function needsPerson({ kind, fields = [] }: PipelineNode): boolean {
   return kind === "review" || fields.some(({ source }) => source === "input");
 }
@@ -87,6 +90,7 @@ export function takenIDs({ nodes }: Pipeline): string[] {
   return [end, ...nodes.map(({ id }) => id)];
 }
 
+/** Returns `stem`, or the first of `stem_2`, `stem_3` and so on that is not taken. */
 export function freeName(stem: string, taken: string[]): string {
   let name = stem;
   for (let n = 2; taken.includes(name); n++) {

@@ -1,8 +1,6 @@
-import { queryOptions, useQuery } from "@tanstack/react-query";
+import { queryOptions } from "@tanstack/react-query";
 import { allItems, body } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
-import { promptsQuery } from "@/domain/prompts/queries";
-import { useProject } from "@/session/access";
 import type { Pipeline, PipelineVersion } from "./document";
 
 export function pipelinesQuery(project: string) {
@@ -30,14 +28,10 @@ export function publishPipeline(project: string, pipeline: Pipeline, base: numbe
   return body(exactAPI.POST("/api/v1/pipelines", { params: { query }, body: pipeline }));
 }
 
-/** It stores any credential in an inline prompt's tools as a secret. */
-export function checkPipeline(project: string, pipeline: Pipeline, signal?: AbortSignal) {
+/**
+ * Returns a pipeline's faults, or the document as it would be published. Any credential in an inline prompt's tools is
+ * stored as a secret.
+ */
+export function validatePipeline(project: string, pipeline: Pipeline, signal?: AbortSignal) {
   return body(exactAPI.POST("/api/v1/checks/pipeline", { params: { query: { project } }, body: pipeline, signal }));
-}
-
-/** Returns the model for a new prompt to start with: that of the one saved last. Nothing while that is not known. */
-export function useUsualModel(): string | undefined {
-  const prompts = useQuery(promptsQuery(useProject()));
-  const [newest] = prompts.data?.toSorted((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at)) ?? [];
-  return prompts.isPending ? undefined : (newest?.document.model ?? "demo/scripted");
 }

@@ -2,22 +2,22 @@ import { ArrowUp, Play, RotateCcw, Square, X } from "lucide-react";
 import type { KeyboardEvent } from "react";
 import { Button, IconButton } from "@/components/Button";
 import { commandKey } from "@/components/useShortcut";
-import type { Summary } from "@/domain/runs/transcript";
+import type { RunSummary } from "@/domain/runs/transcript";
 import styles from "./Playground.module.css";
 import type { Inputs } from "./useInputs";
 import type { Step } from "./usePlayground";
 
 const buttons = {
-  start: { label: "Run", icon: Play },
-  respond: { label: "Run", icon: Play },
-  reply: { label: "Send", icon: ArrowUp },
-  stop: { label: "Stop", icon: Square },
-};
+  start: { label: "Run", icon: Play, variant: "primary", showsKey: true },
+  respond: { label: "Run", icon: Play, variant: "primary", showsKey: true },
+  reply: { label: "Send", icon: ArrowUp, variant: "primary", showsKey: false },
+  stop: { label: "Stop", icon: Square, variant: "secondary", showsKey: false },
+} as const;
 
-/** Run would read as "go on" beside a call that waits. */
-const startOver = { label: "Run again", icon: RotateCcw };
+/** The button that starts over while a call waits. A plain Run would read as "go on" there. */
+const startOver = { label: "Run again", icon: RotateCcw, variant: "secondary", showsKey: false } as const;
 
-const placeholders: Record<Summary["status"], string> = {
+const placeholders: Record<RunSummary["status"], string> = {
   queued: "Reply when the model has answered",
   running: "Reply when the model has answered",
   waiting: "Answer the tool call above to go on",
@@ -28,7 +28,7 @@ const placeholders: Record<Summary["status"], string> = {
 
 type Props = {
   inputs: Inputs;
-  status?: Summary["status"];
+  status?: RunSummary["status"];
   repliesOnly?: boolean;
   step: Step;
   busy: boolean;
@@ -40,11 +40,13 @@ type Props = {
 export function Composer({ inputs, status, repliesOnly, step, busy, onTake, note }: Props) {
   const { message, question } = inputs;
   const isBlank = message.trim() === "";
-  const { label, icon } = step === "start" && status === "waiting" ? startOver : buttons[step];
-  const sendsMessage = step === "reply" || (step === "start" && !status && !isBlank);
+  const { label, icon, variant, showsKey } = step === "start" && status === "waiting" ? startOver : buttons[step];
+  const startsWithMessage = step === "start" && !status && !isBlank;
+  const sendsMessage = step === "reply" || startsWithMessage;
 
   function sendOnEnter(event: KeyboardEvent) {
-    if (event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing && sendsMessage) {
+    const isPlainEnter = event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing;
+    if (isPlainEnter && sendsMessage) {
       event.preventDefault();
       onTake();
     }
@@ -79,14 +81,14 @@ export function Composer({ inputs, status, repliesOnly, step, busy, onTake, note
           {note}
         </span>
         <Button
-          variant={label === "Run" || label === "Send" ? "primary" : "secondary"}
+          variant={variant}
           icon={icon}
           busy={busy}
           aria-keyshortcuts={step === "stop" ? undefined : "Control+Enter Meta+Enter"}
           onClick={onTake}
         >
           {label}
-          {label === "Run" && <kbd aria-hidden>{commandKey} ↵</kbd>}
+          {showsKey && <kbd aria-hidden>{commandKey} ↵</kbd>}
         </Button>
       </div>
     </div>

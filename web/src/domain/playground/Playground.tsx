@@ -1,11 +1,10 @@
 import { Link } from "@tanstack/react-router";
 import { ArrowUpRight, Eraser, Play } from "lucide-react";
 import { type ReactNode, useCallback } from "react";
-import { StatusBadge } from "@/components/Badge";
 import { Button, buttonClass } from "@/components/Button";
 import { Form, FormError } from "@/components/Form";
 import { Empty, ErrorState, Loading } from "@/components/States";
-import { Follower } from "@/components/scroll/AutoScroll";
+import { AutoScroll } from "@/components/scroll/AutoScroll";
 import { toast } from "@/components/Toast";
 import { useShortcut } from "@/components/useShortcut";
 import type { Edit } from "@/domain/prompts/document";
@@ -13,30 +12,30 @@ import { withExample } from "@/domain/prompts/messages";
 import { AnsweringContext } from "@/domain/runs/answering";
 import { Conversation } from "@/domain/runs/Conversation";
 import { costOf } from "@/domain/runs/format";
-import { runStatuses } from "@/domain/runs/status";
-import { isActive, type Summary } from "@/domain/runs/transcript";
+import { LiveRunStatus } from "@/domain/runs/status";
+import { isActive, type RunSummary } from "@/domain/runs/transcript";
 import { useAccess } from "@/session/access";
 import { Composer } from "./Composer";
 import styles from "./Playground.module.css";
-import { type Session, usePlayground } from "./usePlayground";
+import { type PlaygroundOptions, usePlayground } from "./usePlayground";
 
-type Props = Session & {
+type Props = PlaygroundOptions & {
   onEdit: (edit: Edit) => void;
   /** The fields that a run is started with. */
   children: ReactNode;
-  /** Stands where the run will be. */
+  /** Is shown until there is a run. */
   idle: ReactNode;
-  /** Follows a run that is at rest. */
-  footer?: (summary: Summary) => ReactNode;
+  /** Is shown below a run that has ended or waits. */
+  footer?: (summary: RunSummary) => ReactNode;
   /** A message can be typed only in reply. */
   repliesOnly?: boolean;
 };
 
 /** Runs what is in the editor, saved or not, and shows the run as it happens. */
-export function Playground({ onEdit, children, idle, footer, repliesOnly, ...session }: Props) {
+export function Playground({ onEdit, children, idle, footer, repliesOnly, ...options }: Props) {
   const { canEdit } = useAccess();
-  const { inputs, runID } = session;
-  const playground = usePlayground(session);
+  const { inputs, runID } = options;
+  const playground = usePlayground(options);
   const { run, step, take } = playground;
   const { summary, entries } = run.transcript;
   useShortcut("Enter", () => canEdit && step !== "stop" && take(step));
@@ -86,9 +85,9 @@ export function Playground({ onEdit, children, idle, footer, repliesOnly, ...ses
         {canEdit && children}
         <FormError />
       </Form>
-      <Follower key={runID} growing={isActive(summary)}>
+      <AutoScroll key={runID} growing={isActive(summary)}>
         {output()}
-      </Follower>
+      </AutoScroll>
       {canEdit && (
         <Composer
           inputs={inputs}
@@ -104,13 +103,11 @@ export function Playground({ onEdit, children, idle, footer, repliesOnly, ...ses
   );
 }
 
-function Heading({ summary, onClear }: { summary?: Summary; onClear?: () => void }) {
+function Heading({ summary, onClear }: { summary?: RunSummary; onClear?: () => void }) {
   return (
     <div className={styles.heading}>
       <h2>Playground</h2>
-      <span role="status" aria-label="Run status">
-        {summary && <StatusBadge {...runStatuses[summary.status]} />}
-      </span>
+      <LiveRunStatus summary={summary} />
       {onClear && (
         <Button size="sm" variant="ghost" icon={Eraser} onClick={onClear}>
           Clear
@@ -126,7 +123,8 @@ function Heading({ summary, onClear }: { summary?: Summary; onClear?: () => void
   );
 }
 
-export function Invitation({ hasVariables }: { hasVariables: boolean }) {
+/** What a prompt's Playground shows before its first run. */
+export function IdlePlayground({ hasVariables }: { hasVariables: boolean }) {
   if (!useAccess().canEdit) {
     return (
       <Empty icon={Play} title="Viewers cannot run prompts">

@@ -1,9 +1,11 @@
+import { ownValue } from "@/api/json";
 import { Field } from "@/components/Field";
 import { Textarea } from "@/components/Textarea";
 import styles from "./Playground.module.css";
 
 type Props = { names: string[]; values: Record<string, string>; onChange: (values: Record<string, string>) => void };
 
+/** A field for each of a prompt's variables. */
 export function Variables({ names, values, onChange }: Props) {
   if (names.length === 0) {
     return null;
@@ -15,7 +17,7 @@ export function Variables({ names, values, onChange }: Props) {
           <Textarea
             rows={1}
             placeholder="Value"
-            value={Object.hasOwn(values, name) ? values[name] : ""}
+            value={ownValue(values, name) ?? ""}
             onValue={(value) => onChange({ ...values, [name]: value })}
           />
         </Field>

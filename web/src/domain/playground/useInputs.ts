@@ -1,8 +1,8 @@
 import type { TypedResponses } from "@/domain/runs/answering";
-import { useKept } from "@/session/useStoredState";
+import { useStoredState } from "@/session/useStoredState";
 import { withoutCredentialValues } from "./credentials";
 
-type Typed = {
+type StoredInputs = {
   variables: Record<string, string>;
   message: string;
   /** The message that the last run was started with. The next asks it again, unless another is typed. */
@@ -12,8 +12,8 @@ type Typed = {
   started?: string[];
 };
 
-export type Inputs = Typed & {
-  set: (change: Partial<Typed>) => void;
+export type Inputs = StoredInputs & {
+  set: (change: Partial<StoredInputs>) => void;
   noteStart: (runID: string) => void;
   /** Empties the message box of a message that has been sent. If more has been typed since, it all stays. */
   noteSent: (message: string) => void;
@@ -21,18 +21,18 @@ export type Inputs = Typed & {
   takeBackQuestion: () => void;
 };
 
-const nothing: Typed = { variables: {}, message: "", responses: {} };
+const blank: StoredInputs = { variables: {}, message: "", responses: {} };
 
 /** What has been typed into a Playground, kept under a name across reloads. */
 export function useInputs(name: string): Inputs {
-  const [typed = nothing, setTyped] = useKept<Typed>(name, (all) => ({
+  const [stored = blank, setStored] = useStoredState<StoredInputs>(name, (all) => ({
     ...all,
     variables: withoutCredentialValues(all.variables),
   }));
-  const update = (change: (last: Typed) => Partial<Typed>) =>
-    setTyped((last = nothing) => ({ ...last, ...change(last) }));
+  const update = (change: (last: StoredInputs) => Partial<StoredInputs>) =>
+    setStored((last = blank) => ({ ...last, ...change(last) }));
   return {
-    ...typed,
+    ...stored,
     set: (change) => update(() => change),
     noteStart: (id) => update(({ started = [] }) => ({ started: [id, ...started].slice(0, 16) })),
     noteSent: (sent) => update(({ message }) => (message === sent ? { message: "" } : {})),
@@ -42,6 +42,6 @@ export function useInputs(name: string): Inputs {
 }
 
 /** Returns the values of the variables that have one. A field that was typed into and emptied gives empty text. */
-export function valuesOf(names: string[], typed: Record<string, string>): Record<string, string> {
-  return Object.fromEntries(Object.entries(typed).filter(([name]) => names.includes(name)));
+export function valuesOf(names: string[], stored: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(stored).filter(([name]) => names.includes(name)));
 }

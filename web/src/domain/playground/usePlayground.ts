@@ -7,7 +7,7 @@ import { act, useRun } from "@/domain/runs/useRun";
 import { useProject } from "@/session/access";
 import type { Inputs } from "./useInputs";
 
-export type Session = {
+export type PlaygroundOptions = {
   /** Starts a run of what is in the editor. */
   begin: () => Promise<{ id: string }>;
   model: string;
@@ -21,27 +21,32 @@ export type Session = {
 /** What the Playground's one button would do now. */
 export type Step = "start" | "respond" | "reply" | "stop";
 
-export function usePlayground({ begin, model: chosen, inputs, runID, onRunID, onFault }: Session) {
+/**
+ * Drives one Playground: it follows the current run, and says which step the one button takes next. The Playground and
+ * each column of Side by side draw what it returns.
+ */
+export function usePlayground({ begin, model: chosen, inputs, runID, onRunID, onFault }: PlaygroundOptions) {
   const project = useProject();
   const client = useQueryClient();
   const run = useRun(runID);
   const { summary } = run.transcript;
   const results = resultsToSend(run.transcript, inputs.responses);
   const hasMessage = inputs.message.trim() !== "";
-  /** A run goes on with its own prompt, but with the editor's model. */
+  // A run goes on with its own prompt, but with the editor's model.
   const model = chosen === summary?.model ? undefined : chosen;
 
   function nextStep(): Step {
     if (results.length > 0) {
       return "respond";
     }
-    if (isActive(summary) || (runID && !summary && !run.error)) {
+    const isLoading = runID && !summary && !run.error;
+    if (isActive(summary) || isLoading) {
       return "stop";
     }
     return summary?.status === "completed" && hasMessage ? "reply" : "start";
   }
 
-  /** A run that is left would wait for ever. One that was only opened here is not ours to end. */
+  /** Cancels a waiting run that was started here, as nobody would answer it. One that was only opened here goes on. */
   function leaveRun(next?: string) {
     if (summary?.status === "waiting" && inputs.started?.includes(summary.id)) {
       act(project, summary.id, { kind: "cancel" }).catch(toastError);

@@ -26,7 +26,7 @@ test("a document comes back from YAML as it was", () => {
   expect(printJSON(fromYAML(toYAML(document), "Prompt"))).toBe(json);
 });
 
-test("bad YAML is refused with its place", () => {
+test("bad YAML is refused with its line", () => {
   expect(() => fromYAML("model: a\nmodel: b", "Prompt")).toThrow(/line 2/);
   expect(() => fromYAML("just words", "Prompt")).toThrow(/not a prompt document/);
 });

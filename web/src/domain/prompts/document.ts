@@ -4,8 +4,8 @@ import type { Message } from "@/domain/runs/transcript";
 import { mapArguments, mapStrings, usesIn } from "./template";
 
 export type PromptDocument = Schemas["PromptDocument"];
-export type Setup = Omit<PromptDocument, "messages">;
-export type Version = Schemas["PromptVersion"];
+export type PromptSetup = Omit<PromptDocument, "messages">;
+export type PromptVersion = Schemas["PromptVersion"];
 export type Binding = Schemas["PromptBinding"];
 export type BoundEndpoint = Schemas["PromptBoundEndpoint"];
 
@@ -57,6 +57,7 @@ export function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
   return items.length > 0 ? items : undefined;
 }
 
+/** Returns the document that a new prompt starts with. */
 export function starter(name: string, model: string): PromptDocument {
   return {
     name,

@@ -20,12 +20,13 @@ export function withoutLink({ link, ...tool }: Tool): Tool {
 /** The versions of project tools, by the links that name them: `name`, `name@3` or `name@label`. */
 export type LinkTargets = Map<string, ProjectTool>;
 
+/** Returns a link together with the definition of the version that it names. */
 export function copyOf(link: string, target: ProjectTool): Tool {
   return { link, ...definitionOf(target) };
 }
 
-/** Says how a copy stands to the version of the project's tool that its link names. */
-export function standingOf(copy: Tool, targets: LinkTargets): "current" | "changed" | "deleted" {
+/** Compares a prompt's copy of a tool with the version of the project's tool that its link names. */
+export function copyStatus(copy: Tool, targets: LinkTargets): "current" | "changed" | "deleted" {
   const { link = "" } = copy;
   const target = targets.get(link);
   if (!target) {
@@ -34,9 +35,14 @@ export function standingOf(copy: Tool, targets: LinkTargets): "current" | "chang
   return sameJSON(copyOf(link, target), copy) ? "current" : "changed";
 }
 
-/** Puts a copy in the place of each bare link that there is one for. */
+/** Replaces each bare link of a document with the copy that has the same link, if there is one. */
 export function withCopies(document: PromptDocument, copies: Tool[]): PromptDocument {
-  const copied = (tool: Tool) => (tool.link && !isCopy(tool) && copies.find(({ link }) => link === tool.link)) || tool;
+  function copied(tool: Tool): Tool {
+    if (!tool.link || isCopy(tool)) {
+      return tool;
+    }
+    return copies.find(({ link }) => link === tool.link) ?? tool;
+  }
   return document.tools?.some((tool) => copied(tool) !== tool)
     ? { ...document, tools: document.tools.map(copied) }
     : document;

@@ -19,6 +19,7 @@ export type MessageAction = { at: number } & (
   | { kind: "setCall"; index: number; call?: ExampleCall }
 );
 
+/** Applies an action to a prompt's messages. Messages that it leaves alone keep their identity. */
 export function editMessages(messages: Message[], action: MessageAction): Message[] {
   const { at } = action;
   if (action.kind === "insert") {
@@ -66,7 +67,7 @@ function withRole({ content, tool_calls }: Message, role: Role, messages: Messag
   return { role, content, tool_calls, tool_call_id: role === "tool" ? unanswered(messages, at) : undefined };
 }
 
-/** Returns the id of the first call that a tool message could answer if it stood at a place. */
+/** Returns the id of the first call that a tool message could answer if it stood at that index. */
 function unanswered(messages: Message[], at: number): string | undefined {
   const asker = messages.findLastIndex(({ role }, i) => i < at && role !== "tool");
   const answered = responsesTo(messages, asker).map(({ tool_call_id }) => tool_call_id);
@@ -135,9 +136,10 @@ export function withExample(messages: Message[], entries: Entry[], turn: number)
 
 /** The ids of calls do not count, as each copy of an example has its own. */
 function hasExample(messages: Message[], example: Message[]): boolean {
-  const gist = ({ role, content, tool_calls = [] }: Message) =>
+  const fingerprint = ({ role, content, tool_calls = [] }: Message) =>
     printJSON([role, content ?? "", tool_calls.map((call) => [call.name, call.arguments])]);
-  const [present, wanted] = [messages.map(gist), example.map(gist)];
+  const present = messages.map(fingerprint);
+  const wanted = example.map(fingerprint);
   return present.some((_, start) => wanted.every((message, i) => present[start + i] === message));
 }
 

@@ -2,7 +2,7 @@ import { queryOptions } from "@tanstack/react-query";
 import { allItems, body } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 import { toastCaptures } from "@/domain/secrets/references";
-import type { PromptDocument, Version } from "./document";
+import type { PromptDocument, PromptVersion } from "./document";
 
 export function promptsQuery(project: string) {
   return queryOptions({
@@ -11,7 +11,7 @@ export function promptsQuery(project: string) {
   });
 }
 
-export function getPrompt(project: string, ref: string): Promise<Version> {
+export function getPrompt(project: string, ref: string): Promise<PromptVersion> {
   return body(exactAPI.GET("/api/v1/prompts/{ref}", { params: { path: { ref }, query: { project } } }));
 }
 
@@ -29,7 +29,7 @@ export async function savePrompt(
   document: PromptDocument,
   base: number,
   id?: string,
-): Promise<Version> {
+): Promise<PromptVersion> {
   const query = { project, base_version: base, base_id: id };
   const saved = await body(exactAPI.POST("/api/v1/prompts", { params: { query }, body: document }));
   if (saved.captured) {
@@ -39,10 +39,16 @@ export async function savePrompt(
 }
 
 /** Returns a document as a save would store it, or throws its first fault. */
-export async function checkPrompt(project: string, document: PromptDocument): Promise<PromptDocument> {
+export async function validatePrompt(project: string, document: PromptDocument): Promise<PromptDocument> {
   const checked = await body(
     exactAPI.POST("/api/v1/checks/prompt", { params: { query: { project } }, body: document }),
   );
   toastCaptures(document, checked);
   return checked;
+}
+
+/** Returns the model that a new prompt starts with: that of the prompt that was saved last, or else the demo model. */
+export function defaultModel(prompts: PromptVersion[] = []): string {
+  const [newest] = prompts.toSorted((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
+  return newest?.document.model ?? "demo/scripted";
 }

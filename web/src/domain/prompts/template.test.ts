@@ -2,6 +2,10 @@ import { expect, test } from "vitest";
 import { cases } from "../../../../internal/project/prompt/testdata/templates.json";
 import { escapeText, mapArguments, pathOf, usesIn } from "./template";
 
+test("the server's table of templates has cases", () => {
+  expect(cases.length).toBeGreaterThan(10);
+});
+
 test.each(cases)("finds what the server does in $template", ({ template, reads }) => {
   expect([...new Set(usesIn(template).map(({ name }) => name))]).toEqual(reads);
   expect(usesIn(escapeText(template))).toEqual([]);

@@ -6,7 +6,7 @@ const quotedIndex = /\[\s*(?:"[^"]*"|'[^']*')\s*\]/g;
 const onlyWords = /^(?:[\p{L}\p{M}\p{N}\p{Z}\p{Pd}\p{Cf}\s_.[\]]|\p{L}['’])*$/u;
 const pathKey = /\[\s*"([^"]*)"\s*\]|\[\s*'([^']*)'\s*\]|([^.[\]]+)/g;
 
-/** A variable, and the place of its braces in a template. */
+/** A variable, and the offsets of its braces in a template. */
 export type VariableUse = { name: string; start: number; end: number };
 
 /** Returns the words that are between two braces, or nothing if anything else is there, as in `{{#each}}`. */
@@ -31,7 +31,8 @@ export function usesIn(template: string): VariableUse[] {
 export function renameVariables(template: string, rename: (name: string) => string | undefined): string {
   let done = 0;
   const pieces = usesIn(template).map(({ name, start, end }) => {
-    const [before, renamed] = [template.slice(done, start), rename(name)];
+    const before = template.slice(done, start);
+    const renamed = rename(name);
     done = end;
     return before + (renamed ? `{{${renamed}}}` : template.slice(start, end));
   });

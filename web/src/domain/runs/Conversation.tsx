@@ -9,13 +9,13 @@ import { textOf } from "./content";
 import { InputMessage } from "./InputMessage";
 import { RequestDialog } from "./RequestDialog";
 import { RunEnding } from "./RunEnding";
-import { DraftTurn, ModelTurn } from "./Turn";
-import { type Entry, hasEnded, isActive, isFinal, isTurn, type Summary, type Transcript } from "./transcript";
+import { ModelTurn, PartialTurn } from "./Turn";
+import { type Entry, hasEnded, isActive, isFinal, isTurn, type RunSummary, type Transcript } from "./transcript";
 import { Warnings } from "./Warnings";
 
 type Props = {
   transcript: Transcript;
-  summary: Summary;
+  summary: RunSummary;
   onRetry?: () => void;
   /** Gets the number of the turn that ends an exchange. It should stay the same function. */
   onExample?: (turn: number) => void;
@@ -30,7 +30,7 @@ type Props = {
 /** A run's messages, calls and results, from the prompt's last message on. */
 export const Conversation = memo(function Conversation(props: Props) {
   const { transcript, summary, onRetry, onExample, onFork, differsAt, className } = props;
-  const { entries, draft, progress, warnings } = transcript;
+  const { entries, partial, progress, warnings } = transcript;
   const [requestOf, setRequestOf] = useState<number>();
   const firstTurn = entries.findIndex(isTurn);
   const prompt = firstTurn < 0 ? entries : entries.slice(0, firstTurn);
@@ -38,12 +38,13 @@ export const Conversation = memo(function Conversation(props: Props) {
   const lastTurn = entries.findLast(isTurn);
   const modelIsNext = isActive(summary) && (lastTurn?.calls.every(isFinal) ?? true);
 
+  const showsPartial = modelIsNext || partial.text || partial.reasoning;
   const ending = (
     <>
-      {(modelIsNext || draft.text || draft.reasoning) && <DraftTurn {...draft} model={summary.model} />}
+      {showsPartial && <PartialTurn {...partial} model={summary.model} />}
       <RunEnding
         summary={summary}
-        said={lastTurn ? textOf(lastTurn.message) : ""}
+        lastText={lastTurn ? textOf(lastTurn.message) : ""}
         onRetry={onRetry}
         onRequest={() => setRequestOf(steps.length)}
       />
@@ -75,7 +76,7 @@ export const Conversation = memo(function Conversation(props: Props) {
 
 /** Gives each turn with what a user said just before it, and then one step for what follows the last. */
 function stepsOf(entries: Entry[]) {
-  const ends = [...entries.flatMap((entry, place) => (isTurn(entry) ? place : [])), entries.length];
+  const ends = [...entries.flatMap((entry, index) => (isTurn(entry) ? index : [])), entries.length];
   return ends.map((end, i) => ({
     number: i + 1,
     followUp: entries.slice((ends[i - 1] ?? -1) + 1, end),
@@ -115,8 +116,8 @@ function Prompt({ entries, warnings }: { entries: Entry[]; warnings?: string[] }
 }
 
 function Messages({ entries, from = 0 }: { entries: Entry[]; from?: number }) {
-  return entries.map((entry, place) => {
-    const key = `entry ${place}`; // entries are only ever appended
-    return place >= from && !isTurn(entry) && <InputMessage key={key} message={entry.message} />;
+  return entries.map((entry, index) => {
+    const key = `entry ${index}`; // entries are only ever appended
+    return index >= from && !isTurn(entry) && <InputMessage key={key} message={entry.message} />;
   });
 }

@@ -11,8 +11,8 @@ import type { Message } from "./transcript";
 export const InputMessage = memo(function InputMessage({ message }: { message: Message }) {
   return (
     <MessageFrame from={message.role} detail={<code className={styles.id}>{message.tool_call_id}</code>}>
-      {partsOf(message).map((part, place) => {
-        const key = `part ${place}`;
+      {partsOf(message).map((part, index) => {
+        const key = `part ${index}`;
         if (part.type !== "text") {
           return <Attachment key={key} part={part} />;
         }

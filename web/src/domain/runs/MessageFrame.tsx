@@ -12,6 +12,7 @@ export const roles = {
 
 type Props = { from: Message["role"]; id?: string; detail?: ReactNode; children: ReactNode };
 
+/** The frame of one message of a conversation, headed by its role. */
 export function MessageFrame({ from, id, detail, children }: Props) {
   const { label, icon: Icon } = roles[from];
   return (

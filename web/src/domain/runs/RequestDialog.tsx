@@ -10,6 +10,7 @@ import { DemoBadge } from "./status";
 
 type Props = { runID: string; turn: number; onClose: () => void };
 
+/** Shows the request that the model's provider gets for one turn of a run. */
 export function RequestDialog({ runID, turn, onClose }: Props) {
   const request = useQuery(providerRequestQuery(useProject(), runID, turn));
   const model = request.data?.model ?? "the provider";

@@ -2,24 +2,24 @@ import { Braces, RotateCw } from "lucide-react";
 import { Button } from "@/components/Button";
 import { Notice } from "@/components/Notice";
 import styles from "./Conversation.module.css";
-import type { Summary } from "./transcript";
+import type { RunSummary } from "./transcript";
 
-const cutShort: Partial<Record<Summary["stop_reason"], string>> = {
+const cutOffReasons: Partial<Record<RunSummary["stop_reason"], string>> = {
   round_limit:
     "The tool rounds ran out, so the model had to answer with what it had. Raise Max Tool Rounds to allow more.",
   max_tokens: "The answer was cut off at the token limit. Raise Max tokens in the model's settings.",
 };
 
 type Props = {
-  summary: Summary;
+  summary: RunSummary;
   /** The text of the last turn, which is shown just above. */
-  said: string;
+  lastText: string;
   onRetry?: () => void;
   onRequest: () => void;
 };
 
 /** Says why a run ended, unless it was with a whole answer. */
-export function RunEnding({ summary, said, onRetry, onRequest }: Props) {
+export function RunEnding({ summary, lastText, onRetry, onRequest }: Props) {
   if (summary.status === "cancelled") {
     return <Notice>The run was stopped.</Notice>;
   }
@@ -29,12 +29,12 @@ export function RunEnding({ summary, said, onRetry, onRequest }: Props) {
   if (summary.stop_reason === "refusal") {
     return (
       <Notice tone="warning" title="The model refused">
-        {!said.endsWith(summary.refusal ?? "") && summary.refusal}
+        {!lastText.endsWith(summary.refusal ?? "") && summary.refusal}
       </Notice>
     );
   }
   if (summary.status !== "failed") {
-    const reason = cutShort[summary.stop_reason];
+    const reason = cutOffReasons[summary.stop_reason];
     return reason && <Notice tone="warning">{reason}</Notice>;
   }
   return (

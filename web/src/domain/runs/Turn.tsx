@@ -81,7 +81,7 @@ export const ModelTurn = memo(function ModelTurn({ turn, progress, onRequest, on
 });
 
 /** The turn in flight, or what had come of it when the run was stopped. */
-export function DraftTurn({ text, reasoning, model }: Transcript["draft"] & { model: string }) {
+export function PartialTurn({ text, reasoning, model }: Transcript["partial"] & { model: string }) {
   return (
     <MessageFrame from="assistant" detail={<DemoBadge model={model} />}>
       <Reasoning text={reasoning} />

@@ -18,6 +18,7 @@ export type Answering = {
 /** Lets the open calls of a Conversation be answered. Without it, they are only shown. */
 export const AnsweringContext = createContext<Answering | undefined>(undefined);
 
+/** Returns the typed responses of the calls that are still open, as the API takes them. */
 export function resultsToSend(transcript: Transcript, responses: TypedResponses): Schemas["RunResult"][] {
   return openCalls(transcript).flatMap(({ id }) => {
     const response = responses[id];

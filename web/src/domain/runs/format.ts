@@ -9,12 +9,14 @@ export function tokens({ input_tokens, output_tokens }: Schemas["Usage"]): strin
     : `${input_tokens.toLocaleString("en")} in, ${output_tokens.toLocaleString("en")} out`;
 }
 
+/** Says what a run's turns have used so far, in tokens and in dollars. What is unknown is left out. */
 export function costOf(entries: Entry[]): string {
   const { usage, cost } = totals(entries);
   const used = tokens(usage);
   return facts(used && `Tokens: ${used}`, cost !== null && dollars(cost));
 }
 
+/** Says how a call was answered, as in "Edited · 2 attempts · 120 ms". */
 export function callFacts(call: Call): string {
   return facts(
     call.edited && "Edited",

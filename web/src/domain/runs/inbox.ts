@@ -2,9 +2,10 @@ import { queryOptions, useQuery } from "@tanstack/react-query";
 import { api, body } from "@/api/client";
 import { useProject } from "@/session/access";
 
-/** The key above the inbox's list and its count. */
+/** The start of the key of every query of the inbox. Whatever answers a call invalidates it. */
 export const inboxKey = ["inbox"];
 
+/** Counts a project's waiting calls, grouped by tool, endpoint and batch. */
 export function summaryQuery(project: string) {
   return queryOptions({
     queryKey: [...inboxKey, project, "summary"],

@@ -1,8 +1,8 @@
 import type { StatusLook } from "@/components/Badge";
-import { Badge } from "@/components/Badge";
-import type { Call, Summary } from "./transcript";
+import { Badge, StatusBadge } from "@/components/Badge";
+import type { Call, RunSummary } from "./transcript";
 
-export const runStatuses: Record<Summary["status"], StatusLook> = {
+export const runStatuses: Record<RunSummary["status"], StatusLook> = {
   queued: { label: "Queued", tone: "neutral" },
   running: { label: "Running", tone: "accent" },
   waiting: { label: "Waiting", tone: "warning" },
@@ -25,11 +25,11 @@ export const callStatuses: Record<Call["status"], StatusLook> = {
   handed_over: { label: "Handed over", tone: "neutral" },
 };
 
-export function ServedBadge({ served }: Pick<Summary, "served">) {
+export function ServedBadge({ served }: Pick<RunSummary, "served">) {
   return served && <Badge title="An OpenAI client called the prompt as a model.">Served</Badge>;
 }
 
-/** Marks the stand-in wherever a model is named. */
+/** Marks the scripted demo model wherever a model is named, so that nobody takes it for a real one. */
 export function DemoBadge({ model }: { model: string }) {
   return (
     model.startsWith("demo/") && (
@@ -39,3 +39,18 @@ export function DemoBadge({ model }: { model: string }) {
     )
   );
 }
+
+/** The status of the run that a pane shows, in a region that screen readers announce. It is empty until there is a run. */
+export function LiveRunStatus({ summary }: { summary?: RunSummary }) {
+  return (
+    <span role="status" aria-label="Run status">
+      {summary && <StatusBadge {...runStatuses[summary.status]} />}
+    </span>
+  );
+}
+
+/** The choice of what answers a run's calls: a recording, or the tools themselves. */
+export const toolModes = [
+  { value: "recorded", label: "Recorded" },
+  { value: "live", label: "Live" },
+] as const;

@@ -14,13 +14,13 @@ function play(...events: unknown[][]) {
 }
 
 test("deltas add up until a reset or their turn", () => {
-  expect(play(delta("a"), ["reset", {}], delta("b"), delta("c")).draft.text).toBe("bc");
-  expect(play(delta("a"), turn()).draft.text).toBe("");
+  expect(play(delta("a"), ["reset", {}], delta("b"), delta("c")).partial.text).toBe("bc");
+  expect(play(delta("a"), turn()).partial.text).toBe("");
 });
 
 test("a stopped turn keeps its text, and a failed one does not", () => {
-  expect(play(delta("a"), status("cancelled")).draft.text).toBe("a");
-  expect(play(delta("a"), status("failed")).draft.text).toBe("");
+  expect(play(delta("a"), status("cancelled")).partial.text).toBe("a");
+  expect(play(delta("a"), status("failed")).partial.text).toBe("");
 });
 
 test("calls keep their order whichever finishes first", () => {

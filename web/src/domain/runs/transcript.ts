@@ -2,7 +2,7 @@ import type { Schemas } from "@/api/client";
 
 export type Call = Schemas["RunCall"];
 export type Message = Schemas["PromptMessage"];
-export type Summary = Schemas["RunSummary"];
+export type RunSummary = Schemas["RunSummary"];
 export type Progress = Schemas["RunProgressEvent"];
 
 type EventData = {
@@ -15,7 +15,7 @@ type EventData = {
   progress: Progress;
 };
 
-/** One that is only live has no id. */
+/** An event of a run's stream. One that is not in the journal, such as a delta, has no id. */
 export type RunEvent = {
   [Name in keyof EventData]: { id?: number; name: Name; data: EventData[Name] };
 }[keyof EventData];
@@ -27,40 +27,41 @@ export type Entry = Turn | { kind: "message"; message: Message };
 export type Transcript = {
   lastID: number;
   /** Absent until the first events have come. */
-  summary?: Summary;
+  summary?: RunSummary;
   warnings?: string[];
   entries: Entry[];
   /** What has streamed of the turn in flight. */
-  draft: { text: string; reasoning: string };
+  partial: { text: string; reasoning: string };
   /** By call id. */
   progress: Record<string, Progress>;
 };
 
-const noDraft = { text: "", reasoning: "" };
+const noPartial = { text: "", reasoning: "" };
 
-export const emptyTranscript: Transcript = { lastID: 0, entries: [], draft: noDraft, progress: {} };
+export const emptyTranscript: Transcript = { lastID: 0, entries: [], partial: noPartial, progress: {} };
 
+/** Returns a transcript with one more of its run's events. The Playground and the run's page both draw the result. */
 export function applyEvent(last: Transcript, event: RunEvent): Transcript {
   return { ...last, lastID: event.id ?? last.lastID, ...changes(last, event) };
 }
 
-function changes({ entries, draft, progress }: Transcript, { name, data }: RunEvent): Partial<Transcript> {
+function changes({ entries, partial, progress }: Transcript, { name, data }: RunEvent): Partial<Transcript> {
   switch (name) {
     case "status":
       return {
         summary: data,
         warnings: data.warnings,
-        draft: data.status === "queued" || data.status === "failed" ? noDraft : draft,
+        partial: data.status === "queued" || data.status === "failed" ? noPartial : partial,
       };
     case "message":
       return { entries: [...entries, { kind: "message", message: data }] };
     case "delta":
-      return { draft: { text: draft.text + data.text, reasoning: draft.reasoning + (data.reasoning ?? "") } };
+      return { partial: { text: partial.text + data.text, reasoning: partial.reasoning + (data.reasoning ?? "") } };
     case "reset":
-      return { draft: noDraft };
+      return { partial: noPartial };
     case "turn": {
       const number = (entries.findLast(isTurn)?.number ?? 0) + 1;
-      return { entries: [...entries, { ...data, kind: "turn", number, calls: [] }], draft: noDraft, progress: {} };
+      return { entries: [...entries, { ...data, kind: "turn", number, calls: [] }], partial: noPartial, progress: {} };
     }
     case "tool_call":
       return { entries: withCall(entries, data) };
@@ -85,11 +86,12 @@ export function isTurn(entry: Entry): entry is Turn {
 }
 
 /** Reports whether a run will move on by itself. */
-export function isActive(summary?: Summary): boolean {
+export function isActive(summary?: RunSummary): boolean {
   return summary?.status === "queued" || summary?.status === "running";
 }
 
-export function hasEnded(summary?: Summary): boolean {
+/** Reports whether a run has completed, failed or been cancelled. One that is still loading has not. */
+export function hasEnded(summary?: RunSummary): boolean {
   return summary !== undefined && !isActive(summary) && summary.status !== "waiting";
 }
 
@@ -103,6 +105,7 @@ export function isOpen(call: Call): boolean {
   return !isFinal(call) && !["pending", "running", "handed_over"].includes(call.status);
 }
 
+/** Returns the calls of a run that a person can answer now. */
 export function openCalls({ summary, entries }: Transcript): Call[] {
   return hasEnded(summary) ? [] : (entries.findLast(isTurn)?.calls.filter(isOpen) ?? []);
 }

@@ -13,6 +13,7 @@ export type Action =
   | { kind: "retry"; model?: string }
   | { kind: "cancel" };
 
+/** Sends an action to a run. To see its effect in a transcript, use `perform` of `useRun`. */
 export function act(project: string, id: string, action: Action): Promise<unknown> {
   const params = { path: { id }, query: { project } };
   switch (action.kind) {

@@ -20,7 +20,7 @@ export function createWatcher(project: string, runID: string | undefined) {
     clearTimeout(timer);
   }
 
-  /** Reads on from the last event. It resolves when the first news has come, or cannot. */
+  /** Reads on from the last event. It resolves when the first events have come, or when reading has failed. */
   function follow(): Promise<void> {
     stop();
     connection = new AbortController();
@@ -37,14 +37,14 @@ export function createWatcher(project: string, runID: string | undefined) {
   }
 
   /** Returns how long to pause before reading again, unless the run has ended. */
-  async function read(id: string, signal: AbortSignal, onNews: () => void): Promise<number | undefined> {
+  async function read(id: string, signal: AbortSignal, onEvents: () => void): Promise<number | undefined> {
     const url = `/api/v1/runs/${encodeURIComponent(id)}/events?${new URLSearchParams({ project })}`;
     const headers = { "Last-Event-ID": String(store.get().transcript.lastID) };
     const { body } = await send(new Request(url, { headers, signal }));
     for await (const events of body ? readEvents(body) : []) {
       signal.throwIfAborted();
       store.set({ transcript: events.reduce(applyEvent, store.get().transcript) });
-      onNews();
+      onEvents();
     }
     const { summary } = store.get().transcript;
     if (!hasEnded(summary)) {
@@ -56,7 +56,7 @@ export function createWatcher(project: string, runID: string | undefined) {
     if (!(error instanceof Problem) || error.status === 0) {
       return reconnectMS;
     }
-    // What is shown of a run, and typed into it, outlasts a busy spell.
+    // While the server is only busy, a run that is already shown stays, with what was typed into it.
     if (!isBusy(error) || !store.get().transcript.summary) {
       store.set({ ...store.get(), error });
     }

@@ -25,6 +25,7 @@ type Props = {
   onClose: () => void;
 };
 
+/** Adds a secret to the current project, or edits `secret`. */
 export function SecretDialog({ secret, wanted, onClose }: Props) {
   const query = { project: useProject() };
   const [form, bind] = useFields({

@@ -7,7 +7,7 @@ export function secretsIn(value: unknown): string[] {
 }
 
 /** Says which secrets the server has made of the keys in what was typed, or returns nothing if it made none. */
-export function captureNews(typed: unknown, checked: unknown): string | undefined {
+export function describeCaptures(typed: unknown, checked: unknown): string | undefined {
   const before = secretsIn(typed);
   const made = secretsIn(checked).filter((name) => !before.includes(name));
   if (made.length === 0) {
@@ -17,10 +17,10 @@ export function captureNews(typed: unknown, checked: unknown): string | undefine
   return `${kept} ${made.join(", ")}. If a value is no key, see “Secret or plain” in the tool.`;
 }
 
-/** Shows captureNews, if there is any. */
+/** Tells the person of the secrets that the server has made of typed keys, if it made any. */
 export function toastCaptures(typed: unknown, checked: unknown) {
-  const news = captureNews(typed, checked);
-  if (news) {
-    toast(news);
+  const notice = describeCaptures(typed, checked);
+  if (notice) {
+    toast(notice);
   }
 }

@@ -3,38 +3,38 @@ import { Play } from "lucide-react";
 import { useChange } from "@/api/useChange";
 import { Button } from "@/components/Button";
 import { Notice } from "@/components/Notice";
-import type { Version } from "@/domain/prompts/document";
+import type { PromptVersion } from "@/domain/prompts/document";
 import { useProject } from "@/session/access";
 import { Divergences } from "./checks/Divergences";
+import { describeResult } from "./checks/format";
 import { Progress } from "./checks/Progress";
 import { type Check, checksQuery, hasEnded, isUnderWay, startCheck, useResults } from "./checks/queries";
 import { CheckBadge, CheckLink } from "./checks/status";
-import { tally } from "./checks/words";
-import { referenceTo, type Summary, suitesQuery } from "./queries";
+import { referenceTo, type SuiteSummary, suitesQuery } from "./queries";
 import styles from "./Suites.module.css";
 
-/** A suite, with its latest check of a version that still counts. */
-type Standing = { suite: Summary; check?: Check; isPending: boolean; error: Error | null };
+/** A suite, with the latest check of its current version that ran on recorded tools. */
+type SuiteStatus = { suite: SuiteSummary; check?: Check; isPending: boolean; error: Error | null };
 
-/** Tells how a prompt's suites stand on one of its versions. */
-export function useStandings({ name: prompt, version }: Version) {
+/** Returns each of a prompt's suites with its latest check of one version, and whether any of those has failed. */
+export function useSuiteStatuses({ name: prompt, version }: PromptVersion) {
   const project = useProject();
   const { data: suites = [], error } = useQuery(suitesQuery(project, prompt));
   const lists = useQueries({
     queries: suites.map(({ name }) => checksQuery(project, { suite: name, prompt, version })),
   });
-  const standings = suites.map((suite, i): Standing => {
+  const statuses = suites.map((suite, i): SuiteStatus => {
     const { data, isPending = true, error = null } = lists[i] ?? {};
     const counts = (check: Check) => check.tools === "recorded" && check.suite_version === suite.version;
     return { suite, check: data?.find(counts), isPending, error };
   });
-  return { standings, error, failing: standings.some(({ check }) => check && check.failed_cases > 0) };
+  return { statuses, error, failing: statuses.some(({ check }) => check && check.failed_cases > 0) };
 }
 
-type Props = { version: Version; standings: Standing[]; error: Error | null };
+type Props = { version: PromptVersion; statuses: SuiteStatus[]; error: Error | null };
 
-/** Stands before a label's move: what each suite found in the version, or the offer to find out. */
-export function LabelChecks({ version, standings, error }: Props) {
+/** Shows, before a label is moved to a version, what each suite found in it. It offers to run those that have not. */
+export function LabelChecks({ version, statuses, error }: Props) {
   if (error) {
     return (
       <Notice tone="warning" title="The prompt's suites could not be loaded">
@@ -43,12 +43,12 @@ export function LabelChecks({ version, standings, error }: Props) {
     );
   }
   return (
-    standings.length > 0 && (
+    statuses.length > 0 && (
       <section aria-label="Suites" className={styles.stack}>
         <h3>Suites on version {version.version}</h3>
         <ul className={styles.cards}>
-          {standings.map((standing) => (
-            <SuiteStanding key={standing.suite.id} version={version} {...standing} />
+          {statuses.map((status) => (
+            <SuiteCard key={status.suite.id} version={version} {...status} />
           ))}
         </ul>
       </section>
@@ -56,7 +56,7 @@ export function LabelChecks({ version, standings, error }: Props) {
   );
 }
 
-function SuiteStanding({ version, suite, check, isPending, error }: Standing & { version: Version }) {
+function SuiteCard({ version, suite, check, isPending, error }: SuiteStatus & { version: PromptVersion }) {
   const project = useProject();
   const start = useChange(["suite-checks"], (model?: string) =>
     startCheck(project, {
@@ -71,7 +71,7 @@ function SuiteStanding({ version, suite, check, isPending, error }: Standing & {
       <div className={styles.head}>
         <strong className="truncate">{referenceTo(suite)}</strong>
         {check && <CheckBadge check={check} />}
-        <span className={styles.aside}>{check ? tally(check) : !isPending && !error && "Not checked"}</span>
+        <span className={styles.aside}>{check ? describeResult(check) : !isPending && !error && "Not checked"}</span>
         {!isPending && !(check && isUnderWay(check)) && (
           <Button size="sm" icon={Play} busy={start.isPending} onClick={() => start.mutate(undefined)}>
             {check ? "Run again" : "Run"}

@@ -17,7 +17,8 @@ type Run = Pick<Schemas["RunSummary"], "id" | "prompt" | "status" | "stop_reason
 
 /** Only a run that has come to a whole answer can be a case. */
 export function canBeCase({ status, stop_reason }: Run): boolean {
-  return status === "completed" && (stop_reason === "answer" || stop_reason === "round_limit");
+  const hasAnswer = stop_reason === "answer" || stop_reason === "round_limit";
+  return status === "completed" && hasAnswer;
 }
 
 function SaveButton({ children }: { children: (close: () => void) => ReactNode }) {
@@ -30,6 +31,7 @@ function SaveButton({ children }: { children: (close: () => void) => ReactNode }
   );
 }
 
+/** A button that saves runs as the cases of a suite. It shows nothing to a viewer, or if there are no runs. */
 export function SaveRuns({ runs }: { runs: Run[] }) {
   const [first] = runs;
   return (
@@ -50,6 +52,7 @@ export function SaveRuns({ runs }: { runs: Run[] }) {
 
 type TasksProps = { pipeline: string; llmFields: string[]; filter: Schemas["PipelineTaskFilter"] };
 
+/** A button that saves the runs behind one LLM field of the matching tasks as the cases of a suite. */
 export function SaveTasks(props: TasksProps) {
   return props.llmFields.length > 0 && <SaveButton>{(close) => <TasksDialog {...props} onClose={close} />}</SaveButton>;
 }

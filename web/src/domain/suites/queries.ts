@@ -3,8 +3,8 @@ import { allItems, api, body, type Schemas } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 
 export type Suite = Schemas["Suite"];
-export type Summary = Schemas["SuiteSummary"];
-export type Saved = Schemas["SuiteSaved"];
+export type SuiteSummary = Schemas["SuiteSummary"];
+export type SuiteVersion = Schemas["SuiteSaved"];
 
 /** Lists all of a project's suites, or those of one saved prompt. */
 export function suitesQuery(project: string, prompt?: string) {
@@ -16,12 +16,12 @@ export function suitesQuery(project: string, prompt?: string) {
 }
 
 /** Names a version of a suite as its users ask for it: by the name alone if it is the latest, or else by a label. */
-export function referenceTo({ name, version, latest_version, labels }: Summary): string {
+export function referenceTo({ name, version, latest_version, labels }: SuiteSummary): string {
   const label = Object.keys(labels).find((label) => labels[label] === version);
   return version === latest_version ? name : `${name}@${label ?? version}`;
 }
 
-export function getSuite(project: string, ref: string): Promise<Saved> {
+export function getSuite(project: string, ref: string): Promise<SuiteVersion> {
   return body(exactAPI.GET("/api/v1/suites/{ref}", { params: { path: { ref }, query: { project } } }));
 }
 
@@ -36,7 +36,7 @@ export function suiteQuery(project: string, ref: string) {
 }
 
 /** Is refused with 409 unless `base` is the latest version of the one with that `id`, or is 0 and the suite is new. */
-export function saveSuite(project: string, suite: Suite, base: number, id?: string): Promise<Saved> {
+export function saveSuite(project: string, suite: Suite, base: number, id?: string): Promise<SuiteVersion> {
   return body(
     exactAPI.POST("/api/v1/suites", { params: { query: { project, base_version: base, base_id: id } }, body: suite }),
   );

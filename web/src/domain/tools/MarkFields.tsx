@@ -22,21 +22,21 @@ type Props = {
 
 /** Lets an owner say of each value of a request whether it is a secret. */
 export function MarkFields({ name, hint, parts, value: marks, onValue }: Props) {
-  const places = [...new Map(parts.map((part) => [part.place, part])).values()];
-  const marked = Object.keys(marksOf(places, marks)).length;
-  if (places.length === 0) {
+  const uniqueParts = [...new Map(parts.map((part) => [part.path, part])).values()];
+  const marked = Object.keys(marksOf(uniqueParts, marks)).length;
+  if (uniqueParts.length === 0) {
     return null;
   }
   return (
     <Disclosure summary={marked > 0 ? `Secret or plain (${marked} marked)` : "Secret or plain"}>
       <p className={styles.hint}>{hint} Secret also takes a value out of earlier versions and runs, for good.</p>
-      {places.map(({ place, label, value }) => (
-        <Field key={place} label={label} name={`${name}.${place}`} className={styles.part}>
+      {uniqueParts.map(({ path, label, value }) => (
+        <Field key={path} label={label} name={`${name}.${path}`} className={styles.part}>
           <code className="muted">{value}</code>
           <Select
             options={options}
-            value={marks[place] ?? ""}
-            onValue={(mark) => onValue({ ...marks, [place]: mark || undefined })}
+            value={marks[path] ?? ""}
+            onValue={(mark) => onValue({ ...marks, [path]: mark || undefined })}
           />
         </Field>
       ))}

@@ -3,7 +3,7 @@ import { Button, IconButton } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
 import { Input } from "@/components/Input";
 import { Select } from "@/components/Select";
-import { useSetAside } from "@/components/useSetAside";
+import { useValuePerChoice } from "@/components/useValuePerChoice";
 import { blankShape, hasRows, type Parameter, retype, type Shape, types } from "./parameters";
 import styles from "./Tools.module.css";
 
@@ -41,7 +41,7 @@ export function ParameterRows<Value extends Shape>({ shape, onChange }: Props<Va
 function ParameterRow({ shape, onChange, onRemove }: Props<Parameter> & { onRemove: () => void }) {
   const set = (change: Partial<Parameter>) => onChange({ ...shape, ...change });
   const { items } = shape;
-  const others = Object.keys(shape.rest);
+  const others = Object.keys(shape.extra);
   return (
     <fieldset aria-label={`Parameter ${shape.name}`} className={styles.parameter}>
       <div className={styles.parameterHead}>
@@ -52,7 +52,7 @@ function ParameterRow({ shape, onChange, onRemove }: Props<Parameter> & { onRemo
           value={shape.name}
           onValue={(name) => set({ name })}
         />
-        {/* The key keeps what a removed row has set aside from passing to the next. */}
+        {/* The key keeps what a removed row has remembered from passing to the next. */}
         <TypeSelect key={shape.name} label="Type" shape={shape} onChange={onChange} />
         <Checkbox label="Required" checked={shape.required} onChecked={(required) => set({ required })} />
         <IconButton size="sm" icon={X} label="Remove parameter" onClick={onRemove} />
@@ -63,7 +63,7 @@ function ParameterRow({ shape, onChange, onRemove }: Props<Parameter> & { onRemo
         value={shape.description}
         onValue={(description) => set({ description })}
       />
-      {shape.type === "string" && shape.rest.enum === undefined && (
+      {shape.type === "string" && shape.extra.enum === undefined && (
         <Input
           aria-label="Allowed values"
           placeholder="Allowed values, between commas (optional)"
@@ -86,10 +86,13 @@ function ParameterRow({ shape, onChange, onRemove }: Props<Parameter> & { onRemo
 
 function TypeSelect<Value extends Shape>({ label, shape, onChange }: Props<Value> & { label: string }) {
   const options = types.map((type) => ({ value: type, label: type }));
-  const swap = useSetAside<Shape["type"], Partial<Shape>>();
+  const swap = useValuePerChoice<Shape["type"], Partial<Shape>>();
   function switchType(type: Shape["type"]) {
-    const { choices, parameters, items, rest } = shape;
-    onChange({ ...retype(shape, type), ...swap({ choices, parameters, items, rest }, { from: shape.type, to: type }) });
+    const { choices, parameters, items, extra } = shape;
+    onChange({
+      ...retype(shape, type),
+      ...swap({ choices, parameters, items, extra }, { from: shape.type, to: type }),
+    });
   }
 
   return (

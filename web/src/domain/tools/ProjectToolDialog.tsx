@@ -2,9 +2,9 @@ import { useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
 import { Problem } from "@/api/problem";
 import { toast } from "@/components/Toast";
-import { captureNews } from "@/domain/secrets/references";
+import { describeCaptures } from "@/domain/secrets/references";
 import { useAccess } from "@/session/access";
-import { checkTool, definitionOf, type ProjectTool, saveTool, toolsQuery } from "./queries";
+import { definitionOf, type ProjectTool, saveTool, toolsQuery, validateTool } from "./queries";
 import { ToolDialog } from "./ToolDialog";
 import { blankTool, type Tool, toolName } from "./toolForm";
 
@@ -16,7 +16,7 @@ export function ProjectToolDialog({ tool, onClose }: { tool?: ProjectTool; onClo
 
   // The API adds a version to the tool of the same name, so a save first makes sure that this is meant.
   async function save(typed: Tool) {
-    const checked = await checkTool(project, typed);
+    const checked = await validateTool(project, typed);
     const name = toolName(checked);
     const current = await client.fetchQuery({ ...toolsQuery(project), staleTime: 0 });
     const replaced = current.find((other) => other.name === name);
@@ -32,8 +32,8 @@ export function ProjectToolDialog({ tool, onClose }: { tool?: ProjectTool; onClo
     }
     await saveTool(project, checked, replaced?.version ?? 0);
     await client.invalidateQueries({ queryKey: ["tools"] });
-    const news = captureNews(typed, checked);
-    toast(news ? `Saved ${name}. ${news}` : `Saved ${name}`);
+    const notice = describeCaptures(typed, checked);
+    toast(notice ? `Saved ${name}. ${notice}` : `Saved ${name}`);
   }
 
   return (

@@ -2,10 +2,10 @@ import { Checkbox } from "@/components/Checkbox";
 import { Field, FieldRow } from "@/components/Field";
 import { Input } from "@/components/Input";
 import { Select } from "@/components/Select";
-import { useSetAside } from "@/components/useSetAside";
+import { useValuePerChoice } from "@/components/useValuePerChoice";
 import { MarkFields } from "./MarkFields";
 import { PairRows } from "./PairRows";
-import { SecretTroubles } from "./SecretWarnings";
+import { SecretWarnings } from "./SecretWarnings";
 import styles from "./Tools.module.css";
 import { defaultRetry, type RequestForm, requestParts, type ToolForm } from "./toolForm";
 
@@ -19,11 +19,12 @@ const retryFields = [
 
 type Props = { form: ToolForm; request: RequestForm; onChange: (change: Partial<ToolForm>) => void };
 
+/** The part of a tool's form for its HTTP request, with how it is approved and retried. */
 export function RequestFields({ form, request, onChange }: Props) {
   const set = (change: Partial<RequestForm>) => onChange({ request: { ...request, ...change } });
   const { retry } = request;
   const isGet = request.method === "get";
-  const swap = useSetAside<boolean, RequestForm["retry"]>();
+  const swap = useValuePerChoice<boolean, RequestForm["retry"]>();
   function switchRetry(on: boolean) {
     const earlier = swap(retry, { from: !on, to: on });
     set({ retry: on ? (earlier ?? defaultRetry) : undefined });
@@ -52,7 +53,7 @@ export function RequestFields({ form, request, onChange }: Props) {
         pairs={request.headers}
         onChange={(headers) => set({ headers })}
       />
-      <SecretTroubles request={request} />
+      <SecretWarnings request={request} />
       <MarkFields
         name="request.marks"
         hint="A value that is named like a key, or looks like one, becomes a secret. A plain one is shown to viewers, and to the model if the backend sends it back."

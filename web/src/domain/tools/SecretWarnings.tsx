@@ -25,7 +25,7 @@ function originsOf({ url, headers }: RequestForm): string[] {
 }
 
 /** Names each secret of a request that could not be sent to its host, with the way out. */
-export function SecretTroubles({ request }: { request: RequestForm }) {
+export function SecretWarnings({ request }: { request: RequestForm }) {
   const { project, canEdit } = useAccess();
   const names = secretsIn(request);
   const { data: secrets } = useQuery({ ...secretsQuery(project), enabled: names.length > 0 });

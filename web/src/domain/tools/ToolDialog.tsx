@@ -37,8 +37,8 @@ export function ToolDialog({ title, tool, submitLabel, readOnly, onSubmit, onClo
     <Dialog title={title} size="xl" unsaved={draft.touched} onClose={onClose}>
       <Form className={styles.dialogForm} error={refusal} onSubmit={() => submit.mutate(draft.text)}>
         <div className={styles.views}>
-          <div className={styles.formView} tabIndex={readOnly || !draft.inStep ? 0 : undefined}>
-            <fieldset disabled={readOnly || !draft.inStep} className={styles.fields}>
+          <div className={styles.formView} tabIndex={readOnly || !draft.inSync ? 0 : undefined}>
+            <fieldset disabled={readOnly || !draft.inSync} className={styles.fields}>
               <ToolFields form={draft.form} onChange={draft.setForm} />
               {draft.form.request && !readOnly && <ToolTrial form={draft.form} read={draft.read} />}
             </fieldset>

@@ -4,7 +4,7 @@ import { useFormError } from "@/components/Form";
 import { Input } from "@/components/Input";
 import { Switch } from "@/components/Switch";
 import { Textarea } from "@/components/Textarea";
-import { useSetAside } from "@/components/useSetAside";
+import { useValuePerChoice } from "@/components/useValuePerChoice";
 import { ParameterRows } from "./ParameterRows";
 import { RequestFields } from "./RequestFields";
 import styles from "./Tools.module.css";
@@ -12,9 +12,10 @@ import { blankRequest, type ToolForm } from "./toolForm";
 
 type Props = { form: ToolForm; onChange: (change: Partial<ToolForm>) => void };
 
+/** The form of a tool, which ToolDialog shows beside its JSON. */
 export function ToolFields({ form, onChange }: Props) {
   const parametersFault = fieldError(useFormError(), "definition.schema.parameters");
-  const swap = useSetAside<boolean, ToolForm["request"]>();
+  const swap = useValuePerChoice<boolean, ToolForm["request"]>();
   function switchRequest(on: boolean) {
     const earlier = swap(form.request, { from: !on, to: on });
     onChange({ request: on ? (earlier ?? blankRequest) : undefined });

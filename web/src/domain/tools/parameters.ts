@@ -2,7 +2,7 @@ import { isObject, isText, type JSONObject } from "@/api/json";
 
 export const types = ["string", "number", "integer", "boolean", "array", "object"] as const;
 
-/** A JSON Schema as the form shows it. What the form has no control for stays in `rest`, and is never lost. */
+/** A JSON Schema as the form shows it. What the form has no control for stays in `extra`, and is never lost. */
 export type Shape = {
   /** Empty if the schema has no one simple type. */
   type: (typeof types)[number] | "";
@@ -13,38 +13,39 @@ export type Shape = {
   parameters: Parameter[];
   /** An array's. */
   items?: Shape;
-  rest: JSONObject;
+  extra: JSONObject;
 };
 
 export type Parameter = Shape & { name: string; required: boolean };
 
 export function blankShape(type: Shape["type"]): Shape {
-  return { type, description: "", choices: "", parameters: [], rest: {} };
+  return { type, description: "", choices: "", parameters: [], extra: {} };
 }
 
+/** Splits a JSON Schema into what the form can edit and the remainder. `writeShape` is its inverse. */
 export function readShape(schema: JSONObject): Shape {
-  const rest = { ...schema };
-  const shape = { ...blankShape(types.find((type) => type === schema.type) ?? ""), rest };
+  const extra = { ...schema };
+  const shape = { ...blankShape(types.find((type) => type === schema.type) ?? ""), extra };
   if (shape.type) {
-    delete rest.type;
+    delete extra.type;
   }
   if (isText(schema.description)) {
     shape.description = schema.description;
-    delete rest.description;
+    delete extra.description;
   }
   if (shape.type === "string" && fitsBetweenCommas(schema.enum)) {
     shape.choices = schema.enum.join(", ");
-    delete rest.enum;
+    delete extra.enum;
   }
   if (shape.type === "array" && isObject(schema.items)) {
     shape.items = readShape(schema.items);
-    delete rest.items;
+    delete extra.items;
   }
   const parameters = shape.type === "object" ? readParameters(schema) : undefined;
   if (parameters) {
     shape.parameters = parameters;
-    delete rest.properties;
-    delete rest.required;
+    delete extra.properties;
+    delete extra.required;
   }
   return shape;
 }
@@ -77,8 +78,8 @@ function readParameters({ properties = {}, required = [] }: JSONObject): Paramet
 }
 
 /** Reports whether a shape's parameters are all in its rows. */
-export function hasRows({ type, rest }: Shape): boolean {
-  return type === "object" && rest.properties === undefined && rest.required === undefined;
+export function hasRows({ type, extra }: Shape): boolean {
+  return type === "object" && extra.properties === undefined && extra.required === undefined;
 }
 
 /** Leaves out rows that have no name yet. */
@@ -105,7 +106,7 @@ export function writeShape(shape: Shape): JSONObject {
   if (required.length > 0) {
     schema.required = [...new Set(required)];
   }
-  return { ...schema, ...shape.rest, ...schema };
+  return { ...schema, ...shape.extra, ...schema };
 }
 
 /** The keywords of one type mean nothing to another, so only the description stays. */

@@ -13,7 +13,7 @@ export function toolsQuery(project: string) {
 }
 
 /** Returns a tool in Toolroom's own form, with each literal credential turned into a secret, or throws its fault. */
-export function checkTool(project: string, tool: unknown, signal?: AbortSignal): Promise<Tool> {
+export function validateTool(project: string, tool: unknown, signal?: AbortSignal): Promise<Tool> {
   return body(exactAPI.POST("/api/v1/checks/tool", { params: { query: { project } }, body: tool as Tool, signal }));
 }
 

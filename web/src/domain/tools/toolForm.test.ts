@@ -89,5 +89,6 @@ test("a number may be half typed", () => {
 });
 
 test("a check while typing sends no credential", () => {
-  expect(JSON.stringify(withoutCredentials(tool))).not.toContain("hunter2");
+  const request = { type: "http", method: "get", url: "https://example.com", retry: tool.request.retry };
+  expect(withoutCredentials(tool)).toEqual({ ...tool, request });
 });

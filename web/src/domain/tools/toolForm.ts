@@ -13,7 +13,7 @@ export type RequestForm = {
   headers: Pair[];
   marks: Marks;
   retry?: { maxAttempts: string; initialDelay: string; exponentialFactor: string };
-  rest: JSONObject;
+  extra: JSONObject;
 };
 
 /** A tool as it is being typed. Like a Shape, it carries along what it has no control for. */
@@ -26,11 +26,11 @@ export type ToolForm = {
   readOnly?: boolean;
   idempotent: boolean;
   approval: boolean;
-  rest: { tool: JSONObject; definition: JSONObject; schema: JSONObject };
+  extra: { tool: JSONObject; definition: JSONObject; schema: JSONObject };
 };
 
 export const blankTool: Tool = { type: "function", definition: { schema: { name: "", description: "" } } };
-export const blankRequest: RequestForm = { method: "get", url: "", headers: [], marks: {}, rest: {} };
+export const blankRequest: RequestForm = { method: "get", url: "", headers: [], marks: {}, extra: {} };
 export const defaultRetry = { maxAttempts: "3", initialDelay: "1000", exponentialFactor: "2" };
 
 /** Returns undefined unless the value is laid out as Toolroom's own tools are. */
@@ -42,7 +42,10 @@ export function readForm(value: unknown): ToolForm | undefined {
   const { schema: _schema, ...definition } = value.definition;
   const { name, description, parameters, ...schema } = value.definition.schema;
   const requestForm = readRequest(request);
-  if ((request !== undefined && !requestForm) || (parameters !== undefined && !isObject(parameters))) {
+  if (request !== undefined && !requestForm) {
+    return undefined;
+  }
+  if (parameters !== undefined && !isObject(parameters)) {
     return undefined;
   }
   return {
@@ -54,7 +57,7 @@ export function readForm(value: unknown): ToolForm | undefined {
     readOnly: typeof read_only === "boolean" ? read_only : undefined,
     idempotent: idempotent === true,
     approval: approval === true,
-    rest: { tool, definition, schema },
+    extra: { tool, definition, schema },
   };
 }
 
@@ -62,8 +65,11 @@ function readRequest(request: unknown): RequestForm | undefined {
   if (!isObject(request)) {
     return undefined;
   }
-  const { method, url, headers = {}, marks = {}, retry, ...rest } = request;
-  if (!isObject(headers) || !isObject(marks) || (retry !== undefined && !isObject(retry))) {
+  const { method, url, headers = {}, marks = {}, retry, ...extra } = request;
+  if (!isObject(headers) || !isObject(marks)) {
+    return undefined;
+  }
+  if (retry !== undefined && !isObject(retry)) {
     return undefined;
   }
   return {
@@ -76,35 +82,35 @@ function readRequest(request: unknown): RequestForm | undefined {
       initialDelay: asText(retry.initialDelay),
       exponentialFactor: asText(retry.exponentialFactor),
     },
-    rest,
+    extra,
   };
 }
 
-/** The result may be faulty, as the form may be. The server says where. */
+/** Returns the tool that a form describes. It is not validated: the server does that, and names the field at fault. */
 export function writeForm(form: ToolForm): JSONObject {
-  const { parameters, rest } = form;
-  const isEmpty = hasRows(parameters) && parameters.parameters.length + Object.keys(parameters.rest).length === 0;
+  const { parameters, extra } = form;
+  const isEmpty = hasRows(parameters) && parameters.parameters.length + Object.keys(parameters.extra).length === 0;
   const schema = {
     name: form.name,
     description: form.description,
     parameters: isEmpty && !parameters.description ? undefined : writeShape(parameters),
-    ...rest.schema,
+    ...extra.schema,
   };
   return {
     type: "function",
-    definition: { schema, ...rest.definition },
+    definition: { schema, ...extra.definition },
     request: form.request && writeRequest(form.request),
     timeout_ms: numberOrText(form.timeout),
     read_only: form.readOnly,
     idempotent: form.idempotent || undefined,
     approval: form.approval || undefined,
-    ...rest.tool,
+    ...extra.tool,
   };
 }
 
 /** Returns the values of a request that can be marked. */
-export function requestParts({ url, headers, rest }: RequestForm): Part[] {
-  const query = isObject(rest.query) ? readPairs(rest.query) : [];
+export function requestParts({ url, headers, extra }: RequestForm): Part[] {
+  const query = isObject(extra.query) ? readPairs(extra.query) : [];
   return [
     ...urlParts(url),
     ...query.map(({ name, value }) => queryPart(name, value)),
@@ -113,7 +119,7 @@ export function requestParts({ url, headers, rest }: RequestForm): Part[] {
 }
 
 function writeRequest(request: RequestForm): JSONObject {
-  const { method, url, headers, retry, rest } = request;
+  const { method, url, headers, retry, extra } = request;
   const marks = marksOf(requestParts(request), request.marks);
   return {
     type: "http",
@@ -122,7 +128,7 @@ function writeRequest(request: RequestForm): JSONObject {
     headers: writePairs(headers, (value) => value),
     marks: Object.keys(marks).length > 0 ? marks : undefined,
     retry: retry && Object.fromEntries(Object.entries(retry).map(([name, text]) => [name, numberOrText(text)])),
-    ...rest,
+    ...extra,
   };
 }
 
@@ -130,6 +136,7 @@ export function readPairs(values: JSONObject): Pair[] {
   return Object.entries(values).map(([name, value]) => ({ name, value: asText(value) }));
 }
 
+/** Makes an object of rows, without the blank ones. It returns undefined if none is left. */
 export function writePairs<Value>(pairs: Pair[], read: (value: string, name: string) => Value) {
   const named = pairs.filter(({ name, value }) => name !== "" || value !== "");
   return named.length > 0 ? Object.fromEntries(named.map(({ name, value }) => [name, read(value, name)])) : undefined;
@@ -148,6 +155,7 @@ export function withoutCredentials(tool: JSONObject): JSONObject {
   return { ...tool, request: { ...request, url: typeof url === "string" ? untilHost.exec(url)?.[0] : url } };
 }
 
+/** Returns the name that the model calls a tool by, whether it is defined here or linked. */
 export function toolName(tool: Tool): string {
   return tool.definition?.schema.name ?? tool.link?.split("@")[0] ?? "";
 }

@@ -4,19 +4,19 @@ import { Problem } from "@/api/problem";
 import { parseObject } from "@/components/code/parseObject";
 import { useProject } from "@/session/access";
 import { repeatedName } from "./parameters";
-import { checkTool } from "./queries";
+import { validateTool } from "./queries";
 import { readForm, type Tool, type ToolForm, withoutCredentials, writeForm } from "./toolForm";
 
 type State = {
   text: string;
   /** The latest that could be read from the text. */
   form: ToolForm;
-  inStep: boolean;
+  inSync: boolean;
   touched: boolean;
 };
 
 function stateOf(tool: unknown, touched: boolean): State {
-  return { text: printJSON(tool, 2), form: readForm(tool) as ToolForm, inStep: true, touched };
+  return { text: printJSON(tool, 2), form: readForm(tool) as ToolForm, inSync: true, touched };
 }
 
 const typingPauseMS = 300;
@@ -26,7 +26,7 @@ export function useToolDraft(initial: Tool) {
   const project = useProject();
   const [state, setState] = useState(() => stateOf(initial, false));
   const [checked, setChecked] = useState<{ text: string; fault: Problem }>();
-  const { text, inStep, touched } = state;
+  const { text, inSync, touched } = state;
 
   useEffect(() => {
     if (!touched) {
@@ -35,9 +35,9 @@ export function useToolDraft(initial: Tool) {
     const stale = new AbortController();
     const check = async () => {
       const typed = parseObject(text, "");
-      const converted = await checkTool(project, withoutCredentials(typed), stale.signal);
+      const converted = await validateTool(project, withoutCredentials(typed), stale.signal);
       const tool = { ...converted, request: typed.request };
-      if (!inStep && !stale.signal.aborted && readForm(tool)) {
+      if (!inSync && !stale.signal.aborted && readForm(tool)) {
         setState(stateOf(tool, true));
       }
     };
@@ -47,22 +47,22 @@ export function useToolDraft(initial: Tool) {
       clearTimeout(timer);
       stale.abort();
     };
-  }, [project, text, inStep, touched]);
+  }, [project, text, inSync, touched]);
 
   return {
     ...state,
     fault: checked?.text === text ? checked.fault : undefined,
     setForm(change: Partial<ToolForm>) {
       const form = { ...state.form, ...change };
-      setState({ form, text: printJSON(writeForm(form), 2), inStep: true, touched: true });
+      setState({ form, text: printJSON(writeForm(form), 2), inSync: true, touched: true });
     },
     setText(text: string) {
       const form = readForm(tryJSON(text));
-      setState((last) => ({ text, form: form ?? last.form, inStep: form !== undefined, touched: true }));
+      setState((last) => ({ text, form: form ?? last.form, inSync: form !== undefined, touched: true }));
     },
     /** Returns the tool as it is typed, or throws a fault that the server could not see. */
     read(): Tool {
-      const repeated = inStep && repeatedName(state.form.parameters);
+      const repeated = inSync && repeatedName(state.form.parameters);
       if (repeated) {
         throw Problem.invalid("definition.schema.parameters", `two parameters are named ${repeated}`);
       }

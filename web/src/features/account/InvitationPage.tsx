@@ -9,7 +9,7 @@ import { PasswordField } from "@/components/PasswordField";
 import { ErrorState, Loading } from "@/components/States";
 import { useFields } from "@/components/useFields";
 import { describeGrants } from "@/session/grants";
-import { Door, DoorForm } from "./Door";
+import { AuthForm, AuthLayout } from "./AuthLayout";
 import { useLinkToken } from "./useLinkToken";
 
 export function InvitationPage() {
@@ -28,11 +28,11 @@ export function InvitationPage() {
     return <ErrorState error={error} onRetry={() => refetch()} />;
   }
   return (
-    <Door title="This link does not work" description={error.message}>
+    <AuthLayout title="This link does not work" description={error.message}>
       <Link to="/sign-in" className={buttonClass()}>
         Go to sign-in
       </Link>
-    </Door>
+    </AuthLayout>
   );
 }
 
@@ -40,12 +40,12 @@ function Acceptance({ token, invitation }: { token: string; invitation: Schemas[
   const [account, bind] = useFields({ name: "", password: "" });
   const accept = () => body(api.POST("/api/v1/invitations/accept", { body: { token, ...account } }));
   return (
-    <Door
+    <AuthLayout
       title="You are invited to Toolroom"
       description={`Your role: ${describeGrants(invitation.roles)}.`}
       footer={invitation.has_account && "This email has an account already. Give its password to accept."}
     >
-      <DoorForm submitLabel="Accept invitation" enter={accept}>
+      <AuthForm submitLabel="Accept invitation" enter={accept}>
         <Field label="Email">
           <Input type="email" autoComplete="username" readOnly value={invitation.email} />
         </Field>
@@ -55,7 +55,7 @@ function Acceptance({ token, invitation }: { token: string; invitation: Schemas[
           </Field>
         )}
         <PasswordField isNew={!invitation.has_account} {...bind("password")} />
-      </DoorForm>
-    </Door>
+      </AuthForm>
+    </AuthLayout>
   );
 }

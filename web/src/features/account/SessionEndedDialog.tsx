@@ -1,13 +1,13 @@
 import { useState } from "react";
 import { api } from "@/api/client";
-import { everything, useChange } from "@/api/useChange";
+import { allQueries, useChange } from "@/api/useChange";
 import { FormDialog } from "@/components/FormDialog";
 import { PasswordField } from "@/components/PasswordField";
 
 /** Lets the same person sign in again without leaving the page, which it hides from anyone else. */
 export function SessionEndedDialog({ email, onGiveUp }: { email: string; onGiveUp: () => void }) {
   const [password, setPassword] = useState("");
-  const entry = useChange(everything, () => api.POST("/api/v1/session", { body: { email, password } }));
+  const entry = useChange(allQueries, () => api.POST("/api/v1/session", { body: { email, password } }));
   return (
     <FormDialog
       opaque

@@ -5,7 +5,7 @@ import { Input } from "@/components/Input";
 import { PasswordField } from "@/components/PasswordField";
 import { Redirect } from "@/components/Redirect";
 import { useFields } from "@/components/useFields";
-import { Door, DoorForm } from "./Door";
+import { AuthForm, AuthLayout } from "./AuthLayout";
 import { setupQuery } from "./queries";
 import { useLinkToken } from "./useLinkToken";
 
@@ -17,8 +17,11 @@ export function SetupPage() {
     return <Redirect to="/" />;
   }
   return (
-    <Door title="Welcome to Toolroom" description="Make the first account. It is an admin, and can invite others.">
-      <DoorForm
+    <AuthLayout
+      title="Welcome to Toolroom"
+      description="Make the first account. It is an admin, and can invite others."
+    >
+      <AuthForm
         submitLabel="Create account"
         enter={() => body(api.POST("/api/v1/setup", { body: { token, ...account } }))}
       >
@@ -29,7 +32,7 @@ export function SetupPage() {
           <Input type="email" autoComplete="username" {...bind("email")} />
         </Field>
         <PasswordField isNew {...bind("password")} />
-      </DoorForm>
-    </Door>
+      </AuthForm>
+    </AuthLayout>
   );
 }

@@ -6,7 +6,7 @@ import { Input } from "@/components/Input";
 import { PasswordField } from "@/components/PasswordField";
 import { Loaded } from "@/components/States";
 import { useFields } from "@/components/useFields";
-import { Door, DoorForm } from "./Door";
+import { AuthForm, AuthLayout } from "./AuthLayout";
 import { setupQuery } from "./queries";
 
 export function SignInPage() {
@@ -16,7 +16,7 @@ export function SignInPage() {
 
 function AwaitingSetup() {
   return (
-    <Door
+    <AuthLayout
       title="Toolroom has no account yet"
       description="To make the first one, open the set-up link that the server printed when it started."
     />
@@ -32,8 +32,8 @@ function SignIn() {
     </>
   );
   return (
-    <Door title="Sign in to Toolroom" footer={footer}>
-      <DoorForm
+    <AuthLayout title="Sign in to Toolroom" footer={footer}>
+      <AuthForm
         submitLabel="Sign in"
         next={next}
         enter={() => body(api.POST("/api/v1/session", { body: credentials }))}
@@ -42,7 +42,7 @@ function SignIn() {
           <Input type="email" autoComplete="username" autoFocus {...bind("email")} />
         </Field>
         <PasswordField {...bind("password")} />
-      </DoorForm>
-    </Door>
+      </AuthForm>
+    </AuthLayout>
   );
 }

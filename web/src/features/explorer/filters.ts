@@ -35,6 +35,7 @@ export function readFieldVersions(search: Record<string, unknown>): FieldVersion
   return Object.fromEntries(versions.filter(([name, version]) => name.endsWith("_version") && version));
 }
 
+/** Reads a filter from a URL's search parameters. It drops any value that the server would refuse. */
 export function readTaskFilter(search: Record<string, unknown>): TaskFilter {
   return {
     search: optionalText(search.search),
@@ -69,6 +70,7 @@ export function readCallFilter(search: Record<string, unknown>): CallFilter {
   };
 }
 
+/** Reports whether a filter leaves anything out. */
 export function isNarrowed(filter: TaskFilter | CallFilter): boolean {
   return Object.values(filter).some(Boolean);
 }

@@ -1,5 +1,5 @@
 import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/react-query";
-import { api, body, type Schemas } from "@/api/client";
+import { api, body, cursorPaging, type Schemas } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 import { startOf } from "@/components/filters/periods";
 import type { CallFilter, TaskFilter } from "./filters";
@@ -7,15 +7,14 @@ import type { CallFilter, TaskFilter } from "./filters";
 export type Task = Schemas["PipelineTask"];
 export type ListedCall = Schemas["RunListedCall"];
 
-/** The key above every query of tasks, batches and calls, as a change to one shows in the others. */
-export const results = ["results"];
+/** The start of the key of every query of tasks, batches and calls, as a change to one shows in the others. */
+export const resultsKey = ["results"];
 
-const briskly = 2_000;
-const seldom = 15_000;
+const fastPollMS = 2_000;
+const slowPollMS = 15_000;
 
 const paging = {
-  initialPageParam: undefined as string | undefined,
-  getNextPageParam: (page: { next_cursor?: string | null }) => page.next_cursor || undefined,
+  ...cursorPaging,
   placeholderData: keepPreviousData,
   gcTime: 0, // a table starts again at its top
 };
@@ -24,10 +23,10 @@ function isOpen({ status }: Task): boolean {
   return status === "pending" || status === "in_progress";
 }
 
-/** `busy` says that tasks may yet come to match the filter. */
+/** Pages through a pipeline's tasks. `busy` says that a batch is at work, so that more may come to match the filter. */
 export function tasksQuery(project: string, ref: string, filter: TaskFilter, busy: boolean) {
   return infiniteQueryOptions({
-    queryKey: [...results, project, "tasks", ref, filter],
+    queryKey: [...resultsKey, project, "tasks", ref, filter],
     queryFn: ({ pageParam: cursor, signal }: { pageParam?: string; signal: AbortSignal }) =>
       body(
         exactAPI.GET("/api/v1/pipelines/{ref}/tasks", {
@@ -39,17 +38,17 @@ export function tasksQuery(project: string, ref: string, filter: TaskFilter, bus
     // A refresh reads every loaded page, so it comes less often the more there are.
     refetchInterval({ state }) {
       const pages = state.data?.pages ?? [];
-      const moving = !filter.search && (busy || pages.some(({ items }) => items.some(isOpen)));
-      return (moving ? briskly : seldom) * Math.max(1, pages.length);
+      const mayChange = busy || pages.some(({ items }) => items.some(isOpen));
+      return (mayChange && !filter.search ? fastPollMS : slowPollMS) * Math.max(1, pages.length);
     },
   });
 }
 
 export function taskQuery(project: string, id: string) {
   return queryOptions({
-    queryKey: [...results, project, "task", id],
+    queryKey: [...resultsKey, project, "task", id],
     queryFn: () => body(exactAPI.GET("/api/v1/tasks/{id}", { params: { path: { id }, query: { project } } })),
-    refetchInterval: ({ state }) => (state.data && isOpen(state.data) ? briskly : seldom),
+    refetchInterval: ({ state }) => (state.data && isOpen(state.data) ? fastPollMS : slowPollMS),
   });
 }
 
@@ -58,10 +57,10 @@ export function callParameters({ within, ...exact }: CallFilter) {
   return { ...exact, since: startOf(within) };
 }
 
-/** It does not refresh by itself, as new calls would push away the ones being read. */
+/** Pages through tool calls. It does not refresh by itself, as new calls would push away the ones being read. */
 export function callsQuery(project: string, pipeline: string | undefined, filter: CallFilter) {
   return infiniteQueryOptions({
-    queryKey: [...results, project, "calls", pipeline, filter],
+    queryKey: [...resultsKey, project, "calls", pipeline, filter],
     queryFn: ({ pageParam: cursor, signal }: { pageParam?: string; signal: AbortSignal }) =>
       body(
         exactAPI.GET("/api/v1/tool-calls", {
@@ -76,9 +75,9 @@ export function callsQuery(project: string, pipeline: string | undefined, filter
 
 export function statsQuery(project: string, ref: string) {
   return queryOptions({
-    queryKey: [...results, project, "stats", ref],
+    queryKey: [...resultsKey, project, "stats", ref],
     queryFn: () => body(api.GET("/api/v1/pipelines/{ref}/stats", { params: { path: { ref }, query: { project } } })),
     staleTime: 0,
-    refetchInterval: seldom,
+    refetchInterval: slowPollMS,
   });
 }

@@ -16,14 +16,15 @@ import { ForkLink } from "@/domain/runs/ForkLink";
 import { costOf } from "@/domain/runs/format";
 import { originQuery } from "@/domain/runs/queries";
 import { runStatuses } from "@/domain/runs/status";
-import { type Summary, type Transcript, totals } from "@/domain/runs/transcript";
+import { type RunSummary, type Transcript, totals } from "@/domain/runs/transcript";
 import { useRun } from "@/domain/runs/useRun";
 import { useProject } from "@/session/access";
 import { type Comparison, type Difference, useComparison, verdict } from "./comparison";
 import styles from "./Forks.module.css";
 
-type Side = { transcript: Transcript; summary: Summary };
+type Side = { transcript: Transcript; summary: RunSummary };
 
+/** Two runs turn by turn, with their first difference marked. */
 export function ComparisonPage() {
   const { id, other } = useParams({ from: "/shell/runs/$id/compare/$other" });
   const runs = [useRun(id), useRun(other)];
@@ -61,14 +62,14 @@ function Compared({ left, right }: { left: Side; right: Side }) {
 
 function Findings(comparison: Comparison) {
   const { changed, first_difference: difference, left, right } = comparison;
-  const goThere = (
+  const showButton = (
     <Button size="sm" icon={ArrowDown} onClick={() => document.querySelector<HTMLElement>("[data-marked]")?.focus()}>
       Show
     </Button>
   );
   return (
     <div className={styles.findings}>
-      <Notice tone={difference ? "accent" : "success"} action={difference && goThere}>
+      <Notice tone={difference ? "accent" : "success"} action={difference && showButton}>
         {verdict(comparison)}
       </Notice>
       {difference && difference.kind !== "turn" && (
@@ -95,9 +96,10 @@ function textOf(difference: Difference, side: "left" | "right"): string {
   return `${tryJSON(result) === undefined ? result : indentJSON(result)}\n`;
 }
 
-function OriginDiff({ left, right }: { left: Summary; right: Summary }) {
+function OriginDiff({ left, right }: { left: RunSummary; right: RunSummary }) {
   const project = useProject();
-  const [before, after] = [useQuery(originQuery(project, left.id)), useQuery(originQuery(project, right.id))];
+  const before = useQuery(originQuery(project, left.id));
+  const after = useQuery(originQuery(project, right.id));
   return (
     <Loaded query={before}>
       {(before) => <Loaded query={after}>{(after) => <DocumentDiff before={before} after={after} />}</Loaded>}

@@ -7,7 +7,7 @@ import { exactAPI } from "@/api/exactAPI";
 import { Button } from "@/components/Button";
 import { PageHeader } from "@/components/Page";
 import { Empty, ErrorState, Loading } from "@/components/States";
-import { useEdits } from "@/domain/documents/drafts/useEdits";
+import { useDocumentDraft } from "@/domain/documents/drafts/useDocumentDraft";
 import { TaskLink } from "@/domain/pipelines/TaskLink";
 import { Playground } from "@/domain/playground/Playground";
 import { useInputs } from "@/domain/playground/useInputs";
@@ -17,19 +17,20 @@ import { type Edit, type PromptDocument, variablesOf } from "@/domain/prompts/do
 import { PromptEditor } from "@/domain/prompts/editor/PromptEditor";
 import { Conversation } from "@/domain/runs/Conversation";
 import { originQuery } from "@/domain/runs/queries";
-import { type Entry, emptyTranscript, type Summary } from "@/domain/runs/transcript";
+import { type Entry, emptyTranscript, type RunSummary } from "@/domain/runs/transcript";
 import { useRun } from "@/domain/runs/useRun";
 import { useAccess } from "@/session/access";
-import { keptPrefix } from "@/session/useStoredState";
+import { storagePrefix } from "@/session/useStoredState";
 import { callsOf, changesOf, type ForkDraft, type Origin, originalValues, withResults } from "./draft";
 import { ForkSettings } from "./ForkSettings";
 import styles from "./Forks.module.css";
 import { KeptResults } from "./KeptResults";
-import { pointsOf } from "./points";
+import { forkPoints } from "./points";
 import { Verdict } from "./Verdict";
 
 const from = "/shell/runs/$id/fork";
 
+/** Runs a changed prompt, or changed tool results, from one of a run's turns on. */
 export function ForkPage() {
   const { project, canEdit } = useAccess();
   const { id } = useParams({ from });
@@ -64,12 +65,12 @@ function Parents({ id }: { id: string }) {
 }
 
 /** A run's prompt and results, with the changes that this browser keeps of them. */
-function useForkDraft({ document }: Origin, { id, model }: Summary) {
+function useForkDraft({ document }: Origin, { id, model }: RunSummary) {
   const stored = useMemo(
     () => ({ id, version: 0, document: { prompt: { ...document, model }, results: {} } }),
     [id, document, model],
   );
-  const { edit, ...draft } = useEdits<ForkDraft>(stored);
+  const { edit, ...draft } = useDocumentDraft<ForkDraft>(stored);
   return {
     ...draft,
     editPrompt: useCallback((change: Edit) => edit((last) => ({ ...last, prompt: change(last.prompt) })), [edit]),
@@ -79,18 +80,20 @@ function useForkDraft({ document }: Origin, { id, model }: Summary) {
 }
 
 /** The Editor and the Playground, for a run in place of a saved prompt. */
-function Workbench({ origin, summary, entries }: { origin: Origin; summary: Summary; entries: Entry[] }) {
+function Workbench({ origin, summary, entries }: { origin: Origin; summary: RunSummary; entries: Entry[] }) {
   const { project } = useAccess();
   const search = useSearch({ from });
   const navigate = useNavigate({ from: "/runs/$id/fork" });
   const draft = useForkDraft(origin, summary);
   const { prompt, results } = draft.document;
-  const inputs = useInputs(`${keptPrefix(summary.id)}playground`);
-  const [tools, setTools] = useState<Summary["tools"]>("recorded"); // live ones are chosen afresh on each visit
+  const inputs = useInputs(`${storagePrefix(summary.id)}playground`);
+  const [tools, setTools] = useState<RunSummary["tools"]>("recorded"); // live ones are chosen afresh on each visit
   const [refusal, setRefusal] = useState<{ of: PromptDocument; error: Error }>();
-  const points = useMemo(() => pointsOf(entries, summary), [entries, summary]);
+  const points = useMemo(() => forkPoints(entries, summary), [entries, summary]);
   const { turn = 1, kept = entries } = points.find(({ turn }) => turn === search.turn) ?? points.at(-1) ?? {};
   const show = (change: typeof search) => navigate({ search: { ...search, turn, ...change }, replace: true });
+
+  const hasChanges = draft.edited || Object.keys(inputs.variables).length > 0;
 
   function begin() {
     const params = { path: { id: summary.id }, query: { project } };
@@ -106,7 +109,7 @@ function Workbench({ origin, summary, entries }: { origin: Origin; summary: Summ
   return (
     <>
       <PageHeader title="Fork" parent={<Parents id={summary.id} />}>
-        {(draft.edited || Object.keys(inputs.variables).length > 0) && (
+        {hasChanges && (
           <Button variant="ghost" icon={Undo2} onClick={discard}>
             Discard changes
           </Button>
@@ -149,8 +152,8 @@ function Workbench({ origin, summary, entries }: { origin: Origin; summary: Summ
   );
 }
 
-/** What a fork would begin with. */
-function Kept({ entries, results, summary }: Pick<ForkDraft, "results"> & { entries: Entry[]; summary: Summary }) {
+/** The part of the original run that a fork keeps. */
+function Kept({ entries, results, summary }: Pick<ForkDraft, "results"> & { entries: Entry[]; summary: RunSummary }) {
   const shown = useMemo(
     () => ({
       transcript: { ...emptyTranscript, entries: withResults(entries, results) },

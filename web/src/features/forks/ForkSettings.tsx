@@ -2,19 +2,15 @@ import { Field } from "@/components/Field";
 import { Notice } from "@/components/Notice";
 import { Segmented } from "@/components/Segmented";
 import { Select } from "@/components/Select";
-import type { Summary } from "@/domain/runs/transcript";
+import { toolModes } from "@/domain/runs/status";
+import type { RunSummary } from "@/domain/runs/transcript";
 import styles from "./Forks.module.css";
-import type { Point } from "./points";
+import type { ForkPoint } from "./points";
 
-type Tools = Summary["tools"];
-
-const modes = [
-  { value: "recorded", label: "Recorded" },
-  { value: "live", label: "Live" },
-] as const;
+type Tools = RunSummary["tools"];
 
 type Props = {
-  points: Point[];
+  points: ForkPoint[];
   turn: number;
   onTurn: (turn: number) => void;
   tools: Tools;
@@ -34,7 +30,7 @@ export function ForkSettings({ points, turn, onTurn, tools, onTools }: Props) {
           />
         </Field>
         <Field label="Tools">
-          <Segmented label="Tools" value={tools} options={modes} onValue={onTools} />
+          <Segmented label="Tools" value={tools} options={toolModes} onValue={onTools} />
         </Field>
       </div>
       {tools === "live" ? (

@@ -1,14 +1,14 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { body, type Schemas } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
-import { isActive, type Summary } from "@/domain/runs/transcript";
+import { isActive, type RunSummary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
 
 export type Comparison = Schemas["RunComparison"];
 export type Difference = Schemas["RunDifference"];
 
 /** Compares two runs, and again whenever the status of one of them changes. */
-export function useComparison(left: Summary, right: Summary) {
+export function useComparison(left: RunSummary, right: RunSummary) {
   const project = useProject();
   const path = { id: left.id, other: right.id };
   return useQuery({
@@ -27,7 +27,8 @@ export function verdict({ first_difference: difference, left, right }: Compariso
 }
 
 function describe({ kind, left, right }: Difference): string {
-  const [one, other] = [left.call?.name, right.call?.name];
+  const one = left.call?.name;
+  const other = right.call?.name;
   switch (kind) {
     case "message":
       return "the user's message before it";

@@ -1,5 +1,5 @@
 import type { Schemas } from "@/api/client";
-import { asText, sameJSON } from "@/api/json";
+import { asText, ownValue, sameJSON } from "@/api/json";
 import { type PromptDocument, variablesOf } from "@/domain/prompts/document";
 import { pathOf } from "@/domain/prompts/template";
 import type { TypedResponses } from "@/domain/runs/answering";
@@ -16,7 +16,7 @@ export function callsOf(entries: Entry[]): Call[] {
 
 /** Returns the text that a run gave to those of a prompt's variables that it had. */
 export function originalValues({ variables = {} }: Origin, prompt: PromptDocument): Record<string, string> {
-  const part = (value: unknown, key: string) => (Object.hasOwn(Object(value), key) ? Object(value)[key] : undefined);
+  const part = (value: unknown, key: string) => ownValue<unknown>(Object(value), key);
   return Object.fromEntries(
     variablesOf(prompt).flatMap((name) => {
       const value = part(variables, name) ?? pathOf(name).reduce(part, variables);

@@ -1,19 +1,19 @@
 import { expect, test } from "vitest";
 import type { Entry } from "@/domain/runs/transcript";
-import { pointsOf } from "./points";
+import { forkPoints } from "./points";
 
 const message = { kind: "message" } as Entry;
 const turn = (round?: number) => ({ kind: "turn", calls: round ? [{ round }] : [] }) as Entry;
 
 test("a run can be forked before each turn, and at its end unless that is an answer", () => {
   const entries = [message, message, turn(1), turn(), message, turn(2)];
-  const listed = pointsOf(entries, { status: "failed", stop_reason: "" });
+  const listed = forkPoints(entries, { status: "failed", stop_reason: "" });
   expect(listed.map(({ turn, label, kept }) => [turn, label, kept.length])).toEqual([
     [1, "The start", 2],
     [2, "After round 1", 3],
     [3, "After follow-up 1", 5],
     [4, "After round 2", 6],
   ]);
-  expect(pointsOf(entries, { status: "completed", stop_reason: "round_limit" })).toHaveLength(3);
-  expect(pointsOf([message], { status: "failed", stop_reason: "" })).toHaveLength(1);
+  expect(forkPoints(entries, { status: "completed", stop_reason: "round_limit" })).toHaveLength(3);
+  expect(forkPoints([message], { status: "failed", stop_reason: "" })).toHaveLength(1);
 });

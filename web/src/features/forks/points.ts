@@ -1,20 +1,28 @@
-import { type Entry, isTurn, type Summary } from "@/domain/runs/transcript";
+import { type Entry, isTurn, type RunSummary } from "@/domain/runs/transcript";
 
-/** A place at which a run can be forked: before one of its model's turns. */
-export type Point = { turn: number; label: string; kept: Entry[] };
+/** A point at which a run can be forked: just before one of its model's turns. */
+export type ForkPoint = { turn: number; label: string; kept: Entry[] };
 
-/** Lists them in order. A run that has not come to its answer has one at its end too. */
-export function pointsOf(entries: Entry[], { status, stop_reason }: Pick<Summary, "status" | "stop_reason">): Point[] {
-  const places = entries.flatMap((entry, place) => (isTurn(entry) ? place : []));
+/** Lists a run's fork points in order. A run that has not come to its answer has one at its end too. */
+export function forkPoints(
+  entries: Entry[],
+  { status, stop_reason }: Pick<RunSummary, "status" | "stop_reason">,
+): ForkPoint[] {
+  const indexes = entries.flatMap((entry, index) => (isTurn(entry) ? index : []));
   if (status !== "completed" || stop_reason === "tool_calls") {
-    places.push(entries.length);
+    indexes.push(entries.length);
   }
   let followUps = 0;
-  return places.map((place, i) => {
-    const kept = entries.slice(0, place);
-    const last = kept.at(-1);
+  function labelAfter(last?: Entry): string {
     const round = last && isTurn(last) && last.calls[0]?.round;
-    const label = i === 0 ? "The start" : round ? `After round ${round}` : `After follow-up ${++followUps}`;
-    return { turn: i + 1, label, kept };
+    if (round) {
+      return `After round ${round}`;
+    }
+    followUps++;
+    return `After follow-up ${followUps}`;
+  }
+  return indexes.map((index, i) => {
+    const kept = entries.slice(0, index);
+    return { turn: i + 1, label: i === 0 ? "The start" : labelAfter(kept.at(-1)), kept };
   });
 }

@@ -15,7 +15,7 @@ import { InputMessage } from "@/domain/runs/InputMessage";
 import { callStatuses } from "@/domain/runs/status";
 import { useAccess, useProject } from "@/session/access";
 import { CallActions } from "./CallActions";
-import { Origin } from "./Origin";
+import { CallSource } from "./CallSource";
 import { type Detail, detailQuery, hasEnded } from "./queries";
 import { RequestPreview } from "./RequestPreview";
 
@@ -63,14 +63,14 @@ function CallDetail({ open, onAnswered }: { open: Detail; onAnswered: () => void
       <section aria-label="Conversation" className={paged.stack}>
         <h3>Conversation</h3>
         <div className={paged.line}>
-          <Origin of={open} /> · <Time at={open.opened_at} />
+          <CallSource of={open} /> · <Time at={open.opened_at} />
           <Link to="/runs/$id" params={{ id: open.run_id }} className={buttonClass({ size: "sm" })}>
             Open the run
           </Link>
           <TaskLink of={open} size="sm" />
         </div>
-        {open.messages.map((message, place) => {
-          const key = `message ${place}`;
+        {open.messages.map((message, index) => {
+          const key = `message ${index}`;
           return <InputMessage key={key} message={message} />;
         })}
       </section>

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { FilterChoices, named } from "@/components/filters/FilterChoices";
+import { FilterChoices, nameOptions } from "@/components/filters/FilterChoices";
 import paged from "@/components/paged/PagedList.module.css";
 import { pipelinesQuery } from "@/domain/pipelines/queries";
 import { summaryQuery } from "@/domain/runs/inbox";
@@ -20,7 +20,7 @@ export function InboxFilters({ filter, onFilter }: Props) {
   );
 
   const statuses = kinds.map((value) => ({ value, label: callStatuses[value].label }));
-  const namesOf = (name: (group: (typeof groups)[number]) => string | undefined) => named(groups.map(name));
+  const namesOf = (name: (group: (typeof groups)[number]) => string | undefined) => nameOptions(groups.map(name));
   return (
     <div className={paged.filters}>
       <FilterChoices

@@ -1,24 +1,25 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { getRouteApi } from "@tanstack/react-router";
-import { Inbox, Search } from "lucide-react";
+import { Inbox } from "lucide-react";
 import { useMemo, useState } from "react";
+import { NoMatch } from "@/components/filters/NoMatch";
 import { count } from "@/components/format";
 import { PageHeader } from "@/components/Page";
 import paged from "@/components/paged/PagedList.module.css";
 import { PagedTable } from "@/components/paged/PagedTable";
 import { RowPanel } from "@/components/paged/RowPanel";
 import { TableSummary } from "@/components/paged/TableSummary";
-import { Empty, ErrorState, Loading } from "@/components/States";
+import { Empty, NotLoaded } from "@/components/States";
 import { useIsPhone } from "@/components/useIsPhone";
 import { useWaitingCalls } from "@/domain/runs/inbox";
 import { useAccess } from "@/session/access";
 import { BulkActions } from "./BulkActions";
 import { CallPanel } from "./CallPanel";
-import { callColumns, phoneColumn, tickColumn } from "./columns";
+import { callColumns, phoneColumn, selectColumn } from "./columns";
 import { type Filter, readFilter } from "./filter";
 import { InboxFilters } from "./InboxFilters";
 import { inboxQuery, type OpenCall } from "./queries";
-import { describe, none } from "./selection";
+import { none, resolveSelection } from "./selection";
 import { WaitingElsewhere } from "./WaitingElsewhere";
 
 const route = getRouteApi("/shell/inbox");
@@ -53,20 +54,20 @@ function OpenCalls({ filter, openID, onOpen }: Props) {
   const [chosen, onChosen] = useState(none);
   const isPhone = useIsPhone();
   const seen = pages.data?.pages[0];
-  const selected = describe(chosen, calls, filter);
+  const selected = resolveSelection(chosen, calls, filter);
   const current = calls.findIndex(({ id }) => id === openID);
 
   function list() {
     if (!seen) {
-      return pages.error ? <ErrorState error={pages.error} onRetry={pages.refetch} /> : <Loading />;
+      return <NotLoaded query={pages} />;
     }
     if (calls.length === 0) {
       return <NoCalls filtered={Object.values(filter).some(Boolean)} />;
     }
-    const ticks = canEdit ? [tickColumn({ chosen, onChosen, calls, seen })] : [];
+    const checkboxes = canEdit ? [selectColumn({ chosen, onChosen, calls, seen })] : [];
     const layout = isPhone
-      ? { columns: [...ticks, phoneColumn(onOpen)], rowHeight: 60 }
-      : { columns: [...ticks, ...callColumns(onOpen, Boolean(openID))] };
+      ? { columns: [...checkboxes, phoneColumn(onOpen)], rowHeight: 60 }
+      : { columns: [...checkboxes, ...callColumns(onOpen, Boolean(openID))] };
     return (
       <PagedTable
         key={layout.rowHeight}
@@ -79,10 +80,10 @@ function OpenCalls({ filter, openID, onOpen }: Props) {
   }
 
   const total = count(seen?.total ?? 0, "call");
-  const ticked = selected.countOf().toLocaleString("en");
+  const picked = selected.countOf().toLocaleString("en");
   return (
     <>
-      <TableSummary summary={selected.countOf() > 0 ? `${ticked} of ${total} selected` : total} pages={pages}>
+      <TableSummary summary={selected.countOf() > 0 ? `${picked} of ${total} selected` : total} pages={pages}>
         <BulkActions selected={selected} onDone={() => onChosen(none)} />
       </TableSummary>
       <div className={paged.panes}>
@@ -101,9 +102,7 @@ function NoCalls({ filtered }: { filtered: boolean }) {
   const { project } = useAccess();
   const { elsewhere } = useWaitingCalls();
   return filtered ? (
-    <Empty icon={Search} title="No call matches">
-      Widen or clear the filters.
-    </Empty>
+    <NoMatch noun="call" by="filters" />
   ) : (
     <Empty icon={Inbox} title={elsewhere.length > 0 ? `Nothing waits in ${project}` : "Nothing waits for you"}>
       A tool call comes here when it needs an approval, a typed response or a sign-in, or when its outcome is unknown.

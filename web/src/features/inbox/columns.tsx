@@ -3,26 +3,26 @@ import { StatusBadge } from "@/components/Badge";
 import { Checkbox } from "@/components/Checkbox";
 import { cellText } from "@/components/paged/cells";
 import paged from "@/components/paged/PagedList.module.css";
-import { type PagedColumn, rowOpener } from "@/components/paged/PagedTable";
+import { type PagedColumn, rowOpenerClass } from "@/components/paged/PagedTable";
 import { Time } from "@/components/Time";
 import { callStatuses } from "@/domain/runs/status";
+import { CallSource } from "./CallSource";
 import styles from "./Inbox.module.css";
-import { Origin } from "./Origin";
 import type { OpenCall } from "./queries";
 import { type Chosen, isChosen, none } from "./selection";
 
-type Ticks = {
+type SelectProps = {
   chosen: Chosen;
   onChosen: (chosen: Chosen) => void;
   calls: OpenCall[];
   seen: Schemas["RunInboxSummary"];
 };
 
-export function tickColumn({ chosen, onChosen, calls, seen }: Ticks): PagedColumn<OpenCall> {
+export function selectColumn({ chosen, onChosen, calls, seen }: SelectProps): PagedColumn<OpenCall> {
   const all = "seen" in chosen;
-  function tick(call: OpenCall, on: boolean) {
-    const ticked = calls.filter((other) => (other === call ? on : isChosen(chosen, other)));
-    onChosen({ ids: new Set(ticked.map(({ id }) => id)) });
+  function select(call: OpenCall, on: boolean) {
+    const picked = calls.filter((other) => (other === call ? on : isChosen(chosen, other)));
+    onChosen({ ids: new Set(picked.map(({ id }) => id)) });
   }
   return {
     header: "Select",
@@ -35,7 +35,7 @@ export function tickColumn({ chosen, onChosen, calls, seen }: Ticks): PagedColum
         checked={isChosen(chosen, call)}
         // The server takes ids or a filter, so a row cannot be left out of calls that are not all loaded.
         disabled={all && seen.total > calls.length}
-        onChecked={(on) => tick(call, on)}
+        onChecked={(on) => select(call, on)}
       />
     ),
   };
@@ -52,7 +52,7 @@ export function callColumns(onOpen: (call: OpenCall) => void, narrow: boolean): 
       grow: true,
       cell: ({ call }) => <code>{cellText(call.arguments)}</code>,
     },
-    { header: "From", width: 110, grow: true, cell: (open) => <Origin of={open} /> },
+    { header: "From", width: 110, grow: true, cell: (open) => <CallSource of={open} /> },
     { header: "Since", width: 120, align: "end", cell: (open) => <Time at={open.opened_at} /> },
   ];
   return narrow ? columns.slice(0, 3) : columns;
@@ -77,7 +77,7 @@ export function phoneColumn(onOpen: (call: OpenCall) => void): PagedColumn<OpenC
 function Opener({ open, onOpen }: { open: OpenCall; onOpen: (call: OpenCall) => void }) {
   return (
     <div className="truncate">
-      <button type="button" className={rowOpener} onClick={() => onOpen(open)}>
+      <button type="button" className={rowOpenerClass} onClick={() => onOpen(open)}>
         {open.call.name}
       </button>{" "}
       <span className={paged.aside}>{open.call.endpoint}</span>

@@ -1,5 +1,5 @@
 import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/react-query";
-import { body, type Schemas } from "@/api/client";
+import { body, cursorPaging, type Schemas } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 import { hasStatus } from "@/api/problem";
 import { inboxKey } from "@/domain/runs/inbox";
@@ -14,8 +14,7 @@ export function inboxQuery(project: string, filter: Filter) {
     queryKey: [...inboxKey, project, "list", filter],
     queryFn: ({ pageParam: cursor }) =>
       body(exactAPI.GET("/api/v1/inbox", { params: { query: { project, ...filter, cursor } } })),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: (page) => page.next_cursor || undefined,
+    ...cursorPaging,
     placeholderData: keepPreviousData,
     gcTime: 0,
     refetchInterval: 5_000,
@@ -49,6 +48,7 @@ export function answerCall(project: string, id: string, answer: Answer) {
   return exactAPI.POST("/api/v1/inbox/{id}/answer", { ...at(project, id), body: answer });
 }
 
+/** Gives many calls the same answer. The reply says which of them were refused, and why. */
 export function answerCalls(project: string, request: Schemas["BulkAnswer"]) {
   return body(exactAPI.POST("/api/v1/inbox/answers", { params: { query: { project } }, body: request }));
 }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { OpenCall } from "./queries";
-import { describe, isChosen } from "./selection";
+import { isChosen, resolveSelection } from "./selection";
 
 const calls = [1, 2, 9].map(
   (arrival) => ({ id: `${arrival}`, arrival, call: { status: "needs_approval" } }) as OpenCall,
@@ -16,13 +16,13 @@ test("choosing all leaves out what arrives later, and counts what is not loaded"
     calls: 5,
   };
   const chosen = { seen: { total: 5, as_of: 8, groups: [group] } };
-  const { selection, countOf } = describe(chosen, calls, { tool: "pay" });
+  const { selection, countOf } = resolveSelection(chosen, calls, { tool: "pay" });
   expect(calls.map((call) => isChosen(chosen, call))).toEqual([true, true, false]);
   expect(selection).toEqual({ filter: { tool: "pay" }, as_of: 8 });
   expect([countOf(), countOf("needs_login")]).toEqual([5, 0]);
 });
 
-test("a ticked call that has left the inbox is dropped", () => {
-  const { selection, countOf } = describe({ ids: new Set(["2", "gone"]) }, calls, {});
+test("a selected call that has left the inbox is dropped", () => {
+  const { selection, countOf } = resolveSelection({ ids: new Set(["2", "gone"]) }, calls, {});
   expect([selection, countOf()]).toEqual([{ ids: ["2"] }, 1]);
 });

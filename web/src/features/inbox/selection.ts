@@ -2,7 +2,7 @@ import type { Schemas } from "@/api/client";
 import type { Filter } from "./filter";
 import type { OpenCall } from "./queries";
 
-/** Ticked calls, or all that the filter matched when that was chosen, whether they were loaded or not. */
+/** The selected calls: some by their ids, or all that the filter matched at that moment, whether loaded or not. */
 export type Chosen = { ids: ReadonlySet<string> } | { seen: Schemas["RunInboxSummary"] };
 
 export const none: Chosen = { ids: new Set() };
@@ -13,13 +13,13 @@ export function isChosen(chosen: Chosen, call: OpenCall): boolean {
 }
 
 /** Says what an answer in bulk goes to: how to name it to the server, and how many calls of each status it has. */
-export function describe(chosen: Chosen, calls: OpenCall[], filter: Filter) {
-  const ticked = calls.filter((call) => isChosen(chosen, call));
-  const groups = "ids" in chosen ? ticked.map(({ call }) => ({ status: call.status, calls: 1 })) : chosen.seen.groups;
+export function resolveSelection(chosen: Chosen, calls: OpenCall[], filter: Filter) {
+  const picked = calls.filter((call) => isChosen(chosen, call));
+  const groups = "ids" in chosen ? picked.map(({ call }) => ({ status: call.status, calls: 1 })) : chosen.seen.groups;
   const countOf = (status?: string) =>
     groups.reduce((sum, group) => sum + (!status || group.status === status ? group.calls : 0), 0);
-  const selection = "ids" in chosen ? { ids: ticked.map(({ id }) => id) } : { filter, as_of: chosen.seen.as_of };
+  const selection = "ids" in chosen ? { ids: picked.map(({ id }) => id) } : { filter, as_of: chosen.seen.as_of };
   return { selection, countOf };
 }
 
-export type Selected = ReturnType<typeof describe>;
+export type Selected = ReturnType<typeof resolveSelection>;

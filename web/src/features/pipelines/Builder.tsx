@@ -3,80 +3,83 @@ import { Notice } from "@/components/Notice";
 import { PageHeader } from "@/components/Page";
 import { Loading } from "@/components/States";
 import { DraftBadges } from "@/domain/documents/drafts/DraftBadges";
-import { type Place, takenNames } from "@/domain/pipelines/document";
+import { type Selection, takenNames } from "@/domain/pipelines/document";
 import { PipelineHeader, PipelinesLink } from "@/domain/pipelines/PipelineHeader";
 import { useInputs } from "@/domain/playground/useInputs";
 import { useAccess } from "@/session/access";
-import { keptPrefix } from "@/session/useStoredState";
+import { storagePrefix } from "@/session/useStoredState";
 import styles from "./Builder.module.css";
 import { BuilderMenu } from "./BuilderMenu";
-import { type Building, BuildingContext, useBuilding } from "./context";
+import { BuilderContext, type BuilderState, useBuilder } from "./context";
 import { FaultsMenu } from "./FaultsMenu";
 import { pathOf } from "./faults";
 import { FieldEditor } from "./field/FieldEditor";
 import { PublishButton } from "./PublishButton";
 import { NodePanel } from "./panel/NodePanel";
 import { PipelinePanel } from "./panel/PipelinePanel";
-import type { Shelf } from "./shelf";
+import type { FieldStash } from "./stash";
 import { useFaults } from "./useFaults";
-import { type Origin, type PipelineDraft, usePipelineDraft } from "./usePipelineDraft";
+import { type PipelineDraft, type StoredPipeline, usePipelineDraft } from "./usePipelineDraft";
 
 const Canvas = lazy(async () => ({ default: (await import("./canvas/Canvas")).Canvas }));
 
-export function Builder({ origin, model }: { origin: Origin; model: string }) {
+/**
+ * Edits the draft of a pipeline: its canvas, its nodes and their fields. Its parts share their state by `useBuilder`.
+ */
+export function Builder({ stored, model }: { stored: StoredPipeline; model: string }) {
   const { canEdit } = useAccess();
-  const draft = usePipelineDraft(origin);
-  const inputs = useInputs(`${keptPrefix(origin.id)}sample`);
-  const [place, open] = useState<Place>({});
-  const [shelf] = useState<Shelf>(() => new Map());
+  const draft = usePipelineDraft(stored);
+  const inputs = useInputs(`${storagePrefix(stored.id)}sample`);
+  const [selection, open] = useState<Selection>({});
+  const [stash] = useState<FieldStash>(() => new Map());
   const faults = useFaults(draft.document);
-  const isNew = origin.version === 0;
+  const isNew = stored.version === 0;
 
-  const building: Building = {
+  const builder: BuilderState = {
     pipeline: draft.document,
-    published: isNew ? [] : takenNames(origin.document),
-    shelf,
+    published: isNew ? [] : takenNames(stored.document),
+    stash,
     edit: draft.edit,
     faults: faults.some(({ location }) => location === "name") ? faults : [...draft.nameFaults, ...faults],
     readOnly: !canEdit,
-    place,
+    selection,
     open,
     sample: inputs.variables,
     setSample: (variables) => inputs.set({ variables }),
     model,
   };
 
-  const detail = <DraftBadges version={origin.version} edited={draft.edited} />;
+  const detail = <DraftBadges version={stored.version} edited={draft.edited} />;
   const actions = (
     <>
       <FaultsMenu />
-      <BuilderMenu origin={origin} draft={draft} />
-      {canEdit && <PublishButton origin={origin} draft={draft} />}
+      <BuilderMenu stored={stored} draft={draft} />
+      {canEdit && <PublishButton stored={stored} draft={draft} />}
     </>
   );
   return (
-    <BuildingContext value={building}>
+    <BuilderContext value={builder}>
       {isNew ? (
         <PageHeader title="New pipeline" parent={<PipelinesLink />} detail={detail}>
           {actions}
         </PageHeader>
       ) : (
-        <PipelineHeader name={origin.document.name} detail={detail}>
+        <PipelineHeader name={stored.document.name} detail={detail}>
           {actions}
         </PipelineHeader>
       )}
-      <DraftNotices origin={origin} draft={draft} />
+      <DraftNotices stored={stored} draft={draft} />
       <Workspace isNew={isNew} />
-    </BuildingContext>
+    </BuilderContext>
   );
 }
 
-function DraftNotices({ origin, draft }: { origin: Origin; draft: PipelineDraft }) {
+function DraftNotices({ stored, draft }: { stored: StoredPipeline; draft: PipelineDraft }) {
   return (
     <div className={styles.notices}>
-      {draft.base < origin.version && !draft.publish.isPending && (
+      {draft.base < stored.version && !draft.publish.isPending && (
         <Notice tone="warning">
-          Version {origin.version} has been published since this draft began from version {draft.base}. Publish shows
+          Version {stored.version} has been published since this draft began from version {draft.base}. Publish shows
           the difference first.
         </Notice>
       )}
@@ -88,12 +91,12 @@ function DraftNotices({ origin, draft }: { origin: Origin; draft: PipelineDraft 
 }
 
 function Workspace({ isNew }: { isNew: boolean }) {
-  const { pipeline, place } = useBuilding();
-  const { node: at = -1, field: index = -1 } = place;
+  const { pipeline, selection } = useBuilder();
+  const { node: at = -1, field: index = -1 } = selection;
   const node = pipeline.nodes[at];
   const field = node?.fields?.[index];
   if (node && field) {
-    return <FieldEditor key={pathOf(place)} node={node} at={at} field={field} index={index} />;
+    return <FieldEditor key={pathOf(selection)} node={node} at={at} field={field} index={index} />;
   }
   return (
     <div className={styles.workspace}>

@@ -7,28 +7,28 @@ import { downloadYAML } from "@/domain/documents/download";
 import { DeleteDialog } from "@/domain/documents/drafts/DeleteDialog";
 import { DiscardDialog } from "@/domain/documents/drafts/DiscardDialog";
 import { ImportDialog } from "@/domain/documents/ImportDialog";
-import { standaloneOf } from "@/domain/documents/selfContained";
+import { documentWithCopies } from "@/domain/documents/toolCopies";
 import type { Pipeline } from "@/domain/pipelines/document";
-import { checkPipeline } from "@/domain/pipelines/queries";
+import { validatePipeline } from "@/domain/pipelines/queries";
 import { useProject } from "@/session/access";
-import { useBuilding } from "./context";
+import { useBuilder } from "./context";
 import { describeFault } from "./faults";
 import { MoveDialog } from "./MoveDialog";
-import type { Origin, PipelineDraft } from "./usePipelineDraft";
+import type { PipelineDraft, StoredPipeline } from "./usePipelineDraft";
 
-type Props = { origin: Origin; draft: PipelineDraft };
+type Props = { stored: StoredPipeline; draft: PipelineDraft };
 
-export function BuilderMenu({ origin, draft }: Props) {
+export function BuilderMenu({ stored, draft }: Props) {
   const project = useProject();
-  const { pipeline, readOnly, open } = useBuilding();
+  const { pipeline, readOnly, open } = useBuilder();
   const [dialog, setDialog] = useState<"import" | "move" | "discard" | "delete">();
   const close = () => setDialog(undefined);
-  const isPublished = origin.version > 0;
+  const isPublished = stored.version > 0;
 
   async function replaceDraft(written: Pipeline) {
-    const name = isPublished ? origin.document.name : written.name;
+    const name = isPublished ? stored.document.name : written.name;
     // Only the server's copy may become a draft, as that holds no credential.
-    const { document, faults } = await checkPipeline(project, { ...written, name });
+    const { document, faults } = await validatePipeline(project, { ...written, name });
     if (!document) {
       throw new Error(faults.map((fault) => describeFault(written, fault)).join(". "));
     }
@@ -47,7 +47,9 @@ export function BuilderMenu({ origin, draft }: Props) {
         <MenuItem
           icon={Download}
           onSelect={() =>
-            downloadYAML(pipeline.name || "pipeline", draft.edited ? pipeline : standaloneOf(origin)).catch(toastError)
+            downloadYAML(pipeline.name || "pipeline", draft.edited ? pipeline : documentWithCopies(stored)).catch(
+              toastError,
+            )
           }
         >
           Export as YAML
@@ -57,7 +59,7 @@ export function BuilderMenu({ origin, draft }: Props) {
             <MenuItem icon={Upload} onSelect={() => setDialog("import")}>
               Import YAML
             </MenuItem>
-            <MenuItem icon={ArrowRightToLine} disabled={origin.version < 2} onSelect={() => setDialog("move")}>
+            <MenuItem icon={ArrowRightToLine} disabled={stored.version < 2} onSelect={() => setDialog("move")}>
               Move unfinished tasks
             </MenuItem>
             <MenuSeparator />
@@ -78,10 +80,10 @@ export function BuilderMenu({ origin, draft }: Props) {
           onClose={close}
         />
       )}
-      {dialog === "move" && <MoveDialog origin={origin} onClose={close} />}
-      {dialog === "discard" && <DiscardDialog version={origin.version} onDiscard={discard} onClose={close} />}
+      {dialog === "move" && <MoveDialog stored={stored} onClose={close} />}
+      {dialog === "discard" && <DiscardDialog version={stored.version} onDiscard={discard} onClose={close} />}
       {dialog === "delete" && (
-        <DeleteDialog from="pipelines" latest={origin} onDeleted={draft.discard} onClose={close} />
+        <DeleteDialog from="pipelines" latest={stored} onDeleted={draft.discard} onClose={close} />
       )}
     </>
   );

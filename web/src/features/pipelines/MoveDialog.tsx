@@ -1,12 +1,12 @@
 import { api, body } from "@/api/client";
-import { everything, useChange } from "@/api/useChange";
+import { allQueries, useChange } from "@/api/useChange";
 import { Dialog, DialogBody, DialogCancel, DialogFooter } from "@/components/Dialog";
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
 import { toast } from "@/components/Toast";
 import { SkipReasons } from "@/domain/pipelines/Skipped";
 import { useProject } from "@/session/access";
-import type { Origin } from "./usePipelineDraft";
+import type { StoredPipeline } from "./usePipelineDraft";
 
 export async function countUnfinished(project: string, ref: string): Promise<number> {
   const params = { path: { ref }, query: { project } };
@@ -14,11 +14,18 @@ export async function countUnfinished(project: string, ref: string): Promise<num
   return counts.pending + counts.in_progress + counts.failed;
 }
 
-export function MoveDialog({ origin: { document, version }, onClose }: { origin: Origin; onClose: () => void }) {
+/** Offers to move a pipeline's unfinished tasks to a version, and then lists any that were skipped. */
+export function MoveDialog({
+  stored: { document, version },
+  onClose,
+}: {
+  stored: StoredPipeline;
+  onClose: () => void;
+}) {
   const params = { path: { ref: `${document.name}@${version}` }, query: { project: useProject() } };
   const moved = (tasks: number) => `Moved ${count(tasks, "task")} to version ${version}`;
   const move = useChange(
-    everything,
+    allQueries,
     () => body(api.POST("/api/v1/pipelines/{ref}/tasks/move", { params, body: {} })),
     ({ changed, skipped }) => {
       if (skipped === 0) {

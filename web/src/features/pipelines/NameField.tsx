@@ -1,3 +1,4 @@
+import type { KeyboardEvent } from "react";
 import { useState } from "react";
 import { Field } from "@/components/Field";
 import { Input } from "@/components/Input";
@@ -27,15 +28,17 @@ export function NameField({ name, taken, error, onRename, ...field }: Props) {
     }
   }
 
+  function onKeyDown({ key }: KeyboardEvent) {
+    if (key === "Enter") {
+      commit();
+    } else if (key === "Escape") {
+      setTyped(undefined);
+    }
+  }
+
   return (
     <Field error={fault ?? error} {...field}>
-      <Input
-        mono
-        value={typed ?? name}
-        onValue={setTyped}
-        onBlur={commit}
-        onKeyDown={({ key }) => (key === "Enter" ? commit() : key === "Escape" && setTyped(undefined))}
-      />
+      <Input mono value={typed ?? name} onValue={setTyped} onBlur={commit} onKeyDown={onKeyDown} />
     </Field>
   );
 }

@@ -1,9 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { Plus, Search, Workflow } from "lucide-react";
+import { Plus, Workflow } from "lucide-react";
 import { useState } from "react";
 import { Badge } from "@/components/Badge";
 import { buttonClass } from "@/components/Button";
+import { NoMatch } from "@/components/filters/NoMatch";
 import { matching } from "@/components/filters/search";
 import { count, facts } from "@/components/format";
 import { SearchInput } from "@/components/Input";
@@ -84,8 +85,6 @@ function PipelineTable({ pipelines, search }: { pipelines: PipelineVersion[]; se
       <Table label="Pipelines" columns={columns} rows={rows} rowKey={({ id }) => id} />
     </PageBody>
   ) : (
-    <Empty icon={Search} title="No pipeline matches">
-      Try fewer words.
-    </Empty>
+    <NoMatch noun="pipeline" by="search" />
   );
 }

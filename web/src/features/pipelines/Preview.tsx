@@ -6,9 +6,10 @@ import type { Answer } from "@/domain/assignments/answer";
 import { type PipelineField, type PipelineNode, readsOf } from "@/domain/pipelines/document";
 import { promptQuery } from "@/domain/prompts/queries";
 import { useProject } from "@/session/access";
-import { useBuilding } from "./context";
+import { useBuilder } from "./context";
 import { previewOf } from "./sample";
 
+/** Names the role of the person who works at a node. */
 export function contributorAt({ kind }: PipelineNode): string {
   return kind === "review" ? "reviewer" : "tasker";
 }
@@ -16,7 +17,7 @@ export function contributorAt({ kind }: PipelineNode): string {
 /** The form that the person at a node gets. What is typed into it goes nowhere. */
 export function Preview({ node }: { node: PipelineNode }) {
   const project = useProject();
-  const { pipeline, sample } = useBuilding();
+  const { pipeline, sample } = useBuilder();
   const [answer, setAnswer] = useState<Answer>({});
   const refs = [...new Set(node.fields?.flatMap(({ prompt }) => (typeof prompt === "string" ? [prompt] : [])))];
   const saved = useQueries({ queries: refs.map((ref) => promptQuery(project, ref)) });

@@ -8,20 +8,20 @@ import { ConflictDialog } from "@/domain/documents/drafts/ConflictDialog";
 import type { PipelineVersion } from "@/domain/pipelines/document";
 import { pipelineQuery } from "@/domain/pipelines/queries";
 import { useProject } from "@/session/access";
-import { useBuilding } from "./context";
-import { describeFault, placeOf } from "./faults";
+import { useBuilder } from "./context";
+import { describeFault, selectionAt } from "./faults";
 import { countUnfinished, MoveDialog } from "./MoveDialog";
-import type { Origin, PipelineDraft } from "./usePipelineDraft";
+import type { PipelineDraft, StoredPipeline } from "./usePipelineDraft";
 
 /** Publishes the draft, and then offers to move the unfinished tasks to it. */
-export function PublishButton({ origin, draft }: { origin: Origin; draft: PipelineDraft }) {
+export function PublishButton({ stored, draft }: { stored: StoredPipeline; draft: PipelineDraft }) {
   const project = useProject();
   const client = useQueryClient();
   const navigate = useNavigate();
-  const { pipeline, open } = useBuilding();
+  const { pipeline, open } = useBuilder();
   const [dialog, setDialog] = useState<"overwrite" | "move">();
   const close = () => setDialog(undefined);
-  const isNew = origin.version === 0;
+  const isNew = stored.version === 0;
 
   function onSuccess({ name, version }: PipelineVersion) {
     toast(`Published version ${version}`);
@@ -34,13 +34,13 @@ export function PublishButton({ origin, draft }: { origin: Origin; draft: Pipeli
 
   function onError(error: Error, { base }: { base: number }) {
     const latest = client.getQueryData(pipelineQuery(project, pipeline.name).queryKey);
-    if (hasStatus(error, 409) && latest?.id === origin.id && latest.version > base) {
+    if (hasStatus(error, 409) && latest?.id === stored.id && latest.version > base) {
       return setDialog("overwrite");
     }
     if (!(error instanceof Problem) || !error.field) {
       return toastError(error);
     }
-    open(placeOf(error.field));
+    open(selectionAt(error.field));
     if (error.field !== "name" || !isNew) {
       toastError(new Error(describeFault(pipeline, { location: error.field, message: error.reason })));
     }
@@ -61,13 +61,13 @@ export function PublishButton({ origin, draft }: { origin: Origin; draft: Pipeli
       >
         Publish
       </Button>
-      {dialog === "move" && <MoveDialog origin={origin} onClose={close} />}
+      {dialog === "move" && <MoveDialog stored={stored} onClose={close} />}
       {dialog === "overwrite" && (
         <ConflictDialog
           verb="Publish"
-          latest={origin}
+          latest={stored}
           mine={pipeline}
-          onOverwrite={() => publish(origin.version)}
+          onOverwrite={() => publish(stored.version)}
           onDiscard={draft.discard}
           onClose={close}
         />

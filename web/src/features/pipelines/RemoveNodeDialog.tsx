@@ -1,11 +1,11 @@
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
 import { end, type PipelineNode } from "@/domain/pipelines/document";
-import { useBuilding } from "./context";
+import { useBuilder } from "./context";
 import { removeNode } from "./edits";
 
 export function RemoveNodeDialog({ node, onClose }: { node: PipelineNode; onClose: () => void }) {
-  const { edit, open } = useBuilding();
+  const { edit, open } = useBuilder();
   const fields = node.fields ? `This deletes its ${count(node.fields.length, "field")}. ` : "";
   function remove() {
     edit(removeNode(node));

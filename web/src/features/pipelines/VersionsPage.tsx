@@ -4,9 +4,9 @@ import { Pencil } from "lucide-react";
 import { useState } from "react";
 import { IconButton } from "@/components/Button";
 import { FormDialog } from "@/components/FormDialog";
-import { useHasDraft, useReplaceDraft } from "@/domain/documents/drafts/useEdits";
-import { standaloneOf } from "@/domain/documents/selfContained";
-import type { Kind } from "@/domain/documents/versions/kind";
+import { useHasDraft, useReplaceDraft } from "@/domain/documents/drafts/useDocumentDraft";
+import { documentWithCopies } from "@/domain/documents/toolCopies";
+import type { DocumentKind } from "@/domain/documents/versions/kind";
 import { Versions } from "@/domain/documents/versions/Versions";
 import type { PipelineVersion } from "@/domain/pipelines/document";
 import { PipelineHeader } from "@/domain/pipelines/PipelineHeader";
@@ -15,11 +15,12 @@ import { useProject } from "@/session/access";
 
 const route = getRouteApi("/shell/pipelines/$name/versions");
 
-const pipelines: Kind<PipelineVersion> = {
+const pipelines: DocumentKind<PipelineVersion> = {
   path: "pipelines",
   get: getPipeline,
-  documentOf: standaloneOf,
-  restore: (project, version) => publishPipeline(project, standaloneOf(version), version.latest_version, version.id),
+  documentOf: documentWithCopies,
+  restore: (project, version) =>
+    publishPipeline(project, documentWithCopies(version), version.latest_version, version.id),
   labelEffect: (ref) => `Rows that are uploaded to ${ref} will use this version.`,
   unlabelEffect: (ref) => `New uploads to ${ref} will be refused. Tasks stay on their versions.`,
   Actions,
@@ -48,7 +49,7 @@ function OpenAsDraft({ latest, version }: { latest: PipelineVersion; version: Pi
   const [asking, setAsking] = useState(false);
   const open = useMutation({
     mutationFn() {
-      replaceDraft(standaloneOf(version));
+      replaceDraft(documentWithCopies(version));
       return navigate({ to: "/pipelines/$name/builder", params: { name: version.name } });
     },
   });

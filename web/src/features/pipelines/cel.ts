@@ -13,9 +13,11 @@ export function inCEL(name: string): string {
 const token =
   /\bvalue\(\s*["'](?<quoted>[^"'\\]+)["']\s*\)|\b[rR](?:"[^"]*"|'[^']*')|[bB]?(?<quote>"""|'''|"|')(?:\\.|[^\\])*?\k<quote>|\.\s*\w+|\d\w*|(?<bare>[\p{L}_][\p{L}\p{N}_]*)(?![\p{L}\p{N}_]|\s*\()/gsu;
 
+/** Renames an input or a field in a gate's expression. Strings, members and functions of that name are left alone. */
 export function renameInCEL(expression: string, from: string, to: string): string {
   const isOperator = (word: string) => ["in", "true", "false", "null"].includes(word);
-  return expression.replace(token, (whole, quoted, _quote, bare) =>
-    quoted === from || (bare === from && !isOperator(bare)) ? inCEL(to) : whole,
-  );
+  return expression.replace(token, (whole, quoted, _quote, bare) => {
+    const isBareName = bare === from && !isOperator(bare);
+    return quoted === from || isBareName ? inCEL(to) : whole;
+  });
 }

@@ -1,31 +1,32 @@
 import { createContext, use } from "react";
-import type { Edit, Pipeline, Place } from "@/domain/pipelines/document";
+import type { Edit, Pipeline, Selection } from "@/domain/pipelines/document";
 import type { Fault } from "./faults";
 import type { Sample } from "./sample";
-import type { Shelf } from "./shelf";
+import type { FieldStash } from "./stash";
 
-export type Building = {
+export type BuilderState = {
   pipeline: Pipeline;
   /** The names of the inputs and fields that the latest version has. */
   published: string[];
-  shelf: Shelf;
+  stash: FieldStash;
   edit: (edit: Edit) => void;
   faults: Fault[];
   readOnly: boolean;
-  place: Place;
-  open: (place: Place) => void;
+  selection: Selection;
+  open: (selection: Selection) => void;
   sample: Sample;
   setSample: (sample: Sample) => void;
   /** The model that a new LLM field starts with. */
   model: string;
 };
 
-export const BuildingContext = createContext<Building | null>(null);
+export const BuilderContext = createContext<BuilderState | null>(null);
 
-export function useBuilding(): Building {
-  const building = use(BuildingContext);
-  if (!building) {
+/** Returns the Builder's draft and selection, and the ways to change them. It throws outside the Builder. */
+export function useBuilder(): BuilderState {
+  const builder = use(BuilderContext);
+  if (!builder) {
     throw new Error("useBuilding is for the parts of the Builder");
   }
-  return building;
+  return builder;
 }

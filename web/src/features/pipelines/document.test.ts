@@ -10,10 +10,10 @@ import {
 } from "@/domain/pipelines/document";
 import { cardWidth, layOut } from "./canvas/layout";
 import { addNode, connect, removeNode, renameNode, withSource, withType } from "./edits";
-import { describeFault, faultAt, placeOf } from "./faults";
+import { describeFault, faultAt, selectionAt } from "./faults";
 import { renameValue } from "./rename";
 import { previewOf, trialOf } from "./sample";
-import { type Shelf, switchField } from "./shelf";
+import { type FieldStash, switchField } from "./stash";
 
 const asking = (content: string) => ({ model: "demo/scripted", messages: [{ role: "user" as const, content }] });
 const llm = (name: string, content: string): PipelineField => ({
@@ -56,7 +56,7 @@ test.each([
   expect(ways(edit(replies))).toEqual(expected);
 });
 
-test("the heir of the first node starts, wherever it is in the list", () => {
+test("the successor of the first node starts, wherever it is in the list", () => {
   expect(removeNode(draft)({ ...replies, nodes: [draft, check, route] }).nodes[0]?.id).toBe("route");
 });
 
@@ -97,7 +97,7 @@ test("a rename notes the published name, however often it is repeated", () => {
 });
 
 test("a field that is switched away and back is as it was", () => {
-  const shelf: Shelf = new Map();
+  const stash: FieldStash = new Map();
   const field: PipelineField = {
     name: "a",
     type: "select",
@@ -107,11 +107,11 @@ test("a field that is switched away and back is as it was", () => {
     tool_history: true,
     editable: true,
   };
-  const asked = switchField(shelf, field, withSource(field, "input", "new"));
-  const retyped = switchField(shelf, asked, withType(asked, "number"));
+  const asked = switchField(stash, field, withSource(field, "input", "new"));
+  const retyped = switchField(stash, asked, withType(asked, "number"));
   expect(retyped).toEqual({ name: "a", type: "number", source: "input" });
-  const generated = switchField(shelf, retyped, withSource(retyped, "llm", "new"));
-  expect(switchField(shelf, generated, withType(generated, "select"))).toEqual(field);
+  const generated = switchField(stash, retyped, withSource(retyped, "llm", "new"));
+  expect(switchField(stash, generated, withType(generated, "select"))).toEqual(field);
 });
 
 test("a rename reaches messages and fixed arguments", () => {
@@ -132,7 +132,7 @@ test("a prompt's pipeline gives its field a free name, and no input for the revi
 });
 
 test("a field may read the inputs and what comes before it", () => {
-  const names = (...place: Parameters<typeof variablesAt>) => variablesAt(...place).map(({ name }) => name);
+  const names = (...selection: Parameters<typeof variablesAt>) => variablesAt(...selection).map(({ name }) => name);
   expect(names(replies, draft, 1)).toEqual(["question", "amount", "answer", "review_reason"]);
   expect(names(replies, check)).toEqual(["question", "amount", "answer", "tone", "review_reason"]);
   expect(nameFault("größe", [])).toBeUndefined();
@@ -161,7 +161,7 @@ test("a trial reads each sample value by its type", () => {
 
 test("a fault is found by its whole path, and worded with names", () => {
   const fault = { location: "nodes[0].fields[1].options", message: "a select needs at least one" };
-  expect(placeOf(fault.location)).toEqual({ node: 0, field: 1 });
+  expect(selectionAt(fault.location)).toEqual({ node: 0, field: 1 });
   expect(faultAt([fault], "nodes[0].fields[1]")).toBe("A select needs at least one");
   expect(faultAt([fault], "nodes[0].field")).toBeUndefined();
   expect(describeFault(replies, fault)).toBe("draft › tone › options: a select needs at least one");
@@ -170,7 +170,7 @@ test("a fault is found by its whole path, and worded with names", () => {
 test("the layout goes downwards, steps aside for an edge, and keeps a position", () => {
   const at = Object.fromEntries(layOut(replies.nodes));
   const heights = ["draft", "route", "check", "end"].map((id) => at[id]?.y ?? Number.NaN);
-  expect(heights).toEqual([...new Set(heights)].sort((a, b) => a - b));
+  expect(heights.slice(1).map((y, i) => y > Number(heights[i]))).toEqual([true, true, true]);
   expect(at.check?.x).toBeGreaterThan(cardWidth / 2);
   expect(layOut([{ ...draft, position: { x: 5, y: 7 } }, route, check]).get("draft")).toEqual({ x: 5, y: 7 });
 });

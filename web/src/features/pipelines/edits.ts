@@ -27,6 +27,7 @@ export function editField(node: number, at: number, change: (field: PipelineFiel
   return editFields(node, (fields) => fields.map((field, i) => (i === at ? change(field) : field)));
 }
 
+/** Makes one exit of the node at an index lead to `target`. */
 export function connect(at: number, exit: Exit, target: string): Edit {
   return editNode(at, (node) => {
     if (typeof exit === "number") {
@@ -36,7 +37,10 @@ export function connect(at: number, exit: Exit, target: string): Edit {
   });
 }
 
-/** Adds a node at the end of the list. In a task's way it follows `after`, or else the last node that leads to the end. */
+/**
+ * Adds a node at the end of the list. In the graph it follows the node at `after`, or else the last one that leads to
+ * the end.
+ */
 export function addNode(kind: PipelineNode["kind"], after?: number): Edit {
   return (pipeline) => {
     const at = after ?? pipeline.nodes.findLastIndex(({ next = end }) => next === end);
@@ -51,7 +55,7 @@ export function addNode(kind: PipelineNode["kind"], after?: number): Edit {
   };
 }
 
-/** Turns each of a node's ways that leads to `from`. */
+/** Returns a node whose edges to `from` lead to `to` instead, or to `onFail` for a failed review. */
 function redirected(node: PipelineNode, from: string, to: string, onFail?: string): PipelineNode {
   const next = node.next === from ? to : node.next;
   return {
@@ -62,6 +66,7 @@ function redirected(node: PipelineNode, from: string, to: string, onFail?: strin
   };
 }
 
+/** Changes a node's id, and every edge that leads to it. */
 export function renameNode(from: string, to: string): Edit {
   return (pipeline) => ({
     ...pipeline,
@@ -69,15 +74,16 @@ export function renameNode(from: string, to: string): Edit {
   });
 }
 
-/** What led to the node leads to its `next` afterwards. */
+/** Removes a node. What led to it leads to its `next` instead. */
 export function removeNode({ id, next = end }: PipelineNode): Edit {
   return (pipeline) => {
-    const heir = next === id ? end : next;
-    const nodes = pipeline.nodes.filter((node) => node.id !== id).map((node) => redirected(node, id, heir));
-    return pipeline.nodes[0]?.id === id ? startAt(heir)({ ...pipeline, nodes }) : { ...pipeline, nodes };
+    const successor = next === id ? end : next;
+    const nodes = pipeline.nodes.filter((node) => node.id !== id).map((node) => redirected(node, id, successor));
+    return pipeline.nodes[0]?.id === id ? startAt(successor)({ ...pipeline, nodes }) : { ...pipeline, nodes };
   };
 }
 
+/** Makes tasks start at a node, by moving it to the front of the list. */
 export function startAt(id: string): Edit {
   return (pipeline) => ({
     ...pipeline,
@@ -85,7 +91,7 @@ export function startAt(id: string): Edit {
   });
 }
 
-/** A node that is given no position goes back to being laid out. */
+/** Sets the nodes' positions on the canvas. A node that is given none is laid out automatically again. */
 export function withPositions(pipeline: Pipeline, positions = new Map<string, Position>()): Pipeline {
   return { ...pipeline, nodes: pipeline.nodes.map((node) => ({ ...node, position: positions.get(node.id) })) };
 }

@@ -34,6 +34,7 @@ export function trialOf(field: PipelineField, reads: Variable[], sample: Sample)
   };
 }
 
+/** Returns a pipeline's field as the queue's form would get it. */
 export function formField({ name, label, type, optional = false, options, max = 5, schema }: PipelineField): FormField {
   const scale = type === "rating" ? Math.min(Number(String(max)) || 5, 100) : undefined;
   return { name, label: label || name, type, use: "fill", optional, options, max: scale, schema, value: null };
@@ -57,8 +58,10 @@ export function previewOf(
   });
   const earlier = nodesBefore(pipeline, node.id);
   const awaited = new Set<string>();
+  const waitsForPerson = (field: PipelineField) =>
+    field.source === "input" || reads(field).some((name) => awaited.has(name));
   const shown = (field: PipelineField, isOwn: boolean): FormField[] => {
-    if (isOwn && (field.source === "input" || reads(field).some((name) => awaited.has(name)))) {
+    if (isOwn && waitsForPerson(field)) {
       awaited.add(field.name);
       return field.source === "input" ? [formField(field)] : [];
     }

@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { Problem } from "@/api/problem";
 import type { Pipeline } from "@/domain/pipelines/document";
-import { checkPipeline } from "@/domain/pipelines/queries";
+import { validatePipeline } from "@/domain/pipelines/queries";
 import { useAccess } from "@/session/access";
 import { withPositions } from "./edits";
 import type { Fault } from "./faults";
@@ -19,8 +19,8 @@ function asFaults(error: unknown): { faults: Fault[] } {
 }
 
 /**
- * Returns a draft's faults as of the last pause in typing. No half-typed credential becomes a secret by this: a tool
- * enters a draft only through its dialog or an import, and by then holds references.
+ * Returns a draft's faults as of the last pause in typing. Validation turns credentials into secrets, but it never sees
+ * a half-typed one: a tool enters a draft only through its dialog or an import, and holds references by then.
  */
 export function useFaults(pipeline: Pipeline): Fault[] {
   const { project, canEdit } = useAccess();
@@ -34,7 +34,7 @@ export function useFaults(pipeline: Pipeline): Fault[] {
     queryKey: ["pipeline-check", project, withPositions(settled)],
     // A pipeline that is yet to be named would get only that fault.
     queryFn: ({ signal }) =>
-      checkPipeline(project, { ...settled, name: settled.name || "unnamed" }, signal).catch(asFaults),
+      validatePipeline(project, { ...settled, name: settled.name || "unnamed" }, signal).catch(asFaults),
     enabled: canEdit,
     placeholderData: keepPreviousData,
     gcTime: 0,

@@ -1,20 +1,20 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { fieldError, hasStatus } from "@/api/problem";
-import { type Draft, type Stored, useEdits } from "@/domain/documents/drafts/useEdits";
+import { type Draft, type Stored, useDocumentDraft } from "@/domain/documents/drafts/useDocumentDraft";
 import type { Pipeline } from "@/domain/pipelines/document";
 import { pipelineQuery, publishPipeline } from "@/domain/pipelines/queries";
 import { useProject } from "@/session/access";
 
-/** What a draft starts from. */
-export type Origin = Stored<Pipeline>;
+/** The version that a draft starts from. For a new pipeline it is version 0. */
+export type StoredPipeline = Stored<Pipeline>;
 
 export type PipelineDraft = ReturnType<typeof usePipelineDraft>;
 
-/** A pipeline as it is being edited. */
-export function usePipelineDraft(origin: Origin) {
+/** Returns a pipeline with the person's unpublished changes, and the mutation that publishes them. */
+export function usePipelineDraft(stored: StoredPipeline) {
   const project = useProject();
   const client = useQueryClient();
-  const { settle, ...draft } = useEdits(origin);
+  const { markSaved, ...draft } = useDocumentDraft(stored);
 
   const publish = useMutation({
     mutationFn: ({ document, base }: Draft<Pipeline>) =>
@@ -23,7 +23,7 @@ export function usePipelineDraft(origin: Origin) {
       client.setQueryData(pipelineQuery(project, version.name).queryKey, version);
       client.invalidateQueries({ queryKey: ["pipelines"] });
       if (sent.base > 0) {
-        settle(sent.document, version.version);
+        markSaved(sent.document, version.version);
       } else {
         draft.discard(); // a new pipeline's draft would pass to the next new one
       }

@@ -4,7 +4,7 @@ import { Dialog, DialogBody } from "@/components/Dialog";
 import { Field, FieldRow } from "@/components/Field";
 import { Segmented } from "@/components/Segmented";
 import { optionsOf, Select } from "@/components/Select";
-import type { Version } from "@/domain/prompts/document";
+import type { PromptVersion } from "@/domain/prompts/document";
 import { useProject } from "@/session/access";
 import { inCurl, inJavaScript, inPython } from "./asModel";
 
@@ -14,7 +14,7 @@ const clients = {
   curl: { label: "curl", write: inCurl },
 };
 
-type Props = { saved: Version; variables: Record<string, string>; onClose: () => void };
+type Props = { saved: PromptVersion; variables: Record<string, string>; onClose: () => void };
 
 /** Shows how an OpenAI client calls a saved prompt. */
 export function AsModelDialog({ saved, variables, onClose }: Props) {

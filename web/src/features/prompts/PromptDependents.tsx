@@ -2,12 +2,12 @@ import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { Dependents } from "@/components/Dependents";
 import type { PipelineVersion } from "@/domain/pipelines/document";
 import { pipelinesQuery } from "@/domain/pipelines/queries";
-import type { Version } from "@/domain/prompts/document";
+import type { PromptVersion } from "@/domain/prompts/document";
 import { referenceTo, suiteQuery, suitesQuery } from "@/domain/suites/queries";
 import { useProject } from "@/session/access";
 
 /** Names what deleting a prompt cuts off from it. */
-export function PromptDependents({ prompt: { name, labels } }: { prompt: Version }) {
+export function PromptDependents({ prompt: { name, labels } }: { prompt: PromptVersion }) {
   const project = useProject();
   const refused = useQuery({
     ...suitesQuery(project, name),

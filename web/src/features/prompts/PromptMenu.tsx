@@ -13,9 +13,9 @@ import { downloadYAML } from "@/domain/documents/download";
 import { DeleteDialog } from "@/domain/documents/drafts/DeleteDialog";
 import { DiscardDialog } from "@/domain/documents/drafts/DiscardDialog";
 import { ImportDialog } from "@/domain/documents/ImportDialog";
-import { type PromptDocument, type Version, variablesOf } from "@/domain/prompts/document";
-import { checkPrompt } from "@/domain/prompts/queries";
-import type { useDraft } from "@/domain/prompts/useDraft";
+import { type PromptDocument, type PromptVersion, variablesOf } from "@/domain/prompts/document";
+import { validatePrompt } from "@/domain/prompts/queries";
+import type { usePromptDraft } from "@/domain/prompts/usePromptDraft";
 import { useAccess } from "@/session/access";
 import { AsModelDialog } from "./AsModelDialog";
 import { toCurl } from "./curl";
@@ -23,8 +23,8 @@ import { PromptDependents } from "./PromptDependents";
 import { UsePromptDialog } from "./UsePromptDialog";
 
 type Props = {
-  saved: Version;
-  draft: ReturnType<typeof useDraft>;
+  saved: PromptVersion;
+  draft: ReturnType<typeof usePromptDraft>;
   source: PromptDocument | string;
   variables: Record<string, string>;
 };
@@ -48,7 +48,7 @@ export function PromptMenu({ saved, draft, source, variables }: Props) {
   }
 
   async function replaceDraft(imported: PromptDocument) {
-    const checked = await checkPrompt(project, { ...imported, name: saved.name });
+    const checked = await validatePrompt(project, { ...imported, name: saved.name });
     draft.edit(() => checked);
   }
 
@@ -61,7 +61,7 @@ export function PromptMenu({ saved, draft, source, variables }: Props) {
         <MenuItem icon={Plug} onSelect={() => setDialog("model")}>
           Call as a model
         </MenuItem>
-        <MenuItem icon={Download} onSelect={() => downloadYAML(saved.name, draft.standalone()).catch(toastError)}>
+        <MenuItem icon={Download} onSelect={() => downloadYAML(saved.name, draft.forExport()).catch(toastError)}>
           Export as YAML
         </MenuItem>
         {canEdit && (

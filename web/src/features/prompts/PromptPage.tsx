@@ -10,17 +10,17 @@ import { Loaded } from "@/components/States";
 import { useShortcut } from "@/components/useShortcut";
 import { ConflictDialog } from "@/domain/documents/drafts/ConflictDialog";
 import { DraftBadges } from "@/domain/documents/drafts/DraftBadges";
-import { Invitation, Playground } from "@/domain/playground/Playground";
+import { IdlePlayground, Playground } from "@/domain/playground/Playground";
 import { startPrompt } from "@/domain/playground/start";
 import { useInputs } from "@/domain/playground/useInputs";
 import { Variables } from "@/domain/playground/Variables";
 import workbench from "@/domain/playground/Workbench.module.css";
-import { type PromptDocument, type Version, variablesOf } from "@/domain/prompts/document";
+import { type PromptDocument, type PromptVersion, variablesOf } from "@/domain/prompts/document";
 import { PromptEditor } from "@/domain/prompts/editor/PromptEditor";
 import { promptQuery } from "@/domain/prompts/queries";
-import { useDraft } from "@/domain/prompts/useDraft";
+import { usePromptDraft } from "@/domain/prompts/usePromptDraft";
 import { useAccess } from "@/session/access";
-import { keptPrefix } from "@/session/useStoredState";
+import { storagePrefix } from "@/session/useStoredState";
 import { PromptMenu } from "./PromptMenu";
 import styles from "./Prompts.module.css";
 
@@ -38,19 +38,21 @@ export function PromptPage() {
 }
 
 /** The Editor with the Playground beside it. */
-function Workbench({ saved }: { saved: Version }) {
+function Workbench({ saved }: { saved: PromptVersion }) {
   const { project, canEdit } = useAccess();
   const { run: runID } = useSearch({ from: "/shell/prompts/$name" });
   const navigate = useNavigate();
-  const draft = useDraft(saved);
+  const draft = usePromptDraft(saved);
   const { document } = draft;
-  const inputs = useInputs(`${keptPrefix(saved.id)}playground`);
+  const inputs = useInputs(`${storagePrefix(saved.id)}playground`);
   const [refusal, setRefusal] = useState<{ of: PromptDocument; error: Error }>();
   const [comparing, setComparing] = useState(false);
   const source = draft.unsaved ? document : `${saved.name}@${saved.version}`;
   const variables = variablesOf(document);
   const isOutdated = draft.base < saved.version;
-  const fault = refusal?.of === document && !(isOutdated && hasStatus(refusal.error, 409)) ? refusal.error : null;
+  // A conflict has a dialog and a notice of its own.
+  const isConflict = isOutdated && hasStatus(refusal?.error, 409);
+  const fault = refusal?.of === document && !isConflict ? refusal.error : null;
 
   function refuse(error: Error) {
     setRefusal({ of: document, error });
@@ -105,7 +107,7 @@ function Workbench({ saved }: { saved: Version }) {
           }
           onEdit={draft.edit}
           onFault={refuse}
-          idle={<Invitation hasVariables={variables.length > 0} />}
+          idle={<IdlePlayground hasVariables={variables.length > 0} />}
         >
           <Variables names={variables} values={inputs.variables} onChange={(variables) => inputs.set({ variables })} />
         </Playground>
@@ -124,7 +126,7 @@ function Workbench({ saved }: { saved: Version }) {
   );
 }
 
-type NoticeProps = { saved: Version; draft: ReturnType<typeof useDraft>; onCompare: () => void };
+type NoticeProps = { saved: PromptVersion; draft: ReturnType<typeof usePromptDraft>; onCompare: () => void };
 
 function DraftNotices({ saved, draft, onCompare }: NoticeProps) {
   const compare = (

@@ -1,11 +1,12 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { Link, useNavigate } from "@tanstack/react-router";
-import { MessageSquareText, Plus, Search, Upload } from "lucide-react";
+import { MessageSquareText, Plus, Upload } from "lucide-react";
 import { useState } from "react";
 import { Badge } from "@/components/Badge";
 import { Button } from "@/components/Button";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
+import { NoMatch } from "@/components/filters/NoMatch";
 import { matching } from "@/components/filters/search";
 import { Input, SearchInput } from "@/components/Input";
 import { PageBody, PageHeader } from "@/components/Page";
@@ -14,13 +15,13 @@ import { type Column, rowLink, Table } from "@/components/Table";
 import { Time } from "@/components/Time";
 import { DraftMark } from "@/domain/documents/drafts/DraftBadges";
 import { ImportDialog } from "@/domain/documents/ImportDialog";
-import { type PromptDocument, starter, type Version } from "@/domain/prompts/document";
-import { promptsQuery, savePrompt } from "@/domain/prompts/queries";
+import { type PromptDocument, type PromptVersion, starter } from "@/domain/prompts/document";
+import { defaultModel, promptsQuery, savePrompt } from "@/domain/prompts/queries";
 import { DemoBadge } from "@/domain/runs/status";
 import { useAccess } from "@/session/access";
 import styles from "./Prompts.module.css";
 
-const columns: Column<Version>[] = [
+const columns: Column<PromptVersion>[] = [
   {
     header: "Name",
     cell: ({ id, name, document }) => (
@@ -90,7 +91,7 @@ export function PromptsPage() {
   );
 }
 
-function PromptTable({ prompts, search }: { prompts: Version[]; search: string }) {
+function PromptTable({ prompts, search }: { prompts: PromptVersion[]; search: string }) {
   const { canEdit } = useAccess();
   const rows = matching(
     prompts,
@@ -106,11 +107,7 @@ function PromptTable({ prompts, search }: { prompts: Version[]; search: string }
     );
   }
   if (rows.length === 0) {
-    return (
-      <Empty icon={Search} title="No prompt matches">
-        Try fewer words.
-      </Empty>
-    );
+    return <NoMatch noun="prompt" by="search" />;
   }
   return (
     <PageBody>
@@ -119,13 +116,13 @@ function PromptTable({ prompts, search }: { prompts: Version[]; search: string }
   );
 }
 
-type NewProps = { others: Version[]; create: (document: PromptDocument) => Promise<void>; onClose: () => void };
+type NewProps = { others: PromptVersion[]; create: (document: PromptDocument) => Promise<void>; onClose: () => void };
 
 function NewPromptDialog({ others, create, onClose }: NewProps) {
   const [name, setName] = useState("");
-  const [newest] = others.toSorted((a, b) => Date.parse(b.created_at) - Date.parse(a.created_at));
+
   const submit = useMutation({
-    mutationFn: () => create(starter(name.trim(), newest?.document.model ?? "demo/scripted")),
+    mutationFn: () => create(starter(name.trim(), defaultModel(others))),
   });
   return (
     <FormDialog

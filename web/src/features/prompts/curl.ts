@@ -6,6 +6,7 @@ export function toCurl(origin: string, project: string, request: Schemas["RunReq
   return postWithCurl(`${origin}/api/v1/runs?${new URLSearchParams({ project, wait: "60s" })}`, request);
 }
 
+/** Returns a shell command that posts JSON, with the token from the environment. */
 export function postWithCurl(url: string, body: unknown): string {
   return [
     `curl '${url}' \\`,

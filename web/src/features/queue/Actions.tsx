@@ -7,25 +7,26 @@ import { KeyButton } from "./KeyButton";
 import styles from "./Queue.module.css";
 import type { Step, Work } from "./useWork";
 
-const waysOut = {
+const giveBackActions = {
   skip: { label: "Skip", shortcut: ".", title: "Give it back, and take the next one" },
   release: { label: "Release", shortcut: "/", title: "Give it back, and return to the queue" },
 };
 
+/** The buttons at the foot of an assignment: to give it back, or to claim, submit, pass or fail it. */
 export function Actions({ work }: { work: Work }) {
   return (
     <div className={styles.actions}>
       <GiveBack work={work} ending="skip" />
-      {work.standing === "held" && <GiveBack work={work} ending="release" />}
+      {work.claimState === "held" && <GiveBack work={work} ending="release" />}
       <span />
-      <Onward work={work} />
+      <PrimaryActions work={work} />
     </div>
   );
 }
 
-function GiveBack({ work, ending }: { work: Work; ending: keyof typeof waysOut }) {
+function GiveBack({ work, ending }: { work: Work; ending: keyof typeof giveBackActions }) {
   const [asking, setAsking] = useState(false);
-  const { label, ...button } = waysOut[ending];
+  const { label, ...button } = giveBackActions[ending];
   const giveBack = () => {
     setAsking(false);
     work.act({ ending });
@@ -50,8 +51,8 @@ function GiveBack({ work, ending }: { work: Work; ending: keyof typeof waysOut }
   );
 }
 
-/** The buttons that lead on from where the person stands. The likeliest has Ctrl+Enter. */
-function Onward({ work: { assignment, draft, standing, lastStep, isBusy, error, act } }: { work: Work }) {
+/** The buttons that claim or complete an assignment, by the state of the claim. The likeliest has Ctrl+Enter. */
+function PrimaryActions({ work: { assignment, draft, claimState, lastStep, isBusy, error, act } }: { work: Work }) {
   const does = (step: Step) => ({ busy: isBusy && lastStep?.ending === step.ending, onPress: () => act(step) });
   const main = { variant: "primary", shortcut: "Enter" } as const;
   const only = (label: string, step: Step) => (
@@ -61,7 +62,7 @@ function Onward({ work: { assignment, draft, standing, lastStep, isBusy, error, 
   );
   const refused = error ? undefined : lastStep?.ending;
 
-  switch (standing) {
+  switch (claimState) {
     case "available":
       return only("Claim", { claim: true });
     case "lapsed":

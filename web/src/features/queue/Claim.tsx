@@ -44,13 +44,13 @@ export function ClaimClock({ until, onExtend }: { until: string; onExtend?: () =
 }
 
 /** Says why the person no longer holds an assignment. */
-export function ClaimNotice({ work: { standing, conflict } }: { work: Work }) {
-  if (standing !== "lapsed" && standing !== "lost") {
+export function ClaimNotice({ work: { claimState, conflict } }: { work: Work }) {
+  if (claimState !== "lapsed" && claimState !== "lost") {
     return null;
   }
   return (
-    <Notice tone={standing === "lost" ? "danger" : "warning"} title={conflict?.message ?? "Your claim has expired"}>
-      What you typed is still here.{standing === "lost" && " Copy what you want to keep, and then skip to the next."}
+    <Notice tone={claimState === "lost" ? "danger" : "warning"} title={conflict?.message ?? "Your claim has expired"}>
+      What you typed is still here.{claimState === "lost" && " Copy what you want to keep, and then skip to the next."}
     </Notice>
   );
 }

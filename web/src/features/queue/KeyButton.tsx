@@ -1,6 +1,6 @@
 import type { ComponentProps } from "react";
 import { Button } from "@/components/Button";
-import { commandKey, useShortcut } from "@/components/useShortcut";
+import { ariaCommandKey, commandKey, useShortcut } from "@/components/useShortcut";
 import styles from "./Queue.module.css";
 
 type Props = ComponentProps<typeof Button> & {
@@ -14,7 +14,7 @@ type Props = ComponentProps<typeof Button> & {
 /** A button that shows its shortcut. */
 export function KeyButton({ shortcut = "", shift, onPress, children, ...rest }: Props) {
   useShortcut(shortcut, () => rest.busy || onPress(), shift);
-  const modifiers = `${commandKey === "Ctrl" ? "Control" : "Meta"}${shift ? "+Shift" : ""}`;
+  const modifiers = `${ariaCommandKey}${shift ? "+Shift" : ""}`;
   return (
     <Button aria-keyshortcuts={shortcut ? `${modifiers}+${shortcut}` : undefined} onClick={onPress} {...rest}>
       {children}

@@ -26,12 +26,12 @@ export function OwnWork({ filter }: { filter: Filter }) {
     .map(({ name, own_work }) => (
       <Notice key={name} title={`${count(own_work, "review")} of ${name} must be done by someone else`}>
         You have had a part in {own_work === 1 ? "that task" : "those tasks"}.{" "}
-        {canEdit ? <OwnersWays pipeline={name} /> : "If there is no other reviewer, tell an owner of this project."}
+        {canEdit ? <OwnerAdvice pipeline={name} /> : "If there is no other reviewer, tell an owner of this project."}
       </Notice>
     ));
 }
 
-function OwnersWays({ pipeline }: { pipeline: string }) {
+function OwnerAdvice({ pipeline }: { pipeline: string }) {
   return (
     <>
       Have a reviewer invited, in Settings. Or, to do it yourself, open the review in the{" "}

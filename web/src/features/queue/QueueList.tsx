@@ -1,10 +1,10 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { api, body, type Schemas } from "@/api/client";
+import { api, body, cursorPaging, type Schemas } from "@/api/client";
 import { Badge } from "@/components/Badge";
-import { Button } from "@/components/Button";
 import { facts } from "@/components/format";
+import { ShowMore } from "@/components/paged/ShowMore";
 import { Loaded } from "@/components/States";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
@@ -17,14 +17,14 @@ import styles from "./Queue.module.css";
 
 type Item = Schemas["PipelineAssignmentSummary"];
 
+/** Pages through the person's assignments of one status, and refreshes them every few seconds. */
 export function useQueue(status: Item["status"], filter: Filter) {
   const project = useProject();
   return useInfiniteQuery({
     queryKey: ["queue", project, status, filter],
     queryFn: ({ pageParam: cursor }) =>
       body(api.GET("/api/v1/assignments", { params: { query: { project, status, ...filter, cursor, limit: 50 } } })),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: (page) => page.next_cursor || undefined,
+    ...cursorPaging,
     select: ({ pages }) => pages.flatMap(({ items }) => items),
     gcTime: 0, // a list from before the last few submissions would only mislead
     refetchInterval: 5_000,
@@ -90,11 +90,9 @@ export function QueueList({ label, query, filter, children }: Props) {
   return (
     <div className={styles.list}>
       <Loaded query={query}>{(items) => (items.length > 0 ? list(items) : children)}</Loaded>
-      {query.hasNextPage && (
-        <Button className={styles.more} busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-          Show more
-        </Button>
-      )}
+      <ShowMore pages={query} className={styles.more}>
+        Show more
+      </ShowMore>
     </div>
   );
 }

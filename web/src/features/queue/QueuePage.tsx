@@ -19,7 +19,7 @@ const views = [
   { value: "submitted", label: "Submitted" },
 ] as const;
 
-function useDoesBoth(): boolean {
+function useHasBothRoles(): boolean {
   const { session, project } = useAccess();
   return (["tasker", "reviewer"] as const).every((role) => projectsWith(session, role).includes(project));
 }
@@ -28,11 +28,11 @@ export function QueuePage() {
   const { show, kind, pipeline } = useSearch({ from: "/shell/queue" });
   const filter = { kind, pipeline };
   const navigate = useNavigate();
-  const doesBoth = useDoesBoth();
+  const hasBothRoles = useHasBothRoles();
   const yours = useQueue("claimed", filter);
-  const rest = useQueue(show ?? "available", filter);
-  const listed = [yours, rest].flatMap(({ data = [] }) => data.map((item) => item.pipeline));
-  const look = (search: Filter & { show?: "submitted" }) => navigate({ to: "/queue", search, replace: true });
+  const others = useQueue(show ?? "available", filter);
+  const listed = [yours, others].flatMap(({ data = [] }) => data.map((item) => item.pipeline));
+  const setSearch = (search: Filter & { show?: "submitted" }) => navigate({ to: "/queue", search, replace: true });
   const hint = kind || pipeline ? "The filters may be hiding some." : undefined;
 
   return (
@@ -46,12 +46,12 @@ export function QueuePage() {
             label="Show"
             options={views}
             value={show ?? "open"}
-            onValue={(view) => look({ ...filter, show: view === "open" ? undefined : view })}
+            onValue={(view) => setSearch({ ...filter, show: view === "open" ? undefined : view })}
           />
-          <Filters filter={filter} listed={listed} onFilter={(next) => look({ ...next, show })} />
+          <Filters filter={filter} listed={listed} onFilter={(next) => setSearch({ ...next, show })} />
         </div>
         {show ? (
-          <QueueList label="Submitted" query={rest} filter={filter}>
+          <QueueList label="Submitted" query={others} filter={filter}>
             <Empty icon={CheckCheck} title="Nothing submitted yet">
               {hint ?? "What you submit is listed here."}
             </Empty>
@@ -63,11 +63,12 @@ export function QueuePage() {
                 <QueueList label="Yours" query={yours} filter={filter} />
               </Section>
             )}
-            {rest.data?.length === 0 && <OwnWork filter={filter} />}
+            {others.data?.length === 0 && <OwnWork filter={filter} />}
             <Section title="Available">
-              <QueueList label="Available" query={rest} filter={filter}>
+              <QueueList label="Available" query={others} filter={filter}>
                 <Empty icon={Inbox} title="Nothing is waiting for you">
-                  {hint ?? `New work appears here by itself.${doesBoth ? " Your own goes to other reviewers." : ""}`}
+                  {hint ??
+                    `New work appears here by itself.${hasBothRoles ? " Your own goes to other reviewers." : ""}`}
                 </Empty>
               </QueueList>
             </Section>
@@ -103,12 +104,12 @@ type FiltersProps = {
 };
 
 function Filters({ filter, listed, onFilter }: FiltersProps) {
-  const doesBoth = useDoesBoth();
+  const hasBothRoles = useHasBothRoles();
   const open = useOpenPipelines().map(({ name }) => name);
   const names = [...new Set([...open, ...listed, filter.pipeline ?? ""])].filter(Boolean).sort();
   return (
     <>
-      {(doesBoth || filter.kind) && (
+      {(hasBothRoles || filter.kind) && (
         <Select
           aria-label="Kind"
           value={filter.kind ?? ""}

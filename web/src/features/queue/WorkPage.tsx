@@ -5,28 +5,28 @@ import { Loading } from "@/components/States";
 import { toast, toastError } from "@/components/Toast";
 import { useProject } from "@/session/access";
 import { beforeSignOut } from "@/session/signOut";
+import { AssignmentView } from "./AssignmentView";
 import { assignmentAPI } from "./assignments";
-import { Desk } from "./Desk";
 import type { Filter } from "./filter";
-import { Lineup } from "./lineup";
+import { Prefetcher } from "./prefetcher";
 import { Unavailable } from "./Unavailable";
 import type { Ending } from "./useWork";
 
-const said = { submit: "Submitted.", pass: "You passed it.", fail: "You failed it.", skip: "Skipped." };
+const endingMessages = { submit: "Submitted.", pass: "You passed it.", fail: "You failed it.", skip: "Skipped." };
 
-function useLineup({ kind, pipeline }: Filter) {
+function usePrefetcher({ kind, pipeline }: Filter) {
   const project = useProject();
-  const lineup = useMemo(() => new Lineup(project, { kind, pipeline }), [project, kind, pipeline]);
+  const prefetcher = useMemo(() => new Prefetcher(project, { kind, pipeline }), [project, kind, pipeline]);
   useEffect(() => {
-    window.addEventListener("pagehide", lineup.leave);
-    beforeSignOut.add(lineup.leave);
+    window.addEventListener("pagehide", prefetcher.release);
+    beforeSignOut.add(prefetcher.release);
     return () => {
-      window.removeEventListener("pagehide", lineup.leave);
-      beforeSignOut.delete(lineup.leave);
-      void lineup.leave();
+      window.removeEventListener("pagehide", prefetcher.release);
+      beforeSignOut.delete(prefetcher.release);
+      void prefetcher.release();
     };
-  }, [lineup]);
-  return lineup;
+  }, [prefetcher]);
+  return prefetcher;
 }
 
 /** One assignment after another. The page stays mounted from each to the next. */
@@ -35,30 +35,30 @@ export function WorkPage() {
   const { kind, pipeline } = useSearch({ from: "/shell/queue/$id" });
   const search = { kind, pipeline };
   const navigate = useNavigate();
-  const lineup = useLineup(search);
+  const prefetcher = usePrefetcher(search);
   const { data: assignment, error, refetch } = useQuery(assignmentAPI(useProject(), id).query);
 
   const heldID = assignment?.status === "claimed" && assignment.id;
   useEffect(() => {
     if (heldID) {
-      lineup.prepare();
+      prefetcher.prepare();
     }
-  }, [heldID, lineup]);
+  }, [heldID, prefetcher]);
 
   async function moveOn(ending: Ending) {
     if (ending === "release") {
       return navigate({ to: "/queue", search });
     }
     if (ending === "skip") {
-      lineup.skip(id);
+      prefetcher.skip(id);
     }
     try {
-      const next = await lineup.take(id);
+      const next = await prefetcher.take(id);
       if (next) {
-        toast(said[ending]); // one can look much like the other
+        toast(endingMessages[ending]); // one can look much like the other
         return await navigate({ to: "/queue/$id", params: { id: next.id }, search });
       }
-      toast(`${said[ending]} That was the last one for now.`);
+      toast(`${endingMessages[ending]} That was the last one for now.`);
     } catch (error) {
       toastError(error as Error);
     }
@@ -71,7 +71,7 @@ export function WorkPage() {
     </Link>
   );
   if (assignment) {
-    return <Desk key={id} parent={parent} assignment={assignment} loadError={error} onEnd={moveOn} />;
+    return <AssignmentView key={id} parent={parent} assignment={assignment} loadError={error} onEnd={moveOn} />;
   }
   if (error) {
     return <Unavailable id={id} parent={parent} error={error} onRetry={refetch} onNext={() => moveOn("skip")} />;

@@ -10,13 +10,15 @@ import { assignmentAPI } from "./assignments";
 
 const typingPauseMS = 600;
 
-type Kept = { answer: Answer; saved?: boolean };
+type BrowserCopy = { answer: Answer; saved?: boolean };
 
-/** The browser's copy of what a person has typed. It outlasts their draft, which goes with the claim. */
+/**
+ * The browser's copy of what a person has typed. The server drops their draft with their claim, but this copy stays.
+ */
 export function useBrowserCopy(id: string) {
   const key = useStorageKey("answer", id);
-  const read = () => tryJSON(localStorage.getItem(key) ?? "") as Kept | undefined;
-  const write = (kept: Kept) => localStorage.setItem(key, printJSON(kept));
+  const read = () => tryJSON(localStorage.getItem(key) ?? "") as BrowserCopy | undefined;
+  const write = (stored: BrowserCopy) => localStorage.setItem(key, printJSON(stored));
   return {
     read,
     write,
@@ -34,9 +36,10 @@ export function useAnswer({ id, status, answer: draft }: Assignment, paused: boo
   const { saveDraft } = assignmentAPI(useAccess().project, id);
   const copy = useBrowserCopy(id);
   const [typed, setTyped] = useState(() => {
-    const kept = copy.read();
-    const mayBeOutdated = status === "submitted" || (kept?.saved && !isBlank(draft)); // by work in another browser
-    return mayBeOutdated ? undefined : kept?.answer;
+    const stored = copy.read();
+    // A copy that was saved may have been replaced since, by work in another browser.
+    const mayBeOutdated = stored?.saved && !isBlank(draft);
+    return status === "submitted" || mayBeOutdated ? undefined : stored?.answer;
   });
   const answer = typed ?? draft;
   const saving = useMutation({
@@ -50,7 +53,8 @@ export function useAnswer({ id, status, answer: draft }: Assignment, paused: boo
   });
 
   const isSent = typed === undefined || typed === saving.variables;
-  const isDue = !isSent && status === "claimed" && !paused && !saving.isPending && !hasStatus(saving.error, 409);
+  const holdsClaim = status === "claimed" && !hasStatus(saving.error, 409);
+  const isDue = !isSent && holdsClaim && !paused && !saving.isPending;
   useEffect(() => {
     if (isDue && typed) {
       const timer = setTimeout(saving.mutate, typingPauseMS, typed);
@@ -68,13 +72,14 @@ export function useAnswer({ id, status, answer: draft }: Assignment, paused: boo
   const saveNow = useEffectEvent(() => isDue && typed && saving.mutate(typed));
   useEffect(() => () => void saveNow(), []);
 
+  const savedLatest = isSent && saving.isSuccess;
   return {
     answer,
     setAnswer(changed: Answer) {
       setTyped(changed);
       copy.write({ answer: changed });
     },
-    isSaved: isSent && (typed === undefined || saving.isSuccess),
+    isSaved: typed === undefined || savedLatest,
     error: saving.error,
     /** Forgets a refusal, so that the answer is sent again. */
     retry: saving.reset,

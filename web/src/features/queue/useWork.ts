@@ -13,8 +13,8 @@ export type Ending = "submit" | "pass" | "fail" | "skip" | "release";
 /** What a person may ask for. With `claim`, an ending follows a new claim. `regenerate` names a field. */
 export type Step = { claim?: boolean; ending?: Ending; regenerate?: string };
 
-/** Where the person stands. A lapsed claim can be made again, and a lost one cannot. */
-type Standing = "available" | "held" | "lapsed" | "lost" | "submitted";
+/** The state of the person's claim on an assignment. A lapsed claim can be made again, and a lost one cannot. */
+type ClaimState = "available" | "held" | "lapsed" | "lost" | "submitted";
 
 export type Work = ReturnType<typeof useWork>;
 
@@ -64,7 +64,7 @@ export function useWork(assignment: Assignment, loadError: Error | null, onEnd: 
 
   const conflict = [step.error, loadError, draft.error].find((error) => hasStatus(error, 409)) ?? undefined;
 
-  function standing(): Standing {
+  function claimState(): ClaimState {
     if (isEnding) {
       return "held";
     }
@@ -72,15 +72,19 @@ export function useWork(assignment: Assignment, loadError: Error | null, onEnd: 
       return "submitted";
     }
     if (conflict) {
-      return conflict === loadError || (conflict === step.error && step.variables?.claim) ? "lost" : "lapsed";
+      const claimWasRefused = conflict === step.error && step.variables?.claim;
+      return conflict === loadError || claimWasRefused ? "lost" : "lapsed";
     }
-    return assignment.status === "claimed" ? "held" : isBlank(draft.answer) ? "available" : "lapsed";
+    if (assignment.status === "claimed") {
+      return "held";
+    }
+    return isBlank(draft.answer) ? "available" : "lapsed";
   }
 
   return {
     assignment,
     draft,
-    standing: standing(),
+    claimState: claimState(),
     conflict,
     /** Any other refusal of the last step. */
     error: hasStatus(step.error, 409) ? null : step.error,
@@ -96,7 +100,7 @@ export function useWork(assignment: Assignment, loadError: Error | null, onEnd: 
   };
 }
 
-/** There is nothing to give back of an assignment that someone else has, or nobody. */
+/** Rethrows an error of a release, unless it says that the person no longer holds the assignment. */
 function unlessGone(error: unknown) {
   if (!hasStatus(error, 409)) {
     throw error;

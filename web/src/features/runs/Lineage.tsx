@@ -5,11 +5,11 @@ import { hasStatus } from "@/api/problem";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { CompareLink } from "@/domain/runs/CompareLink";
-import type { Summary } from "@/domain/runs/transcript";
+import type { RunSummary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
 
 /** Says what a run was forked from, and whether its calls were sent. Of any other run it says nothing. */
-export function Lineage({ summary: { id, forked_from: from = "", kept_rounds = 0, tools } }: { summary: Summary }) {
+export function Lineage({ summary: { id, forked_from: from = "", kept_rounds = 0, tools } }: { summary: RunSummary }) {
   const project = useProject();
   const origin = useQuery({
     queryKey: ["run", project, from],

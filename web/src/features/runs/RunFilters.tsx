@@ -1,15 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
-import { FilterChoices, named } from "@/components/filters/FilterChoices";
+import { FilterChoices, nameOptions } from "@/components/filters/FilterChoices";
 import { periods } from "@/components/filters/periods";
 import { optionsOf } from "@/components/Select";
 import { promptsQuery } from "@/domain/prompts/queries";
 import { runStatuses } from "@/domain/runs/status";
-import type { Summary } from "@/domain/runs/transcript";
+import type { RunSummary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
 import type { Filter } from "./filter";
 import styles from "./Runs.module.css";
 
-type Props = { filter: Filter; runs: Summary[]; onFilter: (filter: Record<string, unknown>) => void };
+type Props = { filter: Filter; runs: RunSummary[]; onFilter: (filter: Record<string, unknown>) => void };
 
 export function RunFilters({ filter, runs, onFilter }: Props) {
   const { data: prompts = [] } = useQuery(promptsQuery(useProject()));
@@ -21,8 +21,8 @@ export function RunFilters({ filter, runs, onFilter }: Props) {
         filter={filter}
         choices={[
           { key: "status", label: "Status", any: "Any status", options: optionsOf(runStatuses) },
-          { key: "prompt", label: "Prompt", any: "Any prompt", options: named(promptNames) },
-          { key: "model", label: "Model", any: "Any model", options: named(models) },
+          { key: "prompt", label: "Prompt", any: "Any prompt", options: nameOptions(promptNames) },
+          { key: "model", label: "Model", any: "Any model", options: nameOptions(models) },
           { key: "within", label: "Started", any: "Any time", options: periods },
         ]}
         onFilter={onFilter}

@@ -18,11 +18,11 @@ import { ForkLink } from "@/domain/runs/ForkLink";
 import { tokens } from "@/domain/runs/format";
 import { originQuery } from "@/domain/runs/queries";
 import { DemoBadge, runStatuses, ServedBadge } from "@/domain/runs/status";
-import { type Entry, hasEnded, type Summary, totals } from "@/domain/runs/transcript";
+import { type Entry, hasEnded, type RunSummary, totals } from "@/domain/runs/transcript";
 import { type LiveRun, useRun } from "@/domain/runs/useRun";
 import { canBeCase, SaveRuns } from "@/domain/suites/SaveAsSuite";
 import { useAccess } from "@/session/access";
-import { keptPrefix, useKept } from "@/session/useStoredState";
+import { storagePrefix, useStoredState } from "@/session/useStoredState";
 import { Lineage } from "./Lineage";
 import styles from "./Runs.module.css";
 import { layOut } from "./spans";
@@ -44,11 +44,11 @@ export function RunPage() {
   );
 }
 
-function LoadedRun({ run, summary }: { run: LiveRun; summary: Summary }) {
+function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
   const { canEdit } = useAccess();
   const { transcript } = run;
   const action = useMutation({ mutationFn: run.perform, onError: toastError });
-  const [responses = {}, onResponses] = useKept<TypedResponses>(`${keptPrefix(summary.id)}responses`);
+  const [responses = {}, onResponses] = useStoredState<TypedResponses>(`${storagePrefix(summary.id)}responses`);
   const { spans, workMS } = useMemo(() => layOut(transcript.entries), [transcript.entries]);
   const results = resultsToSend(transcript, responses);
   const decide: Answering["decide"] = (decision) => run.perform({ kind: "decide", decision });
@@ -119,13 +119,14 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: Summary }) {
   );
 }
 
-function Overview({ summary, entries, workMS }: { summary: Summary; entries: Entry[]; workMS: number }) {
+function Overview({ summary, entries, workMS }: { summary: RunSummary; entries: Entry[]; workMS: number }) {
   const { usage, cost, rounds, calls } = totals(entries);
   const { isDeleted } = usePromptOf(summary);
   const partsOfUsage = facts(
     usage.cached_tokens > 0 && `${usage.cached_tokens.toLocaleString("en")} cached`,
     usage.reasoning_tokens > 0 && `${usage.reasoning_tokens.toLocaleString("en")} reasoning`,
   );
+  const whyNoCost = summary.unmetered ? "Unknown" : "No price";
   const figures: Record<string, ReactNode> = {
     Prompt: (
       <>
@@ -151,7 +152,7 @@ function Overview({ summary, entries, workMS }: { summary: Summary; entries: Ent
       partsOfUsage,
       summary.unmetered && tokens(usage) && "some not reported",
     ),
-    Cost: cost === null ? (summary.unmetered ? "Unknown" : "No price") : dollars(cost),
+    Cost: cost === null ? whyNoCost : dollars(cost),
   };
   return (
     <dl className={styles.overview}>
@@ -165,7 +166,7 @@ function Overview({ summary, entries, workMS }: { summary: Summary; entries: Ent
   );
 }
 
-function Origin({ summary }: { summary: Summary }) {
+function Origin({ summary }: { summary: RunSummary }) {
   const origin = useQuery(originQuery(useAccess().project, summary.id));
   return (
     <Section title="Started from">

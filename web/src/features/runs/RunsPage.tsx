@@ -1,27 +1,29 @@
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
-import { Activity, Search } from "lucide-react";
+import { Activity } from "lucide-react";
 import { useState } from "react";
-import { api, body } from "@/api/client";
+import { api, body, cursorPaging } from "@/api/client";
 import { StatusBadge } from "@/components/Badge";
-import { Button, buttonClass } from "@/components/Button";
+import { buttonClass } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
+import { NoMatch } from "@/components/filters/NoMatch";
 import { startOf } from "@/components/filters/periods";
 import { count, dollars, facts } from "@/components/format";
 import { PageBody, PageHeader } from "@/components/Page";
-import { Empty, ErrorState, Loading } from "@/components/States";
+import { ShowMore } from "@/components/paged/ShowMore";
+import { Empty, NotLoaded } from "@/components/States";
 import { type Column, rowLink, Table } from "@/components/Table";
 import { Time } from "@/components/Time";
 import { tokens } from "@/domain/runs/format";
 import { DemoBadge, runStatuses, ServedBadge } from "@/domain/runs/status";
-import { isActive, type Summary } from "@/domain/runs/transcript";
+import { isActive, type RunSummary } from "@/domain/runs/transcript";
 import { canBeCase, SaveRuns } from "@/domain/suites/SaveAsSuite";
 import { useAccess, useProject } from "@/session/access";
 import { type Filter, readFilter } from "./filter";
 import { RunFilters } from "./RunFilters";
 import styles from "./Runs.module.css";
 
-const columns: Column<Summary>[] = [
+const columns: Column<RunSummary>[] = [
   {
     header: "Run",
     cell: (run) => (
@@ -67,18 +69,17 @@ function useRuns(filter: Filter) {
       const since = startOf(within);
       return body(api.GET("/api/v1/runs", { params: { query: { project, ...exact, since, cursor, limit: 50 } } }));
     },
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: (page) => page.next_cursor || undefined,
+    ...cursorPaging,
     placeholderData: keepPreviousData,
     staleTime: 0,
     refetchInterval: ({ state }) => (state.data?.pages[0]?.items.some(isActive) ? 2_000 : 15_000),
   });
 }
 
-/** Lets runs be ticked for a suite. Those that a filter hides are not chosen. */
-function useChoice(runs: Summary[] = []) {
-  const [ticked, setTicked] = useState<string[]>([]);
-  const column: Column<Summary> = {
+/** Lets runs be selected for a suite. Those that a filter hides do not count as chosen. */
+function useChoice(runs: RunSummary[] = []) {
+  const [picked, setPicked] = useState<string[]>([]);
+  const column: Column<RunSummary> = {
     header: "Choose",
     hideHeader: true,
     width: 40,
@@ -87,12 +88,12 @@ function useChoice(runs: Summary[] = []) {
         <Checkbox
           hideLabel
           label={`Choose ${run.id}`}
-          checked={ticked.includes(run.id)}
-          onChecked={(on) => setTicked(on ? [...ticked, run.id] : ticked.filter((id) => id !== run.id))}
+          checked={picked.includes(run.id)}
+          onChecked={(on) => setPicked(on ? [...picked, run.id] : picked.filter((id) => id !== run.id))}
         />
       ),
   };
-  return { column, chosen: runs.filter(({ id }) => ticked.includes(id)).reverse() };
+  return { column, chosen: runs.filter(({ id }) => picked.includes(id)).reverse() };
 }
 
 export function RunsPage() {
@@ -105,7 +106,7 @@ export function RunsPage() {
 
   function list() {
     if (!runs) {
-      return query.error ? <ErrorState error={query.error} onRetry={query.refetch} /> : <Loading />;
+      return <NotLoaded query={query} />;
     }
     if (runs.length > 0) {
       return (
@@ -113,11 +114,7 @@ export function RunsPage() {
       );
     }
     if (Object.values(filter).some(Boolean)) {
-      return (
-        <Empty icon={Search} title="No run matches">
-          Widen or clear the filters.
-        </Empty>
-      );
+      return <NoMatch noun="run" by="filters" />;
     }
     const link = (
       <Link to="/prompts" className={buttonClass()}>
@@ -148,11 +145,9 @@ export function RunsPage() {
             onFilter={(next) => navigate({ to: "/runs", search: readFilter(next), replace: true })}
           />
           {list()}
-          {query.hasNextPage && (
-            <Button className={styles.more} busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-              Show older runs
-            </Button>
-          )}
+          <ShowMore pages={query} className={styles.more}>
+            Show older runs
+          </ShowMore>
         </div>
       </PageBody>
     </>

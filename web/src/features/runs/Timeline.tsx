@@ -15,7 +15,7 @@ export function Timeline({ spans }: { spans: Span[] }) {
         const anchor = call?.id ?? `turn-${turn.number}`;
         const { label, tone } = call ? callStatuses[call.status] : { label: "", tone: "accent" };
         const Icon = call ? SquareFunction : Sparkles;
-        const wasSent = !call || call.attempts > 0;
+        const succeeded = call?.status === "ok" && call.attempts > 0;
         return (
           <li key={anchor}>
             <button type="button" onClick={() => document.getElementById(anchor)?.scrollIntoView()}>
@@ -29,9 +29,7 @@ export function Timeline({ spans }: { spans: Span[] }) {
                   style={{ left: `min(${left * 100}%, 100% - ${minBar})`, minWidth: minBar, width: `${width * 100}%` }}
                 />
               </span>
-              <span className={styles.took}>
-                {wasSent && (!call || call.status === "ok") ? duration((call ?? turn).latency_ms) : label}
-              </span>
+              <span className={styles.took}>{!call || succeeded ? duration((call ?? turn).latency_ms) : label}</span>
             </button>
           </li>
         );

@@ -30,13 +30,13 @@ export function layOut(entries: Entry[]): { spans: Span[]; workMS: number } {
   const workMS = busyUntil - origin - pauses.reduce((sum, { ms }) => sum + ms, 0);
 
   const kept = Math.max(workMS, 1) * longestPause;
-  const place = (time: number) =>
+  const offsetOf = (time: number) =>
     pauses.reduce((at, { until, ms }) => (until <= time ? at - Math.max(0, ms - kept) : at), time - origin);
-  const length = place(busyUntil) || 1;
+  const length = offsetOf(busyUntil) || 1;
   const spans = steps.map(({ turn, call, start, end }) => ({
     turn,
     call,
-    left: place(start) / length,
+    left: offsetOf(start) / length,
     width: (end - start) / length,
   }));
   return { spans, workMS };

@@ -6,7 +6,7 @@ import { optionsOf, Select } from "@/components/Select";
 import { authTypes } from "./endpoint";
 import type { FieldsProps } from "./endpointForm";
 
-const keyPlaces = [
+const keyLocations = [
   { value: "header", label: "A header" },
   { value: "query", label: "The query" },
 ] as const;
@@ -80,15 +80,15 @@ function SecretField({ label, optional, stored, form, bind }: FieldsProps & { la
 
 function APIKeyFields(fields: FieldsProps) {
   const { form, bind } = fields;
-  const inHeader = form.keyPlace === "header";
+  const inHeader = form.keyLocation === "header";
   return (
     <>
       <SecretField label="API key" {...fields} />
       <FieldRow>
         <Field label="Sent in">
-          <Select options={keyPlaces} {...bind("keyPlace")} />
+          <Select options={keyLocations} {...bind("keyLocation")} />
         </Field>
-        <Field label={inHeader ? "Header" : "Parameter"} name={`auth.${form.keyPlace}`}>
+        <Field label={inHeader ? "Header" : "Parameter"} name={`auth.${form.keyLocation}`}>
           <Input mono placeholder={inHeader ? "X-API-Key" : undefined} {...bind("keyName")} />
         </Field>
         <Field label="Prefix" name="auth.prefix" optional>

@@ -11,7 +11,7 @@ import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { NoAction } from "@/components/Table";
 import { toast, toastError } from "@/components/Toast";
-import { tally } from "@/domain/changes/words";
+import { describeChange } from "@/domain/changes/format";
 import { EndpointDialog } from "./EndpointDialog";
 import { at, type Endpoint, endpointsKey } from "./endpoint";
 import { useAfterSave, useSignIn } from "./SignIn";
@@ -23,7 +23,8 @@ type Props = { endpoint: Endpoint };
 export function EndpointActions({ endpoint, onDeleted }: Props & { onDeleted?: () => void }) {
   const afterSave = useAfterSave("Saved");
   // One that has left the config file stays, switched off, until it is deleted here.
-  const deletable = endpoint.source === "api" || (endpoint.source === "config" && !endpoint.active);
+  const hasLeftConfig = endpoint.source === "config" && !endpoint.active;
+  const deletable = endpoint.source === "api" || hasLeftConfig;
   return (
     <>
       {endpoint.source !== "config" && (
@@ -59,11 +60,11 @@ export function ConnectButton({ endpoint }: Props) {
   );
 }
 
-function refreshNews({ name, tool_count, latest_change: change }: Endpoint, isNew: boolean): string {
+function describeRefresh({ name, tool_count, latest_change: change }: Endpoint, isNew: boolean): string {
   if (change?.status === "held") {
-    return `A change of ${name} is held: ${tally(change)}.`;
+    return `A change of ${name} is held: ${describeChange(change)}.`;
   }
-  return `${name} has ${count(tool_count, "tool")}${change && isNew ? `: ${tally(change)}` : ""}.`;
+  return `${name} has ${count(tool_count, "tool")}${change && isNew ? `: ${describeChange(change)}` : ""}.`;
 }
 
 function RefreshButton({ endpoint }: Props) {
@@ -76,7 +77,7 @@ function RefreshButton({ endpoint }: Props) {
     endpointsKey,
     async () => {
       const after = await body(api.POST("/api/v1/endpoints/{ref}/refresh", at(endpoint.id)));
-      return refreshNews(after, after.latest_change?.id !== endpoint.latest_change?.id);
+      return describeRefresh(after, after.latest_change?.id !== endpoint.latest_change?.id);
     },
     toast,
   );

@@ -11,11 +11,10 @@ import { MarkFields } from "@/domain/tools/MarkFields";
 import { AdvancedFields } from "./AdvancedFields";
 import { AuthFields, SandboxFields } from "./AuthFields";
 import { type Endpoint, endpointsKey, patchEndpoint } from "./endpoint";
-import { endpointDraft, endpointForm, endpointParts, endpointPatch, type FieldsProps } from "./endpointForm";
+import { endpointForm, endpointParts, endpointPatch, endpointRequest, type FieldsProps } from "./endpointForm";
 import styles from "./Servers.module.css";
 import { CutOffDialog, cutOffBy, type Use } from "./Uses";
 
-/** What each part of the form is given. `stored` is absent for a new endpoint. */
 const kindOptions = [
   { value: "mcp", label: "MCP server" },
   { value: "http", label: "HTTP API (OpenAPI)" },
@@ -23,6 +22,7 @@ const kindOptions = [
 
 type Props = { endpoint?: Endpoint; onSaved: (endpoint: Endpoint) => void; onClose: () => void };
 
+/** Adds an endpoint, or edits `endpoint`. A change that would break a binding is confirmed first. */
 export function EndpointDialog({ endpoint, onSaved, onClose }: Props) {
   const [stored] = useState(endpoint);
   const [form, bind] = useFields(() => endpointForm(stored));
@@ -31,7 +31,7 @@ export function EndpointDialog({ endpoint, onSaved, onClose }: Props) {
   /** Returns nothing if the change has to be confirmed first. */
   async function store(confirmed: boolean): Promise<Endpoint | undefined> {
     if (!stored) {
-      return body(api.POST("/api/v1/endpoints", { body: endpointDraft(form) }));
+      return body(api.POST("/api/v1/endpoints", { body: endpointRequest(form) }));
     }
     const patch = endpointPatch(stored, form);
     const uses = confirmed ? [] : await cutOffBy(stored, patch);

@@ -22,7 +22,8 @@ export function EndpointStatus({ endpoint }: { endpoint: Endpoint }) {
   if (endpoint.error || endpoint.auth.needs_login) {
     const { kind, tool_count, failed_in, auth, error } = endpoint;
     // A sandbox that cannot be discovered keeps the tools that it had, but no run may use them.
-    const usable = tool_count > 0 && !auth.needs_login && !(kind === "platform" && failed_in === "discovery");
+    const isSandboxDown = kind === "platform" && failed_in === "discovery";
+    const usable = tool_count > 0 && !auth.needs_login && !isSandboxDown;
     return (
       <Badge dot tone="danger" title={sentence(error)}>
         {failed_in && usable ? failures[failed_in].label : "Unavailable"}
@@ -36,6 +37,7 @@ export function EndpointStatus({ endpoint }: { endpoint: Endpoint }) {
   );
 }
 
+/** Switches an endpoint on or off. Before it switches one off, it names what binds it. */
 export function ActiveSwitch({ endpoint, hideLabel }: { endpoint: Endpoint; hideLabel?: boolean }) {
   const { admin } = useAccess();
   const [cutOff, setCutOff] = useState<Use[]>([]);

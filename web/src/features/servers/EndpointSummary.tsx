@@ -49,7 +49,7 @@ export function EndpointSummary({ endpoint }: Props) {
           </Fact>
         )}
       </dl>
-      <Trouble endpoint={endpoint} />
+      <FailureNotice endpoint={endpoint} />
     </div>
   );
 }
@@ -63,7 +63,7 @@ function Fact({ name, children }: { name: string; children: ReactNode }) {
   );
 }
 
-function Trouble({ endpoint }: Props) {
+function FailureNotice({ endpoint }: Props) {
   const { admin } = useAccess();
   const { error, failed_in, failed_at, auth } = endpoint;
   if (awaitsSignIn(endpoint)) {

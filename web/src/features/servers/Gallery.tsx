@@ -21,6 +21,7 @@ import { useAfterSave } from "./SignIn";
 
 type Listing = Schemas["EndpointListing"];
 
+/** The well-known MCP servers, each of which a click connects. `endpoints` tells which are connected already. */
 export function Gallery({ endpoints }: { endpoints: Endpoint[] }) {
   const gallery = useQuery({
     queryKey: ["gallery"],

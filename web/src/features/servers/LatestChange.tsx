@@ -1,7 +1,7 @@
 import { Link } from "@tanstack/react-router";
 import { Badge } from "@/components/Badge";
 import { Time } from "@/components/Time";
-import { tally } from "@/domain/changes/words";
+import { describeChange } from "@/domain/changes/format";
 import type { Endpoint } from "./endpoint";
 import styles from "./Servers.module.css";
 
@@ -13,7 +13,7 @@ export function LatestChange({ endpoint: { id, latest_change: change } }: { endp
         to="/servers/$ref"
         params={{ ref: id }}
         search={{ tab: "changes" }}
-        title={tally(change)}
+        title={describeChange(change)}
         className={styles.change}
       >
         {change.status === "held" ? <Badge tone="warning">Change held</Badge> : <Time at={change.created_at} />}

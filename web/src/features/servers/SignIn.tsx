@@ -26,15 +26,16 @@ export function useAfterSave(verb: string) {
   return (endpoint: Endpoint) =>
     awaitsSignIn(endpoint)
       ? signIn(endpoint)
-      : toast(`${verb} ${endpoint.name}, with ${count(endpoint.tool_count, "tool")}.${keyNews(endpoint)}`);
+      : toast(`${verb} ${endpoint.name}, with ${count(endpoint.tool_count, "tool")}.${describeRedaction(endpoint)}`);
 }
 
-function keyNews({ redacted = [] }: Endpoint): string {
+function describeRedaction({ redacted = [] }: Endpoint): string {
   return redacted.length > 0
     ? " A key in its URL is kept secret. If it is no key, see “Secret or plain” under Edit."
     : "";
 }
 
+/** Runs the OAuth sign-ins that its children begin with `useSignIn`, in a popup with a dialog behind it. */
 export function SignInProvider({ children }: { children: ReactNode }) {
   const client = useQueryClient();
   const popup = useRef<Window>(null);
@@ -67,7 +68,7 @@ export function SignInProvider({ children }: { children: ReactNode }) {
       {endpoint && (
         <SignInDialog
           endpoint={endpoint}
-          trouble={blockedURL ? "The browser blocked the window. Open it here." : signIn.error?.message}
+          startError={blockedURL ? "The browser blocked the window. Open it here." : signIn.error?.message}
           busy={signIn.isPending}
           // A browser allows a popup straight after a click, with no request between.
           onOpen={(latest) => (blockedURL ? open(blockedURL) : start(latest))}
@@ -81,14 +82,14 @@ export function SignInProvider({ children }: { children: ReactNode }) {
 type Props = {
   /** As it was when this attempt began. */
   endpoint: Endpoint;
-  trouble?: string;
+  startError?: string;
   busy: boolean;
   onOpen: (latest: Endpoint) => void;
   onClose: () => void;
 };
 
 /** Watches the endpoint rather than the popup, which a service can cut off from its opener. */
-function SignInDialog({ endpoint, trouble, busy, onOpen, onClose }: Props) {
+function SignInDialog({ endpoint, startError, busy, onOpen, onClose }: Props) {
   const { data: latest = endpoint } = useQuery({
     queryKey: ["sign-in", endpoint.id],
     queryFn: () => getEndpoint(endpoint.id),
@@ -99,7 +100,7 @@ function SignInDialog({ endpoint, trouble, busy, onOpen, onClose }: Props) {
   const signedIn = !latest.auth.needs_login;
   const connected = signedIn && latest.refreshed_at !== endpoint.refreshed_at;
   const failedSince = latest.failed_at !== endpoint.failed_at && latest.failed_in !== "call" && sentence(latest.error);
-  const failure = trouble ?? failedSince;
+  const failure = startError ?? failedSince;
 
   const finish = useEffectEvent(() => {
     toast(`Connected ${latest.name}, with ${count(latest.tool_count, "tool")}.`);

@@ -15,6 +15,7 @@ import { useRepeatQuestion } from "@/domain/tools/useRepeatQuestion";
 import { type Endpoint, endpointsKey } from "./endpoint";
 import styles from "./ToolBrowser.module.css";
 
+/** Sends one real call of an endpoint's tool. */
 export function ToolTrial({ endpoint, tool }: { endpoint: Endpoint; tool: Schemas["EndpointTool"] }) {
   const [text, setText] = useState(() => printJSON(skeleton(tool.parameters), 2));
   const trial = useChange(endpointsKey, (text: string) =>

@@ -25,11 +25,13 @@ async function usesOf(endpoint: Endpoint): Promise<Use[]> {
 /** Returns those of an endpoint's uses that can run now, and cannot after a patch. */
 export async function cutOffBy(endpoint: Endpoint, patch: Schemas["EndpointPatch"]): Promise<Use[]> {
   const allows = (projects: string[] | undefined, { project }: Use) => !projects?.length || projects.includes(project);
-  const isLost = (use: Use) =>
-    patch.active === false || (patch.name !== undefined && use.byName) || !allows(patch.projects, use);
-  if (patch.active !== false && patch.name === undefined && !patch.projects?.length) {
+  const switchesOff = patch.active === false;
+  const renames = patch.name !== undefined;
+  if (!switchesOff && !renames && !patch.projects?.length) {
     return [];
   }
+  const losesName = (use: Use) => renames && use.byName;
+  const isLost = (use: Use) => switchesOff || losesName(use) || !allows(patch.projects, use);
   return (await usesOf(endpoint)).filter((use) => allows(endpoint.projects, use) && isLost(use));
 }
 

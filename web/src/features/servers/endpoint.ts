@@ -52,6 +52,7 @@ export function usesSignIn({ auth }: Endpoint): boolean {
   return auth.type === "oauth" && auth.grant !== "client_credentials";
 }
 
+/** Reports whether an endpoint cannot be used until an admin signs in. */
 export function awaitsSignIn(endpoint: Endpoint): boolean {
   return usesSignIn(endpoint) && endpoint.auth.needs_login;
 }

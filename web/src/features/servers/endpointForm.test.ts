@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Endpoint } from "./endpoint";
-import { type EndpointForm, endpointDraft, endpointForm, endpointPatch } from "./endpointForm";
+import { type EndpointForm, endpointForm, endpointPatch, endpointRequest } from "./endpointForm";
 
 const stored = {
   name: "orders",
@@ -15,7 +15,7 @@ const stored = {
 test.each<[string, Partial<EndpointForm>, object]>([
   ["nothing", {}, {}],
   ["the secret", { secret: "new" }, { auth: { secret: "new" } }],
-  ["the key's place", { keyPlace: "query" }, { auth: { header: "", query: "X-Key" } }],
+  ["the key's location", { keyLocation: "query" }, { auth: { header: "", query: "X-Key" } }],
   ["the type", { authType: "bearer" }, { auth: { type: "bearer", secret: "", prefix: "" } }],
   ["a hidden field", { username: "someone", spec: "openapi: 3.1.0" }, {}],
   ["a limit to none", { maxConcurrency: " " }, { max_concurrency: 0 }],
@@ -29,11 +29,11 @@ test.each<[string, Partial<EndpointForm>, object]>([
 
 test.each<[Partial<EndpointForm>, string]>([
   [{ timeout: "1.5" }, "timeout_ms"],
-  [{ authType: "api_key", keyPlace: "query" }, "auth.query"],
+  [{ authType: "api_key", keyLocation: "query" }, "auth.query"],
   [{ headers: [{ name: " ", value: "would be lost" }] }, "headers[0]"],
   [{ headers: ["Accept", "accept"].map((name) => ({ name, value: "a" })) }, "headers[1]"],
 ])("%j is a fault of %s", (change, field) => {
-  expect(() => endpointDraft({ ...endpointForm(), ...change })).toThrow(expect.objectContaining({ field }));
+  expect(() => endpointRequest({ ...endpointForm(), ...change })).toThrow(expect.objectContaining({ field }));
 });
 
 test.each<Partial<EndpointForm>>([{ specURL: " " }, { specSource: "text" }])("%j leaves no document", (change) => {

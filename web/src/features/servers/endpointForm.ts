@@ -23,7 +23,7 @@ export function endpointForm(endpoint?: Endpoint) {
     authType: auth?.type ?? "none",
     secret: "",
     removeSecret: false,
-    keyPlace: auth?.query ? ("query" as const) : ("header" as const),
+    keyLocation: auth?.query ? ("query" as const) : ("header" as const),
     keyName: auth?.query ?? auth?.header ?? "",
     prefix: auth?.prefix ?? "",
     username: auth?.username ?? "",
@@ -51,8 +51,8 @@ export function endpointParts(form: EndpointForm, stored?: Endpoint): Part[] {
   const names = form.headers.map(({ name }) => name.trim()).filter(Boolean);
   return [
     ...urlParts(url),
-    ...urlParts(specURL).map(({ place, label, value }) => ({
-      place: `spec_url.${place}`,
+    ...urlParts(specURL).map(({ path, label, value }) => ({
+      path: `spec_url.${path}`,
       label: `${label} of the document`,
       value,
     })),
@@ -61,7 +61,7 @@ export function endpointParts(form: EndpointForm, stored?: Endpoint): Part[] {
 }
 
 /** Returns what the form says, without the fields that its choices hide. It throws a Problem for one at fault. */
-export function endpointDraft(form: EndpointForm, stored?: Endpoint) {
+export function endpointRequest(form: EndpointForm, stored?: Endpoint) {
   const http = form.kind === "http";
   return {
     name: form.name.trim(),
@@ -81,15 +81,18 @@ export function endpointDraft(form: EndpointForm, stored?: Endpoint) {
   } satisfies Schemas["EndpointDraft"];
 }
 
+/** Returns only what a form changes of an endpoint. It throws a Problem for a field at fault. */
 export function endpointPatch(endpoint: Endpoint, form: EndpointForm): Schemas["EndpointPatch"] {
-  const before = endpointDraft(endpointForm(endpoint), endpoint);
-  const after = endpointDraft(form, endpoint);
+  const before = endpointRequest(endpointForm(endpoint), endpoint);
+  const after = endpointRequest(form, endpoint);
   const keepsPasted = form.specSource === "text" && !endpoint.spec_url;
-  if (form.kind === "http" && !after.spec.trim() && !after.spec_url && !keepsPasted) {
+  const hasSpec = after.spec.trim() || after.spec_url || keepsPasted;
+  if (form.kind === "http" && !hasSpec) {
     throw Problem.invalid("spec", "is required");
   }
   const patch = changes(before, after);
-  if (Object.keys(after.marks).length > 0 && ("url" in patch || "spec_url" in patch || "headers" in patch)) {
+  const changesMarkedValues = "url" in patch || "spec_url" in patch || "headers" in patch;
+  if (changesMarkedValues && Object.keys(after.marks).length > 0) {
     patch.marks = after.marks; // or the server would drop a plain mark whose value has changed
   }
   if (before.auth.type !== after.auth.type) {
@@ -108,10 +111,10 @@ function auth(form: EndpointForm): Schemas["EndpointAuth"] {
     case "none":
       return { type };
     case "api_key":
-      if (form.keyPlace === "query" && !form.keyName.trim()) {
+      if (form.keyLocation === "query" && !form.keyName.trim()) {
         throw Problem.invalid("auth.query", "is required");
       }
-      return { type, secret, prefix, header: "", query: "", [form.keyPlace]: form.keyName.trim() };
+      return { type, secret, prefix, header: "", query: "", [form.keyLocation]: form.keyName.trim() };
     case "bearer":
       return { type, secret, prefix };
     case "basic":
@@ -133,8 +136,11 @@ function headers(rows: HeaderRow[]): Record<string, string> {
   const seen = new Set<string>();
   for (const [i, { name, value }] of rows.entries()) {
     const key = name.trim().toLowerCase();
-    if (key ? seen.has(key) : value) {
-      throw Problem.invalid(`headers[${i}]`, key ? "is given twice" : "is required");
+    if (!key && value) {
+      throw Problem.invalid(`headers[${i}]`, "is required");
+    }
+    if (key && seen.has(key)) {
+      throw Problem.invalid(`headers[${i}]`, "is given twice");
     }
     seen.add(key);
   }

@@ -1,21 +1,21 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { ScrollText } from "lucide-react";
 import { useState } from "react";
-import { api, body } from "@/api/client";
-import { Button } from "@/components/Button";
+import { api, body, cursorPaging } from "@/api/client";
 import { Section } from "@/components/Page";
+import { ShowMore } from "@/components/paged/ShowMore";
 import { optionsOf, Select } from "@/components/Select";
 import { Empty, Loaded } from "@/components/States";
 import { type Column, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
-import { actions, deedOf, detailsOf, type Entry, kinds } from "./audit";
+import { actions, describeAction, detailsOf, type Entry, kinds } from "./audit";
 
 const columns: Column<Entry>[] = [
   {
     header: "Change",
     cell: (entry) => (
       <TitleCell detail={detailsOf(entry)}>
-        <span className="muted">{deedOf(entry)}</span> {entry.target.name}
+        <span className="muted">{describeAction(entry)}</span> {entry.target.name}
       </TitleCell>
     ),
   },
@@ -31,8 +31,7 @@ export function AuditPage() {
     queryKey: ["audit", filter],
     queryFn: ({ pageParam: cursor }) =>
       body(api.GET("/api/v1/audit", { params: { query: { ...filter, cursor, limit: 50 } } })),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: (page) => page.next_cursor,
+    ...cursorPaging,
     select: ({ pages }) => pages.flatMap(({ items }) => items),
     staleTime: 0,
   });
@@ -67,11 +66,7 @@ export function AuditPage() {
           )
         }
       </Loaded>
-      {entries.hasNextPage && (
-        <Button busy={entries.isFetchingNextPage} onClick={() => entries.fetchNextPage()}>
-          Show older changes
-        </Button>
-      )}
+      <ShowMore pages={entries}>Show older changes</ShowMore>
     </Section>
   );
 }

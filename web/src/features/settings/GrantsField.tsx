@@ -14,7 +14,10 @@ type Props = {
 
 /** Returns a grant of a role: in the preferred project, if it may be given there. */
 export function grantOf(role: Role, projects: string[], preferred = ""): Grant {
-  return { role, project: role === "admin" ? undefined : projects.includes(preferred) ? preferred : projects[0] };
+  if (role === "admin") {
+    return { role, project: undefined };
+  }
+  return { role, project: projects.includes(preferred) ? preferred : projects[0] };
 }
 
 /** Returns a grant of the first of some roles that may be given anywhere. */
@@ -23,6 +26,7 @@ export function firstGrant(choices: Role[], projectsFor: Props["projectsFor"], p
   return grantOf(role, projectsFor(role), preferred);
 }
 
+/** Edits the roles of a person, an invitation or a token. It offers only those that the current person may give. */
 export function GrantsField({ projectsFor, ...rows }: Props) {
   const { admin, project: current } = useAccess();
   const options = optionsOf(roles).filter(({ value }) => (value === "admin" ? admin : projectsFor(value).length > 0));

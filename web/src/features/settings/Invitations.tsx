@@ -62,8 +62,8 @@ function Withdraw({ invitation }: { invitation: Invitation }) {
 export function InviteDialog({ onClose }: { onClose: () => void }) {
   const { session, project } = useAccess();
   const owned = projectsWith(session, "owner");
-  const [draft, bind] = useFields({ email: "", roles: [grantOf("viewer", owned, project)] });
-  const invite = useChange(["invitations"], () => body(api.POST("/api/v1/invitations", { body: draft })));
+  const [form, bind] = useFields({ email: "", roles: [grantOf("viewer", owned, project)] });
+  const invite = useChange(["invitations"], () => body(api.POST("/api/v1/invitations", { body: form })));
   if (invite.data) {
     return (
       <RevealDialog

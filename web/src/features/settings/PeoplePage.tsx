@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Pencil, Plus } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
-import { everything, useChange } from "@/api/useChange";
+import { allQueries, useChange } from "@/api/useChange";
 import { DeleteButton } from "@/components/DeleteButton";
 import { DialogButton } from "@/components/DialogButton";
 import { FormDialog } from "@/components/FormDialog";
@@ -70,7 +70,7 @@ function Actions({ person }: { person: Person }) {
         verb="Remove"
         what={person.name}
         consequence="They are signed out, and their API tokens and open invitations stop working."
-        stale={everything}
+        stale={allQueries}
         remove={() => api.DELETE("/api/v1/people/{id}", { params: { path: { id: person.id } } })}
       >
         <PersonDependents person={person} />
@@ -83,7 +83,7 @@ function RolesDialog({ person, onClose }: { person: Person; onClose: () => void 
   const { session } = useAccess();
   const [roles, setRoles] = useState(person.roles);
   const store = () => api.PUT("/api/v1/people/{id}/roles", { params: { path: { id: person.id } }, body: { roles } });
-  const save = useChange(everything, store, onClose);
+  const save = useChange(allQueries, store, onClose);
   return (
     <FormDialog
       title={`Roles of ${person.name}`}

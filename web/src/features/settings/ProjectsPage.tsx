@@ -4,7 +4,7 @@ import { Pencil, Plus } from "lucide-react";
 import { useState } from "react";
 import { api, body, type Schemas } from "@/api/client";
 import { projectsQuery } from "@/api/queries";
-import { everything, useChange } from "@/api/useChange";
+import { allQueries, useChange } from "@/api/useChange";
 import { DeleteButton } from "@/components/DeleteButton";
 import { DialogButton } from "@/components/DialogButton";
 import { Field } from "@/components/Field";
@@ -53,7 +53,7 @@ function Actions({ project }: { project: Project }) {
       <DeleteButton
         what={`the project ${project.name}`}
         consequence="It must have no prompts, tools, secrets, runs, suites or pipelines. This cannot be undone."
-        stale={everything}
+        stale={allQueries}
         remove={() => api.DELETE("/api/v1/projects/{ref}", { params: { path: { ref: project.id } } })}
         onDeleted={() => isCurrent && navigate({ to: ".", search: { project: defaultProject }, replace: true })}
       >
@@ -71,7 +71,7 @@ function ProjectDialog({ project: latest, onClose }: { project?: Project; onClos
     project
       ? body(api.PATCH("/api/v1/projects/{ref}", { params: { path: { ref: project.id } }, body: named }))
       : body(api.POST("/api/v1/projects", { body: named }));
-  const save = useChange(everything, store, onClose);
+  const save = useChange(allQueries, store, onClose);
   return (
     <FormDialog
       size="sm"

@@ -16,9 +16,9 @@ import {
   type PriceRow,
   type Provider,
   type ProviderForm,
-  providerDraft,
   providerForm,
   providerPatch,
+  providerRequest,
 } from "./providerForm";
 
 export function ProviderDialog({ provider: latest, onClose }: { provider?: Provider; onClose: () => void }) {
@@ -58,7 +58,7 @@ export function ProviderDialog({ provider: latest, onClose }: { provider?: Provi
 
 function store(form: ProviderForm, provider?: Provider) {
   if (!provider) {
-    return body(api.POST("/api/v1/providers", { body: providerDraft(form) }));
+    return body(api.POST("/api/v1/providers", { body: providerRequest(form) }));
   }
   const params = { path: { ref: provider.id } };
   return body(api.PATCH("/api/v1/providers/{ref}", { params, body: providerPatch(provider, form) }));

@@ -6,7 +6,7 @@ import { Badge } from "@/components/Badge";
 import { IconButton } from "@/components/Button";
 import { DeleteButton } from "@/components/DeleteButton";
 import { DialogButton } from "@/components/DialogButton";
-import { count } from "@/components/format";
+import { count, facts } from "@/components/format";
 import { Section } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { actionsColumn, type Column, NoAction, Table, TitleCell } from "@/components/Table";
@@ -49,7 +49,7 @@ function Source({ provider: { source, active } }: { provider: Provider }) {
 }
 
 function describe({ kind, note, base_url }: Provider) {
-  return kind === "demo" ? note : [kinds[kind].label, base_url].filter(Boolean).join(" · ");
+  return kind === "demo" ? note : facts(kinds[kind].label, base_url);
 }
 
 export function ProvidersPage() {

@@ -42,6 +42,7 @@ export function SettingsLayout() {
   );
 }
 
+/** Redirects to the first tab that the person may open. */
 export function FirstTab() {
   return <Redirect to={useTabs().find(({ allowed }) => allowed)?.to ?? "/settings/account"} />;
 }

@@ -74,8 +74,8 @@ function TokenDialog({ onClose }: { onClose: () => void }) {
   const { session, project } = useAccess();
   const projectsFor = (role: Role) => projectsWith(session, role);
   const usual = firstGrant(["runner", "viewer", "tasker", "reviewer"], projectsFor, project);
-  const [draft, bind] = useFields({ name: "", roles: [usual] });
-  const create = useChange(["tokens"], () => body(api.POST("/api/v1/tokens", { body: draft })));
+  const [form, bind] = useFields({ name: "", roles: [usual] });
+  const create = useChange(["tokens"], () => body(api.POST("/api/v1/tokens", { body: form })));
   if (create.data?.token) {
     return (
       <RevealDialog

@@ -1,4 +1,5 @@
 import type { Schemas } from "@/api/client";
+import { facts } from "@/components/format";
 import { describeGrants } from "@/session/grants";
 
 export type Entry = Schemas["AuditEntry"];
@@ -41,27 +42,30 @@ export const actions: Record<Entry["action"], { label: string; phrase?: string }
 };
 
 const ofTasks: Entry["action"][] = ["cancel", "retry", "move", "regenerate"];
+const ofChanges: Entry["action"][] = ["accept", "dismiss"];
 
 /** Says what was done, up to the name of the thing: "Added provider", or "Retried tasks of pipeline". */
-export function deedOf({ action, target: { kind } }: Entry): string {
+export function describeAction({ action, target: { kind } }: Entry): string {
   const { label, phrase = label } = actions[action];
   if (kind === "pipeline" && ofTasks.includes(action)) {
     return `${phrase} tasks of pipeline`;
   }
-  if (kind === "endpoint" && (action === "accept" || action === "dismiss")) {
+  if (kind === "endpoint" && ofChanges.includes(action)) {
     return `${phrase} a change of endpoint`;
   }
-  return kind === "check" ? `${action === "create" ? "Started" : phrase} a check of` : `${phrase} ${kind}`;
+  if (kind === "check") {
+    return `${action === "create" ? "Started" : phrase} a check of`;
+  }
+  return `${phrase} ${kind}`;
 }
 
+/** Says what an entry has beyond its action and its target, as in "production · version 2 · in default". */
 export function detailsOf({ label, version, fields, roles, project }: Entry): string {
-  return [
+  return facts(
     label,
-    version && `version ${version}`,
+    version ? `version ${version}` : null,
     fields?.join(", "),
     roles && describeGrants(roles),
     project && `in ${project.name}`,
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  );
 }

@@ -24,7 +24,7 @@ export function ProjectDependents({ project }: { project: Schemas["Project"] }) 
   return <FreshDependents title="These lose their roles in it" of={project.id} find={find} />;
 }
 
-/** Names the tokens and invitations that rest on a person. */
+/** Names the tokens and invitations that stop working when a person is removed. */
 export function PersonDependents({ person }: { person: Schemas["Person"] }) {
   async function find() {
     const [all, invitations] = await Promise.all([listTokens(), listInvitations()]);
@@ -53,6 +53,7 @@ export function TokenDependents({ id }: { id: string }) {
   return <FreshDependents title="These come from it, and stop working too" of={id} find={find} />;
 }
 
+/** Names the documents, in every project, that use a provider's models. */
 export function ProviderDependents({ id }: { id: string }) {
   const params = { path: { ref: id } };
   const find = async () => nameUses(await body(api.GET("/api/v1/providers/{ref}/uses", { params })));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { type Provider, providerDraft, providerForm, providerPatch } from "./providerForm";
+import { type Provider, providerForm, providerPatch, providerRequest } from "./providerForm";
 
 const small = { model: "small", input: "1", cached: "", output: "2" };
 
@@ -19,5 +19,5 @@ test.each([
   [[{ ...small, input: "" }], "prices.small.input"],
   [[{ ...small, cached: "0,5" }], "prices.small.cached"],
 ])("%j is a fault of %s", (prices, field) => {
-  expect(() => providerDraft({ ...providerForm(), prices })).toThrow(expect.objectContaining({ field }));
+  expect(() => providerRequest({ ...providerForm(), prices })).toThrow(expect.objectContaining({ field }));
 });

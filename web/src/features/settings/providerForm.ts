@@ -38,7 +38,8 @@ export function providerForm(provider?: Provider) {
   };
 }
 
-export function providerDraft(form: ProviderForm): Schemas["ProviderDraft"] {
+/** Returns the provider that a form describes. It throws a Problem for a field at fault. */
+export function providerRequest(form: ProviderForm): Schemas["ProviderDraft"] {
   return {
     name: form.name.trim() || kinds[form.kind].name,
     kind: form.kind,
@@ -51,8 +52,9 @@ export function providerDraft(form: ProviderForm): Schemas["ProviderDraft"] {
   };
 }
 
+/** Returns only what a form changes of a provider. */
 export function providerPatch(provider: Provider, form: ProviderForm): Schemas["ProviderPatch"] {
-  const patch = changes(providerDraft(providerForm(provider)), providerDraft(form));
+  const patch = changes(providerRequest(providerForm(provider)), providerRequest(form));
   return form.removeKey ? { ...patch, remove_api_key: true } : patch;
 }
 
@@ -63,8 +65,11 @@ function prices(rows: PriceRow[]): Record<string, Schemas["ProviderPrice"]> {
     if (!Object.values(row).some((text) => text.trim())) {
       continue;
     }
-    if (!model || byModel.has(model)) {
-      throw Problem.invalid(`prices[${i}].model`, model ? "has a price already" : "is required");
+    if (!model) {
+      throw Problem.invalid(`prices[${i}].model`, "is required");
+    }
+    if (byModel.has(model)) {
+      throw Problem.invalid(`prices[${i}].model`, "has a price already");
     }
     byModel.set(model, {
       input: dollars(`prices.${model}.input`, row.input),

@@ -4,11 +4,11 @@ import { lazyPage, shellRoute } from "@/session/routes";
 const settings = createRoute({
   getParentRoute: () => shellRoute,
   path: "/settings",
-  component: lazyPage(() => import("./settings"), "SettingsLayout"),
+  component: lazyPage(() => import("./pages"), "SettingsLayout"),
 });
 
-function tab<const Path extends string>(path: Path, page: keyof typeof import("./settings")) {
-  return createRoute({ getParentRoute: () => settings, path, component: lazyPage(() => import("./settings"), page) });
+function tab<const Path extends string>(path: Path, page: keyof typeof import("./pages")) {
+  return createRoute({ getParentRoute: () => settings, path, component: lazyPage(() => import("./pages"), page) });
 }
 
 export const settingsRoute = settings.addChildren([

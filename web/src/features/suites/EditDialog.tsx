@@ -8,11 +8,12 @@ import { Notice } from "@/components/Notice";
 import { Textarea } from "@/components/Textarea";
 import { toast } from "@/components/Toast";
 import { fromYAML, toYAML } from "@/domain/documents/yaml";
-import { type Saved, type Suite, saveSuite, suiteQuery } from "@/domain/suites/queries";
+import { type Suite, type SuiteVersion, saveSuite, suiteQuery } from "@/domain/suites/queries";
 import { useProject } from "@/session/access";
 import { lineOf } from "./lineOf";
 
-export function EditDialog({ saved, onClose }: { saved: Saved; onClose: () => void }) {
+/** Edits a suite as YAML. A refusal selects the line at fault. */
+export function EditDialog({ saved, onClose }: { saved: SuiteVersion; onClose: () => void }) {
   const project = useProject();
   const client = useQueryClient();
   const navigate = useNavigate();
@@ -23,7 +24,7 @@ export function EditDialog({ saved, onClose }: { saved: Saved; onClose: () => vo
   const overwrites = base !== opened;
 
   /** Returns nothing if someone else has saved first. The next try then replaces their version. */
-  async function store(suite: Suite): Promise<Saved | undefined> {
+  async function store(suite: Suite): Promise<SuiteVersion | undefined> {
     const isCopy = suite.name !== saved.name;
     try {
       return await (isCopy ? saveSuite(project, suite, 0) : saveSuite(project, suite, base.version, base.id));

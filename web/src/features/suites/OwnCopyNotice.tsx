@@ -5,11 +5,11 @@ import { DialogButton } from "@/components/DialogButton";
 import { FormDialog } from "@/components/FormDialog";
 import { Notice } from "@/components/Notice";
 import { promptsQuery } from "@/domain/prompts/queries";
-import { type Saved, type Suite, saveSuite, suiteQuery } from "@/domain/suites/queries";
+import { type Suite, type SuiteVersion, saveSuite, suiteQuery } from "@/domain/suites/queries";
 import { useAccess, useProject } from "@/session/access";
 
 /** Says so if a suite's own prompt has the name of a saved one, which its checks could be taken to test. */
-export function OwnCopyNotice({ saved }: { saved: Saved }) {
+export function OwnCopyNotice({ saved }: { saved: SuiteVersion }) {
   const { project, canEdit } = useAccess();
   const { data: prompts } = useQuery(promptsQuery(project));
   const { prompt: own, model } = saved.document;

@@ -8,8 +8,8 @@ import { DialogButton } from "@/components/DialogButton";
 import { count } from "@/components/format";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
-import { rule } from "@/domain/suites/checks/words";
-import { type Saved, suiteQuery } from "@/domain/suites/queries";
+import { describePassRule } from "@/domain/suites/checks/format";
+import { type SuiteVersion, suiteQuery } from "@/domain/suites/queries";
 import styles from "@/domain/suites/Suites.module.css";
 import { useAccess } from "@/session/access";
 import { Cases } from "./Cases";
@@ -49,7 +49,7 @@ export function SuitePage() {
   );
 }
 
-function Actions({ saved }: { saved: Saved }) {
+function Actions({ saved }: { saved: SuiteVersion }) {
   const { project } = useAccess();
   const navigate = useNavigate();
   return (
@@ -71,7 +71,7 @@ function Actions({ saved }: { saved: Saved }) {
   );
 }
 
-function Overview({ saved }: { saved: Saved }) {
+function Overview({ saved }: { saved: SuiteVersion }) {
   const { description, prompt, model, repeat, pass_rate } = saved.document;
   return (
     <div className={styles.stack}>
@@ -85,7 +85,7 @@ function Overview({ saved }: { saved: Saved }) {
         ) : (
           "a prompt of its own"
         )}
-        {model && ` on ${model}`}. {rule(repeat ?? 1, pass_rate ?? 1)}
+        {model && ` on ${model}`}. {describePassRule(repeat ?? 1, pass_rate ?? 1)}
       </p>
     </div>
   );

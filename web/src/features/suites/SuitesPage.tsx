@@ -9,13 +9,13 @@ import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
 import { ImportDialog } from "@/domain/documents/ImportDialog";
 import { promptsQuery } from "@/domain/prompts/queries";
+import { describeResult, describeSuiteVersion, promptOf } from "@/domain/suites/checks/format";
 import { checksQuery } from "@/domain/suites/checks/queries";
 import { CheckBadge, CheckLink } from "@/domain/suites/checks/status";
-import { caveat, promptOf, tally } from "@/domain/suites/checks/words";
-import { type Suite, type Summary, saveSuite, suitesQuery } from "@/domain/suites/queries";
+import { type Suite, type SuiteSummary, saveSuite, suitesQuery } from "@/domain/suites/queries";
 import { useAccess, useProject } from "@/session/access";
 
-const columns: Column<Summary>[] = [
+const columns: Column<SuiteSummary>[] = [
   {
     header: "Suite",
     cell: ({ name, prompt }) => (
@@ -94,7 +94,7 @@ function Tested({ name }: { name: string }) {
   return latest ? `Tests ${name}, now at v${latest.version}` : `Cannot run: ${name} is deleted`;
 }
 
-function LatestCheck({ suite }: { suite: Summary }) {
+function LatestCheck({ suite }: { suite: SuiteSummary }) {
   const { data, error } = useQuery(checksQuery(useProject(), { suite: suite.name, limit: 1 }));
   const [check] = data ?? [];
   if (!check || check.prompt_deleted) {
@@ -103,7 +103,8 @@ function LatestCheck({ suite }: { suite: Summary }) {
   return (
     <TitleCell detail={`${promptOf(check)} on ${check.model}`}>
       <CheckLink check={check}>
-        <CheckBadge check={check} /> <span className="muted">{caveat(check, suite) ?? tally(check)}</span>
+        <CheckBadge check={check} />{" "}
+        <span className="muted">{describeSuiteVersion(check, suite) ?? describeResult(check)}</span>
       </CheckLink>
     </TitleCell>
   );

@@ -2,14 +2,14 @@ import { getRouteApi, Link } from "@tanstack/react-router";
 import { ChevronRight, Play } from "lucide-react";
 import { DialogButton } from "@/components/DialogButton";
 import { PageHeader } from "@/components/Page";
-import type { Kind } from "@/domain/documents/versions/kind";
+import type { DocumentKind } from "@/domain/documents/versions/kind";
 import { Versions } from "@/domain/documents/versions/Versions";
-import { getSuite, type Saved, saveSuite } from "@/domain/suites/queries";
+import { getSuite, type SuiteVersion, saveSuite } from "@/domain/suites/queries";
 import { RunDialog } from "./checks/RunDialog";
 
 const route = getRouteApi("/shell/suites/$name/versions");
 
-const suites: Kind<Saved> = {
+const suites: DocumentKind<SuiteVersion> = {
   path: "suites",
   get: getSuite,
   documentOf: ({ document }) => document,
@@ -38,7 +38,7 @@ export function VersionsPage() {
   );
 }
 
-function RunButton({ version }: { version: Saved }) {
+function RunButton({ version }: { version: SuiteVersion }) {
   return (
     <DialogButton label="Run" icon={Play}>
       {(close) => <RunDialog saved={version} suite={`${version.name}@${version.version}`} onClose={close} />}

@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useSearch } from "@tanstack/react-router";
-import { History, Plus, Search, Trash2, Wrench } from "lucide-react";
+import { History, Plus, Trash2, Wrench } from "lucide-react";
 import { useState } from "react";
 import { api } from "@/api/client";
 import { useChange } from "@/api/useChange";
 import { buttonClass, IconButton } from "@/components/Button";
 import { FormDialog } from "@/components/FormDialog";
+import { NoMatch } from "@/components/filters/NoMatch";
 import { matching } from "@/components/filters/search";
 import { SearchInput } from "@/components/Input";
 import { Notice } from "@/components/Notice";
@@ -26,6 +27,8 @@ export function ToolsPage() {
   const tools = useQuery(toolsQuery(project));
   const [search, setSearch] = useState("");
   const open = tools.data?.find(({ name }) => name === openName);
+  const isAdding = add && canEdit;
+  const showsDialog = open || isAdding;
   const addLink = canEdit && (
     <Link to="/tools" search={{ add: true }} className={buttonClass({ variant: "primary" })}>
       <Plus aria-hidden />
@@ -56,7 +59,7 @@ export function ToolsPage() {
           )
         }
       </Loaded>
-      {(open || (add && canEdit)) && <ProjectToolDialog tool={open} onClose={() => navigate({ to: "/tools" })} />}
+      {showsDialog && <ProjectToolDialog tool={open} onClose={() => navigate({ to: "/tools" })} />}
     </>
   );
 }
@@ -111,26 +114,22 @@ const columns: Column<ProjectTool>[] = [
 
 function ToolTable({ tools }: { tools: ProjectTool[] }) {
   const { canEdit } = useAccess();
-  const [doomed, setDoomed] = useState<ProjectTool>();
+  const [deleting, setDeleting] = useState<ProjectTool>();
   const actions: Column<ProjectTool> = {
     header: "Actions",
     hideHeader: true,
     width: 48,
     cell: (tool) => (
-      <IconButton size="sm" icon={Trash2} label={`Delete ${tool.name}`} onClick={() => setDoomed(tool)} />
+      <IconButton size="sm" icon={Trash2} label={`Delete ${tool.name}`} onClick={() => setDeleting(tool)} />
     ),
   };
   if (tools.length === 0) {
-    return (
-      <Empty icon={Search} title="No tool matches">
-        Try fewer words.
-      </Empty>
-    );
+    return <NoMatch noun="tool" by="search" />;
   }
   return (
     <>
       <Table label="Tools" columns={canEdit ? [...columns, actions] : columns} rows={tools} rowKey={({ id }) => id} />
-      {doomed && <DeleteDialog tool={doomed} onClose={() => setDoomed(undefined)} />}
+      {deleting && <DeleteDialog tool={deleting} onClose={() => setDeleting(undefined)} />}
     </>
   );
 }

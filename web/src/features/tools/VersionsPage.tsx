@@ -1,13 +1,13 @@
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { ChevronRight } from "lucide-react";
 import { PageHeader } from "@/components/Page";
-import type { Kind } from "@/domain/documents/versions/kind";
+import type { DocumentKind } from "@/domain/documents/versions/kind";
 import { Versions } from "@/domain/documents/versions/Versions";
 import { definitionOf, getTool, type ProjectTool, saveTool } from "@/domain/tools/queries";
 
 const route = getRouteApi("/shell/tools/$name/versions");
 
-const tools: Kind<ProjectTool> = {
+const tools: DocumentKind<ProjectTool> = {
   path: "tools",
   get: getTool,
   documentOf: definitionOf,

@@ -2,7 +2,7 @@ import { lazy, Suspense } from "react";
 import { Button } from "@/components/Button";
 import { Dialog, DialogBody, DialogFooter } from "@/components/Dialog";
 import { Loading } from "@/components/States";
-import type { Stored } from "./useEdits";
+import type { Stored } from "./useDocumentDraft";
 
 const DocumentDiff = lazy(async () => ({ default: (await import("../DocumentDiff")).DocumentDiff }));
 

@@ -5,7 +5,7 @@ import { api } from "@/api/client";
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
 import { useProject } from "@/session/access";
-import type { Stored } from "./useEdits";
+import type { Stored } from "./useDocumentDraft";
 
 const notes = { prompts: "The prompt's runs stay.", pipelines: "Delete its batches first." };
 

@@ -2,6 +2,7 @@ import { FormDialog } from "@/components/FormDialog";
 
 type Props = { version: number; onDiscard: () => void; onClose: () => void };
 
+/** Asks before a draft is discarded. `version` is the one that the editor goes back to, or 0 if none is stored. */
 export function DiscardDialog({ version, onDiscard, onClose }: Props) {
   function discard() {
     onDiscard();

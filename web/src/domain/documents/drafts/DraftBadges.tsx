@@ -1,6 +1,6 @@
 import { Badge } from "@/components/Badge";
 import { useAccess } from "@/session/access";
-import { useHasDraft } from "./useEdits";
+import { useHasDraft } from "./useDocumentDraft";
 
 /** Says, beside an editor's title, what it shows. */
 export function DraftBadges({ version, edited }: { version: number; edited: boolean }) {

@@ -5,11 +5,11 @@ import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { Input } from "@/components/Input";
 import { useProject } from "@/session/access";
-import type { Kind, VersionInfo } from "./kind";
+import type { DocumentKind, VersionInfo } from "./kind";
 import { setLabel } from "./queries";
 
 type Props<V extends VersionInfo> = {
-  kind: Kind<V>;
+  kind: DocumentKind<V>;
   version: V;
   /** Whether the children show a reason not to label this version. */
   risky?: boolean;

@@ -5,9 +5,9 @@ import { useChange } from "@/api/useChange";
 import { FormDialog } from "@/components/FormDialog";
 import { toast } from "@/components/Toast";
 import { useProject } from "@/session/access";
-import type { Kind, VersionInfo } from "./kind";
+import type { DocumentKind, VersionInfo } from "./kind";
 
-type Props<V extends VersionInfo> = { kind: Kind<V>; version: V; onClose: () => void };
+type Props<V extends VersionInfo> = { kind: DocumentKind<V>; version: V; onClose: () => void };
 
 /** Saves an old version again as the newest, and then shows that. */
 export function RestoreDialog<V extends VersionInfo>({ kind, version, onClose }: Props<V>) {

@@ -1,10 +1,10 @@
 import { useChange } from "@/api/useChange";
 import { FormDialog } from "@/components/FormDialog";
 import { useProject } from "@/session/access";
-import type { Kind, VersionInfo } from "./kind";
+import type { DocumentKind, VersionInfo } from "./kind";
 import { removeLabel } from "./queries";
 
-type Props<V extends VersionInfo> = { kind: Kind<V>; version: V; label: string; onClose: () => void };
+type Props<V extends VersionInfo> = { kind: DocumentKind<V>; version: V; label: string; onClose: () => void };
 
 export function UnlabelDialog<V extends VersionInfo>({ kind, version, label, onClose }: Props<V>) {
   const project = useProject();

@@ -11,16 +11,16 @@ import { toastError } from "@/components/Toast";
 import { useAccess } from "@/session/access";
 import { downloadYAML } from "../download";
 import { toYAML } from "../yaml";
-import type { Kind, VersionInfo } from "./kind";
+import type { DocumentKind, VersionInfo } from "./kind";
 import { LabelDialog } from "./LabelDialog";
-import { labelsOf } from "./labels";
+import { labelsOf, versionNumbers } from "./labels";
 import { versionQuery } from "./queries";
 import { RestoreDialog } from "./RestoreDialog";
 import { UnlabelDialog } from "./UnlabelDialog";
 import styles from "./Versions.module.css";
 
 type Props<V extends VersionInfo> = {
-  kind: Kind<V>;
+  kind: DocumentKind<V>;
   version: V;
   /** The number of the document's first version. */
   oldest: number;
@@ -38,7 +38,7 @@ export function VersionDetail<V extends VersionInfo>(props: Props<V>) {
   });
   const [dialog, setDialog] = useState<"label" | "restore" | { unlabel: string }>();
   const close = () => setDialog(undefined);
-  const numbers = Array.from({ length: version.latest_version - oldest + 1 }, (_, i) => version.latest_version - i);
+  const numbers = versionNumbers(version.latest_version, oldest);
   const yaml = useMemo(() => toYAML(kind.documentOf(version)), [kind, version]);
 
   return (

@@ -1,18 +1,18 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Badge } from "@/components/Badge";
-import { Button } from "@/components/Button";
-import { ErrorState, Loaded, Loading } from "@/components/States";
+import { ShowMore } from "@/components/paged/ShowMore";
+import { Loaded, NotLoaded } from "@/components/States";
 import { Time } from "@/components/Time";
 import { useProject } from "@/session/access";
-import type { Kind, KindPath, VersionInfo } from "./kind";
+import type { DocumentKind, KindPath, VersionInfo } from "./kind";
 import { labelsOf } from "./labels";
 import { type Entry, historyQuery, versionQuery } from "./queries";
 import type { VersionsSearch } from "./search";
 import { VersionDetail } from "./VersionDetail";
 import styles from "./Versions.module.css";
 
-type Props<V extends VersionInfo> = { kind: Kind<V>; name: string; search: VersionsSearch };
+type Props<V extends VersionInfo> = { kind: DocumentKind<V>; name: string; search: VersionsSearch };
 
 /** The history of a prompt, a pipeline, a tool or a suite, beside one of its versions. */
 export function Versions<V extends VersionInfo>({ kind, name, search }: Props<V>) {
@@ -25,7 +25,7 @@ export function Versions<V extends VersionInfo>({ kind, name, search }: Props<V>
   const oldest = history.hasNextPage ? 1 : (entries.at(-1)?.version ?? 1);
 
   if (!history.data) {
-    return history.error ? <ErrorState error={history.error} onRetry={history.refetch} /> : <Loading />;
+    return <NotLoaded query={history} />;
   }
   return (
     <div className={styles.panes}>
@@ -33,11 +33,9 @@ export function Versions<V extends VersionInfo>({ kind, name, search }: Props<V>
         {entries.map((entry) => (
           <VersionLink key={entry.version} path={kind.path} entry={entry} chosen={entry.version === version} />
         ))}
-        {history.hasNextPage && (
-          <Button variant="ghost" busy={history.isFetchingNextPage} onClick={() => history.fetchNextPage()}>
-            Show older versions
-          </Button>
-        )}
+        <ShowMore pages={history} variant="ghost">
+          Show older versions
+        </ShowMore>
       </nav>
       <div className={styles.detail}>
         <Loaded query={chosen}>

@@ -8,7 +8,7 @@ export type VersionInfo = Pick<Schemas["PromptVersion"], "id" | "name" | "versio
 export type KindPath = "prompts" | "pipelines" | "tools" | "suites";
 
 /** All that the Versions screen needs to know of one kind of document. `V` is one version, as the API gives it. */
-export type Kind<V extends VersionInfo> = {
+export type DocumentKind<V extends VersionInfo> = {
   path: KindPath;
   /** Fetches the version that `ref` names. */
   get: (project: string, ref: string) => Promise<V>;

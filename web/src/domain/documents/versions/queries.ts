@@ -1,6 +1,6 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
 import { api, body } from "@/api/client";
-import type { Kind, KindPath, VersionInfo } from "./kind";
+import type { DocumentKind, KindPath, VersionInfo } from "./kind";
 
 /** A line of a document's history. */
 export type Entry = VersionInfo & { savedAt: string };
@@ -27,7 +27,12 @@ export function historyQuery(path: KindPath, project: string, name: string) {
 }
 
 /** A version may be megabytes long, and its name may pass to another document, so it is not kept. */
-export function versionQuery<V extends VersionInfo>(kind: Kind<V>, project: string, name: string, version: number) {
+export function versionQuery<V extends VersionInfo>(
+  kind: DocumentKind<V>,
+  project: string,
+  name: string,
+  version: number,
+) {
   return queryOptions({
     queryKey: [kind.path, project, name, "versions", version],
     queryFn: () => kind.get(project, `${name}@${version}`),
@@ -35,6 +40,7 @@ export function versionQuery<V extends VersionInfo>(kind: Kind<V>, project: stri
   });
 }
 
+/** Points a label at a version, creating the label if it is new. */
 export function setLabel(path: KindPath, project: string, { id, version }: VersionInfo, label: string) {
   const params = { path: { ref: id, label }, query: { project } };
   return api.PUT(`/api/v1/${path}/{ref}/labels/{label}`, { params, body: { version } });

@@ -12,7 +12,7 @@ import { count } from "@/components/format";
 import { Segmented } from "@/components/Segmented";
 import { Select } from "@/components/Select";
 import { Empty, Loaded } from "@/components/States";
-import { useSetAside } from "@/components/useSetAside";
+import { useValuePerChoice } from "@/components/useValuePerChoice";
 import { PairRows } from "@/domain/tools/PairRows";
 import { readPairs, writePairs } from "@/domain/tools/toolForm";
 import { useProject } from "@/session/access";
@@ -23,6 +23,7 @@ import { ToolPicker } from "./ToolPicker";
 
 type Endpoint = Schemas["Endpoint"];
 
+/** Finds the endpoint that a binding names, by name or by id. */
 export function findEndpoint(endpoints: Endpoint[] | undefined, ref: string): Endpoint | undefined {
   return endpoints?.find(({ id, name }) => name === ref || id === ref);
 }
@@ -41,7 +42,7 @@ const approvals = [
 
 type Props = { bound?: BoundEndpoint; onApply: (bound: BoundEndpoint) => void; onClose: () => void };
 
-/** Chooses an endpoint, and which of its tools the model may call on what terms. */
+/** Chooses an endpoint, and which of its tools the model may call with what approval and fixed arguments. */
 export function BindingDialog({ bound, onApply, onClose }: Props) {
   const project = useProject();
   const { readOnly } = useEditing();
@@ -52,9 +53,8 @@ export function BindingDialog({ bound, onApply, onClose }: Props) {
   const [pairs, setPairs] = useState(() => readPairs(bound?.fixed ?? {}));
   const [error, setError] = useState<Error | null>(null);
 
-  const usable = (endpoints.data ?? []).filter(
-    ({ active, projects = [] }) => active && (projects.length === 0 || projects.includes(project)),
-  );
+  const isOpenToProject = ({ projects = [] }: Endpoint) => projects.length === 0 || projects.includes(project);
+  const usable = (endpoints.data ?? []).filter((endpoint) => endpoint.active && isOpenToProject(endpoint));
   const endpoint = ref === undefined ? usable[0] : findEndpoint(endpoints.data, ref);
   const name = endpoint?.name ?? ref;
   const options = usable.map(({ name, tool_count }) => ({
@@ -156,7 +156,7 @@ function ToolScope({
   }, [query.data, chosenBefore]);
   const offered = query.data?.filter(({ read_only }) => read_only || tools === "all").length;
   const scope = Array.isArray(tools) ? "some" : tools;
-  const swap = useSetAside<typeof scope, Tools>();
+  const swap = useValuePerChoice<typeof scope, Tools>();
 
   return (
     <div className={styles.choice}>

@@ -14,20 +14,21 @@ import { RoundsField } from "./RoundsField";
 import { Row } from "./Row";
 
 /** A binding, and an endpoint in it. Either is past the end for a new one. */
-type Place = { binding: number; endpoint: number };
+type Position = { binding: number; endpoint: number };
 
-/** Puts an endpoint at a place, or removes the one there. A binding goes with its last endpoint. */
-function withEndpoint(bindings: Binding[], place: Place, bound?: BoundEndpoint): Binding[] | undefined {
-  const binding = bindings[place.binding] ?? { endpoints: [] };
-  const endpoints = binding.endpoints.toSpliced(place.endpoint, 1, ...(bound ? [bound] : []));
+/** Puts an endpoint at a position, or removes the one there. A binding is removed with its last endpoint. */
+function withEndpoint(bindings: Binding[], position: Position, bound?: BoundEndpoint): Binding[] | undefined {
+  const binding = bindings[position.binding] ?? { endpoints: [] };
+  const endpoints = binding.endpoints.toSpliced(position.endpoint, 1, ...(bound ? [bound] : []));
   return unlessEmpty(
-    bindings.toSpliced(place.binding, 1, ...(endpoints.length > 0 ? [{ ...binding, endpoints }] : [])),
+    bindings.toSpliced(position.binding, 1, ...(endpoints.length > 0 ? [{ ...binding, endpoints }] : [])),
   );
 }
 
+/** The prompt's bindings, each with its endpoints and its limit of rounds. */
 export const BindingsSection = memo(function BindingsSection({ bindings = [] }: { bindings?: Binding[] }) {
   const { set, readOnly } = useEditing();
-  const [open, setOpen] = useState<Place>();
+  const [open, setOpen] = useState<Position>();
   const add = (
     <Button size="sm" variant="ghost" icon={Plus} onClick={() => setOpen({ binding: bindings.length, endpoint: 0 })}>
       Add Binding
@@ -40,7 +41,7 @@ export const BindingsSection = memo(function BindingsSection({ bindings = [] }: 
       detail={bindings.length === 0 && (readOnly ? "None" : "MCP and API tools")}
     >
       {bindings.map((binding, i) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a binding is known only by its place
+        // biome-ignore lint/suspicious/noArrayIndexKey: a binding is known only by its position
         <div key={i} className={styles.card}>
           <ul className={styles.rows}>
             {binding.endpoints.map((bound, j) => (
@@ -90,17 +91,20 @@ function EndpointRow({ bound, ...row }: RowProps) {
   const { data: endpoints } = useQuery(endpointsQuery);
   const endpoint = findEndpoint(endpoints, bound.endpoint);
   const { tools, approval = "none", fixed = {} } = bound;
-  const which = Array.isArray(tools)
-    ? count(tools.length, "tool")
-    : tools === "read_only"
-      ? "Read-only tools"
-      : "All tools";
+
   const badges = (
     <>
       {approval !== "none" && <Badge tone="warning">Approval</Badge>}
       {endpoints && !endpoint?.active && <Badge tone="danger">{endpoint ? "Switched off" : "Not found"}</Badge>}
     </>
   );
-  const description = facts(which, ...Object.keys(fixed).map((name) => `${name} is fixed`));
+  const description = facts(describeTools(tools), ...Object.keys(fixed).map((name) => `${name} is fixed`));
   return <Row icon={Plug} name={endpoint?.name ?? bound.endpoint} description={description} badges={badges} {...row} />;
+}
+
+function describeTools(tools: BoundEndpoint["tools"]): string {
+  if (Array.isArray(tools)) {
+    return count(tools.length, "tool");
+  }
+  return tools === "read_only" ? "Read-only tools" : "All tools";
 }

@@ -1,24 +1,24 @@
 import { Button } from "@/components/Button";
 import { Notice } from "@/components/Notice";
 import type { Tool } from "@/domain/tools/toolForm";
-import { isCopy, type LinkTargets, standingOf } from "../links";
+import { copyStatus, isCopy, type LinkTargets } from "../links";
 import { useEditing } from "./context";
 
 /** Points out each link whose own copy is not what the project has. */
 export function CopyNotices({ tools, targets }: { tools: Tool[]; targets: LinkTargets }) {
   const { set, readOnly } = useEditing();
   return tools.map((tool, i) => {
-    const standing = isCopy(tool) ? standingOf(tool, targets) : "current";
-    const follow = standing === "changed" && !readOnly && (
+    const status = isCopy(tool) ? copyStatus(tool, targets) : "current";
+    const follow = status === "changed" && !readOnly && (
       <Button size="sm" onClick={() => set({ tools: tools.with(i, { link: tool.link }) })}>
         Use the project's
       </Button>
     );
     return (
-      standing !== "current" && (
+      status !== "current" && (
         <Notice key={tool.link} action={follow}>
           This prompt runs its own copy of {tool.link},{" "}
-          {standing === "changed" ? "which differs from the project's." : "which is no longer in the project."}
+          {status === "changed" ? "which differs from the project's." : "which is no longer in the project."}
         </Notice>
       )
     );

@@ -4,6 +4,7 @@ import styles from "./Editor.module.css";
 
 type Props = { title: string; detail?: ReactNode; action?: ReactNode; children?: ReactNode };
 
+/** A titled part of the editor. Its action is hidden while the editor is read-only. */
 export function EditorSection({ title, detail, action, children }: Props) {
   const { readOnly } = useEditing();
   return (

@@ -15,6 +15,7 @@ const dragType = "application/x-toolroom-message";
 
 type Props = { message: Message; at: number; list: MessageList; fault?: string };
 
+/** Edits one message. It is memoised, so typing in one of hundreds does not draw the others again. */
 export const MessageCard = memo(function MessageCard({ message, at, list, fault }: Props) {
   const { readOnly } = useEditing();
   const [isTarget, setIsTarget] = useState(false);

@@ -54,7 +54,7 @@ export function MessagesSection({ messages, tools }: { messages: Message[]; tool
       <ol ref={element} className={styles.list}>
         {messages.map((message, i) => (
           <MessageCard
-            // biome-ignore lint/suspicious/noArrayIndexKey: a message is known only by its place
+            // biome-ignore lint/suspicious/noArrayIndexKey: a message is known only by its position
             key={i}
             message={message}
             at={i}

@@ -4,6 +4,7 @@ import { type KeyboardEvent, useId, useState } from "react";
 import { api, body } from "@/api/client";
 import { providersQuery } from "@/api/queries";
 import { matching } from "@/components/filters/search";
+import { reveal } from "@/components/focus";
 import { Input } from "@/components/Input";
 import { DemoBadge } from "@/domain/runs/status";
 import styles from "./ModelPicker.module.css";
@@ -22,17 +23,16 @@ function useModels(wanted: boolean) {
       staleTime: 300_000,
     })),
   });
-  const notes = lists.flatMap(({ isPending, error }, i) =>
-    isPending ? `Asking ${names[i]}…` : error ? `${names[i]} did not list its models: ${error.message}` : [],
-  );
+  const notes = lists.flatMap(({ isPending, error }, i) => {
+    if (isPending) {
+      return `Asking ${names[i]}…`;
+    }
+    return error ? `${names[i]} did not list its models: ${error.message}` : [];
+  });
   return {
     models: lists.flatMap(({ data }, i) => data?.items.map((id) => `${names[i]}/${id}`) ?? []),
     notes: names.length === 1 ? [...notes, "For a real model, an admin adds a provider in Settings."] : notes,
   };
-}
-
-function reveal(element: HTMLElement | null) {
-  element?.scrollIntoView({ block: "nearest" });
 }
 
 type Props = { value: string; disabled: boolean; onValue: (model: string) => void };

@@ -4,7 +4,7 @@ import { asText } from "@/api/json";
 import { Field } from "@/components/Field";
 import { facts } from "@/components/format";
 import { DemoBadge } from "@/domain/runs/status";
-import type { Setup } from "../document";
+import type { PromptSetup } from "../document";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
 import { EditorSection } from "./EditorSection";
@@ -12,7 +12,7 @@ import { ModelPicker } from "./ModelPicker";
 import { SettingsFields } from "./SettingsFields";
 import { ToolChoiceFields } from "./ToolChoiceFields";
 
-export const ModelSection = memo(function ModelSection(document: Setup) {
+export const ModelSection = memo(function ModelSection(document: PromptSetup) {
   const { set, readOnly } = useEditing();
   return (
     <EditorSection title="Model" detail={<DemoBadge model={document.model} />}>
@@ -23,7 +23,7 @@ export const ModelSection = memo(function ModelSection(document: Setup) {
         <summary>
           <ChevronRight aria-hidden />
           Model settings
-          <span className="truncate">{inBrief(document)}</span>
+          <span className="truncate">{summarizeSettings(document)}</span>
         </summary>
         <fieldset disabled={readOnly} className={styles.settingsFields}>
           <ToolChoiceFields document={document} />
@@ -34,7 +34,7 @@ export const ModelSection = memo(function ModelSection(document: Setup) {
   );
 });
 
-function inBrief({ tool_choice: choice, settings = {} }: Setup): string {
+function summarizeSettings({ tool_choice: choice, settings = {} }: PromptSetup): string {
   const { temperature, top_p, max_tokens, seed, reasoning, response_format, stop, stream } = settings;
   const numbers = Object.entries({ temperature, "top p": top_p, "max tokens": max_tokens, seed });
   return facts(

@@ -7,8 +7,8 @@ import { NumberInput } from "@/components/NumberInput";
 import { Select } from "@/components/Select";
 import { Switch } from "@/components/Switch";
 import { Textarea } from "@/components/Textarea";
-import { useTyped } from "@/components/useParsedText";
-import { useSetAside } from "@/components/useSetAside";
+import { useParsedText } from "@/components/useParsedText";
+import { useValuePerChoice } from "@/components/useValuePerChoice";
 import { unlessEmpty } from "../document";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
@@ -59,9 +59,9 @@ export function SettingsFields({ settings = {} }: { settings?: Settings }) {
     const next = { ...settings, ...change };
     editing.set({ settings: Object.values(next).some((value) => value !== undefined) ? next : undefined });
   }
-  const stop = useTyped(settings.stop, (stop) => set({ stop }), stopLines);
+  const stop = useParsedText(settings.stop, (stop) => set({ stop }), stopLines);
   const format = settings.response_format;
-  const swap = useSetAside<Format["type"], Settings["response_format"]>();
+  const swap = useValuePerChoice<Format["type"], Settings["response_format"]>();
 
   function setFormat(type: Format["type"]) {
     const schema = type === "json_schema" ? { type: "object", properties: {} } : undefined;
@@ -95,6 +95,13 @@ export function SettingsFields({ settings = {} }: { settings?: Settings }) {
   );
 }
 
+function reasoningOf(choice: (typeof reasonings)[number]["value"]): Settings["reasoning"] {
+  if (choice === "budget") {
+    return { budget_tokens: 2048 };
+  }
+  return choice ? { effort: choice } : undefined;
+}
+
 function ReasoningFields({ settings: { reasoning }, set }: Props) {
   const hasBudget = reasoning !== undefined && reasoning.effort === undefined;
   return (
@@ -103,9 +110,7 @@ function ReasoningFields({ settings: { reasoning }, set }: Props) {
         <Select
           value={hasBudget ? "budget" : (reasoning?.effort ?? "")}
           options={reasonings}
-          onValue={(choice) =>
-            set({ reasoning: choice === "budget" ? { budget_tokens: 2048 } : choice ? { effort: choice } : undefined })
-          }
+          onValue={(choice) => set({ reasoning: reasoningOf(choice) })}
         />
       </Field>
       {hasBudget && (
@@ -122,7 +127,7 @@ function ReasoningFields({ settings: { reasoning }, set }: Props) {
 
 function SchemaFields({ format, onChange }: { format: Format; onChange: (format: Format) => void }) {
   const { readOnly } = useEditing();
-  const typed = useTyped(format.schema, (schema) => onChange({ ...format, schema }), schemaText);
+  const typed = useParsedText(format.schema, (schema) => onChange({ ...format, schema }), schemaText);
   return (
     <div className={`${styles.wide} ${styles.choice}`}>
       <JSONEditor label="Response schema" readOnly={readOnly} {...typed} />

@@ -9,7 +9,7 @@ import { Input } from "@/components/Input";
 import { Switch } from "@/components/Switch";
 import { toolName } from "@/domain/tools/toolForm";
 import { useProject } from "@/session/access";
-import type { Setup } from "../document";
+import type { PromptSetup } from "../document";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
 
@@ -21,7 +21,7 @@ const modes = {
   named: "The model's first turn must call the tool that you name.",
 };
 
-export function ToolChoiceFields({ document }: { document: Setup }) {
+export function ToolChoiceFields({ document }: { document: PromptSetup }) {
   const { set } = useEditing();
   const isOn = document.tool_choice !== undefined;
   return (
@@ -32,10 +32,10 @@ export function ToolChoiceFields({ document }: { document: Setup }) {
   );
 }
 
-function Modes({ document }: { document: Setup }) {
+function Modes({ document }: { document: PromptSetup }) {
   const { set } = useEditing();
   const id = useId();
-  const lacks = useLacks(document);
+  const unsupported = useUnsupportedModes(document);
   const error = useFormError();
   const { tool_choice: choice, tools = [], bindings = [] } = document;
   const named = typeof choice === "object" ? choice : undefined;
@@ -62,12 +62,12 @@ function Modes({ document }: { document: Setup }) {
               aria-label={mode}
               aria-describedby={`${id}-${mode}`}
               checked={mode === (named ? "named" : choice)}
-              disabled={lacks[mode] !== undefined}
+              disabled={unsupported[mode] !== undefined}
               onChange={() => set({ tool_choice: mode === "named" ? { name: names[0] ?? "" } : mode })}
             />
             <code>{mode}</code>
-            <span id={`${id}-${mode}`} className={lacks[mode] ? styles.lacking : styles.hint}>
-              {lacks[mode] ? `Not available. ${sentence(lacks[mode])}` : meaning}
+            <span id={`${id}-${mode}`} className={unsupported[mode] ? styles.lacking : styles.hint}>
+              {unsupported[mode] ? `Not available. ${sentence(unsupported[mode])}` : meaning}
             </span>
           </label>
         ))}
@@ -92,7 +92,7 @@ function Modes({ document }: { document: Setup }) {
 }
 
 /** Returns, by mode, why the model does not take it. Nothing is known of a model that cannot be checked. */
-function useLacks({ model, settings }: Setup): Record<string, string | undefined> {
+function useUnsupportedModes({ model, settings }: PromptSetup): Record<string, string | undefined> {
   const project = useProject();
   const { data } = useQuery({
     queryKey: ["providers", "lacks", model, settings],

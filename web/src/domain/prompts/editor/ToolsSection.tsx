@@ -6,12 +6,12 @@ import { Menu, MenuItem } from "@/components/Menu";
 import { Switch } from "@/components/Switch";
 import { toastCaptures } from "@/domain/secrets/references";
 import { ProjectToolDialog } from "@/domain/tools/ProjectToolDialog";
-import { checkTool, definitionOf } from "@/domain/tools/queries";
+import { definitionOf, validateTool } from "@/domain/tools/queries";
 import { ToolDialog } from "@/domain/tools/ToolDialog";
 import { ToolKind } from "@/domain/tools/ToolKind";
 import { blankTool, type Tool, toolName } from "@/domain/tools/toolForm";
 import { useProject } from "@/session/access";
-import { type Setup, unlessEmpty } from "../document";
+import { type PromptSetup, unlessEmpty } from "../document";
 import { followsLatest, isCopy, withoutLink } from "../links";
 import { useLinkTargets } from "../useLinkTargets";
 import { CopyNotices } from "./CopyNotices";
@@ -22,10 +22,11 @@ import { LinkToolDialog } from "./LinkToolDialog";
 import { RoundsField } from "./RoundsField";
 import { Row } from "./Row";
 
-export const ToolsSection = memo(function ToolsSection(document: Setup) {
+/** The prompt's own tools, and its links to project tools. */
+export const ToolsSection = memo(function ToolsSection(document: PromptSetup) {
   const project = useProject();
   const { set, readOnly } = useEditing();
-  /** The place of the tool that is open, which is past the end for a new one. */
+  /** The index of the tool that is open, which is past the end for a new one. */
   const [open, setOpen] = useState<number | "link">();
   const { tools = [], bindings = [] } = document;
   const targets = useLinkTargets(tools);
@@ -33,7 +34,7 @@ export const ToolsSection = memo(function ToolsSection(document: Setup) {
   const close = () => setOpen(undefined);
 
   async function apply(at: number, typed: Tool) {
-    const tool = await checkTool(project, typed);
+    const tool = await validateTool(project, typed);
     if (tools.some((other, i) => i !== at && toolName(other) === toolName(tool))) {
       throw Problem.invalid("definition.schema.name", "the prompt has another tool of this name");
     }

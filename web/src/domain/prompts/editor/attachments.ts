@@ -5,6 +5,7 @@ export const fileTypes = ["image/png", "image/jpeg", "image/gif", "image/webp", 
 /** In base64, a larger file would not fit a request of the default size. */
 const maxMiB = 11;
 
+/** Reads an image or a PDF into a part of a message. It throws if the file is of another type, or too large. */
 export async function readAttachment(file: File): Promise<Part> {
   if (!fileTypes.includes(file.type)) {
     throw new Error(`${file.name} is not a PNG, JPEG, GIF, WebP or PDF file.`);

@@ -11,6 +11,7 @@ type Editing = {
 /** It holds no part of the document, so that typing draws again only what has changed. */
 export const EditingContext = createContext<Editing>({ edit() {}, set() {}, readOnly: true });
 
+/** Gives a part of PromptEditor the way to change the document. */
 export function useEditing(): Editing {
   return use(EditingContext);
 }

@@ -2,6 +2,7 @@ import { sentence } from "@/api/problem";
 import styles from "../Suites.module.css";
 import type { Try } from "./queries";
 
+/** Lists the ways in which a try differed from what its case expects. */
 export function Divergences({ divergences }: Pick<Try, "divergences">) {
   return divergences.map(({ field, round, call_id, message, expected, got }) => (
     <div key={`${field} ${call_id} ${message} ${expected}`} className={styles.divergence}>

@@ -1,5 +1,5 @@
 import { keepPreviousData, queryOptions, useInfiniteQuery } from "@tanstack/react-query";
-import { api, body, type Schemas } from "@/api/client";
+import { api, body, cursorPaging, type Schemas } from "@/api/client";
 import { useProject } from "@/session/access";
 
 export type Check = Schemas["SuiteCheck"];
@@ -52,8 +52,7 @@ export function useResults(check: Check, filter: { failed: boolean; limit: numbe
     queryKey: ["suite-results", project, check.id, check.busy || check.updated_at, filter],
     queryFn: ({ pageParam: cursor }) =>
       body(api.GET("/api/v1/suite-checks/{id}/results", { params: { path, query: { project, ...filter, cursor } } })),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: (page) => page.next_cursor || undefined,
+    ...cursorPaging,
     placeholderData: keepPreviousData,
     refetchInterval: check.busy && 2 * pollInterval,
   });

@@ -5,7 +5,7 @@ import { DialogButton } from "@/components/DialogButton";
 import { count } from "@/components/format";
 import { ControlButtons } from "@/domain/batches/ControlButtons";
 import { type Controls, uploadKind } from "@/domain/batches/kind";
-import { results } from "../queries";
+import { resultsKey } from "../queries";
 import { CancelDialog, useBatchParams } from "./BatchDialogs";
 import { type Batch, batchName, openTasks } from "./batch";
 
@@ -13,7 +13,7 @@ import { type Batch, batchName, openTasks } from "./batch";
 export function BatchActions({ batch }: { batch: Batch }) {
   const params = useBatchParams(batch);
   const controls: Controls = {
-    stale: results,
+    stale: resultsKey,
     pause: () => api.POST("/api/v1/batches/{id}/pause", { params }),
     resume: (body) => api.POST("/api/v1/batches/{id}/resume", { params, body }),
     retry: () => api.POST("/api/v1/batches/{id}/retry", { params, body: {} }),
@@ -30,7 +30,7 @@ export function BatchActions({ batch }: { batch: Batch }) {
         <DeleteButton
           what={`the batch ${batchName(batch)}`}
           consequence={`This deletes its ${count(batch.total, "task")}, with their values and reviews. Their runs stay.`}
-          stale={results}
+          stale={resultsKey}
           remove={() => api.DELETE("/api/v1/batches/{id}", { params })}
         />
       )}

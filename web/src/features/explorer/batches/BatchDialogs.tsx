@@ -3,7 +3,7 @@ import { useChange } from "@/api/useChange";
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
 import { useProject } from "@/session/access";
-import { results } from "../queries";
+import { resultsKey } from "../queries";
 import { type Batch, batchName, unfinishedTasks } from "./batch";
 
 type Props = { batch: Batch; onClose: () => void };
@@ -14,7 +14,7 @@ export function useBatchParams({ id }: Batch) {
 
 export function CancelDialog({ batch, onClose }: Props) {
   const params = useBatchParams(batch);
-  const cancel = useChange(results, () => body(api.POST("/api/v1/batches/{id}/cancel", { params })), onClose);
+  const cancel = useChange(resultsKey, () => body(api.POST("/api/v1/batches/{id}/cancel", { params })), onClose);
   const failed = batch.counts.failed > 0 ? `, with the ${batch.counts.failed.toLocaleString("en")} failed,` : "";
   return (
     <FormDialog
@@ -35,7 +35,7 @@ export function CancelDialog({ batch, onClose }: Props) {
 export function SendAgainDialog({ batch, onClose }: Props) {
   const params = useBatchParams(batch);
   const resume = useChange(
-    results,
+    resultsKey,
     () => body(api.POST("/api/v1/batches/{id}/resume", { params, body: { send_again: true } })),
     onClose,
   );

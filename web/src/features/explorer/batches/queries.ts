@@ -1,10 +1,10 @@
 import { queryOptions } from "@tanstack/react-query";
 import { allItems, api } from "@/api/client";
-import { results } from "../queries";
+import { resultsKey } from "../queries";
 
 export function batchesQuery(project: string, ref: string) {
   return queryOptions({
-    queryKey: [...results, project, "batches", ref],
+    queryKey: [...resultsKey, project, "batches", ref],
     queryFn: () =>
       allItems((page) =>
         api.GET("/api/v1/pipelines/{ref}/batches", { params: { path: { ref }, query: { project, ...page } } }),

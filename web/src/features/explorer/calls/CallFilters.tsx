@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { endpointsQuery } from "@/api/queries";
-import { FilterChoices, named } from "@/components/filters/FilterChoices";
+import { FilterChoices, nameOptions } from "@/components/filters/FilterChoices";
 import { periods } from "@/components/filters/periods";
 import { SearchBox } from "@/components/filters/SearchBox";
 import paged from "@/components/paged/PagedList.module.css";
@@ -31,14 +31,14 @@ export function CallFilters({ filter, calls, onFilter, children }: Props) {
         onValue={(tool) => onFilter(readCallFilter({ ...filter, tool }))}
       />
       <datalist id="tool-names">
-        {named(calls.map(({ name }) => name)).map(({ value }) => (
+        {nameOptions(calls.map(({ name }) => name)).map(({ value }) => (
           <option key={value} value={value} />
         ))}
       </datalist>
       <FilterChoices
         filter={filter}
         choices={[
-          { key: "endpoint", label: "Endpoint", any: "Any endpoint", options: named(names) },
+          { key: "endpoint", label: "Endpoint", any: "Any endpoint", options: nameOptions(names) },
           { key: "status", label: "Status", any: "Any status", options: optionsOf(callStatuses) },
           { key: "within", label: "Started", any: "Any time", options: periods },
           filter.run !== undefined && { key: "run", label: "Run", any: "Any run", options: [] },

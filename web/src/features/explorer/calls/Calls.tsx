@@ -1,16 +1,17 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { RefreshCw, Search, SquareFunction } from "lucide-react";
+import { RefreshCw, SquareFunction } from "lucide-react";
 import { useMemo, useState } from "react";
 import { StatusBadge } from "@/components/Badge";
 import { Button, buttonClass, IconButton } from "@/components/Button";
+import { NoMatch } from "@/components/filters/NoMatch";
 import { count, duration } from "@/components/format";
 import { cellText } from "@/components/paged/cells";
 import paged from "@/components/paged/PagedList.module.css";
-import { type PagedColumn, PagedTable, rowOpener } from "@/components/paged/PagedTable";
+import { type PagedColumn, PagedTable, rowOpenerClass } from "@/components/paged/PagedTable";
 import { RowPanel } from "@/components/paged/RowPanel";
 import { TableSummary } from "@/components/paged/TableSummary";
-import { Empty, ErrorState, Loading } from "@/components/States";
+import { Empty, NotLoaded } from "@/components/States";
 import { Time } from "@/components/Time";
 import { TaskLink } from "@/domain/pipelines/TaskLink";
 import { callStatuses } from "@/domain/runs/status";
@@ -34,16 +35,14 @@ export function Calls({ pipeline, filter, onFilter }: Props) {
 
   function list() {
     if (!pages.data) {
-      return pages.error ? <ErrorState error={pages.error} onRetry={pages.refetch} /> : <Loading />;
+      return <NotLoaded query={pages} />;
     }
     if (calls.length > 0) {
       const table = { columns, rows: calls, rowKey: keyOf, current, pages };
       return <PagedTable key={JSON.stringify(filter)} label="Tool calls" {...table} />;
     }
     return isNarrowed(filter) ? (
-      <Empty icon={Search} title="No call matches">
-        Widen or clear the filters.
-      </Empty>
+      <NoMatch noun="call" by="filters" />
     ) : (
       <Empty icon={SquareFunction} title="No tool calls yet">
         A run's calls are listed here once it has ended, or waits for a person.
@@ -88,7 +87,7 @@ function callColumns(onOpen: (call: ListedCall) => void): PagedColumn<ListedCall
       grow: true,
       cell: (call) => (
         <>
-          <button type="button" className={rowOpener} onClick={() => onOpen(call)}>
+          <button type="button" className={rowOpenerClass} onClick={() => onOpen(call)}>
             {call.name}
           </button>{" "}
           <span className={paged.aside}>{call.endpoint}</span>

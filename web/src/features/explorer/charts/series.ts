@@ -12,7 +12,8 @@ type Hourly = { hour: string };
 /** Returns an axis that covers some hours, of which there must be one, in the finest steps that fit a small chart. */
 export function timeAxis(hours: Hourly[]): TimeAxis {
   const times = hours.map((entry) => Date.parse(entry.hour)).sort((a, b) => a - b);
-  const [first = 0, last = 0] = [times[0], times.at(-1)];
+  const first = times[0] ?? 0;
+  const last = times.at(-1) ?? 0;
   const days = Math.floor(last / day) - Math.floor(first / day) + 1;
   const step = last - first < mostSteps * hour ? hour : Math.ceil(days / mostSteps) * day;
   const end = Math.floor(last / step);

@@ -13,7 +13,7 @@ import { toast } from "@/components/Toast";
 import { useProject } from "@/session/access";
 import type { TaskFilter } from "../filters";
 import type { Pipeline } from "../PipelineTab";
-import { results } from "../queries";
+import { resultsKey } from "../queries";
 import { type Change, changeAll, report, targetsOf } from "./bulk";
 import { llmFieldNames } from "./layout";
 import type { Selection } from "./useSelection";
@@ -87,7 +87,7 @@ export function BulkActions(props: Props) {
                 {actions[action].label}
               </Button>
             ))}
-          <Button size="sm" variant="ghost" className={paged.end} onClick={() => selection.tickAll(false)}>
+          <Button size="sm" variant="ghost" className={paged.end} onClick={() => selection.selectAll(false)}>
             Deselect
           </Button>
         </>
@@ -123,16 +123,17 @@ function Confirmation({ action, onClose, ...props }: Props & { action: Action; o
   }
 
   const change = useChange(
-    results,
+    resultsKey,
     () => changeAll(selection.isAll ? [filter] : targetsOf(selection.ids), (target) => body(act(target))),
     (outcome) => {
       onClose();
-      selection.tickAll(false);
+      selection.selectAll(false);
       onDone(outcome);
       toast(report(done, outcome));
     },
   );
 
+  const startsRuns = action === "regenerate" || action === "retry";
   const size = selection.isAll ? total : selection.ids.length;
   return (
     <FormDialog
@@ -155,7 +156,7 @@ function Confirmation({ action, onClose, ...props }: Props & { action: Action; o
           <Checkbox label="Replace people's corrections too" checked={replace} onChecked={setReplace} />
         </>
       )}
-      {(action === "regenerate" || action === "retry") && (
+      {startsRuns && (
         <>
           <Checkbox label="Send writes again" checked={sendAgain} onChecked={setSendAgain} />
           <p className="muted">

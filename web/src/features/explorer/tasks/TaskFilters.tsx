@@ -2,6 +2,7 @@ import { FilterChoices } from "@/components/filters/FilterChoices";
 import { SearchBox } from "@/components/filters/SearchBox";
 import paged from "@/components/paged/PagedList.module.css";
 import { optionsOf } from "@/components/Select";
+import { versionNumbers } from "@/domain/documents/versions/labels";
 import { type Batch, batchName } from "../batches/batch";
 import { readFieldVersions, type TaskFilter } from "../filters";
 import type { Pipeline } from "../PipelineTab";
@@ -17,14 +18,16 @@ type Props = {
 
 export function TaskFilters({ pipeline: { document, latest_version }, batches, filter, onFilter }: Props) {
   const uploads = batches.map((batch) => ({ value: batch.id, label: batchName(batch) }));
-  // No task rests at a gate.
+  // No task stays at a gate.
   const nodes = document.nodes.flatMap(({ id, kind, title }) =>
     kind === "gate" ? [] : { value: id, label: title || id },
   );
-  const versions = Array.from({ length: latest_version }, (_, i) => String(latest_version - i)).map((value) => ({
-    value,
-    label: `Version ${value}`,
-  }));
+  const versions = versionNumbers(latest_version)
+    .map(String)
+    .map((value) => ({
+      value,
+      label: `Version ${value}`,
+    }));
   const generated = llmFieldNames(document).flatMap((field) =>
     versions.map(({ value }) => ({ value: `${field}_version=${value}`, label: `${field} v${value}` })),
   );

@@ -18,6 +18,7 @@ import { Values } from "./Values";
 
 type Props = { id: string; pipeline: Pipeline; rows: Task[]; current: number; onOpen: (task?: Task) => void };
 
+/** One task beside the table, with its values, reviews and runs. */
 export function TaskPanel({ id, pipeline, ...table }: Props) {
   const history = useQuery(taskQuery(useProject(), id));
   const task = history.data ?? table.rows[table.current];

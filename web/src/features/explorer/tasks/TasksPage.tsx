@@ -1,12 +1,13 @@
 import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import { useNavigate, useParams, useSearch } from "@tanstack/react-router";
-import { Rows3, Search } from "lucide-react";
+import { Rows3 } from "lucide-react";
 import { useMemo, useState } from "react";
+import { NoMatch } from "@/components/filters/NoMatch";
 import { count } from "@/components/format";
 import paged from "@/components/paged/PagedList.module.css";
 import { PagedTable } from "@/components/paged/PagedTable";
 import { TableSummary } from "@/components/paged/TableSummary";
-import { Empty, ErrorState, Loading } from "@/components/States";
+import { Empty, NotLoaded } from "@/components/States";
 import { SkippedNotice } from "@/domain/pipelines/Skipped";
 import { SaveTasks } from "@/domain/suites/SaveAsSuite";
 import { useAccess } from "@/session/access";
@@ -64,7 +65,7 @@ function Tasks({ pipeline, filter, openID }: { pipeline: Pipeline; filter: TaskF
 
   function list() {
     if (!pages.data) {
-      return pages.error ? <ErrorState error={pages.error} onRetry={pages.refetch} /> : <Loading />;
+      return <NotLoaded query={pages} />;
     }
     if (tasks.length === 0) {
       return <NoTasks narrowed={isNarrowed(filter)} />;
@@ -98,9 +99,7 @@ function Tasks({ pipeline, filter, openID }: { pipeline: Pipeline; filter: TaskF
 
 function NoTasks({ narrowed }: { narrowed: boolean }) {
   return narrowed ? (
-    <Empty icon={Search} title="No task matches">
-      Widen or clear the filters.
-    </Empty>
+    <NoMatch noun="task" by="filters" />
   ) : (
     <Empty icon={Rows3} title="No tasks yet">
       Each row that is uploaded becomes a task, and is listed here with its fields, reviews and tool calls.

@@ -1,7 +1,7 @@
 import type { Schemas } from "@/api/client";
+import { ownValue } from "@/api/json";
 import { Badge } from "@/components/Badge";
 import { facts } from "@/components/format";
-import { own } from "@/components/paged/cells";
 import paged from "@/components/paged/PagedList.module.css";
 import { FieldValue } from "@/domain/assignments/FieldValue";
 import styles from "../Explorer.module.css";
@@ -18,6 +18,7 @@ type Props = {
   document?: Schemas["PipelineDocument"];
 };
 
+/** Lists a task's values by their types, with the originals of those that were corrected. */
 export function Values({ values, originals = {}, versions = {}, stale = [], document }: Props) {
   const types = document && typesOf(document);
   return (
@@ -29,7 +30,7 @@ export function Values({ values, originals = {}, versions = {}, stale = [], docu
           <div key={name}>
             <dt className={paged.line}>
               <span className={paged.aside}>
-                {facts(name, own(versions, name) !== undefined && `from version ${versions[name]}`)}
+                {facts(name, ownValue(versions, name) !== undefined && `from version ${versions[name]}`)}
               </span>
               {stale.includes(name) && <Badge tone="warning">Stale: what it read has changed</Badge>}
             </dt>

@@ -13,6 +13,7 @@ export function targetsOf(ids: string[]): Target[] {
   }));
 }
 
+/** Applies a change to each target in turn, and adds up what was changed and skipped. */
 export async function changeAll(targets: Target[], change: (target: Target) => Promise<Change>): Promise<Change> {
   const total: Change = { changed: 0, skipped: 0, reasons: [] };
   for (const target of targets) {

@@ -1,10 +1,11 @@
 import { Link } from "@tanstack/react-router";
+import { ownValue } from "@/api/json";
 import { Badge } from "@/components/Badge";
 import { Checkbox } from "@/components/Checkbox";
 import { dollars } from "@/components/format";
-import { cellText, own } from "@/components/paged/cells";
+import { cellText } from "@/components/paged/cells";
 import paged from "@/components/paged/PagedList.module.css";
-import { type PagedColumn, rowOpener } from "@/components/paged/PagedTable";
+import { type PagedColumn, rowOpenerClass } from "@/components/paged/PagedTable";
 import { type Batch, batchName } from "../batches/batch";
 import type { Pipeline } from "../PipelineTab";
 import type { Task } from "../queries";
@@ -20,7 +21,7 @@ const widths: Record<string, number> = { long_text: 280, code: 240, json: 240, b
 export function taskColumns(pipeline: Pipeline, batches: Batch[], tasks: Task[], selection?: Selection): Column[] {
   const batchNames = new Map(batches.map((batch) => [batch.id, batchName(batch)]));
   const columns: (Column | false | undefined)[] = [
-    selection && tickColumn(selection),
+    selection && selectColumn(selection),
     { header: "Row", width: selection ? 64 : 76, cell: (task) => <RowLink task={task} /> },
     { header: "Status", width: 128, cell: (task) => <TaskStatus task={task} /> },
     tasks.some(({ flags }) => flags.length > 0) && {
@@ -64,18 +65,18 @@ export function taskColumns(pipeline: Pipeline, batches: Batch[], tasks: Task[],
   return columns.flatMap((column) => column || []);
 }
 
-function tickColumn({ has, isAll, isFixed, tick, tickAll }: Selection): Column {
+function selectColumn({ has, isAll, isFixed, select, selectAll }: Selection): Column {
   return {
     header: "Select",
     width: 42,
-    control: <Checkbox hideLabel label="Select all that match" checked={isAll} onChecked={tickAll} />,
+    control: <Checkbox hideLabel label="Select all that match" checked={isAll} onChecked={selectAll} />,
     cell: ({ id, row }) => (
       <Checkbox
         hideLabel
         label={`Select row ${row}`}
         checked={has(id)}
         disabled={isFixed}
-        onChecked={(on) => tick(id, on)}
+        onChecked={(on) => select(id, on)}
       />
     ),
   };
@@ -88,7 +89,7 @@ function RowLink({ task }: { task: Task }) {
       search={(search) => ({ ...search, task: task.id })}
       preload={false}
       aria-label={`Row ${task.row}`}
-      className={rowOpener}
+      className={rowOpenerClass}
     >
       {task.row}
     </Link>
@@ -98,14 +99,14 @@ function RowLink({ task }: { task: Task }) {
 /** It is left out for a field that no model has generated. */
 function versionColumn(field: string, tasks: Task[]): Column | false {
   const header = `${field}_version`;
-  const cell = ({ versions }: Task) => own(versions, field);
+  const cell = ({ versions }: Task) => ownValue(versions, field);
   return tasks.some(cell) && { header, width: 24 + 7 * header.length, align: "end", cell };
 }
 
 function valueColumn({ name, of, type = "" }: ValueColumn): Column {
   const cell = (task: Task) => (
     <span className={paged.badges}>
-      <span className={of === "extra" ? "truncate muted" : "truncate"}>{cellText(own(task[of], name))}</span>
+      <span className={of === "extra" ? "truncate muted" : "truncate"}>{cellText(ownValue(task[of], name))}</span>
       {of === "fields" && Object.hasOwn(task.originals, name) && <Badge>Corrected</Badge>}
       {of === "fields" && task.stale.includes(name) && <Badge tone="warning">Stale</Badge>}
     </span>

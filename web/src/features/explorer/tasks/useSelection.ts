@@ -8,24 +8,26 @@ export type Selection = ReturnType<typeof useSelection>;
 
 const none: Chosen = new Set();
 
-/** Holds the ticked rows of a table. A change of its `filter` clears them, and a task that leaves it is dropped. */
+/**
+ * Holds the selected rows of a table. A change of `filter` clears them, and a task that leaves the table is dropped.
+ */
 export function useSelection(filter: string, tasks: Task[], hasMore: boolean) {
-  const [ticked, setTicked] = useState({ filter, chosen: none });
-  if (ticked.filter !== filter) {
-    setTicked({ filter, chosen: none });
+  const [picked, setPicked] = useState({ filter, chosen: none });
+  if (picked.filter !== filter) {
+    setPicked({ filter, chosen: none });
   }
   return useMemo(() => {
-    const choose = (chosen: Chosen) => setTicked({ ...ticked, chosen });
-    const has = (id: string) => ticked.chosen === "all" || ticked.chosen.has(id);
+    const choose = (chosen: Chosen) => setPicked({ ...picked, chosen });
+    const has = (id: string) => picked.chosen === "all" || picked.chosen.has(id);
     const ids = tasks.map(({ id }) => id).filter(has);
     return {
       has,
       ids,
-      isAll: ticked.chosen === "all",
+      isAll: picked.chosen === "all",
       /** The server takes ids or a filter, so a row cannot be left out of tasks that are not all loaded. */
-      isFixed: ticked.chosen === "all" && hasMore,
-      tick: (id: string, on: boolean) => choose(new Set(on ? [...ids, id] : ids.filter((other) => other !== id))),
-      tickAll: (on: boolean) => choose(on ? "all" : none),
+      isFixed: picked.chosen === "all" && hasMore,
+      select: (id: string, on: boolean) => choose(new Set(on ? [...ids, id] : ids.filter((other) => other !== id))),
+      selectAll: (on: boolean) => choose(on ? "all" : none),
     };
-  }, [ticked, tasks, hasMore]);
+  }, [picked, tasks, hasMore]);
 }

@@ -5,10 +5,10 @@ import { type Charset, charsets, labelOf, sampleOf } from "./charsets";
 import type { Source } from "./source";
 import styles from "./Upload.module.css";
 
-type Props = { source: Source; misfits: boolean; onCharset: (charset: Charset) => void };
+type Props = { source: Source; invalid: boolean; onCharset: (charset: Charset) => void };
 
 /** Chooses a file's encoding. Each option shows some of the file's own text, as few people know theirs by name. */
-export function CharsetChoice({ source, misfits, onCharset }: Props) {
+export function CharsetChoice({ source, invalid, onCharset }: Props) {
   const { data: sample = new Uint8Array() } = useQuery({
     queryKey: ["sample", source.key],
     queryFn: () => sampleOf(source.file),
@@ -23,7 +23,7 @@ export function CharsetChoice({ source, misfits, onCharset }: Props) {
     <Field
       className={styles.charset}
       label="Encoding"
-      error={misfits ? "Choose the one in which your text reads rightly" : undefined}
+      error={invalid ? "Choose the one in which your text reads rightly" : undefined}
     >
       <Select value={source.charset ?? "utf-8"} options={options} onValue={onCharset} />
     </Field>

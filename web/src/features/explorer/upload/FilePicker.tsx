@@ -35,7 +35,7 @@ export function FilePicker({ file, onFile }: { file?: File; onFile: (file: File)
         className="visually-hidden"
         onChange={({ target }) => {
           take(target.files);
-          target.value = ""; // so that the same file can be chosen again, once it is mended
+          target.value = ""; // so that the same file can be chosen again, once it is corrected
         }}
       />
     </label>

@@ -1,12 +1,13 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Schemas } from "@/api/client";
+import { ownValue } from "@/api/json";
 import { Problem, sentence } from "@/api/problem";
 import { Button } from "@/components/Button";
 import { Field } from "@/components/Field";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
-import { cellText, own } from "@/components/paged/cells";
+import { cellText } from "@/components/paged/cells";
 import { optionsOf, Select } from "@/components/Select";
 import { Spinner } from "@/components/Spinner";
 import { CharsetChoice } from "./CharsetChoice";
@@ -14,12 +15,12 @@ import { Notes } from "./Notes";
 import { formats, type Source } from "./source";
 import styles from "./Upload.module.css";
 
-type Reading = Schemas["PipelinePreview"];
+type FilePreview = Schemas["PipelinePreview"];
 
 type Props = {
   inputs: Schemas["PipelineInput"][];
   source: Source;
-  query: UseQueryResult<Reading>;
+  query: UseQueryResult<FilePreview>;
   onSource: (source: Source) => void;
 };
 
@@ -43,7 +44,7 @@ export function Preview({ inputs, source, query, onSource }: Props) {
         {(last?.format ?? source.format) !== "xlsx" && (
           <CharsetChoice
             source={source}
-            misfits={charsetFault(query.error) !== undefined}
+            invalid={charsetFault(query.error) !== undefined}
             onCharset={(charset) => onSource({ ...source, charset, columns: {} })}
           />
         )}
@@ -61,20 +62,22 @@ export function Preview({ inputs, source, query, onSource }: Props) {
             <ColumnChoice
               key={input.name}
               input={input}
-              reading={last}
-              chosen={own(source.columns, input.name)}
+              preview={last}
+              chosen={ownValue(source.columns, input.name)}
               onChosen={(heading) => onSource({ ...source, columns: { ...source.columns, [input.name]: heading } })}
             />
           ))}
       </div>
-      <Verdict query={query} />
+      <PreviewStatus query={query} />
       <Notes notes={query.data?.notes} />
-      {last && !query.error && last.rows.length > 0 && <FirstRows reading={last} />}
+      {last && !query.error && last.rows.length > 0 && <FirstRows preview={last} />}
     </>
   );
 }
 
-/** Returns what is wrong if another charset may put it right, without the server's advice for the command line. */
+/**
+ * Returns what is wrong with a file if another charset may fix it, without the server's advice for the command line.
+ */
 function charsetFault(error: Error | null): string | undefined {
   return error instanceof Problem ? error.faults.find(({ location }) => location === "charset")?.message : undefined;
 }
@@ -85,33 +88,33 @@ function options(names: string[]) {
 
 type ChoiceProps = {
   input: Schemas["PipelineInput"];
-  reading: Reading;
+  preview: FilePreview;
   chosen?: string;
   onChosen: (heading: string) => void;
 };
 
-function ColumnChoice({ input: { name, optional }, reading, chosen, onChosen }: ChoiceProps) {
-  const column = chosen || own(reading.mapping, name) || "";
-  const isMissing = reading.missing.includes(name) && !reading.columns.includes(column);
+function ColumnChoice({ input: { name, optional }, preview, chosen, onChosen }: ChoiceProps) {
+  const column = chosen || ownValue(preview.mapping, name) || "";
+  const isMissing = preview.missing.includes(name) && !preview.columns.includes(column);
   // A column that has the input's own name cannot be declined.
   const blank = chosen || !column ? [{ value: "", label: optional ? "None" : "Choose…" }] : [];
   return (
     <Field label={`Column for ${name}`} error={isMissing ? "Choose its column" : undefined}>
       <Select
         value={column}
-        options={[...blank, ...options(column ? [...reading.columns, column] : reading.columns)]}
+        options={[...blank, ...options(column ? [...preview.columns, column] : preview.columns)]}
         onValue={onChosen}
       />
     </Field>
   );
 }
 
-function Verdict({ query }: Pick<Props, "query">) {
-  const misfit = charsetFault(query.error);
-  if (misfit) {
+function PreviewStatus({ query }: Pick<Props, "query">) {
+  const charsetError = charsetFault(query.error);
+  if (charsetError) {
     return (
       <Notice tone="danger" title="The file is in another encoding">
-        {`${sentence(misfit)}. Choose its encoding, or save it as UTF-8.`}
+        {`${sentence(charsetError)}. Choose its encoding, or save it as UTF-8.`}
       </Notice>
     );
   }
@@ -144,7 +147,7 @@ function Verdict({ query }: Pick<Props, "query">) {
   );
 }
 
-function FirstRows({ reading: { rows } }: { reading: Reading }) {
+function FirstRows({ preview: { rows } }: { preview: FilePreview }) {
   const columns = (["inputs", "extra"] as const).flatMap((of) =>
     [...new Set(rows.flatMap((row) => Object.keys(row[of])))].map((name) => ({ of, name })),
   );
@@ -167,7 +170,7 @@ function FirstRows({ reading: { rows } }: { reading: Reading }) {
             <tr key={i}>
               {columns.map(({ of, name }) => (
                 <td key={`${of} ${name}`} data-of={of}>
-                  {cellText(own(row[of], name))}
+                  {cellText(ownValue(row[of], name))}
                 </td>
               ))}
             </tr>

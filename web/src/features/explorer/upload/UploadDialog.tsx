@@ -15,7 +15,7 @@ import { BudgetFields, OtherFields, TrialField } from "@/domain/batches/Settings
 import { readSettings, settingsForm } from "@/domain/batches/settings";
 import { useProject } from "@/session/access";
 import type { Pipeline } from "../PipelineTab";
-import { results } from "../queries";
+import { resultsKey } from "../queries";
 import { FilePicker } from "./FilePicker";
 import { Preview } from "./Preview";
 import { previewQuery, upload } from "./requests";
@@ -24,6 +24,7 @@ import styles from "./Upload.module.css";
 
 type Props = { pipeline: Pipeline; onClose: () => void };
 
+/** Makes a batch of a file of rows, after a preview of how the server reads it. */
 export function UploadDialog({ pipeline, onClose }: Props) {
   const project = useProject();
   const navigate = useNavigate();
@@ -35,7 +36,7 @@ export function UploadDialog({ pipeline, onClose }: Props) {
   const preview = useQuery(previewQuery(project, ref, source));
 
   const sending = useChange(
-    results,
+    resultsKey,
     (source: Source) => {
       setSent(0);
       const settings = readSettings({ ...form, name: form.name.trim() || source.file.name });

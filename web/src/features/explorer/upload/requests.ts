@@ -3,10 +3,11 @@ import { api, body, sendBy } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 import { Problem } from "@/api/problem";
 import type { Settings } from "@/domain/batches/settings";
-import { readingOf, type Source } from "./source";
+import { readParams, type Source } from "./source";
 
+/** Asks the server what it would make of a file. It does nothing until there is a source. */
 export function previewQuery(project: string, ref: string, source?: Source) {
-  const query = { project, ...(source && readingOf(source)) };
+  const query = { project, ...(source && readParams(source)) };
   const read = async (file: File, signal: AbortSignal) =>
     body(
       exactAPI.POST("/api/v1/pipelines/{ref}/preview", {
@@ -29,10 +30,11 @@ export function previewQuery(project: string, ref: string, source?: Source) {
 
 type Upload = { source: Source; settings: Settings; signal: AbortSignal; onProgress: (share: number) => void };
 
+/** Sends a file as a new batch. Sending the same source again returns the same batch. */
 export async function upload(project: string, ref: string, { source, settings, signal, onProgress }: Upload) {
   const params = {
     path: { ref },
-    query: { project, ...readingOf(source), ...settings, name: settings.name || undefined },
+    query: { project, ...readParams(source), ...settings, name: settings.name || undefined },
     header: { "Idempotency-Key": source.key },
   };
   return body(

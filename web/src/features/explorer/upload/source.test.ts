@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readingOf, sourceOf } from "./source";
+import { readParams, sourceOf } from "./source";
 
 const file = (name: string) => new File([], name, { type: "application/vnd.ms-excel" });
 
@@ -11,7 +11,7 @@ test("the name decides the format", () => {
 test("a file that is chosen again keeps its columns, and is a new upload", () => {
   const first = { ...sourceOf(file("a.csv")), columns: { city: "To: town", nights: "" } };
   const again = sourceOf(file("a.csv"), first);
-  expect(readingOf(again).column).toEqual(["city:To: town"]);
+  expect(readParams(again).column).toEqual(["city:To: town"]);
   expect(again.key).not.toBe(first.key);
   expect(sourceOf(file("b.csv"), first).columns).toEqual({});
 });

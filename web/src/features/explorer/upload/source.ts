@@ -35,11 +35,12 @@ export function sourceOf(file: File, last?: Source): Source {
     file,
     key: newKey(),
     format: format ?? "csv",
-    columns: last?.file.name === file.name ? last.columns : {}, // it is the same file, mended
+    columns: last?.file.name === file.name ? last.columns : {}, // it is the same file, corrected
   };
 }
 
-export function readingOf({ format, charset, sheet, columns }: Source) {
+/** Returns the query parameters that tell the server how to read a file. */
+export function readParams({ format, charset, sheet, columns }: Source) {
   const column = Object.entries(columns).flatMap(([input, heading]) => (heading ? `${input}:${heading}` : []));
   return { format, charset, sheet, column };
 }

@@ -3,15 +3,15 @@ import { Button } from "@/components/Button";
 import { Menu, MenuItem } from "@/components/Menu";
 import { optionsOf } from "@/components/Select";
 import type { PipelineNode } from "@/domain/pipelines/document";
-import { useBuilding } from "../context";
+import { useBuilder } from "../context";
 import { addNode } from "../edits";
 import { kinds } from "../labels";
 
 /** Adds a node after the one that is open, or else at the end, and opens it. */
 export function AddNodeMenu() {
-  const { pipeline, edit, place, open } = useBuilding();
+  const { pipeline, edit, selection, open } = useBuilder();
   function add(kind: PipelineNode["kind"]) {
-    edit(addNode(kind, place.node));
+    edit(addNode(kind, selection.node));
     open({ node: pipeline.nodes.length });
   }
   return (

@@ -13,7 +13,7 @@ import { type KeyboardEvent, useEffectEvent, useLayoutEffect, useMemo, useState 
 import { IconButton } from "@/components/Button";
 import { repeatable } from "@/components/doublePress";
 import type { Pipeline } from "@/domain/pipelines/document";
-import { useBuilding } from "../context";
+import { useBuilder } from "../context";
 import { withPositions } from "../edits";
 import { RemoveNodeDialog } from "../RemoveNodeDialog";
 import { AddNodeMenu } from "./AddNodeMenu";
@@ -24,23 +24,23 @@ import { cardsOf, edgesOf, editOf, laneWidth, sideEdgesOf } from "./flow";
 import { layOut } from "./layout";
 
 /** Leaves room on the right for the edges that run beside the cards, which React Flow does not count. */
-function framingOf(pipeline: Pipeline) {
+function fitOptions(pipeline: Pipeline) {
   const right = Math.max(48, 20 + Math.min(sideEdgesOf(pipeline).lanes, 6) * laneWidth);
   return { padding: { left: "48px", right: `${right}px`, y: "64px" }, maxZoom: 1 } as const;
 }
 
 /** Keeps the cards in step with the draft. Their sizes, and a drag until it ends, are React Flow's alone. */
 function useCards() {
-  const { pipeline, edit, place, open } = useBuilding();
+  const { pipeline, edit, selection, open } = useBuilder();
   const [cards, setCards] = useState<Card[]>([]);
   useLayoutEffect(() => {
     setCards((last) =>
-      cardsOf(pipeline, place.node).map((card) => ({
+      cardsOf(pipeline, selection.node).map((card) => ({
         ...card,
         measured: last.find(({ id }) => id === card.id)?.measured,
       })),
     );
-  }, [pipeline, place]);
+  }, [pipeline, selection]);
 
   function onNodesChange(changes: NodeChangeset<Card>) {
     setCards((last) => changes.applyTo(last));
@@ -59,16 +59,19 @@ function useCards() {
   return { nodes: cards, onNodesChange };
 }
 
+/** Draws the pipeline as a graph, in which nodes are selected, moved and connected. */
 export function Canvas() {
-  const { pipeline, edit, readOnly, place, open } = useBuilding();
+  const { pipeline, edit, readOnly, selection, open } = useBuilder();
   const cards = useCards();
   const edges = useMemo(() => edgesOf(pipeline), [pipeline]);
   const [removing, setRemoving] = useState(false);
-  const selected = pipeline.nodes[place.node ?? -1];
+  const selected = pipeline.nodes[selection.node ?? -1];
 
   function onKeyDown({ key, target }: KeyboardEvent) {
     const isOnCard = (target as Element).matches(".react-flow__node.selected");
-    if (isOnCard && (key === "Delete" || key === "Backspace") && !readOnly && pipeline.nodes.length > 1) {
+    const isDeleteKey = key === "Delete" || key === "Backspace";
+    const canRemove = !readOnly && pipeline.nodes.length > 1;
+    if (isOnCard && isDeleteKey && canRemove) {
       setRemoving(true);
     }
   }
@@ -91,7 +94,7 @@ export function Canvas() {
         connectionRadius={48}
         minZoom={0.15}
         fitView // or the cards would be seen in a corner, and jump from under the pointer
-        fitViewOptions={framingOf(pipeline)}
+        fitViewOptions={fitOptions(pipeline)}
         isValidConnection={(connection) => editOf(pipeline, connection) !== undefined}
         onConnect={(connection) => edit((last) => editOf(last, connection)?.(last) ?? last)}
         onNodeClick={(_event, { type }) => type !== "node" && open({})}
@@ -108,12 +111,12 @@ export function Canvas() {
 }
 
 function ViewControls() {
-  const { pipeline, edit, readOnly } = useBuilding();
+  const { pipeline, edit, readOnly } = useBuilder();
   const { fitView, zoomIn, zoomOut } = useReactFlow();
   const isMeasured = useNodesInitialized();
   const size = useViewportStore(({ width, height }) => `${width} ${height}`);
   const isArranged = pipeline.nodes.some(({ position }) => position);
-  const frame = useEffectEvent(() => fitView(framingOf(pipeline)));
+  const frame = useEffectEvent(() => fitView(fitOptions(pipeline)));
   // Cards that a person has arranged are framed anew only when one comes or goes.
   const extent = [
     size,
@@ -129,7 +132,7 @@ function ViewControls() {
     <Panel position="bottom-left" className={styles.controls}>
       <IconButton size="sm" icon={ZoomOut} label="Zoom out" onClick={() => zoomOut()} {...repeatable} />
       <IconButton size="sm" icon={ZoomIn} label="Zoom in" onClick={() => zoomIn()} {...repeatable} />
-      <IconButton size="sm" icon={Scan} label="Show all" onClick={() => fitView(framingOf(pipeline))} />
+      <IconButton size="sm" icon={Scan} label="Show all" onClick={() => fitView(fitOptions(pipeline))} />
       {!readOnly && isArranged && (
         <IconButton size="sm" icon={Network} label="Tidy up" onClick={() => edit((last) => withPositions(last))} />
       )}

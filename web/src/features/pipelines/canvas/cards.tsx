@@ -2,7 +2,7 @@ import { Handle, type Node, type NodeProps, Position } from "@xyflow/react";
 import { CircleAlert, Flag, Table2, Wrench } from "lucide-react";
 import { count, facts } from "@/components/format";
 import type { Branch, PipelineField, PipelineNode } from "@/domain/pipelines/document";
-import { useBuilding } from "../context";
+import { useBuilder } from "../context";
 import { faultsUnder, pathOf } from "../faults";
 import { fieldTypes, kinds, sources } from "../labels";
 import styles from "./Canvas.module.css";
@@ -11,7 +11,7 @@ import { mostFieldsShown } from "./layout";
 export type Card = Node<{ node?: PipelineNode; at?: number }>;
 
 function StartCard({ isConnectable }: NodeProps<Card>) {
-  const { inputs } = useBuilding().pipeline;
+  const { inputs } = useBuilder().pipeline;
   return (
     <div className={styles.terminal}>
       <Table2 aria-hidden />
@@ -32,7 +32,7 @@ function EndCard() {
 }
 
 function NodeCard({ data: { node, at }, isConnectable }: NodeProps<Card>) {
-  const faults = faultsUnder(useBuilding().faults, pathOf({ node: at }));
+  const faults = faultsUnder(useBuilder().faults, pathOf({ node: at }));
   if (!node) {
     return null;
   }
@@ -69,7 +69,7 @@ function NodeCard({ data: { node, at }, isConnectable }: NodeProps<Card>) {
         ))}
         {fields.length > mostFieldsShown && <li>and {fields.length - mostFieldsShown} more</li>}
         {branches.map((branch, i) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a branch is known only by its place
+          // biome-ignore lint/suspicious/noArrayIndexKey: a branch is known only by its position
           <li key={i} className={styles.branch} data-faulty={isFaulty(`branches[${i}]`)}>
             <code className="truncate">{conditionOf(branch)}</code>
             {exit(`${i}`, Position.Right)}

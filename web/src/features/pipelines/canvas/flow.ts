@@ -6,6 +6,7 @@ import styles from "./Canvas.module.css";
 import type { Card } from "./cards";
 import { cardWidth, layOut, start } from "./layout";
 
+/** Returns React Flow's nodes for a pipeline: a card for each node, between those of the start and the end. */
 export function cardsOf({ nodes }: Pipeline, selected?: number): Card[] {
   const positions = layOut(nodes);
   const card = (id: string) => ({ id, position: positions.get(id) ?? { x: 0, y: 0 }, width: cardWidth, data: {} });

@@ -8,7 +8,7 @@ import { needsPerson, type PipelineField, type PipelineNode, readsOf, variablesA
 import { promptQuery } from "@/domain/prompts/queries";
 import { useProject } from "@/session/access";
 import styles from "../Builder.module.css";
-import { useBuilding } from "../context";
+import { useBuilder } from "../context";
 import { editField, editFields } from "../edits";
 import { faultsUnder, pathOf } from "../faults";
 import { Pane } from "../Pane";
@@ -21,7 +21,7 @@ type Props = { node: PipelineNode; at: number; field: PipelineField; index: numb
 
 /** A field's settings, beside a trial of it or the form that it is part of. */
 export function FieldEditor({ node, at, field, index }: Props) {
-  const { pipeline, edit, faults, readOnly, open } = useBuilding();
+  const { pipeline, edit, faults, readOnly, open } = useBuilder();
   const change = useCallback(
     (to: (field: PipelineField) => PipelineField) => edit(editField(at, index, to)),
     [edit, at, index],

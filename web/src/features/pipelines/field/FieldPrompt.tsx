@@ -7,13 +7,14 @@ import { Field, FieldRow } from "@/components/Field";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { Select } from "@/components/Select";
+import { versionNumbers } from "@/domain/documents/versions/labels";
 import { inputsFor, starterPrompt, takenNames, type Variable } from "@/domain/pipelines/document";
-import type { Edit, PromptDocument, Version } from "@/domain/prompts/document";
+import type { Edit, PromptDocument, PromptVersion } from "@/domain/prompts/document";
 import { PromptEditor } from "@/domain/prompts/editor/PromptEditor";
 import { promptsQuery } from "@/domain/prompts/queries";
 import { useProject } from "@/session/access";
 import shared from "../Builder.module.css";
-import { useBuilding } from "../context";
+import { useBuilder } from "../context";
 import { type Fault, faultsUnder } from "../faults";
 import { VariableList } from "../VariableList";
 import type { FieldEditing } from "./editing";
@@ -22,13 +23,13 @@ import styles from "./Field.module.css";
 type Props = FieldEditing & {
   variables: Variable[];
   /** The version that the field names, once it is loaded. */
-  saved?: Version;
+  saved?: PromptVersion;
 };
 
 /** An LLM field's prompt: its own, to edit, or a saved one, to read. */
 export function FieldPrompt({ variables, saved, ...editing }: Props) {
   const { field, change, faults } = editing;
-  const { readOnly } = useBuilding();
+  const { readOnly } = useBuilder();
   const inline = typeof field.prompt === "object" ? field.prompt : undefined;
   const prompt = inline ?? saved?.document;
   const editPrompt = useCallback(
@@ -61,7 +62,7 @@ export function FieldPrompt({ variables, saved, ...editing }: Props) {
 type FaultProps = { fault: Fault; prompt?: PromptDocument; onShow: (error: Problem) => void };
 
 function PromptFault({ fault: { location, message }, prompt, onShow }: FaultProps) {
-  const { pipeline, edit } = useBuilding();
+  const { pipeline, edit } = useBuilder();
   const error = Problem.invalid(location, message);
   const missing = prompt ? inputsFor(prompt, takenNames(pipeline)) : [];
   const addInputs = () => edit((last) => ({ ...last, inputs: [...last.inputs, ...missing] }));
@@ -85,22 +86,22 @@ function PromptFault({ fault: { location, message }, prompt, onShow }: FaultProp
   );
 }
 
-function PromptChoice({ field, change, saved }: FieldEditing & { saved?: Version }) {
-  const { pipeline, readOnly, model } = useBuilding();
+function PromptChoice({ field, change, saved }: FieldEditing & { saved?: PromptVersion }) {
+  const { pipeline, readOnly, model } = useBuilder();
   const { data: prompts = [] } = useQuery(promptsQuery(useProject()));
-  const [setAside, putAside] = useState<PromptDocument>();
+  const [lastInline, setLastInline] = useState<PromptDocument>();
   const set = (prompt: PromptDocument | string) => change((last) => ({ ...last, prompt }));
   const [name = "", version = ""] = typeof field.prompt === "string" ? field.prompt.split("@") : [];
   const latestOf = (name: string) => prompts.find((prompt) => prompt.name === name)?.version ?? 0;
   const latest = latestOf(name);
   const names = new Set(["", name, ...prompts.map((prompt) => prompt.name)]);
-  const versions = new Set([...Array.from({ length: latest }, (_, i) => `${latest - i}`), version]);
+  const versions = new Set([...versionNumbers(latest).map(String), version]);
 
   function choose(chosen: string) {
     if (typeof field.prompt === "object") {
-      putAside(field.prompt);
+      setLastInline(field.prompt);
     }
-    const own = setAside ?? saved?.document ?? starterPrompt(model, pipeline.inputs[0]?.name);
+    const own = lastInline ?? saved?.document ?? starterPrompt(model, pipeline.inputs[0]?.name);
     set(chosen ? `${chosen}@${latestOf(chosen)}` : own);
   }
 

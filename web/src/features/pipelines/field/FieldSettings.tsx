@@ -4,27 +4,27 @@ import { optionsOf, Select } from "@/components/Select";
 import { Switch } from "@/components/Switch";
 import { type PipelineField, starterPrompt, takenNames } from "@/domain/pipelines/document";
 import shared from "../Builder.module.css";
-import { useBuilding } from "../context";
+import { useBuilder } from "../context";
 import { withSource, withType } from "../edits";
 import { faultAt } from "../faults";
 import { fieldTypes, sources } from "../labels";
 import { NameField } from "../NameField";
 import { renameValue } from "../rename";
-import { switchField } from "../shelf";
+import { switchField } from "../stash";
 import type { FieldEditing } from "./editing";
 import styles from "./Field.module.css";
 import { StaticValue, TypeSettings } from "./TypeSettings";
 
 export function FieldSettings(editing: FieldEditing) {
   const { field, change, faults } = editing;
-  const { pipeline, edit, readOnly, model, published, shelf } = useBuilding();
+  const { pipeline, edit, readOnly, model, published, stash } = useBuilder();
 
   function changeSource(source: PipelineField["source"]) {
     switchTo(withSource(field, source, starterPrompt(model, pipeline.inputs[0]?.name)));
   }
 
   function switchTo(next: PipelineField) {
-    const restored = switchField(shelf, field, next);
+    const restored = switchField(stash, field, next);
     change(() => restored);
   }
 

@@ -5,30 +5,31 @@ import { useState } from "react";
 import { body } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 import { faultUnder } from "@/api/problem";
-import { StatusBadge } from "@/components/Badge";
 import { Button, buttonClass } from "@/components/Button";
 import { Notice } from "@/components/Notice";
 import { Empty, ErrorState } from "@/components/States";
-import { Follower } from "@/components/scroll/AutoScroll";
+import { AutoScroll } from "@/components/scroll/AutoScroll";
 import { useShortcut } from "@/components/useShortcut";
 import type { PipelineField, Variable } from "@/domain/pipelines/document";
 import { Variables } from "@/domain/playground/Variables";
 import { type Answering, AnsweringContext, resultsToSend, type TypedResponses } from "@/domain/runs/answering";
 import { Conversation } from "@/domain/runs/Conversation";
-import { runStatuses } from "@/domain/runs/status";
+import { LiveRunStatus } from "@/domain/runs/status";
 import { hasEnded, isActive } from "@/domain/runs/transcript";
 import { useRun } from "@/domain/runs/useRun";
 import { useProject } from "@/session/access";
-import { useBuilding } from "../context";
+import { useBuilder } from "../context";
 import { Pane } from "../Pane";
 import { trialOf } from "../sample";
 import styles from "./Field.module.css";
 
 type Props = { field: PipelineField; reads: Variable[] };
 
+const stepLabels = { try: "Try", send: "Send", stop: "Stop" };
+
 function useTrial({ field, reads }: Props) {
   const params = { query: { project: useProject() } };
-  const { sample } = useBuilding();
+  const { sample } = useBuilder();
   const [runID, setRunID] = useState<string>();
   const [responses, onResponses] = useState<TypedResponses>({});
   const run = useRun(runID);
@@ -36,39 +37,43 @@ function useTrial({ field, reads }: Props) {
   const results = resultsToSend(run.transcript, responses);
 
   const steps = {
-    Try: async () => {
+    try: async () => {
       const { id } = await body(exactAPI.POST("/api/v1/field-trials", { params, body: trialOf(field, reads, sample) }));
       setRunID(id);
     },
-    Send: () => run.perform({ kind: "respond", results }).then(() => onResponses({})),
-    Stop: () => run.perform({ kind: "cancel" }),
+    send: () => run.perform({ kind: "respond", results }).then(() => onResponses({})),
+    stop: () => run.perform({ kind: "cancel" }),
   };
-  const step: keyof typeof steps = results.length > 0 ? "Send" : summary && !hasEnded(summary) ? "Stop" : "Try";
+  function nextStep(): keyof typeof steps {
+    if (results.length > 0) {
+      return "send";
+    }
+    return summary && !hasEnded(summary) ? "stop" : "try";
+  }
+  const step = nextStep();
   const take = useMutation({ mutationFn: () => steps[step]() });
   const answering: Answering = {
     responses,
     onResponses,
     decide: (decision) => run.perform({ kind: "decide", decision }),
-    sendLabel: "Send",
+    sendLabel: stepLabels.send,
   };
   return { run, step, take, answering };
 }
 
 /** Runs an LLM field of the draft on a sample row, as a task would. */
 export function Trial(props: Props) {
-  const { sample, setSample } = useBuilding();
+  const { sample, setSample } = useBuilder();
   const { run, step, take, answering } = useTrial(props);
   const { summary } = run.transcript;
   const refusal = faultUnder(take.error, "pipeline.nodes[0].fields[0]") ?? take.error;
-  useShortcut("Enter", () => step !== "Stop" && !take.isPending && take.mutate());
+  useShortcut("Enter", () => step !== "stop" && !take.isPending && take.mutate());
 
   const actions = (
     <>
-      <span role="status" aria-label="Run status">
-        {summary && <StatusBadge {...runStatuses[summary.status]} />}
-      </span>
-      <Button size="sm" icon={step === "Stop" ? Square : Play} busy={take.isPending} onClick={() => take.mutate()}>
-        {step}
+      <LiveRunStatus summary={summary} />
+      <Button size="sm" icon={step === "stop" ? Square : Play} busy={take.isPending} onClick={() => take.mutate()}>
+        {stepLabels[step]}{" "}
       </Button>
     </>
   );
@@ -78,7 +83,7 @@ export function Trial(props: Props) {
         <Variables names={props.reads.map(({ name }) => name)} values={sample} onChange={setSample} />
         {refusal && <Notice tone="danger">{refusal.message}</Notice>}
       </div>
-      <Follower key={summary?.id} growing={isActive(summary)}>
+      <AutoScroll key={summary?.id} growing={isActive(summary)}>
         {run.error && <ErrorState error={run.error} onRetry={run.reload} />}
         {summary ? (
           <AnsweringContext value={answering}>
@@ -99,7 +104,7 @@ export function Trial(props: Props) {
             Fill in a row and press Try. Its tools are really called, and there is no need to publish first.
           </Empty>
         )}
-      </Follower>
+      </AutoScroll>
     </Pane>
   );
 }

@@ -2,7 +2,7 @@ import { asText, printJSON, tryJSON } from "@/api/json";
 import { Field } from "@/components/Field";
 import { NumberInput } from "@/components/NumberInput";
 import { Textarea } from "@/components/Textarea";
-import { useTyped } from "@/components/useParsedText";
+import { useParsedText } from "@/components/useParsedText";
 import { FieldControl } from "@/domain/assignments/FieldControl";
 import { unlessEmpty } from "@/domain/prompts/document";
 import { faultAt } from "../faults";
@@ -34,7 +34,7 @@ const lines = {
 };
 
 function Options({ field, change, faults }: FieldEditing) {
-  const typed = useTyped(field.options, (options) => change((last) => ({ ...last, options })), lines);
+  const typed = useParsedText(field.options, (options) => change((last) => ({ ...last, options })), lines);
   return (
     <Field label="Options" hint="One on each line." error={faultAt(faults, "options")}>
       <Textarea rows={3} {...typed} />
@@ -53,7 +53,7 @@ function jsonFault(text: string): string | undefined {
 }
 
 function Schema({ field, change, faults }: FieldEditing) {
-  const typed = useTyped(field.schema, (schema) => change((last) => ({ ...last, schema })), schemas);
+  const typed = useParsedText(field.schema, (schema) => change((last) => ({ ...last, schema })), schemas);
   return (
     <Field label="JSON Schema" optional error={jsonFault(typed.value) ?? faultAt(faults, "schema")}>
       <Textarea mono rows={3} placeholder='{"type": "object"}' {...typed} />
@@ -64,8 +64,13 @@ function Schema({ field, change, faults }: FieldEditing) {
 export function StaticValue({ field, change, faults }: FieldEditing) {
   const isJSON = field.type === "json";
   const set = (value: unknown) => change((last) => ({ ...last, value: value ?? undefined }));
-  const typed = useTyped(field.value, set, {
-    read: (text) => (isJSON ? tryJSON(text) : text === "" ? undefined : readValue(field.type, text)),
+  const typed = useParsedText(field.value, set, {
+    read(text) {
+      if (isJSON) {
+        return tryJSON(text);
+      }
+      return text === "" ? undefined : readValue(field.type, text);
+    },
     print: (value) => (isJSON && value !== undefined ? printJSON(value, 2) : asText(value)),
   });
   const isChosen = ["boolean", "select", "rating"].includes(field.type);

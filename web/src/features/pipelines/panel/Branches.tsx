@@ -6,7 +6,7 @@ import { Textarea } from "@/components/Textarea";
 import { type Branch, end, type PipelineNode, variablesAt } from "@/domain/pipelines/document";
 import { unlessEmpty } from "@/domain/prompts/document";
 import { inCEL } from "../cel";
-import { useBuilding } from "../context";
+import { useBuilder } from "../context";
 import { editNode } from "../edits";
 import { faultAt, faultsUnder, pathOf } from "../faults";
 import { VariableList } from "../VariableList";
@@ -14,7 +14,7 @@ import styles from "./Panel.module.css";
 import { TargetField } from "./TargetField";
 
 export function Branches({ node, at }: { node: PipelineNode; at: number }) {
-  const { pipeline, edit, faults, readOnly } = useBuilding();
+  const { pipeline, edit, faults, readOnly } = useBuilder();
   const { branches = [] } = node;
   const path = `${pathOf({ node: at })}.branches`;
   const own = faultsUnder(faults, path).filter(({ location }) => location === "");

@@ -9,7 +9,7 @@ import {
   starterPrompt,
   takenNames,
 } from "@/domain/pipelines/document";
-import { useBuilding } from "../context";
+import { useBuilder } from "../context";
 import { editFields, withSource } from "../edits";
 import { faultAt, faultsUnder, pathOf } from "../faults";
 import { fieldTypes, sources } from "../labels";
@@ -17,7 +17,7 @@ import { Item } from "./Item";
 import styles from "./Panel.module.css";
 
 export function FieldList({ node: { fields = [] }, at }: { node: PipelineNode; at: number }) {
-  const { pipeline, edit, faults, readOnly, open, model } = useBuilding();
+  const { pipeline, edit, faults, readOnly, open, model } = useBuilder();
   const own = faultsUnder(faults, `${pathOf({ node: at })}.fields`).filter(({ location }) => location === "");
 
   function add(source: PipelineField["source"]) {

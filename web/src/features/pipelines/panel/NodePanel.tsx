@@ -8,7 +8,7 @@ import { Switch } from "@/components/Switch";
 import { Textarea } from "@/components/Textarea";
 import { needsPerson, type PipelineNode, takenIDs } from "@/domain/pipelines/document";
 import shared from "../Builder.module.css";
-import { useBuilding } from "../context";
+import { useBuilder } from "../context";
 import { editNode, renameNode } from "../edits";
 import { faultAt, pathOf } from "../faults";
 import { kinds } from "../labels";
@@ -25,7 +25,7 @@ type Props = { node: PipelineNode; at: number };
 const nextLabels = { subtask: "Next", review: "On pass", gate: "Otherwise" };
 
 function useNode(at: number) {
-  const { edit, faults } = useBuilding();
+  const { edit, faults } = useBuilder();
   return {
     set: (change: Partial<PipelineNode>) => edit(editNode(at, (node) => ({ ...node, ...change }))),
     faultOf: (member: keyof PipelineNode) => faultAt(faults, `${pathOf({ node: at })}.${member}`),
@@ -33,7 +33,7 @@ function useNode(at: number) {
 }
 
 export function NodePanel({ node, at }: Props) {
-  const { pipeline, edit, readOnly, open } = useBuilding();
+  const { pipeline, edit, readOnly, open } = useBuilder();
   const { set, faultOf } = useNode(at);
   return (
     <Pane
@@ -84,7 +84,7 @@ export function NodePanel({ node, at }: Props) {
 }
 
 function NodeActions({ node }: { node: PipelineNode }) {
-  const { pipeline, readOnly } = useBuilding();
+  const { pipeline, readOnly } = useBuilder();
   return (
     <>
       {needsPerson(node) && (

@@ -6,7 +6,7 @@ import { optionsOf, Select } from "@/components/Select";
 import { Textarea } from "@/components/Textarea";
 import { freeName, type Pipeline, type PipelineInput, takenNames } from "@/domain/pipelines/document";
 import shared from "../Builder.module.css";
-import { useBuilding } from "../context";
+import { useBuilder } from "../context";
 import { startAt } from "../edits";
 import { faultAt, pathOf } from "../faults";
 import { inputTypes, kinds } from "../labels";
@@ -17,7 +17,7 @@ import { Item } from "./Item";
 import styles from "./Panel.module.css";
 
 export function PipelinePanel({ isNew }: { isNew: boolean }) {
-  const { pipeline, edit, faults, readOnly, open } = useBuilding();
+  const { pipeline, edit, faults, readOnly, open } = useBuilder();
   const set = (change: Partial<Pipeline>) => edit((last) => ({ ...last, ...change }));
   return (
     <Pane label="Pipeline settings" title="Pipeline">
@@ -64,7 +64,7 @@ export function PipelinePanel({ isNew }: { isNew: boolean }) {
 }
 
 function Inputs({ onChange }: { onChange: (inputs: PipelineInput[]) => void }) {
-  const { pipeline, edit, faults, published } = useBuilding();
+  const { pipeline, edit, faults, published } = useBuilder();
   const taken = takenNames(pipeline);
   return (
     <RowsField<PipelineInput>

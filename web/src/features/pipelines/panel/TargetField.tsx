@@ -1,7 +1,7 @@
 import { Field } from "@/components/Field";
 import { Select } from "@/components/Select";
 import { end } from "@/domain/pipelines/document";
-import { useBuilding } from "../context";
+import { useBuilder } from "../context";
 import { connect, type Exit } from "../edits";
 import { faultAt, pathOf } from "../faults";
 
@@ -9,9 +9,10 @@ type Props = { label: string; at: number; exit: Exit; target?: string };
 
 /** Chooses where one of a node's ways leads, as dragging its edge does. */
 export function TargetField({ label, at, exit, target = end }: Props) {
-  const { pipeline, edit, faults } = useBuilding();
+  const { pipeline, edit, faults } = useBuilder();
   const isFailure = exit === "on_fail";
-  const candidates = pipeline.nodes.filter(({ kind }, i) => i !== at && (!isFailure || kind === "subtask"));
+  const others = pipeline.nodes.filter((_, i) => i !== at);
+  const candidates = isFailure ? others.filter(({ kind }) => kind === "subtask") : others;
   const options = [
     ...candidates.map(({ id }) => ({ value: id, label: id })),
     { value: end, label: isFailure ? "Quarantine" : "End" },

@@ -18,6 +18,7 @@ type Update = Schemas["SuiteUpdate"];
 
 const maxNamed = 10;
 
+/** Saves a version of a suite whose failed cases expect what a check saw, after naming the cases that change. */
 export function AcceptDialog({ check, onClose }: { check: Check; onClose: () => void }) {
   const project = useProject();
   const navigate = useNavigate();

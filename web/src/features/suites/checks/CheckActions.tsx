@@ -21,7 +21,8 @@ export function CheckActions({ check }: { check: Check }) {
     save: (body) => api.PATCH("/api/v1/suite-checks/{id}", { params, body }),
   };
   const cancel = useChange(controls.stale, () => api.POST("/api/v1/suite-checks/{id}/cancel", { params }));
-  const hasNews = check.failed_cases > 0 || (check.tools === "live" && check.passed_cases > 0);
+  const hasFreshResults = check.tools === "live" && check.passed_cases > 0;
+  const hasNewBehaviour = check.failed_cases > 0 || hasFreshResults;
   return (
     <>
       <ControlButtons batch={check} kind={checkKind} controls={controls} />
@@ -30,7 +31,7 @@ export function CheckActions({ check }: { check: Check }) {
           Cancel
         </Button>
       )}
-      {hasEnded(check) && hasNews && check.suite_version > 0 && (
+      {hasEnded(check) && hasNewBehaviour && check.suite_version > 0 && (
         <DialogButton label="Accept new behaviour" icon={CheckCheck}>
           {(close) => <AcceptDialog check={check} onClose={close} />}
         </DialogButton>

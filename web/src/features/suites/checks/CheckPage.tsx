@@ -7,10 +7,10 @@ import { checkKind } from "@/domain/batches/kind";
 import { Spending } from "@/domain/batches/Spending";
 import { DemoBadge } from "@/domain/runs/status";
 import { Warnings } from "@/domain/runs/Warnings";
+import { describePassRule, describeResult, promptOf } from "@/domain/suites/checks/format";
 import { Progress } from "@/domain/suites/checks/Progress";
 import { type Check, checkQuery, hasEnded } from "@/domain/suites/checks/queries";
 import { CheckBadge } from "@/domain/suites/checks/status";
-import { promptOf, rule, tally } from "@/domain/suites/checks/words";
 import styles from "@/domain/suites/Suites.module.css";
 import { useAccess } from "@/session/access";
 import { CheckActions } from "./CheckActions";
@@ -51,7 +51,7 @@ function Overview({ check }: { check: Check }) {
   return (
     <div className={styles.card}>
       <div className={styles.head}>
-        <h2>{tally(check)}</h2>
+        <h2>{describeResult(check)}</h2>
         {unjudged > 0 && (
           <span className="muted">
             {unjudged.toLocaleString("en")} {hasEnded(check) ? "not judged" : "to go"}
@@ -64,7 +64,7 @@ function Overview({ check }: { check: Check }) {
         {check.suite_version === 0
           ? `The file of ${check.suite}, against `
           : `Version ${check.suite_version} of ${check.suite}. `}
-        {promptOf(check)} on {check.model}, with {check.tools} tools. {rule(check.repeat, check.pass_rate)}{" "}
+        {promptOf(check)} on {check.model}, with {check.tools} tools. {describePassRule(check.repeat, check.pass_rate)}{" "}
         <DemoBadge model={check.model} />
       </p>
       <Spending batch={check} kind={checkKind} />

@@ -6,16 +6,16 @@ import { Section } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
+import { describeResult, describeSuiteVersion, promptOf } from "@/domain/suites/checks/format";
 import { type Check, checksQuery } from "@/domain/suites/checks/queries";
 import { CheckBadge, CheckLink } from "@/domain/suites/checks/status";
-import { caveat, promptOf, tally } from "@/domain/suites/checks/words";
-import type { Summary } from "@/domain/suites/queries";
+import type { SuiteSummary } from "@/domain/suites/queries";
 import styles from "@/domain/suites/Suites.module.css";
 import { useProject } from "@/session/access";
 
-const atFirst = 5;
+const initialRows = 5;
 
-export function RecentChecks({ suite }: { suite: Summary }) {
+export function RecentChecks({ suite }: { suite: SuiteSummary }) {
   const query = useQuery(checksQuery(useProject(), { suite: suite.name }));
   const [all, setAll] = useState(false);
   const detail = (check: Check) =>
@@ -23,7 +23,7 @@ export function RecentChecks({ suite }: { suite: Summary }) {
       check.model,
       check.tools === "live" && "live tools",
       check.repeat > 1 && `${check.repeat} tries each`,
-      caveat(check, suite),
+      describeSuiteVersion(check, suite),
     );
   const columns: Column<Check>[] = [
     {
@@ -37,7 +37,7 @@ export function RecentChecks({ suite }: { suite: Summary }) {
       ),
     },
     { header: "Status", width: 106, cell: (check) => <CheckBadge check={check} /> },
-    { header: "Result", width: 220, cell: tally },
+    { header: "Result", width: 220, cell: describeResult },
     { header: "Started", width: 124, align: "end", cell: (check) => <Time at={check.created_at} /> },
   ];
   return (
@@ -48,13 +48,13 @@ export function RecentChecks({ suite }: { suite: Summary }) {
             <Table
               label="Checks"
               columns={columns}
-              rows={all ? checks : checks.slice(0, atFirst)}
+              rows={all ? checks : checks.slice(0, initialRows)}
               rowKey={({ id }) => id}
             />
           )
         }
       </Loaded>
-      {!all && (query.data?.length ?? 0) > atFirst && (
+      {!all && (query.data?.length ?? 0) > initialRows && (
         <Button className={styles.more} onClick={() => setAll(true)}>
           Show older checks
         </Button>

@@ -1,14 +1,14 @@
 import { Link } from "@tanstack/react-router";
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
-import { Button } from "@/components/Button";
 import { Section } from "@/components/Page";
+import { ShowMore } from "@/components/paged/ShowMore";
 import { Segmented } from "@/components/Segmented";
 import { Loaded } from "@/components/States";
 import { Divergences } from "@/domain/suites/checks/Divergences";
+import { describePassRate } from "@/domain/suites/checks/format";
 import { type Check, type Result, type Try, useResults } from "@/domain/suites/checks/queries";
 import { CheckBadge } from "@/domain/suites/checks/status";
-import { rate } from "@/domain/suites/checks/words";
 import styles from "@/domain/suites/Suites.module.css";
 import { groupTries } from "./tries";
 
@@ -41,11 +41,9 @@ export function Results({ check }: { check: Check }) {
           );
         }}
       </Loaded>
-      {query.hasNextPage && (
-        <Button className={styles.more} busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
-          Show more cases
-        </Button>
-      )}
+      <ShowMore pages={query} className={styles.more}>
+        Show more cases
+      </ShowMore>
     </Section>
   );
 }
@@ -57,7 +55,7 @@ function CaseResult({ result: { name, passed, passed_tries, tries } }: { result:
       <button type="button" className={styles.head} aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight aria-hidden />
         <strong className="truncate">{name}</strong>
-        {tries.length > 1 && <span className={styles.aside}>{rate(passed_tries, tries.length)}</span>}
+        {tries.length > 1 && <span className={styles.aside}>{describePassRate(passed_tries, tries.length)}</span>}
         <CheckBadge check={{ status: passed ? "passed" : "failed" }} />
       </button>
       {open &&

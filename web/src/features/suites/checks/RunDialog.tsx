@@ -12,23 +12,17 @@ import { useFields, wholeNumber } from "@/components/useFields";
 import { checkKind } from "@/domain/batches/kind";
 import { BudgetFields, OtherFields, TrialField } from "@/domain/batches/SettingsFields";
 import { readSettings, settingsForm } from "@/domain/batches/settings";
-import { labelsOf } from "@/domain/documents/versions/labels";
+import { labelsOf, versionNumbers } from "@/domain/documents/versions/labels";
 import { promptQuery } from "@/domain/prompts/queries";
+import { toolModes } from "@/domain/runs/status";
 import { type Check, startCheck } from "@/domain/suites/checks/queries";
-import type { Saved } from "@/domain/suites/queries";
+import type { SuiteVersion } from "@/domain/suites/queries";
 import { useProject } from "@/session/access";
 
-const modes = [
-  { value: "recorded", label: "Recorded" },
-  { value: "live", label: "Live" },
-] as const;
-
 /** Lists what a suite can be run against: its own prompt, which has no value, and each version of a saved one. */
-function usePrompts({ prompt: name, document: { prompt } }: Saved): Option<string>[] {
+function usePrompts({ prompt: name, document: { prompt } }: SuiteVersion): Option<string>[] {
   const { data: latest } = useQuery({ ...promptQuery(useProject(), name), enabled: name !== "" });
-  const versions = latest
-    ? Array.from({ length: latest.version }, (_, i) => ({ ...latest, version: latest.version - i }))
-    : [];
+  const versions = latest ? versionNumbers(latest.version).map((version) => ({ ...latest, version })) : [];
   return [
     { value: "", label: typeof prompt === "string" ? `The suite's own (${prompt})` : "The suite's own" },
     ...versions.map((version) => ({
@@ -39,12 +33,13 @@ function usePrompts({ prompt: name, document: { prompt } }: Saved): Option<strin
 }
 
 type Props = {
-  saved: Saved;
+  saved: SuiteVersion;
   /** The reference that is run; by default the suite's name, which is its latest version. */
   suite?: string;
   onClose: () => void;
 };
 
+/** Starts a check of a suite, and then opens its page. */
 export function RunDialog({ saved, suite = saved.name, onClose }: Props) {
   const project = useProject();
   const navigate = useNavigate();
@@ -88,7 +83,7 @@ export function RunDialog({ saved, suite = saved.name, onClose }: Props) {
         </Field>
       </FieldRow>
       <Field label="Tools" hint={isLive ? undefined : "Calls are answered from the recording. No backend is touched."}>
-        <Segmented label="Tools" options={modes} {...bind("tools")} />
+        <Segmented label="Tools" options={toolModes} {...bind("tools")} />
       </Field>
       {isLive && <Notice tone="warning">Every call reaches its backend. Writes are sent, in every try.</Notice>}
       <Disclosure summary="Budget and pace">

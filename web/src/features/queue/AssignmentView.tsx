@@ -9,6 +9,7 @@ import { Actions } from "./Actions";
 import { kinds } from "./assignments";
 import { ClaimClock, ClaimNotice } from "./Claim";
 import styles from "./Queue.module.css";
+import type { Work } from "./useWork";
 import { type Ending, useWork } from "./useWork";
 
 type Props = {
@@ -29,10 +30,10 @@ function useFirstFocus(isEditable: boolean) {
 }
 
 /** One assignment, with all that can be done to it. */
-export function Desk({ parent, assignment, loadError, onEnd }: Props) {
+export function AssignmentView({ parent, assignment, loadError, onEnd }: Props) {
   const work = useWork(assignment, loadError, onEnd);
-  const { draft, standing } = work;
-  const isEditable = standing !== "available" && standing !== "submitted";
+  const { draft, claimState } = work;
+  const isEditable = claimState !== "available" && claimState !== "submitted";
   const sheet = useFirstFocus(isEditable);
   const detail = (
     <>
@@ -43,26 +44,24 @@ export function Desk({ parent, assignment, loadError, onEnd }: Props) {
   return (
     <>
       <PageHeader parent={parent} title={assignment.title} detail={detail}>
-        {standing === "held" && !isBlank(draft.answer) && (
-          <span className={styles.aside}>
-            {draft.isSaved ? "Draft saved" : draft.error ? "Saved only in this browser" : "Saving…"}
-          </span>
+        {claimState === "held" && !isBlank(draft.answer) && (
+          <span className={styles.aside}>{describeSaving(draft)}</span>
         )}
-        {standing === "held" && assignment.expires_at && (
+        {claimState === "held" && assignment.expires_at && (
           <ClaimClock until={assignment.expires_at} onExtend={() => work.act({ claim: true })} />
         )}
       </PageHeader>
       {/* Enter in a field submits nothing: a submission is final. */}
-      <Form className={styles.desk} error={work.error} onSubmit={() => undefined}>
+      <Form className={styles.assignment} error={work.error} onSubmit={() => undefined}>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
         <section ref={sheet} aria-label="Task" tabIndex={0} className={styles.sheet}>
           <div>
-            {standing === "submitted" && <Outcome assignment={assignment} />}
+            {claimState === "submitted" && <Outcome assignment={assignment} />}
             <AssignmentForm
               assignment={assignment}
               answer={draft.answer}
               onAnswer={isEditable ? draft.setAnswer : undefined}
-              onRegenerate={standing === "held" ? (regenerate) => work.act({ regenerate }) : undefined}
+              onRegenerate={claimState === "held" ? (regenerate) => work.act({ regenerate }) : undefined}
             />
           </div>
         </section>
@@ -70,7 +69,7 @@ export function Desk({ parent, assignment, loadError, onEnd }: Props) {
           <div>
             <ClaimNotice work={work} />
             <FormError />
-            {standing !== "submitted" && <Actions work={work} />}
+            {claimState !== "submitted" && <Actions work={work} />}
           </div>
         </footer>
       </Form>
@@ -78,8 +77,16 @@ export function Desk({ parent, assignment, loadError, onEnd }: Props) {
   );
 }
 
+function describeSaving({ isSaved, error }: Work["draft"]): string {
+  if (isSaved) {
+    return "Draft saved";
+  }
+  return error ? "Saved only in this browser" : "Saving…";
+}
+
 function Outcome({ assignment: { kind, answer } }: { assignment: Assignment }) {
-  const title = kind === "subtask" ? "You submitted this" : answer.pass ? "You passed this" : "You failed this";
+  const verdict = answer.pass ? "You passed this" : "You failed this";
+  const title = kind === "subtask" ? "You submitted this" : verdict;
   return (
     <Notice tone={answer.pass === false ? "warning" : "success"} title={title}>
       {answer.reason}

@@ -4,7 +4,7 @@ import { useProject } from "@/session/access";
 import type { OpenCall } from "./queries";
 
 /** Names the pipeline or the prompt whose run made a call. */
-export function Origin({ of }: { of: OpenCall }) {
+export function CallSource({ of }: { of: OpenCall }) {
   const { data: pipelines } = useQuery({ ...pipelinesQuery(useProject()), enabled: Boolean(of.pipeline_id) });
   const pipeline = pipelines?.find(({ id }) => id === of.pipeline_id);
   return (

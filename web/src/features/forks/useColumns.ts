@@ -2,43 +2,44 @@ import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { startPrompt } from "@/domain/playground/start";
 import type { Inputs } from "@/domain/playground/useInputs";
 import { usePlayground } from "@/domain/playground/usePlayground";
-import type { Version } from "@/domain/prompts/document";
+import type { PromptVersion } from "@/domain/prompts/document";
 import { promptQuery } from "@/domain/prompts/queries";
-import { useDraft } from "@/domain/prompts/useDraft";
+import { usePromptDraft } from "@/domain/prompts/usePromptDraft";
 import { useProject } from "@/session/access";
-import { keptPrefix, useKept } from "@/session/useStoredState";
+import { storagePrefix, useStoredState } from "@/session/useStoredState";
 
-/** What a lane runs. With no version it is what the Editor has, and with no model it keeps its own. */
+/** What a column runs. With no version it is what the Editor has, and with no model it keeps its own. */
 type Choice = { id: string; version?: number; model?: string; runID?: string };
 
-export type Lane = ReturnType<typeof useLane>;
+export type Column = ReturnType<typeof useColumn>;
 
 /** Up to four Playgrounds of one prompt, with the same inputs. The browser keeps what each of them runs. */
-export function useLanes(saved: Version, inputs: Inputs) {
-  const draft = useDraft(saved);
+export function useColumns(saved: PromptVersion, inputs: Inputs) {
+  const draft = usePromptDraft(saved);
   const earlier = draft.unsaved ? saved.version : Math.max(1, saved.version - 1);
   const first: Choice[] = [{ id: "first" }, { id: "second", version: earlier }];
-  const [choices = first, setChoices] = useKept<Choice[]>(`${keptPrefix(saved.id)}lanes`);
+  // People's browsers hold their columns under this name.
+  const [choices = first, setChoices] = useStoredState<Choice[]>(`${storagePrefix(saved.id)}lanes`);
   const change = (to: (last: Choice[]) => Choice[]) => setChoices((last = first) => to(last));
   const shared = { saved, draft, inputs, change };
   const all = [
-    useLane(choices[0], shared),
-    useLane(choices[1], shared),
-    useLane(choices[2], shared),
-    useLane(choices[3], shared),
+    useColumn(choices[0], shared),
+    useColumn(choices[1], shared),
+    useColumn(choices[2], shared),
+    useColumn(choices[3], shared),
   ];
   const add = () => change((last) => [...last, { id: String(Date.now()) }]);
-  return { lanes: all.slice(0, choices.length), hasDraft: draft.unsaved, add: choices.length < all.length && add };
+  return { columns: all.slice(0, choices.length), hasDraft: draft.unsaved, add: choices.length < all.length && add };
 }
 
 type Shared = {
-  saved: Version;
-  draft: ReturnType<typeof useDraft>;
+  saved: PromptVersion;
+  draft: ReturnType<typeof usePromptDraft>;
   inputs: Inputs;
   change: (to: (last: Choice[]) => Choice[]) => void;
 };
 
-function useLane({ id, version, model, runID }: Choice = { id: "" }, { saved, draft, inputs, change }: Shared) {
+function useColumn({ id, version, model, runID }: Choice = { id: "" }, { saved, draft, inputs, change }: Shared) {
   const project = useProject();
   const client = useQueryClient();
   const reference = `${saved.name}@${version ?? saved.version}`;

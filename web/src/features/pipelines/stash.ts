@@ -1,7 +1,7 @@
 import type { PipelineField } from "@/domain/pipelines/document";
 
 /** What fields had under the sources and types that they have been switched from, for as long as the Builder is open. */
-export type Shelf = Map<string, Partial<PipelineField>>;
+export type FieldStash = Map<string, Partial<PipelineField>>;
 
 /** Splits off the members that a field has only with its source, its type or both, each part under a key. */
 function partsOf(field: PipelineField): [key: string, part: Partial<PipelineField>][] {
@@ -13,11 +13,14 @@ function partsOf(field: PipelineField): [key: string, part: Partial<PipelineFiel
   ];
 }
 
-/** Shelves what a switch of source or type drops, and returns `next` with what it had when it was last like that. */
-export function switchField(shelf: Shelf, last: PipelineField, next: PipelineField): PipelineField {
+/**
+ * Stashes the members that a switch of source or type drops from `last`. It returns `next` with the members that it had
+ * when it last had that source and type.
+ */
+export function switchField(stash: FieldStash, last: PipelineField, next: PipelineField): PipelineField {
   for (const [key, part] of partsOf(last)) {
-    shelf.set(key, part);
+    stash.set(key, part);
   }
-  const restored: PipelineField = Object.assign({ ...next }, ...partsOf(next).map(([key]) => shelf.get(key)));
+  const restored: PipelineField = Object.assign({ ...next }, ...partsOf(next).map(([key]) => stash.get(key)));
   return { ...restored, value: next.value ?? restored.value };
 }

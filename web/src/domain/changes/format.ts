@@ -1,7 +1,7 @@
 import type { Change } from "./queries";
 
 /** Gives "2 added, 1 changed". */
-export function tally(change: Pick<Change, "added" | "removed" | "changed">): string {
+export function describeChange(change: Pick<Change, "added" | "removed" | "changed">): string {
   return (["added", "removed", "changed"] as const)
     .filter((kind) => change[kind].length > 0)
     .map((kind) => `${change[kind].length.toLocaleString("en")} ${kind}`)

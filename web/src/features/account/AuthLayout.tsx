@@ -8,15 +8,15 @@ import logo from "@/components/logo.svg";
 import { useTitle } from "@/components/Page";
 import type { Session } from "@/session/access";
 import { dropUnownedDrafts } from "@/session/storage";
-import styles from "./Door.module.css";
+import styles from "./AuthLayout.module.css";
 
 type Props = { title: string; description?: ReactNode; footer?: ReactNode; children?: ReactNode };
 
 /** The layout of the pages by which people come in. */
-export function Door({ title, description, footer, children }: Props) {
+export function AuthLayout({ title, description, footer, children }: Props) {
   useTitle(title);
   return (
-    <main className={styles.door}>
+    <main className={styles.layout}>
       <img src={logo} alt="Toolroom" width={40} height={40} />
       <header>
         <h1>{title}</h1>
@@ -31,13 +31,13 @@ export function Door({ title, description, footer, children }: Props) {
 type FormProps = { submitLabel: string; enter: () => Promise<Session>; next?: string; children: ReactNode };
 
 /** A form that starts a session, and then opens the app. */
-export function DoorForm({ submitLabel, enter, next = "/", children }: FormProps) {
+export function AuthForm({ submitLabel, enter, next = "/", children }: FormProps) {
   const client = useQueryClient();
   const navigate = useNavigate();
   const entry = useMutation({
     mutationFn: enter,
     onSuccess: (session) => {
-      // They may be another person's. The door's own would be asked again, with a link that is now spent.
+      // Cached queries may be another person's. This page's own stay, or they would be sent again with a used link.
       client.removeQueries({ type: "inactive" });
       dropUnownedDrafts();
       client.setQueryData(sessionQuery.queryKey, session);

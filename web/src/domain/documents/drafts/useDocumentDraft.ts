@@ -2,7 +2,7 @@ import { useCallback } from "react";
 import { sameJSON } from "@/api/json";
 import { type Session, useAccess } from "@/session/access";
 import { keysOf, useStorageKey } from "@/session/storage";
-import { keptPrefix, useKept, writeKept } from "@/session/useStoredState";
+import { storagePrefix, useStoredState, writeStored } from "@/session/useStoredState";
 
 /** The latest version of a prompt or a pipeline. One that was never stored is at version 0. */
 export type Stored<Document> = { id: string; version: number; document: Document };
@@ -10,7 +10,7 @@ export type Stored<Document> = { id: string; version: number; document: Document
 /** A changed document, and the version that the changes were made to. */
 export type Draft<Document> = { base: number; document: Document };
 
-const draftName = (id: string) => `${keptPrefix(id)}draft`;
+const draftName = (id: string) => `${storagePrefix(id)}draft`;
 
 /** Reports whether this browser keeps changes of the person's to a prompt or a pipeline. */
 export function useHasDraft(id: string): boolean {
@@ -26,16 +26,19 @@ export function countDrafts(session: Session): number {
 export function useReplaceDraft<Document>(stored: Stored<Document>) {
   const key = useStorageKey("draft", draftName(stored.id));
   return (document: Document) =>
-    writeKept<Draft<Document>>(
+    writeStored<Draft<Document>>(
       key,
       sameJSON(document, stored.document) ? undefined : { base: stored.version, document },
     );
 }
 
-/** A stored document with the changes that this browser keeps of it. */
-export function useEdits<Document>(stored: Stored<Document>) {
-  const [kept, setDraft, tooLarge] = useKept<Draft<Document>>(draftName(stored.id));
-  const draft = useAccess().canEdit ? kept : undefined;
+/**
+ * Returns a stored document with the person's unsaved changes, which this browser keeps. The draft ends by itself when
+ * an edit makes it equal to the stored version.
+ */
+export function useDocumentDraft<Document>(stored: Stored<Document>) {
+  const [storedDraft, setDraft, tooLarge] = useStoredState<Draft<Document>>(draftName(stored.id));
+  const draft = useAccess().canEdit ? storedDraft : undefined;
 
   const edit = useCallback(
     (change: (document: Document) => Document) =>
@@ -53,8 +56,8 @@ export function useEdits<Document>(stored: Stored<Document>) {
     tooLarge,
     edit,
     discard: () => setDraft(undefined),
-    /** Ends the draft that has become a version. What was typed while that was on its way is the next draft. */
-    settle: (sent: Document, version: number) =>
+    /** Ends the draft once `sent` has become `version`. Anything typed during the request stays as the next draft. */
+    markSaved: (sent: Document, version: number) =>
       setDraft((last) => (last && last.document !== sent ? { ...last, base: version } : undefined)),
   };
 }

@@ -7,11 +7,11 @@ import type { Filter } from "./filter";
 const freshMS = 20_000;
 
 /**
- * Keeps a person's next assignment loaded. It is claimed too, or else people who work side by side would all load the
- * same one.
+ * Loads a person's next assignment while they work on the current one. It claims it too, or people who work side by
+ * side would all load the same one.
  */
-export class Lineup {
-  private ahead?: { claimed: Promise<Assignment | undefined>; at: number };
+export class Prefetcher {
+  private prefetched?: { claimed: Promise<Assignment | undefined>; at: number };
   private lastSkipped = "";
 
   constructor(
@@ -19,9 +19,9 @@ export class Lineup {
     private readonly filter: Filter,
   ) {}
 
-  /** Claims one ahead, unless it has. If that fails, take tries again. */
+  /** Claims the next assignment, unless that has been done. If it fails, `take` tries again. */
   prepare() {
-    this.ahead ??= { claimed: this.claim().catch(() => undefined), at: Date.now() };
+    this.prefetched ??= { claimed: this.claim().catch(() => undefined), at: Date.now() };
   }
 
   /** Passes over an assignment from now on, with all that are older. */
@@ -31,13 +31,13 @@ export class Lineup {
 
   /** Hands over the assignment that follows one, if there is any. */
   async take(finished: string): Promise<Assignment | undefined> {
-    const { ahead } = this;
-    this.ahead = undefined;
-    const next = await ahead?.claimed;
-    if (!ahead || !next || next.id === finished) {
+    const { prefetched } = this;
+    this.prefetched = undefined;
+    const next = await prefetched?.claimed;
+    if (!prefetched || !next || next.id === finished) {
       return this.claim();
     }
-    if (Date.now() - ahead.at > freshMS) {
+    if (Date.now() - prefetched.at > freshMS) {
       const { claim, query, remember } = assignmentAPI(this.project, next.id);
       remember(next);
       claim().catch(() => queryClient.invalidateQueries(query)); // its page then says who has it
@@ -45,11 +45,11 @@ export class Lineup {
     return next;
   }
 
-  /** Gives back the one ahead, unless that would drop an earlier draft. If this fails, the claim runs out by itself. */
-  readonly leave = async () => {
-    const { ahead } = this;
-    this.ahead = undefined;
-    const next = await ahead?.claimed;
+  /** Releases the prefetched assignment, unless that would drop a draft. If it fails, the claim expires by itself. */
+  readonly release = async () => {
+    const { prefetched } = this;
+    this.prefetched = undefined;
+    const next = await prefetched?.claimed;
     if (next && isBlank(next.answer)) {
       await assignmentAPI(this.project, next.id)
         .release()

@@ -2,20 +2,20 @@ import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { hasStatus } from "@/api/problem";
 import { toast } from "@/components/Toast";
-import { type Draft, useEdits } from "@/domain/documents/drafts/useEdits";
-import { standaloneOf } from "@/domain/documents/selfContained";
+import { type Draft, useDocumentDraft } from "@/domain/documents/drafts/useDocumentDraft";
+import { documentWithCopies } from "@/domain/documents/toolCopies";
 import { useProject } from "@/session/access";
-import type { PromptDocument, Version } from "./document";
-import { copyOf, isCopy, standingOf, withCopies } from "./links";
+import type { PromptDocument, PromptVersion } from "./document";
+import { copyOf, copyStatus, isCopy, withCopies } from "./links";
 import { promptQuery, savePrompt } from "./queries";
 import { useLinkTargets } from "./useLinkTargets";
 
-/** A saved prompt as it is being edited. */
-export function useDraft(saved: Version) {
+/** Returns a saved prompt with the person's unsaved changes, and the mutation that saves them. */
+export function usePromptDraft(saved: PromptVersion) {
   const project = useProject();
   const client = useQueryClient();
   // A draft holds no credential: each tool enters it through the server's check, which makes secrets of them.
-  const { settle, ...draft } = useEdits(saved);
+  const { markSaved, ...draft } = useDocumentDraft(saved);
   const { changedLinks, ofDeleted, current } = useLinks(saved, draft.document);
   // A link to a tool that is gone would keep the draft from being run or saved.
   const document = useMemo(() => withCopies(draft.document, ofDeleted), [draft.document, ofDeleted]);
@@ -27,7 +27,7 @@ export function useDraft(saved: Version) {
     onSuccess(version, _sent, edits) {
       client.setQueryData(queryKey, version);
       client.invalidateQueries({ queryKey: ["prompts"] });
-      settle(edits, version.version);
+      markSaved(edits, version.version);
       toast(`Saved version ${version.version}`);
     },
     onError: (error) => hasStatus(error, 409) && client.invalidateQueries({ queryKey }),
@@ -37,7 +37,7 @@ export function useDraft(saved: Version) {
     ...draft,
     document,
     /** The document with a copy of the tool beside each link. Until it is edited, these are the version's own. */
-    standalone: () => (draft.edited ? withCopies(document, current) : standaloneOf(saved)),
+    forExport: () => (draft.edited ? withCopies(document, current) : documentWithCopies(saved)),
     changedLinks,
     /** Whether running the document would differ from running the saved version. */
     unsaved: draft.edited || changedLinks.length > 0,
@@ -45,14 +45,14 @@ export function useDraft(saved: Version) {
   };
 }
 
-/** Sets a version's copies of its linked tools against the project's tools. */
-function useLinks(saved: Version, edited: PromptDocument) {
+/** Compares a version's copies of its linked tools with the project's tools. */
+function useLinks(saved: PromptVersion, edited: PromptDocument) {
   const targets = useLinkTargets([...(saved.document.tools ?? []), ...(edited.tools ?? [])]);
   return useMemo(() => {
-    const copies = (standing: ReturnType<typeof standingOf>) =>
-      (standaloneOf(saved).tools ?? [])
+    const copies = (status: ReturnType<typeof copyStatus>) =>
+      (documentWithCopies(saved).tools ?? [])
         .filter(isCopy)
-        .filter((copy) => targets && standingOf(copy, targets) === standing);
+        .filter((copy) => targets && copyStatus(copy, targets) === status);
     const follows = (name: string) => saved.document.tools?.some((tool) => tool.link === name && !isCopy(tool));
     return {
       /** Names the tools of which the next version would get a newer copy. */
