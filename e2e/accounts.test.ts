@@ -54,7 +54,7 @@ test("a person changes their password, signs out, and signs in to the page that 
   visitor,
 }) => {
   const other = await visitor();
-  await other.route("**/inbox/summary*", () => undefined); // or its polling may find the session gone before the click
+
   await other.goto("/sign-in?next=//example.com");
   await signIn(other, "admin@example.com", password);
   await other.getByRole("link", { name: "weather" }).waitFor();
@@ -69,8 +69,7 @@ test("a person changes their password, signs out, and signs in to the page that 
   await fill(page, { "Current password": password });
   await submit(page, "Change password");
 
-  await other.getByRole("link", { name: "MCP Servers" }).click();
-  await other.waitForURL("/sign-in?next=%2Fservers");
+  await other.waitForURL("/sign-in?next=%2Fprompts"); // its polling finds that the session has ended
 
   await choose(page, "Account: Admin", "Sign out");
   await page.waitForURL("/sign-in");

@@ -201,7 +201,10 @@ test("what a deletion cuts off is named first", async ({ page, member, toolroom 
   await expectNamed("people", "owner@example.com", "Remove", ["The token deploy", "The token nightly", invitation]);
   await expectNamed("tokens", "deploy", "Revoke", ["The token nightly", invitation]);
   await expectNamed("providers", "local", "Delete", ["The prompt trip@1, in default"]);
-  await expectNamed("secrets", "KEY", "Delete", ["The tool get_weather, in default", "The prompt trip@1, in default"]);
+  await expectNamed("secrets", "KEY", "Delete", [
+    "The tool get_weather@1, in default",
+    "The prompt trip@1, in default",
+  ]);
   await checkScreen(page, "secret-delete");
   await submit(page, "Cancel");
   await press(row(page, "KEY"), "Edit");
