@@ -18,7 +18,7 @@ export function usePipelineDraft(stored: StoredPipeline) {
 
   const publish = useMutation({
     mutationFn: ({ document, base }: Draft<Pipeline>) =>
-      publishPipeline(project, document, base, base > 0 ? origin.id : undefined),
+      publishPipeline(project, document, base, base > 0 ? stored.id : undefined),
     onSuccess(version, sent) {
       client.setQueryData(pipelineQuery(project, version.name).queryKey, version);
       client.invalidateQueries({ queryKey: ["pipelines"] });

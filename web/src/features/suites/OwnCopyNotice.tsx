@@ -33,7 +33,7 @@ export function OwnCopyNotice({ saved }: { saved: SuiteVersion }) {
   );
 }
 
-type FollowProps = { following: Suite; base: Saved; onClose: () => void };
+type FollowProps = { following: Suite; base: SuiteVersion; onClose: () => void };
 
 function FollowDialog({ following, base, onClose }: FollowProps) {
   const project = useProject();
