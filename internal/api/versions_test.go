@@ -251,6 +251,19 @@ func TestLabelledVersionsCountAsDependents(t *testing.T) {
 	in.Get("/secrets/KEY/uses").Has("items.#.[kind,version]", `[["tool",1],["prompt",1],["pipeline",1],["suite",1]]`)
 }
 
+func TestAnUploadIsRepeatedAfterItsLabelIsRemoved(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Do("POST /pipelines", Pipeline(Review("one")))
+	in.Do("PUT /pipelines/p/labels/live", `{"version": 1}`)
+	const upload = "POST /pipelines/p@live/tasks"
+	id := in.Send(upload, `[{"q": "a"}]`, "Idempotency-Key: k").Has("total", "1").Field("id")
+	in.Do("DELETE /pipelines/p/labels/live", "")
+	in.Send(upload, `[{"q": "a"}]`, "Idempotency-Key: k").Has("id", id)
+	in.Send(upload, `[{"q": "b"}]`, "Idempotency-Key: k").Refused(http.StatusUnprocessableEntity, "another file")
+	in.Send(upload, `[{"q": "a"}]`, "Idempotency-Key: other").Refused(http.StatusNotFound, "there is no label")
+}
+
 func TestSuitesOfOnePromptArePaged(t *testing.T) {
 	t.Parallel()
 	in := Start(t)

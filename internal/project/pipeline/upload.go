@@ -3,6 +3,7 @@ package pipeline
 import (
 	"context"
 
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/rows"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
@@ -22,6 +23,10 @@ type upload struct {
 // Uploads with the same idempotency key, if it is not empty, get the same batch.
 func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f File, settings batch.Settings, rerun Rerun, idempotencyKey string) (string, error) {
 	v, err := s.findVersion(ctx, scope, ref)
+	mayBeRepeat := idempotencyKey != "" && !rerun.SendAgain
+	if fault.Is(err, fault.KindNotFound) && mayBeRepeat {
+		return s.findRepeatWithoutVersion(ctx, scope, ref, f, idempotencyKey, err)
+	}
 	if err != nil {
 		return "", err
 	}

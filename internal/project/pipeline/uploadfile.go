@@ -60,6 +60,15 @@ func (f File) options(inputs []graph.Input, limits rows.Limits) (rows.Options, e
 	return opts, nil
 }
 
+// copyTo reads the file into w, and returns a digest of its bytes and of how they are to be read.
+func (f File) copyTo(w io.Writer, limits rows.Limits) (digest string, err error) {
+	hash := sha256.New()
+	fmt.Fprintln(hash, f.Format, f.Charset, f.Sheet, f.Columns)
+	// One byte past the limit is enough for package rows to refuse the file.
+	_, err = io.Copy(io.MultiWriter(w, hash), io.LimitReader(f.Body, limits.MaxBytes+1))
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
 // A spooledFile is a File that has been copied to disk, so that its rows can be read more
 // than once without being held in memory.
 type spooledFile struct {
@@ -84,14 +93,11 @@ func (s *Service) spool(v *version, f File) (*spooledFile, error) {
 	}
 	spooled := &spooledFile{file: file}
 
-	hash := sha256.New()
-	fmt.Fprintln(hash, f.Format, f.Charset, f.Sheet, f.Columns)
-	// One byte past the limit is enough for package rows to refuse the file.
-	if _, err := io.Copy(io.MultiWriter(file, hash), io.LimitReader(f.Body, s.Limits.MaxBytes+1)); err != nil {
+	spooled.digest, err = f.copyTo(file, s.Limits)
+	if err != nil {
 		spooled.remove()
 		return nil, err
 	}
-	spooled.digest = hex.EncodeToString(hash.Sum(nil))
 	spooled.table, err = rows.Open(file, opts)
 	if err != nil {
 		spooled.remove()

@@ -4,9 +4,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 // An uploadKey is an idempotency key and the digest of the file that came with it. A
@@ -78,6 +81,25 @@ func (s *Service) findRepeat(ctx context.Context, v *version, key uploadKey, rer
 	isAnotherFile := fault.Is(err, fault.KindInvalid)
 	if startsOver || isAnotherFile || !uploadedTo.sameAs(v) {
 		return "", s.Engine.Write(ctx, b.ID, b.releaseKey)
+	}
+	return id, err
+}
+
+// findRepeatWithoutVersion is findRepeat for an upload whose ref names no version. It may
+// have named one when the upload was first sent, by a label that has been removed since.
+// If the upload is no repeat, the error is noVersion.
+func (s *Service) findRepeatWithoutVersion(ctx context.Context, scope auth.Scope, ref string, f File, key string, noVersion error) (string, error) {
+	pipeline, err := versions.Pipeline.Find(s.DB.Read(ctx), scope.ProjectID, versions.ParseRef(ref).Name)
+	if err != nil {
+		return "", err
+	}
+	digest, err := f.copyTo(io.Discard, s.Limits)
+	if err != nil {
+		return "", err
+	}
+	id, err := newUploadKey(pipeline.ID, key, digest).find(s.DB.Read(ctx))
+	if err == nil && id == "" {
+		return "", noVersion
 	}
 	return id, err
 }
