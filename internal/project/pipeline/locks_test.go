@@ -194,3 +194,28 @@ func TestALateNoticeOfAnEarlierStopHidesNoWrite(t *testing.T) {
 	commit()
 	in.Wait(batch.BatchPath()).Has("counts.finished", "1", "wrote", "true", "unrepeatable", "true")
 }
+
+// Going on from the batch that it has read would undo the other upload, and run its rows again.
+func TestAnUploadLeavesItsSourceToOneThatHasComeBetween(t *testing.T) {
+	for name, key := range map[string]string{"a changed file": "second", "a repeat": "first"} {
+		t.Run(name, func(t *testing.T) {
+			in, fake := start(t, shout, Pipeline(answers("end")))
+			peer := in.StartPeer()
+			upload := func(key string) Reply {
+				return in.Send("POST "+tasks+"?wait=1m&source=list", fmt.Sprintf(`{"rows": [{"q": %q}]}`, key), "Idempotency-Key: "+key)
+			}
+			first, between := upload("first").Field("id"), in.Upload("", "between").Field("id")
+
+			commit := dbtest.Hold(t, peer.DB, db.BatchLock(first), func(tx *db.Tx) error { // as the end of its import does
+				if _, err := tx.Exec(`UPDATE batch_sources SET batch_id = $1`, between); err != nil {
+					return err
+				}
+				_, err := tx.Exec(`UPDATE batches SET idempotency_key = NULL WHERE id = $1`, first)
+				return err
+			})
+			in.Behind(commit, func() { upload(key).Refused(http.StatusConflict, "another upload has taken the place") })
+			upload("between").Has("continues", between, "kept_rows", "1")
+			wantRequests(t, fake, 2)
+		})
+	}
+}

@@ -43,7 +43,7 @@ func (s *Service) planReupload(ctx context.Context, u upload, rerun Rerun) (reup
 	if last == nil {
 		return plan, nil
 	}
-	if err := s.recordSource(ctx, last, rerun.Source); err != nil {
+	if err := s.recordLineage(ctx, last, func(tx *db.Tx) error { return last.claimSource(tx, rerun.Source) }); err != nil {
 		return reupload{}, err
 	}
 	if rerun.SendAgain {
@@ -232,10 +232,9 @@ func (plan reupload) commit(tx *db.Tx, b *taskBatch) error {
 		return nil
 	}
 	if plan.replaces == nil {
-		return b.setNewSource(tx, plan.source)
+		return b.claimSource(tx, plan.source)
 	}
-	err := tx.ExecOr(fault.Conflict("another upload has taken the place of %s meanwhile; try again", plan.replaces.ID),
-		`UPDATE batch_sources SET batch_id = $2 WHERE batch_id = $1`, plan.replaces.ID, b.ID)
+	err := tx.ExecOr(errReplaced(plan.replaces.ID), `UPDATE batch_sources SET batch_id = $2 WHERE batch_id = $1`, plan.replaces.ID, b.ID)
 	if err != nil {
 		return err
 	}

@@ -53,14 +53,21 @@ type lineage struct {
 }
 
 // isRecorded is false for a batch of release 0.1, which kept no lineage, until
-// recordSource gives it one.
+// recordLineage gives it one.
 func (l lineage) isRecorded() bool { return l.Version != 0 }
 
 func (l lineage) isCarryingOver() bool { return l.CarriedUpTo != nil }
 
-// recordSource makes an existing batch the last of a source. It also brings the batch's
-// lineage up to date, both in b and as it is stored.
+// recordSource is recordLineage for the batch that a repeated upload has found by its key.
+// That batch becomes the last of the upload's source, in place of any other.
 func (s *Service) recordSource(ctx context.Context, b *taskBatch, source string) error {
+	return s.recordLineage(ctx, b, func(tx *db.Tx) error { return b.setSource(tx, source) })
+}
+
+// recordLineage brings an existing batch's lineage up to date, both in b and as it is stored,
+// and calls setSource in the same write. It refuses a batch that another upload has replaced
+// since b was read: going on from it would run that upload's rows again.
+func (s *Service) recordLineage(ctx context.Context, b *taskBatch, setSource func(*db.Tx) error) error {
 	r := s.DB.Read(ctx)
 	effects, err := b.effects(r)
 	if err != nil {
@@ -75,11 +82,32 @@ func (s *Service) recordSource(ctx context.Context, b *taskBatch, source string)
 	b.Lineage.Add(effects)
 	return s.Engine.Write(ctx, b.ID, func(tx *db.Tx) error {
 		return changeBatch(tx, b.Scope.ProjectID, b.ID, func(stored *taskBatch) error {
+			if err := stored.refuseIfReplaced(tx.Reader); err != nil {
+				return err
+			}
 			stored.Lineage.Version = b.Lineage.Version
 			stored.Lineage.Add(effects)
-			return stored.setSource(tx, source)
+			return setSource(tx)
 		})
 	})
+}
+
+// refuseIfReplaced is for a batch that an upload has found by its key, its source or its name.
+// The upload that replaces a batch takes both its key and its sources.
+func (b *taskBatch) refuseIfReplaced(r db.Reader) error {
+	if !b.Lineage.isRecorded() {
+		return nil // a replacement would have recorded it
+	}
+	hasKeyOrSource, err := db.Column[bool](r.Row(`
+		SELECT idempotency_key IS NOT NULL OR EXISTS (SELECT 1 FROM batch_sources WHERE batch_id = $1) FROM batches WHERE id = $1`, b.ID))
+	if err != nil || hasKeyOrSource {
+		return err
+	}
+	return errReplaced(b.ID)
+}
+
+func errReplaced(batchID string) error {
+	return fault.Conflict("another upload has taken the place of %s meanwhile; try again", batchID)
 }
 
 // effects returns what the batch has written so far. Its lineage lacks the runs that have
@@ -112,9 +140,9 @@ func (b *taskBatch) setSource(tx *db.Tx, source string) error {
 	return err
 }
 
-// setNewSource makes b the first batch of a source. It refuses if another upload has become
-// that meanwhile, as the two would each run the rows that they share.
-func (b *taskBatch) setNewSource(tx *db.Tx, source string) error {
+// claimSource makes b the last batch of a source that had no other. It refuses if another upload
+// has become that meanwhile, as the two would each run the rows that they share.
+func (b *taskBatch) claimSource(tx *db.Tx, source string) error {
 	if err := tx.Lock(db.KeyLock("source", b.PipelineID+" "+source)); err != nil {
 		return err
 	}
@@ -122,7 +150,7 @@ func (b *taskBatch) setNewSource(tx *db.Tx, source string) error {
 	if err != nil {
 		return err
 	}
-	if other != nil {
+	if other != nil && other.ID != b.ID {
 		return fault.Conflict("another upload of this source has made %s meanwhile; try again", other.ID)
 	}
 	return b.setSource(tx, source)
