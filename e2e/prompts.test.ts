@@ -215,6 +215,21 @@ test("versions are compared, labelled and restored", async ({ page, toolroom }) 
   await expectValue(field(message(1), "Text")).toBe("What is the weather in Oslo?");
 });
 
+test("a draft outlives its prompt, and is not saved unasked to another of that name", async ({ page, toolroom }) => {
+  const { message } = await openPrompt(page, toolroom);
+  await field(message(1), "Text").fill("Mine");
+  await toolroom.api("DELETE /prompts/trip");
+  await toolroom.api("POST /prompts", { name: "trip", model: "demo/scripted", messages: asking("Theirs") });
+  await press(page, "Save");
+  await expectToast(page, "Nothing was saved");
+  await checkScreen(page, "draft-of-namesake");
+  expect(await savedDocument(toolroom)).toMatchObject({ messages: [{ content: "Theirs" }] });
+
+  await press(page, "Save");
+  await expectToast(page, "Saved version 2");
+  expect(await savedDocument(toolroom)).toMatchObject({ messages: [{ content: "Mine" }] });
+});
+
 test("a save never silently overwrites someone else's", async ({ page, toolroom }) => {
   const { message } = await openPrompt(page, toolroom);
   await field(message(1), "Text").fill("Mine");

@@ -15,7 +15,7 @@ export function usePromptDraft(saved: PromptVersion) {
   const project = useProject();
   const client = useQueryClient();
   // A draft holds no credential: each tool enters it through the server's check, which makes secrets of them.
-  const { markSaved, ...draft } = useDocumentDraft(saved);
+  const { markSaved, followName, ...draft } = useDocumentDraft(saved);
   const { changedLinks, ofDeleted, current } = useLinks(saved, draft.document);
   // A link to a tool that is gone would keep the draft from being run or saved.
   const document = useMemo(() => withCopies(draft.document, ofDeleted), [draft.document, ofDeleted]);
@@ -30,7 +30,12 @@ export function usePromptDraft(saved: PromptVersion) {
       markSaved(edits, version.version);
       toast(`Saved version ${version.version}`);
     },
-    onError: (error) => hasStatus(error, 409) && client.invalidateQueries({ queryKey }),
+    async onError(error) {
+      if (hasStatus(error, 409)) {
+        await client.invalidateQueries({ queryKey });
+        followName(client.getQueryData(queryKey));
+      }
+    },
   });
 
   return {

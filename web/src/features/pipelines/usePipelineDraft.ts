@@ -14,7 +14,7 @@ export type PipelineDraft = ReturnType<typeof usePipelineDraft>;
 export function usePipelineDraft(stored: StoredPipeline) {
   const project = useProject();
   const client = useQueryClient();
-  const { markSaved, ...draft } = useDocumentDraft(stored);
+  const { markSaved, followName, ...draft } = useDocumentDraft(stored);
 
   const publish = useMutation({
     mutationFn: ({ document, base }: Draft<Pipeline>) =>
@@ -28,7 +28,15 @@ export function usePipelineDraft(stored: StoredPipeline) {
         draft.discard(); // a new pipeline's draft would pass to the next new one
       }
     },
-    onError: (error) => hasStatus(error, 409) && client.invalidateQueries({ queryKey: ["pipelines"] }),
+    async onError(error, { base }) {
+      if (!hasStatus(error, 409)) {
+        return;
+      }
+      await client.invalidateQueries({ queryKey: ["pipelines"] });
+      if (base > 0) {
+        followName(client.getQueryData(pipelineQuery(project, stored.document.name).queryKey));
+      }
+    },
   });
 
   const refusal = publish.variables?.document.name === draft.document.name && fieldError(publish.error, "name");

@@ -1,7 +1,8 @@
 import { useCallback } from "react";
 import { sameJSON } from "@/api/json";
+import { toastError } from "@/components/Toast";
 import { type Session, useAccess } from "@/session/access";
-import { keysOf, useStorageKey } from "@/session/storage";
+import { keysOf, storageKey, useStorageKey } from "@/session/storage";
 import { storagePrefix, useStoredState, writeStored } from "@/session/useStoredState";
 
 /** The latest version of a prompt or a pipeline. One that was never stored is at version 0. */
@@ -38,7 +39,8 @@ export function useReplaceDraft<Document>(stored: Stored<Document>) {
  */
 export function useDocumentDraft<Document>(stored: Stored<Document>) {
   const [storedDraft, setDraft, tooLarge] = useStoredState<Draft<Document>>(draftName(stored.id));
-  const draft = useAccess().canEdit ? storedDraft : undefined;
+  const { canEdit, session } = useAccess();
+  const draft = canEdit ? storedDraft : undefined;
 
   const edit = useCallback(
     (change: (document: Document) => Document) =>
@@ -56,6 +58,21 @@ export function useDocumentDraft<Document>(stored: Stored<Document>) {
     tooLarge,
     edit,
     discard: () => setDraft(undefined),
+    /**
+     * Keeps the draft in view after a refused save, if the document has been deleted and `latest` is another that has
+     * taken its name. Drafts are kept by id, so the editor would otherwise show that one without the changes.
+     */
+    followName(latest?: Stored<Document>) {
+      if (draft && latest && latest.id !== stored.id) {
+        writeStored(storageKey(session, "draft", draftName(latest.id)), { ...draft, base: latest.version });
+        setDraft(undefined);
+        toastError(
+          new Error(
+            "Nothing was saved: this was deleted, and another has its name. Your draft now belongs to that one.",
+          ),
+        );
+      }
+    },
     /** Ends the draft once `sent` has become `version`. Anything typed during the request stays as the next draft. */
     markSaved: (sent: Document, version: number) =>
       setDraft((last) => (last && last.document !== sent ? { ...last, base: version } : undefined)),
