@@ -91,22 +91,7 @@ func (s *server) listEndpoints(ctx context.Context, c auth.Caller, page db.Page)
 
 // endpointsFrom yields an org's endpoints from a page onwards, and ends after an error.
 func (s *server) endpointsFrom(ctx context.Context, orgID string, page db.Page) iter.Seq2[endpoint.Endpoint, error] {
-	return func(yield func(endpoint.Endpoint, error) bool) {
-		for {
-			list, err := s.Endpoints.List(ctx, orgID, page)
-			if err != nil {
-				yield(endpoint.Endpoint{}, err)
-				return
-			}
-			for _, e := range list.Items {
-				if !yield(e, nil) {
-					return
-				}
-			}
-			if list.NextCursor == nil {
-				return
-			}
-			page.Cursor = *list.NextCursor
-		}
-	}
+	return db.Walk(page, func(page db.Page) (db.List[endpoint.Endpoint], error) {
+		return s.Endpoints.List(ctx, orgID, page)
+	})
 }

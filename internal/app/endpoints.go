@@ -90,19 +90,16 @@ func (a *App) checkEndpoints(ctx context.Context) {
 	orgID := a.Auth.Home().OrgID
 	var checks errgroup.Group
 	checks.SetLimit(checksAtOnce)
-	for page := (db.Page{}); ; {
-		list, err := a.Endpoints.List(ctx, orgID, page)
-		warn(err, "the endpoints could not be checked")
-		for _, e := range list.Items {
-			checks.Go(func() error {
-				warn(a.checkEndpoint(ctx, orgID, e), "an endpoint is out of reach", "endpoint", e.Name)
-				return nil
-			})
-		}
-		if list.NextCursor == nil {
+	list := func(page db.Page) (db.List[endpoint.Endpoint], error) { return a.Endpoints.List(ctx, orgID, page) }
+	for e, err := range db.Walk(db.Page{}, list) {
+		if err != nil {
+			warn(err, "the endpoints could not be checked")
 			break
 		}
-		page.Cursor = *list.NextCursor
+		checks.Go(func() error {
+			warn(a.checkEndpoint(ctx, orgID, e), "an endpoint is out of reach", "endpoint", e.Name)
+			return nil
+		})
 	}
 	_ = checks.Wait() // each has logged its own
 }

@@ -77,25 +77,9 @@ func (s *Service) loadTaskPage(r db.Reader, query *db.Query, page db.Page) (db.L
 // walkTasks yields all of a query's tasks in the order of their rows, and holds only a
 // page of them at a time. It calls query once for each page. An error ends the sequence.
 func (s *Service) walkTasks(r db.Reader, query func() *db.Query) iter.Seq2[*task, error] {
-	return func(yield func(*task, error) bool) {
-		page := db.Page{Limit: 200}
-		for {
-			list, err := s.loadTaskPage(r, query(), page)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			for _, t := range list.Items {
-				if !yield(t, nil) {
-					return
-				}
-			}
-			if list.NextCursor == nil {
-				return
-			}
-			page.Cursor = *list.NextCursor
-		}
-	}
+	return db.Walk(db.Page{Limit: 200}, func(page db.Page) (db.List[*task], error) {
+		return s.loadTaskPage(r, query(), page)
+	})
 }
 
 // filteredTasks is walkTasks for the tasks of a pipeline that a valid filter chooses.

@@ -2,6 +2,7 @@ package db
 
 import (
 	"cmp"
+	"iter"
 	"strconv"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
@@ -50,5 +51,30 @@ func Paged[T any](p Page, rows []T, key func(T) string) List[T] {
 		return List[T]{Items: rows}
 	default:
 		return List[T]{Items: rows[:size], NextCursor: new(key(rows[size-1]))}
+	}
+}
+
+// Walk yields every item of a list from page onwards. It calls list for one page at a time,
+// and only once the caller has taken the items before it. An error ends the sequence.
+func Walk[T any](page Page, list func(Page) (List[T], error)) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		next := page
+		for {
+			found, err := list(next)
+			if err != nil {
+				var none T
+				yield(none, err)
+				return
+			}
+			for _, item := range found.Items {
+				if !yield(item, nil) {
+					return
+				}
+			}
+			if found.NextCursor == nil {
+				return
+			}
+			next.Cursor = *found.NextCursor
+		}
 	}
 }
