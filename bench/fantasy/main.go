@@ -91,7 +91,8 @@ func standardRun(ctx context.Context, agent fantasy.Agent) error {
 			}
 		}
 	}
-	if answer := result.Response.Content.Text(); results != 6 || answer != strings.Repeat("word ", 20) {
+	answer := result.Response.Content.Text()
+	if results != 6 || answer != strings.Repeat("word ", 20) {
 		return fmt.Errorf("after %d results, the answer is %q", results, answer)
 	}
 	return nil

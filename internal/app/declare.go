@@ -21,8 +21,8 @@ func (a *App) declare(ctx context.Context, opts Options) error {
 	if err := a.declareEndpoints(ctx, home.OrgID, opts); err != nil {
 		return err
 	}
-	for _, draft := range opts.File.Secrets {
-		if err := a.Vault.Declare(ctx, home, draft); err != nil {
+	for _, params := range opts.File.Secrets {
+		if err := a.Vault.Declare(ctx, home, params); err != nil {
 			return err
 		}
 	}

@@ -39,7 +39,7 @@ func batchCommand(p Process) *cobra.Command {
 		Short: "Run a pipeline over a file of rows, with no server needed",
 		Long: "Run a pipeline over the rows of a CSV, TSV, Excel, JSON Lines or JSON file, and write them\n" +
 			"out in the same order with their fields.\n\n" +
-			"Run again, it goes on where it stopped, and retries the rows that failed. You may mend the rows\n" +
+			"Run again, it goes on where it stopped, and retries the rows that failed. You may edit the rows\n" +
 			"first: those that are finished and unchanged are not run again.",
 		Example: "  toolroom batch examples/forecasts.yaml examples/trips.csv -o forecasts.csv\n" +
 			"  toolroom batch replies.yaml tickets.xlsx --column question:Body --try 5\n" +

@@ -25,7 +25,8 @@ func (r *Reply) Stream(ctx context.Context, options StreamOptions, send func(chu
 	if err := r.follow(ctx, s.pass); err != nil {
 		return err
 	}
-	if content := r.content(); r.answerOnly && content != "" {
+	content := r.content()
+	if r.answerOnly && content != "" {
 		s.add(Delta{Content: content}, nil)
 	}
 	if r.summary.Refusal != "" {

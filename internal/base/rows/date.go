@@ -43,7 +43,7 @@ var (
 
 // readDate returns text in RFC 3339, once for each order of day and month. A
 // reading is empty if there is no such day, and both are the same if the text
-// leaves no doubt.
+// can be read in only one way.
 func readDate(text string) (dayFirst, monthFirst string) {
 	if _, err := time.Parse(time.DateOnly, text); err == nil { // as most are
 		return text, text

@@ -133,7 +133,7 @@ func (p *sheetReader) cell(start element) cell {
 	case value == "":
 		return cell{}
 	case kind == "e":
-		return cell{text: value, problem: "has the error " + excerpt(value) + "; mend its formula, or type a value"}
+		return cell{text: value, problem: "has the error " + excerpt(value) + "; correct its formula, or type a value"}
 	case kind == "b":
 		return cell{text: strconv.FormatBool(value == "1" || value == "true"), literal: true}
 	case kind == "d":

@@ -116,7 +116,8 @@ func (r schemaRules) adaptLevel(node *rawjson.Object) (changed bool) {
 		node.Set("items", jsontext.Value("{}"))
 		changed = true
 	}
-	if only := node.Get("const"); r.plain && only != nil {
+	only := node.Get("const")
+	if r.plain && only != nil {
 		node.Remove("const")
 		node.Set("enum", rawjson.EncodeList(only))
 		changed = true

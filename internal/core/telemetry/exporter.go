@@ -134,7 +134,8 @@ type collectorTransport struct{ endpoint *url.URL }
 func (t collectorTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	req.URL = t.endpoint
-	if user := t.endpoint.User; user != nil && req.Header.Get("Authorization") == "" {
+	user := t.endpoint.User
+	if user != nil && req.Header.Get("Authorization") == "" {
 		password, _ := user.Password()
 		req.SetBasicAuth(user.Username(), password)
 	}

@@ -16,7 +16,7 @@ type Token struct {
 	Name      string    `json:"name"`
 	Token     string    `json:"token,omitzero" doc:"Shown only in the reply that creates it."`
 	Roles     []Grant   `json:"roles"`
-	Person    string    `json:"person"         doc:"The email of the person on whose roles it rests. Empty if it comes from TOOLROOM_ADMIN_TOKEN."`
+	Person    string    `json:"person"         doc:"The email of the person whose roles it depends on. Empty if it comes from TOOLROOM_ADMIN_TOKEN."`
 	MadeBy    string    `json:"made_by"        doc:"The id of a person or a token. Revoking that token revokes this one too."`
 	CreatedAt time.Time `json:"created_at"`
 }

@@ -69,8 +69,11 @@ func (b *Batch) Scan(row db.Row, more ...any) error {
 	}
 	// Decoding merges into what is there, and b may have been loaded before.
 	b.State = State{}
-	if err := json.Unmarshal(state, &b.State); err != nil || b.Details == nil {
+	if err := json.Unmarshal(state, &b.State); err != nil {
 		return err
+	}
+	if b.Details == nil {
+		return nil
 	}
 	reflect.ValueOf(b.Details).Elem().SetZero()
 	return json.Unmarshal(state, b.Details)

@@ -108,8 +108,11 @@ func (e *Engine) Adopt(tx *db.Tx, b *Batch, r Run, dealtWith bool) (total Spend,
 	if err := b.track(tx, r); err != nil {
 		return total, err
 	}
-	if err := e.Runs.Adopt(tx, b.Scope, r.ID, b.ID, !dealtWith); err != nil || !dealtWith {
+	if err := e.Runs.Adopt(tx, b.Scope, r.ID, b.ID, !dealtWith); err != nil {
 		return total, err
+	}
+	if !dealtWith {
+		return total, nil
 	}
 	t := &trackedRun{Run: r, state: ended, seq: result.Seq}
 	return b.charge(t, result).Total, t.save(tx)

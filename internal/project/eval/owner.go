@@ -181,7 +181,7 @@ func (o checkOwner) ignore(t try) recorder {
 }
 
 // followUp sends a run its case's next message, after which the run waits for a slot like
-// any other. A message that cannot be sent fails the try, and a retry would not mend that.
+// any other. A message that cannot be sent fails the try, and a retry would not change that.
 func (o checkOwner) followUp(t try, r run.Run, content prompt.Content) recorder {
 	message, err := prompt.Message{Role: llm.RoleUser, Content: content}.ForModel()
 	if err != nil {

@@ -19,7 +19,7 @@ type MarkedKey struct {
 }
 
 // A History is all that a project has stored: versions, pipelines, suites and runs. Those
-// belong to higher packages, so package stored implements it.
+// belong to higher packages, so package app/redact implements it.
 type History interface {
 	// HideToolKey calls Tool.HideKey on each stored copy of a tool, and redacts the key
 	// wherever a backend or a model has repeated it.

@@ -178,8 +178,11 @@ type deferLoading struct{}
 
 func (deferLoading) UnmarshalJSON(data []byte) error {
 	var deferred bool
-	if err := document.Decode(data, &deferred); err != nil || !deferred {
+	if err := document.Decode(data, &deferred); err != nil {
 		return err
+	}
+	if !deferred {
+		return nil
 	}
 	return fault.Invalid("", "cannot be obeyed, as a prompt's tools are all offered from the first turn; remove it")
 }
@@ -201,7 +204,8 @@ type mcpForm struct {
 }
 
 func (f *mcpForm) tool() Tool {
-	if hint, ok := f.Annotations["readOnlyHint"]; ok && f.ReadOnly == nil {
+	hint, hasHint := f.Annotations["readOnlyHint"]
+	if hasHint && f.ReadOnly == nil {
 		f.ReadOnly = new(hint.Kind() == 't')
 	}
 	f.Idempotent = f.Idempotent || f.Annotations["idempotentHint"].Kind() == 't'

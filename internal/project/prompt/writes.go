@@ -66,7 +66,8 @@ func (d *Document) WriteTargets() (targets []string) {
 		if t.Link != "" {
 			targets = append(targets, "tool "+t.Name())
 		}
-		if target := t.Request.target(); target != nil && !t.policy(0).ReadOnly {
+		target := t.Request.target()
+		if target != nil && !t.policy(0).ReadOnly {
 			targets = append(targets, target.Method+" "+target.URL)
 		}
 	}

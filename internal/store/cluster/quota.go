@@ -10,7 +10,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// recountInterval is how often a waiter counts the places ahead of it unasked. That finds
+// recountInterval is how often a waiter counts the tickets ahead of it unasked. That finds
 // a slot that a dead process has left, or whose notice was lost.
 const recountInterval = time.Second
 
@@ -32,8 +32,9 @@ func (c *Cluster) Lock(ctx context.Context, name string) (release func(), err er
 }
 
 // quotas is a pool.Ledger in the database. Whoever wants a slot takes the quota's next
-// numbered place, and has a slot once few enough places are ahead of that. So all processes
+// numbered ticket, and has a slot once few enough tickets are ahead of that. So all processes
 // are served in order of arrival. Each statement commits by itself, and locks only its quota's row.
+// A ticket is a row of quota_places, and its number is the column "place".
 type quotas struct {
 	*Cluster
 	releases Topic[string]
@@ -59,9 +60,9 @@ func newQuotas(c *Cluster) *quotas {
 func (q *quotas) Take(ctx context.Context, quota string, size int) (release func(), err error) {
 	id := db.NewID("place")
 	release = func() { q.background.Go(func() { q.release(quota, id) }) }
-	var place int64
-	// The quota's row is locked until the commit, so places appear in their order.
-	err = q.query(ctx, &place, `
+	var ticket int64
+	// The quota's row is locked until the commit, so tickets appear in their order.
+	err = q.query(ctx, &ticket, `
 		WITH line AS (
 			INSERT INTO quotas (name, last_place, next_start) VALUES ($1, 1, 0)
 			ON CONFLICT (name) DO UPDATE SET last_place = quotas.last_place + 1 RETURNING last_place)
@@ -71,21 +72,21 @@ func (q *quotas) Take(ctx context.Context, quota string, size int) (release func
 		release() // the statement may have been committed all the same
 		return nil, err
 	}
-	if err := q.await(ctx, quota, place, int64(size)); err != nil {
+	if err := q.await(ctx, quota, ticket, int64(size)); err != nil {
 		release()
 		return nil, err
 	}
 	return release, nil
 }
 
-// await returns once fewer than size places of live processes are ahead of this one.
-func (q *quotas) await(ctx context.Context, quota string, place, size int64) error {
+// await returns once fewer than size tickets of live processes are ahead of this one.
+func (q *quotas) await(ctx context.Context, quota string, ticket, size int64) error {
 	w := q.watch(quota)
 	defer q.unwatch(quota, w)
 	for {
 		released := w.released.Load()
 		ahead, err := db.Column[int64](q.db.Read(ctx).Row(`
-			SELECT count(*) FROM quota_places WHERE quota = $1 AND place < $2 AND process_id IN (SELECT id FROM processes)`, quota, place))
+			SELECT count(*) FROM quota_places WHERE quota = $1 AND place < $2 AND process_id IN (SELECT id FROM processes)`, quota, ticket))
 		if err != nil || ahead < size {
 			return err
 		}
@@ -110,10 +111,10 @@ func (w *waiter) awaitReleases(ctx context.Context, total int64) error {
 	return nil
 }
 
-// release gives up a place, and tells those who wait for the quota in every process.
+// release gives up a ticket, and tells those who wait for the quota in every process.
 func (q *quotas) release(quota, id string) {
 	err := q.query(db.Patiently(q.joined), new(string), `DELETE FROM quota_places WHERE id = $1 RETURNING id`, id)
-	if err == nil { // or else the place is gone, or goes when the process leaves
+	if err == nil { // or else the ticket is gone, or goes when the process leaves
 		q.released(quota)
 		q.releases.Send(quota)
 	}
@@ -132,7 +133,7 @@ func (q *quotas) Book(ctx context.Context, quota string, interval time.Duration,
 }
 
 // query commits a statement by itself, and scans its result. ctx does not interrupt it: a
-// place could otherwise be inserted after the release that should remove it.
+// ticket could otherwise be inserted after the release that should remove it.
 func (q *quotas) query(ctx context.Context, result any, statement string, args ...any) error {
 	return db.Persist(ctx, func() error {
 		return db.Diagnose(q.db.Writer().QueryRowContext(q.joined, statement, args...).Scan(result))
@@ -157,7 +158,7 @@ func (q *quotas) unwatch(quota string, w *waiter) {
 	delete(q.waiters[quota], w)
 }
 
-// released tells this process's waiters that one of a quota's places has been given up.
+// released tells this process's waiters that one of a quota's tickets has been given up.
 func (q *quotas) released(quota string) {
 	q.mu.Lock()
 	defer q.mu.Unlock()

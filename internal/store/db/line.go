@@ -142,7 +142,7 @@ func (g *group) applyLine(l *line, limit int) error {
 }
 
 // beginLocked returns a transaction of PostgreSQL that holds the lock. It has then
-// taken a place in ls.open, which the caller gives back when the transaction has ended.
+// taken a slot in ls.open, which the caller gives back when the transaction has ended.
 func (ls *lines) beginLocked(lock Lock) (*sql.Tx, error) {
 	if lock == InstallLock() { // it has one line, and all others will wait for it anyway
 		return ls.begin(func(tx *sql.Tx) (bool, error) {
@@ -169,7 +169,7 @@ func (ls *lines) beginLocked(lock Lock) (*sql.Tx, error) {
 	}
 }
 
-// mayBlock takes a place in ls.blocked, unless none comes free in time.
+// mayBlock takes a slot in ls.blocked, unless none comes free in time.
 func (ls *lines) mayBlock(patience time.Duration) bool {
 	select {
 	case ls.blocked <- struct{}{}:
@@ -184,7 +184,7 @@ func (ls *lines) mayBlock(patience time.Duration) bool {
 	}
 }
 
-// begin takes a place in ls.open, begins a transaction and has takeLock lock it. If
+// begin takes a slot in ls.open, begins a transaction and has takeLock lock it. If
 // the lock is not taken, it gives both back and returns no transaction.
 func (ls *lines) begin(takeLock func(*sql.Tx) (taken bool, err error)) (*sql.Tx, error) {
 	ls.open <- struct{}{}

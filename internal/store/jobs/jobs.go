@@ -206,7 +206,8 @@ func (c *Client) repeat(ctx context.Context, pause time.Duration, task func(cont
 			case <-ctx.Done():
 				return
 			}
-			if err := task(ctx); ctx.Err() == nil {
+			err := task(ctx)
+			if ctx.Err() == nil { // a task that the stop has cut short has not failed
 				c.logFailure(err)
 			}
 		}

@@ -54,7 +54,9 @@ var webServerNotFound = regexp.MustCompile(`(?i)^(404:? )?((page|file) )?not fou
 // statusError returns the error for a response whose status is 300 or more.
 func statusError(resp *http.Response) error {
 	status := resp.StatusCode
-	if to, err := resp.Location(); err == nil && status < http.StatusBadRequest {
+	to, err := resp.Location()
+	isRedirect := err == nil && status < http.StatusBadRequest
+	if isRedirect {
 		message := fmt.Sprintf("the server redirects to %s://%s%s; correct the provider's base_url", to.Scheme, to.Host, to.Path)
 		return &llm.Error{Kind: llm.Refused, Status: status, Message: message}
 	}

@@ -66,5 +66,8 @@ func sendable(mediaType string) string {
 
 // hasControl reports whether text has a character that a header's value cannot have.
 func hasControl(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f })
+	return strings.ContainsFunc(text, func(r rune) bool {
+		isControl := r < ' ' || r == 0x7f
+		return isControl && r != '\t'
+	})
 }

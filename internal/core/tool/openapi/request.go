@@ -40,10 +40,10 @@ type builder struct {
 
 func newRequest(ctx context.Context, baseURL string, stored jsontext.Value, call tool.Call) (*http.Request, error) {
 	var b builder
-	if err := json.Unmarshal(stored, &b.route); err != nil || b.Method == "" {
+	err := json.Unmarshal(stored, &b.route)
+	if err != nil || b.Method == "" {
 		return nil, errors.New("the tool's route cannot be read; refresh the endpoint's tools")
 	}
-	var err error
 	// The arguments have passed the tool's schema, which has applied the limits already.
 	unlimited := parser{limits: document.Limits{MaxBytes: math.MaxInt, MaxDepth: math.MaxInt}}
 	b.arguments, err = unlimited.parse(call.Arguments)

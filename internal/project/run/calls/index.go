@@ -18,7 +18,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// position returns the key of a run's n-th call, which is in the column place.
+// position returns the key of a run's n-th call, which is stored in the column "place".
 // Positions sort by run, and then in the order of the calls.
 func position(runID string, n int) string { return fmt.Sprintf("%s.%06d", runID, n) }
 

@@ -107,8 +107,11 @@ func Snapshot(r db.Reader, scope auth.Scope, id string) (_ run.Run, seq int64, e
 // Adopt gives a run that had no owner to a batch, for an upgrade of stored data. With
 // notify, the owner hears of a stop that has happened already.
 func (s *Service) Adopt(tx *db.Tx, scope auth.Scope, id, batchID string, notify bool) error {
-	if _, err := tx.Exec(`UPDATE runs SET batch_id = $2 WHERE id = $1`, id, batchID); err != nil || !notify {
+	if _, err := tx.Exec(`UPDATE runs SET batch_id = $2 WHERE id = $1`, id, batchID); err != nil {
 		return err
+	}
+	if !notify {
+		return nil
 	}
 	state, err := journal.Load(tx.Reader, scope, id)
 	if err != nil {

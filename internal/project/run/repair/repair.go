@@ -2,8 +2,8 @@
 // word, and that could therefore send a write twice: those of a restored backup
 // (restore.go), and those that an earlier release left in flight (upgrade.go).
 //
-// A correction is a new entry, which leaves the doubtful writes to a person. A crash
-// needs none, as the next worker goes on from the journal as it is.
+// A correction is a new entry, which leaves to a person each write that may have been sent.
+// A crash needs none, as the next worker goes on from the journal as it is.
 package repair
 
 import (
