@@ -8,9 +8,9 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// BenchmarkReplay compares the server's CPU time for a check of as many cases as a
+// BenchmarkCheck compares the server's CPU time for a check of as many cases as a
 // batch of standard runs has, with that for the live runs.
-func BenchmarkReplay(b *testing.B) {
+func BenchmarkCheck(b *testing.B) {
 	server, api := startToolroom(b)
 	addStandardPrompt(api, start(b, "./instant"))
 	client := newClient()
@@ -23,14 +23,14 @@ func BenchmarkReplay(b *testing.B) {
 		}
 	}
 
-	var liveCPU, replayCPU time.Duration
+	var liveCPU, checkCPU time.Duration
 	for b.Loop() {
 		liveCPU += runBatch(b, server, live)
 		before := server.cpu(b)
 		api.Do("POST /suite-checks?wait=10m", `{"suite": "s", "concurrency": 64}`).Has("passed_cases", strconv.Itoa(runsPerBatch))
-		replayCPU += server.cpu(b) - before
+		checkCPU += server.cpu(b) - before
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(perRunMS(b, replayCPU), "cpu-ms/case")
-	b.ReportMetric(float64(replayCPU)/float64(liveCPU), "x-live")
+	b.ReportMetric(perRunMS(b, checkCPU), "cpu-ms/case")
+	b.ReportMetric(float64(checkCPU)/float64(liveCPU), "x-live")
 }

@@ -76,7 +76,7 @@ func runCodeResidentMB(b *testing.B, pid string) float64 {
 	return float64(resident*os.Getpagesize()) / 1e6
 }
 
-// BenchmarkRunCodeFiftyRuns starts more runs at once than there are places for
+// BenchmarkRunCodeFiftyRuns starts more runs at once than there are slots for
 // interpreters. Each makes two calls, and must find its own variable.
 func BenchmarkRunCodeFiftyRuns(b *testing.B) {
 	sandbox, manager := runcodetest.Local(b, local.Options{}), runcodetest.Manager(b)

@@ -27,7 +27,7 @@ var intended = map[string][]intendedBreak{"0.1": {
 	{entry: "`Idempotency-Key`", test: "TestEveryRouteThatStartsWorkHonoursAKey"},
 	{entry: "Repeats of a served request", test: "TestAnEqualRequestJoinsARunThatHasLostItsCaller"},
 	{entry: "A task's repeated writes", test: "TestATaskThatIsMovedAndRetriedDoesNotPayAgain"},
-	{entry: "Running a batch again", test: "TestAMendedFileRunsOnlyItsChangedRows"},
+	{entry: "Running a batch again", test: "TestAnEditedFileRunsOnlyItsChangedRows"},
 	{entry: "The pace under a budget", test: "TestABudgetHoldsWhereverCostsJump"},
 	{entry: "A restored batch", test: "TestARestoredInstallRepeatsNoWriteUnasked"},
 

@@ -64,8 +64,11 @@ func TestWhatMayNotBeShippedIsRefused(t *testing.T) {
 func TestTargets(t *testing.T) {
 	all, _ := chooseTargets(nil)
 	some, _ := chooseTargets([]string{"linux/arm64", "linux/arm64"})
-	if _, err := chooseTargets([]string{"linux"}); err == nil || len(all) != 6 || !slices.Equal(some, []target{"linux/arm64"}) {
-		t.Error(all, some, err)
+	if len(all) != 6 || !slices.Equal(some, []target{"linux/arm64"}) {
+		t.Errorf("all targets are %v, and the chosen ones %v", all, some)
+	}
+	if _, err := chooseTargets([]string{"linux"}); err == nil || !strings.Contains(err.Error(), `"linux" is not one of`) {
+		t.Errorf("an unknown target gave %v", err)
 	}
 }
 

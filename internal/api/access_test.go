@@ -22,7 +22,7 @@ import (
 var columns = []string{"admin", "owner", "runner", "viewer", "tasker", "reviewer", "neighbour", "stranger", "nobody"}
 
 // accessTable has the status that each caller gets from each route. Rows run in
-// order on one fixture, whose things take the places of the parameters and of $NAMES.
+// order on one fixture, whose ids and names replace the parameters and $NAMES.
 var accessTable = []struct{ statuses, route, body string }{
 	// adm own run vie tas rev nei str nob
 	{"200 200 200 200 200 200 200 200 200", "GET //healthz", ""},
@@ -81,7 +81,7 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 200 200 403 403 404 404 401", "GET //v1/models", ""},
 	{"200 200 200 200 403 403 404 404 401", "GET //v1/models/{model}", ""},
 
-	{"201 201 403 403 403 403 404 404 401", "POST /suites", suiteDraft("new")},
+	{"201 201 403 403 403 403 404 404 401", "POST /suites", suiteBody("new")},
 	{"422 422 403 403 403 403 404 404 401", "POST /suite-recordings", `{"name": "new"}`},
 	{"200 200 403 200 403 403 404 404 401", "GET /suites", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /suites/{ref}", ""},
@@ -161,7 +161,7 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 403 200 403 403 404 404 401", "GET /tools/{ref}/changes/{change}", ""},
 	{"204 204 403 403 403 403 404 404 401", "DELETE /tools/{ref}", ""},
 
-	{"201 201 403 403 403 403 404 404 401", "POST /secrets", secretDraft("NEW", "value")},
+	{"201 201 403 403 403 403 404 404 401", "POST /secrets", secretBody("NEW", "value")},
 	{"200 200 403 200 403 403 404 404 401", "GET /secrets", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /secrets/{ref}", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /secrets/{ref}/uses", ""},
@@ -178,7 +178,7 @@ var accessTable = []struct{ statuses, route, body string }{
 
 	{"200 403 403 403 403 403 403 200 401", "GET /gallery", ""},
 	{"422 403 403 403 403 403 403 422 401", "POST /gallery/{id}/connect", `{"name": "refused/before it is contacted"}`},
-	{"201 403 403 403 403 403 403 201 401", "POST /endpoints", endpointDraft("new", "$BACKEND")},
+	{"201 403 403 403 403 403 403 201 401", "POST /endpoints", endpointBody("new", "$BACKEND")},
 	{"200 200 403 200 403 403 200 200 401", "GET /endpoints", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /endpoints/{ref}", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /endpoints/{ref}/tools", ""},
@@ -202,16 +202,16 @@ var accessTable = []struct{ statuses, route, body string }{
 
 var generates = Pipeline(Subtask("n", "end", LLMField("a", "long_text", Prompt())))
 
-func suiteDraft(name string) string {
+func suiteBody(name string) string {
 	return fmt.Sprintf(`{"name": %q, "prompt": %s, "model": "demo/scripted", "cases": [{"name": "private"}]}`, name, Prompt())
 }
 
-func secretDraft(name, value string) string {
+func secretBody(name, value string) string {
 	return fmt.Sprintf(`{"name": %q, "value": %q, "origins": ["https://a.example"]}`, name, value)
 }
 
-// endpointDraft describes an endpoint with the one tool ping, with more JSON members.
-func endpointDraft(name, url string, members ...string) string {
+// endpointBody describes an endpoint with the one tool ping, with more JSON members.
+func endpointBody(name, url string, members ...string) string {
 	const spec = `{"openapi": "3.0.3", "info": {"title": "T", "version": "1"},
 		"paths": {"/ping": {"get": {"operationId": "ping", "responses": {"200": {"description": "Fine"}}}}}}`
 	return fmt.Sprintf(`{"name": %q, "kind": "http", "url": %q, "spec": %q%s}`, name, url, spec, strings.Join(append([]string{""}, members...), ", "))
@@ -235,7 +235,7 @@ func newFixture(t *testing.T) fixture {
 	pipeline := add("/pipelines", strings.Replace(Pipeline(Subtask("n", "end", InputField("note", "short_text"))), `"p"`, `"private"`, 1)).Field("id")
 	batch := start("/pipelines/private/tasks", `[{"q": "private"}]`).Field("id")
 	assignment := in.Get("/assignments?project=private")
-	places := []string{
+	replacements := []string{
 		"$PROJECT", project, "$BACKEND", backend.URL, "$CALL1", run.CallID(0), "$CALL2", run.CallID(1),
 		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{other}", run.Field("id"), "{label}", "production", "{tool}", "ping", "{model}", "private",
 	}
@@ -248,11 +248,11 @@ func newFixture(t *testing.T) fixture {
 		"/inbox/{id}":        in.Get("/inbox?project=private").Field("items.3.id"),
 		"/runs/{id}":         run.Field("id"),
 		"/prompts/{ref}":     add("/prompts", `{"name": "private", "model": "demo/scripted", "messages": [{"role": "user", "content": "Go"}]}`).Field("id"),
-		"/suites/{ref}":      add("/suites", suiteDraft("private")).Field("id"),
+		"/suites/{ref}":      add("/suites", suiteBody("private")).Field("id"),
 		"/suite-checks/{id}": start("/suite-checks", `{"suite": "private"}`).Field("id"),
 		"/tools/{ref}":       add("/tools", Tool("private")).Field("id"),
-		"/secrets/{ref}":     add("/secrets", secretDraft("private", "value")).Field("id"),
-		"/endpoints/{ref}":   in.Do("POST /endpoints", endpointDraft("private", backend.URL, `"projects": ["private"]`)).Field("id"),
+		"/secrets/{ref}":     add("/secrets", secretBody("private", "value")).Field("id"),
+		"/endpoints/{ref}":   in.Do("POST /endpoints", endpointBody("private", backend.URL, `"projects": ["private"]`)).Field("id"),
 		"/tokens/{ref}":      in.Do("POST /tokens", `{"name": "private", "roles": `+Roles("runner of private")+`}`).Field("id"),
 		"/invitations/{id}":  in.Do("POST /invitations", invitation("private.guest@example.com", "tasker of private")).Field("id"),
 		"/projects/{ref}":    in.Do("POST /projects", `{"name": "private and empty"}`).Field("id"),
@@ -261,15 +261,15 @@ func newFixture(t *testing.T) fixture {
 		"/gallery/{id}":      in.Get("/gallery").Field("items.0.id"),
 	} {
 		collection, _, _ := strings.Cut(path, "{")
-		places = append(places, path, collection+id)
+		replacements = append(replacements, path, collection+id)
 	}
 	add("/tools", Tool("private", `"idempotent": true`))
 	in.Do("PATCH /endpoints/private", `{"read_only": {"ping": false}}`)
 	for of, query := range map[string]string{"/tools/": "?project=private", "/endpoints/": ""} { // first, as these are longer
 		changes := of + in.Get(of+"private"+query).Field("id") + "/changes"
-		places = slices.Insert(places, 0, of+"{ref}/changes/{change}", changes+"/"+in.Get(changes+query).Field("items.0.id"))
+		replacements = slices.Insert(replacements, 0, of+"{ref}/changes/{change}", changes+"/"+in.Get(changes+query).Field("items.0.id"))
 	}
-	return fixture{in, project, strings.NewReplacer(places...)}
+	return fixture{in, project, strings.NewReplacer(replacements...)}
 }
 
 func personID(c Client) string { return c.Get("/session").Field("person.id") }
@@ -300,6 +300,9 @@ func operations(t *testing.T, in *Install) map[string]*openapi3.Operation {
 		for method, op := range item.Operations() {
 			found[method+" "+strings.TrimPrefix("/"+path, "/"+api.Prefix)] = op
 		}
+	}
+	if len(found) == 0 {
+		t.Fatal("the OpenAPI document has no operations")
 	}
 	return found
 }

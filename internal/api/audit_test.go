@@ -100,7 +100,7 @@ func TestEveryChangeIsAuditedInItsOwnTransaction(t *testing.T) {
 		return reply
 	}
 
-	change("POST /endpoints", endpointDraft("e", backend.URL, `"hold_changes": true, "auth": {"type": "bearer", "secret": "$SECRET"}`), `"create","endpoint","e"`)
+	change("POST /endpoints", endpointBody("e", backend.URL, `"hold_changes": true, "auth": {"type": "bearer", "secret": "$SECRET"}`), `"create","endpoint","e"`)
 	change("PATCH /endpoints/e", `{"active": false, "auth": {"secret": "$SECRET"}}`, `"update","endpoint","e",["active","auth"]`)
 	change("POST /endpoints/e/refresh", "", `"refresh","endpoint","e"`)
 	for _, decision := range []string{"dismiss", "accept"} {
@@ -117,7 +117,7 @@ func TestEveryChangeIsAuditedInItsOwnTransaction(t *testing.T) {
 	change("POST /providers", `{"name": "p", "kind": "openai", "api_key": "$SECRET"}`, `"create","provider","p"`)
 	change("PATCH /providers/p", `{"api_key": "$SECRET"}`, `"update","provider","p",["api_key"]`)
 	change("DELETE /providers/p", "", `"delete","provider","p"`)
-	change("POST /secrets", secretDraft("S", "$SECRET"), `"create","secret","S","default"`)
+	change("POST /secrets", secretBody("S", "$SECRET"), `"create","secret","S","default"`)
 	change("PATCH /secrets/S", `{"value": "$SECRET"}`, `"update","secret","S",["value"],"default"`)
 	change("DELETE /secrets/S", "", `"delete","secret","S","default"`)
 
@@ -175,7 +175,7 @@ func changeDocuments(in *Install, change changer) {
 	change("DELETE /prompts/q", "", `"delete","prompt","q","default"`)
 
 	in.Provider("silent", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn { return llmtest.Turn{Hang: true} })
-	change("POST /suites", suiteDraft("s"), `"create","suite","s",1,"default"`)
+	change("POST /suites", suiteBody("s"), `"create","suite","s",1,"default"`)
 	check := change("POST /suite-checks", `{"suite": "s", "model": "silent/m"}`, `"create","check","s","default"`).Field("id")
 	change("POST /suite-checks/"+check+"/pause", "", `"pause","check","s","default"`)
 	change("PATCH /suite-checks/"+check, `{"concurrency": 2}`, `"update","check","s",["concurrency"],"default"`)
@@ -264,9 +264,9 @@ func TestAuditIsFilteredAndPaged(t *testing.T) {
 	in := Start(t)
 	shop := in.Do("POST /projects", `{"name": "shop"}`).Field("id")
 	owner := in.WithToken("deploy", "owner of shop")
-	owner.Do("POST /secrets?project=shop", secretDraft("A", "value"))
-	owner.Send("POST /secrets?project=shop", secretDraft("A", "value")).Refused(http.StatusConflict, "exists")
-	in.Do("POST /secrets", secretDraft("B", "value"))
+	owner.Do("POST /secrets?project=shop", secretBody("A", "value"))
+	owner.Send("POST /secrets?project=shop", secretBody("A", "value")).Refused(http.StatusConflict, "exists")
+	in.Do("POST /secrets", secretBody("B", "value"))
 	in.Do("DELETE /secrets/B", "")
 
 	for query, want := range map[string]string{

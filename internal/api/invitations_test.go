@@ -21,18 +21,6 @@ func preview(c Client, token string) Reply {
 	return c.Anonymous().Send("POST /invitations/preview", fmt.Sprintf(`{"token": %q}`, token))
 }
 
-// expire runs a statement that sets expiries to $1, which is now.
-func expire(t *testing.T, in *Install, statement string) {
-	t.Helper()
-	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
-		_, err := tx.Exec(statement, db.Time(new(db.Now())))
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestAnInvitationWorksOnce(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
@@ -60,7 +48,7 @@ func TestInvitationsAreWithdrawnAndExpire(t *testing.T) {
 	preview(in.Client, withdrawn.Field("token")).Refused(http.StatusNotFound, "withdrawn")
 	preview(in.Client, old).Has("email", "b@example.com")
 
-	expire(t, in, `UPDATE invitations SET expires_at = $1`)
+	in.Exec(`UPDATE invitations SET expires_at = $1`, db.Time(new(db.Now())))
 	in.Get("/invitations").Has("items", "[]")
 	in.Anonymous().Send("POST /invitations/accept", acceptance(old, Password)).Refused(http.StatusNotFound, "too old")
 }

@@ -32,7 +32,7 @@ func TestRepliesMatchTheOpenAPIDocument(t *testing.T) {
 	owner := in.Join("owner@example.com", "owner")
 	owner.WithToken("service", "runner")
 	link := in.Do("POST /invitations", invitation("new@example.com", "admin"))
-	in.Do("POST /endpoints", endpointDraft("e", backend.URL))
+	in.Do("POST /endpoints", endpointBody("e", backend.URL))
 	for name, reply := range map[string]Reply{
 		"Run":                   waiting,
 		"RunOrigin":             in.Get(waiting.Path() + "/origin"),

@@ -82,7 +82,7 @@ func TestRevokingATokenEndsWhatItMade(t *testing.T) {
 	in.Get("/audit?action=delete").Has("items.#.target.name", `["stolen","child","a@example.com","grandchild"]`)
 }
 
-func TestWhatRestsOnAPersonFollowsTheirLossOfRoles(t *testing.T) {
+func TestWhatDependsOnAPersonFollowsTheirLossOfRoles(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
 	in.Do("POST /projects", `{"name": "shop"}`)
@@ -163,11 +163,11 @@ func TestMembersReadConnectionsWithoutTheirSecrets(t *testing.T) {
 	in, backend := Start(t), StartBackend(t)
 	in.Model()
 	in.Do("POST /projects", `{"name": "shop"}`)
-	in.Do("POST /endpoints", endpointDraft("A", backend.URL, `"projects": ["default"]`))
-	in.Do("POST /endpoints", endpointDraft("B", backend.URL+"/key-in-path", `"projects": ["default", "shop"]`,
+	in.Do("POST /endpoints", endpointBody("A", backend.URL, `"projects": ["default"]`))
+	in.Do("POST /endpoints", endpointBody("B", backend.URL+"/key-in-path", `"projects": ["default", "shop"]`,
 		`"auth": {"type": "bearer", "secret": "a-long-token-0123456789"}`, `"headers": {"X-Tenant": "a-long-value-0123456789"}`))
-	in.Do("POST /endpoints", endpointDraft("C", backend.URL, `"projects": ["default"]`))
-	in.Do("POST /endpoints", endpointDraft("D", backend.URL))
+	in.Do("POST /endpoints", endpointBody("C", backend.URL, `"projects": ["default"]`))
+	in.Do("POST /endpoints", endpointBody("D", backend.URL))
 	owner := in.Join("owner@example.com", "owner of shop", "tasker")
 
 	in.Get("/endpoints/B").Has("auth.secret_preview", "~6789", "headers.X-Tenant", "~6789", "url", "~key-in-path")
@@ -184,7 +184,7 @@ func TestARenamedProjectKeepsItsRolesAndEndpoints(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t), StartBackend(t)
 	in.Do("POST /projects", `{"name": "shop"}`)
-	in.Do("POST /endpoints", endpointDraft("orders", backend.URL, `"projects": ["shop"]`))
+	in.Do("POST /endpoints", endpointBody("orders", backend.URL, `"projects": ["shop"]`))
 	owner := in.WithToken("owner", "owner of shop")
 	in.Send("PATCH /projects/shop", `{"name": "default"}`).Refused(http.StatusConflict, "name: ")
 	in.Send("PATCH /projects/default", `{"name": "other"}`).Refused(http.StatusConflict, "neither renamed nor deleted")
@@ -204,7 +204,7 @@ func TestOnlyAnEmptyProjectIsDeleted(t *testing.T) {
 	owner.WithToken("service", "runner of shop")
 	in.Send("DELETE /projects/default", "").Refused(http.StatusConflict, "neither renamed nor deleted")
 
-	in.Do("POST /endpoints", endpointDraft("orders", backend.URL, `"projects": ["shop"]`))
+	in.Do("POST /endpoints", endpointBody("orders", backend.URL, `"projects": ["shop"]`))
 	in.Send("DELETE /projects/shop", "").Refused(http.StatusConflict, `the endpoint "orders"`)
 	in.Do("DELETE /endpoints/orders", "")
 	owner.Do("POST /tools?project=shop", Tool("t"))

@@ -142,7 +142,7 @@ func TestServedRefusalsNameTheParameter(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t), StartBackend(t)
 	in.Model()
-	in.Do("POST /endpoints", endpointDraft("pinger", backend.URL))
+	in.Do("POST /endpoints", endpointBody("pinger", backend.URL))
 	saveAgent(in.Client, Tools(HTTPTool("find", "get", backend.URL)), `"bindings": [{"endpoints": [{"endpoint": "pinger", "tools": "all"}]}]`)
 	in.Do("POST /prompts", Prompt(`"name": "set"`, `"tool_choice": "none", "settings": {"response_format": {"schema": {"type": "object"}}}`))
 	tools := func(functions ...string) string {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 func credentials(email, password string) string {
@@ -82,7 +83,7 @@ func TestSignInAndOut(t *testing.T) {
 	}
 	second.Send("GET /session", "").Refused(http.StatusUnauthorized, "sign in again")
 	first.Get("/session")
-	expire(t, in, `UPDATE sessions SET expires_at = $1`)
+	in.Exec(`UPDATE sessions SET expires_at = $1`, db.Time(new(db.Now())))
 	first.Send("GET /session", "").Refused(http.StatusUnauthorized, "sign in again")
 }
 

@@ -128,6 +128,9 @@ func tracedRun(t *testing.T, in *Install) Reply {
 
 func (c *collector) mustNotHold(t *testing.T, texts ...string) {
 	t.Helper()
+	if len(c.payload) == 0 {
+		t.Fatal("the collector has no spans to look in")
+	}
 	for _, text := range texts {
 		if bytes.Contains(c.payload, []byte(text)) {
 			t.Errorf("the spans hold %q", text)

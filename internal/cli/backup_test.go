@@ -23,8 +23,8 @@ import (
 
 var otherKey = env{"TOOLROOM_SECRET_KEY": base64.StdEncoding.EncodeToString(make([]byte, 32))}
 
-// patient keeps a call that a backend holds from timing out.
-const patient = `"timeout_ms": 600000`
+// longTimeout keeps a call that a backend holds from timing out.
+const longTimeout = `"timeout_ms": 600000`
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -76,7 +76,7 @@ func beginWork(in *Install) (w unfinishedWork) {
 	w.backend = StartBackend(in.TB)
 	in.Provider("fake", llmtest.OpenAIChat, playScript)
 	tools := Tools(
-		HTTPTool("read", "get", w.backend.URL+"/held", patient),
+		HTTPTool("read", "get", w.backend.URL+"/held", longTimeout),
 		HTTPTool("write", "post", w.backend.URL+"/write"),
 		HTTPTool("pay", "put", w.backend.URL+"/pay", `"approval": true`, `"idempotent": true`),
 		HTTPTool("row", "post", w.backend.URL+"/row"),

@@ -25,6 +25,9 @@ func textOf(t *testing.T, path string) string {
 func wantTexts(t *testing.T, got string, texts ...string) {
 	t.Helper()
 	for _, text := range texts {
+		if text == "" {
+			t.Fatal("any output has the empty text")
+		}
 		if !strings.Contains(got, text) {
 			t.Errorf("there is no %q in\n%s", text, got)
 		}

@@ -40,6 +40,9 @@ func (o outcome) exits(code int, onStderr ...string) outcome {
 		o.t.Fatalf("exit code %d, want %d\nstdout: %s\nstderr: %s", o.code, code, o.stdout, o.stderr)
 	}
 	for _, text := range onStderr {
+		if text == "" {
+			o.t.Fatal("any output has the empty text")
+		}
 		if !strings.Contains(o.stderr, text) {
 			o.t.Errorf("stderr lacks %q:\n%s", text, o.stderr)
 		}

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -48,24 +49,21 @@ func (e env) doctor(t *testing.T, code int, flags ...string) checkUp {
 func (c checkUp) finds(check, status string, texts ...string) checkUp {
 	c.t.Helper()
 	found := c.findings[check]
-	for _, text := range append(texts, "") {
-		if !strings.HasPrefix(found, status+":") || !strings.Contains(found, text) {
-			c.t.Errorf("%s is %q, want %s with %q", check, found, status, text)
-		}
+	if !strings.HasPrefix(found, status+":") {
+		c.t.Errorf("%s is %q, want %s", check, found, status)
 	}
+	wantTexts(c.t, found, texts...)
 	return c
 }
 
 func (c checkUp) hides(secret string) checkUp {
 	c.t.Helper()
-	if strings.Contains(c.stdout+c.stderr, secret) {
-		c.t.Errorf("the output shows %q:\n%s%s", secret, c.stdout, c.stderr)
-	}
+	c.outcome.hides(secret)
 	return c
 }
 
-// startPatient returns an install with its sandbox off, and the variables that name it.
-func startPatient(t *testing.T, adjust ...func(*app.Options)) (*Install, env) {
+// startWithoutSandbox returns an install with its sandbox off, and the variables that name it.
+func startWithoutSandbox(t *testing.T, adjust ...func(*app.Options)) (*Install, env) {
 	in := Start(t, adjust...)
 	in.Do("PATCH /endpoints/Platform%20Tools", `{"active": false}`)
 	if url := in.Options.DatabaseURL; url != "" {
@@ -76,18 +74,11 @@ func startPatient(t *testing.T, adjust ...func(*app.Options)) (*Install, env) {
 
 func serverOf(in *Install) env { return env{"TOOLROOM_SERVER": in.URL, "TOOLROOM_TOKEN": Token} }
 
-func execute(t *testing.T, in *Install, statement string) {
-	t.Helper()
-	if err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error { _, err := tx.Exec(statement); return err }); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestDoctorFindsABusyInstallHealthyAndLeavesItAlone(t *testing.T) {
 	t.Parallel()
-	in, e := startPatient(t)
+	in, e := startWithoutSandbox(t)
 	model, notes, orders := in.Model(Calls(`slow {}`)), in.MCP("notes", mcptest.Tool{Name: "find"}), in.OpenAPI("orders")
-	in.Begin(Tools(HTTPTool("slow", "get", orders.URL+"/held", patient)))
+	in.Begin(Tools(HTTPTool("slow", "get", orders.URL+"/held", longTimeout)))
 	<-orders.Held
 	before := in.Get("/endpoints").Body + in.Get("/providers").Body
 
@@ -120,8 +111,8 @@ func TestDoctorMakesNoInstall(t *testing.T) {
 			t.Errorf("the output lacks %q:\n%s", want, lines)
 		}
 	}
-	if _, err := os.Stat(dir); err == nil {
-		t.Error("the folder has been made")
+	if _, err := os.Stat(dir); !errors.Is(err, os.ErrNotExist) {
+		t.Errorf("the folder has been made, or cannot be looked for: %v", err)
 	}
 	env{}.doctor(t, 1, "--database-url", "postgres://user:hush-hush@"+closedAddress()+"/db").finds("database", "failed", "--database-url").hides("hush")
 }
@@ -134,27 +125,27 @@ func closedAddress() string {
 
 func TestDoctorOnBadStorage(t *testing.T) {
 	t.Parallel()
-	in, e := startPatient(t)
+	in, e := startWithoutSandbox(t)
 	wrongKey := maps.Clone(e)
 	maps.Copy(wrongKey, otherKey)
 	wrongKey.doctor(t, 1).finds("key", "failed", "not the one").finds("provider", "skipped")
 
-	execute(t, in, `DROP INDEX runs_by_model`)
+	in.Exec(`DROP INDEX runs_by_model`)
 	e.doctor(t, 1).finds("integrity", "failed", "runs_by_model", "restore a backup")
-	execute(t, in, `INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
+	in.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (9999, TRUE)`)
 	e.doctor(t, 1).finds("schema", "failed", "a newer release")
 
-	execute(t, in, `DELETE FROM goose_db_version WHERE version_id > 10`)
-	execute(t, in, `DELETE FROM install WHERE name LIKE 'upgrade: %'`)
-	execute(t, in, `ALTER TABLE providers DROP COLUMN declared_terms`)
-	execute(t, in, `ALTER TABLE providers DROP COLUMN sealed_url`)
-	execute(t, in, `ALTER TABLE endpoints DROP COLUMN server_failing`)
+	in.Exec(`DELETE FROM goose_db_version WHERE version_id > 10`)
+	in.Exec(`DELETE FROM install WHERE name LIKE 'upgrade: %'`)
+	in.Exec(`ALTER TABLE providers DROP COLUMN declared_terms`)
+	in.Exec(`ALTER TABLE providers DROP COLUMN sealed_url`)
+	in.Exec(`ALTER TABLE endpoints DROP COLUMN server_failing`)
 	for table := range strings.FieldsSeq("prompts prompt_versions prompt_labels prompt_bindings pipelines pipeline_versions project_tools suites inbox_clock") {
-		execute(t, in, `CREATE TABLE `+table+` (id TEXT)`)
+		in.Exec(`CREATE TABLE ` + table + ` (id TEXT)`)
 	}
-	execute(t, in, `CREATE INDEX prompt_bindings_by_endpoint ON prompt_bindings (id)`)
-	execute(t, in, `CREATE INDEX generations_unsettled ON generations (batch_id)`)
-	execute(t, in, `CREATE INDEX runs_by_model ON runs (project_id, model, id)`)
+	in.Exec(`CREATE INDEX prompt_bindings_by_endpoint ON prompt_bindings (id)`)
+	in.Exec(`CREATE INDEX generations_unsettled ON generations (batch_id)`)
+	in.Exec(`CREATE INDEX runs_by_model ON runs (project_id, model, id)`)
 	for range 2 { // so the first has not migrated it
 		e.doctor(t, 0).finds("schema", "ok", "version 10, which").finds("provider demo", "ok")
 	}
@@ -162,7 +153,7 @@ func TestDoctorOnBadStorage(t *testing.T) {
 
 func TestDoctorOnABadDataFolder(t *testing.T) {
 	t.Parallel()
-	in, e := startPatient(t, OnSQLite)
+	in, e := startWithoutSandbox(t, OnSQLite)
 	page := must(db.Column[int](in.DB.Read(t.Context()).Row(`SELECT rootpage FROM sqlite_schema WHERE name = 'document_versions'`)))
 	in.Stop()
 	dir := in.Options.DataDir
@@ -187,7 +178,7 @@ func TestDoctorOnBadConnections(t *testing.T) {
 	}))
 	defer refuser.Close()
 	variables := env{"OPENAI_API_KEY": key, "OPENAI_BASE_URL": refuser.URL}
-	in, e := startPatient(t, func(o *app.Options) { o.Getenv = func(name string) string { return variables[name] } })
+	in, e := startWithoutSandbox(t, func(o *app.Options) { o.Getenv = func(name string) string { return variables[name] } })
 	in.Do("POST /endpoints", `{"name": "orders", "kind": "http", "spec": %q, "auth": {"type": "bearer", "secret": %q}}`, Spec(refuser.URL), key)
 	in.Do("PATCH /endpoints/Platform%20Tools", `{"active": true}`)
 
@@ -207,7 +198,7 @@ func TestDoctorOnBadConnections(t *testing.T) {
 
 func TestDoctorSpendsNoRefreshToken(t *testing.T) {
 	t.Parallel()
-	in, e := startPatient(t)
+	in, e := startWithoutSandbox(t)
 	issuer := oauthtest.Start(t, oauthtest.Options{})
 	notes := mcptest.Start(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "find"}}, Middleware: issuer.Guard})
 	in.Do("POST /endpoints", `{"name": "notes", "kind": "mcp", "url": %q, "auth": {"type": "oauth"}}`, notes.URL)

@@ -116,7 +116,7 @@ func (s capped) refusal(request, body string, headers ...string) string {
 }
 
 // run starts a run whose model gives the replies, and then says "done". It returns
-// the run at rest, or the problem.
+// the run once it has stopped, or the problem.
 func (s capped) run(replies []payload, members ...string) Reply {
 	s.TB.Helper()
 	name := s.newName()

@@ -70,7 +70,7 @@ func TestASecondServerLeavesTheFirstAlone(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t, OnSQLite), StartBackend(t)
 	in.Model(Calls(`write {}`), Says("Done."))
-	path := in.Begin(Tools(HTTPTool("write", "post", backend.URL+"/held", patient)))
+	path := in.Begin(Tools(HTTPTool("write", "post", backend.URL+"/held", longTimeout)))
 	<-backend.Held
 	env{}.serve(t, in).exits(2, "another Toolroom process is using the data folder "+in.Options.DataDir)
 	backend.Release()

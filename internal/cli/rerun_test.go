@@ -103,7 +103,7 @@ func (p *payroll) finishes(rows string, flags ...string) {
 	}
 }
 
-func TestAMendedFileRunsOnlyItsChangedRows(t *testing.T) {
+func TestAnEditedFileRunsOnlyItsChangedRows(t *testing.T) {
 	p := newPayroll(t)
 	p.run(t, p.args("0/1/2/3/4/5/6 early/7/8/9")...).exits(1, "1 of 10 rows failed")
 	p.pays("0 1 2 3 4 5 7 8 9")
@@ -123,7 +123,7 @@ func TestAMendedFileRunsOnlyItsChangedRows(t *testing.T) {
 	p.pays("")
 }
 
-func TestAMendedRowThatHasPaidDoesNotPayAgain(t *testing.T) {
+func TestAnEditedRowThatHasPaidDoesNotPayAgain(t *testing.T) {
 	p := newPayroll(t)
 	p.run(t, p.args("1/2 late/3 late/3 late")...).exits(1, "3 of 4 rows failed")
 	p.pays("1 2 3 3")
@@ -159,7 +159,7 @@ func TestAChangedPipelineWhoseRowsHaveWrittenNeedsAFlag(t *testing.T) {
 	p.pays("1 2 3 4")
 }
 
-func TestAMendedFileKeepsWhatPeopleHaveDone(t *testing.T) {
+func TestAnEditedFileKeepsWhatPeopleHaveDone(t *testing.T) {
 	p := newPayroll(t)
 	p.ask("{{q}}", Review("r"))
 	p.run(t, p.args("1/2/3 early")...).exits(1)
@@ -225,7 +225,7 @@ func TestTheCacheFolderRemembersRowsThatHaveWritten(t *testing.T) {
 	c.exits(1, 1, "1/2/3 early")
 	c.pays("1 2")
 
-	c.rows = filepath.Join(c.home, "mended.csv")
+	c.rows = filepath.Join(c.home, "edited.csv")
 	c.exits(2, 1, "1/2/3")
 	c.exits(0, 1, "1/2/3", "--keep-finished")
 	c.exits(0, 1, "1/2/3")

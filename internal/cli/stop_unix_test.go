@@ -64,7 +64,7 @@ func TestSIGTERMLetsCallsEndAndHandsTheRestOver(t *testing.T) {
 	site, backend := newSite(t, "10m"), StartBackend(t)
 	server := site.serve()
 	server.Provider("fake", llmtest.OpenAIChat, playScript)
-	tools := Tools(HTTPTool("slow", "post", backend.URL+"/held", patient), HTTPTool("next", "post", backend.URL+"/next"))
+	tools := Tools(HTTPTool("slow", "post", backend.URL+"/held", longTimeout), HTTPTool("next", "post", backend.URL+"/next"))
 	path := server.Do("POST /runs", `{"prompt": %s}`, Asks("slow,next", tools)).Path()
 	<-backend.Held
 	successor := site.successor()
@@ -91,7 +91,7 @@ func TestCallsThatOutlastTheGraceAreHandedOverSafely(t *testing.T) {
 	site, backend := newSite(t, "50ms"), StartBackend(t)
 	server := site.serve()
 	server.Model(Calls(`read {}`, `write {}`))
-	path := server.Begin(Tools(HTTPTool("read", "get", backend.URL+"/held/read", patient), HTTPTool("write", "post", backend.URL+"/held/write", patient)))
+	path := server.Begin(Tools(HTTPTool("read", "get", backend.URL+"/held/read", longTimeout), HTTPTool("write", "post", backend.URL+"/held/write", longTimeout)))
 	<-backend.Held
 	<-backend.Held
 	successor := site.successor()
@@ -109,7 +109,7 @@ func TestASecondSignalEndsTheProcessAtOnce(t *testing.T) {
 	t.Parallel()
 	server, backend := newSite(t, "10m").serve(), StartBackend(t)
 	server.Model(Calls(`write {}`))
-	path := server.Begin(Tools(HTTPTool("write", "post", backend.URL+"/held", patient)))
+	path := server.Begin(Tools(HTTPTool("write", "post", backend.URL+"/held", longTimeout)))
 	<-backend.Held
 	server.drain(path)
 	server.terminate()

@@ -64,12 +64,12 @@ func TestBatchesOfTheFirstReleaseGoOnFromMidFlight(t *testing.T) {
 	p.pays("30 31 32")
 }
 
-func TestACacheFolderOfTheFirstReleaseIsFoundFromAMendedFile(t *testing.T) {
+func TestACacheFolderOfTheFirstReleaseIsFoundFromAnEditedFile(t *testing.T) {
 	for name, try := range map[string]func(*cached){
 		"in place":  func(c *cached) { c.exits(0, 1, "1/2/3") },
 		"every row": func(c *cached) { c.exits(0, 1, "1 again/2/3") },
 		"as a copy": func(c *cached) {
-			c.rows = filepath.Join(c.home, "mended.csv")
+			c.rows = filepath.Join(c.home, "edited.csv")
 			c.exits(2, 1, "1/2/3")
 			c.exits(0, 1, "1/2/3", "--keep-finished")
 		},

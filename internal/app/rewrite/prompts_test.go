@@ -23,15 +23,12 @@ func TestEveryCopyOfADocumentIsRewritten(t *testing.T) {
 	in.Do("POST /suite-checks?wait=1m", `{"suite": "s"}`)
 	run := in.Do("POST /runs?wait=1m", `{"prompt": "p"}`)
 
-	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
+	in.Write(func(tx *db.Tx) error {
 		return rewrite.Prompts(tx, func(scope auth.Scope, doc *prompt.Document) error {
 			doc.Description = "of " + scope.ProjectID
 			return nil
 		})
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
 	want := "of " + in.Auth.Home().ProjectID
 	in.Get("/prompts/p@26").Has("document.description", want)
 	in.Get(run.Path()+"/origin").Has("document.description", want)

@@ -100,12 +100,9 @@ func TestUpgradeLetsASecretGoToTheHostThatItWentTo(t *testing.T) {
 	in.Do("POST /secrets", `{"name": "KEY", "value": "hush", "origins": [%q]}`, backend.URL)
 	request := fmt.Sprintf(`"request": {"method": "get", "url": %q, "headers": {"Host": "shop.example", "X-Key": "{{secrets.KEY}}"}}`, backend.URL)
 	in.Do("POST /prompts", "%s", Prompt(`"name": "find"`, Tools(Tool("find", request))))
-	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
+	in.Write(func(tx *db.Tx) error {
 		_, err := upgrade.HideKeys(tx, in.Vault, in.Endpoints.Records, in.Providers)
 		return err
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
 	in.Do("POST /runs?wait=1m", `{"prompt": "find", "model": "demo/scripted"}`).Has("tool_calls.0.status", "ok")
 }

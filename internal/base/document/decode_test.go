@@ -41,6 +41,9 @@ func (s *step) UnmarshalJSON(data []byte) error {
 
 func wantError(t *testing.T, input string, err error, kind fault.Kind, want string) {
 	t.Helper()
+	if want == "" {
+		t.Fatal("any error starts with the empty text")
+	}
 	if !fault.Is(err, kind) || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("%.200q\n gave %.200v\n want %s, of kind %d", input, err, want, kind)
 	}

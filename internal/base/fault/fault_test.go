@@ -44,8 +44,13 @@ func TestWhatIsNotAFaultPasses(t *testing.T) {
 }
 
 func TestBetweenIncludesItsEnds(t *testing.T) {
-	for n, refused := range map[int]bool{0: true, 1: false, 20: false, 21: true} {
-		if err := fault.Between("n", n, 1, 20); (err != nil) != refused {
+	for _, n := range []int{1, 20} {
+		if err := fault.Between("n", n, 1, 20); err != nil {
+			t.Errorf("%d gave %v", n, err)
+		}
+	}
+	for _, n := range []int{0, 21} {
+		if err := fault.Between("n", n, 1, 20); !fault.Is(err, fault.KindInvalid) || err.Error() != "n: must be from 1 to 20" {
 			t.Errorf("%d gave %v", n, err)
 		}
 	}

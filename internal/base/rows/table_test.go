@@ -52,6 +52,9 @@ func wantRows(t *testing.T, content string, opts Options, want ...string) {
 
 func wantFault(t *testing.T, content string, opts Options, kind fault.Kind, want string) {
 	t.Helper()
+	if want == "" {
+		t.Fatal("any fault has the empty text")
+	}
 	if got, err := readAll(content, opts); !fault.Is(err, kind) || !strings.Contains(err.Error(), want) {
 		t.Errorf("%.80q gives %.200s (%v), want a fault of kind %d with %q", content, got, err, kind, want)
 	}

@@ -86,7 +86,8 @@ func TestASheetHasNoFormulaAndStatesNoWrongSize(t *testing.T) {
 		t.Fatal(err)
 	}
 	sheet, err := fs.ReadFile(archive, "xl/worksheets/sheet1.xml")
-	if err != nil || strings.Contains(string(sheet), "<f>") || strings.Contains(string(sheet), "<dimension") {
+	hasRows := strings.Count(string(sheet), "<row ") == 2
+	if err != nil || !hasRows || strings.Contains(string(sheet), "<f>") || strings.Contains(string(sheet), "<dimension") {
 		t.Errorf("the sheet is %s: %v", sheet, err)
 	}
 }

@@ -138,8 +138,11 @@ func (brokenWriter) Write([]byte) (int, error) { return 0, io.ErrClosedPipe }
 func TestAWriterReportsFailure(t *testing.T) {
 	for _, format := range writable {
 		w, err := NewWriter(brokenWriter{}, format, []string{"v"})
-		if err != nil || w.Write(values("1", "2")) == nil {
-			t.Fatalf("%s takes a row that is too wide, or fails with %v", format, err)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := w.Write(values("1", "2")); err == nil || !strings.Contains(err.Error(), "2 cells for 1 columns") {
+			t.Fatalf("%s answers a row that is too wide with %v", format, err)
 		}
 		for i := 0; i < 100_000 && err == nil; i++ {
 			err = w.Write(values(strconv.Itoa(i)))

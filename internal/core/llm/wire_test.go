@@ -21,6 +21,9 @@ func TestAliasesAreLegalDistinctAndReversible(t *testing.T) {
 		req.Tools = append(req.Tools, Tool{Name: name})
 	}
 	wire := Prepare(req, testTarget())
+	if len(wire.Tools) != len(req.Tools) {
+		t.Fatalf("%d tools of %d are sent", len(wire.Tools), len(req.Tools))
+	}
 	for i, tool := range wire.Tools {
 		own := req.Tools[i].Name
 		if !legal.MatchString(tool.Name) || wire.OwnName(tool.Name) != own || PortableName(own) && tool.Name != own {
@@ -64,7 +67,11 @@ func TestOnlyATurnsMakerGetsItsNativeDataAndIDs(t *testing.T) {
 	}
 	messages := []Message{turn("here", "p"), turn("here", "p"), turn("here", "far too long"), turn("there", "q")}
 	seen := map[string]bool{}
-	for i, got := range Prepare(Request{Messages: messages}, testTarget()).Turns {
+	turns := Prepare(Request{Messages: messages}, testTarget()).Turns
+	if len(turns) != len(messages) {
+		t.Fatalf("%d turns of %d are sent", len(turns), len(messages))
+	}
+	for i, got := range turns {
 		id, own := got.Calls[0].ID, i < 3
 		if seen[id] || i == 0 && id != "p" || i > 0 && !PortableID(id) {
 			t.Errorf("turn %d has the id %q", i, id)

@@ -102,7 +102,8 @@ func TestCancel(t *testing.T) {
 	} {
 		call := test.call
 		changed := call.Cancel()
-		if call.Status != test.want || changed != (test.want != test.call.Status) || !strings.Contains(call.Error, test.says) {
+		saysWhy := strings.Contains(call.Error, test.says) && (call.Error == "") == (test.says == "")
+		if call.Status != test.want || changed != (test.want != test.call.Status) || !saysWhy {
 			t.Errorf("%+v became %+v, changed = %v", test.call, call, changed)
 		}
 	}

@@ -26,11 +26,11 @@ func (r *rig) crashAfter(n int) {
 
 func TestResumeAfterACrash(t *testing.T) {
 	for name, test := range map[string]struct {
-		policy       tool.Policy
-		committed    int // entries, before the crash
-		sentBefore   int
-		sent, turns  int // in all
-		statusAtRest loop.Status
+		policy      tool.Policy
+		committed   int // entries, before the crash
+		sentBefore  int
+		sent, turns int // in all
+		lastStatus  loop.Status
 	}{
 		"turn in flight":               {read, 0, 0, 1, 3, loop.OK},
 		"read in flight":               {read, 1, 1, 2, 2, loop.OK},
@@ -48,12 +48,12 @@ func TestResumeAfterACrash(t *testing.T) {
 			if got := len(attempts(it)); got != test.sentBefore {
 				t.Errorf("sent %d times before the crash, want %d", got, test.sentBefore)
 			}
-			for range 2 { // a run at rest stays so
+			for range 2 { // a run that has stopped stays as it is
 				if _, err := r.resume(t.Context()); err != nil {
 					t.Fatal(err)
 				}
 			}
-			r.wantStatuses(test.statusAtRest)
+			r.wantStatuses(test.lastStatus)
 			wantEqual(t, "keys", each(attempts(it), func(a attempt) string { return a.ID }), slices.Repeat([]string{r.calls()[0].ID}, test.sent)...)
 			if got := len(r.model.requests); got != test.turns {
 				t.Errorf("asked the model %d times, want %d", got, test.turns)

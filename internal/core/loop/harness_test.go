@@ -189,7 +189,7 @@ type journal struct {
 	mu       sync.Mutex
 	entries  []entry
 	killAt   int // if not 0, it takes no more entries once it has this many
-	draft    string
+	streamed string
 	progress []string
 }
 
@@ -217,8 +217,8 @@ func (j *journal) record(ctx context.Context, e entry) error {
 }
 
 func (j *journal) StartAttempt() func(llm.Delta) {
-	j.draft = ""
-	return func(delta llm.Delta) { j.draft += delta.Text }
+	j.streamed = ""
+	return func(delta llm.Delta) { j.streamed += delta.Text }
 }
 
 func (j *journal) Progress(callID string, progress tool.Progress) {

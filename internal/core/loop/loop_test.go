@@ -156,6 +156,7 @@ func TestLongTextIsCutOnACharacterBoundary(t *testing.T) {
 		), asks("result", "error"))
 		r.Limits.MaxResultBytes = limit
 		r.runUntil(loop.StopAnswer)
+		r.wantStatuses(loop.OK, loop.Failed)
 
 		for _, call := range r.calls() {
 			text := call.Result + call.Error

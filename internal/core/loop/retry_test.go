@@ -127,8 +127,8 @@ func TestTurnIsRetried(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if turn := r.journal.replay().LastTurn(); turn.Attempts != len(test.faults)+1 || r.journal.draft != "done" {
-				t.Errorf("got %+v with the draft %q", turn, r.journal.draft)
+			if turn := r.journal.replay().LastTurn(); turn.Attempts != len(test.faults)+1 || r.journal.streamed != "done" {
+				t.Errorf("got %+v with the streamed text %q", turn, r.journal.streamed)
 			}
 		})
 	}

@@ -80,9 +80,10 @@ func (s *scenario) answer(_ context.Context, call tool.Call, _ int) (tool.Result
 	n := numberIn(string(call.Arguments))
 	time.Sleep(time.Duration(n) * time.Millisecond)
 	failure := &tool.Failure{Kind: tool.FailureKind(n % 10), Message: fmt.Sprint("failure ", n)}
-	mends := n/10%2 == 0 || failure.Kind == tool.SignedOut
+	isTemporary := n/10%2 == 0 || failure.Kind == tool.SignedOut
 	failed := slices.ContainsFunc(s.history(call.ID), func(c loop.Call) bool { return c.Error == failure.Message })
-	if failure.Kind > tool.SignedOut || mends && failed {
+	hasRecovered := isTemporary && failed
+	if failure.Kind > tool.SignedOut || hasRecovered {
 		return tool.Result{Text: fmt.Sprint("result ", n)}, nil
 	}
 	return tool.Result{}, failure
@@ -187,7 +188,7 @@ func (s *scenario) story() []string {
 		for _, turn := range exchange.Turns {
 			lines = append(lines, fmt.Sprint("turn ", turn.Message.Text(), turn.Stop))
 			for _, c := range turn.Calls {
-				_, failure, _ := strings.Cut(c.Error, "the last one ended with: ") // a crash may have put the call in doubt
+				_, failure, _ := strings.Cut(c.Error, "the last one ended with: ") // a crash may have left the call's outcome unknown
 				lines = append(lines, fmt.Sprintln(c.Round, c.Name, c.Arguments, c.Edited, c.Status, c.Result, cmp.Or(failure, c.Error)))
 			}
 		}

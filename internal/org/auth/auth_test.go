@@ -104,8 +104,12 @@ func TestTokenIsShownOnceAndWorksUntilRevoked(t *testing.T) {
 	if listed := must(s.Tokens(ctx, admin, db.Page{})).Items; len(listed) != 1 || listed[0].ID != token.ID || listed[0].Token != "" {
 		t.Errorf("listed %+v, want only %s, without its value", listed, token.ID)
 	}
-	for _, stored := range must(database.Read(ctx).Strings(`SELECT hash FROM tokens`)) {
-		if _, err := s.ByToken(ctx, stored); err == nil || strings.Contains(stored, token.Token) {
+	hashes := must(database.Read(ctx).Strings(`SELECT hash FROM tokens`))
+	if len(hashes) == 0 {
+		t.Fatal("no token is stored")
+	}
+	for _, stored := range hashes {
+		if _, err := s.ByToken(ctx, stored); !fault.Is(err, fault.KindUnauthorized) || strings.Contains(stored, token.Token) {
 			t.Errorf("the stored %q gives access", stored)
 		}
 	}

@@ -74,7 +74,7 @@ func TestDocumentAndServerFailApart(t *testing.T) {
 	in.Get("/endpoints/e").Has("error", Empty)
 
 	server.status.Store(http.StatusInternalServerError)
-	in.Try("e", "getOrder", `{"id": 7}`)
+	in.Try("e", "getOrder", `{"id": 7}`).Has("status", "error")
 	in.Do("POST /endpoints/e/refresh", "").Has("failed_in", "call")
 
 	server.status.Store(0)

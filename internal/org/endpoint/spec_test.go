@@ -11,7 +11,6 @@ import (
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // A document is served at every path, and can be changed.
@@ -91,19 +90,9 @@ func TestTheWarningOfAnotherServerGoesWithTheURL(t *testing.T) {
 	in.Do("POST /endpoints", `{"name": "e", "kind": "http", "spec_url": %q}`, serve(t, &spec))
 	spec.Store(Spec(other.URL))
 	in.Do("POST /endpoints/e/refresh", "").Has("warnings.#.kind", `["other_server"]`)
-	exec := func(statement string) {
-		t.Helper()
-		err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
-			_, err := tx.Exec(statement)
-			return err
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 
 	// An earlier release stored it with no kind. Another warning may quote the same words.
-	exec(`UPDATE endpoints SET report = REPLACE(report, '{"kind":"other_server",',
+	in.Exec(`UPDATE endpoints SET report = REPLACE(report, '{"kind":"other_server",',
 		'{"location":"/paths","message":"the document now names nothing"},{')`)
 	in.Get("/endpoints/e").Has("warnings.#", "2").Lacks("other_server")
 	files, _ := filepath.Glob("../../store/db/migrations/*_warning_kinds.sql")
@@ -114,7 +103,7 @@ func TestTheWarningOfAnotherServerGoesWithTheURL(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	exec(string(migration))
+	in.Exec(string(migration))
 	in.Get("/endpoints/e").Has("warnings.1.kind", "other_server")
 
 	in.Do("PATCH /endpoints/e", `{"url": %q}`, other.URL).Has("warnings.#.location", `["/paths"]`)

@@ -34,7 +34,7 @@ func TestAPriceMayHaveTheModelsWholeName(t *testing.T) {
 	in.Run().Has("cost_usd", "0.00014")
 }
 
-func TestTermsOutlastARestartUnlessTheConfigFileSetsThem(t *testing.T) {
+func TestRatesOutlastARestartUnlessTheConfigFileSetsThem(t *testing.T) {
 	t.Parallel()
 	file := []provider.Params{{Name: "local", Kind: provider.OpenAIChat, BaseURL: llmtest.Start(t, llmtest.OpenAIChat, llmtest.Turns()).URL}}
 	file[0].Rates = provider.Rates{MaxConcurrency: 8, Prices: map[string]provider.Price{"a": {Input: 1, Output: 2}}}

@@ -13,7 +13,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
 )
 
-func TestFaultyDraftNamesItsField(t *testing.T) {
+func TestFaultyParamsNameTheirField(t *testing.T) {
 	f := open(t, dbtest.Open(t))
 	for _, test := range []struct {
 		name, value, origins, want string

@@ -117,7 +117,7 @@ func TestValueCopiedToAnotherRowDoesNotOpen(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if grants, err := f.Grants(ctx, f.ours, []string{"KEY"}); err == nil {
-		t.Errorf("got %v", grants)
+	if grants, err := f.Grants(ctx, f.ours, []string{"KEY"}); err == nil || !strings.Contains(err.Error(), to.ID+" does not open") {
+		t.Errorf("got %v, %v", grants, err)
 	}
 }

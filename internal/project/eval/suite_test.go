@@ -157,12 +157,9 @@ func TestACancelledCheckSendsNoFollowUp(t *testing.T) {
 	})
 	in.Do("POST /suite-checks", `{"suite": {"name": "s", "prompt": %s, "cases": [{"name": "c", "follow_ups": ["More"]}]}}`, Prompt())
 	<-asked
-	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error { // as when it is cancelled between an answer and the follow-up
-		return tx.ExecOr(errors.New("no check"), `UPDATE batches SET state = REPLACE(state, '"counts"', '"cancelled":true,"counts"')`)
+	in.Write(func(tx *db.Tx) error { // as when it is cancelled between an answer and the follow-up
+		return tx.ExecOr(errors.New("no check"), `UPDATE batches SET state = REPLACE(state, '"counts"', '"cancelled":true,"counts"') WHERE state LIKE '%"counts"%'`)
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
 	close(answer)
 	in.Await("/runs", "items.0.status", "completed")
 	in.Restart()

@@ -57,6 +57,9 @@ func TestAReportSaysCannotRunJustWhenARunIsRefused(t *testing.T) {
 
 			const run = `{"prompt": "p", "variables": {"folder": "home"}}`
 			if c.effect != "breaks" {
+				if reason != "" {
+					t.Errorf("the prompt does not break, and the report gives the reason %q", reason)
+				}
 				in.Do("POST /runs", run)
 				return
 			}

@@ -12,7 +12,6 @@ import (
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 const (
@@ -27,7 +26,7 @@ func TestReworkUntilItPassesOrIsQuarantined(t *testing.T) {
 		Subtask("draft", "check", LLMField("answer", "long_text", Asks("{{q}} {{review_reason}}"), `"editable": true`), InputField("note", "short_text")),
 		Review("check", `"on_fail": "draft"`, `"max_reworks": 1`, `"fields": [`+InputField("stars", "rating", `"optional": true`)+`]`)))
 	tasker, reviewer := in.Join("tasker@example.com", "tasker"), in.Join("reviewer@example.com", "reviewer")
-	for _, last := range []string{`{"pass": true, "fields": {"stars": 4, "answer": "Mended."}}`, fails} {
+	for _, last := range []string{`{"pass": true, "fields": {"stars": 4, "answer": "Corrected."}}`, fails} {
 		batch := in.Upload("", "a").BatchPath()
 		reviewer.Get("/assignments").Has("items.#", "0")
 		reviewer.Get("/assignments/pipelines").Has("items", "[]")
@@ -40,7 +39,7 @@ func TestReworkUntilItPassesOrIsQuarantined(t *testing.T) {
 		in.Wait(batch).Has("status", "finished")
 	}
 	list := in.Get(tasks).Has("items.#.[status,review]", `[["finished","passed"],["quarantined","failed"]]`,
-		"items.0.fields", `{"q":"a","answer":"Mended.","note":"second","stars":4}`, "items.0.originals", `{"answer":"A TOO SHORT"}`)
+		"items.0.fields", `{"q":"a","answer":"Corrected.","note":"second","stars":4}`, "items.0.originals", `{"answer":"A TOO SHORT"}`)
 	in.Get("/tasks/"+list.Field("items.0.id")).Has("runs.#", "2", "submissions.#.node", `["draft","check","draft","check"]`, "submissions.1.reason", "too short")
 	in.Get("/pipelines/p/stats").Has("counts.quarantined", "1", "first_reviews.#.passed|0", "0")
 	tasker.Get("/assignments?status=submitted").Has("items.#", "4")
@@ -109,13 +108,7 @@ func TestClaimsDraftsAndExpiry(t *testing.T) {
 	one, other := in.Join("one@example.com", "tasker"), in.Join("other@example.com", "tasker")
 	in.Upload("", "a")
 	expire := func() {
-		err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
-			_, err := tx.Exec(`UPDATE assignments SET expires_at = expires_at - 60 * 60 * 1000`)
-			return err
-		})
-		if err != nil {
-			t.Fatal(err)
-		}
+		in.Exec(`UPDATE assignments SET expires_at = expires_at - 60 * 60 * 1000`)
 	}
 	const answer = `{"fields": {"note": "my words"}}`
 	path := "/assignments/" + one.Get("/assignments").Has("items.0.status", "available", "items.0.preview", "a").Field("items.0.id")

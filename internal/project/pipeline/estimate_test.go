@@ -6,7 +6,6 @@ import (
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // byField is a model whose turns cost a cent, or three for a prompt that starts with "dear".
@@ -32,9 +31,7 @@ func TestTheEstimateNamesTheFieldsThatItCannotPriceYet(t *testing.T) {
 	in.Wait(batch).Has("estimated_rest_usd", "4", "estimated_rest_tokens", "4000")
 
 	// The upgrade works the figures out afresh, and must come to the same.
-	if err := in.DB.Write(t.Context(), db.InstallLock(), in.Pipelines.UpgradeStages); err != nil {
-		t.Fatal(err)
-	}
+	in.Write(in.Pipelines.UpgradeStages)
 	in.Get(batch).Has("estimated_rest_usd", "4", "unpriced_fields", "[]")
 }
 

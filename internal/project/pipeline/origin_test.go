@@ -113,7 +113,7 @@ func TestTasksOfTheFirstReleaseGetTheirOrigins(t *testing.T) {
 	in.Wait(batch)
 
 	added := regexp.MustCompile(`,"version":\d+|,"read":\{[^}]*\}`)
-	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
+	in.Write(func(tx *db.Tx) error {
 		for i, change := range [][2]string{{}, {}, {`"tag":{`, `"tag":{"flags":4,`},
 			{`"origins"`, `"attempts":{"answer":{"version":2,"error":"no"}},"redo":{"field":"answer","version":2,"status":"finished"},"origins"`}} {
 			progress, err := db.Column[string](tx.Row(`SELECT progress FROM tasks WHERE position = $1`, i+1))
@@ -130,9 +130,6 @@ func TestTasksOfTheFirstReleaseGetTheirOrigins(t *testing.T) {
 		_, err := tx.Exec(`DELETE FROM install WHERE name = 'upgrade: task_origins'`)
 		return errors.Join(failErr, countErr, err)
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
 	in.Get(batch).Has("counts.failed", "1")
 	in.Restart()
 

@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -46,13 +47,9 @@ func TestAnyEditsOfASourcePayEachRowOnce(t *testing.T) {
 func TestABatchWithNoLineageIsContinuedByItsName(t *testing.T) {
 	in, backend := startPayroll(t)
 	first := in.Upload("name=rows.csv", "1 done", "2 fail").Field("id")
-	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
-		_, err := tx.Exec(`UPDATE batches SET state = REPLACE(state, '"lineage"', '"unknown"')`)
-		return err
+	in.Write(func(tx *db.Tx) error {
+		return tx.ExecOr(errors.New("no batch has a lineage"), `UPDATE batches SET state = REPLACE(state, '"lineage"', '"unknown"') WHERE state LIKE '%"lineage"%'`)
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
 	in.Upload("name=rows.csv&source=s", "1 done", "2 done").Has("continues", first, "counts.finished", "2", "wrote", "true")
 	wantPayments(t, backend, 2)
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
-	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 func TestUploads(t *testing.T) {
@@ -46,13 +45,7 @@ func TestAnImportThatACrashCutShortLeavesNothing(t *testing.T) {
 	in, _ := start(t, shout, Pipeline(Review("r")))
 	const rows = `[{"q": 1}, {"q": 2}]`
 	first := in.Send("POST "+tasks+"?try=1&wait=1m", rows, "Idempotency-Key: k").Field("id")
-	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
-		_, err := tx.Exec(`UPDATE batches SET hidden = TRUE, importer = (SELECT id FROM processes)`) // as it is until an import's last write
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	in.Exec(`UPDATE batches SET hidden = TRUE, importer = (SELECT id FROM processes)`) // as it is until an import's last write
 	in.Get(tasks).Has("items.#", "0")
 	in.Send("POST "+tasks, rows, "Idempotency-Key: k").Refused(503, "still being imported")
 

@@ -54,6 +54,9 @@ func TestTemplates(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	if len(table.Cases) == 0 {
+		t.Fatal("the table has no cases")
+	}
 	for _, c := range table.Cases {
 		doc := everywhere(c.Template)
 		filled, err := doc.withVariables(table.Variables, 1000)

@@ -2,6 +2,7 @@ package cluster_test
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"slices"
 	"strconv"
@@ -52,8 +53,8 @@ func wantNoSlot(t *testing.T, p *pool.Pool, priority pool.Priority) {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
-	if _, err := pool.Acquire(ctx, priority, p); err == nil {
-		t.Errorf("%s work got a slot", priority)
+	if _, err := pool.Acquire(ctx, priority, p); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("%s work got %v, want it to wait for a slot", priority, err)
 	}
 }
 

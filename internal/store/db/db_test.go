@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -98,7 +99,12 @@ func TestWritesAreDurableAndReadersCannotWrite(t *testing.T) {
 		}
 		return nil
 	})
-	if _, err := d.Read(t.Context()).Strings(insertFact+` RETURNING name`, "a"); err == nil {
-		t.Error("a reader wrote")
+	if _, err := d.Read(t.Context()).Strings(insertFact+` RETURNING name`, "a"); !isReadOnlyError(err) {
+		t.Errorf("a reader's write gave %v", err)
 	}
+}
+
+// isReadOnlyError reports whether SQLite or PostgreSQL has refused a write on a connection for reading.
+func isReadOnlyError(err error) bool {
+	return err != nil && regexp.MustCompile(`read-?only`).MatchString(err.Error())
 }

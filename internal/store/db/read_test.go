@@ -55,7 +55,7 @@ func TestOrNotFound(t *testing.T) {
 		t.Errorf("no rows gave %v", err)
 	}
 	_, err = db.Column[string](r.Row(`SELECT name FROM nowhere`))
-	if err := db.OrNotFound(err, "fact", "x"); err == nil || fault.Is(err, fault.KindNotFound) {
+	if err := db.OrNotFound(err, "fact", "x"); err == nil || fault.Is(err, fault.KindNotFound) || !strings.Contains(err.Error(), "nowhere") {
 		t.Errorf("a broken query gave %v", err)
 	}
 }

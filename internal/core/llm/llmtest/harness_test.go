@@ -273,6 +273,9 @@ func equal[T any](t *testing.T, what string, got, want T) {
 func contains(t *testing.T, text string, wanted ...string) {
 	t.Helper()
 	for _, want := range wanted {
+		if want == "" {
+			t.Fatal("any text has the empty part")
+		}
 		if !strings.Contains(text, want) {
 			t.Errorf("%s is missing from %s", want, text)
 		}

@@ -1,6 +1,7 @@
 package mcptool_test
 
 import (
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -179,8 +180,9 @@ func TestHoweverALostSessionIsAnsweredTheNextCallGetsANewOne(t *testing.T) {
 			return intercept("ping", answer)(intercept("tools/call", answer)(next))
 		}})
 		failing.Store(true)
-		if _, err := call(t.Context(), client, "echo", "{}"); err == nil {
-			t.Errorf("%s: the call was sent again", name)
+		_, err := call(t.Context(), client, "echo", "{}")
+		if _, ok := errors.AsType[*tool.Failure](err); !ok {
+			t.Errorf("%s: got %v, want the call to fail, and not to be sent again", name, err)
 		}
 		failing.Store(false)
 		mustCall(t, client, "echo", "{}")

@@ -81,6 +81,9 @@ func TestEveryOperationOfRealDocumentsGivesAValidRequest(t *testing.T) {
 	if err := json.Unmarshal(readShared(t, "index.json"), &index); err != nil {
 		t.Fatal(err)
 	}
+	if len(index) == 0 {
+		t.Fatal("the index lists no documents")
+	}
 	for _, entry := range index {
 		t.Run(entry.File, func(t *testing.T) {
 			t.Parallel()

@@ -152,6 +152,9 @@ func equal[T comparable](t testing.TB, what string, got, want T) {
 
 func wantError(t testing.TB, err error, text string) {
 	t.Helper()
+	if text == "" {
+		t.Fatal("any error has the empty text")
+	}
 	if err == nil || !strings.Contains(err.Error(), text) {
 		t.Errorf("got the error %v, want one with %q", err, text)
 	}

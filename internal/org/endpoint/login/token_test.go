@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -33,7 +34,11 @@ func TestAGoodTokenServesWhileItsRenewalFails(t *testing.T) {
 		grant := oauth.Grant{AccessToken: "held", RefreshToken: "next", TokenURL: tokenURL, RefreshAt: time.Now(), Expiry: time.Now().Add(test.left)}
 		tokens := tokenSource{service: s, store: &memoryStore{login: login{Grant: grant}}}
 		got, err := tokens.grant(t.Context(), test.rejected)
-		if got.AccessToken != test.want || (test.want == "") != (err != nil) {
+		endsRight := err == nil
+		if test.want == "" {
+			endsRight = err != nil && strings.Contains(err.Error(), "503")
+		}
+		if got.AccessToken != test.want || !endsRight {
 			t.Errorf("%+v: got %q, %v", test, got.AccessToken, err)
 		}
 	}

@@ -69,7 +69,7 @@ func TestApprovalsInAllProcessesAtOnceSendEachWriteOnce(t *testing.T) {
 		})
 	}
 	requests.Wait()
-	inbox := in.Get("/inbox").Has("total", fmt.Sprint(runs), "as_of", fmt.Sprint(runs))
+	inbox := in.Get("/inbox").Has("total", fmt.Sprint(runs), "items.#.id|#", fmt.Sprint(runs), "as_of", fmt.Sprint(runs))
 
 	for _, id := range gjson.Get(inbox.Body, "items.#.id").Array() {
 		for _, process := range processes {

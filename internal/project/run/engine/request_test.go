@@ -25,7 +25,11 @@ func TestEachTurnsRequestIsTheOneThatWasSent(t *testing.T) {
 			fake := in.Provider("fake", kind, llmtest.Turns(Calls(`t {"n":1}`), Says("One."), Says("Two.")))
 			path := in.Run(Tools(HTTPTool("t", "get", StartBackend(t).URL)), `"tool_choice": "required"`).Path()
 			in.Do("POST "+path+"/messages?wait=1m", `{"content": "More"}`)
-			for i, sent := range fake.Requests() {
+			requests := fake.Requests()
+			if len(requests) != 3 {
+				t.Fatalf("the model had %d requests, want 3", len(requests))
+			}
+			for i, sent := range requests {
 				shown := in.Get(fmt.Sprintf("%s/turns/%d/request", path, i+1)).Lacks(sent.APIKey).Field("body")
 				if canonical(shown) != canonical(sent.Body) {
 					t.Errorf("turn %d shows\n%s\nbut sent\n%s", i+1, canonical(shown), canonical(sent.Body))

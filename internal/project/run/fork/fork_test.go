@@ -193,9 +193,9 @@ func TestForkOfARowBelongsToNoTask(t *testing.T) {
 	failed, waiting, completed := row("failed"), row("waiting"), row("completed")
 	tasks := in.Get("/pipelines/p/tasks").Field("items.#.status")
 
-	mended := fork(in, failed, `{"round": 1, "prompt": %s}`, Asks("Do not {{q}}", tools)).
+	corrected := fork(in, failed, `{"round": 1, "prompt": %s}`, Asks("Do not {{q}}", tools)).
 		Has("output", "GET /?n=1", "priority", "interactive").Lacks("task_id").Lacks("pipeline_id")
-	compare(in, failed, mended).Has("first_difference.kind", "turn", "first_difference.turn", "2", "left.error", "~too long")
+	compare(in, failed, corrected).Has("first_difference.kind", "turn", "first_difference.turn", "2", "left.error", "~too long")
 	fork(in, completed, `{}`).Has("output", "GET /?n=1")
 	open := fork(in, waiting, `{"round": 1, "tools": "live"}`).Has("status", "waiting", "tool_calls.0.status", "needs_response").Lacks(waiting.CallID(0))
 	in.Do("POST "+open.Path()+"/tool-results?wait=1m", `{"results": [{"call_id": %q, "content": "typed"}]}`, open.CallID(0)).Has("output", "typed")

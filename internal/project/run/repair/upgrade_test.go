@@ -26,7 +26,7 @@ func TestAnUnansweredWriteOfTheFirstReleaseIsNotSentAgain(t *testing.T) {
 		{true, []string{timeout}, "pending"},
 	} {
 		run := in.Run(runtest.PayWithRetry("http://127.0.0.1:1", 3, runtest.NeedsApproval, fmt.Sprintf(`"idempotent": %t`, test.idempotent)))
-		err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error {
+		in.Write(func(tx *db.Tx) error {
 			for i, failure := range test.errors {
 				entry := fmt.Sprintf(`{"status": "queued", "calls": [{"id": %q, "name": "pay", "arguments": "{}", "status": "pending", "attempts": %d, "error": %q}]}`,
 					run.CallID(0), i+1, failure)
@@ -42,9 +42,6 @@ func TestAnUnansweredWriteOfTheFirstReleaseIsNotSentAgain(t *testing.T) {
 			}
 			return repair.UpgradeRetries(tx, in.Runs)
 		})
-		if err != nil {
-			t.Fatal(err)
-		}
 		in.Get(run.Path()).Has("tool_calls.0.status", test.status)
 	}
 	in.Get("/inbox?status=outcome_unknown").Has("total", "2")

@@ -42,18 +42,18 @@ func durable(events []event) []event {
 
 // shownText is what a reader that follows deltas and resets has on its screen.
 func shownText(events []event) string {
-	var done, draft string
+	var done, partial string
 	for _, e := range events {
 		switch e.name {
 		case "delta":
-			draft += gjson.Get(e.data, "text").Str
+			partial += gjson.Get(e.data, "text").Str
 		case "reset":
-			draft = ""
+			partial = ""
 		case "turn":
-			done, draft = done+draft+"|", ""
+			done, partial = done+partial+"|", ""
 		}
 	}
-	return done + draft
+	return done + partial
 }
 
 func TestEventsAreTheSameLiveLaterAndResumed(t *testing.T) {

@@ -179,7 +179,9 @@ func TestMachineIsAlwaysDeleted(t *testing.T) {
 	}
 
 	onRequest.Store("/v2/sandboxes", cancel)
-	if _, err := sandbox.Start(ctx); err == nil || server.Live() != 0 {
+	_, err = sandbox.Start(ctx)
+	failure, ok := errors.AsType[*tool.Failure](err)
+	if !ok || failure.Kind != tool.NotTaken || !strings.Contains(failure.Message, context.Canceled.Error()) || server.Live() != 0 {
 		t.Errorf("after a cancellation got %v, with %d sandboxes left", err, server.Live())
 	}
 }
