@@ -24,8 +24,12 @@ func TestChecksAndJobsOfTheFirstReleaseGoOnFromMidFlight(t *testing.T) {
 	t.Parallel()
 	p.model = llmtest.Start(t, llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn { return Says(req.Last().Text) })
 	p.restoreRelease(dir, "checks-0.1.sql")
-	in := Start(t, OnSQLite, func(o *app.Options) {
-		o.DataDir, o.Getenv = dir, func(name string) string { return map[string]string{app.KeyVariable: SecretKey}[name] }
+	key := env{app.KeyVariable: SecretKey}
+	in := Start(t, func(o *app.Options) {
+		o.DataDir, o.Getenv = dir, key.get
+		if o.DatabaseURL != "" { // the copy migrates the tables, and leaves the upgrade of their data to the start
+			key.run(t, "copy-to-postgres", "--data", dir, "--database-url", o.DatabaseURL).exits(0, "complete")
+		}
 	})
 	checks := in.Get("/suite-checks").Has("items.#.suite", `["killed","cancelled","ended"]`)
 	path := func(i int) string { return "/suite-checks/" + checks.Field(fmt.Sprintf("items.%d.id", i)) }

@@ -176,7 +176,7 @@ func columnTypes(ctx context.Context, tx pgx.Tx, table string) (map[string]uint3
 }
 
 // convertRow scans a row, and makes its values fit for columns of those types in
-// PostgreSQL. SQLite keeps a boolean as a number.
+// PostgreSQL.
 func convertRow(rows *sql.Rows, columns []string, types map[string]uint32) ([]any, error) {
 	values, targets := make([]any, len(columns)), make([]any, len(columns))
 	for i := range values {
@@ -184,9 +184,19 @@ func convertRow(rows *sql.Rows, columns []string, types map[string]uint32) ([]an
 	}
 	err := rows.Scan(targets...)
 	for i, column := range columns {
-		if n, ok := values[i].(int64); ok && types[column] == pgtype.BoolOID {
-			values[i] = n != 0
-		}
+		values[i] = convertValue(values[i], types[column])
 	}
 	return storable(values), err
+}
+
+// convertValue allows for SQLite keeping a boolean as a number, and text as text even in
+// a column of bytes, which is what the rows from before such a column have as its default.
+func convertValue(value any, columnType uint32) any {
+	if n, ok := value.(int64); ok && columnType == pgtype.BoolOID {
+		return n != 0
+	}
+	if text, ok := value.(string); ok && columnType == pgtype.ByteaOID {
+		return []byte(text)
+	}
+	return value
 }
