@@ -129,7 +129,8 @@ func scanCheck(row db.Row) (c Check, err error) {
 		return c, err
 	}
 	status, progress := b.Progress(activity)
-	c.Limits, c.Progress = limitsOf(b.Settings), progress
+	c.Limits = limitsOf(b.Settings)
+	c.Progress = progress
 	if c.Status == Running && status == batch.Cancelled { // its tries are about to be
 		c.Status = Cancelled
 	}

@@ -78,11 +78,12 @@ func whyStopped(c Case, r run.Run, calls []call) (found []Divergence) {
 		return []Divergence{{Message: "the answer was cut off at the limit on tokens; raise the prompt's max_tokens", Got: r.Output}}
 	}
 	for _, call := range calls {
-		switch waitsForIt := r.Status == run.Waiting && call.Status.Open(); {
-		case !waitsForIt:
-		case r.Tools == run.Live:
+		if r.Status != run.Waiting || !call.Status.Open() {
+			continue
+		}
+		if r.Tools == run.Live {
 			found = append(found, call.diverges("", "", "%s waits for a person (%s)", call.tool, call.Status))
-		default:
+		} else {
 			found = append(found, call.diverges("recording", c.firstUnusedCall(call.tool, calls), "the recording has no result for this call of %s", call.tool))
 		}
 	}

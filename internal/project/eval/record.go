@@ -121,14 +121,16 @@ func jsonOf(v any) string {
 // runsOf validates a selection, and returns the ids of its runs. There is at least one.
 func (s *Service) runsOf(ctx context.Context, scope auth.Scope, chosen Selection) ([]string, error) {
 	limit := cmp.Or(chosen.Limit, 100)
-	switch err := cmp.Or(document.ValidateName("name", chosen.Name), fault.Between("limit", limit, 1, maxCases)); {
-	case err != nil:
+	if err := cmp.Or(document.ValidateName("name", chosen.Name), fault.Between("limit", limit, 1, maxCases)); err != nil {
 		return nil, err
-	case (len(chosen.Runs) == 0) == (chosen.Pipeline == ""):
+	}
+	namesRuns, namesPipeline := len(chosen.Runs) > 0, chosen.Pipeline != ""
+	switch {
+	case namesRuns == namesPipeline:
 		return nil, fault.Invalid("runs", "must name runs, unless pipeline and field are given in its place")
 	case len(chosen.Runs) > maxCases:
 		return nil, fault.Invalid("runs", "holds more than the limit of %d", maxCases)
-	case chosen.Pipeline == "":
+	case namesRuns:
 		return chosen.Runs, nil
 	}
 	ids, err := s.Pipelines.FieldRuns(ctx, scope, chosen.Pipeline, chosen.Field, chosen.Filter, limit)
