@@ -76,7 +76,7 @@ func (r Resumption) applyTo(b *Batch) error {
 	}
 	b.Held = ""
 	b.Restart()
-	if err := r.SettingsPatch.ApplyTo(b); err != nil {
+	if err := r.ApplyTo(b); err != nil {
 		return err
 	}
 	return b.refuseIfOverBudget()

@@ -91,7 +91,7 @@ func TestFinalStepsTakeTurnsWithoutDeadlock(t *testing.T) {
 		if process == 1 {
 			slices.Reverse(locks)
 		}
-		apply := func(tx *db.Tx) error {
+		apply := func(tx *db.Tx) error { //nolint:unparam // the signature is that of a write
 			for _, lock := range locks {
 				tx.BeforeCommit(lock, func() error { return insertNext(tx) })
 			}

@@ -36,7 +36,7 @@ func (g *group) applySteps(more <-chan *write) (err error) {
 			return err
 		}
 	}
-	for i := 0; i < len(g.writes); i++ {
+	for i := 0; i < len(g.writes); i++ { //nolint:intrange // on SQLite, the group grows as it is applied
 		g.attach(g.writes[i])
 		if err := g.writes[i].run(); err != nil {
 			return err

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/go-json-experiment/json/jsontext"
-
 )
 
 func TestBlocksPastTheLimitAreCounted(t *testing.T) {

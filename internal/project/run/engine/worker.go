@@ -64,7 +64,7 @@ func (s *Service) work(ctx context.Context, j job) error {
 func (s *Service) claimAndRun(ctx context.Context, j job) (completed *journal.State, err error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	feed := s.Hub.Join(j.RunID) // before the claim, so that no cancellation is missed
+	feed := s.Join(j.RunID) // before the claim, so that no cancellation is missed
 	defer feed.Leave()
 
 	state, err := s.stateFor(ctx, j)

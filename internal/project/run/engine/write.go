@@ -137,7 +137,7 @@ func (s *Service) announce(runID string, e journal.Entry) {
 	if e.StopsRun() {
 		s.Telemetry.CountOutcome(string(e.Status))
 	}
-	s.Hub.Announce(runID, e)
+	s.Announce(runID, e)
 }
 
 // index makes the tables that serve lists agree with a run's state.

@@ -67,11 +67,13 @@ func (h *Hub) Poll(ctx context.Context, timeout time.Duration, look func() (busy
 		if err != nil || !busy {
 			return err
 		}
-		if !time.Now().Before(deadline) || h.config.Draining.Err() != nil {
+		if !time.Now().Before(deadline) {
 			return nil
 		}
 		select {
 		case <-time.After(pollInterval):
+		case <-h.config.Draining.Done():
+			return nil
 		case <-ctx.Done():
 			return ctx.Err()
 		}
