@@ -35,21 +35,16 @@ func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (Upda
 	}
 	u := Update{Document: p.Suite}
 	onlyFailed := p.Tools == run.Recorded
-	for page := (db.Page{}); ; {
-		list, err := s.Results(ctx, scope, id, onlyFailed, page)
+	results := func(page db.Page) (db.List[Result], error) { return s.Results(ctx, scope, id, onlyFailed, page) }
+	for result, err := range db.Walk(db.Page{}, results) {
 		if err != nil {
 			return Update{}, err
 		}
-		for _, result := range list.Items {
-			if err := s.acceptCase(ctx, scope, &u, result); err != nil {
-				return Update{}, err
-			}
+		if err := s.acceptCase(ctx, scope, &u, result); err != nil {
+			return Update{}, err
 		}
-		if list.NextCursor == nil {
-			return u, nil
-		}
-		page.Cursor = *list.NextCursor
 	}
+	return u, nil
 }
 
 // acceptCase updates one case from the first try that shares its verdict. If that try

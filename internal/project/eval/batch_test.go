@@ -242,12 +242,9 @@ func TestRetentionSparesARunUntilItsTryIsJudged(t *testing.T) {
 	in := Start(t)
 	in.Provider("fake", llmtest.OpenAIChat, agrees)
 	check(in.Client, `{"suite": %s}`, suiteOf(Asks("{{q}}"), numbered(2)))
-	err := in.DB.Write(t.Context(), db.InstallLock(), func(tx *db.Tx) error { // as it is until the check has heard of the run's end
+	in.Write(func(tx *db.Tx) error { // as it is until the check has heard of the run's end
 		return tx.ExecOr(errors.New("no run"), `UPDATE batch_runs SET state = 'active' WHERE item = '1/1'`)
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
 	if removed, err := retention.RemoveOld(t.Context(), in.DB, time.Now().Add(time.Hour)); removed != 1 || err != nil {
 		t.Errorf("retention has removed %d runs, want only the one that is judged: %v", removed, err)
 	}
@@ -297,13 +294,13 @@ func TestARunIsJudgedThoughItsWorkerCouldNotTellOfIt(t *testing.T) {
 	t.Parallel()
 	in := Start(t, OnSQLite)
 	fake := in.Provider("fake", llmtest.OpenAIChat, agrees)
-	execute(in, `CREATE TRIGGER deaf BEFORE UPDATE ON batch_runs BEGIN SELECT RAISE(ABORT, 'not now'); END`)
+	in.Exec(`CREATE TRIGGER deaf BEFORE UPDATE ON batch_runs BEGIN SELECT RAISE(ABORT, 'not now'); END`)
 	path := "/suite-checks/" + in.Do("POST /suite-checks", `{"suite": %s}`, suiteOf(Asks("{{q}}"), numbered(1))).Field("id")
 	in.Await("/runs", "items.0.status", "completed")
 	in.Restart() // which lets the job's first attempt end
 	in.Get(path).Has("status", "running", "judged_tries", "0")
 
-	execute(in, `DROP TRIGGER deaf`)
+	in.Exec(`DROP TRIGGER deaf`)
 	in.Get(path+"?wait=1m").Has("status", "passed")
 	wantTurns(t, fake, 1)
 }
@@ -320,7 +317,7 @@ func TestACheckGoesOnThoughRetentionHasRemovedItsLastRun(t *testing.T) {
 		refuse = `ALTER TABLE batch_runs ADD CONSTRAINT first_only CHECK (item = '1/1')`
 		allow = `ALTER TABLE batch_runs DROP CONSTRAINT first_only`
 	}
-	execute(in, refuse)
+	in.Exec(refuse)
 	path := "/suite-checks/" + in.Do("POST /suite-checks", `{"concurrency": 1, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(2))).Field("id")
 	in.Await(path, "judged_tries", "1")
 	if removed, err := retention.RemoveOld(t.Context(), in.DB, time.Now().Add(time.Hour)); removed != 1 || err != nil {
@@ -328,18 +325,7 @@ func TestACheckGoesOnThoughRetentionHasRemovedItsLastRun(t *testing.T) {
 	}
 	in.Restart() // which lets the job's first attempt end
 
-	execute(in, allow)
+	in.Exec(allow)
 	in.Wait(path).Has("status", "passed")
 	wantTurns(t, fake, 2)
-}
-
-func execute(in *Install, statement string) {
-	in.TB.Helper()
-	err := in.DB.Write(in.TB.Context(), db.InstallLock(), func(tx *db.Tx) error {
-		_, err := tx.Exec(statement)
-		return err
-	})
-	if err != nil {
-		in.TB.Fatal(err)
-	}
 }
