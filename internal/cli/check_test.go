@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/examples"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 )
 
@@ -22,18 +23,6 @@ func textOf(t *testing.T, path string) string {
 	return string(text)
 }
 
-func wantTexts(t *testing.T, got string, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if text == "" {
-			t.Fatal("any output has the empty text")
-		}
-		if !strings.Contains(got, text) {
-			t.Errorf("there is no %q in\n%s", text, got)
-		}
-	}
-}
-
 func TestTheExampleSuitePassesAndThenNamesAChangedCall(t *testing.T) {
 	t.Parallel()
 	example := filepath.Join(testenv.Root(t), "examples", "weather.suite.yaml")
@@ -43,7 +32,7 @@ func TestTheExampleSuitePassesAndThenNamesAChangedCall(t *testing.T) {
 	changed := file(t, "weather.yaml", strings.ReplaceAll(string(examples.Weather), "location", "city"))
 	junit := filepath.Join(t.TempDir(), "report.xml")
 	failed := env{}.run(t, "check", example, "--prompt", changed, "--junit", junit).exits(1, "2 of 2 cases failed")
-	wantTexts(t, failed.stdout, `FAIL  a plain city
+	expect.Contains(t, failed.stdout, `FAIL  a plain city
       round 1: the recording has no result for this call of get_weather (recording)
         expected get_weather {"location":"Oslo"}
         got      get_weather {"city":"Oslo"}
@@ -54,7 +43,7 @@ func TestTheExampleSuitePassesAndThenNamesAChangedCall(t *testing.T) {
 	if err := xml.Unmarshal([]byte(textOf(t, junit)), &report); err != nil || len(report.Failures) != 2 {
 		t.Fatalf("%v in\n%s", err, textOf(t, junit))
 	}
-	wantTexts(t, report.Failures[1], `get_weather {"city":"Lima"}`)
+	expect.Contains(t, report.Failures[1], `get_weather {"city":"Lima"}`)
 }
 
 func TestASavedSuiteIsCheckedByItsName(t *testing.T) {
@@ -64,7 +53,7 @@ func TestASavedSuiteIsCheckedByItsName(t *testing.T) {
 	in.Do("POST /suite-recordings", `{"name": "cities", "runs": [%q]}`, recorded.Field("id"))
 	server := env{"TOOLROOM_SERVER": in.URL, "TOOLROOM_TOKEN": in.Token}
 
-	wantTexts(t, server.run(t, "check", "cities").exits(0).stdout, "cities: 1 of 1 cases passed")
+	expect.Contains(t, server.run(t, "check", "cities").exits(0).stdout, "cities: 1 of 1 cases passed")
 	changed := file(t, "weather.yaml", strings.ReplaceAll(string(examples.Weather), "location", "city"))
 	server.run(t, "check", "cities", "--prompt", changed).exits(1, "1 of 1 cases failed")
 	server.run(t, "check", "cities", "--update").exits(2, "--update: rewrites a file")
@@ -84,12 +73,12 @@ func TestUpdateRecordsAndAcceptsAndKeepsComments(t *testing.T) {
 		strings.Join(strings.Fields(Prompt(Tools(HTTPTool("find", "post", backend.URL+"/find")))), " ")))
 
 	e.run(t, "check", suite, "--update", "--live", "--junit", suite+".xml").exits(0, "Updated 1 of 1")
-	wantTexts(t, textOf(t, suite), "# Ours", "# odd", "result: 'POST /find {\"n\": 1}'", "rounds: 1", "- tool: find")
+	expect.Contains(t, textOf(t, suite), "# Ours", "# odd", "result: 'POST /find {\"n\": 1}'", "rounds: 1", "- tool: find")
 	if err := xml.Unmarshal([]byte(textOf(t, suite+".xml")), new(any)); err != nil {
 		t.Error(err)
 	}
-	wantTexts(t, e.run(t, "check", suite, "--update").exits(0, "Updated 1 of 1").stdout, "a call of find is missing")
-	wantTexts(t, textOf(t, suite), "# odd", "rounds: 0", "recording:")
+	expect.Contains(t, e.run(t, "check", suite, "--update").exits(0, "Updated 1 of 1").stdout, "a call of find is missing")
+	expect.Contains(t, textOf(t, suite), "# odd", "rounds: 0", "recording:")
 	e.run(t, "check", suite).exits(0)
 
 	before := textOf(t, suite)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
 
@@ -26,7 +27,7 @@ func TestAPausedCheckEndsItsCommandAndIsNoPass(t *testing.T) {
 	junit := filepath.Join(t.TempDir(), "report.xml")
 	trial := e.run(t, "check", suite("a"), "--try", "1", "--junit", junit).
 		exits(3, "The other 2 tries should take about 240 tokens.", "its trial ends with case 1", "/resume")
-	wantTexts(t, trial.stdout, "ok    a\n", "1 of 3 cases passed", "2 of 3 cases were not judged, as the check is paused")
+	expect.Contains(t, trial.stdout, "ok    a\n", "1 of 3 cases passed", "2 of 3 cases were not judged, as the check is paused")
 	var report struct {
 		Errors []string `xml:"testsuite>testcase>error"`
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/oauth/oauthtest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
@@ -52,7 +53,7 @@ func (c checkUp) finds(check, status string, texts ...string) checkUp {
 	if !strings.HasPrefix(found, status+":") {
 		c.t.Errorf("%s is %q, want %s", check, found, status)
 	}
-	wantTexts(c.t, found, texts...)
+	expect.Contains(c.t, found, texts...)
 	return c
 }
 

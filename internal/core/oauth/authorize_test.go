@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/oauth"
 	"github.com/toolroom-dev/toolroom/internal/core/oauth/oauthtest"
 )
@@ -17,7 +18,7 @@ func TestASignInOpensItsOwnResourceOnly(t *testing.T) {
 	w.wantStatus(grant, http.StatusOK)
 
 	w.resource = listen(t, w.issuer.Guard(site{"/mcp": "{}"})) + "/mcp"
-	wantEqual(t, "error", w.wantStatus(grant, http.StatusUnauthorized).Error, "invalid_token")
+	expect.Equal(t, "error", w.wantStatus(grant, http.StatusUnauthorized).Error, "invalid_token")
 }
 
 func TestASignInAtGivenURLs(t *testing.T) {
@@ -26,7 +27,7 @@ func TestASignInAtGivenURLs(t *testing.T) {
 	w.wantStatus(w.signIn(server, preregistered), http.StatusOK)
 
 	_, err := oauth.Explicit("javascript:alert(1)", w.issuer.TokenURL, nil)
-	wantError(t, err, "the authorization URL must be a URL")
+	expect.Error(t, err, "the authorization URL must be a URL")
 }
 
 func TestAnOpenIDServerIsAskedForConsentToGiveARefreshToken(t *testing.T) {
@@ -41,10 +42,10 @@ func TestAStepUpKeepsTheScopesHeld(t *testing.T) {
 
 	w.issuer.RequireScopes("write")
 	challenge := w.wantStatus(grant, http.StatusForbidden)
-	wantEqual(t, "it needs a scope", challenge.NeedsScope(), true)
+	expect.Equal(t, "it needs a scope", challenge.NeedsScope(), true)
 	server.Scopes = grant.StepUp(challenge)
 	grant = w.signIn(server, grant.Client)
-	wantEqual(t, "scopes", strings.Join(grant.Scopes, " "), "read write")
+	expect.Equal(t, "scopes", strings.Join(grant.Scopes, " "), "read write")
 	w.wantStatus(grant, http.StatusOK)
 }
 
@@ -62,10 +63,10 @@ func TestACallbackIsCheckedBeforeItsCodeIsSent(t *testing.T) {
 		query := callback.Query()
 		query.Set(tt.name, tt.value)
 		_, err := w.Finish(t.Context(), pending, query)
-		wantError(t, err, tt.text)
+		expect.Error(t, err, tt.text)
 	}
 	_, err := w.Finish(t.Context(), oauth.Pending{}, url.Values{"code": {"x"}})
-	wantError(t, err, "another sign-in")
+	expect.Error(t, err, "another sign-in")
 
 	w.wantStatus(stored(w.Finish(t.Context(), pending, callback.Query()))(t), http.StatusOK)
 }
@@ -75,34 +76,34 @@ func TestARefusedSignIn(t *testing.T) {
 	address, pending := w.begin(w.discover())
 
 	_, err := w.Finish(t.Context(), pending, w.issuer.Deny(t, address).Query())
-	wantError(t, err, "refused the sign-in: access_denied")
+	expect.Error(t, err, "refused the sign-in: access_denied")
 
 	stranger := pending
 	stranger.Verifier = "another"
 	_, err = w.Finish(t.Context(), stranger, w.issuer.SignIn(t, address).Query())
-	wantError(t, err, "invalid_grant")
+	expect.Error(t, err, "invalid_grant")
 
 	callback := w.issuer.SignIn(t, address)
 	w.issuer.ForgetClients()
 	_, err = w.Finish(t.Context(), pending, callback.Query())
-	wantEqual(t, "the client is unknown", errors.Is(err, oauth.ErrUnknownClient), true)
+	expect.Equal(t, "the client is unknown", errors.Is(err, oauth.ErrUnknownClient), true)
 }
 
 func TestBeginNeedsAPageAndPKCE(t *testing.T) {
 	server := oauth.Server{TokenURL: "https://id.example/token"}
 	_, _, err := newAgent().Begin(server, preregistered)
-	wantError(t, err, "no authorization URL")
+	expect.Error(t, err, "no authorization URL")
 
 	server.AuthorizationURL, server.LacksPKCE = "https://id.example/authorize", true
 	_, _, err = newAgent().Begin(server, preregistered)
-	wantError(t, err, "PKCE")
+	expect.Error(t, err, "PKCE")
 }
 
 func TestTheAddressHoldsNoSecretAndAsksToStaySignedIn(t *testing.T) {
 	server := oauth.Server{AuthorizationURL: "https://id.example/a", TokenURL: "https://id.example/t", Scopes: []string{"read"}, OfflineAccess: true}
 	address, pending, err := newAgent().Begin(server, preregistered)
 	query := stored(url.ParseQuery(address))(t)
-	wantEqual(t, "error", err, nil)
-	wantEqual(t, "scope", query.Get("scope"), "read offline_access")
-	wantEqual(t, "it holds a secret", query.Has("client_secret") || strings.Contains(address, pending.Verifier), false)
+	expect.Equal(t, "error", err, nil)
+	expect.Equal(t, "scope", query.Get("scope"), "read offline_access")
+	expect.Equal(t, "it holds a secret", query.Has("client_secret") || strings.Contains(address, pending.Verifier), false)
 }

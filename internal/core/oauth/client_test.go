@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/oauth"
 	"github.com/toolroom-dev/toolroom/internal/core/oauth/oauthtest"
 )
@@ -22,7 +23,7 @@ func TestTheKindsOfClientInOrderOfPreference(t *testing.T) {
 	server := w.discover()
 	check := func(kind oauth.ClientKind, known ...oauth.Client) oauth.Client {
 		grant := w.signIn(server, known...)
-		wantEqual(t, "kind", grant.Client.Kind, kind)
+		expect.Equal(t, "kind", grant.Client.Kind, kind)
 		w.wantStatus(stored(w.Refresh(t.Context(), grant))(t), http.StatusOK)
 		return grant.Client
 	}
@@ -35,10 +36,10 @@ func TestTheKindsOfClientInOrderOfPreference(t *testing.T) {
 
 	public := w.Agent
 	public.DocumentURL = "https://203.0.113.7/client.json" // named, never contacted
-	wantEqual(t, "client", stored(public.ChooseClient(t.Context(), server, dynamic))(t).ID, public.DocumentURL)
+	expect.Equal(t, "client", stored(public.ChooseClient(t.Context(), server, dynamic))(t).ID, public.DocumentURL)
 	server.RegistrationURL = ""
 	check(oauth.ByDocument)
-	wantEqual(t, "registrations", w.issuer.Registrations(), 1)
+	expect.Equal(t, "registrations", w.issuer.Registrations(), 1)
 }
 
 func TestARegistrationThatNoLongerFitsIsReplaced(t *testing.T) {
@@ -54,7 +55,7 @@ func TestARegistrationThatNoLongerFitsIsReplaced(t *testing.T) {
 			client := w.signIn(server).Client
 			change(w, &server, &client)
 			w.wantStatus(w.signIn(server, client), http.StatusOK)
-			wantEqual(t, "registrations", w.issuer.Registrations(), 2)
+			expect.Equal(t, "registrations", w.issuer.Registrations(), 2)
 		})
 	}
 }
@@ -64,7 +65,7 @@ func TestAServerWithoutPublicClientsGivesASecret(t *testing.T) {
 	server := w.discover()
 	server.AuthMethods = []string{"client_secret_post"}
 	grant := w.signIn(server)
-	wantEqual(t, "it has a secret", grant.Client.Secret != "", true)
+	expect.Equal(t, "it has a secret", grant.Client.Secret != "", true)
 	w.wantStatus(stored(w.Refresh(t.Context(), grant))(t), http.StatusOK)
 }
 
@@ -78,13 +79,13 @@ func TestASecretStaysWithItsServer(t *testing.T) {
 	moved.TokenURL, renamed.Issuer = other+"/token", other
 	for _, server := range []oauth.Server{moved, renamed} {
 		_, err := w.ChooseClient(t.Context(), server, grant.Client)
-		wantError(t, err, "give its credentials again")
+		expect.Error(t, err, "give its credentials again")
 		_, err = w.ClientCredentials(t.Context(), server, grant.Client)
-		wantError(t, err, "give its credentials again")
+		expect.Error(t, err, "give its credentials again")
 	}
 	grant.TokenURL = moved.TokenURL
 	_, err := w.Refresh(t.Context(), grant)
-	wantError(t, err, "give its credentials again")
+	expect.Error(t, err, "give its credentials again")
 }
 
 func TestWithoutARegistrationTheAdminIsToldWhatToDo(t *testing.T) {
@@ -94,7 +95,7 @@ func TestWithoutARegistrationTheAdminIsToldWhatToDo(t *testing.T) {
 	for address, text := range map[string]string{"": w.RedirectURL, origin + "/absent": w.RedirectURL, origin + "/odd": "names no client"} {
 		server.RegistrationURL = address
 		_, err := w.ChooseClient(t.Context(), server)
-		wantError(t, err, text)
+		expect.Error(t, err, text)
 	}
 }
 
@@ -104,6 +105,6 @@ func TestOnlyALoopbackInstallIsANativeApplication(t *testing.T) {
 		"http://[::1]:7420/callback":        "native",
 		"https://toolroom.example/callback": "web",
 	} {
-		wantEqual(t, redirectURL, oauth.Agent{RedirectURL: redirectURL}.Document().ApplicationType, want)
+		expect.Equal(t, redirectURL, oauth.Agent{RedirectURL: redirectURL}.Document().ApplicationType, want)
 	}
 }

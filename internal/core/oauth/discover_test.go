@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/oauth"
 )
 
@@ -44,7 +45,7 @@ func TestMetadataIsFoundInEachOfItsPlaces(t *testing.T) {
 			origin := listen(t, tt.site)
 			server := stored(newAgent().Discover(t.Context(), origin+"/mcp?key=hunter2", oauth.Challenge{}))(t)
 			got := fmt.Sprint(server.Resource, " ", server.TokenURL, " ", server.Scopes)
-			wantEqual(t, "server", strings.ReplaceAll(got, origin, ""), tt.want)
+			expect.Equal(t, "server", strings.ReplaceAll(got, origin, ""), tt.want)
 		})
 	}
 }
@@ -52,14 +53,14 @@ func TestMetadataIsFoundInEachOfItsPlaces(t *testing.T) {
 func TestMetadataOfAPathThatEndsInASlash(t *testing.T) {
 	for _, place := range []string{"/mcp/", "/mcp"} {
 		origin := listen(t, site{resourcePath + place: resourceDocument("ORIGIN/mcp/", "ORIGIN/id"), issuerPath + "/id": issuerDocument("ORIGIN/id", "ORIGIN/t")})
-		wantEqual(t, place, stored(newAgent().Discover(t.Context(), origin+"/mcp/", oauth.Challenge{}))(t).Issuer, origin+"/id")
+		expect.Equal(t, place, stored(newAgent().Discover(t.Context(), origin+"/mcp/", oauth.Challenge{}))(t).Issuer, origin+"/id")
 	}
 }
 
 func TestTheChallengeComesFirst(t *testing.T) {
 	origin := listen(t, site{"/about": resourceDocument("ORIGIN/mcp", "ORIGIN/id"), issuerPath + "/id": issuerDocument("ORIGIN/id", "ORIGIN/t")})
 	server := stored(newAgent().Discover(t.Context(), origin+"/mcp", oauth.Challenge{MetadataURL: origin + "/about", Scopes: []string{"few"}}))(t)
-	wantEqual(t, "issuer and scopes", fmt.Sprint(server.Issuer, server.Scopes), origin+"/id[few]")
+	expect.Equal(t, "issuer and scopes", fmt.Sprint(server.Issuer, server.Scopes), origin+"/id[few]")
 }
 
 func TestMetadataThatCannotBeTrusted(t *testing.T) {
@@ -81,7 +82,7 @@ func TestMetadataThatCannotBeTrusted(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := newAgent().Discover(t.Context(), listen(t, tt.handler)+"/mcp", oauth.Challenge{})
-			wantError(t, err, tt.text)
+			expect.Error(t, err, tt.text)
 		})
 	}
 }
@@ -100,7 +101,7 @@ func TestHTTPSNeverLeadsToPlainHTTP(t *testing.T) {
 			secure := httptest.NewTLSServer(handler)
 			defer secure.Close()
 			_, err := oauth.Agent{HTTP: secure.Client()}.Discover(t.Context(), secure.URL+"/mcp", oauth.Challenge{})
-			wantError(t, err, "from https to plain http")
+			expect.Error(t, err, "from https to plain http")
 		})
 	}
 }
@@ -119,7 +120,7 @@ func TestDiscoveryObeysTheAddressPolicy(t *testing.T) {
 			if err == nil {
 				_, err = agent.ChooseClient(t.Context(), server)
 			}
-			wantError(t, err, "--allow-net")
+			expect.Error(t, err, "--allow-net")
 		})
 	}
 }
@@ -134,6 +135,6 @@ func TestReadChallenge(t *testing.T) {
 		"Negotiate \"\nBearer scope=\"c\"":     "{ [c] }",
 	} {
 		got := oauth.ReadChallenge(http.Header{"Www-Authenticate": strings.Split(lines, "\n")})
-		wantEqual(t, lines, fmt.Sprint(got), want)
+		expect.Equal(t, lines, fmt.Sprint(got), want)
 	}
 }

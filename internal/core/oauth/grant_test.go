@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/oauth"
 	"github.com/toolroom-dev/toolroom/internal/core/oauth/oauthtest"
 )
@@ -24,10 +25,10 @@ func TestRefreshFollowsTheRotation(t *testing.T) {
 		grant = stored(w.Refresh(t.Context(), grant))(t)
 		w.wantStatus(grant, http.StatusOK)
 	}
-	wantEqual(t, "refreshes", w.issuer.Refreshes(), 3)
+	expect.Equal(t, "refreshes", w.issuer.Refreshes(), 3)
 
 	_, err := w.Refresh(t.Context(), first)
-	wantEqual(t, "a replay ends the grant", errors.Is(err, oauth.ErrGrantEnded), true)
+	expect.Equal(t, "a replay ends the grant", errors.Is(err, oauth.ErrGrantEnded), true)
 	w.wantStatus(grant, http.StatusUnauthorized)
 }
 
@@ -36,12 +37,12 @@ func TestARevokedLoginHasLapsed(t *testing.T) {
 	grant := w.signIn(w.discover(), preregistered)
 	w.issuer.RevokeLogins()
 	_, err := w.Refresh(t.Context(), grant)
-	wantEqual(t, "ended", errors.Is(err, oauth.ErrGrantEnded), true)
-	wantEqual(t, "refreshes", w.issuer.Refreshes(), 1)
+	expect.Equal(t, "ended", errors.Is(err, oauth.ErrGrantEnded), true)
+	expect.Equal(t, "refreshes", w.issuer.Refreshes(), 1)
 
 	grant.RefreshToken = ""
 	_, err = w.Refresh(t.Context(), grant)
-	wantEqual(t, "ended without a refresh token", errors.Is(err, oauth.ErrGrantEnded), true)
+	expect.Equal(t, "ended without a refresh token", errors.Is(err, oauth.ErrGrantEnded), true)
 }
 
 func TestClientCredentials(t *testing.T) {
@@ -55,10 +56,10 @@ func TestClientCredentials(t *testing.T) {
 	wrong := preregistered
 	wrong.Secret = "wrong"
 	_, err := w.ClientCredentials(t.Context(), server, wrong)
-	wantEqual(t, "ended, for an unknown client", errors.Is(err, oauth.ErrGrantEnded) && errors.Is(err, oauth.ErrUnknownClient), true)
+	expect.Equal(t, "ended, for an unknown client", errors.Is(err, oauth.ErrGrantEnded) && errors.Is(err, oauth.ErrUnknownClient), true)
 	wrong.Secret = ""
 	_, err = w.ClientCredentials(t.Context(), server, wrong)
-	wantError(t, err, "need a client's ID and its secret")
+	expect.Error(t, err, "need a client's ID and its secret")
 }
 
 func TestTheWayToSendTheSecretIsFoundOutOnce(t *testing.T) {
@@ -75,19 +76,19 @@ func TestTheWayToSendTheSecretIsFoundOutOnce(t *testing.T) {
 	}})
 	grant := w.signIn(w.discover(), preregistered)
 	w.wantStatus(stored(w.Refresh(t.Context(), grant))(t), http.StatusOK)
-	wantEqual(t, "refused requests", refused.Load(), 1)
+	expect.Equal(t, "refused requests", refused.Load(), 1)
 }
 
 func TestAGrantIsDueALittleBeforeItExpires(t *testing.T) {
 	for lifetime, early := range map[time.Duration]time.Duration{time.Hour: time.Minute, 100 * time.Second: 10 * time.Second} {
 		w := newWorld(t, oauthtest.Options{Lifetime: lifetime})
 		grant := w.signIn(w.discover())
-		wantEqual(t, "due before that", grant.Due(grant.Expiry.Add(-early-time.Second)), false)
-		wantEqual(t, "due after that", grant.Due(grant.Expiry.Add(-early/2)), true)
+		expect.Equal(t, "due before that", grant.Due(grant.Expiry.Add(-early-time.Second)), false)
+		expect.Equal(t, "due after that", grant.Due(grant.Expiry.Add(-early/2)), true)
 
 		grant.RefreshToken = ""
-		wantEqual(t, "due early, with no way to refresh", grant.Due(grant.Expiry.Add(-time.Second)), false)
-		wantEqual(t, "due at its expiry", grant.Due(grant.Expiry), true)
+		expect.Equal(t, "due early, with no way to refresh", grant.Due(grant.Expiry.Add(-time.Second)), false)
+		expect.Equal(t, "due at its expiry", grant.Due(grant.Expiry), true)
 	}
 }
 
@@ -110,8 +111,8 @@ func TestWhatATokenReplyLeavesOutIsKept(t *testing.T) {
 	grant := grantAt(t, answer(http.StatusOK, `{"access_token":"new"}`))
 	grant.Scopes, grant.Expiry, grant.RefreshAt = []string{"read"}, time.Now(), time.Now()
 	grant = stored(newAgent().Refresh(t.Context(), grant))(t)
-	wantEqual(t, "grant", fmt.Sprint(grant.AccessToken, " ", grant.RefreshToken, grant.Scopes), "new refresh-secret[read]")
-	wantEqual(t, "ever due", grant.Due(time.Now().AddDate(10, 0, 0)), false)
+	expect.Equal(t, "grant", fmt.Sprint(grant.AccessToken, " ", grant.RefreshToken, grant.Scopes), "new refresh-secret[read]")
+	expect.Equal(t, "ever due", grant.Due(time.Now().AddDate(10, 0, 0)), false)
 }
 
 func TestOnlyAFinalRefusalIsALapse(t *testing.T) {
@@ -148,10 +149,10 @@ func TestOnlyAFinalRefusalIsALapse(t *testing.T) {
 				tt.handler.ServeHTTP(w, r)
 			}))
 			_, err := agent.Refresh(t.Context(), stored(agent.Refresh(t.Context(), grant))(t))
-			wantError(t, err, tt.text)
-			wantEqual(t, "ended", errors.Is(err, oauth.ErrGrantEnded), tt.ended)
-			wantEqual(t, "it holds the refresh token", strings.Contains(err.Error(), grant.RefreshToken), false)
-			wantEqual(t, "requests", requests.Load(), 2)
+			expect.Error(t, err, tt.text)
+			expect.Equal(t, "ended", errors.Is(err, oauth.ErrGrantEnded), tt.ended)
+			expect.Equal(t, "it holds the refresh token", strings.Contains(err.Error(), grant.RefreshToken), false)
+			expect.Equal(t, "requests", requests.Load(), 2)
 		})
 	}
 }
@@ -163,5 +164,5 @@ func TestATokenEndpointThatHangsIsNoLapse(t *testing.T) {
 		cancel()
 		<-r.Context().Done()
 	})))
-	wantEqual(t, "cancelled, and not ended", errors.Is(err, context.Canceled) && !errors.Is(err, oauth.ErrGrantEnded), true)
+	expect.Equal(t, "cancelled, and not ended", errors.Is(err, context.Canceled) && !errors.Is(err, oauth.ErrGrantEnded), true)
 }

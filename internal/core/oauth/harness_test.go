@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/oauth"
 	"github.com/toolroom-dev/toolroom/internal/core/oauth/oauthtest"
 )
@@ -84,7 +85,7 @@ func (w *world) wantStatus(grant oauth.Grant, status int) oauth.Challenge {
 		w.t.Fatal(err)
 	}
 	defer resp.Body.Close()
-	wantEqual(w.t, "the resource's status", resp.StatusCode, status)
+	expect.Equal(w.t, "the resource's status", resp.StatusCode, status)
 	return oauth.ReadChallenge(resp.Header)
 }
 
@@ -104,22 +105,5 @@ func stored[T any](value T, err error) func(*testing.T) T {
 			t.Fatal(err)
 		}
 		return again
-	}
-}
-
-func wantEqual[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-func wantError(t *testing.T, err error, text string) {
-	t.Helper()
-	if text == "" {
-		t.Fatal("any error has the empty text")
-	}
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Fatalf("got the error %v, want one with %q", err, text)
 	}
 }

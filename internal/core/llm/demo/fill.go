@@ -59,7 +59,9 @@ type filler struct {
 func (f *filler) value(s schema, depth int) any {
 	f.values++
 	branches := slices.DeleteFunc(slices.Concat(s.AnyOf, s.OneOf), func(branch schema) bool { return branch.Type == "null" })
-	switch kind := s.kind(); {
+	kind := s.kind()
+	takesText := kind == "string" && f.text != ""
+	switch {
 	case depth > maxDepth || f.values > maxValues:
 		return nil
 	case s.Const != nil:
@@ -76,7 +78,7 @@ func (f *filler) value(s schema, depth int) any {
 		return f.value(target, depth+1)
 	case len(branches) > 0 && s.Properties == nil:
 		return f.value(branches[0], depth+1)
-	case len(s.Examples) > 0 && (kind != "string" || f.text == ""):
+	case len(s.Examples) > 0 && !takesText:
 		return s.Examples[0]
 	case kind == "object":
 		object := map[string]any{}
@@ -102,8 +104,8 @@ func (f *filler) value(s schema, depth int) any {
 
 // kind returns the schema's first type other than null, or the type that it implies.
 func (s schema) kind() any {
-	types, isList := s.Type.([]any)
-	if i := slices.IndexFunc(types, func(t any) bool { return t != "null" }); isList && i >= 0 {
+	types, _ := s.Type.([]any) // none, unless the schema lists several
+	if i := slices.IndexFunc(types, func(t any) bool { return t != "null" }); i >= 0 {
 		return types[i]
 	}
 	if s.Type == nil && s.Properties != nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -29,10 +30,10 @@ func TestWhatAServerRefusesIsLeftOutFromThenOn(t *testing.T) {
 		c := streaming(tt.kind, "deployment").start(t, refusal, says("Cold."), refusal)
 		c.Settings.Reasoning.Effort = tt.effort
 		_, err := c.adapter.Generate(t.Context(), c.Request, nil)
-		equal(t, tt.complaint, err, error(&llm.Error{Kind: llm.BadRequest, Status: http.StatusBadRequest, Message: tt.complaint, Amended: true}))
-		equal(t, "text", c.turn().Message.Text(), "Cold.")
+		expect.DeepEqual(t, tt.complaint, err, error(&llm.Error{Kind: llm.BadRequest, Status: http.StatusBadRequest, Message: tt.complaint, Amended: true}))
+		expect.DeepEqual(t, "text", c.turn().Message.Text(), "Cold.")
 		c.wants(tt.want)
-		equal(t, "amended a second time", c.failure().Amended, false)
+		expect.DeepEqual(t, "amended a second time", c.failure().Amended, false)
 	}
 }
 
@@ -68,7 +69,7 @@ func TestARefusalLowersTheLimitOnImagesInResults(t *testing.T) {
 			c := newSetup(kind, true).start(t, llmtest.Turn{Status: tt.status, Error: tt.complaint})
 			c.add(withImages(picture, picture, picture, picture)...)
 			failure := c.failure()
-			equal(t, tt.complaint, []any{failure.ImageLimit, failure.Amended}, []any{tt.limit, tt.limit != nil})
+			expect.DeepEqual(t, tt.complaint, []any{failure.ImageLimit, failure.Amended}, []any{tt.limit, tt.limit != nil})
 		}
 	}
 }
@@ -81,14 +82,14 @@ func TestImagesStayUnlessTheProviderObjectsToTheRequest(t *testing.T) {
 		for _, kind := range llmtest.Kinds() {
 			c := newSetup(kind, true).start(t, turn)
 			c.add(withImages(picture)...)
-			equal(t, name, c.failure().Amended, false)
+			expect.DeepEqual(t, name, c.failure().Amended, false)
 		}
 	}
 	for _, kind := range llmtest.Kinds() {
 		c := newSetup(kind, true).start(t)
 		c.add(withImages(picture)...)
 		c.reconnect(kind, llm.Connection{BaseURL: "https://vision.example", Client: &http.Client{Transport: deadEnd{io.EOF}}})
-		equal(t, "an address that cannot be reached", c.failure().Amended, false)
+		expect.DeepEqual(t, "an address that cannot be reached", c.failure().Amended, false)
 	}
 }
 
@@ -98,23 +99,23 @@ func TestALimitOnImagesHoldsForItsModelAlone(t *testing.T) {
 		c.Messages[0].Parts = append(c.Messages[0].Parts, linked)
 		c.add(withImages(picture)...)
 		c.ImageLimit = new(0)
-		equal(t, "left out", c.turn().ImagesLeftOut, 1)
-		contains(t, c.sent().Results()[0].Text, "A chart.", "has an image here")
+		expect.DeepEqual(t, "left out", c.turn().ImagesLeftOut, 1)
+		expect.Contains(t, c.sent().Results()[0].Text, "A chart.", "has an image here")
 
 		c.ImageLimit = nil
-		equal(t, "amended for the user's own image", c.failure().Amended, false)
-		equal(t, "files a turn later", filesIn(c.sent()), []string{linked.URL})
+		expect.DeepEqual(t, "amended for the user's own image", c.failure().Amended, false)
+		expect.DeepEqual(t, "files a turn later", filesIn(c.sent()), []string{linked.URL})
 
 		c.moveTo(s, says("A chart."))
 		c.turn()
-		equal(t, "files for another server", filesIn(c.sent()), []string{linked.URL, pictureURL})
+		expect.DeepEqual(t, "files for another server", filesIn(c.sent()), []string{linked.URL, pictureURL})
 	})
 }
 
 func TestClaudesImagesAreScaledOnlyAsFarAsItDemands(t *testing.T) {
 	wide := func(width int) llm.Part {
 		var data bytes.Buffer
-		equal(t, "error", png.Encode(&data, image.NewGray(image.Rect(0, 0, width, 32))), nil)
+		expect.DeepEqual(t, "error", png.Encode(&data, image.NewGray(image.Rect(0, 0, width, 32))), nil)
 		return llm.Part{Type: llm.PartImage, MediaType: "image/png", Data: data.Bytes()}
 	}
 	heavy := wide(100)
@@ -140,12 +141,12 @@ func TestClaudesImagesAreScaledOnlyAsFarAsItDemands(t *testing.T) {
 		for _, file := range filesIn(c.sent()) {
 			sizes = append(sizes, llmtest.ImageSize(file))
 		}
-		equal(t, name, sizes, slices.Repeat([]image.Point{tt.want}, tt.count))
+		expect.DeepEqual(t, name, sizes, slices.Repeat([]image.Point{tt.want}, tt.count))
 	}
 
 	c := claude.start(t, says("Seen."))
 	c.Messages[0].Parts = []llm.Part{heavy}
 	_, err := c.adapter.Generate(t.Context(), c.Request, nil)
 	file := filesIn(c.sent())[0]
-	equal(t, "over 5 MB", []any{err, llmtest.ImageSize(file), len(file) < 5_000_000}, []any{nil, image.Pt(100, 32), true})
+	expect.DeepEqual(t, "over 5 MB", []any{err, llmtest.ImageSize(file), len(file) < 5_000_000}, []any{nil, image.Pt(100, 32), true})
 }

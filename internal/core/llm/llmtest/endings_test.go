@@ -3,6 +3,7 @@ package llmtest_test
 import (
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -29,12 +30,12 @@ func TestWithheldAnswerIsARefusalWithoutCalls(t *testing.T) {
 	} {
 		c := newSetup(tt.kind, false).start(t, llmtest.Turn{Raw: tt.body}, says("Yes."))
 		reply := c.turn()
-		equal(t, string(tt.kind), reply.Refusal, "The provider withheld the answer ("+tt.reason+").")
-		equal(t, "calls", reply.Message.ToolCalls, nil)
-		equal(t, "truncated", reply.Truncated, false)
+		expect.DeepEqual(t, string(tt.kind), reply.Refusal, "The provider withheld the answer ("+tt.reason+").")
+		expect.DeepEqual(t, "calls", reply.Message.ToolCalls, nil)
+		expect.DeepEqual(t, "truncated", reply.Truncated, false)
 
 		c.add(user("Something else, then?"))
-		equal(t, "the next turn's refusal", c.turn().Refusal, "")
+		expect.DeepEqual(t, "the next turn's refusal", c.turn().Refusal, "")
 	}
 }
 
@@ -74,13 +75,13 @@ func TestBrokenTurnGivesNoCallsAndMayBeRetried(t *testing.T) {
 	} {
 		for reason, turn := range turns {
 			failure := newSetup(kind, true).start(t, turn).failure()
-			contains(t, failure.Message, reason)
-			equal(t, "the kind of "+reason, failure.Kind, llm.Outage)
+			expect.Contains(t, failure.Message, reason)
+			expect.DeepEqual(t, "the kind of "+reason, failure.Kind, llm.Outage)
 		}
 	}
 	for _, reason := range []string{"eos_token", "stop_sequence", "end_turn", "null", "COMPLETE"} {
 		reply := newSetup(llmtest.OpenAIChat, true).start(t, chat(`{"choices":[{"finish_reason":"`+reason+`"}]}`)).turn()
-		equal(t, reason, []any{len(reply.Message.ToolCalls), reply.Truncated}, []any{1, false})
+		expect.DeepEqual(t, reason, []any{len(reply.Message.ToolCalls), reply.Truncated}, []any{1, false})
 	}
 }
 
@@ -88,16 +89,16 @@ func TestRefusalKeepsTheModelsWords(t *testing.T) {
 	for _, kind := range []llmtest.Kind{llmtest.OpenAI, llmtest.OpenAIChat} {
 		bothWays(t, kind, func(t *testing.T, s setup) {
 			reply := s.start(t, llmtest.Turn{Refusal: "I cannot help."}).turn()
-			equal(t, "refusal", reply.Refusal, "I cannot help.")
-			equal(t, "text", reply.Message.Text(), "I cannot help.")
-			equal(t, "output tokens", reply.Usage.Output, llmtest.OutputTokens)
+			expect.DeepEqual(t, "refusal", reply.Refusal, "I cannot help.")
+			expect.DeepEqual(t, "text", reply.Message.Text(), "I cannot help.")
+			expect.DeepEqual(t, "output tokens", reply.Usage.Output, llmtest.OutputTokens)
 		})
 	}
 }
 
 func TestMissingTokensAreNotTakenForNone(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
-		equal(t, "unmetered", s.start(t, says("Cold.")).turn().Unmetered, false)
+		expect.DeepEqual(t, "unmetered", s.start(t, says("Cold.")).turn().Unmetered, false)
 	})
 	const chatAnswer = `"choices":[{"finish_reason":"stop","message":{"content":"Cold."}}]`
 	for body, kind := range map[string]llmtest.Kind{
@@ -109,7 +110,7 @@ func TestMissingTokensAreNotTakenForNone(t *testing.T) {
 		`{"content":[` + anthropicCall + `],"stop_reason":"tool_use"}`:                      llmtest.Anthropic,
 		`{"candidates":[{"content":{"parts":[` + geminiCall + `]},"finishReason":"STOP"}]}`: llmtest.Gemini,
 	} {
-		equal(t, body, newSetup(kind, false).start(t, llmtest.Turn{Raw: body}).turn().Unmetered, true)
+		expect.DeepEqual(t, body, newSetup(kind, false).start(t, llmtest.Turn{Raw: body}).turn().Unmetered, true)
 	}
 }
 
@@ -122,6 +123,6 @@ func TestAFailedAttemptHasTheTokensThatWereReported(t *testing.T) {
 	} {
 		c := newSetup(kind, true).start(t, turn)
 		reply, err := c.adapter.Generate(t.Context(), c.Request, nil)
-		equal(t, string(kind), []any{err != nil, reply.Usage}, []any{true, llm.Usage{Input: 7}})
+		expect.DeepEqual(t, string(kind), []any{err != nil, reply.Usage}, []any{true, llm.Usage{Input: 7}})
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
@@ -26,8 +27,8 @@ func TestHTTPErrorsAreReportedAndNotRetried(t *testing.T) {
 			408: llm.Outage, 409: llm.Outage, 429: llm.Outage, 500: llm.Outage, 529: llm.Outage,
 		} {
 			c := s.start(t, llmtest.Turn{Status: status, Error: "Made up.", RetryAfter: 3 * time.Second})
-			equal(t, "error", *c.failure(), llm.Error{Status: status, Message: "Made up.", Kind: kind, RetryAfter: 3 * time.Second})
-			equal(t, "requests", len(c.fake.Requests()), 1)
+			expect.DeepEqual(t, "error", *c.failure(), llm.Error{Status: status, Message: "Made up.", Kind: kind, RetryAfter: 3 * time.Second})
+			expect.DeepEqual(t, "requests", len(c.fake.Requests()), 1)
 		}
 	})
 }
@@ -44,7 +45,7 @@ func TestReplyThatIsNotATurnIsAnOutage(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			everywhere(t, func(t *testing.T, s setup) {
-				equal(t, "kind", s.start(t, turn).failure().Kind, llm.Outage)
+				expect.DeepEqual(t, "kind", s.start(t, turn).failure().Kind, llm.Outage)
 			})
 		})
 	}
@@ -57,7 +58,7 @@ func TestErrorInsideASuccess(t *testing.T) {
 		if s.stream {
 			turn = events(overloaded)
 		}
-		equal(t, "error", *s.start(t, turn).failure(), llm.Error{Message: "Overloaded", Kind: llm.Outage})
+		expect.DeepEqual(t, "error", *s.start(t, turn).failure(), llm.Error{Message: "Overloaded", Kind: llm.Outage})
 	})
 }
 
@@ -69,7 +70,7 @@ func TestErrorInAStreamKeepsItsWordsHoweverItIsFramed(t *testing.T) {
 	} {
 		for _, kind := range llmtest.Kinds() {
 			c := newSetup(kind, true).start(t, llmtest.Turn{Raw: "event: ping\ndata: alive\n\ndata: {}\n\n" + ending})
-			equal(t, string(kind)+", "+name, *c.failure(), llm.Error{Kind: llm.BadRequest, Message: "No."})
+			expect.DeepEqual(t, string(kind)+", "+name, *c.failure(), llm.Error{Kind: llm.BadRequest, Message: "No."})
 		}
 	}
 }
@@ -84,7 +85,7 @@ func TestBaseURLIsJoinedAsInTheMakersSDK(t *testing.T) {
 		for base, want := range map[string]string{"": "", "/": "", "/v1": "/v1", "/a%2Fb/v1/": "/a%2Fb/v1", "/x?version=1": "/x"} {
 			c := newSetup(kind, false).start(t)
 			c.reconnect(kind, llm.Connection{BaseURL: "https://gateway.example" + base, Client: &http.Client{Transport: deadEnd{io.EOF}}})
-			contains(t, c.failure().Message, `"https://gateway.example`+want+path+`"`)
+			expect.Contains(t, c.failure().Message, `"https://gateway.example`+want+path+`"`)
 		}
 	}
 }
@@ -94,7 +95,7 @@ func TestCancelEndsAStream(t *testing.T) {
 		c := newSetup(kind, true).start(t, llmtest.Turn{Text: "It is cold.", Hang: true})
 		ctx, cancel := context.WithCancel(t.Context())
 		_, err := c.adapter.Generate(ctx, c.Request, func(llm.Delta) { cancel() })
-		equal(t, string(kind), err, context.Canceled)
+		expect.DeepEqual(t, string(kind), err, context.Canceled)
 		cancel()
 	}
 }
@@ -102,7 +103,7 @@ func TestCancelEndsAStream(t *testing.T) {
 func TestKeyIsCutOutOfErrors(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
 		c := s.start(t, llmtest.Turn{Status: http.StatusUnauthorized, Error: "Incorrect key: " + apiKey})
-		equal(t, "message", c.failure().Message, "Incorrect key: [redacted]")
+		expect.DeepEqual(t, "message", c.failure().Message, "Incorrect key: [redacted]")
 	})
 }
 
@@ -112,8 +113,8 @@ func TestRedirectIsNotFollowed(t *testing.T) {
 		front := httptest.NewServer(http.RedirectHandler(c.fake.URL, http.StatusTemporaryRedirect))
 		defer front.Close()
 		c.reconnect(s.kind, llm.Connection{BaseURL: front.URL, APIKey: apiKey, Client: &http.Client{}})
-		contains(t, c.failure().Message, "redirects to "+c.fake.URL, "base_url")
-		equal(t, "kind", c.failure().Kind, llm.Refused)
+		expect.Contains(t, c.failure().Message, "redirects to "+c.fake.URL, "base_url")
+		expect.DeepEqual(t, "kind", c.failure().Kind, llm.Refused)
 	})
 }
 
@@ -127,8 +128,8 @@ func TestKeyGoesInTheHeadersThatTheAPIReads(t *testing.T) {
 		c := newSetup(kind, true).start(t, says("Done."))
 		c.turn()
 		h := c.sent().Header
-		equal(t, string(kind), [3]string{h.Get("Authorization"), h.Get("X-Api-Key"), h.Get("X-Goog-Api-Key")}, want)
-		equal(t, "the body's type", h.Get("Content-Type"), "application/json")
+		expect.DeepEqual(t, string(kind), [3]string{h.Get("Authorization"), h.Get("X-Api-Key"), h.Get("X-Goog-Api-Key")}, want)
+		expect.DeepEqual(t, "the body's type", h.Get("Content-Type"), "application/json")
 	}
 }
 
@@ -151,7 +152,7 @@ func TestBadConnectionNamesItsField(t *testing.T) {
 			"api_key":  {APIKey: apiKey + "\r\n", Client: &http.Client{}},
 		} {
 			_, err := connect(kind, conn)
-			equal(t, string(kind), fieldOf(err), field)
+			expect.DeepEqual(t, string(kind), fieldOf(err), field)
 		}
 	}
 }
@@ -176,12 +177,12 @@ func TestListModels(t *testing.T) {
 	for _, kind := range llmtest.Kinds() {
 		c := newSetup(kind, false).start(t)
 		ids, err := c.adapter.ListModels(t.Context())
-		equal(t, string(kind), err, nil)
-		equal(t, string(kind), ids, llmtest.Models())
+		expect.DeepEqual(t, string(kind), err, nil)
+		expect.DeepEqual(t, string(kind), ids, llmtest.Models())
 
 		c.reconnect(kind, llm.Connection{BaseURL: refusing.URL, APIKey: apiKey, Client: &http.Client{}})
 		_, err = c.adapter.ListModels(t.Context())
-		equal(t, string(kind), fmt.Sprint(err), "HTTP 401: Incorrect key: [redacted]")
+		expect.DeepEqual(t, string(kind), fmt.Sprint(err), "HTTP 401: Incorrect key: [redacted]")
 	}
 }
 
@@ -195,7 +196,7 @@ func TestListOfModelsThatIsAnErrorOrNeverEnds(t *testing.T) {
 		for _, kind := range llmtest.Kinds() {
 			c := newSetup(kind, false).start(t)
 			c.reconnect(kind, llm.Connection{BaseURL: server.URL, Client: &http.Client{}})
-			equal(t, string(kind), fmt.Sprint(c.adapter.ListModels(t.Context())), want)
+			expect.DeepEqual(t, string(kind), fmt.Sprint(c.adapter.ListModels(t.Context())), want)
 		}
 	}
 }
@@ -211,8 +212,8 @@ func TestUnreachableServerIsAnOutageUnlessItIsForbidden(t *testing.T) {
 			c := s.start(t)
 			c.reconnect(s.kind, llm.Connection{BaseURL: c.fake.URL, Client: &http.Client{Transport: deadEnd{cause}}})
 			failure := c.failure()
-			contains(t, failure.Message, cause.Error())
-			equal(t, "kind", failure.Kind, kind)
+			expect.Contains(t, failure.Message, cause.Error())
+			expect.DeepEqual(t, "kind", failure.Kind, kind)
 		}
 	})
 }

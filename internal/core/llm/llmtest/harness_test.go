@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/anthropic"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/gemini"
@@ -119,16 +119,16 @@ func (c *chat) try() (llm.Reply, error) {
 		heard.Text += d.Text
 		heard.Reasoning += d.Reasoning
 	})
-	equal(c.t, "the request afterwards", fmt.Sprintf("%+v", c.Request), before)
+	expect.DeepEqual(c.t, "the request afterwards", fmt.Sprintf("%+v", c.Request), before)
 	if len(c.fake.Requests()) > accepted {
 		preview, err := c.adapter.Preview(c.Request)
-		equal(c.t, "the error of the preview", err, nil)
-		equal(c.t, "the preview", string(preview), c.sent().Body)
+		expect.DeepEqual(c.t, "the error of the preview", err, nil)
+		expect.DeepEqual(c.t, "the preview", string(preview), c.sent().Body)
 	}
 	if !c.Settings.Stream {
-		equal(c.t, "deltas without a stream", heard, llm.Delta{})
+		expect.DeepEqual(c.t, "deltas without a stream", heard, llm.Delta{})
 	} else if err == nil {
-		equal(c.t, "the sum of the deltas", heard, llm.Delta{Text: strings.TrimSuffix(reply.Message.Text(), reply.Refusal), Reasoning: reply.Message.Reasoning})
+		expect.DeepEqual(c.t, "the sum of the deltas", heard, llm.Delta{Text: strings.TrimSuffix(reply.Message.Text(), reply.Refusal), Reasoning: reply.Message.Reasoning})
 	}
 	return reply, err
 }
@@ -152,7 +152,7 @@ func (c *chat) turn() llm.Reply {
 	c.add(message)
 	for i := range message.ToolCalls {
 		call := &message.ToolCalls[i]
-		equal(c.t, "the id that the loop assigns", call.ID, "")
+		expect.DeepEqual(c.t, "the id that the loop assigns", call.ID, "")
 		call.ID = fmt.Sprintf("call_%026d", len(c.Messages))
 		c.add(result(call.ID, "result of "+call.Name))
 	}
@@ -259,26 +259,7 @@ type members map[string]string
 func (c *chat) wants(want members) {
 	c.t.Helper()
 	for path, value := range want {
-		equal(c.t, path, c.member(path), value)
-	}
-}
-
-func equal[T any](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("%s:\n got %+v\nwant %+v", what, got, want)
-	}
-}
-
-func contains(t *testing.T, text string, wanted ...string) {
-	t.Helper()
-	for _, want := range wanted {
-		if want == "" {
-			t.Fatal("any text has the empty part")
-		}
-		if !strings.Contains(text, want) {
-			t.Errorf("%s is missing from %s", want, text)
-		}
+		expect.DeepEqual(c.t, path, c.member(path), value)
 	}
 }
 

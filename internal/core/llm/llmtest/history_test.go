@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -69,7 +70,7 @@ func TestHandWrittenConversations(t *testing.T) {
 				c := s.start(t, says("Done."))
 				c.Messages, c.Settings.Reasoning.Effort = tt.messages, "low"
 				c.turn()
-				equal(t, "messages", outline(c.sent().Messages), tt.want)
+				expect.DeepEqual(t, "messages", outline(c.sent().Messages), tt.want)
 			})
 		})
 	}
@@ -83,8 +84,8 @@ func TestFailedCallIsMarked(t *testing.T) {
 		c.add(example("a", "b"), result("a", "4"), failed)
 		c.turn()
 		results := c.sent().Results()
-		equal(t, "flags", []bool{results[0].IsError, results[1].IsError}, []bool{false, true})
-		contains(t, results[1].Text, "no such city")
+		expect.DeepEqual(t, "flags", []bool{results[0].IsError, results[1].IsError}, []bool{false, true})
+		expect.Contains(t, results[1].Text, "no such city")
 	})
 }
 
@@ -98,8 +99,8 @@ func TestProvidersIDsAreReplacedWhereTheyMustBe(t *testing.T) {
 			c.turn()
 		}
 		requests := c.fake.Requests()
-		equal(t, "the first id", c.sent().Results()[0].CallID, "call_0")
-		equal(t, "the earlier history", c.sent().Messages[:7], requests[3].Messages)
+		expect.DeepEqual(t, "the first id", c.sent().Results()[0].CallID, "call_0")
+		expect.DeepEqual(t, "the earlier history", c.sent().Messages[:7], requests[3].Messages)
 	})
 }
 
@@ -119,7 +120,7 @@ func TestFilesFromTheUser(t *testing.T) {
 		c := s.start(t, says("Snow."))
 		c.Messages[0].Parts = append(c.Messages[0].Parts, picture, document, linked)
 		c.turn()
-		equal(t, "message", c.sent().Last(), llmtest.Message{
+		expect.DeepEqual(t, "message", c.sent().Last(), llmtest.Message{
 			Role: "user", Text: "Weather in Oslo?", Files: []string{pictureURL, documentURL, linked.URL},
 		})
 	})
@@ -130,17 +131,17 @@ func TestFilesInResults(t *testing.T) {
 		c := s.start(t, says("Snow."))
 		c.add(example("a", "b"), result("a", "A"), llm.Message{Role: llm.RoleTool, ToolCallID: "b", Parts: []llm.Part{file, document}})
 		c.turn()
-		equal(t, "results", outline(c.sent().Results())[0], "tool: A")
+		expect.DeepEqual(t, "results", outline(c.sent().Results())[0], "tool: A")
 		return c.sent()
 	}
 	everywhere(t, func(t *testing.T, s setup) {
 		last := run(t, s, picture).Last()
-		equal(t, "files", last.Files, []string{pictureURL, documentURL})
-		equal(t, "they are in the result itself", last.Role == "tool", s.kind != llmtest.OpenAIChat)
-		equal(t, "files by URL", run(t, s, linked).Last().Files, []string{linked.URL, documentURL})
+		expect.DeepEqual(t, "files", last.Files, []string{pictureURL, documentURL})
+		expect.DeepEqual(t, "they are in the result itself", last.Role == "tool", s.kind != llmtest.OpenAIChat)
+		expect.DeepEqual(t, "files by URL", run(t, s, linked).Last().Files, []string{linked.URL, documentURL})
 	})
 	last := run(t, streaming(llmtest.Gemini, "gemini-2.5-flash"), picture).Last()
-	equal(t, "files for Gemini 2", last.Files, []string{pictureURL, documentURL})
+	expect.DeepEqual(t, "files for Gemini 2", last.Files, []string{pictureURL, documentURL})
 }
 
 func TestInvalidUTF8IsReplaced(t *testing.T) {
@@ -148,7 +149,7 @@ func TestInvalidUTF8IsReplaced(t *testing.T) {
 		c := s.start(t, says("Done."))
 		c.add(example("a"), result("a", "caf\xe9"))
 		c.turn()
-		equal(t, "result", c.sent().Last().Text, "caf\ufffd")
+		expect.DeepEqual(t, "result", c.sent().Last().Text, "caf\ufffd")
 	})
 }
 
@@ -163,6 +164,6 @@ func TestPDFByURL(t *testing.T) {
 		c := s.start(t, says("Snow."))
 		c.Messages[0].Parts = []llm.Part{paper}
 		c.turn()
-		equal(t, s.model, c.sent().Last().Files, []string{paper.URL})
+		expect.DeepEqual(t, s.model, c.sent().Last().Files, []string{paper.URL})
 	}
 }

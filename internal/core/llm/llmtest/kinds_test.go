@@ -3,6 +3,7 @@ package llmtest_test
 import (
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -75,8 +76,8 @@ func TestErrorKinds(t *testing.T) {
 		}
 		c := s.start(t, turns...)
 		for _, e := range providerErrors {
-			equal(t, e.name+", with its status", c.failure().Kind, e.want)
-			equal(t, e.name+", inside a success", c.failure().Kind, e.want)
+			expect.DeepEqual(t, e.name+", with its status", c.failure().Kind, e.want)
+			expect.DeepEqual(t, e.name+", inside a success", c.failure().Kind, e.want)
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -16,14 +17,14 @@ func TestAPieceOfAReplyPastItsBoundsIsNotTriedAgain(t *testing.T) {
 		`{"choices": [` + strings.Repeat("{},", 250_001) + "{}": "the limit of 250000 items",
 	} {
 		failure := newSetup(llmtest.OpenAIChat, true).start(t, llmtest.Turn{Raw: body}).failure()
-		contains(t, failure.Message, want)
-		equal(t, "kind", failure.Kind, llm.Refused)
+		expect.Contains(t, failure.Message, want)
+		expect.DeepEqual(t, "kind", failure.Kind, llm.Refused)
 	}
 }
 
 func TestAnErrorIsUnwrappedOnlySoFar(t *testing.T) {
 	for wrappers, want := range map[int]string{4: "the cause", 1000: "gave no reason"} {
 		body := strings.Repeat(`{"error": `, wrappers) + `{"message": "the cause"}` + strings.Repeat("}", wrappers)
-		contains(t, newSetup(llmtest.OpenAIChat, true).start(t, llmtest.Turn{Raw: body}).failure().Message, want)
+		expect.Contains(t, newSetup(llmtest.OpenAIChat, true).start(t, llmtest.Turn{Raw: body}).failure().Message, want)
 	}
 }

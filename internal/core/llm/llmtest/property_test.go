@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -119,7 +120,7 @@ func TestAnyConversationIsAcceptedEverywhere(t *testing.T) {
 				for _, m := range messages {
 					calls += len(m.ToolCalls)
 				}
-				equal(t, "results sent", len(c.sent().Results()), calls)
+				expect.DeepEqual(t, "results sent", len(c.sent().Results()), calls)
 				messages = c.Messages
 			}
 		})

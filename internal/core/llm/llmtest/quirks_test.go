@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -37,7 +38,7 @@ func TestChatTellsCallsApartAndIgnoresTheFinishReason(t *testing.T) {
 		for _, call := range newSetup(llmtest.OpenAIChat, true).start(t, turn).turn().Message.ToolCalls {
 			got = append(got, call.Name+call.Arguments)
 		}
-		equal(t, name, got, []string{`weather{"n":1}`, `weather{"n":2}`})
+		expect.DeepEqual(t, name, got, []string{`weather{"n":1}`, `weather{"n":2}`})
 	}
 }
 
@@ -45,8 +46,8 @@ func TestChatNoticesAnIgnoredToolChoice(t *testing.T) {
 	c := newSetup(llmtest.OpenAIChat, true).start(t, says("No need."))
 	c.ToolChoice = llm.ToolChoice{Mode: llm.ToolsRequired, Name: "weather"}
 	failure := c.failure()
-	contains(t, failure.Message, "lacks that mode")
-	equal(t, "kind", failure.Kind, llm.BadRequest)
+	expect.Contains(t, failure.Message, "lacks that mode")
+	expect.DeepEqual(t, "kind", failure.Kind, llm.BadRequest)
 }
 
 func TestMistralGetsItsIDsAndOrderOfRoles(t *testing.T) {
@@ -54,8 +55,8 @@ func TestMistralGetsItsIDsAndOrderOfRoles(t *testing.T) {
 	c.add(example("call_that_is_long"), result("call_that_is_long", "4"), user("And?"), assistant("Well,"))
 	c.ToolChoice.Mode = llm.ToolsNone
 	c.turn()
-	equal(t, "messages", outline(c.sent().Messages[2:]), []string{"tool: 4", "assistant: OK.", "user: And?", "assistant: Well,", "user: (continue)"})
-	equal(t, "tools", c.sent().Tools, nil)
+	expect.DeepEqual(t, "messages", outline(c.sent().Messages[2:]), []string{"tool: 4", "assistant: OK.", "user: And?", "assistant: Well,", "user: (continue)"})
+	expect.DeepEqual(t, "tools", c.sent().Tools, nil)
 }
 
 func TestDeepSeekGetsReasoningOnEveryTurn(t *testing.T) {
@@ -111,7 +112,7 @@ func TestResponsesLeavesOutReasoningThatCannotGoBack(t *testing.T) {
 		c := newSetup(llmtest.OpenAI, false).start(t, llmtest.Turn{Raw: `{"status":"completed","output":[` + output + `]}`}, says("Done."))
 		c.turn()
 		c.turn()
-		equal(t, name, c.member("input.1"), `{"type":"function_call","call_id":"a","name":"weather","arguments":"{}"}`)
+		expect.DeepEqual(t, name, c.member("input.1"), `{"type":"function_call","call_id":"a","name":"weather","arguments":"{}"}`)
 		lacks(t, c.sent().Body, "rs_")
 	}
 }
@@ -132,8 +133,8 @@ func TestResponsesTakesItemsFromTheLastEvent(t *testing.T) {
 			`{"type":"message","content":[{"type":"output_text","text":"Let me"}]},`+
 			`{"type":"function_call","call_id":"a","name":"weather","arguments":"{\"ci"}]}}`))
 	message := c.turn().Message
-	equal(t, "text", message.Text(), "Let me")
-	equal(t, "calls", message.ToolCalls, []llm.ToolCall{{ProviderID: "a", Name: "weather", Arguments: `{"ci`, CutOff: true}})
+	expect.DeepEqual(t, "text", message.Text(), "Let me")
+	expect.DeepEqual(t, "calls", message.ToolCalls, []llm.ToolCall{{ProviderID: "a", Name: "weather", Arguments: `{"ci`, CutOff: true}})
 }
 
 func TestAnthropicKeepsThinkingWithoutTextAndInOrder(t *testing.T) {
@@ -192,15 +193,15 @@ func TestGeminiGetsAStandInSignatureOnlyWhereItMust(t *testing.T) {
 		"contents.1.parts.1.thoughtSignature": "",
 		"contents.3.parts.1.thoughtSignature": "",
 	})
-	contains(t, c.member("contents.3.parts.0.thoughtSignature"), `"fake`)
+	expect.Contains(t, c.member("contents.3.parts.0.thoughtSignature"), `"fake`)
 }
 
 func TestGeminiKeepsAModelsIDWithinItsPath(t *testing.T) {
 	c := streaming(llmtest.Gemini, "models/gemini-3-flash").start(t, says("Done."))
 	c.turn()
-	equal(t, "the model", c.sent().Model, "gemini-3-flash")
+	expect.DeepEqual(t, "the model", c.sent().Model, "gemini-3-flash")
 	for _, c.Model = range []string{"../files", "%2e%2e/files", "gemini-3-flash?alt=media"} {
-		contains(t, c.failure().Message, "is not the id of a model")
+		expect.Contains(t, c.failure().Message, "is not the id of a model")
 	}
 }
 
@@ -210,17 +211,17 @@ func TestGeminiFinishReasons(t *testing.T) {
 		`{"candidates":[{"finishReason":"MALFORMED_FUNCTION_CALL","finishMessage":"Made up."}]}`: "(MALFORMED_FUNCTION_CALL: Made up.)",
 		`{"candidates":[{"content":{},"finishReason":"NEW_REASON"}]}`:                            "(NEW_REASON)",
 	} {
-		equal(t, "error", *s.start(t, events(body)).failure(), llm.Error{Message: "the model gave up on the turn " + want, Kind: llm.Outage})
+		expect.DeepEqual(t, "error", *s.start(t, events(body)).failure(), llm.Error{Message: "the model gave up on the turn " + want, Kind: llm.Outage})
 	}
 	c := s.start(t, events(`{"candidates":[{"content":{"parts":[{"text":"Cold."}]},"finishReason":"NEW_REASON"}]}`))
-	equal(t, "text despite an unknown reason", c.turn().Message.Text(), "Cold.")
+	expect.DeepEqual(t, "text despite an unknown reason", c.turn().Message.Text(), "Cold.")
 
 	c = s.start(t, events(`{"candidates":[{"finishReason":"MISSING_THOUGHT_SIGNATURE"}]}`))
-	equal(t, "the kind of a fault in the request", c.failure().Kind, llm.BadRequest)
+	expect.DeepEqual(t, "the kind of a fault in the request", c.failure().Kind, llm.BadRequest)
 
 	c = s.start(t, events(`{"promptFeedback":{"blockReason":"BLOCKED_REASON_UNSPECIFIED"},`+
 		`"candidates":[{"content":{"parts":[{"text":"It is"}]},"finishReason":"FINISH_REASON_UNSPECIFIED"}]}`))
-	contains(t, c.failure().Message, "ended before the model had finished")
+	expect.Contains(t, c.failure().Message, "ended before the model had finished")
 }
 
 func TestChatSendsGeminisSignatureBackOnItsCall(t *testing.T) {
@@ -248,6 +249,6 @@ func TestThinkingInEveryForm(t *testing.T) {
 		llmtest.Anthropic: {Raw: `{"content":[{"type":"thinking","thinking":"One."},{"type":"thinking","thinking":"Two."},{"type":"text","text":"No."}]}`},
 	} {
 		message := newSetup(kind, true).start(t, turn).turn().Message
-		equal(t, string(kind), []string{message.Reasoning, message.Text()}, []string{"One.\n\nTwo.", "No."})
+		expect.DeepEqual(t, string(kind), []string{message.Reasoning, message.Text()}, []string{"One.\n\nTwo.", "No."})
 	}
 }

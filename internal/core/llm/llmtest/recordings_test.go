@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
@@ -85,14 +86,14 @@ func TestRecordings(t *testing.T) {
 func (want expectation) verify(t *testing.T, c *chat) {
 	if want.Error != "" {
 		failure := c.failure()
-		equal(t, "error", failure.Message, want.Error)
-		equal(t, "status", max(failure.Status, http.StatusOK), want.Status)
-		equal(t, "kind", failure.Kind, want.kind)
+		expect.DeepEqual(t, "error", failure.Message, want.Error)
+		expect.DeepEqual(t, "status", max(failure.Status, http.StatusOK), want.Status)
+		expect.DeepEqual(t, "kind", failure.Kind, want.kind)
 		return
 	}
 	reply := c.turn()
-	equal(t, "text", reply.Message.Text(), want.Text)
-	equal(t, "truncated", reply.Truncated, want.Finish == "MAX_TOKENS")
+	expect.DeepEqual(t, "text", reply.Message.Text(), want.Text)
+	expect.DeepEqual(t, "truncated", reply.Truncated, want.Finish == "MAX_TOKENS")
 	var got, wanted []llm.ToolCall
 	for _, call := range reply.Message.ToolCalls {
 		call.Arguments = canonical(t, jsontext.Value(call.Arguments))
@@ -101,7 +102,7 @@ func (want expectation) verify(t *testing.T, c *chat) {
 	for _, call := range want.Calls {
 		wanted = append(wanted, llm.ToolCall{ProviderID: call.ID, Name: call.Name, Arguments: canonical(t, call.Arguments)})
 	}
-	equal(t, "calls", got, wanted)
+	expect.DeepEqual(t, "calls", got, wanted)
 	// A provider's own figures may leave out the cache and the reasoning.
 	if u := reply.Usage; want.Usage != nil &&
 		(u.Input != want.Usage.Input && u.Input-u.Cached != want.Usage.Input ||
@@ -113,10 +114,10 @@ func (want expectation) verify(t *testing.T, c *chat) {
 		c.add(user("Go on."))
 	}
 	c.turn()
-	equal(t, "results in the next request", len(c.sent().Results()), len(got))
+	expect.DeepEqual(t, "results in the next request", len(c.sent().Results()), len(got))
 	for _, opaque := range want.Opaque {
 		quoted, _ := jsontext.AppendQuote(nil, opaque)
-		contains(t, c.sent().Body, string(quoted))
+		expect.Contains(t, c.sent().Body, string(quoted))
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -66,7 +67,7 @@ func TestFakesRefuseASpoiledRequest(t *testing.T) {
 		for _, faults := range []map[vandal]string{shared, own} {
 			for v, want := range faults {
 				c.reconnect(kind, llm.Connection{BaseURL: c.fake.URL, Client: &http.Client{Transport: v}})
-				contains(t, string(kind)+": "+c.failure().Error(), "HTTP 400", want)
+				expect.Contains(t, string(kind)+": "+c.failure().Error(), "HTTP 400", want)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -38,7 +39,7 @@ func TestRepeatedArgumentsAreReadOnce(t *testing.T) {
 					fragments = append(fragments, fmt.Sprintf(`{%s"function":{%s"arguments":%q}}`, later, again, piece))
 				}
 				reply := newSetup(llmtest.OpenAIChat, true).start(t, chatCalls(fragments...)).turn()
-				equal(t, name+" "+later+again, argumentsOf(reply), []string{tt.want})
+				expect.DeepEqual(t, name+" "+later+again, argumentsOf(reply), []string{tt.want})
 			}
 		}
 		data := []string{`{"type":"content_block_start","content_block":` + anthropicCall + `}`}
@@ -46,7 +47,7 @@ func TestRepeatedArgumentsAreReadOnce(t *testing.T) {
 			data = append(data, fmt.Sprintf(`{"type":"content_block_delta","delta":{"partial_json":%q}}`, piece))
 		}
 		reply := newSetup(llmtest.Anthropic, true).start(t, events(append(data, `{"type":"message_stop"}`)...)).turn()
-		equal(t, name+", from Anthropic", argumentsOf(reply), []string{tt.want})
+		expect.DeepEqual(t, name+", from Anthropic", argumentsOf(reply), []string{tt.want})
 	}
 }
 
@@ -55,13 +56,13 @@ func TestACallThatComesAgainAtAnotherIndexIsReadOnce(t *testing.T) {
 		return fmt.Sprintf(`{"index":%d,"id":"a","function":{"name":"weather","arguments":"{\"n\":%d}"}}`, index, n)
 	}
 	reply := newSetup(llmtest.OpenAIChat, true).start(t, chatCalls(call(0, 1), call(1, 1), call(2, 2))).turn()
-	equal(t, "arguments", argumentsOf(reply), []string{`{"n":1}`, `{"n":2}`})
+	expect.DeepEqual(t, "arguments", argumentsOf(reply), []string{`{"n":1}`, `{"n":2}`})
 }
 
 func TestOnlyARepeatIsDropped(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
-		equal(t, "equal calls", argumentsOf(s.start(t, asks(`{"n":1}`, `{"n":1}`)).turn()), []string{`{"n":1}`, `{"n":1}`})
-		equal(t, "two objects", argumentsOf(s.start(t, asks(`{"n":1}{"n":2}`)).turn()), []string{`{"n":1}{"n":2}`})
+		expect.DeepEqual(t, "equal calls", argumentsOf(s.start(t, asks(`{"n":1}`, `{"n":1}`)).turn()), []string{`{"n":1}`, `{"n":1}`})
+		expect.DeepEqual(t, "two objects", argumentsOf(s.start(t, asks(`{"n":1}{"n":2}`)).turn()), []string{`{"n":1}{"n":2}`})
 	})
 }
 
@@ -86,6 +87,6 @@ func TestResponsesMatchesItemsByID(t *testing.T) {
 		}
 		data = append(data, `{"type":"response.completed","response":{"output":[`+strings.Join(tt.listed, ",")+`]}}`)
 		reply := newSetup(llmtest.OpenAI, true).start(t, events(data...)).turn()
-		equal(t, name, append(argumentsOf(reply), reply.Message.Text()), []string{`{"n":1}`, `{"n":2}`, "Looking."})
+		expect.DeepEqual(t, name, append(argumentsOf(reply), reply.Message.Text()), []string{`{"n":1}`, `{"n":2}`, "Looking."})
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -178,6 +179,6 @@ func TestCheckNamesWhatAModelLacks(t *testing.T) {
 	} {
 		c := streaming(tt.kind, tt.model).start(t)
 		tt.change(&c.Request)
-		equal(t, fmt.Sprintf("%d: %s", i, tt.model), fieldOf(c.adapter.Validate(c.Request)), tt.field)
+		expect.DeepEqual(t, fmt.Sprintf("%d: %s", i, tt.model), fieldOf(c.adapter.Validate(c.Request)), tt.field)
 	}
 }

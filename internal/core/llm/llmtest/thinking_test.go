@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -12,11 +13,11 @@ func TestTaggedReasoningIsNoPartOfTheAnswer(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
 		c := s.start(t, says("<think>It is {winter}.</think> {}"), says("Yes."))
 		message := c.turn().Message
-		equal(t, "reasoning and text", []string{message.Reasoning, message.Text()}, []string{"It is {winter}.", "{}"})
+		expect.DeepEqual(t, "reasoning and text", []string{message.Reasoning, message.Text()}, []string{"It is {winter}.", "{}"})
 		c.add(user("Really?"))
 		c.turn()
 		if s.kind == llmtest.OpenAIChat {
-			equal(t, "the turn sent back", c.sent().Messages[1].Text, "<think>It is {winter}.</think> {}")
+			expect.DeepEqual(t, "the turn sent back", c.sent().Messages[1].Text, "<think>It is {winter}.</think> {}")
 		}
 	})
 }
@@ -44,7 +45,7 @@ func TestTagsAreFoundWhereverTheStreamIsCut(t *testing.T) {
 		for range turns {
 			streamed := ""
 			reply, err := c.adapter.Generate(t.Context(), c.Request, func(d llm.Delta) { streamed += d.Text })
-			equal(t, tt.said, []any{err, reply.Message.Reasoning, reply.Message.Text(), streamed}, []any{nil, tt.reasoning, tt.text, tt.text})
+			expect.DeepEqual(t, tt.said, []any{err, reply.Message.Reasoning, reply.Message.Text(), streamed}, []any{nil, tt.reasoning, tt.text, tt.text})
 		}
 	}
 }
@@ -65,10 +66,10 @@ func TestReasoningThatThePromptOpenedIsNoPartOfTheAnswer(t *testing.T) {
 		}
 		c := streaming(llmtest.OpenAIChat, "qwq").start(t, says(said), says("Yes."))
 		reply, err := c.adapter.Generate(t.Context(), c.Request, nil)
-		equal(t, said, []any{err, reply.Message.Reasoning, reply.Message.Text()}, []any{nil, want[0], want[1]})
+		expect.DeepEqual(t, said, []any{err, reply.Message.Reasoning, reply.Message.Text()}, []any{nil, want[0], want[1]})
 		c.add(reply.Message, user("Really?"))
 		c.turn()
-		equal(t, "the turn sent back", c.sent().Messages[1].Text, said)
+		expect.DeepEqual(t, "the turn sent back", c.sent().Messages[1].Text, said)
 	}
 }
 
@@ -78,7 +79,7 @@ func TestMistralGetsItsThinkingBackAndItsCacheCounted(t *testing.T) {
 		`{"choices":[{"delta":{"content":[{"type":"thinking","thinking":[{"type":"text","text":"it up."}]}]}}]}`,
 		`{"choices":[{"delta":{"content":"Wait.","tool_calls":[`+chatCall+`]},"finish_reason":"tool_calls"}],`+
 			`"usage":{"prompt_tokens":100,"completion_tokens":20,"num_cached_tokens":64}}`), says("Done."))
-	equal(t, "usage", c.turn().Usage, llm.Usage{Input: 100, Cached: 64, Output: 20})
+	expect.DeepEqual(t, "usage", c.turn().Usage, llm.Usage{Input: 100, Cached: 64, Output: 20})
 	c.turn()
 	c.wants(members{"messages.1.content": `[{"type":"thinking","thinking":[{"type":"text","text":"Look it up."}]},{"type":"text","text":"Wait."}]`})
 }

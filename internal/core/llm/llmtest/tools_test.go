@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -16,8 +17,8 @@ func TestToolModes(t *testing.T) {
 			c := s.start(t, asks("{}"))
 			c.ToolChoice.Mode = mode
 			c.turn()
-			equal(t, "tool choice", c.sent().ToolChoice, want)
-			equal(t, "tools", c.sent().ToolNames(), []string{"weather"})
+			expect.DeepEqual(t, "tool choice", c.sent().ToolChoice, want)
+			expect.DeepEqual(t, "tools", c.sent().ToolNames(), []string{"weather"})
 		}
 	})
 }
@@ -29,7 +30,7 @@ func TestNamedToolIsTheOnlyChoice(t *testing.T) {
 		c.ToolChoice = llm.ToolChoice{Mode: llm.ToolsRequired, Name: "local time"}
 		c.turn()
 		sent := c.sent()
-		equal(t, "tool choice", sent.ToolChoice, "required")
+		expect.DeepEqual(t, "tool choice", sent.ToolChoice, "required")
 		choices := sent.ToolNames()
 		if sent.ChosenTool != "" {
 			choices = []string{sent.ChosenTool}
@@ -46,7 +47,7 @@ func TestHistoryWithoutTools(t *testing.T) {
 		c.Tools, c.ToolChoice.Mode = nil, llm.ToolsNone
 		c.add(example("a"), result("a", "A"))
 		c.turn()
-		equal(t, "tools", c.sent().Tools, nil)
+		expect.DeepEqual(t, "tools", c.sent().Tools, nil)
 	})
 }
 
@@ -70,20 +71,20 @@ func TestIllegalNamesGetAliasesAndComeBack(t *testing.T) {
 		for _, call := range c.turn().Message.ToolCalls {
 			called = append(called, call.Name)
 		}
-		equal(t, "names", called, names)
+		expect.DeepEqual(t, "names", called, names)
 		aliases := c.sent().ToolNames()
-		equal(t, "legal names", []string{aliases[0], aliases[5]}, []string{"weather", "files_read"})
+		expect.DeepEqual(t, "legal names", []string{aliases[0], aliases[5]}, []string{"weather", "files_read"})
 		c.turn()
-		equal(t, "aliases a turn later", c.sent().ToolNames(), aliases)
+		expect.DeepEqual(t, "aliases a turn later", c.sent().ToolNames(), aliases)
 	})
 }
 
 func TestCallOfAnUnknownToolGoesBack(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
 		c := s.start(t, llmtest.Turn{Calls: []llmtest.Call{{Name: "no such tool!"}, {Name: ""}}}, says("Sorry."))
-		equal(t, "name", c.turn().Message.ToolCalls[0].Name, "no such tool!")
+		expect.DeepEqual(t, "name", c.turn().Message.ToolCalls[0].Name, "no such tool!")
 		c.turn()
-		equal(t, "results", len(c.sent().Results()), 2)
+		expect.DeepEqual(t, "results", len(c.sent().Results()), 2)
 	})
 }
 
@@ -116,7 +117,7 @@ func TestSchemasAreMadeAcceptable(t *testing.T) {
 				c := s.start(t, says("Done."))
 				c.Tools[0] = tool("weather", tt.schema)
 				c.turn()
-				equal(t, "schema", c.sent().Tools[0].Parameters, tt.want)
+				expect.DeepEqual(t, "schema", c.sent().Tools[0].Parameters, tt.want)
 			})
 		})
 	}
@@ -134,15 +135,15 @@ func TestClaudeGetsAliasesForPropertiesAndTheyComeBack(t *testing.T) {
 	for _, s := range []setup{newSetup(llmtest.Anthropic, true), streaming(llmtest.OpenAIChat, "anthropic/claude-sonnet-5")} {
 		c := s.start(t, asks(said), says("Done."))
 		c.Tools[0] = tool("weather", schema)
-		equal(t, "arguments", c.turn().Message.ToolCalls[0].Arguments, meant)
-		equal(t, "schema", c.sent().Tools[0].Parameters, onWire)
+		expect.DeepEqual(t, "arguments", c.turn().Message.ToolCalls[0].Arguments, meant)
+		expect.DeepEqual(t, "schema", c.sent().Tools[0].Parameters, onWire)
 		c.turn()
-		equal(t, "arguments sent back", strings.ReplaceAll(c.sent().Messages[1].Calls[0].Arguments, ", ", ","), strings.ReplaceAll(said, ", ", ","))
+		expect.DeepEqual(t, "arguments sent back", strings.ReplaceAll(c.sent().Messages[1].Calls[0].Arguments, ", ", ","), strings.ReplaceAll(said, ", ", ","))
 	}
 	c := newSetup(llmtest.OpenAIChat, true).start(t, says("Done."))
 	c.Tools[0] = tool("weather", schema)
 	c.turn()
-	equal(t, "another model's schema", c.sent().Tools[0].Parameters, schema)
+	expect.DeepEqual(t, "another model's schema", c.sent().Tools[0].Parameters, schema)
 }
 
 func TestAPropertysAliasIsNeverAnotherProperty(t *testing.T) {
@@ -151,7 +152,7 @@ func TestAPropertysAliasIsNeverAnotherProperty(t *testing.T) {
 	c.turn()
 	alias := regexp.MustCompile(`_top_\w{6}`).FindString(c.sent().Tools[0].Parameters)
 	c.moveTo(newSetup(llmtest.Anthropic, true), asks(`{"`+alias+`":1,"_top":2}`))
-	equal(t, "arguments", c.turn().Message.ToolCalls[0].Arguments, `{"$top":1,"_top":2}`)
+	expect.DeepEqual(t, "arguments", c.turn().Message.ToolCalls[0].Arguments, `{"$top":1,"_top":2}`)
 }
 
 func TestStrictTool(t *testing.T) {
@@ -164,7 +165,7 @@ func TestStrictTool(t *testing.T) {
 		if s.kind == llmtest.Gemini {
 			want = `"mode":"VALIDATED"`
 		}
-		contains(t, c.sent().Body, want, "minimum")
+		expect.Contains(t, c.sent().Body, want, "minimum")
 	})
 }
 
@@ -172,7 +173,7 @@ func TestErrorNamesTheToolThatItMeans(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
 		c := s.start(t, llmtest.Turn{Status: http.StatusBadRequest, Error: "tools.1.custom.input_schema: invalid"})
 		c.Tools = append(c.Tools, tool("local time", ""))
-		equal(t, "message", c.failure().Message, `tools.1.custom.input_schema: invalid (the tool is "local time")`)
+		expect.DeepEqual(t, "message", c.failure().Message, `tools.1.custom.input_schema: invalid (the tool is "local time")`)
 	})
 }
 

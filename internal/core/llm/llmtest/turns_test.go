@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 )
@@ -12,21 +13,21 @@ func TestAnswer(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
 		c := s.start(t, llmtest.Turn{Reasoning: "It is winter there.", Text: "It is 4 °C in Oslo."})
 		reply := c.turn()
-		equal(t, "text", reply.Message.Text(), "It is 4 °C in Oslo.")
-		equal(t, "reasoning", reply.Message.Reasoning, "It is winter there.")
-		equal(t, "truncated", reply.Truncated, false)
-		equal(t, "usage", reply.Usage, llm.Usage{
+		expect.DeepEqual(t, "text", reply.Message.Text(), "It is 4 °C in Oslo.")
+		expect.DeepEqual(t, "reasoning", reply.Message.Reasoning, "It is winter there.")
+		expect.DeepEqual(t, "truncated", reply.Truncated, false)
+		expect.DeepEqual(t, "usage", reply.Usage, llm.Usage{
 			Input:     llmtest.InputTokens,
 			Cached:    llmtest.CachedTokens,
 			Output:    llmtest.OutputTokens,
 			Reasoning: llmtest.ReasoningTokens,
 		})
 		sent := c.sent()
-		equal(t, "model", sent.Model, s.model)
-		equal(t, "stream", sent.Stream, s.stream)
-		equal(t, "key", sent.APIKey, apiKey)
-		equal(t, "messages", sent.Messages, []llmtest.Message{{Role: "user", Text: "Weather in Oslo?"}})
-		equal(t, "tools", sent.Tools, []llmtest.Tool{{Name: "weather", Description: "Made up.", Parameters: string(c.Tools[0].Parameters)}})
+		expect.DeepEqual(t, "model", sent.Model, s.model)
+		expect.DeepEqual(t, "stream", sent.Stream, s.stream)
+		expect.DeepEqual(t, "key", sent.APIKey, apiKey)
+		expect.DeepEqual(t, "messages", sent.Messages, []llmtest.Message{{Role: "user", Text: "Weather in Oslo?"}})
+		expect.DeepEqual(t, "tools", sent.Tools, []llmtest.Tool{{Name: "weather", Description: "Made up.", Parameters: string(c.Tools[0].Parameters)}})
 	})
 }
 
@@ -37,12 +38,12 @@ func TestParallelCallsGoBackWithTheProvidersIDs(t *testing.T) {
 			{ID: "call_two", Name: "weather", Arguments: `{"city":"Tromsø"}`},
 		}
 		c := s.start(t, llmtest.Turn{Text: "Let me look.", Calls: calls}, says("Cold."))
-		equal(t, "calls", c.turn().Message.ToolCalls, []llm.ToolCall{
+		expect.DeepEqual(t, "calls", c.turn().Message.ToolCalls, []llm.ToolCall{
 			{ProviderID: "call_one", Name: "weather", Arguments: `{"city":"Oslo"}`},
 			{ProviderID: "call_two", Name: "weather", Arguments: `{"city":"Tromsø"}`},
 		})
 		c.turn()
-		equal(t, "history", c.sent().Messages[1:], []llmtest.Message{
+		expect.DeepEqual(t, "history", c.sent().Messages[1:], []llmtest.Message{
 			{Role: "assistant", Text: "Let me look.", Calls: calls},
 			{Role: "tool", CallID: "call_one", Text: "result of weather"},
 			{Role: "tool", CallID: "call_two", Text: "result of weather"},
@@ -54,16 +55,16 @@ func TestArgumentsStayRaw(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
 		const arguments = `{"z":1234567890123456789,"a":1.10,"text":"<b> & ø"}`
 		c := s.start(t, asks(arguments), says("Done."))
-		equal(t, "arguments", c.turn().Message.ToolCalls[0].Arguments, arguments)
+		expect.DeepEqual(t, "arguments", c.turn().Message.ToolCalls[0].Arguments, arguments)
 		c.turn()
-		equal(t, "arguments sent back", c.sent().Messages[1].Calls[0].Arguments, arguments)
+		expect.DeepEqual(t, "arguments sent back", c.sent().Messages[1].Calls[0].Arguments, arguments)
 	})
 }
 
 func TestNoArgumentsMeanAnEmptyObject(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
 		c := s.start(t, asks(""), says("Done."))
-		equal(t, "arguments", c.turn().Message.ToolCalls[0].Arguments, "{}")
+		expect.DeepEqual(t, "arguments", c.turn().Message.ToolCalls[0].Arguments, "{}")
 		c.turn()
 	})
 }
@@ -75,9 +76,9 @@ func TestCutCallIsMarkedAndKeepsItsText(t *testing.T) {
 		c := s.start(t, turn, says("Done."))
 		reply := c.turn()
 		whole, cut := reply.Message.ToolCalls[0], reply.Message.ToolCalls[1]
-		equal(t, "truncated", reply.Truncated, true)
-		equal(t, "cut off", []bool{whole.CutOff, cut.CutOff}, []bool{false, true})
-		equal(t, "arguments", cut.Arguments, `{"city":"Tro`)
+		expect.DeepEqual(t, "truncated", reply.Truncated, true)
+		expect.DeepEqual(t, "cut off", []bool{whole.CutOff, cut.CutOff}, []bool{false, true})
+		expect.DeepEqual(t, "arguments", cut.Arguments, `{"city":"Tro`)
 		c.turn()
 	})
 }
@@ -86,9 +87,9 @@ func TestBadArgumentsAreKeptButNotSentBack(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
 		for _, arguments := range []string{`{"city":"Tro`, `[1]`, `{"city":"a","city":"b"}`} {
 			c := s.start(t, asks(arguments), says("Done."))
-			equal(t, "arguments", c.turn().Message.ToolCalls[0].Arguments, arguments)
+			expect.DeepEqual(t, "arguments", c.turn().Message.ToolCalls[0].Arguments, arguments)
 			c.turn()
-			equal(t, "arguments sent back", c.sent().Messages[1].Calls[0].Arguments, "{}")
+			expect.DeepEqual(t, "arguments sent back", c.sent().Messages[1].Calls[0].Arguments, "{}")
 		}
 	})
 }
@@ -96,11 +97,11 @@ func TestBadArgumentsAreKeptButNotSentBack(t *testing.T) {
 func TestTruncatedAnswer(t *testing.T) {
 	everywhere(t, func(t *testing.T, s setup) {
 		c := s.start(t, llmtest.Turn{Reasoning: "Let me", Truncated: true}, llmtest.Turn{Text: "It is", Truncated: true})
-		equal(t, "truncated while reasoning", c.turn().Truncated, true)
+		expect.DeepEqual(t, "truncated while reasoning", c.turn().Truncated, true)
 		c.add(user("Go on."))
 		reply := c.turn()
-		equal(t, "truncated", reply.Truncated, true)
-		equal(t, "text", reply.Message.Text(), "It is")
+		expect.DeepEqual(t, "truncated", reply.Truncated, true)
+		expect.DeepEqual(t, "text", reply.Message.Text(), "It is")
 	})
 }
 
@@ -122,9 +123,9 @@ func TestReasoningGoesBackOverManyRounds(t *testing.T) {
 			llmtest.Anthropic:  `"signature":"fake`,
 			llmtest.Gemini:     `"thoughtSignature":"fake`,
 		}
-		equal(t, "turns with their reasoning", strings.Count(c.sent().Body, mark[s.kind]), 3)
-		equal(t, "the first turn's text", c.sent().Messages[1].Text, "Let me look.")
-		equal(t, "the third turn's text", c.sent().Messages[6].Text, "Cold.")
+		expect.DeepEqual(t, "turns with their reasoning", strings.Count(c.sent().Body, mark[s.kind]), 3)
+		expect.DeepEqual(t, "the first turn's text", c.sent().Messages[1].Text, "Let me look.")
+		expect.DeepEqual(t, "the third turn's text", c.sent().Messages[6].Text, "Cold.")
 	})
 }
 
@@ -136,7 +137,7 @@ func TestEditedArgumentsReplaceTheModelsOwn(t *testing.T) {
 		c.turn()
 		c.Messages[1].ToolCalls[0].Arguments = `{"city":"Rome"}`
 		c.turn()
-		equal(t, "arguments", c.sent().Messages[1].Calls[0].Arguments, `{"city":"Rome"}`)
+		expect.DeepEqual(t, "arguments", c.sent().Messages[1].Calls[0].Arguments, `{"city":"Rome"}`)
 	})
 }
 
@@ -153,7 +154,7 @@ func TestNativeDataThatDoesNotFitIsLeftOut(t *testing.T) {
 				c.turn()
 				spoil(&c.Messages[1])
 				c.turn()
-				equal(t, "results", len(c.sent().Results()), len(c.Messages[1].ToolCalls))
+				expect.DeepEqual(t, "results", len(c.sent().Results()), len(c.Messages[1].ToolCalls))
 			})
 		})
 	}
@@ -171,8 +172,8 @@ func TestConversationChangesProvider(t *testing.T) {
 			c.turn()
 			lacks(t, c.sent().Body, "A private thought.", `"fake`)
 			c.turn()
-			equal(t, "text", c.sent().Messages[1].Text, "Let me look.")
-			equal(t, "results", len(c.sent().Results()), 3)
+			expect.DeepEqual(t, "text", c.sent().Messages[1].Text, "Let me look.")
+			expect.DeepEqual(t, "results", len(c.sent().Results()), 3)
 		}
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
@@ -31,9 +32,9 @@ func TestEveryRevisionOverEveryTransport(t *testing.T) {
 			t.Run(revision+" "+name, func(t *testing.T) {
 				t.Parallel()
 				client := connect(t, server)
-				wantEqual(t, "description", find(t, discover(t, client), "echo").Description, "Repeats its arguments")
+				expect.Equal(t, "description", find(t, discover(t, client), "echo").Description, "Repeats its arguments")
 				const arguments = `{"z":12345678901234567890,"a":null,"é":[1.50]}`
-				wantEqual(t, "echo", mustCall(t, client, "echo", arguments), arguments)
+				expect.Equal(t, "echo", mustCall(t, client, "echo", arguments), arguments)
 			})
 		}
 	}
@@ -47,9 +48,9 @@ func TestTheCallsIDStaysOutOfItsArguments(t *testing.T) {
 	})})
 	mustCall(t, client, "echo", "")
 	got := server.Calls()[0]
-	wantEqual(t, "arguments", string(got.Arguments), "{}")
-	wantEqual(t, "_meta", got.Meta[mcptool.CallIDKey], "call-1")
-	wantEqual(t, "Idempotency-Key", key.Load(), "call-1")
+	expect.Equal(t, "arguments", string(got.Arguments), "{}")
+	expect.Equal(t, "_meta", got.Meta[mcptool.CallIDKey], "call-1")
+	expect.Equal(t, "Idempotency-Key", key.Load(), "call-1")
 }
 
 func TestConcurrentCallsShareASessionThatOutlivesARestart(t *testing.T) {
@@ -69,12 +70,12 @@ func TestConcurrentCallsShareASessionThatOutlivesARestart(t *testing.T) {
 			group.Wait()
 		}
 		burst()
-		wantEqual(t, "handshakes", server.Handshakes(), 1)
+		expect.Equal(t, "handshakes", server.Handshakes(), 1)
 		server.Restart()
 		burst()
-		wantEqual(t, "calls", len(server.Calls()), 2*callers)
+		expect.Equal(t, "calls", len(server.Calls()), 2*callers)
 		if options.Revision != mcptest.Stateless {
-			wantEqual(t, "handshakes after the restart", server.Handshakes(), 2)
+			expect.Equal(t, "handshakes after the restart", server.Handshakes(), 2)
 		}
 	})
 }
@@ -97,8 +98,8 @@ func TestALostSessionIsReopenedOnlyOnce(t *testing.T) {
 			})})
 			_, err := call(t.Context(), client, "echo", "{}")
 			wantFailure(t, err, tool.Refused, tt.want)
-			wantEqual(t, "attempts", attempts.Load(), 2)
-			wantEqual(t, "handshakes", server.Handshakes(), 2)
+			expect.Equal(t, "attempts", attempts.Load(), 2)
+			expect.Equal(t, "handshakes", server.Handshakes(), 2)
 		})
 	}
 }
@@ -124,7 +125,7 @@ func TestAnyAnswerToTheProbeFallsBackToInitialize(t *testing.T) {
 			t.Parallel()
 			_, client := serve(t, mcptest.Options{Tools: sampleTools(), Middleware: intercept("server/discover", answer)})
 			client.Hurry(patient, brief)
-			wantEqual(t, "echo", mustCall(t, client, "echo", "{}"), "{}")
+			expect.Equal(t, "echo", mustCall(t, client, "echo", "{}"), "{}")
 		})
 	}
 }
@@ -143,7 +144,7 @@ func wantProgressAndCancellation(t *testing.T, client *mcptool.Client) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got the progress %v, want %v", got, want)
 	}
-	wantEqual(t, "the server's side", mustCall(t, client, "await-cancellation", "{}"), "cancelled")
+	expect.Equal(t, "the server's side", mustCall(t, client, "await-cancellation", "{}"), "cancelled")
 }
 
 func TestProgressAndCancellation(t *testing.T) {
@@ -153,7 +154,7 @@ func TestProgressAndCancellation(t *testing.T) {
 		}
 		server, client := serve(t, options)
 		wantProgressAndCancellation(t, client)
-		wantEqual(t, "handshakes", server.Handshakes(), 1)
+		expect.Equal(t, "handshakes", server.Handshakes(), 1)
 	})
 	for _, revision := range []string{"2025-11-25", mcptest.Stateless} {
 		t.Run("stdio "+revision, func(t *testing.T) { wantProgressAndCancellation(t, connect(t, stdio(revision))) })
@@ -190,7 +191,7 @@ func TestACallerWhoGivesUpLeavesTheHandshakeToOthers(t *testing.T) {
 	close(gone)
 	wantFailure(t, err, tool.NotTaken)
 	mustCall(t, client, "echo", "{}")
-	wantEqual(t, "handshakes", server.Handshakes(), 1)
+	expect.Equal(t, "handshakes", server.Handshakes(), 1)
 }
 
 func TestCloseWaitsForCallsThenEndsTheSession(t *testing.T) {
@@ -208,7 +209,7 @@ func TestCloseWaitsForCallsThenEndsTheSession(t *testing.T) {
 	}})
 	mustCall(t, client, "echo", "{}")
 	closing.Wait()
-	wantEqual(t, "the session was deleted", deleted.Load(), true)
+	expect.Equal(t, "the session was deleted", deleted.Load(), true)
 	_, err := call(t.Context(), client, "echo", "{}")
 	wantFailure(t, err, tool.NotTaken, "closed")
 }
@@ -236,8 +237,8 @@ func TestANameThatIsNotASCIIIsEncodedInItsHeader(t *testing.T) {
 	_, client := serve(t, mcptest.Options{Revision: mcptest.Stateless, Middleware: intercept("tools/call", func(w http.ResponseWriter, m message) {
 		m.reply(w, fmt.Sprintf(`"result":{"content":[{"type":"text","text":%q}]}`, m.request.Header.Get("Mcp-Name")))
 	})})
-	wantEqual(t, "a plain name", mustCall(t, client, "look up", "{}"), "look up")
-	wantEqual(t, "another", mustCall(t, client, "天气", "{}"), "=?base64?5aSp5rCU?=")
+	expect.Equal(t, "a plain name", mustCall(t, client, "look up", "{}"), "look up")
+	expect.Equal(t, "another", mustCall(t, client, "天气", "{}"), "=?base64?5aSp5rCU?=")
 }
 
 func TestAStatelessRefusalIsFinalWhateverItsWords(t *testing.T) {
@@ -247,6 +248,6 @@ func TestAStatelessRefusalIsFinalWhateverItsWords(t *testing.T) {
 		})})
 		_, err := call(t.Context(), client, "browse", "{}")
 		wantFailure(t, err, tool.Refused, text)
-		wantEqual(t, "handshakes", server.Handshakes(), 1)
+		expect.Equal(t, "handshakes", server.Handshakes(), 1)
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 )
@@ -20,14 +21,14 @@ func TestEveryPageIsListedAfresh(t *testing.T) {
 			options.Tools = append(options.Tools, mcptest.Tool{Name: fmt.Sprint("tool", i)})
 		}
 		server, client := serve(t, options)
-		wantEqual(t, "tools", len(discover(t, client).Tools), limits.MaxTools)
+		expect.Equal(t, "tools", len(discover(t, client).Tools), limits.MaxTools)
 
 		server.SetTools(append(options.Tools, mcptest.Tool{Name: "one-too-many"})...)
 		wantStage(t, client, tool.StageDiscovery, "limit of 300 tools", "--max-endpoint-tools")
 
 		server.SetTools()
-		wantEqual(t, "tools", len(discover(t, client).Tools), 0)
-		wantEqual(t, "handshakes", server.Handshakes(), 1)
+		expect.Equal(t, "tools", len(discover(t, client).Tools), 0)
+		expect.Equal(t, "handshakes", server.Handshakes(), 1)
 	})
 }
 
@@ -53,7 +54,7 @@ func TestAListThatCannotBeHad(t *testing.T) {
 				m.reply(w, tt.page(pages.Add(1)))
 			})})
 			wantStage(t, client, tool.StageDiscovery, tt.text)
-			wantEqual(t, "pages", pages.Load(), tt.pages)
+			expect.Equal(t, "pages", pages.Load(), tt.pages)
 		})
 	}
 }
@@ -77,7 +78,7 @@ func TestAnEmptyCursorIsFollowedWhereItIsOne(t *testing.T) {
 			}
 		})})
 		catalog := discover(t, client)
-		wantEqual(t, name, fmt.Sprint(len(catalog.Tools), catalog.Warnings), fmt.Sprint(tt.tools, " []"))
+		expect.Equal(t, name, fmt.Sprint(len(catalog.Tools), catalog.Warnings), fmt.Sprint(tt.tools, " []"))
 	}
 }
 
@@ -97,14 +98,14 @@ func TestAToolIsKeptAsItWasWritten(t *testing.T) {
 		{"name":"look up/v2","inputSchema":`+schema+`,"annotations":`+hints+`},
 		{"name":"put","title":"Put","annotations":{"idempotentHint":true}},
 		{"name":"drop","title":"Drop","description":"Drops it"}]}`))
-	wantEqual(t, "warnings", len(catalog.Warnings), 0)
+	expect.Equal(t, "warnings", len(catalog.Warnings), 0)
 
 	lookUp := find(t, catalog, "look up/v2")
-	wantEqual(t, "schema", string(lookUp.Parameters), schema)
-	wantEqual(t, "annotations", string(lookUp.Annotations), hints)
+	expect.Equal(t, "schema", string(lookUp.Parameters), schema)
+	expect.Equal(t, "annotations", string(lookUp.Annotations), hints)
 	for name, want := range map[string]string{"look up/v2": "Look up true false", "put": "Put false true", "drop": "Drops it false false"} {
 		found := find(t, catalog, name)
-		wantEqual(t, "description, read-only and idempotent", fmt.Sprint(found.Description, " ", found.ReadOnly, found.Idempotent), want)
+		expect.Equal(t, "description, read-only and idempotent", fmt.Sprint(found.Description, " ", found.ReadOnly, found.Idempotent), want)
 	}
 }
 
@@ -129,14 +130,14 @@ func TestAFaultyToolCostsNoOther(t *testing.T) {
 	for _, warning := range catalog.Warnings {
 		warnings = append(warnings, warning.Location+": "+warning.Message)
 	}
-	wantEqual(t, "tools", strings.Join(names, " "), "sound hints pattern remote task")
-	wantText(t, strings.Join(warnings, "\n"),
+	expect.Equal(t, "tools", strings.Join(names, " "), "sound hints pattern remote task")
+	expect.Contains(t, strings.Join(warnings, "\n"),
 		"/tools/0: it has no name", "/tools/1: it has no name", "sound: an earlier tool", `hints: its "annotations" is malformed`,
 		"pattern: in its schema, at /properties/id/pattern", "remote: in its schema, at /properties/id/$ref", "task: it runs only as an MCP task")
 
 	schema, _ := tool.NewCompiler(limits.MaxDepth).Compile(find(t, catalog, "pattern").Parameters)
-	wantEqual(t, "a string passes", schema.Validate(jsontext.Value(`{"id":"x"}`)), nil)
-	wantEqual(t, "a number passes", schema.Validate(jsontext.Value(`{"id":1}`)) == nil, false)
+	expect.Equal(t, "a string passes", schema.Validate(jsontext.Value(`{"id":"x"}`)), nil)
+	expect.Equal(t, "a number passes", schema.Validate(jsontext.Value(`{"id":1}`)) == nil, false)
 }
 
 func TestAFaultyHeaderMarkMattersOnlyWhereHeadersAreSent(t *testing.T) {
@@ -152,7 +153,7 @@ func TestAFaultyHeaderMarkMattersOnlyWhereHeadersAreSent(t *testing.T) {
 	for revision, kept := range map[string]int{"2025-11-25": 6, mcptest.Stateless: 1} {
 		_, client := serve(t, mcptest.Options{Revision: revision, Middleware: list})
 		catalog := discover(t, client)
-		wantEqual(t, "tools at "+revision, len(catalog.Tools), kept)
-		wantEqual(t, "warnings at "+revision, len(catalog.Warnings), 6-kept)
+		expect.Equal(t, "tools at "+revision, len(catalog.Tools), kept)
+		expect.Equal(t, "warnings at "+revision, len(catalog.Warnings), 6-kept)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 )
@@ -106,8 +107,8 @@ func TestAFaultStaysWithItsCall(t *testing.T) {
 			_, err := call(t.Context(), client, "faulty", "{}")
 			wantFailure(t, err, tt.kind, tt.text)
 			mustCall(t, client, "echo", "{}")
-			wantEqual(t, "attempts", attempts.Load(), 1)
-			wantEqual(t, "handshakes", server.Handshakes(), 1)
+			expect.Equal(t, "attempts", attempts.Load(), 1)
+			expect.Equal(t, "handshakes", server.Handshakes(), 1)
 		})
 	}
 }
@@ -127,7 +128,7 @@ func TestRefusalsOverEveryTransport(t *testing.T) {
 			kind = tool.Unanswered // on the stream of all calls, it might have been another's
 		}
 		wantFailure(t, err, kind, "larger than the limit of 65536 bytes")
-		wantEqual(t, "the next call", mustCall(t, client, "echo", "{}"), "{}")
+		expect.Equal(t, "the next call", mustCall(t, client, "echo", "{}"), "{}")
 	})
 }
 
@@ -137,7 +138,7 @@ func TestEventsThatAreNotMessagesArePassedOver(t *testing.T) {
 		stream(w, strings.Repeat(noise, limits.MaxReplyBytes/10))
 		stream(w, `data: {"jsonrpc":"2.0","id":`+string(m.ID)+",\r\ndata: \"result\":{\"structuredContent\":1}}")
 	})})
-	wantEqual(t, "result", mustCall(t, client, "any", "{}"), "1")
+	expect.Equal(t, "result", mustCall(t, client, "any", "{}"), "1")
 }
 
 func TestWhatFollowsTheResponseIsIgnored(t *testing.T) {
@@ -145,7 +146,7 @@ func TestWhatFollowsTheResponseIsIgnored(t *testing.T) {
 		stream(w, `data: {"jsonrpc":"2.0","id":`+string(m.ID)+`,"result":{"structuredContent":1}}`+"\n\ndata: [DONE]\n\n")
 	})})
 	for range 20 {
-		wantEqual(t, "result", mustCall(t, client, "any", "{}"), "1")
+		expect.Equal(t, "result", mustCall(t, client, "any", "{}"), "1")
 	}
 }
 

@@ -9,13 +9,13 @@ import (
 	"net/http"
 	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
@@ -151,32 +151,13 @@ func find(t *testing.T, catalog tool.Catalog, name string) tool.Discovered {
 	return catalog.Tools[i]
 }
 
-func wantEqual[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s: got %v, want %v", what, got, want)
-	}
-}
-
-func wantText(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if part == "" {
-			t.Fatal("any text has the empty part")
-		}
-		if !strings.Contains(got, part) {
-			t.Errorf("%q does not hold %q", got, part)
-		}
-	}
-}
-
 func wantFailure(t *testing.T, err error, kind tool.FailureKind, parts ...string) {
 	t.Helper()
 	failure, ok := errors.AsType[*tool.Failure](err)
 	if !ok || failure.Kind != kind {
 		t.Fatalf("got %#v, want a failure of kind %d", err, kind)
 	}
-	wantText(t, failure.Message, parts...)
+	expect.Contains(t, failure.Message, parts...)
 }
 
 func wantStage(t *testing.T, client *mcptool.Client, stage tool.Stage, parts ...string) {
@@ -186,5 +167,5 @@ func wantStage(t *testing.T, client *mcptool.Client, stage tool.Stage, parts ...
 	if !ok || diagnosis.Stage != stage || diagnosis.Hint == "" || catalog.Tools != nil {
 		t.Fatalf("got %d tools and %#v, want a hint at the stage %s", len(catalog.Tools), err, stage)
 	}
-	wantText(t, diagnosis.Error(), parts...)
+	expect.Contains(t, diagnosis.Error(), parts...)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 )
@@ -62,9 +63,9 @@ func TestSlipsThatOtherClientsForgive(t *testing.T) {
 				t.Parallel()
 				client := connect(t, at(slipping(t, asEvents, edits...)))
 				found := find(t, discover(t, client), "count")
-				wantEqual(t, "read-only", found.ReadOnly, true)
-				wantText(t, string(found.Parameters), `{"type":"object"`)
-				wantEqual(t, "result", mustCall(t, client, "count", "{}"), "42")
+				expect.Equal(t, "read-only", found.ReadOnly, true)
+				expect.Contains(t, string(found.Parameters), `{"type":"object"`)
+				expect.Equal(t, "result", mustCall(t, client, "count", "{}"), "42")
 			})
 		}
 	}
@@ -94,8 +95,8 @@ func TestARestartedServerMayAnswerTheOldSessionWith401(t *testing.T) {
 	for range 3 {
 		mustCall(t, client, "echo", "{}")
 	}
-	wantEqual(t, "calls", len(server.Calls()), 3)
-	wantEqual(t, "handshakes", server.Handshakes(), 2)
+	expect.Equal(t, "calls", len(server.Calls()), 3)
+	expect.Equal(t, "handshakes", server.Handshakes(), 2)
 }
 
 func TestALoadBalancersCookieIsSentBackWithinItsSession(t *testing.T) {
@@ -129,10 +130,10 @@ func TestALoadBalancersCookieIsSentBackWithinItsSession(t *testing.T) {
 
 		second := connect(t, shared)
 		mustCall(t, second, "echo", "{}")
-		wantEqual(t, "requests that came without a cookie", strangers.Load(), 2*before)
+		expect.Equal(t, "requests that came without a cookie", strangers.Load(), 2*before)
 		_, err := call(t.Context(), second, "moved", "{}")
-		wantText(t, fmt.Sprint(err), "HTTP 418")
-		wantEqual(t, "cookies at another origin", leaks.Load(), 0)
+		expect.Contains(t, fmt.Sprint(err), "HTTP 418")
+		expect.Equal(t, "cookies at another origin", leaks.Load(), 0)
 	})
 }
 
@@ -148,9 +149,9 @@ func TestAFaultAboutTheSessionGivesTheNextCallANewOne(t *testing.T) {
 		})})
 		_, err := call(t.Context(), client, "echo", "{}")
 		wantFailure(t, err, tool.Faulted, words)
-		wantEqual(t, "requests of the failed call", requests.Load(), 1)
+		expect.Equal(t, "requests of the failed call", requests.Load(), 1)
 		mustCall(t, client, "echo", "{}")
-		wantEqual(t, "handshakes after "+words, server.Handshakes(), handshakes)
+		expect.Equal(t, "handshakes after "+words, server.Handshakes(), handshakes)
 	}
 }
 
@@ -186,6 +187,6 @@ func TestHoweverALostSessionIsAnsweredTheNextCallGetsANewOne(t *testing.T) {
 		}
 		failing.Store(false)
 		mustCall(t, client, "echo", "{}")
-		wantEqual(t, "handshakes after "+name, server.Handshakes(), tt.handshakes)
+		expect.Equal(t, "handshakes after "+name, server.Handshakes(), tt.handshakes)
 	}
 }

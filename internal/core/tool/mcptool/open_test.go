@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
@@ -124,7 +125,7 @@ func TestAddressRules(t *testing.T) {
 		hang(w, r)
 	})))
 	wantStage(t, misled, tool.StageAddress, "not its own origin")
-	wantEqual(t, "the other server was reached", reached.Load(), false)
+	expect.Equal(t, "the other server was reached", reached.Load(), false)
 }
 
 func TestARedirectWithinTheOriginIsFollowed(t *testing.T) {
@@ -134,5 +135,5 @@ func TestARedirectWithinTheOriginIsFollowed(t *testing.T) {
 		mux.Handle("/mcp/", http.RedirectHandler("/mcp", http.StatusTemporaryRedirect))
 		return mux
 	}})
-	wantEqual(t, "echo", mustCall(t, connect(t, at(server.URL+"/")), "echo", "{}"), "{}")
+	expect.Equal(t, "echo", mustCall(t, connect(t, at(server.URL+"/")), "echo", "{}"), "{}")
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
@@ -92,7 +93,7 @@ func TestAProcessGetsOnlyItsOwnVariables(t *testing.T) {
 		names = append(names, name)
 	}
 	slices.Sort(names)
-	wantEqual(t, "variables", strings.Join(names, " "), "GORACE HOME "+roleVariable+" PATH")
+	expect.Equal(t, "variables", strings.Join(names, " "), "GORACE HOME "+roleVariable+" PATH")
 }
 
 func TestAProcessIsKeptUntilItFails(t *testing.T) {
@@ -100,7 +101,7 @@ func TestAProcessIsKeptUntilItFails(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			client := connect(t, stdio("2025-11-25"))
 			first := mustCall(t, client, "pid", "{}")
-			wantEqual(t, "pid", mustCall(t, client, "pid", "{}"), first)
+			expect.Equal(t, "pid", mustCall(t, client, "pid", "{}"), first)
 			_, err := call(t.Context(), client, name, "{}")
 			wantFailure(t, err, tool.Unanswered, text)
 			if mustCall(t, client, "pid", "{}") == first {
@@ -111,14 +112,14 @@ func TestAProcessIsKeptUntilItFails(t *testing.T) {
 }
 
 func TestAProcessThatDiesOfTheProbeIsStartedWithoutIt(t *testing.T) {
-	wantEqual(t, "echo", mustCall(t, connect(t, stdio("fragile")), "echo", "{}"), "{}")
+	expect.Equal(t, "echo", mustCall(t, connect(t, stdio("fragile")), "echo", "{}"), "{}")
 }
 
 func TestAProcessMayStartTooSlowlyForTheProbe(t *testing.T) {
 	for _, revision := range []string{"2025-11-25", mcptest.Stateless} {
 		client := connect(t, stdio(revision))
 		client.Hurry(patient, time.Millisecond)
-		wantEqual(t, "echo", mustCall(t, client, "echo", "{}"), "{}")
+		expect.Equal(t, "echo", mustCall(t, client, "echo", "{}"), "{}")
 	}
 }
 
@@ -152,5 +153,5 @@ func TestCloseStopsWhatTheProcessStarted(t *testing.T) {
 	client.Close()
 	_ = child.SetDeadline(time.Now().Add(patient))
 	_, err = child.Read(make([]byte, 1))
-	wantEqual(t, "the child's connection", err, io.EOF)
+	expect.Equal(t, "the child's connection", err, io.EOF)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
@@ -20,7 +21,7 @@ func TestAFormIsDeclinedOrNeverPut(t *testing.T) {
 	check := func(t *testing.T, server mcptool.Server, revision string) {
 		result, err := call(t.Context(), connect(t, server), "ask", cityWithDefault)
 		if revision == mcptest.Stateless {
-			wantText(t, result.Text, "decline", `[The server asked the user "Which city?".`)
+			expect.Contains(t, result.Text, "decline", `[The server asked the user "Which city?".`)
 		} else {
 			wantFailure(t, err, tool.Refused, "does not support elicitation")
 		}
@@ -43,7 +44,7 @@ func TestTheServersOtherRequestsAreAnswered(t *testing.T) {
 	}
 	for _, transport := range []mcptest.Transport{mcptest.Streamable, mcptest.StreamableJSON, mcptest.LegacySSE} {
 		_, client := serve(t, mcptest.Options{Transport: transport, Tools: []mcptest.Tool{{Name: "curious", Handler: curious}}})
-		wantText(t, mustCall(t, client, "curious", "{}"), "<nil> <nil> 0", "Toolroom does not offer sampling/createMessage")
+		expect.Contains(t, mustCall(t, client, "curious", "{}"), "<nil> <nil> 0", "Toolroom does not offer sampling/createMessage")
 	}
 }
 
@@ -72,5 +73,5 @@ func TestEndlessQuestionsEnd(t *testing.T) {
 	wantFailure(t, err, tool.Refused, "after 10 rounds")
 	mu.Lock()
 	defer mu.Unlock()
-	wantEqual(t, "distinct idempotency keys", len(keys), 10)
+	expect.Equal(t, "distinct idempotency keys", len(keys), 10)
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool"
@@ -75,7 +76,7 @@ func TestServerEverythingOverHTTP(t *testing.T) {
 			client := useEverything(t, at("http://127.0.0.1:"+port+path))
 			stop()
 			launch(t, "PORT="+port, node, script, mode)
-			wantEqual(t, "after a restart", mustCall(t, client, "echo", `{"message":"again"}`), "Echo: again")
+			expect.Equal(t, "after a restart", mustCall(t, client, "echo", `{"message":"again"}`), "Echo: again")
 		})
 	}
 }
@@ -83,9 +84,9 @@ func TestServerEverythingOverHTTP(t *testing.T) {
 func useEverything(t *testing.T, server mcptool.Server) *mcptool.Client {
 	client := connect(t, server)
 	catalog := discover(t, client)
-	wantEqual(t, "echo is read-only", find(t, catalog, "echo").ReadOnly, true)
+	expect.Equal(t, "echo is read-only", find(t, catalog, "echo").ReadOnly, true)
 	for _, warning := range catalog.Warnings {
-		wantEqual(t, "warned of", warning.Location, "simulate-research-query")
+		expect.Equal(t, "warned of", warning.Location, "simulate-research-query")
 	}
 
 	for _, tt := range []struct{ name, arguments, text string }{
@@ -95,7 +96,7 @@ func useEverything(t *testing.T, server mcptool.Server) *mcptool.Client {
 		{"get-resource-reference", `{"resourceType":"Text"}`, "This is a plaintext resource"},
 		{"get-resource-reference", `{"resourceType":"Blob"}`, "This is a base64 blob"},
 	} {
-		wantText(t, mustCall(t, client, tt.name, tt.arguments), tt.text)
+		expect.Contains(t, mustCall(t, client, tt.name, tt.arguments), tt.text)
 	}
 	wantImage(t, client, "get-tiny-image")
 
@@ -104,8 +105,8 @@ func useEverything(t *testing.T, server mcptool.Server) *mcptool.Client {
 		Arguments:  jsontext.Value(`{"duration":0.05,"steps":2}`),
 		OnProgress: func(tool.Progress) { reports++ },
 	})
-	wantEqual(t, "error", err, nil)
-	wantEqual(t, "reports of progress", reports, 2)
+	expect.Equal(t, "error", err, nil)
+	expect.Equal(t, "reports of progress", reports, 2)
 
 	_, err = call(t.Context(), client, "absent", "{}")
 	wantFailure(t, err, tool.Refused, "not found")
@@ -125,19 +126,19 @@ func TestTheFilesystemServerGivesEachFileOnce(t *testing.T) {
 	node, script := testenv.Node(t, 20), testenv.NodeModule(t, "@modelcontextprotocol", "server-filesystem", "dist", "index.js")
 	dir, notes := t.TempDir(), strings.Repeat("Tromsø, \"north\"\n", 1650)
 	var picture bytes.Buffer
-	wantEqual(t, "error", png.Encode(&picture, image.NewGray(image.Rect(0, 0, 300, 300))), nil)
+	expect.Equal(t, "error", png.Encode(&picture, image.NewGray(image.Rect(0, 0, 300, 300))), nil)
 	for name, data := range map[string]string{"notes.txt": notes, "map.png": picture.String(), "dump.bin": strings.Repeat("\x00\xff", 500)} {
-		wantEqual(t, "error", os.WriteFile(filepath.Join(dir, name), []byte(data), 0o600), nil)
+		expect.Equal(t, "error", os.WriteFile(filepath.Join(dir, name), []byte(data), 0o600), nil)
 	}
 	client := mcptool.New(mcptool.Server{Command: node, Args: []string{script, dir}}, mcptool.Limits{MaxReplyBytes: 1 << 20})
 	defer client.Close()
 	read := func(tool, name string) string {
 		return mustCall(t, client, tool, fmt.Sprintf(`{"path":%q}`, filepath.Join(dir, name)))
 	}
-	wantEqual(t, "a text", read("read_text_file", "notes.txt"), notes)
-	wantEqual(t, "a picture", read("read_media_file", "map.png"), fmt.Sprintf("[image, image/png, %d bytes]", picture.Len()))
-	wantEqual(t, "other data", strings.HasSuffix(read("read_media_file", "dump.bin"), "1000 bytes, left out]"), true)
-	wantEqual(t, "a picture as text", strings.HasPrefix(read("read_text_file", "map.png"), "[binary data sent as text"), true)
+	expect.Equal(t, "a text", read("read_text_file", "notes.txt"), notes)
+	expect.Equal(t, "a picture", read("read_media_file", "map.png"), fmt.Sprintf("[image, image/png, %d bytes]", picture.Len()))
+	expect.Equal(t, "other data", strings.HasSuffix(read("read_media_file", "dump.bin"), "1000 bytes, left out]"), true)
+	expect.Equal(t, "a picture as text", strings.HasPrefix(read("read_text_file", "map.png"), "[binary data sent as text"), true)
 }
 
 func TestAServerOnThePythonSDK(t *testing.T) {
@@ -168,11 +169,11 @@ func TestAServerOnThePythonSDK(t *testing.T) {
 func usePython(t *testing.T, server mcptool.Server) *mcptool.Client {
 	client := connect(t, server)
 	catalog := discover(t, client)
-	wantEqual(t, "warnings", len(catalog.Warnings), 0)
-	wantEqual(t, "forecast is read-only", find(t, catalog, "forecast").ReadOnly, true)
+	expect.Equal(t, "warnings", len(catalog.Warnings), 0)
+	expect.Equal(t, "forecast is read-only", find(t, catalog, "forecast").ReadOnly, true)
 
 	forecasts := mustCall(t, client, "forecast", `{"places":[{"city":"Tromsø"},{"city":"Bergen"}]}`)
-	wantEqual(t, "mentions of each place", strings.Count(forecasts, "Tromsø")*strings.Count(forecasts, "Bergen"), 1)
+	expect.Equal(t, "mentions of each place", strings.Count(forecasts, "Tromsø")*strings.Count(forecasts, "Bergen"), 1)
 	_, declined := call(t.Context(), client, "ask", "{}")
 	wantFailure(t, declined, tool.Refused, "licit")
 	wantImage(t, client, "radar")

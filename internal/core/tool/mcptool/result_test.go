@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
@@ -43,11 +44,11 @@ func TestEveryBlockReachesTheModelOrLeavesATrace(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			client := answering(t, "tools/call", `{"content":[{"type":"text","text":"<"},`+tt.block+`,{"type":"text","text":">"}]}`)
 			result, err := call(t.Context(), client, "any", "{}")
-			wantEqual(t, "error", err, nil)
-			wantEqual(t, "text", result.Text, "<\n"+tt.text+"\n>")
-			wantEqual(t, "images", len(result.Images), tt.images)
+			expect.Equal(t, "error", err, nil)
+			expect.Equal(t, "text", result.Text, "<\n"+tt.text+"\n>")
+			expect.Equal(t, "images", len(result.Images), tt.images)
 			for _, kept := range result.Images {
-				wantEqual(t, "image", kept.MediaType+string(kept.Data), "image/png"+pngStart)
+				expect.Equal(t, "image", kept.MediaType+string(kept.Data), "image/png"+pngStart)
 			}
 		})
 	}
@@ -56,7 +57,7 @@ func TestEveryBlockReachesTheModelOrLeavesATrace(t *testing.T) {
 func TestAnImageThatAProviderWouldRefuseIsLeftOut(t *testing.T) {
 	page := func(height int) string {
 		var data strings.Builder
-		wantEqual(t, "error", png.Encode(&data, image.NewGray(image.Rect(0, 0, 1, height))), nil)
+		expect.Equal(t, "error", png.Encode(&data, image.NewGray(image.Rect(0, 0, 1, height))), nil)
 		return data.String()
 	}
 	for data, kept := range map[string]bool{page(8000): true, page(8001): false, page(1) + strings.Repeat("x", 3_750_000): false} {
@@ -66,9 +67,9 @@ func TestAnImageThatAProviderWouldRefuseIsLeftOut(t *testing.T) {
 		client := mcptool.New(at(server.URL), mcptool.Limits{MaxReplyBytes: 10 << 20})
 		result, err := call(t.Context(), client, "any", "{}")
 		client.Close()
-		wantEqual(t, "error", err, nil)
-		wantEqual(t, "kept", len(result.Images) == 1, kept)
-		wantEqual(t, "said", strings.Contains(result.Text, "left out: an image may have"), !kept)
+		expect.Equal(t, "error", err, nil)
+		expect.Equal(t, "kept", len(result.Images) == 1, kept)
+		expect.Equal(t, "said", strings.Contains(result.Text, "left out: an image may have"), !kept)
 	}
 }
 
@@ -98,7 +99,7 @@ func TestStructuredContentIsGivenOnce(t *testing.T) {
 		"wrapped empty":   {withTexts(`{"result":[]}`), `{"result":[]}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			wantEqual(t, "text", mustCall(t, answering(t, "tools/call", tt.result), "any", "{}"), tt.text)
+			expect.Equal(t, "text", mustCall(t, answering(t, "tools/call", tt.result), "any", "{}"), tt.text)
 		})
 	}
 }
@@ -116,12 +117,12 @@ func TestBase64IsNeverText(t *testing.T) {
 		"in a text too":      {fmt.Sprintf(`{"content":[{"type":"text","text":%q},%s]}`, "["+data+"]", block), `["[the data of another block]"]` + "\n" + said},
 	} {
 		result, err := call(t.Context(), answering(t, "tools/call", tt.result), "any", "{}")
-		wantEqual(t, "error", err, nil)
-		wantEqual(t, name, result.Text, tt.text)
-		wantEqual(t, "images", len(result.Images), 1)
+		expect.Equal(t, "error", err, nil)
+		expect.Equal(t, name, result.Text, tt.text)
+		expect.Equal(t, "images", len(result.Images), 1)
 	}
 	cursor := `{"cursor":` + encoded(strings.Repeat("\x01\x02", 500)) + `}`
-	wantEqual(t, "a token", mustCall(t, answering(t, "tools/call", withTexts(cursor)), "any", "{}"), cursor)
+	expect.Equal(t, "a token", mustCall(t, answering(t, "tools/call", withTexts(cursor)), "any", "{}"), cursor)
 }
 
 func TestALongListCostsNoMoreForEachItem(t *testing.T) {
@@ -131,7 +132,7 @@ func TestALongListCostsNoMoreForEachItem(t *testing.T) {
 		server := mcptest.Start(t, mcptest.Options{Middleware: intercept("tools/call", func(w http.ResponseWriter, m message) { m.reply(w, result) })})
 		client := mcptool.New(at(server.URL), mcptool.Limits{MaxReplyBytes: 1 << 20})
 		defer client.Close()
-		return allocated(func() { wantEqual(t, "text", mustCall(t, client, "any", "{}"), strings.Join(items, "\n")) }) / int64(n)
+		return allocated(func() { expect.Equal(t, "text", mustCall(t, client, "any", "{}"), strings.Join(items, "\n")) }) / int64(n)
 	}
 	if few, many := bytesPerItem(300), bytesPerItem(3000); many > 2*few {
 		t.Errorf("an item costs %d bytes among 300, and %d among 3,000", few, many)

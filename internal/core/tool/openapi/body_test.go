@@ -5,6 +5,8 @@ import (
 	"io"
 	"strings"
 	"testing"
+
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 )
 
 func withContent(content string) string {
@@ -51,8 +53,8 @@ func TestEveryKindOfBody(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			got := server.call(t, onlyTool(t, withContent(tt.content)), tt.arguments)
-			equal(t, "type", got.Header.Get("Content-Type"), tt.wantType)
-			equal(t, "body", got.body, tt.wantBody)
+			expect.DeepEqual(t, "type", got.Header.Get("Content-Type"), tt.wantType)
+			expect.DeepEqual(t, "body", got.body, tt.wantBody)
 		})
 	}
 }
@@ -60,13 +62,13 @@ func TestEveryKindOfBody(t *testing.T) {
 func TestARequiredBodyIsSentEvenIfEmpty(t *testing.T) {
 	found := onlyTool(t, v20+`paths: {/x: {post: {parameters: [{name: pet, in: body, required: true, schema: {properties: {a: {}}}}]}}}`)
 	got := send(t, found, `{}`)
-	equal(t, "body", got.Header.Get("Content-Type")+" "+got.body, "application/json {}")
+	expect.DeepEqual(t, "body", got.Header.Get("Content-Type")+" "+got.body, "application/json {}")
 }
 
 func TestAnXMLSchemaGivesWayToText(t *testing.T) {
 	api := mustImport(t, withContent("application/xml: {schema: {type: object}}"))
 	wantWarning(t, api, "/paths/~1x/post/requestBody", "writes the body as text")
-	equal(t, "body", send(t, api.Tools[0], `{"body":"<pet/>"}`).body, "<pet/>")
+	expect.DeepEqual(t, "body", send(t, api.Tools[0], `{"body":"<pet/>"}`).body, "<pet/>")
 }
 
 // partsOf spells each part as name|filename|type|content.
@@ -122,13 +124,13 @@ paths:
 		`{"images":["x","data:image/gif;name=a;base64,AP8="]}`: "images|images|image/png|x images|a|image/gif|\x00\xff",
 	} {
 		got := server.call(t, found, arguments)
-		equal(t, "a second attempt", server.call(t, found, arguments).body, got.body)
-		equal(t, arguments, partsOf(t, got), want)
+		expect.DeepEqual(t, "a second attempt", server.call(t, found, arguments).body, got.body)
+		expect.DeepEqual(t, arguments, partsOf(t, got), want)
 	}
 	_, err := newRequest(t, server.URL, found, `{"file":"data:;base64,***"}`)
-	wantError(t, err, `"file" is a data URL whose base64 is not valid`)
+	expect.Error(t, err, `"file" is a data URL whose base64 is not valid`)
 	_, err = newRequest(t, server.URL, found, `{"spread":{"plain":1}}`)
-	wantError(t, err, `may not have the key "plain"`)
+	expect.Error(t, err, `may not have the key "plain"`)
 }
 
 func TestASwaggerFormWithAFileIsMultipart(t *testing.T) {
@@ -142,6 +144,6 @@ paths:
     post:
       parameters: [{name: tags, in: formData, type: array, items: {type: string}}]
 `)
-	wantError(t, validate(found, `{}`), "file")
-	equal(t, "parts", partsOf(t, send(t, found, `{"file":"x","tags":["a","b"]}`)), "file|file|application/octet-stream|x tags|||a,b")
+	expect.Error(t, validate(found, `{}`), "file")
+	expect.DeepEqual(t, "parts", partsOf(t, send(t, found, `{"file":"x","tags":["a","b"]}`)), "file|file|application/octet-stream|x tags|||a,b")
 }

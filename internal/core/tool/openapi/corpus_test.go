@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/openapi"
@@ -92,7 +93,7 @@ func TestEveryOperationOfRealDocumentsGivesAValidRequest(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			equal(t, "tools", len(api.Tools), entry.Operations)
+			expect.DeepEqual(t, "tools", len(api.Tools), entry.Operations)
 
 			ref, server, excepted := newValidator(t, data), newRecorder(t), exceptions(entry.File)
 			swept, nested := 0, 0

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 	"github.com/toolroom-dev/toolroom/internal/base/testenv"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
@@ -49,11 +50,11 @@ func TestAFastAPIAppUnderstandsItsCalls(t *testing.T) {
 		return result.Text
 	}
 	api := importWith(t, fetch(http.NewRequestWithContext(t.Context(), http.MethodGet, opts.Location, nil)), opts)
-	equal(t, "warnings", len(api.Warnings), 0)
-	equal(t, "tools", len(api.Tools), 8)
+	expect.DeepEqual(t, "warnings", len(api.Warnings), 0)
+	expect.DeepEqual(t, "tools", len(api.Tools), 8)
 	call := func(found tool.Discovered, arguments string) string {
 		t.Helper()
-		equal(t, arguments, validate(found, arguments), nil)
+		expect.DeepEqual(t, arguments, validate(found, arguments), nil)
 		return fetch(newRequest(t, api.BaseURL, found, arguments))
 	}
 
@@ -76,7 +77,7 @@ func TestAFastAPIAppUnderstandsItsCalls(t *testing.T) {
 		},
 		{"set_motto", `{"body":"\"größer\""}`, `["\"größer\""]`},
 	} {
-		equal(t, tt.tool, call(toolNamed(t, api, tt.tool), tt.arguments), tt.want)
+		expect.DeepEqual(t, tt.tool, call(toolNamed(t, api, tt.tool), tt.arguments), tt.want)
 	}
 
 	for _, found := range api.Tools {

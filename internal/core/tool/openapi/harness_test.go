@@ -143,23 +143,6 @@ func send(t testing.TB, found tool.Discovered, arguments string) recorded {
 	return newRecorder(t).call(t, found, arguments)
 }
 
-func equal[T comparable](t testing.TB, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s:\n got %v\nwant %v", what, got, want)
-	}
-}
-
-func wantError(t testing.TB, err error, text string) {
-	t.Helper()
-	if text == "" {
-		t.Fatal("any error has the empty text")
-	}
-	if err == nil || !strings.Contains(err.Error(), text) {
-		t.Errorf("got the error %v, want one with %q", err, text)
-	}
-}
-
 func wantWarning(t testing.TB, api *openapi.API, location, text string) {
 	t.Helper()
 	if !slices.ContainsFunc(api.Warnings, func(w tool.Warning) bool { return w.Location == location && strings.Contains(w.Message, text) }) {

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/openapi"
@@ -44,12 +45,12 @@ func TestWhatCannotBeImportedIsNamed(t *testing.T) {
 		{v30 + "paths: {/x: {get: {}, put: {}, post: {}}}", fault.KindTooLarge, "2 operations (--max-endpoint-tools)"},
 	} {
 		_, err := openapi.Import([]byte(tt.document), opts)
-		wantError(t, err, tt.want)
+		expect.Error(t, err, tt.want)
 		if !fault.Is(err, tt.kind) {
 			t.Errorf("%.40q: got %#v, want a fault of kind %d", tt.document, err, tt.kind)
 		}
 	}
-	equal(t, "tools at the limit", len(importWith(t, v30+"paths: {/x: {get: {}, put: {}}}", opts).Tools), 2)
+	expect.DeepEqual(t, "tools at the limit", len(importWith(t, v30+"paths: {/x: {get: {}, put: {}}}", opts).Tools), 2)
 }
 
 func TestAFlawCostsOnlyItsOwnPlace(t *testing.T) {
@@ -66,8 +67,8 @@ func TestAFlawCostsOnlyItsOwnPlace(t *testing.T) {
 			{"name": "x", "in": "nowhere"},
 			null
 		], "requestBody": {"content": {"json": {}}}}}}}`)
-	equal(t, "title", api.Title, "Pets")
-	equal(t, "tools", fmt.Sprint(names(api)), "[put_b put_d post_d get_e_by_id]")
+	expect.DeepEqual(t, "title", api.Title, "Pets")
+	expect.DeepEqual(t, "tools", fmt.Sprint(names(api)), "[put_b put_d post_d get_e_by_id]")
 	want := map[string]string{
 		"/openapi":                                      "read as 3.1",
 		"/info/title":                                   "given twice",
@@ -90,15 +91,15 @@ func TestAFlawCostsOnlyItsOwnPlace(t *testing.T) {
 	for location, text := range want {
 		wantWarning(t, api, location, text)
 	}
-	equal(t, "warnings", len(api.Warnings), len(want))
-	equal(t, "description", api.Tools[0].Description, "404\n\nPUT /b")
-	wantError(t, validate(api.Tools[3], `{"id":"1"}`), "'q'")
-	equal(t, "request", send(t, api.Tools[3], `{"id":"1","q":[2,3]}`).RequestURI, "/e/1?q=2&q=3")
+	expect.DeepEqual(t, "warnings", len(api.Warnings), len(want))
+	expect.DeepEqual(t, "description", api.Tools[0].Description, "404\n\nPUT /b")
+	expect.Error(t, validate(api.Tools[3], `{"id":"1"}`), "'q'")
+	expect.DeepEqual(t, "request", send(t, api.Tools[3], `{"id":"1","q":[2,3]}`).RequestURI, "/e/1?q=2&q=3")
 }
 
 func TestWarningsAreBounded(t *testing.T) {
 	api := mustImport(t, v30+"paths: {/x: {get: {parameters: ["+strings.Repeat("1,", 250)+"]}}}")
-	equal(t, "warnings", len(api.Warnings), 201)
+	expect.DeepEqual(t, "warnings", len(api.Warnings), 201)
 	wantWarning(t, api, "", "and 50 more")
 }
 
@@ -114,7 +115,7 @@ func TestReferencesOutOfTheDocumentAreNotFollowed(t *testing.T) {
 	for _, ref := range []string{server.URL + "/schema.json", "schema.json#/Pet", "file://" + file, file} {
 		api := importWith(t, withContent(fmt.Sprintf("application/json: {schema: {$ref: %q}}", ref)), opts)
 		wantWarning(t, api, "/paths/~1x/post/requestBody/content/application~1json/schema/$ref", "never fetched")
-		equal(t, ref, validate(api.Tools[0], `{"body":"anything"}`), nil)
+		expect.DeepEqual(t, ref, validate(api.Tools[0], `{"body":"anything"}`), nil)
 	}
 }
 
@@ -134,7 +135,7 @@ func TestNamesAreLegalDistinctAndIndependentOfOrder(t *testing.T) {
 	document := func() string { return v30 + "paths: {" + strings.Join(paths, ", ") + "}" }
 	api := mustImport(t, document())
 	got := names(api)
-	equal(t, "names", strings.Join(got, " "), "listPets repos_list_all chat_post_24792510 chat_post twice_c7c8a10a twice_915fa4b8 "+
+	expect.DeepEqual(t, "names", strings.Join(got, " "), "listPets repos_list_all chat_post_24792510 chat_post twice_c7c8a10a twice_915fa4b8 "+
 		long[:55]+"_b474b1f1 "+long[:55]+"_f987601c get_i")
 	wantWarning(t, api, "/paths/~1f/get/operationId", got[5])
 	wantWarning(t, api, "/paths/~1i/get/operationId", "get_i")
@@ -146,7 +147,7 @@ func TestNamesAreLegalDistinctAndIndependentOfOrder(t *testing.T) {
 	}
 	slices.Reverse(paths)
 	slices.Reverse(got)
-	equal(t, "names in reverse", fmt.Sprint(names(mustImport(t, document()))), fmt.Sprint(got))
+	expect.DeepEqual(t, "names in reverse", fmt.Sprint(names(mustImport(t, document()))), fmt.Sprint(got))
 }
 
 func TestDescriptionsAndHints(t *testing.T) {
@@ -160,9 +161,9 @@ paths:
     post: {description: `+strings.Repeat("é", 1000)+`}
 `)
 	for i, want := range []string{"true All pets\n\nHEAD /pets", "true List pets by age.\n\nGET /pets", "false Deprecated.\n\nReplace\n\nUse PATCH.\n\nPUT /pets"} {
-		equal(t, "read-only and description", fmt.Sprint(api.Tools[i].ReadOnly, " ", api.Tools[i].Description), want)
+		expect.DeepEqual(t, "read-only and description", fmt.Sprint(api.Tools[i].ReadOnly, " ", api.Tools[i].Description), want)
 	}
-	equal(t, "annotations", string(api.Tools[2].Annotations), `{"method":"PUT","path":"/pets","tags":["pets"],"deprecated":true}`)
+	expect.DeepEqual(t, "annotations", string(api.Tools[2].Annotations), `{"method":"PUT","path":"/pets","tags":["pets"],"deprecated":true}`)
 	if long := api.Tools[3].Description; len(long) > 1024 || !utf8.ValidString(long) || !strings.HasSuffix(long, "é…\n\nPOST /pets") {
 		t.Errorf("a long description became %q", long)
 	}
@@ -188,14 +189,14 @@ func TestBaseURLs(t *testing.T) {
 		opts := defaults()
 		opts.Location = tt.location
 		api := importWith(t, tt.document+"\npaths: {/x: {get: {}}}", opts)
-		equal(t, tt.document, api.BaseURL, tt.want)
+		expect.DeepEqual(t, tt.document, api.BaseURL, tt.want)
 		if tt.warningAt != "" {
 			wantWarning(t, api, tt.warningAt, tt.warning)
 		} else if len(api.Warnings) > 0 {
 			t.Errorf("%s: got the warnings %v", tt.document, api.Warnings)
 		}
 	}
-	equal(t, "a path's server", mustImport(t, v30+"paths: {/x: {servers: [{url: 'https://a.test'}], get: {}}}").BaseURL, "https://a.test")
+	expect.DeepEqual(t, "a path's server", mustImport(t, v30+"paths: {/x: {servers: [{url: 'https://a.test'}], get: {}}}").BaseURL, "https://a.test")
 }
 
 func TestAnOperationsOwnServerChangesOnlyThePath(t *testing.T) {
@@ -211,7 +212,7 @@ paths:
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, "URL", req.URL.String(), want)
+		expect.DeepEqual(t, "URL", req.URL.String(), want)
 	}
 }
 

@@ -2,6 +2,8 @@ package openapi_test
 
 import (
 	"testing"
+
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 )
 
 // Each test here rules out a fault that is common in bridges from OpenAPI to tools.
@@ -45,28 +47,28 @@ func TestCommonFaultsInRequests(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			got := server.call(t, found, tt.arguments)
-			equal(t, "URI", got.RequestURI, tt.wantURI)
-			equal(t, "body, with nothing added to it", got.body, tt.wantBody)
+			expect.DeepEqual(t, "URI", got.RequestURI, tt.wantURI)
+			expect.DeepEqual(t, "body, with nothing added to it", got.body, tt.wantBody)
 		})
 	}
 }
 
 func TestAnEmptyOperationIDGivesANameFromThePath(t *testing.T) {
-	equal(t, "name", onlyTool(t, orders).Name, "patch_orders_by_id")
+	expect.DeepEqual(t, "name", onlyTool(t, orders).Name, "patch_orders_by_id")
 }
 
 func TestAFormIsNotSentAsJSON(t *testing.T) {
 	got := send(t, onlyTool(t, withContent("application/x-www-form-urlencoded: {schema: {properties: {user: {}}}}")), `{"user":"a b"}`)
-	equal(t, "user", got.PostFormValue("user"), "a b")
+	expect.DeepEqual(t, "user", got.PostFormValue("user"), "a b")
 }
 
 func TestAListOfTypesImports(t *testing.T) {
 	found := onlyTool(t, withContent("application/json: {schema: {type: [object, 'null'], properties: {n: {type: [integer, array], enum: [1, [2]]}}}}"))
-	equal(t, "body", send(t, found, `{"n":[2]}`).body, `{"n":[2]}`)
+	expect.DeepEqual(t, "body", send(t, found, `{"n":[2]}`).body, `{"n":[2]}`)
 }
 
 func TestAPatternThatDoesNotCompileIsSkipped(t *testing.T) {
 	api := withSchemas(t, v30, "S: {type: string, pattern: '([a-z'}")
 	wantWarning(t, api, atSchema+"/pattern", "skipped")
-	equal(t, "query", send(t, api.Tools[0], `{"v":"1"}`).URL.RawQuery, "v=1")
+	expect.DeepEqual(t, "query", send(t, api.Tools[0], `{"v":"1"}`).URL.RawQuery, "v=1")
 }

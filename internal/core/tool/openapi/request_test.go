@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"pgregory.net/rapid"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
@@ -43,8 +44,8 @@ func TestPathsAndBaseURLsJoin(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		equal(t, tt.path, req.URL.String(), tt.want)
-		equal(t, "host", req.Host, "api.test")
+		expect.DeepEqual(t, tt.path, req.URL.String(), tt.want)
+		expect.DeepEqual(t, "host", req.Host, "api.test")
 	}
 }
 
@@ -72,7 +73,7 @@ func TestArgumentsThatWouldLeaveTheirPlaceAreRefused(t *testing.T) {
 		`{"p":1,"deep":{"` + strings.Repeat("k", 2000) + `":1}}`: "over 1024 bytes",
 	} {
 		_, err := newRequest(t, "http://api.test?tenant=ours", found, arguments)
-		wantError(t, err, want)
+		expect.Error(t, err, want)
 		if failure, ok := errors.AsType[*tool.Failure](err); !ok || failure.Kind != tool.Refused {
 			t.Errorf("%s: got %#v, want a refusal", arguments, err)
 		}
@@ -84,16 +85,16 @@ func TestABaseURLsQueryCannotBeReplaced(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	equal(t, "query", req.URL.RawQuery, "q=ours")
+	expect.DeepEqual(t, "query", req.URL.RawQuery, "q=ours")
 }
 
 func TestABadBaseURLOrRouteIsNamed(t *testing.T) {
 	_, err := newRequest(t, "", onlyTool(t, everywhere), `{"p":1}`)
-	wantError(t, err, "the endpoint's url must be a URL")
+	expect.Error(t, err, "the endpoint's url must be a URL")
 	_, err = newRequest(t, "http://api.test", tool.Discovered{Route: []byte(`{"name":"x"}`)}, `{}`)
-	wantError(t, err, "refresh")
+	expect.Error(t, err, "refresh")
 	_, err = newRequest(t, "http://api.test", tool.Discovered{Route: []byte(`{"method":"GET","path":"/{id}"}`)}, `{}`)
-	wantError(t, err, "no argument fills")
+	expect.Error(t, err, "no argument fills")
 }
 
 func TestAnyTextArrivesAsItselfInItsOwnPlace(t *testing.T) {
@@ -138,14 +139,14 @@ paths:
         200: {content: {application/xml: {}, application/vnd.pets+json: {}}}
         404: {content: {application/json: {}}}
 `, opts)
-	equal(t, "schema", string(api.Tools[0].Parameters), `{"type":"object","properties":{"Key":{}},"additionalProperties":false}`)
+	expect.DeepEqual(t, "schema", string(api.Tools[0].Parameters), `{"type":"object","properties":{"Key":{}},"additionalProperties":false}`)
 	wantWarning(t, api, "/paths/~1x/get/parameters/5", "not a header that an argument may set")
 	wantWarning(t, api, "/paths/~1x/get/parameters/6", "not a header that an argument may set")
 
 	got := send(t, api.Tools[0], `{}`)
-	equal(t, "Idempotency-Key", got.Header.Get("Idempotency-Key"), "call_1")
-	equal(t, "Accept", got.Header.Get("Accept"), "application/vnd.pets+json")
-	equal(t, "Content-Type", got.Header.Get("Content-Type"), "")
+	expect.DeepEqual(t, "Idempotency-Key", got.Header.Get("Idempotency-Key"), "call_1")
+	expect.DeepEqual(t, "Accept", got.Header.Get("Accept"), "application/vnd.pets+json")
+	expect.DeepEqual(t, "Content-Type", got.Header.Get("Content-Type"), "")
 }
 
 // Routes are stored, so this one must go on meaning what it does.
@@ -157,5 +158,5 @@ func TestAStoredRoute(t *testing.T) {
 		{"argument":"body_id","in":"field","name":"id"}],
 		"body":{"media_type":"application/x-www-form-urlencoded","required":true,"fields":{"id":{"media_type":"application/json"}}}}`)},
 		`{"id":7,"to":["a/b","c"],"body_id":"x"}`)
-	equal(t, "request", got.Method+" "+got.RequestURI+" "+got.body, "PUT /beta/pets/.7?v=2&%24to=a/b&%24to=c id=%22x%22")
+	expect.DeepEqual(t, "request", got.Method+" "+got.RequestURI+" "+got.body, "PUT /beta/pets/.7?v=2&%24to=a/b&%24to=c id=%22x%22")
 }

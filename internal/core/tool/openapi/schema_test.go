@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/openapi"
 )
 
@@ -95,7 +96,7 @@ func TestSchemasMeanWhatTheDocumentMeant(t *testing.T) {
 				}
 			}
 			for _, value := range tt.invalid {
-				wantError(t, validate(api.Tools[0], `{"v":`+value+`}`), "do not match")
+				expect.Error(t, validate(api.Tools[0], `{"v":`+value+`}`), "do not match")
 			}
 			if location, text, ok := strings.Cut(tt.warning, " "); ok {
 				wantWarning(t, api, atSchema+location, text)
@@ -130,7 +131,7 @@ components:
   schemas:
     Zone: {type: string, description: A zone}
 `)
-	equal(t, "schema", string(found.Parameters), `{"type":"object","properties":{`+
+	expect.DeepEqual(t, "schema", string(found.Parameters), `{"type":"object","properties":{`+
 		`"id":{"type":"integer","description":"Which pet","examples":[7]},`+
 		`"page_size":{"description":"How many\n\nDeprecated.\n\nSent as \"page[size]\" in the query."},`+
 		`"zone":{"type":"string","description":"Where it lives"},"age":{"maximum":1.50}},`+
@@ -156,12 +157,12 @@ func TestSharedSchemasAreWrittenOnce(t *testing.T) {
 
 func TestALongChainOfSchemasStaysShallow(t *testing.T) {
 	api := withSchemas(t, v30, chain(150, "{items: NEXT}"))
-	equal(t, "warnings", len(api.Warnings), 0)
+	expect.DeepEqual(t, "warnings", len(api.Warnings), 0)
 	nested := func(value string) string {
 		return `{"v":` + strings.Repeat("[", 150) + value + strings.Repeat("]", 150) + "}"
 	}
-	equal(t, "a number at the end", validate(api.Tools[0], nested("1")), nil)
-	wantError(t, validate(api.Tools[0], nested(`""`)), "want integer")
+	expect.DeepEqual(t, "a number at the end", validate(api.Tools[0], nested("1")), nil)
+	expect.Error(t, validate(api.Tools[0], nested(`""`)), "want integer")
 
 	wantWarning(t, withSchemas(t, v30, chain(1000, "NEXT")), atSchema+"197/$ref", "never end")
 }
@@ -172,7 +173,7 @@ func TestAHugeSchemaLosesItsDeepestParts(t *testing.T) {
 	if size := len(api.Tools[0].Parameters); size > 256<<10 {
 		t.Errorf("got %d bytes of schema", size)
 	}
-	wantError(t, validate(api.Tools[0], `{"v":[[1]]}`), "want array")
+	expect.Error(t, validate(api.Tools[0], `{"v":[[1]]}`), "want array")
 }
 
 func TestAnOperationHasABoundedNumberOfArguments(t *testing.T) {
@@ -185,5 +186,5 @@ func TestAnOperationHasABoundedNumberOfArguments(t *testing.T) {
 	wantWarning(t, api, "/paths/~1x/get/parameters/1000", "may have 1000 parameters")
 
 	found := onlyTool(t, withContent("application/json: {schema: {properties: {"+properties.String()+"}}}"))
-	equal(t, "body", send(t, found, `{"body":{"f1000":1}}`).body, `{"f1000":1}`)
+	expect.DeepEqual(t, "body", send(t, found, `{"body":{"f1000":1}}`).body, `{"f1000":1}`)
 }

@@ -3,6 +3,8 @@ package openapi_test
 import (
 	"fmt"
 	"testing"
+
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 )
 
 func TestACredentialThatTheEndpointDoesNotSendIsAWarning(t *testing.T) {
@@ -36,7 +38,7 @@ components:
 		if c.want != "" {
 			wantWarning(t, api, "/components/securitySchemes/"+c.scheme, c.want)
 		}
-		equal(t, fmt.Sprint("warnings of ", c), len(api.Warnings), min(len(c.want), 1))
+		expect.DeepEqual(t, fmt.Sprint("warnings of ", c), len(api.Warnings), min(len(c.want), 1))
 	}
 
 	api := mustImport(t, v20+`

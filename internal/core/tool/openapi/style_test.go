@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"testing"
+
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 )
 
 // written returns what a request has in one location.
@@ -57,7 +59,7 @@ func TestEveryStyleInEveryLocation(t *testing.T) {
 			pathFor(tt.in), tt.in, cmp.Or(tt.settings, "schema: {}")))
 		for i, value := range values {
 			got := server.call(t, found, `{"color":`+value+`}`)
-			equal(t, fmt.Sprintf("%s in a %s with {%s}", value, tt.in, tt.settings), written(got, tt.in), tt.want[i])
+			expect.DeepEqual(t, fmt.Sprintf("%s in a %s with {%s}", value, tt.in, tt.settings), written(got, tt.in), tt.want[i])
 		}
 	}
 }
@@ -77,7 +79,7 @@ func TestEveryCollectionFormat(t *testing.T) {
 				`paths: {"%s": {post: {parameters: [{name: color, in: %s, type: array, items: {type: string}, collectionFormat: %s}]}}}`,
 				pathFor(in), in, format))
 			got := server.call(t, found, `{"color":["a","b"]}`)
-			equal(t, format+" in "+in, got.body+written(got, in), text)
+			expect.DeepEqual(t, format+" in "+in, got.body+written(got, in), text)
 		}
 	}
 }
@@ -107,6 +109,6 @@ paths:
 		`{"filter":{"a":{"b":[{"c":1}]}}}`: "filter%5Ba%5D%5Bb%5D%5B0%5D%5Bc%5D=1",
 		`{"csv":[2],"q":1}`:                "q=1&csv=2",
 	} {
-		equal(t, arguments, server.call(t, found, arguments).URL.RawQuery, want)
+		expect.DeepEqual(t, arguments, server.call(t, found, arguments).URL.RawQuery, want)
 	}
 }

@@ -17,6 +17,8 @@ import (
 	"github.com/getkin/kin-openapi/openapi3filter"
 	"github.com/getkin/kin-openapi/routers"
 	"go.yaml.in/yaml/v4"
+
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 )
 
 // A validator judges requests with openapi3filter, against a document that
@@ -191,6 +193,6 @@ paths:
 	for body, valid := range map[string]bool{"items[0][n]=1": true, "items[0][n]=x": false, "items[0][m]=1": false, "n=1": false} {
 		req := httptest.NewRequest(http.MethodPost, "/x", strings.NewReader(body))
 		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-		equal(t, body, ref.validate(http.MethodPost, "/x", recorded{req, body}).err == nil, valid)
+		expect.DeepEqual(t, body, ref.validate(http.MethodPost, "/x", recorded{req, body}).err == nil, valid)
 	}
 }
