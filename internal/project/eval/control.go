@@ -61,16 +61,9 @@ func reopen(tx *db.Tx, scope auth.Scope, id string) error {
 	return c.save(tx)
 }
 
-// Cancel ends a check and the runs that it has under way, for good.
+// Cancel ends a check and the runs that it has under way, for good. It refuses one that has ended.
 func (s *Service) Cancel(ctx context.Context, scope auth.Scope, id string) error {
-	c, err := findSummary(s.DB.Read(ctx), scope, id)
-	if err != nil {
-		return err
-	}
-	if c.Status.Ended() {
-		return fault.Conflict("the check has ended already")
-	}
-	return s.Engine.Cancel(ctx, s.owner(scope, id))
+	return s.Engine.CancelIfOpen(ctx, s.owner(scope, id))
 }
 
 // cancelTries cancels a check that has open tries, with their runs. It changes b, which

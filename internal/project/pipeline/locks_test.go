@@ -219,3 +219,22 @@ func TestAnUploadLeavesItsSourceToOneThatHasComeBetween(t *testing.T) {
 		})
 	}
 }
+
+func TestAClaimFollowsItsAssignmentIntoALaterBatch(t *testing.T) {
+	in, _ := start(t, shout, Pipeline(Review("check")))
+	peer := in.StartPeer()
+	in.Upload("source=list", "a")
+	id := in.Get("/assignments").Field("items.0.id")
+	for _, rows := range [][]string{{"a", "b"}, {"a", "b", "c"}, {"a", "b", "c", "d"}} {
+		var upload sync.WaitGroup
+		upload.Go(func() { peer.Upload("source=list", rows...) })
+		for range 10 {
+			in.Do("POST /assignments/"+id+"/claim", "")
+			in.Do("POST /assignments/"+id+"/release", "")
+		}
+		upload.Wait()
+	}
+	in.Do("POST /assignments/"+id+"/claim", "")
+	in.Do("POST /assignments/"+id+"/submit", `{"pass": true}`)
+	in.Get("/pipelines/p/batches").Has("items.#.counts.finished", "[1,0,0,0]", "items.0.counts.in_progress", "3")
+}
