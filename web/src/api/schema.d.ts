@@ -868,7 +868,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get a pipeline, or as name@3 one version */
+        /** Get a version: name, name@3 or name@label */
         get: operations["getPipeline"];
         put?: never;
         post?: never;
@@ -908,6 +908,24 @@ export interface paths {
         put?: never;
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/pipelines/{ref}/labels/{label}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Point a label at a version */
+        put: operations["setPipelineLabel"];
+        post?: never;
+        /** Remove a label */
+        delete: operations["deletePipelineLabel"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1573,7 +1591,8 @@ export interface paths {
         delete?: never;
         options?: never;
         head?: never;
-        patch?: never;
+        /** Change a check's budget or other limits */
+        patch: operations["updateSuiteCheck"];
         trace?: never;
     };
     "/api/v1/suite-checks/{id}/cancel": {
@@ -1593,6 +1612,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/suite-checks/{id}/pause": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin no further tries */
+        post: operations["pauseSuiteCheck"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/suite-checks/{id}/results": {
         parameters: {
             query?: never;
@@ -1604,6 +1640,40 @@ export interface paths {
         get: operations["listSuiteResults"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suite-checks/{id}/resume": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** End a check's pause or trial, with any new limits */
+        post: operations["resumeSuiteCheck"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suite-checks/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make the tries whose runs failed again */
+        post: operations["retrySuiteCheck"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1651,10 +1721,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List suites */
+        /** List the latest version of each suite */
         get: operations["listSuites"];
         put?: never;
-        /** Save a suite, in place of any with its name */
+        /** Save a suite as its next version */
         post: operations["saveSuite"];
         delete?: never;
         options?: never;
@@ -1669,12 +1739,47 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get a suite */
+        /** Get a version: name, name@3 or name@label */
         get: operations["getSuite"];
         put?: never;
         post?: never;
-        /** Delete a suite and its checks */
+        /** Delete a suite, with all its versions and its checks */
         delete: operations["deleteSuite"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suites/{ref}/labels/{label}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Point a label at a version */
+        put: operations["setSuiteLabel"];
+        post?: never;
+        /** Remove a label */
+        delete: operations["deleteSuiteLabel"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suites/{ref}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a suite's versions, newest first */
+        get: operations["listSuiteVersions"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1790,10 +1895,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List project tools */
+        /** List the latest version of each project tool */
         get: operations["listTools"];
         put?: never;
-        /** Add a project tool, or replace the one of its name */
+        /** Save a project tool as its next version, unless it is unchanged */
         post: operations["saveTool"];
         delete?: never;
         options?: never;
@@ -1808,11 +1913,11 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get a project tool */
+        /** Get a version: name, name@3 or name@label */
         get: operations["getTool"];
         put?: never;
         post?: never;
-        /** Delete a project tool */
+        /** Delete a project tool and all its versions */
         delete: operations["deleteTool"];
         options?: never;
         head?: never;
@@ -1845,6 +1950,41 @@ export interface paths {
         };
         /** Get the impact report of an edit */
         get: operations["getToolImpact"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tools/{ref}/labels/{label}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Point a label at a version */
+        put: operations["setToolLabel"];
+        post?: never;
+        /** Remove a label */
+        delete: operations["deleteToolLabel"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tools/{ref}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a tool's versions, newest first */
+        get: operations["listToolVersions"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2261,6 +2401,8 @@ export interface components {
             /** Format: int64 */
             latency_ms: number;
             message: string;
+            /** @description A new OAuth token was needed and could not be fetched. The login itself may be good. */
+            no_token?: boolean;
             ok: boolean;
             /**
              * @description The stage that failed.
@@ -2502,7 +2644,7 @@ export interface components {
             project: string;
             /**
              * Format: int64
-             * @description The latest, one of a prompt's that has a label, or one of a pipeline's that unfinished tasks are on.
+             * @description The latest, one that has a label, or one of a pipeline's that unfinished tasks are on.
              */
             version?: number;
         };
@@ -2798,7 +2940,7 @@ export interface components {
         PipelineBatch: {
             /**
              * Format: int64
-             * @description How many runs its budget now allows at once, if that keeps rows waiting and is less than concurrency.
+             * @description How many runs its budget now allows at once, if that keeps work waiting and is less than concurrency.
              */
             budget_concurrency?: number;
             /**
@@ -2832,7 +2974,7 @@ export interface components {
             estimated_rest_tokens: number | null;
             /**
              * Format: double
-             * @description For the runs that open tasks have to come, at the average of each field so far. Null if that is unknown.
+             * @description For the runs to come, at the average of such runs so far. Null if that is unknown.
              */
             estimated_rest_usd: number | null;
             /** @description It is from a backup, so each write waits for approval, until it is resumed with send_again. */
@@ -2863,12 +3005,15 @@ export interface components {
             status: "running" | "paused" | "finished" | "cancelled";
             /**
              * Format: double
-             * @description Since it was last resumed.
+             * @description Tasks or tries, since it was last resumed.
              */
             tasks_per_minute: number;
             /** Format: int64 */
             tokens: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Of a batch's tasks, or a check's tries.
+             */
             total: number;
             /**
              * Format: int64
@@ -3451,8 +3596,12 @@ export interface components {
             created_at: string;
             /** @description With each saved prompt as name@version, or in full once that prompt has been deleted. */
             document: components["schemas"]["PipelineDocument"];
-            /** @description The pipeline's, and the same in all its versions. */
+            /** @description The same in all versions. */
             id: string;
+            /** @description The labels of all versions, each with the version that it points at. */
+            labels: {
+                [key: string]: number;
+            };
             /** Format: int64 */
             latest_version: number;
             name: string;
@@ -3566,12 +3715,22 @@ export interface components {
             approval?: boolean;
             /** @description In the reply to a save: the keys that it has made secrets. */
             captured?: components["schemas"]["PromptCapture"][];
-            /** Format: date-time */
+            /**
+             * Format: date-time
+             * @description When the tool was first saved.
+             */
             created_at: string;
             definition: components["schemas"]["PromptDefinition"];
+            /** @description The same in all versions. */
             id: string;
             /** @description Sending a call twice does no more than sending it once. */
             idempotent?: boolean;
+            /** @description The labels of all versions, each with the version that it points at. */
+            labels: {
+                [key: string]: number;
+            };
+            /** Format: int64 */
+            latest_version: number;
             name: string;
             /** @description By default, only a GET is. */
             read_only?: boolean | null;
@@ -3584,8 +3743,13 @@ export interface components {
             timeout_ms?: number | null;
             /** @enum {string} */
             type: "function";
-            /** Format: date-time */
+            /**
+             * Format: date-time
+             * @description When this version was saved.
+             */
             updated_at: string;
+            /** Format: int64 */
+            version: number;
         };
         PromptProjectToolList: {
             items: components["schemas"]["PromptProjectTool"][];
@@ -3665,7 +3829,7 @@ export interface components {
             definition?: components["schemas"]["PromptDefinition"];
             /** @description Sending a call twice does no more than sending it once. */
             idempotent?: boolean;
-            /** @description The name of a project tool. With a definition beside it, it is a copy of that tool, and runs as it is written. */
+            /** @description A project tool: name, name@3 or name@label. With a definition beside it, it is a copy of that tool, and runs as it is written. */
             link?: string;
             /** @description By default, only a GET is. */
             read_only?: boolean | null;
@@ -3703,9 +3867,9 @@ export interface components {
             /** Format: date-time */
             created_at: string;
             document: components["schemas"]["PromptDocument"];
-            /** @description The prompt's, and the same in all its versions. */
+            /** @description The same in all versions. */
             id: string;
-            /** @description All the prompt's labels, and the versions that they point at. */
+            /** @description The labels of all versions, each with the version that it points at. */
             labels: {
                 [key: string]: number;
             };
@@ -4815,10 +4979,42 @@ export interface components {
             };
         };
         SuiteCheck: {
+            /**
+             * Format: int64
+             * @description How many runs its budget now allows at once, if that keeps work waiting and is less than concurrency.
+             */
+            budget_concurrency?: number;
+            /**
+             * Format: int64
+             * @description 0 is no limit.
+             */
+            budget_tokens: number;
+            /**
+             * Format: double
+             * @description 0 is no limit.
+             */
+            budget_usd: number;
+            /** @description It has runs at work or about to start. If not, it moves only when a person acts. */
+            busy: boolean;
             /** Format: int64 */
             cases: number;
+            /** Format: int64 */
+            concurrency: number;
+            /**
+             * Format: double
+             * @description Null if a model had no price, or did not report its usage.
+             */
+            cost_usd: number | null;
+            counts: components["schemas"]["PipelineCounts"];
             /** Format: date-time */
             created_at: string;
+            /** Format: int64 */
+            estimated_rest_tokens: number | null;
+            /**
+             * Format: double
+             * @description For the runs to come, at the average of such runs so far. Null if that is unknown.
+             */
+            estimated_rest_usd: number | null;
             /** Format: int64 */
             failed_cases: number;
             /** Format: date-time */
@@ -4829,11 +5025,20 @@ export interface components {
              * @description Of cases × repeat.
              */
             judged_tries: number;
+            /**
+             * Format: int64
+             * @description 0 is no limit.
+             */
+            max_failures: number;
+            /** @description Why it is paused. */
+            message: string;
             model: string;
             /** Format: double */
             pass_rate: number;
             /** Format: int64 */
             passed_cases: number;
+            /** @enum {string} */
+            paused_by: "" | "owner" | "trial" | "budget" | "failures";
             /** @description The prompt's name, if it has one. */
             prompt: string;
             /** @description The check says nothing of any prompt that has that name now. */
@@ -4845,8 +5050,13 @@ export interface components {
             prompt_version: number;
             /** Format: int64 */
             repeat: number;
+            /** Format: int64 */
+            seconds_left: number | null;
             started_by: string;
-            /** @enum {string} */
+            /**
+             * @description A paused check is running, and has paused_by.
+             * @enum {string}
+             */
             status: "running" | "passed" | "failed" | "cancelled";
             /** @description Its name. */
             suite: string;
@@ -4855,8 +5065,27 @@ export interface components {
              * @description 0 for a document that was not saved.
              */
             suite_version: number;
+            /**
+             * Format: double
+             * @description Tasks or tries, since it was last resumed.
+             */
+            tasks_per_minute: number;
+            /** Format: int64 */
+            tokens: number;
             /** @enum {string} */
             tools: "recorded" | "live";
+            /**
+             * Format: int64
+             * @description Of a batch's tasks, or a check's tries.
+             */
+            total: number;
+            /**
+             * Format: int64
+             * @description It begins only this many cases, until it is resumed. 0 is all.
+             */
+            try: number;
+            /** Format: date-time */
+            updated_at: string;
             /** @description What the check passes over, such as a variable that the prompt does not read. */
             warnings?: string[];
         };
@@ -4908,6 +5137,33 @@ export interface components {
             including?: unknown;
             tool: string;
         };
+        SuiteLimitsPatch: {
+            /**
+             * Format: int64
+             * @description The same, in input and output tokens.
+             */
+            budget_tokens?: number | null;
+            /**
+             * Format: double
+             * @description The check pauses once it has spent this. 0 is no limit.
+             */
+            budget_usd?: number | null;
+            /**
+             * Format: int64
+             * @description Runs at once; 16 by default.
+             */
+            concurrency?: number | null;
+            /**
+             * Format: int64
+             * @description The check pauses after this many tries in a row whose runs have failed. 0, the default, is no limit.
+             */
+            max_failures?: number | null;
+            /**
+             * Format: int64
+             * @description Begin only this many cases, until the check is resumed. 0 is all.
+             */
+            try?: number | null;
+        };
         SuiteRecorded: {
             arguments?: string | {
                 [key: string]: unknown;
@@ -4927,9 +5183,24 @@ export interface components {
         SuiteRequest: {
             /**
              * Format: int64
+             * @description The same, in input and output tokens.
+             */
+            budget_tokens?: number | null;
+            /**
+             * Format: double
+             * @description The check pauses once it has spent this. 0 is no limit.
+             */
+            budget_usd?: number | null;
+            /**
+             * Format: int64
              * @description Runs at once; 16 by default.
              */
-            concurrency?: number;
+            concurrency?: number | null;
+            /**
+             * Format: int64
+             * @description The check pauses after this many tries in a row whose runs have failed. 0, the default, is no limit.
+             */
+            max_failures?: number | null;
             /** @description In place of the suite's and the prompt's. */
             model?: string;
             /** @description In place of the suite's. */
@@ -4939,13 +5210,18 @@ export interface components {
              * @description In place of the suite's.
              */
             repeat?: number;
-            /** @description A suite, or a saved one's name. */
+            /** @description A suite, or a saved one as name, name@3 or name@label. */
             suite: string | components["schemas"]["Suite"];
             /**
              * @description Recorded by default. Live calls are really sent, writes too.
              * @enum {string}
              */
             tools?: "recorded" | "live";
+            /**
+             * Format: int64
+             * @description Begin only this many cases, until the check is resumed. 0 is all.
+             */
+            try?: number | null;
         };
         SuiteResult: {
             name: string;
@@ -4970,16 +5246,23 @@ export interface components {
             /** Format: int64 */
             cases: number;
             document: components["schemas"]["Suite"];
+            /** @description The same in all versions. */
             id: string;
+            /** @description The labels of all versions, each with the version that it points at. */
+            labels: {
+                [key: string]: number;
+            };
+            /** Format: int64 */
+            latest_version: number;
             name: string;
             /** @description The saved prompt's name. It is empty if the suite holds a prompt of its own. */
             prompt: string;
-            /** Format: date-time */
-            updated_at: string;
             /**
-             * Format: int64
-             * @description Raised by each save. Only the latest is kept.
+             * Format: date-time
+             * @description When this version was saved.
              */
+            updated_at: string;
+            /** Format: int64 */
             version: number;
         };
         SuiteSelection: {
@@ -5002,16 +5285,23 @@ export interface components {
         SuiteSummary: {
             /** Format: int64 */
             cases: number;
+            /** @description The same in all versions. */
             id: string;
+            /** @description The labels of all versions, each with the version that it points at. */
+            labels: {
+                [key: string]: number;
+            };
+            /** Format: int64 */
+            latest_version: number;
             name: string;
             /** @description The saved prompt's name. It is empty if the suite holds a prompt of its own. */
             prompt: string;
-            /** Format: date-time */
-            updated_at: string;
             /**
-             * Format: int64
-             * @description Raised by each save. Only the latest is kept.
+             * Format: date-time
+             * @description When this version was saved.
              */
+            updated_at: string;
+            /** Format: int64 */
             version: number;
         };
         SuiteSummaryList: {
@@ -5052,7 +5342,7 @@ export interface components {
             /** @description The id of a person or a token. Revoking that token revokes this one too. */
             made_by: string;
             name: string;
-            /** @description The email of the person on whose roles it rests. Empty if it comes from TOOLROOM_ADMIN_TOKEN. */
+            /** @description The email of the person whose roles it depends on. Empty if it comes from TOOLROOM_ADMIN_TOKEN. */
             person: string;
             roles: components["schemas"]["Grant"][];
             /** @description Shown only in the reply that creates it. */
@@ -5108,6 +5398,11 @@ export interface components {
             tool: components["schemas"]["PromptTool"];
         };
         ToolWarning: {
+            /**
+             * @description Set where a program may want to act on the warning.
+             * @enum {string}
+             */
+            kind?: "other_server";
             /** @description A JSON Pointer into the document, or a tool's name. */
             location: string;
             message: string;
@@ -5539,7 +5834,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: never;
@@ -5607,7 +5902,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: never;
@@ -5647,7 +5942,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -5686,7 +5981,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -5725,7 +6020,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -5768,7 +6063,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -6513,7 +6808,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -7190,6 +7485,8 @@ export interface operations {
                 project?: string;
                 /** @description Refuse the save unless this is the latest version, or is 0 and the name is new. */
                 base_version?: number;
+                /** @description With base_version: the document's id. Refuse the save if another document has taken the name. */
+                base_id?: string;
             };
             header?: {
                 /** @description Of the requests with the same key, one acts, and the others get its reply. */
@@ -7232,7 +7529,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description An id or a name. */
+                /** @description An id or a name, and optionally @3, @latest or @label. */
                 ref: string;
             };
             cookie?: never;
@@ -7376,6 +7673,80 @@ export interface operations {
                     "text/csv": string;
                     "text/tab-separated-values": string;
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    setPipelineLabel: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LabelTarget"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptLabel"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deletePipelineLabel: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {
@@ -7542,7 +7913,7 @@ export interface operations {
                 sheet?: string;
                 /** @description INPUT:HEADING, for an input whose column has another name. Repeatable. */
                 column?: string[] | null;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
                 /** @description For people, such as the file's. */
                 name?: string;
@@ -7990,6 +8361,8 @@ export interface operations {
                 project?: string;
                 /** @description Refuse the save unless this is the latest version, or is 0 and the name is new. */
                 base_version?: number;
+                /** @description With base_version: the document's id. Refuse the save if another document has taken the name. */
+                base_id?: string;
             };
             header?: {
                 /** @description Of the requests with the same key, one acts, and the others get its reply. */
@@ -8032,7 +8405,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description An id or a name. */
+                /** @description An id or a name, and optionally @3, @latest or @label. */
                 ref: string;
             };
             cookie?: never;
@@ -8495,7 +8868,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -8536,7 +8909,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: never;
@@ -8572,7 +8945,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -8647,7 +9020,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -8755,7 +9128,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -8798,7 +9171,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -8875,7 +9248,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -8918,7 +9291,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -9440,7 +9813,7 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -9481,8 +9854,10 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
+                /** @description What wait waits for: by default the check's end. With idle, a pause with no run at work will do. */
+                until?: "ended" | "idle";
             };
             header?: never;
             path: {
@@ -9512,12 +9887,91 @@ export interface operations {
             };
         };
     };
+    updateSuiteCheck: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SuiteLimitsPatch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteCheck"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     cancelSuiteCheck: {
         parameters: {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
-                /** @description Hold the reply while the run is queued or running, or the batch is busy, for this long and at most 10 minutes. */
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: {
+                /** @description Of the requests with the same key, one acts, and the others get its reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteCheck"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    pauseSuiteCheck: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
                 wait?: string;
             };
             header?: {
@@ -9578,6 +10032,88 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SuiteResultList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    resumeSuiteCheck: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: {
+                /** @description Of the requests with the same key, one acts, and the others get its reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["SuiteLimitsPatch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteCheck"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    retrySuiteCheck: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Hold the reply while the run is queued or running, or the batch or check is at work, for this long and at most 10 minutes. */
+                wait?: string;
+            };
+            header?: {
+                /** @description Of the requests with the same key, one acts, and the others get its reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteCheck"];
                 };
             };
             /** @description Error */
@@ -9673,7 +10209,7 @@ export interface operations {
                 limit?: number;
                 /** @description The next_cursor of the previous page. */
                 cursor?: string;
-                /** @description A saved prompt's name. */
+                /** @description A saved prompt's name. Each suite then comes in the newest of its latest and labelled versions that tests this prompt. */
                 prompt?: string;
             };
             header?: never;
@@ -9709,6 +10245,8 @@ export interface operations {
                 project?: string;
                 /** @description Refuse the save unless this is the latest version, or is 0 and the name is new. */
                 base_version?: number;
+                /** @description With base_version: the document's id. Refuse the save if another document has taken the name. */
+                base_id?: string;
             };
             header?: {
                 /** @description Of the requests with the same key, one acts, and the others get its reply. */
@@ -9751,7 +10289,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description An id or a name. */
+                /** @description An id or a name, and optionally @3, @latest or @label. */
                 ref: string;
             };
             cookie?: never;
@@ -9799,6 +10337,119 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    setSuiteLabel: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LabelTarget"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptLabel"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deleteSuiteLabel: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listSuiteVersions: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteSummaryList"];
+                };
             };
             /** @description Error */
             default: {
@@ -10128,6 +10779,10 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
+                /** @description Refuse the save unless this is the latest version, or is 0 and the name is new. */
+                base_version?: number;
+                /** @description With base_version: the document's id. Refuse the save if another document has taken the name. */
+                base_id?: string;
             };
             header?: {
                 /** @description Of the requests with the same key, one acts, and the others get its reply. */
@@ -10170,7 +10825,7 @@ export interface operations {
             };
             header?: never;
             path: {
-                /** @description An id or a name. */
+                /** @description An id or a name, and optionally @3, @latest or @label. */
                 ref: string;
             };
             cookie?: never;
@@ -10296,6 +10951,119 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ImpactReport"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    setToolLabel: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LabelTarget"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptLabel"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deleteToolLabel: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listToolVersions: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptProjectToolList"];
                 };
             };
             /** @description Error */
