@@ -1,1 +1,1 @@
-var e={description:`_description_16hf6_1`,workbench:`_workbench_16hf6_6`,editor:`_editor_16hf6_13`,notices:`_notices_16hf6_22`};export{e as t};
+var e={description:`_description_b9uh2_1`,notices:`_notices_b9uh2_6`};export{e as t};

@@ -1,1 +1,1 @@
-import{X as e}from"./shell.js";function t(t){return t===null?``:e(t).slice(0,300)}function n(e,t){return Object.hasOwn(e,t)?e[t]:void 0}export{n,t};
+import{yt as e}from"./shell.js";function t(t){return t===null?``:e(t).slice(0,300)}export{t};

@@ -1,1 +1,1 @@
-function e({labels:e,version:t}){return Object.keys(e).filter(n=>e[n]===t).sort()}export{e as t};
+function e({labels:e,version:t}){return Object.keys(e).filter(n=>e[n]===t).sort()}function t(e,t=1){return Array.from({length:e-t+1},(t,n)=>e-n)}export{t as n,e as t};

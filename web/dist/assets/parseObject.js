@@ -1,1 +1,1 @@
-import{On as e,Q as t,tt as n}from"./shell.js";function r(r,i){let a=t=>new e(422,{detail:t,errors:[{location:i,message:t}]}),o;try{o=n(r)}catch(e){throw a(`this is not JSON: ${e.message}`)}if(!t(o))throw a(`this must be a JSON object`);return o}export{r as t};
+import{Jn as e,Tt as t,xt as n}from"./shell.js";function r(r,i){let a=t=>new e(422,{detail:t,errors:[{location:i,message:t}]}),o;try{o=t(r)}catch(e){throw a(`this is not JSON: ${e.message}`)}if(!n(o))throw a(`this must be a JSON object`);return o}export{r as t};

@@ -1,0 +1,1 @@
+import{d as e}from"./vendor-tanstack.js";import{Mt as t}from"./vendor-icons.js";import{r}from"./vendor-react.js";var n=r();function i({name:r}){return n.jsxs(n.Fragment,{children:[n.jsx(e,{to:`/prompts`,children:`Prompts`}),n.jsx(t,{"aria-hidden":!0}),n.jsx(e,{to:`/prompts/$name`,params:{name:r},activeOptions:{exact:!0},children:r})]})}export{i as t};

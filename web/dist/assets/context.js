@@ -1,1 +1,0 @@
-import{r}from"./rolldown-runtime.js";import{i}from"./vendor-react.js";var n=r(i(),1),e=n.createContext(null);function t(){let r=n.use(e);if(!r)throw Error(`useBuilding is for the parts of the Builder`);return r}export{t as n,e as t};

@@ -1,1 +1,0 @@
-import{Zt as e,en as t,et as n,rt as r}from"./shell.js";var i=t({bodySerializer:e=>r(e),async fetch(t){let r=await e(t);return new Response(n(await r.text())||null,{status:r.status})}});export{i as t};
