@@ -104,7 +104,7 @@ func TestOnlyAnUnbrokenStreakOfFailuresPauses(t *testing.T) {
 		t.Errorf("a broken streak has paused the batch by %q", b.Held)
 	}
 	b.RecordFailure("wet")
-	if _, message := b.pause(Activity{}); message != "2 parcels in a row have failed, the last with: wet" {
+	if _, message := b.whyPaused(Activity{}); message != "2 parcels in a row have failed, the last with: wet" {
 		t.Errorf("the pause says %q", message)
 	}
 	b.Restart()

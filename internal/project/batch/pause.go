@@ -95,9 +95,9 @@ func (b *Batch) RecordFailure(reason string) {
 // RecordSuccess ends the streak of failures. It does not end a pause that the streak has caused.
 func (b *Batch) RecordSuccess() { b.Streak = 0 }
 
-// pause returns why the batch is paused, as it is shown, or nothing. A budget or a
+// whyPaused returns why the batch is paused, as it is shown, or nothing. A budget or a
 // trial pauses a batch only once it keeps something waiting.
-func (b *Batch) pause(a Activity) (_ Pause, message string) {
+func (b *Batch) whyPaused(a Activity) (_ Pause, message string) {
 	hasWork := a.hasDueItem() || a.ready > 0
 	isIdle := a.active+a.ready == 0
 	switch {

@@ -70,7 +70,7 @@ func (b *Batch) Progress(a Activity) (Status, Progress) {
 	}
 	status := b.status(a)
 	if status == Paused {
-		p.Pause, p.Message = b.pause(a)
+		p.Pause, p.Message = b.whyPaused(a)
 	}
 	if b.admitsDueItem(a) && b.capacity() < b.Settings.Concurrency {
 		p.BudgetConcurrency = b.capacity()
@@ -81,7 +81,7 @@ func (b *Batch) Progress(a Activity) (Status, Progress) {
 }
 
 func (b *Batch) status(a Activity) Status {
-	switch pause, _ := b.pause(a); {
+	switch pause, _ := b.whyPaused(a); {
 	case b.Cancelled:
 		return Cancelled
 	case b.Counts.Open() == 0 && a.ready == 0:
