@@ -36,7 +36,7 @@ func BenchmarkPostgresRate(b *testing.B) {
 // BenchmarkThreeProcesses compares the throughput of three processes and of one, each
 // with 4 slots for a slow model. Requests go to an install's processes in turn.
 func BenchmarkThreeProcesses(b *testing.B) {
-	const runs = 48
+	const runs, minRatio = 48, 2.5
 	instant, client := start(b, "./instant"), newClient()
 	install := func(size int) (run func() error) {
 		url, servers := dbtest.URL(b), make([]process, size)
@@ -61,5 +61,9 @@ func BenchmarkThreeProcesses(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(float64(b.N*runs)/oneTime.Seconds(), "one-runs/s")
 	b.ReportMetric(float64(b.N*runs)/threeTime.Seconds(), "three-runs/s")
-	b.ReportMetric(float64(oneTime)/float64(threeTime), "x-one")
+	ratio := float64(oneTime) / float64(threeTime)
+	b.ReportMetric(ratio, "x-one")
+	if ratio < minRatio {
+		b.Errorf("three processes make %.2f times the runs of one, and must make %.1f", ratio, minRatio)
+	}
 }

@@ -16,10 +16,19 @@ const (
 	idleReportInterval = time.Second
 	// reportLifetime is how long a process is assigned jobs after its last report.
 	reportLifetime = 2500 * time.Millisecond
+	// estimateLifetime is how long a process assigns jobs by the same reports. It outlasts a burst of requests.
+	estimateLifetime = 250 * time.Millisecond
 )
 
 // A load is how many jobs of each priority a process has.
 type load map[pool.Priority]int
+
+// clone returns a copy that is never nil.
+func (l load) clone() load {
+	clone := load{}
+	maps.Copy(clone, l)
+	return clone
+}
 
 // A loadReport is a process's notice to the others.
 type loadReport struct {
@@ -30,12 +39,16 @@ type loadReport struct {
 
 // A peer is another process that takes jobs.
 type peer struct {
-	load     load // as reported, plus what this process has assigned to it since
+	load     load
 	reported time.Time
 }
 
-// loads chooses the process for each new job, by how much each has to do. Its numbers
-// for the others are a little old, which can make shares uneven but loses no job.
+// loads chooses the process for each new job, by how much each has to do.
+//
+// It estimates every process's load, its own too, as the last report plus the jobs that it
+// has itself assigned since. When several processes assign jobs at once, each then spreads
+// its own evenly, and so the sum is even. Fresher numbers for some processes than for others
+// would send everyone's jobs to the one that is least up to date.
 type loads struct {
 	self     string
 	capacity int // see Config.Capacity
@@ -47,6 +60,10 @@ type loads struct {
 	peers       map[string]peer
 	changed     bool // there is news for the peers
 	reported    time.Time
+	lastLoad    load // as this process has last reported it
+
+	estimates map[string]load // by process; nil if they must be made again
+	estimated time.Time
 }
 
 func newLoads(self string, capacity int) *loads {
@@ -61,26 +78,49 @@ func (l *loads) assign(priority pool.Priority) string {
 	if !l.taking {
 		return ""
 	}
-	process, least := l.self, l.working[priority]+l.uncommitted[priority]
-	keeps := priority == pool.Interactive && least < l.capacity
+	l.refreshEstimates()
+	own := l.working[priority] + l.uncommitted[priority]
+	process := l.self
+	keeps := priority == pool.Interactive && own < l.capacity
 	if !keeps {
-		for id, p := range l.peers {
-			if time.Since(p.reported) > reportLifetime {
-				delete(l.peers, id)
-			} else if p.load[priority] < least {
-				process, least = id, p.load[priority]
-			}
-		}
+		process = l.leastLoaded(priority)
 	}
-	switch {
-	case least >= maxWorkers:
+	assigned := l.estimates[process][priority]
+	if process == l.self {
+		assigned = own
+	}
+	if assigned >= maxWorkers {
 		return ""
-	case process == l.self:
+	}
+	l.estimates[process][priority]++
+	if process == l.self {
 		l.uncommitted[priority]++
-	default:
-		l.peers[process].load[priority]++
 	}
 	return process
+}
+
+// refreshEstimates starts again from the latest reports, unless the estimates are recent.
+func (l *loads) refreshEstimates() {
+	if l.estimates != nil && time.Since(l.estimated) < estimateLifetime {
+		return
+	}
+	maps.DeleteFunc(l.peers, func(_ string, p peer) bool { return time.Since(p.reported) > reportLifetime })
+	l.estimates = map[string]load{l.self: l.lastLoad.clone()}
+	for id, p := range l.peers {
+		l.estimates[id] = p.load.clone()
+	}
+	l.estimated = time.Now()
+}
+
+// leastLoaded returns the process with the lowest estimate. In a tie it prefers this one.
+func (l *loads) leastLoaded(priority pool.Priority) string {
+	least := l.self
+	for id, estimate := range l.estimates {
+		if estimate[priority] < l.estimates[least][priority] {
+			least = id
+		}
+	}
+	return least
 }
 
 // committed follows an assign to this process, once the job's write has committed.
@@ -117,14 +157,14 @@ func (l *loads) record(report loadReport) {
 	defer l.mu.Unlock()
 	if !report.Taking {
 		delete(l.peers, report.Process)
+		delete(l.estimates, report.Process)
 		return
 	}
 	if _, known := l.peers[report.Process]; !known {
 		l.changed = true // it may not know of this process either
+		l.estimates = nil
 	}
-	p := peer{load: load{}, reported: time.Now()}
-	maps.Copy(p.load, report.Load)
-	l.peers[report.Process] = p
+	l.peers[report.Process] = peer{load: report.Load, reported: time.Now()}
 }
 
 // reportIsDue reports whether the others should be sent a report now.
@@ -141,7 +181,8 @@ func (l *loads) report() loadReport {
 	defer l.mu.Unlock()
 	l.changed = false
 	l.reported = time.Now()
-	return loadReport{Process: l.self, Taking: l.taking, Load: maps.Clone(l.working)}
+	l.lastLoad = l.working.clone()
+	return loadReport{Process: l.self, Taking: l.taking, Load: l.lastLoad}
 }
 
 func (c *Client) reportLoad(context.Context) error {
