@@ -132,12 +132,20 @@ func only(id string) action {
 // then gives that request's id.
 func (s *server) once(act action) action {
 	return func(ctx context.Context) (string, error) {
-		req := requestOf(ctx)
-		keyed, ok := s.keyedRequest(req)
+		id := requestOf(ctx).r.PathValue("id") // a route with an id acts on that
+		return s.onceFor(id, act)(ctx)
+	}
+}
+
+// onceFor is once for an action whose id is known before it acts. The id is stored with
+// the key in the action's first write, so no crash can lose it.
+func (s *server) onceFor(id string, act action) action {
+	return func(ctx context.Context) (string, error) {
+		keyed, ok := s.keyedRequest(requestOf(ctx))
 		if !ok {
 			return act(ctx)
 		}
-		keyed.Result = req.r.PathValue("id") // a route with an id acts on that, so its result is known already
+		keyed.Result = id
 		return s.Keys.Do(ctx, keyed, idempotency.Action(act))
 	}
 }

@@ -164,3 +164,21 @@ func TestAKeyIsForOneRequest(t *testing.T) {
 		t.Errorf("two runs of two messages made %d writes", writes)
 	}
 }
+
+// A crash right after a request's own write would lose any later write to its key.
+func TestARepeatGetsItsCheckThoughOnlyTheFirstWriteWasStored(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	refuse := `CREATE TRIGGER lost BEFORE UPDATE OF result ON idempotency_keys BEGIN SELECT RAISE(ABORT, 'lost'); END`
+	if in.DB.PostgreSQL() {
+		in.Exec(`CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''lost''; END'`)
+		refuse = `CREATE TRIGGER lost BEFORE UPDATE OF result ON idempotency_keys FOR EACH ROW EXECUTE FUNCTION refuse()`
+	}
+	in.Exec(refuse)
+	const request = `{"suite": {"name": "s", "cases": [{"name": "c"}],
+		"prompt": {"model": "demo/scripted", "messages": [{"role": "user", "content": "Hello"}]}}}`
+
+	id := in.Send("POST /suite-checks?wait=1m", request, withKey).Has("status", "passed").Field("id")
+	in.Restart()
+	in.Send("POST /suite-checks", request, withKey).Has("id", id)
+}

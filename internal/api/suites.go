@@ -55,11 +55,7 @@ func (s *server) addSuiteRoutes() {
 
 func (s *server) addSuiteCheckRoutes(g group) {
 	handleBody(g, route{"POST /suite-checks", owners, "startSuiteCheck", "Run a suite against a prompt or a model", http.StatusCreated},
-		func(ctx context.Context, scope auth.Scope, w Waiting, req eval.Request) (eval.Check, error) {
-			return s.suiteCheckAfter(ctx, scope, w, func(ctx context.Context) (string, error) {
-				return s.Suites.Start(ctx, scope, req)
-			})
-		})
+		s.startSuiteCheck)
 	handle(g, route{"GET /suite-checks", viewers, "listSuiteChecks", "List checks, newest first", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p suiteCheckListParams) (db.List[eval.Check], error) {
 			if err := cmp.Or(versions.Suite.RefuseSelector("suite", p.Suite), versions.Prompt.RefuseSelector("prompt", p.Prompt)); err != nil {
@@ -102,6 +98,21 @@ func handleCheckPatch(g group, r route, act func(context.Context, auth.Scope, st
 	handleBody(g, r, func(ctx context.Context, scope auth.Scope, p waitByID, patch eval.LimitsPatch) (eval.Check, error) {
 		return g.suiteCheckAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) { return p.ID, act(ctx, scope, p.ID, patch) })
 	})
+}
+
+// startSuiteCheck stores the request's key with the check's id, in the write that makes
+// the check. So whenever the server dies, a repeat either makes the check or gets it.
+func (s *server) startSuiteCheck(ctx context.Context, scope auth.Scope, w Waiting, req eval.Request) (eval.Check, error) {
+	id := eval.NewCheckID()
+	keyless := context.WithoutCancel(ctx) // a write of Prepare must not take the key
+	start := s.onceFor(id, func(ctx context.Context) (string, error) {
+		prepared, err := s.Suites.Prepare(keyless, scope, id, req)
+		if err != nil {
+			return "", err
+		}
+		return id, s.Suites.Start(ctx, prepared)
+	})
+	return actAndWait(ctx, scope, w, start, s.Suites.WaitUntilIdle)
 }
 
 // suiteCheckAfter is actAndWait for a check, with the request's key. The action may

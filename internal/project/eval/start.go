@@ -35,28 +35,39 @@ type Request struct {
 
 func (r Request) namesPrompt() bool { return r.Prompt != (prompt.Source{}) }
 
-// Start queues a check and returns its id. Any fault of a case is found before a model is called.
-func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request) (string, error) {
+// NewCheckID returns the id for a check that is about to be prepared.
+func NewCheckID() string { return db.NewID(checkKind.Name) }
+
+// A Prepared check has been validated, and is not yet stored.
+type Prepared struct {
+	batch   *batch.Batch
+	summary CheckSummary
+	plan    plan
+}
+
+// Prepare finds any fault of a request or of its cases, before a model is called. It stores
+// only the keys that are written into the prompt's tools, as secrets, which is safe to repeat.
+func (s *Service) Prepare(ctx context.Context, scope auth.Scope, id string, req Request) (*Prepared, error) {
 	saved, err := s.suiteOf(ctx, scope, req.Suite)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	b := new(checkKind.Batch(scope, db.NewID(checkKind.Name)))
+	b := new(checkKind.Batch(scope, id))
 	if err := req.forBatch().ApplyTo(b); err != nil {
-		return "", err
+		return nil, err
 	}
 	p, err := s.makePlan(ctx, scope, saved.Document, req)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	for i, c := range p.Suite.Cases {
 		if _, err := s.prepareRun(ctx, b, p, c); err != nil {
-			return "", req.locate(saved.Document, atCase(i, err))
+			return nil, req.locate(saved.Document, atCase(i, err))
 		}
 	}
 	warnings, err := s.warnings(ctx, scope, saved, p, req)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	c := CheckSummary{
 		ID: b.ID, Status: Running, Suite: p.Suite.Name, SuiteVersion: saved.Version,
@@ -64,7 +75,14 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request) (str
 		Cases: len(p.Suite.Cases), Repeat: p.Repeat, PassRate: p.Suite.passRate(),
 		Warnings: warnings, StartedBy: scope.CallerID, CreatedAt: db.Now(),
 	}
-	return c.ID, s.Engine.Write(ctx, b.ID, func(tx *db.Tx) error { return s.create(tx, b, c, p) })
+	return &Prepared{batch: b, summary: c, plan: p}, nil
+}
+
+// Start stores and queues a check, in one write.
+func (s *Service) Start(ctx context.Context, check *Prepared) error {
+	return s.Engine.Write(ctx, check.batch.ID, func(tx *db.Tx) error {
+		return s.create(tx, check.batch, check.summary, check.plan)
+	})
 }
 
 func (s *Service) suiteOf(ctx context.Context, scope auth.Scope, source Source) (Saved, error) {
