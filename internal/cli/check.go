@@ -88,7 +88,7 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 		return f.secrets.declare(opts, cmp.Or(arg.prompt.name, path), arg.promptDocument().SecretOrigins(), f.live && !f.keepsRuns())
 	}
 	return f.withClient(ctx, p, declare, func(api *client.Client) error {
-		check, err := api.StartCheck(ctx, req)
+		check, err := startInFull(ctx, api.StartCheck, req)
 		if err != nil {
 			return arg.explain(err)
 		}

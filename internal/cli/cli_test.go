@@ -4,6 +4,10 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -182,6 +186,31 @@ func TestRunOnAServer(t *testing.T) {
 	}()
 	e.runUntil(ctx, t, "run", "p").exits(1, "interrupted")
 	in.Get("/runs?project=team+a").Has("items.#.status", `["cancelled","completed"]`)
+}
+
+func TestAnInterruptBeforeTheReplyCancelsWhatWasStarted(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Model(llmtest.Turn{Hang: true})
+	in.Do("POST /prompts", Prompt(`"name": "p"`))
+	in.Do("POST /suites", `{"name": "s", "prompt": "p", "cases": [{"name": "c"}]}`)
+
+	for list, args := range map[string][]string{"/runs": {"run", "p"}, "/suite-checks": {"check", "s"}} {
+		ctx, interrupt := context.WithCancel(t.Context())
+		defer interrupt()
+		proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(in.URL)))
+		proxy.ModifyResponse = func(reply *http.Response) error {
+			if reply.Request.Method == http.MethodPost {
+				interrupt()
+			}
+			return nil
+		}
+		server := httptest.NewServer(proxy)
+		defer server.Close()
+
+		env{"TOOLROOM_SERVER": server.URL, "TOOLROOM_TOKEN": Token}.runUntil(ctx, t, args...).exits(1, "interrupted")
+		in.Get(list).Has("items.0.status", "cancelled")
+	}
 }
 
 func TestHelpHasExamples(t *testing.T) {

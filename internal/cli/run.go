@@ -74,13 +74,27 @@ func (f *runFlags) run(ctx context.Context, p Process, name string) error {
 		return f.secrets.declare(opts, name, arg.document.SecretOrigins(), !f.keepsRuns())
 	}
 	return f.withClient(ctx, p, addSecrets, func(api *client.Client) error {
-		started, err := api.StartRun(ctx, client.RunRequest{Prompt: arg.json, Model: f.model, Variables: variables})
+		started, err := startInFull(ctx, api.StartRun, client.RunRequest{Prompt: arg.json, Model: f.model, Variables: variables})
 		if err != nil {
 			return arg.explain(err)
 		}
 		printWarnings(p, started.Warnings)
 		return f.watch(ctx, p, api, started)
 	})
+}
+
+// startInFull sends a request that starts work, and after an interrupt still waits up to
+// cancelTimeout for the reply. The work may have begun, and only its id can cancel it.
+func startInFull[Request, Reply any](ctx context.Context, start func(context.Context, Request) (Reply, error), req Request) (Reply, error) {
+	if ctx.Err() != nil {
+		var none Reply
+		return none, errInterrupted
+	}
+	patient, giveUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer giveUp()
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(cancelTimeout, giveUp) })
+	defer stop()
+	return start(patient, req)
 }
 
 func printWarnings(p Process, warnings []string) {
