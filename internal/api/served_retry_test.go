@@ -90,6 +90,20 @@ func TestAnEqualRequestJoinsARunThatHasLostItsCaller(t *testing.T) {
 	a.wantWrites(4)
 }
 
+func TestOfTwoEqualRequestsAtOnceOnlyOneJoinsALostRun(t *testing.T) {
+	t.Parallel()
+	a := startHeldAgent(t)
+	peer := a.StartPeer()
+	id := a.hangUpInWrite()
+	a.backend.Release()
+	a.Wait("/runs/"+id).Has("status", "completed")
+
+	a.InTurn(db.RunLock(id),
+		func() { peer.Do(completions, greeting()).Has("id", id) },
+		func() { a.Do(completions, greeting()).Lacks(id) })
+	a.wantWrites(2)
+}
+
 func TestOnlyAMarkedRetryJoinsARunThatHasItsCaller(t *testing.T) {
 	t.Parallel()
 	a := startHeldAgent(t)

@@ -1,6 +1,8 @@
 package apptest
 
 import (
+	"sync"
+
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
 )
@@ -29,4 +31,20 @@ func (in *Install) Behind(commit, act func()) {
 	dbtest.AwaitBlocked(in.TB, in.DB, 1)
 	commit()
 	<-done
+}
+
+// InTurn holds a lock while it starts each act, which must come to wait for it or for an
+// earlier act. So all have read what they need before the first writes, and they write in
+// the order given. It returns once all have. A process lines up its own writes before the
+// database sees them, so each act needs a process of its own, and so does the lock's holder.
+func (in *Install) InTurn(lock db.Lock, acts ...func()) {
+	in.TB.Helper()
+	commit := dbtest.Hold(in.TB, in.StartPeer().DB, lock, nil)
+	var running sync.WaitGroup
+	for i, act := range acts {
+		running.Go(act)
+		dbtest.AwaitBlocked(in.TB, in.DB, i+1)
+	}
+	commit()
+	running.Wait()
 }
