@@ -15,7 +15,6 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/rows"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 )
 
@@ -31,9 +30,7 @@ type FileParams struct {
 type uploadParams struct {
 	FileParams
 	Waiting
-	batch.Settings
-	pipeline.Rerun
-	IdempotencyKey string `header:"Idempotency-Key" doc:"Uploads with the same key make one batch."`
+	pipeline.UploadOptions
 }
 
 func (s *server) addUploadRoutes(g group) {
@@ -44,7 +41,7 @@ func (s *server) addUploadRoutes(g group) {
 				return pipeline.Batch{}, err
 			}
 			return s.batchAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) {
-				return s.Pipelines.Upload(ctx, scope, p.Ref, file, p.Settings, p.Rerun, p.IdempotencyKey)
+				return s.Pipelines.Upload(ctx, scope, p.Ref, file, p.UploadOptions)
 			})
 		}))
 	takesRows(handle(g, route{"POST /pipelines/{ref}/preview", owners, "previewRows", "See what an upload would make of a file", http.StatusOK},

@@ -117,7 +117,11 @@ func (f *batchFlags) work(ctx context.Context, p Process, input *batchInput, out
 		if err := beforeUpload(); err != nil {
 			return err
 		}
-		if b, err = f.begin(ctx, p, api, input); err != nil {
+		b, err = f.begin(ctx, p, api, input)
+		if ctx.Err() != nil {
+			return pauseBatch(ctx, api, b.ID)
+		}
+		if err != nil {
 			return err
 		}
 		for _, note := range b.Notes {
@@ -145,7 +149,8 @@ func (f *batchFlags) outputFormat() (string, error) {
 }
 
 // begin uploads the rows, or finds the batch that an earlier command has made of them. It
-// resumes that batch with this command's settings, and retries its failed rows.
+// resumes that batch with this command's settings, and retries its failed rows. The batch is
+// uploaded paused, so that no row runs before the command has the id that can stop it.
 func (f *batchFlags) begin(ctx context.Context, p Process, api *client.Client, input *batchInput) (b pipeline.Batch, err error) {
 	ref, err := input.publish(ctx, p, api)
 	if err != nil {
@@ -162,6 +167,7 @@ func (f *batchFlags) begin(ctx context.Context, p Process, api *client.Client, i
 		"max_failures":  {strconv.Itoa(s.MaxFailures)},
 		"budget_usd":    {fmt.Sprint(s.BudgetUSD)},
 		"budget_tokens": {fmt.Sprint(s.BudgetTokens)},
+		"paused":        {"true"},
 		"source":        {input.rowsSource},
 		"keep_finished": {strconv.FormatBool(f.rerun.KeepFinished)},
 		"send_again":    {strconv.FormatBool(f.rerun.SendAgain)},
@@ -187,11 +193,9 @@ func (f *batchFlags) begin(ctx context.Context, p Process, api *client.Client, i
 }
 
 func resume(ctx context.Context, api *client.Client, b pipeline.Batch, patch batch.SettingsPatch) error {
-	if err := api.ResumeBatch(ctx, b.ID, patch); err != nil {
+	_, err := startInFull(ctx, func(ctx context.Context) (pipeline.Batch, error) { return api.ResumeBatch(ctx, b.ID, patch) })
+	if err != nil || b.Counts.Failed == 0 {
 		return err
-	}
-	if b.Counts.Failed == 0 {
-		return nil
 	}
 	return api.RetryBatch(ctx, b.ID)
 }
@@ -204,9 +208,7 @@ func (f *batchFlags) watch(ctx context.Context, p Process, api *client.Client, b
 		now, err := api.Batch(ctx, b.ID, bar.interval)
 		if ctx.Err() != nil {
 			bar.end()
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
-			defer cancel()
-			return errors.Join(fmt.Errorf("%w; run the same command to go on", errInterrupted), api.PauseBatch(ctx, b.ID))
+			return pauseBatch(ctx, api, b.ID)
 		}
 		if err != nil {
 			return err

@@ -88,7 +88,7 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 		return f.secrets.declare(opts, cmp.Or(arg.prompt.name, path), arg.promptDocument().SecretOrigins(), f.live && !f.keepsRuns())
 	}
 	return f.withClient(ctx, p, declare, func(api *client.Client) error {
-		check, err := startInFull(ctx, api.StartCheck, req)
+		check, err := startInFull(ctx, func(ctx context.Context) (eval.Check, error) { return api.StartCheck(ctx, req) })
 		if err != nil {
 			return arg.explain(err)
 		}
@@ -142,9 +142,7 @@ func awaitCheck(ctx context.Context, p Process, api *client.Client, check eval.C
 		}
 		switch {
 		case ctx.Err() != nil:
-			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
-			defer cancel()
-			return now, errors.Join(errInterrupted, api.CancelCheck(ctx, check.ID))
+			return now, cancelCheck(ctx, api, check.ID)
 		case !atWork:
 			return now, err
 		}

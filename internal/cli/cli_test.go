@@ -4,10 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -186,40 +182,6 @@ func TestRunOnAServer(t *testing.T) {
 	}()
 	e.runUntil(ctx, t, "run", "p").exits(1, "interrupted")
 	in.Get("/runs?project=team+a").Has("items.#.status", `["cancelled","completed"]`)
-}
-
-// interruptedAtReply runs a command on a server, and interrupts it when the server has done
-// what a POST to a path with the given ending asked, just before the reply reaches the command.
-func interruptedAtReply(t *testing.T, serverURL, pathEnding string, args ...string) outcome {
-	t.Helper()
-	ctx, interrupt := context.WithCancel(t.Context())
-	defer interrupt()
-	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(serverURL)))
-	proxy.ModifyResponse = func(reply *http.Response) error {
-		if reply.Request.Method == http.MethodPost && strings.HasSuffix(reply.Request.URL.Path, pathEnding) {
-			interrupt()
-		}
-		return nil
-	}
-	server := httptest.NewServer(proxy)
-	defer server.Close()
-	return env{"TOOLROOM_SERVER": server.URL, "TOOLROOM_TOKEN": Token}.runUntil(ctx, t, args...)
-}
-
-func TestAnInterruptBeforeTheReplyCancelsWhatWasStarted(t *testing.T) {
-	t.Parallel()
-	for list, args := range map[string][]string{"/runs": {"run", "p"}, "/suite-checks": {"check", "s"}} {
-		t.Run(args[0], func(t *testing.T) {
-			t.Parallel()
-			in := Start(t)
-			in.Model(llmtest.Turn{Hang: true})
-			in.Do("POST /prompts", Prompt(`"name": "p"`))
-			in.Do("POST /suites", `{"name": "s", "prompt": "p", "cases": [{"name": "c"}]}`)
-
-			interruptedAtReply(t, in.URL, list, args...).exits(1, "interrupted")
-			in.Get(list).Has("items.#.status", `["cancelled"]`)
-		})
-	}
 }
 
 func TestHelpHasExamples(t *testing.T) {

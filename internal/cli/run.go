@@ -4,19 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
-	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/cli/client"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
-
-// cancelTimeout is how long an interrupted command tries to cancel or pause its work.
-const cancelTimeout = 5 * time.Second
 
 type runFlags struct {
 	connectFlags
@@ -74,27 +69,15 @@ func (f *runFlags) run(ctx context.Context, p Process, name string) error {
 		return f.secrets.declare(opts, name, arg.document.SecretOrigins(), !f.keepsRuns())
 	}
 	return f.withClient(ctx, p, addSecrets, func(api *client.Client) error {
-		started, err := startInFull(ctx, api.StartRun, client.RunRequest{Prompt: arg.json, Model: f.model, Variables: variables})
+		started, err := startInFull(ctx, func(ctx context.Context) (run.Run, error) {
+			return api.StartRun(ctx, client.RunRequest{Prompt: arg.json, Model: f.model, Variables: variables})
+		})
 		if err != nil {
 			return arg.explain(err)
 		}
 		printWarnings(p, started.Warnings)
 		return f.watch(ctx, p, api, started)
 	})
-}
-
-// startInFull sends a request that starts work, and after an interrupt still waits up to
-// cancelTimeout for the reply. The work may have begun, and only its id can cancel it.
-func startInFull[Request, Reply any](ctx context.Context, start func(context.Context, Request) (Reply, error), req Request) (Reply, error) {
-	if ctx.Err() != nil {
-		var none Reply
-		return none, errInterrupted
-	}
-	patient, giveUp := context.WithCancel(context.WithoutCancel(ctx))
-	defer giveUp()
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(cancelTimeout, giveUp) })
-	defer stop()
-	return start(patient, req)
 }
 
 func printWarnings(p Process, warnings []string) {
@@ -120,18 +103,6 @@ func (f *runFlags) watch(ctx context.Context, p Process, api *client.Client, r r
 		return err
 	}
 	return f.exitError(r)
-}
-
-// cancelRun follows an interrupt, and returns the error that says what became of the run.
-func cancelRun(ctx context.Context, api *client.Client, id string) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), cancelTimeout)
-	defer cancel()
-	err := api.Cancel(ctx, id)
-	hadEnded := fault.Is(err, fault.KindConflict)
-	if err != nil && !hadEnded {
-		return fmt.Errorf("interrupted, but %s could not be cancelled: %w", id, err)
-	}
-	return fmt.Errorf("%w; the run is cancelled", errInterrupted)
 }
 
 // follow shows a run's events and has person, who may be nil, answer its open calls. It

@@ -55,8 +55,9 @@ func (c *Client) PauseBatch(ctx context.Context, id string) error {
 }
 
 // ResumeBatch resumes a batch with new settings.
-func (c *Client) ResumeBatch(ctx context.Context, id string, patch batch.SettingsPatch) error {
-	return c.call(ctx, http.MethodPost, "/batches/"+id+"/resume", patch, new(pipeline.Batch))
+func (c *Client) ResumeBatch(ctx context.Context, id string, patch batch.SettingsPatch) (b pipeline.Batch, err error) {
+	err = c.call(ctx, http.MethodPost, "/batches/"+id+"/resume", patch, &b)
+	return b, err
 }
 
 // RetryBatch runs a batch's failed tasks again.

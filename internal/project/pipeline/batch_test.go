@@ -57,6 +57,16 @@ func TestPauseLetsRunsEndAndCancelDoesNot(t *testing.T) {
 	in.Do("DELETE /pipelines/p", "")
 }
 
+func TestABatchThatIsUploadedPausedRunsNothingUntilItIsResumed(t *testing.T) {
+	in, fake := start(t, shout, Pipeline(answers("end")))
+	batch := in.Upload("paused=true&try=2", "a", "b", "c").Has("paused_by", "owner", "busy", "false", "counts.pending", "3").BatchPath()
+	in.Restart()
+	in.Wait(batch).Has("paused_by", "owner")
+	wantRequests(t, fake, 0)
+
+	in.Do("POST "+batch+"/resume?wait=1m", "").Has("paused_by", "trial", "counts.finished", "2")
+}
+
 func TestAStreakCountsTasksWhereverTheyFail(t *testing.T) {
 	in, _ := start(t, func(req llmtest.Request) llmtest.Turn {
 		if strings.HasPrefix(req.Last().Text, "second") {

@@ -19,21 +19,29 @@ type upload struct {
 	reupload reupload
 }
 
+// UploadOptions say what kind of batch an upload makes.
+type UploadOptions struct {
+	batch.Settings
+	Rerun
+	Paused         bool   `query:"paused"           doc:"The new batch starts no run until it is resumed."`
+	IdempotencyKey string `header:"Idempotency-Key" doc:"Uploads with the same key make one batch."`
+}
+
 // Upload makes a batch of a file's rows, all of them or none, and returns its id.
-// Uploads with the same idempotency key, if it is not empty, get the same batch.
-func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f File, settings batch.Settings, rerun Rerun, idempotencyKey string) (string, error) {
+// Uploads with the same idempotency key, if it is not empty, get the same batch, as it is by then.
+func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f File, opts UploadOptions) (string, error) {
 	v, err := s.findVersion(ctx, scope, ref)
-	mayBeRepeat := idempotencyKey != "" && !rerun.SendAgain
+	mayBeRepeat := opts.IdempotencyKey != "" && !opts.SendAgain
 	if fault.Is(err, fault.KindNotFound) && mayBeRepeat {
-		return s.findRepeatWithoutVersion(ctx, scope, ref, f, idempotencyKey, err)
+		return s.findRepeatWithoutVersion(ctx, scope, ref, f, opts.IdempotencyKey, err)
 	}
 	if err != nil {
 		return "", err
 	}
-	if err := uploadKind.Normalize(&settings); err != nil {
+	if err := uploadKind.Normalize(&opts.Settings); err != nil {
 		return "", err
 	}
-	if err := rerun.validate(); err != nil {
+	if err := opts.validate(); err != nil {
 		return "", err
 	}
 	file, err := s.spool(v, f)
@@ -42,8 +50,8 @@ func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f Fi
 	}
 	defer file.remove()
 
-	key := newUploadKey(v.pipelineID, idempotencyKey, file.digest)
-	repeated, err := s.findRepeat(ctx, v, key, rerun)
+	key := newUploadKey(v.pipelineID, opts.IdempotencyKey, file.digest)
+	repeated, err := s.findRepeat(ctx, v, key, opts.Rerun)
 	if err != nil || repeated != "" {
 		return repeated, err
 	}
@@ -54,10 +62,13 @@ func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f Fi
 	b := newBatch(scope, db.NewID(uploadKind.Name))
 	b.PipelineID = v.pipelineID
 	b.CreatedAt = db.Now()
-	b.Settings = settings
+	b.Settings = opts.Settings
 	b.Notes = file.table.Notes
+	if opts.Paused {
+		b.Held = batch.ByOwner
+	}
 	u := upload{batch: b, version: v, table: file.table, key: key}
-	u.reupload, err = s.planReupload(ctx, u, rerun)
+	u.reupload, err = s.planReupload(ctx, u, opts.Rerun)
 	if err != nil {
 		return "", err
 	}

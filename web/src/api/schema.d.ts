@@ -7933,6 +7933,8 @@ export interface operations {
                 keep_finished?: boolean;
                 /** @description With a source: run every row anew, and send its writes again. */
                 send_again?: boolean;
+                /** @description The new batch starts no run until it is resumed. */
+                paused?: boolean;
             };
             header?: {
                 /** @description Uploads with the same key make one batch. */
