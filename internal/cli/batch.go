@@ -187,13 +187,17 @@ func (f *batchFlags) begin(ctx context.Context, p Process, api *client.Client, i
 	}
 	err = resume(ctx, api, b, patch)
 	if fault.Is(err, fault.KindConflict) {
-		return b, nil // its budget is spent or it is cancelled, which exitError will say
+		return b, nil // it is cancelled, which exitError will say
 	}
 	return b, err
 }
 
 func resume(ctx context.Context, api *client.Client, b pipeline.Batch, patch batch.SettingsPatch) error {
 	_, err := startInFull(ctx, func(ctx context.Context) (pipeline.Batch, error) { return api.ResumeBatch(ctx, b.ID, patch) })
+	if fault.Is(err, fault.KindConflict) {
+		// The batch stays paused. With this command's budget, its message gives the reason that holds now.
+		return api.ConfigureBatch(ctx, b.ID, patch)
+	}
 	if err != nil || b.Counts.Failed == 0 {
 		return err
 	}

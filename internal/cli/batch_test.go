@@ -157,6 +157,19 @@ func TestABatchOnAServer(t *testing.T) {
 	in.Get("/pipelines/forecasts/batches").Has("items.#.name", `["trips.csv"]`)
 }
 
+func TestABatchSaysThatItsBudgetIsSpentOncePricesShowIt(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Model(Says("Done."))
+	e := env{"TOOLROOM_SERVER": in.URL, "TOOLROOM_TOKEN": Token}
+	pipeline := file(t, "p.json", Pipeline(Subtask("n", "end", LLMField("answer", "long_text", Asks("{{q}}")))))
+	rows := numberedRows(t, 3)
+	e.run(t, "batch", pipeline, rows, "--budget-usd", "5").exits(3, "no price")
+
+	in.Do("PATCH /providers/fake", `{"prices": {"m": {"input": 1000, "output": 1000}}}`)
+	e.run(t, "batch", pipeline, rows, "--budget-usd", "0.1").exits(3, "1/3", "the budget of $0.1 is spent")
+}
+
 func TestABatchOnAServerGetsTheChangeOfALinkedTool(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t), StartBackend(t)

@@ -60,6 +60,11 @@ func (c *Client) ResumeBatch(ctx context.Context, id string, patch batch.Setting
 	return b, err
 }
 
+// ConfigureBatch changes a batch's settings.
+func (c *Client) ConfigureBatch(ctx context.Context, id string, patch batch.SettingsPatch) error {
+	return c.call(ctx, http.MethodPatch, "/batches/"+id, patch, new(pipeline.Batch))
+}
+
 // RetryBatch runs a batch's failed tasks again.
 func (c *Client) RetryBatch(ctx context.Context, id string) error {
 	return c.call(ctx, http.MethodPost, "/batches/"+id+"/retry", nil, new(pipeline.Batch))

@@ -51,12 +51,16 @@ func (e *Engine) Resume(ctx context.Context, scope auth.Scope, o Owner, r Resump
 	if err := b.Load(e.DB.Read(ctx)); err != nil {
 		return err
 	}
-	// This is decided before repricing, which may itself end a pause by the budget.
+	// This is decided before the late charges, which may themselves end a pause by the budget.
 	endsTrial := b.capacity() > 0 && !r.SendAgain
-	if err := e.reprice(ctx, o, r.SettingsPatch); err != nil {
+	pricings, err := e.reprice(ctx, o, r.SettingsPatch)
+	if err != nil {
 		return err
 	}
-	err := e.control(ctx, b, audit.Resume, r, func(*db.Tx) error {
+	err = e.control(ctx, b, audit.Resume, r, func(tx *db.Tx) error {
+		if err := e.chargeLate(tx, o, pricings); err != nil {
+			return err
+		}
 		if endsTrial {
 			b.Settings.Try = 0
 		}

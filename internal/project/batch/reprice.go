@@ -12,33 +12,32 @@ import (
 // reprice charges a loaded batch for the runs whose models had no price at the time, if
 // the patch leaves it with a budget in dollars. That budget cannot be kept until every
 // cost is known, so reprice stops at the first run whose cost still is not.
-func (e *Engine) reprice(ctx context.Context, o Owner, patch SettingsPatch) error {
+//
+// The last of the charges may end the batch's pause. They are returned, for the caller to
+// give to chargeLate in the write that applies the patch. Otherwise runs could start under
+// the old settings, even if the patch were then refused.
+func (e *Engine) reprice(ctx context.Context, o Owner, patch SettingsPatch) (last []engine.Pricing, err error) {
 	b := o.Batch()
 	budget := *cmp.Or(patch.BudgetUSD, &b.Settings.BudgetUSD)
 	if !b.Spent.Unpriced || budget <= 0 {
-		return nil
+		return nil, nil
 	}
 	for page := (db.Page{Limit: ItemsPerWrite}); ; {
 		ids, err := db.Fetch(e.DB.Read(ctx), db.Column[string],
 			db.Select(`SELECT run_id FROM batch_runs WHERE batch_id = $1 AND unpriced`, b.ID).Ascending("run_id", page))
 		if err != nil || len(ids) == 0 {
-			return err
+			return last, err
 		}
-		pricings, known, err := e.price(ctx, b, ids)
+		next, known, err := e.price(ctx, b, ids)
 		if err != nil || !known {
-			return err
+			return last, err
 		}
-		err = e.Write(ctx, b.ID, func(tx *db.Tx) error {
-			for _, pricing := range pricings {
-				if err := e.chargeLate(tx, o, pricing); err != nil {
-					return err
-				}
+		if len(last) > 0 {
+			if err := e.Write(ctx, b.ID, func(tx *db.Tx) error { return e.chargeLate(tx, o, last) }); err != nil {
+				return nil, err
 			}
-			return nil
-		})
-		if err != nil {
-			return err
 		}
+		last = next
 		page.Cursor = ids[len(ids)-1]
 	}
 }
@@ -58,8 +57,18 @@ func (e *Engine) price(ctx context.Context, b *Batch, runIDs []string) (pricings
 	return pricings, true, nil
 }
 
-// chargeLate gives a run, its batch and its item the cost that was unknown when it ran.
-func (e *Engine) chargeLate(tx *db.Tx, o Owner, pricing engine.Pricing) error {
+// chargeLate gives runs, their batch and their items the costs that were unknown when they
+// ran. It loads the batch anew, so it comes before any other change of it in the write.
+func (e *Engine) chargeLate(tx *db.Tx, o Owner, pricings []engine.Pricing) error {
+	for _, pricing := range pricings {
+		if err := e.chargeRunLate(tx, o, pricing); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *Engine) chargeRunLate(tx *db.Tx, o Owner, pricing engine.Pricing) error {
 	b := o.Batch()
 	t, err := b.loadRun(tx.Reader, pricing.RunID)
 	if err != nil {

@@ -76,8 +76,14 @@ func (e *Engine) Configure(ctx context.Context, o Owner, patch SettingsPatch) er
 	if err := b.Load(e.DB.Read(ctx)); err != nil {
 		return err
 	}
-	if err := e.reprice(ctx, o, patch); err != nil {
+	pricings, err := e.reprice(ctx, o, patch)
+	if err != nil {
 		return err
 	}
-	return e.control(ctx, b, audit.Update, patch, func(*db.Tx) error { return patch.ApplyTo(b) })
+	return e.control(ctx, b, audit.Update, patch, func(tx *db.Tx) error {
+		if err := e.chargeLate(tx, o, pricings); err != nil {
+			return err
+		}
+		return patch.ApplyTo(b)
+	})
 }

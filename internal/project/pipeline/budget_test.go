@@ -114,6 +114,27 @@ func TestABatchGoesOnOncePricesAreAdded(t *testing.T) {
 	in.Do("PATCH "+unbudgeted+"?wait=1m", `{"try": 0, "budget_usd": 0.4}`).Has("counts.finished", "4", "cost_usd", "0.48")
 }
 
+func TestNewPricesEndAPauseOnlyTogetherWithTheNewSettings(t *testing.T) {
+	in, fake := start(t, shout, Pipeline(answers("end")))
+	batch := in.Upload("budget_usd=5", numbered(10)...).Has("paused_by", "budget", "counts.finished", "1").BatchPath()
+	priced(in)
+
+	in.Send("PATCH "+batch, `{"concurrency": -1}`).Refused(422, "concurrency")
+	in.Get(batch).Has("paused_by", "budget", "busy", "false")
+	in.Send("POST "+batch+"/resume", `{"budget_usd": 0.1}`).Refused(409, "the budget of $0.1 is spent")
+	in.Get(batch).Has("paused_by", "budget", "busy", "false")
+
+	in.Do("PATCH "+batch+"?wait=1m", `{"try": 2}`).Has("paused_by", "trial", "cost_usd", "0.24")
+	wantRequests(t, fake, 2)
+}
+
+func TestRunsArePricedLateInSeveralWrites(t *testing.T) {
+	in, _ := start(t, shout, Pipeline(answers("end")))
+	batch := in.Upload("try=70", numbered(71)...).Has("cost_usd", "null").BatchPath()
+	priced(in)
+	in.Do("PATCH "+batch+"?wait=1m", `{"try": 0, "budget_usd": 8}`).Has("message", "the budget of $8 is spent", "counts.finished", "70")
+}
+
 func TestAModelThatReportsNoUsagePausesABatchWithABudget(t *testing.T) {
 	in, _ := start(t, func(llmtest.Request) llmtest.Turn { return llmtest.Turn{Text: "Done.", Unmetered: true} }, Pipeline(answers("end")))
 	priced(in)
