@@ -2,6 +2,7 @@ package document
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -34,4 +35,14 @@ func ValidateName(field, name string) error {
 	default:
 		return nil
 	}
+}
+
+// DistinctNames keeps the first of each name, in order. It reuses the memory of names.
+func DistinctNames(names []string) []string {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(names, func(name string) bool {
+		repeated := seen[name]
+		seen[name] = true
+		return repeated
+	})
 }

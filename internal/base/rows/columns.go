@@ -164,7 +164,7 @@ func (t *Table) nameColumns() {
 			t.Columns = append(t.Columns, cmp.Or(c.heading, fmt.Sprintf("column %d", i+1)))
 		}
 	}
-	t.Columns = distinct(t.Columns)
+	t.Columns = numberRepeats(t.Columns)
 	for i, c := range kept {
 		c.name = t.Columns[i]
 		c.folded = fold(cmp.Or(c.heading, c.name))

@@ -170,8 +170,8 @@ func trimHeading(text string) string {
 	return strings.TrimFunc(text, func(c rune) bool { return unicode.In(c, unicode.White_Space, unicode.Cf) })
 }
 
-// distinct returns the names with a number after each repeat, as in: note, note (2).
-func distinct(names []string) []string {
+// numberRepeats returns the names with a number after each repeat, as in: note, note (2).
+func numberRepeats(names []string) []string {
 	taken := map[string]bool{}
 	for _, name := range names {
 		taken[name] = true

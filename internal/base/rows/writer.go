@@ -30,7 +30,7 @@ type Writer interface {
 // NewWriter starts an export in CSV, TSV, XLSX or JSONL. Columns with the same name are numbered. If it
 // fails, nothing has been written to w.
 func NewWriter(w io.Writer, format Format, columns []string) (Writer, error) {
-	columns = distinct(columns)
+	columns = numberRepeats(columns)
 	switch format {
 	case CSV:
 		return newDelimitedWriter(w, ',', columns), nil

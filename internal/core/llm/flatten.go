@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 )
 
@@ -65,7 +66,7 @@ func (f *flattener) gather(node rawjson.Object) []string {
 	for _, branch := range rawjson.ParseList[jsontext.Value](node.Get("allOf")) {
 		required = append(required, f.gather(rawjson.ParseObject(branch))...)
 	}
-	return distinct(slices.Concat(required, f.gatherAlternatives(node.Get("anyOf")), f.gatherAlternatives(node.Get("oneOf"))))
+	return document.DistinctNames(slices.Concat(required, f.gatherAlternatives(node.Get("anyOf")), f.gatherAlternatives(node.Get("oneOf"))))
 }
 
 // gatherAlternatives gathers the branches of an anyOf or a oneOf, and returns the names that
@@ -117,14 +118,4 @@ func (f *flattener) add(m rawjson.Member) {
 		f.properties = append(f.properties, property{name: m.Name})
 	}
 	f.properties[i].schemas = append(f.properties[i].schemas, m.Value)
-}
-
-// distinct keeps the first of each name, in order. It reuses the memory of names.
-func distinct(names []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(names, func(name string) bool {
-		repeated := seen[name]
-		seen[name] = true
-		return repeated
-	})
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/toolroom-dev/toolroom/internal/base/document"
 )
 
 const (
@@ -59,11 +61,11 @@ func newAliases(offered, former []string, legal func(string) bool) aliases {
 		taken[name] = true
 	}
 	stemUses := map[string]int{}
-	for _, name := range distinct(slices.Clone(offered)) {
+	for _, name := range document.DistinctNames(slices.Clone(offered)) {
 		stemUses[stem(name, maxNameLength)]++
 	}
 	a := aliases{byName: map[string]string{}, byAlias: map[string]string{}}
-	for _, name := range slices.DeleteFunc(distinct(names), legal) {
+	for _, name := range slices.DeleteFunc(document.DistinctNames(names), legal) {
 		// The suffixed form is always understood, as a clash may have ended since the model saw it.
 		alias := claimUnique(taken, stem(name, maxNameLength-1-suffixLength)+"_", name, suffixLength)
 		a.byAlias[alias] = name

@@ -5,6 +5,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/export"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -46,7 +47,7 @@ func taskColumns(r db.Reader, pipelineID, batchID string) ([]taskColumn, error) 
 	}
 
 	addValues(names.inputs)
-	for _, name := range distinct(slices.Concat(extras...)) {
+	for _, name := range document.DistinctNames(slices.Concat(extras...)) {
 		addUnique(name, func(t *task) jsontext.Value { return t.extra.Get(name) })
 	}
 	addValues(names.fields)
@@ -109,21 +110,11 @@ func valueNamesOf(r db.Reader, pipelineID string) (valueNames, error) {
 			}
 		}
 	}
-	inputs := distinct(all.inputs)
+	inputs := document.DistinctNames(all.inputs)
 	return valueNames{
 		inputs:    inputs,
-		fields:    distinct(slices.Concat(inputs, all.fields))[len(inputs):],
-		editable:  distinct(all.editable),
-		generated: distinct(all.generated),
+		fields:    document.DistinctNames(slices.Concat(inputs, all.fields))[len(inputs):],
+		editable:  document.DistinctNames(all.editable),
+		generated: document.DistinctNames(all.generated),
 	}, nil
-}
-
-// distinct keeps the first of each name. It reuses the slice.
-func distinct(names []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(names, func(name string) bool {
-		repeated := seen[name]
-		seen[name] = true
-		return repeated
-	})
 }

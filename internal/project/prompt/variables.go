@@ -77,15 +77,11 @@ func (d Document) fill(value func(name string) string) Document {
 // Variables returns the names of the document's variables, in order of first use.
 func (d Document) Variables() []string {
 	names := []string{}
-	seen := map[string]bool{}
 	d.fill(func(name string) string {
-		if !seen[name] {
-			seen[name] = true
-			names = append(names, name)
-		}
+		names = append(names, name)
 		return ""
 	})
-	return names
+	return document.DistinctNames(names)
 }
 
 // unused returns the names of those variables that nothing in the document reads, sorted.
