@@ -16,7 +16,8 @@ import (
 )
 
 // To add a kind of provider, write its adapter under core/llm, and then name it in this file:
-// among the constants, in kinds and in connect. The manual's page on extending has an example.
+// among the constants, in kinds and in connect. The manual's page on extending has an example,
+// and lists what remains after that, such as the web app's form.
 
 // A Kind is a model API that Toolroom can speak.
 type Kind string
