@@ -41,7 +41,7 @@ func TestAPausedCheckEndsItsCommandAndIsNoPass(t *testing.T) {
 	if textOf(t, path) != before {
 		t.Error("a paused check has rewritten its suite")
 	}
-	e.run(t, "check", path, "--budget-usd", "1").exits(3, "a model has no price")
+	e.run(t, "check", path, "--budget-usd", "1").exits(3, "a model had no price")
 	e.run(t, "check", path, "--budget-usd", "-1").exits(2, "budget")
 	e.run(t, "check", path, "--try", "3").exits(0)
 	e.run(t, "check", suite("down"), "--max-failures", "1", "--concurrency", "1").exits(1, "1 of 3 cases failed before the check paused", "not now")

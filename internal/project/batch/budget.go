@@ -44,7 +44,7 @@ func (b *Batch) budgetFault() (reason, remedy string) {
 	case needsUsage && b.Spent.Unmetered:
 		return "a model's provider reports no usage, so the cost is unknown and a budget cannot be kept", "remove the budget to go on"
 	case usdUnknown:
-		return "a model has no price, so a budget in dollars cannot be kept", "add its prices and resume, or give the budget in tokens"
+		return "a model had no price when it ran, so a budget in dollars cannot be kept", "add its prices and resume, or give the budget in tokens"
 	case limit.BudgetUSD > 0 && b.Spent.USD >= limit.BudgetUSD:
 		return fmt.Sprintf("the budget of $%g is spent", limit.BudgetUSD), ""
 	case limit.BudgetTokens > 0 && b.Spent.Tokens >= limit.BudgetTokens:

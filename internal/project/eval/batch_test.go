@@ -83,7 +83,7 @@ func TestABudgetInDollarsWaitsForItsModelsPrice(t *testing.T) {
 	in := Start(t)
 	in.Provider("fake", llmtest.OpenAIChat, agrees)
 	path, paused := check(in.Client, `{"budget_usd": 5, "suite": %s}`, suiteOf(Asks("{{q}}"), numbered(2)))
-	paused.Has("paused_by", "budget", "message", "~has no price", "cost_usd", "null")
+	paused.Has("paused_by", "budget", "message", "~had no price", "cost_usd", "null")
 
 	in.Do("PATCH /providers/fake", priced)
 	in.Do("PATCH "+path+"?wait=1m", `{"try": 1}`).Has("paused_by", "trial", "cost_usd", "0.12", "estimated_rest_usd", "0.12")

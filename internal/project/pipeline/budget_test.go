@@ -122,7 +122,7 @@ func TestNewPricesEndAPauseOnlyTogetherWithTheNewSettings(t *testing.T) {
 	in.Send("PATCH "+batch, `{"concurrency": -1}`).Refused(422, "concurrency")
 	in.Get(batch).Has("paused_by", "budget", "busy", "false")
 	in.Send("POST "+batch+"/resume", `{"budget_usd": 0.1}`).Refused(409, "the budget of $0.1 is spent")
-	in.Get(batch).Has("paused_by", "budget", "busy", "false")
+	in.Get(batch).Has("paused_by", "budget", "busy", "false", "message", "~had no price when it ran")
 
 	in.Do("PATCH "+batch+"?wait=1m", `{"try": 2}`).Has("paused_by", "trial", "cost_usd", "0.24")
 	wantRequests(t, fake, 2)
