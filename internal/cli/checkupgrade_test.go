@@ -9,6 +9,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/store/db/dbtest"
 )
 
 // The checks and batches of checks-0.1.sql stood like this. Each case or row asks its name.
@@ -28,6 +29,7 @@ func TestChecksAndJobsOfTheFirstReleaseGoOnFromMidFlight(t *testing.T) {
 	in := Start(t, func(o *app.Options) {
 		o.DataDir, o.Getenv = dir, key.get
 		if o.DatabaseURL != "" { // the copy migrates the tables, and leaves the upgrade of their data to the start
+			o.DatabaseURL = dbtest.URL(t)
 			key.run(t, "copy-to-postgres", "--data", dir, "--database-url", o.DatabaseURL).exits(0, "complete")
 		}
 	})

@@ -54,7 +54,6 @@ func Start(tb testing.TB, adjust ...func(*app.Options)) *Install {
 	must(tb, err)
 	in := &Install{Client: Client{TB: tb, Token: Token}, stop: func() {}}
 	in.Options = app.Options{
-		DataDir:    tb.TempDir(),
 		Limits:     config.DefaultLimits(),
 		Egress:     personal,
 		Python:     "no-python-in-this-test", // which spares most tests the sandbox's self-test
@@ -64,7 +63,9 @@ func Start(tb testing.TB, adjust ...func(*app.Options)) *Install {
 		Log:        slog.New(slog.NewTextHandler(&in.log, nil)),
 	}
 	if dbtest.OnPostgreSQL() {
-		in.Options.DatabaseURL = dbtest.URL(tb)
+		in.Options.DataDir, in.Options.DatabaseURL = tb.TempDir(), dbtest.MigratedURL(tb)
+	} else {
+		in.Options.DataDir = dbtest.MigratedFolder(tb)
 	}
 	for _, change := range adjust {
 		change(&in.Options)

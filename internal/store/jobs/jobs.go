@@ -88,7 +88,7 @@ type Client struct {
 // Open migrates River's tables and returns a client. Jobs can be added at once, but
 // none is worked until Start.
 func Open(ctx context.Context, config Config) (*Client, error) {
-	if err := migrate(ctx, config.DB); err != nil {
+	if err := Migrate(ctx, config.DB); err != nil {
 		return nil, err
 	}
 	c := &Client{
@@ -132,7 +132,8 @@ func driverFor(database *db.DB) riverdriver.Driver[*sql.Tx] {
 	return riversqlite.New(database.Writer())
 }
 
-func migrate(ctx context.Context, database *db.DB) error {
+// Migrate brings River's tables up to date, as Open does.
+func Migrate(ctx context.Context, database *db.DB) error {
 	migrator, err := rivermigrate.New(driverFor(database), &rivermigrate.Config{Logger: slog.New(slog.DiscardHandler)})
 	if err != nil {
 		return err

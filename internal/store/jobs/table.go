@@ -86,7 +86,7 @@ func (c *Client) Count(ctx context.Context, priority pool.Priority) (Counts, err
 // one that makes each unfinished job available. The jobs must be copied in the same
 // transaction as their runs, in which River's API has no part.
 func PrepareTransfer(ctx context.Context, target *db.DB, transfers []db.Transfer) ([]db.Transfer, error) {
-	if err := migrate(ctx, target); err != nil {
+	if err := Migrate(ctx, target); err != nil {
 		return nil, err
 	}
 	transfers = slices.DeleteFunc(transfers, func(t db.Transfer) bool { return strings.HasPrefix(t.Table, "river_") })

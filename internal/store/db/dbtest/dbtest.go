@@ -1,5 +1,5 @@
-// Package dbtest gives a test a database of its own: SQLite, or a schema in the
-// PostgreSQL that TEST_DATABASE_URL names.
+// Package dbtest gives a test a database of its own: SQLite, or a schema or a database
+// in the PostgreSQL that TEST_DATABASE_URL names.
 package dbtest
 
 import (
@@ -50,11 +50,7 @@ func Postgres(tb testing.TB, url string) *db.DB {
 // It skips the test unless the tests run on PostgreSQL.
 func URL(tb testing.TB) string {
 	tb.Helper()
-	if !OnPostgreSQL() {
-		tb.Skipf("set %s to run this test, and the others, on PostgreSQL", variable)
-	}
-	address, err := url.Parse(os.Getenv(variable))
-	must(tb, err)
+	address := serverURL(tb)
 	schema := db.NewID("test")
 	exec(tb, "CREATE SCHEMA "+schema)
 	tb.Cleanup(func() { exec(tb, "DROP SCHEMA "+schema+" CASCADE") })
@@ -64,13 +60,30 @@ func URL(tb testing.TB) string {
 	return address.String()
 }
 
+// serverURL returns the address in TEST_DATABASE_URL, and skips the test if there is none.
+func serverURL(tb testing.TB) *url.URL {
+	tb.Helper()
+	if !OnPostgreSQL() {
+		tb.Skipf("set %s to run this test, and the others, on PostgreSQL", variable)
+	}
+	address, err := url.Parse(os.Getenv(variable))
+	must(tb, err)
+	return address
+}
+
+func connect(tb testing.TB) *pgx.Conn {
+	tb.Helper()
+	conn, err := pgx.Connect(context.WithoutCancel(tb.Context()), os.Getenv(variable))
+	must(tb, err)
+	return conn
+}
+
 func exec(tb testing.TB, statement string) {
 	tb.Helper()
 	ctx := context.WithoutCancel(tb.Context())
-	conn, err := pgx.Connect(ctx, os.Getenv(variable))
-	must(tb, err)
+	conn := connect(tb)
 	defer conn.Close(ctx)
-	_, err = conn.Exec(ctx, statement)
+	_, err := conn.Exec(ctx, statement)
 	must(tb, err)
 }
 

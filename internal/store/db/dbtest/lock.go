@@ -63,7 +63,8 @@ func AwaitBlocked(tb testing.TB, database *db.DB, n int) {
 		blocked, err := db.Column[int](database.Read(tb.Context()).Row(`
 			SELECT count(*) FROM pg_locks WHERE NOT granted AND pid IN (
 				SELECT pid FROM pg_locks
-				WHERE locktype = 'advisory' AND objsubid = 2 AND objid = 1 AND classid = hashtext(current_schema())::oid)`))
+				WHERE locktype = 'advisory' AND objsubid = 2 AND objid = 1 AND classid = hashtext(current_schema())::oid
+				AND database = (SELECT oid FROM pg_database WHERE datname = current_database()))`))
 		must(tb, err)
 		if blocked >= n {
 			return
