@@ -86,7 +86,7 @@ linters:
             - { pkg: github.com/toolroom-dev/toolroom/internal/org/provider, desc: imports on this floor run the other way }
         # Within core: telemetry and loop, then llm, tool and oauth.
         below-loop:
-          files: ["**/internal/core/{llm,tool,oauth}/**", "!$test", "!**/*test/*.go"]
+          files: ["**/internal/core/{window,llm,tool,oauth}/**", "!$test", "!**/*test/*.go"]
           deny:
             - { pkg: github.com/toolroom-dev/toolroom/internal/core/telemetry, desc: imports on this floor run the other way }
             - { pkg: github.com/toolroom-dev/toolroom/internal/core/loop, desc: imports on this floor run the other way }

@@ -13,6 +13,10 @@ type Error struct {
 	Message    string        // the provider's own words, where it gave any
 	RetryAfter time.Duration // how long the provider asked us to wait, or 0
 
+	// With TooLong, these are the model's context window and the size of the request's
+	// input, in tokens. Each is 0 unless the provider has stated it.
+	ContextWindow, InputTokens int
+
 	// Amended means that the provider refused something that the turn can do without,
 	// and that the next attempt will leave it out. That attempt may follow at once,
 	// whatever the Kind. Each thing is left out only once, so amendments come to an end.

@@ -49,6 +49,9 @@ type Request struct {
 	ToolChoice ToolChoice
 	Settings   Settings
 
+	// CacheKey is the same for requests that begin alike, so that a provider can send them
+	// to the same cache. It says nothing of their content, and may be empty.
+	CacheKey string
 	// MaxTools, unless 0, replaces the limit that is known for the API.
 	MaxTools int
 	// ImageLimit, if set, is the most images from tools' results to send. The newest are
@@ -62,6 +65,11 @@ type Tool struct {
 	Description string         `json:"description"`
 	Parameters  jsontext.Value `json:"parameters,omitzero"` // a JSON Schema; empty if the tool takes nothing
 	Strict      bool           `json:"strict,omitzero"`     // the user asked the provider to enforce the schema
+
+	// AddedBy is, for a tool that was not offered from the start, the ID of the call whose
+	// result brought it in. Such tools come last, in the order of their arrival. The
+	// messages may no longer have that call.
+	AddedBy string `json:"-"`
 }
 
 // A ToolMode says whether the model may, must or must not call a tool.
@@ -90,6 +98,8 @@ type Settings struct {
 	Seed        *int64    `json:"seed,omitzero"`
 	Reasoning   Reasoning `json:"reasoning,omitzero"`
 	Format      Format    `json:"format,omitzero"`
+	SingleCalls bool      `json:"single_calls,omitzero"` // ask for at most one call in a turn
+	NoCache     bool      `json:"no_cache,omitzero"`     // do not ask the provider to cache the request
 }
 
 // A FormatType is the form that an answer must take.

@@ -60,17 +60,17 @@ type Call struct {
 	Edited    bool   `json:"edited,omitzero"` // a person has changed the arguments
 
 	// What has come of it.
-	Status    Status       `json:"status"`
-	Result    string       `json:"result,omitzero"`
-	Images    []tool.Image `json:"images,omitzero"`
-	Error     string       `json:"error,omitzero"`     // why it is not OK, or why its last attempt failed
-	Truncated bool         `json:"truncated,omitzero"` // Result or Error was cut to the limit
-	Recorded  bool         `json:"recorded,omitzero"`  // the result is from a Recording or a Ledger
-	Replaced  bool         `json:"replaced,omitzero"`  // the result was written for a fork
-	Attempts  int          `json:"attempts,omitzero"`
-	StartedAt time.Time    `json:"started_at,omitzero"`
-	LatencyMS int64        `json:"latency_ms,omitzero"` // of all attempts, without the waits between them
-	Answers   []Answer     `json:"answers,omitzero"`    // oldest first
+	Status Status `json:"status"`
+	Result string `json:"result,omitzero"`
+	tool.Media
+	Error     string    `json:"error,omitzero"`     // why it is not OK, or why its last attempt failed
+	Truncated bool      `json:"truncated,omitzero"` // Result or Error was cut to the limit
+	Recorded  bool      `json:"recorded,omitzero"`  // the result is from a Recording or a Ledger
+	Replaced  bool      `json:"replaced,omitzero"`  // the result was written for a fork
+	Attempts  int       `json:"attempts,omitzero"`
+	StartedAt time.Time `json:"started_at,omitzero"`
+	LatencyMS int64     `json:"latency_ms,omitzero"` // of all attempts, without the waits between them
+	Answers   []Answer  `json:"answers,omitzero"`    // oldest first
 
 	// What keeps a write from acting twice.
 	ReusedFrom  string     `json:"reused_from,omitzero"`  // the run whose write had this result
@@ -84,7 +84,7 @@ type Call struct {
 func (c *Call) succeed(result tool.Result, limits Limits) {
 	c.Status = OK
 	c.Error = ""
-	c.Images = result.Images
+	c.Media = result.Media
 	c.Result, c.Truncated = truncate(result.Text, limits.MaxResultBytes)
 }
 
@@ -126,6 +126,9 @@ func (c *Call) message() llm.Message {
 	parts := llm.Text(text)
 	for _, image := range c.Images {
 		parts = append(parts, llm.Part{Type: llm.PartImage, MediaType: image.MediaType, Data: image.Data})
+	}
+	for _, pdf := range c.PDFs {
+		parts = append(parts, llm.Part{Type: llm.PartPDF, MediaType: "application/pdf", Data: pdf.Data})
 	}
 	return llm.Message{Role: llm.RoleTool, ToolCallID: c.ID, Parts: parts, IsError: c.Status != OK}
 }

@@ -27,10 +27,10 @@ type Ledger struct {
 
 // A WriteResult is the result of a write that succeeded, kept for later runs to reuse.
 type WriteResult struct {
-	RunID     string       `json:"run_id"`
-	Text      string       `json:"text,omitzero"`
-	Images    []tool.Image `json:"images,omitzero"`
-	Truncated bool         `json:"truncated,omitzero"`
+	RunID string `json:"run_id"`
+	Text  string `json:"text,omitzero"`
+	tool.Media
+	Truncated bool `json:"truncated,omitzero"`
 }
 
 // A Write is what a call does, whatever name the model has for its tool.
@@ -67,7 +67,7 @@ func (l *Ledger) AddRun(runID string, c *Conversation, identify IdentifyFunc) {
 			if call.Status != OK {
 				continue
 			}
-			result := WriteResult{RunID: cmp.Or(call.ReusedFrom, runID), Text: call.Result, Images: call.Images, Truncated: call.Truncated}
+			result := WriteResult{RunID: cmp.Or(call.ReusedFrom, runID), Text: call.Result, Media: call.Media, Truncated: call.Truncated}
 			digest := write.digest()
 			newer[digest] = append(newer[digest], result)
 			usedIDs = append(usedIDs, call.ID, call.IdempotencyKey())
@@ -154,6 +154,6 @@ func (c *Call) reuse(result WriteResult) {
 	c.Recorded = true
 	c.ReusedFrom = result.RunID
 	c.Result = result.Text
-	c.Images = result.Images
+	c.Media = result.Media
 	c.Truncated = result.Truncated
 }

@@ -172,7 +172,7 @@ func TestLongTextIsCutOnACharacterBoundary(t *testing.T) {
 func TestImagesAndProgressArePassedOn(t *testing.T) {
 	draw := newTool("draw", read, func(_ context.Context, call tool.Call, _ int) (tool.Result, error) {
 		call.OnProgress(tool.Progress{Message: "halfway"})
-		return tool.Result{Text: "a chart", Images: []tool.Image{{MediaType: "image/png", Data: []byte{1}}}}, nil
+		return tool.Result{Text: "a chart", Media: tool.Media{Images: []tool.Image{{MediaType: "image/png", Data: []byte{1}}}}}, nil
 	})
 	r := newRig(t, tools(draw), asks("draw"))
 	r.runUntil(loop.StopAnswer)

@@ -18,11 +18,11 @@ type RecordedCall struct {
 	Arguments string `json:"arguments"`     // as the model wrote them
 	Edit      string `json:"edit,omitzero"` // the arguments that a person sent instead
 
-	Status    Status       `json:"status"` // OK, Failed or Denied
-	Result    string       `json:"result,omitzero"`
-	Images    []tool.Image `json:"images,omitzero"`
-	Error     string       `json:"error,omitzero"`
-	Truncated bool         `json:"truncated,omitzero"`
+	Status Status `json:"status"` // OK, Failed or Denied
+	Result string `json:"result,omitzero"`
+	tool.Media
+	Error     string `json:"error,omitzero"`
+	Truncated bool   `json:"truncated,omitzero"`
 }
 
 // Recording returns a recording of the calls that have a result from a backend or a person.
@@ -37,7 +37,7 @@ func (c *Conversation) Recording() *Recording {
 			Arguments: asked.Arguments,
 			Status:    call.Status,
 			Result:    call.Result,
-			Images:    call.Images,
+			Media:     call.Media,
 			Error:     call.Error,
 			Truncated: call.Truncated,
 		}
@@ -106,7 +106,7 @@ func (p playback) answer(call *Call, limits Limits) {
 		call.Status = NeedsResponse
 		return
 	case recorded.Status == OK:
-		call.succeed(tool.Result{Text: recorded.Result, Images: recorded.Images}, limits)
+		call.succeed(tool.Result{Text: recorded.Result, Media: recorded.Media}, limits)
 	case recorded.Status == Denied:
 		call.fail(Denied, recorded.Error, limits)
 	default:

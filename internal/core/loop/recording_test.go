@@ -15,7 +15,7 @@ func TestRecordedCallsShareTheirTurnsCommit(t *testing.T) {
 		r := newRig(t, tools(w), asks("w", "w", "w"))
 		r.AdmitCall = func(context.Context, *tool.Tool) (func(), error) { return nil, errKilled }
 		r.Recording = &loop.Recording{Calls: []loop.RecordedCall{
-			{Name: "w", Arguments: "{ }", Status: loop.OK, Images: []tool.Image{{MediaType: "image/png", Data: []byte("png")}}},
+			{Name: "w", Arguments: "{ }", Status: loop.OK, Media: tool.Media{Images: []tool.Image{{MediaType: "image/png", Data: []byte("png")}}}},
 			{Name: "w", Arguments: "{}", Status: loop.Pending}, // as a faulty file might have it
 			{Name: "w", Arguments: "{}", Status: loop.OK, Result: "cut", Truncated: true},
 		}}

@@ -32,7 +32,7 @@ var imageType = regexp.MustCompile(`^image/(png|jpeg|gif|webp)$`)
 
 // Attachments collect the images of one result. The zero value has none.
 type Attachments struct {
-	Images []Image
+	Media
 	labels map[string]string // of the files found in text, so that a repeated one is attached once
 }
 

@@ -79,8 +79,19 @@ type Progress struct {
 
 // A Result is a backend's answer.
 type Result struct {
-	Text   string // valid UTF-8
-	Images []Image
+	Text string // valid UTF-8
+	Media
+}
+
+// Media are the parts of a result that are not text, and that a model can read all the same.
+type Media struct {
+	Images []Image `json:"images,omitzero"`
+	PDFs   []PDF   `json:"pdfs,omitzero"`
+}
+
+// A PDF is a document in a result.
+type PDF struct {
+	Data []byte `json:"data"`
 }
 
 // An Image is a picture in a result: a PNG, JPEG, GIF or WebP.

@@ -204,7 +204,7 @@ func freeName(names map[string]int, name string) string {
 // recordedCalls is the inverse of Case.recording.
 func recordedCalls(recording *loop.Recording) (calls []Recorded) {
 	for _, call := range recording.Calls {
-		r := Recorded{Tool: call.Name, Arguments: prompt.Arguments(call.Arguments), Edit: prompt.Arguments(call.Edit), Images: call.Images}
+		r := Recorded{Tool: call.Name, Arguments: prompt.Arguments(call.Arguments), Edit: prompt.Arguments(call.Edit), Media: call.Media}
 		if call.Status == loop.OK {
 			r.Result = rawjson.Quote(call.Result) // as text, so that the model reads the same bytes
 		} else {

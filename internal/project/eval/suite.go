@@ -51,8 +51,8 @@ type Recorded struct {
 	Arguments prompt.Arguments `json:"arguments"          required:"false"`
 	Edit      prompt.Arguments `json:"edit,omitzero"      doc:"The arguments that a person sent instead."`
 	Result    jsontext.Value   `json:"result,omitzero"    doc:"Text, or any other JSON value, which the model gets as JSON."`
-	Images    []tool.Image     `json:"images,omitzero"`
-	Error     string           `json:"error,omitzero"     doc:"In place of a result."`
+	tool.Media
+	Error string `json:"error,omitzero"     doc:"In place of a result."`
 }
 
 func (s Suite) repeat() int       { return *cmp.Or(s.Repeat, new(1)) }
@@ -125,7 +125,7 @@ func (c Case) validate() error {
 func (c Case) recording() loop.Recording {
 	recording := loop.Recording{Calls: make([]loop.RecordedCall, len(c.Recording))}
 	for i, r := range c.Recording {
-		call := loop.RecordedCall{Name: r.Tool, Arguments: string(r.Arguments.JSON()), Edit: string(r.Edit), Status: loop.OK, Images: r.Images, Error: r.Error}
+		call := loop.RecordedCall{Name: r.Tool, Arguments: string(r.Arguments.JSON()), Edit: string(r.Edit), Status: loop.OK, Media: r.Media, Error: r.Error}
 		if r.Error != "" {
 			call.Status = loop.Failed
 		} else if r.Result != nil {

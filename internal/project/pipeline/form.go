@@ -62,9 +62,9 @@ type ShownCall struct {
 	Arguments prompt.Arguments `json:"arguments"`
 	Status    loop.Status      `json:"status"`
 	Result    string           `json:"result"`
-	Images    []tool.Image     `json:"images,omitzero"`
-	Truncated bool             `json:"truncated"`
-	LatencyMS int64            `json:"latency_ms"`
+	tool.Media
+	Truncated bool  `json:"truncated"`
+	LatencyMS int64 `json:"latency_ms"`
 }
 
 // Assignment returns an assignment that the contributor holds, could claim or has submitted.
@@ -209,7 +209,7 @@ func (s *Service) shownCalls(ctx context.Context, t *task, runID string) ([]Show
 	r, err := s.Runs.Get(ctx, t.scope, runID)
 	calls := make([]ShownCall, len(r.ToolCalls))
 	for i, call := range r.ToolCalls {
-		calls[i] = ShownCall{call.Name, call.Arguments, call.Status, call.Result, call.Images, call.Truncated, call.LatencyMS}
+		calls[i] = ShownCall{call.Name, call.Arguments, call.Status, call.Result, call.Media, call.Truncated, call.LatencyMS}
 	}
 	return calls, err
 }

@@ -128,15 +128,15 @@ type Call struct {
 	Edited    bool             `json:"edited"    doc:"A person changed the arguments."`
 	Status    loop.Status      `json:"status"    enum:"pending,running,needs_response,needs_approval,needs_login,outcome_unknown,ok,invalid,error,denied,handed_over"`
 	Result    string           `json:"result"`
-	Images    []tool.Image     `json:"images,omitzero"`
-	Error     string           `json:"error"`
-	Truncated bool             `json:"truncated"`
-	Recorded  bool             `json:"recorded,omitzero" doc:"The result is from a recording, and nothing was sent."`
-	Replaced  bool             `json:"replaced,omitzero" doc:"A person wrote the result for a fork."`
-	Attempts  int              `json:"attempts"`
-	StartedAt time.Time        `json:"started_at,omitzero"`
-	LatencyMS int64            `json:"latency_ms" doc:"Of all attempts, without the waits between them."`
-	Answers   []loop.Answer    `json:"answers,omitzero" doc:"Who approved it, denied it or gave its result, oldest first."`
+	tool.Media
+	Error     string        `json:"error"`
+	Truncated bool          `json:"truncated"`
+	Recorded  bool          `json:"recorded,omitzero" doc:"The result is from a recording, and nothing was sent."`
+	Replaced  bool          `json:"replaced,omitzero" doc:"A person wrote the result for a fork."`
+	Attempts  int           `json:"attempts"`
+	StartedAt time.Time     `json:"started_at,omitzero"`
+	LatencyMS int64         `json:"latency_ms" doc:"Of all attempts, without the waits between them."`
+	Answers   []loop.Answer `json:"answers,omitzero" doc:"Who approved it, denied it or gave its result, oldest first."`
 
 	ReusedFrom  string          `json:"reused_from,omitzero"  doc:"The run of the same task that made this write. Its result is used, and nothing was sent."`
 	HeldBecause loop.HoldReason `json:"held_because,omitzero" enum:"wrote_before,restored,requested" doc:"Why a write has had to wait for approval: its task has written before, it is from a backup, or its run was started with hold_writes."`

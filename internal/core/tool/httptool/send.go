@@ -37,7 +37,7 @@ func (s Sender) Send(req *http.Request, readOnly bool, secrets secret.Redactor) 
 	}
 	var files tool.Attachments
 	text = files.AttachFilesIn(text)
-	return tool.Result{Text: secrets.Redact(text), Images: files.Images}, nil
+	return tool.Result{Text: secrets.Redact(text), Media: files.Media}, nil
 }
 
 // roundTrip sends the request, and returns the text of the reply or a failure. Neither is redacted yet.

@@ -60,7 +60,7 @@ func (r reply) render(notes []string) (tool.Result, error) {
 	if r.IsError {
 		return tool.Result{}, &tool.Failure{Kind: tool.Refused, Message: cmp.Or(text, "the tool failed, and did not say why")}
 	}
-	return tool.Result{Text: text, Images: out.files.Images}, nil
+	return tool.Result{Text: text, Media: out.files.Media}, nil
 }
 
 // A rendering is a result that is being turned into text. It remembers what the blocks held,

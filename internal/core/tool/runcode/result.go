@@ -60,7 +60,7 @@ func render(out Output, restarted bool, stopped error) (tool.Result, error) {
 	} else if imageCount > 0 {
 		text.add("images", fmt.Sprintf("%d attached", imageCount))
 	}
-	return tool.Result{Text: cmp.Or(text.String(), "[no output]"), Images: images}, nil
+	return tool.Result{Text: cmp.Or(text.String(), "[no output]"), Media: tool.Media{Images: images}}, nil
 }
 
 // sections is the text of a result, as labelled parts such as "[stdout]". Empty parts are left

@@ -33,7 +33,7 @@ func (s *State) ViewCall(c loop.Call) run.Call {
 	return run.Call{
 		ID: c.ID, Round: c.Round, Name: name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
 		Arguments: prompt.Arguments(c.Arguments), Edited: c.Edited,
-		Status: c.Status, Result: c.Result, Images: c.Images, Error: c.Error,
+		Status: c.Status, Result: c.Result, Media: c.Media, Error: c.Error,
 		Truncated: c.Truncated, Recorded: c.Recorded, Replaced: c.Replaced,
 		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS, Answers: c.Answers,
 		ReusedFrom: c.ReusedFrom, HeldBecause: c.HeldBecause,

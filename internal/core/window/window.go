@@ -1,0 +1,2 @@
+// Package window owns the rules by which a conversation is kept within a model's context window.
+package window
