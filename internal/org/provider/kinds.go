@@ -65,6 +65,20 @@ func (k Kind) connect(conn llm.Connection) (adapter, error) {
 	}
 }
 
+// maxTools returns the most tools that the kind's API takes in one request.
+func (k Kind) maxTools() int {
+	switch k {
+	case OpenAI:
+		return openairesponses.MaxTools
+	case Anthropic:
+		return anthropic.MaxTools
+	case Gemini:
+		return gemini.MaxTools
+	default:
+		return openaichat.MaxTools
+	}
+}
+
 // origin identifies who receives the key of a provider with that base URL. Without a URL,
 // that is the maker's own service, which OpenAI's two APIs share.
 func (k Kind) origin(baseURL string) string {

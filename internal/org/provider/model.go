@@ -106,10 +106,25 @@ func (m *Model) Maker() string { return cmp.Or(m.conn.kind.maker(), m.Provider()
 // Quota returns what limits the requests to the provider. All its models share it.
 func (m *Model) Quota() *pool.Pool { return m.conn.quota }
 
+// ContextWindow returns how many tokens the model takes, or 0 if that is unknown.
+func (m *Model) ContextWindow() int {
+	set, _ := entryFor(m.conn.Models, m.key.name, m.ID)
+	return set.ContextWindow
+}
+
+// MaxTools returns the most tools that one request may declare. It is never 0.
+func (m *Model) MaxTools() int { return cmp.Or(m.conn.MaxTools, m.conn.kind.maxTools()) }
+
+// Priced reports whether the model has a price, so that what its replies cost can be known.
+func (m *Model) Priced() bool {
+	_, ok := entryFor(m.conn.Prices, m.key.name, m.ID)
+	return ok
+}
+
 // Cost returns what a reply cost in US dollars. It is nil if that is unknown: the
 // model has no price, or its provider did not report the tokens to be paid for.
 func (m *Model) Cost(reply llm.Reply) *float64 {
-	price, ok := m.conn.price(m.key.name, m.ID)
+	price, ok := entryFor(m.conn.Prices, m.key.name, m.ID)
 	if !ok {
 		return nil
 	}

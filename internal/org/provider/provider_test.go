@@ -29,6 +29,10 @@ func TestFaultyProvidersAreRefused(t *testing.T) {
 		`{"name": "a", "kind": "openai", "api_key": "k", "prices": {"m": {"in": 1}}}`:       "prices.m.in: unknown field",
 		`{"name": "a", "kind": "openai", "api_key": "k", "prices": {"gpt-*": {}}}`:          "the exact id",
 
+		`{"name": "a", "kind": "openai", "api_key": "k", "models": {"m": {"context_window": 32}}}`: "models.m.context_window",
+		`{"name": "a", "kind": "openai", "api_key": "k", "models": {"m": {"window": 8000}}}`:       "models.m.window: unknown field",
+		`{"name": "a", "kind": "openai", "api_key": "k", "models": {"*": {"images": false}}}`:      "the exact id",
+
 		`{"name": "a", "kind": "openai", "api_key": "k", "prices": {"m": {"input": 1, "output": 1}, "a/m": {"input": 2, "output": 2}}}`: "the same model",
 	} {
 		in.Send("POST /providers", body).Refused(http.StatusUnprocessableEntity, want)

@@ -13,14 +13,15 @@ import (
 
 // A Patch is an edit of a provider. A field that it lacks stays as it is.
 type Patch struct {
-	Kind              *Kind            `json:"kind,omitzero"     enum:"openai,openai-chat,anthropic,gemini"`
-	BaseURL           *string          `json:"base_url,omitzero" doc:"Another origin takes the key again. [redacted] keeps a stored key."`
-	APIKey            string           `json:"api_key,omitzero"  doc:"Blank keeps the stored key."`
-	RemoveAPIKey      bool             `json:"remove_api_key,omitzero" doc:"Forget the stored key, for a base_url that needs none."`
-	MaxConcurrency    *int             `json:"max_concurrency,omitzero"`
-	RequestsPerMinute *int             `json:"requests_per_minute,omitzero"`
-	MaxTools          *int             `json:"max_tools,omitzero"`
-	Prices            map[string]Price `json:"prices,omitzero" doc:"Replaces all the prices."`
+	Kind              *Kind                   `json:"kind,omitzero"     enum:"openai,openai-chat,anthropic,gemini"`
+	BaseURL           *string                 `json:"base_url,omitzero" doc:"Another origin takes the key again. [redacted] keeps a stored key."`
+	APIKey            string                  `json:"api_key,omitzero"  doc:"Blank keeps the stored key."`
+	RemoveAPIKey      bool                    `json:"remove_api_key,omitzero" doc:"Forget the stored key, for a base_url that needs none."`
+	MaxConcurrency    *int                    `json:"max_concurrency,omitzero"`
+	RequestsPerMinute *int                    `json:"requests_per_minute,omitzero"`
+	MaxTools          *int                    `json:"max_tools,omitzero"`
+	Prices            map[string]Price        `json:"prices,omitzero" doc:"Replaces all the prices."`
+	Models            map[string]Capabilities `json:"models,omitzero" doc:"Replaces all the models' entries."`
 }
 
 // Update changes a provider. Runs in progress use the change from their next turn.
@@ -76,6 +77,9 @@ func (p Provider) patched(patch Patch) (Params, error) {
 	if patch.Prices != nil {
 		next.Prices = patch.Prices
 	}
+	if patch.Models != nil {
+		next.Models = patch.Models
+	}
 	return next, p.validateChange(next, givenKey != "")
 }
 
@@ -90,7 +94,7 @@ func (p Provider) validateChange(next Params, keyIsGiven bool) error {
 		return next.validateRates(next.Name)
 	}
 	if p.Source != FromAPI {
-		return fault.Conflict("the connection of %s is defined by its source (%s); only its quotas and prices can be changed here", p.Name, p.Source)
+		return fault.Conflict("the connection of %s is defined by its source (%s); only its quotas, prices and models can be changed here", p.Name, p.Source)
 	}
 	if err := next.Validate(); err != nil {
 		return err
