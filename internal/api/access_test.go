@@ -153,6 +153,7 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"201 201 403 403 403 403 404 404 401", "POST /tools", Tool("new")},
 	{"200 200 403 403 403 403 404 404 401", "POST /tool-trials", `{"tool": ` + HTTPTool("t", "get", "$BACKEND") + `}`},
 	{"200 200 403 200 403 403 404 404 401", "GET /tools", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /tool-search", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /tools/{ref}", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /tools/{ref}/versions", ""},
 	{"200 200 403 403 403 403 404 404 401", "PUT /tools/{ref}/labels/{label}", `{"version": 1}`},
@@ -338,6 +339,9 @@ func TestEveryRouteForEveryCaller(t *testing.T) {
 					request := f.fill.Replace(row.route)
 					if p := ops[row.route].Parameters.GetByInAndName("query", "project"); p != nil && p.Schema.Value.Default != nil {
 						request += "?project=" + f.project
+					}
+					if row.route == "GET /tool-search" {
+						request += "&q=ping"
 					}
 					reply := caller.Send(request, f.fill.Replace(row.body))
 					if reply.Status != want {

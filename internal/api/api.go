@@ -28,6 +28,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/registry"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/search"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/org/vault"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
@@ -50,6 +51,7 @@ type Config struct {
 	Providers   *provider.Service
 	Endpoints   *registry.Service
 	Catalog     *catalog.Service
+	Search      *search.Service
 	Connections *connection.Pool
 	Logins      *login.Service
 	Prompts     *prompt.Service
@@ -111,6 +113,7 @@ func New(config Config) (http.Handler, error) {
 	s.addProviderRoutes()
 	s.addEndpointRoutes()
 	s.addEndpointToolRoutes()
+	s.addToolSearchRoute()
 	s.addChangeRoutes()
 	s.addGalleryRoutes()
 	s.addOAuthRoutes()

@@ -29,6 +29,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool/platform"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/e2b"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/search"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
@@ -112,6 +113,8 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	builtIn := platform.New(opts.platform(client))
 	a.closers = append(a.closers, builtIn.Close)
 	a.connectEndpoints(opts, client, builtIn, schemas, history)
+	a.Search = search.NewService(search.Config{DB: a.DB, Catalog: a.Catalog, Log: a.Log})
+	a.closers = append(a.closers, a.Search.Close)
 	a.Prompts = &prompt.Service{
 		DB:          a.DB,
 		Vault:       a.Vault,
@@ -131,6 +134,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Providers:   a.Providers,
 		Connections: a.Connections,
 		Logins:      a.Logins,
+		Search:      a.Search,
 		Prompts:     a.Prompts,
 		Platform:    builtIn,
 		Telemetry:   a.Telemetry,

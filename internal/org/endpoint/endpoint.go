@@ -11,6 +11,7 @@
 //
 //   - gallery lists well-known servers, and gives the Params of each.
 //   - registry adds, changes and removes endpoints, for the API and the config file.
+//   - search ranks tools for a query, by their words and their meaning.
 //   - catalog keeps each endpoint's tools, tracks their changes, and selects them for a binding.
 //   - connection talks to the servers: it discovers tools, calls them and diagnoses failures.
 //   - login signs in by OAuth, and keeps the tokens fresh.

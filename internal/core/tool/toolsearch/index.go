@@ -139,3 +139,13 @@ func alphabeticalPlaces(tools []Tool) []int32 {
 func nameKey(name string) string {
 	return fold(strings.Join(splitRuns(cut(name, MaxQueryBytes)), ""))
 }
+
+// Size estimates the memory that the index holds, in bytes.
+func (x *Index) Size() int {
+	const perTool, perTerm, perPosting = 250, 60, 8
+	size := perTool*len(x.tieBreak) + perTerm*len(x.terms)
+	for _, postings := range x.postings {
+		size += perPosting * len(postings)
+	}
+	return size
+}

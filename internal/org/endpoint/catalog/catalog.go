@@ -12,7 +12,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/core/window"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/internal/flight"
@@ -46,6 +48,7 @@ type Tool struct {
 	ReadOnly    bool           `json:"read_only" doc:"With the endpoint's override, if it has one."`
 	Idempotent  bool           `json:"idempotent"`
 	Annotations jsontext.Value `json:"annotations,omitzero" doc:"The source's own hints."`
+	Tokens      int            `json:"tokens" doc:"An estimate of what offering the tool adds to each request."`
 
 	position int // the cursor of a page
 }
@@ -74,6 +77,7 @@ func scanTool(row db.Row, r record.Record) (Tool, error) {
 		return Tool{}, err
 	}
 	t = withOverride(r, t)
+	tokens := Tokens(t)
 	if len(t.Parameters) == 0 {
 		t.Parameters = jsontext.Value(`{"type":"object","properties":{}}`)
 	}
@@ -84,8 +88,14 @@ func scanTool(row db.Row, r record.Record) (Tool, error) {
 		ReadOnly:    t.ReadOnly,
 		Idempotent:  t.Idempotent,
 		Annotations: t.Annotations,
+		Tokens:      tokens,
 		position:    position,
 	}, nil
+}
+
+// Tokens estimates what offering a tool adds to each request to a model.
+func Tokens(t tool.Discovered) int {
+	return window.ToolTokens(llm.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters})
 }
 
 // Try calls a listed tool once for an admin, even if the endpoint is switched off. A call

@@ -18,6 +18,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/search"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/org/vault"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
@@ -38,6 +39,7 @@ type Config struct {
 	Providers   *provider.Service
 	Connections *connection.Pool
 	Logins      *login.Service
+	Search      *search.Service
 	Prompts     *prompt.Service
 	Platform    *platform.Tools
 	Telemetry   *telemetry.Telemetry
