@@ -156,18 +156,20 @@ type Aliases struct {
 
 // Usage counts tokens the same way for every provider.
 type Usage struct {
-	Input     int64 `json:"input_tokens"     doc:"All prompt tokens, cached ones included."`
-	Cached    int64 `json:"cached_tokens"    doc:"The part of the input that was read from a cache."`
-	Output    int64 `json:"output_tokens"    doc:"All generated tokens, reasoning included."`
-	Reasoning int64 `json:"reasoning_tokens" doc:"The part of the output that was reasoning."`
+	Input      int64 `json:"input_tokens"       doc:"All prompt tokens, cached ones included."`
+	Cached     int64 `json:"cached_tokens"      doc:"The part of the input that was read from a cache."`
+	CacheWrite int64 `json:"cache_write_tokens" doc:"The part of the input that was written to a cache. None of it is among the cached tokens."`
+	Output     int64 `json:"output_tokens"      doc:"All generated tokens, reasoning included."`
+	Reasoning  int64 `json:"reasoning_tokens"   doc:"The part of the output that was reasoning."`
 }
 
 // Plus returns the sum of two counts.
 func (u Usage) Plus(v Usage) Usage {
 	return Usage{
-		Input:     u.Input + v.Input,
-		Cached:    u.Cached + v.Cached,
-		Output:    u.Output + v.Output,
-		Reasoning: u.Reasoning + v.Reasoning,
+		Input:      u.Input + v.Input,
+		Cached:     u.Cached + v.Cached,
+		CacheWrite: u.CacheWrite + v.CacheWrite,
+		Output:     u.Output + v.Output,
+		Reasoning:  u.Reasoning + v.Reasoning,
 	}
 }

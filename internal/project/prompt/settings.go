@@ -24,6 +24,9 @@ type Settings struct {
 	Seed           *int64         `json:"seed,omitzero"`
 	Reasoning      Reasoning      `json:"reasoning,omitzero"`
 	ResponseFormat ResponseFormat `json:"response_format,omitzero"`
+
+	ParallelToolCalls *bool `json:"parallel_tool_calls,omitzero" doc:"False allows one call a round. True by default."`
+	Cache             *bool `json:"cache,omitzero" doc:"False stops asking the provider to cache requests. True by default."`
 }
 
 func (s Settings) validate() error {
@@ -40,19 +43,24 @@ func (s Settings) validate() error {
 // ForModel returns the settings as a model gets them.
 func (s Settings) ForModel() llm.Settings {
 	settings := llm.Settings{
-		Stream:      s.Stream == nil || *s.Stream,
+		Stream:      !isOff(s.Stream),
 		Temperature: s.Temperature,
 		TopP:        s.TopP,
 		MaxTokens:   valueOf(s.MaxTokens),
 		Stop:        s.Stop,
 		Seed:        s.Seed,
 		Reasoning:   llm.Reasoning(s.Reasoning),
+		SingleCalls: isOff(s.ParallelToolCalls),
+		NoCache:     isOff(s.Cache),
 	}
 	if s.ResponseFormat.Type != freeText {
 		settings.Format = llm.Format(s.ResponseFormat)
 	}
 	return settings
 }
+
+// isOff reports whether a setting that is true by default has been set to false.
+func isOff(setting *bool) bool { return setting != nil && !*setting }
 
 // valueOf returns what p points at, or the zero value for nil.
 func valueOf[T any](p *T) (value T) {

@@ -56,18 +56,30 @@ var signatures = []signature{
 			"exceed_context_size_error", // llama.cpp
 		},
 		phrases: []string{
-			"maximum context length",               // OpenAI's Chat, vLLM, OpenRouter, Mistral
-			"exceeds the context window",           // OpenAI's Responses
-			"request too large for",                // OpenAI and Groq: more than the tokens of a whole minute
-			"prompt is too long",                   // Anthropic
-			"exceed context limit",                 // Anthropic, counting max_tokens in
-			"exceeds the maximum number of tokens", // Gemini
-			"exceeds the available context size",   // llama.cpp, also behind LM Studio
-			"longer than the maximum model length", // vLLM
-			"prompt too long",                      // Ollama
-			"input is too long",                    // Bedrock
-			"maximum prompt length",                // xAI
-			"reduce the length of the messages",    // Groq
+			"maximum context length",                 // OpenAI's Chat, vLLM, OpenRouter, Mistral
+			"exceeds the context window",             // OpenAI's Responses
+			"request too large for",                  // OpenAI and Groq: more than the tokens of a whole minute
+			"prompt is too long",                     // Anthropic
+			"exceed context limit",                   // Anthropic, counting max_tokens in
+			"exceeds the maximum number of tokens",   // Gemini
+			"exceeds the available context size",     // llama.cpp, also behind LM Studio
+			"longer than the maximum model length",   // vLLM
+			"prompt too long",                        // Ollama
+			"input is too long",                      // Bedrock
+			"maximum prompt length",                  // xAI
+			"reduce the length of the messages",      // Groq
+			"exceed the configured limit of",         // OpenAI's Chat, behind a gateway that drops the code
+			"model only supports up to",              // Gemini on Vertex
+			"context size has been exceeded",         // llama.cpp, while it generates
+			"context length is only",                 // vLLM
+			"context length of only",                 // LM Studio
+			"greater than the context length",        // LM Studio
+			"cannot truncate prompt",                 // LM Studio
+			"longer than the model's context length", // Together, SGLang
+			"exceeded model token limit",             // Moonshot
+			"context window exceeds limit",           // MiniMax
+			"range of input length",                  // Alibaba
+			"prompt token count of",                  // GitHub Copilot
 		},
 	},
 	{

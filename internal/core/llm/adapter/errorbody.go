@@ -25,6 +25,10 @@ type ErrorBody struct {
 	Param      LooseString    `json:"param"`
 	Details    jsontext.Value `json:"details"`  // Google's and Anthropic's
 	Metadata   jsontext.Value `json:"metadata"` // OpenRouter's
+
+	// llama.cpp's, in a refusal for length.
+	ContextSize  LooseString `json:"n_ctx"`
+	PromptTokens LooseString `json:"n_prompt_tokens"`
 }
 
 // parseErrorBody returns what it can read of data, which may be nothing.
@@ -86,9 +90,9 @@ func (b *ErrorBody) decodeObject(data jsontext.Value, nestingLeft int) error {
 func (b *ErrorBody) Err() error {
 	message := b.text()
 	if message == "" {
-		return llm.Errorf(kindInSuccess(b, ""), "the provider reported an error and gave no reason")
+		return withFigures(llm.Errorf(kindInSuccess(b, ""), "the provider reported an error and gave no reason"), b)
 	}
-	return &reportedError{&llm.Error{Kind: kindInSuccess(b, message), Message: message, RetryAfter: b.retryDelay()}}
+	return &reportedError{withFigures(&llm.Error{Kind: kindInSuccess(b, message), Message: message, RetryAfter: b.retryDelay()}, b)}
 }
 
 // text returns all that the body says for people, or "".

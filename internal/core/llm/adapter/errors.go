@@ -67,12 +67,12 @@ func statusError(resp *http.Response) error {
 	if status == http.StatusNotFound && webServerNotFound.MatchString(message) {
 		return &llm.Error{Kind: llm.Refused, Status: status, Message: "there is no such page; check the provider's base_url, minding a final /v1"}
 	}
-	return &reportedError{&llm.Error{
+	return &reportedError{withFigures(&llm.Error{
 		Kind:       kindOfResponse(resp, body, message),
 		Status:     status,
 		Message:    message,
 		RetryAfter: cmp.Or(retryAfter(resp.Header), body.retryDelay()),
-	}}
+	}, body)}
 }
 
 // retryAfter prefers OpenAI's finer header to the standard one.

@@ -71,9 +71,10 @@ func (u *usage) update(later usage) {
 // neutral returns the counts as every provider reports them.
 func (u *usage) neutral() llm.Usage {
 	return llm.Usage{
-		Input:     u.Input + u.CacheWrites + u.CacheReads,
-		Cached:    u.CacheReads,
-		Output:    u.Output,
-		Reasoning: u.OutputDetails.Thinking,
+		Input:      u.Input + u.CacheWrites + u.CacheReads,
+		Cached:     u.CacheReads,
+		CacheWrite: u.CacheWrites,
+		Output:     u.Output,
+		Reasoning:  u.OutputDetails.Thinking,
 	}
 }

@@ -109,6 +109,7 @@ func (anthropicAPI) parse(req *Request, _ *http.Request, wasSent func(string) bo
 	}
 	req.Model = body.Model
 	req.Stream = body.Stream
+	req.MaxTokens = body.MaxTokens
 	req.ToolChoice = body.ToolChoice.Type
 	req.ChosenTool = body.ToolChoice.Name
 	if req.ToolChoice == "any" || req.ToolChoice == "tool" {

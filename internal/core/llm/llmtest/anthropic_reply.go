@@ -11,12 +11,12 @@ func (anthropicAPI) whole(turn Turn) object {
 	for _, call := range turn.Calls {
 		content = append(content, object{"type": "tool_use", "id": call.ID, "name": call.Name, "input": argumentsValue(call.Arguments)})
 	}
-	return object{"type": "message", "role": "assistant", "content": content, "stop_reason": anthropicStop(turn), "usage": anthropicUsage(OutputTokens)}
+	return object{"type": "message", "role": "assistant", "content": content, "stop_reason": anthropicStop(turn), "usage": anthropicUsage(turn.input, OutputTokens)}
 }
 
 func (anthropicAPI) stream(turn Turn) []string {
 	events := []string{
-		namedEvent("message_start", object{"message": object{"role": "assistant", "content": []object{}, "usage": anthropicUsage(1)}}),
+		namedEvent("message_start", object{"message": object{"role": "assistant", "content": []object{}, "usage": anthropicUsage(turn.input, 1)}}),
 		namedEvent("ping", object{}),
 	}
 	index := 0
@@ -64,12 +64,11 @@ func anthropicStop(turn Turn) string {
 	return "end_turn"
 }
 
-func anthropicUsage(output int) object {
-	const written = 10
+func anthropicUsage(input inputUsage, output int) object {
 	return object{
-		"input_tokens":                InputTokens - CachedTokens - written,
-		"cache_creation_input_tokens": written,
-		"cache_read_input_tokens":     CachedTokens,
+		"input_tokens":                input.total - input.cached - input.written,
+		"cache_creation_input_tokens": input.written,
+		"cache_read_input_tokens":     input.cached,
 		"output_tokens":               output,
 		"output_tokens_details":       object{"thinking_tokens": min(output, ReasoningTokens)},
 	}

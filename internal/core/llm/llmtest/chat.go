@@ -102,6 +102,7 @@ func (chatAPI) parse(req *Request, _ *http.Request, _ func(string) bool) error {
 	}
 	req.Model = body.Model
 	req.Stream = body.Stream
+	req.MaxTokens = cmp.Or(body.MaxTokens, body.MaxCompletionTokens)
 	req.ToolChoice = body.ToolChoice
 	for _, tool := range body.Tools {
 		f := tool.Function

@@ -60,11 +60,11 @@ func chatUsage(turn Turn) any {
 		return nil
 	}
 	return object{
-		"prompt_tokens":             InputTokens,
-		"prompt_tokens_details":     object{"cached_tokens": CachedTokens},
+		"prompt_tokens":             turn.input.total,
+		"prompt_tokens_details":     object{"cached_tokens": turn.input.cached},
 		"completion_tokens":         OutputTokens,
 		"completion_tokens_details": object{"reasoning_tokens": ReasoningTokens},
-		"total_tokens":              InputTokens + OutputTokens,
+		"total_tokens":              turn.input.total + OutputTokens,
 	}
 }
 

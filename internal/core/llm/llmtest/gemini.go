@@ -99,6 +99,7 @@ func (geminiAPI) parse(req *Request, r *http.Request, wasSent func(string) bool)
 	}
 	model, method, _ := strings.Cut(r.PathValue("call"), ":")
 	req.Model = model
+	req.MaxTokens = int(body.Generation.MaxTokens)
 	req.Stream = method == "streamGenerateContent" && r.URL.Query().Get("alt") == "sse"
 	if !req.Stream && method != "generateContent" {
 		return fmt.Errorf("there is no method %q", method)

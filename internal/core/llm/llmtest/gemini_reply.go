@@ -7,16 +7,16 @@ import (
 )
 
 func (geminiAPI) whole(turn Turn) object {
-	return geminiChunk(geminiParts(turn, func(text string) []string { return []string{text} }), geminiFinish(turn))
+	return geminiChunk(turn.input, geminiParts(turn, func(text string) []string { return []string{text} }), geminiFinish(turn))
 }
 
 func (geminiAPI) stream(turn Turn) []string {
 	frame := func(chunk object) string { return "data: " + encode(chunk) + "\r\n\r\n" }
 	var events []string
 	for _, part := range geminiParts(turn, words) {
-		events = append(events, frame(geminiChunk([]object{part}, "")))
+		events = append(events, frame(geminiChunk(turn.input, []object{part}, "")))
 	}
-	return append(events, frame(geminiChunk([]object{{"text": ""}}, geminiFinish(turn))))
+	return append(events, frame(geminiChunk(turn.input, []object{{"text": ""}}, geminiFinish(turn))))
 }
 
 // geminiParts signs the first call or, if there is none, an empty last part.
@@ -45,14 +45,14 @@ func geminiParts(turn Turn, split func(string) []string) []object {
 	return parts
 }
 
-func geminiChunk(parts []object, finish string) object {
+func geminiChunk(input inputUsage, parts []object, finish string) object {
 	candidate := object{"content": object{"role": "model", "parts": parts}}
 	if finish != "" {
 		candidate["finishReason"] = finish
 	}
 	return object{"candidates": []object{candidate}, "usageMetadata": object{
-		"promptTokenCount":        InputTokens,
-		"cachedContentTokenCount": CachedTokens,
+		"promptTokenCount":        input.total,
+		"cachedContentTokenCount": input.cached,
 		"candidatesTokenCount":    OutputTokens - ReasoningTokens,
 		"thoughtsTokenCount":      ReasoningTokens,
 	}}

@@ -89,6 +89,7 @@ func (responsesAPI) parse(req *Request, _ *http.Request, wasSent func(string) bo
 	}
 	req.Model = body.Model
 	req.Stream = body.Stream
+	req.MaxTokens = *cmp.Or(body.MaxTokens, new(0))
 	errs := []error{body.readChoice(req), body.validateSettings(), validateReasoningItems(body.Input, wasSent)}
 	for _, tool := range body.Tools {
 		req.Tools = append(req.Tools, Tool{tool.Name, tool.Description, string(tool.Parameters)})

@@ -40,8 +40,8 @@ func responseItems(turn Turn) []object {
 
 func response(turn Turn, items []object) object {
 	usage := object{
-		"input_tokens":          InputTokens,
-		"input_tokens_details":  object{"cached_tokens": CachedTokens},
+		"input_tokens":          turn.input.total,
+		"input_tokens_details":  object{"cached_tokens": turn.input.cached},
 		"output_tokens":         OutputTokens,
 		"output_tokens_details": object{"reasoning_tokens": ReasoningTokens},
 	}
@@ -56,7 +56,7 @@ func response(turn Turn, items []object) object {
 // stream sends each item twice, as the real API does: when it is done, and again in the last
 // event. Only the first copy's encrypted content is accepted back.
 func (responsesAPI) stream(turn Turn) []string {
-	events := []string{namedEvent("response.created", object{"response": object{"status": "in_progress", "output": []object{}}})}
+	events := []string{responseCreated()}
 	var repeated []object
 	for i, item := range responseItems(turn) {
 		again := maps.Clone(item)
@@ -83,4 +83,8 @@ func (responsesAPI) stream(turn Turn) []string {
 	}
 	last := response(turn, repeated)
 	return append(events, namedEvent("response."+last["status"].(string), object{"response": last}))
+}
+
+func responseCreated() string {
+	return namedEvent("response.created", object{"response": object{"status": "in_progress", "output": []object{}}})
 }

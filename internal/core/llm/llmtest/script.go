@@ -36,12 +36,14 @@ func Models() []string {
 	return []string{"fake-large", "fake-small"}
 }
 
-// The tokens that every scripted turn reports, in its API's own terms.
+// The tokens that a scripted turn reports, in its API's own terms. A fake with a Window
+// counts the input instead.
 const (
-	InputTokens     = 100
-	CachedTokens    = 40 // of the input
-	OutputTokens    = 20
-	ReasoningTokens = 5 // of the output
+	InputTokens      = 100
+	CachedTokens     = 40 // of the input
+	CacheWriteTokens = 10 // of the input; only from Anthropic
+	OutputTokens     = 20
+	ReasoningTokens  = 5 // of the output
 )
 
 // A Script chooses the answer to each request that a fake accepts. It may be
@@ -76,7 +78,12 @@ type Turn struct {
 	Hang   bool // the end of the reply never comes; the client must give up
 
 	Raw string // a body to send as it is, with Status or 200
+
+	input inputUsage // which the Server fills in
 }
+
+// inputUsage is what a turn reports of its request. The total includes the other two.
+type inputUsage struct{ total, cached, written int }
 
 // A Call is a tool call in a Turn or in a Message.
 type Call struct {
@@ -97,6 +104,8 @@ type Request struct {
 	Tools      []Tool
 	ToolChoice string // auto (also when absent), none or required
 	ChosenTool string // the tool that a required choice names, if any
+	MaxTokens  int    // the limit on output, or 0
+	Tokens     int    // the size of the tools and messages, as a Window counts it
 
 	APIKey string
 	Header http.Header

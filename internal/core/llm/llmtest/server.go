@@ -3,6 +3,7 @@ package llmtest
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -23,9 +24,11 @@ type Server struct {
 	script   Script
 	testDone <-chan struct{} // it ends the replies that hang
 
-	mu       sync.Mutex
-	requests []Request
-	sent     []string // every body, since a signature is good only where it was made
+	mu        sync.Mutex
+	window    Window
+	requests  []Request
+	overflows []Request
+	sent      []string // every body, since a signature is good only where it was made
 }
 
 // An api is the server's side of one model API.
@@ -38,6 +41,8 @@ type api interface {
 	// parse fills in req from its Body and r, or says why the API refuses it.
 	// wasSent reports whether this server once sent the given text.
 	parse(req *Request, r *http.Request, wasSent func(string) bool) error
+	// overflow returns the API's refusal of a request that does not fit the window, or nil.
+	overflow(Request, Window) error
 
 	// whole returns a turn as a reply that is not a stream.
 	whole(Turn) object
@@ -92,11 +97,28 @@ func (s *Server) Requests() []Request {
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	req, err := s.accept(r)
+	if refused, ok := errors.AsType[refusal](err); ok {
+		s.answer(w, r, refused.turn, refused.turn.Status == 0)
+		return
+	}
 	if err != nil {
 		s.answer(w, r, Turn{Status: http.StatusBadRequest, Error: err.Error()}, false)
 		return
 	}
-	s.answer(w, r, s.script(req), req.Stream)
+	input := s.meter(req)
+	turn := s.script(req)
+	turn.input = input
+	s.answer(w, r, turn, req.Stream)
+}
+
+// meter returns the input to report for an accepted request.
+func (s *Server) meter(req Request) inputUsage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.window.Tokens > 0 {
+		return inputUsage{total: req.Tokens}
+	}
+	return inputUsage{total: InputTokens, cached: CachedTokens, written: CacheWriteTokens}
 }
 
 // accept parses and records a request, or returns why the real API would refuse it.
@@ -117,6 +139,11 @@ func (s *Server) accept(r *http.Request) (Request, error) {
 		return Request{}, err
 	}
 	req.ToolChoice = cmp.Or(req.ToolChoice, "auto")
+	req.Tokens = s.window.tokensOf(req)
+	if err := s.api.overflow(req, s.window); s.window.Tokens > 0 && err != nil {
+		s.overflows = append(s.overflows, req)
+		return Request{}, err
+	}
 	s.requests = append(s.requests, req)
 	return req, nil
 }

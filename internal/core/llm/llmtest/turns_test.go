@@ -16,12 +16,16 @@ func TestAnswer(t *testing.T) {
 		expect.DeepEqual(t, "text", reply.Message.Text(), "It is 4 °C in Oslo.")
 		expect.DeepEqual(t, "reasoning", reply.Message.Reasoning, "It is winter there.")
 		expect.DeepEqual(t, "truncated", reply.Truncated, false)
-		expect.DeepEqual(t, "usage", reply.Usage, llm.Usage{
+		usage := llm.Usage{
 			Input:     llmtest.InputTokens,
 			Cached:    llmtest.CachedTokens,
 			Output:    llmtest.OutputTokens,
 			Reasoning: llmtest.ReasoningTokens,
-		})
+		}
+		if s.kind == llmtest.Anthropic {
+			usage.CacheWrite = llmtest.CacheWriteTokens
+		}
+		expect.DeepEqual(t, "usage", reply.Usage, usage)
 		sent := c.sent()
 		expect.DeepEqual(t, "model", sent.Model, s.model)
 		expect.DeepEqual(t, "stream", sent.Stream, s.stream)

@@ -89,17 +89,20 @@ type usage struct {
 	Completion    int64 `json:"completion_tokens"`
 	Total         int64 `json:"total_tokens"`
 	PromptDetails struct {
-		Cached int64 `json:"cached_tokens"`
+		Cached      int64 `json:"cached_tokens"`
+		Written     int64 `json:"cache_write_tokens"`
+		QwenWritten int64 `json:"cache_creation_input_tokens"`
 	} `json:"prompt_tokens_details"`
 	CompletionDetails struct {
 		Reasoning int64 `json:"reasoning_tokens"`
 	} `json:"completion_tokens_details"`
 
-	// Other servers' names for the cached and the reasoning tokens.
+	// Other servers' names for the tokens of the cache and of reasoning.
 	DeepSeekCached  int64 `json:"prompt_cache_hit_tokens"`
 	MistralCached   int64 `json:"num_cached_tokens"`
 	MoonshotCached  int64 `json:"cached_tokens"`
 	ClaudeCached    int64 `json:"cache_read_input_tokens"`
+	ClaudeWritten   int64 `json:"cache_creation_input_tokens"`
 	SGLangReasoning int64 `json:"reasoning_tokens"`
 }
 
@@ -107,10 +110,12 @@ type usage struct {
 func (u *usage) neutral() llm.Usage {
 	// xAI and Gemini count reasoning in the total but not in the completion.
 	uncounted := max(u.Total-u.Prompt-u.Completion, 0)
+	cached := min(u.Prompt, cmp.Or(u.PromptDetails.Cached, u.DeepSeekCached, u.MistralCached, u.MoonshotCached, u.ClaudeCached))
 	return llm.Usage{
-		Input:     u.Prompt,
-		Cached:    min(u.Prompt, cmp.Or(u.PromptDetails.Cached, u.DeepSeekCached, u.MistralCached, u.MoonshotCached, u.ClaudeCached)),
-		Output:    u.Completion + uncounted,
-		Reasoning: cmp.Or(u.CompletionDetails.Reasoning, u.SGLangReasoning, uncounted),
+		Input:      u.Prompt,
+		Cached:     cached,
+		CacheWrite: min(u.Prompt-cached, cmp.Or(u.PromptDetails.Written, u.PromptDetails.QwenWritten, u.ClaudeWritten)),
+		Output:     u.Completion + uncounted,
+		Reasoning:  cmp.Or(u.CompletionDetails.Reasoning, u.SGLangReasoning, uncounted),
 	}
 }

@@ -64,7 +64,8 @@ type usage struct {
 	Input        int64 `json:"input_tokens"`
 	Output       int64 `json:"output_tokens"`
 	InputDetails struct {
-		Cached int64 `json:"cached_tokens"`
+		Cached  int64 `json:"cached_tokens"`
+		Written int64 `json:"cache_write_tokens"`
 	} `json:"input_tokens_details"`
 	OutputDetails struct {
 		Reasoning int64 `json:"reasoning_tokens"`
@@ -73,5 +74,12 @@ type usage struct {
 
 // neutral returns the counts as every provider reports them.
 func (u usage) neutral() llm.Usage {
-	return llm.Usage{Input: u.Input, Cached: u.InputDetails.Cached, Output: u.Output, Reasoning: u.OutputDetails.Reasoning}
+	cached := min(u.Input, u.InputDetails.Cached)
+	return llm.Usage{
+		Input:      u.Input,
+		Cached:     cached,
+		CacheWrite: min(u.Input-cached, u.InputDetails.Written),
+		Output:     u.Output,
+		Reasoning:  u.OutputDetails.Reasoning,
+	}
 }
