@@ -12,7 +12,9 @@ package impact
 
 import (
 	"context"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
@@ -73,6 +75,10 @@ func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, 
 		return report, err
 	}
 	changed := subject.changedTools(differences)
+	starred, err := a.starredNames(ctx, subject, differences)
+	if err != nil {
+		return report, err
+	}
 	differences = slices.DeleteFunc(differences, func(d toolchange.Difference) bool { return d.Name <= page.Cursor })
 	list := db.Paged(page, differences, func(d toolchange.Difference) string { return d.Name })
 	report.NextCursor = list.NextCursor
@@ -81,7 +87,7 @@ func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, 
 	}
 	for _, project := range subject.Projects {
 		scope := auth.Scope{OrgID: subject.Log.OrgID, ProjectID: project.ID}
-		in := assessment{Assessor: a, Subject: subject, project: project, scope: scope, changed: changed}
+		in := assessment{Assessor: a, Subject: subject, project: project, scope: scope, changed: changed, starred: starred}
 		if err := in.findUses(ctx, report.Items); err != nil {
 			return report, err
 		}
@@ -104,6 +110,25 @@ func (s Subject) changedTools(differences []toolchange.Difference) catalog.Overl
 	return catalog.Overlay{s.Log.ID: tools}
 }
 
+// starredNames are an endpoint's names with a * in them, on each side of a change. A binding
+// that lists one means that tool, and not a pattern.
+type starredNames struct{ before, after map[string]bool }
+
+func (a Assessor) starredNames(ctx context.Context, subject Subject, differences []toolchange.Difference) (starredNames, error) {
+	stored, err := a.Prompts.Catalog.StarredNames(ctx, subject.Log.ID)
+	if err != nil {
+		return starredNames{}, err
+	}
+	starred := starredNames{before: stored, after: maps.Clone(stored)}
+	for _, d := range differences {
+		if strings.Contains(d.Name, "*") {
+			starred.before[d.Name] = d.Before != nil
+			starred.after[d.Name] = d.After != nil
+		}
+	}
+	return starred, nil
+}
+
 // An assessment is the part of a report that concerns one project.
 type assessment struct {
 	Assessor
@@ -111,4 +136,5 @@ type assessment struct {
 	project auth.Project
 	scope   auth.Scope
 	changed catalog.Overlay // the subject's changed tools, as the change leaves them
+	starred starredNames
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
@@ -34,7 +35,7 @@ type FieldUse struct {
 
 // A Use says how a prompt gets a tool, and what the change does to that prompt.
 type Use struct {
-	By     string `json:"by"     enum:"name,all,read_only,link"`
+	By     string `json:"by"     enum:"name,pattern,all,read_only,link"`
 	Effect Effect `json:"effect" enum:"gains,loses,changes,breaks,pinned"`
 	Reason string `json:"reason,omitzero" doc:"With breaks: the refusal that a new run gets."`
 }
@@ -178,7 +179,7 @@ func (a assessment) use(p prompt.Pinned, d toolchange.Difference) (use Use, ok b
 			if !bound.Is(*a.Endpoint) {
 				continue
 			}
-			if use, ok := boundUse(catalog.Choice(bound.Tools), d); ok {
+			if use, ok := a.boundUse(catalog.Choice(bound.Tools), d); ok {
 				return use, true
 			}
 		}
@@ -188,13 +189,14 @@ func (a assessment) use(p prompt.Pinned, d toolchange.Difference) (use Use, ok b
 
 // boundUse is use for one entry of a binding. ok is false if the entry chooses the tool
 // neither before nor after the change.
-func boundUse(choice catalog.Choice, d toolchange.Difference) (use Use, ok bool) {
-	includes := func(t *toolchange.Tool) bool { return t != nil && choice.Includes(d.Name, t.ReadOnly) }
-	before := includes(d.Before)
-	after := includes(d.After)
+func (a assessment) boundUse(choice catalog.Choice, d toolchange.Difference) (use Use, ok bool) {
+	before := d.Before != nil && choice.Includes(d.Name, d.Before.ReadOnly, a.starred.before)
+	after := d.After != nil && choice.Includes(d.Name, d.After.ReadOnly, a.starred.after)
 	switch {
-	case choice.Names != nil:
+	case slices.Contains(choice.Names, d.Name):
 		use.By = "name"
+	case choice.Names != nil:
+		use.By = "pattern"
 	case choice.OnlyReadOnly:
 		use.By = "read_only"
 	default:

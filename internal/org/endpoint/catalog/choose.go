@@ -3,6 +3,7 @@ package catalog
 import (
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
@@ -23,24 +24,56 @@ type chooser struct {
 	overlay  map[string]*toolchange.Tool
 }
 
-// choose returns the chosen tools. If the choice names them, only those are read, and a
-// name that is no tool's is a fault.
+// choose returns the chosen tools, each once. Those of a list are in its order, and an entry
+// that gives no tool is a fault. A list without patterns reads only the tools that it names.
 func (c chooser) choose(choice Choice) (tools []tool.Discovered, err error) {
 	if choice.Names == nil {
 		tools, err = c.all()
-		return slices.DeleteFunc(tools, func(t tool.Discovered) bool { return !choice.Includes(t.Name, t.ReadOnly) }), err
+		return slices.DeleteFunc(tools, func(t tool.Discovered) bool { return !choice.Includes(t.Name, t.ReadOnly, nil) }), err
 	}
-	for i, name := range choice.Names {
-		t, err := c.find(name)
+	if err := choice.Validate(); err != nil {
+		return nil, err
+	}
+	all := sync.OnceValues(c.all)
+	chosen := map[string]bool{}
+	for i, entry := range choice.Names {
+		found, err := c.resolve(entry, all)
 		if fault.Is(err, fault.KindNotFound) {
 			return nil, fault.At("tools", i, fault.Invalid("", "%v", err))
 		}
 		if err != nil {
 			return nil, err
 		}
-		tools = append(tools, t)
+		for _, t := range found {
+			if !chosen[t.Name] {
+				chosen[t.Name] = true
+				tools = append(tools, t)
+			}
+		}
 	}
 	return tools, nil
+}
+
+// resolve returns the tool that an entry of a list names, or else those that it matches as a
+// pattern. If there are none, it returns a not-found fault.
+func (c chooser) resolve(entry string, all func() ([]tool.Discovered, error)) (matched []tool.Discovered, err error) {
+	named, err := c.find(entry)
+	if isPattern := hasStar(entry) && fault.Is(err, fault.KindNotFound); !isPattern {
+		return []tool.Discovered{named}, err
+	}
+	tools, err := all()
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range tools {
+		if matches(entry, t.Name) {
+			matched = append(matched, t)
+		}
+	}
+	if matched == nil {
+		return nil, fault.New(fault.KindNotFound, "the endpoint %q has no tool that matches %q", c.endpoint.Name, entry)
+	}
+	return matched, nil
 }
 
 func (c chooser) all() (tools []tool.Discovered, err error) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
@@ -13,20 +12,6 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
-
-// A Choice is some of an endpoint's tools. The zero value is all of them.
-type Choice struct {
-	OnlyReadOnly bool
-	Names        []string // nil is any name
-}
-
-// Includes reports whether a tool is among the chosen.
-func (c Choice) Includes(name string, readOnly bool) bool {
-	if c.OnlyReadOnly && !readOnly {
-		return false
-	}
-	return c.Names == nil || slices.Contains(c.Names, name)
-}
 
 // A Selection is the chosen tools of an endpoint, and its rules for calling them.
 type Selection struct {
