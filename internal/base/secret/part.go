@@ -39,6 +39,9 @@ func Parameter(name, value string) Part {
 	return Part{Place: "query." + name, Name: name, Written: value}
 }
 
+// InPath reports whether the part is a segment of a URL's path.
+func (p Part) InPath() bool { return p.encoding == inPath }
+
 // Value returns the part as its recipient reads it, without percent-encoding. A value whose encoding is
 // broken is returned as it is written.
 func (p Part) Value() string {

@@ -69,5 +69,8 @@ func (t *plannedTool) fixedValues() fixedArguments {
 	for name, value := range t.Target.Query {
 		fixed[name] = rawjson.Quote(value)
 	}
+	for _, name := range t.Target.PathArguments() {
+		delete(fixed, name) // the argument is sent in the path, whatever the query has of that name
+	}
 	return fixed
 }

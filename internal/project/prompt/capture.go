@@ -107,12 +107,12 @@ func replaceKeys(part secret.Part, marks secret.Marks, replace func(value string
 	}
 	marked := marks[part.Place] == secret.Secret
 	guessed := !marked && !part.IsCredential()
-	// If the part refers to a secret already, that secret is the credential. The text
-	// beside the reference is then a key only if it is marked, or looks like one.
-	mustLookLikeKey := !marked && len(secret.Names(part.Written)) > 0
+	// Text beside a reference to a secret, or beside an argument's place, is a key only if
+	// it is marked, or looks like one by itself.
+	hasArguments := part.InPath() && httptool.Placeholders(part.Written) != nil
+	mustLookLikeKey := !marked && (hasArguments || len(secret.Names(part.Written)) > 0)
 
-	scheme := authScheme.FindString(part.Written)
-	return scheme + secret.EditLiterals(strings.TrimSpace(part.Written[len(scheme):]), func(literal string) string {
+	replaceLiteral := func(literal string) string {
 		part.Written = literal
 		if strings.TrimSpace(part.Value()) == "" {
 			return literal
@@ -121,7 +121,12 @@ func replaceKeys(part secret.Part, marks secret.Marks, replace func(value string
 			return literal
 		}
 		return cmp.Or(replace(part.Value(), guessed), literal)
-	})
+	}
+	if hasArguments {
+		return httptool.EditSegment(part.Written, replaceLiteral, func(name string) string { return "{" + name + "}" })
+	}
+	scheme := authScheme.FindString(part.Written)
+	return scheme + secret.EditLiterals(strings.TrimSpace(part.Written[len(scheme):]), replaceLiteral)
 }
 
 // withPlainValues returns the request with the value of each secret written out where the

@@ -9,7 +9,6 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
-	"github.com/toolroom-dev/toolroom/internal/base/egress"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
@@ -19,8 +18,8 @@ import (
 // A Request is the HTTP request that executes a tool's calls.
 type Request struct {
 	Type    string            `json:"type,omitzero"    enum:"http"`
-	Method  string            `json:"method"           doc:"GET sends the arguments as a query; POST, PUT, PATCH and DELETE as JSON."`
-	URL     string            `json:"url"              doc:"Its path and its query may hold {{secrets.NAME}}."`
+	Method  string            `json:"method"           doc:"GET sends the arguments that are not in the path as a query; POST, PUT, PATCH and DELETE as JSON."`
+	URL     string            `json:"url"              doc:"Its path may hold arguments, as {NAME}. Its path and its query may hold {{secrets.NAME}}."`
 	Headers map[string]string `json:"headers,omitzero" doc:"Values may hold {{secrets.NAME}}."`
 	Query   map[string]string `json:"query,omitzero"   doc:"Values may hold {{secrets.NAME}}. The model cannot override them."`
 	Marks   secret.Marks      `json:"marks,omitzero"   doc:"Says secret or plain of the value at headers.NAME, query.NAME or path.N, whatever its name and look."`
@@ -53,22 +52,6 @@ func (r *Request) validate() error {
 		err = cmp.Or(err, validateOnlySecrets("query."+name, r.Query[name]))
 	}
 	return cmp.Or(err, r.Marks.Validate(r.parts()))
-}
-
-// validateURL refuses a URL that calls could not be sent to, or that has a placeholder
-// which nothing would fill in.
-func validateURL(text string) error {
-	address, query, _ := strings.Cut(text, "?")
-	withoutSecrets := secret.EditURL(address, func(segment secret.Part) string {
-		return secret.Expand(segment.Written, func(string) string { return "" })
-	})
-	if strings.Contains(withoutSecrets, "{") {
-		return fault.Invalid("url", "cannot hold {…} or {{…}} before its query, but for {{secrets.NAME}} in its path: arguments are sent as the query or the body")
-	}
-	if _, err := egress.ParseURL(text); err != nil {
-		return fault.Invalid("url", "%v", err)
-	}
-	return validateOnlySecrets("url", query)
 }
 
 func validateHeader(name, value string) error {

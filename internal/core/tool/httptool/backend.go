@@ -15,8 +15,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// A Backend sends a tool's arguments to its Target: as query parameters for
-// GET, and as a JSON body otherwise.
+// A Backend sends a tool's arguments to its Target. Those that have no place in its path
+// go as query parameters for GET, and as a JSON body otherwise.
 type Backend struct {
 	Target   Target
 	ReadOnly bool

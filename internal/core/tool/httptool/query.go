@@ -50,8 +50,8 @@ func (q *query) add(name, value string) {
 
 // addArguments adds the members of a JSON object in their order. An array
 // repeats its key.
-func (q *query) addArguments(arguments jsontext.Value) {
-	for _, argument := range rawjson.ParseObject(arguments) {
+func (q *query) addArguments(arguments rawjson.Object) {
+	for _, argument := range arguments {
 		values := []jsontext.Value{argument.Value}
 		if argument.Value.Kind() == '[' {
 			values = rawjson.ParseList[jsontext.Value](argument.Value)

@@ -13,12 +13,14 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/about"
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
 // A Target is where a tool's calls go. The values of its headers and its query,
-// and the URL's own path and query, may refer to secrets. Its JSON form is stored with runs.
+// and the URL's own path and query, may refer to secrets. Its path may also have places for
+// arguments, as in /orders/{id}. Its JSON form is stored with runs.
 type Target struct {
 	Method  string            `json:"method"` // in upper case
 	URL     string            `json:"url"`
@@ -88,12 +90,13 @@ func (t Target) ValidateSecrets(secrets map[string]secret.Grant) error {
 // request builds the request for a call. secretValue gives the text for each secret that the
 // target refers to, which is escaped to suit where it stands.
 func (t Target) request(ctx context.Context, call tool.Call, secretValue func(name string) string) (*http.Request, error) {
-	var body []byte
-	if t.Method != http.MethodGet {
-		body = call.Arguments
+	arguments := rawjson.ParseObject(call.Arguments)
+	address, err := t.address(arguments, secretValue)
+	if err != nil {
+		return nil, err
 	}
-	beforeQuery, _, _ := strings.Cut(t.URL, "?")
-	address := secret.Expand(beforeQuery, func(name string) string { return url.PathEscape(secretValue(name)) }) + t.URL[len(beforeQuery):]
+	arguments.Remove(t.PathArguments()...)
+	body := t.body(call, arguments)
 	req, err := http.NewRequestWithContext(ctx, t.Method, address, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
@@ -104,8 +107,9 @@ func (t Target) request(ctx context.Context, call tool.Call, secretValue func(na
 		query.fix(name, secret.Expand(t.Query[name], secretValue))
 	}
 	if t.Method == http.MethodGet {
-		query.addArguments(call.Arguments)
-	} else {
+		query.addArguments(arguments)
+	}
+	if body != nil {
 		req.Header.Set("Content-Type", "application/json")
 	}
 	req.URL.RawQuery = query.String()
@@ -118,4 +122,19 @@ func (t Target) request(ctx context.Context, call tool.Call, secretValue func(na
 	req.Header.Del("Accept-Encoding")          // if this were set, the transport would not decompress the reply
 	req.Header.Set("Idempotency-Key", call.ID) // the same for each attempt at the call
 	return req, nil
+}
+
+// body returns the JSON that a call sends, or nil for none. rest are the arguments that the
+// path has not taken.
+func (t Target) body(call tool.Call, rest rawjson.Object) []byte {
+	switch {
+	case t.Method == http.MethodGet:
+		return nil
+	case t.PathArguments() == nil:
+		return call.Arguments
+	case t.Method == http.MethodDelete && len(rest) == 0:
+		return nil // many servers refuse a DELETE that has a body
+	default:
+		return rest.Encode()
+	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/httptool"
 )
 
 // NewRequest builds the request for a call of the tool that has this route. It
@@ -119,22 +120,12 @@ func (b *builder) path() (string, error) {
 			return "", argumentError(p.Argument, errors.New("is part of the path, and must have a value"))
 		}
 		text := p.pathSegment(p.Name, value)
-		if traversesPath(text) {
-			return "", argumentError(p.Argument, errors.New(`is part of the path, and must not be empty or have "." or ".." as a segment`))
+		if err := httptool.ValidateSegment(text); err != nil {
+			return "", argumentError(p.Argument, err)
 		}
 		replacements = append(replacements, "{"+p.Name+"}", text)
 	}
 	return strings.NewReplacer(replacements...).Replace(b.Path), nil
-}
-
-// traversesPath reports whether escaped text could make a path mean another. Its
-// slashes are escaped, but many servers undo that before they resolve dots.
-func traversesPath(escaped string) bool {
-	segments := strings.FieldsFunc(unescaped(escaped), func(r rune) bool { return r == '/' || r == '\\' })
-	return len(segments) == 0 || slices.ContainsFunc(segments, func(segment string) bool {
-		segment, _, _ = strings.Cut(segment, ";")
-		return segment == "." || segment == ".."
-	})
 }
 
 // query adds the arguments to a fixed query, whose keys they cannot set again.

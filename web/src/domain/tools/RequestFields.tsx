@@ -36,7 +36,7 @@ export function RequestFields({ form, request, onChange }: Props) {
         <Field label="Method" name="request.method">
           <Select value={request.method} options={methods} onValue={(method) => set({ method })} />
         </Field>
-        <Field label="URL" name="request.url">
+        <Field label="URL" name="request.url" hint="Put a required argument in the path with braces: /orders/{id}">
           <Input
             mono
             placeholder="https://api.example.com/weather"
