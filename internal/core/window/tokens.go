@@ -2,6 +2,8 @@ package window
 
 import (
 	"bytes"
+	"math"
+	"slices"
 	"unicode"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
@@ -79,4 +81,37 @@ func partTokens(part llm.Part) int {
 	default:
 		return TextTokens(part.Text)
 	}
+}
+
+// MessagesTokens is the sum of MessageTokens.
+func MessagesTokens(messages []llm.Message) (tokens int) {
+	for _, m := range messages {
+		tokens += MessageTokens(m)
+	}
+	return tokens
+}
+
+// prefixOfTokens is Prefix for a limit in tokens.
+func prefixOfTokens(text string, limit int) string {
+	hundredths := 0
+	for i := range len(text) {
+		hundredths += int(byteCosts[text[i]])
+		if hundredths > 100*limit {
+			return Prefix(text, i)
+		}
+	}
+	return text
+}
+
+// fairShare returns the largest share with which some sizes add up to room at most, when
+// each that is larger gives up the rest. Small ones thus stay whole.
+func fairShare(sizes []int, room int) int {
+	sizes = slices.Sorted(slices.Values(sizes))
+	for i, size := range sizes {
+		if share := room / (len(sizes) - i); size > share {
+			return share
+		}
+		room -= size
+	}
+	return math.MaxInt
 }
