@@ -1,12 +1,10 @@
 package loop
 
 import (
-	"fmt"
 	"time"
-	"unicode/utf8"
 
-	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/core/window"
 )
 
 // A Status is where a call stands. It is stored, and the API shows it.
@@ -59,12 +57,17 @@ type Call struct {
 	Arguments string `json:"arguments"`       // may not be JSON if the call is Invalid or Denied
 	Edited    bool   `json:"edited,omitzero"` // a person has changed the arguments
 
+	ParentID       string        `json:"parent_id,omitzero"`        // the call whose program made this one; empty if the model did
+	BuiltIn        BuiltIn       `json:"built_in,omitzero"`         // set if the loop answers it itself
+	Handle         window.Handle `json:"handle,omitzero"`           // by which the model can read its result again
+	MaxResultBytes int           `json:"max_result_bytes,omitzero"` // as the tool had it
+
 	// What has come of it.
 	Status Status `json:"status"`
 	Result string `json:"result,omitzero"`
 	tool.Media
 	Error     string    `json:"error,omitzero"`     // why it is not OK, or why its last attempt failed
-	Truncated bool      `json:"truncated,omitzero"` // Result or Error was cut to the limit
+	Truncated bool      `json:"truncated,omitzero"` // Result or Error is only a part
 	Recorded  bool      `json:"recorded,omitzero"`  // the result is from a Recording or a Ledger
 	Replaced  bool      `json:"replaced,omitzero"`  // the result was written for a fork
 	Attempts  int       `json:"attempts,omitzero"`
@@ -72,63 +75,16 @@ type Call struct {
 	LatencyMS int64     `json:"latency_ms,omitzero"` // of all attempts, without the waits between them
 	Answers   []Answer  `json:"answers,omitzero"`    // oldest first
 
+	// Whole has all of a result or an error of which Result or Error is the start. Excerpt is
+	// set instead if Result is a part of another call's.
+	Whole   tool.Blob   `json:"whole,omitzero"`
+	Excerpt window.Span `json:"excerpt,omitzero"`
+	Files   []tool.File `json:"files,omitzero"` // that its program has written
+
 	// What keeps a write from acting twice.
 	ReusedFrom  string     `json:"reused_from,omitzero"`  // the run whose write had this result
 	HeldBecause HoldReason `json:"held_because,omitzero"` // why it has had to wait for approval
 	Ineffective int        `json:"ineffective,omitzero"`  // attempts that are known to have had no effect
 	Unanswered  bool       `json:"unanswered,omitzero"`   // it is a write, and an attempt has got no answer
 	Key         string     `json:"key,omitzero"`          // the idempotency key, if that is an earlier call's id
-}
-
-// succeed makes the call OK, with the result cut to the limit.
-func (c *Call) succeed(result tool.Result, limits Limits) {
-	c.Status = OK
-	c.Error = ""
-	c.Media = result.Media
-	c.Result, c.Truncated = truncate(result.Text, limits.MaxResultBytes)
-}
-
-// fail gives the call a status other than OK, and the reason for it, cut to the limit.
-// The status need not be final.
-func (c *Call) fail(status Status, reason string, limits Limits) {
-	c.Status = status
-	c.Error, c.Truncated = truncate(reason, limits.MaxResultBytes)
-}
-
-// truncate cuts text on a character boundary so that it fits the limit together
-// with a note of its full size.
-func truncate(text string, limit int) (string, bool) {
-	if len(text) <= limit {
-		return text, false
-	}
-	note := fmt.Sprintf("\n[truncated: the full result has %d bytes]", len(text))
-	end := max(0, limit-len(note))
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + note, true
-}
-
-// message returns what the model reads of a finished call.
-func (c *Call) message() llm.Message {
-	var text string
-	switch c.Status {
-	case OK:
-		text = c.Result
-	case HandedOver:
-		text = "The call was handed to another program. Its result is not known here."
-	default:
-		text = "Error: " + c.Error
-	}
-	if c.Edited {
-		text = "[A person changed this call's arguments to " + c.Arguments + "]\n" + text
-	}
-	parts := llm.Text(text)
-	for _, image := range c.Images {
-		parts = append(parts, llm.Part{Type: llm.PartImage, MediaType: image.MediaType, Data: image.Data})
-	}
-	for _, pdf := range c.PDFs {
-		parts = append(parts, llm.Part{Type: llm.PartPDF, MediaType: "application/pdf", Data: pdf.Data})
-	}
-	return llm.Message{Role: llm.RoleTool, ToolCallID: c.ID, Parts: parts, IsError: c.Status != OK}
 }

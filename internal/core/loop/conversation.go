@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
 // A Conversation is a run so far, as Loop.Run reads and extends it. Its owner builds it
@@ -18,6 +19,7 @@ type Conversation struct {
 // response. Round limits and a forced tool choice start afresh with each.
 type Exchange struct {
 	Input []llm.Message // never empty
+	Files []tool.File   // that came with the input
 	Turns []Turn
 }
 
@@ -28,21 +30,41 @@ type StopReason string
 const (
 	StopAnswer     StopReason = "answer"      // the model has answered
 	StopRoundLimit StopReason = "round_limit" // no rounds were left, so it had to answer with what it had
+	StopBudget     StopReason = "budget"      // the run's budget was spent, so it had to answer likewise
 	StopMaxTokens  StopReason = "max_tokens"  // the turn ran out of tokens
 	StopRefusal    StopReason = "refusal"     // the model declined, or its provider withheld the answer
 	StopToolCalls  StopReason = "tool_calls"  // calls were handed over, and their round is otherwise done
 )
 
+// Forced reports whether the turn was a closing one, in which the model had to answer.
+func (r StopReason) Forced() bool { return r == StopRoundLimit || r == StopBudget }
+
 // A Turn is one reply of the model. Its JSON form is stored in journals, where
 // each call has entries of its own.
 type Turn struct {
 	llm.Reply
-	Calls     []Call     `json:"-"`             // one for each of the message's tool calls
-	Stop      StopReason `json:"stop,omitzero"` // empty if the turn opens a round
+	Calls     []Call     `json:"-"`             // one for each of the message's tool calls, and then those that their programs made
+	Stop      StopReason `json:"stop,omitzero"` // empty if the turn opens a round, or is a summary
 	Attempts  int        `json:"attempts"`
 	StartedAt time.Time  `json:"started_at"` // of the attempt that succeeded
 	LatencyMS int64      `json:"latency_ms"` // likewise
+	Window    Window     `json:"window,omitzero"`
 }
+
+// IsSummary reports whether the turn is the model's summary of earlier ones. Such a turn has
+// no calls, and is no message of the conversation.
+func (t *Turn) IsSummary() bool { return t.Window.Edit.NeedsSummary() }
+
+// Summary returns the text of a turn that is a summary, and otherwise nothing.
+func (t *Turn) Summary() string {
+	if !t.IsSummary() {
+		return ""
+	}
+	return t.Window.Edit.Summary
+}
+
+// ModelCalls returns those of the turn's calls that the model made itself.
+func (t *Turn) ModelCalls() []Call { return t.Calls[:len(t.Message.ToolCalls)] }
 
 // Settled reports whether every call of the turn is final, so that the model can go on.
 func (t *Turn) Settled() bool {
@@ -56,10 +78,21 @@ func (t *Turn) HandsOver() bool {
 
 // Call returns the turn's call with that id, or nil.
 func (t *Turn) Call(id string) *Call {
-	if i := slices.IndexFunc(t.Calls, func(call Call) bool { return call.ID == id }); i >= 0 {
-		return &t.Calls[i]
+	for i := range slices.Backward(t.Calls) { // a program's newest calls are asked for most
+		if t.Calls[i].ID == id {
+			return &t.Calls[i]
+		}
 	}
 	return nil
+}
+
+// SetCall gives one of the turn's calls its new state, or adds a call that a program has made.
+func (t *Turn) SetCall(call Call) {
+	if known := t.Call(call.ID); known != nil {
+		*known = call
+	} else {
+		t.Calls = append(t.Calls, call)
+	}
 }
 
 // AddInput starts a new exchange with at least one message.
@@ -105,31 +138,6 @@ func (e Exchange) calls(yield func(*Call) bool) {
 	}
 }
 
-// Messages returns the conversation as the model sees it: each turn is followed
-// by the results that it has so far, in call order.
-func (c *Conversation) Messages() []llm.Message {
-	size := 0
-	for _, exchange := range c.Exchanges {
-		size += len(exchange.Input)
-	}
-	for turn := range c.Turns {
-		size += 1 + len(turn.Calls)
-	}
-	messages := make([]llm.Message, 0, size)
-	for _, exchange := range c.Exchanges {
-		messages = append(messages, exchange.Input...)
-		for _, turn := range exchange.Turns {
-			messages = append(messages, turn.Message)
-			for i := range turn.Calls {
-				if call := &turn.Calls[i]; call.Status.Final() {
-					messages = append(messages, call.message())
-				}
-			}
-		}
-	}
-	return messages
-}
-
 // nextRound returns the number for the calls of the next turn.
 func (c *Conversation) nextRound() int {
 	round := 1
@@ -139,10 +147,4 @@ func (c *Conversation) nextRound() int {
 		}
 	}
 	return round
-}
-
-// userSpokeLast reports whether no tool has been used since the last user message.
-func (c *Conversation) userSpokeLast() bool {
-	exchange := c.current()
-	return len(exchange.Turns) == 0 && exchange.Input[len(exchange.Input)-1].Role != llm.RoleTool
 }

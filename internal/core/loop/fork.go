@@ -35,5 +35,10 @@ func (c *Call) reset() {
 		InOrder:   c.InOrder,
 		Arguments: c.Arguments,
 		Edited:    c.Edited,
+
+		ParentID:       c.ParentID,
+		BuiltIn:        c.BuiltIn,
+		Handle:         c.Handle,
+		MaxResultBytes: c.MaxResultBytes,
 	}
 }

@@ -33,7 +33,7 @@ type ModelError struct {
 }
 
 func (e *ModelError) Error() string {
-	if e.Attempts == 1 {
+	if e.Attempts <= 1 {
 		return e.Err.Error()
 	}
 	return fmt.Sprintf("%v (after %d attempts)", e.Err, e.Attempts)
@@ -43,8 +43,9 @@ func (e *ModelError) Unwrap() error { return e.Err }
 
 // generate gets one turn from the model. It tries again at once after an amendment, and
 // after a wait in an outage. Any other failure ends it with a *ModelError. The turn's usage
-// includes that of the failed attempts before it, which are paid for too.
-func (l *Loop) generate(ctx context.Context, req llm.Request) (Turn, error) {
+// includes that of the failed attempts before it, which are paid for too. startAttempt is
+// as in Journal.
+func (l *Loop) generate(ctx context.Context, req llm.Request, startAttempt func() func(llm.Delta)) (Turn, error) {
 	var usage llm.Usage
 	outages := 0
 	for n := 1; ; n++ {
@@ -52,11 +53,12 @@ func (l *Loop) generate(ctx context.Context, req llm.Request) (Turn, error) {
 		if err != nil {
 			return Turn{}, err
 		}
-		turn, err := l.attemptTurn(ctx, req)
+		turn, err := l.attemptTurn(ctx, req, startAttempt())
 		release()
 		usage = usage.Plus(turn.Usage)
 		if err == nil {
 			turn.Attempts = n
+			turn.Window.Counted = int(turn.Usage.Input)
 			turn.Usage = usage
 			return turn, nil
 		}
@@ -83,11 +85,10 @@ func (l *Loop) generate(ctx context.Context, req llm.Request) (Turn, error) {
 
 // attemptTurn asks the model once, within the bounds of time and size. Beside an error,
 // the turn still has the attempt's usage.
-func (l *Loop) attemptTurn(ctx context.Context, req llm.Request) (Turn, error) {
+func (l *Loop) attemptTurn(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (Turn, error) {
 	ctx, cancel := context.WithTimeout(ctx, turnTimeout)
 	defer cancel()
 	start := time.Now()
-	onDelta := l.Journal.StartAttempt()
 	streamed := 0
 	reply, err := l.Model.Generate(ctx, req, func(delta llm.Delta) {
 		streamed += len(delta.Text) + len(delta.Reasoning)

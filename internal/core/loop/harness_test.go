@@ -36,7 +36,7 @@ func bubble(t *testing.T, name string, test func(*testing.T)) {
 // newRig binds the tools together, and starts a conversation that the model
 // answers with the replies and from then on with "done".
 func newRig(t *testing.T, tools []*tool.Tool, replies ...llm.Reply) *rig {
-	r := &rig{t: t, model: &script{t: t, replies: replies}, journal: &journal{}}
+	r := &rig{t: t, model: &script{t: t, replies: replies}, journal: &journal{blobs: map[string][]byte{}}}
 	r.Loop = loop.Loop{
 		Model:     r.model,
 		Bindings:  []loop.Binding{{Tools: tools}},
@@ -189,6 +189,7 @@ type journal struct {
 	mu       sync.Mutex
 	entries  []entry
 	killAt   int // if not 0, it takes no more entries once it has this many
+	blobs    map[string][]byte
 	streamed string
 	progress []string
 }
@@ -213,7 +214,24 @@ func (j *journal) record(ctx context.Context, e entry) error {
 		return err
 	}
 	j.entries = append(j.entries, stored)
+	for _, call := range e.Calls {
+		for blob := range call.Blobs {
+			if blob.Data != nil {
+				j.blobs[blob.ID] = blob.Data
+			}
+		}
+	}
 	return nil
+}
+
+func (j *journal) ReadBlob(_ context.Context, blob tool.Blob) ([]byte, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	data, ok := j.blobs[blob.ID]
+	if !ok {
+		return nil, loop.ErrNoBlob
+	}
+	return data, nil
 }
 
 func (j *journal) StartAttempt() func(llm.Delta) {
@@ -240,7 +258,7 @@ func (j *journal) replay() *loop.Conversation {
 			turn.Calls = slices.Clone(e.Calls)
 			c.AddTurn(turn)
 		default:
-			*c.LastTurn().Call(e.Calls[0].ID) = e.Calls[0]
+			c.LastTurn().SetCall(e.Calls[0])
 		}
 	}
 	return c

@@ -30,7 +30,8 @@ type WriteResult struct {
 	RunID string `json:"run_id"`
 	Text  string `json:"text,omitzero"`
 	tool.Media
-	Truncated bool `json:"truncated,omitzero"`
+	Truncated bool      `json:"truncated,omitzero"`
+	Whole     tool.Blob `json:"whole,omitzero"` // stored with the run RunID
 }
 
 // A Write is what a call does, whatever name the model has for its tool.
@@ -67,7 +68,7 @@ func (l *Ledger) AddRun(runID string, c *Conversation, identify IdentifyFunc) {
 			if call.Status != OK {
 				continue
 			}
-			result := WriteResult{RunID: cmp.Or(call.ReusedFrom, runID), Text: call.Result, Media: call.Media, Truncated: call.Truncated}
+			result := WriteResult{RunID: cmp.Or(call.ReusedFrom, runID), Text: call.Result, Media: call.Media, Truncated: call.Truncated, Whole: call.Whole}
 			digest := write.digest()
 			newer[digest] = append(newer[digest], result)
 			usedIDs = append(usedIDs, call.ID, call.IdempotencyKey())
@@ -156,4 +157,5 @@ func (c *Call) reuse(result WriteResult) {
 	c.Result = result.Text
 	c.Media = result.Media
 	c.Truncated = result.Truncated
+	c.Whole = result.Whole
 }

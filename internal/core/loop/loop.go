@@ -8,9 +8,11 @@
 //
 // Loop.Run is the whole of it in one function. Its steps are in these files:
 //
-//   - bindings.go: which tools the model may call in a turn
+//   - bindings.go and offer.go: which tools the model may call in a turn, and is told of
+//   - messages.go and request.go: what it is sent of the conversation, within its window
 //   - generate.go: getting the turn, with retries
 //   - newcalls.go: validating the turn's calls, and deciding which wait for approval
+//   - builtin.go: the calls that the loop answers itself, search_tools and read_result
 //   - round.go and execute.go: sending the calls, with retries
 //   - approval.go: what a person can do to a call that waits
 //
@@ -27,11 +29,19 @@ import (
 
 // A Loop is everything about a run that does not change as it goes.
 type Loop struct {
-	Model    llm.Model
-	ModelID  string // the provider's id for the model
-	Settings llm.Settings
+	Model         llm.Model
+	ModelID       string // the provider's id for the model
+	ModelName     string // with its provider's; what is learnt of a window holds under this name
+	ContextWindow int    // in tokens; 0 if it is unknown
+	MaxTools      int    // that the model can be offered at once; 0 if there is no limit
+	Settings      llm.Settings
+	CacheKey      string // as in llm.Request
+
+	// BudgetSpent, if set, is asked before each turn. If it reports true, that turn is the last.
+	BudgetSpent func() bool
 
 	Bindings   []Binding
+	Search     SearchFunc     // required if a binding has Search, or may come to have it
 	ToolChoice llm.ToolChoice // a forced choice holds only for the first turn after a user's message
 	HoldCalls  bool           // every call waits for approval
 	HandOver   bool           // a call that has no backend ends the run, instead of waiting for a response
@@ -54,17 +64,20 @@ type Loop struct {
 // Limits bound what a model and its tools can put into a conversation.
 type Limits struct {
 	MaxCallsPerRound int // the calls past it are Invalid
-	MaxResultBytes   int // a longer result or error is truncated
+	MaxResultBytes   int // of a longer result or error, the model is shown this much at first
 }
 
 // A Journal records a run. When a Record method returns nil the step survives a
 // crash. After an error nothing follows from that step, and Run returns once the
-// round's other calls have finished or stopped.
+// round's other calls have finished or stopped. A commit also stores each of its calls'
+// blobs that has Data.
 type Journal interface {
 	// RecordTurn commits a model turn with the first state of each of its calls.
 	RecordTurn(ctx context.Context, turn Turn) error
 	// RecordCall commits a call's new state. The calls of a round use it concurrently.
 	RecordCall(ctx context.Context, call Call) error
+	// ReadBlob returns the content of one of the run's blobs, or ErrNoBlob.
+	ReadBlob(ctx context.Context, blob tool.Blob) ([]byte, error)
 	// StartAttempt is called before each attempt at a turn, and returns the function that
 	// gets its text as it streams. The text of an earlier attempt is void. None is durable.
 	StartAttempt() func(llm.Delta)
@@ -93,6 +106,7 @@ func (l *Loop) Run(ctx context.Context, c *Conversation) (StopReason, error) {
 			if l.HandOver && turn.HandsOver() {
 				return StopToolCalls, nil
 			}
+			turn.forgetBlobData()
 		}
 		turn, err := l.nextTurn(ctx, c)
 		if err != nil {
@@ -105,14 +119,17 @@ func (l *Loop) Run(ctx context.Context, c *Conversation) (StopReason, error) {
 	}
 }
 
-// nextTurn asks the model, and decides what becomes of each call that it makes.
+// nextTurn asks the model, and decides what becomes of each call that it makes. The turn
+// may be a summary that makes room for the one that is due.
 func (l *Loop) nextTurn(ctx context.Context, c *Conversation) (Turn, error) {
-	allowed := l.allowedTools(c)
-	turn, err := l.generate(ctx, l.request(c, allowed))
-	if err != nil {
-		return Turn{}, err
+	turn, allowed, err := l.ask(ctx, c)
+	if err != nil || turn.IsSummary() {
+		return turn, err
 	}
 	turn.Calls = l.newCalls(turn.Reply, allowed, c)
+	if err := l.answerAtOnce(ctx, c, turn.Calls, allowed); err != nil {
+		return Turn{}, err
+	}
 
 	switch {
 	case turn.Refusal != "":
@@ -121,31 +138,8 @@ func (l *Loop) nextTurn(ctx context.Context, c *Conversation) (Turn, error) {
 		// Calls keep the loop going, whatever finish reason came with them.
 	case turn.Truncated:
 		turn.Stop = StopMaxTokens
-	case allowed.closing:
-		turn.Stop = StopRoundLimit
 	default:
-		turn.Stop = StopAnswer
+		turn.Stop = allowed.stop
 	}
 	return turn, nil
-}
-
-// Validate reports what the model is known to lack for c's next turn, without calling it.
-// The error is a *fault.Error that names the prompt's field.
-func (l *Loop) Validate(c *Conversation) error { return l.Model.Validate(l.NextRequest(c)) }
-
-// NextRequest returns what the model would be asked for c's next turn.
-func (l *Loop) NextRequest(c *Conversation) llm.Request { return l.request(c, l.allowedTools(c)) }
-
-func (l *Loop) request(c *Conversation, allowed allowedTools) llm.Request {
-	tools := make([]llm.Tool, len(allowed.tools))
-	for i, t := range allowed.tools {
-		tools[i] = llm.Tool{Name: t.Name, Description: t.Description, Parameters: t.Schema.JSON, Strict: t.Strict}
-	}
-	return llm.Request{
-		Model:      l.ModelID,
-		Messages:   c.Messages(),
-		Tools:      tools,
-		ToolChoice: allowed.choice,
-		Settings:   l.Settings,
-	}
 }

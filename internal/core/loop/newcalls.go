@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/core/window"
 )
 
 // newCalls makes a Call of each one that the model asks for in reply, and decides its
@@ -30,14 +31,22 @@ func (l *Loop) newCalls(reply llm.Reply, allowed allowedTools, c *Conversation) 
 		writes = l.Ledger.newReconciler(c, l.Identify)
 	}
 	round := c.nextRound()
+	firstHandle := c.nextHandle()
 	for i := range asked {
-		t := findTool(allowed.tools, asked[i].Name)
+		t := allowed.find(asked[i].Name)
 		calls[i] = newCall(asked[i], round, t)
 		call := &calls[i]
+		call.Handle = firstHandle + window.Handle(i)
+		call.BuiltIn = allowed.builtIn(t)
 		if allowed.choice.Mode == llm.ToolsNone {
 			call.fail(Denied, "no tool may be called in this turn", l.Limits)
 		} else if err := l.validateCall(i, asked[i], t, allowed, reply.Aliases); err != nil {
 			call.fail(Invalid, err.Error(), l.Limits)
+		} else if call.BuiltIn != "" {
+			call.Status = Running // until answerAtOnce
+			if recorded.has(call) {
+				recorded.answer(call, l.Limits)
+			}
 		} else if recorded != nil {
 			recorded.answer(call, l.Limits)
 		} else {
@@ -58,6 +67,7 @@ func newCall(asked llm.ToolCall, round int, t *tool.Tool) Call {
 		call.Endpoint = t.Endpoint
 		call.ReadOnly = t.ReadOnly
 		call.InOrder = t.InOrder
+		call.MaxResultBytes = t.MaxResultBytes
 	}
 	return call
 }
@@ -71,14 +81,14 @@ func (l *Loop) validateCall(position int, call llm.ToolCall, t *tool.Tool, allow
 	case call.CutOff:
 		return errors.New("not run: the call was cut off at the output token limit; send it again with shorter arguments")
 	case t == nil:
-		return unknownToolError(call.Name, allowed.tools, aliases.Tools)
+		return unknownToolError(call.Name, allowed.offered, aliases.Tools)
 	default:
 		return t.Schema.ValidateAliased(jsontext.Value(call.Arguments), aliases.Properties[t.Name])
 	}
 }
 
 // unknownToolError lists the tools by the names that the model knows, which may be aliases.
-func unknownToolError(name string, tools []*tool.Tool, aliases map[string]string) error {
+func unknownToolError(name string, tools []offeredTool, aliases map[string]string) error {
 	name = cmp.Or(aliases[name], name)
 	if len(tools) == 0 {
 		return fmt.Errorf("unknown tool %q; there are no tools", name)

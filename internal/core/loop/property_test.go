@@ -72,13 +72,13 @@ func (s *scenario) checkResults() {
 func (s *scenario) checkRounds(turns []loop.Turn) {
 	left := each(s.Bindings, func(b loop.Binding) int { return b.MaxRounds })
 	for round, turn := range turns {
-		if closing := round == loop.MaxRounds || slices.Max(left) <= 0; closing != (turn.Stop == loop.StopRoundLimit) {
+		if closing := round == loop.SharedRounds || slices.Max(left) <= 0; closing != (turn.Stop == loop.StopRoundLimit) {
 			s.t.Errorf("turn %d stops with %q, while the budgets are %v", round, turn.Stop, left)
 		}
 		called := map[int]bool{}
 		for _, call := range turn.Calls {
 			i := slices.IndexFunc(s.Bindings, func(b loop.Binding) bool { return slices.Contains(b.Tools, s.Tool(call.Name)) })
-			if i >= 0 && left[i] > 0 && round < loop.MaxRounds {
+			if i >= 0 && left[i] > 0 && round < loop.SharedRounds {
 				called[i] = true
 			} else if !s.history(call.ID)[0].Status.Final() {
 				s.t.Errorf("%+v was let through in turn %d, while the budgets are %v", call, round, left)

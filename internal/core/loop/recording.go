@@ -23,6 +23,10 @@ type RecordedCall struct {
 	tool.Media
 	Error     string `json:"error,omitzero"`
 	Truncated bool   `json:"truncated,omitzero"`
+
+	// These are as in Call. A run with this recording must have their blobs, or their Data.
+	Whole tool.Blob   `json:"whole,omitzero"`
+	Files []tool.File `json:"files,omitzero"`
 }
 
 // Recording returns a recording of the calls that have a result from a backend or a person.
@@ -40,6 +44,8 @@ func (c *Conversation) Recording() *Recording {
 			Media:     call.Media,
 			Error:     call.Error,
 			Truncated: call.Truncated,
+			Whole:     call.Whole,
+			Files:     call.Files,
 		}
 		if call.Edited {
 			recorded.Edit = call.Arguments
@@ -50,14 +56,15 @@ func (c *Conversation) Recording() *Recording {
 }
 
 // validCalls yields the calls that passed validation, each as the model asked for it and as
-// it stands now. The others need no recording, as a replay refuses them again by itself.
+// it stands now. The others need no recording, as a replay refuses them again by itself. It
+// also reads its own results again, and its programs are answered whole and make no calls.
 func (c *Conversation) validCalls(yield func(llm.ToolCall, Call) bool) {
 	for turn := range c.Turns {
 		if turn.Stop != "" {
 			continue // no tool was allowed in it
 		}
-		for i, call := range turn.Calls {
-			if call.Status == Invalid {
+		for i, call := range turn.ModelCalls() {
+			if call.Status == Invalid || call.BuiltIn == ReadResult {
 				continue
 			}
 			if !yield(turn.Message.ToolCalls[i], call) {
@@ -97,6 +104,11 @@ func (p playback) take(name, arguments string) *RecordedCall {
 	return results[0]
 }
 
+// has reports whether a result is left for a call. A nil playback has none.
+func (p playback) has(call *Call) bool {
+	return len(p[callKey{call.Name, rawjson.Canonical(call.Arguments)}]) > 0
+}
+
 // answer gives a call its recorded result or, if there is none, makes it wait for a response.
 // It never waits for approval, so no call of a recorded run can be sent.
 func (p playback) answer(call *Call, limits Limits) {
@@ -114,6 +126,10 @@ func (p playback) answer(call *Call, limits Limits) {
 	}
 	call.Recorded = true
 	call.Truncated = call.Truncated || recorded.Truncated
+	call.Files = recorded.Files
+	if !recorded.Whole.IsZero() {
+		call.Whole = recorded.Whole
+	}
 	if recorded.Edit != "" {
 		call.Arguments = recorded.Edit
 		call.Edited = true

@@ -106,7 +106,6 @@ func TestTurnIsRetried(t *testing.T) {
 		"within reason":     {[]error{&llm.Error{Kind: llm.Outage, RetryAfter: time.Hour}}, "", time.Minute, time.Minute},
 		"not if refused":    {[]error{&llm.Error{Kind: llm.Refused, Status: 401, Message: "Bad key"}}, "HTTP 401: Bad key", 0, 0},
 		"nor out of quota":  {[]error{llm.Errorf(llm.Quota, "No credit")}, "No credit", 0, 0},
-		"nor if too long":   {[]error{llm.Errorf(llm.TooLong, "Too long")}, "Too long", 0, 0},
 		"nor a bad request": {[]error{llm.Errorf(llm.BadRequest, "No")}, "No", 0, 0},
 		"nor other errors":  {[]error{errors.New("no such mode")}, "no such mode", 0, 0},
 	} {

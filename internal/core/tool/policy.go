@@ -17,6 +17,9 @@ type Policy struct {
 	Approval   bool   `json:"approval,omitzero"` // each call waits for a person's decision
 	TimeoutMS  int    `json:"timeout_ms"`        // for one attempt
 	Retry      *Retry `json:"retry,omitzero"`    // nil unless the author asked for retries
+
+	// MaxResultBytes, unless 0, replaces the install's limit on how much of a result is shown at first.
+	MaxResultBytes int `json:"max_result_bytes,omitzero"`
 }
 
 // Retry is a schedule of attempts: the wait starts at InitialDelayMS and grows by Factor each

@@ -15,14 +15,17 @@ import (
 // A Binding says which tools of which endpoints the model may call, and for how many
 // rounds. All its tools count toward the same limit.
 type Binding struct {
-	MaxToolRounds *int            `json:"max_tool_rounds,omitzero" doc:"1 to 20, and 5 by default."`
-	Endpoints     []BoundEndpoint `json:"endpoints"`
+	MaxToolRounds  *int            `json:"max_tool_rounds,omitzero" doc:"1 to 500, and 5 by default."`
+	Search         bool            `json:"search,omitzero" doc:"The model is offered none of the tools at first, and finds them with search_tools."`
+	FromCode       bool            `json:"from_code,omitzero" doc:"A program of run_code may call them."`
+	MaxResultBytes *int            `json:"max_result_bytes,omitzero" doc:"How much of a result the model is shown at first."`
+	Endpoints      []BoundEndpoint `json:"endpoints"`
 }
 
 // A BoundEndpoint is the part of a Binding that concerns one endpoint.
 type BoundEndpoint struct {
 	Endpoint string            `json:"endpoint"          doc:"A name or an id."`
-	Tools    BoundTools        `json:"tools,omitzero"    doc:"all (the default), read_only, or a list of names."`
+	Tools    BoundTools        `json:"tools,omitzero"    doc:"all (the default), read_only, or a list of names and of patterns such as get_*."`
 	Approval endpoint.Approval `json:"approval,omitzero" enum:"none,writes,all" doc:"Never less than the endpoint's own."`
 	Fixed    fixedArguments    `json:"fixed,omitzero"    doc:"Arguments that the model neither sees nor sets. They may hold variables."`
 }
@@ -68,7 +71,7 @@ func (BoundTools) IsZero() bool { return false }
 // validate reports the binding's first fault. The planner finds out later whether its
 // endpoints and tools exist.
 func (b Binding) validate() error {
-	if err := validateRounds(b.MaxToolRounds); err != nil {
+	if err := cmp.Or(validateRounds(b.MaxToolRounds), validateResultBytes(b.MaxResultBytes)); err != nil {
 		return err
 	}
 	if len(b.Endpoints) == 0 {

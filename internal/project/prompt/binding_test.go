@@ -162,22 +162,17 @@ func TestFaultyBindingsAreRefused(t *testing.T) {
 	in := Start(t)
 	in.Model()
 	in.MCP("notes", find, save)
-	many := make([]mcptest.Tool, 129)
-	for i := range many {
-		many[i].Name = fmt.Sprint("t", i)
-	}
-	in.MCP("many", many...)
 	for member, detail := range map[string]string{
-		Bind("nothing"):                          "bindings[0].endpoints[0].endpoint",
-		Bind("notes", `"tools": ["find", "x"]`):  "bindings[0].endpoints[0].tools[1]",
-		Bind("notes", `"tools": []`):             "at least one",
-		Bind("notes", `"tools": "some"`):         "all, read_only or a list",
-		Bind("notes", `"fixed": {"rep": "x"}`):   "fixed.rep",
-		Bind("notes", `"fixed": {"repo": 1}`):    "fixed.repo",
-		Bind("notes", `"approval": "sometimes"`): "approval",
-		Bind("many"):                             "128",
-		`"bindings": [{"endpoints": []}]`:        "must not be empty",
-		`"bindings": [{"max_tool_rounds": 21, "endpoints": [{"endpoint": "notes"}]}]`:                  "bindings[0].max_tool_rounds",
+		Bind("nothing"):                                                                                "bindings[0].endpoints[0].endpoint",
+		Bind("notes", `"tools": ["find", "x"]`):                                                        "bindings[0].endpoints[0].tools[1]",
+		Bind("notes", `"tools": []`):                                                                   "at least one",
+		Bind("notes", `"tools": "some"`):                                                               "all, read_only or a list",
+		Bind("notes", `"fixed": {"rep": "x"}`):                                                         "fixed.rep",
+		Bind("notes", `"fixed": {"repo": 1}`):                                                          "fixed.repo",
+		Bind("notes", `"approval": "sometimes"`):                                                       "approval",
+		`"bindings": [{"max_result_bytes": 0, "endpoints": [{"endpoint": "notes"}]}]`:                  "bindings[0].max_result_bytes",
+		`"bindings": [{"endpoints": []}]`:                                                              "must not be empty",
+		`"bindings": [{"max_tool_rounds": 501, "endpoints": [{"endpoint": "notes"}]}]`:                 "bindings[0].max_tool_rounds",
 		`"bindings": [{"endpoints": [{"endpoint": "notes"}]}, {"endpoints": [{"endpoint": "notes"}]}]`: "bound twice",
 	} {
 		in.Send("POST /runs", `{"prompt": `+Prompt(member)+`}`).Refused(422, detail)

@@ -21,7 +21,8 @@ type Document struct {
 	Settings      Settings   `json:"settings,omitzero"`
 	ToolChoice    ToolChoice `json:"tool_choice,omitzero"`
 	AutoToolCalls *bool      `json:"auto_tool_calls,omitzero" doc:"If false, every call waits for a person."`
-	MaxToolRounds *int       `json:"max_tool_rounds,omitzero" doc:"For tools: 1 to 20, and 5 by default."`
+	MaxToolRounds *int       `json:"max_tool_rounds,omitzero" doc:"For tools: 1 to 500, and 5 by default."`
+	Budget        Budget     `json:"budget,omitzero" doc:"For each run. Once it is spent, the model gets its closing turn."`
 	Messages      []Message  `json:"messages"`
 	Tools         []Tool     `json:"tools,omitzero"`
 	Bindings      []Binding  `json:"bindings,omitzero"`
@@ -35,6 +36,7 @@ func (d *Document) validate() error {
 		modelErr,
 		fault.Under("settings", d.Settings.validate()),
 		validateRounds(d.MaxToolRounds),
+		fault.Under("budget", d.Budget.validate()),
 		ValidateMessages(d.Messages),
 	)
 	if err != nil {
@@ -53,6 +55,30 @@ func validateRounds(rounds *int) error {
 }
 
 func roundsOrDefault(rounds *int) int { return *cmp.Or(rounds, new(loop.DefaultRounds)) }
+
+// A Budget is what one run may spend, with all its messages. Either limit may be absent.
+type Budget struct {
+	USD    *float64 `json:"usd,omitzero"    doc:"It needs a model that has a price."`
+	Tokens *int64   `json:"tokens,omitzero" doc:"Input and output, of all turns."`
+}
+
+func (b Budget) validate() error {
+	switch {
+	case b.USD != nil && *b.USD <= 0:
+		return fault.Invalid("usd", "must be more than 0")
+	case b.Tokens != nil && *b.Tokens <= 0:
+		return fault.Invalid("tokens", "must be more than 0")
+	default:
+		return nil
+	}
+}
+
+// maxResultBytes is the most that a prompt may have shown of a result at once.
+const maxResultBytes = 16 << 20
+
+func validateResultBytes(bytes *int) error {
+	return fault.Between("max_result_bytes", *cmp.Or(bytes, new(1)), 1, maxResultBytes)
+}
 
 // A ToolChoice says whether the model must call a tool. It is written as a mode, or as
 // {name} to force one tool. The zero value means auto.

@@ -37,8 +37,8 @@ func TestFaultyDocumentsAreRefusedByField(t *testing.T) {
 		{Prompt(`"settings": {"reasoning": "hard"}`), "settings.reasoning.effort", "one of none"},
 		{Prompt(`"settings": {"response_format": "xml"}`), "settings.response_format.type", "json_schema"},
 		{Prompt(`"settings": {"response_format": {"schema": {"type": 4}}}`), "settings.response_format.schema", "not a valid JSON Schema"},
-		{Prompt(`"max_tool_rounds": 0`), "max_tool_rounds", "from 1 to 20"},
-		{Prompt(`"max_tool_rounds": 21`), "max_tool_rounds", "from 1 to 20"},
+		{Prompt(`"max_tool_rounds": 0`), "max_tool_rounds", "from 1 to 500"},
+		{Prompt(`"max_tool_rounds": 501`), "max_tool_rounds", "from 1 to 500"},
 		{Prompt(`"tool_choice": "always"`), "tool_choice", "none, auto, required, any"},
 		{Prompt(`"tool_choice": "required"`), "tool_choice", "no tools"},
 		{Prompt(`"tool_choice": {"name": "u"}`, Tools(Tool("t"))), "tool_choice.name", `no tool named "u"`},
@@ -84,18 +84,6 @@ func TestFaultyDocumentsAreRefusedByField(t *testing.T) {
 	if in.Get("/runs").Has("items", "[]"); len(fake.Requests()) > 0 {
 		t.Error("a faulty document reached the model")
 	}
-}
-
-func TestTooManyToolsAreRefusedBeforeTheRun(t *testing.T) {
-	t.Parallel()
-	in := Start(t)
-	in.Model(Says("Fine."))
-	var tools []string
-	for i := range 129 {
-		tools = append(tools, Tool(fmt.Sprint("t", i)))
-	}
-	in.Send("POST /runs", `{"prompt": `+Prompt(Tools(tools...))+`}`).Refused(http.StatusUnprocessableEntity, "128")
-	in.Run(Tools(tools[:128]...)).Has("status", "completed")
 }
 
 func TestToolsOfOtherAPIsAreConverted(t *testing.T) {

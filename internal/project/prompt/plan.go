@@ -24,7 +24,8 @@ type Plan struct {
 	ToolChoice llm.ToolChoice   `json:"tool_choice,omitzero"`
 	HoldCalls  bool             `json:"hold_calls,omitzero"`  // every call waits for a person
 	HoldWrites bool             `json:"hold_writes,omitzero"` // every call that writes waits for one
-	Bindings   []plannedBinding `json:"bindings,omitzero"`    // the first holds the document's own tools
+	Budget     Budget           `json:"budget,omitzero"`
+	Bindings   []plannedBinding `json:"bindings,omitzero"` // the first holds the document's own tools
 
 	// These are set for a prompt that is served as a model.
 	HandOver    bool `json:"hand_over,omitzero"`    // calls that Toolroom does not execute go back to the program
@@ -36,6 +37,8 @@ type Plan struct {
 // A plannedBinding is the tools that share one limit on rounds.
 type plannedBinding struct {
 	MaxRounds int           `json:"max_rounds"`
+	Search    bool          `json:"search,omitzero"`
+	FromCode  bool          `json:"from_code,omitzero"`
 	Tools     []plannedTool `json:"tools"`
 }
 
@@ -76,6 +79,11 @@ func (p Plan) Offered() (tools []llm.Tool) {
 		tools = append(tools, llm.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters})
 	}
 	return tools
+}
+
+// AllowsLongRuns reports whether some binding has more rounds than a run has by default.
+func (p Plan) AllowsLongRuns() bool {
+	return slices.ContainsFunc(p.Bindings, func(b plannedBinding) bool { return b.MaxRounds > loop.SharedRounds })
 }
 
 // find returns the tool that the model knows by that name. For a name that the model has
@@ -119,7 +127,7 @@ func (s *Service) bind(caller connection.Caller, planned plannedBinding) loop.Bi
 		return s.Vault.Grants(ctx, caller.Scope, names)
 	}
 
-	binding := loop.Binding{MaxRounds: planned.MaxRounds}
+	binding := loop.Binding{MaxRounds: planned.MaxRounds, Search: planned.Search, FromCode: planned.FromCode}
 	for _, p := range planned.Tools {
 		t := &tool.Tool{
 			Name: p.Name, Description: p.Description, Endpoint: p.Endpoint.Name,

@@ -52,17 +52,20 @@ func (p *planner) plan(ctx context.Context, doc Document) (plan Plan, err error)
 		own.Tools = append(own.Tools, p.planTool(t))
 	}
 	holdCalls := doc.AutoToolCalls != nil && !*doc.AutoToolCalls
-	plan = Plan{Settings: doc.Settings.ForModel(), HoldCalls: holdCalls, Bindings: []plannedBinding{own}}
+	plan = Plan{Settings: doc.Settings.ForModel(), HoldCalls: holdCalls, Budget: doc.Budget, Bindings: []plannedBinding{own}}
 
 	p.bound = map[endpointTool]bool{}
 	for i, binding := range doc.Bindings {
-		planned := plannedBinding{MaxRounds: roundsOrDefault(binding.MaxToolRounds)}
+		planned := plannedBinding{MaxRounds: roundsOrDefault(binding.MaxToolRounds), Search: binding.Search, FromCode: binding.FromCode}
 		for j, bound := range binding.Endpoints {
 			tools, err := p.planEndpoint(ctx, bound)
 			if err != nil {
 				return plan, fault.At("bindings", i, fault.At("endpoints", j, err))
 			}
 			planned.Tools = append(planned.Tools, tools...)
+		}
+		for i := range planned.Tools {
+			planned.Tools[i].MaxResultBytes = valueOf(binding.MaxResultBytes)
 		}
 		plan.Bindings = append(plan.Bindings, planned)
 	}

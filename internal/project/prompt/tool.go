@@ -53,6 +53,8 @@ type Execution struct {
 	ReadOnly   *bool    `json:"read_only,omitzero"  doc:"By default, only a GET is."`
 	Idempotent bool     `json:"idempotent,omitzero" doc:"Sending a call twice does no more than sending it once."`
 	Approval   bool     `json:"approval,omitzero"   doc:"Each call waits for a person's decision."`
+
+	MaxResultBytes *int `json:"max_result_bytes,omitzero" doc:"How much of a result the model is shown at first."`
 }
 
 // Name returns the name that the model calls the tool by.
@@ -80,6 +82,9 @@ func (s *Service) validateTool(t Tool) error {
 		return fault.Invalid(fault.Join(t.written.function, "description"), "is required; the model reads it to decide when to call the tool")
 	case t.TimeoutMS != nil && !s.Limits.allowTimeout(*t.TimeoutMS):
 		return fault.Invalid("timeout_ms", "must be from 1 to %d (--max-tool-timeout)", s.Limits.MaxToolTimeout.Milliseconds())
+	}
+	if err := validateResultBytes(t.MaxResultBytes); err != nil {
+		return err
 	}
 	if err := s.validateParameters(function.Parameters); err != nil {
 		return fault.Under(fault.Join(t.written.function, t.written.parameters), err)
@@ -113,6 +118,8 @@ func (e Execution) policy(defaultTimeout time.Duration) tool.Policy {
 		Idempotent: e.Idempotent,
 		Approval:   e.Approval,
 		TimeoutMS:  cmp.Or(valueOf(e.TimeoutMS), int(defaultTimeout.Milliseconds())),
+
+		MaxResultBytes: valueOf(e.MaxResultBytes),
 	}
 	if e.Request != nil {
 		policy.ReadOnly = strings.EqualFold(e.Request.Method, http.MethodGet)

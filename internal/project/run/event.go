@@ -19,7 +19,7 @@ type EventData interface{ EventName() string }
 // EventTypes returns a pointer to a new value of each type of EventData, for a client
 // to decode into, and for the OpenAPI document.
 func EventTypes() []EventData {
-	return []EventData{new(StatusEvent), new(MessageEvent), new(DeltaEvent), new(ResetEvent), new(TurnEvent), new(CallEvent), new(ProgressEvent)}
+	return []EventData{new(StatusEvent), new(MessageEvent), new(DeltaEvent), new(ResetEvent), new(TurnEvent), new(SummaryEvent), new(CallEvent), new(ProgressEvent)}
 }
 
 // A StatusEvent gives the run's new status.
@@ -34,7 +34,10 @@ type StatusEvent struct {
 }
 
 // A MessageEvent is a message of the prompt, or a user's next one.
-type MessageEvent struct{ prompt.Message }
+type MessageEvent struct {
+	prompt.Message
+	Files []File `json:"files,omitzero" doc:"That came with it."`
+}
 
 // A DeltaEvent is the next piece of a turn. The pieces since the last reset add
 // up to the turn's text and reasoning.
@@ -51,6 +54,9 @@ type TurnEvent struct {
 	Message prompt.Message `json:"message"`
 	Turn
 }
+
+// A SummaryEvent is a turn in which the model has summarised earlier ones, to make room.
+type SummaryEvent struct{ Turn }
 
 // A CallEvent gives a call's first or new state.
 type CallEvent struct{ Call }
@@ -75,6 +81,9 @@ func (ResetEvent) EventName() string { return "reset" }
 
 // EventName implements EventData.
 func (TurnEvent) EventName() string { return "turn" }
+
+// EventName implements EventData.
+func (SummaryEvent) EventName() string { return "summary" }
 
 // EventName implements EventData.
 func (CallEvent) EventName() string { return "tool_call" }

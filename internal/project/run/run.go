@@ -83,27 +83,37 @@ type Lineage struct {
 
 // An Outcome is what a run has come to. Its JSON form is stored.
 type Outcome struct {
-	StopReason loop.StopReason `json:"stop_reason" enum:",answer,round_limit,max_tokens,refusal,tool_calls" doc:"Empty unless the run is completed."`
-	Output     string          `json:"output"      doc:"The last turn's text."`
-	Refusal    string          `json:"refusal,omitzero" doc:"Why the last turn was refused, in the model's words or its provider's."`
-	Error      string          `json:"error"       doc:"Empty unless the run has failed."`
-	Rounds     int             `json:"rounds"`
-	Usage      llm.Usage       `json:"usage"       doc:"With that of turns which failed."`
-	Unmetered  bool            `json:"unmetered,omitzero" doc:"A provider did not report a turn's tokens, so that usage is too low."`
-	CostUSD    *float64        `json:"cost_usd"    doc:"Null if a turn's model had no price, or did not report its tokens."`
-	UpdatedAt  time.Time       `json:"updated_at"`
+	StopReason    loop.StopReason `json:"stop_reason" enum:",answer,round_limit,budget,max_tokens,refusal,tool_calls" doc:"Empty unless the run is completed."`
+	Output        string          `json:"output"      doc:"The last turn's text."`
+	Refusal       string          `json:"refusal,omitzero" doc:"Why the last turn was refused, in the model's words or its provider's."`
+	Error         string          `json:"error"       doc:"Empty unless the run has failed."`
+	Rounds        int             `json:"rounds"`
+	Usage         llm.Usage       `json:"usage"       doc:"With that of turns which failed."`
+	Unmetered     bool            `json:"unmetered,omitzero" doc:"A provider did not report a turn's tokens, so that usage is too low."`
+	CostUSD       *float64        `json:"cost_usd"    doc:"Null if a turn's model had no price, or did not report its tokens."`
+	CacheSavedUSD float64         `json:"cache_saved_usd,omitzero" doc:"What providers' caches have taken off the turns that have a price. It is negative while writing to them has cost more."`
+	UpdatedAt     time.Time       `json:"updated_at"`
 }
 
 // A Run is one execution of a prompt.
 type Run struct {
 	Summary
-	Messages  []prompt.Message `json:"messages" doc:"The conversation as the model sees it."`
-	ToolCalls []Call           `json:"tool_calls"`
-	Turns     []Turn           `json:"turns"`
-	Warnings  []string         `json:"warnings,omitzero" doc:"What the run was given to no effect, such as a variable that its prompt does not read."`
+	Messages   []prompt.Message `json:"messages" doc:"The whole conversation, each message as the model got it at first. The turns' windows say what it no longer sees."`
+	ToolCalls  []Call           `json:"tool_calls"`
+	Turns      []Turn           `json:"turns"`
+	Files      []File           `json:"files" doc:"What its programs have written under out/."`
+	InputFiles []File           `json:"input_files,omitzero" doc:"What it was given."`
+	Warnings   []string         `json:"warnings,omitzero" doc:"What the run was given to no effect, such as a variable that its prompt does not read."`
 }
 
-// A Turn says which model gave one reply, and what that took. Its text is in Run.Messages.
+// A File is one that a run was given, or has written.
+type File struct {
+	Name string `json:"name"`
+	Size int    `json:"size" doc:"In bytes."`
+}
+
+// A Turn says which model gave one reply, and what that took. Its text is in Run.Messages,
+// unless it is a summary.
 type Turn struct {
 	Model         string    `json:"model"`
 	Usage         llm.Usage `json:"usage"`
@@ -115,28 +125,47 @@ type Turn struct {
 	StartedAt     time.Time `json:"started_at"`
 	LatencyMS     int64     `json:"latency_ms"`
 	Kept          bool      `json:"kept,omitzero" doc:"It is from the run that this one was forked from, and has cost nothing here."`
+
+	CacheSavedUSD float64 `json:"cache_saved_usd,omitzero"`
+	Summary       string  `json:"summary,omitzero" doc:"Set if the turn is the model's summary of earlier ones. It then has no message."`
+	Window        Window  `json:"window,omitzero"`
+}
+
+// A Window says how full a turn's request was, and what was done to make it fit. What a turn
+// hides stays hidden from all later ones.
+type Window struct {
+	Tokens     int   `json:"tokens,omitzero"     doc:"Of the request, as the provider counted them, or else as estimated."`
+	Limit      int   `json:"limit,omitzero"      doc:"The model's context window, if it is known."`
+	Cleared    []int `json:"cleared,omitzero"    doc:"The results that gave way to one line, by their index in messages."`
+	Cut        []int `json:"cut,omitzero"        doc:"Likewise, those that were cut to fit."`
+	Summarized []int `json:"summarized,omitzero" doc:"Likewise, the messages that the turn's summary replaces, along with any earlier summary."`
 }
 
 // A Call is one tool call and what came of it.
 type Call struct {
 	ID        string           `json:"id"`
+	ParentID  string           `json:"parent_id,omitzero" doc:"The call of run_code whose program made this one."`
 	Round     int              `json:"round"`
 	Name      string           `json:"name"      doc:"The tool's own name. In messages it starts with the endpoint's, if it clashes with another."`
 	Endpoint  string           `json:"endpoint"  doc:"Empty for a prompt's own tool."`
+	BuiltIn   loop.BuiltIn     `json:"built_in,omitzero" enum:"search_tools,read_result" doc:"Set if Toolroom has answered it itself."`
 	ReadOnly  bool             `json:"read_only"`
 	Arguments prompt.Arguments `json:"arguments"`
 	Edited    bool             `json:"edited"    doc:"A person changed the arguments."`
 	Status    loop.Status      `json:"status"    enum:"pending,running,needs_response,needs_approval,needs_login,outcome_unknown,ok,invalid,error,denied,handed_over"`
 	Result    string           `json:"result"`
 	tool.Media
-	Error     string        `json:"error"`
-	Truncated bool          `json:"truncated"`
-	Recorded  bool          `json:"recorded,omitzero" doc:"The result is from a recording, and nothing was sent."`
-	Replaced  bool          `json:"replaced,omitzero" doc:"A person wrote the result for a fork."`
-	Attempts  int           `json:"attempts"`
-	StartedAt time.Time     `json:"started_at,omitzero"`
-	LatencyMS int64         `json:"latency_ms" doc:"Of all attempts, without the waits between them."`
-	Answers   []loop.Answer `json:"answers,omitzero" doc:"Who approved it, denied it or gave its result, oldest first."`
+	Error       string        `json:"error"`
+	Truncated   bool          `json:"truncated" doc:"The result or the error is only a part."`
+	ResultBytes int           `json:"result_bytes" doc:"Of the whole result or error, as GET /runs/{id}/calls/{call}/result gives it."`
+	Handle      string        `json:"handle,omitzero" doc:"By which the model can read the result again, such as r3."`
+	Files       []File        `json:"files,omitzero" doc:"That its program has written."`
+	Recorded    bool          `json:"recorded,omitzero" doc:"The result is from a recording, and nothing was sent."`
+	Replaced    bool          `json:"replaced,omitzero" doc:"A person wrote the result for a fork."`
+	Attempts    int           `json:"attempts"`
+	StartedAt   time.Time     `json:"started_at,omitzero"`
+	LatencyMS   int64         `json:"latency_ms" doc:"Of all attempts, without the waits between them."`
+	Answers     []loop.Answer `json:"answers,omitzero" doc:"Who approved it, denied it or gave its result, oldest first."`
 
 	ReusedFrom  string          `json:"reused_from,omitzero"  doc:"The run of the same task that made this write. Its result is used, and nothing was sent."`
 	HeldBecause loop.HoldReason `json:"held_because,omitzero" enum:"wrote_before,restored,requested" doc:"Why a write has had to wait for approval: its task has written before, it is from a backup, or its run was started with hold_writes."`

@@ -91,7 +91,7 @@ func (s Service) record(ctx context.Context, tx *db.Tx, state *journal.State, su
 			continue
 		}
 		// A second answer to the call, in the same submission, must find it closed.
-		*state.Conversation.LastTurn().Call(call.ID) = call
+		state.Conversation.LastTurn().SetCall(call)
 		answered = append(answered, call)
 	}
 	return s.Runs.AppendCalls(tx, state, answered)

@@ -166,6 +166,11 @@ func (c *claim) sealGroup(group *callGroup) {
 	}
 }
 
+// ReadBlob implements loop.Journal.
+func (c *claim) ReadBlob(ctx context.Context, blob tool.Blob) ([]byte, error) {
+	return journal.ReadBlob(c.service.DB.Read(ctx), c.state.ID, blob)
+}
+
 // StartAttempt implements loop.Journal.
 func (c *claim) StartAttempt() func(llm.Delta) { return c.feed.BeginTurn(len(c.state.Turns)) }
 

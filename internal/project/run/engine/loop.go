@@ -2,8 +2,11 @@ package engine
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"strings"
 
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/core/telemetry"
@@ -26,13 +29,22 @@ func (s *Service) newLoop(ctx context.Context, state *journal.State) (*loop.Loop
 	plan := state.Plan
 	caller := connection.Caller{Scope: state.Scope, Run: platform.Run{ID: state.ID, Priority: state.Priority}}
 	limits := s.Limits
-	if plan.SingleCalls {
-		limits.MaxCallsPerRound = 1
+	settings := plan.Settings
+	if plan.SingleCalls || settings.SingleCalls {
+		settings.SingleCalls = true
+		limits.MaxCallsPerRound = 1 // for a provider that cannot be told, or does not listen
 	}
 	return &loop.Loop{
-		Model:      model,
-		ModelID:    model.ID,
-		Settings:   plan.Settings,
+		Model:         model,
+		ModelID:       model.ID,
+		ModelName:     state.Model,
+		ContextWindow: model.ContextWindow(),
+		MaxTools:      model.MaxTools(),
+		Settings:      settings,
+		CacheKey:      cacheKeyOf(state),
+		BudgetSpent:   state.BudgetSpent,
+
+		Search:     s.newSearch(state),
 		Bindings:   s.Prompts.Bind(caller, plan),
 		ToolChoice: plan.ToolChoice,
 		HoldCalls:  plan.HoldCalls,
@@ -45,12 +57,27 @@ func (s *Service) newLoop(ctx context.Context, state *journal.State) (*loop.Loop
 	}, model, nil
 }
 
+// cacheKeyOf returns the key by which a provider sends requests to one cache. The runs of a
+// saved prompt begin alike, and share one. A run that may be long has its own, as a provider
+// spreads the requests of a busy key over several caches.
+func cacheKeyOf(state *journal.State) string {
+	shared := state.Prompt
+	if state.Plan.AllowsLongRuns() {
+		shared = state.ID
+	}
+	sum := sha256.Sum256([]byte(state.Scope.ProjectID + " " + shared))
+	return hex.EncodeToString(sum[:16])
+}
+
 // validateNextTurn refuses a run whose next turn its model is known not to take, so that
 // the caller hears of that at once and no run is left to fail.
 func (s *Service) validateNextTurn(ctx context.Context, state *journal.State) error {
-	l, _, err := s.newLoop(ctx, state)
+	l, model, err := s.newLoop(ctx, state)
 	if err != nil {
 		return err
+	}
+	if state.Plan.Budget.USD != nil && !model.Priced() {
+		return fault.Invalid("budget.usd", "%s has no price, so what a run spends cannot be known; give its provider one, or set budget.tokens", state.Model)
 	}
 	return l.Validate(&state.Conversation)
 }

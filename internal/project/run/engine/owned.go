@@ -69,12 +69,12 @@ type Result struct {
 	Status     run.Status // the present one, which may be active again
 	Seq        int64      // of the entry that stopped the run, or of a later one
 	ToolErrors bool       // a call has failed, or was invalid
-	// StillCalling is set at the round limit if the closing turn asked for tools all
+	// StillCalling is set if a closing turn asked for tools all
 	// the same, so that its text is an aside and no answer.
 	StillCalling bool
 }
 
-// ResultOf reads a run's Result. Unless the run has stopped at the round limit, that
+// ResultOf reads a run's Result. Unless the run has had a closing turn, that
 // takes one statement and none of its journal.
 func ResultOf(r db.Reader, scope auth.Scope, id string) (result Result, err error) {
 	first, last := calls.Bounds(id)
@@ -83,7 +83,7 @@ func ResultOf(r db.Reader, scope auth.Scope, id string) (result Result, err erro
 			SELECT 1 FROM tool_calls WHERE project_id = $2 AND place > $3 AND place < $4 AND status IN ('error', 'invalid'))
 		FROM runs WHERE id = $1 AND project_id = $2`,
 		id, scope.ProjectID, first, last).Scan(&result.Status, &result.Seq, db.JSON(&result.Outcome), &result.ToolErrors)
-	if err != nil || result.StopReason != loop.StopRoundLimit {
+	if err != nil || !result.StopReason.Forced() {
 		return result, db.OrNotFound(err, "run", id)
 	}
 	state, err := journal.Load(r, scope, id)

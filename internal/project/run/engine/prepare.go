@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -32,6 +33,7 @@ type Params struct {
 	Variables prompt.Variables // with which Prompt was prepared
 	Priority  pool.Priority    // interactive by default
 	Metadata  jsontext.Value   // an object, or nothing
+	Files     []tool.File      // for its sandbox; a fork may give its parent's without their Data
 
 	// Recording answers the run's calls in place of their backends. With one, Prompt
 	// should have been prepared by prompt.Service.Offline.
@@ -84,7 +86,7 @@ func (p Params) firstEntry() (journal.Entry, error) {
 	origin, err := json.Marshal(run.Origin{Document: p.Prompt.Document, PromptID: p.Prompt.ID, Variables: p.Variables, Instruction: p.Prompt.Instruction})
 	return journal.Entry{
 		Origin: origin, Plan: &p.Prompt.Plan, Recording: p.Recording, History: p.History, Warnings: p.Prompt.Warnings,
-		Model: p.Prompt.Document.Model, Input: p.Prompt.Input,
+		Model: p.Prompt.Document.Model, Input: p.Prompt.Input, Files: p.Files,
 		Ledger: p.Ledger, Restored: p.Restored,
 	}, err
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
@@ -28,13 +30,13 @@ func (s *Service) ProviderRequest(ctx context.Context, scope auth.Scope, id stri
 	if err != nil {
 		return ProviderRequest{}, err
 	}
-	var imageLimit *int // the turn may have learnt it from a refusal
+	var taken *loop.Turn // nil if the turn has not come
 	for _, e := range entries {
 		if e.Turn != nil && len(state.Turns) == n-1 {
 			if e.Kept {
 				return ProviderRequest{}, fault.New(fault.KindNotFound, "turn %d was kept from %s, and this run sent no request for it", n, state.ForkedFrom)
 			}
-			imageLimit = e.Turn.Message.Native.ImageLimit
+			taken = e.Turn
 			break
 		}
 		state.Apply(e)
@@ -46,8 +48,15 @@ func (s *Service) ProviderRequest(ctx context.Context, scope auth.Scope, id stri
 	if err != nil {
 		return ProviderRequest{}, err
 	}
-	req := l.NextRequest(&state.Conversation)
-	req.ImageLimit = imageLimit
+	var req llm.Request
+	if taken != nil {
+		req, err = l.PastRequest(&state.Conversation, taken)
+	} else {
+		req, err = l.NextRequest(&state.Conversation)
+	}
+	if err != nil {
+		return ProviderRequest{}, fault.New(fault.KindNotFound, "there is no request for turn %d: %v", n, err)
+	}
 	body, err := model.Preview(req)
 	return ProviderRequest{Model: state.Model, Body: body}, err
 }

@@ -116,7 +116,7 @@ func (s *Service) AppendCalls(tx *db.Tx, state *journal.State, changed []loop.Ca
 	return s.Append(tx, state, e)
 }
 
-// insert stores an entry, and keeps the inbox in step. It reports false if the entry's seq
+// insert stores an entry with its blobs, and keeps the inbox in step. It reports false if the entry's seq
 // is taken, as when a worker's step comes after someone else's entry. Watchers are told
 // after the commit.
 func (s *Service) insert(tx *db.Tx, state *journal.State, e journal.Entry) (inserted bool, err error) {
@@ -125,6 +125,9 @@ func (s *Service) insert(tx *db.Tx, state *journal.State, e journal.Entry) (inse
 		ON CONFLICT DO NOTHING`,
 		state.Scope.OrgID, state.Scope.ProjectID, state.ID, e.Seq, db.JSON(&e), db.Time(&e.At))
 	if err != nil || added == 0 {
+		return false, err
+	}
+	if err := storeBlobs(tx, state, e); err != nil {
 		return false, err
 	}
 	tx.AfterCommit(func() { s.announce(state.ID, e) })

@@ -15,6 +15,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
@@ -31,12 +32,14 @@ type Entry struct {
 	History   string          `json:"history,omitzero"`   // identifies the conversation that a served run continues
 	Warnings  []string        `json:"warnings,omitzero"`
 
-	Model string        `json:"model,omitzero"`    // takes the turns that follow
-	Input []llm.Message `json:"input,omitzero"`    // the prompt's messages, or a user's next one
-	Turn  *loop.Turn    `json:"turn,omitzero"`     // a reply of the model
-	Cost  *float64      `json:"cost_usd,omitzero"` // of Turn, or of Wasted; nil if it is unknown
-	Kept  bool          `json:"kept,omitzero"`     // Turn was copied from the run that this one is a fork of
-	Calls []loop.Call   `json:"calls,omitzero"`    // all of Turn's calls, or else new states of the last turn's
+	Model string        `json:"model,omitzero"`     // takes the turns that follow
+	Input []llm.Message `json:"input,omitzero"`     // the prompt's messages, or a user's next one
+	Files []tool.File   `json:"files,omitzero"`     // that come with Input
+	Turn  *loop.Turn    `json:"turn,omitzero"`      // a reply of the model
+	Cost  *float64      `json:"cost_usd,omitzero"`  // of Turn, or of Wasted; nil if it is unknown
+	Saved float64       `json:"saved_usd,omitzero"` // on Turn, by its provider's cache
+	Kept  bool          `json:"kept,omitzero"`      // Turn was copied from the run that this one is a fork of
+	Calls []loop.Call   `json:"calls,omitzero"`     // all of Turn's calls, or else new states of the last turn's, and new calls of its programs
 
 	Status run.Status `json:"status,omitzero"`
 

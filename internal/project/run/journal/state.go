@@ -65,15 +65,16 @@ func (s *State) Apply(e Entry) {
 func (s *State) applyToConversation(e Entry) {
 	if e.Input != nil {
 		s.Conversation.AddInput(e.Input...)
+		s.Conversation.AddFiles(e.Files)
 	}
 	if e.Turn != nil {
 		turn := *e.Turn
-		turn.Calls = e.Calls
+		turn.Calls = slices.Clip(e.Calls)
 		s.Conversation.AddTurn(turn)
 		return
 	}
 	for _, call := range e.Calls {
-		*s.Conversation.LastTurn().Call(call.ID) = call
+		s.Conversation.LastTurn().SetCall(call)
 	}
 }
 
@@ -123,9 +124,13 @@ func (s *State) countTurn(e Entry) {
 		Model: s.Model, Usage: t.Usage, Unmetered: unmetered, CostUSD: e.Cost,
 		Refusal: t.Refusal, ImagesLeftOut: t.ImagesLeftOut,
 		Attempts: t.Attempts, StartedAt: t.StartedAt, LatencyMS: t.LatencyMS, Kept: e.Kept,
+		CacheSavedUSD: e.Saved, Summary: t.Summary(), Window: viewWindow(t.Window),
 	})
-	s.Output = t.Message.Text()
-	s.Refusal = t.Refusal
+	if !t.IsSummary() {
+		s.Output = t.Message.Text()
+		s.Refusal = t.Refusal
+	}
+	s.CacheSavedUSD += e.Saved
 	s.Usage = s.Usage.Plus(t.Usage)
 	s.CostUSD = s.totalCost()
 	s.Unmetered = s.Unmetered || unmetered
@@ -157,6 +162,28 @@ func (s *State) totalCost() *float64 {
 		}
 	}
 	return &total
+}
+
+// BudgetSpent reports whether the run has reached its prompt's budget. It errs toward
+// stopping: a cost that is unknown counts as too much, and tokens that a provider has not
+// reported count as estimated.
+func (s *State) BudgetSpent() bool {
+	budget := s.Plan.Budget
+	if budget.USD != nil {
+		if cost := s.totalCost(); cost == nil || *cost >= *budget.USD {
+			return true
+		}
+	}
+	if budget.Tokens == nil {
+		return false
+	}
+	tokens := s.Usage.Input + s.Usage.Output
+	for _, turn := range s.Turns {
+		if turn.Unmetered {
+			tokens += max(0, int64(turn.Window.Tokens)-turn.Usage.Input)
+		}
+	}
+	return tokens >= *budget.Tokens
 }
 
 func setCosts(turns []run.Turn, byIndex map[int]float64) {

@@ -1,7 +1,10 @@
 package journal
 
 import (
+	"cmp"
+
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -10,6 +13,8 @@ import (
 // View returns the run as the API shows it.
 func (s *State) View() run.Run {
 	view := run.Run{Summary: s.ViewSummary(), Turns: s.Turns, Warnings: s.Warnings}
+	view.Files = ViewFiles(s.Conversation.WrittenFiles())
+	view.InputFiles = ViewFiles(s.Conversation.GivenFiles())
 	for _, message := range s.Conversation.Messages() {
 		view.Messages = append(view.Messages, prompt.Readable(message))
 	}
@@ -30,12 +35,38 @@ func (s *State) ViewSummary() run.Summary {
 // name, where the loop has the one that the model was given.
 func (s *State) ViewCall(c loop.Call) run.Call {
 	name, _ := s.Plan.Source(c.Name)
-	return run.Call{
-		ID: c.ID, Round: c.Round, Name: name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
+	view := run.Call{
+		ID: c.ID, ParentID: c.ParentID, BuiltIn: c.BuiltIn, Round: c.Round, Name: name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
 		Arguments: prompt.Arguments(c.Arguments), Edited: c.Edited,
-		Status: c.Status, Result: c.Result, Media: c.Media, Error: c.Error,
+		Status: c.Status, Result: c.Result, Media: c.Media,
 		Truncated: c.Truncated, Recorded: c.Recorded, Replaced: c.Replaced,
 		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS, Answers: c.Answers,
 		ReusedFrom: c.ReusedFrom, HeldBecause: c.HeldBecause,
+		ResultBytes: c.Size(), Files: ViewFiles(c.Files),
 	}
+	if c.Handle != 0 {
+		view.Handle = c.Handle.String()
+	}
+	if c.Status == loop.OK {
+		view.Result = c.ShownText()
+	} else {
+		view.Error = c.ShownText()
+	}
+	return view
+}
+
+// ViewFiles returns files as the API shows them. It is nil if there are none.
+func ViewFiles(files []tool.File) (views []run.File) {
+	for _, file := range files {
+		views = append(views, run.File{Name: file.Name, Size: file.Blob.Size})
+	}
+	return views
+}
+
+func viewWindow(w loop.Window) run.Window {
+	view := run.Window{Tokens: cmp.Or(w.Counted, w.Estimate), Limit: w.Gauge.Limit(), Cleared: w.Edit.Cleared, Summarized: w.Edit.Summarized}
+	for _, cut := range w.Edit.Cut {
+		view.Cut = append(view.Cut, cut.Message)
+	}
+	return view
 }

@@ -55,10 +55,18 @@ func (w *watcher) readEntries(entries []journal.Entry) {
 // resume by counting them, so a stored entry must always give the same ones.
 func durableEvents(state *journal.State, e journal.Entry) []run.EventData {
 	var events []run.EventData
-	for _, message := range e.Input {
-		events = append(events, &run.MessageEvent{Message: prompt.Readable(message)})
+	for i, message := range e.Input {
+		event := &run.MessageEvent{Message: prompt.Readable(message)}
+		if i == len(e.Input)-1 {
+			event.Files = journal.ViewFiles(e.Files)
+		}
+		events = append(events, event)
 	}
-	if e.Turn != nil {
+	switch {
+	case e.Turn == nil:
+	case e.Turn.IsSummary():
+		events = append(events, &run.SummaryEvent{Turn: state.Turns[len(state.Turns)-1]})
+	default:
 		events = append(events, &run.TurnEvent{Message: prompt.Readable(e.Turn.Message), Turn: state.Turns[len(state.Turns)-1]})
 	}
 	for _, call := range e.Calls {

@@ -1,0 +1,94 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
+)
+
+// A BuiltIn is a tool that the loop answers itself, from what the run has. Its calls reach no
+// backend, so they wait for nobody, and are committed with their turn. It is stored.
+type BuiltIn string
+
+// The built-in tools, by the names that they have unless the prompt has a tool of the same.
+const (
+	SearchTools BuiltIn = "search_tools"
+	ReadResult  BuiltIn = "read_result"
+)
+
+// builtInName returns the name by which the model knows a built-in tool.
+func (l *Loop) builtInName(b BuiltIn) string {
+	name := string(b)
+	for l.Tool(name) != nil {
+		name = "toolroom_" + name
+	}
+	return name
+}
+
+// builtInSchemas compiles the schemas of the built-in tools, whose arguments are flat.
+var builtInSchemas = tool.NewCompiler(8)
+
+func (l *Loop) newBuiltIn(b BuiltIn, description, parameters string) *tool.Tool {
+	return &tool.Tool{
+		Name:        l.builtInName(b),
+		Description: description,
+		Schema:      builtInSchemas.Deferred(jsontext.Value(parameters)),
+		Policy:      tool.Policy{ReadOnly: true},
+	}
+}
+
+// answerAtOnce finishes those of a turn's new calls whose results come from the run itself. An
+// error means that the loop must stop.
+func (l *Loop) answerAtOnce(ctx context.Context, c *Conversation, calls []Call, allowed allowedTools) error {
+	for i := range calls {
+		call := &calls[i]
+		var err error
+		switch {
+		case call.BuiltIn != "" && call.Status == Running:
+			err = l.answerBuiltIn(ctx, c, call, allowed)
+		case call.Recorded && !call.Whole.IsZero():
+			err = l.showAnew(ctx, call)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *Loop) answerBuiltIn(ctx context.Context, c *Conversation, call *Call, allowed allowedTools) (err error) {
+	start := time.Now()
+	if call.BuiltIn == SearchTools {
+		err = l.searchTools(ctx, call, allowed)
+	} else {
+		err = l.readResult(ctx, c, call)
+	}
+	call.Attempts = 1
+	call.StartedAt = start.UTC()
+	call.LatencyMS = time.Since(start).Milliseconds()
+	if failure, ok := errors.AsType[*tool.Failure](err); ok {
+		call.fail(Failed, failure.Message, l.Limits)
+		return nil
+	}
+	return err
+}
+
+// showAnew cuts a long result of another run by this run's limit, which may not be the same.
+func (l *Loop) showAnew(ctx context.Context, call *Call) error {
+	whole, err := call.WholeText(ctx, l.Journal.ReadBlob)
+	switch {
+	case errors.Is(err, ErrNoBlob):
+		return nil
+	case err != nil:
+		return err
+	case call.Status == OK:
+		call.Result = call.keep(whole, l.Limits)
+	default:
+		call.Error = call.keep(whole, l.Limits)
+	}
+	return nil
+}

@@ -1,0 +1,104 @@
+package loop
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/window"
+)
+
+// Messages returns the whole conversation, each message as the model got it at first. A turn
+// is followed by the results that it has so far, in call order. The edits of turns' Windows
+// name messages by their index here.
+func (c *Conversation) Messages() []llm.Message {
+	var messages []llm.Message
+	for m := range c.messages {
+		messages = append(messages, m.Shown(string(ReadResult)))
+	}
+	return messages
+}
+
+// messages yields the whole conversation. With a result it yields its call, unless the result
+// was part of an input.
+//
+// Every result has a handle. One that was not given any with its call has the next number.
+func (c *Conversation) messages(yield func(window.Message, *Call) bool) {
+	var last window.Handle
+	for _, exchange := range c.Exchanges {
+		toolOf := map[string]string{} // by the id of a call in the input
+		for _, m := range exchange.announcedInput() {
+			message := window.Message{Message: m}
+			for _, call := range m.ToolCalls {
+				toolOf[call.ID] = call.Name
+			}
+			if m.Role == llm.RoleTool {
+				last++
+				message = inputResult(m, toolOf[m.ToolCallID], last)
+			}
+			if !yield(message, nil) {
+				return
+			}
+		}
+		for i := range exchange.Turns {
+			if !exchange.Turns[i].yieldMessages(yield, &last) {
+				return
+			}
+		}
+	}
+}
+
+// yieldMessages is the part of Conversation.messages for one turn, and reports whether to go on.
+func (t *Turn) yieldMessages(yield func(window.Message, *Call) bool, last *window.Handle) bool {
+	if t.IsSummary() {
+		return true
+	}
+	if !yield(window.Message{Message: t.Message}, nil) {
+		return false
+	}
+	for i := range t.ModelCalls() {
+		call := &t.Calls[i]
+		handle := cmp.Or(call.Handle, *last+1)
+		*last = max(*last, handle)
+		if call.Status.Final() && !yield(call.message(handle), call) {
+			return false
+		}
+	}
+	return true
+}
+
+// inputResult returns a tool message of a worked example, or of a served prompt's caller.
+func inputResult(m llm.Message, toolName string, handle window.Handle) window.Message {
+	text := m.Text()
+	m.Parts = slices.DeleteFunc(slices.Clone(m.Parts), func(p llm.Part) bool { return !p.IsFile() })
+	span := window.Span{Handle: handle, Total: len(text)}
+	return window.Message{Message: m, Result: &window.Result{Tool: cmp.Or(toolName, "a tool"), Text: text, Span: span}}
+}
+
+// nextHandle returns the handle for the first call of the next turn.
+func (c *Conversation) nextHandle() window.Handle {
+	var last window.Handle
+	for m, call := range c.messages {
+		if call != nil {
+			last = max(last, call.Handle)
+		}
+		if m.Result != nil {
+			last = max(last, m.Result.Handle)
+		}
+	}
+	return last + 1
+}
+
+// whole returns the conversation with all that its turns have done to make it fit.
+func (c *Conversation) whole() window.Conversation {
+	var whole window.Conversation
+	for m := range c.messages {
+		whole.Messages = append(whole.Messages, m)
+	}
+	for turn := range c.Turns {
+		if !turn.Window.Edit.IsZero() {
+			whole.Edits = append(whole.Edits, turn.Window.Edit)
+		}
+	}
+	return whole
+}
