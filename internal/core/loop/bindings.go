@@ -123,7 +123,7 @@ func (r roundCount) usedTool(e *Exchange) bool {
 	return r.counted > 0 || r.builtIn > 1 || e.Input[len(e.Input)-1].Role == llm.RoleTool
 }
 
-// countRounds charges each round to every binding that the model called in it. One that
+// countRounds charges each round to every binding that the model or its programs called in it. One that
 // called none, as when the model invents a tool, is charged to all of them.
 func (l *Loop) countRounds(turns []Turn, index bindingIndex) roundCount {
 	r := roundCount{left: make([]int, len(l.Bindings))}
@@ -148,7 +148,7 @@ func (l *Loop) countRounds(turns []Turn, index bindingIndex) roundCount {
 			continue
 		}
 		r.mayReadOn = r.mayReadOn && !r.spent() // a turn that was only for reading has tried more
-		r.charge(calls, index)
+		r.charge(turns[i].Calls, index)
 	}
 	return r
 }

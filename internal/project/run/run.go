@@ -168,7 +168,7 @@ type Call struct {
 	Answers     []loop.Answer `json:"answers,omitzero" doc:"Who approved it, denied it or gave its result, oldest first."`
 
 	ReusedFrom  string          `json:"reused_from,omitzero"  doc:"The run of the same task that made this write. Its result is used, and nothing was sent."`
-	HeldBecause loop.HoldReason `json:"held_because,omitzero" enum:"wrote_before,restored,requested" doc:"Why a write has had to wait for approval: its task has written before, it is from a backup, or its run was started with hold_writes."`
+	HeldBecause loop.HoldReason `json:"held_because,omitzero" enum:"wrote_before,restored,requested,diverged" doc:"Why a write has had to wait for approval: its task has written before, it is from a backup, its run was started with hold_writes, or a program took another path when it was started again."`
 }
 
 // An Origin is what a run was started from. Its JSON form is stored.
