@@ -30,6 +30,8 @@ type Tool struct {
 	// InOrder marks a tool that keeps state between a run's calls. Each call
 	// starts only once the earlier ones have their results.
 	InOrder bool
+	// RunsPrograms marks an InOrder tool whose calls are programs, and so come with a Program.
+	RunsPrograms bool
 	// Reserve, if set, waits for what an attempt needs of the tool's own. It
 	// comes before the attempt takes a shared slot or its timeout starts.
 	Reserve func(context.Context) (release func(), err error)
@@ -56,6 +58,8 @@ type Call struct {
 	// Follows is, for an InOrder tool, the ID of the run's last call that was
 	// sent to it, by any process. It is empty for the first.
 	Follows string
+	// Program is set in a run's call to a tool that RunsPrograms.
+	Program *Program
 	// OnProgress, if set, may be called from any goroutine until Call returns.
 	OnProgress func(Progress)
 }

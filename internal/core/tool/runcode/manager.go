@@ -51,7 +51,9 @@ type session struct {
 	callMu      sync.Mutex  // held during a call, and guards the fields below
 	interpreter Interpreter // nil until a call needs one
 	lastCall    string      // the ID of the last call that came here
+	lastRun     string      // the ID of the last call whose code the interpreter has run
 	restarted   bool        // the run's state was lost, and the model has not been told yet
+	folder      folder      // what is known of the interpreter's files
 }
 
 // NewManager returns a Manager that has up to maxInterpreters at once, and

@@ -46,12 +46,12 @@ type counter struct {
 	calls   int
 }
 
-func (c *counter) Run(ctx context.Context, code string) (runcode.Output, error) {
+func (c *counter) Run(ctx context.Context, request runcode.Request) (runcode.Output, error) {
 	if c.sandbox.refusal != nil {
 		return runcode.Output{}, c.sandbox.refusal
 	}
 	c.calls++
-	duration, _ := time.ParseDuration(code)
+	duration, _ := time.ParseDuration(request.Code)
 	select {
 	case <-time.After(duration):
 		return runcode.Output{Value: strconv.Itoa(c.calls)}, nil

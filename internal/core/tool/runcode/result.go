@@ -17,55 +17,97 @@ const (
 	MaxImageSide  = 2000
 )
 
-// These bound the output that the model sees. The driver cuts the value and the traceback to
-// 8 KiB each, and all four together fit the default limit on a result, so long output cannot
-// push out the traceback.
-const (
-	maxStdoutBytes = 32 << 10
-	maxStderrBytes = 8 << 10
-)
-
 const (
 	restartedNote = "The interpreter was restarted before this call. The variables, imports and files of earlier calls are gone."
 	stoppedNote   = "The interpreter was stopped. Its variables, imports and files are gone."
+	keptFilesNote = " Only the files that the run was given, and those that earlier results list under out/, are put back."
 )
 
-// render puts the outcome of a call in the form that the model reads. restarted says that the
-// state of earlier calls was lost. stopped is why the interpreter ended during this call, or
-// nil. If the code raised an exception or was stopped, the text comes as a *tool.Failure.
-func render(out Output, restarted bool, stopped error) (tool.Result, error) {
-	var text sections
-	if restarted {
-		text.add("note", restartedNote)
-	}
-	if stopped != nil {
-		text.add("stopped", stopped.Error()+". "+stoppedNote)
-	}
-	text.add("stdout", excerpt(out.Stdout, maxStdoutBytes))
-	text.add("stderr", excerpt(out.Stderr, maxStderrBytes))
-	text.add("value", out.Value)
-	text.add("traceback", out.Traceback)
+// An outcome is all that came of one program.
+type outcome struct {
+	Output               // with all that it printed, and the readings since its last call
+	ending   tool.Ending // empty if it has not been run
+	stopped  error       // why the interpreter has ended, or nil
+	hasFiles bool        // the run has files, which outlast an interpreter
 
-	imageCount := len(out.Images) + out.LeftOut
-	if stopped != nil || out.Traceback != "" {
-		if imageCount > 0 {
-			text.add("images", fmt.Sprintf("%d left out, as the call failed", imageCount))
+	restarted bool        // the state of earlier calls was lost
+	written   []tool.File // the files that it gives the run
+	fileNotes []string
+}
+
+// render puts the outcome in the form that the model reads, who sees shownBytes of it at first.
+// If the code raised an exception or was stopped, the text comes as a *tool.Failure.
+func (o outcome) render(shownBytes int) (tool.Result, error) {
+	failed := o.stopped != nil || o.Traceback != ""
+	images, imagesNote := o.images(failed)
+	stdout, stderr := validText(o.Stdout), validText(o.Stderr)
+
+	text := o.notes()
+	text.add("stdout", stdout)
+	text.add("stderr", stderr)
+	text.add("value", o.Value)
+	text.add("traceback", o.Traceback)
+	text.add("files", strings.Join(o.fileNotes, "\n"))
+	text.add("images", imagesNote)
+
+	room := shownBytes
+	if failed {
+		room -= shownBytes / 4 // for the loop's list of the program's calls
+	}
+	if len(text.String()) > room {
+		// What matters most comes at the end, so that goes first.
+		text = o.notes()
+		text.add("traceback", excerpt(o.Traceback, room/2))
+		text.add("files", strings.Join(o.fileNotes, "\n"))
+		text.add("images", imagesNote)
+		text.addLong(room/8, section{"stdout", stdout}, section{"stderr", stderr}, section{"value", o.Value})
+		if len(o.Traceback) > room/2 {
+			text.add("whole traceback", o.Traceback)
 		}
+	}
+	if failed {
 		return tool.Result{}, &tool.Failure{Kind: tool.Refused, Message: text.String()}
 	}
-	images := validImages(out.Images)
-	if len(images) < imageCount {
-		text.add("images", fmt.Sprintf("%d attached and %d left out: a call returns up to %d PNGs, each of up to %d pixels a side and %s",
-			len(images), imageCount-len(images), MaxImages, MaxImageSide, Size(MaxImageBytes)))
-	} else if imageCount > 0 {
-		text.add("images", fmt.Sprintf("%d attached", imageCount))
-	}
 	return tool.Result{Text: cmp.Or(text.String(), "[no output]"), Media: tool.Media{Images: images}}, nil
+}
+
+// notes returns the sections that say what has become of the interpreter.
+func (o outcome) notes() (text sections) {
+	var kept string
+	if o.hasFiles {
+		kept = keptFilesNote
+	}
+	if o.restarted {
+		text.add("note", restartedNote+kept)
+	}
+	if o.stopped != nil {
+		text.add("stopped", o.stopped.Error()+". "+stoppedNote+kept)
+	}
+	return text
+}
+
+// images returns the images that go with the result, and what the text says of them.
+func (o outcome) images(failed bool) (images []tool.Image, note string) {
+	count := len(o.Images) + o.LeftOut
+	switch {
+	case count <= 0:
+		return nil, ""
+	case failed:
+		return nil, fmt.Sprintf("%d left out, as the call failed", count)
+	}
+	images = validImages(o.Images)
+	if len(images) == count {
+		return images, fmt.Sprintf("%d attached", count)
+	}
+	return images, fmt.Sprintf("%d attached and %d left out: a call returns up to %d PNGs, each of up to %d pixels a side and %s",
+		len(images), count-len(images), MaxImages, MaxImageSide, Size(MaxImageBytes))
 }
 
 // sections is the text of a result, as labelled parts such as "[stdout]". Empty parts are left
 // out.
 type sections []string
+
+type section struct{ label, text string }
 
 func (s *sections) add(label, text string) {
 	if text != "" {
@@ -73,11 +115,29 @@ func (s *sections) add(label, text string) {
 	}
 }
 
+// addLong adds parts that may be too long to be seen at once. It puts first those of up to
+// shortBytes, and that much of the end of each other one.
+func (s *sections) addLong(shortBytes int, parts ...section) {
+	var long []section
+	for _, part := range parts {
+		if len(part.text) <= shortBytes {
+			s.add(part.label, part.text)
+			continue
+		}
+		s.add("end of "+part.label, strings.ToValidUTF8(part.text[len(part.text)-shortBytes:], ""))
+		long = append(long, part)
+	}
+	for _, part := range long {
+		s.add(part.label, part.text)
+	}
+}
+
 func (s sections) String() string { return strings.Join(s, "\n") }
 
-// excerpt returns output as text, without its middle if it is over the limit.
-func excerpt(output []byte, limit int) string {
-	text := strings.ToValidUTF8(string(output), "\uFFFD")
+func validText(output []byte) string { return strings.ToValidUTF8(string(output), "\uFFFD") }
+
+// excerpt returns a text without its middle if it is over the limit.
+func excerpt(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}

@@ -3,8 +3,11 @@
 //
 // A [Sandbox] starts an [Interpreter]; the packages local and e2b provide one each, and both
 // run the program of package driver. A [Manager] gives each run its interpreter, bounds how
-// many there are, and closes those that are idle. Whenever a run's variables and files are
-// lost, the model is told so.
+// many there are, and closes those that are idle. Whenever a run's variables are lost, the
+// model is told so.
+//
+// A call is a program. backend.go readies an interpreter for it, program.go runs it and passes
+// on its calls of tools, files.go moves the run's files in and out, and result.go words the outcome.
 package runcode
 
 import (
@@ -27,23 +30,13 @@ type Sandbox interface {
 // An Interpreter keeps variables and files between calls. Its methods are not
 // called concurrently.
 type Interpreter interface {
-	// Run executes code. An error is a *tool.Failure if the code was not sent
-	// and the interpreter is as it was. Any other error says, in words for the
-	// model, why the interpreter is of no further use; the Output then has what
-	// was printed first. If ctx ends, the error is its cause.
-	Run(ctx context.Context, code string) (Output, error)
+	// Run sends a request, and returns the reply. An error is a *tool.Failure if the
+	// request was not sent and the interpreter is as it was. Any other error says, in
+	// words for the model, why the interpreter is of no further use; the Output then
+	// has what was printed first. If ctx ends, the error is its cause.
+	Run(ctx context.Context, request Request) (Output, error)
 	// Close ends the interpreter and deletes its files.
 	Close() error
-}
-
-// Output is what came of executing code. All of it is under the code's control.
-type Output struct {
-	Stdout    []byte   `json:"-"`
-	Stderr    []byte   `json:"-"`
-	Value     string   `json:"value"`     // of the last expression, unless that is None
-	Traceback string   `json:"traceback"` // of the exception that ended the code
-	Images    [][]byte `json:"images"`    // PNGs
-	LeftOut   int      `json:"left_out"`  // images that were too many or too large
 }
 
 // Facts are what a sandbox found when it was opened.
@@ -52,11 +45,13 @@ type Facts struct {
 	Libraries []string `json:"libraries"` // such as "numpy 1.24.2"
 	Limits    Limits   `json:"-"`
 	Rules     string   `json:"-"` // for the model: what this kind of sandbox forbids
+
+	FolderBytes int `json:"-"` // that the working folder may hold; 0 if the sandbox sets no limit
 }
 
 // Limits bound one interpreter.
 type Limits struct {
-	Timeout     time.Duration // for the code of one call
+	Timeout     time.Duration // for the code of one call, without the time that it waits for tools
 	MemoryBytes int           // of address space
 	OutputBytes int           // that one call prints
 	DiskBytes   int           // in the local sandbox; E2B has the disk of its template

@@ -2,7 +2,9 @@
 // speaks. Every sandbox runs this same program.
 //
 // A [Request] and its reply are one line of JSON each, on descriptors of their own, so nothing
-// that the code prints can pass for a reply. The errors here are worded for the model.
+// that the code prints can pass for a reply. The two sides take strict turns: code that calls
+// tools does so in a reply, and gets their results in the next request. The errors here are
+// worded for the model.
 package driver
 
 import (
@@ -15,19 +17,31 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode"
 )
 
 var (
 	//go:embed driver.py
 	program string
+	//go:embed tools.py
+	toolsModule string
+	//go:embed files.py
+	filesModule string
+	//go:embed replay.py
+	replayModule string
 	//go:embed facts.py
 	factsCode string
 )
 
-// MaxReplyBytes has room for a reply with every image that it may have.
-const MaxReplyBytes = runcode.MaxImages*runcode.MaxImageBytes*4/3 + 1<<20
+// maxValueBytes bounds the value of the last expression, which is part of a reply.
+const maxValueBytes = 1 << 20
+
+// MaxReplyBytes has room for a reply with every image that it may have, and with a value and
+// names of files in which JSON escapes each byte. That is also room for the most calls.
+const MaxReplyBytes = runcode.MaxImages*runcode.MaxImageBytes*4/3 + 6*maxValueBytes + 4<<20
 
 // outOfMemoryStatus is the driver's exit status when it has too little memory even to reply.
 const outOfMemoryStatus = 121
@@ -46,6 +60,15 @@ type settings struct {
 	MaxImages         int     `json:"max_images"`
 	MaxImageBytes     int     `json:"max_image_bytes"`
 	MaxImageSide      int     `json:"max_image_side"`
+	MaxValueBytes     int     `json:"max_value_bytes"`
+	MaxArgumentBytes  int     `json:"max_argument_bytes"`
+	MaxBatchBytes     int     `json:"max_batch_bytes"`
+	MaxCalls          int     `json:"max_calls"`
+	MaxFileBytes      int     `json:"max_file_bytes"`
+	MaxListedFiles    int     `json:"max_listed_files"`
+
+	// Modules has the source of the driver's other parts, which it compiles when it needs them.
+	Modules map[string]string `json:"modules"`
 }
 
 // Arguments returns the command-line arguments with which Python runs the driver. The caller
@@ -61,31 +84,43 @@ func Arguments(limits runcode.Limits, rlimits Rlimits) []string {
 		MaxImages:         runcode.MaxImages,
 		MaxImageBytes:     runcode.MaxImageBytes,
 		MaxImageSide:      runcode.MaxImageSide,
+		MaxValueBytes:     min(limits.OutputBytes, maxValueBytes),
+		MaxArgumentBytes:  tool.MaxProgramArgumentBytes,
+		MaxBatchBytes:     tool.MaxProgramSentBytes,
+		MaxCalls:          tool.MaxProgramCalls,
+		MaxFileBytes:      runcode.MaxWrittenBytes,
+		MaxListedFiles:    runcode.MaxListedFiles,
+		Modules:           map[string]string{"tools": toolsModule, "files": filesModule, "replay": replayModule},
 	})
-	return []string{"-I", "-B", "-c", program, string(text)}
+	// With -I, Python would ignore PYTHONHASHSEED.
+	return []string{"-s", "-B", "-c", program, string(text)}
 }
 
-// Environment returns the variables that the driver starts with. Most keep
-// libraries from reserving address space for each core.
+// Environment returns the variables that the driver starts with. It must get no other whose
+// name starts with PYTHON.
 func Environment() []string {
-	return []string{"LANG=C.UTF-8", "TZ=UTC", "OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1", "MALLOC_ARENA_MAX=1"}
+	return []string{
+		"LANG=C.UTF-8", "TZ=UTC",
+		"PYTHONHASHSEED=0", // a set of strings has the same order when a program is run again
+		// These keep libraries from reserving address space for each core.
+		"OPENBLAS_NUM_THREADS=1", "OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1", "MALLOC_ARENA_MAX=1",
+	}
 }
 
-// A Request asks for code to be executed. The first that a driver gets has no
-// code, and shows that it is ready.
+// A Request is a runcode.Request on its way to a driver. The first that a driver gets is
+// empty, and shows that it is ready.
 type Request struct {
-	ID   string `json:"id"`
-	Code string `json:"code"`
+	ID string `json:"id"`
+	runcode.Request
 }
 
 // NewRequest returns a request with a random ID, so that earlier code cannot have forged its
 // reply.
-func NewRequest(code string) Request { return Request{ID: rand.Text(), Code: code} }
+func NewRequest(request runcode.Request) Request { return Request{ID: rand.Text(), Request: request} }
 
 // Line returns the request as it is sent.
 func (r Request) Line() []byte {
-	r.Code = strings.ToValidUTF8(r.Code, "\uFFFD")
-	line, _ := json.Marshal(r) // valid strings cannot fail
+	line, _ := json.Marshal(r, jsontext.AllowInvalidUTF8(true)) // nothing else in it can fail
 	return append(line, '\n')
 }
 
@@ -101,15 +136,6 @@ func (r Request) ReadReply(line []byte, out *runcode.Output) error {
 	reply.Stdout, reply.Stderr = out.Stdout, out.Stderr
 	*out = reply.Output
 	return nil
-}
-
-// EnforceOutputLimit returns an error if the code has printed too much. The caller then stops
-// the interpreter.
-func EnforceOutputLimit(out runcode.Output, limits runcode.Limits) error {
-	if len(out.Stdout)+len(out.Stderr) <= limits.OutputBytes {
-		return nil
-	}
-	return fmt.Errorf("the code printed more than the limit of %s", runcode.Size(limits.OutputBytes))
 }
 
 // ExitError explains why a driver's process ended. A negative status is the signal that ended
@@ -135,7 +161,7 @@ func ReadFacts(ctx context.Context, interpreter runcode.Interpreter, facts *runc
 
 // RunJSON runs code of our own, and decodes the JSON that it prints into answer.
 func RunJSON(ctx context.Context, interpreter runcode.Interpreter, code string, answer any) error {
-	out, err := interpreter.Run(ctx, code)
+	out, err := interpreter.Run(ctx, runcode.Request{Code: code})
 	if err != nil {
 		return err
 	}

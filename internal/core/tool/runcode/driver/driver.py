@@ -5,26 +5,77 @@ Each message is one line of JSON. Whatever the code prints goes to descriptors 1
 and 2, which carry no messages.
 """
 
+import sys
+
+del sys.path[0]  # the working folder, whose files must not stand in for the standard library
+
 import ast
 import binascii
 import builtins
 import contextlib
+import functools
 import io
 import json
 import linecache
 import mmap
 import os
 import resource
-import sys
+import threading
 import traceback
 import types
 import warnings
 from importlib.machinery import ModuleSpec
+from time import monotonic  # the true one, whatever replay.py does to the module
 
 SETTINGS = types.SimpleNamespace(**json.loads(sys.argv[1]))
 FOLDER = os.getcwd()
-MAX_TEXT_BYTES = 8 << 10
+OUT = os.path.join(FOLDER, "out")
+MAX_TRACEBACK_BYTES = 8 << 10
 HEADROOM_BYTES = 4 << 20
+
+
+@functools.lru_cache(maxsize=None)
+def part(name):
+    """Returns one of the driver's other files as a module."""
+    module = types.ModuleType(name)
+    exec(compile(SETTINGS.modules[name], f"<{name}>", "exec"), vars(module))
+    return module
+
+
+class Channel:
+    """The two descriptors. Each request gets one reply, from whichever thread holds the lock."""
+
+    def __init__(self, requests, replies):
+        self.requests, self.replies = requests, replies
+        self.lock = threading.Condition(threading.Lock())
+        self.request_id = None
+        self.code_is_running = False
+        self.replay = None  # the module, once a program has come with a seed
+        self.received_at = 0
+
+    def receive(self):
+        request = json.loads(self.requests.readline())
+        self.received_at = monotonic()
+        self.request_id = request["id"]
+        return request
+
+    def send(self, reply):
+        clock = self.replay.clock.take_new_readings() if self.replay else []
+        busy = monotonic() - self.received_at
+        self.replies.write(json.dumps({"id": self.request_id, "clock": clock, "busy_seconds": busy, **reply}).encode() + b"\n")
+        self.replies.flush()
+
+    def exchange(self, reply):
+        """Replies in the middle of the code, and returns the next request. No exception
+        leaves it, as the code could catch that and go on with half a message read."""
+        try:
+            self.send(reply)
+            request = self.receive()
+        except BaseException as error:
+            exit_over(error)
+        if request.get("caught_up") and self.replay:
+            self.replay.clock.go_live()
+        return request
 
 
 class Gallery:
@@ -99,13 +150,13 @@ def call(code, filename, namespace, gallery):
         with headroom():
             value = evaluate(code, filename, namespace)
             if value is not None:
-                reply["value"] = excerpt(repr(value))
+                reply["value"] = excerpt(repr(value), SETTINGS.max_value_bytes)
             if hasattr(type(value), "_repr_png_"):
                 gallery.add(type(value)._repr_png_, value)
             gallery.take_figures()
     except BaseException as error:
         if not (isinstance(error, SystemExit) and error.code in (None, 0)):
-            reply["traceback"] = excerpt(explain(error))
+            reply["traceback"] = excerpt(explain(error), MAX_TRACEBACK_BYTES)
         with contextlib.suppress(Exception):
             gallery.take_figures()
     for stream in (*streams, sys.__stdout__, sys.__stderr__):
@@ -133,19 +184,19 @@ def explain(error):
     report = traceback.TracebackException.from_exception(error)
     pending = [report]
     while pending:
-        part = pending.pop()
-        part.stack[:] = [frame for frame in part.stack if frame.filename.startswith(("<call ", FOLDER + os.sep))]
-        pending += filter(None, [part.__cause__, part.__context__, *(getattr(part, "exceptions", None) or ())])
+        link = pending.pop()
+        link.stack[:] = [frame for frame in link.stack if frame.filename.startswith(("<call ", FOLDER + os.sep))]
+        pending += filter(None, [link.__cause__, link.__context__, *(getattr(link, "exceptions", None) or ())])
     text = "".join(report.format())
     if isinstance(error, MemoryError):
         text += SETTINGS.memory_hint
     return text
 
 
-def excerpt(text):
+def excerpt(text, limit):
     data = text.encode(errors="backslashreplace")
-    if len(data) > MAX_TEXT_BYTES:
-        half = MAX_TEXT_BYTES // 2
+    if len(data) > limit:
+        half = limit // 2
         data = b"%b\n[%d bytes left out]\n%b" % (data[:half], len(data) - 2 * half, data[-half:])
     return data.decode(errors="ignore")
 
@@ -154,13 +205,37 @@ def no_input(prompt=""):
     raise EOFError("input() has nothing to read here; put the values in the code")
 
 
-def serve(requests, replies):
+def set_limits():
     for name, limit in SETTINGS.rlimits.items():
         kind = getattr(resource, "RLIMIT_" + name)
         ceiling = resource.getrlimit(kind)[1]
         limit = limit if ceiling == resource.RLIM_INFINITY else min(limit, ceiling)
         resource.setrlimit(kind, (limit, limit))
 
+
+def list_written():
+    """Returns the members of a reply that describe the files under out/."""
+    try:
+        is_empty = not os.listdir(OUT)
+    except OSError:
+        is_empty = True
+    return {} if is_empty else part("files").describe(OUT, SETTINGS)
+
+
+def run_program(request, filename, namespace, gallery, channel):
+    if "replay" in request:
+        channel.replay = part("replay")
+        channel.replay.begin(**request["replay"])
+    with channel.lock:
+        channel.code_is_running = True
+    reply = call(request.get("code", ""), filename, namespace, gallery)
+    with channel.lock:  # a thread that the code has left behind may be in a call
+        channel.code_is_running = False
+    return {**reply, **list_written()}
+
+
+def serve(channel):
+    set_limits()
     gallery = Gallery()
     sys.meta_path.append(gallery)
     os.environ["MPLBACKEND"] = "module://" + gallery.BACKEND
@@ -168,19 +243,31 @@ def serve(requests, replies):
     builtins.input = no_input
     sys.argv = [""]
     sys.path.append(FOLDER)
+    os.makedirs(OUT, exist_ok=True)
     main = sys.modules["__main__"] = types.ModuleType("__main__")  # where pickle looks for classes
+    builtins.tools = part("tools")
+    builtins.tools._connect(builtins.tools, channel, SETTINGS)
 
     # The first request has no code, and its reply says that the limits are set.
-    for number, line in enumerate(requests):
-        request = json.loads(line)
-        reply = call(request["code"], f"<call {number}>", vars(main), gallery)
-        replies.write(json.dumps({"id": request["id"], **reply}).encode() + b"\n")
-        replies.flush()
+    programs = 0
+    while True:
+        request = channel.receive()
+        if "put" in request:
+            reply = part("files").put(FOLDER, **request["put"])
+        elif "get" in request:
+            reply = part("files").get(OUT, **request["get"])
+        else:
+            reply = run_program(request, f"<call {programs}>", vars(main), gallery, channel)
+            programs += 1
+        channel.send(reply)
+
+
+def exit_over(error):
+    """Exits without a traceback, which would be of this file and not of the model's code."""
+    os._exit(SETTINGS.out_of_memory_status if isinstance(error, MemoryError) else 1)
 
 
 try:
-    serve(open(int(sys.argv[2]), "rb"), open(int(sys.argv[3]), "wb"))
-except MemoryError:
-    os._exit(SETTINGS.out_of_memory_status)
-except BaseException:
-    os._exit(1)  # the traceback would be of this file, not of the model's code
+    serve(Channel(open(int(sys.argv[2]), "rb"), open(int(sys.argv[3]), "wb")))
+except BaseException as error:
+    exit_over(error)

@@ -49,7 +49,7 @@ func (m *machine) startDriver(ctx context.Context) error {
 		return err
 	}
 	setUp := fmt.Sprintf("%s\nrelay = Relay(%q)\n", relayCode, base64.StdEncoding.EncodeToString(options))
-	out, err := m.relay(ctx, setUp, driver.NewRequest(""))
+	out, err := m.relay(ctx, setUp, driver.NewRequest(runcode.Request{}))
 	if err == nil {
 		return nil
 	}
@@ -60,8 +60,8 @@ func (m *machine) startDriver(ctx context.Context) error {
 }
 
 // Run implements runcode.Interpreter.
-func (m *machine) Run(ctx context.Context, code string) (runcode.Output, error) {
-	return m.relay(ctx, "", driver.NewRequest(code))
+func (m *machine) Run(ctx context.Context, asked runcode.Request) (runcode.Output, error) {
+	return m.relay(ctx, "", driver.NewRequest(asked))
 }
 
 // relay has the kernel run setUp and then pass the request to the driver.
@@ -141,7 +141,7 @@ func (m *machine) readEvents(stream io.Reader, out *runcode.Output) (value strin
 		case "end_of_execution":
 			return value, nil
 		}
-		if err := driver.EnforceOutputLimit(*out, m.Limits); err != nil {
+		if err := out.EnforceLimit(m.Limits); err != nil {
 			return "", err
 		}
 	}

@@ -20,9 +20,10 @@ class Relay:
         their_requests, requests = os.pipe()
         self.replies, their_replies = os.pipe()
         self.requests = open(requests, "wb")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
         self.driver = subprocess.Popen(
             [sys.executable, *options["arguments"], str(their_requests), str(their_replies)],
-            env={**os.environ, **dict(pair.split("=", 1) for pair in options["environment"])},
+            env={**inherited, **dict(pair.split("=", 1) for pair in options["environment"])},
             pass_fds=(their_requests, their_replies),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,

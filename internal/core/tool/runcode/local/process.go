@@ -45,7 +45,7 @@ func (s *Sandbox) Start(ctx context.Context) (runcode.Interpreter, error) {
 	var out runcode.Output
 	err = p.start(s.python)
 	if err == nil {
-		out, err = p.Run(ctx, "") // the reply shows that the driver is ready
+		out, err = p.Run(ctx, runcode.Request{}) // the reply shows that the driver is ready
 	}
 	if err != nil {
 		p.Close()

@@ -22,8 +22,8 @@ import (
 const limitsInterval = 50 * time.Millisecond
 
 // Run implements runcode.Interpreter.
-func (p *process) Run(ctx context.Context, code string) (out runcode.Output, err error) {
-	request := driver.NewRequest(code)
+func (p *process) Run(ctx context.Context, asked runcode.Request) (out runcode.Output, err error) {
+	request := driver.NewRequest(asked)
 	p.signal(syscall.SIGCONT)
 	go p.requests.Write(request.Line()) //nolint:errcheck // it fails only if the process has ended, which awaitReply reports
 
@@ -31,12 +31,12 @@ func (p *process) Run(ctx context.Context, code string) (out runcode.Output, err
 	reply, err := p.awaitReply(ctx, &out, stdout, stderr)
 	p.signal(syscall.SIGSTOP)
 	// What was printed before the reply, or before the end, is in the pipes by now.
-	for driver.EnforceOutputLimit(out, p.limits) == nil {
+	for out.EnforceLimit(p.limits) == nil {
 		if more := readPipes(0, stdout, stderr); !more {
 			break
 		}
 	}
-	if err := cmp.Or(err, driver.EnforceOutputLimit(out, p.limits), p.enforceLimits()); err != nil {
+	if err := cmp.Or(err, out.EnforceLimit(p.limits), p.enforceLimits()); err != nil {
 		return out, err
 	}
 	err = request.ReadReply(reply, &out)
@@ -63,7 +63,7 @@ func (p *process) awaitReply(ctx context.Context, out *runcode.Output, stdout, s
 		if len(reply) > driver.MaxReplyBytes {
 			return nil, driver.ErrBadReply
 		}
-		err := driver.EnforceOutputLimit(*out, p.limits)
+		err := out.EnforceLimit(p.limits)
 		select {
 		case <-ctx.Done():
 			err = context.Cause(ctx)

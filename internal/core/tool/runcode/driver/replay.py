@@ -1,0 +1,178 @@
+"""Gives a program the same clock and random numbers each time that it is run.
+
+Random numbers come from a seed that the server keeps. Readings of the clock are
+true ones, which go to the server with each reply and come back with the code.
+Importing this module puts both in the place of Python's own.
+"""
+
+import collections
+import contextlib
+import datetime
+import gc
+import hashlib
+import itertools
+import os
+import queue  # noqa: F401 - like threading, it must bind the true clock for its timeouts
+import random
+import sys
+import threading
+import time
+
+true_time_ns, true_sleep = time.time_ns, time.sleep
+
+# A program's first readings are exact. After each such number of them the clock's
+# step doubles, so that a loop that watches the clock leaves a short record.
+READINGS_PER_STEP = 512
+FIRST_STEP_NS = 500_000
+# The monotonic clocks count from here, which leaves their floats more precision.
+MONOTONIC_ORIGIN_NS = 1_700_000_000 * 10**9
+
+
+class Clock:
+    def __init__(self):
+        self.lock = threading.RLock()
+        self.last = 0
+        self.begin([], True)
+
+    def begin(self, readings, caught_up):
+        with self.lock:
+            self.recorded = collections.deque(readings)  # each is [time, count]
+            self.new, self.taken, self.caught_up = [], len(readings), caught_up
+
+    def go_live(self):
+        with self.lock:
+            self.recorded.clear()
+            self.caught_up = True
+
+    def take_new_readings(self):
+        with self.lock:
+            new, self.new = self.new, []
+        return new
+
+    def read(self):
+        with self.lock:
+            if self.recorded:
+                reading = self.recorded[0]
+                reading[1] -= 1
+                if reading[1] <= 0:
+                    self.recorded.popleft()
+                self.last = reading[0]
+                return self.last
+            now = max(true_time_ns(), self.last)
+            doublings = self.taken // READINGS_PER_STEP
+            if self.new and doublings and now - self.last < FIRST_STEP_NS << doublings:
+                self.new[-1][1] += 1
+            else:
+                self.new.append([now, 1])
+                self.taken += 1
+                self.last = now
+            return self.last
+
+    def sleep(self, seconds):
+        """Skips a wait that the program has had before, unless other threads may count on it."""
+        can_skip = not self.caught_up and threading.active_count() == 1
+        true_sleep(min(seconds, 0) if can_skip else seconds)
+
+
+class Entropy:
+    """A stream of random bytes that is as hard to predict as its seed."""
+
+    def begin(self, seed):
+        self.seed, self.counter = seed.encode(), itertools.count()
+
+    def read(self, size, flags=0):
+        if size < 0:
+            raise ValueError("negative argument not allowed")
+        return hashlib.shake_256(b"%b %d" % (self.seed, next(self.counter))).digest(size)
+
+
+clock, entropy = Clock(), Entropy()
+seeded_by_code = False  # whether the code has chosen the state of the module random
+
+
+def begin(seed, readings, caught_up):
+    """Starts a program. The shared generators start afresh unless the code has seeded them,
+    or a fork would draw the same numbers as the run that it was made from."""
+    clock.begin(readings, caught_up)
+    entropy.begin(seed)
+    if not seeded_by_code:
+        random._inst.seed()
+    with contextlib.suppress(KeyError, AttributeError):
+        numpy_random = sys.modules["numpy.random"]
+        shared = numpy_random.mtrand._rand._bit_generator
+        if shared._seed_seq is not None:  # numpy.random.seed clears it
+            shared.state = type(shared)().state
+
+
+def replace_clocks():
+    def seconds():
+        return clock.read() / 1e9
+
+    def monotonic_ns():
+        return clock.read() - MONOTONIC_ORIGIN_NS
+
+    def of_now(convert):
+        return lambda when=None: convert(seconds() if when is None else when)
+
+    # A function would become a method in a class that holds it, as logging.Formatter does.
+    class Builtin:
+        def __init__(self, function):
+            self.function = function
+
+        def __call__(self, *args):
+            return self.function(*args)
+
+    asctime, strftime = time.asctime, time.strftime
+    replacements = {
+        "time": seconds,
+        "time_ns": clock.read,
+        "monotonic": lambda: monotonic_ns() / 1e9,
+        "monotonic_ns": monotonic_ns,
+        "perf_counter": lambda: monotonic_ns() / 1e9,
+        "perf_counter_ns": monotonic_ns,
+        "localtime": of_now(time.localtime),
+        "gmtime": of_now(time.gmtime),
+        "ctime": of_now(time.ctime),
+        "asctime": lambda when=None: asctime(when or time.localtime()),
+        "strftime": lambda layout, when=None: strftime(layout, when or time.localtime()),
+        "sleep": clock.sleep,
+    }
+    for name, function in replacements.items():
+        setattr(time, name, Builtin(function))
+
+    # These types are written in C, and pandas needs them to stay the same types.
+    set_class_method(datetime.date, "today", lambda cls: cls.fromtimestamp(seconds()))
+    set_class_method(datetime.datetime, "now", lambda cls, tz=None: cls.fromtimestamp(seconds(), tz))
+    set_class_method(datetime.datetime, "utcnow", lambda cls: cls.now(datetime.timezone.utc).replace(tzinfo=None))
+
+
+def set_class_method(builtin_type, name, function):
+    """Replaces a method that nothing has looked up yet, so that no cache holds the old one."""
+    (attributes,) = gc.get_referents(vars(builtin_type))
+    attributes[name] = classmethod(function)
+
+
+def replace_randomness():
+    # secrets, uuid and numpy's generators draw on these.
+    os.urandom = os.getrandom = random._urandom = entropy.read
+    sys.modules["_uuid"] = None  # it reads the system's clock for uuid1
+    true_seed, true_setstate = random.Random.seed, random.setstate
+
+    def seed(generator, a=None, version=2):
+        true_seed(generator, entropy.read(32) if a is None else a, version)
+
+    def seed_shared(a=None, version=2):
+        global seeded_by_code
+        seeded_by_code = a is not None
+        random._inst.seed(a, version)
+
+    def setstate_shared(state):
+        global seeded_by_code
+        seeded_by_code = True
+        true_setstate(state)
+
+    random.Random.seed, random.seed, random.setstate = seed, seed_shared, setstate_shared
+
+
+replace_clocks()
+replace_randomness()
