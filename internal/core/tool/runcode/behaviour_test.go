@@ -166,14 +166,25 @@ exit:0`
 	})
 }
 
-func TestLongOutputKeepsItsEndsAndTheTraceback(t *testing.T) {
+func TestLongOutputIsWholeAndWhatMattersComesFirst(t *testing.T) {
 	onBoth(t, defaultLimits, func(t *testing.T, p fixture) {
+		const shown = 4000
 		r := p.run(t)
-		text := r.Fails("import sys\nfor to in sys.stdout, sys.stderr: print('first', '雪' * 200_000, 'last', file=to)\nraise ValueError('雪' * 10**6 + 'why')",
-			"[stdout]\nfirst 雪", "雪 last\n[stderr]\nfirst", "bytes left out]", "雪 last\n[traceback]", "雪why")
-		value := r.OK("'雪' * 10**7").Text
-		if len(text) > 50<<10 || len(value) > 9<<10 || !utf8.ValidString(text+value) || strings.ContainsRune(text+value, utf8.RuneError) {
-			t.Errorf("got %d and %d bytes, or text that is cut inside a character", len(text), len(value))
+		line := "first " + strings.Repeat("雪", 50_000) + " last"
+		r.Program = &tool.Program{Host: &host{}, ShownBytes: shown}
+		text := r.Fails("import sys\nfor to in sys.stdout, sys.stderr: print('first', '雪' * 50_000, 'last', file=to)\nraise ValueError('雪' * 10**6 + 'why')",
+			"[stdout]\n"+line+"\n[stderr]\n"+line)
+		for _, want := range []string{"[traceback]\nTraceback", "雪why\n[end of stdout]", "雪 last\n[end of stderr]", "雪 last\n[stdout]\nfirst 雪"} {
+			if !strings.Contains(text[:shown*3/4], want) {
+				t.Errorf("%q is not in sight", want)
+			}
+		}
+		value := r.OK("'雪' * 50_000").Text
+		if value != "[value]\n'"+strings.Repeat("雪", 50_000)+"'" {
+			t.Errorf("the value has %d bytes", len(value))
+		}
+		if !utf8.ValidString(text) || strings.ContainsRune(text, utf8.RuneError) {
+			t.Error("the text is cut inside a character")
 		}
 	})
 }

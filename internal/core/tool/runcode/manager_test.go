@@ -257,3 +257,43 @@ func TestStateIsNeverLostInSilence(t *testing.T) {
 		runs.Wait()
 	})
 }
+
+// A slowHost takes an hour over each call.
+type slowHost struct{}
+
+func (slowHost) Call(context.Context, tool.ProgramBatch) ([]tool.ProgramAnswer, error) {
+	time.Sleep(time.Hour)
+	return []tool.ProgramAnswer{{Status: "ok"}}, nil
+}
+
+func (slowHost) CaughtUp() bool { return true }
+
+// A caller is an interpreter whose program works for 25 seconds before each of its calls, for ever.
+type caller struct{ *counting }
+
+func (c caller) Start(context.Context) (runcode.Interpreter, error) { return c, nil }
+
+func (caller) Close() error { return nil }
+
+func (caller) Run(ctx context.Context, _ runcode.Request) (runcode.Output, error) {
+	select {
+	case <-time.After(25 * time.Second):
+		return runcode.Output{Calls: []tool.ProgramCall{{Name: "slow"}}, BusySeconds: 25}, nil
+	case <-ctx.Done():
+		return runcode.Output{}, context.Cause(ctx)
+	}
+}
+
+func TestTimeInCallsIsNotTheProgramsOwn(t *testing.T) {
+	withManager(t, 1, func(t *testing.T, r *managerFixture) {
+		backend := r.Backend(caller{&r.counting}, runcode.Run{ID: "run"})
+		program := &tool.Program{Host: slowHost{}, ShownBytes: 1000}
+		var err error
+		took := timed(func() {
+			_, err = backend.Call(t.Context(), tool.Call{ID: "a", Arguments: []byte(`{}`), Program: program})
+		})
+		if took.Truncate(time.Second) != 2*time.Hour+time.Minute || !strings.Contains(err.Error(), "time limit of 60 s") || program.Ending != tool.Stopped {
+			t.Errorf("it ended as %q after %v: %v", program.Ending, took, err)
+		}
+	})
+}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/driver"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/e2b"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/e2b/e2btest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/runcodetest"
@@ -128,7 +129,7 @@ func TestOnlyCodeThatNeverRanMayBeSentAgain(t *testing.T) {
 	for phrase, fault := range map[string]http.HandlerFunc{
 		"E2B was lost":      dropConnection,
 		"broke off":         replyWith(`{"type":"stdout","text":"so far"}` + "\n"),
-		"token too long":    replyWith(strings.Repeat("x", 50<<20)),
+		"token too long":    replyWith(strings.Repeat("x", 2*driver.MaxReplyBytes+1)),
 		"ContextRestarting": replyWith(`{"type":"error","name":"ContextRestarting","value":"","traceback":""}` + "\n" + end),
 		"gave no result":    replyWith(end),
 		"HTTP 403 Forbidden: [": func(w http.ResponseWriter, r *http.Request) {

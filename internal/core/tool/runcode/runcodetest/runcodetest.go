@@ -60,6 +60,8 @@ func Manager(tb testing.TB) *runcode.Manager {
 type Run struct {
 	runcode.Run
 	Tool tool.Tool
+	// Program, if set, goes with the next call, and then has the backend's report.
+	Program *tool.Program
 
 	tb      testing.TB
 	follows string
@@ -91,7 +93,8 @@ func (r *Run) Call(ctx context.Context, code string) (tool.Result, error) {
 	defer release()
 	ctx, cancel := context.WithTimeout(ctx, r.Tool.Timeout())
 	defer cancel()
-	call := tool.Call{ID: rand.Text(), Arguments: arguments, Follows: r.follows}
+	call := tool.Call{ID: rand.Text(), Arguments: arguments, Follows: r.follows, Program: r.Program}
+	r.Program = nil
 	r.follows = call.ID
 	return r.Tool.Backend.Call(ctx, call)
 }
