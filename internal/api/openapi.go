@@ -87,6 +87,7 @@ var schemaNames = map[string]string{
 	"vault.Params":          "SecretDraft",
 	"endpoint.Params":       "EndpointDraft",
 	"provider.Params":       "ProviderDraft",
+	"api.modelReport":       "ModelLacks",
 	"inbox.Filter":          "RunInboxFilter",
 	"inbox.Group":           "RunInboxGroup",
 	"inbox.Page":            "RunInbox",

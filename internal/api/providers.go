@@ -42,4 +42,9 @@ func (s *server) addProviderRoutes() {
 			ids, err := s.Providers.ListModels(ctx, scope.OrgID, p.Ref)
 			return db.List[string]{Items: ids}, err
 		})
+	handle(g, route{"GET /providers/{ref}/known-models", viewers, "listKnownModels", "List the models whose price or window is known", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p ByRef) (db.List[provider.KnownModel], error) {
+			known, err := s.Providers.KnownModels(ctx, scope.OrgID, p.Ref)
+			return db.List[provider.KnownModel]{Items: known}, err
+		})
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
@@ -13,8 +14,9 @@ type (
 		Model    string          `json:"model"`
 		Settings prompt.Settings `json:"settings,omitzero"`
 	}
-	modelLacks struct {
+	modelReport struct {
 		ToolChoices map[string]string `json:"tool_choices" doc:"Why the model does not take none, auto, required, any or named. Those it takes are absent."`
+		provider.Facts
 	}
 )
 
@@ -31,12 +33,12 @@ func (s *server) addValidationRoutes() {
 		func(ctx context.Context, scope auth.Scope, _ noParams, t prompt.Tool) (prompt.Tool, error) {
 			return s.Prompts.AdmitTool(ctx, scope, t)
 		})
-	handleBody(g, route{"POST /checks/model", viewers, "checkModel", "Find the tool choices that a model lacks", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, _ noParams, check modelCheck) (modelLacks, error) {
+	handleBody(g, route{"POST /checks/model", viewers, "checkModel", "Get a model's price, what it takes and the tool choices that it lacks", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, _ noParams, check modelCheck) (modelReport, error) {
 			model, err := s.Providers.Model(ctx, scope.OrgID, check.Model)
 			if err != nil {
-				return modelLacks{}, err
+				return modelReport{}, err
 			}
-			return modelLacks{ToolChoices: model.Lacks(check.Settings.ForModel())}, nil
+			return modelReport{ToolChoices: model.Lacks(check.Settings.ForModel()), Facts: model.Facts()}, nil
 		})
 }

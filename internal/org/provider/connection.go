@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
@@ -25,6 +26,9 @@ type connection struct {
 	adapter  adapter
 	quota    *pool.Pool
 	redactor secret.Redactor
+
+	// factFinder is made on first use, as it may have to read the built-in table.
+	factFinder func() factFinder
 }
 
 // redact takes the keys out of an adapter's error, as some servers repeat them. The result
@@ -73,6 +77,8 @@ func (s *Service) connection(ctx context.Context, key connectionKey) (*connectio
 		revision: p.revision,
 		quota:    s.cluster.Quota(p.ID, p.MaxConcurrency, p.RequestsPerMinute),
 		redactor: secret.NewRedactor(append(secret.KeysInURL(p.baseURL), p.apiKey)...),
+
+		factFinder: sync.OnceValue(p.factFinder),
 	}
 	if conn.adapter, err = p.Kind.connect(llm.Connection{BaseURL: p.baseURL, APIKey: p.apiKey, Client: s.client}); err != nil {
 		return nil, fault.Invalid("model", "the provider %s cannot be used: %v", p.Name, conn.redact(err))

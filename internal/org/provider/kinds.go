@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm/gemini"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/openaichat"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/openairesponses"
+	"github.com/toolroom-dev/toolroom/internal/org/provider/modeltable"
 )
 
 // To add a kind of provider, write its adapter under core/llm, and then name it in this file:
@@ -77,6 +79,25 @@ func (k Kind) maxTools() int {
 	default:
 		return openaichat.MaxTools
 	}
+}
+
+// table returns the part of the built-in table that applies to a provider with that base URL, or
+// nil. An address that the table does not know is taken for a gateway to the kind's maker. Only
+// the maker's own ids are then found, so an open model on a local server gets neither some
+// host's price nor that host's window.
+func (k Kind) table(baseURL string) *modeltable.Service {
+	var maker modeltable.Maker
+	switch k {
+	case OpenAI, OpenAIChat:
+		maker = modeltable.OpenAI
+	case Anthropic:
+		maker = modeltable.Anthropic
+	case Gemini:
+		maker = modeltable.Google
+	default:
+		return nil
+	}
+	return cmp.Or(modeltable.At(baseURL), modeltable.Of(maker))
 }
 
 // origin identifies who receives the key of a provider with that base URL. Without a URL,

@@ -35,6 +35,7 @@ type Model struct {
 	service *Service
 	key     connectionKey
 	conn    *connection // as of the last turn
+	facts   Facts       // by conn
 }
 
 // Model returns the org's model that is named provider/model-id. It does not ask the
@@ -46,29 +47,40 @@ func (s *Service) Model(ctx context.Context, orgID, name string) (*Model, error)
 		return nil, err
 	}
 	m := &Model{ID: id, service: s, key: connectionKey{orgID, provider}}
-	m.conn, err = s.connection(ctx, m.key)
-	return m, err
+	return m, m.refresh(ctx)
+}
+
+// refresh moves the model to its provider's present connection.
+func (m *Model) refresh(ctx context.Context) error {
+	conn, err := m.service.connection(ctx, m.key)
+	if err != nil {
+		return err
+	}
+	if conn != m.conn {
+		m.conn, m.facts = conn, conn.factFinder().find(m.ID)
+	}
+	return nil
 }
 
 // Validate implements llm.Model.
 func (m *Model) Validate(req llm.Request) error {
 	req.MaxTools = m.conn.MaxTools
-	return m.conn.adapter.Validate(req)
+	return cmp.Or(m.validateImages(req.Messages), m.conn.adapter.Validate(m.withImageLimit(req)))
 }
 
 // Generate implements llm.Model.
 func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
-	conn, err := m.service.connection(ctx, m.key)
-	if err != nil {
+	if err := m.refresh(ctx); err != nil {
 		return llm.Reply{}, err
 	}
-	m.conn = conn
-	reply, err := conn.adapter.Generate(egress.WithSecrets(ctx, conn.redactor), req, onDelta)
-	return reply, conn.redact(err)
+	reply, err := m.conn.adapter.Generate(egress.WithSecrets(ctx, m.conn.redactor), m.withImageLimit(req), onDelta)
+	return reply, m.conn.redact(err)
 }
 
 // Preview returns the body that Generate would send. It holds no key.
-func (m *Model) Preview(req llm.Request) (jsontext.Value, error) { return m.conn.adapter.Preview(req) }
+func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
+	return m.conn.adapter.Preview(m.withImageLimit(req))
+}
 
 // Lacks tries each tool choice with these settings, and returns why the model refuses those
 // that it does, by the name of the choice. A fault of the settings themselves is left out.
@@ -106,32 +118,39 @@ func (m *Model) Maker() string { return cmp.Or(m.conn.kind.maker(), m.Provider()
 // Quota returns what limits the requests to the provider. All its models share it.
 func (m *Model) Quota() *pool.Pool { return m.conn.quota }
 
+// Facts returns what is in force for the model, and where that comes from.
+func (m *Model) Facts() Facts { return m.facts }
+
 // ContextWindow returns how many tokens the model takes, or 0 if that is unknown.
-func (m *Model) ContextWindow() int {
-	set, _ := entryFor(m.conn.Models, m.key.name, m.ID)
-	return set.ContextWindow
-}
+func (m *Model) ContextWindow() int { return *cmp.Or(m.facts.ContextWindow, new(0)) }
 
 // MaxTools returns the most tools that one request may declare. It is never 0.
 func (m *Model) MaxTools() int { return cmp.Or(m.conn.MaxTools, m.conn.kind.maxTools()) }
 
 // Priced reports whether the model has a price, so that what its replies cost can be known.
-func (m *Model) Priced() bool {
-	_, ok := entryFor(m.conn.Prices, m.key.name, m.ID)
-	return ok
-}
+func (m *Model) Priced() bool { return m.facts.Price != nil }
 
 // Cost returns what a reply cost in US dollars. It is nil if that is unknown: the
 // model has no price, or its provider did not report the tokens to be paid for.
 func (m *Model) Cost(reply llm.Reply) *float64 {
-	price, ok := entryFor(m.conn.Prices, m.key.name, m.ID)
-	if !ok {
+	if !m.Priced() {
 		return nil
 	}
+	price := m.facts.priceFor(reply.Usage)
 	if reply.Unmetered && !price.free() {
 		return nil
 	}
-	return new(price.Cost(reply.Usage))
+	return new(price.cost(reply.Usage))
+}
+
+// Saved returns what the cache saved on one turn, in US dollars, against sending all its input
+// uncached. It is negative if writes cost more than reads saved, and nil if the model has no
+// price.
+func (m *Model) Saved(usage llm.Usage) *float64 {
+	if !m.Priced() {
+		return nil
+	}
+	return new(m.facts.priceFor(usage).saved(usage))
 }
 
 // ListModels asks a provider for the ids of its models, which also tests its

@@ -8,13 +8,29 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/family"
+	"github.com/toolroom-dev/toolroom/internal/org/provider/modeltable"
+)
+
+// What Anthropic charges for its cache, as multiples of the price of input. A write is to the
+// cache that lasts five minutes.
+const (
+	claudeCacheRead  = 0.1
+	claudeCacheWrite = 1.25
+)
+
+// What the makers that charge more for a long request multiply their prices by.
+const (
+	longContextInput  = 2
+	longContextOutput = 1.5
 )
 
 // A Price is in US dollars for a million tokens.
 type Price struct {
-	Input  float64  `json:"input"`
-	Cached *float64 `json:"cached,omitzero" doc:"For input read from a cache. The default is the price of input."`
-	Output float64  `json:"output"`
+	Input      float64  `json:"input"`
+	Cached     *float64 `json:"cached,omitzero" doc:"For input read from a cache. The default is a tenth of input for Claude, and otherwise the same as input."`
+	CacheWrite *float64 `json:"cache_write,omitzero" doc:"For input written to a cache. The default is 1.25 times input for Claude, and otherwise the same as input."`
+	Output     float64  `json:"output"`
 
 	missing string // the name of a required field that its JSON lacked
 }
@@ -24,12 +40,18 @@ type Price struct {
 // file can give the fields as variables.
 func (p *Price) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	var written struct {
-		Input  *float64 `json:"input"`
-		Cached *float64 `json:"cached"`
-		Output *float64 `json:"output"`
+		Input      *float64 `json:"input"`
+		Cached     *float64 `json:"cached"`
+		CacheWrite *float64 `json:"cache_write"`
+		Output     *float64 `json:"output"`
 	}
 	err := json.UnmarshalDecode(decoder, &written)
-	*p = Price{Input: *cmp.Or(written.Input, new(0.0)), Cached: written.Cached, Output: *cmp.Or(written.Output, new(0.0))}
+	*p = Price{
+		Input:      *cmp.Or(written.Input, new(0.0)),
+		Cached:     written.Cached,
+		CacheWrite: written.CacheWrite,
+		Output:     *cmp.Or(written.Output, new(0.0)),
+	}
 	if written.Input == nil {
 		p.missing = "input"
 	} else if written.Output == nil {
@@ -38,29 +60,69 @@ func (p *Price) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	return err
 }
 
-// Cost returns what usage costs, in US dollars.
-func (p Price) Cost(usage llm.Usage) float64 {
-	uncached := float64(usage.Input-usage.Cached) * p.Input
-	cached := float64(usage.Cached) * p.cachedInput()
-	output := float64(usage.Output) * p.Output
-	return (uncached + cached + output) / 1e6
+// listedPrice converts a price of the built-in table.
+func listedPrice(listed modeltable.Price) Price {
+	price := Price{Input: listed.Input, Output: listed.Output}
+	if listed.CacheRead > 0 {
+		price.Cached = new(listed.CacheRead)
+	}
+	if listed.CacheWrite > 0 {
+		price.CacheWrite = new(listed.CacheWrite)
+	}
+	return price
 }
 
-func (p Price) cachedInput() float64 {
-	if p.Cached == nil {
-		return p.Input
+// withDefaults returns p with both prices of the cache filled in, for the model with that id.
+// Toolroom itself asks Claude to cache, so a price that says nothing of caching must still come
+// to what Anthropic charges.
+func (p Price) withDefaults(id string) Price {
+	read, write := p.cacheRead(), p.cacheWrite()
+	if family.IsClaude(id) {
+		read, write = modeltable.Rounded(p.Input*claudeCacheRead), modeltable.Rounded(p.Input*claudeCacheWrite)
 	}
-	return *p.Cached
+	p.Cached, p.CacheWrite = cmp.Or(p.Cached, &read), cmp.Or(p.CacheWrite, &write)
+	return p
 }
+
+// forLongContext returns the price of a request that is past its model's long-context threshold.
+func (p Price) forLongContext() Price {
+	return Price{
+		Input:      p.Input * longContextInput,
+		Cached:     new(p.cacheRead() * longContextInput),
+		CacheWrite: new(p.cacheWrite() * longContextInput),
+		Output:     p.Output * longContextOutput,
+	}
+}
+
+// cost returns what usage costs, in US dollars.
+func (p Price) cost(usage llm.Usage) float64 {
+	uncached := float64(usage.Input-usage.Cached-usage.CacheWrite) * p.Input
+	read := float64(usage.Cached) * p.cacheRead()
+	written := float64(usage.CacheWrite) * p.cacheWrite()
+	output := float64(usage.Output) * p.Output
+	return (uncached + read + written + output) / 1e6
+}
+
+// saved returns how much less usage costs than it would with no cache, in US dollars.
+func (p Price) saved(usage llm.Usage) float64 {
+	byReads := float64(usage.Cached) * (p.Input - p.cacheRead())
+	byWrites := float64(usage.CacheWrite) * (p.Input - p.cacheWrite())
+	return (byReads + byWrites) / 1e6
+}
+
+func (p Price) cacheRead() float64 { return *cmp.Or(p.Cached, &p.Input) }
+
+func (p Price) cacheWrite() float64 { return *cmp.Or(p.CacheWrite, &p.Input) }
 
 func (p Price) free() bool {
-	return p.Input == 0 && p.Output == 0 && p.cachedInput() == 0
+	return p.Input == 0 && p.Output == 0 && p.cacheRead() == 0 && p.cacheWrite() == 0
 }
 
 func (p Price) validate() error {
 	err := cmp.Or(
 		fault.Between("input", p.Input, 0, maxPrice),
-		fault.Between("cached", p.cachedInput(), 0, maxPrice),
+		fault.Between("cached", p.cacheRead(), 0, maxPrice),
+		fault.Between("cache_write", p.cacheWrite(), 0, maxPrice),
 		fault.Between("output", p.Output, 0, maxPrice),
 	)
 	if err != nil {

@@ -3,7 +3,8 @@
 //
 // An admin adds a provider with [Service.Create], in add.go. The environment and the config
 // file add theirs with [Service.Declare]. A run gets its [Model] from [Service.Model]. To
-// support a new kind of API, see kinds.go.
+// support a new kind of API, see kinds.go. What is in force for a model, from its provider's
+// settings and the built-in table, is worked out in facts.go.
 package provider
 
 import "time"
