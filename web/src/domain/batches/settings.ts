@@ -33,6 +33,11 @@ export function readSettings(form: SettingsForm): Settings {
   };
 }
 
+/** Whether a budget in dollars has been typed. One of 0 is no limit. */
+export function hasDollarBudget(form: SettingsForm): boolean {
+  return /[1-9]/.test(form.budget_usd);
+}
+
 /** A comma is refused, as 1,500 may be a thousand times what was meant. */
 function amount(field: string, text: string): number {
   const digits = /^(?:\$?(\d+\.?\d*|\.\d+))?$/.exec(text.trim());

@@ -8,18 +8,10 @@ import { Field, FieldRow } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { Input, SecretInput } from "@/components/Input";
 import { Notice } from "@/components/Notice";
-import { RowsField } from "@/components/RowsField";
 import { optionsOf, Select } from "@/components/Select";
 import { type Bind, useFields } from "@/components/useFields";
-import {
-  kinds,
-  type PriceRow,
-  type Provider,
-  type ProviderForm,
-  providerForm,
-  providerPatch,
-  providerRequest,
-} from "./providerForm";
+import { ModelsField, PricesField } from "./ModelFields";
+import { kinds, type Provider, type ProviderForm, providerForm, providerPatch, providerRequest } from "./providerForm";
 
 export function ProviderDialog({ provider: latest, onClose }: { provider?: Provider; onClose: () => void }) {
   const [provider] = useState(latest);
@@ -27,6 +19,7 @@ export function ProviderDialog({ provider: latest, onClose }: { provider?: Provi
   const save = useChange(providersQuery.queryKey, () => store(form, provider), onClose);
   return (
     <FormDialog
+      size="lg"
       title={provider ? `Edit ${provider.name}` : "Add provider"}
       submitLabel={provider ? "Save" : "Add provider"}
       status={save}
@@ -34,11 +27,12 @@ export function ProviderDialog({ provider: latest, onClose }: { provider?: Provi
       onClose={onClose}
     >
       {provider && provider.source !== "api" ? (
-        <Notice>Only the prices and limits of this provider can be changed here.</Notice>
+        <Notice>Only the prices, models and limits of this provider can be changed here.</Notice>
       ) : (
         <ConnectionFields provider={provider} form={form} bind={bind} />
       )}
       <PricesField {...bind("prices")} />
+      <ModelsField {...bind("models")} />
       <Disclosure summary="Limits">
         <FieldRow>
           <Field label="Requests at once" name="max_concurrency">
@@ -92,39 +86,5 @@ function ConnectionFields({ provider, form, bind }: ConnectionProps) {
         <Input mono placeholder={kind.baseURL} {...bind("baseURL")} />
       </Field>
     </>
-  );
-}
-
-const priceParts = { input: "Input", cached: "Cached", output: "Output" } as const;
-
-function PricesField(rows: { value: PriceRow[]; onValue: (rows: PriceRow[]) => void }) {
-  return (
-    <RowsField
-      label="Prices"
-      hint="US dollars for a million tokens. Runs of a model with no price show no cost."
-      noun="price"
-      headings={["Model id", ...Object.values(priceParts)]}
-      columns="2.2fr 1fr 1fr 1fr"
-      blank={{ model: "", input: "", cached: "", output: "" }}
-      {...rows}
-    >
-      {(row, change, i) => (
-        <>
-          <Field label="Model id" name={`prices[${i}].model`} hideLabel>
-            <Input value={row.model} onValue={(model) => change({ model })} />
-          </Field>
-          {(["input", "cached", "output"] as const).map((part) => (
-            <Field key={part} label={priceParts[part]} name={`prices.${row.model.trim()}.${part}`} hideLabel>
-              <Input
-                inputMode="decimal"
-                placeholder={part === "cached" ? "As input" : undefined}
-                value={row[part]}
-                onValue={(text) => change({ [part]: text })}
-              />
-            </Field>
-          ))}
-        </>
-      )}
-    </RowsField>
   );
 }

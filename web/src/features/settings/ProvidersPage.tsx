@@ -1,5 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Pencil, PlugZap, Plus } from "lucide-react";
+import { CircleDollarSign, Pencil, PlugZap, Plus } from "lucide-react";
 import { api, body } from "@/api/client";
 import { providersQuery } from "@/api/queries";
 import { Badge } from "@/components/Badge";
@@ -13,6 +13,7 @@ import { actionsColumn, type Column, NoAction, Table, TitleCell } from "@/compon
 import { Monogram } from "@/components/Tile";
 import { toast, toastError } from "@/components/Toast";
 import { ProviderDependents } from "./dependents";
+import { ModelsDialog } from "./ModelsDialog";
 import { ProviderDialog } from "./ProviderDialog";
 import { kinds, type Provider } from "./providerForm";
 
@@ -33,9 +34,13 @@ const columns: Column<Provider>[] = [
     cell: (provider) => <code className="muted">{provider.api_key_preview || "None"}</code>,
   },
   {
-    header: "Prices",
-    width: 90,
-    cell: ({ prices = {} }) => <span className="muted">{count(Object.keys(prices).length, "model")}</span>,
+    header: "Models",
+    width: 130,
+    cell: (provider) => (
+      <DialogButton label="Prices" icon={CircleDollarSign} size="sm">
+        {(close) => <ModelsDialog provider={provider} onClose={close} />}
+      </DialogButton>
+    ),
   },
   actionsColumn(3, (provider) => <Actions provider={provider} />),
 ];

@@ -5,7 +5,15 @@ import { limitText, wholeNumber } from "@/components/useFields";
 
 export type Provider = Schemas["Provider"];
 export type Kind = Schemas["ProviderDraft"]["kind"];
-export type PriceRow = { model: string; input: string; cached: string; output: string };
+export type PriceRow = { model: string; input: string; cached: string; cache_write: string; output: string };
+export type ModelRow = { model: string; window: string; images: keyof typeof imageChoices };
+
+/** The values of a model's `images`, by their text. */
+export const imageChoices = {
+  "": { label: "Default", images: undefined },
+  true: { label: "Yes", images: true },
+  false: { label: "No", images: false },
+};
 
 export const kinds: Record<Kind, { label: string; name: string; baseURL: string }> = {
   openai: { label: "OpenAI", name: "openai", baseURL: "https://api.openai.com/v1" },
@@ -28,11 +36,19 @@ export function providerForm(provider?: Provider) {
     requestsPerMinute: limitText(provider?.requests_per_minute),
     maxTools: limitText(provider?.max_tools),
     prices: Object.entries(provider?.prices ?? {}).map(
-      ([model, { input, cached, output }]): PriceRow => ({
+      ([model, { input, cached, cache_write, output }]): PriceRow => ({
         model,
         input: String(input),
         cached: String(cached ?? ""),
+        cache_write: String(cache_write ?? ""),
         output: String(output),
+      }),
+    ),
+    models: Object.entries(provider?.models ?? {}).map(
+      ([model, { context_window, images }]): ModelRow => ({
+        model,
+        window: limitText(context_window),
+        images: `${images ?? ""}`,
       }),
     ),
   };
@@ -48,7 +64,8 @@ export function providerRequest(form: ProviderForm): Schemas["ProviderDraft"] {
     max_concurrency: wholeNumber("max_concurrency", form.maxConcurrency),
     requests_per_minute: wholeNumber("requests_per_minute", form.requestsPerMinute),
     max_tools: wholeNumber("max_tools", form.maxTools),
-    prices: prices(form.prices),
+    prices: byModel("prices", form.prices, readPrice),
+    models: byModel("models", form.models, readCapabilities),
   };
 }
 
@@ -58,26 +75,43 @@ export function providerPatch(provider: Provider, form: ProviderForm): Schemas["
   return form.removeKey ? { ...patch, remove_api_key: true } : patch;
 }
 
-function prices(rows: PriceRow[]): Record<string, Schemas["ProviderPrice"]> {
-  const byModel = new Map<string, Schemas["ProviderPrice"]>();
+/** Makes the map that is named `field` of its rows. It leaves out those that are blank. */
+function byModel<Row extends Record<string, string> & { model: string }, Entry>(
+  field: string,
+  rows: Row[],
+  read: (path: string, row: Row) => Entry,
+): Record<string, Entry> {
+  const entries = new Map<string, Entry>();
   for (const [i, row] of rows.entries()) {
     const model = row.model.trim();
     if (!Object.values(row).some((text) => text.trim())) {
       continue;
     }
     if (!model) {
-      throw Problem.invalid(`prices[${i}].model`, "is required");
+      throw Problem.invalid(`${field}[${i}].model`, "is required");
     }
-    if (byModel.has(model)) {
-      throw Problem.invalid(`prices[${i}].model`, "has a price already");
+    if (entries.has(model)) {
+      throw Problem.invalid(`${field}[${i}].model`, "has a row already");
     }
-    byModel.set(model, {
-      input: dollars(`prices.${model}.input`, row.input),
-      cached: row.cached.trim() ? dollars(`prices.${model}.cached`, row.cached) : undefined,
-      output: dollars(`prices.${model}.output`, row.output),
-    });
+    entries.set(model, read(`${field}.${model}`, row));
   }
-  return Object.fromEntries(byModel);
+  return Object.fromEntries(entries);
+}
+
+function readPrice(path: string, row: PriceRow): Schemas["ProviderPrice"] {
+  return {
+    input: dollars(`${path}.input`, row.input),
+    cached: row.cached.trim() ? dollars(`${path}.cached`, row.cached) : undefined,
+    cache_write: row.cache_write.trim() ? dollars(`${path}.cache_write`, row.cache_write) : undefined,
+    output: dollars(`${path}.output`, row.output),
+  };
+}
+
+function readCapabilities(path: string, row: ModelRow): Schemas["ProviderCapabilities"] {
+  return {
+    context_window: wholeNumber(`${path}.context_window`, row.window) || undefined,
+    images: imageChoices[row.images].images,
+  };
 }
 
 function dollars(field: string, text: string): number {

@@ -3,6 +3,7 @@ import { memo } from "react";
 import { asText } from "@/api/json";
 import { Field } from "@/components/Field";
 import { facts } from "@/components/format";
+import { useModelHint } from "@/domain/models/useModelHint";
 import { DemoBadge } from "@/domain/runs/status";
 import type { PromptSetup } from "../document";
 import { useEditing } from "./context";
@@ -14,9 +15,10 @@ import { ToolChoiceFields } from "./ToolChoiceFields";
 
 export const ModelSection = memo(function ModelSection(document: PromptSetup) {
   const { set, readOnly } = useEditing();
+  const hint = useModelHint(document.model);
   return (
     <EditorSection title="Model" detail={<DemoBadge model={document.model} />}>
-      <Field label="Model" name="model" hideLabel>
+      <Field label="Model" name="model" hint={hint} hideLabel>
         <ModelPicker value={document.model} disabled={readOnly} onValue={(model) => set({ model })} />
       </Field>
       <details className={styles.settings}>

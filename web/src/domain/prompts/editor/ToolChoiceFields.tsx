@@ -1,12 +1,11 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useId } from "react";
-import { body } from "@/api/client";
-import { exactAPI } from "@/api/exactAPI";
 import { fieldError, sentence } from "@/api/problem";
 import { Field } from "@/components/Field";
 import { useFormError } from "@/components/Form";
 import { Input } from "@/components/Input";
 import { Switch } from "@/components/Switch";
+import { modelQuery } from "@/domain/models/queries";
 import { toolName } from "@/domain/tools/toolForm";
 import { useProject } from "@/session/access";
 import type { PromptSetup } from "../document";
@@ -93,14 +92,6 @@ function Modes({ document }: { document: PromptSetup }) {
 
 /** Returns, by mode, why the model does not take it. Nothing is known of a model that cannot be checked. */
 function useUnsupportedModes({ model, settings }: PromptSetup): Record<string, string | undefined> {
-  const project = useProject();
-  const { data } = useQuery({
-    queryKey: ["providers", "lacks", model, settings],
-    queryFn: ({ signal }) =>
-      body(
-        exactAPI.POST("/api/v1/checks/model", { params: { query: { project } }, body: { model, settings }, signal }),
-      ),
-    placeholderData: keepPreviousData,
-  });
+  const { data } = useQuery({ ...modelQuery(useProject(), model, settings), placeholderData: keepPreviousData });
   return data?.tool_choices ?? {};
 }

@@ -12,7 +12,8 @@ import { toast } from "@/components/Toast";
 import { useFields } from "@/components/useFields";
 import { uploadKind } from "@/domain/batches/kind";
 import { BudgetFields, OtherFields, TrialField } from "@/domain/batches/SettingsFields";
-import { readSettings, settingsForm } from "@/domain/batches/settings";
+import { hasDollarBudget, readSettings, settingsForm } from "@/domain/batches/settings";
+import { BudgetPrices } from "@/domain/prompts/BudgetPrices";
 import { useProject } from "@/session/access";
 import type { Pipeline } from "../PipelineTab";
 import { resultsKey } from "../queries";
@@ -80,6 +81,7 @@ export function UploadDialog({ pipeline, onClose }: Props) {
                 <TrialField kind={uploadKind} bind={bind} />
                 <BudgetFields bind={bind} />
               </FieldRow>
+              {hasDollarBudget(form) && <BudgetPrices prompts={promptsOf(pipeline)} />}
               <Disclosure summary="Advanced">
                 <OtherFields kind={uploadKind} bind={bind} />
               </Disclosure>
@@ -110,4 +112,8 @@ function needs({ version, document }: Pipeline): string {
   const names = document.inputs.filter(({ optional }) => !optional).map(({ name }) => name);
   const columns = names.length > 0 ? `, and needs ${new Intl.ListFormat("en").format(names)}` : "";
   return `Each row becomes a task of version ${version}${columns}.`;
+}
+
+function promptsOf({ document }: Pipeline) {
+  return document.nodes.flatMap(({ fields = [] }) => fields.flatMap(({ prompt }) => prompt ?? []));
 }

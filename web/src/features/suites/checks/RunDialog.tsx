@@ -11,8 +11,9 @@ import { type Option, Select } from "@/components/Select";
 import { useFields, wholeNumber } from "@/components/useFields";
 import { checkKind } from "@/domain/batches/kind";
 import { BudgetFields, OtherFields, TrialField } from "@/domain/batches/SettingsFields";
-import { readSettings, settingsForm } from "@/domain/batches/settings";
+import { hasDollarBudget, readSettings, settingsForm } from "@/domain/batches/settings";
 import { labelsOf, versionNumbers } from "@/domain/documents/versions/labels";
+import { BudgetPrices } from "@/domain/prompts/BudgetPrices";
 import { promptQuery } from "@/domain/prompts/queries";
 import { toolModes } from "@/domain/runs/status";
 import { type Check, startCheck } from "@/domain/suites/checks/queries";
@@ -47,6 +48,7 @@ export function RunDialog({ saved, suite = saved.name, onClose }: Props) {
   const [fields, bind] = useFields({ prompt: "", model: "", repeat: "", tools: "recorded" as Check["tools"] });
   const [limits, bindLimit] = useFields(settingsForm({}));
   const isLive = fields.tools === "live";
+  const model = fields.model.trim() || saved.document.model;
   const start = useMutation({
     mutationFn: async () => {
       const { name: _, ...bounds } = readSettings(limits);
@@ -90,6 +92,9 @@ export function RunDialog({ saved, suite = saved.name, onClose }: Props) {
         <FieldRow>
           <BudgetFields bind={bindLimit} />
         </FieldRow>
+        {hasDollarBudget(limits) && (
+          <BudgetPrices prompts={[model ? { model } : fields.prompt || saved.document.prompt]} />
+        )}
         <FieldRow>
           <TrialField kind={checkKind} bind={bindLimit} />
         </FieldRow>
