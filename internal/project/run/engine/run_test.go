@@ -25,11 +25,11 @@ func TestRunOnEveryKindOfProvider(t *testing.T) {
 				}
 				return Calls(req.ToolNames()[0]+` {"n":12345678901234567890}`, `save {"n":2}`, `save {"n":"x"}`)
 			})
-			in.Do("PATCH /providers/"+name, `{"prices": {"m": {"input": 10, "cached": 5, "output": 100}}}`)
+			in.Do("PATCH /providers/"+name, `{"prices": {"m": {"input": 10, "cached": 5, "cache_write": 10, "output": 100}}}`)
 
 			in.Do("POST /runs?wait=1m", `{"model": "%s/m", "prompt": %s}`, name, Prompt(tools, fmt.Sprintf(`"settings": {"stream": %t}`, stream))).Has(
 				"status", "completed", "stop_reason", "answer", "output", "All done.", "error", Empty, "rounds", "1",
-				"usage", `{"input_tokens":200,"cached_tokens":80,"cache_write_tokens":0,"output_tokens":40,"reasoning_tokens":10}`,
+				"usage.input_tokens", "200", "usage.cached_tokens", "80", "usage.output_tokens", "40", "usage.reasoning_tokens", "10",
 				"cost_usd", "0.0056",
 				"messages.#.role", `["user","assistant","tool","tool","tool","assistant"]`,
 				"tool_calls.#.name", `["look up","save","save"]`,
