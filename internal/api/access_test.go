@@ -67,6 +67,9 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 404 200 403 403 404 404 401", "GET /runs/{id}", ""},
 	{"200 200 404 200 403 403 404 404 401", "GET /runs/{id}/events", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /runs/{id}/origin", ""},
+	{"409 409 404 409 403 403 404 404 401", "GET /runs/{id}/calls/{call}/result", ""},
+	{"404 404 404 404 403 403 404 404 401", "GET /runs/{id}/files/{name}", ""}, // files_linux_test.go has runs with files
+	{"404 404 404 404 403 403 404 404 401", "GET /runs/{id}/input-files/{name}", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /runs/{id}/compare/{other}", ""},
 	{"201 201 403 403 403 403 404 404 401", "POST /runs/{id}/fork", `{"round": 1}`},
 	{"200 200 403 200 403 403 404 404 401", "GET /runs/{id}/turns/{turn}/request", ""},
@@ -238,7 +241,7 @@ func newFixture(t *testing.T) fixture {
 	assignment := in.Get("/assignments?project=private")
 	replacements := []string{
 		"$PROJECT", project, "$BACKEND", backend.URL, "$CALL1", run.CallID(0), "$CALL2", run.CallID(1),
-		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{other}", run.Field("id"), "{label}", "production", "{tool}", "ping", "{model}", "private",
+		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{call}", run.CallID(0), "{name}", "a.txt", "{other}", run.Field("id"), "{label}", "production", "{tool}", "ping", "{model}", "private",
 	}
 	for path, id := range map[string]string{
 		"/pipelines/{ref}":   pipeline,

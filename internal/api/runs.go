@@ -67,6 +67,7 @@ func (s *server) addRunRoutes() {
 			return s.Runs.ProviderRequest(ctx, scope, p.ID, p.Turn)
 		})
 	s.addEventsRoute(g)
+	s.addRunFileRoutes(g)
 	s.addRunActionRoutes(g)
 	s.addAnswerRoutes()
 	s.addForkRoutes(g)

@@ -9,8 +9,15 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// AddFiles gives the run the files that came with the current exchange's input.
-func (c *Conversation) AddFiles(files []tool.File) { c.current().Files = files }
+// AddFiles gives the run the files that came with the current exchange's input. It keeps
+// only their references, so that a run does not hold their content in memory.
+func (c *Conversation) AddFiles(files []tool.File) {
+	files = slices.Clone(files)
+	for i := range files {
+		files[i].Blob.Data = nil
+	}
+	c.current().Files = files
+}
 
 // GivenFiles returns the files that came with inputs. Of those with one name it has the newest.
 func (c *Conversation) GivenFiles() []tool.File {

@@ -18,8 +18,9 @@ import (
 
 // A FollowUp is a user's next message.
 type FollowUp struct {
-	Content prompt.Content `json:"content"`
-	Model   string         `json:"model,omitzero" doc:"Another model to go on with, of any provider."`
+	Content prompt.Content  `json:"content"`
+	Files   []run.InputFile `json:"files,omitzero" doc:"For the sandbox's folder. One replaces an earlier file of its name."`
+	Model   string          `json:"model,omitzero" doc:"Another model to go on with, of any provider."`
 }
 
 // Continue adds a user's message to a completed run, and queues it again.
@@ -29,7 +30,11 @@ func (s *Service) Continue(ctx context.Context, scope auth.Scope, id string, nex
 	if err := cmp.Or(written.Validate(), err); err != nil {
 		return err
 	}
-	return s.requeue(ctx, scope, id, run.Completed, journal.Entry{Model: next.Model, Input: []llm.Message{message}})
+	files, err := run.StoredFiles(next.Files)
+	if err != nil {
+		return err
+	}
+	return s.requeue(ctx, scope, id, run.Completed, journal.Entry{Model: next.Model, Input: []llm.Message{message}, Files: files})
 }
 
 // Retry resumes a failed run from the step that failed, with another model if one is named.
@@ -50,6 +55,11 @@ func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from
 		return err
 	}
 	trial.Apply(e)
+	if len(e.Files) > 0 {
+		if err := s.validateFiles(trial.Plan, trial.Conversation.GivenFiles()); err != nil {
+			return err
+		}
+	}
 	if err := s.validateNextTurn(ctx, trial); err != nil {
 		return err
 	}

@@ -18,8 +18,9 @@ import (
 // A Request starts a run.
 type Request struct {
 	prompt.Invocation
-	Metadata jsontext.Value `json:"metadata,omitzero" doc:"An object of your own, up to 16 KiB, kept with the run."`
-	Priority pool.Priority  `json:"priority,omitzero" enum:"interactive,batch" doc:"Batch runs leave room for interactive ones, which are the default."`
+	Files    []run.InputFile `json:"files,omitempty" doc:"For the sandbox's folder. The prompt must have run_code."`
+	Metadata jsontext.Value  `json:"metadata,omitzero" doc:"An object of your own, up to 16 KiB, kept with the run."`
+	Priority pool.Priority   `json:"priority,omitzero" enum:"interactive,batch" doc:"Batch runs leave room for interactive ones, which are the default."`
 
 	HoldWrites bool `json:"hold_writes,omitzero" doc:"Each write waits for approval, whatever its tool says."`
 }
@@ -40,13 +41,20 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request, idem
 	if err := req.normalize(); err != nil {
 		return "", err
 	}
+	files, err := run.StoredFiles(req.Files)
+	if err != nil {
+		return "", err
+	}
 	id, _, err := s.StartOnce(ctx, scope, Key{Given: idempotencyKey, Request: req}, req.Priority, func() (Prepared, error) {
 		p, err := s.Prompts.Prepare(ctx, scope, req.Invocation)
 		if err != nil {
 			return Prepared{}, err
 		}
+		if err := s.validateFiles(p.Plan, files); err != nil {
+			return Prepared{}, err
+		}
 		p.Plan.HoldWrites = req.HoldWrites
-		prepared, err := s.Prepare(ctx, scope, Params{Prompt: p, Variables: req.Variables, Priority: req.Priority, Metadata: req.Metadata})
+		prepared, err := s.Prepare(ctx, scope, Params{Prompt: p, Variables: req.Variables, Priority: req.Priority, Metadata: req.Metadata, Files: files})
 		return prepared, UnderPrompt(err, req.Model)
 	})
 	return id, err
