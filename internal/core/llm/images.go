@@ -8,8 +8,11 @@ const (
 	MaxImageSide  = 8000      // in pixels
 )
 
-// imageLeftOut is what the model reads in the place of an image that it is not shown.
-const imageLeftOut = "\n[The result has an image here, which cannot be shown to you.]\n"
+// These are what the model reads in the place of a file that it is not shown.
+const (
+	imageLeftOut = "\n[The result has an image here, which cannot be shown to you.]\n"
+	pdfLeftOut   = "\n[The result has a PDF here, which cannot be shown to you.]\n"
+)
 
 // imageLimit returns the request's own limit, or else the one under which the model at
 // origin made its last turn. It is nil if there is no limit.
@@ -25,33 +28,63 @@ func (r Request) imageLimit(origin string) *int {
 	return nil
 }
 
-// limitImages keeps at most limit of the images in the results of calls, the newest, and
-// counts those that it keeps and drops. A user's own images always stay, because a model
-// that cannot see them cannot do what it was asked.
-func (w *Wire) limitImages(limit *int) {
+// limitFiles puts a note in the place of the oldest images in the results of calls, so that at
+// most limit remain, and in the place of the PDFs that the target does not take. A user's own
+// files always stay, because a model that cannot see them cannot do what it was asked.
+func (w *Wire) limitFiles(limit *int, target Target) {
 	w.ImageLimit = limit
-	for _, turn := range slices.Backward(w.Turns) {
-		for i := range slices.Backward(turn.Calls) {
+	takesOnlyText := limit != nil && *limit == 0
+	surplus := w.surplusImages()
+	for _, turn := range w.Turns {
+		for i := range turn.Calls {
 			call := &turn.Calls[i]
-			if slices.ContainsFunc(call.Result, Part.IsImage) {
-				call.Result = w.withinImageLimit(call.Result)
+			if !slices.ContainsFunc(call.Result, Part.IsFile) {
+				continue
+			}
+			call.Result = slices.Clone(call.Result)
+			for j, part := range call.Result {
+				switch {
+				case part.IsImage() && surplus > 0:
+					surplus--
+					call.Result[j] = w.noteFor(imageLeftOut)
+				case part.IsImage():
+					w.ImagesSent++
+				case part.IsPDF() && (takesOnlyText || target.refusesPDF(call.ID, part)):
+					call.Result[j] = w.noteFor(pdfLeftOut)
+				}
 			}
 		}
 	}
 }
 
-// withinImageLimit returns a copy of result with a note in the place of each image past the limit.
-func (w *Wire) withinImageLimit(result []Part) []Part {
-	result = slices.Clone(result)
-	for i, part := range slices.Backward(result) {
-		switch {
-		case !part.IsImage():
-		case w.ImageLimit == nil || w.ImagesSent < *w.ImageLimit:
-			w.ImagesSent++
-		default:
-			result[i] = Part{Type: PartText, Text: imageLeftOut}
-			w.ImagesLeftOut++
+// noteFor counts a file as left out, and returns the part that takes its place.
+func (w *Wire) noteFor(text string) Part {
+	w.FilesLeftOut++
+	return Part{Type: PartText, Text: text}
+}
+
+// surplusImages returns how many of the oldest images to leave out. Leaving one out changes the
+// request in its middle, which loses the provider's cache, so half of the limit goes at a time.
+// The images that the model has not yet seen go only if they alone are too many.
+func (w *Wire) surplusImages() int {
+	if w.ImageLimit == nil {
+		return 0
+	}
+	limit := *w.ImageLimit
+	step := max(1, limit/2)
+	total, surplus := 0, 0
+	for _, turn := range w.Turns {
+		seen := total
+		for _, call := range turn.Calls {
+			for _, part := range call.Result {
+				if part.IsImage() {
+					total++
+				}
+			}
+		}
+		if total-surplus > limit {
+			surplus = max(total-limit, min(surplus+step, seen))
 		}
 	}
-	return result
+	return surplus
 }

@@ -87,6 +87,11 @@ func (p Part) IsImage() bool {
 	return p.Type == PartImage
 }
 
+// IsPDF reports whether p is a PDF.
+func (p Part) IsPDF() bool {
+	return p.Type == PartPDF
+}
+
 // Text returns the parts of a message that holds s and nothing else. It is nil if s is empty.
 func Text(s string) []Part {
 	if s == "" {

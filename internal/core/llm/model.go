@@ -50,12 +50,13 @@ type Request struct {
 	Settings   Settings
 
 	// CacheKey is the same for requests that begin alike, so that a provider can send them
-	// to the same cache. It says nothing of their content, and may be empty.
+	// to the same cache. It says nothing of their content, and has at most 64 characters, or none.
 	CacheKey string
 	// MaxTools, unless 0, replaces the limit that is known for the API.
 	MaxTools int
 	// ImageLimit, if set, is the most images from tools' results to send. The newest are
-	// kept. If it is nil, the limit under which this model made its last turn still holds.
+	// kept. 0 stands for a model that takes only text, and leaves out the results' PDFs too.
+	// If it is nil, the limit under which this model made its last turn still holds.
 	ImageLimit *int
 }
 
@@ -142,7 +143,7 @@ type Reply struct {
 	// Unmetered means that the provider did not report the turn's tokens in
 	// full, so that Usage is too low and the cost is unknown.
 	Unmetered bool `json:"unmetered,omitzero"`
-	// ImagesLeftOut counts the images in tools' results that the model was only told of.
+	// ImagesLeftOut counts the images and PDFs in tools' results that the model was only told of.
 	ImagesLeftOut int     `json:"images_left_out,omitzero"`
 	Aliases       Aliases `json:"-"` // for wording the errors of this turn's calls
 }

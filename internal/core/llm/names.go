@@ -49,10 +49,10 @@ type aliases struct {
 }
 
 // newAliases gives each illegal name an alias: its stem or, where that would be ambiguous,
-// its stem with a suffix. former holds the names of past calls. Where one of those shares
-// a stem with a name that is still offered, the offered name gets the stem.
-func newAliases(offered, former []string, legal func(string) bool) aliases {
-	names := slices.Concat(offered, former)
+// its stem with a suffix. Of the initial names that share a stem, none gets it. Otherwise the
+// first does, so that a name which comes later in a conversation changes no earlier alias.
+func newAliases(initial, later []string, legal func(string) bool) aliases {
+	names := slices.Concat(initial, later)
 	if !slices.ContainsFunc(names, func(name string) bool { return !legal(name) }) {
 		return aliases{}
 	}
@@ -61,7 +61,7 @@ func newAliases(offered, former []string, legal func(string) bool) aliases {
 		taken[name] = true
 	}
 	stemUses := map[string]int{}
-	for _, name := range document.DistinctNames(slices.Clone(offered)) {
+	for _, name := range document.DistinctNames(slices.Clone(initial)) {
 		stemUses[stem(name, maxNameLength)]++
 	}
 	a := aliases{byName: map[string]string{}, byAlias: map[string]string{}}
@@ -97,17 +97,22 @@ func (a aliases) own(alias string) string {
 	return alias
 }
 
-// toolNames returns the names of the request's tools, and those that its past calls used.
-func (r Request) toolNames() (offered, called []string) {
+// toolNames returns the names of the tools that were offered from the start, and as later ones
+// those of the tools that were added on the way and then those that past calls used.
+func (r Request) toolNames() (initial, later []string) {
 	for _, tool := range r.Tools {
-		offered = append(offered, tool.Name)
+		if tool.AddedBy == "" {
+			initial = append(initial, tool.Name)
+		} else {
+			later = append(later, tool.Name)
+		}
 	}
 	for _, m := range r.Messages {
 		for _, call := range m.ToolCalls {
-			called = append(called, call.Name)
+			later = append(later, call.Name)
 		}
 	}
-	return offered, called
+	return initial, later
 }
 
 // stem makes a legal name of at most size characters that is as close to name as it can be.

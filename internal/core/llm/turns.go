@@ -18,7 +18,7 @@ func (w *Wire) buildTurns(messages []Message, target Target) []Turn {
 		if paired[i] {
 			continue
 		}
-		turn := Turn{Role: m.Role, Parts: withoutBlanks(m.Parts)}
+		turn := Turn{Role: m.Role, Parts: withoutBlanks(m.Parts), generated: m.Native.Origin != ""}
 		madeByTarget := m.Native.Origin == target.Origin
 		if madeByTarget {
 			turn.Reasoning = m.Reasoning
@@ -59,6 +59,7 @@ func (w *Wire) newCall(asked ToolCall, madeByTarget bool, ids callIDs) Call {
 		Arguments: asObject(w.renamings[asked.Name].onWire(asked.Arguments)),
 		Result:    Text(noResult),
 		Failed:    true,
+		ownID:     asked.ID,
 	}
 	if madeByTarget {
 		call.ProviderID = asked.ProviderID

@@ -37,6 +37,12 @@ type Target struct {
 	// Unenforceable, if set, reports whether it refuses a keyword in a schema that it is
 	// to enforce. Such a keyword is moved into the description, where the model reads it.
 	Unenforceable func(keyword string, value jsontext.Value) bool
+	// RefusesPDF, if set, reports whether a PDF in a call's result must give way to a note.
+	RefusesPDF func(callID string, pdf Part) bool
+}
+
+func (t Target) refusesPDF(callID string, pdf Part) bool {
+	return t.RefusesPDF != nil && t.RefusesPDF(callID, pdf)
 }
 
 func (t Target) schemaRules(strict bool) schemaRules {
@@ -52,11 +58,12 @@ type Wire struct {
 	Tools      []Tool     // with legal names, each with an object schema
 	ToolChoice ToolChoice // with a mode, and a legal name
 	Settings   Settings
+	CacheKey   string // empty if the settings turn caching off
 
-	// These concern the images in the results of calls.
-	ImageLimit    *int // the limit in force, or nil
-	ImagesSent    int  // how many are in Turns
-	ImagesLeftOut int  // how many were replaced by a note
+	// These concern the files in the results of calls.
+	ImageLimit   *int // the limit in force, or nil
+	ImagesSent   int  // how many images are in Turns
+	FilesLeftOut int  // how many images and PDFs were replaced by a note
 
 	names     aliases
 	renamings map[string]*renaming // by the own name of each tool that needs one
@@ -70,6 +77,8 @@ type Turn struct {
 	Calls     []Call
 	Reasoning string         // only if the target made the turn
 	Native    jsontext.Value // likewise
+
+	generated bool // some model made it, and no person wrote it
 }
 
 // Text returns the turn's text parts, joined.
@@ -85,6 +94,9 @@ type Call struct {
 	Arguments  string // a JSON object
 	Result     []Part // never empty, and no text is blank
 	Failed     bool
+	Added      []Tool // those of the Wire's Tools that the result brought in; see KeepAdditions
+
+	ownID string // its ToolCall's ID
 }
 
 // Output returns the text of the result. It is never empty, even if the result has only files.
@@ -137,14 +149,14 @@ func Attachments(calls []Call) []Part {
 // It is deterministic, and a longer conversation keeps the ids and names of a shorter one,
 // so that providers' prompt caches stay warm.
 func Prepare(req Request, target Target) *Wire {
-	offered, called := req.toolNames()
+	initial, later := req.toolNames()
 	w := &Wire{
 		Origin:     target.Origin,
 		Model:      req.Model,
 		Tools:      make([]Tool, len(req.Tools)),
 		ToolChoice: req.ToolChoice,
 		Settings:   req.Settings,
-		names:      newAliases(offered, called, target.LegalName),
+		names:      newAliases(initial, later, target.LegalName),
 		renamings:  map[string]*renaming{},
 	}
 	for i, tool := range req.Tools {
@@ -170,7 +182,11 @@ func Prepare(req Request, target Target) *Wire {
 		}
 	}
 	w.Turns = w.buildTurns(req.Messages, target)
-	w.limitImages(req.imageLimit(target.Origin))
+	w.limitFiles(req.imageLimit(target.Origin), target)
+	w.placeAdditions()
+	if !req.Settings.NoCache {
+		w.CacheKey = req.CacheKey
+	}
 	return w
 }
 
@@ -194,6 +210,12 @@ func (w *Wire) Aliases() Aliases {
 	return Aliases{Tools: w.names.byName, Properties: properties}
 }
 
+// AsksForSingleCalls reports whether to tell the model to make one call at most. The APIs
+// take that setting only from a request in which it may call a tool.
+func (w *Wire) AsksForSingleCalls() bool {
+	return w.Settings.SingleCalls && len(w.Tools) > 0 && w.ToolChoice.Mode != ToolsNone
+}
+
 // System returns all system messages as one text, wherever they stand.
 func (w *Wire) System() string {
 	var texts []string
@@ -205,6 +227,16 @@ func (w *Wire) System() string {
 	return strings.Join(texts, "\n\n")
 }
 
+// OpensWithInstructions reports whether the system messages are all that a model has for its first
+// turn. Dialogue then sends them as the user's message, in that turn and in every later one.
+func (w *Wire) OpensWithInstructions() bool {
+	first := slices.IndexFunc(w.Turns, func(t Turn) bool { return t.Role != RoleSystem })
+	if first < 0 {
+		return len(w.Turns) > 0
+	}
+	return first > 0 && w.Turns[first].generated
+}
+
 // Dialogue splits the conversation for an API that takes the system messages separately,
 // and that wants the user or a tool to speak before and after each turn of the assistant.
 // Where neither does, it puts in a short message from the user.
@@ -212,6 +244,10 @@ func (w *Wire) Dialogue() (system string, turns []Turn) {
 	system = w.System()
 	turns = make([]Turn, 0, len(w.Turns)+1)
 	filler := noQuestion // what the user must say if the assistant is next, or "" if nothing
+	if w.OpensWithInstructions() {
+		turns = append(turns, Turn{Role: RoleUser, Parts: Text(system)})
+		system, filler = "", ""
+	}
 	for _, turn := range w.Turns {
 		if turn.Role == RoleSystem {
 			continue
@@ -224,10 +260,6 @@ func (w *Wire) Dialogue() (system string, turns []Turn) {
 		if turn.Role == RoleAssistant && len(turn.Calls) == 0 {
 			filler = noReply
 		}
-	}
-	if len(turns) == 0 && system != "" {
-		// With nothing else to go on, the instructions are the user's message.
-		return "", []Turn{{Role: RoleUser, Parts: Text(system)}}
 	}
 	if filler != "" {
 		turns = append(turns, Turn{Role: RoleUser, Parts: Text(filler)})

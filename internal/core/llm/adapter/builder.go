@@ -106,7 +106,7 @@ func (b *ReplyBuilder) Build(native any) (llm.Reply, error) {
 		Truncated:     b.Truncated,
 		Refusal:       b.Refusal(),
 		Unmetered:     b.isUnmetered(),
-		ImagesLeftOut: b.wire.ImagesLeftOut,
+		ImagesLeftOut: b.wire.FilesLeftOut,
 		Aliases:       b.wire.Aliases(),
 	}
 	if reply.Refusal != "" {

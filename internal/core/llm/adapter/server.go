@@ -19,6 +19,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"hash/maphash"
 	"io"
 	"maps"
 	"net/http"
@@ -58,7 +59,8 @@ type Server struct {
 	client       http.Client
 	alwaysClaude bool
 
-	refused sync.Map // the set of each modelFeature that the server has refused
+	refused sync.Map     // until when to leave out each modelFeature and modelPDF; the zero time is for good
+	seed    maphash.Seed // for the digests of PDFs
 	scaler  imageScaler
 }
 
@@ -84,6 +86,7 @@ func NewServer(api API, conn llm.Connection) (*Server, error) {
 		header:       http.Header{"Accept": {"application/json"}, "Content-Type": {"application/json"}, "User-Agent": {about.UserAgent()}},
 		client:       *conn.Client,
 		alwaysClaude: api.AlwaysClaude,
+		seed:         maphash.MakeSeed(),
 	}
 	if conn.APIKey != "" {
 		api.Authorize(s.header, conn.APIKey)
@@ -105,10 +108,11 @@ func storableAddress(base *url.URL) string {
 	return strings.TrimPrefix(secret.WithoutKeys(address), "//")
 }
 
-// Prepare is llm.Prepare for a model of this server. It fills in the target's Origin
+// Prepare is llm.Prepare for a model of this server. It fills in the target's Origin and RefusesPDF
 // and, if the model is Claude, applies Claude's limits on property names and images.
 func (s *Server) Prepare(req llm.Request, target llm.Target) *llm.Wire {
 	target.Origin = s.originPrefix + req.Model
+	target.RefusesPDF = func(callID string, pdf llm.Part) bool { return s.isRefused(s.modelPDF(req.Model, callID, pdf)) }
 	isClaude := s.alwaysClaude || family.IsClaude(req.Model)
 	if !isClaude {
 		return llm.Prepare(req, target)

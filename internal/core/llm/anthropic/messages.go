@@ -45,6 +45,12 @@ type block struct {
 	CallID  string  `json:"tool_use_id,omitzero"`
 	Content []block `json:"content,omitzero"`
 	IsError bool    `json:"is_error,omitzero"`
+
+	// Of a tool that is added on the way: its name in a reference, or else the tool itself.
+	ToolName string          `json:"tool_name,omitzero"`
+	Tool     *toolDefinition `json:"tool,omitzero"`
+
+	Cache adapter.CacheMark `json:"cache_control,omitzero"`
 }
 
 func (b block) isThinking() bool {
@@ -60,9 +66,16 @@ type source struct {
 }
 
 // messages encodes the turns of a Wire's Dialogue. The results of a turn's calls, and anything
-// that the user says after them, go into one user message, as the API demands.
-func messages(turns []llm.Turn) []message {
+// that the user says after them, go into one user message, as the API demands. A system
+// message that adds tools may stand only between that message and the assistant's next.
+func messages(turns []llm.Turn, style additionStyle) []message {
 	var list []message
+	var additions []block // of the last round
+	addTools := func() {
+		if len(additions) > 0 {
+			list = append(list, message{Role: llm.RoleSystem, Content: additions})
+		}
+	}
 	addToUser := func(content ...block) {
 		if len(list) == 0 || list[len(list)-1].Role != llm.RoleUser {
 			list = append(list, message{Role: llm.RoleUser})
@@ -75,11 +88,14 @@ func messages(turns []llm.Turn) []message {
 			addToUser(blocks(turn.Parts)...)
 			continue
 		}
+		addTools()
 		list = append(list, message{Role: llm.RoleAssistant, Content: assistantBlocks(turn)})
-		for _, call := range turn.Calls {
-			addToUser(block{Type: resultBlock, CallID: call.ID, Content: blocks(call.Result), IsError: call.Failed})
+		var answers []block
+		if answers, additions = style.results(turn.Calls); len(answers) > 0 {
+			addToUser(answers...)
 		}
 	}
+	addTools()
 	return list
 }
 

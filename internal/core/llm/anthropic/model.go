@@ -2,12 +2,14 @@
 //
 // request.go and messages.go encode a request, reply.go and stream.go decode the reply, and
 // errors.go has the failures that are particular to this API. validate.go refuses
-// beforehand what a model is known to lack.
+// beforehand what a model is known to lack. cache.go asks for caching, and additions.go
+// declares the tools that are added on the way.
 package anthropic
 
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -53,19 +55,19 @@ func versionHeader() http.Header { return http.Header{"Anthropic-Version": {apiV
 
 // Generate implements llm.Model.
 func (m *Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
-	wire := m.prepare(req)
-	body := newRequest(wire)
+	wire, body := m.prepare(req)
 	header := versionHeader()
-	if body.Thinking.Binding != (blockBinding{}) {
-		header.Set("Anthropic-Beta", bindingBeta)
+	if len(body.betas) > 0 {
+		header.Set("Anthropic-Beta", strings.Join(body.betas, ","))
 	}
 	r := &reader{ReplyBuilder: adapter.NewReplyBuilder(wire, onDelta)}
-	return m.server.Generate(ctx, wire, adapter.Request{Path: "v1/messages", Header: header, Body: body}, r)
+	return m.server.Generate(ctx, wire, adapter.Request{Path: "v1/messages", Header: header, Body: body, Features: body.features}, r)
 }
 
 // Preview returns the body that Generate would send.
 func (m *Model) Preview(req llm.Request) (jsontext.Value, error) {
-	return adapter.Encode(newRequest(m.prepare(req)))
+	_, body := m.prepare(req)
+	return adapter.Encode(body)
 }
 
 // ListModels returns the ids of the server's models, sorted.
@@ -73,12 +75,20 @@ func (m *Model) ListModels(ctx context.Context) ([]string, error) {
 	return adapter.ListModels[adapter.ModelList](ctx, m.server, adapter.Request{Path: "v1/models", Query: "limit=1000", Header: versionHeader()})
 }
 
-// prepare adapts req to what the API accepts.
-func (m *Model) prepare(req llm.Request) *llm.Wire {
-	return m.server.Prepare(req, llm.Target{
+// prepare adapts req to what the API accepts, and encodes it.
+func (m *Model) prepare(req llm.Request) (*llm.Wire, *request) {
+	wire := m.server.Prepare(req, llm.Target{
 		LegalName:     llm.PortableName,
 		LegalID:       func(id string) bool { return llm.IsName(id, maxIDLength, "_-") },
 		StrictFormat:  true,
 		Unenforceable: unenforceable,
 	})
+	var used []*adapter.Feature
+	body := newRequest(wire, m.additionStyle(wire, &used))
+	body.ToolChoice.SingleCalls = wire.AsksForSingleCalls() && m.server.Use(req.Model, adapter.SingleCalls, &used)
+	if marks := wire.Breakpoints(); marks != (llm.Breakpoints{}) && m.server.Use(req.Model, cacheMarks, &used) {
+		body.markBreakpoints(marks)
+	}
+	body.features = used
+	return wire, body
 }

@@ -63,6 +63,19 @@ func (r release) takesForcedChoice() bool { return r.version <= 500 || r.line ==
 // messages before it are sent back exactly as they were.
 func (r release) bindsThinking() bool { return r.version > 500 && r.line != "mythos" }
 
+// additionStyle returns the best way that it has to take a tool in the middle of a conversation.
+func (r release) additionStyle() additionStyle {
+	firstInline := map[string]int{"opus": 408, "fable": 500, "mythos": 500, "sonnet": 505, "haiku": 505}
+	first, isKnown := firstInline[r.line]
+	switch {
+	case !isKnown || r.version < 405:
+		return appended
+	case r.version < first:
+		return byReference
+	}
+	return inline
+}
+
 // thinkingOffType returns the type of thinking that switches it off.
 func (r release) thinkingOffType() string {
 	if r.line == "sonnet" && r.version >= 505 {

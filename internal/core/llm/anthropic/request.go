@@ -6,13 +6,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/adapter"
 )
 
 // A request is the body of a call to the API.
 type request struct {
 	Model       string       `json:"model"`
 	MaxTokens   int          `json:"max_tokens"`
-	System      string       `json:"system,omitzero"`
+	System      any          `json:"system,omitzero"` // a string, or []block
 	Messages    []message    `json:"messages"`
 	Tools       []tool       `json:"tools,omitzero"`
 	ToolChoice  toolChoice   `json:"tool_choice,omitzero"`
@@ -22,18 +23,28 @@ type request struct {
 	Stop        []string     `json:"stop_sequences,omitempty"`
 	Thinking    thinking     `json:"thinking,omitzero"`
 	Output      outputConfig `json:"output_config,omitzero"`
+
+	betas    []string           // for the header that allows them
+	features []*adapter.Feature // the optional ones that it uses
 }
 
 type tool struct {
-	Name        string         `json:"name"`
-	Description string         `json:"description,omitzero"`
-	Schema      jsontext.Value `json:"input_schema"`
-	Strict      bool           `json:"strict,omitzero"`
+	Name        string            `json:"name"`
+	Description string            `json:"description,omitzero"`
+	Schema      jsontext.Value    `json:"input_schema"`
+	Strict      bool              `json:"strict,omitzero"`
+	Deferred    bool              `json:"defer_loading,omitzero"` // the model sees it only from a reference on
+	Cache       adapter.CacheMark `json:"cache_control,omitzero"`
+}
+
+func newTool(t llm.Tool) tool {
+	return tool{Name: t.Name, Description: t.Description, Schema: t.Parameters, Strict: t.Strict}
 }
 
 type toolChoice struct {
-	Type string `json:"type"`
-	Name string `json:"name,omitzero"`
+	Type        string `json:"type"`
+	Name        string `json:"name,omitzero"`
+	SingleCalls bool   `json:"disable_parallel_tool_use,omitzero"`
 }
 
 // outputConfig holds the effort, and the schema that the answer must fit.
@@ -48,7 +59,8 @@ type format struct {
 }
 
 // newRequest encodes a prepared request.
-func newRequest(wire *llm.Wire) *request {
+func newRequest(wire *llm.Wire, style additionStyle) *request {
+	placed := wire.KeepAdditions(style.canAddAt)
 	settings := wire.Settings
 	model := releaseOf(wire.Model)
 	system, turns := wire.Dialogue()
@@ -61,19 +73,22 @@ func newRequest(wire *llm.Wire) *request {
 	}
 	r := &request{
 		Model:       wire.Model,
-		System:      system,
-		Messages:    messages(turns),
+		Messages:    messages(turns, style),
+		Tools:       style.tools(wire, placed),
 		Stream:      settings.Stream,
 		Temperature: settings.Temperature,
 		TopP:        settings.TopP,
 		Stop:        settings.Stop,
 	}
+	if system != "" {
+		r.System = system
+	}
 	r.setThinking(model, settings)
+	if style == inline {
+		r.betas = append(r.betas, inlineToolsBeta)
+	}
 	if settings.Format.Type == llm.FormatSchema {
 		r.Output.Format = format{Type: llm.FormatSchema, Schema: settings.Format.Schema}
-	}
-	for _, t := range wire.Tools {
-		r.Tools = append(r.Tools, tool{Name: t.Name, Description: t.Description, Schema: t.Parameters, Strict: t.Strict})
 	}
 	if len(r.Tools) > 0 {
 		r.ToolChoice = newToolChoice(wire.ToolChoice)

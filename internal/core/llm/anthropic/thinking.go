@@ -61,6 +61,7 @@ func (r *request) setThinking(model release, s llm.Settings) {
 	if model.bindsThinking() && !asked.Off() {
 		r.Thinking.Type = "adaptive"
 		r.Thinking.Binding = blockBinding{OnMismatch: "drop_block"}
+		r.betas = append(r.betas, bindingBeta)
 	}
 	r.MaxTokens = cmp.Or(s.MaxTokens, defaultAnswerTokens+r.Thinking.Budget)
 	if s.MaxTokens == 0 && model.adaptive() {

@@ -2,16 +2,17 @@ package demo
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 )
 
 // chooseTools returns the tools to call for a user's message: the one that the choice
-// names, or else all that the message names, or else the one that fits its words best.
-// Case does not count in the message, as a name may begin a sentence.
+// names, or else all that the message names, or else the search for more tools, or else the
+// one that fits its words best. Case does not count in the message, as a name may begin a sentence.
 func chooseTools(tools []llm.Tool, choice llm.ToolChoice, message string) []llm.Tool {
-	if choice.Mode == llm.ToolsNone || len(tools) == 0 {
+	if choice.Mode == llm.ToolsNone {
 		return nil
 	}
 	names := map[string]bool{}
@@ -23,12 +24,19 @@ func chooseTools(tools []llm.Tool, choice llm.ToolChoice, message string) []llm.
 		if t.Name == choice.Name {
 			return []llm.Tool{t}
 		}
-		if names[strings.ToLower(t.Name)] {
+		if names[strings.ToLower(t.Name)] && isForTheTask(t) {
 			named = append(named, t)
 		}
 	}
 	if len(named) > 0 {
 		return named
+	}
+	if i := slices.IndexFunc(tools, isSearch); i >= 0 {
+		return tools[i : i+1]
+	}
+	tools = slices.DeleteFunc(slices.Clone(tools), func(t llm.Tool) bool { return !isForTheTask(t) })
+	if len(tools) == 0 {
+		return nil
 	}
 	return []llm.Tool{bestMatch(tools, keywords(message))}
 }

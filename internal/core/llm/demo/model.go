@@ -30,16 +30,14 @@ func New() *Model { return &Model{} }
 func (*Model) Validate(req llm.Request) error { return req.ValidateTools(maxTools) }
 
 // Generate implements llm.Model. It answers tools' results by quoting them, and a user's
-// message with calls, so a run has at most one round for each message.
+// message with calls, so a run has at most one round for each message, besides a search for tools.
 func (*Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.Delta)) (llm.Reply, error) {
 	if err := ctx.Err(); err != nil {
 		return llm.Reply{}, err
 	}
 	results := lastResults(req.Messages)
-	if len(results) == 0 {
-		if calls := makeCalls(req); len(calls) > 0 {
-			return llm.Reply{Message: llm.Message{Role: llm.RoleAssistant, ToolCalls: calls}}, nil
-		}
+	if calls := makeCalls(req, results); len(calls) > 0 {
+		return llm.Reply{Message: llm.Message{Role: llm.RoleAssistant, ToolCalls: calls}}, nil
 	}
 	text, err := inFormat(answer(results), req.Settings.Format)
 	if err != nil {
@@ -53,13 +51,25 @@ func (*Model) Generate(ctx context.Context, req llm.Request, onDelta func(llm.De
 	return llm.Reply{Message: llm.Message{Role: llm.RoleAssistant, Parts: llm.Text(text)}}, nil
 }
 
-// makeCalls returns the calls for the user's last message, if any are allowed.
-func makeCalls(req llm.Request) []llm.ToolCall {
+// makeCalls returns the calls for the user's last message, if any are allowed and it has had
+// none yet. results are those that end the conversation.
+func makeCalls(req llm.Request, results []result) []llm.ToolCall {
+	tools := req.Tools
+	switch {
+	case endsInSearch(results):
+		tools = slices.DeleteFunc(candidates(tools, results[0]), isSearch)
+	case len(results) > 0:
+		return nil
+	}
 	message := lastUserText(req.Messages)
 	var calls []llm.ToolCall
-	for _, chosen := range chooseTools(req.Tools, req.ToolChoice, message) {
+	for _, chosen := range chooseTools(tools, req.ToolChoice, message) {
+		text := subject(message)
+		if isSearch(chosen) {
+			text = cut(oneLine(message), maxQueryLength)
+		}
 		// If the arguments do not fit, the loop finds the call invalid, and tells the user why.
-		calls = append(calls, llm.ToolCall{Name: chosen.Name, Arguments: string(fill(chosen.Parameters, subject(message)))})
+		calls = append(calls, llm.ToolCall{Name: chosen.Name, Arguments: string(fill(chosen.Parameters, text))})
 	}
 	return calls
 }

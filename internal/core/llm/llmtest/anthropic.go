@@ -36,15 +36,11 @@ type anthropicRequest struct {
 		Role    string                `json:"role"`
 		Content parts[anthropicBlock] `json:"content"`
 	} `json:"messages"`
-	Tools []struct {
-		Name        string         `json:"name"`
-		Description string         `json:"description"`
-		Schema      jsontext.Value `json:"input_schema"`
-		Strict      bool           `json:"strict"`
-	} `json:"tools"`
+	Tools      []anthropicTool `json:"tools"`
 	ToolChoice struct {
-		Type string `json:"type"`
-		Name string `json:"name"`
+		Type        string `json:"type"`
+		Name        string `json:"name"`
+		SingleCalls bool   `json:"disable_parallel_tool_use"`
 	} `json:"tool_choice"`
 	Stream      bool     `json:"stream"`
 	Temperature *float64 `json:"temperature"`
@@ -65,6 +61,15 @@ type anthropicRequest struct {
 	} `json:"output_config"`
 }
 
+type anthropicTool struct {
+	Name        string         `json:"name"`
+	Description string         `json:"description"`
+	Schema      jsontext.Value `json:"input_schema"`
+	Strict      bool           `json:"strict"`
+	Deferred    bool           `json:"defer_loading"`
+	Cache       *cacheControl  `json:"cache_control"`
+}
+
 type anthropicBlock struct {
 	Type      string  `json:"type"`
 	Text      string  `json:"text"`
@@ -78,12 +83,18 @@ type anthropicBlock struct {
 		MediaType string `json:"media_type"`
 		Data      []byte `json:"data"`
 	} `json:"source"`
-	ID      string                `json:"id"`
-	Name    string                `json:"name"`
-	Input   jsontext.Value        `json:"input"`
-	CallID  string                `json:"tool_use_id"`
-	Content parts[anthropicBlock] `json:"content"`
-	IsError bool                  `json:"is_error"`
+	ID       string                `json:"id"`
+	Name     string                `json:"name"`
+	Input    jsontext.Value        `json:"input"`
+	CallID   string                `json:"tool_use_id"`
+	Content  parts[anthropicBlock] `json:"content"`
+	IsError  bool                  `json:"is_error"`
+	ToolName string                `json:"tool_name"`
+	Tool     *struct {
+		Type       string        `json:"type"`
+		Definition anthropicTool `json:"definition"`
+	} `json:"tool"`
+	Cache *cacheControl `json:"cache_control"`
 }
 
 func (anthropicAPI) routes() routes {
@@ -112,14 +123,16 @@ func (anthropicAPI) parse(req *Request, _ *http.Request, wasSent func(string) bo
 	req.MaxTokens = body.MaxTokens
 	req.ToolChoice = body.ToolChoice.Type
 	req.ChosenTool = body.ToolChoice.Name
+	req.SingleCalls = body.ToolChoice.SingleCalls
 	if req.ToolChoice == "any" || req.ToolChoice == "tool" {
 		req.ToolChoice = "required"
 	}
 	strict := func(schema jsontext.Value) error {
 		return validateStrict(schema, "minimum", "maximum", "minLength", "maxLength", "maxItems")
 	}
-	errs := []error{body.validateSettings(req), body.validateThinking(req), body.validateOrder(), strict(body.Output.Format.Schema)}
-	for _, tool := range body.Tools {
+	callable, err := body.callableTools(req)
+	errs := []error{err, body.readCacheBlocks(req), body.validateSettings(req), body.validateThinking(req), body.validateOrder(), strict(body.Output.Format.Schema)}
+	for _, tool := range callable {
 		req.Tools = append(req.Tools, Tool{tool.Name, tool.Description, string(tool.Schema)})
 		if anyNode(tool.Schema, hasIllegalProperty) {
 			errs = append(errs, fmt.Errorf("property keys should match pattern %s", anthropicProperty))
@@ -130,7 +143,9 @@ func (anthropicAPI) parse(req *Request, _ *http.Request, wasSent func(string) bo
 	}
 	errs = append(errs, req.addBlocks(Message{Role: "system"}, body.System, wasSent))
 	for _, m := range body.Messages {
-		errs = append(errs, req.addBlocks(Message{Role: m.Role}, m.Content, wasSent))
+		if m.Role != "system" { // which only adds tools
+			errs = append(errs, req.addBlocks(Message{Role: m.Role}, m.Content, wasSent))
+		}
 	}
 	return errors.Join(append(errs, validateImages(req.Messages), rules{name: portableName, id: anthropicID, maxTools: 128}.validate(req))...)
 }
@@ -189,6 +204,8 @@ func (r *Request) addBlocks(m Message, blocks []anthropicBlock, wasSent func(str
 			if !signed && !wasSent(b.Data) {
 				return errors.New("invalid signature in thinking block")
 			}
+		case "tool_reference":
+			m.Text += "[" + b.ToolName + "]"
 		case "image", "document":
 			m.Files = append(m.Files, cmp.Or(b.Source.URL, dataURL(b.Source.MediaType, b.Source.Data)))
 		case "tool_use":
@@ -211,6 +228,8 @@ func (r anthropicRequest) validateSettings(req *Request) error {
 	switch {
 	case version == "":
 		return errors.New("anthropic-version: header is required")
+	case r.ToolChoice.Type == "none" && r.ToolChoice.SingleCalls:
+		return errors.New("tool_choice.none.disable_parallel_tool_use: extra inputs are not permitted")
 	case r.MaxTokens < 1:
 		return errors.New("max_tokens: field required")
 	case hasSampling && !takesSampling:
@@ -253,14 +272,18 @@ func (r anthropicRequest) validateThinking(req *Request) error {
 	return nil
 }
 
-// validateOrder demands that the user speaks first and last.
+// validateOrder demands that the user speaks first and last. A system message may follow one
+// of the user's, if the assistant is next.
 func (r anthropicRequest) validateOrder() error {
 	for i, m := range r.Messages {
 		isInner := 0 < i && i < len(r.Messages)-1
 		switch {
 		case len(m.Content) == 0:
 			return fmt.Errorf("messages.%d: content must not be empty", i)
+		case i > 0 && r.Messages[i-1].Role == "system" && m.Role != "assistant":
+			return fmt.Errorf("messages.%d: expected the role assistant", i)
 		case m.Role == "user":
+		case m.Role == "system" && i > 0 && r.Messages[i-1].Role == "user":
 		case m.Role != "assistant", !isInner:
 			return fmt.Errorf("messages.%d: expected the role user", i)
 		}

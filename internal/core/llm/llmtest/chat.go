@@ -15,7 +15,7 @@ import (
 // chatAPI is Chat Completions. By the start of the model's id it also has the
 // demands of Mistral ("mistral"), DeepSeek ("deepseek") or OpenAI's reasoning
 // models ("gpt-5"). Like llama.cpp, it takes tool_choice only as a string.
-// The model "deepseek-chat" takes only text.
+// The model "deepseek-chat" takes only text, and only one whose id has "claude" takes cache_control.
 type chatAPI struct{}
 
 var (
@@ -27,10 +27,13 @@ type chatRequest struct {
 	Model    string        `json:"model"`
 	Messages []chatMessage `json:"messages"`
 	Tools    []struct {
-		Type     string   `json:"type"`
-		Function function `json:"function"`
+		Type     string        `json:"type"`
+		Function function      `json:"function"`
+		Cache    *cacheControl `json:"cache_control"`
 	} `json:"tools"`
 	ToolChoice          string         `json:"tool_choice"`
+	ParallelCalls       *bool          `json:"parallel_tool_calls"`
+	CacheKey            string         `json:"prompt_cache_key"`
 	Stream              bool           `json:"stream"`
 	StreamOptions       jsontext.Value `json:"stream_options"`
 	MaxTokens           int            `json:"max_tokens"`
@@ -84,9 +87,10 @@ type chatPart struct {
 		Name string `json:"filename"`
 		Data string `json:"file_data"`
 	} `json:"file"`
-	DocumentURL string     `json:"document_url"`
-	Thinking    []chatPart `json:"thinking"`
-	Signature   string     `json:"signature"`
+	DocumentURL string        `json:"document_url"`
+	Thinking    []chatPart    `json:"thinking"`
+	Signature   string        `json:"signature"`
+	Cache       *cacheControl `json:"cache_control"`
 }
 
 func (chatAPI) routes() routes {
@@ -115,7 +119,22 @@ func (chatAPI) parse(req *Request, _ *http.Request, _ func(string) bool) error {
 	if strings.HasPrefix(body.Model, "mistral") {
 		common.id = mistralID
 	}
-	return errors.Join(common.validate(req), body.validateSettings(), body.validateMessages(req.Messages))
+	return errors.Join(req.readOpenAIOptions(body.ParallelCalls, body.CacheKey), body.readCacheBlocks(req),
+		common.validate(req), body.validateSettings(), body.validateMessages(req.Messages))
+}
+
+// readOpenAIOptions puts into the request the members that both of OpenAI's APIs have.
+// The request must have its tools already.
+func (r *Request) readOpenAIOptions(parallelCalls *bool, cacheKey string) error {
+	r.SingleCalls = parallelCalls != nil && !*parallelCalls
+	r.CacheKey = cacheKey
+	switch {
+	case parallelCalls != nil && len(r.Tools) == 0:
+		return errors.New("parallel_tool_calls is only allowed when tools are specified")
+	case len(cacheKey) > 64:
+		return errors.New("prompt_cache_key: expected a string with maximum length 64")
+	}
+	return nil
 }
 
 // neutral returns the message in the form that is the same for every API.
@@ -135,7 +154,7 @@ func (m chatMessage) neutral() Message {
 }
 
 func (r chatRequest) validateSettings() error {
-	unknownToMistral := r.Seed != nil || r.StreamOptions != nil || r.MaxCompletionTokens != 0
+	unknownToMistral := r.Seed != nil || r.StreamOptions != nil || r.MaxCompletionTokens != 0 || r.CacheKey != ""
 	switch {
 	case r.StreamOptions != nil && !r.Stream:
 		return errors.New("stream_options is only allowed when stream is enabled")

@@ -61,7 +61,7 @@ func chatUsage(turn Turn) any {
 	}
 	return object{
 		"prompt_tokens":             turn.input.total,
-		"prompt_tokens_details":     object{"cached_tokens": turn.input.cached},
+		"prompt_tokens_details":     object{"cached_tokens": turn.input.cached, "cache_write_tokens": turn.input.written},
 		"completion_tokens":         OutputTokens,
 		"completion_tokens_details": object{"reasoning_tokens": ReasoningTokens},
 		"total_tokens":              turn.input.total + OutputTokens,

@@ -21,20 +21,19 @@ type responsesAPI struct{}
 var responsesID = regexp.MustCompile(`^.{1,64}$`)
 
 type responsesRequest struct {
-	Model string          `json:"model"`
-	Input []responsesItem `json:"input"`
-	Tools []struct {
-		Type string `json:"type"`
-		function
-	} `json:"tools"`
-	ToolChoice  jsontext.Value `json:"tool_choice"`
-	Store       *bool          `json:"store"`
-	Include     []string       `json:"include"`
-	Stream      bool           `json:"stream"`
-	Temperature float64        `json:"temperature"`
-	TopP        float64        `json:"top_p"`
-	MaxTokens   *int           `json:"max_output_tokens"`
-	Reasoning   *struct {
+	Model         string          `json:"model"`
+	Input         []responsesItem `json:"input"`
+	Tools         []responsesTool `json:"tools"`
+	ParallelCalls *bool           `json:"parallel_tool_calls"`
+	CacheKey      string          `json:"prompt_cache_key"`
+	ToolChoice    jsontext.Value  `json:"tool_choice"`
+	Store         *bool           `json:"store"`
+	Include       []string        `json:"include"`
+	Stream        bool            `json:"stream"`
+	Temperature   float64         `json:"temperature"`
+	TopP          float64         `json:"top_p"`
+	MaxTokens     *int            `json:"max_output_tokens"`
+	Reasoning     *struct {
 		Effort  string `json:"effort"`
 		Summary string `json:"summary"`
 	} `json:"reasoning"`
@@ -46,6 +45,11 @@ type responsesRequest struct {
 			Strict bool           `json:"strict"`
 		} `json:"format"`
 	} `json:"text"`
+}
+
+type responsesTool struct {
+	Type string `json:"type"`
+	function
 }
 
 type responsesItem struct {
@@ -61,6 +65,8 @@ type responsesItem struct {
 	Name      string               `json:"name"`
 	Arguments string               `json:"arguments"`
 	Output    parts[responsesPart] `json:"output"`
+	Namespace string               `json:"namespace"`
+	Tools     []responsesTool      `json:"tools"`
 }
 
 type responsesPart struct {
@@ -90,16 +96,18 @@ func (responsesAPI) parse(req *Request, _ *http.Request, wasSent func(string) bo
 	req.Model = body.Model
 	req.Stream = body.Stream
 	req.MaxTokens = *cmp.Or(body.MaxTokens, new(0))
-	errs := []error{body.readChoice(req), body.validateSettings(), validateReasoningItems(body.Input, wasSent)}
-	for _, tool := range body.Tools {
+	callable, err := body.callableTools()
+	errs := []error{err, body.readChoice(req), body.validateSettings(), validateReasoningItems(body.Input, wasSent)}
+	for _, tool := range callable {
 		req.Tools = append(req.Tools, Tool{tool.Name, tool.Description, string(tool.Parameters)})
 		if tool.Strict == nil || *tool.Strict {
 			errs = append(errs, validateStrict(tool.Parameters))
 		}
 	}
+	errs = append(errs, req.readOpenAIOptions(body.ParallelCalls, body.CacheKey))
 	open := false // the last message is the assistant's, and may gain items
 	for _, item := range body.Input {
-		if item.Type == "reasoning" {
+		if item.Type == "reasoning" || item.Type == "additional_tools" {
 			continue
 		}
 		m, err := item.neutral()

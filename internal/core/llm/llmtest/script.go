@@ -98,18 +98,28 @@ type Call struct {
 // A Request is what a fake received, in the same form for every API. Names and
 // ids are those on the wire.
 type Request struct {
-	Model      string
-	Stream     bool
-	Messages   []Message // instructions that the API takes apart come first
-	Tools      []Tool
-	ToolChoice string // auto (also when absent), none or required
-	ChosenTool string // the tool that a required choice names, if any
-	MaxTokens  int    // the limit on output, or 0
-	Tokens     int    // the size of the tools and messages, as a Window counts it
+	Model       string
+	Stream      bool
+	Messages    []Message // instructions that the API takes apart come first
+	Tools       []Tool    // all that the model can call, wherever the request declares them
+	ToolChoice  string    // auto (also when absent), none or required
+	ChosenTool  string    // the tool that a required choice names, if any
+	SingleCalls bool      // it allows one call at most
+	CacheKey    string    // OpenAI's prompt_cache_key
+	Breakpoints int       // the number of Claude's cache_control marks
+	MaxTokens   int       // the limit on output, or 0
+	Tokens      int       // the size of the tools and messages, as a Window counts it
 
 	APIKey string
 	Header http.Header
 	Body   string
+
+	// For Claude, these count the tools and pieces of messages: all, and those that were read
+	// from the simulated cache.
+	Blocks, CachedBlocks int
+
+	input  inputUsage   // what the reply reports
+	blocks []cacheBlock // the request as Claude's cache sees it
 }
 
 // A Message is one message of a Request. Each tool result is one.
@@ -129,7 +139,7 @@ type Tool struct {
 	Parameters  string
 }
 
-// ToolNames returns the names of the declared tools.
+// ToolNames returns the names of the tools that the model can call.
 func (r Request) ToolNames() []string {
 	var names []string
 	for _, tool := range r.Tools {

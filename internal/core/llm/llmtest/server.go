@@ -25,6 +25,7 @@ type Server struct {
 	testDone <-chan struct{} // it ends the replies that hang
 
 	mu        sync.Mutex
+	cache     map[string]bool // the digest of each cached prefix; nil unless it is simulated
 	window    Window
 	requests  []Request
 	overflows []Request
@@ -105,20 +106,24 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		s.answer(w, r, Turn{Status: http.StatusBadRequest, Error: err.Error()}, false)
 		return
 	}
-	input := s.meter(req)
 	turn := s.script(req)
-	turn.input = input
+	turn.input = req.input
 	s.answer(w, r, turn, req.Stream)
 }
 
-// meter returns the input to report for an accepted request.
-func (s *Server) meter(req Request) inputUsage {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// meter returns the input to report for an accepted request. The caller holds mu.
+func (s *Server) meter(req *Request) inputUsage {
+	if s.cache != nil && req.blocks != nil {
+		return s.useCache(req)
+	}
 	if s.window.Tokens > 0 {
 		return inputUsage{total: req.Tokens}
 	}
-	return inputUsage{total: InputTokens, cached: CachedTokens, written: CacheWriteTokens}
+	fixed := inputUsage{total: InputTokens, cached: CachedTokens}
+	if s.api == (anthropicAPI{}) {
+		fixed.written = CacheWriteTokens
+	}
+	return fixed
 }
 
 // accept parses and records a request, or returns why the real API would refuse it.
@@ -144,6 +149,7 @@ func (s *Server) accept(r *http.Request) (Request, error) {
 		s.overflows = append(s.overflows, req)
 		return Request{}, err
 	}
+	req.input = s.meter(&req)
 	s.requests = append(s.requests, req)
 	return req, nil
 }

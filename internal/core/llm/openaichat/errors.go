@@ -22,6 +22,9 @@ func (r *request) dropRefusedFeatures(server *adapter.Server) {
 	use := func(feature *adapter.Feature) bool { return server.Use(r.Model, feature, &r.features) }
 	r.Stream = r.Stream && use(adapter.Streaming)
 	r.StreamOptions.IncludeUsage = r.StreamOptions.IncludeUsage && r.Stream && use(streamedUsage)
+	if r.ParallelCalls != nil && !use(adapter.SingleCalls) {
+		r.ParallelCalls = nil
+	}
 
 	effortLeftOpen := r.ReasoningEffort == "" && r.Reasoning == openRouterReasoning{} && r.Thinking == thinking{}
 	if len(r.Tools) == 0 || !effortLeftOpen {

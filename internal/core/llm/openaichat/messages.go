@@ -42,6 +42,8 @@ type part struct {
 	DocumentURL string `json:"document_url,omitzero"`
 	Thinking    []part `json:"thinking,omitzero"`
 	Signature   string `json:"signature,omitzero"`
+
+	Cache adapter.CacheMark `json:"cache_control,omitzero"`
 }
 
 type image struct {
@@ -60,7 +62,7 @@ func (d dialect) messages(wire *llm.Wire) []message {
 	system := wire.System()
 	turns := wire.Turns
 	hasUser := slices.ContainsFunc(turns, func(t llm.Turn) bool { return t.Role == llm.RoleUser })
-	if d.isMistral() || !hasUser {
+	if d.isMistral() || !hasUser || wire.OpensWithInstructions() {
 		system, turns = wire.Dialogue() // many templates fail without a user
 	}
 	size := 0
@@ -127,15 +129,14 @@ func (d dialect) appendResults(messages []message, calls []llm.Call) []message {
 }
 
 // padReasoning gives every assistant message a reasoning_content if the server
-// uses that member, since such a server may refuse a message without it.
+// uses that member, since such a server may refuse a message without it. The messages
+// before its first use stay as they are, for the server has taken them so.
 func (d dialect) padReasoning(messages []message) {
-	hasMember := func(m message) bool { return m.ReasoningContent != nil }
-	if d != deepSeek && !slices.ContainsFunc(messages, hasMember) {
-		return
-	}
+	usesMember := d == deepSeek
 	for i := range messages {
 		m := &messages[i]
-		if m.Role == llm.RoleAssistant && m.ReasoningContent == nil {
+		usesMember = usesMember || m.ReasoningContent != nil
+		if usesMember && m.Role == llm.RoleAssistant && m.ReasoningContent == nil {
 			m.ReasoningContent = new("")
 		}
 	}

@@ -69,5 +69,6 @@ func (m *Model) prepare(d dialect, req llm.Request) (*llm.Wire, *request) {
 	}
 	body := d.newRequest(wire)
 	body.dropRefusedFeatures(m.server)
+	body.askForCaching(d, wire, m.server)
 	return wire, body
 }

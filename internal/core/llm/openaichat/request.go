@@ -13,6 +13,8 @@ type request struct {
 	Messages        []message      `json:"messages"`
 	Tools           []tool         `json:"tools,omitzero"`
 	ToolChoice      llm.ToolMode   `json:"tool_choice,omitzero"`
+	ParallelCalls   *bool          `json:"parallel_tool_calls,omitzero"`
+	CacheKey        string         `json:"prompt_cache_key,omitzero"`
 	Stream          bool           `json:"stream,omitzero"`
 	StreamOptions   streamOptions  `json:"stream_options,omitzero"`
 	Temperature     *float64       `json:"temperature,omitzero"`
@@ -48,8 +50,9 @@ type thinking struct {
 }
 
 type tool struct {
-	Type     string   `json:"type"`
-	Function function `json:"function"`
+	Type     string            `json:"type"`
+	Function function          `json:"function"`
+	Cache    adapter.CacheMark `json:"cache_control,omitzero"`
 }
 
 type function struct {
@@ -92,6 +95,9 @@ func (d dialect) newRequest(wire *llm.Wire) *request {
 	if len(wire.Tools) > 0 {
 		r.Tools = make([]tool, len(wire.Tools))
 		r.ToolChoice = wire.ToolChoice.Mode
+	}
+	if wire.AsksForSingleCalls() {
+		r.ParallelCalls = new(false)
 	}
 	for i, t := range wire.Tools {
 		r.Tools[i] = tool{

@@ -85,11 +85,12 @@ func openAIEffort(model string, asked llm.Reasoning, hasTools bool) string {
 	return asked.Effort
 }
 
-// validateFiles refuses a file that has only a URL, if the server cannot fetch it.
+// validateFiles refuses a user's file that has only a URL, if the server cannot fetch it.
+// For one in a result, the model gets the URL as text.
 func (d dialect) validateFiles(messages []llm.Message) error {
 	for _, m := range messages {
 		for _, part := range m.Parts {
-			if part.URL != "" && !d.fetches(part.Type) {
+			if part.URL != "" && m.Role != llm.RoleTool && !d.fetches(part.Type) {
 				return fault.Invalid("messages", "this server cannot fetch the %s from a URL; include its data instead", part.Type)
 			}
 		}

@@ -13,9 +13,16 @@ var summaries = &adapter.Feature{Rejection: regexp.MustCompile(`(?i)reasoning[. 
 // dropRefusedFeatures takes out the features that the server has refused before, and lists
 // those that remain in r.features.
 func (r *request) dropRefusedFeatures(server *adapter.Server) {
-	r.Stream = r.Stream && server.Use(r.Model, adapter.Streaming, &r.features)
-	if r.Reasoning.Summary != "" && !server.Use(r.Model, summaries, &r.features) {
+	use := func(feature *adapter.Feature) bool { return server.Use(r.Model, feature, &r.features) }
+	r.Stream = r.Stream && use(adapter.Streaming)
+	if r.Reasoning.Summary != "" && !use(summaries) {
 		r.Reasoning.Summary = ""
+	}
+	if r.ParallelCalls != nil && !use(adapter.SingleCalls) {
+		r.ParallelCalls = nil
+	}
+	if r.CacheKey != "" && !use(adapter.CacheKey) {
+		r.CacheKey = ""
 	}
 }
 

@@ -30,6 +30,7 @@ type functionCall struct {
 	ID        string `json:"id,omitzero"`
 	CallID    string `json:"call_id"`
 	Name      string `json:"name"`
+	Namespace string `json:"namespace,omitzero"`
 	Arguments string `json:"arguments"`
 }
 
@@ -67,6 +68,7 @@ func input(wire *llm.Wire) []any {
 			result := append(llm.Text(call.MarkedOutput()), call.Files()...)
 			items = append(items, functionOutput{Type: outputItem, CallID: call.ID, Output: content(result)})
 		}
+		items = appendAdditions(items, turn.Calls)
 	}
 	return items
 }

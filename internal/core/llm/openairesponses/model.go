@@ -3,7 +3,7 @@
 //
 // request.go and input.go encode a request, reply.go and stream.go decode the reply, and
 // errors.go has the failures that are particular to this API. validate.go refuses
-// beforehand what a model is known to lack.
+// beforehand what a model is known to lack. additions.go declares the tools that are added on the way.
 package openairesponses
 
 import (
@@ -61,7 +61,9 @@ func (m *Model) prepare(req llm.Request) (*llm.Wire, *request) {
 		LegalName: llm.PortableName,
 		LegalID:   func(id string) bool { return len(id) <= maxIDLength },
 	})
-	body := newRequest(wire)
+	var used []*adapter.Feature
+	body := newRequest(wire, m.placeAdditions(wire, &used))
+	body.features = used
 	body.dropRefusedFeatures(m.server)
 	return wire, body
 }

@@ -12,18 +12,20 @@ import (
 
 // A request is the body of a call to the API.
 type request struct {
-	Model       string      `json:"model"`
-	Input       []any       `json:"input"`
-	Tools       []tool      `json:"tools,omitzero"`
-	ToolChoice  any         `json:"tool_choice,omitzero"` // an llm.ToolMode, or a namedChoice
-	Store       bool        `json:"store"`                // always false
-	Include     []string    `json:"include,omitzero"`
-	Stream      bool        `json:"stream,omitzero"`
-	Temperature *float64    `json:"temperature,omitzero"`
-	TopP        *float64    `json:"top_p,omitzero"`
-	MaxTokens   int         `json:"max_output_tokens,omitzero"`
-	Reasoning   reasoning   `json:"reasoning,omitzero"`
-	Text        textOptions `json:"text,omitzero"`
+	Model         string      `json:"model"`
+	Input         []any       `json:"input"`
+	Tools         []tool      `json:"tools,omitzero"`
+	ToolChoice    any         `json:"tool_choice,omitzero"` // an llm.ToolMode, or a namedChoice
+	ParallelCalls *bool       `json:"parallel_tool_calls,omitzero"`
+	CacheKey      string      `json:"prompt_cache_key,omitzero"`
+	Store         bool        `json:"store"` // always false
+	Include       []string    `json:"include,omitzero"`
+	Stream        bool        `json:"stream,omitzero"`
+	Temperature   *float64    `json:"temperature,omitzero"`
+	TopP          *float64    `json:"top_p,omitzero"`
+	MaxTokens     int         `json:"max_output_tokens,omitzero"`
+	Reasoning     reasoning   `json:"reasoning,omitzero"`
+	Text          textOptions `json:"text,omitzero"`
 
 	features []*adapter.Feature // the optional ones that it uses
 }
@@ -34,6 +36,10 @@ type tool struct {
 	Description string         `json:"description,omitzero"`
 	Parameters  jsontext.Value `json:"parameters"`
 	Strict      bool           `json:"strict"` // left out, it means true, and the model fills in every optional argument
+}
+
+func newTool(t llm.Tool) tool {
+	return tool{Type: "function", Name: t.Name, Description: t.Description, Parameters: t.Parameters, Strict: t.Strict}
 }
 
 type namedChoice struct {
@@ -57,12 +63,13 @@ type format struct {
 	Strict *bool          `json:"strict,omitzero"`
 }
 
-// newRequest encodes a prepared request.
-func newRequest(wire *llm.Wire) *request {
+// newRequest encodes a prepared request. placed names the tools that its input declares.
+func newRequest(wire *llm.Wire, placed map[string]bool) *request {
 	settings := wire.Settings
 	r := &request{
 		Model:       wire.Model,
 		Input:       input(wire),
+		CacheKey:    wire.CacheKey,
 		Stream:      settings.Stream,
 		Temperature: settings.Temperature,
 		TopP:        settings.TopP,
@@ -73,7 +80,13 @@ func newRequest(wire *llm.Wire) *request {
 		r.setReasoning(settings.Reasoning)
 	}
 	for _, t := range wire.Tools {
-		r.Tools = append(r.Tools, tool{Type: "function", Name: t.Name, Description: t.Description, Parameters: t.Parameters, Strict: t.Strict})
+		if !placed[t.Name] {
+			r.Tools = append(r.Tools, newTool(t))
+		}
+	}
+	setNamespaces(r.Input, placed)
+	if wire.AsksForSingleCalls() {
+		r.ParallelCalls = new(false)
 	}
 	switch choice := wire.ToolChoice; {
 	case choice.Name != "":
