@@ -135,7 +135,7 @@ func TestSecretInAPathIsOneSegment(t *testing.T) {
 		t.Errorf("the backend got %q, want %q", got, want)
 	}
 
-	for _, refused := range []string{"https://{{secrets.HOOK}}/a", "https://shop.example/{{id}}", "https://shop.example/{{id}}"} {
+	for _, refused := range []string{"https://{{secrets.HOOK}}/a", "https://shop.example/{{id}}"} {
 		in.Send("POST /tools", finder(refused)).Refused(http.StatusUnprocessableEntity, "cannot hold")
 	}
 	in.Do("POST /tool-trials", `{"tool": %s}`, finder("http://127.0.0.1:1/{{secrets.HOOK}}")).Has("error", "~add the origin to the secret")

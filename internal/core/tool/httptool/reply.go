@@ -17,7 +17,20 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// successText returns the result of a reply with a 2xx status. Where the body says nothing,
+// successResult returns the result of a reply with a 2xx status. An image or a PDF is
+// attached, whatever type the reply declares.
+func successResult(resp *http.Response, body []byte) tool.Result {
+	var files tool.Attachments
+	var text string
+	if tool.IsMedia(body) {
+		text = files.Attach("file", "", body)
+	} else {
+		text = files.AttachFilesIn(successText(resp, body))
+	}
+	return tool.Result{Text: text, Media: files.Media}
+}
+
+// successText returns the text of a reply with a 2xx status. Where the body says nothing,
 // the status and any Location do: they are how a model learns what it has made.
 func successText(resp *http.Response, body []byte) string {
 	text := replyText(resp.Header, body)

@@ -30,18 +30,16 @@ func (s Sender) Send(req *http.Request, readOnly bool, secrets secret.Redactor) 
 	if !readOnly {
 		ctx = egress.Once(ctx)
 	}
-	text, failure := s.roundTrip(req.WithContext(ctx), readOnly)
+	result, failure := s.roundTrip(req.WithContext(ctx), readOnly)
 	if failure != nil {
 		failure.Message = secrets.Redact(failure.Message)
 		return tool.Result{}, failure
 	}
-	var files tool.Attachments
-	text = files.AttachFilesIn(text)
-	return tool.Result{Text: secrets.Redact(text), Media: files.Media}, nil
+	return result.Redacted(secrets), nil
 }
 
-// roundTrip sends the request, and returns the text of the reply or a failure. Neither is redacted yet.
-func (s Sender) roundTrip(req *http.Request, readOnly bool) (string, *tool.Failure) {
+// roundTrip sends the request, and returns a result or a failure. Neither is redacted yet.
+func (s Sender) roundTrip(req *http.Request, readOnly bool) (tool.Result, *tool.Failure) {
 	// Once there is a connection, some of the request may have left.
 	var connected atomic.Bool
 	ctx := httptrace.WithClientTrace(req.Context(), &httptrace.ClientTrace{
@@ -49,7 +47,7 @@ func (s Sender) roundTrip(req *http.Request, readOnly bool) (string, *tool.Failu
 	})
 	resp, err := s.Client.Do(req.WithContext(ctx))
 	if err != nil {
-		return "", ConnectionFailure(ctx, err, connected.Load())
+		return tool.Result{}, ConnectionFailure(ctx, err, connected.Load())
 	}
 	defer resp.Body.Close()
 
@@ -60,15 +58,16 @@ func (s Sender) roundTrip(req *http.Request, readOnly bool) (string, *tool.Failu
 	}
 	switch {
 	case resp.StatusCode/100 != 2:
-		return "", s.failureOf(req, resp, body, tooLarge)
+		return tool.Result{}, s.failureOf(req, resp, body, tooLarge)
 	case tooLarge && readOnly:
-		return "", &tool.Failure{Message: s.tooLargeMessage(resp)}
+		return tool.Result{}, &tool.Failure{Message: s.tooLargeMessage(resp)}
 	case tooLarge: // the write is done, and an error would invite the model to make it again
-		return strings.TrimSpace(successText(resp, nil) + "\n" + tool.Label("the request succeeded", "but "+s.tooLargeMessage(resp), "and is left out")), nil
+		label := tool.Label("the request succeeded", "but "+s.tooLargeMessage(resp), "and is left out")
+		return tool.Result{Text: strings.TrimSpace(successText(resp, nil) + "\n" + label)}, nil
 	case err != nil:
-		return "", ConnectionFailure(ctx, fmt.Errorf("the reply broke off: %w", err), true)
+		return tool.Result{}, ConnectionFailure(ctx, fmt.Errorf("the reply broke off: %w", err), true)
 	default:
-		return successText(resp, body), nil
+		return successResult(resp, body), nil
 	}
 }
 

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
+	"github.com/toolroom-dev/toolroom/internal/base/pdf/pdftest"
+	"github.com/toolroom-dev/toolroom/internal/base/picture/picturetest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/httptool"
 )
@@ -133,12 +135,43 @@ func TestStatusOfAWriteCountsThoughItsReplyIsTooLarge(t *testing.T) {
 }
 
 func TestPictureInJSONIsAnImage(t *testing.T) {
-	png := "\x89PNG\r\n\x1a\n" + strings.Repeat("x", 3992)
+	png := picturetest.Padded(4000)
 	server := serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `{"id": 7, "shot": %q}`, base64.StdEncoding.EncodeToString([]byte(png)))
 	})
 	result, err := newBackend(t, server, httptool.Target{}).Call(t.Context(), tool.Call{})
 	if err != nil || result.Text != `{"id": 7, "shot": "[file, image/png, 4000 bytes]"}` || len(result.Images) != 1 || string(result.Images[0].Data) != png {
 		t.Errorf("got %.100s with %d images, and %v", result.Text, len(result.Images), err)
+	}
+}
+
+func TestAReplyIsAnImageOrAPDFByItsBytes(t *testing.T) {
+	for _, test := range []struct {
+		body, want   string
+		images, pdfs int
+	}{
+		{picturetest.Padded(100), "[file, image/png, 100 bytes]", 1, 0},
+		{pdftest.New(1), "[file, application/pdf, 101 bytes]", 0, 1},
+		{pdftest.New(1, key), "[file, application/pdf, 137 bytes, left out: it holds a secret]", 0, 0},
+		{"%PDF-1.4\n", "[file, application/pdf, 9 bytes, left out: it is damaged or cut short]", 0, 0},
+		{"GIF89a is a format", "GIF89a is a format", 0, 0},
+	} {
+		server := serve(t, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/html; charset=ISO-8859-1")
+			fmt.Fprint(w, test.body)
+		})
+		result, err := newBackend(t, server, httptool.Target{}).Call(t.Context(), tool.Call{})
+		if err != nil || result.Text != test.want || len(result.Images) != test.images || len(result.PDFs) != test.pdfs {
+			t.Errorf("got %s with %d images and %d PDFs, and %v; want %s", result.Text, len(result.Images), len(result.PDFs), err, test.want)
+		}
+	}
+}
+
+func TestALongReplyIsKeptWholeAndRedactedToItsEnd(t *testing.T) {
+	start := strings.Repeat("a line\n", 200_000)
+	backend := newBackend(t, serve(t, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, start+key) }), httptool.Target{})
+	backend.Sender.MaxBytes = len(start + key)
+	if got, err := call(t.Context(), backend, "{}"); err != nil || got != start+"[redacted]" {
+		t.Errorf("got %d bytes and %v", len(got), err)
 	}
 }

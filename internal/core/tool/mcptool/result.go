@@ -14,8 +14,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// maxBlocks bounds the content of a result, of which the model gets only the start.
-const maxBlocks = 10_000
+// maxBlocks bounds the memory that a reply of empty blocks can claim. It is more blocks of
+// text than fit in the default limit on a reply, so a real result is never cut.
+const maxBlocks = 500_000
 
 // A reply is the result of tools/call.
 type reply struct {

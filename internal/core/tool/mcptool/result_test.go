@@ -3,20 +3,20 @@ package mcptool_test
 import (
 	"encoding/base64"
 	"fmt"
-	"image"
-	"image/png"
 	"net/http"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/toolroom-dev/toolroom/internal/base/expect"
+	"github.com/toolroom-dev/toolroom/internal/base/pdf/pdftest"
+	"github.com/toolroom-dev/toolroom/internal/base/picture/picturetest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 )
 
-const pngStart = "\x89PNG\r\n\x1a\n"
+var dot = picturetest.Padded(100)
 
 func encoded(data string) string { return `"` + base64.StdEncoding.EncodeToString([]byte(data)) + `"` }
 
@@ -27,15 +27,15 @@ func TestEveryBlockReachesTheModelOrLeavesATrace(t *testing.T) {
 	}{
 		"text":             {`{"type":"text","text":"a\nb"}`, "a\nb", 0},
 		"broken text":      {"{\"type\":\"text\",\"text\":\"a\xffb\\ud800\"}", "a\uFFFDb\uFFFD", 0},
-		"image":            {`{"type":"image","mimeType":"image/png","data":` + encoded(pngStart) + `}`, "[image, image/png, 8 bytes]", 1},
-		"mislabelled":      {`{"type":"image","mimeType":"image/jpeg","data":` + encoded(pngStart) + `}`, "[image, image/png, 8 bytes]", 1},
+		"image":            {`{"type":"image","mimeType":"image/png","data":` + encoded(dot) + `}`, "[image, image/png, 100 bytes]", 1},
+		"mislabelled":      {`{"type":"image","mimeType":"image/jpeg","data":` + encoded(dot) + `}`, "[image, image/png, 100 bytes]", 1},
 		"SVG":              {`{"type":"image","mimeType":"image/svg+xml","data":` + encoded("<svg/>") + `}`, "[image, image/svg+xml, 6 bytes, left out]", 0},
 		"not base64":       {`{"type":"image","mimeType":"image/png","data":"?"}`, "[image, image/png, not valid base64, left out]", 0},
 		"audio":            {`{"type":"audio","mimeType":"audio/wav","data":"AAAA"}`, "[audio, audio/wav, 3 bytes, left out]", 0},
 		"link":             {`{"type":"resource_link","uri":"file:///a","name":"A","description":"The first"}`, "[link to resource file:///a, A, The first]", 0},
 		"text resource":    {`{"type":"resource","resource":{"uri":"x:a","mimeType":"text/csv","text":"1,2"}}`, "[resource x:a, text/csv]\n1,2", 0},
 		"text in a blob":   {`{"type":"resource","resource":{"uri":"x:a","blob":` + encoded("héllo") + `}}`, "[resource x:a]\nhéllo", 0},
-		"image in a blob":  {`{"type":"resource","resource":{"uri":"x:a","blob":` + encoded(pngStart) + `}}`, "[resource x:a, image/png, 8 bytes]", 1},
+		"image in a blob":  {`{"type":"resource","resource":{"uri":"x:a","blob":` + encoded(dot) + `}}`, "[resource x:a, image/png, 100 bytes]", 1},
 		"binary resource":  {`{"type":"resource","resource":{"uri":"x:a","mimeType":"application/zip","blob":"AAAA"}}`, "[resource x:a, application/zip, 3 bytes, left out]", 0},
 		"a file as text":   {`{"type":"text","text":"\ufffdPNG\r\n\u001a\n\u0000\u0000\u0000\rIHDR"}`, "[binary data sent as text, 18 bytes, left out]", 0},
 		"a kind to come":   {`{"type":"video"}`, `[content of type "video", left out]`, 0},
@@ -48,29 +48,31 @@ func TestEveryBlockReachesTheModelOrLeavesATrace(t *testing.T) {
 			expect.Equal(t, "text", result.Text, "<\n"+tt.text+"\n>")
 			expect.Equal(t, "images", len(result.Images), tt.images)
 			for _, kept := range result.Images {
-				expect.Equal(t, "image", kept.MediaType+string(kept.Data), "image/png"+pngStart)
+				expect.Equal(t, "image", kept.MediaType+string(kept.Data), "image/png"+dot)
 			}
 		})
 	}
 }
 
-func TestAnImageThatAProviderWouldRefuseIsLeftOut(t *testing.T) {
-	page := func(height int) string {
-		var data strings.Builder
-		expect.Equal(t, "error", png.Encode(&data, image.NewGray(image.Rect(0, 0, 1, height))), nil)
-		return data.String()
-	}
-	for data, kept := range map[string]bool{page(8000): true, page(8001): false, page(1) + strings.Repeat("x", 3_750_000): false} {
-		server := mcptest.Start(t, mcptest.Options{Middleware: intercept("tools/call", func(w http.ResponseWriter, m message) {
-			m.reply(w, `"result":{"content":[{"type":"image","data":`+encoded(data)+`}]}`)
-		})})
-		client := mcptool.New(at(server.URL), mcptool.Limits{MaxReplyBytes: 10 << 20})
-		result, err := call(t.Context(), client, "any", "{}")
-		client.Close()
-		expect.Equal(t, "error", err, nil)
-		expect.Equal(t, "kept", len(result.Images) == 1, kept)
-		expect.Equal(t, "said", strings.Contains(result.Text, "left out: an image may have"), !kept)
-	}
+func TestAnEmbeddedPDFIsAttached(t *testing.T) {
+	file := pdftest.New(1)
+	client := answering(t, "tools/call", `{"content":[{"type":"resource","resource":{"uri":"x:a","blob":`+encoded(file)+`}}]}`)
+	result, err := call(t.Context(), client, "any", "{}")
+	expect.Equal(t, "error", err, nil)
+	expect.Equal(t, "text", result.Text, "[resource x:a, application/pdf, 101 bytes]")
+	expect.DeepEqual(t, "PDFs", result.PDFs, []tool.PDF{{Data: []byte(file)}})
+}
+
+func TestAListOfManyBlocksIsKeptWhole(t *testing.T) {
+	const blocks = 12_000
+	server := mcptest.Start(t, mcptest.Options{Middleware: intercept("tools/call", func(w http.ResponseWriter, m message) {
+		m.reply(w, `"result":{"content":[`+strings.Repeat(`{"type":"text","text":"a"},`, blocks)+`{"type":"text","text":"end"}]}`)
+	})})
+	client := mcptool.New(at(server.URL), mcptool.Limits{MaxReplyBytes: 10 << 20})
+	defer client.Close()
+	result, err := call(t.Context(), client, "any", "{}")
+	expect.Equal(t, "error", err, nil)
+	expect.Equal(t, "whole", result.Text == strings.Repeat("a\n", blocks)+"end", true)
 }
 
 func withTexts(structured string, texts ...string) string {
@@ -105,7 +107,7 @@ func TestStructuredContentIsGivenOnce(t *testing.T) {
 }
 
 func TestBase64IsNeverText(t *testing.T) {
-	data := encoded(pngStart + strings.Repeat("x", 3992))
+	data := encoded(picturetest.Padded(4000))
 	block, said := `{"type":"image","mimeType":"image/png","data":`+data+`}`, "[image, image/png, 4000 bytes]"
 	for name, tt := range map[string]struct{ result, text string }{
 		"the block, wrapped": {`{"content":[` + block + `],"structuredContent":{"content":[` + block + `]}}`, said},

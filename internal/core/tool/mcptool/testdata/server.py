@@ -4,6 +4,7 @@ Usage: server.py stdio, or server.py PORT. The second serves streamable HTTP at
 /mcp and legacy SSE at /sse on loopback, and prints the port once it listens.
 """
 
+import base64
 import socket
 import sys
 from typing import Annotated
@@ -14,6 +15,8 @@ from mcp.server.mcpserver import Context, Elicit, Image, MCPServer, Resolve
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import BaseModel
+
+ONE_PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPj/HwADBwIAMCbHYQAAAABJRU5ErkJggg=="
 
 server = MCPServer("weather", log_level="ERROR")
 cancelled = anyio.Event()
@@ -36,7 +39,7 @@ def forecast(places: list[Place]) -> list[Forecast]:
 
 @server.tool()
 def radar() -> Image:
-    return Image(data=b"\x89PNG\r\n\x1a\n", format="png")
+    return Image(data=base64.b64decode(ONE_PIXEL), format="png")
 
 
 @server.tool()
