@@ -22,7 +22,20 @@ const (
 	WroteBefore HoldReason = "wrote_before" // the same work has written before, and this may be a repeat in other words
 	Restored    HoldReason = "restored"     // the database is from a backup, and the write may have been sent since
 	Requested   HoldReason = "requested"    // whoever started the run asked for it, as when several runs are compared
+	Diverged    HoldReason = "diverged"     // a program took another path when it was run again, so the model may ask again for what it wrote
 )
+
+// writeHold returns why each new write of c must wait for approval, or nothing if that is up to its tool.
+func (l *Loop) writeHold(c *Conversation) HoldReason {
+	for _, exchange := range c.Exchanges {
+		for call := range exchange.calls {
+			if call.Ending == tool.Diverged {
+				return Diverged
+			}
+		}
+	}
+	return l.HoldWrites
+}
 
 // holdForApproval makes a new call wait for a person.
 func (c *Call) holdForApproval(reason HoldReason) {
@@ -90,6 +103,9 @@ func (c *Call) Edit(arguments jsontext.Value, schema *tool.Schema) error {
 	}
 	if err := schema.Validate(arguments); err != nil {
 		return fault.Invalid("arguments", "%v", err)
+	}
+	if c.ParentID != "" && !c.Edited {
+		c.Asked = c.Arguments
 	}
 	c.Arguments = string(arguments)
 	c.Edited = true

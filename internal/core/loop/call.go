@@ -12,7 +12,7 @@ type Status string
 
 // The loop can go on with a call in one of these states by itself.
 const (
-	Pending Status = "pending" // waits for a slot, or for its next attempt
+	Pending Status = "pending" // waits for a slot, for its next attempt, or for the calls that its program has made
 	Running Status = "running" // has been sent, or is about to be
 )
 
@@ -27,7 +27,7 @@ const (
 // A call in one of these states is final.
 const (
 	OK      Status = "ok"      // it has a result
-	Invalid Status = "invalid" // the model asked wrongly, and it was never sent
+	Invalid Status = "invalid" // the model or its program asked wrongly, and it was never sent
 	Failed  Status = "error"   // its backend, or a person in its place, gave an error
 	Denied  Status = "denied"  // a person or a limit forbade it, or its run was cancelled
 
@@ -80,6 +80,13 @@ type Call struct {
 	Whole   tool.Blob   `json:"whole,omitzero"`
 	Excerpt window.Span `json:"excerpt,omitzero"`
 	Files   []tool.File `json:"files,omitzero"` // that its program has written
+
+	// What lets a program be run again. Seed and Ending are set only in a program of a run that has
+	// a FromCode binding. Its readings of the clock are in the call that it made next, and the last in its own.
+	Seed   string              `json:"seed,omitzero"`
+	Ending tool.Ending         `json:"ending,omitzero"`
+	Clock  []tool.ClockReading `json:"clock,omitzero"`
+	Asked  string              `json:"asked,omitzero"` // the arguments that a program gave a call that is Edited
 
 	// What keeps a write from acting twice.
 	ReusedFrom  string     `json:"reused_from,omitzero"`  // the run whose write had this result

@@ -78,7 +78,7 @@ func (t *Turn) HandsOver() bool {
 
 // Call returns the turn's call with that id, or nil.
 func (t *Turn) Call(id string) *Call {
-	for i := range slices.Backward(t.Calls) { // a program's newest calls are asked for most
+	for i := len(t.Calls) - 1; i >= 0; i-- { // a program's newest calls are asked for most
 		if t.Calls[i].ID == id {
 			return &t.Calls[i]
 		}

@@ -12,10 +12,14 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
+// An attemptFunc sends a call once. If that succeeds it gives the call its result, and
+// returns neither a failure nor an error. It returns an error only if the loop must stop.
+type attemptFunc func(context.Context, *tool.Tool, *Call) (*tool.Failure, error)
+
 // execute makes attempts at a call until it is final or needs a person, and commits each
 // change of its state. An error means that the loop must stop; the call's own failure is
-// not one. follows is passed on to the backend, as in tool.Call.
-func (l *Loop) execute(ctx context.Context, t *tool.Tool, call *Call, follows string) error {
+// not one.
+func (l *Loop) execute(ctx context.Context, t *tool.Tool, call *Call, attempt attemptFunc) error {
 	if call.Status == Running && !t.Repeatable() {
 		// Only a crash or a shutdown leaves a write in this state.
 		call.fail(OutcomeUnknown, "Toolroom stopped while the call was in flight", l.Limits)
@@ -25,7 +29,7 @@ func (l *Loop) execute(ctx context.Context, t *tool.Tool, call *Call, follows st
 		call.Unanswered = true // the attempt that was in flight
 	}
 	for {
-		failure, err := l.attemptCall(ctx, t, call, follows)
+		failure, err := attempt(ctx, t, call)
 		if err != nil {
 			return err
 		}
@@ -46,42 +50,59 @@ func (l *Loop) execute(ctx context.Context, t *tool.Tool, call *Call, follows st
 	}
 }
 
-// attemptCall sends the call once. If that succeeds it gives the call its result, and
-// returns neither a failure nor an error. It returns an error only if the loop must stop.
-func (l *Loop) attemptCall(ctx context.Context, t *tool.Tool, call *Call, follows string) (*tool.Failure, error) {
-	release, err := l.acquire(ctx, t)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-
-	call.Attempts++
-	if call.StartedAt.IsZero() {
-		call.StartedAt = time.Now().UTC()
-	}
-	if call.Status != Running {
-		// The start is committed first, so that a crash from here on is seen as one in flight.
-		call.Status = Running
-		if err := l.Journal.RecordCall(ctx, *call); err != nil {
+// plainAttempt returns the attemptFunc of a call that is no program. follows is passed on
+// to the backend, as in tool.Call.
+func (l *Loop) plainAttempt(follows string) attemptFunc {
+	return func(ctx context.Context, t *tool.Tool, call *Call) (*tool.Failure, error) {
+		slots, err := l.acquire(ctx, t)
+		if err != nil {
 			return nil, err
 		}
-	}
-
-	attempt, cancel := t.WithTimeout(ctx)
-	defer cancel()
-	id := call.ID // a backend reports progress from any goroutine, while call changes
-	start := time.Now()
-	result, err := callBackend(attempt, t.Backend, tool.Call{
-		ID:         call.IdempotencyKey(),
-		Arguments:  jsontext.Value(call.Arguments),
-		Follows:    follows,
-		OnProgress: func(p tool.Progress) { l.Journal.Progress(id, p) },
-	})
-	call.LatencyMS += time.Since(start).Milliseconds()
-	if err == nil {
+		defer slots.release()
+		call.Attempts++
+		if err := l.recordStart(ctx, call); err != nil {
+			return nil, err
+		}
+		attempt, cancel := t.WithTimeout(ctx)
+		defer cancel()
+		result, err := l.sendCall(attempt, t, call, tool.Call{Follows: follows})
+		if err != nil {
+			return failureOf(ctx, err)
+		}
+		if call.ParentID != "" {
+			result = textOnly(result)
+		}
 		call.succeed(result, l.Limits)
 		return nil, nil
 	}
+}
+
+// recordStart commits the start of an attempt, so that a crash from here on is seen as one in flight.
+func (l *Loop) recordStart(ctx context.Context, call *Call) error {
+	if call.StartedAt.IsZero() {
+		call.StartedAt = time.Now().UTC()
+	}
+	if call.Status == Running {
+		return nil
+	}
+	call.Status = Running
+	return l.Journal.RecordCall(ctx, *call)
+}
+
+// sendCall fills in the rest of a request from the call, and passes it to the tool's backend.
+func (l *Loop) sendCall(ctx context.Context, t *tool.Tool, call *Call, request tool.Call) (tool.Result, error) {
+	id := call.ID // a backend reports progress from any goroutine, while call changes
+	request.ID = call.IdempotencyKey()
+	request.Arguments = jsontext.Value(call.Arguments)
+	request.OnProgress = func(p tool.Progress) { l.Journal.Progress(id, p) }
+	start := time.Now()
+	result, err := callBackend(ctx, t.Backend, request)
+	call.LatencyMS += time.Since(start).Milliseconds()
+	return result, err
+}
+
+// failureOf returns what an attemptFunc does for a backend's error. ctx is the loop's.
+func failureOf(ctx context.Context, err error) (*tool.Failure, error) {
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
@@ -91,25 +112,38 @@ func (l *Loop) attemptCall(ctx context.Context, t *tool.Tool, call *Call, follow
 	return &tool.Failure{Kind: tool.Refused, Message: err.Error()}, nil
 }
 
+// heldSlots frees what an attempt holds. Each function is nil if there is nothing to free.
+type heldSlots struct{ own, shared func() }
+
 // acquire waits for what an attempt needs: first the tool's own resource, if it has
 // one, and then a shared slot, so that no slot is held while waiting for the other.
-func (l *Loop) acquire(ctx context.Context, t *tool.Tool) (release func(), err error) {
-	if t.Reserve == nil {
-		return l.AdmitCall(ctx, t)
+func (l *Loop) acquire(ctx context.Context, t *tool.Tool) (held heldSlots, err error) {
+	if t.Reserve != nil {
+		if held.own, err = t.Reserve(ctx); err != nil {
+			return heldSlots{}, err
+		}
 	}
-	releaseOwn, err := t.Reserve(ctx)
+	shared, err := l.AdmitCall(ctx, t)
 	if err != nil {
-		return nil, err
+		held.release()
+		return heldSlots{}, err
 	}
-	releaseSlot, err := l.AdmitCall(ctx, t)
-	if err != nil {
-		releaseOwn()
-		return nil, err
+	held.shared = shared
+	return held, nil
+}
+
+func (h *heldSlots) releaseShared() {
+	if h.shared != nil {
+		h.shared()
+		h.shared = nil
 	}
-	return func() {
-		releaseSlot()
-		releaseOwn()
-	}, nil
+}
+
+func (h *heldSlots) release() {
+	h.releaseShared()
+	if h.own != nil {
+		h.own()
+	}
 }
 
 // callBackend turns a backend's panic into a failure, so that one odd reply cannot end

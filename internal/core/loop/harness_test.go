@@ -202,6 +202,10 @@ func (j *journal) RecordCall(ctx context.Context, call loop.Call) error {
 	return j.record(ctx, entry{Calls: []loop.Call{call}})
 }
 
+func (j *journal) RecordNewCalls(ctx context.Context, calls []loop.Call) error {
+	return j.record(ctx, entry{Calls: calls})
+}
+
 func (j *journal) record(ctx context.Context, e entry) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
@@ -258,7 +262,9 @@ func (j *journal) replay() *loop.Conversation {
 			turn.Calls = slices.Clone(e.Calls)
 			c.AddTurn(turn)
 		default:
-			c.LastTurn().SetCall(e.Calls[0])
+			for _, call := range e.Calls {
+				c.LastTurn().SetCall(call)
+			}
 		}
 	}
 	return c

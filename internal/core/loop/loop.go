@@ -14,6 +14,7 @@
 //   - newcalls.go: validating the turn's calls, and deciding which wait for approval
 //   - builtin.go: the calls that the loop answers itself, search_tools and read_result
 //   - round.go and execute.go: sending the calls, with retries
+//   - program.go and programcalls.go: the calls that run code, and the calls that this code makes
 //   - approval.go: what a person can do to a call that waits
 //
 // A Ledger keeps a later run of the same work from repeating a write. A Recording
@@ -76,6 +77,8 @@ type Journal interface {
 	RecordTurn(ctx context.Context, turn Turn) error
 	// RecordCall commits a call's new state. The calls of a round use it concurrently.
 	RecordCall(ctx context.Context, call Call) error
+	// RecordNewCalls commits, all or none, the first states of calls that a program has made.
+	RecordNewCalls(ctx context.Context, calls []Call) error
 	// ReadBlob returns the content of one of the run's blobs, or ErrNoBlob.
 	ReadBlob(ctx context.Context, blob tool.Blob) ([]byte, error)
 	// StartAttempt is called before each attempt at a turn, and returns the function that

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -26,10 +27,7 @@ func (l *Loop) newCalls(reply llm.Reply, allowed allowedTools, c *Conversation) 
 	if l.Recording != nil {
 		recorded = l.Recording.playbackAfter(c)
 	}
-	var writes *reconciler
-	if l.Ledger != nil {
-		writes = l.Ledger.newReconciler(c, l.Identify)
-	}
+	gate := l.newGate(c)
 	round := c.nextRound()
 	firstHandle := c.nextHandle()
 	for i := range asked {
@@ -50,10 +48,7 @@ func (l *Loop) newCalls(reply llm.Reply, allowed allowedTools, c *Conversation) 
 		} else if recorded != nil {
 			recorded.answer(call, l.Limits)
 		} else {
-			l.setFirstStatus(call, t, writes)
-			if t.Idempotent && !t.ReadOnly {
-				call.Key = c.keyToReuse(*call, calls[:i])
-			}
+			gate.admit(call, t, calls[:i])
 		}
 		asked[i].ID = call.ID
 	}
@@ -100,26 +95,48 @@ func unknownToolError(name string, tools []offeredTool, aliases map[string]strin
 	return fmt.Errorf("unknown tool %q; the tools are %s", name, strings.Join(names, ", "))
 }
 
-// setFirstStatus decides what becomes of a valid call. This is where a call is made to
-// wait for approval. writes is nil unless the run has a Ledger.
-func (l *Loop) setFirstStatus(call *Call, t *tool.Tool, writes *reconciler) {
+// A gate decides what becomes of the valid calls of one turn, or of one program.
+type gate struct {
+	loop         *Loop
+	conversation *Conversation
+	hold         HoldReason
+	writes       *reconciler // nil unless the run has a Ledger
+}
+
+func (l *Loop) newGate(c *Conversation) gate {
+	g := gate{loop: l, conversation: c, hold: l.writeHold(c)}
+	if l.Ledger != nil {
+		g.writes = l.Ledger.newReconciler(c, l.Identify)
+	}
+	return g
+}
+
+// admit gives a call its first status. This is where a call is made to wait for approval.
+// before has the calls that were asked for together with it, and come before it.
+func (g gate) admit(call *Call, t *tool.Tool, before []Call) {
 	switch {
-	case t.Backend == nil && l.HandOver:
+	case t.Backend == nil && g.loop.HandOver:
 		call.Status = HandedOver
 	case t.Backend == nil:
 		call.Status = NeedsResponse
-	case l.HoldWrites != "" && !t.ReadOnly:
-		call.holdForApproval(l.HoldWrites)
-	case t.Approval || l.HoldCalls:
+	case g.hold != "" && !t.ReadOnly:
+		call.holdForApproval(g.hold)
+	case t.Approval || g.loop.HoldCalls:
 		call.Status = NeedsApproval
 	case t.ReadOnly:
 		// It does not matter whether a read was really sent before a crash, so
-		// its start shares the turn's commit.
+		// its start shares its first commit.
 		call.Status = Running
 	default:
 		call.Status = Pending
 	}
-	if writes != nil {
-		writes.reconcile(call)
+	if g.writes != nil {
+		g.writes.reconcile(call)
+	}
+	if t.Idempotent && !t.ReadOnly {
+		call.Key = g.conversation.keyToReuse(*call, before)
+	}
+	if t.RunsPrograms && g.loop.hasCallsFromCode() {
+		call.Seed = rand.Text()
 	}
 }

@@ -58,10 +58,22 @@ func (w *watcher) Generate(ctx context.Context, req llm.Request, onDelta func(ll
 	return reply, err
 }
 
-// RecordTurn implements loop.Journal. It records the turn's invalid calls, which are seen nowhere else
-// because they reach no backend.
+// RecordTurn implements loop.Journal.
 func (w *watcher) RecordTurn(ctx context.Context, turn loop.Turn) error {
-	for _, call := range turn.Calls {
+	w.countInvalid(ctx, turn.Calls)
+	return w.Journal.RecordTurn(ctx, turn)
+}
+
+// RecordNewCalls implements loop.Journal.
+func (w *watcher) RecordNewCalls(ctx context.Context, calls []loop.Call) error {
+	w.countInvalid(ctx, calls)
+	return w.Journal.RecordNewCalls(ctx, calls)
+}
+
+// countInvalid records the invalid ones among new calls. They are seen nowhere else, because they reach
+// no backend.
+func (w *watcher) countInvalid(ctx context.Context, calls []loop.Call) {
+	for _, call := range calls {
 		if call.Status != loop.Invalid {
 			continue
 		}
@@ -72,7 +84,6 @@ func (w *watcher) RecordTurn(ctx context.Context, turn loop.Turn) error {
 		w.metrics.invalidCalls.WithLabelValues(call.Endpoint, label).Inc()
 		w.tracer.markInvalid(ctx, w.run, name, call)
 	}
-	return w.Journal.RecordTurn(ctx, turn)
 }
 
 // bindings returns a copy of the loop's bindings, in which each tool's backend is wrapped.

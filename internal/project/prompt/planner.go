@@ -10,6 +10,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
 )
 
@@ -21,6 +22,8 @@ type planner struct {
 	// filled in then, and an endpoint may be switched off for a while.
 	forRun bool
 	bound  map[endpointTool]bool // those planned so far
+	// lacksSandbox says that the document binds the platform's tools, which cannot be listed now.
+	lacksSandbox bool
 
 	warnings []string
 }
@@ -70,6 +73,9 @@ func (p *planner) plan(ctx context.Context, doc Document) (plan Plan, err error)
 		plan.Bindings = append(plan.Bindings, planned)
 	}
 	plan.disambiguateNames()
+	if err := p.planCallsFromCode(plan); err != nil {
+		return plan, err
+	}
 	plan.warnings = slices.Compact(slices.Sorted(slices.Values(p.warnings)))
 	plan.ToolChoice, err = plan.resolveChoice(doc.ToolChoice)
 	return plan, err
@@ -99,6 +105,9 @@ func (p *planner) planEndpoint(ctx context.Context, bound BoundEndpoint) ([]plan
 		return nil, selection.Unusable
 	}
 	p.warnings = append(p.warnings, selection.Warnings...)
+	if selection.Target.Kind == endpoint.Platform && selection.Unusable != nil {
+		p.lacksSandbox = true
+	}
 	tools := make([]plannedTool, len(selection.Tools))
 	unused := maps.Clone(bound.Fixed)
 	for i, found := range selection.Tools {

@@ -45,17 +45,36 @@ func Describe(facts Facts) tool.Discovered {
 	}
 }
 
-// describeLibraries returns a sentence that names as many libraries as fit in maxListBytes.
+// DescribeCalls returns what a run's description adds to that of Describe if its programs may call
+// the tools of those names, which are from those endpoints. mustBeFound says that the model is not
+// told of them all at first.
+func DescribeCalls(names, endpoints []string, mustBeFound bool) string {
+	which := fmt.Sprintf("It may call these tools of %s: %s.", briefList(endpoints), briefList(names))
+	if mustBeFound {
+		which += " Look up their parameters with search_tools first."
+	}
+	return fmt.Sprintf("Code can call tools, and you see only what it prints, so use it for many calls or large results: "+
+		"tools.call(name, arguments) returns the whole result, parsed if it is JSON, or raises tools.Error. "+
+		"tools.call_many([(name, arguments), ...]) makes calls at once and returns a list; it makes all, and then raises the first error, "+
+		"unless return_exceptions=True. A program may make %d calls, whose time does not count. %s "+
+		"Files written under out/ go to the user.", tool.MaxProgramCalls, which)
+}
+
 func describeLibraries(all []string) string {
 	if len(all) == 0 {
 		return "Only the standard library is installed."
 	}
+	return "Installed: " + briefList(all) + "."
+}
+
+// briefList names as many of some things as fit in maxListBytes, and at least one.
+func briefList(all []string) string {
 	list := all[0]
-	for i, library := range all[1:] {
-		if len(list)+len(library) > maxListBytes {
-			return fmt.Sprintf("Installed: %s and %d more.", list, len(all)-1-i)
+	for i, name := range all[1:] {
+		if len(list)+len(name) > maxListBytes {
+			return fmt.Sprintf("%s and %d more", list, len(all)-1-i)
 		}
-		list += ", " + library
+		list += ", " + name
 	}
-	return "Installed: " + list + "."
+	return list
 }

@@ -166,6 +166,11 @@ func (c *claim) sealGroup(group *callGroup) {
 	}
 }
 
+// RecordNewCalls implements loop.Journal.
+func (c *claim) RecordNewCalls(ctx context.Context, calls []loop.Call) error {
+	return c.commit(ctx, func(tx *db.Tx) (bool, error) { return c.insert(tx, journal.Entry{Calls: calls, At: db.Now()}) })
+}
+
 // ReadBlob implements loop.Journal.
 func (c *claim) ReadBlob(ctx context.Context, blob tool.Blob) ([]byte, error) {
 	return journal.ReadBlob(c.service.DB.Read(ctx), c.state.ID, blob)
