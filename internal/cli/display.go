@@ -73,6 +73,8 @@ func (d *display) show(data run.EventData) {
 		}
 	case *run.TurnEvent:
 		d.endText()
+	case *run.SummaryEvent:
+		d.note(fmt.Sprintf("The model summarised %d earlier messages to make room: %s", len(event.Window.Summarized), brief(event.Summary)))
 	case *run.CallEvent:
 		d.showCall(event.Call)
 	case *run.ProgressEvent:
@@ -81,20 +83,27 @@ func (d *display) show(data run.EventData) {
 }
 
 // showCall shows a call when it is first seen, and then each status that a person cares about.
+// The calls of a program are indented under it.
 func (d *display) showCall(call run.Call) {
+	line := func(colour int, format string, args ...any) {
+		if call.ParentID != "" {
+			format = "    " + format
+		}
+		d.line(colour, format, args...)
+	}
 	if _, seen := d.names[call.ID]; !seen {
 		d.names[call.ID] = call.Name
-		d.line(cyan, "→ %s %s", call.Name, brief(string(call.Arguments)))
+		line(cyan, "→ %s %s", call.Name, brief(string(call.Arguments)))
 	}
 	switch {
 	case call.Status == loop.OK:
-		d.line(green, "← %s %s%s", call.Name, brief(call.Result), describeAttempts(call))
+		line(green, "← %s %s%s", call.Name, brief(call.Result), describeAttempts(call))
 	case call.Status.Final():
-		d.line(red, "✗ %s %s: %s%s", call.Name, call.Status, brief(call.Error), describeAttempts(call))
+		line(red, "✗ %s %s: %s%s", call.Name, call.Status, brief(call.Error), describeAttempts(call))
 	case call.Status.Open():
-		d.line(yellow, "? %s %s", call.Name, strings.TrimSuffix(string(call.Status)+": "+brief(call.Error), ": "))
+		line(yellow, "? %s %s", call.Name, strings.TrimSuffix(string(call.Status)+": "+brief(call.Error), ": "))
 	case call.Status == loop.Pending && call.Error != "":
-		d.line(yellow, "  %s will be tried again: %s", call.Name, brief(call.Error))
+		line(yellow, "  %s will be tried again: %s", call.Name, brief(call.Error))
 	}
 }
 
@@ -121,6 +130,8 @@ func (d *display) summarize(r run.Run) {
 	switch r.StopReason {
 	case loop.StopRoundLimit:
 		d.line(yellow, "The tool rounds ran out, so the answer may be incomplete; see max_tool_rounds.")
+	case loop.StopBudget:
+		d.line(yellow, "The run's budget was spent, so the answer may be incomplete; see budget.")
 	case loop.StopMaxTokens:
 		d.line(yellow, "The answer was cut off at the token limit; see settings.max_tokens.")
 	default:

@@ -74,6 +74,8 @@ func (a promptArg) explain(err error) error {
 	switch {
 	case top == "variables":
 		return fault.Invalid("", "%s; add --var NAME=VALUE", problem.Message)
+	case top == "files":
+		restated.Field = "--file"
 	case top == "model":
 		restated.Field = "--model"
 	case top == "prompt" && a.source != nil:

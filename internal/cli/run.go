@@ -17,6 +17,8 @@ type runFlags struct {
 	connectFlags
 	secrets                  secretFlags
 	variables, variableFiles []string
+	files                    []string
+	outDir                   string
 	model                    string
 	json                     bool
 }
@@ -32,6 +34,7 @@ func runCommand(p Process) *cobra.Command {
 		Example: "  toolroom run weather --var city=Oslo\n" +
 			"  toolroom run examples/weather.yaml --var city=Oslo --model openai/gpt-5-mini\n" +
 			"  toolroom run support.yaml --var-file ticket=ticket.txt --secret CRM_KEY --json\n" +
+			"  toolroom run analyst.yaml --file sales.csv --out-dir results\n" +
 			"  toolroom run support@production --server https://tools.example.com",
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) != 1 {
@@ -46,6 +49,8 @@ func runCommand(p Process) *cobra.Command {
 	flags.SortFlags = false
 	flags.StringArrayVar(&f.variables, "var", nil, "a variable, as `NAME=VALUE`; repeatable")
 	flags.StringArrayVar(&f.variableFiles, "var-file", nil, "a variable whose value is a file's text, as `NAME=FILE`; repeatable")
+	flags.StringArrayVar(&f.files, "file", nil, "the `PATH` of a file to put in run_code's folder; repeatable")
+	flags.StringVar(&f.outDir, "out-dir", "", "the `DIR` in which to save the files that the run writes")
 	f.secrets.register(flags)
 	flags.StringVar(&f.model, "model", "", "a `PROVIDER/MODEL` in place of the prompt's")
 	flags.BoolVar(&f.json, "json", false, "print the whole run as JSON in place of the answer")
@@ -65,18 +70,27 @@ func (f *runFlags) run(ctx context.Context, p Process, name string) error {
 	if err != nil {
 		return err
 	}
+	files, err := readInputFiles(f.files, f.limits.MaxRequestBytes)
+	if err != nil {
+		return err
+	}
+	dir, err := openOutDir(f.outDir, f.keepsRuns())
+	if err != nil {
+		return err
+	}
+	defer dir.close()
 	addSecrets := func(opts *app.Options) error {
 		return f.secrets.declare(opts, name, arg.document.SecretOrigins(), !f.keepsRuns())
 	}
 	return f.withClient(ctx, p, addSecrets, func(api *client.Client) error {
 		started, err := startInFull(ctx, func(ctx context.Context) (run.Run, error) {
-			return api.StartRun(ctx, client.RunRequest{Prompt: arg.json, Model: f.model, Variables: variables})
+			return api.StartRun(ctx, client.RunRequest{Prompt: arg.json, Model: f.model, Variables: variables, Files: files})
 		})
 		if err != nil {
 			return arg.explain(err)
 		}
 		printWarnings(p, started.Warnings)
-		return f.watch(ctx, p, api, started)
+		return f.watch(ctx, p, api, started, dir)
 	})
 }
 
@@ -88,7 +102,7 @@ func printWarnings(p Process, warnings []string) {
 
 // watch shows a run until it has ended, or waits for a person who is not at the terminal.
 // An interrupt cancels the run.
-func (f *runFlags) watch(ctx context.Context, p Process, api *client.Client, r run.Run) error {
+func (f *runFlags) watch(ctx context.Context, p Process, api *client.Client, r run.Run, dir *outDir) error {
 	screen := newDisplay(p, !f.json && isTerminal(p.Stdout))
 	screen.note(r.Note)
 	r, err := follow(ctx, api, r.ID, screen, personAt(p))
@@ -102,7 +116,8 @@ func (f *runFlags) watch(ctx context.Context, p Process, api *client.Client, r r
 	if err := f.print(p, screen, r); err != nil {
 		return err
 	}
-	return f.exitError(r)
+	unsaved := showFiles(ctx, api, screen, r, dir)
+	return errors.Join(f.exitError(r), unsaved)
 }
 
 // follow shows a run's events and has person, who may be nil, answer its open calls. It

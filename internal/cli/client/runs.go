@@ -2,7 +2,9 @@ package client
 
 import (
 	"context"
+	"io"
 	"net/http"
+	"net/url"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -17,6 +19,7 @@ type RunRequest struct {
 	Prompt    jsontext.Value   `json:"prompt"`
 	Model     string           `json:"model,omitzero"`
 	Variables prompt.Variables `json:"variables,omitzero"`
+	Files     []run.InputFile  `json:"files,omitzero"`
 }
 
 // StartRun starts a run.
@@ -29,6 +32,16 @@ func (c *Client) StartRun(ctx context.Context, req RunRequest) (started run.Run,
 func (c *Client) Run(ctx context.Context, id string) (r run.Run, err error) {
 	err = c.call(ctx, http.MethodGet, "/runs/"+id, nil, &r)
 	return r, err
+}
+
+// WrittenFile returns the content of a file that a run has written.
+func (c *Client) WrittenFile(ctx context.Context, id, name string) ([]byte, error) {
+	resp, err := c.send(ctx, http.MethodGet, "/runs/"+id+"/files/"+url.PathEscape(name), nil, http.Header{})
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	return io.ReadAll(resp.Body)
 }
 
 // Respond gives an open call its result.

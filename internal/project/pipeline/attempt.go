@@ -125,9 +125,11 @@ func whyUnanswered(result engine.Result) string {
 		return "the answer was cut off at max_tokens; raise that in the field's prompt, or ask for less"
 	case result.StopReason == loop.StopRefusal:
 		return "the model refused: " + result.Refusal
+	case result.StillCalling && result.StopReason == loop.StopBudget:
+		return "the model still asked for tools when its run's budget was spent; raise budget in the field's prompt"
 	case result.StillCalling:
 		return "the model still asked for tools when it had to answer; allow it more rounds"
-	case result.StopReason != loop.StopAnswer && result.StopReason != loop.StopRoundLimit:
+	case result.StopReason != loop.StopAnswer && !result.StopReason.Forced():
 		return fmt.Sprintf("its run stopped at %s, with no answer", result.StopReason)
 	default:
 		return ""

@@ -135,8 +135,9 @@ func upToAcceptedAnswer(exchanges []loop.Exchange, field *graph.CompiledField) [
 		if len(exchange.Turns) == 0 {
 			continue
 		}
-		answer := exchange.Turns[len(exchange.Turns)-1].Message.Text()
-		if _, err := field.Read(answer); err == nil {
+		last := exchange.Turns[len(exchange.Turns)-1]
+		isAnswer := last.Stop != "" // a summary, say, is none
+		if _, err := field.Read(last.Message.Text()); isAnswer && err == nil {
 			return exchanges[:i+1]
 		}
 	}
@@ -147,7 +148,7 @@ func upToAcceptedAnswer(exchanges []loop.Exchange, field *graph.CompiledField) [
 // fits. The answers that did not, and the messages that asked again, are nothing to learn
 // from, so it leaves them out. It keeps all the calls, as the answer may rest on them.
 func withoutReasks(exchanges []loop.Exchange) []llm.Message {
-	merged := loop.Exchange{Input: exchanges[0].Input}
+	merged := loop.Exchange{Input: exchanges[0].Input, Files: exchanges[0].Files}
 	for i, exchange := range exchanges {
 		isLast := i == len(exchanges)-1
 		for _, turn := range exchange.Turns {

@@ -16,6 +16,7 @@ type Flag string
 const (
 	ToolError        Flag = "tool_error"        // a call failed in the run that gave a value
 	RoundLimit       Flag = "round_limit"       // a run had to answer, as it had no rounds left
+	Budget           Flag = "budget"            // a run had to answer, as its prompt's budget was spent
 	MaxTokens        Flag = "max_tokens"        // an answer was cut off
 	Stale            Flag = "stale"             // a field was generated from a value that has changed since
 	RegenerateFailed Flag = "regenerate_failed" // a field has kept its value, as generating it again failed
@@ -25,7 +26,9 @@ const (
 type flagSet int
 
 // allFlags returns the flags in the order of their bits, so a new one must go last.
-func allFlags() []Flag { return []Flag{ToolError, RoundLimit, MaxTokens, Stale, RegenerateFailed} }
+func allFlags() []Flag {
+	return []Flag{ToolError, RoundLimit, MaxTokens, Stale, RegenerateFailed, Budget}
+}
 
 // bit returns the set of just this flag, or the empty set if there is no such flag.
 func (f Flag) bit() flagSet {
@@ -52,6 +55,8 @@ func flagsOf(result engine.Result) (set flagSet) {
 	switch result.StopReason {
 	case loop.StopRoundLimit:
 		set |= RoundLimit.bit()
+	case loop.StopBudget:
+		set |= Budget.bit()
 	case loop.StopMaxTokens:
 		set |= MaxTokens.bit()
 	default:

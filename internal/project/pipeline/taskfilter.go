@@ -22,7 +22,7 @@ type TaskFilter struct {
 	Status  Status   `json:"status,omitzero"  query:"status"  enum:"pending,in_progress,finished,failed,cancelled,quarantined"`
 	Node    string   `json:"node,omitzero"    query:"node"    doc:"Where the task is now."`
 	Version int      `json:"version,omitzero" query:"version" minimum:"1" doc:"That the task is on. NAME_version is the one that generated the LLM field NAME."`
-	Flag    Flag     `json:"flag,omitzero"    query:"flag"    enum:"tool_error,round_limit,max_tokens,stale,regenerate_failed"`
+	Flag    Flag     `json:"flag,omitzero"    query:"flag"    enum:"tool_error,round_limit,budget,max_tokens,stale,regenerate_failed"`
 	Review  Verdict  `json:"review,omitzero"  query:"review"  enum:"passed,failed" doc:"The latest."`
 	Search  string   `json:"search,omitzero"  query:"search"  doc:"Text in any input, extra column or field, in any letter case."`
 
@@ -40,7 +40,7 @@ func (f TaskFilter) validate(r db.Reader, pipelineID string) error {
 	case f.Status != "" && !f.Status.isKnown():
 		return fault.Invalid("status", "must be pending, in_progress, finished, failed, cancelled or quarantined")
 	case f.Flag != "" && f.Flag.bit() == 0:
-		return fault.Invalid("flag", "must be tool_error, round_limit, max_tokens, stale or regenerate_failed")
+		return fault.Invalid("flag", "must be tool_error, round_limit, budget, max_tokens, stale or regenerate_failed")
 	case f.Review != "" && f.Review != Passed && f.Review != Rejected:
 		return fault.Invalid("review", "must be passed or failed")
 	case len(f.Search) > 1000:

@@ -30,7 +30,7 @@ type Task struct {
 	Stale      []string       `json:"stale"       doc:"The LLM fields that were generated from a value which has changed since."`
 	Extra      rawjson.Object `json:"extra"       doc:"The file's other columns."`
 	Error      string         `json:"error"       doc:"Why it has failed, or why a field was not generated again."`
-	Flags      []Flag         `json:"flags"       enum:"tool_error,round_limit,max_tokens,stale,regenerate_failed"`
+	Flags      []Flag         `json:"flags"       enum:"tool_error,round_limit,budget,max_tokens,stale,regenerate_failed"`
 	Review     Verdict        `json:"review"      enum:",passed,failed" doc:"The latest."`
 	Reason     string         `json:"review_reason" doc:"Of the latest failed review."`
 	CostUSD    *float64       `json:"cost_usd"`

@@ -56,7 +56,7 @@ func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from
 	}
 	trial.Apply(e)
 	if len(e.Files) > 0 {
-		if err := s.validateFiles(trial.Plan, trial.Conversation.GivenFiles()); err != nil {
+		if err := s.ValidateFiles(trial.Plan, trial.Conversation.GivenFiles()); err != nil {
 			return err
 		}
 	}

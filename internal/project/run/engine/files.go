@@ -16,8 +16,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
 
-// validateFiles refuses the files that a run has been given, if it has no sandbox or if they do not fit in it.
-func (s *Service) validateFiles(plan prompt.Plan, files []tool.File) error {
+// ValidateFiles refuses the files that a run has been given, if it has no sandbox or if they do not fit in it.
+func (s *Service) ValidateFiles(plan prompt.Plan, files []tool.File) error {
 	if len(files) == 0 {
 		return nil
 	}

@@ -50,7 +50,7 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request, idem
 		if err != nil {
 			return Prepared{}, err
 		}
-		if err := s.validateFiles(p.Plan, files); err != nil {
+		if err := s.ValidateFiles(p.Plan, files); err != nil {
 			return Prepared{}, err
 		}
 		p.Plan.HoldWrites = req.HoldWrites

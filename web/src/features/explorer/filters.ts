@@ -3,7 +3,7 @@ import { type Period, readPeriod } from "@/components/filters/periods";
 import { optionalText } from "@/session/routes";
 
 const taskStatuses = ["pending", "in_progress", "finished", "failed", "cancelled", "quarantined"] as const;
-const flags = ["tool_error", "round_limit", "max_tokens", "stale", "regenerate_failed"] as const;
+const flags = ["tool_error", "round_limit", "budget", "max_tokens", "stale", "regenerate_failed"] as const;
 const verdicts = ["passed", "failed"] as const;
 const callStatuses = [
   "pending",

@@ -15,6 +15,7 @@ export const verdicts = { passed: { label: "Passed review" }, failed: { label: "
 export const flags: Record<Task["flags"][number], { label: string }> = {
   tool_error: { label: "Tool error" },
   round_limit: { label: "Round limit" },
+  budget: { label: "Run budget" },
   max_tokens: { label: "Token limit" },
   stale: { label: "Stale" },
   regenerate_failed: { label: "Not redone" },
