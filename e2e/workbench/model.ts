@@ -16,13 +16,22 @@ export const scripted = "local/chat";
 /** Adds the provider of `scripted`, which streams the given turns in order. A number is a status to refuse with. */
 export async function scriptModel(toolroom: Toolroom, ...turns: (Piece[] | number)[]): Promise<ChatRequest[]> {
   const requests: ChatRequest[] = [];
+  await addModel(toolroom, (request) => ({ turn: turns[requests.push(request) - 1] ?? 400 }));
+  return requests;
+}
+
+type Reply = { turn: Piece[] | number; inputTokens?: number; cachedTokens?: number };
+
+/** Adds the provider of `scripted`, with a function for its model, and with any more fields of a provider. */
+export async function addModel(toolroom: Toolroom, reply: (request: ChatRequest) => Reply, provider = {}) {
   const backend = await startBackend(({ url, body }, response) => {
     if (url.pathname.endsWith("/models")) {
       return { object: "list", data: [{ id: "chat" }, { id: "chat-mini" }] };
     }
-    const turn = turns[requests.push(JSON.parse(body)) - 1] ?? 400;
+    const { turn, inputTokens = 1000, cachedTokens = 0 } = reply(JSON.parse(body));
     if (typeof turn !== "number") {
-      return stream(turn, response);
+      const input = { prompt_tokens: inputTokens, prompt_tokens_details: { cached_tokens: cachedTokens } };
+      return stream(turn, { ...input, completion_tokens: 20, total_tokens: inputTokens + 20 }, response);
     }
     response.statusCode = turn;
     return { error: { message: "the script says no" } };
@@ -32,11 +41,11 @@ export async function scriptModel(toolroom: Toolroom, ...turns: (Piece[] | numbe
     kind: "openai-chat",
     base_url: backend.url,
     prices: { chat: { input: 2, output: 10 } },
+    ...provider,
   });
-  return requests;
 }
 
-async function stream(pieces: Piece[], response: ServerResponse) {
+async function stream(pieces: Piece[], usage: object, response: ServerResponse) {
   response.writeHead(200, { "Content-Type": "text/event-stream" });
   const send = (choice: object, usage?: object) =>
     response.write(`data: ${JSON.stringify({ id: "chat", choices: [{ index: 0, ...choice }], usage })}\n\n`);
@@ -53,7 +62,6 @@ async function stream(pieces: Piece[], response: ServerResponse) {
       send({ delta: { tool_calls: [{ index: calls, id: `c${calls++}`, type: "function", function: call }] } });
     }
   }
-  const usage = { prompt_tokens: 1000, completion_tokens: 20, total_tokens: 1020 };
   send({ delta: {}, finish_reason: calls > 0 ? "tool_calls" : "stop" }, usage);
   response.end("data: [DONE]\n\n");
 }

@@ -1,26 +1,38 @@
-// Measures typing and scrolling, each at a small and a large size in one run. It sets no limit and fails on none:
+// Measures typing, scrolling and long runs, each at a small and a large size in one run. It sets no limit and fails on none:
 //
 //     npx vitest run --config workbench/speed.config.ts
 import type { Locator, Page } from "playwright-core";
 import { afterAll } from "vitest";
 import { field, mcpServer, press, startBackend, test } from "../harness";
-import { scripted, scriptModel } from "./model";
+import { saveLongTask } from "./long";
+import { gate, scripted, scriptModel } from "./model";
 import { openPrompt, weatherTool } from "./page";
 
 const keys = 100;
 const frames = 120;
 const table: Record<string, { "CPU ms": number; "median ms": number; "p95 ms": number }> = {};
 
-afterAll(() => console.table(table));
+const runs: Record<string, { "CPU ms": number; "wall ms": number; elements: number; "heap MB": number }> = {};
+
+afterAll(() => {
+  console.table(table);
+  console.table(runs);
+});
+
+/** Returns a function that reads one of Chromium's metrics of a page. Its times are the main thread's CPU time. */
+async function metricsOf(page: Page) {
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send("Performance.enable", { timeDomain: "threadTicks" });
+  return async (metric: string) => {
+    const { metrics } = await devTools.send("Performance.getMetrics");
+    return metrics.find(({ name }) => name === metric)?.value ?? Number.NaN;
+  };
+}
 
 /** Records the main thread's CPU time for each step of some work, and the times that the work itself reports. */
 async function measure(page: Page, name: string, work: () => Promise<number[]>) {
-  const devTools = await page.context().newCDPSession(page);
-  await devTools.send("Performance.enable", { timeDomain: "threadTicks" });
-  const busyMS = async () => {
-    const { metrics } = await devTools.send("Performance.getMetrics");
-    return 1000 * (metrics.find(({ name }) => name === "TaskDuration")?.value ?? Number.NaN);
-  };
+  const metric = await metricsOf(page);
+  const busyMS = async () => 1000 * (await metric("TaskDuration"));
   const before = await busyMS();
   const times = (await work()).sort((a, b) => a - b);
   const round = (ms: number) => Math.round(ms * 10) / 10;
@@ -29,7 +41,6 @@ async function measure(page: Page, name: string, work: () => Promise<number[]>) 
     "median ms": round(times[Math.floor(times.length * 0.5)]),
     "p95 ms": round(times[Math.floor(times.length * 0.95)]),
   };
-  await devTools.detach();
 }
 
 /** Returns the time from each key's press to the end of the frame that shows it. */
@@ -111,4 +122,41 @@ test.for([20, 1000])("%i tools", async (size, { page, toolroom }) => {
   await press(page, "Choose all");
   await measure(page, `Scroll the picker, ${size} tools`, () => scroll(field(page, "report_0")));
   await measure(page, `Search the picker, ${size} tools`, () => type(field(page, "Search tools"), "report_17"));
+});
+
+/** Records what a page spends from `start` until it shows that its run has completed, and what it then holds. */
+async function measureRun(page: Page, name: string, start: () => Promise<unknown>) {
+  const metric = await metricsOf(page);
+  const [busy, began] = [await metric("TaskDuration"), performance.now()];
+  await start();
+  // A locator would search the whole page again and again, and that would count as the page's work.
+  const hasCompleted = () => document.querySelector("main header")?.textContent?.includes("Completed");
+  await page.waitForFunction(hasCompleted, null, { polling: 100, timeout: 0 });
+  await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn))));
+  runs[name] = {
+    "wall ms": Math.round(performance.now() - began),
+    "CPU ms": Math.round(1000 * ((await metric("TaskDuration")) - busy)),
+    elements: await page.evaluate(() => document.querySelectorAll("*").length),
+    "heap MB": Math.round((await metric("JSHeapUsedSize")) / 1e6),
+  };
+}
+
+test.for([
+  [20, 1],
+  [500, 1],
+  [500, 64],
+])("%i rounds with results of %i KiB", async ([rounds, kib], { page, member, toolroom }) => {
+  const watched = gate();
+  await saveLongTask(toolroom, { rounds, resultBytes: kib * 1024, window: 200_000, start: watched.opened });
+  const { id } = await toolroom.api<{ id: string }>("POST /runs", { prompt: "orders" });
+  await page.goto(`/runs/${id}`);
+  await page.getByText("Running").waitFor();
+  await measureRun(page, `Follow ${rounds} rounds, ${kib} KiB each`, async () => watched.open());
+  await page.close();
+
+  const later = await member("viewer");
+  await later.goto("/runs");
+  const link = later.getByRole("link", { name: "orders" });
+  await link.waitFor();
+  await measureRun(later, `Open ${rounds} rounds, ${kib} KiB each`, () => link.click());
 });

@@ -1,6 +1,6 @@
 import createClient from "openapi-fetch";
 import { send } from "./client";
-import { parseJSON, printJSON } from "./json";
+import { parseReply, printJSON } from "./json";
 import type { paths } from "./schema";
 
 /** The API, for bodies that hold people's and models' own JSON. Print their values with printJSON. */
@@ -12,7 +12,7 @@ export const exactAPI = createClient<paths>({
     // openapi-fetch calls json() only on a reply that states its length, and otherwise uses JSON.parse itself.
     const headers = { "Content-Length": String(text.length) };
     return Object.assign(new Response(null, { status: response.status, headers }), {
-      json: async () => parseJSON(text),
+      json: async () => parseReply(text),
     });
   },
 });

@@ -37,10 +37,26 @@ export function parseJSON(text: string): unknown {
   return parse(text, undefined, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
 }
 
+type Reviver = (key: string, value: unknown, context?: { source: string }) => unknown;
+
+const exactNumbers: Reviver = (_, value, context) =>
+  typeof value === "number" ? context && parseNumber(context.source) : value;
+
+/** Newer browsers tell a reviver how each number was written. */
+const revivesExactly = JSON.parse("1", exactNumbers) === 1;
+
+/**
+ * Like parseJSON, for text that no person has typed, as its errors do not say where the fault is. Where it can, it uses
+ * the browser's own parser, which is many times faster on long strings.
+ */
+export function parseReply(text: string): unknown {
+  return revivesExactly ? JSON.parse(text, exactNumbers) : parseJSON(text);
+}
+
 /** Returns undefined if the text is not JSON. */
 export function tryJSON(text: string): unknown {
   try {
-    return parseJSON(text);
+    return parseReply(text);
   } catch {
     return undefined;
   }

@@ -35,6 +35,15 @@ export function duration(ms: number): string {
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+/** Formats a number of bytes as "512 bytes", "7.8 KiB" or "10 MiB". */
+export function byteSize(bytes: number): string {
+  if (bytes < 1024) {
+    return count(bytes, "byte");
+  }
+  const [amount, unit] = bytes < 2 ** 20 ? [bytes / 2 ** 10, "KiB"] : [bytes / 2 ** 20, "MiB"];
+  return `${amount.toLocaleString("en", { maximumFractionDigits: 1 })} ${unit}`;
+}
+
 const cents = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 
 const fractions = new Intl.NumberFormat("en", { style: "currency", currency: "USD", maximumSignificantDigits: 2 });

@@ -19,7 +19,12 @@ export function AutoScroll({ growing, children }: { growing: boolean; children: 
   useEffect(() => {
     const element = scroller.current;
     if (element?.firstElementChild) {
-      const observer = new ResizeObserver(() => following.current && element.scrollTo({ top: element.scrollHeight }));
+      const observer = new ResizeObserver(() => {
+        if (following.current) {
+          element.scrollTo({ top: element.scrollHeight });
+          lastTop.current = element.scrollTop; // content that has shrunk is not the reader scrolling up
+        }
+      });
       observer.observe(element.firstElementChild);
       return () => observer.disconnect();
     }
@@ -36,7 +41,7 @@ export function AutoScroll({ growing, children }: { growing: boolean; children: 
   }
 
   function onClick(target: Element) {
-    following.current &&= growing && !target.closest("button, summary");
+    following.current &&= growing && !target.closest("button, summary, select");
   }
 
   return (

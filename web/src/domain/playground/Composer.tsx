@@ -1,8 +1,12 @@
+import { useMutation } from "@tanstack/react-query";
 import { ArrowUp, Play, RotateCcw, Square, X } from "lucide-react";
-import type { KeyboardEvent } from "react";
+import { type DragEvent, type KeyboardEvent, type ReactNode, useState } from "react";
 import { Button, IconButton } from "@/components/Button";
+import { toastError } from "@/components/Toast";
 import { commandKey } from "@/components/useShortcut";
 import type { RunSummary } from "@/domain/runs/transcript";
+import { AttachButton, AttachedFiles } from "./AttachedFiles";
+import { forReply, readFiles, whyNoFiles } from "./files";
 import styles from "./Playground.module.css";
 import type { Inputs } from "./useInputs";
 import type { Step } from "./usePlayground";
@@ -34,15 +38,47 @@ type Props = {
   busy: boolean;
   onTake: () => void;
   note: string;
+  /** Follows the note. */
+  meter?: ReactNode;
+  /** The prompt has run_code, and the next step can send files. */
+  takesFiles: boolean;
 };
 
 /** The next message, and the one button that runs, sends and stops. */
-export function Composer({ inputs, status, repliesOnly, step, busy, onTake, note }: Props) {
+export function Composer({ inputs, status, repliesOnly, step, busy, onTake, note, meter, takesFiles }: Props) {
   const { message, question } = inputs;
   const isBlank = message.trim() === "";
   const { label, icon, variant, showsKey } = step === "start" && status === "waiting" ? startOver : buttons[step];
   const startsWithMessage = step === "start" && !status && !isBlank;
   const sendsMessage = step === "reply" || startsWithMessage;
+
+  const [hovered, setHovered] = useState(false);
+  const attach = useMutation({
+    mutationFn: (chosen: File[]) => readFiles(chosen, inputs.files),
+    onSuccess: inputs.attach,
+    onError: toastError,
+  });
+
+  function drag(event: DragEvent) {
+    if (!event.dataTransfer.types.includes("Files")) {
+      return;
+    }
+    event.preventDefault(); // or else the browser would leave the page for the file
+    setHovered(takesFiles && event.type === "dragover");
+    if (event.type === "drop") {
+      drop([...event.dataTransfer.files]);
+    }
+  }
+
+  function drop(files: File[]) {
+    if (takesFiles) {
+      attach.mutate(files);
+    } else {
+      toastError(
+        new Error(repliesOnly && !status ? "A fork keeps its run's files. You can add more to a reply." : whyNoFiles),
+      );
+    }
+  }
 
   function sendOnEnter(event: KeyboardEvent) {
     const isPlainEnter = event.key === "Enter" && !event.shiftKey && !event.nativeEvent.isComposing;
@@ -53,7 +89,14 @@ export function Composer({ inputs, status, repliesOnly, step, busy, onTake, note
   }
 
   return (
-    <div className={styles.composer}>
+    // biome-ignore lint/a11y/noStaticElementInteractions: a button does what a drop does
+    <div
+      className={styles.composer}
+      data-hovered={hovered || undefined}
+      onDragOver={drag}
+      onDragLeave={drag}
+      onDrop={drag}
+    >
       {question && isBlank && step === "start" && (
         <div className={styles.question}>
           <p className="truncate" title={question}>
@@ -67,6 +110,7 @@ export function Composer({ inputs, status, repliesOnly, step, busy, onTake, note
           />
         </div>
       )}
+      <AttachedFiles files={step === "start" ? inputs.files : forReply(inputs.files)} onRemove={inputs.detach} />
       <textarea
         aria-label="Message"
         rows={1}
@@ -77,9 +121,13 @@ export function Composer({ inputs, status, repliesOnly, step, busy, onTake, note
         onKeyDown={sendOnEnter}
       />
       <div className={styles.bar}>
-        <span className="truncate" title={note}>
-          {note}
-        </span>
+        {takesFiles && <AttachButton busy={attach.isPending} onFiles={attach.mutate} />}
+        <div className={styles.note}>
+          <span className="truncate" title={note}>
+            {note}
+          </span>
+          {meter}
+        </div>
         <Button
           variant={variant}
           icon={icon}

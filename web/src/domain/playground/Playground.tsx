@@ -1,25 +1,30 @@
 import { Link } from "@tanstack/react-router";
 import { ArrowUpRight, Eraser, Play } from "lucide-react";
-import { type ReactNode, useCallback } from "react";
+import { type ReactNode, useCallback, useLayoutEffect, useRef } from "react";
 import { Button, buttonClass } from "@/components/Button";
 import { Form, FormError } from "@/components/Form";
 import { Empty, ErrorState, Loading } from "@/components/States";
 import { AutoScroll } from "@/components/scroll/AutoScroll";
 import { toast } from "@/components/Toast";
 import { useShortcut } from "@/components/useShortcut";
-import type { Edit } from "@/domain/prompts/document";
+import type { Edit, PromptDocument } from "@/domain/prompts/document";
 import { withExample } from "@/domain/prompts/messages";
 import { AnsweringContext } from "@/domain/runs/answering";
 import { Conversation } from "@/domain/runs/Conversation";
 import { costOf } from "@/domain/runs/format";
 import { LiveRunStatus } from "@/domain/runs/status";
+import { totals } from "@/domain/runs/totals";
 import { isActive, type RunSummary } from "@/domain/runs/transcript";
+import { WindowMeter } from "@/domain/runs/WindowMeter";
 import { useAccess } from "@/session/access";
 import { Composer } from "./Composer";
+import { useTakesFiles } from "./files";
 import styles from "./Playground.module.css";
 import { type PlaygroundOptions, usePlayground } from "./usePlayground";
 
-type Props = PlaygroundOptions & {
+type Props = Omit<PlaygroundOptions, "model"> & {
+  /** What is in the editor. */
+  document: PromptDocument;
   onEdit: (edit: Edit) => void;
   /** The fields that a run is started with. */
   children: ReactNode;
@@ -32,20 +37,27 @@ type Props = PlaygroundOptions & {
 };
 
 /** Runs what is in the editor, saved or not, and shows the run as it happens. */
-export function Playground({ onEdit, children, idle, footer, repliesOnly, ...options }: Props) {
+export function Playground({ document, onEdit, children, idle, footer, repliesOnly, ...options }: Props) {
   const { canEdit } = useAccess();
   const { inputs, runID } = options;
-  const playground = usePlayground(options);
+  const playground = usePlayground({ ...options, model: document.model });
   const { run, step, take } = playground;
   const { summary, entries } = run.transcript;
   useShortcut("Enter", () => canEdit && step !== "stop" && take(step));
 
+  const takesFiles = useTakesFiles(document);
+
+  // addExample stays the same function as the run grows, so that earlier turns are not drawn again.
+  const latestEntries = useRef(entries);
+  useLayoutEffect(() => {
+    latestEntries.current = entries;
+  });
   const addExample = useCallback(
     (turn: number) => {
-      onEdit((document) => ({ ...document, messages: withExample(document.messages, entries, turn) }));
+      onEdit((document) => ({ ...document, messages: withExample(document.messages, latestEntries.current, turn) }));
       toast("The prompt's messages now have this exchange");
     },
-    [onEdit, entries],
+    [onEdit],
   );
 
   function clear() {
@@ -97,6 +109,8 @@ export function Playground({ onEdit, children, idle, footer, repliesOnly, ...opt
           busy={playground.busy}
           onTake={() => take(step)}
           note={costOf(entries)}
+          meter={<WindowMeter short window={totals(entries).window} />}
+          takesFiles={takesFiles && (!repliesOnly || summary !== undefined)}
         />
       )}
     </section>

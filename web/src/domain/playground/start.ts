@@ -2,6 +2,7 @@ import { body } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 import { Problem } from "@/api/problem";
 import { type PromptDocument, variablesOf } from "@/domain/prompts/document";
+import { toSend } from "./files";
 import { type Inputs, valuesOf } from "./useInputs";
 
 type Runnable = {
@@ -29,9 +30,11 @@ export async function startPrompt(project: string, runnable: Runnable, inputs: I
     hold_writes: runnable.holdWrites,
     variables,
     messages,
+    files: toSend(inputs.files),
   };
   const run = await body(exactAPI.POST("/api/v1/runs", { params: { query: { project } }, body: request }));
   inputs.set({ question });
   inputs.noteSent(inputs.message);
+  inputs.noteStartedWith(inputs.files);
   return run;
 }

@@ -5,6 +5,7 @@ import { type Answering, resultsToSend } from "@/domain/runs/answering";
 import { isActive } from "@/domain/runs/transcript";
 import { act, useRun } from "@/domain/runs/useRun";
 import { useProject } from "@/session/access";
+import { forReply, toSend } from "./files";
 import type { Inputs } from "./useInputs";
 
 export type PlaygroundOptions = {
@@ -62,11 +63,17 @@ export function usePlayground({ begin, model: chosen, inputs, runID, onRunID, on
     await leaveRun(id);
   }
 
+  async function reply() {
+    const files = forReply(inputs.files);
+    await run.perform({ kind: "continue", content: inputs.message, files: toSend(files), model });
+    inputs.noteSent(inputs.message);
+    inputs.detach(files);
+  }
+
   const steps: Record<Step | "retry", () => Promise<unknown>> = {
     start,
     respond: () => run.perform({ kind: "respond", results }).then(() => inputs.set({ responses: {} })),
-    reply: () =>
-      run.perform({ kind: "continue", content: inputs.message, model }).then(() => inputs.noteSent(inputs.message)),
+    reply,
     retry: () => run.perform({ kind: "retry", model }),
     stop: () => run.perform({ kind: "cancel" }),
   };

@@ -55,7 +55,7 @@ test("an exchange becomes an example before the closing question, with ids of it
     { kind: "turn", number: 1, message: { role: "assistant" }, calls: [denied] },
     { kind: "turn", number: 2, message: { role: "assistant", content: "Unknown.", reasoning: "Hm." }, calls: [] },
     { kind: "message", message: { role: "user", content: "Why?" } },
-  ] as Entry[];
+  ] as unknown as Entry[];
   const once = withExample([system, question], entries, 2);
   expect(once).toEqual([
     system,
@@ -75,7 +75,7 @@ test("braces in an example stay text", () => {
   const entries = [
     { kind: "message", message: { role: "user", content: "Use {{First Name}}" } },
     { kind: "turn", number: 1, message: { role: "assistant", content: "{{ok}}" }, calls: [mail] },
-  ] as Entry[];
+  ] as unknown as Entry[];
   expect(withExample([], entries, 1)).toMatchObject([
     { content: "Use \\{{First Name}}" },
     { content: "\\{{ok}}", tool_calls: [{ arguments: { body: "Hi \\{{name}}" } }] },

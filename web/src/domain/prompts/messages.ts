@@ -115,11 +115,13 @@ function freeIDs(messages: Message[]): () => string {
  */
 export function withExample(messages: Message[], entries: Entry[], turn: number): Message[] {
   const end = entries.findIndex((entry) => isTurn(entry) && entry.number === turn);
-  const start = entries.findLastIndex((entry, i) => i < end && !isTurn(entry) && entry.message.role !== "tool");
+  const start = entries.findLastIndex(
+    (entry, i) => i < end && entry.kind === "message" && entry.message.role !== "tool",
+  );
   const nextID = freeIDs(messages);
   const example = entries.slice(Math.max(start, 0), end + 1).flatMap((entry): Message[] => {
     if (!isTurn(entry)) {
-      return entry.message.role === "user" ? [entry.message] : [];
+      return entry.kind === "message" && entry.message.role === "user" ? [entry.message] : [];
     }
     const calls = entry.calls.map((call, i) => ({
       ...call,

@@ -1,6 +1,9 @@
-import { FileText, Image } from "lucide-react";
+import { File, FileText, Image } from "lucide-react";
+import type { ReactNode } from "react";
+import { byteSize } from "@/components/format";
 import styles from "./Conversation.module.css";
 import type { Part } from "./content";
+import type { RunFile } from "./transcript";
 
 /** An image or a PDF. One that is given by its address is named, and never fetched. */
 export function Attachment({ part }: { part: Part }) {
@@ -14,6 +17,20 @@ export function Attachment({ part }: { part: Part }) {
     <span className={styles.file}>
       <Icon aria-hidden />
       <span className="truncate">{part.name ?? (isInline ? "PDF" : part.url)}</span>
+    </span>
+  );
+}
+
+/** The name and the size of a file that goes with a message, for the run's programs. */
+export function FileChip({ file, children }: { file: RunFile; children?: ReactNode }) {
+  return (
+    <span className={styles.file}>
+      <File aria-hidden />
+      <span className="truncate" title={file.name}>
+        {file.name}
+      </span>
+      <span className={styles.size}>{byteSize(file.size)}</span>
+      {children}
     </span>
   );
 }

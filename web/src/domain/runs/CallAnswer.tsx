@@ -15,6 +15,7 @@ import { toastError } from "@/components/Toast";
 import { useLeaveGuard } from "@/components/useLeaveGuard";
 import { type Answering, AnsweringContext, type TypedResponse } from "./answering";
 import styles from "./Conversation.module.css";
+import { editHint, readerOf } from "./format";
 import type { Call } from "./transcript";
 
 type Props = { call: Call; decide: Answering["decide"]; onClose: () => void };
@@ -34,7 +35,8 @@ export function CallAnswer({ call }: { call: Call }) {
   const response = responses[call.id];
   const setResponse = (response?: TypedResponse) => onResponses({ ...responses, [call.id]: response });
   if (response) {
-    return <ResponseForm response={response} sendLabel={sendLabel} onChange={setResponse} />;
+    const hint = `${sendLabel} sends it to the ${readerOf(call)} as the tool's answer.`;
+    return <ResponseForm response={response} hint={hint} onChange={setResponse} />;
   }
   if (form) {
     const Decision = form === "edit" ? EditForm : DenyForm;
@@ -85,12 +87,12 @@ export function CallAnswer({ call }: { call: Call }) {
   );
 }
 
-type ResponseProps = { response: TypedResponse; sendLabel: string; onChange: (response?: TypedResponse) => void };
+type ResponseProps = { response: TypedResponse; hint: string; onChange: (response?: TypedResponse) => void };
 
-function ResponseForm({ response, sendLabel, onChange }: ResponseProps) {
+function ResponseForm({ response, hint, onChange }: ResponseProps) {
   return (
     <div className={styles.answer}>
-      <Field label="Response" hint={`${sendLabel} sends it to the model as the tool's answer.`}>
+      <Field label="Response" hint={hint}>
         <Textarea
           mono
           autoFocus
@@ -130,7 +132,7 @@ function EditForm({ call, decide, onClose }: Props) {
   });
   return (
     <Form className={styles.answer} error={approve.error} onSubmit={approve.mutate}>
-      <Field label="Arguments" name="decisions[0].arguments" hint="The model is told of the change.">
+      <Field label="Arguments" name="decisions[0].arguments" hint={editHint(call)}>
         <Textarea mono autoFocus value={text} onValue={setText} />
       </Field>
       <FormError />
@@ -152,7 +154,7 @@ function DenyForm({ call, decide, onClose }: Props) {
   });
   return (
     <Form className={styles.answer} error={deny.error} onSubmit={deny.mutate}>
-      <Field label="Reason" optional hint="The model reads it.">
+      <Field label="Reason" optional hint={`The ${readerOf(call)} gets it.`}>
         <Input autoFocus value={reason} onValue={setReason} />
       </Field>
       <FormError />

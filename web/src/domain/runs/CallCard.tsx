@@ -1,4 +1,4 @@
-import { SquareFunction } from "lucide-react";
+import { Search, SquareFunction } from "lucide-react";
 import type { ReactNode } from "react";
 import { asText, isObject, isText } from "@/api/json";
 import { CodeBlock } from "@/components/code/CodeBlock";
@@ -27,7 +27,7 @@ export function CallCard({ call, badge, facts, children }: Props) {
         {call.endpoint && <span className="truncate">{call.endpoint}</span>}
         {badge}
       </div>
-      <Arguments name={call.name} value={call.arguments ?? {}} />
+      <Arguments call={call} />
       <div className={styles.callFoot}>
         <code className={styles.id}>{call.id}</code>
         {facts}
@@ -39,9 +39,25 @@ export function CallCard({ call, badge, facts, children }: Props) {
   );
 }
 
-function Arguments({ name, value }: { name: string; value: Call["arguments"] }) {
-  if (name === "run_code" && isObject(value) && isText(value.code) && Object.keys(value).length === 1) {
-    return <CodeBlock language="python" code={value.code} />;
+function Arguments({ call: { name, built_in, arguments: value } }: Pick<Props, "call">) {
+  const code = name === "run_code" && soleText(value, "code");
+  if (code) {
+    return <CodeBlock language="python" code={code} />;
   }
-  return <CodeBlock code={asText(value)} />;
+  const query = built_in === "search_tools" && soleText(value, "query");
+  if (query) {
+    return (
+      <p className={styles.query}>
+        <Search aria-hidden />
+        <q>{query}</q>
+      </p>
+    );
+  }
+  return <CodeBlock code={asText(value ?? {})} />;
+}
+
+/** Returns the text of an argument, if it is the only one. */
+function soleText(values: unknown, name: string): string | undefined {
+  const value = isObject(values) && Object.keys(values).length === 1 && values[name];
+  return isText(value) ? value : undefined;
 }

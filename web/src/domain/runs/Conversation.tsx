@@ -1,16 +1,33 @@
 import clsx from "clsx";
 import { ChevronsUpDown } from "lucide-react";
-import { memo, type ReactNode, useState } from "react";
+import { memo, type ReactNode, useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { Badge } from "@/components/Badge";
 import { Button } from "@/components/Button";
 import { count } from "@/components/format";
 import styles from "./Conversation.module.css";
 import { textOf } from "./content";
+import { FoldedTurns } from "./FoldedTurns";
+import { type Folding, pageOf, useFolding } from "./folding";
 import { InputMessage } from "./InputMessage";
 import { RequestDialog } from "./RequestDialog";
 import { RunEnding } from "./RunEnding";
+import { RunFiles } from "./RunFiles";
+import { SummaryMessage } from "./SummaryMessage";
 import { ModelTurn, PartialTurn } from "./Turn";
-import { type Entry, hasEnded, isActive, isFinal, isTurn, type RunSummary, type Transcript } from "./transcript";
+import { totals } from "./totals";
+import {
+  type Entry,
+  entriesOfTurns,
+  hasEnded,
+  type Input,
+  isActive,
+  isFinal,
+  isTurn,
+  type RunSummary,
+  type Totals,
+  type Transcript,
+} from "./transcript";
 import { Warnings } from "./Warnings";
 
 type Props = {
@@ -23,79 +40,121 @@ type Props = {
   onFork?: (turn: number) => void;
   /** The turn at which the run parts from another. */
   differsAt?: number;
-  /** For the element whose children are the prompt, each turn, and the ending. */
+  /** For a screen that unfolds turns itself, or folds two runs alike. */
+  folding?: Folding;
+  /** The entries are only the run's first few, so its ending and its files are left out. */
+  unfinished?: boolean;
+  /** For the element whose children are the prompt, and one for each row of the folding. */
   className?: string;
 };
 
-/** A run's messages, calls and results, from the prompt's last message on. */
+/** A run's messages, calls and results, from the prompt's last message on. The far turns of a long run are folded. */
 export const Conversation = memo(function Conversation(props: Props) {
-  const { transcript, summary, onRetry, onExample, onFork, differsAt, className } = props;
-  const { entries, partial, progress, warnings } = transcript;
+  const { transcript, summary, onExample, onFork, differsAt, unfinished, className } = props;
+  const { entries, progress, warnings } = transcript;
+  const { turns, marks, summaries } = totals(entries);
   const [requestOf, setRequestOf] = useState<number>();
-  const firstTurn = entries.findIndex(isTurn);
-  const prompt = firstTurn < 0 ? entries : entries.slice(0, firstTurn);
-  const steps = stepsOf(entries.slice(prompt.length));
-  const lastTurn = entries.findLast(isTurn);
-  const modelIsNext = isActive(summary) && (lastTurn?.calls.every(isFinal) ?? true);
+  const ownFolding = useFolding([turns]);
+  const { rows, unfold } = props.folding ?? ownFolding;
+  const element = useRef<HTMLDivElement>(null);
+  const changingTurn = hasEnded(summary) ? undefined : entries.findLast(isTurn);
 
-  const showsPartial = modelIsNext || partial.text || partial.reasoning;
-  const ending = (
-    <>
-      {showsPartial && <PartialTurn {...partial} model={summary.model} />}
-      <RunEnding
-        summary={summary}
-        lastText={lastTurn ? textOf(lastTurn.message) : ""}
-        onRetry={onRetry}
-        onRequest={() => setRequestOf(steps.length)}
-      />
-    </>
-  );
+  function showPage(turn: number) {
+    flushSync(() => unfold(turn));
+    const start = element.current?.querySelector<HTMLElement>(`[data-turn="${pageOf(turn).first}"]`);
+    start?.focus({ preventScroll: true }); // the control that had the focus may be gone
+    start?.scrollIntoView();
+  }
+
+  function drawTurn(entry: Entry | undefined) {
+    const shared = { onRequest: setRequestOf, onFork };
+    switch (entry?.kind) {
+      case "turn": {
+        const live = entry === changingTurn ? progress : undefined;
+        return (
+          <ModelTurn {...shared} runID={summary.id} turn={entry} marks={marks} progress={live} onExample={onExample} />
+        );
+      }
+      case "summary":
+        return <SummaryMessage {...shared} turn={entry} replaced={entry.number !== summaries.at(-1)} />;
+      default:
+        return !unfinished && <Ending {...props} onRequest={() => setRequestOf(turns + 1)} />;
+    }
+  }
+
   return (
-    <div className={clsx(styles.conversation, className)}>
-      <Prompt entries={prompt} warnings={warnings} />
-      {steps.map(({ number, followUp, turn }) => (
-        <Step key={number} marked={number === differsAt}>
-          <Messages entries={followUp} />
-          {turn ? (
-            <ModelTurn
-              turn={turn}
-              progress={turn === lastTurn && !hasEnded(summary) ? progress : undefined}
-              onRequest={setRequestOf}
-              onExample={onExample}
-              onFork={onFork}
-            />
-          ) : (
-            ending
-          )}
-        </Step>
-      ))}
+    <div ref={element} className={clsx(styles.conversation, className)}>
+      <Prompt inputs={entriesOfTurns(entries, 1).filter(isInput)} marks={marks} warnings={warnings} />
+      {rows.map(({ first, last, folded }) => {
+        if (first > turns + 1) {
+          return null;
+        }
+        if (folded) {
+          return (
+            <FoldedTurns key={`from ${first}`} first={first} last={last} summaries={summaries} onShow={showPage} />
+          );
+        }
+        const step = entriesOfTurns(entries, first);
+        return (
+          <Step key={first} turn={first} marked={first === differsAt} onUse={() => unfold(first)}>
+            {first > 1 && <Inputs inputs={step.filter(isInput)} marks={marks} />}
+            {drawTurn(step.at(-1))}
+          </Step>
+        );
+      })}
       {requestOf && <RequestDialog runID={summary.id} turn={requestOf} onClose={() => setRequestOf(undefined)} />}
     </div>
   );
 });
 
-/** Gives each turn with what a user said just before it, and then one step for what follows the last. */
-function stepsOf(entries: Entry[]) {
-  const ends = [...entries.flatMap((entry, index) => (isTurn(entry) ? index : [])), entries.length];
-  return ends.map((end, i) => ({
-    number: i + 1,
-    followUp: entries.slice((ends[i - 1] ?? -1) + 1, end),
-    turn: entries.slice(end, end + 1).find(isTurn),
-  }));
+function isInput(entry: Entry): entry is Input {
+  return entry.kind === "message";
 }
 
-function Step({ marked, children }: { marked: boolean; children: ReactNode }) {
+type StepProps = { turn: number; marked: boolean; onUse: () => void; children: ReactNode };
+
+/** A turn, with what a user said just before it. `onUse` keeps the run from folding what a person is reading. */
+function Step({ turn, marked, onUse, children }: StepProps) {
   return (
-    <div className={styles.step} data-marked={marked || undefined} tabIndex={marked ? -1 : undefined}>
+    <div
+      className={styles.step}
+      data-turn={turn}
+      data-marked={marked || undefined}
+      tabIndex={-1}
+      onFocusCapture={onUse}
+      onPointerDownCapture={onUse}
+      onWheelCapture={onUse}
+    >
       {marked && <Badge tone="accent">First difference</Badge>}
       {children}
     </div>
   );
 }
 
-function Prompt({ entries, warnings }: { entries: Entry[]; warnings?: string[] }) {
+/** What follows the last turn: the turn in flight, the run's files, and why it has ended. */
+function Ending({ transcript: { entries, partial }, summary, onRetry, onRequest }: Props & { onRequest: () => void }) {
+  const { given, written } = totals(entries);
+  const lastTurn = entries.findLast(isTurn);
+  const modelIsNext = isActive(summary) && (lastTurn?.calls.every(isFinal) ?? true);
+  return (
+    <>
+      {(modelIsNext || partial.text || partial.reasoning) && <PartialTurn {...partial} model={summary.model} />}
+      <RunFiles runID={summary.id} given={given} written={written} />
+      <RunEnding
+        summary={summary}
+        lastText={lastTurn ? textOf(lastTurn.message) : ""}
+        onRetry={onRetry}
+        onRequest={onRequest}
+      />
+    </>
+  );
+}
+
+type InputsProps = { inputs: Input[]; marks: Totals["marks"] };
+
+function Prompt({ inputs, marks, warnings }: InputsProps & { warnings?: string[] }) {
   const [unfolded, setUnfolded] = useState(false);
-  const folded = unfolded ? 0 : entries.length - 1;
+  const folded = unfolded ? 0 : Math.max(0, inputs.length - 1);
   return (
     <div className={styles.step}>
       {folded > 0 && (
@@ -109,15 +168,14 @@ function Prompt({ entries, warnings }: { entries: Entry[]; warnings?: string[] }
           Show {count(folded, "earlier message")}
         </Button>
       )}
-      <Messages entries={entries} from={folded} />
+      <Inputs inputs={inputs.slice(folded)} marks={marks} />
       <Warnings warnings={warnings} />
     </div>
   );
 }
 
-function Messages({ entries, from = 0 }: { entries: Entry[]; from?: number }) {
-  return entries.map((entry, index) => {
-    const key = `entry ${index}`; // entries are only ever appended
-    return index >= from && !isTurn(entry) && <InputMessage key={key} message={entry.message} />;
-  });
+function Inputs({ inputs, marks }: InputsProps) {
+  return inputs.map(({ index, message, files }) => (
+    <InputMessage key={index} message={message} files={files} mark={marks[index]} />
+  ));
 }

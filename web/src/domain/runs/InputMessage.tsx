@@ -1,16 +1,18 @@
 import { memo } from "react";
 import { CodeBlock } from "@/components/code/CodeBlock";
-import { Attachment } from "./Attachment";
+import { Attachment, FileChip } from "./Attachment";
 import { CallCard } from "./CallCard";
 import styles from "./Conversation.module.css";
 import { partsOf } from "./content";
 import { MessageFrame } from "./MessageFrame";
-import type { Message } from "./transcript";
+import type { Mark, Message, RunFile } from "./transcript";
+
+type Props = { message: Message; files?: RunFile[]; mark?: Mark };
 
 /** A message of the prompt, or a user's next one, exactly as it was sent. */
-export const InputMessage = memo(function InputMessage({ message }: { message: Message }) {
+export const InputMessage = memo(function InputMessage({ message, files, mark }: Props) {
   return (
-    <MessageFrame from={message.role} detail={<code className={styles.id}>{message.tool_call_id}</code>}>
+    <MessageFrame from={message.role} mark={mark} detail={<code className={styles.id}>{message.tool_call_id}</code>}>
       {partsOf(message).map((part, index) => {
         const key = `part ${index}`;
         if (part.type !== "text") {
@@ -27,6 +29,13 @@ export const InputMessage = memo(function InputMessage({ message }: { message: M
           )
         );
       })}
+      {files && (
+        <div className={styles.buttons}>
+          {files.map((file) => (
+            <FileChip key={file.name} file={file} />
+          ))}
+        </div>
+      )}
       {message.tool_calls?.map((call) => (
         <CallCard key={call.id} call={call} />
       ))}

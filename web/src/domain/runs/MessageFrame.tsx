@@ -1,7 +1,8 @@
-import { Settings2, Sparkles, User, Wrench } from "lucide-react";
+import { ScrollText, Settings2, Sparkles, User, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import styles from "./Conversation.module.css";
-import type { Message } from "./transcript";
+import { MarkBadge } from "./MarkBadge";
+import type { Mark, Message } from "./transcript";
 
 export const roles = {
   system: { label: "System", icon: Settings2 },
@@ -10,18 +11,22 @@ export const roles = {
   tool: { label: "Tool", icon: Wrench },
 };
 
-type Props = { from: Message["role"]; id?: string; detail?: ReactNode; children: ReactNode };
+const senders = { ...roles, summary: { label: "Summary", icon: ScrollText } };
+
+type Props = { from: Message["role"] | "summary"; id?: string; mark?: Mark; detail?: ReactNode; children: ReactNode };
 
 /** The frame of one message of a conversation, headed by its role. */
-export function MessageFrame({ from, id, detail, children }: Props) {
-  const { label, icon: Icon } = roles[from];
+export function MessageFrame({ from, id, mark, detail, children }: Props) {
+  const { label, icon: Icon } = senders[from];
+  const isUnseen = mark?.cleared || mark?.summarized;
   return (
-    <article id={id} aria-label={`${label} message`} className={styles.message} data-role={from}>
+    <article id={id} aria-label={`${label} message`} className={styles.message} data-role={from} data-unseen={isUnseen}>
       <header>
         <span className={styles.avatar}>
           <Icon aria-hidden />
         </span>
         <strong>{label}</strong>
+        <MarkBadge mark={mark} />
         {detail}
       </header>
       <div className={styles.content}>{children}</div>

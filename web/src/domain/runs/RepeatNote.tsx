@@ -6,6 +6,7 @@ const holds = {
   wrote_before: "Its task has written before. If this is the same thing in other words, approving does it twice.",
   restored: "It is from a backup, and may have been sent since.",
   requested: "Its run holds every write, as runs side by side do. Approving it in two of them sends it twice.",
+  diverged: "A program took another path when it was started again, so this may repeat a write that it had made.",
 };
 
 /** Says why a write was not sent, or why it waits though its tool asks for no approval. */

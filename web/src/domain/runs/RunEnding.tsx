@@ -7,8 +7,23 @@ import type { RunSummary } from "./transcript";
 const cutOffReasons: Partial<Record<RunSummary["stop_reason"], string>> = {
   round_limit:
     "The tool rounds ran out, so the model had to answer with what it had. Raise Max Tool Rounds to allow more.",
+  budget: "The budget was spent, so the model had to answer with what it had. Raise the prompt's budget to allow more.",
   max_tokens: "The answer was cut off at the token limit. Raise Max tokens in the model's settings.",
 };
+
+/** Says in a sentence or two how a run has ended. */
+export function whyEnded({ status, stop_reason, error }: RunSummary): string {
+  if (status === "cancelled") {
+    return "The run was stopped.";
+  }
+  if (status === "failed") {
+    return `The run failed: ${error}`;
+  }
+  if (stop_reason === "tool_calls") {
+    return "The calls were handed over to the client. Its results start a run of their own.";
+  }
+  return cutOffReasons[stop_reason] ?? (stop_reason === "refusal" ? "The model refused." : "The model has answered.");
+}
 
 type Props = {
   summary: RunSummary;
@@ -20,11 +35,8 @@ type Props = {
 
 /** Says why a run ended, unless it was with a whole answer. */
 export function RunEnding({ summary, lastText, onRetry, onRequest }: Props) {
-  if (summary.status === "cancelled") {
-    return <Notice>The run was stopped.</Notice>;
-  }
-  if (summary.stop_reason === "tool_calls") {
-    return <Notice>The calls were handed over to the client. Its results start a run of their own.</Notice>;
+  if (summary.status === "cancelled" || summary.stop_reason === "tool_calls") {
+    return <Notice>{whyEnded(summary)}</Notice>;
   }
   if (summary.stop_reason === "refusal") {
     return (

@@ -1,81 +1,64 @@
-import { BookmarkPlus, Braces, GitFork } from "lucide-react";
+import { BookmarkPlus } from "lucide-react";
 import { memo } from "react";
 import { isObject, tryJSON } from "@/api/json";
-import { sentence } from "@/api/problem";
-import { StatusBadge } from "@/components/Badge";
 import { IconButton } from "@/components/Button";
 import { CopyButton } from "@/components/CopyButton";
 import { CodeBlock } from "@/components/code/CodeBlock";
-import { count, dollars, duration, facts } from "@/components/format";
+import { facts } from "@/components/format";
 import { Markdown } from "@/components/markdown/Markdown";
-import { ToolOutput } from "@/domain/tools/ToolOutput";
-import { CallAnswer } from "./CallAnswer";
-import { CallCard } from "./CallCard";
+import { CallResult } from "./CallResult";
 import styles from "./Conversation.module.css";
 import { textOf } from "./content";
-import { callFacts, tokens } from "./format";
+import { LiveCall } from "./LiveCall";
 import { MessageFrame } from "./MessageFrame";
-import { callStatuses, DemoBadge } from "./status";
-import { type Call, isFinal, isOpen, type Progress, type Transcript, type Turn } from "./transcript";
+import { ProgramCalls } from "./ProgramCalls";
+import { DemoBadge } from "./status";
+import { type TurnActions, TurnDetail } from "./TurnDetail";
+import { type Call, isFinal, type Mark, type Totals, type Transcript, type Turn } from "./transcript";
 
-type Props = {
+type Props = TurnActions & {
+  runID: string;
   turn: Turn;
+  marks: Totals["marks"];
   /** Given only while the turn's calls can change. */
   progress?: Transcript["progress"];
-  onRequest: (turn: number) => void;
   onExample?: (turn: number) => void;
-  onFork?: (turn: number) => void;
 };
 
 /** An Assistant message with its calls, then a Tool message for each that has finished. */
-export const ModelTurn = memo(function ModelTurn({ turn, progress, onRequest, onExample, onFork }: Props) {
+export const ModelTurn = memo(function ModelTurn({ runID, turn, marks, progress, onExample, ...actions }: Props) {
   const text = textOf(turn.message);
-  const cost = turn.kept
-    ? "Kept"
-    : facts(
-        duration(turn.latency_ms),
-        turn.attempts > 1 && count(turn.attempts, "attempt"),
-        turn.images_left_out ? `${count(turn.images_left_out, "image")} not shown` : null,
-        turn.unmetered ? "Tokens not reported" : tokens(turn.usage),
-        turn.cost_usd !== null && dollars(turn.cost_usd),
-      );
   const detail = (
-    <>
-      <DemoBadge model={turn.model} />
-      <span className={styles.cost} title={`${turn.model} · ${cost}`}>
-        {cost}
-      </span>
-      <span className={styles.actions}>
-        {text && <CopyButton text={text} label="Copy the answer" />}
-        {onExample && turn.calls.length === 0 && (
-          <IconButton
-            size="sm"
-            icon={BookmarkPlus}
-            label="Add to the prompt as an example"
-            onClick={() => onExample(turn.number)}
-          />
-        )}
-        {onFork && (
-          <IconButton size="sm" icon={GitFork} label="Fork before this turn" onClick={() => onFork(turn.number)} />
-        )}
-        {!turn.kept && (
-          <IconButton size="sm" icon={Braces} label="View the request" onClick={() => onRequest(turn.number)} />
-        )}
-      </span>
-    </>
+    <TurnDetail turn={turn} {...actions}>
+      {text && <CopyButton text={text} label="Copy the answer" />}
+      {onExample && turn.calls.length === 0 && (
+        <IconButton
+          size="sm"
+          icon={BookmarkPlus}
+          label="Add to the prompt as an example"
+          onClick={() => onExample(turn.number)}
+        />
+      )}
+    </TurnDetail>
   );
   return (
     <>
-      <MessageFrame from="assistant" id={`turn-${turn.number}`} detail={detail}>
+      <MessageFrame from="assistant" id={`turn-${turn.number}`} mark={marks[turn.index]} detail={detail}>
         <Reasoning text={turn.message.reasoning} />
         {text ? <Answer text={text} /> : turn.calls.length === 0 && <p className="muted">The answer is empty.</p>}
-        {turn.calls.map((call) => (
-          <LiveCall key={call.id} call={call} live={progress !== undefined} progress={progress?.[call.id]} />
-        ))}
+        {turn.calls.map((call) => {
+          const made = turn.programCalls.filter(({ parent_id }) => parent_id === call.id);
+          return (
+            <LiveCall key={call.id} call={call} progress={progress}>
+              {made.length > 0 && <ProgramCalls runID={runID} calls={made} progress={progress} />}
+            </LiveCall>
+          );
+        })}
       </MessageFrame>
-      {turn.calls.filter(isFinal).map((call) => (
-        <ToolMessage key={call.id} call={call} />
-      ))}
+      {turn.calls.map(
+        (call, i) =>
+          isFinal(call) && <ToolMessage key={call.id} runID={runID} call={call} mark={marks[turn.index + 1 + i]} />,
+      )}
     </>
   );
 });
@@ -111,37 +94,19 @@ function Reasoning({ text }: { text?: string }) {
   );
 }
 
-function LiveCall({ call, live, progress }: { call: Call; live: boolean; progress?: Progress }) {
-  return (
-    <CallCard call={call} badge={<StatusBadge {...callStatuses[call.status]} />} facts={callFacts(call)}>
-      {call.status === "running" && progress && (
-        <p className={styles.callNote}>
-          {progress.total !== undefined && (
-            <progress aria-label={progress.message ?? "Progress"} value={progress.done} max={progress.total} />
-          )}
-          {progress.message ?? "In progress"}
-        </p>
-      )}
-      {!isFinal(call) && call.error && <p className={styles.callNote}>{sentence(call.error)}</p>}
-      {live && isOpen(call) && <CallAnswer call={call} />}
-    </CallCard>
-  );
-}
+type ToolProps = { runID: string; call: Call; mark?: Mark };
 
-const ToolMessage = memo(function ToolMessage({ call }: { call: Call }) {
+const ToolMessage = memo(function ToolMessage({ runID, call, mark }: ToolProps) {
+  // The model knows a result's handle only once it has been told how to read more of it.
+  const hasHandle = call.truncated || mark?.cleared || mark?.cut;
   const detail = (
-    <>
-      <code className={styles.id} title={call.id}>
-        {call.name}
-      </code>
-      {call.truncated && <span className={styles.cost}>Cut to fit the limit</span>}
-    </>
+    <code className={styles.id} title={facts(call.id, call.handle)}>
+      {facts(call.name, hasHandle && call.built_in !== "read_result" && call.handle)}
+    </code>
   );
   return (
-    <MessageFrame from="tool" detail={detail}>
-      <div className={styles.output} data-failed={call.status === "ok" ? undefined : true}>
-        <ToolOutput text={call.status === "ok" ? call.result : call.error} images={call.images} />
-      </div>
+    <MessageFrame from="tool" mark={mark} detail={detail}>
+      <CallResult runID={runID} call={call} mark={mark} />
     </MessageFrame>
   );
 });

@@ -4,24 +4,55 @@ export type Call = Schemas["RunCall"];
 export type Message = Schemas["PromptMessage"];
 export type RunSummary = Schemas["RunSummary"];
 export type Progress = Schemas["RunProgressEvent"];
+export type RunFile = Schemas["RunFile"];
 
-type EventData = {
-  status: Schemas["RunStatusEvent"];
-  message: Message;
-  delta: Schemas["RunDeltaEvent"];
-  reset: Schemas["RunResetEvent"];
-  turn: Schemas["RunTurnEvent"];
-  tool_call: Call;
-  progress: Progress;
+/** Where an entry stands in its run. */
+type Position = {
+  /** Of the turn, from 1, as the API counts them: summaries too. A message has that of the turn that follows it. */
+  number: number;
+  /** Of the entry's first message among the run's. A summary has no message, and has the index of the next. */
+  index: number;
+  /**
+   * What the entries before it add up to, so that nothing has to walk a long run again at each event. Its marks include
+   * those that were made for this turn's request.
+   */
+  before: Totals;
 };
 
-/** An event of a run's stream. One that is not in the journal, such as a delta, has no id. */
-export type RunEvent = {
-  [Name in keyof EventData]: { id?: number; name: Name; data: EventData[Name] };
-}[keyof EventData];
+/** A reply of the model. Each of its `calls` gives the run one more message, and its `programCalls` give none. */
+export type Turn = Schemas["RunTurnEvent"] & Position & { kind: "turn"; calls: Call[]; programCalls: Call[] };
+/** A turn in which the model has summarised earlier ones. */
+export type SummaryTurn = Schemas["RunSummaryEvent"] & Position & { kind: "summary" };
+/** A message of the prompt, or a user's next one. */
+export type Input = Position & { kind: "message"; message: Message; files?: RunFile[] };
+export type Entry = Turn | SummaryTurn | Input;
 
-export type Turn = Schemas["RunTurnEvent"] & { kind: "turn"; number: number; calls: Call[] };
-export type Entry = Turn | { kind: "message"; message: Message };
+/** What has been done to a message to make room. More than one can be, by different turns. */
+export type Mark = { cut?: boolean; cleared?: boolean; summarized?: boolean };
+
+/** What some entries of a run add up to. A list in it is a new object only when it has changed. */
+export type Totals = {
+  turns: number;
+  rounds: number;
+  /** With those of programs. */
+  calls: number;
+  messages: number;
+  usage: Schemas["Usage"];
+  /** In dollars. It is null unless there is a turn, and every turn has a cost. */
+  cost: number | null;
+  cacheSaved: number;
+  /** The time for which the model or a tool was at work. */
+  workMS: number;
+  /** How full the latest request was, other than one for a summary. */
+  window?: { tokens: number; limit?: number; estimated: boolean };
+  /** By the index of the message. */
+  marks: (Mark | undefined)[];
+  /** The numbers of the turns that are summaries. */
+  summaries: number[];
+  /** These have the newest file of each name. */
+  given: RunFile[];
+  written: RunFile[];
+};
 
 /** A run as its events tell it. An entry is a new object only when it has changed. */
 export type Transcript = {
@@ -36,53 +67,35 @@ export type Transcript = {
   progress: Record<string, Progress>;
 };
 
-const noPartial = { text: "", reasoning: "" };
-
-export const emptyTranscript: Transcript = { lastID: 0, entries: [], partial: noPartial, progress: {} };
-
-/** Returns a transcript with one more of its run's events. The Playground and the run's page both draw the result. */
-export function applyEvent(last: Transcript, event: RunEvent): Transcript {
-  return { ...last, lastID: event.id ?? last.lastID, ...changes(last, event) };
-}
-
-function changes({ entries, partial, progress }: Transcript, { name, data }: RunEvent): Partial<Transcript> {
-  switch (name) {
-    case "status":
-      return {
-        summary: data,
-        warnings: data.warnings,
-        partial: data.status === "queued" || data.status === "failed" ? noPartial : partial,
-      };
-    case "message":
-      return { entries: [...entries, { kind: "message", message: data }] };
-    case "delta":
-      return { partial: { text: partial.text + data.text, reasoning: partial.reasoning + (data.reasoning ?? "") } };
-    case "reset":
-      return { partial: noPartial };
-    case "turn": {
-      const number = (entries.findLast(isTurn)?.number ?? 0) + 1;
-      return { entries: [...entries, { ...data, kind: "turn", number, calls: [] }], partial: noPartial, progress: {} };
-    }
-    case "tool_call":
-      return { entries: withCall(entries, data) };
-    case "progress":
-      return { progress: { ...progress, [data.call_id]: data } };
-  }
-}
-
-/** Only the last turn's calls ever change. */
-function withCall(entries: Entry[], call: Call): Entry[] {
-  const turn = entries.findLast(isTurn);
-  if (!turn) {
-    return entries;
-  }
-  const known = turn.calls.findIndex(({ id }) => id === call.id);
-  const calls = known < 0 ? [...turn.calls, call] : turn.calls.with(known, call);
-  return entries.with(entries.lastIndexOf(turn), { ...turn, calls });
-}
+export const emptyTranscript: Transcript = {
+  lastID: 0,
+  entries: [],
+  partial: { text: "", reasoning: "" },
+  progress: {},
+};
 
 export function isTurn(entry: Entry): entry is Turn {
   return entry.kind === "turn";
+}
+
+/** Returns the entries of the turns from `first` to `last`, with the messages that lead to each. */
+export function entriesOfTurns(entries: Entry[], first: number, last = first): Entry[] {
+  return entries.slice(startOfTurn(entries, first), startOfTurn(entries, last + 1));
+}
+
+/** Finds, by halving, the first entry whose number is at least the given one. */
+function startOfTurn(entries: Entry[], number: number): number {
+  let low = 0;
+  let high = entries.length;
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    if ((entries[middle]?.number ?? number) < number) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
 }
 
 /** Reports whether a run will move on by itself. */
@@ -105,27 +118,13 @@ export function isOpen(call: Call): boolean {
   return !isFinal(call) && !["pending", "running", "handed_over"].includes(call.status);
 }
 
-/** Returns the calls of a run that a person can answer now. */
-export function openCalls({ summary, entries }: Transcript): Call[] {
-  return hasEnded(summary) ? [] : (entries.findLast(isTurn)?.calls.filter(isOpen) ?? []);
+/** Returns the model's calls of a turn, and then those that their programs made. */
+export function allCalls({ calls, programCalls }: Turn): Call[] {
+  return [...calls, ...programCalls];
 }
 
-/** Adds up the turns so far, which the summary does only when the status changes. */
-export function totals(entries: Entry[]) {
-  const turns = entries.filter(isTurn);
-  const sum = (of: (turn: Turn) => number) => turns.reduce((total, turn) => total + of(turn), 0);
-  const usage: Schemas["Usage"] = {
-    input_tokens: sum(({ usage }) => usage.input_tokens),
-    cached_tokens: sum(({ usage }) => usage.cached_tokens),
-    output_tokens: sum(({ usage }) => usage.output_tokens),
-    reasoning_tokens: sum(({ usage }) => usage.reasoning_tokens),
-  };
-  const priced = turns.length > 0 && turns.every(({ cost_usd }) => cost_usd !== null);
-  return {
-    usage,
-    cost: priced ? sum(({ cost_usd }) => cost_usd ?? 0) : null,
-    turns: turns.length,
-    rounds: sum(({ calls }) => Math.min(1, calls.length)),
-    calls: sum(({ calls }) => calls.length),
-  };
+/** Returns the calls of a run that a person can answer now. */
+export function openCalls({ summary, entries }: Transcript): Call[] {
+  const turn = entries.findLast(isTurn);
+  return turn && !hasEnded(summary) ? allCalls(turn).filter(isOpen) : [];
 }

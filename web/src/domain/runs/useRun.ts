@@ -9,7 +9,7 @@ import { createWatcher } from "./watcher";
 export type Action =
   | { kind: "respond"; results: Schemas["RunResult"][] }
   | { kind: "decide"; decision: Schemas["RunDecision"] }
-  | { kind: "continue"; content: string; model?: string }
+  | { kind: "continue"; content: string; files?: Schemas["RunInputFile"][]; model?: string }
   | { kind: "retry"; model?: string }
   | { kind: "cancel" };
 
@@ -21,8 +21,10 @@ export function act(project: string, id: string, action: Action): Promise<unknow
       return api.POST("/api/v1/runs/{id}/tool-results", { params, body: { results: action.results } });
     case "decide":
       return api.POST("/api/v1/runs/{id}/decisions", { params, body: { decisions: [action.decision] } });
-    case "continue":
-      return api.POST("/api/v1/runs/{id}/messages", { params, body: { content: action.content, model: action.model } });
+    case "continue": {
+      const { content, files, model } = action;
+      return api.POST("/api/v1/runs/{id}/messages", { params, body: { content, files, model } });
+    }
     case "retry":
       return api.POST("/api/v1/runs/{id}/retry", { params, body: { model: action.model } });
     case "cancel":

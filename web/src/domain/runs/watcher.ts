@@ -3,11 +3,16 @@ import { busyPauseMS } from "@/api/connection";
 import { isBusy, Problem } from "@/api/problem";
 import { createStore } from "@/components/store";
 import { readEvents } from "./events";
-import { applyEvent, emptyTranscript, hasEnded, type Transcript } from "./transcript";
+import { runURL } from "./queries";
+import { applyEvents, type RunEvent } from "./reducer";
+import { emptyTranscript, hasEnded, type Transcript } from "./transcript";
 
 const reconnectMS = 1000;
 /** A waiting run has no stream, and someone else may answer it. */
 const waitingPollMS = 5000;
+/** The pause after one event is drawn, and the longest after many. */
+const drawPauseMS = 15;
+const longestDrawPauseMS = 400;
 
 /** Keeps a run's transcript up to date, across broken connections. With no id, it does nothing. */
 export function createWatcher(project: string, runID: string | undefined) {
@@ -38,13 +43,21 @@ export function createWatcher(project: string, runID: string | undefined) {
 
   /** Returns how long to pause before reading again, unless the run has ended. */
   async function read(id: string, signal: AbortSignal, onEvents: () => void): Promise<number | undefined> {
-    const url = `/api/v1/runs/${encodeURIComponent(id)}/events?${new URLSearchParams({ project })}`;
     const headers = { "Last-Event-ID": String(store.get().transcript.lastID) };
-    const { body } = await send(new Request(url, { headers, signal }));
-    for await (const events of body ? readEvents(body) : []) {
-      signal.throwIfAborted();
-      store.set({ transcript: events.reduce(applyEvent, store.get().transcript) });
-      onEvents();
+    const { body } = await send(new Request(runURL(project, id, "events"), { headers, signal }));
+    const gatherer = createGatherer((events) => {
+      if (!signal.aborted) {
+        store.set({ transcript: applyEvents(store.get().transcript, events) });
+        onEvents();
+      }
+    });
+    try {
+      for await (const events of body ? readEvents(body) : []) {
+        signal.throwIfAborted();
+        gatherer.add(events);
+      }
+    } finally {
+      gatherer.finish();
     }
     const { summary } = store.get().transcript;
     if (!hasEnded(summary)) {
@@ -64,4 +77,40 @@ export function createWatcher(project: string, runID: string | undefined) {
   }
 
   return { get: store.get, subscribe: store.subscribe, follow, stop };
+}
+
+/**
+ * Hands events on at once if they come seldom, and otherwise in batches. The more stored events a batch has, the longer
+ * the next one gathers, so the page does not draw each turn of a long run on its way to the end.
+ */
+function createGatherer(draw: (events: RunEvent[]) => void) {
+  let gathered: RunEvent[] = [];
+  let pause: ReturnType<typeof setTimeout> | undefined;
+
+  function drawGathered() {
+    const events = gathered;
+    gathered = [];
+    pause = undefined;
+    if (events.length > 0) {
+      draw(events);
+      const stored = events.filter(({ id }) => id).length;
+      pause = setTimeout(drawGathered, Math.min(drawPauseMS * (1 + stored), longestDrawPauseMS));
+    }
+  }
+
+  return {
+    add(events: RunEvent[]) {
+      for (const event of events) {
+        gathered.push(event);
+      }
+      if (pause === undefined) {
+        drawGathered();
+      }
+    },
+    finish() {
+      clearTimeout(pause);
+      drawGathered();
+      clearTimeout(pause);
+    },
+  };
 }

@@ -17,7 +17,7 @@ type Run = Pick<Schemas["RunSummary"], "id" | "prompt" | "status" | "stop_reason
 
 /** Only a run that has come to a whole answer can be a case. */
 export function canBeCase({ status, stop_reason }: Run): boolean {
-  const hasAnswer = stop_reason === "answer" || stop_reason === "round_limit";
+  const hasAnswer = ["answer", "round_limit", "budget"].includes(stop_reason);
   return status === "completed" && hasAnswer;
 }
 

@@ -17,7 +17,7 @@ export function TrialResult({ trial }: { trial: Schemas["ToolTrial"] }) {
         </Badge>
         {trial.status !== "invalid" && duration(trial.latency_ms)}
       </div>
-      <ToolOutput text={trial.error || trial.result} images={trial.images} />
+      <ToolOutput text={trial.error || trial.result} images={trial.images} pdfs={trial.pdfs} />
     </section>
   );
 }

@@ -18,7 +18,7 @@ export function CallRecord({ call }: { call: Call }) {
             {failed ? "Error" : "Result"}
             {call.truncated && <TruncatedBadge />}
           </p>
-          <ToolOutput text={failed ? call.error : call.result} images={call.images} />
+          <ToolOutput text={failed ? call.error : call.result} images={call.images} pdfs={call.pdfs} />
         </div>
       )}
     </CallCard>
@@ -27,7 +27,7 @@ export function CallRecord({ call }: { call: Call }) {
 
 export function TruncatedBadge() {
   return (
-    <Badge tone="warning" title="It was cut to fit the limit, and the model saw no more than this.">
+    <Badge tone="warning" title="This is only a part. Open the run for more.">
       <Scissors aria-hidden />
       Truncated
     </Badge>

@@ -13,10 +13,12 @@ import { ErrorState, Loaded, Loading } from "@/components/States";
 import { DocumentDiff } from "@/domain/documents/DocumentDiff";
 import { Conversation } from "@/domain/runs/Conversation";
 import { ForkLink } from "@/domain/runs/ForkLink";
+import { type Folding, useFolding } from "@/domain/runs/folding";
 import { costOf } from "@/domain/runs/format";
 import { originQuery } from "@/domain/runs/queries";
 import { runStatuses } from "@/domain/runs/status";
-import { type RunSummary, type Transcript, totals } from "@/domain/runs/transcript";
+import { totals } from "@/domain/runs/totals";
+import type { RunSummary, Transcript } from "@/domain/runs/transcript";
 import { useRun } from "@/domain/runs/useRun";
 import { useProject } from "@/session/access";
 import { type Comparison, type Difference, useComparison, verdict } from "./comparison";
@@ -47,14 +49,18 @@ export function ComparisonPage() {
 function Compared({ left, right }: { left: Side; right: Side }) {
   const comparison = useComparison(left.summary, right.summary);
   const turn = comparison.data?.first_difference?.turn;
-  // One each for the heading, the prompt and the ending.
-  const rows = 3 + Math.max(totals(left.transcript.entries).turns, totals(right.transcript.entries).turns);
+  const folding = useFolding(
+    [left, right].map(({ transcript }) => totals(transcript.entries).turns),
+    turn,
+  );
+  const rows = 2 + folding.rows.length; // one each for the heading and the prompt
+  const isFork = right.summary.forked_from === left.summary.id;
   return (
     <PageBody wide>
       <Loaded query={comparison}>{(loaded) => <Findings {...loaded} />}</Loaded>
       <div className={styles.pair} style={{ gridTemplateRows: `repeat(${rows}, auto)` }}>
-        <Column {...left} name={right.summary.forked_from === left.summary.id ? "Original" : "Left"} turn={turn} />
-        <Column {...right} name={right.summary.forked_from === left.summary.id ? "Fork" : "Right"} turn={turn} />
+        <Column {...left} name={isFork ? "Original" : "Left"} folding={folding} turn={turn} />
+        <Column {...right} name={isFork ? "Fork" : "Right"} folding={folding} turn={turn} />
       </div>
     </PageBody>
   );
@@ -107,7 +113,7 @@ function OriginDiff({ left, right }: { left: RunSummary; right: RunSummary }) {
   );
 }
 
-function Column({ name, turn, ...run }: Side & { name: string; turn?: number }) {
+function Column({ name, turn, ...run }: Side & { name: string; turn?: number; folding: Folding }) {
   const { summary, transcript } = run;
   return (
     <section aria-label={name} className={styles.column}>

@@ -90,7 +90,8 @@ function Workbench({ origin, summary, entries }: { origin: Origin; summary: RunS
   const [tools, setTools] = useState<RunSummary["tools"]>("recorded"); // live ones are chosen afresh on each visit
   const [refusal, setRefusal] = useState<{ of: PromptDocument; error: Error }>();
   const points = useMemo(() => forkPoints(entries, summary), [entries, summary]);
-  const { turn = 1, kept = entries } = points.find(({ turn }) => turn === search.turn) ?? points.at(-1) ?? {};
+  const { turn = 1, kept: end } = points.find(({ turn }) => turn === search.turn) ?? points.at(-1) ?? {};
+  const kept = useMemo(() => entries.slice(0, end), [entries, end]);
   const show = (change: typeof search) => navigate({ search: { ...search, turn, ...change }, replace: true });
 
   const hasChanges = draft.edited || Object.keys(inputs.variables).length > 0;
@@ -123,7 +124,7 @@ function Workbench({ origin, summary, entries }: { origin: Origin; summary: RunS
           </PromptEditor>
         </section>
         <Playground
-          model={prompt.model}
+          document={prompt}
           begin={begin}
           inputs={inputs}
           runID={search.run}
@@ -154,16 +155,13 @@ function Workbench({ origin, summary, entries }: { origin: Origin; summary: RunS
 
 /** The part of the original run that a fork keeps. */
 function Kept({ entries, results, summary }: Pick<ForkDraft, "results"> & { entries: Entry[]; summary: RunSummary }) {
-  const shown = useMemo(
-    () => ({
-      transcript: { ...emptyTranscript, entries: withResults(entries, results) },
-      summary: { ...summary, status: "waiting" as const }, // so that it shows no ending
-    }),
-    [entries, results, summary],
+  const transcript = useMemo(
+    () => ({ ...emptyTranscript, entries: withResults(entries, results) }),
+    [entries, results],
   );
   return (
     <>
-      <Conversation {...shown} />
+      <Conversation transcript={transcript} summary={summary} unfinished />
       <p className={styles.cut}>Run goes on from here. What is above is not paid for again.</p>
     </>
   );

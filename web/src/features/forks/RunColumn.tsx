@@ -12,7 +12,9 @@ import { CompareLink } from "@/domain/runs/CompareLink";
 import { Conversation } from "@/domain/runs/Conversation";
 import { costOf } from "@/domain/runs/format";
 import { LiveRunStatus } from "@/domain/runs/status";
+import { totals } from "@/domain/runs/totals";
 import { isActive, type RunSummary } from "@/domain/runs/transcript";
+import { WindowMeter } from "@/domain/runs/WindowMeter";
 import styles from "./Forks.module.css";
 import type { Column } from "./useColumns";
 
@@ -63,6 +65,9 @@ export function RunColumn({ column, name, versions, baseline, removable, isChatt
             <Conversation transcript={run.transcript} summary={summary} onRetry={column.retry} />
             <div className={styles.runColumnFoot}>
               <p className={styles.aside}>{costOf(entries)}</p>
+              <p className={styles.aside}>
+                <WindowMeter short window={totals(entries).window} />
+              </p>
               {baseline && !isActive(summary) && <CompareLink left={baseline} right={summary.id} />}
             </div>
           </AnsweringContext>

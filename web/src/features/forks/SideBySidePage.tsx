@@ -11,6 +11,7 @@ import { Empty, Loaded } from "@/components/States";
 import { useShortcut } from "@/components/useShortcut";
 import { labelsOf, versionNumbers } from "@/domain/documents/versions/labels";
 import { Composer } from "@/domain/playground/Composer";
+import { useTakesFiles } from "@/domain/playground/files";
 import { useInputs } from "@/domain/playground/useInputs";
 import type { Step } from "@/domain/playground/usePlayground";
 import { Variables } from "@/domain/playground/Variables";
@@ -53,6 +54,7 @@ function Columns({ saved }: { saved: PromptVersion }) {
   const inEach = (some: typeof columns, act: (column: (typeof columns)[0]) => unknown) => () => some.forEach(act);
   const take = inEach(busy ? [] : ready, (column) => column.take(step));
   useShortcut("Enter", () => step !== "stop" && take());
+  const takesFiles = useTakesFiles(...columns.map(({ document }) => document));
   const lacking = columns.find(({ error }) => faultUnder(error, "variables"))?.error;
 
   function clear() {
@@ -105,6 +107,7 @@ function Columns({ saved }: { saved: PromptVersion }) {
         step={step}
         busy={busy}
         onTake={take}
+        takesFiles={takesFiles}
         note="Each column reads for real. A write waits for your approval."
       />
     </>

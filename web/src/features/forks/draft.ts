@@ -10,6 +10,7 @@ export type Origin = Schemas["RunOrigin"];
 /** What a person has made of a run, to fork it with. */
 export type ForkDraft = { prompt: PromptDocument; results: TypedResponses };
 
+/** Returns the model's own calls, whose results a fork can change. */
 export function callsOf(entries: Entry[]): Call[] {
   return entries.filter(isTurn).flatMap(({ calls }) => calls);
 }
@@ -46,7 +47,8 @@ export function withResults(entries: Entry[], results: TypedResponses): Entry[] 
       return call;
     }
     const status = is_error ? "error" : "ok";
-    return { ...call, status, result: content, error: content, images: undefined, attempts: 0, replaced: true };
+    const forgotten = { images: undefined, pdfs: undefined, files: undefined, truncated: false, attempts: 0 };
+    return { ...call, ...forgotten, status, result: content, error: content, replaced: true };
   }
   return entries.map((entry) =>
     isTurn(entry) && entry.calls.some(({ id }) => results[id]) ? { ...entry, calls: entry.calls.map(replaced) } : entry,

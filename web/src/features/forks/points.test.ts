@@ -8,7 +8,7 @@ const turn = (round?: number) => ({ kind: "turn", calls: round ? [{ round }] : [
 test("a run can be forked before each turn, and at its end unless that is an answer", () => {
   const entries = [message, message, turn(1), turn(), message, turn(2)];
   const listed = forkPoints(entries, { status: "failed", stop_reason: "" });
-  expect(listed.map(({ turn, label, kept }) => [turn, label, kept.length])).toEqual([
+  expect(listed.map(({ turn, label, kept }) => [turn, label, kept])).toEqual([
     [1, "The start", 2],
     [2, "After round 1", 3],
     [3, "After follow-up 1", 5],
@@ -16,4 +16,13 @@ test("a run can be forked before each turn, and at its end unless that is an ans
   ]);
   expect(forkPoints(entries, { status: "completed", stop_reason: "round_limit" })).toHaveLength(3);
   expect(forkPoints([message], { status: "failed", stop_reason: "" })).toHaveLength(1);
+});
+
+test("a summary is a turn, as the API counts them", () => {
+  const entries = [message, turn(1), { kind: "summary" } as Entry, turn()];
+  expect(forkPoints(entries, { status: "completed", stop_reason: "budget" })).toEqual([
+    { turn: 1, label: "The start", kept: 1 },
+    { turn: 2, label: "After round 1", kept: 2 },
+    { turn: 3, label: "After summary 1", kept: 3 },
+  ]);
 });

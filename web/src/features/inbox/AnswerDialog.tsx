@@ -36,7 +36,7 @@ export function AnswerDialog({ action, what, send, onClose, children }: Props) {
     >
       {children}
       {action === "deny" && (
-        <Field label="Reason" name="reason" optional hint="The model reads it.">
+        <Field label="Reason" name="reason" optional hint="The model reads it, or the program that made the call.">
           <Input autoFocus value={text} onValue={setText} />
         </Field>
       )}

@@ -1,9 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { CircleCheck } from "lucide-react";
+import { ChevronsUpDown, CircleCheck } from "lucide-react";
+import { useState } from "react";
 import { sentence } from "@/api/problem";
 import { StatusBadge } from "@/components/Badge";
-import { buttonClass } from "@/components/Button";
+import { Button, buttonClass } from "@/components/Button";
+import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import paged from "@/components/paged/PagedList.module.css";
 import { Empty, Loaded } from "@/components/States";
@@ -60,6 +62,7 @@ function CallDetail({ open, onAnswered }: { open: Detail; onAnswered: () => void
           <RequestPreview of={open} />
         </section>
       )}
+      <Program open={open} />
       <section aria-label="Conversation" className={paged.stack}>
         <h3>Conversation</h3>
         <div className={paged.line}>
@@ -69,12 +72,45 @@ function CallDetail({ open, onAnswered }: { open: Detail; onAnswered: () => void
           </Link>
           <TaskLink of={open} size="sm" />
         </div>
-        {open.messages.map((message, index) => {
-          const key = `message ${index}`;
-          return <InputMessage key={key} message={message} />;
-        })}
+        <LastMessages messages={open.messages} />
       </section>
     </div>
+  );
+}
+
+/** The program that made a call, if one did. */
+function Program({ open: { call, messages } }: { open: Detail }) {
+  const calls = messages.findLast(({ role }) => role === "assistant")?.tool_calls;
+  const program = calls?.find(({ id }) => id === call.parent_id);
+  return (
+    program && (
+      <section aria-label="Program" className={paged.stack}>
+        <h3>Program</h3>
+        <p className="muted">This program made the call, and goes on from your answer.</p>
+        <CallCard call={program} />
+      </section>
+    )
+  );
+}
+
+const messagesAtOnce = 20;
+
+function LastMessages({ messages }: Pick<Detail, "messages">) {
+  const [limit, setLimit] = useState(messagesAtOnce);
+  const folded = Math.max(0, messages.length - limit);
+  return (
+    <>
+      {folded > 0 && (
+        <Button size="sm" variant="ghost" icon={ChevronsUpDown} onClick={() => setLimit(limit + messagesAtOnce)}>
+          Show {folded > messagesAtOnce && `${messagesAtOnce} of `}
+          {count(folded, "earlier message")}
+        </Button>
+      )}
+      {messages.slice(folded).map((message, i) => {
+        const key = `message ${folded + i}`;
+        return <InputMessage key={key} message={message} />;
+      })}
+    </>
   );
 }
 

@@ -7,6 +7,7 @@ import { Disclosure } from "@/components/Disclosure";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { Textarea } from "@/components/Textarea";
+import { editHint } from "@/domain/runs/format";
 import { useProject } from "@/session/access";
 import { type Answer, type Detail, previewCall } from "./queries";
 import { RequestPreview } from "./RequestPreview";
@@ -39,7 +40,7 @@ export function EditDialog({ open, onSend, onClose }: Props) {
       onSubmit={submit.mutate}
       onClose={onClose}
     >
-      <Field label="Arguments" name="arguments" hint="The model is told of the change.">
+      <Field label="Arguments" name="arguments" hint={editHint(open.call)}>
         <Textarea mono autoFocus value={text} onValue={setText} />
       </Field>
       {open.tool.parameters !== undefined && (

@@ -1,6 +1,7 @@
 import type { Schemas } from "@/api/client";
 import { StatusBadge } from "@/components/Badge";
 import { Checkbox } from "@/components/Checkbox";
+import { facts } from "@/components/format";
 import { cellText } from "@/components/paged/cells";
 import paged from "@/components/paged/PagedList.module.css";
 import { type PagedColumn, rowOpenerClass } from "@/components/paged/PagedTable";
@@ -80,7 +81,7 @@ function Opener({ open, onOpen }: { open: OpenCall; onOpen: (call: OpenCall) => 
       <button type="button" className={rowOpenerClass} onClick={() => onOpen(open)}>
         {open.call.name}
       </button>{" "}
-      <span className={paged.aside}>{open.call.endpoint}</span>
+      <span className={paged.aside}>{facts(open.call.endpoint, open.call.parent_id && "from a program")}</span>
     </div>
   );
 }

@@ -99,7 +99,7 @@ function Workbench({ saved }: { saved: PromptVersion }) {
         </section>
         <Playground
           begin={() => startPrompt(project, { document, source }, inputs)}
-          model={document.model}
+          document={document}
           inputs={inputs}
           runID={runID}
           onRunID={(run) =>

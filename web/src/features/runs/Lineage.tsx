@@ -1,21 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { api, body } from "@/api/client";
 import { hasStatus } from "@/api/problem";
 import { count } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { CompareLink } from "@/domain/runs/CompareLink";
+import { originQuery } from "@/domain/runs/queries";
 import type { RunSummary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
 
 /** Says what a run was forked from, and whether its calls were sent. Of any other run it says nothing. */
 export function Lineage({ summary: { id, forked_from: from = "", kept_rounds = 0, tools } }: { summary: RunSummary }) {
   const project = useProject();
-  const origin = useQuery({
-    queryKey: ["run", project, from],
-    queryFn: () => body(api.GET("/api/v1/runs/{id}", { params: { path: { id: from }, query: { project } } })),
-    enabled: from !== "",
-  });
+  const origin = useQuery({ ...originQuery(project, from), enabled: from !== "", staleTime: 0 }); // only to see that it is there
   const replayed = tools === "recorded" && "Its tools answer from a recording, and no call is sent.";
   if (!from) {
     return replayed && <Notice>{replayed}</Notice>;

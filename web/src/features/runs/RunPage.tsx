@@ -1,31 +1,32 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { Play, Square } from "lucide-react";
-import { type ReactNode, useCallback, useMemo } from "react";
+import { useCallback } from "react";
+import { flushSync } from "react-dom";
 import { isObject, printJSON } from "@/api/json";
 import { StatusBadge } from "@/components/Badge";
 import { Button, buttonClass } from "@/components/Button";
 import { CodeBlock } from "@/components/code/CodeBlock";
-import { dollars, duration, facts } from "@/components/format";
 import { PageBody, PageHeader, Section } from "@/components/Page";
 import { ErrorState, Loaded, Loading } from "@/components/States";
-import { Time } from "@/components/Time";
 import { toastError } from "@/components/Toast";
 import { TaskLink } from "@/domain/pipelines/TaskLink";
 import { type Answering, AnsweringContext, resultsToSend, type TypedResponses } from "@/domain/runs/answering";
 import { Conversation } from "@/domain/runs/Conversation";
 import { ForkLink } from "@/domain/runs/ForkLink";
-import { tokens } from "@/domain/runs/format";
+import { isLong, useFolding } from "@/domain/runs/folding";
 import { originQuery } from "@/domain/runs/queries";
-import { DemoBadge, runStatuses, ServedBadge } from "@/domain/runs/status";
-import { type Entry, hasEnded, type RunSummary, totals } from "@/domain/runs/transcript";
+import { runStatuses } from "@/domain/runs/status";
+import { totals } from "@/domain/runs/totals";
+import { hasEnded, type RunSummary } from "@/domain/runs/transcript";
 import { type LiveRun, useRun } from "@/domain/runs/useRun";
 import { canBeCase, SaveRuns } from "@/domain/suites/SaveAsSuite";
 import { useAccess } from "@/session/access";
 import { storagePrefix, useStoredState } from "@/session/useStoredState";
+import { Latest } from "./Latest";
 import { Lineage } from "./Lineage";
+import { Overview } from "./Overview";
 import styles from "./Runs.module.css";
-import { layOut } from "./spans";
 import { Timeline } from "./Timeline";
 import { usePromptOf } from "./usePromptOf";
 
@@ -49,7 +50,16 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
   const { transcript } = run;
   const action = useMutation({ mutationFn: run.perform, onError: toastError });
   const [responses = {}, onResponses] = useStoredState<TypedResponses>(`${storagePrefix(summary.id)}responses`);
-  const { spans, workMS } = useMemo(() => layOut(transcript.entries), [transcript.entries]);
+  const { turns } = totals(transcript.entries);
+  const folding = useFolding([turns]);
+  const { unfold } = folding;
+  const show = useCallback(
+    (turn: number, anchor: string) => {
+      flushSync(() => unfold(turn));
+      document.getElementById(anchor)?.scrollIntoView();
+    },
+    [unfold],
+  );
   const results = resultsToSend(transcript, responses);
   const decide: Answering["decide"] = (decision) => run.perform({ kind: "decide", decision });
   const hasPrompt = usePromptOf(summary).exists;
@@ -97,18 +107,16 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
       </PageHeader>
       <PageBody>
         <Lineage summary={summary} />
-        <Overview summary={summary} entries={transcript.entries} workMS={workMS} />
-        {spans.length > 0 && (
-          <Section title="Timeline">
-            <Timeline spans={spans} />
-          </Section>
-        )}
+        <Overview summary={summary} entries={transcript.entries} />
+        {isLong(turns) && <Latest transcript={transcript} summary={summary} onShow={show} />}
+        <Timeline entries={transcript.entries} onShow={show} />
         <Section title="Conversation">
           <AnsweringContext value={canEdit ? { responses, onResponses, decide, sendLabel: "Continue" } : undefined}>
             <Conversation
               transcript={transcript}
               summary={summary}
               onRetry={canEdit ? () => action.mutate({ kind: "retry" }) : undefined}
+              folding={folding}
               onFork={canEdit ? fork : undefined}
             />
           </AnsweringContext>
@@ -116,53 +124,6 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
         <Origin summary={summary} />
       </PageBody>
     </>
-  );
-}
-
-function Overview({ summary, entries, workMS }: { summary: RunSummary; entries: Entry[]; workMS: number }) {
-  const { usage, cost, rounds, calls } = totals(entries);
-  const { isDeleted } = usePromptOf(summary);
-  const partsOfUsage = facts(
-    usage.cached_tokens > 0 && `${usage.cached_tokens.toLocaleString("en")} cached`,
-    usage.reasoning_tokens > 0 && `${usage.reasoning_tokens.toLocaleString("en")} reasoning`,
-  );
-  const whyNoCost = summary.unmetered ? "Unknown" : "No price";
-  const figures: Record<string, ReactNode> = {
-    Prompt: (
-      <>
-        {facts(
-          summary.prompt || "Unnamed",
-          summary.prompt_version ? `v${summary.prompt_version}` : "unsaved",
-          isDeleted && "deleted",
-        )}{" "}
-        <ServedBadge served={summary.served} />
-      </>
-    ),
-    Model: (
-      <>
-        {summary.model} <DemoBadge model={summary.model} />
-      </>
-    ),
-    Started: <Time at={summary.created_at} />,
-    "Time at work": duration(workMS),
-    Rounds: rounds,
-    "Tool calls": calls,
-    Tokens: facts(
-      tokens(usage) || "Not reported",
-      partsOfUsage,
-      summary.unmetered && tokens(usage) && "some not reported",
-    ),
-    Cost: cost === null ? whyNoCost : dollars(cost),
-  };
-  return (
-    <dl className={styles.overview}>
-      {Object.entries(figures).map(([name, value]) => (
-        <div key={name}>
-          <dt>{name}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-    </dl>
   );
 }
 

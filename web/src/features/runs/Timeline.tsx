@@ -1,27 +1,70 @@
-import { Sparkles, SquareFunction } from "lucide-react";
-import { duration } from "@/components/format";
+import { ScrollText, Sparkles, SquareFunction } from "lucide-react";
+import { memo, useState } from "react";
+import { duration, facts } from "@/components/format";
+import { Section } from "@/components/Page";
+import { Select } from "@/components/Select";
 import tones from "@/components/tones.module.css";
+import { pageOptions } from "@/domain/runs/FoldedTurns";
+import { isLong, pageOf, pageSize } from "@/domain/runs/folding";
 import { callStatuses } from "@/domain/runs/status";
+import { totals } from "@/domain/runs/totals";
+import { type Entry, entriesOfTurns } from "@/domain/runs/transcript";
 import styles from "./Runs.module.css";
-import type { Span } from "./spans";
+import { layOut, type Span } from "./spans";
 
 const minBar = "4px";
 
-/** Each turn and call as a bar in time. A click shows it in the conversation. */
-export function Timeline({ spans }: { spans: Span[] }) {
+/** Gets a turn's number, and the id of the element in it that is to be shown. */
+type OnShow = (turn: number, anchor: string) => void;
+
+/** Each turn and call as a bar in time. Of a long run it has the latest turns, or the page that a person chooses. */
+export const Timeline = memo(function Timeline({ entries, onShow }: { entries: Entry[]; onShow: OnShow }) {
+  const { turns, summaries } = totals(entries);
+  const [page, setPage] = useState("");
+  const latest = { first: isLong(turns) ? turns - pageSize + 1 : 1, last: turns };
+  const { first, last } = page ? pageOf(Number(page)) : latest;
+  const spans = layOut(entriesOfTurns(entries, first, last));
+  const pages = isLong(turns) && (
+    <Select
+      aria-label="Turns of the timeline"
+      value={page}
+      options={[{ value: "", label: "Latest turns" }, ...pageOptions({ first: 1, last: turns }, summaries)]}
+      onValue={setPage}
+    />
+  );
+  return (
+    (spans.length > 0 || pages) && (
+      <Section title="Timeline" actions={pages}>
+        {spans.length > 0 ? (
+          <Bars spans={spans} onShow={onShow} />
+        ) : (
+          <p className="muted">These turns were kept from another run.</p>
+        )}
+      </Section>
+    )
+  );
+});
+
+function Bars({ spans, onShow }: { spans: Span[]; onShow: OnShow }) {
   return (
     <ol aria-label="Timeline" className={styles.timeline}>
       {spans.map(({ turn, call, left, width }) => {
         const anchor = call?.id ?? `turn-${turn.number}`;
         const { label, tone } = call ? callStatuses[call.status] : { label: "", tone: "accent" };
-        const Icon = call ? SquareFunction : Sparkles;
+        const isSummary = turn.kind === "summary";
+        const TurnIcon = isSummary ? ScrollText : Sparkles;
+        const Icon = call ? SquareFunction : TurnIcon;
         const succeeded = call?.status === "ok" && call.attempts > 0;
         return (
           <li key={anchor}>
-            <button type="button" onClick={() => document.getElementById(anchor)?.scrollIntoView()}>
+            <button type="button" onClick={() => onShow(turn.number, anchor)}>
               <span className={styles.step} data-call={call && true}>
                 <Icon aria-hidden />
-                {call ? <code className="truncate">{call.name}</code> : `Turn ${turn.number}`}
+                {call ? (
+                  <code className="truncate">{call.name}</code>
+                ) : (
+                  facts(`Turn ${turn.number}`, isSummary && "summary")
+                )}
               </span>
               <span className={styles.track}>
                 <span

@@ -1,18 +1,21 @@
-import { type Call, type Entry, isTurn, type Turn } from "@/domain/runs/transcript";
+import type { Call, Entry, SummaryTurn, Turn } from "@/domain/runs/transcript";
 
 /** A step of a run, and where its bar lies: `left` and `width` are fractions of the timeline. */
-export type Span = { turn: Turn; call?: Call; left: number; width: number };
+export type Span = { turn: Turn | SummaryTurn; call?: Call; left: number; width: number };
 
 /** The most of the timeline that one pause may take, as a part of the time at work. */
 const longestPause = 0.04;
 
-/** Lays out turns and calls in time. Pauses are cut short, as one wait for a person can outlast all the work. */
-export function layOut(entries: Entry[]): { spans: Span[]; workMS: number } {
-  const turns = entries.filter(isTurn).filter(({ kept }) => !kept);
+/**
+ * Lays out turns and the model's calls in time. Pauses are cut short, as one wait for a person can outlast all the work.
+ * It is for a page of turns, and not for a whole long run.
+ */
+export function layOut(entries: Entry[]): Span[] {
+  const turns = entries.filter((entry) => entry.kind !== "message").filter(({ kept }) => !kept);
   const steps = turns.flatMap((turn) => {
     const start = Date.parse(turn.started_at);
     const end = start + turn.latency_ms;
-    const calls = turn.calls.map((call) => {
+    const calls = (turn.kind === "turn" ? turn.calls : []).map((call) => {
       const start = call.started_at ? Date.parse(call.started_at) : end;
       return { turn, call, start, end: start + call.latency_ms };
     });
@@ -33,11 +36,10 @@ export function layOut(entries: Entry[]): { spans: Span[]; workMS: number } {
   const offsetOf = (time: number) =>
     pauses.reduce((at, { until, ms }) => (until <= time ? at - Math.max(0, ms - kept) : at), time - origin);
   const length = offsetOf(busyUntil) || 1;
-  const spans = steps.map(({ turn, call, start, end }) => ({
+  return steps.map(({ turn, call, start, end }) => ({
     turn,
     call,
     left: offsetOf(start) / length,
     width: (end - start) / length,
   }));
-  return { spans, workMS };
 }
