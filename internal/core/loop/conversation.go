@@ -21,6 +21,8 @@ type Exchange struct {
 	Input []llm.Message // never empty
 	Files []tool.File   // that came with the input
 	Turns []Turn
+
+	Earlier []EarlierResult // for results in Input that earlier runs have had
 }
 
 // A StopReason says why the model's turn ended its exchange.

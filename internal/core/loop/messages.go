@@ -20,23 +20,24 @@ func (c *Conversation) Messages() []llm.Message {
 }
 
 // messages yields the whole conversation. With a result it yields its call, unless the result
-// was part of an input.
+// was part of an input and is from no earlier run.
 //
 // Every result has a handle. One that was not given any with its call has the next number.
 func (c *Conversation) messages(yield func(window.Message, *Call) bool) {
 	var last window.Handle
 	for _, exchange := range c.Exchanges {
 		toolOf := map[string]string{} // by the id of a call in the input
+		results := c.newInputResults(exchange, &last)
 		for _, m := range exchange.announcedInput() {
 			message := window.Message{Message: m}
+			var source *Call
 			for _, call := range m.ToolCalls {
 				toolOf[call.ID] = call.Name
 			}
 			if m.Role == llm.RoleTool {
-				last++
-				message = inputResult(m, toolOf[m.ToolCallID], last)
+				message, source = results.next(m, toolOf[m.ToolCallID], &last)
 			}
-			if !yield(message, nil) {
+			if !yield(message, source) {
 				return
 			}
 		}
@@ -78,6 +79,9 @@ func inputResult(m llm.Message, toolName string, handle window.Handle) window.Me
 // nextHandle returns the handle for the first call of the next turn.
 func (c *Conversation) nextHandle() window.Handle {
 	var last window.Handle
+	for _, earlier := range c.Exchanges[0].Earlier {
+		last = max(last, earlier.Handle)
+	}
 	for m, call := range c.messages {
 		if call != nil {
 			last = max(last, call.Handle)

@@ -73,7 +73,7 @@ func (a allowedTools) builtIn(t *tool.Tool) BuiltIn {
 func (l *Loop) allowedTools(c *Conversation, contextWindow int, editsResults bool) allowedTools {
 	a := allowedTools{index: l.newBindingIndex()}
 	a.allowance = l.allowance(c, a.index)
-	history := c.toolHistory(editsResults)
+	history := c.toolHistory(l.builtInName(SearchTools), editsResults)
 	slots := cmp.Or(l.MaxTools, math.MaxInt)
 	if history.needsReader {
 		a.reader = l.readResultTool()
@@ -210,38 +210,72 @@ type toolUse struct {
 // A toolHistory has the uses of a whole run, oldest first.
 type toolHistory struct {
 	uses        []toolUse
+	lastCall    string // its id
 	needsReader bool
 }
 
-func (h *toolHistory) addReader(callID string) {
+func (h *toolHistory) addReader() {
 	if !h.needsReader {
 		h.needsReader = true
-		h.uses = append(h.uses, toolUse{reader: true, callID: callID})
+		h.uses = append(h.uses, toolUse{reader: true, callID: h.lastCall})
 	}
 }
 
-func (c *Conversation) toolHistory(editsResults bool) toolHistory {
+// addCall adds a call of the n-th turn.
+func (h *toolHistory) addCall(call *Call, n int) {
+	h.lastCall = call.ID
+	h.uses = append(h.uses, toolUse{name: call.Name, callID: call.ID, turn: n})
+	for i, name := range call.Found() {
+		h.uses = append(h.uses, toolUse{name: name, callID: call.ID, turn: n, rank: i + 1})
+	}
+	if !call.Whole.IsZero() {
+		h.addReader()
+	}
+}
+
+// toolHistory begins with the calls in the first input, so that a served conversation keeps
+// the tools that its earlier runs have found. searcher is the name of search_tools.
+func (c *Conversation) toolHistory(searcher string, editsResults bool) toolHistory {
 	var h toolHistory
-	var lastCall string
 	n := 0
+	for _, call := range c.Exchanges[0].inputCalls(searcher) {
+		n++
+		h.addCall(&call, n)
+	}
 	for turn := range c.Turns {
 		n++
 		if turn.Window.HidesResults {
-			h.addReader(lastCall)
+			h.addReader()
 		}
-		for _, call := range turn.ModelCalls() {
-			lastCall = call.ID
-			h.uses = append(h.uses, toolUse{name: call.Name, callID: call.ID, turn: n})
-			for i, name := range call.Found() {
-				h.uses = append(h.uses, toolUse{name: name, callID: call.ID, turn: n, rank: i + 1})
-			}
-			if !call.Whole.IsZero() {
-				h.addReader(call.ID)
-			}
+		for i := range turn.ModelCalls() {
+			h.addCall(&turn.Calls[i], n)
 		}
 	}
 	if editsResults {
-		h.addReader(lastCall)
+		h.addReader()
 	}
 	return h
+}
+
+// OfferedTools returns each tool that the model was told of in any of c's turns, in the order
+// in which they came in.
+func (l *Loop) OfferedTools(c *Conversation) (tools []llm.Tool) {
+	known := map[string]bool{}
+	var before Conversation
+	for _, exchange := range c.Exchanges {
+		turns := exchange.Turns
+		before.Exchanges = append(before.Exchanges, exchange)
+		for i := range turns {
+			before.current().Turns = turns[:i]
+			w := &turns[i].Window
+			for _, t := range l.allowedTools(&before, w.Gauge.Limit(), w.HidesResults).offered {
+				if !known[t.Name] {
+					known[t.Name] = true
+					tools = append(tools, offeredTool{Tool: t.Tool}.definition())
+				}
+			}
+		}
+		before.current().Turns = turns
+	}
+	return tools
 }

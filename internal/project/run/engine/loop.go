@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -63,7 +64,7 @@ func (s *Service) newLoop(ctx context.Context, state *journal.State) (*loop.Loop
 func cacheKeyOf(state *journal.State) string {
 	shared := state.Prompt
 	if state.Plan.AllowsLongRuns() {
-		shared = state.ID
+		shared = cmp.Or(state.ForkedFrom, state.ID) // a fork begins as its parent did
 	}
 	sum := sha256.Sum256([]byte(state.Scope.ProjectID + " " + shared))
 	return hex.EncodeToString(sum[:16])

@@ -41,6 +41,9 @@ type Entry struct {
 	Kept  bool          `json:"kept,omitzero"`      // Turn was copied from the run that this one is a fork of
 	Calls []loop.Call   `json:"calls,omitzero"`     // all of Turn's calls, or else new states of the last turn's, and new calls of its programs
 
+	// Earlier says where results in the first input are from. It is in the entry that follows that.
+	Earlier []loop.EarlierResult `json:"earlier,omitzero"`
+
 	Status run.Status `json:"status,omitzero"`
 
 	// These go with the status Failed. Wasted is what the provider charges for its

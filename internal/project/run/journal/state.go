@@ -67,6 +67,9 @@ func (s *State) applyToConversation(e Entry) {
 		s.Conversation.AddInput(e.Input...)
 		s.Conversation.AddFiles(e.Files)
 	}
+	if e.Earlier != nil {
+		s.Conversation.AddEarlier(e.Earlier)
+	}
 	if e.Turn != nil {
 		turn := *e.Turn
 		turn.Calls = slices.Clip(e.Calls)
