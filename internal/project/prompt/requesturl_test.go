@@ -19,12 +19,19 @@ func TestAPlaceholderThatCannotBeFilledIsRefusedByName(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
 	for url, want := range map[string]string{
-		"https://{id}.shop.example/":  "{id} in its scheme, host or port",
-		"https://shop.example:{id}/":  "{id} in its scheme, host or port",
-		"{id}://shop.example/":        "{id} in its scheme, host or port",
-		"https://shop.example/#{id}":  "{id} after a #",
-		"https://shop.example/{{id}}": "write {id}",
-		"https://shop.example/{id":    "opens no argument",
+		"https://{id}.shop.example/":   "{id} in its scheme, host or port",
+		"https://shop.example:{id}/":   "{id} in its scheme, host or port",
+		"{id}://shop.example/":         "{id} in its scheme, host or port",
+		"https://shop.example/#{id}":   "{id} after a #",
+		"https://shop.example/{{id}}":  "write {id}",
+		"https://shop.example/{id":     "opens no argument",
+		"https://shop.example/{order}": "{order}, which is not among the properties",
+		"https://shop.example/{page}":  "{page}, so the tool's parameters must list it as required",
+		"https://shop.example/{tags}":  "{tags}, whose type must be string, number, integer or boolean, and not array",
+		"https://shop.example/{maybe}": "and not null",
+		"https://shop.example/:id":     "write {id}",
+		"https://shop.example/${id}":   "write {id}",
+		"https://shop.example/?q={id}": "filled in only in the path",
 	} {
 		in.Send("POST /tools", orderTool(url, "")).Refused(http.StatusUnprocessableEntity, want)
 	}

@@ -92,7 +92,7 @@ func (s *Service) validateTool(t Tool) error {
 	if t.Request == nil {
 		return nil
 	}
-	return fault.Under("request", t.Request.validate())
+	return fault.Under("request", cmp.Or(t.Request.validate(), t.Request.validateArguments(function.Parameters)))
 }
 
 // validateParameters accepts a JSON Schema of an object, or none.
