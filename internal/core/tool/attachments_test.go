@@ -71,18 +71,18 @@ func TestOnlyWhatProvidersTakeIsAttached(t *testing.T) {
 	} {
 		var files tool.Attachments
 		label := files.Attach("file", "text/html", []byte(c.data))
-		attached := ""
+		var attached []string
 		for _, kept := range files.Images {
 			pixels, _, err := image.Decode(bytes.NewReader(kept.Data))
 			if err != nil {
 				t.Fatal(label, err)
 			}
-			attached += fmt.Sprintf("%d×%d", pixels.Bounds().Dx(), pixels.Bounds().Dy())
+			attached = append(attached, fmt.Sprintf("%d×%d", pixels.Bounds().Dx(), pixels.Bounds().Dy()))
 		}
 		for _, kept := range files.PDFs {
-			attached += string(kept.Data[:5])
+			attached = append(attached, string(kept.Data[:5]))
 		}
-		if !strings.Contains(label, c.label) || attached != c.attached {
+		if !strings.Contains(label, c.label) || strings.Join(attached, " ") != c.attached {
 			t.Errorf("got %s with %q, want %s with %q", label, attached, c.label, c.attached)
 		}
 	}
