@@ -1,6 +1,15 @@
 import type { Schemas } from "@/api/client";
 import { totals } from "./totals";
-import { allCalls, type Call, type Entry, emptyTranscript, isTurn, type Progress, type Transcript } from "./transcript";
+import {
+  allCalls,
+  type Call,
+  type Entry,
+  emptyTranscript,
+  isTurn,
+  type Progress,
+  type Totals,
+  type Transcript,
+} from "./transcript";
 
 type EventData = {
   status: Schemas["RunStatusEvent"];
