@@ -2,9 +2,14 @@ package llm
 
 import "slices"
 
-// SearchTools is the name of the tool with which a model finds more tools. Its one argument
-// is "query", and its result lists the names and descriptions of the tools that it adds.
-const SearchTools = "search_tools"
+// The names of the tools that serve a run itself, unless its prompt has taken them.
+const (
+	// SearchTools finds more tools. Its one argument is "query", and its result lists the
+	// names and descriptions of the tools that it adds.
+	SearchTools = "search_tools"
+	// ReadResult gives more of a result. It is added by the first that is shown only in part.
+	ReadResult = "read_result"
+)
 
 // OffersSearch reports whether the model can find more tools, so that some are likely to be added.
 func (w *Wire) OffersSearch() bool {

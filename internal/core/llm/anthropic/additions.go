@@ -2,6 +2,8 @@ package anthropic
 
 import (
 	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -51,7 +53,10 @@ func (m *Model) additionStyle(wire *llm.Wire, used *[]*adapter.Feature) addition
 // pushes the result's own text out into the user's message, where the model would trust it as
 // the user's. Only a search's may go there, since it just describes the tools.
 func (s additionStyle) canAddAt(call llm.Call) bool {
-	return s == inline || s == byReference && call.Name == llm.SearchTools
+	// A prompt's own tool may have the search's name, but all that it can add is the reader.
+	isReader := func(t llm.Tool) bool { return strings.Contains(t.Name, llm.ReadResult) }
+	isSearch := call.Name == llm.SearchTools && !slices.ContainsFunc(call.Added, isReader)
+	return s == inline || s == byReference && isSearch
 }
 
 // tools returns the request's list of tools. placed names those that the messages bring in.

@@ -8,18 +8,13 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 )
 
-const (
-	// readResult is the tool that gives more of a result. The script quotes only the start
-	// of one, so it never reads on.
-	readResult = "read_result"
-
-	maxQueryLength = 200
-)
+const maxQueryLength = 200
 
 func isSearch(t llm.Tool) bool { return t.Name == llm.SearchTools }
 
 // isForTheTask reports whether a tool is one of the prompt's, and not one that serves the run itself.
-func isForTheTask(t llm.Tool) bool { return !isSearch(t) && t.Name != readResult }
+// The script quotes only the start of a result, so it never reads on.
+func isForTheTask(t llm.Tool) bool { return !isSearch(t) && t.Name != llm.ReadResult }
 
 // endsInSearch reports whether the last round did nothing but search for tools, and succeeded.
 func endsInSearch(results []result) bool {

@@ -134,13 +134,16 @@ func TestAToolThatWasCalledBeforeItWasFoundIsDeclaredAtTheStart(t *testing.T) {
 
 func TestAToolsOwnTextNeverLeavesItsResult(t *testing.T) {
 	for s, word := range additionWords {
-		c := s.startCached(t, calls("weather"), says("Cold."))
-		c.asMaker(s.kind)
-		c.turn()
-		c.offer("read_result")
-		c.turn()
-		expect.DeepEqual(t, s.model, c.sent().ToolNames(), []string{"weather", "read_result"})
-		expect.DeepEqual(t, "the last message", []string{c.sent().Last().Role, c.sent().Last().Text}, []string{"tool", "result of weather"})
-		expect.DeepEqual(t, "added in place", strings.Contains(c.sent().Body, word), word != "tool_reference")
+		for _, name := range []string{"weather", "search_tools"} { // a prompt's own tool may have either name
+			c := s.startCached(t, calls(name), says("Cold."))
+			c.asMaker(s.kind)
+			c.Tools[0].Name = name
+			c.turn()
+			c.offer("read_result")
+			c.turn()
+			expect.DeepEqual(t, s.model, c.sent().ToolNames(), []string{name, "read_result"})
+			expect.DeepEqual(t, "the last message", []string{c.sent().Last().Role, c.sent().Last().Text}, []string{"tool", "result of " + name})
+			expect.DeepEqual(t, "added in place", strings.Contains(c.sent().Body, word), word != "tool_reference")
+		}
 	}
 }
