@@ -1,6 +1,8 @@
 package loop
 
 import (
+	"slices"
+
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
@@ -18,6 +20,8 @@ type RecordedCall struct {
 	Arguments string `json:"arguments"`     // as the model wrote them
 	Edit      string `json:"edit,omitzero"` // the arguments that a person sent instead
 
+	BuiltIn BuiltIn `json:"built_in,omitzero"`
+
 	Status Status `json:"status"` // OK, Failed or Denied
 	Result string `json:"result,omitzero"`
 	tool.Media
@@ -29,16 +33,18 @@ type RecordedCall struct {
 	Files []tool.File `json:"files,omitzero"`
 }
 
-// Recording returns a recording of the calls that have a result from a backend or a person.
+// Recording returns a recording of the calls that have a result from a backend, a person or a
+// search. A replay reads its own results again, as their handles and parts may differ.
 func (c *Conversation) Recording() *Recording {
 	recording := &Recording{}
 	for asked, call := range c.validCalls {
-		if !call.hasResult() {
+		if !call.hasResult() || call.BuiltIn == ReadResult {
 			continue
 		}
 		recorded := RecordedCall{
 			Name:      asked.Name,
 			Arguments: asked.Arguments,
+			BuiltIn:   call.BuiltIn,
 			Status:    call.Status,
 			Result:    call.Result,
 			Media:     call.Media,
@@ -55,16 +61,23 @@ func (c *Conversation) Recording() *Recording {
 	return recording
 }
 
+// WithoutSearches returns the recording for a replay whose tools may not be the same. That
+// searches among its own, so that the model is told only of tools that it has.
+func (r *Recording) WithoutSearches() *Recording {
+	isSearch := func(call RecordedCall) bool { return call.BuiltIn == SearchTools }
+	return &Recording{Calls: slices.DeleteFunc(slices.Clone(r.Calls), isSearch)}
+}
+
 // validCalls yields the calls that passed validation, each as the model asked for it and as
-// it stands now. The others need no recording, as a replay refuses them again by itself. It
-// also reads its own results again, and its programs are answered whole and make no calls.
+// it stands now. The others need no recording, as a replay refuses them again by itself. Nor
+// do the calls of programs: a replay answers a program whole, and it makes none.
 func (c *Conversation) validCalls(yield func(llm.ToolCall, Call) bool) {
 	for turn := range c.Turns {
 		if turn.Stop != "" {
 			continue // no tool was allowed in it
 		}
 		for i, call := range turn.ModelCalls() {
-			if call.Status == Invalid || call.BuiltIn == ReadResult {
+			if call.Status == Invalid {
 				continue
 			}
 			if !yield(turn.Message.ToolCalls[i], call) {
@@ -117,6 +130,8 @@ func (p playback) answer(call *Call, limits Limits) {
 	case recorded == nil:
 		call.Status = NeedsResponse
 		return
+	case recorded.Status == OK && call.BuiltIn == SearchTools: // never cut, as it must stay JSON
+		call.Status, call.Result = OK, recorded.Result
 	case recorded.Status == OK:
 		call.succeed(tool.Result{Text: recorded.Result, Media: recorded.Media}, limits)
 	case recorded.Status == Denied:

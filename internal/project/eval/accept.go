@@ -16,10 +16,12 @@ type Update struct {
 	Document     Suite `json:"document"`
 	Changed      []int `json:"changed"       doc:"The positions of the cases that have changed, from 1."`
 	StillFailing []int `json:"still_failing" doc:"Those whose run did not come to a whole answer, or fails an expectation that only a person can change."`
+
+	size int // of Document, in bytes
 }
 
-// Update returns a check's suite with each failed case expecting the calls, rounds and
-// exact answer of its first failed try. After a check with live tools, every case gets a
+// Update returns a check's suite with each failed case expecting the calls, rounds, stop
+// reason and exact answer of its first failed try. After a check with live tools, every case gets a
 // new recording too. It saves nothing, and is refused until the check has ended.
 func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (Update, error) {
 	c, err := findSummary(s.DB.Read(ctx), scope, id)
@@ -33,7 +35,7 @@ func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (Upda
 	if err != nil {
 		return Update{}, err
 	}
-	u := Update{Document: p.Suite}
+	u := Update{Document: p.Suite, size: len(jsonOf(p.Suite))}
 	onlyFailed := p.Tools == run.Recorded
 	results := func(page db.Page) (db.List[Result], error) { return s.Results(ctx, scope, id, onlyFailed, page) }
 	for result, err := range db.Walk(db.Page{}, results) {
@@ -43,6 +45,10 @@ func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (Upda
 		if err := s.acceptCase(ctx, scope, &u, result); err != nil {
 			return Update{}, err
 		}
+		if u.size > s.MaxSuiteBytes {
+			return Update{}, fault.New(fault.KindTooLarge,
+				"with the new results of its first %d cases, the suite is over the limit of %d bytes (--max-request-bytes)", result.Position, s.MaxSuiteBytes)
+		}
 	}
 	return u, nil
 }
@@ -51,7 +57,8 @@ func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (Upda
 // has no whole answer, or retention has removed its run, the case stays as it is.
 func (s *Service) acceptCase(ctx context.Context, scope auth.Scope, u *Update, result Result) error {
 	typical := max(0, slices.IndexFunc(result.Tries, func(t Try) bool { return t.Passed == result.Passed }))
-	script, r, err := readScript(s.DB.Read(ctx), scope, result.Tries[typical].RunID)
+	past, err := s.readRun(ctx, scope, result.Tries[typical].RunID)
+	r := past.Run
 	if err != nil && !fault.Is(err, fault.KindNotFound) {
 		return err
 	}
@@ -62,7 +69,9 @@ func (s *Service) acceptCase(ctx context.Context, scope auth.Scope, u *Update, r
 	c := &u.Document.Cases[result.Position-1]
 	before := jsonOf(c)
 	if r.Tools == run.Live {
-		c.Recording = recordedCalls(script.Recording)
+		if c.Recording, err = past.recording(); err != nil {
+			return fault.At("cases", result.Position-1, err)
+		}
 	}
 	judge, err := c.Expect.compile(s.Schemas)
 	if err != nil {
@@ -70,8 +79,9 @@ func (s *Service) acceptCase(ctx context.Context, scope auth.Scope, u *Update, r
 	}
 	judge.accept(r)
 	c.Expect = judge.Expectations
-	if jsonOf(c) != before {
+	if after := jsonOf(c); after != before {
 		u.Changed = append(u.Changed, result.Position)
+		u.size += len(after) - len(before)
 	}
 	if len(judge.divergences(*c, r)) > 0 {
 		u.StillFailing = append(u.StillFailing, result.Position)
@@ -82,16 +92,18 @@ func (s *Service) acceptCase(ctx context.Context, scope auth.Scope, u *Update, r
 // accept rewrites the expectations that only say what a run did. Limits, forbidden
 // tools and tests of the answer are a person's rules, and stay.
 func (j *judge) accept(r run.Run) {
-	calls := callsOf(r)
 	if j.expectsNothing() {
-		j.Calls = expectedOf(calls)
-		j.Rounds = &r.Rounds
+		j.Expectations = expectationsOf(r)
 	}
+	calls := j.judgedCalls(r)
 	if len(j.unmet(calls)) > 0 {
 		j.Calls = j.callsFor(calls)
 	}
 	if j.Rounds != nil {
-		j.Rounds = &r.Rounds
+		j.Rounds = new(roundsOf(r))
+	}
+	if j.StopReason != "" && slices.Contains(expectableStops, r.StopReason) {
+		j.StopReason = r.StopReason
 	}
 	answer := strings.TrimSpace(r.Output)
 	if j.Answer.Equals != nil && strings.TrimSpace(*j.Answer.Equals) != answer {

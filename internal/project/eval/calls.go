@@ -3,11 +3,13 @@ package eval
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
@@ -18,18 +20,50 @@ type call struct {
 	arguments string // canonical, and before any person's edit
 }
 
-// callsOf returns a run's calls in order, each as the message that asked for it has it.
-func callsOf(r run.Run) (calls []call) {
-	next := r.ToolCalls
+// callsOf returns all of a run's calls in order. The model's own are as the message that asked
+// for each has it.
+func callsOf(r run.Run) []call {
+	asked := map[string]prompt.ToolCall{}
 	for _, message := range r.Messages {
-		for _, asked := range message.ToolCalls {
-			if len(next) > 0 && next[0].ID == asked.ID { // or else it is an example in the prompt
-				calls = append(calls, call{next[0], asked.Name, rawjson.Canonical(string(asked.Arguments.JSON()))})
-				next = next[1:]
-			}
+		for _, c := range message.ToolCalls {
+			asked[c.ID] = c
 		}
 	}
+	calls := make([]call, len(r.ToolCalls))
+	for i, made := range r.ToolCalls {
+		c, isModels := asked[made.ID]
+		if !isModels {
+			c = prompt.ToolCall{Name: made.Name, Arguments: made.Arguments}
+		}
+		calls[i] = call{made, c.Name, rawjson.Canonical(string(c.Arguments.JSON()))}
+	}
 	return calls
+}
+
+// judgedCalls returns the calls that expectations are about: the model's own, as a replay runs no
+// program. A built-in tool only shows the model what it has, so its calls count only if it is named.
+func (e Expectations) judgedCalls(r run.Run) []call {
+	return slices.DeleteFunc(callsOf(r), func(c call) bool {
+		isUnnamedBuiltIn := c.BuiltIn != "" && !e.names(c.tool)
+		return c.ParentID != "" || isUnnamedBuiltIn
+	})
+}
+
+// names reports whether an expected call, or the expression, has a tool's name.
+func (e Expectations) names(tool string) bool {
+	isExpected := slices.ContainsFunc(e.Calls, func(c ExpectedCall) bool { return c.Tool == tool })
+	return isExpected || strings.Contains(e.Answer.CEL, tool)
+}
+
+// roundsOf counts a run's rounds as its limits do, without those that call only built-in tools.
+func roundsOf(r run.Run) int {
+	rounds := map[int]bool{}
+	for _, c := range r.ToolCalls {
+		if c.BuiltIn == "" {
+			rounds[c.Round] = true
+		}
+	}
+	return len(rounds)
 }
 
 func (c call) String() string { return c.tool + " " + c.arguments }

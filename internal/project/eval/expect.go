@@ -3,6 +3,7 @@ package eval
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"sync"
 
 	"cel.dev/cel-go/cel"
@@ -10,20 +11,25 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/expression"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
 // Expectations are what a run must do, beyond completing on its recording.
 type Expectations struct {
-	Calls      []ExpectedCall `json:"calls,omitzero"        doc:"Each is met by a call of its own."`
-	InOrder    bool           `json:"in_order,omitzero"     doc:"The calls come in this order."`
-	Only       bool           `json:"only,omitzero"         doc:"There is no other call."`
-	NotCalled  []string       `json:"not_called,omitzero"`
-	Rounds     *int           `json:"rounds,omitzero"`
-	MaxRounds  *int           `json:"max_rounds,omitzero"`
-	Answer     ExpectedAnswer `json:"answer,omitzero"`
-	MaxCostUSD *float64       `json:"max_cost_usd,omitzero"`
+	Calls      []ExpectedCall  `json:"calls,omitzero"        doc:"Each is met by a call of its own."`
+	InOrder    bool            `json:"in_order,omitzero"     doc:"The calls come in this order."`
+	Only       bool            `json:"only,omitzero"         doc:"There is no other call."`
+	NotCalled  []string        `json:"not_called,omitzero"`
+	Rounds     *int            `json:"rounds,omitzero" doc:"Without those that call only search_tools or read_result."`
+	MaxRounds  *int            `json:"max_rounds,omitzero"`
+	StopReason loop.StopReason `json:"stop_reason,omitzero" enum:"answer,round_limit,budget" doc:"If it is left out, any of these passes."`
+	Answer     ExpectedAnswer  `json:"answer,omitzero"`
+	MaxCostUSD *float64        `json:"max_cost_usd,omitzero"`
 }
+
+// expectableStops are those after which a run has an answer to judge.
+var expectableStops = []loop.StopReason{loop.StopAnswer, loop.StopRoundLimit, loop.StopBudget}
 
 // An ExpectedCall names a tool, and perhaps its arguments.
 type ExpectedCall struct {
@@ -59,6 +65,9 @@ func (e Expectations) compile(schemas *tool.Compiler) (*judge, error) {
 		if err := call.validate(); err != nil {
 			return nil, fault.At("calls", i, err)
 		}
+	}
+	if e.StopReason != "" && !slices.Contains(expectableStops, e.StopReason) {
+		return nil, fault.Invalid("stop_reason", "must be answer, round_limit or budget")
 	}
 	j := &judge{Expectations: e}
 	return j, cmp.Or(

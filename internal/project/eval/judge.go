@@ -48,12 +48,13 @@ func shortened(text string) string {
 // divergences returns how a run that has stopped differs from its case, the earliest first.
 // A try passes if there are none.
 func (j *judge) divergences(c Case, r run.Run) []Divergence {
-	calls := callsOf(r)
-	found := j.forbidden(calls)
+	all := callsOf(r)
+	found := j.forbidden(all)
 	if hasWholeAnswer(r) {
+		calls := j.judgedCalls(r)
 		found = slices.Concat(found, j.unmet(calls), j.totals(r), j.refusal(r), j.answer(c, r, calls))
 	} else { // what it would have gone on to do is unknown
-		found = append(found, whyStopped(c, r, calls)...)
+		found = append(found, whyStopped(c, r, all)...)
 	}
 	round := func(d Divergence) int { return cmp.Or(d.Round, math.MaxInt) } // one of the whole run comes last
 	slices.SortStableFunc(found, func(a, b Divergence) int { return cmp.Compare(round(a), round(b)) })
@@ -114,14 +115,17 @@ func (c Case) firstUnusedCall(tool string, made []call) (first string) {
 	return first
 }
 
-// totals holds a run to the expectations of its rounds and its cost.
+// totals holds a run to the expectations of its rounds, its stop reason and its cost.
 func (j *judge) totals(r run.Run) (found []Divergence) {
-	rounds := strconv.Itoa(r.Rounds)
-	if j.Rounds != nil && r.Rounds != *j.Rounds {
-		found = append(found, Divergence{Field: "expect.rounds", Message: "the number of rounds differs", Expected: strconv.Itoa(*j.Rounds), Got: rounds})
+	rounds := roundsOf(r)
+	if j.Rounds != nil && rounds != *j.Rounds {
+		found = append(found, Divergence{Field: "expect.rounds", Message: "the number of rounds differs", Expected: strconv.Itoa(*j.Rounds), Got: strconv.Itoa(rounds)})
 	}
-	if j.MaxRounds != nil && r.Rounds > *j.MaxRounds {
-		found = append(found, Divergence{Field: "expect.max_rounds", Message: "there are too many rounds", Expected: fmt.Sprint("at most ", *j.MaxRounds), Got: rounds})
+	if j.MaxRounds != nil && rounds > *j.MaxRounds {
+		found = append(found, Divergence{Field: "expect.max_rounds", Message: "there are too many rounds", Expected: fmt.Sprint("at most ", *j.MaxRounds), Got: strconv.Itoa(rounds)})
+	}
+	if j.StopReason != "" && r.StopReason != j.StopReason {
+		found = append(found, Divergence{Field: "expect.stop_reason", Message: "the run stopped for another reason", Expected: string(j.StopReason), Got: string(r.StopReason)})
 	}
 	switch limit := j.MaxCostUSD; {
 	case limit == nil:
@@ -174,7 +178,7 @@ func (j *judge) answer(c Case, r run.Run, calls []call) (found []Divergence) {
 		}
 	}
 	if want.CEL != "" {
-		if holds, err := j.test.Holds(celVariables(c, answer, r.Rounds, calls)); err != nil {
+		if holds, err := j.test.Holds(celVariables(c, answer, roundsOf(r), calls)); err != nil {
 			diverge("cel", want.CEL, "the expression cannot be decided: %v", err)
 		} else if !holds {
 			diverge("cel", want.CEL, "the expression is false")

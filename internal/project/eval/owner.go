@@ -152,8 +152,8 @@ func (o checkOwner) Stopped(ctx context.Context, stopped batch.Run) (recorder, e
 		return nil, err
 	}
 	var record recorder
-	if followUp, ok := p.nextFollowUp(t.position, r); ok {
-		record = o.followUp(t, r, followUp)
+	if n, ok := p.nextFollowUp(t.position, r); ok {
+		record = o.followUp(t, r, p.caseAt(t.position), n)
 	} else {
 		record = o.conclude(t, r, p.judges[t.position-1].divergences(p.caseAt(t.position), r))
 	}
@@ -180,15 +180,15 @@ func (o checkOwner) ignore(t try) recorder {
 	}
 }
 
-// followUp sends a run its case's next message, after which the run waits for a slot like
+// followUp sends a run its case's n-th follow-up, after which the run waits for a slot like
 // any other. A message that cannot be sent fails the try, and a retry would not change that.
-func (o checkOwner) followUp(t try, r run.Run, content prompt.Content) recorder {
-	message, err := prompt.Message{Role: llm.RoleUser, Content: content}.ForModel()
+func (o checkOwner) followUp(t try, r run.Run, c Case, n int) recorder {
+	message, err := prompt.Message{Role: llm.RoleUser, Content: c.FollowUps[n-1]}.ForModel()
 	if err != nil {
 		return o.conclude(t, r, []Divergence{{Field: "follow_ups", Message: err.Error()}})
 	}
 	return func(tx *db.Tx, _ batch.Report) error {
-		return o.service.Runs.SendFollowUp(tx, o.b.Scope, t.runID, message)
+		return o.service.Runs.SendFollowUp(tx, o.b.Scope, t.runID, message, c.filesWith(n))
 	}
 }
 

@@ -34,15 +34,15 @@ func findPlan(r db.Reader, scope auth.Scope, checkID string) (p plan, err error)
 
 func (p *plan) caseAt(position int) Case { return p.Suite.Cases[position-1] }
 
-// nextFollowUp returns the message that a run of the case at a position is to get next.
-// There is none once all are sent, or if the run has not come to a whole answer.
-func (p *plan) nextFollowUp(position int, r run.Run) (_ prompt.Content, ok bool) {
+// nextFollowUp returns the number, from 1, of the follow-up that a run of the case at a position
+// is to get next. There is none once all are sent, or if the run has not come to a whole answer.
+func (p *plan) nextFollowUp(position int, r run.Run) (n int, ok bool) {
 	c := p.caseAt(position)
 	sent := userMessages(r.Messages) - userMessages(p.Prompt.Document.Messages) - userMessages(c.Messages)
 	if !hasWholeAnswer(r) || sent >= len(c.FollowUps) {
-		return nil, false
+		return 0, false
 	}
-	return c.FollowUps[sent], true
+	return sent + 1, true
 }
 
 func userMessages(messages []prompt.Message) (n int) {
@@ -72,8 +72,11 @@ func (s *Service) prepareRun(ctx context.Context, b *batch.Batch, p plan, c Case
 		return engine.Prepared{}, err
 	}
 	filled.Instruct(c.Instruction)
+	if err := s.Runs.ValidateFiles(filled.Plan, c.allFiles()); err != nil {
+		return engine.Prepared{}, err
+	}
 	params := engine.Params{
-		Prompt: filled, Variables: c.Variables, Priority: pool.Batch,
+		Prompt: filled, Variables: c.Variables, Files: c.filesWith(0), Priority: pool.Batch,
 		Metadata: fmt.Appendf(nil, `{"suite_check":%q}`, b.ID), Purpose: run.Purpose{BatchID: b.ID}, Restored: b.HoldsWrites(),
 	}
 	if p.Tools == run.Recorded {

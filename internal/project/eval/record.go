@@ -13,7 +13,6 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
@@ -60,19 +59,19 @@ func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection
 	size := len(jsonOf(suite))
 	models := map[string]bool{}
 	for i, id := range ids {
-		script, r, err := readScript(s.DB.Read(ctx), scope, id)
+		past, err := s.readRun(ctx, scope, id)
 		if err != nil {
 			return Saved{}, fault.At("runs", i, err)
 		}
 		if len(suite.Cases) == 0 {
-			if suite.Prompt, err = s.promptOf(ctx, scope, script.Origin, r); err != nil {
+			if suite.Prompt, err = s.promptOf(ctx, scope, past.script.Origin, past.Run); err != nil {
 				return Saved{}, fault.At("runs", i, err)
 			}
 		}
-		if err := suite.add(script, r, names); err != nil {
+		if err := suite.add(past, names); err != nil {
 			return Saved{}, fault.At("runs", i, err)
 		}
-		models[r.Model] = true
+		models[past.Model] = true
 		size += len(jsonOf(suite.Cases[len(suite.Cases)-1]))
 		if size > s.MaxSuiteBytes {
 			return Saved{}, fault.New(fault.KindTooLarge, "only the first %d of these runs fit the limit of %d bytes (--max-request-bytes)", i, s.MaxSuiteBytes)
@@ -142,7 +141,8 @@ func (s *Service) runsOf(ctx context.Context, scope auth.Scope, chosen Selection
 
 // add makes a case of a run, or returns a fault if the run cannot be one of this suite.
 // names are those that the suite's cases have, as freeName keeps them.
-func (s *Suite) add(script journal.Script, r run.Run, names map[string]int) error {
+func (s *Suite) add(past pastRun, names map[string]int) error {
+	r := past.Run
 	if r.StopReason == loop.StopMaxTokens {
 		return fault.Invalid("", "the answer of %s was cut off at the limit on tokens, so it cannot be a case", r.ID)
 	}
@@ -157,20 +157,11 @@ func (s *Suite) add(script journal.Script, r run.Run, names map[string]int) erro
 		return fault.Invalid("", "%s is a run of another prompt than the suite's", r.ID)
 	}
 
-	c := Case{Name: freeName(names, caseName(script, r)), Instruction: script.Instruction, Recording: recordedCalls(script.Recording)}
-	if len(script.Variables) > 0 {
-		c.Variables = script.Variables
+	c, err := past.asCase()
+	if err != nil {
+		return err
 	}
-	for _, m := range script.Messages {
-		c.Messages = append(c.Messages, prompt.Readable(m))
-	}
-	// The later messages of a task's run only ask for an answer of the field's type.
-	if r.TaskID == "" {
-		for _, input := range script.FollowUps {
-			c.FollowUps = append(c.FollowUps, input[0].Parts)
-		}
-	}
-	c.Expect = Expectations{Calls: expectedOf(callsOf(r)), Rounds: &r.Rounds}
+	c.Name = freeName(names, caseName(past.script, r))
 	s.Cases = append(s.Cases, c)
 	return nil
 }
@@ -201,20 +192,6 @@ func freeName(names map[string]int, name string) string {
 	return free
 }
 
-// recordedCalls is the inverse of Case.recording.
-func recordedCalls(recording *loop.Recording) (calls []Recorded) {
-	for _, call := range recording.Calls {
-		r := Recorded{Tool: call.Name, Arguments: prompt.Arguments(call.Arguments), Edit: prompt.Arguments(call.Edit), Media: call.Media}
-		if call.Status == loop.OK {
-			r.Result = rawjson.Quote(call.Result) // as text, so that the model reads the same bytes
-		} else {
-			r.Error = cmp.Or(call.Error, "the call failed")
-		}
-		calls = append(calls, r)
-	}
-	return calls
-}
-
 // expectedOf expects each valid call with just its arguments, up to the limit for a case.
 func expectedOf(calls []call) (expected []ExpectedCall) {
 	for _, c := range calls {
@@ -225,14 +202,4 @@ func expectedOf(calls []call) (expected []ExpectedCall) {
 		}
 	}
 	return expected
-}
-
-// readScript returns what went into a run, and what came of it.
-func readScript(r db.Reader, scope auth.Scope, id string) (journal.Script, run.Run, error) {
-	state, err := journal.Load(r, scope, id)
-	if err != nil {
-		return journal.Script{}, run.Run{}, err
-	}
-	script, err := state.Script()
-	return script, state.View(), err
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
@@ -41,6 +40,7 @@ type Case struct {
 	Instruction string           `json:"instruction,omitzero" doc:"A system message after the prompt's own, as a pipeline adds for a field's type."`
 	Messages    []prompt.Message `json:"messages,omitzero"    doc:"They follow the prompt's own."`
 	FollowUps   []prompt.Content `json:"follow_ups,omitzero"  doc:"A user's next messages, each sent after an answer."`
+	Files       []CaseFile       `json:"files,omitzero" doc:"For the sandbox's folder."`
 	Recording   []Recorded       `json:"recording,omitzero"   doc:"The n-th call of a tool with some arguments gets the n-th such result."`
 	Expect      Expectations     `json:"expect,omitzero"`
 }
@@ -110,6 +110,9 @@ func (c Case) validate() error {
 			return fault.Invalid(fmt.Sprintf("follow_ups[%d]", i), "must be the content of a user's message")
 		}
 	}
+	if err := c.validateFiles(); err != nil {
+		return err
+	}
 	for i, r := range c.Recording {
 		switch {
 		case r.Tool == "":
@@ -119,19 +122,4 @@ func (c Case) validate() error {
 		}
 	}
 	return nil
-}
-
-// recording returns the case's recording in the form in which the loop answers calls from it.
-func (c Case) recording() loop.Recording {
-	recording := loop.Recording{Calls: make([]loop.RecordedCall, len(c.Recording))}
-	for i, r := range c.Recording {
-		call := loop.RecordedCall{Name: r.Tool, Arguments: string(r.Arguments.JSON()), Edit: string(r.Edit), Status: loop.OK, Media: r.Media, Error: r.Error}
-		if r.Error != "" {
-			call.Status = loop.Failed
-		} else if r.Result != nil {
-			call.Result = document.AsText(r.Result)
-		}
-		recording.Calls[i] = call
-	}
-	return recording
 }

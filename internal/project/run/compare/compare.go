@@ -3,10 +3,13 @@
 package compare
 
 import (
+	"cmp"
+	"errors"
 	"maps"
 	"reflect"
 
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
@@ -17,7 +20,7 @@ import (
 type Comparison struct {
 	Left            run.Summary `json:"left"`
 	Right           run.Summary `json:"right"`
-	Changed         []string    `json:"changed"                   enum:"prompt,model,variables,messages" doc:"What the runs were started with that differs."`
+	Changed         []string    `json:"changed"                   enum:"prompt,model,variables,messages,files" doc:"What the runs were started with that differs."`
 	FirstDifference *Difference `json:"first_difference,omitzero" doc:"Absent if the runs have done the same, so far."`
 }
 
@@ -45,7 +48,39 @@ func Runs(r db.Reader, scope auth.Scope, leftID, rightID string) (Comparison, er
 	if !reflect.DeepEqual(leftScript.Messages, rightScript.Messages) {
 		changed = append(changed, "messages")
 	}
-	return Comparison{Left: left.ViewSummary(), Right: right.ViewSummary(), Changed: changed, FirstDifference: firstDifference(left, right)}, nil
+	if !sameFiles(leftScript.Files, rightScript.Files) {
+		changed = append(changed, "files")
+	}
+	texts := wholeTexts{reader: r, leftID: leftID, rightID: rightID}
+	difference := firstDifference(left, right, texts.same)
+	return Comparison{Left: left.ViewSummary(), Right: right.ViewSummary(), Changed: changed, FirstDifference: difference}, texts.err
+}
+
+// wholeTexts compares the results of two runs, however much of each the model was shown.
+type wholeTexts struct {
+	reader          db.Reader
+	leftID, rightID string
+	err             error // of the first reading that has failed
+}
+
+// same is a textTest. It reads blobs only if their ids and sizes do not settle the matter.
+func (w *wholeTexts) same(left, right loop.Call) bool {
+	if left.Size() != right.Size() {
+		return false
+	}
+	if !left.Whole.IsZero() && left.Whole.ID == right.Whole.ID {
+		return true
+	}
+	return w.read(w.leftID, left) == w.read(w.rightID, right)
+}
+
+func (w *wholeTexts) read(runID string, call loop.Call) string {
+	text, err := journal.WholeText(w.reader, runID, call.Text(), call.Whole)
+	if errors.Is(err, loop.ErrNoBlob) {
+		return call.Text()
+	}
+	w.err = cmp.Or(w.err, err)
+	return text
 }
 
 // load returns a run's state and its script. The script's document is without its model,

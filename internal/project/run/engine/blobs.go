@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -22,6 +24,9 @@ func storeBlobs(tx *db.Tx, state *journal.State, e journal.Entry) error {
 	}
 	for _, file := range e.Files {
 		store(file.Blob, parent)
+	}
+	for _, earlier := range e.Earlier {
+		store(earlier.Whole, cmp.Or(parent, earlier.RunID))
 	}
 	if e.Recording != nil {
 		for _, recorded := range e.Recording.Calls {

@@ -2,10 +2,14 @@ package engine
 
 import (
 	"context"
+	"errors"
 
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/calls"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
@@ -42,7 +46,7 @@ func (s *Service) Resume(tx *db.Tx, scope auth.Scope, id string, r Resumption) e
 
 // SendFollowUp is Continue for an owner that sends the message in a user's place. As no
 // person has seen the conversation, a restore's hold on the run's writes stays.
-func (s *Service) SendFollowUp(tx *db.Tx, scope auth.Scope, id string, message llm.Message) error {
+func (s *Service) SendFollowUp(tx *db.Tx, scope auth.Scope, id string, message llm.Message, files []tool.File) error {
 	state, err := LoadLocked(tx, scope, id)
 	if err != nil {
 		return err
@@ -50,7 +54,7 @@ func (s *Service) SendFollowUp(tx *db.Tx, scope auth.Scope, id string, message l
 	if err := mustHaveStatus(state, run.Completed); err != nil {
 		return err
 	}
-	return s.Append(tx, state, journal.Entry{Status: run.Queued, Input: []llm.Message{message}, Restored: state.Restored})
+	return s.Append(tx, state, journal.Entry{Status: run.Queued, Input: []llm.Message{message}, Files: files, Restored: state.Restored})
 }
 
 // Abandon cancels a run, unless it has ended.
@@ -123,7 +127,7 @@ func (s *Service) Adopt(tx *db.Tx, scope auth.Scope, id, batchID string, notify 
 // A Transcript is a run's conversation, and the tools that its model was offered.
 type Transcript struct {
 	Exchanges []loop.Exchange // never empty; the first begins with the prompt
-	Tools     []llm.Tool
+	Tools     []llm.Tool      // in any turn, with the built-in ones
 }
 
 // Transcript returns a run's Transcript.
@@ -132,7 +136,15 @@ func (s *Service) Transcript(ctx context.Context, scope auth.Scope, id string) (
 	if err != nil {
 		return Transcript{}, err
 	}
-	return Transcript{Exchanges: state.Conversation.Exchanges, Tools: state.Plan.Offered()}, nil
+	l := loop.Loop{Bindings: s.Prompts.Bind(connection.Caller{Scope: scope}, state.Plan), ToolChoice: state.Plan.ToolChoice}
+	model, err := s.Providers.Model(ctx, scope.OrgID, state.Model)
+	if _, isGone := errors.AsType[*fault.Error](err); err != nil && !isGone {
+		return Transcript{}, err
+	}
+	if err == nil { // a run outlives its provider, whose limit is then unknown
+		l.MaxTools = model.MaxTools()
+	}
+	return Transcript{Exchanges: state.Conversation.Exchanges, Tools: l.OfferedTools(&state.Conversation)}, nil
 }
 
 // Disown takes a run from its task, which is being deleted. Retention may then remove

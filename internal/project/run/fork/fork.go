@@ -9,11 +9,14 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -67,7 +70,8 @@ func (f Fork) params(ctx context.Context, runs *engine.Service, parent *journal.
 		return engine.Params{}, err
 	}
 	kept := copyTurns(parent, turns)
-	if err := replaceResults(kept, f.Results, runs.Limits); err != nil {
+	warnings, err := replaceResults(parent, kept, f.Results, runs.Limits)
+	if err != nil {
 		return engine.Params{}, err
 	}
 	reopenLastRound(kept)
@@ -80,19 +84,50 @@ func (f Fork) params(ctx context.Context, runs *engine.Service, parent *journal.
 	if err != nil {
 		return engine.Params{}, err
 	}
-	params := engine.Params{
-		Prompt: prepared, Variables: in.Variables, Metadata: f.Metadata,
+	prepared.Warnings = slices.Concat(prepared.Warnings, warnings, fileWarnings(prepared.Plan, script.Files, kept))
+	start := parent.Conversation.Exchanges[0]
+	if !f.keepsPrompt() {
+		kept = moveEdits(kept, start.Input, prepared.Input, len(script.Messages))
+	}
+	if start.Earlier != nil {
+		kept = slices.Insert(kept, 0, journal.Entry{Earlier: start.Earlier})
+	}
+	return engine.Params{
+		Prompt: prepared, Variables: in.Variables, Metadata: f.Metadata, Files: script.Files,
 		Lineage: run.Lineage{ForkedFrom: parent.ID, KeptRounds: countRounds(kept)},
 		// Each kept turn names its own model, so a last entry goes back to the fork's.
-		Kept: append(kept, journal.Entry{Model: prepared.Document.Model}),
+		Kept:      append(kept, journal.Entry{Model: prepared.Document.Model}),
+		Recording: f.recording(script),
+	}, nil
+}
+
+// recording returns what answers the fork's calls, or nil if they are live.
+func (f Fork) recording(script journal.Script) *loop.Recording {
+	switch {
+	case f.Tools == run.Live:
+		return nil
+	case f.takesParentsPlan():
+		return script.Recording
+	default:
+		return script.Recording.WithoutSearches()
 	}
-	if f.Tools == run.Recorded {
-		params.Recording = script.Recording
+}
+
+// fileWarnings says so if a fork has files that its plan cannot read. first are those of its start.
+func fileWarnings(plan prompt.Plan, first []tool.File, kept []journal.Entry) []string {
+	hasFiles := len(first) > 0 || slices.ContainsFunc(kept, func(e journal.Entry) bool { return len(e.Files) > 0 })
+	if !hasFiles || plan.RunsCode() {
+		return nil
 	}
-	return params, nil
+	return []string{"the files that the run was given cannot be read, as the prompt does not have run_code"}
 }
 
 func (f Fork) keepsPrompt() bool { return f.Prompt == prompt.Source{} }
+
+// takesParentsPlan reports whether the fork has just its parent's tools and messages.
+func (f Fork) takesParentsPlan() bool {
+	return f.Tools == run.Recorded && f.keepsPrompt() && len(f.Variables) == 0
+}
 
 // invocation returns the parent's prompt, variables and messages, with the fork's changes.
 func (f Fork) invocation(script journal.Script, parentsModel string) prompt.Invocation {
@@ -113,8 +148,7 @@ func (f Fork) invocation(script journal.Script, parentsModel string) prompt.Invo
 // endpoints and secrets. A recorded fork needs neither, and if it changes no message it
 // takes its parent's plan as it is.
 func (f Fork) preparePrompt(ctx context.Context, prompts *prompt.Service, parent *journal.State, origin run.Origin, in prompt.Invocation) (prompt.Prepared, error) {
-	keepsMessages := f.keepsPrompt() && len(f.Variables) == 0
-	if f.Tools == run.Recorded && keepsMessages {
+	if f.takesParentsPlan() {
 		same := prompt.Prepared{
 			Document: origin.Document, ID: origin.PromptID, Version: parent.PromptVersion, Instruction: origin.Instruction,
 			Plan: parent.Plan, Input: parent.Conversation.Exchanges[0].Input,

@@ -3,11 +3,9 @@ package fork
 import (
 	"slices"
 
-	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
-	"github.com/toolroom-dev/toolroom/internal/project/run/answer"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
 
@@ -54,7 +52,7 @@ func copyTurns(parent *journal.State, n int) []journal.Entry {
 	copied := 0
 	for i, exchange := range parent.Conversation.Exchanges {
 		if i > 0 {
-			entries = append(entries, journal.Entry{Input: exchange.Input})
+			entries = append(entries, journal.Entry{Input: exchange.Input, Files: exchange.Files})
 		}
 		for _, turn := range exchange.Turns {
 			if copied == n {
@@ -71,38 +69,19 @@ func copyTurns(parent *journal.State, n int) []journal.Entry {
 	return entries
 }
 
-// replaceResults gives kept calls the results that the fork asks for.
-func replaceResults(kept []journal.Entry, results []answer.Result, limits loop.Limits) error {
-	calls := map[string]*loop.Call{}
-	for _, e := range kept {
-		for i, call := range e.Calls {
-			calls[call.ID] = &e.Calls[i]
-		}
-	}
-	for i, r := range results {
-		call := calls[r.CallID]
-		if call == nil {
-			return fault.At("results", i, fault.Invalid("call_id", "the kept rounds have no call %q", r.CallID))
-		}
-		if len(r.Content) == 0 {
-			return fault.At("results", i, fault.Invalid("content", "is required"))
-		}
-		call.Replace(document.AsText(r.Content), r.IsError, limits)
-	}
-	return nil
-}
-
 // reopenLastRound leaves to a person those calls of the last kept round that have no
-// result. Each gets a new id, which the turn's message must have too.
+// result. A program among them is not run again.
 func reopenLastRound(kept []journal.Entry) {
 	if len(kept) == 0 {
 		return
 	}
-	last := kept[len(kept)-1]
-	for i := range last.Calls {
-		last.Calls[i].Reopen()
-		last.Turn.Message.ToolCalls[i].ID = last.Calls[i].ID
+	last := &kept[len(kept)-1]
+	if last.Turn == nil {
+		return
 	}
+	last.Turn.Calls = last.Calls
+	last.Turn.Reopen()
+	last.Calls = last.Turn.Calls
 }
 
 func countRounds(entries []journal.Entry) int {
