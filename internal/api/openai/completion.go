@@ -50,6 +50,9 @@ type Answer struct {
 
 // finishReason says why a completed run has stopped. A model's own refusal is part of its
 // output, and stops it like any answer. A refusal that is not comes from the provider's filter.
+//
+// A closing turn, at the limit on rounds or on the budget, is a whole answer. It is no
+// "length", for which clients would throw it away or ask for the rest.
 func finishReason(outcome run.Outcome) string {
 	cutByFilter := outcome.Output != "" && !strings.HasSuffix(outcome.Output, outcome.Refusal)
 	if cutByFilter {
@@ -102,9 +105,10 @@ type Usage struct {
 	Reasoning  ReasoningTokens `json:"completion_tokens_details"`
 }
 
-// CachedTokens are those of the prompt's tokens that came from a provider's cache.
+// CachedTokens are those of the prompt's tokens that were read from a provider's cache, or written to it.
 type CachedTokens struct {
-	Tokens int64 `json:"cached_tokens"`
+	Tokens  int64 `json:"cached_tokens"`
+	Written int64 `json:"cache_write_tokens"`
 }
 
 // ReasoningTokens are those of the completion's tokens that the model spent on reasoning.
@@ -113,5 +117,5 @@ type ReasoningTokens struct {
 }
 
 func usageOf(u llm.Usage) Usage {
-	return Usage{Prompt: u.Input, Completion: u.Output, Total: u.Input + u.Output, Cached: CachedTokens{u.Cached}, Reasoning: ReasoningTokens{u.Reasoning}}
+	return Usage{Prompt: u.Input, Completion: u.Output, Total: u.Input + u.Output, Cached: CachedTokens{u.Cached, u.CacheWrite}, Reasoning: ReasoningTokens{u.Reasoning}}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/core/window"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
@@ -25,6 +26,10 @@ import (
 // maxRestored bounds the reading that one request causes. Only this many of its last
 // messages get their rounds back, and earlier ones go to the model as the caller has them.
 const maxRestored = 1000
+
+// maxCopiedBytes bounds the writing that one request causes. Its run gets a copy of earlier
+// runs' long results, from the newest back, until it has this much.
+const maxCopiedBytes = 8 << 20
 
 // callID is the caller's id for the n-th call that a run hands over. It names the
 // run, and is within the 40 characters that OpenAI's own API would take.
@@ -65,7 +70,8 @@ type history struct {
 	served   *served.Service
 	scope    auth.Scope
 	hash     hash.Hash
-	restored map[string]bool // by run id, so that a repeated message repeats no round
+	restored map[string]bool      // by run id, so that a repeated message repeats no round
+	results  []loop.EarlierResult // of those runs, oldest first
 }
 
 // newHistory begins the digest with what keeps conversations apart: the caller, its user,
@@ -128,7 +134,33 @@ func (h *history) restoreReply(ctx context.Context, reply llm.Message) ([]llm.Me
 	if err != nil {
 		return nil, err
 	}
-	return expand(reply, runID, earlier.Turns), nil
+	messages, results := expand(reply, runID, earlier.Turns)
+	h.results = append(h.results, results...)
+	return messages, nil
+}
+
+// earlierResults returns what lets the new run read on in the results that have been put back.
+//
+// Two runs have the same handle only if one did not know of the other. The model's earlier
+// calls of read_result could then mean either result, so the handle is given to neither.
+func (h *history) earlierResults() []loop.EarlierResult {
+	uses := map[window.Handle]int{}
+	for _, result := range h.results {
+		uses[result.Handle]++
+	}
+	results := slices.Clone(h.results)
+	copied := 0
+	for i, result := range slices.Backward(results) {
+		switch {
+		case uses[result.Handle] > 1:
+			results[i] = loop.EarlierResult{Handle: result.Handle}
+		case copied >= maxCopiedBytes:
+			results[i].RunID = "" // read_result will say that the rest is no longer stored
+		default:
+			copied += result.Whole.Size
+		}
+	}
+	return results
 }
 
 // findRun returns the id of the run that gave a reply, or nothing.
@@ -140,9 +172,35 @@ func (h *history) findRun(ctx context.Context, reply llm.Message) (string, error
 }
 
 // expand returns a run's turns and the server's results as messages, in place of the reply
-// that the caller has of them. Any edit of the caller's to that reply is kept. The calls
-// that were handed over get the caller's ids, under which its own results follow.
-func expand(reply llm.Message, runID string, turns []loop.Turn) []llm.Message {
+// that the caller has of them. It leaves out summaries and the calls of programs, and what
+// the run did to fit its window: the new run makes its own room.
+func expand(reply llm.Message, runID string, turns []loop.Turn) (messages []llm.Message, results []loop.EarlierResult) {
+	turns = slices.DeleteFunc(turns, func(turn loop.Turn) bool { return turn.IsSummary() })
+	for i := range turns {
+		message, calls := turns[i].Message, turns[i].ModelCalls()
+		if i == len(turns)-1 {
+			message = asCallerHasIt(reply, runID, turns)
+		}
+		messages = append(messages, message)
+		for j := range calls {
+			result, earlier := calls[j].AsInput()
+			earlier.RunID = runID
+			if calls[j].Status == loop.HandedOver { // the caller's own result follows
+				earlier = loop.EarlierResult{CallID: turns[i].Message.ToolCalls[j].ID, Handle: earlier.Handle}
+			} else {
+				messages = append(messages, result)
+			}
+			if earlier.Handle != 0 { // a call from release 0.1 has none
+				results = append(results, earlier)
+			}
+		}
+	}
+	return messages, results
+}
+
+// asCallerHasIt returns the last turn's message, with any edit that the caller has made to
+// its reply. In the turn itself, it gives the calls that were handed over the caller's ids.
+func asCallerHasIt(reply llm.Message, runID string, turns []loop.Turn) llm.Message {
 	last := &turns[len(turns)-1]
 	var madeByServer, handedOver []llm.ToolCall
 	for i := range last.Message.ToolCalls {
@@ -154,13 +212,11 @@ func expand(reply llm.Message, runID string, turns []loop.Turn) []llm.Message {
 			madeByServer = append(madeByServer, *call)
 		}
 	}
-	last.Calls = slices.DeleteFunc(last.Calls, func(call loop.Call) bool { return call.Status == loop.HandedOver })
-	unedited := slices.EqualFunc(handedOver, reply.ToolCalls, sameCall) && isTextOf(reply.Text(), turns)
-	if !unedited {
-		// The provider's signature does not hold for a turn that has been edited, so it is left out.
-		last.Message = llm.Message{Role: reply.Role, Parts: reply.Parts, ToolCalls: append(madeByServer, reply.ToolCalls...)}
+	if slices.EqualFunc(handedOver, reply.ToolCalls, sameCall) && isTextOf(reply.Text(), turns) {
+		return last.Message
 	}
-	return (&loop.Conversation{Exchanges: []loop.Exchange{{Turns: turns}}}).Messages()
+	// The provider's signature does not hold for a turn that has been edited, so it is left out.
+	return llm.Message{Role: reply.Role, Parts: reply.Parts, ToolCalls: append(madeByServer, reply.ToolCalls...)}
 }
 
 func sameCall(a, b llm.ToolCall) bool {

@@ -21,6 +21,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
 
 // A Service serves the prompts of projects. It has no state of its own.
@@ -105,6 +106,13 @@ func (s Service) prepare(ctx context.Context, scope auth.Scope, req Request) (pa
 		return params, err
 	}
 	params.Prompt.Warnings = params.Prompt.ServedWarnings(req.Variables, call.Settings) // without the metadata, which has other uses
+	asksForParallel := req.ParallelToolCalls != nil && *req.ParallelToolCalls
+	if asksForParallel && params.Prompt.Plan.Settings.SingleCalls {
+		params.Prompt.Warnings = append(params.Prompt.Warnings, "the request's parallel_tool_calls is not used, as the prompt sets its own")
+	}
+	if earlier := h.earlierResults(); earlier != nil {
+		params.Kept = []journal.Entry{{Earlier: earlier}}
+	}
 	params.Variables = call.Variables
 	params.History = h.digest()
 	params.Metadata, err = json.Marshal(req.Metadata, json.Deterministic(true))

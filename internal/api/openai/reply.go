@@ -136,7 +136,7 @@ func (r *Reply) openCalls() []run.Call {
 // handedOver returns the calls that are the caller's to execute, under the ids that it gets.
 func (r *Reply) handedOver() (calls []ToolCall) {
 	for _, call := range r.round {
-		if call.Status == loop.HandedOver {
+		if call.Status == loop.HandedOver && call.ParentID == "" {
 			function := FunctionCall{Name: call.Name, Arguments: string(call.Arguments.JSON())}
 			calls = append(calls, ToolCall{ID: callID(r.RunID, len(calls)), Type: "function", Function: function})
 		}
