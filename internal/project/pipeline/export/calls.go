@@ -43,6 +43,8 @@ func callColumns() []Column[calls.ListedCall] {
 		TextColumn("run_id", func(c calls.ListedCall) string { return c.RunID }),
 		TextColumn("task_id", func(c calls.ListedCall) string { return c.TaskID }),
 		TextColumn("batch_id", func(c calls.ListedCall) string { return c.BatchID }),
+		TextColumn("parent_id", func(c calls.ListedCall) string { return c.ParentID }),
+		{"result_bytes", func(c calls.ListedCall) jsontext.Value { return Scalar(c.ResultBytes) }},
 	}
 }
 

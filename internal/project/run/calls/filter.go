@@ -1,6 +1,8 @@
 package calls
 
 import (
+	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +30,7 @@ type Filter struct {
 	Status   loop.Status `query:"status"   enum:"pending,running,needs_response,needs_approval,needs_login,outcome_unknown,ok,invalid,error,denied,handed_over"`
 	Since    time.Time   `query:"since"    doc:"Calls made at or after this time."`
 	Until    time.Time   `query:"until"    doc:"Calls made before this time."`
-	Search   string      `query:"search" doc:"Text in the arguments, the result or the error, in any letter case."`
+	Search   string      `query:"search" doc:"Text in the arguments, the whole result or the error, in any letter case."`
 }
 
 // Validate returns the fault of a filter that cannot be used.
@@ -73,16 +75,18 @@ func ofRunsWith(column string) string {
 
 // mentions reports whether a call's arguments, result or error hold a text, in any letter
 // case and however JSON has escaped it. The text must be in lower case.
-func mentions(call loop.Call, text string) bool {
-	if text == "" {
-		return true
+func (f found) mentions(r db.Reader, text string) (bool, error) {
+	holds := func(part string) bool {
+		return strings.Contains(strings.ToLower(part), text) || strings.Contains(strings.ToLower(unescaped(part)), text)
 	}
-	for _, part := range []string{call.Arguments, call.Result, call.Error} {
-		if strings.Contains(strings.ToLower(part), text) || strings.Contains(strings.ToLower(unescaped(part)), text) {
-			return true
-		}
+	if text == "" || slices.ContainsFunc([]string{f.call.Arguments, f.call.Result, f.call.Error}, holds) {
+		return true, nil
 	}
-	return false
+	whole, err := journal.ReadBlob(r, f.state.ID, f.call.Whole) // which is empty unless the call holds only a part
+	if errors.Is(err, loop.ErrNoBlob) {
+		return false, nil
+	}
+	return holds(string(whole)), err
 }
 
 // unescaped returns the strings of a JSON text, one on a line. It returns nothing for a

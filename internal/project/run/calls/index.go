@@ -19,7 +19,8 @@ import (
 )
 
 // position returns the key of a run's n-th call, which is stored in the column "place".
-// Positions sort by run, and then in the order of the calls.
+// Positions sort by run, and then in the order of the calls. A call keeps its position, as new
+// ones, a program's too, are only ever added at the end.
 func position(runID string, n int) string { return fmt.Sprintf("%s.%06d", runID, n) }
 
 // Bounds returns the two values of tool_calls.place between which a run's calls lie.
@@ -32,7 +33,15 @@ func Index(tx *db.Tx, state *journal.State) error {
 	if state.TaskID != "" { // or else its task has been deleted
 		pipelineID = state.PipelineID
 	}
-	for i, call := range state.Calls() {
+	calls := state.Calls()
+	indexed, err := indexedStatuses(tx.Reader, state, len(calls))
+	if err != nil {
+		return err
+	}
+	for i, call := range calls {
+		if indexed[position(state.ID, i)] == call.Status {
+			continue
+		}
 		name, _ := state.Plan.Source(call.Name)
 		at := call.StartedAt
 		if at.IsZero() {
@@ -52,6 +61,33 @@ func Index(tx *db.Tx, state *journal.State) error {
 	return nil
 }
 
+// fewCalls are sooner written again than looked up.
+const fewCalls = 16
+
+// indexedStatuses returns what the index has of a run with n calls, by position. It spares a
+// long run that stops often, as for approvals, a statement for each of its calls at each stop.
+func indexedStatuses(r db.Reader, state *journal.State, n int) (map[string]loop.Status, error) {
+	statuses := map[string]loop.Status{}
+	if n <= fewCalls {
+		return statuses, nil
+	}
+	type indexedCall struct {
+		position string
+		status   loop.Status
+	}
+	scan := func(row db.Row) (c indexedCall, err error) {
+		err = row.Scan(&c.position, &c.status)
+		return c, err
+	}
+	after, before := Bounds(state.ID)
+	indexed, err := db.All(r, scan, `SELECT place, status FROM tool_calls WHERE project_id = $1 AND place > $2 AND place < $3`,
+		state.Scope.ProjectID, after, before)
+	for _, c := range indexed {
+		statuses[c.position] = c.status
+	}
+	return statuses, err
+}
+
 // Remove takes the calls of a run that is being removed out of the index.
 func Remove(tx *db.Tx, projectID, runID string) error {
 	after, before := Bounds(runID)
@@ -68,7 +104,7 @@ type found struct {
 
 // visit passes f the call at each of some positions, which must be sorted so that each
 // run is read once. It passes over those of a run that retention has just removed.
-func visit(r db.Reader, scope auth.Scope, positions []string, f func(found)) error {
+func visit(r db.Reader, scope auth.Scope, positions []string, f func(found) error) error {
 	state := &journal.State{}
 	var calls []loop.Call
 	for _, position := range positions {
@@ -87,7 +123,9 @@ func visit(r db.Reader, scope auth.Scope, positions []string, f func(found)) err
 		if err != nil {
 			return err
 		}
-		f(found{position, state, calls[n]})
+		if err := f(found{position, state, calls[n]}); err != nil {
+			return err
+		}
 	}
 	return nil
 }

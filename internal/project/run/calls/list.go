@@ -74,10 +74,12 @@ func readPage(r db.Reader, scope auth.Scope, filter Filter, page db.Page) (posit
 		return nil, nil, err
 	}
 	text := strings.ToLower(filter.Search)
-	err = visit(r, scope, positions, func(f found) {
-		if mentions(f.call, text) {
+	err = visit(r, scope, positions, func(f found) error {
+		matches, err := f.mentions(r, text)
+		if matches {
 			calls = append(calls, ListedCall{Call: f.state.ViewCall(f.call), RunID: f.state.ID, Purpose: f.state.Purpose, position: f.position})
 		}
+		return err
 	})
 	return positions, calls, err
 }

@@ -39,13 +39,14 @@ func Recent(r db.Reader, scope auth.Scope, q RecentQuery) ([]PastCall, error) {
 		return nil, err
 	}
 	var past []PastCall
-	err = visit(r, scope, positions[:min(len(positions), q.Limit)], func(f found) {
+	err = visit(r, scope, positions[:min(len(positions), q.Limit)], func(f found) error {
 		plan := &f.state.Plan
 		_, endpointID := plan.Source(f.call.Name)
 		arguments := jsontext.Value(f.call.Arguments)
-		if endpointID == q.EndpointID && arguments.IsValid() {
+		if endpointID == q.EndpointID && f.call.BuiltIn == "" && arguments.IsValid() {
 			past = append(past, PastCall{RunID: f.state.ID, CallID: f.call.ID, Arguments: plan.Sent(f.call.Name, arguments), CreatedAt: f.state.CreatedAt})
 		}
+		return nil
 	})
 	return past, err
 }
