@@ -40,8 +40,13 @@ type echoesByOwner map[string]echoes
 // replaceAll replaces the echoes in what backends and models have said. It leaves
 // alone what people wrote and the arguments of calls, which may yet be sent.
 func (all echoesByOwner) replaceAll(p rewrite.Pass) error {
+	// Blobs come first, as their parts are known by the text that they have now.
+	if err := all.replaceInBlobs(p); err != nil {
+		return err
+	}
 	texts := []rewrite.Column{
-		rewrite.Journal.At("calls.*.result", "calls.*.error", "recording.calls.*.result", "recording.calls.*.error", "error"),
+		rewrite.Journal.At("calls.*.result", "calls.*.error", "recording.calls.*.result", "recording.calls.*.error", "error",
+			"ledger.results.*.*.text", "turn.window.edit.summary"),
 		rewrite.Suites.At("cases.*.recording.*.result", "cases.*.recording.*.error"),
 		rewrite.CheckPlans.At("suite.cases.*.recording.*.result", "suite.cases.*.recording.*.error"),
 		{Table: "runs", Name: "outcome", Key: "id", Paths: []string{"output", "error"}},
@@ -129,11 +134,15 @@ func (all echoes) inStrings(value jsontext.Value) (jsontext.Value, error) {
 	if value.Kind() != '"' {
 		return rewrite.EditAt(value, "*", all.inStrings)
 	}
-	text := document.AsText(value)
+	return rawjson.Quote(all.inText(document.AsText(value))), nil
+}
+
+// inText returns a text with each echo replaced.
+func (all echoes) inText(text string) string {
 	for _, e := range all {
 		text = e.Replace(text, e.placeholder)
 	}
-	return rawjson.Quote(text), nil
+	return text
 }
 
 // inMessage is an editor of a tool's or a model's message, as a journal or a prompt has it.

@@ -27,6 +27,7 @@ type Pass struct {
 	Exec func(statement string, args ...any) (changed int64, err error)
 
 	Owner      string   // the id of the only project or org whose rows it reads, if any
+	Holder     string   // likewise, the only Row.Holder
 	Containing []string // if set, it reads only values that have one of these words, in any case
 }
 
@@ -84,6 +85,10 @@ func (p Pass) page(c Column, after []any) ([]Row, error) {
 	if p.Owner != "" {
 		conditions = append(conditions, fmt.Sprintf("%s IN (org_id, %s)", args.add(p.Owner), project))
 	}
+	holder := cmp.Or(c.Holder, keyColumns[0])
+	if p.Holder != "" {
+		conditions = append(conditions, fmt.Sprintf("%s = %s", holder, args.add(p.Holder)))
+	}
 	var likes []string
 	for _, word := range slices.Compact(slices.Sorted(slices.Values(p.Containing))) {
 		likes = append(likes, fmt.Sprintf("lower(%s) LIKE %s", c.Name, args.add("%"+strings.ToLower(word)+"%")))
@@ -91,7 +96,7 @@ func (p Pass) page(c Column, after []any) ([]Row, error) {
 	if likes != nil {
 		conditions = append(conditions, "("+strings.Join(likes, " OR ")+")")
 	}
-	selected := []string{"org_id", project, cmp.Or(c.Holder, keyColumns[0]), c.Name, cmp.Or(c.Beside, "''"), c.Key}
+	selected := []string{"org_id", project, holder, c.Name, cmp.Or(c.Beside, "''"), c.Key}
 	return db.All(p.Reader, scan, fmt.Sprintf(`SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %d`,
 		strings.Join(selected, ", "), c.Table, strings.Join(conditions, " AND "), c.Key, pageRows), args...)
 }
