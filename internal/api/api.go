@@ -113,7 +113,7 @@ func New(config Config) (http.Handler, error) {
 	s.addProviderRoutes()
 	s.addEndpointRoutes()
 	s.addEndpointToolRoutes()
-	s.addToolSearchRoute()
+	s.addToolSearchRoutes()
 	s.addChangeRoutes()
 	s.addGalleryRoutes()
 	s.addOAuthRoutes()

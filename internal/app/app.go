@@ -52,6 +52,9 @@ type Options struct {
 	Grace       time.Duration // for the attempts in flight when it stops
 	Retention   time.Duration // after which an ended run is removed; 0 for never
 
+	// EmbeddingModel, as provider/model-id, adds meaning to searches for tools. It may be empty.
+	EmbeddingModel string
+
 	// OneCommand marks a process that serves one command, such as toolroom run, and then ends.
 	OneCommand bool
 
@@ -80,6 +83,7 @@ func Open(ctx context.Context, opts Options) (*App, error) {
 	a := &App{Config: api.Config{Log: opts.Log, BodyLimits: opts.Limits.Document()}, options: opts}
 	steps := []func(context.Context, Options) error{
 		a.openStorage, a.validateUse, a.openTelemetry, a.connectFeatures, a.upgradeData, a.holdRestoredWork, a.declare,
+		a.validateEmbeddingModel,
 	}
 	for _, step := range steps {
 		if err := step(ctx, opts); err != nil {
@@ -113,7 +117,14 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	builtIn := platform.New(opts.platform(client))
 	a.closers = append(a.closers, builtIn.Close)
 	a.connectEndpoints(opts, client, builtIn, schemas, history)
-	a.Search = search.NewService(search.Config{DB: a.DB, Catalog: a.Catalog, Log: a.Log})
+	a.Search = search.NewService(search.Config{
+		DB:        a.DB,
+		Cluster:   a.cluster,
+		Catalog:   a.Catalog,
+		Providers: a.Providers,
+		Log:       a.Log,
+		Model:     opts.EmbeddingModel,
+	})
 	a.closers = append(a.closers, a.Search.Close)
 	a.Prompts = &prompt.Service{
 		DB:          a.DB,
@@ -127,21 +138,22 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 	}
 	a.Keys = idempotency.NewStore(a.DB, a.cluster.ID())
 	a.Runs = engine.NewService(engine.Config{
-		DB:          a.DB,
-		Cluster:     a.cluster,
-		Jobs:        a.jobs,
-		Vault:       a.Vault,
-		Providers:   a.Providers,
-		Connections: a.Connections,
-		Logins:      a.Logins,
-		Search:      a.Search,
-		Prompts:     a.Prompts,
-		Platform:    builtIn,
-		Telemetry:   a.Telemetry,
-		Limits:      loop.Limits{MaxCallsPerRound: limits.MaxCallsPerRound, MaxResultBytes: limits.MaxResultBytes},
-		MaxQueued:   limits.MaxQueuedRuns,
-		Generations: pool.NewFair(limits.MaxGenerations, 8), // one model often has all the work
-		ToolCalls:   pool.NewFair(limits.MaxToolCalls, 4),
+		DB:           a.DB,
+		Cluster:      a.cluster,
+		Jobs:         a.jobs,
+		Vault:        a.Vault,
+		Providers:    a.Providers,
+		Connections:  a.Connections,
+		Logins:       a.Logins,
+		Search:       a.Search,
+		Prompts:      a.Prompts,
+		Platform:     builtIn,
+		Telemetry:    a.Telemetry,
+		Limits:       loop.Limits{MaxCallsPerRound: limits.MaxCallsPerRound, MaxResultBytes: limits.MaxResultBytes},
+		MaxQueued:    limits.MaxQueuedRuns,
+		MaxFileBytes: limits.Code.DiskBytes,
+		Generations:  pool.NewFair(limits.MaxGenerations, 8), // one model often has all the work
+		ToolCalls:    pool.NewFair(limits.MaxToolCalls, 4),
 	})
 	batches := batch.NewEngine(batch.Config{DB: a.DB, Jobs: a.jobs, Runs: a.Runs})
 	a.Pipelines = pipeline.NewService(pipeline.Config{

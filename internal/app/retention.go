@@ -10,14 +10,17 @@ import (
 
 const retentionInterval = 10 * time.Minute
 
-// startRetention removes old runs, now and then every few minutes, if Options.Retention is set.
-// stop returns when that has ended.
+// startRetention removes what is no longer needed, now and then every few minutes: unused vectors
+// of tools and, if Options.Retention is set, old runs. stop returns when that has ended.
 func (a *App) startRetention(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var removing sync.WaitGroup
 	removing.Go(func() {
-		for a.options.Retention > 0 && ctx.Err() == nil {
-			a.removeOldRuns(ctx)
+		for ctx.Err() == nil {
+			a.removeUnusedVectors(ctx)
+			if a.options.Retention > 0 {
+				a.removeOldRuns(ctx)
+			}
 			select {
 			case <-time.After(retentionInterval):
 			case <-ctx.Done():

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"log/slog"
 	"time"
 
@@ -14,17 +15,19 @@ import (
 
 // installFlags describe an install, for every command that opens one.
 type installFlags struct {
-	dataDir    string
-	configFile string
-	allowNet   []string
-	python     string
-	limits     config.Limits
+	dataDir        string
+	configFile     string
+	allowNet       []string
+	python         string
+	embeddingModel string
+	limits         config.Limits
 }
 
 func (f *installFlags) register(flags *pflag.FlagSet) {
 	flags.Var(single{&f.configFile}, "config", "a YAML or JSON `FILE` that declares providers, endpoints, mcpServers and secrets")
 	flags.StringSliceVar(&f.allowNet, "allow-net", nil, "a private `CIDR|HOST` that tools and providers may reach; repeatable")
 	flags.StringVar(&f.python, "python", "python3", "the `PROGRAM` that run_code's local sandbox confines")
+	flags.Var(single{&f.embeddingModel}, "embedding-model", "a `PROVIDER/MODEL` whose embeddings add meaning to searches for tools")
 
 	f.limits = config.DefaultLimits()
 	l := &f.limits
@@ -77,12 +80,16 @@ func (f *installFlags) options(p Process, personal bool, level slog.Level) (opts
 	if f.limits.ToolTimeout > f.limits.MaxToolTimeout {
 		return opts, fault.Invalid("--tool-timeout", "must not be longer than --max-tool-timeout")
 	}
+	if err := config.ValidateEmbeddingModel("--embedding-model", f.embeddingModel); err != nil {
+		return opts, err
+	}
 	if opts.Egress, err = egress.NewPolicy(personal, f.allowNet); err != nil {
 		return opts, err
 	}
 	if f.configFile != "" {
 		opts.File, err = config.Read(f.configFile, f.limits, p.Getenv)
 	}
+	opts.EmbeddingModel = cmp.Or(f.embeddingModel, opts.File.EmbeddingModel)
 	for _, warning := range opts.File.Warnings {
 		opts.Log.Warn(warning, "file", f.configFile)
 	}

@@ -28,6 +28,9 @@ type File struct {
 	Endpoints []endpoint.Params `json:"endpoints"`
 	Secrets   []vault.Params    `json:"secrets"` // of the default project
 
+	// EmbeddingModel is for all orgs. The flag and its variable win over it.
+	EmbeddingModel string `json:"embedding_model"`
+
 	// Warnings are for the log. Each names a setting of another MCP client that does
 	// not have its full effect in Toolroom.
 	Warnings []string `json:"-"`
@@ -79,10 +82,19 @@ func (f *File) warn(field, format string, args ...any) {
 
 func (f *File) validate() error {
 	return cmp.Or(
+		ValidateEmbeddingModel("embedding_model", f.EmbeddingModel),
 		validateList("providers", f.Providers, provider.Params.Validate, func(d provider.Params) string { return d.Name }),
 		validateList("endpoints", f.Endpoints, endpoint.Params.Validate, func(d endpoint.Params) string { return d.Name }),
 		validateList("secrets", f.Secrets, vault.Params.Validate, func(d vault.Params) string { return d.Name }),
 	)
+}
+
+// ValidateEmbeddingModel refuses a setting that is neither empty nor a model's name.
+func ValidateEmbeddingModel(field, model string) error {
+	if _, _, err := provider.SplitModel(model); model != "" && err != nil {
+		return fault.Invalid(field, "must be provider/model-id, such as openai/text-embedding-3-small")
+	}
+	return nil
 }
 
 // validateList validates each item of a section, and refuses two of one name.

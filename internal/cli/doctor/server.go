@@ -44,7 +44,8 @@ func StandIn(ctx context.Context, api *client.Client) ([]Finding, error) {
 	return examineConnections(ctx, api, true)
 }
 
-// examineConnections examines each provider, each endpoint and the sandbox, as an admin.
+// examineConnections examines each provider, each endpoint, the sandbox and the embedding
+// model, as an admin.
 func examineConnections(ctx context.Context, api *client.Client, isStandIn bool) ([]Finding, error) {
 	providers, err := api.Providers(ctx)
 	if err != nil {
@@ -55,11 +56,11 @@ func examineConnections(ctx context.Context, api *client.Client, isStandIn bool)
 		return nil, err
 	}
 	findings := make([]Finding, len(providers)+len(endpoints))
-	tests, ctx := errgroup.WithContext(ctx)
+	tests, testing := errgroup.WithContext(ctx)
 	tests.SetLimit(testsAtOnce)
 	for i := range findings {
 		tests.Go(func() (err error) {
-			ctx, cancel := context.WithTimeout(ctx, testTimeout)
+			ctx, cancel := context.WithTimeout(testing, testTimeout)
 			defer cancel()
 			if i < len(providers) {
 				findings[i] = examineProvider(ctx, api, providers[i])
@@ -74,7 +75,7 @@ func examineConnections(ctx context.Context, api *client.Client, isStandIn bool)
 	}
 	order := []Part{Provider, Endpoint, Sandbox}
 	slices.SortStableFunc(findings, func(a, b Finding) int { return slices.Index(order, a.Part) - slices.Index(order, b.Part) })
-	return findings, nil
+	return append(findings, examineEmbedding(ctx, api)...), nil
 }
 
 func examineProvider(ctx context.Context, api *client.Client, p provider.Provider) (f Finding) {

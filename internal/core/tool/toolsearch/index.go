@@ -1,8 +1,11 @@
 // Package toolsearch ranks tools for a query. It stores nothing and contacts nobody.
 //
 // An [Index] ranks by words, with BM25F: a word counts for more the fewer tools have it, and
-// for more in a tool's name than in its description or its parameters. A ranking depends only
-// on the query and on which tools the index has, and never on their order.
+// for more in a tool's name than in its description or its parameters. Given the vectors of an
+// embedding model, it adds their [Meaning]. A ranking depends only on the query and on which
+// tools the index has, and never on their order.
+//
+// words.go and fields.go turn a tool into terms, and query.go matches a query with those.
 package toolsearch
 
 import (
@@ -24,7 +27,7 @@ type Tool struct {
 }
 
 // saturation is BM25's k1. The higher it is, the more a term gains from being repeated.
-const saturation = 2.0
+const saturation = 1.2
 
 // A weighting says how a field's terms count.
 type weighting struct {
@@ -36,52 +39,59 @@ type weighting struct {
 func (f field) weighting() weighting {
 	switch f {
 	case nameField:
-		return weighting{3, 0.5}
+		return weighting{4, 0.5}
 	case descriptionField:
 		return weighting{1, 0.6}
 	case endpointField:
 		return weighting{1, 0}
 	case parameterNamesField:
-		return weighting{0.5, 0.5}
+		return weighting{0.6, 0.5}
 	case parameterTextField:
-		return weighting{0.3, 0.5}
+		return weighting{0.4, 0.5}
 	default:
-		return weighting{0.5, 0.1}
+		return weighting{0.6, 0.1}
 	}
 }
 
 // An Index ranks a fixed list of tools. It is safe for concurrent use.
 type Index struct {
-	terms    []string         // sorted
-	postings [][]posting      // for each of terms
-	named    map[string][]int // the tools that a query names outright, by nameKey
-	tieBreak []int32          // for each tool, its place by endpoint and name
+	terms    []string               // sorted
+	postings [][]posting            // for each of terms
+	rarity   []float32              // for each of terms, its inverse document frequency
+	named    map[string][]namedTool // the tools that a query names outright, by nameKey
+	tieBreak []int32                // for each tool, its place by endpoint and name
 }
 
-// A posting is what one term adds to the score of one tool.
+type namedTool struct {
+	position int
+	name     string
+}
+
+// A posting says how strongly one tool has one term, from 0 to 1.
 type posting struct {
 	tool  int32
 	score float32
 }
 
-// NewIndex returns the index of tools. It keeps none of their text.
+// NewIndex returns the index of tools. Of their text, it keeps only the names.
 func NewIndex(tools []Tool) *Index {
-	x := &Index{named: map[string][]int{}, tieBreak: alphabeticalPlaces(tools)}
+	x := &Index{named: map[string][]namedTool{}, tieBreak: alphabeticalPlaces(tools)}
 	byTerm := termFrequencies(tools)
 	for _, term := range slices.Sorted(maps.Keys(byTerm)) {
 		postings := slices.Clone(byTerm[term])
 		having := float64(len(postings))
 		rarity := math.Log(1 + (float64(len(tools))-having+0.5)/(having+0.5))
 		for i, p := range postings {
-			postings[i].score = float32(rarity) * p.score / (p.score + saturation)
+			postings[i].score = p.score / (p.score + saturation)
 		}
 		x.terms = append(x.terms, strings.Clone(term))
+		x.rarity = append(x.rarity, float32(rarity))
 		x.postings = append(x.postings, postings)
 	}
 	for i, t := range tools {
 		own, qualified := nameKey(t.Name), nameKey(t.Endpoint+t.Name)
 		for _, key := range slices.Compact([]string{own, qualified}) {
-			x.named[key] = append(x.named[key], i)
+			x.named[key] = append(x.named[key], namedTool{i, strings.Clone(t.Name)})
 		}
 	}
 	return x

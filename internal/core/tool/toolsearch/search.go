@@ -9,8 +9,8 @@ import (
 const MaxQueryBytes = 8000
 
 // Search returns the positions of at most limit tools, best first. A tool whose name is the
-// query comes first. A tool that has no word of the query is left out, so an empty query
-// finds nothing.
+// query comes first. A tool that has no word of the query, nor one close to it, is left out,
+// so an empty query finds nothing.
 func (x *Index) Search(query string, limit int) []int {
 	query = cut(query, MaxQueryBytes)
 	scores := x.scoreWords(query)
@@ -18,29 +18,19 @@ func (x *Index) Search(query string, limit int) []int {
 	return x.best(scores, limit)
 }
 
-func (x *Index) scoreWords(query string) []float32 {
-	scores := make([]float32, len(x.tieBreak))
-	terms := newAnalyzer().terms(query)
-	slices.Sort(terms)
-	for _, term := range slices.Compact(terms) {
-		if i, ok := slices.BinarySearch(x.terms, term); ok {
-			for _, p := range x.postings[i] {
-				scores[p.tool] += p.score
-			}
-		}
-	}
-	return scores
-}
-
-// raiseNamed puts the tools that the query names above all others.
+// raiseNamed puts the tools that the query names above all others. Where names differ only in
+// their case or punctuation, the one that is spelt as the query is goes first.
 func (x *Index) raiseNamed(scores []float32, query string) {
 	key := nameKey(query)
 	if key == "" || len(x.named[key]) == 0 {
 		return
 	}
 	lead := slices.Max(scores) + 1
-	for _, i := range x.named[key] {
-		scores[i] += lead
+	for _, t := range x.named[key] {
+		scores[t.position] += lead
+		if t.name == query {
+			scores[t.position] += lead
+		}
 	}
 }
 

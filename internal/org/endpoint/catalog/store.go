@@ -21,6 +21,9 @@ func saveTools(tx *db.Tx, r record.Record, found *openapi.API) error {
 			return err
 		}
 	}
+	if _, err := tx.Exec(`UPDATE endpoints SET tools_revision = tools_revision + 1 WHERE id = $1`, r.ID); err != nil {
+		return err
+	}
 	return r.UpdateReport(tx, func(report *endpoint.Report) {
 		report.Title = found.Title
 		report.ToolCount = len(found.Tools)

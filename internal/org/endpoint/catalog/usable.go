@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"context"
+	"database/sql"
+	"fmt"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
@@ -49,4 +51,16 @@ func (s *Service) allRecords(ctx context.Context, orgID string) ([]record.Record
 		_, _ = s.discoverAtFirstUse(ctx, builtIn)
 	}
 	return s.Records.All(s.DB.Read(ctx), orgID)
+}
+
+// Stamp returns a text that changes whenever Usable may give another answer for one of the
+// org's projects, whichever process has made the change. It costs one small query.
+func (s *Service) Stamp(ctx context.Context, orgID string) (string, error) {
+	// Revisions only rise, so their sum does with any edit. Ids are never used again.
+	var ids sql.NullString
+	var revisions, discovered sql.NullInt64
+	err := s.DB.Read(ctx).Row(`
+		SELECT string_agg(id, '' ORDER BY id), sum(revision + tools_revision), sum(CASE WHEN discovered THEN 1 ELSE 0 END)
+		FROM endpoints WHERE org_id = $1`, orgID).Scan(&ids, &revisions, &discovered)
+	return fmt.Sprint(ids.String, revisions.Int64, discovered.Int64), err
 }

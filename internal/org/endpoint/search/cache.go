@@ -8,8 +8,12 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/internal/flight"
 )
 
-// maxCacheBytes bounds the corpora that a process keeps.
-const maxCacheBytes = 64 << 20
+const (
+	// maxCacheBytes bounds the corpora that a process keeps.
+	maxCacheBytes = 64 << 20
+	// minCorpusBytes is what even an empty corpus counts for, which bounds their number too.
+	minCorpusBytes = 64 << 10
+)
 
 // A cache keeps the corpora that were last searched. It always keeps the very last, however
 // large that is. It is safe for concurrent use.

@@ -2,11 +2,13 @@ package search
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/toolsearch"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // A Query searches the tools that a project may bind.
@@ -26,22 +28,34 @@ type Found struct {
 	Tokens      int    `json:"tokens" doc:"An estimate of what offering the tool adds to each request."`
 }
 
+// Results are the best tools for a Query, the very best first. They have only one page.
+type Results struct {
+	db.List[Found]
+	RankedBy Ranking `json:"ranked_by" enum:"words,words_and_meaning" doc:"Only words if there is no embedding model, or it could not be used at once."`
+}
+
 // InProject returns the best tools of the endpoints that a project may use now. They are in
 // the order that a model would get if it searched a binding of the same tools.
-func (s *Service) InProject(ctx context.Context, scope auth.Scope, q Query) ([]Found, error) {
+func (s *Service) InProject(ctx context.Context, scope auth.Scope, q Query) (Results, error) {
 	if len(q.Text) > toolsearch.MaxQueryBytes {
-		return nil, fault.Invalid("q", "is longer than the limit of %d bytes", toolsearch.MaxQueryBytes)
+		return Results{}, fault.Invalid("q", "is longer than the limit of %d bytes", toolsearch.MaxQueryBytes)
 	}
-	c, err := s.projectCorpus(ctx, scope, q)
+	// The stamp is read before the tools, so a corpus is never older than its key says.
+	stamp, err := s.Catalog.Stamp(ctx, scope.OrgID)
 	if err != nil {
-		return nil, err
+		return Results{}, err
 	}
-	best := s.rank(ctx, c, q.Text, q.Limit)
+	key := fmt.Sprintf("%s %s %q %t %s", scope.OrgID, scope.ProjectID, q.Endpoint, q.ReadOnly, stamp)
+	c, err := s.corpora.get(ctx, key, func(ctx context.Context) (*corpus, error) { return s.projectCorpus(ctx, scope, q) })
+	if err != nil {
+		return Results{}, err
+	}
+	best, rankedBy := s.rank(ctx, c, q.Text, q.Limit)
 	found := make([]Found, len(best))
 	for i, position := range best {
 		found[i] = c.found[position]
 	}
-	return found, nil
+	return Results{List: db.List[Found]{Items: found}, RankedBy: rankedBy}, nil
 }
 
 func (s *Service) projectCorpus(ctx context.Context, scope auth.Scope, q Query) (*corpus, error) {
@@ -58,5 +72,5 @@ func (s *Service) projectCorpus(ctx context.Context, scope auth.Scope, q Query) 
 			found = append(found, Found{Endpoint: endpoint, Name: t.Name, Description: t.Description, ReadOnly: t.ReadOnly, Tokens: catalog.Tokens(t)})
 		}
 	}
-	return newCorpus(scope.OrgID, tools, found), nil
+	return s.newCorpus(scope.OrgID, tools, found), nil
 }

@@ -44,10 +44,11 @@ type Config struct {
 	Platform    *platform.Tools
 	Telemetry   *telemetry.Telemetry
 
-	Limits      loop.Limits
-	MaxQueued   int        // unfinished runs of one priority, in all processes
-	Generations *pool.Fair // bounds this process's requests to models
-	ToolCalls   *pool.Fair // bounds its calls of tools
+	Limits       loop.Limits
+	MaxQueued    int        // unfinished runs of one priority, in all processes
+	MaxFileBytes int        // of the files that a run is given: what its sandbox's folder holds
+	Generations  *pool.Fair // bounds this process's requests to models
+	ToolCalls    *pool.Fair // bounds its calls of tools
 }
 
 // A Service starts runs and works on them. A process has one. Its Hub is how the runs

@@ -1,0 +1,15 @@
+package openairesponses
+
+import (
+	"context"
+
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
+)
+
+// Embed implements llm.Embedder.
+func (m *Model) Embed(ctx context.Context, req llm.EmbedRequest) ([][]float32, error) {
+	return m.server.EmbedAsOpenAI(ctx, req)
+}
+
+// Space implements llm.Embedder.
+func (m *Model) Space(model string) string { return m.server.Space(model) }
