@@ -103,7 +103,7 @@ func (c *Conn) call(ctx context.Context, run platform.Run, address string, t too
 		result = tool.Result{}
 		err = c.redactCallError(err)
 	}
-	result.Text = c.redact(result.Text)
+	result = result.Redacted(c.currentRedactor())
 	if address == c.record.URL { // an address that the endpoint has left says nothing of its health
 		_ = c.noteCall(ctx, t.Name, err) // the call's outcome matters more, and the next call tries again
 	}
