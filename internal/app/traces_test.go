@@ -152,7 +152,8 @@ func TestTracesFollowTheGenAIConventions(t *testing.T) {
 	wantSpan(t, spans[1], "chat m", "error.type", "429", "gen_ai.usage.input_tokens", "")
 	wantSpan(t, spans[2], "chat m", "gen_ai.operation.name", "chat", "gen_ai.provider.name", "anthropic", "toolroom.provider", "fake",
 		"gen_ai.request.model", "m", "gen_ai.request.temperature", "0.5", "gen_ai.response.finish_reasons", "tool_call",
-		"gen_ai.usage.input_tokens", "100", "gen_ai.usage.cache_read.input_tokens", "40", "gen_ai.usage.output_tokens", "20")
+		"gen_ai.usage.input_tokens", "100", "gen_ai.usage.cache_read.input_tokens", "40", "gen_ai.usage.output_tokens", "20",
+		"gen_ai.usage.cache_creation.input_tokens", "10")
 	wantSpan(t, spans[3], "execute_tool (unknown)", "error.type", "invalid", "gen_ai.tool.call.id", run.CallID(0))
 	wantSpan(t, spans[4], "execute_tool find", "gen_ai.operation.name", "execute_tool", "gen_ai.tool.name", "find", "gen_ai.tool.call.id", run.CallID(1))
 	wantSpan(t, spans[5], "chat m", "gen_ai.response.finish_reasons", "stop")

@@ -108,7 +108,7 @@ type Usage struct {
 // CachedTokens are those of the prompt's tokens that were read from a provider's cache, or written to it.
 type CachedTokens struct {
 	Tokens  int64 `json:"cached_tokens"`
-	Written int64 `json:"cache_write_tokens"`
+	Written int64 `json:"cache_write_tokens,omitzero"`
 }
 
 // ReasoningTokens are those of the completion's tokens that the model spent on reasoning.

@@ -169,6 +169,7 @@ func (s *span) endTurn(ctx context.Context, reply llm.Reply, err error) {
 		semconv.GenAIResponseFinishReasons(finishReason(reply)),
 		semconv.GenAIUsageInputTokensKey.Int64(reply.Usage.Input),
 		semconv.GenAIUsageCacheReadInputTokensKey.Int64(reply.Usage.Cached),
+		semconv.GenAIUsageCacheCreationInputTokensKey.Int64(reply.Usage.CacheWrite),
 		semconv.GenAIUsageOutputTokensKey.Int64(reply.Usage.Output),
 		semconv.GenAIUsageReasoningOutputTokensKey.Int64(reply.Usage.Reasoning),
 	)

@@ -45,7 +45,7 @@ func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (Upda
 		if err := s.acceptCase(ctx, scope, &u, result); err != nil {
 			return Update{}, err
 		}
-		if u.size > s.MaxSuiteBytes {
+		if p.Tools == run.Live && u.size > s.MaxSuiteBytes {
 			return Update{}, fault.New(fault.KindTooLarge,
 				"with the new results of its first %d cases, the suite is over the limit of %d bytes (--max-request-bytes)", result.Position, s.MaxSuiteBytes)
 		}
