@@ -48,6 +48,7 @@ var intended = map[string][]intendedBreak{"0.1": {
 	{entry: "Flags with no effect", test: "TestAFlagThatWouldHaveNoEffectIsRefused"},
 	{entry: "Providers' settings", test: "TestAPriceMayHaveTheModelsWholeName"},
 	{entry: "Pasted Anthropic tools", test: "TestWhatAnAnthropicToolTellsTheModelIsKeptOrRefused"},
+	{entry: "A placeholder in a tool's URL", test: "TestAPlaceholderThatCannotBeFilledIsRefusedByName"},
 	{entry: "Clearing an endpoint's address", test: "TestClearedBaseURLIsTheDocumentsServerAndTakesTheKeyAgain"},
 
 	{entry: "A revoked token's tokens", test: "TestRevokingATokenEndsWhatItMade"},
@@ -65,6 +66,11 @@ var intended = map[string][]intendedBreak{"0.1": {
 	{entry: "Columns of an export", test: "TestEachFieldHasTheVersionThatGeneratedIt"},
 	{entry: "A fork's linked tools", test: "TestAForkHasItsOriginsCopyOfALinkedTool"},
 	{entry: "Suites from runs", test: "TestASuiteOfADraftsRunFollowsTheSavedPrompt"},
+	{entry: "Long results", test: "TestALongResultIsReadToItsEnd"},
+	{entry: "A full window", test: "TestALongRunKeepsWithinItsWindowAtEveryProvider"},
+	{entry: "Built-in prices", test: "TestTheTableAppliesByKindAndAddress"},
+	{entry: "Claude's cache", test: "TestCostsAndSavingsWithACache"},
+	{entry: "Models that take no images", test: "TestAModelThatTakesNoImagesIsSentNone"},
 	{entry: "Shares of the pools", test: "TestAToolThatHangsHoldsUpNoOther"},
 }}
 

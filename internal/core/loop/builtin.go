@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
@@ -16,8 +17,8 @@ type BuiltIn string
 
 // The built-in tools, by the names that they have unless the prompt has a tool of the same.
 const (
-	SearchTools BuiltIn = "search_tools"
-	ReadResult  BuiltIn = "read_result"
+	SearchTools BuiltIn = llm.SearchTools
+	ReadResult  BuiltIn = llm.ReadResult
 )
 
 // builtInName returns the name by which the model knows a built-in tool.

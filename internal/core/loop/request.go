@@ -96,10 +96,16 @@ func (l *Loop) send(ctx context.Context, d draft) (Turn, error) {
 // gauge returns what is known of the model's window after c's turns.
 func (l *Loop) gauge(c *Conversation) window.Gauge {
 	var gauge window.Gauge
+	isFirst := true
 	for turn := range c.Turns {
-		if w := &turn.Window; w.Model == l.ModelName {
+		switch w := &turn.Window; {
+		case w.Model != l.ModelName:
+		case isFirst && w.Edit.IsZero():
+			gauge = w.Gauge.AfterFirstCount(w.Estimate, w.Counted)
+		default:
 			gauge = w.Gauge.AfterCount(w.Estimate, w.Counted)
 		}
+		isFirst = false
 	}
 	gauge.Declared = l.ContextWindow
 	gauge.Reply = l.Settings.MaxTokens

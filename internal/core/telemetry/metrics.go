@@ -76,7 +76,7 @@ func newMetrics(registry *prometheus.Registry, config Config) *metrics {
 
 		modelSeconds: seconds("model_request_duration_seconds", "Attempts at a model's turn.", "provider", "model"),
 		modelErrors:  counter("model_errors_total", "Attempts at a model's turn that failed.", "provider", "model", "error"),
-		tokens:       counter("model_tokens_total", "Tokens. Cached ones are part of the input, and reasoning of the output.", "provider", "model", "type"),
+		tokens:       counter("model_tokens_total", "Tokens. Those read from a cache or written to one are part of the input, and reasoning of the output.", "provider", "model", "type"),
 
 		toolSeconds:  seconds("tool_call_duration_seconds", "Attempts at a tool call.", "endpoint", "tool"),
 		toolErrors:   counter("tool_errors_total", "Attempts at a tool call that failed.", "endpoint", "tool", "error"),
@@ -102,6 +102,7 @@ func (m *metrics) countTurn(provider, model string, took time.Duration, usage ll
 	}
 	add("input", usage.Input)
 	add("cached", usage.Cached)
+	add("cache_write", usage.CacheWrite)
 	add("output", usage.Output)
 	add("reasoning", usage.Reasoning)
 }

@@ -56,16 +56,15 @@ type fitter struct {
 	edit  Edit
 
 	sizes     []int  // of each message, in tokens, with the edit so far
-	pinned    int    // the tokens that always stay
-	free      int    // the room for all others
+	free      int    // the room for all that is not pinned
 	older     []unit // what may be summarised, oldest first
 	lastRound unit   // whose results the model has yet to see; nil if a user spoke last
 }
 
 func newFitter(c Conversation, g Gauge) *fitter {
 	v := c.view()
-	f := &fitter{view: v, gauge: g, pinned: v.pinnedTokens(), older: v.units(), sizes: make([]int, len(c.Messages))}
-	f.free = g.room(f.pinned) - f.pinned
+	pinned := v.pinned()
+	f := &fitter{view: v, gauge: g, free: g.room(pinned) - pinned.tokens, older: v.units(), sizes: make([]int, len(c.Messages))}
 	for _, u := range f.older {
 		for _, i := range u {
 			f.sizes[i] = v.tokens(i)
@@ -99,15 +98,16 @@ func (v *view) firstAndLastOfUser() (first, last int) {
 	return first, last
 }
 
-func (v *view) pinnedTokens() int {
-	tokens := v.Overhead
+func (v *view) pinned() load {
+	pinned := load{tokens: v.Overhead}
 	isPinned := v.isPinned()
 	for i := range v.Messages {
 		if isPinned(i) {
-			tokens += v.tokens(i)
+			pinned.tokens += v.tokens(i)
+			pinned.media += mediaTokens(v.Messages[i].Parts)
 		}
 	}
-	return tokens
+	return pinned
 }
 
 // units returns the messages that the model sees and that are not pinned, oldest first.
@@ -147,7 +147,7 @@ func (f *fitter) olderTokens() int { return f.summaryTokens() + f.unitTokens(f.o
 
 func (f *fitter) fits() bool { return f.olderTokens()+f.unitTokens(f.lastRound) <= f.free }
 
-func (f *fitter) tooSmall() error { return &TooSmallError{Window: f.gauge.Window(), Need: f.pinned} }
+func (f *fitter) tooSmall() error { return &TooSmallError{Window: f.gauge.Window(), Need: f.pinned().tokens} }
 
 // clearOldest clears results until half of the free room is empty. Each edit makes the
 // provider read the request afresh, so many go at once, and edits are seldom.
@@ -208,7 +208,7 @@ func (f *fitter) cutLastRound() {
 func (f *fitter) cutTo(i, tokens int) Cut {
 	m := f.Messages[i]
 	cut := Cut{Message: i}
-	if media := MessageTokens(m.Message) - messageTokens; media <= tokens {
+	if media := mediaTokens(m.Parts); media <= tokens {
 		tokens -= media
 	} else {
 		cut.NoMedia = true

@@ -121,6 +121,19 @@ func TestWhatMustStayCanBeTooMuch(t *testing.T) {
 	}
 }
 
+func TestAGuessAtImagesFailsNoRunAndIsCorrected(t *testing.T) {
+	c := newChat()
+	c.Messages[1].Parts = slices.Repeat([]llm.Part{{Type: llm.PartImage, URL: "https://photos.example/1.png", Detail: "low"}}, 20)
+	gauge := window.Gauge{Declared: 16_000}
+	if edit, err := c.Fit(gauge); err != nil || !edit.IsZero() {
+		t.Fatalf("got %+v, %v", edit, err)
+	}
+	gauge = gauge.AfterFirstCount(window.MessagesTokens(c.View()), 5000)
+	if edit, err := c.round(prose(8000)).Fit(gauge); err != nil || !edit.IsZero() {
+		t.Errorf("once the images are counted, a result that fits gives %+v, %v", edit, err)
+	}
+}
+
 func TestGaugeLearns(t *testing.T) {
 	c := newChat().round(prose(10_000))
 	size := func(g window.Gauge) int {

@@ -17,7 +17,8 @@ type Gauge struct {
 	// The rest is learnt in the run.
 	Stated  int     `json:"stated,omitzero"`  // the window by a refusal's words
 	Scale   float64 `json:"scale,omitzero"`   // the provider's tokens for each of ours, if it counts more
-	Refused int     `json:"refused,omitzero"` // our estimate of the smallest request that was refused for no stated reason
+	Credit int `json:"credit,omitzero"` // by how much we have overestimated what always stays
+	Refused int `json:"refused,omitzero"` // our estimate of the smallest request that was refused for no stated reason
 }
 
 const (
@@ -64,24 +65,41 @@ func (e *TooSmallError) Error() string {
 		"and at about %d tokens they do not fit %s", e.Need, window)
 }
 
-// room returns the most that a request may have by our estimate, when pinned of that cannot
-// give way. It is less than pinned if there is no room at all.
-func (g Gauge) room(pinned int) int {
+// A load is the part of a request that cannot give way, in tokens.
+type load struct {
+	tokens int
+	media  int // of those, for images and PDFs, which are little more than a guess
+}
+
+// room returns the most that a request may have by our estimate. It is less than what is
+// pinned if there is no room at all.
+func (g Gauge) room(pinned load) int {
 	room := math.MaxInt
 	if window := g.Window(); window > 0 {
 		reply := min(cmp.Or(g.Reply, min(window/8, maxDefaultReply)), window/2)
-		room = int(float64(window-reply) / g.scale())
+		room = int(float64(window-reply)/g.scale()) + min(g.Credit, pinned.tokens)
 		// An estimate alone must not fail a request that the provider would take, or squeeze
 		// out its results. Where it is that close, the provider decides.
-		mayFit := float64(pinned)*g.scale()*leastCount <= float64(window)
+		mayFit := float64(pinned.tokens-pinned.media)*g.scale()*leastCount <= float64(window)
 		if mayFit {
-			room = max(room, pinned+window/8)
+			room = max(room, pinned.tokens+window/8)
 		}
 	}
 	if g.Refused > 0 {
-		room = min(room, g.Refused-1, pinned+int(float64(g.Refused-pinned)*backOff))
+		room = min(room, g.Refused-1, pinned.tokens+int(float64(g.Refused-pinned.tokens)*backOff))
 	}
 	return room
+}
+
+// AfterFirstCount is AfterCount for a run's first request, nearly all of which always stays. If
+// that is a long document, what it really takes decides how much room is left.
+func (g Gauge) AfterFirstCount(estimate, counted int) Gauge {
+	const mostOverestimated = 8 // times; beyond that, the count is more likely to be wrong
+	isLarge := g.Window() > 0 && estimate >= g.Window()/2
+	if isLarge && counted < estimate && counted > estimate/mostOverestimated {
+		g.Credit = estimate - counted
+	}
+	return g.AfterCount(estimate, counted)
 }
 
 // AfterCount returns the gauge once the provider has counted a request that it took. A request
@@ -107,7 +125,7 @@ func (g Gauge) AfterRefusal(c Conversation, estimate int, refusal *llm.Error) Ga
 	if refusal.InputTokens > 0 {
 		g.Scale = scaleOf(estimate, refusal.InputTokens)
 	}
-	explained := g.room(c.view().pinnedTokens()) < estimate-estimate/20
+	explained := g.room(c.view().pinned()) < estimate-estimate/20
 	if !explained {
 		g.Refused = estimate
 	}

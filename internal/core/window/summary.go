@@ -48,7 +48,7 @@ func (v *view) summaryTokens() int {
 // model can read at once. What is left then stays below the size that is worth another.
 func (f *fitter) summarize(units []unit) {
 	f.edit.SummaryTokens = max(1, min(f.free/6, maxSummaryTokens))
-	toKeep, readable := f.free/12, f.gauge.room(0)*2/3
+	toKeep, readable := f.free/12, f.gauge.room(load{})*2/3
 	left, taken := f.unitTokens(units...), 0
 	for n, u := range units {
 		size := f.unitTokens(u)
@@ -92,9 +92,9 @@ func (c Conversation) SummaryRequest(g Gauge, e Edit) ([]llm.Message, error) {
 		frame += TextTokens(p.label + shortened + "\n\n")
 		sizes[i] = TextTokens(p.text)
 	}
-	room := g.room(0) - e.SummaryTokens - frame
+	room := g.room(load{}) - e.SummaryTokens - frame
 	if room < 0 {
-		return nil, &TooSmallError{Window: g.Window(), Need: c.view().pinnedTokens() + frame}
+		return nil, &TooSmallError{Window: g.Window(), Need: c.view().pinned().tokens + frame}
 	}
 	share := fairShare(sizes, room)
 	var text strings.Builder

@@ -70,6 +70,15 @@ func MessageTokens(m llm.Message) int {
 	return tokens
 }
 
+func mediaTokens(parts []llm.Part) (tokens int) {
+	for _, part := range parts {
+		if part.IsFile() {
+			tokens += partTokens(part)
+		}
+	}
+	return tokens
+}
+
 func partTokens(part llm.Part) int {
 	switch part.Type {
 	case llm.PartImage:

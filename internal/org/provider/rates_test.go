@@ -11,19 +11,21 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 )
 
-func TestMaxToolsRaisesAndLowersTheLimit(t *testing.T) {
+func TestMaxToolsDecidesWhetherToolsAreSearched(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
-	tools := make([]string, 600)
+	fake := in.Provider("fake", llmtest.Gemini, func(llmtest.Request) llmtest.Turn { return Says("Hello.") })
+	tools := make([]string, 200)
 	for i := range tools {
 		tools[i] = Tool(fmt.Sprint("tool_", i))
 	}
-	request := `{"model": "demo/scripted", "prompt": ` + Prompt(Tools(tools...), `"tool_choice": "none"`) + `}`
-	in.Send("POST /runs", request).Refused(http.StatusUnprocessableEntity, "at most 128 tools")
-	in.Do("PATCH /providers/demo", `{"max_tools": 599}`)
-	in.Send("POST /runs", request).Refused(http.StatusUnprocessableEntity, "at most 599 tools")
-	in.Do("PATCH /providers/demo", `{"max_tools": 600}`)
-	in.Do("POST /runs?wait=1m", request).Has("status", "completed")
+	for i, c := range []struct{ maxTools, offered int }{{0, 200}, {199, 1}, {200, 200}} {
+		in.Do("PATCH /providers/fake", `{"max_tools": %d}`, c.maxTools)
+		in.Run(Tools(tools...)).Has("status", "completed")
+		if offered := len(fake.Requests()[i].Tools); offered != c.offered {
+			t.Errorf("with max_tools %d, %d tools are offered, want %d", c.maxTools, offered, c.offered)
+		}
+	}
 }
 
 func TestAPriceMayHaveTheModelsWholeName(t *testing.T) {
