@@ -97,6 +97,9 @@ func (s *Service) insertClaim(ctx context.Context, state *journal.State, e journ
 // RecordTurn implements loop.Journal. A turn that stops the loop completes the run in the same entry.
 func (c *claim) RecordTurn(ctx context.Context, turn loop.Turn) error {
 	e := journal.Entry{Turn: &turn, Cost: c.model.Cost(turn.Reply), Calls: turn.Calls, At: db.Now()}
+	if saved := c.model.Saved(turn.Usage); saved != nil {
+		e.Saved = *saved
+	}
 	if turn.Stop == "" {
 		c.state.ApplyToOutcome(e)
 		return c.commit(ctx, func(tx *db.Tx) (bool, error) { return c.insert(tx, e) })
