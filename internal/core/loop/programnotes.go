@@ -43,7 +43,7 @@ func withCallsMade(message string, calls []*Call, program *tool.Program) string 
 	if len(writes) == 0 && !diverged {
 		return noteEdits(calls) + message
 	}
-	heading := fmt.Sprintf("[calls]\nThe program has made these calls, of which %d are writes and come first. They are not undone.", len(writes))
+	heading := "[calls]\nThe program has made these calls, which are not undone. Its writes come first."
 	if len(writes)+len(reads) == 0 {
 		heading = "[calls]\nThis program has made no calls."
 	}
