@@ -24,10 +24,11 @@ func TestMain(m *testing.M) {
 }
 
 // A shop is an install with a sandbox and an MCP server. Its tools echo their arguments: "order"
-// reads, "refund" writes, and "ship" writes but does not answer until its call is given up.
+// reads, "refund" writes, and "ship" writes but does not answer until shipped is closed.
 type shop struct {
 	*Install
 	shipping chan struct{} // gets a value as each call of ship arrives
+	shipped  chan struct{}
 
 	mu     sync.Mutex
 	writes []string
@@ -36,7 +37,7 @@ type shop struct {
 func startShop(t *testing.T, adjust ...func(*app.Options)) *shop {
 	t.Parallel()
 	runcodetest.Local(t, local.Options{}) // to skip on a machine that has none
-	s := &shop{shipping: make(chan struct{}, 8)}
+	s := &shop{shipping: make(chan struct{}, 8), shipped: make(chan struct{})}
 	s.Install = Start(t, append(adjust, func(o *app.Options) { o.Python = runcodetest.Python(t) })...)
 	write := func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		s.mu.Lock()
@@ -45,7 +46,7 @@ func startShop(t *testing.T, adjust ...func(*app.Options)) *shop {
 		if req.Params.Name == "ship" {
 			s.shipping <- struct{}{}
 			select {
-			case <-ctx.Done():
+			case <-s.shipped:
 			case <-t.Context().Done():
 			}
 		}
@@ -90,7 +91,7 @@ print(len(big["why"]), tools.call("order")["team"])
 for name, arguments in ("nothing", {}), ("direct", {}), ("run_code", {"code": "1"}), ("order", {"id": "x"}), ("order", {"id": {1}}):
     try: tools.call(name, arguments)
     except tools.Error as error: print(error)`)), Says("Done."))
-	run := s.Run(shopFromCode("never")).Has("status", "completed", "rounds", "1",
+	run := s.Run(shopFromCode("none")).Has("status", "completed", "rounds", "1",
 		"tool_calls.#.status", `["ok","ok","ok","ok","ok","ok","ok","invalid","invalid","invalid","invalid","invalid"]`,
 		"tool_calls.0.parent_id", Absent, "tool_calls.5.truncated", "true")
 	run.Has("tool_calls.2.parent_id", run.CallID(1), "tool_calls.11.parent_id", run.CallID(1))
@@ -109,7 +110,7 @@ for name, arguments in ("nothing", {}), ("direct", {}), ("run_code", {"code": "1
 			t.Errorf("the model was told %s", offered.Description)
 		}
 	}
-	s.Get("/tool-calls?name=order").Has("items.#", "7")
+	s.Get("/tool-calls?tool=order").Has("items.#", "7")
 
 	s.Send("POST /runs", `{"prompt": `+Prompt(`"bindings": [{"from_code": true, "endpoints": [{"endpoint": "shop"}]}]`)+`}`).
 		Refused(400, "bindings[0].from_code: needs the tool run_code")
@@ -138,7 +139,7 @@ print(open("out/log").read())`)),
 	run = s.decide(run, 5, `"approve": false, "reason": "enough"`).
 		Has("status", "completed", "tool_calls.#.status", `["ok","ok","ok","ok","ok","denied"]`, "tool_calls.2.attempts", "1",
 			"tool_calls.2.result", "~[stdout]\n0\n10\nrefund: a person denied this call: enough\n", "tool_calls.2.result", "~Kept out/log",
-			"tool_calls.2.result", `~to {"n": 10}]`)
+			"tool_calls.2.result", `~to {"n":10}]`)
 	run.Has("tool_calls.5.arguments.key", run.Field("tool_calls.1.arguments.key")).Lacks("are gone")
 	s.wantWrites(2)
 }
@@ -146,7 +147,7 @@ print(open("out/log").read())`)),
 func TestAWriteInFlightAtARestartIsNotSentAgain(t *testing.T) {
 	s := startShop(t)
 	s.Model(Calls(program("import random\ntools.call('refund', {'n': random.random()})\nprint(tools.call('ship'))")), Says("Done."))
-	path := s.Begin(shopFromCode("never"))
+	path := s.Begin(shopFromCode("none"))
 	<-s.shipping
 	s.Restart()
 	run := s.Wait(path).Has("status", "waiting", "tool_calls.1.status", "ok", "tool_calls.2.status", "outcome_unknown")
@@ -155,10 +156,24 @@ func TestAWriteInFlightAtARestartIsNotSentAgain(t *testing.T) {
 	s.wantWrites(2)
 }
 
+func TestDrainingLetsAProgramsCallEndAndBeginsNoOther(t *testing.T) {
+	s := startShop(t, func(o *app.Options) { o.Grace = time.Minute })
+	s.Model(Calls(program("print(tools.call('ship', {'n': 1}), tools.call('refund', {'n': 2}))")), Says("Done."))
+	path := s.Begin(shopFromCode("none"))
+	<-s.shipping
+	s.Runs.Drain()
+	close(s.shipped)
+	s.Stop()
+	s.wantWrites(1)
+	s.Restart()
+	s.Wait(path).Has("status", "completed", "tool_calls.0.result", "[stdout]\n{'n': 1} {'n': 2}")
+	s.wantWrites(2)
+}
+
 func TestAProgramThatTakesAnotherPathIsEnded(t *testing.T) {
 	s := startShop(t)
 	s.Model(Calls(program("import os\ntools.call('refund', {'by': os.getpid()})\ntools.call('ship')")), Calls(`order {}`, `refund {}`))
-	path := s.Begin(shopFromCode("never"))
+	path := s.Begin(shopFromCode("none"))
 	<-s.shipping
 	s.Restart()
 	s.decide(s.Wait(path), 2, `"approve": false`).Has("status", "waiting",
@@ -170,10 +185,10 @@ func TestAProgramThatTakesAnotherPathIsEnded(t *testing.T) {
 func TestCancellationInTheMiddleOfAProgram(t *testing.T) {
 	s := startShop(t, func(o *app.Options) { o.Limits.MaxInterpreters = 1 })
 	s.Model(Calls(program("tools.call('ship')\ntools.call('refund')")), Calls(program("1")), Says("Done."))
-	path := s.Begin(shopFromCode("never"))
+	path := s.Begin(shopFromCode("none"))
 	<-s.shipping
 	s.Do("POST "+path+"/cancel", "").Has("status", "cancelled", "tool_calls.#.status", `["denied","outcome_unknown"]`)
-	s.Run(shopFromCode("never")).Has("status", "completed")
+	s.Run(shopFromCode("none")).Has("status", "completed")
 	s.wantWrites(1)
 }
 
@@ -187,7 +202,7 @@ except tools.Error as error: print(error)
 while True:
     try: tools.call("refund")
     except tools.Error: pass`)), Says("Done."))
-	s.Run(shopFromCode("never")).Has("status", "completed", "tool_calls.#", "1001",
+	s.Run(shopFromCode("none")).Has("status", "completed", "tool_calls.#", "1001",
 		"tool_calls.0.error", "~time limit of 1 s", "tool_calls.0.error", "~the limit is 1000 calls", "tool_calls.0.error", "~\nrefund {\"n\":1}: ok")
 	s.wantWrites(1)
 }
@@ -197,7 +212,7 @@ func TestAForkNeverSendsTheWritesOfTheProgramsThatItKeeps(t *testing.T) {
 	writes := Calls(program("import uuid\nkey = tools.call('refund', {'key': str(uuid.uuid4())})['key']"))
 	reads := Calls(program("print(key, uuid.uuid4())"))
 	s.Model(writes, reads, Says("Done."), reads, Says("Live."), writes, Says("Recorded."))
-	run := s.Run(shopFromCode("never"))
+	run := s.Run(shopFromCode("none"))
 	key, drawn, _ := strings.Cut(run.Field("tool_calls.2.result"), " ")
 
 	s.Do("POST "+run.Path()+"/fork?wait=1m", `{"round": 1, "tools": "live"}`).Has("output", "Live.", "tool_calls.2.result", "~"+key).Lacks(drawn)
