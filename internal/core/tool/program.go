@@ -45,9 +45,10 @@ type Replay struct {
 	Earlier func() []Call
 }
 
-// A ClockReading is a time that a program has read, in nanoseconds since 1970, and how many
-// times in a row it was given that. Its JSON form is stored.
-type ClockReading [2]int64
+// A ClockReading says which part of a program has read the clock, the time that it got in
+// nanoseconds since 1970, and how many times in a row. Only an interpreter reads these
+// numbers. Its JSON form is stored.
+type ClockReading [3]int64
 
 // An Ending says how a program ended. It is stored.
 type Ending string

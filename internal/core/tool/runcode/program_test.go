@@ -127,6 +127,9 @@ def draw():
         str(uuid.uuid4()), uuid.uuid1().time, list(set('abcdefghijklmnop')), *more()]
 logging.Formatter('%(asctime)s').format(logging.makeLogRecord({}))
 tools.call('echo', draw())
+import threading
+ticking = threading.Thread(target=lambda: [(time.time(), os.urandom(1)) for _ in range(os.getpid() % 50)])
+ticking.start(), ticking.join()
 turns, start = 0, time.time()
 while time.time() < start + 0.02: turns += 1
 tools.call('echo', [turns, draw()])

@@ -5,6 +5,7 @@ true ones, which go to the server with each reply and come back with the code.
 Importing this module puts both in the place of Python's own.
 """
 
+import binascii
 import collections
 import contextlib
 import datetime
@@ -19,6 +20,7 @@ import threading
 import time
 
 true_time_ns, true_sleep = time.time_ns, time.sleep
+MAIN_THREAD = threading.get_ident()
 
 # A program's first readings are exact. After each such number of them the clock's
 # step doubles, so that a loop that watches the clock leaves a short record.
@@ -28,7 +30,23 @@ FIRST_STEP_NS = 500_000
 MONOTONIC_ORIGIN_NS = 1_700_000_000 * 10**9
 
 
+def is_main_thread():
+    return threading.get_ident() == MAIN_THREAD
+
+
+def current_reader():
+    """Returns a number for the module that reads the clock, and for whether the main thread
+    does. Each reader gets its own readings again, so one that reads more often or less than
+    before, as an event loop does while it waits for threads, does not shift the others'."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals is globals():
+        frame = frame.f_back
+    return binascii.crc32(ascii((frame.f_globals.get("__name__"), is_main_thread())).encode())
+
+
 class Clock:
+    """A reading is [reader, time, how many times in a row the reader got that]."""
+
     def __init__(self):
         self.lock = threading.RLock()
         self.last = 0
@@ -36,8 +54,11 @@ class Clock:
 
     def begin(self, readings, caught_up):
         with self.lock:
-            self.recorded = collections.deque(readings)  # each is [time, count]
-            self.new, self.taken, self.caught_up = [], len(readings), caught_up
+            self.recorded = collections.defaultdict(collections.deque)
+            for reading in readings:
+                self.recorded[reading[0]].append(reading)
+            self.new, self.newest = [], {}
+            self.taken, self.caught_up = len(readings), caught_up
 
     def go_live(self):
         with self.lock:
@@ -46,27 +67,34 @@ class Clock:
 
     def take_new_readings(self):
         with self.lock:
-            new, self.new = self.new, []
+            new, self.new, self.newest = self.new, [], {}
         return new
 
     def read(self):
+        reader = current_reader()
         with self.lock:
-            if self.recorded:
-                reading = self.recorded[0]
-                reading[1] -= 1
-                if reading[1] <= 0:
-                    self.recorded.popleft()
-                self.last = reading[0]
-                return self.last
-            now = max(true_time_ns(), self.last)
-            doublings = self.taken // READINGS_PER_STEP
-            if self.new and doublings and now - self.last < FIRST_STEP_NS << doublings:
-                self.new[-1][1] += 1
-            else:
-                self.new.append([now, 1])
-                self.taken += 1
-                self.last = now
-            return self.last
+            recorded = self.recorded.get(reader)
+            if not recorded:
+                return self.read_true(reader)
+            reading = recorded[0]
+            reading[2] -= 1
+            if reading[2] <= 0:
+                recorded.popleft()
+            return reading[1]
+
+    def read_true(self, reader):
+        now = max(true_time_ns(), self.last)
+        doublings = self.taken // READINGS_PER_STEP
+        if not (self.new and doublings and now - self.last < FIRST_STEP_NS << doublings):
+            self.last = now
+        newest = self.newest.get(reader)
+        if newest and newest[1] == self.last:
+            newest[2] += 1
+        else:
+            self.newest[reader] = [reader, self.last, 1]
+            self.new.append(self.newest[reader])
+            self.taken += 1
+        return self.last
 
     def sleep(self, seconds):
         """Skips a wait that the program has had before, unless other threads may count on it."""
@@ -75,15 +103,17 @@ class Clock:
 
 
 class Entropy:
-    """A stream of random bytes that is as hard to predict as its seed."""
+    """A stream of random bytes that is as hard to predict as its seed. Other threads draw
+    in no fixed order, so the main one has a stream to itself."""
 
     def begin(self, seed):
-        self.seed, self.counter = seed.encode(), itertools.count()
+        self.seed, self.counters = seed.encode(), (itertools.count(), itertools.count())
 
     def read(self, size, flags=0):
         if size < 0:
             raise ValueError("negative argument not allowed")
-        return hashlib.shake_256(b"%b %d" % (self.seed, next(self.counter))).digest(size)
+        stream = int(is_main_thread())
+        return hashlib.shake_256(b"%b %d %d" % (self.seed, stream, next(self.counters[stream]))).digest(size)
 
 
 clock, entropy = Clock(), Entropy()
