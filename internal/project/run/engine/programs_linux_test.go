@@ -113,7 +113,7 @@ for name, arguments in ("nothing", {}), ("direct", {}), ("run_code", {"code": "1
 	s.Get("/tool-calls?tool=order").Has("items.#", "7")
 
 	s.Send("POST /runs", `{"prompt": `+Prompt(`"bindings": [{"from_code": true, "endpoints": [{"endpoint": "shop"}]}]`)+`}`).
-		Refused(400, "bindings[0].from_code: needs the tool run_code")
+		Refused(422, "bindings[0].from_code: needs the tool run_code")
 }
 
 func TestAProgramWaitsForPeopleWithoutAnInterpreter(t *testing.T) {
@@ -218,4 +218,29 @@ func TestAForkNeverSendsTheWritesOfTheProgramsThatItKeeps(t *testing.T) {
 	s.Do("POST "+run.Path()+"/fork?wait=1m", `{"round": 1, "tools": "live"}`).Has("output", "Live.", "tool_calls.2.result", "~"+key).Lacks(drawn)
 	s.Do("POST "+run.Path()+"/fork?wait=1m", `{"round": 0, "tools": "recorded"}`).Has("output", "Recorded.", "tool_calls.#.recorded", "[true]")
 	s.wantWrites(1)
+}
+
+func TestFilesOutlastAnInterpreterWhoseVariablesDoNot(t *testing.T) {
+	s := startShop(t)
+	s.Model(
+		Calls(program("x = 1\nopen('out/all', 'w').write(open('a').read())\n1/0")), Says("Started."),
+		Calls(program("with open('out/all', 'a') as f: f.write(open('a').read() + open('b').read())\nx")), Says("Added."))
+	run := s.Do("POST /runs?wait=1m", `{"prompt": %s, "files": [{"name": "a", "data": "QQ=="}]}`, Prompt(Bind("Platform Tools"))).
+		Has("tool_calls.0.error", "~Kept out/all (1 bytes)")
+	s.Restart()
+	s.Do("POST "+run.Path()+"/messages?wait=1m", `{"content": "More", "files": [{"name": "b", "data": "Qg=="}]}`).
+		Has("tool_calls.1.error", "~earlier calls are gone", "tool_calls.1.error", "~NameError")
+	if got := s.Send("GET "+run.Path()+"/files/all", "").Body; got != "AAB" {
+		t.Errorf("the file has %q", got)
+	}
+}
+
+func TestAnEarlierProgramRunsAgainWithTheFilesThatItHad(t *testing.T) {
+	s := startShop(t)
+	s.Model(
+		Calls(program("import os\nhad = os.path.exists('b')\nwith open('out/log', 'a') as f: f.write('1')")), Says("Started."),
+		Calls(program("had, open('b').read(), open('out/log').read()")), Says("Read."))
+	run := s.Run(shopFromCode("none"))
+	s.Do("POST "+run.Path()+"/messages?wait=1m", `{"content": "More", "files": [{"name": "b", "data": "Qg=="}]}`).
+		Has("tool_calls.1.result", "[value]\n(False, 'B', '1')")
 }
