@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/app/rewrite"
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/window"
@@ -27,7 +28,7 @@ func (all echoesByOwner) replaceInBlobs(p rewrite.Pass) error {
 		change := blobChange{echoes: found, id: r.Value, before: content, after: found.inText(content)}
 		ofRun := p
 		ofRun.Holder = r.Holder
-		ofRun.Containing = []string{change.id, `"excerpt"`}
+		ofRun.Containing = []string{change.id, `"excerpt"`, `"tool_call_id"`}
 		err := ofRun.Rewrite(rewrite.Journal, func(r rewrite.Row) (jsontext.Value, error) {
 			return rewrite.Decoding(change.inEntry)(jsontext.Value(r.Value))
 		})
@@ -67,6 +68,14 @@ func (c *blobChange) inEntry(e *journal.Entry) error {
 	}
 	for i := range e.Earlier {
 		c.inStart(&e.Earlier[i].Whole)
+		if span := &e.Earlier[i].Excerpt; span.Total == len(c.before) {
+			span.Offset, span.Total = c.newOffset(span.Offset), len(c.after)
+		}
+	}
+	for _, m := range e.Input {
+		if m.Role == llm.RoleTool && len(m.Parts) > 0 {
+			c.inEarlierPart(&m.Parts[0].Text)
+		}
 	}
 	return nil
 }
@@ -107,6 +116,14 @@ func (c *blobChange) inExcerpt(span *window.Span, text *string) {
 	start, end := c.newOffset(span.Offset), c.newOffset(span.Offset+len(*text))
 	*text = c.after[start:end]
 	span.Offset, span.Total = start, len(c.after)
+}
+
+// inEarlierPart edits a result that a served run has from an earlier one, if that is a part of the blob.
+func (c *blobChange) inEarlierPart(text *string) {
+	part, isPart := strings.CutSuffix(*text, loop.NoMoreNote)
+	if offset := strings.Index(c.before, part); isPart && offset >= 0 {
+		*text = c.after[c.newOffset(offset):c.newOffset(offset+len(part))] + loop.NoMoreNote
+	}
 }
 
 // newOffset returns where an offset of the old content is in the new. One within an echo

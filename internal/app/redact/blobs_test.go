@@ -27,7 +27,7 @@ func TestValueThatIsMarkedLaterLeavesLongResults(t *testing.T) {
 		if req.Last().Text == "Go" {
 			return Calls("find {}")
 		}
-		if req.Last().Role == "tool" && len(req.Results()) == 2 {
+		if req.Last().Text == "Wait" || req.Last().Role == "tool" && len(req.Results()) == 2 {
 			return Says("Enough.")
 		}
 		_, next, hasMore := strings.Cut(req.Results()[len(req.Results())-1].Text, "read_result with ")
@@ -42,14 +42,20 @@ func TestValueThatIsMarkedLaterLeavesLongResults(t *testing.T) {
 	forked := in.Do("POST "+run.Path()+"/fork?wait=1m", `{}`)
 	in.Do("POST /suite-recordings", `{"name": "s", "runs": [%q]}`, run.Field("id"))
 	in.Do("POST /suite-checks?wait=1m", `{"suite": "s"}`).Has("status", "passed")
+	// The second request of a served conversation has the first one's parts in its input.
+	in.Do("POST //v1/chat/completions", `{"model": "p"}`)
+	served := in.Do("POST //v1/chat/completions", `{"model": "p", "messages": [{"role": "assistant", "content": "Enough."}, {"role": "user", "content": "Wait"}]}`)
 
 	in.Do("POST /prompts", "%s", document("secret"))
 	want := strings.ReplaceAll(text, value, "[redacted: "+in.Get("/secrets").Field("items.0.name")+"]")
 	for _, r := range []Reply{run, forked} {
+		in.Get(r.Path()).Has("tool_calls.0.result_bytes", fmt.Sprint(len(want)))
 		if got := in.Get(r.Path() + "/calls/" + r.CallID(0) + "/result").Body; got != want {
 			t.Errorf("the whole result is %q", got)
 		}
-		in.Do("POST "+r.Path()+"/messages?wait=1m", `{"content": "Read on"}`).Has("output", "Done.", "tool_calls.0.result_bytes", fmt.Sprint(len(want)))
+	}
+	for _, r := range []Reply{run, forked, served} {
+		in.Do("POST "+r.Path()+"/messages?wait=1m", `{"content": "Read on"}`).Has("output", "Done.")
 		var read strings.Builder
 		for _, result := range fake.Requests()[len(fake.Requests())-1].Results() {
 			part, _, _ := strings.Cut(result.Text, "\n[truncated: ")

@@ -27,9 +27,9 @@ type EarlierResult struct {
 	RunID string `json:"-"` // that Whole is to be copied from, if any
 }
 
-// noMoreNote ends a part of a result in an input. The model sees it only where the
+// NoMoreNote ends a part of a result in an input. The model sees it only where the
 // EarlierResult is missing, as in a suite's case, which keeps messages alone.
-const noMoreNote = "\n[truncated: the rest of this result cannot be read]"
+const NoMoreNote = "\n[truncated: the rest of this result cannot be read]"
 
 // AsInput returns a finished call's result as a message for a later run's input, and what
 // that run needs to read on in it.
@@ -37,7 +37,7 @@ func (c *Call) AsInput() (llm.Message, EarlierResult) {
 	m := c.message(c.Handle)
 	text := m.Result.Lead + m.Result.Text
 	if m.Result.Offset+len(m.Result.Text) < m.Result.Total {
-		text += noMoreNote
+		text += NoMoreNote
 	}
 	m.Parts = append(llm.Text(text), m.Parts...)
 	return m.Message, EarlierResult{
@@ -89,7 +89,7 @@ func (r inputResults) next(m llm.Message, toolName string, last *window.Handle) 
 	message := inputResult(m, toolName, earlier.Handle)
 	call := &Call{
 		Name: message.Result.Tool, Status: OK, Handle: earlier.Handle,
-		Result: strings.TrimSuffix(strings.TrimPrefix(message.Result.Text, earlier.Lead), noMoreNote),
+		Result: strings.TrimSuffix(strings.TrimPrefix(message.Result.Text, earlier.Lead), NoMoreNote),
 		Whole:  earlier.Whole, Excerpt: earlier.Excerpt, MaxResultBytes: earlier.MaxResultBytes,
 	}
 	*message.Result = call.result(call.Handle)

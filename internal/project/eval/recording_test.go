@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/base/pdf/pdftest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 )
@@ -28,11 +29,10 @@ func firstTry(in *Install, checkPath string) Reply {
 
 func TestACaseKeepsWholeResults(t *testing.T) {
 	t.Parallel()
-	const pdf = "%PDF-1.4\n%%EOF\n"
 	in := Start(t, func(o *app.Options) { o.Limits.MaxRequestBytes = 100_000 })
 	in.Provider("fake", llmtest.OpenAIChat, plays(Calls("paper {}"), Calls("long {}"), Reads("r2", 29_990)))
 	run := func(lines int) Reply {
-		return in.Run(Tools(LongTool(t, "long", "get", Lines(lines)), LongTool(t, "paper", "get", pdf)))
+		return in.Run(Tools(LongTool(t, "long", "get", Lines(lines)), LongTool(t, "paper", "get", pdftest.New(1))))
 	}
 	origin := run(3000).Has("output", "line02999\n")
 	record(in, "s", origin).Has("document.cases.0.recording.#.tool", `["paper","long"]`, "document.cases.0.recording.1.result", Lines(3000),

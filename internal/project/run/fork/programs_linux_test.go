@@ -37,7 +37,7 @@ func TestAProgramsCallsAreNotMadeAgain(t *testing.T) {
 	shop := in.OpenAPI("shop")
 	in.Provider("fake", llmtest.OpenAIChat, inTurn(
 		program(`note = tools.call("addNote", {"text": open("a.txt").read()}); open("out/b.txt", "w").write("made")`), program(`print(note)`)))
-	origin := in.Do("POST /runs?wait=1m", `{"prompt": %s, "files": [{"name": "a.txt", "data": "Z2l2ZW4="}]}`, Prompt(shopFromCode("never"))).
+	origin := in.Do("POST /runs?wait=1m", `{"prompt": %s, "files": [{"name": "a.txt", "data": "Z2l2ZW4="}]}`, Prompt(shopFromCode("none"))).
 		Has("output", "~given", "tool_calls.#.name", `["run_code","addNote","run_code"]`)
 	in.Get("/tool-calls?tool=addNote").Has("items.#.parent_id", fmt.Sprintf("[%q]", origin.CallID(0)))
 	if table := in.Get("/tool-calls/export?format=jsonl&tool=addNote"); !strings.Contains(table.Body, `"parent_id":"`+origin.CallID(0)) {
