@@ -62,6 +62,15 @@ export function tryJSON(text: string): unknown {
   }
 }
 
+export function isJSON(text: string): boolean {
+  try {
+    JSON.parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Returns a value as JSON, or "" for undefined. */
 export function printJSON(value: unknown, indent?: number): string {
   return stringify(value, undefined, indent) ?? "";
@@ -99,9 +108,9 @@ const maxIndent = 24;
 
 /**
  * Lays valid JSON out over lines, and changes nothing but its white space. Parsing and printing it would drop a repeated
- * key, and move the keys that are numbers to the front.
+ * key, and move the keys that are numbers to the front. It stops early once it has more than `enough` characters.
  */
-export function indentJSON(json: string): string {
+export function indentJSON(json: string, enough = Number.POSITIVE_INFINITY): string {
   let depth = 0;
   const newLine = (change: number) => {
     depth += change;
@@ -123,7 +132,14 @@ export function indentJSON(json: string): string {
         return found;
     }
   };
-  return (json.match(token) ?? []).map(layOut).join("");
+  let text = "";
+  for (const [found] of json.matchAll(token)) {
+    text += layOut(found);
+    if (text.length > enough) {
+      break;
+    }
+  }
+  return text;
 }
 
 /** Text that is not a number stays as it was typed, for the server to refuse at its field. */

@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { ChevronsDownUp, ChevronsUpDown } from "lucide-react";
 import { memo, useMemo, useState } from "react";
-import { indentJSON, tryJSON } from "@/api/json";
+import { indentJSON, isJSON } from "@/api/json";
 import { Button } from "../Button";
 import { CopyButton } from "../CopyButton";
 import { count } from "../format";
@@ -19,17 +19,20 @@ type Props = {
 
 const foldedLines = 12;
 const foldedLength = 1200;
+/** Less than this is not worth a button. */
+const leastHidden = 120;
 
 /** Code to read and to copy. */
 export const CodeBlock = memo(function CodeBlock({ code, language, unfolded, className }: Props) {
   const [open, setOpen] = useState(false);
   const { text, grammar, start } = useMemo(() => {
-    const isJSON = language === undefined && tryJSON(code) !== undefined;
-    const text = isJSON ? indentJSON(code) : code.trimEnd();
+    const laysOut = language === undefined && isJSON(code);
+    const enough = open || unfolded ? undefined : foldedLength + leastHidden; // what is folded need not be laid out
+    const text = laysOut ? indentJSON(code, enough) : code.trimEnd();
     const start = text.slice(0, foldedLength).split("\n", foldedLines).join("\n");
-    return { text, start, grammar: language ?? (isJSON ? "json" : "text") };
-  }, [code, language]);
-  const folds = !unfolded && text.length > start.length + 120;
+    return { text, start, grammar: language ?? (laysOut ? "json" : "text") };
+  }, [code, language, open, unfolded]);
+  const folds = !unfolded && text.length > start.length + leastHidden;
 
   return (
     <div className={clsx(styles.block, className)}>

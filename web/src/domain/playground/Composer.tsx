@@ -123,15 +123,13 @@ export function Composer({ inputs, status, repliesOnly, step, busy, onTake, note
       <div className={styles.bar}>
         {takesFiles && <AttachButton busy={attach.isPending} onFiles={attach.mutate} />}
         <div className={styles.note}>
-          <span className="truncate" title={note}>
-            {note}
-          </span>
+          <span>{note}</span>
           {meter}
         </div>
         <Button
           variant={variant}
           icon={icon}
-          busy={busy}
+          busy={busy || attach.isPending}
           aria-keyshortcuts={step === "stop" ? undefined : "Control+Enter Meta+Enter"}
           onClick={onTake}
         >

@@ -8,7 +8,7 @@ import { count } from "@/components/format";
 import styles from "./Conversation.module.css";
 import { textOf } from "./content";
 import { FoldedTurns } from "./FoldedTurns";
-import { type Folding, pageOf, useFolding } from "./folding";
+import { type Folding, numberOfRow, pageOf, useFolding } from "./folding";
 import { InputMessage } from "./InputMessage";
 import { RequestDialog } from "./RequestDialog";
 import { RunEnding } from "./RunEnding";
@@ -38,6 +38,8 @@ type Props = {
   onExample?: (turn: number) => void;
   /** Gets the number of a turn to be asked again. It too should stay the same function. */
   onFork?: (turn: number) => void;
+  /** Leaves summaries out of the count of turns, as a comparison does. Each then shares a row with the next turn. */
+  comparing?: boolean;
   /** The turn at which the run parts from another. */
   differsAt?: number;
   /** For a screen that unfolds turns itself, or folds two runs alike. */
@@ -50,7 +52,7 @@ type Props = {
 
 /** A run's messages, calls and results, from the prompt's last message on. The far turns of a long run are folded. */
 export const Conversation = memo(function Conversation(props: Props) {
-  const { transcript, summary, onExample, onFork, differsAt, unfinished, className } = props;
+  const { transcript, summary, onExample, onFork, comparing, differsAt, unfinished, className } = props;
   const { entries, progress, warnings } = transcript;
   const { turns, marks, summaries } = totals(entries);
   const [requestOf, setRequestOf] = useState<number>();
@@ -59,6 +61,9 @@ export const Conversation = memo(function Conversation(props: Props) {
   const element = useRef<HTMLDivElement>(null);
   const changingTurn = hasEnded(summary) ? undefined : entries.findLast(isTurn);
 
+  const uncounted = comparing ? summaries : [];
+  const lastRow = turns - uncounted.length + 1;
+
   function showPage(turn: number) {
     flushSync(() => unfold(turn));
     const start = element.current?.querySelector<HTMLElement>(`[data-turn="${pageOf(turn).first}"]`);
@@ -66,19 +71,34 @@ export const Conversation = memo(function Conversation(props: Props) {
     start?.scrollIntoView();
   }
 
-  function drawTurn(entry: Entry | undefined) {
+  function drawEntry(entry: Entry) {
     const shared = { onRequest: setRequestOf, onFork };
-    switch (entry?.kind) {
+    switch (entry.kind) {
       case "turn": {
         const live = entry === changingTurn ? progress : undefined;
         return (
-          <ModelTurn {...shared} runID={summary.id} turn={entry} marks={marks} progress={live} onExample={onExample} />
+          <ModelTurn
+            key={`turn ${entry.number}`}
+            {...shared}
+            runID={summary.id}
+            turn={entry}
+            marks={marks}
+            progress={live}
+            onExample={onExample}
+          />
         );
       }
       case "summary":
-        return <SummaryMessage {...shared} turn={entry} replaced={entry.number !== summaries.at(-1)} />;
-      default:
-        return !unfinished && <Ending {...props} onRequest={() => setRequestOf(turns + 1)} />;
+        return (
+          <SummaryMessage
+            key={`turn ${entry.number}`}
+            {...shared}
+            turn={entry}
+            replaced={entry.number !== summaries.at(-1)}
+          />
+        );
+      case "message":
+        return entry.number > 1 && <Inputs key={entry.index} inputs={[entry]} marks={marks} />; // the prompt has the first
     }
   }
 
@@ -86,19 +106,25 @@ export const Conversation = memo(function Conversation(props: Props) {
     <div ref={element} className={clsx(styles.conversation, className)}>
       <Prompt inputs={entriesOfTurns(entries, 1).filter(isInput)} marks={marks} warnings={warnings} />
       {rows.map(({ first, last, folded }) => {
-        if (first > turns + 1) {
+        if (first > lastRow) {
           return null;
         }
         if (folded) {
           return (
-            <FoldedTurns key={`from ${first}`} first={first} last={last} summaries={summaries} onShow={showPage} />
+            <FoldedTurns
+              key={`from ${first}`}
+              first={first}
+              last={last}
+              summaries={comparing ? [] : summaries}
+              onShow={showPage}
+            />
           );
         }
-        const step = entriesOfTurns(entries, first);
+        const step = entriesOfTurns(entries, numberOfRow(first - 1, uncounted) + 1, numberOfRow(first, uncounted));
         return (
           <Step key={first} turn={first} marked={first === differsAt} onUse={() => unfold(first)}>
-            {first > 1 && <Inputs inputs={step.filter(isInput)} marks={marks} />}
-            {drawTurn(step.at(-1))}
+            {step.map(drawEntry)}
+            {first === lastRow && !unfinished && <Ending {...props} onRequest={() => setRequestOf(turns + 1)} />}
           </Step>
         );
       })}

@@ -2,7 +2,7 @@ import { ScrollText, Settings2, Sparkles, User, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import styles from "./Conversation.module.css";
 import { MarkBadge } from "./MarkBadge";
-import type { Mark, Message } from "./transcript";
+import { isUnseen, type Mark, type Message } from "./transcript";
 
 export const roles = {
   system: { label: "System", icon: Settings2 },
@@ -18,9 +18,14 @@ type Props = { from: Message["role"] | "summary"; id?: string; mark?: Mark; deta
 /** The frame of one message of a conversation, headed by its role. */
 export function MessageFrame({ from, id, mark, detail, children }: Props) {
   const { label, icon: Icon } = senders[from];
-  const isUnseen = mark?.cleared || mark?.summarized;
   return (
-    <article id={id} aria-label={`${label} message`} className={styles.message} data-role={from} data-unseen={isUnseen}>
+    <article
+      id={id}
+      aria-label={`${label} message`}
+      className={styles.message}
+      data-role={from}
+      data-unseen={isUnseen(mark) || undefined}
+    >
       <header>
         <span className={styles.avatar}>
           <Icon aria-hidden />

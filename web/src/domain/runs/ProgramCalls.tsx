@@ -35,21 +35,23 @@ export function ProgramCalls({ runID, calls, progress }: Props) {
           <ChevronRight aria-hidden />
           {count(calls.length, "call")} from the program
         </button>
-        {statuses.map(({ status, length }) => (
-          <button
-            key={status}
-            type="button"
-            className={styles.filter}
-            title="List only these"
-            aria-pressed={shown === status}
-            onClick={() => setChoice(shown === status ? "all" : status)}
-          >
-            <StatusBadge
-              {...callStatuses[status]}
-              label={`${length.toLocaleString("en")} ${callStatuses[status].label}`}
-            />
-          </button>
-        ))}
+        <div className={styles.filters}>
+          {statuses.map(({ status, length }) => (
+            <button
+              key={status}
+              type="button"
+              className={styles.filter}
+              title="List only these"
+              aria-pressed={shown === status}
+              onClick={() => setChoice(shown === status ? "all" : status)}
+            >
+              <StatusBadge
+                {...callStatuses[status]}
+                label={`${length.toLocaleString("en")} ${callStatuses[status].label}`}
+              />
+            </button>
+          ))}
+        </div>
       </div>
       <FirstFew key={shown} calls={listed} step={50} className={styles.list}>
         {(call) => <CallLine runID={runID} call={call} progress={call.status === "running" ? progress : undefined} />}

@@ -55,7 +55,8 @@ export function CallFiles({ runID, call }: { runID: string; call: Call }) {
   );
 }
 
-function FileRow({ file: { name, size }, source, url }: { file: RunFile; source?: string; url: string }) {
+/** One file in a list, with its size, its download and, for an image, its preview. */
+export function FileRow({ file: { name, size }, source, url }: { file: RunFile; source?: string; url: string }) {
   const [previewing, setPreviewing] = useState(false);
   const imageType = imageTypes.get(/\.(\w+)$/.exec(name.toLowerCase())?.[1] ?? "");
   return (

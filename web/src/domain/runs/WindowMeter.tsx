@@ -13,8 +13,8 @@ export function WindowMeter({ window, short }: Pick<Totals, "window"> & { short?
   const title = `The latest request took ${full}${limit ? "" : ". The size of the model's window is not known"}.`;
   return (
     <span className={styles.window} title={title}>
-      {limit && <meter aria-label="Window" aria-valuetext={full} value={tokens} max={limit} />}
       {short ? brief : full}
+      {limit && <meter aria-label="Window" aria-valuetext={full} value={tokens} max={limit} />}
     </span>
   );
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { foldRows } from "./folding";
+import { foldRows, numberOfRow } from "./folding";
 
 const folds = (lengths: number[], shown: number[] = []) =>
   foldRows(lengths, shown).flatMap(({ first, last, folded }) => (folded ? `${first}-${last}` : []));
@@ -20,4 +20,8 @@ test("the rows have each turn and the ending once, and never many", () => {
 test("an unfolded page splits a fold, and each of two runs keeps its end in sight", () => {
   expect(folds([500], [255, 9999])).toEqual(["1-250", "261-480"]);
   expect(folds([500, 35])).toEqual(["1-20", "41-480"]);
+});
+
+test("rows pass over the turns that are not counted", () => {
+  expect([0, 1, 2, 3, 4].map((row) => numberOfRow(row, [2, 3, 6]))).toEqual([0, 1, 4, 5, 7]);
 });

@@ -27,6 +27,11 @@ export function pageOf(turn: number): Range {
   return { first, last: first + pageSize - 1 };
 }
 
+/** Returns the number of the turn in a row, where the turns in `uncounted`, which are in order, have no row of their own. */
+export function numberOfRow(row: number, uncounted: number[]): number {
+  return uncounted.reduce((number, skipped) => (skipped <= number ? number + 1 : number), row);
+}
+
 /** Lists the pages that a range of turns is on. The last ends where the range does. */
 export function pagesOf({ first, last }: Range): Range[] {
   return Array.from({ length: Math.ceil((last - first + 1) / pageSize) }, (_, i) => ({

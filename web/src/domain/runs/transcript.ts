@@ -98,6 +98,11 @@ function startOfTurn(entries: Entry[], number: number): number {
   return low;
 }
 
+/** Reports whether the model no longer sees any of a message. */
+export function isUnseen(mark?: Mark): boolean {
+  return Boolean(mark?.cleared || mark?.summarized);
+}
+
 /** Reports whether a run will move on by itself. */
 export function isActive(summary?: RunSummary): boolean {
   return summary?.status === "queued" || summary?.status === "running";

@@ -49,10 +49,7 @@ export function ComparisonPage() {
 function Compared({ left, right }: { left: Side; right: Side }) {
   const comparison = useComparison(left.summary, right.summary);
   const turn = comparison.data?.first_difference?.turn;
-  const folding = useFolding(
-    [left, right].map(({ transcript }) => totals(transcript.entries).turns),
-    turn,
-  );
+  const folding = useFolding([left, right].map(countReplies), turn);
   const rows = 2 + folding.rows.length; // one each for the heading and the prompt
   const isFork = right.summary.forked_from === left.summary.id;
   return (
@@ -64,6 +61,12 @@ function Compared({ left, right }: { left: Side; right: Side }) {
       </div>
     </PageBody>
   );
+}
+
+/** Two runs may summarise at different points, so a comparison counts only their other turns. */
+function countReplies({ transcript }: Side): number {
+  const { turns, summaries } = totals(transcript.entries);
+  return turns - summaries.length;
 }
 
 function Findings(comparison: Comparison) {
@@ -132,7 +135,7 @@ function Column({ name, turn, ...run }: Side & { name: string; turn?: number; fo
           {facts(summary.model, count(totals(transcript.entries).rounds, "round"), costOf(transcript.entries))}
         </p>
       </div>
-      <Conversation {...run} className={styles.aligned} differsAt={turn} />
+      <Conversation {...run} className={styles.aligned} comparing differsAt={turn} />
     </section>
   );
 }

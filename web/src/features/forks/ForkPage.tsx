@@ -21,7 +21,7 @@ import { type Entry, emptyTranscript, type RunSummary } from "@/domain/runs/tran
 import { useRun } from "@/domain/runs/useRun";
 import { useAccess } from "@/session/access";
 import { storagePrefix } from "@/session/useStoredState";
-import { callsOf, changesOf, type ForkDraft, type Origin, originalValues, withResults } from "./draft";
+import { changesOf, type ForkDraft, type Origin, originalValues, withResults } from "./draft";
 import { ForkSettings } from "./ForkSettings";
 import styles from "./Forks.module.css";
 import { KeptResults } from "./KeptResults";
@@ -120,7 +120,7 @@ function Workbench({ origin, summary, entries }: { origin: Origin; summary: RunS
       <div className={workbench.workbench}>
         <section aria-label="Editor" className={workbench.editor}>
           <PromptEditor value={prompt} onEdit={draft.editPrompt} error={refusal?.of === prompt ? refusal.error : null}>
-            <KeptResults calls={callsOf(kept)} results={results} onResult={draft.setResult} />
+            <KeptResults kept={kept} results={results} onResult={draft.setResult} />
           </PromptEditor>
         </section>
         <Playground

@@ -2,19 +2,23 @@ import { Pencil, X } from "lucide-react";
 import { asText } from "@/api/json";
 import { Button, IconButton } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
-import { count } from "@/components/format";
+import { count, facts } from "@/components/format";
 import { Menu, MenuItem } from "@/components/Menu";
 import { Textarea } from "@/components/Textarea";
 import { EditorSection } from "@/domain/prompts/editor/EditorSection";
 import type { TypedResponse, TypedResponses } from "@/domain/runs/answering";
-import type { Call } from "@/domain/runs/transcript";
+import type { Call, Entry } from "@/domain/runs/transcript";
+import { callsOf, unseenCalls } from "./draft";
 import styles from "./Forks.module.css";
 
-type Props = { calls: Call[]; results: TypedResponses; onResult: (callID: string, result?: TypedResponse) => void };
+type Props = { kept: Entry[]; results: TypedResponses; onResult: (callID: string, result?: TypedResponse) => void };
 
-/** Lets a person write other results for the calls that a fork keeps. */
-export function KeptResults({ calls, results, onResult }: Props) {
-  const unchanged = calls.filter(({ id }) => !results[id]);
+/** Lets a person write other results for the calls that a fork keeps, and that its model still sees. */
+export function KeptResults({ kept, results, onResult }: Props) {
+  const calls = callsOf(kept);
+  const unseen = unseenCalls(kept);
+  const unchanged = calls.filter(({ id }) => !results[id] && !unseen.has(id));
+  const detail = facts(`${count(calls.length, "call")} kept`, unseen.size > 0 && `${unseen.size} no longer seen`);
   const menu = (
     <Menu
       trigger={
@@ -31,7 +35,7 @@ export function KeptResults({ calls, results, onResult }: Props) {
     </Menu>
   );
   return (
-    <EditorSection title="Tool results" detail={`${count(calls.length, "call")} kept`} action={menu}>
+    <EditorSection title="Tool results" detail={detail} action={menu}>
       {calls.map((call) => {
         const result = results[call.id];
         return result && <Result key={call.id} call={call} result={result} onChange={(to) => onResult(call.id, to)} />;

@@ -3,7 +3,8 @@ import { asText, ownValue, sameJSON } from "@/api/json";
 import { type PromptDocument, variablesOf } from "@/domain/prompts/document";
 import { pathOf } from "@/domain/prompts/template";
 import type { TypedResponses } from "@/domain/runs/answering";
-import { type Call, type Entry, isTurn } from "@/domain/runs/transcript";
+import { totals } from "@/domain/runs/totals";
+import { type Call, type Entry, isTurn, isUnseen } from "@/domain/runs/transcript";
 
 export type Origin = Schemas["RunOrigin"];
 
@@ -13,6 +14,14 @@ export type ForkDraft = { prompt: PromptDocument; results: TypedResponses };
 /** Returns the model's own calls, whose results a fork can change. */
 export function callsOf(entries: Entry[]): Call[] {
   return entries.filter(isTurn).flatMap(({ calls }) => calls);
+}
+
+/** Returns the ids of the calls whose results the model no longer sees, so that a fork cannot change them. */
+export function unseenCalls(entries: Entry[]): Set<string> {
+  const { marks } = totals(entries);
+  const isUnseenAt = (index: number) => isUnseen(marks[index]);
+  const calls = entries.filter(isTurn).flatMap(({ calls, index }) => calls.filter((_, i) => isUnseenAt(index + 1 + i)));
+  return new Set(calls.map(({ id }) => id));
 }
 
 /** Returns the text that a run gave to those of a prompt's variables that it had. */
