@@ -68,7 +68,7 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 404 200 403 403 404 404 401", "GET /runs/{id}/events", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /runs/{id}/origin", ""},
 	{"409 409 404 409 403 403 404 404 401", "GET /runs/{id}/calls/{call}/result", ""},
-	{"404 404 404 404 403 403 404 404 401", "GET /runs/{id}/files/{name}", ""}, // files_linux_test.go has runs with files
+	{"404 404 404 404 403 403 404 404 401", "GET /runs/{id}/files/{name}", ""}, // it has no files; see files_linux_test.go
 	{"404 404 404 404 403 403 404 404 401", "GET /runs/{id}/input-files/{name}", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /runs/{id}/compare/{other}", ""},
 	{"201 201 403 403 403 403 404 404 401", "POST /runs/{id}/fork", `{"round": 1}`},
@@ -118,6 +118,7 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 403 200 403 403 404 404 401", "GET /pipelines/{ref}/export", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /pipelines/{ref}/stats", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /tasks/{id}", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /tasks/{id}/input-files/{input}", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /tool-calls", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /tool-calls/export", ""},
 
@@ -125,6 +126,8 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 403 403 200 200 404 404 401", "GET /assignments", ""},
 	{"200 200 403 403 200 200 404 404 401", "GET /assignments/pipelines", ""},
 	{"200 200 403 403 200 404 404 404 401", "GET /assignments/{id}", ""},
+	{"200 200 403 403 200 404 404 404 401", "GET /assignments/{id}/input-files/{input}", ""},
+	{"404 404 403 403 404 404 404 404 401", "GET /assignments/{id}/fields/{field}/files/{name}", ""},
 	{"200 200 403 403 200 404 404 404 401", "POST /assignments/{id}/claim", ""},
 	{"200 200 403 403 200 404 404 404 401", "PUT /assignments/{id}/draft", ""},
 	{"422 422 403 403 422 404 404 404 401", "POST /assignments/{id}/regenerate", ""},
@@ -236,12 +239,14 @@ func newFixture(t *testing.T) fixture {
 	in.Model(Calls(`ask {}`, `ask {}`, `ask {}`, `ask {}`))
 	run := start("/runs", `{"prompt": `+Prompt(Tools(HTTPTool("ask", "get", backend.URL)), `"auto_tool_calls": false`)+`}`).Has("status", "waiting")
 
-	pipeline := add("/pipelines", strings.Replace(Pipeline(Subtask("n", "end", InputField("note", "short_text"))), `"p"`, `"private"`, 1)).Field("id")
-	batch := start("/pipelines/private/tasks", `[{"q": "private"}]`).Field("id")
+	pipeline := add("/pipelines", `{"name": "private", "inputs": ["q", {"name": "scan", "type": "file", "optional": true}],
+		"nodes": [`+Subtask("n", "end", InputField("note", "short_text"))+`]}`).Field("id")
+	batch := start("/pipelines/private/tasks", `[{"q": "private", "scan": {"name": "private.txt", "data": "eA=="}}]`).Field("id")
 	assignment := in.Get("/assignments?project=private")
 	replacements := []string{
 		"$PROJECT", project, "$BACKEND", backend.URL, "$CALL1", run.CallID(0), "$CALL2", run.CallID(1),
-		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{call}", run.CallID(0), "{name}", "a.txt", "{other}", run.Field("id"), "{label}", "production", "{tool}", "ping", "{model}", "private",
+		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{call}", run.CallID(0), "{name}", "a.txt",
+		"{input}", "scan", "{field}", "note", "{other}", run.Field("id"), "{label}", "production", "{tool}", "ping", "{model}", "private",
 	}
 	for path, id := range map[string]string{
 		"/pipelines/{ref}":   pipeline,

@@ -27,6 +27,14 @@ type (
 		ByFileName
 		Call string `query:"call" doc:"A call's id, for the file as that call wrote it. By default, the newest."`
 	}
+	inputFileParams struct {
+		ByID
+		Input string `path:"input" doc:"The name of an input of the type file."`
+	}
+	fieldFileParams struct {
+		ByFileName
+		Field string `path:"field" doc:"The name of an LLM field."`
+	}
 	callParams struct {
 		ByID
 		Call string `path:"call" doc:"The call's id."`
@@ -48,6 +56,22 @@ func (s *server) addRunFileRoutes(g group) {
 			return sendDownload(ctx, result, "text/plain; charset=utf-8"), err
 		})
 	op.Responses["200"].Content = map[string]*huma.MediaType{"text/plain": {Schema: &huma.Schema{Type: huma.TypeString}}}
+}
+
+func (s *server) addTaskFileRoutes() {
+	handleFile(group{s, "Tasks", inProject}, route{"GET /tasks/{id}/input-files/{input}", viewers, "getTaskInputFile", "Download a task's file", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p inputFileParams) (run.Download, error) {
+			return s.Pipelines.TaskFile(ctx, scope, p.ID, p.Input)
+		})
+	g := group{s, "Assignments", inProject}
+	handleFile(g, route{"GET /assignments/{id}/input-files/{input}", contributors, "getAssignmentInputFile", "Download a file of an assignment's task", http.StatusOK},
+		func(ctx context.Context, _ auth.Scope, p inputFileParams) (run.Download, error) {
+			return s.Pipelines.AssignmentInputFile(ctx, contributor(ctx), p.ID, p.Input)
+		})
+	handleFile(g, route{"GET /assignments/{id}/fields/{field}/files/{name...}", contributors, "getAssignmentFieldFile", "Download a file that was written with a field", http.StatusOK},
+		func(ctx context.Context, _ auth.Scope, p fieldFileParams) (run.Download, error) {
+			return s.Pipelines.AssignmentFile(ctx, contributor(ctx), p.ID, p.Field, p.Name)
+		})
 }
 
 const anyBytes = "application/octet-stream"

@@ -37,4 +37,5 @@ func (s *server) addPipelineRoutes() {
 	s.addBatchRoutes(group{s, "Batches", inProject})
 	s.addTaskRoutes(group{s, "Tasks", inProject})
 	s.addAssignmentRoutes(group{s, "Assignments", inProject})
+	s.addTaskFileRoutes()
 }

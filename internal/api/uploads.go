@@ -57,6 +57,7 @@ func (s *server) addUploadRoutes(g group) {
 // takesRows documents that an operation's body is a file, which its handler reads itself.
 func takesRows(op *huma.Operation) {
 	op.RequestBody = &huma.RequestBody{Required: true, Description: `The file itself. JSON is a list of objects, or {"rows": [...]}.`, Content: fileContent(rows.JSON)}
+	op.RequestBody.Content[formType] = rowsFormContent()
 }
 
 // fileContent describes a body that is a table: in any format that Toolroom writes, or in
@@ -73,8 +74,20 @@ func fileContent(further ...rows.Format) map[string]*huma.MediaType {
 // uploadedFile describes the rows in a request's body, and reads none of them yet.
 func (s *server) uploadedFile(req *request, p FileParams) (file pipeline.File, err error) {
 	mediaType, parameters, _ := mime.ParseMediaType(req.r.Header.Get("Content-Type")) // a faulty one names no format
+	file = pipeline.File{Body: idleTimeoutReader{req}, Sheet: p.Sheet}
+	if mediaType == formType {
+		form, part, err := openRowsForm(file.Body, parameters["boundary"])
+		if err != nil {
+			return file, err
+		}
+		file.Body, file.Attached = part, form.attachments
+		mediaType, parameters, _ = mime.ParseMediaType(part.Header.Get("Content-Type"))
+		if format, known := rows.FormatOf(part.FileName()); known { // clients guess a part's type badly
+			mediaType = string(format)
+		}
+	}
 	format, known := rows.FormatOf(cmp.Or(p.Format, mediaType))
-	file = pipeline.File{Body: idleTimeoutReader{req}, Format: format, Charset: cmp.Or(p.Charset, parameters["charset"]), Sheet: p.Sheet}
+	file.Format, file.Charset = format, cmp.Or(p.Charset, parameters["charset"])
 	if !known {
 		return file, fault.Invalid("format", "is needed, as the Content-Type is not that of CSV, TSV, Excel, JSON Lines or JSON")
 	}

@@ -30,6 +30,8 @@ type batchFlags struct {
 	columns        []string
 	settings       batch.Settings
 	rerun          pipeline.Rerun
+	outDirPath     string
+	outDir         *outDir // nil if no files are to be saved
 }
 
 func batchCommand(p Process) *cobra.Command {
@@ -57,6 +59,7 @@ func batchCommand(p Process) *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVarP(&f.output, "output", "o", "", "the `FILE` to write, in place of stdout")
 	flags.StringVar(&f.format, "format", "", "of the output, in place of its name's: csv (the default), tsv, xlsx, jsonl or openai")
+	flags.StringVar(&f.outDirPath, "out-dir", "", "the `DIR` in which to save the files that runs write, as ROW/FIELD/NAME")
 	flags.StringArrayVar(&f.columns, "column", nil, "an input's column, as `INPUT:HEADING`; repeatable")
 	flags.StringVar(&f.sheet, "sheet", "", "the `NAME` of a workbook's sheet; by default the first that has the inputs")
 	flags.StringVar(&f.charset, "charset", "", "the `NAME` of the rows' encoding, such as windows-1252, if it is not UTF-8")
@@ -92,6 +95,14 @@ func (f *batchFlags) batch(ctx context.Context, p Process, pipelinePath, rowsPat
 	}
 	defer out.discard()
 	out.Writer = cmp.Or(out.Writer, p.Stdout)
+	if input.mayWriteFiles(f.keepsRuns()) {
+		if f.outDir, err = openOutDir(f.outDirPath, f.keepsRuns()); err != nil {
+			return err
+		}
+		defer f.outDir.close()
+	} else if f.outDirPath != "" {
+		return fault.Invalid("--out-dir", "has no effect, as no field of the pipeline has run_code")
+	}
 
 	if f.keepsRuns() {
 		_, err := f.work(ctx, p, input, out, !exists(f.dataDir), func() error { return nil })
@@ -175,7 +186,9 @@ func (f *batchFlags) begin(ctx context.Context, p Process, api *client.Client, i
 	if f.charset != "" {
 		query.Set("charset", f.charset)
 	}
-	if b, err = api.Upload(ctx, ref, input.rows, query, input.key); err != nil {
+	body, mediaType := input.uploadBody()
+	defer body.Close()
+	if b, err = api.Upload(ctx, ref, body, mediaType, query, input.key); err != nil {
 		return b, fmt.Errorf("%s: %w", input.rows.Name(), err)
 	}
 	patch := batch.SettingsPatch{
@@ -227,7 +240,11 @@ func (f *batchFlags) watch(ctx context.Context, p Process, api *client.Client, b
 	if err := out.commit(); err != nil {
 		return err
 	}
-	return f.exitError(ctx, p, api, *b)
+	var unsaved error
+	if f.outDir != nil {
+		unsaved = saveBatchFiles(ctx, p, api, *b, f.outDir)
+	}
+	return errors.Join(f.exitError(ctx, p, api, *b), unsaved)
 }
 
 // exitError returns the command's error for the way that a batch has stopped, or nil.

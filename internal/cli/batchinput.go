@@ -20,6 +20,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/rows"
 	"github.com/toolroom-dev/toolroom/internal/cli/client"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
@@ -32,6 +33,7 @@ type batchInput struct {
 	document graph.Document
 	rows     *os.File
 	format   rows.Format
+	folder   rowsFolder
 	key      string // the same for as long as the same rows go through the same pipeline
 
 	rowsSource string // the same for as long as the rows are in the same file
@@ -39,7 +41,7 @@ type batchInput struct {
 
 // readInput reads the pipeline and opens the rows, which the caller closes.
 func (f *batchFlags) readInput(pipelinePath, rowsPath string) (input *batchInput, err error) {
-	input = &batchInput{path: pipelinePath}
+	input = &batchInput{path: pipelinePath, folder: rowsFolder{dir: filepath.Dir(rowsPath), named: map[string]tool.Blob{}}}
 	if input.source, err = document.ReadFile(pipelinePath, f.limits.Document()); err != nil {
 		return nil, err
 	}
@@ -66,6 +68,10 @@ func (f *batchFlags) readInput(pipelinePath, rowsPath string) (input *batchInput
 	if input.key, err = digest(input.rows, input.document, input.format, f.sheet, f.columns); err != nil {
 		input.rows.Close()
 		return nil, fault.Invalid("", "the rows must be in a file that can be read twice: %v", err)
+	}
+	if err := f.findNamedFiles(input); err != nil {
+		input.rows.Close()
+		return nil, err
 	}
 	return input, nil
 }

@@ -74,13 +74,9 @@ func (f *batchFlags) findCacheFolder(ctx context.Context, input *batchInput) (*c
 // The install in it then decides what may be repeated. A folder that cannot be read is an
 // error, as it may be the record of these rows' writes.
 func (f *batchFlags) findSameRows(ctx context.Context, input *batchInput, dirs []string) (found string, err error) {
-	columns, err := pipeline.ParseColumns(f.columns)
+	workload, err := f.readWorkload(input)
 	if err != nil {
 		return "", nil //nolint:nilerr // the upload will report it
-	}
-	workload, err := pipeline.ReadWorkload(input.document, input.rows, pipeline.File{Format: input.format, Charset: f.charset, Sheet: f.sheet, Columns: columns}, f.limits.Rows())
-	if err != nil {
-		return "", nil //nolint:nilerr // likewise
 	}
 	var newest string
 	for _, dir := range dirs {

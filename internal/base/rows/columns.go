@@ -128,7 +128,7 @@ func (t *Table) validateRecord(r record) error {
 	case t.Count > t.limits.MaxRows:
 		return t.limits.tooManyRows()
 	case r.size() > t.limits.MaxRowBytes:
-		return t.locate(r.line, t.limits.rowTooLarge())
+		return t.Locate(r.line, t.limits.rowTooLarge())
 	case r.joinsRows && t.separator == "\t":
 		// Many programs write TSV with no quoting at all.
 		return fault.AtLine(r.line, malformed("a quote here opens a cell that would take in the tabs after it, so cells or rows may be lost; "+

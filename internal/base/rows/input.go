@@ -19,6 +19,7 @@ const (
 	Boolean   Type = "boolean"  // true or false
 	DateTime  Type = "datetime" // an RFC 3339 date, or date and time
 	JSONValue Type = "json"     // the JSON in the cell
+	File      Type = "file"     // as Text, for the caller to find the file by; an empty cell is null
 )
 
 // An inputReader takes one input's value from each record.
@@ -78,7 +79,7 @@ func (in *inputReader) convert(c cell) (jsontext.Value, error) {
 		if !fromJSON {
 			return embeddedJSON(c.text, in.table.limits)
 		}
-	case Text:
+	case Text, File:
 		c.literal = c.literal && fromJSON // a workbook's number becomes text, and JSON's stays a number
 	}
 	return c.value(), nil

@@ -198,7 +198,7 @@ func (t *Table) row(r record) (Row, error) {
 		}
 		value, err := reader.read(r)
 		if err != nil {
-			return Row{Line: r.line}, t.locate(r.line, fault.Under(t.Mapping[reader.Name], err))
+			return Row{Line: r.line}, t.Locate(r.line, fault.Under(t.Mapping[reader.Name], err))
 		}
 		row.Inputs = append(row.Inputs, rawjson.Member{Name: reader.Name, Value: value})
 	}
@@ -230,9 +230,9 @@ func (t *Table) extra(r record) (extra rawjson.Object) {
 	return extra
 }
 
-// locate adds to a fault the row that it is about: as a line or, since a JSON list may be all on one line,
+// Locate adds to a fault the row that it is about: as a line or, since a JSON list may be all on one line,
 // as rows[i].
-func (t *Table) locate(line int, err error) error {
+func (t *Table) Locate(line int, err error) error {
 	if t.Format == JSON {
 		return fault.At("rows", line-1, err)
 	}

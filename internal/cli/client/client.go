@@ -47,14 +47,15 @@ func (c *Client) call(ctx context.Context, method, path string, body, result any
 	return c.decode(resp, result)
 }
 
-// listAll returns the items of every page of a list.
+// listAll returns the items of every page of a list. The path may have a query.
 func listAll[T any](ctx context.Context, c *Client, path string) (items []T, err error) {
+	path, filter, _ := strings.Cut(path, "?")
 	for cursor := new(""); cursor != nil; {
 		var page struct {
 			Items      []T     `json:"items"`
 			NextCursor *string `json:"next_cursor"`
 		}
-		err = c.call(ctx, http.MethodGet, path+"?limit=1000&cursor="+url.QueryEscape(*cursor), nil, &page)
+		err = c.call(ctx, http.MethodGet, path+"?limit=1000&cursor="+url.QueryEscape(*cursor)+"&"+filter, nil, &page)
 		if err != nil {
 			return nil, err
 		}

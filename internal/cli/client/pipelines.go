@@ -1,8 +1,10 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"iter"
 	"maps"
 	"net/http"
 	"net/url"
@@ -32,10 +34,12 @@ func (c *Client) Publish(ctx context.Context, doc graph.Document) (v pipeline.Ve
 	return v, err
 }
 
-// Upload makes a batch of a file, or finds the one that has the idempotency key.
-func (c *Client) Upload(ctx context.Context, ref string, file io.Reader, query url.Values, key string) (b pipeline.Batch, err error) {
+// Upload makes a batch of a file, or finds the one that has the idempotency key. The media
+// type may be empty, if the query has the format.
+func (c *Client) Upload(ctx context.Context, ref string, file io.Reader, mediaType string, query url.Values, key string) (b pipeline.Batch, err error) {
 	maps.DeleteFunc(query, func(_ string, values []string) bool { return slices.Equal(values, []string{""}) }) // flags that were not given
-	resp, err := c.send(ctx, http.MethodPost, "/pipelines/"+ref+"/tasks?"+query.Encode(), file, http.Header{"Idempotency-Key": {key}})
+	header := http.Header{"Idempotency-Key": {key}, "Content-Type": {cmp.Or(mediaType, "application/octet-stream")}}
+	resp, err := c.send(ctx, http.MethodPost, "/pipelines/"+ref+"/tasks?"+query.Encode(), file, header)
 	if err != nil {
 		return b, err
 	}
@@ -77,6 +81,26 @@ func (c *Client) FirstFailure(ctx context.Context, b pipeline.Batch) ([]pipeline
 	}
 	err := c.call(ctx, http.MethodGet, "/pipelines/"+b.PipelineID+"/tasks?status=failed&limit=1&batch="+b.ID, nil, &list)
 	return list.Items, err
+}
+
+// TaskHistories yields each of a batch's tasks with its runs. An error ends the sequence.
+func (c *Client) TaskHistories(ctx context.Context, b pipeline.Batch) iter.Seq2[pipeline.TaskHistory, error] {
+	return func(yield func(pipeline.TaskHistory, error) bool) {
+		type listed struct {
+			ID string `json:"id"`
+		}
+		tasks, err := listAll[listed](ctx, c, "/pipelines/"+b.PipelineID+"/tasks?batch="+b.ID)
+		if err != nil {
+			yield(pipeline.TaskHistory{}, err)
+		}
+		for _, task := range tasks {
+			var history pipeline.TaskHistory
+			err := c.call(ctx, http.MethodGet, "/tasks/"+task.ID, nil, &history)
+			if !yield(history, err) || err != nil {
+				return
+			}
+		}
+	}
 }
 
 // Export writes a batch's tasks to w.

@@ -59,7 +59,7 @@ func (s *Service) purgeBatch(ctx context.Context, b *taskBatch) error {
 	return nil
 }
 
-// purgeSome deletes a batch's first tasks or, if it has none left, the batch itself.
+// purgeSome deletes a batch's first tasks, or else some of its files, or else the batch itself.
 func purgeSome(tx *db.Tx, b *taskBatch) (more bool, err error) {
 	const someTasks = `(SELECT id FROM tasks WHERE batch_id = $1 ORDER BY id LIMIT $2)`
 	const theirRuns = `SELECT run_id FROM generations WHERE task_id IN ` + someTasks
@@ -81,6 +81,9 @@ func purgeSome(tx *db.Tx, b *taskBatch) (more bool, err error) {
 	}
 	if deleted > 0 {
 		return true, nil
+	}
+	if more, err := purgeSomeFiles(tx, b.ID); more || err != nil {
+		return more, err
 	}
 	_, err = tx.Exec(`DELETE FROM batches WHERE id = $1`, b.ID)
 	return false, err

@@ -24,6 +24,8 @@
 //
 //	upload.go           the steps of an upload, which these files carry out:
 //	uploadfile.go       reading and previewing the file
+//	attachment.go       the files that are sent along with it
+//	rowfiles.go         finding the file that a cell holds or names
 //	uploadkey.go        recognizing a repeated request
 //	import.go           storing the rows as tasks
 //	batchowner.go       what package batch asks of a pipeline: runs to start, and their results
@@ -51,7 +53,7 @@
 //	regenerate.go       generating one field again
 //	move.go, rename.go  putting a task on another version
 //	bulk.go             applying an action to all the tasks of a filter
-//	task*.go            storing, filtering and showing tasks
+//	task*.go            storing, filtering and showing tasks, and their files
 //	export.go, stats.go tasks as files, with package export, and as charts
 //
 // # People

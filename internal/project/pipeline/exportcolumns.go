@@ -35,7 +35,7 @@ func taskColumns(r db.Reader, pipelineID, batchID string) ([]taskColumn, error) 
 	}
 	addValues := func(names []string) {
 		for _, name := range names {
-			columns = append(columns, taskColumn{Heading: name, Cell: func(t *task) jsontext.Value { return t.values.Get(name) }})
+			columns = append(columns, taskColumn{Heading: name, Cell: func(t *task) jsontext.Value { return t.plainValue(name) }})
 		}
 	}
 	addUnique := func(heading string, cell func(*task) jsontext.Value) {

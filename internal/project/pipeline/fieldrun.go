@@ -7,6 +7,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/base/rows"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
@@ -34,6 +36,9 @@ func (s *Service) prepareRun(ctx context.Context, scope auth.Scope, v *version, 
 		return engine.Prepared{}, err
 	}
 	filled.Instruct(field.Instruction())
+	if !filled.Plan.RunsCode() {
+		params.Files = nil // they are for the other fields, and this one may read their names
+	}
 	params.Prompt = filled
 	params.Variables = variables
 	prepared, err := s.Runs.Prepare(ctx, scope, params)
@@ -50,6 +55,7 @@ func (s *Service) runParams(r db.Reader, b *taskBatch, t *task, field string) (e
 	params := engine.Params{
 		Purpose:  run.Purpose{PipelineID: t.version.pipelineID, BatchID: t.batchID, TaskID: t.id},
 		Priority: pool.Batch, Ledger: ledger, Restored: b.HoldsWrites(),
+		Files: t.files(), ReadFile: t.readFile,
 	}
 	if i := slices.Index(t.SendAgain, field); i >= 0 {
 		t.SendAgain = slices.Delete(t.SendAgain, i, i+1)
@@ -118,7 +124,7 @@ func (s *Service) FieldRuns(ctx context.Context, scope auth.Scope, ref, field st
 type FieldPreview struct {
 	Pipeline graph.Document `json:"pipeline"`
 	Field    string         `json:"field"`
-	Values   rawjson.Object `json:"values,omitzero" doc:"Of inputs and earlier fields. One that is absent is empty."`
+	Values   rawjson.Object `json:"values,omitzero" doc:"Of inputs and earlier fields. One that is absent is empty. A file is {name, data}."`
 }
 
 // PreviewField starts the run that a task with those values would get, and returns its
@@ -135,10 +141,39 @@ func (s *Service) PreviewField(ctx context.Context, scope auth.Scope, preview Fi
 	if err != nil {
 		return "", err
 	}
-	prepared, err := s.prepareRun(ctx, scope, v, field, preview.Values, engine.Params{})
+	values, files, err := preview.splitFiles()
+	if err == nil {
+		err = s.Runs.ValidateRoom(files)
+	}
+	if err != nil {
+		return "", fault.Under("values", err)
+	}
+	prepared, err := s.prepareRun(ctx, scope, v, field, values, engine.Params{Files: files})
 	if err != nil {
 		return "", err
 	}
 	err = s.DB.Write(ctx, db.RunLock(prepared.ID()), func(tx *db.Tx) error { return s.Runs.Begin(tx, prepared) })
 	return prepared.ID(), err
+}
+
+// splitFiles returns the preview's values with only the name of each file, and the files.
+func (p FieldPreview) splitFiles() (values rawjson.Object, files []tool.File, err error) {
+	onlyInline := func(string) (tool.Blob, error) {
+		return tool.Blob{}, fault.Invalid("", "is a file, so it must be {name, data}")
+	}
+	values = slices.Clone(p.Values)
+	for _, in := range p.Pipeline.Inputs {
+		if in.Type != rows.File || isEmpty(values.Get(in.Name)) {
+			continue
+		}
+		file, err := readFileCell(values.Get(in.Name), onlyInline)
+		if err == nil {
+			files, err = withFile(files, file)
+		}
+		if err != nil {
+			return nil, nil, fault.Under(in.Name, err)
+		}
+		values.Set(in.Name, rawjson.Quote(file.Name))
+	}
+	return values, files, nil
 }

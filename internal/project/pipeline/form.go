@@ -12,11 +12,12 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // The types of this file, and AssignmentSummary, are all that taskers and reviewers are ever
-// shown. None may say anything of runs, prompts or tools, but for a field's ToolCalls.
+// shown. None may say anything of runs, prompts or tools, but for a field's ToolCalls and Files.
 
 // An Assignment is all that a person needs to work on a task.
 type Assignment struct {
@@ -31,7 +32,7 @@ type Assignment struct {
 type FormField struct {
 	Name     string         `json:"name"`
 	Label    string         `json:"label"`
-	Type     graph.Type     `json:"type" enum:"short_text,long_text,code,boolean,number,datetime,select,rating,json"`
+	Type     graph.Type     `json:"type" enum:"short_text,long_text,code,boolean,number,datetime,select,rating,json,file"`
 	Use      string         `json:"use"  enum:"read,correct,fill"`
 	Optional bool           `json:"optional"`
 	Options  []string       `json:"options,omitzero"`
@@ -41,6 +42,7 @@ type FormField struct {
 	Value     jsontext.Value `json:"value"               doc:"For one to fill: what was last submitted, if it is a rework."`
 	Original  jsontext.Value `json:"original,omitzero"   doc:"If someone has corrected it."`
 	ToolCalls []ShownCall    `json:"tool_calls,omitzero" doc:"Only if the field has tool_history."`
+	Files     []run.File     `json:"files,omitzero" doc:"That were written along with a generated value."`
 
 	CallsWithheld bool               `json:"calls_withheld,omitzero" doc:"The field has tool_history, but the value was generated before it had."`
 	Stale         bool               `json:"stale,omitzero" doc:"It was generated from a value that has changed since."`
@@ -70,20 +72,9 @@ type ShownCall struct {
 // Assignment returns an assignment that the contributor holds, could claim or has submitted.
 // A submitted one shows the task as they left it.
 func (s *Service) Assignment(ctx context.Context, c Contributor, id string) (Assignment, error) {
-	r := s.DB.Read(ctx)
-	a, err := c.find(r, id)
+	a, t, err := s.shownTask(s.DB.Read(ctx), c, id)
 	if err != nil {
 		return Assignment{}, err
-	}
-	t, err := s.loadTask(r, c.ProjectID, a.taskID)
-	if err != nil {
-		return Assignment{}, err
-	}
-	if a.isSubmitted() {
-		t, err = s.asSubmitted(r, t, a)
-		if err != nil {
-			return Assignment{}, err
-		}
 	}
 
 	form := Assignment{AssignmentSummary: a.summary(c, t)}
@@ -109,6 +100,19 @@ func (s *Service) Assignment(ctx context.Context, c Contributor, id string) (Ass
 	return form, err
 }
 
+// shownTask returns one of a contributor's assignments, and its task as they are shown it.
+func (s *Service) shownTask(r db.Reader, c Contributor, id string) (*assignment, *task, error) {
+	a, err := c.find(r, id)
+	if err != nil {
+		return nil, nil, err
+	}
+	t, err := s.loadTask(r, c.ProjectID, a.taskID)
+	if err == nil && a.isSubmitted() {
+		t, err = s.asSubmitted(r, t, a)
+	}
+	return a, t, err
+}
+
 // A snapshot is a task as it was just before a person submitted. Its JSON form is stored
 // with their assignment.
 type snapshot struct {
@@ -128,7 +132,7 @@ func (s *Service) asSubmitted(r db.Reader, now *task, a *assignment) (*task, err
 	if err != nil {
 		return nil, err
 	}
-	t := &task{id: now.id, scope: now.scope, version: v, values: seen.Values, progress: progress{Origins: seen.Origins}}
+	t := &task{id: now.id, batchID: now.batchID, scope: now.scope, version: v, values: seen.Values, progress: progress{Origins: seen.Origins}}
 	for field, value := range a.answer.Fields {
 		if _, isGenerated := t.Origins[field]; isGenerated {
 			t.correct(field, value)
@@ -172,6 +176,9 @@ func (s *Service) formFields(ctx context.Context, a *assignment, t *task, node *
 			if err != nil {
 				return nil, err
 			}
+		}
+		if shown.Files, err = s.writtenFiles(ctx, t, from); err != nil {
+			return nil, err
 		}
 		fields = append(fields, shown)
 	}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/base/rows"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -57,24 +57,44 @@ func (s *Service) beginImport(ctx context.Context, u upload) error {
 
 // An encodedRow is a row in the form that its task is stored in. It is made before the
 // write, to keep that short.
-type encodedRow struct{ taskID, inputs, extra, searchText string }
+type encodedRow struct {
+	taskID, inputs, extra, searchText string
+	blobs                             []tool.Blob // of those of its files that no earlier row has, with their Data
+}
 
-func encodeRow(row rows.Row) encodedRow {
-	return encodedRow{
+// encodeRow adds the ids of the row's blobs to stored.
+func (u upload) encodeRow(row taskRow, stored map[string]bool) (encoded encodedRow, err error) {
+	encoded = encodedRow{
 		taskID:     db.NewID("task"),
 		inputs:     string(row.Inputs.Encode()),
 		extra:      string(row.Extra.Encode()),
-		searchText: searchText(row.Inputs, row.Extra),
+		searchText: searchText(withFileNames(u.version.Inputs, row.Inputs), row.Extra),
 	}
+	for _, file := range row.files {
+		blob := file.Blob
+		if blob.Size == 0 || stored[blob.ID] {
+			continue
+		}
+		stored[blob.ID] = true
+		if blob.Data == nil {
+			if blob.Data, err = u.attached.read(blob); err != nil {
+				return encoded, err
+			}
+		}
+		encoded.blobs = append(encoded.blobs, blob)
+	}
+	return encoded, nil
 }
 
 // importRows inserts a pending task for each row, and counts them in the upload's batch.
 func (s *Service) importRows(ctx context.Context, u upload) error {
 	var chunk []encodedRow
 	var size int
+	storedBlobs := map[string]bool{}
 	flush := func() error {
 		err := s.Engine.Write(ctx, u.batch.ID, func(tx *db.Tx) error { return insertTasks(tx, u, chunk) })
 		u.batch.Counts.Pending += len(chunk)
+		clear(chunk) // which frees its files
 		chunk = chunk[:0]
 		size = 0
 		return err
@@ -83,9 +103,15 @@ func (s *Service) importRows(ctx context.Context, u upload) error {
 		if err != nil {
 			return err
 		}
-		encoded := encodeRow(row)
+		encoded, err := u.encodeRow(row, storedBlobs)
+		if err != nil {
+			return err
+		}
 		chunk = append(chunk, encoded)
 		size += len(encoded.searchText)
+		for _, blob := range encoded.blobs {
+			size += blob.Size
+		}
 		if len(chunk) == rowsPerWrite || size > bytesPerWrite {
 			if err := flush(); err != nil {
 				return err
@@ -99,6 +125,11 @@ func (s *Service) importRows(ctx context.Context, u upload) error {
 func insertTasks(tx *db.Tx, u upload, chunk []encodedRow) error {
 	b := u.batch
 	for i, row := range chunk {
+		for _, blob := range row.blobs {
+			if err := insertBatchFile(tx, b, blob); err != nil {
+				return err
+			}
+		}
 		position := b.Counts.Pending + i + 1
 		_, err := tx.Exec(`
 			INSERT INTO tasks (id, org_id, project_id, pipeline_id, batch_id, position, version, revision, status, node, due, flags, review, error,

@@ -101,14 +101,23 @@ func (t *task) skipUnlessMovable(v *version) error {
 func (t *task) convertInputs(old *version, renames graph.Renames) error {
 	for _, in := range t.version.Inputs {
 		value := t.values.Get(in.Name)
-		if value != nil && takesAllValuesOf(in, old.Input(cmp.Or(renames[in.Name], in.Name))) {
+		earlier := old.Input(cmp.Or(renames[in.Name], in.Name))
+		if value != nil && takesAllValuesOf(in, earlier) {
 			continue
 		}
-		if value == nil {
+		holdsFile := earlier != nil && earlier.Type == rows.File && !isEmpty(value)
+		switch {
+		case holdsFile && in.Type == rows.File:
+			continue
+		case holdsFile:
+			return skipf("its input %s is a file, and in version %d it is not", in.Name, t.version.number)
+		case value == nil:
 			value = t.extra.Get(in.Name)
 		}
 		converted, err := rows.Convert(value, rows.Input{Name: in.Name, Type: in.Type, Optional: in.Optional})
 		switch {
+		case err == nil && in.Type == rows.File && !isEmpty(converted):
+			return skipf("its input %s was not uploaded as a file; upload its row again", in.Name)
 		case err == nil:
 			t.values.Set(in.Name, converted)
 		case value == nil:

@@ -21,7 +21,7 @@ type Workload struct {
 }
 
 // newWorkload reads all of a table's rows, and keeps only a digest of each.
-func newWorkload(doc graph.Document, targets []string, table *rows.Table) (Workload, error) {
+func newWorkload(doc graph.Document, targets []string, table rowTable) (Workload, error) {
 	w := Workload{pipeline: doc.Name, targets: targets, inputs: doc.Inputs, rows: map[rowmatch.Digest]bool{}}
 	for row, err := range table.Rows() {
 		if err != nil {
@@ -32,10 +32,10 @@ func newWorkload(doc graph.Document, targets []string, table *rows.Table) (Workl
 	return w, nil
 }
 
-// ReadWorkload reads the rows in file as f says to, and ignores f.Body. The command line
-// calls it before it has an install, so the document need not be published, and only its
+// ReadWorkload reads the rows in file as f says to, and ignores f.Body and f.Attached. The command
+// line calls it before it has an install, so the document need not be published, and only its
 // inline prompts are looked into.
-func ReadWorkload(doc graph.Document, file *os.File, f File, limits rows.Limits) (Workload, error) {
+func ReadWorkload(doc graph.Document, file *os.File, f File, find FileFinder, limits rows.Limits) (Workload, error) {
 	opts, err := f.options(doc.Inputs, limits)
 	if err != nil {
 		return Workload{}, err
@@ -54,7 +54,7 @@ func ReadWorkload(doc graph.Document, file *os.File, f File, limits rows.Limits)
 			targets = append(targets, field.Prompt.Document.WriteTargets()...)
 		}
 	}
-	return newWorkload(doc, targets, table)
+	return newWorkload(doc, targets, rowTable{Table: table, inputs: doc.Inputs, find: find})
 }
 
 // writeTargets returns all through which a version's prompts may write, or nil if none can.

@@ -135,7 +135,7 @@ func (t *task) excerpt(inputs []graph.Input) string {
 	const maxBytes = 200
 	var texts []string
 	for _, in := range inputs {
-		value := t.values.Get(in.Name)
+		value := t.plainValue(in.Name)
 		text := document.AsText(value)
 		if text != "" && value.Kind() != 'n' {
 			texts = append(texts, text[:min(len(text), maxBytes)])

@@ -154,7 +154,7 @@ func (t *task) skipUnlessReadable(v *version, field *graph.CompiledField, rename
 			return skipf("it has no %s, which the prompt reads", name)
 		}
 	}
-	return nil
+	return t.skipUnlessHasFiles(v, field.Name, renames)
 }
 
 // ownName returns the name under which the task keeps an input or a field of its promptVersion.

@@ -225,10 +225,10 @@ func (t *task) fail(reason string) {
 // readableValues returns what prompts and gates can read. During a regeneration, each
 // value is also there under the name that the prompt's version has for it.
 func (t *task) readableValues() rawjson.Object {
-	values := append(slices.Clone(t.values), rawjson.Member{Name: graph.ReviewReason, Value: rawjson.Quote(t.Reason)})
+	values := append(slices.Clone(withFileNames(t.version.Inputs, t.values)), rawjson.Member{Name: graph.ReviewReason, Value: rawjson.Quote(t.Reason)})
 	if t.Regenerating != nil {
 		for name, former := range t.Regenerating.Renames {
-			values.Set(name, t.values.Get(former))
+			values.Set(name, t.plainValue(former))
 		}
 	}
 	return values

@@ -121,7 +121,7 @@ func (s *Service) saveTask(tx *db.Tx, b *taskBatch, t *task) error {
 			progress = $9, fields = $10, words = $11, updated_at = $12, review = $13, field_versions = $14
 		WHERE id = $1 AND revision = $2`,
 		t.id, t.revision, t.version.number, t.status, t.node, t.isDue(), t.flags(), withoutNUL(t.err),
-		db.JSON(&t.progress), db.JSON(t.values), searchText(t.values, t.extra), db.Time(&t.updatedAt), t.Review, t.versionTags())
+		db.JSON(&t.progress), db.JSON(t.values), searchText(withFileNames(t.version.Inputs, t.values), t.extra), db.Time(&t.updatedAt), t.Review, t.versionTags())
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/base/rows"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -14,7 +13,8 @@ import (
 type upload struct {
 	batch    *taskBatch // not yet stored
 	version  *version   // that its tasks start on
-	table    *rows.Table
+	table    rowTable
+	attached *attachments
 	key      uploadKey
 	reupload reupload
 }
@@ -55,7 +55,7 @@ func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f Fi
 	if err != nil || repeated != "" {
 		return repeated, err
 	}
-	if err := file.validateRows(ctx); err != nil {
+	if err := file.validateRows(ctx, s.Runs.ValidateRoom); err != nil {
 		return "", err
 	}
 
@@ -67,7 +67,7 @@ func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f Fi
 	if opts.Paused {
 		b.Held = batch.ByOwner
 	}
-	u := upload{batch: b, version: v, table: file.table, key: key}
+	u := upload{batch: b, version: v, table: file.table, attached: file.attached, key: key}
 	u.reupload, err = s.planReupload(ctx, u, opts.Rerun)
 	if err != nil {
 		return "", err

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/base/rows"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline/graph"
 )
@@ -27,6 +29,9 @@ type File struct {
 	Charset string
 	Sheet   string
 	Columns map[string]string // by input, where its name does not find its column
+
+	// Attached may be nil. It is read once, after Body.
+	Attached iter.Seq2[Attachment, error]
 }
 
 // ParseColumns makes File.Columns of a user's choices, each written INPUT:HEADING.
@@ -60,74 +65,108 @@ func (f File) options(inputs []graph.Input, limits rows.Limits) (rows.Options, e
 	return opts, nil
 }
 
-// copyTo reads the file into w, and returns a digest of its bytes and of how they are to be read.
-func (f File) copyTo(w io.Writer, limits rows.Limits) (digest string, err error) {
+// copyTo reads the rows into w, and then their attachments into forAttached. It returns a digest
+// of all their bytes, and of how they are to be read.
+func (f File) copyTo(w, forAttached io.Writer, limits rows.Limits) (_ *attachments, digest string, err error) {
 	hash := sha256.New()
 	fmt.Fprintln(hash, f.Format, f.Charset, f.Sheet, f.Columns)
 	// One byte past the limit is enough for package rows to refuse the file.
-	_, err = io.Copy(io.MultiWriter(w, hash), io.LimitReader(f.Body, limits.MaxBytes+1))
-	return hex.EncodeToString(hash.Sum(nil)), err
+	size, err := io.Copy(io.MultiWriter(w, hash), io.LimitReader(f.Body, limits.MaxBytes+1))
+	if err != nil {
+		return nil, "", err
+	}
+	attached, err := copyAttachments(forAttached, f.Attached, limits.MaxBytes-size, limits)
+	if err != nil {
+		return nil, "", err
+	}
+	attached.writeDigest(hash)
+	return attached, hex.EncodeToString(hash.Sum(nil)), nil
 }
 
 // A spooledFile is a File that has been copied to disk, so that its rows can be read more
 // than once without being held in memory.
 type spooledFile struct {
-	file   *os.File
-	table  *rows.Table
-	digest string // of its bytes, and of how they are to be read
+	copies   []*os.File
+	table    rowTable
+	attached *attachments
+	digest   string // of its bytes, and of how they are to be read
 }
 
 // spool copies a file to SpoolDir and opens it for a version's inputs. Unless it fails,
 // the caller must remove the copy.
-func (s *Service) spool(v *version, f File) (*spooledFile, error) {
+func (s *Service) spool(v *version, f File) (_ *spooledFile, err error) {
 	opts, err := f.options(v.Inputs, s.Limits)
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(s.SpoolDir, 0o700); err != nil {
-		return nil, err
-	}
-	file, err := os.CreateTemp(s.SpoolDir, "")
+	spooled := &spooledFile{}
+	defer func() {
+		if err != nil {
+			spooled.remove()
+		}
+	}()
+	file, err := spooled.create(s.SpoolDir)
 	if err != nil {
 		return nil, err
 	}
-	spooled := &spooledFile{file: file}
-
-	spooled.digest, err = f.copyTo(file, s.Limits)
+	forAttached, err := spooled.create(s.SpoolDir)
 	if err != nil {
-		spooled.remove()
 		return nil, err
 	}
-	spooled.table, err = rows.Open(file, opts)
+	spooled.attached, spooled.digest, err = f.copyTo(file, forAttached, s.Limits)
 	if err != nil {
-		spooled.remove()
 		return nil, err
 	}
+	spooled.attached.spool = forAttached
+	table, err := rows.Open(file, opts)
+	if err != nil {
+		return nil, err
+	}
+	spooled.table = rowTable{Table: table, inputs: v.Inputs, find: spooled.attached.find}
 	return spooled, nil
+}
+
+// create adds an empty file, which remove deletes.
+func (f *spooledFile) create(dir string) (*os.File, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp(dir, "")
+	if err == nil {
+		f.copies = append(f.copies, file)
+	}
+	return file, err
 }
 
 // remove closes and deletes the copy. If that fails, ClearSpool deletes it later.
 func (f *spooledFile) remove() {
-	if f.table != nil {
+	if f.table.Table != nil {
 		f.table.Close()
 	}
-	f.file.Close()
-	os.Remove(f.file.Name())
+	for _, file := range f.copies {
+		file.Close()
+		os.Remove(file.Name())
+	}
 }
 
-// validateRows reads every row, so that a bad one is found before any is stored.
-func (f *spooledFile) validateRows(ctx context.Context) error {
+// validateRows reads every row, so that a bad one is found before any is stored. If all are
+// good, the table's notes then tell of the attachments that none of them names.
+func (f *spooledFile) validateRows(ctx context.Context, validateRoom func([]tool.File) error) error {
 	if err := f.table.Validate(); err != nil {
 		return err
 	}
 	if f.table.Count == 0 {
 		return fault.Invalid("", "the file has no rows")
 	}
-	for _, err := range f.table.Rows() {
+	for row, err := range f.table.Rows() {
 		if err := errors.Join(err, ctx.Err()); err != nil {
 			return err
 		}
+		if err := validateRoom(row.files); err != nil {
+			return f.table.Locate(row.Line, err)
+		}
 	}
+	f.table.Notes = append(f.table.Notes, f.attached.notes()...)
 	return nil
 }
 
@@ -157,7 +196,7 @@ type Preview struct {
 	Error   string            `json:"error"   doc:"Why an upload would be refused."`
 }
 
-// A PreviewRow is one row as a task would have it.
+// A PreviewRow is one row as a task would have it, but with only the name of a file.
 type PreviewRow struct {
 	Inputs rawjson.Object `json:"inputs"`
 	Extra  rawjson.Object `json:"extra"`
@@ -179,15 +218,16 @@ func (s *Service) Preview(ctx context.Context, scope auth.Scope, ref string, f F
 	table := file.table
 	p := Preview{
 		Format: table.Format, Sheet: table.Sheet, Sheets: table.Sheets, Columns: table.Columns,
-		Mapping: table.Mapping, Missing: table.Missing, Count: table.Count, Notes: table.Notes,
+		Mapping: table.Mapping, Missing: table.Missing, Count: table.Count,
 	}
 	for row, err := range table.Rows() {
 		if err != nil || len(p.Rows) == previewRows {
 			break // validateRows reports the error
 		}
-		p.Rows = append(p.Rows, PreviewRow{row.Inputs, row.Extra})
+		p.Rows = append(p.Rows, PreviewRow{withFileNames(v.Inputs, row.Inputs), row.Extra})
 	}
-	err = file.validateRows(ctx)
+	err = file.validateRows(ctx, s.Runs.ValidateRoom)
+	p.Notes = table.Notes
 	if problem, ok := errors.AsType[*fault.Error](err); ok {
 		p.Error = problem.Error()
 		return p, nil

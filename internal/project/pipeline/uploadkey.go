@@ -93,7 +93,7 @@ func (s *Service) findRepeatWithoutVersion(ctx context.Context, scope auth.Scope
 	if err != nil {
 		return "", err
 	}
-	digest, err := f.copyTo(io.Discard, s.Limits)
+	_, digest, err := f.copyTo(io.Discard, io.Discard, s.Limits)
 	if err != nil {
 		return "", err
 	}

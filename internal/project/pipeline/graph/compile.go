@@ -45,6 +45,9 @@ func Compile(doc Document, prompts map[string]prompt.Pinned, schemas *tool.Compi
 		schemas: schemas,
 		names:   map[string]bool{},
 	}
+	for _, pinned := range prompts {
+		c.mayRunCode = c.mayRunCode || pinned.MayRunCode()
+	}
 	c.report(document.ValidateName("name", doc.Name))
 	for i, input := range doc.Inputs {
 		c.report(fault.At("inputs", i, c.declareInput(input)))
@@ -138,8 +141,8 @@ func (c *compiler) declareName(name, former string) error {
 }
 
 func (c *compiler) declareInput(in Input) error {
-	if !slices.Contains([]rows.Type{rows.Text, rows.Number, rows.Boolean, rows.DateTime, rows.JSONValue}, in.Type) {
-		return fault.Invalid("type", "must be text, number, boolean, datetime or json")
+	if !slices.Contains([]rows.Type{rows.Text, rows.Number, rows.Boolean, rows.DateTime, rows.JSONValue, rows.File}, in.Type) {
+		return fault.Invalid("type", "must be text, number, boolean, datetime, json or file")
 	}
 	return c.declareName(in.Name, in.RenamedFrom)
 }
@@ -260,6 +263,8 @@ func (c *compiler) resolveVariables(field *CompiledField, earlier []Field) error
 		isInput := read == nil && c.names[name]
 		isReason := name == ReviewReason && !isPart
 		switch {
+		case isInput && isPart && c.Input(name).Type == rows.File:
+			return fault.Invalid("prompt", "{{%s}} reads a part of a file; {{%s}} gives its name, and run_code can read it", variable, name)
 		case isInput || isReason:
 			continue // every node can read these
 		case read == nil && name != path[0]:

@@ -29,7 +29,7 @@ type Document struct {
 // An Input is a column of the rows. Text needs only its name.
 type Input struct {
 	Name     string    `json:"name"`
-	Type     rows.Type `json:"type,omitzero" enum:"text,number,boolean,datetime,json" doc:"By default it stays as it was typed."`
+	Type     rows.Type `json:"type,omitzero" enum:"text,number,boolean,datetime,json,file" doc:"By default it stays as it was typed. A file goes in the sandbox of each field that has run_code."`
 	Optional bool      `json:"optional,omitzero"`
 
 	RenamedFrom string `json:"renamed_from,omitzero" doc:"Its name in earlier versions, so that a moved task's value follows."`
@@ -48,7 +48,8 @@ func (in *Input) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// FieldType returns the type that a field would need to hold the input's values.
+// FieldType returns the type that a field would need to hold the input's values. No field
+// can hold a file, so that type is only shown.
 func (in Input) FieldType() Type {
 	if in.Type == rows.Text {
 		return LongText
@@ -62,6 +63,11 @@ func (d *Document) Input(name string) *Input {
 		return &d.Inputs[i]
 	}
 	return nil
+}
+
+// HasFileInput reports whether the document's rows have files.
+func (d *Document) HasFileInput() bool {
+	return slices.ContainsFunc(d.Inputs, func(in Input) bool { return in.Type == rows.File })
 }
 
 // Fields returns the fields of all nodes, in the document's order.

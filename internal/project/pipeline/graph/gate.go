@@ -14,6 +14,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/base/rows"
 )
 
 // validate requires a condition or a sample. The condition itself is left to compileGate.
@@ -31,7 +32,7 @@ func (b Branch) validate() error {
 // celType returns the type in CEL of the values of a field's or an input's type.
 func celType(t Type) *cel.Type {
 	switch t {
-	case ShortText, LongText, Code, Select:
+	case ShortText, LongText, Code, Select, Type(rows.File): // of a file, a gate reads the name
 		return cel.StringType
 	case Boolean:
 		return cel.BoolType

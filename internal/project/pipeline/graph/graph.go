@@ -18,6 +18,7 @@ type Graph struct {
 	fields     map[string]*CompiledField  // by name
 	later      map[string]map[string]bool // for each node, those that can follow it other than by on_fail
 	conditions map[*Branch]expression.Condition
+	mayRunCode bool
 }
 
 // A CompiledField is a Field with what Compile has found out about it.
@@ -35,6 +36,9 @@ type CompiledField struct {
 
 	schema *tool.Schema
 }
+
+// MayRunCode reports whether the prompt of some field may have run_code.
+func (g *Graph) MayRunCode() bool { return g.mayRunCode }
 
 // Node returns the node with that id, or nil.
 func (g *Graph) Node(id string) *Node { return g.nodes[id] }

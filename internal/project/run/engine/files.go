@@ -14,6 +14,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // ValidateFiles refuses the files that a run has been given, if it has no sandbox or if they do not fit in it.
@@ -39,6 +40,26 @@ func (s *Service) ValidateRoom(files []tool.File) error {
 	}
 	if limit := runcode.DefaultLimits().DiskBytes; total >= limit {
 		return fault.New(fault.KindTooLarge, "%d bytes of files do not fit in the sandbox, whose disk has %d (--code-disk-bytes)", total, limit)
+	}
+	return nil
+}
+
+// A FileReader returns the content of a file that a new run's owner has stored.
+type FileReader func(db.Reader, tool.Blob) ([]byte, error)
+
+// copyFiles gives a new run the content of its owner's files. It holds one at a time, however
+// many runs have been prepared.
+func (p Prepared) copyFiles(tx *db.Tx) (err error) {
+	if p.readFile == nil {
+		return nil
+	}
+	for _, file := range p.entries[0].Files {
+		if file.Blob.Data, err = p.readFile(tx.Reader, file.Blob); err != nil {
+			return err
+		}
+		if err := storeBlobs(tx, p.state, journal.Entry{Files: []tool.File{file}}); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -20,8 +20,9 @@ import (
 
 // A Prepared run has been validated, and is not stored yet. It can be stored once.
 type Prepared struct {
-	state   *journal.State
-	entries []journal.Entry // the last one queues it
+	state    *journal.State
+	entries  []journal.Entry // the last one queues it
+	readFile FileReader      // as in Params
 }
 
 // ID returns the id that the run will have.
@@ -43,6 +44,7 @@ type Params struct {
 	Purpose  run.Purpose
 	Ledger   *loop.Ledger // what has been written for the same field so far
 	Restored bool         // its batch is from a backup, so each write waits for approval
+	ReadFile FileReader   // gives the content of Files, which then have no Data
 
 	// These are for a fork.
 	Lineage run.Lineage
@@ -73,6 +75,7 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, params Params) 
 		summary.Tools = run.Recorded
 	}
 	p := Prepared{state: &journal.State{Scope: scope, Summary: summary}, entries: slices.Concat([]journal.Entry{first}, params.Kept)}
+	p.readFile = params.ReadFile
 	p.entries[len(p.entries)-1].Status = run.Queued
 	for i := range p.entries {
 		p.entries[i].Seq = p.state.Seq + 1

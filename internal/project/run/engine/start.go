@@ -144,6 +144,9 @@ func (s *Service) create(tx *db.Tx, prepared Prepared, key storedKey) (created b
 			return false, err
 		}
 	}
+	if err := prepared.copyFiles(tx); err != nil {
+		return false, err
+	}
 	tx.AfterCommit(func() { s.started.put(state) })
 	return true, s.enqueue(tx, state)
 }
