@@ -10,6 +10,11 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/runcodetest"
 )
 
+func TestMain(m *testing.M) {
+	local.Main() // the sandbox starts its interpreters through this program
+	m.Run()
+}
+
 func TestFilesGoIntoARunAndComeOut(t *testing.T) {
 	t.Parallel()
 	runcodetest.Local(t, local.Options{}) // to skip on a machine that has no sandbox

@@ -31,7 +31,7 @@ func TestATaskHoldsOnlyTheNameOfItsFile(t *testing.T) {
 	in, fake := start(t, repeatsMessage, withFileInputs(gate, namesFile))
 	const rows = "doc,more\nin\\a.csv,\nb.txt,empty\n./in/a.csv,b.txt\n"
 	files := []string{"a.csv", "content of a", "b.txt", "content of b", "empty", "", "spare.txt", "x"}
-	in.SendForm("POST /pipelines/p/preview", rows, files...).Has("error", "", "rows.0.inputs.doc", "a.csv", "notes.0", `~no row names the file "spare.txt"`)
+	in.SendForm("POST /pipelines/p/preview", rows, files...).Has("error", Empty, "rows.0.inputs.doc", "a.csv", "notes.0", `~no row names the file "spare.txt"`)
 	batch := in.SendForm("POST "+tasks+"?wait=1m&source=s", rows, files...).Has("counts.finished", "3", "notes.#", "1")
 
 	list := in.Get(tasks).Has("items.#.fields.said", `["<a.csv|>","<a.csv|b.txt>"]`, "items.0.fields.doc.size", "12", "items.0.fields.more", "null").Lacks("content")

@@ -38,8 +38,8 @@ func (s *Service) ValidateRoom(files []tool.File) error {
 	for _, file := range files {
 		total += file.Blob.Size
 	}
-	if limit := runcode.DefaultLimits().DiskBytes; total >= limit {
-		return fault.New(fault.KindTooLarge, "%d bytes of files do not fit in the sandbox, whose disk has %d (--code-disk-bytes)", total, limit)
+	if total >= s.MaxFileBytes {
+		return fault.New(fault.KindTooLarge, "%d bytes of files do not fit in the sandbox, whose disk has %d (--code-disk-bytes)", total, s.MaxFileBytes)
 	}
 	return nil
 }
