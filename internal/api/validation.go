@@ -16,6 +16,7 @@ type (
 	}
 	modelReport struct {
 		ToolChoices map[string]string `json:"tool_choices" doc:"Why the model does not take none, auto, required, any or named. Those it takes are absent."`
+		MaxTools    int               `json:"max_tools"    doc:"The most tools that one request may offer. Past that, a prompt's largest bindings are searched."`
 		provider.Facts
 	}
 )
@@ -39,6 +40,6 @@ func (s *server) addValidationRoutes() {
 			if err != nil {
 				return modelReport{}, err
 			}
-			return modelReport{ToolChoices: model.Lacks(check.Settings.ForModel()), Facts: model.Facts()}, nil
+			return modelReport{ToolChoices: model.Lacks(check.Settings.ForModel()), MaxTools: model.MaxTools(), Facts: model.Facts()}, nil
 		})
 }

@@ -24,7 +24,7 @@ func TestAModelSaysWhichChoicesItLacks(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
 	in.Provider("claude", llmtest.Anthropic, llmtest.Turns())
-	in.Do("POST /checks/model", `{"model": "claude/claude-sonnet-4-5"}`).Has("tool_choices", "{}")
+	in.Do("POST /checks/model", `{"model": "claude/claude-sonnet-4-5"}`).Has("tool_choices", "{}", "max_tools", "128")
 	in.Do("POST /checks/model", `{"model": "claude/claude-sonnet-4-5", "settings": {"reasoning": "high"}}`).Has("tool_choices.@keys", `["any","named","required"]`)
 	in.Send("POST /checks/model", `{"model": "nobody/m"}`).Refused(422, "nobody")
 }
