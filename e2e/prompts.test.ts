@@ -168,9 +168,9 @@ test("a binding offers the chosen tools of an active endpoint, for its rounds", 
   await press(page, "Choose matches");
   await submit(page, "Apply");
 
-  await field(editor, "Max Tool Rounds").fill("21");
+  await field(editor, "Max Tool Rounds").fill("501");
   await press(page, "Save");
-  await expectText(editor.getByRole("alert")).toContain("1 to 20");
+  await expectText(editor.getByRole("alert")).toContain("1 to 500");
   await field(editor, "Max Tool Rounds").fill("1");
   await save(2);
   await field(playground, "repo").fill("toolroom");

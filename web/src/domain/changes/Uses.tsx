@@ -5,7 +5,13 @@ import { facts } from "@/components/format";
 import styles from "./Changes.module.css";
 import type { ToolImpact } from "./queries";
 
-const ways = { name: "binds it by name", all: "binds all tools", read_only: "binds read-only tools", link: "links it" };
+const ways = {
+  name: "binds it by name",
+  pattern: "binds it by a pattern",
+  all: "binds all tools",
+  read_only: "binds read-only tools",
+  link: "links it",
+};
 
 const effects = {
   gains: { label: "Gains it", tone: "success" },

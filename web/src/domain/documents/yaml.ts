@@ -15,6 +15,7 @@ const fieldOrder = [
   "tool_choice",
   "auto_tool_calls",
   "max_tool_rounds",
+  "budget",
   "messages",
   "tools",
   "bindings",

@@ -2,6 +2,11 @@ import { queryOptions } from "@tanstack/react-query";
 import { api, body, type Schemas } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 
+/** Reports whether a text has the form provider/model-id, without which it is not worth asking about. */
+export function isModelName(model: string): boolean {
+  return /^[^/]+\/./.test(model);
+}
+
 /** Asks for a model's price and what it takes, and for the tool choices that it lacks under those settings. */
 export function modelQuery(project: string, model: string, settings?: Schemas["PromptSettings"]) {
   return queryOptions({

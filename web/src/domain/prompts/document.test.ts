@@ -5,7 +5,14 @@ import { type PromptDocument, variablesOf } from "./document";
 
 const json = printJSON({
   model: "demo/scripted",
-  settings: { seed: parseJSON("9007199254740993"), stop: ["no", "1.0", "\n"] },
+  settings: {
+    seed: parseJSON("9007199254740993"),
+    stop: ["no", "1.0", "\n"],
+    parallel_tool_calls: false,
+    cache: false,
+  },
+  max_tool_rounds: 500,
+  budget: { usd: 2.5, tokens: 2_000_000 },
   messages: [
     { role: "system", content: "It's $HOME and `date`.\nJSON\n{{ città }} {{secrets.KEY}} {{}} {{order.lines.0}}" },
     { role: "user", content: [{ type: "image", url: "{{photo}}" }] },
@@ -13,6 +20,7 @@ const json = printJSON({
   ],
   bindings: [
     { endpoints: [{ endpoint: "github", fixed: { repo: "{{repo}}", api_key: "hunter2", token: "{{token}}" } }] },
+    { search: true, from_code: true, max_result_bytes: 8000, endpoints: [{ endpoint: "shop", tools: ["*_order"] }] },
   ],
 });
 const document = parseJSON(json) as PromptDocument;

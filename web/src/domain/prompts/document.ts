@@ -57,6 +57,11 @@ export function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
   return items.length > 0 ? items : undefined;
 }
 
+/** Returns nothing for an object in which no field is set, as a saved document has it. */
+export function unlessBlank<Fields extends object>(fields: Fields): Fields | undefined {
+  return Object.values(fields).some((value) => value !== undefined) ? fields : undefined;
+}
+
 /** Returns the document that a new prompt starts with. */
 export function starter(name: string, model: string): PromptDocument {
   return {

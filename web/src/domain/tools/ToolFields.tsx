@@ -1,4 +1,5 @@
 import { fieldError } from "@/api/problem";
+import { Disclosure } from "@/components/Disclosure";
 import { Field } from "@/components/Field";
 import { useFormError } from "@/components/Form";
 import { Input } from "@/components/Input";
@@ -8,7 +9,7 @@ import { useValuePerChoice } from "@/components/useValuePerChoice";
 import { ParameterRows } from "./ParameterRows";
 import { RequestFields } from "./RequestFields";
 import styles from "./Tools.module.css";
-import { blankRequest, type ToolForm } from "./toolForm";
+import { blankRequest, resultBytesHint, type ToolForm } from "./toolForm";
 
 type Props = { form: ToolForm; onChange: (change: Partial<ToolForm>) => void };
 
@@ -46,11 +47,22 @@ export function ToolFields({ form, onChange }: Props) {
         <Switch label="Send an HTTP request" checked={form.request !== undefined} onChecked={switchRequest} />
         <p className={styles.hint}>
           {form.request
-            ? "GET sends the arguments as the query. Other methods send them as a JSON body."
+            ? "Arguments that are not in the path go in the query of a GET, and in a JSON body otherwise."
             : "Without a request, you type each call's response yourself."}
         </p>
       </div>
       {form.request && <RequestFields form={form} request={form.request} onChange={onChange} />}
+      <Disclosure summary={form.maxResultBytes ? `Long results (${form.maxResultBytes} bytes)` : "Long results"}>
+        <Field label="Max result bytes" name="max_result_bytes" hint={resultBytesHint} optional>
+          <Input
+            inputMode="numeric"
+            placeholder="Default"
+            className={styles.third}
+            value={form.maxResultBytes}
+            onValue={(maxResultBytes) => onChange({ maxResultBytes })}
+          />
+        </Field>
+      </Disclosure>
     </>
   );
 }

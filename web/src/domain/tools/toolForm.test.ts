@@ -28,6 +28,7 @@ const tool = {
   timeout_ms: 500,
   read_only: false,
   approval: true,
+  max_result_bytes: 8000,
 };
 
 test("a tool comes back from the form as it went in", () => {

@@ -26,6 +26,7 @@ export type ToolForm = {
   readOnly?: boolean;
   idempotent: boolean;
   approval: boolean;
+  maxResultBytes: string;
   extra: { tool: JSONObject; definition: JSONObject; schema: JSONObject };
 };
 
@@ -33,12 +34,23 @@ export const blankTool: Tool = { type: "function", definition: { schema: { name:
 export const blankRequest: RequestForm = { method: "get", url: "", headers: [], marks: {}, extra: {} };
 export const defaultRetry = { maxAttempts: "3", initialDelay: "1000", exponentialFactor: "2" };
 
+export const resultBytesHint = "The model is shown this much of a result, 64 KiB by default, and can read on.";
+
 /** Returns undefined unless the value is laid out as Toolroom's own tools are. */
 export function readForm(value: unknown): ToolForm | undefined {
   if (!isObject(value) || !isObject(value.definition) || !isObject(value.definition.schema)) {
     return undefined;
   }
-  const { definition: _definition, request, timeout_ms, read_only, idempotent, approval, ...tool } = value;
+  const {
+    definition: _definition,
+    request,
+    timeout_ms,
+    read_only,
+    idempotent,
+    approval,
+    max_result_bytes,
+    ...tool
+  } = value;
   const { schema: _schema, ...definition } = value.definition;
   const { name, description, parameters, ...schema } = value.definition.schema;
   const requestForm = readRequest(request);
@@ -57,6 +69,7 @@ export function readForm(value: unknown): ToolForm | undefined {
     readOnly: typeof read_only === "boolean" ? read_only : undefined,
     idempotent: idempotent === true,
     approval: approval === true,
+    maxResultBytes: asText(max_result_bytes),
     extra: { tool, definition, schema },
   };
 }
@@ -104,6 +117,7 @@ export function writeForm(form: ToolForm): JSONObject {
     read_only: form.readOnly,
     idempotent: form.idempotent || undefined,
     approval: form.approval || undefined,
+    max_result_bytes: numberOrText(form.maxResultBytes),
     ...extra.tool,
   };
 }

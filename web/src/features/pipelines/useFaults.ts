@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
-import { useEffect, useState } from "react";
 import { Problem } from "@/api/problem";
+import { useSettled } from "@/components/useSettled";
 import type { Pipeline } from "@/domain/pipelines/document";
 import { validatePipeline } from "@/domain/pipelines/queries";
 import { useAccess } from "@/session/access";
@@ -24,11 +24,7 @@ function asFaults(error: unknown): { faults: Fault[] } {
  */
 export function useFaults(pipeline: Pipeline): Fault[] {
   const { project, canEdit } = useAccess();
-  const [settled, setSettled] = useState(pipeline);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(pipeline), typingPauseMS);
-    return () => clearTimeout(timer);
-  }, [pipeline]);
+  const settled = useSettled(pipeline, typingPauseMS);
 
   const { data } = useQuery({
     queryKey: ["pipeline-check", project, withPositions(settled)],

@@ -1,38 +1,24 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { Plug } from "lucide-react";
-import { useMemo, useState } from "react";
-import type { Schemas } from "@/api/client";
-import { asText } from "@/api/json";
+import { useState } from "react";
+import { asText, sameJSON } from "@/api/json";
 import { Problem } from "@/api/problem";
-import { endpointsQuery, endpointToolsQuery } from "@/api/queries";
+import { endpointsQuery } from "@/api/queries";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { count } from "@/components/format";
-import { Segmented } from "@/components/Segmented";
 import { Select } from "@/components/Select";
 import { Empty, Loaded } from "@/components/States";
 import { useValuePerChoice } from "@/components/useValuePerChoice";
 import { PairRows } from "@/domain/tools/PairRows";
 import { readPairs, writePairs } from "@/domain/tools/toolForm";
 import { useProject } from "@/session/access";
+import { type Endpoint, findEndpoint, isUsable, type ToolSelection } from "../bindings";
 import type { BoundEndpoint } from "../document";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
-import { ToolPicker } from "./ToolPicker";
-
-type Endpoint = Schemas["Endpoint"];
-
-/** Finds the endpoint that a binding names, by name or by id. */
-export function findEndpoint(endpoints: Endpoint[] | undefined, ref: string): Endpoint | undefined {
-  return endpoints?.find(({ id, name }) => name === ref || id === ref);
-}
-
-const scopes = [
-  { value: "all", label: "All tools" },
-  { value: "read_only", label: "Read-only tools" },
-  { value: "some", label: "Specific tools" },
-] as const;
+import { ToolScope } from "./ToolScope";
 
 const approvals = [
   { value: "none", label: "No call waits" },
@@ -53,8 +39,7 @@ export function BindingDialog({ bound, onApply, onClose }: Props) {
   const [pairs, setPairs] = useState(() => readPairs(bound?.fixed ?? {}));
   const [error, setError] = useState<Error | null>(null);
 
-  const isOpenToProject = ({ projects = [] }: Endpoint) => projects.length === 0 || projects.includes(project);
-  const usable = (endpoints.data ?? []).filter((endpoint) => endpoint.active && isOpenToProject(endpoint));
+  const usable = (endpoints.data ?? []).filter((endpoint) => isUsable(endpoint, project));
   const endpoint = ref === undefined ? usable[0] : findEndpoint(endpoints.data, ref);
   const name = endpoint?.name ?? ref;
   const options = usable.map(({ name, tool_count }) => ({
@@ -62,14 +47,36 @@ export function BindingDialog({ bound, onApply, onClose }: Props) {
     label: `${name} (${count(tool_count, "tool")})`,
   }));
 
+  // The server reads text as the JSON that it spells where a parameter needs that.
+  const fixed = writePairs(pairs, (text, key) =>
+    asText(bound?.fixed?.[key]) === text ? (bound?.fixed?.[key] ?? text) : text,
+  );
+  const unsaved = !sameJSON(
+    { endpoint: ref ?? name, tools, approval, fixed: fixed ?? {} },
+    {
+      endpoint: usable[0]?.name,
+      tools: "all",
+      ...bound,
+      approval: bound?.approval ?? "none",
+      fixed: bound?.fixed ?? {},
+    },
+  );
+
+  const swap = useValuePerChoice<string | undefined, ToolSelection>();
+  function switchEndpoint(to: string, firstTool?: string) {
+    const earlier = swap(tools, { from: name, to });
+    setRef(to);
+    if (firstTool !== undefined) {
+      setTools([...new Set([...(Array.isArray(earlier) ? earlier : []), firstTool])]);
+    } else {
+      setTools(earlier ?? (Array.isArray(tools) ? [] : tools));
+    }
+  }
+
   function apply() {
     if (Array.isArray(tools) && tools.length === 0) {
       return setError(Problem.invalid("Tools", "choose at least one"));
     }
-    // The server reads text as the JSON that it spells where a parameter needs that.
-    const fixed = writePairs(pairs, (text, key) =>
-      asText(bound?.fixed?.[key]) === text ? (bound?.fixed?.[key] ?? text) : text,
-    );
     if (name && !readOnly) {
       onApply({ endpoint: ref ?? name, tools, approval: approval === "none" ? undefined : approval, fixed });
     }
@@ -80,6 +87,7 @@ export function BindingDialog({ bound, onApply, onClose }: Props) {
     <FormDialog
       title="Tool Binding"
       submitLabel={readOnly ? "Done" : "Apply"}
+      unsaved={unsaved}
       status={{ isPending: false, error }}
       onSubmit={apply}
       onClose={onClose}
@@ -101,13 +109,18 @@ export function BindingDialog({ bound, onApply, onClose }: Props) {
                       ? options
                       : [{ value: name, label: `${name} (not available)` }, ...options]
                   }
-                  onValue={(chosen) => {
-                    setRef(chosen);
-                    setTools(Array.isArray(tools) ? [] : tools);
-                  }}
+                  onValue={(chosen) => switchEndpoint(chosen)}
                 />
               </Field>
-              {endpoint && <ToolScope key={endpoint.id} endpoint={endpoint} tools={tools} onChange={setTools} />}
+              {endpoint && (
+                <ToolScope
+                  key={endpoint.id}
+                  endpoint={endpoint}
+                  tools={tools}
+                  onChange={setTools}
+                  onOtherEndpoint={switchEndpoint}
+                />
+              )}
               <Field label="Approval" hint={ownRule(endpoint)}>
                 <Select value={approval} options={approvals} onValue={setApproval} />
               </Field>
@@ -130,49 +143,4 @@ export function BindingDialog({ bound, onApply, onClose }: Props) {
 function ownRule(endpoint?: Endpoint): string | undefined {
   const held = { none: undefined, writes: "calls that write", all: "every call" }[endpoint?.approval ?? "none"];
   return held && `The endpoint itself holds ${held}, whatever is chosen here.`;
-}
-
-type Tools = NonNullable<BoundEndpoint["tools"]>;
-
-function ToolScope({
-  endpoint,
-  tools,
-  onChange,
-}: {
-  endpoint: Endpoint;
-  tools: Tools;
-  onChange: (tools: Tools) => void;
-}) {
-  const query = useQuery(endpointToolsQuery(endpoint.id));
-  const [chosenBefore] = useState(Array.isArray(tools) ? tools : []);
-  // A tool that the endpoint has dropped is listed too, or it could not be unchosen.
-  const pickable = useMemo(() => {
-    const offered = new Set(query.data?.map(({ name }) => name));
-    const dropped = chosenBefore.filter((name) => !offered.has(name));
-    return [
-      ...dropped.map((name) => ({ name, description: "The endpoint no longer has this tool." })),
-      ...(query.data ?? []),
-    ];
-  }, [query.data, chosenBefore]);
-  const offered = query.data?.filter(({ read_only }) => read_only || tools === "all").length;
-  const scope = Array.isArray(tools) ? "some" : tools;
-  const swap = useValuePerChoice<typeof scope, Tools>();
-
-  return (
-    <div className={styles.choice}>
-      <Segmented
-        label="Tools"
-        value={scope}
-        options={scopes}
-        onValue={(to) => onChange(swap(tools, { from: scope, to }) ?? (to === "some" ? [] : to))}
-      />
-      {Array.isArray(tools) ? (
-        <Loaded query={query}>{() => <ToolPicker tools={pickable} chosen={tools} onChange={onChange} />}</Loaded>
-      ) : (
-        <p className={styles.hint}>
-          {offered !== undefined && `${count(offered, "tool")} now. `}Those that a refresh discovers are added.
-        </p>
-      )}
-    </div>
-  );
 }

@@ -1,17 +1,17 @@
 import { useQuery } from "@tanstack/react-query";
-import { Plug, Plus } from "lucide-react";
+import { Plus } from "lucide-react";
 import { memo, useState } from "react";
 import { endpointsQuery } from "@/api/queries";
-import { Badge } from "@/components/Badge";
 import { Button } from "@/components/Button";
-import { count, facts } from "@/components/format";
-import { type Binding, type BoundEndpoint, unlessEmpty } from "../document";
-import { BindingDialog, findEndpoint } from "./BindingDialog";
+import { bindsRunCode, changeBinding } from "../bindings";
+import { type Binding, type BoundEndpoint, type PromptSetup, unlessEmpty } from "../document";
+import { BindingCard } from "./BindingCard";
+import { BindingDialog } from "./BindingDialog";
 import { useEditing } from "./context";
-import styles from "./Editor.module.css";
 import { EditorSection } from "./EditorSection";
-import { RoundsField } from "./RoundsField";
-import { Row } from "./Row";
+import { RunCodeNotice } from "./RunCodeNotice";
+import { useBindingCosts } from "./useBindingCosts";
+import { useBoundTools } from "./useBoundTools";
 
 /** A binding, and an endpoint in it. Either is past the end for a new one. */
 type Position = { binding: number; endpoint: number };
@@ -25,10 +25,18 @@ function withEndpoint(bindings: Binding[], position: Position, bound?: BoundEndp
   );
 }
 
-/** The prompt's bindings, each with its endpoints and its limit of rounds. */
-export const BindingsSection = memo(function BindingsSection({ bindings = [] }: { bindings?: Binding[] }) {
+type Props = Pick<PromptSetup, "model" | "tools" | "bindings">;
+
+/** The prompt's bindings, and the dialog for an endpoint of one. */
+export const BindingsSection = memo(function BindingsSection(document: Props) {
+  const { bindings = [] } = document;
   const { set, readOnly } = useEditing();
   const [open, setOpen] = useState<Position>();
+  const { data: endpoints } = useQuery({ ...endpointsQuery, enabled: bindings.length > 0 });
+  const boundTools = useBoundTools(document.bindings);
+  const costs = useBindingCosts(document, boundTools);
+  const lacksRunCode = endpoints && bindings.some(({ from_code }) => from_code) && !bindsRunCode(bindings, endpoints);
+
   const add = (
     <Button size="sm" variant="ghost" icon={Plus} onClick={() => setOpen({ binding: bindings.length, endpoint: 0 })}>
       Add Binding
@@ -41,39 +49,21 @@ export const BindingsSection = memo(function BindingsSection({ bindings = [] }: 
       detail={bindings.length === 0 && (readOnly ? "None" : "MCP and API tools")}
     >
       {bindings.map((binding, i) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a binding is known only by its position
-        <div key={i} className={styles.card}>
-          <ul className={styles.rows}>
-            {binding.endpoints.map((bound, j) => (
-              <EndpointRow
-                // biome-ignore lint/suspicious/noArrayIndexKey: one endpoint may be bound twice, for different tools
-                key={j}
-                bound={bound}
-                path={`bindings[${i}].endpoints[${j}]`}
-                onOpen={() => setOpen({ binding: i, endpoint: j })}
-                onRemove={() => set({ bindings: withEndpoint(bindings, { binding: i, endpoint: j }) })}
-              />
-            ))}
-          </ul>
-          <fieldset disabled={readOnly} className={styles.cardFoot}>
-            {!readOnly && (
-              <Button
-                size="sm"
-                variant="ghost"
-                icon={Plus}
-                onClick={() => setOpen({ binding: i, endpoint: binding.endpoints.length })}
-              >
-                Add endpoint
-              </Button>
-            )}
-            <RoundsField
-              name={`bindings[${i}].max_tool_rounds`}
-              value={binding.max_tool_rounds}
-              onChange={(max_tool_rounds) => set({ bindings: bindings.with(i, { ...binding, max_tool_rounds }) })}
-            />
-          </fieldset>
-        </div>
+        <BindingCard
+          // biome-ignore lint/suspicious/noArrayIndexKey: a binding is known only by its position
+          key={i}
+          binding={binding}
+          index={i}
+          tools={boundTools[i]}
+          cost={costs[i]}
+          onChange={(change) => set({ bindings: bindings.with(i, changeBinding(binding, change)) })}
+          onOpen={(endpoint) => setOpen({ binding: i, endpoint })}
+          onRemove={(endpoint) => set({ bindings: withEndpoint(bindings, { binding: i, endpoint }) })}
+        />
       ))}
+      {lacksRunCode && (
+        <RunCodeNotice endpoints={endpoints} onBind={(binding) => set({ bindings: [...bindings, binding] })} />
+      )}
       {open && (
         <BindingDialog
           bound={bindings[open.binding]?.endpoints[open.endpoint]}
@@ -84,27 +74,3 @@ export const BindingsSection = memo(function BindingsSection({ bindings = [] }: 
     </EditorSection>
   );
 });
-
-type RowProps = { bound: BoundEndpoint; path: string; onOpen: () => void; onRemove: () => void };
-
-function EndpointRow({ bound, ...row }: RowProps) {
-  const { data: endpoints } = useQuery(endpointsQuery);
-  const endpoint = findEndpoint(endpoints, bound.endpoint);
-  const { tools, approval = "none", fixed = {} } = bound;
-
-  const badges = (
-    <>
-      {approval !== "none" && <Badge tone="warning">Approval</Badge>}
-      {endpoints && !endpoint?.active && <Badge tone="danger">{endpoint ? "Switched off" : "Not found"}</Badge>}
-    </>
-  );
-  const description = facts(describeTools(tools), ...Object.keys(fixed).map((name) => `${name} is fixed`));
-  return <Row icon={Plug} name={endpoint?.name ?? bound.endpoint} description={description} badges={badges} {...row} />;
-}
-
-function describeTools(tools: BoundEndpoint["tools"]): string {
-  if (Array.isArray(tools)) {
-    return count(tools.length, "tool");
-  }
-  return tools === "read_only" ? "Read-only tools" : "All tools";
-}

@@ -16,6 +16,7 @@ export function LinkToolDialog({ taken, onLink, onClose }: Props) {
     select: (all) => all.filter(({ name }) => !taken.includes(name)).map(({ definition }) => definition.schema),
   });
   const [chosen, setChosen] = useState<string[]>([]);
+  const [search, setSearch] = useState("");
   function link() {
     if (chosen.length > 0) {
       onLink(chosen);
@@ -33,7 +34,7 @@ export function LinkToolDialog({ taken, onLink, onClose }: Props) {
       <Loaded query={tools}>
         {(free) =>
           free.length > 0 ? (
-            <ToolPicker tools={free} chosen={chosen} onChange={setChosen} />
+            <ToolPicker tools={free} chosen={chosen} onChange={setChosen} search={search} onSearch={setSearch} />
           ) : (
             <Empty icon={Wrench} title="No tool to link">
               Add one in <Link to="/tools">Tools</Link>. Your draft is kept.

@@ -1,15 +1,16 @@
-import { ChevronRight } from "lucide-react";
 import { memo } from "react";
 import { asText } from "@/api/json";
 import { Field } from "@/components/Field";
-import { facts } from "@/components/format";
+import { dollars, facts } from "@/components/format";
 import { useModelHint } from "@/domain/models/useModelHint";
 import { DemoBadge } from "@/domain/runs/status";
 import type { PromptSetup } from "../document";
+import { BudgetFields } from "./BudgetFields";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
 import { EditorSection } from "./EditorSection";
 import { ModelPicker } from "./ModelPicker";
+import { SettingsDisclosure } from "./SettingsDisclosure";
 import { SettingsFields } from "./SettingsFields";
 import { ToolChoiceFields } from "./ToolChoiceFields";
 
@@ -21,22 +22,18 @@ export const ModelSection = memo(function ModelSection(document: PromptSetup) {
       <Field label="Model" name="model" hint={hint} hideLabel>
         <ModelPicker value={document.model} disabled={readOnly} onValue={(model) => set({ model })} />
       </Field>
-      <details className={styles.settings}>
-        <summary>
-          <ChevronRight aria-hidden />
-          Model settings
-          <span className="truncate">{summarizeSettings(document)}</span>
-        </summary>
+      <SettingsDisclosure title="Model settings" summary={summarizeSettings(document)}>
         <fieldset disabled={readOnly} className={styles.settingsFields}>
           <ToolChoiceFields document={document} />
           <SettingsFields settings={document.settings} />
+          <BudgetFields model={document.model} budget={document.budget} />
         </fieldset>
-      </details>
+      </SettingsDisclosure>
     </EditorSection>
   );
 });
 
-function summarizeSettings({ tool_choice: choice, settings = {} }: PromptSetup): string {
+function summarizeSettings({ tool_choice: choice, settings = {}, budget }: PromptSetup): string {
   const { temperature, top_p, max_tokens, seed, reasoning, response_format, stop, stream } = settings;
   const numbers = Object.entries({ temperature, "top p": top_p, "max tokens": max_tokens, seed });
   return facts(
@@ -46,5 +43,9 @@ function summarizeSettings({ tool_choice: choice, settings = {} }: PromptSetup):
     response_format?.type,
     stop && "stop sequences",
     stream === false && "no streaming",
+    settings.parallel_tool_calls === false && "one call a round",
+    settings.cache === false && "no caching",
+    budget?.usd !== undefined && `budget ${typeof budget.usd === "number" ? dollars(budget.usd) : asText(budget.usd)}`,
+    budget?.tokens !== undefined && `budget ${asText(budget.tokens)} tokens`,
   );
 }

@@ -36,7 +36,7 @@ export function PromptEditor({ value, onEdit, error, readOnly = false, children 
         {children}
         <ModelSection {...setup} />
         <ToolsSection {...setup} />
-        <BindingsSection bindings={setup.bindings} />
+        <BindingsSection model={setup.model} tools={setup.tools} bindings={setup.bindings} />
         <MessagesSection messages={messages} tools={setup.tools} />
       </Form>
     </EditingContext>

@@ -7,7 +7,7 @@ type Props = { name: string; value: number | null | undefined; onChange: (rounds
 export function RoundsField({ name, value, onChange }: Props) {
   return (
     <Field label="Max Tool Rounds" name={name} className={styles.rounds}>
-      <NumberInput inputMode="numeric" placeholder="5" title="From 1 to 20" value={value} onNumber={onChange} />
+      <NumberInput inputMode="numeric" placeholder="5" title="From 1 to 500" value={value} onNumber={onChange} />
     </Field>
   );
 }

@@ -9,9 +9,10 @@ import { Switch } from "@/components/Switch";
 import { Textarea } from "@/components/Textarea";
 import { useParsedText } from "@/components/useParsedText";
 import { useValuePerChoice } from "@/components/useValuePerChoice";
-import { unlessEmpty } from "../document";
+import { unlessBlank, unlessEmpty } from "../document";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
+import { SwitchField } from "./SwitchField";
 
 type Settings = Schemas["PromptSettings"];
 type Format = Schemas["PromptResponseFormat"];
@@ -56,8 +57,7 @@ const schemaText = { read: (text: string) => tryJSON(text) ?? text, print: (sche
 export function SettingsFields({ settings = {} }: { settings?: Settings }) {
   const editing = useEditing();
   function set(change: Settings) {
-    const next = { ...settings, ...change };
-    editing.set({ settings: Object.values(next).some((value) => value !== undefined) ? next : undefined });
+    editing.set({ settings: unlessBlank({ ...settings, ...change }) });
   }
   const stop = useParsedText(settings.stop, (stop) => set({ stop }), stopLines);
   const format = settings.response_format;
@@ -90,6 +90,20 @@ export function SettingsFields({ settings = {} }: { settings?: Settings }) {
         label="Stream the answer"
         checked={settings.stream !== false}
         onChecked={(on) => set({ stream: on ? undefined : false })}
+      />
+      <SwitchField
+        label="Parallel tool calls"
+        name="settings.parallel_tool_calls"
+        hint="When it is off, the model makes one call a round."
+        checked={settings.parallel_tool_calls !== false}
+        onChecked={(on) => set({ parallel_tool_calls: on ? undefined : false })}
+      />
+      <SwitchField
+        label="Prompt caching"
+        name="settings.cache"
+        hint="Asks the provider to cache requests. Some providers do so unasked."
+        checked={settings.cache !== false}
+        onChecked={(on) => set({ cache: on ? undefined : false })}
       />
     </div>
   );

@@ -11,6 +11,7 @@ import { useProject } from "@/session/access";
 import type { PromptSetup } from "../document";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
+import { useBoundTools } from "./useBoundTools";
 
 const modes = {
   none: "The model calls no tool.",
@@ -36,13 +37,11 @@ function Modes({ document }: { document: PromptSetup }) {
   const id = useId();
   const unsupported = useUnsupportedModes(document);
   const error = useFormError();
-  const { tool_choice: choice, tools = [], bindings = [] } = document;
+  const { tool_choice: choice, tools = [], bindings } = document;
   const named = typeof choice === "object" ? choice : undefined;
   const fault = named ? undefined : fieldError(error, "tool_choice");
-  const bound = bindings.flatMap(({ endpoints }) =>
-    endpoints.flatMap(({ tools }) => (Array.isArray(tools) ? tools : [])),
-  );
-  const names = [...new Set([...tools.map(toolName), ...bound])];
+  const bound = useBoundTools(bindings).flatMap((lists) => lists.flatMap((list) => list ?? []));
+  const names = [...new Set([...tools.map(toolName), ...bound.map(({ name }) => name)])];
 
   return (
     <>

@@ -1,0 +1,26 @@
+import { Button } from "@/components/Button";
+import { Notice } from "@/components/Notice";
+import { useProject } from "@/session/access";
+import { type Endpoint, isUsable, runCode } from "../bindings";
+import type { Binding } from "../document";
+import { useEditing } from "./context";
+
+type Props = { endpoints: Endpoint[]; onBind: (binding: Binding) => void };
+
+/** Tells a prompt whose tools may be called from code that it cannot run any, and offers the binding for that. */
+export function RunCodeNotice({ endpoints, onBind }: Props) {
+  const project = useProject();
+  const { readOnly } = useEditing();
+  const platform = endpoints.find((endpoint) => endpoint.kind === "platform" && isUsable(endpoint, project));
+  const bind = platform && !readOnly && (
+    <Button size="sm" onClick={() => onBind({ endpoints: [{ endpoint: platform.name, tools: [runCode] }] })}>
+      Bind run_code
+    </Button>
+  );
+  return (
+    <Notice tone="warning" action={bind}>
+      Calls from code need the tool run_code, which this prompt does not bind.
+      {!platform && " An admin must first switch on Platform Tools for this project."}
+    </Notice>
+  );
+}
