@@ -147,7 +147,9 @@ func (f *fitter) olderTokens() int { return f.summaryTokens() + f.unitTokens(f.o
 
 func (f *fitter) fits() bool { return f.olderTokens()+f.unitTokens(f.lastRound) <= f.free }
 
-func (f *fitter) tooSmall() error { return &TooSmallError{Window: f.gauge.Window(), Need: f.pinned().tokens} }
+func (f *fitter) tooSmall() error {
+	return &TooSmallError{Window: f.gauge.Window(), Need: f.pinned().tokens}
+}
 
 // clearOldest clears results until half of the free room is empty. Each edit makes the
 // provider read the request afresh, so many go at once, and edits are seldom.

@@ -17,8 +17,8 @@ type Gauge struct {
 	// The rest is learnt in the run.
 	Stated  int     `json:"stated,omitzero"`  // the window by a refusal's words
 	Scale   float64 `json:"scale,omitzero"`   // the provider's tokens for each of ours, if it counts more
-	Credit int `json:"credit,omitzero"` // by how much we have overestimated what always stays
-	Refused int `json:"refused,omitzero"` // our estimate of the smallest request that was refused for no stated reason
+	Credit  int     `json:"credit,omitzero"`  // by how much we have overestimated what always stays
+	Refused int     `json:"refused,omitzero"` // our estimate of the smallest request that was refused for no stated reason
 }
 
 const (
