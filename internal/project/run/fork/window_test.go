@@ -89,7 +89,7 @@ func TestEditsFollowTheirMessagesIntoAnotherPrompt(t *testing.T) {
 
 	// The first summary is of the prompt's example alone, and means nothing without that.
 	origin = start(prompt(task, example("a", strings.Repeat("example", 1100))))
-	origin.Has(fmt.Sprintf("turns.%d.window.summarized", firstSummary(t, origin)-1), "~[1,2")
+	origin.Has(fmt.Sprintf("turns.%d.window.summarized", firstSummary(t, origin)-1), "[1,2]")
 	fork(in, origin, `{"round": 2, "prompt": %s}`, prompt(task)).Has("output", "Done.", "rounds", "12", "messages.#", "28")
 }
 
