@@ -13,6 +13,7 @@ import { FieldControl } from "./FieldControl";
 import { FieldNotes } from "./FieldNotes";
 import { FieldValue } from "./FieldValue";
 import styles from "./Form.module.css";
+import { isFileValue, TaskFiles } from "./TaskFiles";
 
 type Props = {
   assignment: Pick<Assignment, "kind" | "instructions" | "fields"> & Partial<Assignment>;
@@ -25,11 +26,22 @@ type Props = {
 
 /** All that a tasker or a reviewer sees of a task. A Form around it marks the field that a refusal names. */
 export function AssignmentForm({ assignment, answer, onAnswer, onRegenerate }: Props) {
-  const { kind, instructions, fields, review_reason } = assignment;
+  const { id, kind, instructions, fields, review_reason } = assignment;
   const editable = onAnswer
     ? fields.filter(({ use, regeneration }) => use !== "read" && regeneration !== "running")
     : [];
-  const notes = (field: FormField) => <FieldNotes field={field} onRegenerate={onRegenerate} />;
+  const notes = (field: FormField) => (
+    <>
+      {id && field.files && field.files.length > 0 && (
+        <TaskFiles
+          label={`Files of ${field.label}`}
+          files={field.files}
+          routeOf={({ name }) => ["assignments", id, "fields", field.name, "files", name]}
+        />
+      )}
+      <FieldNotes field={field} onRegenerate={onRegenerate} />
+    </>
+  );
   const given = fields.filter((field) => !editable.includes(field));
   return (
     <div className={styles.form}>
@@ -46,7 +58,7 @@ export function AssignmentForm({ assignment, answer, onAnswer, onRegenerate }: P
       {given.length > 0 && (
         <dl className={styles.given}>
           {given.map((field) => (
-            <GivenField key={field.name} field={field} notes={notes(field)} />
+            <GivenField key={field.name} assignmentID={id} field={field} notes={notes(field)} />
           ))}
         </dl>
       )}
@@ -99,12 +111,22 @@ function isCorrected(field: FormField, typed: unknown): boolean {
   return field.use === "correct" && typed !== asTyped(field, originalOf(field));
 }
 
-function GivenField({ field, notes }: { field: FormField; notes: ReactNode }) {
+type GivenProps = { assignmentID?: string; field: FormField; notes: ReactNode };
+
+function GivenField({ assignmentID, field, notes }: GivenProps) {
   return (
     <div>
       <dt>{field.label}</dt>
       <dd className={styles.field}>
-        <FieldValue type={field.type} max={field.max} value={field.value} />
+        {assignmentID && field.type === "file" && isFileValue(field.value) ? (
+          <TaskFiles
+            label={field.label}
+            files={[field.value]}
+            routeOf={() => ["assignments", assignmentID, "input-files", field.name]}
+          />
+        ) : (
+          <FieldValue type={field.type} max={field.max} value={field.value} />
+        )}
         {field.original !== undefined && <Original field={field} value={field.original} />}
         {notes}
       </dd>

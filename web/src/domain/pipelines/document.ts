@@ -18,7 +18,7 @@ export type Edit = (pipeline: Pipeline) => Pipeline;
 export type Selection = { node?: number; field?: number };
 
 /** A value that a prompt or a gate can read. */
-export type Variable = { name: string; type: FieldType };
+export type Variable = { name: string; type: FieldType | "file" };
 
 /** The target that finishes a task. No node may have this id. */
 export const end = "end";

@@ -30,4 +30,5 @@ export const inputTypes = {
   boolean: fieldTypes.boolean,
   datetime: fieldTypes.datetime,
   json: fieldTypes.json,
+  file: { label: "File" },
 };

@@ -2,7 +2,6 @@ import type { Schemas } from "@/api/client";
 import { tryJSON } from "@/api/json";
 import type { FormField } from "@/domain/assignments/answer";
 import {
-  type FieldType,
   inputVariable,
   nodesBefore,
   type Pipeline,
@@ -16,7 +15,7 @@ import {
 export type Sample = Record<string, string>;
 
 /** Returns the value that typed text stands for. What is not of the type stays text. */
-export function readValue(type: FieldType, text: string): unknown {
+export function readValue(type: Variable["type"], text: string): unknown {
   return ["boolean", "number", "rating", "json"].includes(type) ? (tryJSON(text) ?? text) : text;
 }
 
@@ -25,12 +24,21 @@ function sampled(sample: Sample, { name, type }: Variable): unknown {
 }
 
 /** Puts a field in a pipeline of its own, so that a fault elsewhere does not keep it from being tried. */
-export function trialOf(field: PipelineField, reads: Variable[], sample: Sample): Schemas["PipelineTrial"] {
-  const inputs = reads.filter(({ name }) => name !== reviewReason).map(({ name }) => ({ name }));
+export function trialOf(
+  field: PipelineField,
+  variables: Variable[],
+  sample: Sample,
+  files: Record<string, Schemas["RunInputFile"] | null> = {},
+): Schemas["PipelineTrial"] {
+  const reads = variables.filter(({ type }) => type !== "file");
+  const inputs = [
+    ...reads.filter(({ name }) => name !== reviewReason).map(({ name }) => ({ name })),
+    ...Object.keys(files).map((name) => ({ name, type: "file" as const })),
+  ];
   return {
     pipeline: { name: "trial", inputs, nodes: [{ id: "trial", kind: "subtask", fields: [field] }] },
     field: field.name,
-    values: Object.fromEntries(reads.map((variable) => [variable.name, sampled(sample, variable)])),
+    values: { ...Object.fromEntries(reads.map((variable) => [variable.name, sampled(sample, variable)])), ...files },
   };
 }
 

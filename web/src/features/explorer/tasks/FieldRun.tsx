@@ -8,6 +8,7 @@ import { dollars, facts } from "@/components/format";
 import paged from "@/components/paged/PagedList.module.css";
 import { ForkLink } from "@/domain/runs/ForkLink";
 import { tokens } from "@/domain/runs/format";
+import { RunFiles } from "@/domain/runs/RunFiles";
 import { DemoBadge, runStatuses } from "@/domain/runs/status";
 import { useAccess } from "@/session/access";
 import { CallRecord } from "../CallRecord";
@@ -46,6 +47,7 @@ export function FieldRun({ field, version, current, run }: Schemas["PipelineFiel
       {run.tool_calls.map((call) => (
         <CallRecord key={`${call.round} ${call.id}`} call={call} />
       ))}
+      <RunFiles runID={run.id} given={[]} written={run.files} />
       {run.error && <p className={styles.quote}>{sentence(run.error)}</p>}
     </article>
   );

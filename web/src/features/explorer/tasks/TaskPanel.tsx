@@ -60,6 +60,7 @@ function History({ task, document }: HistoryProps) {
       </div>
       <Part title="Values" of={task.fields}>
         <Values
+          taskID={task.id}
           values={task.fields}
           originals={task.originals}
           versions={versions}

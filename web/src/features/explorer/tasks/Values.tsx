@@ -4,10 +4,13 @@ import { Badge } from "@/components/Badge";
 import { facts } from "@/components/format";
 import paged from "@/components/paged/PagedList.module.css";
 import { FieldValue } from "@/domain/assignments/FieldValue";
+import { isFileValue, TaskFiles } from "@/domain/assignments/TaskFiles";
 import styles from "../Explorer.module.css";
 import { typesOf } from "./layout";
 
 type Props = {
+  /** Of the task whose files are among the values. */
+  taskID?: string;
   values: Record<string, unknown>;
   /** The model's own, where a person has corrected it. */
   originals?: Record<string, unknown>;
@@ -19,7 +22,7 @@ type Props = {
 };
 
 /** Lists a task's values by their types, with the originals of those that were corrected. */
-export function Values({ values, originals = {}, versions = {}, stale = [], document }: Props) {
+export function Values({ taskID, values, originals = {}, versions = {}, stale = [], document }: Props) {
   const types = document && typesOf(document);
   return (
     <dl className={paged.stack}>
@@ -35,7 +38,11 @@ export function Values({ values, originals = {}, versions = {}, stale = [], docu
               {stale.includes(name) && <Badge tone="warning">Stale: what it read has changed</Badge>}
             </dt>
             <dd>
-              <FieldValue type={type} value={value} />
+              {taskID && type !== "json" && isFileValue(value) ? (
+                <TaskFiles label={name} files={[value]} routeOf={() => ["tasks", taskID, "input-files", name]} />
+              ) : (
+                <FieldValue type={type} value={value} />
+              )}
             </dd>
             {Object.hasOwn(originals, name) && (
               <dd className={styles.original}>

@@ -6,6 +6,7 @@ import { dollars } from "@/components/format";
 import { cellText } from "@/components/paged/cells";
 import paged from "@/components/paged/PagedList.module.css";
 import { type PagedColumn, rowOpenerClass } from "@/components/paged/PagedTable";
+import { isFileValue } from "@/domain/assignments/TaskFiles";
 import { type Batch, batchName } from "../batches/batch";
 import type { Pipeline } from "../PipelineTab";
 import type { Task } from "../queries";
@@ -15,7 +16,15 @@ import type { Selection } from "./useSelection";
 
 type Column = PagedColumn<Task>;
 
-const widths: Record<string, number> = { long_text: 280, code: 240, json: 240, boolean: 90, number: 90, rating: 90 };
+const widths: Record<string, number> = {
+  long_text: 280,
+  code: 240,
+  json: 240,
+  file: 180,
+  boolean: 90,
+  number: 90,
+  rating: 90,
+};
 
 /** A column that would say nothing of the tasks so far is left out. */
 export function taskColumns(pipeline: Pipeline, batches: Batch[], tasks: Task[], selection?: Selection): Column[] {
@@ -104,9 +113,12 @@ function versionColumn(field: string, tasks: Task[]): Column | false {
 }
 
 function valueColumn({ name, of, type = "" }: ValueColumn): Column {
+  const shown = (value: unknown) => (type !== "json" && isFileValue(value) ? value.name : value);
   const cell = (task: Task) => (
     <span className={paged.badges}>
-      <span className={of === "extra" ? "truncate muted" : "truncate"}>{cellText(ownValue(task[of], name))}</span>
+      <span className={of === "extra" ? "truncate muted" : "truncate"}>
+        {cellText(shown(ownValue(task[of], name)))}
+      </span>
       {of === "fields" && Object.hasOwn(task.originals, name) && <Badge>Corrected</Badge>}
       {of === "fields" && task.stale.includes(name) && <Badge tone="warning">Stale</Badge>}
     </span>

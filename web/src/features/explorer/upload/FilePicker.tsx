@@ -1,4 +1,4 @@
-import { FileSpreadsheet, FileUp } from "lucide-react";
+import { FileSpreadsheet, FileUp, type LucideIcon } from "lucide-react";
 import { type DragEvent, useState } from "react";
 import { IconTile } from "@/components/Tile";
 import { formats } from "./source";
@@ -6,10 +6,34 @@ import styles from "./Upload.module.css";
 
 const endings = Object.values(formats).flatMap(({ endings }) => endings);
 
-/** Takes a file that is chosen, or dropped on it. */
+/** Takes a file of rows. */
 export function FilePicker({ file, onFile }: { file?: File; onFile: (file: File) => void }) {
+  return (
+    <DropZone
+      icon={file ? FileSpreadsheet : FileUp}
+      title={file?.name ?? "Choose a file, or drop it here"}
+      hint={file ? "Choose another file" : "CSV, TSV, Excel, JSON Lines or JSON"}
+      large={!file}
+      accept={endings.join()}
+      onFiles={([first]) => first && onFile(first)}
+    />
+  );
+}
+
+type Props = {
+  icon: LucideIcon;
+  title: string;
+  hint: string;
+  large?: boolean;
+  accept?: string;
+  multiple?: boolean;
+  onFiles: (files: File[]) => void;
+};
+
+/** Takes files that are chosen, or dropped on it. */
+export function DropZone({ icon, title, hint, large, onFiles, ...input }: Props) {
   const [hovered, setHovered] = useState(false);
-  const take = (files: FileList | null) => files?.[0] && onFile(files[0]);
+  const take = (files: FileList | null) => files?.length && onFiles([...files]);
   const drag = (event: DragEvent) => {
     event.preventDefault();
     setHovered(event.type === "dragover");
@@ -17,7 +41,7 @@ export function FilePicker({ file, onFile }: { file?: File; onFile: (file: File)
   return (
     <label
       className={styles.picker}
-      data-empty={!file || undefined}
+      data-empty={large || undefined}
       data-hovered={hovered || undefined}
       onDragOver={drag}
       onDragLeave={drag}
@@ -26,12 +50,12 @@ export function FilePicker({ file, onFile }: { file?: File; onFile: (file: File)
         take(event.dataTransfer.files);
       }}
     >
-      <IconTile icon={file ? FileSpreadsheet : FileUp} />
-      <strong className="truncate">{file?.name ?? "Choose a file, or drop it here"}</strong>
-      <span className="muted">{file ? "Choose another file" : "CSV, TSV, Excel, JSON Lines or JSON"}</span>
+      <IconTile icon={icon} />
+      <strong className="truncate">{title}</strong>
+      <span className="muted">{hint}</span>
       <input
         type="file"
-        accept={endings.join()}
+        {...input}
         className="visually-hidden"
         onChange={({ target }) => {
           take(target.files);

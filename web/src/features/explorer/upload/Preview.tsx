@@ -10,6 +10,7 @@ import { Notice } from "@/components/Notice";
 import { cellText } from "@/components/paged/cells";
 import { optionsOf, Select } from "@/components/Select";
 import { Spinner } from "@/components/Spinner";
+import { AttachmentPicker } from "./AttachmentPicker";
 import { CharsetChoice } from "./CharsetChoice";
 import { Notes } from "./Notes";
 import { formats, type Source } from "./source";
@@ -33,6 +34,7 @@ export function Preview({ inputs, source, query, onSource }: Props) {
   }
   return (
     <>
+      {inputs.some(({ type }) => type === "file") && <AttachmentPicker source={source} onSource={onSource} />}
       <div className={styles.choices}>
         <Field label="Format">
           <Select

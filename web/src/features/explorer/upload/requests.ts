@@ -3,22 +3,22 @@ import { api, body, sendBy } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 import { Problem } from "@/api/problem";
 import type { Settings } from "@/domain/batches/settings";
-import { readParams, type Source } from "./source";
+import { keyOf, readParams, type Source } from "./source";
 
 /** Asks the server what it would make of a file. It does nothing until there is a source. */
 export function previewQuery(project: string, ref: string, source?: Source) {
   const query = { project, ...(source && readParams(source)) };
-  const read = async (file: File, signal: AbortSignal) =>
+  const read = async (source: Source, signal: AbortSignal) =>
     body(
       exactAPI.POST("/api/v1/pipelines/{ref}/preview", {
         params: { path: { ref }, query },
         signal,
-        ...(await contentOf(file)),
+        ...sending(await contentOf(source)),
       }),
     );
   return queryOptions({
-    queryKey: ["preview", ref, source?.key, query],
-    queryFn: source ? ({ signal }) => read(source.file, signal) : skipToken,
+    queryKey: ["preview", ref, source && keyOf(source), query],
+    queryFn: source ? ({ signal }) => read(source, signal) : skipToken,
     // It sends the whole file, so it is never repeated unasked.
     staleTime: Number.POSITIVE_INFINITY,
     retry: false,
@@ -35,34 +35,58 @@ export async function upload(project: string, ref: string, { source, settings, s
   const params = {
     path: { ref },
     query: { project, ...readParams(source), ...settings, name: settings.name || undefined },
-    header: { "Idempotency-Key": source.key },
+    header: { "Idempotency-Key": keyOf(source) },
   };
+  const content = await contentOf(source);
   return body(
     api.POST("/api/v1/pipelines/{ref}/tasks", {
       params,
       signal,
-      ...(await contentOf(source.file)),
-      fetch: (request) => sendBy(() => transfer(request, source.file, onProgress), request),
+      ...sending(content),
+      fetch: (request) => sendBy(() => transfer(request, content, onProgress), request),
     }),
   );
 }
 
-/** Makes a file a request's body. One that was saved again since it was chosen would pass for a lost connection. */
-async function contentOf(file: File) {
+/** Returns the rows by themselves, or in a form with the files that they name. */
+async function contentOf({ file, attached }: Source): Promise<File | FormData> {
+  await mustBeUnchanged(file, "the file");
+  if (!attached) {
+    return file;
+  }
+  const form = new FormData();
+  form.append("rows", file);
+  for (const named of attached.files) {
+    await mustBeUnchanged(named, `the file ${named.name}`);
+    form.append("files", named);
+  }
+  return form;
+}
+
+/** A file that was saved again since it was chosen would pass for a lost connection. */
+async function mustBeUnchanged(file: File, called: string) {
   await file
     .slice(0, 1)
     .arrayBuffer()
-    .catch(() => Promise.reject(new Problem(422, { detail: "the file has changed or moved. Choose it again." })));
-  return { body: "", bodySerializer: () => file, headers: { "Content-Type": "application/octet-stream" } };
+    .catch(() => Promise.reject(new Problem(422, { detail: `${called} has changed or moved. Choose it again.` })));
+}
+
+/** Makes content a request's body. The browser gives a form its type, which has the boundary. */
+function sending(content: File | FormData) {
+  const type = content instanceof File ? "application/octet-stream" : null;
+  return { body: "", bodySerializer: () => content, headers: { "Content-Type": type } };
 }
 
 /** Like fetch, which cannot tell how much of a body has been sent. */
-function transfer(request: Request, file: File, onProgress: Upload["onProgress"]): Promise<Response> {
+function transfer(request: Request, content: File | FormData, onProgress: Upload["onProgress"]): Promise<Response> {
   return new Promise((resolve, reject) => {
     const xhr = new XMLHttpRequest();
     xhr.open(request.method, request.url);
     for (const [name, value] of request.headers) {
-      xhr.setRequestHeader(name, value);
+      // A form is encoded anew here, with another boundary.
+      if (name !== "content-type" || content instanceof File) {
+        xhr.setRequestHeader(name, value);
+      }
     }
     xhr.upload.onprogress = ({ loaded, total }) => onProgress(loaded / total);
     xhr.onload = () => {
@@ -72,6 +96,6 @@ function transfer(request: Request, file: File, onProgress: Upload["onProgress"]
     xhr.onerror = reject;
     xhr.onabort = reject;
     request.signal.onabort = () => xhr.abort();
-    xhr.send(file);
+    xhr.send(content);
   });
 }

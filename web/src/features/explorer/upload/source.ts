@@ -23,6 +23,8 @@ export type Source = {
   sheet?: string;
   /** By input, where the person has chosen its column. */
   columns: Record<string, string>;
+  /** The files that the cells name. Their key names this choice of them. */
+  attached?: { files: File[]; key: string };
 };
 
 /** The format follows from the file's name, as browsers give a CSV the media type of Excel. */
@@ -36,7 +38,19 @@ export function sourceOf(file: File, last?: Source): Source {
     key: newKey(),
     format: format ?? "csv",
     columns: last?.file.name === file.name ? last.columns : {}, // it is the same file, corrected
+    attached: last?.attached,
   };
+}
+
+/** Adds files to those that the cells name. One takes the place of an earlier file of its name. */
+export function withAttached(source: Source, added: File[]): Source {
+  const byName = new Map([...(source.attached?.files ?? []), ...added].map((file) => [file.name, file]));
+  return { ...source, attached: { files: [...byName.values()], key: newKey() } };
+}
+
+/** Names all that an upload sends. */
+export function keyOf({ key, attached }: Source): string {
+  return key + (attached?.key ?? "");
 }
 
 /** Returns the query parameters that tell the server how to read a file. */

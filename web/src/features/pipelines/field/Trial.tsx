@@ -22,6 +22,7 @@ import { useBuilder } from "../context";
 import { Pane } from "../Pane";
 import { trialOf } from "../sample";
 import styles from "./Field.module.css";
+import { type ChosenFiles, readSampleFiles, SampleFiles } from "./SampleFiles";
 
 type Props = { field: PipelineField; reads: Variable[] };
 
@@ -29,7 +30,10 @@ const stepLabels = { try: "Try", send: "Send", stop: "Stop" };
 
 function useTrial({ field, reads }: Props) {
   const params = { query: { project: useProject() } };
-  const { sample } = useBuilder();
+  const { pipeline, sample } = useBuilder();
+  // A program may read a file that the prompt does not name.
+  const fileInputs = pipeline.inputs.filter(({ type }) => type === "file").map(({ name }) => name);
+  const [chosen, onChosen] = useState<ChosenFiles>(new Map());
   const [runID, setRunID] = useState<string>();
   const [responses, onResponses] = useState<TypedResponses>({});
   const run = useRun(runID);
@@ -38,7 +42,8 @@ function useTrial({ field, reads }: Props) {
 
   const steps = {
     try: async () => {
-      const { id } = await body(exactAPI.POST("/api/v1/field-trials", { params, body: trialOf(field, reads, sample) }));
+      const trial = trialOf(field, reads, sample, await readSampleFiles(fileInputs, chosen));
+      const { id } = await body(exactAPI.POST("/api/v1/field-trials", { params, body: trial }));
       setRunID(id);
     },
     send: () => run.perform({ kind: "respond", results }).then(() => onResponses({})),
@@ -58,13 +63,14 @@ function useTrial({ field, reads }: Props) {
     decide: (decision) => run.perform({ kind: "decide", decision }),
     sendLabel: stepLabels.send,
   };
-  return { run, step, take, answering };
+  return { run, step, take, answering, files: { inputs: fileInputs, chosen, onChosen } };
 }
 
 /** Runs an LLM field of the draft on a sample row, as a task would. */
 export function Trial(props: Props) {
   const { sample, setSample } = useBuilder();
-  const { run, step, take, answering } = useTrial(props);
+  const { run, step, take, answering, files } = useTrial(props);
+  const typed = props.reads.filter(({ type }) => type !== "file");
   const { summary } = run.transcript;
   const refusal = faultUnder(take.error, "pipeline.nodes[0].fields[0]") ?? take.error;
   useShortcut("Enter", () => step !== "stop" && !take.isPending && take.mutate());
@@ -80,7 +86,8 @@ export function Trial(props: Props) {
   return (
     <Pane label="Trial" title="Sample row" actions={actions}>
       <div className={styles.sample}>
-        <Variables names={props.reads.map(({ name }) => name)} values={sample} onChange={setSample} />
+        <Variables names={typed.map(({ name }) => name)} values={sample} onChange={setSample} />
+        <SampleFiles {...files} />
         {refusal && <Notice tone="danger">{refusal.message}</Notice>}
       </div>
       <AutoScroll key={summary?.id} growing={isActive(summary)}>

@@ -63,13 +63,16 @@ export function PipelinePanel({ isNew }: { isNew: boolean }) {
   );
 }
 
+const fileHint = " A file goes in the sandbox of each field that has run_code, and its variable gives its name.";
+
 function Inputs({ onChange }: { onChange: (inputs: PipelineInput[]) => void }) {
   const { pipeline, edit, faults, published } = useBuilder();
   const taken = takenNames(pipeline);
+  const hasFile = pipeline.inputs.some(({ type }) => type === "file");
   return (
     <RowsField<PipelineInput>
       label="Inputs"
-      hint="The columns of the rows that you will upload."
+      hint={`The columns of the rows that you will upload.${hasFile ? fileHint : ""}`}
       noun="input"
       columns="minmax(0, 1fr) 104px 48px"
       headings={["Name", "Type", "Optional"]}
