@@ -143,7 +143,7 @@ func addEndpoints(b *testing.B, api apptest.Client, tools []toolsearch.Tool) (na
 
 // addSearchingPrompt saves a prompt that binds the endpoints, and returns its name. Its model
 // searches that many times in one round, and then answers. It repeats one query, so that the
-// next turn is offered the same number of tools however often it searches.
+// next turn is offered no more tools however often it searches.
 func addSearchingPrompt(api apptest.Client, endpoints []string, calls int, nextQuery func() string) string {
 	name := fmt.Sprint("searches-", calls)
 	api.Provider(name, llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn {

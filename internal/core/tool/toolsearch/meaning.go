@@ -10,8 +10,9 @@ import (
 // it is nearly all signs and digits.
 const maxEmbeddedBytes = 1000
 
-// meaningShare is the part of a score that meaning gives. Words give the rest.
-const meaningShare = 0.55
+// meaningScore is what the tool that is closest in meaning gets beside its score by words. That
+// is about as much as a few rare words give, so one word in common does not outweigh meaning.
+const meaningScore = 8
 
 // Text returns what an embedding model reads of the tool: its name as words, its description,
 // and its parameters. It is never empty.
@@ -95,9 +96,8 @@ type Meaning struct {
 func (x *Index) SearchWithMeaning(query string, meaning Meaning, limit int) []int {
 	query = cut(query, MaxQueryBytes)
 	scores := x.scoreWords(query)
-	scaleTo(scores, 1-meaningShare)
 	closeness := meaning.closeness()
-	scaleTo(closeness, meaningShare)
+	scaleTo(closeness, meaningScore)
 	for i := range scores {
 		scores[i] += closeness[i]
 	}

@@ -91,7 +91,7 @@ func TestSynonymsAreStems(t *testing.T) {
 func TestMeaningAddsToWords(t *testing.T) {
 	tools := []Tool{{Name: "forecast"}, {Name: "umbrella_shop"}, {Name: "invoice"}, {Name: "rain_radar"}}
 	meaning := Meaning{Query: NewVector([]float32{1, 0})}
-	for _, embedding := range [][]float32{{90, 10}, {0, 1}, {0, 0}, {0.8, 0.3}} {
+	for _, embedding := range [][]float32{{90, 10}, {0, 1}, {0, 0}, {0.8, 0.15}} {
 		meaning.Tools = append(meaning.Tools, ParseVector(NewVector(embedding).Bytes()))
 	}
 	index := NewIndex(tools)
