@@ -25,7 +25,8 @@ type Run struct {
 
 // Prepare sets up t, a tool made from Describe, for one run: its calls go in order, and each
 // waits for an interpreter before its timeout starts. Prepare itself starts nothing, and may
-// be called again for the same run.
+// be called again for the same run. The timeout is for a call outside any run: the loop sets
+// none on a program, and the backend bounds each of its steps.
 func (m *Manager) Prepare(t *tool.Tool, run Run, limits Limits) {
 	t.InOrder = true
 	t.RunsPrograms = true
