@@ -80,7 +80,8 @@ func (t *Turn) HandsOver() bool {
 
 // Call returns the turn's call with that id, or nil.
 func (t *Turn) Call(id string) *Call {
-	for i := len(t.Calls) - 1; i >= 0; i-- { // a program's newest calls are asked for most
+	// A program's newest calls are asked for most.
+	for i := len(t.Calls) - 1; i >= 0; i-- { //nolint:modernize // slices.Backward copies each call, while others may be changing it
 		if t.Calls[i].ID == id {
 			return &t.Calls[i]
 		}

@@ -38,19 +38,21 @@ func (l *Loop) newCalls(reply llm.Reply, allowed allowedTools, c *Conversation) 
 		call.BuiltIn = allowed.builtIn(t)
 		if allowed.choice.Mode == llm.ToolsNone {
 			call.fail(Denied, "no tool may be called in this turn", l.Limits)
-		} else if err := l.validateCall(i, asked[i], t, allowed, reply.Aliases); err != nil {
+			continue
+		}
+		switch err := l.validateCall(i, asked[i], t, allowed, reply.Aliases); {
+		case err != nil:
 			call.fail(Invalid, err.Error(), l.Limits)
-		} else if call.BuiltIn != "" {
+		case call.BuiltIn != "" && !recorded.has(call):
 			call.Status = Running // until answerAtOnce
-			if recorded.has(call) {
-				recorded.answer(call, l.Limits)
-			}
-		} else if recorded != nil {
+		case recorded != nil:
 			recorded.answer(call, l.Limits)
-		} else {
+		default:
 			gate.admit(call, t, calls[:i])
 		}
-		asked[i].ID = call.ID
+	}
+	for i := range calls {
+		asked[i].ID = calls[i].ID // only now, as a ledger may have changed it
 	}
 	return calls
 }

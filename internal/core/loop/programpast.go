@@ -61,9 +61,9 @@ func (p *programPast) Call(_ context.Context, batch tool.ProgramBatch) ([]tool.P
 // those that are new to the end of the turn, and make them. makeCalls is nil if there may be none.
 func (p *programPast) answer(batch tool.ProgramBatch, makeCalls func([]tool.ProgramCall) error) ([]tool.ProgramAnswer, error) {
 	asked, size := bounded(batch.Calls)
-	if err := p.withinLimits(len(asked), size); err != nil {
+	if refusal := p.refusal(len(asked), size); refusal != "" {
 		// These are not recorded, or a program that goes on calling would fill the journal.
-		return slices.Repeat([]tool.ProgramAnswer{{Status: string(Invalid), Text: err.Error()}}, len(asked)), nil
+		return slices.Repeat([]tool.ProgramAnswer{{Status: string(Invalid), Text: refusal}}, len(asked)), nil
 	}
 
 	indexes := make([]int, len(asked))
@@ -106,15 +106,15 @@ func (p *programPast) answer(batch tool.ProgramBatch, makeCalls func([]tool.Prog
 	return answers, nil
 }
 
-// withinLimits returns an error, for the program, if it may not make a batch of calls too.
-func (p *programPast) withinLimits(count, sentBytes int) error {
+// refusal returns why the program may not make a batch of calls too, or nothing if it may.
+func (p *programPast) refusal(count, sentBytes int) string {
 	switch {
 	case p.count+count > tool.MaxProgramCalls:
-		return fmt.Errorf("not run: the limit is %d calls in one program, and it has made %d", tool.MaxProgramCalls, p.count)
+		return fmt.Sprintf("not run: the limit is %d calls in one program, and it has made %d", tool.MaxProgramCalls, p.count)
 	case p.sentBytes+sentBytes > tool.MaxProgramSentBytes:
-		return fmt.Errorf("not run: the limit is %d bytes of arguments in one program", tool.MaxProgramSentBytes)
+		return fmt.Sprintf("not run: the limit is %d bytes of arguments in one program", tool.MaxProgramSentBytes)
 	default:
-		return nil
+		return ""
 	}
 }
 

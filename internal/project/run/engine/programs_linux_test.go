@@ -58,14 +58,13 @@ func startShop(t *testing.T, adjust ...func(*app.Options)) *shop {
 	return s
 }
 
-func (s *shop) wantWrites(n int) []string {
+func (s *shop) wantWrites(n int) {
 	s.TB.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.writes) != n {
 		s.TB.Fatalf("the shop has had the writes %q, want %d", s.writes, n)
 	}
-	return s.writes
 }
 
 func (s *shop) decide(run Reply, call int, members string) Reply {
