@@ -3,6 +3,7 @@ import type { Schemas } from "@/api/client";
 import { newKey } from "@/api/idempotency";
 import { Problem } from "@/api/problem";
 import { endpointsQuery } from "@/api/queries";
+import { bindsRunCode } from "@/domain/prompts/bindings";
 import type { PromptDocument } from "@/domain/prompts/document";
 import { maxMiB, readBase64 } from "@/domain/prompts/editor/attachments";
 import type { RunFile } from "@/domain/runs/transcript";
@@ -20,15 +21,11 @@ const contents = new Map<string, string>();
 export const whyNoFiles =
   "Only run_code can read a file. Bind the endpoint Platform Tools to give the prompt that tool.";
 
-/** Reports whether a prompt binds run_code. Where a list of tools has a pattern, that is left to the server to say. */
+/** Reports whether any of some prompts binds run_code. */
 export function useTakesFiles(...documents: (PromptDocument | undefined)[]): boolean {
-  const bound = documents.flatMap((document) => document?.bindings ?? []).flatMap(({ endpoints }) => endpoints ?? []);
-  const { data: endpoints = [] } = useQuery({ ...endpointsQuery, enabled: bound.length > 0 });
-  const platform = endpoints.filter(({ kind }) => kind === "platform").flatMap(({ id, name }) => [id, name]);
-  const mayName = (name: string) => name === "run_code" || name.includes("*");
-  return bound.some(
-    ({ endpoint, tools }) => platform.includes(endpoint) && (!Array.isArray(tools) || tools.some(mayName)),
-  );
+  const bindings = documents.flatMap((document) => document?.bindings ?? []);
+  const { data: endpoints = [] } = useQuery({ ...endpointsQuery, enabled: bindings.length > 0 });
+  return bindsRunCode(bindings, endpoints);
 }
 
 /** Reads chosen files, to go beside those that are attached. It throws if one cannot be read, or if they are too large. */

@@ -1,6 +1,6 @@
 import clsx from "clsx";
 import { ChevronsUpDown } from "lucide-react";
-import { memo, type ReactNode, useRef, useState } from "react";
+import { memo, type ReactNode, useCallback, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { Badge } from "@/components/Badge";
 import { Button } from "@/components/Button";
@@ -64,12 +64,15 @@ export const Conversation = memo(function Conversation(props: Props) {
   const uncounted = comparing ? summaries : [];
   const lastRow = turns - uncounted.length + 1;
 
-  function showPage(turn: number) {
-    flushSync(() => unfold(turn));
-    const start = element.current?.querySelector<HTMLElement>(`[data-turn="${pageOf(turn).first}"]`);
-    start?.focus({ preventScroll: true }); // the control that had the focus may be gone
-    start?.scrollIntoView();
-  }
+  const showPage = useCallback(
+    (turn: number) => {
+      flushSync(() => unfold(turn));
+      const start = element.current?.querySelector<HTMLElement>(`[data-turn="${pageOf(turn).first}"]`);
+      start?.focus({ preventScroll: true }); // the control that had the focus may be gone
+      start?.scrollIntoView();
+    },
+    [unfold],
+  );
 
   function drawEntry(entry: Entry) {
     const shared = { onRequest: setRequestOf, onFork };
@@ -115,7 +118,7 @@ export const Conversation = memo(function Conversation(props: Props) {
               key={`from ${first}`}
               first={first}
               last={last}
-              summaries={comparing ? [] : summaries}
+              summaries={comparing ? undefined : summaries}
               onShow={showPage}
             />
           );

@@ -1,4 +1,5 @@
 import { ChevronsUpDown } from "lucide-react";
+import { memo } from "react";
 import { Button } from "@/components/Button";
 import { count, facts } from "@/components/format";
 import { Select } from "@/components/Select";
@@ -7,13 +8,13 @@ import { pageOf, pageSize, pagesOf, type Range } from "./folding";
 
 type Props = Range & {
   /** The numbers of the run's turns that are summaries. */
-  summaries: number[];
+  summaries?: number[];
   /** Gets a turn of the page that is to be shown. */
   onShow: (turn: number) => void;
 };
 
 /** Stands for the turns of a long run that are not drawn, and shows any page of them. */
-export function FoldedTurns({ first, last, summaries, onShow }: Props) {
+export const FoldedTurns = memo(function FoldedTurns({ first, last, summaries = [], onShow }: Props) {
   const turns = last - first + 1;
   const pages = pageOptions({ first, last }, summaries);
   return (
@@ -31,7 +32,7 @@ export function FoldedTurns({ first, last, summaries, onShow }: Props) {
       )}
     </div>
   );
-}
+});
 
 /** Offers each page of some turns, by its first turn, and says which pages have a summary. */
 export function pageOptions(range: Range, summaries: number[]) {

@@ -1,3 +1,4 @@
+import { Link } from "@tanstack/react-router";
 import { ChevronRight } from "lucide-react";
 import { memo, type ReactNode, useState } from "react";
 import { asText } from "@/api/json";
@@ -13,6 +14,8 @@ import { type Call, isFinal, isOpen, type Transcript } from "./transcript";
 /** With more calls than this, the list starts folded. */
 const fewCalls = 5;
 
+const waitingAtOnce = 10;
+
 type Props = { runID: string; calls: Call[]; progress?: Transcript["progress"] };
 
 /** The calls that one program has made. Those that wait for a person stand apart from the list, and are never folded. */
@@ -20,6 +23,7 @@ export function ProgramCalls({ runID, calls, progress }: Props) {
   const [choice, setChoice] = useState<Call["status"] | "all" | "none">();
   const shown = choice ?? (calls.length <= fewCalls ? "all" : "none");
   const listed = calls.filter((call) => !isOpen(call) && (shown === "all" || shown === call.status));
+  const waiting = calls.filter(isOpen);
   const statuses = (Object.keys(callStatuses) as Call["status"][])
     .map((status) => ({ status, length: calls.filter((call) => call.status === status).length }))
     .filter(({ length }) => length > 0);
@@ -56,9 +60,14 @@ export function ProgramCalls({ runID, calls, progress }: Props) {
       <FirstFew key={shown} calls={listed} step={50} className={styles.list}>
         {(call) => <CallLine runID={runID} call={call} progress={call.status === "running" ? progress : undefined} />}
       </FirstFew>
-      <FirstFew calls={calls.filter(isOpen)} step={10} className={styles.waiting}>
+      <FirstFew calls={waiting} step={waitingAtOnce} className={styles.waiting}>
         {(call) => <LiveCall call={call} progress={progress} />}
       </FirstFew>
+      {progress && waiting.length > waitingAtOnce && (
+        <p className={styles.advice}>
+          {count(waiting.length, "call")} wait. In the <Link to="/inbox">Inbox</Link> you can answer them together.
+        </p>
+      )}
     </section>
   );
 }

@@ -23,7 +23,7 @@ export function WholeResult({ runID, call }: { runID: string; call: Call }) {
   return (
     <span className={styles.actions}>
       <Button size="sm" variant="ghost" icon={Maximize2} onClick={() => setOpen(true)}>
-        Open all
+        Open the whole
       </Button>
       <Button size="sm" variant="ghost" icon={Download} onClick={() => download(url).catch(toastError)}>
         Download
