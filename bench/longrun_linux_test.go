@@ -31,7 +31,7 @@ func BenchmarkFirstRequest(b *testing.B) {
 	}
 	fake := api.Provider("fake", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn { return apptest.Says("Hello.") })
 	for b.Loop() {
-		api.Run(`"bindings": [{"endpoints": [` + strings.Join(bound, ", ") + `]}]`).Has("status", "completed")
+		api.Run(`"bindings": [{"endpoints": [`+strings.Join(bound, ", ")+`]}]`).Has("status", "completed")
 	}
 	size := len(fake.Requests()[0].Body)
 	percent := 100 * float64(size) / float64(definitions)

@@ -54,12 +54,12 @@ func (a allowedTools) declares(binding int) bool { return a.open[binding] || a.c
 
 // builtIn says which built-in tool t is, if any.
 func (a allowedTools) builtIn(t *tool.Tool) BuiltIn {
-	switch {
-	case t == nil:
+	switch t {
+	case nil:
 		return ""
-	case t == a.searcher:
+	case a.searcher:
 		return SearchTools
-	case t == a.reader:
+	case a.reader:
 		return ReadResult
 	default:
 		return ""
@@ -115,7 +115,8 @@ func (a allowedTools) searchable() (tools []*tool.Tool) {
 }
 
 // bindingsToSearch says of each binding whether its tools must be found. Beside those that ask
-// for that, the largest become so until the rest fit the provider's slots and the window.
+// for that, the largest become so until the rest fit the provider's slots and the window. The
+// editor foretells this in web/src/domain/prompts/toolCost.ts.
 func (l *Loop) bindingsToSearch(slots, contextWindow int) []bool {
 	type size struct{ binding, tools, tokens int }
 	searched := make([]bool, len(l.Bindings))
