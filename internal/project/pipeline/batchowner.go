@@ -43,6 +43,9 @@ func (o batchOwner) Maintain(ctx context.Context) (changed bool, err error) {
 	}
 }
 
+// fileBytesPerWrite keeps short the write that starts runs, in which each gets a copy of its files.
+const fileBytesPerWrite = 8 << 20
+
 // Next implements batch.Owner.
 func (o batchOwner) Next(ctx context.Context, room int) (steps []batch.Step, err error) {
 	due := db.Select(selectTasks+`WHERE batch_id = $1 AND due ORDER BY id LIMIT $2`, o.b.ID, min(room, tasksPerWrite))
@@ -50,8 +53,9 @@ func (o batchOwner) Next(ctx context.Context, room int) (steps []batch.Step, err
 	if err != nil {
 		return nil, err
 	}
+	fileBytes := 0
 	for _, t := range tasks {
-		if !o.b.Admits(t.position) {
+		if !o.b.Admits(t.position) || fileBytes >= fileBytesPerWrite {
 			break
 		}
 		step, err := o.step(ctx, t, room)
@@ -59,6 +63,9 @@ func (o batchOwner) Next(ctx context.Context, room int) (steps []batch.Step, err
 			return nil, err
 		}
 		steps = append(steps, step)
+		for _, file := range t.files() {
+			fileBytes += file.Blob.Size * len(step.Start)
+		}
 		room -= step.Runs()
 		if room == 0 || t.status == Failed { // a failure may pause the batch
 			break
