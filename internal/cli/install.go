@@ -37,7 +37,7 @@ func (f *installFlags) register(flags *pflag.FlagSet) {
 	flags.Var(duration{&l.ToolTimeout, time.Millisecond}, "tool-timeout", "for an attempt at a tool that has no timeout_ms")
 	flags.Var(duration{&l.MaxToolTimeout, time.Millisecond}, "max-tool-timeout", "the longest timeout_ms that a tool may have")
 	flags.Var(count{&l.MaxToolReplyBytes, 1}, "max-tool-reply-bytes", "of a tool's reply that are read, after decompression")
-	flags.Var(count{&l.MaxResultBytes, 256}, "max-result-bytes", "of a tool's result that the model gets and the journal keeps")
+	flags.Var(count{&l.MaxResultBytes, 256}, "max-result-bytes", "of a tool's result that the model is shown at first")
 	flags.Var(count{&l.MaxCallsPerRound, 1}, "max-calls-per-round", "calls that are executed from one model turn")
 	flags.Var(count{&l.MaxRequestBytes, 1024}, "max-request-bytes", "in a request's body or a prompt file")
 	flags.Var(count{&l.MaxNesting, 16}, "max-nesting", "levels in any JSON or YAML")
