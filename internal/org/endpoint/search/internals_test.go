@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -13,18 +14,18 @@ import (
 
 func TestTheCacheDropsWhatWasSearchedLongestAgo(t *testing.T) {
 	c := newCache(100)
-	var built string
+	var built strings.Builder
 	for _, use := range []struct {
 		key   string
 		bytes int
 	}{{"a", 40}, {"b", 40}, {"a", 40}, {"c", 40}, {"a", 40}, {"b", 40}, {"H", 500}, {"H", 500}, {"b", 40}, {"H", 500}} {
 		_, err := c.get(t.Context(), use.key, func(context.Context) (*corpus, error) {
-			built += use.key
+			built.WriteString(use.key)
 			return &corpus{bytes: use.bytes}, nil
 		})
 		expect.Equal(t, "the error", err, nil)
 	}
-	expect.Equal(t, "the builds", built, "abcbHbH")
+	expect.Equal(t, "the builds", built.String(), "abcbHbH")
 }
 
 func TestAPauseGrowsWithEachFailure(t *testing.T) {
