@@ -27,7 +27,7 @@ func Describe(facts Facts) tool.Discovered {
 	installed := describeLibraries(facts.Libraries)
 	sentences := []string{
 		fmt.Sprintf("Runs Python %s in a sandbox, and returns stdout, stderr, the value of the last expression and any traceback.", facts.Python),
-		"Calls run in order, and variables and files carry over to later calls.",
+		"Calls run in order, and variables and files carry over to later calls. Files written under out/ go to the user.",
 		installed,
 	}
 	if strings.Contains(installed, "matplotlib ") {
@@ -56,8 +56,7 @@ func DescribeCalls(names, endpoints []string, mustBeFound bool) string {
 	return fmt.Sprintf("Code can call tools, and you see only what it prints, so use it for many calls or large results: "+
 		"tools.call(name, arguments) returns the whole result, parsed if it is JSON, or raises tools.Error. "+
 		"tools.call_many([(name, arguments), ...]) makes calls at once and returns a list; it makes all, and then raises the first error, "+
-		"unless return_exceptions=True. A program may make %d calls, whose time does not count. %s "+
-		"Files written under out/ go to the user.", tool.MaxProgramCalls, which)
+		"unless return_exceptions=True. A program may make %d calls, whose time does not count. %s", tool.MaxProgramCalls, which)
 }
 
 func describeLibraries(all []string) string {

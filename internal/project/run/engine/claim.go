@@ -32,6 +32,7 @@ type claim struct {
 	model *provider.Model
 
 	completed *journal.State // the run once a turn of this claim has completed it
+	metered   *journal.State // the stored run as of its last metering, so that each reads only what is new
 
 	writing sync.Mutex // held while one entry is committed
 	seq     int64      // of the last entry that the claim has seen
@@ -266,11 +267,25 @@ func (c *claim) release(ctx context.Context, e journal.Entry) error {
 func (c *claim) update(ctx context.Context, firstLock func(*journal.State) db.Lock, change func(*db.Tx, *journal.State) error) error {
 	ctx = context.WithoutCancel(ctx)
 	return db.Persist(ctx, func() error {
-		return c.service.update(ctx, c.state.Scope, c.state.ID, firstLock, func(tx *db.Tx, state *journal.State) error {
+		stored, err := c.takeStored(ctx)
+		if err != nil {
+			return err
+		}
+		return c.service.update(ctx, stored, firstLock, func(tx *db.Tx, state *journal.State) error {
 			if state.Status != run.Running || state.Epoch != c.epoch {
 				return errFenced
 			}
 			return change(tx, state)
 		})
 	})
+}
+
+// takeStored returns the run as its journal has it, for the caller to change.
+func (c *claim) takeStored(ctx context.Context) (*journal.State, error) {
+	stored := c.metered
+	if stored == nil {
+		return journal.Load(c.service.DB.Read(ctx), c.state.Scope, c.state.ID)
+	}
+	c.metered = nil
+	return stored, stored.CatchUp(c.service.DB.Read(ctx))
 }

@@ -143,6 +143,7 @@ func (c *claim) meter(ctx context.Context) error {
 			return err
 		}
 		if goesOn {
+			c.metered = state
 			return s.index(tx, state) // so that ResultOf has all that has been charged
 		}
 		return s.Append(tx, state, journal.Entry{Status: run.Queued, Yields: true})

@@ -23,7 +23,11 @@ import (
 // one: a change may have the run go on, which is for the batch to allow. So a run that
 // has stopped stays as it is for whoever holds its batch.
 func (s *Service) Update(ctx context.Context, scope auth.Scope, id string, change func(*db.Tx, *journal.State) error) error {
-	return s.update(ctx, scope, id, batchOrRunLock, change)
+	state, err := journal.Load(s.DB.Read(ctx), scope, id)
+	if err != nil {
+		return err
+	}
+	return s.update(ctx, state, batchOrRunLock, change)
 }
 
 // batchOrRunLock returns the first lock of a write that may change anything about a run.
@@ -36,19 +40,15 @@ func batchOrRunLock(state *journal.State) db.Lock {
 
 func runLock(state *journal.State) db.Lock { return db.RunLock(state.ID) }
 
-// update is Update in a write that begins with the lock that firstLock returns. Most of
-// the journal is read beforehand, so as not to hold up other writes.
-func (s *Service) update(ctx context.Context, scope auth.Scope, id string, firstLock func(*journal.State) db.Lock, change func(*db.Tx, *journal.State) error) error {
-	state, err := journal.Load(s.DB.Read(ctx), scope, id)
-	if err != nil {
-		return err
-	}
+// update is Update in a write that begins with the lock that firstLock returns. It takes a
+// state that has been read beforehand, so as not to hold up other writes, and brings it up to date.
+func (s *Service) update(ctx context.Context, state *journal.State, firstLock func(*journal.State) db.Lock, change func(*db.Tx, *journal.State) error) error {
 	return s.DB.Write(ctx, firstLock(state), func(tx *db.Tx) error {
 		if err := tx.Lock(runLock(state)); err != nil {
 			return err
 		}
 		if state.Status.Ended() { // retention may have removed it meanwhile
-			if _, err := journal.Open(tx.Reader, scope, id); err != nil {
+			if _, err := journal.Open(tx.Reader, state.Scope, state.ID); err != nil {
 				return err
 			}
 		}
