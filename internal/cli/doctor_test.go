@@ -141,6 +141,8 @@ func TestDoctorOnBadStorage(t *testing.T) {
 	in.Exec(`ALTER TABLE providers DROP COLUMN declared_terms`)
 	in.Exec(`ALTER TABLE providers DROP COLUMN sealed_url`)
 	in.Exec(`ALTER TABLE endpoints DROP COLUMN server_failing`)
+	in.Exec(`DROP INDEX endpoints_revisions`)
+	in.Exec(`ALTER TABLE endpoints DROP COLUMN tools_revision`)
 	for table := range strings.FieldsSeq("prompts prompt_versions prompt_labels prompt_bindings pipelines pipeline_versions project_tools suites inbox_clock") {
 		in.Exec(`CREATE TABLE ` + table + ` (id TEXT)`)
 	}

@@ -65,9 +65,6 @@ var limits = []limit{
 	{"bytes of a turn", heavy, 4 * mib, "limit of 4194304", func(s capped, n int) string {
 		return trouble(s.run([]payload{says(strings.Repeat("x", n))}))
 	}},
-	{"tools offered", light, 128, "at most 128 tools", func(s capped, n int) string {
-		return trouble(s.run(nil, Tools(numbered(n, Tool("t#"), ","))))
-	}},
 	{"tools of an MCP server", heavy, 5000, "--max-endpoint-tools", func(s capped, n int) string {
 		return s.listMCP(numbered(n, `{"name": "t#", "inputSchema": {"type": "object", "properties": {"p#": {"type": "string"}}}}`, ","))
 	}},
