@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useCallback, useEffect, useRef } from "react";
 import styles from "./AutoScroll.module.css";
 
 const nearEndPX = 32;
@@ -12,9 +12,13 @@ export function AutoScroll({ growing, children }: { growing: boolean; children: 
   const following = useRef(true);
   const lastTop = useRef(0);
 
-  useEffect(() => {
-    following.current ||= growing;
-  }, [growing]);
+  const setFollowing = useCallback((follows: boolean) => {
+    following.current = follows;
+    // When content above is removed, the browser's own anchoring scrolls up, which would pass for the reader doing so.
+    scroller.current?.style.setProperty("overflow-anchor", follows ? "none" : "auto");
+  }, []);
+
+  useEffect(() => setFollowing(following.current || growing), [growing, setFollowing]);
 
   useEffect(() => {
     const element = scroller.current;
@@ -25,6 +29,7 @@ export function AutoScroll({ growing, children }: { growing: boolean; children: 
           lastTop.current = element.scrollTop; // content that has shrunk is not the reader scrolling up
         }
       });
+      observer.observe(element);
       observer.observe(element.firstElementChild);
       return () => observer.disconnect();
     }
@@ -32,16 +37,14 @@ export function AutoScroll({ growing, children }: { growing: boolean; children: 
 
   function onScroll({ scrollTop, scrollHeight, clientHeight }: Element) {
     const isAtEnd = scrollHeight - scrollTop - clientHeight < nearEndPX;
-    if (isAtEnd) {
-      following.current = true;
-    } else if (scrollTop < lastTop.current) {
-      following.current = false;
+    if (isAtEnd || scrollTop < lastTop.current) {
+      setFollowing(isAtEnd);
     }
     lastTop.current = scrollTop;
   }
 
   function onClick(target: Element) {
-    following.current &&= growing && !target.closest("button, summary, select");
+    setFollowing(following.current && growing && !target.closest("button, summary, select"));
   }
 
   return (
