@@ -62,7 +62,7 @@ func (f rowsForm) attachments(yield func(pipeline.Attachment, error) bool) {
 // next returns io.EOF after the last file.
 func (f rowsForm) next() (pipeline.Attachment, error) {
 	part, err := f.parts.NextPart()
-	if err == io.EOF { //nolint:errorlint // a wrapped one is of a form that was cut short
+	if err == io.EOF { // a wrapped one is of a form that was cut short
 		_, err := io.Copy(io.Discard, io.LimitReader(f.body, 64<<10)) // the body's end lifts its deadline
 		return pipeline.Attachment{}, cmp.Or(err, io.EOF)
 	}
