@@ -21,6 +21,7 @@ var madeUp = []Tool{
 	{Endpoint: "shop", Name: "create-coupon"},
 	{Endpoint: "web", Name: "readHTTPStatus", Description: "For URLs on GitHub."},
 	{Endpoint: "web", Name: "search", Description: "Looks through pages."},
+	{Endpoint: "web", Name: "todo"},
 	{Endpoint: "wiki", Name: "search", Description: "Looks through pages."},
 	{Endpoint: "cn", Name: "t1", Description: "查询城市的天气预报"},
 	{Endpoint: "cn", Name: "t2", Description: "查询火车票的价格"},
@@ -46,6 +47,7 @@ func TestTheBestToolComesFirst(t *testing.T) {
 		"search":          "web/search", // a tie, which the endpoint's name decides
 		"paying":          "shop/checkout",
 		"check out":       "shop/checkout",
+		"my to-do list":   "web/todo",
 		"che":             "shop/checkout",
 		"remove a coupon": "shop/delete-coupon",
 		"http":            "web/readHTTPStatus",

@@ -25,14 +25,16 @@ func newAnalyzer() *analyzer {
 }
 
 // terms returns the stems of a text's words in order, without stop words. A word in mixed
-// case gives its parts and then itself, so that GitHub is found by both hub and github.
+// case gives its parts and then itself, so that GitHub is found by both hub and github. A word
+// with a hyphen, such as e-mail, is also given without it, at the end.
 func (a *analyzer) terms(text string) (terms []string) {
 	add := func(word string) {
 		if term := a.term(word); term != "" {
 			terms = append(terms, term)
 		}
 	}
-	for _, run := range splitRuns(norm.NFKC.String(text)) {
+	text = norm.NFKC.String(text)
+	for _, run := range splitRuns(text) {
 		if first, _ := utf8.DecodeRuneInString(run); isUnspaced(first) {
 			terms = appendGrams(terms, run)
 			continue
@@ -43,6 +45,11 @@ func (a *analyzer) terms(text string) (terms []string) {
 		}
 		if len(parts) > 1 {
 			add(run)
+		}
+	}
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) }) {
+		if first, second, _ := strings.Cut(word, "-"); first != "" && second != "" && !strings.Contains(second, "-") {
+			add(first + second)
 		}
 	}
 	return terms
