@@ -106,6 +106,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/assignments/{id}/fields/{field}/files/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a file that was written with a field */
+        get: operations["getAssignmentFieldFile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/assignments/{id}/input-files/{input}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a file of an assignment's task */
+        get: operations["getAssignmentInputFile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/assignments/{id}/regenerate": {
         parameters: {
             query?: never;
@@ -270,7 +304,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Find the tool choices that a model lacks */
+        /** Get a model's price, what it takes and the tool choices that it lacks */
         post: operations["checkModel"];
         delete?: never;
         options?: never;
@@ -1212,6 +1246,23 @@ export interface paths {
         patch: operations["updateProvider"];
         trace?: never;
     };
+    "/api/v1/providers/{ref}/known-models": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the models whose price or window is known */
+        get: operations["listKnownModels"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/providers/{ref}/models": {
         parameters: {
             query?: never;
@@ -1273,6 +1324,23 @@ export interface paths {
         };
         /** Get a run */
         get: operations["getRun"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/calls/{call}/result": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download all of a call's result or error */
+        get: operations["getCallResult"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1349,6 +1417,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/runs/{id}/files/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a file that a run has written */
+        get: operations["getRunFile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/runs/{id}/fork": {
         parameters: {
             query?: never;
@@ -1360,6 +1445,23 @@ export interface paths {
         put?: never;
         /** Start a new run from some of a run's rounds */
         post: operations["forkRun"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/input-files/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a file that a run was given */
+        get: operations["getRunInputFile"];
+        put?: never;
+        post?: never;
         delete?: never;
         options?: never;
         head?: never;
@@ -1802,6 +1904,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/tasks/{id}/input-files/{input}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Download a task's file */
+        get: operations["getTaskInputFile"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/tokens": {
         parameters: {
             query?: never;
@@ -1865,6 +1984,40 @@ export interface paths {
         get: operations["exportToolCalls"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tool-search": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Search the tools that the project may bind */
+        get: operations["searchTools"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/tool-search/test": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Try the embedding model on one word */
+        post: operations["testToolSearch"];
         delete?: never;
         options?: never;
         head?: never;
@@ -2565,6 +2718,11 @@ export interface components {
             parameters: unknown;
             /** @description With the endpoint's override, if it has one. */
             read_only: boolean;
+            /**
+             * Format: int64
+             * @description An estimate of what offering the tool adds to each request.
+             */
+            tokens: number;
         };
         EndpointToolList: {
             items: components["schemas"]["EndpointTool"][];
@@ -2650,7 +2808,7 @@ export interface components {
         };
         ImpactFieldUse: {
             /** @enum {string} */
-            by: "name" | "all" | "read_only" | "link";
+            by: "name" | "pattern" | "all" | "read_only" | "link";
             /** @enum {string} */
             effect: "gains" | "loses" | "changes" | "breaks" | "pinned";
             field: string;
@@ -2674,7 +2832,7 @@ export interface components {
         };
         ImpactPromptUse: {
             /** @enum {string} */
-            by: "name" | "all" | "read_only" | "link";
+            by: "name" | "pattern" | "all" | "read_only" | "link";
             /** @enum {string} */
             effect: "gains" | "loses" | "changes" | "breaks" | "pinned";
             /** @description That point at the version, with latest among them. */
@@ -2816,6 +2974,28 @@ export interface components {
             settings?: components["schemas"]["PromptSettings"];
         };
         ModelLacks: {
+            /**
+             * Format: int64
+             * @description In tokens. Null if it is unknown.
+             */
+            context_window: number | null;
+            /** @description Whether the model takes images. Null if that is unknown. */
+            images: boolean | null;
+            /**
+             * Format: int64
+             * @description A request with more input tokens pays twice the price for input, and 1.5 times for output.
+             */
+            long_context_above?: number;
+            /**
+             * Format: int64
+             * @description The most tools that one request may offer. Past that, a prompt's largest bindings are searched.
+             */
+            max_tools: number;
+            /** @description With its defaults filled in. Absent if it is unknown. */
+            price?: components["schemas"]["ProviderPrice"];
+            sources: components["schemas"]["ProviderFactSources"];
+            /** @description Whose list in the built-in table applies to the provider, and the table's version. */
+            table?: string;
             /** @description Why the model does not take none, auto, required, any or named. Those it takes are absent. */
             tool_choices: {
                 [key: string]: string;
@@ -3130,6 +3310,8 @@ export interface components {
         PipelineFormField: {
             /** @description The field has tool_history, but the value was generated before it had. */
             calls_withheld?: boolean;
+            /** @description That were written along with a generated value. */
+            files?: components["schemas"]["RunFile"][];
             label: string;
             /** Format: int64 */
             max?: number;
@@ -3151,7 +3333,7 @@ export interface components {
             /** @description Only if the field has tool_history. */
             tool_calls?: components["schemas"]["PipelineShownCall"][];
             /** @enum {string} */
-            type: "short_text" | "long_text" | "code" | "boolean" | "number" | "datetime" | "select" | "rating" | "json";
+            type: "short_text" | "long_text" | "code" | "boolean" | "number" | "datetime" | "select" | "rating" | "json" | "file";
             /** @enum {string} */
             use: "read" | "correct" | "fill";
             /** @description For one to fill: what was last submitted, if it is a rework. */
@@ -3184,10 +3366,10 @@ export interface components {
             /** @description Its name in earlier versions, so that a moved task's value follows. */
             renamed_from?: string;
             /**
-             * @description By default it stays as it was typed.
+             * @description By default it stays as it was typed. A file goes in the sandbox of each field that has run_code.
              * @enum {string}
              */
-            type?: "text" | "number" | "boolean" | "datetime" | "json";
+            type?: "text" | "number" | "boolean" | "datetime" | "json" | "file";
         };
         PipelineNode: {
             /** @description Of a gate. The first that holds is taken, and otherwise next. */
@@ -3274,7 +3456,7 @@ export interface components {
             batch?: string;
             field: string;
             /** @enum {string} */
-            flag?: "tool_error" | "round_limit" | "max_tokens" | "stale" | "regenerate_failed";
+            flag?: "tool_error" | "round_limit" | "budget" | "max_tokens" | "stale" | "regenerate_failed";
             /** @description Up to 1,000. */
             ids?: string[];
             /** @description Where the task is now. */
@@ -3331,7 +3513,7 @@ export interface components {
         PipelineRetry: {
             batch?: string;
             /** @enum {string} */
-            flag?: "tool_error" | "round_limit" | "max_tokens" | "stale" | "regenerate_failed";
+            flag?: "tool_error" | "round_limit" | "budget" | "max_tokens" | "stale" | "regenerate_failed";
             /** @description Up to 1,000. */
             ids?: string[];
             /** @description Where the task is now. */
@@ -3384,6 +3566,7 @@ export interface components {
             /** Format: int64 */
             latency_ms: number;
             name: string;
+            pdfs?: components["schemas"]["ToolPDF"][];
             result: string;
             status: string;
             truncated: boolean;
@@ -3444,7 +3627,7 @@ export interface components {
             fields: {
                 [key: string]: unknown;
             };
-            flags: ("tool_error" | "round_limit" | "max_tokens" | "stale" | "regenerate_failed")[];
+            flags: ("tool_error" | "round_limit" | "budget" | "max_tokens" | "stale" | "regenerate_failed")[];
             id: string;
             node: string;
             /** @description The model's own value of each field that a person has corrected. */
@@ -3490,7 +3673,7 @@ export interface components {
         PipelineTaskFilter: {
             batch?: string;
             /** @enum {string} */
-            flag?: "tool_error" | "round_limit" | "max_tokens" | "stale" | "regenerate_failed";
+            flag?: "tool_error" | "round_limit" | "budget" | "max_tokens" | "stale" | "regenerate_failed";
             /** @description Up to 1,000. */
             ids?: string[];
             /** @description Where the task is now. */
@@ -3524,7 +3707,7 @@ export interface components {
             fields: {
                 [key: string]: unknown;
             };
-            flags: ("tool_error" | "round_limit" | "max_tokens" | "stale" | "regenerate_failed")[];
+            flags: ("tool_error" | "round_limit" | "budget" | "max_tokens" | "stale" | "regenerate_failed")[];
             id: string;
             node: string;
             /** @description The model's own value of each field that a person has corrected. */
@@ -3577,7 +3760,7 @@ export interface components {
         PipelineTrial: {
             field: string;
             pipeline: components["schemas"]["PipelineDocument"];
-            /** @description Of inputs and earlier fields. One that is absent is empty. */
+            /** @description Of inputs and earlier fields. One that is absent is empty. A file is {name, data}. */
             values?: {
                 [key: string]: unknown;
             };
@@ -3634,11 +3817,20 @@ export interface components {
         };
         PromptBinding: {
             endpoints: components["schemas"]["PromptBoundEndpoint"][];
+            /** @description A program of run_code may call them. */
+            from_code?: boolean;
             /**
              * Format: int64
-             * @description 1 to 20, and 5 by default.
+             * @description How much of a result the model is shown at first.
+             */
+            max_result_bytes?: number | null;
+            /**
+             * Format: int64
+             * @description 1 to 500, and 5 by default.
              */
             max_tool_rounds?: number | null;
+            /** @description The model is offered none of the tools at first, and finds them with search_tools. */
+            search?: boolean;
         };
         PromptBoundEndpoint: {
             /**
@@ -3652,8 +3844,20 @@ export interface components {
             fixed?: {
                 [key: string]: unknown;
             };
-            /** @description all (the default), read_only, or a list of names. */
+            /** @description all (the default), read_only, or a list of names and of patterns such as get_*. */
             tools?: string | string[];
+        };
+        PromptBudget: {
+            /**
+             * Format: int64
+             * @description Input and output, of all turns.
+             */
+            tokens?: number | null;
+            /**
+             * Format: double
+             * @description It needs a model that has a price.
+             */
+            usd?: number | null;
         };
         PromptCapture: {
             /** @description As in the request's marks. */
@@ -3669,10 +3873,12 @@ export interface components {
             /** @description If false, every call waits for a person. */
             auto_tool_calls?: boolean | null;
             bindings?: components["schemas"]["PromptBinding"][];
+            /** @description For each run. Once it is spent, the model gets its closing turn. */
+            budget?: components["schemas"]["PromptBudget"];
             description?: string;
             /**
              * Format: int64
-             * @description For tools: 1 to 20, and 5 by default.
+             * @description For tools: 1 to 500, and 5 by default.
              */
             max_tool_rounds?: number | null;
             messages: components["schemas"]["PromptMessage"][];
@@ -3731,6 +3937,11 @@ export interface components {
             };
             /** Format: int64 */
             latest_version: number;
+            /**
+             * Format: int64
+             * @description How much of a result the model is shown at first.
+             */
+            max_result_bytes?: number | null;
             name: string;
             /** @description By default, only a GET is. */
             read_only?: boolean | null;
@@ -3771,7 +3982,7 @@ export interface components {
             marks?: {
                 [key: string]: string;
             };
-            /** @description GET sends the arguments as a query; POST, PUT, PATCH and DELETE as JSON. */
+            /** @description GET sends the arguments that are not in the path as a query; POST, PUT, PATCH and DELETE as JSON. */
             method: string;
             /** @description Values may hold {{secrets.NAME}}. The model cannot override them. */
             query?: {
@@ -3781,7 +3992,7 @@ export interface components {
             retry?: components["schemas"]["PromptRetry"];
             /** @enum {string} */
             type?: "http";
-            /** @description Its path and its query may hold {{secrets.NAME}}. */
+            /** @description Its path may hold arguments, as {NAME}. Its path and its query may hold {{secrets.NAME}}. */
             url: string;
         };
         PromptResponseFormat: {
@@ -3809,8 +4020,12 @@ export interface components {
             maxAttempts?: number | null;
         };
         PromptSettings: {
+            /** @description False stops asking the provider to cache requests. True by default. */
+            cache?: boolean | null;
             /** Format: int64 */
             max_tokens?: number | null;
+            /** @description False allows one call a round. True by default. */
+            parallel_tool_calls?: boolean | null;
             reasoning?: components["schemas"]["PromptReasoning"];
             response_format?: components["schemas"]["PromptResponseFormat"];
             /** Format: int64 */
@@ -3831,6 +4046,11 @@ export interface components {
             idempotent?: boolean;
             /** @description A project tool: name, name@3 or name@label. With a definition beside it, it is a copy of that tool, and runs as it is written. */
             link?: string;
+            /**
+             * Format: int64
+             * @description How much of a result the model is shown at first.
+             */
+            max_result_bytes?: number | null;
             /** @description By default, only a GET is. */
             read_only?: boolean | null;
             /** @description Without it, a person supplies the response. */
@@ -3908,6 +4128,10 @@ export interface components {
              * @description For a server that takes more or fewer tools than its kind of API.
              */
             max_tools?: number;
+            /** @description What models take, by id as in prices. */
+            models?: {
+                [key: string]: components["schemas"]["ProviderCapabilities"];
+            };
             name: string;
             note?: string;
             /** @description By model id, with or without the provider's name before it. */
@@ -3921,6 +4145,15 @@ export interface components {
             requests_per_minute?: number;
             /** @enum {string} */
             source: "api" | "environment" | "config" | "built-in";
+        };
+        ProviderCapabilities: {
+            /**
+             * Format: int64
+             * @description In tokens, for a request and its reply together.
+             */
+            context_window?: number;
+            /** @description Whether the model takes images. */
+            images?: boolean | null;
         };
         ProviderDraft: {
             /** @description A local server may need none. */
@@ -3939,6 +4172,10 @@ export interface components {
              * @description For a server that takes more or fewer tools than its kind of API.
              */
             max_tools?: number;
+            /** @description What models take, by id as in prices. */
+            models?: {
+                [key: string]: components["schemas"]["ProviderCapabilities"];
+            };
             /** @description Models are named NAME/model-id. */
             name: string;
             /** @description By model id, with or without the provider's name before it. */
@@ -3950,6 +4187,39 @@ export interface components {
              * @description 0 is no limit.
              */
             requests_per_minute?: number;
+        };
+        ProviderFactSources: {
+            /** @enum {string} */
+            context_window?: "provider" | "config" | "table";
+            /** @enum {string} */
+            images?: "provider" | "config" | "table";
+            /** @enum {string} */
+            price?: "provider" | "config" | "table";
+        };
+        ProviderKnownModel: {
+            /**
+             * Format: int64
+             * @description In tokens. Null if it is unknown.
+             */
+            context_window: number | null;
+            id: string;
+            /** @description Whether the model takes images. Null if that is unknown. */
+            images: boolean | null;
+            /**
+             * Format: int64
+             * @description A request with more input tokens pays twice the price for input, and 1.5 times for output.
+             */
+            long_context_above?: number;
+            /** @description With its defaults filled in. Absent if it is unknown. */
+            price?: components["schemas"]["ProviderPrice"];
+            sources: components["schemas"]["ProviderFactSources"];
+            /** @description Whose list in the built-in table applies to the provider, and the table's version. */
+            table?: string;
+        };
+        ProviderKnownModelList: {
+            items: components["schemas"]["ProviderKnownModel"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
         };
         ProviderList: {
             items: components["schemas"]["Provider"][];
@@ -3967,6 +4237,10 @@ export interface components {
             max_concurrency?: number | null;
             /** Format: int64 */
             max_tools?: number | null;
+            /** @description Replaces all the models' entries. */
+            models?: {
+                [key: string]: components["schemas"]["ProviderCapabilities"];
+            };
             /** @description Replaces all the prices. */
             prices?: {
                 [key: string]: components["schemas"]["ProviderPrice"];
@@ -3979,7 +4253,12 @@ export interface components {
         ProviderPrice: {
             /**
              * Format: double
-             * @description For input read from a cache. The default is the price of input.
+             * @description For input written to a cache. The default is 1.25 times input for Claude, and otherwise the same as input.
+             */
+            cache_write?: number | null;
+            /**
+             * Format: double
+             * @description For input read from a cache. The default is a tenth of input for Claude, and otherwise the same as input.
              */
             cached?: number | null;
             /** Format: double */
@@ -4005,6 +4284,11 @@ export interface components {
             batch_id?: string;
             /**
              * Format: double
+             * @description What providers' caches have taken off the turns that have a price. It is negative while writing to them has cost more.
+             */
+            cache_saved_usd?: number;
+            /**
+             * Format: double
              * @description Null if a turn's model had no price, or did not report its tokens.
              */
             cost_usd: number | null;
@@ -4012,15 +4296,19 @@ export interface components {
             created_at: string;
             /** @description Empty unless the run has failed. */
             error: string;
+            /** @description What its programs have written under out/. */
+            files: components["schemas"]["RunFile"][];
             /** @description The id of a run, which may have been removed since. */
             forked_from?: string;
             id: string;
+            /** @description What it was given. */
+            input_files?: components["schemas"]["RunFile"][];
             /**
              * Format: int64
              * @description Of that run.
              */
             kept_rounds?: number;
-            /** @description The conversation as the model sees it. */
+            /** @description The whole conversation, each message as the model got it at first. The turns' windows say what it no longer sees. */
             messages: components["schemas"]["PromptMessage"][];
             metadata: unknown;
             /** @description The model of the latest turn. */
@@ -4053,7 +4341,7 @@ export interface components {
              * @description Empty unless the run is completed.
              * @enum {string}
              */
-            stop_reason: "" | "answer" | "round_limit" | "max_tokens" | "refusal" | "tool_calls";
+            stop_reason: "" | "answer" | "round_limit" | "budget" | "max_tokens" | "refusal" | "tool_calls";
             task_id?: string;
             tool_calls: components["schemas"]["RunCall"][];
             /**
@@ -4098,16 +4386,25 @@ export interface components {
             };
             /** Format: int64 */
             attempts: number;
+            /**
+             * @description Set if Toolroom has answered it itself.
+             * @enum {string}
+             */
+            built_in?: "search_tools" | "read_result";
             /** @description A person changed the arguments. */
             edited: boolean;
             /** @description Empty for a prompt's own tool. */
             endpoint: string;
             error: string;
+            /** @description That its program has written. */
+            files?: components["schemas"]["RunFile"][];
+            /** @description By which the model can read the result again, such as r3. */
+            handle?: string;
             /**
-             * @description Why a write has had to wait for approval: its task has written before, it is from a backup, or its run was started with hold_writes.
+             * @description Why a write has had to wait for approval: its task has written before, it is from a backup, its run was started with hold_writes, or a program took another path when it was started again.
              * @enum {string}
              */
-            held_because?: "wrote_before" | "restored" | "requested";
+            held_because?: "wrote_before" | "restored" | "requested" | "diverged";
             id: string;
             images?: components["schemas"]["ToolImage"][];
             /**
@@ -4117,12 +4414,20 @@ export interface components {
             latency_ms: number;
             /** @description The tool's own name. In messages it starts with the endpoint's, if it clashes with another. */
             name: string;
+            /** @description The call of run_code whose program made this one. */
+            parent_id?: string;
+            pdfs?: components["schemas"]["ToolPDF"][];
             read_only: boolean;
             /** @description The result is from a recording, and nothing was sent. */
             recorded?: boolean;
             /** @description A person wrote the result for a fork. */
             replaced?: boolean;
             result: string;
+            /**
+             * Format: int64
+             * @description Of the whole result or error, as GET /runs/{id}/calls/{call}/result gives it.
+             */
+            result_bytes: number;
             /** @description The run of the same task that made this write. Its result is used, and nothing was sent. */
             reused_from?: string;
             /** Format: int64 */
@@ -4131,6 +4436,7 @@ export interface components {
             started_at?: string;
             /** @enum {string} */
             status: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied" | "handed_over";
+            /** @description The result or the error is only a part. */
             truncated: boolean;
         };
         RunCallEvent: {
@@ -4141,16 +4447,25 @@ export interface components {
             };
             /** Format: int64 */
             attempts: number;
+            /**
+             * @description Set if Toolroom has answered it itself.
+             * @enum {string}
+             */
+            built_in?: "search_tools" | "read_result";
             /** @description A person changed the arguments. */
             edited: boolean;
             /** @description Empty for a prompt's own tool. */
             endpoint: string;
             error: string;
+            /** @description That its program has written. */
+            files?: components["schemas"]["RunFile"][];
+            /** @description By which the model can read the result again, such as r3. */
+            handle?: string;
             /**
-             * @description Why a write has had to wait for approval: its task has written before, it is from a backup, or its run was started with hold_writes.
+             * @description Why a write has had to wait for approval: its task has written before, it is from a backup, its run was started with hold_writes, or a program took another path when it was started again.
              * @enum {string}
              */
-            held_because?: "wrote_before" | "restored" | "requested";
+            held_because?: "wrote_before" | "restored" | "requested" | "diverged";
             id: string;
             images?: components["schemas"]["ToolImage"][];
             /**
@@ -4160,12 +4475,20 @@ export interface components {
             latency_ms: number;
             /** @description The tool's own name. In messages it starts with the endpoint's, if it clashes with another. */
             name: string;
+            /** @description The call of run_code whose program made this one. */
+            parent_id?: string;
+            pdfs?: components["schemas"]["ToolPDF"][];
             read_only: boolean;
             /** @description The result is from a recording, and nothing was sent. */
             recorded?: boolean;
             /** @description A person wrote the result for a fork. */
             replaced?: boolean;
             result: string;
+            /**
+             * Format: int64
+             * @description Of the whole result or error, as GET /runs/{id}/calls/{call}/result gives it.
+             */
+            result_bytes: number;
             /** @description The run of the same task that made this write. Its result is used, and nothing was sent. */
             reused_from?: string;
             /** Format: int64 */
@@ -4174,6 +4497,7 @@ export interface components {
             started_at?: string;
             /** @enum {string} */
             status: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied" | "handed_over";
+            /** @description The result or the error is only a part. */
             truncated: boolean;
         };
         RunCallVolume: {
@@ -4186,7 +4510,7 @@ export interface components {
         };
         RunComparison: {
             /** @description What the runs were started with that differs. */
-            changed: ("prompt" | "model" | "variables" | "messages")[];
+            changed: ("prompt" | "model" | "variables" | "messages" | "files")[];
             /** @description Absent if the runs have done the same, so far. */
             first_difference?: components["schemas"]["RunDifference"];
             left: components["schemas"]["RunSummary"];
@@ -4221,12 +4545,22 @@ export interface components {
             right: components["schemas"]["RunSide"];
             /**
              * Format: int64
-             * @description Of the model, from 1.
+             * @description Of the model, from 1. Summaries are not compared, and do not count.
              */
             turn: number;
         };
+        RunFile: {
+            name: string;
+            /**
+             * Format: int64
+             * @description In bytes.
+             */
+            size: number;
+        };
         RunFollowUp: {
             content: string | components["schemas"]["Part"][];
+            /** @description For the sandbox's folder. One replaces an earlier file of its name. */
+            files?: components["schemas"]["RunInputFile"][];
             /** @description Another model to go on with, of any provider. */
             model?: string;
         };
@@ -4306,6 +4640,12 @@ export interface components {
             /** Format: int64 */
             total: number;
         };
+        RunInputFile: {
+            /** @description In base64. */
+            data: string;
+            /** @description With no folder. */
+            name: string;
+        };
         RunListedCall: {
             /** @description Who approved it, denied it or gave its result, oldest first. */
             answers?: components["schemas"]["LoopAnswer"][];
@@ -4315,16 +4655,25 @@ export interface components {
             /** Format: int64 */
             attempts: number;
             batch_id?: string;
+            /**
+             * @description Set if Toolroom has answered it itself.
+             * @enum {string}
+             */
+            built_in?: "search_tools" | "read_result";
             /** @description A person changed the arguments. */
             edited: boolean;
             /** @description Empty for a prompt's own tool. */
             endpoint: string;
             error: string;
+            /** @description That its program has written. */
+            files?: components["schemas"]["RunFile"][];
+            /** @description By which the model can read the result again, such as r3. */
+            handle?: string;
             /**
-             * @description Why a write has had to wait for approval: its task has written before, it is from a backup, or its run was started with hold_writes.
+             * @description Why a write has had to wait for approval: its task has written before, it is from a backup, its run was started with hold_writes, or a program took another path when it was started again.
              * @enum {string}
              */
-            held_because?: "wrote_before" | "restored" | "requested";
+            held_because?: "wrote_before" | "restored" | "requested" | "diverged";
             id: string;
             images?: components["schemas"]["ToolImage"][];
             /**
@@ -4334,6 +4683,9 @@ export interface components {
             latency_ms: number;
             /** @description The tool's own name. In messages it starts with the endpoint's, if it clashes with another. */
             name: string;
+            /** @description The call of run_code whose program made this one. */
+            parent_id?: string;
+            pdfs?: components["schemas"]["ToolPDF"][];
             pipeline_id?: string;
             read_only: boolean;
             /** @description The result is from a recording, and nothing was sent. */
@@ -4341,6 +4693,11 @@ export interface components {
             /** @description A person wrote the result for a fork. */
             replaced?: boolean;
             result: string;
+            /**
+             * Format: int64
+             * @description Of the whole result or error, as GET /runs/{id}/calls/{call}/result gives it.
+             */
+            result_bytes: number;
             /** @description The run of the same task that made this write. Its result is used, and nothing was sent. */
             reused_from?: string;
             /** Format: int64 */
@@ -4351,6 +4708,7 @@ export interface components {
             /** @enum {string} */
             status: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied" | "handed_over";
             task_id?: string;
+            /** @description The result or the error is only a part. */
             truncated: boolean;
         };
         RunListedCallList: {
@@ -4360,6 +4718,8 @@ export interface components {
         };
         RunMessageEvent: {
             content?: string | components["schemas"]["Part"][];
+            /** @description That came with it. */
+            files?: components["schemas"]["RunFile"][];
             /** @description In a tool message. */
             is_error?: boolean;
             /** @description What the model showed of its thinking. It is not sent back. */
@@ -4449,6 +4809,8 @@ export interface components {
             model: string;
         };
         RunRequest: {
+            /** @description For the sandbox's folder. The prompt must have run_code. */
+            files?: components["schemas"]["RunInputFile"][];
             /** @description Each write waits for approval, whatever its tool says. */
             hold_writes?: boolean;
             /** @description They follow the prompt's own. Variables are not inserted into them. */
@@ -4479,9 +4841,19 @@ export interface components {
             call?: components["schemas"]["RunCall"];
             /** @description Of the message or the turn. */
             text?: string;
+            /**
+             * Format: int64
+             * @description The turn's number among this run's turns, if summaries make that another.
+             */
+            turn?: number;
         };
         RunStatusEvent: {
             batch_id?: string;
+            /**
+             * Format: double
+             * @description What providers' caches have taken off the turns that have a price. It is negative while writing to them has cost more.
+             */
+            cache_saved_usd?: number;
             /**
              * Format: double
              * @description Null if a turn's model had no price, or did not report its tokens.
@@ -4530,7 +4902,7 @@ export interface components {
              * @description Empty unless the run is completed.
              * @enum {string}
              */
-            stop_reason: "" | "answer" | "round_limit" | "max_tokens" | "refusal" | "tool_calls";
+            stop_reason: "" | "answer" | "round_limit" | "budget" | "max_tokens" | "refusal" | "tool_calls";
             task_id?: string;
             /**
              * @description A recorded run sends no call to a backend.
@@ -4550,6 +4922,11 @@ export interface components {
             batch_id?: string;
             /**
              * Format: double
+             * @description What providers' caches have taken off the turns that have a price. It is negative while writing to them has cost more.
+             */
+            cache_saved_usd?: number;
+            /**
+             * Format: double
              * @description Null if a turn's model had no price, or did not report its tokens.
              */
             cost_usd: number | null;
@@ -4596,7 +4973,7 @@ export interface components {
              * @description Empty unless the run is completed.
              * @enum {string}
              */
-            stop_reason: "" | "answer" | "round_limit" | "max_tokens" | "refusal" | "tool_calls";
+            stop_reason: "" | "answer" | "round_limit" | "budget" | "max_tokens" | "refusal" | "tool_calls";
             task_id?: string;
             /**
              * @description A recorded run sends no call to a backend.
@@ -4609,6 +4986,34 @@ export interface components {
             updated_at: string;
             /** @description With that of turns which failed. */
             usage: components["schemas"]["Usage"];
+        };
+        RunSummaryEvent: {
+            /** Format: int64 */
+            attempts: number;
+            /** Format: double */
+            cache_saved_usd?: number;
+            /** Format: double */
+            cost_usd: number | null;
+            /**
+             * Format: int64
+             * @description Of the images and PDFs in tools' results. The model did not take them, and was only told of them.
+             */
+            images_left_out?: number;
+            /** @description It is from the run that this one was forked from, and has cost nothing here. */
+            kept?: boolean;
+            /** Format: int64 */
+            latency_ms: number;
+            model: string;
+            /** @description Why the turn was refused. */
+            refusal?: string;
+            /** Format: date-time */
+            started_at: string;
+            /** @description Set if the turn is the model's summary of earlier ones. It then has no message. */
+            summary?: string;
+            /** @description The provider did not report the turn's tokens. */
+            unmetered?: boolean;
+            usage: components["schemas"]["Usage"];
+            window?: components["schemas"]["RunWindow"];
         };
         RunSummaryList: {
             items: components["schemas"]["RunSummary"][];
@@ -4634,10 +5039,12 @@ export interface components {
             /** Format: int64 */
             attempts: number;
             /** Format: double */
+            cache_saved_usd?: number;
+            /** Format: double */
             cost_usd: number | null;
             /**
              * Format: int64
-             * @description Of those in tools' results. The model did not take them, and was only told of them.
+             * @description Of the images and PDFs in tools' results. The model did not take them, and was only told of them.
              */
             images_left_out?: number;
             /** @description It is from the run that this one was forked from, and has cost nothing here. */
@@ -4649,18 +5056,23 @@ export interface components {
             refusal?: string;
             /** Format: date-time */
             started_at: string;
+            /** @description Set if the turn is the model's summary of earlier ones. It then has no message. */
+            summary?: string;
             /** @description The provider did not report the turn's tokens. */
             unmetered?: boolean;
             usage: components["schemas"]["Usage"];
+            window?: components["schemas"]["RunWindow"];
         };
         RunTurnEvent: {
             /** Format: int64 */
             attempts: number;
             /** Format: double */
+            cache_saved_usd?: number;
+            /** Format: double */
             cost_usd: number | null;
             /**
              * Format: int64
-             * @description Of those in tools' results. The model did not take them, and was only told of them.
+             * @description Of the images and PDFs in tools' results. The model did not take them, and was only told of them.
              */
             images_left_out?: number;
             /** @description It is from the run that this one was forked from, and has cost nothing here. */
@@ -4673,9 +5085,65 @@ export interface components {
             refusal?: string;
             /** Format: date-time */
             started_at: string;
+            /** @description Set if the turn is the model's summary of earlier ones. It then has no message. */
+            summary?: string;
             /** @description The provider did not report the turn's tokens. */
             unmetered?: boolean;
             usage: components["schemas"]["Usage"];
+            window?: components["schemas"]["RunWindow"];
+        };
+        RunWindow: {
+            /** @description The results that gave way to one line, by their index in messages. */
+            cleared?: number[];
+            /** @description Likewise, those that were cut to fit. */
+            cut?: number[];
+            /**
+             * Format: int64
+             * @description The model's context window, if it is known.
+             */
+            limit?: number;
+            /** @description Likewise, the messages that the turn's summary replaces, along with any earlier summary. */
+            summarized?: number[];
+            /**
+             * Format: int64
+             * @description Of the request, as the provider counted them, or else as estimated.
+             */
+            tokens?: number;
+        };
+        SearchDiagnosis: {
+            /**
+             * Format: int64
+             * @description The length of its vectors.
+             */
+            dimensions?: number;
+            /** @description Why it has failed. */
+            message?: string;
+            /** @description The install's embedding model. It is empty if there is none, and words alone rank. */
+            model: string;
+            /** @description The model has embedded a word just now, or there is none. */
+            ok: boolean;
+        };
+        SearchFound: {
+            description: string;
+            /** @description Its name. */
+            endpoint: string;
+            name: string;
+            read_only: boolean;
+            /**
+             * Format: int64
+             * @description An estimate of what offering the tool adds to each request.
+             */
+            tokens: number;
+        };
+        SearchResults: {
+            items: components["schemas"]["SearchFound"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+            /**
+             * @description Only words if there is no embedding model, or it could not be used at once.
+             * @enum {string}
+             */
+            ranked_by: "words" | "words_and_meaning";
         };
         Secret: {
             /** Format: date-time */
@@ -4714,6 +5182,8 @@ export interface components {
             tool_calls?: components["schemas"]["ServedToolCall"][];
         };
         ServedCachedTokens: {
+            /** Format: int64 */
+            cache_write_tokens?: number;
             /** Format: int64 */
             cached_tokens: number;
         };
@@ -4965,6 +5435,8 @@ export interface components {
         };
         SuiteCase: {
             expect?: components["schemas"]["SuiteExpectations"];
+            /** @description For the sandbox's folder. */
+            files?: components["schemas"]["SuiteCaseFile"][];
             /** @description A user's next messages, each sent after an answer. */
             follow_ups?: (string | components["schemas"]["Part"][])[];
             /** @description A system message after the prompt's own, as a pipeline adds for a field's type. */
@@ -4977,6 +5449,17 @@ export interface components {
             variables?: {
                 [key: string]: unknown;
             };
+        };
+        SuiteCaseFile: {
+            /** @description In base64. */
+            data: string;
+            /**
+             * Format: int64
+             * @description The follow-up that it comes with, from 1. By default it is there from the start.
+             */
+            follow_up?: number;
+            /** @description With no folder. */
+            name: string;
         };
         SuiteCheck: {
             /**
@@ -5117,8 +5600,16 @@ export interface components {
             not_called?: string[];
             /** @description There is no other call. */
             only?: boolean;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Without those that call only search_tools or read_result.
+             */
             rounds?: number | null;
+            /**
+             * @description If it is left out, any of these passes.
+             * @enum {string}
+             */
+            stop_reason?: "answer" | "round_limit" | "budget";
         };
         SuiteExpectedAnswer: {
             /** @description Over answer, json, variables, calls and rounds. */
@@ -5175,6 +5666,7 @@ export interface components {
             /** @description In place of a result. */
             error?: string;
             images?: components["schemas"]["ToolImage"][];
+            pdfs?: components["schemas"]["ToolPDF"][];
             /** @description Text, or any other JSON value, which the model gets as JSON. */
             result?: unknown;
             /** @description As the model knows it. */
@@ -5362,6 +5854,9 @@ export interface components {
             data: string;
             media_type: string;
         };
+        ToolPDF: {
+            data: string;
+        };
         ToolPreview: {
             /** @description With the fixed ones. */
             arguments?: unknown;
@@ -5387,6 +5882,7 @@ export interface components {
             images?: components["schemas"]["ToolImage"][];
             /** Format: int64 */
             latency_ms: number;
+            pdfs?: components["schemas"]["ToolPDF"][];
             result: string;
             /** @enum {string} */
             status: "ok" | "invalid" | "error";
@@ -5413,6 +5909,11 @@ export interface components {
             };
         };
         Usage: {
+            /**
+             * Format: int64
+             * @description The part of the input that was written to a cache. None of it is among the cached tokens.
+             */
+            cache_write_tokens: number;
             /**
              * Format: int64
              * @description The part of the input that was read from a cache.
@@ -5656,6 +6157,92 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PipelineAssignment"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getAssignmentFieldFile: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                /** @description Its slashes may be percent-encoded or not. */
+                name: string;
+                /** @description The name of an LLM field. */
+                field: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                    "image/gif": string;
+                    "image/jpeg": string;
+                    "image/png": string;
+                    "image/webp": string;
+                    "text/csv": string;
+                    "text/plain": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getAssignmentInputFile: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                /** @description The name of an input of the type file. */
+                input: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                    "image/gif": string;
+                    "image/jpeg": string;
+                    "image/png": string;
+                    "image/webp": string;
+                    "text/csv": string;
+                    "text/plain": string;
                 };
             };
             /** @description Error */
@@ -7641,7 +8228,7 @@ export interface operations {
                 node?: string;
                 /** @description That the task is on. NAME_version is the one that generated the LLM field NAME. */
                 version?: number;
-                flag?: "tool_error" | "round_limit" | "max_tokens" | "stale" | "regenerate_failed";
+                flag?: "tool_error" | "round_limit" | "budget" | "max_tokens" | "stale" | "regenerate_failed";
                 /** @description The latest. */
                 review?: "passed" | "failed";
                 /** @description Text in any input, extra column or field, in any letter case. */
@@ -7786,6 +8373,11 @@ export interface operations {
                 "application/json": string;
                 "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
                 "application/x-ndjson": string;
+                "multipart/form-data": {
+                    files?: string[];
+                    /** Format: binary */
+                    rows: string;
+                };
                 "text/csv": string;
                 "text/tab-separated-values": string;
             };
@@ -7859,7 +8451,7 @@ export interface operations {
                 node?: string;
                 /** @description That the task is on. NAME_version is the one that generated the LLM field NAME. */
                 version?: number;
-                flag?: "tool_error" | "round_limit" | "max_tokens" | "stale" | "regenerate_failed";
+                flag?: "tool_error" | "round_limit" | "budget" | "max_tokens" | "stale" | "regenerate_failed";
                 /** @description The latest. */
                 review?: "passed" | "failed";
                 /** @description Text in any input, extra column or field, in any letter case. */
@@ -7952,6 +8544,11 @@ export interface operations {
                 "application/json": string;
                 "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet": string;
                 "application/x-ndjson": string;
+                "multipart/form-data": {
+                    files?: string[];
+                    /** Format: binary */
+                    rows: string;
+                };
                 "text/csv": string;
                 "text/tab-separated-values": string;
             };
@@ -8748,6 +9345,38 @@ export interface operations {
             };
         };
     };
+    listKnownModels: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ProviderKnownModelList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     listModels: {
         parameters: {
             query?: never;
@@ -8942,6 +9571,42 @@ export interface operations {
             };
         };
     };
+    getCallResult: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                /** @description The call's id. */
+                call: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/plain": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     cancelRun: {
         parameters: {
             query?: {
@@ -9106,12 +9771,60 @@ export interface operations {
                     } | {
                         data: string;
                         /** @enum {string} */
+                        event?: "summary";
+                    } | {
+                        data: string;
+                        /** @enum {string} */
                         event?: "tool_call";
                     } | {
                         data: string;
                         /** @enum {string} */
                         event?: "progress";
                     };
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getRunFile: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description A call's id, for the file as that call wrote it. By default, the newest. */
+                call?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                /** @description Its slashes may be percent-encoded or not. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                    "image/gif": string;
+                    "image/jpeg": string;
+                    "image/png": string;
+                    "image/webp": string;
+                    "text/csv": string;
+                    "text/plain": string;
                 };
             };
             /** @description Error */
@@ -9155,6 +9868,48 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Run"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getRunInputFile: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                /** @description Its slashes may be percent-encoded or not. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                    "image/gif": string;
+                    "image/jpeg": string;
+                    "image/png": string;
+                    "image/webp": string;
+                    "text/csv": string;
+                    "text/plain": string;
                 };
             };
             /** @description Error */
@@ -10498,6 +11253,48 @@ export interface operations {
             };
         };
     };
+    getTaskInputFile: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                /** @description The name of an input of the type file. */
+                input: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/octet-stream": string;
+                    "image/gif": string;
+                    "image/jpeg": string;
+                    "image/png": string;
+                    "image/webp": string;
+                    "text/csv": string;
+                    "text/plain": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     listTokens: {
         parameters: {
             query?: {
@@ -10615,7 +11412,7 @@ export interface operations {
                 since?: string;
                 /** @description Calls made before this time. */
                 until?: string;
-                /** @description Text in the arguments, the result or the error, in any letter case. */
+                /** @description Text in the arguments, the whole result or the error, in any letter case. */
                 search?: string;
                 /** @description The most items to return. */
                 limit?: number;
@@ -10668,7 +11465,7 @@ export interface operations {
                 since?: string;
                 /** @description Calls made before this time. */
                 until?: string;
-                /** @description Text in the arguments, the result or the error, in any letter case. */
+                /** @description Text in the arguments, the whole result or the error, in any letter case. */
                 search?: string;
                 format?: "csv" | "tsv" | "xlsx" | "jsonl";
             };
@@ -10688,6 +11485,78 @@ export interface operations {
                     "application/x-ndjson": string;
                     "text/csv": string;
                     "text/tab-separated-values": string;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    searchTools: {
+        parameters: {
+            query: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description What the tool does, in any words, or its name. At most 8,000 bytes. */
+                q: string;
+                /** @description The most tools to return. */
+                limit?: number;
+                /** @description Only the tools of the endpoint with this id or name. */
+                endpoint?: string;
+                /** @description Only the tools that change nothing. */
+                read_only?: boolean;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchResults"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    testToolSearch: {
+        parameters: {
+            query?: never;
+            header?: {
+                /** @description Of the requests with the same key, one acts, and the others get its reply. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SearchDiagnosis"];
                 };
             };
             /** @description Error */
