@@ -1,1 +1,1 @@
-var e={list:`_list_copya_1`,filters:`_filters_copya_7`,aside:`_aside_copya_16`,more:`_more_copya_21`,overview:`_overview_copya_25`,timeline:`_timeline_copya_49`,step:`_step_copya_71`,track:`_track_copya_85`,took:`_took_copya_99`,origin:`_origin_copya_107`};export{e as t};
+var e={list:`_list_1fjjm_1`,filters:`_filters_1fjjm_7`,aside:`_aside_1fjjm_16`,more:`_more_1fjjm_21`,overview:`_overview_1fjjm_25`,excerpt:`_excerpt_1fjjm_49`,timeline:`_timeline_1fjjm_58`,step:`_step_1fjjm_80`,track:`_track_1fjjm_94`,took:`_took_1fjjm_108`,origin:`_origin_1fjjm_116`};export{e as t};

@@ -1,1 +1,1 @@
-import{x as e}from"./vendor-tanstack.js";import{Bt as t,zt as n}from"./shell.js";var r=e({queryKey:[`setup`],queryFn:()=>t(n.GET(`/api/v1/setup`))});export{r as t};
+import{x as e}from"./vendor-tanstack.js";import{Ht as t,Ut as n}from"./shell.js";var r=e({queryKey:[`setup`],queryFn:()=>n(t.GET(`/api/v1/setup`))});export{r as t};
