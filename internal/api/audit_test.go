@@ -20,7 +20,7 @@ import (
 var unaudited = map[string][]string{
 	"they store nothing, but for the secrets that they may capture": {
 		"POST /checks/*", "POST /invitations/preview", "POST /pipelines/{ref}/preview", "POST /tool-trials",
-		"POST /endpoints/{ref}/test", "POST /endpoints/{ref}/tools/{tool}/try",
+		"POST /tool-search/test", "POST /endpoints/{ref}/test", "POST /endpoints/{ref}/tools/{tool}/try",
 	},
 	"a run has its journal":        {"POST /runs*", "POST /inbox/*", "POST /field-trials", "POST //v1/*"},
 	"a task has its history":       {"POST /assignments/*", "PUT /assignments/*"},
