@@ -35,7 +35,7 @@ func IDAfter(t time.Time) string { return db.FirstID("run", t.Add(idDrift)) }
 // List returns a page of the runs that the scope may see, newest first. It reads only their
 // rows, whose outcome is as of the run's last stop.
 func List(r db.Reader, scope auth.Scope, filter Filter, page db.Page) (db.List[run.Summary], error) {
-	query := db.Select(`SELECT `+fixedColumns+`, status, model, outcome FROM runs WHERE project_id = $1`, scope.ProjectID).
+	query := db.Select(`SELECT `+fixedColumns+`, status, model, outcome FROM runs WHERE project_id = $1 AND NOT removing`, scope.ProjectID).
 		If(scope.RunnerID != "", "started_by = ?", scope.RunnerID).
 		If(filter.Status != "", "status = ?", filter.Status).
 		If(filter.Prompt != "", "prompt_name = ?", filter.Prompt).

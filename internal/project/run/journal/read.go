@@ -10,8 +10,9 @@ import (
 )
 
 // inScope finds a run by its id and the scope's project. A scope that is a runner's
-// sees only the runs that this runner has started.
-const inScope = `WHERE id = $1 AND project_id = $2 AND $3 IN ('', started_by)`
+// sees only the runs that this runner has started. No scope sees a run that retention has
+// begun to remove.
+const inScope = `WHERE id = $1 AND project_id = $2 AND $3 IN ('', started_by) AND NOT removing`
 
 // fixedColumns are those of a run's row that no entry changes.
 const fixedColumns = `id, prompt_name, prompt_version, priority, metadata, started_by, pipeline_id, batch_id, task_id, created_at,

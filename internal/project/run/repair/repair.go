@@ -23,5 +23,5 @@ func findAll(r db.Reader, condition string) ([]scopedID, error) {
 		err = row.Scan(&found.scope.OrgID, &found.scope.ProjectID, &found.id)
 		return found, err
 	}
-	return db.All(r, scan, `SELECT org_id, project_id, id FROM runs WHERE `+condition)
+	return db.All(r, scan, `SELECT org_id, project_id, id FROM runs WHERE NOT removing AND `+condition)
 }

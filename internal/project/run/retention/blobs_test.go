@@ -7,6 +7,7 @@ import (
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/project/run/retention"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -34,6 +35,13 @@ func TestRetentionRemovesBlobsWithTheirRuns(t *testing.T) {
 		in.Get(continued.Path())
 	}
 	in.Do("POST "+continued.Path()+"/messages?wait=1m", `{"content": "More"}`)
+
+	if err := retention.BeginRemoval(t.Context(), in.DB, cutoff); err != nil {
+		t.Fatal(err)
+	}
+	in.Send("POST "+large.Path()+"/messages", `{"content": "More"}`).Refused(404, "run")
+	in.Send("POST "+large.Path()+"/fork", `{"round": 1}`).Refused(404, "run")
+	in.Get("/runs").Has("items.#", "2")
 
 	removeOld(t, in, cutoff, 2)
 	wantRows(t, in, 1, "runs", "run_blobs")
