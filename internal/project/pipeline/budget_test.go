@@ -255,3 +255,12 @@ func TestABudgetPausesTheBatch(t *testing.T) {
 	in.Do("PATCH "+batch+"?wait=1m", `{"budget_usd": 0}`).Has("status", "finished")
 	in.Send("PATCH "+batch, `{"budget_usd": -1}`).Refused(422, "budget_usd")
 }
+
+func TestLatePricesSayWhatTheCacheSaved(t *testing.T) {
+	in, _ := start(t, shout, Pipeline(answers("end")))
+	batch := in.Upload("budget_usd=5", numbered(1)...).BatchPath()
+	in.Do("PATCH /providers/fake", `{"prices": {"m": {"input": 25000, "cached": 0, "output": 0}}}`) // a dollar for the cached tokens
+	in.Do("PATCH "+batch+"?wait=1m", `{"budget_usd": 6}`)
+	run := in.Get("/runs").Has("items.0.cache_saved_usd", "1").Field("items.0.id")
+	in.Get("/runs/"+run).Has("cache_saved_usd", "1", "turns.0.cache_saved_usd", "1")
+}

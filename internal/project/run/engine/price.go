@@ -16,8 +16,11 @@ import (
 // A Pricing is what a run's turns of unknown cost come to at today's prices.
 type Pricing struct {
 	RunID         string
-	costs, wasted map[int]float64 // by the index of a turn, and of a failed one
+	turns, failed turnPrices
 }
+
+// turnPrices are in US dollars, by the index of a turn.
+type turnPrices struct{ costs, savings map[int]float64 }
 
 // Price works out a run's Pricing, and stores nothing. It reports whether every turn then
 // has a cost. If not, the Pricing is of no use.
@@ -27,35 +30,38 @@ func (s *Service) Price(ctx context.Context, scope auth.Scope, id string) (p Pri
 		return p, false, err
 	}
 	p.RunID = id
-	p.costs, whole, err = s.priceTurns(ctx, scope.OrgID, state.Turns)
+	p.turns, whole, err = s.priceTurns(ctx, scope.OrgID, state.Turns)
 	if err != nil || !whole {
 		return p, false, err
 	}
-	p.wasted, whole, err = s.priceTurns(ctx, scope.OrgID, state.FailedTurns)
+	p.failed, whole, err = s.priceTurns(ctx, scope.OrgID, state.FailedTurns)
 	return p, whole, err
 }
 
-// priceTurns returns, by index, the costs of the turns that have none. It stops at one that it cannot price.
-func (s *Service) priceTurns(ctx context.Context, orgID string, turns []run.Turn) (costs map[int]float64, whole bool, err error) {
-	costs = map[int]float64{}
+// priceTurns prices the turns that have no cost. It stops at one that it cannot price.
+func (s *Service) priceTurns(ctx context.Context, orgID string, turns []run.Turn) (prices turnPrices, whole bool, err error) {
+	prices = turnPrices{costs: map[int]float64{}, savings: map[int]float64{}}
 	for i, turn := range turns {
 		if turn.CostUSD != nil {
 			continue
 		}
 		model, err := s.Providers.Model(ctx, orgID, turn.Model)
 		if fault.Is(err, fault.KindInvalid) { // its provider has been deleted
-			return costs, false, nil
+			return prices, false, nil
 		}
 		if err != nil {
-			return costs, false, err
+			return prices, false, err
 		}
 		cost := model.Cost(llm.Reply{Usage: turn.Usage, Unmetered: turn.Unmetered})
 		if cost == nil {
-			return costs, false, nil
+			return prices, false, nil
 		}
-		costs[i] = *cost
+		prices.costs[i] = *cost
+		if saved := *model.Saved(turn.Usage); saved != turn.CacheSavedUSD {
+			prices.savings[i] = saved
+		}
 	}
-	return costs, true, nil
+	return prices, true, nil
 }
 
 // Charge adds a Pricing to its run's journal, unless the run is running: its worker keeps
@@ -65,5 +71,5 @@ func (s *Service) Charge(tx *db.Tx, scope auth.Scope, p Pricing) error {
 	if err != nil || state.Status == run.Running {
 		return err
 	}
-	return s.Append(tx, state, journal.Entry{Prices: p.costs, WastedPrices: p.wasted})
+	return s.Append(tx, state, journal.Entry{Prices: p.turns.costs, Savings: p.turns.savings, WastedPrices: p.failed.costs})
 }

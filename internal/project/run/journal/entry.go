@@ -65,7 +65,9 @@ type Entry struct {
 
 	// Prices and WastedPrices give costs to turns, and to failed turns, whose models had
 	// no price at the time. Their keys are indexes in State.Turns and State.FailedTurns.
+	// Savings has what the cache saved on the turns in Prices.
 	Prices       map[int]float64 `json:"prices,omitempty"`
+	Savings      map[int]float64 `json:"savings,omitempty"`
 	WastedPrices map[int]float64 `json:"wasted_prices,omitempty"`
 
 	// Seq counts a run's entries from 1. It and At are stored in columns of their own.

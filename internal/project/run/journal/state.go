@@ -109,9 +109,7 @@ func (s *State) ApplyToOutcome(e Entry) {
 		s.CostUSD = s.totalCost()
 	}
 	if e.Prices != nil || e.WastedPrices != nil {
-		setCosts(s.Turns, e.Prices)
-		setCosts(s.FailedTurns, e.WastedPrices)
-		s.CostUSD = s.totalCost()
+		s.applyPrices(e)
 	}
 	if e.Status != "" {
 		s.Status = e.Status
@@ -187,6 +185,20 @@ func (s *State) BudgetSpent() bool {
 		}
 	}
 	return tokens >= *budget.Tokens
+}
+
+// applyPrices gives earlier turns the costs that were unknown when they were taken.
+func (s *State) applyPrices(e Entry) {
+	setCosts(s.Turns, e.Prices)
+	setCosts(s.FailedTurns, e.WastedPrices)
+	s.CostUSD = s.totalCost()
+	for i, saved := range e.Savings {
+		s.Turns[i].CacheSavedUSD = saved
+	}
+	s.CacheSavedUSD = 0
+	for _, turn := range s.Turns {
+		s.CacheSavedUSD += turn.CacheSavedUSD
+	}
 }
 
 func setCosts(turns []run.Turn, byIndex map[int]float64) {
