@@ -79,8 +79,8 @@ type allowance struct {
 // closing reports whether the turn is the last, and may call nothing.
 func (a allowance) closing() bool { return a.stop.Forced() && a.choice.Mode == llm.ToolsNone }
 
-// allowance returns what is left for c's next turn.
-func (l *Loop) allowance(c *Conversation, index bindingIndex) allowance {
+// allowance returns what is left for c's next turn. cutsRound is as in that turn's Window.
+func (l *Loop) allowance(c *Conversation, index bindingIndex, cutsRound bool) allowance {
 	exchange := c.current()
 	rounds := l.countRounds(exchange.Turns, index)
 	a := allowance{open: make([]bool, len(l.Bindings)), choice: l.ToolChoice, stop: StopAnswer}
@@ -93,7 +93,7 @@ func (l *Loop) allowance(c *Conversation, index bindingIndex) allowance {
 		a.stop, a.choice = StopBudget, none
 	case rounds.builtIn >= builtInRounds:
 		a.stop, a.choice = StopRoundLimit, none
-	case rounds.spent() && rounds.mayReadOn:
+	case rounds.spent() && !rounds.overran && (rounds.seenInPart || cutsRound):
 		// The last result is no use unless the model can see the rest of it.
 		a.stop, a.choice = StopRoundLimit, llm.ToolChoice{Mode: llm.ToolsAuto}
 	case rounds.spent():
@@ -112,7 +112,8 @@ type roundCount struct {
 	counted int
 	builtIn int // those that called only built-in tools
 
-	mayReadOn bool // the model has seen only a part of one of the last round's results
+	seenInPart bool // the model is shown only a part of one of the last round's results
+	overran    bool // it has called a bound tool in a turn that was only for reading on
 }
 
 func (r roundCount) spent() bool { return r.counted >= r.limit || slices.Max(r.left) == 0 }
@@ -142,12 +143,12 @@ func (l *Loop) countRounds(turns []Turn, index bindingIndex) roundCount {
 		if len(calls) == 0 {
 			continue // it is a summary
 		}
-		r.mayReadOn = slices.ContainsFunc(calls, Call.hasMoreToRead)
+		r.seenInPart = slices.ContainsFunc(calls, Call.hasMoreToRead)
 		if !slices.ContainsFunc(calls, func(call Call) bool { return call.BuiltIn == "" }) {
 			r.builtIn++
 			continue
 		}
-		r.mayReadOn = r.mayReadOn && !r.spent() // a turn that was only for reading has tried more
+		r.overran = r.spent()
 		r.charge(turns[i].Calls, index)
 	}
 	return r

@@ -45,12 +45,15 @@ func (l *Loop) newBuiltIn(b BuiltIn, description, parameters string) *tool.Tool 
 // answerAtOnce finishes those of a turn's new calls whose results come from the run itself. An
 // error means that the loop must stop.
 func (l *Loop) answerAtOnce(ctx context.Context, c *Conversation, calls []Call, allowed allowedTools) error {
+	reader := resultReader{Loop: l, conversation: c}
 	for i := range calls {
 		call := &calls[i]
 		var err error
 		switch {
-		case call.BuiltIn != "" && call.Status == Running:
-			err = l.answerBuiltIn(ctx, c, call, allowed)
+		case call.BuiltIn == SearchTools && call.Status == Running:
+			err = l.answerBuiltIn(call, func() error { return l.searchTools(ctx, call, allowed) })
+		case call.BuiltIn == ReadResult && call.Status == Running:
+			err = l.answerBuiltIn(call, func() error { return reader.read(ctx, call) })
 		case call.Recorded && !call.Whole.IsZero():
 			err = l.showAnew(ctx, call)
 		}
@@ -61,13 +64,10 @@ func (l *Loop) answerAtOnce(ctx context.Context, c *Conversation, calls []Call, 
 	return nil
 }
 
-func (l *Loop) answerBuiltIn(ctx context.Context, c *Conversation, call *Call, allowed allowedTools) (err error) {
+// answerBuiltIn times the function that gives a call its result. A *tool.Failure becomes the call's error.
+func (l *Loop) answerBuiltIn(call *Call, answer func() error) error {
 	start := time.Now()
-	if call.BuiltIn == SearchTools {
-		err = l.searchTools(ctx, call, allowed)
-	} else {
-		err = l.readResult(ctx, c, call)
-	}
+	err := answer()
 	call.Attempts = 1
 	call.StartedAt = start.UTC()
 	call.LatencyMS = time.Since(start).Milliseconds()

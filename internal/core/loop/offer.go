@@ -66,20 +66,19 @@ func (a allowedTools) builtIn(t *tool.Tool) BuiltIn {
 	}
 }
 
-// allowedTools returns what the model may call in c's next turn, which has a window of that
-// many tokens, or 0. editsResults says that the turn's own edit hides a result.
+// allowedTools returns what the model may call in c's next turn, which has that Window.
 //
 // Tools that come in on the way are put last, so that the start of a request stays as it was.
-func (l *Loop) allowedTools(c *Conversation, contextWindow int, editsResults bool) allowedTools {
+func (l *Loop) allowedTools(c *Conversation, w *Window) allowedTools {
 	a := allowedTools{index: l.newBindingIndex()}
-	a.allowance = l.allowance(c, a.index)
-	history := c.toolHistory(l.builtInName(SearchTools), editsResults)
+	a.allowance = l.allowance(c, a.index, w.CutsRound)
+	history := c.toolHistory(l.builtInName(SearchTools), w.HidesResults)
 	slots := cmp.Or(l.MaxTools, math.MaxInt)
 	if history.needsReader {
 		a.reader = l.readResultTool()
 		slots--
 	}
-	a.searched = l.bindingsToSearch(slots, contextWindow)
+	a.searched = l.bindingsToSearch(slots, shownTokens(w.Gauge))
 	for i, binding := range l.Bindings {
 		for _, t := range binding.Tools {
 			if isShown := !a.searched[i] || t.Name == l.ToolChoice.Name; isShown && a.declares(i) {
@@ -91,7 +90,7 @@ func (l *Loop) allowedTools(c *Conversation, contextWindow int, editsResults boo
 		a.searcher = l.searchToolsTool(searchable)
 		a.offered = append(a.offered, offeredTool{Tool: a.searcher})
 	}
-	staying := a.mostRecent(history.uses, slots-len(a.offered), foundTokens(contextWindow))
+	staying := a.mostRecent(history.uses, slots-len(a.offered), foundTokens(w.Gauge))
 	for _, use := range history.uses {
 		switch {
 		case use.reader:
@@ -115,9 +114,9 @@ func (a allowedTools) searchable() (tools []*tool.Tool) {
 }
 
 // bindingsToSearch says of each binding whether its tools must be found. Beside those that ask
-// for that, the largest become so until the rest fit the provider's slots and the window. The
+// for that, the largest become so until the rest fit the provider's slots and that many tokens. The
 // editor foretells this in web/src/domain/prompts/toolCost.ts.
-func (l *Loop) bindingsToSearch(slots, contextWindow int) []bool {
+func (l *Loop) bindingsToSearch(slots, tokens int) []bool {
 	type size struct{ binding, tools, tokens int }
 	searched := make([]bool, len(l.Bindings))
 	var shown []size
@@ -127,7 +126,7 @@ func (l *Loop) bindingsToSearch(slots, contextWindow int) []bool {
 			continue
 		}
 		s := size{binding: i, tools: len(binding.Tools)}
-		if contextWindow > 0 {
+		if tokens < math.MaxInt {
 			for _, t := range binding.Tools {
 				s.tokens += toolTokens(t)
 			}
@@ -142,7 +141,7 @@ func (l *Loop) bindingsToSearch(slots, contextWindow int) []bool {
 			free -= 1 + min(maxFound, slots/2) // for search_tools, and for what it finds
 		}
 		tooMany := total.tools > free
-		tooLarge := total.tokens > contextWindow*3/4
+		tooLarge := total.tokens > tokens
 		if !tooMany && !tooLarge {
 			break
 		}
@@ -160,14 +159,22 @@ func (l *Loop) bindingsToSearch(slots, contextWindow int) []bool {
 	return searched
 }
 
+// shownTokens returns how much of a window the tools that need no search may take.
+func shownTokens(g window.Gauge) int {
+	if g.Limit() == 0 {
+		return math.MaxInt
+	}
+	return min(g.Limit()*3/4, cmp.Or(g.ToolRoom, math.MaxInt))
+}
+
 // foundTokens returns how much of a window the tools that have been found may take. That is a
 // quarter, or in a small window up to half, so that one search's tools fit.
-func foundTokens(contextWindow int) int {
-	if contextWindow == 0 {
+func foundTokens(g window.Gauge) int {
+	if g.Limit() == 0 {
 		return math.MaxInt
 	}
 	const oneSearch = 4000
-	return min(contextWindow/2, max(contextWindow/4, oneSearch))
+	return min(g.Limit()/2, max(g.Limit()/4, oneSearch), cmp.Or(g.ToolRoom, math.MaxInt))
 }
 
 // mostRecent returns the names of the found tools that stay: the most recently used, as many
@@ -268,8 +275,7 @@ func (l *Loop) OfferedTools(c *Conversation) (tools []llm.Tool) {
 		before.Exchanges = append(before.Exchanges, exchange)
 		for i := range turns {
 			before.current().Turns = turns[:i]
-			w := &turns[i].Window
-			for _, t := range l.allowedTools(&before, w.Gauge.Limit(), w.HidesResults).offered {
+			for _, t := range l.allowedTools(&before, &turns[i].Window).offered {
 				if !known[t.Name] {
 					known[t.Name] = true
 					tools = append(tools, offeredTool{Tool: t.Tool}.definition())

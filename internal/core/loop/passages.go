@@ -126,7 +126,14 @@ func (s *passageSearch) compile() (err error) {
 // search through a reader can.
 func (s *passageSearch) matches(ctx context.Context, offset int) iter.Seq[passage] {
 	return func(yield func(passage) bool) {
+		prefix, _ := s.atStart.LiteralPrefix()
 		for from := offset; from < len(s.text); {
+			// A search through a reader looks at each character, and Index is far quicker.
+			skipped := strings.Index(s.text[from:], prefix)
+			if skipped < 0 {
+				return
+			}
+			from += skipped
 			pattern, base := s.atStart, 0
 			if from > 0 {
 				pattern, base = s.midway, s.characterAt(from-1)

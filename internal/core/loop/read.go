@@ -30,29 +30,53 @@ type readArguments struct {
 	Pattern string  `json:"pattern"`
 }
 
-// readResult answers a call of read_result. What is wrong with the call is a *tool.Failure.
-func (l *Loop) readResult(ctx context.Context, c *Conversation, call *Call) error {
-	var arguments readArguments
-	if err := json.Unmarshal([]byte(call.Arguments), &arguments); err != nil {
-		return &tool.Failure{Message: err.Error()}
+// A resultReader answers one round's calls of read_result. Those often read the same result,
+// so it keeps the last that it has loaded.
+type resultReader struct {
+	*Loop
+	conversation *Conversation
+
+	handle window.Handle // of source and text; 0 at first
+	source Call
+	text   string
+}
+
+// load makes the result that a model has named the reader's own.
+func (r *resultReader) load(ctx context.Context, name string) error {
+	handle := window.ParseHandle(name)
+	if handle != 0 && handle == r.handle {
+		return nil
 	}
-	handle := window.ParseHandle(arguments.Result)
-	source, ok := c.callOf(handle)
+	source, ok := r.conversation.callOf(handle)
 	if !ok {
-		return failuref("this run has no result %q; give a handle from a note in this conversation, such as r1", window.Prefix(arguments.Result, 80))
+		return failuref("this run has no result %q; give a handle from a note in this conversation, such as r1", window.Prefix(name, 80))
 	}
-	text, err := source.WholeText(ctx, l.Journal.ReadBlob)
+	text, err := source.WholeText(ctx, r.Journal.ReadBlob)
 	if errors.Is(err, ErrNoBlob) {
 		return failuref("the rest of %s is no longer stored", handle)
 	}
 	if err != nil {
 		return err
 	}
+	r.handle, r.source, r.text = handle, source, text
+	return nil
+}
+
+// read answers a call. What is wrong with the call is a *tool.Failure.
+func (r *resultReader) read(ctx context.Context, call *Call) (err error) {
+	var arguments readArguments
+	if err := json.Unmarshal([]byte(call.Arguments), &arguments); err != nil {
+		return &tool.Failure{Message: err.Error()}
+	}
+	if err := r.load(ctx, arguments.Result); err != nil {
+		return err
+	}
+	handle, source, text := r.handle, r.source, r.text
 	if arguments.Offset > 0 && arguments.Offset >= float64(len(text)) {
 		return failuref("%s has %d bytes, so there is nothing at offset %.15g", handle, len(text), arguments.Offset)
 	}
 	offset := len(window.Prefix(text, int(arguments.Offset))) // at the start of a character
-	limit := source.shownBytes(l.Limits)
+	limit := source.shownBytes(r.Limits)
 
 	if arguments.Pattern != "" {
 		search := passageSearch{text: text, handle: handle, reader: call.Name, pattern: arguments.Pattern}
@@ -81,7 +105,7 @@ func failuref(format string, args ...any) *tool.Failure {
 func (c *Conversation) callOf(handle window.Handle) (source Call, ok bool) {
 	for m, call := range c.messages {
 		switch {
-		case m.Result == nil:
+		case m.Result == nil || handle == 0:
 		case call == nil && m.Result.Handle == handle:
 			source, ok = Call{Status: OK, Result: m.Result.Text}, true
 		case call != nil && (call.Handle == handle || call.Handle == 0 && m.Result.Handle == handle):

@@ -17,6 +17,7 @@ import (
 type Window struct {
 	Edit         window.Edit `json:"edit,omitzero"`          // made for this turn; those of earlier turns still hold
 	HidesResults bool        `json:"hides_results,omitzero"` // the edit takes some of a result out of sight
+	CutsRound    bool        `json:"cuts_round,omitzero"`    // that is so of the last round, which the model has yet to see
 
 	Gauge window.Gauge `json:"gauge,omitzero"`
 	Model string       `json:"model,omitzero"` // the Loop's ModelName, if the gauge is not zero
@@ -32,6 +33,8 @@ type draft struct {
 	window  Window
 	allowed allowedTools
 	whole   window.Conversation // without the window's edit
+
+	toolTokens int // of the request's tools
 }
 
 // ask gets the next turn from the model, and returns what that turn was allowed. If the
@@ -87,7 +90,7 @@ func (l *Loop) send(ctx context.Context, d draft) (Turn, error) {
 		if turn.Refusal != "" {
 			turn.Message.Parts = nil
 		}
-		turn.Window.Edit = d.window.Edit.WithSummary(turn.Message.Text())
+		turn.Window.Edit = d.whole.WithSummary(d.window.Edit, turn.Message.Text())
 		turn.Message = llm.Message{Role: llm.RoleAssistant}
 	}
 	return turn, err
@@ -113,21 +116,28 @@ func (l *Loop) gauge(c *Conversation) window.Gauge {
 }
 
 // fit returns the next request that fits the gauge. The only error is a *window.TooSmallError.
-func (l *Loop) fit(c *Conversation, gauge window.Gauge) (d draft, err error) {
+func (l *Loop) fit(c *Conversation, gauge window.Gauge) (draft, error) {
 	w := Window{}
 	if gauge != (window.Gauge{}) {
 		w.Gauge, w.Model = gauge, l.ModelName
 	}
 	for {
-		d = l.newDraft(c, w)
-		if d.window.Edit, err = d.whole.Fit(gauge); err != nil {
+		d := l.newDraft(c, w)
+		if fewer, changed := w.Gauge.WithFewerTools(d.whole, d.toolTokens); changed {
+			w.Gauge = fewer
+			continue
+		}
+		edit, err := d.whole.Fit(w.Gauge)
+		if err != nil {
 			return d, err
 		}
-		d.window.HidesResults = hidesResults(d.whole, d.window.Edit)
-		if !d.window.HidesResults || d.allowed.reader != nil {
+		w.HidesResults = w.HidesResults || hidesResults(d.whole, edit)
+		w.CutsRound = w.CutsRound || len(edit.Cut) > 0
+		// What the edit hides may bring in read_result, and so change the room that is left.
+		if w.HidesResults == d.window.HidesResults && w.CutsRound == d.window.CutsRound {
+			d.window.Edit = edit
 			return d, l.build(&d)
 		}
-		w.HidesResults = true // so read_result is offered, which takes room too
 	}
 }
 
@@ -138,15 +148,15 @@ func hidesResults(whole window.Conversation, e window.Edit) bool {
 
 // newDraft returns a draft whose request has all but its messages.
 func (l *Loop) newDraft(c *Conversation, w Window) draft {
-	d := draft{window: w, whole: c.whole(), allowed: l.allowedTools(c, w.Gauge.Limit(), w.HidesResults)}
+	d := draft{window: w, whole: c.whole(), allowed: l.allowedTools(c, &w)}
 	d.request = llm.Request{Model: l.ModelID, ToolChoice: d.allowed.choice, Settings: l.Settings, CacheKey: l.CacheKey}
 	d.whole.Reader = l.builtInName(ReadResult)
-	d.whole.Overhead = window.TextTokens(l.Settings.Format.Schema)
 	d.request.Tools = make([]llm.Tool, len(d.allowed.offered))
 	for i, t := range d.allowed.offered {
 		d.request.Tools[i] = t.definition()
-		d.whole.Overhead += window.ToolTokens(d.request.Tools[i])
+		d.toolTokens += window.ToolTokens(d.request.Tools[i])
 	}
+	d.whole.Overhead = d.toolTokens + window.TextTokens(l.Settings.Format.Schema)
 	return d
 }
 

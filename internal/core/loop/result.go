@@ -38,25 +38,25 @@ func (c *Call) fail(status Status, reason string, limits Limits) {
 
 // keep returns the part of a text that the call holds, and gives it a blob if that is not all.
 func (c *Call) keep(text string, limits Limits) string {
-	shown := firstPart(text, c.shownBytes(limits))
-	c.Truncated = len(shown) < len(text)
+	limit := c.shownBytes(limits)
+	c.Truncated = len(text) > limit
 	if !c.Truncated {
 		c.Whole = tool.Blob{}
 		return text
 	}
 	c.Whole = tool.NewBlob([]byte(text))
-	return shown
+	return firstPart(text, limit)
 }
 
-func (c *Call) shownBytes(limits Limits) int { return cmp.Or(c.MaxResultBytes, limits.MaxResultBytes) }
+// shownBytes returns the size of a part. It has room for any one character, so that reading on gets somewhere.
+func (c *Call) shownBytes(limits Limits) int {
+	return max(cmp.Or(c.MaxResultBytes, limits.MaxResultBytes), utf8.UTFMax)
+}
 
-// firstPart returns the start of a text, up to the limit. It has at least one character, so
-// that reading on gets somewhere, and it does not keep the rest in memory.
+// firstPart returns a copy of the start of a text, up to the limit, so that it does not keep a
+// long result in memory.
 func firstPart(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.Clone(window.Prefix(text, max(limit, utf8.UTFMax)))
+	return strings.Clone(window.Prefix(text, limit))
 }
 
 // Blobs yields the blobs that the call refers to.

@@ -19,6 +19,10 @@ type Gauge struct {
 	Scale   float64 `json:"scale,omitzero"`   // the provider's tokens for each of ours, if it counts more
 	Credit  int     `json:"credit,omitzero"`  // by how much we have overestimated what always stays
 	Refused int     `json:"refused,omitzero"` // our estimate of the smallest request that was refused for no stated reason
+
+	// ToolRoom, unless 0, bounds the tokens of the tools that are offered without a search, and
+	// likewise of those that are found. See WithFewerTools.
+	ToolRoom int `json:"tool_room,omitzero"`
 }
 
 const (
@@ -103,9 +107,11 @@ func (g Gauge) AfterFirstCount(estimate, counted int) Gauge {
 }
 
 // AfterCount returns the gauge once the provider has counted a request that it took. A request
-// that is small beside the window tells nothing, as it is mostly the provider's own frame.
+// that is small beside the window tells nothing, as it is mostly the provider's own frame. Nor
+// does a count far below the estimate: some servers leave out what they have cached, or make one up.
 func (g Gauge) AfterCount(estimate, counted int) Gauge {
-	if window := g.Window(); window > 0 && estimate >= window/4 && counted > 0 {
+	isLarge := g.Window() > 0 && estimate >= g.Window()/4
+	if isLarge && counted > estimate/2 {
 		g.Scale = scaleOf(estimate, counted)
 	}
 	return g
@@ -130,4 +136,26 @@ func (g Gauge) AfterRefusal(c Conversation, estimate int, refusal *llm.Error) Ga
 		g.Refused = estimate
 	}
 	return g
+}
+
+// WithFewerTools halves the gauge's ToolRoom if c's tools, which take that many tokens, crowd out
+// its messages. It reports false if they do not, or if they are too small to be worth losing.
+//
+// Until the provider has refused a request, tools give way only if none can be sent otherwise.
+func (g Gauge) WithFewerTools(c Conversation, toolTokens int) (_ Gauge, changed bool) {
+	little := g.Limit() / 8
+	if g.ToolRoom > 0 {
+		toolTokens = min(toolTokens, g.ToolRoom)
+	}
+	if g.Limit() == 0 || toolTokens <= max(little, 1) {
+		return g, false
+	}
+	pinned := c.view().pinned()
+	free := g.room(pinned) - pinned.tokens
+	wasRefused := g.Stated > 0 || g.Refused > 0
+	if isCrowded := free < 0 || wasRefused && free <= little; !isCrowded {
+		return g, false
+	}
+	g.ToolRoom = toolTokens / 2
+	return g, true
 }

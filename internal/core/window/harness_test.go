@@ -49,7 +49,7 @@ func (c *chat) fit(t *testing.T, contextWindow int) window.Edit {
 		t.Fatal(err)
 	}
 	if edit.NeedsSummary() {
-		edit = edit.WithSummary("Orders were read.")
+		edit = c.WithSummary(edit, "Orders were read.")
 	}
 	c.Conversation = c.With(edit)
 	return edit

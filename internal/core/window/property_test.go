@@ -136,7 +136,7 @@ func (s *story) nextView() ([]llm.Message, error) {
 // commit keeps of an edit what a journal would.
 func (s *story) commit(edit window.Edit) {
 	if edit.NeedsSummary() {
-		edit = edit.WithSummary(s.text(s.limit)[1:])
+		edit = s.WithSummary(edit, s.text(s.limit)[1:])
 	}
 	s.seen["cleared"] += len(edit.Cleared)
 	s.seen["cut"] += len(edit.Cut)
@@ -177,6 +177,11 @@ func (s *story) check(view []llm.Message) {
 			s.t.Errorf("message %d is of the %s, while the open calls are %v", i, m.Role, open)
 		default:
 			open = m.ToolCalls
+		}
+	}
+	for i, m := range view[1:] {
+		if m.Role == view[i].Role && (m.Role == llm.RoleUser || m.Role == llm.RoleAssistant) {
+			s.t.Errorf("messages %d and %d are both of the %s", i, i+1, m.Role)
 		}
 	}
 	if last := view[len(view)-1]; len(open) > 0 || last.Role == llm.RoleAssistant {

@@ -98,17 +98,16 @@ func (c Conversation) With(e Edit) Conversation {
 func (c Conversation) View() []llm.Message {
 	v := c.view()
 	messages := make([]llm.Message, 0, len(c.Messages))
-	summaryIsDue := v.summary != ""
 	for i := range c.Messages {
-		switch {
-		case !v.marks[i].summarized:
+		if !v.marks[i].summarized {
 			messages = append(messages, v.message(i))
-		case summaryIsDue:
-			messages = append(messages, v.summaryMessage())
-			summaryIsDue = false
 		}
 	}
-	return messages
+	first := slices.IndexFunc(v.marks, func(m mark) bool { return m.summarized })
+	if first < 0 || v.summary == "" {
+		return messages
+	}
+	return v.withSummary(messages[:first], messages[first:])
 }
 
 // A view is a conversation with its edits applied.

@@ -47,12 +47,7 @@ func TestALongRunKeepsWithinItsWindowAtEveryProvider(t *testing.T) {
 		if last := requests[len(requests)-1]; !strings.Contains(last.Body, summaries[len(summaries)-1].String()) || !strings.HasPrefix(last.Messages[0].Text, "Go") {
 			t.Errorf("the last request to %s is %s", kind, last.Body)
 		}
-		for i, sent := range requests {
-			rebuilt := in.Get(fmt.Sprintf("%s/turns/%d/request", run.Path(), i+1)).Field("body")
-			if rawjson.Canonical(rebuilt) != rawjson.Canonical(sent.Body) {
-				t.Fatalf("turn %d sent %s\n%s\nand the journal gives\n%s", i+1, kind, sent.Body, rebuilt)
-			}
-		}
+		wantRebuilt(t, in, run, fake)
 	}
 }
 
@@ -89,4 +84,42 @@ func TestARunFailsIfWhatMustStayDoesNotFit(t *testing.T) {
 	}
 	in.Provider("larger", llmtest.OpenAIChat, llmtest.Turns(Says("Done.")))
 	in.Do("POST "+failed.Path()+"/retry?wait=1m", `{"model": "larger/m"}`).Has("output", "Done.")
+}
+
+func TestAResultThatIsCutInTheLastRoundCanBeReadOn(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	text := ledgerText(600)
+	fake := in.Provider("fake", llmtest.OpenAIChat, readsToTheEnd("ledger {}")).SetWindow(llmtest.Window{Tokens: 3000})
+	run := in.Run(Tools(HTTPTool("ledger", "get", serveText(t, text))), `"max_tool_rounds": 1`).
+		Has("output", asRead(text), "stop_reason", "round_limit")
+	wantRebuilt(t, in, run, fake)
+}
+
+func TestToolsGiveWayToALongMessage(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	var tools []string
+	for i := range 10 {
+		tools = append(tools, fmt.Sprintf(`{"name": "get_order_%d", "description": %q}`, i, strings.Repeat("gets an order ", 70)))
+	}
+	fake := in.Model(Calls(`search_tools {"query": "order"}`), Says("Done.")).SetWindow(llmtest.Window{Tokens: 4000})
+	in.Do("PATCH /providers/fake", `{"models": {"m": {"context_window": 4000}}}`)
+	run := in.Do("POST /runs?wait=1m", `{"prompt": %s}`, Asks(strings.Repeat("word ", 2000), Tools(tools...))).Has("output", "Done.")
+	wantOffered(t, fake, 0, "search_tools")
+	if offered := fake.Requests()[1].ToolNames(); len(offered) < 2 {
+		t.Errorf("after the search the model has %q", offered)
+	}
+	wantRebuilt(t, in, run, fake)
+}
+
+// wantRebuilt checks that the journal gives each request as it was sent.
+func wantRebuilt(t *testing.T, in *Install, run Reply, fake *llmtest.Server) {
+	t.Helper()
+	for i, sent := range fake.Requests() {
+		rebuilt := in.Get(fmt.Sprintf("%s/turns/%d/request", run.Path(), i+1)).Field("body")
+		if rawjson.Canonical(rebuilt) != rawjson.Canonical(sent.Body) {
+			t.Fatalf("turn %d sent\n%s\nand the journal gives\n%s", i+1, sent.Body, rebuilt)
+		}
+	}
 }
