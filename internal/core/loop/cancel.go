@@ -16,6 +16,9 @@ func (c *Call) Cancel() bool {
 	case c.Status == Pending && c.Error != "":
 		c.Status = Denied
 		c.Error = "the run was cancelled before another attempt; the last one failed: " + c.Error
+	case c.Seed != "" && c.Attempts > 0:
+		c.Status = Denied
+		c.Error = "the run was cancelled in the middle of the program; any calls that it had made are not undone"
 	default:
 		c.Status = Denied
 		c.Error = "the run was cancelled"

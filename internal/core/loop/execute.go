@@ -70,7 +70,7 @@ func (l *Loop) plainAttempt(follows string) attemptFunc {
 			return failureOf(ctx, err)
 		}
 		if call.ParentID != "" {
-			result = textOnly(result)
+			result = forProgram(result)
 		}
 		call.succeed(result, l.Limits)
 		return nil, nil

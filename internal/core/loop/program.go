@@ -61,6 +61,7 @@ func (r *programRunner) attempt(ctx context.Context, t *tool.Tool, call *Call) (
 	}
 	defer slots.release()
 	host := &programHost{runner: r, tool: t, parent: call, slots: &slots, past: newPast(r.conversation.LastTurn(), call)}
+	host.isStartStored = call.Status != Running
 	wasParked := call.Status == Pending && call.Attempts > 0 && call.Error == ""
 	if !wasParked {
 		call.Attempts++

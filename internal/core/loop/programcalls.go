@@ -36,6 +36,8 @@ type programHost struct {
 	keptReadings int                 // of this attempt, in calls or not
 	interruption error               // why the program cannot go on: errParked, or what stops the loop
 
+	isStartStored bool // the journal has this attempt; recordStart skips a call that is Running already
+
 	// These are set at the program's first new call.
 	gate       *gate
 	index      bindingIndex
@@ -78,6 +80,13 @@ func (h *programHost) makeCalls(ctx context.Context, asked []tool.ProgramCall) e
 	h.slots.releaseShared()
 	if err := r.awaitOthers(); err != nil {
 		return err
+	}
+	if !h.isStartStored {
+		// Otherwise a program that has made writes would be shown as one that never began.
+		if err := r.Journal.RecordCall(ctx, *h.parent); err != nil {
+			return err
+		}
+		h.isStartStored = true
 	}
 	calls := h.newCalls(asked)
 	calls[0].Clock, h.readings = h.readings, nil
@@ -185,8 +194,11 @@ func (l *Loop) executeFromCode(ctx context.Context, calls []*Call) error {
 	return group.Wait()
 }
 
-// textOnly returns a result as a program gets it. Its images and PDFs would only fill the journal.
-func textOnly(result tool.Result) tool.Result {
+// forProgram returns a result as a program gets it. Its images and PDFs would only fill the journal.
+func forProgram(result tool.Result) tool.Result {
+	if result.ProgramText != "" {
+		return tool.Result{Text: result.ProgramText}
+	}
 	hasMedia := len(result.Images)+len(result.PDFs) > 0
 	if hasMedia && !jsontext.Value(result.Text).IsValid() {
 		result.Text += "\n[A program gets no images or PDFs. Call the tool directly to see them.]"

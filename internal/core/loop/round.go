@@ -21,12 +21,26 @@ func (l *Loop) executeRound(ctx context.Context, c *Conversation) error {
 	for {
 		sequences := runnableSequences(c.LastTurn().Calls)
 		if len(sequences) == 0 {
-			return nil
+			return l.markBlockedPending(ctx, c.LastTurn().Calls)
 		}
 		if err := l.executeSequences(ctx, c, sequences); err != nil {
 			return err
 		}
 	}
+}
+
+// markBlockedPending corrects the calls of a round that can get no further, and that are stored
+// as Running: a program that a crash has interrupted, or one that has yet to get its turn.
+func (l *Loop) markBlockedPending(ctx context.Context, round []Call) error {
+	for i := range round {
+		if call := &round[i]; call.Status == Running {
+			call.Status = Pending
+			if err := l.Journal.RecordCall(ctx, *call); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // executeSequences runs sequences in parallel.

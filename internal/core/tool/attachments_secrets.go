@@ -26,6 +26,7 @@ func (r Result) Redacted(secrets secret.Redactor) Result {
 	leaveOut := func(mediaType string, data []byte, reason error) bool {
 		if reason != nil {
 			r.Text = markLeftOut(r.Text, mediaType, data, reason)
+			r.ProgramText = "" // it may have the file in base64
 		}
 		return reason != nil
 	}
@@ -36,6 +37,7 @@ func (r Result) Redacted(secrets secret.Redactor) Result {
 		return leaveOut(pdfType, file.Data, secretInPDF(file.Data, secrets))
 	})
 	r.Text = secrets.Redact(r.Text)
+	r.ProgramText = secrets.Redact(r.ProgramText)
 	return r
 }
 

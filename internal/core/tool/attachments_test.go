@@ -116,7 +116,10 @@ func TestAFileThatHoldsASecretIsLeftOut(t *testing.T) {
 		for text, want := range map[string]int{key: 0, "hush-4712": 1} {
 			var files tool.Attachments
 			label := files.Attach("file", "", []byte(holding(text)))
-			got := tool.Result{Text: label, Media: files.Media}.Redacted(secret.NewRedactor(key))
+			got := tool.Result{Text: label, Media: files.Media, ProgramText: "the file, " + key}.Redacted(secret.NewRedactor(key))
+			if givesFile := got.ProgramText != ""; givesFile != (want == 1) || strings.Contains(got.ProgramText, key) {
+				t.Errorf("%s with %s: a program gets %q", name, text, got.ProgramText)
+			}
 			if want == 0 {
 				label = strings.TrimSuffix(label, "]") + ", left out: it holds a secret]"
 			}

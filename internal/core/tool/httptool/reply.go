@@ -21,13 +21,13 @@ import (
 // attached, whatever type the reply declares.
 func successResult(resp *http.Response, body []byte) tool.Result {
 	var files tool.Attachments
-	var text string
 	if tool.IsMedia(body) {
-		text = files.Attach("file", "", body)
-	} else {
-		text = files.AttachFilesIn(successText(resp, body))
+		label := files.Attach("file", "", body)
+		return tool.Result{Text: label, Media: files.Media}
 	}
-	return tool.Result{Text: text, Media: files.Media}
+	text := successText(resp, body)
+	labelled := files.AttachFilesIn(text)
+	return tool.Result{Text: labelled, Media: files.Media}.WithProgramText(text)
 }
 
 // successText returns the text of a reply with a 2xx status. Where the body says nothing,

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -52,16 +53,20 @@ func (r reply) render(notes []string) (tool.Result, error) {
 	for _, text := range r.Content.items {
 		out.add(text)
 	}
-	out.omitEncoded()
 	if r.Content.more > 0 {
 		out.lines = append(out.lines, tool.Label(fmt.Sprintf("%d more blocks, past the limit of %d", r.Content.more, maxBlocks)))
 	}
+	forProgram := slices.Clone(out.lines)
+	if data := out.programData(r.Structured, r.Content.items); data != nil {
+		forProgram = []string{rawjson.Unescape(asText(data))}
+	}
+	out.omitEncoded()
 	out.addStructured(r.Structured, r.Content.items)
 	text := strings.Join(append(out.lines, notes...), "\n")
 	if r.IsError {
 		return tool.Result{}, &tool.Failure{Kind: tool.Refused, Message: cmp.Or(text, "the tool failed, and did not say why")}
 	}
-	return tool.Result{Text: text, Media: out.files.Media}, nil
+	return tool.Result{Text: text, Media: out.files.Media}.WithProgramText(strings.Join(append(forProgram, notes...), "\n")), nil
 }
 
 // A rendering is a result that is being turned into text. It remembers what the blocks held,

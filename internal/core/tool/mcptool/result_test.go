@@ -1,6 +1,7 @@
 package mcptool_test
 
 import (
+	"cmp"
 	"encoding/base64"
 	"fmt"
 	"net/http"
@@ -163,4 +164,34 @@ func TestAToolsOwnErrorIsNeverHidden(t *testing.T) {
 
 	_, err = call(t.Context(), answering(t, "tools/call", `{"isError":true}`), "any", "{}")
 	wantFailure(t, err, tool.Refused, "did not say why")
+}
+
+func TestAProgramGetsTheDataOfAResult(t *testing.T) {
+	file := `{"file":` + encoded(picturetest.Padded(5000)) + `}`
+	for name, tt := range map[string]struct {
+		texts            []string
+		structured, want string
+	}{
+		"the same in both":   {[]string{`{"a": 1}`}, `{"a":1}`, `{"a": 1}`},
+		"prose beside it":    {[]string{"Found one."}, `{"a":1}`, `{"a":1}`},
+		"prose around it":    {[]string{`Found {"a":1,"b":2}.`}, `{"a":1,"b":2}`, `{"a":1,"b":2}`},
+		"a wrapped string":   {[]string{"sunny"}, `{"result":"sunny"}`, "sunny"},
+		"a block for each":   {[]string{`{"a":1}`, `{"a":2}`}, `{"result":[{"a":1},{"a":2}]}`, `[{"a":1},{"a":2}]`},
+		"a list of one":      {[]string{`{"a":1}`}, `{"result":[{"a":1}]}`, `[{"a":1}]`},
+		"an empty list":      {nil, `{"result":[]}`, `[]`},
+		"no blocks":          {nil, `{"orders":[]}`, `{"orders":[]}`},
+		"a file in the text": {[]string{file}, "null", file},
+		"a file in the data": {[]string{"Here."}, file, file},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var blocks []string
+			for _, text := range tt.texts {
+				blocks = append(blocks, fmt.Sprintf(`{"type":"text","text":%q}`, text))
+			}
+			client := answering(t, "tools/call", `{"content":[`+strings.Join(blocks, ",")+`],"structuredContent":`+tt.structured+`}`)
+			result, err := call(t.Context(), client, "any", "{}")
+			expect.Equal(t, "error", err, nil)
+			expect.Equal(t, "text", cmp.Or(result.ProgramText, result.Text), tt.want)
+		})
+	}
 }

@@ -28,6 +28,41 @@ func (r *rendering) addStructured(structured jsontext.Value, blocks []jsontext.V
 	r.lines = append(r.lines, r.files.AttachFilesIn(rawjson.Unescape(text)))
 }
 
+// programData returns the JSON that a program gets of a structured result, or nil if the blocks
+// serve it as well. A value that the server has only wrapped is given without the wrapper, and
+// a list stays one however many blocks its items take.
+func (r *rendering) programData(structured jsontext.Value, blocks []jsontext.Value) jsontext.Value {
+	if len(structured) == 0 || structured.Kind() == 'n' {
+		return nil
+	}
+	said := canonicalTexts(r.texts)
+	isAllThatIsSaid := func(value jsontext.Value) bool {
+		return len(blocks) == 1 && slices.Contains(said, canonicalText(value))
+	}
+	switch inner := unwrap(structured); {
+	case isAllThatIsSaid(structured):
+		return nil
+	case inner == nil:
+		return structured
+	case isAllThatIsSaid(inner):
+		return nil
+	case isListOf(inner, said), len(blocks) == 0 && canonicalText(structured) == `{"result":[]}`:
+		return inner
+	case repeatsBlocks(blocks, structured):
+		return nil
+	default:
+		return structured
+	}
+}
+
+func canonicalTexts(texts []string) []string {
+	canonical := make([]string, len(texts))
+	for i, text := range texts {
+		canonical[i] = rawjson.Canonical(text)
+	}
+	return canonical
+}
+
 // replaceLong replaces, in JSON, each long string for which replace has another.
 func replaceLong(text string, replace func(string) (string, bool)) string {
 	return rawjson.ReplaceStrings(text, func(quoted jsontext.Value) jsontext.Value {
@@ -47,9 +82,8 @@ func replaceLong(text string, replace func(string) (string, bool)) string {
 // give a list as one block for each item, and put words around JSON.
 func repeats(texts []string, structured jsontext.Value) bool {
 	whole := canonicalText(structured)
-	said := make([]string, len(texts))
+	said := canonicalTexts(texts)
 	for i, text := range texts {
-		said[i] = rawjson.Canonical(text)
 		if said[i] == whole || rawjson.Canonical(objectIn(text)) == whole {
 			return true
 		}

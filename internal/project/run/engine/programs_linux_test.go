@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"context"
+	"encoding/base64"
 	"fmt"
 	"os"
 	"strings"
@@ -13,7 +14,9 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/base/picture/picturetest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/e2b/e2btest"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/runcodetest"
 )
@@ -143,14 +146,41 @@ print(open("out/log").read())`)),
 	s.wantWrites(2)
 }
 
+func TestAProgramWaitsAndHasFilesOnE2B(t *testing.T) {
+	remote := e2btest.Start(t, runcodetest.Python(t))
+	env := map[string]string{"E2B_API_URL": remote.APIURL, "E2B_SANDBOX_URL": remote.SandboxURL, "E2B_API_KEY": e2btest.APIKey}
+	s := startShop(t, func(o *app.Options) { o.Getenv = func(name string) string { return env[name] } })
+	s.Model(Calls(
+		program("import uuid\nkey = str(uuid.uuid4())\nwith open('out/log', 'a') as f: f.write(open('a').read())"),
+		program("with open('out/log', 'a') as f: f.write(tools.call('refund', {'key': key, 'n': 'B'})['n'])")), Says("Done."))
+	run := s.Do("POST /runs?wait=1m", `{"prompt": %s, "files": [{"name": "a", "data": "QQ=="}]}`, Prompt(shopFromCode("writes"))).
+		Has("tool_calls.#.status", `["ok","pending","needs_approval"]`)
+	if remote.Live() != 0 {
+		t.Error("the waiting run has a machine")
+	}
+	s.Get("/endpoints/Platform%20Tools/tools").Has("items.0.description", "~no network, pip") // as only E2B's says
+	s.decide(run, 2, `"approve": true`).Has("status", "completed", "tool_calls.#.status", `["ok","ok","ok"]`)
+	if got := s.Send("GET "+run.Path()+"/files/log", "").Body; got != "AB" {
+		t.Errorf("the file has %q", got)
+	}
+	s.wantWrites(1)
+}
+
+func TestAProgramPassesAFileFromToolToTool(t *testing.T) {
+	s := startShop(t)
+	file := base64.StdEncoding.EncodeToString([]byte(picturetest.Padded(5000)))
+	s.Model(Calls(program("tools.call('refund', tools.call('order', {'photo': '"+file+"'}))['team']")), Says("Done."))
+	s.Run(shopFromCode("none")).Has("tool_calls.0.status", "ok", "tool_calls.2.arguments.photo", file)
+}
+
 func TestAWriteInFlightAtARestartIsNotSentAgain(t *testing.T) {
 	s := startShop(t)
-	s.Model(Calls(program("import random\ntools.call('refund', {'n': random.random()})\nprint(tools.call('ship'))")), Says("Done."))
+	s.Model(Calls(program("import random\ntools.call('refund', {'n': random.random()})\nprint(tools.call('ship'))"), program("1")), Says("Done."))
 	path := s.Begin(shopFromCode("none"))
 	<-s.shipping
 	s.Restart()
-	run := s.Wait(path).Has("status", "waiting", "tool_calls.1.status", "ok", "tool_calls.2.status", "outcome_unknown")
-	s.Do("POST "+path+"/tool-results?wait=1m", `{"results": [{"call_id": %q, "content": "shipped"}]}`, run.CallID(2)).
+	run := s.Wait(path).Has("status", "waiting", "tool_calls.#.status", `["pending","pending","ok","outcome_unknown"]`)
+	s.Do("POST "+path+"/tool-results?wait=1m", `{"results": [{"call_id": %q, "content": "shipped"}]}`, run.CallID(3)).
 		Has("status", "completed", "tool_calls.0.result", "[stdout]\nshipped")
 	s.wantWrites(2)
 }
@@ -186,7 +216,8 @@ func TestCancellationInTheMiddleOfAProgram(t *testing.T) {
 	s.Model(Calls(program("tools.call('ship')\ntools.call('refund')")), Calls(program("1")), Says("Done."))
 	path := s.Begin(shopFromCode("none"))
 	<-s.shipping
-	s.Do("POST "+path+"/cancel", "").Has("status", "cancelled", "tool_calls.#.status", `["denied","outcome_unknown"]`)
+	s.Do("POST "+path+"/cancel", "").Has("status", "cancelled", "tool_calls.#.status", `["denied","outcome_unknown"]`,
+		"tool_calls.0.attempts", "1", "tool_calls.0.error", "~in the middle of the program")
 	s.Run(shopFromCode("none")).Has("status", "completed")
 	s.wantWrites(1)
 }
