@@ -131,7 +131,7 @@ func (s *session) collectFiles(ctx context.Context, program *tool.Program, o *ou
 			o.fileNotes = append(o.fileNotes, fmt.Sprintf("Kept %s (%d bytes)", outFolder+file.Name, file.Blob.Size))
 		case isProblem || isNotSent(err):
 			s.folder.refuse(listed, isProblem)
-			leftOut = append(leftOut, fmt.Sprintf("%q is not kept: %v", outFolder+excerpt(listed.Name, maxNameBytes), err))
+			leftOut = append(leftOut, fmt.Sprintf("%.*q is not kept: %v", len(outFolder)+maxNameBytes, outFolder+listed.Name, err))
 		default:
 			o.ending, o.stopped = tool.Stopped, fmt.Errorf("the files under out/ could not all be read: %w", err)
 			return

@@ -106,3 +106,20 @@ func TestAFileThatCannotBePutIsNamed(t *testing.T) {
 "large" could not be put in the folder: the folder holds only 1.0 MiB
 "out" could not be put in the folder: Is a directory`)
 }
+
+func TestAnOpenFileAndADeepFolderLoseNothing(t *testing.T) {
+	onBoth(t, defaultLimits, func(t *testing.T, p fixture) {
+		r := p.run(t)
+		program := withFiles(r, nil)
+		text := r.OK(`
+import csv, os
+writer = csv.writer(open('out/open.csv', 'w'))
+writer.writerow([1, 2])
+os.chdir('out')
+for _ in range(1100): os.mkdir('a'), os.chdir('a')`).Text
+		if !strings.Contains(text, "is not kept: a name may have up to 255 bytes") {
+			t.Errorf("got %s", text)
+		}
+		wantFiles(t, program, map[string]string{"open.csv": "1,2\r\n"})
+	})
+}

@@ -11,18 +11,14 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-const (
-	// answerPageBytes is about how much of a batch's answers one request holds.
-	answerPageBytes = 1 << 20
-	// maxTransit is the most time that an answer's way to the interpreter and back may take
-	// without counting as the program's own. The interpreter says how long it really took.
-	maxTransit = 500 * time.Millisecond
-)
+// answerPageBytes is about how much of a batch's answers one request holds.
+const answerPageBytes = 1 << 20
 
 // An execution is one program on its way through an interpreter.
 type execution struct {
 	interpreter Interpreter
 	limits      Limits
+	maxTransit  time.Duration // as in Facts
 	program     *tool.Program
 
 	timeLeft time.Duration
@@ -40,7 +36,7 @@ func (s *session) runProgram(ctx context.Context, facts Facts, call tool.Call) (
 	if err := json.Unmarshal(call.Arguments, &arguments); err != nil {
 		return outcome{}, err
 	}
-	e := &execution{interpreter: s.interpreter, limits: facts.Limits, program: call.Program, timeLeft: facts.Limits.Timeout}
+	e := &execution{interpreter: s.interpreter, limits: facts.Limits, maxTransit: facts.MaxTransit, program: call.Program, timeLeft: facts.Limits.Timeout}
 	notes, err := s.putFiles(ctx, facts, call.Program)
 	if err == nil {
 		err = e.send(ctx, e.firstRequest(arguments.Code))
@@ -153,7 +149,7 @@ func (e *execution) send(ctx context.Context, request Request) error {
 	var transit time.Duration
 	if e.transits > 0 {
 		e.transits--
-		transit = maxTransit
+		transit = e.maxTransit
 	}
 	timedOut := fmt.Errorf("the code ran past the time limit of %g s", e.limits.Timeout.Seconds())
 	if e.timeLeft <= 0 {

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/runcodetest"
 )
 
@@ -80,6 +82,7 @@ func TestCallsFromCode(t *testing.T) {
 			{"import tools as t\nfrom tools import call\nt is tools, call('echo')", "(True, {})"},
 			{"tools.call('text', 'no JSON'), tools.call('text', 'NaN')", "('no JSON', 'NaN')"},
 			{"import datetime\ntools.call('echo', {'on': datetime.date(2030, 1, 2)})", "{'on': '2030-01-02'}"},
+			{"import uuid\ntools.call('echo', [uuid.UUID(int=1)])", "['00000000-0000-0000-0000-000000000001']"},
 			{"tools.call_many(('echo', {'n': n}) for n in range(3)), tools.call_many([])", "([{'n': 0}, {'n': 1}, {'n': 2}], [])"},
 			{"[text == '雪' * 300_000 for text in tools.call_many([('large', {})] * 3)]", "[True, True, True]"},
 			{"e = failure(tools.call, 'pay')\nstr(e), e.tool, e.status", "('pay: not today', 'pay', 'denied')"},
@@ -117,11 +120,49 @@ func TestOutputIsLimitedAcrossCalls(t *testing.T) {
 	})
 }
 
+func TestAForgedReplyIsBounded(t *testing.T) {
+	onBoth(t, defaultLimits, func(t *testing.T, p fixture) {
+		for _, reply := range []string{"{'calls': [{}] * 100_000}", "{'value': 'x' * 2**21}", "{'traceback': 'x' * 2**14}"} {
+			r := p.run(t)
+			r.Program = newProgram(&host{})
+			r.Fails("tools._channel.exchange("+reply+")", "wrote to the channel")
+		}
+	})
+}
+
+func TestCodeThatLiesAboutItsTimeIsStopped(t *testing.T) {
+	t.Parallel()
+	limits := defaultLimits
+	limits.Timeout = 300 * time.Millisecond
+	r := runcodetest.NewRun(t, runcodetest.Manager(t), runcodetest.Local(t, local.Options{Limits: limits}))
+	r.Program = newProgram(&host{})
+	r.Fails(`import time
+send = tools._channel.send
+tools._channel.send = lambda reply: send({**reply, 'busy_seconds': 0})
+for _ in range(5): time.sleep(0.2), tools.call('echo')`, "time limit")
+}
+
+func TestTimesOfNumpyAndPandasAsArguments(t *testing.T) {
+	t.Parallel()
+	if !hasLibrary(t, "pandas") {
+		t.Skip("the sandbox's Python has no pandas")
+	}
+	r := runcodetest.NewRun(t, runcodetest.Manager(t), runcodetest.Local(t, local.Options{}))
+	r.Program = newProgram(&host{})
+	r.Want("import pandas\nat = pandas.Series(['2030-01-02', None], dtype='datetime64[ns]')\ntools.call('echo', [at, at.values, at.values[0]])",
+		"[value]\n[['2030-01-02T00:00:00', None], ['2030-01-02T00:00:00', None], '2030-01-02T00:00:00']")
+}
+
+func hasLibrary(t *testing.T, name string) bool {
+	return exec.Command(runcodetest.Python(t), "-I", "-c", "import importlib.util as u; assert u.find_spec('"+name+"')").Run() == nil
+}
+
 // chancyCode makes calls whose arguments depend on every source of time and chance.
 const chancyCode = `
 import datetime, os, random, secrets, time, uuid, logging
 def draw():
     return [time.time(), time.time_ns(), time.monotonic(), time.perf_counter(), time.strftime('%c'), time.ctime(),
+        time.clock_gettime(time.CLOCK_REALTIME), time.clock_gettime_ns(time.CLOCK_MONOTONIC),
         datetime.datetime.now(), datetime.datetime.utcnow(), datetime.datetime.today(), datetime.date.today(),
         random.random(), random.Random().random(), random.SystemRandom().random(), secrets.token_hex(), os.urandom(9).hex(),
         str(uuid.uuid4()), uuid.uuid1().time, list(set('abcdefghijklmnop')), *more()]
@@ -137,7 +178,7 @@ tools.call('echo', [turns, draw()])
 
 func TestAProgramThatIsRunAgainGetsTheSameClockAndRandomNumbers(t *testing.T) {
 	more := "def more(): return []"
-	if exec.Command(runcodetest.Python(t), "-I", "-c", "import importlib.util as u; assert u.find_spec('numpy')").Run() == nil {
+	if hasLibrary(t, "numpy") {
 		more = "import numpy as np\ndef more(): return [np.random.rand(2), np.random.default_rng().random(), np.random.RandomState().rand()]"
 	}
 	onBoth(t, defaultLimits, func(t *testing.T, p fixture) {

@@ -47,6 +47,9 @@ type Facts struct {
 	Rules     string   `json:"-"` // for the model: what this kind of sandbox forbids
 
 	FolderBytes int `json:"-"` // that the working folder may hold; 0 if the sandbox sets no limit
+	// MaxTransit is the most time that an answer's way to the interpreter and back may take without
+	// counting as the program's own. The interpreter says how long it really took, but code can lie.
+	MaxTransit time.Duration `json:"-"`
 }
 
 // Limits bound one interpreter.

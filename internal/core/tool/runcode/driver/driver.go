@@ -8,6 +8,7 @@
 package driver
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	_ "embed"
@@ -36,12 +37,21 @@ var (
 	factsCode string
 )
 
-// maxValueBytes bounds the value of the last expression, which is part of a reply.
-const maxValueBytes = 1 << 20
+// The bounds on two texts of a reply. The driver leaves out the middle of a longer one, and
+// puts a note of up to maxNoteBytes there.
+const (
+	maxValueBytes     = 1 << 20 // of the last expression
+	maxTracebackBytes = 8 << 10
+	maxNoteBytes      = 100
+)
 
 // MaxReplyBytes has room for a reply with every image that it may have, and with a value and
 // names of files in which JSON escapes each byte. That is also room for the most calls.
 const MaxReplyBytes = runcode.MaxImages*runcode.MaxImageBytes*4/3 + 6*maxValueBytes + 4<<20
+
+// maxReplyTokens has room for the most readings of the clock, calls and files. It bounds the
+// memory that decoding takes, as each "{}" in a list would become a struct.
+const maxReplyTokens = 5*tool.MaxClockReadings + 10*tool.MaxProgramCalls + 10*runcode.MaxListedFiles
 
 // outOfMemoryStatus is the driver's exit status when it has too little memory even to reply.
 const outOfMemoryStatus = 121
@@ -61,6 +71,7 @@ type settings struct {
 	MaxImageBytes     int     `json:"max_image_bytes"`
 	MaxImageSide      int     `json:"max_image_side"`
 	MaxValueBytes     int     `json:"max_value_bytes"`
+	MaxTracebackBytes int     `json:"max_traceback_bytes"`
 	MaxArgumentBytes  int     `json:"max_argument_bytes"`
 	MaxBatchBytes     int     `json:"max_batch_bytes"`
 	MaxCalls          int     `json:"max_calls"`
@@ -85,6 +96,7 @@ func Arguments(limits runcode.Limits, rlimits Rlimits) []string {
 		MaxImageBytes:     runcode.MaxImageBytes,
 		MaxImageSide:      runcode.MaxImageSide,
 		MaxValueBytes:     min(limits.OutputBytes, maxValueBytes),
+		MaxTracebackBytes: maxTracebackBytes,
 		MaxArgumentBytes:  tool.MaxProgramArgumentBytes,
 		MaxBatchBytes:     tool.MaxProgramSentBytes,
 		MaxCalls:          tool.MaxProgramCalls,
@@ -130,12 +142,28 @@ func (r Request) ReadReply(line []byte, out *runcode.Output) error {
 		ID string `json:"id"`
 		runcode.Output
 	}
-	if json.Unmarshal(line, &reply) != nil || reply.ID != r.ID {
+	if hasTooManyTokens(line) || json.Unmarshal(line, &reply) != nil || reply.ID != r.ID {
+		return ErrBadReply
+	}
+	if len(reply.Value) > maxValueBytes+maxNoteBytes || len(reply.Traceback) > maxTracebackBytes+maxNoteBytes {
 		return ErrBadReply
 	}
 	reply.Stdout, reply.Stderr = out.Stdout, out.Stderr
 	*out = reply.Output
 	return nil
+}
+
+func hasTooManyTokens(line []byte) bool {
+	if len(line) <= maxReplyTokens {
+		return false
+	}
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(line))
+	for range maxReplyTokens + 1 {
+		if _, err := decoder.ReadToken(); err != nil {
+			return false
+		}
+	}
+	return true
 }
 
 // ExitError explains why a driver's process ended. A negative status is the signal that ended

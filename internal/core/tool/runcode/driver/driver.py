@@ -30,7 +30,6 @@ from time import monotonic  # the true one, whatever replay.py does to the modul
 SETTINGS = types.SimpleNamespace(**json.loads(sys.argv[1]))
 FOLDER = os.getcwd()
 OUT = os.path.join(FOLDER, "out")
-MAX_TRACEBACK_BYTES = 8 << 10
 HEADROOM_BYTES = 4 << 20
 
 
@@ -156,7 +155,7 @@ def call(code, filename, namespace, gallery):
             gallery.take_figures()
     except BaseException as error:
         if not (isinstance(error, SystemExit) and error.code in (None, 0)):
-            reply["traceback"] = excerpt(explain(error), MAX_TRACEBACK_BYTES)
+            reply["traceback"] = excerpt(explain(error), SETTINGS.max_traceback_bytes)
         with contextlib.suppress(Exception):
             gallery.take_figures()
     for stream in (*streams, sys.__stdout__, sys.__stderr__):

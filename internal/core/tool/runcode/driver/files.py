@@ -1,7 +1,10 @@
 """Moves files into the working folder and out of out/. Each function returns a reply."""
 
 import binascii
+import contextlib
+import gc
 import hashlib
+import io
 import itertools
 import os
 import stat
@@ -34,16 +37,31 @@ def get(out, path, offset, size):
 def describe(out, settings):
     if os.path.islink(out):
         return {"files": [{"name": "", "problem": "it is a link"}]}
+    flush_open_files()
     paths = list(itertools.islice(walk(out), settings.max_listed_files + 1))
     files = [describe_file(out, path, settings.max_file_bytes) for path in paths[: settings.max_listed_files]]
     return {"files": files, "more_files": len(paths) > len(files)}
 
 
+def flush_open_files():
+    """Writes what code has left in the buffers of files that it has not closed, as a script's exit would."""
+    for thing in gc.get_objects():
+        if type(thing) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with contextlib.suppress(Exception):
+                if not isinstance(thing.name, int):  # a pipe could block
+                    thing.flush()
+
+
 def walk(out):
-    """Yields the path of all that is not a folder, in a fixed order. It follows no link."""
+    """Yields the path of each file, in a fixed order, and of each folder that it does not enter:
+    a link, or one whose name is too long already."""
     for folder, folders, names in os.walk(out):
+        for name in list(folders):
+            path = os.path.join(folder, name)
+            if os.path.islink(path) or len(path) - len(out) > MAX_NAME_LENGTH:
+                folders.remove(name)
+                names.append(name)
         folders.sort()
-        names += [name for name in folders if os.path.islink(os.path.join(folder, name))]
         for name in sorted(names):
             yield os.path.join(folder, name)
 
@@ -53,6 +71,8 @@ def describe_file(out, path, max_bytes):
     readable = name.encode(errors="replace").decode()
     if readable != name:
         return {"name": readable, "problem": "its name is not UTF-8"}
+    if len(name) == MAX_NAME_LENGTH:
+        return {"name": name}
     try:
         with open_regular(path) as file:
             size = os.fstat(file.fileno()).st_size

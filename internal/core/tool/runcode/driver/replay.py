@@ -134,6 +134,16 @@ def begin(seed, readings, caught_up):
             shared.state = type(shared)().state
 
 
+class Builtin:
+    """Wraps a function, which would become a method in a class that holds it, as logging.Formatter does."""
+
+    def __init__(self, function):
+        self.function = function
+
+    def __call__(self, *args):
+        return self.function(*args)
+
+
 def replace_clocks():
     def seconds():
         return clock.read() / 1e9
@@ -144,15 +154,12 @@ def replace_clocks():
     def of_now(convert):
         return lambda when=None: convert(seconds() if when is None else when)
 
-    # A function would become a method in a class that holds it, as logging.Formatter does.
-    class Builtin:
-        def __init__(self, function):
-            self.function = function
+    def clock_ns(which):
+        if which == time.CLOCK_REALTIME:
+            return clock.read()
+        return monotonic_ns() if which == time.CLOCK_MONOTONIC else true_clock_ns(which)
 
-        def __call__(self, *args):
-            return self.function(*args)
-
-    asctime, strftime = time.asctime, time.strftime
+    asctime, strftime, true_clock_ns = time.asctime, time.strftime, time.clock_gettime_ns
     replacements = {
         "time": seconds,
         "time_ns": clock.read,
@@ -160,6 +167,8 @@ def replace_clocks():
         "monotonic_ns": monotonic_ns,
         "perf_counter": lambda: monotonic_ns() / 1e9,
         "perf_counter_ns": monotonic_ns,
+        "clock_gettime": lambda which: clock_ns(which) / 1e9,
+        "clock_gettime_ns": clock_ns,
         "localtime": of_now(time.localtime),
         "gmtime": of_now(time.gmtime),
         "ctime": of_now(time.ctime),

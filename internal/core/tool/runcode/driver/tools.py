@@ -69,11 +69,19 @@ def _encode(name, arguments):
 
 
 def _plain(value):
-    """Converts the numbers and arrays of numpy, and dates."""
+    """Converts dates, UUIDs, and the numbers and arrays of numpy and pandas."""
+    kind = type(value).__name__
+    if kind == "UUID":
+        return str(value)
+    if kind == "NaTType":  # a missing time, whose isoformat is "NaT"
+        return None
+    dtype = str(getattr(value, "dtype", ""))
+    if type(value).__module__ == "numpy" and dtype.endswith("[ns]"):  # tolist would give integers
+        value = value.astype(dtype.replace("[ns]", "[us]"))
     for method in "tolist", "isoformat":
         if hasattr(value, method):
             return getattr(value, method)()
-    raise TypeError(f"they hold a {type(value).__name__}")
+    raise TypeError(f"they hold a {kind}")
 
 
 def _make(batch):

@@ -61,7 +61,8 @@ func Open(ctx context.Context, options Options) (*Sandbox, error) {
 	options.Domain = cmp.Or(options.Domain, defaultDomain)
 	options.APIURL = cmp.Or(options.APIURL, "https://api."+options.Domain)
 	options.Lifetime = cmp.Or(options.Lifetime, defaultLifetime)
-	s := &Sandbox{options: options, facts: runcode.Facts{Limits: options.Limits, Rules: "There is no network, pip or input()."}}
+	facts := runcode.Facts{Limits: options.Limits, Rules: "There is no network, pip or input().", MaxTransit: 500 * time.Millisecond}
+	s := &Sandbox{options: options, facts: facts}
 
 	ctx, cancel := context.WithTimeout(ctx, openTimeout)
 	defer cancel()

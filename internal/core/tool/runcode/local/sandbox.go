@@ -50,6 +50,7 @@ func Open(ctx context.Context, options Options) (*Sandbox, error) {
 	}
 	s := &Sandbox{python: python, scratch: scratch, facts: runcode.Facts{
 		Limits:      options.Limits,
+		MaxTransit:  50 * time.Millisecond,
 		FolderBytes: options.Limits.DiskBytes,
 		Rules: fmt.Sprintf("There is no network, subprocess, pip or input(). Files go in the working directory, which holds %s.",
 			runcode.Size(options.Limits.DiskBytes)),
