@@ -48,6 +48,16 @@ type Attachments struct {
 	Media
 	pdfBytes, pdfPages int
 	labels             map[string]string // of the files found in text, so that a repeated one is attached once
+	all                [][]byte          // as they came, attached or not
+}
+
+// Result returns the result that has these attachments. text has labels in the place of
+// files, and programText is as in Result.
+func (a *Attachments) Result(text, programText string) Result {
+	if programText == text {
+		return Result{Text: text, Media: a.Media}
+	}
+	return Result{Text: text, Media: a.Media, ProgramText: programText, programFiles: a.all}
 }
 
 // IsMedia reports whether data is an image or a PDF by its bytes, if perhaps a damaged one.
@@ -73,6 +83,7 @@ func (a *Attachments) Attach(what, claimedType string, data []byte) string {
 }
 
 func (a *Attachments) attach(what, claimedType string, data []byte, maxPages int) string {
+	a.all = append(a.all, data)
 	if file := asPDF(data); file != nil {
 		return Label(what, pdfType, byteCount(file), leftOut(a.attachPDF(file, maxPages)))
 	}

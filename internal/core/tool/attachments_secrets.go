@@ -1,8 +1,11 @@
 package tool
 
 import (
+	"archive/zip"
 	"bytes"
+	"cmp"
 	"errors"
+	"io"
 	"slices"
 	"strings"
 
@@ -11,6 +14,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
 )
 
+// maxUnzippedBytes bounds what the members of one archive may unpack to.
+const maxUnzippedBytes = 48 << 20
+
 var (
 	errHoldsSecret  = errors.New("it holds a secret")
 	errUnsearchable = errors.New("it is too complex to be checked")
@@ -18,7 +24,7 @@ var (
 
 // Redacted returns the result with the secrets replaced in its text, and without the images
 // and PDFs that hold one, since those cannot be edited. Their labels say so. A secret that is
-// only drawn, as in a screenshot, is not found.
+// only drawn, as in a screenshot, is not found. If any file holds one, a program gets Text too.
 func (r Result) Redacted(secrets secret.Redactor) Result {
 	if secrets.SearchTerms() == nil {
 		return r
@@ -26,7 +32,6 @@ func (r Result) Redacted(secrets secret.Redactor) Result {
 	leaveOut := func(mediaType string, data []byte, reason error) bool {
 		if reason != nil {
 			r.Text = markLeftOut(r.Text, mediaType, data, reason)
-			r.ProgramText = "" // it may have the file in base64
 		}
 		return reason != nil
 	}
@@ -37,6 +42,9 @@ func (r Result) Redacted(secrets secret.Redactor) Result {
 		return leaveOut(pdfType, file.Data, secretInPDF(file.Data, secrets))
 	})
 	r.Text = secrets.Redact(r.Text)
+	if slices.ContainsFunc(r.programFiles, func(data []byte) bool { return secretInFile(data, secrets) != nil }) {
+		r.ProgramText, r.programFiles = "", nil
+	}
 	r.ProgramText = secrets.Redact(r.ProgramText)
 	return r
 }
@@ -48,6 +56,42 @@ func markLeftOut(text, mediaType string, data []byte, reason error) string {
 		return before + ending + ", " + leftOut(reason) + "]" + after
 	}
 	return text + "\n" + Label("file", ending, leftOut(reason))
+}
+
+// secretInFile searches a file of any type.
+func secretInFile(data []byte, secrets secret.Redactor) error {
+	switch {
+	case asPDF(data) != nil:
+		return secretInPDF(data, secrets)
+	case bytes.HasPrefix(data, []byte("PK")):
+		return cmp.Or(secretInImage(data, secrets), secretInZip(data, secrets))
+	default:
+		return secretInImage(data, secrets) // which searches the bytes as they stand too
+	}
+}
+
+// secretInZip searches the members of an archive, such as a workbook.
+func secretInZip(data []byte, secrets secret.Redactor) error {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return errUnsearchable
+	}
+	var unpacked strings.Builder
+	for _, file := range archive.File {
+		member, err := file.Open()
+		if err != nil {
+			return errUnsearchable
+		}
+		_, err = io.CopyN(&unpacked, member, int64(maxUnzippedBytes+1-unpacked.Len()))
+		member.Close()
+		if !errors.Is(err, io.EOF) { // it is damaged, or goes on past the limit
+			return errUnsearchable
+		}
+	}
+	if secrets.Finds(unpacked.String()) {
+		return errHoldsSecret
+	}
+	return nil
 }
 
 func secretInImage(data []byte, secrets secret.Redactor) error {

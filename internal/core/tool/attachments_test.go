@@ -1,6 +1,7 @@
 package tool_test
 
 import (
+	"archive/zip"
 	"bytes"
 	"encoding/base64"
 	"fmt"
@@ -116,7 +117,7 @@ func TestAFileThatHoldsASecretIsLeftOut(t *testing.T) {
 		for text, want := range map[string]int{key: 0, "hush-4712": 1} {
 			var files tool.Attachments
 			label := files.Attach("file", "", []byte(holding(text)))
-			got := tool.Result{Text: label, Media: files.Media, ProgramText: "the file, " + key}.Redacted(secret.NewRedactor(key))
+			got := files.Result(label, "the file, "+key).Redacted(secret.NewRedactor(key))
 			if givesFile := got.ProgramText != ""; givesFile != (want == 1) || strings.Contains(got.ProgramText, key) {
 				t.Errorf("%s with %s: a program gets %q", name, text, got.ProgramText)
 			}
@@ -125,6 +126,29 @@ func TestAFileThatHoldsASecretIsLeftOut(t *testing.T) {
 			}
 			if got.Text != label || len(got.Images)+len(got.PDFs) != want {
 				t.Errorf("%s with %s: got %s with %d images and %d PDFs", name, text, got.Text, len(got.Images), len(got.PDFs))
+			}
+		}
+	}
+}
+
+func TestAProgramGetsNoFileThatHoldsASecret(t *testing.T) {
+	const key = "hush-4711"
+	for name, holding := range map[string]func(string) []byte{
+		"a recording": func(text string) []byte { return []byte("OggS\x00" + text) },
+		"an archive": func(text string) []byte {
+			var data bytes.Buffer
+			archive := zip.NewWriter(&data)
+			member, _ := archive.Create("a.txt")
+			fmt.Fprint(member, strings.Repeat(text, 50))
+			archive.Close()
+			return data.Bytes()
+		},
+	} {
+		for text, want := range map[string]string{key: "", "hush-4712": "the file"} {
+			var files tool.Attachments
+			label := files.Attach("file", "", holding(text))
+			if got := files.Result(label, "the file").Redacted(secret.NewRedactor(key)); got.ProgramText != want {
+				t.Errorf("%s with %s: a program gets %q", name, text, got.ProgramText)
 			}
 		}
 	}

@@ -87,15 +87,8 @@ type Result struct {
 	Media
 	// ProgramText, if set, is what a program gets in place of Text. A model is better served by
 	// a label for a file in base64, or by prose beside the data, but a program needs just the data.
-	ProgramText string
-}
-
-// WithProgramText sets ProgramText, unless that would only repeat Text.
-func (r Result) WithProgramText(text string) Result {
-	if text != r.Text {
-		r.ProgramText = text
-	}
-	return r
+	ProgramText  string
+	programFiles [][]byte // that ProgramText may have in base64
 }
 
 // Media are the parts of a result that are not text, and that a model can read all the same.

@@ -26,8 +26,7 @@ func successResult(resp *http.Response, body []byte) tool.Result {
 		return tool.Result{Text: label, Media: files.Media}
 	}
 	text := successText(resp, body)
-	labelled := files.AttachFilesIn(text)
-	return tool.Result{Text: labelled, Media: files.Media}.WithProgramText(text)
+	return files.Result(files.AttachFilesIn(text), text)
 }
 
 // successText returns the text of a reply with a 2xx status. Where the body says nothing,

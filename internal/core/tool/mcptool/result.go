@@ -66,7 +66,7 @@ func (r reply) render(notes []string) (tool.Result, error) {
 	if r.IsError {
 		return tool.Result{}, &tool.Failure{Kind: tool.Refused, Message: cmp.Or(text, "the tool failed, and did not say why")}
 	}
-	return tool.Result{Text: text, Media: out.files.Media}.WithProgramText(strings.Join(append(forProgram, notes...), "\n")), nil
+	return out.files.Result(text, strings.Join(append(forProgram, notes...), "\n")), nil
 }
 
 // A rendering is a result that is being turned into text. It remembers what the blocks held,
