@@ -7,7 +7,9 @@ import type { RunSummary } from "./transcript";
 const cutOffReasons: Partial<Record<RunSummary["stop_reason"], string>> = {
   round_limit:
     "The tool rounds ran out, so the model had to answer with what it had. Raise Max Tool Rounds to allow more.",
-  budget: "The budget was spent, so the model had to answer with what it had. Raise the prompt's budget to allow more.",
+  budget:
+    "The budget was spent, so the model had to answer with what it had. It can call no more tools in this run. " +
+    "To allow more, raise the prompt's budget and run it again.",
   max_tokens: "The answer was cut off at the token limit. Raise Max tokens in the model's settings.",
 };
 

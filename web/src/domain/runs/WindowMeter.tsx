@@ -9,7 +9,7 @@ export function WindowMeter({ window, short }: Pick<Totals, "window"> & { short?
   const { tokens, limit, estimated } = window;
   const used = `${estimated ? "about " : ""}${tokens.toLocaleString("en")}`;
   const full = limit ? `${used} of ${limit.toLocaleString("en")} tokens` : `${used} tokens`;
-  const brief = limit ? `Window ${percent(tokens / limit)}` : `Window: ${full}`;
+  const brief = limit ? `Window ${percent(tokens / limit)}` : `Latest request: ${full}`;
   const title = `The latest request took ${full}${limit ? "" : ". The size of the model's window is not known"}.`;
   return (
     <span className={styles.window} title={title}>

@@ -90,6 +90,12 @@ test("the window is that of the latest request for a reply", () => {
   expect(totals(entries.slice(0, 4)).window).toEqual({ tokens: 900, estimated: false });
 });
 
+test("an estimate of a request's size is given only against a known window", () => {
+  const windowAfter = (window: object) => totals(play(turn({ window, usage: { input_tokens: 0 } })).entries).window;
+  expect(windowAfter({ tokens: 90 })).toBeUndefined();
+  expect(windowAfter({ tokens: 90, limit: 1000 })).toEqual({ tokens: 90, limit: 1000, estimated: true });
+});
+
 test("a run that is followed live ends as one that is loaded at once", () => {
   const live = asEvents(longRun).reduce((last, event) => applyEvents(last, [event]), emptyTranscript);
   expect(live).toEqual(play(...longRun));

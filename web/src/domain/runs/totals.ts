@@ -42,17 +42,23 @@ function including(entry: Entry): Totals {
     case "turn": {
       const calls = allCalls(entry);
       const files = calls.flatMap(({ files = [] }) => files);
-      const { tokens, limit } = entry.window ?? {};
       return {
         ...includingAnyTurn(entry),
         rounds: before.rounds + Math.min(1, calls.length),
         calls: before.calls + calls.length,
         messages: before.messages + 1 + entry.calls.length,
-        window: tokens ? { tokens, limit, estimated: entry.unmetered === true } : undefined,
+        window: windowOf(entry),
         written: withFiles(before.written, files),
       };
     }
   }
+}
+
+/** An estimate with no limit to hold it against says nothing, so it is left out. */
+function windowOf({ window, usage }: Turn): Totals["window"] {
+  const { tokens, limit } = window ?? {};
+  const estimated = usage.input_tokens === 0;
+  return tokens && (limit || !estimated) ? { tokens, limit, estimated } : undefined;
 }
 
 function includingAnyTurn(turn: Turn | SummaryTurn): Totals {

@@ -41,7 +41,7 @@ export function Overview({ summary, entries }: { summary: RunSummary; entries: E
       summary.unmetered && tokens(usage) && "some not reported",
     ),
     Cost: cost === null ? whyNoCost : dollars(cost),
-    Window: window && <WindowMeter window={window} />,
+    [window?.limit ? "Window" : "Latest request"]: window && <WindowMeter window={window} />,
     Cache: facts(cacheTokens(usage), cost !== null && cacheSaving(cacheSaved)),
   };
   return (
