@@ -7,6 +7,7 @@ import { CopyButton } from "../CopyButton";
 import { count } from "../format";
 import styles from "./Code.module.css";
 import { highlight, type Language } from "./highlight";
+import { shortenLines } from "./longLines";
 
 type Props = {
   code: string;
@@ -14,6 +15,8 @@ type Props = {
   language?: Language;
   /** Shows long code in full, in place of its start and a button. */
   unfolded?: boolean;
+  /** Keeps every line in view while it is folded, and hides only the rest of each very long one. */
+  everyLine?: boolean;
   className?: string;
 };
 
@@ -23,15 +26,15 @@ const foldedLength = 1200;
 const leastHidden = 120;
 
 /** Code to read and to copy. */
-export const CodeBlock = memo(function CodeBlock({ code, language, unfolded, className }: Props) {
+export const CodeBlock = memo(function CodeBlock({ code, language, unfolded, everyLine, className }: Props) {
   const [open, setOpen] = useState(false);
   const { text, grammar, start } = useMemo(() => {
     const laysOut = language === undefined && isJSON(code);
-    const enough = open || unfolded ? undefined : foldedLength + leastHidden; // what is folded need not be laid out
+    const enough = open || unfolded || everyLine ? undefined : foldedLength + leastHidden; // the rest need not be laid out
     const text = laysOut ? indentJSON(code, enough) : code.trimEnd();
-    const start = text.slice(0, foldedLength).split("\n", foldedLines).join("\n");
+    const start = everyLine ? shortenLines(text) : text.slice(0, foldedLength).split("\n", foldedLines).join("\n");
     return { text, start, grammar: language ?? (laysOut ? "json" : "text") };
-  }, [code, language, open, unfolded]);
+  }, [code, language, open, unfolded, everyLine]);
   const folds = !unfolded && text.length > start.length + leastHidden;
 
   return (

@@ -2,9 +2,7 @@ import { structuredPatch } from "diff";
 import { Fragment, useMemo } from "react";
 import { count } from "../format";
 import styles from "./Code.module.css";
-
-/** A line may hold a whole file in base64. */
-const maxLineLength = 2000;
+import { shortenHunk } from "./longLines";
 
 /** The time that a comparison takes grows with the square of the lines that differ, and a suite may have very many. */
 const maxEditLength = 5000;
@@ -30,12 +28,12 @@ export function Diff({ before, after }: { before: string; after: string }) {
       {hunks.map((hunk, i) => {
         const last = hunks[i - 1];
         const skipped = hunk.newStart - (last ? last.newStart + last.newLines : 1);
+        const lines = hunk.lines.map((line) => ({ sign: line.charAt(0), text: line.slice(1) }));
         return (
           <Fragment key={hunk.newStart}>
             {skipped > 0 && <div className={styles.gap}>{count(skipped, "unchanged line")}</div>}
-            {hunk.lines.map((line, n) => {
-              const Line = elementsBySign[line.charAt(0)] ?? "div";
-              const text = line.length > maxLineLength ? `${line.slice(1, maxLineLength)}…` : line.slice(1);
+            {shortenHunk(lines).map(({ sign, text }, n) => {
+              const Line = elementsBySign[sign] ?? "div";
               // biome-ignore lint/suspicious/noArrayIndexKey: a line is known only by its position
               return <Line key={n}>{text}</Line>;
             })}

@@ -81,9 +81,7 @@ function Findings(comparison: Comparison) {
       <Notice tone={difference ? "accent" : "success"} action={difference && showButton}>
         {verdict(comparison)}
       </Notice>
-      {difference && difference.kind !== "turn" && (
-        <Diff before={textOf(difference, "left")} after={textOf(difference, "right")} />
-      )}
+      {difference && difference.kind !== "turn" && <DifferenceDiff difference={difference} />}
       {changed.length > 0 && (
         <Disclosure summary={`Changed: ${changed.join(", ")}`}>
           <OriginDiff left={left} right={right} />
@@ -91,6 +89,20 @@ function Findings(comparison: Comparison) {
       )}
     </div>
   );
+}
+
+/** What can differ though both texts that a comparison holds are the same. */
+const unseenDifferences: Partial<Record<Difference["kind"], string>> = {
+  result:
+    "The results begin alike. They differ further on, or in an image or a file.",
+  message: "The text is the same. The difference is in what is attached.",
+};
+
+function DifferenceDiff({ difference }: { difference: Difference }) {
+  const before = textOf(difference, "left");
+  const after = textOf(difference, "right");
+  const unseen = before === after && unseenDifferences[difference.kind];
+  return unseen ? <p className="muted">{unseen}</p> : <Diff before={before} after={after} />;
 }
 
 function textOf(difference: Difference, side: "left" | "right"): string {

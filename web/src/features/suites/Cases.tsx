@@ -57,7 +57,7 @@ export function Cases({ cases }: { cases: Case[] }) {
       {open && (
         <Dialog size="lg" title={open.name} onClose={() => setOpen(undefined)}>
           <DialogBody>
-            <CodeBlock unfolded language="text" code={toYAML(open)} />
+            <CodeBlock everyLine language="text" code={toYAML(open)} />
           </DialogBody>
         </Dialog>
       )}

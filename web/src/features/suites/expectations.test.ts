@@ -11,6 +11,10 @@ test("zero and empty text are expectations too", () => {
   expect(describeExpectations()).toEqual([]);
 });
 
+test("an expected stop reason is said", () => {
+  expect(describeExpectations({ stop_reason: "budget" })).toEqual(["ends at its budget"]);
+});
+
 test("a call is said with its exact arguments", () => {
   const id = parseJSON('{"id":9007199254740993}');
   const calls = [{ tool: "find", arguments: id }, { tool: "pay", including: id }, { tool: "log" }];

@@ -2,6 +2,12 @@ import type { Schemas } from "@/api/client";
 import { printJSON } from "@/api/json";
 import { count } from "@/components/format";
 
+const endings = {
+  answer: "ends within its limits",
+  round_limit: "ends at its limit on rounds",
+  budget: "ends at its budget",
+};
+
 /** Says each of a case's expectations in a few words. */
 export function describeExpectations(expect: Schemas["SuiteExpectations"] = {}): string[] {
   const { calls = [], not_called = [], answer = {} } = expect;
@@ -14,6 +20,7 @@ export function describeExpectations(expect: Schemas["SuiteExpectations"] = {}):
     ...not_called.map((tool) => `never ${tool}`),
     given(expect.rounds, (rounds) => count(rounds, "round")),
     given(expect.max_rounds, (rounds) => `at most ${count(rounds, "round")}`),
+    given(expect.stop_reason, (reason) => endings[reason]),
     given(expect.max_cost_usd, (cost) => `at most $${printJSON(cost)}`),
     given(answer.equals, (text) => `answer is ${printJSON(text)}`),
     ...(answer.contains ?? []).map((text) => `answer has ${printJSON(text)}`),

@@ -97,7 +97,7 @@ export function VersionDetail<V extends VersionInfo>(props: Props<V>) {
         ))}
       </div>
       {against === version.version ? (
-        <CodeBlock unfolded language="text" className={styles.whole} code={yaml} />
+        <CodeBlock everyLine language="text" className={styles.whole} code={yaml} />
       ) : (
         <Loaded query={other}>{(before) => <Diff before={before} after={yaml} />}</Loaded>
       )}
