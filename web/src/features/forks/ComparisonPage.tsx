@@ -93,8 +93,7 @@ function Findings(comparison: Comparison) {
 
 /** What can differ though both texts that a comparison holds are the same. */
 const unseenDifferences: Partial<Record<Difference["kind"], string>> = {
-  result:
-    "The results begin alike. They differ further on, or in an image or a file.",
+  result: "The results begin alike. They differ further on, or in an image or a file.",
   message: "The text is the same. The difference is in what is attached.",
 };
 
