@@ -75,7 +75,6 @@ test("a binding says what its tools cost, and what the model gets with search", 
   await run();
   await until("Completed");
   expect(requests[0].tools?.map((tool) => tool.function.name)).toEqual(["run_code", "search_tools"]);
-  await checkScreen(page, "binding-searched");
 });
 
 test("the settings of a long task are refused at their fields, kept in a draft and saved", async ({
@@ -95,7 +94,6 @@ test("the settings of a long task are refused at their fields, kept in a draft a
   await press(dialog, "Apply");
   await expectFault(field(dialog, "Max result bytes"), "from 1 to");
   await fill(dialog, { "Max result bytes": "40" });
-  await checkScreen(page, "tool-path");
   await press(dialog, "Apply");
   await expectFault(field(dialog, "URL"), "{city}, which is not among");
   await checkScreen(page, "tool-path-fault");

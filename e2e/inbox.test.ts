@@ -13,6 +13,7 @@ import {
   expectValue,
   field,
   filter,
+  hurryPolls,
   type MCPTool,
   mcpServer,
   press,
@@ -117,6 +118,7 @@ async function holdRefunds(toolroom: Toolroom, orders: number[], project = "defa
 test("the panel follows an answer from elsewhere, and keeps what is being typed", async ({ page, toolroom }) => {
   await holdRefunds(toolroom, [1, 2, 3]);
   const panel = page.getByRole("complementary", { name: "Open call" });
+  await hurryPolls(page);
   await page.goto("/inbox");
   await press(row(page, '{"order":1}'), "refund");
   await press(panel, "Respond");

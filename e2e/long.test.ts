@@ -147,6 +147,21 @@ test("a search lists its tools, and a long result is fetched only on demand", as
   await expectText(page.getByRole("dialog")).toMatch(/The end\.\s+Part 2 of 2/);
 });
 
+test("a comparison says so if results differ only past their start", async ({ page, toolroom }) => {
+  const states = ["paid", "lost"];
+  const backend = await startBackend(() => ({ lines: orderLines(500), state: states.shift() }));
+  const turns = [[calling("get_weather", { location: "Oslo" })], ["Done."]];
+  await scriptModel(toolroom, ...turns, ...turns);
+  const tools = [weatherTool({ request: { method: "get", url: backend.url }, max_result_bytes: 100 })];
+  const prompt = { model: scripted, messages: asking("Is it paid?"), tools };
+  const origin = await toolroom.api<Run>("POST /runs?wait=1m", { prompt });
+  const fork = await toolroom.api<Run>(`POST /runs/${origin.id}/fork?wait=1m`, { tools: "live" });
+
+  await page.goto(`/runs/${fork.id}`);
+  await page.getByRole("link", { name: "Compare" }).click();
+  await expectText(page.getByRole("main")).toMatch(/the result of get_weather[\s\S]*They differ further on/);
+});
+
 test("a PDF in a result can be saved", async ({ page, toolroom }) => {
   const pdf = `%PDF-1.4\n1 0 obj <</Type /Page>> endobj\n%${"x".repeat(3_000_000)}\nstartxref\n0\n%%EOF\n`;
   const backend = await startBackend(

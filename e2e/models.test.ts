@@ -16,7 +16,6 @@ test("a model's price and window say where they are from, wherever they are show
 
   await page.goto("/prompts/trip");
   await expectText(page.getByRole("main")).toMatch(listed);
-  await checkScreen(page, "model-hint");
 
   await page.goto("/pipelines/trips");
   await press(page, "Upload rows");

@@ -10,6 +10,7 @@ import {
   expectValue,
   field,
   fill,
+  hurryPolls,
   password,
   press,
   row,
@@ -91,6 +92,7 @@ test("a draft that 0.1 kept goes to a session that has lasted, and to no new one
 });
 
 test("what is typed in a dialog outlasts the session", async ({ page }) => {
+  await hurryPolls(page);
   await page.goto("/settings/projects");
   await press(page, "Add project");
   await fill(page, { Name: "support" });

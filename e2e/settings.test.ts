@@ -9,6 +9,7 @@ import {
   expectValue,
   field,
   fill,
+  hurryPolls,
   needingToken,
   press,
   row,
@@ -142,6 +143,7 @@ test("a token is shown once, has the roles that it was given, and can be revoked
 test("a page follows its project when someone else renames it", async ({ member, toolroom }) => {
   await toolroom.api("POST /projects", { name: "support" });
   const page = await member("owner", "support");
+  await hurryPolls(page);
   await page.goto("/settings/secrets?project=support");
   await press(page, "Add secret");
   await fill(page, { Name: "KEY", Value: "the-key-of-the-shop", Origins: "https://shop.example" });
@@ -156,6 +158,7 @@ test("a page follows its project when someone else renames it", async ({ member,
   await page.waitForURL((url) => url.searchParams.get("project") === "care" && url.searchParams.has("status"));
 
   const newcomer = await member("viewer", "care");
+  await hurryPolls(newcomer);
   await newcomer.goto("/settings/secrets?project=support");
   await newcomer.getByText("It may have been renamed").waitFor();
   await choose(newcomer, "Open this page in", "care");

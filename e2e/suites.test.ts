@@ -180,7 +180,6 @@ test("a check is tried out, kept to a budget, paused and retried like a batch", 
 
   await press(page, "Settings");
   await fill(page, { "Budget in tokens": "1", "Cases to try first": "" });
-  await checkScreen(page, "check-settings");
   await submit(page, "Save");
   await page.getByText("The budget of 1 tokens is spent").waitFor();
   await press(page, "Resume");

@@ -27,6 +27,7 @@ export {
 export { startBackend } from "./backend";
 export { type MCPTool, mcpServer } from "./mcp";
 export { behindOAuth, needingToken } from "./oauth";
+export { hurryPolls } from "./polling";
 export { asPhone, checkPhone, checkScreen } from "./screen";
 export { expectToast } from "./toasts";
 export type { Toolroom } from "./toolroom";
