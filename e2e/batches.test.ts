@@ -9,7 +9,6 @@ import {
   expectText,
   field,
   fill,
-  hurryPolls,
   press,
   startBackend,
   submit,
@@ -182,7 +181,6 @@ test("a field that is generated again pays only when an owner says so", async ({
     await submit(page, "Generate again");
   }
 
-  await hurryPolls(page);
   await generateAgain(false);
   await page.getByRole("cell", { name: "Two" }).waitFor();
   await expectText(await openTask(page, 1)).toMatch(/Not sent again[\s\S]*has made this write already/);
