@@ -10,7 +10,8 @@ import (
 func TestEveryBinaryColumnIsResealed(t *testing.T) {
 	want, err := dbtest.SQLite(t).Read(t.Context()).Strings(`
 		SELECT 'SELECT id, ' || c.name || ' FROM ' || t.name FROM sqlite_schema t, pragma_table_info(t.name) c
-		WHERE t.type = 'table' AND c.type = 'BYTEA' ORDER BY 1`)
+		WHERE t.type = 'table' AND c.type = 'BYTEA' AND t.name NOT IN ('run_blobs', 'tool_vectors', 'batch_files') -- which are not sealed
+		ORDER BY 1`)
 	var got []string
 	for _, column := range sealedColumns() {
 		got = append(got, column.read)
