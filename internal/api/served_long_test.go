@@ -31,6 +31,55 @@ func TestTheCallerPaysForSummariesAndSeesNone(t *testing.T) {
 	}
 }
 
+func TestALaterRequestDoesNotPayForASummaryAgain(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	model, members := in.Pondering()
+	saveAgent(in.Client, members)
+	messages := []string{hello}
+	var reply Reply
+	for range 3 {
+		reply = in.Do(completions, chat(messages))
+		messages = append(messages, messageOf(reply), `{"role": "user", "content": "Thanks"}`)
+	}
+	run := in.Get(reply.Path()).Has("turns.#", "1", "turns.0.window.summarized.0", "2")
+	sent := lastRequest(model)
+	if !strings.Contains(sent.Body, Summary) || !slices.Contains(sent.ToolNames(), "read_result") {
+		t.Errorf("the model was sent %s", sent.Body)
+	}
+	in.Do("POST "+run.Path()+"/fork?wait=1m", `{}`).Has("turns.#", "1")
+	if got := scriptOf(lastRequest(model)); got != scriptOf(sent) {
+		t.Errorf("the fork sent\n%s\nand its origin\n%s", got, scriptOf(sent))
+	}
+}
+
+func TestASummaryIsNotCarriedPastAChangedMessage(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	model := in.Provider("fake", llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn {
+		if len(req.Tools) > 0 {
+			return Calls("ask {}")
+		}
+		return Says(fmt.Sprint("Mentions Oslo: ", strings.Contains(req.Body, "Oslo")))
+	})
+	in.Do("PATCH /providers/fake", `{"models": {"m": {"context_window": 3000}}}`)
+	saveAgent(in.Client)
+	about := func(city string, more ...string) string {
+		long := fmt.Sprintf(`{"role": "assistant", "content": %q}`, strings.Repeat(city+" ", 3000))
+		return chat(append([]string{hello, long, hello}, more...), askTool)
+	}
+	first := in.Do(completions, about("Oslo"))
+	for city, want := range map[string]string{"Oslo": "Mentions Oslo: true", "Rome": "Mentions Oslo: false"} {
+		in.Do(completions, about(city, messageOf(first), resultFor(first, "Yes")))
+		if sent := lastRequest(model).Body; !strings.Contains(sent, want) {
+			t.Errorf("for %s the model was sent %s", city, sent)
+		}
+	}
+	if len(model.Requests()) != 5 { // three turns, and a summary for each city
+		t.Errorf("%d requests were sent", len(model.Requests()))
+	}
+}
+
 func TestALaterRequestReadsOnInAnEarlierResult(t *testing.T) {
 	t.Parallel()
 	for _, kind := range llmtest.Kinds() {

@@ -72,6 +72,9 @@ type history struct {
 	hash     hash.Hash
 	restored map[string]bool      // by run id, so that a repeated message repeats no round
 	results  []loop.EarlierResult // of those runs, oldest first
+
+	latest       served.CompletedRun // the last of those runs
+	beforeLatest []llm.Message       // all that comes before its turns
 }
 
 // newHistory begins the digest with what keeps conversations apart: the caller, its user,
@@ -104,7 +107,7 @@ func (h *history) restore(ctx context.Context, input []llm.Message, n int) ([]ll
 		isRecent := n-i <= maxRestored
 		if m.Role == llm.RoleAssistant && isRecent {
 			var err error
-			if messages, err = h.restoreReply(ctx, m); err != nil {
+			if messages, err = h.restoreReply(ctx, whole, m); err != nil {
 				return nil, err
 			}
 		}
@@ -117,8 +120,9 @@ func (h *history) restore(ctx context.Context, input []llm.Message, n int) ([]ll
 }
 
 // restoreReply returns the messages that one of the model's replies stands for. That is
-// the reply alone, unless it is from a run that the caller may read.
-func (h *history) restoreReply(ctx context.Context, reply llm.Message) ([]llm.Message, error) {
+// the reply alone, unless it is from a run that the caller may read. before is all that
+// has been restored so far.
+func (h *history) restoreReply(ctx context.Context, before []llm.Message, reply llm.Message) ([]llm.Message, error) {
 	runID, err := h.findRun(ctx, reply)
 	if err != nil {
 		return nil, err
@@ -134,6 +138,7 @@ func (h *history) restoreReply(ctx context.Context, reply llm.Message) ([]llm.Me
 	if err != nil {
 		return nil, err
 	}
+	h.latest, h.beforeLatest = earlier, before
 	messages, results := expand(reply, runID, earlier.Turns)
 	h.results = append(h.results, results...)
 	return messages, nil
@@ -172,8 +177,8 @@ func (h *history) findRun(ctx context.Context, reply llm.Message) (string, error
 }
 
 // expand returns a run's turns and the server's results as messages, in place of the reply
-// that the caller has of them. It leaves out summaries and the calls of programs, and what
-// the run did to fit its window: the new run makes its own room.
+// that the caller has of them. It leaves out summaries and the calls of programs, so each message
+// has the place that it had in the run, and the edits of the run's window still apply.
 func expand(reply llm.Message, runID string, turns []loop.Turn) (messages []llm.Message, results []loop.EarlierResult) {
 	turns = slices.DeleteFunc(turns, func(turn loop.Turn) bool { return turn.IsSummary() })
 	for i := range turns {

@@ -110,8 +110,12 @@ func (s Service) prepare(ctx context.Context, scope auth.Scope, req Request) (pa
 	if asksForParallel && params.Prompt.Plan.Settings.SingleCalls {
 		params.Prompt.Warnings = append(params.Prompt.Warnings, "the request's parallel_tool_calls is not used, as the prompt sets its own")
 	}
-	if earlier := h.earlierResults(); earlier != nil {
-		params.Kept = []journal.Entry{{Earlier: earlier}}
+	carried, err := s.Served.WindowToCarry(ctx, scope, h.latest, h.beforeLatest)
+	if err != nil {
+		return params, err
+	}
+	if earlier := h.earlierResults(); earlier != nil || carried != nil {
+		params.Kept = []journal.Entry{{Earlier: earlier, Carried: carried}}
 	}
 	params.Variables = call.Variables
 	params.History = h.digest()

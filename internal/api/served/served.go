@@ -43,7 +43,8 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, key engine.Key, p
 // A CompletedRun is what was done for an earlier request.
 type CompletedRun struct {
 	run.Summary
-	Turns []loop.Turn
+	Turns  []loop.Turn
+	Window *loop.Window // its conversation's WindowSoFar
 }
 
 // Completed returns a served run as it was when it first completed. Any other run is not found.
@@ -67,7 +68,8 @@ func (s *Service) Completed(ctx context.Context, scope auth.Scope, id string) (C
 	for _, e := range entries {
 		state.Apply(e)
 		if e.Status == run.Completed {
-			return CompletedRun{Summary: state.Summary, Turns: state.Conversation.Exchanges[0].Turns}, nil
+			c := &state.Conversation
+			return CompletedRun{Summary: state.Summary, Turns: c.Exchanges[0].Turns, Window: c.WindowSoFar()}, nil
 		}
 	}
 	return CompletedRun{}, fault.NotFound("chat completion", id)

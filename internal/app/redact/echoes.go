@@ -46,7 +46,7 @@ func (all echoesByOwner) replaceAll(p rewrite.Pass) error {
 	}
 	texts := []rewrite.Column{
 		rewrite.Journal.At("calls.*.result", "calls.*.error", "recording.calls.*.result", "recording.calls.*.error", "error",
-			"ledger.results.*.*.text", "turn.window.edit.summary"),
+			"ledger.results.*.*.text", "turn.window.edit.summary", "carried.edit.summary"),
 		rewrite.Suites.At("cases.*.recording.*.result", "cases.*.recording.*.error"),
 		rewrite.CheckPlans.At("suite.cases.*.recording.*.result", "suite.cases.*.recording.*.error"),
 		{Table: "runs", Name: "outcome", Key: "id", Paths: []string{"output", "error"}},

@@ -21,13 +21,18 @@ const (
 	ReadResult  BuiltIn = llm.ReadResult
 )
 
-// builtInName returns the name by which the model knows a built-in tool.
-func (l *Loop) builtInName(b BuiltIn) string {
+// Name returns the name by which the model knows the tool. isTaken reports whether the prompt
+// has a tool of some name.
+func (b BuiltIn) Name(isTaken func(name string) bool) string {
 	name := string(b)
-	for l.Tool(name) != nil {
+	for isTaken(name) {
 		name = "toolroom_" + name
 	}
 	return name
+}
+
+func (l *Loop) builtInName(b BuiltIn) string {
+	return b.Name(func(name string) bool { return l.Tool(name) != nil })
 }
 
 // builtInSchemas compiles the schemas of the built-in tools, whose arguments are flat.

@@ -13,6 +13,12 @@ import (
 // concurrent use.
 type Conversation struct {
 	Exchanges []Exchange
+
+	// Carried, if not nil, is the WindowSoFar of an earlier run whose messages the first input begins with.
+	Carried *Window
+	// Reader is what BuiltIn.Name gives for ReadResult, for the notes in Messages and ShownText.
+	// If it is empty, they have the usual name.
+	Reader string
 }
 
 // An Exchange is one input from the user, with all the turns that the model has taken in

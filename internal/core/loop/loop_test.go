@@ -162,7 +162,7 @@ func TestLongTextIsCutOnACharacterBoundary(t *testing.T) {
 			text := call.Result + call.Error
 			cut := limit < len(long)
 			if len(text) > limit || len(text) < limit-3 || !utf8.ValidString(text) ||
-				call.Truncated != cut || strings.Contains(call.ShownText(), "the full result has 200 bytes") != cut {
+				call.Truncated != cut || strings.Contains(r.journal.replay().ShownText(&call), "the full result has 200 bytes") != cut {
 				t.Errorf("limit %d left %q, truncated = %v", limit, text, call.Truncated)
 			}
 		}

@@ -14,10 +14,29 @@ import (
 func (c *Conversation) Messages() []llm.Message {
 	var messages []llm.Message
 	for m := range c.messages {
-		messages = append(messages, m.Shown(string(ReadResult)))
+		messages = append(messages, m.Shown(c.reader()))
 	}
 	return messages
 }
+
+// ShownText returns the Text of one of c's calls as the model gets it at first, with the note
+// that says how to read on.
+func (c *Conversation) ShownText(call *Call) string {
+	if call.ParentID != "" {
+		return call.Text() // its program got all of it
+	}
+	handle := call.Handle
+	if handle == 0 && !call.Whole.IsZero() { // release 0.1 made the call, and it was answered since
+		for m := range c.messages {
+			if m.ToolCallID == call.ID {
+				handle = m.Result.Handle
+			}
+		}
+	}
+	return call.result(handle).WithNote(c.reader())
+}
+
+func (c *Conversation) reader() string { return cmp.Or(c.Reader, string(ReadResult)) }
 
 // messages yields the whole conversation. With a result it yields its call, unless the result
 // was part of an input and is from no earlier run.
@@ -99,10 +118,38 @@ func (c *Conversation) whole() window.Conversation {
 	for m := range c.messages {
 		whole.Messages = append(whole.Messages, m)
 	}
-	for turn := range c.Turns {
-		if !turn.Window.Edit.IsZero() {
-			whole.Edits = append(whole.Edits, turn.Window.Edit)
+	for w := range c.windows {
+		if !w.Edit.IsZero() {
+			whole.Edits = append(whole.Edits, w.Edit)
 		}
 	}
 	return whole
+}
+
+// windows yields the Window that was carried over, if any, and then that of each turn.
+func (c *Conversation) windows(yield func(*Window) bool) {
+	if c.Carried != nil && !yield(c.Carried) {
+		return
+	}
+	for turn := range c.Turns {
+		if !yield(&turn.Window) {
+			return
+		}
+	}
+}
+
+// WindowSoFar returns all that has been done to make c fit, and what has been learnt of its
+// model's window. It is nil if c has always fitted as it is.
+func (c *Conversation) WindowSoFar() *Window {
+	var all Window
+	for w := range c.windows {
+		all = Window{
+			Edit: all.Edit.Then(w.Edit), HidesResults: all.HidesResults || w.HidesResults,
+			Gauge: w.Gauge, Model: w.Model, Estimate: w.Estimate, Counted: w.Counted,
+		}
+	}
+	if all.Edit.IsZero() {
+		return nil
+	}
+	return &all
 }

@@ -245,6 +245,9 @@ func (h *toolHistory) addCall(call *Call, n int) {
 // the tools that its earlier runs have found. searcher is the name of search_tools.
 func (c *Conversation) toolHistory(searcher string, editsResults bool) toolHistory {
 	var h toolHistory
+	if c.Carried != nil && c.Carried.HidesResults {
+		h.addReader()
+	}
 	n := 0
 	for _, call := range c.Exchanges[0].inputCalls(searcher) {
 		n++
@@ -269,7 +272,7 @@ func (c *Conversation) toolHistory(searcher string, editsResults bool) toolHisto
 // in which they came in.
 func (l *Loop) OfferedTools(c *Conversation) (tools []llm.Tool) {
 	known := map[string]bool{}
-	var before Conversation
+	before := Conversation{Carried: c.Carried}
 	for _, exchange := range c.Exchanges {
 		turns := exchange.Turns
 		before.Exchanges = append(before.Exchanges, exchange)

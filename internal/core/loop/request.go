@@ -100,8 +100,8 @@ func (l *Loop) send(ctx context.Context, d draft) (Turn, error) {
 func (l *Loop) gauge(c *Conversation) window.Gauge {
 	var gauge window.Gauge
 	isFirst := true
-	for turn := range c.Turns {
-		switch w := &turn.Window; {
+	for w := range c.windows {
+		switch {
 		case w.Model != l.ModelName:
 		case isFirst && w.Edit.IsZero():
 			gauge = w.Gauge.AfterFirstCount(w.Estimate, w.Counted)

@@ -115,14 +115,6 @@ func (c *Call) WholeText(ctx context.Context, read BlobReader) (string, error) {
 	}
 }
 
-// ShownText returns Text as the model gets it at first, with the note that says how to read on.
-func (c *Call) ShownText() string {
-	if c.ParentID != "" {
-		return c.Text() // its program got all of it
-	}
-	return c.result(c.Handle).WithNote(string(ReadResult))
-}
-
 // result returns the call's text with its place in what is stored.
 func (c *Call) result(handle window.Handle) window.Result {
 	span := cmp.Or(c.Excerpt, window.Span{Handle: handle, Total: c.Size()})

@@ -15,6 +15,7 @@
 package window
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
@@ -65,6 +66,16 @@ func (e Edit) IsZero() bool {
 // NeedsSummary reports whether the model must summarise before the edit can apply. The
 // caller sends it SummaryRequest, gives its reply to WithSummary, and then fits again.
 func (e Edit) NeedsSummary() bool { return len(e.Summarized) > 0 }
+
+// Then returns one edit that does what e and then next do.
+func (e Edit) Then(next Edit) Edit {
+	return Edit{
+		Cleared:    slices.Concat(e.Cleared, next.Cleared),
+		Cut:        slices.Concat(e.Cut, next.Cut),
+		Summarized: slices.Concat(e.Summarized, next.Summarized),
+		Summary:    cmp.Or(next.Summary, e.Summary),
+	}
+}
 
 // Shifted returns the edit for a conversation that has n more messages at its start, or
 // fewer if n is negative. It forgets the messages before from, which are not the same there.

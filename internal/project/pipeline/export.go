@@ -108,7 +108,7 @@ func (s *Service) example(ctx context.Context, t *task, name string) (export.Exa
 		exchanges = upToAcceptedAnswer(exchanges, field)
 	}
 	return export.Example{
-		Messages: withoutReasks(exchanges),
+		Messages: withoutReasks(exchanges, transcript.Reader),
 		Tools:    transcript.Tools,
 		Answer:   document.AsText(t.values.Get(name)),
 	}, nil
@@ -147,7 +147,7 @@ func upToAcceptedAnswer(exchanges []loop.Exchange, field *graph.CompiledField) [
 // withoutReasks returns the messages of exchanges of which only the last has an answer that
 // fits. The answers that did not, and the messages that asked again, are nothing to learn
 // from, so it leaves them out. It keeps all the calls, as the answer may rest on them.
-func withoutReasks(exchanges []loop.Exchange) []llm.Message {
+func withoutReasks(exchanges []loop.Exchange, reader string) []llm.Message {
 	merged := loop.Exchange{Input: exchanges[0].Input, Files: exchanges[0].Files}
 	for i, exchange := range exchanges {
 		isLast := i == len(exchanges)-1
@@ -157,6 +157,6 @@ func withoutReasks(exchanges []loop.Exchange) []llm.Message {
 			}
 		}
 	}
-	conversation := loop.Conversation{Exchanges: []loop.Exchange{merged}}
+	conversation := loop.Conversation{Exchanges: []loop.Exchange{merged}, Reader: reader}
 	return conversation.Messages()
 }

@@ -97,6 +97,9 @@ func (p Plan) find(name string) *plannedTool {
 	return &plannedTool{}
 }
 
+// HasTool reports whether the model knows one of the plan's tools by that name.
+func (p Plan) HasTool(name string) bool { return p.find(name).Name != "" }
+
 // Source takes the name that the model knows a tool by. It returns the tool's own name,
 // which differs if two endpoints had the same, and the id of its endpoint if it has one.
 func (p Plan) Source(name string) (ownName, endpointID string) {

@@ -128,6 +128,7 @@ func (s *Service) Adopt(tx *db.Tx, scope auth.Scope, id, batchID string, notify 
 type Transcript struct {
 	Exchanges []loop.Exchange // never empty; the first begins with the prompt
 	Tools     []llm.Tool      // in any turn, with the built-in ones
+	Reader    string          // as in loop.Conversation
 }
 
 // Transcript returns a run's Transcript.
@@ -144,7 +145,8 @@ func (s *Service) Transcript(ctx context.Context, scope auth.Scope, id string) (
 	if err == nil { // a run outlives its provider, whose limit is then unknown
 		l.MaxTools = model.MaxTools()
 	}
-	return Transcript{Exchanges: state.Conversation.Exchanges, Tools: l.OfferedTools(&state.Conversation)}, nil
+	c := &state.Conversation
+	return Transcript{Exchanges: c.Exchanges, Tools: l.OfferedTools(c), Reader: c.Reader}, nil
 }
 
 // Disown takes a run from its task, which is being deleted. Retention may then remove

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/core/window"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
 
@@ -32,12 +33,20 @@ func moveEdits(kept []journal.Entry, oldInput, newInput []llm.Message, sent int)
 		return kept
 	}
 	task := firstOfUser(newInput, kept)
+	move := func(edit window.Edit) window.Edit {
+		edit = edit.Shifted(len(oldPrompt), len(newPrompt)-len(oldPrompt))
+		edit.Summarized = slices.DeleteFunc(edit.Summarized, func(i int) bool { return i == task })
+		return edit
+	}
 	var moved []journal.Entry
 	for _, e := range kept {
+		if e.Carried != nil {
+			e.Carried = new(*e.Carried)
+			e.Carried.Edit = move(e.Carried.Edit)
+		}
 		if e.Turn != nil {
 			wasSummary := e.Turn.IsSummary()
-			edit := e.Turn.Window.Edit.Shifted(len(oldPrompt), len(newPrompt)-len(oldPrompt))
-			edit.Summarized = slices.DeleteFunc(edit.Summarized, func(i int) bool { return i == task })
+			edit := move(e.Turn.Window.Edit)
 			if wasSummary && !edit.NeedsSummary() {
 				continue
 			}

@@ -86,11 +86,11 @@ func (f Fork) params(ctx context.Context, runs *engine.Service, parent *journal.
 	}
 	prepared.Warnings = slices.Concat(prepared.Warnings, warnings, fileWarnings(prepared.Plan, script.Files, kept))
 	start := parent.Conversation.Exchanges[0]
+	if carried := parent.Conversation.Carried; start.Earlier != nil || carried != nil {
+		kept = slices.Insert(kept, 0, journal.Entry{Earlier: start.Earlier, Carried: carried})
+	}
 	if !f.keepsPrompt() {
 		kept = moveEdits(kept, start.Input, prepared.Input, len(script.Messages))
-	}
-	if start.Earlier != nil {
-		kept = slices.Insert(kept, 0, journal.Entry{Earlier: start.Earlier})
 	}
 	return engine.Params{
 		Prompt: prepared, Variables: in.Variables, Metadata: f.Metadata, Files: script.Files,

@@ -41,8 +41,10 @@ type Entry struct {
 	Kept  bool          `json:"kept,omitzero"`      // Turn was copied from the run that this one is a fork of
 	Calls []loop.Call   `json:"calls,omitzero"`     // all of Turn's calls, or else new states of the last turn's, and new calls of its programs
 
-	// Earlier says where results in the first input are from. It is in the entry that follows that.
+	// Earlier says where results in the first input are from, and Carried what earlier runs have
+	// done to make its messages fit. They are in the entry that follows that input.
 	Earlier []loop.EarlierResult `json:"earlier,omitzero"`
+	Carried *loop.Window         `json:"carried,omitzero"`
 
 	Status run.Status `json:"status,omitzero"`
 

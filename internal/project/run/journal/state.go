@@ -55,6 +55,7 @@ func (s *State) Apply(e Entry) {
 		s.Warnings = e.Warnings
 		s.Plan = *e.Plan
 		s.Recording = e.Recording
+		s.Conversation.Reader = loop.ReadResult.Name(s.Plan.HasTool)
 	}
 	s.applyToWriteGuards(e)
 	s.applyToConversation(e)
@@ -69,6 +70,9 @@ func (s *State) applyToConversation(e Entry) {
 	}
 	if e.Earlier != nil {
 		s.Conversation.AddEarlier(e.Earlier)
+	}
+	if e.Carried != nil {
+		s.Conversation.Carried = e.Carried
 	}
 	if e.Turn != nil {
 		turn := *e.Turn
@@ -125,7 +129,7 @@ func (s *State) countTurn(e Entry) {
 		Model: s.Model, Usage: t.Usage, Unmetered: unmetered, CostUSD: e.Cost,
 		Refusal: t.Refusal, ImagesLeftOut: t.ImagesLeftOut,
 		Attempts: t.Attempts, StartedAt: t.StartedAt, LatencyMS: t.LatencyMS, Kept: e.Kept,
-		CacheSavedUSD: e.Saved, Summary: t.Summary(), Window: viewWindow(t.Window),
+		CacheSavedUSD: e.Saved, Summary: t.Summary(), Window: s.viewWindow(t.Window),
 	})
 	if !t.IsSummary() {
 		s.Output = t.Message.Text()

@@ -48,9 +48,9 @@ func (s *State) ViewCall(c loop.Call) run.Call {
 		view.Handle = c.Handle.String()
 	}
 	if c.Status == loop.OK {
-		view.Result = c.ShownText()
+		view.Result = s.Conversation.ShownText(&c)
 	} else {
-		view.Error = c.ShownText()
+		view.Error = s.Conversation.ShownText(&c)
 	}
 	return view
 }
@@ -63,7 +63,12 @@ func ViewFiles(files []tool.File) (views []run.File) {
 	return views
 }
 
-func viewWindow(w loop.Window) run.Window {
+// viewWindow returns the Window of the run's next turn as the API shows it. What earlier runs
+// have hidden counts as hidden for the first turn.
+func (s *State) viewWindow(w loop.Window) run.Window {
+	if carried := s.Conversation.Carried; carried != nil && len(s.Turns) == 0 {
+		w.Edit = carried.Edit.Then(w.Edit)
+	}
 	view := run.Window{Tokens: cmp.Or(w.Counted, w.Estimate), Limit: w.Gauge.Limit(), Cleared: w.Edit.Cleared, Summarized: w.Edit.Summarized}
 	for _, cut := range w.Edit.Cut {
 		view.Cut = append(view.Cut, cut.Message)
