@@ -37,7 +37,7 @@ func TestAReportSaysCannotRunJustWhenARunIsRefused(t *testing.T) {
 		"a new tool takes another type":  {Bind("mail", `"fixed": {"id": "A1"}`), withNew(takes("pay", "id", number)), "breaks", "for pay"},
 		"a new tool takes the same type": {Bind("mail", `"fixed": {"id": "A1"}`), withNew(takes("pay", "id", text)), "gains", ""},
 		"a forced tool goes":             {Bind("mail") + `, "tool_choice": {"name": "get"}`, before[:1], "breaks", "tool_choice"},
-		"too many tools are searched": {Bind("mail"), many, "gains", ""},
+		"too many tools are searched":    {Bind("mail"), many, "gains", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
