@@ -110,8 +110,8 @@ func (f *Feed) committed(e journal.Entry) {
 		for _, call := range e.Calls {
 			delete(n.progress, call.ID)
 		}
-		if e.Status == run.Cancelled {
-			f.cancelled = true
+		if e.Status != "" { // a served request's repeat can take a cancellation back
+			f.cancelled = e.Status == run.Cancelled
 		}
 		if f.cancelled && f.stopWorker != nil {
 			f.stopWorker()
