@@ -36,6 +36,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run/answer"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
+	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -58,6 +59,7 @@ type Config struct {
 	Runs        *engine.Service
 	Pipelines   *pipeline.Service
 	Suites      *eval.Service
+	Scores      *scoring.Service
 	Telemetry   *telemetry.Telemetry
 
 	URL        string       // the address by which people reach the server

@@ -36,6 +36,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
+	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
 	"github.com/toolroom-dev/toolroom/internal/store/cluster"
 	"github.com/toolroom-dev/toolroom/internal/store/jobs"
 )
@@ -155,6 +156,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Generations:  pool.NewFair(limits.MaxGenerations, 8), // one model often has all the work
 		ToolCalls:    pool.NewFair(limits.MaxToolCalls, 4),
 	})
+	a.Scores = scoring.NewService(a.Runs)
 	batches := batch.NewEngine(batch.Config{DB: a.DB, Jobs: a.jobs, Runs: a.Runs})
 	a.Pipelines = pipeline.NewService(pipeline.Config{
 		Engine:   batches,
@@ -174,7 +176,10 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Prompts:       a.Prompts,
 		Runs:          a.Runs,
 		Pipelines:     a.Pipelines,
+		Scores:        a.Scores,
 		Schemas:       schemas,
+		RowLimits:     limits.Rows(),
+		SpoolDir:      filepath.Join(opts.DataDir, "uploads"),
 		MaxSuiteBytes: limits.MaxRequestBytes,
 	})
 	return nil

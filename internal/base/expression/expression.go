@@ -1,21 +1,40 @@
-// Package expression owns the conditions that people write in CEL, as in a pipeline's gates and a suite's
-// expectations.
+// Package expression owns what people write in CEL, as in a pipeline's gates and a suite's
+// expectations and scores.
 //
-// A Language declares the variables, and compiles a text to a Condition. Both compiling and evaluating are
+// A Language declares the variables, and compiles a text to a Condition or a Number. Both compiling and evaluating are
 // bounded to some milliseconds, whatever the text and the values; limits.go has the bounds.
 package expression
 
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"cel.dev/cel-go/cel"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
-// A Language is CEL with a set of variables. It is safe for concurrent use.
-type Language struct{ env *cel.Env }
+// maxCached bounds the compiled expressions that a Language keeps.
+const maxCached = 1024
+
+// A Language is CEL with a set of variables. It keeps what it has compiled lately, so compiling
+// a text again costs little. It is safe for concurrent use.
+type Language struct {
+	env   *cel.Env
+	cache *cache
+}
+
+type cache struct {
+	mu     sync.Mutex
+	byText map[string]compiled
+}
+
+// compiled is an expression with the type that it gives.
+type compiled struct {
+	program cel.Program
+	result  *cel.Type
+}
 
 // NewLanguage returns the Language that has these variables, given by name and type. more adds to CEL, as
 // with a macro.
@@ -25,7 +44,7 @@ func NewLanguage(variables map[string]*cel.Type, more ...cel.EnvOption) (Languag
 		options = append(options, cel.Variable(name, kind))
 	}
 	env, err := cel.NewEnv(options...)
-	return Language{env}, err
+	return Language{env, &cache{byText: map[string]compiled{}}}, err
 }
 
 // A Condition is a compiled expression that is true or false. It is safe for concurrent use.
@@ -34,25 +53,51 @@ type Condition struct{ program cel.Program }
 // Compile parses and type-checks a text. If the text is at fault, the error is a *fault.Error whose field
 // is the caller's to add.
 func (l Language) Compile(text string) (Condition, error) {
+	c, err := l.compileOnce(text)
+	if err == nil && c.result != cel.BoolType && c.result != cel.DynType {
+		return Condition{}, fault.Invalid("", "must be true or false, but gives a %s", c.result)
+	}
+	return Condition{c.program}, err
+}
+
+func (l Language) compileOnce(text string) (compiled, error) {
+	l.cache.mu.Lock()
+	c, isCached := l.cache.byText[text]
+	l.cache.mu.Unlock()
+	if isCached {
+		return c, nil
+	}
+	c, err := l.compile(text)
+	if err != nil {
+		return c, err
+	}
+
+	l.cache.mu.Lock()
+	defer l.cache.mu.Unlock()
+	if len(l.cache.byText) >= maxCached {
+		clear(l.cache.byText)
+	}
+	l.cache.byText[text] = c
+	return c, nil
+}
+
+func (l Language) compile(text string) (compiled, error) {
 	tree, issues := l.env.Parse(text)
 	if issues.Err() != nil {
-		return Condition{}, firstIssue(issues)
+		return compiled{}, firstIssue(issues)
 	}
 	if err := validateNesting(tree); err != nil {
-		return Condition{}, err
+		return compiled{}, err
 	}
 	tree, issues = l.env.Check(tree)
 	if issues.Err() != nil {
-		return Condition{}, firstIssue(issues)
-	}
-	if result := tree.OutputType(); result != cel.BoolType && result != cel.DynType {
-		return Condition{}, fault.Invalid("", "must be true or false, but gives a %s", result)
+		return compiled{}, firstIssue(issues)
 	}
 	program, err := l.env.Program(tree, cel.CostLimit(maxCost), cel.CostTracking(contentCost{}), cel.EvalOptions(cel.OptOptimize))
 	if err != nil {
-		return Condition{}, fault.Invalid("", "%v", err)
+		return compiled{}, fault.Invalid("", "%v", err)
 	}
-	return Condition{program}, nil
+	return compiled{program, tree.OutputType()}, nil
 }
 
 // firstIssue turns the first of CEL's complaints into a fault. The later ones mostly follow from it.

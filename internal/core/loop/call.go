@@ -31,7 +31,7 @@ const (
 	Failed  Status = "error"   // its backend, or a person in its place, gave an error
 	Denied  Status = "denied"  // a person or a limit forbade it, or its run was cancelled
 
-	HandedOver Status = "handed_over" // to the program that started the run, which executes it
+	HandedOver Status = "handed_over" // to the program or the check that started the run; the loop has not sent it
 )
 
 // Runnable reports whether the loop can go on with the call by itself.
@@ -74,6 +74,9 @@ type Call struct {
 	StartedAt time.Time `json:"started_at,omitzero"`
 	LatencyMS int64     `json:"latency_ms,omitzero"` // of all attempts, without the waits between them
 	Answers   []Answer  `json:"answers,omitzero"`    // oldest first
+
+	Mock      string `json:"mock,omitzero"`      // the ID of the Mock that has taken the call
+	Simulated bool   `json:"simulated,omitzero"` // a model gives its result, so it waits for no person
 
 	// Whole has all of a result or an error of which Result or Error is the start. Excerpt is
 	// set instead if Result is a part of another call's.

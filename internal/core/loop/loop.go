@@ -18,11 +18,12 @@
 //   - approval.go: what a person can do to a call that waits
 //
 // A Ledger keeps a later run of the same work from repeating a write. A Recording
-// answers a run's calls in place of their backends.
+// answers a run's calls in place of their backends, with the help of its mocks (mock.go).
 package loop
 
 import (
 	"context"
+	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
@@ -46,7 +47,11 @@ type Loop struct {
 	ToolChoice llm.ToolChoice // a forced choice holds only for the first turn after a user's message
 	HoldCalls  bool           // every call waits for approval
 	HandOver   bool           // a call that has no backend ends the run, instead of waiting for a response
-	Recording  *Recording     // if not nil, it answers the calls, and none is sent
+	Recording  *Recording     // if not nil, it answers the calls, and none is sent unless a mock says so
+
+	// StopAtCalls ends the run at the first round that calls more than built-in tools. Its
+	// calls are validated, and handed over in place of being made.
+	StopAtCalls bool
 
 	HoldWrites HoldReason   // if not empty, every write waits for approval, for this reason
 	Ledger     *Ledger      // if not nil, what earlier runs of the same work have written
@@ -106,7 +111,7 @@ func (l *Loop) Run(ctx context.Context, c *Conversation) (StopReason, error) {
 			if !turn.Settled() {
 				return "", nil
 			}
-			if l.HandOver && turn.HandsOver() {
+			if l.endsWith(turn) {
 				return StopToolCalls, nil
 			}
 			turn.forgetBlobData()
@@ -120,6 +125,14 @@ func (l *Loop) Run(ctx context.Context, c *Conversation) (StopReason, error) {
 		}
 		c.AddTurn(turn)
 	}
+}
+
+// endsWith reports whether a settled round is the run's last, though its model has not answered.
+func (l *Loop) endsWith(turn *Turn) bool {
+	if l.StopAtCalls {
+		return slices.ContainsFunc(turn.Calls, func(call Call) bool { return call.BuiltIn == "" })
+	}
+	return l.HandOver && turn.HandsOver()
 }
 
 // nextTurn asks the model, and decides what becomes of each call that it makes. The turn

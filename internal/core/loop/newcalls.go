@@ -23,10 +23,6 @@ func (l *Loop) newCalls(reply llm.Reply, allowed allowedTools, c *Conversation) 
 	if len(asked) == 0 {
 		return calls
 	}
-	var recorded playback
-	if l.Recording != nil {
-		recorded = l.Recording.playbackAfter(c)
-	}
 	gate := l.newGate(c)
 	round := c.nextRound()
 	firstHandle := c.nextHandle()
@@ -43,10 +39,10 @@ func (l *Loop) newCalls(reply llm.Reply, allowed allowedTools, c *Conversation) 
 		switch err := l.validateCall(i, asked[i], t, allowed, reply.Aliases); {
 		case err != nil:
 			call.fail(Invalid, err.Error(), l.Limits)
-		case call.BuiltIn != "" && !recorded.has(call):
+		case call.BuiltIn != "" && !gate.recorded.has(call):
 			call.Status = Running // until answerAtOnce
-		case recorded != nil:
-			recorded.answer(call, l.Limits)
+		case l.StopAtCalls && call.BuiltIn == "":
+			call.Status = HandedOver
 		default:
 			gate.admit(call, t, calls[:i])
 		}
@@ -103,10 +99,11 @@ type gate struct {
 	conversation *Conversation
 	hold         HoldReason
 	writes       *reconciler // nil unless the run has a Ledger
+	recorded     *playback   // nil unless it has a Recording
 }
 
 func (l *Loop) newGate(c *Conversation) gate {
-	g := gate{loop: l, conversation: c, hold: l.writeHold(c)}
+	g := gate{loop: l, conversation: c, hold: l.writeHold(c), recorded: l.Recording.playbackAfter(c)}
 	if l.Ledger != nil {
 		g.writes = l.Ledger.newReconciler(c, l.Identify)
 	}
@@ -116,6 +113,11 @@ func (l *Loop) newGate(c *Conversation) gate {
 // admit gives a call its first status. This is where a call is made to wait for approval.
 // before has the calls that were asked for together with it, and come before it.
 func (g gate) admit(call *Call, t *tool.Tool, before []Call) {
+	if g.recorded != nil {
+		if isLive := g.recorded.answer(call, g.loop.Limits); !isLive {
+			return
+		}
+	}
 	switch {
 	case t.Backend == nil && g.loop.HandOver:
 		call.Status = HandedOver

@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
@@ -8,10 +9,12 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
-// A Recording answers a run's calls in place of their backends. The n-th call of
-// a tool with some arguments gets the n-th such result. Its JSON form is stored.
+// A Recording answers a run's calls in place of their backends. The n-th call of a tool with
+// some arguments gets the n-th such result. Any other gets a result that is for all of its
+// tool's calls, or else goes to the mocks. Its JSON form is stored.
 type Recording struct {
 	Calls []RecordedCall `json:"calls,omitzero"`
+	Mocks []Mock         `json:"mocks,omitzero"`
 }
 
 // A RecordedCall is what a model once asked for, and what came of it.
@@ -19,6 +22,10 @@ type RecordedCall struct {
 	Name      string `json:"name"`          // as the model knew it
 	Arguments string `json:"arguments"`     // as the model wrote them
 	Edit      string `json:"edit,omitzero"` // the arguments that a person sent instead
+
+	// AnyArguments is set in place of Arguments. Several such results of a tool are given in
+	// order, and the last stays.
+	AnyArguments bool `json:"any_arguments,omitzero"`
 
 	BuiltIn BuiltIn `json:"built_in,omitzero"`
 
@@ -65,7 +72,21 @@ func (c *Conversation) Recording() *Recording {
 // searches among its own, so that the model is told only of tools that it has.
 func (r *Recording) WithoutSearches() *Recording {
 	isSearch := func(call RecordedCall) bool { return call.BuiltIn == SearchTools }
-	return &Recording{Calls: slices.DeleteFunc(slices.Clone(r.Calls), isSearch)}
+	return &Recording{Calls: slices.DeleteFunc(slices.Clone(r.Calls), isSearch), Mocks: r.Mocks}
+}
+
+// Results yields every result of the recording, and of its mocks.
+func (r *Recording) Results(yield func(*RecordedCall) bool) {
+	for i := range r.Calls {
+		if !yield(&r.Calls[i]) {
+			return
+		}
+	}
+	for _, m := range r.Mocks {
+		if m.Result != nil && !yield(m.Result) {
+			return
+		}
+	}
 }
 
 // validCalls yields the calls that passed validation, each as the model asked for it and as
@@ -87,66 +108,99 @@ func (c *Conversation) validCalls(yield func(llm.ToolCall, Call) bool) {
 	}
 }
 
-// A playback holds the results of a recording that have not been used, in order.
-type playback map[callKey][]*RecordedCall
+// A playback is what is left of a recording, as a run's calls take their results from it.
+type playback struct {
+	results map[callKey][]*RecordedCall // in order
+	mocks   []Mock
+	mocked  map[string]int // how many calls each mock has taken, by its ID
+}
 
-// A callKey is a tool's name, and arguments in the form of rawjson.Canonical.
+// A callKey is a tool's name, and arguments in the form of rawjson.Canonical. A result that
+// is for all of a tool's calls has none.
 type callKey struct{ name, arguments string }
 
 // playbackAfter returns what is left of the recording once c's calls have taken their results.
-func (r *Recording) playbackAfter(c *Conversation) playback {
-	left := playback{}
+// It is nil for a nil recording.
+func (r *Recording) playbackAfter(c *Conversation) *playback {
+	if r == nil {
+		return nil
+	}
+	left := &playback{results: map[callKey][]*RecordedCall{}, mocks: r.Mocks, mocked: map[string]int{}}
 	for i, recorded := range r.Calls {
-		key := callKey{recorded.Name, rawjson.Canonical(recorded.Arguments)}
-		left[key] = append(left[key], &r.Calls[i])
+		key := callKey{name: recorded.Name}
+		if !recorded.AnyArguments {
+			key.arguments = rawjson.Canonical(recorded.Arguments)
+		}
+		left.results[key] = append(left.results[key], &r.Calls[i])
 	}
 	for asked := range c.validCalls {
 		left.take(asked.Name, asked.Arguments)
 	}
+	for turn := range c.Turns {
+		for _, call := range turn.Calls {
+			left.mocked[call.Mock]++
+			if call.ParentID != "" && call.Recorded {
+				left.take(call.Name, cmp.Or(call.Asked, call.Arguments))
+			}
+		}
+	}
 	return left
 }
 
-// take removes and returns the next result for such a call, or nil if none is left.
-func (p playback) take(name, arguments string) *RecordedCall {
-	key := callKey{name, rawjson.Canonical(arguments)}
-	results := p[key]
+// take returns the next result for such a call, or nil if none is left.
+func (p *playback) take(name, arguments string) *RecordedCall {
+	own := callKey{name, rawjson.Canonical(arguments)}
+	if results := p.results[own]; len(results) > 0 {
+		p.results[own] = results[1:]
+		return results[0]
+	}
+	shared := callKey{name: name}
+	results := p.results[shared]
 	if len(results) == 0 {
 		return nil
 	}
-	p[key] = results[1:]
+	if len(results) > 1 {
+		p.results[shared] = results[1:]
+	}
 	return results[0]
 }
 
-// has reports whether a result is left for a call. A nil playback has none.
-func (p playback) has(call *Call) bool {
-	return len(p[callKey{call.Name, rawjson.Canonical(call.Arguments)}]) > 0
+// has reports whether a result is left for just that call. A nil playback has none.
+func (p *playback) has(call *Call) bool {
+	return p != nil && len(p.results[callKey{call.Name, rawjson.Canonical(call.Arguments)}]) > 0
 }
 
-// answer gives a call its recorded result or, if there is none, makes it wait for a response.
-// It never waits for approval, so no call of a recorded run can be sent.
-func (p playback) answer(call *Call, limits Limits) {
+// answer gives a call its recorded result, or leaves it to the mocks. It reports whether one of
+// those has said to send the call, which is the only way for a call of a recorded run to be sent.
+func (p *playback) answer(call *Call, limits Limits) (isLive bool) {
 	recorded := p.take(call.Name, call.Arguments)
+	if recorded == nil {
+		return p.mock(call, limits)
+	}
+	recorded.give(call, limits)
+	return false
+}
+
+// give makes this a call's result.
+func (r *RecordedCall) give(call *Call, limits Limits) {
 	switch {
-	case recorded == nil:
-		call.Status = NeedsResponse
-		return
-	case recorded.Status == OK && call.BuiltIn == SearchTools: // never cut, as it must stay JSON
-		call.Status, call.Result = OK, recorded.Result
-	case recorded.Status == OK:
-		call.succeed(tool.Result{Text: recorded.Result, Media: recorded.Media}, limits)
-	case recorded.Status == Denied:
-		call.fail(Denied, recorded.Error, limits)
+	case r.Status == OK && call.BuiltIn == SearchTools: // never cut, as it must stay JSON
+		call.Status, call.Result = OK, r.Result
+	case r.Status == OK:
+		call.succeed(tool.Result{Text: r.Result, Media: r.Media}, limits)
+	case r.Status == Denied:
+		call.fail(Denied, r.Error, limits)
 	default:
-		call.fail(Failed, recorded.Error, limits)
+		call.fail(Failed, r.Error, limits)
 	}
 	call.Recorded = true
-	call.Truncated = call.Truncated || recorded.Truncated
-	call.Files = recorded.Files
-	if !recorded.Whole.IsZero() {
-		call.Whole = recorded.Whole
+	call.Truncated = call.Truncated || r.Truncated
+	call.Files = r.Files
+	if !r.Whole.IsZero() {
+		call.Whole = r.Whole
 	}
-	if recorded.Edit != "" {
-		call.Arguments = recorded.Edit
+	if r.Edit != "" {
+		call.Arguments = r.Edit
 		call.Edited = true
 	}
 }

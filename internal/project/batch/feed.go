@@ -135,7 +135,7 @@ func (e *Engine) takeStep(tx *db.Tx, b *Batch, step Step) error {
 		if err := e.Runs.Begin(tx, prepared); err != nil {
 			return err
 		}
-		if err := b.track(tx, Run{ID: prepared.ID(), Item: step.Item}); err != nil {
+		if err := b.track(tx, Run{ID: prepared.ID(), Item: step.Item}, active); err != nil {
 			return err
 		}
 	}

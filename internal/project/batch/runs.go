@@ -55,13 +55,23 @@ func (b *Batch) loadRun(r db.Reader, runID string) (*trackedRun, error) {
 	return t, db.OrNotFound(err, "run", runID)
 }
 
-// track adds an active run to the batch.
-func (b *Batch) track(tx *db.Tx, r Run) error {
+// track adds a run to the batch.
+func (b *Batch) track(tx *db.Tx, r Run, state runState) error {
 	_, err := tx.Exec(`
 		INSERT INTO batch_runs (run_id, org_id, project_id, batch_id, item, state, seq, cost_usd, tokens, unpriced)
-		VALUES ($1, $2, $3, $4, $5, 'active', 0, 0, 0, FALSE)`,
-		r.ID, b.Scope.OrgID, b.Scope.ProjectID, b.ID, r.Item)
+		VALUES ($1, $2, $3, $4, $5, $6, 0, 0, 0, FALSE)`,
+		r.ID, b.Scope.OrgID, b.Scope.ProjectID, b.ID, r.Item, state)
 	return err
+}
+
+// Follow adds a further run of an item that has begun, in a write that records a stop or saves
+// a step. The run waits for a slot like one that goes on: it comes before any new item, and
+// only the budget can pause it.
+func (e *Engine) Follow(tx *db.Tx, b *Batch, item string, prepared engine.Prepared) error {
+	if err := e.Runs.BeginHeld(tx, prepared); err != nil {
+		return err
+	}
+	return b.track(tx, Run{ID: prepared.ID(), Item: item}, ready)
 }
 
 func (t *trackedRun) save(tx *db.Tx) error {
@@ -105,7 +115,7 @@ func (e *Engine) Adopt(tx *db.Tx, b *Batch, r Run, dealtWith bool) (total Spend,
 	if err != nil {
 		return total, err
 	}
-	if err := b.track(tx, r); err != nil {
+	if err := b.track(tx, r, active); err != nil {
 		return total, err
 	}
 	if err := e.Runs.Adopt(tx, b.Scope, r.ID, b.ID, !dealtWith); err != nil {

@@ -84,12 +84,25 @@ func (e *Engine) recordStop(ctx context.Context, o Owner, r Run) error {
 	})
 }
 
-// Abandon cancels a run that waits for a person, for an owner that has no use for the
-// answer. The run takes up a slot again until its end has been heard of, so that the
-// batch is busy for as long as it has a job to come.
+// Abandon cancels a run that waits for a person, for an owner that has no use for the answer.
 func (e *Engine) Abandon(tx *db.Tx, b *Batch, runID string) error {
-	if _, err := tx.Exec(`UPDATE batch_runs SET state = 'active' WHERE run_id = $1 AND state = 'waiting'`, runID); err != nil {
+	if err := reoccupy(tx, runID); err != nil {
 		return err
 	}
 	return e.Runs.Abandon(tx, b.Scope, runID)
+}
+
+// Fail is Abandon for a run that a retry is to take up where it waits.
+func (e *Engine) Fail(tx *db.Tx, b *Batch, runID, why string) error {
+	if err := reoccupy(tx, runID); err != nil {
+		return err
+	}
+	return e.Runs.Fail(tx, b.Scope, runID, why)
+}
+
+// reoccupy has a waiting run take up a slot again until its end has been heard of, so that
+// its batch is busy for as long as it has a job to come.
+func reoccupy(tx *db.Tx, runID string) error {
+	_, err := tx.Exec(`UPDATE batch_runs SET state = 'active' WHERE run_id = $1 AND state = 'waiting'`, runID)
+	return err
 }

@@ -12,11 +12,13 @@
 package eval
 
 import (
+	"github.com/toolroom-dev/toolroom/internal/base/rows"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
+	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/jobs"
 )
@@ -29,7 +31,11 @@ type Config struct {
 	Runs      *engine.Service
 	Engine    *batch.Engine
 	Pipelines *pipeline.Service
+	Scores    *scoring.Service
 	Schemas   *tool.Compiler
+
+	RowLimits rows.Limits // on a file of cases
+	SpoolDir  string      // for such a file while it is read
 
 	MaxSuiteBytes int // so that a recorded suite can be imported again
 }

@@ -31,6 +31,8 @@ type Plan struct {
 	HandOver    bool `json:"hand_over,omitzero"`    // calls that Toolroom does not execute go back to the program
 	SingleCalls bool `json:"single_calls,omitzero"` // a round may have only one call
 
+	StopAtCalls bool `json:"stop_at_calls,omitzero"` // as in loop.Loop; a suite may ask for it
+
 	warnings []string // of its endpoints, when it was made
 }
 

@@ -9,6 +9,7 @@
 //	calls      listing, searching and summing up the calls of all runs
 //	fork       a new run from the first turns of another
 //	compare    where two runs part
+//	scoring    the scores of runs, and the judges that give them
 //	repair     the runs of a restored backup, or of an earlier release
 //	retention  removing old runs
 //
@@ -104,6 +105,8 @@ type Run struct {
 	Files      []File           `json:"files" doc:"What its programs have written under out/."`
 	InputFiles []File           `json:"input_files,omitzero" doc:"What it was given."`
 	Warnings   []string         `json:"warnings,omitzero" doc:"What the run was given to no effect, such as a variable that its prompt does not read."`
+
+	Cause Cause `json:"-"` // of its failure
 }
 
 // A File is one that a run was given, or has written.
@@ -161,6 +164,8 @@ type Call struct {
 	Handle      string        `json:"handle,omitzero" doc:"By which the model can read the result again, such as r3."`
 	Files       []File        `json:"files,omitzero" doc:"That its program has written."`
 	Recorded    bool          `json:"recorded,omitzero" doc:"The result is from a recording, and nothing was sent."`
+	Mock        string        `json:"mock,omitzero" doc:"The mock of a suite that has taken the call, such as mocks[0]."`
+	Simulated   bool          `json:"simulated,omitzero" doc:"A model gives the result in the tool's place, and nothing is sent."`
 	Replaced    bool          `json:"replaced,omitzero" doc:"A person wrote the result for a fork."`
 	Attempts    int           `json:"attempts"`
 	StartedAt   time.Time     `json:"started_at,omitzero"`

@@ -29,7 +29,7 @@ func storeBlobs(tx *db.Tx, state *journal.State, e journal.Entry) error {
 		store(earlier.Whole, cmp.Or(parent, earlier.RunID))
 	}
 	if e.Recording != nil {
-		for _, recorded := range e.Recording.Calls {
+		for recorded := range e.Recording.Results {
 			store(recorded.Whole, parent)
 			for _, file := range recorded.Files {
 				store(file.Blob, parent)

@@ -55,6 +55,8 @@ func (s *Service) newLoop(ctx context.Context, state *journal.State) (*loop.Loop
 		Identify:   plan.Write,
 		HandOver:   plan.HandOver,
 		Limits:     limits,
+
+		StopAtCalls: plan.StopAtCalls,
 	}, model, nil
 }
 

@@ -57,6 +57,33 @@ func (s *Service) SendFollowUp(tx *db.Tx, scope auth.Scope, id string, message l
 	return s.Append(tx, state, journal.Entry{Status: run.Queued, Input: []llm.Message{message}, Files: files, Restored: state.Restored})
 }
 
+// Respond gives a simulated call its result, unless a person has answered it meanwhile.
+func (s *Service) Respond(tx *db.Tx, scope auth.Scope, id, callID, result string) error {
+	state, err := LoadLocked(tx, scope, id)
+	if err != nil {
+		return err
+	}
+	call, found := state.Call(callID)
+	if !found || !call.Status.Open() {
+		return nil
+	}
+	if err := call.Respond(result, false, s.Limits); err != nil {
+		return err
+	}
+	state.Conversation.LastTurn().SetCall(call)
+	return s.AppendCalls(tx, state, []loop.Call{call})
+}
+
+// Fail ends a run that waits for what its owner cannot give now. Unlike Abandon, it leaves the
+// run's calls open, so that Resume takes the run up where it was.
+func (s *Service) Fail(tx *db.Tx, scope auth.Scope, id, why string) error {
+	state, err := LoadLocked(tx, scope, id)
+	if err != nil || state.Status != run.Waiting {
+		return err
+	}
+	return s.Append(tx, state, journal.Entry{Status: run.Failed, Error: why})
+}
+
 // Abandon cancels a run, unless it has ended.
 func (s *Service) Abandon(tx *db.Tx, scope auth.Scope, id string) error {
 	state, err := LoadLocked(tx, scope, id)

@@ -71,7 +71,7 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, params Params) 
 		Priority: cmp.Or(params.Priority, pool.Interactive), Metadata: metadata, Tools: run.Live,
 		Served: params.Served, Lineage: params.Lineage, Purpose: params.Purpose,
 	}
-	if params.Recording != nil {
+	if params.Recording != nil && !params.Recording.SendsCalls() {
 		summary.Tools = run.Recorded
 	}
 	p := Prepared{state: &journal.State{Scope: scope, Summary: summary}, entries: slices.Concat([]journal.Entry{first}, params.Kept)}

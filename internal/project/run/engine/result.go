@@ -38,7 +38,7 @@ func mustHaveWholeText(call loop.Call) error {
 	case !call.Status.Final():
 		return fault.Conflict("the call has no result yet; its status is %s", call.Status)
 	case call.Status == loop.HandedOver:
-		return fault.Conflict("the call was handed over to the program that started the run, so its result is not known here")
+		return fault.Conflict("the call was handed over to the program or the check that started the run, so its result is not known here")
 	case restIsLost:
 		return fault.Conflict("only a part of this result was kept, as release 0.1 stored no more; the run's tool_calls have that part")
 	default:

@@ -101,13 +101,13 @@ func (s *Service) StartOnce(ctx context.Context, scope auth.Scope, k Key, priori
 	id = prepared.ID()
 	err = s.DB.WriteStep(ctx, key.lock(scope, id), func(tx *db.Tx) (err error) {
 		created, err = s.create(tx, prepared, key)
-		if err != nil {
+		if err != nil || !created {
 			return err
 		}
-		if created && k.OnCreate != nil {
-			return k.OnCreate(tx, id)
+		if err := s.enqueue(tx, prepared.state); err != nil || k.OnCreate == nil {
+			return err
 		}
-		return nil
+		return k.OnCreate(tx, id)
 	})
 	if err != nil {
 		return "", false, err
@@ -121,11 +121,19 @@ func (s *Service) StartOnce(ctx context.Context, scope auth.Scope, k Key, priori
 // Begin stores and queues a run as part of its owner's write. It knows no limit on
 // unfinished runs: the owner keeps its own pace.
 func (s *Service) Begin(tx *db.Tx, prepared Prepared) error {
+	if err := s.BeginHeld(tx, prepared); err != nil {
+		return err
+	}
+	return s.enqueue(tx, prepared.state)
+}
+
+// BeginHeld is Begin for a run that its owner holds, so that no worker takes it until Admit.
+func (s *Service) BeginHeld(tx *db.Tx, prepared Prepared) error {
 	_, err := s.create(tx, prepared, storedKey{})
 	return err
 }
 
-// create stores and queues a run, unless another has its key.
+// create stores a run, unless another has its key. The caller gives it its job.
 func (s *Service) create(tx *db.Tx, prepared Prepared, key storedKey) (created bool, err error) {
 	state := prepared.state
 	added, err := tx.Exec(`
@@ -148,5 +156,5 @@ func (s *Service) create(tx *db.Tx, prepared Prepared, key storedKey) (created b
 		return false, err
 	}
 	tx.AfterCommit(func() { s.started.put(state) })
-	return true, s.enqueue(tx, state)
+	return true, nil
 }

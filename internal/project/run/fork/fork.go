@@ -97,20 +97,28 @@ func (f Fork) params(ctx context.Context, runs *engine.Service, parent *journal.
 		Lineage: run.Lineage{ForkedFrom: parent.ID, KeptRounds: countRounds(kept)},
 		// Each kept turn names its own model, so a last entry goes back to the fork's.
 		Kept:      append(kept, journal.Entry{Model: prepared.Document.Model}),
-		Recording: f.recording(script),
+		Recording: f.recording(parent, script),
 	}, nil
 }
 
 // recording returns what answers the fork's calls, or nil if they are live.
-func (f Fork) recording(script journal.Script) *loop.Recording {
-	switch {
-	case f.Tools == run.Live:
+func (f Fork) recording(parent *journal.State, script journal.Script) *loop.Recording {
+	if f.Tools == run.Live {
 		return nil
-	case f.takesParentsPlan():
-		return script.Recording
-	default:
-		return script.Recording.WithoutSearches()
 	}
+	recording := script.Recording
+	if isTry := parent.BatchID != "" && parent.Recording != nil; isTry {
+		// What its case would have answered comes next. Only a check can simulate or send a call.
+		recording.Calls = append(recording.Calls, parent.Recording.Calls...)
+		for _, m := range parent.Recording.Mocks {
+			m.Simulated, m.Live = false, false
+			recording.Mocks = append(recording.Mocks, m)
+		}
+	}
+	if f.takesParentsPlan() {
+		return recording
+	}
+	return recording.WithoutSearches()
 }
 
 // fileWarnings says so if a fork has files that its plan cannot read. first are those of its start.
@@ -155,6 +163,7 @@ func (f Fork) preparePrompt(ctx context.Context, prompts *prompt.Service, parent
 		}
 		same.Document.Model = in.Model
 		same.Plan.HandOver = false // the fork of a served run has no caller to hand calls to
+		same.Plan.StopAtCalls = false
 		return same, nil
 	}
 	if f.Tools == run.Recorded {

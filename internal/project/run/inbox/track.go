@@ -27,7 +27,7 @@ func Track(tx *db.Tx, state *journal.State, e journal.Entry) {
 		if !e.IsWorkersStep() {
 			tx.BeforeCommit(lock, func() error { return remove(tx, state, call.ID) })
 		}
-		if call.Status.Open() {
+		if call.Status.Open() && !call.Simulated {
 			tx.BeforeCommit(lock, func() error { return add(tx, state, call, e.At) })
 		}
 	}

@@ -19,6 +19,7 @@ type State struct {
 	run.Summary
 	Scope auth.Scope // in which it was loaded or started
 	Seq   int64      // of the last entry that has been applied
+	Cause run.Cause  // if it has failed
 
 	// Ticket is the seq of the entry that last queued the run. Only the job that has
 	// this ticket may claim the run.
@@ -118,6 +119,7 @@ func (s *State) ApplyToOutcome(e Entry) {
 	if e.Status != "" {
 		s.Status = e.Status
 		s.Error = e.Error
+		s.Cause = e.Cause
 		s.StopReason = stopReasonOf(e)
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 // View returns the run as the API shows it.
 func (s *State) View() run.Run {
-	view := run.Run{Summary: s.ViewSummary(), Turns: s.Turns, Warnings: s.Warnings}
+	view := run.Run{Summary: s.ViewSummary(), Turns: s.Turns, Warnings: s.Warnings, Cause: s.Cause}
 	view.Files = ViewFiles(s.Conversation.WrittenFiles())
 	view.InputFiles = ViewFiles(s.Conversation.GivenFiles())
 	for _, message := range s.Conversation.Messages() {
@@ -39,7 +39,7 @@ func (s *State) ViewCall(c loop.Call) run.Call {
 		ID: c.ID, ParentID: c.ParentID, BuiltIn: c.BuiltIn, Round: c.Round, Name: name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
 		Arguments: prompt.Arguments(c.Arguments), Edited: c.Edited,
 		Status: c.Status, Result: c.Result, Media: c.Media,
-		Truncated: c.Truncated, Recorded: c.Recorded, Replaced: c.Replaced,
+		Truncated: c.Truncated, Recorded: c.Recorded, Replaced: c.Replaced, Mock: c.Mock, Simulated: c.Simulated,
 		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS, Answers: c.Answers,
 		ReusedFrom: c.ReusedFrom, HeldBecause: c.HeldBecause,
 		ResultBytes: c.Size(), Files: ViewFiles(c.Files),

@@ -1,0 +1,51 @@
+// Package scoring gives runs their scores, and keeps them.
+package scoring
+
+import (
+	"context"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
+	"github.com/toolroom-dev/toolroom/internal/project/score"
+)
+
+// A Service scores the runs of an engine.
+type Service struct {
+	Runs *engine.Service
+}
+
+// NewService returns a Service.
+func NewService(runs *engine.Service) *Service { return &Service{Runs: runs} }
+
+// Verify finds what score.Validate cannot: a judge whose model is unknown, and code that
+// does not compile or has no sandbox. It calls no model. Its faults are under the field scores.
+func (s *Service) Verify(ctx context.Context, scope auth.Scope, scores []score.Score) error {
+	for i, definition := range scores {
+		var err error
+		switch {
+		case definition.Judge != nil:
+			_, err = s.PrepareJudge(ctx, scope, definition, Subject{}, engine.Params{})
+			err = fault.Under("judge", err)
+		case definition.Code != "":
+			err = fault.Under("code", s.verifyCode(ctx, scope, definition.Code))
+		}
+		if err != nil {
+			return fault.At("scores", i, err)
+		}
+	}
+	return nil
+}
+
+// Compute returns the value of a score that has no judge. A *fault.Error says why the score
+// has no value for this run. Any other error is the server's own, and may pass.
+func (s *Service) Compute(ctx context.Context, scope auth.Scope, definition score.Score, subject Subject) (score.Value, error) {
+	if definition.Code != "" {
+		return s.runCode(ctx, scope, definition.Code, subject)
+	}
+	value, err := definition.Evaluate(subject.ForExpression())
+	if err != nil {
+		return value, fault.Invalid("", "%v", err)
+	}
+	return value, nil
+}
