@@ -184,11 +184,25 @@ type Origin struct {
 	Instruction string           `json:"instruction,omitzero" doc:"The system message that a pipeline added for its field's type."`
 }
 
-// A Purpose is the task that a run works for.
+// A SideRun is the part that a run plays in the evaluation of another. Such a run is never
+// scored itself. Only Toolroom starts one.
+type SideRun string
+
+// The parts.
+const (
+	Judge         SideRun = "judge"     // gives the other run a score
+	Simulator     SideRun = "simulator" // gives the result of one of its calls
+	SimulatedUser SideRun = "user"      // writes its next message
+)
+
+// A Purpose is what a run works for: a task, a batch or another run.
 type Purpose struct {
 	PipelineID string `json:"pipeline_id,omitzero"`
 	BatchID    string `json:"batch_id,omitzero"`
 	TaskID     string `json:"task_id,omitzero"`
+
+	SideRun SideRun `json:"side_run,omitzero" enum:"judge,simulator,user" doc:"Set if it judges another run, or simulates a tool or a user for one."`
+	OfRun   string  `json:"of_run,omitzero"   doc:"The id of that run, which may have been removed since."`
 }
 
 // Effects say what the writes of runs have done, or may have. Their JSON form is stored.

@@ -40,8 +40,9 @@ type Params struct {
 	// should have been prepared by prompt.Service.Offline.
 	Recording *loop.Recording
 
+	Purpose run.Purpose
+
 	// These are for the run of a task.
-	Purpose  run.Purpose
 	Ledger   *loop.Ledger // what has been written for the same field so far
 	Restored bool         // its batch is from a backup, so each write waits for approval
 	ReadFile FileReader   // gives the content of Files, which then have no Data

@@ -21,9 +21,14 @@ type Filter struct {
 	Model      string       `query:"model"`
 	Tools      run.ToolMode `query:"tools"  enum:"live,recorded"`
 	ForkedFrom string       `query:"forked_from" doc:"A run's id."`
+	SideRun    run.SideRun  `query:"side_run" enum:"judge,simulator,user,none" doc:"With none, the runs that are not side runs."`
+	OfRun      string       `query:"of_run" doc:"A run's id, for its side runs."`
 	Since      time.Time    `query:"since"  doc:"Runs created at or after this time."`
 	Until      time.Time    `query:"until"  doc:"Runs created before this time."`
 }
+
+// NoSideRun, in a Filter, leaves out all side runs.
+const NoSideRun run.SideRun = "none"
 
 // idDrift is more than the time in a run's id can differ from that of its creation.
 const idDrift = time.Minute
@@ -45,6 +50,9 @@ func List(r db.Reader, scope auth.Scope, filter Filter, page db.Page) (db.List[r
 		If(filter.Tools != "", "tools = ?", filter.Tools).
 		If(filter.ForkedFrom != "", "forked_from <> ''").
 		If(filter.ForkedFrom != "", "forked_from = ?", filter.ForkedFrom).
+		If(filter.SideRun == NoSideRun, "side_run = ''").
+		If(filter.SideRun != NoSideRun && filter.SideRun != "", "side_run <> '' AND side_run = ?", filter.SideRun).
+		If(filter.OfRun != "", "of_run <> '' AND of_run = ?", filter.OfRun).
 		If(filter.Pipeline != "", "pipeline_id <> '' AND pipeline_id = ?", filter.Pipeline).
 		If(filter.Batch != "", "batch_id <> '' AND batch_id = ?", filter.Batch).
 		If(filter.Task != "", "task_id <> '' AND task_id = ?", filter.Task).
