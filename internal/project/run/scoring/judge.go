@@ -18,7 +18,7 @@ Give your reason in a sentence or two. Then end with the line "Verdict: yes" or 
 
 // PrepareJudge prepares the run in which a score's judge reads a subject. params is as in Ask.
 func (s *Service) PrepareJudge(ctx context.Context, scope auth.Scope, definition score.Score, subject Subject, params engine.Params) (engine.Prepared, error) {
-	conversation, err := Frame("conversation", subject.Run.Messages)
+	conversation, err := Frame("conversation", Transcript(subject.Run))
 	if err != nil {
 		return engine.Prepared{}, err
 	}
