@@ -22,6 +22,7 @@ const (
 	people           access = "person"           // any person, but no token
 	viewersOrRunners access = "viewer or runner" // a runner reaches only its own runs
 	contributors     access = "tasker or reviewer"
+	scorers          access = "runner or reviewer" // only a viewer reaches others' runs
 	runners          access = "runner"
 	viewers          access = "viewer"
 	owners           access = "owner"
@@ -37,6 +38,8 @@ func (a access) roles() []auth.Role {
 		return []auth.Role{auth.Viewer, auth.Runner}
 	case contributors:
 		return []auth.Role{auth.Tasker, auth.Reviewer}
+	case scorers:
+		return []auth.Role{auth.Runner, auth.Reviewer}
 	case runners, viewers, owners, admins:
 		return []auth.Role{auth.Role(a)}
 	default:
@@ -78,11 +81,18 @@ func (s *server) authorize(req *request, r rule) (err error) {
 	if held < 0 {
 		return fault.Forbidden("this takes the role %s", r.who)
 	}
-	isOnlyRunner := r.roles[held] == auth.Runner && !holds(auth.Owner)
-	if isOnlyRunner {
+	if r.keepsToOwnRuns(r.roles[held], holds) {
 		req.scope.RunnerID = c.ID
 	}
 	return nil
+}
+
+// keepsToOwnRuns reports whether a caller, whom a role has let in, reaches only the runs that they started.
+func (r rule) keepsToOwnRuns(admitting auth.Role, holds func(auth.Role) bool) bool {
+	if r.who == scorers { // one may score what one may read
+		return !holds(auth.Viewer)
+	}
+	return admitting == auth.Runner && !holds(auth.Owner)
 }
 
 // projectRef returns the id or name of the project that a request is for. Many clients

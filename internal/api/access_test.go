@@ -79,6 +79,14 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"409 409 404 403 403 403 404 404 401", "POST /runs/{id}/retry", ""},
 	{"200 200 404 403 403 403 404 404 401", "POST /runs/{id}/cancel", ""},
 
+	// A reviewer who is no viewer reaches no run either.
+	{"201 201 404 403 403 404 404 404 401", "POST /runs/{id}/scores", `{"name": "a.txt", "value": true}`},
+	{"200 200 404 200 403 403 404 404 401", "GET /runs/{id}/scores", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /scores", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /scores/{name}/agreement", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /scores/{name}/queue", ""},
+	{"204 204 404 403 403 404 404 404 401", "DELETE /runs/{id}/scores/{name}", ""},
+
 	{"200 200 200 403 403 403 404 404 401", "POST //v1/chat/completions", `{"model": "private"}`},
 	{"404 404 404 404 403 403 404 404 401", "GET //v1/chat/completions/{id}", ""},
 	{"200 200 200 200 403 403 404 404 401", "GET //v1/models", ""},

@@ -124,6 +124,7 @@ func New(config Config) (http.Handler, error) {
 	s.addPromptRoutes()
 	s.addValidationRoutes()
 	s.addRunRoutes()
+	s.addScoreRoutes()
 	s.addInboxRoutes()
 	s.addPipelineRoutes()
 	s.addSuiteRoutes()

@@ -23,6 +23,7 @@ var unaudited = map[string][]string{
 		"POST /tool-search/test", "POST /endpoints/{ref}/test", "POST /endpoints/{ref}/tools/{tool}/try",
 	},
 	"a run has its journal":        {"POST /runs*", "POST /inbox/*", "POST /field-trials", "POST //v1/*"},
+	"a score is its giver's":       {"POST /runs/{id}/scores", "DELETE /runs/{id}/scores/{name}"},
 	"a task has its history":       {"POST /assignments/*", "PUT /assignments/*"},
 	"a session is its person's":    {"POST /session", "DELETE /session"},
 	"it is POST /endpoints inside": {"POST /gallery/{id}/connect"},

@@ -81,7 +81,7 @@ func (req *request) keyHolder() string {
 	if req.project.ID == "" {
 		return req.caller.ID
 	}
-	if req.rule.who == contributors { // an assignment is one person's work, even an owner's
+	if req.rule.who == contributors || req.rule.who == scorers { // an assignment or a score is one person's work, even an owner's
 		return req.caller.ID
 	}
 	if req.caller.Holds(auth.Owner, req.project.ID) {

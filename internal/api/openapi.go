@@ -78,6 +78,7 @@ var schemaPrefixes = map[string]string{
 	"engine":  "run",
 	"fork":    "run",
 	"inbox":   "run",
+	"scoring": "score",
 }
 
 // schemaNames has the types whose schemas keep a name that no prefix would give them.
@@ -92,6 +93,7 @@ var schemaNames = map[string]string{
 	"inbox.Group":           "RunInboxGroup",
 	"inbox.Page":            "RunInbox",
 	"inbox.Summary":         "RunInboxSummary",
+	"scoring.RunScore":      "RunScore",
 
 	"pipeline.FieldPreview":        "PipelineTrial",
 	"pipeline.RegenerationRequest": "PipelineRedoRequest",

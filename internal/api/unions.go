@@ -12,6 +12,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
 )
 
 // describeUnions gives schemas to the types that write themselves in several ways.
@@ -26,6 +27,7 @@ func describeUnions(r huma.Registry) {
 	describe[prompt.Stop, textOr[[]string]](r)
 	describe[prompt.ToolChoice, textOr[named]](r)
 	describe[eval.Source, textOr[eval.Suite]](r)
+	describe[scoring.Number, numberOrBoolean](r)
 	describe[openai.Content, textOr[[]openai.Part]](r)
 	describe[openai.ToolChoice, textOr[openai.NamedChoice]](r)
 }
@@ -39,6 +41,13 @@ func describe[T, As any](r huma.Registry) {
 type anyJSON struct{}
 
 func (anyJSON) Schema(huma.Registry) *huma.Schema { return &huma.Schema{} }
+
+// numberOrBoolean stands for a value that is either.
+type numberOrBoolean struct{}
+
+func (numberOrBoolean) Schema(huma.Registry) *huma.Schema {
+	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeNumber}, {Type: huma.TypeBoolean}}}
+}
 
 // textOr stands for a value that is either a string or a T.
 type textOr[T any] struct{}

@@ -18,6 +18,7 @@
 package run
 
 import (
+	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -204,6 +205,12 @@ type Purpose struct {
 	SideRun SideRun `json:"side_run,omitzero" enum:"judge,simulator,user" doc:"Set if it judges another run, or simulates a tool or a user for one."`
 	OfRun   string  `json:"of_run,omitzero"   doc:"The id of that run, which may have been removed since."`
 }
+
+// CheckPrefix starts the id of a check, which is also that of its batch.
+const CheckPrefix = "check_"
+
+// InCheck reports whether the run works for a suite's check.
+func (p Purpose) InCheck() bool { return strings.HasPrefix(p.BatchID, CheckPrefix) }
 
 // Effects say what the writes of runs have done, or may have. Their JSON form is stored.
 type Effects struct {

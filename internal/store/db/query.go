@@ -43,6 +43,12 @@ func (q *Query) GroupBy(columns string) *Query {
 	return q
 }
 
+// Outer returns a query of some columns from this one's rows. It has no WHERE clause.
+func (q *Query) Outer(columns string) *Query {
+	q.text = "SELECT " + columns + " FROM (" + q.text + ") inner_rows"
+	return q
+}
+
 // Ascending returns the query of a page in the order of a column, which holds the cursor.
 func (q *Query) Ascending(column string, page Page) *Query {
 	return q.If(page.Cursor != "", column+" > ?", page.Cursor).first(page.Fetch(), column)

@@ -40,7 +40,7 @@ func IDAfter(t time.Time) string { return db.FirstID("run", t.Add(idDrift)) }
 // List returns a page of the runs that the scope may see, newest first. It reads only their
 // rows, whose outcome is as of the run's last stop.
 func List(r db.Reader, scope auth.Scope, filter Filter, page db.Page) (db.List[run.Summary], error) {
-	query := db.Select(`SELECT `+fixedColumns+`, status, model, outcome FROM runs WHERE project_id = $1 AND NOT removing`, scope.ProjectID).
+	query := db.Select(`SELECT `+SummaryColumns+` FROM runs WHERE project_id = $1 AND NOT removing`, scope.ProjectID).
 		If(scope.RunnerID != "", "started_by = ?", scope.RunnerID).
 		If(filter.Status != "", "status = ?", filter.Status).
 		If(filter.Prompt != "", "prompt_name = ?", filter.Prompt).
@@ -60,7 +60,16 @@ func List(r db.Reader, scope auth.Scope, filter Filter, page db.Page) (db.List[r
 		If(!filter.Since.IsZero(), "id >= ?", db.FirstID("run", filter.Since.Add(-idDrift))).
 		If(!filter.Until.IsZero() && page.Cursor == "", "id < ?", IDAfter(filter.Until)).
 		If(!filter.Until.IsZero(), "created_at < ?", db.Time(&filter.Until))
-	runs, err := db.Fetch(r, scanSummary, query.Descending("id", page))
+	return FetchPage(r, query, "id", page)
+}
+
+// SummaryColumns are the columns of runs that FetchPage reads.
+const SummaryColumns = fixedColumns + `, status, model, outcome`
+
+// FetchPage returns a page of the runs that a query of SummaryColumns finds, newest first.
+// idColumn is the column of the query that has their ids, and whose index gives that order.
+func FetchPage(r db.Reader, query *db.Query, idColumn string, page db.Page) (db.List[run.Summary], error) {
+	runs, err := db.Fetch(r, scanSummary, query.Descending(idColumn, page))
 	return db.Paged(page, runs, func(s run.Summary) string { return s.ID }), err
 }
 
