@@ -153,10 +153,12 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Limits:       loop.Limits{MaxCallsPerRound: limits.MaxCallsPerRound, MaxResultBytes: limits.MaxResultBytes},
 		MaxQueued:    limits.MaxQueuedRuns,
 		MaxFileBytes: limits.Code.DiskBytes,
+		NoMonitors:   opts.OneCommand,
 		Generations:  pool.NewFair(limits.MaxGenerations, 8), // one model often has all the work
 		ToolCalls:    pool.NewFair(limits.MaxToolCalls, 4),
 	})
 	a.Scores = scoring.NewService(a.Runs)
+	a.Prompts.Scores = a.Scores // only now, as a judge is a run of a prompt
 	batches := batch.NewEngine(batch.Config{DB: a.DB, Jobs: a.jobs, Runs: a.Runs})
 	a.Pipelines = pipeline.NewService(pipeline.Config{
 		Engine:   batches,

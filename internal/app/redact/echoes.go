@@ -37,8 +37,15 @@ type echoes []echo
 // echoesByOwner are by the id of the org, the project or the row's holder that they may be in.
 type echoesByOwner map[string]echoes
 
-// replaceAll replaces the echoes in what backends and models have said. It leaves
-// alone what people wrote and the arguments of calls, which may yet be sent.
+// sideRunStarts are the first entries of judges and simulators. Their messages are no person's:
+// they hold another run's conversation.
+var sideRunStarts = rewrite.Column{
+	Table: "journal", Name: "entry", Key: "run_id, seq",
+	Only: "seq = 1 AND EXISTS (SELECT 1 FROM runs WHERE runs.id = journal.run_id AND side_run <> '')",
+}
+
+// replaceAll replaces the echoes in what backends and models have said, and in the comments on
+// scores. It leaves alone people's messages and the arguments of calls, which may yet be sent.
 func (all echoesByOwner) replaceAll(p rewrite.Pass) error {
 	// Blobs come first, as their parts are known by the text that they have now.
 	if err := all.replaceInBlobs(p); err != nil {
@@ -53,6 +60,8 @@ func (all echoesByOwner) replaceAll(p rewrite.Pass) error {
 		{Table: "suite_check_tries", Name: "verdict", Key: "check_id, position, number", Paths: []string{"divergences"}},
 		{Table: "tasks", Name: "progress", Key: "id", Holder: "pipeline_id", Paths: []string{"origins.*.original", "attempts.*.error", "attempts.*.correction"}},
 		{Table: "assignments", Name: "seen", Key: "id", Holder: "pipeline_id", Paths: []string{"origins.*.original"}},
+		{Table: "scores", Name: "notes", Key: "run_id, name, given_by", Paths: []string{"comment", "reason", "error"}},
+		sideRunStarts.At("input.*.parts.*.text"),
 
 		// What an endpoint says of itself is redacted at each discovery.
 		rewrite.FirstEntries.At("plan.bindings.*.tools.*.description"),

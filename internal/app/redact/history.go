@@ -2,6 +2,7 @@ package redact
 
 import (
 	"context"
+	"maps"
 
 	"github.com/toolroom-dev/toolroom/internal/app/rewrite"
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
@@ -99,8 +100,29 @@ func (e echo) replace(p rewrite.Pass, holders echoesByOwner) error {
 	case secret.IsDistinctive(e.key):
 		return echoesByOwner{p.Owner: {e}}.replaceAll(p)
 	case e.Finds(e.key):
-		return holders.replaceAll(p)
+		all, err := holders.withSideRuns(p)
+		if err != nil {
+			return err
+		}
+		return all.replaceAll(p)
 	default: // it is too short to be redacted anywhere
 		return nil
 	}
+}
+
+// withSideRuns returns the holders and the runs that work for them, which have read all that they hold.
+func (all echoesByOwner) withSideRuns(p rewrite.Pass) (echoesByOwner, error) {
+	type sideRun struct{ id, ofRun string }
+	scan := func(row db.Row) (s sideRun, err error) {
+		err = row.Scan(&s.id, &s.ofRun)
+		return s, err
+	}
+	sideRuns, err := db.All(p.Reader, scan, `SELECT id, of_run FROM runs WHERE of_run <> '' AND $1 IN (org_id, project_id)`, p.Owner)
+	wider := maps.Clone(all)
+	for _, s := range sideRuns {
+		if held := all[s.ofRun]; held != nil {
+			wider[s.id] = held
+		}
+	}
+	return wider, err
 }

@@ -66,7 +66,10 @@ func (a Assessor) dependents(ctx context.Context, orgID string, project auth.Pro
 			found = append(found, Dependent{Kind: "pipeline", Project: project.Name, Name: f.Pipeline, Version: f.Version, Field: f.Field})
 		}
 	}
-	suites, err := a.Suites.Testing(ctx, scope, depends)
+	suites, err := a.Suites.Testing(ctx, scope, func(p prompt.Pinned) bool {
+		p.Document.Monitor = nil // it does not score a check's tries
+		return depends(p)
+	})
 	for _, suite := range suites {
 		found = append(found, Dependent{Kind: "suite", Project: project.Name, Name: suite.Name, Version: suite.Version})
 	}

@@ -144,6 +144,9 @@ func (s *Service) pinField(ctx context.Context, scope auth.Scope, field *graph.F
 	if err != nil {
 		return err
 	}
+	if err := s.Prompts.VerifyMonitor(ctx, scope, pinned.Document); err != nil {
+		return fault.Under("prompt", err)
+	}
 	prompts[field.Name] = pinned
 	if pinned.Version > 0 {
 		field.Prompt = &prompt.Source{Reference: fmt.Sprintf("%s@%d", pinned.Document.Name, pinned.Version)}

@@ -10,10 +10,20 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
-// UsesProvider reports whether the prompt's model is one of that provider's.
+// UsesProvider reports whether the prompt's model, or that of a judge of its monitor, is one of that provider's.
 func (p Pinned) UsesProvider(name string) bool {
-	own, _, err := provider.SplitModel(p.Document.Model)
-	return err == nil && own == name
+	models := []string{p.Document.Model}
+	if monitor := p.Document.Monitor; monitor != nil {
+		for _, s := range monitor.Scores {
+			if s.Judge != nil {
+				models = append(models, s.Judge.Model)
+			}
+		}
+	}
+	return slices.ContainsFunc(models, func(model string) bool {
+		own, _, err := provider.SplitModel(model)
+		return err == nil && own == name
+	})
 }
 
 // UsesSecret reports whether one of the prompt's tools, inline or linked, sends the secret.

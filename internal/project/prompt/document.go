@@ -11,6 +11,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/project/score"
 )
 
 // A Document is a prompt as people write it. Its JSON form is stored.
@@ -26,6 +27,8 @@ type Document struct {
 	Messages      []Message  `json:"messages"`
 	Tools         []Tool     `json:"tools,omitzero"`
 	Bindings      []Binding  `json:"bindings,omitzero"`
+
+	Monitor *score.Monitor `json:"monitor,omitzero" doc:"Scores a share of the prompt's runs as they complete."`
 }
 
 // validate reports the document's first fault outside its tools. Those need the
@@ -37,6 +40,7 @@ func (d *Document) validate() error {
 		fault.Under("settings", d.Settings.validate()),
 		validateRounds(d.MaxToolRounds),
 		fault.Under("budget", d.Budget.validate()),
+		fault.Under("monitor", d.Monitor.Validate()),
 		ValidateMessages(d.Messages),
 	)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -77,8 +78,19 @@ func (s *Service) prepareSave(ctx context.Context, scope auth.Scope, doc Documen
 	if err := s.hideEarlierCopies(ctx, scope, pinned.Document.Captured()); err != nil {
 		return Pinned{}, err
 	}
-	_, err = s.planUnfilled(ctx, scope, pinned)
-	return pinned, err
+	if _, err := s.planUnfilled(ctx, scope, pinned); err != nil {
+		return pinned, err
+	}
+	return pinned, s.VerifyMonitor(ctx, scope, pinned.Document)
+}
+
+// VerifyMonitor returns the fault that would keep a valid document's monitor from giving its
+// scores, if it has one. It may start an interpreter, and so is not called for each run.
+func (s *Service) VerifyMonitor(ctx context.Context, scope auth.Scope, doc Document) error {
+	if doc.Monitor == nil {
+		return nil
+	}
+	return fault.Under("monitor", s.Scores.Verify(ctx, scope, doc.Monitor.Scores))
 }
 
 func insertVersion(tx *db.Tx, scope auth.Scope, pinned Pinned, base *versions.Base) (storedPrompt, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
 	"github.com/toolroom-dev/toolroom/internal/org/vault"
+	"github.com/toolroom-dev/toolroom/internal/project/score"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -25,10 +26,17 @@ type Service struct {
 	Schemas     *tool.Compiler
 	Sender      httptool.Sender
 	History     History
+	Scores      ScoreVerifier
 	Limits      Limits
 
 	offline bool            // see Offline
 	overlay catalog.Overlay // tools that an offline Service takes endpoints to have, in place of their stored ones
+}
+
+// A ScoreVerifier finds the faults of scores that depend on the install, such as a judge whose
+// model is unknown. Its faults are under the field scores.
+type ScoreVerifier interface {
+	Verify(ctx context.Context, scope auth.Scope, scores []score.Score) error
 }
 
 // Offline returns a Service that prepares prompts for runs whose calls are answered from a

@@ -114,7 +114,10 @@ func (c *claim) RecordTurn(ctx context.Context, turn loop.Turn) error {
 			return false, err
 		}
 		e.Result.Seq = c.seq + 1
-		return true, c.service.index(tx, e.Result)
+		if err := c.service.index(tx, e.Result); err != nil {
+			return false, err
+		}
+		return true, c.service.notifyMonitor(tx, e.Result, e)
 	})
 	if err == nil {
 		c.completed = e.Result

@@ -72,6 +72,7 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, params Params) 
 		Priority: cmp.Or(params.Priority, pool.Interactive), Metadata: metadata, Tools: run.Live,
 		Served: params.Served, Lineage: params.Lineage, Purpose: params.Purpose,
 	}
+	s.sample(&first, params, summary.ID)
 	if params.Recording != nil && !params.Recording.SendsCalls() {
 		summary.Tools = run.Recorded
 	}

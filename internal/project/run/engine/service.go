@@ -47,6 +47,7 @@ type Config struct {
 	Limits       loop.Limits
 	MaxQueued    int        // unfinished runs of one priority, in all processes
 	MaxFileBytes int        // of the files that a run is given: what its sandbox's folder holds
+	NoMonitors   bool       // the process ends with its command, and would cut their judges short
 	Generations  *pool.Fair // bounds this process's requests to models
 	ToolCalls    *pool.Fair // bounds its calls of tools
 }

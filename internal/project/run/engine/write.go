@@ -99,6 +99,9 @@ func (s *Service) Append(tx *db.Tx, state *journal.State, e journal.Entry) error
 	if err := s.index(tx, state); err != nil {
 		return err
 	}
+	if err := s.notifyMonitor(tx, state, e); err != nil {
+		return err
+	}
 	return s.notifyOwner(tx, state)
 }
 

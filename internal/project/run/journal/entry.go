@@ -31,6 +31,7 @@ type Entry struct {
 	Recording *loop.Recording `json:"recording,omitzero"` // answers the calls of a recorded run
 	History   string          `json:"history,omitzero"`   // identifies the conversation that a served run continues
 	Warnings  []string        `json:"warnings,omitzero"`
+	Monitored bool            `json:"monitored,omitzero"` // its prompt's monitor has sampled the run
 
 	Model string        `json:"model,omitzero"`     // takes the turns that follow
 	Input []llm.Message `json:"input,omitzero"`     // the prompt's messages, or a user's next one

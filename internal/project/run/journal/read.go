@@ -41,6 +41,25 @@ func Load(r db.Reader, scope auth.Scope, id string) (*State, error) {
 	return s, nil
 }
 
+// LoadAsOf is Load for the state that a run had after one of its entries.
+func LoadAsOf(r db.Reader, scope auth.Scope, id string, seq int64) (*State, error) {
+	s, err := Open(r, scope, id)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := EntriesAfter(r, id, 0)
+	if err != nil {
+		return nil, err
+	}
+	if int64(len(entries)) < seq { // retention has removed the run between the two reads
+		return nil, fault.NotFound("run", id)
+	}
+	for _, e := range entries[:seq] {
+		s.Apply(e)
+	}
+	return s, nil
+}
+
 // Open returns a run's state before its first entry, for a caller that applies the
 // entries itself. A run that the scope may not see is not found.
 func Open(r db.Reader, scope auth.Scope, id string) (*State, error) {

@@ -33,6 +33,7 @@ type State struct {
 	Origin    jsontext.Value
 	History   string
 	Warnings  []string
+	Monitored bool
 	Plan      prompt.Plan
 	Recording *loop.Recording
 
@@ -54,6 +55,7 @@ func (s *State) Apply(e Entry) {
 		s.Origin = e.Origin
 		s.History = e.History
 		s.Warnings = e.Warnings
+		s.Monitored = e.Monitored
 		s.Plan = *e.Plan
 		s.Recording = e.Recording
 		s.Conversation.Reader = loop.ReadResult.Name(s.Plan.HasTool)

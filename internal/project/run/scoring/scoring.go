@@ -8,15 +8,22 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/project/score"
+	"github.com/toolroom-dev/toolroom/internal/store/jobs"
 )
 
 // A Service scores the runs of an engine.
 type Service struct {
 	Runs *engine.Service
+
+	monitorSlots chan struct{} // holds a value for each program of a monitor that is running
 }
 
-// NewService returns a Service.
-func NewService(runs *engine.Service) *Service { return &Service{Runs: runs} }
+// NewService returns a Service, and makes it the worker for the jobs of monitors.
+func NewService(runs *engine.Service) *Service {
+	s := &Service{Runs: runs, monitorSlots: make(chan struct{}, monitorPrograms)}
+	jobs.Handle(runs.Jobs, s.workOnMonitor)
+	return s
+}
 
 // Verify finds what score.Validate cannot: a judge whose model is unknown, and code that
 // does not compile or has no sandbox. It calls no model. Its faults are under the field scores.
