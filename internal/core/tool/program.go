@@ -25,8 +25,8 @@ type Program struct {
 	// ShownBytes is how much of the start of the result the model sees at first.
 	ShownBytes int
 
-	Host   ProgramHost
-	Replay *Replay // nil in a run whose programs are never run again
+	Host   ProgramHost // nil outside a run: the program can then call no tool, and its result is whole
+	Replay *Replay     // nil in a run whose programs are never run again
 
 	// The backend sets these. Ending stays empty if the program was not run, or was interrupted.
 	Ending Ending

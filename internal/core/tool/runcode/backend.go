@@ -53,7 +53,10 @@ type backend struct {
 // Call implements tool.Backend.
 func (b backend) Call(ctx context.Context, call tool.Call) (tool.Result, error) {
 	if call.Program == nil {
-		call.Program = &tool.Program{Host: noTools{}, ShownBytes: math.MaxInt32}
+		call.Program = &tool.Program{}
+	}
+	if isOutsideRun := call.Program.Host == nil; isOutsideRun {
+		call.Program.Host, call.Program.ShownBytes = noTools{}, math.MaxInt32
 	}
 	s, err := b.manager.acquire(ctx, b.run)
 	if err != nil {

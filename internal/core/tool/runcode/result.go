@@ -86,6 +86,13 @@ func (o outcome) notes() (text sections) {
 	return text
 }
 
+// StopReason takes the error of a call whose program has ended as tool.Stopped, in a new
+// interpreter. It returns only why it was stopped, without what it printed or what a model is told.
+func StopReason(err error) string {
+	reason, _, _ := strings.Cut(err.Error(), ". "+stoppedNote)
+	return strings.TrimPrefix(reason, "[stopped]\n")
+}
+
 // images returns the images that go with the result, and what the text says of them.
 func (o outcome) images(failed bool) (images []tool.Image, note string) {
 	count := len(o.Images) + o.LeftOut

@@ -87,6 +87,7 @@ type Question struct {
 	Model        string
 	Instructions string
 	Text         string
+	Warnings     []string // for people who read the run; the model is not told them
 }
 
 // Ask prepares the run that puts a question. params has all else that the run is to have,
@@ -98,5 +99,6 @@ func (s *Service) Ask(ctx context.Context, scope auth.Scope, q Question, params 
 	if err != nil {
 		return engine.Prepared{}, err
 	}
+	params.Prompt.Warnings = append(params.Prompt.Warnings, q.Warnings...)
 	return s.Runs.Prepare(ctx, scope, params)
 }

@@ -1,32 +1,59 @@
 package scoring
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"sort"
 	"strings"
 
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/window"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
 const (
+	// assumedWindow stands in for a context window that nobody has stated.
+	assumedWindow = 128_000
+	// leastRoom is the tokens that the steps which always stay need, however much they are cut.
+	leastRoom = 800
 	// usefulBytes is the least of a text that is worth keeping. Steps go before texts get shorter.
 	usefulBytes = 400
 	// mostBytesPerToken bounds how long a text of some tokens can be, by window.TextTokens.
 	mostBytesPerToken = 5
+	// maxToolNameBytes is more than a real tool's name has.
+	maxToolNameBytes = 128
 	// gapTokens is the room for the notes that stand for steps which are left out.
 	gapTokens = 120
 )
 
-// Shorten returns a transcript that takes at most about that many tokens in a Frame, and
+// Fit shortens a transcript so that a model can read it beside otherText, and still reply. It
+// reports whether it had to, and refuses an otherText that leaves no room.
+func (s *Service) Fit(ctx context.Context, scope auth.Scope, model string, steps []Step, otherText string) (_ []Step, isShortened bool, _ error) {
+	found, err := s.Runs.Providers.Model(ctx, scope.OrgID, model)
+	if err != nil {
+		return nil, false, err
+	}
+	size := cmp.Or(found.ContextWindow(), assumedWindow)
+	// A quarter of the window is for the reply, and for a tokenizer that counts more than we do.
+	room := size - size/4 - window.TextTokens(otherText)
+	if room < leastRoom {
+		return nil, false, fault.Invalid("model", "%s has a context window of %d tokens, which leaves no room for a conversation beside what it is asked", model, size)
+	}
+	steps, isShortened = shorten(steps, room)
+	return steps, isShortened, nil
+}
+
+// shorten returns a transcript that takes at most about that many tokens in a Frame, and
 // reports whether it had to change it. The transcript itself says where something is left out.
 //
 // The first system message, the first and the last user message and the last step stay, and
 // may take half the room, or all that the others leave. Of the others, the longest texts lose
 // their middles first. If that is too little, the oldest steps go.
-func Shorten(steps []Step, room int) (_ []Step, isShortened bool) {
+func shorten(steps []Step, room int) (_ []Step, isShortened bool) {
 	if tokensOf(steps) <= room {
 		return steps, false
 	}
@@ -54,7 +81,7 @@ func Shorten(steps []Step, room int) (_ []Step, isShortened bool) {
 			continue
 		}
 		if gap > 0 {
-			kept = append(kept, Step{Role: RoleNote, Content: fmt.Sprintf("%d messages and calls are left out here.", gap)})
+			kept = append(kept, Step{Role: RoleNote, Content: fmt.Sprintf("Messages and calls that are left out here: %d", gap)})
 			gap = 0
 		}
 		if isPinned[i] {
@@ -107,7 +134,7 @@ func cutToFit(steps []Step, room int) []Step {
 }
 
 func (s Step) cut(limit int) Step {
-	s.Tool = withoutMiddle(s.Tool, max(limit, usefulBytes)) // a model can make up a name of any length
+	s.Tool = withoutMiddle(s.Tool, maxToolNameBytes) // a model can make up a name of any length
 	s.Content, s.Result, s.Error = withoutMiddle(s.Content, limit), withoutMiddle(s.Result, limit), withoutMiddle(s.Error, limit)
 	s.Arguments, s.EditedTo = withoutMiddle(s.Arguments, limit), withoutMiddle(s.EditedTo, limit)
 	return s
