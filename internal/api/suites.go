@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/http"
 
+	"github.com/toolroom-dev/toolroom/internal/base/stats"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -27,8 +28,17 @@ type (
 	}
 	suiteResultParams struct {
 		ByID
+		eval.ResultFilter
 		db.Page
-		Failed bool `query:"failed" doc:"Only the cases that have failed."`
+	}
+	suiteComparisonParams struct {
+		ByID
+		eval.Pairing
+	}
+	suiteCaseParams struct {
+		VersionParams
+		eval.CaseFilter
+		db.Page
 	}
 )
 
@@ -37,6 +47,10 @@ func (s *server) addSuiteRoutes() {
 	handleBody(g, route{"POST /suites", owners, "saveSuite", "Save a suite as its next version", http.StatusCreated},
 		func(ctx context.Context, scope auth.Scope, p saveParams, suite eval.Suite) (eval.Saved, error) {
 			return s.Suites.Save(ctx, scope, suite, p.base())
+		})
+	handleBody(g, route{"POST /suite-outlines", owners, "saveSuiteOutline", "Save a suite as its next version, with the cases of its latest", http.StatusCreated},
+		func(ctx context.Context, scope auth.Scope, p saveParams, suite eval.Suite) (eval.Saved, error) {
+			return s.Suites.SaveKeepingCases(ctx, scope, suite, p.base())
 		})
 	handleBody(g, route{"POST /suite-recordings", owners, "recordSuite", "Save runs as the cases of a suite", http.StatusCreated},
 		func(ctx context.Context, scope auth.Scope, _ noParams, chosen eval.Selection) (eval.Saved, error) {
@@ -50,11 +64,19 @@ func (s *server) addSuiteRoutes() {
 		kind: versions.Suite, get: s.Suites.Get, history: s.Suites.Versions,
 		delete: s.Suites.Delete, deleteSummary: "Delete a suite, with all its versions and its checks",
 	}.add(g)
+	handle(g, route{"GET /suites/{ref}/outline", viewers, "getSuiteOutline", "Get a version without its cases", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p VersionParams) (eval.Saved, error) {
+			return s.Suites.GetWithoutCases(ctx, scope, p.Ref)
+		})
+	handle(g, route{"GET /suites/{ref}/cases", viewers, "listSuiteCases", "List a version's cases, with those of its rows", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p suiteCaseParams) (db.List[eval.ListedCase], error) {
+			return s.Suites.Cases(ctx, scope, p.Ref, p.CaseFilter, p.Page)
+		})
 	s.addSuiteCheckRoutes(g)
 }
 
 func (s *server) addSuiteCheckRoutes(g group) {
-	handleBody(g, route{"POST /suite-checks", owners, "startSuiteCheck", "Run a suite against a prompt or a model", http.StatusCreated},
+	handleBody(g, route{"POST /suite-checks", owners, "startSuiteCheck", "Run a suite against prompts and models", http.StatusCreated},
 		s.startSuiteCheck)
 	handle(g, route{"GET /suite-checks", viewers, "listSuiteChecks", "List checks, newest first", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p suiteCheckListParams) (db.List[eval.Check], error) {
@@ -71,9 +93,13 @@ func (s *server) addSuiteCheckRoutes(g group) {
 			}
 			return actAndWait(ctx, scope, p.Waiting, only(p.ID), wait)
 		})
-	handle(g, route{"GET /suite-checks/{id}/results", viewers, "listSuiteResults", "List the judged cases, and where each diverged", http.StatusOK},
+	handle(g, route{"GET /suite-checks/{id}/results", viewers, "listSuiteResults", "List a variant's cases that have ended, and where each diverged", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p suiteResultParams) (db.List[eval.Result], error) {
-			return s.Suites.Results(ctx, scope, p.ID, p.Failed, p.Page)
+			return s.Suites.Results(ctx, scope, p.ID, p.ResultFilter, p.Page)
+		})
+	handle(g, route{"GET /suite-checks/{id}/comparison", viewers, "compareSuiteChecks", "Compare a variant with one of another check of the same cases", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p suiteComparisonParams) (stats.Comparison, error) {
+			return s.Suites.Compare(ctx, scope, p.ID, p.Pairing)
 		})
 	handle(g, route{"GET /suite-checks/{id}/update", viewers, "getSuiteUpdate", "Get the suite as it would be with the new behaviour accepted", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByID) (eval.Update, error) {
@@ -82,7 +108,7 @@ func (s *server) addSuiteCheckRoutes(g group) {
 	handleCheckPatch(g, route{"PATCH /suite-checks/{id}", owners, "updateSuiteCheck", "Change a check's budget or other limits", http.StatusOK}, s.Suites.Configure)
 	handleCheckAction(g, route{"POST /suite-checks/{id}/pause", owners, "pauseSuiteCheck", "Begin no further tries", http.StatusOK}, s.Suites.Pause)
 	handleCheckPatch(g, route{"POST /suite-checks/{id}/resume", owners, "resumeSuiteCheck", "End a check's pause or trial, with any new limits", http.StatusOK}, s.Suites.Resume)
-	handleCheckAction(g, route{"POST /suite-checks/{id}/retry", owners, "retrySuiteCheck", "Make the tries whose runs failed again", http.StatusOK}, s.Suites.Retry)
+	handleCheckAction(g, route{"POST /suite-checks/{id}/retry", owners, "retrySuiteCheck", "Take up the tries that have had an error", http.StatusOK}, s.Suites.Retry)
 	handleCheckAction(g, route{"POST /suite-checks/{id}/cancel", owners, "cancelSuiteCheck", "Cancel a check", http.StatusOK}, s.Suites.Cancel)
 }
 

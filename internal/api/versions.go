@@ -25,7 +25,7 @@ type versionRoutes[V, L any] struct {
 }
 
 type (
-	versionParams struct {
+	VersionParams struct {
 		Ref string `path:"ref" doc:"An id or a name, and optionally @3, @latest or @label."`
 	}
 	pageByRef struct {
@@ -52,7 +52,7 @@ func (r versionRoutes[V, L]) add(g group) {
 	labels := label.Service{DB: g.DB, Kind: r.kind}
 
 	handle(g, route{"GET " + path, viewers, "get" + title, "Get a version: name, name@3 or name@label", http.StatusOK},
-		func(ctx context.Context, scope auth.Scope, p versionParams) (V, error) {
+		func(ctx context.Context, scope auth.Scope, p VersionParams) (V, error) {
 			return r.get(ctx, scope, p.Ref)
 		})
 	handleNoContent(g, route{"DELETE " + path, owners, "delete" + title, r.deleteSummary, http.StatusNoContent},

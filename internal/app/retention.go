@@ -11,7 +11,7 @@ import (
 const retentionInterval = 10 * time.Minute
 
 // startRetention removes what is no longer needed, now and then every few minutes: unused vectors
-// of tools and, if Options.Retention is set, old runs. stop returns when that has ended.
+// of tools, unused cases and, if Options.Retention is set, old runs and checks. stop returns when that has ended.
 func (a *App) startRetention(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var removing sync.WaitGroup
@@ -19,7 +19,13 @@ func (a *App) startRetention(ctx context.Context) (stop func()) {
 		for ctx.Err() == nil {
 			a.removeUnusedVectors(ctx)
 			if a.options.Retention > 0 {
-				a.removeOldRuns(ctx)
+				a.removeOld(ctx, "runs", func(ctx context.Context, cutoff time.Time) (int, error) {
+					return retention.RemoveOld(ctx, a.DB, cutoff)
+				})
+				a.removeOld(ctx, "checks", a.Suites.RemoveOldChecks)
+			}
+			if err := a.Suites.RemoveUnusedCases(ctx, time.Now()); err != nil && ctx.Err() == nil {
+				a.Log.Warn("unused cases could not be removed", "error", err)
 			}
 			select {
 			case <-time.After(retentionInterval):
@@ -33,12 +39,12 @@ func (a *App) startRetention(ctx context.Context) (stop func()) {
 	}
 }
 
-func (a *App) removeOldRuns(ctx context.Context) {
-	removed, err := retention.RemoveOld(ctx, a.DB, time.Now().Add(-a.options.Retention))
+func (a *App) removeOld(ctx context.Context, what string, remove func(ctx context.Context, cutoff time.Time) (int, error)) {
+	removed, err := remove(ctx, time.Now().Add(-a.options.Retention))
 	if removed > 0 {
-		a.Log.Info("old runs were removed", "runs", removed)
+		a.Log.Info("old "+what+" were removed", what, removed)
 	}
 	if err != nil && ctx.Err() == nil {
-		a.Log.Warn("old runs could not be removed", "error", err)
+		a.Log.Warn("old "+what+" could not be removed", "error", err)
 	}
 }

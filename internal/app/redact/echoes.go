@@ -54,10 +54,9 @@ func (all echoesByOwner) replaceAll(p rewrite.Pass) error {
 	texts := []rewrite.Column{
 		rewrite.Journal.At("calls.*.result", "calls.*.error", "recording.calls.*.result", "recording.calls.*.error", "error",
 			"ledger.results.*.*.text", "turn.window.edit.summary", "carried.edit.summary"),
-		rewrite.Suites.At("cases.*.recording.*.result", "cases.*.recording.*.error"),
-		rewrite.CheckPlans.At("suite.cases.*.recording.*.result", "suite.cases.*.recording.*.error"),
+		rewrite.Cases.At("recording.*.result", "recording.*.error"),
 		{Table: "runs", Name: "outcome", Key: "id", Paths: []string{"output", "error"}},
-		{Table: "suite_check_tries", Name: "verdict", Key: "check_id, position, number", Paths: []string{"divergences"}},
+		{Table: "suite_tries", Name: "verdict", Key: "check_id, position, variant, number", Paths: []string{"divergences", "scores.*.reason"}},
 		{Table: "tasks", Name: "progress", Key: "id", Holder: "pipeline_id", Paths: []string{"origins.*.original", "attempts.*.error", "attempts.*.correction"}},
 		{Table: "assignments", Name: "seen", Key: "id", Holder: "pipeline_id", Paths: []string{"origins.*.original"}},
 		{Table: "scores", Name: "notes", Key: "run_id, name, given_by", Paths: []string{"comment", "reason", "error"}},
@@ -69,7 +68,7 @@ func (all echoesByOwner) replaceAll(p rewrite.Pass) error {
 		{Table: "endpoint_tools", Name: "tool", Key: "endpoint_id, name", Project: "''", Paths: []string{"description", "parameters", "annotations"}},
 		{Table: "tool_changes", Name: "tools", Key: "id", Holder: "source_id", Project: "''", Paths: []string{"*.before", "*.after"}},
 	}
-	messages := []rewrite.Column{rewrite.Journal.At("input.*", "turn.message"), rewrite.Suites.At("cases.*.messages.*"), rewrite.CheckPlans.At("suite.cases.*.messages.*")}
+	messages := []rewrite.Column{rewrite.Journal.At("input.*", "turn.message"), rewrite.Cases.At("messages.*")}
 	for _, c := range rewrite.PromptDocuments() {
 		messages = append(messages, c.Below("messages.*"))
 	}

@@ -13,6 +13,7 @@ var (
 	FirstEntries = Column{Table: "journal", Name: "entry", Key: "run_id, seq", Only: "seq = 1"} // of each run, which has its origin and its plan
 	fieldPrompts = versionsOf(versions.Pipeline, "derived")
 	Suites       = versionsOf(versions.Suite, "document")
+	Cases        = Column{Table: "suite_cases", Name: "document", Key: "set_id, position"}
 	CheckPlans   = Column{Table: "suite_check_plans", Name: "plan", Key: "check_id"}
 
 	// EndpointTargets are the addresses of endpoints, as each run has found them.
@@ -34,8 +35,8 @@ func PromptDocuments() []Column {
 		versionsOf(versions.Prompt, "document").At(""),
 		versionsOf(versions.Pipeline, "document").At("nodes.*.fields.*.prompt"),
 		fieldPrompts.At("*.document"),
-		Suites.At("prompt"),
-		CheckPlans.At("suite.prompt", "prompt.document"),
+		Suites.At("prompt", "variants.*.prompt"),
+		CheckPlans.At("suite.prompt", "suite.variants.*.prompt", "variants.*.prompt.document"),
 		FirstEntries.At("origin.document"),
 	}
 }
@@ -47,8 +48,13 @@ func ProjectTools() []Column {
 		versionsOf(versions.Tool, "document").At(""),
 		versionsOf(versions.Prompt, "derived").At("*"),
 		fieldPrompts.At("*.linked.*"),
-		CheckPlans.At("prompt.linked.*"),
+		CheckPlans.At("variants.*.prompt.linked.*"),
 	}
+}
+
+// caseTools returns where the tools of a suite's cases are stored, with those that its rows get.
+func caseTools() []Column {
+	return []Column{Cases.At("tools.*"), Suites.At("rows.tools.*"), CheckPlans.At("suite.rows.tools.*")}
 }
 
 // Prompts calls edit with each stored prompt document and the project
@@ -60,7 +66,7 @@ func Prompts(tx *db.Tx, edit func(auth.Scope, *prompt.Document) error) error {
 // Tools calls edit with each stored copy of a tool, and stores those that it changes. The
 // copies that have only a request come last, so that edit has met the tool's name by then.
 func Tools(p Pass, edit func(Row, *prompt.Tool) error) error {
-	if err := Objects(p, ProjectTools(), edit); err != nil {
+	if err := Objects(p, append(ProjectTools(), caseTools()...), edit); err != nil {
 		return err
 	}
 	err := Objects(p, PromptDocuments(), func(r Row, doc *prompt.Document) error {

@@ -43,13 +43,14 @@ type step struct {
 // steps lists them in the order in which they are applied. A new one goes at the end.
 func (s Services) steps() []step {
 	return []step{
-		{"hidden_keys", s.hideKeys}, // first, so that no other step copies a key
+		{"suite_cases", eval.UpgradeCases}, // first, as the others know only where cases and prompts are now
+		{"hidden_keys", s.hideKeys},        // before any step could copy a key
 		{"linked_copies", func(tx *db.Tx) error { return addCopies(tx, s.Prompts) }},
 		{"template_escapes", addEscapes}, // after the copies, which need them too
 		{"task_origins", s.Pipelines.UpgradeOrigins},
 		{"batch_tallies", s.Pipelines.UpgradeStages}, // after the origins, which change some tasks
 		{"unanswered_retries", func(tx *db.Tx) error { return repair.UpgradeRetries(tx, s.Runs) }},
-		{"check_batches", s.Suites.UpgradeChecks},
+		{"check_results", s.Suites.UpgradeChecks},
 	}
 }
 

@@ -100,7 +100,16 @@ func (e *Engine) Fail(tx *db.Tx, b *Batch, runID, why string) error {
 	return e.Runs.Fail(tx, b.Scope, runID, why)
 }
 
-// reoccupy has a waiting run take up a slot again until its end has been heard of, so that
+// Respond gives a result to a call that a run waits for. If the run waits on for others, the
+// owner hears of that as of another stop.
+func (e *Engine) Respond(tx *db.Tx, b *Batch, runID, callID, result string) error {
+	if err := reoccupy(tx, runID); err != nil {
+		return err
+	}
+	return e.Runs.Respond(tx, b.Scope, runID, callID, result)
+}
+
+// reoccupy has a waiting run take up a slot again until its next stop has been heard of, so that
 // its batch is busy for as long as it has a job to come.
 func reoccupy(tx *db.Tx, runID string) error {
 	_, err := tx.Exec(`UPDATE batch_runs SET state = 'active' WHERE run_id = $1 AND state = 'waiting'`, runID)

@@ -8,6 +8,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -15,13 +16,14 @@ import (
 type Update struct {
 	Document     Suite `json:"document"`
 	Changed      []int `json:"changed"       doc:"The positions of the cases that have changed, from 1."`
-	StillFailing []int `json:"still_failing" doc:"Those whose run did not come to a whole answer, or fails an expectation that only a person can change."`
+	StillFailing []int `json:"still_failing" doc:"Those whose run did not come to a whole answer, or fails a score or an expectation that only a person can change, such as that of a row."`
 
-	size int // of Document, in bytes
+	size  int          // of Document, in bytes
+	tools run.ToolMode // of the check
 }
 
 // Update returns a check's suite with each failed case expecting the calls, rounds, stop
-// reason and exact answer of its first failed try. After a check with live tools, every case gets a
+// reason and exact answer of the baseline's first failed try. After a check with live tools, every case gets a
 // new recording too. It saves nothing, and is refused until the check has ended.
 func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (Update, error) {
 	c, err := findSummary(s.DB.Read(ctx), scope, id)
@@ -35,9 +37,13 @@ func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (Upda
 	if err != nil {
 		return Update{}, err
 	}
-	u := Update{Document: p.Suite, size: len(jsonOf(p.Suite))}
-	onlyFailed := p.Tools == run.Recorded
-	results := func(page db.Page) (db.List[Result], error) { return s.Results(ctx, scope, id, onlyFailed, page) }
+	suite, err := withCases(s.DB.Read(ctx), p.Suite, p.SetID)
+	if err != nil {
+		return Update{}, err
+	}
+	u := Update{Document: suite, size: len(jsonOf(suite)), tools: p.Tools}
+	filter := ResultFilter{Failed: p.Tools == run.Recorded}
+	results := func(page db.Page) (db.List[Result], error) { return s.Results(ctx, scope, id, filter, page) }
 	for result, err := range db.Walk(db.Page{}, results) {
 		if err != nil {
 			return Update{}, err
@@ -53,11 +59,17 @@ func (s *Service) Update(ctx context.Context, scope auth.Scope, id string) (Upda
 	return u, nil
 }
 
-// acceptCase updates one case from the first try that shares its verdict. If that try
-// has no whole answer, or retention has removed its run, the case stays as it is.
+// acceptCase updates one case from the first try that shares its verdict. If that try has no
+// whole answer, or retention has removed its run, the case stays as it is. So does that of a row.
 func (s *Service) acceptCase(ctx context.Context, scope auth.Scope, u *Update, result Result) error {
-	typical := max(0, slices.IndexFunc(result.Tries, func(t Try) bool { return t.Passed == result.Passed }))
-	past, err := s.readRun(ctx, scope, result.Tries[typical].RunID)
+	if isOfRow := result.Position > len(u.Document.Cases); isOfRow || result.Status == TryError {
+		if !result.Passed {
+			u.StillFailing = append(u.StillFailing, result.Position)
+		}
+		return nil
+	}
+	typical := result.Tries[max(0, slices.IndexFunc(result.Tries, func(t Try) bool { return t.Status == result.Status }))]
+	past, err := s.readRun(ctx, scope, typical.RunID)
 	r := past.Run
 	if err != nil && !fault.Is(err, fault.KindNotFound) {
 		return err
@@ -68,22 +80,22 @@ func (s *Service) acceptCase(ctx context.Context, scope auth.Scope, u *Update, r
 	}
 	c := &u.Document.Cases[result.Position-1]
 	before := jsonOf(c)
-	if r.Tools == run.Live {
+	if u.tools == run.Live && u.Document.Until != UntilFirstCalls {
 		if c.Recording, err = past.recording(); err != nil {
 			return fault.At("cases", result.Position-1, err)
 		}
 	}
-	judge, err := c.Expect.compile(s.Schemas)
+	m, err := c.Expect.compile(s.Schemas)
 	if err != nil {
 		return err
 	}
-	judge.accept(r)
-	c.Expect = judge.Expectations
+	m.accept(r)
+	c.Expect = m.Expectations
 	if after := jsonOf(c); after != before {
 		u.Changed = append(u.Changed, result.Position)
 		u.size += len(after) - len(before)
 	}
-	if len(judge.divergences(*c, r)) > 0 {
+	if len(m.divergences(*c, r, u.tools)) > 0 || len(typical.shortfalls(u.Document.Scores)) > 0 {
 		u.StillFailing = append(u.StillFailing, result.Position)
 	}
 	return nil
@@ -91,36 +103,36 @@ func (s *Service) acceptCase(ctx context.Context, scope auth.Scope, u *Update, r
 
 // accept rewrites the expectations that only say what a run did. Limits, forbidden
 // tools and tests of the answer are a person's rules, and stay.
-func (j *judge) accept(r run.Run) {
-	if j.expectsNothing() {
-		j.Expectations = expectationsOf(r)
+func (m *matcher) accept(r run.Run) {
+	if m.expectsNothing() {
+		m.Expectations = expectationsOf(r)
 	}
-	calls := j.judgedCalls(r)
-	if len(j.unmet(calls)) > 0 {
-		j.Calls = j.callsFor(calls)
+	calls := m.matchedCalls(r)
+	if len(m.unmet(calls)) > 0 {
+		m.Calls = m.callsFor(calls)
 	}
-	if j.Rounds != nil {
-		j.Rounds = new(roundsOf(r))
+	if m.Rounds != nil {
+		m.Rounds = new(scoring.RoundsOf(r))
 	}
-	if j.StopReason != "" && slices.Contains(expectableStops, r.StopReason) {
-		j.StopReason = r.StopReason
+	if m.StopReason != "" && slices.Contains(expectableStops, r.StopReason) {
+		m.StopReason = r.StopReason
 	}
 	answer := strings.TrimSpace(r.Output)
-	if j.Answer.Equals != nil && strings.TrimSpace(*j.Answer.Equals) != answer {
-		j.Answer.Equals = &answer
+	if m.Answer.Equals != nil && strings.TrimSpace(*m.Answer.Equals) != answer {
+		m.Answer.Equals = &answer
 	}
 }
 
 // expectsNothing is true of a case that is being recorded for the first time.
-func (j *judge) expectsNothing() bool { return jsonOf(j.Expectations) == "{}" }
+func (m *matcher) expectsNothing() bool { return jsonOf(m.Expectations) == "{}" }
 
 // callsFor returns an expectation for each of the calls. A call that meets one of the
-// judge's own keeps that, so a loose expectation stays loose.
-func (j *judge) callsFor(calls []call) (expected []ExpectedCall) {
-	meets := pair(j.Calls, calls)
+// matcher's own keeps that, so a loose expectation stays loose.
+func (m *matcher) callsFor(calls []scoring.Call) (expected []ExpectedCall) {
+	meets := pair(m.Calls, calls)
 	for i := range calls {
 		if n := slices.Index(meets, i); n >= 0 {
-			expected = append(expected, j.Calls[n])
+			expected = append(expected, m.Calls[n])
 		} else {
 			expected = append(expected, expectedOf(calls[i:i+1])...)
 		}

@@ -9,42 +9,15 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
-	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
 )
 
-// A call is one of a run's calls, as its model made it.
-type call struct {
-	run.Call
-	tool      string // as the model knows it
-	arguments string // canonical, and before any person's edit
-}
-
-// callsOf returns all of a run's calls in order. The model's own are as the message that asked
-// for each has it.
-func callsOf(r run.Run) []call {
-	asked := map[string]prompt.ToolCall{}
-	for _, message := range r.Messages {
-		for _, c := range message.ToolCalls {
-			asked[c.ID] = c
-		}
-	}
-	calls := make([]call, len(r.ToolCalls))
-	for i, made := range r.ToolCalls {
-		c, isModels := asked[made.ID]
-		if !isModels {
-			c = prompt.ToolCall{Name: made.Name, Arguments: made.Arguments}
-		}
-		calls[i] = call{made, c.Name, rawjson.Canonical(string(c.Arguments.JSON()))}
-	}
-	return calls
-}
-
-// judgedCalls returns the calls that expectations are about: the model's own, as a replay runs no
-// program. A built-in tool only shows the model what it has, so its calls count only if it is named.
-func (e Expectations) judgedCalls(r run.Run) []call {
-	return slices.DeleteFunc(callsOf(r), func(c call) bool {
-		isUnnamedBuiltIn := c.BuiltIn != "" && !e.names(c.tool)
+// matchedCalls returns the calls that expectations are about: the model's own, and no
+// program's. A built-in tool only shows the model what it has, so its calls count only if it is named.
+func (e Expectations) matchedCalls(r run.Run) []scoring.Call {
+	return slices.DeleteFunc(scoring.CallsOf(r), func(c scoring.Call) bool {
+		isUnnamedBuiltIn := c.BuiltIn != "" && !e.names(c.Tool)
 		return c.ParentID != "" || isUnnamedBuiltIn
 	})
 }
@@ -55,21 +28,8 @@ func (e Expectations) names(tool string) bool {
 	return isExpected || strings.Contains(e.Answer.CEL, tool)
 }
 
-// roundsOf counts a run's rounds as its limits do, without those that call only built-in tools.
-func roundsOf(r run.Run) int {
-	rounds := map[int]bool{}
-	for _, c := range r.ToolCalls {
-		if c.BuiltIn == "" {
-			rounds[c.Round] = true
-		}
-	}
-	return len(rounds)
-}
-
-func (c call) String() string { return c.tool + " " + c.arguments }
-
-// diverges returns a divergence at this call, from a field of its case.
-func (c call) diverges(field, expected, format string, args ...any) Divergence {
+// divergesAt returns a divergence at a call, from a field of its case.
+func divergesAt(c scoring.Call, field, expected, format string, args ...any) Divergence {
 	return Divergence{Field: field, Round: c.Round, CallID: c.ID, Message: fmt.Sprintf(format, args...), Expected: expected, Got: c.String()}
 }
 
@@ -80,6 +40,8 @@ func (e ExpectedCall) String() string {
 		return e.Tool + " " + rawjson.Canonical(string(e.Arguments))
 	case e.Including != nil:
 		return e.Tool + " including " + rawjson.Canonical(string(e.Including))
+	case e.Schema != nil:
+		return e.Tool + " fitting " + rawjson.Canonical(string(e.Schema))
 	default:
 		return e.Tool
 	}
@@ -87,16 +49,30 @@ func (e ExpectedCall) String() string {
 
 // metBy reports whether a call is what is expected. An invalid call meets nothing, as it
 // would never have reached its tool.
-func (e ExpectedCall) metBy(c call) bool {
+func (e ExpectedCall) metBy(c scoring.Call) bool {
 	switch {
-	case e.Tool != c.tool || c.Status == loop.Invalid:
+	case e.Tool != c.Tool || c.Status == loop.Invalid:
 		return false
 	case e.Arguments != nil:
-		return rawjson.Canonical(string(e.Arguments)) == c.arguments
+		return rawjson.Canonical(string(e.Arguments)) == c.Asked
 	case e.Including != nil:
-		return includes(jsontext.Value(c.arguments), e.Including)
+		return includes(jsontext.Value(c.Asked), e.Including)
+	case e.compiled != nil:
+		return e.compiled.ValidateValue(jsontext.Value(c.Asked)) == nil
 	default:
 		return true
+	}
+}
+
+// missedBy says why a call of the expected tool is not what is expected.
+func (e ExpectedCall) missedBy(c scoring.Call) string {
+	switch {
+	case c.Status == loop.Invalid:
+		return fmt.Sprintf("the call of %s is invalid: %s", c.Tool, c.Error)
+	case e.compiled != nil:
+		return fmt.Sprintf("the arguments of %s do not fit the schema: %v", c.Tool, e.compiled.ValidateValue(jsontext.Value(c.Asked)))
+	default:
+		return c.Tool + " was called with other arguments"
 	}
 }
 
@@ -111,10 +87,10 @@ func includes(whole, part jsontext.Value) bool {
 }
 
 // forbidden returns a divergence for each call of a tool that must not be called.
-func (j *judge) forbidden(calls []call) (found []Divergence) {
+func (m *matcher) forbidden(calls []scoring.Call) (found []Divergence) {
 	for _, c := range calls {
-		if i := slices.Index(j.NotCalled, c.tool); i >= 0 {
-			found = append(found, c.diverges(fmt.Sprintf("expect.not_called[%d]", i), "", "%s was called", c.tool))
+		if i := slices.Index(m.NotCalled, c.Tool); i >= 0 {
+			found = append(found, divergesAt(c, fmt.Sprintf("expect.not_called[%d]", i), "", "%s was called", c.Tool))
 		}
 	}
 	return found
@@ -123,46 +99,42 @@ func (j *judge) forbidden(calls []call) (found []Divergence) {
 // unmet returns how the calls differ from those that are expected. An expectation that no
 // call meets is reported with a spare call of the same tool, if there is one, as that is
 // likely the call that has changed.
-func (j *judge) unmet(calls []call) (found []Divergence) {
-	meets := pair(j.Calls, calls)
-	spare := slices.DeleteFunc(slices.Clone(calls), func(c call) bool {
+func (m *matcher) unmet(calls []scoring.Call) (found []Divergence) {
+	meets := pair(m.Calls, calls)
+	spare := slices.DeleteFunc(slices.Clone(calls), func(c scoring.Call) bool {
 		return slices.ContainsFunc(meets, func(i int) bool { return i >= 0 && calls[i].ID == c.ID })
 	})
-	for n, expected := range j.Calls {
+	for n, expected := range m.Calls {
 		if meets[n] >= 0 {
 			continue
 		}
 		field := fmt.Sprintf("expect.calls[%d]", n)
-		nearest := slices.IndexFunc(spare, func(c call) bool { return c.tool == expected.Tool })
+		nearest := slices.IndexFunc(spare, func(c scoring.Call) bool { return c.Tool == expected.Tool })
 		if nearest < 0 {
 			found = append(found, Divergence{Field: field, Message: "a call of " + expected.Tool + " is missing", Expected: expected.String()})
 			continue
 		}
-		if c := spare[nearest]; c.Status == loop.Invalid {
-			found = append(found, c.diverges(field, expected.String(), "the call of %s is invalid: %s", c.tool, c.Error))
-		} else {
-			found = append(found, c.diverges(field, expected.String(), "%s was called with other arguments", c.tool))
-		}
+		found = append(found, divergesAt(spare[nearest], field, expected.String(), "%s", expected.missedBy(spare[nearest])))
 		spare = slices.Delete(spare, nearest, nearest+1)
 	}
-	if found == nil && j.InOrder {
-		found = j.outOfOrder(calls, meets)
+	if found == nil && m.InOrder {
+		found = m.outOfOrder(calls, meets)
 	}
-	if j.Only {
+	if m.Only {
 		for _, c := range spare {
-			found = append(found, c.diverges("expect.only", "", "this call of %s was not expected", c.tool))
+			found = append(found, divergesAt(c, "expect.only", "", "this call of %s was not expected", c.Tool))
 		}
 	}
 	return found
 }
 
 // outOfOrder finds the first expected call that is only met too early. All must be met.
-func (j *judge) outOfOrder(calls []call, meets []int) []Divergence {
+func (m *matcher) outOfOrder(calls []scoring.Call, meets []int) []Divergence {
 	later := calls
-	for n, expected := range j.Calls {
+	for n, expected := range m.Calls {
 		i := slices.IndexFunc(later, expected.metBy)
 		if i < 0 {
-			return []Divergence{calls[meets[n]].diverges("expect.in_order", "after "+j.Calls[n-1].String(), "%s was called too early", expected.Tool)}
+			return []Divergence{divergesAt(calls[meets[n]], "expect.in_order", "after "+m.Calls[n-1].String(), "%s was called too early", expected.Tool)}
 		}
 		later = later[i+1:]
 	}
@@ -172,7 +144,7 @@ func (j *judge) outOfOrder(calls []call, meets []int) []Divergence {
 // pair returns for each expected call the index of a call of its own that meets it,
 // or -1. It finds a maximum bipartite matching by augmenting paths, so a loose
 // expectation never takes the only call that meets a stricter one.
-func pair(expected []ExpectedCall, calls []call) []int {
+func pair(expected []ExpectedCall, calls []scoring.Call) []int {
 	fits := make([][]int, len(expected))
 	for n, e := range expected {
 		for i, c := range calls {

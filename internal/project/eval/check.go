@@ -2,8 +2,10 @@ package eval
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -13,8 +15,8 @@ import (
 // A Status is where a check stands.
 type Status string
 
-// The statuses. A paused check is still Running, so a caller that waits for any other
-// status never takes a pause for a verdict.
+// The statuses. A paused check is still Running, so a caller that waits for any other status
+// never takes a pause for a verdict. One with errors has Failed, so that no caller takes it for a pass.
 const (
 	Running   Status = "running"
 	Passed    Status = "passed"
@@ -38,25 +40,42 @@ func (c *Check) IsPaused() bool { return c.Pause != "" }
 
 // A CheckSummary is what a check tests, and what it has found. Its JSON form is stored.
 type CheckSummary struct {
-	ID            string       `json:"id"`
-	Status        Status       `json:"status"         enum:"running,passed,failed,cancelled" doc:"A paused check is running, and has paused_by."`
-	Suite         string       `json:"suite"          doc:"Its name."`
-	SuiteVersion  int          `json:"suite_version"  doc:"0 for a document that was not saved."`
-	Prompt        string       `json:"prompt"         doc:"The prompt's name, if it has one."`
-	PromptVersion int          `json:"prompt_version" doc:"0 for a document that was not saved."`
-	PromptDeleted bool         `json:"prompt_deleted,omitzero" doc:"The check says nothing of any prompt that has that name now."`
-	Model         string       `json:"model"`
-	Tools         run.ToolMode `json:"tools"          enum:"recorded,live"`
-	Cases         int          `json:"cases"`
-	Repeat        int          `json:"repeat"`
-	PassRate      float64      `json:"pass_rate"`
-	JudgedTries   int          `json:"judged_tries"   doc:"Of cases × repeat."`
-	PassedCases   int          `json:"passed_cases"`
-	FailedCases   int          `json:"failed_cases"`
-	Warnings      []string     `json:"warnings,omitzero" doc:"What the check passes over, such as a variable that the prompt does not read."`
-	StartedBy     string       `json:"started_by"`
-	CreatedAt     time.Time    `json:"created_at"`
-	FinishedAt    time.Time    `json:"finished_at,omitzero"`
+	ID            string          `json:"id"`
+	Status        Status          `json:"status"         enum:"running,passed,failed,cancelled" doc:"A paused check is running, and has paused_by."`
+	FailedBy      Failure         `json:"failed_by,omitzero" enum:"cases,worse,errors" doc:"Why it has failed: the baseline has failed a case; or else another variant is worse; or else only errors have left cases without a verdict."`
+	Suite         string          `json:"suite"          doc:"Its name."`
+	SuiteVersion  int             `json:"suite_version"  doc:"0 for a document that was not saved."`
+	Prompt        string          `json:"prompt"         doc:"The name of the baseline's prompt, if it has one."`
+	PromptVersion int             `json:"prompt_version" doc:"0 for a document that was not saved."`
+	PromptDeleted bool            `json:"prompt_deleted,omitzero" doc:"The check says nothing of any prompt that has that name now."`
+	Model         string          `json:"model"`
+	Tools         run.ToolMode    `json:"tools"          enum:"recorded,live"`
+	LiveTools     []string        `json:"live_tools,omitzero" doc:"With recorded tools: those whose calls a mock really sends."`
+	Until         Until           `json:"until,omitzero" enum:"answer,first_calls"`
+	Cases         int             `json:"cases"`
+	Repeat        int             `json:"repeat"`
+	PassRate      float64         `json:"pass_rate"`
+	JudgedTries   int             `json:"judged_tries"   doc:"Of cases × variants × repeat, with those that have had an error."`
+	PassedCases   int             `json:"passed_cases" doc:"This and the next two are the baseline's."`
+	FailedCases   int             `json:"failed_cases"`
+	ErrorCases    int             `json:"error_cases"`
+	Variants      []VariantResult `json:"variants" doc:"The first is the baseline."`
+	Warnings      []string        `json:"warnings,omitzero" doc:"What the check passes over, such as a variable that the prompt does not read."`
+	StartedBy     string          `json:"started_by"`
+	CreatedAt     time.Time       `json:"created_at"`
+	FinishedAt    time.Time       `json:"finished_at,omitzero"`
+
+	setID     string
+	isSettled bool // the stored JSON has its results; see settle
+}
+
+// variantNamed returns the index of a variant, or of the baseline for no name. field is for its fault.
+func (c *CheckSummary) variantNamed(field, name string) (int, error) {
+	i := slices.IndexFunc(c.Variants, func(v VariantResult) bool { return v.Name == name || name == "" })
+	if i < 0 {
+		return 0, fault.Invalid(field, "the check has no variant named %q", name)
+	}
+	return i, nil
 }
 
 // passesNeeded returns how many of a case's tries must pass for the case to pass.
@@ -69,57 +88,30 @@ func (c *CheckSummary) passesNeeded() (n int) {
 
 const (
 	promptIsDeleted = `(prompt_version > 0 AND NOT EXISTS (SELECT 1 FROM documents WHERE documents.id = suite_checks.prompt_id))`
-	summaryColumns  = `summary, suite_checks.status, ` + promptIsDeleted
+	summaryColumns  = `summary, suite_checks.status, ` + promptIsDeleted + `, set_id, settled_at > 0`
 )
 
-// columns returns where summaryColumns are scanned to. The last two overrule the stored JSON.
-func (c *CheckSummary) columns() []any { return []any{db.JSON(c), &c.Status, &c.PromptDeleted} }
+// columns returns where summaryColumns are scanned to. The others overrule the stored JSON.
+func (c *CheckSummary) columns() []any {
+	return []any{db.JSON(c), &c.Status, &c.PromptDeleted, &c.setID, &c.isSettled}
+}
 
-// findSummary leaves the counts of an unfinished check as they were stored.
+// findSummary leaves the results of a check that is not settled as they were stored.
 func findSummary(r db.Reader, scope auth.Scope, id string) (c CheckSummary, err error) {
 	err = r.Row(`SELECT `+summaryColumns+` FROM suite_checks WHERE project_id = $1 AND id = $2`, scope.ProjectID, id).Scan(c.columns()...)
 	return c, db.OrNotFound(err, "check", id)
 }
 
-func (c *CheckSummary) save(tx *db.Tx) error {
-	_, err := tx.Exec(`UPDATE suite_checks SET status = $2, summary = $3 WHERE id = $1`, c.ID, c.Status, db.JSON(c))
+// save stores the summary as settled at a time or, for the zero time, as open again.
+func (c *CheckSummary) save(tx *db.Tx, settledAt time.Time) error {
+	_, err := tx.Exec(`UPDATE suite_checks SET status = $2, summary = $3, settled_at = $4 WHERE id = $1`,
+		c.ID, c.Status, db.JSON(c), max(0, settledAt.UnixMilli()))
 	return err
-}
-
-// countCases brings the counts of an unfinished check up to date. A case is counted
-// once all its tries have been judged.
-func (c *CheckSummary) countCases(r db.Reader) error {
-	if !c.FinishedAt.IsZero() {
-		return nil
-	}
-	return r.Row(`
-		SELECT coalesce(sum(judged), 0), count(*) FILTER (WHERE judged = $2 AND passes >= $3), count(*) FILTER (WHERE judged = $2 AND passes < $3)
-		FROM (
-			SELECT count(passed) AS judged, count(*) FILTER (WHERE passed) AS passes
-			FROM suite_check_tries WHERE check_id = $1 GROUP BY position
-		) AS cases`, c.ID, c.Repeat, c.passesNeeded()).Scan(&c.JudgedTries, &c.PassedCases, &c.FailedCases)
-}
-
-// finish gives a check its verdict, in the write that judges its last try.
-func finish(tx *db.Tx, scope auth.Scope, id string) error {
-	c, err := findSummary(tx.Reader, scope, id)
-	if err != nil {
-		return err
-	}
-	if err := c.countCases(tx.Reader); err != nil {
-		return err
-	}
-	c.FinishedAt = db.Now()
-	c.Status = Failed
-	if c.PassedCases == c.Cases {
-		c.Status = Passed
-	}
-	return c.save(tx)
 }
 
 // selectChecks begins a query of a project's checks. It goes on with AND.
 var selectChecks = `SELECT ` +
-	batch.ProgressColumns(`SELECT position FROM suite_check_tries t WHERE t.check_id = batches.id AND t.status = 'pending' ORDER BY position LIMIT 1`) +
+	batch.ProgressColumns(`SELECT position FROM suite_tries t WHERE t.check_id = batches.id AND t.status = 'pending' ORDER BY position LIMIT 1`) +
 	`, ` + summaryColumns + ` FROM suite_checks JOIN batches ON batches.id = suite_checks.id WHERE suite_checks.project_id = $1`
 
 func scanCheck(row db.Row) (c Check, err error) {
@@ -133,6 +125,9 @@ func scanCheck(row db.Row) (c Check, err error) {
 	c.Progress = progress
 	if c.Status == Running && status == batch.Cancelled { // its tries are about to be
 		c.Status = Cancelled
+	}
+	if c.Status == Running && c.Counts.Open() == 0 { // it is about to be settled
+		c.Busy = true
 	}
 	return c, nil
 }
@@ -156,14 +151,14 @@ func (s *Service) waitWhile(ctx context.Context, scope auth.Scope, id string, ti
 	if err != nil {
 		return c, db.OrNotFound(err, "check", id)
 	}
-	err = c.countCases(s.DB.Read(ctx))
+	err = s.addResults(ctx, scope, &c)
 	return c, err
 }
 
 // A CheckFilter narrows a list of checks by the fields that it has.
 type CheckFilter struct {
 	Suite   string `query:"suite"   doc:"A suite's name."`
-	Prompt  string `query:"prompt"  doc:"A prompt's name. The checks of a deleted one are left out."`
+	Prompt  string `query:"prompt"  doc:"The name of the baseline's prompt. The checks of a deleted one are left out."`
 	Version int    `query:"version" minimum:"0" maximum:"1000000000" doc:"Of the prompt."`
 }
 
@@ -179,7 +174,7 @@ func (s *Service) Checks(ctx context.Context, scope auth.Scope, filter CheckFilt
 		return list, err
 	}
 	for i := range checks {
-		if err := checks[i].countCases(r); err != nil {
+		if err := s.addResults(ctx, scope, &checks[i]); err != nil {
 			return list, err
 		}
 	}

@@ -26,8 +26,8 @@ func (s *Service) Resume(ctx context.Context, scope auth.Scope, id string, patch
 	return s.Engine.Resume(ctx, scope, s.owner(scope, id), batch.Resumption{SettingsPatch: patch.forBatch()})
 }
 
-// Retry withdraws the verdicts of the tries whose runs failed or could not start, and
-// has them made again. A check that had ended is running once more, unless it has no such try.
+// Retry withdraws the verdicts of the tries that have had an error, and takes them
+// up again. A check that had ended is running once more, unless it has no such try.
 func (s *Service) Retry(ctx context.Context, scope auth.Scope, id string) error {
 	o := s.owner(scope, id)
 	b := o.Batch()
@@ -36,7 +36,7 @@ func (s *Service) Retry(ctx context.Context, scope auth.Scope, id string) error 
 		if failed == 0 {
 			return 0, nil
 		}
-		_, err := tx.Exec(`UPDATE suite_check_tries SET status = 'pending', passed = NULL, verdict = '{}' WHERE check_id = $1 AND status = 'failed'`, id)
+		_, err := tx.Exec(`UPDATE suite_tries SET status = 'pending', passed = NULL WHERE check_id = $1 AND status = 'failed'`, id)
 		if err != nil {
 			return 0, err
 		}
@@ -57,8 +57,9 @@ func reopen(tx *db.Tx, scope auth.Scope, id string) error {
 		return err
 	}
 	c.Status = Running
+	c.FailedBy = ""
 	c.FinishedAt = time.Time{}
-	return c.save(tx)
+	return c.save(tx, time.Time{})
 }
 
 // Cancel ends a check and the runs that it has under way, for good. It refuses one that has ended.
@@ -72,16 +73,20 @@ func (s *Service) cancelTries(tx *db.Tx, b *batch.Batch) error {
 	if b.Counts.Open() == 0 {
 		return nil
 	}
-	runIDs, err := tx.Strings(`SELECT run_id FROM suite_check_tries WHERE check_id = $1 AND status = 'in_progress' ORDER BY run_id`, b.ID)
+	runIDs, err := tx.Strings(`
+		SELECT run_id FROM suite_tries WHERE check_id = $1 AND status = 'in_progress' AND run_id <> ''
+		UNION SELECT side_run_id FROM suite_tries WHERE check_id = $1 AND status = 'in_progress' AND side_run_id <> ''
+		ORDER BY 1`, b.ID)
 	if err != nil {
 		return err
 	}
 	for _, id := range runIDs {
-		if err := s.Runs.Abandon(tx, b.Scope, id); err != nil {
+		err := s.Runs.Abandon(tx, b.Scope, id)
+		if err != nil && !fault.Is(err, fault.KindNotFound) { // retention may remove a run whose judge has yet to end
 			return err
 		}
 	}
-	_, err = tx.Exec(`UPDATE suite_check_tries SET status = 'cancelled' WHERE check_id = $1 AND status IN ('pending', 'in_progress')`, b.ID)
+	_, err = tx.Exec(`UPDATE suite_tries SET status = 'cancelled' WHERE check_id = $1 AND status IN ('pending', 'in_progress')`, b.ID)
 	if err != nil {
 		return err
 	}
@@ -89,7 +94,10 @@ func (s *Service) cancelTries(tx *db.Tx, b *batch.Batch) error {
 	countTries(b, b.Counts.Pending, batch.ItemPending, batch.ItemCancelled)
 	countTries(b, b.Counts.InProgress, batch.ItemInProgress, batch.ItemCancelled)
 	_, err = tx.Exec(`UPDATE suite_checks SET status = 'cancelled' WHERE id = $1`, b.ID)
-	return err
+	if err != nil {
+		return err
+	}
+	return s.Engine.Wake(tx, b) // to settle it
 }
 
 // findBatches returns the batches of the checks that meet a condition, oldest first.
@@ -112,7 +120,7 @@ func (s *Service) deleteChecks(tx *db.Tx, projectID, suite string) error {
 			return err
 		}
 		err := b.Change(tx, func() error { return s.cancelTries(tx, b) })
-		if err != nil && !fault.Is(err, fault.KindNotFound) { // a newer check may have pushed it out
+		if err != nil && !fault.Is(err, fault.KindNotFound) { // retention may have removed it
 			return err
 		}
 		if _, err := tx.Exec(`DELETE FROM suite_checks WHERE id = $1`, b.ID); err != nil {

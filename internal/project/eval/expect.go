@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"sync"
 
-	"cel.dev/cel-go/cel"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/expression"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/project/score"
 )
 
 // Expectations are what a run must do, beyond completing on its recording.
@@ -28,7 +27,7 @@ type Expectations struct {
 	MaxCostUSD *float64        `json:"max_cost_usd,omitzero"`
 }
 
-// expectableStops are those after which a run has an answer to judge.
+// expectableStops are those after which a run has an answer.
 var expectableStops = []loop.StopReason{loop.StopAnswer, loop.StopRoundLimit, loop.StopBudget}
 
 // An ExpectedCall names a tool, and perhaps its arguments.
@@ -36,6 +35,9 @@ type ExpectedCall struct {
 	Tool      string         `json:"tool"`
 	Arguments jsontext.Value `json:"arguments,omitzero" doc:"All of them."`
 	Including jsontext.Value `json:"including,omitzero" doc:"Some of them. An object may have further members, at any depth."`
+	Schema    jsontext.Value `json:"schema,omitzero"    doc:"A JSON Schema that they fit."`
+
+	compiled *tool.Schema // of Schema, in a matcher
 }
 
 // An ExpectedAnswer describes the last turn's text, without the space around it.
@@ -44,37 +46,38 @@ type ExpectedAnswer struct {
 	Contains []string       `json:"contains,omitzero"`
 	Pattern  string         `json:"pattern,omitzero" doc:"A regular expression in RE2's syntax."`
 	Schema   jsontext.Value `json:"schema,omitzero"  doc:"A JSON Schema."`
-	CEL      string         `json:"cel,omitzero"     doc:"Over answer, json, variables, calls and rounds."`
+	CEL      string         `json:"cel,omitzero"     doc:"Over answer, json, variables, calls, rounds, cost_usd, tokens and latency_ms."`
 }
 
-// A judge holds runs to one case's Expectations, whose pattern, schema and expression it
-// has compiled. Judging changes nothing in it, so many tries may share one.
-type judge struct {
+// A matcher holds runs to one case's Expectations, whose pattern, schemas and expression it
+// has compiled.
+type matcher struct {
 	Expectations
 	pattern *regexp.Regexp
 	schema  *tool.Schema
 	test    expression.Condition
 }
 
-// compile returns the judge of the expectations, or a fault that names the faulty field.
-func (e Expectations) compile(schemas *tool.Compiler) (*judge, error) {
+// compile returns the matcher of the expectations, or a fault that names the faulty field.
+func (e Expectations) compile(schemas *tool.Compiler) (*matcher, error) {
 	if len(e.Calls) > maxExpected {
 		return nil, fault.Invalid("calls", "holds more than the limit of %d", maxExpected)
 	}
-	for i, call := range e.Calls {
-		if err := call.validate(); err != nil {
+	e.Calls = slices.Clone(e.Calls)
+	for i := range e.Calls {
+		if err := e.Calls[i].compile(schemas); err != nil {
 			return nil, fault.At("calls", i, err)
 		}
 	}
 	if e.StopReason != "" && !slices.Contains(expectableStops, e.StopReason) {
 		return nil, fault.Invalid("stop_reason", "must be answer, round_limit or budget")
 	}
-	j := &judge{Expectations: e}
-	return j, cmp.Or(
+	m := &matcher{Expectations: e}
+	return m, cmp.Or(
 		notNegative("rounds", e.Rounds),
 		notNegative("max_rounds", e.MaxRounds),
 		notNegative("max_cost_usd", e.MaxCostUSD),
-		fault.Under("answer", j.compileAnswer(schemas)),
+		fault.Under("answer", m.compileAnswer(schemas)),
 	)
 }
 
@@ -85,7 +88,7 @@ func notNegative[N int | float64](field string, n *N) error {
 	return nil
 }
 
-func (c ExpectedCall) validate() error {
+func (c *ExpectedCall) compile(schemas *tool.Compiler) (err error) {
 	switch {
 	case c.Tool == "":
 		return fault.Invalid("tool", "is required")
@@ -95,41 +98,32 @@ func (c ExpectedCall) validate() error {
 		return fault.Invalid("arguments", "must be an object")
 	case c.Including != nil && c.Including.Kind() != '{':
 		return fault.Invalid("including", "must be an object")
-	default:
+	case c.Schema == nil:
 		return nil
+	case c.Arguments != nil || c.Including != nil:
+		return fault.Invalid("schema", "stands in place of arguments and including; give one of the three")
 	}
+	if c.compiled, err = schemas.Compile(c.Schema); err != nil {
+		return fault.Invalid("schema", "%v", err)
+	}
+	return nil
 }
 
-func (j *judge) compileAnswer(schemas *tool.Compiler) (err error) {
-	a := j.Answer
+func (m *matcher) compileAnswer(schemas *tool.Compiler) (err error) {
+	a := m.Answer
 	if a.Pattern != "" {
-		if j.pattern, err = regexp.Compile(a.Pattern); err != nil {
+		if m.pattern, err = regexp.Compile(a.Pattern); err != nil {
 			return fault.Invalid("pattern", "%v", err)
 		}
 	}
 	if a.Schema != nil {
-		if j.schema, err = schemas.Compile(a.Schema); err != nil {
+		if m.schema, err = schemas.Compile(a.Schema); err != nil {
 			return fault.Invalid("schema", "%v", err)
 		}
 	}
 	if a.CEL == "" {
 		return nil
 	}
-	language, err := answerLanguage()
-	if err != nil {
-		return err
-	}
-	j.test, err = language.Compile(a.CEL)
+	m.test, err = score.CompileCondition(a.CEL)
 	return fault.Under("cel", err)
 }
-
-// answerLanguage declares what an expression about an answer can read.
-var answerLanguage = sync.OnceValues(func() (expression.Language, error) {
-	return expression.NewLanguage(map[string]*cel.Type{
-		"answer":    cel.StringType,
-		"json":      cel.DynType, // the answer's value, or null if it is not JSON
-		"variables": cel.MapType(cel.StringType, cel.DynType),
-		"calls":     cel.ListType(cel.MapType(cel.StringType, cel.DynType)),
-		"rounds":    cel.IntType,
-	})
-})

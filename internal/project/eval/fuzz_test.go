@@ -9,6 +9,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
 )
 
 // FuzzSuite wants a file to be refused with a fault, or else to be a suite whose stored
@@ -40,19 +41,19 @@ func FuzzSuite(f *testing.F) {
 		if again, _, err := readSuite(jsonOf(suite), schemas); err != nil || jsonOf(again) != jsonOf(suite) {
 			t.Fatalf("it is stored as %s, and then as %s: %v", jsonOf(suite), jsonOf(again), err)
 		}
-		for i, j := range judges {
+		for i, m := range judges {
 			c := suite.Cases[i]
-			if len(c.recording().Calls) != len(c.Recording) || len(j.divergences(c, waiting)) == 0 || len(j.divergences(c, completed)) > maxDivergences {
+			if len(c.recording().Calls) != len(c.Recording) || len(m.divergences(c, waiting)) == 0 || len(m.divergences(c, completed)) > maxDivergences {
 				t.Fatalf("case %d is misjudged", i)
 			}
-			if j.accept(completed); j.unmet(callsOf(completed)) != nil {
-				t.Fatalf("case %d has accepted a run whose calls it does not expect: %s", i, jsonOf(j.Expectations))
+			if m.accept(completed); m.unmet(scoring.CallsOf(completed)) != nil {
+				t.Fatalf("case %d has accepted a run whose calls it does not expect: %s", i, jsonOf(m.Expectations))
 			}
 		}
 	})
 }
 
-func readSuite(text string, schemas *tool.Compiler) (suite Suite, judges []*judge, err error) {
+func readSuite(text string, schemas *tool.Compiler) (suite Suite, judges []*matcher, err error) {
 	source, err := document.Parse([]byte(text), document.Limits{MaxBytes: 1 << 20, MaxDepth: 50})
 	if err == nil {
 		err = source.Decode(&suite)

@@ -31,7 +31,7 @@ type LimitsPatch struct {
 	BudgetUSD    *float64 `json:"budget_usd,omitzero"    doc:"The check pauses once it has spent this. 0 is no limit."`
 	BudgetTokens *int64   `json:"budget_tokens,omitzero" doc:"The same, in input and output tokens."`
 	Concurrency  *int     `json:"concurrency,omitzero"   doc:"Runs at once; 16 by default."`
-	MaxFailures  *int     `json:"max_failures,omitzero"  doc:"The check pauses after this many tries in a row whose runs have failed. 0, the default, is no limit."`
+	MaxFailures  *int     `json:"max_failures,omitzero"  doc:"The check pauses after this many tries in a row that have had an error, or whose runs have failed. 0, the default, is no limit."`
 }
 
 func (p LimitsPatch) forBatch() batch.SettingsPatch {

@@ -3,12 +3,12 @@ package eval
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
-	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
@@ -17,14 +17,17 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// A plan is the suite and the prompt as they were when a check began, so that no later
+// A plan is the suite and the prompts as they were when a check began, so that no later
 // save changes what it tests. It never changes, and its JSON form is stored.
 type plan struct {
-	Suite     Suite         `json:"suite"`
-	Prompt    prompt.Pinned `json:"prompt"`
-	Repeat    int           `json:"repeat"`
-	Tools     run.ToolMode  `json:"tools"`
-	StartedBy string        `json:"started_by"`
+	Suite     Suite           `json:"suite"` // without its cases
+	SetID     string          `json:"set_id"`
+	Cases     int             `json:"cases"`
+	Written   int             `json:"written"` // as in caseSet
+	Variants  []pinnedVariant `json:"variants"`
+	Repeat    int             `json:"repeat"`
+	Tools     run.ToolMode    `json:"tools"`
+	StartedBy string          `json:"started_by"`
 }
 
 func findPlan(r db.Reader, scope auth.Scope, checkID string) (p plan, err error) {
@@ -32,120 +35,131 @@ func findPlan(r db.Reader, scope auth.Scope, checkID string) (p plan, err error)
 	return p, db.OrNotFound(err, "check", checkID)
 }
 
-func (p *plan) caseAt(position int) Case { return p.Suite.Cases[position-1] }
-
-// nextFollowUp returns the number, from 1, of the follow-up that a run of the case at a position
-// is to get next. There is none once all are sent, or if the run has not come to a whole answer.
-func (p *plan) nextFollowUp(position int, r run.Run) (n int, ok bool) {
-	c := p.caseAt(position)
-	sent := userMessages(r.Messages) - userMessages(p.Prompt.Document.Messages) - userMessages(c.Messages)
-	if !hasWholeAnswer(r) || sent >= len(c.FollowUps) {
-		return 0, false
-	}
-	return sent + 1, true
+// A plannedCase is one of a plan's cases, with what follows for it from the plan.
+type plannedCase struct {
+	Case
+	mocks []placedMock // its own, and then the suite's; none if no call is left to them
 }
 
-func userMessages(messages []prompt.Message) (n int) {
-	for _, m := range messages {
-		if m.Role == llm.RoleUser {
-			n++
-		}
+func (p *plan) plannedCase(position int, c Case) plannedCase {
+	planned := plannedCase{Case: c}
+	switch {
+	case p.Suite.Until == UntilFirstCalls:
+		planned.FollowUps, planned.User = nil, nil
+	case p.Tools == run.Recorded:
+		planned.mocks = p.Suite.mocksOf(position, c, p.Written)
 	}
-	return n
+	return planned
+}
+
+// sendsCalls reports whether a try of the case may reach a backend, so that a second run could repeat a write.
+func (p *plan) sendsCalls(c plannedCase) bool {
+	return p.Tools == run.Live || slices.ContainsFunc(c.mocks, func(m placedMock) bool { return m.Live })
 }
 
 // prompts returns the service that prepares a plan's runs. With recorded tools, that
 // is one which asks nothing of any endpoint.
-func (s *Service) prompts(p plan) *prompt.Service {
+func (s *Service) prompts(p *plan) *prompt.Service {
 	if p.Tools == run.Live {
 		return s.Prompts
 	}
 	return s.Prompts.Offline()
 }
 
-// prepareRun prepares one run of a case for a check's batch, in the name of whoever started the check.
-func (s *Service) prepareRun(ctx context.Context, b *batch.Batch, p plan, c Case) (engine.Prepared, error) {
+// starterOf returns the scope of whoever started a check, in whose name all its runs are.
+func (p *plan) starterOf(b *batch.Batch) auth.Scope {
 	scope := b.Scope
 	scope.CallerID = p.StartedBy
-	filled, err := s.prompts(p).PreparePinned(ctx, scope, p.Prompt, c.Variables, c.Messages...)
+	return scope
+}
+
+// runParams returns what every run of a check has.
+func runParams(b *batch.Batch) engine.Params {
+	return engine.Params{Priority: pool.Batch, Metadata: fmt.Appendf(nil, `{"suite_check":%q}`, b.ID), Purpose: run.Purpose{BatchID: b.ID}}
+}
+
+// paramsOf returns what a variant's run of a case begins with. The opening, if there is one,
+// follows the case's messages. Its faults are of the case, or of the field prompt.
+func (s *Service) paramsOf(ctx context.Context, b *batch.Batch, p *plan, variant int, c plannedCase, opening ...prompt.Message) (engine.Params, error) {
+	params := runParams(b)
+	pinned, err := p.Variants[variant].Prompt.WithTools(c.Tools)
 	if err != nil {
-		return engine.Prepared{}, err
+		return params, err
 	}
-	filled.Instruct(c.Instruction)
-	if err := s.Runs.ValidateFiles(filled.Plan, c.allFiles()); err != nil {
-		return engine.Prepared{}, err
+	params.Prompt, err = s.prompts(p).PreparePinned(ctx, p.starterOf(b), pinned, c.Variables, slices.Concat(c.Messages, opening)...)
+	if err != nil {
+		return params, err
 	}
-	params := engine.Params{
-		Prompt: filled, Variables: c.Variables, Files: c.filesWith(0), Priority: pool.Batch,
-		Metadata: fmt.Appendf(nil, `{"suite_check":%q}`, b.ID), Purpose: run.Purpose{BatchID: b.ID}, Restored: b.HoldsWrites(),
-	}
+	params.Prompt.Instruct(c.Instruction)
+	params.Prompt.Plan.StopAtCalls = p.Suite.Until == UntilFirstCalls
+	params.Variables = c.Variables
+	params.Files = c.filesWith(0)
+	params.Restored = b.HoldsWrites()
 	if p.Tools == run.Recorded {
-		params.Recording = new(c.recording())
+		params.Recording = c.recording(c.mocks)
 	}
-	prepared, err := s.Runs.Prepare(ctx, scope, params)
+	return params, s.Runs.ValidateFiles(params.Prompt.Plan, c.allFiles())
+}
+
+// prepareRun prepares a run that paramsOf describes. Its faults are of the field model or prompt.
+func (s *Service) prepareRun(ctx context.Context, b *batch.Batch, p *plan, params engine.Params) (engine.Prepared, error) {
+	prepared, err := s.Runs.Prepare(ctx, p.starterOf(b), params)
 	if err != nil && topField(err) != "model" {
 		return prepared, fault.Under("prompt", err)
 	}
 	return prepared, err
 }
 
-// A compiledPlan is a plan with a judge for each case. Many goroutines may share one.
-type compiledPlan struct {
+// An openCheck is what a process keeps of a check at work. Many goroutines may share one.
+type openCheck struct {
 	plan
-	judges []*judge
+	latest latestTally
 }
 
-// compiledPlan returns a check's plan, ready for use.
-func (s *Service) compiledPlan(ctx context.Context, scope auth.Scope, checkID string) (*compiledPlan, error) {
-	return s.plans.get(checkID, func() (*compiledPlan, error) {
+func (s *Service) openCheck(ctx context.Context, scope auth.Scope, checkID string) (*openCheck, error) {
+	return s.open.get(checkID, func() (*openCheck, error) {
 		p, err := findPlan(s.DB.Read(ctx), scope, checkID)
-		if err != nil {
-			return nil, err
-		}
-		judges, err := p.Suite.compile(s.Schemas)
-		return &compiledPlan{p, judges}, err
+		return &openCheck{plan: p}, err
 	})
 }
 
-// planLifetime is how long a compiled plan is kept after it was last used.
-const planLifetime = 30 * time.Second
+// openLifetime is how long an openCheck is kept after it was last used.
+const openLifetime = 30 * time.Second
 
-// A planCache keeps the plans of the checks at work. Every try needs its plan twice,
-// and reading it each time would make a check's work grow with the square of its cases.
-// Plans leave by age, as a process need not hear that a check has ended.
-type planCache struct {
+// openChecks keeps the checks at work, as every try needs its plan twice. They leave by age,
+// as a process need not hear that a check has ended.
+type openChecks struct {
 	mu      sync.Mutex
-	entries map[string]*cachedPlan // by the check's id
+	entries map[string]*openEntry // by the check's id
 }
 
-type cachedPlan struct {
-	get    func() (*compiledPlan, error)
+type openEntry struct {
+	get    func() (*openCheck, error)
 	expiry *time.Timer
 }
 
-// get returns a check's plan. Callers that come together share one call of load, and
-// an error is not kept.
-func (c *planCache) get(checkID string, load func() (*compiledPlan, error)) (*compiledPlan, error) {
+// get returns a check. Callers that come together share one call of load, and an error is not kept.
+func (c *openChecks) get(checkID string, load func() (*openCheck, error)) (*openCheck, error) {
 	c.mu.Lock()
 	entry := c.entries[checkID]
 	if entry == nil {
-		entry = &cachedPlan{get: sync.OnceValues(load), expiry: time.AfterFunc(planLifetime, func() { c.forget(checkID) })}
+		entry = &openEntry{get: sync.OnceValues(load), expiry: time.AfterFunc(openLifetime, func() { c.forget(checkID) })}
 		if c.entries == nil {
-			c.entries = map[string]*cachedPlan{}
+			c.entries = map[string]*openEntry{}
 		}
 		c.entries[checkID] = entry
 	}
-	entry.expiry.Reset(planLifetime)
+	entry.expiry.Reset(openLifetime)
 	c.mu.Unlock()
 
-	p, err := entry.get()
+	check, err := entry.get()
 	if err != nil {
 		c.forget(checkID)
 	}
-	return p, err
+	return check, err
 }
 
-func (c *planCache) forget(checkID string) {
+func (c *openChecks) forget(checkID string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	delete(c.entries, checkID)

@@ -19,11 +19,15 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
+	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
-const maxCaseName = 60 // characters
+const (
+	maxCaseName = 60     // characters
+	maxRecorded = 10_000 // runs at once
+)
 
 // A Selection is the runs that are to become cases: those named, or those that gave
 // a field its values.
@@ -50,6 +54,7 @@ func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection
 	if err != nil && !fault.Is(err, fault.KindNotFound) {
 		return Saved{}, err
 	}
+	isNew := before.Version == 0
 	suite := before.Document
 	suite.Name = cmp.Or(suite.Name, chosen.Name)
 	names := map[string]int{}
@@ -63,7 +68,7 @@ func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection
 		if err != nil {
 			return Saved{}, fault.At("runs", i, err)
 		}
-		if len(suite.Cases) == 0 {
+		if isNew && i == 0 {
 			if suite.Prompt, err = s.promptOf(ctx, scope, past.script.Origin, past.Run); err != nil {
 				return Saved{}, fault.At("runs", i, err)
 			}
@@ -77,7 +82,6 @@ func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection
 			return Saved{}, fault.New(fault.KindTooLarge, "only the first %d of these runs fit the limit of %d bytes (--max-request-bytes)", i, s.MaxSuiteBytes)
 		}
 	}
-	isNew := before.Version == 0
 	if isNew && len(models) == 1 {
 		suite.keepModel(slices.Collect(maps.Keys(models))[0])
 	}
@@ -120,15 +124,15 @@ func jsonOf(v any) string {
 // runsOf validates a selection, and returns the ids of its runs. There is at least one.
 func (s *Service) runsOf(ctx context.Context, scope auth.Scope, chosen Selection) ([]string, error) {
 	limit := cmp.Or(chosen.Limit, 100)
-	if err := cmp.Or(document.ValidateName("name", chosen.Name), fault.Between("limit", limit, 1, maxCases)); err != nil {
+	if err := cmp.Or(document.ValidateName("name", chosen.Name), fault.Between("limit", limit, 1, maxRecorded)); err != nil {
 		return nil, err
 	}
 	namesRuns, namesPipeline := len(chosen.Runs) > 0, chosen.Pipeline != ""
 	switch {
 	case namesRuns == namesPipeline:
 		return nil, fault.Invalid("runs", "must name runs, unless pipeline and field are given in its place")
-	case len(chosen.Runs) > maxCases:
-		return nil, fault.Invalid("runs", "holds more than the limit of %d", maxCases)
+	case len(chosen.Runs) > maxRecorded:
+		return nil, fault.Invalid("runs", "holds more than the limit of %d", maxRecorded)
 	case namesRuns:
 		return chosen.Runs, nil
 	}
@@ -149,11 +153,8 @@ func (s *Suite) add(past pastRun, names map[string]int) error {
 	if r.Status != run.Completed || r.StopReason == loop.StopToolCalls || r.StopReason == loop.StopRefusal {
 		return fault.Invalid("", "%s has not come to an answer, and so cannot be a case", r.ID)
 	}
-	name, _, _ := strings.Cut(s.Prompt.Reference, "@")
-	if s.Prompt.Document != nil {
-		name = s.Prompt.Document.Name
-	}
-	if r.Prompt != name {
+	testsItsPrompt := slices.ContainsFunc(choicesOf(*s, Request{}, ""), func(c choice) bool { return nameOf(c.Prompt) == r.Prompt })
+	if !testsItsPrompt {
 		return fault.Invalid("", "%s is a run of another prompt than the suite's", r.ID)
 	}
 
@@ -164,6 +165,14 @@ func (s *Suite) add(past pastRun, names map[string]int) error {
 	c.Name = freeName(names, caseName(past.script, r))
 	s.Cases = append(s.Cases, c)
 	return nil
+}
+
+// nameOf returns the name of a prompt, without any version or label.
+func nameOf(source prompt.Source) string {
+	if source.Document != nil {
+		return source.Document.Name
+	}
+	return versions.ParseRef(source.Reference).Name
 }
 
 // caseName names a case after the start of its run's variables and last message, which
@@ -193,12 +202,12 @@ func freeName(names map[string]int, name string) string {
 }
 
 // expectedOf expects each valid call with just its arguments, up to the limit for a case.
-func expectedOf(calls []call) (expected []ExpectedCall) {
+func expectedOf(calls []scoring.Call) (expected []ExpectedCall) {
 	for _, c := range calls {
-		arguments := jsontext.Value(c.arguments)
+		arguments := jsontext.Value(c.Asked)
 		isValid := c.Status != loop.Invalid && arguments.Kind() == '{'
 		if isValid && len(expected) < maxExpected {
-			expected = append(expected, ExpectedCall{Tool: c.tool, Arguments: arguments})
+			expected = append(expected, ExpectedCall{Tool: c.Tool, Arguments: arguments})
 		}
 	}
 	return expected

@@ -15,6 +15,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
+	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -25,20 +26,31 @@ import (
 // read at each of its steps. A longer one becomes a blob.
 const maxInlineBytes = 16 << 10
 
-// recording returns the case's recording in the form in which the loop answers calls from it.
-func (c Case) recording() loop.Recording {
-	recording := loop.Recording{Calls: make([]loop.RecordedCall, len(c.Recording))}
-	for i, r := range c.Recording {
-		call := loop.RecordedCall{Name: r.Tool, Arguments: string(r.Arguments.JSON()), Edit: string(r.Edit), Status: loop.OK, Media: r.Media}
-		if r.Error != "" {
-			call.Status = loop.Failed
-			call.Error, call.Whole = startAndBlob(r.Error)
-		} else if r.Result != nil {
-			call.Result, call.Whole = startAndBlob(document.AsText(r.Result))
-		}
-		recording.Calls[i] = call
+// recording returns a case's recording and mocks in the form in which the loop answers calls from them.
+func (c Case) recording(mocks []placedMock) *loop.Recording {
+	recording := &loop.Recording{}
+	for _, r := range c.Recording {
+		call := r.forLoop()
+		call.Name, call.Edit = r.Tool, string(r.Edit)
+		call.Arguments, call.AnyArguments = string(r.Arguments), r.Arguments == ""
+		recording.Calls = append(recording.Calls, call)
+	}
+	for _, m := range mocks {
+		recording.Mocks = append(recording.Mocks, m.forLoop())
 	}
 	return recording
+}
+
+// forLoop returns a recorded call that has only this outcome.
+func (o Outcome) forLoop() loop.RecordedCall {
+	call := loop.RecordedCall{Status: loop.OK, Media: o.Media}
+	if o.Error != "" {
+		call.Status = loop.Failed
+		call.Error, call.Whole = startAndBlob(o.Error)
+	} else if o.Result != nil {
+		call.Result, call.Whole = startAndBlob(document.AsText(o.Result))
+	}
+	return call
 }
 
 // startAndBlob returns a text as a loop.RecordedCall holds it. The loop cuts it anew, by the
@@ -95,7 +107,7 @@ func (p *pastRun) asCase() (c Case, err error) {
 
 // expectationsOf expects a run's calls and rounds, and that a limit ends it if one has.
 func expectationsOf(r run.Run) Expectations {
-	e := Expectations{Calls: expectedOf(Expectations{}.judgedCalls(r)), Rounds: new(roundsOf(r))}
+	e := Expectations{Calls: expectedOf(Expectations{}.matchedCalls(r)), Rounds: new(scoring.RoundsOf(r))}
 	if r.StopReason.Forced() {
 		e.StopReason = r.StopReason
 	}
@@ -123,7 +135,8 @@ func (p *pastRun) recording() (calls []Recorded, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		r := Recorded{Tool: call.Name, Arguments: prompt.Arguments(call.Arguments), Edit: prompt.Arguments(call.Edit), Media: call.Media}
+		r := Recorded{Tool: call.Name, Arguments: prompt.Arguments(cmp.Or(call.Arguments, "{}")), Edit: prompt.Arguments(call.Edit)}
+		r.Media = call.Media
 		if call.Status == loop.OK {
 			r.Result = rawjson.Quote(cmp.Or(string(whole), call.Result)) // as text, so that the model reads the same bytes
 		} else {

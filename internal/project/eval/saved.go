@@ -1,12 +1,14 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
@@ -15,8 +17,12 @@ import (
 // An outline is what lists show of a version of a suite, so that they need not read its
 // document. Its JSON form is stored.
 type outline struct {
-	Prompt string `json:"prompt"` // empty if the suite holds a prompt of its own
-	Cases  int    `json:"cases"`
+	Prompt string         `json:"prompt"` // the baseline's; empty if the suite holds that itself
+	Cases  int            `json:"cases" doc:"With those of its rows."`
+	Tags   map[string]int `json:"tags,omitempty" doc:"How many cases have each."`
+	Tags   map[string]int `json:"tags,omitempty"`
+
+	SideModels []string `json:"side_models,omitzero"` // of its judges, simulators and simulated users
 }
 
 // suiteStore keeps the versions of suites.
@@ -29,13 +35,13 @@ type storedSuite = versions.Version[Suite, outline]
 // A Summary is a version of a saved suite, without its document.
 type Summary struct {
 	versions.Info
-	Prompt    string    `json:"prompt" doc:"The saved prompt's name. It is empty if the suite holds a prompt of its own."`
+	Prompt    string    `json:"prompt" doc:"The name of the baseline's saved prompt. It is empty if the suite holds a prompt of its own."`
 	Cases     int       `json:"cases"`
 	UpdatedAt time.Time `json:"updated_at" doc:"When this version was saved."`
 }
 
 func newSummary(v storedSuite) Summary {
-	return Summary{Info: v.Info, Prompt: v.Derived.Prompt, Cases: v.Derived.Cases, UpdatedAt: v.SavedAt}
+	return Summary{Info: v.Info, Prompt: v.Derived.Prompt, Cases: v.Derived.Cases, Tags: v.Derived.Tags, UpdatedAt: v.SavedAt}
 }
 
 // Saved is a version of a project's suite.
@@ -43,40 +49,138 @@ type Saved struct {
 	Summary
 	Document Suite            `json:"document"`
 	Captured []prompt.Capture `json:"captured,omitzero" doc:"In the reply to a save: the keys that it has made secrets."`
+	Warnings []string         `json:"warnings,omitzero" doc:"In the reply to a save: what was left out of the file of its rows."`
 }
 
 // Save adds a version to the suite of that name, and creates the suite if the name is
 // new. base is as in versions.Save.
 func (s *Service) Save(ctx context.Context, scope auth.Scope, suite Suite, base *versions.Base) (Saved, error) {
-	if _, err := suite.compile(s.Schemas); err != nil {
+	if err := suite.validate(); err != nil {
 		return Saved{}, err
 	}
-	suite, promptName, err := s.admit(ctx, scope, suite)
+	choices := choicesOf(suite, Request{}, "")
+	captured, err := s.admitPrompts(ctx, scope, &suite)
 	if err != nil {
 		return Saved{}, err
 	}
-	var stored storedSuite
+	variants, err := pinAll(ctx, s.Prompts.Offline(), scope, choices)
+	if err != nil {
+		return Saved{}, err
+	}
+	g, err := s.gatherCases(ctx, scope, &suite, variablesOf(variants), nil)
+	if err != nil {
+		return Saved{}, err
+	}
+	if err := validateTries(len(g.set.cases), len(variants), suite.repeat()); err != nil {
+		return Saved{}, err
+	}
+
+	derived := outline{Cases: len(g.set.cases), Tags: g.tags, SideModels: g.sideModels(suite)}
+	if choices[0].Prompt.Document == nil {
+		derived.Prompt = variants[0].Prompt.Document.Name
+	}
+	stored, err := s.addVersion(ctx, scope, g.set, versions.Save[Suite, outline]{
+		OrgID: scope.OrgID, ProjectID: scope.ProjectID, Name: suite.Name, Document: suite.withoutCases(), Derived: derived, Base: base,
+	})
+	return Saved{Summary: newSummary(stored), Document: suite, Captured: append(captured, suite.capturedInCases()...), Warnings: g.notes}, err
+}
+
+// capturedInCases returns the keys that gatherCases has taken out of the tools of a suite's cases.
+func (s Suite) capturedInCases() []prompt.Capture {
+	var all prompt.Document
+	for _, c := range s.Cases {
+		all.Tools = append(all.Tools, c.Tools...)
+	}
+	if s.Rows != nil {
+		all.Tools = append(all.Tools, s.Rows.Tools...)
+	}
+	return all.Captured()
+}
+
+func (s *Service) addVersion(ctx context.Context, scope auth.Scope, cases caseSet, save versions.Save[Suite, outline]) (stored storedSuite, err error) {
+	setID, err := cases.store(scope, s.setWriter(ctx))
+	if err != nil {
+		return stored, err
+	}
 	err = s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) (err error) {
-		stored, err = suiteStore().Save(tx, versions.Save[Suite, outline]{
-			OrgID: scope.OrgID, ProjectID: scope.ProjectID,
-			Name: suite.Name, Document: suite, Derived: outline{Prompt: promptName, Cases: len(suite.Cases)}, Base: base,
-		})
-		if err != nil {
+		if stored, err = suiteStore().Save(tx, save); err != nil {
+			return err
+		}
+		if err := linkCases(tx, scope, stored.ID, stored.Version, setID); err != nil {
 			return err
 		}
 		return scope.Audit(tx, audit.Saved(audit.Suite, stored.ID, stored.Name, stored.Version))
 	})
-	saved := Saved{Summary: newSummary(stored), Document: suite}
-	if own := suite.Prompt.Document; own != nil {
-		saved.Captured = own.Captured()
+	return stored, err
+}
+
+func linkCases(tx *db.Tx, scope auth.Scope, suiteID string, version int, setID string) error {
+	_, err := tx.Exec(`INSERT INTO suite_version_cases (org_id, project_id, document_id, version, set_id) VALUES ($1, $2, $3, $4, $5)`,
+		scope.OrgID, scope.ProjectID, suiteID, version, setID)
+	return err
+}
+
+func setOf(r db.Reader, v versions.Info) (string, error) {
+	id, err := db.Column[string](r.Row(`SELECT set_id FROM suite_version_cases WHERE document_id = $1 AND version = $2`, v.ID, v.Version))
+	return id, db.OrNotFound(err, "suite", v.Name)
+}
+
+// SaveKeepingCases is Save for a suite as GetWithoutCases gives it. The new version has the
+// cases of the latest, and the file of its rows unless it brings another. Its reply has neither.
+func (s *Service) SaveKeepingCases(ctx context.Context, scope auth.Scope, suite Suite, base *versions.Base) (Saved, error) {
+	if len(suite.Cases) > 0 {
+		return Saved{}, fault.Invalid("cases", "must be left out when the cases are kept")
 	}
+	if err := document.ValidateName("name", suite.Name); err != nil {
+		return Saved{}, err
+	}
+	latest, err := s.Get(ctx, scope, suite.Name)
+	if err != nil {
+		return Saved{}, err
+	}
+	suite.Cases = latest.Document.Cases
+	if before := latest.Document.Rows; before != nil && suite.Rows != nil && suite.Rows.Data == nil && suite.Rows.File == before.File {
+		suite.Rows = new(*suite.Rows)
+		suite.Rows.Data = before.Data
+	}
+	saved, err := s.Save(ctx, scope, suite, cmp.Or(base, &versions.Base{Version: latest.Version, ID: latest.ID}))
+	saved.Document = saved.Document.withoutCases()
 	return saved, err
 }
 
 // Get returns the version that ref names; see versions.Ref.
 func (s *Service) Get(ctx context.Context, scope auth.Scope, ref string) (Saved, error) {
+	saved, err := s.GetWithoutCases(ctx, scope, ref)
+	if err != nil {
+		return saved, err
+	}
+	setID, err := setOf(s.DB.Read(ctx), saved.Info)
+	if err != nil {
+		return saved, err
+	}
+	saved.Document, err = withCases(s.DB.Read(ctx), saved.Document, setID)
+	return saved, err
+}
+
+// GetWithoutCases is Get in a time that does not grow with the suite. Its document has no
+// cases, and no data of its rows.
+func (s *Service) GetWithoutCases(ctx context.Context, scope auth.Scope, ref string) (Saved, error) {
 	stored, err := suiteStore().Get(s.DB.Read(ctx), scope.ProjectID, ref)
 	return Saved{Summary: newSummary(stored), Document: stored.Document}, err
+}
+
+// Cases lists the cases of the version that ref names, with those of its rows, in order.
+func (s *Service) Cases(ctx context.Context, scope auth.Scope, ref string, filter CaseFilter, page db.Page) (list db.List[ListedCase], err error) {
+	r := s.DB.Read(ctx)
+	stored, err := suiteStore().WithoutDocuments().Get(r, scope.ProjectID, ref)
+	if err != nil {
+		return list, err
+	}
+	setID, err := setOf(r, stored.Info)
+	if err != nil {
+		return list, err
+	}
+	return listCases(r, setID, filter, page)
 }
 
 // List lists the latest version of each suite, by name. With a prompt's name, it lists the
@@ -124,33 +228,4 @@ func (s *Service) Delete(ctx context.Context, scope auth.Scope, idOrName string)
 		}
 		return scope.Audit(tx, audit.New(audit.Delete, audit.Suite, deleted.ID, deleted.Name))
 	})
-}
-
-// admit validates a suite's prompt. It takes the credentials out of one that the suite
-// holds, and returns the name of one that is saved.
-func (s *Service) admit(ctx context.Context, scope auth.Scope, suite Suite) (_ Suite, promptName string, err error) {
-	pinned, err := pin(ctx, s.Prompts.Offline(), scope, suite.Prompt, suite.Model)
-	if suite.Prompt.Document == nil {
-		return suite, pinned.Document.Name, err
-	}
-	pinned.Document.Model = suite.Prompt.Document.Model
-	suite.Prompt.Document = &pinned.Document
-	return suite, "", err
-}
-
-// pin is Prompts.Pin with another model, if one is named.
-func pin(ctx context.Context, prompts *prompt.Service, scope auth.Scope, source prompt.Source, model string) (prompt.Pinned, error) {
-	if model == "" {
-		return prompts.Pin(ctx, scope, source)
-	}
-	if _, _, err := provider.SplitModel(model); err != nil {
-		return prompt.Pinned{}, err
-	}
-	if source.Document != nil {
-		source.Document = new(*source.Document)
-		source.Document.Model = model
-	}
-	pinned, err := prompts.Pin(ctx, scope, source)
-	pinned.Document.Model = model
-	return pinned, err
 }

@@ -1,14 +1,18 @@
 // Package eval owns suites, which are tests of a prompt, and the checks that run them.
 //
-// A suite (suite.go) is a list of cases. Each has what a run is given, a recording of
-// its tools' results, and what is expected of it (expect.go). Runs that have happened
-// can be made into cases (record.go).
+// A suite (suite.go) is a list of cases (case.go), written out or made from rows (rows.go)
+// or from runs (record.go). Each has what a run is given, a recording and mocks that answer
+// its calls (mock.go), and what is expected of it (expect.go). The cases are validated
+// (gather.go) and stored apart from their suite (caseset.go).
 //
-// A check is one running of a suite, on a prompt and a model that are pinned in its
-// plan (start.go, plan.go). It is a batch whose items are tries, each one run of one
-// case, so the batch engine gives it its pace, budget and pauses. owner.go prepares a
-// try's run, and has it judged (judge.go, calls.go) when it stops. The verdicts make
-// the check's results (result.go), from which a suite can be updated (accept.go).
+// A check is one running of a suite by some variants, whose prompts are pinned in its plan
+// (start.go, variant.go, plan.go). It is a batch whose items are tries (try.go), so the batch
+// engine gives it its pace, budget and pauses (owner.go). A driver takes each try from its
+// start to its verdict (driver.go), with the help of side runs (siderun.go, simulate.go) and
+// a matcher (match.go, calls.go).
+//
+// The verdicts are listed by case (result.go) and summed up by variant (tally.go, settle.go).
+// A suite can be updated from them (accept.go).
 package eval
 
 import (
@@ -43,7 +47,7 @@ type Config struct {
 // A Service keeps the suites of projects, and checks them.
 type Service struct {
 	Config
-	plans planCache
+	open openChecks
 }
 
 // NewService returns a Service, and has the batch engine run its checks.

@@ -2,124 +2,116 @@ package eval
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-
-	"github.com/go-json-experiment/json/jsontext"
+	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/score"
 )
 
 // The bounds of a suite.
 const (
-	maxCases    = 10_000
+	maxCases    = 100_000
+	maxVariants = 10
 	maxRepeat   = 100
-	maxTries    = 100_000 // of all cases together
-	maxExpected = 200     // calls of one case
+	maxTries    = 1_000_000 // of all cases and variants together
 )
 
-// A Suite is a list of tests of one prompt, as people keep it in a file. Its JSON form is stored.
+// A Suite is a list of tests of a prompt, as people keep it in a file. Its JSON form is stored,
+// without its cases and the file of its rows, which a case set holds.
 type Suite struct {
 	Name        string        `json:"name"`
 	Description string        `json:"description,omitzero"`
-	Prompt      prompt.Source `json:"prompt"             doc:"A prompt document, or name, name@3 or name@label."`
+	Prompt      prompt.Source `json:"prompt,omitzero"    doc:"A prompt document, or name, name@3 or name@label. It is required unless every variant has one."`
 	Model       string        `json:"model,omitzero"     doc:"In place of the prompt's model."`
+	Variants    []Variant     `json:"variants,omitzero"  doc:"What is compared. The first is the baseline."`
+	Until       Until         `json:"until,omitzero"     enum:"answer,first_calls" doc:"With first_calls a try ends at the model's first turn, whose calls are checked and not made."`
 	Repeat      *int          `json:"repeat,omitzero"    doc:"Tries of each case: 1 to 100, and 1 by default."`
 	PassRate    *float64      `json:"pass_rate,omitzero" doc:"The share of a case's tries that must pass; 1 by default."`
-	Cases       []Case        `json:"cases"`
+	Mocks       []Mock        `json:"mocks,omitzero"     doc:"For a call that its case has neither a recording nor a mock of. The first that fits takes it."`
+	Scores      []score.Score `json:"scores,omitzero"    doc:"They are given to each try that comes to an answer."`
+	Rows        *Rows         `json:"rows,omitzero"      doc:"A case for each row of a file, after those in cases."`
+	Cases       []Case        `json:"cases,omitzero"`
 }
 
-// A Case is what one run was given, and what is expected of it.
-type Case struct {
-	Name        string           `json:"name"`
-	Variables   prompt.Variables `json:"variables,omitzero"`
-	Instruction string           `json:"instruction,omitzero" doc:"A system message after the prompt's own, as a pipeline adds for a field's type."`
-	Messages    []prompt.Message `json:"messages,omitzero"    doc:"They follow the prompt's own."`
-	FollowUps   []prompt.Content `json:"follow_ups,omitzero"  doc:"A user's next messages, each sent after an answer."`
-	Files       []CaseFile       `json:"files,omitzero" doc:"For the sandbox's folder."`
-	Recording   []Recorded       `json:"recording,omitzero"   doc:"The n-th call of a tool with some arguments gets the n-th such result."`
-	Expect      Expectations     `json:"expect,omitzero"`
+// An Until says where a try ends.
+type Until string
+
+// The ends of a try. The first is the default.
+const (
+	UntilAnswer     Until = "answer"
+	UntilFirstCalls Until = "first_calls"
+)
+
+// A Variant is a prompt and a model under test. What it leaves out is the suite's.
+type Variant struct {
+	Name     string           `json:"name"`
+	Prompt   prompt.Source    `json:"prompt,omitzero"   doc:"A prompt document, or name, name@3 or name@label."`
+	Model    string           `json:"model,omitzero"`
+	Settings *prompt.Settings `json:"settings,omitzero" doc:"Each in place of the prompt's."`
 }
 
-// Recorded is a call and what came of it.
-type Recorded struct {
-	Tool      string           `json:"tool"               doc:"As the model knows it."`
-	Arguments prompt.Arguments `json:"arguments"          required:"false"`
-	Edit      prompt.Arguments `json:"edit,omitzero"      doc:"The arguments that a person sent instead."`
-	Result    jsontext.Value   `json:"result,omitzero"    doc:"Text, or any other JSON value, which the model gets as JSON."`
-	tool.Media
-	Error string `json:"error,omitzero"     doc:"In place of a result."`
-}
+// soleVariant is the name of the one variant of a suite that lists none.
+const soleVariant = "baseline"
+
+func (v Variant) hasPrompt() bool { return v.Prompt != (prompt.Source{}) }
 
 func (s Suite) repeat() int       { return *cmp.Or(s.Repeat, new(1)) }
 func (s Suite) passRate() float64 { return *cmp.Or(s.PassRate, new(1.0)) }
 
-// promptVariables returns the variables that are of no use unless the prompt reads them.
-// Those of a case with an expression are left out, as the expression may read them.
-func (s Suite) promptVariables() prompt.Variables {
-	variables := prompt.Variables{}
-	for _, c := range s.Cases {
-		if c.Expect.Answer.CEL == "" {
-			maps.Copy(variables, c.Variables)
-		}
+// variants returns at least one.
+func (s Suite) variants() []Variant {
+	if len(s.Variants) == 0 {
+		return []Variant{{Name: soleVariant}}
 	}
-	return variables
+	return s.Variants
 }
 
-// compile validates all but the suite's prompt, and returns a judge for each case.
-func (s Suite) compile(schemas *tool.Compiler) ([]*judge, error) {
-	err := cmp.Or(
+// withoutCases returns the suite as its versions and its checks store it.
+func (s Suite) withoutCases() Suite {
+	s.Cases = nil
+	if s.Rows != nil {
+		s.Rows = new(*s.Rows)
+		s.Rows.Data = nil
+	}
+	return s
+}
+
+// validate returns the first fault of a suite, apart from its prompts and its cases.
+func (s Suite) validate() error {
+	if s.Until != "" && s.Until != UntilAnswer && s.Until != UntilFirstCalls {
+		return fault.Invalid("until", "must be answer or first_calls")
+	}
+	return cmp.Or(
 		document.ValidateName("name", s.Name),
 		fault.Between("repeat", s.repeat(), 1, maxRepeat),
 		fault.Between("pass_rate", s.passRate(), 0, 1),
+		validateVariants(s.Variants),
+		validateMocks(s.Mocks),
+		score.Validate(s.Scores),
 	)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(s.Cases) == 0 || len(s.Cases) > maxCases:
-		return nil, fault.Invalid("cases", "must hold from 1 to %d cases", maxCases)
-	case len(s.Cases)*s.repeat() > maxTries:
-		return nil, fault.Invalid("repeat", "makes more tries than the limit of %d", maxTries)
-	}
-	judges := make([]*judge, len(s.Cases))
-	named := map[string]bool{}
-	for i, c := range s.Cases {
-		if c.Name == "" || named[c.Name] {
-			return nil, fault.At("cases", i, fault.Invalid("name", "is required, and must differ from the other cases' names"))
-		}
-		named[c.Name] = true
-		judges[i], err = c.Expect.compile(schemas)
-		if err := cmp.Or(c.validate(), fault.Under("expect", err)); err != nil {
-			return nil, fault.At("cases", i, err)
-		}
-	}
-	return judges, nil
 }
 
-// validate returns the first fault of a case, apart from its name and its expectations.
-func (c Case) validate() error {
-	if err := prompt.ValidateMessages(c.Messages); err != nil {
-		return err
+func validateVariants(variants []Variant) error {
+	if len(variants) > maxVariants {
+		return fault.Invalid("variants", "holds more than the limit of %d", maxVariants)
 	}
-	for i, content := range c.FollowUps {
-		if (prompt.Message{Role: llm.RoleUser, Content: content}).Validate() != nil {
-			return fault.Invalid(fmt.Sprintf("follow_ups[%d]", i), "must be the content of a user's message")
+	for i, v := range variants {
+		if err := document.ValidateName("name", v.Name); err != nil {
+			return fault.At("variants", i, err)
+		}
+		if first := slices.IndexFunc(variants, func(other Variant) bool { return other.Name == v.Name }); first < i {
+			return fault.At("variants", i, fault.Invalid("name", "%q is also the name of variants[%d]", v.Name, first))
 		}
 	}
-	if err := c.validateFiles(); err != nil {
-		return err
-	}
-	for i, r := range c.Recording {
-		switch {
-		case r.Tool == "":
-			return fault.At("recording", i, fault.Invalid("tool", "is required"))
-		case r.Error != "" && r.Result != nil:
-			return fault.At("recording", i, fault.Invalid("error", "stands in place of a result; give one of the two"))
-		}
+	return nil
+}
+
+// validateTries refuses a check that would be too large.
+func validateTries(cases, variants, repeat int) error {
+	if tries := cases * variants * repeat; tries > maxTries {
+		return fault.Invalid("repeat", "makes %d tries of all cases and variants, which is more than the limit of %d", tries, maxTries)
 	}
 	return nil
 }

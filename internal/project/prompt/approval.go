@@ -20,21 +20,39 @@ import (
 // It is called before an approval is recorded, so that the call keeps waiting until
 // someone has repaired the cause.
 func (s *Service) RequireCallable(ctx context.Context, scope auth.Scope, plan Plan, name string) error {
-	var cause error
-	switch t := plan.find(name); {
-	case t.Target != nil:
-		secrets, err := s.Vault.Grants(ctx, scope, t.Target.SecretNames())
-		if err != nil {
-			return err
-		}
-		cause = t.Target.ValidateSecrets(secrets)
-	case t.Endpoint.ID != "":
-		cause = s.Connections.Unreachable(ctx, scope, t.Endpoint)
-	}
+	cause, err := s.whyUnsendable(ctx, scope, plan.find(name))
 	if cause != nil {
 		return fault.Conflict("the call stays open, as nothing would be sent: %v", cause)
 	}
-	return nil
+	return err
+}
+
+// RequireBackend returns a fault unless a call of the plan's tool of that name would now be sent.
+func (s *Service) RequireBackend(ctx context.Context, scope auth.Scope, plan Plan, name string) error {
+	t := plan.find(name)
+	if t.Target == nil && t.Endpoint.ID == "" {
+		return fault.Invalid("", "%s has no request, so there is nothing to send", name)
+	}
+	cause, err := s.whyUnsendable(ctx, scope, t)
+	if cause != nil {
+		return fault.Invalid("", "a call of %s could not be sent: %v", name, cause)
+	}
+	return err
+}
+
+func (s *Service) whyUnsendable(ctx context.Context, scope auth.Scope, t *plannedTool) (cause, err error) {
+	switch {
+	case t.Target != nil:
+		secrets, err := s.Vault.Grants(ctx, scope, t.Target.SecretNames())
+		if err != nil {
+			return nil, err
+		}
+		return t.Target.ValidateSecrets(secrets), nil
+	case t.Endpoint.ID != "":
+		return s.Connections.Unreachable(ctx, scope, t.Endpoint), nil
+	default:
+		return nil, nil
+	}
 }
 
 // ValidateEdit refuses the arguments that a person has edited in a waiting call, if they give

@@ -65,10 +65,8 @@ func (s *Service) admit(ctx context.Context, scope auth.Scope, doc Document) (Pi
 	if err := doc.validate(); err != nil {
 		return Pinned{}, err
 	}
-	if schema := doc.Settings.ResponseFormat.Schema; schema != nil {
-		if _, err := s.Schemas.Compile(schema); err != nil {
-			return Pinned{}, fault.Invalid("settings.response_format.schema", "%v", err)
-		}
+	if err := s.validateFormat(doc.Settings.ResponseFormat); err != nil {
+		return Pinned{}, err
 	}
 	if err := s.validateTools(doc.Tools); err != nil {
 		return Pinned{}, err
@@ -88,6 +86,16 @@ func (s *Service) admit(ctx context.Context, scope auth.Scope, doc Document) (Pi
 		doc.Tools[i] = t
 	}
 	return Pinned{Document: doc, Linked: linked}, nil
+}
+
+func (s *Service) validateFormat(format ResponseFormat) error {
+	if format.Schema == nil {
+		return nil
+	}
+	if _, err := s.Schemas.Compile(format.Schema); err != nil {
+		return fault.Invalid("settings.response_format.schema", "%v", err)
+	}
+	return nil
 }
 
 // validateTools reports the first fault of a document's tools, such as a name that two of

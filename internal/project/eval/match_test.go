@@ -25,18 +25,18 @@ func finished(answer string, calls ...string) run.Run {
 	return r
 }
 
-func judgeOf(t *testing.T, text string) *judge {
+func matcherOf(t *testing.T, text string) *matcher {
 	t.Helper()
 	var e Expectations
 	source, err := document.Parse([]byte(text), document.Limits{MaxBytes: 1 << 20, MaxDepth: 50})
 	if err != nil || source.Decode(&e) != nil {
 		t.Fatal(text, err)
 	}
-	j, err := e.compile(tool.NewCompiler(50))
+	m, err := e.compile(tool.NewCompiler(50))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return j
+	return m
 }
 
 func TestEachExpectation(t *testing.T) {
@@ -65,7 +65,7 @@ func TestEachExpectation(t *testing.T) {
 		`answer: {cel: 'json.sum > 3'}`:                                        {"0 expect.answer.cel"},
 	} {
 		var got []string
-		for _, d := range judgeOf(t, expect).divergences(Case{}, r) {
+		for _, d := range matcherOf(t, expect).divergences(Case{}, r) {
 			got = append(got, fmt.Sprint(d.Round, " ", d.Field))
 		}
 		if !slices.Equal(got, want) {
@@ -77,7 +77,7 @@ func TestEachExpectation(t *testing.T) {
 func TestWhatCannotBeKnownFails(t *testing.T) {
 	r := finished("Not JSON", `find {}`)
 	r.CostUSD, r.Model, r.ToolCalls[0].Status, r.ToolCalls[0].Error = nil, "a/m", loop.Invalid, "q is missing"
-	got := fmt.Sprint(judgeOf(t, "calls: [{tool: find}]\nmax_cost_usd: 1\nanswer: {schema: {}}").divergences(Case{}, r))
+	got := fmt.Sprint(matcherOf(t, "calls: [{tool: find}]\nmax_cost_usd: 1\nanswer: {schema: {}}").divergences(Case{}, r))
 	for _, want := range []string{"is invalid: q is missing", "a/m has no price", "is not JSON"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("there is no %q in %s", want, got)
@@ -89,17 +89,17 @@ func TestARefusalFailsUnlessItIsExpected(t *testing.T) {
 	r := finished("I cannot help.")
 	r.StopReason, r.Refusal = loop.StopRefusal, r.Output
 	for expect, want := range map[string]int{"only: true": 1, "answer: {contains: [cannot]}": 0} {
-		if got := judgeOf(t, expect).divergences(Case{}, r); len(got) != want {
+		if got := matcherOf(t, expect).divergences(Case{}, r); len(got) != want {
 			t.Errorf("%s: got %v, want %d divergences", expect, got, want)
 		}
 	}
 }
 
 func TestAcceptingKeepsAPersonsRules(t *testing.T) {
-	j := judgeOf(t, "calls: [{tool: find, including: {q: a}}, {tool: old}]\nrounds: 1\nmax_rounds: 1\nanswer: {equals: Old, contains: [Old]}")
-	j.accept(finished("New", `pay {"id": 1}`, `find {"q": "a", "n": 2}`))
+	m := matcherOf(t, "calls: [{tool: find, including: {q: a}}, {tool: old}]\nrounds: 1\nmax_rounds: 1\nanswer: {equals: Old, contains: [Old]}")
+	m.accept(finished("New", `pay {"id": 1}`, `find {"q": "a", "n": 2}`))
 	want := `{"calls":[{"tool":"pay","arguments":{"id":1}},{"tool":"find","including":{"q":"a"}}],"rounds":2,"max_rounds":1,"answer":{"equals":"New","contains":["Old"]}}`
-	if got := jsonOf(j.Expectations); got != want {
+	if got := jsonOf(m.Expectations); got != want {
 		t.Errorf("got %s", got)
 	}
 }

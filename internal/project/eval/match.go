@@ -9,12 +9,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
 )
 
 // These keep a report readable, and small beside its runs.
@@ -25,7 +25,7 @@ const (
 
 // A Divergence is one way in which a run differs from its case. Its JSON form is stored.
 type Divergence struct {
-	Field    string `json:"field"              doc:"Of the case, such as recording or expect.calls[0]. It is empty if the run itself failed."`
+	Field    string `json:"field"              doc:"Of the case, such as recording or expect.calls[0]. It is empty if the run itself failed. One of the suite, such as scores[0], is named likewise."`
 	Round    int    `json:"round,omitzero"`
 	CallID   string `json:"call_id,omitzero"`
 	Message  string `json:"message"`
@@ -46,18 +46,23 @@ func shortened(text string) string {
 }
 
 // divergences returns how a run that has stopped differs from its case, the earliest first.
-// A try passes if there are none.
-func (j *judge) divergences(c Case, r run.Run) []Divergence {
-	all := callsOf(r)
-	found := j.forbidden(all)
+// tools are those of its check.
+func (m *matcher) divergences(c Case, r run.Run, tools run.ToolMode) []Divergence {
+	all := scoring.CallsOf(r)
+	found := m.forbidden(all)
 	if hasWholeAnswer(r) {
-		calls := j.judgedCalls(r)
-		found = slices.Concat(found, j.unmet(calls), j.totals(r), j.refusal(r), j.answer(c, r, calls))
+		calls := m.matchedCalls(r)
+		found = slices.Concat(found, m.unmet(calls), m.totals(r), m.refusal(r), m.answer(c, r, calls))
 	} else { // what it would have gone on to do is unknown
-		found = append(found, whyStopped(c, r, all)...)
+		found = append(found, whyStopped(c, r, tools == run.Live, all)...)
 	}
 	round := func(d Divergence) int { return cmp.Or(d.Round, math.MaxInt) } // one of the whole run comes last
 	slices.SortStableFunc(found, func(a, b Divergence) int { return cmp.Compare(round(a), round(b)) })
+	return found
+}
+
+// forReport returns the first few of some divergences, with their texts shortened.
+func forReport(found []Divergence) []Divergence {
 	found = found[:min(len(found), maxDivergences)]
 	for i := range found {
 		d := &found[i]
@@ -74,7 +79,7 @@ func hasWholeAnswer(r run.Run) bool {
 }
 
 // whyStopped explains a run that has no whole answer. It returns at least one divergence.
-func whyStopped(c Case, r run.Run, calls []call) (found []Divergence) {
+func whyStopped(c Case, r run.Run, isLive bool, calls []scoring.Call) (found []Divergence) {
 	if r.StopReason == loop.StopMaxTokens {
 		return []Divergence{{Message: "the answer was cut off at the limit on tokens; raise the prompt's max_tokens", Got: r.Output}}
 	}
@@ -82,27 +87,38 @@ func whyStopped(c Case, r run.Run, calls []call) (found []Divergence) {
 		if r.Status != run.Waiting || !call.Status.Open() {
 			continue
 		}
-		if r.Tools == run.Live {
-			found = append(found, call.diverges("", "", "%s waits for a person (%s)", call.tool, call.Status))
+		if call.Simulated {
+			continue // it is the call beside it that nothing answers
+		}
+		if wasToBeSent := isLive || call.Mock != ""; wasToBeSent {
+			found = append(found, divergesAt(call, "", "", "%s waits for a person (%s)", call.Tool, call.Status))
 		} else {
-			found = append(found, call.diverges("recording", c.firstUnusedCall(call.tool, calls), "the recording has no result for this call of %s", call.tool))
+			found = append(found, divergesAt(call, "recording", c.firstUnusedCall(call.Tool, calls), "the recording has no result for this call of %s", call.Tool))
 		}
 	}
 	if found == nil {
-		found = []Divergence{{Message: strings.TrimSuffix(fmt.Sprintf("the run is %s: %s", r.Status, r.Error), ": ")}}
+		found = []Divergence{{Message: stateOf(r)}}
 	}
 	return found
 }
 
+// stateOf describes a run that has not completed.
+func stateOf(r run.Run) string {
+	return strings.TrimSuffix(fmt.Sprintf("the run is %s: %s", r.Status, r.Error), ": ")
+}
+
 // firstUnusedCall describes the recorded call that the model was most likely meant to make:
 // the first of that tool which the run has not made, or else the first such of any tool.
-func (c Case) firstUnusedCall(tool string, made []call) (first string) {
+func (c Case) firstUnusedCall(tool string, made []scoring.Call) (first string) {
 	times := map[string]int{}
 	for _, call := range made {
 		times[call.String()]++
 	}
 	for _, r := range c.Recording {
-		recorded := call{tool: r.Tool, arguments: rawjson.Canonical(string(r.Arguments.JSON()))}.String()
+		if r.Arguments == "" {
+			continue // it is for any call of another tool
+		}
+		recorded := scoring.Call{Tool: r.Tool, Asked: rawjson.Canonical(string(r.Arguments))}.String()
 		if times[recorded] > 0 {
 			times[recorded]--
 			continue
@@ -116,18 +132,18 @@ func (c Case) firstUnusedCall(tool string, made []call) (first string) {
 }
 
 // totals holds a run to the expectations of its rounds, its stop reason and its cost.
-func (j *judge) totals(r run.Run) (found []Divergence) {
-	rounds := roundsOf(r)
-	if j.Rounds != nil && rounds != *j.Rounds {
-		found = append(found, Divergence{Field: "expect.rounds", Message: "the number of rounds differs", Expected: strconv.Itoa(*j.Rounds), Got: strconv.Itoa(rounds)})
+func (m *matcher) totals(r run.Run) (found []Divergence) {
+	rounds := scoring.RoundsOf(r)
+	if m.Rounds != nil && rounds != *m.Rounds {
+		found = append(found, Divergence{Field: "expect.rounds", Message: "the number of rounds differs", Expected: strconv.Itoa(*m.Rounds), Got: strconv.Itoa(rounds)})
 	}
-	if j.MaxRounds != nil && rounds > *j.MaxRounds {
-		found = append(found, Divergence{Field: "expect.max_rounds", Message: "there are too many rounds", Expected: fmt.Sprint("at most ", *j.MaxRounds), Got: strconv.Itoa(rounds)})
+	if m.MaxRounds != nil && rounds > *m.MaxRounds {
+		found = append(found, Divergence{Field: "expect.max_rounds", Message: "there are too many rounds", Expected: fmt.Sprint("at most ", *m.MaxRounds), Got: strconv.Itoa(rounds)})
 	}
-	if j.StopReason != "" && r.StopReason != j.StopReason {
-		found = append(found, Divergence{Field: "expect.stop_reason", Message: "the run stopped for another reason", Expected: string(j.StopReason), Got: string(r.StopReason)})
+	if m.StopReason != "" && r.StopReason != m.StopReason {
+		found = append(found, Divergence{Field: "expect.stop_reason", Message: "the run stopped for another reason", Expected: string(m.StopReason), Got: string(r.StopReason)})
 	}
-	switch limit := j.MaxCostUSD; {
+	switch limit := m.MaxCostUSD; {
 	case limit == nil:
 	case r.CostUSD == nil:
 		found = append(found, Divergence{Field: "expect.max_cost_usd", Message: "the cost is unknown, as " + r.Model + " has no price or reported no tokens"})
@@ -139,8 +155,8 @@ func (j *judge) totals(r run.Run) (found []Divergence) {
 
 // refusal fails a run that was refused, unless the case says what its answer must be:
 // a refusal can then be just what it expects.
-func (j *judge) refusal(r run.Run) []Divergence {
-	want := j.Answer
+func (m *matcher) refusal(r run.Run) []Divergence {
+	want := m.Answer
 	describesAnswer := want.Equals != nil || len(want.Contains) > 0 || want.Pattern != ""
 	refusalIsAnswer := strings.HasSuffix(r.Output, r.Refusal) // or else its provider has refused for it
 	if r.StopReason != loop.StopRefusal {
@@ -153,8 +169,8 @@ func (j *judge) refusal(r run.Run) []Divergence {
 }
 
 // answer holds a run's last text to each test of the answer that its case has.
-func (j *judge) answer(c Case, r run.Run, calls []call) (found []Divergence) {
-	want := j.Answer
+func (m *matcher) answer(c Case, r run.Run, calls []scoring.Call) (found []Divergence) {
+	want := m.Answer
 	answer := strings.TrimSpace(r.Output)
 	diverge := func(field, expected, format string, args ...any) {
 		found = append(found, Divergence{Field: "expect.answer." + field, Message: fmt.Sprintf(format, args...), Expected: expected, Got: answer})
@@ -167,41 +183,22 @@ func (j *judge) answer(c Case, r run.Run, calls []call) (found []Divergence) {
 			diverge(fmt.Sprintf("contains[%d]", i), text, "the answer lacks a text")
 		}
 	}
-	if j.pattern != nil && !j.pattern.MatchString(answer) {
+	if m.pattern != nil && !m.pattern.MatchString(answer) {
 		diverge("pattern", want.Pattern, "the answer does not match the pattern")
 	}
-	if j.schema != nil {
+	if m.schema != nil {
 		if value := jsontext.Value(answer); !value.IsValid() {
 			diverge("schema", "", "the answer is not JSON")
-		} else if err := j.schema.ValidateValue(value); err != nil {
+		} else if err := m.schema.ValidateValue(value); err != nil {
 			diverge("schema", "", "the answer does not fit the schema: %v", err)
 		}
 	}
 	if want.CEL != "" {
-		if holds, err := j.test.Holds(celVariables(c, answer, roundsOf(r), calls)); err != nil {
+		if holds, err := m.test.Holds(scoring.Subject{Run: r, Variables: c.Variables}.WithCalls(calls).Values()); err != nil {
 			diverge("cel", want.CEL, "the expression cannot be decided: %v", err)
 		} else if !holds {
 			diverge("cel", want.CEL, "the expression is false")
 		}
 	}
 	return found
-}
-
-// celVariables returns the values of the variables that answerLanguage declares.
-func celVariables(c Case, answer string, rounds int, calls []call) map[string]any {
-	decoded := func(text []byte) (value any) {
-		if json.Unmarshal(text, &value) != nil {
-			return nil
-		}
-		return value
-	}
-	variables := map[string]any{}
-	for name, value := range c.Variables {
-		variables[name] = decoded(value)
-	}
-	made := []any{}
-	for _, call := range calls {
-		made = append(made, map[string]any{"tool": call.tool, "arguments": decoded([]byte(call.arguments)), "round": call.Round, "result": call.Result})
-	}
-	return map[string]any{"answer": answer, "json": decoded([]byte(answer)), "variables": variables, "calls": made, "rounds": rounds}
 }
