@@ -65,7 +65,7 @@ func TestEachExpectation(t *testing.T) {
 		`answer: {cel: 'json.sum > 3'}`:                                        {"0 expect.answer.cel"},
 	} {
 		var got []string
-		for _, d := range matcherOf(t, expect).divergences(Case{}, r) {
+		for _, d := range matcherOf(t, expect).divergences(Case{}, r, run.Recorded) {
 			got = append(got, fmt.Sprint(d.Round, " ", d.Field))
 		}
 		if !slices.Equal(got, want) {
@@ -77,7 +77,7 @@ func TestEachExpectation(t *testing.T) {
 func TestWhatCannotBeKnownFails(t *testing.T) {
 	r := finished("Not JSON", `find {}`)
 	r.CostUSD, r.Model, r.ToolCalls[0].Status, r.ToolCalls[0].Error = nil, "a/m", loop.Invalid, "q is missing"
-	got := fmt.Sprint(matcherOf(t, "calls: [{tool: find}]\nmax_cost_usd: 1\nanswer: {schema: {}}").divergences(Case{}, r))
+	got := fmt.Sprint(matcherOf(t, "calls: [{tool: find}]\nmax_cost_usd: 1\nanswer: {schema: {}}").divergences(Case{}, r, run.Recorded))
 	for _, want := range []string{"is invalid: q is missing", "a/m has no price", "is not JSON"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("there is no %q in %s", want, got)
@@ -89,7 +89,7 @@ func TestARefusalFailsUnlessItIsExpected(t *testing.T) {
 	r := finished("I cannot help.")
 	r.StopReason, r.Refusal = loop.StopRefusal, r.Output
 	for expect, want := range map[string]int{"only: true": 1, "answer: {contains: [cannot]}": 0} {
-		if got := matcherOf(t, expect).divergences(Case{}, r); len(got) != want {
+		if got := matcherOf(t, expect).divergences(Case{}, r, run.Recorded); len(got) != want {
 			t.Errorf("%s: got %v, want %d divergences", expect, got, want)
 		}
 	}

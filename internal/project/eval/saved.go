@@ -18,8 +18,7 @@ import (
 // document. Its JSON form is stored.
 type outline struct {
 	Prompt string         `json:"prompt"` // the baseline's; empty if the suite holds that itself
-	Cases  int            `json:"cases" doc:"With those of its rows."`
-	Tags   map[string]int `json:"tags,omitempty" doc:"How many cases have each."`
+	Cases  int            `json:"cases"`
 	Tags   map[string]int `json:"tags,omitempty"`
 
 	SideModels []string `json:"side_models,omitzero"` // of its judges, simulators and simulated users
@@ -35,9 +34,10 @@ type storedSuite = versions.Version[Suite, outline]
 // A Summary is a version of a saved suite, without its document.
 type Summary struct {
 	versions.Info
-	Prompt    string    `json:"prompt" doc:"The name of the baseline's saved prompt. It is empty if the suite holds a prompt of its own."`
-	Cases     int       `json:"cases"`
-	UpdatedAt time.Time `json:"updated_at" doc:"When this version was saved."`
+	Prompt    string         `json:"prompt" doc:"The name of the baseline's saved prompt. It is empty if the suite holds a prompt of its own."`
+	Cases     int            `json:"cases" doc:"With those of its rows."`
+	Tags      map[string]int `json:"tags,omitempty" doc:"How many cases have each."`
+	UpdatedAt time.Time      `json:"updated_at" doc:"When this version was saved."`
 }
 
 func newSummary(v storedSuite) Summary {

@@ -58,7 +58,7 @@ func (v pinnedVariant) tested(settings *prompt.Settings) Tested {
 // A ScoreResult is the mean of a score, over the cases that have a try with an answer.
 type ScoreResult struct {
 	Cases    int             `json:"cases"`
-	Mean     float64         `json:"mean"`
+	Mean     *float64        `json:"mean"`
 	Interval *stats.Interval `json:"interval"`
 
 	AgainstBaseline *stats.Comparison `json:"against_baseline,omitzero" doc:"Here better only means higher."`
@@ -137,7 +137,9 @@ func measure(tries endedTries, verdict CaseVerdict) (m measures) {
 	}
 	m.scores = make(map[string]float64, len(values))
 	for name, sample := range values {
-		m.scores[name] = *sample.Mean()
+		if mean := sample.Mean(); mean != nil { // or else the values are too large to add
+			m.scores[name] = *mean
+		}
 	}
 	return m
 }
@@ -250,7 +252,7 @@ func (t *tally) result(tested Tested, cases int) VariantResult {
 		CostUSD: t.cost.Cost(), SideCostUSD: t.sideCost.Cost(),
 	}
 	for name, s := range t.scores {
-		v.Scores[name] = ScoreResult{Cases: s.own.Len(), Mean: *s.own.Mean(), Interval: s.own.Interval()}
+		v.Scores[name] = ScoreResult{Cases: s.own.Len(), Mean: s.own.Mean(), Interval: s.own.Interval()}
 	}
 	for name, tag := range t.tags {
 		v.Tags[name] = TagResult{Cases: tag.rate.Len(), PassedCases: tag.passed, Rate: *tag.rate.Mean(), Interval: tag.rate.Interval()}
