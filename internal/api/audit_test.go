@@ -177,6 +177,7 @@ func changeDocuments(in *Install, change changer) {
 
 	in.Provider("silent", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn { return llmtest.Turn{Hang: true} })
 	change("POST /suites", suiteBody("s"), `"create","suite","s",1,"default"`)
+	change("POST /suite-outlines", `{"name": "s", "prompt": `+Asks("Hi")+`}`, `"update","suite","s",2,"default"`)
 	check := change("POST /suite-checks", `{"suite": "s", "model": "silent/m"}`, `"create","check","s","default"`).Field("id")
 	change("POST /suite-checks/"+check+"/pause", "", `"pause","check","s","default"`)
 	change("PATCH /suite-checks/"+check, `{"concurrency": 2}`, `"update","check","s",["concurrency"],"default"`)

@@ -144,12 +144,12 @@ func TestARetryIsOnlyOfTheTriesWhoseRunsFailed(t *testing.T) {
 		case recovered.Load():
 			return Says("yes")
 		default:
-			return llmtest.Turn{Status: 400, Error: "not now"}
+			return llmtest.Turn{Status: 401, Error: "not now"}
 		}
 	})
 	suite := suiteOf(Asks("{{q}}", Tools(Tool("erase"))), append(numbered(12), "wrong", "erases"), `"recording": [{"tool": "erase", "arguments": {}, "result": "ok"}]`)
 	path, failed := check(in.Client, `{"concurrency": 1, "suite": %s}`, suite)
-	failed.Has("status", "failed", "failed_cases", "14", "max_failures", "0", "counts.failed", "12", "counts.finished", "2")
+	failed.Has("status", "failed", "failed_by", "cases", "failed_cases", "2", "error_cases", "12", "max_failures", "0", "counts.failed", "12", "counts.finished", "2")
 	wantTurns(t, fake, 15)
 
 	recovered.Store(true)
@@ -184,7 +184,7 @@ func TestARetryWithLiveToolsSendsNoWriteAgain(t *testing.T) {
 		case recovered.Load():
 			return Says("yes")
 		default:
-			return llmtest.Turn{Status: 400, Error: "not now"}
+			return llmtest.Turn{Status: 401, Error: "not now"}
 		}
 	})
 	request := fmt.Sprintf(`{"tools": "live", "suite": %s}`, suiteOf(Asks("{{q}}", Tools(HTTPTool("pay", "post", backend.URL+"/pay"))), numbered(1)))
@@ -269,7 +269,7 @@ func TestARestoredCheckSendsNoWriteUnasked(t *testing.T) {
 		if recovered.Load() {
 			return Calls("pay {}")
 		}
-		return llmtest.Turn{Status: 400, Error: "not now"}
+		return llmtest.Turn{Status: 401, Error: "not now"}
 	})
 	suite := suiteOf(Asks("{{q}}", Tools(HTTPTool("pay", "post", backend.URL+"/pay"))), numbered(2))
 	ended, _ := check(in.Client, `{"tools": "live", "suite": %s}`, suite)

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"testing"
@@ -31,7 +32,7 @@ func FuzzSuite(f *testing.F) {
 	waiting.Status = run.Waiting
 
 	f.Fuzz(func(t *testing.T, text string) {
-		suite, judges, err := readSuite(text, schemas)
+		suite, matchers, err := readSuite(text, schemas)
 		if err != nil {
 			if _, ok := errors.AsType[*fault.Error](err); !ok {
 				t.Fatalf("not a fault: %v", err)
@@ -41,9 +42,10 @@ func FuzzSuite(f *testing.F) {
 		if again, _, err := readSuite(jsonOf(suite), schemas); err != nil || jsonOf(again) != jsonOf(suite) {
 			t.Fatalf("it is stored as %s, and then as %s: %v", jsonOf(suite), jsonOf(again), err)
 		}
-		for i, m := range judges {
+		for i, m := range matchers {
 			c := suite.Cases[i]
-			if len(c.recording().Calls) != len(c.Recording) || len(m.divergences(c, waiting)) == 0 || len(m.divergences(c, completed)) > maxDivergences {
+			report := func(r run.Run) []Divergence { return forReport(m.divergences(c, r, run.Recorded)) }
+			if len(c.recording(nil).Calls) != len(c.Recording) || len(report(waiting)) == 0 || len(report(completed)) > maxDivergences {
 				t.Fatalf("case %d is misjudged", i)
 			}
 			if m.accept(completed); m.unmet(scoring.CallsOf(completed)) != nil {
@@ -53,13 +55,18 @@ func FuzzSuite(f *testing.F) {
 	})
 }
 
-func readSuite(text string, schemas *tool.Compiler) (suite Suite, judges []*matcher, err error) {
+func readSuite(text string, schemas *tool.Compiler) (suite Suite, matchers []*matcher, err error) {
 	source, err := document.Parse([]byte(text), document.Limits{MaxBytes: 1 << 20, MaxDepth: 50})
 	if err == nil {
 		err = source.Decode(&suite)
 	}
 	if err == nil {
-		judges, err = suite.compile(schemas)
+		err = suite.validate()
 	}
-	return suite, judges, err
+	for _, c := range suite.Cases {
+		m, _ := c.Expect.compile(schemas)
+		matchers = append(matchers, m)
+		err = cmp.Or(err, c.validate(schemas))
+	}
+	return suite, matchers, err
 }
