@@ -3,9 +3,11 @@ package scoring_test
 import (
 	"fmt"
 	"net/http"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
@@ -160,6 +162,28 @@ func TestAJudgesOutageIsAnErrorUntilItsRunIsRetried(t *testing.T) {
 	m.Get("/providers/judge/uses").Has("items.#.[kind,name]", `[["prompt","p"]]`)
 	m.Do("DELETE /providers/judge", "")
 	m.Await(scoresOf(runOf(m.Client, "p")), "items.0.status", "error").Has("items.0.error", `~"judge"`)
+}
+
+func TestARunThatAnswersAsItsProcessStopsIsScoredByTheNext(t *testing.T) {
+	t.Parallel()
+	m := startMonitored(t, saysYes, []string{byJudge}, func(o *app.Options) { o.Grace = time.Minute })
+	asked := make(chan struct{})
+	runs := m.Runs
+	m.Provider("slow", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn {
+		close(asked)
+		for !runs.Draining() {
+			runtime.Gosched()
+		}
+		return Says("Done")
+	})
+	id := m.Do("POST /runs", `{"prompt": "p", "model": "slow/m"}`).Field("id")
+	<-asked
+	m.Stop()
+	if n := len(m.judge.Requests()); n != 0 {
+		t.Fatalf("the judge was asked %d times before the restart", n)
+	}
+	m.Restart()
+	m.Await(scoresOf(id), "items.0.value", "1")
 }
 
 func TestAJudgeGoesOnAfterARestart(t *testing.T) {
