@@ -21,14 +21,17 @@ type Filter struct {
 	Model      string       `query:"model"`
 	Tools      run.ToolMode `query:"tools"  enum:"live,recorded"`
 	ForkedFrom string       `query:"forked_from" doc:"A run's id."`
-	SideRun    run.SideRun  `query:"side_run" enum:"judge,simulator,user,none" doc:"With none, the runs that are not side runs."`
+	SideRun    run.SideRun  `query:"side_run" enum:"judge,simulator,user,any,none" doc:"With any, all side runs. With none, the runs that are not side runs."`
 	OfRun      string       `query:"of_run" doc:"A run's id, for its side runs."`
 	Since      time.Time    `query:"since"  doc:"Runs created at or after this time."`
 	Until      time.Time    `query:"until"  doc:"Runs created before this time."`
 }
 
-// NoSideRun, in a Filter, leaves out all side runs.
-const NoSideRun run.SideRun = "none"
+// In a Filter, these keep to the side runs, or leave them all out.
+const (
+	AnySideRun run.SideRun = "any"
+	NoSideRun  run.SideRun = "none"
+)
 
 // idDrift is more than the time in a run's id can differ from that of its creation.
 const idDrift = time.Minute
@@ -40,6 +43,7 @@ func IDAfter(t time.Time) string { return db.FirstID("run", t.Add(idDrift)) }
 // List returns a page of the runs that the scope may see, newest first. It reads only their
 // rows, whose outcome is as of the run's last stop.
 func List(r db.Reader, scope auth.Scope, filter Filter, page db.Page) (db.List[run.Summary], error) {
+	namesPart := filter.SideRun != "" && filter.SideRun != AnySideRun && filter.SideRun != NoSideRun
 	query := db.Select(`SELECT `+SummaryColumns+` FROM runs WHERE project_id = $1 AND NOT removing`, scope.ProjectID).
 		If(scope.RunnerID != "", "started_by = ?", scope.RunnerID).
 		If(filter.Status != "", "status = ?", filter.Status).
@@ -51,7 +55,8 @@ func List(r db.Reader, scope auth.Scope, filter Filter, page db.Page) (db.List[r
 		If(filter.ForkedFrom != "", "forked_from <> ''").
 		If(filter.ForkedFrom != "", "forked_from = ?", filter.ForkedFrom).
 		If(filter.SideRun == NoSideRun, "side_run = ''").
-		If(filter.SideRun != NoSideRun && filter.SideRun != "", "side_run <> '' AND side_run = ?", filter.SideRun).
+		If(filter.SideRun == AnySideRun, "side_run <> ''").
+		If(namesPart, "side_run <> '' AND side_run = ?", filter.SideRun).
 		If(filter.OfRun != "", "of_run <> '' AND of_run = ?", filter.OfRun).
 		If(filter.Pipeline != "", "pipeline_id <> '' AND pipeline_id = ?", filter.Pipeline).
 		If(filter.Batch != "", "batch_id <> '' AND batch_id = ?", filter.Batch).

@@ -94,6 +94,7 @@ func TestAMonitorScoresARunOnceHoweverOftenItsJobComes(t *testing.T) {
 	m.Get("/runs?of_run="+id).Has("items.#.[id,side_run,priority,prompt]", fmt.Sprintf(`[[%q,"judge","batch",""]]`, judgeID))
 	m.Get("/runs?side_run=judge").Has("items.#.of_run", `["`+id+`"]`)
 	m.Get("/runs?side_run=none").Has("items.#.id", `["`+id+`"]`)
+	m.Get("/runs?side_run=any").Has("items.#.of_run", `["`+id+`"]`)
 	m.Get("/scores?prompt=p").Has("items.0.versions.0.sources.0.[runs,mean,errors]", "[0,null,1]")
 	m.Send("POST "+scoresOf(judgeID), `{"name": "n", "value": 1}`).Refused(http.StatusConflict, "side run")
 	runner.Send("GET /runs/"+judgeID, "").Refused(http.StatusNotFound, "no run")

@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
@@ -18,6 +19,9 @@ type QueueFilter struct {
 // of a name, newest first. It has no side runs, and does not say what a judge has made of a run,
 // which would sway the person.
 func Queue(r db.Reader, scope auth.Scope, name string, filter QueueFilter, page db.Page) (db.List[run.Summary], error) {
+	if err := document.ValidateName("name", name); err != nil { // as no run could be given that score
+		return db.List[run.Summary]{}, err
+	}
 	// The status is an expression, so that the index by status is not chosen over a narrower one.
 	const awaitsPerson = `runs.status || '' = 'completed' AND runs.side_run = '' AND NOT runs.removing
 		AND NOT EXISTS (SELECT 1 FROM scores given WHERE given.run_id = runs.id AND given.name = $2 AND given.given_by <> '')`

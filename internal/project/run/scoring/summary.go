@@ -29,8 +29,9 @@ type VersionSummary struct {
 type Tally struct {
 	Source   Source          `json:"source"   enum:"person,application,judge,cel,code"`
 	Runs     int             `json:"runs"     doc:"Those that have a value."`
+	Tries    int             `json:"tries"    doc:"Of those, the tries of checks."`
 	Mean     *float64        `json:"mean"`
-	Interval *stats.Interval `json:"interval" doc:"[low, high] of the mean, at 95%. Null if there are too few runs."`
+	Interval *stats.Interval `json:"interval" doc:"[low, high] of the mean, at 95%. Null if there are too few runs, or any tries."`
 	Errors   int             `json:"errors"   doc:"Runs to which a monitor could give no value. They are not in the mean."`
 	Pending  int             `json:"pending"  doc:"Runs whose judge is at work."`
 }
@@ -114,11 +115,16 @@ func tallyOf(source Source, groups []group) Tally {
 			for range g.runs {
 				sample.Add(*g.value)
 			}
+			if g.inCheck {
+				t.Tries += g.runs
+			}
 		}
 	}
 	t.Runs = sample.Len()
 	t.Mean = sample.Mean()
-	t.Interval = sample.Interval()
+	if t.Tries == 0 { // tries repeat their cases, so an interval that took each for a new draw would be too narrow
+		t.Interval = sample.Interval()
+	}
 	return t
 }
 

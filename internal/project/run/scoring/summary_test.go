@@ -2,6 +2,7 @@ package scoring_test
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
@@ -25,7 +26,8 @@ func TestScoresAreSummedUpByRunSourceAndVersion(t *testing.T) {
 
 	const tally = ".#.[source,runs,mean]"
 	in.Get("/scores").Has("items.#.name", `["solved","stars"]`, "items.0.question", "Solved?",
-		"items.0.sources"+tally, `[["application",2,0.75],["judge",5,0.6]]`, "items.0.sources.1.interval.#", "2").Lacks("versions")
+		"items.0.sources"+tally, `[["application",2,0.75],["judge",5,0.6]]`).Lacks("versions").
+		Has("items.0.sources.#.tries", "[0,1]", "items.0.sources.0.interval.#", "2", "items.0.sources.1.interval", "null")
 	in.Get("/scores?prompt=p").Has("items.#", "1", "items.0.versions.#.version", "[2,1]",
 		"items.0.versions.0.sources"+tally, `[["judge",1,1]]`, "items.0.versions.1.sources"+tally, `[["application",2,0.75],["judge",2,0.5]]`)
 	in.Get("/scores?batch=check_1").Has("items.0.sources"+tally, `[["judge",1,0]]`)
@@ -85,6 +87,7 @@ func TestTheQueueHasTheCompletedRunsThatNoPersonHasScored(t *testing.T) {
 	give(in.Client, scored, "solved", 1)
 	give(in.Client, judged, "other", 1)
 
+	in.Send("GET /scores/a@b/queue", "").Refused(http.StatusUnprocessableEntity, "name")
 	for query, want := range map[string][]string{
 		"":                          {unnamed, try, judged},
 		"prompt=p":                  {try, judged},
