@@ -1519,6 +1519,41 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/runs/{id}/scores": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a run's scores */
+        get: operations["listRunScores"];
+        put?: never;
+        /** Give a run a score, in place of your earlier one */
+        post: operations["scoreRun"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/runs/{id}/scores/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Withdraw your own score */
+        delete: operations["withdrawScore"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/runs/{id}/tool-results": {
         parameters: {
             query?: never;
@@ -1545,6 +1580,57 @@ export interface paths {
         };
         /** Get the body that the provider is sent for a turn */
         get: operations["getTurnRequest"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/scores": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Sum up the scores of each name, by source */
+        get: operations["listScores"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/scores/{name}/agreement": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Compare a judge with people, and list where they differ */
+        get: operations["getScoreAgreement"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/scores/{name}/queue": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the completed runs that no person has given a score */
+        get: operations["listScoreQueue"];
         put?: never;
         post?: never;
         delete?: never;
@@ -1671,7 +1757,7 @@ export interface paths {
         /** List checks, newest first */
         get: operations["listSuiteChecks"];
         put?: never;
-        /** Run a suite against a prompt or a model */
+        /** Run a suite against prompts and models */
         post: operations["startSuiteCheck"];
         delete?: never;
         options?: never;
@@ -1714,6 +1800,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/suite-checks/{id}/comparison": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Compare a variant with one of another check of the same cases */
+        get: operations["compareSuiteChecks"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/suite-checks/{id}/pause": {
         parameters: {
             query?: never;
@@ -1738,7 +1841,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List the judged cases, and where each diverged */
+        /** List a variant's cases that have ended, and where each diverged */
         get: operations["listSuiteResults"];
         put?: never;
         post?: never;
@@ -1774,7 +1877,7 @@ export interface paths {
         };
         get?: never;
         put?: never;
-        /** Make the tries whose runs failed again */
+        /** Take up the tries that have had an error */
         post: operations["retrySuiteCheck"];
         delete?: never;
         options?: never;
@@ -1793,6 +1896,23 @@ export interface paths {
         get: operations["getSuiteUpdate"];
         put?: never;
         post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suite-outlines": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Save a suite as its next version, with the cases of its latest */
+        post: operations["saveSuiteOutline"];
         delete?: never;
         options?: never;
         head?: never;
@@ -1852,6 +1972,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/suites/{ref}/cases": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a version's cases, with those of its rows */
+        get: operations["listSuiteCases"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/suites/{ref}/labels/{label}": {
         parameters: {
             query?: never;
@@ -1865,6 +2002,23 @@ export interface paths {
         post?: never;
         /** Remove a label */
         delete: operations["deleteSuiteLabel"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/suites/{ref}/outline": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a version without its cases */
+        get: operations["getSuiteOutline"];
+        put?: never;
+        post?: never;
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -3884,6 +4038,8 @@ export interface components {
             messages: components["schemas"]["PromptMessage"][];
             /** @description provider/model-id */
             model: string;
+            /** @description Scores a share of the prompt's runs as they complete. */
+            monitor?: components["schemas"]["ScoreMonitor"];
             /** @description Needed only to save it. */
             name?: string;
             settings?: components["schemas"]["PromptSettings"];
@@ -4315,6 +4471,8 @@ export interface components {
             model: string;
             /** @description Says so if the model is not an LLM. */
             note?: string;
+            /** @description The id of that run, which may have been removed since. */
+            of_run?: string;
             /** @description The last turn's text. */
             output: string;
             pipeline_id?: string;
@@ -4333,6 +4491,11 @@ export interface components {
             rounds: number;
             /** @description Its prompt was called as a model. */
             served?: boolean;
+            /**
+             * @description Set if it judges another run, or simulates a tool or a user for one.
+             * @enum {string}
+             */
+            side_run?: "judge" | "simulator" | "user";
             /** @description The id of a person or a token. */
             started_by: string;
             /** @enum {string} */
@@ -4412,6 +4575,8 @@ export interface components {
              * @description Of all attempts, without the waits between them.
              */
             latency_ms: number;
+            /** @description The mock of a suite that has taken the call, such as mocks[0]. */
+            mock?: string;
             /** @description The tool's own name. In messages it starts with the endpoint's, if it clashes with another. */
             name: string;
             /** @description The call of run_code whose program made this one. */
@@ -4432,6 +4597,8 @@ export interface components {
             reused_from?: string;
             /** Format: int64 */
             round: number;
+            /** @description A model gives the result in the tool's place, and nothing is sent. */
+            simulated?: boolean;
             /** Format: date-time */
             started_at?: string;
             /** @enum {string} */
@@ -4473,6 +4640,8 @@ export interface components {
              * @description Of all attempts, without the waits between them.
              */
             latency_ms: number;
+            /** @description The mock of a suite that has taken the call, such as mocks[0]. */
+            mock?: string;
             /** @description The tool's own name. In messages it starts with the endpoint's, if it clashes with another. */
             name: string;
             /** @description The call of run_code whose program made this one. */
@@ -4493,6 +4662,8 @@ export interface components {
             reused_from?: string;
             /** Format: int64 */
             round: number;
+            /** @description A model gives the result in the tool's place, and nothing is sent. */
+            simulated?: boolean;
             /** Format: date-time */
             started_at?: string;
             /** @enum {string} */
@@ -4681,8 +4852,12 @@ export interface components {
              * @description Of all attempts, without the waits between them.
              */
             latency_ms: number;
+            /** @description The mock of a suite that has taken the call, such as mocks[0]. */
+            mock?: string;
             /** @description The tool's own name. In messages it starts with the endpoint's, if it clashes with another. */
             name: string;
+            /** @description The id of that run, which may have been removed since. */
+            of_run?: string;
             /** @description The call of run_code whose program made this one. */
             parent_id?: string;
             pdfs?: components["schemas"]["ToolPDF"][];
@@ -4703,6 +4878,13 @@ export interface components {
             /** Format: int64 */
             round: number;
             run_id: string;
+            /**
+             * @description Set if it judges another run, or simulates a tool or a user for one.
+             * @enum {string}
+             */
+            side_run?: "judge" | "simulator" | "user";
+            /** @description A model gives the result in the tool's place, and nothing is sent. */
+            simulated?: boolean;
             /** Format: date-time */
             started_at?: string;
             /** @enum {string} */
@@ -4741,6 +4923,8 @@ export interface components {
             call: components["schemas"]["RunCall"];
             /** @description Of this wait. A call that comes to wait again gets another. */
             id: string;
+            /** @description The id of that run, which may have been removed since. */
+            of_run?: string;
             /** Format: date-time */
             opened_at: string;
             pipeline_id?: string;
@@ -4749,6 +4933,11 @@ export interface components {
             run_id: string;
             /** @enum {string} */
             run_status: "queued" | "running" | "waiting" | "completed" | "failed" | "cancelled";
+            /**
+             * @description Set if it judges another run, or simulates a tool or a user for one.
+             * @enum {string}
+             */
+            side_run?: "judge" | "simulator" | "user";
             task_id?: string;
         };
         RunOpenCallDetail: {
@@ -4763,6 +4952,8 @@ export interface components {
             id: string;
             /** @description The conversation as the model sees it. */
             messages: components["schemas"]["PromptMessage"][];
+            /** @description The id of that run, which may have been removed since. */
+            of_run?: string;
             /** Format: date-time */
             opened_at: string;
             pipeline_id?: string;
@@ -4775,6 +4966,11 @@ export interface components {
             run_id: string;
             /** @enum {string} */
             run_status: "queued" | "running" | "waiting" | "completed" | "failed" | "cancelled";
+            /**
+             * @description Set if it judges another run, or simulates a tool or a user for one.
+             * @enum {string}
+             */
+            side_run?: "judge" | "simulator" | "user";
             task_id?: string;
             /** @description As the model knows it. Edited arguments must pass its parameters. */
             tool: components["schemas"]["PromptFunction"];
@@ -4837,6 +5033,43 @@ export interface components {
             content: unknown;
             is_error?: boolean;
         };
+        RunScore: {
+            /** @description The person's or the application's. */
+            comment?: string;
+            /** @description Why a monitor's score has no value. */
+            error?: string;
+            /** @description The id of the person or the token. */
+            given_by?: string;
+            given_by_name?: string;
+            /** @description Of a run, which may have been removed since. */
+            judge_run_id?: string;
+            /** @description The judge's. */
+            model?: string;
+            name: string;
+            /** @description That the judge was asked. */
+            question?: string;
+            /** @description The judge's, or the code's. */
+            reason?: string;
+            /** Format: date-time */
+            scored_at: string;
+            /** @enum {string} */
+            source: "person" | "application" | "judge" | "cel" | "code";
+            /**
+             * @description It is pending while a monitor's judge is at work.
+             * @enum {string}
+             */
+            status: "scored" | "pending" | "error";
+            /**
+             * Format: double
+             * @description Null unless it is scored.
+             */
+            value: number | null;
+        };
+        RunScoreList: {
+            items: components["schemas"]["RunScore"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+        };
         RunSide: {
             call?: components["schemas"]["RunCall"];
             /** @description Of the message or the turn. */
@@ -4876,6 +5109,8 @@ export interface components {
             model: string;
             /** @description Says so if the model is not an LLM. */
             note?: string;
+            /** @description The id of that run, which may have been removed since. */
+            of_run?: string;
             /** @description The last turn's text. */
             output: string;
             pipeline_id?: string;
@@ -4894,6 +5129,11 @@ export interface components {
             rounds: number;
             /** @description Its prompt was called as a model. */
             served?: boolean;
+            /**
+             * @description Set if it judges another run, or simulates a tool or a user for one.
+             * @enum {string}
+             */
+            side_run?: "judge" | "simulator" | "user";
             /** @description The id of a person or a token. */
             started_by: string;
             /** @enum {string} */
@@ -4947,6 +5187,8 @@ export interface components {
             model: string;
             /** @description Says so if the model is not an LLM. */
             note?: string;
+            /** @description The id of that run, which may have been removed since. */
+            of_run?: string;
             /** @description The last turn's text. */
             output: string;
             pipeline_id?: string;
@@ -4965,6 +5207,11 @@ export interface components {
             rounds: number;
             /** @description Its prompt was called as a model. */
             served?: boolean;
+            /**
+             * @description Set if it judges another run, or simulates a tool or a user for one.
+             * @enum {string}
+             */
+            side_run?: "judge" | "simulator" | "user";
             /** @description The id of a person or a token. */
             started_by: string;
             /** @enum {string} */
@@ -5109,6 +5356,144 @@ export interface components {
              * @description Of the request, as the provider counted them, or else as estimated.
              */
             tokens?: number;
+        };
+        Score: {
+            /** @description An expression that gives a number, or true (1) or false (0). */
+            cel?: string;
+            /** @description Python that defines score(run, case). It runs in the sandbox. */
+            code?: string;
+            /** @description A model that answers a question with yes (1) or no (0). */
+            judge?: components["schemas"]["ScoreJudge"];
+            /**
+             * Format: double
+             * @description In a suite: a lower score fails the try.
+             */
+            min?: number | null;
+            name: string;
+        };
+        ScoreAgreement: {
+            /**
+             * Format: double
+             * @description The share of them on which they say the same. Null if there are none.
+             */
+            agreement: number | null;
+            /** Format: int64 */
+            both_no: number;
+            /** Format: int64 */
+            both_yes: number;
+            /** @description A page of the runs on which they differ, newest first. */
+            differences: components["schemas"]["ScoreDifference"][];
+            /**
+             * Format: double
+             * @description Cohen's. Null if there are no runs, or if all verdicts are the same.
+             */
+            kappa: number | null;
+            name: string;
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+            /**
+             * Format: int64
+             * @description Runs that are left out, as someone's value is below 0 or above 1.
+             */
+            off_scale: number;
+            /** Format: int64 */
+            only_judge_yes: number;
+            /** Format: int64 */
+            only_people_yes: number;
+            /** @description That the judge was asked about the newest run that it has been given. */
+            question?: string;
+            /**
+             * Format: int64
+             * @description Those on which both the judge and people say yes or no.
+             */
+            runs: number;
+            /**
+             * Format: int64
+             * @description Runs that are left out, as the mean of people's values is one half.
+             */
+            undecided: number;
+        };
+        ScoreDifference: {
+            judge: components["schemas"]["RunScore"];
+            /** Format: double */
+            judge_value: number;
+            people: components["schemas"]["RunScore"][];
+            /**
+             * Format: double
+             * @description The mean of people's values.
+             */
+            person_value: number;
+            run_id: string;
+        };
+        ScoreFeedback: {
+            /** @description Up to 16 KiB. */
+            comment?: string;
+            name: string;
+            /** @description A number, or true (1) or false (0). */
+            value: number | boolean;
+        };
+        ScoreJudge: {
+            /** @description provider/model-id */
+            model: string;
+            /** @description One that yes or no answers, where yes is good. */
+            question: string;
+        };
+        ScoreMonitor: {
+            /**
+             * Format: double
+             * @description The share of runs: more than 0, and at most 1.
+             */
+            sample: number;
+            scores: components["schemas"]["Score"][];
+        };
+        ScoreSummary: {
+            name: string;
+            /** @description That a judge was asked about the newest run that it has been given. */
+            question?: string;
+            sources: components["schemas"]["ScoreTally"][];
+            /** @description With the filter prompt: by its version, newest first. The tries of checks are left out. */
+            versions?: components["schemas"]["ScoreVersionSummary"][];
+        };
+        ScoreSummaryList: {
+            items: components["schemas"]["ScoreSummary"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+        };
+        ScoreTally: {
+            /**
+             * Format: int64
+             * @description Runs to which a monitor could give no value. They are not in the mean.
+             */
+            errors: number;
+            /** @description [low, high] of the mean, at 95%. Null if there are too few runs, or any tries. */
+            interval: number[];
+            /** Format: double */
+            mean: number | null;
+            /**
+             * Format: int64
+             * @description Runs whose judge is at work.
+             */
+            pending: number;
+            /**
+             * Format: int64
+             * @description Those that have a value.
+             */
+            runs: number;
+            /** @enum {string} */
+            source: "person" | "application" | "judge" | "cel" | "code";
+            /**
+             * Format: int64
+             * @description Of those, the tries of checks.
+             */
+            tries: number;
+        };
+        ScoreVersionSummary: {
+            sources: components["schemas"]["ScoreTally"][];
+            /**
+             * Format: int64
+             * @description 0 for a document that was not saved.
+             */
+            version: number;
         };
         SearchDiagnosis: {
             /**
@@ -5409,14 +5794,51 @@ export interface components {
             /** @description There is no admin yet, and the server has printed a set-up link. */
             needed: boolean;
         };
+        StatsComparison: {
+            /**
+             * Format: int64
+             * @description Those on which both have a value.
+             */
+            cases: number;
+            /**
+             * Format: double
+             * @description The variant's mean less the baseline's, on those cases. Null if there are none.
+             */
+            difference: number | null;
+            /**
+             * Format: int64
+             * @description Cases on which the variant is ahead.
+             */
+            gained: number;
+            /** @description [low, high], at 95% for all of a check's variants together. */
+            interval: number[];
+            /** Format: int64 */
+            lost: number;
+            /**
+             * Format: int64
+             * @description If it is unclear: about how many more cases would settle it.
+             */
+            more_cases?: number;
+            /** @description It is unclear which is ahead, but the interval rules out a difference of 5 points either way. */
+            negligible?: boolean;
+            /**
+             * Format: double
+             * @description The size of the true difference that so many cases would show or rule out.
+             */
+            settles_difference?: number;
+            /** @enum {string} */
+            verdict: "better" | "worse" | "unclear";
+        };
         StringList: {
             items: string[];
             /** @description Pass this as cursor for the next page. It is null on the last. */
             next_cursor: string | null;
         };
         Suite: {
-            cases: components["schemas"]["SuiteCase"][];
+            cases?: components["schemas"]["SuiteCase"][];
             description?: string;
+            /** @description For a call that its case has neither a recording nor a mock of. The first that fits takes it. */
+            mocks?: components["schemas"]["SuiteMock"][];
             /** @description In place of the prompt's model. */
             model?: string;
             name: string;
@@ -5425,13 +5847,24 @@ export interface components {
              * @description The share of a case's tries that must pass; 1 by default.
              */
             pass_rate?: number | null;
-            /** @description A prompt document, or name, name@3 or name@label. */
-            prompt: string | components["schemas"]["PromptDocument"];
+            /** @description A prompt document, or name, name@3 or name@label. It is required unless every variant has one. */
+            prompt?: string | components["schemas"]["PromptDocument"];
             /**
              * Format: int64
              * @description Tries of each case: 1 to 100, and 1 by default.
              */
             repeat?: number | null;
+            /** @description A case for each row of a file, after those in cases. */
+            rows?: components["schemas"]["SuiteRows"];
+            /** @description They are given to each try that comes to an answer. */
+            scores?: components["schemas"]["Score"][];
+            /**
+             * @description With first_calls a try ends at the model's first turn, whose calls are checked and not made.
+             * @enum {string}
+             */
+            until?: "answer" | "first_calls";
+            /** @description What is compared. The first is the baseline. */
+            variants?: components["schemas"]["SuiteVariant"][];
         };
         SuiteCase: {
             expect?: components["schemas"]["SuiteExpectations"];
@@ -5443,9 +5876,17 @@ export interface components {
             instruction?: string;
             /** @description They follow the prompt's own. */
             messages?: components["schemas"]["PromptMessage"][];
-            name: string;
+            /** @description For a call that the recording lacks. They come before the suite's. */
+            mocks?: components["schemas"]["SuiteMock"][];
+            name?: string;
             /** @description The n-th call of a tool with some arguments gets the n-th such result. */
             recording?: components["schemas"]["SuiteRecorded"][];
+            /** @description A check gives the rate of each tag. */
+            tags?: string[];
+            /** @description Inline tools, added to the prompt's. */
+            tools?: components["schemas"]["PromptTool"][];
+            /** @description A model that plays the user, after any follow-ups. */
+            user?: components["schemas"]["SuiteUser"];
             variables?: {
                 [key: string]: unknown;
             };
@@ -5460,6 +5901,19 @@ export interface components {
             follow_up?: number;
             /** @description With no folder. */
             name: string;
+        };
+        SuiteCaseVerdict: {
+            /** Format: int64 */
+            error_tries: number;
+            passed: boolean;
+            /** Format: int64 */
+            passed_tries: number;
+            /**
+             * @description It is error if that depends on tries that have had one.
+             * @enum {string}
+             */
+            status: "passed" | "failed" | "error";
+            tries: components["schemas"]["SuiteTry"][];
         };
         SuiteCheck: {
             /**
@@ -5492,12 +5946,19 @@ export interface components {
             /** Format: date-time */
             created_at: string;
             /** Format: int64 */
+            error_cases: number;
+            /** Format: int64 */
             estimated_rest_tokens: number | null;
             /**
              * Format: double
              * @description For the runs to come, at the average of such runs so far. Null if that is unknown.
              */
             estimated_rest_usd: number | null;
+            /**
+             * @description Why it has failed: the baseline has failed a case; or else another variant is worse; or else only errors have left cases without a verdict.
+             * @enum {string}
+             */
+            failed_by?: "cases" | "worse" | "errors";
             /** Format: int64 */
             failed_cases: number;
             /** Format: date-time */
@@ -5505,9 +5966,11 @@ export interface components {
             id: string;
             /**
              * Format: int64
-             * @description Of cases × repeat.
+             * @description Of cases × variants × repeat, with those that have had an error.
              */
             judged_tries: number;
+            /** @description With recorded tools: those whose calls a mock really sends. */
+            live_tools?: string[];
             /**
              * Format: int64
              * @description 0 is no limit.
@@ -5518,11 +5981,14 @@ export interface components {
             model: string;
             /** Format: double */
             pass_rate: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description This and the next two are the baseline's.
+             */
             passed_cases: number;
             /** @enum {string} */
             paused_by: "" | "owner" | "trial" | "budget" | "failures";
-            /** @description The prompt's name, if it has one. */
+            /** @description The name of the baseline's prompt, if it has one. */
             prompt: string;
             /** @description The check says nothing of any prompt that has that name now. */
             prompt_deleted?: boolean;
@@ -5567,8 +6033,12 @@ export interface components {
              * @description It begins only this many cases, until it is resumed. 0 is all.
              */
             try: number;
+            /** @enum {string} */
+            until?: "answer" | "first_calls";
             /** Format: date-time */
             updated_at: string;
+            /** @description The first is the baseline. */
+            variants: components["schemas"]["SuiteVariantResult"][];
             /** @description What the check passes over, such as a variable that the prompt does not read. */
             warnings?: string[];
         };
@@ -5580,7 +6050,7 @@ export interface components {
         SuiteDivergence: {
             call_id?: string;
             expected?: string;
-            /** @description Of the case, such as recording or expect.calls[0]. It is empty if the run itself failed. */
+            /** @description Of the case, such as recording or expect.calls[0]. It is empty if the run itself failed. One of the suite, such as scores[0], is named likewise. */
             field: string;
             got?: string;
             message: string;
@@ -5612,7 +6082,7 @@ export interface components {
             stop_reason?: "answer" | "round_limit" | "budget";
         };
         SuiteExpectedAnswer: {
-            /** @description Over answer, json, variables, calls and rounds. */
+            /** @description Over answer, json, variables, calls, rounds, cost_usd, tokens and latency_ms. */
             cel?: string;
             contains?: string[];
             equals?: string | null;
@@ -5626,7 +6096,17 @@ export interface components {
             arguments?: unknown;
             /** @description Some of them. An object may have further members, at any depth. */
             including?: unknown;
+            /** @description A JSON Schema that they fit. */
+            schema?: unknown;
             tool: string;
+        };
+        SuiteGivenScore: {
+            name: string;
+            reason?: string;
+            /** @description Of its judge. */
+            run_id?: string;
+            /** Format: double */
+            value: number;
         };
         SuiteLimitsPatch: {
             /**
@@ -5646,7 +6126,7 @@ export interface components {
             concurrency?: number | null;
             /**
              * Format: int64
-             * @description The check pauses after this many tries in a row whose runs have failed. 0, the default, is no limit.
+             * @description The check pauses after this many tries in a row that have had an error, or whose runs have failed. 0, the default, is no limit.
              */
             max_failures?: number | null;
             /**
@@ -5655,7 +6135,44 @@ export interface components {
              */
             try?: number | null;
         };
+        SuiteListedCase: {
+            case: components["schemas"]["SuiteCase"];
+            /** @description It is made from a row of the suite's file, and is not among the document's cases. */
+            from_row?: boolean;
+            /**
+             * Format: int64
+             * @description From 1.
+             */
+            position: number;
+        };
+        SuiteListedCaseList: {
+            items: components["schemas"]["SuiteListedCase"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+        };
+        SuiteMock: {
+            /** @description In place of a result. */
+            error?: string;
+            images?: components["schemas"]["ToolImage"][];
+            /** @description The call is really sent, even if it writes. */
+            live?: boolean;
+            pdfs?: components["schemas"]["ToolPDF"][];
+            /** @description Text, or any other JSON value, which the model gets as JSON. */
+            result?: unknown;
+            /** @description A model makes the result up. */
+            simulate?: components["schemas"]["SuiteSimulator"];
+            /**
+             * Format: int64
+             * @description It takes only so many calls of a try.
+             */
+            times?: number | null;
+            /** @description As the model knows it. */
+            tool: string;
+            /** @description A CEL condition on arguments. Without it, every call of the tool fits. */
+            when?: string;
+        };
         SuiteRecorded: {
+            /** @description Without them, it answers any call of its tool that has no result of its own. */
             arguments?: string | {
                 [key: string]: unknown;
             };
@@ -5690,12 +6207,12 @@ export interface components {
             concurrency?: number | null;
             /**
              * Format: int64
-             * @description The check pauses after this many tries in a row whose runs have failed. 0, the default, is no limit.
+             * @description The check pauses after this many tries in a row that have had an error, or whose runs have failed. 0, the default, is no limit.
              */
             max_failures?: number | null;
-            /** @description In place of the suite's and the prompt's. */
+            /** @description In place of the suite's and the prompt's. A variant that has its own keeps that. */
             model?: string;
-            /** @description In place of the suite's. */
+            /** @description In place of the suite's. A variant that has its own keeps that. */
             prompt?: string | components["schemas"]["PromptDocument"];
             /**
              * Format: int64
@@ -5705,7 +6222,7 @@ export interface components {
             /** @description A suite, or a saved one as name, name@3 or name@label. */
             suite: string | components["schemas"]["Suite"];
             /**
-             * @description Recorded by default. Live calls are really sent, writes too.
+             * @description Recorded by default. Live calls are all really sent, writes too, whatever the mocks say.
              * @enum {string}
              */
             tools?: "recorded" | "live";
@@ -5714,8 +6231,19 @@ export interface components {
              * @description Begin only this many cases, until the check is resumed. 0 is all.
              */
             try?: number | null;
+            /** @description In place of the suite's. */
+            variants?: components["schemas"]["SuiteVariant"][];
         };
         SuiteResult: {
+            /** @description For another variant: the baseline's on this case, once its tries have ended. */
+            baseline?: components["schemas"]["SuiteCaseVerdict"];
+            /**
+             * @description Set if a larger or a smaller share of its tries has passed than of the baseline's.
+             * @enum {string}
+             */
+            change?: "gained" | "lost";
+            /** Format: int64 */
+            error_tries: number;
             name: string;
             passed: boolean;
             /** Format: int64 */
@@ -5725,6 +6253,12 @@ export interface components {
              * @description In the suite, from 1.
              */
             position: number;
+            /**
+             * @description It is error if that depends on tries that have had one.
+             * @enum {string}
+             */
+            status: "passed" | "failed" | "error";
+            tags?: string[];
             tries: components["schemas"]["SuiteTry"][];
         };
         SuiteResultList: {
@@ -5732,10 +6266,52 @@ export interface components {
             /** @description Pass this as cursor for the next page. It is null on the last. */
             next_cursor: string | null;
         };
+        SuiteRows: {
+            /** @description The heading of a variable's column, where its name does not find that. */
+            columns?: {
+                [key: string]: string;
+            };
+            /** @description Its content. toolroom check and the app fill this in. */
+            data?: string;
+            expect?: components["schemas"]["SuiteExpectations"];
+            /** @description Its name, whose ending says its format. */
+            file: string;
+            /** @description For the sandbox's folder. */
+            files?: components["schemas"]["SuiteCaseFile"][];
+            /** @description A user's next messages, each sent after an answer. */
+            follow_ups?: (string | components["schemas"]["Part"][])[];
+            /** @description A system message after the prompt's own, as a pipeline adds for a field's type. */
+            instruction?: string;
+            /** @description They follow the prompt's own. */
+            messages?: components["schemas"]["PromptMessage"][];
+            /** @description For a call that the recording lacks. They come before the suite's. */
+            mocks?: components["schemas"]["SuiteMock"][];
+            name?: string;
+            /** @description The n-th call of a tool with some arguments gets the n-th such result. */
+            recording?: components["schemas"]["SuiteRecorded"][];
+            /** @description Of a workbook. */
+            sheet?: string;
+            /** @description A check gives the rate of each tag. */
+            tags?: string[];
+            /** @description Inline tools, added to the prompt's. */
+            tools?: components["schemas"]["PromptTool"][];
+            /** @description The type of a variable that is not text. */
+            types?: {
+                [key: string]: string;
+            };
+            /** @description A model that plays the user, after any follow-ups. */
+            user?: components["schemas"]["SuiteUser"];
+            variables?: {
+                [key: string]: unknown;
+            };
+        };
         SuiteSaved: {
             /** @description In the reply to a save: the keys that it has made secrets. */
             captured?: components["schemas"]["PromptCapture"][];
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description With those of its rows.
+             */
             cases: number;
             document: components["schemas"]["Suite"];
             /** @description The same in all versions. */
@@ -5747,8 +6323,12 @@ export interface components {
             /** Format: int64 */
             latest_version: number;
             name: string;
-            /** @description The saved prompt's name. It is empty if the suite holds a prompt of its own. */
+            /** @description The name of the baseline's saved prompt. It is empty if the suite holds a prompt of its own. */
             prompt: string;
+            /** @description How many cases have each. */
+            tags?: {
+                [key: string]: number;
+            };
             /**
              * Format: date-time
              * @description When this version was saved.
@@ -5756,6 +6336,17 @@ export interface components {
             updated_at: string;
             /** Format: int64 */
             version: number;
+            /** @description In the reply to a save: what was left out of the file of its rows. */
+            warnings?: string[];
+        };
+        SuiteScoreResult: {
+            /** @description Here better only means higher. */
+            against_baseline?: components["schemas"]["StatsComparison"];
+            /** Format: int64 */
+            cases: number;
+            interval: number[];
+            /** Format: double */
+            mean: number | null;
         };
         SuiteSelection: {
             /** @description An LLM field. */
@@ -5774,8 +6365,38 @@ export interface components {
             /** @description Completed runs of one prompt. */
             runs?: string[];
         };
-        SuiteSummary: {
+        SuiteSideRun: {
+            /** Format: double */
+            cost_usd: number | null;
+            /** @enum {string} */
+            role: "judge" | "simulator" | "user";
+            run_id: string;
+        };
+        SuiteSimulator: {
+            /** @description What lies behind the tool, and how its results look. */
+            instructions?: string;
+            /** @description provider/model-id */
+            model: string;
+        };
+        SuiteSubstitution: {
+            /** @description Empty if no call was made in its place. */
+            called: string;
+            /** @description Empty if no call was expected in its place. */
+            expected: string;
+        };
+        SuiteSubstitutionCount: {
+            /** @description Empty if no call was made in its place. */
+            called: string;
             /** Format: int64 */
+            cases: number;
+            /** @description Empty if no call was expected in its place. */
+            expected: string;
+        };
+        SuiteSummary: {
+            /**
+             * Format: int64
+             * @description With those of its rows.
+             */
             cases: number;
             /** @description The same in all versions. */
             id: string;
@@ -5786,8 +6407,12 @@ export interface components {
             /** Format: int64 */
             latest_version: number;
             name: string;
-            /** @description The saved prompt's name. It is empty if the suite holds a prompt of its own. */
+            /** @description The name of the baseline's saved prompt. It is empty if the suite holds a prompt of its own. */
             prompt: string;
+            /** @description How many cases have each. */
+            tags?: {
+                [key: string]: number;
+            };
             /**
              * Format: date-time
              * @description When this version was saved.
@@ -5801,24 +6426,47 @@ export interface components {
             /** @description Pass this as cursor for the next page. It is null on the last. */
             next_cursor: string | null;
         };
-        SuiteTry: {
-            /** Format: double */
-            cost_usd: number | null;
-            /** @description The earliest first, and at most ten. */
-            divergences: components["schemas"]["SuiteDivergence"][];
+        SuiteTagResult: {
+            /**
+             * Format: int64
+             * @description Those in the rate.
+             */
+            cases: number;
+            interval: number[];
             /** Format: int64 */
+            passed_cases: number;
+            /** Format: double */
+            rate: number;
+        };
+        SuiteTry: {
+            /**
+             * Format: double
+             * @description Of its own run.
+             */
+            cost_usd: number | null;
+            /** @description The earliest first, and at most ten. The first of an error says what that was. */
+            divergences: components["schemas"]["SuiteDivergence"][];
+            /**
+             * Format: int64
+             * @description Of its run's turns and calls, without any waiting.
+             */
             latency_ms: number;
             /** Format: int64 */
             number: number;
             passed: boolean;
             /** @description Empty if no run could be started. */
             run_id: string;
+            scores?: components["schemas"]["SuiteGivenScore"][];
+            side_runs?: components["schemas"]["SuiteSideRun"][];
+            /** @enum {string} */
+            status: "passed" | "failed" | "error";
+            substitutions?: components["schemas"]["SuiteSubstitution"][];
         };
         SuiteUpdate: {
             /** @description The positions of the cases that have changed, from 1. */
             changed: number[];
             document: components["schemas"]["Suite"];
-            /** @description Those whose run did not come to a whole answer, or fails an expectation that only a person can change. */
+            /** @description Those whose run did not come to a whole answer, or fails a score or an expectation that only a person can change, such as that of a row. */
             still_failing: number[];
         };
         SuiteUse: {
@@ -5826,6 +6474,101 @@ export interface components {
             by_name: boolean;
             project: string;
             suite: string;
+        };
+        SuiteUser: {
+            /** @description What the user wants, knows and is willing to say. */
+            goal: string;
+            /**
+             * Format: int64
+             * @description The most messages that it writes: 1 to 50, and 6 by default.
+             */
+            max_turns?: number | null;
+            /** @description provider/model-id */
+            model: string;
+        };
+        SuiteVariant: {
+            model?: string;
+            name: string;
+            /** @description A prompt document, or name, name@3 or name@label. */
+            prompt?: string | components["schemas"]["PromptDocument"];
+            /** @description Each in place of the prompt's. */
+            settings?: components["schemas"]["PromptSettings"];
+        };
+        SuiteVariantResult: {
+            /** @description Paired by case. The baseline has none. */
+            against_baseline?: components["schemas"]["StatsComparison"];
+            /**
+             * Format: double
+             * @description The share of cases that passed every try.
+             */
+            always_rate: number | null;
+            /**
+             * Format: int64
+             * @description Of the suite.
+             */
+            cases: number;
+            /**
+             * Format: double
+             * @description The mean, of the tries that passed or failed.
+             */
+            cost_per_try_usd: number | null;
+            /**
+             * Format: double
+             * @description Of its own runs. Null if that of one is unknown.
+             */
+            cost_usd: number | null;
+            /**
+             * Format: int64
+             * @description Those whose verdict depends on a try that has had an error.
+             */
+            error_cases: number;
+            /** Format: int64 */
+            failed_cases: number;
+            /** @description [low, high], at 95%. */
+            interval: number[];
+            /**
+             * Format: int64
+             * @description The median, of the tries that passed or failed.
+             */
+            latency_ms: number | null;
+            model: string;
+            name: string;
+            /** Format: int64 */
+            passed_cases: number;
+            /** @description The prompt's name, if it has one. */
+            prompt: string;
+            /** @description Of the saved prompt, which may have been deleted since. */
+            prompt_id?: string;
+            /**
+             * Format: int64
+             * @description 0 for a document that was not saved.
+             */
+            prompt_version: number;
+            /**
+             * Format: double
+             * @description The mean, over cases, of the share of tries that passed. Errors are in no rate.
+             */
+            rate: number | null;
+            /**
+             * Format: int64
+             * @description Those in the rate, as they have a try that has passed or failed.
+             */
+            rated_cases: number;
+            scores: {
+                [key: string]: components["schemas"]["SuiteScoreResult"];
+            };
+            /** @description In place of the prompt's. */
+            settings?: components["schemas"]["PromptSettings"];
+            /**
+             * Format: double
+             * @description Of its judges, simulators and simulated users.
+             */
+            side_cost_usd: number | null;
+            /** @description Which tool was called in place of which: the 20 most frequent. */
+            substitutions: components["schemas"]["SuiteSubstitutionCount"][];
+            tags: {
+                [key: string]: components["schemas"]["SuiteTagResult"];
+            };
         };
         Token: {
             /** Format: date-time */
@@ -9459,6 +10202,10 @@ export interface operations {
                 tools?: "live" | "recorded";
                 /** @description A run's id. */
                 forked_from?: string;
+                /** @description With any, all side runs. With none, the runs that are not side runs. */
+                side_run?: "judge" | "simulator" | "user" | "any" | "none";
+                /** @description A run's id, for its side runs. */
+                of_run?: string;
                 /** @description Runs created at or after this time. */
                 since?: string;
                 /** @description Runs created before this time. */
@@ -10043,6 +10790,119 @@ export interface operations {
             };
         };
     };
+    listRunScores: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunScoreList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    scoreRun: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: {
+                /** @description Of the requests with the same key, one acts, and the others get its reply. */
+                "Idempotency-Key"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["ScoreFeedback"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunScore"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    withdrawScore: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+                /** @description A score's name. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     addToolResults: {
         parameters: {
             query?: {
@@ -10109,6 +10969,138 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunProviderRequest"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listScores: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description A prompt's name. */
+                prompt?: string;
+                /** @description The id of a check, or of a pipeline's batch. */
+                batch?: string;
+                /** @description Scores given at or after this time. */
+                since?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScoreSummaryList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getScoreAgreement: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description A prompt's name. */
+                prompt?: string;
+                /** @description The id of a check, or of a pipeline's batch. */
+                batch?: string;
+                /** @description Scores given at or after this time. */
+                since?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description A score's name. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScoreAgreement"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listScoreQueue: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description A prompt's name. */
+                prompt?: string;
+                /** @description The id of a check, or of a pipeline's batch. */
+                batch?: string;
+                /** @description Only the runs to which a judge has given the score, as only those count toward agreement. */
+                judged?: boolean;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description A score's name. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunSummaryList"];
                 };
             };
             /** @description Error */
@@ -10530,7 +11522,7 @@ export interface operations {
                 project?: string;
                 /** @description A suite's name. */
                 suite?: string;
-                /** @description A prompt's name. The checks of a deleted one are left out. */
+                /** @description The name of the baseline's prompt. The checks of a deleted one are left out. */
                 prompt?: string;
                 /** @description Of the prompt. */
                 version?: number;
@@ -10723,6 +11715,46 @@ export interface operations {
             };
         };
     };
+    compareSuiteChecks: {
+        parameters: {
+            query: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Its name. The check's baseline by default. */
+                variant?: string;
+                /** @description The id of a check of the same cases. */
+                baseline_check: string;
+                /** @description Of that check. Its baseline by default. */
+                baseline_variant?: string;
+            };
+            header?: never;
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["StatsComparison"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     pauseSuiteCheck: {
         parameters: {
             query?: {
@@ -10767,12 +11799,18 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
+                /** @description Its name. The baseline by default. */
+                variant?: string;
+                /** @description Only the cases that have not passed. */
+                failed?: boolean;
+                status?: "passed" | "failed" | "error";
+                /** @description Against the baseline. */
+                change?: "gained" | "lost";
+                tag?: string;
                 /** @description The most items to return. */
                 limit?: number;
                 /** @description The next_cursor of the previous page. */
                 cursor?: string;
-                /** @description Only the cases that have failed. */
-                failed?: boolean;
             };
             header?: never;
             path: {
@@ -10905,6 +11943,49 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["SuiteUpdate"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    saveSuiteOutline: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Refuse the save unless this is the latest version, or is 0 and the name is new. */
+                base_version?: number;
+                /** @description With base_version: the document's id. Refuse the save if another document has taken the name. */
+                base_id?: string;
+            };
+            header?: {
+                /** @description Of the requests with the same key, one acts, and the others get its reply. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Suite"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteSaved"];
                 };
             };
             /** @description Error */
@@ -11106,6 +12187,48 @@ export interface operations {
             };
         };
     };
+    listSuiteCases: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                tag?: string;
+                /** @description A part of the case's name. */
+                name?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name, and optionally @3, @latest or @label. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteListedCaseList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     setSuiteLabel: {
         parameters: {
             query?: {
@@ -11168,6 +12291,41 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getSuiteOutline: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name, and optionally @3, @latest or @label. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteSaved"];
+                };
             };
             /** @description Error */
             default: {
