@@ -26,7 +26,7 @@ export function Cases({ cases }: { cases: Case[] }) {
   const [search, setSearch] = useState("");
   const [shown, setShown] = useState(pageSize);
   const [open, setOpen] = useState<Case>();
-  const found = useMemo(() => matching(cases, search, ({ name }) => name), [cases, search]);
+  const found = useMemo(() => matching(cases, search, ({ name = "" }) => name), [cases, search]);
   const columns: Column<Case>[] = [
     {
       header: "Name",
@@ -47,7 +47,7 @@ export function Cases({ cases }: { cases: Case[] }) {
       actions={<SearchInput label="Find a case" value={search} onValue={setSearch} />}
     >
       {found.length > 0 && (
-        <Table label="Cases" columns={columns} rows={found.slice(0, shown)} rowKey={({ name }) => name} />
+        <Table label="Cases" columns={columns} rows={found.slice(0, shown)} rowKey={({ name = "" }) => name} />
       )}
       {found.length > shown && (
         <Button className={styles.more} onClick={() => setShown(shown + pageSize)}>
@@ -55,7 +55,7 @@ export function Cases({ cases }: { cases: Case[] }) {
         </Button>
       )}
       {open && (
-        <Dialog size="lg" title={open.name} onClose={() => setOpen(undefined)}>
+        <Dialog size="lg" title={open.name ?? ""} onClose={() => setOpen(undefined)}>
           <DialogBody>
             <CodeBlock everyLine language="text" code={toYAML(open)} />
           </DialogBody>

@@ -13,7 +13,7 @@ export function OwnCopyNotice({ saved }: { saved: SuiteVersion }) {
   const { project, canEdit } = useAccess();
   const { data: prompts } = useQuery(promptsQuery(project));
   const { prompt: own, model } = saved.document;
-  if (typeof own === "string") {
+  if (typeof own !== "object") {
     return null;
   }
   const name = prompts?.find((prompt) => prompt.name === own.name)?.name;

@@ -41,7 +41,7 @@ export function SuitePage() {
             <Overview saved={saved} />
             <OwnCopyNotice saved={saved} />
             <RecentChecks suite={saved} />
-            <Cases cases={saved.document.cases} />
+            <Cases cases={saved.document.cases ?? []} />
           </PageBody>
         )}
       </Loaded>

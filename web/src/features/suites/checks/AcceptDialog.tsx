@@ -72,7 +72,7 @@ function Outcome({ update: { document, changed, still_failing }, tools }: { upda
   const named = (positions: number[]) => (
     <ul className={styles.names}>
       {positions.slice(0, maxNamed).map((position) => (
-        <li key={position}>{document.cases[position - 1]?.name}</li>
+        <li key={position}>{document.cases?.[position - 1]?.name}</li>
       ))}
       {positions.length > maxNamed && <li>and {(positions.length - maxNamed).toLocaleString("en")} more</li>}
     </ul>

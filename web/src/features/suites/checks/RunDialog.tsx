@@ -93,7 +93,7 @@ export function RunDialog({ saved, suite = saved.name, onClose }: Props) {
           <BudgetFields bind={bindLimit} />
         </FieldRow>
         {hasDollarBudget(limits) && (
-          <BudgetPrices prompts={[model ? { model } : fields.prompt || saved.document.prompt]} />
+          <BudgetPrices prompts={[model ? { model } : fields.prompt || saved.document.prompt || {}]} />
         )}
         <FieldRow>
           <TrialField kind={checkKind} bind={bindLimit} />
