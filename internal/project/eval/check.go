@@ -33,6 +33,7 @@ type Check struct {
 	CheckSummary
 	Limits
 	batch.Progress
+	Conclusion []string `json:"conclusion" doc:"What it has found, in sentences for people: how each variant compares with the baseline, or the rate of a sole one. Then come any caveats."`
 }
 
 // IsPaused reports whether a running check begins no further try until a person acts.

@@ -110,11 +110,19 @@ type latestTally struct {
 // So watching a large check takes a small share of one core, and a small one is always up to date.
 const tallyShare = 20
 
-// addResults gives a check that is not settled its results so far. Those of a busy one may lag.
+// addResults gives a check its conclusion and, unless it is settled, its results so far.
 func (s *Service) addResults(ctx context.Context, scope auth.Scope, c *Check) error {
-	if c.isSettled {
-		return nil
+	if !c.isSettled {
+		if err := s.addResultsSoFar(ctx, scope, c); err != nil {
+			return err
+		}
 	}
+	c.Conclusion = c.conclusion()
+	return nil
+}
+
+// addResultsSoFar may give a busy check results that lag.
+func (s *Service) addResultsSoFar(ctx context.Context, scope auth.Scope, c *Check) error {
 	open, err := s.openCheck(ctx, scope, c.ID)
 	if err != nil {
 		return err
