@@ -1,17 +1,34 @@
 import { count } from "@/components/format";
 import type { SuiteSummary } from "../queries";
-import type { Check } from "./queries";
+import { formatRate } from "./figures";
+import type { Check, Variant } from "./queries";
 
-const percent = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 });
-
-/** Gives "2 of 40 cases failed", or how many passed if none has. */
-export function describeResult({ cases, passed_cases, failed_cases }: Check): string {
+/** Says in a few words what a check has found, as in "2 of 40 cases failed" or "cheaper is worse than today". */
+export function describeResult(check: Pick<Check, "cases" | "variants">): string {
+  const [baseline, ...others] = check.variants;
+  if (baseline && others.length > 0) {
+    return describeVerdicts(baseline, others);
+  }
+  const { passed_cases = 0, failed_cases = 0, error_cases = 0 } = baseline ?? {};
   const [n, verb] = failed_cases > 0 ? [failed_cases, "failed"] : [passed_cases, "passed"];
-  return `${n.toLocaleString("en")} of ${count(cases, "case")} ${verb}`;
+  const errors = error_cases > 0 ? `, ${error_cases.toLocaleString("en")} had an error` : "";
+  return `${n.toLocaleString("en")} of ${count(check.cases, "case")} ${verb}${errors}`;
 }
 
-/** Names the prompt that a check ran, as in "support v3". */
-export function promptOf({ prompt, prompt_version, prompt_deleted }: Check): string {
+function describeVerdicts(baseline: Variant, others: Variant[]): string {
+  const clear = (["worse", "better"] as const).flatMap((verdict) => {
+    const found = others.filter(({ against_baseline }) => against_baseline?.verdict === verdict);
+    const who = found.length === 1 ? `${found[0]?.name} is` : `${found.length} variants are`;
+    return found.length > 0 ? `${who} ${verdict}` : [];
+  });
+  return clear.length > 0
+    ? `${clear.join(" and ")} than ${baseline.name}`
+    : `No clear difference from ${baseline.name}`;
+}
+
+/** Names the prompt that a check's baseline, or one of its variants, ran, as in "support v3". */
+export function promptOf(of: Pick<Check, "prompt" | "prompt_version" | "prompt_deleted">): string {
+  const { prompt, prompt_version, prompt_deleted } = of;
   if (prompt_deleted) {
     return `${prompt} v${prompt_version} (deleted)`;
   }
@@ -31,9 +48,9 @@ export function describePassRule(repeat: number, passRate: number): string {
   if (repeat === 1) {
     return "Each case is tried once.";
   }
-  return `Each case is tried ${repeat} times, and ${passRate === 1 ? "all" : percent.format(passRate)} must pass.`;
+  return `Each case is tried ${repeat} times, and ${passRate === 1 ? "all" : formatRate(passRate)} must pass.`;
 }
 
 export function describePassRate(passed: number, tries: number): string {
-  return `${passed} of ${tries} tries passed (${percent.format(passed / tries)})`;
+  return `${passed} of ${tries} tries passed (${formatRate(passed / tries)})`;
 }

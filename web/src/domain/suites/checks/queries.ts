@@ -1,9 +1,12 @@
-import { keepPreviousData, queryOptions, useInfiniteQuery } from "@tanstack/react-query";
+import { hashKey, queryOptions, useInfiniteQuery } from "@tanstack/react-query";
 import { api, body, cursorPaging, type Schemas } from "@/api/client";
+import type { operations } from "@/api/schema";
 import { useProject } from "@/session/access";
 
 export type Check = Schemas["SuiteCheck"];
 export type Result = Schemas["SuiteResult"];
+export type Variant = Schemas["SuiteVariantResult"];
+export type Comparison = Schemas["StatsComparison"];
 export type Try = Schemas["SuiteTry"];
 
 const pollInterval = 1_000;
@@ -44,16 +47,22 @@ export function checkQuery(project: string, id: string) {
   });
 }
 
+export type ResultFilter = Omit<
+  NonNullable<operations["listSuiteResults"]["parameters"]["query"]>,
+  "project" | "cursor"
+>;
+
 /** Follows a check's judged cases, and fetches them once more whenever it comes to a stop. */
-export function useResults(check: Check, filter: { failed: boolean; limit: number }) {
+export function useResults(check: Check, filter: ResultFilter) {
   const project = useProject();
   const path = { id: check.id };
   return useInfiniteQuery({
-    queryKey: ["suite-results", project, check.id, check.busy || check.updated_at, filter],
+    queryKey: ["suite-results", project, check.id, filter, check.busy || check.updated_at],
     queryFn: ({ pageParam: cursor }) =>
       body(api.GET("/api/v1/suite-checks/{id}/results", { params: { path, query: { project, ...filter, cursor } } })),
     ...cursorPaging,
-    placeholderData: keepPreviousData,
+    // The cases of another filter must not stand in, as they would be shown under the wrong heading.
+    placeholderData: (last, query) => (hashKey([query?.queryKey[3]]) === hashKey([filter]) ? last : undefined),
     refetchInterval: check.busy && 2 * pollInterval,
   });
 }
