@@ -181,7 +181,6 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		Scores:        a.Scores,
 		Schemas:       schemas,
 		RowLimits:     limits.Rows(),
-		SpoolDir:      filepath.Join(opts.DataDir, "uploads"),
 		MaxSuiteBytes: limits.MaxRequestBytes,
 	})
 	return nil

@@ -1,6 +1,8 @@
 package rows
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -51,7 +53,7 @@ func (in *inputReader) read(r record) (jsontext.Value, error) {
 	case !c.blank():
 		return in.convert(c)
 	case !in.Optional:
-		return nil, fault.Invalid("", "has no value; fill it in, or make the input %q optional", in.Name)
+		return nil, fault.Invalid("", "has no value; fill it in, or %s", cmp.Or(in.IfEmpty, fmt.Sprintf("make the input %q optional", in.Name)))
 	case in.Type == Text:
 		return jsontext.Value(`""`), nil
 	default:

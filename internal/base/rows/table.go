@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"iter"
@@ -27,6 +28,8 @@ type Input struct {
 	// Optional lets the column be absent and its cells be empty. The value is
 	// then "" for Text, and null for the other types.
 	Optional bool
+	// IfEmpty says how the user can let a cell be empty, if not by making the input optional.
+	IfEmpty string
 	// Column is the user's own choice. If it is empty, the column is the one with
 	// the input's name, whatever its case, spaces, underscores and hyphens.
 	Column string
@@ -83,6 +86,11 @@ func Open(file *os.File, opts Options) (*Table, error) {
 		return nil, fault.Invalid("", "the rows must be in a file, not a folder or a pipe")
 	}
 	return open(io.NewSectionReader(file, 0, info.Size()), opts)
+}
+
+// OpenBytes is Open for a file that is in memory.
+func OpenBytes(data []byte, opts Options) (*Table, error) {
+	return open(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), opts)
 }
 
 func open(content *io.SectionReader, opts Options) (*Table, error) {

@@ -60,7 +60,7 @@ func (s *Service) gatherCases(ctx context.Context, scope auth.Scope, suite *Suit
 			return nil, fault.Under("rows", err)
 		}
 		g.set.rowsFile = suite.Rows.Data
-		if g.notes, err = s.expandRows(*suite.Rows, variables, add); err != nil {
+		if g.notes, err = s.expandRows(*suite.Rows, variables, suite.Cases, add); err != nil {
 			return nil, err
 		}
 	}

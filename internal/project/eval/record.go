@@ -185,8 +185,13 @@ func caseName(script journal.Script, r run.Run) string {
 	if n := len(script.Messages); n > 0 {
 		texts = append(texts, script.Messages[n-1].Text())
 	}
+	return cmp.Or(nameAfter(texts), r.ID)
+}
+
+// nameAfter returns the start of some texts, as one short line.
+func nameAfter(texts []string) string {
 	name := strings.Join(strings.Fields(fmt.Sprintf("%.*s", 2*maxCaseName, strings.Join(texts, ", "))), " ")
-	return cmp.Or(strings.Trim(fmt.Sprintf("%.*s", maxCaseName, name), ", "), r.ID)
+	return strings.Trim(fmt.Sprintf("%.*s", maxCaseName, name), ", ")
 }
 
 // freeName returns name, with a number added if it is taken, and takes it. names counts

@@ -39,7 +39,6 @@ type Config struct {
 	Schemas   *tool.Compiler
 
 	RowLimits rows.Limits // on a file of cases
-	SpoolDir  string      // for such a file while it is read
 
 	MaxSuiteBytes int // so that a recorded suite can be imported again
 }

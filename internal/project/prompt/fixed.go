@@ -86,7 +86,7 @@ func (p *planner) coerce(schema rawjson.Object, name string, value jsontext.Valu
 // on a variable.
 func constant(template jsontext.Value) (value jsontext.Value, known bool) {
 	known = true
-	filled := fillJSON(string(template), func(string) string {
+	filled := FillJSON(string(template), func(string) string {
 		known = false
 		return ""
 	})

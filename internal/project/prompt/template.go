@@ -80,20 +80,32 @@ func replaceTags(template string, replace func(tag) string) string {
 	return out.String() + rest
 }
 
-// fillText returns the template with each variable replaced by its value, and its escapes
+// SoleVariable returns the name of the variable that is all of a template, or "".
+func SoleVariable(template string) (name string) {
+	if template == "" || tagPattern.FindString(template) != template {
+		return ""
+	}
+	FillText(template, func(read string) string {
+		name = read
+		return ""
+	})
+	return name
+}
+
+// FillText returns the template with each variable replaced by its value, and its escapes
 // undone.
-func fillText(template string, value func(name string) string) string {
+func FillText(template string, value func(name string) string) string {
 	return replaceTags(template, func(t tag) string { return t.filled(value) })
 }
 
-// fillJSON is fillText for a template of JSON. If that is valid JSON, each of its strings
+// FillJSON is FillText for a template of JSON. If that is valid JSON, each of its strings
 // is filled in by itself. Otherwise, as in {"count": {{n}}}, it is filled in as a whole,
 // with each value escaped so that it cannot end a string.
-func fillJSON(template string, value func(name string) string) string {
+func FillJSON(template string, value func(name string) string) string {
 	if jsontext.Value(template).IsValid() {
-		return replaceStrings(template, func(literal jsontext.Value) string { return fillText(document.AsText(literal), value) })
+		return replaceStrings(template, func(literal jsontext.Value) string { return FillText(document.AsText(literal), value) })
 	}
-	return fillText(template, func(name string) string {
+	return FillText(template, func(name string) string {
 		quoted := rawjson.Quote(value(name))
 		return string(quoted[1 : len(quoted)-1])
 	})
@@ -112,7 +124,7 @@ func replaceStrings(text string, replace func(literal jsontext.Value) string) st
 
 // hasVariables reports whether a template needs any value.
 func hasVariables(template string) (found bool) {
-	fillText(template, func(string) string {
+	FillText(template, func(string) string {
 		found = true
 		return ""
 	})

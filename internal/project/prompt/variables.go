@@ -69,8 +69,8 @@ func (d Document) mapTemplates(inText, inJSON func(template string) string) Docu
 // fill returns a copy of the document with its variables replaced.
 func (d Document) fill(value func(name string) string) Document {
 	return d.mapTemplates(
-		func(template string) string { return fillText(template, value) },
-		func(template string) string { return fillJSON(template, value) },
+		func(template string) string { return FillText(template, value) },
+		func(template string) string { return FillJSON(template, value) },
 	)
 }
 
@@ -152,17 +152,37 @@ func newValueTree(variables Variables) *valueTree {
 	return tree
 }
 
+// Finder returns a function that gives the value which a template's variable reads, or nil.
+// It is not safe for concurrent use.
+func (v Variables) Finder() func(name string) jsontext.Value {
+	tree := newValueTree(v)
+	return func(name string) jsontext.Value {
+		if node := tree.find(name); node != nil {
+			return node.value
+		}
+		return nil
+	}
+}
+
+// find returns the part at a path, or nil.
+func (t *valueTree) find(path string) *valueTree {
+	if node := t.parts[path]; node != nil { // a variable's own name may hold dots
+		return node
+	}
+	node := t
+	for _, key := range Path(path) {
+		if node = node.part(key); node == nil {
+			return nil
+		}
+	}
+	return node
+}
+
 // text returns the value at a path. Null counts as no value.
 func (t *valueTree) text(path string) (string, bool) {
-	node := t.parts[path] // a variable's own name may hold dots
+	node := t.find(path)
 	if node == nil {
-		node = t
-		for _, key := range Path(path) {
-			node = node.part(key)
-			if node == nil {
-				return "", false
-			}
-		}
+		return "", false
 	}
 	if node.asText == nil {
 		node.asText = new(document.AsText(node.value))
