@@ -51,6 +51,7 @@ type ResultFilter struct {
 	Status  TryStatus `query:"status"  enum:"passed,failed,error"`
 	Change  Change    `query:"change"  enum:"gained,lost" doc:"Against the baseline."`
 	Tag     string    `query:"tag"`
+	From    int       `query:"from"    minimum:"0" maximum:"1000000000" doc:"Only the case at this position, and those after it."`
 }
 
 func (f ResultFilter) keeps(c endedCase, variant, passesNeeded int) bool {
@@ -89,7 +90,7 @@ func (s *Service) Results(ctx context.Context, scope auth.Scope, id string, filt
 		return list, err
 	}
 	var results []Result
-	for ended, err := range c.endedCases(r, int(after)) {
+	for ended, err := range c.endedCases(r, max(int(after), filter.From-1)) {
 		if err != nil {
 			return list, err
 		}

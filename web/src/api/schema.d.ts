@@ -5935,6 +5935,8 @@ export interface components {
             busy: boolean;
             /** Format: int64 */
             cases: number;
+            /** @description What it has found, in sentences for people: how each variant compares with the baseline, or the rate of a sole one. Then come any caveats. */
+            conclusion: string[];
             /** Format: int64 */
             concurrency: number;
             /**
@@ -6267,6 +6269,8 @@ export interface components {
             next_cursor: string | null;
         };
         SuiteRows: {
+            /** @description Of a text file that is not UTF-8, such as windows-1252. */
+            charset?: string;
             /** @description The heading of a variable's column, where its name does not find that. */
             columns?: {
                 [key: string]: string;
@@ -6295,7 +6299,7 @@ export interface components {
             tags?: string[];
             /** @description Inline tools, added to the prompt's. */
             tools?: components["schemas"]["PromptTool"][];
-            /** @description The type of a variable that is not text. */
+            /** @description The type of a variable that is not text: number, boolean, datetime or json. */
             types?: {
                 [key: string]: string;
             };
@@ -11807,6 +11811,8 @@ export interface operations {
                 /** @description Against the baseline. */
                 change?: "gained" | "lost";
                 tag?: string;
+                /** @description Only the case at this position, and those after it. */
+                from?: number;
                 /** @description The most items to return. */
                 limit?: number;
                 /** @description The next_cursor of the previous page. */
