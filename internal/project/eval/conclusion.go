@@ -7,6 +7,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+	"gonum.org/v1/gonum/floats/scalar"
 
 	"github.com/toolroom-dev/toolroom/internal/base/stats"
 )
@@ -67,11 +68,11 @@ func counted(n int, noun string) string {
 // a share as all or nothing though it is not, as for one failure in 100,000.
 func points(share float64) string {
 	const maxDecimals = 4
+	exact := scalar.Round(100*share, maxDecimals)
 	for decimals := 1; ; decimals++ {
-		text := strconv.FormatFloat(100*share, 'f', decimals, 64)
-		shown, _ := strconv.ParseFloat(text, 64)
-		if misleads := (shown == 0 || math.Abs(shown) == 100) && shown != 100*share; !misleads || decimals == maxDecimals {
-			return text
+		shown := scalar.Round(exact, decimals)
+		if isAllOrNothing := shown == 0 || math.Abs(shown) == 100; shown == exact || !isAllOrNothing {
+			return strconv.FormatFloat(shown, 'f', decimals, 64)
 		}
 	}
 }
