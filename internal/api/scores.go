@@ -26,6 +26,7 @@ type (
 		ByScoreName
 	}
 	scoreListParams struct {
+		Name string `query:"name" doc:"A score's name."`
 		scoring.Filter
 		db.Page
 	}
@@ -49,7 +50,7 @@ func (s *server) addScoreRoutes() {
 			if err := versions.Prompt.RefuseSelector("prompt", p.Prompt); err != nil {
 				return db.List[scoring.Summary]{}, err
 			}
-			return scoring.Summaries(s.DB.Read(ctx), scope, p.Filter, p.Page)
+			return scoring.Summaries(s.DB.Read(ctx), scope, p.Name, p.Filter, p.Page)
 		})
 	handle(g, route{"GET /scores/{name}/agreement", viewers, "getScoreAgreement", "Compare a judge with people, and list where they differ", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p agreementParams) (scoring.Agreement, error) {

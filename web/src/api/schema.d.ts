@@ -10991,6 +10991,8 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
+                /** @description A score's name. */
+                name?: string;
                 /** @description A prompt's name. */
                 prompt?: string;
                 /** @description The id of a check, or of a pipeline's batch. */

@@ -31,14 +31,16 @@ type Tally struct {
 	Runs     int             `json:"runs"     doc:"Those that have a value."`
 	Tries    int             `json:"tries"    doc:"Of those, the tries of checks."`
 	Mean     *float64        `json:"mean"`
-	Interval *stats.Interval `json:"interval" doc:"[low, high] of the mean, at 95%. Null if there are too few runs, or any tries."`
+	Interval *stats.Interval `json:"interval" nullable:"true" doc:"[low, high] of the mean, at 95%. Null if there are too few runs, or any tries."`
 	Errors   int             `json:"errors"   doc:"Runs to which a monitor could give no value. They are not in the mean."`
 	Pending  int             `json:"pending"  doc:"Runs whose judge is at work."`
 }
 
-// Summaries returns a page of the summaries of a project's scores, by name.
-func Summaries(r db.Reader, scope auth.Scope, filter Filter, page db.Page) (db.List[Summary], error) {
-	query := db.Select(`SELECT DISTINCT name FROM scores WHERE project_id = $1`, scope.ProjectID)
+// Summaries returns a page of the summaries of a project's scores, by name. If onlyName is not
+// empty, it keeps to that score.
+func Summaries(r db.Reader, scope auth.Scope, onlyName string, filter Filter, page db.Page) (db.List[Summary], error) {
+	query := db.Select(`SELECT DISTINCT name FROM scores WHERE project_id = $1`, scope.ProjectID).
+		If(onlyName != "", "name = ?", onlyName)
 	found, err := db.Fetch(r, db.Column[string], filter.narrow(query, "scores").Ascending("name", page))
 	if err != nil {
 		return db.List[Summary]{}, err

@@ -31,6 +31,7 @@ func TestScoresAreSummedUpByRunSourceAndVersion(t *testing.T) {
 	in.Get("/scores?prompt=p").Has("items.#", "1", "items.0.versions.#.version", "[2,1]",
 		"items.0.versions.0.sources"+tally, `[["judge",1,1]]`, "items.0.versions.1.sources"+tally, `[["application",2,0.75],["judge",2,0.5]]`)
 	in.Get("/scores?batch=check_1").Has("items.0.sources"+tally, `[["judge",1,0]]`)
+	in.Get("/scores?name=stars").Has("items.#.name", `["stars"]`)
 	in.Get("/scores?since=2999-01-01T00:00:00Z").Has("items", "[]")
 	in.Get("/scores?cursor="+in.Get("/scores?limit=1").Field("next_cursor")).Has("items.#.name", `["stars"]`)
 }
