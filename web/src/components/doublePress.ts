@@ -1,4 +1,5 @@
 import type { MutationCache } from "@tanstack/react-query";
+import { isBareKey } from "./useShortcut";
 
 /** Two presses of a key, or two taps, that are closer together than this are one double press. */
 const doublePressMS = 300;
@@ -79,10 +80,11 @@ export function ignoreDoublePresses(mutations: MutationCache) {
 }
 
 /** Reports whether a key can press a button, send a form or be a shortcut. */
-function canAct({ key, ctrlKey, metaKey }: KeyboardEvent): boolean {
+function canAct(event: KeyboardEvent): boolean {
+  const { key, ctrlKey, metaKey } = event;
   const hasCommandKey = ctrlKey || metaKey;
   const isShortcut = hasCommandKey && key.length === 1;
-  return key === "Enter" || key === " " || isShortcut;
+  return key === "Enter" || key === " " || isShortcut || isBareKey(event);
 }
 
 function isDoublePress(a: Press, b: Press): boolean {

@@ -13,10 +13,29 @@ export const ariaCommandKey = isApple ? "Meta" : "Control";
  * down too; if it is false, Shift must be up.
  */
 export function useShortcut(key: string, action: () => void, shift?: boolean) {
-  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+  useKey(action, (event) => {
     const hasCommandKey = event.ctrlKey || event.metaKey;
     const shiftMatches = shift === undefined || shift === event.shiftKey;
-    if (event.key !== key || !hasCommandKey || !shiftMatches) {
+    return event.key === key && hasCommandKey && shiftMatches;
+  });
+}
+
+/** Calls `action` when a letter is pressed alone, in either case, unless it is typed or a dialog is open. */
+export function useLetterKey(letter: string, action: () => void) {
+  useKey(action, (event) => isBareKey(event) && event.key.toUpperCase() === letter.toUpperCase());
+}
+
+/** Reports whether a character's key is pressed with no modifier but Shift, and outside all that takes typing. */
+export function isBareKey({ key, ctrlKey, metaKey, altKey, target }: KeyboardEvent): boolean {
+  const takesTyping = 'input, textarea, select, [contenteditable], [role="menu"]';
+  const isTyped = target instanceof Element && target.closest(takesTyping) !== null;
+  return !isTyped && !ctrlKey && !metaKey && !altKey && key.length === 1;
+}
+
+/** A key that is held down acts once. */
+function useKey(action: () => void, matches: (event: KeyboardEvent) => boolean) {
+  const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
+    if (!matches(event)) {
       return;
     }
     const isDialogOpen = document.querySelector('[role="dialog"]') !== null;

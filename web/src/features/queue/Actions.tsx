@@ -1,10 +1,10 @@
 import { Check, X } from "lucide-react";
 import { type ComponentProps, useState } from "react";
 import { FormDialog } from "@/components/FormDialog";
+import { KeyButton } from "@/components/KeyButton";
+import layout from "@/components/Sheet.module.css";
 import { dismissToast } from "@/components/Toast";
 import { isBlank } from "@/domain/assignments/answer";
-import { KeyButton } from "./KeyButton";
-import styles from "./Queue.module.css";
 import type { Step, Work } from "./useWork";
 
 const giveBackActions = {
@@ -15,7 +15,7 @@ const giveBackActions = {
 /** The buttons at the foot of an assignment: to give it back, or to claim, submit, pass or fail it. */
 export function Actions({ work }: { work: Work }) {
   return (
-    <div className={styles.actions}>
+    <div className={layout.actions}>
       <GiveBack work={work} ending="skip" />
       {work.claimState === "held" && <GiveBack work={work} ending="release" />}
       <span />

@@ -3,6 +3,7 @@ import { Badge } from "@/components/Badge";
 import { Form, FormError } from "@/components/Form";
 import { Notice } from "@/components/Notice";
 import { PageHeader } from "@/components/Page";
+import layout from "@/components/Sheet.module.css";
 import { AssignmentForm } from "@/domain/assignments/AssignmentForm";
 import { type Assignment, isBlank } from "@/domain/assignments/answer";
 import { Actions } from "./Actions";
@@ -52,9 +53,9 @@ export function AssignmentView({ parent, assignment, loadError, onEnd }: Props) 
         )}
       </PageHeader>
       {/* Enter in a field submits nothing: a submission is final. */}
-      <Form className={styles.assignment} error={work.error} onSubmit={() => undefined}>
+      <Form className={layout.work} error={work.error} onSubmit={() => undefined}>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, and may hold nothing else to focus */}
-        <section ref={sheet} aria-label="Task" tabIndex={0} className={styles.sheet}>
+        <section ref={sheet} aria-label="Task" tabIndex={0} className={layout.sheet}>
           <div>
             {claimState === "submitted" && <Outcome assignment={assignment} />}
             <AssignmentForm
@@ -65,7 +66,7 @@ export function AssignmentView({ parent, assignment, loadError, onEnd }: Props) 
             />
           </div>
         </section>
-        <footer className={styles.footer}>
+        <footer className={layout.footer}>
           <div>
             <ClaimNotice work={work} />
             <FormError />

@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useNavigate, useSearch } from "@tanstack/react-router";
 import { CheckCheck, Inbox } from "lucide-react";
+import { KeyButton } from "@/components/KeyButton";
 import { PageBody, PageHeader, Section } from "@/components/Page";
 import { Segmented } from "@/components/Segmented";
 import { optionsOf, Select } from "@/components/Select";
@@ -9,7 +10,6 @@ import { toast, toastError } from "@/components/Toast";
 import { projectsWith, useAccess } from "@/session/access";
 import { claimNext, kinds } from "./assignments";
 import { type Filter, readFilter } from "./filter";
-import { KeyButton } from "./KeyButton";
 import { OwnWork, useOpenPipelines } from "./OwnWork";
 import styles from "./Queue.module.css";
 import { QueueList, useQueue } from "./QueueList";

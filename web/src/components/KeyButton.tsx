@@ -1,7 +1,7 @@
 import type { ComponentProps } from "react";
-import { Button } from "@/components/Button";
-import { ariaCommandKey, commandKey, useShortcut } from "@/components/useShortcut";
-import styles from "./Queue.module.css";
+import { Button } from "./Button";
+import styles from "./KeyButton.module.css";
+import { ariaCommandKey, commandKey, useLetterKey, useShortcut } from "./useShortcut";
 
 type Props = ComponentProps<typeof Button> & {
   /** The key that presses it, with Ctrl or Cmd. */
@@ -24,6 +24,21 @@ export function KeyButton({ shortcut = "", shift, onPress, children, ...rest }: 
           {shortcut === "Enter" ? "↵" : shortcut}
         </kbd>
       )}
+    </Button>
+  );
+}
+
+type LetterProps = ComponentProps<typeof Button> & { letter: string; onPress: () => void };
+
+/** A button that one letter presses, with no modifier, and that shows this letter. */
+export function LetterButton({ letter, onPress, children, ...rest }: LetterProps) {
+  useLetterKey(letter, () => rest.busy || rest.disabled || onPress());
+  return (
+    <Button aria-keyshortcuts={letter} onClick={onPress} {...rest}>
+      {children}
+      <kbd aria-hidden className={styles.key} data-on={rest.variant}>
+        {letter}
+      </kbd>
     </Button>
   );
 }
