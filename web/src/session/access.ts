@@ -19,6 +19,8 @@ export type Access = {
   canEdit: boolean;
   /** May read the project's prompts, tools and runs. */
   canView: boolean;
+  /** May give a score to any run of the project. */
+  canScore: boolean;
   /** Has a queue in the project, as a tasker or a reviewer. */
   canWork: boolean;
 };
@@ -39,6 +41,7 @@ export function projectsWith(session: Session, role: Role): string[] {
 export function accessOf(session: Session, asked?: string): Access {
   const viewable = projectsWith(session, "viewer");
   const workable = [...projectsWith(session, "tasker"), ...projectsWith(session, "reviewer")];
+  const scorable = [...projectsWith(session, "runner"), ...projectsWith(session, "reviewer")];
   const fallback = viewable.includes(defaultProject) ? defaultProject : (viewable[0] ?? workable[0]);
   const project = asked ?? fallback ?? session.projects[0]?.name ?? defaultProject;
   return {
@@ -48,6 +51,7 @@ export function accessOf(session: Session, asked?: string): Access {
     admin: session.admin,
     canEdit: projectsWith(session, "owner").includes(project),
     canView: viewable.includes(project),
+    canScore: viewable.includes(project) && scorable.includes(project),
     canWork: workable.includes(project),
   };
 }

@@ -7,6 +7,7 @@ import { pipelineRoutes } from "@/features/pipelines/routes";
 import { promptRoutes } from "@/features/prompts/routes";
 import { queueRoutes } from "@/features/queue/routes";
 import { runRoutes } from "@/features/runs/routes";
+import { scoreRoutes } from "@/features/scores/routes";
 import { serverRoutes } from "@/features/servers/routes";
 import { settingsRoute } from "@/features/settings/routes";
 import { suiteRoutes } from "@/features/suites/routes";
@@ -30,6 +31,7 @@ const routeTree = rootRoute.addChildren([
     ...runRoutes,
     ...forkRoutes,
     ...suiteRoutes,
+    ...scoreRoutes,
     inboxRoute,
     ...pipelineRoutes,
     ...explorerRoutes,

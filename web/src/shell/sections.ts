@@ -2,6 +2,7 @@ import { useMatches } from "@tanstack/react-router";
 import {
   Activity,
   FlaskConical,
+  Gauge,
   Inbox,
   ListTodo,
   MessageSquareText,
@@ -21,6 +22,7 @@ export const sections = [
   { to: "/tools", label: "Tools", icon: Wrench, of: "project", allows: inProject },
   { to: "/runs", label: "Runs", icon: Activity, of: "project", allows: inProject },
   { to: "/suites", label: "Suites", icon: FlaskConical, of: "project", allows: inProject },
+  { to: "/scores", label: "Scores", icon: Gauge, of: "project", allows: inProject },
   { to: "/pipelines", label: "Pipelines", icon: Workflow, of: "project", allows: inProject },
   { to: "/inbox", label: "Inbox", icon: Inbox, of: "project", allows: inProject },
   { to: "/queue", label: "Queue", icon: ListTodo, of: "project", allows: (access: Access) => access.canWork },

@@ -19,6 +19,7 @@ const fieldOrder = [
   "messages",
   "tools",
   "bindings",
+  "monitor",
 ];
 
 /** Writes a number that a double would change with all its digits, and with no tag or quotes. */

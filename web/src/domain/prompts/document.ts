@@ -6,6 +6,8 @@ import { mapArguments, mapStrings, usesIn } from "./template";
 export type PromptDocument = Schemas["PromptDocument"];
 export type PromptSetup = Omit<PromptDocument, "messages">;
 export type PromptVersion = Schemas["PromptVersion"];
+export type Monitor = Schemas["ScoreMonitor"];
+export type Score = Schemas["Score"];
 export type Binding = Schemas["PromptBinding"];
 export type BoundEndpoint = Schemas["PromptBoundEndpoint"];
 

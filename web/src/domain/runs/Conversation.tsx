@@ -84,6 +84,7 @@ export const Conversation = memo(function Conversation(props: Props) {
             key={`turn ${entry.number}`}
             {...shared}
             runID={summary.id}
+            served={summary.served}
             turn={entry}
             marks={marks}
             progress={live}

@@ -5,21 +5,23 @@ import { CallAnswer } from "./CallAnswer";
 import { CallCard } from "./CallCard";
 import styles from "./Conversation.module.css";
 import { callFacts } from "./format";
-import { callStatuses } from "./status";
+import { callLook } from "./status";
 import { type Call, isFinal, isOpen, type Transcript } from "./transcript";
 
 type Props = {
   call: Call;
+  /** Whether its run is a served one. */
+  served?: boolean;
   /** Given only while the call can change. */
   progress?: Transcript["progress"];
   children?: ReactNode;
 };
 
 /** A call of a run, with its progress, and with the means to answer it if it waits. */
-export function LiveCall({ call, progress, children }: Props) {
+export function LiveCall({ call, served, progress, children }: Props) {
   const report = call.status === "running" && progress?.[call.id];
   return (
-    <CallCard call={call} badge={<StatusBadge {...callStatuses[call.status]} />} facts={callFacts(call)}>
+    <CallCard call={call} badge={<StatusBadge {...callLook(call, served)} />} facts={callFacts(call)}>
       {report && (
         <p className={styles.callNote}>
           {report.total !== undefined && (

@@ -14,7 +14,7 @@ const cutOffReasons: Partial<Record<RunSummary["stop_reason"], string>> = {
 };
 
 /** Says in a sentence or two how a run has ended. */
-export function whyEnded({ status, stop_reason, error }: RunSummary): string {
+export function whyEnded({ status, stop_reason, error, served }: RunSummary): string {
   if (status === "cancelled") {
     return "The run was stopped.";
   }
@@ -22,7 +22,9 @@ export function whyEnded({ status, stop_reason, error }: RunSummary): string {
     return `The run failed: ${error}`;
   }
   if (stop_reason === "tool_calls") {
-    return "The calls were handed over to the client. Its results start a run of their own.";
+    return served
+      ? "The calls were handed over to the client. Its results start a run of their own."
+      : "The try ends at the model's first calls, which are checked and not made.";
   }
   return cutOffReasons[stop_reason] ?? (stop_reason === "refusal" ? "The model refused." : "The model has answered.");
 }

@@ -18,6 +18,7 @@ import { type Call, isFinal, type Mark, type Totals, type Transcript, type Turn 
 
 type Props = TurnActions & {
   runID: string;
+  served?: boolean;
   turn: Turn;
   marks: Totals["marks"];
   /** Given only while the turn's calls can change. */
@@ -26,7 +27,8 @@ type Props = TurnActions & {
 };
 
 /** An Assistant message with its calls, then a Tool message for each that has finished. */
-export const ModelTurn = memo(function ModelTurn({ runID, turn, marks, progress, onExample, ...actions }: Props) {
+export const ModelTurn = memo(function ModelTurn(props: Props) {
+  const { runID, served, turn, marks, progress, onExample, ...actions } = props;
   const text = textOf(turn.message);
   const detail = (
     <TurnDetail turn={turn} {...actions}>
@@ -49,7 +51,7 @@ export const ModelTurn = memo(function ModelTurn({ runID, turn, marks, progress,
         {turn.calls.map((call) => {
           const made = turn.programCalls.filter(({ parent_id }) => parent_id === call.id);
           return (
-            <LiveCall key={call.id} call={call} progress={progress}>
+            <LiveCall key={call.id} call={call} served={served} progress={progress}>
               {made.length > 0 && <ProgramCalls runID={runID} calls={made} progress={progress} />}
             </LiveCall>
           );

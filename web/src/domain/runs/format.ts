@@ -61,9 +61,28 @@ export function editHint({ parent_id }: Pick<Call, "parent_id">): string {
 export function callFacts(call: Call): string {
   return facts(
     call.edited && "Edited",
-    call.recorded && (call.reused_from ? "Not sent again" : "Recorded"),
+    standIn(call),
     call.replaced && "Result changed",
     call.attempts > 0 && count(call.attempts, "attempt"),
     call.attempts > 0 && isFinal(call) && duration(call.latency_ms),
   );
+}
+
+/** Says what has answered a call in its backend's place, or which mock has let it through to that. */
+function standIn(call: Call): string {
+  const { mock, recorded, simulated, replaced, reused_from, answers = [] } = call;
+  const isWrittenByPerson = replaced || answers.some(({ action }) => action === "respond");
+  if (!mock) {
+    return recorded ? (reused_from ? "Not sent again" : "Recorded") : "";
+  }
+  if (isWrittenByPerson) {
+    return "";
+  }
+  if (simulated) {
+    return call.status === "ok" ? `Made up by a simulator (${mock})` : `Left to a simulator (${mock})`;
+  }
+  if (recorded) {
+    return `Answered by a mock (${mock})`;
+  }
+  return call.attempts > 0 ? `Sent live by a mock (${mock})` : "";
 }

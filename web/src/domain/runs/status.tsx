@@ -25,6 +25,27 @@ export const callStatuses: Record<Call["status"], StatusLook> = {
   handed_over: { label: "Handed over", tone: "neutral" },
 };
 
+/**
+ * Returns how a call's status is shown in its run. Only a served run has a client to hand calls over to. In any other,
+ * a check has stopped at them.
+ */
+export function callLook({ status, simulated }: Call, served = false): StatusLook {
+  if (status === "handed_over" && !served) {
+    return { label: "Checked, not made", tone: "neutral" };
+  }
+  if (status === "needs_response" && simulated) {
+    return { label: "Awaits the simulator", tone: "neutral" };
+  }
+  return callStatuses[status];
+}
+
+/** The parts that a run can play for another. */
+export const sideRuns: Record<NonNullable<RunSummary["side_run"]>, { label: string }> = {
+  judge: { label: "Judge" },
+  simulator: { label: "Simulator" },
+  user: { label: "Simulated user" },
+};
+
 export function ServedBadge({ served }: Pick<RunSummary, "served">) {
   return served && <Badge title="An OpenAI client called the prompt as a model.">Served</Badge>;
 }

@@ -120,7 +120,12 @@ export function isFinal({ status }: Call): boolean {
 
 /** Reports whether a call waits for a person. */
 export function isOpen(call: Call): boolean {
-  return !isFinal(call) && !["pending", "running", "handed_over"].includes(call.status);
+  return !isFinal(call) && !call.simulated && !["pending", "running", "handed_over"].includes(call.status);
+}
+
+/** Reports whether a run works for a suite's check, as a try or as a side run. */
+export function isInCheck({ batch_id }: RunSummary): boolean {
+  return batch_id?.startsWith("check_") ?? false;
 }
 
 /** Returns the model's calls of a turn, and then those that their programs made. */

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
-import { Columns2, History } from "lucide-react";
+import { Columns2, Gauge, History } from "lucide-react";
 import { useState } from "react";
 import { hasStatus } from "@/api/problem";
 import { Button, buttonClass } from "@/components/Button";
@@ -79,6 +79,12 @@ function Workbench({ saved }: { saved: PromptVersion }) {
           >
             <Columns2 aria-hidden />
             Side by side
+          </Link>
+        )}
+        {saved.document.monitor && (
+          <Link to="/scores" search={{ prompt: saved.name }} className={buttonClass({ variant: "ghost" })}>
+            <Gauge aria-hidden />
+            Scores
           </Link>
         )}
         <Link to="/prompts/$name/versions" params={{ name: saved.name }} className={buttonClass({ variant: "ghost" })}>

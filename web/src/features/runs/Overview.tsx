@@ -16,7 +16,7 @@ export function Overview({ summary, entries }: { summary: RunSummary; entries: E
   const reasoning = usage.reasoning_tokens > 0 && `${usage.reasoning_tokens.toLocaleString("en")} reasoning`;
   const whyNoCost = summary.unmetered ? "Unknown" : "No price";
   const figures: Record<string, ReactNode> = {
-    Prompt: (
+    Prompt: !summary.side_run && (
       <>
         {facts(
           summary.prompt || "Unnamed",

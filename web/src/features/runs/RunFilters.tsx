@@ -3,16 +3,18 @@ import { FilterChoices, nameOptions } from "@/components/filters/FilterChoices";
 import { periods } from "@/components/filters/periods";
 import { optionsOf } from "@/components/Select";
 import { promptsQuery } from "@/domain/prompts/queries";
-import { runStatuses } from "@/domain/runs/status";
+import { runStatuses, sideRuns } from "@/domain/runs/status";
 import type { RunSummary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
 import type { Filter } from "./filter";
 import styles from "./Runs.module.css";
+import { useSideRuns } from "./SideRuns";
 
 type Props = { filter: Filter; runs: RunSummary[]; onFilter: (filter: Record<string, unknown>) => void };
 
 export function RunFilters({ filter, runs, onFilter }: Props) {
   const { data: prompts = [] } = useQuery(promptsQuery(useProject()));
+  const hasSideRuns = Boolean(useSideRuns({ side_run: "any", limit: 1 }).data?.items.length);
   const promptNames = [...prompts.map(({ name }) => name), ...runs.map(({ prompt }) => prompt)];
   const models = [...prompts.map(({ document }) => document.model), ...runs.map(({ model }) => model)];
   return (
@@ -24,6 +26,13 @@ export function RunFilters({ filter, runs, onFilter }: Props) {
           { key: "prompt", label: "Prompt", any: "Any prompt", options: nameOptions(promptNames) },
           { key: "model", label: "Model", any: "Any model", options: nameOptions(models) },
           { key: "within", label: "Started", any: "Any time", options: periods },
+          (hasSideRuns || filter.side_run !== undefined) && {
+            key: "side_run",
+            label: "Side runs",
+            any: filter.of_run ? "Any side run" : "No side runs",
+            options: [{ value: "any", label: "Only side runs" }, ...optionsOf(sideRuns)],
+          },
+          filter.of_run !== undefined && { key: "of_run", label: "Side runs of", any: "Any run", options: [] },
         ]}
         onFilter={onFilter}
       />

@@ -16,6 +16,8 @@ import { Conversation } from "@/domain/runs/Conversation";
 import { ForkLink } from "@/domain/runs/ForkLink";
 import { isLong, useFolding } from "@/domain/runs/folding";
 import { originQuery } from "@/domain/runs/queries";
+import { RunScores } from "@/domain/runs/scores/RunScores";
+import { ScoreButton } from "@/domain/runs/scores/ScoreDialog";
 import { runStatuses } from "@/domain/runs/status";
 import { totals } from "@/domain/runs/totals";
 import { hasEnded, type RunSummary } from "@/domain/runs/transcript";
@@ -27,6 +29,7 @@ import { Latest } from "./Latest";
 import { Lineage } from "./Lineage";
 import { Overview } from "./Overview";
 import styles from "./Runs.module.css";
+import { SideRunNotice, SideRunsOf } from "./SideRuns";
 import { Timeline } from "./Timeline";
 import { usePromptOf } from "./usePromptOf";
 
@@ -87,6 +90,7 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
             Open in Playground
           </Link>
         )}
+        {!summary.side_run && <ScoreButton runID={summary.id} />}
         <ForkLink runID={summary.id} />
         {canBeCase(summary) && <SaveRuns runs={[summary]} />}
         {canEdit && !hasEnded(summary) && (
@@ -107,7 +111,9 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
       </PageHeader>
       <PageBody>
         <Lineage summary={summary} />
+        {summary.side_run ? <SideRunNotice summary={summary} /> : <SideRunsOf summary={summary} />}
         <Overview summary={summary} entries={transcript.entries} />
+        {!summary.side_run && <RunScores runID={summary.id} />}
         {isLong(turns) && <Latest transcript={transcript} summary={summary} onShow={show} />}
         <Timeline entries={transcript.entries} onShow={show} />
         <Section title="Conversation">

@@ -15,7 +15,7 @@ import { Empty, NotLoaded } from "@/components/States";
 import { type Column, rowLink, Table } from "@/components/Table";
 import { Time } from "@/components/Time";
 import { tokens } from "@/domain/runs/format";
-import { DemoBadge, runStatuses, ServedBadge } from "@/domain/runs/status";
+import { DemoBadge, runStatuses, ServedBadge, sideRuns } from "@/domain/runs/status";
 import { isActive, type RunSummary } from "@/domain/runs/transcript";
 import { canBeCase, SaveRuns } from "@/domain/suites/SaveAsSuite";
 import { useAccess, useProject } from "@/session/access";
@@ -29,11 +29,11 @@ const columns: Column<RunSummary>[] = [
     cell: (run) => (
       <>
         <Link to="/runs/$id" params={{ id: run.id }} className={rowLink}>
-          {run.prompt || "Unnamed"}
+          {run.side_run ? sideRuns[run.side_run].label : run.prompt || "Unnamed"}
         </Link>{" "}
         <span className={styles.aside}>
           {facts(
-            run.prompt_version ? `v${run.prompt_version}` : "unsaved",
+            !run.side_run && (run.prompt_version ? `v${run.prompt_version}` : "unsaved"),
             run.forked_from && "fork",
             run.tools === "recorded" && "recorded",
           )}
@@ -66,8 +66,9 @@ function useRuns(filter: Filter) {
   return useInfiniteQuery({
     queryKey: ["runs", project, filter],
     queryFn({ pageParam: cursor }) {
-      const since = startOf(within);
-      return body(api.GET("/api/v1/runs", { params: { query: { project, ...exact, since, cursor, limit: 50 } } }));
+      const side_run = exact.side_run ?? (exact.of_run ? undefined : "none");
+      const query = { project, ...exact, side_run, since: startOf(within), cursor, limit: 50 } as const;
+      return body(api.GET("/api/v1/runs", { params: { query } }));
     },
     ...cursorPaging,
     placeholderData: keepPreviousData,

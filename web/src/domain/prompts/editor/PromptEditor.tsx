@@ -6,6 +6,7 @@ import { EditingContext } from "./context";
 import styles from "./Editor.module.css";
 import { MessagesSection } from "./MessagesSection";
 import { ModelSection } from "./ModelSection";
+import { MonitorSection } from "./MonitorSection";
 import { ToolsSection } from "./ToolsSection";
 
 type Props = {
@@ -38,6 +39,7 @@ export function PromptEditor({ value, onEdit, error, readOnly = false, children 
         <ToolsSection {...setup} />
         <BindingsSection model={setup.model} tools={setup.tools} bindings={setup.bindings} />
         <MessagesSection messages={messages} tools={setup.tools} />
+        <MonitorSection model={setup.model} monitor={setup.monitor} />
       </Form>
     </EditingContext>
   );
