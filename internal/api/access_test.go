@@ -94,6 +94,7 @@ var accessTable = []struct{ statuses, route, body string }{
 
 	{"201 201 403 403 403 403 404 404 401", "POST /suites", suiteBody("new")},
 	{"422 422 403 403 403 403 404 404 401", "POST /suite-outlines", suiteBody("private")},
+	{"200 200 403 403 403 403 404 404 401", "POST /checks/rows", `{"rows": {"file": "q.csv", "data": "cQoxCg=="}}`},
 	{"422 422 403 403 403 403 404 404 401", "POST /suite-recordings", `{"name": "new"}`},
 	{"200 200 403 200 403 403 404 404 401", "GET /suites", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /suites/{ref}", ""},

@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
@@ -33,6 +34,10 @@ func (s *server) addValidationRoutes() {
 	handleBody(g, route{"POST /checks/tool", owners, "checkTool", "Get a tool in Toolroom's own form, or its first fault", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, t prompt.Tool) (prompt.Tool, error) {
 			return s.Prompts.AdmitTool(ctx, scope, t)
+		})
+	handleBody(g, route{"POST /checks/rows", owners, "checkRows", "Get the columns of a suite's file of rows, or its first fault", http.StatusOK},
+		func(_ context.Context, _ auth.Scope, _ noParams, query eval.RowsQuery) (eval.RowsPreview, error) {
+			return s.Suites.PreviewRows(query)
 		})
 	handleBody(g, route{"POST /checks/model", viewers, "checkModel", "Get a model's price, what it takes and the tool choices that it lacks", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, check modelCheck) (modelReport, error) {

@@ -21,6 +21,7 @@ type gathering struct {
 	set    caseSet
 	tags   map[string]int  // how many cases have each
 	models map[string]bool // that play a tool or a user in some case
+	live   map[string]bool // the tools that some case has a live mock of
 	notes  []string        // on how the rows were read
 
 	names map[string]bool
@@ -34,7 +35,7 @@ func (s *Service) gatherCases(ctx context.Context, scope auth.Scope, suite *Suit
 	if len(suite.Cases) > maxCases {
 		return nil, fault.Invalid("cases", "must hold from 1 to %d cases", maxCases)
 	}
-	g := &gathering{set: caseSet{written: len(suite.Cases)}, tags: map[string]int{}, models: map[string]bool{}, names: map[string]bool{}}
+	g := &gathering{set: caseSet{written: len(suite.Cases)}, tags: map[string]int{}, models: map[string]bool{}, live: map[string]bool{}, names: map[string]bool{}}
 	add := func(c Case) error {
 		if err := g.add(s, c); err != nil || visit == nil {
 			return err
@@ -91,6 +92,7 @@ func (g *gathering) add(s *Service, c Case) error {
 	for _, model := range c.sideModels() {
 		g.models[model] = true
 	}
+	g.noteLive(c.Mocks)
 
 	switch {
 	case len(g.set.cases) > maxCases:
@@ -128,6 +130,23 @@ func (g *gathering) sideModels(suite Suite) []string {
 	}
 	slices.Sort(models)
 	return slices.Compact(models)
+}
+
+func (g *gathering) noteLive(mocks []Mock) {
+	for _, m := range mocks {
+		if m.Live {
+			g.live[m.Tool] = true
+		}
+	}
+}
+
+// liveTools returns the tools whose calls a check of the suite may send, sorted.
+func (g *gathering) liveTools(suite Suite) []string {
+	if suite.Until == UntilFirstCalls {
+		return nil
+	}
+	g.noteLive(suite.Mocks)
+	return slices.Sorted(maps.Keys(g.live))
 }
 
 // A placedFault is of a field that is not a case's, though a case has brought it to light. Its

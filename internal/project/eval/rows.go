@@ -99,8 +99,9 @@ type rowReader struct {
 	maxBytes int      // that a row's variables may add to its case
 }
 
-// openRows validates r and opens its file. Unless it fails, the caller must close the table.
-func (s *Service) openRows(r Rows, needed []string) (*rowReader, error) {
+// open reads the file through, whether or not it has the inputs. Its faults are of r. Unless it
+// fails, the caller must close the table.
+func (r Rows) open(inputs []rowInput, limits rows.Limits) (*rows.Table, error) {
 	format, isKnown := rows.FormatOf(r.File)
 	switch {
 	case !isKnown:
@@ -109,17 +110,23 @@ func (s *Service) openRows(r Rows, needed []string) (*rowReader, error) {
 		return nil, fault.Invalid("file", "the content of %s is missing; run the suite's file with toolroom check, "+
 			"attach the file in the app, or send it in base64 as rows.data", r.File)
 	}
-	inputs, err := r.inputs(needed)
-	if err != nil {
-		return nil, err
-	}
-	opts := rows.Options{Format: format, Charset: r.Charset, Sheet: r.Sheet, Limits: s.RowLimits}
+	opts := rows.Options{Format: format, Charset: r.Charset, Sheet: r.Sheet, Limits: limits}
 	for _, in := range inputs {
 		opts.Inputs = append(opts.Inputs, in.Input)
 	}
 	table, err := rows.OpenBytes(r.Data, opts)
+	return table, r.inFile(err)
+}
+
+// openRows validates r and opens its file. Unless it fails, the caller must close the table.
+func (s *Service) openRows(r Rows, needed []string) (*rowReader, error) {
+	inputs, err := r.inputs(needed)
 	if err != nil {
-		return nil, r.inFile(err)
+		return nil, err
+	}
+	table, err := r.open(inputs, s.RowLimits)
+	if err != nil {
+		return nil, err
 	}
 	if err := cmp.Or(table.Validate(), validateColumns(table, inputs)); err != nil {
 		table.Close()

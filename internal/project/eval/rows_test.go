@@ -52,6 +52,8 @@ func TestRowsBecomeCases(t *testing.T) {
 			[]string{`"pattern":"^(?:1\\.5\\|\\.\\*)?$","schema":{"pattern":"(?:1\\.5\\|\\.\\*)","const":"1.5|.*"}`}},
 		{"one tag takes its type", `{"types": {"n": "number"}, "expect": {"calls": [{"tool": "{{q}}", "including": {"n": ["{{n}}", "{{n}}!"], "id": "{{id}}"}}]}}`,
 			"q;n;id\nfind;1.234,5;007\n", []string{`"calls":[{"tool":"find","including":{"n":[1234.5,"1234.5!"],"id":"007"}}]`}},
+		{"a number has no exponent in a text", `{"types": {"q": "number"}, "expect": {"answer": {"contains": ["{{q}}"]}}}`, "q\n1.5E+03\n1e99\n",
+			[]string{`"contains":["1500"]`, `"contains":["1e99"]`}},
 		{"a whole object is JSON", `{"recording": [{"tool": "t", "arguments": "{{a}}", "result": "{{a.n}}"}], "expect": {"calls": [{"tool": "t", "arguments": "{{a}}"}]}}`,
 			"q,a\n1,\"{\"\"n\"\": 2}\"\n", []string{`"recording":[{"tool":"t","arguments":{"n":2},"result":2}],"expect":{"calls":[{"tool":"t","arguments":{"n":2}}]}`}},
 		{"a heading may have dots", `{"user": {"model": "a/b", "goal": "Get {{order.id}}"}}`, "q,Order.ID\n1,A1\n", []string{`"goal":"Get A1"`}},

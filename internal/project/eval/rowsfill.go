@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -147,7 +148,22 @@ func (f *filler) valueAs(name string, use usage) jsontext.Value {
 	return jsontext.Value(`""`)
 }
 
-func (f *filler) valueText(name string) string { return document.AsText(f.value(name)) }
+func (f *filler) valueText(name string) string { return plainText(f.value(name)) }
+
+// plainText writes a value as an answer would have it. So a number that a spreadsheet has saved
+// as 1.5E+03 is 1500, unless it is too long for that.
+func plainText(value jsontext.Value) string {
+	const maxPlainLength = 21
+	text := document.AsText(value)
+	if value.Kind() != '0' || !strings.ContainsAny(text, "eE") {
+		return text
+	}
+	number, err := strconv.ParseFloat(text, 64)
+	if plain := strconv.FormatFloat(number, 'f', -1, 64); err == nil && len(plain) <= maxPlainLength {
+		return plain
+	}
+	return text
+}
 
 func (f *filler) text(template string) string { return prompt.FillText(template, f.valueText) }
 
@@ -160,9 +176,9 @@ func (f *filler) list(templates []string) (texts []string) {
 			texts = append(texts, f.text(template))
 		} else if value := f.value(name); value.Kind() == '[' {
 			items := slices.DeleteFunc(rawjson.ParseList[jsontext.Value](value), isBlank)
-			texts = append(texts, mapped(items, document.AsText)...)
+			texts = append(texts, mapped(items, plainText)...)
 		} else {
-			texts = append(texts, strings.TrimSpace(document.AsText(value)))
+			texts = append(texts, strings.TrimSpace(plainText(value)))
 		}
 	}
 	return slices.DeleteFunc(texts, func(text string) bool { return strings.TrimSpace(text) == "" })

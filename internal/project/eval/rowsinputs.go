@@ -16,6 +16,9 @@ import (
 
 // This file works out which columns the file of a suite's rows is to have.
 
+// maxRowInputs is as many as a file may have columns.
+const maxRowInputs = 1000
+
 // A rowInput is a variable that is read from a column.
 type rowInput struct {
 	rows.Input
@@ -52,6 +55,9 @@ func (r Rows) inputs(needed []string) ([]rowInput, error) {
 	}
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(r.Columns)), slices.Sorted(maps.Keys(r.Types))) {
 		inputs.named(name).needsColumn = r.Variables[name] == nil
+	}
+	if len(inputs.list) > maxRowInputs {
+		return nil, fault.Invalid("", "reads more than the limit of %d variables", maxRowInputs)
 	}
 	return inputs.list, nil
 }

@@ -22,6 +22,9 @@ type outline struct {
 	Tags   map[string]int `json:"tags,omitempty"`
 
 	SideModels []string `json:"side_models,omitzero"` // of its judges, simulators and simulated users
+	LiveTools  []string `json:"live_tools,omitzero"`
+	RowCases   int      `json:"row_cases,omitzero"`
+	Notes      []string `json:"notes,omitzero"` // on how its rows were read
 }
 
 // suiteStore keeps the versions of suites.
@@ -37,11 +40,14 @@ type Summary struct {
 	Prompt    string         `json:"prompt" doc:"The name of the baseline's saved prompt. It is empty if the suite holds a prompt of its own."`
 	Cases     int            `json:"cases" doc:"With those of its rows."`
 	Tags      map[string]int `json:"tags,omitempty" doc:"How many cases have each."`
+	RowCases  int            `json:"row_cases,omitzero" doc:"Those of its cases that are made from rows."`
+	LiveTools []string       `json:"live_tools,omitzero" doc:"Those whose calls a mock of the suite, or of one of its cases, really sends."`
 	UpdatedAt time.Time      `json:"updated_at" doc:"When this version was saved."`
 }
 
 func newSummary(v storedSuite) Summary {
-	return Summary{Info: v.Info, Prompt: v.Derived.Prompt, Cases: v.Derived.Cases, Tags: v.Derived.Tags, UpdatedAt: v.SavedAt}
+	o := v.Derived
+	return Summary{Info: v.Info, Prompt: o.Prompt, Cases: o.Cases, Tags: o.Tags, RowCases: o.RowCases, LiveTools: o.LiveTools, UpdatedAt: v.SavedAt}
 }
 
 // Saved is a version of a project's suite.
@@ -49,7 +55,7 @@ type Saved struct {
 	Summary
 	Document Suite            `json:"document"`
 	Captured []prompt.Capture `json:"captured,omitzero" doc:"In the reply to a save: the keys that it has made secrets."`
-	Warnings []string         `json:"warnings,omitzero" doc:"In the reply to a save: what was left out of the file of its rows."`
+	Warnings []string         `json:"warnings,omitzero" doc:"What was left out of the file of its rows."`
 }
 
 // Save adds a version to the suite of that name, and creates the suite if the name is
@@ -75,7 +81,10 @@ func (s *Service) Save(ctx context.Context, scope auth.Scope, suite Suite, base 
 		return Saved{}, err
 	}
 
-	derived := outline{Cases: len(g.set.cases), Tags: g.tags, SideModels: g.sideModels(suite)}
+	derived := outline{
+		Cases: len(g.set.cases), Tags: g.tags, SideModels: g.sideModels(suite),
+		LiveTools: g.liveTools(suite), RowCases: len(g.set.cases) - g.set.written, Notes: g.notes,
+	}
 	if choices[0].Prompt.Document == nil {
 		derived.Prompt = variants[0].Prompt.Document.Name
 	}
@@ -166,7 +175,7 @@ func (s *Service) Get(ctx context.Context, scope auth.Scope, ref string) (Saved,
 // cases, and no data of its rows.
 func (s *Service) GetWithoutCases(ctx context.Context, scope auth.Scope, ref string) (Saved, error) {
 	stored, err := suiteStore().Get(s.DB.Read(ctx), scope.ProjectID, ref)
-	return Saved{Summary: newSummary(stored), Document: stored.Document}, err
+	return Saved{Summary: newSummary(stored), Document: stored.Document, Warnings: stored.Derived.Notes}, err
 }
 
 // Cases lists the cases of the version that ref names, with those of its rows, in order.

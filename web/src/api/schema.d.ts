@@ -346,6 +346,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/checks/rows": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get the columns of a suite's file of rows, or its first fault */
+        post: operations["checkRows"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/checks/tool": {
         parameters: {
             query?: never;
@@ -6309,6 +6326,28 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        SuiteRowsPreview: {
+            columns: string[];
+            /**
+             * Format: int64
+             * @description Of its rows.
+             */
+            count: number;
+            /** @description The column of each variable that has one. */
+            mapping: {
+                [key: string]: string;
+            };
+            /** @description What is left out. */
+            notes?: string[];
+            /** @description The one that is read. */
+            sheet?: string;
+            sheets?: string[];
+        };
+        SuiteRowsQuery: {
+            rows: components["schemas"]["SuiteRows"];
+            /** @description Those that the suite's prompts need. */
+            variables?: string[];
+        };
         SuiteSaved: {
             /** @description In the reply to a save: the keys that it has made secrets. */
             captured?: components["schemas"]["PromptCapture"][];
@@ -6326,9 +6365,16 @@ export interface components {
             };
             /** Format: int64 */
             latest_version: number;
+            /** @description Those whose calls a mock of the suite, or of one of its cases, really sends. */
+            live_tools?: string[];
             name: string;
             /** @description The name of the baseline's saved prompt. It is empty if the suite holds a prompt of its own. */
             prompt: string;
+            /**
+             * Format: int64
+             * @description Those of its cases that are made from rows.
+             */
+            row_cases?: number;
             /** @description How many cases have each. */
             tags?: {
                 [key: string]: number;
@@ -6340,7 +6386,7 @@ export interface components {
             updated_at: string;
             /** Format: int64 */
             version: number;
-            /** @description In the reply to a save: what was left out of the file of its rows. */
+            /** @description What was left out of the file of its rows. */
             warnings?: string[];
         };
         SuiteScoreResult: {
@@ -6410,9 +6456,16 @@ export interface components {
             };
             /** Format: int64 */
             latest_version: number;
+            /** @description Those whose calls a mock of the suite, or of one of its cases, really sends. */
+            live_tools?: string[];
             name: string;
             /** @description The name of the baseline's saved prompt. It is empty if the suite holds a prompt of its own. */
             prompt: string;
+            /**
+             * Format: int64
+             * @description Those of its cases that are made from rows.
+             */
+            row_cases?: number;
             /** @description How many cases have each. */
             tags?: {
                 [key: string]: number;
@@ -7530,6 +7583,42 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PromptDocument"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    checkRows: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["SuiteRowsQuery"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["SuiteRowsPreview"];
                 };
             };
             /** @description Error */
