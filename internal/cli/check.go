@@ -1,15 +1,17 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strconv"
+	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"github.com/toolroom-dev/toolroom/internal/app"
-	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/cli/client"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
@@ -18,25 +20,30 @@ import (
 
 type checkFlags struct {
 	connectFlags
-	secrets              secretFlags
-	prompt, model, junit string
-	repeat               int
-	pace                 batch.Settings
-	update, live         bool
+	secrets       secretFlags
+	against       againstFlags
+	reports       reportFlags
+	prompt, model string
+	repeat        int
+	pace          batch.Settings
+	update, live  bool
 }
 
 func checkCommand(p Process) *cobra.Command {
 	f := checkFlags{pace: batch.Settings{Concurrency: 16}}
 	cmd := &cobra.Command{
 		Use:   "check SUITE",
-		Short: "Run a suite against a prompt or a model, with recorded tool results",
-		Long: "Run each case of a suite, answer its calls from its recording, and say where it diverges.\n" +
+		Short: "Test a prompt or a model on a suite, or compare several",
+		Long: "Run each case of a suite, answer its calls from its recording and mocks, and say where it diverges.\n" +
+			"With variants, say whether each is better or worse than the first, which is the baseline.\n" +
 			"SUITE is a file or, with --server or --data, a saved suite's name.\n" +
-			"No tool's backend is touched, unless --live is given.\n\n" +
-			"The exit code is 0 if every case passes, and 1 if one fails. It is 3 if the check pauses,\n" +
-			"as at the end of --try or of a budget, and no case has failed by then.",
+			"No tool's backend is touched, unless a mock says live or --live is given.\n\n" +
+			"The exit code is 1 if the baseline fails a case, or another variant is worse. Otherwise it is\n" +
+			"4 if errors, such as an outage, have left a case without a verdict; 3 if the check pauses,\n" +
+			"as at the end of --try or of a budget; and 0 if it has passed.",
 		Example: "  toolroom check examples/weather.suite.yaml\n" +
 			"  toolroom check support.suite.yaml --model openai/gpt-5-mini --repeat 5 --junit report.xml\n" +
+			"  toolroom check support.suite.yaml --against-prompt reworded.yaml --try 50\n" +
 			"  toolroom check support.suite.yaml --update --live\n" +
 			"  TOOLROOM_TOKEN=… toolroom check support --prompt support@staging --server https://tools.example.com",
 		Args: func(_ *cobra.Command, args []string) error {
@@ -52,12 +59,13 @@ func checkCommand(p Process) *cobra.Command {
 	flags.SortFlags = false
 	flags.StringVar(&f.prompt, "prompt", "", "a prompt's `FILE`, or a saved prompt's name, in place of the suite's")
 	flags.StringVar(&f.model, "model", "", "a `PROVIDER/MODEL` in place of the prompt's")
+	f.against.register(flags)
 	flags.Var(count{&f.repeat, 1}, "repeat", "tries of each case, in place of the suite's")
-	flags.StringVar(&f.junit, "junit", "", "a `FILE` to write the report to, as JUnit XML")
-	flags.BoolVar(&f.update, "update", false, "rewrite the suite to expect the new behaviour")
-	flags.BoolVar(&f.live, "live", false, "really send the calls, writes too; with --update, record their results")
+	f.reports.register(flags)
+	flags.BoolVar(&f.update, "update", false, "rewrite the suite to expect the baseline's new behaviour")
+	flags.BoolVar(&f.live, "live", false, "really send every call, writes too, and pass over mocks; with --update, record the results")
 	registerPace(flags, &f.pace, "cases")
-	flags.Var(count{&f.pace.MaxFailures, 0}, "max-failures", "consecutive tries with a failed run that stop the check; by default there is no limit")
+	flags.Var(count{&f.pace.MaxFailures, 0}, "max-failures", "consecutive tries with an error or a failed run that stop the check; by default there is no limit")
 	f.secrets.register(flags)
 	f.register(flags)
 	return cmd
@@ -67,48 +75,82 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 	if err := f.secrets.validate(f.server); err != nil {
 		return err
 	}
-	arg, err := readSuite(path, f.prompt, f.limits.Document())
+	arg, err := readSuite(path, f.prompt, f.limits)
 	if err != nil {
 		return err
 	}
-	if f.update && arg.source == nil {
-		return fault.Invalid("--update", "rewrites a file, and there is none named %q; a saved suite is updated in the app", path)
-	}
-	junit, err := createOutput("--junit", f.junit, path, arg.prompt.name)
-	if err != nil {
+	if err := f.validateUpdate(arg); err != nil {
 		return err
 	}
-	defer junit.discard()
+	if err := f.against.read(arg, f.limits.Document()); err != nil {
+		return err
+	}
+	if err := f.reports.create(arg.inputs()); err != nil {
+		return err
+	}
+	defer f.reports.discard()
 
-	req := eval.Request{Suite: arg.inRequest(), Prompt: arg.override(), Model: f.model, Repeat: f.repeat, LimitsPatch: f.checkLimits()}
-	if f.live {
-		req.Tools = run.Live
-	}
-	declare := func(opts *app.Options) error {
-		return f.secrets.declare(opts, cmp.Or(arg.prompt.name, path), arg.promptDocument().SecretOrigins(), f.live && !f.keepsRuns())
-	}
+	declare := func(opts *app.Options) error { return f.declareSecrets(opts, arg) }
 	return f.withClient(ctx, p, declare, func(api *client.Client) error {
-		check, err := startInFull(ctx, func(ctx context.Context) (eval.Check, error) { return api.StartCheck(ctx, req) })
+		check, err := f.start(ctx, p, api, arg)
 		if err != nil {
 			return arg.explain(err)
 		}
-		printWarnings(p, check.Warnings)
 		if check, err = awaitCheck(ctx, p, api, check); err != nil {
 			return err
 		}
-		results, err := api.Results(ctx, check.ID)
-		if err != nil {
+		r := report{check: check, keptRuns: f.keepsRuns()}
+		if err := r.fetch(ctx, api, f.update || f.reports.listsEveryCase()); err != nil {
 			return err
 		}
-		report := report{check: check, results: results, keptRuns: f.keepsRuns()}
-		report.print(p.Stdout)
-		if f.junit != "" {
-			if err := cmp.Or(report.writeJUnit(junit), junit.commit()); err != nil {
-				return err
-			}
+		if err := f.reports.write(p.Stdout, r); err != nil {
+			return err
 		}
-		return f.conclude(ctx, p, api, arg, check)
+		return f.conclude(ctx, p, api, arg, r)
 	})
+}
+
+// request returns the request for a check of a suite that lists these variants.
+func (f *checkFlags) request(arg *suiteArg, listed []eval.Variant) eval.Request {
+	req := eval.Request{Suite: arg.inRequest(), Model: f.model, Repeat: f.repeat, LimitsPatch: f.checkLimits()}
+	if f.against.isGiven() {
+		req.Variants = f.against.variants(f.baseline(listed))
+	}
+	if f.prompt != "" || arg.sharesPrompt(req) {
+		req.Prompt = arg.prompts["prompt"].inRequest()
+	}
+	if f.live {
+		req.Tools = run.Live
+	}
+	return req
+}
+
+// start says what a person should know before a check, and starts it.
+func (f *checkFlags) start(ctx context.Context, p Process, api *client.Client, arg *suiteArg) (eval.Check, error) {
+	listed, err := f.listedVariants(ctx, api, arg)
+	if err != nil {
+		return eval.Check{}, err
+	}
+	printWarnings(p, arg.warnings)
+	if f.against.isGiven() && len(listed) > 1 {
+		fmt.Fprintln(p.Stderr, "Of the suite's own variants, only the first is checked, as others are given to compare it with.")
+	}
+	req := f.request(arg, listed)
+	announced := f.liveTools(arg.suite)
+	announceLive(p, announced)
+	if len(announced) > 0 && f.server == "" {
+		if err := discoverEndpoints(ctx, api, arg.testedDocuments(req)); err != nil {
+			return eval.Check{}, err
+		}
+	}
+	check, err := startInFull(ctx, func(ctx context.Context) (eval.Check, error) { return api.StartCheck(ctx, req) })
+	if err != nil {
+		return check, err
+	}
+	// Only the server knows the mocks of a saved suite's cases.
+	announceLive(p, slices.DeleteFunc(check.LiveTools, func(tool string) bool { return slices.Contains(announced, tool) }))
+	printWarnings(p, check.Warnings)
+	return check, nil
 }
 
 // checkLimits returns the limits that the flags set. Those that are not set are left out of the request.
@@ -146,57 +188,44 @@ func awaitCheck(ctx context.Context, p Process, api *client.Client, check eval.C
 		case !atWork:
 			return now, err
 		}
-		bar.draw(now.JudgedTries, now.Cases*now.Repeat, append([]string{fmt.Sprintf("%d failed", now.FailedCases)}, paceNotes(now.Progress)...)...)
+		bar.draw(now.JudgedTries, now.Total, append(failureNotes(now), paceNotes(now.Progress)...)...)
 		shown = true
 	}
 }
 
-// conclude updates the file if that is wanted, and returns the command's error, or nil.
-func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client, arg *suiteArg, check eval.Check) error {
-	switch {
-	case check.IsPaused():
-		return f.concludePaused(p, check)
-	case check.Status == eval.Cancelled:
-		return errors.New("the check has been cancelled")
-	case check.Status != eval.Passed && check.Status != eval.Failed: // as from a later release's server
-		return fmt.Errorf("the check has no verdict: it is %s", check.Status)
-	case !f.update && check.Status == eval.Failed:
-		return fmt.Errorf("%d of %d cases failed", check.FailedCases, check.Cases)
-	case !f.update:
-		return nil
+// failureNotes say how many cases each variant has failed so far, and how many tries have had an error.
+func failureNotes(check eval.Check) []string {
+	var failed []string
+	for _, v := range check.Variants {
+		failed = append(failed, strconv.Itoa(v.FailedCases))
 	}
-	update, err := api.Update(ctx, check.ID)
-	if err != nil {
-		return err
+	notes := []string{strings.Join(failed, " + ") + " failed"}
+	if len(check.Variants) > 1 {
+		notes = slices.Insert(notes, 0, fmt.Sprintf("%d variants", len(check.Variants)))
 	}
-	if err := arg.rewrite(update, f.limits.Document()); err != nil {
-		return err
+	if check.Counts.Failed > 0 {
+		notes = append(notes, english.Plural(check.Counts.Failed, "error", ""))
 	}
-	fmt.Fprintf(p.Stderr, "Updated %d of %d cases in %s.\n", len(update.Changed), check.Cases, arg.path)
-	if len(update.StillFailing) == 0 {
-		return nil
-	}
-	advice := "change its expectations by hand"
-	if !f.live {
-		advice += ", or for a call that the recording lacks, add --live to record it"
-	}
-	return fmt.Errorf("%d of %d cases still fail, the first being %q; %s",
-		len(update.StillFailing), check.Cases, arg.suite.Cases[update.StillFailing[0]-1].Name, advice)
+	return notes
 }
 
-// concludePaused never reports success, as some cases have not been judged.
-func (f *checkFlags) concludePaused(p Process, check eval.Check) error {
+// conclude updates the file if that is wanted, says how to go on, and returns the command's error, or nil.
+func (f *checkFlags) conclude(ctx context.Context, p Process, api *client.Client, arg *suiteArg, r report) error {
+	check := r.check
+	if hasEnded := check.Status == eval.Passed || check.Status == eval.Failed; f.update && hasEnded {
+		return f.accept(ctx, p, api, arg, r)
+	}
 	if check.Pause == batch.AfterTrial {
 		fmt.Fprintln(p.Stderr, estimate(check.Progress, "tries", nil))
 	}
 	if f.update {
 		fmt.Fprintln(p.Stderr, "The suite is not updated until a check of it has ended.")
 	}
-	if f.keepsRuns() {
+	if f.keepsRuns() && check.IsPaused() {
 		fmt.Fprintf(p.Stderr, "An owner can resume it in the app, or with POST /suite-checks/%s/resume.\n", check.ID)
 	}
-	if check.FailedCases > 0 {
-		return fmt.Errorf("%d of %d cases failed before the check paused: %s", check.FailedCases, check.Cases, check.Message)
+	if f.keepsRuns() && check.Counts.Failed > 0 && check.Status != eval.Cancelled {
+		fmt.Fprintf(p.Stderr, "An owner can retry the tries that had an error in the app, or with POST /suite-checks/%s/retry.\n", check.ID)
 	}
-	return fmt.Errorf("the check is %w: %s", errWaiting, check.Message)
+	return outcomeOf(check)
 }

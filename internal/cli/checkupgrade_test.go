@@ -38,7 +38,7 @@ func TestChecksAndJobsOfTheFirstReleaseGoOnFromMidFlight(t *testing.T) {
 
 	in.Wait(path(0)).Has("status", "passed", "judged_tries", "5", "concurrency", "2", "counts.finished", "5", "tokens", "840")
 	in.Get(path(1)).Has("status", "cancelled", "judged_tries", "1", "counts.finished", "1", "counts.cancelled", "2", "busy", "false")
-	in.Get(path(2)).Has("status", "failed", "failed_cases", "2", "counts.finished", "2", "counts.failed", "1", "tokens", "240")
+	in.Get(path(2)).Has("status", "failed", "failed_cases", "1", "error_cases", "1", "counts.finished", "2", "counts.failed", "1", "tokens", "240")
 	in.Do("POST "+path(2)+"/retry?wait=1m", "").Has("status", "failed", "passed_cases", "2", "failed_cases", "1")
 
 	batches := in.Get("/pipelines/p/batches").Has("items.#.name", `["unfed","unheard"]`)

@@ -25,10 +25,11 @@ import (
 
 // The exit codes.
 const (
-	exitOK       = 0
-	exitFailed   = 1 // any error that is not one of the two below
-	exitBadInput = 2 // an error in the command line, or a *fault.Error
-	exitWaiting  = 3 // errWaiting
+	exitOK        = 0
+	exitFailed    = 1 // any error that is not one of those below
+	exitBadInput  = 2 // an error in the command line, or a *fault.Error
+	exitWaiting   = 3 // errWaiting
+	exitNoVerdict = 4 // errNoVerdict
 )
 
 // A Process is what a command gets from the operating system. Tests give their own.
@@ -43,6 +44,9 @@ type Process struct {
 // errWaiting is wrapped by the error of a command whose work waits for a person. Its
 // text is written to be a word of that error's sentence.
 var errWaiting = errors.New("waiting")
+
+// errNoVerdict is wrapped likewise by the error of a check that only errors have kept from passing.
+var errNoVerdict = errors.New("no verdict")
 
 // errInterrupted is the error of a command that a signal has stopped.
 var errInterrupted = errors.New("interrupted")
@@ -77,7 +81,8 @@ func Commands(p Process) *cobra.Command {
 		Short: "Toolroom is a self-hosted place to give an LLM tools.",
 		Long: "Toolroom is a self-hosted place to give an LLM tools.\n\n" +
 			"Every flag can also be set by a variable: --max-tool-calls by TOOLROOM_MAX_TOOL_CALLS.\n" +
-			"Exit codes: 0 success, 1 a failed run or check, 2 bad input, 3 a run left waiting for a person.",
+			"Exit codes: 0 success, 1 a failed run or check, 2 bad input, 3 a run left waiting for a person,\n" +
+			"4 a check left without a verdict by errors, such as an outage.",
 		Example:       "  toolroom run weather --var city=Oslo\n  toolroom serve",
 		Version:       versionLine(),
 		SilenceErrors: true,
@@ -117,6 +122,8 @@ func Main(ctx context.Context, p Process) int {
 		return exitBadInput
 	case errors.Is(err, errWaiting):
 		return exitWaiting
+	case errors.Is(err, errNoVerdict):
+		return exitNoVerdict
 	case badInput:
 		return exitBadInput
 	default:

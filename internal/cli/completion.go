@@ -31,16 +31,20 @@ func completeArgs(each ...cobra.CompletionFunc) cobra.CompletionFunc {
 // A shell offers no files for any other flag or argument.
 func completeFlags(root *cobra.Command) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	models := cobra.FixedCompletions([]string{"anthropic/", "demo/scripted", "gemini/", "openai/"}, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace)
 	byName := map[string]cobra.CompletionFunc{
-		"config":   documents,
-		"prompt":   documents,
-		"data":     cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
-		"format":   cobra.FixedCompletions(outputFormats, cobra.ShellCompDirectiveNoFileComp),
-		"junit":    filesEndingIn("xml"),
-		"model":    cobra.FixedCompletions([]string{"anthropic/", "demo/scripted", "gemini/", "openai/"}, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace),
-		"output":   anyFile,
-		"python":   anyFile,
-		"var-file": anyFile,
+		"against-model":  models,
+		"against-prompt": documents,
+		"config":         documents,
+		"prompt":         documents,
+		"data":           cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+		"format":         cobra.FixedCompletions(outputFormats, cobra.ShellCompDirectiveNoFileComp),
+		"junit":          filesEndingIn("xml"),
+		"markdown":       filesEndingIn("md"),
+		"model":          models,
+		"output":         anyFile,
+		"python":         anyFile,
+		"var-file":       anyFile,
 	}
 	for _, cmd := range root.Commands() {
 		cmd.Flags().VisitAll(func(flag *pflag.Flag) {

@@ -20,7 +20,7 @@ import (
 
 // readInputFiles reads the files of --file. They go in one request, whose limit is maxRequestBytes.
 func readInputFiles(paths []string, maxRequestBytes int) (files []run.InputFile, err error) {
-	limit := maxRequestBytes / 4 * 3 // in base64, three bytes take four
+	limit := base64Room(maxRequestBytes)
 	left := limit
 	pathsByName := map[string]string{}
 	for _, path := range paths {
@@ -43,6 +43,9 @@ func readInputFiles(paths []string, maxRequestBytes int) (files []run.InputFile,
 	}
 	return files, nil
 }
+
+// base64Room returns how many bytes fit in so many of base64, where three take four.
+func base64Room(bytes int) int { return bytes / 4 * 3 }
 
 func readUpTo(path string, limit int) ([]byte, error) {
 	file, err := os.Open(path)

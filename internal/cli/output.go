@@ -31,7 +31,7 @@ func createOutput(flag, path string, inputs ...string) (*output, error) {
 		path = target
 	}
 	if !mayReplace(path, inputs) {
-		return nil, fault.Invalid(flag, "must be a file, and not one of the two that are read")
+		return nil, fault.Invalid(flag, "must be a file, and not one of those that are read")
 	}
 	partial, err := os.Create(path + ".part")
 	if err != nil {

@@ -63,6 +63,14 @@ func readPrompt(name string, limits document.Limits) (arg promptArg, err error) 
 	return arg, nil
 }
 
+// inRequest returns the prompt as a request names it. That is nothing for the zero promptArg.
+func (a promptArg) inRequest() prompt.Source {
+	if a.source != nil {
+		return prompt.Source{Document: &a.document}
+	}
+	return prompt.Source{Reference: a.name}
+}
+
 // explain restates the API's refusal of a run in terms of the command line.
 func (a promptArg) explain(err error) error {
 	problem, ok := errors.AsType[*fault.Error](err)

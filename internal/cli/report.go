@@ -1,49 +1,109 @@
 package cli
 
 import (
+	"context"
 	"fmt"
-	"io"
+	"slices"
 	"strings"
 
+	"github.com/toolroom-dev/toolroom/internal/cli/client"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
+)
+
+// These bound the reports that are for people, however large the check. JSON and JUnit have every case.
+const (
+	maxListedCases = 100 // in a plain report, which has a line for each
+	maxExcerpt     = 10  // cases of one kind and one variant
+	maxShownTries  = 3   // of one case, that have diverged in different ways
 )
 
 // A report is a check that has ended or is paused, for people and for CI servers.
 type report struct {
 	check    eval.Check
-	results  []eval.Result
 	keptRuns bool // the runs outlive the command, so their ids are of use
+
+	variants []variantReport // the first is the baseline
 }
 
-func (r report) print(w io.Writer) {
-	for _, result := range r.results {
-		verdict := "ok  "
-		if !result.Passed {
-			verdict = "FAIL"
-		}
-		line := verdict + "  " + oneLine(result.Name)
-		if r.check.Repeat > 1 {
-			line += fmt.Sprintf("  (%d of %d tries passed)", result.PassedTries, r.check.Repeat)
-		}
-		fmt.Fprintln(w, line)
-		if !result.Passed {
-			fmt.Fprint(w, r.detail(result, "      "))
-		}
+// A variantReport is what one variant has come to, with its cases.
+type variantReport struct {
+	eval.VariantResult
+	results []eval.Result // all of them, or at least the first maxListedCases
+
+	lost, gained, failed excerpt
+	tolerated            excerpt // have passed with a failed try, as the suite's pass_rate allows
+	withErrors           excerpt // have a try with an error, whatever their verdict
+}
+
+// An excerpt is the first few cases of some kind.
+type excerpt struct {
+	first []eval.Result
+	total int
+}
+
+func (e *excerpt) addIf(isOfKind bool, result eval.Result) {
+	if !isOfKind {
+		return
 	}
-	model := r.check.Model
-	if provider.Note(model) != "" {
-		model += ", which is not an LLM"
-	}
-	fmt.Fprintf(w, "%s: %d of %d cases passed, with %s tools, on %s\n", oneLine(r.check.Suite), r.check.PassedCases, r.check.Cases, r.check.Tools, oneLine(model))
-	if note := r.unjudged(); note != "" {
-		fmt.Fprintln(w, note)
+	if e.total++; e.total <= maxExcerpt {
+		e.first = append(e.first, result)
 	}
 }
 
-// unjudged says how many cases a paused or cancelled check has no verdict on. It is empty if there are none.
-func (r report) unjudged() string {
-	n := r.check.Cases - r.check.PassedCases - r.check.FailedCases
+// fetch reads the check's results. Unless it keepsAll, its memory does not grow with their number.
+func (r *report) fetch(ctx context.Context, api *client.Client, keepsAll bool) error {
+	if len(r.check.Variants) == 0 {
+		return fmt.Errorf("%s is of an older release than this command, which cannot read its checks", api.BaseURL)
+	}
+	for _, summary := range r.check.Variants {
+		v := variantReport{VariantResult: summary}
+		err := api.EachResult(ctx, r.check.ID, v.Name, func(result eval.Result) {
+			if keepsAll || len(v.results) < maxListedCases {
+				v.results = append(v.results, result)
+			}
+			v.lost.addIf(result.Change == eval.Lost, result)
+			v.gained.addIf(result.Change == eval.Gained, result)
+			v.failed.addIf(result.Status == eval.TryFailed, result)
+			v.tolerated.addIf(result.Passed && result.PassedTries+result.ErrorTries < len(result.Tries), result)
+			v.withErrors.addIf(result.ErrorTries > 0, result)
+		})
+		if err != nil {
+			return err
+		}
+		r.variants = append(r.variants, v)
+	}
+	return nil
+}
+
+// totals returns the lines that end a report: the cases that each variant has passed, and those that are left.
+func (r report) totals() (lines []string) {
+	for _, v := range r.variants {
+		model := v.Model
+		if provider.Note(model) != "" {
+			model += ", which is not an LLM"
+		}
+		line := fmt.Sprintf("%s: %d of %d cases passed, with %s tools, on %s", r.nameOf(v), v.PassedCases, v.Cases, r.check.Tools, model)
+		lines = append(lines, oneLine(line))
+	}
+	behind := slices.MinFunc(r.check.Variants, func(a, b eval.VariantResult) int { return endedCases(a) - endedCases(b) })
+	if note := r.unjudged(behind); note != "" {
+		lines = append(lines, note)
+	}
+	return lines
+}
+
+// nameOf names a variant with its suite, which is enough for a sole one.
+func (r report) nameOf(v variantReport) string {
+	if len(r.variants) == 1 {
+		return r.check.Suite
+	}
+	return r.check.Suite + " / " + v.Name
+}
+
+// unjudged says how many cases a variant has not ended, as its check is paused or cancelled. It is empty if there are none.
+func (r report) unjudged(v eval.VariantResult) string {
+	n := r.check.Cases - endedCases(v)
 	if n == 0 {
 		return ""
 	}
@@ -54,35 +114,47 @@ func (r report) unjudged() string {
 	return fmt.Sprintf("%d of %d cases were not judged, as the check is %s", n, r.check.Cases, state)
 }
 
+// endedCases counts the cases whose tries by a variant have all ended.
+func endedCases(v eval.VariantResult) int { return v.PassedCases + v.FailedCases + v.ErrorCases }
+
 // oneLine makes a text printable, and shows its line breaks as \n.
 func oneLine(text string) string { return strings.ReplaceAll(printable(text), "\n", `\n`) }
 
-// detail says where each of a case's tries diverged. It leaves out a try that diverged
-// just as an earlier one did.
-func (r report) detail(result eval.Result, indent string) string {
-	var all strings.Builder
-	shown := map[string]bool{"": true}
-	for _, try := range result.Tries {
-		var text strings.Builder
-		for _, d := range try.Divergences {
-			fmt.Fprintln(&text, indent+headline(d))
-			if d.Expected != "" {
-				fmt.Fprintln(&text, indent+"  expected", oneLine(d.Expected))
-			}
-			if d.Got != "" {
-				fmt.Fprintln(&text, indent+"  got     ", oneLine(d.Got))
-			}
-		}
-		if shown[text.String()] {
+// detail returns lines that say where those of a case's tries diverged that have a status. It leaves
+// out a try that diverged just as an earlier one did, and any after the limit.
+func (r report) detail(tries []eval.Try, status eval.TryStatus, limit int) (lines []string) {
+	seen := map[string]bool{}
+	for _, try := range tries {
+		own := describeDivergences(try.Divergences)
+		key := strings.Join(own, "\n")
+		if try.Status != status || seen[key] {
 			continue
 		}
-		shown[text.String()] = true
-		all.WriteString(text.String())
+		if seen[key] = true; len(seen) > limit {
+			continue
+		}
+		lines = append(lines, own...)
 		if r.keptRuns && try.RunID != "" {
-			fmt.Fprintln(&all, indent+"in", try.RunID)
+			lines = append(lines, "in "+try.RunID)
 		}
 	}
-	return all.String()
+	if len(seen) > limit {
+		lines = append(lines, "and other tries diverged in other ways")
+	}
+	return lines
+}
+
+func describeDivergences(found []eval.Divergence) (lines []string) {
+	for _, d := range found {
+		lines = append(lines, headline(d))
+		if d.Expected != "" {
+			lines = append(lines, "  expected "+oneLine(d.Expected))
+		}
+		if d.Got != "" {
+			lines = append(lines, "  got      "+oneLine(d.Got))
+		}
+	}
+	return lines
 }
 
 // headline describes a divergence in one line.
@@ -92,7 +164,7 @@ func headline(d eval.Divergence) string {
 		text = fmt.Sprintf("round %d: %s", d.Round, text)
 	}
 	if d.Field != "" {
-		text += " (" + d.Field + ")"
+		text += " (" + oneLine(d.Field) + ")"
 	}
 	return text
 }

@@ -49,6 +49,11 @@ func (f secretFlags) declare(opts *app.Options, file string, origins map[string]
 	if !isNew {
 		return nil
 	}
+	return requireSecrets(opts, file, origins)
+}
+
+// requireSecrets refuses a file if opts lacks one of the secrets that origins has.
+func requireSecrets(opts *app.Options, file string, origins map[string][]string) error {
 	for _, name := range slices.Sorted(maps.Keys(origins)) {
 		if !slices.ContainsFunc(opts.File.Secrets, func(d vault.Params) bool { return d.Name == name }) {
 			return fault.Invalid("", "%s needs the secret %s; set that variable and add --secret %[2]s", file, name)

@@ -5,44 +5,59 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
+	"github.com/toolroom-dev/toolroom/internal/app/config"
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
 // A suiteArg is the suite that a command line names: a file, or a saved suite.
 type suiteArg struct {
-	path   string
-	text   []byte           // as it was read, for --update
-	source *document.Source // nil for a saved suite
-	suite  eval.Suite
-	prompt promptArg // if --prompt is given, or the suite names a file
+	path     string
+	text     []byte           // as it was read, for --update
+	source   *document.Source // nil for a saved suite
+	suite    eval.Suite       // with its rows and its variants' prompts read in; zero for a saved suite
+	rowsPath string           // empty if it has no rows
+	warnings []string
+
+	// These two lead from a field of the request, which a fault names, back to where it was written.
+	prompts map[string]promptArg // the prompt that a field has, if that is from a flag or a file of its own
+	aliases map[string]string    // the flag or other field whose value a field has
 }
 
-// readSuite reads a suite's file, or takes path for a saved suite's name. It also reads the
-// prompt that promptFlag names, or else the prompt's file that the suite names.
-func readSuite(path, promptFlag string, limits document.Limits) (a *suiteArg, err error) {
-	a = &suiteArg{path: path}
+// readSuite reads a suite's file and those that it names, or takes path for a saved suite's name.
+// It reads the prompt that promptFlag names, if it names one, in place of the suite's.
+func readSuite(path, promptFlag string, limits config.Limits) (*suiteArg, error) {
+	a := &suiteArg{
+		path: path, prompts: map[string]promptArg{},
+		aliases: map[string]string{"model": "--model", "repeat": "--repeat", "concurrency": "--concurrency"},
+	}
 	if !isSavedName(path) {
-		if err := a.readFile(limits); err != nil {
+		if err := a.readFile(limits.Document()); err != nil {
 			return nil, err
 		}
 	}
-	name := promptFlag
-	if name == "" && isDocumentName(a.suite.Prompt.Reference) {
-		name = namedIn(path, a.suite.Prompt.Reference)
+	var err error
+	if promptFlag != "" {
+		a.prompts["prompt"], err = readPrompt(promptFlag, limits.Document())
+	} else {
+		_, err = a.readNamedPrompt("prompt", "prompt", a.suite.Prompt, limits.Document())
 	}
-	if name != "" {
-		a.prompt, err = readPrompt(name, limits)
+	if err != nil {
+		return nil, err
 	}
-	return a, err
+	for i := range a.suite.Variants {
+		v, field := &a.suite.Variants[i], fmt.Sprintf("variants[%d].prompt", i)
+		if v.Prompt, err = a.readNamedPrompt(field, "suite."+field, v.Prompt, limits.Document()); err != nil {
+			return nil, err
+		}
+	}
+	return a, a.readRows(limits.MaxRequestBytes)
 }
 
 func (a *suiteArg) readFile(limits document.Limits) (err error) {
@@ -58,6 +73,54 @@ func (a *suiteArg) readFile(limits document.Limits) (err error) {
 	return nil
 }
 
+// readNamedPrompt returns the prompt at a field of the suite as a request has it at requestField,
+// which differs if it is the name of a file.
+func (a *suiteArg) readNamedPrompt(field, requestField string, written prompt.Source, limits document.Limits) (prompt.Source, error) {
+	if !isDocumentName(written.Reference) {
+		return written, nil
+	}
+	path := namedIn(a.path, written.Reference)
+	file, err := readPrompt(path, limits)
+	if err != nil && !exists(path) {
+		err = a.locate(fault.Invalid(field, "%v", err))
+	}
+	a.prompts[requestField] = file
+	return file.inRequest(), err
+}
+
+// readRows reads the file of the suite's rows, unless the suite holds its content, as an export does.
+func (a *suiteArg) readRows(maxRequestBytes int) error {
+	rows := a.suite.Rows
+	if rows == nil || rows.File == "" { // the server says that it is required
+		return nil
+	}
+	a.rowsPath = namedIn(a.path, rows.File)
+	limit := base64Room(maxRequestBytes)
+	data, err := readUpTo(a.rowsPath, limit+1)
+	switch {
+	case rows.Data != nil:
+		if err == nil && !bytes.Equal(data, rows.Data) {
+			a.warnings = append(a.warnings, fmt.Sprintf("%s differs from the suite's own rows.data, which is checked; remove that to check the file", a.rowsPath))
+		}
+	case err != nil:
+		return a.locate(fault.Invalid("rows.file", "%v", err))
+	case len(data) > limit:
+		return a.locate(fault.Invalid("rows.file", "%s has more than the %d bytes that fit in a request (--max-request-bytes)", a.rowsPath, limit))
+	default:
+		rows.Data = data
+	}
+	return nil
+}
+
+// inputs returns the names of the files that have been read, among others that may be no files.
+func (a *suiteArg) inputs() []string {
+	names := []string{a.path, a.rowsPath}
+	for arg := range maps.Values(a.prompts) {
+		names = append(names, arg.name)
+	}
+	return names
+}
+
 // inRequest returns the suite as a request names it.
 func (a *suiteArg) inRequest() eval.Source {
 	if a.source == nil {
@@ -66,17 +129,36 @@ func (a *suiteArg) inRequest() eval.Source {
 	return eval.Source{Document: &a.suite}
 }
 
-// override returns the prompt that stands in for the suite's, if any does.
-func (a *suiteArg) override() prompt.Source {
-	if a.prompt.source != nil {
-		return prompt.Source{Document: &a.prompt.document}
+// tested returns the variants that a request runs, as far as they are known here. There is at least one.
+func (a *suiteArg) tested(req eval.Request) []eval.Variant {
+	switch {
+	case len(req.Variants) > 0:
+		return req.Variants
+	case len(a.suite.Variants) > 0:
+		return a.suite.Variants
+	default:
+		return []eval.Variant{{}}
 	}
-	return prompt.Source{Reference: a.prompt.name}
 }
 
-// promptDocument returns the prompt under test, which is empty if it is a saved one.
-func (a *suiteArg) promptDocument() *prompt.Document {
-	return cmp.Or(cmp.Or(a.override(), a.suite.Prompt).Document, &prompt.Document{})
+// testedDocuments returns the prompts that a request runs, but for the saved ones.
+func (a *suiteArg) testedDocuments(req eval.Request) (documents []*prompt.Document) {
+	for _, v := range a.tested(req) {
+		if written := cmp.Or(v.Prompt, req.Prompt, a.suite.Prompt).Document; written != nil {
+			documents = append(documents, written)
+		}
+	}
+	return documents
+}
+
+// sharesPrompt reports whether any variant that a request runs has no prompt of its own.
+func (a *suiteArg) sharesPrompt(req eval.Request) bool {
+	return slices.ContainsFunc(a.tested(req), func(v eval.Variant) bool { return v.Prompt == prompt.Source{} })
+}
+
+// locate gives the fault of a field of the suite its file and line.
+func (a *suiteArg) locate(err error) error {
+	return fmt.Errorf("%s: %w", a.path, a.source.Locate(err))
 }
 
 // explain restates the API's refusal of a check in terms of the files and the flags.
@@ -86,65 +168,31 @@ func (a *suiteArg) explain(err error) error {
 		return err
 	}
 	restated := *problem
-	top, below, _ := strings.Cut(problem.Field, ".")
-	switch {
+	if alias, below, isAlias := entryAbove(a.aliases, restated.Field); isAlias {
+		restated.Field = fault.Join(alias, below)
+	}
+	if arg, below, isOfPrompt := entryAbove(a.prompts, restated.Field); isOfPrompt {
+		restated.Field = fault.Join("prompt", below)
+		return arg.explain(&restated)
+	}
+	switch top, below, _ := strings.Cut(restated.Field, "."); {
 	case top == "suite" && a.source != nil:
 		restated.Field = below
-		return fmt.Errorf("%s: %w", a.path, a.source.Locate(&restated))
-	case problem.Field == "suite" && problem.Kind == fault.KindNotFound:
+		return a.locate(&restated)
+	case restated.Field == "suite" && problem.Kind == fault.KindNotFound:
 		return fault.Invalid("", "%s, and no file of that name", problem.Message)
-	case top == "repeat", top == "concurrency":
-		restated.Field = "--" + top
-		return &restated
 	default:
-		return a.prompt.explain(err)
+		return &restated
 	}
 }
 
-// rewrite gives the changed cases their new recordings and expectations, and leaves the rest as it was written.
-func (a *suiteArg) rewrite(update eval.Update, limits document.Limits) error {
-	if len(update.Changed) == 0 {
-		return nil
-	}
-	now, err := document.ReadText(a.path, limits.MaxBytes)
-	if err != nil || !bytes.Equal(now, a.text) {
-		return fmt.Errorf("%s has changed during the check, and is left as it is", a.path)
-	}
-	suite := rawjson.ParseObject(a.source.JSON)
-	cases := rawjson.ParseList[jsontext.Value](suite.Get("cases"))
-	for _, position := range update.Changed {
-		before, err1 := json.Marshal(a.suite.Cases[position-1], json.Deterministic(true))
-		after, err2 := json.Marshal(update.Document.Cases[position-1], json.Deterministic(true))
-		if err := cmp.Or(err1, err2); err != nil {
-			return err
-		}
-		cases[position-1] = patched(cases[position-1], before, after, "recording", "expect")
-	}
-	suite.Set("cases", rawjson.EncodeList(cases...))
-	text, err := document.Rewrite(a.text, suite.Encode(), limits)
-	if err != nil {
-		return err
-	}
-	out, err := createOutput("SUITE", a.path)
-	if err != nil {
-		return err
-	}
-	defer out.discard()
-	if _, err := out.Write(text); err != nil {
-		return err
-	}
-	return out.commit()
-}
-
-// patched gives an object those of the named members that differ between before and after.
-func patched(object, before, after jsontext.Value, names ...string) jsontext.Value {
-	members, old, fresh := rawjson.ParseObject(object), rawjson.ParseObject(before), rawjson.ParseObject(after)
-	for _, name := range names {
-		if value := fresh.Get(name); value == nil {
-			members.Remove(name)
-		} else if string(value) != string(old.Get(name)) {
-			members.Set(name, value)
+// entryAbove finds the entry for a field or for one that holds it, and returns the path from
+// there. No key of entries may lie within another.
+func entryAbove[T any](entries map[string]T, field string) (entry T, below string, found bool) {
+	for key, entry := range entries {
+		if below, isBelow := strings.CutPrefix(field+".", key+"."); isBelow {
+			return entry, strings.TrimSuffix(below, "."), true
 		}
 	}
-	return members.Encode()
+	return entry, "", false
 }

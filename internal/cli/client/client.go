@@ -49,20 +49,30 @@ func (c *Client) call(ctx context.Context, method, path string, body, result any
 
 // listAll returns the items of every page of a list. The path may have a query.
 func listAll[T any](ctx context.Context, c *Client, path string) (items []T, err error) {
+	if err := eachItem(ctx, c, path, func(item T) { items = append(items, item) }); err != nil {
+		return nil, err
+	}
+	return items, nil
+}
+
+// eachItem is listAll for a list that may be too long to hold: it calls visit with each item, in order.
+func eachItem[T any](ctx context.Context, c *Client, path string, visit func(T)) error {
 	path, filter, _ := strings.Cut(path, "?")
 	for cursor := new(""); cursor != nil; {
 		var page struct {
 			Items      []T     `json:"items"`
 			NextCursor *string `json:"next_cursor"`
 		}
-		err = c.call(ctx, http.MethodGet, path+"?limit=1000&cursor="+url.QueryEscape(*cursor)+"&"+filter, nil, &page)
+		err := c.call(ctx, http.MethodGet, path+"?limit=1000&cursor="+url.QueryEscape(*cursor)+"&"+filter, nil, &page)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		items = append(items, page.Items...)
+		for _, item := range page.Items {
+			visit(item)
+		}
 		cursor = page.NextCursor
 	}
-	return items, nil
+	return nil
 }
 
 func (c *Client) decode(resp *http.Response, result any) error {

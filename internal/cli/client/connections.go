@@ -48,6 +48,11 @@ func (c *Client) Endpoints(ctx context.Context) ([]endpoint.Endpoint, error) {
 	return listAll[endpoint.Endpoint](ctx, c.inOrg(), "/endpoints")
 }
 
+// RefreshEndpoint has the server discover an endpoint's tools.
+func (c *Client) RefreshEndpoint(ctx context.Context, id string) error {
+	return c.inOrg().call(ctx, http.MethodPost, "/endpoints/"+id+"/refresh", nil, new(endpoint.Endpoint))
+}
+
 // TestEndpoint has the server test its connection to an endpoint.
 func (c *Client) TestEndpoint(ctx context.Context, id string) (d connection.Diagnosis, err error) {
 	err = c.inOrg().call(ctx, http.MethodPost, "/endpoints/"+id+"/test", nil, &d)

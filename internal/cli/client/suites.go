@@ -3,10 +3,17 @@ package client
 import (
 	"context"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 )
+
+// SuiteOutline returns a saved suite without its cases.
+func (c *Client) SuiteOutline(ctx context.Context, ref string) (saved eval.Saved, err error) {
+	err = c.call(ctx, http.MethodGet, "/suites/"+url.PathEscape(ref)+"/outline", nil, &saved)
+	return saved, err
+}
 
 // StartCheck starts a check of a suite.
 func (c *Client) StartCheck(ctx context.Context, req eval.Request) (check eval.Check, err error) {
@@ -25,9 +32,9 @@ func (c *Client) CancelCheck(ctx context.Context, id string) error {
 	return c.call(ctx, http.MethodPost, "/suite-checks/"+id+"/cancel?wait=1m", nil, new(eval.Check))
 }
 
-// Results returns all the judged cases of a check.
-func (c *Client) Results(ctx context.Context, id string) ([]eval.Result, error) {
-	return listAll[eval.Result](ctx, c, "/suite-checks/"+id+"/results")
+// EachResult calls visit with each case that a variant of a check has ended, in the suite's order.
+func (c *Client) EachResult(ctx context.Context, id, variant string, visit func(eval.Result)) error {
+	return eachItem(ctx, c, "/suite-checks/"+id+"/results?variant="+url.QueryEscape(variant), visit)
 }
 
 // Update returns a check's suite with the new behaviour accepted.

@@ -36,7 +36,7 @@ func describeRate(v VariantResult) string {
 		return "No case has a result."
 	}
 	return fmt.Sprintf("The pass rate is %s%% on %s (95%% interval %s%% to %s%%).",
-		points(*v.Rate), counted(v.RatedCases, "case"), points(v.Interval[0]), points(v.Interval[1]))
+		Points(*v.Rate), counted(v.RatedCases, "case"), Points(v.Interval[0]), Points(v.Interval[1]))
 }
 
 func describeComparison(name, baseline string, c *stats.Comparison) string {
@@ -45,7 +45,7 @@ func describeComparison(name, baseline string, c *stats.Comparison) string {
 	}
 	evidence := fmt.Sprintf("of %s it gains %s and loses %s, a difference of %s points (95%% interval %s to %s)",
 		counted(c.Cases, "case"), humanize.Comma(int64(c.Gained)), humanize.Comma(int64(c.Lost)),
-		signedPoints(*c.Difference), signedPoints(c.Interval[0]), signedPoints(c.Interval[1]))
+		SignedPoints(*c.Difference), SignedPoints(c.Interval[0]), SignedPoints(c.Interval[1]))
 	if c.Verdict != stats.Unclear {
 		return fmt.Sprintf("%s is %s than %s: %s.", name, c.Verdict, baseline, evidence)
 	}
@@ -57,16 +57,16 @@ func describeComparison(name, baseline string, c *stats.Comparison) string {
 	if c.MoreCases == 0 {
 		return sentence
 	}
-	return fmt.Sprintf("%s About %s would settle a difference of %s points.", sentence, counted(c.MoreCases, "more case"), points(c.SettlesDifference))
+	return fmt.Sprintf("%s About %s would settle a difference of %s points.", sentence, counted(c.MoreCases, "more case"), Points(c.SettlesDifference))
 }
 
 func counted(n int, noun string) string {
 	return humanize.Comma(int64(n)) + " " + english.PluralWord(n, noun, "")
 }
 
-// points writes a share in hundredths, with one decimal. It takes more where that would show
+// Points writes a share in hundredths, with one decimal. It takes more where that would show
 // a share as all or nothing though it is not, as for one failure in 100,000.
-func points(share float64) string {
+func Points(share float64) string {
 	const maxDecimals = 4
 	exact := scalar.Round(100*share, maxDecimals)
 	for decimals := 1; ; decimals++ {
@@ -77,9 +77,10 @@ func points(share float64) string {
 	}
 }
 
-func signedPoints(difference float64) string {
+// SignedPoints is Points for a difference, which has a sign unless it is 0.
+func SignedPoints(difference float64) string {
 	if difference > 0 {
-		return "+" + points(difference)
+		return "+" + Points(difference)
 	}
-	return points(difference)
+	return Points(difference)
 }

@@ -44,7 +44,7 @@ func TestRoundingNeverShowsAllOrNothing(t *testing.T) {
 		math.Copysign(0, -1): "0.0", 1: "100.0", -1: "-100.0", 0.625: "62.5", 0.99999: "99.999", 0.00001: "0.001", -0.0003: "-0.03",
 		1e-12: "0.0", -1e-12: "0.0", 1 - 1e-12: "100.0",
 	} {
-		if got := points(share); got != want {
+		if got := Points(share); got != want {
 			t.Errorf("%v is written %s, want %s", share, got, want)
 		}
 	}

@@ -52,8 +52,8 @@ type Variant struct {
 	Settings *prompt.Settings `json:"settings,omitzero" doc:"Each in place of the prompt's."`
 }
 
-// soleVariant is the name of the one variant of a suite that lists none.
-const soleVariant = "baseline"
+// SoleVariant is the name of the one variant of a suite that lists none.
+const SoleVariant = "baseline"
 
 func (v Variant) hasPrompt() bool { return v.Prompt != (prompt.Source{}) }
 
@@ -63,7 +63,7 @@ func (s Suite) passRate() float64 { return *cmp.Or(s.PassRate, new(1.0)) }
 // variants returns at least one.
 func (s Suite) variants() []Variant {
 	if len(s.Variants) == 0 {
-		return []Variant{{Name: soleVariant}}
+		return []Variant{{Name: SoleVariant}}
 	}
 	return s.Variants
 }

@@ -83,7 +83,7 @@ func upgradePlan(tx *db.Tx, scope auth.Scope, checkID string) error {
 		return err
 	}
 	var p rawjson.Object
-	tested := Tested{Name: soleVariant, Prompt: c.Prompt, PromptVersion: c.PromptVersion, Model: c.Model}
+	tested := Tested{Name: SoleVariant, Prompt: c.Prompt, PromptVersion: c.PromptVersion, Model: c.Model}
 	err = tx.Row(`SELECT plan, prompt_id FROM suite_check_plans JOIN suite_checks ON id = check_id WHERE id = $1`, checkID).Scan(db.JSON(&p), &tested.PromptID)
 	if err != nil {
 		return err
@@ -93,7 +93,7 @@ func upgradePlan(tx *db.Tx, scope auth.Scope, checkID string) error {
 	if err != nil {
 		return err
 	}
-	variant := rawjson.Object{{Name: "name", Value: rawjson.Quote(soleVariant)}, {Name: "prompt", Value: p.Get("prompt")}}
+	variant := rawjson.Object{{Name: "name", Value: rawjson.Quote(SoleVariant)}, {Name: "prompt", Value: p.Get("prompt")}}
 	p.Remove("prompt")
 	p.Set("suite", suite.Encode())
 	p.Set("variants", rawjson.EncodeList(variant.Encode()))
