@@ -4,6 +4,8 @@ import styles from "./Table.module.css";
 
 export type Column<Row> = {
   header: string;
+  /** Is shown in place of the header, which must still differ from the others. */
+  heading?: ReactNode;
   hideHeader?: boolean;
   /** In pixels. Columns without one share the rest. */
   width?: number;
@@ -23,9 +25,9 @@ export function Table<Row>({ label, columns, rows, rowKey }: Props<Row>) {
       <table aria-label={label} className={styles.table}>
         <thead>
           <tr>
-            {columns.map(({ header, hideHeader, width, align }) => (
+            {columns.map(({ header, heading = header, hideHeader, width, align }) => (
               <th key={header} scope="col" style={{ width }} className={clsx(align && styles.end)}>
-                <span className={clsx(hideHeader && "visually-hidden")}>{header}</span>
+                <span className={clsx(hideHeader && "visually-hidden")}>{heading}</span>
               </th>
             ))}
           </tr>

@@ -22,7 +22,7 @@ export function ControlButtons({ size, ...props }: Props) {
     <>
       {status !== "cancelled" && counts.failed > 0 && (
         <Action {...action} icon={RotateCcw} act={controls.retry}>
-          Retry {kind.items(counts.failed, "failed")}
+          Retry {kind.retried(counts.failed)}
         </Action>
       )}
       {status === "running" && !paused_by && (

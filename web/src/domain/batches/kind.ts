@@ -21,6 +21,8 @@ export type BatchKind = {
   units: string;
   /** Counts items, as in "3 failed rows". */
   items: (n: number, adjective?: string) => string;
+  /** Counts what a retry takes up. */
+  retried: (n: number) => string;
   hasName: boolean;
   defaults: { concurrency: string; max_failures: string };
 };
@@ -41,6 +43,7 @@ export const uploadKind: BatchKind = {
   name: "Batch",
   units: "Rows",
   items: counter("row", "rows"),
+  retried: (n) => counter("row", "rows")(n, "failed"),
   hasName: true,
   defaults: { concurrency: "64", max_failures: "10" },
 };
@@ -49,6 +52,7 @@ export const checkKind: BatchKind = {
   name: "Check",
   units: "Cases",
   items: counter("try", "tries"),
+  retried: counter("error", "errors"), // a try that has failed has its verdict
   hasName: false,
   defaults: { concurrency: "16", max_failures: "No limit" },
 };

@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link, useParams } from "@tanstack/react-router";
+import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
 import { ArrowDown } from "lucide-react";
+import { useEffect } from "react";
 import { asText, indentJSON, tryJSON } from "@/api/json";
 import { Badge, StatusBadge } from "@/components/Badge";
 import { Button } from "@/components/Button";
@@ -9,7 +10,8 @@ import { Disclosure } from "@/components/Disclosure";
 import { count, facts } from "@/components/format";
 import { Notice } from "@/components/Notice";
 import { PageBody, PageHeader } from "@/components/Page";
-import { ErrorState, Loaded, Loading } from "@/components/States";
+import { type Option, Select } from "@/components/Select";
+import { Loaded, Loading } from "@/components/States";
 import { DocumentDiff } from "@/domain/documents/DocumentDiff";
 import { Conversation } from "@/domain/runs/Conversation";
 import { ForkLink } from "@/domain/runs/ForkLink";
@@ -20,47 +22,80 @@ import { runStatuses } from "@/domain/runs/status";
 import { totals } from "@/domain/runs/totals";
 import type { RunSummary, Transcript } from "@/domain/runs/transcript";
 import { useRun } from "@/domain/runs/useRun";
+import type { Try } from "@/domain/suites/checks/queries";
+import { caseStatuses } from "@/domain/suites/checks/status";
 import { useProject } from "@/session/access";
+import { CheckParent } from "./CheckParent";
 import { type Comparison, type Difference, useComparison, verdict } from "./comparison";
 import styles from "./Forks.module.css";
+import { NextCase } from "./NextCase";
+import { RunError } from "./RunError";
+import { TryFindings } from "./TryFindings";
+import { type CheckedCase, tryOf, useCheckedCase } from "./useCheckedCase";
 
 type Side = { transcript: Transcript; summary: RunSummary };
 
-/** Two runs turn by turn, with their first difference marked. */
+const from = "/shell/runs/$id/compare/$other";
+
+/** Two runs turn by turn, with their first difference marked. If they are tries of a case, it says what the check found. */
 export function ComparisonPage() {
-  const { id, other } = useParams({ from: "/shell/runs/$id/compare/$other" });
+  const { id, other } = useParams({ from });
+  const { found: checked, isLoading } = useCheckedCase(useSearch({ from }));
   const runs = [useRun(id), useRun(other)];
   const [left, right] = runs.map(({ transcript }) => transcript.summary && { transcript, summary: transcript.summary });
   const error = runs.find(({ error }) => error)?.error;
-  const parent = (
+  const parent = checked ? (
+    <CheckParent of={checked} />
+  ) : (
     <Link to="/runs" activeOptions={{ exact: true }}>
       Runs
     </Link>
   );
+  const findings = [...new Set([id, other])].map((runID) => {
+    const tried = checked && tryOf(checked, runID);
+    return tried && <TryFindings key={runID} {...tried} />;
+  });
   return (
     <>
-      <PageHeader title="Comparison" parent={parent} />
-      {error && <ErrorState error={error} />}
-      {!error && (left && right ? <Compared key={`${id} ${other}`} left={left} right={right} /> : <Loading />)}
+      <PageHeader title={checked?.result.name ?? "Comparison"} parent={parent}>
+        {checked && <NextCase after={checked} />}
+      </PageHeader>
+      <PageBody wide key={`${id} ${other}`}>
+        {findings}
+        {error && <RunError error={error} isTry={checked !== undefined} />}
+        {!error &&
+          (left && right && !isLoading ? <Compared left={left} right={right} checked={checked} /> : <Loading />)}
+      </PageBody>
     </>
   );
 }
 
-function Compared({ left, right }: { left: Side; right: Side }) {
+function Compared({ left, right, checked }: { left: Side; right: Side; checked?: CheckedCase }) {
   const comparison = useComparison(left.summary, right.summary);
   const turn = comparison.data?.first_difference?.turn;
   const folding = useFolding([left, right].map(countReplies), turn);
   const rows = 2 + folding.rows.length; // one each for the heading and the prompt
   const isFork = right.summary.forked_from === left.summary.id;
+  const opensAt = checked && turn;
+  useEffect(() => {
+    if (opensAt) {
+      markedTurn()?.scrollIntoView({ block: "nearest" });
+    }
+  }, [opensAt]);
+  const shared = { folding, turn, checked };
   return (
-    <PageBody wide>
+    <>
       <Loaded query={comparison}>{(loaded) => <Findings {...loaded} />}</Loaded>
       <div className={styles.pair} style={{ gridTemplateRows: `repeat(${rows}, auto)` }}>
-        <Column {...left} name={isFork ? "Original" : "Left"} folding={folding} turn={turn} />
-        <Column {...right} name={isFork ? "Fork" : "Right"} folding={folding} turn={turn} />
+        <Column {...left} {...shared} param="id" name={isFork ? "Original" : "Left"} />
+        <Column {...right} {...shared} param="other" name={isFork ? "Fork" : "Right"} />
       </div>
-    </PageBody>
+    </>
   );
+}
+
+function markedTurn() {
+  return document.querySelector<HTMLElement>("[data-marked]");
 }
 
 /** Two runs may summarise at different points, so a comparison counts only their other turns. */
@@ -72,7 +107,7 @@ function countReplies({ transcript }: Side): number {
 function Findings(comparison: Comparison) {
   const { changed, first_difference: difference, left, right } = comparison;
   const showButton = (
-    <Button size="sm" icon={ArrowDown} onClick={() => document.querySelector<HTMLElement>("[data-marked]")?.focus()}>
+    <Button size="sm" icon={ArrowDown} onClick={() => markedTurn()?.focus()}>
       Show
     </Button>
   );
@@ -127,20 +162,36 @@ function OriginDiff({ left, right }: { left: RunSummary; right: RunSummary }) {
   );
 }
 
-function Column({ name, turn, ...run }: Side & { name: string; turn?: number; folding: Folding }) {
+type ColumnProps = Side & {
+  name: string;
+  /** The parameter of the URL that has its run. */
+  param: "id" | "other";
+  turn?: number;
+  folding: Folding;
+  checked?: CheckedCase;
+};
+
+function Column({ name, param, turn, checked, ...run }: ColumnProps) {
   const { summary, transcript } = run;
+  const tried = checked && tryOf(checked, summary.id);
+  const navigate = useNavigate({ from: "/runs/$id/compare/$other" });
+  const showRun = (id: string) =>
+    navigate({ params: (last) => ({ ...last, [param]: id }), search: true, replace: true });
   return (
     <section aria-label={name} className={styles.column}>
       <div className={styles.columnHead}>
         <div className={styles.line}>
-          <h2>
+          <h2 className="truncate">
             <Link to="/runs/$id" params={{ id: summary.id }} activeOptions={{ exact: true }}>
-              {name}
+              {tried?.variant ?? name}
             </Link>
           </h2>
-          <StatusBadge {...runStatuses[summary.status]} />
-          {summary.tools === "recorded" && <Badge>Recorded tools</Badge>}
-          <ForkLink runID={summary.id} size="sm" />
+          <StatusBadge {...(tried ? caseStatuses[tried.own.status] : runStatuses[summary.status])} />
+          {!tried && summary.tools === "recorded" && <Badge>Recorded tools</Badge>}
+          {tried && tried.tries.length > 1 && (
+            <Select aria-label="Try" value={summary.id} options={tried.tries.map(tryOption)} onValue={showRun} />
+          )}
+          <ForkLink runID={summary.id} size="sm" search={tried && checked.search} />
         </div>
         <p className={styles.aside}>
           {facts(summary.model, count(totals(transcript.entries).rounds, "round"), costOf(transcript.entries))}
@@ -149,4 +200,8 @@ function Column({ name, turn, ...run }: Side & { name: string; turn?: number; fo
       <Conversation {...run} className={styles.aligned} comparing differsAt={turn} />
     </section>
   );
+}
+
+function tryOption({ number, status, run_id }: Try): Option<string> {
+  return { value: run_id || String(number), label: `Try ${number}: ${status}`, disabled: !run_id };
 }

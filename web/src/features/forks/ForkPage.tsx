@@ -1,12 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router";
+import clsx from "clsx";
 import { ChevronRight, GitFork, Undo2 } from "lucide-react";
-import { useCallback, useMemo, useState } from "react";
+import { type ReactNode, useCallback, useMemo, useState } from "react";
 import { body } from "@/api/client";
 import { exactAPI } from "@/api/exactAPI";
 import { Button } from "@/components/Button";
 import { PageHeader } from "@/components/Page";
-import { Empty, ErrorState, Loading } from "@/components/States";
+import { Empty, Loading } from "@/components/States";
 import { useDocumentDraft } from "@/domain/documents/drafts/useDocumentDraft";
 import { TaskLink } from "@/domain/pipelines/TaskLink";
 import { Playground } from "@/domain/playground/Playground";
@@ -21,11 +22,16 @@ import { type Entry, emptyTranscript, type RunSummary } from "@/domain/runs/tran
 import { useRun } from "@/domain/runs/useRun";
 import { useAccess } from "@/session/access";
 import { storagePrefix } from "@/session/useStoredState";
+import { CheckParent } from "./CheckParent";
 import { changesOf, type ForkDraft, type Origin, originalValues, withResults } from "./draft";
 import { ForkSettings } from "./ForkSettings";
 import styles from "./Forks.module.css";
 import { KeptResults } from "./KeptResults";
 import { forkPoints } from "./points";
+import { RunError } from "./RunError";
+import { TryFindings } from "./TryFindings";
+import { type CheckedCase, tryOf, useCheckedCase } from "./useCheckedCase";
+import { useFault } from "./useFault";
 import { Verdict } from "./Verdict";
 
 const from = "/shell/runs/$id/fork";
@@ -37,28 +43,40 @@ export function ForkPage() {
   const run = useRun(id);
   const origin = useQuery(originQuery(project, id));
   const { summary, entries } = run.transcript;
+  const checked = useCheckedCase(useSearch({ from }));
+  const fault = useFault(checked.found, run.transcript);
   const error = run.error ?? origin.error;
-  if (summary && origin.data && canEdit) {
-    return <Workbench key={id} origin={origin.data} summary={summary} entries={entries} />;
+  if (summary && origin.data && canEdit && !checked.isLoading && !fault.isLoading) {
+    const ofCheck = { checked: checked.found, turnAtFault: fault.turn };
+    return <Workbench key={id} origin={origin.data} summary={summary} entries={entries} {...ofCheck} />;
   }
   return (
     <>
-      <PageHeader title="Fork" parent={<Parents id={id} />} />
+      <PageHeader title="Fork" parent={<Parents id={id} checked={checked.found} />} />
       {!canEdit && <Empty icon={GitFork} title="Viewers cannot fork runs" />}
-      {canEdit && (error ? <ErrorState error={error} /> : <Loading />)}
+      {canEdit && (error ? <RunError error={error} isTry={checked.found !== undefined} /> : <Loading />)}
     </>
   );
 }
 
-function Parents({ id }: { id: string }) {
+function Parents({ id, checked }: { id: string; checked?: CheckedCase }) {
   return (
     <>
-      <Link to="/runs" activeOptions={{ exact: true }}>
-        Runs
-      </Link>
+      {checked ? (
+        <CheckParent of={checked} />
+      ) : (
+        <Link to="/runs" activeOptions={{ exact: true }}>
+          Runs
+        </Link>
+      )}
       <ChevronRight aria-hidden />
-      <Link to="/runs/$id" params={{ id }} activeOptions={{ exact: true }}>
-        {id}
+      <Link
+        to="/runs/$id"
+        params={{ id }}
+        activeOptions={{ exact: true }}
+        className={clsx("truncate", checked && styles.caseName)}
+      >
+        {checked?.result.name ?? id}
       </Link>
     </>
   );
@@ -79,8 +97,17 @@ function useForkDraft({ document }: Origin, { id, model }: RunSummary) {
   };
 }
 
+type WorkbenchProps = {
+  origin: Origin;
+  summary: RunSummary;
+  entries: Entry[];
+  checked?: CheckedCase;
+  /** Where the fork begins until a person chooses. */
+  turnAtFault?: number;
+};
+
 /** The Editor and the Playground, for a run in place of a saved prompt. */
-function Workbench({ origin, summary, entries }: { origin: Origin; summary: RunSummary; entries: Entry[] }) {
+function Workbench({ origin, summary, entries, checked, turnAtFault }: WorkbenchProps) {
   const { project } = useAccess();
   const search = useSearch({ from });
   const navigate = useNavigate({ from: "/runs/$id/fork" });
@@ -90,10 +117,12 @@ function Workbench({ origin, summary, entries }: { origin: Origin; summary: RunS
   const [tools, setTools] = useState<RunSummary["tools"]>("recorded"); // live ones are chosen afresh on each visit
   const [refusal, setRefusal] = useState<{ of: PromptDocument; error: Error }>();
   const points = useMemo(() => forkPoints(entries, summary), [entries, summary]);
-  const { turn = 1, kept: end } = points.find(({ turn }) => turn === search.turn) ?? points.at(-1) ?? {};
+  const wanted = search.turn ?? turnAtFault;
+  const { turn = 1, kept: end } = points.find(({ turn }) => turn === wanted) ?? points.at(-1) ?? {};
   const kept = useMemo(() => entries.slice(0, end), [entries, end]);
   const show = (change: typeof search) => navigate({ search: { ...search, turn, ...change }, replace: true });
 
+  const tried = checked && tryOf(checked, summary.id);
   const hasChanges = draft.edited || Object.keys(inputs.variables).length > 0;
 
   function begin() {
@@ -109,7 +138,7 @@ function Workbench({ origin, summary, entries }: { origin: Origin; summary: RunS
 
   return (
     <>
-      <PageHeader title="Fork" parent={<Parents id={summary.id} />}>
+      <PageHeader title="Fork" parent={<Parents id={summary.id} checked={checked} />}>
         {hasChanges && (
           <Button variant="ghost" icon={Undo2} onClick={discard}>
             Discard changes
@@ -132,7 +161,11 @@ function Workbench({ origin, summary, entries }: { origin: Origin; summary: RunS
           onEdit={draft.editPrompt}
           onFault={(error) => setRefusal({ of: prompt, error })}
           repliesOnly
-          idle={<Kept entries={kept} results={results} summary={summary} />}
+          idle={
+            <Kept entries={kept} results={results} summary={summary}>
+              {tried && <TryFindings {...tried} />}
+            </Kept>
+          }
           footer={(fork) => <Verdict key={fork.id} left={summary} right={fork} />}
         >
           <ForkSettings
@@ -153,8 +186,10 @@ function Workbench({ origin, summary, entries }: { origin: Origin; summary: RunS
   );
 }
 
+type KeptProps = Pick<ForkDraft, "results"> & { entries: Entry[]; summary: RunSummary; children: ReactNode };
+
 /** The part of the original run that a fork keeps. */
-function Kept({ entries, results, summary }: Pick<ForkDraft, "results"> & { entries: Entry[]; summary: RunSummary }) {
+function Kept({ entries, results, summary, children }: KeptProps) {
   const transcript = useMemo(
     () => ({ ...emptyTranscript, entries: withResults(entries, results) }),
     [entries, results],
@@ -163,6 +198,7 @@ function Kept({ entries, results, summary }: Pick<ForkDraft, "results"> & { entr
     <>
       <Conversation transcript={transcript} summary={summary} unfinished />
       <p className={styles.cut}>Run goes on from here. What is above is not paid for again.</p>
+      {children}
     </>
   );
 }

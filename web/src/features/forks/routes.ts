@@ -1,10 +1,12 @@
 import { createRoute } from "@tanstack/react-router";
+import { type CaseSearch, caseSearch } from "@/domain/runs/caseSearch";
 import { lazyPage, optionalText, shellRoute } from "@/session/routes";
 
 const fork = createRoute({
   getParentRoute: () => shellRoute,
   path: "/runs/$id/fork",
-  validateSearch: (search): { turn?: number; run?: string } => ({
+  validateSearch: (search): CaseSearch & { turn?: number; run?: string } => ({
+    ...caseSearch(search),
     turn: Number(search.turn) || undefined,
     run: optionalText(search.run),
   }),
@@ -14,6 +16,7 @@ const fork = createRoute({
 const comparison = createRoute({
   getParentRoute: () => shellRoute,
   path: "/runs/$id/compare/$other",
+  validateSearch: caseSearch,
   component: lazyPage(() => import("./ComparisonPage"), "ComparisonPage"),
 });
 

@@ -1,5 +1,6 @@
 import { createRoute } from "@tanstack/react-router";
 import { versionsSearch } from "@/domain/documents/versions/search";
+import { checkSearch } from "@/domain/suites/checks/search";
 import { lazyPage, shellRoute } from "@/session/routes";
 
 const list = createRoute({
@@ -17,6 +18,7 @@ const suite = createRoute({
 const check = createRoute({
   getParentRoute: () => shellRoute,
   path: "/suites/$name/checks/$id",
+  validateSearch: checkSearch,
   component: lazyPage(() => import("./checks/CheckPage"), "CheckPage"),
 });
 

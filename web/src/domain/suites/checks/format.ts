@@ -1,7 +1,7 @@
-import { count } from "@/components/format";
+import { count, facts } from "@/components/format";
 import type { SuiteSummary } from "../queries";
 import { formatRate } from "./figures";
-import type { Check, Variant } from "./queries";
+import type { Check, Result, Variant } from "./queries";
 
 /** Says in a few words what a check has found, as in "2 of 40 cases failed" or "cheaper is worse than today". */
 export function describeResult(check: Pick<Check, "cases" | "variants">): string {
@@ -51,6 +51,12 @@ export function describePassRule(repeat: number, passRate: number): string {
   return `Each case is tried ${repeat} times, and ${passRate === 1 ? "all" : formatRate(passRate)} must pass.`;
 }
 
-export function describePassRate(passed: number, tries: number): string {
-  return `${passed} of ${tries} tries passed (${formatRate(passed / tries)})`;
+/** Gives "2 of 3 tries passed (66.7%)". Tries with an error are in no rate, so they are counted apart. */
+export function describeTries({ tries, passed_tries, error_tries }: Result): string {
+  const rated = tries.length - error_tries;
+  return facts(
+    rated > 0 &&
+      `${passed_tries} of ${rated} ${rated === 1 ? "try" : "tries"} passed (${formatRate(passed_tries / rated)})`,
+    error_tries > 0 && count(error_tries, "error"),
+  );
 }

@@ -63,8 +63,23 @@ export function useResults(check: Check, filter: ResultFilter) {
     ...cursorPaging,
     // The cases of another filter must not stand in, as they would be shown under the wrong heading.
     placeholderData: (last, query) => (hashKey([query?.queryKey[3]]) === hashKey([filter]) ? last : undefined),
-    refetchInterval: check.busy && 2 * pollInterval,
+    // A list that is not full makes the server read all tries, so that of a large check is asked for less often.
+    refetchInterval: ({ state }) =>
+      check.busy && !state.data?.pages.at(-1)?.next_cursor && pollInterval * Math.max(2, check.total / 10_000),
   });
+}
+
+/** Fetches the first of a check's judged cases that a filter leaves, or null. */
+export function firstResultQuery(project: string, id: string, filter: ResultFilter) {
+  const params = { path: { id }, query: { project, ...filter, limit: 1 } };
+  return queryOptions({
+    queryKey: ["suite-result", params],
+    queryFn: async () => (await body(api.GET("/api/v1/suite-checks/{id}/results", { params }))).items[0] ?? null,
+  });
+}
+
+export function retryCheck(project: string, id: string) {
+  return api.POST("/api/v1/suite-checks/{id}/retry", { params: { path: { id }, query: { project } } });
 }
 
 export function startCheck(project: string, request: Schemas["SuiteRequest"]): Promise<Check> {

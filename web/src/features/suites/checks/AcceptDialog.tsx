@@ -40,7 +40,7 @@ export function AcceptDialog({ check, onClose }: { check: Check; onClose: () => 
   return (
     <Dialog
       title="Accept new behaviour"
-      description={`Each failed case comes to expect the calls, rounds, ending and exact answer of its first failed try. Your other expectations stay.${check.tools === "live" ? " All results are recorded afresh." : ""}`}
+      description={`${check.variants.length > 1 ? `This is about the baseline, ${check.variants[0]?.name}. ` : ""}Each failed case comes to expect the calls, rounds, ending and exact answer of its first failed try. Your other expectations stay.${check.tools === "live" ? " All results are recorded afresh." : ""}`}
       onClose={onClose}
     >
       <DialogBody>

@@ -6,18 +6,19 @@ import { DialogButton } from "@/components/DialogButton";
 import { toastError } from "@/components/Toast";
 import { ControlButtons } from "@/domain/batches/ControlButtons";
 import { type Controls, checkKind } from "@/domain/batches/kind";
-import { type Check, hasEnded } from "@/domain/suites/checks/queries";
+import { type Check, hasEnded, retryCheck } from "@/domain/suites/checks/queries";
 import { useProject } from "@/session/access";
 import { AcceptDialog } from "./AcceptDialog";
 
 /** What an owner can do to a check as it stands. */
 export function CheckActions({ check }: { check: Check }) {
-  const params = { path: { id: check.id }, query: { project: useProject() } };
+  const project = useProject();
+  const params = { path: { id: check.id }, query: { project } };
   const controls: Controls = {
     stale: ["suite-checks"],
     pause: () => api.POST("/api/v1/suite-checks/{id}/pause", { params }),
     resume: (body) => api.POST("/api/v1/suite-checks/{id}/resume", { params, body }),
-    retry: () => api.POST("/api/v1/suite-checks/{id}/retry", { params }),
+    retry: () => retryCheck(project, check.id),
     save: (body) => api.PATCH("/api/v1/suite-checks/{id}", { params, body }),
   };
   const cancel = useChange(controls.stale, () => api.POST("/api/v1/suite-checks/{id}/cancel", { params }));

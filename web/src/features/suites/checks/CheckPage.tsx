@@ -2,20 +2,19 @@ import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
-import { Time } from "@/components/Time";
-import { checkKind } from "@/domain/batches/kind";
-import { Spending } from "@/domain/batches/Spending";
-import { DemoBadge } from "@/domain/runs/status";
-import { Warnings } from "@/domain/runs/Warnings";
-import { describePassRule, describeResult, promptOf } from "@/domain/suites/checks/format";
-import { Progress } from "@/domain/suites/checks/Progress";
-import { type Check, checkQuery, hasEnded } from "@/domain/suites/checks/queries";
+import { checkQuery } from "@/domain/suites/checks/queries";
 import { CheckBadge } from "@/domain/suites/checks/status";
-import styles from "@/domain/suites/Suites.module.css";
 import { useAccess } from "@/session/access";
+import { Changes } from "./Changes";
 import { CheckActions } from "./CheckActions";
+import { Overview } from "./Overview";
 import { Results } from "./Results";
+import { Scores } from "./Scores";
+import { Substitutions } from "./Substitutions";
+import { Tags } from "./Tags";
+import { Variants } from "./Variants";
 
+/** A check's answer, and then the evidence for it. A part that a check has nothing for is left out. */
 export function CheckPage() {
   const { name, id } = useParams({ from: "/shell/suites/$name/checks/$id" });
   const { project, canEdit } = useAccess();
@@ -38,37 +37,15 @@ export function CheckPage() {
         {(check) => (
           <PageBody key={id}>
             <Overview check={check} />
+            <Variants check={check} />
+            <Scores check={check} />
+            <Changes check={check} />
+            <Tags check={check} />
+            <Substitutions check={check} />
             <Results check={check} />
           </PageBody>
         )}
       </Loaded>
     </>
-  );
-}
-
-function Overview({ check }: { check: Check }) {
-  const unjudged = check.cases - check.passed_cases - check.failed_cases;
-  return (
-    <div className={styles.card}>
-      <div className={styles.head}>
-        <h2>{describeResult(check)}</h2>
-        {unjudged > 0 && (
-          <span className="muted">
-            {unjudged.toLocaleString("en")} {hasEnded(check) ? "not judged" : "to go"}
-          </span>
-        )}
-        <Time at={check.created_at} />
-      </div>
-      <Progress check={check} />
-      <p className="muted">
-        {check.suite_version === 0
-          ? `The file of ${check.suite}, against `
-          : `Version ${check.suite_version} of ${check.suite}. `}
-        {promptOf(check)} on {check.model}, with {check.tools} tools. {describePassRule(check.repeat, check.pass_rate)}{" "}
-        <DemoBadge model={check.model} />
-      </p>
-      <Spending batch={check} kind={checkKind} />
-      <Warnings warnings={check.warnings} />
-    </div>
   );
 }

@@ -1,86 +1,90 @@
-import { Link } from "@tanstack/react-router";
-import { ChevronRight } from "lucide-react";
-import { useState } from "react";
+import clsx from "clsx";
+import { useMemo } from "react";
 import { Section } from "@/components/Page";
 import { ShowMore } from "@/components/paged/ShowMore";
 import { Segmented } from "@/components/Segmented";
+import { Select } from "@/components/Select";
 import { Loaded } from "@/components/States";
-import { Divergences } from "@/domain/suites/checks/Divergences";
-import { describePassRate } from "@/domain/suites/checks/format";
-import { type Check, type Result, type Try, useResults } from "@/domain/suites/checks/queries";
-import { CheckBadge } from "@/domain/suites/checks/status";
-import styles from "@/domain/suites/Suites.module.css";
-import { groupTries } from "./tries";
+import { type Check, useResults, type Variant } from "@/domain/suites/checks/queries";
+import type { CaseView } from "@/domain/suites/checks/search";
+import { tagsOf } from "./breakdown";
+import { CaseResult } from "./CaseResult";
+import styles from "./Check.module.css";
+import { useChoices } from "./useChoices";
+import { VariantSelect } from "./VariantSelect";
+import { chooseView, views, viewsOf } from "./views";
 
-const views = [
-  { value: "failed", label: "Failed" },
-  { value: "all", label: "All" },
-] as const;
+const pageSize = 25;
 
-/** A check's cases: at first only the failed ones, if there are any. */
+/** The cases of one variant: at first only the failed ones, if there are any. */
 export function Results({ check }: { check: Check }) {
-  const [view, setView] = useState<"failed" | "all">("failed");
-  const hasFailures = check.failed_cases > 0;
-  const query = useResults(check, { failed: hasFailures && view === "failed", limit: 50 });
+  const { variants } = check;
+  const [{ variant: name, show, tag }, choose] = useChoices();
+  const tags = useMemo(() => tagsOf(variants), [variants]);
+  const variant = variants.find((one) => one.name === name) ?? variants[0];
+  if (!variant) {
+    return null;
+  }
+  const view = chooseView(variant, show);
+  const viewOptions = viewsOf(variant).map((value) => {
+    const { label, size } = views[value];
+    return { value, label: tag ? label : `${label} ${size(variant).toLocaleString("en")}` };
+  });
+  // A link may name a tag that no case with a rate has.
+  const tagOptions = [...new Set([...tags, tag ?? []].flat())].map((value) => ({ value, label: value }));
+  const hasSelects = variants.length > 1 || tagOptions.length > 0;
   return (
-    <Section
-      title="Cases"
-      actions={hasFailures && <Segmented label="Show" options={views} value={view} onValue={setView} />}
-    >
+    <div id="cases" className={clsx(styles.part, hasSelects && styles.tall)}>
+      <Section title="Cases">
+        <div className={styles.filters}>
+          {variants.length > 1 && (
+            <VariantSelect
+              label="Variant"
+              variants={variants}
+              value={variant.name}
+              onValue={(variant) => choose({ variant })}
+            />
+          )}
+          {tagOptions.length > 0 && (
+            <Select
+              aria-label="Tag"
+              className={styles.select}
+              value={tag ?? ""}
+              options={[{ value: "", label: "Any tag" }, ...tagOptions]}
+              onValue={(tag) => choose({ tag: tag || undefined })}
+            />
+          )}
+          {viewOptions.length > 1 && (
+            <Segmented label="Show" options={viewOptions} value={view} onValue={(show) => choose({ show })} />
+          )}
+        </div>
+        <List key={`${variant.name} ${view}`} check={check} variant={variant} view={view} tag={tag} />
+      </Section>
+    </div>
+  );
+}
+
+function List({ check, variant, view, tag }: { check: Check; variant: Variant; view: CaseView; tag?: string }) {
+  const query = useResults(check, { variant: variant.name, ...views[view].filter, tag, limit: pageSize });
+  return (
+    <>
       <Loaded query={query}>
         {({ pages }) => {
           const results = pages.flatMap(({ items }) => items);
           return results.length > 0 ? (
-            <ul className={styles.cards}>
+            <ul className={styles.cases}>
               {results.map((result) => (
-                <CaseResult key={result.position} result={result} />
+                <CaseResult key={result.position} check={check} variant={variant} result={result} />
               ))}
             </ul>
           ) : (
-            <p className="muted">No case has been judged.</p>
+            <p className="muted">{tag ? `None of these cases has the tag ${tag}.` : "No case has been judged."}</p>
           );
         }}
       </Loaded>
       <ShowMore pages={query} className={styles.more}>
         Show more cases
       </ShowMore>
-    </Section>
-  );
-}
-
-function CaseResult({ result: { name, passed, passed_tries, tries } }: { result: Result }) {
-  const [open, setOpen] = useState(!passed);
-  return (
-    <li>
-      <button type="button" className={styles.head} aria-expanded={open} onClick={() => setOpen(!open)}>
-        <ChevronRight aria-hidden />
-        <strong className="truncate">{name}</strong>
-        {tries.length > 1 && <span className={styles.aside}>{describePassRate(passed_tries, tries.length)}</span>}
-        <CheckBadge check={{ status: passed ? "passed" : "failed" }} />
-      </button>
-      {open &&
-        groupTries(tries).map((alike) => (
-          <div key={alike[0].number} className={styles.tries}>
-            <Divergences divergences={alike[0].divergences} />
-            <p className={styles.runs}>
-              {alike[0].passed && <span>As expected.</span>}
-              {alike.map((one) => (
-                <RunLink key={one.number} of={one} isOnly={tries.length === 1} />
-              ))}
-            </p>
-          </div>
-        ))}
-    </li>
-  );
-}
-
-function RunLink({ of: { run_id: id, number }, isOnly }: { of: Try; isOnly: boolean }) {
-  if (!id) {
-    return <span>Try {number} has no run.</span>;
-  }
-  return (
-    <Link to="/runs/$id" params={{ id }}>
-      {isOnly ? "Open the run" : `Try ${number}`}
-    </Link>
+    </>
   );
 }

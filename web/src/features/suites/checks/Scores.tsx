@@ -1,0 +1,58 @@
+import { ownValue } from "@/api/json";
+import { Badge } from "@/components/Badge";
+import { count } from "@/components/format";
+import { Section } from "@/components/Page";
+import { formatScore, formatScoreInterval, unknown } from "@/domain/suites/checks/figures";
+import type { Check, Variant } from "@/domain/suites/checks/queries";
+import { Figure, variantColumns, WideTable } from "./WideTable";
+
+/** Whether more of a score is good is not known, so its verdicts have plain words and no colour of their own. */
+const verdicts = { better: "Higher", worse: "Lower", unclear: "Unclear" };
+
+/** The mean of each of a suite's scores, for each variant. */
+export function Scores({ check: { variants } }: { check: Check }) {
+  const names = [...new Set(variants.flatMap(({ scores }) => Object.keys(scores)))].sort();
+  if (names.length === 0) {
+    return null;
+  }
+  const columns = [
+    { header: "Score", cell: (name: string) => <Figure>{name}</Figure> },
+    ...variantColumns<string>(variants, { alone: "Mean", width: 190 }, (name, { scores }) => (
+      <Mean of={ownValue(scores, name)} />
+    )),
+  ];
+  const difference = variants.length > 1 ? ", and its difference from the baseline's" : "";
+  return (
+    <Section title="Scores" description={`The mean over the cases with an answer${difference}, with 95% intervals.`}>
+      <WideTable label="Scores" columns={columns} rows={names} rowKey={(name) => name} />
+    </Section>
+  );
+}
+
+function Mean({ of }: { of?: Variant["scores"][string] }) {
+  if (!of) {
+    return unknown;
+  }
+  const { mean, interval, cases, against_baseline: against } = of;
+  const detail = (
+    <>
+      <div>
+        {interval && `${formatScoreInterval(interval)} on `}
+        {count(cases, "case")}
+      </div>
+      {against?.interval && (
+        <div>
+          {formatScore(against.difference, "exceptZero")} ({formatScoreInterval(against.interval, "exceptZero")})
+        </div>
+      )}
+    </>
+  );
+  return (
+    <Figure detail={detail}>
+      {formatScore(mean)}
+      {against && (
+        <Badge tone={against.verdict === "unclear" ? "neutral" : "accent"}>{verdicts[against.verdict]}</Badge>
+      )}
+    </Figure>
+  );
+}

@@ -1,0 +1,107 @@
+// Where the plot of a check's variants puts things, in pixels from its top left corner.
+
+import { dollars } from "@/components/format";
+import type { Interval } from "@/domain/suites/checks/figures";
+
+export type Tick = { at: number; label: string };
+
+/** The distance between two markers that just do not overlap. */
+export const markerGap = 20;
+
+/** Returns evenly spaced round numbers from at most `low` to at least `high`, in no more than about `steps` steps. */
+export function roundSteps(low: number, high: number, steps: number): number[] {
+  const least = (high - low) / steps;
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = power * ([1, 2, 5].find((times) => power * times >= least * 0.999) ?? 10);
+  const slack = 1e-9; // of floating point
+  const first = Math.floor(low / step + slack);
+  return Array.from({ length: Math.ceil(high / step - slack) - first + 1 }, (_, i) => (first + i) * step);
+}
+
+/** Returns the rates to mark on an axis that holds all of some intervals. */
+export function rateSteps(intervals: Interval[]): number[] {
+  const ends = intervals.flatMap((interval) => interval ?? []);
+  const [low, high] = [Math.min(...ends), Math.max(...ends)];
+  return low < high ? roundSteps(low, high, 5) : roundSteps(0, 1, 5);
+}
+
+/** Moves positions apart, as little as will do, until they are `gap` from each other and between `min` and `max`. */
+export function spread(wanted: number[], gap: number, min: number, max: number): number[] {
+  const sorted = wanted.map((at, index) => ({ at, index })).sort((a, b) => a.at - b.at);
+  // Neighbours that would overlap join in a run, which is centred on what its members want.
+  const runs: { sum: number; size: number }[] = [];
+  const startOf = ({ sum, size }: { sum: number; size: number }) =>
+    Math.max(min, Math.min(sum / size - (gap * (size - 1)) / 2, max - gap * (size - 1)));
+  for (const { at } of sorted) {
+    const run = { sum: at, size: 1 };
+    for (let last = runs.at(-1); last && startOf(last) + gap * last.size > startOf(run); last = runs.at(-1)) {
+      run.sum += last.sum;
+      run.size += last.size;
+      runs.pop();
+    }
+    runs.push(run);
+  }
+  const placed = runs.flatMap((run) => Array.from({ length: run.size }, (_, i) => startOf(run) + gap * i));
+  return wanted.map((_, index) => placed[sorted.findIndex((one) => one.index === index)] ?? min);
+}
+
+/** A stretch of the horizontal axis. `positions` has where each of its variants belongs. */
+type Scale = { title: string; ticks: Tick[]; positions: number[] };
+
+/** From this ratio of the dearest to the cheapest on, a linear axis would crowd all but the dearest into one corner. */
+const logarithmicFrom = 30;
+
+const tickWidth = 80;
+
+function evenly(n: number, left: number, right: number): number[] {
+  return Array.from({ length: n }, (_, i) => left + ((i + 0.5) * (right - left)) / n);
+}
+
+function costScale(costs: number[], left: number, right: number): Scale {
+  const [low, high] = [Math.min(...costs), Math.max(...costs)];
+  if (high - low <= high * 1e-9) {
+    const title = `${costs.length > 1 ? "Each costs" : "Costs"} ${dollars(high)} a try`;
+    return { title, ticks: [], positions: evenly(costs.length, left, right) };
+  }
+  const steps = Math.max(1, Math.floor((right - left) / tickWidth));
+  const isLogarithmic = low > 0 && high / low >= logarithmicFrom;
+  const measure = isLogarithmic ? Math.log10 : (cost: number) => cost;
+  const [first, last] = [Math.floor(measure(low)), Math.ceil(measure(high))];
+  const marks = isLogarithmic
+    ? roundSteps(first, last, Math.min(steps, last - first)).map((power) => 10 ** power)
+    : roundSteps(0, high * 1.1, Math.min(steps, 5));
+  const [from = 0, to = 1] = [marks[0], marks.at(-1)].map((cost = 0) => measure(cost));
+  const place = (cost: number) => left + ((measure(cost) - from) / (to - from)) * (right - left);
+  return {
+    title: isLogarithmic ? "Cost per try (log scale)" : "Cost per try",
+    ticks: marks.map((cost) => ({ at: place(cost), label: cost === 0 ? "$0" : dollars(cost) })),
+    positions: costs.map(place),
+  };
+}
+
+export type Lane = Omit<Scale, "positions"> & { left: number; right: number };
+
+/** `exact` is where a cost belongs on the axis, and `x` where its marker is, clear of the others. */
+export type Position = { exact: number; x: number };
+
+/** Lays out costs from left to right. Those that are unknown get a lane of their own, so that they do not pass for 0. */
+export function layOutCosts(costs: (number | null)[], left: number, right: number) {
+  const known = costs.filter((cost) => cost !== null);
+  const unknown = costs.length - known.length;
+  const width = right - left;
+  const gap = Math.min(markerGap, width / (costs.length + 2));
+  // A lane has room for its markers and its title. The rest is shared by the number of markers.
+  const least = (n: number) => Math.max((n + 1) * gap, tickWidth);
+  const share = Math.min(Math.max((width * unknown) / (costs.length + 1), least(unknown)), width - least(known.length));
+  const border = known.length === 0 ? left : right - (unknown === 0 ? 0 : share);
+
+  const lanes: Lane[] = [];
+  function addLane({ positions, ...scale }: Scale, left: number, right: number): Position[] {
+    lanes.push({ ...scale, left, right });
+    return spread(positions, gap, left + gap / 2, right - gap / 2).map((x, i) => ({ x, exact: positions[i] ?? x }));
+  }
+  const priced = known.length > 0 ? addLane(costScale(known, left, border - tickWidth / 3), left, border) : [];
+  const unpricedScale = { title: "Cost unknown", ticks: [], positions: evenly(unknown, border, right) };
+  const unpriced = unknown > 0 ? addLane(unpricedScale, border, right) : [];
+  return { lanes, gap, positions: costs.flatMap((cost) => (cost === null ? unpriced : priced).shift() ?? []) };
+}
