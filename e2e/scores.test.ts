@@ -192,6 +192,10 @@ test("a person works through the queue by keyboard, and is compared with the jud
   await expectText(page.getByRole("region", { name: "Where they differ" })).toMatch(
     new RegExp(`${ids[1]}[^]*It was settled\\.[^]*nobody says why`),
   );
+  await page.getByRole("radio", { name: "Below 0.5" }).check();
+  const low = page.getByRole("region", { name: "Runs", exact: true }).getByRole("listitem");
+  await expect.poll(() => low.count()).toBe(3);
+  await expectText(low.last()).toMatch(new RegExp(`${ids[3]}[^]*It is still open`));
   await checkScreen(page, "score-agreement");
 
   await page.getByRole("link", { name: "Score runs" }).click();
@@ -208,6 +212,29 @@ test("a person works through the queue by keyboard, and is compared with the jud
   await page.getByRole("navigation").getByRole("link", { name: "Scores" }).click();
   await expectText(page.getByRole("table", { name: "Means of 100% polite?" })).toMatch(/People\s+0\s/);
   await checkScreen(page, "scores");
+});
+
+test("the queue goes on past its first page, and a double press scores one run", async ({ page, toolroom }) => {
+  await toolroom.api("POST /prompts", { name: "support", model: "demo/scripted", messages: asking("{{ask}}") });
+  const [oldest, older] = [await ask(toolroom, "Oldest"), await ask(toolroom, "Older")];
+  await Promise.all(Array.from({ length: 25 }, () => ask(toolroom, "Newer")));
+  await page.goto("/scores/helpful/queue");
+  await page.getByText("Run 1 of 25+").waitFor();
+  for (let run = 2; run <= 26; run++) {
+    await page.keyboard.press("s");
+    await page.getByText(`Run ${run} of`).waitFor();
+  }
+  const sheet = page.getByRole("region", { name: "Run", exact: true });
+  await expectText(sheet).toContain("Older");
+
+  // Both halves are made at one moment, and the second lands on the next run.
+  const halves = await page.evaluateHandle(() => [1, 2].map(() => new KeyboardEvent("keydown", { key: "y" })));
+  await halves.evaluate((halves) => dispatchEvent(halves[0] as Event));
+  await expectText(sheet).toContain("Oldest");
+  await halves.evaluate((halves) => dispatchEvent(halves[1] as Event));
+  await page.keyboard.press("s");
+  await expectText(sheet).toContain("You have scored 1 run, and skipped 26.");
+  expect([await saidOf(toolroom, older), await saidOf(toolroom, oldest)]).toEqual([[[1, undefined]], []]);
 });
 
 test("a monitor is made in the editor, and outlasts a save, an export, an import and a restore", async ({
@@ -313,5 +340,6 @@ test("a try's calls say whether a mock, a simulator, the backend or nothing answ
   await openTry("first", { until: "first_calls" });
   await expectText(calls.first()).toContain("Checked, not made");
   await page.getByText("which are checked and not made").waitFor();
+  expect(await page.getByRole("main").innerText()).not.toMatch(/handed over/i);
   expect(backend.requests.length).toBe(1);
 });

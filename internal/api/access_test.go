@@ -84,6 +84,7 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 404 200 403 403 404 404 401", "GET /runs/{id}/scores", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /scores", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /scores/{name}/agreement", ""},
+	{"200 200 403 200 403 403 404 404 401", "GET /scores/{name}/runs", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /scores/{name}/queue", ""},
 	{"204 204 404 403 403 404 404 404 401", "DELETE /runs/{id}/scores/{name}", ""},
 

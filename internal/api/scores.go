@@ -35,6 +35,11 @@ type (
 		scoring.Filter
 		db.Page
 	}
+	scoredRunsParams struct {
+		ByScoreName
+		scoring.ListFilter
+		db.Page
+	}
 	scoreQueueParams struct {
 		ByScoreName
 		scoring.QueueFilter
@@ -51,6 +56,13 @@ func (s *server) addScoreRoutes() {
 				return db.List[scoring.Summary]{}, err
 			}
 			return scoring.Summaries(s.DB.Read(ctx), scope, p.Name, p.Filter, p.Page)
+		})
+	handle(g, route{"GET /scores/{name}/runs", viewers, "listScoredRuns", "List the scores of a name, with their runs", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, p scoredRunsParams) (db.List[scoring.Listed], error) {
+			if err := versions.Prompt.RefuseSelector("prompt", p.Prompt); err != nil {
+				return db.List[scoring.Listed]{}, err
+			}
+			return scoring.List(s.DB.Read(ctx), scope, p.Name, p.ListFilter, p.Page)
 		})
 	handle(g, route{"GET /scores/{name}/agreement", viewers, "getScoreAgreement", "Compare a judge with people, and list where they differ", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p agreementParams) (scoring.Agreement, error) {

@@ -1656,6 +1656,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/scores/{name}/runs": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the scores of a name, with their runs */
+        get: operations["listScoredRuns"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/secrets": {
         parameters: {
             query?: never;
@@ -5454,6 +5471,22 @@ export interface components {
             model: string;
             /** @description One that yes or no answers, where yes is good. */
             question: string;
+        };
+        ScoreListed: {
+            /** @description The name of the run's prompt, if it has one. */
+            prompt: string;
+            /**
+             * Format: int64
+             * @description 0 for a document that was not saved.
+             */
+            prompt_version: number;
+            run_id: string;
+            score: components["schemas"]["RunScore"];
+        };
+        ScoreListedList: {
+            items: components["schemas"]["ScoreListed"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
         };
         ScoreMonitor: {
             /**
@@ -11196,6 +11229,53 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RunSummaryList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listScoredRuns: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description A prompt's name. */
+                prompt?: string;
+                /** @description The id of a check, or of a pipeline's batch. */
+                batch?: string;
+                /** @description Scores given at or after this time. */
+                since?: string;
+                /** @description With no, the values below 0.5. With error, the scores that a monitor could not give. */
+                outcome?: "no" | "error";
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description A score's name. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ScoreListedList"];
                 };
             };
             /** @description Error */

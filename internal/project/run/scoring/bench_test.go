@@ -20,6 +20,7 @@ func BenchmarkScores(b *testing.B) {
 		{"queue-judged", "/scores/solved/queue?judged=true"},
 		{"queue-judged-check", "/scores/solved/queue?judged=true&batch=check_1"},
 		{"agreement", "/scores/solved/agreement"},
+		{"runs-no", "/scores/solved/runs?outcome=no"},
 		{"summary", "/scores?prompt=p"},
 	} {
 		b.Run(read.name, func(b *testing.B) {

@@ -31,7 +31,7 @@ type Tally struct {
 	Runs     int             `json:"runs"     doc:"Those that have a value."`
 	Tries    int             `json:"tries"    doc:"Of those, the tries of checks."`
 	Mean     *float64        `json:"mean"`
-	Interval *stats.Interval `json:"interval" nullable:"true" doc:"[low, high] of the mean, at 95%. Null if there are too few runs, or any tries."`
+	Interval *stats.Interval `json:"interval" doc:"[low, high] of the mean, at 95%. Null if there are too few runs, or any tries."`
 	Errors   int             `json:"errors"   doc:"Runs to which a monitor could give no value. They are not in the mean."`
 	Pending  int             `json:"pending"  doc:"Runs whose judge is at work."`
 }

@@ -36,6 +36,25 @@ func TestScoresAreSummedUpByRunSourceAndVersion(t *testing.T) {
 	in.Get("/scores?cursor="+in.Get("/scores?limit=1").Field("next_cursor")).Has("items.#.name", `["stars"]`)
 }
 
+func TestTheScoresOfANameAreListedWithTheirRuns(t *testing.T) {
+	t.Parallel()
+	in := withPrompt(t)
+	good, bad, unscored := runOf(in.Client, "p"), runOf(in.Client, "p"), runOf(in.Client, "p")
+	judge(in, good, 1)
+	judge(in, bad, 0)
+	judge(in, unscored, 0)
+	in.Exec(`UPDATE scores SET status = 'error', value = NULL WHERE run_id = $1`, unscored)
+	give(in.Client, bad, "solved", 0.25)
+	give(in.Client, good, "other", 0)
+
+	const path, values = "/scores/solved/runs?", "items.#.[run_id,score.value]"
+	first := in.Get(path+"limit=2").Has(values, fmt.Sprintf(`[[%q,null],[%q,0.25]]`, unscored, bad), "items.0.[prompt,prompt_version]", `["p",1]`)
+	in.Get(path+"cursor="+first.Field("next_cursor")).Has(values, fmt.Sprintf(`[[%q,0],[%q,1]]`, bad, good))
+	in.Get(path+"outcome=no").Has("items.#.score.value", "[0.25,0]")
+	in.Get(path+"outcome=error").Has("items.#.run_id", fmt.Sprintf(`[%q]`, unscored))
+	in.Get(path+"prompt=other").Has("items", "[]")
+}
+
 func TestAgreementCountsEachRunOnce(t *testing.T) {
 	t.Parallel()
 	in := withPrompt(t)

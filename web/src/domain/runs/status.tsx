@@ -34,7 +34,7 @@ export function callLook({ status, simulated }: Call, served = false): StatusLoo
     return { label: "Checked, not made", tone: "neutral" };
   }
   if (status === "needs_response" && simulated) {
-    return { label: "Awaits the simulator", tone: "neutral" };
+    return { label: "Awaits simulator", tone: "neutral" };
   }
   return callStatuses[status];
 }

@@ -37,6 +37,6 @@ function whatAnswers(summary: RunSummary): string | undefined {
     return undefined;
   }
   return isInCheck(summary)
-    ? "This is a try of a check. A recording or a mock answers its calls, and none is sent unless its mock is live."
+    ? "This is a try of a check. A recording or a mock answers its calls, and none is sent."
     : "Its tools answer from a recording, and no call is sent.";
 }

@@ -8,13 +8,15 @@ import type { RunSummary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
 import type { Filter } from "./filter";
 import styles from "./Runs.module.css";
-import { useSideRuns } from "./SideRuns";
+import { sideRunsQuery } from "./SideRuns";
 
 type Props = { filter: Filter; runs: RunSummary[]; onFilter: (filter: Record<string, unknown>) => void };
 
 export function RunFilters({ filter, runs, onFilter }: Props) {
-  const { data: prompts = [] } = useQuery(promptsQuery(useProject()));
-  const hasSideRuns = Boolean(useSideRuns({ side_run: "any", limit: 1 }).data?.items.length);
+  const project = useProject();
+  const { data: prompts = [] } = useQuery(promptsQuery(project));
+  const { data: someSideRuns } = useQuery(sideRunsQuery(project, { side_run: "any", limit: 1 }));
+  const hasSideRuns = Boolean(someSideRuns?.items.length);
   const promptNames = [...prompts.map(({ name }) => name), ...runs.map(({ prompt }) => prompt)];
   const models = [...prompts.map(({ document }) => document.model), ...runs.map(({ model }) => model)];
   return (
@@ -30,7 +32,7 @@ export function RunFilters({ filter, runs, onFilter }: Props) {
             key: "side_run",
             label: "Side runs",
             any: filter.of_run ? "Any side run" : "No side runs",
-            options: [{ value: "any", label: "Only side runs" }, ...optionsOf(sideRuns)],
+            options: [{ value: "any", label: "Side runs" }, ...optionsOf(sideRuns)],
           },
           filter.of_run !== undefined && { key: "of_run", label: "Side runs of", any: "Any run", options: [] },
         ]}

@@ -115,7 +115,7 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
         <Overview summary={summary} entries={transcript.entries} />
         {!summary.side_run && <RunScores runID={summary.id} />}
         {isLong(turns) && <Latest transcript={transcript} summary={summary} onShow={show} />}
-        <Timeline entries={transcript.entries} onShow={show} />
+        <Timeline entries={transcript.entries} served={summary.served} onShow={show} />
         <Section title="Conversation">
           <AnsweringContext value={canEdit ? { responses, onResponses, decide, sendLabel: "Continue" } : undefined}>
             <Conversation

@@ -1,20 +1,19 @@
-import { useQuery } from "@tanstack/react-query";
+import { queryOptions, useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { api, body } from "@/api/client";
 import { hasStatus } from "@/api/problem";
 import { Notice } from "@/components/Notice";
 import { originQuery } from "@/domain/runs/queries";
-import { isActive, isInCheck, type RunSummary } from "@/domain/runs/transcript";
+import { isInCheck, type RunSummary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
 import type { Filter } from "./filter";
 
 /** Fetches the newest side runs that a filter finds. */
-export function useSideRuns(filter: Pick<Filter, "side_run" | "of_run"> & { limit: number }, options = {}) {
-  const query = { project: useProject(), ...filter };
-  return useQuery({
+export function sideRunsQuery(project: string, filter: Pick<Filter, "side_run" | "of_run"> & { limit: number }) {
+  const query = { project, ...filter };
+  return queryOptions({
     queryKey: ["runs", query],
     queryFn: () => body(api.GET("/api/v1/runs", { params: { query } })),
-    ...options,
   });
 }
 
@@ -39,11 +38,11 @@ export function SideRunNotice({ summary: { side_run = "judge", of_run = "" } }: 
 
 /** Says so if models have played a try's user or its tools. Its judges are with its scores. */
 export function SideRunsOf({ summary }: { summary: RunSummary }) {
-  const mayGetMore = isActive(summary) || summary.status === "waiting";
-  const { data } = useSideRuns(
-    { of_run: summary.id, limit: 100 },
-    { enabled: isInCheck(summary), refetchInterval: mayGetMore && 5_000 },
-  );
+  const { data } = useQuery({
+    ...sideRunsQuery(useProject(), { of_run: summary.id, limit: 100 }),
+    enabled: isInCheck(summary),
+    refetchInterval: 5_000,
+  });
   const has = (part: RunSummary["side_run"]) => data?.items.some(({ side_run }) => side_run === part);
   const played = [has("user") && "its user", has("simulator") && "some of its tools"].filter(Boolean);
   return (

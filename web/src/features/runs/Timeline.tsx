@@ -6,7 +6,7 @@ import { Select } from "@/components/Select";
 import tones from "@/components/tones.module.css";
 import { pageOptions } from "@/domain/runs/FoldedTurns";
 import { isLong, pageOf, pageSize } from "@/domain/runs/folding";
-import { callStatuses } from "@/domain/runs/status";
+import { callLook } from "@/domain/runs/status";
 import { totals } from "@/domain/runs/totals";
 import { type Entry, entriesOfTurns } from "@/domain/runs/transcript";
 import styles from "./Runs.module.css";
@@ -17,8 +17,10 @@ const minBar = "4px";
 /** Gets a turn's number, and the id of the element in it that is to be shown. */
 type OnShow = (turn: number, anchor: string) => void;
 
+type Props = { entries: Entry[]; served?: boolean; onShow: OnShow };
+
 /** Each turn and call as a bar in time. Of a long run it has the latest turns, or the page that a person chooses. */
-export const Timeline = memo(function Timeline({ entries, onShow }: { entries: Entry[]; onShow: OnShow }) {
+export const Timeline = memo(function Timeline({ entries, served, onShow }: Props) {
   const { turns, summaries } = totals(entries);
   const [page, setPage] = useState("");
   const latest = { first: isLong(turns) ? turns - pageSize + 1 : 1, last: turns };
@@ -36,7 +38,7 @@ export const Timeline = memo(function Timeline({ entries, onShow }: { entries: E
     (spans.length > 0 || pages) && (
       <Section title="Timeline" actions={pages}>
         {spans.length > 0 ? (
-          <Bars spans={spans} onShow={onShow} />
+          <Bars spans={spans} served={served} onShow={onShow} />
         ) : (
           <p className="muted">These turns were kept from another run.</p>
         )}
@@ -45,12 +47,12 @@ export const Timeline = memo(function Timeline({ entries, onShow }: { entries: E
   );
 });
 
-function Bars({ spans, onShow }: { spans: Span[]; onShow: OnShow }) {
+function Bars({ spans, served, onShow }: Omit<Props, "entries"> & { spans: Span[] }) {
   return (
     <ol aria-label="Timeline" className={styles.timeline}>
       {spans.map(({ turn, call, left, width }) => {
         const anchor = call?.id ?? `turn-${turn.number}`;
-        const { label, tone } = call ? callStatuses[call.status] : { label: "", tone: "accent" };
+        const { label, tone } = call ? callLook(call, served) : { label: "", tone: "accent" };
         const isSummary = turn.kind === "summary";
         const TurnIcon = isSummary ? ScrollText : Sparkles;
         const Icon = call ? SquareFunction : TurnIcon;

@@ -11,13 +11,14 @@ import { AgreementFigures } from "./AgreementFigures";
 import { type Filter, readFilter } from "./filter";
 import { isJudged, QueueLink } from "./QueueLink";
 import { agreementQuery, summaryQuery } from "./queries";
+import { ScoredRuns } from "./ScoredRuns";
 import { ScoreFilters } from "./ScoreFilters";
 import styles from "./Scores.module.css";
 import { Tallies } from "./Tallies";
 
 const route = getRouteApi("/shell/scores/$name");
 
-/** One score: its means, and how far its judge agrees with people, if it has one. */
+/** One score: its means, how far its judge agrees with people if it has one, and its runs. */
 export function ScorePage() {
   const { name } = route.useParams();
   const filter = readFilter(route.useSearch());
@@ -43,6 +44,7 @@ export function ScorePage() {
                   <Tallies summary={summary} />
                 </Section>
                 {isJudged(summary) && <JudgeAndPeople name={name} filter={filter} />}
+                <ScoredRuns name={name} filter={filter} />
               </>
             ) : (
               <Empty icon={Gauge} title="None of these runs has this score" />

@@ -35,11 +35,9 @@ export function ScoresPage() {
           const { name, question } = summary;
           const actions = (
             <>
-              {isJudged(summary) && (
-                <Link to="/scores/$name" params={{ name }} search={filter} className={buttonClass({ size: "sm" })}>
-                  Agreement
-                </Link>
-              )}
+              <Link to="/scores/$name" params={{ name }} search={filter} className={buttonClass({ size: "sm" })}>
+                {isJudged(summary) ? "Agreement and runs" : "Runs"}
+              </Link>
               <QueueLink name={name} runs={filter} judged={isJudged(summary)} size="sm" />
             </>
           );

@@ -47,7 +47,7 @@ export function ScoringControls({ scoring, question, onCommented }: Props) {
           <Input
             ref={commentInput}
             aria-label="Comment"
-            placeholder="Optional. Press Enter, and then yes or no."
+            placeholder="Optional. Enter returns to the keys."
             spellCheck
             value={scoring.comment}
             onValue={scoring.setComment}

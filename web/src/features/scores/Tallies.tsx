@@ -1,4 +1,4 @@
-import { count, facts } from "@/components/format";
+import { count } from "@/components/format";
 import { type Column, Table } from "@/components/Table";
 import { roughly, sources } from "@/domain/runs/scores/format";
 import type { Summary, Tally } from "./queries";
@@ -17,8 +17,8 @@ export function Tallies({ summary: { name, sources: overall, versions = [] } }: 
   const isShare = rows.every(({ mean, interval }) => [mean ?? 0, ...(interval ?? [])].every((n) => n >= 0 && n <= 1));
 
   const columns: (Column<Row> | false)[] = [
-    versions.length > 0 && { header: "Version", width: 110, cell: ({ of }) => of },
-    { header: "Given by", width: 124, cell: ({ source }) => sources[source].all },
+    versions.length > 0 && { header: "Version", width: 104, cell: ({ of }) => of },
+    { header: "Given by", width: 104, cell: ({ source }) => sources[source].all },
     {
       header: "Mean",
       width: 84,
@@ -27,12 +27,12 @@ export function Tallies({ summary: { name, sources: overall, versions = [] } }: 
     },
     {
       header: "95% interval",
-      width: 150,
+      width: 136,
       align: "end",
       cell: (tally) => <span className="muted">{intervalOf(tally)}</span>,
     },
     { header: "Plot", hideHeader: true, cell: (tally) => isShare && <Plot {...tally} /> },
-    { header: "Runs", width: 170, align: "end", cell: (tally) => <Runs {...tally} /> },
+    { header: "Runs", width: 130, align: "end", cell: (tally) => <Runs {...tally} /> },
   ];
   return (
     <Table
@@ -48,7 +48,7 @@ function intervalOf({ interval, tries }: Tally): string {
   if (interval) {
     return interval.map(roughly).join(" to ");
   }
-  return tries > 0 ? "None with tries" : "Too few runs";
+  return tries > 0 ? "See the checks" : "Too few runs";
 }
 
 /** Draws a mean and its interval on a line from 0 to 1. */
@@ -67,12 +67,12 @@ function Plot({ mean, interval }: Tally) {
 
 function Runs({ runs, tries, errors, pending }: Tally) {
   const among = tries > 0 && `${tries.toLocaleString("en")} in checks`;
-  const beside = facts(errors > 0 && count(errors, "error"), pending > 0 && `${pending.toLocaleString("en")} pending`);
   return (
     <>
       {runs.toLocaleString("en")}
       {among && <p className={styles.aside}>{among}</p>}
-      {beside && <p className={styles.aside}>and {beside}</p>}
+      {errors > 0 && <p className={styles.aside}>and {count(errors, "error")}</p>}
+      {pending > 0 && <p className={styles.aside}>and {pending.toLocaleString("en")} pending</p>}
     </>
   );
 }

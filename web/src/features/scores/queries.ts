@@ -56,6 +56,18 @@ export function agreementQuery(project: string, name: string, filter: Filter) {
   });
 }
 
+export function scoredRunsQuery(project: string, name: string, filter: Filter, outcome?: "no" | "error") {
+  return infiniteQueryOptions({
+    queryKey: [...scoresKey, project, "runs", name, filter, outcome],
+    queryFn({ pageParam: cursor }) {
+      const query = { ...queryOf(project, filter), outcome, cursor, limit: 25 };
+      return body(api.GET("/api/v1/scores/{name}/runs", { params: { path: { name }, query } }));
+    },
+    ...cursorPaging,
+    ...followed,
+  });
+}
+
 export function getQueue(project: string, name: string, query: QueueFilter & { cursor?: string; limit: number }) {
   return body(api.GET("/api/v1/scores/{name}/queue", { params: { path: { name }, query: { project, ...query } } }));
 }

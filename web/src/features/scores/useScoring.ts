@@ -1,5 +1,5 @@
 import { useInfiniteQuery, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { hasStatus } from "@/api/problem";
 import { giveScore, scoresKey, withdrawScore } from "@/domain/runs/scores/queries";
 import { useProject } from "@/session/access";
@@ -11,6 +11,13 @@ const fewLeft = 5;
 
 /** What the person has said of a run, as it is stored. */
 type Given = { yes: boolean; comment: string };
+
+/** Stores what a person says of a run, or withdraws their score if that is nothing. It may be gone already. */
+function store(project: string, id: string, name: string, said?: Given): Promise<unknown> {
+  return said
+    ? giveScore(project, id, { name, value: said.yes, comment: said.comment })
+    : withdrawScore(project, id, name).catch((error) => hasStatus(error, 404) || Promise.reject(error));
+}
 
 export type Scoring = ReturnType<typeof useScoring>;
 
@@ -42,22 +49,29 @@ export function useScoring(name: string, filter: QueueFilter) {
     }
   }, [needsMore, fetchNextPage]);
 
-  /** Stores what the person says of the run, or withdraws their score if that is nothing. */
+  const isSaving = useRef(false); // the mutation's own state lags a key press behind
   const save = useMutation({
-    async mutationFn(said: Given | undefined) {
-      if (said) {
-        await giveScore(project, id, { name, value: said.yes, comment: said.comment });
-      } else {
-        await withdrawScore(project, id, name).catch((error) => hasStatus(error, 404) || Promise.reject(error));
+    async mutationFn({ id, at, said }: { id: string; at: number; said?: Given }) {
+      try {
+        await store(project, id, name, said);
+      } finally {
+        isSaving.current = false;
       }
       setGiven((all) => ({ ...all, [id]: said }));
-      setPosition(said ? position + 1 : position);
+      setPosition(said ? at + 1 : at);
       void client.invalidateQueries({ queryKey: scoresKey, refetchType: "none" });
     },
   });
 
+  function say(said?: Given) {
+    if (!isSaving.current) {
+      isSaving.current = true;
+      save.mutate({ id, at: position, said });
+    }
+  }
+
   function move(by: number) {
-    if (!save.isPending) {
+    if (!isSaving.current) {
       save.reset();
       setPosition(position + by);
     }
@@ -65,7 +79,8 @@ export function useScoring(name: string, filter: QueueFilter) {
 
   const scored = Object.values(given).filter(Boolean).length;
   return {
-    queue,
+    /** After a failure it asks only for the page that is missing, as the others would come back without the scored runs. */
+    queue: { error: queue.error, refetch: queue.data ? fetchNextPage : queue.refetch, hasNextPage },
     run,
     transcript,
     /** Whether every run of the queue has been shown. */
@@ -79,8 +94,8 @@ export function useScoring(name: string, filter: QueueFilter) {
     comment,
     error: save.error,
     setComment: (text: string) => setComments({ ...comments, [id]: text }),
-    say: (yes: boolean) => save.isPending || save.mutate({ yes, comment: comment.trim() }),
-    withdraw: () => save.isPending || save.mutate(undefined),
+    say: (yes: boolean) => say({ yes, comment: comment.trim() }),
+    withdraw: () => say(undefined),
     back: () => move(-1),
     next: () => move(1),
   };

@@ -35,7 +35,7 @@ export const MonitorSection = memo(function MonitorSection({ model, monitor }: P
     <EditorSection title="Monitor" action={add} detail={!monitor && "Scores a share of the runs"}>
       {monitor && (
         <div className={styles.card}>
-          <ul>
+          <ul className={styles.rows}>
             {scores.map((score, i) => (
               <Row
                 key={score.name}
