@@ -173,6 +173,16 @@ func TestErrorsAreNoFailures(t *testing.T) {
 	}
 }
 
+func TestAPassRateOfZeroLeavesOnlyTheComparisonToFail(t *testing.T) {
+	t.Parallel()
+	e, _ := echoing(t)
+	path := folder(t, "q.csv", questions(8), "most.json", Asks("q1 q2 q3 q4 q5 q6"), "s.yaml", "name: s\nprompt: most.json\npass_rate: 0\n"+echoRows)
+	expect.Contains(t, e.run(t, "check", path("s.yaml")).exits(0).stdout, "Failed within pass_rate (2)\n  row 8\n", "s: a rate of 75.0% on 8 of 8 cases")
+	worse := e.run(t, "check", path("s.yaml"), "--against-model", "fake/mute", "--junit", path("r.xml")).exits(1, "mute did worse")
+	expect.Contains(t, worse.stdout, "Lost by mute (6)\n  row 2\n    the answer lacks", "s / mute: a rate of 0.0% on 8 of 8 cases")
+	same(t, junitCounts(t, path("r.xml")), "s / baseline: 8 0 0 0; s / mute: 9 1 0 0")
+}
+
 func TestALargeCheckHasAShortReport(t *testing.T) {
 	t.Parallel()
 	path := folder(t, "q.csv", questions(101), "s.yaml", "name: s\nprompt: {model: demo/scripted, messages: [{role: user, content: '{{q}}'}]}\n"+echoRows)

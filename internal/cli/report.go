@@ -83,7 +83,11 @@ func (r report) totals() (lines []string) {
 		if provider.Note(model) != "" {
 			model += ", which is not an LLM"
 		}
-		line := fmt.Sprintf("%s: %d of %d cases passed, with %s tools, on %s", r.nameOf(v), v.PassedCases, v.Cases, r.check.Tools, model)
+		count := fmt.Sprintf("%d of %d cases passed", v.PassedCases, v.Cases)
+		if r.passesAnyCase() {
+			count = fmt.Sprintf("a rate of %s on %d of %d cases", known(v.Rate, percent), v.RatedCases, v.Cases)
+		}
+		line := fmt.Sprintf("%s: %s, with %s tools, on %s", r.nameOf(v), count, r.check.Tools, model)
 		lines = append(lines, oneLine(line))
 	}
 	behind := slices.MinFunc(r.check.Variants, func(a, b eval.VariantResult) int { return endedCases(a) - endedCases(b) })
@@ -92,6 +96,9 @@ func (r report) totals() (lines []string) {
 	}
 	return lines
 }
+
+// passesAnyCase reports whether a case passes even if all its tries fail, so that only rates say anything.
+func (r report) passesAnyCase() bool { return r.check.PassRate == 0 }
 
 // nameOf names a variant with its suite, which is enough for a sole one.
 func (r report) nameOf(v variantReport) string {

@@ -31,7 +31,8 @@ func (r report) writeText(w io.Writer) error {
 // isPlain reports whether a list of the cases says all that there is to say, and is short enough to read.
 func (r report) isPlain() bool {
 	v := r.variants[0]
-	return len(r.variants) == 1 && len(v.Tags) == 0 && len(v.Scores) == 0 && endedCases(v.VariantResult) <= maxListedCases
+	hasFigures := len(r.variants) > 1 || len(v.Tags) > 0 || len(v.Scores) > 0 || r.passesAnyCase()
+	return !hasFigures && endedCases(v.VariantResult) <= maxListedCases
 }
 
 // everyCase gives each case a line, and says where it diverged if it has not passed.
