@@ -8,9 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
-	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -29,16 +27,13 @@ const (
 // a result of 1 MB. Before every tenth the model searches for its tool, and after it the model
 // reads the end of the result.
 type longTask struct {
-	*rig
+	*ambush
 	steps   int
 	thought string     // that the model adds to each turn
 	writers []stepTool // the tools that the steps take in turn
 
-	strikes chan chan struct{} // asks the test to kill the server, and is closed when it has
-
-	mu     sync.Mutex
-	killAt map[string]bool // the moments that are still to come, such as "write 7"
-	sent   map[int]int     // the writes of each step
+	mu   sync.Mutex
+	sent map[int]int // the writes of each step
 }
 
 // A stepTool has only plain text among its required arguments, which can thus name a step.
@@ -53,15 +48,15 @@ func TestLongTask(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			tools, _ := searchtest.Load(t)
-			task := &longTask{steps: 50, thought: strings.Repeat("hmm", 300), strikes: make(chan chan struct{}), sent: map[int]int{}}
-			task.killAt = map[string]bool{"write 10": true, "summary": true}
+			task := &longTask{steps: 50, thought: strings.Repeat("hmm", 300), sent: map[int]int{}}
+			killAt := []string{"write 10", "summary"}
 			if longForm(t) {
 				task.steps, task.thought = 200, strings.Repeat("hmm", 75)
 				for step := 15; step < task.steps; step += 15 {
-					task.killAt[fmt.Sprint([]string{"write ", "turn "}[step%2], step)] = true
+					killAt = append(killAt, fmt.Sprint([]string{"write ", "turn "}[step%2], step))
 				}
 			}
-			task.rig = newRig(t, install{postgres: name == "PostgreSQL", processes: 1})
+			task.ambush = newAmbush(newRig(t, install{postgres: name == "PostgreSQL", processes: 1}), killAt...)
 			task.replace()
 			model := llmtest.Start(t, kind, task.takeTurn).SetWindow(llmtest.Window{Tokens: longTaskWindow})
 			task.check(task.finish(task.begin(kind, model.URL, tools)), model)
@@ -173,23 +168,6 @@ func (l *longTask) write(_ context.Context, req *mcp.CallToolRequest) (*mcp.Call
 	return mcptest.Text(resultOfStep(step)), nil
 }
 
-// maybeKill returns once the server that waits for this reply is dead, if that is planned.
-func (l *longTask) maybeKill(moment string) {
-	l.mu.Lock()
-	planned := l.killAt[moment]
-	delete(l.killAt, moment)
-	l.mu.Unlock()
-	if !planned {
-		return
-	}
-	killed := make(chan struct{})
-	select {
-	case l.strikes <- killed:
-		<-killed
-	case <-l.ctx.Done():
-	}
-}
-
 type longRun struct {
 	Status, Output, Error string
 	Rounds                int
@@ -206,16 +184,7 @@ type longRun struct {
 // result that the backend has for it, as a person would.
 func (l *longTask) finish(path string) (run longRun) {
 	for {
-		select {
-		case killed := <-l.strikes:
-			server := l.liveServers()[0]
-			server.end(syscall.SIGKILL)
-			<-server.exited
-			close(killed)
-			l.ledger.count(kills)
-			l.replace()
-		case <-time.After(50 * time.Millisecond):
-		}
+		l.strikeIfAsked()
 		runs := list[longRun](l.rig, "/runs?") // which does not read the journal
 		l.must(len(runs) == 1)
 		if status := runs[0].Status; status == "queued" || status == "running" {
@@ -245,8 +214,9 @@ func (l *longTask) check(run longRun, model *llmtest.Server) {
 			l.t.Errorf("the write of step %d was sent %d times", step, l.sent[step])
 		}
 	}
-	if len(l.killAt) > 0 || len(model.Overflows()) > 0 {
-		l.t.Errorf("the kills at %v never came, or %d requests did not fit", l.killAt, len(model.Overflows()))
+	l.checkAllCame()
+	if n := len(model.Overflows()); n > 0 {
+		l.t.Errorf("%d requests did not fit", n)
 	}
 	largest := slices.MaxFunc(model.Requests(), func(a, b llmtest.Request) int { return a.Tokens - b.Tokens })
 	l.t.Logf("%d rounds and %d summaries through %d kills; the largest request had %d tokens",

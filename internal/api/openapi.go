@@ -129,8 +129,9 @@ func (s *server) addOpenAPIRoute() {
 	doc := s.huma.OpenAPI()
 	for _, schema := range doc.Components.Schemas.Map() {
 		for _, property := range schema.Properties {
-			// huma expects an empty list to be written as null. Ours never is.
-			if property.Type == huma.TypeArray {
+			// huma expects an empty list to be written as null. Ours never is. One of
+			// a fixed length, such as an interval, cannot be empty, and is null if there is none.
+			if isFixed := property.MinItems != nil && property.MaxItems != nil; property.Type == huma.TypeArray && !isFixed {
 				property.Nullable = false
 			}
 		}

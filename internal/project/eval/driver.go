@@ -103,7 +103,7 @@ func (d *driver) load(ctx context.Context) (hasChanged bool, err error) {
 }
 
 var errCannotResume = fault.Conflict(
-	"the failed run has been removed or carried on since, and a new one could repeat its writes; start a new check")
+	"the try's run cannot be taken up again, and a new one could repeat its writes; start a new check")
 
 // begin returns the step that sets a pending try to work, for the first time or for a retry. A
 // retry keeps a run that had completed, so that only what has failed is done again. If calls may

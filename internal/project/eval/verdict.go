@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
@@ -96,11 +97,13 @@ func (d *driver) conclude(ctx context.Context) error {
 	return nil
 }
 
-// statusOf tells a failure of the prompt from an error. A run that has ended early is an error,
-// unless its provider would not take the request, which a retry cannot change. One that had broken
-// an expectation by then has failed too, so that no retry can hide that.
+// statusOf tells a failure of the prompt from an error. A run that has ended early is an error, and
+// so is one that cannot know what became of a write. That does not hold if its provider would not take
+// the request, which a retry cannot change. One that had broken an expectation by then has failed
+// too, so that no retry can hide that.
 func statusOf(r run.Run, found []Divergence) TryStatus {
-	endedEarly := r.Status == run.Cancelled || r.Status == run.Failed && r.Cause != run.CauseRequest
+	lostAWrite := slices.ContainsFunc(r.ToolCalls, func(c run.Call) bool { return c.Status == loop.OutcomeUnknown })
+	endedEarly := lostAWrite || r.Status == run.Cancelled || r.Status == run.Failed && r.Cause != run.CauseRequest
 	brokeExpectation := slices.ContainsFunc(found, func(d Divergence) bool { return d.Field != "" })
 	switch {
 	case len(found) == 0:
