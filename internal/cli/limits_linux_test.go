@@ -114,6 +114,10 @@ var limits = []limit{
 	{"rows of an upload", heavy, 1_000_000, "--max-upload-rows", func(s capped, n int) string {
 		return s.upload("csv", "q,note\n"+numbered(n, "Where is order #?,From the shop", "\n"))
 	}},
+	{"cases of a suite", heavy, 100_000, "100000 cases", func(s capped, n int) string {
+		return s.refusal("POST /suites", `{"name": "s", "prompt": "weather", "cases": [`+
+			numbered(n, `{"name": "#", "variables": {"city": "Oslo"}, "expect": {"rounds": 1}}`, ",")+`]}`)
+	}},
 	{"bytes of an upload", heavy, gib, "--max-upload-bytes", func(s capped, n int) string {
 		return s.upload("csv", sized(n, "q\n*", strings.Repeat("word ", 2000)+"\n"))
 	}},

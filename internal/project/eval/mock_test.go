@@ -61,6 +61,15 @@ func TestACallGoesToTheRecordingAndThenToTheFirstMockThatFits(t *testing.T) {
 	}
 }
 
+func TestAnotherPromptNeedNotHaveTheToolOfAMock(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, agrees)
+	suite := suiteOf(Asks("{{q}}", Tools(Tool("find"), Tool("pay"))), numbered(1), `"mocks": [{"tool": "pay", "result": 1}]`)
+	_, reply := check(in.Client, `{"suite": %s, "prompt": %s}`, with(suite, `"mocks": [{"tool": "find", "result": 1}]`), Asks("{{q}}"))
+	reply.Has("status", "passed", "warnings.0", "~their mocks are not used: find, pay")
+}
+
 func TestOnlyALiveMockReachesABackend(t *testing.T) {
 	t.Parallel()
 	in, backend := Start(t), StartBackend(t)

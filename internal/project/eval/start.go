@@ -59,7 +59,7 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, id string, req 
 	if err != nil {
 		return nil, err
 	}
-	v := s.newVerifier(b, p, choices)
+	v := s.newVerifier(b, p, req, choices)
 	g, err := s.gatherCases(ctx, scope, &suite, variablesOf(p.Variants), func(position int, c Case) error { return v.verifyCase(ctx, position, c) })
 	if err != nil {
 		return nil, underSuite(err)

@@ -24,18 +24,23 @@ type verifier struct {
 	b       *batch.Batch
 	plan    *plan
 	choices []choice
+	// otherPrompts is set if the request stands in for the suite's prompts. They may well
+	// lack a tool that the suite has a mock of, which is then no slip of its author.
+	otherPrompts bool
 
 	usable     map[string]bool // the models of side runs that have been verified
 	reached    map[string]bool // the paths of the suite's own mocks whose tool some try has
 	live       map[string]bool // the tools that a mock sends calls of
+	lacking    map[string]bool // the tools that a mock names, and that other prompts lack
 	variables  prompt.Variables
 	passedOver map[string]bool // fields of the suite or its cases that have no effect in this check
 }
 
-func (s *Service) newVerifier(b *batch.Batch, p *plan, choices []choice) *verifier {
+func (s *Service) newVerifier(b *batch.Batch, p *plan, req Request, choices []choice) *verifier {
 	return &verifier{
-		Service: s, b: b, plan: p, choices: choices,
-		usable: map[string]bool{}, reached: map[string]bool{}, live: map[string]bool{}, variables: prompt.Variables{}, passedOver: map[string]bool{},
+		Service: s, b: b, plan: p, choices: choices, otherPrompts: req.namesPrompt() || len(req.Variants) > 0,
+		usable: map[string]bool{}, reached: map[string]bool{}, live: map[string]bool{}, lacking: map[string]bool{},
+		variables: prompt.Variables{}, passedOver: map[string]bool{},
 	}
 }
 
@@ -68,7 +73,9 @@ func (v *verifier) verifyCase(ctx context.Context, position int, written Case) e
 			return placedFault{fault.Under("suite."+m.path, err)}
 		}
 		if isOwn := i < len(c.Mocks); isOwn && !slices.ContainsFunc(tools, m.hasTool) {
-			return fault.At("mocks", i, m.unknownTool())
+			if err := v.unknownTool(m.Mock); err != nil {
+				return fault.At("mocks", i, err)
+			}
 		}
 	}
 	return nil
@@ -76,7 +83,12 @@ func (v *verifier) verifyCase(ctx context.Context, position int, written Case) e
 
 func (m Mock) hasTool(tools prompt.Plan) bool { return tools.HasTool(m.Tool) }
 
-func (m Mock) unknownTool() error {
+// unknownTool refuses a mock whose tool no prompt has, or notes that for a warning.
+func (v *verifier) unknownTool(m Mock) error {
+	if v.otherPrompts {
+		v.lacking[m.Tool] = true
+		return nil
+	}
 	return fault.Invalid("tool", "no prompt under test has a tool named %q", m.Tool)
 }
 
@@ -118,8 +130,11 @@ func (v *verifier) verifySuite(ctx context.Context) error {
 	suite := v.plan.Suite
 	if mocksAnswer := v.plan.Tools == run.Recorded && suite.Until != UntilFirstCalls; mocksAnswer {
 		for _, m := range placeMocks("", suite.Mocks) {
-			if !v.reached[m.path] {
-				return fault.Under(m.path, m.unknownTool())
+			if v.reached[m.path] {
+				continue
+			}
+			if err := v.unknownTool(m.Mock); err != nil {
+				return fault.Under(m.path, err)
 			}
 		}
 	}
@@ -157,6 +172,9 @@ func (v *verifier) warnings(ctx context.Context, saved Saved, req Request) ([]st
 			reason = "until: first_calls ends each try at its first turn"
 		}
 		warnings = append(warnings, reason+", so this check passes over "+strings.Join(slices.Sorted(maps.Keys(v.passedOver)), ", "))
+	}
+	if len(v.lacking) > 0 {
+		warnings = append(warnings, "no prompt under test has these tools, so their mocks are not used: "+shortened(strings.Join(slices.Sorted(maps.Keys(v.lacking)), ", ")))
 	}
 	if req.namesPrompt() && !slices.ContainsFunc(v.choices, func(c choice) bool { return c.promptField == "prompt" }) {
 		warnings = append(warnings, "every variant has a prompt of its own, so the one that was given for the check is not tested")

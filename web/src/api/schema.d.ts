@@ -5516,7 +5516,7 @@ export interface components {
              */
             errors: number;
             /** @description [low, high] of the mean, at 95%. Null if there are too few runs, or any tries. */
-            interval: number[];
+            interval: number[] | null;
             /** Format: double */
             mean: number | null;
             /**
@@ -5861,7 +5861,7 @@ export interface components {
              */
             gained: number;
             /** @description [low, high], at 95% for all of a check's variants together. */
-            interval: number[];
+            interval: number[] | null;
             /** Format: int64 */
             lost: number;
             /**
@@ -6427,7 +6427,7 @@ export interface components {
             against_baseline?: components["schemas"]["StatsComparison"];
             /** Format: int64 */
             cases: number;
-            interval: number[];
+            interval: number[] | null;
             /** Format: double */
             mean: number | null;
         };
@@ -6522,7 +6522,7 @@ export interface components {
              * @description Those in the rate.
              */
             cases: number;
-            interval: number[];
+            interval: number[] | null;
             /** Format: int64 */
             passed_cases: number;
             /** Format: double */
@@ -6615,7 +6615,7 @@ export interface components {
             /** Format: int64 */
             failed_cases: number;
             /** @description [low, high], at 95%. */
-            interval: number[];
+            interval: number[] | null;
             /**
              * Format: int64
              * @description The median, of the tries that passed or failed.
