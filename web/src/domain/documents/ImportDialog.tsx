@@ -1,10 +1,9 @@
 import { useMutation } from "@tanstack/react-query";
-import { FileUp } from "lucide-react";
-import { useRef, useState } from "react";
-import { Button } from "@/components/Button";
+import { useState } from "react";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
 import { Textarea } from "@/components/Textarea";
+import { ChooseDocument } from "./ChooseDocument";
 import { readText } from "./readText";
 import type { YAMLKind } from "./yaml";
 
@@ -16,10 +15,9 @@ type Props<Document> = {
   onClose: () => void;
 };
 
-/** Takes a prompt, a pipeline or a suite as YAML or JSON, pasted or from a file. */
+/** Takes a prompt or a pipeline as YAML or JSON, pasted or from a file. */
 export function ImportDialog<Document>({ kind, description, onImport, onClose }: Props<Document>) {
   const [text, setText] = useState("");
-  const picker = useRef<HTMLInputElement>(null);
   const submit = useMutation({
     mutationFn: async () => onImport((await import("./yaml")).fromYAML(text, kind) as Document),
   });
@@ -47,24 +45,7 @@ export function ImportDialog<Document>({ kind, description, onImport, onClose }:
           onValue={edit}
         />
       </Field>
-      <div>
-        <Button icon={FileUp} onClick={() => picker.current?.click()}>
-          Choose a file
-        </Button>
-        <input
-          ref={picker}
-          hidden
-          type="file"
-          accept=".yaml,.yml,.json"
-          onChange={({ target }) => {
-            const file = target.files?.[0];
-            target.value = ""; // so that the same file can be chosen again, once it is corrected
-            if (file) {
-              read.mutate(file);
-            }
-          }}
-        />
-      </div>
+      <ChooseDocument onFile={read.mutate} />
     </FormDialog>
   );
 }

@@ -1,6 +1,6 @@
 import { isLosslessNumber } from "lossless-json";
 import { parseDocument, type ScalarTag, stringify, visit } from "yaml";
-import { isObject, parseNumber } from "@/api/json";
+import { isObject, type JSONObject, parseNumber } from "@/api/json";
 import { Problem } from "@/api/problem";
 
 /**
@@ -44,15 +44,24 @@ export function toYAML(document: object): string {
 }
 
 const kinds = {
-  Prompt: { list: "messages", refusal: "this is not a prompt document, which has a model and messages" },
-  Pipeline: { list: "nodes", refusal: "this is not a pipeline document, which has inputs and nodes" },
-  Suite: { list: "cases", refusal: "this is not a suite, which has a prompt and cases" },
-};
+  Prompt: {
+    fits: ({ messages }) => Array.isArray(messages),
+    refusal: "this is not a prompt document, which has a model and messages",
+  },
+  Pipeline: {
+    fits: ({ nodes }) => Array.isArray(nodes),
+    refusal: "this is not a pipeline document, which has inputs and nodes",
+  },
+  Suite: {
+    fits: (suite) => ["prompt", "variants", "rows", "cases"].some((field) => field in suite),
+    refusal: "this is not a suite, which has a prompt, and cases or rows",
+  },
+} satisfies Record<string, { fits: (document: JSONObject) => boolean; refusal: string }>;
 
 export type YAMLKind = keyof typeof kinds;
 
-/** Reads YAML or JSON. Whether the result is a valid document is for the server to say. */
-export function fromYAML(text: string, kind: YAMLKind): object {
+/** Reads any value from YAML or JSON, with its numbers exact. */
+export function readYAML(text: string): unknown {
   const parsed = parseDocument(text, { merge: true, stringKeys: true });
   const [error] = parsed.errors;
   if (error) {
@@ -65,9 +74,14 @@ export function fromYAML(text: string, kind: YAMLKind): object {
       }
     },
   });
-  const document: unknown = parsed.toJS();
-  const { list, refusal } = kinds[kind];
-  if (!isObject(document) || !Array.isArray(document[list])) {
+  return parsed.toJS();
+}
+
+/** Reads YAML or JSON. Whether the result is a valid document is for the server to say. */
+export function fromYAML(text: string, kind: YAMLKind): object {
+  const document = readYAML(text);
+  const { fits, refusal } = kinds[kind];
+  if (!isObject(document) || !fits(document)) {
     throw new Problem(422, { detail: refusal });
   }
   return document;

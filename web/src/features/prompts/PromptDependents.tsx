@@ -3,6 +3,7 @@ import { Dependents } from "@/components/Dependents";
 import type { PipelineVersion } from "@/domain/pipelines/document";
 import { pipelinesQuery } from "@/domain/pipelines/queries";
 import type { PromptVersion } from "@/domain/prompts/document";
+import { promptQuery } from "@/domain/prompts/queries";
 import { referenceTo, suiteQuery, suitesQuery } from "@/domain/suites/queries";
 import { useProject } from "@/session/access";
 
@@ -41,9 +42,11 @@ export function LabelDependents({ name, label }: { name: string; label: string }
         [...new Set([version, ...Object.values(labels)])].map((number) => `${id}@${number}`),
       );
       const suites = await Promise.all(refs.map((ref) => client.fetchQuery(suiteQuery(project, ref))));
+      const { id } = await client.fetchQuery(promptQuery(project, name));
+      const isByLabel = (prompt: unknown) => prompt === `${name}@${label}` || prompt === `${id}@${label}`;
       return suites
         .filter((suite) => suite.prompt === name)
-        .filter(({ document: { prompt } }) => typeof prompt === "string" && prompt.endsWith(`@${label}`))
+        .filter(({ document }) => [document, ...(document.variants ?? [])].some(({ prompt }) => isByLabel(prompt)))
         .map((suite) => `The suite ${referenceTo(suite)}`);
     },
     gcTime: 0,

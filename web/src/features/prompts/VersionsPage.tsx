@@ -1,4 +1,5 @@
 import { getRouteApi } from "@tanstack/react-router";
+import { useState } from "react";
 import { PageHeader } from "@/components/Page";
 import { documentWithCopies } from "@/domain/documents/toolCopies";
 import type { DocumentKind } from "@/domain/documents/versions/kind";
@@ -7,7 +8,8 @@ import { Versions } from "@/domain/documents/versions/Versions";
 import type { PromptVersion } from "@/domain/prompts/document";
 import { PromptBreadcrumbs } from "@/domain/prompts/PromptBreadcrumbs";
 import { getPrompt, savePrompt } from "@/domain/prompts/queries";
-import { LabelChecks, useSuiteStatuses } from "@/domain/suites/LabelChecks";
+import { LabelChecks } from "@/domain/suites/label/LabelChecks";
+import { useSuiteStatuses } from "@/domain/suites/label/useSuiteStatuses";
 import { LabelDependents } from "./PromptDependents";
 
 const route = getRouteApi("/shell/prompts/$name/versions");
@@ -34,11 +36,12 @@ export function VersionsPage() {
   );
 }
 
-/** Shows how the prompt's suites did on a version before a label is pointed at it. */
+/** Shows how the prompt's suites did on a version before a label is pointed at it, and against the one that has it. */
 function CheckedLabelDialog({ version, onClose }: { version: PromptVersion; onClose: () => void }) {
-  const { failing, ...suites } = useSuiteStatuses(version);
+  const [label, setLabel] = useState("");
+  const { risky, ...suites } = useSuiteStatuses(version, label);
   return (
-    <LabelDialog kind={prompts} version={version} risky={failing} onClose={onClose}>
+    <LabelDialog kind={prompts} version={version} risky={risky} onLabel={setLabel} onClose={onClose}>
       <LabelChecks version={version} {...suites} />
     </LabelDialog>
   );

@@ -5,15 +5,16 @@ import { DialogButton } from "@/components/DialogButton";
 import { FormDialog } from "@/components/FormDialog";
 import { Notice } from "@/components/Notice";
 import { promptsQuery } from "@/domain/prompts/queries";
-import { type Suite, type SuiteVersion, saveSuite, suiteQuery } from "@/domain/suites/queries";
+import { type Suite, type SuiteVersion, saveOutline, suiteQuery } from "@/domain/suites/queries";
 import { useAccess, useProject } from "@/session/access";
 
 /** Says so if a suite's own prompt has the name of a saved one, which its checks could be taken to test. */
 export function OwnCopyNotice({ saved }: { saved: SuiteVersion }) {
   const { project, canEdit } = useAccess();
   const { data: prompts } = useQuery(promptsQuery(project));
-  const { prompt: own, model } = saved.document;
-  if (typeof own !== "object") {
+  const { prompt: own, model, variants = [] } = saved.document;
+  const isUsed = variants.length === 0 || variants.some(({ prompt }) => !prompt);
+  if (typeof own !== "object" || !isUsed) {
     return null;
   }
   const name = prompts?.find((prompt) => prompt.name === own.name)?.name;
@@ -27,7 +28,15 @@ export function OwnCopyNotice({ saved }: { saved: SuiteVersion }) {
     </DialogButton>
   );
   return (
-    <Notice tone="warning" title={`This suite does not test the saved prompt ${name}`} action={action}>
+    <Notice
+      tone="warning"
+      title={
+        variants.some(({ prompt }) => prompt)
+          ? `The suite's prompt is not the saved prompt ${name}`
+          : `This suite does not test the saved prompt ${name}`
+      }
+      action={action}
+    >
       It runs a copy of its own, whatever is saved under that name.
     </Notice>
   );
@@ -40,7 +49,7 @@ function FollowDialog({ following, base, onClose }: FollowProps) {
   const client = useQueryClient();
   const save = useChange(
     ["suites"],
-    () => saveSuite(project, following, base.version, base.id),
+    () => saveOutline(project, following, base),
     (stored) => {
       onClose();
       client.setQueryData(suiteQuery(project, stored.name).queryKey, stored);

@@ -9,15 +9,17 @@ import { count } from "@/components/format";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { describePassRule } from "@/domain/suites/checks/format";
+import { LiveNotice } from "@/domain/suites/LiveNotice";
 import { type SuiteVersion, suiteQuery } from "@/domain/suites/queries";
 import styles from "@/domain/suites/Suites.module.css";
 import { useAccess } from "@/session/access";
 import { Cases } from "./Cases";
 import { RecentChecks } from "./checks/RecentChecks";
-import { RunDialog } from "./checks/RunDialog";
-import { EditDialog } from "./EditDialog";
 import { ExportMenu } from "./ExportMenu";
+import { EditDialog } from "./edit/EditDialog";
 import { OwnCopyNotice } from "./OwnCopyNotice";
+import { Mocks, Rows, Scores, Variants } from "./Parts";
+import { RunDialog } from "./run/RunDialog";
 
 export function SuitePage() {
   const { name } = useParams({ from: "/shell/suites/$name" });
@@ -32,7 +34,7 @@ export function SuitePage() {
             Versions
           </Link>
         )}
-        {query.data && <ExportMenu suite={query.data.document} />}
+        {query.data && <ExportMenu saved={query.data} />}
         {query.data && canEdit && <Actions saved={query.data} />}
       </PageHeader>
       <Loaded query={query}>
@@ -40,8 +42,13 @@ export function SuitePage() {
           <PageBody key={saved.id}>
             <Overview saved={saved} />
             <OwnCopyNotice saved={saved} />
+            <LiveNotice suite={saved} />
             <RecentChecks suite={saved} />
-            <Cases cases={saved.document.cases ?? []} />
+            <Variants variants={saved.document.variants} />
+            <Mocks suite={saved.document} />
+            <Scores scores={saved.document.scores} />
+            <Rows saved={saved} />
+            <Cases saved={saved} />
           </PageBody>
         )}
       </Loaded>
@@ -72,20 +79,25 @@ function Actions({ saved }: { saved: SuiteVersion }) {
 }
 
 function Overview({ saved }: { saved: SuiteVersion }) {
-  const { description, prompt, model, repeat, pass_rate } = saved.document;
+  const { description, prompt, model, variants = [], until, repeat, pass_rate } = saved.document;
+  const own = prompt ? "a prompt of its own" : "the prompts of its variants";
   return (
     <div className={styles.stack}>
       {description && <p className={styles.text}>{description}</p>}
       <p className="muted">
         Tests{" "}
         {typeof prompt === "string" ? (
-          <Link to="/prompts/$name" params={{ name: saved.prompt }}>
+          <Link to="/prompts/$name" params={{ name: prompt.replace(/@.*/s, "") }}>
             {prompt}
           </Link>
         ) : (
-          "a prompt of its own"
+          own
         )}
-        {model && ` on ${model}`}. {describePassRule(repeat ?? 1, pass_rate ?? 1)}
+        {model && ` on ${model}`}
+        {variants.some((variant) => (prompt && variant.prompt) || (model && variant.model)) &&
+          ", unless a variant says otherwise"}
+        . {describePassRule(repeat ?? 1, pass_rate ?? 1)}
+        {until === "first_calls" && " A try ends at the model's first turn, whose calls are checked and not made."}
       </p>
     </div>
   );

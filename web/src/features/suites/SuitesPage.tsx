@@ -1,25 +1,27 @@
 import { useQuery } from "@tanstack/react-query";
-import { Link, useNavigate } from "@tanstack/react-router";
-import { FileUp, FlaskConical } from "lucide-react";
+import { Link } from "@tanstack/react-router";
+import { FileSpreadsheet, FileUp, FlaskConical } from "lucide-react";
 import { buttonClass } from "@/components/Button";
 import { DialogButton } from "@/components/DialogButton";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
-import { ImportDialog } from "@/domain/documents/ImportDialog";
 import { promptsQuery } from "@/domain/prompts/queries";
-import { describeResult, describeSuiteVersion, promptOf } from "@/domain/suites/checks/format";
+import { describeSuiteVersion } from "@/domain/suites/checks/format";
 import { checksQuery } from "@/domain/suites/checks/queries";
 import { CheckBadge, CheckLink } from "@/domain/suites/checks/status";
-import { type Suite, type SuiteSummary, saveSuite, suitesQuery } from "@/domain/suites/queries";
+import { type SuiteSummary, suitesQuery } from "@/domain/suites/queries";
 import { useAccess, useProject } from "@/session/access";
+import { describeOutcome, describeTested } from "./describe";
+import { FromFileDialog } from "./edit/FromFileDialog";
+import { ImportDialog } from "./edit/ImportDialog";
 
 const columns: Column<SuiteSummary>[] = [
   {
     header: "Suite",
     cell: ({ name, prompt }) => (
-      <TitleCell detail={prompt ? <Tested name={prompt} /> : "Holds its own prompt, and tests no saved one"}>
+      <TitleCell detail={prompt ? <Tested name={prompt} /> : "Holds its own prompt"}>
         <Link to="/suites/$name" params={{ name }} className={rowLink}>
           {name}
         </Link>
@@ -27,32 +29,25 @@ const columns: Column<SuiteSummary>[] = [
     ),
   },
   { header: "Latest check", width: 340, cell: (suite) => <LatestCheck suite={suite} /> },
-  { header: "Cases", width: 72, align: "end", cell: ({ cases }) => cases.toLocaleString("en") },
+  { header: "Cases", width: 84, align: "end", cell: ({ cases }) => cases.toLocaleString("en") },
   { header: "Updated", width: 124, align: "end", cell: (suite) => <Time at={suite.updated_at} /> },
 ];
 
 export function SuitesPage() {
   const { project, canEdit } = useAccess();
   const suites = useQuery(suitesQuery(project));
-  const navigate = useNavigate();
-  async function add(suite: Suite) {
-    const { name } = await saveSuite(project, suite, 0);
-    await navigate({ to: "/suites/$name", params: { name } });
-  }
   return (
     <>
       <PageHeader title="Suites">
         {canEdit && (
-          <DialogButton label="Import YAML" icon={FileUp}>
-            {(close) => (
-              <ImportDialog
-                kind="Suite"
-                description="It becomes a new suite. Its prompt must be a saved prompt's name or a document, and not a file."
-                onImport={add}
-                onClose={close}
-              />
-            )}
-          </DialogButton>
+          <>
+            <DialogButton label="Import YAML" icon={FileUp}>
+              {(close) => <ImportDialog onClose={close} />}
+            </DialogButton>
+            <DialogButton label="New from a file" icon={FileSpreadsheet}>
+              {(close) => <FromFileDialog onClose={close} />}
+            </DialogButton>
+          </>
         )}
       </PageHeader>
       <PageBody>
@@ -79,7 +74,7 @@ function NoSuites() {
   return (
     <Empty icon={FlaskConical} title="No suites yet" action={link}>
       A suite replays runs against a changed prompt or model. To make one, an owner ticks runs or filters a pipeline's
-      tasks, and presses Save as suite.
+      tasks, and presses Save as suite, or begins with a file that has a row for each case.
     </Empty>
   );
 }
@@ -101,10 +96,10 @@ function LatestCheck({ suite }: { suite: SuiteSummary }) {
     return <span className="muted">{data ? "Not checked" : error?.message}</span>;
   }
   return (
-    <TitleCell detail={`${promptOf(check)} on ${check.model}`}>
+    <TitleCell detail={describeTested(check)}>
       <CheckLink check={check}>
         <CheckBadge check={check} />{" "}
-        <span className="muted">{describeSuiteVersion(check, suite) ?? describeResult(check)}</span>
+        <span className="muted">{describeSuiteVersion(check, suite) ?? describeOutcome(check)}</span>
       </CheckLink>
     </TitleCell>
   );

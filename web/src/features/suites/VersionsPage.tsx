@@ -1,19 +1,37 @@
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { ChevronRight, Play } from "lucide-react";
 import { DialogButton } from "@/components/DialogButton";
+import { count } from "@/components/format";
+import { Notice } from "@/components/Notice";
 import { PageHeader } from "@/components/Page";
 import type { DocumentKind } from "@/domain/documents/versions/kind";
 import { Versions } from "@/domain/documents/versions/Versions";
-import { getSuite, type SuiteVersion, saveSuite } from "@/domain/suites/queries";
-import { RunDialog } from "./checks/RunDialog";
+import {
+  exactReference,
+  getReadable,
+  getSuite,
+  isLarge,
+  type SuiteVersion,
+  saveSuite,
+  writtenCases,
+} from "@/domain/suites/queries";
+import { downloadSuite } from "./download";
+import { RunDialog } from "./run/RunDialog";
 
 const route = getRouteApi("/shell/suites/$name/versions");
 
+const whole = async (project: string, version: SuiteVersion) =>
+  (await getSuite(project, exactReference(version))).document;
+
 const suites: DocumentKind<SuiteVersion> = {
   path: "suites",
-  get: getSuite,
+  get: getReadable,
   documentOf: ({ document }) => document,
-  restore: (project, { document, latest_version, id }) => saveSuite(project, document, latest_version, id),
+  download: async (project, version) =>
+    downloadSuite(`${version.name}-v${version.version}`, await whole(project, version)),
+  Omissions,
+  restore: async (project, version) =>
+    saveSuite(project, await whole(project, version), version.latest_version, version.id),
   labelEffect: (ref) => `Checks of ${ref} will run this version.`,
   unlabelEffect: (ref) => `New checks of ${ref} will be refused.`,
   Actions: RunButton,
@@ -35,6 +53,19 @@ export function VersionsPage() {
       <PageHeader title="Versions" parent={parents} />
       <Versions kind={suites} name={name} search={route.useSearch()} />
     </>
+  );
+}
+
+function Omissions({ version }: { version: SuiteVersion }) {
+  const { rows } = version.document;
+  const omitted = [
+    isLarge(version) && `its ${count(writtenCases(version), "written case")}`,
+    rows && `the ${count(version.row_cases ?? 0, "row")} of ${rows.file}`,
+  ].filter(Boolean);
+  return (
+    omitted.length > 0 && (
+      <Notice>Not shown or compared here: {omitted.join(" and ")}. An export or a restore has all.</Notice>
+    )
   );
 }
 

@@ -17,10 +17,16 @@ test("an expected stop reason is said", () => {
 
 test("a call is said with its exact arguments", () => {
   const id = parseJSON('{"id":9007199254740993}');
-  const calls = [{ tool: "find", arguments: id }, { tool: "pay", including: id }, { tool: "log" }];
+  const calls = [
+    { tool: "find", arguments: id },
+    { tool: "pay", including: id },
+    { tool: "log" },
+    { tool: "ask", schema: { required: ["id"] } },
+  ];
   expect(describeExpectations({ calls })).toEqual([
     'find {"id":9007199254740993}',
     'pay including {"id":9007199254740993}',
     "log",
+    'ask fitting the schema {"required":["id"]}',
   ]);
 });

@@ -30,7 +30,10 @@ export function describeExpectations(expect: Schemas["SuiteExpectations"] = {}):
   ].filter((phrase) => typeof phrase === "string");
 }
 
-function describeCall({ tool, arguments: all, including }: Schemas["SuiteExpectedCall"]): string {
+function describeCall({ tool, arguments: all, including, schema }: Schemas["SuiteExpectedCall"]): string {
+  if (schema !== undefined) {
+    return `${tool} fitting the schema ${printJSON(schema)}`;
+  }
   if (all !== undefined) {
     return `${tool} ${printJSON(all)}`;
   }

@@ -14,14 +14,21 @@ type Props<V extends VersionInfo> = {
   /** Whether the children show a reason not to label this version. */
   risky?: boolean;
   children?: ReactNode;
+  /** Is told of the label as it is typed. */
+  onLabel?: (label: string) => void;
   onClose: () => void;
 };
 
 /** Points a new label at a version, or moves one there. */
-export function LabelDialog<V extends VersionInfo>({ kind, version, risky, children, onClose }: Props<V>) {
+export function LabelDialog<V extends VersionInfo>(props: Props<V>) {
+  const { kind, version, risky, children, onLabel, onClose } = props;
   const project = useProject();
   const [typed, setTyped] = useState("");
   const label = typed.trim();
+  const type = (text: string) => {
+    setTyped(text);
+    onLabel?.(text.trim());
+  };
   const set = useChange(
     [kind.path],
     async () => {
@@ -47,7 +54,7 @@ export function LabelDialog<V extends VersionInfo>({ kind, version, risky, child
       onClose={onClose}
     >
       <Field label="Label" name="label" hint={hint}>
-        <Input placeholder="production" value={typed} onValue={setTyped} />
+        <Input placeholder="production" value={typed} onValue={type} />
       </Field>
       {children}
     </FormDialog>

@@ -40,6 +40,8 @@ export function VersionDetail<V extends VersionInfo>(props: Props<V>) {
   const close = () => setDialog(undefined);
   const numbers = versionNumbers(version.latest_version, oldest);
   const yaml = useMemo(() => toYAML(kind.documentOf(version)), [kind, version]);
+  const download = () =>
+    kind.download?.(project, version) ?? downloadYAML(`${version.name}-v${version.version}`, kind.documentOf(version));
 
   return (
     <>
@@ -60,13 +62,7 @@ export function VersionDetail<V extends VersionInfo>(props: Props<V>) {
             })
           }
         />
-        <IconButton
-          icon={Download}
-          label="Export as YAML"
-          onClick={() =>
-            downloadYAML(`${version.name}-v${version.version}`, kind.documentOf(version)).catch(toastError)
-          }
-        />
+        <IconButton icon={Download} label="Export as YAML" onClick={() => download().catch(toastError)} />
         {canEdit && kind.Actions && <kind.Actions version={version} />}
         {canEdit && (
           <Button icon={Tag} onClick={() => setDialog("label")}>
@@ -96,6 +92,7 @@ export function VersionDetail<V extends VersionInfo>(props: Props<V>) {
           </span>
         ))}
       </div>
+      {kind.Omissions && <kind.Omissions version={version} />}
       {against === version.version ? (
         <CodeBlock everyLine language="text" className={styles.whole} code={yaml} />
       ) : (

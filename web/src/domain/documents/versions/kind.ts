@@ -14,6 +14,10 @@ export type DocumentKind<V extends VersionInfo> = {
   get: (project: string, ref: string) => Promise<V>;
   /** Returns what is compared, exported and restored. */
   documentOf: (version: V) => object;
+  /** Exports a version of which `documentOf` gives only a part. */
+  download?: (project: string, version: V) => Promise<unknown>;
+  /** Says what `documentOf` leaves out of a version. */
+  Omissions?: ComponentType<{ version: V }>;
   /** Saves the document of an old version again, unless someone has saved since its `latest_version`. */
   restore: (project: string, version: V) => Promise<VersionInfo>;
   /** Says what a reference such as `support@live` is used by once the label is set. */

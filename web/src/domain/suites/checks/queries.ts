@@ -1,5 +1,6 @@
 import { hashKey, queryOptions, useInfiniteQuery } from "@tanstack/react-query";
 import { api, body, cursorPaging, type Schemas } from "@/api/client";
+import { exactAPI } from "@/api/exactAPI";
 import type { operations } from "@/api/schema";
 import { useProject } from "@/session/access";
 
@@ -83,5 +84,5 @@ export function retryCheck(project: string, id: string) {
 }
 
 export function startCheck(project: string, request: Schemas["SuiteRequest"]): Promise<Check> {
-  return body(api.POST("/api/v1/suite-checks", { params: { query: { project } }, body: request }));
+  return body(exactAPI.POST("/api/v1/suite-checks", { params: { query: { project } }, body: request }));
 }

@@ -1,7 +1,7 @@
 import { Paperclip, X } from "lucide-react";
 import { IconButton } from "@/components/Button";
 import { byteSize, count, facts } from "@/components/format";
-import { DropZone } from "./FilePicker";
+import { DropZone } from "@/domain/rows/FilePicker";
 import { type Source, withAttached } from "./source";
 import styles from "./Upload.module.css";
 

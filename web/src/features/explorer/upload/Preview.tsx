@@ -10,10 +10,11 @@ import { Notice } from "@/components/Notice";
 import { cellText } from "@/components/paged/cells";
 import { optionsOf, Select } from "@/components/Select";
 import { Spinner } from "@/components/Spinner";
+import { CharsetChoice } from "@/domain/rows/CharsetChoice";
+import { formats } from "@/domain/rows/formats";
+import { Notes } from "@/domain/rows/Notes";
 import { AttachmentPicker } from "./AttachmentPicker";
-import { CharsetChoice } from "./CharsetChoice";
-import { Notes } from "./Notes";
-import { formats, type Source } from "./source";
+import type { Source } from "./source";
 import styles from "./Upload.module.css";
 
 type FilePreview = Schemas["PipelinePreview"];
@@ -45,6 +46,7 @@ export function Preview({ inputs, source, query, onSource }: Props) {
         </Field>
         {(last?.format ?? source.format) !== "xlsx" && (
           <CharsetChoice
+            className={styles.charset}
             source={source}
             invalid={charsetFault(query.error) !== undefined}
             onCharset={(charset) => onSource({ ...source, charset, columns: {} })}

@@ -1,16 +1,6 @@
 import { newKey } from "@/api/idempotency";
-import type { Charset } from "./charsets";
-
-export const formats = {
-  csv: { label: "CSV", endings: [".csv", ".txt"] },
-  tsv: { label: "TSV", endings: [".tsv", ".tab"] },
-  // The server says what to do about an old .xls.
-  xlsx: { label: "Excel", endings: [".xlsx", ".xlsm", ".xls"] },
-  jsonl: { label: "JSON Lines", endings: [".jsonl", ".ndjson"] },
-  json: { label: "JSON", endings: [".json"] },
-};
-
-type Format = keyof typeof formats;
+import type { Charset } from "@/domain/rows/charsets";
+import { type Format, formats } from "@/domain/rows/formats";
 
 /** A file of rows, and how to read it. */
 export type Source = {

@@ -6,12 +6,13 @@ import { Section } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { type Column, rowLink, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
-import { describeResult, describeSuiteVersion, promptOf } from "@/domain/suites/checks/format";
+import { describeSuiteVersion, promptOf } from "@/domain/suites/checks/format";
 import { type Check, checksQuery } from "@/domain/suites/checks/queries";
 import { CheckBadge, CheckLink } from "@/domain/suites/checks/status";
 import type { SuiteSummary } from "@/domain/suites/queries";
 import styles from "@/domain/suites/Suites.module.css";
 import { useProject } from "@/session/access";
+import { describeOutcome, describeSettings, describeTested } from "../describe";
 
 const initialRows = 5;
 
@@ -20,24 +21,26 @@ export function RecentChecks({ suite }: { suite: SuiteSummary }) {
   const [all, setAll] = useState(false);
   const detail = (check: Check) =>
     facts(
-      check.model,
-      check.tools === "live" && "live tools",
+      ...(check.variants.length > 1
+        ? [`baseline: ${promptOf(check)} on ${check.model}`]
+        : [check.model, describeSettings(check.variants[0]?.settings)]),
+      check.tools === "live" ? "live tools" : Boolean(check.live_tools?.length) && "live mocks",
       check.repeat > 1 && `${check.repeat} tries each`,
       describeSuiteVersion(check, suite),
     );
   const columns: Column<Check>[] = [
     {
-      header: "Against",
+      header: "Tested",
       cell: (check) => (
         <TitleCell detail={detail(check)}>
           <CheckLink check={check} className={rowLink}>
-            {promptOf(check)}
+            {check.variants.length > 1 ? describeTested(check) : promptOf(check)}
           </CheckLink>
         </TitleCell>
       ),
     },
     { header: "Status", width: 106, cell: (check) => <CheckBadge check={check} /> },
-    { header: "Result", width: 220, cell: describeResult },
+    { header: "Result", width: 260, cell: (check) => <div className={styles.outcome}>{describeOutcome(check)}</div> },
     { header: "Started", width: 124, align: "end", cell: (check) => <Time at={check.created_at} /> },
   ];
   return (

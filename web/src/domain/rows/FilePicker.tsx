@@ -1,19 +1,21 @@
 import { FileSpreadsheet, FileUp, type LucideIcon } from "lucide-react";
 import { type DragEvent, useState } from "react";
 import { IconTile } from "@/components/Tile";
-import { formats } from "./source";
-import styles from "./Upload.module.css";
+import styles from "./FilePicker.module.css";
+import { formats } from "./formats";
 
 const endings = Object.values(formats).flatMap(({ endings }) => endings);
 
-/** Takes a file of rows. */
-export function FilePicker({ file, onFile }: { file?: File; onFile: (file: File) => void }) {
+type FileProps = { file?: { name: string }; small?: boolean; title?: string; onFile: (file: File) => void };
+
+/** Takes a file of rows. Until it has one it is large, unless it is told otherwise. */
+export function FilePicker({ file, small, title = "Choose a file, or drop it here", onFile }: FileProps) {
   return (
     <DropZone
       icon={file ? FileSpreadsheet : FileUp}
-      title={file?.name ?? "Choose a file, or drop it here"}
+      title={file?.name ?? title}
       hint={file ? "Choose another file" : "CSV, TSV, Excel, JSON Lines or JSON"}
-      large={!file}
+      large={!file && !small}
       accept={endings.join()}
       onFiles={([first]) => first && onFile(first)}
     />
