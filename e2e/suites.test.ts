@@ -1,7 +1,10 @@
-import type { Page } from "playwright-core";
+import { text } from "node:stream/consumers";
+import type { Download, Page } from "playwright-core";
 import { asking, calling, llmField } from "./documents";
 import {
+  asPhone,
   button,
+  checkPhone,
   checkScreen,
   choose,
   downloaded,
@@ -17,7 +20,7 @@ import {
   type Toolroom,
   test,
 } from "./harness";
-import { gate, scripted, scriptModel } from "./workbench/model";
+import { addModel, gate, scripted, scriptModel } from "./workbench/model";
 import { weatherTool } from "./workbench/page";
 
 const ask = (location: string) => [calling("get_weather", { location })];
@@ -32,12 +35,29 @@ function getSuite(toolroom: Toolroom, name: string) {
   return toolroom.api<{ document: object }>(`GET /suites/${name}`);
 }
 
+function attach(page: Page, name: string, content: string, encoding: BufferEncoding = "utf8") {
+  const file = { name, mimeType: "text/csv", buffer: Buffer.from(content, encoding) };
+  return page.locator('input[accept*=".csv"]').setInputFiles(file);
+}
+
+/** Collects the paths of the requests for a whole suite, which grow with its cases. */
+function wholeReads(page: Page): string[] {
+  const paths: string[] = [];
+  page.on("request", (request) => {
+    paths.push(...(new URL(request.url()).pathname.match(/^\/api\/v1\/suites\/[^/]+$/) ?? []));
+  });
+  return paths;
+}
+
 test("runs become a suite, which names the changed call before a label is moved", async ({ page, toolroom }) => {
   const backend = await startBackend(() => ({ celsius: 4 }));
   const held = gate();
-  const asBefore = [ask("Oslo"), ["It is 4 °C."]];
-  const changed = [ask("Oslo, Norway"), ["It is 4 °C."]];
-  await scriptModel(toolroom, ...asBefore, ...asBefore, [held.opened, ...ask("Oslo, Norway")], ...changed);
+  await addModel(toolroom, ({ messages }) => {
+    if (messages.at(-1)?.role === "tool") {
+      return { turn: ["It is 4 °C."] };
+    }
+    return { turn: messages[0]?.content.includes("country") ? [held.opened, ...ask("Oslo, Norway")] : ask("Oslo") };
+  });
   const tools = [weatherTool({ request: { method: "post", url: backend.url } })];
   const savePrompt = (content: string) =>
     toolroom.api("POST /prompts", { name: "trip", model: scripted, messages: asking(content), tools });
@@ -63,10 +83,11 @@ test("runs become a suite, which names the changed call before a label is moved"
   await field(page, "Label").fill("production");
   const suites = page.getByRole("region", { name: "Suites" });
   await suites.getByText("Not checked").waitFor();
-  await press(suites, "Run");
+  await press(suites, "Compare with version 1");
   await suites.getByRole("progressbar").waitFor();
   held.open();
   await suites.getByText('get_weather {"location":"Oslo, Norway"}').waitFor();
+  await suites.getByText("Not clearly better or worse than version 1: −100 points").waitFor();
   await checkScreen(page, "label-with-suites");
   await submit(page, "Move anyway");
   expect(await toolroom.api("GET /prompts/trip@production")).toMatchObject({ version: 2 });
@@ -74,7 +95,7 @@ test("runs become a suite, which names the changed call before a label is moved"
 
   // The new call has no result, so only a check with live tools can record it.
   await page.goto("/suites/trip");
-  await row(page, "trip v2").getByText("1 of 1 case failed").waitFor();
+  await row(page, "v2 against v1").getByText("No clear difference from v1").waitFor();
   await checkScreen(page, "suite");
   await press(page, "Run");
   await page.getByText("Live", { exact: true }).click();
@@ -205,4 +226,132 @@ test("a check is tried out, kept to a budget, paused and retried like a batch", 
   await page.getByRole("heading", { name: "4 of 4 cases passed" }).waitFor();
   await page.getByRole("button", { name: /^two/ }).getByText("Passed").waitFor();
   await checkScreen(page, "check-retried");
+});
+
+test("a file of rows becomes a suite, which compares versions and keeps its file", async ({ page, toolroom }) => {
+  await addModel(toolroom, ({ messages }) => ({ turn: [messages[0]?.content.startsWith("Guess") ? "No idea" : "4"] }));
+  for (const content of ["Work out {{sum}}", "Guess {{sum}}"]) {
+    await toolroom.api("POST /prompts", { name: "sums", model: scripted, messages: asking(content) });
+  }
+  await toolroom.api("PUT /prompts/sums/labels/production", { version: 1 });
+  const rows = Array.from({ length: 12 }, (_, n) => `${n} + ${4 - n};4;${n < 5 ? "süß" : "hard"}\n`).join("");
+  const csv = `Question;Result (€);Kind\n${rows}Total;48;\n`;
+
+  await page.goto("/suites");
+  await press(page, "New from a file");
+  await attach(page, "fours.csv", csv.replace("€", "$"), "latin1");
+  await field(page, "Encoding").selectOption("windows-1252");
+  await field(page, "Column for {{sum}}").selectOption("Question");
+  await field(page, "Expected answer").selectOption("Result ($)");
+  await field(page, "Tag").selectOption("Kind");
+  await page.getByText(/^Line 14/).waitFor();
+  await checkScreen(page, "suite-from-file");
+  await submit(page, "Save 12 cases");
+  await field(page, "Tag").selectOption("süß");
+  await page.getByText("5 of 12 cases").waitFor();
+  await expectText(row(page, "1 + 3")).toContain('answer has "4"');
+  await page.getByText(/fours.csv: line 14/).waitFor();
+
+  await press(page, "Edit");
+  const editor = field(page, "Suite document");
+  const yaml = await editor.inputValue();
+  expect(yaml).not.toContain("data:");
+  await attach(page, "new.csv", csv);
+  await page.getByText("new.csv").waitFor();
+  await press(page, "Save");
+  await expectFault(editor, /^Line 3: rows: new.csv: the file has no column for "Result \(\$\)"/);
+  await checkScreen(page, "edit-rows");
+  await editor.fill(yaml.replace("$", "€").replace(/ *charset.*\n/, ""));
+  await submit(page, "Save");
+  await page.getByText("12 cases from new.csv").waitFor();
+
+  const downloads: Download[] = [];
+  page.on("download", (download) => downloads.push(download));
+  await choose(page, "Export", "YAML and new.csv, with a copy");
+  await expect.poll(() => downloads.map((file) => file.suggestedFilename())).toEqual(["fours.suite.yaml", "new.csv"]);
+  const [exported = "", file] = await Promise.all(downloads.map(async (file) => text(await file.createReadStream())));
+  expect([exported.includes("data:"), file]).toEqual([false, csv]);
+
+  // Two checks of one version each are enough to compare them.
+  for (const prompt of ["sums@1", "sums@2"]) {
+    await toolroom.api("POST /suite-checks?wait=5m", { suite: "fours", prompt });
+  }
+  await page.goto("/prompts/sums/versions");
+  await press(page, "Add label");
+  await field(page, "Label").fill("production");
+  await page.getByText(/^Worse than version 1: −100 points \(95% interval −/).waitFor();
+  await button(page, "Move anyway").waitFor();
+  await checkScreen(page, "label-worse");
+
+  await page.goto("/suites/fours");
+  await press(page, "Run");
+  await press(page, "Add variant");
+  await field(page, "Prompt of variant 1").selectOption("sums@1");
+  await fill(page, { "Settings of variant 1": "temperature: hot" });
+  await press(page.getByRole("dialog"), "Run");
+  await expectFault(field(page, "Settings of variant 1"), "number");
+  await fill(page, { "Settings of variant 1": "seed: 1" });
+  await page.getByText("24 tries (12 cases × 2 variants)").waitFor();
+  await checkScreen(page, "run-variants");
+  await submit(page, "Run");
+  await page.goto("/suites");
+  await page.getByRole("link", { name: /sums v1, seed: 1 is better than baseline$/ }).waitFor();
+
+  await press(page, "Import YAML");
+  await editor.fill(exported);
+  await press(page, "Import");
+  await expectFault(editor, /rows.file: the content of new.csv is missing/);
+  await attach(page, "new.csv", csv);
+  await page.getByText("Choose another file").waitFor();
+  await press(page, "Import");
+  await page.getByText("The suite fours exists, with 12 cases").waitFor();
+  await submit(page, "Import anyway");
+  expect(await getSuite(toolroom, "fours")).toMatchObject({ version: 3, cases: 12 });
+});
+
+test("a large suite is shown, searched and edited without being loaded", async ({ page, toolroom }) => {
+  const user = { model: "demo/scripted", goal: "Learn whether to bring a coat" };
+  const cases = [
+    { name: "coat", tags: ["chat"], user, mocks: [{ tool: "get_weather", live: true }] },
+    ...Array.from({ length: 600 }, (_, n) => ({ name: `city ${n}`, variables: { city: n } })),
+  ];
+  await toolroom.api("POST /suites", {
+    name: "large",
+    prompt: "weather",
+    variants: [{ name: "today" }, { name: "cold", settings: { temperature: 0 } }],
+    mocks: [{ tool: "get_weather", when: 'arguments.location == "Oslo"', result: { celsius: 4 } }],
+    scores: [{ name: "short", cel: "size(answer) < 400", min: 1 }],
+    cases,
+  });
+  const reads = wholeReads(page);
+
+  await page.goto("/suites/large");
+  await expectText(row(page, "cold")).toContain("temperature: 0");
+  await expectText(row(page, "coat")).toMatch(/Live.*chat.*simulated user: Learn/s);
+  await checkScreen(page, "suite-parts");
+  await press(page, "Show more cases");
+  await row(page, "city 98").waitFor();
+  await field(page, "Find a case").fill("city 59");
+  await page.getByText("11 of 601 cases").waitFor();
+
+  await press(page, "Edit");
+  const editor = field(page, "Suite document");
+  const yaml = await editor.inputValue();
+  expect(yaml).not.toContain("cases:");
+  await editor.fill(`description: Many cities\n${yaml}`);
+  await submit(page, "Save");
+  await page.getByText("Many cities").waitFor();
+  await page.getByRole("link", { name: "Versions" }).click();
+  await page.getByText("Not shown or compared here: its 601 written cases").waitFor();
+  expect(reads).toEqual([]);
+  expect(await downloaded(page, () => press(page, "Export as YAML"))).toContain("name: city 599");
+
+  await press(page, "Run");
+  await page.getByText("Calls of get_weather can really be sent").waitFor();
+  await page.getByRole("checkbox", { name: /^today/ }).uncheck();
+  await page.getByText("cold (baseline)").waitFor();
+  await checkScreen(page, "run-own-variants");
+  await asPhone(page);
+  await press(page, "Add variant");
+  await checkPhone(page, "run-variants", button(page, "Run with live mocks"), field(page, "Settings of variant 1"));
 });
