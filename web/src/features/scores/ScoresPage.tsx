@@ -59,8 +59,8 @@ function NoScores({ filter }: { filter: Filter }) {
   const isFiltered = Object.values(filter).some(Boolean);
   return (
     <Empty icon={Gauge} title={isFiltered ? "None of these runs has a score" : "No scores yet"}>
-      A score says how well a run went. People and applications give them, and so do a suite's checks, and a prompt's
-      monitor as the runs of its sample end.
+      A score says how well a run went. People and applications can give one. So can a suite, or a prompt's monitor,
+      which scores a share of its runs as they end.
     </Empty>
   );
 }

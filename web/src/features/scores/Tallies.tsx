@@ -18,7 +18,7 @@ export function Tallies({ summary: { name, sources: overall, versions = [] } }: 
 
   const columns: (Column<Row> | false)[] = [
     versions.length > 0 && { header: "Version", width: 104, cell: ({ of }) => of },
-    { header: "Given by", width: 104, cell: ({ source }) => sources[source].all },
+    { header: "Given by", width: 116, cell: ({ source }) => sources[source].all },
     {
       header: "Mean",
       width: 84,

@@ -17,8 +17,13 @@ export function giverOf({ source, given_by_name, model }: RunScore): string {
 
 const rounded = new Intl.NumberFormat("en", { maximumFractionDigits: 2 });
 const small = new Intl.NumberFormat("en", { maximumSignificantDigits: 2 });
+const large = new Intl.NumberFormat("en", { maximumSignificantDigits: 4, notation: "compact" });
 
-/** Formats a mean or a bound with two decimals at most, unless that would hide a small number. */
+/** Formats a mean or a bound in few digits, as "0.0042", "0.83" or "12.35K". */
 export function roughly(value: number): string {
-  return (Math.abs(value) < 0.1 ? small : rounded).format(value);
+  const size = Math.abs(value);
+  if (size < 0.1) {
+    return small.format(value);
+  }
+  return (size < 1000 ? rounded : large).format(value);
 }
