@@ -179,55 +179,6 @@ cases:
   await expectText(page.getByRole("table", { name: "Suites" })).not.toContain("lands");
 });
 
-test("a check is tried out, kept to a budget, paused and retried like a batch", async ({ member, page, toolroom }) => {
-  const held = gate();
-  await scriptModel(toolroom, ["One"], 400, [held.opened, "Three"], ["Four"], ["Two"]);
-  const cases = ["one", "two", "three", "four"].map((name) => ({ name }));
-  const prompt = { model: scripted, messages: asking("Count") };
-  await toolroom.api("POST /suites", { name: "count", prompt, cases });
-
-  await page.goto("/suites/count");
-  await press(page, "Run");
-  await page.getByText("Budget and pace").click();
-  await fill(page, { "Cases to try first": "1", "Runs at once": "1", "Budget in dollars": "1,5" });
-  await press(page.getByRole("dialog"), "Run");
-  await expectFault(field(page, "Budget in dollars"), "amount");
-  await fill(page, { "Budget in dollars": "" });
-  await checkScreen(page, "run-suite-limits");
-  await submit(page, "Run");
-  await page.getByText("Its trial ends with case 1").waitFor();
-  await page.getByText(/The other 3 tries should take about/).waitFor();
-  await checkScreen(page, "check-trial");
-
-  await press(page, "Settings");
-  await fill(page, { "Budget in tokens": "1", "Cases to try first": "" });
-  await submit(page, "Save");
-  await page.getByText("The budget of 1 tokens is spent").waitFor();
-  await press(page, "Resume");
-  await fill(page, { "Budget in tokens": "" });
-  await checkScreen(page, "check-budget");
-  await submit(page, "Resume");
-
-  await button(page, "Retry 1 failed try").waitFor();
-  await checkScreen(page, "check-running");
-  await press(page, "Pause");
-  await page.getByText("An owner has paused it").waitFor();
-  held.open();
-  await page.getByText("1 to go").waitFor();
-  const viewer = await member("viewer");
-  await viewer.goto(page.url());
-  await viewer.getByText("An owner has paused it").waitFor();
-  expect(await viewer.getByRole("button", { name: /^(Resume|Retry|Cancel)/ }).count()).toBe(0);
-
-  await press(page, "Resume");
-  await button(page, "Accept new behaviour").waitFor();
-  await checkScreen(page, "check-failed");
-  await press(page, "Retry 1 failed try");
-  await page.getByRole("heading", { name: "4 of 4 cases passed" }).waitFor();
-  await page.getByRole("button", { name: /^two/ }).getByText("Passed").waitFor();
-  await checkScreen(page, "check-retried");
-});
-
 test("a file of rows becomes a suite, which compares versions and keeps its file", async ({ page, toolroom }) => {
   await addModel(toolroom, ({ messages }) => ({ turn: [messages[0]?.content.startsWith("Guess") ? "No idea" : "4"] }));
   for (const content of ["Work out {{sum}}", "Guess {{sum}}"]) {

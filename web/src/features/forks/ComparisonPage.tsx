@@ -3,6 +3,7 @@ import { Link, useNavigate, useParams, useSearch } from "@tanstack/react-router"
 import { ArrowDown } from "lucide-react";
 import { useEffect } from "react";
 import { asText, indentJSON, tryJSON } from "@/api/json";
+import { sentence } from "@/api/problem";
 import { Badge, StatusBadge } from "@/components/Badge";
 import { Button } from "@/components/Button";
 import { Diff } from "@/components/code/Diff";
@@ -174,6 +175,7 @@ type ColumnProps = Side & {
 function Column({ name, param, turn, checked, ...run }: ColumnProps) {
   const { summary, transcript } = run;
   const tried = checked && tryOf(checked, summary.id);
+  const why = tried?.own.divergences[0]?.message; // the page may open with its findings out of sight
   const navigate = useNavigate({ from: "/runs/$id/compare/$other" });
   const showRun = (id: string) =>
     navigate({ params: (last) => ({ ...last, [param]: id }), search: true, replace: true });
@@ -196,6 +198,11 @@ function Column({ name, param, turn, checked, ...run }: ColumnProps) {
         <p className={styles.aside}>
           {facts(summary.model, count(totals(transcript.entries).rounds, "round"), costOf(transcript.entries))}
         </p>
+        {why && (
+          <p className={`truncate ${styles.aside}`} title={why}>
+            {sentence(why)}
+          </p>
+        )}
       </div>
       <Conversation {...run} className={styles.aligned} comparing differsAt={turn} />
     </section>

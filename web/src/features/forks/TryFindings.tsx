@@ -10,7 +10,7 @@ export function TryFindings({ variant, own: { status, divergences } }: { variant
     divergences.length > 0 && (
       <section aria-label={`What the check found in ${variant}`} className={styles.tryFindings}>
         <div className={styles.line}>
-          <strong className="truncate">{variant}</strong>
+          <strong className="truncate">In the check: {variant}</strong>
           <StatusBadge {...caseStatuses[status]} />
         </div>
         <Divergences divergences={divergences} />

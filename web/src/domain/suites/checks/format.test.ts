@@ -12,9 +12,13 @@ test("a case with an error is not counted as failed", () => {
 
 test("the result of several variants is their verdicts", () => {
   const of = (...verdicts: string[]) => {
-    const others = verdicts.map((verdict, i) => ({ name: `v${i + 1}`, against_baseline: { verdict } }));
+    const others = verdicts.map((verdict, i) => ({
+      name: `v${i + 1}`,
+      against_baseline: { verdict, cases: verdict ? 40 : 0 },
+    }));
     return describeResult({ cases: 40, variants: [{ name: "today" }, ...others] as Variant[] });
   };
+  expect(of("", "")).toBe("No case has been compared");
   expect(of("unclear")).toBe("No clear difference from today");
   expect(of("unclear", "better")).toBe("v2 is better than today");
   expect(of("better", "worse", "better")).toBe("v2 is worse and 2 variants are better than today");

@@ -16,6 +16,9 @@ export function describeResult(check: Pick<Check, "cases" | "variants">): string
 }
 
 function describeVerdicts(baseline: Variant, others: Variant[]): string {
+  if (others.every(({ against_baseline }) => !against_baseline?.cases)) {
+    return "No case has been compared";
+  }
   const clear = (["worse", "better"] as const).flatMap((verdict) => {
     const found = others.filter(({ against_baseline }) => against_baseline?.verdict === verdict);
     const who = found.length === 1 ? `${found[0]?.name} is` : `${found.length} variants are`;

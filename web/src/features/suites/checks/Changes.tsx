@@ -87,7 +87,8 @@ function Change({ result }: { result: Result }) {
   const { name, change, tries, baseline = result } = result;
   const behind = change === "lost" ? result : baseline;
   const failed = [...(triesToCompare(result) ?? []), ...behind.tries].find(({ status }) => status === "failed");
-  const why = sentence(failed?.divergences[0]?.message ?? "");
+  const message = failed?.divergences[0]?.message ?? "";
+  const why = change === "gained" ? `The baseline: ${message}` : sentence(message);
   const passes = (of: typeof baseline) => `${of.passed_tries} of ${of.tries.length - of.error_tries}`;
   return (
     <div>
@@ -96,7 +97,6 @@ function Change({ result }: { result: Result }) {
       </div>
       <p className={styles.why} title={why}>
         {tries.length > 1 && `${passes(result)} passed, against ${passes(baseline)}. `}
-        {change === "gained" && "The baseline: "}
         {why}
       </p>
     </div>

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
+import { useEffect } from "react";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { checkQuery } from "@/domain/suites/checks/queries";
@@ -20,6 +21,13 @@ export function CheckPage() {
   const { project, canEdit } = useAccess();
   const query = useQuery(checkQuery(project, id));
   const check = query.data;
+  // The router looks for the part that a URL names before the check has come.
+  const isLoaded = check !== undefined;
+  useEffect(() => {
+    if (isLoaded) {
+      document.getElementById(location.hash.slice(1))?.scrollIntoView();
+    }
+  }, [isLoaded]);
   const parent =
     check?.suite_version === 0 ? (
       <Link to="/suites">Suites</Link>

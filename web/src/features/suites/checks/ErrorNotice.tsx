@@ -1,5 +1,4 @@
 import { RotateCcw } from "lucide-react";
-import { sentence } from "@/api/problem";
 import { useChange } from "@/api/useChange";
 import { Button } from "@/components/Button";
 import { count } from "@/components/format";
@@ -41,7 +40,7 @@ function FirstError({ check, variant }: { check: Check; variant: Variant }) {
       <PartLink to="cases" choices={{ variant: variant.name, show: "error" }}>
         {count(variant.error_cases, "case")} {check.variants.length > 1 && `of ${variant.name} `}without a verdict
       </PartLink>
-      {message && `. The first: ${sentence(message)}`}
+      {message && `, such as “${first?.name}”: ${message}`}
     </p>
   );
 }

@@ -90,7 +90,7 @@ function Setup({ check }: { check: Check }) {
   return (
     <>
       <p className={styles.setup}>
-        {suite_version === 0 ? `The file of ${suite}` : `Version ${suite_version} of ${suite}`}: {ran}
+        {suite_version === 0 ? `The file of ${suite}` : `Version ${suite_version} of ${suite}`}. {ran}
         {until === "first_calls"
           ? ". A try ends at the model's first turn, whose calls are checked and not made. "
           : `, with ${tools} tools. `}

@@ -3,7 +3,7 @@ import { useCallback, useState } from "react";
 import { dollars } from "@/components/format";
 import { formatInterval, formatRate } from "@/domain/suites/checks/figures";
 import type { Variant } from "@/domain/suites/checks/queries";
-import { type Lane, layOutCosts, rateSteps } from "./layout";
+import { type Lane, layOutCosts, type Point, rateSteps, roomBeside } from "./layout";
 import { letterOf, MarkedName, toneOf } from "./MarkedName";
 import styles from "./Plot.module.css";
 
@@ -61,7 +61,11 @@ function Drawing({ variants, width, pointed }: { variants: Variant[]; width: num
   const y = (rate: number) => floor - ((rate - low) / (high - low)) * (floor - margin.top);
   const costs = rated.map(({ cost_per_try_usd }) => cost_per_try_usd);
   const { lanes, gap, positions } = layOutCosts(costs, margin.left, width);
-  const edges = [...positions.map(({ x }) => x), ...lanes.map(({ right }) => right)];
+  const points = rated.map((variant, i) => {
+    const at = y(variant.rate ?? 0);
+    const [bottom = at, top = at] = variant.interval?.map(y) ?? [];
+    return { variant, x: 0, exact: 0, ...positions[i], y: at, top, bottom };
+  });
   const baseline = variants[0]?.rate;
   const label = `Pass rate against cost per try. ${rated.map(describe).join(" ")}`;
   return (
@@ -81,32 +85,41 @@ function Drawing({ variants, width, pointed }: { variants: Variant[]; width: num
       {typeof baseline === "number" && (
         <line x1={margin.left} x2={width} y1={y(baseline)} y2={y(baseline)} className={styles.baseline} />
       )}
-      {rated.map((variant, i) => {
-        const { x = 0, exact = 0 } = positions[i] ?? {};
-        const at = y(variant.rate ?? 0);
-        const [bottom = at, top = at] = variant.interval?.map(y) ?? [];
-        const room = Math.min(...edges.filter((edge) => edge > x)) - x - 1.5 * gap;
-        const isDimmed = pointed !== undefined && pointed !== variant.name;
-        return (
-          <g key={variant.name} className={clsx(styles.point, toneOf(variant), isDimmed && styles.dimmed)}>
-            <title>{describe(variant)}</title>
-            {Math.abs(x - exact) > 1 && (
-              <path d={`M${exact} ${floor}L${x} ${floor - 10}V${bottom}`} className={styles.leader} />
-            )}
-            <path d={`M${x - 5} ${top}h10M${x - 5} ${bottom}h10M${x} ${top}V${bottom}`} className={styles.bar} />
-            <circle cx={x} cy={at} r={gap / 2 - 1} />
-            <text x={x} y={at} dy={4} textAnchor="middle" className={styles.letter}>
-              {letterOf(variants.indexOf(variant))}
-            </text>
-            {variant.name.length * letterWidth <= room && (
-              <text x={x + gap / 2 + 4} y={at} dy={4} className={styles.name}>
-                {variant.name}
-              </text>
-            )}
-          </g>
-        );
-      })}
+      {points.map((point) => (
+        <Mark
+          key={point.variant.name}
+          {...point}
+          letter={letterOf(variants.indexOf(point.variant))}
+          radius={gap / 2 - 1}
+          isNamed={point.variant.name.length * letterWidth + gap <= roomBeside(point, points, lanes)}
+          isDimmed={pointed !== undefined && pointed !== point.variant.name}
+        />
+      ))}
     </svg>
+  );
+}
+
+type MarkProps = Point & { variant: Variant; letter: string; radius: number; isNamed: boolean; isDimmed: boolean };
+
+/** One variant. If its marker has made way for another, a faint line leads to its true cost. */
+function Mark({ variant, x, exact, y, top, bottom, letter, radius, isNamed, isDimmed }: MarkProps) {
+  return (
+    <g className={clsx(styles.point, toneOf(variant), isDimmed && styles.dimmed)}>
+      <title>{describe(variant)}</title>
+      {Math.abs(x - exact) > 1 && (
+        <path d={`M${exact} ${floor}L${x} ${floor - 10}V${bottom}`} className={styles.leader} />
+      )}
+      <path d={`M${x - 5} ${top}h10M${x - 5} ${bottom}h10M${x} ${top}V${bottom}`} className={styles.bar} />
+      <circle cx={x} cy={y} r={radius} />
+      <text x={x} y={y} dy={4} textAnchor="middle" className={styles.letter}>
+        {letter}
+      </text>
+      {isNamed && (
+        <text x={x + radius + 5} y={y} dy={4} className={styles.name}>
+          {variant.name}
+        </text>
+      )}
+    </g>
   );
 }
 
@@ -121,7 +134,7 @@ function CostAxis({ title, ticks, left, right, isDivided }: Lane & { isDivided: 
           <text y={20}>{label}</text>
         </g>
       ))}
-      <text x={(left + right) / 2} y={ticks.length > 0 ? height - 6 : floor + 22}>
+      <text x={(left + right) / 2} y={height - 6}>
         {title}
       </text>
     </g>

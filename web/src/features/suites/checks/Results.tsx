@@ -1,5 +1,7 @@
+import { Link } from "@tanstack/react-router";
 import clsx from "clsx";
 import { useMemo } from "react";
+import { buttonClass } from "@/components/Button";
 import { Section } from "@/components/Page";
 import { ShowMore } from "@/components/paged/ShowMore";
 import { Segmented } from "@/components/Segmented";
@@ -7,6 +9,7 @@ import { Select } from "@/components/Select";
 import { Loaded } from "@/components/States";
 import { type Check, useResults, type Variant } from "@/domain/suites/checks/queries";
 import type { CaseView } from "@/domain/suites/checks/search";
+import { useAccess } from "@/session/access";
 import { tagsOf } from "./breakdown";
 import { CaseResult } from "./CaseResult";
 import styles from "./Check.module.css";
@@ -19,6 +22,7 @@ const pageSize = 25;
 /** The cases of one variant: at first only the failed ones, if there are any. */
 export function Results({ check }: { check: Check }) {
   const { variants } = check;
+  const { canScore } = useAccess();
   const [{ variant: name, show, tag }, choose] = useChoices();
   const tags = useMemo(() => tagsOf(variants), [variants]);
   const variant = variants.find((one) => one.name === name) ?? variants[0];
@@ -32,10 +36,15 @@ export function Results({ check }: { check: Check }) {
   });
   // A link may name a tag that no case with a rate has.
   const tagOptions = [...new Set([...tags, tag ?? []].flat())].map((value) => ({ value, label: value }));
+  const scoreByHand = canScore && check.judged_tries > 0 && (
+    <Link to="/scores" search={{ batch: check.id }} className={buttonClass({ size: "sm" })}>
+      Score by hand
+    </Link>
+  );
   const hasSelects = variants.length > 1 || tagOptions.length > 0;
   return (
     <div id="cases" className={clsx(styles.part, hasSelects && styles.tall)}>
-      <Section title="Cases">
+      <Section title="Cases" actions={scoreByHand}>
         <div className={styles.filters}>
           {variants.length > 1 && (
             <VariantSelect

@@ -34,7 +34,7 @@ export function Tags({ check: { variants } }: { check: Check }) {
   return (
     <Section
       title="Rates by tag"
-      description={`First those on which ${order}. Among many tags, expect some to stand out by chance.`}
+      description={`First those on which ${order}.${tags.length > firstRows ? " Some may stand out by chance." : ""}`}
       actions={tags.length > firstRows && <SearchInput label="Find a tag" value={search} onValue={setSearch} />}
     >
       {found.length > 0 ? (

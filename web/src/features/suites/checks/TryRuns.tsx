@@ -33,7 +33,8 @@ export function TryRuns({ of, isOnly }: { of: Try; isOnly: boolean }) {
           <strong>
             {name}: {formatScore(value)}
           </strong>{" "}
-          {reason} {judge && <RunLink id={judge}>{roles.judge}</RunLink>}
+          {reason && `· ${reason} `}
+          {judge && <RunLink id={judge}>{roles.judge}</RunLink>}
         </p>
       ))}
     </div>

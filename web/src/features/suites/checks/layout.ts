@@ -51,7 +51,10 @@ type Scale = { title: string; ticks: Tick[]; positions: number[] };
 /** From this ratio of the dearest to the cheapest on, a linear axis would crowd all but the dearest into one corner. */
 const logarithmicFrom = 30;
 
-const tickWidth = 80;
+/** The room that a label of the cost axis needs. */
+const tickWidth = 72;
+
+const titleWidth = 88;
 
 function evenly(n: number, left: number, right: number): number[] {
   return Array.from({ length: n }, (_, i) => left + ((i + 0.5) * (right - left)) / n);
@@ -60,23 +63,35 @@ function evenly(n: number, left: number, right: number): number[] {
 function costScale(costs: number[], left: number, right: number): Scale {
   const [low, high] = [Math.min(...costs), Math.max(...costs)];
   if (high - low <= high * 1e-9) {
-    const title = `${costs.length > 1 ? "Each costs" : "Costs"} ${dollars(high)} a try`;
-    return { title, ticks: [], positions: evenly(costs.length, left, right) };
+    return { title: `${dollars(high)} a try`, ticks: [], positions: evenly(costs.length, left, right) };
   }
-  const steps = Math.max(1, Math.floor((right - left) / tickWidth));
-  const isLogarithmic = low > 0 && high / low >= logarithmicFrom;
-  const measure = isLogarithmic ? Math.log10 : (cost: number) => cost;
-  const [first, last] = [Math.floor(measure(low)), Math.ceil(measure(high))];
-  const marks = isLogarithmic
-    ? roundSteps(first, last, Math.min(steps, last - first)).map((power) => 10 ** power)
-    : roundSteps(0, high * 1.1, Math.min(steps, 5));
-  const [from = 0, to = 1] = [marks[0], marks.at(-1)].map((cost = 0) => measure(cost));
-  const place = (cost: number) => left + ((measure(cost) - from) / (to - from)) * (right - left);
+  const width = right - left - tickWidth / 3; // the last label reaches past its tick
+  const { title, marks, share } = low > 0 && high / low >= logarithmicFrom ? logAxis(low, high) : linearAxis(high);
+  const place = (cost: number) => left + share(cost) * width;
+  const [first = 0, second = width] = marks.map(place);
+  const every = Math.ceil(tickWidth / (second - first));
+  const labelled = marks.filter((_, i) => i % every === 0);
   return {
-    title: isLogarithmic ? "Cost per try (log scale)" : "Cost per try",
-    ticks: marks.map((cost) => ({ at: place(cost), label: cost === 0 ? "$0" : dollars(cost) })),
+    title,
+    ticks: labelled.map((cost) => ({ at: place(cost), label: cost === 0 ? "$0" : dollars(cost) })),
     positions: costs.map(place),
   };
+}
+
+/** `marks` are evenly spaced, and `share` says how far along the axis a cost is, from 0 to 1. */
+type Axis = { title: string; marks: number[]; share: (cost: number) => number };
+
+function linearAxis(high: number): Axis {
+  const end = high * 1.2;
+  const marks = roundSteps(0, end, 6).filter((cost) => cost <= end);
+  return { title: "Cost per try", marks, share: (cost) => cost / end };
+}
+
+function logAxis(low: number, high: number): Axis {
+  const [from, to] = [Math.log10(low / 2), Math.log10(high * 2)];
+  const first = Math.ceil(from);
+  const marks = Array.from({ length: Math.floor(to) - first + 1 }, (_, i) => 10 ** (first + i));
+  return { title: "Cost per try (log scale)", marks, share: (cost) => (Math.log10(cost) - from) / (to - from) };
 }
 
 export type Lane = Omit<Scale, "positions"> & { left: number; right: number };
@@ -91,7 +106,7 @@ export function layOutCosts(costs: (number | null)[], left: number, right: numbe
   const width = right - left;
   const gap = Math.min(markerGap, width / (costs.length + 2));
   // A lane has room for its markers and its title. The rest is shared by the number of markers.
-  const least = (n: number) => Math.max((n + 1) * gap, tickWidth);
+  const least = (n: number) => Math.max((n + 1) * gap, titleWidth);
   const share = Math.min(Math.max((width * unknown) / (costs.length + 1), least(unknown)), width - least(known.length));
   const border = known.length === 0 ? left : right - (unknown === 0 ? 0 : share);
 
@@ -100,8 +115,18 @@ export function layOutCosts(costs: (number | null)[], left: number, right: numbe
     lanes.push({ ...scale, left, right });
     return spread(positions, gap, left + gap / 2, right - gap / 2).map((x, i) => ({ x, exact: positions[i] ?? x }));
   }
-  const priced = known.length > 0 ? addLane(costScale(known, left, border - tickWidth / 3), left, border) : [];
+  const priced = known.length > 0 ? addLane(costScale(known, left, border), left, border) : [];
   const unpricedScale = { title: "Cost unknown", ticks: [], positions: evenly(unknown, border, right) };
   const unpriced = unknown > 0 ? addLane(unpricedScale, border, right) : [];
   return { lanes, gap, positions: costs.flatMap((cost) => (cost === null ? unpriced : priced).shift() ?? []) };
+}
+
+/** A marker at `x` and `y`, on a bar from `top` to `bottom`. */
+export type Point = Position & { y: number; top: number; bottom: number };
+
+/** Returns how far a label can reach to the right of a marker, before it meets another's bar or the end of its lane. */
+export function roomBeside({ x, y }: Point, points: Point[], lanes: Lane[]): number {
+  const inTheWay = points.filter((other) => other.x > x && y > other.top - markerGap && y < other.bottom + markerGap);
+  const laneEnd = lanes.find(({ right }) => right > x)?.right ?? x;
+  return Math.min(laneEnd, ...inTheWay.map((other) => other.x - markerGap / 2)) - x;
 }
