@@ -95,7 +95,7 @@ test("runs become a suite, which names the changed call before a label is moved"
 
   // The new call has no result, so only a check with live tools can record it.
   await page.goto("/suites/trip");
-  await row(page, "v2 against v1").getByText("No clear difference from v1").waitFor();
+  await row(page, "v2 against v1").getByText("v1 100% · v2 0%").waitFor();
   await checkScreen(page, "suite");
   await press(page, "Run");
   await page.getByText("Live", { exact: true }).click();
@@ -210,7 +210,7 @@ test("a file of rows becomes a suite, which compares versions and keeps its file
   await attach(page, "new.csv", csv);
   await page.getByText("new.csv").waitFor();
   await press(page, "Save");
-  await expectFault(editor, /^Line 3: rows: new.csv: the file has no column for "Result \(\$\)"/);
+  await expectFault(editor, "Line 5: rows.charset: new.csv reads as UTF-8");
   await checkScreen(page, "edit-rows");
   await editor.fill(yaml.replace("$", "€").replace(/ *charset.*\n/, ""));
   await submit(page, "Save");

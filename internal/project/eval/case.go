@@ -25,7 +25,7 @@ const (
 
 // A Case is what one run is given, and what is expected of it. Its JSON form is stored.
 type Case struct {
-	Name        string           `json:"name"                 required:"false"`
+	Name        string           `json:"name,omitzero"`
 	Tags        []string         `json:"tags,omitzero"        doc:"A check gives the rate of each tag."`
 	Variables   prompt.Variables `json:"variables,omitzero"`
 	Instruction string           `json:"instruction,omitzero" doc:"A system message after the prompt's own, as a pipeline adds for a field's type."`

@@ -1,12 +1,14 @@
 package eval
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -109,6 +111,8 @@ func (r Rows) open(inputs []rowInput, limits rows.Limits) (*rows.Table, error) {
 	case r.Data == nil:
 		return nil, fault.Invalid("file", "the content of %s is missing; run the suite's file with toolroom check, "+
 			"attach the file in the app, or send it in base64 as rows.data", r.File)
+	case r.hasStaleCharset():
+		return nil, fault.Invalid("charset", "%s reads as UTF-8, and %s would garble it; leave the charset out", r.File, r.Charset)
 	}
 	opts := rows.Options{Format: format, Charset: r.Charset, Sheet: r.Sheet, Limits: limits}
 	for _, in := range inputs {
@@ -116,6 +120,14 @@ func (r Rows) open(inputs []rowInput, limits rows.Limits) (*rows.Table, error) {
 	}
 	table, err := rows.OpenBytes(r.Data, opts)
 	return table, r.inFile(err)
+}
+
+// hasStaleCharset reports whether the file has been saved again as UTF-8, since its charset was
+// written down. Text in another charset is hardly ever valid UTF-8, unless it is all ASCII.
+func (r Rows) hasStaleCharset() bool {
+	isOther := r.Charset != "" && !strings.EqualFold(strings.ReplaceAll(r.Charset, "-", ""), "utf8")
+	isOverruled := bytes.HasPrefix(r.Data, []byte("\uFEFF"))
+	return isOther && !isOverruled && utf8.Valid(r.Data) && utf8.RuneCount(r.Data) < len(r.Data)
 }
 
 // openRows validates r and opens its file. Unless it fails, the caller must close the table.

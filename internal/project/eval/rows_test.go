@@ -96,6 +96,7 @@ func TestFaultsOfRowsNameTheirPlace(t *testing.T) {
 		{`{"types": {"n": "number"}}`, "q\n1\n", `no column for "n"`},
 		{`{"types": {"q": "file"}}`, "q\n1\n", "rows.types.q: must be text, number"},
 		{`{"types": {"q": "number"}}`, "q,b\n1,1\nten,1\n", "rows: q.csv: line 3: q: "},
+		{`{"charset": "windows-1252"}`, "q\nZürich\n", "rows.charset: q.csv reads as UTF-8, and windows-1252 would garble it"},
 		{`{"sheet": "One"}`, "q\n1\n", "rows.sheet: is for a workbook"},
 		{`{}`, "q\nZ\xfcrich\n", "rows.charset: q.csv: line 2: the text here is not UTF-8; save the file as UTF-8, or name its charset here"},
 		{`{` + contains + `}`, "q,a\n1,2\n3,\n4,5\n", `rows: q.csv: line 3: a: has no value; fill it in, or give "a" a default in rows.variables`},

@@ -13,7 +13,7 @@ import { checksQuery } from "@/domain/suites/checks/queries";
 import { CheckBadge, CheckLink } from "@/domain/suites/checks/status";
 import { type SuiteSummary, suitesQuery } from "@/domain/suites/queries";
 import { useAccess, useProject } from "@/session/access";
-import { describeOutcome, describeTested } from "./describe";
+import { describeOutcome, describeRates, describeTested } from "./describe";
 import { FromFileDialog } from "./edit/FromFileDialog";
 import { ImportDialog } from "./edit/ImportDialog";
 
@@ -28,7 +28,7 @@ const columns: Column<SuiteSummary>[] = [
       </TitleCell>
     ),
   },
-  { header: "Latest check", width: 340, cell: (suite) => <LatestCheck suite={suite} /> },
+  { header: "Latest check", width: 380, cell: (suite) => <LatestCheck suite={suite} /> },
   { header: "Cases", width: 84, align: "end", cell: ({ cases }) => cases.toLocaleString("en") },
   { header: "Updated", width: 124, align: "end", cell: (suite) => <Time at={suite.updated_at} /> },
 ];
@@ -96,7 +96,7 @@ function LatestCheck({ suite }: { suite: SuiteSummary }) {
     return <span className="muted">{data ? "Not checked" : error?.message}</span>;
   }
   return (
-    <TitleCell detail={describeTested(check)}>
+    <TitleCell detail={check.variants.length > 1 ? describeRates(check) : describeTested(check)}>
       <CheckLink check={check}>
         <CheckBadge check={check} />{" "}
         <span className="muted">{describeSuiteVersion(check, suite) ?? describeOutcome(check)}</span>

@@ -1,6 +1,7 @@
 import type { Schemas } from "@/api/client";
 import { asText, printJSON } from "@/api/json";
 import { count, facts } from "@/components/format";
+import { formatRate } from "@/domain/suites/checks/figures";
 import { describeResult, promptOf } from "@/domain/suites/checks/format";
 import type { Check } from "@/domain/suites/checks/queries";
 import type { Case } from "@/domain/suites/queries";
@@ -93,4 +94,9 @@ export function describeOutcome(check: Check): string {
     cancelled: ", on the cases that ran",
   };
   return describeResult(check) + (caveats[check.status] ?? "");
+}
+
+/** Gives each variant's rate, since a comparison of few cases may be unclear however far apart they are. */
+export function describeRates({ variants }: Check): string {
+  return facts(...variants.map(({ name, rate }) => `${name} ${formatRate(rate)}`));
 }

@@ -15,7 +15,7 @@ import { CheckBadge, CheckLink, caseStatuses, VerdictBadge } from "../checks/sta
 import { hasLiveMocks, LiveNotice } from "../LiveNotice";
 import { exactReference, referenceTo } from "../queries";
 import styles from "../Suites.module.css";
-import type { Evidence } from "./evidence";
+import { type Evidence, isAgainstBaseline } from "./evidence";
 import type { SuiteStatus } from "./useSuiteStatuses";
 
 type Props = SuiteStatus & { version: PromptVersion; holder?: PromptVersion };
@@ -41,6 +41,7 @@ export function SuiteCard({ version, holder, suite, latest, pair, comparison, ha
   const fault = start.error ?? error;
   const canStart = !isPending && !(latest && isUnderWay(latest.check));
   const [first, again] = holder ? [`Compare with version ${holder.version}`, "Compare again"] : ["Run", "Run again"];
+  const hasOwnLosses = pair !== undefined && isAgainstBaseline(pair) && (comparison?.lost ?? 0) > 0;
   const notChecked = !isPending && !error && (hasOlder ? "No recent check" : "Not checked");
   return (
     <li>
@@ -65,7 +66,9 @@ export function SuiteCard({ version, holder, suite, latest, pair, comparison, ha
       {canStart && <LiveNotice suite={suite} />}
       {latest && !hasEnded(latest.check) && <Progress check={latest.check} />}
       {holder && comparison && <Verdict comparison={comparison} against={holder.version} cases={suite.cases} />}
-      {latest && latest.variant.failed_cases > 0 && <FirstFailure key={latest.check.id} {...latest} />}
+      {latest && latest.variant.failed_cases > 0 && (
+        <FirstFailure key={latest.check.id} {...latest} onlyLost={hasOwnLosses} />
+      )}
       {latest && latest.variant.model !== ownModel && (
         <Notice
           tone="warning"
@@ -137,8 +140,10 @@ function Verdict({ comparison, against, cases }: { comparison: Comparison; again
   );
 }
 
-function FirstFailure({ check, variant }: Evidence) {
-  const [result] = useResults(check, { variant: variant.name, status: "failed", limit: 1 }).data?.pages[0]?.items ?? [];
+/** With `onlyLost`, it passes over the cases that the check's baseline has done no better on. */
+function FirstFailure({ check, variant, onlyLost }: Evidence & { onlyLost: boolean }) {
+  const which = onlyLost ? ({ change: "lost" } as const) : ({ status: "failed" } as const);
+  const [result] = useResults(check, { variant: variant.name, ...which, limit: 1 }).data?.pages[0]?.items ?? [];
   const failed = result?.tries.find(({ status }) => status === "failed");
   return (
     failed && (

@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
 import { useState } from "react";
 import { Button } from "@/components/Button";
 import { facts } from "@/components/format";
@@ -12,7 +13,7 @@ import { CheckBadge, CheckLink } from "@/domain/suites/checks/status";
 import type { SuiteSummary } from "@/domain/suites/queries";
 import styles from "@/domain/suites/Suites.module.css";
 import { useProject } from "@/session/access";
-import { describeOutcome, describeSettings, describeTested } from "../describe";
+import { describeOutcome, describeRates, describeSettings, describeTested } from "../describe";
 
 const initialRows = 5;
 
@@ -40,7 +41,16 @@ export function RecentChecks({ suite }: { suite: SuiteSummary }) {
       ),
     },
     { header: "Status", width: 106, cell: (check) => <CheckBadge check={check} /> },
-    { header: "Result", width: 260, cell: (check) => <div className={styles.outcome}>{describeOutcome(check)}</div> },
+    {
+      header: "Result",
+      width: 260,
+      cell: (check) => (
+        <div className={styles.outcome}>
+          {describeOutcome(check)}
+          {check.variants.length > 1 && <div className={clsx("truncate", styles.aside)}>{describeRates(check)}</div>}
+        </div>
+      ),
+    },
     { header: "Started", width: 124, align: "end", cell: (check) => <Time at={check.created_at} /> },
   ];
   return (

@@ -1,5 +1,5 @@
 import { Checkbox } from "@/components/Checkbox";
-import { Field } from "@/components/Field";
+import { Field, FieldRow } from "@/components/Field";
 import { Input } from "@/components/Input";
 import { RowsField } from "@/components/RowsField";
 import { type Option, Select } from "@/components/Select";
@@ -21,7 +21,7 @@ export function OwnVariants({ own, leftOut, onLeftOut }: OwnProps) {
           label={
             <>
               {variant.name}
-              {variant === kept[0] && " (baseline)"} <span className="muted">{describeVariant(variant)}</span>
+              {variant === kept[0] && " (baseline)"} <span className="muted">· {describeVariant(variant)}</span>
             </>
           }
           checked={kept.includes(variant)}
@@ -48,29 +48,31 @@ export function AddedVariants({ prompts, after, ...rows }: AddedProps) {
   return (
     <RowsField
       label="Compare with"
-      hint={rows.value.length > 0 && "What is left blank is as in the baseline. The suite is not changed."}
+      hint={
+        rows.value.length > 0 &&
+        "Each changes the baseline for this check alone. Write settings like temperature: 0, seed: 1."
+      }
       noun="variant"
-      columns="repeat(3, minmax(0, 1fr))"
-      headings={["Prompt", "Model", "Settings"]}
+      columns="minmax(0, 1fr)"
       blank={{ prompt: "", model: "", settings: "" }}
       {...rows}
     >
       {({ prompt, model, settings }, change, i) => (
-        <>
+        <FieldRow>
           <Field hideLabel label={`Prompt of variant ${i + 1}`} name={`variants[${after + i}].prompt`}>
             <Select
-              options={[{ value: "", label: "The same" }, ...prompts]}
+              options={[{ value: "", label: "Same prompt" }, ...prompts]}
               value={prompt}
               onValue={(prompt) => change({ prompt })}
             />
           </Field>
           <Field hideLabel label={`Model of variant ${i + 1}`} name={`variants[${after + i}].model`}>
-            <Input placeholder="provider/model" value={model} onValue={(model) => change({ model })} />
+            <Input placeholder="Same model" value={model} onValue={(model) => change({ model })} />
           </Field>
           <Field hideLabel label={`Settings of variant ${i + 1}`} name={`variants[${after + i}].settings`}>
-            <Input placeholder="temperature: 0" value={settings} onValue={(settings) => change({ settings })} />
+            <Input placeholder="Same settings" value={settings} onValue={(settings) => change({ settings })} />
           </Field>
-        </>
+        </FieldRow>
       )}
     </RowsField>
   );
