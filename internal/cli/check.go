@@ -138,8 +138,8 @@ func (f *checkFlags) start(ctx context.Context, p Process, api *client.Client, a
 	req := f.request(arg, listed)
 	announced := f.liveTools(arg.suite)
 	announceLive(p, announced)
-	if len(announced) > 0 && f.server == "" {
-		if err := discoverEndpoints(ctx, api, arg.testedDocuments(req)); err != nil {
+	if f.server == "" && !f.live {
+		if err := discoverEndpoints(ctx, api, arg.testedDocuments(req), len(announced) > 0); err != nil {
 			return eval.Check{}, err
 		}
 	}

@@ -83,7 +83,8 @@ func secretOriginsOf(tools []prompt.Tool) map[string][]string {
 
 // discoverEndpoints lists the tools of the endpoints that the prompts bind, where they are not
 // known yet. A server does that when it starts, but an install in this process only for a live run.
-func discoverEndpoints(ctx context.Context, api *client.Client, prompts []*prompt.Document) error {
+// Unless it mayContact their servers, it takes only those whose OpenAPI document is at hand.
+func discoverEndpoints(ctx context.Context, api *client.Client, prompts []*prompt.Document, mayContact bool) error {
 	var bound []prompt.BoundEndpoint
 	for _, written := range prompts {
 		for _, binding := range written.Bindings {
@@ -97,6 +98,9 @@ func discoverEndpoints(ctx context.Context, api *client.Client, prompts []*promp
 	for _, e := range endpoints {
 		isUnknown := e.Active && e.Kind != endpoint.Platform && e.ToolCount == 0
 		if !isUnknown || !slices.ContainsFunc(bound, func(b prompt.BoundEndpoint) bool { return b.Is(e) }) {
+			continue
+		}
+		if isAtHand := e.Kind == endpoint.HTTP && e.SpecURL == ""; !isAtHand && !mayContact {
 			continue
 		}
 		if err := api.RefreshEndpoint(ctx, e.ID); err != nil {

@@ -3,9 +3,11 @@ package cli_test
 import (
 	"encoding/xml"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -47,11 +49,11 @@ func echoing(t *testing.T) (env, *llmtest.Server) {
 
 // questions returns a CSV file whose column q has q1, q2 and so on, and whose column kind has odd and even.
 func questions(n int) string {
-	text := "q,kind\n"
+	var text strings.Builder
 	for i := 1; i <= n; i++ {
-		text += fmt.Sprintf("q%d,%s\n", i, []string{"even", "odd"}[i%2])
+		fmt.Fprintf(&text, "q%d,%s\n", i, []string{"even", "odd"}[i%2])
 	}
-	return text
+	return "q,kind\n" + text.String()
 }
 
 const echoRows = "rows: {file: q.csv, expect: {answer: {contains: ['{{q}}']}}}\n"
@@ -248,6 +250,28 @@ func TestALiveMockGetsItsSecretAndItsEndpoint(t *testing.T) {
 	same(t, backend.Requests("/find")[0].Get("X-Key"), "hush-hush-hush")
 	if len(backend.Requests("/pay")) > 0 {
 		t.Error("a call that a mock answers was sent")
+	}
+}
+
+func TestOnlyALiveMockHasAnEndpointAskedForItsTools(t *testing.T) {
+	t.Parallel()
+	var asked atomic.Bool
+	notes := mcptest.Start(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "note"}}, Middleware: func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			asked.Store(true)
+			next.ServeHTTP(w, r)
+		})
+	}})
+	path := folder(t,
+		"config.json", fmt.Sprintf(`{"endpoints": [{"name": "orders", "kind": "http", "spec": %s}], "mcpServers": {"notes": {"url": %q}}}`, Spec(notes.URL), notes.URL),
+		"orders.json", Asks("getOrder", Bind("orders")), "notes.json", Prompt(Bind("notes")),
+		"s.yaml", "{name: s, model: demo/scripted, prompt: orders.json, mocks: [{tool: getOrder, result: sent}], cases: [{name: a, expect: {answer: {contains: [sent]}}}]}")
+	e := env{"TOOLROOM_CONFIG": path("config.json")}
+
+	e.run(t, "check", path("s.yaml")).exits(0)
+	e.run(t, "check", path("s.yaml"), "--prompt", path("notes.json")).exits(2, `the tools of "notes" are not known yet`)
+	if asked.Load() {
+		t.Error("a check with no live mock has contacted an endpoint")
 	}
 }
 

@@ -98,11 +98,11 @@ func (s section) markdown() string {
 var cellEscapes = strings.NewReplacer(`\|`, `\ \|`, `|`, `\|`)
 
 func tableRow(cells []string) string {
-	row := "|"
-	for _, cell := range cells {
-		row += " " + cellEscapes.Replace(prose(shortLine(cell))) + " |"
+	escaped := make([]string, len(cells))
+	for i, cell := range cells {
+		escaped[i] = cellEscapes.Replace(prose(shortLine(cell)))
 	}
-	return row
+	return "| " + strings.Join(escaped, " | ") + " |"
 }
 
 // inertWord matches a word or a number, with the punctuation of a sentence, that is never markup.
