@@ -112,12 +112,9 @@ func (f *checkFlags) check(ctx context.Context, p Process, path string) error {
 
 // request returns the request for a check of a suite that lists these variants.
 func (f *checkFlags) request(arg *suiteArg, listed []eval.Variant) eval.Request {
-	req := eval.Request{Suite: arg.inRequest(), Model: f.model, Repeat: f.repeat, LimitsPatch: f.checkLimits()}
+	req := eval.Request{Suite: arg.inRequest(), Prompt: arg.prompts["prompt"].inRequest(), Model: f.model, Repeat: f.repeat, LimitsPatch: f.checkLimits()}
 	if f.against.isGiven() {
 		req.Variants = f.against.variants(f.baseline(listed))
-	}
-	if f.prompt != "" || arg.sharesPrompt(req) {
-		req.Prompt = arg.prompts["prompt"].inRequest()
 	}
 	if f.live {
 		req.Tools = run.Live

@@ -153,6 +153,14 @@ func TestEachVariantOfAFlagIsTheBaselineWithOneChange(t *testing.T) {
 	server.run(t, "check", "t", "--against-prompt", "p").exits(2, `"t"`, "and no file of that name")
 }
 
+func TestTheModelOfTheFlagServesPromptFilesThatHaveNone(t *testing.T) {
+	t.Parallel()
+	path := folder(t, "bare.yaml", "messages: [{role: user, content: Go}]", "gone.json", Prompt(),
+		"s.yaml", "{name: s, prompt: bare.yaml, variants: [{name: a}, {name: b, prompt: bare.yaml}, {name: c, prompt: gone.json}], cases: [{name: a}]}")
+	out := env{}.run(t, "check", path("s.yaml"), "--model", "demo/scripted", "--json").exits(0).stdout
+	same(t, gjson.Get(out, "variants.#.model").Raw, `["demo/scripted","demo/scripted","demo/scripted"]`)
+}
+
 func TestErrorsAreNoFailures(t *testing.T) {
 	t.Parallel()
 	e, _ := echoing(t)

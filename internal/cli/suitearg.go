@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/app/config"
@@ -21,7 +20,7 @@ type suiteArg struct {
 	path     string
 	text     []byte           // as it was read, for --update
 	source   *document.Source // nil for a saved suite
-	suite    eval.Suite       // with its rows and its variants' prompts read in; zero for a saved suite
+	suite    eval.Suite       // with the files that it names read in; zero for a saved suite
 	rowsPath string           // empty if it has no rows
 	warnings []string
 
@@ -46,14 +45,13 @@ func readSuite(path, promptFlag string, limits config.Limits) (*suiteArg, error)
 	if promptFlag != "" {
 		a.prompts["prompt"], err = readPrompt(promptFlag, limits.Document())
 	} else {
-		_, err = a.readNamedPrompt("prompt", "prompt", a.suite.Prompt, limits.Document())
+		err = a.readNamedPrompt("prompt", &a.suite.Prompt, limits.Document())
 	}
 	if err != nil {
 		return nil, err
 	}
 	for i := range a.suite.Variants {
-		v, field := &a.suite.Variants[i], fmt.Sprintf("variants[%d].prompt", i)
-		if v.Prompt, err = a.readNamedPrompt(field, "suite."+field, v.Prompt, limits.Document()); err != nil {
+		if err := a.readNamedPrompt(fmt.Sprintf("variants[%d].prompt", i), &a.suite.Variants[i].Prompt, limits.Document()); err != nil {
 			return nil, err
 		}
 	}
@@ -73,19 +71,18 @@ func (a *suiteArg) readFile(limits document.Limits) (err error) {
 	return nil
 }
 
-// readNamedPrompt returns the prompt at a field of the suite as a request has it at requestField,
-// which differs if it is the name of a file.
-func (a *suiteArg) readNamedPrompt(field, requestField string, written prompt.Source, limits document.Limits) (prompt.Source, error) {
-	if !isDocumentName(written.Reference) {
-		return written, nil
+// readNamedPrompt replaces the prompt at a field of the suite with its document, if it is the name of a file.
+func (a *suiteArg) readNamedPrompt(field string, source *prompt.Source, limits document.Limits) error {
+	if !isDocumentName(source.Reference) {
+		return nil
 	}
-	path := namedIn(a.path, written.Reference)
+	path := namedIn(a.path, source.Reference)
 	file, err := readPrompt(path, limits)
 	if err != nil && !exists(path) {
-		err = a.locate(fault.Invalid(field, "%v", err))
+		return a.locate(fault.Invalid(field, "%v", err))
 	}
-	a.prompts[requestField] = file
-	return file.inRequest(), err
+	a.prompts["suite."+field], *source = file, file.inRequest()
+	return err
 }
 
 // readRows reads the file of the suite's rows, unless the suite holds its content, as an export does.
@@ -149,11 +146,6 @@ func (a *suiteArg) testedDocuments(req eval.Request) (documents []*prompt.Docume
 		}
 	}
 	return documents
-}
-
-// sharesPrompt reports whether any variant that a request runs has no prompt of its own.
-func (a *suiteArg) sharesPrompt(req eval.Request) bool {
-	return slices.ContainsFunc(a.tested(req), func(v eval.Variant) bool { return v.Prompt == prompt.Source{} })
 }
 
 // locate gives the fault of a field of the suite its file and line.

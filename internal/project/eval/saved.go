@@ -65,7 +65,7 @@ func (s *Service) Save(ctx context.Context, scope auth.Scope, suite Suite, base 
 		return Saved{}, err
 	}
 	choices := choicesOf(suite, Request{}, "")
-	captured, err := s.admitPrompts(ctx, scope, &suite)
+	captured, err := s.admitPrompts(ctx, scope, &suite, suite.Model)
 	if err != nil {
 		return Saved{}, err
 	}

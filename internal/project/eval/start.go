@@ -119,7 +119,7 @@ func (s *Service) beginPlan(ctx context.Context, scope auth.Scope, suite *Suite,
 	}
 	// The suite's own prompts are stored with the plan even if others stand in for them,
 	// so their credentials must be taken out all the same.
-	if _, err := s.admitPrompts(ctx, scope, suite); err != nil {
+	if _, err := s.admitPrompts(ctx, scope, suite, cmp.Or(req.Model, suite.Model)); err != nil {
 		return nil, underSuite(err)
 	}
 	p.Suite = suite.withoutCases()

@@ -128,8 +128,8 @@ func variablesOf(variants []pinnedVariant) (names []string) {
 }
 
 // admitPrompts takes the credentials out of the prompts that a suite holds, and returns the
-// keys that it has made secrets of. Its faults are of the suite.
-func (s *Service) admitPrompts(ctx context.Context, scope auth.Scope, suite *Suite) (captured []prompt.Capture, err error) {
+// keys that it has made secrets of. Its faults are of the suite. model is the suite's, or what stands in for that.
+func (s *Service) admitPrompts(ctx context.Context, scope auth.Scope, suite *Suite, model string) (captured []prompt.Capture, err error) {
 	admit := func(source *prompt.Source, model string) error {
 		written := source.Document
 		if written == nil {
@@ -142,10 +142,10 @@ func (s *Service) admitPrompts(ctx context.Context, scope auth.Scope, suite *Sui
 		return err
 	}
 	suite.Variants = slices.Clone(suite.Variants)
-	sharedModel := suite.Model // for a prompt that has none of its own, as its variants do
+	sharedModel := model // for a prompt that has none of its own, as its variants do
 	for i := range suite.Variants {
 		v := &suite.Variants[i]
-		if err := admit(&v.Prompt, cmp.Or(v.Model, suite.Model)); err != nil {
+		if err := admit(&v.Prompt, cmp.Or(v.Model, model)); err != nil {
 			return nil, fault.At("variants", i, err)
 		}
 		sharedModel = cmp.Or(sharedModel, v.Model)
