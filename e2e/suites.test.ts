@@ -20,7 +20,7 @@ import {
   type Toolroom,
   test,
 } from "./harness";
-import { addModel, gate, scripted, scriptModel } from "./workbench/model";
+import { addModel, gate, scripted } from "./workbench/model";
 import { weatherTool } from "./workbench/page";
 
 const ask = (location: string) => [calling("get_weather", { location })];
@@ -95,7 +95,7 @@ test("runs become a suite, which names the changed call before a label is moved"
 
   // The new call has no result, so only a check with live tools can record it.
   await page.goto("/suites/trip");
-  await row(page, "v2 against v1").getByText("v1 100% · v2 0%").waitFor();
+  await row(page, "v2 against v1").getByText("v1: 100% · v2: 0%").waitFor();
   await checkScreen(page, "suite");
   await press(page, "Run");
   await page.getByText("Live", { exact: true }).click();

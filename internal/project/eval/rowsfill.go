@@ -250,12 +250,13 @@ func (f *filler) walk(template jsontext.Value, isSchema bool) jsontext.Value {
 			f.fail(fault.Invalid(f.field, "has an object with the same key twice for this row"))
 		}
 		return filled
+	default: // only a string is left that can have braces
+		text := document.AsText(template)
+		if name := prompt.SoleVariable(text); name != "" {
+			return f.value(name)
+		}
+		return rawjson.Quote(f.text(text))
 	}
-	text := document.AsText(template)
-	if name := prompt.SoleVariable(text); name != "" {
-		return f.value(name)
-	}
-	return rawjson.Quote(f.text(text))
 }
 
 func isBlankContent(content prompt.Content) bool {

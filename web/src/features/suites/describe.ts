@@ -98,5 +98,5 @@ export function describeOutcome(check: Check): string {
 
 /** Gives each variant's rate, since a comparison of few cases may be unclear however far apart they are. */
 export function describeRates({ variants }: Check): string {
-  return facts(...variants.map(({ name, rate }) => `${name} ${formatRate(rate)}`));
+  return facts(...variants.map(({ name, rate }) => `${name}: ${formatRate(rate)}`));
 }

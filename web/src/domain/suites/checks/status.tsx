@@ -40,7 +40,13 @@ export function VerdictBadge({ verdict }: Pick<Comparison, "verdict">) {
   return <StatusBadge {...verdicts[verdict]} />;
 }
 
-type LinkProps = { check: Check; className?: string; target?: "_blank"; children: ReactNode };
+type LinkProps = {
+  check: Check;
+  className?: string;
+  target?: "_blank";
+  search?: { variant?: string; compared?: string };
+  children: ReactNode;
+};
 
 export function CheckLink({ check, ...rest }: LinkProps) {
   return <Link to="/suites/$name/checks/$id" params={{ name: check.suite, id: check.id }} {...rest} />;

@@ -25,6 +25,11 @@ function variantOf({ id, version }: PromptVersion, model?: string) {
   return { name: `v${version}`, prompt: `${id}@${version}`, model };
 }
 
+/** Has a check's page open at a variant. It opens at the baseline by itself. */
+function searchOf({ check, variant }: Evidence) {
+  return check.variants[0] === variant ? {} : { variant: variant.name, compared: variant.name };
+}
+
 /** What one suite has found in a version, with the buttons that run it. */
 export function SuiteCard({ version, holder, suite, latest, pair, comparison, hasOlder, isPending, error }: Props) {
   const project = useProject();
@@ -86,11 +91,11 @@ export function SuiteCard({ version, holder, suite, latest, pair, comparison, ha
       )}
       {latest && (
         <p className={styles.links}>
-          <CheckLink check={latest.check} target="_blank">
+          <CheckLink check={latest.check} search={searchOf(latest)} target="_blank">
             Open the check
           </CheckLink>
           {pair && pair.theirs.check !== latest.check && (
-            <CheckLink check={pair.theirs.check} target="_blank">
+            <CheckLink check={pair.theirs.check} search={searchOf(pair.theirs)} target="_blank">
               Open that of version {holder?.version}
             </CheckLink>
           )}

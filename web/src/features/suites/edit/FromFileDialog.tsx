@@ -30,8 +30,11 @@ export function FromFileDialog({ onClose }: { onClose: () => void }) {
   const { data: prompts = [] } = useQuery(promptsQuery(project));
   const [fields, bind] = useFields({ name: "", prompt: "" });
   const [reading, setReading] = useState(asItComes);
-  const change = (changes: Partial<Reading>) => setReading({ ...reading, ...changes });
-  const attach = useMutation({ mutationFn: readRowsFile, onMutate: () => setReading(asItComes) });
+  function change(changes: Partial<Reading>, from = reading) {
+    save.reset(); // its fault was of the choices before
+    setReading({ ...from, ...changes });
+  }
+  const attach = useMutation({ mutationFn: readRowsFile, onMutate: (): void => change({}, asItComes) });
   const source = attach.data;
   const prompt = prompts.find(({ name }) => name === fields.prompt) ?? prompts[0];
   const variables = prompt ? columnVariables(prompt.document) : [];
@@ -95,11 +98,15 @@ export function FromFileDialog({ onClose }: { onClose: () => void }) {
         <CharsetChoice
           source={{ ...source, charset }}
           invalid={hasWrongCharset}
-          onCharset={(charset) => setReading({ ...asItComes, charset })}
+          onCharset={(charset) => change({ charset }, asItComes)}
         />
       )}
       <FieldRow>
-        <Field label="Prompt" name="prompt">
+        <Field
+          label="Prompt"
+          name="prompt"
+          hint={prompt && variables.length === 0 ? "It has no variables, so every case asks the same." : undefined}
+        >
           <Select
             options={prompts.map(({ name }) => ({ value: name, label: name }))}
             {...bind("prompt")}
@@ -114,7 +121,7 @@ export function FromFileDialog({ onClose }: { onClose: () => void }) {
             <Select
               options={found.sheets.map((value) => ({ value, label: value }))}
               value={sheet ?? found.sheet ?? ""}
-              onValue={(sheet) => setReading({ ...asItComes, sheet })}
+              onValue={(sheet) => change({ sheet, charset }, asItComes)}
             />
           </Field>
         )}

@@ -50,7 +50,7 @@ export function AddedVariants({ prompts, after, ...rows }: AddedProps) {
       label="Compare with"
       hint={
         rows.value.length > 0 &&
-        "Each changes the baseline for this check alone. Write settings like temperature: 0, seed: 1."
+        "Each is the baseline with your changes, and is not saved. Write settings like temperature: 0, seed: 1."
       }
       noun="variant"
       columns="minmax(0, 1fr)"
