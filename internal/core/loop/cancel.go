@@ -26,9 +26,9 @@ func (c *Call) Cancel() bool {
 	return true
 }
 
-// hasResult reports whether a call of a round has an outcome of its own, as opposed to
+// HasResult reports whether a call of a round has an outcome of its own, as opposed to
 // being open, handed over or closed by Cancel.
-func (c *Call) hasResult() bool {
+func (c *Call) HasResult() bool {
 	if c.Status == Denied {
 		// Within a round, only a person, a recording of one, or Cancel denies a call.
 		return c.Recorded || c.deniedByPerson()

@@ -28,7 +28,7 @@ func (t *Turn) Reopen() {
 		newIDs[oldID] = call.ID
 		t.Message.ToolCalls[i].ID = call.ID
 	}
-	t.Calls = slices.DeleteFunc(t.Calls, func(call Call) bool { return call.ParentID != "" && !call.hasResult() })
+	t.Calls = slices.DeleteFunc(t.Calls, func(call Call) bool { return call.ParentID != "" && !call.HasResult() })
 	for i := range t.Calls {
 		t.Calls[i].ParentID = newIDs[t.Calls[i].ParentID]
 	}
@@ -38,7 +38,7 @@ func (t *Turn) Reopen() {
 // to respond to. It leaves any other as it is. The call must be one of a round: those of
 // a turn that has a StopReason were never allowed, and need no result.
 func (c *Call) Reopen() {
-	if c.hasResult() {
+	if c.HasResult() {
 		return
 	}
 	c.reset()

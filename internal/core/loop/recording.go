@@ -45,7 +45,7 @@ type RecordedCall struct {
 func (c *Conversation) Recording() *Recording {
 	recording := &Recording{}
 	for asked, call := range c.validCalls {
-		if !call.hasResult() || call.BuiltIn == ReadResult {
+		if !call.HasResult() || call.BuiltIn == ReadResult {
 			continue
 		}
 		recorded := RecordedCall{

@@ -113,14 +113,24 @@ func differ(a, b step, sameText textTest) (kind Kind, call int) {
 	if i := firstMismatch(a.turn.Message.ToolCalls, b.turn.Message.ToolCalls, sameCall); i != noCall {
 		return InCall, i
 	}
+	sameResult := func(x, y loop.Call) bool {
+		return a.leavesUnanswered(x) && b.leavesUnanswered(y) || sameText.sameResult(x, y)
+	}
 	// A program's own calls are left out, as the model does not see them and a replay makes none.
-	if i := firstMismatch(a.turn.ModelCalls(), b.turn.ModelCalls(), sameText.sameResult); i != noCall {
+	if i := firstMismatch(a.turn.ModelCalls(), b.turn.ModelCalls(), sameResult); i != noCall {
 		return InResult, i
 	}
 	if a.turn.Message.Text() != b.turn.Message.Text() {
 		return InText, noCall
 	}
 	return "", noCall
+}
+
+// leavesUnanswered reports whether a call waits, was handed over, or was closed as its run was
+// cancelled. A check leaves a call in one of the last two ways, where a fork of its try waits.
+func (s step) leavesUnanswered(c loop.Call) bool {
+	wasCancelled := s.state.Status == run.Cancelled && !c.HasResult()
+	return c.Status.Open() || c.Status == loop.HandedOver || wasCancelled
 }
 
 func (s step) side(kind Kind, call int) Side {
@@ -163,9 +173,7 @@ type textTest func(left, right loop.Call) bool
 
 // sameResult reports whether nothing yet shows that two calls have come to different ends.
 func (sameText textTest) sameResult(a, b loop.Call) bool {
-	eitherIsUnderWay := a.Status.Runnable() || b.Status.Runnable()
-	bothWait := a.Status.Open() && b.Status.Open()
-	if eitherIsUnderWay || bothWait {
+	if eitherIsUnderWay := a.Status.Runnable() || b.Status.Runnable(); eitherIsUnderWay {
 		return true
 	}
 	return a.Status == b.Status && sameMedia(a.Media, b.Media) && sameFiles(a.Files, b.Files) && sameText(a, b)
