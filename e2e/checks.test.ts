@@ -117,9 +117,11 @@ test("a check says that a variant is worse, and a lost case is compared and fork
   const { playground, message, run, until } = workbench(page);
   await expectText(field(playground, "Go on from").locator(":checked")).toBe("After round 1");
   await playground.getByText("the recording has no result for this call of cancel").waitFor();
+  await run();
+  await playground.getByText("The two runs have done the same.").waitFor();
   await expectValue(message(1).locator("textarea")).toBe("Be brief.");
   await message(1).locator("textarea").fill("Be thorough.");
-  await run();
+  await press(playground, "Run again");
   await until("Completed");
   await playground.getByText("Booked by the mock").waitFor();
 

@@ -123,6 +123,11 @@ function Workbench({ origin, summary, entries, checked, turnAtFault }: Workbench
   const show = (change: typeof search) => navigate({ search: { ...search, turn, ...change }, replace: true });
 
   const tried = checked && tryOf(checked, summary.id);
+  const findings = tried && (
+    <div className={styles.original}>
+      <TryFindings {...tried} heading="The original, in the check" />
+    </div>
+  );
   const hasChanges = draft.edited || Object.keys(inputs.variables).length > 0;
 
   function begin() {
@@ -163,10 +168,15 @@ function Workbench({ origin, summary, entries, checked, turnAtFault }: Workbench
           repliesOnly
           idle={
             <Kept entries={kept} results={results} summary={summary}>
-              {tried && <TryFindings {...tried} />}
+              {findings}
             </Kept>
           }
-          footer={(fork) => <Verdict key={fork.id} left={summary} right={fork} />}
+          footer={(fork) => (
+            <>
+              <Verdict key={fork.id} left={summary} right={fork} />
+              {findings}
+            </>
+          )}
         >
           <ForkSettings
             points={points}

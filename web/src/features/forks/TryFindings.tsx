@@ -4,13 +4,15 @@ import type { Try } from "@/domain/suites/checks/queries";
 import { caseStatuses } from "@/domain/suites/checks/status";
 import styles from "./Forks.module.css";
 
+type Props = { variant: string; own: Try; heading?: string };
+
 /** What a check has held against a try, if anything. */
-export function TryFindings({ variant, own: { status, divergences } }: { variant: string; own: Try }) {
+export function TryFindings({ variant, own: { status, divergences }, heading = variant }: Props) {
   return (
     divergences.length > 0 && (
       <section aria-label={`What the check found in ${variant}`} className={styles.tryFindings}>
         <div className={styles.line}>
-          <strong className="truncate">In the check: {variant}</strong>
+          <strong className="truncate">{heading}</strong>
           <StatusBadge {...caseStatuses[status]} />
         </div>
         <Divergences divergences={divergences} />

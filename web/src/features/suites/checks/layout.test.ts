@@ -6,7 +6,8 @@ const percents = (rates: number[]) => rates.map((rate) => Number((rate * 100).to
 test("the rate axis holds every interval, in round steps, and never goes past 0 or 100%", () => {
   expect(percents(rateSteps([[0.787, 0.83], null, [0.883, 0.916]]))).toEqual([75, 80, 85, 90, 95]);
   expect(percents(rateSteps([[0, 1]]))).toEqual([0, 20, 40, 60, 80, 100]);
-  expect(percents(rateSteps([[0.99996, 1]]))).toEqual([99.996, 99.997, 99.998, 99.999, 100]);
+  expect(percents(rateSteps([[0.99996, 1]]))).toEqual([95, 96, 97, 98, 99, 100]);
+  expect(percents(rateSteps([[0.89, 0.896]]))).toEqual([86, 87, 88, 89, 90, 91, 92]);
   expect(percents(rateSteps([null]))).toEqual([0, 20, 40, 60, 80, 100]);
 });
 

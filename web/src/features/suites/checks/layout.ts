@@ -18,11 +18,19 @@ export function roundSteps(low: number, high: number, steps: number): number[] {
   return Array.from({ length: Math.ceil(high / step - slack) - first + 1 }, (_, i) => (first + i) * step);
 }
 
+/** An axis that spanned less would make a difference of no interest look large. */
+const leastRateSpan = 0.05;
+
 /** Returns the rates to mark on an axis that holds all of some intervals. */
 export function rateSteps(intervals: Interval[]): number[] {
   const ends = intervals.flatMap((interval) => interval ?? []);
+  if (ends.length === 0) {
+    return roundSteps(0, 1, 5);
+  }
   const [low, high] = [Math.min(...ends), Math.max(...ends)];
-  return low < high ? roundSteps(low, high, 5) : roundSteps(0, 1, 5);
+  const span = Math.max(high - low, leastRateSpan);
+  const from = Math.max(0, Math.min((low + high - span) / 2, 1 - span));
+  return roundSteps(from, from + span, 5);
 }
 
 /** Moves positions apart, as little as will do, until they are `gap` from each other and between `min` and `max`. */
