@@ -111,3 +111,24 @@ func TestPassRatesAreExact(t *testing.T) {
 		}
 	}
 }
+
+func TestASubstitutionIsOfTheCallThatCameInAnothersPlace(t *testing.T) {
+	t.Parallel()
+	stuck := finished("", "get_order {}", "cancel {}")
+	stuck.Status, stuck.ToolCalls[1].Status = run.Waiting, loop.NeedsResponse
+	for _, test := range []struct {
+		expect string
+		run    run.Run
+		want   []Substitution
+	}{
+		{`calls: [{tool: refund}]`, finished("", "get_order {}", "cancel {}"), []Substitution{{"refund", "cancel"}}},
+		{`calls: [{tool: refund}, {tool: notify}]`, stuck, []Substitution{{"refund", "cancel"}}},
+		{`{calls: [{tool: refund}], not_called: [cancel]}`, finished("", "cancel {}", "get_order {}"), []Substitution{{"refund", "cancel"}}},
+		{`{calls: [{tool: refund}], only: true}`, finished("", "get_order {}", "cancel {}"), []Substitution{{"refund", "get_order"}, {"", "cancel"}}},
+		{`calls: [{tool: refund}]`, finished(""), []Substitution{{"refund", ""}}},
+	} {
+		if got := matcherOf(t, test.expect).substitutions(test.run); !slices.Equal(got, test.want) {
+			t.Errorf("%s: got %v, want %v", test.expect, got, test.want)
+		}
+	}
+}
