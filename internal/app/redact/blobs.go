@@ -57,8 +57,7 @@ func (c *blobChange) inEntry(e *journal.Entry) error {
 		c.inFiles(call.Files)
 	}
 	if e.Recording != nil {
-		for i := range e.Recording.Calls {
-			call := &e.Recording.Calls[i]
+		for call := range e.Recording.Results {
 			c.inStart(&call.Whole, &call.Result, &call.Error)
 			c.inFiles(call.Files)
 		}

@@ -53,8 +53,8 @@ func (all echoesByOwner) replaceAll(p rewrite.Pass) error {
 	}
 	texts := []rewrite.Column{
 		rewrite.Journal.At("calls.*.result", "calls.*.error", "recording.calls.*.result", "recording.calls.*.error", "error",
+			"recording.mocks.*.result.result", "recording.mocks.*.result.error",
 			"ledger.results.*.*.text", "turn.window.edit.summary", "carried.edit.summary"),
-		rewrite.Cases.At("recording.*.result", "recording.*.error"),
 		{Table: "runs", Name: "outcome", Key: "id", Paths: []string{"output", "error"}},
 		{Table: "suite_tries", Name: "verdict", Key: "check_id, position, variant, number", Paths: []string{"divergences", "scores.*.reason"}},
 		{Table: "tasks", Name: "progress", Key: "id", Holder: "pipeline_id", Paths: []string{"origins.*.original", "attempts.*.error", "attempts.*.correction"}},
@@ -67,6 +67,9 @@ func (all echoesByOwner) replaceAll(p rewrite.Pass) error {
 		{Table: "endpoints", Name: "report", Key: "id", Project: "''", Paths: []string{"title", "warnings", "error"}},
 		{Table: "endpoint_tools", Name: "tool", Key: "endpoint_id, name", Project: "''", Paths: []string{"description", "parameters", "annotations"}},
 		{Table: "tool_changes", Name: "tools", Key: "id", Holder: "source_id", Project: "''", Paths: []string{"*.before", "*.after"}},
+	}
+	for _, c := range rewrite.CaseOutcomes() {
+		texts = append(texts, c.Below("result", "error"))
 	}
 	messages := []rewrite.Column{rewrite.Journal.At("input.*", "turn.message"), rewrite.Cases.At("messages.*")}
 	for _, c := range rewrite.PromptDocuments() {

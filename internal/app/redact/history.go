@@ -100,7 +100,7 @@ func (e echo) replace(p rewrite.Pass, holders echoesByOwner) error {
 	case secret.IsDistinctive(e.key):
 		return echoesByOwner{p.Owner: {e}}.replaceAll(p)
 	case e.Finds(e.key):
-		all, err := holders.withSideRuns(p)
+		all, err := holders.withRelated(p)
 		if err != nil {
 			return err
 		}
@@ -110,18 +110,25 @@ func (e echo) replace(p rewrite.Pass, holders echoesByOwner) error {
 	}
 }
 
-// withSideRuns returns the holders and the runs that work for them, which have read all that they hold.
-func (all echoesByOwner) withSideRuns(p rewrite.Pass) (echoesByOwner, error) {
-	type sideRun struct{ id, ofRun string }
-	scan := func(row db.Row) (s sideRun, err error) {
-		err = row.Scan(&s.id, &s.ofRun)
-		return s, err
+// withRelated returns the holders, and those that may have an echo of theirs though no copy of the key: the
+// side runs that have read a run, the cases of a suite or a check, and the suites and checks of some cases.
+func (all echoesByOwner) withRelated(p rewrite.Pass) (echoesByOwner, error) {
+	type link struct{ holder, related string }
+	scan := func(row db.Row) (l link, err error) {
+		err = row.Scan(&l.holder, &l.related)
+		return l, err
 	}
-	sideRuns, err := db.All(p.Reader, scan, `SELECT id, of_run FROM runs WHERE of_run <> '' AND $1 IN (org_id, project_id)`, p.Owner)
+	links, err := db.All(p.Reader, scan, `
+		WITH sets (holder, set_id) AS (
+			SELECT document_id, set_id FROM suite_version_cases WHERE $1 IN (org_id, project_id)
+			UNION SELECT id, set_id FROM suite_checks WHERE $1 IN (org_id, project_id))
+		SELECT of_run, id FROM runs WHERE of_run <> '' AND $1 IN (org_id, project_id)
+		UNION ALL SELECT holder, set_id FROM sets
+		UNION ALL SELECT set_id, holder FROM sets`, p.Owner)
 	wider := maps.Clone(all)
-	for _, s := range sideRuns {
-		if held := all[s.ofRun]; held != nil {
-			wider[s.id] = held
+	for _, l := range links {
+		if held := all[l.holder]; held != nil {
+			wider[l.related] = held
 		}
 	}
 	return wider, err

@@ -39,11 +39,13 @@ func (c Column) At(paths ...string) Column {
 	return c
 }
 
-// Below returns the column with suffix added to each of its paths.
-func (c Column) Below(suffix string) Column {
-	paths := make([]string, len(c.Paths))
-	for i, path := range c.Paths {
-		paths[i] = strings.TrimPrefix(path+"."+suffix, ".")
+// Below returns the column with each suffix added to each of its paths.
+func (c Column) Below(suffixes ...string) Column {
+	var paths []string
+	for _, path := range c.Paths {
+		for _, suffix := range suffixes {
+			paths = append(paths, strings.TrimPrefix(path+"."+suffix, "."))
+		}
 	}
 	return c.At(paths...)
 }

@@ -57,6 +57,12 @@ func caseTools() []Column {
 	return []Column{Cases.At("tools.*"), Suites.At("rows.tools.*"), CheckPlans.At("suite.rows.tools.*")}
 }
 
+// CaseOutcomes returns where the recordings and the mocks of suites are stored. Each has a result or an error.
+func CaseOutcomes() []Column {
+	ofSuite := []string{"mocks.*", "rows.mocks.*", "rows.recording.*"}
+	return []Column{Cases.At("recording.*", "mocks.*"), Suites.At(ofSuite...), CheckPlans.At("suite").Below(ofSuite...)}
+}
+
 // Prompts calls edit with each stored prompt document and the project
 // that it belongs to, and stores those that it changes.
 func Prompts(tx *db.Tx, edit func(auth.Scope, *prompt.Document) error) error {
