@@ -46,13 +46,14 @@ func (s *Service) Verify(ctx context.Context, scope auth.Scope, scores []score.S
 
 // Compute returns the value of a score that has no judge. A *fault.Error says why the score
 // has no value for this run. Any other error is the server's own, and may pass.
-func (s *Service) Compute(ctx context.Context, scope auth.Scope, definition score.Score, subject Subject) (score.Value, error) {
+func (s *Service) Compute(ctx context.Context, scope auth.Scope, definition score.Score, subject Subject) (value score.Value, err error) {
 	if definition.Code != "" {
-		return s.runCode(ctx, scope, definition.Code, subject)
+		value, err = s.runCode(ctx, scope, definition.Code, subject)
+	} else if value, err = definition.Evaluate(subject.ForExpression()); err != nil {
+		err = fault.Invalid("", "%v", err)
 	}
-	value, err := definition.Evaluate(subject.ForExpression())
-	if err != nil {
-		return value, fault.Invalid("", "%v", err)
+	if err == nil && !isStorable(value.Number) {
+		err = fault.Invalid("", "the value %g is not between %g and %g", value.Number, -maxValue, maxValue)
 	}
-	return value, nil
+	return value, err
 }

@@ -1,7 +1,6 @@
 package scoring
 
 import (
-	"fmt"
 	"math"
 	"time"
 
@@ -74,9 +73,6 @@ func pendingScore(definition score.Score) RunScore {
 
 // settle gives a definition's score its value, or else the error that says why it has none.
 func (s *RunScore) settle(value score.Value, failure error) {
-	if failure == nil && !isStorable(value.Number) {
-		failure = fmt.Errorf("the value %g is not between %g and %g", value.Number, -maxValue, maxValue)
-	}
 	if failure != nil {
 		s.Status = Errored
 		s.Error = failure.Error()
