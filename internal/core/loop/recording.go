@@ -75,6 +75,29 @@ func (r *Recording) WithoutSearches() *Recording {
 	return &Recording{Calls: slices.DeleteFunc(slices.Clone(r.Calls), isSearch), Mocks: r.Mocks}
 }
 
+// ForFork returns the recording for a fork of c, which is a run with this one. It answers calls as this
+// does, but simulates and sends none: such a call gets the result that it had in c, or waits for a person.
+func (r *Recording) ForFork(c *Conversation) *Recording {
+	fromElsewhere := map[callKey]bool{}
+	for asked, call := range c.validCalls {
+		if call.HasResult() && !call.Recorded {
+			fromElsewhere[callKey{asked.Name, rawjson.Canonical(asked.Arguments)}] = true
+		}
+	}
+	fork := c.Recording()
+	fork.Calls = slices.DeleteFunc(fork.Calls, func(call RecordedCall) bool { return !fromElsewhere[call.key()] })
+	for _, call := range r.Calls {
+		if !fromElsewhere[call.key()] {
+			fork.Calls = append(fork.Calls, call)
+		}
+	}
+	for _, m := range r.Mocks {
+		m.Simulated, m.Live = false, false
+		fork.Mocks = append(fork.Mocks, m)
+	}
+	return fork
+}
+
 // Results yields every result of the recording, and of its mocks.
 func (r *Recording) Results(yield func(*RecordedCall) bool) {
 	for i := range r.Calls {
@@ -119,6 +142,13 @@ type playback struct {
 // is for all of a tool's calls has none.
 type callKey struct{ name, arguments string }
 
+func (r *RecordedCall) key() callKey {
+	if r.AnyArguments {
+		return callKey{name: r.Name}
+	}
+	return callKey{r.Name, rawjson.Canonical(r.Arguments)}
+}
+
 // playbackAfter returns what is left of the recording once c's calls have taken their results.
 // It is nil for a nil recording.
 func (r *Recording) playbackAfter(c *Conversation) *playback {
@@ -127,10 +157,7 @@ func (r *Recording) playbackAfter(c *Conversation) *playback {
 	}
 	left := &playback{results: map[callKey][]*RecordedCall{}, mocks: r.Mocks, mocked: map[string]int{}}
 	for i, recorded := range r.Calls {
-		key := callKey{name: recorded.Name}
-		if !recorded.AnyArguments {
-			key.arguments = rawjson.Canonical(recorded.Arguments)
-		}
+		key := recorded.key()
 		left.results[key] = append(left.results[key], &r.Calls[i])
 	}
 	for asked := range c.validCalls {

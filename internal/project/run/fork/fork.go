@@ -107,13 +107,8 @@ func (f Fork) recording(parent *journal.State, script journal.Script) *loop.Reco
 		return nil
 	}
 	recording := script.Recording
-	if isTry := parent.BatchID != "" && parent.Recording != nil; isTry {
-		// What its case would have answered comes next. Only a check can simulate or send a call.
-		recording.Calls = append(recording.Calls, parent.Recording.Calls...)
-		for _, m := range parent.Recording.Mocks {
-			m.Simulated, m.Live = false, false
-			recording.Mocks = append(recording.Mocks, m)
-		}
+	if isTry := parent.InCheck() && parent.Recording != nil; isTry {
+		recording = parent.Recording.ForFork(&parent.Conversation)
 	}
 	if f.takesParentsPlan() {
 		return recording
