@@ -9,10 +9,13 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 // A write of cases is kept this small, as others may have to wait for it.
@@ -32,8 +35,9 @@ type caseSet struct {
 
 type storedCase struct{ name, tags, document string }
 
+// storedForm takes all that db.JSON does, as an upgrade must move any case that has been stored.
 func storedForm(c Case) (storedCase, error) {
-	document, err := json.Marshal(c, json.Deterministic(true))
+	document, err := json.Marshal(c, json.Deterministic(true), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	return storedCase{name: c.Name, tags: joinTags(c.Tags...), document: string(document)}, err
 }
 
@@ -120,8 +124,15 @@ func withCases(r db.Reader, suite Suite, setID string) (_ Suite, err error) {
 	return suite, err
 }
 
-func findCase(r db.Reader, setID string, position int) (Case, error) {
-	return db.ScanJSON[Case](r.Row(`SELECT document FROM suite_cases WHERE set_id = $1 AND position = $2`, setID, position))
+// caseTools returns the tools of a version's written cases, from those cases that have a request in one.
+func caseTools(r db.Reader, v versions.Info) (tools []prompt.Tool, err error) {
+	cases, err := db.All(r, db.ScanJSON[Case], `
+		SELECT document FROM suite_version_cases v JOIN case_sets ON id = v.set_id JOIN suite_cases c ON c.set_id = id
+		WHERE document_id = $1 AND version = $2 AND position <= written AND document LIKE '%"request":%'`, v.ID, v.Version)
+	for _, c := range cases {
+		tools = append(tools, c.Tools...)
+	}
+	return tools, err
 }
 
 // A ListedCase is a case with its place in its suite.

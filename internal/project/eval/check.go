@@ -152,7 +152,7 @@ func (s *Service) waitWhile(ctx context.Context, scope auth.Scope, id string, ti
 	if err != nil {
 		return c, db.OrNotFound(err, "check", id)
 	}
-	err = s.addResults(ctx, scope, &c)
+	err = s.addResults(ctx, &c)
 	return c, err
 }
 
@@ -175,7 +175,7 @@ func (s *Service) Checks(ctx context.Context, scope auth.Scope, filter CheckFilt
 		return list, err
 	}
 	for i := range checks {
-		if err := s.addResults(ctx, scope, &checks[i]); err != nil {
+		if err := s.addResults(ctx, &checks[i]); err != nil {
 			return list, err
 		}
 	}

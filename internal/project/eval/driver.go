@@ -37,15 +37,11 @@ type driver struct {
 }
 
 func (o checkOwner) newDriver(ctx context.Context, t try) (*driver, error) {
-	check, err := o.service.openCheck(ctx, o.b.Scope, o.b.ID)
+	p, c, err := o.service.loadCase(ctx, o.b.ID, t.position)
 	if err != nil {
 		return nil, err
 	}
-	c, err := findCase(o.service.DB.Read(ctx), check.SetID, t.position)
-	if err != nil {
-		return nil, db.OrNotFound(err, "check", o.b.ID)
-	}
-	return &driver{Service: o.service, try: t, b: o.b, plan: &check.plan, c: check.plannedCase(t.position, c), read: t}, nil
+	return &driver{Service: o.service, try: t, b: o.b, plan: p, c: c, read: t}, nil
 }
 
 // then adds to what is done in the write that stores the try.
@@ -206,7 +202,9 @@ func (d *driver) sendFollowUp(n int) {
 
 // send has the run go on with a user's message, once it has a slot.
 func (d *driver) send(message llm.Message, files []tool.File) {
-	d.then(func(tx *db.Tx) error { return d.Runs.SendFollowUp(tx, d.b.Scope, d.runID, message, files) })
+	d.then(func(tx *db.Tx) error {
+		return d.Runs.SendFollowUp(tx, d.b.Scope, d.runID, message, files, d.b.HoldsWrites())
+	})
 }
 
 // answerCalls is for a run that waits. Nobody is going to answer a call that is not simulated.

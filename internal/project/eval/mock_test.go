@@ -137,3 +137,58 @@ func TestACasesToolKeepsNoCredential(t *testing.T) {
 	}
 	in.MustNotHold("sesame")
 }
+
+func TestEachCallOfARoundIsAnsweredInItsOwnWay(t *testing.T) {
+	t.Parallel()
+	in, backend := Start(t), StartBackend(t)
+	in.Provider("fake", llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn {
+		if req.Last().Role == "user" {
+			return Calls(`find {"n":1}`, `find {"n":2}`, `find {"n":3}`, `find {"n":4}`, `find {"n":5}`)
+		}
+		return Says("yes")
+	})
+	in.Provider("side", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn { return Says("made up " + Lines(20_000)) })
+	mocks := fmt.Sprintf(`"mocks": [{"tool": "find", "when": "arguments.n == 2", "live": true}, {"tool": "find", "result": %q, "times": 2},
+		{"tool": "find", "simulate": {"model": "side/m"}, "times": 4}, {"tool": "find", "error": "no more"}]`, Lines(30_000))
+	path, reply := check(in.Client, `{"suite": %s}`, with(suiteOf(finder(backend, "{{q}}"), numbered(1), `"follow_ups": ["Again"]`), mocks))
+	reply.Has("status", "passed")
+	runOf(in.Client, path, 0).Has(
+		"tool_calls.#.mock", `["mocks[1]","mocks[0]","mocks[1]","mocks[2]","mocks[2]","mocks[2]","mocks[0]","mocks[2]","mocks[3]","mocks[3]"]`,
+		"tool_calls.0.result_bytes", "300000", "tool_calls.4.result_bytes", "200007")
+	if n := len(backend.Requests("/find")); n != 2 {
+		t.Errorf("the backend had %d requests, want 2", n)
+	}
+}
+
+func TestALiveMockKeepsToItsEndpointsRules(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, obeys)
+	backend := in.OpenAPI("shop")
+	suite := fmt.Sprintf(`{"name": "s", "prompt": %s, "mocks": [{"tool": "getOrder", "live": true}, {"tool": "addNote", "live": true}], "cases": [%s, %s]}`,
+		Asks("{{q}}", Bind("shop")), caseOf(`getOrder {"id":7}`), caseOf(`addNote {"text":"a"}`))
+	in.Do("PATCH /endpoints/shop", `{"approval": "writes"}`)
+	path, _ := check(in.Client, `{"suite": %s}`, suite)
+	in.Get(path+"/results").Has("items.#.status", `["passed","failed"]`, "items.1.tries.0.divergences.0.message", "~needs_approval")
+	if read, written := len(backend.Requests("/orders/7")), len(backend.Requests("/notes")); read != 1 || written != 0 {
+		t.Errorf("the backend had %d reads and %d writes, want 1 and 0", read, written)
+	}
+
+	in.Do("PATCH /endpoints/shop", `{"active": false}`)
+	in.Send("POST /suite-checks", `{"suite": `+suite+`}`).Refused(422, "mocks[0].live")
+}
+
+func TestASuiteUsesTheSecretsOfItsCasesTools(t *testing.T) {
+	t.Parallel()
+	in, backend := Start(t), StartBackend(t)
+	in.Provider("fake", llmtest.OpenAIChat, obeys)
+	pay := func(key string) string {
+		return Tools(strings.Replace(HTTPTool("pay", "post", backend.URL+"/pay"), `"method"`, `"headers": {"X-API-Key": "`+key+`"}, "method"`, 1))
+	}
+	saved := in.Do("POST /suites", `{"name": "s", "prompt": %s, "cases": [%s, %s], "rows": {"file": "a.csv", "data": "cQox", %s}}`,
+		Asks("{{q}}"), caseOf("a"), caseOf("b", pay("sesame-0123456789")), pay("barley-0123456789")).Has("captured.#", "2")
+	in.Do("POST /suites", `{"name": "other", "prompt": %s, "cases": [%s]}`, Asks("{{q}}"), caseOf("a"))
+	for _, secret := range []string{saved.Field("captured.0.secret"), saved.Field("captured.1.secret")} {
+		in.Get("/secrets/"+secret+"/uses").Has("items.#.[kind,name]", `[["suite","s"]]`)
+	}
+}

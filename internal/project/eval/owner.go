@@ -117,32 +117,51 @@ func (o checkOwner) Stopped(ctx context.Context, stopped batch.Run) (recorder, e
 	}, nil
 }
 
-// ignore is for a run that its try does not wait for, unless it has just come to.
+// ignore is for a run that its try does not wait for. If the try is done with the run, a person
+// has continued or retried that, and no simulator is going to answer its calls.
 func (o checkOwner) ignore(stopped batch.Run) recorder {
-	return func(tx *db.Tx, _ batch.Report) error {
+	return func(tx *db.Tx, report batch.Report) error {
 		t, err := findTry(tx.Reader, o.b.ID, stopped)
-		if t.awaits(stopped.ID) {
+		switch {
+		case err != nil:
+			return err
+		case t.awaits(stopped.ID): // it has begun to since it was read
 			return batch.ErrStale
+		case report.Result.Status == run.Waiting && !t.uses(stopped.ID):
+			return o.service.Runs.StopSimulating(tx, o.b.Scope, stopped.ID)
+		default:
+			return nil
 		}
-		return err
 	}
 }
 
-// Charged implements batch.Owner. A late price goes into the estimate if the run's try is
-// in its sample. A verdict stays as it was given.
+// Charged implements batch.Owner. A late price goes into the costs of the run's try, and into the
+// estimate. Whether the try has passed stays as it was decided.
 func (o checkOwner) Charged(tx *db.Tx, report batch.Report) error {
 	if !report.Late {
 		return nil
 	}
-	t, err := findTry(tx.Reader, o.b.ID, report.Run)
-	if t.status == batch.ItemFinished && t.verdict.hasRun(report.ID) {
+	read, err := findTry(tx.Reader, o.b.ID, report.Run)
+	if err != nil {
+		return err
+	}
+	t := read
+	hasRun := t.verdict.addPrice(report.ID, report.Result.CostUSD)
+	if hasRun && t.status == batch.ItemFinished {
 		o.b.Stages.Of(tryStage).Answered.USD += report.Added.USD
 	}
-	return err
+	// The entry with the price must not pass for a person's change to the run.
+	if report.ID == t.runID && report.Result.Seq == t.progress.Seq+1 {
+		t.progress.Seq++
+	}
+	if err := t.save(tx, o.b, read); err != nil {
+		return err
+	}
+	return o.service.unsettle(tx, o.b)
 }
 
 // Awaits implements batch.Owner.
 func (o checkOwner) Awaits(reader db.Reader, r batch.Run, _ run.Status) (bool, error) {
 	t, err := findTry(reader, o.b.ID, r)
-	return t.status == batch.ItemInProgress && (r.ID == t.runID || r.ID == t.sideRunID), err
+	return t.uses(r.ID), err
 }

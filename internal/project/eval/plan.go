@@ -7,6 +7,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
@@ -18,7 +21,7 @@ import (
 )
 
 // A plan is the suite and the prompts as they were when a check began, so that no later
-// save changes what it tests. It never changes, and its JSON form is stored.
+// save changes what it tests. Its JSON form is stored.
 type plan struct {
 	Suite     Suite           `json:"suite"` // without its cases
 	SetID     string          `json:"set_id"`
@@ -110,57 +113,45 @@ func (s *Service) prepareRun(ctx context.Context, b *batch.Batch, p *plan, param
 	return prepared, err
 }
 
-// An openCheck is what a process keeps of a check at work. Many goroutines may share one.
-type openCheck struct {
-	plan
-	latest latestTally
+// planLifetime is how long a parsedPlan is kept after it was last used.
+const planLifetime = 30 * time.Second
+
+// A parsedPlan spares each step of each try the parsing of its check's plan.
+type parsedPlan struct {
+	mu   sync.Mutex
+	text string
+	plan *plan // which many goroutines share
 }
 
-func (s *Service) openCheck(ctx context.Context, scope auth.Scope, checkID string) (*openCheck, error) {
-	return s.open.get(checkID, func() (*openCheck, error) {
-		p, err := findPlan(s.DB.Read(ctx), scope, checkID)
-		return &openCheck{plan: p}, err
-	})
-}
-
-// openLifetime is how long an openCheck is kept after it was last used.
-const openLifetime = 30 * time.Second
-
-// openChecks keeps the checks at work, as every try needs its plan twice. They leave by age,
-// as a process need not hear that a check has ended.
-type openChecks struct {
-	mu      sync.Mutex
-	entries map[string]*openEntry // by the check's id
-}
-
-type openEntry struct {
-	get    func() (*openCheck, error)
-	expiry *time.Timer
-}
-
-// get returns a check. Callers that come together share one call of load, and an error is not kept.
-func (c *openChecks) get(checkID string, load func() (*openCheck, error)) (*openCheck, error) {
-	c.mu.Lock()
-	entry := c.entries[checkID]
-	if entry == nil {
-		entry = &openEntry{get: sync.OnceValues(load), expiry: time.AfterFunc(openLifetime, func() { c.forget(checkID) })}
-		if c.entries == nil {
-			c.entries = map[string]*openEntry{}
+// of returns the plan that is stored as a text.
+func (p *parsedPlan) of(text string) (*plan, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if text != p.text {
+		fresh := &plan{}
+		if err := json.Unmarshal([]byte(text), fresh, jsontext.AllowDuplicateNames(true)); err != nil {
+			return nil, err
 		}
-		c.entries[checkID] = entry
+		p.text, p.plan = text, fresh
 	}
-	entry.expiry.Reset(openLifetime)
-	c.mu.Unlock()
-
-	check, err := entry.get()
-	if err != nil {
-		c.forget(checkID)
-	}
-	return check, err
+	return p.plan, nil
 }
 
-func (c *openChecks) forget(checkID string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.entries, checkID)
+// loadCase returns a check's plan and its case at a position. It reads both anew each time: when a
+// value is marked as secret it is taken out of them, and later runs must not store it again.
+func (s *Service) loadCase(ctx context.Context, checkID string, position int) (*plan, plannedCase, error) {
+	var text string
+	var c Case
+	err := s.DB.Read(ctx).Row(`
+		SELECT plan, document FROM suite_checks
+		JOIN suite_check_plans ON check_id = id JOIN suite_cases ON suite_cases.set_id = suite_checks.set_id
+		WHERE id = $1 AND position = $2`, checkID, position).Scan(&text, db.JSON(&c))
+	if err != nil {
+		return nil, plannedCase{}, db.OrNotFound(err, "check", checkID)
+	}
+	p, err := s.plans.of(checkID, planLifetime).of(text)
+	if err != nil {
+		return nil, plannedCase{}, err
+	}
+	return p, p.plannedCase(position, c), nil
 }

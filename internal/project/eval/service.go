@@ -46,7 +46,8 @@ type Config struct {
 // A Service keeps the suites of projects, and checks them.
 type Service struct {
 	Config
-	open openChecks
+	plans   checkCache[parsedPlan]
+	tallies checkCache[latestTally]
 }
 
 // NewService returns a Service, and has the batch engine run its checks.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/stats"
-	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -40,6 +39,15 @@ func (s *Service) settle(ctx context.Context, b *batch.Batch) error {
 		}
 		return c.save(tx, db.Now())
 	})
+}
+
+// unsettle has the results of a check worked out again, if they have been stored. Its status stays.
+func (s *Service) unsettle(tx *db.Tx, b *batch.Batch) error {
+	wasSettled, err := tx.Exec(`UPDATE suite_checks SET settled_at = 0 WHERE id = $1 AND settled_at > 0`, b.ID)
+	if err != nil || wasSettled == 0 {
+		return err
+	}
+	return s.Engine.Wake(tx, b)
 }
 
 // settled returns the summary of a check that has no open try, with its results and its verdict.
@@ -106,14 +114,17 @@ type latestTally struct {
 	until   time.Time // when a busy check is next worth working out
 }
 
+// tallyLifetime is long, as every list of checks needs the results of each paused one.
+const tallyLifetime = time.Hour
+
 // tallyShare is how many times longer a busy check's results are kept than they took to work out.
 // So watching a large check takes a small share of one core, and a small one is always up to date.
 const tallyShare = 20
 
 // addResults gives a check its conclusion and, unless it is settled, its results so far.
-func (s *Service) addResults(ctx context.Context, scope auth.Scope, c *Check) error {
+func (s *Service) addResults(ctx context.Context, c *Check) error {
 	if !c.isSettled {
-		if err := s.addResultsSoFar(ctx, scope, c); err != nil {
+		if err := s.addResultsSoFar(ctx, c); err != nil {
 			return err
 		}
 	}
@@ -122,12 +133,8 @@ func (s *Service) addResults(ctx context.Context, scope auth.Scope, c *Check) er
 }
 
 // addResultsSoFar may give a busy check results that lag.
-func (s *Service) addResultsSoFar(ctx context.Context, scope auth.Scope, c *Check) error {
-	open, err := s.openCheck(ctx, scope, c.ID)
-	if err != nil {
-		return err
-	}
-	latest := &open.latest
+func (s *Service) addResultsSoFar(ctx context.Context, c *Check) error {
+	latest := s.tallies.of(c.ID, tallyLifetime)
 	latest.mu.Lock()
 	defer latest.mu.Unlock()
 

@@ -95,7 +95,7 @@ func (d *driver) failRunIfRefused(due run.Call, err error) error {
 func (d *driver) afterSideRun(ctx context.Context, side run.Run) error {
 	role, what := d.progress.Side, d.progress.SideFor
 	d.sideRunID, d.progress.Side, d.progress.SideFor = "", "", ""
-	d.verdict.SideRuns = append(d.verdict.SideRuns, SideRun{Role: role, RunID: side.ID, CostUSD: side.CostUSD})
+	d.verdict.SideRuns = append(d.verdict.SideRuns, SideRun{Role: role, RunID: side.ID, CostUSD: costOf(side)})
 	if d.runID == "" {
 		return d.open(ctx, side)
 	}

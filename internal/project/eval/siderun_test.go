@@ -170,3 +170,12 @@ func TestScoresAreMeansOverCasesAndAFaultyOneIsAnError(t *testing.T) {
 		"variants.1.scores.length.against_baseline.lost", "1")
 	in.Get(path+"/results?status=error").Has("items.#.name", `["3"]`, "items.0.tries.0.divergences.0.field", "scores[1]")
 }
+
+func TestAScorePastTheLimitIsAnError(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, agrees)
+	path, reply := check(in.Client, `{"suite": %s}`, with(suiteOf(Asks("{{q}}"), []string{"1", "1e200"}), `"scores": [{"name": "n", "cel": "double(variables.q)"}]`))
+	reply.Has("failed_by", "errors", "variants.0.scores.n.mean", "1")
+	in.Get(path+"/results").Has("items.1.tries.0.divergences.0.message", "~is not between")
+}

@@ -137,9 +137,7 @@ func measure(tries endedTries, verdict CaseVerdict) (m measures) {
 	}
 	m.scores = make(map[string]float64, len(values))
 	for name, sample := range values {
-		if mean := sample.Mean(); mean != nil { // or else the values are too large to add
-			m.scores[name] = *mean
-		}
+		m.scores[name] = *sample.Mean()
 	}
 	return m
 }
@@ -218,13 +216,10 @@ func (t *tally) addTries(tries []Try) {
 		for _, side := range try.SideRuns {
 			t.sideCost.Add(spendOf(side.CostUSD))
 		}
+		t.cost.Add(spendOf(try.CostUSD))
 		if try.Status == TryError {
-			if try.CostUSD != nil { // a run that failed before its first turn has none
-				t.cost.Add(spendOf(try.CostUSD))
-			}
 			continue
 		}
-		t.cost.Add(spendOf(try.CostUSD))
 		t.ratedCost.Add(spendOf(try.CostUSD))
 		t.latencies = append(t.latencies, try.LatencyMS)
 		for _, s := range try.Substitutions {
@@ -260,12 +255,17 @@ func (t *tally) result(tested Tested, cases int) VariantResult {
 	if len(t.latencies) == 0 {
 		return v
 	}
-	slices.Sort(t.latencies)
-	v.LatencyMS = new(t.latencies[len(t.latencies)/2])
+	v.LatencyMS = new(median(t.latencies))
 	if total := t.ratedCost.Cost(); total != nil {
 		v.CostPerTryUSD = new(*total / float64(t.ratedCost.Runs))
 	}
 	return v
+}
+
+// median sorts values, of which there must be some.
+func median(values []int64) int64 {
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
 // compare adds to a variant's result how it stands against the baseline, as one of so many that do.

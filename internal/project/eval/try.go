@@ -87,6 +87,11 @@ func (t try) awaits(runID string) bool {
 	return t.status == batch.ItemInProgress && runID == cmp.Or(t.sideRunID, t.runID)
 }
 
+// uses reports whether the try is in progress with a run: its own, or the side run that it waits for.
+func (t try) uses(runID string) bool {
+	return t.status == batch.ItemInProgress && (runID == t.runID || runID == t.sideRunID)
+}
+
 // save stores the try, and counts it under its new status. It returns batch.ErrStale unless its
 // row is still as it was read.
 func (t try) save(tx *db.Tx, b *batch.Batch, read try) error {

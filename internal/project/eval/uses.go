@@ -55,9 +55,8 @@ func (s Suite) binds(e endpoint.Endpoint) bool {
 }
 
 // Testing returns the latest and the labelled versions of a project's suites of which a check
-// would run a prompt that matches. A judge, a simulator or a simulated user counts as a prompt
-// that has only a model. They are ordered by name, and then newest first. A version that cannot
-// be checked as it is matches nothing.
+// would run a prompt that matches. They are ordered by name, and then newest first. A version
+// that cannot be checked as it is matches nothing.
 func (s *Service) Testing(ctx context.Context, scope auth.Scope, matches func(prompt.Pinned) bool) ([]versions.Info, error) {
 	current, err := suiteStore().Current(s.DB.Read(ctx), scope.ProjectID)
 	if err != nil {
@@ -65,19 +64,36 @@ func (s *Service) Testing(ctx context.Context, scope auth.Scope, matches func(pr
 	}
 	var testing []versions.Info
 	for _, v := range current {
-		variants, err := pinAll(ctx, s.Prompts.Offline(), scope, choicesOf(v.Document, Request{}, ""))
+		prompts, err := s.promptsOf(ctx, scope, v)
 		if isRefusal(err) {
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		for _, model := range v.Derived.SideModels {
-			variants = append(variants, pinnedVariant{Prompt: prompt.Pinned{Document: prompt.Document{Model: model}}})
-		}
-		if slices.ContainsFunc(variants, func(v pinnedVariant) bool { return matches(v.Prompt) }) {
+		if slices.ContainsFunc(prompts, matches) {
 			testing = append(testing, v.Info)
 		}
 	}
 	return testing, nil
+}
+
+// promptsOf returns what a check of a version would run. A judge, a simulator or a simulated user
+// counts as a prompt that has only a model, and the tools of the cases as one that has only those.
+func (s *Service) promptsOf(ctx context.Context, scope auth.Scope, v storedSuite) (prompts []prompt.Pinned, err error) {
+	variants, err := pinAll(ctx, s.Prompts.Offline(), scope, choicesOf(v.Document, Request{}, ""))
+	if err != nil {
+		return nil, err
+	}
+	for _, variant := range variants {
+		prompts = append(prompts, variant.Prompt)
+	}
+	for _, model := range v.Derived.SideModels {
+		prompts = append(prompts, prompt.Pinned{Document: prompt.Document{Model: model}})
+	}
+	tools, err := caseTools(s.DB.Read(ctx), v.Info)
+	if rows := v.Document.Rows; rows != nil {
+		tools = append(tools, rows.Tools...)
+	}
+	return append(prompts, prompt.Pinned{Document: prompt.Document{Tools: tools}}), err
 }

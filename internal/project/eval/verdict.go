@@ -1,10 +1,12 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 
+	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -30,7 +32,7 @@ type Try struct {
 	Status      TryStatus    `json:"status" enum:"passed,failed,error"`
 	Passed      bool         `json:"passed"`
 	Divergences []Divergence `json:"divergences" doc:"The earliest first, and at most ten. The first of an error says what that was."`
-	CostUSD     *float64     `json:"cost_usd"    doc:"Of its own run."`
+	CostUSD     *float64     `json:"cost_usd"    doc:"Of its own run. Null if that is unknown."`
 	LatencyMS   int64        `json:"latency_ms"  doc:"Of its run's turns and calls, without any waiting."`
 
 	Scores        []GivenScore   `json:"scores,omitzero"`
@@ -53,8 +55,26 @@ type SideRun struct {
 	CostUSD *float64    `json:"cost_usd"`
 }
 
-func (t Try) hasRun(id string) bool {
-	return id == t.RunID || slices.ContainsFunc(t.SideRuns, func(s SideRun) bool { return s.RunID == id })
+// addPrice gives one of the try's runs the cost that it lacked, and reports whether it has that run.
+func (t *Try) addPrice(runID string, costUSD *float64) bool {
+	if runID == t.RunID {
+		t.CostUSD = cmp.Or(t.CostUSD, costUSD)
+		return true
+	}
+	i := slices.IndexFunc(t.SideRuns, func(s SideRun) bool { return s.RunID == runID })
+	if i >= 0 {
+		t.SideRuns[i].CostUSD = cmp.Or(t.SideRuns[i].CostUSD, costUSD)
+	}
+	return i >= 0
+}
+
+// costOf returns nil only if a run has used something whose cost is unknown. One that
+// failed before its first turn has no cost of its own, and was free.
+func costOf(r run.Run) *float64 {
+	if r.Usage == (llm.Usage{}) && !r.Unmetered {
+		return new(0.0)
+	}
+	return r.CostUSD
 }
 
 func (t Try) score(name string) (GivenScore, bool) {
@@ -97,21 +117,31 @@ func (d *driver) conclude(ctx context.Context) error {
 	return nil
 }
 
-// statusOf tells a failure of the prompt from an error. A run that has ended early is an error, and
-// so is one that cannot know what became of a write. That does not hold if its provider would not take
-// the request, which a retry cannot change. One that had broken an expectation by then has failed
-// too, so that no retry can hide that.
+// statusOf tells a failure of the prompt from an error. A run that was cut short is an error, unless
+// it had broken an expectation by then, which no retry may hide.
 func statusOf(r run.Run, found []Divergence) TryStatus {
-	lostAWrite := slices.ContainsFunc(r.ToolCalls, func(c run.Call) bool { return c.Status == loop.OutcomeUnknown })
-	endedEarly := lostAWrite || r.Status == run.Cancelled || r.Status == run.Failed && r.Cause != run.CauseRequest
 	brokeExpectation := slices.ContainsFunc(found, func(d Divergence) bool { return d.Field != "" })
 	switch {
 	case len(found) == 0:
 		return TryPassed
-	case endedEarly && !brokeExpectation:
+	case wasCutShort(r) && !brokeExpectation:
 		return TryError
 	default:
 		return TryFailed
+	}
+}
+
+// wasCutShort reports whether a run has stopped for a reason that says nothing of its prompt. A
+// request that the provider will not take is the prompt's fault.
+func wasCutShort(r run.Run) bool {
+	lostItsBackend := func(c run.Call) bool { return c.Status == loop.OutcomeUnknown || c.Status == loop.NeedsLogin }
+	switch r.Status {
+	case run.Cancelled:
+		return true
+	case run.Failed:
+		return r.Cause != run.CauseRequest
+	default:
+		return slices.ContainsFunc(r.ToolCalls, lostItsBackend)
 	}
 }
 
@@ -167,7 +197,7 @@ func (d *driver) endIfRefused(field string, err error) error {
 func (d *driver) end(status TryStatus, found []Divergence) {
 	v := &d.verdict
 	v.Number, v.RunID, v.Status, v.Passed, v.Divergences = d.number, d.run.ID, status, status == TryPassed, forReport(found)
-	v.CostUSD, v.LatencyMS = d.run.CostUSD, scoring.LatencyOf(d.run)
+	v.CostUSD, v.LatencyMS = costOf(d.run), scoring.LatencyOf(d.run)
 	d.status = batch.ItemFinished
 	if status == TryError {
 		d.status = batch.ItemFailed

@@ -45,8 +45,9 @@ func (s *Service) Resume(tx *db.Tx, scope auth.Scope, id string, r Resumption) e
 }
 
 // SendFollowUp is Continue for an owner that sends the message in a user's place. As no
-// person has seen the conversation, a restore's hold on the run's writes stays.
-func (s *Service) SendFollowUp(tx *db.Tx, scope auth.Scope, id string, message llm.Message, files []tool.File) error {
+// person has seen the conversation, a restore's hold on the run's writes stays. restored is
+// as in a Resumption: a restore puts no hold on a run that had completed.
+func (s *Service) SendFollowUp(tx *db.Tx, scope auth.Scope, id string, message llm.Message, files []tool.File, restored bool) error {
 	state, err := LoadLocked(tx, scope, id)
 	if err != nil {
 		return err
@@ -54,7 +55,7 @@ func (s *Service) SendFollowUp(tx *db.Tx, scope auth.Scope, id string, message l
 	if err := mustHaveStatus(state, run.Completed); err != nil {
 		return err
 	}
-	return s.Append(tx, state, journal.Entry{Status: run.Queued, Input: []llm.Message{message}, Files: files, Restored: state.Restored})
+	return s.Append(tx, state, journal.Entry{Status: run.Queued, Input: []llm.Message{message}, Files: files, Restored: restored || state.Restored})
 }
 
 // Respond gives a simulated call its result, unless a person has answered it meanwhile.
@@ -72,6 +73,23 @@ func (s *Service) Respond(tx *db.Tx, scope auth.Scope, id, callID, result string
 	}
 	state.Conversation.LastTurn().SetCall(call)
 	return s.AppendCalls(tx, state, []loop.Call{call})
+}
+
+// StopSimulating leaves the simulated calls that a run waits for to a person, and so puts them in the inbox.
+func (s *Service) StopSimulating(tx *db.Tx, scope auth.Scope, id string) error {
+	state, err := LoadLocked(tx, scope, id)
+	if err != nil {
+		return err
+	}
+	var calls []loop.Call
+	for _, call := range state.LastRound() {
+		if call.Simulated && call.Status.Open() {
+			call.Simulated = false
+			state.Conversation.LastTurn().SetCall(call)
+			calls = append(calls, call)
+		}
+	}
+	return s.AppendCalls(tx, state, calls)
 }
 
 // Fail ends a run that waits for what its owner cannot give now. Unlike Abandon, it leaves the
