@@ -29,7 +29,7 @@ type verifier struct {
 	otherPrompts bool
 
 	usable     map[string]bool // the models of side runs that have been verified
-	reached    map[string]bool // the paths of the suite's own mocks whose tool some try has
+	reached    map[string]bool // the paths of the mocks whose tool some try has
 	live       map[string]bool // the tools that a mock sends calls of
 	lacking    map[string]bool // the tools that a mock names, and that other prompts lack
 	variables  prompt.Variables
@@ -44,7 +44,7 @@ func (s *Service) newVerifier(b *batch.Batch, p *plan, req Request, choices []ch
 	}
 }
 
-// verifyCase prepares each variant's run of a case, and drops it again.
+// verifyCase returns the first fault that a try of a case would meet, under any variant.
 func (v *verifier) verifyCase(ctx context.Context, position int, written Case) error {
 	v.note(position, written)
 	c := v.plan.plannedCase(position, written)
@@ -53,6 +53,30 @@ func (v *verifier) verifyCase(ctx context.Context, position int, written Case) e
 			return fault.Under("user", err)
 		}
 	}
+	tools, err := v.verifyRuns(ctx, c)
+	if err != nil {
+		return err
+	}
+	for i, m := range c.mocks {
+		isOwn := i < len(c.Mocks)
+		if !isOwn && v.reached[m.path] && !c.addsTool(m.Tool) {
+			continue // it is as it was for an earlier case
+		}
+		if err := v.verifyMock(ctx, m, tools); err != nil {
+			return placedFault{fault.Under("suite."+m.path, err)}
+		}
+		if isOwn && !slices.ContainsFunc(tools, m.hasTool) {
+			if err := v.unknownTool(m.Mock); err != nil {
+				return fault.At("mocks", i, err)
+			}
+		}
+	}
+	return nil
+}
+
+// verifyRuns prepares each variant's run of a case and drops it again. It returns the tools of each.
+func (v *verifier) verifyRuns(ctx context.Context, c plannedCase) ([]prompt.Plan, error) {
+	c.Recording, c.mocks = nil, nil // they keep no run from starting, and may be large
 	tools := make([]prompt.Plan, len(v.choices))
 	for i, chosen := range v.choices {
 		var opening []prompt.Message
@@ -64,21 +88,15 @@ func (v *verifier) verifyCase(ctx context.Context, position int, written Case) e
 			_, err = v.prepareRun(ctx, v.b, v.plan, params)
 		}
 		if err != nil {
-			return chosen.place(err)
+			return nil, chosen.place(err)
 		}
 		tools[i] = params.Prompt.Plan
 	}
-	for i, m := range c.mocks {
-		if err := v.verifyMock(ctx, m, tools); err != nil {
-			return placedFault{fault.Under("suite."+m.path, err)}
-		}
-		if isOwn := i < len(c.Mocks); isOwn && !slices.ContainsFunc(tools, m.hasTool) {
-			if err := v.unknownTool(m.Mock); err != nil {
-				return fault.At("mocks", i, err)
-			}
-		}
-	}
-	return nil
+	return tools, nil
+}
+
+func (c Case) addsTool(name string) bool {
+	return slices.ContainsFunc(c.Tools, func(t prompt.Tool) bool { return t.Name() == name })
 }
 
 func (m Mock) hasTool(tools prompt.Plan) bool { return tools.HasTool(m.Tool) }
