@@ -45,7 +45,7 @@ func TestACancelThatComesAfterTheVerdictLeavesTheCheckToBeRetried(t *testing.T) 
 		}
 		close(asked)
 		<-answer
-		return llmtest.Turn{Status: 400, Error: "not now"}
+		return llmtest.Turn{Status: 401, Error: "not now"}
 	})
 	id := in.Do("POST /suite-checks", `{"suite": %s}`, suiteOf(Asks("{{q}}"), numbered(1))).Field("id")
 	<-asked

@@ -82,3 +82,21 @@ func TestAForkLeavesAnUnfinishedProgramToAPerson(t *testing.T) {
 		t.Errorf("there were %d reads and %d writes", reads, writes)
 	}
 }
+
+// This is here, and not with the other tests of suites, as the sandbox needs a TestMain.
+func TestMocksAnswerTheCallsOfAProgramThatIsRun(t *testing.T) {
+	in := startWithSandbox(t)
+	shop := in.OpenAPI("shop")
+	in.Provider("fake", llmtest.OpenAIChat, inTurn(
+		program(`print([tools.call("getOrder", {"id": n}) for n in (1, 1, 2, 3, 4)])`), program(`tools.call("addNote", {"text": "x"})`)))
+	in.Provider("side", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn { return Says("made up") })
+	check := in.Do("POST /suite-checks?wait=1m", `{"suite": {"name": "s", "prompt": %s, "cases": [{"name": "c",
+		"recording": [{"tool": "getOrder", "arguments": {"id": 1}, "result": "recorded"}],
+		"mocks": [{"tool": "run_code", "live": true}, {"tool": "getOrder", "when": "arguments.id == 2", "simulate": {"model": "side/m"}},
+			{"tool": "getOrder", "result": "twice", "times": 2}, {"tool": "getOrder", "result": "later"}]}]}}`, Prompt(shopFromCode("none")))
+	results := in.Get("/suite-checks/"+check.Field("id")+"/results").Has("items.0.tries.0.divergences.0.message", "~no result for this call of addNote")
+	in.Get("/runs/"+results.Field("items.0.tries.0.run_id")).Has("tool_calls.0.result", "~['recorded', 'twice', 'made up', 'twice', 'later']")
+	if sent := len(shop.Requests("/orders/1")) + len(shop.Requests("/notes")); sent != 0 {
+		t.Errorf("%d calls were sent", sent)
+	}
+}
