@@ -7,6 +7,7 @@ import (
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -36,17 +37,34 @@ func wantRows(t *testing.T, in *Install, table string, want int) {
 }
 
 // Six variants with 100 tries each make a chunk of one case.
-func TestTriesAreListedAsACheckComesToThem(t *testing.T) {
+func TestTriesAreListedAndDeletedAChunkAtATime(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
 	in.Provider("fake", llmtest.OpenAIChat, agrees)
-	path, _ := check(in.Client, `{"try": 1, "budget_tokens": 1, "repeat": 100, "suite": %s}`, with(suiteOf(Asks("{{q}}"), numbered(3)), byModel(1, 2, 3, 4, 5, 6)))
+	path, reply := check(in.Client, `{"try": 1, "budget_tokens": 1, "repeat": 100, "suite": %s}`, with(suiteOf(Asks("{{q}}"), numbered(3)), byModel(1, 2, 3, 4, 5, 6)))
 	wantRows(t, in, "suite_tries", 600)
 
 	in.Do("DELETE /providers/fake", "") // so that the tries end at once
 	in.Do("POST "+path+"/resume?wait=1m", `{"try": 2, "budget_tokens": 0}`).Has("paused_by", "trial", "judged_tries", "1200")
 	in.Do("POST "+path+"/resume?wait=1m", "").Has("status", "failed", "judged_tries", "1800")
 	in.Get(path+"/results?variant=m6&cursor=1").Has("items.#.error_tries", "[100,100]")
+
+	// A crash may leave a check hidden, with some of its tries. Its feeder then deletes the rest.
+	in.Exec(`UPDATE batches SET hidden = TRUE`)
+	in.Get("/suite-checks").Has("items.#", "0")
+	in.Send("GET "+path+"/results", "").Refused(404, "check")
+	hidden := batch.Batch{ID: reply.Field("id")}
+	if err := in.DB.Read(t.Context()).Row(`SELECT project_id FROM batches`).Scan(&hidden.Scope.ProjectID); err != nil {
+		t.Fatal(err)
+	}
+	in.Write(func(tx *db.Tx) error { return in.Suites.Engine.Wake(tx, &hidden) })
+	err := in.Runs.Poll(t.Context(), time.Minute, func() (bool, error) {
+		return db.Column[bool](in.DB.Read(t.Context()).Row(`SELECT EXISTS (SELECT 1 FROM suite_checks)`))
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantRows(t, in, "suite_tries", 0)
 }
 
 func TestRetentionRemovesEndedChecksAndThenTheirCases(t *testing.T) {

@@ -99,7 +99,7 @@ func (c *CheckSummary) columns() []any {
 
 // findSummary leaves the results of a check that is not settled as they were stored.
 func findSummary(r db.Reader, scope auth.Scope, id string) (c CheckSummary, err error) {
-	err = r.Row(`SELECT `+summaryColumns+` FROM suite_checks WHERE project_id = $1 AND id = $2`, scope.ProjectID, id).Scan(c.columns()...)
+	err = r.Row(`SELECT `+summaryColumns+` FROM suite_checks WHERE project_id = $1 AND id = $2 AND `+isShown, scope.ProjectID, id).Scan(c.columns()...)
 	return c, db.OrNotFound(err, "check", id)
 }
 
@@ -113,7 +113,7 @@ func (c *CheckSummary) save(tx *db.Tx, settledAt time.Time) error {
 // selectChecks begins a query of a project's checks. It goes on with AND.
 var selectChecks = `SELECT ` +
 	batch.ProgressColumns(`SELECT position FROM suite_tries t WHERE t.check_id = batches.id AND t.status = 'pending' ORDER BY position LIMIT 1`) +
-	`, ` + summaryColumns + ` FROM suite_checks JOIN batches ON batches.id = suite_checks.id WHERE suite_checks.project_id = $1`
+	`, ` + summaryColumns + ` FROM suite_checks JOIN batches ON batches.id = suite_checks.id WHERE NOT hidden AND suite_checks.project_id = $1`
 
 func scanCheck(row db.Row) (c Check, err error) {
 	b := batch.Batch{Kind: checkKind}

@@ -86,9 +86,10 @@ func (s *Service) cancelTries(tx *db.Tx, b *batch.Batch) error {
 			return err
 		}
 	}
-	_, err = tx.Exec(`UPDATE suite_tries SET status = 'cancelled' WHERE check_id = $1 AND status IN ('pending', 'in_progress')`, b.ID)
-	if err != nil {
-		return err
+	for _, open := range []string{`'pending'`, `'in_progress'`} { // each has an index of its own
+		if _, err := tx.Exec(`UPDATE suite_tries SET status = 'cancelled' WHERE check_id = $1 AND status = `+open, b.ID); err != nil {
+			return err
+		}
 	}
 	b.Cancelled = true
 	countTries(b, b.Counts.Pending, batch.ItemPending, batch.ItemCancelled)
@@ -106,28 +107,7 @@ func findBatches(r db.Reader, condition string, args ...any) ([]*batch.Batch, er
 		b := &batch.Batch{Kind: checkKind}
 		return b, b.Scan(row)
 	}
-	return db.All(r, scan, `SELECT `+batch.Columns+` FROM batches WHERE id IN (SELECT id FROM suite_checks WHERE `+condition+`) ORDER BY id`, args...)
-}
-
-// deleteChecks removes the checks of a suite, and cancels the runs that they have under way.
-func (s *Service) deleteChecks(tx *db.Tx, projectID, suite string) error {
-	batches, err := findBatches(tx.Reader, `project_id = $1 AND suite_name = $2`, projectID, suite)
-	if err != nil {
-		return err
-	}
-	for _, b := range batches {
-		if err := tx.Lock(db.BatchLock(b.ID)); err != nil {
-			return err
-		}
-		err := b.Change(tx, func() error { return s.cancelTries(tx, b) })
-		if err != nil && !fault.Is(err, fault.KindNotFound) { // retention may have removed it
-			return err
-		}
-		if _, err := tx.Exec(`DELETE FROM suite_checks WHERE id = $1`, b.ID); err != nil {
-			return err
-		}
-	}
-	return nil
+	return db.All(r, scan, `SELECT `+batch.Columns+` FROM batches WHERE NOT hidden AND id IN (SELECT id FROM suite_checks WHERE `+condition+`) ORDER BY id`, args...)
 }
 
 // HoldRestored is for a database whose work another copy may have carried on, so that

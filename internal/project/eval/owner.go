@@ -28,6 +28,8 @@ func (o checkOwner) Batch() *batch.Batch { return o.b }
 // Maintain implements batch.Owner. It also gives a check its verdict, once no try is open.
 func (o checkOwner) Maintain(ctx context.Context) (changed bool, err error) {
 	switch {
+	case o.b.Hidden:
+		return false, o.service.purge(ctx, o.b.ID)
 	case o.b.Counts.Open() == 0:
 		return false, o.service.settle(ctx, o.b)
 	case o.b.Cancelled:

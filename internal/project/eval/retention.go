@@ -15,20 +15,27 @@ const setLifetime = time.Hour
 // how many it has removed even after an error. Several processes may call it at once.
 func (s *Service) RemoveOldChecks(ctx context.Context, cutoff time.Time) (removed int, err error) {
 	const isOld = `settled_at > 0 AND settled_at < $1`
-	ids, err := s.DB.Read(ctx).Strings(`SELECT id FROM suite_checks WHERE `+isOld, db.Time(&cutoff))
+	old, err := findBatches(s.DB.Read(ctx), isOld, db.Time(&cutoff))
 	if err != nil {
 		return 0, err
 	}
-	for _, id := range ids {
-		var deleted int64
-		err := s.Engine.Write(ctx, id, func(tx *db.Tx) (err error) { // a retry may have come between
-			deleted, err = tx.Exec(`DELETE FROM suite_checks WHERE `+isOld+` AND id = $2`, db.Time(&cutoff), id)
-			return err
+	for _, b := range old {
+		var isStillOld bool // a retry or another process may have come between
+		err := s.Engine.Write(ctx, b.ID, func(tx *db.Tx) error {
+			found, err := findBatches(tx.Reader, isOld+` AND id = $2`, db.Time(&cutoff), b.ID)
+			isStillOld = len(found) > 0
+			if err != nil || !isStillOld {
+				return err
+			}
+			return s.hide(tx, b)
 		})
+		if err == nil && isStillOld {
+			removed++
+			err = s.purge(ctx, b.ID)
+		}
 		if err != nil {
 			return removed, err
 		}
-		removed += int(deleted)
 	}
 	return removed, nil
 }

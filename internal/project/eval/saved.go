@@ -9,6 +9,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
@@ -227,14 +228,24 @@ func (s *Service) Versions(ctx context.Context, scope auth.Scope, idOrName strin
 
 // Delete removes a suite with all its versions and its checks, but not their runs.
 func (s *Service) Delete(ctx context.Context, scope auth.Scope, idOrName string) error {
-	return s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
+	var checks []*batch.Batch
+	err := s.DB.Write(ctx, db.ProjectLock(scope.ProjectID), func(tx *db.Tx) error {
 		deleted, err := versions.Suite.Delete(tx, scope.ProjectID, idOrName, nil)
 		if err != nil {
 			return err
 		}
-		if err := s.deleteChecks(tx, scope.ProjectID, deleted.Name); err != nil {
+		if checks, err = s.hideChecks(tx, scope.ProjectID, deleted.Name); err != nil {
 			return err
 		}
 		return scope.Audit(tx, audit.New(audit.Delete, audit.Suite, deleted.ID, deleted.Name))
 	})
+	if err != nil {
+		return err
+	}
+	for _, b := range checks {
+		if err := s.purge(ctx, b.ID); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -61,3 +61,4 @@ INSERT INTO suite_tries (check_id, position, variant, number, org_id, project_id
 SELECT check_id, position, 0, number, org_id, project_id, status, run_id, '', passed, '{}', verdict FROM suite_check_tries;
 DROP TABLE suite_check_tries;
 CREATE INDEX suite_tries_pending ON suite_tries (check_id, position, variant, number) WHERE status = 'pending';
+CREATE INDEX suite_tries_in_progress ON suite_tries (check_id, position, variant, number) WHERE status = 'in_progress';
