@@ -86,7 +86,7 @@ func TestABatchGoesOnAfterATrialABudgetAFailureAndAnInterrupt(t *testing.T) {
 		return nil
 	})
 	args := []string{"batch", pipeline, numberedRows(t, 30), "--format", "jsonl"}
-	e.run(t, append(args, "--try", "2")...).exits(0, "2/30", "The other 28 rows should take about 3,360 tokens")
+	e.run(t, append(args, "--try", "2")...).exits(0, "] 2/2, ", "a trial, of 30 in all", "The other 28 rows should take about 3,360 tokens")
 	e.run(t, append(args, "--budget-tokens", "600")...).exits(3, "5/30", "budget of 600 tokens is spent")
 	e.run(t, append(args, "--budget-tokens", "600")...).exits(3, "5/30")
 	e.runUntil(interrupted, t, append(args, "--concurrency", "1")...).exits(1, "run the same command").prints("")
@@ -201,7 +201,7 @@ func TestFaultyBatchesExitWith2(t *testing.T) {
 		"trips.csv: ":                     {pipeline, trips},
 		"rows.csv: line 3: q: has no":     {pipeline, file(t, "rows.csv", "id,q\n1,a\n2,\n")},
 		"--format":                        {pipeline, rows, "-o", "out.pdf"},
-		"not one of the two":              {pipeline, rows, "-o", rows},
+		"not one of those that are read":              {pipeline, rows, "-o", rows},
 		"--output":                        {pipeline, rows, "-o", filepath.Join(t.TempDir(), "missing", "out.csv")},
 		"budget_usd":                      {pipeline, rows, "--budget-usd", "-1"},
 		"saved prompt weather":            {"../../examples/forecasts.yaml", trips, "--model", "fake/m"},

@@ -185,7 +185,7 @@ func awaitCheck(ctx context.Context, p Process, api *client.Client, check eval.C
 		case !atWork:
 			return now, err
 		}
-		bar.draw(now.JudgedTries, now.Total, append(failureNotes(now), paceNotes(now.Progress)...)...)
+		bar.draw(now.Progress, failureNotes(now))
 		shown = true
 	}
 }

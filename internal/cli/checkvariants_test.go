@@ -119,8 +119,8 @@ scores: [{name: length, cel: size(answer)}]
 	if !gjson.Valid(trial) {
 		t.Fatalf("stdout is not JSON alone:\n%s", trial)
 	}
-	same(t, gjson.Get(trial, `[paused_by,variants.1.against_baseline.verdict,results.#,results.#(change=="lost")#.[variant,name]]|@ugly`).Raw,
-		`["trial","unclear",8,[["stuck","q2"],["stuck","q3"],["stuck","q4"]]]`)
+	same(t, gjson.Get(trial, `[paused_by,beyond_trial,variants.1.against_baseline.verdict,results.#,results.#(change=="lost")#.[variant,name]]|@ugly`).Raw,
+		`["trial",16,"unclear",8,[["stuck","q2"],["stuck","q3"],["stuck","q4"]]]`)
 	expect.Contains(t, textOf(t, path("r.md")), "### s is paused", "more cases would settle")
 	same(t, junitCounts(t, path("r.xml")), "s / today: 5 0 1 0; s / stuck: 6 0 1 3")
 

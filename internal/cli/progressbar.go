@@ -29,12 +29,11 @@ func newProgressBar(p Process) progressBar {
 }
 
 func (bar progressBar) show(b pipeline.Batch) {
-	ended := b.Total - b.Counts.Pending - b.Counts.InProgress
 	var parts []string
 	if b.Counts.Failed > 0 {
 		parts = append(parts, fmt.Sprintf("%d failed", b.Counts.Failed))
 	}
-	bar.draw(ended, b.Total, append(parts, paceNotes(b.Progress)...)...)
+	bar.draw(b.Progress, parts)
 }
 
 // paceNotes say how fast a batch goes, and what it has spent.
@@ -48,8 +47,14 @@ func paceNotes(b batch.Progress) (parts []string) {
 	return append(parts, formatCost(b.CostUSD, &b.Tokens))
 }
 
-func (bar progressBar) draw(done, total int, notes ...string) {
-	filled := barWidth * done / total
+// draw counts towards the end of a batch's trial, if it has one, as the command ends there.
+func (bar progressBar) draw(b batch.Progress, notes []string) {
+	done, total := b.Counts.Ended(), b.Total-b.BeyondTrial
+	notes = append(notes, paceNotes(b)...)
+	if b.BeyondTrial > 0 {
+		notes = append(notes, fmt.Sprintf("a trial, of %d in all", b.Total))
+	}
+	filled := barWidth * done / max(1, total)
 	line := fmt.Sprintf("[%s%s] %d/%d, %s", strings.Repeat("#", filled), strings.Repeat("-", barWidth-filled), done, total, strings.Join(notes, ", "))
 	if bar.redraws {
 		fmt.Fprintf(bar.w, "\r%s\x1b[K", line)

@@ -150,7 +150,7 @@ func TestAChangedPipelineWhoseRowsHaveWrittenNeedsAFlag(t *testing.T) {
 	}
 	p.pays("4")
 
-	p.run(t, p.args("1/2/3/4", "--send-again", "--try", "1")...).exits(0, "1/4")
+	p.run(t, p.args("1/2/3/4", "--send-again", "--try", "1")...).exits(0, "] 1/1, ")
 	p.run(t, p.args("1/2/3/4", "--send-again")...).exits(0, "4/4")
 	p.pays("1 2 3 4")
 	p.run(t, p.args("1/2/3/4")...).exits(0)
@@ -323,8 +323,8 @@ func TestVariantsOfAPipelineThatCannotWriteKeepTheirOwnBatches(t *testing.T) {
 	t.Parallel()
 	e, fake, pipeline := shouting(t, func(llmtest.Request) *llmtest.Turn { return nil }, Tools(HTTPTool("look", "get", StartBackend(t).URL)))
 	args := []string{"batch", pipeline, numberedRows(t, 3)}
-	e.run(t, append(args, "--try", "2")...).exits(0, "2/3")
-	e.run(t, append(args, "--try", "1", "--model", "fake/other")...).exits(0, "1/3")
+	e.run(t, append(args, "--try", "2")...).exits(0, "] 2/2, ")
+	e.run(t, append(args, "--try", "1", "--model", "fake/other")...).exits(0, "] 1/1, ")
 	e.run(t, args...).exits(0, "3/3")
 	if n := len(fake.Requests()); n != 4 {
 		t.Errorf("the model had %d requests, want 4", n)

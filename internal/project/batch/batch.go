@@ -25,6 +25,10 @@ type Batch struct {
 	CreatedAt  time.Time
 	State
 
+	// ItemsPerUnit is how many items share each position, such as a case's tries. It is not
+	// stored: an owner with more than one sets it before it asks for the Progress.
+	ItemsPerUnit int
+
 	// Details is nil, or points to a struct of the owner's whose members are stored
 	// in one JSON object with those of State.
 	Details any

@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"slices"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -128,5 +130,28 @@ func TestLoadingABatchAgainKeepsNothingOfTheLastTime(t *testing.T) {
 	}
 	if err := b.Scan(storedState(`{}`)); err != nil || b.Held != "" || details.Note != "" {
 		t.Errorf("the pause is still %q or the note %q: %v", b.Held, details.Note, err)
+	}
+}
+
+func TestTheTimeLeftIsThatOfTheTrial(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ try, itemsPerUnit, beyondTrial, minutesLeft int }{
+		{try: 0, itemsPerUnit: 2, beyondTrial: 0, minutesLeft: 99},
+		{try: 50, itemsPerUnit: 0, beyondTrial: 950, minutesLeft: 4},
+		{try: 50, itemsPerUnit: 2, beyondTrial: 900, minutesLeft: 9},
+		{try: 600, itemsPerUnit: 2, beyondTrial: 0, minutesLeft: 99},
+		{try: 5, itemsPerUnit: 1, beyondTrial: 980, minutesLeft: 1}, // lowered, once more had begun
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			b := Batch{Kind: parcels, ItemsPerUnit: c.itemsPerUnit, State: State{
+				Settings: Settings{Try: c.try, Concurrency: 10},
+				Counts:   Counts{Finished: 10, InProgress: 10, Pending: 980},
+				Since:    time.Now().Add(-time.Minute),
+			}}
+			_, p := b.Progress(Activity{active: 10, firstDue: 21})
+			if p.BeyondTrial != c.beyondTrial || *p.SecondsLeft != 60*c.minutesLeft {
+				t.Errorf("%+v: %d are beyond the trial, and %d s are left", c, p.BeyondTrial, *p.SecondsLeft)
+			}
+		})
 	}
 }

@@ -28,13 +28,15 @@ type Progress struct {
 	Total  int    `json:"total"  doc:"Of a batch's tasks, or a check's tries."`
 	Counts Counts `json:"counts"`
 
+	BeyondTrial int `json:"beyond_trial,omitzero" doc:"Those of the pending that its trial will not begin."`
+
 	CostUSD         *float64 `json:"cost_usd"           doc:"Null if a model had no price, or did not report its usage."`
 	Tokens          int64    `json:"tokens"`
 	RemainingUSD    *float64 `json:"estimated_rest_usd" doc:"For the runs to come, at the average of such runs so far. Null if that is unknown."`
 	RemainingTokens *int64   `json:"estimated_rest_tokens"`
 
 	ItemsPerMinute float64   `json:"tasks_per_minute" doc:"Tasks or tries, since it was last resumed."`
-	SecondsLeft    *int      `json:"seconds_left"`
+	SecondsLeft    *int      `json:"seconds_left"     doc:"Until it ends, or its trial does."`
 	UpdatedAt      time.Time `json:"updated_at"`
 }
 
@@ -74,6 +76,10 @@ func (b *Batch) Progress(a Activity) (Status, Progress) {
 	}
 	if b.admitsDueItem(a) && b.capacity() < b.Settings.Concurrency {
 		p.BudgetConcurrency = b.capacity()
+	}
+	if b.Settings.Try > 0 {
+		inTrial := b.Settings.Try * max(1, b.ItemsPerUnit)
+		p.BeyondTrial = min(b.Counts.Pending, max(0, p.Total-inTrial))
 	}
 	b.estimateCost(&p)
 	b.estimateTime(&p, status)
@@ -125,6 +131,6 @@ func (b *Batch) estimateTime(p *Progress, status Status) {
 	}
 	p.ItemsPerMinute = float64(ended) / elapsed.Minutes()
 	if status == Running {
-		p.SecondsLeft = new(int(60 * float64(b.Counts.Open()) / p.ItemsPerMinute))
+		p.SecondsLeft = new(int(60 * float64(b.Counts.Open()-p.BeyondTrial) / p.ItemsPerMinute))
 	}
 }

@@ -121,6 +121,7 @@ func scanCheck(row db.Row) (c Check, err error) {
 	if err != nil {
 		return c, err
 	}
+	b.ItemsPerUnit = len(c.Variants) * c.Repeat
 	status, progress := b.Progress(activity)
 	c.Limits = limitsOf(b.Settings)
 	c.Progress = progress

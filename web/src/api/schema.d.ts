@@ -3308,6 +3308,11 @@ export interface components {
         PipelineBatch: {
             /**
              * Format: int64
+             * @description Those of the pending that its trial will not begin.
+             */
+            beyond_trial?: number;
+            /**
+             * Format: int64
              * @description How many runs its budget now allows at once, if that keeps work waiting and is less than concurrency.
              */
             budget_concurrency?: number;
@@ -3367,7 +3372,10 @@ export interface components {
             /** @enum {string} */
             paused_by: "" | "owner" | "trial" | "budget" | "failures";
             pipeline_id: string;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Until it ends, or its trial does.
+             */
             seconds_left: number | null;
             /** @enum {string} */
             status: "running" | "paused" | "finished" | "cancelled";
@@ -5968,6 +5976,11 @@ export interface components {
         SuiteCheck: {
             /**
              * Format: int64
+             * @description Those of the pending that its trial will not begin.
+             */
+            beyond_trial?: number;
+            /**
+             * Format: int64
              * @description How many runs its budget now allows at once, if that keeps work waiting and is less than concurrency.
              */
             budget_concurrency?: number;
@@ -6051,7 +6064,10 @@ export interface components {
             prompt_version: number;
             /** Format: int64 */
             repeat: number;
-            /** Format: int64 */
+            /**
+             * Format: int64
+             * @description Until it ends, or its trial does.
+             */
             seconds_left: number | null;
             started_by: string;
             /**
@@ -6531,7 +6547,7 @@ export interface components {
         SuiteTry: {
             /**
              * Format: double
-             * @description Of its own run.
+             * @description Of its own run. Null if that is unknown.
              */
             cost_usd: number | null;
             /** @description The earliest first, and at most ten. The first of an error says what that was. */
