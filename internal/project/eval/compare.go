@@ -41,9 +41,9 @@ func (s *Service) Compare(ctx context.Context, scope auth.Scope, id string, p Pa
 	}
 
 	var pairs stats.Pairs
-	next, stop := iter.Pull2(other.endedCases(r, 0))
+	next, stop := iter.Pull2(other.endedCases(r, 0, reading{}))
 	defer stop()
-	for ours, err := range own.endedCases(r, 0) {
+	for ours, err := range own.endedCases(r, 0, reading{}) {
 		if err != nil {
 			return none, err
 		}

@@ -11,8 +11,8 @@
 // start to its verdict (driver.go), with the help of side runs (siderun.go, simulate.go) and
 // a matcher (match.go, calls.go).
 //
-// The verdicts are listed by case (result.go) and summed up by variant (tally.go, settle.go),
-// also in words (conclusion.go). A suite can be updated from them (accept.go).
+// The verdicts are read by case (ended.go), listed (result.go) and summed up by variant (tally.go,
+// settle.go), also in words (conclusion.go). A suite can be updated from them (accept.go).
 package eval
 
 import (

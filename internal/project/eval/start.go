@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
@@ -78,7 +79,7 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, id string, req 
 
 	c := p.newSummary(b.ID, choices)
 	c.SuiteVersion = saved.Version
-	c.Warnings = append(warnings, g.notes...)
+	c.Warnings = slices.Concat(warnings, g.notes)
 	c.LiveTools = v.liveTools()
 	return &Prepared{batch: b, summary: c, plan: p}, nil
 }

@@ -85,7 +85,7 @@ func (c CheckSummary) withResults(r db.Reader) (CheckSummary, error) {
 	for i := range tallies {
 		tallies[i] = newTally()
 	}
-	for ended, err := range c.endedCases(r, 0) {
+	for ended, err := range c.endedCases(r, 0, reading{verdicts: true}) {
 		if err != nil {
 			return c, err
 		}

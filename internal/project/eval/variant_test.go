@@ -51,6 +51,8 @@ func TestVariantsAreComparedCaseByCase(t *testing.T) {
 
 	in.Get(path+"/results?variant=m11&change=lost").Has("items.#.name", `["12"]`, "items.0.baseline.status", "passed", "items.0.status", "failed")
 	in.Get(path+"/results?variant=m3&tag=one&status=failed&limit=2").Has("items.#.name", `["10","11"]`, "next_cursor", "11")
+	in.Get(path+"/results?variant=m3&change=lost&from=11").Has("items.#.position", "[11,12]", "items.0.tries.0.divergences.0.got", "no")
+	in.Get(path+"/results?tag=none").Has("items.#", "0")
 	in.Get(path+"/results?variant=m3&change=gained").Has("items.#", "0")
 	in.Get(path+"/results").Has("items.#", "12", "items.0.baseline", Absent)
 	in.Send("GET "+path+"/results?variant=m4", "").Refused(422, `no variant named "m4"`)
