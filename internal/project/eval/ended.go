@@ -144,7 +144,7 @@ func (c *CheckSummary) readEnded(r db.Reader, after, last int, needed reading) (
 	if needed.verdicts {
 		verdict = `verdict`
 	}
-	tries, err := db.All(r, scanPlacedTry, `
+	tries, err := db.All(r, scanKeyedTry, `
 		SELECT position, variant, status, passed, `+verdict+` FROM suite_tries
 		WHERE check_id = $1 AND position > $2 AND position <= $3 AND passed IS NOT NULL ORDER BY position, variant, number`, c.ID, after, last)
 	if err != nil {
@@ -164,12 +164,12 @@ func (c *CheckSummary) readEnded(r db.Reader, after, last int, needed reading) (
 	return cases, nil
 }
 
-type placedTry struct {
+type keyedTry struct {
 	position, variant int
 	endedTry
 }
 
-func scanPlacedTry(row db.Row) (t placedTry, err error) {
+func scanKeyedTry(row db.Row) (t keyedTry, err error) {
 	var status batch.ItemStatus
 	var passed bool
 	err = row.Scan(&t.position, &t.variant, &status, &passed, &t.verdict)

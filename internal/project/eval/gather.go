@@ -149,20 +149,20 @@ func (g *gathering) liveTools(suite Suite) []string {
 	return slices.Sorted(maps.Keys(g.live))
 }
 
-// A placedFault is of a field that is not a case's, though a case has brought it to light. Its
+// A locatedFault is of a field that is not a case's, though a case has brought it to light. Its
 // path is complete, so it is put under no case.
-type placedFault struct{ error }
+type locatedFault struct{ error }
 
-func (p placedFault) Unwrap() error { return p.error }
+func (p locatedFault) Unwrap() error { return p.error }
 
-func isPlaced(err error) bool {
-	_, ok := errors.AsType[placedFault](err)
+func isLocated(err error) bool {
+	_, ok := errors.AsType[locatedFault](err)
 	return ok
 }
 
-// atCase puts a fault under the case at an index, unless it has its place already.
+// atCase puts a fault under the case at an index, unless its path is complete.
 func atCase(i int, err error) error {
-	if isPlaced(err) {
+	if isLocated(err) {
 		return err
 	}
 	return fault.At("cases", i, err)

@@ -75,30 +75,30 @@ func (m Mock) hasOutcome() bool {
 	return m.Result != nil || m.Error != "" || len(m.Images)+len(m.PDFs) > 0
 }
 
-// A placedMock is a mock with its path in its suite, such as mocks[0] or cases[3].mocks[1].
+// A locatedMock is a mock with its path in its suite, such as mocks[0] or cases[3].mocks[1].
 // That is also its ID in a run.
-type placedMock struct {
+type locatedMock struct {
 	Mock
 	path string
 }
 
 // mocksOf returns the mocks of the case at a position, in the order in which they are tried.
-func (s Suite) mocksOf(position int, c Case, written int) []placedMock {
+func (s Suite) mocksOf(position int, c Case, written int) []locatedMock {
 	prefix := fmt.Sprintf("cases[%d].", position-1)
 	if position > written {
 		prefix = "rows."
 	}
-	return append(placeMocks(prefix, c.Mocks), placeMocks("", s.Mocks)...)
+	return append(locateMocks(prefix, c.Mocks), locateMocks("", s.Mocks)...)
 }
 
-func placeMocks(prefix string, mocks []Mock) (placed []placedMock) {
+func locateMocks(prefix string, mocks []Mock) (located []locatedMock) {
 	for i, m := range mocks {
-		placed = append(placed, placedMock{m, fmt.Sprintf("%smocks[%d]", prefix, i)})
+		located = append(located, locatedMock{m, fmt.Sprintf("%smocks[%d]", prefix, i)})
 	}
-	return placed
+	return located
 }
 
-func (m placedMock) forLoop() loop.Mock {
+func (m locatedMock) forLoop() loop.Mock {
 	converted := loop.Mock{ID: m.path, Name: m.Tool, When: m.When, Times: *cmp.Or(m.Times, new(0)), Simulated: m.Simulate != nil, Live: m.Live}
 	if m.hasOutcome() {
 		converted.Result = new(m.Outcome.forLoop())

@@ -41,7 +41,7 @@ func findPlan(r db.Reader, scope auth.Scope, checkID string) (p plan, err error)
 // A plannedCase is one of a plan's cases, with what follows for it from the plan.
 type plannedCase struct {
 	Case
-	mocks []placedMock // its own, and then the suite's; none if no call is left to them
+	mocks []locatedMock // its own, and then the suite's; none if no call is left to them
 }
 
 func (p *plan) plannedCase(position int, c Case) plannedCase {
@@ -57,7 +57,7 @@ func (p *plan) plannedCase(position int, c Case) plannedCase {
 
 // sendsCalls reports whether a try of the case may reach a backend, so that a second run could repeat a write.
 func (p *plan) sendsCalls(c plannedCase) bool {
-	return p.Tools == run.Live || slices.ContainsFunc(c.mocks, func(m placedMock) bool { return m.Live })
+	return p.Tools == run.Live || slices.ContainsFunc(c.mocks, func(m locatedMock) bool { return m.Live })
 }
 
 // prompts returns the service that prepares a plan's runs. With recorded tools, that

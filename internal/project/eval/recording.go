@@ -27,7 +27,7 @@ import (
 const maxInlineBytes = 16 << 10
 
 // recording returns a case's recording and mocks in the form in which the loop answers calls from them.
-func (c Case) recording(mocks []placedMock) *loop.Recording {
+func (c Case) recording(mocks []locatedMock) *loop.Recording {
 	recording := &loop.Recording{}
 	for _, r := range c.Recording {
 		call := r.forLoop()

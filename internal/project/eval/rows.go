@@ -61,7 +61,7 @@ func (s *Service) expandRows(r Rows, variables []string, written []Case, each fu
 			c.Name = freeName(names, c.Name)
 			err = each(c)
 		}
-		if isPlaced(err) {
+		if isLocated(err) {
 			return nil, err
 		}
 		if err != nil {

@@ -127,7 +127,7 @@ func TestFaultsOfARowsCaseNameTheRowUnlessTheyArePlaced(t *testing.T) {
 		return err
 	}
 	expect.Equal(t, "a case's fault", refusedBy(fault.Invalid("tags[0]", "is wrong")).Error(), "rows: q.csv: line 4: tags[0]: is wrong")
-	for _, err := range []error{placedFault{fault.Invalid("model", "is wrong")}, errors.New("the database is down")} {
+	for _, err := range []error{locatedFault{fault.Invalid("model", "is wrong")}, errors.New("the database is down")} {
 		expect.Equal(t, "the error", refusedBy(err), err)
 	}
 }

@@ -71,7 +71,7 @@ func (d *driver) askSimulator(ctx context.Context, due run.Call) error {
 	if err != nil {
 		return err
 	}
-	mock := d.c.mocks[slices.IndexFunc(d.c.mocks, func(m placedMock) bool { return m.path == due.Mock })]
+	mock := d.c.mocks[slices.IndexFunc(d.c.mocks, func(m locatedMock) bool { return m.path == due.Mock })]
 	calls := scoring.CallsOf(d.run)
 	q, err := mock.Simulate.question(state.Plan.Offered(), calls, calls[slices.IndexFunc(calls, func(c scoring.Call) bool { return c.ID == due.ID })])
 	if err == nil {

@@ -141,9 +141,9 @@ func (p *plan) newSummary(id string, choices []choice) CheckSummary {
 	return c
 }
 
-// underSuite puts a fault under a request's field suite, unless it has its place already.
+// underSuite puts a fault under a request's field suite, unless its path is complete.
 func underSuite(err error) error {
-	if isPlaced(err) {
+	if isLocated(err) {
 		return err
 	}
 	return fault.Under("suite", err)

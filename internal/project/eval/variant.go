@@ -60,9 +60,9 @@ func choicesOf(suite Suite, req Request, prefix string) []choice {
 	return choices
 }
 
-// place moves a fault of the field prompt, model or settings to where the choice has that from.
+// locate moves a fault of the field prompt, model or settings to where the choice has that from.
 // It leaves any other as it is.
-func (c choice) place(err error) error {
+func (c choice) locate(err error) error {
 	problem, ok := errors.AsType[*fault.Error](err)
 	if !ok {
 		return err
@@ -78,7 +78,7 @@ func (c choice) place(err error) error {
 	}
 	moved := *problem
 	moved.Field = fault.Join(at, below)
-	return placedFault{&moved}
+	return locatedFault{&moved}
 }
 
 // pinAll pins the prompt of each choice.
@@ -90,7 +90,7 @@ func pinAll(ctx context.Context, prompts *prompt.Service, scope auth.Scope, choi
 			p, err = prompts.WithSettings(p, *c.Settings)
 		}
 		if err != nil {
-			return nil, c.place(err)
+			return nil, c.locate(err)
 		}
 		pinned[i] = pinnedVariant{Name: c.Name, Prompt: p}
 	}

@@ -63,7 +63,7 @@ func (v *verifier) verifyCase(ctx context.Context, position int, written Case) e
 			continue // it is as it was for an earlier case
 		}
 		if err := v.verifyMock(ctx, m, tools); err != nil {
-			return placedFault{fault.Under("suite."+m.path, err)}
+			return locatedFault{fault.Under("suite."+m.path, err)}
 		}
 		if isOwn && !slices.ContainsFunc(tools, m.hasTool) {
 			if err := v.unknownTool(m.Mock); err != nil {
@@ -88,7 +88,7 @@ func (v *verifier) verifyRuns(ctx context.Context, c plannedCase) ([]prompt.Plan
 			_, err = v.prepareRun(ctx, v.b, v.plan, params)
 		}
 		if err != nil {
-			return nil, chosen.place(err)
+			return nil, chosen.locate(err)
 		}
 		tools[i] = params.Prompt.Plan
 	}
@@ -111,7 +111,7 @@ func (v *verifier) unknownTool(m Mock) error {
 }
 
 // verifyMock is for a mock that a case has, whose variants have these tools.
-func (v *verifier) verifyMock(ctx context.Context, m placedMock, variants []prompt.Plan) error {
+func (v *verifier) verifyMock(ctx context.Context, m locatedMock, variants []prompt.Plan) error {
 	if m.Simulate != nil {
 		if err := v.verifyModel(ctx, m.Simulate.Model); err != nil {
 			return fault.Under("simulate", err)
@@ -147,7 +147,7 @@ func (v *verifier) verifyModel(ctx context.Context, model string) error {
 func (v *verifier) verifySuite(ctx context.Context) error {
 	suite := v.plan.Suite
 	if mocksAnswer := v.plan.Tools == run.Recorded && suite.Until != UntilFirstCalls; mocksAnswer {
-		for _, m := range placeMocks("", suite.Mocks) {
+		for _, m := range locateMocks("", suite.Mocks) {
 			if v.reached[m.path] {
 				continue
 			}
