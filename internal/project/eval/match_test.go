@@ -132,3 +132,14 @@ func TestASubstitutionIsOfTheCallThatCameInAnothersPlace(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAWaitThatIsNotThePromptsFaultIsAnError(t *testing.T) {
+	t.Parallel()
+	for status, want := range map[loop.Status]TryStatus{loop.NeedsLogin: TryError, loop.OutcomeUnknown: TryError, loop.NeedsApproval: TryFailed} {
+		r := finished("", "pay {}")
+		r.Status, r.ToolCalls[0].Status = run.Waiting, status
+		if got := statusOf(r, matcherOf(t, `{}`).divergences(Case{}, r, run.Live)); got != want {
+			t.Errorf("a try whose call is %s is %s, want %s", status, got, want)
+		}
+	}
+}
