@@ -95,3 +95,13 @@ func TestAForkOfATryIsAnsweredAsItsCaseWouldBeAndSendsNothing(t *testing.T) {
 		t.Errorf("the backend had %d requests, want only that of the try", n)
 	}
 }
+
+func TestATrysRunSaysNothingMisleading(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, findsFirst)
+	path, _ := check(in.Client, `{"suite": {"name": "s", "prompt": %s, "cases": [{"name": "c", "variables": {"q": 1, "expected": 2}}]}}`,
+		Asks("{{q}}", Tools(Tool("find"))))
+	own := runOf(in.Client, path, 0).Has("warnings", Absent, "tool_calls.0.error", "~the recording has no result")
+	in.Do("POST "+own.Path()+"/fork", `{"prompt": %s}`, Asks("Hello")).Has("warnings.#", "1", "warnings.0", `~the variable "q"`)
+}

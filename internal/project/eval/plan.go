@@ -94,6 +94,7 @@ func (s *Service) paramsOf(ctx context.Context, b *batch.Batch, p *plan, variant
 		return params, err
 	}
 	params.Prompt.Instruct(c.Instruction)
+	params.Prompt.WarnOnlyOf(nil) // the check warns of a variable that neither its prompts nor its cases read
 	params.Prompt.Plan.StopAtCalls = p.Suite.Until == UntilFirstCalls
 	params.Variables = c.Variables
 	params.Files = c.filesWith(0)

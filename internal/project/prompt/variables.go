@@ -84,8 +84,8 @@ func (d Document) Variables() []string {
 	return document.DistinctNames(names)
 }
 
-// unused returns the names of those variables that nothing in the document reads, sorted.
-func (d Document) unused(variables Variables) (names []string) {
+// Unused returns the names of those variables that nothing in the document reads, sorted.
+func (d Document) Unused(variables Variables) (names []string) {
 	if len(variables) == 0 {
 		return nil
 	}

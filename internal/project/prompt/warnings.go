@@ -13,7 +13,7 @@ const maxUnusedNamed = 10
 // variable that nothing reads, or a reference to a secret in a message. Neither stops the
 // run.
 func (d Document) Warnings(variables Variables) (warnings []string) {
-	unused := d.unused(variables)
+	unused := d.Unused(variables)
 	for _, name := range unused[:min(len(unused), maxUnusedNamed)] {
 		warnings = append(warnings, fmt.Sprintf("nothing in the prompt reads the variable %.100q", name))
 	}
@@ -26,4 +26,9 @@ func (d Document) Warnings(variables Variables) (warnings []string) {
 		}
 	}
 	return warnings
+}
+
+// WarnOnlyOf has a prepared prompt warn of an unused variable only if it is one of these.
+func (p *Prepared) WarnOnlyOf(variables Variables) {
+	p.Warnings = append(p.Document.Warnings(variables), p.Plan.warnings...)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -113,9 +114,14 @@ func (s *Service) CancelIf(ctx context.Context, scope auth.Scope, id string, sho
 func (s *Service) cancel(tx *db.Tx, state *journal.State) error {
 	e := journal.Entry{Status: run.Cancelled}
 	for _, call := range state.LastRound() {
-		if call.Cancel() {
-			e.Calls = append(e.Calls, call)
+		isUnrecorded := state.Recording != nil && call.Status == loop.NeedsResponse && call.Mock == ""
+		if !call.Cancel() {
+			continue
 		}
+		if isUnrecorded {
+			call.Error = "the recording has no result for this call, and the run was cancelled"
+		}
+		e.Calls = append(e.Calls, call)
 	}
 	return s.Append(tx, state, e)
 }

@@ -169,6 +169,13 @@ func (f Fork) preparePrompt(ctx context.Context, prompts *prompt.Service, parent
 		return prompt.Prepared{}, err
 	}
 	prepared.Instruct(origin.Instruction)
+	if parent.InCheck() { // a variable that its prompt did not read was for its case's expectations
+		forPrompt := maps.Clone(in.Variables)
+		for _, name := range origin.Document.Unused(origin.Variables) {
+			delete(forPrompt, name)
+		}
+		prepared.WarnOnlyOf(forPrompt)
+	}
 	if f.keepsPrompt() {
 		prepared.ID = origin.PromptID
 		prepared.Version = parent.PromptVersion
