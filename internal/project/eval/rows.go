@@ -65,7 +65,7 @@ func (s *Service) expandRows(r Rows, variables []string, written []Case, each fu
 			return nil, err
 		}
 		if err != nil {
-			return nil, fault.Under("rows", r.inFile(reader.table.Locate(row.Line, err)))
+			return nil, fault.Under("rows", reader.atRow(row, err))
 		}
 	}
 	for _, note := range reader.table.Notes {
@@ -99,6 +99,17 @@ type rowReader struct {
 	needed   []string // the variables of the prompts
 	namedBy  []string // the variables that a case is named after by default
 	maxBytes int      // that a row's variables may add to its case
+}
+
+// atRow restates a fault of a row's case as one of Rows. It keeps its field, as that is written
+// in the suite and may well be what is wrong, and its message names the row.
+func (r *rowReader) atRow(row rows.Row, err error) error {
+	problem, ok := errors.AsType[*fault.Error](err)
+	if !ok {
+		return err
+	}
+	withoutField := fault.New(problem.Kind, "%s", problem.Message)
+	return fault.Under(problem.Field, r.inFile(r.table.Locate(row.Line, withoutField)))
 }
 
 // open reads the file through, whether or not it has the inputs. Its faults are of r. Unless it
@@ -142,9 +153,19 @@ func (s *Service) openRows(r Rows, needed []string) (*rowReader, error) {
 	}
 	if err := cmp.Or(table.Validate(), validateColumns(table, inputs)); err != nil {
 		table.Close()
-		return nil, r.inFile(err)
+		return nil, r.inFile(r.withOtherSheets(table, err))
 	}
 	return &rowReader{Rows: r, table: table, needed: needed, namedBy: namingVariables(table, inputs), maxBytes: s.MaxSuiteBytes}, nil
+}
+
+// withOtherSheets adds a workbook's sheets to the fault of one that nobody has chosen, if that
+// lacks a column. It may be only a cover sheet.
+func (r Rows) withOtherSheets(table *rows.Table, err error) error {
+	problem, ok := errors.AsType[*fault.Error](err)
+	if !ok || problem.Line > 0 || r.Sheet != "" || len(table.Sheets) < 2 {
+		return err
+	}
+	return fault.New(problem.Kind, "%v; rows.sheet chooses among the sheets %q", problem, table.Sheets)
 }
 
 // namingVariables returns the variable of the column id or name, or else those that the model is

@@ -3,6 +3,7 @@ package eval
 import (
 	"bytes"
 	"errors"
+	"os"
 	"fmt"
 	"strings"
 	"testing"
@@ -101,11 +102,11 @@ func TestFaultsOfRowsNameTheirPlace(t *testing.T) {
 		{`{}`, "q\nZ\xfcrich\n", "rows.charset: q.csv: line 2: the text here is not UTF-8; save the file as UTF-8, or name its charset here"},
 		{`{` + contains + `}`, "q,a\n1,2\n3,\n4,5\n", `rows: q.csv: line 3: a: has no value; fill it in, or give "a" a default in rows.variables`},
 		{`{"file": "q.json", ` + contains + `}`, `[{"q": 1, "a": 2}, {"q": 3}]`, "rows: q.json: rows[1].a: has no value"},
-		{`{"variables": {"a": ""}, ` + contains + `}`, "q,a\n1,\n", "line 2: expect.answer.contains: is empty for this row"},
+		{`{"variables": {"a": ""}, ` + contains + `}`, "q,a\n1,\n", "rows.expect.answer.contains: q.csv: line 2: is empty for this row"},
 		{`{"variables": {"a": null}, ` + contains + `}`, "q,a\n1,\n", "line 2: has no value for {{a}}, which expect.answer.contains needs"},
-		{`{"variables": {"a": ""}, "expect": {"answer": {"pattern": "x|{{a}}"}}}`, "q\n1\n", "line 2: expect.answer.pattern: has an empty {{a}}"},
+		{`{"variables": {"a": ""}, "expect": {"answer": {"pattern": "x|{{a}}"}}}`, "q\n1\n", "rows.expect.answer.pattern: q.csv: line 2: has an empty {{a}}"},
 		{`{"instruction": "{{a.b}}"}`, "q,a\n1,{}\n", "line 2: has no value for {{a.b}}, which instruction needs"},
-		{`{"mocks": [{"tool": "t", "result": {"a": 1, "{{q}}": 2}}]}`, "q\na\n", "line 2: mocks: has an object with the same key twice"},
+		{`{"mocks": [{"tool": "t", "result": {"a": 1, "{{q}}": 2}}]}`, "q\na\n", "rows.mocks: q.csv: line 2: has an object with the same key twice"},
 		{`{"expect": {"answer": {"cel": "answer == '{{q}}'"}}}`, "q\n1\n", `rows.expect.answer.cel: cannot have {{q}}, as a cell would become code; read it as variables["q"]`},
 		{`{"mocks": [{"tool": "t", "when": "arguments.n == {{q}}", "result": 1}]}`, "q\n1\n", "rows.mocks[0].when: cannot have {{q}}"},
 		{`{"instruction": "{{q}}{{q}}{{q}}"}`, "q\n" + strings.Repeat("x", 400), "line 2: the row adds more to its case than the limit"},
@@ -126,7 +127,7 @@ func TestFaultsOfARowsCaseNameTheRowUnlessTheyArePlaced(t *testing.T) {
 		_, err := s.expandRows(rowsOf(t, `{}`, "Title\n\nq,a\n1,2\n"), []string{"q"}, nil, func(Case) error { return refusal })
 		return err
 	}
-	expect.Equal(t, "a case's fault", refusedBy(fault.Invalid("tags[0]", "is wrong")).Error(), "rows: q.csv: line 4: tags[0]: is wrong")
+	expect.Equal(t, "a case's fault", refusedBy(fault.Invalid("tags[0]", "is wrong")).Error(), "rows.tags[0]: q.csv: line 4: is wrong")
 	for _, err := range []error{locatedFault{fault.Invalid("model", "is wrong")}, errors.New("the database is down")} {
 		expect.Equal(t, "the error", refusedBy(err), err)
 	}
@@ -172,4 +173,14 @@ func BenchmarkExpandRows(b *testing.B) {
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*count), "ns/row")
 		})
 	}
+}
+
+func TestACoverSheetLeadsToTheOthers(t *testing.T) {
+	t.Parallel()
+	workbook, err := os.ReadFile("../../base/rows/testdata/libreoffice.xlsx")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, _, err = expand(rowsOf(t, `{"file": "q.xlsx"}`, string(workbook)))
+	expect.Error(t, err, `rows.sheet chooses among the sheets ["Notes" "Orders"`)
 }
