@@ -201,7 +201,7 @@ func TestFaultyBatchesExitWith2(t *testing.T) {
 		"trips.csv: ":                     {pipeline, trips},
 		"rows.csv: line 3: q: has no":     {pipeline, file(t, "rows.csv", "id,q\n1,a\n2,\n")},
 		"--format":                        {pipeline, rows, "-o", "out.pdf"},
-		"not one of those that are read":              {pipeline, rows, "-o", rows},
+		"not one of those that are read":  {pipeline, rows, "-o", rows},
 		"--output":                        {pipeline, rows, "-o", filepath.Join(t.TempDir(), "missing", "out.csv")},
 		"budget_usd":                      {pipeline, rows, "--budget-usd", "-1"},
 		"saved prompt weather":            {"../../examples/forecasts.yaml", trips, "--model", "fake/m"},

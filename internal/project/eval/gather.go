@@ -64,6 +64,7 @@ func (s *Service) gatherCases(ctx context.Context, scope auth.Scope, suite *Suit
 		if g.notes, err = s.expandRows(*suite.Rows, variables, suite.Cases, add); err != nil {
 			return nil, err
 		}
+		g.notes = append(g.notes, suite.unfilledTags()...)
 	}
 	if len(g.set.cases) == 0 {
 		return nil, fault.Invalid("cases", "must hold from 1 to %d cases", maxCases)

@@ -3,8 +3,8 @@ package eval
 import (
 	"bytes"
 	"errors"
-	"os"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 

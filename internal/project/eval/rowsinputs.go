@@ -111,11 +111,11 @@ func (r Rows) validateTypes() error {
 
 // validateExpressions refuses a {{variable}} in CEL, where a cell would become code.
 func (r Rows) validateExpressions() error {
-	if name := firstVariable(r.Expect.Answer.CEL); name != "" {
+	if name := prompt.FirstVariable(r.Expect.Answer.CEL); name != "" {
 		return fault.Invalid("expect.answer.cel", "cannot have {{%s}}, as a cell would become code; read it as variables[%[1]q]", name)
 	}
 	for i, m := range r.Mocks {
-		if name := firstVariable(m.When); name != "" {
+		if name := prompt.FirstVariable(m.When); name != "" {
 			return fault.At("mocks", i, fault.Invalid("when",
 				"cannot have {{%s}}, as a cell would become code; to answer a call with a row's arguments, give them in a recording", name))
 		}
@@ -123,12 +123,26 @@ func (r Rows) validateExpressions() error {
 	return nil
 }
 
-func firstVariable(template string) (first string) {
-	prompt.FillText(template, func(name string) string {
-		first = cmp.Or(first, name)
-		return ""
-	})
-	return first
+// unfilledTags warns of each {{variable}} in the suite's own mocks and expressions. They are the
+// same for every case, but beside rows it is easy to take them for templates.
+func (s *Suite) unfilledTags() (warnings []string) {
+	for i, m := range s.Mocks {
+		var first string
+		survey := &filler{room: math.MaxInt, find: func(name string, _ usage) jsontext.Value {
+			first = cmp.Or(first, name)
+			return jsontext.Value(`"-"`)
+		}}
+		survey.mock(m)
+		if name := cmp.Or(first, prompt.FirstVariable(m.When)); name != "" {
+			warnings = append(warnings, fmt.Sprintf("mocks[%d] has {{%s}}, which stays as it is; a row fills in only rows.mocks and rows.recording", i, name))
+		}
+	}
+	for i, score := range s.Scores {
+		if name := prompt.FirstVariable(score.CEL); name != "" {
+			warnings = append(warnings, fmt.Sprintf("scores[%d] has {{%s}}, which stays as it is; read a row's cell as variables[%[2]q]", i, name))
+		}
+	}
+	return warnings
 }
 
 // validateColumns refuses a file that lacks the column of an optional input which has no default,

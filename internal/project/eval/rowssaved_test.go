@@ -21,3 +21,11 @@ func TestASuiteOfRowsIsPreviewedSavedAndOutlined(t *testing.T) {
 	in.Get("/suites/s/outline").Has("cases", "3", "row_cases", "2", "live_tools", `["find","pay","search"]`, "warnings.0", "~q.csv: line 4")
 	in.Get("/suites/s/cases").Has("items.#.case.name", `["a","a (2)","b"]`)
 }
+
+func TestATagThatNoRowFillsInGetsAWarning(t *testing.T) {
+	t.Parallel()
+	Start(t).Do("POST /suites", `{"name": "s", "prompt": %s, "rows": {"file": "q.csv", "data": "cQox"},
+		"mocks": [{"tool": "a", "result": {"in": {"json": 1}}}, {"tool": "b", "result": {"city": "{{q}}"}}],
+		"scores": [{"name": "n", "cel": "answer.contains('{{q}}')"}]}`, Asks("{{q}}")).
+		Has("warnings.#", "2", "warnings.0", "~mocks[1] has {{q}}, which stays as it is", "warnings.1", `~read a row's cell as variables["q"]`)
+}

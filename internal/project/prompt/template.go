@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -81,15 +82,11 @@ func replaceTags(template string, replace func(tag) string) string {
 }
 
 // SoleVariable returns the name of the variable that is all of a template, or "".
-func SoleVariable(template string) (name string) {
+func SoleVariable(template string) string {
 	if template == "" || tagPattern.FindString(template) != template {
 		return ""
 	}
-	FillText(template, func(read string) string {
-		name = read
-		return ""
-	})
-	return name
+	return FirstVariable(template)
 }
 
 // FillText returns the template with each variable replaced by its value, and its escapes
@@ -122,14 +119,16 @@ func replaceStrings(text string, replace func(literal jsontext.Value) string) st
 	})
 }
 
-// hasVariables reports whether a template needs any value.
-func hasVariables(template string) (found bool) {
-	FillText(template, func(string) string {
-		found = true
+// FirstVariable returns the name of the first variable in a template, or "" if it needs no value.
+func FirstVariable(template string) (first string) {
+	FillText(template, func(name string) string {
+		first = cmp.Or(first, name)
 		return ""
 	})
-	return found
+	return first
 }
+
+func hasVariables(template string) bool { return FirstVariable(template) != "" }
 
 // secretIn returns the first reference to a secret that a template would send as text, or "".
 func secretIn(template string) (reference string) {

@@ -9,6 +9,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/project/score"
@@ -33,7 +34,11 @@ const shortenedNote = "The conversation was shortened to fit the judge's context
 // PrepareJudge prepares the run in which a score's judge reads a subject. params is as in Ask.
 func (s *Service) PrepareJudge(ctx context.Context, scope auth.Scope, definition score.Score, subject Subject, params engine.Params) (engine.Prepared, error) {
 	judge := definition.Judge
-	q := Question{Model: judge.Model, Instructions: fmt.Sprintf(judgeInstructions, judge.Question), Text: fmt.Sprintf(judgeQuestion, judge.Question)}
+	if name := prompt.FirstVariable(judge.Question); name != "" { // or the judge would answer another question than was meant
+		return engine.Prepared{}, fault.Invalid("question", `cannot have {{%s}}, as it is the same for every run; for the braces themselves, write \{{%[1]s}}`, name)
+	}
+	question := prompt.FillText(judge.Question, nil) // it has only escapes to undo
+	q := Question{Model: judge.Model, Instructions: fmt.Sprintf(judgeInstructions, question), Text: fmt.Sprintf(judgeQuestion, question)}
 	steps, isShortened, err := s.Fit(ctx, scope, q.Model, Transcript(subject.Run), q.Instructions+q.Text)
 	if err != nil {
 		return engine.Prepared{}, err

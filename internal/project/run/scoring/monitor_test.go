@@ -11,6 +11,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
@@ -237,4 +238,14 @@ func TestAFaultyMonitorIsRefused(t *testing.T) {
 		in.Send("POST /prompts", Prompt(`"name": "q"`, member)).Refused(http.StatusUnprocessableEntity, want)
 		in.Send("POST /pipelines", Pipeline(Subtask("n", "end", LLMField("a", "long_text", Prompt(member))))).Refused(http.StatusUnprocessableEntity, want)
 	}
+}
+
+func TestAJudgesQuestionIsNoTemplate(t *testing.T) {
+	t.Parallel()
+	asking := func(question string) string { return strings.Replace(byJudge, "Solved?", question, 1) }
+	m := startMonitored(t, saysYes, []string{asking(`Is no \\{{name}} left?`)})
+	m.Await(scoresOf(runOf(m.Client, "p")), "items.0.status", "scored")
+	expect.Contains(t, m.judge.Requests()[0].Last().Text, "Question: Is no {{name}} left?")
+	m.Send("POST /prompts", Prompt(`"name": "q"`, monitor(asking("Is it {{total}}?")))).
+		Refused(http.StatusUnprocessableEntity, "monitor.scores[0].judge.question: cannot have {{total}}")
 }
