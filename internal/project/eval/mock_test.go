@@ -7,6 +7,7 @@ import (
 
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
+	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
 )
 
 // obeys makes the calls that the first user's message lists, which are separated by semicolons,
@@ -176,6 +177,37 @@ func TestALiveMockKeepsToItsEndpointsRules(t *testing.T) {
 
 	in.Do("PATCH /endpoints/shop", `{"active": false}`)
 	in.Send("POST /suite-checks", `{"suite": `+suite+`}`).Refused(422, "mocks[0].live")
+}
+
+func TestToolsThatAreFoundBySearchHaveMocksToo(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, obeys)
+	shop := in.MCP("shop", mcptest.Tool{Name: "find_order"}, mcptest.Tool{Name: "cancel_order"}, mcptest.Tool{Name: "refund_order"})
+	const search = `search_tools {"query":"order"}; `
+	path, _ := check(in.Client, `{"suite": {"name": "s", "prompt": %s, "cases": [%s, %s],
+		"mocks": [{"tool": "find_order", "live": true}, {"tool": "cancel_order", "result": "cancelled"}]}}`,
+		Asks("{{q}}", `"bindings": [{"search": true, "endpoints": [{"endpoint": "shop"}]}]`),
+		caseOf(search+"find_order {}; cancel_order {}"), caseOf(search+"refund_order {}"))
+	in.Get(path+"/results").Has("items.#.passed", "[true,false]", "items.1.tries.0.divergences.0.field", "recording")
+	if calls := shop.Calls(); len(calls) != 1 || calls[0].Name != "find_order" {
+		t.Errorf("the server had the calls %+v", calls)
+	}
+}
+
+func TestASimulatedToolEndsAtTheRoundLimit(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.Provider("fake", llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn {
+		if req.ToolChoice == "none" {
+			return Says("yes")
+		}
+		return Calls("find {}")
+	})
+	side := in.Provider("side", llmtest.OpenAIChat, playsAll)
+	path, _ := check(in.Client, `{"suite": %s}`, with(suiteOf(Asks("{{q}}", Tools(Tool("find")), `"max_tool_rounds": 2`), numbered(1)), simulated))
+	runOf(in.Client, path, 0).Has("stop_reason", "round_limit")
+	wantTurns(t, side, 2)
 }
 
 func TestASuiteUsesTheSecretsOfItsCasesTools(t *testing.T) {
