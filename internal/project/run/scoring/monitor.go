@@ -31,17 +31,55 @@ func (s *Service) workOnMonitor(ctx context.Context, j engine.MonitorJob) error 
 		return s.recordVerdict(ctx, j)
 	}
 	subject, monitor, err := s.subjectOf(ctx, j)
-	if fault.Is(err, fault.KindNotFound) { // retention has removed the run
-		return nil
-	}
 	if err != nil {
-		return err
+		return unlessRemoved(err)
 	}
 	var failures []error
+	var byCode []score.Score
 	for _, definition := range monitor.Scores {
+		if definition.Code != "" {
+			byCode = append(byCode, definition)
+			continue
+		}
 		failures = append(failures, s.scoreAnswer(ctx, j, definition, subject))
 	}
+	if len(byCode) > 0 {
+		failures = append(failures, s.scoreByCode(ctx, j, byCode))
+	}
 	return errors.Join(failures...)
+}
+
+// scoreByCode stores the scores that Python gives, and leaves the queue and the interpreters to
+// users' runs. Thousands of jobs may wait for its slot, so it reads the run only once it has that.
+func (s *Service) scoreByCode(ctx context.Context, j engine.MonitorJob, definitions []score.Score) (failures error) {
+	if s.isBusy() {
+		for _, definition := range definitions {
+			failures = errors.Join(failures, s.storeValue(ctx, j, definition, score.Value{}, errBusy))
+		}
+		return failures
+	}
+	select {
+	case s.monitorSlots <- struct{}{}:
+		defer func() { <-s.monitorSlots }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	subject, _, err := s.subjectOf(ctx, j)
+	if err != nil {
+		return unlessRemoved(err)
+	}
+	for _, definition := range definitions {
+		failures = errors.Join(failures, s.scoreAnswer(ctx, j, definition, subject))
+	}
+	return failures
+}
+
+// unlessRemoved returns nil for the error of a run that retention has removed.
+func unlessRemoved(err error) error {
+	if fault.Is(err, fault.KindNotFound) {
+		return nil
+	}
+	return err
 }
 
 // subjectOf returns a job's run as it was when it answered, and the monitor that it started with.
@@ -61,31 +99,40 @@ func (s *Service) scoreAnswer(ctx context.Context, j engine.MonitorJob, definiti
 	if done, err := isScored(s.Runs.DB.Read(ctx), j, definition.Name); done || err != nil {
 		return err
 	}
-	var (
-		value   score.Value
-		judge   engine.Prepared
-		failure error
-	)
-	if definition.Judge != nil {
-		params := engine.Params{Priority: pool.Batch, Purpose: run.Purpose{SideRun: run.Judge, OfRun: j.RunID}}
-		judge, failure = s.PrepareJudge(ctx, j.Scope(), definition, subject, params)
-	} else {
-		value, failure = s.computeSparingly(ctx, j, definition, subject)
+	if definition.Judge == nil {
+		value, failure := s.Compute(ctx, j.Scope(), definition, subject)
+		return s.storeValue(ctx, j, definition, value, failure)
 	}
+	params := engine.Params{Priority: pool.Batch, Purpose: run.Purpose{SideRun: run.Judge, OfRun: j.RunID}}
+	judge, failure := s.PrepareJudge(ctx, j.Scope(), definition, subject, params)
+	if failure != nil {
+		return s.storeValue(ctx, j, definition, score.Value{}, failure)
+	}
+	return s.writeUnlessScored(ctx, j, definition.Name, func(tx *db.Tx) error {
+		return s.startJudge(tx, j, pendingScore(definition), judge)
+	})
+}
+
+// storeValue stores a score's value, or the failure that says why it has none. It returns a
+// failure that is the server's own.
+func (s *Service) storeValue(ctx context.Context, j engine.MonitorJob, definition score.Score, value score.Value, failure error) error {
 	if err := ownError(ctx, failure); err != nil {
 		return err
 	}
-	return s.Runs.DB.Write(ctx, db.RunLock(j.RunID), func(tx *db.Tx) error {
-		if done, err := isScored(tx.Reader, j, definition.Name); done || err != nil {
-			return err
-		}
-		result := pendingScore(definition)
-		if definition.Judge != nil && failure == nil {
-			return s.startJudge(tx, j, result, judge)
-		}
-		result.settle(value, failure)
+	result := pendingScore(definition)
+	result.settle(value, failure)
+	return s.writeUnlessScored(ctx, j, definition.Name, func(tx *db.Tx) error {
 		_, err := put(tx, j.Scope(), j.RunID, &result, j.Seq)
 		return err
+	})
+}
+
+func (s *Service) writeUnlessScored(ctx context.Context, j engine.MonitorJob, name string, write func(*db.Tx) error) error {
+	return s.Runs.DB.Write(ctx, db.RunLock(j.RunID), func(tx *db.Tx) error {
+		if done, err := isScored(tx.Reader, j, name); done || err != nil {
+			return err
+		}
+		return write(tx)
 	})
 }
 
@@ -106,22 +153,6 @@ func isScored(r db.Reader, j engine.MonitorJob, name string) (bool, error) {
 // isBusy reports whether monitors must add no more slow work. They count toward the limit on
 // unfinished batch runs, so they leave half of that to users.
 func (s *Service) isBusy() bool { return s.Runs.Jobs.Backlog(pool.Batch) > s.Runs.MaxQueued/2 }
-
-// computeSparingly is Compute, but leaves the queue and the interpreters to users' runs.
-func (s *Service) computeSparingly(ctx context.Context, j engine.MonitorJob, definition score.Score, subject Subject) (score.Value, error) {
-	if definition.Code != "" {
-		if s.isBusy() {
-			return score.Value{}, errBusy
-		}
-		select {
-		case s.monitorSlots <- struct{}{}:
-			defer func() { <-s.monitorSlots }()
-		case <-ctx.Done():
-			return score.Value{}, ctx.Err()
-		}
-	}
-	return s.Compute(ctx, j.Scope(), definition, subject)
-}
 
 // startJudge stores a judge's run with its pending score, or else why there is no room for it.
 func (s *Service) startJudge(tx *db.Tx, j engine.MonitorJob, result RunScore, judge engine.Prepared) error {

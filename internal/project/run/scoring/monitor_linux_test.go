@@ -23,3 +23,13 @@ func TestAMonitorRunsPython(t *testing.T) {
 		Has("items.0.error", "~ZeroDivisionError", "items.1.reason", "None")
 	m.Send("POST /prompts", Prompt(`"name": "p"`, monitor(byCode("n", "return (")))).Refused(http.StatusUnprocessableEntity, "monitor.scores[0].code")
 }
+
+func TestSlowPythonKeepsNoOtherScoreWaiting(t *testing.T) {
+	t.Parallel()
+	runcodetest.Local(t, local.Options{})
+	const endless = `{"name": "slow", "code": "import time\ndef score(run, case): time.sleep(3600)"}`
+	m := startMonitored(t, saysYes, []string{endless, byCEL, byJudge}, func(o *app.Options) { o.Python = runcodetest.Python(t) })
+	for range 2 { // the second waits for the slot
+		m.Await(scoresOf(runOf(m.Client, "p")), "items.#.[name,value]", `[["length",2],["solved",1]]`)
+	}
+}
