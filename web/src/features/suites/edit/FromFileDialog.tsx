@@ -11,6 +11,7 @@ import { Input } from "@/components/Input";
 import { Notice } from "@/components/Notice";
 import { Select } from "@/components/Select";
 import { useFields } from "@/components/useFields";
+import { unlessEmpty } from "@/domain/prompts/document";
 import { promptsQuery } from "@/domain/prompts/queries";
 import { CharsetChoice } from "@/domain/rows/CharsetChoice";
 import { FilePicker } from "@/domain/rows/FilePicker";
@@ -18,8 +19,9 @@ import { Notes } from "@/domain/rows/Notes";
 import { saveSuite } from "@/domain/suites/queries";
 import styles from "@/domain/suites/Suites.module.css";
 import { useProject } from "@/session/access";
-import { columnVariables, matches, type Reading, rowsOf } from "./fromFile";
+import { columnVariables, matches, type Reading, rowsOf, simulatedTools } from "./fromFile";
 import { readRowsFile } from "./rowsFile";
+import { ToolResults } from "./ToolResults";
 
 const asItComes: Reading = { columns: {}, expected: "", match: "contains", tag: "" };
 
@@ -30,6 +32,7 @@ export function FromFileDialog({ onClose }: { onClose: () => void }) {
   const { data: prompts = [] } = useQuery(promptsQuery(project));
   const [fields, bind] = useFields({ name: "", prompt: "" });
   const [reading, setReading] = useState(asItComes);
+  const [simulates, setSimulates] = useState(true);
   function change(changes: Partial<Reading>, from = reading) {
     save.reset(); // its fault was of the choices before
     setReading({ ...from, ...changes });
@@ -75,7 +78,8 @@ export function FromFileDialog({ onClose }: { onClose: () => void }) {
         data: source.data,
         ...rowsOf({ ...reading, columns: chosen }, mapping, variables),
       };
-      const suite = { name: fields.name.trim() || suggested, prompt: prompt.name, rows };
+      const mocks = simulates ? unlessEmpty(simulatedTools(prompt.document)) : undefined;
+      const suite = { name: fields.name.trim() || suggested, prompt: prompt.name, mocks, rows };
       return saveSuite(project, suite, 0).catch((error) => {
         throw error instanceof Problem && error.field.startsWith("rows") ? new Error(error.faults[0]?.message) : error;
       });
@@ -160,6 +164,7 @@ export function FromFileDialog({ onClose }: { onClose: () => void }) {
               />
             </Field>
           </FieldRow>
+          {prompt && <ToolResults prompt={prompt.document} simulates={simulates} onSimulates={setSimulates} />}
           <Notes notes={found.notes} />
         </>
       )}

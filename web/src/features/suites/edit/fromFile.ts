@@ -2,6 +2,7 @@ import type { Schemas } from "@/api/client";
 import { type PromptDocument, unlessBlank, variablesOf } from "@/domain/prompts/document";
 import { pathOf } from "@/domain/prompts/template";
 import type { Charset } from "@/domain/rows/charsets";
+import { toolName } from "@/domain/tools/toolForm";
 
 export const matches = [
   { value: "contains", label: "Contain it" },
@@ -56,4 +57,9 @@ export function rowsOf(
     tags: tag ? [tag] : undefined,
     expect: expected ? { answer } : undefined,
   };
+}
+
+/** Returns a mock for each of a prompt's own tools, by which the prompt's model makes up its results. */
+export function simulatedTools({ model, tools = [] }: PromptDocument): Schemas["SuiteMock"][] {
+  return tools.map((tool) => ({ tool: toolName(tool), simulate: { model } }));
 }
