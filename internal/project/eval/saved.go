@@ -38,17 +38,21 @@ type storedSuite = versions.Version[Suite, outline]
 // A Summary is a version of a saved suite, without its document.
 type Summary struct {
 	versions.Info
-	Prompt    string         `json:"prompt" doc:"The name of the baseline's saved prompt. It is empty if the suite holds a prompt of its own."`
-	Cases     int            `json:"cases" doc:"With those of its rows."`
-	Tags      map[string]int `json:"tags,omitempty" doc:"How many cases have each."`
-	RowCases  int            `json:"row_cases,omitzero" doc:"Those of its cases that are made from rows."`
-	LiveTools []string       `json:"live_tools,omitzero" doc:"Those whose calls a mock of the suite, or of one of its cases, really sends."`
-	UpdatedAt time.Time      `json:"updated_at" doc:"When this version was saved."`
+	Prompt     string         `json:"prompt" doc:"The name of the baseline's saved prompt. It is empty if the suite holds a prompt of its own."`
+	Cases      int            `json:"cases" doc:"With those of its rows."`
+	Tags       map[string]int `json:"tags,omitempty" doc:"How many cases have each."`
+	RowCases   int            `json:"row_cases,omitzero" doc:"Those of its cases that are made from rows."`
+	LiveTools  []string       `json:"live_tools,omitzero" doc:"Those whose calls a mock of the suite, or of one of its cases, really sends."`
+	SideModels []string       `json:"side_models,omitzero" doc:"Those of its judges, simulators and simulated users."`
+	UpdatedAt  time.Time      `json:"updated_at" doc:"When this version was saved."`
 }
 
 func newSummary(v storedSuite) Summary {
 	o := v.Derived
-	return Summary{Info: v.Info, Prompt: o.Prompt, Cases: o.Cases, Tags: o.Tags, RowCases: o.RowCases, LiveTools: o.LiveTools, UpdatedAt: v.SavedAt}
+	return Summary{
+		Info: v.Info, Prompt: o.Prompt, Cases: o.Cases, Tags: o.Tags, RowCases: o.RowCases,
+		LiveTools: o.LiveTools, SideModels: o.SideModels, UpdatedAt: v.SavedAt,
+	}
 }
 
 // Saved is a version of a project's suite.

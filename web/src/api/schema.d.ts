@@ -6424,6 +6424,8 @@ export interface components {
              * @description Those of its cases that are made from rows.
              */
             row_cases?: number;
+            /** @description Those of its judges, simulators and simulated users. */
+            side_models?: string[];
             /** @description How many cases have each. */
             tags?: {
                 [key: string]: number;
@@ -6515,6 +6517,8 @@ export interface components {
              * @description Those of its cases that are made from rows.
              */
             row_cases?: number;
+            /** @description Those of its judges, simulators and simulated users. */
+            side_models?: string[];
             /** @description How many cases have each. */
             tags?: {
                 [key: string]: number;

@@ -84,6 +84,7 @@ export function RunDialog({ saved, suite = saved.name, onClose }: Props) {
     const named = variant.model || model || saved.document.model;
     return named ? { model: named } : variant.prompt || prompt || ownPrompt || {};
   });
+  const sideModels = (saved.side_models ?? []).map((model) => ({ model }));
   const start = useMutation({
     mutationFn: async () => {
       const { name: _, ...bounds } = readSettings(limits);
@@ -157,7 +158,7 @@ export function RunDialog({ saved, suite = saved.name, onClose }: Props) {
         <FieldRow>
           <BudgetFields bind={bindLimit} />
         </FieldRow>
-        {hasDollarBudget(limits) && <BudgetPrices prompts={priced} />}
+        {hasDollarBudget(limits) && <BudgetPrices prompts={[...priced, ...sideModels]} />}
         <FieldRow>
           <TrialField kind={checkKind} bind={bindLimit} />
         </FieldRow>
