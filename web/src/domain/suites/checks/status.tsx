@@ -3,37 +3,31 @@ import type { ReactNode } from "react";
 import { StatusBadge, type StatusLook } from "@/components/Badge";
 import { runStatuses } from "@/domain/runs/status";
 import type { Check, Comparison, Try } from "./queries";
-
-const looks = {
-  ...runStatuses,
-  passed: { label: "Passed", tone: "success" },
-  paused: { label: "Paused", tone: "warning" },
-} as const;
-
-/** An error says nothing of the prompt, so it never has the colour of a failure. */
-const failures: Record<NonNullable<Check["failed_by"]>, StatusLook> = {
-  cases: { label: "Failed", tone: "danger" },
-  worse: { label: "Worse", tone: "danger" },
-  errors: { label: "Errors", tone: "warning" },
-};
-
-/** Where a check stands. One that has failed says by what: its baseline's cases, a worse variant, or only errors. */
-export function CheckBadge({ check }: { check: Pick<Check, "status"> & Partial<Check> }) {
-  const { status, paused_by, failed_by = "cases" } = check;
-  return <StatusBadge {...(status === "failed" ? failures[failed_by] : looks[paused_by ? "paused" : status])} />;
-}
+import { type Standing, standingOf } from "./standing";
 
 export const caseStatuses: Record<Try["status"], StatusLook> = {
-  passed: looks.passed,
-  failed: failures.cases,
-  error: { label: "Error", tone: "warning" },
+  passed: { label: "Passed", tone: "success" },
+  failed: { label: "Failed", tone: "danger" },
+  error: { label: "Error", tone: "warning" }, // it says nothing of the prompt, so it has not the colour of a failure
 };
 
 export const verdicts: Record<Comparison["verdict"], StatusLook> = {
   better: { label: "Better", tone: "success" },
-  worse: failures.worse,
+  worse: { label: "Worse", tone: "danger" },
   unclear: { label: "Unclear", tone: "neutral" },
 };
+
+const standings: Record<Standing, StatusLook> = {
+  ...runStatuses,
+  ...caseStatuses,
+  ...verdicts,
+  errors: { ...caseStatuses.error, label: "Errors" },
+  paused: { label: "Paused", tone: "warning" },
+};
+
+export function CheckBadge({ check }: { check: Check }) {
+  return <StatusBadge {...standings[standingOf(check)]} />;
+}
 
 /** How a variant stands against its baseline. */
 export function VerdictBadge({ verdict }: Pick<Comparison, "verdict">) {
