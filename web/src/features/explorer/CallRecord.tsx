@@ -2,16 +2,24 @@ import { Scissors } from "lucide-react";
 import { Badge, StatusBadge } from "@/components/Badge";
 import { CallCard } from "@/domain/runs/CallCard";
 import { callFacts } from "@/domain/runs/format";
-import { callStatuses } from "@/domain/runs/status";
+import { callLook } from "@/domain/runs/status";
 import { type Call, isFinal } from "@/domain/runs/transcript";
 import { ToolOutput } from "@/domain/tools/ToolOutput";
 import styles from "./Explorer.module.css";
 
+/** A call, with the batch of its run if it comes from a list. */
+type Props = { call: Call & { batch_id?: string } };
+
+/** A list does not say which runs were served, but a run in a batch never is. */
+export function CallBadge({ call }: Props) {
+  return <StatusBadge {...callLook(call, !call.batch_id)} />;
+}
+
 /** A tool call with what came of it. */
-export function CallRecord({ call }: { call: Call }) {
+export function CallRecord({ call }: Props) {
   const failed = call.status !== "ok";
   return (
-    <CallCard call={call} badge={<StatusBadge {...callStatuses[call.status]} />} facts={callFacts(call)}>
+    <CallCard call={call} badge={<CallBadge call={call} />} facts={callFacts(call)}>
       {(isFinal(call) || call.error) && (
         <div className={styles.outcome} data-failed={failed || undefined}>
           <p>

@@ -12,6 +12,8 @@ import type { ListedCall } from "../queries";
 
 type Props = { filter: CallFilter; calls: ListedCall[]; onFilter: (filter: CallFilter) => void; children: ReactNode };
 
+const statusOptions = optionsOf({ ...callStatuses, handed_over: { label: "Handed over, or only checked" } });
+
 export function CallFilters({ filter, calls, onFilter, children }: Props) {
   const { data: endpoints = [] } = useQuery(endpointsQuery);
   const names = [...endpoints.map(({ name }) => name), ...calls.map(({ endpoint }) => endpoint)];
@@ -39,7 +41,7 @@ export function CallFilters({ filter, calls, onFilter, children }: Props) {
         filter={filter}
         choices={[
           { key: "endpoint", label: "Endpoint", any: "Any endpoint", options: nameOptions(names) },
-          { key: "status", label: "Status", any: "Any status", options: optionsOf(callStatuses) },
+          { key: "status", label: "Status", any: "Any status", options: statusOptions },
           { key: "within", label: "Started", any: "Any time", options: periods },
           filter.run !== undefined && { key: "run", label: "Run", any: "Any run", options: [] },
         ]}

@@ -2,7 +2,6 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
 import { RefreshCw, SquareFunction } from "lucide-react";
 import { useMemo, useState } from "react";
-import { StatusBadge } from "@/components/Badge";
 import { Button, buttonClass, IconButton } from "@/components/Button";
 import { NoMatch } from "@/components/filters/NoMatch";
 import { count, duration } from "@/components/format";
@@ -14,9 +13,8 @@ import { TableSummary } from "@/components/paged/TableSummary";
 import { Empty, NotLoaded } from "@/components/States";
 import { Time } from "@/components/Time";
 import { TaskLink } from "@/domain/pipelines/TaskLink";
-import { callStatuses } from "@/domain/runs/status";
 import { useProject } from "@/session/access";
-import { CallRecord, TruncatedBadge } from "../CallRecord";
+import { CallBadge, CallRecord, TruncatedBadge } from "../CallRecord";
 import { type CallFilter, isNarrowed } from "../filters";
 import { callsQuery, type ListedCall } from "../queries";
 import { CallFilters } from "./CallFilters";
@@ -94,7 +92,7 @@ function callColumns(onOpen: (call: ListedCall) => void): PagedColumn<ListedCall
         </>
       ),
     },
-    { header: "Status", width: 130, cell: (call) => <StatusBadge {...callStatuses[call.status]} /> },
+    { header: "Status", width: 150, cell: (call) => <CallBadge call={call} /> },
     { header: "Arguments", width: 140, grow: true, cell: (call) => <code>{cellText(call.arguments)}</code> },
     {
       header: "Result or error",
