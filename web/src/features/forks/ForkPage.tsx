@@ -153,7 +153,12 @@ function Workbench({ origin, summary, entries, checked, turnAtFault }: Workbench
       </PageHeader>
       <div className={workbench.workbench}>
         <section aria-label="Editor" className={workbench.editor}>
-          <PromptEditor value={prompt} onEdit={draft.editPrompt} error={refusal?.of === prompt ? refusal.error : null}>
+          <PromptEditor
+            hidesMonitor
+            value={prompt}
+            onEdit={draft.editPrompt}
+            error={refusal?.of === prompt ? refusal.error : null}
+          >
             <KeptResults kept={kept} results={results} onResult={draft.setResult} />
           </PromptEditor>
         </section>

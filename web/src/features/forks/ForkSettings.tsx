@@ -36,7 +36,7 @@ export function ForkSettings({ points, turn, onTurn, tools, onTools }: Props) {
       {tools === "live" ? (
         <Notice tone="warning">New calls reach their backends. Writes will be sent, even those sent before.</Notice>
       ) : (
-        <p className={styles.aside}>No backend is called. A new call waits for your answer.</p>
+        <p className={styles.aside}>No backend is called. A call that has no result yet waits for your answer.</p>
       )}
     </>
   );

@@ -16,12 +16,14 @@ type Props = {
   /** A refusal of the value, which is shown at the field that it names. */
   error?: Error | null;
   readOnly?: boolean;
+  /** Hides the monitor, which stays in the value. */
+  hidesMonitor?: boolean;
   /** Sections that come before its own. */
   children?: ReactNode;
 };
 
 /** Edits a prompt document. It neither saves nor runs it. */
-export function PromptEditor({ value, onEdit, error, readOnly = false, children }: Props) {
+export function PromptEditor({ value, onEdit, error, readOnly = false, hidesMonitor, children }: Props) {
   const { messages, ...setup } = value;
   const editing = useMemo(() => {
     const set = (change: Partial<PromptDocument>) => onEdit((document) => ({ ...document, ...change }));
@@ -39,7 +41,7 @@ export function PromptEditor({ value, onEdit, error, readOnly = false, children 
         <ToolsSection {...setup} />
         <BindingsSection model={setup.model} tools={setup.tools} bindings={setup.bindings} />
         <MessagesSection messages={messages} tools={setup.tools} />
-        <MonitorSection model={setup.model} monitor={setup.monitor} />
+        {!hidesMonitor && <MonitorSection model={setup.model} monitor={setup.monitor} />}
       </Form>
     </EditingContext>
   );
