@@ -14,13 +14,19 @@ const pauses: Record<AnyBatch["paused_by"], Tone> = {
   failures: "danger",
 };
 
+type Props = {
+  batch: AnyBatch;
+  kind: BatchKind;
+  /** Leaves out the speed and the time left. */
+  isOver?: boolean;
+};
+
 /** What a batch has spent and how fast it goes, with the reason if it is paused or held back. */
-export function Spending({ batch, kind }: { batch: AnyBatch; kind: BatchKind }) {
+export function Spending({ batch, kind, isOver }: Props) {
   const figures = {
     Spent: dollarsSpent(batch),
     Tokens: tokensSpent(batch),
-    Rate: rate(batch),
-    "Time left": timeLeft(batch),
+    ...(isOver ? {} : { Speed: rate(batch), "Time left": timeLeft(batch) }),
   };
   return (
     <>

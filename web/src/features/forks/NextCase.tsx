@@ -11,8 +11,11 @@ import type { CheckedCase } from "./useCheckedCase";
 export function NextCase({ after: { check, variant, result, search } }: { after: CheckedCase }) {
   const { change, position } = result;
   const query = firstResultQuery(useProject(), check.id, { variant, change, from: position + 1 });
-  const { data: next } = useQuery({ ...query, enabled: change !== undefined });
-  const pair = change && next && triesToCompare(next);
+  // To look for a case that is not there, the server would read all the check's tries.
+  const against = check.variants.find(({ name }) => name === variant)?.against_baseline;
+  const hasOthers = change !== undefined && (against?.[change] ?? 0) > 1;
+  const { data: next } = useQuery({ ...query, enabled: hasOthers });
+  const pair = hasOthers && next && triesToCompare(next);
   return (
     pair && (
       <Link

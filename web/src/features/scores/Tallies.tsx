@@ -1,6 +1,7 @@
 import { count } from "@/components/format";
 import { type Column, Table } from "@/components/Table";
-import { roughly, sources } from "@/domain/runs/scores/format";
+import { sources } from "@/domain/runs/scores/format";
+import { formatScore, formatScoreInterval } from "@/domain/suites/checks/figures";
 import type { Summary, Tally } from "./queries";
 import styles from "./Scores.module.css";
 
@@ -23,7 +24,7 @@ export function Tallies({ summary: { name, sources: overall, versions = [] } }: 
       header: "Mean",
       width: 84,
       align: "end",
-      cell: ({ mean }) => <strong>{mean === null ? "None" : roughly(mean)}</strong>,
+      cell: ({ mean }) => <strong>{mean === null ? "None" : formatScore(mean)}</strong>,
     },
     {
       header: "95% interval",
@@ -46,7 +47,7 @@ export function Tallies({ summary: { name, sources: overall, versions = [] } }: 
 
 function intervalOf({ interval, tries }: Tally): string {
   if (interval) {
-    return interval.map(roughly).join(" to ");
+    return formatScoreInterval(interval);
   }
   return tries > 0 ? "See the checks" : "Too few runs";
 }

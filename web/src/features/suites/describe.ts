@@ -83,17 +83,12 @@ export function describeTested(check: Check): string {
 
 /** Is describeResult for a list, where nothing else says that a comparison is of only some of the cases. */
 export function describeOutcome(check: Check): string {
-  if (check.variants.length === 1) {
-    return describeResult(check);
-  }
-  if (!check.variants.some(({ against_baseline }) => against_baseline?.cases)) {
-    return check.status === "running" ? "Nothing is compared yet" : "Nothing was compared";
-  }
+  const hasVerdicts = check.variants.some(({ against_baseline }) => against_baseline?.cases);
   const caveats: Partial<Record<Check["status"], string>> = {
     running: ", so far",
     cancelled: ", on the cases that ran",
   };
-  return describeResult(check) + (caveats[check.status] ?? "");
+  return describeResult(check) + ((hasVerdicts && caveats[check.status]) || "");
 }
 
 /** Gives each variant's rate, since a comparison of few cases may be unclear however far apart they are. */

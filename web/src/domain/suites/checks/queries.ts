@@ -53,8 +53,11 @@ export type ResultFilter = Omit<
   "project" | "cursor"
 >;
 
-/** Follows a check's judged cases, and fetches them once more whenever it comes to a stop. */
-export function useResults(check: Check, filter: ResultFilter) {
+/**
+ * Follows a check's judged cases, and fetches them once more whenever it comes to a stop. It does not look for more
+ * while it has the `expected` number.
+ */
+export function useResults(check: Check, filter: ResultFilter, expected?: number) {
   const project = useProject();
   const path = { id: check.id };
   return useInfiniteQuery({
@@ -65,8 +68,11 @@ export function useResults(check: Check, filter: ResultFilter) {
     // The cases of another filter must not stand in, as they would be shown under the wrong heading.
     placeholderData: (last, query) => (hashKey([query?.queryKey[3]]) === hashKey([filter]) ? last : undefined),
     // A list that is not full makes the server read all tries, so that of a large check is asked for less often.
-    refetchInterval: ({ state }) =>
-      check.busy && !state.data?.pages.at(-1)?.next_cursor && pollInterval * Math.max(2, check.total / 10_000),
+    refetchInterval({ state }) {
+      const pages = state.data?.pages ?? [];
+      const mayChange = !pages.at(-1)?.next_cursor && pages.flatMap(({ items }) => items).length !== expected;
+      return check.busy && mayChange && pollInterval * Math.max(2, check.total / 10_000);
+    },
   });
 }
 

@@ -148,7 +148,7 @@ function Verdict({ comparison, against, cases }: { comparison: Comparison; again
 /** With `onlyLost`, it passes over the cases that the check's baseline has done no better on. */
 function FirstFailure({ check, variant, onlyLost }: Evidence & { onlyLost: boolean }) {
   const which = onlyLost ? ({ change: "lost" } as const) : ({ status: "failed" } as const);
-  const [result] = useResults(check, { variant: variant.name, ...which, limit: 1 }).data?.pages[0]?.items ?? [];
+  const [result] = useResults(check, { variant: variant.name, ...which, limit: 1 }, 1).data?.pages[0]?.items ?? [];
   const failed = result?.tries.find(({ status }) => status === "failed");
   return (
     failed && (

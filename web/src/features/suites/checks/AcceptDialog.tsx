@@ -38,11 +38,7 @@ export function AcceptDialog({ check, onClose }: { check: Check; onClose: () => 
   });
   const update = query.data;
   return (
-    <Dialog
-      title="Accept new behaviour"
-      description={`${check.variants.length > 1 ? `This is about the baseline, ${check.variants[0]?.name}. ` : ""}Each failed case comes to expect the calls, rounds, ending and exact answer of its first failed try. Your other expectations stay.${check.tools === "live" ? " All results are recorded afresh." : ""}`}
-      onClose={onClose}
-    >
+    <Dialog title="Accept new behaviour" description={describeAccepting(check)} onClose={onClose}>
       <DialogBody>
         <Loaded query={query}>{(update) => <Outcome update={update} tools={check.tools} />}</Loaded>
         {accept.error && (
@@ -68,7 +64,20 @@ export function AcceptDialog({ check, onClose }: { check: Check; onClose: () => 
   );
 }
 
+function describeAccepting({ variants, tools }: Check): string {
+  const sentences = [
+    variants.length > 1 && "Only the baseline's tries count.",
+    "Each failed case comes to expect the calls, rounds, ending and exact answer of its first failed try.",
+    "Your other expectations stay.",
+    tools === "live" && "All results are recorded afresh.",
+  ];
+  return sentences.filter(Boolean).join(" ");
+}
+
 function Outcome({ update: { document, changed, still_failing }, tools }: { update: Update; tools: Check["tools"] }) {
+  // The cases of rows come after the written ones, and are not in the document.
+  const failing = still_failing.filter((position) => position <= (document.cases?.length ?? 0));
+  const failingRows = still_failing.length - failing.length;
   const named = (positions: number[]) => (
     <ul className={styles.names}>
       {positions.slice(0, maxNamed).map((position) => (
@@ -82,9 +91,14 @@ function Outcome({ update: { document, changed, still_failing }, tools }: { upda
       <Notice title={`${changed.length > 0 ? count(changed.length, "case") : "No case"} will change`}>
         {changed.length > 0 && named(changed)}
       </Notice>
-      {still_failing.length > 0 && (
-        <Notice tone="warning" title={`${count(still_failing.length, "case")} will still fail`}>
-          {named(still_failing)}
+      {failingRows > 0 && (
+        <Notice tone="warning" title={`${count(failingRows, "case")} from ${document.rows?.file} will still fail`}>
+          A case from a row is never changed here. Edit the suite, or its file.
+        </Notice>
+      )}
+      {failing.length > 0 && (
+        <Notice tone="warning" title={`${count(failing.length, "case")} will still fail`}>
+          {named(failing)}
           Such a run did not complete, or breaks an expectation that only you can change.
           {tools === "recorded" &&
             " For a new call, add its result to the suite, or run with live tools and accept that."}

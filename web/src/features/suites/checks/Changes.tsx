@@ -58,7 +58,7 @@ function Side(props: SideProps) {
 }
 
 function ChangedCases({ check, variant, change }: SideProps) {
-  const query = useResults(check, { variant: variant.name, change, limit: pageSize });
+  const query = useResults(check, { variant: variant.name, change, limit: pageSize }, views[change].size(variant));
   return (
     <>
       <Loaded query={query}>

@@ -1,6 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link, useParams } from "@tanstack/react-router";
-import { useEffect } from "react";
 import { PageBody, PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { checkQuery } from "@/domain/suites/checks/queries";
@@ -13,6 +12,7 @@ import { Results } from "./Results";
 import { Scores } from "./Scores";
 import { Substitutions } from "./Substitutions";
 import { Tags } from "./Tags";
+import { useOpeningScroll } from "./useOpeningScroll";
 import { Variants } from "./Variants";
 
 /** A check's answer, and then the evidence for it. A part that a check has nothing for is left out. */
@@ -21,13 +21,7 @@ export function CheckPage() {
   const { project, canEdit } = useAccess();
   const query = useQuery(checkQuery(project, id));
   const check = query.data;
-  // The router looks for the part that a URL names before the check has come.
-  const isLoaded = check !== undefined;
-  useEffect(() => {
-    if (isLoaded) {
-      document.getElementById(location.hash.slice(1))?.scrollIntoView();
-    }
-  }, [isLoaded]);
+  useOpeningScroll(check !== undefined);
   const parent =
     check?.suite_version === 0 ? (
       <Link to="/suites">Suites</Link>

@@ -33,7 +33,8 @@ export function ErrorNotice({ check }: { check: Check }) {
 }
 
 function FirstError({ check, variant }: { check: Check; variant: Variant }) {
-  const [first] = useResults(check, { variant: variant.name, status: "error", limit: 1 }).data?.pages[0]?.items ?? [];
+  const [first] =
+    useResults(check, { variant: variant.name, status: "error", limit: 1 }, 1).data?.pages[0]?.items ?? [];
   const message = first?.tries.find(({ status }) => status === "error")?.divergences[0]?.message;
   return (
     <p>

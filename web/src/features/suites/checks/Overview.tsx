@@ -29,7 +29,7 @@ export function Overview({ check }: { check: Check }) {
       {isComparison && <Plot variants={check.variants} />}
       {check.counts.failed > 0 && <ErrorNotice check={check} />}
       <Setup check={check} />
-      <Spending batch={check} kind={checkKind} />
+      <Spending batch={check} kind={checkKind} isOver={hasEnded(check)} />
       <Warnings warnings={check.warnings} />
     </section>
   );
@@ -61,11 +61,11 @@ function Conclusion({ check }: { check: Check }) {
       )}
       {others.length > 0 && check.failed_by === "cases" && (
         <p className="muted">
-          The check has failed because its baseline, {baseline?.name}, has{" "}
+          The baseline has{" "}
           <PartLink to="cases" choices={{ show: "failed" }}>
             failed {count(check.failed_cases, "case")}
           </PartLink>
-          .
+          , so in CI this check would fail whatever the verdict.
         </p>
       )}
     </div>
@@ -90,7 +90,8 @@ function Setup({ check }: { check: Check }) {
   return (
     <>
       <p className={styles.setup}>
-        {suite_version === 0 ? `The file of ${suite}` : `Version ${suite_version} of ${suite}`}. {ran}
+        {suite_version === 0 ? `The suite ${suite}, from a file` : `The suite ${suite}, version ${suite_version}`}:{" "}
+        {ran}
         {until === "first_calls"
           ? ". A try ends at the model's first turn, whose calls are checked and not made. "
           : `, with ${tools} tools. `}

@@ -74,7 +74,8 @@ export function Results({ check }: { check: Check }) {
 }
 
 function List({ check, variant, view, tag }: { check: Check; variant: Variant; view: CaseView; tag?: string }) {
-  const query = useResults(check, { variant: variant.name, ...views[view].filter, tag, limit: pageSize });
+  const { filter, size } = views[view];
+  const query = useResults(check, { variant: variant.name, ...filter, tag, limit: pageSize }, size(variant));
   return (
     <>
       <Loaded query={query}>

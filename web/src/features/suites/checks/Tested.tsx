@@ -1,12 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
-import { asText } from "@/api/json";
 import { hasStatus } from "@/api/problem";
 import { promptQuery } from "@/domain/prompts/queries";
 import { DemoBadge } from "@/domain/runs/status";
 import { promptOf } from "@/domain/suites/checks/format";
 import type { Variant } from "@/domain/suites/checks/queries";
 import { useAccess, useProject } from "@/session/access";
+import { describeSettings } from "../describe";
 import styles from "./Check.module.css";
 
 type Props = { variant: Variant; baseline?: Variant };
@@ -14,10 +14,8 @@ type Props = { variant: Variant; baseline?: Variant };
 /** The prompt, the model and the settings that a variant ran. */
 export function Tested({ variant, baseline }: Props) {
   const { admin } = useAccess();
-  const { model, settings = {} } = variant;
-  const changed = Object.entries(settings)
-    .map(([name, value]) => `${name}: ${asText(value)}`)
-    .join(", ");
+  const { model, settings } = variant;
+  const changed = describeSettings(settings);
   return (
     <>
       <div>

@@ -1,10 +1,9 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
+import { sideRuns } from "@/domain/runs/status";
 import { formatScore } from "@/domain/suites/checks/figures";
 import type { Try } from "@/domain/suites/checks/queries";
 import styles from "./Check.module.css";
-
-const roles = { judge: "Judge", simulator: "Simulator", user: "Simulated user" };
 
 /** The links to a try's run and to its side runs, and its scores with their reasons. */
 export function TryRuns({ of, isOnly }: { of: Try; isOnly: boolean }) {
@@ -23,7 +22,7 @@ export function TryRuns({ of, isOnly }: { of: Try; isOnly: boolean }) {
           const alike = others.filter(({ role }) => role === side.role);
           return (
             <RunLink key={side.run_id} id={side.run_id}>
-              {roles[side.role]} {alike.length > 1 && alike.indexOf(side) + 1}
+              {sideRuns[side.role].label} {alike.length > 1 && alike.indexOf(side) + 1}
             </RunLink>
           );
         })}
@@ -34,7 +33,7 @@ export function TryRuns({ of, isOnly }: { of: Try; isOnly: boolean }) {
             {name}: {formatScore(value)}
           </strong>{" "}
           {reason && `· ${reason} `}
-          {judge && <RunLink id={judge}>{roles.judge}</RunLink>}
+          {judge && <RunLink id={judge}>{sideRuns.judge.label}</RunLink>}
         </p>
       ))}
     </div>

@@ -7,7 +7,7 @@ type Props = { label: string; variants: Variant[]; value: string; onValue: (name
 export function VariantSelect({ label, variants, ...rest }: Props) {
   const options = variants.map(({ name, against_baseline }) => ({
     value: name,
-    label: against_baseline ? name : `${name} (baseline)`,
+    label: against_baseline || name === "baseline" ? name : `${name} (baseline)`,
   }));
   return <Select aria-label={label} options={options} className={styles.select} {...rest} />;
 }

@@ -87,6 +87,9 @@ function Verdict({ name, against_baseline: against }: Variant) {
   if (!against) {
     return <span className="muted">Baseline</span>;
   }
+  if (against.cases === 0) {
+    return unknown;
+  }
   const changes = (
     <PartLink to="changes" choices={{ compared: name }}>
       {against.lost.toLocaleString("en")} lost, {against.gained.toLocaleString("en")} gained
