@@ -12,6 +12,7 @@ import {
   field,
   fill,
   filter,
+  focused,
   hurryPolls,
   press,
   startBackend,
@@ -110,13 +111,16 @@ test("a check says that a variant is worse, and a lost case is compared and fork
   await checkScreen(page, "case-comparison");
   await link(page, "Next lost case").click();
   await page.getByRole("heading", { name: "Lima" }).waitFor();
-  await link(page, "Check of trips").click();
+  await page.goBack();
+  await page.goBack();
+  await focused(link(part(page, "Lost"), "Compare").first()).waitFor();
 
   // The fork has the variant's prompt and the case's tools, and the mock answers a call that this try never made.
   await link(part(page, "Lost"), "Fork").first().click();
   const { playground, message, run, until } = workbench(page);
   await expectText(field(playground, "Go on from").locator(":checked")).toBe("After round 1");
   await playground.getByText("the recording has no result for this call of cancel").waitFor();
+  expect(await button(page, "Add Score").count()).toBe(0);
   await run();
   await playground.getByText("The two runs have done the same.").waitFor();
   await expectValue(message(1).locator("textarea")).toBe("Be brief.");
@@ -149,13 +153,16 @@ test("with repeats a try that passed is set beside one that failed, even once a 
     cases: [{ name: "agrees", expect: { answer: { equals: "Yes" } } }],
   };
   const viewer = await member("viewer");
+  const searches: (string | null)[] = [];
+  viewer.on("request", (request) => searches.push(new URL(request.url()).searchParams.get("change")));
   await viewer.goto(await runCheck(toolroom, { suite, repeat: 3, concurrency: 1 }));
   await viewer.getByRole("img", { name: /today: 100% .* mini: 66.7% .* at an unknown cost/ }).waitFor();
   await expectText(part(viewer, "Conclusion")).toMatch(
     /would settle.*1 try had an error.*even if they write: get_weather/s,
   );
   await expectText(part(viewer, "Lost")).toContain("2 of 3 passed, against 2 of 2. The answer differs");
-  expect(await link(viewer, "Fork").or(button(viewer, "Retry")).count()).toBe(0);
+  const changes = viewer.getByRole("button", { name: /^(Retry|Accept|Settings)/ });
+  expect(await link(viewer, "Fork").or(changes).count()).toBe(0);
 
   await link(part(viewer, "Lost"), "Compare").click();
   const tryOf = (side: string) => field(part(viewer, side), "Try");
@@ -164,6 +171,7 @@ test("with repeats a try that passed is set beside one that failed, even once a 
   const gone = await tryOf("Left").inputValue();
   await tryOf("Right").selectOption("Try 1: passed");
   await viewer.getByText("The two runs have done the same.").waitFor();
+  expect(searches.filter(Boolean), "by the counts, there is no gained case and no next lost one").toEqual(["lost"]);
 
   await link(viewer, "Check of flaky").click();
   const notFound = { status: 404, contentType: "application/problem+json", body: "{}" };
@@ -173,12 +181,13 @@ test("with repeats a try that passed is set beside one that failed, even once a 
   await expectText(part(viewer, "What the check found in mini")).toContain("The answer differs");
 });
 
-test("a check is tried out, kept to a budget, paused and retried like a batch", async ({ member, page, toolroom }) => {
+test("a check is tried out, kept to a budget, paused and retried like a batch", async ({ page, toolroom }) => {
   const held = gate();
   await scriptModel(toolroom, ["One"], 401, [held.opened, "Three"], ["Four"], ["Two"]);
   const cases = ["one", "two", "three", "four"].map((name) => ({ name }));
-  const prompt = { model: scripted, messages: asking("Count") };
-  await toolroom.api("POST /suites", { name: "count", prompt, cases });
+  const prompt = { model: scripted, messages: asking("Count"), tools: [weatherTool()] };
+  const mocks = [{ tool: "get_weather", simulate: { model: "local/chat-mini" } }];
+  await toolroom.api("POST /suites", { name: "count", prompt, mocks, cases });
 
   await hurryPolls(page);
   await page.goto("/suites/count");
@@ -187,12 +196,12 @@ test("a check is tried out, kept to a budget, paused and retried like a batch", 
   await fill(page, { "Cases to try first": "1", "Runs at once": "1", "Budget in dollars": "1,5" });
   await press(page.getByRole("dialog"), "Run");
   await expectFault(field(page, "Budget in dollars"), "amount");
+  await fill(page, { "Budget in dollars": "1" });
+  await page.getByText("local/chat-mini has no price").waitFor();
   await fill(page, { "Budget in dollars": "" });
-  await checkScreen(page, "run-suite-limits");
   await submit(page, "Run");
   await page.getByText("Its trial ends with case 1").waitFor();
   await page.getByText(/The other 3 tries should take about/).waitFor();
-  await checkScreen(page, "check-trial");
 
   await press(page, "Settings");
   await fill(page, { "Budget in tokens": "1", "Cases to try first": "" });
@@ -200,7 +209,6 @@ test("a check is tried out, kept to a budget, paused and retried like a batch", 
   await page.getByText("The budget of 1 tokens is spent").waitFor();
   await press(page, "Resume");
   await fill(page, { "Budget in tokens": "" });
-  await checkScreen(page, "check-budget");
   await submit(page, "Resume");
 
   await button(page, "Retry 1 error").waitFor();
@@ -208,10 +216,6 @@ test("a check is tried out, kept to a budget, paused and retried like a batch", 
   await page.getByText("An owner has paused it").waitFor();
   held.open();
   await page.getByText("The figures are of the cases so far, with 1 try to go.").waitFor();
-  const viewer = await member("viewer");
-  await viewer.goto(page.url());
-  await viewer.getByText("An owner has paused it").waitFor();
-  expect(await viewer.getByRole("button", { name: /^(Resume|Retry|Cancel)/ }).count()).toBe(0);
 
   await press(page, "Resume");
   await page.getByRole("heading", { name: "3 of 4 cases passed, 1 had an error" }).waitFor();

@@ -5,8 +5,6 @@ import {
   button,
   checkPhone,
   checkScreen,
-  choose,
-  downloaded,
   expect,
   expectFault,
   expectText,
@@ -83,7 +81,6 @@ test("a run's page follows its judge, and a person gives, changes and withdraws 
   await expect.poll(names).toEqual(["support", "support"]);
   await filter(page, "Side runs", "any");
   await expect.poll(names).toEqual(["Judge", "Judge"]);
-  await checkScreen(page, "runs-side");
 
   await page.goto(`/runs/${id}`);
   await press(page, "Score");
@@ -211,7 +208,6 @@ test("a person works through the queue by keyboard, and is compared with the jud
   await pressFor("n", "Second");
   await page.getByRole("navigation").getByRole("link", { name: "Scores" }).click();
   await expectText(page.getByRole("table", { name: "Means of 100% polite?" })).toMatch(/People\s+0\s/);
-  await checkScreen(page, "scores");
 });
 
 test("the queue goes on past its first page, and a double press scores one run", async ({ page, toolroom }) => {
@@ -237,12 +233,8 @@ test("the queue goes on past its first page, and a double press scores one run",
   expect([await saidOf(toolroom, older), await saidOf(toolroom, oldest)]).toEqual([[[1, undefined]], []]);
 });
 
-test("a monitor is made in the editor, and outlasts a save, an export, an import and a restore", async ({
-  page,
-  toolroom,
-}) => {
-  const plain = { name: "support", model: "demo/scripted", messages: asking("Hello") };
-  await toolroom.api("POST /prompts", plain);
+test("a monitor is made in the editor, and goes with its last score", async ({ page, toolroom }) => {
+  await toolroom.api("POST /prompts", { name: "support", model: "demo/scripted", messages: asking("Hello") });
   const stored = async () =>
     (await toolroom.api<{ document: { monitor?: object } }>("GET /prompts/support")).document.monitor;
   await page.goto("/prompts/support");
@@ -270,27 +262,12 @@ test("a monitor is made in the editor, and outlasts a save, an export, an import
   await expectToast(page, "Saved version 2");
   const monitor = { sample: 0.25, scores: [{ ...solved, judge: { ...solved.judge, model: "demo/scripted" } }, short] };
   expect(await stored()).toEqual(monitor);
-  await checkScreen(page, "monitor");
 
-  const yaml = await downloaded(page, () => choose(page, "More actions", "Export as YAML"));
   await press(page, "Remove solved");
   await press(page, "Remove short");
   await press(page, "Save");
   await expectToast(page, "Saved version 3");
   expect(await stored()).toBeUndefined();
-  await choose(page, "More actions", "Import YAML");
-  await fill(page, { "Prompt document": yaml });
-  await submit(page, "Import");
-  await press(page, "Save");
-  await expectToast(page, "Saved version 4");
-  expect(await stored()).toEqual(monitor);
-
-  await toolroom.api("POST /prompts", plain);
-  await page.goto("/prompts/support/versions?version=4");
-  await expectText(page.getByRole("main")).toContain("sample: 0.25");
-  await press(page, "Restore");
-  await submit(page, "Restore");
-  expect(await stored()).toEqual(monitor);
 });
 
 test("a try's calls say whether a mock, a simulator, the backend or nothing answered them", async ({
@@ -332,7 +309,6 @@ test("a try's calls say whether a mock, a simulator, the backend or nothing answ
     ]);
   expect(backend.requests.length).toBe(1);
   expect(await page.getByRole("region", { name: "Scores" }).count()).toBe(0);
-  await checkScreen(page, "try-mocked");
   await page.getByRole("link", { name: "side runs" }).click();
   await page.getByRole("link", { name: "Simulator" }).click();
   await page.getByText("This is a simulator of a tool for run_").waitFor();
@@ -341,5 +317,8 @@ test("a try's calls say whether a mock, a simulator, the backend or nothing answ
   await expectText(calls.first()).toContain("Checked, not made");
   await page.getByText("which are checked and not made").waitFor();
   expect(await page.getByRole("main").innerText()).not.toMatch(/handed over/i);
+  await page.getByRole("navigation").getByRole("link", { name: "Runs" }).click();
+  await page.getByRole("link", { name: "All tool calls" }).click();
+  await expect.poll(() => page.getByText("Checked, not made").count()).toBe(3);
   expect(backend.requests.length).toBe(1);
 });

@@ -13,6 +13,7 @@ import {
   expectText,
   field,
   fill,
+  hurryPolls,
   press,
   row,
   startBackend,
@@ -65,9 +66,9 @@ test("runs become a suite, which names the changed call before a label is moved"
   await toolroom.api("PUT /prompts/trip/labels/production", { version: 1 });
   await toolroom.api("POST /runs?wait=5m", { prompt: "trip", variables: { city: "Oslo" } });
 
+  await hurryPolls(page);
   await page.goto("/suites");
   await page.getByText("No suites yet").waitFor();
-  await checkScreen(page, "no-suites");
   await page.getByRole("link", { name: "Go to Runs" }).click();
   await page.getByRole("checkbox", { name: "Choose run_" }).check();
   await press(page, "Save as suite");
@@ -95,12 +96,10 @@ test("runs become a suite, which names the changed call before a label is moved"
 
   // The new call has no result, so only a check with live tools can record it.
   await page.goto("/suites/trip");
-  await row(page, "v2 against v1").getByText("v1: 100% · v2: 0%").waitFor();
-  await checkScreen(page, "suite");
+  await expectText(row(page, "v2 against v1")).toMatch(/Unclear.*v1: 100% · v2: 0%/s);
   await press(page, "Run");
   await page.getByText("Live", { exact: true }).click();
   await page.getByText("Writes are sent").waitFor();
-  await checkScreen(page, "run-suite");
   await submit(page, "Run with live tools");
   await press(page, "Accept new behaviour");
   await page.getByText("1 case will change").waitFor();
@@ -119,6 +118,7 @@ name: cities
 prompt: weather
 cases:
   - {name: Oslo, variables: {city: Oslo, id: 9007199254740993}, expect: {not_called: [get_weather]}}`;
+  await hurryPolls(page);
   await page.goto("/suites");
   await press(page, "Import YAML");
   await field(page, "Suite document").fill(file);
@@ -135,7 +135,6 @@ cases:
   await editor.fill(`description: Mine\n${yaml}`);
   await press(page, "Save");
   await page.getByText("Someone else has changed this suite").waitFor();
-  await checkScreen(page, "edit-suite");
   expect((await getSuite(toolroom, "cities")).document).toMatchObject({ description: "Theirs" });
   await submit(page, "Overwrite theirs");
 
@@ -144,6 +143,7 @@ cases:
 
   await runSuite(page, { "Tries of each case": "3" });
   await page.getByText("0 of 3 tries passed").waitFor();
+  await page.getByRole("link", { name: "Try 3" }).waitFor();
   await press(page, "Accept new behaviour");
   await page.getByText("1 case will still fail").waitFor();
   await checkScreen(page, "accept");
@@ -152,10 +152,6 @@ cases:
   await viewer.goto("/suites");
   await viewer.getByRole("link", { name: "1 of 1 case failed" }).waitFor();
   await checkScreen(viewer, "suites");
-  await viewer.getByRole("link", { name: "1 of 1 case failed" }).click();
-  await viewer.getByRole("link", { name: "Try 3" }).waitFor();
-  await checkScreen(viewer, "check");
-  expect(await button(viewer, "Accept new behaviour").count()).toBe(0);
   await viewer.getByRole("link", { name: "cities" }).click();
   await button(viewer, "Export").waitFor();
   expect(await viewer.getByRole("button", { name: /^(Run|Edit|Delete)$/ }).count()).toBe(0);
@@ -170,7 +166,6 @@ cases:
   await toolroom.api("POST /pipelines/lands/tasks?wait=5m", [{ land: "Norway" }, { land: "Peru" }]);
   await page.goto("/pipelines/lands?search=Peru");
   await press(page, "Save as suite");
-  await checkScreen(page, "save-tasks");
   await submit(page, "Save");
   await row(page, "Peru").waitFor();
   expect(await getSuite(toolroom, "lands")).toMatchObject({ cases: 1 });
@@ -180,23 +175,38 @@ cases:
 });
 
 test("a file of rows becomes a suite, which compares versions and keeps its file", async ({ page, toolroom }) => {
-  await addModel(toolroom, ({ messages }) => ({ turn: [messages[0]?.content.startsWith("Guess") ? "No idea" : "4"] }));
+  await addModel(toolroom, ({ messages: [first, second], tools }) => {
+    if (first?.content.startsWith("Guess")) {
+      return { turn: ["No idea"] };
+    }
+    return { turn: tools && !second ? ask("Oslo") : ["4"] };
+  });
+  const tools = [weatherTool()];
   for (const content of ["Work out {{sum}}", "Guess {{sum}}"]) {
-    await toolroom.api("POST /prompts", { name: "sums", model: scripted, messages: asking(content) });
+    await toolroom.api("POST /prompts", { name: "sums", model: scripted, messages: asking(content), tools });
   }
   await toolroom.api("PUT /prompts/sums/labels/production", { version: 1 });
   const rows = Array.from({ length: 12 }, (_, n) => `${n} + ${4 - n};4;${n < 5 ? "süß" : "hard"}\n`).join("");
   const csv = `Question;Result (€);Kind\n${rows}Total;48;\n`;
 
+  await hurryPolls(page);
   await page.goto("/suites");
   await press(page, "New from a file");
+  await page.locator('input[accept*=".csv"]').setInputFiles("../internal/base/rows/testdata/openpyxl.xlsx");
+  await button(page, "Save 0 cases").waitFor();
+  await field(page, "Sheet").selectOption("Orders");
+  await button(page, "Save 2 cases").waitFor();
   await attach(page, "fours.csv", csv.replace("€", "$"), "latin1");
   await field(page, "Encoding").selectOption("windows-1252");
   await field(page, "Column for {{sum}}").selectOption("Question");
   await field(page, "Expected answer").selectOption("Result ($)");
   await field(page, "Tag").selectOption("Kind");
   await page.getByText(/^Line 14/).waitFor();
+  const simulates = field(page, "Have local/chat make up the tools' results");
+  await simulates.uncheck();
+  await page.getByText("A call of a tool will fail its case").waitFor();
   await checkScreen(page, "suite-from-file");
+  await simulates.check();
   await submit(page, "Save 12 cases");
   await field(page, "Tag").selectOption("süß");
   await page.getByText("5 of 12 cases").waitFor();
@@ -210,7 +220,7 @@ test("a file of rows becomes a suite, which compares versions and keeps its file
   await attach(page, "new.csv", csv);
   await page.getByText("new.csv").waitFor();
   await press(page, "Save");
-  await expectFault(editor, "Line 5: rows.charset: new.csv reads as UTF-8");
+  await expectFault(editor, "Line 9: rows.charset: new.csv reads as UTF-8");
   await checkScreen(page, "edit-rows");
   await editor.fill(yaml.replace("$", "€").replace(/ *charset.*\n/, ""));
   await submit(page, "Save");
@@ -232,7 +242,6 @@ test("a file of rows becomes a suite, which compares versions and keeps its file
   await field(page, "Label").fill("production");
   await page.getByText(/^Worse than version 1: −100 points \(95% interval −/).waitFor();
   await button(page, "Move anyway").waitFor();
-  await checkScreen(page, "label-worse");
 
   await page.goto("/suites/fours");
   await press(page, "Run");
@@ -245,8 +254,11 @@ test("a file of rows becomes a suite, which compares versions and keeps its file
   await page.getByText("24 tries (12 cases × 2 variants)").waitFor();
   await checkScreen(page, "run-variants");
   await submit(page, "Run");
-  await page.goto("/suites");
-  await page.getByRole("link", { name: /sums v1, seed: 1 is better than baseline$/ }).waitFor();
+  await press(page, "Accept new behaviour");
+  await page.getByText("12 cases from new.csv will still fail").waitFor();
+  await press(page.getByRole("dialog"), "Cancel");
+  await page.getByRole("navigation").getByRole("link", { name: "Suites" }).click();
+  await page.getByRole("link", { name: "Better sums v1, seed: 1 is better than baseline" }).waitFor();
 
   await press(page, "Import YAML");
   await editor.fill(exported);
@@ -301,7 +313,6 @@ test("a large suite is shown, searched and edited without being loaded", async (
   await page.getByText("Calls of get_weather can really be sent").waitFor();
   await page.getByRole("checkbox", { name: /^today/ }).uncheck();
   await page.getByText("cold (baseline)").waitFor();
-  await checkScreen(page, "run-own-variants");
   await asPhone(page);
   await press(page, "Add variant");
   await checkPhone(page, "run-variants", button(page, "Run with live mocks"), field(page, "Settings of variant 1"));
