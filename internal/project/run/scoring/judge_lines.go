@@ -3,6 +3,8 @@ package scoring
 import (
 	"regexp"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // This file parts a judge's reply into lines, and tells its own words from those that it quotes.
@@ -29,7 +31,7 @@ var (
 
 // splitLines gives a verdict a line of its own: it joins a label to the answer below it, and
 // parts a verdict from the last sentence. A line is a quotation if it is in a block quote, in a
-// code fence or within quotation marks, or if the line before announces one.
+// code fence, within quotation marks or within a sentence, or if the line before announces one.
 func splitLines(prose string) (lines []line) {
 	var isFenced, isInQuotes bool
 	var before string
@@ -53,7 +55,19 @@ func splitLines(prose string) (lines []line) {
 		isInQuotes = isInQuotes != hasOpenQuotation(text) && position <= lastMark
 		before = text
 	}
+	markEmbedded(lines)
 	return partClosingRemark(lines)
+}
+
+// markEmbedded marks as a quotation each line that stands within a sentence of the lines around it.
+func markEmbedded(lines []line) {
+	for i := 1; i+1 < len(lines); i++ {
+		before, _ := utf8.DecodeLastRuneInString(lines[i-1].text)
+		after, _ := utf8.DecodeRuneInString(lines[i+1].text)
+		if unicode.IsLower(before) && unicode.IsLower(after) {
+			lines[i].isQuoted = true
+		}
+	}
 }
 
 func partClosingRemark(lines []line) []line {

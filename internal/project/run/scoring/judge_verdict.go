@@ -32,12 +32,14 @@ var (
 )
 
 // label is what announces a verdict, as in "Final verdict:" or "So my verdict is".
-const label = `(?:(?:so|therefore|thus|overall),? )?(?:(?:the|my|final|overall) )*(?:verdict(?: is\b:?| ?[:=–—-]|$)|answer ?:)`
+const label = `(?:(?:so|therefore|thus|overall),? )?(?:(?:the|my|final|overall) )*(?:verdict[*_]*(?: is\b:?| ?[:=–—-]|$)|answer[*_]* ?:)`
 
 var (
 	thinking    = regexp.MustCompile(`(?s)^\s*<think>.*?(?:</think>|$)`)
 	labelled    = regexp.MustCompile(`(?i)^` + label + `\s*(.*)$`)
 	opening     = regexp.MustCompile(`(?i)^(?:yes|no)(?:[.,;:!] | ?[–—]| - )`)
+	yesOrNo     = regexp.MustCompile(`(?i)\b(?:yes|no)\b`)
+	reservation = regexp.MustCompile(`(?i)\b(?:but|however|although|though)\b`)
 	reasonLabel = regexp.MustCompile(`(?i)^[#*_\s]*(?:reason|reasoning|explanation)[*_]*(?::[*_]*|\n)\s*`)
 	jsonEnding  = regexp.MustCompile(`(?s)^(|.*?\n)(\{.*\})$`)
 
@@ -96,7 +98,7 @@ func cutJSONVerdict(reply string) (prose string, v verdict, found bool) {
 
 // statementsIn returns the answer of each statement of a verdict, and the rest of the text. A
 // statement is a line with a label, a first or last line that is only an answer, or a "Yes," or a
-// "No," at the very start.
+// "No," at the very start that no "but" takes back.
 //
 // A quotation is no statement. But one in the last line, where the verdict belongs, may have been
 // mistaken for a quotation, so it must agree with the others.
@@ -111,14 +113,15 @@ func statementsIn(lines []line) (answers []answer, rest string) {
 		a, after := readAnswer(text)
 		isFirst, isLast := i == 0, i == len(lines)-1
 		hasLabel := match != nil && (a != unclear || strings.Contains(strings.ToLower(l.text), "verdict"))
-		isBare := a != unclear && after == "" && (isFirst || isLast)
+		// A last line such as "failed" or "true" may as well be what a tool has returned.
+		isBare := a != unclear && after == "" && (isFirst || isLast && yesOrNo.MatchString(text))
 		mustAgree := isLast && len(answers) > 0
 		switch {
 		case l.isQuoted && !mustAgree:
 		case hasLabel || isBare:
 			answers = append(answers, a)
 			l.text = after
-		case isFirst && opening.MatchString(text):
+		case isFirst && opening.MatchString(text) && !reservation.MatchString(text):
 			answers = append(answers, a)
 		}
 		if l.text != "" {
