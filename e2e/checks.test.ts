@@ -220,7 +220,7 @@ test("a check is tried out, kept to a budget, paused and retried like a batch", 
   await press(page, "Resume");
   await page.getByRole("heading", { name: "3 of 4 cases passed, 1 had an error" }).waitFor();
   await page.locator("header").getByText("Errors", { exact: true }).waitFor();
-  await expectText(part(page, "Conclusion")).toMatch(/is in no rate.*“two”.*the script says no/s);
+  await expectText(part(page, "Conclusion")).toMatch(/is in no rate.*only after a retry.*“two”.*the script says no/s);
   await page.getByRole("button", { name: /^two/ }).getByText("Error", { exact: true }).waitFor();
   expect(await page.getByText("Failed", { exact: true }).count()).toBe(0);
   expect(await button(page, "Accept new behaviour").count()).toBe(0);

@@ -1,6 +1,6 @@
 import { optionalText } from "@/session/routes";
 
-export const caseViews = ["failed", "error", "passed", "lost", "gained", "all"] as const;
+const caseViews = ["failed", "error", "passed", "lost", "gained", "all"] as const;
 
 export type CaseView = (typeof caseViews)[number];
 

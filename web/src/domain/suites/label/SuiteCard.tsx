@@ -47,6 +47,7 @@ export function SuiteCard({ version, holder, suite, latest, pair, comparison, ha
   const canStart = !isPending && !(latest && isUnderWay(latest.check));
   const [first, again] = holder ? [`Compare with version ${holder.version}`, "Compare again"] : ["Run", "Run again"];
   const hasOwnLosses = pair !== undefined && isAgainstBaseline(pair) && (comparison?.lost ?? 0) > 0;
+  const hasErrors = [pair?.ours, pair?.theirs].some((side) => side?.variant.error_cases);
   const notChecked = !isPending && !error && (hasOlder ? "No recent check" : "Not checked");
   return (
     <li>
@@ -71,6 +72,11 @@ export function SuiteCard({ version, holder, suite, latest, pair, comparison, ha
       {canStart && <LiveNotice suite={suite} />}
       {latest && !hasEnded(latest.check) && <Progress check={latest.check} />}
       {holder && comparison && <Verdict comparison={comparison} against={holder.version} cases={suite.cases} />}
+      {comparison && hasErrors && (
+        <Notice tone="warning">
+          Cases with an error are left out, and the others may not be typical. Retry them before you trust this.
+        </Notice>
+      )}
       {latest && latest.variant.failed_cases > 0 && (
         <FirstFailure key={latest.check.id} {...latest} onlyLost={hasOwnLosses} />
       )}

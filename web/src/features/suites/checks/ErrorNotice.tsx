@@ -26,7 +26,10 @@ export function ErrorNotice({ check }: { check: Check }) {
   );
   return (
     <Notice tone="warning" title={`${checkKind.items(check.counts.failed)} had an error`} action={action}>
-      <p>An error says nothing of the prompt, and is in no rate.</p>
+      <p>
+        An error says nothing of the prompt, and is in no rate. The other tries may not be typical of all, so trust the
+        figures only after a retry.
+      </p>
       {affected ? <FirstError check={check} variant={affected} /> : <p>No case's verdict depends on one so far.</p>}
     </Notice>
   );

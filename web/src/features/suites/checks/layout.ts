@@ -6,10 +6,10 @@ import type { Interval } from "@/domain/suites/checks/figures";
 export type Tick = { at: number; label: string };
 
 /** The distance between two markers that just do not overlap. */
-export const markerGap = 20;
+const markerGap = 20;
 
 /** Returns evenly spaced round numbers from at most `low` to at least `high`, in no more than about `steps` steps. */
-export function roundSteps(low: number, high: number, steps: number): number[] {
+function roundSteps(low: number, high: number, steps: number): number[] {
   const least = (high - low) / steps;
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find((times) => power * times >= least * 0.999) ?? 10);
