@@ -182,8 +182,10 @@ func awaitCheck(ctx context.Context, p Process, api *client.Client, check eval.C
 		switch {
 		case ctx.Err() != nil:
 			return now, cancelCheck(ctx, api, check.ID)
-		case !atWork:
-			return now, err
+		case err != nil:
+			return now, fmt.Errorf("%s could not be followed, and may go on without this command: %w", check.ID, err)
+		case isIdle:
+			return now, nil
 		}
 		bar.draw(now.Progress, failureNotes(now))
 		shown = true

@@ -38,7 +38,7 @@ func failureOf(check eval.Check, suffix string) error {
 		if len(check.Variants) > 1 {
 			suffix = " with " + baseline.Name + suffix
 		}
-		return fmt.Errorf("%d of %d cases failed%s", check.FailedCases, check.Cases, suffix)
+		return fmt.Errorf("%d of %d cases failed%s", check.FailedCases, endedCases(baseline), suffix)
 	case eval.ByWorse:
 		var worse []string
 		for _, v := range check.Variants {
@@ -50,7 +50,7 @@ func failureOf(check eval.Check, suffix string) error {
 	case eval.ByErrors:
 		var counts []string
 		for _, v := range check.Variants {
-			count := fmt.Sprintf("%d of %d cases", v.ErrorCases, v.Cases)
+			count := fmt.Sprintf("%d of %d cases", v.ErrorCases, endedCases(v))
 			if len(check.Variants) > 1 {
 				count += " of " + v.Name
 			}

@@ -176,7 +176,7 @@ func TestErrorsAreNoFailures(t *testing.T) {
 	check("--model", "fake/mute").exits(1, "1 of 2 cases failed")
 	same(t, junitCounts(t, path("r.xml")), "s: 2 1 1 0")
 
-	paused := check("--against-prompt", path("down.json"), "--try", "1").exits(4, "1 of 2 cases of down.json with no verdict before the check paused")
+	paused := check("--against-prompt", path("down.json"), "--try", "1").exits(4, "1 of 1 cases of down.json with no verdict before the check paused")
 	expect.Contains(t, paused.stdout, "Errors of down.json (1)")
 	if strings.Contains(paused.stdout, "Lost") {
 		t.Errorf("an error counts as a loss:\n%s", paused.stdout)

@@ -83,9 +83,10 @@ func (r report) totals() (lines []string) {
 		if provider.Note(model) != "" {
 			model += ", which is not an LLM"
 		}
-		count := fmt.Sprintf("%d of %d cases passed", v.PassedCases, v.Cases)
+		ended := endedCases(v.VariantResult)
+		count := fmt.Sprintf("%d of %d cases passed", v.PassedCases, ended)
 		if r.passesAnyCase() {
-			count = fmt.Sprintf("a rate of %s on %d of %d cases", known(v.Rate, percent), v.RatedCases, v.Cases)
+			count = fmt.Sprintf("a rate of %s on %d of %d cases", known(v.Rate, percent), v.RatedCases, max(ended, v.RatedCases))
 		}
 		line := fmt.Sprintf("%s: %s, with %s tools, on %s", r.nameOf(v), count, r.check.Tools, model)
 		lines = append(lines, oneLine(line))
@@ -121,7 +122,8 @@ func (r report) unjudged(v eval.VariantResult) string {
 	return fmt.Sprintf("%d of %d cases were not judged, as the check is %s", n, r.check.Cases, state)
 }
 
-// endedCases counts the cases whose tries by a variant have all ended.
+// endedCases counts the cases whose tries by a variant have all ended. Counts are given out of
+// these, as "46 of 1239" would read as a rate after a trial of 50.
 func endedCases(v eval.VariantResult) int { return v.PassedCases + v.FailedCases + v.ErrorCases }
 
 // oneLine makes a text printable, and shows its line breaks as \n.
