@@ -72,11 +72,13 @@ func (r report) junitSuite(variant int) junitSuite {
 		}
 		totalMS += ms
 		c := junitCase{Name: result.Name}
-		switch failsCheck := variant == 0 || isWorse(v.VariantResult) && result.Change == eval.Lost; {
+		isBaseline := variant == 0
+		madeItWorse := isWorse(v.VariantResult) && result.Change == eval.Lost
+		switch {
 		case result.Passed:
 		case result.Status == eval.TryError:
 			c.Error = r.problem(result)
-		case failsCheck:
+		case isBaseline || madeItWorse:
 			c.Failure = r.problem(result)
 		default:
 			c.Skipped = r.problem(result)

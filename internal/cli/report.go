@@ -46,7 +46,8 @@ func (e *excerpt) addIf(isOfKind bool, result eval.Result) {
 	if !isOfKind {
 		return
 	}
-	if e.total++; e.total <= maxExcerpt {
+	e.total++
+	if e.total <= maxExcerpt {
 		e.first = append(e.first, result)
 	}
 }
@@ -139,7 +140,8 @@ func (r report) detail(tries []eval.Try, status eval.TryStatus, limit int) (line
 		if try.Status != status || seen[key] {
 			continue
 		}
-		if seen[key] = true; len(seen) > limit {
+		seen[key] = true
+		if len(seen) > limit {
 			continue
 		}
 		lines = append(lines, own...)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/app/config"
@@ -112,7 +111,7 @@ func (a *suiteArg) readRows(maxRequestBytes int) error {
 // inputs returns the names of the files that have been read, among others that may be no files.
 func (a *suiteArg) inputs() []string {
 	names := []string{a.path, a.rowsPath}
-	for arg := range maps.Values(a.prompts) {
+	for _, arg := range a.prompts {
 		names = append(names, arg.name)
 	}
 	return names

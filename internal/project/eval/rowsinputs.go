@@ -43,10 +43,7 @@ func (r Rows) inputs(needed []string) ([]rowInput, error) {
 	for _, name := range needed {
 		inputs.read(name, asMessage)
 	}
-	survey := &filler{room: math.MaxInt, find: func(name string, use usage) jsontext.Value {
-		inputs.read(name, use)
-		return jsontext.Value(`"-"`)
-	}}
+	survey := newSurvey(inputs.read)
 	survey.filledCase(r.Case)
 	for _, name := range slices.Sorted(maps.Keys(r.Variables)) {
 		survey.at("variables", asLabel) // since a row needs its cells only if it takes the default
@@ -62,16 +59,23 @@ func (r Rows) inputs(needed []string) ([]rowInput, error) {
 	return inputs.list, nil
 }
 
+// newSurvey returns a filler that only finds out which variables are used, and tells note of each.
+func newSurvey(note func(name string, use usage)) *filler {
+	return &filler{room: math.MaxInt, find: func(name string, use usage) jsontext.Value {
+		note(name, use)
+		return jsontext.Value(`"-"`)
+	}}
+}
+
 // named returns the input of a name, which it adds as an optional one if it is new.
 func (l *inputList) named(name string) *rowInput {
 	if _, isKnown := l.index[name]; !isKnown {
 		l.index[name] = len(l.list)
-		l.list = append(l.list, rowInput{Input: rows.Input{
-			Name: name, Type: l.Types[name], Column: l.Columns[name], Optional: true, IfEmpty: giveDefault(name),
-		}})
-		if in := &l.list[len(l.list)-1]; in.Type == "text" {
+		in := rows.Input{Name: name, Type: l.Types[name], Column: l.Columns[name], Optional: true, IfEmpty: giveDefault(name)}
+		if in.Type == "text" {
 			in.Type = rows.Text
 		}
+		l.list = append(l.list, rowInput{Input: in})
 	}
 	return &l.list[l.index[name]]
 }
@@ -128,11 +132,7 @@ func (r Rows) validateExpressions() error {
 func (s *Suite) unfilledTags() (warnings []string) {
 	for i, m := range s.Mocks {
 		var first string
-		survey := &filler{room: math.MaxInt, find: func(name string, _ usage) jsontext.Value {
-			first = cmp.Or(first, name)
-			return jsontext.Value(`"-"`)
-		}}
-		survey.mock(m)
+		newSurvey(func(name string, _ usage) { first = cmp.Or(first, name) }).mock(m)
 		if name := cmp.Or(first, prompt.FirstVariable(m.When)); name != "" {
 			warnings = append(warnings, fmt.Sprintf("mocks[%d] has {{%s}}, which stays as it is; a row fills in only rows.mocks and rows.recording", i, name))
 		}

@@ -112,7 +112,8 @@ func pinnedSteps(steps []Step) map[int]bool {
 // latestThatFit counts the last steps that fit in the room when their texts are cut to usefulBytes.
 func latestThatFit(steps []Step, room int) (count int) {
 	for _, step := range slices.Backward(steps) {
-		if room -= step.cut(usefulBytes).tokens(); room < 0 {
+		room -= step.cut(usefulBytes).tokens()
+		if room < 0 {
 			break
 		}
 		count++

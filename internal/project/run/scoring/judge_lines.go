@@ -51,8 +51,11 @@ func splitLines(prose string) (lines []line) {
 		default:
 			lines = append(lines, line{text, isFenced || isInQuotes || strings.HasPrefix(text, ">") || announcesQuotation(before)})
 		}
+		if hasOpenQuotation(text) {
+			isInQuotes = !isInQuotes
+		}
 		// A mark that no later one closes, as for inches, begins no quotation.
-		isInQuotes = isInQuotes != hasOpenQuotation(text) && position <= lastMark
+		isInQuotes = isInQuotes && position <= lastMark
 		before = text
 	}
 	markEmbedded(lines)

@@ -3,6 +3,7 @@ package scoring
 import (
 	"errors"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -88,7 +89,7 @@ func cutJSONVerdict(reply string) (prose string, v verdict, found bool) {
 	case string:
 		v.answer, _ = readAnswer(given)
 	case bool:
-		v.answer = map[bool]answer{true: yes, false: no}[given]
+		v.answer = answerOf(strconv.FormatBool(given))
 	}
 	if v.reason, _ = object.Reason.(string); v.reason == "" {
 		v.reason, _ = object.Reasoning.(string)
