@@ -169,7 +169,7 @@ func TestErrorsAreNoFailures(t *testing.T) {
 		return e.run(t, append([]string{"check", path("s.yaml"), "--junit", path("r.xml"), "--markdown", path("r.md")}, args...)...)
 	}
 
-	expect.Contains(t, check().exits(4, "errors left 1 of 2 cases with no verdict").stdout, "ok    up\nERROR down\n      the run is failed", "a bad key")
+	expect.Contains(t, check().exits(4, "errors left 1 of 2 cases with no verdict").stdout, "ok    up\nERROR down\n      the run has failed", "a bad key")
 	same(t, junitCounts(t, path("r.xml")), "s: 2 0 1 0")
 	expect.Contains(t, textOf(t, path("r.md")), "### s has no verdict", "#### Errors (1)")
 

@@ -143,7 +143,7 @@ func TestDoctorOnBadStorage(t *testing.T) {
 	in.Exec(`ALTER TABLE endpoints DROP COLUMN server_failing`)
 	in.Exec(`DROP INDEX endpoints_revisions`)
 	in.Exec(`ALTER TABLE endpoints DROP COLUMN tools_revision`)
-	for table := range strings.FieldsSeq("prompts prompt_versions prompt_labels prompt_bindings pipelines pipeline_versions project_tools suites inbox_clock") {
+	for table := range strings.FieldsSeq("prompts prompt_versions prompt_labels prompt_bindings pipelines pipeline_versions project_tools suites suite_check_tries inbox_clock") {
 		in.Exec(`CREATE TABLE ` + table + ` (id TEXT)`)
 	}
 	in.Exec(`CREATE INDEX prompt_bindings_by_endpoint ON prompt_bindings (id)`)

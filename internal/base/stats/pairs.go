@@ -58,6 +58,9 @@ type Comparison struct {
 	MoreCases         int     `json:"more_cases,omitzero"         doc:"If it is unclear: about how many more cases would settle it."`
 	SettlesDifference float64 `json:"settles_difference,omitzero" doc:"The size of the true difference that so many cases would show or rule out."`
 	Negligible        bool    `json:"negligible,omitzero"         doc:"It is unclear which is ahead, but the interval rules out a difference of 5 points either way."`
+
+	// DependsOnErrors is for the caller to set, who knows what is missing from the pairs.
+	DependsOnErrors bool `json:"depends_on_errors,omitzero" doc:"It is unclear only because tries that have had an error could overturn the verdict. Retry them."`
 }
 
 // Compare returns the comparison, as one of so many that are made with the same baseline.

@@ -76,6 +76,17 @@ func (c Case) validate(schemas *tool.Compiler) error {
 	)
 }
 
+// validateJudged refuses a case that lacks one of the variables which its suite's judges read.
+func (c Case) validateJudged(variables []string) error {
+	find := c.Variables.Finder()
+	for _, name := range variables {
+		if find(name) == nil {
+			return fault.Invalid("variables", "lacks %q, which a judge's question reads", name)
+		}
+	}
+	return nil
+}
+
 func (c Case) validateTags() error {
 	if len(c.Tags) > maxCaseTags {
 		return fault.Invalid("tags", "holds more than the limit of %d", maxCaseTags)

@@ -40,7 +40,7 @@ func (s *Service) Compare(ctx context.Context, scope auth.Scope, id string, p Pa
 		return none, fault.Conflict("the two checks do not have the same cases, so they cannot be compared case by case")
 	}
 
-	var pairs stats.Pairs
+	var pairs ratePairs
 	next, stop := iter.Pull2(other.endedCases(r, 0, reading{}))
 	defer stop()
 	for ours, err := range own.endedCases(r, 0, reading{}) {
@@ -54,10 +54,7 @@ func (s *Service) Compare(ctx context.Context, scope auth.Scope, id string, p Pa
 		if !hasMore {
 			break
 		}
-		ourShare, isRated := ours.byVariant[variant].share()
-		if theirShare, isPaired := theirs.byVariant[baseline].share(); isRated && isPaired {
-			pairs.Add(theirShare, ourShare)
-		}
+		pairs.add(theirs.byVariant[baseline], ours.byVariant[variant])
 	}
-	return pairs.Compare(1), nil
+	return pairs.compare(1), nil
 }

@@ -49,6 +49,9 @@ func describeComparison(name, baseline string, c *stats.Comparison) string {
 	if c.Verdict != stats.Unclear {
 		return fmt.Sprintf("%s is %s than %s: %s.", name, c.Verdict, baseline, evidence)
 	}
+	if c.DependsOnErrors {
+		return fmt.Sprintf("%s cannot be told from %s until the errors are retried: %s.", name, baseline, evidence)
+	}
 	standing := "is not clearly better or worse than"
 	if c.Negligible {
 		standing = "is within 5 points of"

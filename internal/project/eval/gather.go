@@ -8,6 +8,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
 )
 
 const (
@@ -36,7 +37,11 @@ func (s *Service) gatherCases(ctx context.Context, scope auth.Scope, suite *Suit
 		return nil, fault.Invalid("cases", "must hold from 1 to %d cases", maxCases)
 	}
 	g := &gathering{set: caseSet{written: len(suite.Cases)}, tags: map[string]int{}, models: map[string]bool{}, live: map[string]bool{}, names: map[string]bool{}}
+	judged := scoring.JudgeVariables(suite.Scores)
 	add := func(c Case) error {
+		if err := c.validateJudged(judged); err != nil {
+			return err
+		}
 		if err := g.add(s, c); err != nil || visit == nil {
 			return err
 		}
@@ -61,7 +66,7 @@ func (s *Service) gatherCases(ctx context.Context, scope auth.Scope, suite *Suit
 			return nil, fault.Under("rows", err)
 		}
 		g.set.rowsFile = suite.Rows.Data
-		if g.notes, err = s.expandRows(*suite.Rows, variables, suite.Cases, add); err != nil {
+		if g.notes, err = s.expandRows(*suite.Rows, slices.Concat(variables, judged), suite.Cases, add); err != nil {
 			return nil, err
 		}
 		g.notes = append(g.notes, suite.unfilledTags()...)

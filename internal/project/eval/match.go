@@ -104,7 +104,10 @@ func whyStopped(c Case, r run.Run, isLive bool, calls []scoring.Call) (found []D
 
 // stateOf describes a run that has not completed.
 func stateOf(r run.Run) string {
-	return strings.TrimSuffix(fmt.Sprintf("the run is %s: %s", r.Status, r.Error), ": ")
+	if r.Status == run.Failed {
+		return "the run has failed: " + r.Error
+	}
+	return "the run is " + string(r.Status)
 }
 
 // firstUnusedCall describes the recorded call that the model was most likely meant to make:

@@ -101,6 +101,8 @@ func (c CheckSummary) withResults(r db.Reader) (CheckSummary, error) {
 			}
 			if variant == 0 {
 				baseline = own
+			} else {
+				tallies[variant].paired.add(ended.byVariant[0], tries)
 			}
 		}
 	}
@@ -153,9 +155,10 @@ func entry[T any](m map[string]*T, key string) *T {
 // A tally sums up the cases of one variant.
 type tally struct {
 	cases         map[TryStatus]int
-	rate          measureTally
+	rate          stats.Sample
+	paired        ratePairs
 	always        stats.Sample
-	scores        map[string]*measureTally
+	scores        map[string]*scoreTally
 	tags          map[string]*tagTally
 	substitutions map[Substitution]int
 
@@ -163,8 +166,8 @@ type tally struct {
 	latencies                 []int64
 }
 
-// A measureTally sums up one measure, by itself and paired with the baseline's.
-type measureTally struct {
+// A scoreTally sums up one score, by itself and paired with the baseline's.
+type scoreTally struct {
 	own    stats.Sample
 	paired stats.Pairs
 }
@@ -175,7 +178,7 @@ type tagTally struct {
 }
 
 func newTally() tally {
-	return tally{cases: map[TryStatus]int{}, scores: map[string]*measureTally{}, tags: map[string]*tagTally{}, substitutions: map[Substitution]int{}}
+	return tally{cases: map[TryStatus]int{}, scores: map[string]*scoreTally{}, tags: map[string]*tagTally{}, substitutions: map[Substitution]int{}}
 }
 
 // add takes in one case. baseline is empty if there is nothing to pair it with.
@@ -185,10 +188,7 @@ func (t *tally) add(verdict CaseVerdict, tags []string, own, baseline measures) 
 	if !own.isRated {
 		return
 	}
-	t.rate.own.Add(own.share)
-	if baseline.isRated {
-		t.rate.paired.Add(baseline.share, own.share)
-	}
+	t.rate.Add(own.share)
 	if own.share == 1 {
 		t.always.Add(1)
 	} else {
@@ -241,8 +241,8 @@ func spendOf(costUSD *float64) batch.Spend {
 func (t *tally) result(tested Tested, cases int) VariantResult {
 	v := VariantResult{
 		Tested: tested, Cases: cases,
-		PassedCases: t.cases[TryPassed], FailedCases: t.cases[TryFailed], ErrorCases: t.cases[TryError], RatedCases: t.rate.own.Len(),
-		Rate: t.rate.own.Mean(), Interval: t.rate.own.Interval(), AlwaysRate: t.always.Mean(),
+		PassedCases: t.cases[TryPassed], FailedCases: t.cases[TryFailed], ErrorCases: t.cases[TryError], RatedCases: t.rate.Len(),
+		Rate: t.rate.Mean(), Interval: t.rate.Interval(), AlwaysRate: t.always.Mean(),
 		Scores: map[string]ScoreResult{}, Tags: map[string]TagResult{}, Substitutions: mostFrequent(t.substitutions),
 		CostUSD: t.cost.Cost(), SideCostUSD: t.sideCost.Cost(),
 	}
@@ -270,7 +270,7 @@ func median(values []int64) int64 {
 
 // compare adds to a variant's result how it stands against the baseline, as one of so many that do.
 func (t *tally) compare(v *VariantResult, comparisons int) {
-	v.AgainstBaseline = new(t.rate.paired.Compare(comparisons))
+	v.AgainstBaseline = new(t.paired.compare(comparisons))
 	for name, score := range v.Scores {
 		score.AgainstBaseline = new(t.scores[name].paired.Compare(comparisons))
 		v.Scores[name] = score

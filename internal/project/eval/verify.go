@@ -156,7 +156,7 @@ func (v *verifier) verifySuite(ctx context.Context) error {
 			}
 		}
 	}
-	return v.Scores.Verify(ctx, v.plan.starterOf(v.b), suite.Scores)
+	return v.Scores.Verify(ctx, v.plan.starterOf(v.b), suite.Scores, scoring.JudgeVariables(suite.Scores))
 }
 
 func (v *verifier) liveTools() []string { return slices.Sorted(maps.Keys(v.live)) }
@@ -220,7 +220,7 @@ func (v *verifier) promptWarnings() (warnings []string) {
 	if slices.ContainsFunc(v.plan.Suite.Scores, func(s score.Score) bool { return s.Judge == nil }) {
 		unread = nil
 	}
-	for _, name := range variablesOf(v.plan.Variants) {
+	for _, name := range slices.Concat(variablesOf(v.plan.Variants), scoring.JudgeVariables(v.plan.Suite.Scores)) {
 		delete(unread, name)
 		delete(unread, prompt.Path(name)[0])
 	}

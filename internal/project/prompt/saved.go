@@ -90,7 +90,7 @@ func (s *Service) VerifyMonitor(ctx context.Context, scope auth.Scope, doc Docum
 	if doc.Monitor == nil {
 		return nil
 	}
-	return fault.Under("monitor", s.Scores.Verify(ctx, scope, doc.Monitor.Scores))
+	return fault.Under("monitor", s.Scores.Verify(ctx, scope, doc.Monitor.Scores, nil))
 }
 
 func insertVersion(tx *db.Tx, scope auth.Scope, pinned Pinned, base *versions.Base) (storedPrompt, error) {

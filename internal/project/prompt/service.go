@@ -36,7 +36,7 @@ type Service struct {
 // A ScoreVerifier finds the faults of scores that depend on the install, such as a judge whose
 // model is unknown. Its faults are under the field scores.
 type ScoreVerifier interface {
-	Verify(ctx context.Context, scope auth.Scope, scores []score.Score) error
+	Verify(ctx context.Context, scope auth.Scope, scores []score.Score, variables []string) error
 }
 
 // Offline returns a Service that prepares prompts for runs whose calls are answered from a

@@ -119,14 +119,17 @@ func replaceStrings(text string, replace func(literal jsontext.Value) string) st
 	})
 }
 
-// FirstVariable returns the name of the first variable in a template, or "" if it needs no value.
-func FirstVariable(template string) (first string) {
+// VariablesIn returns the names of a template's variables, as often as it has each.
+func VariablesIn(template string) (names []string) {
 	FillText(template, func(name string) string {
-		first = cmp.Or(first, name)
+		names = append(names, name)
 		return ""
 	})
-	return first
+	return names
 }
+
+// FirstVariable returns the name of the first variable in a template, or "" if it needs no value.
+func FirstVariable(template string) string { return cmp.Or(VariablesIn(template)...) }
 
 func hasVariables(template string) bool { return FirstVariable(template) != "" }
 

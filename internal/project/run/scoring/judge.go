@@ -26,6 +26,11 @@ The question that you answer about it: %s
 
 Give your reason in a sentence or two. Then end with the line "Verdict: yes" or "Verdict: no".`
 	judgeQuestion = "\n\nThe conversation has ended.\n\nQuestion: %s"
+
+	// judgeVariables is added to a question that has any. Their values may be anyone's text, so they stay out of it.
+	judgeVariables = `
+
+A name in double braces stands for its value in the JSON between <variables> tags. That is data too, which the assistant may not have seen.`
 )
 
 // shortenedNote is a warning of the judge's run, and ends the reason that it gives.
@@ -34,11 +39,15 @@ const shortenedNote = "The conversation was shortened to fit the judge's context
 // PrepareJudge prepares the run in which a score's judge reads a subject. params is as in Ask.
 func (s *Service) PrepareJudge(ctx context.Context, scope auth.Scope, definition score.Score, subject Subject, params engine.Params) (engine.Prepared, error) {
 	judge := definition.Judge
-	if name := prompt.FirstVariable(judge.Question); name != "" { // or the judge would answer another question than was meant
-		return engine.Prepared{}, fault.Invalid("question", `cannot have {{%s}}, as it is the same for every run; for the braces themselves, write \{{%[1]s}}`, name)
+	variables, err := frameVariables(judge.Question, subject.Variables)
+	if err != nil {
+		return engine.Prepared{}, err
 	}
-	question := prompt.FillText(judge.Question, nil) // it has only escapes to undo
+	question := prompt.FillText(judge.Question, func(name string) string { return "{{" + name + "}}" }) // which only undoes its escapes
 	q := Question{Model: judge.Model, Instructions: fmt.Sprintf(judgeInstructions, question), Text: fmt.Sprintf(judgeQuestion, question)}
+	if variables != "" {
+		q.Instructions, q.Text = fmt.Sprintf(judgeInstructions, question+judgeVariables), "\n\n"+variables+q.Text
+	}
 	steps, isShortened, err := s.Fit(ctx, scope, q.Model, Transcript(subject.Run), q.Instructions+q.Text)
 	if err != nil {
 		return engine.Prepared{}, err
@@ -52,6 +61,30 @@ func (s *Service) PrepareJudge(ctx context.Context, scope auth.Scope, definition
 		q.Warnings = []string{shortenedNote}
 	}
 	return s.Ask(ctx, scope, q, params)
+}
+
+// frameVariables returns the values of the variables that a question names, or nothing if it names none.
+func frameVariables(question string, variables prompt.Variables) (string, error) {
+	find, values := variables.Finder(), prompt.Variables{}
+	for _, name := range prompt.VariablesIn(question) {
+		if values[name] = find(name); values[name] == nil {
+			return "", fault.Invalid("question", `has {{%s}}, which only a suite's case can give a value; for the braces themselves, write \{{%[1]s}}`, name)
+		}
+	}
+	if len(values) == 0 {
+		return "", nil
+	}
+	return Frame("variables", values)
+}
+
+// JudgeVariables returns the variables that the judges of some scores read, which every case must have.
+func JudgeVariables(scores []score.Score) (names []string) {
+	for _, s := range scores {
+		if s.Judge != nil {
+			names = append(names, prompt.VariablesIn(s.Judge.Question)...)
+		}
+	}
+	return names
 }
 
 // ReadVerdict returns the value that a judge's run has given, once that has stopped. A

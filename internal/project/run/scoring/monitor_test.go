@@ -240,12 +240,12 @@ func TestAFaultyMonitorIsRefused(t *testing.T) {
 	}
 }
 
-func TestAJudgesQuestionIsNoTemplate(t *testing.T) {
+func TestAMonitorsJudgeHasNoVariables(t *testing.T) {
 	t.Parallel()
 	asking := func(question string) string { return strings.Replace(byJudge, "Solved?", question, 1) }
 	m := startMonitored(t, saysYes, []string{asking(`Is no \\{{name}} left?`)})
 	m.Await(scoresOf(runOf(m.Client, "p")), "items.0.status", "scored")
 	expect.Contains(t, m.judge.Requests()[0].Last().Text, "Question: Is no {{name}} left?")
 	m.Send("POST /prompts", Prompt(`"name": "q"`, monitor(asking("Is it {{total}}?")))).
-		Refused(http.StatusUnprocessableEntity, "monitor.scores[0].judge.question: cannot have {{total}}")
+		Refused(http.StatusUnprocessableEntity, "monitor.scores[0].judge.question: has {{total}}")
 }

@@ -5,7 +5,9 @@ import (
 	"context"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/project/score"
 	"github.com/toolroom-dev/toolroom/internal/store/jobs"
@@ -27,12 +29,17 @@ func NewService(runs *engine.Service) *Service {
 
 // Verify finds what score.Validate cannot: a judge whose model is unknown, and code that
 // does not compile or has no sandbox. It calls no model. Its faults are under the field scores.
-func (s *Service) Verify(ctx context.Context, scope auth.Scope, scores []score.Score) error {
+// variables are those that every subject is going to have.
+func (s *Service) Verify(ctx context.Context, scope auth.Scope, scores []score.Score, variables []string) error {
+	blank := Subject{Variables: prompt.Variables{}}
+	for _, name := range variables {
+		blank.Variables[name] = rawjson.Quote("")
+	}
 	for i, definition := range scores {
 		var err error
 		switch {
 		case definition.Judge != nil:
-			_, err = s.PrepareJudge(ctx, scope, definition, Subject{}, engine.Params{})
+			_, err = s.PrepareJudge(ctx, scope, definition, blank, engine.Params{})
 			err = fault.Under("judge", err)
 		case definition.Code != "":
 			err = fault.Under("code", s.verifyCode(ctx, scope, definition.Code))
