@@ -5858,6 +5858,8 @@ export interface components {
              * @description Those on which both have a value.
              */
             cases: number;
+            /** @description It is unclear only because tries that have had an error could overturn the verdict. Retry them. */
+            depends_on_errors?: boolean;
             /**
              * Format: double
              * @description The variant's mean less the baseline's, on those cases. Null if there are none.

@@ -41,7 +41,7 @@ func (s sandboxed) compute(body string, subject scoring.Subject) (score.Value, e
 }
 
 func (s sandboxed) verify(code string) error {
-	return s.Scores.Verify(s.TB.Context(), s.Auth.Home(), []score.Score{{Code: code}})
+	return s.Scores.Verify(s.TB.Context(), s.Auth.Home(), []score.Score{{Code: code}}, nil)
 }
 
 func wantFault(t *testing.T, err error, text string) {

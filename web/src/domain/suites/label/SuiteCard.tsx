@@ -72,7 +72,7 @@ export function SuiteCard({ version, holder, suite, latest, pair, comparison, ha
       {canStart && <LiveNotice suite={suite} />}
       {latest && !hasEnded(latest.check) && <Progress check={latest.check} />}
       {holder && comparison && <Verdict comparison={comparison} against={holder.version} cases={suite.cases} />}
-      {comparison && hasErrors && (
+      {comparison && (hasErrors || comparison.depends_on_errors) && (
         <Notice tone="warning">
           Cases with an error are left out, and the others may not be typical. Retry them before you trust this.
         </Notice>
