@@ -1,1 +1,1 @@
-import{t}from"./Diff.js";import{n}from"./yaml.js";import{r}from"./vendor-react.js";var e=r();function i({before:r,after:i}){return e.jsx(t,{before:n(r),after:n(i)})}export{i as DocumentDiff};
+import{t}from"./Diff.js";import{r}from"./yaml.js";import{r as n}from"./vendor-react.js";var e=n();function i({before:n,after:i}){return e.jsx(t,{before:r(n),after:r(i)})}export{i as DocumentDiff};

@@ -1,0 +1,1 @@
+import{at as e}from"./shell.js";import{r}from"./vendor-react.js";var n=r(),t=new Intl.ListFormat(`en`),i=({live_tools:e=[]})=>e.length>0;function a({suite:r}){return i(r)&&n.jsxs(e,{tone:`warning`,title:`This suite has a live mock`,children:[`Calls of `,t.format(r.live_tools??[]),` can really be sent in every try, writes too.`]})}export{i as n,a as t};

@@ -1,1 +1,0 @@
-var e={list:`_list_1fjjm_1`,filters:`_filters_1fjjm_7`,aside:`_aside_1fjjm_16`,more:`_more_1fjjm_21`,overview:`_overview_1fjjm_25`,excerpt:`_excerpt_1fjjm_49`,timeline:`_timeline_1fjjm_58`,step:`_step_1fjjm_80`,track:`_track_1fjjm_94`,took:`_took_1fjjm_108`,origin:`_origin_1fjjm_116`};export{e as t};
