@@ -57,6 +57,9 @@ func failureOf(check eval.Check, suffix string) error {
 			if v.ErrorCases > 0 {
 				counts = append(counts, count)
 			}
+			if v.DependsOnErrors() {
+				counts = append(counts, "the comparison of "+v.Name)
+			}
 		}
 		return fmt.Errorf("errors left %s with %w%s", english.WordSeries(counts, "and"), errNoVerdict, suffix)
 	default:

@@ -183,6 +183,19 @@ func TestErrorsAreNoFailures(t *testing.T) {
 	}
 }
 
+// Each case passes, as the pass rate is 0. The second variant is behind only if its errors would have failed.
+func TestAComparisonThatDependsOnErrorsDoesNotPass(t *testing.T) {
+	t.Parallel()
+	var turns atomic.Int32
+	fake := llmtest.Start(t, llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn {
+		return []llmtest.Turn{Says(req.Last().Text), Says("no"), Says("no"), {Status: 401, Error: "a bad key"}}[(turns.Add(1)-1)%4]
+	})
+	e := env{"TOOLROOM_CONFIG": file(t, "config.yaml", fmt.Sprintf("providers: [{name: fake, kind: openai-chat, base_url: %q}]", fake.URL))}
+	path := folder(t, "q.csv", questions(12), "echo.json", Asks("{{q}}"), "s.yaml", "name: s\nprompt: echo.json\nrepeat: 2\npass_rate: 0\n"+echoRows)
+	e.run(t, "check", path("s.yaml"), "--against-model", "fake/other", "--concurrency", "1", "--junit", path("r.xml")).exits(4, "errors left the comparison of")
+	expect.Contains(t, junitCounts(t, path("r.xml")), ": 13 0 1 0")
+}
+
 func TestAPassRateOfZeroLeavesOnlyTheComparisonToFail(t *testing.T) {
 	t.Parallel()
 	e, _ := echoing(t)

@@ -62,6 +62,9 @@ func (r report) junitSuite(variant int) junitSuite {
 			c := v.AgainstBaseline
 			comparison.Failure = &junitProblem{Message: fmt.Sprintf("it is worse: of %d cases it gains %d and loses %d", c.Cases, c.Gained, c.Lost)}
 		}
+		if v.DependsOnErrors() {
+			comparison.Error = &junitProblem{Message: "tries that have had an error could overturn the verdict"}
+		}
 		suite.add(comparison, 0)
 	}
 	var totalMS int64

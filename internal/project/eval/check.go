@@ -43,7 +43,7 @@ func (c *Check) IsPaused() bool { return c.Pause != "" }
 type CheckSummary struct {
 	ID            string          `json:"id"`
 	Status        Status          `json:"status"         enum:"running,passed,failed,cancelled" doc:"A paused check is running, and has paused_by."`
-	FailedBy      Failure         `json:"failed_by,omitzero" enum:"cases,worse,errors" doc:"Why it has failed: the baseline has failed a case; or else another variant is worse; or else only errors have left cases without a verdict."`
+	FailedBy      Failure         `json:"failed_by,omitzero" enum:"cases,worse,errors" doc:"Why it has failed: the baseline has failed a case; or else another variant is worse; or else only errors have left a case or a comparison without a verdict."`
 	Suite         string          `json:"suite"          doc:"Its name."`
 	SuiteVersion  int             `json:"suite_version"  doc:"0 for a document that was not saved."`
 	Prompt        string          `json:"prompt"         doc:"The name of the baseline's prompt, if it has one."`

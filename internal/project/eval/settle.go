@@ -76,7 +76,7 @@ type Failure string
 const (
 	ByCases  Failure = "cases"  // the baseline has failed a case
 	ByWorse  Failure = "worse"  // another variant is worse than the baseline
-	ByErrors Failure = "errors" // errors have left a case without a verdict, so nothing is known to be wrong
+	ByErrors Failure = "errors" // errors have left a case or a comparison without a verdict, so nothing is known to be wrong
 )
 
 // Failure returns why the check would fail on its results so far, or nothing.
@@ -89,7 +89,7 @@ func (c *CheckSummary) Failure() Failure {
 		return ByCases
 	case slices.ContainsFunc(c.Variants, isWorse):
 		return ByWorse
-	case slices.ContainsFunc(c.Variants, func(v VariantResult) bool { return v.ErrorCases > 0 }):
+	case slices.ContainsFunc(c.Variants, func(v VariantResult) bool { return v.ErrorCases > 0 || v.DependsOnErrors() }):
 		return ByErrors
 	default:
 		return ""

@@ -40,6 +40,11 @@ type VariantResult struct {
 	AgainstBaseline *stats.Comparison `json:"against_baseline,omitzero" doc:"Paired by case. The baseline has none."`
 }
 
+// DependsOnErrors reports whether errors keep its comparison with the baseline from having a verdict.
+func (v VariantResult) DependsOnErrors() bool {
+	return v.AgainstBaseline != nil && v.AgainstBaseline.DependsOnErrors
+}
+
 // Tested says what a variant runs.
 type Tested struct {
 	Name          string           `json:"name"`

@@ -17,7 +17,7 @@ export function standingOf({ status, paused_by, failed_by, variants }: Check): S
   if (verdicts.includes("worse")) {
     return "worse";
   }
-  if (variants.some(({ error_cases }) => error_cases > 0)) {
+  if (variants.some(({ error_cases, against_baseline }) => error_cases > 0 || against_baseline?.depends_on_errors)) {
     return "errors";
   }
   return verdicts.includes("better") ? "better" : "unclear";
