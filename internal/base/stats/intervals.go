@@ -3,7 +3,7 @@ package stats
 import (
 	"math"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/gonum/mathext"
 )
 
 // leastSpread is the least that the spread of bounded values is taken to be: about what one case adds that lies
@@ -11,11 +11,14 @@ import (
 const leastSpread = 0.1
 
 // normalQuantile returns how many standard errors an interval reaches to each side, if the variance is known.
-func normalQuantile(alpha float64) float64 { return distuv.UnitNormal.Quantile(1 - alpha/2) }
+func normalQuantile(alpha float64) float64 { return mathext.NormalQuantile(1 - alpha/2) }
 
 // studentQuantile is normalQuantile for a variance that was estimated from n values.
 func studentQuantile(n, alpha float64) float64 {
-	return distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(1 - alpha/2)
+	// gonum's distuv has this too, but brings 2 MB of linear algebra into the binary.
+	freedom := n - 1
+	x := mathext.InvRegIncBeta(freedom/2, 0.5, alpha)
+	return math.Sqrt(freedom * (1 - x) / x)
 }
 
 // effectiveCases returns how many cases that simply pass or fail would fix the mean as well as these bounded values do.

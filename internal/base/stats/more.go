@@ -3,8 +3,6 @@ package stats
 import (
 	"math"
 	"sort"
-
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 const (
@@ -92,7 +90,7 @@ func (p plan) chanceToMiss(n, gap float64) float64 {
 	// The sum of the differences must reach this. The sign test asks for about a step more than the normal curve does.
 	needed := p.quantile*math.Sqrt(max(n*p.meanSquare, p.leastSpread)) + p.step
 	// With no variance this divides by 0, and rightly gives a chance of 0 or 1.
-	return distuv.UnitNormal.CDF((needed - n*gap) / math.Sqrt(n*p.variance))
+	return math.Erfc((n*gap-needed)/math.Sqrt(2*n*p.variance)) / 2
 }
 
 // roundUp rounds a count up to two significant digits.

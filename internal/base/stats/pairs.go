@@ -3,7 +3,7 @@ package stats
 import (
 	"math"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/gonum/mathext"
 )
 
 // A Verdict says how a variant compares with its baseline.
@@ -134,5 +134,5 @@ func (p *Pairs) step() float64 {
 func (p *Pairs) signTest() float64 {
 	ahead, behind := max(p.gains, p.losses)/p.step(), min(p.gains, p.losses)/p.step()
 	// This is the tail of the binomial distribution, in the form that takes fractions.
-	return 2 * distuv.Beta{Alpha: ahead, Beta: behind + 1}.CDF(0.5)
+	return 2 * mathext.RegIncBeta(ahead, behind+1, 0.5)
 }

@@ -6022,7 +6022,7 @@ export interface components {
              */
             estimated_rest_usd: number | null;
             /**
-             * @description Why it has failed: the baseline has failed a case; or else another variant is worse; or else only errors have left cases without a verdict.
+             * @description Why it has failed: the baseline has failed a case; or else another variant is worse; or else only errors have left a case or a comparison without a verdict.
              * @enum {string}
              */
             failed_by?: "cases" | "worse" | "errors";
