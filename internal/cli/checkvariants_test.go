@@ -302,7 +302,7 @@ func TestAFaultyPartOfASuiteIsRefusedByItsFileAndLine(t *testing.T) {
 	const start = "name: s\nprompt: echo.json\ncases: [{name: a, variables: {q: a}}]\n"
 	for _, c := range []struct{ want, more, flags string }{
 		{"s.yaml: line 5: scores[0].cel", "scores:\n- {name: n, cel: anser}", ""},
-		{"s.yaml: line 5: scores[0].judge.question", "scores:\n- {name: n, judge: {model: fake/m, question: 'Is it {{n}}?'}}", ""},
+		{"s.yaml: line 3: cases[0].variables", "scores:\n- {name: n, judge: {model: fake/m, question: 'Is it {{n}}?'}}", ""},
 		{"s.yaml: line 5: mocks[0].tool", "mocks:\n- {tool: none, result: 1}", ""},
 		{"s.yaml: line 6: variants[1].model", "variants:\n- name: a\n- {name: b, model: nobody/m}", ""},
 		{"s.yaml: line 5: variants[0].prompt: open", "variants:\n- {name: a, prompt: missing.yaml}", ""},

@@ -35,7 +35,7 @@ func TestACheckAgreesWithTheBerkeleyLeaderboard(t *testing.T) {
 		caseNames[asked(c.Get("variables.question").Str, tools)] = c.Get("name").Str
 	}
 
-	in := Start(t)
+	in := Start(t, OnSQLite)
 	in.Provider("fake", llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn {
 		reply, isKnown := published[req.Model][caseNames[asked(req.Last().Text, req.ToolNames())]]
 		if !isKnown {
