@@ -68,7 +68,8 @@ func BenchmarkLargeCheck(b *testing.B) {
 		began := server.cpu(b)
 		id := api.Do("POST /suite-checks", `{"suite": "%d", "concurrency": 64}`, cases).Field("id")
 		path := "/suite-checks/" + id
-		for api.Get(path+"?wait=1m").Field("status") == "running" {
+		for status := "running"; status == "running"; {
+			status = api.Get(path + "?wait=1m").Field("status")
 		}
 		checked := server.cpu(b)
 		for range 10 {

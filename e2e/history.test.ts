@@ -97,7 +97,7 @@ test("an old version of a suite is run from its history", async ({ page, toolroo
   await press(page, "Run");
   await submit(page, "Run");
   await page.waitForURL(/checks/);
-  await page.getByText("Version 1 of trips.").waitFor();
+  await page.getByText("The suite trips, version 1:").waitFor();
   expect(await toolroom.api("GET /suite-checks")).toMatchObject({ items: [{ suite_version: 1 }] });
   await checkScreen(page, "history-old-check");
 });

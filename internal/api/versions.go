@@ -25,6 +25,7 @@ type versionRoutes[V, L any] struct {
 }
 
 type (
+	// VersionParams is exported so that huma reads its fields where it is embedded.
 	VersionParams struct {
 		Ref string `path:"ref" doc:"An id or a name, and optionally @3, @latest or @label."`
 	}
