@@ -6,7 +6,6 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/toolroom-dev/toolroom/internal/base/stats"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 )
 
@@ -42,7 +41,7 @@ func failureOf(check eval.Check, suffix string) error {
 	case eval.ByWorse:
 		var worse []string
 		for _, v := range check.Variants {
-			if isWorse(v) {
+			if v.IsWorse() {
 				worse = append(worse, v.Name)
 			}
 		}
@@ -65,8 +64,4 @@ func failureOf(check eval.Check, suffix string) error {
 	default:
 		return nil
 	}
-}
-
-func isWorse(v eval.VariantResult) bool {
-	return v.AgainstBaseline != nil && v.AgainstBaseline.Verdict == stats.Worse
 }

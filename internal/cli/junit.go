@@ -58,7 +58,7 @@ func (r report) junitSuite(variant int) junitSuite {
 	suite := junitSuite{Name: r.nameOf(v)}
 	if variant > 0 {
 		comparison := junitCase{Name: "no worse than " + r.variants[0].Name}
-		if isWorse(v.VariantResult) {
+		if v.IsWorse() {
 			c := v.AgainstBaseline
 			comparison.Failure = &junitProblem{Message: fmt.Sprintf("it is worse: of %d cases it gains %d and loses %d", c.Cases, c.Gained, c.Lost)}
 		}
@@ -76,7 +76,7 @@ func (r report) junitSuite(variant int) junitSuite {
 		totalMS += ms
 		c := junitCase{Name: result.Name}
 		isBaseline := variant == 0
-		madeItWorse := isWorse(v.VariantResult) && result.Change == eval.Lost
+		madeItWorse := v.IsWorse() && result.Change == eval.Lost
 		switch {
 		case result.Passed:
 		case result.Status == eval.TryError:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/toolroom-dev/toolroom/internal/core/window"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 )
 
@@ -28,7 +29,7 @@ func (r report) writeMarkdown(w io.Writer) error {
 		paragraphs = append(paragraphs, "It has not passed, as "+err.Error()+".")
 	}
 	for _, paragraph := range paragraphs {
-		text.WriteString("\n" + prose(shortened(paragraph, maxParagraphBytes)) + "\n")
+		text.WriteString("\n" + prose(window.Shortened(paragraph, maxParagraphBytes)) + "\n")
 	}
 
 	const cut = "\nThe report leaves out what would not fit in a comment.\n"

@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/base/stats"
+	"github.com/toolroom-dev/toolroom/internal/core/window"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 )
 
@@ -38,7 +39,7 @@ func TestWhatMightBeMarkupBecomesCode(t *testing.T) {
 // reportFullOf returns the largest report that there can be, with a text wherever a case or a model has a say.
 func reportFullOf(text string) report {
 	r := report{check: eval.Check{Conclusion: slices.Repeat([]string{text}, 11)}}
-	r.check.Suite, r.check.Status, r.check.Repeat, r.check.Warnings = shortened(text, 128), eval.Failed, 1, []string{text}
+	r.check.Suite, r.check.Status, r.check.Repeat, r.check.Warnings = window.Shortened(text, 128), eval.Failed, 1, []string{text}
 	divergences := slices.Repeat([]eval.Divergence{{Field: text, Message: text, Expected: text, Got: text}}, 10)
 	result := eval.Result{Name: text, CaseVerdict: eval.CaseVerdict{Tries: []eval.Try{{Status: eval.TryFailed, Divergences: divergences}}}}
 	some := excerpt{first: []eval.Result{result}, total: 100_000}

@@ -231,14 +231,7 @@ func formatUSD(usd *float64) string {
 }
 
 // shortLine is oneLine for a name, which nothing else keeps short.
-func shortLine(text string) string { return oneLine(shortened(text, maxShownName)) }
-
-func shortened(text string, maxBytes int) string {
-	if len(text) <= maxBytes {
-		return text
-	}
-	return window.Prefix(text, maxBytes) + "…"
-}
+func shortLine(text string) string { return oneLine(window.Shortened(text, maxShownName)) }
 
 func indented(indent string, lines []string) (all []string) {
 	for _, line := range lines {

@@ -101,3 +101,11 @@ func Prefix(text string, limit int) string {
 	}
 	return text[:end]
 }
+
+// Shortened is Prefix for a text that people read: it ends with an ellipsis if it has been cut.
+func Shortened(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return Prefix(text, limit) + "…"
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
+	"github.com/toolroom-dev/toolroom/internal/project/score"
 )
 
 const (
@@ -129,11 +130,7 @@ func (c Case) sideModels() (models []string) {
 // sideModels returns the models of a suite's judges, simulators and simulated users, sorted.
 func (g *gathering) sideModels(suite Suite) []string {
 	models := slices.AppendSeq(Case{Mocks: suite.Mocks}.sideModels(), maps.Keys(g.models))
-	for _, s := range suite.Scores {
-		if s.Judge != nil {
-			models = append(models, s.Judge.Model)
-		}
-	}
+	models = append(models, score.JudgeModels(suite.Scores)...)
 	slices.Sort(models)
 	return slices.Compact(models)
 }

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
+	"github.com/toolroom-dev/toolroom/internal/core/window"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
 )
@@ -33,17 +33,7 @@ type Divergence struct {
 	Got      string `json:"got,omitzero"`
 }
 
-// shortened cuts a text to maxShown bytes, at the boundary of a character.
-func shortened(text string) string {
-	if len(text) <= maxShown {
-		return text
-	}
-	end := maxShown
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end] + "…"
-}
+func shortened(text string) string { return window.Shortened(text, maxShown) }
 
 // divergences returns how a run that has stopped differs from its case, the earliest first.
 // tools are those of its check.

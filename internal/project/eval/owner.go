@@ -2,9 +2,7 @@ package eval
 
 import (
 	"context"
-	"errors"
 
-	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -63,13 +61,6 @@ func (o checkOwner) Next(ctx context.Context, room int) (steps []batch.Step, err
 		steps = append(steps, step)
 	}
 	return steps, nil
-}
-
-// isRefusal reports whether an error says that something cannot be done, as when a run's provider
-// has been deleted. An outage of the database says nothing of that.
-func isRefusal(err error) bool {
-	_, isFault := errors.AsType[*fault.Error](err)
-	return isFault && !db.Unavailable(err)
 }
 
 // A recorder stores what has become of a try, in the write that records a stop of one of its runs.

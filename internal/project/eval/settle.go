@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/base/stats"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -81,13 +80,10 @@ const (
 
 // Failure returns why the check would fail on its results so far, or nothing.
 func (c *CheckSummary) Failure() Failure {
-	isWorse := func(v VariantResult) bool {
-		return v.AgainstBaseline != nil && v.AgainstBaseline.Verdict == stats.Worse
-	}
 	switch {
 	case c.FailedCases > 0:
 		return ByCases
-	case slices.ContainsFunc(c.Variants, isWorse):
+	case slices.ContainsFunc(c.Variants, VariantResult.IsWorse):
 		return ByWorse
 	case slices.ContainsFunc(c.Variants, func(v VariantResult) bool { return v.ErrorCases > 0 || v.DependsOnErrors() }):
 		return ByErrors

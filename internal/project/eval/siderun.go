@@ -60,7 +60,7 @@ func userFault(err error) error { return explained("the simulated user has no me
 
 // explained puts what has failed before a refusal. It leaves any other error as it is.
 func explained(what string, err error) error {
-	if !isRefusal(err) {
+	if !db.IsRefusal(err) {
 		return err
 	}
 	return fault.Invalid("", "%s: %v", what, err)
@@ -83,7 +83,7 @@ func (d *driver) askSimulator(ctx context.Context, due run.Call) error {
 // failRunIfRefused fails the run if its call cannot be simulated. The try's error follows from
 // that, and a retry can take the run up at the call.
 func (d *driver) failRunIfRefused(due run.Call, err error) error {
-	if !isRefusal(err) {
+	if !db.IsRefusal(err) {
 		return err
 	}
 	why := fmt.Sprintf("the simulator of %s has no result: %v", due.Name, err)

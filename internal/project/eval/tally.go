@@ -40,6 +40,11 @@ type VariantResult struct {
 	AgainstBaseline *stats.Comparison `json:"against_baseline,omitzero" doc:"Paired by case. The baseline has none."`
 }
 
+// IsWorse reports whether its comparison with the baseline has that verdict.
+func (v VariantResult) IsWorse() bool {
+	return v.AgainstBaseline != nil && v.AgainstBaseline.Verdict == stats.Worse
+}
+
 // DependsOnErrors reports whether errors keep its comparison with the baseline from having a verdict.
 func (v VariantResult) DependsOnErrors() bool {
 	return v.AgainstBaseline != nil && v.AgainstBaseline.DependsOnErrors

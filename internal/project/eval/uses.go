@@ -7,6 +7,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
@@ -65,7 +66,7 @@ func (s *Service) Testing(ctx context.Context, scope auth.Scope, matches func(pr
 	var testing []versions.Info
 	for _, v := range current {
 		prompts, err := s.promptsOf(ctx, scope, v)
-		if isRefusal(err) {
+		if db.IsRefusal(err) {
 			continue
 		}
 		if err != nil {

@@ -186,7 +186,7 @@ func (d *driver) endIfScoreFailed(i int, err error) error {
 
 // endIfRefused ends the try with an error of a field, if err is a refusal. It returns any other error.
 func (d *driver) endIfRefused(field string, err error) error {
-	if !isRefusal(err) {
+	if !db.IsRefusal(err) {
 		return err
 	}
 	d.end(TryError, []Divergence{{Field: field, Message: err.Error()}})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
+	"github.com/toolroom-dev/toolroom/internal/project/score"
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
@@ -14,11 +15,7 @@ import (
 func (p Pinned) UsesProvider(name string) bool {
 	models := []string{p.Document.Model}
 	if monitor := p.Document.Monitor; monitor != nil {
-		for _, s := range monitor.Scores {
-			if s.Judge != nil {
-				models = append(models, s.Judge.Model)
-			}
-		}
+		models = append(models, score.JudgeModels(monitor.Scores)...)
 	}
 	return slices.ContainsFunc(models, func(model string) bool {
 		own, _, err := provider.SplitModel(model)

@@ -82,6 +82,16 @@ func (s Score) Shortfall(v Value) string {
 	return fmt.Sprintf("the score %s is %g, and must be at least %g", s.Name, v.Number, *s.Min)
 }
 
+// JudgeModels returns the model of each of some scores that has a judge.
+func JudgeModels(scores []Score) (models []string) {
+	for _, s := range scores {
+		if s.Judge != nil {
+			models = append(models, s.Judge.Model)
+		}
+	}
+	return models
+}
+
 // A Judge is a model that reads a run, and answers a question about it with yes or no.
 type Judge struct {
 	Model    string `json:"model" doc:"provider/model-id"`

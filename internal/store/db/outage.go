@@ -13,6 +13,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
 // outageRetry is how long Persist waits between two tries.
@@ -32,6 +34,13 @@ func (o *Outage) Error() string { return o.Cause + ": " + o.err.Error() }
 func Unavailable(err error) bool {
 	_, ok := errors.AsType[*Outage](err)
 	return ok
+}
+
+// IsRefusal reports whether an error says that something cannot be done, as when a run's provider
+// has been deleted. An outage of the database says nothing of that.
+func IsRefusal(err error) bool {
+	_, isFault := errors.AsType[*fault.Error](err)
+	return isFault && !Unavailable(err)
 }
 
 // Diagnose returns an error of the driver as an *Outage if it is one. It is for

@@ -138,7 +138,7 @@ func (s *Service) writeUnlessScored(ctx context.Context, j engine.MonitorJob, na
 
 // ownError returns a failure that says nothing about the score, or else nil.
 func ownError(ctx context.Context, failure error) error {
-	if _, isFault := errors.AsType[*fault.Error](failure); isFault && !db.Unavailable(failure) {
+	if db.IsRefusal(failure) {
 		return ctx.Err() // the fault may only be that of being interrupted
 	}
 	return failure
