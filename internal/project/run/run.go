@@ -72,9 +72,18 @@ type Summary struct {
 	CreatedAt     time.Time      `json:"created_at"`
 	Tools         ToolMode       `json:"tools"          enum:"live,recorded" doc:"A recorded run sends no call to a backend."`
 	Served        bool           `json:"served,omitzero" doc:"Its prompt was called as a model."`
+	Session       string         `json:"session,omitzero" doc:"Shared by runs that belong together, such as those of one conversation."`
+	ToolsetUse
 	Lineage
 	Purpose
 	Outcome
+}
+
+// A ToolsetUse is set in a run that is an MCP client's call of a toolset. Such a run has no
+// prompt, no model and no turn.
+type ToolsetUse struct {
+	Toolset        string `json:"toolset,omitzero" doc:"The name of the toolset, if the run is one call of an MCP client."`
+	ToolsetVersion int    `json:"toolset_version,omitzero"`
 }
 
 // A Lineage says what a run was forked from.

@@ -34,6 +34,7 @@ type Params struct {
 	Variables prompt.Variables // with which Prompt was prepared
 	Priority  pool.Priority    // interactive by default
 	Metadata  jsontext.Value   // an object, or nothing
+	Session   string           // empty if the run belongs to none
 	Files     []tool.File      // for its sandbox; a fork may give its parent's without their Data
 
 	// Recording answers the run's calls in place of their backends. With one, Prompt
@@ -70,7 +71,7 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, params Params) 
 		ID: db.NewID("run"), StartedBy: scope.CallerID, CreatedAt: db.Now(),
 		Prompt: params.Prompt.Document.Name, PromptVersion: params.Prompt.Version,
 		Priority: cmp.Or(params.Priority, pool.Interactive), Metadata: metadata, Tools: run.Live,
-		Served: params.Served, Lineage: params.Lineage, Purpose: params.Purpose,
+		Served: params.Served, Session: params.Session, Lineage: params.Lineage, Purpose: params.Purpose,
 	}
 	s.sample(&first, params, summary.ID)
 	if params.Recording != nil && !params.Recording.SendsCalls() {

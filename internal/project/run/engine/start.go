@@ -139,13 +139,14 @@ func (s *Service) create(tx *db.Tx, prepared Prepared, key storedKey) (created b
 	added, err := tx.Exec(`
 		INSERT INTO runs (id, org_id, project_id, prompt_name, prompt_version, model, priority, metadata, status, outcome,
 			last_seq, idempotency_key, request_digest, started_by, pipeline_id, batch_id, task_id, created_at, tools, forked_from, kept_rounds, served,
-			side_run, of_run)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24)
+			side_run, of_run, session, toolset_name, toolset_version)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24,
+			$25, $26, $27)
 		ON CONFLICT DO NOTHING`,
 		state.ID, state.Scope.OrgID, state.Scope.ProjectID, state.Prompt, state.PromptVersion, state.Model, state.Priority,
 		db.JSON(state.Metadata), state.Status, db.JSON(&state.Outcome), state.Seq, key.key, key.digest, state.StartedBy,
 		state.PipelineID, state.BatchID, state.TaskID, db.Time(&state.CreatedAt), state.Tools, state.ForkedFrom, state.KeptRounds, state.Served,
-		state.SideRun, state.OfRun)
+		state.SideRun, state.OfRun, state.Session, state.Toolset, state.ToolsetVersion)
 	if err != nil || added == 0 {
 		return false, err
 	}
