@@ -101,6 +101,8 @@ type Settings struct {
 	Format      Format    `json:"format,omitzero"`
 	SingleCalls bool      `json:"single_calls,omitzero"` // ask for at most one call in a turn
 	NoCache     bool      `json:"no_cache,omitzero"`     // do not ask the provider to cache the request
+
+	Tuning
 }
 
 // A FormatType is the form that an answer must take.

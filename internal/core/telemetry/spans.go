@@ -129,6 +129,15 @@ func settingsOf(settings llm.Settings) (attributes []attribute.KeyValue) {
 	if settings.TopP != nil {
 		attributes = append(attributes, semconv.GenAIRequestTopP(*settings.TopP))
 	}
+	if settings.TopK != 0 {
+		attributes = append(attributes, semconv.GenAIRequestTopK(float64(settings.TopK)))
+	}
+	if settings.FrequencyPenalty != 0 {
+		attributes = append(attributes, semconv.GenAIRequestFrequencyPenalty(settings.FrequencyPenalty))
+	}
+	if settings.PresencePenalty != 0 {
+		attributes = append(attributes, semconv.GenAIRequestPresencePenalty(settings.PresencePenalty))
+	}
 	if settings.MaxTokens > 0 {
 		attributes = append(attributes, semconv.GenAIRequestMaxTokens(settings.MaxTokens))
 	}

@@ -3,6 +3,7 @@ package prompt
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
@@ -100,6 +101,13 @@ func (s *Service) addSettings(own *Settings, asked Settings) error {
 	own.TopP = cmp.Or(own.TopP, asked.TopP)
 	own.Seed = cmp.Or(own.Seed, asked.Seed)
 	own.Reasoning = cmp.Or(own.Reasoning, asked.Reasoning)
+	own.FrequencyPenalty = cmp.Or(own.FrequencyPenalty, asked.FrequencyPenalty)
+	own.PresencePenalty = cmp.Or(own.PresencePenalty, asked.PresencePenalty)
+	own.TopK = cmp.Or(own.TopK, asked.TopK)
+	own.Verbosity = cmp.Or(own.Verbosity, asked.Verbosity)
+	if own.LogitBias == nil {
+		own.LogitBias = asked.LogitBias
+	}
 	if own.Stop == nil {
 		own.Stop = asked.Stop
 	}
@@ -128,6 +136,11 @@ func (s Settings) overruled(asked Settings) (warnings []string) {
 	warnIf(differs(asked.Seed, s.Seed), "seed")
 	warnIf(len(asked.Stop) > 0 && !slices.Equal(asked.Stop, s.Stop), "stop")
 	warnIf(asked.Reasoning != Reasoning{} && asked.Reasoning != s.Reasoning, "reasoning_effort")
+	warnIf(differs(asked.FrequencyPenalty, s.FrequencyPenalty), "frequency_penalty")
+	warnIf(differs(asked.PresencePenalty, s.PresencePenalty), "presence_penalty")
+	warnIf(differs(asked.TopK, s.TopK), "top_k")
+	warnIf(len(asked.LogitBias) > 0 && !maps.Equal(asked.LogitBias, s.LogitBias), "logit_bias")
+	warnIf(asked.Verbosity != "" && asked.Verbosity != s.Verbosity, "verbosity")
 	return warnings
 }
 

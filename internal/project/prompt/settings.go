@@ -2,8 +2,10 @@ package prompt
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,6 +27,12 @@ type Settings struct {
 	Reasoning      Reasoning      `json:"reasoning,omitzero"`
 	ResponseFormat ResponseFormat `json:"response_format,omitzero"`
 
+	FrequencyPenalty *float64      `json:"frequency_penalty,omitzero" doc:"From -2 to 2. A penalty of 0 is not sent."`
+	PresencePenalty  *float64      `json:"presence_penalty,omitzero"  doc:"From -2 to 2. A penalty of 0 is not sent."`
+	TopK             *int          `json:"top_k,omitzero"             doc:"0 is not sent."`
+	LogitBias        llm.LogitBias `json:"logit_bias,omitzero"        doc:"From -100 to 100, by the id of a token."`
+	Verbosity        string        `json:"verbosity,omitzero"         doc:"The default, medium, is not sent." enum:"low,medium,high"`
+
 	ParallelToolCalls *bool `json:"parallel_tool_calls,omitzero" doc:"False allows one call a round. True by default."`
 	Cache             *bool `json:"cache,omitzero" doc:"False stops asking the provider to cache requests. True by default."`
 }
@@ -37,7 +45,40 @@ func (s Settings) validate() error {
 		s.Stop.validate(),
 		fault.Under("reasoning", s.Reasoning.validate()),
 		fault.Under("response_format", s.ResponseFormat.validate()),
+		fault.Between("frequency_penalty", valueOf(s.FrequencyPenalty), -2, 2),
+		fault.Between("presence_penalty", valueOf(s.PresencePenalty), -2, 2),
+		fault.Between("top_k", valueOf(s.TopK), 0, math.MaxInt32),
+		validateLogitBias(s.LogitBias),
+		validateVerbosity(s.Verbosity),
 	)
+}
+
+// maxBiasedTokens is the most entries that a logit_bias may have.
+const maxBiasedTokens = 1024
+
+func validateLogitBias(bias llm.LogitBias) error {
+	if len(bias) > maxBiasedTokens {
+		return fault.Invalid("logit_bias", "may have at most %d tokens, not %d", maxBiasedTokens, len(bias))
+	}
+	for _, token := range slices.Sorted(maps.Keys(bias)) {
+		if _, err := strconv.ParseUint(token, 10, 32); err != nil {
+			return fault.Invalid("logit_bias", "takes the ids of tokens, such as 50256, and %.40q is not one", token)
+		}
+		if err := fault.Between("logit_bias."+token, bias[token], -100, 100); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// defaultVerbosity asks for nothing. People may write it, and models are not told of it.
+const defaultVerbosity = "medium"
+
+func validateVerbosity(verbosity string) error {
+	if !slices.Contains([]string{"", "low", defaultVerbosity, "high"}, verbosity) {
+		return fault.Invalid("verbosity", "must be low, medium or high")
+	}
+	return nil
 }
 
 // ForModel returns the settings as a model gets them.
@@ -52,6 +93,15 @@ func (s Settings) ForModel() llm.Settings {
 		Reasoning:   llm.Reasoning(s.Reasoning),
 		SingleCalls: isOff(s.ParallelToolCalls),
 		NoCache:     isOff(s.Cache),
+		Tuning: llm.Tuning{
+			FrequencyPenalty: valueOf(s.FrequencyPenalty),
+			PresencePenalty:  valueOf(s.PresencePenalty),
+			TopK:             valueOf(s.TopK),
+			LogitBias:        s.LogitBias,
+		},
+	}
+	if s.Verbosity != defaultVerbosity {
+		settings.Verbosity = s.Verbosity
 	}
 	if s.ResponseFormat.Type != freeText {
 		settings.Format = llm.Format(s.ResponseFormat)

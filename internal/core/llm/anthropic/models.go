@@ -36,7 +36,7 @@ func (r release) adaptive() bool { return r.version >= 406 }
 // takesBudget reports whether it can think for a given number of tokens.
 func (r release) takesBudget() bool { return r.version < 407 }
 
-// takesSampling reports whether it takes a temperature or a top_p at all.
+// takesSampling reports whether it takes a temperature, a top_p or a top_k at all.
 func (r release) takesSampling() bool { return r.version < 407 }
 
 // takesBothSamplers reports whether a request may have a temperature and a top_p together.

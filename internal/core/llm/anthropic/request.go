@@ -20,6 +20,7 @@ type request struct {
 	Stream      bool         `json:"stream,omitzero"`
 	Temperature *float64     `json:"temperature,omitzero"`
 	TopP        *float64     `json:"top_p,omitzero"`
+	TopK        int          `json:"top_k,omitzero"`
 	Stop        []string     `json:"stop_sequences,omitempty"`
 	Thinking    thinking     `json:"thinking,omitzero"`
 	Output      outputConfig `json:"output_config,omitzero"`
@@ -78,6 +79,7 @@ func newRequest(wire *llm.Wire, style additionStyle) *request {
 		Stream:      settings.Stream,
 		Temperature: settings.Temperature,
 		TopP:        settings.TopP,
+		TopK:        settings.TopK,
 		Stop:        settings.Stop,
 	}
 	if system != "" {

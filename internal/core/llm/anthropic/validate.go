@@ -70,8 +70,12 @@ func (r release) validateSampling(req llm.Request) error {
 		return fault.Invalid("settings.temperature", "%s has no such setting; remove it", req.Model)
 	case s.TopP != nil && !r.takesSampling():
 		return fault.Invalid("settings.top_p", "%s has no such setting; remove it", req.Model)
+	case s.TopK != 0 && !r.takesSampling():
+		return s.Refuse(req.Model, llm.TopKName)
 	case r == release{}:
 		return nil // not Claude, so the rules below may not hold
+	case s.TopK != 0 && s.Reasoning.On():
+		return fault.Invalid("settings.top_k", "%s takes none while it reasons; remove it, or set the reasoning effort to none", req.Model)
 	case s.TopP != nil && *s.TopP < minThinkingTopP && s.Reasoning.On():
 		return fault.Invalid("settings.top_p", "must be at least %g while %s reasons; remove it, or set the reasoning effort to none", minThinkingTopP, req.Model)
 	case s.Temperature == nil:
@@ -94,5 +98,5 @@ func validateSettings(s llm.Settings) error {
 	case s.Format.Type == llm.FormatJSON:
 		return fault.Invalid("settings.response_format", "Anthropic's API has no JSON mode without a schema; use json_schema")
 	}
-	return nil
+	return s.Refuse("Anthropic's API", llm.FrequencyPenaltyName, llm.PresencePenaltyName, llm.LogitBiasName, llm.VerbosityName)
 }

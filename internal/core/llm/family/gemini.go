@@ -29,6 +29,18 @@ func ValidateGeminiEffort(model string, reasoning llm.Reasoning) error {
 	return nil
 }
 
+// geminiWithoutPenalties matches the models from 2.5 on.
+var geminiWithoutPenalties = regexp.MustCompile(`gemini-(2\.5|[3-9]|(flash|flash-lite|pro)-latest)`)
+
+// ValidateGeminiPenalties refuses a penalty for a model that takes none.
+// The error is a *fault.Error that names the prompt's field.
+func ValidateGeminiPenalties(model string, tuning llm.Tuning) error {
+	if !geminiWithoutPenalties.MatchString(model) {
+		return nil
+	}
+	return tuning.Refuse(model, llm.FrequencyPenaltyName, llm.PresencePenaltyName)
+}
+
 // GeminiEffort translates a prompt's effort into Gemini's. Gemini has nothing above
 // "high", and from 3.5 on "minimal" is its only way to say "none".
 func GeminiEffort(model string, reasoning llm.Reasoning) string {

@@ -94,9 +94,20 @@ func ValidateOpenAISettings(id string, s llm.Settings) error {
 		return m.samplingError(id, "settings.temperature")
 	case m.willReason(s.Reasoning) && changesSampling(s.TopP):
 		return m.samplingError(id, "settings.top_p")
+	case m.willReason(s.Reasoning) && s.FrequencyPenalty != 0:
+		return m.samplingError(id, "settings.frequency_penalty")
+	case m.willReason(s.Reasoning) && s.PresencePenalty != 0:
+		return m.samplingError(id, "settings.presence_penalty")
+	case m.willReason(s.Reasoning) && len(s.LogitBias) > 0:
+		return s.Refuse(id, llm.LogitBiasName) // which some lack even when they do not reason
+	case withoutVerbosity.MatchString(id):
+		return s.Refuse(id, llm.VerbosityName)
 	}
 	return nil
 }
+
+// withoutVerbosity matches the models from before GPT-5.
+var withoutVerbosity = regexp.MustCompile(`^(gpt-[34]|chatgpt-4|o[134](-|$))`)
 
 // changesSampling reports whether a temperature or a top_p departs from the default.
 func changesSampling(setting *float64) bool { return setting != nil && *setting != 1 }

@@ -48,6 +48,10 @@ type generationConfig struct {
 	MediaType   string         `json:"responseMimeType,omitzero"`
 	Schema      jsontext.Value `json:"responseJsonSchema,omitzero"`
 	Thinking    thinking       `json:"thinkingConfig,omitzero"`
+
+	TopK             int     `json:"topK,omitzero"`
+	FrequencyPenalty float64 `json:"frequencyPenalty,omitzero"`
+	PresencePenalty  float64 `json:"presencePenalty,omitzero"`
 }
 
 // thinking is the setting for reasoning. It has a budget or a level, never both.
@@ -100,6 +104,10 @@ func newGeneration(model string, s llm.Settings) generationConfig {
 		Stop:        s.Stop,
 		Seed:        s.Seed,
 		Thinking:    newThinking(model, s.Reasoning),
+
+		TopK:             s.TopK,
+		FrequencyPenalty: s.FrequencyPenalty,
+		PresencePenalty:  s.PresencePenalty,
 	}
 	if s.Format.Type != "" {
 		g.MediaType = "application/json"

@@ -22,11 +22,12 @@ func (m *Model) Validate(req llm.Request) error {
 func fitsInt32(n int64) bool { return math.MinInt32 <= n && n <= math.MaxInt32 }
 
 func validateSettings(req llm.Request) error {
-	switch s := req.Settings; {
+	s := req.Settings
+	switch {
 	case s.Seed != nil && !fitsInt32(*s.Seed):
 		return fault.Invalid("settings.seed", "must be between %d and %d for Gemini", math.MinInt32, math.MaxInt32)
 	case s.Format.Type != "" && len(req.Tools) > 0 && beforeGemini3.MatchString(req.Model):
 		return fault.Invalid("settings.response_format", "%s cannot both call tools and answer in JSON; use Gemini 3 or later", req.Model)
 	}
-	return nil
+	return cmp.Or(s.Refuse("Gemini's API", llm.LogitBiasName, llm.VerbosityName), family.ValidateGeminiPenalties(req.Model, s.Tuning))
 }

@@ -45,6 +45,7 @@ type anthropicRequest struct {
 	Stream      bool     `json:"stream"`
 	Temperature *float64 `json:"temperature"`
 	TopP        *float64 `json:"top_p"`
+	TopK        *uint    `json:"top_k"`
 	Stop        []string `json:"stop_sequences"`
 	Thinking    struct {
 		Type    string         `json:"type"`
@@ -223,7 +224,7 @@ func (r *Request) addBlocks(m Message, blocks []anthropicBlock, wasSent func(str
 
 func (r anthropicRequest) validateSettings(req *Request) error {
 	version := req.Header.Get("Anthropic-Version")
-	hasSampling := r.Temperature != nil || r.TopP != nil
+	hasSampling := r.Temperature != nil || r.TopP != nil || r.TopK != nil
 	takesSampling := version == "2023-06-01" && !strings.HasPrefix(r.Model, "claude-opus-5")
 	switch {
 	case version == "":
@@ -233,7 +234,9 @@ func (r anthropicRequest) validateSettings(req *Request) error {
 	case r.MaxTokens < 1:
 		return errors.New("max_tokens: field required")
 	case hasSampling && !takesSampling:
-		return errors.New("temperature, top_p: extra inputs are not permitted")
+		return errors.New("temperature, top_p, top_k: extra inputs are not permitted")
+	case r.TopK != nil && (r.Thinking.Type == "enabled" || r.Thinking.Type == "adaptive"):
+		return errors.New("top_k must be unset when thinking is enabled")
 	case !slices.Contains([]string{"", "low", "medium", "high", "xhigh", "max"}, r.Output.Effort):
 		return fmt.Errorf("output_config.effort: %q is not a level", r.Output.Effort)
 	}

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -47,6 +48,12 @@ type chatRequest struct {
 	Reasoning           jsontext.Value `json:"reasoning"`
 	Thinking            jsontext.Value `json:"thinking"`
 	ResponseFormat      jsontext.Value `json:"response_format"`
+
+	FrequencyPenalty *float64           `json:"frequency_penalty"`
+	PresencePenalty  *float64           `json:"presence_penalty"`
+	TopK             *int               `json:"top_k"`
+	LogitBias        map[uint32]float64 `json:"logit_bias"`
+	Verbosity        *string            `json:"verbosity"`
 }
 
 // A function is a tool in either of OpenAI's APIs.
@@ -120,7 +127,7 @@ func (chatAPI) parse(req *Request, _ *http.Request, _ func(string) bool) error {
 		common.id = mistralID
 	}
 	return errors.Join(req.readOpenAIOptions(body.ParallelCalls, body.CacheKey), body.readCacheBlocks(req),
-		common.validate(req), body.validateSettings(), body.validateMessages(req.Messages))
+		common.validate(req), body.validateSettings(), body.validateTuning(), body.validateMessages(req.Messages))
 }
 
 // readOpenAIOptions puts into the request the members that both of OpenAI's APIs have.
@@ -164,6 +171,37 @@ func (r chatRequest) validateSettings() error {
 		return errors.New("function tools with reasoning_effort are not supported; set reasoning_effort to 'none'")
 	case strings.HasPrefix(r.Model, "mistral") && unknownToMistral:
 		return errors.New("extra inputs are not permitted")
+	}
+	return nil
+}
+
+// validateTuning refuses a member that the server lacks whatever its value, as the real ones do.
+func (r chatRequest) validateTuning() error {
+	isOpenAI := strings.HasPrefix(r.Model, "gpt-")
+	reasons := strings.HasPrefix(r.Model, "gpt-5-")
+	hasPenalty := r.FrequencyPenalty != nil || r.PresencePenalty != nil
+	hasExtras := r.TopK != nil || r.LogitBias != nil || r.Verbosity != nil
+	switch {
+	case isOpenAI && r.TopK != nil:
+		return errors.New("unrecognized request argument supplied: top_k")
+	case reasons && (hasPenalty || r.LogitBias != nil):
+		return errors.New("penalties and logit_bias are not supported with this model")
+	case strings.HasPrefix(r.Model, "mistral") && hasExtras:
+		return errors.New("extra inputs are not permitted")
+	case strings.HasPrefix(r.Model, "gemini-") && (hasExtras || r.FrequencyPenalty != nil):
+		return errors.New("invalid JSON payload received: cannot find field")
+	}
+	return validateVerbosity(r.Model, r.Verbosity)
+}
+
+// validateVerbosity is for both of OpenAI's APIs.
+func validateVerbosity(model string, verbosity *string) error {
+	supported := []string{"low", "medium", "high"}
+	if strings.HasPrefix(model, "gpt-4") {
+		supported = []string{"medium"}
+	}
+	if verbosity != nil && !slices.Contains(supported, *verbosity) {
+		return fmt.Errorf("verbosity does not support %q with this model", *verbosity)
 	}
 	return nil
 }

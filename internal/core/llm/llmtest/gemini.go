@@ -52,6 +52,10 @@ type geminiRequest struct {
 			Budget  *int32 `json:"thinkingBudget"`
 			Level   string `json:"thinkingLevel"`
 		} `json:"thinkingConfig"`
+
+		TopK             int32   `json:"topK"`
+		FrequencyPenalty float64 `json:"frequencyPenalty"`
+		PresencePenalty  float64 `json:"presencePenalty"`
 	} `json:"generationConfig"`
 }
 
@@ -178,6 +182,8 @@ func (r geminiRequest) validateSettings(model string, beforeGemini3 bool) error 
 		return errors.New("this thinking level is not supported here")
 	case strings.HasPrefix(model, "gemini-3.6") && g.Thinking.Budget != nil && *g.Thinking.Budget == 0:
 		return errors.New("request contains an invalid argument")
+	case (g.FrequencyPenalty != 0 || g.PresencePenalty != 0) && !strings.HasPrefix(model, "gemini-2.0"):
+		return errors.New("penalty is not enabled for this model")
 	case g.Schema != nil && g.MediaType != "application/json":
 		return errors.New("response_json_schema needs the response mime type application/json")
 	case beforeGemini3 && g.MediaType != "" && r.Tools != nil:

@@ -44,6 +44,7 @@ type responsesRequest struct {
 			Schema jsontext.Value `json:"schema"`
 			Strict bool           `json:"strict"`
 		} `json:"format"`
+		Verbosity *string `json:"verbosity"`
 	} `json:"text"`
 }
 
@@ -97,7 +98,7 @@ func (responsesAPI) parse(req *Request, _ *http.Request, wasSent func(string) bo
 	req.Stream = body.Stream
 	req.MaxTokens = *cmp.Or(body.MaxTokens, new(0))
 	callable, err := body.callableTools()
-	errs := []error{err, body.readChoice(req), body.validateSettings(), validateReasoningItems(body.Input, wasSent)}
+	errs := []error{err, body.readChoice(req), body.validateSettings(), validateVerbosity(body.Model, body.Text.Verbosity), validateReasoningItems(body.Input, wasSent)}
 	for _, tool := range callable {
 		req.Tools = append(req.Tools, Tool{tool.Name, tool.Description, string(tool.Parameters)})
 		if tool.Strict == nil || *tool.Strict {

@@ -25,6 +25,8 @@ type request struct {
 	ReasoningEffort string         `json:"reasoning_effort,omitzero"`
 	ResponseFormat  responseFormat `json:"response_format,omitzero"`
 
+	llm.Tuning // whose members have this API's names
+
 	// Only a dialect sets these.
 	MaxCompletionTokens int                 `json:"max_completion_tokens,omitzero"`
 	RandomSeed          *int64              `json:"random_seed,omitzero"`
@@ -88,6 +90,7 @@ func (d dialect) newRequest(wire *llm.Wire) *request {
 		Seed:            settings.Seed,
 		ReasoningEffort: settings.Reasoning.Effort,
 		ResponseFormat:  responseFormat{Type: settings.Format.Type},
+		Tuning:          settings.Tuning,
 	}
 	if format := settings.Format; format.Type == llm.FormatSchema {
 		r.ResponseFormat.Schema = namedSchema{Name: format.Name, Schema: format.Schema, Strict: format.Strict}

@@ -23,7 +23,7 @@ var withoutStop = regexp.MustCompile(`^(o3|o4-mini|gpt-5(\.[4-6])?(-mini|-nano|-
 // Validate implements llm.Model.
 func (m *Model) Validate(req llm.Request) error {
 	d := dialectOf(m.server.URL, req.Model)
-	return cmp.Or(req.ValidateTools(MaxTools), d.validateReasoning(req), d.validateFiles(req.Messages))
+	return cmp.Or(req.ValidateTools(MaxTools), d.validateReasoning(req), d.validateTuning(req), d.validateFiles(req.Messages))
 }
 
 func (d dialect) validateReasoning(req llm.Request) error {
@@ -41,6 +41,25 @@ func (d dialect) validateReasoning(req llm.Request) error {
 		return family.ValidateGeminiEffort(req.Model, reasoning)
 	}
 	return nil
+}
+
+// validateTuning refuses the settings that the server is known to refuse, or to pass over in silence.
+func (d dialect) validateTuning(req llm.Request) error {
+	const server = "this server"
+	tuning := req.Settings.Tuning
+	switch d {
+	case openAI:
+		return tuning.Refuse(req.Model, llm.TopKName)
+	case ollama, deepSeek, mistralAPI:
+		return tuning.Refuse(server, llm.TopKName, llm.LogitBiasName, llm.VerbosityName)
+	case google:
+		return cmp.Or(
+			tuning.Refuse(server, llm.FrequencyPenaltyName, llm.TopKName, llm.LogitBiasName, llm.VerbosityName),
+			family.ValidateGeminiPenalties(req.Model, tuning),
+		)
+	default:
+		return nil
+	}
 }
 
 // reasoningPreventsForcedCall reports whether the model will reason, and cannot be made

@@ -53,7 +53,8 @@ type reasoning struct {
 }
 
 type textOptions struct {
-	Format format `json:"format"`
+	Format    format `json:"format,omitzero"`
+	Verbosity string `json:"verbosity,omitzero"`
 }
 
 type format struct {
@@ -74,7 +75,7 @@ func newRequest(wire *llm.Wire, placed map[string]bool) *request {
 		Temperature: settings.Temperature,
 		TopP:        settings.TopP,
 		MaxTokens:   settings.MaxTokens,
-		Text:        textOptions{newFormat(settings.Format)},
+		Text:        textOptions{Format: newFormat(settings.Format), Verbosity: settings.Verbosity},
 	}
 	if !family.OpenAIModelOf(wire.Model).NeverReasons {
 		r.setReasoning(settings.Reasoning)

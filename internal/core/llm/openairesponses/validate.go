@@ -23,10 +23,16 @@ func validateSettings(model string, s llm.Settings) error {
 		return fault.Invalid("settings.stop", "the Responses API has no such setting; %s", otherKind)
 	case s.Seed != nil:
 		return fault.Invalid("settings.seed", "the Responses API has no such setting; %s", otherKind)
+	case s.FrequencyPenalty != 0:
+		return fault.Invalid("settings.frequency_penalty", "the Responses API has no such setting; %s", otherKind)
+	case s.PresencePenalty != 0:
+		return fault.Invalid("settings.presence_penalty", "the Responses API has no such setting; %s", otherKind)
+	case len(s.LogitBias) > 0:
+		return fault.Invalid("settings.logit_bias", "the Responses API has no such setting; %s", otherKind)
 	case s.MaxTokens > 0 && s.MaxTokens < minOutputTokens:
 		return fault.Invalid("settings.max_tokens", "must be at least %d for the Responses API", minOutputTokens)
 	case s.Reasoning.On() && s.Reasoning.Effort == "":
 		return fault.Invalid("settings.reasoning", "this API takes no budget of tokens; give an effort instead")
 	}
-	return family.ValidateOpenAISettings(model, s)
+	return cmp.Or(s.Refuse("the Responses API", llm.TopKName), family.ValidateOpenAISettings(model, s))
 }
