@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -53,9 +54,29 @@ type rule struct {
 	roles []auth.Role // of who
 	level level
 
+	forToolsetTokens bool // see openToToolsetTokens
+
 	operation  *huma.Operation // as the OpenAPI document has it
 	parameters queryParameters
 	key        keyUse
+}
+
+var errOnlyToolsets = fault.Forbidden("this token is limited to toolsets: it reaches only those, at /mcp/NAME, and its own runs, tokens and logins")
+
+// openToToolsetTokens lets a token that is limited to toolsets use routes that have been
+// added, by their patterns. Every other route refuses such a token, whatever its roles.
+func (s *server) openToToolsetTokens(patterns ...string) {
+	for _, pattern := range patterns {
+		if _, isFull := s.rules[pattern]; !isFull {
+			pattern = strings.Replace(pattern, " ", " "+Prefix, 1)
+		}
+		r, ok := s.rules[pattern]
+		if !ok {
+			panic("there is no route " + pattern)
+		}
+		r.forToolsetTokens = true
+		s.rules[pattern] = r
+	}
 }
 
 // authorize refuses a caller whom the rule does not allow, and sets the request's project
@@ -63,6 +84,12 @@ type rule struct {
 func (s *server) authorize(req *request, r rule) (err error) {
 	c := req.caller
 	req.scope = auth.Scope{OrgID: c.OrgID, CallerID: c.ID, CallerName: c.Name}
+	if c.IsForToolsets() {
+		if !r.forToolsetTokens {
+			return errOnlyToolsets
+		}
+		req.scope.RunnerID = c.ID // whatever its roles
+	}
 	holds := c.HoldsAnywhere
 	if r.level == inProject {
 		if req.project, err = s.Auth.ProjectOf(req.r.Context(), c, req.projectRef()); err != nil {

@@ -64,4 +64,5 @@ func (s *server) addTokenRoutes() {
 		func(ctx context.Context, _ auth.Scope, p ByRef) error {
 			return s.Auth.DeleteToken(ctx, callerOf(ctx), p.Ref)
 		})
+	s.openToToolsetTokens("POST /tokens", "GET /tokens", "DELETE /tokens/{ref}")
 }

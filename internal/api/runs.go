@@ -71,6 +71,8 @@ func (s *server) addRunRoutes() {
 	s.addRunActionRoutes(g)
 	s.addAnswerRoutes()
 	s.addForkRoutes(g)
+	s.openToToolsetTokens("GET /runs", "GET /runs/{id}", "GET /runs/{id}/events", "GET /runs/{id}/calls/{call}/result",
+		"GET /runs/{id}/files/{name...}", "POST /runs/{id}/cancel")
 }
 
 func (s *server) addRunActionRoutes(g group) {

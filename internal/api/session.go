@@ -31,6 +31,7 @@ func (s *server) addSessionRoutes() {
 		func(ctx context.Context, _ auth.Scope, _ noParams) (auth.Session, error) {
 			return s.Auth.Session(ctx, callerOf(ctx))
 		})
+	s.openToToolsetTokens("GET /session")
 	handleNoContent(g, route{"DELETE /session", people, "signOut", "Sign out", http.StatusNoContent},
 		func(ctx context.Context, _ auth.Scope, _ noParams) error {
 			s.site.setSession(requestOf(ctx).w, "")

@@ -8,6 +8,7 @@ import (
 	"crypto/subtle"
 	"encoding/hex"
 	"slices"
+	"time"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
@@ -23,6 +24,7 @@ type Caller struct {
 
 	personID *string // the person, or the one whose roles limit the token; nil if there is none
 	grants   grants
+	limits   limits
 	hash     string // of its session or token; empty for an operator
 }
 
@@ -108,10 +110,13 @@ func (s *Service) BySession(ctx context.Context, secret string) (Caller, error) 
 
 func tokenCaller(r db.Reader, hash string) (Caller, error) {
 	c := Caller{hash: hash}
-	err := r.Row(`SELECT id, name, org_id, person_id, roles FROM tokens WHERE hash = $1`, hash).
-		Scan(&c.ID, &c.Name, &c.OrgID, &c.personID, db.JSON(&c.grants))
+	err := r.Row(`SELECT id, name, org_id, person_id, roles, limits FROM tokens WHERE hash = $1`, hash).
+		Scan(&c.ID, &c.Name, &c.OrgID, &c.personID, db.JSON(&c.grants), db.JSON(&c.limits))
 	if db.NoRows(err) {
 		return Caller{}, fault.New(fault.KindUnauthorized, "the token is not valid")
+	}
+	if !c.limits.lastsUntil(time.Now()) {
+		return Caller{}, fault.New(fault.KindUnauthorized, "the token expired at %s", c.ExpiresAt().Format(time.RFC3339))
 	}
 	return c, err
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
@@ -19,12 +21,18 @@ type Token struct {
 	Person    string    `json:"person"         doc:"The email of the person whose roles it depends on. Empty if it comes from TOOLROOM_ADMIN_TOKEN."`
 	MadeBy    string    `json:"made_by"        doc:"The id of a person or a token. Revoking that token revokes this one too."`
 	CreatedAt time.Time `json:"created_at"`
+
+	Variables map[string]jsontext.Value `json:"variables,omitempty" doc:"Like its other limits, with those that it inherits."`
+	Toolsets  []string                  `json:"toolsets,omitzero"   doc:"Absent if it is not limited to toolsets."`
+	ExpiresAt time.Time                 `json:"expires_at,omitzero"`
+	Delegate  bool                      `json:"delegate,omitzero"`
 }
 
 // TokenParams describe a token to create.
 type TokenParams struct {
 	Name  string  `json:"name"`
 	Roles []Grant `json:"roles,omitzero" doc:"No more than you hold, which is the default."`
+	LimitParams
 }
 
 // CreateToken makes a token with some or all of the caller's roles. Only its hash is stored,
@@ -45,17 +53,22 @@ func (s *Service) CreateToken(ctx context.Context, c Caller, params TokenParams)
 				return err
 			}
 		}
-		_, err := tx.Exec(`
-			INSERT INTO tokens (id, org_id, name, hash, person_id, made_by, roles, created_at)
-			VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-			id, c.OrgID, params.Name, hash, c.personID, c.ID, db.JSON(roles), db.Time(new(db.Now())))
+		own, err := c.setLimits(ownLimits{}, params.LimitParams, roles, c.limits)
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(`
+			INSERT INTO tokens (id, org_id, name, hash, person_id, made_by, roles, created_at, own_limits, limits)
+			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+			id, c.OrgID, params.Name, hash, c.personID, c.ID, db.JSON(roles), db.Time(new(db.Now())),
+			db.JSON(own), db.JSON(own.within(c.limits)))
 		if err != nil {
 			return err
 		}
 		if token, err = c.findToken(tx.Reader, id); err != nil {
 			return err
 		}
-		return c.audit(tx, withRoles(audit.New(audit.Create, audit.Token, id, token.Name), token.Roles))
+		return c.audit(tx, withRoles(audit.New(audit.Create, audit.Token, id, token.Name).WithFields(params.LimitParams), token.Roles))
 	})
 	token.Token = secret
 	return token, err
@@ -63,16 +76,20 @@ func (s *Service) CreateToken(ctx context.Context, c Caller, params TokenParams)
 
 // selectTokens reads the tokens that a caller may see: an admin all of the org's, a person
 // those that descend from them, and a token itself and those that it made. Its arguments are
-// the org, whether the caller is an admin, and the caller's id.
+// the org, whether the caller sees all, and the caller's id.
 const selectTokens = `
-	SELECT t.id, t.name, t.roles, COALESCE(p.email, ''), t.made_by, t.created_at
+	SELECT t.id, t.name, t.roles, COALESCE(p.email, ''), t.made_by, t.created_at, t.limits
 	FROM tokens t LEFT JOIN people p ON p.id = t.person_id
 	WHERE t.org_id = $1 AND ($2 OR $3 IN (t.person_id, t.id, t.made_by)) `
 
+func (c Caller) seesAllTokens() bool { return c.IsAdmin() && !c.IsForToolsets() }
+
 func (names projectNames) scanToken(row db.Row) (t Token, err error) {
 	var held grants
-	err = row.Scan(&t.ID, &t.Name, db.JSON(&held), &t.Person, &t.MadeBy, db.Time(&t.CreatedAt))
+	var l limits
+	err = row.Scan(&t.ID, &t.Name, db.JSON(&held), &t.Person, &t.MadeBy, db.Time(&t.CreatedAt), db.JSON(&l))
 	t.Roles = names.show(held)
+	t.Variables, t.Toolsets, t.ExpiresAt, t.Delegate = l.Variables, l.Toolsets, l.ExpiresAt, l.Delegate
 	return t, err
 }
 
@@ -83,7 +100,7 @@ func (c Caller) findToken(r db.Reader, ref string) (Token, error) {
 	if err != nil {
 		return Token{}, err
 	}
-	tokens, err := db.All(r, names.scanToken, selectTokens+`AND (t.id = $4 OR t.name = $4)`, c.OrgID, c.IsAdmin(), c.ID, ref)
+	tokens, err := db.All(r, names.scanToken, selectTokens+`AND (t.id = $4 OR t.name = $4)`, c.OrgID, c.seesAllTokens(), c.ID, ref)
 	switch {
 	case err != nil:
 		return Token{}, err
@@ -103,7 +120,7 @@ func (s *Service) Tokens(ctx context.Context, c Caller, page db.Page) (db.List[T
 		return db.List[Token]{}, err
 	}
 	tokens, err := db.All(s.db.Read(ctx), names.scanToken,
-		selectTokens+`AND t.id > $4 ORDER BY t.id LIMIT $5`, c.OrgID, c.IsAdmin(), c.ID, page.Cursor, page.Fetch())
+		selectTokens+`AND t.id > $4 ORDER BY t.id LIMIT $5`, c.OrgID, c.seesAllTokens(), c.ID, page.Cursor, page.Fetch())
 	return db.Paged(page, tokens, func(t Token) string { return t.ID }), err
 }
 
