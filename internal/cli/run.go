@@ -19,7 +19,7 @@ type runFlags struct {
 	variables, variableFiles []string
 	files                    []string
 	outDir                   string
-	model                    string
+	model, session           string
 	json                     bool
 }
 
@@ -53,6 +53,7 @@ func runCommand(p Process) *cobra.Command {
 	flags.StringVar(&f.outDir, "out-dir", "", "the `DIR` in which to save the files that the run writes")
 	f.secrets.register(flags)
 	flags.StringVar(&f.model, "model", "", "a `PROVIDER/MODEL` in place of the prompt's")
+	flags.StringVar(&f.session, "session", "", "the `NAME` of a session, which groups runs that belong together")
 	flags.BoolVar(&f.json, "json", false, "print the whole run as JSON in place of the answer")
 	f.register(flags)
 	return cmd
@@ -84,7 +85,7 @@ func (f *runFlags) run(ctx context.Context, p Process, name string) error {
 	}
 	return f.withClient(ctx, p, addSecrets, func(api *client.Client) error {
 		started, err := startInFull(ctx, func(ctx context.Context) (run.Run, error) {
-			return api.StartRun(ctx, client.RunRequest{Prompt: arg.json, Model: f.model, Variables: variables, Files: files})
+			return api.StartRun(ctx, client.RunRequest{Prompt: arg.json, Model: f.model, Variables: variables, Files: files, Session: f.session})
 		})
 		if err != nil {
 			return arg.explain(err)

@@ -20,6 +20,7 @@ type RunRequest struct {
 	Model     string           `json:"model,omitzero"`
 	Variables prompt.Variables `json:"variables,omitzero"`
 	Files     []run.InputFile  `json:"files,omitzero"`
+	Session   string           `json:"session,omitzero"`
 }
 
 // StartRun starts a run.

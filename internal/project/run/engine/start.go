@@ -20,6 +20,7 @@ type Request struct {
 	prompt.Invocation
 	Files    []run.InputFile `json:"files,omitempty" doc:"For the sandbox's folder. The prompt must have run_code."`
 	Metadata jsontext.Value  `json:"metadata,omitzero" doc:"An object of your own, up to 16 KiB, kept with the run."`
+	Session  string          `json:"session,omitzero" doc:"A name of your own, up to 256 bytes, for runs that belong together."`
 	Priority pool.Priority   `json:"priority,omitzero" enum:"interactive,batch" doc:"Batch runs leave room for interactive ones, which are the default."`
 
 	HoldWrites bool `json:"hold_writes,omitzero" doc:"Each write waits for approval, whatever its tool says."`
@@ -32,7 +33,7 @@ func (r *Request) normalize() (err error) {
 		return fault.Invalid("priority", "must be interactive or batch")
 	}
 	r.Metadata, err = run.ValidateMetadata(r.Metadata)
-	return err
+	return cmp.Or(err, run.ValidateSession(r.Session))
 }
 
 // Start queues a run and returns its id. Requests with the same idempotency key, if that
@@ -54,7 +55,9 @@ func (s *Service) Start(ctx context.Context, scope auth.Scope, req Request, idem
 			return Prepared{}, err
 		}
 		p.Plan.HoldWrites = req.HoldWrites
-		prepared, err := s.Prepare(ctx, scope, Params{Prompt: p, Variables: req.Variables, Priority: req.Priority, Metadata: req.Metadata, Files: files})
+		prepared, err := s.Prepare(ctx, scope, Params{
+			Prompt: p, Variables: req.Variables, Priority: req.Priority, Metadata: req.Metadata, Session: req.Session, Files: files,
+		})
 		return prepared, UnderPrompt(err, req.Model)
 	})
 	return id, err

@@ -35,12 +35,16 @@ type Fork struct {
 	Results   []answer.Result  `json:"results,omitzero"   doc:"Other results for kept calls."`
 	Tools     run.ToolMode     `json:"tools,omitzero"     enum:"recorded,live" doc:"recorded, the default, answers calls from the run's own, and leaves any other to a person. live sends them, writes too."`
 	Metadata  jsontext.Value   `json:"metadata,omitzero"  doc:"An object of your own, up to 16 KiB, kept with the fork."`
+	Session   string           `json:"session,omitzero"   doc:"A session for the fork. It does not join that of the run by itself."`
 }
 
 // Start queues a fork of a run, and returns its id. Requests with the same idempotency
 // key, if that is not empty, get the same fork.
 func Start(ctx context.Context, runs *engine.Service, scope auth.Scope, parentID string, f Fork, idempotencyKey string) (string, error) {
 	if _, err := run.ValidateMetadata(f.Metadata); err != nil {
+		return "", err
+	}
+	if err := run.ValidateSession(f.Session); err != nil {
 		return "", err
 	}
 	f.Tools = cmp.Or(f.Tools, run.Recorded)
@@ -93,7 +97,7 @@ func (f Fork) params(ctx context.Context, runs *engine.Service, parent *journal.
 		kept = moveEdits(kept, start.Input, prepared.Input, len(script.Messages))
 	}
 	return engine.Params{
-		Prompt: prepared, Variables: in.Variables, Metadata: f.Metadata, Files: script.Files,
+		Prompt: prepared, Variables: in.Variables, Metadata: f.Metadata, Session: f.Session, Files: script.Files,
 		Lineage: run.Lineage{ForkedFrom: parent.ID, KeptRounds: countRounds(kept)},
 		// Each kept turn names its own model, so a last entry goes back to the fork's.
 		Kept:      append(kept, journal.Entry{Model: prepared.Document.Model}),
