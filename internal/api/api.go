@@ -37,6 +37,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run/answer"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
+	"github.com/toolroom-dev/toolroom/internal/project/toolset"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -56,6 +57,7 @@ type Config struct {
 	Connections *connection.Pool
 	Logins      *login.Service
 	Prompts     *prompt.Service
+	Toolsets    *toolset.Service
 	Runs        *engine.Service
 	Pipelines   *pipeline.Service
 	Suites      *eval.Service
@@ -122,6 +124,7 @@ func New(config Config) (http.Handler, error) {
 	s.addSecretRoutes()
 	s.addToolRoutes()
 	s.addPromptRoutes()
+	s.addToolsetRoutes()
 	s.addValidationRoutes()
 	s.addRunRoutes()
 	s.addScoreRoutes()

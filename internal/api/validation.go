@@ -8,6 +8,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/toolset"
 )
 
 type (
@@ -34,6 +35,10 @@ func (s *server) addValidationRoutes() {
 	handleBody(g, route{"POST /checks/tool", owners, "checkTool", "Get a tool in Toolroom's own form, or its first fault", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, _ noParams, t prompt.Tool) (prompt.Tool, error) {
 			return s.Prompts.AdmitTool(ctx, scope, t)
+		})
+	handleBody(g, route{"POST /checks/toolset", owners, "checkToolset", "Get a toolset as a save would store it, or its first fault", http.StatusOK},
+		func(ctx context.Context, scope auth.Scope, _ noParams, t toolset.Toolset) (toolset.Toolset, error) {
+			return s.Toolsets.Validate(ctx, scope, t)
 		})
 	handleBody(g, route{"POST /checks/rows", owners, "checkRows", "Get the columns of a suite's file of rows, or its first fault", http.StatusOK},
 		func(_ context.Context, _ auth.Scope, _ noParams, query eval.RowsQuery) (eval.RowsPreview, error) {

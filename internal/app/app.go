@@ -37,6 +37,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/project/run/scoring"
+	"github.com/toolroom-dev/toolroom/internal/project/toolset"
 	"github.com/toolroom-dev/toolroom/internal/store/cluster"
 	"github.com/toolroom-dev/toolroom/internal/store/jobs"
 )
@@ -137,6 +138,7 @@ func (a *App) connectFeatures(ctx context.Context, opts Options) error {
 		History:     history,
 		Limits:      limits.Prompt(),
 	}
+	a.Toolsets = &toolset.Service{DB: a.DB, Prompts: a.Prompts}
 	a.Keys = idempotency.NewStore(a.DB, a.cluster.ID())
 	a.Runs = engine.NewService(engine.Config{
 		DB:           a.DB,

@@ -65,7 +65,7 @@ func (all echoesByOwner) replaceAll(p rewrite.Pass) error {
 		// What an endpoint says of itself is redacted at each discovery.
 		rewrite.FirstEntries.At("plan.bindings.*.tools.*.description"),
 		{Table: "endpoints", Name: "report", Key: "id", Project: "''", Paths: []string{"title", "warnings", "error"}},
-		{Table: "endpoint_tools", Name: "tool", Key: "endpoint_id, name", Project: "''", Paths: []string{"description", "parameters", "annotations"}},
+		{Table: "endpoint_tools", Name: "tool", Key: "endpoint_id, name", Project: "''", Paths: []string{"description", "parameters", "annotations", "output_schema"}},
 		{Table: "tool_changes", Name: "tools", Key: "id", Holder: "source_id", Project: "''", Paths: []string{"*.before", "*.after"}},
 	}
 	for _, c := range rewrite.CaseOutcomes() {

@@ -42,11 +42,13 @@ func PromptDocuments() []Column {
 }
 
 // ProjectTools returns where project tools are stored, with the copies that are kept
-// beside the prompts that link them.
+// beside the documents that link them, and the tools of toolsets.
 func ProjectTools() []Column {
 	return []Column{
 		versionsOf(versions.Tool, "document").At(""),
 		versionsOf(versions.Prompt, "derived").At("*"),
+		versionsOf(versions.Toolset, "document").At("tools.*"),
+		versionsOf(versions.Toolset, "derived").At("*"),
 		fieldPrompts.At("*.linked.*"),
 		CheckPlans.At("variants.*.prompt.linked.*"),
 	}

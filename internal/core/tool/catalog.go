@@ -18,6 +18,8 @@ type Discovered struct {
 	ReadOnly    bool           `json:"read_only,omitzero"`
 	Idempotent  bool           `json:"idempotent,omitzero"`
 	Annotations jsontext.Value `json:"annotations,omitzero"` // the source's own hints, for people
+	// OutputSchema is a JSON Schema of an object that its structured results fit, or nothing.
+	OutputSchema jsontext.Value `json:"output_schema,omitzero"`
 	// Route is all that the kind of endpoint needs to call the tool later,
 	// without discovering it again.
 	Route jsontext.Value `json:"route,omitzero"`

@@ -23,6 +23,7 @@ const (
 	Secret   Kind = "secret"
 	Prompt   Kind = "prompt"
 	Tool     Kind = "tool"
+	Toolset  Kind = "toolset"
 	Pipeline Kind = "pipeline"
 	Batch    Kind = "batch"
 	Suite    Kind = "suite"
@@ -55,7 +56,7 @@ const (
 
 // A Target is the thing that was changed, under the name that it had afterwards.
 type Target struct {
-	Kind Kind   `json:"kind" enum:"endpoint,provider,person,token,invitation,project,secret,prompt,tool,pipeline,batch,suite,check"`
+	Kind Kind   `json:"kind" enum:"endpoint,provider,person,token,invitation,project,secret,prompt,tool,toolset,pipeline,batch,suite,check"`
 	ID   string `json:"id"`
 	Name string `json:"name"`
 }

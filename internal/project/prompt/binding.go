@@ -68,6 +68,15 @@ func (t BoundTools) MarshalJSON() ([]byte, error) {
 // IsZero is never true, so that a saved document says all where it means all.
 func (BoundTools) IsZero() bool { return false }
 
+func validateBindings(bindings []Binding) error {
+	for i, binding := range bindings {
+		if err := binding.validate(); err != nil {
+			return fault.At("bindings", i, err)
+		}
+	}
+	return nil
+}
+
 // validate reports the binding's first fault. The planner finds out later whether its
 // endpoints and tools exist.
 func (b Binding) validate() error {

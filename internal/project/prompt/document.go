@@ -35,23 +35,15 @@ type Document struct {
 // install's limits and the project, so Service.admit validates them.
 func (d *Document) validate() error {
 	_, _, modelErr := provider.SplitModel(d.Model)
-	err := cmp.Or(
+	return cmp.Or(
 		modelErr,
 		fault.Under("settings", d.Settings.validate()),
 		validateRounds(d.MaxToolRounds),
 		fault.Under("budget", d.Budget.validate()),
 		fault.Under("monitor", d.Monitor.Validate()),
 		ValidateMessages(d.Messages),
+		validateBindings(d.Bindings),
 	)
-	if err != nil {
-		return err
-	}
-	for i, binding := range d.Bindings {
-		if err := binding.validate(); err != nil {
-			return fault.At("bindings", i, err)
-		}
-	}
-	return nil
 }
 
 func validateRounds(rounds *int) error {

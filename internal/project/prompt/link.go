@@ -9,9 +9,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
-// linkedTools are the project tools that a document's bare links stood for when it was
+// LinkedTools are the project tools that a document's bare links stood for when it was
 // admitted. Each key is a link as it was written, such as get_order or get_order@stable.
-type linkedTools map[string]Tool
+type LinkedTools map[string]Tool
 
 // isBareLink reports whether the tool takes its definition from the project. A link
 // that has a definition beside it is a copy, and needs nothing of the project.
@@ -49,7 +49,7 @@ func (p Pinned) Standalone() Document {
 // link adds the project tool that t links to linked, and returns t as a bare link. A copy
 // becomes a bare link only if it equals that tool, and then follows the project again.
 // Otherwise it is returned as it is, and runs as it is written.
-func (s *Service) link(ctx context.Context, scope auth.Scope, t Tool, linked linkedTools) (Tool, error) {
+func (s *Service) link(ctx context.Context, scope auth.Scope, t Tool, linked LinkedTools) (Tool, error) {
 	isCopy := !t.isBareLink()
 	target, err := s.follow(ctx, scope, t.Link)
 	if isCopy && fault.Is(err, fault.KindInvalid) {

@@ -19,7 +19,7 @@ type Pinned struct {
 	Document Document    `json:"document"`
 	ID       string      `json:"id,omitzero"`      // of the saved prompt, which its name does not identify for good
 	Version  int         `json:"version,omitzero"` // 0 if it is not a saved one
-	Linked   linkedTools `json:"linked,omitzero"`
+	Linked   LinkedTools `json:"linked,omitzero"`
 }
 
 // Pin admits a document, or finds a saved version, for a pipeline or a check to keep. It

@@ -55,6 +55,8 @@ type plannedTool struct {
 	OwnName  string          `json:"own_name,omitzero"` // at the endpoint, if Name had to differ
 	Route    jsontext.Value  `json:"route,omitzero"`
 	Fixed    fixedArguments  `json:"fixed,omitzero"`
+
+	source *toolSource // set in the plan of an Offer, if the tool is bound
 }
 
 // ownName returns the name that the tool's endpoint knows it by.

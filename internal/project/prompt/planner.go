@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,6 +22,8 @@ type planner struct {
 	// forRun is false when a document is only saved. Its variables are not yet
 	// filled in then, and an endpoint may be switched off for a while.
 	forRun bool
+	// forOffer leaves out what cannot be planned, and keeps each tool's source.
+	forOffer bool
 	bound  map[endpointTool]bool // those planned so far
 	// lacksSandbox says that the document binds the platform's tools, which cannot be listed now.
 	lacksSandbox bool
@@ -62,6 +65,10 @@ func (p *planner) plan(ctx context.Context, doc Document) (plan Plan, err error)
 		planned := plannedBinding{MaxRounds: roundsOrDefault(binding.MaxToolRounds), Search: binding.Search, FromCode: binding.FromCode}
 		for j, bound := range binding.Endpoints {
 			tools, err := p.planEndpoint(ctx, bound)
+			if problem, isFault := errors.AsType[*fault.Error](err); isFault && p.forOffer {
+				p.leaveOut(bound, problem)
+				continue
+			}
 			if err != nil {
 				return plan, fault.At("bindings", i, fault.At("endpoints", j, err))
 			}
@@ -79,6 +86,12 @@ func (p *planner) plan(ctx context.Context, doc Document) (plan Plan, err error)
 	plan.warnings = slices.Compact(slices.Sorted(slices.Values(p.warnings)))
 	plan.ToolChoice, err = plan.resolveChoice(doc.ToolChoice)
 	return plan, err
+}
+
+// leaveOut notes that an offer lacks the tools of one entry of a binding.
+func (p *planner) leaveOut(bound BoundEndpoint, reason error) {
+	p.warnings = append(p.warnings, fmt.Sprintf("the tools of %s are left out: %v", bound.Endpoint, reason))
+	p.lacksSandbox = true // or may, which must not cost the offer its other tools
 }
 
 func (s *Service) planTool(t Tool) plannedTool {
@@ -104,6 +117,9 @@ func (p *planner) planEndpoint(ctx context.Context, bound BoundEndpoint) ([]plan
 	if p.forRun && selection.Unusable != nil {
 		return nil, selection.Unusable
 	}
+	if p.forOffer && selection.Unusable != nil {
+		p.leaveOut(bound, selection.Unusable)
+	}
 	p.warnings = append(p.warnings, selection.Warnings...)
 	if selection.Target.Kind == endpoint.Platform && selection.Unusable != nil {
 		p.lacksSandbox = true
@@ -126,6 +142,9 @@ func (p *planner) planEndpoint(ctx context.Context, bound BoundEndpoint) ([]plan
 			},
 			Endpoint: selection.Target,
 			Route:    found.Route,
+		}
+		if p.forOffer {
+			tools[i].source = &toolSource{found.Parameters, found.Annotations, found.OutputSchema, bound.Fixed, selection.Unusable != nil}
 		}
 		if err := p.fix(&tools[i], bound.Fixed); err != nil {
 			return nil, err

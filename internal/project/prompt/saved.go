@@ -13,11 +13,11 @@ import (
 )
 
 // promptStore keeps each version of a prompt with its copies of the project tools that it links.
-func promptStore() versions.Store[Document, linkedTools] {
-	return versions.Store[Document, linkedTools]{Kind: versions.Prompt}
+func promptStore() versions.Store[Document, LinkedTools] {
+	return versions.Store[Document, LinkedTools]{Kind: versions.Prompt}
 }
 
-type storedPrompt = versions.Version[Document, linkedTools]
+type storedPrompt = versions.Version[Document, LinkedTools]
 
 // A Version is one save of a prompt, as the API shows it. Only the labels ever change.
 type Version struct {
@@ -94,14 +94,14 @@ func (s *Service) VerifyMonitor(ctx context.Context, scope auth.Scope, doc Docum
 }
 
 func insertVersion(tx *db.Tx, scope auth.Scope, pinned Pinned, base *versions.Base) (storedPrompt, error) {
-	stored, err := promptStore().Save(tx, versions.Save[Document, linkedTools]{
+	stored, err := promptStore().Save(tx, versions.Save[Document, LinkedTools]{
 		OrgID: scope.OrgID, ProjectID: scope.ProjectID,
 		Name: pinned.Document.Name, Document: pinned.Document, Derived: pinned.Linked, Base: base,
 	})
 	if err != nil {
 		return stored, err
 	}
-	return stored, recordBindings(tx, scope, stored)
+	return stored, RecordBindings(tx, scope, stored.Info, stored.Document.Bindings)
 }
 
 // Get returns the version that ref names; see versions.Ref.

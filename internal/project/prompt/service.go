@@ -68,11 +68,16 @@ func (s *Service) admit(ctx context.Context, scope auth.Scope, doc Document) (Pi
 	if err := s.validateFormat(doc.Settings.ResponseFormat); err != nil {
 		return Pinned{}, err
 	}
+	return s.admitTools(ctx, scope, doc)
+}
+
+// admitTools is the part of admit that concerns the document's own tools.
+func (s *Service) admitTools(ctx context.Context, scope auth.Scope, doc Document) (Pinned, error) {
 	if err := s.validateTools(doc.Tools); err != nil {
 		return Pinned{}, err
 	}
 	doc.Tools = slices.Clone(doc.Tools)
-	linked := linkedTools{}
+	linked := LinkedTools{}
 	for i, t := range doc.Tools {
 		t, err := s.captureCredentials(ctx, scope, t)
 		if err != nil {

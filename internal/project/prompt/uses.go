@@ -6,6 +6,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 // A Use is a saved prompt that binds an endpoint.
@@ -16,9 +17,9 @@ type Use struct {
 	ByName  bool   `json:"by_name" doc:"One of its versions binds the name, and not the id."`
 }
 
-// recordBindings indexes the endpoints that a version binds, so that Uses need not read every document.
-func recordBindings(tx *db.Tx, scope auth.Scope, v storedPrompt) error {
-	for _, binding := range v.Document.Bindings {
+// RecordBindings indexes the endpoints that a version binds, so that Uses need not read every document.
+func RecordBindings(tx *db.Tx, scope auth.Scope, v versions.Info, bindings []Binding) error {
+	for _, binding := range bindings {
 		for _, bound := range binding.Endpoints {
 			_, err := tx.Exec(`
 				INSERT INTO document_bindings (org_id, project_id, document_id, version, endpoint) VALUES ($1, $2, $3, $4, $5)

@@ -1,5 +1,5 @@
 // Package versions keeps the documents that a project saves under a name: its prompts,
-// pipelines, project tools and suites. Each save adds a numbered version, and a label is
+// pipelines, project tools, toolsets and suites. Each save adds a numbered version, and a label is
 // a movable name for one version.
 //
 // A [Kind] has the operations that do not read a document: resolving a reference, labels
@@ -29,6 +29,7 @@ const (
 	Prompt   Kind = "prompt"
 	Pipeline Kind = "pipeline"
 	Tool     Kind = "tool"
+	Toolset  Kind = "toolset"
 	Suite    Kind = "suite"
 )
 

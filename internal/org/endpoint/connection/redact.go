@@ -45,6 +45,7 @@ func (c *Conn) redactDiscovery(found *openapi.API) {
 		t.Description = redactor.Redact(t.Description)
 		t.Parameters = RedactJSON(redactor, t.Parameters)
 		t.Annotations = RedactJSON(redactor, t.Annotations)
+		t.OutputSchema = RedactJSON(redactor, t.OutputSchema)
 	}
 	for i := range found.Warnings {
 		found.Warnings[i].Message = redactor.Redact(found.Warnings[i].Message)
