@@ -162,6 +162,12 @@ func changeDocuments(in *Install, change changer) {
 	change("DELETE /tools/t/labels/live", "", `"unlabel","tool","t","live",1,"default"`)
 	change("DELETE /tools/t", "", `"delete","tool","t","default"`)
 
+	change("POST /toolsets", `{"name": "ts"}`, `"create","toolset","ts",1,"default"`)
+	change("POST /toolsets", `{"name": "ts", "description": "More"}`, `"update","toolset","ts",2,"default"`)
+	change("PUT /toolsets/ts/labels/live", `{"version": 1}`, `"label","toolset","ts","live",1,"default"`)
+	change("DELETE /toolsets/ts/labels/live", "", `"unlabel","toolset","ts","live",1,"default"`)
+	change("DELETE /toolsets/ts", "", `"delete","toolset","ts","default"`)
+
 	in.Provider("fake", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn { return Says("Done") })
 	change("POST /prompts", Prompt(`"name": "q"`), `"create","prompt","q",1,"default"`)
 	change("POST /prompts", Asks("Again", `"name": "q"`), `"update","prompt","q",2,"default"`)

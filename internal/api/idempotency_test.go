@@ -19,8 +19,8 @@ const withKey = "Idempotency-Key: k"
 // keyless has the POSTs that take no key.
 var keyless = []string{
 	// They start nothing.
-	"/checks/model", "/checks/pipeline", "/checks/prompt", "/checks/rows", "/checks/tool", "/inbox/{id}/preview", "/pipelines/{ref}/preview",
-	"/invitations/preview", "/assignments/{id}/release",
+	"/checks/model", "/checks/pipeline", "/checks/prompt", "/checks/rows", "/checks/tool", "/checks/toolset", "/inbox/{id}/preview",
+	"/pipelines/{ref}/preview", "/invitations/preview", "/assignments/{id}/release",
 	// They deal in credentials.
 	"/setup", "/session", "/session/password", "/tokens", "/invitations", "/invitations/accept", "/endpoints/{ref}/oauth/start",
 }
