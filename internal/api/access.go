@@ -83,7 +83,7 @@ func (s *server) openToToolsetTokens(patterns ...string) {
 // and scope. A project in which the caller has no role is as unknown as another org's.
 func (s *server) authorize(req *request, r rule) (err error) {
 	c := req.caller
-	req.scope = auth.Scope{OrgID: c.OrgID, CallerID: c.ID, CallerName: c.Name}
+	req.scope = auth.Scope{OrgID: c.OrgID, CallerID: c.ID, CallerName: c.Name, Person: c.Principal()}
 	if c.IsForToolsets() {
 		if !r.forToolsetTokens {
 			return errOnlyToolsets

@@ -43,6 +43,10 @@ func (s *server) addRunRoutes() {
 			if err := requireSavedPrompt(scope, req.Prompt.Document, req.Model); err != nil {
 				return run.Run{}, err
 			}
+			scope, err := actingFor(ctx, scope, req.OnBehalfOf)
+			if err != nil {
+				return run.Run{}, err
+			}
 			return s.runAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) {
 				return s.Runs.Start(ctx, scope, req, p.IdempotencyKey)
 			})

@@ -26,6 +26,8 @@ type Scope struct {
 	CallerID   string // the person or token that asks, if one does
 	CallerName string // their name, for records that outlive them
 	RunnerID   string // CallerID if the caller acts as a runner, who reaches only the runs that they started
+
+	Person Principal // whom the request acts for, and so whose logins its runs use
 }
 
 // A Service keeps orgs, projects, people and their credentials.

@@ -27,6 +27,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
@@ -73,10 +74,23 @@ type Summary struct {
 	Tools         ToolMode       `json:"tools"          enum:"live,recorded" doc:"A recorded run sends no call to a backend."`
 	Served        bool           `json:"served,omitzero" doc:"Its prompt was called as a model."`
 	Session       string         `json:"session,omitzero" doc:"Shared by runs that belong together, such as those of one conversation."`
+	ActsFor
 	ToolsetUse
 	Lineage
 	Purpose
 	Outcome
+}
+
+// ActsFor says whose logins a run uses, at the endpoints that have one for each person. At
+// most one field is set. With neither, the run acts for nobody.
+type ActsFor struct {
+	MemberID   string `json:"member_id,omitzero"    doc:"The id of the person whose logins the run uses."`
+	OnBehalfOf string `json:"on_behalf_of,omitzero" doc:"The application's user whose logins the run uses."`
+}
+
+// Person returns whom the run acts for.
+func (a ActsFor) Person() auth.Principal {
+	return auth.Principal{MemberID: a.MemberID, User: a.OnBehalfOf}
 }
 
 // A ToolsetUse is set in a run that is an MCP client's call of a toolset. Such a run has no

@@ -57,7 +57,8 @@ type Params struct {
 	History string // identifies the caller's conversation
 }
 
-// Prepare validates the run that params describe, and stores nothing. Begin stores it.
+// Prepare validates the run that params describe, and stores nothing. Begin stores it. The run
+// acts for the scope's Person.
 func (s *Service) Prepare(ctx context.Context, scope auth.Scope, params Params) (Prepared, error) {
 	metadata, err := run.ValidateMetadata(params.Metadata)
 	if err != nil {
@@ -72,6 +73,7 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, params Params) 
 		Prompt: params.Prompt.Document.Name, PromptVersion: params.Prompt.Version,
 		Priority: cmp.Or(params.Priority, pool.Interactive), Metadata: metadata, Tools: run.Live,
 		Served: params.Served, Session: params.Session, Lineage: params.Lineage, Purpose: params.Purpose,
+		ActsFor: run.ActsFor{MemberID: scope.Person.MemberID, OnBehalfOf: scope.Person.User},
 	}
 	s.sample(&first, params, summary.ID)
 	if params.Recording != nil && !params.Recording.SendsCalls() {

@@ -24,6 +24,13 @@ type Request struct {
 	Priority pool.Priority   `json:"priority,omitzero" enum:"interactive,batch" doc:"Batch runs leave room for interactive ones, which are the default."`
 
 	HoldWrites bool `json:"hold_writes,omitzero" doc:"Each write waits for approval, whatever its tool says."`
+	Acting
+}
+
+// Acting is the part of a request that names an application's user. The API turns it into
+// the scope's Person, which is all that the engine goes by.
+type Acting struct {
+	OnBehalfOf string `json:"on_behalf_of,omitzero" doc:"Your application's name for the user whose logins are used. It takes a delegate token."`
 }
 
 // normalize fills in the defaults, so that a repeat of the request may spell them out.
@@ -142,14 +149,14 @@ func (s *Service) create(tx *db.Tx, prepared Prepared, key storedKey) (created b
 	added, err := tx.Exec(`
 		INSERT INTO runs (id, org_id, project_id, prompt_name, prompt_version, model, priority, metadata, status, outcome,
 			last_seq, idempotency_key, request_digest, started_by, pipeline_id, batch_id, task_id, created_at, tools, forked_from, kept_rounds, served,
-			side_run, of_run, session, toolset_name, toolset_version)
+			side_run, of_run, session, toolset_name, toolset_version, member_id, on_behalf_of)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24,
-			$25, $26, $27)
+			$25, $26, $27, $28, $29)
 		ON CONFLICT DO NOTHING`,
 		state.ID, state.Scope.OrgID, state.Scope.ProjectID, state.Prompt, state.PromptVersion, state.Model, state.Priority,
 		db.JSON(state.Metadata), state.Status, db.JSON(&state.Outcome), state.Seq, key.key, key.digest, state.StartedBy,
 		state.PipelineID, state.BatchID, state.TaskID, db.Time(&state.CreatedAt), state.Tools, state.ForkedFrom, state.KeptRounds, state.Served,
-		state.SideRun, state.OfRun, state.Session, state.Toolset, state.ToolsetVersion)
+		state.SideRun, state.OfRun, state.Session, state.Toolset, state.ToolsetVersion, state.MemberID, state.OnBehalfOf)
 	if err != nil || added == 0 {
 		return false, err
 	}

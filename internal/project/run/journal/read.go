@@ -16,13 +16,14 @@ const inScope = `WHERE id = $1 AND project_id = $2 AND $3 IN ('', started_by) AN
 
 // fixedColumns are those of a run's row that no entry changes.
 const fixedColumns = `id, prompt_name, prompt_version, priority, metadata, started_by, pipeline_id, batch_id, task_id, created_at,
-	tools, forked_from, kept_rounds, served, side_run, of_run, session, toolset_name, toolset_version`
+	tools, forked_from, kept_rounds, served, side_run, of_run, session, toolset_name, toolset_version, member_id, on_behalf_of`
 
 // fixedFields returns the fields that fixedColumns are scanned to.
 func fixedFields(s *run.Summary) []any {
 	return []any{
 		&s.ID, &s.Prompt, &s.PromptVersion, &s.Priority, db.JSON(&s.Metadata), &s.StartedBy, &s.PipelineID, &s.BatchID, &s.TaskID, db.Time(&s.CreatedAt),
 		&s.Tools, &s.ForkedFrom, &s.KeptRounds, &s.Served, &s.SideRun, &s.OfRun, &s.Session, &s.Toolset, &s.ToolsetVersion,
+		&s.MemberID, &s.OnBehalfOf,
 	}
 }
 
