@@ -64,6 +64,7 @@ var accessTable = []struct{ statuses, route, body string }{
 	// A runner gets 404 for this run, which is not its own.
 	{"201 201 201 403 403 403 404 404 401", "POST /runs", `{"prompt": "private"}`},
 	{"200 200 200 200 403 403 404 404 401", "GET /runs", ""},
+	{"404 404 404 404 403 403 404 404 401", "GET /run-sessions/{name}", ""}, // there is none; see journal/session_test.go
 	{"200 200 404 200 403 403 404 404 401", "GET /runs/{id}", ""},
 	{"200 200 404 200 403 403 404 404 401", "GET /runs/{id}/events", ""},
 	{"200 200 403 200 403 403 404 404 401", "GET /runs/{id}/origin", ""},

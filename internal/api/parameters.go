@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,13 +17,12 @@ import (
 // Nothing in a request is passed over in silence. A filter that was ignored, whether as
 // misspelt, misplaced or empty, would widen an action to everything.
 
-const (
-	// cursorParameter alone may be empty, which asks for the first page.
-	cursorParameter = "cursor"
-	// namePlaceholder begins the name of a parameter that stands for many: any text may take
-	// its place. OpenAPI has no such patterns, so the parameter's description must say so.
-	namePlaceholder = "NAME"
-)
+// cursorParameter alone may be empty, which asks for the first page.
+const cursorParameter = "cursor"
+
+// placeholder matches a word in the name of a parameter that stands for many: any text may take
+// its place. OpenAPI has no such patterns, so the parameter's description must say so.
+var placeholder = regexp.MustCompile(`NAME|KEY`)
 
 // queryParameters are those that a route takes, by name.
 type queryParameters map[string]*huma.Param
@@ -70,8 +70,8 @@ func (taken queryParameters) find(name string) *huma.Param {
 		return p
 	}
 	for declared, p := range taken {
-		ending, isPattern := strings.CutPrefix(declared, namePlaceholder)
-		if isPattern && strings.HasSuffix(name, ending) {
+		around := placeholder.Split(declared, 2)
+		if len(around) == 2 && strings.HasPrefix(name, around[0]) && strings.HasSuffix(name, around[1]) {
 			return p
 		}
 	}

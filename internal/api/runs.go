@@ -3,6 +3,7 @@ package api
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
@@ -28,6 +29,7 @@ type (
 	}
 	runListParams struct {
 		journal.Filter
+		ByMetadata
 		db.Page
 	}
 
@@ -35,6 +37,22 @@ type (
 		Model string `json:"model,omitzero" doc:"Another model to go on with."`
 	}
 )
+
+// ByMetadata puts in the OpenAPI document the parameters that metadataFilter reads.
+type ByMetadata struct {
+	Any string `query:"metadata.KEY" doc:"With a key of the runs' metadata for KEY: the text of its value. Up to 10 keys may be given, and all must match."`
+}
+
+// metadataFilter returns the request's metadata.KEY parameters, which huma cannot bind, by key.
+func metadataFilter(ctx context.Context) map[string]string {
+	filter := map[string]string{}
+	for name, values := range requestOf(ctx).r.URL.Query() {
+		if key, ok := strings.CutPrefix(name, "metadata."); ok {
+			filter[key] = values[0]
+		}
+	}
+	return filter
+}
 
 func (s *server) addRunRoutes() {
 	g := group{s, "Runs", inProject}
@@ -56,6 +74,7 @@ func (s *server) addRunRoutes() {
 			if err := s.resolveFilter(ctx, scope, p.Prompt, &p.Pipeline); err != nil {
 				return db.List[run.Summary]{}, err
 			}
+			p.Metadata = metadataFilter(ctx)
 			return journal.List(s.DB.Read(ctx), scope, p.Filter, p.Page)
 		})
 	handle(g, route{"GET /runs/{id}", viewersOrRunners, "getRun", "Get a run", http.StatusOK},
@@ -75,6 +94,7 @@ func (s *server) addRunRoutes() {
 	s.addRunActionRoutes(g)
 	s.addAnswerRoutes()
 	s.addForkRoutes(g)
+	s.addRunSessionRoutes(g)
 	s.openToToolsetTokens("GET /runs", "GET /runs/{id}", "GET /runs/{id}/events", "GET /runs/{id}/calls/{call}/result",
 		"GET /runs/{id}/files/{name...}", "POST /runs/{id}/cancel")
 }

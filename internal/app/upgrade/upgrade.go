@@ -17,6 +17,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/project/run/repair"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
@@ -51,6 +52,7 @@ func (s Services) steps() []step {
 		{"batch_tallies", s.Pipelines.UpgradeStages}, // after the origins, which change some tasks
 		{"unanswered_retries", func(tx *db.Tx) error { return repair.UpgradeRetries(tx, s.Runs) }},
 		{"check_results", s.Suites.UpgradeChecks},
+		{"run_metadata", journal.UpgradeMetadata},
 	}
 }
 

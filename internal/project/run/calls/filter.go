@@ -24,6 +24,8 @@ type Filter struct {
 	Batch    string      `query:"batch"`
 	Task     string      `query:"task"`
 	Prompt   string      `query:"prompt" doc:"A prompt's name."`
+	Toolset  string      `query:"toolset" doc:"A toolset's name."`
+	Session  string      `query:"session" doc:"Of the call's run."`
 	Run      string      `query:"run"`
 	Endpoint string      `query:"endpoint" doc:"The name that it had when the run began."`
 	Tool     string      `query:"tool"`
@@ -62,6 +64,8 @@ func (f Filter) query(scope auth.Scope, page db.Page) *db.Query {
 		If(f.Batch != "", ofRunsWith("batch_id"), f.Batch, f.Batch, f.Batch).
 		If(f.Task != "", ofRunsWith("task_id"), f.Task, f.Task, f.Task).
 		If(f.Prompt != "", ofRunsWith("prompt_name"), f.Prompt, f.Prompt, f.Prompt).
+		If(f.Toolset != "", ofRunsWith("toolset_name"), f.Toolset, f.Toolset, f.Toolset).
+		If(f.Session != "", ofRunsWith("session"), f.Session, f.Session, f.Session).
 		Descending("place", page)
 }
 

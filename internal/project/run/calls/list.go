@@ -15,7 +15,9 @@ const callsPerRead = 200
 // A ListedCall is a call and where it was made.
 type ListedCall struct {
 	run.Call
-	RunID string `json:"run_id"`
+	RunID   string `json:"run_id"`
+	Session string `json:"session,omitzero" doc:"Of its run."`
+	run.ToolsetUse
 	run.Purpose
 
 	position string
@@ -77,7 +79,10 @@ func readPage(r db.Reader, scope auth.Scope, filter Filter, page db.Page) (posit
 	err = visit(r, scope, positions, func(f found) error {
 		matches, err := f.mentions(r, text)
 		if matches {
-			calls = append(calls, ListedCall{Call: f.state.ViewCall(f.call), RunID: f.state.ID, Purpose: f.state.Purpose, position: f.position})
+			calls = append(calls, ListedCall{
+				Call: f.state.ViewCall(f.call), position: f.position,
+				RunID: f.state.ID, Session: f.state.Session, ToolsetUse: f.state.ToolsetUse, Purpose: f.state.Purpose,
+			})
 		}
 		return err
 	})

@@ -12,6 +12,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -158,6 +159,9 @@ func (s *Service) create(tx *db.Tx, prepared Prepared, key storedKey) (created b
 		state.PipelineID, state.BatchID, state.TaskID, db.Time(&state.CreatedAt), state.Tools, state.ForkedFrom, state.KeptRounds, state.Served,
 		state.SideRun, state.OfRun, state.Session, state.Toolset, state.ToolsetVersion, state.MemberID, state.OnBehalfOf)
 	if err != nil || added == 0 {
+		return false, err
+	}
+	if err := journal.IndexMetadata(tx, state.Scope.ProjectID, state.ID, state.Metadata); err != nil {
 		return false, err
 	}
 	for _, e := range prepared.entries {

@@ -18,11 +18,14 @@ type Filter struct {
 	Batch    string      `query:"batch"    json:"batch,omitzero"`
 	Task     string      `query:"task"     json:"task,omitzero"`
 	Prompt   string      `query:"prompt"   json:"prompt,omitzero"   doc:"A prompt's name."`
+	Toolset  string      `query:"toolset"  json:"toolset,omitzero"  doc:"A toolset's name."`
 	Run      string      `query:"run"      json:"run,omitzero"`
 }
 
 // splitsGroups reports whether the filter can match only part of a Group.
-func (f Filter) splitsGroups() bool { return f.Task != "" || f.Prompt != "" || f.Run != "" }
+func (f Filter) splitsGroups() bool {
+	return f.Task != "" || f.Prompt != "" || f.Toolset != "" || f.Run != ""
+}
 
 // narrow adds the filter's conditions to a query of open_calls. They fit open_call_groups
 // too, unless the filter splits groups.
@@ -35,7 +38,8 @@ func (f Filter) narrow(query *db.Query) *db.Query {
 		If(f.Batch != "", "batch_id = ?", f.Batch).
 		If(f.Run != "", "run_id = ?", f.Run).
 		If(f.Task != "", "EXISTS (SELECT 1 FROM runs WHERE id = run_id AND task_id = ?)", f.Task).
-		If(f.Prompt != "", "EXISTS (SELECT 1 FROM runs WHERE id = run_id AND prompt_name = ?)", f.Prompt)
+		If(f.Prompt != "", "EXISTS (SELECT 1 FROM runs WHERE id = run_id AND prompt_name = ?)", f.Prompt).
+		If(f.Toolset != "", "EXISTS (SELECT 1 FROM runs WHERE id = run_id AND toolset_name = ?)", f.Toolset)
 }
 
 // An item is a row of open_calls.

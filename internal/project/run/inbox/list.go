@@ -27,6 +27,7 @@ type OpenCall struct {
 	Prompt    string     `json:"prompt" doc:"The prompt's name, if it has one."`
 	OpenedAt  time.Time  `json:"opened_at"`
 	Arrival   int64      `json:"arrival" doc:"Its place in the order of arrival, as as_of counts it."`
+	run.ToolsetUse
 	run.Purpose
 }
 
@@ -65,6 +66,6 @@ func List(r db.Reader, scope auth.Scope, filter Filter, page db.Page) (Page, err
 func (it item) view(state *journal.State, call loop.Call) OpenCall {
 	return OpenCall{
 		ID: it.String(), Call: state.ViewCall(call), OpenedAt: it.openedAt, Arrival: it.Arrival,
-		RunID: state.ID, RunStatus: state.Status, Prompt: state.Prompt, Purpose: state.Purpose,
+		RunID: state.ID, RunStatus: state.Status, Prompt: state.Prompt, ToolsetUse: state.ToolsetUse, Purpose: state.Purpose,
 	}
 }
