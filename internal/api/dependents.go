@@ -12,7 +12,7 @@ type dependents struct {
 }
 
 func (s *server) assessor() impact.Assessor {
-	return impact.Assessor{DB: s.DB, Prompts: s.Prompts, Runs: s.Runs, Pipelines: s.Pipelines, Suites: s.Suites}
+	return impact.Assessor{DB: s.DB, Prompts: s.Prompts, Toolsets: s.Toolsets, Runs: s.Runs, Pipelines: s.Pipelines, Suites: s.Suites}
 }
 
 // secretUses names all in the project that sends a secret.

@@ -12,6 +12,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/toolset"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -24,9 +25,10 @@ type (
 		Arguments prompt.Arguments `json:"arguments,omitzero"`
 	}
 	endpointUses struct {
-		BoundBy []prompt.Use   `json:"bound_by" doc:"The saved prompts that bind the endpoint, and cannot run without it."`
-		Fields  []pipeline.Use `json:"pipeline_fields" doc:"The same, of each pipeline's latest version and of those that unfinished tasks are on."`
-		Suites  []eval.Use     `json:"suites" doc:"The same, of the suites that hold a prompt of their own."`
+		BoundBy  []prompt.Use   `json:"bound_by" doc:"The saved prompts that bind the endpoint, and cannot run without it."`
+		Fields   []pipeline.Use `json:"pipeline_fields" doc:"The same, of each pipeline's latest version and of those that unfinished tasks are on."`
+		Suites   []eval.Use     `json:"suites" doc:"The same, of the suites that hold a prompt of their own."`
+		Toolsets []toolset.Use  `json:"toolsets" doc:"The toolsets that bind the endpoint, whose clients lose its tools without it."`
 	}
 )
 
@@ -45,8 +47,8 @@ func (s *server) addEndpointRoutes() {
 		func(ctx context.Context, scope auth.Scope, p ByRef, patch endpoint.Patch) (endpoint.Endpoint, error) {
 			return s.Endpoints.Update(ctx, scope.OrgID, p.Ref, patch)
 		})
-	handle(g, route{"GET /endpoints/{ref}/uses", admins, "getEndpointUses", "Name the prompts that bind an endpoint", http.StatusOK}, inOrgByRef(s.endpointUses))
-	handle(g, route{"DELETE /endpoints/{ref}", admins, "deleteEndpoint", "Delete an endpoint, and name the prompts that bind it", http.StatusOK},
+	handle(g, route{"GET /endpoints/{ref}/uses", admins, "getEndpointUses", "Name all that binds an endpoint", http.StatusOK}, inOrgByRef(s.endpointUses))
+	handle(g, route{"DELETE /endpoints/{ref}", admins, "deleteEndpoint", "Delete an endpoint, and name all that binds it", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByRef) (endpointUses, error) {
 			uses, err := s.endpointUses(ctx, scope.OrgID, p.Ref)
 			if err != nil {
@@ -108,6 +110,10 @@ func (s *server) endpointUses(ctx context.Context, orgID, ref string) (uses endp
 		return uses, err
 	}
 	uses.Fields, err = s.Pipelines.Uses(ctx, orgID, e)
+	if err != nil {
+		return uses, err
+	}
+	uses.Toolsets, err = s.Toolsets.Uses(ctx, orgID, e)
 	if err != nil {
 		return uses, err
 	}

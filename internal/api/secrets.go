@@ -20,7 +20,7 @@ func (s *server) addSecretRoutes() {
 		func(ctx context.Context, scope auth.Scope, p ByRef, patch vault.Patch) (vault.Secret, error) {
 			return s.Vault.Update(ctx, scope, p.Ref, patch)
 		})
-	handle(g, route{"GET /secrets/{ref}/uses", viewers, "getSecretUses", "Name the tools, prompts, pipelines and suites that send a secret", http.StatusOK}, byRef(s.secretUses))
+	handle(g, route{"GET /secrets/{ref}/uses", viewers, "getSecretUses", "Name the tools, toolsets, prompts, pipelines and suites that send a secret", http.StatusOK}, byRef(s.secretUses))
 	handleNoContent(g, route{"DELETE /secrets/{ref}", owners, "deleteSecret", "Delete a secret", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p ByRef) error {
 			return s.Vault.Delete(ctx, scope, p.Ref)

@@ -15,7 +15,7 @@ import (
 // A Patch is an edit of an endpoint. A field that it lacks stays as it is.
 type Patch struct {
 	Active  *bool             `json:"active,omitzero"`
-	Name    *string           `json:"name,omitzero"     doc:"Prompts that bind the old name are refused from then on."`
+	Name    *string           `json:"name,omitzero"     doc:"Prompts that bind the old name are refused from then on, and toolsets that do so lose its tools."`
 	URL     *string           `json:"url,omitzero"      doc:"Another origin takes the secrets again. For http, empty is the document's server. [redacted] keeps a stored key."`
 	Spec    *Spec             `json:"spec,omitzero"`
 	SpecURL *string           `json:"spec_url,omitzero"`

@@ -70,8 +70,8 @@ func (a assessment) pastCalls(ctx context.Context, change toolchange.Change, too
 			Tool: tool, EndpointID: e.ID, EndpointNames: []string{e.Name, change.SourceName}, Before: change.TookEffect(), Limit: callsChecked,
 		})
 	}
-	// Saved prompts keep their old copy of a project tool, so calls after the change count
-	// too. Any prompt may have an inline tool of the same name, whose calls do not.
+	// Saved documents keep their old copy of a project tool, so calls after the change count
+	// too. Any of them may have an inline tool of the same name, whose calls do not.
 	sameName, err := calls.Recent(a.DB.Read(ctx), a.scope, calls.RecentQuery{Tool: tool, EndpointNames: []string{""}, Limit: callsChecked})
 	var linked []calls.PastCall
 	for _, call := range sameName {

@@ -9,22 +9,32 @@ import (
 
 // A Dependent is a version that cannot run without a certain secret or provider.
 type Dependent struct {
-	Kind    string `json:"kind" enum:"tool,prompt,pipeline,suite"`
+	Kind    string `json:"kind" enum:"tool,toolset,prompt,pipeline,suite"`
 	Project string `json:"project"`
 	Name    string `json:"name"`
 	Version int    `json:"version,omitzero" doc:"The latest, one that has a label, or one of a pipeline's that unfinished tasks are on."`
 	Field   string `json:"field,omitzero"   doc:"The pipeline's LLM field."`
 }
 
-// SecretDependents returns the tools, prompts, pipelines and suites that send a project's secret.
+// SecretDependents returns the tools, toolsets, prompts, pipelines and suites that send a project's secret.
 func (a Assessor) SecretDependents(ctx context.Context, orgID string, project auth.Project, name string) ([]Dependent, error) {
-	tools, err := a.Prompts.ToolsUsingSecret(ctx, auth.Scope{OrgID: orgID, ProjectID: project.ID}, name)
+	scope := auth.Scope{OrgID: orgID, ProjectID: project.ID}
+	tools, err := a.Prompts.ToolsUsingSecret(ctx, scope, name)
 	if err != nil {
 		return nil, err
 	}
 	var found []Dependent
 	for _, tool := range tools {
 		found = append(found, Dependent{Kind: "tool", Project: project.Name, Name: tool.Name, Version: tool.Version})
+	}
+	toolsets, err := a.Toolsets.Current(ctx, scope)
+	if err != nil {
+		return nil, err
+	}
+	for _, t := range toolsets {
+		if t.UsesSecret(name) {
+			found = append(found, Dependent{Kind: "toolset", Project: project.Name, Name: t.Name, Version: t.Version})
+		}
 	}
 	others, err := a.dependents(ctx, orgID, project, func(p prompt.Pinned) bool { return p.UsesSecret(name) })
 	return append(found, others...), err

@@ -1,9 +1,9 @@
 // Package impact says what depends on a tool, a secret or a provider, so that a person
-// can see what a change would do to their prompts, pipelines and suites.
+// can see what a change would do to their prompts, toolsets, pipelines and suites.
 //
 // [Assessor.Report] takes a change that package toolchange has recorded. It finds the
-// prompts and pipeline fields that use each changed tool, does a dry run of each to see
-// whether it could still start, and validates recent calls against the new schemas.
+// prompts, toolsets and pipeline fields that use each changed tool, does a dry run of each to
+// see whether it still works, and validates recent calls against the new schemas.
 // [Assessor.SecretDependents] and [Assessor.ProviderDependents] list what would stop
 // working without a secret or a provider.
 //
@@ -24,6 +24,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/pipeline"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
+	"github.com/toolroom-dev/toolroom/internal/project/toolset"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -32,6 +33,7 @@ import (
 type Assessor struct {
 	DB        *db.DB
 	Prompts   *prompt.Service
+	Toolsets  *toolset.Service
 	Runs      *engine.Service
 	Pipelines *pipeline.Service
 	Suites    *eval.Service
@@ -50,6 +52,7 @@ type Report struct {
 type ToolImpact struct {
 	toolchange.Difference
 	Prompts        []PromptUse   `json:"prompts"         doc:"The latest and the labelled versions that use it now."`
+	Toolsets       []ToolsetUse  `json:"toolsets"        doc:"The same, of toolsets."`
 	PipelineFields []FieldUse    `json:"pipeline_fields" doc:"The same, of each pipeline's latest version and those that unfinished tasks are on."`
 	CallsChecked   int           `json:"calls_checked"   doc:"The latest 100 of each project, if the tool was removed or its parameters changed."`
 	CallsInvalid   int           `json:"calls_invalid"   doc:"Those that were valid, and would no longer be."`
@@ -63,8 +66,8 @@ type Subject struct {
 	Projects []auth.Project     // those that the report covers, which the caller must be allowed to view
 }
 
-// Report assesses one change. The differences are those that were recorded. The prompts,
-// the fields and the calls are looked up now, so a prompt that has been repaired since is
+// Report assesses one change. The differences are those that were recorded. The uses
+// and the calls are looked up now, so a prompt that has been repaired since is
 // no longer in the report.
 func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, page db.Page) (report Report, err error) {
 	if report.Change, err = subject.Log.Get(a.DB.Read(ctx), changeID); err != nil {
@@ -89,6 +92,9 @@ func (a Assessor) Report(ctx context.Context, subject Subject, changeID string, 
 		scope := auth.Scope{OrgID: subject.Log.OrgID, ProjectID: project.ID}
 		in := assessment{Assessor: a, Subject: subject, project: project, scope: scope, changed: changed, starred: starred}
 		if err := in.findUses(ctx, report.Items); err != nil {
+			return report, err
+		}
+		if err := in.findToolsets(ctx, report.Items); err != nil {
 			return report, err
 		}
 		for i := range report.Items {

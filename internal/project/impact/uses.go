@@ -33,14 +33,14 @@ type FieldUse struct {
 	Use
 }
 
-// A Use says how a prompt gets a tool, and what the change does to that prompt.
+// A Use says how a prompt or a toolset gets a tool, and what the change does to it.
 type Use struct {
 	By     string `json:"by"     enum:"name,pattern,all,read_only,link"`
 	Effect Effect `json:"effect" enum:"gains,loses,changes,breaks,pinned"`
-	Reason string `json:"reason,omitzero" doc:"With breaks: the refusal that a new run gets."`
+	Reason string `json:"reason,omitzero" doc:"With breaks: the refusal that a new run gets, or why a toolset's entry is left out."`
 }
 
-// An Effect is what a change does to a prompt's new runs.
+// An Effect is what a change does to a prompt's new runs, or to a toolset's clients.
 type Effect string
 
 // The effects.
@@ -48,8 +48,8 @@ const (
 	Gains   Effect = "gains"
 	Loses   Effect = "loses"
 	Changes Effect = "changes"
-	Breaks  Effect = "breaks" // they are refused
-	Pinned  Effect = "pinned" // none, until the prompt is saved or published again
+	Breaks  Effect = "breaks" // the runs are refused; the clients lose the tools of that entry of a binding
+	Pinned  Effect = "pinned" // none, until the document is saved or published again
 )
 
 // findUses adds to each tool the project's current prompts and live fields that use it.

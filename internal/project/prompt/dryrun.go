@@ -2,7 +2,9 @@ package prompt
 
 import (
 	"context"
+	"errors"
 
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
@@ -35,6 +37,30 @@ func (s *Service) DryRunFixed(ctx context.Context, scope auth.Scope, p Pinned, o
 	}
 	_, err = s.supposing(overlay).planRun(ctx, scope, filled)
 	return true, err
+}
+
+// A Misfit is an entry of a binding that its endpoint's tools do not fit. An Offer leaves it out.
+type Misfit struct {
+	Entry  BoundEndpoint
+	Reason *fault.Error
+}
+
+// DryRunOffer is DryRun for a toolset. It returns the entries that would be left out of its
+// Offer if endpoints had the overlay's tools.
+func (s *Service) DryRunOffer(ctx context.Context, scope auth.Scope, p Pinned, overlay catalog.Overlay) ([]Misfit, error) {
+	offer := planner{Service: s.supposing(overlay), scope: scope, bound: map[endpointTool]bool{}}
+	var misfits []Misfit
+	for _, binding := range p.Document.Bindings {
+		for _, entry := range binding.Endpoints {
+			_, err := offer.planEndpoint(ctx, entry)
+			if reason, isFault := errors.AsType[*fault.Error](err); isFault {
+				misfits = append(misfits, Misfit{Entry: entry, Reason: reason})
+			} else if err != nil {
+				return nil, err
+			}
+		}
+	}
+	return misfits, nil
 }
 
 // supposing returns an offline Service for which endpoints have those tools.

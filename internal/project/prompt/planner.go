@@ -24,7 +24,7 @@ type planner struct {
 	forRun bool
 	// forOffer leaves out what cannot be planned, and keeps each tool's source.
 	forOffer bool
-	bound  map[endpointTool]bool // those planned so far
+	bound    map[endpointTool]bool // those planned so far
 	// lacksSandbox says that the document binds the platform's tools, which cannot be listed now.
 	lacksSandbox bool
 

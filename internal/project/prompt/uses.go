@@ -35,15 +35,20 @@ func RecordBindings(tx *db.Tx, scope auth.Scope, v versions.Info, bindings []Bin
 // Uses returns the prompts, of all the org's projects, that bind an endpoint in any of
 // their versions. Each prompt comes once.
 func (s *Service) Uses(ctx context.Context, orgID string, e endpoint.Endpoint) ([]Use, error) {
-	scan := func(row db.Row) (u Use, err error) {
+	return FindBindings(s.DB.Read(ctx), versions.Prompt, orgID, e, func(row db.Row) (u Use, err error) {
 		err = row.Scan(&u.Project, &u.Prompt, &u.Version, &u.ByName)
 		return u, err
-	}
-	return db.All(s.DB.Read(ctx), scan, `
-		SELECT projects.name, prompts.name, MAX(b.version), count(*) FILTER (WHERE b.endpoint = $3) > 0
+	})
+}
+
+// FindBindings reads what RecordBindings has indexed, for the documents of one kind. scan gets
+// a row for each document that binds the endpoint, with the columns of a Use.
+func FindBindings[U any](r db.Reader, kind versions.Kind, orgID string, e endpoint.Endpoint, scan func(db.Row) (U, error)) ([]U, error) {
+	return db.All(r, scan, `
+		SELECT projects.name, documents.name, MAX(b.version), count(*) FILTER (WHERE b.endpoint = $3) > 0
 		FROM document_bindings b
-			JOIN documents prompts ON prompts.id = b.document_id AND prompts.kind = 'prompt'
+			JOIN documents ON documents.id = b.document_id AND documents.kind = $4
 			JOIN projects ON projects.id = b.project_id
 		WHERE b.org_id = $1 AND b.endpoint IN ($2, $3)
-		GROUP BY projects.name, prompts.name ORDER BY projects.name, prompts.name`, orgID, e.ID, e.Name)
+		GROUP BY projects.name, documents.name ORDER BY projects.name, documents.name`, orgID, e.ID, e.Name, kind)
 }

@@ -25,14 +25,20 @@ func pinnedFrom(v stored) prompt.Pinned {
 // A Version is one save of a toolset, as the API shows it. Only the labels ever change.
 type Version struct {
 	versions.Info
-	Variables []string         `json:"variables" doc:"That its fixed arguments read. A client's token gives their values."`
-	Document  Toolset          `json:"document"`
-	CreatedAt time.Time        `json:"created_at"`
-	Captured  []prompt.Capture `json:"captured,omitzero" doc:"In the reply to a save: the keys that it has made secrets."`
+	Variables  []string         `json:"variables" doc:"That its fixed arguments read. A client's token gives their values."`
+	Document   Toolset          `json:"document"`
+	Standalone *Toolset         `json:"standalone,omitzero" doc:"The document as it is served, with the version's own copy of the tool beside each link. It is absent if that is document itself."`
+	CreatedAt  time.Time        `json:"created_at"`
+	Captured   []prompt.Capture `json:"captured,omitzero" doc:"In the reply to a save: the keys that it has made secrets."`
 }
 
 func newVersion(v stored) Version {
-	return Version{Info: v.Info, Variables: pinnedFrom(v).Document.Variables(), Document: v.Document, CreatedAt: v.SavedAt}
+	version := Version{Info: v.Info, Variables: pinnedFrom(v).Document.Variables(), Document: v.Document, CreatedAt: v.SavedAt}
+	if len(v.Derived) > 0 {
+		version.Standalone = new(v.Document)
+		version.Standalone.Tools = pinnedFrom(v).Standalone().Tools
+	}
+	return version
 }
 
 // Save adds a version to the toolset that the document names, and creates the toolset if the
