@@ -83,7 +83,7 @@ func (s *server) openToToolsetTokens(patterns ...string) {
 // and scope. A project in which the caller has no role is as unknown as another org's.
 func (s *server) authorize(req *request, r rule) (err error) {
 	c := req.caller
-	req.scope = auth.Scope{OrgID: c.OrgID, CallerID: c.ID, CallerName: c.Name, Person: c.Principal()}
+	req.scope = c.Scope()
 	if c.IsForToolsets() {
 		if !r.forToolsetTokens {
 			return errOnlyToolsets
@@ -110,6 +110,14 @@ func (s *server) authorize(req *request, r rule) (err error) {
 	}
 	if r.keepsToOwnRuns(r.roles[held], holds) {
 		req.scope.RunnerID = c.ID
+	}
+	return nil
+}
+
+// mayChangePrices refuses a token that has a budget, which would not hold if models cost nothing.
+func mayChangePrices(scope auth.Scope) error {
+	if len(scope.Budgets) > 0 {
+		return fault.Forbidden("a token that has a budget cannot add or change providers, whose prices it pays")
 	}
 	return nil
 }

@@ -42,6 +42,8 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"204 204 403 403 403 403 404 404 401", "DELETE /invitations/{id}", ""},
 	{"201 201 201 201 201 201 201 201 401", "POST /tokens", `{"name": "new"}`},
 	{"200 200 200 200 200 200 200 200 401", "GET /tokens", ""},
+	{"200 404 404 404 404 404 404 404 401", "GET /tokens/{ref}", ""},
+	{"200 404 404 404 404 404 404 404 401", "PATCH /tokens/{ref}", `{"variables": {"shop": "north"}}`},
 	{"204 404 404 404 404 404 404 404 401", "DELETE /tokens/{ref}", ""},
 	{"201 403 403 403 403 403 403 201 401", "POST /projects", `{"name": "new"}`},
 	{"200 200 200 200 200 200 200 200 401", "GET /projects", ""},

@@ -142,6 +142,7 @@ func changeAccounts(walk auditWalk, change changer) {
 	change("PATCH /projects/a", `{"name": "b"}`, `"update","project","b",["name"]`)
 	change("DELETE /projects/b", "", `"delete","project","b"`)
 	change("POST /tokens", `{"name": "t"}`, `"create","token","t",["admin"]`)
+	change("PATCH /tokens/t", `{"budget": {"usd": 1, "per": "day"}}`, `"update","token","t",["budget"],["admin"]`)
 	change("DELETE /tokens/t", "", `"delete","token","t"`)
 	withdrawn := change("POST /invitations", invitation("x@example.com", "tasker"), `"create","invitation","x@example.com",["tasker"]`)
 	change("DELETE /invitations/"+withdrawn.Field("id"), "", `"delete","invitation","x@example.com"`)

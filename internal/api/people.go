@@ -60,9 +60,17 @@ func (s *server) addTokenRoutes() {
 			return s.Auth.CreateToken(ctx, callerOf(ctx), params)
 		})
 	handle(g, route{"GET /tokens", signedIn, "listTokens", "List your API tokens, or as an admin all", http.StatusOK}, forCaller(s.Auth.Tokens))
+	handle(g, route{"GET /tokens/{ref}", signedIn, "getToken", "Get an API token's limits, and what it has spent", http.StatusOK},
+		func(ctx context.Context, _ auth.Scope, p ByRef) (auth.Token, error) {
+			return s.Auth.Token(ctx, callerOf(ctx), p.Ref)
+		})
+	handleBody(g, route{"PATCH /tokens/{ref}", signedIn, "updateToken", "Change the limits of an API token, and so of those that it made", http.StatusOK},
+		func(ctx context.Context, _ auth.Scope, p ByRef, patch auth.TokenPatch) (auth.Token, error) {
+			return s.Auth.UpdateToken(ctx, callerOf(ctx), p.Ref, patch)
+		})
 	handleNoContent(g, route{"DELETE /tokens/{ref}", signedIn, "deleteToken", "Revoke an API token, with the tokens and invitations that it made", http.StatusNoContent},
 		func(ctx context.Context, _ auth.Scope, p ByRef) error {
 			return s.Auth.DeleteToken(ctx, callerOf(ctx), p.Ref)
 		})
-	s.openToToolsetTokens("POST /tokens", "GET /tokens", "DELETE /tokens/{ref}")
+	s.openToToolsetTokens("POST /tokens", "GET /tokens", "GET /tokens/{ref}", "PATCH /tokens/{ref}", "DELETE /tokens/{ref}")
 }

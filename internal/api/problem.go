@@ -3,8 +3,10 @@ package api
 import (
 	"errors"
 	"net/http"
+	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -88,7 +90,9 @@ func outageCause(err error) string {
 // refusal returns the problem for an error, and sets the headers that go with it.
 func (s *server) refusal(w http.ResponseWriter, r *http.Request, err error) *huma.ErrorModel {
 	problem := s.problem(r, err)
-	switch {
+	switch own, isFault := errors.AsType[*fault.Error](err); {
+	case isFault && !own.RetryAt.IsZero():
+		w.Header().Set("Retry-After", strconv.Itoa(max(0, int(time.Until(own.RetryAt).Seconds()))+1))
 	case problem.Status == http.StatusUnauthorized:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	case problem.Status == http.StatusServiceUnavailable, fault.Is(err, fault.KindOverloaded):

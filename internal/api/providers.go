@@ -13,6 +13,9 @@ func (s *server) addProviderRoutes() {
 	g := group{s, "Providers", inOrg}
 	handleBody(g, route{"POST /providers", admins, "createProvider", "Add a provider", http.StatusCreated},
 		func(ctx context.Context, scope auth.Scope, _ noParams, params provider.Params) (provider.Provider, error) {
+			if err := mayChangePrices(scope); err != nil {
+				return provider.Provider{}, err
+			}
 			return s.Providers.Create(ctx, scope.OrgID, params)
 		})
 	handle(g, route{"GET /providers", viewers, "listProviders", "List providers", http.StatusOK},
@@ -30,6 +33,9 @@ func (s *server) addProviderRoutes() {
 		})
 	handleBody(g, route{"PATCH /providers/{ref}", admins, "updateProvider", "Change a provider's connection, quotas or prices", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByRef, patch provider.Patch) (provider.Provider, error) {
+			if err := mayChangePrices(scope); err != nil {
+				return provider.Provider{}, err
+			}
 			return s.Providers.Update(ctx, scope.OrgID, p.Ref, patch)
 		})
 	handle(g, route{"GET /providers/{ref}/uses", admins, "getProviderUses", "Name the prompts, pipelines and suites that use its models", http.StatusOK}, inOrgByRef(s.providerUses))

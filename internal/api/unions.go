@@ -2,13 +2,17 @@ package api
 
 import (
 	"reflect"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/api/openai"
+	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/budget"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/project/eval"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
@@ -27,6 +31,11 @@ func describeUnions(r huma.Registry) {
 	describe[prompt.Stop, textOr[[]string]](r)
 	describe[prompt.ToolChoice, textOr[named]](r)
 	describe[eval.Source, textOr[eval.Suite]](r)
+	describeNullable[auth.Variables](r)
+	describeNullable[[]string](r)
+	describeNullable[budget.Limit](r)
+	describeNullable[time.Time](r)
+	describeNullable[string](r)
 	describe[scoring.Number, numberOrBoolean](r)
 	describe[openai.Content, textOr[[]openai.Part]](r)
 	describe[openai.ToolChoice, textOr[openai.NamedChoice]](r)
@@ -36,6 +45,13 @@ func describeUnions(r huma.Registry) {
 func describe[T, As any](r huma.Registry) {
 	r.RegisterTypeAlias(reflect.TypeFor[T](), reflect.TypeFor[As]())
 }
+
+func describeNullable[T any](r huma.Registry) { describe[document.Nullable[T], nullOr[T]](r) }
+
+// nullOr stands for a value that is either null or a T.
+type nullOr[T any] struct{}
+
+func (nullOr[T]) Schema(r huma.Registry) *huma.Schema { return oneOf[T](r, "null") }
 
 // anyJSON stands for any JSON value.
 type anyJSON struct{}
@@ -52,8 +68,11 @@ func (numberOrBoolean) Schema(huma.Registry) *huma.Schema {
 // textOr stands for a value that is either a string or a T.
 type textOr[T any] struct{}
 
-func (textOr[T]) Schema(r huma.Registry) *huma.Schema {
+func (textOr[T]) Schema(r huma.Registry) *huma.Schema { return oneOf[T](r, huma.TypeString) }
+
+// oneOf returns the schema of a value that is either of a simple type or a T.
+func oneOf[T any](r huma.Registry, simple string) *huma.Schema {
 	other := r.Schema(reflect.TypeFor[T](), true, "")
 	other.Nullable = false
-	return &huma.Schema{OneOf: []*huma.Schema{{Type: huma.TypeString}, other}}
+	return &huma.Schema{OneOf: []*huma.Schema{{Type: simple}, other}}
 }

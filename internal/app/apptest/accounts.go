@@ -28,7 +28,18 @@ func (c Client) Anonymous() Client { return Client{TB: c.TB, URL: c.URL} }
 // WithToken makes a token with some of the client's roles, and returns a client that sends it.
 func (c Client) WithToken(name string, roles ...string) Client {
 	c.TB.Helper()
-	made := c.Do("POST /tokens", `{"name": %q, "roles": %s}`, name, Roles(roles...))
+	return c.withNewToken(name, Roles(roles...))
+}
+
+// Limited is WithToken for one role, with more JSON members such as the token's limits.
+func (c Client) Limited(name, role string, members ...string) Client {
+	c.TB.Helper()
+	return c.withNewToken(name, Roles(role), members...)
+}
+
+func (c Client) withNewToken(name, roles string, members ...string) Client {
+	c.TB.Helper()
+	made := c.Do("POST /tokens", `{"name": %q, "roles": %s%s}`, name, roles, more(members))
 	return Client{TB: c.TB, URL: c.URL, Token: made.required("token")}
 }
 

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A Kind says what sort of thing went wrong, and so whether sending the request again can help.
@@ -25,7 +26,7 @@ const (
 	KindForbidden                    // a credential that does not allow the action
 	KindNotFound                     // no such thing in the caller's scope
 	KindConflict                     // the thing's state forbids the action
-	KindTooMany                      // attempts past a rate
+	KindTooMany                      // attempts past a rate, or spending past a budget
 	KindUpstream                     // a server that the user named did not do its part
 	KindOverloaded                   // more work than the install will hold; it can be sent again later
 	KindUnavailable                  // the install cannot work for now; the request can be sent again later
@@ -39,6 +40,8 @@ type Error struct {
 	Line    int    // the field's line in a file, or 0
 	Message string
 	Fix     Fix // usually zero
+
+	RetryAt time.Time // when the request can succeed, if that is known
 }
 
 // A Fix names a parameter of the request that can put an Error right without a change to the input,

@@ -8,6 +8,8 @@
 // The first admin comes by [Service.SetUp], and everyone else by an [Invitation]. Nobody can
 // give a token or an invitation more than they hold, and what a person loses, those lose
 // too. Sessions, tokens and invitations are stored only as hashes.
+//
+// A token may have limits beside its roles (limits.go), which hold for the tokens that it makes too.
 package auth
 
 import (
@@ -15,6 +17,7 @@ import (
 	"crypto/rand"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/org/budget"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -28,6 +31,10 @@ type Scope struct {
 	RunnerID   string // CallerID if the caller acts as a runner, who reaches only the runs that they started
 
 	Person Principal // whom the request acts for, and so whose logins its runs use
+
+	// These are limits of the caller's token.
+	Variables Variables      // which hold for the runs that it starts; they must not be changed
+	Budgets   budget.Holders // which those runs spend
 }
 
 // A Service keeps orgs, projects, people and their credentials.

@@ -46,7 +46,7 @@ func TestHomeOutlivesTheProcessAndTheAdminTokenDoesNot(t *testing.T) {
 	authtest.AddOrg(t, database)
 
 	second := must(auth.Open(ctx, database, ""))
-	if second.Home() != home {
+	if second.Home().ProjectID != home.ProjectID {
 		t.Errorf("the home moved from %+v to %+v", home, second.Home())
 	}
 	for _, token := range []string{"admin-token", ""} {

@@ -59,6 +59,9 @@ func (s *Service) Invite(ctx context.Context, c Caller, params InvitationParams)
 	}
 	token, hash := newSecret("")
 	err = s.writeAs(ctx, c, func(tx *db.Tx, c Caller) (err error) {
+		if err := c.refuseIfLimited("invite people"); err != nil {
+			return err
+		}
 		if inv.grants, err = c.resolve(tx.Reader, params.Roles); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -8,30 +9,47 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/budget"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
+// Variables are the values that a token gives to toolsets and prompts, by name.
+type Variables map[string]jsontext.Value
+
+// Allow reports whether a variable may have a value: it is not among v, or reads the same there.
+func (v Variables) Allow(name string, value jsontext.Value) bool {
+	own, isSet := v[name]
+	return !isSet || document.AsText(own) == document.AsText(value)
+}
+
 // ownLimits are what has been set on one token. Their JSON form is stored.
 type ownLimits struct {
-	Variables map[string]jsontext.Value `json:"variables,omitempty"`
-	Toolsets  []string                  `json:"toolsets,omitempty"`
-	ExpiresAt time.Time                 `json:"expires_at,omitzero"`
-	Delegate  *bool                     `json:"delegate,omitzero"` // nil to be as its maker is
+	Variables Variables `json:"variables,omitempty"`
+	Toolsets  []string  `json:"toolsets,omitempty"`
+	HasBudget bool      `json:"has_budget,omitzero"` // which package budget keeps
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	Delegate  bool      `json:"delegate,omitzero"`
+	ReturnURL string    `json:"return_url,omitzero"`
 }
 
 // limits are what holds for a token: its own, within those of the token that made it. They
 // are stored with the token, so that the one query that authenticates it finds them, and are
 // worked out again whenever those of an ancestor change. A person has none.
 type limits struct {
-	Variables map[string]jsontext.Value `json:"variables,omitempty"`
-	Toolsets  []string                  `json:"toolsets,omitzero"` // nil for no limit; empty for no toolset at all
-	ExpiresAt time.Time                 `json:"expires_at,omitzero"`
-	Delegate  bool                      `json:"delegate,omitzero"`
+	Variables Variables      `json:"variables,omitempty"`
+	Toolsets  []string       `json:"toolsets,omitzero"` // nil for no limit; empty for no toolset at all
+	Budgets   budget.Holders `json:"budgets,omitempty"` // the nearest first
+	ExpiresAt time.Time      `json:"expires_at,omitzero"`
+	Delegate  bool           `json:"delegate,omitzero"`
+	ReturnURL string         `json:"return_url,omitzero"`
 }
 
 // within returns the limits of a token whose maker has those given. Where the two differ,
 // the result is no looser than the maker's.
-func (own ownLimits) within(maker limits) limits {
+func (own ownLimits) within(tokenID string, maker limits) limits {
 	l := maker
 	if len(own.Variables) > 0 {
 		l.Variables = maps.Clone(own.Variables)
@@ -40,11 +58,15 @@ func (own ownLimits) within(maker limits) limits {
 	if own.Toolsets != nil {
 		l.Toolsets = commonToolsets(own.Toolsets, maker)
 	}
+	if own.HasBudget {
+		l.Budgets = budget.Holders{tokenID}.With(maker.Budgets)
+	}
 	if !own.ExpiresAt.IsZero() && maker.lastsUntil(own.ExpiresAt) {
 		l.ExpiresAt = own.ExpiresAt
 	}
-	if own.Delegate != nil {
-		l.Delegate = *own.Delegate
+	l.Delegate = maker.Delegate || own.Delegate
+	if l.Delegate {
+		l.ReturnURL = cmp.Or(maker.ReturnURL, own.ReturnURL)
 	}
 	return l
 }
@@ -74,9 +96,6 @@ func (l limits) lastsUntil(t time.Time) bool { return l.ExpiresAt.IsZero() || !t
 // They must not be changed.
 func (c Caller) Variables() map[string]jsontext.Value { return c.limits.Variables }
 
-// IsDelegate reports whether the caller is a token that may act for an application's own users.
-func (c Caller) IsDelegate() bool { return c.limits.Delegate }
-
 // ExpiresAt returns when the caller's token stops working, or the zero time if it never does.
 func (c Caller) ExpiresAt() time.Time { return c.limits.ExpiresAt }
 
@@ -97,5 +116,39 @@ func (c Caller) ReachesToolset(name, selector string) bool {
 func (c Caller) IsLimited() bool { return c.limits.any() }
 
 func (l limits) any() bool {
-	return len(l.Variables) > 0 || l.Toolsets != nil || !l.ExpiresAt.IsZero()
+	return len(l.Variables) > 0 || l.Toolsets != nil || len(l.Budgets) > 0 || !l.ExpiresAt.IsZero()
+}
+
+// Scope returns the scope of a request of the caller's, as yet in no project.
+func (c Caller) Scope() Scope {
+	return Scope{
+		OrgID: c.OrgID, CallerID: c.ID, CallerName: c.Name, Person: c.Principal(),
+		Variables: c.limits.Variables, Budgets: c.limits.Budgets,
+	}
+}
+
+// TokenID returns the id of the token that asks. It is empty for any other caller.
+func (s Scope) TokenID() string {
+	if strings.HasPrefix(s.CallerID, tokenPrefix+"_") {
+		return s.CallerID
+	}
+	return ""
+}
+
+// BudgetsOf returns the budgets that a token is under now, and whether it still exists.
+func BudgetsOf(r db.Reader, tokenID string) (_ budget.Holders, exists bool, err error) {
+	var l limits
+	err = r.Row(`SELECT limits FROM tokens WHERE id = $1`, tokenID).Scan(db.JSON(&l))
+	if db.NoRows(err) {
+		return nil, false, nil
+	}
+	return l.Budgets, true, err
+}
+
+// refuseIfLimited guards what gives roles to people, who have no limits.
+func (c Caller) refuseIfLimited(action string) error {
+	if c.IsLimited() {
+		return fault.Forbidden("a token with variables, toolsets, a budget or an expiry cannot %s, who would have none of its limits", action)
+	}
+	return nil
 }

@@ -44,6 +44,9 @@ func (s *Service) SetRoles(ctx context.Context, c Caller, id string, roles []Gra
 		return Person{}, fault.Invalid("roles", "is required; an empty list takes all roles away")
 	}
 	err = s.changePerson(ctx, c, id, func(tx *db.Tx, c Caller, a account) (err error) {
+		if err := c.refuseIfLimited("give roles to people"); err != nil {
+			return err
+		}
 		if a.grants, err = c.resolve(tx.Reader, roles); err != nil {
 			return err
 		}

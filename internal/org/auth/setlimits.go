@@ -4,140 +4,189 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/budget"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
+
+// This file says who may set which of a token's limits, and to what. A value that its maker's
+// limits would undo is refused, so that none is passed over in silence.
 
 // A token's limits are read with each of its requests, so they are kept small.
 const (
 	maxVariables     = 32
 	maxVariableBytes = 4 << 10
 	maxToolsets      = 100
+	maxBudgets       = 8
 )
 
 // variableName has no dots, brackets or spaces, by which a template reads a part of a value.
 var variableName = regexp.MustCompile(`^[\pL_][\pL\pN_-]*$`)
 
-// LimitParams are the limits that a new token is to have, beside those of the token that makes it.
-type LimitParams struct {
-	Variables map[string]jsontext.Value `json:"variables,omitzero"  doc:"They fill the variables of toolsets and prompts, and no request can give them other values."`
-	Toolsets  []string                  `json:"toolsets,omitzero"   doc:"The token is then only for these: shop for each version, or shop@prod for just that reference."`
-	ExpiresAt *time.Time                `json:"expires_at,omitzero" doc:"When it stops working."`
-	Delegate  *bool                     `json:"delegate,omitzero"   doc:"It may act for an application's own users. Only an admin gives this."`
+var errInherited = fault.Forbidden("this comes from the token that made this one; change it there")
+
+// setLimits applies a patch to t, which the caller then stores. It stores only t's budget itself.
+func (c Caller) setLimits(tx *db.Tx, t *limitedToken, patch TokenPatch) error {
+	fields := []struct {
+		name  string
+		given bool
+		may   error
+		set   func() error
+	}{
+		{"variables", patch.Variables.Given, c.mayLimit(t.roles), func() error { return t.setVariables(patch.Variables.Value) }},
+		{"toolsets", patch.Toolsets.Given, c.mayLimit(t.roles), func() error { return t.setToolsets(tx.Reader, c.OrgID, patch.Toolsets.Value) }},
+		{"budget", patch.Budget.Given, c.mayLimit(t.roles), func() error { return t.setBudget(tx, c.OrgID, patch.Budget.Value) }},
+		{"expires_at", patch.ExpiresAt.Given, c.mayLimit(t.roles), func() error { return t.setExpiry(patch.ExpiresAt.Value) }},
+		{"delegate", patch.Delegate != nil, nil, func() error { return c.setDelegate(t, *patch.Delegate) }},
+		{"return_url", patch.ReturnURL.Given, c.mayDelegate(), func() error { return t.setReturnURL(patch.ReturnURL.Value) }},
+	}
+	for _, field := range fields {
+		if !field.given {
+			continue
+		}
+		if field.may != nil {
+			return fault.Under(field.name, field.may)
+		}
+		if err := field.set(); err != nil {
+			return fault.Under(field.name, err)
+		}
+	}
+	return nil
 }
 
-// setLimits returns own with the limits that are given in params. It refuses those that the caller
-// may not set on a token of these roles, and those that the limits of its maker would undo.
-func (c Caller) setLimits(own ownLimits, params LimitParams, roles grants, maker limits) (_ ownLimits, err error) {
-	if params.Variables != nil {
-		own.Variables = params.Variables
-		if err := c.mayLimit("variables", roles); err != nil {
-			return own, err
-		}
-		if err := maker.validateVariables(params.Variables); err != nil {
-			return own, err
-		}
-	}
-	if params.Toolsets != nil {
-		own.Toolsets = document.DistinctNames(slices.Clone(params.Toolsets))
-		if err := c.mayLimit("toolsets", roles); err != nil {
-			return own, err
-		}
-		if err := maker.validateToolsets(params.Toolsets); err != nil {
-			return own, err
-		}
-	}
-	if params.ExpiresAt != nil {
-		own.ExpiresAt = params.ExpiresAt.UTC().Truncate(time.Millisecond)
-		if err := c.mayLimit("expires_at", roles); err != nil {
-			return own, err
-		}
-		if err := maker.validateExpiry(own.ExpiresAt); err != nil {
-			return own, err
-		}
-	}
-	if params.Delegate != nil {
-		own.Delegate, err = c.delegation(*params.Delegate, maker)
-	}
-	return own, err
-}
-
-// mayLimit refuses the field unless the caller owns every project in which a token has roles.
-func (c Caller) mayLimit(field string, roles grants) error {
+// mayLimit refuses a caller who does not own every project in which a token has roles.
+func (c Caller) mayLimit(roles grants) error {
 	if c.IsAdmin() || (len(roles) > 0 && c.grants.coverProjectsOf(Owner, roles)) {
 		return nil
 	}
-	return fault.Under(field, fault.Forbidden("only an admin, or an owner of each project in which the token has a role, may set this"))
+	return fault.Forbidden("only an admin, or an owner of each project in which the token has a role, may set this")
 }
 
-// delegation returns what is stored when a token's delegate is set.
-func (c Caller) delegation(delegate bool, maker limits) (*bool, error) {
-	switch {
-	case !delegate:
-		return &delegate, nil
-	case !c.IsAdmin():
-		return nil, fault.Under("delegate", fault.Forbidden("only an admin may give this"))
-	case maker.Delegate:
-		return nil, nil // it is one for as long as its maker is
-	case c.IsLimited():
-		return nil, fault.Under("delegate", fault.Forbidden("a limited token cannot give what it lacks"))
-	default:
-		return &delegate, nil
+func (t *limitedToken) setVariables(given *Variables) error {
+	if given == nil || len(*given) == 0 {
+		if given == nil && t.own.Variables == nil && t.maker.Variables != nil {
+			return errInherited
+		}
+		t.own.Variables = nil
+		return nil
 	}
-}
-
-func (l limits) validateVariables(variables map[string]jsontext.Value) error {
-	all := ownLimits{Variables: variables}.within(l).Variables
+	t.own.Variables = *given
+	all := t.limits().Variables
 	if len(all) > maxVariables {
-		return fault.Invalid("variables", "a token has at most %d, with those that it inherits", maxVariables)
+		return fault.Invalid("", "a token has at most %d, with those that it inherits", maxVariables)
 	}
 	if text, err := json.Marshal(all); err != nil || len(text) > maxVariableBytes {
-		return fault.Invalid("variables", "a token's are at most %d bytes of JSON, with those that it inherits", maxVariableBytes)
+		return fault.Invalid("", "a token's are at most %d bytes of JSON, with those that it inherits", maxVariableBytes)
 	}
-	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		field := "variables." + name
-		inherited, isInherited := l.Variables[name]
+	for _, name := range slices.Sorted(maps.Keys(*given)) {
+		value := (*given)[name]
 		switch {
 		case !variableName.MatchString(name):
-			return fault.Invalid(field, "the name must be letters, digits, _ or -, and start with a letter or _")
-		case len(variables[name]) == 0 || variables[name].Kind() == 'n':
-			return fault.Invalid(field, "must have a value")
-		case isInherited && document.AsText(inherited) != document.AsText(variables[name]):
-			return fault.Under(field, fault.Forbidden("has another value in the token that makes this one"))
+			return fault.Invalid(name, "the name must be letters, digits, _ or -, and start with a letter or _")
+		case value.Kind() == 'n':
+			return fault.Invalid(name, "must not be null")
+		case !t.maker.Variables.Allow(name, value):
+			return fault.Under(name, fault.Forbidden("has another value in the token that makes this one"))
 		}
 	}
 	return nil
 }
 
-func (l limits) validateToolsets(refs []string) error {
-	if len(refs) == 0 || len(refs) > maxToolsets {
-		return fault.Invalid("toolsets", "must hold from 1 to %d references, or be left out for no such limit", maxToolsets)
-	}
-	for i, ref := range refs {
-		name, _, _ := strings.Cut(ref, "@")
-		if err := document.ValidateName("", name); err != nil {
-			return fault.At("toolsets", i, err)
+func (t *limitedToken) setToolsets(r db.Reader, orgID string, refs *[]string) error {
+	if refs == nil {
+		if t.own.Toolsets == nil && t.maker.Toolsets != nil {
+			return errInherited
 		}
-		if !l.allowsToolset(ref) {
-			return fault.At("toolsets", i, fault.Forbidden("%q is more than the token that makes this one reaches", ref))
+		t.own.Toolsets = nil
+		return nil
+	}
+	if len(*refs) == 0 || len(*refs) > maxToolsets {
+		return fault.Invalid("", "must hold from 1 to %d references; a token with no such limit has no list", maxToolsets)
+	}
+	projects, err := Caller{OrgID: orgID, grants: t.roles}.projects(r, "")
+	if err != nil {
+		return err
+	}
+	for i, ref := range *refs {
+		if !t.maker.allowsToolset(ref) { // first, so that a token learns nothing of other toolsets
+			return fault.At("", i, fault.Forbidden("is more than the token that makes this one reaches"))
+		}
+		if err := validateToolset(r, projects, ref); err != nil {
+			return fault.At("", i, err)
 		}
 	}
+	t.own.Toolsets = document.DistinctNames(slices.Clone(*refs))
 	return nil
 }
 
-func (l limits) validateExpiry(at time.Time) error {
-	if !at.After(db.Now()) {
-		return fault.Invalid("expires_at", "must be in the future")
+// validateToolset refuses a reference to a toolset that none of the projects has. Its version
+// or label may be yet to come.
+func validateToolset(r db.Reader, projects []Project, ref string) error {
+	parsed := versions.ParseRef(ref)
+	if err := document.ValidateName("", parsed.Name); err != nil {
+		return fault.Invalid("", "must begin with a toolset's name, which %v", err)
 	}
-	if !l.lastsUntil(at) {
-		return fault.Under("expires_at", fault.Forbidden("is later than %s, when the token that makes this one expires", l.ExpiresAt.Format(time.RFC3339)))
+	if err := parsed.ValidateSelector(); err != nil {
+		return err
 	}
-	return nil
+	for _, p := range projects {
+		if _, err := versions.Toolset.Find(r, p.ID, parsed.Name); !fault.Is(err, fault.KindNotFound) {
+			return err
+		}
+	}
+	return fault.Invalid("", "no project of the token has a toolset %q", parsed.Name)
+}
+
+func (t *limitedToken) setBudget(tx *db.Tx, orgID string, limit *budget.Limit) error {
+	if limit == nil {
+		if !t.own.HasBudget && t.maker.Budgets != nil {
+			return errInherited
+		}
+		t.own.HasBudget = false
+		return budget.Remove(tx, t.id)
+	}
+	if err := limit.Validate(); err != nil {
+		return err
+	}
+	if len(t.maker.Budgets) >= maxBudgets {
+		return fault.Invalid("", "a token is under at most %d budgets, with those of its makers", maxBudgets)
+	}
+	inherited, err := t.maker.Budgets.Balances(tx.Reader, db.Now())
+	if err != nil {
+		return err
+	}
+	for _, b := range inherited {
+		if limit.Exceeds(b.Limit) {
+			return fault.Forbidden("is more than the %s of the token %q, which this one spends too", b.Limit, b.Holder.Name)
+		}
+	}
+	t.own.HasBudget = true
+	return budget.Set(tx, orgID, budget.Holder{Kind: budget.Token, ID: t.id, Name: t.name}, *limit)
+}
+
+func (t *limitedToken) setExpiry(at *time.Time) error {
+	if at == nil {
+		if t.own.ExpiresAt.IsZero() && !t.maker.ExpiresAt.IsZero() {
+			return errInherited
+		}
+		t.own.ExpiresAt = time.Time{}
+		return nil
+	}
+	t.own.ExpiresAt = at.UTC().Truncate(time.Millisecond)
+	switch {
+	case !t.own.ExpiresAt.After(db.Now()):
+		return fault.Invalid("", "must be in the future")
+	case t.own.ExpiresAt.Year() > 9999: // as one with an offset may be, and then has no RFC 3339 form
+		return fault.Invalid("", "must be before the year 10000")
+	case !t.maker.lastsUntil(t.own.ExpiresAt):
+		return fault.Forbidden("is later than %s, when the token that makes this one expires", t.maker.ExpiresAt.Format(time.RFC3339))
+	default:
+		return nil
+	}
 }

@@ -4,13 +4,14 @@ import (
 	"context"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
+	"github.com/toolroom-dev/toolroom/internal/org/budget"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
+
+const tokenPrefix = "tok" // of a token's id
 
 // A Token lets a program use the API.
 type Token struct {
@@ -22,10 +23,15 @@ type Token struct {
 	MadeBy    string    `json:"made_by"        doc:"The id of a person or a token. Revoking that token revokes this one too."`
 	CreatedAt time.Time `json:"created_at"`
 
-	Variables map[string]jsontext.Value `json:"variables,omitempty" doc:"Like its other limits, with those that it inherits."`
-	Toolsets  []string                  `json:"toolsets,omitzero"   doc:"Absent if it is not limited to toolsets."`
-	ExpiresAt time.Time                 `json:"expires_at,omitzero"`
-	Delegate  bool                      `json:"delegate,omitzero"`
+	Variables     Variables        `json:"variables,omitempty"      doc:"Like its other limits, with those that it inherits."`
+	Toolsets      []string         `json:"toolsets,omitzero"        doc:"Absent if it is not limited to toolsets."`
+	Budget        *budget.Balance  `json:"budget,omitzero"          doc:"Its own, or else that of the nearest of its makers to have one."`
+	MakersBudgets []budget.Balance `json:"makers_budgets,omitempty" doc:"The further budgets that it spends."`
+	ExpiresAt     time.Time        `json:"expires_at,omitzero"`
+	Delegate      bool             `json:"delegate"`
+	ReturnURL     string           `json:"return_url,omitzero"`
+
+	budgets budget.Holders
 }
 
 // TokenParams describe a token to create.
@@ -33,6 +39,24 @@ type TokenParams struct {
 	Name  string  `json:"name"`
 	Roles []Grant `json:"roles,omitzero" doc:"No more than you hold, which is the default."`
 	LimitParams
+}
+
+// LimitParams are the limits that a new token is to have, beside those of the token that makes it.
+type LimitParams struct {
+	Variables *Variables    `json:"variables,omitzero"  doc:"They fill the variables of toolsets and prompts, and no request can give them other values."`
+	Toolsets  *[]string     `json:"toolsets,omitzero"   doc:"The token is then only for these: shop for each version, or shop@prod for just that reference."`
+	Budget    *budget.Limit `json:"budget,omitzero"     doc:"What its runs may spend, with those of the tokens that it makes."`
+	ExpiresAt *time.Time    `json:"expires_at,omitzero" doc:"When it stops working."`
+	Delegate  *bool         `json:"delegate,omitzero"   doc:"It may act for an application's own users. Only an admin gives this."`
+	ReturnURL *string       `json:"return_url,omitzero" doc:"With delegate: where the browser of such a user goes after a login."`
+}
+
+// patch returns what gives a token these limits.
+func (p LimitParams) patch() TokenPatch {
+	return TokenPatch{
+		Variables: document.UnlessNil(p.Variables), Toolsets: document.UnlessNil(p.Toolsets), Budget: document.UnlessNil(p.Budget),
+		ExpiresAt: document.UnlessNil(p.ExpiresAt), Delegate: p.Delegate, ReturnURL: document.UnlessNil(p.ReturnURL),
+	}
 }
 
 // CreateToken makes a token with some or all of the caller's roles. Only its hash is stored,
@@ -44,7 +68,7 @@ func (s *Service) CreateToken(ctx context.Context, c Caller, params TokenParams)
 	if params.Roles != nil && len(params.Roles) == 0 {
 		return Token{}, fault.Invalid("roles", "must hold at least one role, or be left out for all of yours")
 	}
-	id := db.NewID("tok")
+	id := db.NewID(tokenPrefix)
 	secret, hash := newSecret("trm_")
 	err = s.writeAs(ctx, c, func(tx *db.Tx, c Caller) error {
 		roles := c.grants
@@ -53,15 +77,15 @@ func (s *Service) CreateToken(ctx context.Context, c Caller, params TokenParams)
 				return err
 			}
 		}
-		own, err := c.setLimits(ownLimits{}, params.LimitParams, roles, c.limits)
-		if err != nil {
+		t := limitedToken{id: id, name: params.Name, roles: roles, maker: c.limits}
+		if err := c.setLimits(tx, &t, params.patch()); err != nil {
 			return err
 		}
 		_, err = tx.Exec(`
 			INSERT INTO tokens (id, org_id, name, hash, person_id, made_by, roles, created_at, own_limits, limits)
 			VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
 			id, c.OrgID, params.Name, hash, c.personID, c.ID, db.JSON(roles), db.Time(new(db.Now())),
-			db.JSON(own), db.JSON(own.within(c.limits)))
+			db.JSON(t.own), db.JSON(t.limits()))
 		if err != nil {
 			return err
 		}
@@ -89,18 +113,43 @@ func (names projectNames) scanToken(row db.Row) (t Token, err error) {
 	var l limits
 	err = row.Scan(&t.ID, &t.Name, db.JSON(&held), &t.Person, &t.MadeBy, db.Time(&t.CreatedAt), db.JSON(&l))
 	t.Roles = names.show(held)
-	t.Variables, t.Toolsets, t.ExpiresAt, t.Delegate = l.Variables, l.Toolsets, l.ExpiresAt, l.Delegate
+	t.Variables, t.Toolsets, t.budgets, t.ExpiresAt = l.Variables, l.Toolsets, l.Budgets, l.ExpiresAt
+	t.Delegate, t.ReturnURL = l.Delegate, l.ReturnURL
 	return t, err
+}
+
+// readTokens returns the tokens that the caller may see and that the rest of a query finds, with
+// what they have spent. Its arguments begin at $4.
+func (c Caller) readTokens(r db.Reader, rest string, args ...any) ([]Token, error) {
+	names, err := readProjectNames(r, c.OrgID)
+	if err != nil {
+		return nil, err
+	}
+	tokens, err := db.All(r, names.scanToken, selectTokens+rest, append([]any{c.OrgID, c.seesAllTokens(), c.ID}, args...)...)
+	if err != nil {
+		return nil, err
+	}
+	for i := range tokens {
+		balances, err := tokens[i].budgets.Balances(r, db.Now())
+		if err != nil {
+			return nil, err
+		}
+		if len(balances) > 0 {
+			tokens[i].Budget, tokens[i].MakersBudgets = &balances[0], balances[1:]
+		}
+	}
+	return tokens, nil
+}
+
+// Token returns the token with that id or name, if the caller may see it.
+func (s *Service) Token(ctx context.Context, c Caller, ref string) (Token, error) {
+	return c.findToken(s.db.Read(ctx), ref)
 }
 
 // findToken returns the token with that id or name among those that the caller may see.
 // Names need not be unique, and one that several have is refused.
 func (c Caller) findToken(r db.Reader, ref string) (Token, error) {
-	names, err := readProjectNames(r, c.OrgID)
-	if err != nil {
-		return Token{}, err
-	}
-	tokens, err := db.All(r, names.scanToken, selectTokens+`AND (t.id = $4 OR t.name = $4)`, c.OrgID, c.seesAllTokens(), c.ID, ref)
+	tokens, err := c.readTokens(r, `AND (t.id = $4 OR t.name = $4)`, ref)
 	switch {
 	case err != nil:
 		return Token{}, err
@@ -115,12 +164,7 @@ func (c Caller) findToken(r db.Reader, ref string) (Token, error) {
 
 // Tokens returns a page of the tokens that the caller may see, oldest first.
 func (s *Service) Tokens(ctx context.Context, c Caller, page db.Page) (db.List[Token], error) {
-	names, err := readProjectNames(s.db.Read(ctx), c.OrgID)
-	if err != nil {
-		return db.List[Token]{}, err
-	}
-	tokens, err := db.All(s.db.Read(ctx), names.scanToken,
-		selectTokens+`AND t.id > $4 ORDER BY t.id LIMIT $5`, c.OrgID, c.seesAllTokens(), c.ID, page.Cursor, page.Fetch())
+	tokens, err := c.readTokens(s.db.Read(ctx), `AND t.id > $4 ORDER BY t.id LIMIT $5`, page.Cursor, page.Fetch())
 	return db.Paged(page, tokens, func(t Token) string { return t.ID }), err
 }
 
@@ -132,22 +176,27 @@ func (s *Service) DeleteToken(ctx context.Context, c Caller, ref string) error {
 		if err != nil {
 			return err
 		}
-		lineage, err := tx.Strings(`
-			WITH RECURSIVE lineage (id) AS (
-				SELECT id FROM tokens WHERE id = $1
-				UNION SELECT t.id FROM tokens t JOIN lineage ON t.made_by = lineage.id
-			)
-			SELECT id FROM lineage ORDER BY id DESC`, token.ID)
+		ids, err := lineage(tx.Reader, token.ID)
 		if err != nil {
 			return err
 		}
-		for _, id := range lineage {
+		for _, id := range ids {
 			if err := c.revoke(tx, id); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+}
+
+// lineage returns the ids of a token and of all that descend from it, newest first.
+func lineage(r db.Reader, tokenID string) ([]string, error) {
+	return r.Strings(`
+		WITH RECURSIVE lineage (id) AS (
+			SELECT id FROM tokens WHERE id = $1
+			UNION SELECT t.id FROM tokens t JOIN lineage ON t.made_by = lineage.id
+		)
+		SELECT id FROM lineage ORDER BY id DESC`, tokenID)
 }
 
 func (c Caller) revoke(tx *db.Tx, tokenID string) error {

@@ -19,7 +19,7 @@ import (
 type Batch struct {
 	Kind       *Kind
 	ID         string
-	Scope      auth.Scope // only its org and its project
+	Scope      auth.Scope // only its org, its project and the budgets of its starter
 	PipelineID string     // empty if it is of no pipeline
 	Hidden     bool       // while its owner adds or deletes its items
 	CreatedAt  time.Time
@@ -32,6 +32,8 @@ type Batch struct {
 	// Details is nil, or points to a struct of the owner's whose members are stored
 	// in one JSON object with those of State.
 	Details any
+
+	asker auth.Scope // for whose request this value was made, if any
 }
 
 // State is all that the engine knows of a batch, besides its runs. Its JSON form is stored.
@@ -40,6 +42,7 @@ type State struct {
 	Cancelled bool     `json:"cancelled,omitzero"`
 	Held      Pause    `json:"held,omitzero"` // a pause that lasts until a person ends it
 	Restore   Restore  `json:"restore,omitzero"`
+	Starter   starter  `json:"starter,omitzero"`
 
 	Counts Counts `json:"counts"`
 	Spent  Spend  `json:"spent"`
@@ -57,7 +60,7 @@ type State struct {
 
 // Batch returns the batch of this kind that has an id, ready to be loaded or filled in.
 func (k *Kind) Batch(scope auth.Scope, id string) Batch {
-	return Batch{Kind: k, ID: id, Scope: auth.Scope{OrgID: scope.OrgID, ProjectID: scope.ProjectID}}
+	return Batch{Kind: k, ID: id, Scope: auth.Scope{OrgID: scope.OrgID, ProjectID: scope.ProjectID}, asker: scope}
 }
 
 // Columns are those that Scan reads. Every release has had them, so a database that
@@ -76,6 +79,7 @@ func (b *Batch) Scan(row db.Row, more ...any) error {
 	if err := json.Unmarshal(state, &b.State); err != nil {
 		return err
 	}
+	b.Scope.Budgets = b.Starter.Budgets
 	if b.Details == nil {
 		return nil
 	}

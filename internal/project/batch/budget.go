@@ -41,6 +41,8 @@ func (b *Batch) budgetFault() (reason, remedy string) {
 	usdUnknown := limit.BudgetUSD > 0 && b.Spent.Unpriced
 	needsUsage := usdUnknown || limit.BudgetTokens > 0
 	switch {
+	case b.Starter.Reached != "":
+		return b.Starter.Reached, "resume then, or raise that budget and resume"
 	case needsUsage && b.Spent.Unmetered:
 		return "a model's provider reports no usage, so the cost is unknown and a budget cannot be kept", "remove the budget to go on"
 	case usdUnknown:

@@ -23,6 +23,7 @@
 package batch
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -107,6 +108,11 @@ func (e *Engine) control(ctx context.Context, b *Batch, action audit.Action, giv
 	return e.Update(ctx, b, func(tx *db.Tx) error {
 		if err := b.RefuseIfCancelled(); err != nil {
 			return err
+		}
+		if givesWork := action != audit.Pause && action != audit.Cancel; givesWork {
+			if err := cmp.Or(b.refreshStarter(tx), b.RefuseUnlessWithin(tx.Reader, b.asker)); err != nil {
+				return err
+			}
 		}
 		if err := change(tx); err != nil {
 			return err

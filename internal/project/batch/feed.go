@@ -62,9 +62,13 @@ func (e *Engine) feedOnce(ctx context.Context, o Owner) (again bool, err error) 
 	if changed, err := o.Maintain(ctx); changed || err != nil {
 		return changed, err
 	}
-	switch {
-	case b.Hidden:
+	if b.Hidden {
 		return false, nil
+	}
+	if changed, err := e.followStarter(ctx, b); changed || err != nil {
+		return changed, err
+	}
+	switch {
 	case runs.ready == 0:
 		return e.startRuns(ctx, o, b.capacity()-runs.active)
 	case runs.active < b.readmitCapacity():

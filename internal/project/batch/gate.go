@@ -1,7 +1,10 @@
 package batch
 
 import (
+	"slices"
+
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/org/budget"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -72,6 +75,19 @@ func (e runOwner) Meter(tx *db.Tx, r engine.OwnedRun, soFar run.Outcome) (goesOn
 	}
 	awaited, err := o.Awaits(tx.Reader, t.Run, run.Running)
 	return !awaited, err
+}
+
+// WaitsFor implements engine.Owner.
+func (e runOwner) WaitsFor(tx *db.Tx, r engine.OwnedRun, holder budget.Holder) (bool, error) {
+	o := e.ownerOf(r.Scope, r.BatchID)
+	t, err := o.Batch().loadRun(tx.Reader, r.ID)
+	if fault.Is(err, fault.KindNotFound) {
+		return false, nil
+	}
+	if err != nil || !slices.Contains(o.Batch().Starter.Budgets, holder.ID) {
+		return false, err
+	}
+	return o.Awaits(tx.Reader, t.Run, run.Running)
 }
 
 // saveCharge stores a charge that does not come with a stop, and tells the owner of it.

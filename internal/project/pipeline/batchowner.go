@@ -101,7 +101,9 @@ func (o batchOwner) step(ctx context.Context, t *task, room int) (batch.Step, er
 		if err != nil {
 			return step, err
 		}
-		prepared, err := s.prepareRun(ctx, t.scope, t.promptVersion, field, t.readableValues(), params)
+		scope := t.scope
+		scope.Budgets = o.b.Scope.Budgets
+		prepared, err := s.prepareRun(ctx, scope, t.promptVersion, field, t.readableValues(), params)
 		if _, refused := errors.AsType[*fault.Error](err); refused {
 			a.Error = err.Error()
 			t.updateStatus()

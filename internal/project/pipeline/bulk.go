@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -48,6 +49,14 @@ type skip string
 func (s skip) Error() string { return string(s) }
 
 func skipf(format string, args ...any) error { return skip(fmt.Sprintf(format, args...)) }
+
+// skipIfRefusal turns the refusal of one batch into a skip, so that the tasks of others go on.
+func skipIfRefusal(err error) error {
+	if fault.Is(err, fault.KindForbidden) {
+		return skip(err.Error())
+	}
+	return err
+}
 
 // cancelTask is the action that cancels a task.
 func cancelTask(_ *db.Tx, _ *taskBatch, t *task) error {
@@ -115,6 +124,11 @@ func (s *Service) applyAudited(ctx context.Context, scope auth.Scope, v *version
 	entry := bulkAuditEntry(name, v, filter)
 	isAudited := false
 	return s.applyToAll(ctx, scope, v.pipelineID, filter, func(tx *db.Tx, b *taskBatch, t *task) error {
+		if name != audit.Cancel {
+			if err := b.RefuseUnlessWithin(tx.Reader, scope); err != nil {
+				return skipIfRefusal(err)
+			}
+		}
 		if err := act(tx, b, t); err != nil {
 			return err
 		}

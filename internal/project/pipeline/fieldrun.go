@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
@@ -43,6 +44,25 @@ func (s *Service) prepareRun(ctx context.Context, scope auth.Scope, v *version, 
 	params.Variables = variables
 	prepared, err := s.Runs.Prepare(ctx, scope, params)
 	return prepared, fault.Under("prompt", err)
+}
+
+// refuseUnpriced refuses a version whose every task would fail, as it has a model of unknown
+// cost and the scope a budget.
+func (s *Service) refuseUnpriced(ctx context.Context, scope auth.Scope, v *version) error {
+	if len(scope.Budgets) == 0 {
+		return nil
+	}
+	for _, field := range slices.Sorted(maps.Keys(v.prompts)) {
+		name := v.prompts[field].Document.Model
+		model, err := s.Runs.Providers.Model(ctx, scope.OrgID, name)
+		if err != nil {
+			return err
+		}
+		if !model.Priced() {
+			return engine.UnpricedFault(name)
+		}
+	}
+	return nil
 }
 
 // runParams returns what a task's next run for a field begins with, besides its prompt.
@@ -130,6 +150,9 @@ type FieldPreview struct {
 // PreviewField starts the run that a task with those values would get, and returns its
 // id. The run belongs to no task or batch, and its tools are really called.
 func (s *Service) PreviewField(ctx context.Context, scope auth.Scope, preview FieldPreview) (string, error) {
+	if err := scope.Budgets.RefuseIfReached(s.DB.Read(ctx)); err != nil {
+		return "", err
+	}
 	v, faults, err := s.compile(ctx, scope, preview.Pipeline)
 	if err != nil {
 		return "", err

@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
@@ -60,6 +61,9 @@ func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f Fi
 	}
 
 	b := newBatch(scope, db.NewID(uploadKind.Name))
+	if err := cmp.Or(b.SetStarter(s.DB.Read(ctx)), s.refuseUnpriced(ctx, scope, v)); err != nil {
+		return "", err
+	}
 	b.PipelineID = v.pipelineID
 	b.CreatedAt = db.Now()
 	b.Settings = opts.Settings

@@ -27,6 +27,8 @@ type Prepared struct {
 	Plan     Plan
 	Input    []llm.Message
 
+	TokenVariables Variables // those that the caller's token has filled in
+
 	Instruction string   // see Instruct
 	Warnings    []string // the Document's, and those of its endpoints
 }
@@ -69,10 +71,15 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, in Invocation) 
 var errNoMessages = fault.Invalid("prompt.messages", "must hold at least one message")
 
 // PreparePinned is Prepare for a prompt that is pinned already. The further messages
-// follow the prompt's own, and the caller must have validated them.
+// follow the prompt's own, and the caller must have validated them. Every run of a prompt
+// comes by here, so this is where the variables of the scope's token are filled in and held to.
 func (s *Service) PreparePinned(ctx context.Context, scope auth.Scope, p Pinned, variables Variables, further ...Message) (Prepared, error) {
+	if err := variables.KeepTo(scope.Variables); err != nil {
+		return Prepared{}, err
+	}
 	doc := p.Standalone()
-	filled, err := doc.withVariables(variables, s.Limits.MaxVariableBytes)
+	fromToken := doc.readOf(scope.Variables)
+	filled, err := doc.withVariables(variables.With(fromToken), s.Limits.MaxVariableBytes)
 	if err != nil {
 		return Prepared{}, err
 	}
@@ -85,7 +92,7 @@ func (s *Service) PreparePinned(ctx context.Context, scope auth.Scope, p Pinned,
 		return Prepared{}, errNoMessages
 	}
 	plan, err := s.planRun(ctx, scope, filled)
-	prepared := Prepared{Document: doc, ID: p.ID, Version: p.Version, Plan: plan, Input: append(own, added...)}
+	prepared := Prepared{Document: doc, ID: p.ID, Version: p.Version, Plan: plan, Input: append(own, added...), TokenVariables: fromToken}
 	prepared.Warnings = append(doc.Warnings(variables), plan.warnings...)
 	return prepared, fault.Under("prompt", err)
 }

@@ -34,6 +34,14 @@ func (r Ref) Number() (n int, ok bool) {
 	return int(parsed), err == nil
 }
 
+// ValidateSelector refuses a reference whose selector could never name a version.
+func (r Ref) ValidateSelector() error {
+	if n, isNumber := r.Number(); (isNumber && n > 0 && strconv.Itoa(n) == r.Selector) || labelPattern.MatchString(r.Selector) {
+		return nil
+	}
+	return fault.Invalid("", "must have a label, a version's number or %s after its @", Latest)
+}
+
 // RefuseSelector returns a fault of the field if ref has an @. Call it where a request
 // concerns all versions of a document, so that a selector is never passed over.
 func (k Kind) RefuseSelector(field, ref string) error {

@@ -34,6 +34,9 @@ type claim struct {
 	completed *journal.State // the run once a turn of this claim has completed it
 	metered   *journal.State // the stored run as of its last metering, so that each reads only what is new
 
+	closing   bool  // the next turn is the last, for the sake of a budget that the run shares
+	chargeErr error // why an attempt could not be charged to such a budget
+
 	writing sync.Mutex // held while one entry is committed
 	seq     int64      // of the last entry that the claim has seen
 

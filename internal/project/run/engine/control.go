@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
@@ -55,6 +57,10 @@ func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from
 	if err := mustHaveStatus(trial, from); err != nil {
 		return err
 	}
+	if err := s.refuseBeyondLimits(ctx, scope, trial); err != nil {
+		return err
+	}
+	e.Budgets = budgetsAfter(trial, scope.Budgets)
 	trial.Apply(e)
 	if len(e.Files) > 0 {
 		if err := s.ValidateFiles(trial.Plan, trial.Conversation.GivenFiles()); err != nil {
@@ -70,6 +76,20 @@ func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from
 		}
 		return s.Append(tx, state, e)
 	})
+}
+
+// refuseBeyondLimits refuses a caller whose token could not start such a run now.
+func (s *Service) refuseBeyondLimits(ctx context.Context, scope auth.Scope, state *journal.State) error {
+	if len(scope.Variables) > 0 {
+		var origin run.Origin
+		if err := json.Unmarshal(state.Origin, &origin); err != nil {
+			return err
+		}
+		if err := origin.Variables.KeepTo(scope.Variables); err != nil {
+			return err
+		}
+	}
+	return scope.Budgets.RefuseIfReached(s.DB.Read(ctx))
 }
 
 func mustHaveStatus(state *journal.State, want run.Status) error {

@@ -82,6 +82,9 @@ func (s *Service) validateNextTurn(ctx context.Context, state *journal.State) er
 	if state.Plan.Budget.USD != nil && !model.Priced() {
 		return fault.Invalid("budget.usd", "%s has no price, so what a run spends cannot be known; give its provider one, or set budget.tokens", state.Model)
 	}
+	if len(state.Budgets) > 0 && !model.Priced() {
+		return UnpricedFault(state.Model)
+	}
 	return l.Validate(&state.Conversation)
 }
 
@@ -117,6 +120,9 @@ func (s *Service) runLoop(ctx context.Context, c *claim) (loop.StopReason, error
 			quota = s.Connections.Quota(ctx, state.Scope.OrgID, endpointID)
 		}
 		return s.acquire(admitting, s.ToolCalls, state.Priority, state.Plan.Destination(t.Name), quota)
+	}
+	if len(state.Budgets) > 0 {
+		c.keepToBudgets(l)
 	}
 	return s.Telemetry.Run(ctx, telemetryOf(state, model), l, &state.Conversation)
 }

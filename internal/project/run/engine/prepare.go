@@ -68,6 +68,7 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, params Params) 
 	if err != nil {
 		return Prepared{}, err
 	}
+	first.Budgets = scope.Budgets
 	summary := run.Summary{
 		ID: db.NewID("run"), StartedBy: scope.CallerID, CreatedAt: db.Now(),
 		Prompt: params.Prompt.Document.Name, PromptVersion: params.Prompt.Version,
@@ -91,7 +92,8 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, params Params) 
 }
 
 func (p Params) firstEntry() (journal.Entry, error) {
-	origin, err := json.Marshal(run.Origin{Document: p.Prompt.Document, PromptID: p.Prompt.ID, Variables: p.Variables, Instruction: p.Prompt.Instruction})
+	variables := p.Variables.With(p.Prompt.TokenVariables)
+	origin, err := json.Marshal(run.Origin{Document: p.Prompt.Document, PromptID: p.Prompt.ID, Variables: variables, Instruction: p.Prompt.Instruction})
 	return journal.Entry{
 		Origin: origin, Plan: &p.Prompt.Plan, Recording: p.Recording, History: p.History, Warnings: p.Prompt.Warnings,
 		Model: p.Prompt.Document.Model, Input: p.Prompt.Input, Files: p.Files,

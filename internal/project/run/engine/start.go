@@ -89,7 +89,7 @@ func UnderPrompt(err error, namedModel string) error {
 // prompt could no longer be started.
 //
 // It is how a request starts a run, so it refuses while the process is stopping, or has
-// too many unfinished runs of the priority.
+// too many unfinished runs of the priority, and once a budget of the caller's is spent.
 func (s *Service) StartOnce(ctx context.Context, scope auth.Scope, k Key, priority pool.Priority, prepare func() (Prepared, error)) (id string, created bool, err error) {
 	key, err := s.storedKeyOf(scope, k)
 	if err != nil {
@@ -104,6 +104,9 @@ func (s *Service) StartOnce(ctx context.Context, scope auth.Scope, k Key, priori
 	}
 	if s.Jobs.Backlog(priority) >= s.MaxQueued {
 		return "", false, fault.Overloaded("%d %s runs are unfinished already, which is the limit (--max-queued-runs); try again in a moment", s.MaxQueued, priority)
+	}
+	if err := scope.Budgets.RefuseIfReached(s.DB.Read(ctx)); err != nil {
+		return "", false, err
 	}
 	prepared, err := prepare()
 	if err != nil {

@@ -109,6 +109,8 @@ func (s *Service) runUntilStopped(ctx context.Context, c *claim) error {
 			return c.release(ctx, journal.Entry{Status: run.Completed})
 		case stop != "":
 			return nil // the last turn's entry has completed the run
+		case errors.Is(err, errClosing):
+			continue
 		case errors.Is(err, errYielded):
 			return nil
 		case err == nil: // the loop can do no more without a person

@@ -156,6 +156,9 @@ func (f Fork) invocation(script journal.Script, parentsModel string) prompt.Invo
 // takes its parent's plan as it is.
 func (f Fork) preparePrompt(ctx context.Context, prompts *prompt.Service, parent *journal.State, origin run.Origin, in prompt.Invocation) (prompt.Prepared, error) {
 	if f.takesParentsPlan() {
+		if err := in.Variables.KeepTo(parent.Scope.Variables); err != nil {
+			return prompt.Prepared{}, err
+		}
 		same := prompt.Prepared{
 			Document: origin.Document, ID: origin.PromptID, Version: parent.PromptVersion, Instruction: origin.Instruction,
 			Plan: parent.Plan, Input: parent.Conversation.Exchanges[0].Input,

@@ -16,6 +16,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/org/budget"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
@@ -46,6 +47,9 @@ type Entry struct {
 	// done to make its messages fit. They are in the entry that follows that input.
 	Earlier []loop.EarlierResult `json:"earlier,omitzero"`
 	Carried *loop.Window         `json:"carried,omitzero"`
+
+	// Budgets are those, beside its prompt's, that the run spends from now on. Nil leaves them as they were.
+	Budgets budget.Holders `json:"budgets,omitzero"`
 
 	Status run.Status `json:"status,omitzero"`
 

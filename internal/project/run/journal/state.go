@@ -9,6 +9,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/budget"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
@@ -41,6 +42,8 @@ type State struct {
 	Ledger   *loop.Ledger
 	Restored bool
 
+	Budgets budget.Holders // that it shares with other runs
+
 	Conversation loop.Conversation
 	Turns        []run.Turn // what each turn of the conversation has cost
 	FailedTurns  []run.Turn // those that never came, and were charged for all the same
@@ -59,6 +62,9 @@ func (s *State) Apply(e Entry) {
 		s.Plan = *e.Plan
 		s.Recording = e.Recording
 		s.Conversation.Reader = loop.ReadResult.Name(s.Plan.HasTool)
+	}
+	if e.Budgets != nil {
+		s.Budgets = e.Budgets
 	}
 	s.applyToWriteGuards(e)
 	s.applyToConversation(e)

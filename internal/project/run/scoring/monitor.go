@@ -90,7 +90,7 @@ func (s *Service) subjectOf(ctx context.Context, j engine.MonitorJob) (Subject, 
 	}
 	var origin run.Origin
 	err = json.Unmarshal(state.Origin, &origin)
-	return Subject{Run: state.View(), Variables: origin.Variables}, origin.Document.Monitor, err
+	return Subject{Run: state.View(), Variables: origin.Variables, budgets: state.Budgets}, origin.Document.Monitor, err
 }
 
 // scoreAnswer stores one score of a job's run, or starts its judge. An error that it returns is
@@ -104,7 +104,9 @@ func (s *Service) scoreAnswer(ctx context.Context, j engine.MonitorJob, definiti
 		return s.storeValue(ctx, j, definition, value, failure)
 	}
 	params := engine.Params{Priority: pool.Batch, Purpose: run.Purpose{SideRun: run.Judge, OfRun: j.RunID}}
-	judge, failure := s.PrepareJudge(ctx, j.Scope(), definition, subject, params)
+	scope := j.Scope()
+	scope.Budgets = subject.budgets
+	judge, failure := s.PrepareJudge(ctx, scope, definition, subject, params)
 	if failure != nil {
 		return s.storeValue(ctx, j, definition, score.Value{}, failure)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
+	"github.com/toolroom-dev/toolroom/internal/org/budget"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/score"
@@ -17,6 +18,8 @@ type Subject struct {
 	Run       run.Run
 	Variables prompt.Variables
 	Case      any // the case that the run is a try of, as JSON takes it; nil for any other run
+
+	budgets budget.Holders // of a monitored run, which its judges spend too
 }
 
 // ForExpression returns the run as CEL reads it, with the calls that the model has made of real tools.
