@@ -380,6 +380,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/checks/toolset": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get a toolset as a save would store it, or its first fault */
+        post: operations["checkToolset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/endpoints": {
         parameters: {
             query?: never;
@@ -1306,6 +1323,23 @@ export interface paths {
         };
         /** Name the prompts, pipelines and suites that use its models */
         get: operations["getProviderUses"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/run-sessions/{name}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Sum up the runs of a session */
+        get: operations["getRunSession"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2334,6 +2368,94 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/toolsets": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the latest version of each toolset */
+        get: operations["listToolsets"];
+        put?: never;
+        /** Save a toolset as its next version */
+        post: operations["saveToolset"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/toolsets/{ref}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get a version: name, name@3 or name@label */
+        get: operations["getToolset"];
+        put?: never;
+        post?: never;
+        /** Delete a toolset and all its versions */
+        delete: operations["deleteToolset"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/toolsets/{ref}/labels/{label}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Point a label at a version */
+        put: operations["setToolsetLabel"];
+        post?: never;
+        /** Remove a label */
+        delete: operations["deleteToolsetLabel"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/toolsets/{ref}/tools": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the tools that a version offers now */
+        get: operations["listToolsetTools"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/toolsets/{ref}/versions": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List a toolset's versions, newest first */
+        get: operations["listToolsetVersions"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -2487,7 +2609,7 @@ export interface components {
         AuditTarget: {
             id: string;
             /** @enum {string} */
-            kind: "endpoint" | "provider" | "person" | "token" | "invitation" | "project" | "secret" | "prompt" | "tool" | "pipeline" | "batch" | "suite" | "check";
+            kind: "endpoint" | "provider" | "person" | "token" | "invitation" | "project" | "secret" | "prompt" | "tool" | "toolset" | "pipeline" | "batch" | "suite" | "check";
             name: string;
         };
         BulkAnswer: {
@@ -4114,6 +4236,20 @@ export interface components {
             /** @description In an assistant message. */
             tool_calls?: components["schemas"]["PromptToolCall"][];
         };
+        PromptOfferedTool: {
+            /** @description Each call waits for a person's decision. */
+            approval: boolean;
+            description: string;
+            /** @description Empty for the toolset's own tool. */
+            endpoint: string;
+            idempotent: boolean;
+            name: string;
+            /** @description Without those that are fixed. */
+            parameters?: unknown;
+            read_only: boolean;
+            /** @description It is not listed, and a client finds it with search_tools. */
+            search: boolean;
+        };
         PromptProjectTool: {
             /** @description Each call waits for a person's decision. */
             approval?: boolean;
@@ -4220,10 +4356,24 @@ export interface components {
         PromptSettings: {
             /** @description False stops asking the provider to cache requests. True by default. */
             cache?: boolean | null;
+            /**
+             * Format: double
+             * @description From -2 to 2. A penalty of 0 is not sent.
+             */
+            frequency_penalty?: number | null;
+            /** @description From -100 to 100, by the id of a token. */
+            logit_bias?: {
+                [key: string]: number;
+            };
             /** Format: int64 */
             max_tokens?: number | null;
             /** @description False allows one call a round. True by default. */
             parallel_tool_calls?: boolean | null;
+            /**
+             * Format: double
+             * @description From -2 to 2. A penalty of 0 is not sent.
+             */
+            presence_penalty?: number | null;
             reasoning?: components["schemas"]["PromptReasoning"];
             response_format?: components["schemas"]["PromptResponseFormat"];
             /** Format: int64 */
@@ -4233,8 +4383,18 @@ export interface components {
             stream?: boolean | null;
             /** Format: double */
             temperature?: number | null;
+            /**
+             * Format: int64
+             * @description 0 is not sent.
+             */
+            top_k?: number | null;
             /** Format: double */
             top_p?: number | null;
+            /**
+             * @description The default, medium, is not sent.
+             * @enum {string}
+             */
+            verbosity?: "low" | "medium" | "high";
         };
         PromptTool: {
             /** @description Each call waits for a person's decision. */
@@ -4506,6 +4666,8 @@ export interface components {
              * @description Of that run.
              */
             kept_rounds?: number;
+            /** @description The id of the person whose logins the run uses. */
+            member_id?: string;
             /** @description The whole conversation, each message as the model got it at first. The turns' windows say what it no longer sees. */
             messages: components["schemas"]["PromptMessage"][];
             metadata: unknown;
@@ -4515,6 +4677,8 @@ export interface components {
             note?: string;
             /** @description The id of that run, which may have been removed since. */
             of_run?: string;
+            /** @description The application's user whose logins the run uses. */
+            on_behalf_of?: string;
             /** @description The last turn's text. */
             output: string;
             pipeline_id?: string;
@@ -4533,6 +4697,8 @@ export interface components {
             rounds: number;
             /** @description Its prompt was called as a model. */
             served?: boolean;
+            /** @description Shared by runs that belong together, such as those of one conversation. */
+            session?: string;
             /**
              * @description Set if it judges another run, or simulates a tool or a user for one.
              * @enum {string}
@@ -4554,6 +4720,10 @@ export interface components {
              * @enum {string}
              */
             tools: "live" | "recorded";
+            /** @description The name of the toolset, if the run is one call of an MCP client. */
+            toolset?: string;
+            /** Format: int64 */
+            toolset_version?: number;
             turns: components["schemas"]["RunTurn"][];
             /** @description A provider did not report a turn's tokens, so that usage is too low. */
             unmetered?: boolean;
@@ -4791,6 +4961,8 @@ export interface components {
              * @description Rounds 1 to this are kept. With 0, the default, the fork starts afresh.
              */
             round?: number;
+            /** @description A session for the fork. It does not join that of the run by itself. */
+            session?: string;
             /**
              * @description recorded, the default, answers calls from the run's own, and leaves any other to a person. live sends them, writes too.
              * @enum {string}
@@ -4832,6 +5004,8 @@ export interface components {
             status?: "needs_approval" | "needs_response" | "outcome_unknown" | "needs_login";
             task?: string;
             tool?: string;
+            /** @description A toolset's name. */
+            toolset?: string;
         };
         RunInboxGroup: {
             batch_id: string;
@@ -4920,6 +5094,8 @@ export interface components {
             /** Format: int64 */
             round: number;
             run_id: string;
+            /** @description Of its run. */
+            session?: string;
             /**
              * @description Set if it judges another run, or simulates a tool or a user for one.
              * @enum {string}
@@ -4932,6 +5108,10 @@ export interface components {
             /** @enum {string} */
             status: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied" | "handed_over";
             task_id?: string;
+            /** @description The name of the toolset, if the run is one call of an MCP client. */
+            toolset?: string;
+            /** Format: int64 */
+            toolset_version?: number;
             /** @description The result or the error is only a part. */
             truncated: boolean;
         };
@@ -4981,6 +5161,10 @@ export interface components {
              */
             side_run?: "judge" | "simulator" | "user";
             task_id?: string;
+            /** @description The name of the toolset, if the run is one call of an MCP client. */
+            toolset?: string;
+            /** Format: int64 */
+            toolset_version?: number;
         };
         RunOpenCallDetail: {
             /**
@@ -5016,6 +5200,10 @@ export interface components {
             task_id?: string;
             /** @description As the model knows it. Edited arguments must pass its parameters. */
             tool: components["schemas"]["PromptFunction"];
+            /** @description The name of the toolset, if the run is one call of an MCP client. */
+            toolset?: string;
+            /** Format: int64 */
+            toolset_version?: number;
         };
         RunOrigin: {
             /** @description With its copy of the tool beside each link. */
@@ -5057,6 +5245,8 @@ export interface components {
             metadata?: unknown;
             /** @description In place of the prompt's model. */
             model?: string;
+            /** @description Your application's name for the user whose logins are used. It takes a delegate token. */
+            on_behalf_of?: string;
             /**
              * @description Batch runs leave room for interactive ones, which are the default.
              * @enum {string}
@@ -5064,6 +5254,8 @@ export interface components {
             priority?: "interactive" | "batch";
             /** @description A prompt document, or name, name@3 or name@label. */
             prompt: string | components["schemas"]["PromptDocument"];
+            /** @description A name of your own, up to 256 bytes, for runs that belong together. */
+            session?: string;
             variables?: {
                 [key: string]: unknown;
             };
@@ -5112,6 +5304,36 @@ export interface components {
             /** @description Pass this as cursor for the next page. It is null on the last. */
             next_cursor: string | null;
         };
+        RunSessionTotals: {
+            /**
+             * Format: double
+             * @description Null if the cost of any run is unknown.
+             */
+            cost_usd: number | null;
+            /** Format: int64 */
+            failed: number;
+            /**
+             * Format: date-time
+             * @description When its first run was created.
+             */
+            first_at: string;
+            /**
+             * Format: date-time
+             * @description When one of its runs was last created, or last stopped.
+             */
+            last_at: string;
+            /** Format: int64 */
+            runs: number;
+            session: string;
+            /**
+             * Format: int64
+             * @description The runs that are queued, running or waiting. What they have used since they last stopped is not counted yet.
+             */
+            unfinished: number;
+            /** @description A provider did not report a turn's tokens, so that usage is too low. */
+            unmetered?: boolean;
+            usage: components["schemas"]["Usage"];
+        };
         RunSide: {
             call?: components["schemas"]["RunCall"];
             /** @description Of the message or the turn. */
@@ -5146,6 +5368,8 @@ export interface components {
              * @description Of that run.
              */
             kept_rounds?: number;
+            /** @description The id of the person whose logins the run uses. */
+            member_id?: string;
             metadata: unknown;
             /** @description The model of the latest turn. */
             model: string;
@@ -5153,6 +5377,8 @@ export interface components {
             note?: string;
             /** @description The id of that run, which may have been removed since. */
             of_run?: string;
+            /** @description The application's user whose logins the run uses. */
+            on_behalf_of?: string;
             /** @description The last turn's text. */
             output: string;
             pipeline_id?: string;
@@ -5171,6 +5397,8 @@ export interface components {
             rounds: number;
             /** @description Its prompt was called as a model. */
             served?: boolean;
+            /** @description Shared by runs that belong together, such as those of one conversation. */
+            session?: string;
             /**
              * @description Set if it judges another run, or simulates a tool or a user for one.
              * @enum {string}
@@ -5191,6 +5419,10 @@ export interface components {
              * @enum {string}
              */
             tools: "live" | "recorded";
+            /** @description The name of the toolset, if the run is one call of an MCP client. */
+            toolset?: string;
+            /** Format: int64 */
+            toolset_version?: number;
             /** @description A provider did not report a turn's tokens, so that usage is too low. */
             unmetered?: boolean;
             /** Format: date-time */
@@ -5224,6 +5456,8 @@ export interface components {
              * @description Of that run.
              */
             kept_rounds?: number;
+            /** @description The id of the person whose logins the run uses. */
+            member_id?: string;
             metadata: unknown;
             /** @description The model of the latest turn. */
             model: string;
@@ -5231,6 +5465,8 @@ export interface components {
             note?: string;
             /** @description The id of that run, which may have been removed since. */
             of_run?: string;
+            /** @description The application's user whose logins the run uses. */
+            on_behalf_of?: string;
             /** @description The last turn's text. */
             output: string;
             pipeline_id?: string;
@@ -5249,6 +5485,8 @@ export interface components {
             rounds: number;
             /** @description Its prompt was called as a model. */
             served?: boolean;
+            /** @description Shared by runs that belong together, such as those of one conversation. */
+            session?: string;
             /**
              * @description Set if it judges another run, or simulates a tool or a user for one.
              * @enum {string}
@@ -5269,6 +5507,10 @@ export interface components {
              * @enum {string}
              */
             tools: "live" | "recorded";
+            /** @description The name of the toolset, if the run is one call of an MCP client. */
+            toolset?: string;
+            /** Format: int64 */
+            toolset_version?: number;
             /** @description A provider did not report a turn's tokens, so that usage is too low. */
             unmetered?: boolean;
             /** Format: date-time */
@@ -6685,6 +6927,9 @@ export interface components {
         Token: {
             /** Format: date-time */
             created_at: string;
+            delegate?: boolean;
+            /** Format: date-time */
+            expires_at?: string;
             id: string;
             /** @description The id of a person or a token. Revoking that token revokes this one too. */
             made_by: string;
@@ -6694,11 +6939,30 @@ export interface components {
             roles: components["schemas"]["Grant"][];
             /** @description Shown only in the reply that creates it. */
             token?: string;
+            /** @description Absent if it is not limited to toolsets. */
+            toolsets?: string[];
+            /** @description Like its other limits, with those that it inherits. */
+            variables?: {
+                [key: string]: unknown;
+            };
         };
         TokenDraft: {
+            /** @description It may act for an application's own users. Only an admin gives this. */
+            delegate?: boolean | null;
+            /**
+             * Format: date-time
+             * @description When it stops working.
+             */
+            expires_at?: string | null;
             name: string;
             /** @description No more than you hold, which is the default. */
             roles?: components["schemas"]["Grant"][];
+            /** @description The token is then only for these: shop for each version, or shop@prod for just that reference. */
+            toolsets?: string[];
+            /** @description They fill the variables of toolsets and prompts, and no request can give them other values. */
+            variables?: {
+                [key: string]: unknown;
+            };
         };
         TokenList: {
             items: components["schemas"]["Token"][];
@@ -6757,6 +7021,43 @@ export interface components {
             /** @description A JSON Pointer into the document, or a tool's name. */
             location: string;
             message: string;
+        };
+        Toolset: {
+            bindings?: components["schemas"]["PromptBinding"][];
+            /** @description Clients get it as the server's instructions. */
+            description?: string;
+            name: string;
+            tools?: components["schemas"]["PromptTool"][];
+        };
+        ToolsetTools: {
+            items: components["schemas"]["PromptOfferedTool"][];
+            /** @description Which tools are left out for now, and why. */
+            warnings?: string[];
+        };
+        ToolsetVersion: {
+            /** @description In the reply to a save: the keys that it has made secrets. */
+            captured?: components["schemas"]["PromptCapture"][];
+            /** Format: date-time */
+            created_at: string;
+            document: components["schemas"]["Toolset"];
+            /** @description The same in all versions. */
+            id: string;
+            /** @description The labels of all versions, each with the version that it points at. */
+            labels: {
+                [key: string]: number;
+            };
+            /** Format: int64 */
+            latest_version: number;
+            name: string;
+            /** @description That its fixed arguments read. A client's token gives their values. */
+            variables: string[];
+            /** Format: int64 */
+            version: number;
+        };
+        ToolsetVersionList: {
+            items: components["schemas"]["ToolsetVersion"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
         };
         TrialRequest: {
             arguments?: string | {
@@ -7231,7 +7532,7 @@ export interface operations {
                 /** @description An id, a person's email or a token's name. */
                 actor?: string;
                 action?: "create" | "update" | "delete" | "refresh" | "connect" | "disconnect" | "accept" | "dismiss" | "reveal" | "label" | "unlabel" | "pause" | "resume" | "cancel" | "retry" | "move" | "regenerate";
-                kind?: "endpoint" | "provider" | "person" | "token" | "invitation" | "project" | "secret" | "prompt" | "tool" | "pipeline" | "batch" | "suite" | "check";
+                kind?: "endpoint" | "provider" | "person" | "token" | "invitation" | "project" | "secret" | "prompt" | "tool" | "toolset" | "pipeline" | "batch" | "suite" | "check";
                 /** @description An id or a name. */
                 target?: string;
                 /** @description An id or a name. */
@@ -7710,6 +8011,45 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PromptTool"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    checkToolset: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: {
+                /** @description Of the requests with the same key, one acts, and the others get its reply. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Toolset"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Toolset"];
                 };
             };
             /** @description Error */
@@ -8404,6 +8744,8 @@ export interface operations {
                 task?: string;
                 /** @description A prompt's name. */
                 prompt?: string;
+                /** @description A toolset's name. */
+                toolset?: string;
                 run?: string;
                 /** @description The most items to return. */
                 limit?: number;
@@ -8519,6 +8861,8 @@ export interface operations {
                 task?: string;
                 /** @description A prompt's name. */
                 prompt?: string;
+                /** @description A toolset's name. */
+                toolset?: string;
                 run?: string;
             };
             header?: never;
@@ -10332,6 +10676,41 @@ export interface operations {
             };
         };
     };
+    getRunSession: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The session that the runs were given. */
+                name: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RunSessionTotals"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     listRuns: {
         parameters: {
             query?: {
@@ -10340,6 +10719,9 @@ export interface operations {
                 status?: "queued" | "running" | "waiting" | "completed" | "failed" | "cancelled";
                 /** @description A prompt's name. */
                 prompt?: string;
+                /** @description A toolset's name, for the calls of MCP clients. */
+                toolset?: string;
+                session?: string;
                 /** @description An id or a name. */
                 pipeline?: string;
                 batch?: string;
@@ -10358,6 +10740,10 @@ export interface operations {
                 since?: string;
                 /** @description Runs created before this time. */
                 until?: string;
+                /** @description Which runs come first. The newest do by default. */
+                order?: "newest" | "oldest";
+                /** @description With a key of the runs' metadata for KEY: the text of its value. Up to 10 keys may be given, and all must match. */
+                "metadata.KEY"?: string;
                 /** @description The most items to return. */
                 limit?: number;
                 /** @description The next_cursor of the previous page. */
@@ -12760,6 +13146,10 @@ export interface operations {
                 task?: string;
                 /** @description A prompt's name. */
                 prompt?: string;
+                /** @description A toolset's name. */
+                toolset?: string;
+                /** @description Of the call's run. */
+                session?: string;
                 run?: string;
                 /** @description The name that it had when the run began. */
                 endpoint?: string;
@@ -12813,6 +13203,10 @@ export interface operations {
                 task?: string;
                 /** @description A prompt's name. */
                 prompt?: string;
+                /** @description A toolset's name. */
+                toolset?: string;
+                /** @description Of the call's run. */
+                session?: string;
                 run?: string;
                 /** @description The name that it had when the run began. */
                 endpoint?: string;
@@ -13292,6 +13686,301 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["PromptProjectToolList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listToolsets: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolsetVersionList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    saveToolset: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Refuse the save unless this is the latest version, or is 0 and the name is new. */
+                base_version?: number;
+                /** @description With base_version: the document's id. Refuse the save if another document has taken the name. */
+                base_id?: string;
+            };
+            header?: {
+                /** @description Of the requests with the same key, one acts, and the others get its reply. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Toolset"];
+            };
+        };
+        responses: {
+            /** @description Created */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolsetVersion"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    getToolset: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name, and optionally @3, @latest or @label. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolsetVersion"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deleteToolset: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    setToolsetLabel: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LabelTarget"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["PromptLabel"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deleteToolsetLabel: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                label: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listToolsetTools: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name, and optionally @3, @latest or @label. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolsetTools"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listToolsetVersions: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ToolsetVersionList"];
                 };
             };
             /** @description Error */

@@ -17,7 +17,9 @@ export function Form({ onSubmit, error = null, ...rest }: Props) {
   const fault = useMemo(() => ({ error: error === edited ? null : error, marked }), [error, edited, marked]);
   useLayoutEffect(() => {
     const control = error && form.current?.querySelector<HTMLElement>('[aria-invalid="true"]');
-    control?.closest("details")?.setAttribute("open", "");
+    for (let fold = control?.closest("details"); fold; fold = fold.parentElement?.closest("details")) {
+      fold.open = true;
+    }
     control?.focus();
     setMarked(Boolean(control));
   }, [error]);

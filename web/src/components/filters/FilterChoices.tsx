@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import { Button } from "../Button";
 import { type Option, Select } from "../Select";
 
@@ -13,10 +14,12 @@ type Props<Key extends string> = {
   /** One that is false is left out. */
   choices: (Choice<NoInfer<Key>> | false)[];
   onFilter: (filter: Record<string, unknown>) => void;
+  /** Further controls, which follow the selects. */
+  children?: ReactNode;
 };
 
 /** A select for each way to narrow a list, and a button that clears them all. */
-export function FilterChoices<Key extends string>({ filter, choices, onFilter }: Props<Key>) {
+export function FilterChoices<Key extends string>({ filter, choices, onFilter, children }: Props<Key>) {
   return (
     <>
       {choices
@@ -35,6 +38,7 @@ export function FilterChoices<Key extends string>({ filter, choices, onFilter }:
             />
           );
         })}
+      {children}
       {Object.values(filter).some(Boolean) && (
         <Button variant="ghost" onClick={() => onFilter({})}>
           Clear filters

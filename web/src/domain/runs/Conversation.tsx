@@ -5,6 +5,7 @@ import { flushSync } from "react-dom";
 import { Badge } from "@/components/Badge";
 import { Button } from "@/components/Button";
 import { count } from "@/components/format";
+import { ClientCall } from "./ClientCall";
 import styles from "./Conversation.module.css";
 import { textOf } from "./content";
 import { FoldedTurns } from "./FoldedTurns";
@@ -17,6 +18,7 @@ import { SummaryMessage } from "./SummaryMessage";
 import { ModelTurn, PartialTurn } from "./Turn";
 import { totals } from "./totals";
 import {
+  allCalls,
   type Entry,
   entriesOfTurns,
   hasEnded,
@@ -52,6 +54,24 @@ type Props = {
 
 /** A run's messages, calls and results, from the prompt's last message on. The far turns of a long run are folded. */
 export const Conversation = memo(function Conversation(props: Props) {
+  return props.summary.toolset ? <ToolsetRun {...props} /> : <Turns {...props} />;
+});
+
+/** The run of a toolset has one call in place of a conversation. */
+function ToolsetRun({ transcript: { entries, progress, warnings }, summary, onRetry, className }: Props) {
+  const calls = entries.filter(isTurn).flatMap(allCalls);
+  const { given, written } = totals(entries);
+  return (
+    <div className={clsx(styles.conversation, className)}>
+      <Warnings warnings={warnings} />
+      <ClientCall runID={summary.id} calls={calls} progress={hasEnded(summary) ? undefined : progress} />
+      <RunFiles runID={summary.id} given={given} written={written} />
+      <RunEnding summary={summary} lastText="" onRetry={onRetry} />
+    </div>
+  );
+}
+
+function Turns(props: Props) {
   const { transcript, summary, onExample, onFork, comparing, differsAt, unfinished, className } = props;
   const { entries, progress, warnings } = transcript;
   const { turns, marks, summaries } = totals(entries);
@@ -135,7 +155,7 @@ export const Conversation = memo(function Conversation(props: Props) {
       {requestOf && <RequestDialog runID={summary.id} turn={requestOf} onClose={() => setRequestOf(undefined)} />}
     </div>
   );
-});
+}
 
 function isInput(entry: Entry): entry is Input {
   return entry.kind === "message";

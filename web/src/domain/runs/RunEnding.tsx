@@ -34,7 +34,8 @@ type Props = {
   /** The text of the last turn, which is shown just above. */
   lastText: string;
   onRetry?: () => void;
-  onRequest: () => void;
+  /** Absent for a run that has no model. */
+  onRequest?: () => void;
 };
 
 /** Says why a run ended, unless it was with a whole answer. */
@@ -62,9 +63,11 @@ export function RunEnding({ summary, lastText, onRetry, onRequest }: Props) {
             Retry
           </Button>
         )}
-        <Button size="sm" icon={Braces} onClick={onRequest}>
-          View the request
-        </Button>
+        {onRequest && (
+          <Button size="sm" icon={Braces} onClick={onRequest}>
+            View the request
+          </Button>
+        )}
       </div>
     </Notice>
   );

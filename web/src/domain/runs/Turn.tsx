@@ -1,11 +1,10 @@
 import { BookmarkPlus } from "lucide-react";
 import { memo } from "react";
-import { isObject, tryJSON } from "@/api/json";
 import { IconButton } from "@/components/Button";
 import { CopyButton } from "@/components/CopyButton";
-import { CodeBlock } from "@/components/code/CodeBlock";
 import { facts } from "@/components/format";
 import { Markdown } from "@/components/markdown/Markdown";
+import { AnswerText } from "./AnswerText";
 import { CallResult } from "./CallResult";
 import styles from "./Conversation.module.css";
 import { textOf } from "./content";
@@ -47,7 +46,7 @@ export const ModelTurn = memo(function ModelTurn(props: Props) {
     <>
       <MessageFrame from="assistant" id={`turn-${turn.number}`} mark={marks[turn.index]} detail={detail}>
         <Reasoning text={turn.message.reasoning} />
-        {text ? <Answer text={text} /> : turn.calls.length === 0 && <p className="muted">The answer is empty.</p>}
+        {text ? <AnswerText text={text} /> : turn.calls.length === 0 && <p className="muted">The answer is empty.</p>}
         {turn.calls.map((call) => {
           const made = turn.programCalls.filter(({ parent_id }) => parent_id === call.id);
           return (
@@ -77,12 +76,6 @@ export function PartialTurn({ text, reasoning, model }: Transcript["partial"] & 
       )}
     </MessageFrame>
   );
-}
-
-function Answer({ text }: { text: string }) {
-  const value = tryJSON(text);
-  const isStructured = isObject(value) || Array.isArray(value);
-  return isStructured ? <CodeBlock className={styles.output} code={text} unfolded /> : <Markdown text={text} />;
 }
 
 function Reasoning({ text }: { text?: string }) {

@@ -9,6 +9,7 @@ import {
   type Progress,
   type Totals,
   type Transcript,
+  type Turn,
 } from "./transcript";
 
 type EventData = {
@@ -122,10 +123,10 @@ function withMarks(last: Totals["marks"], window: Schemas["RunWindow"] = {}): To
 
 /** Gives calls their first or new states. Only the last turn's calls ever change. */
 function setCalls(entries: Entry[], changed: Call[]) {
-  const turn = entries.findLast(isTurn);
-  if (!turn || changed.length === 0) {
+  if (changed.length === 0) {
     return;
   }
+  const turn = entries.findLast(isTurn) ?? addHolder(entries);
   const byID = new Map([...allCalls(turn), ...changed].map((call) => [call.id, call])); // each keeps its first place
   const calls = [...byID.values()];
   entries[entries.lastIndexOf(turn)] = {
@@ -133,4 +134,14 @@ function setCalls(entries: Entry[], changed: Call[]) {
     calls: calls.filter(({ parent_id }) => !parent_id),
     programCalls: calls.filter(({ parent_id }) => parent_id),
   };
+}
+
+/** The run of a toolset has calls and no turn. An empty turn holds them, so that they are counted and answered as any others. */
+function addHolder(entries: Entry[]): Turn {
+  const before = totals(entries);
+  const reply = { message: { role: "assistant" }, model: "", usage: before.usage, cost_usd: 0 } as const;
+  const attempt = { attempts: 0, started_at: "", latency_ms: 0 };
+  const holder: Turn = { ...reply, ...attempt, kind: "turn", number: 1, index: 0, before, calls: [], programCalls: [] };
+  entries.push(holder);
+  return holder;
 }

@@ -47,7 +47,11 @@ export const sideRuns: Record<NonNullable<RunSummary["side_run"]>, { label: stri
 };
 
 export function ServedBadge({ served }: Pick<RunSummary, "served">) {
-  return served && <Badge title="An OpenAI client called the prompt as a model.">Served</Badge>;
+  return served && <Badge title="A client asked for it through OpenAI's or Anthropic's API.">Served</Badge>;
+}
+
+export function ToolsetBadge({ toolset }: Pick<RunSummary, "toolset">) {
+  return toolset && <Badge title="An MCP client called one tool of this toolset.">Toolset</Badge>;
 }
 
 /** Marks the scripted demo model wherever a model is named, so that nobody takes it for a real one. */

@@ -56,6 +56,8 @@ export type CallFilter = {
   search?: string;
   tool?: string;
   endpoint?: string;
+  toolset?: string;
+  session?: string;
   run?: string;
 };
 
@@ -65,6 +67,8 @@ export function readCallFilter(search: Record<string, unknown>): CallFilter {
     search: optionalText(search.search),
     tool: optionalText(search.tool),
     endpoint: optionalText(search.endpoint),
+    toolset: optionalText(search.toolset),
+    session: optionalText(search.session),
     run: optionalText(search.run),
     within: readPeriod(search.within),
   };

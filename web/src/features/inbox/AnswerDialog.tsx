@@ -36,7 +36,12 @@ export function AnswerDialog({ action, what, send, onClose, children }: Props) {
     >
       {children}
       {action === "deny" && (
-        <Field label="Reason" name="reason" optional hint="The model reads it, or the program that made the call.">
+        <Field
+          label="Reason"
+          name="reason"
+          optional
+          hint="Whoever made the call reads it: the model, a program or an MCP client."
+        >
           <Input autoFocus value={text} onValue={setText} />
         </Field>
       )}

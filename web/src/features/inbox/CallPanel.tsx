@@ -45,6 +45,7 @@ export function CallPanel({ id, onAnswered }: { id: string; onAnswered: () => vo
 
 function CallDetail({ open, onAnswered }: { open: Detail; onAnswered: () => void }) {
   const { canEdit } = useAccess();
+  const source = open.toolset ? "From an MCP client" : "Conversation";
   return (
     <div className={paged.detail}>
       <div className={paged.stack}>
@@ -63,8 +64,8 @@ function CallDetail({ open, onAnswered }: { open: Detail; onAnswered: () => void
         </section>
       )}
       <Program open={open} />
-      <section aria-label="Conversation" className={paged.stack}>
-        <h3>Conversation</h3>
+      <section aria-label={source} className={paged.stack}>
+        <h3>{source}</h3>
         <div className={paged.line}>
           <CallSource of={open} /> · <Time at={open.opened_at} />
           <Link to="/runs/$id" params={{ id: open.run_id }} className={buttonClass({ size: "sm" })}>

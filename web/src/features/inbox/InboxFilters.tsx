@@ -47,6 +47,7 @@ export function InboxFilters({ filter, onFilter }: Props) {
           // Only a link sets these, as the counts are not grouped by them.
           Boolean(filter.task) && { key: "task", label: "Task", any: "Any task", options: [] },
           Boolean(filter.prompt) && { key: "prompt", label: "Prompt", any: "Any prompt", options: [] },
+          Boolean(filter.toolset) && { key: "toolset", label: "Toolset", any: "Any toolset", options: [] },
           Boolean(filter.run) && { key: "run", label: "Run", any: "Any run", options: [] },
         ]}
         onFilter={onFilter}

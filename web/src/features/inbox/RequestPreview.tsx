@@ -6,7 +6,7 @@ import styles from "./Inbox.module.css";
 import type { Detail } from "./queries";
 
 /** What an approval sends, in full, with placeholders for secrets. */
-export function RequestPreview({ of: { call, request, request_error = "" } }: { of: Detail }) {
+export function RequestPreview({ of: { call, request, request_error = "", toolset } }: { of: Detail }) {
   if (!request) {
     return (
       <Notice tone="warning" title="Nothing would be sent">
@@ -26,7 +26,7 @@ export function RequestPreview({ of: { call, request, request_error = "" } }: { 
       {content && <CodeBlock unfolded code={content} />}
       {fixedNames && (
         <p className="muted">
-          Set by the binding, and hidden from the model: <code>{fixedNames}</code>
+          Set by the binding, and hidden from the {toolset ? "client" : "model"}: <code>{fixedNames}</code>
         </p>
       )}
     </div>

@@ -15,6 +15,7 @@ export function readFilter(search: Record<string, unknown>): Filter {
     batch: optionalText(search.batch),
     task: optionalText(search.task),
     prompt: optionalText(search.prompt),
+    toolset: optionalText(search.toolset),
     run: optionalText(search.run),
   };
 }

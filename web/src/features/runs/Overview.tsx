@@ -2,27 +2,28 @@ import type { ReactNode } from "react";
 import { dollars, duration, facts } from "@/components/format";
 import { Time } from "@/components/Time";
 import { cacheSaving, cacheTokens, tokens } from "@/domain/runs/format";
+import { SessionLink } from "@/domain/runs/SessionLink";
 import { DemoBadge, ServedBadge } from "@/domain/runs/status";
 import { totals } from "@/domain/runs/totals";
 import type { Entry, RunSummary } from "@/domain/runs/transcript";
 import { WindowMeter } from "@/domain/runs/WindowMeter";
-import styles from "./Runs.module.css";
+import { Figures } from "./Figures";
+import { isBare, subjectOf } from "./subject";
 import { usePromptOf } from "./usePromptOf";
 
+type Props = { summary: RunSummary; entries: Entry[] };
+
 /** What a run is of, and its totals so far. */
-export function Overview({ summary, entries }: { summary: RunSummary; entries: Entry[] }) {
+export function Overview({ summary, entries }: Props) {
   const { usage, cost, cacheSaved, rounds, calls, workMS, window } = totals(entries);
   const { isDeleted } = usePromptOf(summary);
+  const { name, version } = subjectOf(summary);
   const reasoning = usage.reasoning_tokens > 0 && `${usage.reasoning_tokens.toLocaleString("en")} reasoning`;
   const whyNoCost = summary.unmetered ? "Unknown" : "No price";
   const figures: Record<string, ReactNode> = {
     Prompt: !summary.side_run && (
       <>
-        {facts(
-          summary.prompt || "Unnamed",
-          summary.prompt_version ? `v${summary.prompt_version}` : "unsaved",
-          isDeleted && "deleted",
-        )}{" "}
+        {isBare(summary) ? "None" : facts(name, version, isDeleted && "deleted")}{" "}
         <ServedBadge served={summary.served} />
       </>
     ),
@@ -41,19 +42,23 @@ export function Overview({ summary, entries }: { summary: RunSummary; entries: E
       summary.unmetered && tokens(usage) && "some not reported",
     ),
     Cost: cost === null ? whyNoCost : dollars(cost),
+    Session: summary.session && <SessionLink session={summary.session} />,
     [window?.limit ? "Window" : "Latest request"]: window && <WindowMeter window={window} />,
     Cache: facts(cacheTokens(usage), cost !== null && cacheSaving(cacheSaved)),
   };
-  return (
-    <dl className={styles.overview}>
-      {Object.entries(figures)
-        .filter(([, value]) => value)
-        .map(([name, value]) => (
-          <div key={name}>
-            <dt>{name}</dt>
-            <dd>{value}</dd>
-          </div>
-        ))}
-    </dl>
-  );
+  return <Figures figures={figures} />;
+}
+
+/** Overview for the run of a toolset, which has one call and no model. */
+export function CallOverview({ summary, entries }: Props) {
+  const { calls, workMS } = totals(entries);
+  const { name, version } = subjectOf(summary);
+  const figures = {
+    Toolset: facts(name, version),
+    Session: summary.session && <SessionLink session={summary.session} />,
+    Started: <Time at={summary.created_at} />,
+    "Time at work": duration(workMS),
+    "Calls of its program": calls > 1 && (calls - 1).toLocaleString("en"),
+  };
+  return <Figures figures={figures} />;
 }

@@ -6,7 +6,8 @@ import { promptsQuery } from "@/domain/prompts/queries";
 import { runStatuses, sideRuns } from "@/domain/runs/status";
 import type { RunSummary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
-import type { Filter } from "./filter";
+import { type Filter, metadataName, metadataRows } from "./filter";
+import { MoreFilters } from "./MoreFilters";
 import styles from "./Runs.module.css";
 import { sideRunsQuery } from "./SideRuns";
 
@@ -19,6 +20,8 @@ export function RunFilters({ filter, runs, onFilter }: Props) {
   const hasSideRuns = Boolean(someSideRuns?.items.length);
   const promptNames = [...prompts.map(({ name }) => name), ...runs.map(({ prompt }) => prompt)];
   const models = [...prompts.map(({ document }) => document.model), ...runs.map(({ model }) => model)];
+  const toolsets = nameOptions([filter.toolset, ...runs.map(({ toolset }) => toolset)]);
+  const sessions = nameOptions([filter.session, ...runs.map(({ session }) => session)]);
   return (
     <div className={styles.filters}>
       <FilterChoices
@@ -26,7 +29,9 @@ export function RunFilters({ filter, runs, onFilter }: Props) {
         choices={[
           { key: "status", label: "Status", any: "Any status", options: optionsOf(runStatuses) },
           { key: "prompt", label: "Prompt", any: "Any prompt", options: nameOptions(promptNames) },
+          toolsets.length > 0 && { key: "toolset", label: "Toolset", any: "Any toolset", options: toolsets },
           { key: "model", label: "Model", any: "Any model", options: nameOptions(models) },
+          sessions.length > 0 && { key: "session", label: "Session", any: "Any session", options: sessions },
           { key: "within", label: "Started", any: "Any time", options: periods },
           (hasSideRuns || filter.side_run !== undefined) && {
             key: "side_run",
@@ -35,9 +40,17 @@ export function RunFilters({ filter, runs, onFilter }: Props) {
             options: [{ value: "any", label: "Side runs" }, ...optionsOf(sideRuns)],
           },
           filter.of_run !== undefined && { key: "of_run", label: "Side runs of", any: "Any run", options: [] },
+          ...metadataRows(filter).map(({ key, value }) => ({
+            key: metadataName(key),
+            label: `Metadata ${key}`,
+            any: `Any ${key}`,
+            options: [{ value, label: `${key}: ${value}` }],
+          })),
         ]}
         onFilter={onFilter}
-      />
+      >
+        <MoreFilters filter={filter} onFilter={onFilter} />
+      </FilterChoices>
     </div>
   );
 }

@@ -1,21 +1,18 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { Play, Square } from "lucide-react";
 import { useCallback } from "react";
 import { flushSync } from "react-dom";
-import { isObject, printJSON } from "@/api/json";
 import { StatusBadge } from "@/components/Badge";
 import { Button, buttonClass } from "@/components/Button";
-import { CodeBlock } from "@/components/code/CodeBlock";
 import { PageBody, PageHeader, Section } from "@/components/Page";
-import { ErrorState, Loaded, Loading } from "@/components/States";
+import { ErrorState, Loading } from "@/components/States";
 import { toastError } from "@/components/Toast";
 import { TaskLink } from "@/domain/pipelines/TaskLink";
 import { type Answering, AnsweringContext, resultsToSend, type TypedResponses } from "@/domain/runs/answering";
 import { Conversation } from "@/domain/runs/Conversation";
 import { ForkLink } from "@/domain/runs/ForkLink";
 import { isLong, useFolding } from "@/domain/runs/folding";
-import { originQuery } from "@/domain/runs/queries";
 import { RunScores } from "@/domain/runs/scores/RunScores";
 import { ScoreButton } from "@/domain/runs/scores/ScoreDialog";
 import { runStatuses } from "@/domain/runs/status";
@@ -27,8 +24,8 @@ import { useAccess } from "@/session/access";
 import { storagePrefix, useStoredState } from "@/session/useStoredState";
 import { Latest } from "./Latest";
 import { Lineage } from "./Lineage";
-import { Overview } from "./Overview";
-import styles from "./Runs.module.css";
+import { Origin } from "./Origin";
+import { CallOverview, Overview } from "./Overview";
 import { SideRunNotice, SideRunsOf } from "./SideRuns";
 import { Timeline } from "./Timeline";
 import { usePromptOf } from "./usePromptOf";
@@ -65,6 +62,7 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
   );
   const results = resultsToSend(transcript, responses);
   const decide: Answering["decide"] = (decision) => run.perform({ kind: "decide", decision });
+  const hasModel = !summary.toolset;
   const hasPrompt = usePromptOf(summary).exists;
   const navigate = useNavigate();
   const fork = useCallback(
@@ -91,7 +89,7 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
           </Link>
         )}
         {!summary.side_run && <ScoreButton runID={summary.id} />}
-        <ForkLink runID={summary.id} />
+        {hasModel && <ForkLink runID={summary.id} />}
         {canBeCase(summary) && <SaveRuns runs={[summary]} />}
         {canEdit && !hasEnded(summary) && (
           <Button icon={Square} onClick={() => action.mutate({ kind: "cancel" })}>
@@ -112,11 +110,15 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
       <PageBody>
         <Lineage summary={summary} />
         {summary.side_run ? <SideRunNotice summary={summary} /> : <SideRunsOf summary={summary} />}
-        <Overview summary={summary} entries={transcript.entries} />
+        {hasModel ? (
+          <Overview summary={summary} entries={transcript.entries} />
+        ) : (
+          <CallOverview summary={summary} entries={transcript.entries} />
+        )}
         {!summary.side_run && <RunScores runID={summary.id} />}
         {isLong(turns) && <Latest transcript={transcript} summary={summary} onShow={show} />}
-        <Timeline entries={transcript.entries} served={summary.served} onShow={show} />
-        <Section title="Conversation">
+        {hasModel && <Timeline entries={transcript.entries} served={summary.served} onShow={show} />}
+        <Section title={hasModel ? "Conversation" : "Call"}>
           <AnsweringContext value={canEdit ? { responses, onResponses, decide, sendLabel: "Continue" } : undefined}>
             <Conversation
               transcript={transcript}
@@ -130,25 +132,5 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
         <Origin summary={summary} />
       </PageBody>
     </>
-  );
-}
-
-function Origin({ summary }: { summary: RunSummary }) {
-  const origin = useQuery(originQuery(useAccess().project, summary.id));
-  return (
-    <Section title="Started from">
-      <Loaded query={origin}>
-        {({ variables, document }) =>
-          Object.entries({ Variables: variables, Metadata: summary.metadata, "Prompt document": document })
-            .filter(([, value]) => isObject(value) && Object.keys(value).length > 0)
-            .map(([name, value]) => (
-              <figure key={name} className={styles.origin}>
-                <figcaption>{name}</figcaption>
-                <CodeBlock code={printJSON(value)} />
-              </figure>
-            ))
-        }
-      </Loaded>
-    </Section>
   );
 }

@@ -3,62 +3,22 @@ import { Link, useNavigate, useSearch } from "@tanstack/react-router";
 import { Activity } from "lucide-react";
 import { useState } from "react";
 import { api, body, cursorPaging } from "@/api/client";
-import { StatusBadge } from "@/components/Badge";
 import { buttonClass } from "@/components/Button";
 import { Checkbox } from "@/components/Checkbox";
 import { NoMatch } from "@/components/filters/NoMatch";
 import { startOf } from "@/components/filters/periods";
-import { count, dollars, facts } from "@/components/format";
+import { count } from "@/components/format";
 import { PageBody, PageHeader } from "@/components/Page";
 import { ShowMore } from "@/components/paged/ShowMore";
 import { Empty, NotLoaded } from "@/components/States";
-import { type Column, rowLink, Table } from "@/components/Table";
-import { Time } from "@/components/Time";
-import { tokens } from "@/domain/runs/format";
-import { DemoBadge, runStatuses, ServedBadge, sideRuns } from "@/domain/runs/status";
+import { type Column, Table } from "@/components/Table";
 import { isActive, type RunSummary } from "@/domain/runs/transcript";
 import { canBeCase, SaveRuns } from "@/domain/suites/SaveAsSuite";
 import { useAccess, useProject } from "@/session/access";
+import { columns } from "./columns";
 import { type Filter, readFilter } from "./filter";
 import { RunFilters } from "./RunFilters";
 import styles from "./Runs.module.css";
-
-const columns: Column<RunSummary>[] = [
-  {
-    header: "Run",
-    cell: (run) => (
-      <>
-        <Link to="/runs/$id" params={{ id: run.id }} className={rowLink}>
-          {run.side_run ? sideRuns[run.side_run].label : run.prompt || "Unnamed"}
-        </Link>{" "}
-        <span className={styles.aside}>
-          {facts(
-            !run.side_run && (run.prompt_version ? `v${run.prompt_version}` : "unsaved"),
-            run.forked_from && "fork",
-            run.tools === "recorded" && "recorded",
-          )}
-        </span>{" "}
-        <ServedBadge served={run.served} />
-        <p className={`truncate ${styles.aside}`}>{(run.error || run.output || run.id).slice(0, 300)}</p>
-      </>
-    ),
-  },
-  { header: "Status", width: 106, cell: (run) => <StatusBadge {...runStatuses[run.status]} /> },
-  {
-    header: "Model",
-    width: 200,
-    cell: (run) => (
-      <>
-        {run.model} <DemoBadge model={run.model} />
-        <p className={`truncate ${styles.aside}`}>
-          {facts(tokens(run.usage), run.cost_usd !== null && dollars(run.cost_usd))}
-        </p>
-      </>
-    ),
-  },
-  { header: "Rounds", width: 64, align: "end", cell: (run) => run.rounds },
-  { header: "Started", width: 124, align: "end", cell: (run) => <Time at={run.created_at} /> },
-];
 
 function useRuns(filter: Filter) {
   const project = useProject();

@@ -15,4 +15,10 @@ const run = createRoute({
   component: lazyPage(() => import("./RunPage"), "RunPage"),
 });
 
-export const runRoutes = [list, run] as const;
+const session = createRoute({
+  getParentRoute: () => shellRoute,
+  path: "/runs/sessions/$name",
+  component: lazyPage(() => import("./SessionPage"), "SessionPage"),
+});
+
+export const runRoutes = [list, run, session] as const;

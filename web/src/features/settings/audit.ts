@@ -7,6 +7,7 @@ export type Entry = Schemas["AuditEntry"];
 export const kinds: Record<Entry["target"]["kind"], { label: string }> = {
   prompt: { label: "Prompts" },
   tool: { label: "Tools" },
+  toolset: { label: "Toolsets" },
   secret: { label: "Secrets" },
   suite: { label: "Suites" },
   check: { label: "Checks" },

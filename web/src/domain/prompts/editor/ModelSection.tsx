@@ -13,6 +13,7 @@ import { ModelPicker } from "./ModelPicker";
 import { SettingsDisclosure } from "./SettingsDisclosure";
 import { SettingsFields } from "./SettingsFields";
 import { ToolChoiceFields } from "./ToolChoiceFields";
+import { summarizeTuning } from "./TuningFields";
 
 export const ModelSection = memo(function ModelSection(document: PromptSetup) {
   const { set, readOnly } = useEditing();
@@ -42,6 +43,7 @@ function summarizeSettings({ tool_choice: choice, settings = {}, budget }: Promp
     reasoning && `reasoning ${asText(reasoning.effort ?? reasoning.budget_tokens)}`,
     response_format?.type,
     stop && "stop sequences",
+    summarizeTuning(settings),
     stream === false && "no streaming",
     settings.parallel_tool_calls === false && "one call a round",
     settings.cache === false && "no caching",

@@ -13,6 +13,7 @@ import { unlessBlank, unlessEmpty } from "../document";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
 import { SwitchField } from "./SwitchField";
+import { TuningFields } from "./TuningFields";
 
 type Settings = Schemas["PromptSettings"];
 type Format = Schemas["PromptResponseFormat"];
@@ -86,6 +87,7 @@ export function SettingsFields({ settings = {} }: { settings?: Settings }) {
       <Field label="Stop sequences" name="settings.stop" className={styles.wide}>
         <Textarea mono rows={1} placeholder="One a line; \n is a line break" {...stop} />
       </Field>
+      <TuningFields settings={settings} set={set} />
       <Switch
         label="Stream the answer"
         checked={settings.stream !== false}

@@ -17,6 +17,8 @@ const statusOptions = optionsOf({ ...callStatuses, handed_over: { label: "Handed
 export function CallFilters({ filter, calls, onFilter, children }: Props) {
   const { data: endpoints = [] } = useQuery(endpointsQuery);
   const names = [...endpoints.map(({ name }) => name), ...calls.map(({ endpoint }) => endpoint)];
+  const toolsets = nameOptions([filter.toolset, ...calls.map(({ toolset }) => toolset)]);
+  const sessions = nameOptions([filter.session, ...calls.map(({ session }) => session)]);
   return (
     <div className={paged.filters}>
       <SearchBox
@@ -41,6 +43,8 @@ export function CallFilters({ filter, calls, onFilter, children }: Props) {
         filter={filter}
         choices={[
           { key: "endpoint", label: "Endpoint", any: "Any endpoint", options: nameOptions(names) },
+          toolsets.length > 0 && { key: "toolset", label: "Toolset", any: "Any toolset", options: toolsets },
+          sessions.length > 0 && { key: "session", label: "Session", any: "Any session", options: sessions },
           { key: "status", label: "Status", any: "Any status", options: statusOptions },
           { key: "within", label: "Started", any: "Any time", options: periods },
           filter.run !== undefined && { key: "run", label: "Run", any: "Any run", options: [] },

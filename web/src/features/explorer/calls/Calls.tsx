@@ -13,6 +13,7 @@ import { TableSummary } from "@/components/paged/TableSummary";
 import { Empty, NotLoaded } from "@/components/States";
 import { Time } from "@/components/Time";
 import { TaskLink } from "@/domain/pipelines/TaskLink";
+import { SessionLink } from "@/domain/runs/SessionLink";
 import { useProject } from "@/session/access";
 import { CallBadge, CallRecord, TruncatedBadge } from "../CallRecord";
 import { type CallFilter, isNarrowed } from "../filters";
@@ -114,11 +115,17 @@ function CallDetail({ call, onRun }: { call: ListedCall; onRun: () => void }) {
   return (
     <div className={paged.detail}>
       <CallRecord call={call} />
+      {call.toolset && <p className="muted">From an MCP client, through the toolset {call.toolset}.</p>}
       <div className={paged.line}>
         <Link to="/runs/$id" params={{ id: call.run_id }} className={buttonClass({ size: "sm" })}>
           Open the run
         </Link>
         <TaskLink of={call} size="sm" />
+        {call.session && (
+          <SessionLink session={call.session} className={buttonClass({ size: "sm" })}>
+            Open the session
+          </SessionLink>
+        )}
         <Button size="sm" variant="ghost" onClick={onRun}>
           List this run's calls
         </Button>
