@@ -226,6 +226,20 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 403 403 403 403 403 403 404 401", "POST /endpoints/{ref}/tools/{tool}/try", ""},
 	{"200 403 403 403 403 403 403 404 401", "POST /endpoints/{ref}/test", ""},
 	{"200 403 403 403 403 403 403 404 401", "POST /endpoints/{ref}/refresh", ""},
+	// This endpoint has no per_person, and no caller is a delegate token; see org/endpoint/perperson_test.go.
+	{"200 200 200 200 200 200 200 200 401", "GET /connections", ""},
+	{"409 409 409 404 404 404 404 404 401", "POST /connections/{ref}/oauth/start", ""},
+	{"409 409 409 404 404 404 404 404 401", "PUT /connections/{ref}", `{"secret": "mine"}`},
+	{"204 204 204 404 404 404 404 404 401", "DELETE /connections/{ref}", ""},
+	{"403 403 403 403 403 403 404 404 401", "GET /user-connections", ""},
+	{"403 403 403 403 403 403 404 404 401", "POST /user-connections/{ref}/link", ""},
+	{"403 403 403 403 403 403 404 404 401", "POST /user-connections/confirm", `{"code": "guess", "on_behalf_of": "u"}`},
+	{"403 403 403 403 403 403 404 404 401", "PUT /user-connections/{ref}", `{"secret": "theirs"}`},
+	{"403 403 403 403 403 403 404 404 401", "DELETE /user-connections/{ref}", ""},
+	{"404 404 404 404 404 404 404 404 404", "POST /login-links/preview", `{"link": "guess"}`},
+	{"404 404 404 404 404 404 404 404 404", "POST /login-links/use", `{"link": "guess"}`},
+	{"200 403 403 403 403 403 403 404 401", "GET /endpoints/{ref}/connections", ""},
+	{"404 403 403 403 403 403 403 404 401", "DELETE /endpoints/{ref}/connections/{id}", ""},
 	{"409 403 403 403 403 403 403 404 401", "POST /endpoints/{ref}/oauth/start", ""},
 	{"204 403 403 403 403 403 403 404 401", "DELETE /endpoints/{ref}/oauth", ""},
 	{"200 403 403 403 403 403 403 404 401", "PATCH /endpoints/{ref}", `{"active": false}`},
@@ -272,6 +286,7 @@ func newFixture(t *testing.T) fixture {
 		"nodes": [`+Subtask("n", "end", InputField("note", "short_text"))+`]}`).Field("id")
 	batch := start("/pipelines/private/tasks", `[{"q": "private", "scan": {"name": "private.txt", "data": "eA=="}}]`).Field("id")
 	assignment := in.Get("/assignments?project=private")
+	endpointID := in.Do("POST /endpoints", endpointBody("private", backend.URL, `"projects": ["private"]`)).Field("id")
 	replacements := []string{
 		"$PROJECT", project, "$BACKEND", backend.URL, "$CALL1", run.CallID(0), "$CALL2", run.CallID(1),
 		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{call}", run.CallID(0), "{name}", "a.txt",
@@ -291,7 +306,8 @@ func newFixture(t *testing.T) fixture {
 		"/tools/{ref}":       add("/tools", Tool("private")).Field("id"),
 		"/toolsets/{ref}":    add("/toolsets", `{"name": "private"}`).Field("id"),
 		"/secrets/{ref}":     add("/secrets", secretBody("private", "value")).Field("id"),
-		"/endpoints/{ref}":   in.Do("POST /endpoints", endpointBody("private", backend.URL, `"projects": ["private"]`)).Field("id"),
+		"/endpoints/{ref}":   endpointID,
+		"/connections/{ref}": endpointID,
 		"/tokens/{ref}":      in.Do("POST /tokens", `{"name": "private", "roles": `+Roles("runner of private")+`}`).Field("id"),
 		"/invitations/{id}":  in.Do("POST /invitations", invitation("private.guest@example.com", "tasker of private")).Field("id"),
 		"/projects/{ref}":    in.Do("POST /projects", `{"name": "private and empty"}`).Field("id"),
@@ -371,7 +387,7 @@ func TestEveryRouteForEveryCaller(t *testing.T) {
 				caller := f.caller(column, credential)
 				for _, row := range accessTable {
 					want, _ := strconv.Atoi(strings.Fields(row.statuses)[i])
-					if credential == "token" && column != "nobody" && slices.Contains([]string{"POST /session/password", "DELETE /session"}, row.route) {
+					if credential == "token" && column != "nobody" && ops[row.route].Extensions["x-access"] == "person" {
 						want = http.StatusForbidden
 					}
 					request := f.fill.Replace(row.route)
@@ -380,6 +396,9 @@ func TestEveryRouteForEveryCaller(t *testing.T) {
 					}
 					if row.route == "GET /tool-search" {
 						request += "&q=ping"
+					}
+					if ops[row.route].Parameters.GetByInAndName("query", "on_behalf_of") != nil && strings.Contains(row.route, "/user-connections") {
+						request += "&on_behalf_of=u"
 					}
 					reply := caller.Send(request, f.fill.Replace(row.body))
 					if reply.Status != want {

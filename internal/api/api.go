@@ -121,6 +121,7 @@ func New(config Config) (http.Handler, error) {
 	s.addChangeRoutes()
 	s.addGalleryRoutes()
 	s.addOAuthRoutes()
+	s.addConnectionRoutes()
 	s.addSecretRoutes()
 	s.addToolRoutes()
 	s.addPromptRoutes()

@@ -22,6 +22,9 @@ var unaudited = map[string][]string{
 		"POST /checks/*", "POST /invitations/preview", "POST /pipelines/{ref}/preview", "POST /tool-trials",
 		"POST /tool-search/test", "POST /endpoints/{ref}/test", "POST /endpoints/{ref}/tools/{tool}/try",
 	},
+	"a person's own login is audited once it counts": {
+		"POST /connections/{ref}/oauth/start", "POST /login-links/preview", "POST /user-connections/{ref}/link",
+	},
 	"a run has its journal":        {"POST /runs*", "POST /inbox/*", "POST /field-trials", "POST //v1/*"},
 	"a score is its giver's":       {"POST /runs/{id}/scores", "DELETE /runs/{id}/scores/{name}"},
 	"a task has its history":       {"POST /assignments/*", "PUT /assignments/*"},
@@ -113,6 +116,7 @@ func TestEveryChangeIsAuditedInItsOwnTransaction(t *testing.T) {
 	change("PATCH /endpoints/e", oauth, `"update","endpoint","e",["auth"]`)
 	change("POST /endpoints/e/oauth/start", "", `"connect","endpoint","e"`)
 	change("DELETE /endpoints/e/oauth", "", `"disconnect","endpoint","e"`)
+	changeConnections(walk, admin, change)
 	change("DELETE /endpoints/e", "", `"delete","endpoint","e"`)
 
 	change("POST /providers", `{"name": "p", "kind": "openai", "api_key": "$SECRET"}`, `"create","provider","p"`)
@@ -136,6 +140,31 @@ func TestEveryChangeIsAuditedInItsOwnTransaction(t *testing.T) {
 }
 
 type changer func(request, body, entry string) Reply
+
+func changeConnections(walk auditWalk, admin Client, change changer) {
+	const key = `{"secret": "a key of one person"}`
+	admin.Do("PATCH /endpoints/e", `{"auth": {"type": "bearer", "per_person": true}}`)
+	change("PUT /connections/e", key, `"connect","endpoint","e"`)
+	change("DELETE /connections/e", "", `"disconnect","endpoint","e"`)
+
+	app := Client{TB: walk.t, URL: admin.URL}
+	app.Token = admin.Do("POST /tokens", `{"name": "app", "delegate": true, "return_url": "https://app.example/back"}`).Field("token")
+	changeAsApp := func(request, body, action string) {
+		walk.t.Helper()
+		walk.failsWithoutItsEntry(app, request, body)
+		app.Do(request, body)
+		walk.lastEntryIs("app", `"`+action+`","endpoint","e","default"`)
+		walk.Get("/audit?limit=1").Has("items.0.on_behalf_of", "u")
+	}
+	changeAsApp("PUT /user-connections/e?on_behalf_of=u", key, "connect")
+	changeAsApp("DELETE /user-connections/e?on_behalf_of=u", "", "disconnect")
+	_, link, _ := strings.Cut(app.Do("POST /user-connections/e/link?on_behalf_of=u", "").Field("login_url"), "#")
+	back := app.Anonymous().Do("POST /login-links/use", `{"link": %q, "secret": "a key"}`, link).Field("redirect_url")
+	_, code, _ := strings.Cut(back, "?code=")
+	delete(walk.unused, "POST /login-links/use") // a member's is PUT /connections/{ref} inside
+	changeAsApp("POST /user-connections/confirm", fmt.Sprintf(`{"code": %q, "on_behalf_of": "u"}`, code), "connect")
+	change("DELETE /endpoints/e/connections/"+admin.Get("/endpoints/e/connections").Field("items.0.id"), "", `"disconnect","endpoint","e","default"`)
+}
 
 func changeAccounts(walk auditWalk, change changer) {
 	change("POST /projects", `{"name": "a"}`, `"create","project","a"`)

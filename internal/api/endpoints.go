@@ -45,7 +45,7 @@ func (s *server) addEndpointRoutes() {
 		})
 	handleBody(g, route{"PATCH /endpoints/{ref}", admins, "updateEndpoint", "Change an endpoint, or switch it on or off", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByRef, patch endpoint.Patch) (endpoint.Endpoint, error) {
-			return s.Endpoints.Update(ctx, scope.OrgID, p.Ref, patch)
+			return s.Endpoints.Update(ctx, scope, p.Ref, patch)
 		})
 	handle(g, route{"GET /endpoints/{ref}/uses", admins, "getEndpointUses", "Name all that binds an endpoint", http.StatusOK}, inOrgByRef(s.endpointUses))
 	handle(g, route{"DELETE /endpoints/{ref}", admins, "deleteEndpoint", "Delete an endpoint, and name all that binds it", http.StatusOK},
@@ -56,10 +56,10 @@ func (s *server) addEndpointRoutes() {
 			}
 			return uses, s.Endpoints.Delete(ctx, scope.OrgID, p.Ref)
 		})
-	handle(g, route{"POST /endpoints/{ref}/test", admins, "testEndpoint", "Test the connection, stage by stage", http.StatusOK}, inOrgByRef(s.Connections.Test))
+	handle(g, route{"POST /endpoints/{ref}/test", admins, "testEndpoint", "Test the connection, stage by stage", http.StatusOK}, byRef(s.Connections.Test))
 	handle(g, route{"POST /endpoints/{ref}/refresh", admins, "refreshEndpoint", "Discover the tools again", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByRef) (endpoint.Endpoint, error) {
-			if err := s.Catalog.Refresh(ctx, scope.OrgID, p.Ref); err != nil {
+			if err := s.Catalog.Refresh(ctx, scope, p.Ref); err != nil {
 				return endpoint.Endpoint{}, err
 			}
 			return s.Endpoints.Get(ctx, scope.OrgID, p.Ref)
@@ -78,7 +78,7 @@ func (s *server) addEndpointToolRoutes() {
 		})
 	handleBody(g, route{"POST /endpoints/{ref}/tools/{tool}/try", admins, "tryEndpointTool", "Call a tool once, as a run would", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p endpointToolParams, body trialRequest) (tool.Trial, error) {
-			return s.Catalog.Try(ctx, scope.OrgID, p.Ref, p.Tool, body.Arguments.JSON())
+			return s.Catalog.Try(ctx, scope, p.Ref, p.Tool, body.Arguments.JSON())
 		})
 }
 

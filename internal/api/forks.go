@@ -25,6 +25,10 @@ type (
 func (s *server) addForkRoutes(g group) {
 	handleBody(g, route{"POST /runs/{id}/fork", owners, "forkRun", "Start a new run from some of a run's rounds", http.StatusCreated},
 		func(ctx context.Context, scope auth.Scope, p forkParams, f fork.Fork) (run.Run, error) {
+			scope, err := actingFor(ctx, scope, f.OnBehalfOf)
+			if err != nil {
+				return run.Run{}, err
+			}
 			return s.runAfter(ctx, scope, p.Waiting, func(ctx context.Context) (string, error) {
 				return fork.Start(ctx, s.Runs, scope, p.ID, f, p.IdempotencyKey)
 			})

@@ -30,7 +30,7 @@ func keyUseOf(r route, op *huma.Operation) keyUse {
 	switch r.id {
 	case "checkPrompt", "checkTool", "checkToolset", "checkModel", "checkPipeline", "checkRows", "previewOpenCall", "previewRows", "releaseAssignment":
 		return keyUnused // they start nothing
-	case "createToken", "createInvitation", "startEndpointSignIn", "changePassword":
+	case "createToken", "createInvitation", "startEndpointSignIn", "startOwnSignIn", "createLoginLink", "changePassword":
 		return keyUnused // their replies hold credentials, which are never stored
 	case "tryTool", "tryEndpointTool":
 		return keyBeforeSends

@@ -23,6 +23,7 @@ var keyless = []string{
 	"/pipelines/{ref}/preview", "/invitations/preview", "/assignments/{id}/release",
 	// They deal in credentials.
 	"/setup", "/session", "/session/password", "/tokens", "/invitations", "/invitations/accept", "/endpoints/{ref}/oauth/start",
+	"/connections/{ref}/oauth/start", "/login-links/preview", "/login-links/use", "/user-connections/{ref}/link",
 }
 
 // A keyWalk sends requests twice, and knows which routes it has yet to use.

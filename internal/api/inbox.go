@@ -26,7 +26,11 @@ func (s *server) addInboxRoutes() {
 			if err := s.resolveFilter(ctx, scope, p.Prompt, &p.Pipeline); err != nil {
 				return inbox.Page{}, err
 			}
-			return inbox.List(s.DB.Read(ctx), scope, p.Filter, p.Page)
+			page, err := inbox.List(s.DB.Read(ctx), scope, p.Filter, p.Page)
+			for i := 0; i < len(page.Items) && err == nil; i++ {
+				err = s.Runs.AddLoginURL(ctx, scope, &page.Items[i].Call)
+			}
+			return page, err
 		})
 	handle(g, route{"GET /inbox/summary", viewers, "getInboxSummary", "Count them by status, tool, endpoint and batch", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, filter inbox.Filter) (inbox.Summary, error) {
@@ -38,7 +42,11 @@ func (s *server) addInboxRoutes() {
 	handle(group{s, "Inbox", inOrg}, route{"GET /inbox/projects", signedIn, "getProjectInboxes", "Count them in each project that you can view", http.StatusOK}, s.projectInboxes)
 	handle(g, route{"GET /inbox/{id}", viewers, "getOpenCall", "Get one, with its conversation and its request", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByID) (inbox.OpenCallDetail, error) {
-			return inbox.Get(ctx, s.Prompts, scope, p.ID, "")
+			detail, err := inbox.Get(ctx, s.Prompts, scope, p.ID, "")
+			if err == nil {
+				err = s.Runs.AddLoginURL(ctx, scope, &detail.Call)
+			}
+			return detail, err
 		})
 	handleBody(g, route{"POST /inbox/{id}/preview", owners, "previewOpenCall", "Get it as it would be with other arguments", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p ByID, body trialRequest) (inbox.OpenCallDetail, error) {

@@ -5,7 +5,9 @@ import (
 	"html/template"
 	"net/http"
 
+	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
 )
 
 // The paths that authorization servers and their visitors come to, with no token.
@@ -14,7 +16,7 @@ const (
 	ClientDocumentPath = "/oauth/client.json"
 )
 
-// callbackPage tells an admin how their sign-in has ended. It takes a callbackOutcome.
+// callbackPage tells a person how their sign-in has ended. It takes a callbackOutcome.
 var callbackPage = template.Must(template.New("callback").Parse(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -31,8 +33,14 @@ type callbackOutcome struct{ Title, Text string }
 func (s *server) addOAuthRoutes() {
 	g := group{s, "Endpoints", inOrg}
 	handle(g, route{"POST /endpoints/{ref}/oauth/start", admins, "startEndpointSignIn", "Begin an OAuth sign-in", http.StatusOK},
-		inOrgByRef(s.Logins.BeginSignIn))
-	handleNoContent(g, route{"DELETE /endpoints/{ref}/oauth", admins, "signOutEndpoint", "Forget an endpoint's OAuth tokens", http.StatusNoContent},
+		func(ctx context.Context, scope auth.Scope, p ByRef) (login.SignIn, error) {
+			r, err := s.Endpoints.Records.LookUp(ctx, scope.OrgID, p.Ref)
+			if err != nil {
+				return login.SignIn{}, err
+			}
+			return s.Logins.BeginSignIn(ctx, r, s.markVisitor(requestOf(ctx)))
+		})
+	handleNoContent(g, route{"DELETE /endpoints/{ref}/oauth", admins, "signOutEndpoint", "Forget an endpoint's OAuth tokens, or everyone's own logins", http.StatusNoContent},
 		func(ctx context.Context, scope auth.Scope, p ByRef) error {
 			return s.Endpoints.SignOut(ctx, scope.OrgID, p.Ref)
 		})
@@ -44,12 +52,17 @@ func (s *server) addOAuthRoutes() {
 	})
 }
 
-// finishSignIn takes the browser that an authorization server sends back. It asks for no
-// session: the callback's state is proof enough, as only the admin who began was given it.
+// finishSignIn takes the browser that an authorization server sends back.
 func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request) {
-	e, err := s.Endpoints.FinishSignIn(r.Context(), r.URL.Query())
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Referrer-Policy", "no-referrer")
+	finished, err := s.storeSignIn(r)
+	if err == nil && finished.RedirectURL != "" {
+		http.Redirect(w, r, finished.RedirectURL, http.StatusSeeOther)
+		return
+	}
 	status := http.StatusOK
-	outcome := callbackOutcome{Title: "Connected", Text: "Toolroom can now use " + e.Name + ". You can close this window."}
+	outcome := callbackOutcome{Title: "Connected", Text: "Toolroom can now use " + finished.Record.Name + ". You can close this window."}
 	if err != nil {
 		problem := s.problem(r, err)
 		status = problem.Status
@@ -57,7 +70,22 @@ func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")
-	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
 	_ = callbackPage.Execute(w, outcome) // it fails only if the client has gone
+}
+
+func (s *server) storeSignIn(r *http.Request) (login.Outcome, error) {
+	member, err := s.signedInMember(r)
+	if err != nil {
+		return login.Outcome{}, err
+	}
+	ctx := r.Context()
+	if member.IsPerson() {
+		ctx = audit.By(ctx, member.Actor())
+	}
+	outcome, err := s.Logins.FinishSignIn(ctx, r.URL.Query(), login.Visitor{MemberID: member.ID, Browser: s.site.browserSecret(r)})
+	if err != nil || outcome.RedirectURL != "" {
+		return outcome, err
+	}
+	return outcome, s.Endpoints.DiscoverWithNewLogin(r.Context(), outcome.Record, member)
 }

@@ -28,9 +28,13 @@ func (s *server) addPeopleRoutes() {
 		func(ctx context.Context, _ auth.Scope, p ByID, body personRoles) (auth.Person, error) {
 			return s.Auth.SetRoles(ctx, callerOf(ctx), p.ID, body.Roles)
 		})
-	handleNoContent(g, route{"DELETE /people/{id}", admins, "deletePerson", "Remove a person, with their sessions and tokens", http.StatusNoContent},
+	handleNoContent(g, route{"DELETE /people/{id}", admins, "deletePerson", "Remove a person, with their sessions, tokens and logins", http.StatusNoContent},
 		func(ctx context.Context, _ auth.Scope, p ByID) error {
-			return s.Auth.DeletePerson(ctx, callerOf(ctx), p.ID)
+			c := callerOf(ctx)
+			if err := s.Auth.DeletePerson(ctx, c, p.ID); err != nil {
+				return err
+			}
+			return s.Logins.WakeRemoved(context.WithoutCancel(ctx), c.OrgID, p.ID)
 		})
 }
 

@@ -52,7 +52,7 @@ func endpointFor(c auth.Caller, e endpoint.Endpoint) (shown endpoint.Endpoint, v
 	e.Headers = nil
 	e.Marks = nil
 	e.Redacted = nil
-	e.Auth = endpoint.AuthView{Scheme: endpoint.Scheme{Type: e.Auth.Type}, NeedsLogin: e.Auth.NeedsLogin}
+	e.Auth = endpoint.AuthView{Scheme: endpoint.Scheme{Type: e.Auth.Type, PerPerson: e.Auth.PerPerson}, NeedsLogin: e.Auth.NeedsLogin}
 	if e.Error != "" { // it may quote the address
 		e.Error = "an admin can see why it failed"
 	}

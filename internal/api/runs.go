@@ -35,6 +35,7 @@ type (
 
 	retryOptions struct {
 		Model string `json:"model,omitzero" doc:"Another model to go on with."`
+		engine.Acting
 	}
 )
 
@@ -105,11 +106,19 @@ func (s *server) addRunActionRoutes(g group) {
 			if err := requireSavedPrompt(scope, nil, body.Model); err != nil {
 				return err
 			}
+			scope, err := actingFor(ctx, scope, body.OnBehalfOf)
+			if err != nil {
+				return err
+			}
 			return s.Runs.Continue(ctx, scope, id, body)
 		})
 	handleRunAction(g, route{"POST /runs/{id}/retry", runners, "retryRun", "Resume a failed run", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, id string, body retryOptions) error {
 			if err := requireSavedPrompt(scope, nil, body.Model); err != nil {
+				return err
+			}
+			scope, err := actingFor(ctx, scope, body.OnBehalfOf)
+			if err != nil {
 				return err
 			}
 			return s.Runs.Retry(ctx, scope, id, body.Model)

@@ -14,6 +14,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/oauth"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/platform"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/catalog"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
@@ -41,6 +42,7 @@ func (a *App) connectEndpoints(opts Options, client *http.Client, builtIn *platf
 		Jobs:    a.jobs,
 		Vault:   a.Vault,
 		Records: records,
+		PageURL: opts.URL + api.ConnectPath,
 		OAuth:   oauth.Agent{HTTP: opts.oauthClient(client), RedirectURL: opts.URL + api.CallbackPath, DocumentURL: opts.URL + api.ClientDocumentPath},
 	}
 	a.Connections = &connection.Pool{
@@ -105,12 +107,13 @@ func (a *App) checkEndpoints(ctx context.Context) {
 }
 
 // checkEndpoint discovers the tools of a declared endpoint. Of one that was added through
-// the API, it only checks that its host resolves to an address that may be called.
+// the API, or that lists its tools only to a person, it only checks that its host resolves to an address that may be called.
 func (a *App) checkEndpoint(ctx context.Context, orgID string, e endpoint.Endpoint) error {
 	if !e.Active {
 		return nil
 	}
-	if e.Source != endpoint.FromAPI {
+	listsOnlyToPeople := e.Auth.PerPerson && e.Kind == endpoint.MCP
+	if e.Source != endpoint.FromAPI && !listsOnlyToPeople {
 		return a.rediscover(ctx, orgID, e.ID)
 	}
 	address, err := url.Parse(e.URL)
@@ -127,7 +130,7 @@ func (a *App) checkEndpoint(ctx context.Context, orgID string, e endpoint.Endpoi
 
 // rediscover also logs the names in the config file's lists of tools that match none.
 func (a *App) rediscover(ctx context.Context, orgID, id string) error {
-	if err := a.Catalog.Rediscover(ctx, orgID, id); err != nil {
+	if err := a.Catalog.Rediscover(ctx, auth.Scope{OrgID: orgID}, id); err != nil {
 		return err
 	}
 	e, err := a.Endpoints.Get(ctx, orgID, id)

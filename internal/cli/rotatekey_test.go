@@ -23,6 +23,9 @@ func withSecrets(t *testing.T, in *Install) (check func()) {
 	in.Do("POST /endpoints", `{"name": "notes", "kind": "mcp", "url": %q, "auth": {"type": "oauth"}}`,
 		mcptest.Start(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "find"}}, Middleware: issuer.Guard}).URL)
 	in.Do("GET /"+issuer.SignIn(t, in.Do("POST /endpoints/notes/oauth/start", "").Field("authorization_url")).RequestURI(), "")
+	in.Do("POST /endpoints", `{"name": "mine", "kind": "http", "spec": %q, "auth": {"type": "bearer", "per_person": true}}`, Spec(backend.URL))
+	member := in.Join("member@example.com", "admin")
+	member.Do("PUT /connections/mine", `{"secret": "the-members-key"}`)
 	fake := in.Provider("fake", llmtest.OpenAIChat, llmtest.Turns(Calls("own {}", "find {}", `getOrder {"id": 1}`), Says("Done.")))
 	own := Tool("own", fmt.Sprintf(`"request": {"type": "http", "method": "get", "url": "%s/own", "headers": {"X-Key": "{{secrets.S}}"}}`, backend.URL))
 	return func() {
@@ -32,6 +35,11 @@ func withSecrets(t *testing.T, in *Install) (check func()) {
 		sent := fmt.Sprintln(fake.Requests()[0].APIKey, backend.Requests("/own")[0].Get("X-Key"), backend.Requests("/orders/1")[0].Get("Authorization"))
 		if sent != "key-of-fake-0123456789 the-secret Bearer the-token\n" {
 			t.Errorf("the secrets are now %s", sent)
+		}
+		member.URL = in.URL
+		member.Try("mine", "getOrder", `{"id": 2}`).Has("status", "ok")
+		if key := backend.Requests("/orders/2")[0].Get("Authorization"); key != "Bearer the-members-key" {
+			t.Errorf("the member's key is now %s", key)
 		}
 	}
 }

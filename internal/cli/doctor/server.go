@@ -12,6 +12,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/cli/client"
+	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 )
@@ -127,6 +128,8 @@ func examineEndpoint(ctx context.Context, api *client.Client, e endpoint.Endpoin
 		return part.found(Failed, "%s", cause(err)).withRemedy("try again, and read the server's log"), nil
 	case d.NoToken && isStandIn:
 		return part.found(Skipped, "it needs a new access token, which only a server may fetch").withRemedy("run toolroom doctor with --server"), nil
+	case e.Auth.PerPerson && d.Stage == tool.StageSignIn:
+		return part.found(Skipped, "it takes each person's own login, and this command has none that works").withRemedy("connect your own account, and test it in the app"), nil
 	case !d.OK && part == Sandbox:
 		return part.found(Failed, "%s", d.Message).withRemedy(d.Hint + "; or switch " + e.Name + " off"), nil
 	case !d.OK:

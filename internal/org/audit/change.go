@@ -39,7 +39,7 @@ const (
 	Update     Action = "update"
 	Delete     Action = "delete"
 	Refresh    Action = "refresh"    // an endpoint's tools
-	Connect    Action = "connect"    // an endpoint's OAuth sign-in was begun
+	Connect    Action = "connect"    // an endpoint's OAuth sign-in was begun, or a person's own login was stored
 	Disconnect Action = "disconnect" // its tokens were forgotten
 	Accept     Action = "accept"     // an invitation, or a held change of an endpoint's tools
 	Dismiss    Action = "dismiss"    // such a change
@@ -76,6 +76,9 @@ type Detail struct {
 	Roles   []Grant  `json:"roles,omitzero"   doc:"Of a person, a token or an invitation: the roles after the change."`
 	Version int      `json:"version,omitzero" doc:"The version that was saved, labelled or applied to tasks."`
 	Label   string   `json:"label,omitzero"   doc:"The label that was set or removed."`
+
+	MemberID   string `json:"member_id,omitzero"    doc:"Of a person's own login to an endpoint: whose it is."`
+	OnBehalfOf string `json:"on_behalf_of,omitzero" doc:"Likewise, the application's user."`
 }
 
 // A Grant is a role, and the name of the project in which it is held.

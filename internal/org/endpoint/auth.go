@@ -38,6 +38,8 @@ type Scheme struct {
 	Query    string   `json:"query,omitzero"    doc:"For api_key: a query parameter, in place of a header."`
 	Username string   `json:"username,omitzero" doc:"For basic. Without it, the secret is user:password."`
 
+	PerPerson bool `json:"per_person,omitzero" doc:"Each person has a login or a key of their own, and a run uses that of the person for whom it acts."`
+
 	Grant            string `json:"grant,omitzero"             enum:"authorization_code,client_credentials" doc:"For oauth. By default an admin signs in."`
 	ClientID         string `json:"client_id,omitzero"         doc:"For oauth: a client that you have registered."`
 	Scope            string `json:"scope,omitzero"             doc:"For oauth: scopes, with spaces between, in place of those that the server suggests."`
@@ -56,12 +58,13 @@ type Auth struct {
 type AuthView struct {
 	Scheme
 	SecretPreview string `json:"secret_preview"`
-	NeedsLogin    bool   `json:"needs_login"           doc:"An admin has to connect it by OAuth."`
+	NeedsLogin    bool   `json:"needs_login"           doc:"An admin has to connect it by OAuth. With per_person: an admin has to connect their own account, so that its tools can be listed."`
 	LoginError    string `json:"login_error,omitzero" doc:"Why an earlier login no longer does."`
+	Connections   int    `json:"connections,omitzero" doc:"With per_person: how many people have a login."`
 }
 
-// NeedsPerson reports whether someone has to sign in before the endpoint can be used.
-func (s Scheme) NeedsPerson() bool { return s.Type == OAuth && !s.unattended() }
+// NeedsPerson reports whether someone has to sign in, or give their key, before the endpoint can be used.
+func (s Scheme) NeedsPerson() bool { return s.PerPerson || (s.Type == OAuth && !s.unattended()) }
 
 func (s Scheme) unattended() bool { return s.Grant == byClientCredentials }
 
@@ -93,11 +96,18 @@ func (a Auth) validate() error {
 	default:
 		return fault.Invalid("type", "must be none, api_key, bearer, basic or oauth")
 	}
-	needsSecret := a.Type != NoAuth && a.Type != OAuth
+	allowed.PerPerson = a.PerPerson
+	takesKey := a.Type != NoAuth && a.Type != OAuth
 	switch {
+	case a.PerPerson && a.Type == NoAuth:
+		return fault.Invalid("type", "must say what each person gives: api_key, bearer, basic or oauth")
+	case a.PerPerson && a.unattended():
+		return fault.Invalid("per_person", "cannot be given with the grant %s, in which no person takes part", byClientCredentials)
+	case a.PerPerson && takesKey && a.Secret != "":
+		return fault.Invalid("secret", "cannot be given with per_person, as each person gives their own")
 	case allowed != a.Scheme:
 		return fault.Invalid("type", "%s does not go with all the fields that are given", a.Type)
-	case needsSecret && a.Secret == "":
+	case !a.PerPerson && takesKey && a.Secret == "":
 		return fault.Invalid("secret", "is required")
 	default:
 		return cmp.Or(err, secret.ValidateValue("secret", a.Secret), secret.ValidateValue("prefix", a.Prefix))

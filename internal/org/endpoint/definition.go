@@ -3,6 +3,7 @@ package endpoint
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/base/egress"
 	"github.com/toolroom-dev/toolroom/internal/base/secret"
@@ -52,6 +53,17 @@ func (d Definition) Allows(projectID string) bool {
 // Origin returns the only origin that gets the endpoint's credentials. It is empty for a
 // command, and for an http endpoint whose document has not named a server yet.
 func (d Definition) Origin() string { return originOf(d.URL) }
+
+// Host returns the Host header that the endpoint sets, if it sets one. Behind one origin, it
+// can choose another server.
+func (d Definition) Host() string {
+	for name, value := range d.Headers {
+		if strings.EqualFold(name, "Host") {
+			return value
+		}
+	}
+	return ""
+}
 
 // originOf returns the origin of an address, or "" if no request could be sent there.
 func originOf(address string) string {

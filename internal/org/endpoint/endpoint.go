@@ -14,7 +14,7 @@
 //   - search ranks tools for a query, by their words and their meaning.
 //   - catalog keeps each endpoint's tools, tracks their changes, and selects them for a binding.
 //   - connection talks to the servers: it discovers tools, calls them and diagnoses failures.
-//   - login signs in by OAuth, and keeps the tokens fresh.
+//   - login signs in by OAuth, keeps the tokens fresh, and keeps each person's own login or key.
 //   - record stores definitions, and the report of how each endpoint has fared.
 package endpoint
 

@@ -190,7 +190,7 @@ func (p Params) ValidateNoOverlap() error {
 // some vendors hand keys out that way. A key that the user has marked stays where it is.
 func (p *Params) moveKeyOutOfURL() {
 	name, value := credentialIn(p.URL)
-	hasOtherCredential := p.Auth.Type != NoAuth && p.Auth.Query != name
+	hasOtherCredential := p.Auth.PerPerson || (p.Auth.Type != NoAuth && p.Auth.Query != name)
 	if name == "" || hasOtherCredential || p.Marks["query."+name] != "" {
 		return
 	}

@@ -32,11 +32,13 @@ type Patch struct {
 	RequestsPerMinute *int            `json:"requests_per_minute,omitzero"`
 }
 
-// An AuthPatch is an edit of a credential. If it changes the type, the scheme starts blank.
+// An AuthPatch is an edit of a credential. If it changes the type, the scheme starts
+// blank, but for per_person.
 type AuthPatch struct {
 	Type             AuthType `json:"type,omitzero"   enum:"none,api_key,bearer,basic,oauth"`
 	Secret           string   `json:"secret,omitzero" doc:"Blank keeps the stored secret."`
 	RemoveSecret     bool     `json:"remove_secret,omitzero" doc:"For oauth: forget the client's secret, as for a public client."`
+	PerPerson        *bool    `json:"per_person,omitzero" doc:"A change ends every login, and forgets a key that all have shared."`
 	Header           *string  `json:"header,omitzero"`
 	Prefix           *string  `json:"prefix,omitzero"`
 	Query            *string  `json:"query,omitzero"`
@@ -151,8 +153,9 @@ func carriesKey(address string, a Auth) bool {
 func (p *AuthPatch) apply(old Auth, moved bool) (Auth, error) {
 	a := old
 	if p.Type != "" && p.Type != old.Type {
-		a.Scheme = Scheme{Type: p.Type}
+		a.Scheme = Scheme{Type: p.Type, PerPerson: old.PerPerson && p.Type != NoAuth}
 	}
+	document.Patch(&a.PerPerson, p.PerPerson)
 	document.Patch(&a.Header, p.Header)
 	document.Patch(&a.Prefix, p.Prefix)
 	document.Patch(&a.Query, p.Query)
@@ -165,6 +168,7 @@ func (p *AuthPatch) apply(old Auth, moved bool) (Auth, error) {
 	document.Patch(&a.TokenURL, p.TokenURL)
 
 	isForAnotherClient := a.ClientID != old.ClientID || (a.Type == OAuth) != (old.Type == OAuth)
+	eachGivesOwn := a.PerPerson && a.Type != OAuth
 	goesElsewhere := moved || originOf(a.TokenURL) != originOf(old.TokenURL)
 	switch {
 	case p.RemoveSecret && !isBlank(p.Secret):
@@ -173,7 +177,7 @@ func (p *AuthPatch) apply(old Auth, moved bool) (Auth, error) {
 		a.Secret = ""
 	case !isBlank(p.Secret):
 		a.Secret = p.Secret
-	case a.Type == NoAuth || isForAnotherClient:
+	case a.Type == NoAuth || isForAnotherClient || eachGivesOwn:
 		a.Secret = ""
 	case a.Secret != "" && goesElsewhere:
 		return a, fault.Invalid("auth.secret", "give the secret again to send it to another origin")

@@ -23,6 +23,7 @@ func sealedColumns() []sealedColumn {
 		{`SELECT id, spec FROM endpoint_specs`, `UPDATE endpoint_specs SET spec = $2 WHERE id = $1`},
 		{`SELECT id, discovery FROM endpoint_held_tools`, `UPDATE endpoint_held_tools SET discovery = $2 WHERE id = $1`},
 		{`SELECT id, login FROM endpoint_logins`, `UPDATE endpoint_logins SET login = $2 WHERE id = $1`},
+		{`SELECT id, login FROM person_logins`, `UPDATE person_logins SET login = $2 WHERE id = $1`},
 		{`SELECT id, pending FROM endpoint_sign_ins`, `UPDATE endpoint_sign_ins SET pending = $2 WHERE id = $1`},
 	}
 }

@@ -31,6 +31,7 @@ type plan struct {
 	Repeat    int             `json:"repeat"`
 	Tools     run.ToolMode    `json:"tools"`
 	StartedBy string          `json:"started_by"`
+	Person    auth.Principal  `json:"person,omitzero"` // for whom its runs act
 }
 
 func findPlan(r db.Reader, scope auth.Scope, checkID string) (p plan, err error) {
@@ -73,6 +74,7 @@ func (s *Service) prompts(p *plan) *prompt.Service {
 func (p *plan) starterOf(b *batch.Batch) auth.Scope {
 	scope := b.Scope
 	scope.CallerID = p.StartedBy
+	scope.Person = p.Person
 	return scope
 }
 

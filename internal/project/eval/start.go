@@ -105,6 +105,7 @@ func (s *Service) suiteOf(ctx context.Context, scope auth.Scope, source Source) 
 // beginPlan validates a suite and a request, all but the cases, and pins the prompts that they name.
 func (s *Service) beginPlan(ctx context.Context, scope auth.Scope, suite *Suite, req Request, choices []choice) (p *plan, err error) {
 	p = &plan{Written: len(suite.Cases), Repeat: cmp.Or(req.Repeat, suite.repeat()), Tools: cmp.Or(req.Tools, run.Recorded), StartedBy: scope.CallerID}
+	p.Person = scope.Person
 	if err := cmp.Or(underSuite(suite.validate()), validateVariants(req.Variants), fault.Between("repeat", p.Repeat, 1, maxRepeat)); err != nil {
 		return nil, err
 	}

@@ -28,6 +28,8 @@ type taskBatch struct {
 type batchDetails struct {
 	Lineage lineage  `json:"lineage,omitzero"`
 	Notes   []string `json:"notes,omitzero"` // what the upload has left out of its file
+
+	Person auth.Principal `json:"person,omitzero"` // for whom the upload acted
 }
 
 // newBatch returns the batch that has an id, ready to be loaded or filled in.

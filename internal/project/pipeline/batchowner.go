@@ -101,9 +101,7 @@ func (o batchOwner) step(ctx context.Context, t *task, room int) (batch.Step, er
 		if err != nil {
 			return step, err
 		}
-		scope := t.scope
-		scope.Budgets = o.b.Scope.Budgets
-		prepared, err := s.prepareRun(ctx, scope, t.promptVersion, field, t.readableValues(), params)
+		prepared, err := s.prepareRun(ctx, t.runScope(o.b), t.promptVersion, field, t.readableValues(), params)
 		if _, refused := errors.AsType[*fault.Error](err); refused {
 			a.Error = err.Error()
 			t.updateStatus()

@@ -100,6 +100,9 @@ func (s *Service) RetryTasks(ctx context.Context, scope auth.Scope, ref string, 
 		if !retry(t) {
 			return skip("it is neither failed nor quarantined")
 		}
+		if chosen.SendAgain {
+			t.takeOver(scope.Person)
+		}
 		b.Reopen()
 		return nil
 	})

@@ -232,6 +232,12 @@ func (t *task) takeProgress(old *task, to moveTarget) bool {
 	next.Ancestry = t.Ancestry
 	next.Successor = ""
 	next.Assignment = t.Assignment
+	next.TakenOver = nil
+	if old.Regenerating != nil {
+		regeneration := *old.Regenerating
+		regeneration.Person = nil // so that the new batch's runs act for its own uploader
+		next.Regenerating = &regeneration
+	}
 
 	if old.status == Cancelled {
 		if old.node == "" {

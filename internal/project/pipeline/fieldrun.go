@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -63,6 +64,26 @@ func (s *Service) refuseUnpriced(ctx context.Context, scope auth.Scope, v *versi
 		}
 	}
 	return nil
+}
+
+// runScope returns the scope of the task's next runs. They act for whoever has asked for them:
+// the batch's uploader, unless someone has since chosen another prompt or a repeat of writes.
+func (t *task) runScope(b *taskBatch) auth.Scope {
+	scope := t.scope
+	scope.Budgets = b.Scope.Budgets
+	scope.Person = *cmp.Or(t.TakenOver, &b.Person)
+	if t.Regenerating != nil && t.Regenerating.Person != nil {
+		scope.Person = *t.Regenerating.Person
+	}
+	return scope
+}
+
+// takeOver has all the task's new runs act for a person.
+func (t *task) takeOver(person auth.Principal) {
+	t.TakenOver = &person
+	if t.Regenerating != nil {
+		t.Regenerating.Person = nil
+	}
 }
 
 // runParams returns what a task's next run for a field begins with, besides its prompt.

@@ -31,6 +31,7 @@ func (s *Service) MoveTasks(ctx context.Context, scope auth.Scope, ref string, f
 		if err := t.moveTo(to.version, to.renamesFrom(t.version)); err != nil {
 			return err
 		}
+		t.takeOver(scope.Person)
 		if t.node == before && t.awaitsPerson() {
 			// Its assignment stays, under the new version's rules for who may take it.
 			node := t.currentNode()

@@ -31,6 +31,8 @@ type activeRegeneration struct {
 	// Requested says that the holder of the task's assignment has asked for it. The
 	// assignment then stays open.
 	Requested bool `json:"requested,omitzero"`
+	// Person is whom the run acts for, if it is an owner's choice and no part of the task's way.
+	Person *auth.Principal `json:"person,omitzero"`
 }
 
 // Regenerate generates one field of the chosen tasks again, with the prompt of the version
@@ -58,6 +60,7 @@ func (s *Service) Regenerate(ctx context.Context, scope auth.Scope, ref string, 
 		if err := t.regenerate(to.version, chosen.Field, to.renamesFrom(t.version)); err != nil {
 			return err
 		}
+		t.Regenerating.Person = &scope.Person
 		if chosen.SendAgain {
 			t.SendAgain = []string{chosen.Field}
 		}

@@ -87,6 +87,10 @@ type progress struct {
 	// Submitted says that the person at its node has done their part.
 	Submitted bool `json:"submitted,omitzero"`
 
+	// TakenOver is set once someone has moved the task to another version, or has had its writes
+	// sent again. Its runs then act for them, as they do what its uploader did not ask for.
+	TakenOver *auth.Principal `json:"taken_over,omitzero"`
+
 	// Regenerating is set while one field is generated again.
 	Regenerating *activeRegeneration `json:"redo,omitzero"`
 	// RegenerationErrors says, by field, why its last regeneration has failed.

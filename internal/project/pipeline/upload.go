@@ -68,6 +68,7 @@ func (s *Service) Upload(ctx context.Context, scope auth.Scope, ref string, f Fi
 	b.CreatedAt = db.Now()
 	b.Settings = opts.Settings
 	b.Notes = file.table.Notes
+	b.Person = scope.Person
 	if opts.Paused {
 		b.Held = batch.ByOwner
 	}

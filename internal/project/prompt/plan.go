@@ -85,6 +85,16 @@ func (p Plan) Offered() (tools []llm.Tool) {
 	return tools
 }
 
+// EndpointIDs returns those of the endpoints whose tools the plan has, each once.
+func (p Plan) EndpointIDs() (ids []string) {
+	for t := range p.tools {
+		if t.Endpoint.ID != "" && !slices.Contains(ids, t.Endpoint.ID) {
+			ids = append(ids, t.Endpoint.ID)
+		}
+	}
+	return ids
+}
+
 // AllowsLongRuns reports whether some binding has more rounds than a run has by default.
 func (p Plan) AllowsLongRuns() bool {
 	return slices.ContainsFunc(p.Bindings, func(b plannedBinding) bool { return b.MaxRounds > loop.SharedRounds })

@@ -196,8 +196,18 @@ type Call struct {
 	LatencyMS   int64         `json:"latency_ms" doc:"Of all attempts, without the waits between them."`
 	Answers     []loop.Answer `json:"answers,omitzero" doc:"Who approved it, denied it or gave its result, oldest first."`
 
+	LoginURL string       `json:"login_url,omitzero" doc:"With needs_login, where each person has their own: the link at which to connect. Only a caller who acts for the run's person gets it. It works once, for 15 minutes, and each reply has a new one."`
+	Awaits   AwaitedLogin `json:"-"`
+
 	ReusedFrom  string          `json:"reused_from,omitzero"  doc:"The run of the same task that made this write. Its result is used, and nothing was sent."`
 	HeldBecause loop.HoldReason `json:"held_because,omitzero" enum:"wrote_before,restored,requested,diverged" doc:"Why a write has had to wait for approval: its task has written before, it is from a backup, its run was started with hold_writes, or a program took another path when it was started again."`
+}
+
+// An AwaitedLogin says whose login to which endpoint a call waits for. It is zero unless the
+// call is needs_login.
+type AwaitedLogin struct {
+	EndpointID string
+	Person     auth.Principal
 }
 
 // An Origin is what a run was started from. Its JSON form is stored.

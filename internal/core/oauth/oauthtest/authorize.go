@@ -10,14 +10,23 @@ import (
 	"testing"
 )
 
-// denyHeader is how the browser says that its person has refused.
-const denyHeader = "X-Deny"
+// By these the browser says that its person has refused, and who they are.
+const (
+	denyHeader   = "X-Deny"
+	personHeader = "X-Person"
+)
 
 // SignIn plays a person who is sent to address and allows access. It returns the
 // callback that the browser is then sent to, without requesting it.
 func (s *Server) SignIn(tb testing.TB, address string) *url.URL {
 	tb.Helper()
 	return s.visit(tb, address, http.Header{})
+}
+
+// SignInAs is SignIn for a person whom PersonOf then names.
+func (s *Server) SignInAs(tb testing.TB, person, address string) *url.URL {
+	tb.Helper()
+	return s.visit(tb, address, http.Header{personHeader: {person}})
 }
 
 // Deny is SignIn for a person who refuses.
@@ -49,6 +58,7 @@ func (s *Server) visit(tb testing.TB, address string, header http.Header) *url.U
 func (s *Server) authorize(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
 	l := &login{
+		person:      r.Header.Get(personHeader),
 		clientID:    query.Get("client_id"),
 		resource:    query.Get("resource"),
 		scopes:      strings.Fields(query.Get("scope")),

@@ -41,6 +41,14 @@ func (s *Server) Guard(next http.Handler) http.Handler {
 	})
 }
 
+// PersonOf returns whose access token a request has, or "" if it has no live one.
+func (s *Server) PersonOf(r *http.Request) string {
+	if token, _ := s.lookUp(r); token != nil {
+		return token.person
+	}
+	return ""
+}
+
 // lookUp returns the login behind a request's token, or nil if it is not live.
 func (s *Server) lookUp(r *http.Request) (_ *login, requiredScopes []string) {
 	s.mu.Lock()

@@ -58,6 +58,7 @@ type Server struct {
 
 // A login is what a person, or a client in its own name, has allowed.
 type login struct {
+	person   string // empty unless SignInAs has named one
 	clientID string
 	resource string
 	scopes   []string
@@ -144,6 +145,15 @@ func (s *Server) RevokeLogins() {
 	defer s.mu.Unlock()
 	clear(s.accessTokens)
 	clear(s.refreshTokens)
+}
+
+// RevokeLoginsOf is RevokeLogins for one person.
+func (s *Server) RevokeLoginsOf(person string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, code := range s.codes {
+		code.revoked = code.revoked || code.person == person
+	}
 }
 
 // ForgetClients drops every dynamic registration.

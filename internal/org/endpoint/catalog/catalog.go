@@ -15,6 +15,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/window"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/internal/flight"
@@ -100,8 +101,8 @@ func Tokens(t tool.Discovered) int {
 
 // Try calls a listed tool once for an admin, even if the endpoint is switched off. A call
 // that fails gives a Trial that says so, and no error.
-func (s *Service) Try(ctx context.Context, orgID, ref, name string, arguments jsontext.Value) (tool.Trial, error) {
-	r, err := s.Records.LookUp(ctx, orgID, ref)
+func (s *Service) Try(ctx context.Context, scope auth.Scope, ref, name string, arguments jsontext.Value) (tool.Trial, error) {
+	r, err := s.Records.LookUp(ctx, scope.OrgID, ref)
 	if err != nil {
 		return tool.Trial{}, err
 	}
@@ -109,7 +110,7 @@ func (s *Service) Try(ctx context.Context, orgID, ref, name string, arguments js
 	if err != nil {
 		return tool.Trial{}, err
 	}
-	conn, err := s.Connections.ForAdmin(ctx, r)
+	conn, err := s.Connections.ForAdmin(ctx, r, scope.Person)
 	if err != nil {
 		return tool.Trial{}, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/openapi"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/connection"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
@@ -16,23 +17,24 @@ import (
 )
 
 // Refresh discovers an endpoint's tools again, at an admin's request. If that fails, the
-// endpoint keeps the tools that it had, and the error becomes its last failure.
-func (s *Service) Refresh(ctx context.Context, orgID, ref string) error {
-	return s.refresh(ctx, orgID, ref, toolchange.Refresh)
+// endpoint keeps the tools that it had, and the error becomes its last failure. With
+// per_person, the server is asked with the login of the scope's Person.
+func (s *Service) Refresh(ctx context.Context, scope auth.Scope, ref string) error {
+	return s.refresh(ctx, scope, ref, toolchange.Refresh)
 }
 
 // Rediscover is Refresh for when no admin has asked for it. It is not audited, and does not
 // hold again a change that an admin has dismissed.
-func (s *Service) Rediscover(ctx context.Context, orgID, ref string) error {
-	return s.refresh(ctx, orgID, ref, toolchange.Automatic)
+func (s *Service) Rediscover(ctx context.Context, scope auth.Scope, ref string) error {
+	return s.refresh(ctx, scope, ref, toolchange.Automatic)
 }
 
-func (s *Service) refresh(ctx context.Context, orgID, ref string, cause toolchange.Cause) error {
-	r, err := s.Records.LookUp(ctx, orgID, ref)
+func (s *Service) refresh(ctx context.Context, scope auth.Scope, ref string, cause toolchange.Cause) error {
+	r, err := s.Records.LookUp(ctx, scope.OrgID, ref)
 	if err != nil {
 		return err
 	}
-	conn, err := s.Connections.ForAdmin(ctx, r)
+	conn, err := s.Connections.ForAdmin(ctx, r, scope.Person)
 	if err != nil {
 		return err
 	}
@@ -58,7 +60,7 @@ func (s *Service) refresh(ctx context.Context, orgID, ref string, cause toolchan
 		if cause == toolchange.Automatic {
 			return nil
 		}
-		return audit.Record(tx, orgID, r.Audited(audit.Refresh))
+		return audit.Record(tx, r.OrgID, r.Audited(audit.Refresh))
 	})
 }
 

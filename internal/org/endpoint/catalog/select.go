@@ -90,8 +90,11 @@ func (s *Service) newSelection(r record.Record) Selection {
 // discoverAtFirstUse is for an endpoint that was not reached when it was defined. Runs that
 // start together share one discovery. It returns the record as that has left it.
 func (s *Service) discoverAtFirstUse(ctx context.Context, r record.Record) (record.Record, error) {
+	if r.Auth.PerPerson && r.Kind == endpoint.MCP {
+		return r, fault.Invalid("endpoint", "the tools of %q are not known yet; an admin has to connect their own account to it, or refresh it", r.Name)
+	}
 	_, err := s.discoveries.Do(ctx, r.ID, func(ctx context.Context) (struct{}, error) {
-		return struct{}{}, s.Rediscover(ctx, r.OrgID, r.ID)
+		return struct{}{}, s.Rediscover(ctx, auth.Scope{OrgID: r.OrgID}, r.ID)
 	})
 	if problem, ok := errors.AsType[*fault.Error](err); ok {
 		return r, fault.Invalid("endpoint", "the tools of %q could not be discovered: %v", r.Name, problem)

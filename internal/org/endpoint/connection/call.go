@@ -14,10 +14,11 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool/platform"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// A Caller is a run that calls tools.
+// A Caller is a run that calls tools. The Person of its Scope is the one for whom the run acts.
 type Caller struct {
 	auth.Scope
 	platform.Run
@@ -30,6 +31,13 @@ func (p *Pool) Equip(t *tool.Tool, caller Caller, target endpoint.Target, found 
 		c, address, err := p.forRun(ctx, caller.Scope, target)
 		if err != nil {
 			return tool.Result{}, err
+		}
+		c, err = p.forOwner(ctx, c, login.OwnerIn(caller.Scope))
+		if fault.Is(err, fault.KindConflict) {
+			return tool.Result{}, err
+		}
+		if err != nil {
+			return tool.Result{}, &tool.Failure{Kind: tool.NotTaken, Message: "the login could not be read: " + err.Error()}
 		}
 		return c.call(ctx, caller.Run, address, found, call)
 	})

@@ -22,14 +22,14 @@ type Conn struct {
 	login  login.Store
 	origin string       // the only one that gets the credentials
 	client *http.Client // adds them
-	quota  *pool.Pool
+	quota  *pool.Pool   // only in the shared Conn of an endpoint
 
 	serverFailing atomic.Bool // as of the last time that the pool handed the Conn out
 
 	mu       sync.Mutex
 	sessions map[string]*mcptool.Client // by URL, as a run keeps the one that it started with
 	closed   bool
-	tokens   []string // OAuth's recent secrets, newest first
+	tokens   []string // the login's recent secrets, newest first
 	redactor secret.Redactor
 }
 
@@ -39,7 +39,6 @@ func (p *Pool) newConn(r record.Record, store login.Store) *Conn {
 		record:   r,
 		login:    store,
 		origin:   r.Origin(),
-		quota:    p.Cluster.Quota(r.ID, r.MaxConcurrency, r.RequestsPerMinute),
 		sessions: map[string]*mcptool.Client{},
 		redactor: secret.NewRedactor(r.Secrets()...),
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/httptool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/openapi"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
 )
@@ -30,12 +31,12 @@ type Diagnosis struct {
 // Test goes through every stage of reaching an endpoint's tools, and calls none. An endpoint
 // that fails gives a Diagnosis that says so, and no error. Of what the test finds, only
 // the endpoint's last failure is stored.
-func (p *Pool) Test(ctx context.Context, orgID, ref string) (Diagnosis, error) {
-	r, err := p.Records.LookUp(ctx, orgID, ref)
+func (p *Pool) Test(ctx context.Context, scope auth.Scope, ref string) (Diagnosis, error) {
+	r, err := p.Records.LookUp(ctx, scope.OrgID, ref)
 	if err != nil {
 		return Diagnosis{}, err
 	}
-	c, err := p.ForAdmin(ctx, r)
+	c, err := p.ForAdmin(ctx, r, scope.Person)
 	if err != nil {
 		return Diagnosis{}, err
 	}
@@ -47,7 +48,7 @@ func (p *Pool) Test(ctx context.Context, orgID, ref string) (Diagnosis, error) {
 	}
 	if failed, ok := errors.AsType[*tool.StageError](err); ok {
 		d := Diagnosis{Stage: failed.Stage, Message: failed.Message, Hint: failed.Hint, NoToken: failed.NoToken, LatencyMS: latency}
-		return d, c.noteFailure(ctx, record.Failure{In: endpoint.Testing, Err: failed, OfServer: ofServer})
+		return d, c.noteFailedDiscovery(ctx, failed.Stage, record.Failure{In: endpoint.Testing, Err: failed, OfServer: ofServer})
 	}
 	if err != nil {
 		return Diagnosis{}, err

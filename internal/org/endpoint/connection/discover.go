@@ -26,7 +26,7 @@ func (c *Conn) Discover(ctx context.Context) (*openapi.API, error) {
 		return nil, err
 	}
 	failure := record.Failure{In: endpoint.Discovering, Err: problem, OfServer: c.isOfServer(err)}
-	return nil, cmp.Or(c.noteFailure(ctx, failure), problem)
+	return nil, cmp.Or(c.noteFailedDiscovery(ctx, failedStage(err), failure), problem)
 }
 
 // DiscoverUnsaved is Discover for a definition that is not stored yet. It uses a connection

@@ -26,6 +26,8 @@ func (c *Conn) noteCall(ctx context.Context, toolName string, err error) error {
 			return nil // nothing was sent
 		case failure.Kind == tool.SignedOut:
 			return nil // the login shows it
+		case c.record.Auth.PerPerson:
+			return nil // it may be this person's alone, and its text is not for others
 		case failure.Kind != tool.Refused || failure.AccessRefused:
 			return c.noteFailedCall(ctx, fmt.Errorf("%s: %w", toolName, failure))
 		}
@@ -43,6 +45,15 @@ func (c *Conn) noteFailedCall(ctx context.Context, cause error) error {
 		return err
 	}
 	if last.Error == failure.Text() && time.Since(last.FailedAt) < sameFailureFor {
+		return nil
+	}
+	return c.noteFailure(ctx, failure)
+}
+
+// noteFailedDiscovery is noteFailure for a discovery or a test, whose error was at that stage.
+// That one admin's own login is missing or refused says nothing of the endpoint.
+func (c *Conn) noteFailedDiscovery(ctx context.Context, stage tool.Stage, failure record.Failure) error {
+	if c.record.Auth.PerPerson && stage == tool.StageSignIn {
 		return nil
 	}
 	return c.noteFailure(ctx, failure)

@@ -2,7 +2,7 @@
 // them, and diagnoses why one cannot be reached.
 //
 // A [Pool] keeps one [Conn] for each endpoint in use, and replaces it when the endpoint
-// changes. Everything that a Conn sends goes through its transport, which adds the
+// changes. Where each person has their own login, each has their own Conn too. Everything that a Conn sends goes through its transport, which adds the
 // credentials for the endpoint's own origin only. Everything that comes back has those
 // secrets redacted before it leaves this package. What an attempt shows of the server's
 // health is noted in the endpoint's report.
@@ -16,6 +16,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/platform"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
@@ -38,7 +39,8 @@ type Pool struct {
 	closing sync.WaitGroup // the connections that wait for their calls to end
 
 	mu    sync.Mutex
-	conns map[string]*Conn // by endpoint id
+	conns map[string]*Conn    // by endpoint id
+	own   map[string]*ownConn // by the id of a person's login
 }
 
 // get returns the shared connection of an endpoint's present revision. It asks the database
@@ -60,6 +62,7 @@ func (p *Pool) get(ctx context.Context, orgID, id string) (*Conn, error) {
 		}
 		p.retire(id)
 		c = p.newConn(r, p.Logins.Stored(r))
+		c.quota = p.Cluster.Quota(r.ID, r.MaxConcurrency, r.RequestsPerMinute)
 		if p.conns == nil {
 			p.conns = map[string]*Conn{}
 		}
@@ -71,12 +74,16 @@ func (p *Pool) get(ctx context.Context, orgID, id string) (*Conn, error) {
 
 // ForAdmin returns the connection to an endpoint even if it is switched off, so that an admin
 // can look into it. One that the config file no longer declares is refused: its command
-// must not be started again.
-func (p *Pool) ForAdmin(ctx context.Context, r record.Record) (*Conn, error) {
+// must not be started again. With per_person it has the admin's own login, if they have one.
+func (p *Pool) ForAdmin(ctx context.Context, r record.Record, admin auth.Principal) (*Conn, error) {
 	if r.Undeclared() {
 		return nil, r.Unusable()
 	}
-	return p.get(ctx, r.OrgID, r.ID)
+	shared, err := p.get(ctx, r.OrgID, r.ID)
+	if err != nil || admin.MemberID == "" {
+		return shared, err
+	}
+	return p.forOwner(ctx, shared, login.Owner{Principal: admin})
 }
 
 // DisconnectAfter ends this process's connection to an endpoint once tx commits. It belongs
@@ -90,9 +97,14 @@ func (p *Pool) DisconnectAfter(tx *db.Tx, endpointID string) {
 	})
 }
 
-// retire takes a connection out of the pool, and closes it once its calls have ended. The
-// caller holds p.mu.
+// retire takes an endpoint's connections out of the pool, and closes each once its calls have
+// ended. The caller holds p.mu.
 func (p *Pool) retire(id string) {
+	for loginID, own := range p.own {
+		if own.record.ID == id {
+			p.retireOwn(loginID)
+		}
+	}
 	if c := p.conns[id]; c != nil {
 		delete(p.conns, id)
 		p.closing.Go(c.close)
@@ -104,6 +116,9 @@ func (p *Pool) Close() error {
 	p.mu.Lock()
 	for id := range p.conns {
 		p.retire(id)
+	}
+	for loginID := range p.own { // whose endpoint was retired while they were being made
+		p.retireOwn(loginID)
 	}
 	p.mu.Unlock()
 	p.closing.Wait()

@@ -15,8 +15,8 @@ import (
 // keptTokens is enough for replies to requests from before the last few renewals.
 const keptTokens = 12
 
-// redactTokens adds a grant's secrets, of which the first is its access token, to those
-// that are redacted.
+// redactTokens adds a login's secrets, of which the first is its access token or its key, to
+// those that are redacted.
 func (c *Conn) redactTokens(tokens []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

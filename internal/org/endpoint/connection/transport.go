@@ -20,8 +20,10 @@ func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return t.sendElsewhere(req)
 	case t.record.Auth.Type == endpoint.OAuth:
 		return t.pool.Logins.Send(req, t.record, t.login, t.sendWithGrant)
+	case t.record.Auth.PerPerson:
+		return t.pool.Logins.SendKey(req, t.record, t.login, t.sendWithKey)
 	default:
-		return t.send(req, "")
+		return t.send(req, t.record.Definition, "")
 	}
 }
 
@@ -48,14 +50,20 @@ func (t transport) sendElsewhere(req *http.Request) (*http.Response, error) {
 
 func (t transport) sendWithGrant(req *http.Request, grant oauth.Grant) (*http.Response, error) {
 	t.redactTokens(grant.Secrets())
-	return t.send(req, grant.AccessToken)
+	return t.send(req, t.record.Definition, grant.AccessToken)
+}
+
+func (t transport) sendWithKey(req *http.Request, key endpoint.Key) (*http.Response, error) {
+	withKey := t.record.WithKey(key)
+	t.redactTokens(withKey.Secrets())
+	return t.send(req, withKey, "")
 }
 
 // send adds the credentials to a copy of the request, so that neither a redirect nor an
 // error's text can pick them up.
-func (t transport) send(req *http.Request, accessToken string) (*http.Response, error) {
+func (t transport) send(req *http.Request, d endpoint.Definition, accessToken string) (*http.Response, error) {
 	out := req.Clone(req.Context())
-	t.record.AddCredentials(out, accessToken)
+	d.AddCredentials(out, accessToken)
 	resp, err := t.pool.Client.Transport.RoundTrip(out)
 	if resp != nil {
 		resp.Request = req

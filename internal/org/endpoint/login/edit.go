@@ -18,7 +18,12 @@ type Edit struct {
 }
 
 // BeginEdit returns the login to try r with. old is the stored record, or zero if r is new.
-func (s *Service) BeginEdit(ctx context.Context, old, r record.Record) (Edit, error) {
+// With per_person, that is the login of the admin who edits.
+func (s *Service) BeginEdit(ctx context.Context, old, r record.Record, admin Owner) (Edit, error) {
+	if r.Auth.PerPerson && shareLogin(old, r) {
+		own, serial, err := s.readOwn(s.DB.Read(ctx), r.ID, admin)
+		return Edit{Store: s.StoredFor(r, admin, serial), Connected: own.connected()}, err
+	}
 	stored, err := s.read(s.DB.Read(ctx), r.ID)
 	if err != nil {
 		return Edit{}, err
@@ -43,7 +48,7 @@ func (s *Service) SaveEdit(tx *db.Tx, r record.Record, edit Edit) error {
 // longer applies, and wakes the calls that wait for it, as the change may have let them
 // through or made their wait pointless.
 func (s *Service) Changed(tx *db.Tx, old, r record.Record) error {
-	if old.Auth.Type != endpoint.OAuth {
+	if old.Auth.Type != endpoint.OAuth && !old.Auth.PerPerson {
 		return nil
 	}
 	if !shareLogin(old, r) {

@@ -1,16 +1,24 @@
-// Package login keeps the OAuth login of each endpoint that uses one.
+// Package login keeps the logins of endpoints: the one OAuth login that all share or, with
+// per_person, an OAuth login or a key for each [Owner].
 //
 // An admin makes a login with [Service.BeginSignIn] and [Service.FinishSignIn], or Toolroom
 // makes it alone from a client's credentials. [Service.Send] adds its access token to a
 // request, and renews the token when it is due or refused. When only a person can help,
 // the call fails as tool.SignedOut and waits, until a [Reconnected] job says to try again.
 //
+// A person comes to connect by a [Link]. A member's sign-in counts only in the browser that
+// began it, while they are signed in there. That of an application's user counts only after
+// [Service.Confirm].
+//
 // A login belongs to one origin and one client, and does not outlive an edit of either.
 // A connection reaches its login through a [Store], which decides whose login that is.
 package login
 
 import (
+	"cmp"
+
 	"github.com/toolroom-dev/toolroom/internal/core/oauth"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/internal/flight"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
 	"github.com/toolroom-dev/toolroom/internal/org/vault"
@@ -27,6 +35,7 @@ type Service struct {
 	Vault   *vault.Vault
 	Records *record.Store
 	OAuth   oauth.Agent
+	PageURL string // of the page that takes a Link
 
 	renewals flight.Group[login]
 }
@@ -37,28 +46,35 @@ func (s *Service) Close() error {
 	return nil
 }
 
-// A login is what an endpoint has from its authorization server. Its JSON form is
+// A login is what an endpoint, or one person, has from its authorization server, or else a
+// person's key. With per_person, the endpoint's own holds only the client. Its JSON form is
 // stored, sealed.
 type login struct {
 	Client oauth.Client `json:"client,omitzero"`
 	Grant  oauth.Grant  `json:"grant,omitzero"`
-	// Problem says why an admin has to sign in again. The grant may still serve the
+	Key    endpoint.Key `json:"key,omitzero"`
+	// Problem says why someone has to sign in again. The grant may still serve the
 	// tools that need no more than it has.
 	Problem string `json:"lapse,omitzero"`
 	// Challenge is what the server said when it last refused the grant.
 	Challenge oauth.Challenge `json:"challenge,omitzero"`
 }
 
-func (l login) connected() bool { return l.Grant.AccessToken != "" && l.Problem == "" }
+// credential returns what the server is sent.
+func (l login) credential() string { return cmp.Or(l.Grant.AccessToken, l.Key.Secret) }
 
-// Status reports whether an admin has to sign in to the endpoint and, if an earlier login
-// has stopped working, why.
-func (s *Service) Status(reader db.Reader, r record.Record) (needed bool, problem string, err error) {
-	l, err := s.read(reader, r.ID)
-	if l.Problem != "" {
-		return true, l.Problem, err
+func (l login) connected() bool { return l.credential() != "" && l.Problem == "" }
+
+// Describe adds to the view of an endpoint's credential how its logins stand.
+func (s *Service) Describe(reader db.Reader, r record.Record, view *endpoint.AuthView) error {
+	if r.Auth.PerPerson {
+		view.NeedsLogin = !r.Discovered
+		return reader.Row(`SELECT count(*) FROM person_logins WHERE endpoint_id = $1`, r.ID).Scan(&view.Connections)
 	}
-	return r.Auth.NeedsPerson() && !l.connected(), "", err
+	l, err := s.read(reader, r.ID)
+	view.NeedsLogin = l.Problem != "" || (r.Auth.NeedsPerson() && !l.connected())
+	view.LoginError = l.Problem
+	return err
 }
 
 func rowID(endpointID string) string { return "login:" + endpointID }
@@ -98,9 +114,13 @@ func (s *Service) write(tx *db.Tx, r record.Record, l login) error {
 	return nil
 }
 
-// reset is write for a fresh start: the sign-ins that have begun can no longer be finished.
+// reset is write for a fresh start: people's own logins end, and the sign-ins that have begun
+// can no longer be finished.
 func (s *Service) reset(tx *db.Tx, r record.Record, l login) error {
 	if _, err := tx.Exec(`DELETE FROM endpoint_sign_ins WHERE endpoint_id = $1`, r.ID); err != nil {
+		return err
+	}
+	if _, err := tx.Exec(`DELETE FROM person_logins WHERE endpoint_id = $1`, r.ID); err != nil {
 		return err
 	}
 	return s.write(tx, r, l)

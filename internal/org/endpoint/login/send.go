@@ -6,6 +6,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/core/oauth"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
 )
 
@@ -13,8 +14,8 @@ import (
 type SendFunc func(*http.Request, oauth.Grant) (*http.Response, error)
 
 // Send is the RoundTrip of an endpoint that uses OAuth. After a 401, which means that the
-// request had no effect, it renews the token and sends the request once more. If only an
-// admin's sign-in can help, the error is a *tool.Failure of the kind SignedOut.
+// request had no effect, it renews the token and sends the request once more. If only a
+// person's sign-in can help, the error is a *tool.Failure of the kind SignedOut.
 func (s *Service) Send(req *http.Request, r record.Record, store Store, send SendFunc) (*http.Response, error) {
 	ctx := req.Context()
 	tokens := tokenSource{service: s, record: r, store: store}
@@ -22,10 +23,7 @@ func (s *Service) Send(req *http.Request, r record.Record, store Store, send Sen
 	for {
 		grant, err := tokens.grant(ctx, rejected)
 		if err != nil {
-			if req.Body != nil {
-				req.Body.Close() // as a RoundTripper must
-			}
-			return nil, err
+			return refuse(req, err)
 		}
 		resp, err := send(req, grant)
 		if err != nil {
@@ -52,6 +50,33 @@ func (s *Service) Send(req *http.Request, r record.Record, store Store, send Sen
 			return resp, nil
 		}
 	}
+}
+
+// SendKey is Send for an endpoint at which each person has a key of their own. A 401 asks the
+// person for another. The refused key is kept, as it may be good for other tools.
+func (s *Service) SendKey(req *http.Request, r record.Record, store Store, send func(*http.Request, endpoint.Key) (*http.Response, error)) (*http.Response, error) {
+	source := tokenSource{service: s, record: r, store: store}
+	l, err := store.read(req.Context())
+	if err != nil {
+		return refuse(req, &tool.Failure{Kind: tool.NotTaken, Message: "the key could not be read: " + err.Error()})
+	}
+	if l.Key.Secret == "" {
+		return refuse(req, source.signedOut(""))
+	}
+	resp, err := send(req, l.Key)
+	if err != nil || resp.StatusCode != http.StatusUnauthorized || !mayBeAboutToken(req, resp) {
+		return resp, err
+	}
+	resp.Body.Close()
+	return nil, source.noteRefusal(req.Context(), l.Key.Secret, "the server has refused the key", oauth.Challenge{})
+}
+
+// refuse ends a RoundTrip that has sent nothing.
+func refuse(req *http.Request, err error) (*http.Response, error) {
+	if req.Body != nil {
+		req.Body.Close() // as a RoundTripper must
+	}
+	return nil, err
 }
 
 // mayBeAboutToken reports whether a reply may be a refusal of the access token. A 401 within

@@ -11,12 +11,14 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/oauth"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// signInTime is how long an admin has to come back from the authorization server.
+// signInTime is how long a person has to come back from the authorization server, and an
+// application to confirm its user.
 const signInTime = 15 * time.Minute
 
 // A SignIn is an OAuth sign-in that has begun.
@@ -27,17 +29,67 @@ type SignIn struct {
 
 func upstreamFault(err error) error { return fault.New(fault.KindUpstream, "%v", err) }
 
+// A pendingSignIn waits for its callback. Its JSON form is stored, sealed.
+type pendingSignIn struct {
+	oauth.Pending
+	For binding `json:"for,omitzero"`
+}
+
+// A binding ties a person's own sign-in to them. It is zero for the login that all share.
+type binding struct {
+	Owner   Owner  `json:"owner"`
+	Browser string `json:"browser"`        // a digest of the secret of the browser that began it
+	TokenID string `json:"token,omitzero"` // for an application's user, as in their link
+}
+
+func (s *Service) newBinding(o Owner, by Visitor, tokenID string) binding {
+	return binding{Owner: o, Browser: s.Vault.Digest([]byte(by.Browser)), TokenID: tokenID}
+}
+
+// admit refuses a visitor who is not the one who began a person's own sign-in. Otherwise
+// someone could begin one, and have another person finish it with their account.
+func (s *Service) admit(b binding, by Visitor) error {
+	switch {
+	case b.Owner.IsNobody():
+		return nil // the state is proof enough, as only the admin who began was given it
+	case by.Browser == "" || s.Vault.Digest([]byte(by.Browser)) != b.Browser:
+		return fault.Forbidden("this sign-in was begun in another browser, or at another address of Toolroom than its public URL; begin again here")
+	case b.Owner.MemberID != "" && b.Owner.MemberID != by.MemberID:
+		return fault.Forbidden("the person who began this sign-in is no longer signed in to Toolroom here; begin again")
+	default:
+		return nil
+	}
+}
+
 // BeginSignIn finds an endpoint's authorization server, registers a client there if need
-// be, and returns where to send the admin. The present login works until FinishSignIn.
-func (s *Service) BeginSignIn(ctx context.Context, orgID, ref string) (SignIn, error) {
-	r, err := s.Records.LookUp(ctx, orgID, ref)
-	if err != nil {
+// be, and returns where to send the admin. With per_person, it is BeginOwnSignIn. The
+// present login works until FinishSignIn.
+func (s *Service) BeginSignIn(ctx context.Context, r record.Record, by Visitor) (SignIn, error) {
+	if r.Auth.PerPerson {
+		return s.BeginOwnSignIn(ctx, r, by)
+	}
+	return s.beginSignIn(ctx, r, binding{}, func(tx *db.Tx) error { return audit.Record(tx, r.OrgID, r.Audited(audit.Connect)) })
+}
+
+// BeginOwnSignIn begins the sign-in of the member who is signed in to the visitor's browser.
+func (s *Service) BeginOwnSignIn(ctx context.Context, r record.Record, by Visitor) (SignIn, error) {
+	if by.MemberID == "" {
+		return SignIn{}, fault.Forbidden("%s takes each person's own login, which only a person who has signed in can begin", r.Name)
+	}
+	owner := Owner{Principal: auth.Principal{MemberID: by.MemberID}}
+	if err := requireConnectable(r, owner); err != nil {
 		return SignIn{}, err
 	}
-	if !r.Auth.NeedsPerson() {
+	return s.beginSignIn(ctx, r, s.newBinding(owner, by, ""), func(*db.Tx) error { return nil })
+}
+
+// beginSignIn stores a sign-in under the digest of its state, which the callback brings
+// back. also is a further part of that write.
+func (s *Service) beginSignIn(ctx context.Context, r record.Record, b binding, also func(*db.Tx) error) (SignIn, error) {
+	if r.Auth.Type != endpoint.OAuth || !r.Auth.NeedsPerson() {
 		return SignIn{}, fault.Conflict("%s does not use an OAuth sign-in", r.Name)
 	}
-	l, err := s.read(s.DB.Read(ctx), r.ID)
+	l, err := s.loginToRenew(s.DB.Read(ctx), r, b.Owner)
 	if err != nil {
 		return SignIn{}, err
 	}
@@ -47,11 +99,26 @@ func (s *Service) BeginSignIn(ctx context.Context, orgID, ref string) (SignIn, e
 	}
 	signIn := SignIn{AuthorizationURL: address, ExpiresAt: db.Now().Add(signInTime)}
 	return signIn, s.DB.Write(ctx, r.Lock(), func(tx *db.Tx) error {
-		if err := s.savePending(tx, r, pending, signIn.ExpiresAt); err != nil {
+		if err := s.change(tx, r, func(l *login) { l.Client = pending.Client }); err != nil {
 			return err
 		}
-		return audit.Record(tx, orgID, r.Audited(audit.Connect))
+		if err := also(tx); err != nil {
+			return err
+		}
+		return s.putAside(tx, r, b.Owner, s.Vault.Digest([]byte(pending.State)), pendingSignIn{pending, b}, signIn.ExpiresAt)
 	})
+}
+
+// loginToRenew returns the login that a sign-in is to replace, with the client that all of
+// the endpoint's sign-ins share.
+func (s *Service) loginToRenew(reader db.Reader, r record.Record, o Owner) (login, error) {
+	shared, err := s.read(reader, r.ID)
+	if err != nil || o.IsNobody() {
+		return shared, err
+	}
+	own, _, err := s.readOwn(reader, r.ID, o)
+	own.Client = shared.Client
+	return own, err
 }
 
 func (s *Service) begin(ctx context.Context, r record.Record, l login) (address string, pending oauth.Pending, err error) {
@@ -64,25 +131,6 @@ func (s *Service) begin(ctx context.Context, r record.Record, l login) (address 
 		return "", pending, err
 	}
 	return s.OAuth.Begin(server, client)
-}
-
-// savePending stores a sign-in under the digest of its state, which the callback brings back.
-func (s *Service) savePending(tx *db.Tx, r record.Record, pending oauth.Pending, expiry time.Time) error {
-	if err := s.change(tx, r, func(l *login) { l.Client = pending.Client }); err != nil {
-		return err
-	}
-	id := s.Vault.Digest([]byte(pending.State))
-	sealed, err := s.Vault.SealJSON(id, pending)
-	if err != nil {
-		return err
-	}
-	_, err = tx.Exec(`DELETE FROM endpoint_sign_ins WHERE endpoint_id = $1 AND expires_at < $2`, r.ID, db.Time(new(db.Now())))
-	if err != nil {
-		return err
-	}
-	_, err = tx.Exec(`INSERT INTO endpoint_sign_ins (id, org_id, endpoint_id, pending, expires_at) VALUES ($1, $2, $3, $4, $5)`,
-		id, r.OrgID, r.ID, sealed, db.Time(&expiry))
-	return err
 }
 
 // change edits the stored login. It returns r.Conflict() if that is no longer for r's
@@ -99,30 +147,43 @@ func (s *Service) change(tx *db.Tx, r record.Record, edit func(*login)) error {
 	return s.write(tx, r, l)
 }
 
-// FinishSignIn completes a sign-in from the query of its callback, and returns the endpoint
-// that is now connected. A callback works only once. If the authorization server refuses,
+// FinishSignIn completes a sign-in from the query of its callback. A callback works only once,
+// even if its visitor is refused. If the authorization server refuses the login that all share,
 // that becomes the endpoint's last failure. The work goes on even if ctx ends.
-func (s *Service) FinishSignIn(ctx context.Context, callback url.Values) (record.Record, error) {
+func (s *Service) FinishSignIn(ctx context.Context, callback url.Values, by Visitor) (Outcome, error) {
 	ctx = context.WithoutCancel(ctx) // a code can be used only once
 	r, pending, err := s.takePending(ctx, callback.Get("state"))
 	if err != nil {
-		return r, err
+		return Outcome{}, err
 	}
-	grant, refusal := s.OAuth.Finish(ctx, pending, callback)
+	if err := s.admit(pending.For, by); err != nil {
+		return Outcome{}, err
+	}
+	grant, refusal := s.OAuth.Finish(ctx, pending.Pending, callback)
 	if refusal != nil {
-		return r, cmp.Or(s.saveRefusal(ctx, r, refusal), upstreamFault(refusal))
+		return Outcome{}, cmp.Or(s.saveRefusal(ctx, r, refusal), upstreamFault(refusal))
 	}
-	return r, s.DB.Write(ctx, r.Lock(), func(tx *db.Tx) error {
-		return s.change(tx, r, func(l *login) { *l = login{Client: grant.Client, Grant: grant} })
+	granted := login{Client: grant.Client, Grant: grant}
+	outcome := Outcome{Record: r, Owner: pending.For.Owner}
+	err = s.DB.Write(ctx, r.Lock(), func(tx *db.Tx) (err error) {
+		if outcome.Owner.IsNobody() {
+			return s.change(tx, r, func(l *login) { *l = granted })
+		}
+		if err := s.change(tx, r, func(l *login) { l.Client = grant.Client }); err != nil {
+			return err
+		}
+		outcome.RedirectURL, err = s.connectOrAsk(tx, r, outcome.Owner, pending.For.TokenID, granted)
+		return err
 	})
+	return outcome, err
 }
 
 func (s *Service) saveRefusal(ctx context.Context, r record.Record, refusal error) error {
 	return s.DB.Write(ctx, r.Lock(), func(tx *db.Tx) error {
-		if err := r.SetFailure(tx, record.Failure{In: endpoint.SigningIn, Err: refusal}); err != nil {
+		if err := s.change(tx, r, func(l *login) { l.dropClientIfUnknown(refusal) }); err != nil || r.Auth.PerPerson {
 			return err
 		}
-		return s.change(tx, r, func(l *login) { l.dropClientIfUnknown(refusal) })
+		return r.SetFailure(tx, record.Failure{In: endpoint.SigningIn, Err: refusal})
 	})
 }
 
@@ -135,28 +196,17 @@ func (l *login) dropClientIfUnknown(err error) {
 }
 
 // takePending removes the sign-in with that state, and returns it with its endpoint.
-func (s *Service) takePending(ctx context.Context, state string) (r record.Record, pending oauth.Pending, err error) {
+func (s *Service) takePending(ctx context.Context, state string) (r record.Record, pending pendingSignIn, err error) {
 	id := s.Vault.Digest([]byte(state))
-	err = s.DB.Write(ctx, db.KeyLock("sign-in", id), func(tx *db.Tx) error {
-		var orgID, endpointID string
-		var sealed []byte
-		err := tx.Row(`DELETE FROM endpoint_sign_ins WHERE id = $1 AND expires_at >= $2 RETURNING org_id, endpoint_id, pending`,
-			id, db.Time(new(db.Now()))).Scan(&orgID, &endpointID, &sealed)
-		if db.NoRows(err) {
-			return fault.New(fault.KindMalformed, "this sign-in is unknown, finished or too old; connect the endpoint again")
-		}
-		if err != nil {
-			return err
-		}
-		if r, err = s.Records.Find(tx.Reader, orgID, endpointID); err != nil {
-			return err
-		}
-		return s.Vault.OpenJSON(id, sealed, &pending)
+	unknown := fault.New(fault.KindMalformed, "this sign-in is unknown, finished or too old; connect the endpoint again")
+	err = s.writeAside(ctx, id, unknown, func(tx *db.Tx, present record.Record) error {
+		r = present
+		return s.take(tx, id, unknown, &pending)
 	})
 	return r, pending, err
 }
 
-// SignOut forgets an endpoint's tokens. It does not revoke them.
+// SignOut forgets an endpoint's tokens, and with per_person everyone's. It does not revoke them.
 func (s *Service) SignOut(tx *db.Tx, r record.Record) error {
 	l, err := s.read(tx.Reader, r.ID)
 	if err != nil {

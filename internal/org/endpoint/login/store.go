@@ -8,12 +8,14 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// A Store is where a connection keeps its login. Get one from Service.Stored or
-// Service.BeginEdit, and hand it to Service.Send.
+// A Store is where a connection keeps its login. Get one from Service.Stored,
+// Service.StoredFor or Service.BeginEdit, and hand it to Service.Send or Service.SendKey.
 type Store interface {
 	read(context.Context) (login, error)
-	// update commits a change, unless the login's access token is no longer the given one.
-	update(ctx context.Context, accessToken string, change func(*login)) error
+	// update commits a change, unless the login's credential is no longer the given one.
+	update(ctx context.Context, credential string, change func(*login)) error
+	// whose tells one person's login from the endpoint's others. It is empty for the shared one.
+	whose() string
 }
 
 // Stored returns the endpoint's login in the database. Once an edit has given the endpoint
@@ -25,14 +27,15 @@ type databaseStore struct {
 	record  record.Record
 }
 
+func (databaseStore) whose() string { return "" }
+
 func (d databaseStore) read(ctx context.Context) (login, error) {
 	l, _, err := d.service.readFor(d.service.DB.Read(ctx), d.record)
 	return l, err
 }
 
 func (d databaseStore) update(ctx context.Context, accessToken string, change func(*login)) error {
-	ctx = context.WithoutCancel(ctx)
-	apply := func(tx *db.Tx) error {
+	return d.service.persist(ctx, d.record, func(tx *db.Tx) error {
 		l, applies, err := d.service.readFor(tx.Reader, d.record)
 		if err != nil {
 			return err
@@ -42,9 +45,25 @@ func (d databaseStore) update(ctx context.Context, accessToken string, change fu
 		}
 		change(&l)
 		return d.service.write(tx, d.record, l)
-	}
-	// A rotated refresh token exists nowhere else, so it is worth waiting for the database.
-	return db.Persist(ctx, func() error { return d.service.DB.Write(ctx, d.record.Lock(), apply) })
+	})
+}
+
+// persist makes a write under the endpoint's lock, however long that takes. A rotated
+// refresh token exists nowhere else, so it is worth waiting for the database.
+func (s *Service) persist(ctx context.Context, r record.Record, apply func(*db.Tx) error) error {
+	ctx = context.WithoutCancel(ctx)
+	return db.Persist(ctx, func() error { return s.DB.Write(ctx, r.Lock(), apply) })
+}
+
+// writeFor makes a write under the endpoint's lock. It returns r.Conflict() if the endpoint no
+// longer has r's origin and client, for which a person has given their login.
+func (s *Service) writeFor(ctx context.Context, r record.Record, apply func(*db.Tx) error) error {
+	return s.Records.Write(ctx, r.OrgID, r.ID, func(tx *db.Tx, present record.Record) error {
+		if !shareLogin(present, r) {
+			return r.Conflict()
+		}
+		return apply(tx)
+	})
 }
 
 // readFor returns the stored login if it is still for r's origin and client.
@@ -53,6 +72,11 @@ func (s *Service) readFor(reader db.Reader, r record.Record) (l login, applies b
 	if l, err = s.read(reader, r.ID); err != nil {
 		return login{}, false, err
 	}
+	return s.ifStillFor(reader, r, l)
+}
+
+// ifStillFor returns l, which has just been read, if the endpoint still has r's origin and client.
+func (s *Service) ifStillFor(reader db.Reader, r record.Record, l login) (_ login, applies bool, err error) {
 	present, err := s.Records.Find(reader, r.OrgID, r.ID)
 	if err != nil {
 		return login{}, false, err
@@ -64,13 +88,19 @@ func (s *Service) readFor(reader db.Reader, r record.Record) (l login, applies b
 }
 
 // shareLogin reports whether a login for one revision of an endpoint may serve another.
-func shareLogin(a, b record.Record) bool { return a.Auth == b.Auth && a.Origin() == b.Origin() }
+func shareLogin(a, b record.Record) bool {
+	// Whoever may edit the endpoint must not be able to send other people's logins elsewhere.
+	sameHost := !a.Auth.PerPerson || a.Host() == b.Host()
+	return a.Auth == b.Auth && a.Origin() == b.Origin() && sameHost
+}
 
 // A memoryStore holds the login of a definition that is being tried before it is saved.
 type memoryStore struct {
 	mu    sync.Mutex
 	login login
 }
+
+func (*memoryStore) whose() string { return "" }
 
 func (m *memoryStore) read(context.Context) (login, error) { return m.current(), nil }
 

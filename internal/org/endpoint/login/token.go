@@ -46,8 +46,8 @@ func (t tokenSource) freshLogin(ctx context.Context, rejected string) (login, er
 		return l, nil
 	}
 	// A server that rotates refresh tokens revokes a login on seeing one twice, so all who
-	// need this renewal share it. Revisions with different logins must not.
-	key := fmt.Sprintf("%s %s %+v %s", t.record.ID, t.record.Origin(), t.record.Auth, token)
+	// need this renewal share it. Revisions and people with different logins must not.
+	key := fmt.Sprintf("%s %s %s %+v %s", t.record.ID, t.store.whose(), t.record.Origin(), t.record.Auth, token)
 	renewed, err := t.service.renewals.Do(ctx, key, func(ctx context.Context) (login, error) { return t.renew(ctx, token) })
 	stillGood := usable && time.Now().Before(l.Grant.Expiry)
 	if err != nil && stillGood {
@@ -60,7 +60,7 @@ func (t tokenSource) freshLogin(ctx context.Context, rejected string) (login, er
 // the login once it is saved. If the server has ended the grant, that is no error: the
 // login then has no token, and its Problem says why.
 func (t tokenSource) renew(ctx context.Context, stale string) (login, error) {
-	release, err := t.service.Cluster.Lock(ctx, "login "+t.record.ID)
+	release, err := t.service.Cluster.Lock(ctx, "login "+t.record.ID+t.store.whose())
 	if err != nil {
 		return login{}, err
 	}
@@ -115,7 +115,12 @@ func (t tokenSource) requireSignIn(ctx context.Context, token string, challenge 
 	if challenge.NeedsScope() {
 		reason = "the server wants more scopes: " + strings.Join(challenge.Scopes, " ")
 	}
-	err := t.store.update(ctx, token, func(l *login) {
+	return t.noteRefusal(ctx, token, reason, challenge)
+}
+
+// noteRefusal stores why the server has refused a credential, and returns the call's failure.
+func (t tokenSource) noteRefusal(ctx context.Context, credential, reason string, challenge oauth.Challenge) error {
+	err := t.store.update(ctx, credential, func(l *login) {
 		l.Problem = reason
 		l.Challenge = challenge
 	})
@@ -126,8 +131,9 @@ func (t tokenSource) requireSignIn(ctx context.Context, token string, challenge 
 }
 
 func (t tokenSource) signedOut(reason string) error {
-	return &tool.Failure{
-		Kind:    tool.SignedOut,
-		Message: fmt.Sprintf("an admin has to connect the endpoint %q: %s", t.record.Name, cmp.Or(reason, "nobody has signed in yet")),
+	message := fmt.Sprintf("an admin has to connect the endpoint %q: %s", t.record.Name, cmp.Or(reason, "nobody has signed in yet"))
+	if t.record.Auth.PerPerson {
+		message = fmt.Sprintf("the endpoint %q takes each person's own login: %s", t.record.Name, cmp.Or(reason, "this person has not connected yet"))
 	}
+	return &tool.Failure{Kind: tool.SignedOut, Message: message}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
 )
 
@@ -23,7 +24,7 @@ func (s *Service) Create(ctx context.Context, orgID string, params endpoint.Para
 	if err := cmp.Or(r.ValidateNoOverlap(), r.ValidateNameIsFree(s.DB.Read(ctx))); err != nil {
 		return endpoint.Endpoint{}, err
 	}
-	if err := s.discoverAndSave(ctx, record.Record{}, r, r.Audited(audit.Create)); err != nil {
+	if err := s.discoverAndSave(ctx, record.Record{}, r, r.Audited(audit.Create), login.Owner{}); err != nil {
 		return endpoint.Endpoint{}, err
 	}
 	return s.Get(ctx, orgID, r.ID)

@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -101,6 +102,10 @@ func redeclared(old, r record.Record) record.Record {
 		// The server stays, because a fetched document must never move the credentials.
 		r.URL = old.URL
 		r.URLFromSpec = true
+	}
+	if r.Auth.PerPerson && r.Kind == endpoint.MCP {
+		// Only an admin's login could find the tools again, so they stay unless they may have changed.
+		r.Discovered = old.Discovered && r.URL == old.URL && reflect.DeepEqual(r.Filter, old.Filter)
 	}
 	return r
 }

@@ -71,7 +71,7 @@ func (s *Service) view(reader db.Reader, r record.Record) (e endpoint.Endpoint, 
 	e.Source = r.Source
 	e.Active = r.Unusable() == nil
 	e.CreatedAt = r.CreatedAt
-	if e.Auth.NeedsLogin, e.Auth.LoginError, err = s.Logins.Status(reader, r); err != nil {
+	if err := s.Logins.Describe(reader, r, &e.Auth); err != nil {
 		return e, err
 	}
 	if e.Report, err = r.ReadReport(reader); err != nil {

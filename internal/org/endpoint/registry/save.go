@@ -18,9 +18,9 @@ import (
 // discoverAndSave stores r in place of old, which is zero if r is new, together with its
 // tools. If they cannot be discovered, nothing changes, with two exceptions: an endpoint
 // that waits for its first sign-in, and the built-in one when its key is removed, which must
-// be possible even where there is no local sandbox to fall back on.
-func (s *Service) discoverAndSave(ctx context.Context, old, r record.Record, change audit.Change) error {
-	edit, err := s.Logins.BeginEdit(ctx, old, r)
+// be possible even where there is no local sandbox to fall back on. admin is who makes the change.
+func (s *Service) discoverAndSave(ctx context.Context, old, r record.Record, change audit.Change, admin login.Owner) error {
+	edit, err := s.Logins.BeginEdit(ctx, old, r, admin)
 	if err != nil {
 		return err
 	}

@@ -6,25 +6,28 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // Update changes an endpoint. If that may change what its tools are, it happens only if
 // they can be discovered.
-func (s *Service) Update(ctx context.Context, orgID, ref string, patch endpoint.Patch) (endpoint.Endpoint, error) {
+func (s *Service) Update(ctx context.Context, scope auth.Scope, ref string, patch endpoint.Patch) (endpoint.Endpoint, error) {
+	orgID, admin := scope.OrgID, login.OwnerIn(scope)
 	old, err := s.Records.LookUp(ctx, orgID, ref)
 	if err != nil {
 		return endpoint.Endpoint{}, err
 	}
-	r, err := s.applyPatch(ctx, old, patch)
+	r, err := s.applyPatch(ctx, old, patch, admin)
 	if err != nil {
 		return endpoint.Endpoint{}, err
 	}
 	change := r.Audited(audit.Update).WithFields(patch)
 	if patch.PastesDocument() || r.NeedsDiscoveryAfter(old.Definition) {
-		err = s.discoverAndSave(ctx, old, r, change)
+		err = s.discoverAndSave(ctx, old, r, change, admin)
 	} else {
 		r.Spec = "" // it is stored already
 		err = s.write(ctx, r, func(tx *db.Tx) error { return s.save(tx, old, r, change) })
@@ -41,7 +44,7 @@ func (s *Service) Update(ctx context.Context, orgID, ref string, patch endpoint.
 }
 
 // applyPatch returns the valid record that a patch makes of old. It saves nothing.
-func (s *Service) applyPatch(ctx context.Context, old record.Record, patch endpoint.Patch) (r record.Record, err error) {
+func (s *Service) applyPatch(ctx context.Context, old record.Record, patch endpoint.Patch, admin login.Owner) (r record.Record, err error) {
 	r = old
 	document.Patch(&r.Active, patch.Active)
 	if patch.OnlySwitches() {
@@ -50,7 +53,7 @@ func (s *Service) applyPatch(ctx context.Context, old record.Record, patch endpo
 	if old.Source == endpoint.FromConfig {
 		return r, fault.Conflict("%s is declared in the config file; here it can only be switched on and off", old.Name)
 	}
-	if r.Definition, err = patch.Apply(old.Definition, s.serverLookup(ctx, old)); err != nil {
+	if r.Definition, err = patch.Apply(old.Definition, s.serverLookup(ctx, old, admin)); err != nil {
 		return r, err
 	}
 	if r, err = s.Records.WithSpec(s.DB.Read(ctx), r); err != nil {
@@ -66,12 +69,16 @@ func (s *Service) applyPatch(ctx context.Context, old record.Record, patch endpo
 }
 
 // serverLookup reads documents with the address and the credentials of old.
-func (s *Service) serverLookup(ctx context.Context, old record.Record) endpoint.ServerLookup {
+func (s *Service) serverLookup(ctx context.Context, old record.Record, admin login.Owner) endpoint.ServerLookup {
 	return func(spec endpoint.Spec, specURL string) (server string, ok bool) {
 		r := old
 		r.Spec = spec
 		r.SpecURL = specURL
-		found, _, err := s.Connections.DiscoverUnsaved(ctx, r, s.Logins.Stored(old))
+		present, err := s.Logins.BeginEdit(ctx, old, old, admin)
+		if err != nil {
+			return "", false
+		}
+		found, _, err := s.Connections.DiscoverUnsaved(ctx, r, present.Store)
 		if err != nil {
 			return "", false // the discovery that follows the patch reports it
 		}

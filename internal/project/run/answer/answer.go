@@ -114,7 +114,7 @@ func (s Service) apply(ctx context.Context, state *journal.State, by auth.Scope,
 	var err error
 	switch a.Action {
 	case loop.Approve:
-		err = s.approve(ctx, state, &call, a.Answer)
+		err = s.approve(ctx, state, by, &call, a.Answer)
 	case loop.Deny:
 		err = call.Deny(a.Reason, s.Runs.Limits)
 	case loop.Respond:

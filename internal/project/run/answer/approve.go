@@ -6,6 +6,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -19,7 +20,7 @@ import (
 // A write is sent once for each decision to send it. So approve refuses an approval that
 // could be the repeat of an earlier one, and one that would use up the call without
 // sending it, as when its endpoint has been deleted.
-func (s Service) approve(ctx context.Context, state *journal.State, call *loop.Call, a Answer) error {
+func (s Service) approve(ctx context.Context, state *journal.State, by auth.Scope, call *loop.Call, a Answer) error {
 	if state.Status == run.Cancelled {
 		return fault.Conflict("the run is cancelled, and sends nothing more; give call %s the result that it had, or deny it", call.ID)
 	}
@@ -29,6 +30,12 @@ func (s Service) approve(ctx context.Context, state *journal.State, call *loop.C
 	edited := jsontext.Value(a.Arguments)
 	if err := state.Plan.ValidateEdit(call.Name, jsontext.Value(call.Arguments), edited); err != nil {
 		return err
+	}
+	if isEdited := len(edited) > 0 && !rawjson.Same(edited, jsontext.Value(call.Arguments)); isEdited {
+		_, endpointID := state.Plan.Source(call.Name)
+		if err := s.Runs.RefuseOthers(ctx, by, state, "edit the arguments; approve the call as it is, or deny it", endpointID); err != nil {
+			return err
+		}
 	}
 	if err := s.Runs.Prompts.RequireCallable(ctx, state.Scope, state.Plan, call.Name); err != nil {
 		return err

@@ -24,6 +24,7 @@ type FollowUp struct {
 	Content prompt.Content  `json:"content"`
 	Files   []run.InputFile `json:"files,omitzero" doc:"For the sandbox's folder. One replaces an earlier file of its name."`
 	Model   string          `json:"model,omitzero" doc:"Another model to go on with, of any provider."`
+	Acting
 }
 
 // Continue adds a user's message to a completed run, and queues it again.
@@ -61,6 +62,10 @@ func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from
 		return err
 	}
 	e.Budgets = budgetsAfter(trial, scope.Budgets)
+	if err := s.RefuseOthers(ctx, scope, trial, "continue or retry it; a fork acts for whoever makes it", trial.Plan.EndpointIDs()...); err != nil {
+		return err
+	}
+	e.Disowned = trial.ActsForAnother(scope.Person)
 	trial.Apply(e)
 	if len(e.Files) > 0 {
 		if err := s.ValidateFiles(trial.Plan, trial.Conversation.GivenFiles()); err != nil {
@@ -73,6 +78,11 @@ func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from
 	return s.Update(ctx, scope, id, func(tx *db.Tx, state *journal.State) error {
 		if err := mustHaveStatus(state, from); err != nil {
 			return err
+		}
+		if e.Disowned { // lists read this from the run's row
+			if _, err := tx.Exec(`UPDATE runs SET member_id = '', on_behalf_of = '' WHERE id = $1`, id); err != nil {
+				return err
+			}
 		}
 		return s.Append(tx, state, e)
 	})

@@ -26,13 +26,13 @@ func (s *Service) awaitLogins(tx *db.Tx, state *journal.State, calls []loop.Call
 		if err != nil {
 			return err
 		}
-		s.Logins.Await(tx, endpointID)
+		s.Logins.Await(tx, state.RunScope(), endpointID)
 	}
 	return nil
 }
 
 // resumeAfterLogin is the job that tries again every call that waits for an endpoint's
-// login. Each run has a write of its own, and a repeat of the job takes those that are left.
+// login, or for one person's. Each run has a write of its own, and a repeat of the job takes those that are left.
 func (s *Service) resumeAfterLogin(ctx context.Context, j login.Reconnected) error {
 	type waiter struct {
 		scope auth.Scope
@@ -42,7 +42,10 @@ func (s *Service) resumeAfterLogin(ctx context.Context, j login.Reconnected) err
 		err = row.Scan(&w.scope.OrgID, &w.scope.ProjectID, &w.runID)
 		return w, err
 	}
-	waiters, err := db.All(s.DB.Read(ctx), scan, `SELECT org_id, project_id, run_id FROM awaited_logins WHERE endpoint_id = $1 ORDER BY run_id`, j.EndpointID)
+	waiters, err := db.All(s.DB.Read(ctx), scan, `
+		SELECT w.org_id, w.project_id, w.run_id FROM awaited_logins w JOIN runs r ON r.id = w.run_id
+		WHERE w.endpoint_id = $1 AND $2 IN ('', r.member_id) AND $3 IN ('', r.on_behalf_of) AND $4 IN ('', w.project_id)
+		ORDER BY w.run_id`, j.EndpointID, j.Owner.MemberID, j.Owner.User, j.Owner.ProjectID)
 	if err != nil {
 		return err
 	}

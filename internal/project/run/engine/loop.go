@@ -28,7 +28,7 @@ func (s *Service) newLoop(ctx context.Context, state *journal.State) (*loop.Loop
 		return nil, nil, err
 	}
 	plan := state.Plan
-	caller := connection.Caller{Scope: state.Scope, Run: platform.Run{ID: state.ID, Priority: state.Priority}}
+	caller := connection.Caller{Scope: state.RunScope(), Run: platform.Run{ID: state.ID, Priority: state.Priority}}
 	limits := s.Limits
 	settings := plan.Settings
 	if plan.SingleCalls || settings.SingleCalls {

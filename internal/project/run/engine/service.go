@@ -23,7 +23,6 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/vault"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
-	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/project/run/watch"
 	"github.com/toolroom-dev/toolroom/internal/store/cluster"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -85,9 +84,5 @@ func (s *Service) Draining() bool { return s.draining.Err() != nil }
 
 // Get returns a run as it is now.
 func (s *Service) Get(ctx context.Context, scope auth.Scope, id string) (run.Run, error) {
-	state, err := journal.Load(s.DB.Read(ctx), scope, id)
-	if err != nil {
-		return run.Run{}, err
-	}
-	return state.View(), nil
+	return s.Wait(ctx, scope, id, 0)
 }

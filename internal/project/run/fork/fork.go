@@ -36,6 +36,7 @@ type Fork struct {
 	Tools     run.ToolMode     `json:"tools,omitzero"     enum:"recorded,live" doc:"recorded, the default, answers calls from the run's own, and leaves any other to a person. live sends them, writes too."`
 	Metadata  jsontext.Value   `json:"metadata,omitzero"  doc:"An object of your own, up to 16 KiB, kept with the fork."`
 	Session   string           `json:"session,omitzero"   doc:"A session for the fork. It does not join that of the run by itself."`
+	engine.Acting
 }
 
 // Start queues a fork of a run, and returns its id. Requests with the same idempotency

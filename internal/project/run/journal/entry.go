@@ -53,6 +53,10 @@ type Entry struct {
 
 	Status run.Status `json:"status,omitzero"`
 
+	// Disowned says that someone else than the run's person has continued or retried it. From
+	// then on it acts for nobody, even if one of its endpoints comes to take each person's login.
+	Disowned bool `json:"disowned,omitzero"`
+
 	// These go with the status Failed. Wasted is what the provider charges for its
 	// attempts at the turn that never came.
 	Error  string    `json:"error,omitzero"`

@@ -66,6 +66,9 @@ func (s *State) Apply(e Entry) {
 	if e.Budgets != nil {
 		s.Budgets = e.Budgets
 	}
+	if e.Disowned {
+		s.ActsFor = run.ActsFor{}
+	}
 	s.applyToWriteGuards(e)
 	s.applyToConversation(e)
 	s.applyToClaim(e)
@@ -230,6 +233,16 @@ func (s *State) After(e Entry) *State {
 	current.Turns = slices.Clip(current.Turns)
 	next.Apply(e)
 	return &next
+}
+
+// ActsForAnother reports whether the run acts for someone, and that is not the given person.
+func (s *State) ActsForAnother(person auth.Principal) bool {
+	return !s.Person().IsNobody() && s.Person() != person
+}
+
+// RunScope returns the scope in which the run makes its calls.
+func (s *State) RunScope() auth.Scope {
+	return auth.Scope{OrgID: s.Scope.OrgID, ProjectID: s.Scope.ProjectID, Person: s.Person()}
 }
 
 // LastRound returns the calls of the last turn, which are the only ones that can still

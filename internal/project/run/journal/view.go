@@ -34,7 +34,7 @@ func (s *State) ViewSummary() run.Summary {
 // ViewCall returns one of the run's calls as the API shows it. That has the tool's own
 // name, where the loop has the one that the model was given.
 func (s *State) ViewCall(c loop.Call) run.Call {
-	name, _ := s.Plan.Source(c.Name)
+	name, endpointID := s.Plan.Source(c.Name)
 	view := run.Call{
 		ID: c.ID, ParentID: c.ParentID, BuiltIn: c.BuiltIn, Round: c.Round, Name: name, Endpoint: c.Endpoint, ReadOnly: c.ReadOnly,
 		Arguments: prompt.Arguments(c.Arguments), Edited: c.Edited,
@@ -43,6 +43,9 @@ func (s *State) ViewCall(c loop.Call) run.Call {
 		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS, Answers: c.Answers,
 		ReusedFrom: c.ReusedFrom, HeldBecause: c.HeldBecause,
 		ResultBytes: c.Size(), Files: ViewFiles(c.Files),
+	}
+	if c.Status == loop.NeedsLogin {
+		view.Awaits = run.AwaitedLogin{EndpointID: endpointID, Person: s.Person()}
 	}
 	if c.Handle != 0 {
 		view.Handle = c.Handle.String()
