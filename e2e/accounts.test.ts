@@ -175,7 +175,18 @@ test("an owner invites only into their project, and an account accepts with its 
 test("each role is shown only what it may use", async ({ member, toolroom }) => {
   const server = await startBackend(mcpServer([{ name: "ping" }]));
   await toolroom.api("POST /endpoints", { name: "pinger", kind: "mcp", url: server.url });
-  const everywhere = ["Prompts", "Tools", "Runs", "Suites", "Scores", "Pipelines", "Inbox", "MCP Servers", "Settings"];
+  const everywhere = [
+    "Prompts",
+    "Tools",
+    "Toolsets",
+    "Runs",
+    "Suites",
+    "Scores",
+    "Pipelines",
+    "Inbox",
+    "MCP Servers",
+    "Settings",
+  ];
   const ofMembers = ["Secrets", "People", "API tokens", "Account"];
   const cases = [
     { role: "owner", sections: everywhere.toSpliced(-2, 0, "Queue"), tabs: ofMembers, buttons: ["Add secret"] },

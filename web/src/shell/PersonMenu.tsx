@@ -50,7 +50,7 @@ export function PersonMenu() {
           danger
           size="sm"
           title={`Sign out and discard ${count(draftsAtRisk, "draft")}?`}
-          description="Changes that you have not saved or published are kept only in this browser. The lists of prompts and pipelines mark them."
+          description="Changes that you have not saved or published are kept only in this browser. The lists of prompts, toolsets and pipelines mark them."
           submitLabel="Sign out"
           status={leave}
           onSubmit={leave.mutate}

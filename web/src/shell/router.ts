@@ -12,6 +12,7 @@ import { serverRoutes } from "@/features/servers/routes";
 import { settingsRoute } from "@/features/settings/routes";
 import { suiteRoutes } from "@/features/suites/routes";
 import { toolRoutes } from "@/features/tools/routes";
+import { toolsetRoutes } from "@/features/toolsets/routes";
 import { rootRoute, shellRoute } from "@/session/routes";
 import { PageFailed, PageNotFound, PagePending } from "./Fallbacks";
 import { Home } from "./Home";
@@ -28,6 +29,7 @@ const routeTree = rootRoute.addChildren([
     homeRoute,
     ...promptRoutes,
     ...toolRoutes,
+    ...toolsetRoutes,
     ...runRoutes,
     ...forkRoutes,
     ...suiteRoutes,

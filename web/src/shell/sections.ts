@@ -1,6 +1,7 @@
 import { useMatches } from "@tanstack/react-router";
 import {
   Activity,
+  Boxes,
   FlaskConical,
   Gauge,
   Inbox,
@@ -20,6 +21,7 @@ const inAnyProject = (access: Access) => projectsWith(access.session, "viewer").
 export const sections = [
   { to: "/prompts", label: "Prompts", icon: MessageSquareText, of: "project", allows: inProject },
   { to: "/tools", label: "Tools", icon: Wrench, of: "project", allows: inProject },
+  { to: "/toolsets", label: "Toolsets", icon: Boxes, of: "project", allows: inProject },
   { to: "/runs", label: "Runs", icon: Activity, of: "project", allows: inProject },
   { to: "/suites", label: "Suites", icon: FlaskConical, of: "project", allows: inProject },
   { to: "/scores", label: "Scores", icon: Gauge, of: "project", allows: inProject },

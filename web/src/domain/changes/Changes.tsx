@@ -43,7 +43,7 @@ export function Changes({ source, chosen, onChoose }: Props) {
           </div>
         ) : (
           <Empty icon={History} title="No changes yet">
-            Each change is kept here, with the prompts, the pipeline fields and the recorded calls that it concerns.
+            Each change is kept here, with the prompts, toolsets, pipeline fields and recorded calls that it concerns.
           </Empty>
         );
       }}

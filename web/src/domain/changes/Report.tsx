@@ -64,7 +64,7 @@ function Held({ source, change, onDecide }: Props) {
   );
   return (
     <Notice tone="warning" title="This change is held" action={admin && buttons}>
-      New runs get the tools as they were, until an admin accepts it.
+      New runs, and the clients of toolsets, get the tools as they were, until an admin accepts it.
     </Notice>
   );
 }

@@ -1,6 +1,6 @@
 import { Link } from "@tanstack/react-router";
 import type { ReactNode } from "react";
-import { Badge } from "@/components/Badge";
+import { Badge, type StatusLook } from "@/components/Badge";
 import { facts } from "@/components/format";
 import styles from "./Changes.module.css";
 import type { ToolImpact } from "./queries";
@@ -21,10 +21,13 @@ const effects = {
   pinned: { label: "Unchanged until saved again", tone: "neutral" },
 } as const;
 
-/** The prompts and the pipeline fields that use a tool. */
-export function Uses({ tool: { prompts, pipeline_fields } }: { tool: ToolImpact }) {
-  if (prompts.length + pipeline_fields.length === 0) {
-    return <p className="muted">No prompt or pipeline field uses it.</p>;
+/** A toolset goes on without the entry of a binding that no longer fits. */
+const toolsetEffects = { ...effects, breaks: { label: "Its entry is left out", tone: "danger" } } as const;
+
+/** The prompts, the toolsets and the pipeline fields that use a tool. */
+export function Uses({ tool: { prompts, toolsets, pipeline_fields } }: { tool: ToolImpact }) {
+  if (prompts.length + toolsets.length + pipeline_fields.length === 0) {
+    return <p className="muted">No prompt, toolset or pipeline field uses it.</p>;
   }
   return (
     <div>
@@ -34,6 +37,18 @@ export function Uses({ tool: { prompts, pipeline_fields } }: { tool: ToolImpact 
           <Use key={`${project}/${prompt}@${version}`} {...use} detail={`${labels.join(", ")} in ${project}`}>
             <Link to="/prompts/$name" params={{ name: prompt }} search={{ project }}>
               {prompt}@{version}
+            </Link>
+          </Use>
+        ))}
+        {toolsets.map(({ project, toolset, version, labels, ...use }) => (
+          <Use
+            key={`toolset/${project}/${toolset}@${version}`}
+            {...use}
+            looks={toolsetEffects}
+            detail={`toolset, ${labels.join(", ")} in ${project}`}
+          >
+            <Link to="/toolsets/$name" params={{ name: toolset }} search={{ project }}>
+              {toolset}@{version}
             </Link>
           </Use>
         ))}
@@ -50,17 +65,18 @@ export function Uses({ tool: { prompts, pipeline_fields } }: { tool: ToolImpact 
 }
 
 type UseProps = Pick<ToolImpact["prompts"][number], "by" | "effect" | "reason"> & {
+  looks?: Record<keyof typeof effects, StatusLook>;
   detail: string;
   children: ReactNode;
 };
 
-function Use({ by, effect, reason, detail, children }: UseProps) {
+function Use({ by, effect, reason, looks = effects, detail, children }: UseProps) {
   return (
     <li>
       <div className={styles.use}>
         {children}
         <span className="muted">{facts(detail, ways[by])}</span>
-        <Badge tone={effects[effect].tone}>{effects[effect].label}</Badge>
+        <Badge tone={looks[effect].tone}>{looks[effect].label}</Badge>
       </div>
       {reason && <p className={styles.reason}>{reason}</p>}
     </li>

@@ -48,6 +48,10 @@ const kinds = {
     fits: ({ messages }) => Array.isArray(messages),
     refusal: "this is not a prompt document, which has a model and messages",
   },
+  Toolset: {
+    fits: (toolset) => !("messages" in toolset) && ["name", "tools", "bindings"].some((field) => field in toolset),
+    refusal: "this is not a toolset, which has a name, tools and bindings, and no messages",
+  },
   Pipeline: {
     fits: ({ nodes }) => Array.isArray(nodes),
     refusal: "this is not a pipeline document, which has inputs and nodes",

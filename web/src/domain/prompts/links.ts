@@ -1,7 +1,9 @@
 import { sameJSON } from "@/api/json";
 import { definitionOf, type ProjectTool } from "@/domain/tools/queries";
 import type { Tool } from "@/domain/tools/toolForm";
-import type { PromptDocument } from "./document";
+
+/** A prompt or a toolset. */
+export type WithTools = { tools?: Tool[] };
 
 /** Reports whether a tool is a link that runs its own definition, whatever the project has. */
 export function isCopy(tool: Tool): boolean {
@@ -25,7 +27,7 @@ export function copyOf(link: string, target: ProjectTool): Tool {
   return { link, ...definitionOf(target) };
 }
 
-/** Compares a prompt's copy of a tool with the version of the project's tool that its link names. */
+/** Compares a document's copy of a tool with the version of the project's tool that its link names. */
 export function copyStatus(copy: Tool, targets: LinkTargets): "current" | "changed" | "deleted" {
   const { link = "" } = copy;
   const target = targets.get(link);
@@ -36,7 +38,7 @@ export function copyStatus(copy: Tool, targets: LinkTargets): "current" | "chang
 }
 
 /** Replaces each bare link of a document with the copy that has the same link, if there is one. */
-export function withCopies(document: PromptDocument, copies: Tool[]): PromptDocument {
+export function withCopies<Document extends WithTools>(document: Document, copies: Tool[]): Document {
   function copied(tool: Tool): Tool {
     if (!tool.link || isCopy(tool)) {
       return tool;

@@ -21,7 +21,7 @@ export function ProjectToolDialog({ tool, onClose }: { tool?: ProjectTool; onClo
     const current = await client.fetchQuery({ ...toolsQuery(project), staleTime: 0 });
     const replaced = current.find((other) => other.name === name);
     if (tool && name !== tool.name) {
-      throw Problem.invalid("definition.schema.name", `must stay ${tool.name}, the name that prompts link it by`);
+      throw Problem.invalid("definition.schema.name", `must stay ${tool.name}, the name that it is linked by`);
     }
     if (replaced && !tool) {
       throw Problem.invalid("definition.schema.name", "the project has another tool of this name");

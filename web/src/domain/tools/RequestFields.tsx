@@ -3,6 +3,7 @@ import { Field, FieldRow } from "@/components/Field";
 import { Input } from "@/components/Input";
 import { Select } from "@/components/Select";
 import { useValuePerChoice } from "@/components/useValuePerChoice";
+import { useHolder } from "./holder";
 import { MarkFields } from "./MarkFields";
 import { PairRows } from "./PairRows";
 import { SecretWarnings } from "./SecretWarnings";
@@ -21,6 +22,7 @@ type Props = { form: ToolForm; request: RequestForm; onChange: (change: Partial<
 
 /** The part of a tool's form for its HTTP request, with how it is approved and retried. */
 export function RequestFields({ form, request, onChange }: Props) {
+  const { caller } = useHolder();
   const set = (change: Partial<RequestForm>) => onChange({ request: { ...request, ...change } });
   const { retry } = request;
   const isGet = request.method === "get";
@@ -56,7 +58,7 @@ export function RequestFields({ form, request, onChange }: Props) {
       <SecretWarnings request={request} />
       <MarkFields
         name="request.marks"
-        hint="A value that is named like a key, or looks like one, becomes a secret. A plain one is shown to viewers, and to the model if the backend sends it back."
+        hint={`A value that is named like a key, or looks like one, becomes a secret. A plain one is shown to viewers, and to ${caller} if the backend sends it back.`}
         parts={requestParts(request)}
         value={request.marks}
         onValue={(marks) => set({ marks })}

@@ -6,15 +6,17 @@ import { Input } from "@/components/Input";
 import { Switch } from "@/components/Switch";
 import { Textarea } from "@/components/Textarea";
 import { useValuePerChoice } from "@/components/useValuePerChoice";
+import { useHolder } from "./holder";
 import { ParameterRows } from "./ParameterRows";
 import { RequestFields } from "./RequestFields";
 import styles from "./Tools.module.css";
-import { blankRequest, resultBytesHint, type ToolForm } from "./toolForm";
+import { blankRequest, type ToolForm } from "./toolForm";
 
 type Props = { form: ToolForm; onChange: (change: Partial<ToolForm>) => void };
 
 /** The form of a tool, which ToolDialog shows beside its JSON. */
 export function ToolFields({ form, onChange }: Props) {
+  const { caller, hints } = useHolder();
   const parametersFault = fieldError(useFormError(), "definition.schema.parameters");
   const swap = useValuePerChoice<boolean, ToolForm["request"]>();
   function switchRequest(on: boolean) {
@@ -29,7 +31,7 @@ export function ToolFields({ form, onChange }: Props) {
       </Field>
       <Field label="Description" name="definition.schema.description">
         <Textarea
-          placeholder="What it does, and when the model should call it"
+          placeholder={`What it does, and when ${caller} should call it`}
           value={form.description}
           onValue={(description) => onChange({ description })}
         />
@@ -48,12 +50,12 @@ export function ToolFields({ form, onChange }: Props) {
         <p className={styles.hint}>
           {form.request
             ? "Arguments that are not in the path go in the query of a GET, and in a JSON body otherwise."
-            : "Without a request, you type each call's response yourself."}
+            : hints.manual}
         </p>
       </div>
       {form.request && <RequestFields form={form} request={form.request} onChange={onChange} />}
       <Disclosure summary={form.maxResultBytes ? `Long results (${form.maxResultBytes} bytes)` : "Long results"}>
-        <Field label="Max result bytes" name="max_result_bytes" hint={resultBytesHint} optional>
+        <Field label="Max result bytes" name="max_result_bytes" hint={hints.resultBytes} optional>
           <Input
             inputMode="numeric"
             placeholder="Default"

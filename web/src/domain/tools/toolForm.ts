@@ -34,8 +34,6 @@ export const blankTool: Tool = { type: "function", definition: { schema: { name:
 export const blankRequest: RequestForm = { method: "get", url: "", headers: [], marks: {}, extra: {} };
 export const defaultRetry = { maxAttempts: "3", initialDelay: "1000", exponentialFactor: "2" };
 
-export const resultBytesHint = "The model is shown this much of a result, 64 KiB by default, and can read on.";
-
 /** Returns undefined unless the value is laid out as Toolroom's own tools are. */
 export function readForm(value: unknown): ToolForm | undefined {
   if (!isObject(value) || !isObject(value.definition) || !isObject(value.definition.schema)) {

@@ -79,7 +79,7 @@ function RemoteFields(fields: FieldsProps) {
       <Field
         label="Name"
         name="name"
-        hint={renamed && "Prompts that bind the old name cannot run until they bind the new one."}
+        hint={renamed && "Prompts and toolsets that bind the old name cannot use it until they bind the new one."}
       >
         <Input autoFocus placeholder="What prompts call it" {...bind("name")} />
       </Field>

@@ -45,7 +45,7 @@ export function ServersPage() {
       <PageBody>
         <Section
           title="Endpoints"
-          description={`The sources of tools that prompts can bind: MCP servers, HTTP APIs and Toolroom's own.${admin ? "" : " An admin manages them."}`}
+          description={`The sources of tools that prompts and toolsets can bind: MCP servers, HTTP APIs and Toolroom's own.${admin ? "" : " An admin manages them."}`}
         >
           <Loaded query={endpoints}>
             {(rows) =>

@@ -9,7 +9,9 @@ import { at, type Endpoint } from "./endpoint";
 export type Use = { label: string; project: string; byName: boolean };
 
 async function usesOf(endpoint: Endpoint): Promise<Use[]> {
-  const { bound_by, pipeline_fields, suites } = await body(api.GET("/api/v1/endpoints/{ref}/uses", at(endpoint.id)));
+  const { bound_by, toolsets, pipeline_fields, suites } = await body(
+    api.GET("/api/v1/endpoints/{ref}/uses", at(endpoint.id)),
+  );
   const use = (what: string, { project, by_name }: { project: string; by_name: boolean }): Use => ({
     label: `${what} in ${project}`,
     project,
@@ -17,6 +19,7 @@ async function usesOf(endpoint: Endpoint): Promise<Use[]> {
   });
   return [
     ...bound_by.map((found) => use(`${found.prompt}@${found.version}`, found)),
+    ...toolsets.map((found) => use(`the toolset ${found.toolset}@${found.version}`, found)),
     ...pipeline_fields.map((found) => use(`${found.field} of the pipeline ${found.pipeline}`, found)),
     ...suites.map((found) => use(`the suite ${found.suite}`, found)),
   ];
@@ -35,7 +38,7 @@ export async function cutOffBy(endpoint: Endpoint, patch: Schemas["EndpointPatch
   return (await usesOf(endpoint)).filter((use) => allows(endpoint.projects, use) && isLost(use));
 }
 
-const title = "These bind it, and will not be able to run";
+const title = "These bind it, and will not be able to use it";
 const labelsOf = (uses: Use[]) => uses.map(({ label }) => label);
 
 /** Names all that binds an endpoint, in the confirmation of an action that cuts them all off. */

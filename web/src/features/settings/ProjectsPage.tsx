@@ -52,7 +52,7 @@ function Actions({ project }: { project: Project }) {
       </DialogButton>
       <DeleteButton
         what={`the project ${project.name}`}
-        consequence="It must have no prompts, tools, secrets, runs, suites or pipelines. This cannot be undone."
+        consequence="It must have no prompts, tools, toolsets, secrets, runs, suites or pipelines. This cannot be undone."
         stale={allQueries}
         remove={() => api.DELETE("/api/v1/projects/{ref}", { params: { path: { ref: project.id } } })}
         onDeleted={() => isCurrent && navigate({ to: ".", search: { project: defaultProject }, replace: true })}

@@ -47,7 +47,7 @@ export function ToolsPage() {
           all.length === 0 ? (
             <Empty icon={Wrench} title="No project tools yet">
               {canEdit ? "Add a tool here once, and" : "When an owner adds a tool here, they can"} link it from any
-              prompt of the project.
+              prompt or toolset of the project.
             </Empty>
           ) : (
             <PageBody>
@@ -145,7 +145,7 @@ function DeleteDialog({ tool, onClose }: { tool: ProjectTool; onClose: () => voi
     <FormDialog
       size="sm"
       title={`Delete ${tool.name}?`}
-      description="All its versions are deleted. Saved prompts and published pipelines go on with their own copy. A file, a suite's own prompt or a pipeline's draft that links it is refused."
+      description="All its versions are deleted. Saved prompts and toolsets, and published pipelines, go on with their own copy. A file, a suite's own prompt or a pipeline's draft that links it is refused."
       submitLabel="Delete"
       danger
       status={remove}

@@ -12,9 +12,9 @@ const tools: DocumentKind<ProjectTool> = {
   get: getTool,
   documentOf: definitionOf,
   restore: (project, version) => saveTool(project, definitionOf(version), version.latest_version, version.id),
-  labelEffect: (ref) => `A prompt that links ${ref} will get this version when it is next saved.`,
+  labelEffect: (ref) => `A prompt or a toolset that links ${ref} will get this version when it is next saved.`,
   unlabelEffect: (ref) =>
-    `Saved prompts and published pipelines go on with their own copy. Any other document that links ${ref} will be refused.`,
+    `Saved prompts and toolsets, and published pipelines, go on with their own copy. Any other document that links ${ref} will be refused.`,
 };
 
 export function VersionsPage() {

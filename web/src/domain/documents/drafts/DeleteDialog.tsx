@@ -7,7 +7,11 @@ import { count } from "@/components/format";
 import { useProject } from "@/session/access";
 import type { Stored } from "./useDocumentDraft";
 
-const notes = { prompts: "The prompt's runs stay.", pipelines: "Delete its batches first." };
+const notes = {
+  prompts: "The prompt's runs stay.",
+  toolsets: "Its clients will be refused. The runs of their calls stay.",
+  pipelines: "Delete its batches first.",
+};
 
 type Props = {
   from: keyof typeof notes;
@@ -17,7 +21,7 @@ type Props = {
   children?: ReactNode;
 };
 
-/** Deletes every version of a prompt or a pipeline, and then shows the list of the others. */
+/** Deletes every version of a prompt, a toolset or a pipeline, and then shows the list of the others. */
 export function DeleteDialog({ from, latest: { id, version, document }, onDeleted, onClose, children }: Props) {
   const params = { path: { ref: id }, query: { project: useProject() } };
   const client = useQueryClient();

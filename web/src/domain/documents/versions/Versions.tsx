@@ -14,7 +14,7 @@ import styles from "./Versions.module.css";
 
 type Props<V extends VersionInfo> = { kind: DocumentKind<V>; name: string; search: VersionsSearch };
 
-/** The history of a prompt, a pipeline, a tool or a suite, beside one of its versions. */
+/** The history of a prompt, a pipeline, a tool, a toolset or a suite, beside one of its versions. */
 export function Versions<V extends VersionInfo>({ kind, name, search }: Props<V>) {
   const project = useProject();
   const history = useInfiniteQuery(historyQuery(kind.path, project, name));

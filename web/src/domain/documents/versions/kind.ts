@@ -1,11 +1,11 @@
 import type { ComponentType } from "react";
 import type { Schemas } from "@/api/client";
 
-/** What the API says of a version, whether of a prompt, a pipeline, a tool or a suite. */
+/** What the API says of a version, whether of a prompt, a pipeline, a tool, a toolset or a suite. */
 export type VersionInfo = Pick<Schemas["PromptVersion"], "id" | "name" | "version" | "latest_version" | "labels">;
 
 /** Where a kind of document is, in the API and in the app. It also starts the keys of that kind's queries. */
-export type KindPath = "prompts" | "pipelines" | "tools" | "suites";
+export type KindPath = "prompts" | "pipelines" | "tools" | "toolsets" | "suites";
 
 /** All that the Versions screen needs to know of one kind of document. `V` is one version, as the API gives it. */
 export type DocumentKind<V extends VersionInfo> = {

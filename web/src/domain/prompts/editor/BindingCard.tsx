@@ -1,5 +1,6 @@
 import { Plus } from "lucide-react";
 import { Button } from "@/components/Button";
+import { useHolder } from "@/domain/tools/holder";
 import type { Binding } from "../document";
 import { BindingCost } from "./BindingCost";
 import { BindingSettings } from "./BindingSettings";
@@ -12,7 +13,7 @@ import type { BoundTools } from "./useBoundTools";
 
 type Props = {
   binding: Binding;
-  /** Its place among the prompt's bindings. */
+  /** Its place among the document's bindings. */
   index: number;
   tools?: BoundTools;
   cost?: Cost;
@@ -25,6 +26,7 @@ type Props = {
 /** One binding: its endpoints, what their tools cost, and its settings. */
 export function BindingCard({ binding, index, tools, cost, onChange, onOpen, onRemove }: Props) {
   const { readOnly } = useEditing();
+  const { hasModel } = useHolder();
   const path = `bindings[${index}]`;
   return (
     <fieldset aria-label={`Binding ${index + 1}`} className={styles.card}>
@@ -42,21 +44,25 @@ export function BindingCard({ binding, index, tools, cost, onChange, onOpen, onR
         ))}
       </ul>
       <div className={styles.cardBody}>
-        {cost && <BindingCost {...cost} onSearch={() => onChange({ search: true })} />}
+        {hasModel && cost && <BindingCost {...cost} onSearch={() => onChange({ search: true })} />}
         <BindingSettings binding={binding} path={path} onChange={onChange} />
       </div>
-      <fieldset disabled={readOnly} className={styles.cardFoot}>
-        {!readOnly && (
-          <Button size="sm" variant="ghost" icon={Plus} onClick={() => onOpen(binding.endpoints.length)}>
-            Add endpoint
-          </Button>
-        )}
-        <RoundsField
-          name={`${path}.max_tool_rounds`}
-          value={binding.max_tool_rounds}
-          onChange={(max_tool_rounds) => onChange({ max_tool_rounds })}
-        />
-      </fieldset>
+      {(hasModel || !readOnly) && (
+        <fieldset disabled={readOnly} className={styles.cardFoot}>
+          {!readOnly && (
+            <Button size="sm" variant="ghost" icon={Plus} onClick={() => onOpen(binding.endpoints.length)}>
+              Add endpoint
+            </Button>
+          )}
+          {hasModel && (
+            <RoundsField
+              name={`${path}.max_tool_rounds`}
+              value={binding.max_tool_rounds}
+              onChange={(max_tool_rounds) => onChange({ max_tool_rounds })}
+            />
+          )}
+        </fieldset>
+      )}
     </fieldset>
   );
 }

@@ -11,6 +11,7 @@ import { count } from "@/components/format";
 import { Select } from "@/components/Select";
 import { Empty, Loaded } from "@/components/States";
 import { useValuePerChoice } from "@/components/useValuePerChoice";
+import { useHolder } from "@/domain/tools/holder";
 import { PairRows } from "@/domain/tools/PairRows";
 import { readPairs, writePairs } from "@/domain/tools/toolForm";
 import { useProject } from "@/session/access";
@@ -28,10 +29,11 @@ const approvals = [
 
 type Props = { bound?: BoundEndpoint; onApply: (bound: BoundEndpoint) => void; onClose: () => void };
 
-/** Chooses an endpoint, and which of its tools the model may call with what approval and fixed arguments. */
+/** Chooses an endpoint, and which of its tools may be called, with what approval and fixed arguments. */
 export function BindingDialog({ bound, onApply, onClose }: Props) {
   const project = useProject();
   const { readOnly } = useEditing();
+  const { hints } = useHolder();
   const endpoints = useQuery(endpointsQuery);
   const [ref, setRef] = useState(bound?.endpoint);
   const [tools, setTools] = useState(bound?.tools ?? "all");
@@ -128,7 +130,7 @@ export function BindingDialog({ bound, onApply, onClose }: Props) {
                 legend="Fixed arguments"
                 noun="Argument"
                 name="fixed"
-                hint="The model neither sees nor sets these. A value may hold {{variables}}."
+                hint={hints.fixed}
                 pairs={pairs}
                 onChange={setPairs}
               />

@@ -2,7 +2,7 @@ import { asText } from "@/api/json";
 import { Field } from "@/components/Field";
 import { facts } from "@/components/format";
 import { NumberInput } from "@/components/NumberInput";
-import { resultBytesHint } from "@/domain/tools/toolForm";
+import { useHolder } from "@/domain/tools/holder";
 import type { Binding } from "../document";
 import { useEditing } from "./context";
 import styles from "./Editor.module.css";
@@ -14,6 +14,7 @@ type Props = { binding: Binding; path: string; onChange: (change: Partial<Bindin
 /** The settings of a binding that only large or long tasks need. */
 export function BindingSettings({ binding: { search, from_code, max_result_bytes }, path, onChange }: Props) {
   const { readOnly } = useEditing();
+  const { hints } = useHolder();
   const summary = facts(
     search && "search",
     from_code && "from code",
@@ -25,18 +26,18 @@ export function BindingSettings({ binding: { search, from_code, max_result_bytes
         <SwitchField
           label="Search"
           name={`${path}.search`}
-          hint="The model is offered none of these tools at first, and finds those that it needs."
+          hint={hints.search}
           checked={search === true}
           onChecked={(on) => onChange({ search: on || undefined })}
         />
         <SwitchField
           label="Call from code"
           name={`${path}.from_code`}
-          hint="A program that the model gives to run_code may call these tools."
+          hint={hints.fromCode}
           checked={from_code === true}
           onChecked={(on) => onChange({ from_code: on || undefined })}
         />
-        <Field label="Max result bytes" name={`${path}.max_result_bytes`} hint={resultBytesHint}>
+        <Field label="Max result bytes" name={`${path}.max_result_bytes`} hint={hints.resultBytes}>
           <NumberInput
             inputMode="numeric"
             value={max_result_bytes}

@@ -25,9 +25,9 @@ function withEndpoint(bindings: Binding[], position: Position, bound?: BoundEndp
   );
 }
 
-type Props = Pick<PromptSetup, "model" | "tools" | "bindings">;
+type Props = Partial<Pick<PromptSetup, "model" | "tools" | "bindings">>;
 
-/** The prompt's bindings, and the dialog for an endpoint of one. */
+/** The bindings of a prompt or a toolset, and the dialog for an endpoint of one. */
 export const BindingsSection = memo(function BindingsSection(document: Props) {
   const { bindings = [] } = document;
   const { set, readOnly } = useEditing();

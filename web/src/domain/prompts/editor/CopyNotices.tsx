@@ -1,5 +1,6 @@
 import { Button } from "@/components/Button";
 import { Notice } from "@/components/Notice";
+import { useHolder } from "@/domain/tools/holder";
 import type { Tool } from "@/domain/tools/toolForm";
 import { copyStatus, isCopy, type LinkTargets } from "../links";
 import { useEditing } from "./context";
@@ -7,6 +8,7 @@ import { useEditing } from "./context";
 /** Points out each link whose own copy is not what the project has. */
 export function CopyNotices({ tools, targets }: { tools: Tool[]; targets: LinkTargets }) {
   const { set, readOnly } = useEditing();
+  const { noun } = useHolder();
   return tools.map((tool, i) => {
     const status = isCopy(tool) ? copyStatus(tool, targets) : "current";
     const follow = status === "changed" && !readOnly && (
@@ -17,7 +19,7 @@ export function CopyNotices({ tools, targets }: { tools: Tool[]; targets: LinkTa
     return (
       status !== "current" && (
         <Notice key={tool.link} action={follow}>
-          This prompt runs its own copy of {tool.link},{" "}
+          This {noun} runs its own copy of {tool.link},{" "}
           {status === "changed" ? "which differs from the project's." : "which is no longer in the project."}
         </Notice>
       )

@@ -4,6 +4,7 @@ import { Wrench } from "lucide-react";
 import { useState } from "react";
 import { FormDialog } from "@/components/FormDialog";
 import { Empty, Loaded } from "@/components/States";
+import { useHolder } from "@/domain/tools/holder";
 import { toolsQuery } from "@/domain/tools/queries";
 import { useProject } from "@/session/access";
 import { ToolPicker } from "./ToolPicker";
@@ -11,6 +12,7 @@ import { ToolPicker } from "./ToolPicker";
 type Props = { taken: string[]; onLink: (names: string[]) => void; onClose: () => void };
 
 export function LinkToolDialog({ taken, onLink, onClose }: Props) {
+  const { noun } = useHolder();
   const tools = useQuery({
     ...toolsQuery(useProject()),
     select: (all) => all.filter(({ name }) => !taken.includes(name)).map(({ definition }) => definition.schema),
@@ -26,7 +28,7 @@ export function LinkToolDialog({ taken, onLink, onClose }: Props) {
   return (
     <FormDialog
       title="Link a project tool"
-      description="Each saved version of the prompt keeps the tool as it is at that moment."
+      description={`Each saved version of the ${noun} keeps the tool as it is at that moment.`}
       submitLabel="Link"
       onSubmit={link}
       onClose={onClose}

@@ -8,6 +8,7 @@ import { useFormError } from "@/components/Form";
 import type { Message } from "@/domain/runs/transcript";
 import { skeleton } from "@/domain/tools/parameters";
 import { type Tool, toolName } from "@/domain/tools/toolForm";
+import type { Edit } from "../document";
 import { editMessages, roleAfter } from "../messages";
 import { useEditing } from "./context";
 import { EditorSection } from "./EditorSection";
@@ -15,8 +16,10 @@ import { MessageCard } from "./MessageCard";
 import styles from "./Messages.module.css";
 import type { MessageList } from "./messageList";
 
-export function MessagesSection({ messages, tools }: { messages: Message[]; tools?: Tool[] }) {
-  const { edit, readOnly } = useEditing();
+type Props = { messages: Message[]; tools?: Tool[]; edit: (edit: Edit) => void };
+
+export function MessagesSection({ messages, tools, edit }: Props) {
+  const { readOnly } = useEditing();
   const error = useFormError();
   const element = useRef<HTMLOListElement>(null);
   const toolNamesID = useId();

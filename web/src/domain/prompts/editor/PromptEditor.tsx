@@ -1,48 +1,28 @@
-import { type ReactNode, useMemo } from "react";
-import { Form, FormError } from "@/components/Form";
-import type { Edit, PromptDocument } from "../document";
+import type { PromptDocument } from "../document";
 import { BindingsSection } from "./BindingsSection";
-import { EditingContext } from "./context";
-import styles from "./Editor.module.css";
+import { EditorForm, type EditorProps } from "./EditorForm";
 import { MessagesSection } from "./MessagesSection";
 import { ModelSection } from "./ModelSection";
 import { MonitorSection } from "./MonitorSection";
 import { ToolsSection } from "./ToolsSection";
 
-type Props = {
+type Props = EditorProps<PromptDocument> & {
   value: PromptDocument;
-  /** Like a state's setter, it gets a function of the latest value. It should stay the same function. */
-  onEdit: (edit: Edit) => void;
-  /** A refusal of the value, which is shown at the field that it names. */
-  error?: Error | null;
-  readOnly?: boolean;
   /** Hides the monitor, which stays in the value. */
   hidesMonitor?: boolean;
-  /** Sections that come before its own. */
-  children?: ReactNode;
 };
 
-/** Edits a prompt document. It neither saves nor runs it. */
-export function PromptEditor({ value, onEdit, error, readOnly = false, hidesMonitor, children }: Props) {
+/** Edits a prompt document. It neither saves nor runs it. Its children are sections that come before its own. */
+export function PromptEditor({ value, hidesMonitor, children, ...form }: Props) {
   const { messages, ...setup } = value;
-  const editing = useMemo(() => {
-    const set = (change: Partial<PromptDocument>) => onEdit((document) => ({ ...document, ...change }));
-    return { edit: onEdit, set, readOnly };
-  }, [onEdit, readOnly]);
-
   return (
-    <EditingContext value={editing}>
-      <Form className={styles.editor} error={error} onSubmit={() => {}}>
-        <div className={styles.unplacedFault}>
-          <FormError />
-        </div>
-        {children}
-        <ModelSection {...setup} />
-        <ToolsSection {...setup} />
-        <BindingsSection model={setup.model} tools={setup.tools} bindings={setup.bindings} />
-        <MessagesSection messages={messages} tools={setup.tools} />
-        {!hidesMonitor && <MonitorSection model={setup.model} monitor={setup.monitor} />}
-      </Form>
-    </EditingContext>
+    <EditorForm {...form}>
+      {children}
+      <ModelSection {...setup} />
+      <ToolsSection {...setup} />
+      <BindingsSection model={setup.model} tools={setup.tools} bindings={setup.bindings} />
+      <MessagesSection messages={messages} tools={setup.tools} edit={form.onEdit} />
+      {!hidesMonitor && <MonitorSection model={setup.model} monitor={setup.monitor} />}
+    </EditorForm>
   );
 }

@@ -6,6 +6,7 @@ import { count } from "@/components/format";
 import { Segmented } from "@/components/Segmented";
 import { Loaded } from "@/components/States";
 import { useValuePerChoice } from "@/components/useValuePerChoice";
+import { useHolder } from "@/domain/tools/holder";
 import { useProject } from "@/session/access";
 import { type Endpoint, type EndpointTool, isUsable, resolveList, selectTools, type ToolSelection } from "../bindings";
 import { describeTokens, sizeOf } from "../toolCost";
@@ -30,9 +31,10 @@ type Props = {
 /** Chooses all of an endpoint's tools, its read-only ones, or some by name and by pattern. */
 export function ToolScope(props: Props) {
   const { endpoint, tools, onChange } = props;
+  const { hasModel } = useHolder();
   const query = useQuery(endpointToolsQuery(endpoint.id));
   const size = useMemo(() => query.data && sizeOf(selectTools(query.data, tools)), [query.data, tools]);
-  const tokens = size && size.tools > 0 && describeTokens(size.tokens);
+  const tokens = hasModel && size && size.tools > 0 && describeTokens(size.tokens);
   const scope = Array.isArray(tools) ? "some" : tools;
   const swap = useValuePerChoice<typeof scope, ToolSelection>();
 

@@ -5,6 +5,7 @@ import { Button } from "@/components/Button";
 import { Menu, MenuItem } from "@/components/Menu";
 import { Switch } from "@/components/Switch";
 import { toastCaptures } from "@/domain/secrets/references";
+import { useHolder } from "@/domain/tools/holder";
 import { ProjectToolDialog } from "@/domain/tools/ProjectToolDialog";
 import { definitionOf, validateTool } from "@/domain/tools/queries";
 import { ToolDialog } from "@/domain/tools/ToolDialog";
@@ -22,8 +23,11 @@ import { LinkToolDialog } from "./LinkToolDialog";
 import { RoundsField } from "./RoundsField";
 import { Row } from "./Row";
 
-/** The prompt's own tools, and its links to project tools. */
-export const ToolsSection = memo(function ToolsSection(document: PromptSetup) {
+type Props = Pick<PromptSetup, "tools" | "bindings" | "auto_tool_calls" | "max_tool_rounds">;
+
+/** The own tools of a prompt or a toolset, and its links to project tools. */
+export const ToolsSection = memo(function ToolsSection(document: Props) {
+  const { noun, caller, hasModel } = useHolder();
   const project = useProject();
   const { set, readOnly } = useEditing();
   /** The index of the tool that is open, which is past the end for a new one. */
@@ -36,7 +40,7 @@ export const ToolsSection = memo(function ToolsSection(document: PromptSetup) {
   async function apply(at: number, typed: Tool) {
     const tool = await validateTool(project, typed);
     if (tools.some((other, i) => i !== at && toolName(other) === toolName(tool))) {
-      throw Problem.invalid("definition.schema.name", "the prompt has another tool of this name");
+      throw Problem.invalid("definition.schema.name", `the ${noun} has another tool of this name`);
     }
     const old = tools[at];
     const link = old?.link && toolName(old) === toolName(tool) ? { link: old.link } : {}; // a copy stays one
@@ -93,13 +97,14 @@ export const ToolsSection = memo(function ToolsSection(document: PromptSetup) {
       </MenuItem>
     </Menu>
   );
+  const hasCard = tools.length > 0 || (hasModel && bindings.length > 0);
   return (
     <EditorSection
       title="Tools"
       action={add}
-      detail={tools.length + bindings.length === 0 && (readOnly ? "None" : "Functions that the model may call")}
+      detail={!hasCard && (readOnly ? "None" : `Functions that ${caller} may call`)}
     >
-      {tools.length + bindings.length > 0 && (
+      {hasCard && (
         <div className={styles.card}>
           <ul className={styles.rows}>
             {tools.map((tool, i) => {
@@ -118,21 +123,23 @@ export const ToolsSection = memo(function ToolsSection(document: PromptSetup) {
               );
             })}
           </ul>
-          <fieldset disabled={readOnly} className={styles.cardFoot}>
-            <Switch
-              label="Auto tool calls"
-              title="When it is off, every call waits for you"
-              checked={document.auto_tool_calls !== false}
-              onChecked={(on) => set({ auto_tool_calls: on ? undefined : false })}
-            />
-            {tools.length > 0 && (
-              <RoundsField
-                name="max_tool_rounds"
-                value={document.max_tool_rounds}
-                onChange={(max_tool_rounds) => set({ max_tool_rounds })}
+          {hasModel && (
+            <fieldset disabled={readOnly} className={styles.cardFoot}>
+              <Switch
+                label="Auto tool calls"
+                title="When it is off, every call waits for you"
+                checked={document.auto_tool_calls !== false}
+                onChecked={(on) => set({ auto_tool_calls: on ? undefined : false })}
               />
-            )}
-          </fieldset>
+              {tools.length > 0 && (
+                <RoundsField
+                  name="max_tool_rounds"
+                  value={document.max_tool_rounds}
+                  onChange={(max_tool_rounds) => set({ max_tool_rounds })}
+                />
+              )}
+            </fieldset>
+          )}
         </div>
       )}
       {targets && <CopyNotices tools={tools} targets={targets} />}

@@ -1,17 +1,16 @@
 import { createContext, use } from "react";
-import type { Edit, PromptDocument } from "../document";
+import type { PromptDocument } from "../document";
 
 type Editing = {
-  edit: (edit: Edit) => void;
   /** Replaces top-level fields of the document. */
   set: (change: Partial<PromptDocument>) => void;
   readOnly: boolean;
 };
 
 /** It holds no part of the document, so that typing draws again only what has changed. */
-export const EditingContext = createContext<Editing>({ edit() {}, set() {}, readOnly: true });
+export const EditingContext = createContext<Editing>({ set() {}, readOnly: true });
 
-/** Gives a part of PromptEditor the way to change the document. */
+/** Gives a part of an EditorForm the way to change the document. */
 export function useEditing(): Editing {
   return use(EditingContext);
 }

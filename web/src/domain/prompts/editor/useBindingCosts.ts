@@ -12,7 +12,7 @@ export type Cost = { size: ToolsSize; limits: ModelLimits; searched?: SearchReas
 
 /** Returns what each binding's tools cost with the prompt's model, or nothing for one whose tools are not all known. */
 export function useBindingCosts(
-  { model, tools = [], bindings = [] }: Pick<PromptSetup, "model" | "tools" | "bindings">,
+  { model = "", tools = [], bindings = [] }: Partial<Pick<PromptSetup, "model" | "tools" | "bindings">>,
   boundTools: BoundTools[],
 ): (Cost | undefined)[] {
   const { data } = useQuery({ ...modelQuery(useProject(), model), enabled: bindings.length > 0 && isModelName(model) });
