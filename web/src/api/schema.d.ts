@@ -426,7 +426,7 @@ export interface paths {
         get: operations["getEndpoint"];
         put?: never;
         post?: never;
-        /** Delete an endpoint, and name the prompts that bind it */
+        /** Delete an endpoint, and name all that binds it */
         delete: operations["deleteEndpoint"];
         options?: never;
         head?: never;
@@ -611,7 +611,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Name the prompts that bind an endpoint */
+        /** Name all that binds an endpoint */
         get: operations["getEndpointUses"];
         put?: never;
         post?: never;
@@ -1751,7 +1751,7 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Name the tools, prompts, pipelines and suites that send a secret */
+        /** Name the tools, toolsets, prompts, pipelines and suites that send a secret */
         get: operations["getSecretUses"];
         put?: never;
         post?: never;
@@ -2168,14 +2168,16 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        get?: never;
+        /** Get an API token's limits, and what it has spent */
+        get: operations["getToken"];
         put?: never;
         post?: never;
         /** Revoke an API token, with the tokens and invitations that it made */
         delete: operations["deleteToken"];
         options?: never;
         head?: never;
-        patch?: never;
+        /** Change the limits of an API token, and so of those that it made */
+        patch: operations["updateToken"];
         trace?: never;
     };
     "/api/v1/tool-calls": {
@@ -2612,6 +2614,39 @@ export interface components {
             kind: "endpoint" | "provider" | "person" | "token" | "invitation" | "project" | "secret" | "prompt" | "tool" | "toolset" | "pipeline" | "batch" | "suite" | "check";
             name: string;
         };
+        BudgetBalance: {
+            /** @description Whose budget it is. */
+            holder: components["schemas"]["BudgetHolder"];
+            /**
+             * @description Of the calendar, in UTC.
+             * @enum {string}
+             */
+            per: "day" | "month";
+            /** Format: date-time */
+            resets_at: string;
+            /**
+             * Format: double
+             * @description In this period, since the budget was set.
+             */
+            spent_usd: number;
+            /** Format: double */
+            usd: number;
+        };
+        BudgetHolder: {
+            id: string;
+            /** @enum {string} */
+            kind: "token";
+            name: string;
+        };
+        BudgetLimit: {
+            /**
+             * @description Of the calendar, in UTC.
+             * @enum {string}
+             */
+            per: "day" | "month";
+            /** Format: double */
+            usd: number;
+        };
         BulkAnswer: {
             /** @enum {string} */
             action: "approve" | "deny" | "respond";
@@ -2967,7 +3002,7 @@ export interface components {
             };
             /** Format: int64 */
             max_concurrency?: number | null;
-            /** @description Prompts that bind the old name are refused from then on. */
+            /** @description Prompts that bind the old name are refused from then on, and toolsets that do so lose its tools. */
             name?: string | null;
             /** @description An empty list is all projects. */
             projects?: string[];
@@ -3046,6 +3081,8 @@ export interface components {
             pipeline_fields: components["schemas"]["PipelineUse"][];
             /** @description The same, of the suites that hold a prompt of their own. */
             suites: components["schemas"]["SuiteUse"][];
+            /** @description The toolsets that bind the endpoint, whose clients lose its tools without it. */
+            toolsets: components["schemas"]["ToolsetUse"][];
         };
         ErrorDetail: {
             /** @description Where the error occurred, e.g. 'body.items[3].tags' or 'path.thing-id' */
@@ -3107,7 +3144,7 @@ export interface components {
             /** @description The pipeline's LLM field. */
             field?: string;
             /** @enum {string} */
-            kind: "tool" | "prompt" | "pipeline" | "suite";
+            kind: "tool" | "toolset" | "prompt" | "pipeline" | "suite";
             name: string;
             project: string;
             /**
@@ -3124,7 +3161,7 @@ export interface components {
             field: string;
             pipeline: string;
             project: string;
-            /** @description With breaks: the refusal that a new run gets. */
+            /** @description With breaks: the refusal that a new run gets, or why a toolset's entry is left out. */
             reason?: string;
             /** Format: int64 */
             version: number;
@@ -3149,7 +3186,7 @@ export interface components {
             labels: string[];
             project: string;
             prompt: string;
-            /** @description With breaks: the refusal that a new run gets. */
+            /** @description With breaks: the refusal that a new run gets, or why a toolset's entry is left out. */
             reason?: string;
             /** Format: int64 */
             version: number;
@@ -3200,6 +3237,22 @@ export interface components {
             pipeline_fields: components["schemas"]["ImpactFieldUse"][];
             /** @description The latest and the labelled versions that use it now. */
             prompts: components["schemas"]["ImpactPromptUse"][];
+            /** @description The same, of toolsets. */
+            toolsets: components["schemas"]["ImpactToolsetUse"][];
+        };
+        ImpactToolsetUse: {
+            /** @enum {string} */
+            by: "name" | "pattern" | "all" | "read_only" | "link";
+            /** @enum {string} */
+            effect: "gains" | "loses" | "changes" | "breaks" | "pinned";
+            /** @description That point at the version, with latest among them. */
+            labels: string[];
+            project: string;
+            /** @description With breaks: the refusal that a new run gets, or why a toolset's entry is left out. */
+            reason?: string;
+            toolset: string;
+            /** Format: int64 */
+            version: number;
         };
         Invitation: {
             /** Format: date-time */
@@ -6925,17 +6978,22 @@ export interface components {
             };
         };
         Token: {
+            /** @description Its own, or else that of the nearest of its makers to have one. */
+            budget?: components["schemas"]["BudgetBalance"];
             /** Format: date-time */
             created_at: string;
-            delegate?: boolean;
+            delegate: boolean;
             /** Format: date-time */
             expires_at?: string;
             id: string;
             /** @description The id of a person or a token. Revoking that token revokes this one too. */
             made_by: string;
+            /** @description The further budgets that it spends. */
+            makers_budgets?: components["schemas"]["BudgetBalance"][];
             name: string;
             /** @description The email of the person whose roles it depends on. Empty if it comes from TOOLROOM_ADMIN_TOKEN. */
             person: string;
+            return_url?: string;
             roles: components["schemas"]["Grant"][];
             /** @description Shown only in the reply that creates it. */
             token?: string;
@@ -6947,6 +7005,8 @@ export interface components {
             };
         };
         TokenDraft: {
+            /** @description What its runs may spend, with those of the tokens that it makes. */
+            budget?: components["schemas"]["BudgetLimit"];
             /** @description It may act for an application's own users. Only an admin gives this. */
             delegate?: boolean | null;
             /**
@@ -6955,6 +7015,8 @@ export interface components {
              */
             expires_at?: string | null;
             name: string;
+            /** @description With delegate: where the browser of such a user goes after a login. */
+            return_url?: string | null;
             /** @description No more than you hold, which is the default. */
             roles?: components["schemas"]["Grant"][];
             /** @description The token is then only for these: shop for each version, or shop@prod for just that reference. */
@@ -6968,6 +7030,18 @@ export interface components {
             items: components["schemas"]["Token"][];
             /** @description Pass this as cursor for the next page. It is null on the last. */
             next_cursor: string | null;
+        };
+        TokenPatch: {
+            /** @description What has been spent stays. */
+            budget?: null | components["schemas"]["BudgetLimit"];
+            delegate?: boolean | null;
+            expires_at?: null | string;
+            return_url?: null | string;
+            toolsets?: null | string[];
+            /** @description Replaces all that are the token's own. */
+            variables?: null | {
+                [key: string]: unknown;
+            };
         };
         ToolImage: {
             data: string;
@@ -7034,6 +7108,17 @@ export interface components {
             /** @description Which tools are left out for now, and why. */
             warnings?: string[];
         };
+        ToolsetUse: {
+            /** @description One of its versions binds the name, and not the id. */
+            by_name: boolean;
+            project: string;
+            toolset: string;
+            /**
+             * Format: int64
+             * @description The newest that binds it.
+             */
+            version: number;
+        };
         ToolsetVersion: {
             /** @description In the reply to a save: the keys that it has made secrets. */
             captured?: components["schemas"]["PromptCapture"][];
@@ -7049,6 +7134,8 @@ export interface components {
             /** Format: int64 */
             latest_version: number;
             name: string;
+            /** @description The document as it is served, with the version's own copy of the tool beside each link. It is absent if that is document itself. */
+            standalone?: components["schemas"]["Toolset"];
             /** @description That its fixed arguments read. A client's token gives their values. */
             variables: string[];
             /** Format: int64 */
@@ -8030,10 +8117,7 @@ export interface operations {
                 /** @description A project's id or name. */
                 project?: string;
             };
-            header?: {
-                /** @description Of the requests with the same key, one acts, and the others get its reply. */
-                "Idempotency-Key"?: string;
-            };
+            header?: never;
             path?: never;
             cookie?: never;
         };
@@ -13105,6 +13189,38 @@ export interface operations {
             };
         };
     };
+    getToken: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     deleteToken: {
         parameters: {
             query?: never;
@@ -13123,6 +13239,42 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    updateToken: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["TokenPatch"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Token"];
+                };
             };
             /** @description Error */
             default: {
