@@ -1,6 +1,8 @@
 import { asking } from "./documents";
 import {
+  asPhone,
   button,
+  checkPhone,
   checkScreen,
   choose,
   expect,
@@ -138,6 +140,56 @@ test("a token is shown once, has the roles that it was given, and can be revoked
   await press(row(page, "nightly"), "Revoke");
   await submit(page, "Revoke");
   expect(await statusOf("/runs")).toBe(401);
+});
+
+test("a token is given limits, shows them, and has them changed", async ({ page, toolroom }) => {
+  await toolroom.api("POST /toolsets", {
+    name: "shop",
+    tools: [weatherTool({ request: { method: "GET", url: "http://127.0.0.1:1/" } })],
+  });
+  await page.goto("/settings/tokens");
+  await press(page, "Create token");
+  await fill(page, { Name: "storefront" });
+  await page.getByText("Limits", { exact: true }).click();
+  await press(page, "Add toolset");
+  await press(page, "Add variable");
+  await fill(page, {
+    "Budget in dollars": "5",
+    Toolset: "shops",
+    "Variable name": "tenant",
+    "Variable value": "north",
+  });
+  const create = () => press(page.getByRole("dialog"), "Create token");
+  await field(page, "Expires").pressSequentially("0102");
+  await create();
+  await expectFault(field(page, "Expires"), /both a date and a time/);
+  await fill(page, { Expires: "2099-01-02T03:04" });
+  await create();
+  await expectFault(field(page, "Toolset"), /has a toolset "shops"/);
+  await fill(page, { Toolset: "shop@prod" });
+  await checkScreen(page, "token-create");
+  await create();
+  await submit(page, "Done");
+  for (const limit of ["$0.00 of $5.00 this month", "Only for shop@prod", "tenant = north", "Expires Jan 2, 2099"]) {
+    await row(page, "storefront").getByText(limit).waitFor();
+  }
+
+  await press(row(page, "storefront"), "Edit limits");
+  await expectValue(field(page, "Expires")).toBe("2099-01-02T03:04");
+  await press(page, "Remove toolset");
+  await fill(page, { "Budget in dollars": "2.50" });
+  await field(page, "Per").selectOption("Day");
+  await page.getByLabel("May act for an application's own users").check();
+  await fill(page, { "Return URL": "https://shop.example/done" });
+  await checkScreen(page, "token-limits");
+  await asPhone(page);
+  await checkPhone(page, "token-limits", button(page, "Save"));
+  await submit(page, "Save");
+  const saved = await toolroom.api("GET /tokens/storefront");
+  expect(saved).toMatchObject({ budget: { per: "day" }, variables: { tenant: "north" }, delegate: true });
+  expect(saved).not.toHaveProperty("toolsets");
+  await checkPhone(page, "tokens-limited");
+  await checkScreen(page, "tokens-limited");
 });
 
 test("a page follows its project when someone else renames it", async ({ member, toolroom }) => {

@@ -246,7 +246,7 @@ func TestABatchPausesAtItsTokensBudget(t *testing.T) {
 	path := child.Upload("paused=true&concurrency=1", "1", "2", "3").BatchPath()
 	maker.Do("DELETE /tokens/child", "")
 	maker.Do("POST "+path+"/resume", "")
-	in.Wait(path).Has("status", "paused", "paused_by", "budget", "message", "~"+spent, "counts.finished", "1")
+	in.Wait(path).Has("status", "paused", "paused_by", "budget", "token_budget_spent", "true", "message", "~"+spent, "counts.finished", "1")
 	if requests.Load() != 3 {
 		t.Fatalf("the model had %d requests", requests.Load())
 	}
@@ -271,6 +271,7 @@ func TestATokenSetsToWorkOnlyBatchesThatSpendItsBudget(t *testing.T) {
 
 	const refusal = "does not spend this token's budget"
 	token.Send("POST "+others+"/resume", "").Refused(http.StatusForbidden, refusal)
+	token.Send("POST "+others+"/retry", "").Refused(http.StatusForbidden, refusal)
 	token.Send("PATCH "+others, `{"try": 0}`).Refused(http.StatusForbidden, refusal)
 	token.Do("POST /pipelines/p/tasks/regenerate", `{"field": "f", "status": "finished"}`).Has("changed", "0", "reasons.0.reason", "~"+refusal)
 	token.Do("POST "+others+"/pause", "")

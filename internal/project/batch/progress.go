@@ -23,6 +23,8 @@ type Progress struct {
 	Message string `json:"message"   doc:"Why it is paused."`
 	Busy    bool   `json:"busy"      doc:"It has runs at work or about to start. If not, it moves only when a person acts."`
 
+	TokenBudgetSpent bool `json:"token_budget_spent,omitzero" doc:"The budget that has paused it is that of the token that started it, not its own."`
+
 	BudgetConcurrency int `json:"budget_concurrency,omitzero" doc:"How many runs its budget now allows at once, if that keeps work waiting and is less than concurrency."`
 
 	Total  int    `json:"total"  doc:"Of a batch's tasks, or a check's tries."`
@@ -73,6 +75,7 @@ func (b *Batch) Progress(a Activity) (Status, Progress) {
 	status := b.status(a)
 	if status == Paused {
 		p.Pause, p.Message = b.whyPaused(a)
+		p.TokenBudgetSpent = p.Pause == OverBudget && b.Starter.Reached != ""
 	}
 	if b.admitsDueItem(a) && b.capacity() < b.Settings.Concurrency {
 		p.BudgetConcurrency = b.capacity()

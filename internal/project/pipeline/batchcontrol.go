@@ -1,6 +1,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
@@ -36,7 +37,7 @@ func (s *Service) RetryBatch(ctx context.Context, scope auth.Scope, id string, o
 	if err != nil {
 		return err
 	}
-	if err := b.RefuseIfCancelled(); err != nil {
+	if err := cmp.Or(b.RefuseIfCancelled(), b.RefuseUnlessWithin(s.DB.Read(ctx), scope)); err != nil {
 		return err
 	}
 	_, err = s.RetryTasks(ctx, scope, b.PipelineID, Retry{TaskFilter{Batch: id}, options})

@@ -3559,6 +3559,8 @@ export interface components {
              * @description Tasks or tries, since it was last resumed.
              */
             tasks_per_minute: number;
+            /** @description The budget that has paused it is that of the token that started it, not its own. */
+            token_budget_spent?: boolean;
             /** Format: int64 */
             tokens: number;
             /**
@@ -6384,6 +6386,8 @@ export interface components {
              * @description Tasks or tries, since it was last resumed.
              */
             tasks_per_minute: number;
+            /** @description The budget that has paused it is that of the token that started it, not its own. */
+            token_budget_spent?: boolean;
             /** Format: int64 */
             tokens: number;
             /** @enum {string} */

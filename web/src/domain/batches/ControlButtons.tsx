@@ -14,6 +14,7 @@ export function ControlButtons({ size, ...props }: Props) {
   const { batch, kind, controls } = props;
   const { status, paused_by, counts } = batch;
   const afterTrial = paused_by === "trial";
+  const needsBudget = paused_by === "budget" && !batch.token_budget_spent;
   const action = { size, stale: controls.stale };
   // A check that has ended can go on only by a retry.
   const failedForGood = status === "failed" && counts.failed === 0;
@@ -30,7 +31,7 @@ export function ControlButtons({ size, ...props }: Props) {
           Pause
         </Action>
       )}
-      {paused_by && paused_by !== "budget" && (
+      {paused_by && !needsBudget && (
         <Action
           {...action}
           icon={Play}
@@ -41,7 +42,7 @@ export function ControlButtons({ size, ...props }: Props) {
           {afterTrial ? "Run the rest" : "Resume"}
         </Action>
       )}
-      {paused_by === "budget" && (
+      {needsBudget && (
         <DialogButton size={size} variant="primary" label="Resume" icon={Play}>
           {(close) => <BudgetDialog {...props} onClose={close} />}
         </DialogButton>
