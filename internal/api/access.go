@@ -2,7 +2,6 @@ package api
 
 import (
 	"cmp"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -131,14 +130,12 @@ func (r rule) keepsToOwnRuns(admitting auth.Role, holds func(auth.Role) bool) bo
 }
 
 // projectRef returns the id or name of the project that a request is for. Many clients
-// of OpenAI's API can be given no more than a URL and a key, so its routes also take a
+// of model APIs can be given no more than a URL and a key, so the served routes also take a
 // header, or else the caller's only project.
 func (req *request) projectRef() string {
 	named := req.r.URL.Query().Get("project")
 	if isServed(req.r.URL.Path) {
-		header := req.r.Header.Get(projectHeader)
-		decoded, _ := url.PathUnescape(header) // as clients send only ASCII in one
-		named = cmp.Or(named, decoded, header, req.caller.OnlyProject())
+		named = cmp.Or(named, servedProject(req.r), req.caller.OnlyProject())
 	}
 	return cmp.Or(named, auth.DefaultProject)
 }

@@ -93,6 +93,11 @@ var accessTable = []struct{ statuses, route, body string }{
 
 	{"200 200 200 403 403 403 404 404 401", "POST //v1/chat/completions", `{"model": "private"}`},
 	{"404 404 404 404 403 403 404 404 401", "GET //v1/chat/completions/{id}", ""},
+	{"200 200 200 403 403 403 404 404 401", "POST //v1/responses", `{"model": "private"}`},
+	{"404 404 404 404 403 403 404 404 401", "GET //v1/responses/{id}", ""},
+	{"200 200 200 403 403 403 404 404 401", "POST //v1/messages", `{"model": "private"}`},
+	{"200 200 200 403 403 403 404 404 401", "POST //v1/messages/count_tokens", `{"model": "private"}`},
+	{"404 404 404 404 403 403 404 404 401", "GET //v1/messages/{id}", ""},
 	{"200 200 200 200 403 403 404 404 401", "GET //v1/models", ""},
 	{"200 200 200 200 403 403 404 404 401", "GET //v1/models/{model}", ""},
 

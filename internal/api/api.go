@@ -41,7 +41,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// Prefix starts the path of every route of the API, but for those in OpenAI's shapes.
+// Prefix starts the path of every route of the API, but for those in OpenAI's and Anthropic's shapes.
 const Prefix = "/api/v1"
 
 // Config is what the API serves.

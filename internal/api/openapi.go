@@ -15,6 +15,7 @@ import (
 
 const (
 	tokenScheme   = "token"
+	apiKeyScheme  = "apiKey" // a token, on the served routes
 	sessionScheme = "session"
 )
 
@@ -28,6 +29,7 @@ func newOpenAPI(cookieName string) *huma.OpenAPI {
 			Schemas: schemas,
 			SecuritySchemes: map[string]*huma.SecurityScheme{
 				tokenScheme:   {Type: "http", Scheme: "bearer"},
+				apiKeyScheme:  {Type: "apiKey", In: "header", Name: apiKeyHeader},
 				sessionScheme: {Type: "apiKey", In: "cookie", Name: cookieName},
 			},
 		},

@@ -107,10 +107,10 @@ func (s *server) writeError(w http.ResponseWriter, r *http.Request, err error) {
 	writeProblem(w, r, s.refusal(w, r, err))
 }
 
-// writeProblem sends a problem, in OpenAI's shape if the route is one of that API.
+// writeProblem sends a problem, in its protocol's shape if the route is a served one.
 func writeProblem(w http.ResponseWriter, r *http.Request, problem *huma.ErrorModel) {
 	if isServed(r.URL.Path) {
-		sendServedError(w, servedError(problem))
+		sendServedError(w, r, servedError(problem))
 		return
 	}
 	w.Header().Set("Content-Type", "application/problem+json")

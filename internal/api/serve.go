@@ -143,7 +143,7 @@ func (s *server) refuseIgnoredInput(req *request, r rule) error {
 // from, as no other site's page has one. A browser sends the session's cookie for any page,
 // so that counts only if the site admits the request.
 func (s *server) authenticate(r *http.Request) (auth.Caller, error) {
-	if token := bearerToken(r); token != "" {
+	if token := tokenOf(r); token != "" {
 		return s.Auth.ByToken(r.Context(), token)
 	}
 	cookie, err := r.Cookie(s.site.cookieName())
@@ -154,6 +154,15 @@ func (s *server) authenticate(r *http.Request) (auth.Caller, error) {
 		return auth.Caller{}, err
 	}
 	return s.Auth.BySession(r.Context(), cookie.Value)
+}
+
+// tokenOf returns the token that a request has, or nothing. The served routes also take it
+// from where Anthropic's clients put it.
+func tokenOf(r *http.Request) string {
+	if token := bearerToken(r); token != "" || !isServed(r.URL.Path) {
+		return token
+	}
+	return strings.TrimSpace(r.Header.Get(apiKeyHeader))
 }
 
 func bearerToken(r *http.Request) string {

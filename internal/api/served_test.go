@@ -118,7 +118,7 @@ func TestModelsAreThePromptsOfTheChosenProject(t *testing.T) {
 	for ref, answer := range map[string]string{"agent": "Two", "agent@1": "One", "agent@live": "One"} {
 		single.Do(completions, `{"model": %q}`, ref).Has("choices.0.message.content", answer)
 	}
-	for _, ref := range []string{"weather", "agent@3", "agent@gone", "fake/m"} {
+	for _, ref := range []string{"weather", "agent@3", "agent@gone"} {
 		single.Send(completions, fmt.Sprintf(`{"model": %q}`, ref)).Refused(http.StatusNotFound, ref).Has("error.code", "model_not_found", "error.param", "model")
 	}
 }
@@ -156,7 +156,7 @@ func TestServedRefusalsNameTheParameter(t *testing.T) {
 		`{"model": "set", "tool_choice": "required"}`:          "tool_choice",
 		greeting(`"n": 2`):                                     "n",
 		greeting(`"logprobs": true`):                           "logprobs",
-		greeting(`"frequency_penalty": 0.5`):                   "frequency_penalty",
+		greeting(`"frequency_penalty": 2.5`):                   "frequency_penalty",
 		greeting(`"functions": []`):                            "functions",
 		greeting(`"temprature": 1`):                            "temprature",
 		greeting(`"temperature": 3`):                           "temperature",
@@ -186,7 +186,7 @@ func TestServedRefusalsNameTheParameter(t *testing.T) {
 		in.Send(completions, body).Refused(http.StatusBadRequest, param).Has("error.param", param, "error.type", "invalid_request_error")
 	}
 	in.Send(completions, "{").Refused(http.StatusBadRequest, "not valid JSON").Has("error.param", "null", "error.code", "null")
-	in.Send("POST //v1/responses", "{}").Refused(http.StatusNotFound, "there is no route POST /v1/responses")
+	in.Send("POST //v1/embeddings", "{}").Refused(http.StatusNotFound, "there is no route POST /v1/embeddings")
 	in.Anonymous().Send(completions, greeting()).Refused(http.StatusUnauthorized, "Bearer").Has("error.code", "invalid_api_key")
 	if runs := in.Get("/runs").Count(); runs != 0 {
 		t.Errorf("%d runs were started", runs)

@@ -7,7 +7,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/api/anthropic"
 	"github.com/toolroom-dev/toolroom/internal/api/openai"
+	"github.com/toolroom-dev/toolroom/internal/api/openai/responses"
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
@@ -39,6 +41,10 @@ func describeUnions(r huma.Registry) {
 	describe[scoring.Number, numberOrBoolean](r)
 	describe[openai.Content, textOr[[]openai.Part]](r)
 	describe[openai.ToolChoice, textOr[openai.NamedChoice]](r)
+	describe[responses.Input, textOr[[]responses.InputItem]](r)
+	describe[responses.Content, textOr[[]responses.Part]](r)
+	describe[responses.ToolChoice, textOr[responses.NamedChoice]](r)
+	describe[anthropic.Content, textOr[[]anthropic.Block]](r)
 }
 
 // describe has the document show a T as it would show an As.

@@ -1,11 +1,8 @@
 package openai
 
 import (
-	"strconv"
-	"strings"
-
+	"github.com/toolroom-dev/toolroom/internal/api/served"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
-	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
@@ -14,16 +11,11 @@ type Header struct {
 	ID      string `json:"id"      doc:"The run's."`
 	Object  string `json:"object"  enum:"chat.completion,chat.completion.chunk"`
 	Created int64  `json:"created"`
-	Model   string `json:"model"   doc:"The prompt and its version, as name@3."`
+	Model   string `json:"model"   doc:"The prompt and its version, as name@3, or the bare model."`
 }
 
 func headerOf(summary run.Summary, object string) Header {
-	return Header{ID: summary.ID, Object: object, Created: summary.CreatedAt.Unix(), Model: modelName(summary)}
-}
-
-// modelName returns the prompt and version of a run as name@3.
-func modelName(summary run.Summary) string {
-	return summary.Prompt + "@" + strconv.Itoa(summary.PromptVersion)
+	return Header{ID: summary.ID, Object: object, Created: summary.CreatedAt.Unix(), Model: served.ModelName(summary)}
 }
 
 // A Completion is a whole reply.
@@ -48,20 +40,13 @@ type Answer struct {
 	ToolCalls []ToolCall `json:"tool_calls,omitzero"`
 }
 
-// finishReason says why a completed run has stopped. A model's own refusal is part of its
-// output, and stops it like any answer. A refusal that is not comes from the provider's filter.
-//
-// A closing turn, at the limit on rounds or on the budget, is a whole answer. It is no
-// "length", for which clients would throw it away or ask for the rest.
-func finishReason(outcome run.Outcome) string {
-	cutByFilter := outcome.Output != "" && !strings.HasSuffix(outcome.Output, outcome.Refusal)
-	if cutByFilter {
+func finishReason(a served.Answer) string {
+	switch a.Ending() {
+	case served.EndFiltered:
 		return "content_filter"
-	}
-	switch outcome.StopReason {
-	case loop.StopToolCalls:
+	case served.EndCalls:
 		return "tool_calls"
-	case loop.StopMaxTokens:
+	case served.EndLength:
 		return "length"
 	default:
 		return "stop"

@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/api/served"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
@@ -40,15 +37,7 @@ type Content []Part
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (c *Content) UnmarshalJSON(data []byte) error {
-	switch jsontext.Value(data).Kind() {
-	case '"':
-		*c = Content{{Type: "text", Text: document.AsText(data)}}
-		return nil
-	case '[', 'n':
-		return document.Decode(data, (*[]Part)(c), json.RejectUnknownMembers(false))
-	default:
-		return document.Expected("text or a list of parts", data)
-	}
+	return served.DecodeTextOrList(data, (*[]Part)(c), "parts", func(text string) Part { return Part{Type: "text", Text: text} })
 }
 
 // A Part has the member that its type names.
@@ -72,24 +61,30 @@ type File struct {
 	Name string `json:"filename,omitzero"`
 }
 
-// forPrompt returns the message as a prompt has it, or the fault of what has no such form.
-func (m Message) forPrompt() (prompt.Message, error) {
-	message := prompt.Message{Role: m.Role, Content: llm.Text(m.Refusal), ToolCallID: m.ToolCallID}
+// translate returns the message as all protocols have it, or the fault of what has no such
+// form. field is its place in the request.
+func (m Message) translate(field string) (served.Message, error) {
+	message := served.NewMessage(m.Role, field)
+	message.ToolCallID = m.ToolCallID
 	if m.Role == "developer" {
 		message.Role = llm.RoleSystem
+	}
+	if m.Refusal != "" {
+		message.AddPart(llm.Part{Type: llm.PartText, Text: m.Refusal}, field+".refusal")
 	}
 	for i, part := range m.Content {
 		converted, err := part.forPrompt()
 		if err != nil {
-			return message, fault.At("content", i, err)
+			return message, fault.At(field+".content", i, err)
 		}
-		message.Content = append(message.Content, converted)
+		message.AddPart(converted, served.Item(field+".content", i))
 	}
 	for i, call := range m.ToolCalls {
+		callField := served.Item(field+".tool_calls", i)
 		if cmp.Or(call.Type, "function") != "function" {
-			return message, fault.At("tool_calls", i, fault.Invalid("type", "must be function"))
+			return message, fault.Invalid(callField+".type", "must be function")
 		}
-		message.ToolCalls = append(message.ToolCalls, prompt.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: prompt.Arguments(call.Function.Arguments)})
+		message.AddCall(prompt.ToolCall{ID: call.ID, Name: call.Function.Name, Arguments: prompt.Arguments(call.Function.Arguments)}, callField)
 	}
 	return message, nil
 }
@@ -99,30 +94,32 @@ func (p Part) forPrompt() (llm.Part, error) {
 	case "text", "refusal":
 		return llm.Part{Type: llm.PartText, Text: cmp.Or(p.Text, p.Refusal)}, nil
 	case "image_url":
-		return p.ImageURL.forPrompt()
+		if p.ImageURL.URL == "" {
+			return llm.Part{}, fault.Invalid("image_url.url", "is required")
+		}
+		return p.ImageURL.Part(), nil
 	case "file":
-		return p.File.forPrompt()
+		if p.File.Data == "" {
+			return llm.Part{}, fault.Invalid("file.file_data", "is required; Toolroom keeps no files, so file_id is not supported")
+		}
+		return p.File.Part(), nil
 	default:
 		return llm.Part{}, fault.Invalid("type", "must be text, image_url or file")
 	}
 }
 
-func (i Image) forPrompt() (llm.Part, error) {
-	if i.URL == "" {
-		return llm.Part{}, fault.Invalid("image_url.url", "is required")
-	}
+// Part returns the image as a part of a prompt's message.
+func (i Image) Part() llm.Part {
 	if i.Detail == "original" { // the most that every provider has
 		i.Detail = "high"
 	}
-	return llm.Part{Type: llm.PartImage, URL: i.URL, Detail: i.Detail}, nil
+	return llm.Part{Type: llm.PartImage, URL: i.URL, Detail: i.Detail}
 }
 
-func (f File) forPrompt() (llm.Part, error) {
-	if f.Data == "" {
-		return llm.Part{}, fault.Invalid("file.file_data", "is required; Toolroom keeps no files, so file_id is not supported")
-	}
+// Part returns the file as a part of a prompt's message.
+func (f File) Part() llm.Part {
 	if !strings.HasPrefix(f.Data, "data:") {
 		f.Data = "data:;base64," + f.Data
 	}
-	return llm.Part{Type: llm.PartPDF, URL: f.Data, Name: f.Name}, nil
+	return llm.Part{Type: llm.PartPDF, URL: f.Data, Name: f.Name}
 }

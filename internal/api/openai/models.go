@@ -1,10 +1,6 @@
 package openai
 
 import (
-	"context"
-
-	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
@@ -16,7 +12,8 @@ type Model struct {
 	OwnedBy string `json:"owned_by" enum:"toolroom"`
 }
 
-func modelOf(name prompt.Name) Model {
+// ModelOf returns a prompt's name as a model.
+func ModelOf(name prompt.Name) Model {
 	return Model{ID: name.Reference, Object: "model", Created: name.SavedAt.Unix(), OwnedBy: "toolroom"}
 }
 
@@ -26,18 +23,11 @@ type ModelList struct {
 	Data   []Model `json:"data"`
 }
 
-// Models lists a project's prompts and their labels.
-func (s Service) Models(ctx context.Context, scope auth.Scope) (ModelList, error) {
-	names, err := s.Prompts.Names(ctx, scope)
-	list := ModelList{Object: "list", Data: make([]Model, len(names))}
-	for i, name := range names {
-		list.Data[i] = modelOf(name)
+// ModelListOf returns names as models.
+func ModelListOf(names []prompt.Name) ModelList {
+	list := ModelList{Object: "list"}
+	for _, name := range names {
+		list.Data = append(list.Data, ModelOf(name))
 	}
-	return list, err
-}
-
-// Model returns the model that ref names: name, name@3 or name@label.
-func (s Service) Model(ctx context.Context, scope auth.Scope, ref string) (Model, error) {
-	v, err := s.Prompts.Get(ctx, scope, ref)
-	return modelOf(prompt.Name{Reference: ref, SavedAt: v.CreatedAt}), fault.Under("model", err)
+	return list
 }

@@ -2,23 +2,20 @@ package openai
 
 import (
 	"cmp"
-	"maps"
 	"math"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/base/document"
+	"github.com/toolroom-dev/toolroom/internal/api/served"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
 
 // A Request asks for a chat completion.
 type Request struct {
-	Model     string           `json:"model"              doc:"A saved prompt: name, name@3 or name@label."`
+	Model     string           `json:"model"              doc:"A saved prompt: name, name@3 or name@label. For an owner, also provider/model-id."`
 	Messages  []Message        `json:"messages,omitzero"  doc:"They follow the prompt's own."`
 	Variables prompt.Variables `json:"variables,omitzero"`
 	Metadata  prompt.Variables `json:"metadata,omitzero"  doc:"Kept with the run, and read for the variables that variables lacks."`
@@ -39,18 +36,37 @@ type Request struct {
 	ReasoningEffort     string         `json:"reasoning_effort,omitzero" enum:"none,minimal,low,medium,high,xhigh,max"`
 	ResponseFormat      ResponseFormat `json:"response_format,omitzero"`
 
-	User             string `json:"user,omitzero"              doc:"Keeps the conversations of your users apart."`
-	SafetyIdentifier string `json:"safety_identifier,omitzero" doc:"The same as user."`
+	FrequencyPenalty *float64      `json:"frequency_penalty,omitzero"`
+	PresencePenalty  *float64      `json:"presence_penalty,omitzero"`
+	TopK             *int          `json:"top_k,omitzero"`
+	LogitBias        llm.LogitBias `json:"logit_bias,omitzero"`
+	Verbosity        string        `json:"verbosity,omitzero" enum:"low,medium,high"`
 
-	// Other has the members that Toolroom does not act on, for validateOther.
+	Identifiers
+
+	// Other has the members that Toolroom does not act on.
 	Other map[string]jsontext.Value `json:",embed" hidden:"true"` //nolint:staticcheck,nolintlint // an option of this JSON package, which only some builds of the linter know
 }
 
-// UnmarshalJSON passes over unknown members below the top, as clients send back
-// the messages that they got with additions of their own.
+// UnmarshalJSON passes over unknown members below the top.
 func (r *Request) UnmarshalJSON(data []byte) error {
 	type members Request
-	return document.Decode(data, (*members)(r), json.RejectUnknownMembers(false))
+	return served.DecodeOpen(data, (*members)(r))
+}
+
+// Identifiers say whose conversation a request is part of.
+type Identifiers struct {
+	User             string `json:"user,omitzero"              doc:"Keeps the conversations of your users apart. The run of a delegate token acts for this user."`
+	SafetyIdentifier string `json:"safety_identifier,omitzero" doc:"The same as user."`
+	Session          string `json:"session,omitzero"           doc:"In place of the conversation's."`
+}
+
+// Identify gives a request its user and its session. Beside a user, safety_identifier is
+// mostly a hash of that, and so no name to act for.
+func (ids Identifiers) Identify(req *served.Request) {
+	req.User = cmp.Or(ids.User, ids.SafetyIdentifier)
+	req.UserKey = cmp.Or(ids.SafetyIdentifier, ids.User)
+	req.Session = ids.Session
 }
 
 // StreamOptions go with a streamed reply.
@@ -63,6 +79,15 @@ type Tool struct {
 	Type     string         `json:"type" enum:"function"`
 	Function Function       `json:"function"`
 	Request  jsontext.Value `json:"request,omitzero" hidden:"true"` // only to be refused
+}
+
+// ValidateTool takes a tool's type and its request, and refuses any tool but a function that
+// the caller executes.
+func ValidateTool(toolType string, request jsontext.Value) error {
+	if toolType != "function" {
+		return fault.Invalid("type", "must be function")
+	}
+	return served.RefuseToolRequest(request)
 }
 
 // A Function is a prompt.Function that needs no description.
@@ -118,78 +143,37 @@ type ResponseFormat struct {
 	} `json:"json_schema,omitzero"`
 }
 
-// validate refuses what is wrong with a request whatever its prompt is.
-func (r Request) validate() error {
-	if r.Model == "" {
-		return fault.Invalid("model", "is required: a saved prompt's name, with @version or @label if you like")
-	}
-	for _, name := range slices.Sorted(maps.Keys(r.Other)) {
-		if err := validateOther(name, rawjson.Canonical(string(r.Other[name]))); err != nil {
-			return err
-		}
-	}
-	if r.MaxCompletionTokens != nil {
-		return fault.Between("max_completion_tokens", *r.MaxCompletionTokens, 1, math.MaxInt32)
-	}
-	return nil
+var unused = served.Unused{
+	Ignored: []string{"store", "service_tier", "prediction", "prompt_cache_key", "prompt_cache_options", "prompt_cache_retention"},
+	Neutral: map[string]string{"n": "1", "top_logprobs": "0", "logprobs": "false", "modalities": `["text"]`},
 }
 
-// validateOther accepts a parameter that Toolroom does not act on, if leaving it out
-// would change nothing in the answer.
-func validateOther(name, value string) error {
-	var neutral string // the value that asks for nothing, if the parameter has one
-	switch name {
-	case "store", "service_tier", "prediction", "prompt_cache_key", "prompt_cache_options", "prompt_cache_retention":
-		return nil
-	case "n":
-		neutral = "1"
-	case "frequency_penalty", "presence_penalty", "top_logprobs":
-		neutral = "0"
-	case "logprobs":
-		neutral = "false"
-	case "logit_bias":
-		neutral = "{}"
-	case "modalities":
-		neutral = `["text"]`
-	case "verbosity":
-		neutral = `"medium"`
+// Translate returns the request in the form that all protocols share, or the fault of what
+// has no such form.
+func (r Request) Translate() (req served.Request, err error) {
+	limitErr := fault.Between("max_completion_tokens", *cmp.Or(r.MaxCompletionTokens, new(1)), 1, math.MaxInt32)
+	if err := cmp.Or(unused.Validate(r.Other), limitErr); err != nil {
+		return req, err
 	}
-	switch {
-	case value == "null" || value == neutral:
-		return nil
-	case neutral != "":
-		return fault.Invalid(name, "is not supported, except as %s", neutral)
-	default:
-		return fault.Invalid(name, "is not supported")
+	r.Stream, r.StreamOptions = false, StreamOptions{}
+	req = served.Request{
+		Protocol: Protocol, Identity: r,
+		Model: r.Model, Messages: make([]served.Message, len(r.Messages)), Variables: r.Variables, Metadata: r.Metadata,
+		Settings: r.settings(), ToolChoice: r.ToolChoice.ToolChoice, ParallelCalls: r.ParallelToolCalls,
 	}
-}
-
-// modelCall returns what the request adds to its prompt.
-func (r Request) modelCall() (call prompt.ModelCall, err error) {
-	call = prompt.ModelCall{
-		Variables:   prompt.Variables{},
-		Messages:    make([]prompt.Message, len(r.Messages)),
-		Settings:    r.settings(),
-		ToolChoice:  r.ToolChoice.ToolChoice,
-		SingleCalls: r.ParallelToolCalls != nil && !*r.ParallelToolCalls,
-	}
-	maps.Copy(call.Variables, r.Metadata)
-	maps.Copy(call.Variables, r.Variables)
+	r.Identify(&req)
 	for i, m := range r.Messages {
-		if call.Messages[i], err = m.forPrompt(); err != nil {
-			return call, fault.At("messages", i, err)
+		if req.Messages[i], err = m.translate(served.Item("messages", i)); err != nil {
+			return req, err
 		}
 	}
 	for i, t := range r.Tools {
-		switch {
-		case t.Type != "function":
-			return call, fault.At("tools", i, fault.Invalid("type", "must be function"))
-		case t.Request != nil:
-			return call, fault.At("tools", i, fault.Invalid("request", "is not supported; the server executes only the prompt's tools"))
+		if err := ValidateTool(t.Type, t.Request); err != nil {
+			return req, fault.At("tools", i, err)
 		}
-		call.Tools = append(call.Tools, prompt.Function(t.Function))
+		req.Tools = append(req.Tools, prompt.Function(t.Function))
 	}
-	return call, nil
+	return req, nil
 }
 
 func (r Request) settings() prompt.Settings {
@@ -197,6 +181,7 @@ func (r Request) settings() prompt.Settings {
 	schema.Schema = prompt.Described(schema.Schema, schema.Description)
 	return prompt.Settings{
 		Temperature: r.Temperature, TopP: r.TopP, Stop: r.Stop, Seed: r.Seed,
+		FrequencyPenalty: r.FrequencyPenalty, PresencePenalty: r.PresencePenalty, TopK: r.TopK, LogitBias: r.LogitBias, Verbosity: r.Verbosity,
 		MaxTokens:      cmp.Or(r.MaxCompletionTokens, r.MaxTokens),
 		Reasoning:      prompt.Reasoning{Effort: r.ReasoningEffort},
 		ResponseFormat: prompt.ResponseFormat{Type: r.ResponseFormat.Type, Name: schema.Name, Schema: schema.Schema, Strict: schema.Strict},

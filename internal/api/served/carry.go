@@ -12,10 +12,10 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
 
-// WindowToCarry returns what an earlier run has cleared and summarised, so that the run that
+// windowToCarry returns what an earlier run has cleared and summarised, so that the run that
 // goes on from it need not pay for that again. before is the new run's input, up to the earlier
 // run's turns. The result is nil unless that was the earlier run's input too.
-func (s *Service) WindowToCarry(ctx context.Context, scope auth.Scope, earlier CompletedRun, before []llm.Message) (*loop.Window, error) {
+func (s *Service) windowToCarry(ctx context.Context, scope auth.Scope, earlier completedRun, before []llm.Message) (*loop.Window, error) {
 	if earlier.Window == nil {
 		return nil, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
@@ -16,10 +17,10 @@ import (
 // from the request's start, as OpenAI's clients wait for ten minutes before they retry.
 const joinWindow = 10 * time.Minute
 
-// StartUnkeyed is Start for a request without a key, whose connection ends with ctx. It
+// StartUnkeyed starts the run of a request without a key, whose connection ends with ctx. It
 // joins the run of an equal request from the same token or person, if that one's
 // connection has closed unanswered or if this one says that it is a retry.
-func (s *Service) StartUnkeyed(ctx context.Context, scope auth.Scope, request any, isRetry bool, prepare func() (engine.Params, error)) (_ *Connection, created bool, err error) {
+func (s *Service) StartUnkeyed(ctx context.Context, scope auth.Scope, request any, isRetry bool, prepare func() (engine.Prepared, error)) (_ *Connection, created bool, err error) {
 	digest, err := s.Runs.DigestRequest([]any{scope.ProjectID, scope.CallerID, request})
 	if err != nil {
 		return nil, false, err
@@ -32,7 +33,7 @@ func (s *Service) StartUnkeyed(ctx context.Context, scope auth.Scope, request an
 	if c.RunID != "" {
 		return c, false, nil
 	}
-	if _, _, err := s.Start(ctx, scope, engine.Key{OnCreate: c.insert}, prepare); err != nil {
+	if _, _, err := s.Runs.StartOnce(ctx, scope, engine.Key{OnCreate: c.insert}, pool.Interactive, prepare); err != nil {
 		s.connections.remove(c)
 		return nil, false, err
 	}

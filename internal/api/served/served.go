@@ -1,17 +1,22 @@
 // Package served owns what it takes to run a prompt for a caller who thinks that it is a
-// model, whatever protocol that caller speaks. Package openai has one such protocol.
+// model, whatever protocol that caller speaks. Packages openai, responses and anthropic
+// have only the shapes: each translates its request into a [Request], and has an [Encoder].
 //
-// Each request is a run of its own, which never waits for the caller. Clients of model
-// APIs send a request again by themselves when it times out or its connection breaks, and
-// mostly give no idempotency key. So that no write is sent twice for that, this package
-// follows each request's [Connection], and lets a repeat join the run that it has lost.
+// Each request is a run of its own, which never waits for the caller. [Service.Serve] starts
+// it. The caller has not seen the rounds that the server made for its earlier requests:
+// history.go reads those back from their journals, so any process can take the next
+// request. A [Reply] then follows the run, to an [Answer] or as a stream.
+//
+// Clients of model APIs send a request again by themselves when it times out or its
+// connection breaks, and mostly give no idempotency key. So that no write is sent twice for
+// that, this package follows each request's [Connection], and lets a repeat join the run
+// that it has lost.
 package served
 
 import (
 	"context"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/base/pool"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -27,50 +32,45 @@ type Service struct {
 	connections connections
 }
 
-// Start queues the run that prepare describes, unless the key has one already. It returns
-// what engine.Service.StartOnce does.
-func (s *Service) Start(ctx context.Context, scope auth.Scope, key engine.Key, prepare func() (engine.Params, error)) (id string, created bool, err error) {
-	return s.Runs.StartOnce(ctx, scope, key, pool.Interactive, func() (engine.Prepared, error) {
-		params, err := prepare()
-		if err != nil {
-			return engine.Prepared{}, err
-		}
-		params.Served = true
-		return s.Runs.Prepare(ctx, scope, params)
-	})
-}
-
-// A CompletedRun is what was done for an earlier request.
-type CompletedRun struct {
+// A completedRun is what was done for an earlier request.
+type completedRun struct {
 	run.Summary
 	Turns  []loop.Turn
 	Window *loop.Window // its conversation's WindowSoFar
 }
 
-// Completed returns a served run as it was when it first completed. Any other run is not found.
+// completed returns a served run as it was when it first completed. Any other run is not
+// found, and neither is another user's.
 //
 // It leaves the run's first entry unread. That has the input, which in each run of a
 // conversation repeats all the earlier ones.
-func (s *Service) Completed(ctx context.Context, scope auth.Scope, id string) (CompletedRun, error) {
+func (s *Service) completed(ctx context.Context, scope auth.Scope, id string) (completedRun, error) {
 	r := s.Runs.DB.Read(ctx)
 	state, err := journal.Open(r, scope, id)
 	if err != nil {
-		return CompletedRun{}, err
+		return completedRun{}, err
 	}
-	if !state.Served {
-		return CompletedRun{}, fault.NotFound("chat completion", id)
+	if !state.Served || !isSameUsers(state.Summary, scope) {
+		return completedRun{}, fault.NotFound("run", id)
 	}
 	entries, err := journal.EntriesAfter(r, id, 1)
 	if err != nil {
-		return CompletedRun{}, err
+		return completedRun{}, err
 	}
 	state.Conversation.AddInput()
 	for _, e := range entries {
 		state.Apply(e)
 		if e.Status == run.Completed {
 			c := &state.Conversation
-			return CompletedRun{Summary: state.Summary, Turns: c.Exchanges[0].Turns, Window: c.WindowSoFar()}, nil
+			return completedRun{Summary: state.Summary, Turns: c.Exchanges[0].Turns, Window: c.WindowSoFar()}, nil
 		}
 	}
-	return CompletedRun{}, fault.NotFound("chat completion", id)
+	return completedRun{}, fault.NotFound("completed run", id)
+}
+
+// isSameUsers reports whether a run acts for the same user of an application as the scope
+// does, or both for none. One token starts the runs of all its users, so that it may read
+// a run does not make the conversation this user's.
+func isSameUsers(earlier run.Summary, scope auth.Scope) bool {
+	return earlier.OnBehalfOf == scope.Person.User
 }

@@ -139,6 +139,8 @@ type Reply struct {
 	Usage     Usage   `json:"usage,omitzero"`
 	Truncated bool    `json:"truncated,omitzero"` // it ran out of output tokens or context
 
+	// StopSequence is the one that ended the turn. Only Anthropic's API tells.
+	StopSequence string `json:"stop_sequence,omitzero"`
 	// Refusal is set if the model declined to answer, in words that also end the
 	// message's text, or if its provider withheld the answer. Such a turn has no calls.
 	Refusal string `json:"refusal,omitzero"`

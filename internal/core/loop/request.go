@@ -183,6 +183,12 @@ func (l *Loop) Validate(c *Conversation) error {
 	return l.Model.Validate(d.request)
 }
 
+// Estimate returns about how many tokens c's next request has, before it is made to fit.
+func (l *Loop) Estimate(c *Conversation) int {
+	d := l.newDraft(c, Window{})
+	return d.whole.Overhead + window.MessagesTokens(d.whole.View())
+}
+
 // NextRequest returns what the model would be asked for c's next turn. The only error is a
 // *window.TooSmallError.
 func (l *Loop) NextRequest(c *Conversation) (llm.Request, error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
@@ -23,11 +24,18 @@ type ModelCall struct {
 	SingleCalls bool
 }
 
-// PrepareServed is Prepare for a call of the saved prompt that ref names. The input
-// ends with one message for each of the call's. Faults name the call's fields as
-// OpenAI's Chat Completions API has them.
-func (s *Service) PrepareServed(ctx context.Context, scope auth.Scope, ref string, call ModelCall) (Prepared, error) {
-	pinned, err := s.findPinned(ctx, scope, ref)
+// IsBareModel reports whether a call names a provider's model, and no saved prompt.
+func IsBareModel(ref string) bool { return strings.Contains(ref, "/") }
+
+// PrepareServed is Prepare for a call of the saved prompt that ref names, or of a bare model,
+// which is a prompt that leaves everything open. The caller must have checked who may call
+// one of those. The input ends with one message for each of the call's. Faults name the
+// call's fields as OpenAI's Chat Completions API has them.
+func (s *Service) PrepareServed(ctx context.Context, scope auth.Scope, ref string, call ModelCall) (_ Prepared, err error) {
+	pinned := Pinned{Document: Document{Model: ref}}
+	if !IsBareModel(ref) {
+		pinned, err = s.findPinned(ctx, scope, ref)
+	}
 	if err != nil {
 		return Prepared{}, fault.Under("model", err)
 	}
@@ -118,30 +126,25 @@ func (s *Service) addSettings(own *Settings, asked Settings) error {
 	return fault.Under("response_format", s.addFormat(&own.ResponseFormat, asked.ResponseFormat))
 }
 
-// ServedWarnings says what a served run passes over of the variables and settings that it was given.
-func (p Prepared) ServedWarnings(variables Variables, asked Settings) []string {
-	return slices.Concat(p.Document.Warnings(variables), p.Plan.warnings, p.Document.Settings.overruled(asked))
-}
-
-// overruled is called on the settings of a run. It returns a warning for each setting that
+// Overruled is called on the settings of a run. It returns the name of each setting that
 // the program asked for and did not get.
-func (s Settings) overruled(asked Settings) (warnings []string) {
-	warnIf := func(overruled bool, name string) {
+func (s Settings) Overruled(asked Settings) (names []string) {
+	addIf := func(overruled bool, name string) {
 		if overruled {
-			warnings = append(warnings, "the request's "+name+" is not used, as the prompt sets its own")
+			names = append(names, name)
 		}
 	}
-	warnIf(differs(asked.Temperature, s.Temperature), "temperature")
-	warnIf(differs(asked.TopP, s.TopP), "top_p")
-	warnIf(differs(asked.Seed, s.Seed), "seed")
-	warnIf(len(asked.Stop) > 0 && !slices.Equal(asked.Stop, s.Stop), "stop")
-	warnIf(asked.Reasoning != Reasoning{} && asked.Reasoning != s.Reasoning, "reasoning_effort")
-	warnIf(differs(asked.FrequencyPenalty, s.FrequencyPenalty), "frequency_penalty")
-	warnIf(differs(asked.PresencePenalty, s.PresencePenalty), "presence_penalty")
-	warnIf(differs(asked.TopK, s.TopK), "top_k")
-	warnIf(len(asked.LogitBias) > 0 && !maps.Equal(asked.LogitBias, s.LogitBias), "logit_bias")
-	warnIf(asked.Verbosity != "" && asked.Verbosity != s.Verbosity, "verbosity")
-	return warnings
+	addIf(differs(asked.Temperature, s.Temperature), "temperature")
+	addIf(differs(asked.TopP, s.TopP), "top_p")
+	addIf(differs(asked.Seed, s.Seed), "seed")
+	addIf(len(asked.Stop) > 0 && !slices.Equal(asked.Stop, s.Stop), "stop")
+	addIf(asked.Reasoning != Reasoning{} && asked.Reasoning != s.Reasoning, "reasoning")
+	addIf(differs(asked.FrequencyPenalty, s.FrequencyPenalty), "frequency_penalty")
+	addIf(differs(asked.PresencePenalty, s.PresencePenalty), "presence_penalty")
+	addIf(differs(asked.TopK, s.TopK), "top_k")
+	addIf(len(asked.LogitBias) > 0 && !maps.Equal(asked.LogitBias, s.LogitBias), "logit_bias")
+	addIf(asked.Verbosity != "" && asked.Verbosity != s.Verbosity, "verbosity")
+	return names
 }
 
 // differs reports whether a value was asked for, and another is used.

@@ -147,6 +147,7 @@ type Turn struct {
 	Unmetered     bool      `json:"unmetered,omitzero" doc:"The provider did not report the turn's tokens."`
 	CostUSD       *float64  `json:"cost_usd"`
 	Refusal       string    `json:"refusal,omitzero" doc:"Why the turn was refused."`
+	StopSequence  string    `json:"stop_sequence,omitzero" doc:"The one that ended the turn, if its provider has said so."`
 	ImagesLeftOut int       `json:"images_left_out,omitzero" doc:"Of the images and PDFs in tools' results. The model did not take them, and was only told of them."`
 	Attempts      int       `json:"attempts"`
 	StartedAt     time.Time `json:"started_at"`

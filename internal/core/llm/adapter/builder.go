@@ -16,8 +16,9 @@ const MaxInterleaved = 1024
 // call counts as cut off. Build finishes it. It is not safe for concurrent use.
 type ReplyBuilder struct {
 	// The Reader sets these as the provider reports them.
-	Usage     llm.Usage
-	Truncated bool // the turn ran out of tokens
+	Usage        llm.Usage
+	Truncated    bool   // the turn ran out of tokens
+	StopSequence string // that ended the turn
 
 	wire    *llm.Wire
 	onDelta func(llm.Delta)
@@ -104,6 +105,7 @@ func (b *ReplyBuilder) Build(native any) (llm.Reply, error) {
 		},
 		Usage:         b.Usage,
 		Truncated:     b.Truncated,
+		StopSequence:  b.StopSequence,
 		Refusal:       b.Refusal(),
 		Unmetered:     b.isUnmetered(),
 		ImagesLeftOut: b.wire.FilesLeftOut,

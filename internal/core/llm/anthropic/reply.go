@@ -42,8 +42,9 @@ type piece struct {
 
 // stop says why the turn ended.
 type stop struct {
-	Reason  string `json:"stop_reason"`
-	Details struct {
+	Reason   string `json:"stop_reason"`
+	Sequence string `json:"stop_sequence"`
+	Details  struct {
 		Explanation string `json:"explanation"`
 	} `json:"stop_details"`
 }

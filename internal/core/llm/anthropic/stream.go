@@ -114,6 +114,7 @@ func (r *reader) Finish() (llm.Reply, error) {
 	}
 	r.SetFinishReason(r.stop.Reason, r.stop.Details.Explanation)
 	r.Usage = r.usage.neutral()
+	r.StopSequence = r.stop.Sequence
 	for _, b := range r.blocks {
 		if b.start.Type == callBlock {
 			// Streamed arguments replace the placeholder that the block starts with.

@@ -53,7 +53,7 @@ type Params struct {
 	Kept    []journal.Entry // they follow the first entry
 
 	// These are for a prompt that is called as a model.
-	Served  bool
+	Served  *journal.ServedRequest
 	History string // identifies the caller's conversation
 }
 
@@ -73,7 +73,7 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, params Params) 
 		ID: db.NewID("run"), StartedBy: scope.CallerID, CreatedAt: db.Now(),
 		Prompt: params.Prompt.Document.Name, PromptVersion: params.Prompt.Version,
 		Priority: cmp.Or(params.Priority, pool.Interactive), Metadata: metadata, Tools: run.Live,
-		Served: params.Served, Session: params.Session, Lineage: params.Lineage, Purpose: params.Purpose,
+		Served: params.Served != nil, Session: params.Session, Lineage: params.Lineage, Purpose: params.Purpose,
 		ActsFor: run.ActsFor{MemberID: scope.Person.MemberID, OnBehalfOf: scope.Person.User},
 	}
 	s.sample(&first, params, summary.ID)
@@ -95,7 +95,7 @@ func (p Params) firstEntry() (journal.Entry, error) {
 	variables := p.Variables.With(p.Prompt.TokenVariables)
 	origin, err := json.Marshal(run.Origin{Document: p.Prompt.Document, PromptID: p.Prompt.ID, Variables: variables, Instruction: p.Prompt.Instruction})
 	return journal.Entry{
-		Origin: origin, Plan: &p.Prompt.Plan, Recording: p.Recording, History: p.History, Warnings: p.Prompt.Warnings,
+		Origin: origin, Plan: &p.Prompt.Plan, Recording: p.Recording, History: p.History, Request: p.Served, Warnings: p.Prompt.Warnings,
 		Model: p.Prompt.Document.Model, Input: p.Prompt.Input, Files: p.Files,
 		Ledger: p.Ledger, Restored: p.Restored,
 	}, err

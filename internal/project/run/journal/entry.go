@@ -31,6 +31,7 @@ type Entry struct {
 	Plan      *prompt.Plan    `json:"plan,omitzero"`
 	Recording *loop.Recording `json:"recording,omitzero"` // answers the calls of a recorded run
 	History   string          `json:"history,omitzero"`   // identifies the conversation that a served run continues
+	Request   *ServedRequest  `json:"request,omitzero"`   // nil unless the run is served
 	Warnings  []string        `json:"warnings,omitzero"`
 	Monitored bool            `json:"monitored,omitzero"` // its prompt's monitor has sampled the run
 
@@ -92,6 +93,15 @@ type Entry struct {
 	// Result is the state that a worker's last turn leads to. It is not stored: it
 	// spares those who wait in the same process a reading of the journal.
 	Result *State `json:"-"`
+}
+
+// A ServedRequest is what a served run keeps of its request, beside its input.
+type ServedRequest struct {
+	// Preamble counts the first messages of the input, which are the prompt's own and the
+	// request's instructions. A run that goes on from this one inherits only the others.
+	Preamble int            `json:"preamble,omitzero"`
+	User     string         `json:"user,omitzero"` // a digest of the user that the request named
+	Echo     jsontext.Value `json:"echo,omitzero"` // what its protocol repeats in the reply
 }
 
 // IsWorkersStep reports whether a worker recorded the entry while it ran the loop.

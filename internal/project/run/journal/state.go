@@ -33,6 +33,7 @@ type State struct {
 	// These are as in the first entry.
 	Origin    jsontext.Value
 	History   string
+	Request   *ServedRequest
 	Warnings  []string
 	Monitored bool
 	Plan      prompt.Plan
@@ -57,6 +58,7 @@ func (s *State) Apply(e Entry) {
 	if e.Plan != nil {
 		s.Origin = e.Origin
 		s.History = e.History
+		s.Request = e.Request
 		s.Warnings = e.Warnings
 		s.Monitored = e.Monitored
 		s.Plan = *e.Plan
@@ -140,7 +142,7 @@ func (s *State) countTurn(e Entry) {
 	unmetered := t.Unmetered && !e.Kept // a kept turn is another run's to account for
 	s.Turns = append(s.Turns, run.Turn{
 		Model: s.Model, Usage: t.Usage, Unmetered: unmetered, CostUSD: e.Cost,
-		Refusal: t.Refusal, ImagesLeftOut: t.ImagesLeftOut,
+		Refusal: t.Refusal, StopSequence: t.StopSequence, ImagesLeftOut: t.ImagesLeftOut,
 		Attempts: t.Attempts, StartedAt: t.StartedAt, LatencyMS: t.LatencyMS, Kept: e.Kept,
 		CacheSavedUSD: e.Saved, Summary: t.Summary(), Window: s.viewWindow(t.Window),
 	})

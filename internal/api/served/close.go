@@ -1,4 +1,4 @@
-package openai
+package served
 
 import (
 	"context"

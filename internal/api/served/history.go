@@ -1,19 +1,17 @@
-package openai
+package served
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/toolroom-dev/toolroom/internal/api/served"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
@@ -31,55 +29,26 @@ const maxRestored = 1000
 // runs' long results, from the newest back, until it has this much.
 const maxCopiedBytes = 8 << 20
 
-// callID is the caller's id for the n-th call that a run hands over. It names the
-// run, and is within the 40 characters that OpenAI's own API would take.
-func callID(runID string, n int) string {
-	return "call_" + strings.TrimPrefix(runID, "run_") + "_" + strconv.Itoa(n)
-}
-
-var callIDPattern = regexp.MustCompile(`^call_([0-9a-f]{32})_\d+$`)
-
-// runOf returns the id of the run that handed a call over, or nothing.
-func runOf(callID string) string {
-	if match := callIDPattern.FindStringSubmatch(callID); match != nil {
-		return "run_" + match[1]
-	}
-	return ""
-}
-
-// resultsFor looks at a request that ends with the results of calls. It returns the index
-// of the message that has those calls, and the id of the run that handed them over. For
-// any other request, the id is empty.
-func (r Request) resultsFor() (i int, runID string) {
-	i = len(r.Messages) - 1
-	for i >= 0 && r.Messages[i].Role == llm.RoleTool {
-		i--
-	}
-	if i < 0 || len(r.Messages[i].ToolCalls) == 0 {
-		return i, ""
-	}
-	return i, runOf(r.Messages[i].ToolCalls[0].ID)
-}
-
 // A history puts back into a caller's conversation what the caller was not shown: the
 // rounds on the server, and what providers need back with their turns.
 //
-// A message with calls names its run in their ids. An answer has no id, so its run
-// is known by a digest of all that came before it.
+// A message with calls names its run in their ids. Where an answer has no id, its
+// run is known by a digest of all that came before it.
 type history struct {
-	served   *served.Service
+	served   *Service
 	scope    auth.Scope
 	hash     hash.Hash
+	previous previousRun
 	restored map[string]bool      // by run id, so that a repeated message repeats no round
 	results  []loop.EarlierResult // of those runs, oldest first
 
-	latest       served.CompletedRun // the last of those runs
-	beforeLatest []llm.Message       // all that comes before its turns
+	latest       completedRun  // the last of those runs
+	beforeLatest []llm.Message // all that comes before its turns
 }
 
 // newHistory begins the digest with what keeps conversations apart: the caller, its user,
 // the prompt, and the variables that the prompt reads.
-func newHistory(service *served.Service, scope auth.Scope, doc prompt.Document, variables prompt.Variables, user string) (*history, error) {
+func newHistory(service *Service, scope auth.Scope, doc prompt.Document, variables prompt.Variables, user string) (*history, error) {
 	used := prompt.Variables{} // and not the other metadata, which may differ with each request
 	for _, path := range doc.Variables() {
 		root := prompt.Path(path)[0]
@@ -97,21 +66,24 @@ func (h *history) add(v any) error {
 // digest identifies all that has been added so far.
 func (h *history) digest() string { return hex.EncodeToString(h.hash.Sum(nil)) }
 
-// restore takes an input whose last n messages are the caller's, and returns it as the
-// model should get it. It adds those messages to the digest.
-func (h *history) restore(ctx context.Context, input []llm.Message, n int) ([]llm.Message, error) {
+// restore takes an input that ends with the caller's messages, and returns it as the model
+// should get it. It adds those messages to the digest.
+func (h *history) restore(ctx context.Context, input []llm.Message, sent []Message) ([]llm.Message, error) {
+	n := len(sent)
 	fromPrompt, fromCaller := input[:len(input)-n], input[len(input)-n:]
 	whole := slices.Clone(fromPrompt)
 	for i, m := range fromCaller {
 		messages := []llm.Message{m}
 		isRecent := n-i <= maxRestored
-		if m.Role == llm.RoleAssistant && isRecent {
-			var err error
-			if messages, err = h.restoreReply(ctx, whole, m); err != nil {
-				return nil, err
-			}
+		var err error
+		switch {
+		case m.Role != llm.RoleAssistant:
+		case h.previous.ID != "" && !h.restored[h.previous.ID]: // its reply is the first
+			messages, err = h.restorePrevious(whole, m)
+		case isRecent:
+			messages, err = h.restoreReply(ctx, whole, m, sent[i].RunID)
 		}
-		if err := h.add(m); err != nil {
+		if err := cmp.Or(err, h.add(m)); err != nil {
 			return nil, err
 		}
 		whole = append(whole, messages...)
@@ -119,11 +91,21 @@ func (h *history) restore(ctx context.Context, input []llm.Message, n int) ([]ll
 	return whole, nil
 }
 
+// restorePrevious returns the whole conversation of the previous run, for the message that
+// stands for its reply.
+func (h *history) restorePrevious(before []llm.Message, reply llm.Message) ([]llm.Message, error) {
+	p := h.previous
+	h.restored[p.ID] = true
+	h.results = append(h.results, p.results...)
+	rounds := h.takeIn(p.completedRun, slices.Concat(before, p.input), reply)
+	return slices.Concat(p.input, rounds), h.add(p.ID)
+}
+
 // restoreReply returns the messages that one of the model's replies stands for. That is
 // the reply alone, unless it is from a run that the caller may read. before is all that
-// has been restored so far.
-func (h *history) restoreReply(ctx context.Context, before []llm.Message, reply llm.Message) ([]llm.Message, error) {
-	runID, err := h.findRun(ctx, reply)
+// has been restored so far, and named is the run that the reply's own id names, if any.
+func (h *history) restoreReply(ctx context.Context, before []llm.Message, reply llm.Message, named string) ([]llm.Message, error) {
+	runID, err := h.findRun(ctx, reply, named)
 	if err != nil {
 		return nil, err
 	}
@@ -131,17 +113,22 @@ func (h *history) restoreReply(ctx context.Context, before []llm.Message, reply 
 		return []llm.Message{reply}, nil
 	}
 	h.restored[runID] = true
-	earlier, err := h.served.Completed(ctx, h.scope, runID)
+	earlier, err := h.served.completed(ctx, h.scope, runID)
 	if fault.Is(err, fault.KindNotFound) {
 		return []llm.Message{reply}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
+	return h.takeIn(earlier, before, reply), nil
+}
+
+// takeIn makes a run the conversation's latest, and returns its turns and their results.
+func (h *history) takeIn(earlier completedRun, before []llm.Message, reply llm.Message) []llm.Message {
 	h.latest, h.beforeLatest = earlier, before
-	messages, results := expand(reply, runID, earlier.Turns)
+	messages, results := expand(reply, earlier.ID, earlier.Turns)
 	h.results = append(h.results, results...)
-	return messages, nil
+	return messages
 }
 
 // earlierResults returns what lets the new run read on in the results that have been put back.
@@ -169,9 +156,12 @@ func (h *history) earlierResults() []loop.EarlierResult {
 }
 
 // findRun returns the id of the run that gave a reply, or nothing.
-func (h *history) findRun(ctx context.Context, reply llm.Message) (string, error) {
+func (h *history) findRun(ctx context.Context, reply llm.Message, named string) (string, error) {
 	if len(reply.ToolCalls) > 0 {
-		return runOf(reply.ToolCalls[0].ID), nil
+		return RunOf(callPrefix, reply.ToolCalls[0].ID), nil
+	}
+	if named != "" {
+		return named, nil
 	}
 	return h.served.Runs.FindByOutput(ctx, h.scope, h.digest(), reply.Text())
 }
@@ -211,7 +201,7 @@ func asCallerHasIt(reply llm.Message, runID string, turns []loop.Turn) llm.Messa
 	for i := range last.Message.ToolCalls {
 		call := &last.Message.ToolCalls[i]
 		if last.Calls[i].Status == loop.HandedOver {
-			call.ID = callID(runID, len(handedOver))
+			call.ID = ItemID(callPrefix, runID, len(handedOver))
 			handedOver = append(handedOver, *call)
 		} else {
 			madeByServer = append(madeByServer, *call)

@@ -1,4 +1,4 @@
-package openai
+package served
 
 import (
 	"context"
@@ -17,38 +17,29 @@ const (
 	quietTime = 10 * time.Second
 )
 
-// Stream passes send the reply's chunks as they come, or none to keep a quiet
+// Stream passes send the reply's events as they come, or none to keep a quiet
 // connection open. It does not call send before it has reason to, so that an early
-// failure can still have an HTTP status.
-func (r *Reply) Stream(ctx context.Context, options StreamOptions, send func(chunks []Chunk, last bool) error) error {
-	s := &stream{reply: r, send: send, lastSent: time.Now()}
+// failure can still have an HTTP status. Sending a later one is left to the caller.
+func (r *Reply) Stream(ctx context.Context, encoder Encoder, send func(events []Event, last bool) error) error {
+	s := &stream{reply: r, encoder: encoder, send: send, lastSent: time.Now()}
 	if err := r.follow(ctx, s.pass); err != nil {
 		return err
 	}
-	content := r.content()
-	if r.answerOnly && content != "" {
-		s.add(Delta{Content: content}, nil)
+	answer := r.answer()
+	if r.answerOnly && answer.Text != "" {
+		s.pieces = append(s.pieces, answer.Text)
 	}
-	if r.summary.Refusal != "" {
-		s.add(Delta{Refusal: r.summary.Refusal}, nil)
-	}
-	for i, call := range r.handedOver() {
-		s.add(Delta{ToolCalls: []CallDelta{{Index: i, ToolCall: call}}}, nil)
-	}
-	s.add(Delta{}, new(finishReason(r.summary.Outcome)))
-	if options.IncludeUsage {
-		s.chunks = append(s.chunks, Chunk{Header: s.header, Usage: new(usageOf(r.summary.Usage))})
-	}
-	return send(s.chunks, true)
+	return send(append(s.encodePieces(), encoder.End(answer)...), true)
 }
 
-// A stream turns a run's events into chunks. Its difficulty is that a run can withdraw the
-// text of a turn that is tried again, and the protocol cannot take text back.
+// A stream turns a run's events into pieces of text. Its difficulty is that a run can withdraw
+// the text of a turn that is tried again, and no protocol can take text back.
 type stream struct {
 	reply    *Reply
-	send     func([]Chunk, bool) error
-	header   Header  // zero until the first chunk
-	chunks   []Chunk // not yet sent
+	encoder  Encoder
+	send     func([]Event, bool) error
+	begun    bool
+	pieces   []string // not yet sent
 	lastSent time.Time
 
 	separator string          // goes before the next text
@@ -67,7 +58,7 @@ func (s *stream) pass(events []run.Event) error {
 			s.forgetReasoning(reasoningOfNext(following))
 		}
 		if !s.take(withoutRefusal(event.Data, following)) {
-			return newError(http.StatusBadGateway, "stream_interrupted",
+			return newError(http.StatusBadGateway, CodeInterrupted,
 				"the model broke off in the middle of its answer, and began another; what %s has sent of it is void", s.reply.RunID)
 		}
 	}
@@ -75,25 +66,33 @@ func (s *stream) pass(events []run.Event) error {
 }
 
 func (s *stream) sendDue() error {
-	hasChunks := len(s.chunks) > 0
+	hasPieces := len(s.pieces) > 0
 	if s.reply.summary.Status == run.Completed {
-		return nil // Stream sends them with the last chunk
+		return nil // Stream sends them with the end
 	}
-	if s.reply.isReady() && !hasChunks {
+	if s.reply.isReady() && !hasPieces {
 		return nil // an error follows, which may yet have an HTTP status
 	}
-	hasBegun := s.header.ID != ""
 	isQuiet := time.Since(s.lastSent) > quietTime
 	// A client that has the reply's head does not send its request again if the connection breaks.
-	needsHead := s.reply.wrote || isQuiet
-	if needsHead && !hasBegun {
-		s.add(Delta{}, nil)
-		return s.flush()
+	needsHead := s.reply.wrote && !s.begun
+	if !hasPieces && !isQuiet && !needsHead {
+		return nil
 	}
-	if hasChunks || isQuiet {
-		return s.flush()
+	s.lastSent = time.Now()
+	if !hasPieces {
+		s.pieces = []string{""}
 	}
-	return nil
+	return s.send(s.encodePieces(), false)
+}
+
+// encodePieces returns the events for the text that is due, which is then no longer so.
+func (s *stream) encodePieces() (events []Event) {
+	for _, piece := range s.pieces {
+		events = append(events, s.encoder.Text(s.reply.summary, piece)...)
+	}
+	s.pieces, s.begun = nil, true
+	return events
 }
 
 // withoutRefusal takes the words of a refusal, which have a member of their own, out
@@ -161,7 +160,7 @@ func (s *stream) take(event run.EventData) bool {
 		}
 		s.repeated += len(e.Text)
 		if added := e.Text[n:]; added != "" {
-			s.add(Delta{Content: s.separator + added}, nil)
+			s.pieces = append(s.pieces, s.separator+added)
 			s.shown.WriteString(added)
 			s.separator = ""
 		}
@@ -173,20 +172,4 @@ func (s *stream) take(event run.EventData) bool {
 		return toRepeat == ""
 	}
 	return true
-}
-
-// add queues a chunk. The first has the role.
-func (s *stream) add(delta Delta, finishReason *string) {
-	if s.header.ID == "" {
-		s.header = headerOf(s.reply.summary, "chat.completion.chunk")
-		delta.Role = llm.RoleAssistant
-	}
-	s.chunks = append(s.chunks, Chunk{Header: s.header, Choices: []ChunkChoice{{Delta: delta, FinishReason: finishReason}}})
-}
-
-func (s *stream) flush() error {
-	chunks := s.chunks
-	s.chunks = nil
-	s.lastSent = time.Now()
-	return s.send(chunks, false)
 }

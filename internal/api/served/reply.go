@@ -1,4 +1,4 @@
-package openai
+package served
 
 import (
 	"context"
@@ -7,9 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/toolroom-dev/toolroom/internal/api/served"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
@@ -21,34 +19,36 @@ import (
 type Reply struct {
 	RunID string
 
-	served     *served.Service
+	served     *Service
+	protocol   *Protocol
 	scope      auth.Scope
-	connection *served.Connection // nil unless the request is one without a key
+	connection *Connection // nil unless the request is one without a key
 
 	// These are what the run's events have said so far.
 	summary run.Summary
 	round   []run.Call // the calls of the last turn
 	wrote   bool       // a write has been sent
 	cause   run.Cause  // of its failure
+
+	stopSequence string // that has ended the last turn
 	// answerOnly is set if clients parse the content as JSON, which what the model
 	// says beside its calls is not.
 	answerOnly bool
 }
 
-// Collect waits for the run to complete, and returns the whole reply.
-func (r *Reply) Collect(ctx context.Context) (Completion, error) {
+// Collect waits for the run to complete, and returns its answer.
+func (r *Reply) Collect(ctx context.Context) (Answer, error) {
 	if err := r.follow(ctx, func([]run.Event) error { return nil }); err != nil {
-		return Completion{}, err
+		return Answer{}, err
 	}
-	answer := Answer{Role: llm.RoleAssistant, Content: new(r.content()), ToolCalls: r.handedOver(), Refusal: orNull(r.summary.Refusal)}
-	if answer.ToolCalls != nil || answer.Refusal != nil {
-		answer.Content = orNull(r.content())
-	}
-	return Completion{
-		Header:  headerOf(r.summary, "chat.completion"),
-		Choices: []Choice{{Message: answer, FinishReason: finishReason(r.summary.Outcome)}},
-		Usage:   usageOf(r.summary.Usage),
-	}, nil
+	return r.answer(), nil
+}
+
+// Summary returns the run as the reply has last seen it.
+func (r *Reply) Summary() run.Summary { return r.summary }
+
+func (r *Reply) answer() Answer {
+	return Answer{Summary: r.summary, Text: r.content(), Calls: r.handedOver(), StopSequence: r.stopSequence}
 }
 
 // content returns the text of a completed run's last turn, without the words of a refusal.
@@ -68,7 +68,7 @@ func (r *Reply) follow(ctx context.Context, pass func([]run.Event) error) error 
 	err := r.served.Runs.Watch(ctx, r.scope, r.RunID, 0, func(events []run.Event) error {
 		events = r.takeIn(events)
 		if !r.summary.Served {
-			return fault.NotFound("chat completion", r.RunID)
+			return fault.NotFound(r.protocol.Noun, r.RunID)
 		}
 		if err := pass(events); err != nil {
 			return err
@@ -80,17 +80,17 @@ func (r *Reply) follow(ctx context.Context, pass func([]run.Event) error) error 
 	})
 	switch {
 	case err == nil: // the watch has ended by itself, with the run still active
-		return fault.Unavailable("the server is stopping; %s will go on, and GET /v1/chat/completions/%[1]s has the reply", r.RunID)
+		return fault.Unavailable("the server is stopping; %s will go on, and GET %s/%[1]s has the reply", r.RunID, r.protocol.Path)
 	case !errors.Is(err, errStopWatching):
 		return err
 	case r.summary.Status == run.Completed:
 		return nil
 	case r.summary.Status == run.Failed:
-		return newError(statusOf(r.cause), "run_failed", "%s failed: %s", r.RunID, r.summary.Error)
+		return newError(statusOf(r.cause), CodeFailed, "%s failed: %s", r.RunID, r.summary.Error)
 	case r.summary.Status == run.Cancelled:
-		return newError(http.StatusConflict, "run_cancelled", "%s was cancelled", r.RunID)
+		return newError(http.StatusConflict, CodeCancelled, "%s was cancelled", r.RunID)
 	default:
-		return waitingError(r.RunID, r.openCalls())
+		return r.waitingError()
 	}
 }
 
@@ -100,6 +100,7 @@ func (r *Reply) takeIn(events []run.Event) []run.Event {
 		switch e := event.Data.(type) {
 		case *run.TurnEvent:
 			r.round = nil
+			r.stopSequence = e.StopSequence
 		case *run.CallEvent:
 			r.takeInCall(e.Call)
 		case *run.StatusEvent:
@@ -134,11 +135,10 @@ func (r *Reply) openCalls() []run.Call {
 }
 
 // handedOver returns the calls that are the caller's to execute, under the ids that it gets.
-func (r *Reply) handedOver() (calls []ToolCall) {
+func (r *Reply) handedOver() (calls []Call) {
 	for _, call := range r.round {
 		if call.Status == loop.HandedOver && call.ParentID == "" {
-			function := FunctionCall{Name: call.Name, Arguments: string(call.Arguments.JSON())}
-			calls = append(calls, ToolCall{ID: callID(r.RunID, len(calls)), Type: "function", Function: function})
+			calls = append(calls, Call{ID: ItemID(callPrefix, r.RunID, len(calls)), Name: call.Name, Arguments: call.Arguments.JSON()})
 		}
 	}
 	return calls

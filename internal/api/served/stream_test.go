@@ -1,4 +1,4 @@
-package openai
+package served
 
 import (
 	"slices"
@@ -11,13 +11,19 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
+// plainText encodes each piece of text as itself.
+type plainText struct{ Encoder }
+
+func (plainText) Text(_ run.Summary, text string) []Event { return []Event{{Data: text}} }
+
 // The rest of this package is tested through the API, whose clock cannot be moved.
 func TestAQuietStreamIsKeptOpen(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var sizes []int
+		var sent []Event
 		s := &stream{
 			reply:    &Reply{summary: run.Summary{ID: "run_1", Status: run.Running}},
-			send:     func(chunks []Chunk, _ bool) error { sizes = append(sizes, len(chunks)); return nil },
+			encoder:  plainText{},
+			send:     func(events []Event, _ bool) error { sent = append(sent, events...); return nil },
 			lastSent: time.Now(),
 		}
 		for range 4 {
@@ -26,8 +32,8 @@ func TestAQuietStreamIsKeptOpen(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if !slices.Equal(sizes, []int{1, 0}) {
-			t.Errorf("it sent %v chunks, want the role and then a sign of life", sizes)
+		if !slices.Equal(sent, []Event{{Data: ""}, {Data: ""}}) {
+			t.Errorf("it sent %v, want the head and then a sign of life", sent)
 		}
 	})
 }
@@ -38,9 +44,9 @@ func TestTheAnswerFollowsReasoningThatWasTakenForText(t *testing.T) {
 		"Hm":                     "Hm\n\nIt is 12.",
 	} {
 		var content strings.Builder
-		s := &stream{reply: &Reply{summary: run.Summary{ID: "run_1", Status: run.Running}}, send: func(chunks []Chunk, _ bool) error {
-			for _, chunk := range chunks {
-				content.WriteString(chunk.Choices[0].Delta.Content)
+		s := &stream{reply: &Reply{summary: run.Summary{ID: "run_1", Status: run.Running}}, encoder: plainText{}, send: func(events []Event, _ bool) error {
+			for _, event := range events {
+				content.WriteString(event.Data.(string))
 			}
 			return nil
 		}}
