@@ -41,9 +41,11 @@ func startHeldAgent(t *testing.T) heldAgent {
 
 // hangUpInWrite sends a greeting, and closes its connection once the write is held. It
 // returns the run's id when the server has noted that.
-func (a heldAgent) hangUpInWrite() string {
+func (a heldAgent) hangUpInWrite() string { return a.hangUpInWriteAt(completions, greeting()) }
+
+func (a heldAgent) hangUpInWriteAt(request, body string) string {
 	ctx, hangUp := context.WithCancel(a.TB.Context())
-	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, a.URL+"/v1/chat/completions", strings.NewReader(greeting()))
+	req, _ := http.NewRequestWithContext(ctx, http.MethodPost, a.URL+strings.TrimPrefix(request, "POST /"), strings.NewReader(body))
 	req.Header.Set("Authorization", "Bearer "+a.Token)
 	go func() {
 		<-a.backend.Held

@@ -24,7 +24,11 @@ type chatStream struct {
 }
 
 func openStream(c Client, body string, headers ...string) *chatStream {
-	resp := c.Open(completions, body, headers...)
+	return openStreamAt(c, completions, body, headers...)
+}
+
+func openStreamAt(c Client, request, body string, headers ...string) *chatStream {
+	resp := c.Open(request, body, headers...)
 	c.TB.Cleanup(func() { resp.Body.Close() })
 	return &chatStream{Response: resp, lines: bufio.NewScanner(resp.Body)}
 }
@@ -62,6 +66,11 @@ func (s *chatStream) all(path string) (joined string) {
 		joined += gjson.Get(event, path).String()
 	}
 	return joined
+}
+
+// asReply returns the events so far as a list, for the assertions of a Reply.
+func (s *chatStream) asReply(c Client) Reply {
+	return Reply{TB: c.TB, Body: "[" + strings.Join(s.events, ",") + "]"}
 }
 
 func (s *chatStream) text() string { return s.all("choices.0.delta.content") }

@@ -78,7 +78,7 @@ func TestServedPromptRunsItsToolsAndIsRecorded(t *testing.T) {
 	model := in.Model(llmtest.Turn{Text: "Looking.", Calls: Calls(`find {"n":1}`).Calls}, Says("Found it."))
 	in.Do("POST /prompts", `{"name": "agent", "model": "fake/m", "messages": [{"role": "system", "content": "Help {{who}} in {{city}}."}], %s}`,
 		Tools(HTTPTool("find", "get", backend.URL)))
-	const pdf, png = "JVBERi0xLjQK", "data:image/png;base64,iVBORw0KGgo="
+	const pdf, png = tinyPDF, "data:image/png;base64," + tinyPNG
 	runner := in.WithToken("service", "runner")
 	reply := runner.Do(completions, chat([]string{
 		`{"role": "developer", "content": [{"type": "text", "text": "Be brief, {{who}}.", "cache_control": {}}]}`,
@@ -129,9 +129,11 @@ func TestARequestFillsInOnlyWhatThePromptLeavesOpen(t *testing.T) {
 	model := in.Model(llmtest.Turn{Text: "Cut", Truncated: true}, Calls(`ask {}`, `ask {"n":2}`))
 	saveAgent(in.Client, `"settings": {"temperature": 0.25, "max_tokens": 100}`)
 	in.Do(completions, greeting(`"temperature": 1, "top_p": 0.5, "max_completion_tokens": 500, "stop": "END", "seed": 7`,
+		`"frequency_penalty": 0.5, "presence_penalty": -1, "top_k": 3, "logit_bias": {"7": 1}, "verbosity": "low"`,
 		`"response_format": {"type": "json_schema", "json_schema": {"name": "a", "description": "An answer", "schema": {"type": "object"}}}`,
 	)).Has("choices.0.finish_reason", "length")
 	wantSent(t, model, "[temperature,top_p,max_tokens,stop.0,seed,response_format.json_schema.name]", `[0.25,0.5,100,"END",7,"a"]`)
+	wantSent(t, model, "[frequency_penalty,presence_penalty,top_k,logit_bias,verbosity]", `[0.5,-1,3,{"7":1},"low"]`)
 
 	in.Do(completions, greeting(askTool, `"max_tokens": 10, "parallel_tool_calls": false, "tool_choice": {"type": "function", "function": {"name": "ask"}}`)).
 		Has("choices.0.message.tool_calls.#.function.arguments", `["{}"]`)
