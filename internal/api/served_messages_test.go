@@ -114,7 +114,7 @@ func TestAnthropicsClientsHaveTheirOwnHeaderErrorsAndModels(t *testing.T) {
 
 	wantError := func(reply Reply, status int, kind string) {
 		t.Helper()
-		reply.Refused(status, "").Has("type", "error", "error.type", kind)
+		reply.Refused(status, " ").Has("type", "error", "error.type", kind)
 	}
 	wantError(anonymous.Send(messagesRoute, greeting(), "X-Api-Key: wrong"), http.StatusUnauthorized, "authentication_error")
 	wantError(anonymous.Send("GET //v1/models", "", asAnthropic), http.StatusUnauthorized, "authentication_error")

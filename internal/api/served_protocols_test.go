@@ -106,7 +106,7 @@ func TestAnOwnerCallsABareModel(t *testing.T) {
 		owner, conversation := in.WithToken("mine", "owner"), []string{hello}
 		first := owner.Do(p.route, p.body(bare, conversation, p.askTool, `"presence_penalty": 0`)).Has("model", bare)
 		wantSent(t, model, "[model,tools.#.name]", `["maker/m@2",["ask"]]`)
-		in.Get(first.Path()).Has("prompt", "", "prompt_version", "0", "model", bare, "served", "true")
+		in.Get(first.Path()).Has("prompt", Empty, "prompt_version", "0", "model", bare, "served", "true")
 
 		conversation = append(conversation, p.turn(first), p.result(first))
 		second := owner.Do(p.route, p.body(bare, conversation, p.askTool)).Has(p.textPath, "Done.")

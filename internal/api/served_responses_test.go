@@ -92,8 +92,8 @@ func TestAChainOfResponsesKeepsItsHiddenRounds(t *testing.T) {
 			in.Do(responsesRoute, results).Has("@this", second.Body)
 
 			in.Exec(`UPDATE runs SET removing = TRUE WHERE id = $1`, first.Field("id"))
-			in.Do(responsesRoute, respond(`"Thanks"`, askFunction, after(second), `"instructions": "Be warm.", "variables": {"who": "Bob"}`))
-			wantScript(t, model, slices.Concat([]string{"system: Help Bob. Be warm."}, script, []string{"assistant: Done.", "user: Thanks"})...)
+			in.Do(responsesRoute, respond(`"Thanks"`, askFunction, after(second), `"variables": {"who": "Bob"}`))
+			wantScript(t, model, slices.Concat([]string{"system: Help Bob."}, script, []string{"assistant: Done.", "user: Thanks"})...)
 			if writes := len(backend.Requests("/book")); writes != 2 {
 				t.Errorf("there were %d writes, want 2", writes)
 			}
@@ -109,8 +109,8 @@ func TestAnotherProcessGoesOnFromAResponse(t *testing.T) {
 	saveAgent(in.Client, Tools(HTTPTool("book", "post", backend.URL)))
 	first := in.Do(responsesRoute, respond(`"Hello"`, askFunction))
 	second := peer.Do(responsesRoute, respond(list(outputFor(first, `"Yes"`)), askFunction, after(first)))
-	third := in.Do(responsesRoute, respond(`"Thanks"`, after(second)))
-	wantScript(t, model, "system: Help.", "user: Hello", "assistant: book{} ask{}", "tool: POST / {}", "tool: Yes", "assistant: Done.", "user: Thanks")
+	third := in.Do(responsesRoute, respond(`"Thanks"`, after(second), `"instructions": "Be warm."`))
+	wantScript(t, model, "system: Help. Be warm.", "user: Hello", "assistant: book{} ask{}", "tool: POST / {}", "tool: Yes", "assistant: Done.", "user: Thanks")
 	peer.Get("//v1/responses/"+third.Field("id")).Has("@this", third.Body)
 }
 
@@ -200,8 +200,8 @@ func TestTheEventsOfAResponseAddUpToIt(t *testing.T) {
 	)
 
 	events := wantEvents(open(), text+" output_item.added function_call_arguments.delta function_call_arguments.done output_item.done completed").
-		Has("0.response.output", "[]", "0.response.status", "in_progress", "2.item.content", "[]", "3.part.text", "", "4.content_index", "0",
-			"8.output_index", "1", "8.item.arguments", "", "9.delta", `{"n":1}`)
+		Has("0.response.output", "[]", "0.response.status", "in_progress", "2.item.content", "[]", "3.part.text", Empty, "4.content_index", "0",
+			"8.output_index", "1", "8.item.arguments", Empty, "9.delta", `{"n":1}`)
 	events.Has("12.response.output", events.Field("[7.item,11.item]"))
 	id := events.Field("0.response.id")
 	in.Get("//v1/responses/"+id).Has("@this", events.Field("12.response"))

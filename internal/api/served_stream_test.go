@@ -70,7 +70,9 @@ func (s *chatStream) all(path string) (joined string) {
 
 // asReply returns the events so far as a list, for the assertions of a Reply.
 func (s *chatStream) asReply(c Client) Reply {
-	return Reply{TB: c.TB, Body: "[" + strings.Join(s.events, ",") + "]"}
+	reply := c.Get("//v1/models") // only a Client can make one
+	reply.Body = list(s.events...)
+	return reply
 }
 
 func (s *chatStream) text() string { return s.all("choices.0.delta.content") }
