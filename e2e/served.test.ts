@@ -14,19 +14,29 @@ test("a prompt is called as a model, and its run says so", async ({ page, toolro
   await expectText(code).toContain('model="trip@live"');
   await checkScreen(page, "as-model");
 
+  await field(page, "API").selectOption("Anthropic Messages");
+  await expectText(code).toContain("client.messages.create(");
+  await checkScreen(page, "as-model-anthropic");
+
   await page.getByRole("radio", { name: "curl" }).check();
-  await expectText(code).toContain("curl ");
-  const [, url = "", body = ""] = /curl '(.*)'[\s\S]*<<'JSON'([\s\S]*)JSON/.exec(await code.innerText()) ?? [];
-  const reply = await fetch(url, {
-    method: "POST",
-    headers: { Authorization: `Bearer ${toolroom.adminToken}` },
-    body: body.replace("Hello", "What is the weather in Oslo?"),
-  });
-  const completion = (await reply.json()) as { id: string; choices: [{ finish_reason: string }] };
-  expect(completion.choices[0].finish_reason).toBe("tool_calls");
+  async function sendCurl(api: string, path: string): Promise<{ id: string }> {
+    await field(page, "API").selectOption(api);
+    await expectText(code).toContain(path);
+    const [, url = "", body = ""] = /curl '(.*)'[\s\S]*<<'JSON'([\s\S]*)JSON/.exec(await code.innerText()) ?? [];
+    const reply = await fetch(url, {
+      method: "POST",
+      headers: { Authorization: `Bearer ${toolroom.adminToken}` },
+      body: body.replace("Hello", "What is the weather in Oslo?"),
+    });
+    return (await reply.json()) as { id: string };
+  }
+  expect(await sendCurl("Anthropic Messages", "/v1/messages")).toMatchObject({ stop_reason: "tool_use" });
+  expect(await sendCurl("Responses", "/v1/responses")).toMatchObject({ output: [{ type: "function_call" }] });
+  const completion = await sendCurl("Chat Completions", "/v1/chat/completions");
+  expect(completion).toMatchObject({ choices: [{ finish_reason: "tool_calls" }] });
 
   await page.goto("/runs");
-  await expectText(page.getByRole("row", { name: /trip/ })).toContain("Served");
+  await expectText(page.getByRole("row", { name: /trip/ }).first()).toContain("Served");
   await checkScreen(page, "served-runs");
   await page.goto(`/runs/${completion.id}`);
   await expectText(page.getByRole("region", { name: /Tool call/ })).toContain("Handed over");

@@ -112,7 +112,7 @@ func (r *reader) shell(t *testing.T, b block) {
 // python runs a block after the page's earlier ones, whose names it may use.
 func (r *reader) python(t *testing.T, b block) {
 	if r.interpreter == "" {
-		r.interpreter = testenv.Python(t, "openai")
+		r.interpreter = testenv.Python(t, "openai", "anthropic")
 	}
 	r.history += b.text
 	r.run(t, 0, r.interpreter, "-c", r.history)

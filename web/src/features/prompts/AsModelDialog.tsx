@@ -6,7 +6,7 @@ import { Segmented } from "@/components/Segmented";
 import { optionsOf, Select } from "@/components/Select";
 import type { PromptVersion } from "@/domain/prompts/document";
 import { useProject } from "@/session/access";
-import { inCurl, inJavaScript, inPython } from "./asModel";
+import { apis, inCurl, inJavaScript, inPython } from "./asModel";
 
 const clients = {
   python: { label: "Python", write: inPython },
@@ -16,9 +16,10 @@ const clients = {
 
 type Props = { saved: PromptVersion; variables: Record<string, string>; onClose: () => void };
 
-/** Shows how an OpenAI client calls a saved prompt. */
+/** Shows how a client of OpenAI or Anthropic calls a saved prompt. */
 export function AsModelDialog({ saved, variables, onClose }: Props) {
   const project = useProject();
+  const [api, setApi] = useState<keyof typeof apis>("chat");
   const [client, setClient] = useState<keyof typeof clients>("python");
   const [model, setModel] = useState(`${saved.name}@${saved.version}`);
   const models = [
@@ -31,11 +32,14 @@ export function AsModelDialog({ saved, variables, onClose }: Props) {
     <Dialog
       size="lg"
       title="Call as a model"
-      description="Any OpenAI client can call the saved prompt. Its tools run here, and the client's messages follow its own."
+      description="Any OpenAI or Anthropic client can call the saved prompt. Its tools run here, and the client's messages follow its own."
       onClose={onClose}
     >
       <DialogBody>
         <FieldRow>
+          <Field label="API">
+            <Select value={api} options={optionsOf(apis)} onValue={setApi} />
+          </Field>
           <Field label="Client">
             <Segmented label="Client" value={client} options={optionsOf(clients)} onValue={setClient} />
           </Field>
@@ -46,7 +50,7 @@ export function AsModelDialog({ saved, variables, onClose }: Props) {
         <CodeBlock
           unfolded
           language={client === "python" ? "python" : "text"}
-          code={clients[client].write({ origin: location.origin, project, model, variables: values })}
+          code={clients[client].write(apis[api], { origin: location.origin, project, model, variables: values })}
         />
         <p className="muted">Set TOOLROOM_TOKEN to an API token from Settings. The role runner is enough.</p>
       </DialogBody>
