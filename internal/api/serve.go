@@ -133,6 +133,11 @@ func (s *server) refuseIgnoredInput(req *request, r rule) error {
 	if err := r.parameters.validate(req.r); err != nil {
 		return err
 	}
+	if isServed(req.r.URL.Path) {
+		if err := validateServedQuery(req.r, r.parameters); err != nil {
+			return err
+		}
+	}
 	if r.operation.RequestBody == nil {
 		return s.refuseBody(req)
 	}

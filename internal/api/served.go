@@ -3,9 +3,12 @@ package api
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
 	"net/url"
 	"reflect"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -14,6 +17,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/api/openai"
 	"github.com/toolroom-dev/toolroom/internal/api/openai/responses"
 	"github.com/toolroom-dev/toolroom/internal/api/served"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 )
 
@@ -45,6 +49,29 @@ func servedProject(r *http.Request) string {
 	header := cmp.Or(r.Header.Get("OpenAI-Project"), r.Header.Get("Anthropic-Workspace-Id"))
 	decoded, _ := url.PathUnescape(header) // as clients send only ASCII in one
 	return cmp.Or(decoded, header)
+}
+
+// validateServedQuery refuses a served request's flag or number that huma would refuse, which
+// it could do only with a problem, and not in the shape that the client reads.
+func validateServedQuery(r *http.Request, taken queryParameters) error {
+	query := r.URL.Query()
+	for _, name := range slices.Sorted(maps.Keys(taken)) {
+		if !query.Has(name) {
+			continue
+		}
+		switch schema := taken[name].Schema; schema.Type {
+		case huma.TypeBoolean:
+			if _, err := strconv.ParseBool(query.Get(name)); err != nil {
+				return fault.Invalid(name, "must be true or false")
+			}
+		case huma.TypeInteger:
+			least := int(*cmp.Or(schema.Minimum, new(0.0)))
+			if n, err := strconv.Atoi(query.Get(name)); err != nil || n < least {
+				return fault.Invalid(name, "must be a whole number from %d up", least)
+			}
+		}
+	}
+	return nil
 }
 
 // ServedProject documents a parameter that servedProject reads.

@@ -132,7 +132,9 @@ func TestAnthropicsClientsHaveTheirOwnHeaderErrorsAndModels(t *testing.T) {
 	models("?before_id=weather").Has("data.#.id", `["agent"]`)
 	models("/agent@1").Has("display_name", "agent@1")
 	wantError(models("?after_id=gone"), http.StatusBadRequest, "invalid_request_error")
-	wantError(models("?limit=0"), http.StatusBadRequest, "invalid_request_error")
+	for _, query := range []string{"?limit=0", "?limit=many", "?beta=maybe"} {
+		wantError(models(query), http.StatusBadRequest, "invalid_request_error")
+	}
 }
 
 func TestTokensAreEstimatedWithoutARun(t *testing.T) {
