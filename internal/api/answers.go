@@ -59,7 +59,7 @@ func (s *server) addAnswerRoutes() {
 // its call would have got by itself.
 func (s *server) answerMany(ctx context.Context, scope auth.Scope, _ noParams, body bulkAnswer) (bulkResults, error) {
 	if body.Filter != nil {
-		if err := s.resolveFilter(ctx, scope, body.Filter.Prompt, &body.Filter.Pipeline); err != nil {
+		if err := s.resolveFilter(ctx, scope, body.Filter.Prompt, body.Filter.Toolset, &body.Filter.Pipeline); err != nil {
 			return bulkResults{}, fault.Under("filter", err)
 		}
 	}

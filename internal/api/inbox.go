@@ -23,7 +23,7 @@ func (s *server) addInboxRoutes() {
 	g := group{s, "Inbox", inProject}
 	handle(g, route{"GET /inbox", viewers, "listInbox", "List the calls that wait for a person, oldest first", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p inboxParams) (inbox.Page, error) {
-			if err := s.resolveFilter(ctx, scope, p.Prompt, &p.Pipeline); err != nil {
+			if err := s.resolveFilter(ctx, scope, p.Prompt, p.Toolset, &p.Pipeline); err != nil {
 				return inbox.Page{}, err
 			}
 			page, err := inbox.List(s.DB.Read(ctx), scope, p.Filter, p.Page)
@@ -34,7 +34,7 @@ func (s *server) addInboxRoutes() {
 		})
 	handle(g, route{"GET /inbox/summary", viewers, "getInboxSummary", "Count them by status, tool, endpoint and batch", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, filter inbox.Filter) (inbox.Summary, error) {
-			if err := s.resolveFilter(ctx, scope, filter.Prompt, &filter.Pipeline); err != nil {
+			if err := s.resolveFilter(ctx, scope, filter.Prompt, filter.Toolset, &filter.Pipeline); err != nil {
 				return inbox.Summary{}, err
 			}
 			return inbox.Count(s.DB.Read(ctx), scope, filter)

@@ -72,7 +72,7 @@ func (s *server) addRunRoutes() {
 		})
 	handle(g, route{"GET /runs", viewersOrRunners, "listRuns", "List runs, newest first", http.StatusOK},
 		func(ctx context.Context, scope auth.Scope, p runListParams) (db.List[run.Summary], error) {
-			if err := s.resolveFilter(ctx, scope, p.Prompt, &p.Pipeline); err != nil {
+			if err := s.resolveFilter(ctx, scope, p.Prompt, p.Toolset, &p.Pipeline); err != nil {
 				return db.List[run.Summary]{}, err
 			}
 			p.Metadata = metadataFilter(ctx)

@@ -94,11 +94,14 @@ func (p *saveParams) base() *versions.Base {
 	return &versions.Base{Version: p.Base, ID: p.BaseID}
 }
 
-// resolveFilter prepares the prompt and the pipeline of a filter of runs or calls. Such a
+// resolveFilter prepares the prompt, the toolset and the pipeline of a filter of runs or calls. Such a
 // filter covers all versions, so it refuses a reference to one. It puts the pipeline's id
 // in place of its name, except for a runner, who must not learn which pipelines there are.
-func (s *server) resolveFilter(ctx context.Context, scope auth.Scope, promptName string, pipelineRef *string) error {
+func (s *server) resolveFilter(ctx context.Context, scope auth.Scope, promptName, toolsetName string, pipelineRef *string) error {
 	if err := versions.Prompt.RefuseSelector("prompt", promptName); err != nil {
+		return err
+	}
+	if err := versions.Toolset.RefuseSelector("toolset", toolsetName); err != nil {
 		return err
 	}
 	if err := versions.Pipeline.RefuseSelector("pipeline", *pipelineRef); err != nil {

@@ -107,6 +107,18 @@ func TestAVariantKeepsThePromptAndSettingsThatItBeganWith(t *testing.T) {
 	}
 }
 
+func TestAVariantsLogitBiasReplacesThePrompts(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	fake := in.Provider("fake", llmtest.OpenAIChat, agrees)
+	in.Do("POST /prompts", Asks("{{q}}", `"name": "p"`, `"settings": {"frequency_penalty": 1, "top_k": 5, "logit_bias": {"1": 1}}`))
+	variants := `"variants": [{"name": "other", "settings": {"frequency_penalty": 0, "logit_bias": {"2": 2}}}]`
+	check(in.Client, `{"suite": %s}`, with(suiteOf(`"p"`, numbered(1)), variants))
+	if sent := fake.Requests()[0].Body; strings.Contains(sent, "penalty") || !strings.Contains(sent, `"top_k":5,"logit_bias":{"2":2}`) {
+		t.Errorf("the model was asked %s", sent)
+	}
+}
+
 func TestAnOutageIsNoRegression(t *testing.T) {
 	t.Parallel()
 	in := Start(t)

@@ -128,8 +128,8 @@ func (f Filter) byMetadata(r db.Reader, scope auth.Scope) (query *db.Query, idCo
 		idColumn = "found.run_id"
 		terms = slices.DeleteFunc(terms, func(t term) bool { return t == leading })
 	}
-	for _, t := range terms {
-		query.If(true, `EXISTS (SELECT 1 FROM run_metadata other WHERE other.run_id = `+idColumn+` AND other.term = ?)`, int64(t))
+	for _, t := range terms { // not with EXISTS, for which PostgreSQL may go through all the runs that have the term
+		query.If(true, `(SELECT 1 FROM run_metadata other WHERE other.run_id = `+idColumn+` AND other.term = ?) IS NOT NULL`, int64(t))
 	}
 	return query, idColumn, nil
 }
