@@ -15,7 +15,7 @@ export function ToolsetEditor({ value, ...form }: EditorProps<Toolset> & { value
       <EditorForm {...form}>
         <ToolsSection tools={tools} bindings={bindings} />
         <BindingsSection tools={tools} bindings={bindings} />
-        <EditorSection title="Description" detail="Clients get it as the server's instructions">
+        <EditorSection title="Description" detail="Clients get it as instructions">
           <Field label="Description" name="description" hideLabel>
             <Textarea
               rows={3}

@@ -1,15 +1,18 @@
 import { useQuery } from "@tanstack/react-query";
-import { KeySquare } from "lucide-react";
+import { Copy, KeySquare } from "lucide-react";
 import { useState } from "react";
 import { Button } from "@/components/Button";
+import { copy } from "@/components/CopyButton";
 import { CodeBlock } from "@/components/code/CodeBlock";
 import { Dialog, DialogBody, DialogCancel, DialogFooter } from "@/components/Dialog";
 import { Field, FieldRow } from "@/components/Field";
 import { Notice } from "@/components/Notice";
 import { optionsOf, Select } from "@/components/Select";
+import { toast } from "@/components/Toast";
 import { versionNumbers } from "@/domain/documents/versions/labels";
 import { type ToolsetVersion, toolsetQuery } from "@/domain/toolsets/queries";
 import { useAccess } from "@/session/access";
+import styles from "../Toolsets.module.css";
 import { clients } from "./clients";
 import { type MadeToken, TokenDialog } from "./TokenDialog";
 
@@ -36,6 +39,7 @@ export function ConnectDialog({ latest, onClose }: { latest: ToolsetVersion; onC
 
   const { label, where, language, write } = clients[client];
   const credentials = made ? { token: made.token } : { token: placeholder, project };
+  const code = write({ origin: location.origin, toolset, ...credentials });
   const create = canEdit && (
     <Button size="sm" variant="primary" icon={KeySquare} disabled={!chosen.data} onClick={() => setAsking(true)}>
       Create a token
@@ -64,10 +68,13 @@ export function ConnectDialog({ latest, onClose }: { latest: ToolsetVersion; onC
           </Notice>
         )}
         <p>{where}</p>
-        <CodeBlock unfolded language={language} code={write({ origin: location.origin, toolset, ...credentials })} />
+        <CodeBlock unfolded language={language} className={styles.lines} code={code} />
       </DialogBody>
       <DialogFooter>
         <DialogCancel>Done</DialogCancel>
+        <Button variant={made && "primary"} icon={Copy} onClick={async () => (await copy(code)) && toast("Copied.")}>
+          Copy the lines
+        </Button>
       </DialogFooter>
       {asking && (
         <TokenDialog

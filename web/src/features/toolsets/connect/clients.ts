@@ -37,7 +37,7 @@ const lines = (...all: string[]) => `${all.join("\n")}\n`;
 const bearer = ({ token }: Connection) => `Bearer ${token}`;
 const remote = (to: Connection) => ({ url: addressOf(to), headers: { Authorization: bearer(to) } });
 
-/** One line with double quotes, which every shell reads alike, Windows's too. */
+/** One line with double quotes, so that it can be pasted into PowerShell too. */
 function claudeCode(to: Connection): string {
   return lines(
     `claude mcp add --transport http ${serverName(to)} "${addressOf(to)}" --header "Authorization: ${bearer(to)}"`,
