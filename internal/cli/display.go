@@ -102,6 +102,9 @@ func (d *display) showCall(call run.Call) {
 		line(red, "✗ %s %s: %s%s", call.Name, call.Status, brief(call.Error), describeAttempts(call))
 	case call.Status.Open():
 		line(yellow, "? %s %s", call.Name, strings.TrimSuffix(string(call.Status)+": "+brief(call.Error), ": "))
+		if call.LoginURL != "" {
+			line(yellow, "  connect at %s", call.LoginURL)
+		}
 	case call.Status == loop.Pending && call.Error != "":
 		line(yellow, "  %s will be tried again: %s", call.Name, brief(call.Error))
 	}

@@ -8,6 +8,16 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 )
 
+func TestACallThatWaitsForALoginShowsItsWholeLink(t *testing.T) {
+	t.Parallel()
+	var shown strings.Builder
+	link := "https://toolroom.example/connect#" + strings.Repeat("a", 400)
+	newDisplay(Process{Stderr: &shown}, false).show(&run.CallEvent{Call: run.Call{Name: "find", Arguments: "{}", Status: loop.NeedsLogin, LoginURL: link}})
+	if want := "→ find {}\n? find needs_login\n  connect at " + link + "\n"; shown.String() != want {
+		t.Errorf("shown:\n%swant:\n%s", &shown, want)
+	}
+}
+
 func TestAProgramsCallsAreShownUnderIt(t *testing.T) {
 	t.Parallel()
 	var shown strings.Builder

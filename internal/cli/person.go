@@ -40,9 +40,12 @@ func (p *person) answer(ctx context.Context, api *client.Client, r run.Run) (boo
 	call := r.ToolCalls[slices.IndexFunc(r.ToolCalls, func(c run.Call) bool { return c.Status.Open() })]
 	fmt.Fprintf(p.out, "\n%s\n", printable(call.Name+" "+string(call.Arguments)))
 	var err error
-	if call.Status == loop.NeedsResponse {
+	switch {
+	case call.Status == loop.NeedsResponse:
 		err = p.respond(ctx, api, r.ID, call)
-	} else {
+	case call.LoginURL != "": // which has been shown with the call
+		_, err = p.ask(ctx, "Press Enter once you have connected, and the run goes on: ")
+	default:
 		err = p.decide(ctx, api, r.ID, call)
 	}
 	refusal, refused := errors.AsType[*fault.Error](err)

@@ -34,6 +34,13 @@ func readClientFile(t *testing.T, name, text string) (endpoints string, warnings
 	return strings.ReplaceAll(strings.ReplaceAll(string(encoded), project, "PROJECT"), `"kind":"mcp",`, ""), file.Warnings, err
 }
 
+func TestAServerCanTakeAKeyForEachPerson(t *testing.T) {
+	got, _, err := readClientFile(t, "toolroom.yaml", "mcpServers:\n  a: {url: 'https://a.example', auth: {type: bearer, per_person: true}}")
+	if want := `[{"name":"a","url":"https://a.example","auth":{"type":"bearer","per_person":true}}]`; got != want || err != nil {
+		t.Errorf("got %s, want %s (%v)", got, want, err)
+	}
+}
+
 func TestFilesOfOtherClients(t *testing.T) {
 	for _, test := range []struct {
 		client, name, text, want string

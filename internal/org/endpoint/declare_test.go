@@ -50,6 +50,28 @@ func TestADeclaredEndpointFollowsTheFile(t *testing.T) {
 	}
 }
 
+func TestADeclaredEndpointKeepsPeoplesKeysAndItsToolsFromStartToStart(t *testing.T) {
+	t.Parallel()
+	var seen tap
+	server := mcptest.Start(t, mcptest.Options{Tools: []mcptest.Tool{{Name: "one"}}, Middleware: seen.around})
+	perPerson := endpoint.Auth{Scheme: endpoint.Scheme{Type: endpoint.Bearer, PerPerson: true}}
+	in := Start(t, declaring(endpoint.Params{Name: "e", Kind: endpoint.MCP, URL: server.URL, Auth: perPerson}))
+	in.Get("/endpoints/e").Has("auth.needs_login", "true", "error", Empty)
+	admin := in.Join("admin@example.com", "admin")
+	admin.Do("PUT /connections/e", `{"secret": "the admin's key"}`)
+
+	in.Options.File.Endpoints[0].MaxConcurrency = 2
+	in.Restart()
+	in.Get("/endpoints/e").Has("auth.needs_login", "false", "tool_count", "1", "error", Empty)
+	admin.URL = in.URL
+	admin.Try("e", "one", `{}`).Has("status", "ok")
+	seen.saw(t, "Authorization", "Bearer the admin's key")
+
+	in.Options.File.Endpoints[0].URL = serve(t, http.NotFoundHandler())
+	in.Restart()
+	in.Get("/endpoints/e").Has("auth.needs_login", "true", "auth.connections", Absent)
+}
+
 func TestAServerThatIsDownAtTheStartIsDiscoveredAtItsFirstUse(t *testing.T) {
 	t.Parallel()
 	var up atomic.Bool

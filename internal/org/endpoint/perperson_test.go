@@ -10,6 +10,7 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -202,6 +203,12 @@ func TestOthersCannotSteerARunUnderItsPersonsLogin(t *testing.T) {
 	bob.Do("POST "+anns+"/fork?wait=1m", `{"tools": "live"}`).Has("status", "completed")
 	m.wasCalledBy("bob")
 
+	m.Provider("down", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn { return llmtest.Turn{Status: http.StatusBadRequest} })
+	failed := ann.Do("POST /runs?wait=1m", `{"prompt": "orders", "model": "down/m"}`).Has("status", "failed").Path()
+	bob.Send("POST "+failed+"/retry", `{"model": "fake/m"}`).Refused(http.StatusForbidden, "another person's own login")
+	ann.Do("POST "+failed+"/retry?wait=1m", `{"model": "fake/m"}`)
+	m.wasCalledBy("ann")
+
 	m.Do("PATCH /endpoints/e", `{"approval": "all"}`)
 	held := order(ann.Client).Has("tool_calls.0.status", "needs_approval")
 	item := "POST /inbox/" + bob.Get("/inbox").Field("items.0.id") + "/answer"
@@ -249,6 +256,21 @@ func TestABatchActsForWhoeverAskedForItsRuns(t *testing.T) {
 	bob.Do("POST /pipelines/p/tasks/move", `{"batch": %q}`, strings.TrimPrefix(batch, "/batches/")).Has("changed", "1")
 	ann.Do("POST "+batch+"/resume?wait=1m", "").Has("counts.finished", "1")
 	m.wasCalledBy("bob")
+
+	// A later upload takes a row up where it was, but not under the login of whoever had moved it.
+	twoSteps := func(text string) string {
+		return Pipeline(Subtask("first", "n", InputField("note", "short_text")), Subtask("n", "end", LLMField("a", "long_text", Asks(text, Bind("e")))))
+	}
+	bob.Do("POST /pipelines", twoSteps("Third"))
+	batch = ann.Upload("source=list", "three").BatchPath()
+	bob.Do("POST /pipelines", twoSteps("Fourth"))
+	bob.Do("POST /pipelines/p/tasks/move", `{"batch": %q}`, strings.TrimPrefix(batch, "/batches/")).Has("changed", "1")
+	batch = ann.Upload("source=list", "three", "four").Has("continues", strings.TrimPrefix(batch, "/batches/")).BatchPath()
+	for range 2 {
+		m.admin.Work(`{"fields": {"note": "Seen"}}`)
+	}
+	ann.Await(batch, "counts.finished", "2")
+	m.wasCalledBy("ann", "ann")
 
 	bob.Do("POST /suites", `{"name": "s", "prompt": "orders", "cases": [{"name": "c"}]}`)
 	ann.Do("POST /suite-checks?wait=1m", `{"suite": "s", "tools": "live"}`)

@@ -39,17 +39,23 @@ func (p *Pool) forOwner(ctx context.Context, shared *Conn, owner login.Owner) (*
 	if err != nil || serial == "" {
 		return shared, err
 	}
-	id := p.Logins.ID(r.ID, owner)
+	c := p.useOwn(p.Logins.ID(r.ID, owner), serial, r.Revision, func() *Conn { return p.newConn(r, p.Logins.StoredFor(r, owner, serial)) })
+	c.serverFailing.Store(shared.serverFailing.Load())
+	return c, nil
+}
+
+// useOwn returns the connection of a person's login. It calls connect unless the pool has one
+// for that serial and that revision of the endpoint.
+func (p *Pool) useOwn(id, serial string, revision int64, connect func() *Conn) *Conn {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	own := p.own[id]
-	if own == nil || own.serial != serial || own.record.Revision != r.Revision {
-		own = p.addOwn(id, p.newConn(r, p.Logins.StoredFor(r, owner, serial)), serial)
+	if own == nil || own.serial != serial || own.record.Revision != revision {
+		own = p.addOwn(id, connect(), serial)
 	}
 	own.lastUsed = time.Now()
 	own.idle.Reset(ownConnIdle)
-	own.serverFailing.Store(shared.serverFailing.Load())
-	return own.Conn, nil
+	return own.Conn
 }
 
 // addOwn puts a person's connection into the pool, in place of their earlier one or, if the
