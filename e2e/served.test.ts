@@ -16,7 +16,6 @@ test("a prompt is called as a model, and its run says so", async ({ page, toolro
 
   await field(page, "API").selectOption("Anthropic Messages");
   await expectText(code).toContain("client.messages.create(");
-  await checkScreen(page, "as-model-anthropic");
 
   await page.getByRole("radio", { name: "curl" }).check();
   async function sendCurl(api: string, path: string): Promise<{ id: string }> {

@@ -104,6 +104,10 @@ func (s *server) refusal(w http.ResponseWriter, r *http.Request, err error) *hum
 }
 
 func (s *server) writeError(w http.ResponseWriter, r *http.Request, err error) {
+	if isServed(r.URL.Path) {
+		sendServedError(w, r, s.servedRefusal(w, r, err))
+		return
+	}
 	writeProblem(w, r, s.refusal(w, r, err))
 }
 

@@ -141,18 +141,49 @@ func TestTheRequestsOfAConversationShareASession(t *testing.T) {
 	})
 }
 
-// delegate returns a client with a runner's token that may act for its application's users.
-func delegate(in *Install) Client {
-	c := in.Client
-	c.Token = in.Do("POST /tokens", `{"name": "app", "delegate": true, "roles": [{"role": "runner", "project": "default"}]}`).Field("token")
-	return c
+const isDelegate = `"delegate": true, "return_url": "https://shop.example/connected"`
+
+func TestATokensLimitsHoldInAnyProtocol(t *testing.T) {
+	t.Parallel()
+	eachProtocol(t, func(t *testing.T, p protocol) {
+		in := Start(t)
+		in.Provider("fake", llmtest.OpenAIChat, func(req llmtest.Request) llmtest.Turn { return Says(req.Messages[0].Text) })
+		in.Do("PATCH /providers/fake", `{"prices": {"m": {"input": 0, "output": %d}}}`, 1_000_000/llmtest.OutputTokens)
+		in.Do("POST /prompts", Asks("Tenant {{tenant}}", `"name": "agent"`))
+		token := in.Limited("shop", "owner", `"variables": {"tenant": "a"}, "budget": {"usd": 1, "per": "month"}`)
+		for _, member := range []string{"variables", "metadata"} {
+			token.Send(p.route, p.greeting(`"`+member+`": {"tenant": "b"}`)).Refused(http.StatusForbidden, "the token sets").Has("error.param", member+".tenant")
+		}
+		others := in.Do(p.route, p.greeting(`"variables": {"tenant": "b"}`))
+		token.Send(responsesRoute, respond(`"And?"`, after(others))).Refused(http.StatusForbidden, "the token sets").Has("error.param", "previous_response_id")
+
+		paid := token.Send(p.route, p.greeting(), "Idempotency-Key: k").Has(p.textPath, "~Tenant a")
+		refused := token.Send(p.route, p.greeting(streaming)).Refused(http.StatusTooManyRequests, "is spent").
+			Has("error.type", "rate_limit_error", "error.code", "insufficient_quota")
+		wantRetry(t, refused, "false")
+		token.Send(p.route, p.greeting(), "Idempotency-Key: k").Has("@this", paid.Body)
+	})
+}
+
+func TestACallThatNeedsItsUsersLoginHasALink(t *testing.T) {
+	t.Parallel()
+	in, backend := Start(t), StartBackend(t)
+	in.Provider("fake", llmtest.OpenAIChat, func(llmtest.Request) llmtest.Turn { return Calls(`ping {}`) })
+	in.Do("POST /endpoints", strings.Replace(endpointBody("pinger", backend.URL), "{", `{"auth": {"type": "bearer", "per_person": true}, `, 1))
+	saveAgent(in.Client, Bind("pinger"))
+	application := in.Limited("shop", "runner", isDelegate)
+	eachProtocol(t, func(t *testing.T, p protocol) {
+		c := application
+		c.TB = t
+		c.Send(p.route, p.greeting(p.user("ann"))).Refused(http.StatusConflict, "needs_login").Has("error.waiting_for.0.login_url", "~"+in.URL)
+	})
 }
 
 func TestOneUsersConversationIsNeverAnothers(t *testing.T) {
 	t.Parallel()
 	eachProtocol(t, func(t *testing.T, p protocol) {
 		in, model := bookingAgent(t, `book {}`, `ask {}`)
-		application, ann := delegate(in), p.user("ann")
+		application, ann := in.Limited("shop", "runner", isDelegate), p.user("ann")
 		first := application.Send(p.route, p.greeting(ann), "Idempotency-Key: k")
 		in.Get(first.Path()).Has("on_behalf_of", "ann")
 		conversation := []string{hello, p.turn(first), p.result(first)}

@@ -13,6 +13,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/api/openai"
 	"github.com/toolroom-dev/toolroom/internal/api/openai/responses"
 	"github.com/toolroom-dev/toolroom/internal/api/served"
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 )
 
 // A servedBody is a request in one of the served protocols.
@@ -110,7 +111,7 @@ func (s *eventStream) sendServed(events []served.Event) error {
 func (s *server) sendFailure(req *request, stream *eventStream, reply *served.Reply, encoder served.Encoder, err error) {
 	failure, ok := errors.AsType[*served.Error](err)
 	if !ok {
-		failure = servedError(s.refusal(req.w, req.r, err))
+		failure = s.servedRefusal(req.w, req.r, err)
 	}
 	failure.RunID = reply.RunID
 	if stream.begun {
@@ -123,6 +124,15 @@ func (s *server) sendFailure(req *request, stream *eventStream, reply *served.Re
 	sendServedError(req.w, req.r, failure)
 }
 
+// servedRefusal is refusal for a served route.
+func (s *server) servedRefusal(w http.ResponseWriter, r *http.Request, err error) *served.Error {
+	failure := servedError(s.refusal(w, r, err))
+	if fault.Is(err, fault.KindTooMany) { // on these routes, only a spent budget is that
+		failure.Code = served.CodeBudgetSpent
+	}
+	return failure
+}
+
 // servedError returns a problem as the served protocols have it.
 func servedError(problem *huma.ErrorModel) *served.Error {
 	var param string
@@ -133,7 +143,8 @@ func servedError(problem *huma.ErrorModel) *served.Error {
 }
 
 func sendServedError(w http.ResponseWriter, r *http.Request, e *served.Error) {
-	if e.Status == http.StatusConflict { // which the clients take for a passing lock
+	// The clients would take the one for a passing lock, and the other for a limit on their rate.
+	if e.Status == http.StatusConflict || e.Code == served.CodeBudgetSpent {
 		w.Header().Set(retryHeader, "false")
 	}
 	sendEither(w, r, e.Status, openai.FailureOf(e), anthropic.FailureOf(e))

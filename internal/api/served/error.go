@@ -27,6 +27,8 @@ type OpenCall struct {
 	CallID string      `json:"call_id"`
 	Name   string      `json:"name"`
 	Status loop.Status `json:"status" enum:"needs_approval,needs_login,outcome_unknown"`
+
+	LoginURL string `json:"login_url,omitzero" doc:"Where the run's person connects their own account, if that is what the call needs."`
 }
 
 // The codes of a run that has not come to an answer.
@@ -36,6 +38,9 @@ const (
 	CodeWaiting     = "run_waiting"
 	CodeInterrupted = "stream_interrupted"
 )
+
+// CodeBudgetSpent is OpenAI's code for a 429 that waiting a little does not cure.
+const CodeBudgetSpent = "insufficient_quota"
 
 // Problem returns one of the API's problems with the status and code that the clients of
 // model APIs expect.
@@ -79,7 +84,7 @@ func (r *Reply) waitingError() *Error {
 	open := r.openCalls()
 	calls, names := make([]OpenCall, len(open)), make([]string, len(open))
 	for i, call := range open {
-		calls[i] = OpenCall{CallID: call.ID, Name: call.Name, Status: call.Status}
+		calls[i] = OpenCall{CallID: call.ID, Name: call.Name, Status: call.Status, LoginURL: call.LoginURL}
 		names[i] = fmt.Sprintf("%s (%s)", call.Name, call.Status)
 	}
 	e := newError(http.StatusConflict, CodeWaiting, "%s waits for a person: %s. It goes on once they have answered; GET %s/%[1]s then has the reply",

@@ -16,12 +16,8 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
-// prepare returns the run of a request, which is not stored yet.
-func (s *Service) prepare(ctx context.Context, scope auth.Scope, req Request) (engine.Prepared, error) {
-	return s.prepareWarning(ctx, scope, req, nil)
-}
-
-func (s *Service) prepareWarning(ctx context.Context, scope auth.Scope, req Request, warnings []string) (engine.Prepared, error) {
+// prepare returns the run of a request, which is not stored yet, with any further warnings.
+func (s *Service) prepare(ctx context.Context, scope auth.Scope, req Request, warnings ...string) (engine.Prepared, error) {
 	params, err := s.paramsOf(ctx, scope, req)
 	if err != nil {
 		return engine.Prepared{}, err
@@ -37,7 +33,7 @@ func (s *Service) prepareWarning(ctx context.Context, scope auth.Scope, req Requ
 	case req.OtherReasoning != nil && isAboutReasoning(problem):
 		req.Settings.Reasoning, req.OtherReasoning = *req.OtherReasoning, nil
 		warning := "the request's " + req.Protocol.field("reasoning") + " gave way to the nearest that the model takes: " + problem.Message
-		return s.prepareWarning(ctx, scope, req, []string{warning})
+		return s.prepare(ctx, scope, req, warning)
 	default:
 		return prepared, err
 	}
@@ -83,7 +79,7 @@ func (s *Service) paramsOf(ctx context.Context, scope auth.Scope, req Request) (
 // restoreHistory puts into params what the conversation's earlier runs have left: their
 // hidden rounds, their long results, their window and their session.
 func (s *Service) restoreHistory(ctx context.Context, scope auth.Scope, params *engine.Params, req Request, previous previousRun) error {
-	h, err := newHistory(s, scope, params.Prompt.Document, params.Variables, req.UserKey)
+	h, err := newHistory(s, scope, params.Prompt.Document, params.Variables.With(params.Prompt.TokenVariables), req.UserKey)
 	if err != nil {
 		return err
 	}

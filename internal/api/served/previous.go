@@ -74,13 +74,24 @@ func (s *Service) loadPrevious(ctx context.Context, scope auth.Scope, req Reques
 		result.RunID = p.ID // which has its own copy
 		p.results = append(p.results, result)
 	}
-	if versions.ParseRef(req.Model).Name != p.Prompt {
-		return p, nil
-	}
-	var origin run.Origin
-	err = json.Unmarshal(state.Origin, &origin)
-	p.variables = origin.Variables
+	p.variables, err = inheritedVariables(scope, req, state)
 	return p, err
+}
+
+// inheritedVariables returns those of the previous run, if the request is for the same prompt.
+// It refuses a run that the caller's token could not have started, as for another tenant.
+func inheritedVariables(scope auth.Scope, req Request, previous *journal.State) (prompt.Variables, error) {
+	var origin run.Origin
+	if err := json.Unmarshal(previous.Origin, &origin); err != nil {
+		return nil, err
+	}
+	if origin.Variables.KeepTo(scope.Variables) != nil {
+		return nil, fault.Forbidden("%s has another value for a variable that the token sets", previous.ID)
+	}
+	if versions.ParseRef(req.Model).Name != previous.Prompt {
+		return nil, nil
+	}
+	return origin.Variables, nil
 }
 
 // mayBeSameUser reports false only if both requests have named a user, and not the same.

@@ -70,6 +70,9 @@ func (r Request) inOwnWords(err error) error {
 	if name == "prompt.messages" || name == "prompt.tool_choice" {
 		name = strings.TrimPrefix(name, "prompt.")
 	}
+	if key, ok := strings.CutPrefix(name, "variables."); ok && r.Variables[key] == nil && r.Metadata[key] != nil {
+		name = "metadata." + key
+	}
 	renamed.Field = r.Protocol.field(name)
 	return &renamed
 }
