@@ -1,6 +1,6 @@
-// Package label moves and removes the labels of a project's prompts, pipelines, tools and
-// suites. Package versions stores a label; this one makes that a write, with its entry in
-// the audit log.
+// Package label moves and removes the labels of a project's prompts, pipelines, tools,
+// toolsets and suites. Package versions stores a label; this one makes that a write, with its
+// entry in the audit log.
 package label
 
 import (
