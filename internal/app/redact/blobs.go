@@ -53,6 +53,7 @@ func (c *blobChange) inEntry(e *journal.Entry) error {
 	for i := range e.Calls {
 		call := &e.Calls[i]
 		c.inStart(&call.Whole, &call.Result, &call.Error)
+		c.inStart(&call.Native)
 		c.inExcerpt(&call.Excerpt, &call.Result)
 		c.inFiles(call.Files)
 	}

@@ -81,6 +81,17 @@ func newAliases(initial, later []string, legal func(string) bool) aliases {
 	return a
 }
 
+// Aliased returns the names with a distinct alias in place of each that is not legal. Every
+// PortableName must be.
+func Aliased(names []string, legal func(string) bool) []string {
+	a := newAliases(names, nil, legal)
+	aliased := make([]string, len(names))
+	for i, name := range names {
+		aliased[i] = a.onWire(name)
+	}
+	return aliased
+}
+
 // onWire returns the alias of a name, or the name if it needs none.
 func (a aliases) onWire(name string) string {
 	if alias, ok := a.byName[name]; ok {

@@ -56,7 +56,7 @@ func (l *Loop) answerAtOnce(ctx context.Context, c *Conversation, calls []Call, 
 		var err error
 		switch {
 		case call.BuiltIn == SearchTools && call.Status == Running:
-			err = l.answerBuiltIn(call, func() error { return l.searchTools(ctx, call, allowed) })
+			err = l.answerBuiltIn(call, func() error { return l.searchTools(ctx, call, allowed.searchable()) })
 		case call.BuiltIn == ReadResult && call.Status == Running:
 			err = l.answerBuiltIn(call, func() error { return reader.read(ctx, call) })
 		case call.Recorded && !call.Whole.IsZero():

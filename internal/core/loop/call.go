@@ -58,6 +58,7 @@ type Call struct {
 	Edited    bool   `json:"edited,omitzero"` // a person has changed the arguments
 
 	ParentID       string        `json:"parent_id,omitzero"`        // the call whose program made this one; empty if the model did
+	Direct         bool          `json:"direct,omitzero"`           // a client made it, and no model
 	BuiltIn        BuiltIn       `json:"built_in,omitzero"`         // set if the loop answers it itself
 	Handle         window.Handle `json:"handle,omitzero"`           // by which the model can read its result again
 	MaxResultBytes int           `json:"max_result_bytes,omitzero"` // as the tool had it
@@ -82,7 +83,8 @@ type Call struct {
 	// set instead if Result is a part of another call's.
 	Whole   tool.Blob   `json:"whole,omitzero"`
 	Excerpt window.Span `json:"excerpt,omitzero"`
-	Files   []tool.File `json:"files,omitzero"` // that its program has written
+	Files   []tool.File `json:"files,omitzero"`  // that its program has written
+	Native  tool.Blob   `json:"native,omitzero"` // a tool.Native, in a Direct call whose backend had one
 
 	// What lets a program be run again. Seed and Ending are set only in a program of a run that has
 	// a FromCode binding. Its readings of the clock are in the call that it made next, and the last in its own.

@@ -24,7 +24,7 @@ type Conversation struct {
 // An Exchange is one input from the user, with all the turns that the model has taken in
 // response. Round limits and a forced tool choice start afresh with each.
 type Exchange struct {
-	Input []llm.Message // never empty
+	Input []llm.Message // never empty, unless its turn is Direct
 	Files []tool.File   // that came with the input
 	Turns []Turn
 
@@ -42,6 +42,7 @@ const (
 	StopMaxTokens  StopReason = "max_tokens"  // the turn ran out of tokens
 	StopRefusal    StopReason = "refusal"     // the model declined, or its provider withheld the answer
 	StopToolCalls  StopReason = "tool_calls"  // calls were handed over, and their round is otherwise done
+	StopCall       StopReason = "call"        // the run is a direct call, which is final
 )
 
 // Forced reports whether the turn was a closing one, in which the model had to answer.
@@ -57,6 +58,7 @@ type Turn struct {
 	StartedAt time.Time  `json:"started_at"` // of the attempt that succeeded
 	LatencyMS int64      `json:"latency_ms"` // likewise
 	Window    Window     `json:"window,omitzero"`
+	Direct    bool       `json:"direct,omitzero"` // it only holds a DirectCall, and is no reply of a model
 }
 
 // IsSummary reports whether the turn is the model's summary of earlier ones. Such a turn has

@@ -65,7 +65,7 @@ func (l *Loop) plainAttempt(follows string) attemptFunc {
 		}
 		attempt, cancel := t.WithTimeout(ctx)
 		defer cancel()
-		result, err := l.sendCall(attempt, t, call, tool.Call{Follows: follows})
+		result, err := l.sendCall(attempt, t, call, tool.Call{Follows: follows, WantsNative: call.Direct})
 		if err != nil {
 			return failureOf(ctx, err)
 		}

@@ -16,6 +16,7 @@
 //   - round.go and execute.go: sending the calls, with retries
 //   - program.go and programcalls.go: the calls that run code, and the calls that this code makes
 //   - approval.go: what a person can do to a call that waits
+//   - direct.go: a call that a client makes itself, with no model
 //
 // A Ledger keeps a later run of the same work from repeating a write. A Recording
 // answers a run's calls in place of their backends, with the help of its mocks (mock.go).
@@ -110,6 +111,9 @@ func (l *Loop) Run(ctx context.Context, c *Conversation) (StopReason, error) {
 			}
 			if !turn.Settled() {
 				return "", nil
+			}
+			if turn.Direct {
+				return StopCall, nil
 			}
 			if l.endsWith(turn) {
 				return StopToolCalls, nil

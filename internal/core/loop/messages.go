@@ -22,8 +22,8 @@ func (c *Conversation) Messages() []llm.Message {
 // ShownText returns the Text of one of c's calls as the model gets it at first, with the note
 // that says how to read on.
 func (c *Conversation) ShownText(call *Call) string {
-	if call.ParentID != "" {
-		return call.Text() // its program got all of it
+	if call.ParentID != "" || call.Direct {
+		return call.Text() // its program or its client got all of it
 	}
 	handle := call.Handle
 	if handle == 0 && !call.Whole.IsZero() { // release 0.1 made the call, and it was answered since
@@ -70,7 +70,7 @@ func (c *Conversation) messages(yield func(window.Message, *Call) bool) {
 
 // yieldMessages is the part of Conversation.messages for one turn, and reports whether to go on.
 func (t *Turn) yieldMessages(yield func(window.Message, *Call) bool, last *window.Handle) bool {
-	if t.IsSummary() {
+	if t.IsSummary() || t.Direct {
 		return true
 	}
 	if !yield(window.Message{Message: t.Message}, nil) {

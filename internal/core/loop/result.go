@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/core/window"
@@ -25,6 +27,12 @@ func (c *Call) succeed(result tool.Result, limits Limits) {
 	c.Error = ""
 	c.Media = result.Media
 	c.Result = c.keep(result.Text, limits)
+	if !result.Native.IsZero() {
+		// One that cannot be encoded, as with invalid UTF-8, is done without. The text says the same.
+		if native, err := json.Marshal(result.Native); err == nil {
+			c.Native = tool.NewBlob(native)
+		}
+	}
 }
 
 // fail gives the call a status other than OK, and the reason for it. The status need not be final.
@@ -62,6 +70,9 @@ func firstPart(text string, limit int) string {
 // Blobs yields the blobs that the call refers to.
 func (c *Call) Blobs(yield func(tool.Blob) bool) {
 	if !c.Whole.IsZero() && !yield(c.Whole) {
+		return
+	}
+	if !c.Native.IsZero() && !yield(c.Native) {
 		return
 	}
 	for _, file := range c.Files {
@@ -104,15 +115,31 @@ type BlobReader func(context.Context, tool.Blob) ([]byte, error)
 
 // WholeText returns all of the call's result or error.
 func (c *Call) WholeText(ctx context.Context, read BlobReader) (string, error) {
-	switch {
-	case c.Whole.IsZero():
+	if c.Whole.IsZero() {
 		return c.Text(), nil
-	case c.Whole.Data != nil:
-		return string(c.Whole.Data), nil
-	default:
-		data, err := read(ctx, c.Whole)
-		return string(data), err
 	}
+	data, err := read.content(ctx, c.Whole)
+	return string(data), err
+}
+
+// NativeResult returns the call's result as its backend wrote it, which is zero if it has none.
+func (c *Call) NativeResult(ctx context.Context, read BlobReader) (native tool.Native, err error) {
+	if c.Native.IsZero() {
+		return native, nil
+	}
+	data, err := read.content(ctx, c.Native)
+	if err != nil {
+		return native, err
+	}
+	return native, json.Unmarshal(data, &native)
+}
+
+// content reads a blob, unless that is new and still has its data.
+func (read BlobReader) content(ctx context.Context, blob tool.Blob) ([]byte, error) {
+	if blob.Data != nil {
+		return blob.Data, nil
+	}
+	return read(ctx, blob)
 }
 
 // result returns the call's text with its place in what is stored.

@@ -24,23 +24,33 @@ const (
 	maxSourcesBytes = 3000
 )
 
-const searchParameters = `{"type":"object","properties":{"query":{"type":"string","minLength":1,` +
+// SearchParameters is the schema of the arguments of search_tools.
+const SearchParameters = `{"type":"object","properties":{"query":{"type":"string","minLength":1,` +
 	`"description":"What the tool should do, in a few words, or its name."}},"required":["query"]}`
 
 // searchToolsTool returns search_tools for these tools.
 func (l *Loop) searchToolsTool(among []*tool.Tool) *tool.Tool {
-	description := "Finds tools that you have but are not shown yet. Search before you decide that something cannot be done. " +
-		"Once a tool is found, call it by its name. The tools are from: " + describeSources(among) + "."
-	return l.newBuiltIn(SearchTools, description, searchParameters)
+	endpoints := make([]string, len(among))
+	for i, t := range among {
+		endpoints[i] = t.Endpoint
+	}
+	return l.newBuiltIn(SearchTools, DescribeSearch("call it by its name", endpoints), SearchParameters)
+}
+
+// DescribeSearch returns the description of search_tools. next says what to do with a tool
+// that is found, and endpoints has the endpoint of each tool that can be.
+func DescribeSearch(next string, endpoints []string) string {
+	return "Finds tools that you have but are not shown yet. Search before you decide that something cannot be done. " +
+		"Once a tool is found, " + next + ". The tools are from: " + describeSources(endpoints) + "."
 }
 
 // describeSources names the tools' endpoints, each with the number of its tools.
-func describeSources(tools []*tool.Tool) string {
+func describeSources(ofTools []string) string {
 	var endpoints []string
 	counts := map[string]int{}
-	for _, t := range tools {
-		if counts[t.Endpoint]++; counts[t.Endpoint] == 1 {
-			endpoints = append(endpoints, t.Endpoint)
+	for _, endpoint := range ofTools {
+		if counts[endpoint]++; counts[endpoint] == 1 {
+			endpoints = append(endpoints, endpoint)
 		}
 	}
 	var list []string
@@ -68,10 +78,24 @@ type searchResult struct {
 type foundTool struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
+	// Schema is for a client, which has no other way to get it.
+	Schema jsontext.Value `json:"inputSchema,omitzero"`
+}
+
+// newFoundTool returns what the call of search_tools says of a tool.
+func newFoundTool(t *tool.Tool, search *Call) foundTool {
+	if search.Direct {
+		return foundTool{Name: t.Name, Description: t.Description, Schema: t.Schema.JSON}
+	}
+	description := window.Prefix(t.Description, maxFoundDescription)
+	if len(description) < len(t.Description) {
+		description += "…"
+	}
+	return foundTool{Name: t.Name, Description: description}
 }
 
 // searchTools answers a call of search_tools. Its result is never cut, as it must stay JSON.
-func (l *Loop) searchTools(ctx context.Context, call *Call, allowed allowedTools) error {
+func (l *Loop) searchTools(ctx context.Context, call *Call, among []*tool.Tool) error {
 	var arguments struct {
 		Query string `json:"query"`
 	}
@@ -79,12 +103,8 @@ func (l *Loop) searchTools(ctx context.Context, call *Call, allowed allowedTools
 		return &tool.Failure{Message: err.Error()}
 	}
 	var result searchResult
-	for _, t := range l.Search(ctx, arguments.Query, allowed.searchable(), maxFound) {
-		description := window.Prefix(t.Description, maxFoundDescription)
-		if len(description) < len(t.Description) {
-			description += "…"
-		}
-		result.Tools = append(result.Tools, foundTool{t.Name, description})
+	for _, t := range l.Search(ctx, arguments.Query, among, maxFound) {
+		result.Tools = append(result.Tools, newFoundTool(t, call))
 	}
 	text, err := json.Marshal(result, jsontext.AllowInvalidUTF8(true))
 	call.Status, call.Result = OK, string(text)

@@ -32,6 +32,10 @@ func (t *Telemetry) Run(ctx context.Context, run Run, l *loop.Loop, c *loop.Conv
 	watched.AdmitCall = w.admitCall
 	watched.Bindings = w.bindings()
 
+	if call := c.DirectCall(); call != nil { // no agent of ours is at work, so only the call has a span
+		w.countInvalid(ctx, []loop.Call{*call})
+		return watched.Run(ctx, c)
+	}
 	ctx, span := t.tracer.startRun(ctx, run, l.ModelID)
 	stop, err := watched.Run(ctx, c)
 	span.endRun(ctx, stop, err)

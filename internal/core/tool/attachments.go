@@ -60,6 +60,9 @@ func (a *Attachments) Result(text, programText string) Result {
 	return Result{Text: text, Media: a.Media, ProgramText: programText, programFiles: a.all}
 }
 
+// All returns every file that has been met, whether or not it was attached.
+func (a *Attachments) All() [][]byte { return a.all }
+
 // IsMedia reports whether data is an image or a PDF by its bytes, if perhaps a damaged one.
 func IsMedia(data []byte) bool {
 	isText := utf8.Valid(data) && bytes.IndexByte(data, 0) < 0 // and may begin with the word GIF89a

@@ -46,6 +46,7 @@ func (r Result) Redacted(secrets secret.Redactor) Result {
 		r.ProgramText, r.programFiles = "", nil
 	}
 	r.ProgramText = secrets.Redact(r.ProgramText)
+	r.Native = r.Native.redacted(secrets)
 	return r
 }
 

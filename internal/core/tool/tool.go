@@ -60,6 +60,8 @@ type Call struct {
 	Follows string
 	// Program is set in a run's call to a tool that RunsPrograms.
 	Program *Program
+	// WantsNative asks for the Result's Native, if the backend has one.
+	WantsNative bool
 	// OnProgress, if set, may be called from any goroutine until Call returns.
 	OnProgress func(Progress)
 }
@@ -89,6 +91,8 @@ type Result struct {
 	// a label for a file in base64, or by prose beside the data, but a program needs just the data.
 	ProgramText  string
 	programFiles [][]byte // that ProgramText may have in base64
+	// Native is set only on request, and only if it says more than Text.
+	Native Native
 }
 
 // Media are the parts of a result that are not text, and that a model can read all the same.

@@ -3,11 +3,14 @@ package prompt
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 )
 
@@ -108,7 +111,7 @@ func (o *Offer) Searched() Plan {
 // PrepareCall returns what the run of one call starts from. Its plan has only the tool of that
 // name, if there is one, and those that the tool's program may call. variables fill in their
 // fixed arguments.
-func (s *Service) PrepareCall(o *Offer, name string, variables Variables) (Prepared, error) {
+func (s *Service) PrepareCall(o *Offer, name string, arguments jsontext.Value, variables Variables) (Prepared, error) {
 	called := o.plan.find(name)
 	var p Prepared
 	for _, binding := range o.plan.Bindings {
@@ -131,7 +134,21 @@ func (s *Service) PrepareCall(o *Offer, name string, variables Variables) (Prepa
 	if i := slices.IndexFunc(o.document.Tools, func(t Tool) bool { return t.Name() == name }); i >= 0 {
 		p.Document.Tools = o.document.Tools[i : i+1]
 	}
+	p.Warnings = o.callWarnings(called, arguments)
 	return p, nil
+}
+
+// callWarnings says what a call gives to no effect, or why its tool may be missing.
+func (o *Offer) callWarnings(called *plannedTool, arguments jsontext.Value) (warnings []string) {
+	if called.Name == "" {
+		return o.Warnings
+	}
+	for _, name := range slices.Sorted(maps.Keys(called.Fixed)) {
+		if rawjson.ParseObject(arguments).Get(name) != nil {
+			warnings = append(warnings, fmt.Sprintf("the client's argument %q is not used, as the toolset fixes it", name))
+		}
+	}
+	return warnings
 }
 
 // fillFixed returns an offered tool with the variables in its fixed arguments filled in.

@@ -70,13 +70,18 @@ func (t Tool) nameField() string {
 	return fault.Join(t.written.function, "name")
 }
 
+// IsToolName reports whether a text is short and plain enough to name a tool.
+func IsToolName(name string) bool {
+	return len(name) <= maxToolNameBytes && !strings.ContainsFunc(name, unicode.IsControl)
+}
+
 // validateTool reports the first fault of a tool that has a definition.
 func (s *Service) validateTool(t Tool) error {
 	function := t.Definition.Schema
 	switch {
 	case strings.TrimSpace(function.Name) == "":
 		return fault.Invalid(t.nameField(), "is required")
-	case len(function.Name) > maxToolNameBytes || strings.ContainsFunc(function.Name, unicode.IsControl):
+	case !IsToolName(function.Name):
 		return fault.Invalid(t.nameField(), "must be at most %d bytes, with no control characters", maxToolNameBytes)
 	case strings.TrimSpace(function.Description) == "":
 		return fault.Invalid(fault.Join(t.written.function, "description"), "is required; the model reads it to decide when to call the tool")

@@ -108,7 +108,7 @@ type Lineage struct {
 
 // An Outcome is what a run has come to. Its JSON form is stored.
 type Outcome struct {
-	StopReason    loop.StopReason `json:"stop_reason" enum:",answer,round_limit,budget,max_tokens,refusal,tool_calls" doc:"Empty unless the run is completed."`
+	StopReason    loop.StopReason `json:"stop_reason" enum:",answer,round_limit,budget,max_tokens,refusal,tool_calls,call" doc:"Empty unless the run is completed."`
 	Output        string          `json:"output"      doc:"The last turn's text."`
 	Refusal       string          `json:"refusal,omitzero" doc:"Why the last turn was refused, in the model's words or its provider's."`
 	Error         string          `json:"error"       doc:"Empty unless the run has failed."`
@@ -118,6 +118,9 @@ type Outcome struct {
 	CostUSD       *float64        `json:"cost_usd"    doc:"Null if a turn's model had no price, or did not report its tokens."`
 	CacheSavedUSD float64         `json:"cache_saved_usd,omitzero" doc:"What providers' caches have taken off the turns that have a price. It is negative while writing to them has cost more."`
 	UpdatedAt     time.Time       `json:"updated_at"`
+
+	Tool       string      `json:"tool,omitzero" doc:"In a toolset's run: the tool that its client has called."`
+	CallStatus loop.Status `json:"call_status,omitzero" enum:"pending,running,needs_response,needs_approval,needs_login,outcome_unknown,ok,invalid,error,denied,handed_over" doc:"And the status of that call."`
 }
 
 // A Run is one execution of a prompt.

@@ -44,7 +44,7 @@ func (c *Client) Call(ctx context.Context, t tool.Discovered, call tool.Call) (t
 			return tool.Result{}, failure
 		}
 		if r.Type != "input_required" {
-			return r.render(a.notes)
+			return r.render(a.notes, a.WantsNative)
 		}
 		if failure := a.prepareAnswers(r); failure != nil {
 			return tool.Result{}, failure

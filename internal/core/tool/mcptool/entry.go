@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 )
 
@@ -111,6 +112,7 @@ func (e *entry) discovered(maxDepth int, needsHeaders bool) (_ tool.Discovered, 
 	}
 
 	found.Parameters = e.schema(maxDepth)
+	found.OutputSchema = e.outputSchema(maxDepth)
 	headerArguments, err := headerArgumentsOf(found.Parameters)
 	if err != nil && needsHeaders {
 		e.warn("it was left out, as %v", err)
@@ -134,5 +136,16 @@ func (e *entry) schema(maxDepth int) jsontext.Value {
 	if len(warnings) > maxSchemaWarnings {
 		e.warn("its schema has %d more flaws", len(warnings)-maxSchemaWarnings)
 	}
+	return schema
+}
+
+// outputSchema returns the entry's schema of results if every client can take it, and else
+// nothing. No model is told of it, so its flaws are worth no warning.
+func (e *entry) outputSchema(maxDepth int) jsontext.Value {
+	written := e.members["outputSchema"]
+	if len(written) > maxSchemaBytes || string(rawjson.ParseObject(written).Get("type")) != `"object"` {
+		return nil
+	}
+	schema, _ := tool.RepairSchema(written, maxDepth)
 	return schema
 }

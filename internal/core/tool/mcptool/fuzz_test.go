@@ -54,7 +54,7 @@ func FuzzReplies(f *testing.F) {
 			return
 		}
 		if decode(jsontext.Value(text), &r) == nil {
-			if result, err := r.render(nil); !utf8.ValidString(result.Text) || err != nil && (!is[*tool.Failure](err) || !utf8.ValidString(err.Error())) {
+			if result, err := r.render(nil, true); !utf8.ValidString(result.Text) || err != nil && (!is[*tool.Failure](err) || !utf8.ValidString(err.Error())) {
 				t.Fatalf("%s gives %q, %v", text, result.Text, err)
 			}
 		}

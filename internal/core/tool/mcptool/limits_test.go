@@ -14,7 +14,7 @@ func TestBlocksPastTheLimitAreCounted(t *testing.T) {
 	if err := decode(jsontext.Value(`{"content": [{"type": "text", "text": "a"}, {"type": "text", "text": "b"}, {}, [1]]}`), &r); err != nil {
 		t.Fatal(err)
 	}
-	if got, err := r.render(nil); err != nil || !strings.HasPrefix(got.Text, "a\nb\n[2 more blocks") {
+	if got, err := r.render(nil, true); err != nil || !strings.HasPrefix(got.Text, "a\nb\n[2 more blocks") {
 		t.Errorf("got %q, %v", got.Text, err)
 	}
 }

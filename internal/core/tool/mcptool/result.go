@@ -44,8 +44,9 @@ type block struct {
 }
 
 // render puts a reply in the form that a model reads: a line or more of text
-// for each block, in order, then the notes.
-func (r reply) render(notes []string) (tool.Result, error) {
+// for each block, in order, then the notes. With wantsNative, the result
+// also has the reply as it is.
+func (r reply) render(notes []string, wantsNative bool) (tool.Result, error) {
 	if r.Type != "" && r.Type != "complete" {
 		return tool.Result{}, &tool.Failure{Message: fmt.Sprintf("the server answered with a result of type %q, which Toolroom does not follow", r.Type)}
 	}
@@ -66,7 +67,25 @@ func (r reply) render(notes []string) (tool.Result, error) {
 	if r.IsError {
 		return tool.Result{}, &tool.Failure{Kind: tool.Refused, Message: cmp.Or(text, "the tool failed, and did not say why")}
 	}
-	return out.files.Result(text, strings.Join(append(forProgram, notes...), "\n")), nil
+	result := out.files.Result(text, strings.Join(append(forProgram, notes...), "\n"))
+	if isAllThatIsSaid := len(notes) == 0 && r.Content.more == 0; wantsNative && isAllThatIsSaid {
+		result.Native = r.native(&out, text)
+	}
+	return result, nil
+}
+
+// native returns the reply as it is, or nothing if that is no more than the text.
+func (r reply) native(out *rendering, text string) (n tool.Native) {
+	if len(r.Structured) > 0 && r.Structured.Kind() != 'n' {
+		n.Structured = r.Structured
+	}
+	isOnlyText := len(r.Content.items) == 1 && slices.Equal(out.texts, []string{text})
+	if isOnlyText && n.Structured == nil {
+		return n
+	}
+	n.Content = rawjson.EncodeList(r.Content.items...)
+	n.Files = slices.Concat(out.files.All(), out.textFiles)
+	return n
 }
 
 // A rendering is a result that is being turned into text. It remembers what the blocks held,
@@ -77,6 +96,8 @@ type rendering struct {
 	files   tool.Attachments
 	given   map[string]bool // the text or the base64 of each block
 	encoded map[string]bool // the base64 alone
+
+	textFiles [][]byte // the resources in base64 that are text
 }
 
 // add adds the line for one block of content.
@@ -146,6 +167,7 @@ func (r *rendering) blob(resource block) string {
 	case !ok:
 		return tool.Label(what, resource.MediaType, notBase64)
 	case isText(data):
+		r.textFiles = append(r.textFiles, data)
 		return tool.Label(what, resource.MediaType) + "\n" + string(data)
 	default:
 		return r.files.Attach(what, resource.MediaType, data)

@@ -31,7 +31,7 @@ type claim struct {
 	state *journal.State // the loop keeps its conversation up to date, and the claim its outcome
 	model *provider.Model
 
-	completed *journal.State // the run once a turn of this claim has completed it
+	completed *journal.State // the run once a step of this claim has completed it
 	metered   *journal.State // the stored run as of its last metering, so that each reads only what is new
 
 	closing   bool  // the next turn is the last, for the sake of a budget that the run shares
@@ -108,6 +108,11 @@ func (c *claim) RecordTurn(ctx context.Context, turn loop.Turn) error {
 		c.state.ApplyToOutcome(e)
 		return c.commit(ctx, func(tx *db.Tx) (bool, error) { return c.insert(tx, e) })
 	}
+	return c.complete(ctx, e)
+}
+
+// complete commits the step that completes the run, so that its status takes no entry of its own.
+func (c *claim) complete(ctx context.Context, e journal.Entry) error {
 	c.service.Platform.Release(c.state.ID) // first, as a completed run can be continued at once
 	e.Status = run.Completed
 	e.Result = c.state.After(e)
@@ -139,6 +144,9 @@ type callGroup struct {
 // RecordCall implements loop.Journal. The calls of a round come here concurrently. The
 // first of a group commits for all, and the others wait for it.
 func (c *claim) RecordCall(ctx context.Context, call loop.Call) error {
+	if call.Direct && call.Status.Final() { // as are the calls of its program by then
+		return c.complete(ctx, journal.Entry{Calls: []loop.Call{call}, At: db.Now()})
+	}
 	group, isFirst := c.joinGroup(call)
 	if isFirst {
 		group.err = c.commit(ctx, func(tx *db.Tx) (bool, error) {

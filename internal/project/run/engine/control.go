@@ -58,6 +58,9 @@ func (s *Service) requeue(ctx context.Context, scope auth.Scope, id string, from
 	if err := mustHaveStatus(trial, from); err != nil {
 		return err
 	}
+	if err := trial.RequireConversation(); err != nil && (e.Input != nil || e.Model != "") {
+		return err
+	}
 	if err := s.refuseBeyondLimits(ctx, scope, trial); err != nil {
 		return err
 	}

@@ -18,6 +18,11 @@ type Key struct {
 	Request any    // its JSON form must be the same in each repeat
 	Unique  bool   // the request can only be meant once, and so is its own key
 
+	// Find, if it is set, stands in for a key. It is called under Lock, in the write that would
+	// create the run, and returns the id of one that the request is to get instead, or nothing.
+	Find func(db.Reader) (runID string, err error)
+	Lock db.Lock
+
 	// OnCreate, if it is set, is part of the write that creates the run.
 	OnCreate func(tx *db.Tx, runID string) error
 }

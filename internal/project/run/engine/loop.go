@@ -20,31 +20,37 @@ import (
 
 // This file connects a run to package loop.
 
-// newLoop returns the loop that a run's plan describes, and its model. The loop has no
-// journal yet, so it can be asked what it would do, but not be run.
+// newLoop returns the loop that a run's plan describes, and its model, which is nil for a
+// toolset's call. The loop has no journal yet, so it can be asked what it would do, but not be run.
 func (s *Service) newLoop(ctx context.Context, state *journal.State) (*loop.Loop, *provider.Model, error) {
+	l := s.newToolLoop(state)
+	if state.Toolset != "" {
+		return l, nil, nil
+	}
 	model, err := s.Providers.Model(ctx, state.Scope.OrgID, state.Model)
 	if err != nil {
 		return nil, nil, err
 	}
+	l.Model = model
+	l.ModelID = model.ID
+	l.ModelName = state.Model
+	l.ContextWindow = model.ContextWindow()
+	l.MaxTools = model.MaxTools()
+	l.Settings = state.Plan.Settings
+	l.CacheKey = cacheKeyOf(state)
+	l.BudgetSpent = state.BudgetSpent
+	if state.Plan.SingleCalls || l.Settings.SingleCalls {
+		l.Settings.SingleCalls = true
+		l.Limits.MaxCallsPerRound = 1 // for a provider that cannot be told, or does not listen
+	}
+	return l, model, nil
+}
+
+// newToolLoop returns a run's loop with all that concerns its tools, and no model.
+func (s *Service) newToolLoop(state *journal.State) *loop.Loop {
 	plan := state.Plan
 	caller := connection.Caller{Scope: state.RunScope(), Run: platform.Run{ID: state.ID, Priority: state.Priority}}
-	limits := s.Limits
-	settings := plan.Settings
-	if plan.SingleCalls || settings.SingleCalls {
-		settings.SingleCalls = true
-		limits.MaxCallsPerRound = 1 // for a provider that cannot be told, or does not listen
-	}
 	return &loop.Loop{
-		Model:         model,
-		ModelID:       model.ID,
-		ModelName:     state.Model,
-		ContextWindow: model.ContextWindow(),
-		MaxTools:      model.MaxTools(),
-		Settings:      settings,
-		CacheKey:      cacheKeyOf(state),
-		BudgetSpent:   state.BudgetSpent,
-
 		Search:     s.newSearch(state),
 		Bindings:   s.Prompts.Bind(caller, plan),
 		ToolChoice: plan.ToolChoice,
@@ -54,10 +60,10 @@ func (s *Service) newLoop(ctx context.Context, state *journal.State) (*loop.Loop
 		Ledger:     state.Ledger,
 		Identify:   plan.Write,
 		HandOver:   plan.HandOver,
-		Limits:     limits,
+		Limits:     s.Limits,
 
 		StopAtCalls: plan.StopAtCalls,
-	}, model, nil
+	}
 }
 
 // cacheKeyOf returns the key by which a provider sends requests to one cache. The runs of a
@@ -75,6 +81,9 @@ func cacheKeyOf(state *journal.State) string {
 // validateNextTurn refuses a run whose next turn its model is known not to take, so that
 // the caller hears of that at once and no run is left to fail.
 func (s *Service) validateNextTurn(ctx context.Context, state *journal.State) error {
+	if state.Toolset != "" {
+		return nil // it has none
+	}
 	l, model, err := s.newLoop(ctx, state)
 	if err != nil {
 		return err
@@ -147,9 +156,9 @@ func (s *Service) acquire(ctx context.Context, slots *pool.Fair, priority pool.P
 
 // telemetryOf returns what metrics and traces say of a run.
 func telemetryOf(state *journal.State, model *provider.Model) telemetry.Run {
-	return telemetry.Run{
-		ID: state.ID, ProjectID: state.Scope.ProjectID, TaskID: state.TaskID,
-		Prompt: state.Prompt, PromptVersion: state.PromptVersion,
-		Provider: model.Provider(), Maker: model.Maker(),
+	r := telemetry.Run{ID: state.ID, ProjectID: state.Scope.ProjectID, TaskID: state.TaskID, Prompt: state.Prompt, PromptVersion: state.PromptVersion}
+	if model != nil {
+		r.Provider, r.Maker = model.Provider(), model.Maker()
 	}
+	return r
 }

@@ -55,6 +55,10 @@ type Params struct {
 	// These are for a prompt that is called as a model.
 	Served  *journal.ServedRequest
 	History string // identifies the caller's conversation
+
+	// These are for a toolset's call; see PrepareDirect.
+	Toolset run.ToolsetUse
+	direct  *loop.Turn
 }
 
 // Prepare validates the run that params describe, and stores nothing. Begin stores it. The run
@@ -73,8 +77,11 @@ func (s *Service) Prepare(ctx context.Context, scope auth.Scope, params Params) 
 		ID: db.NewID("run"), StartedBy: scope.CallerID, CreatedAt: db.Now(),
 		Prompt: params.Prompt.Document.Name, PromptVersion: params.Prompt.Version,
 		Priority: cmp.Or(params.Priority, pool.Interactive), Metadata: metadata, Tools: run.Live,
-		Served: params.Served != nil, Session: params.Session, Lineage: params.Lineage, Purpose: params.Purpose,
+		Served: params.Served != nil, Session: params.Session, ToolsetUse: params.Toolset, Lineage: params.Lineage, Purpose: params.Purpose,
 		ActsFor: run.ActsFor{MemberID: scope.Person.MemberID, OnBehalfOf: scope.Person.User},
+	}
+	if params.direct != nil {
+		first.Turn, first.Calls = params.direct, params.direct.Calls
 	}
 	s.sample(&first, params, summary.ID)
 	if params.Recording != nil && !params.Recording.SendsCalls() {

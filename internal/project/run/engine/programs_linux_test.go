@@ -274,3 +274,15 @@ func TestAnEarlierProgramRunsAgainWithTheFilesThatItHad(t *testing.T) {
 	s.Do("POST "+run.Path()+"/messages?wait=1m", `{"content": "More", "files": [{"name": "b", "data": "Qg=="}]}`).
 		Has("tool_calls.1.result", "[value]\n(False, 'B', '1')")
 }
+
+func TestProgramOfAToolsetsClient(t *testing.T) {
+	s := startShop(t, func(o *app.Options) { o.Limits.MCPHoldTime = time.Millisecond })
+	s.Toolset("shop", shopFromCode("writes"))
+	agent := s.Connect("shop")
+	arguments := fmt.Sprintf(`{"code": %q}`, `print(tools.call("order", {"id": 7}), tools.call("refund", {}))`)
+
+	run := s.Get(RunOf(agent.Call("run_code", arguments).Has("isError", "true", "content.0.text", "~The program's call of refund has not been sent")))
+	s.decide(run, 2, `"approve": true`).Has("status", "completed", "call_status", "ok", "tool", "run_code")
+	agent.Call("run_code", arguments).Has("isError", Absent, "content.0.text", "~{'id': 7, 'team': 'blue'} {}")
+	s.wantWrites(1)
+}

@@ -26,6 +26,9 @@ func (s *Service) ProviderRequest(ctx context.Context, scope auth.Scope, id stri
 	if err != nil {
 		return ProviderRequest{}, err
 	}
+	if err := state.RequireConversation(); err != nil {
+		return ProviderRequest{}, err
+	}
 	entries, err := journal.EntriesAfter(s.DB.Read(ctx), id, 0)
 	if err != nil {
 		return ProviderRequest{}, err

@@ -79,6 +79,9 @@ func NewService(config Config) *Service {
 // and Watch ends.
 func (s *Service) Drain() { s.drain() }
 
+// Stopping returns a channel that is closed once Drain has been called.
+func (s *Service) Stopping() <-chan struct{} { return s.draining.Done() }
+
 // Draining reports whether Drain has been called.
 func (s *Service) Draining() bool { return s.draining.Err() != nil }
 

@@ -112,8 +112,14 @@ func (s *Service) StartOnce(ctx context.Context, scope auth.Scope, k Key, priori
 	if err != nil {
 		return "", false, err
 	}
-	id = prepared.ID()
-	err = s.DB.WriteStep(ctx, key.lock(scope, id), func(tx *db.Tx) (err error) {
+	lock := cmp.Or(k.Lock, key.lock(scope, prepared.ID()))
+	var found string
+	err = s.DB.WriteStep(ctx, lock, func(tx *db.Tx) (err error) {
+		if k.Find != nil {
+			if found, err = k.Find(tx.Reader); found != "" || err != nil {
+				return err
+			}
+		}
 		created, err = s.create(tx, prepared, key)
 		if err != nil || !created {
 			return err
@@ -121,15 +127,17 @@ func (s *Service) StartOnce(ctx context.Context, scope auth.Scope, k Key, priori
 		if err := s.enqueue(tx, prepared.state); err != nil || k.OnCreate == nil {
 			return err
 		}
-		return k.OnCreate(tx, id)
+		return k.OnCreate(tx, prepared.ID())
 	})
-	if err != nil {
-		return "", false, err
-	}
-	if !created { // a request with the same key has come between
+	switch {
+	case err != nil || found != "":
+		return found, false, err
+	case created:
+		return prepared.ID(), true, nil
+	default: // a request with the same key has come between
 		id, err = key.findRun(s.DB.Read(ctx), scope)
+		return id, false, err
 	}
-	return id, created, err
 }
 
 // Begin stores and queues a run as part of its owner's write. It knows no limit on

@@ -105,10 +105,10 @@ func (s *Service) runUntilStopped(ctx context.Context, c *claim) error {
 	for {
 		stop, err := s.runLoop(ctx, c)
 		switch {
-		case stop == loop.StopToolCalls:
-			return c.release(ctx, journal.Entry{Status: run.Completed})
+		case c.completed != nil:
+			return nil
 		case stop != "":
-			return nil // the last turn's entry has completed the run
+			return c.release(ctx, journal.Entry{Status: run.Completed})
 		case errors.Is(err, errClosing):
 			continue
 		case errors.Is(err, errYielded):

@@ -3,6 +3,7 @@ package journal
 import (
 	"github.com/go-json-experiment/json"
 
+	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
@@ -26,9 +27,21 @@ type FollowUp struct {
 	Files   []tool.File
 }
 
-// Script returns the run's Script.
+// RequireConversation returns a conflict if the run is a toolset's call, for whatever needs a
+// model or its messages.
+func (s *State) RequireConversation() error {
+	if s.Toolset != "" {
+		return fault.Conflict("%s is one call of the toolset %s, and has no model and no conversation", s.ID, s.Toolset)
+	}
+	return nil
+}
+
+// Script returns the run's Script. A toolset's call has none.
 func (s *State) Script() (Script, error) {
 	var script Script
+	if err := s.RequireConversation(); err != nil {
+		return script, err
+	}
 	if err := json.Unmarshal(s.Origin, &script.Origin); err != nil {
 		return script, err
 	}

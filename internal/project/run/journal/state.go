@@ -78,7 +78,7 @@ func (s *State) Apply(e Entry) {
 }
 
 func (s *State) applyToConversation(e Entry) {
-	if e.Input != nil {
+	if e.Input != nil || e.Turn != nil && e.Turn.Direct {
 		s.Conversation.AddInput(e.Input...)
 		s.Conversation.AddFiles(e.Files)
 	}
@@ -118,8 +118,11 @@ func (s *State) applyToClaim(e Entry) {
 // ApplyToOutcome applies an entry to the run's status, output, usage and cost only.
 // A worker calls it in place of Apply, as its loop changes the conversation itself.
 func (s *State) ApplyToOutcome(e Entry) {
-	if e.Turn != nil {
+	if e.Turn != nil && !e.Turn.Direct {
 		s.countTurn(e)
+	}
+	if s.Toolset != "" {
+		s.applyDirectCall(e)
 	}
 	if e.Wasted != (llm.Usage{}) {
 		s.FailedTurns = append(s.FailedTurns, run.Turn{Model: s.Model, Usage: e.Wasted, CostUSD: e.Cost})
@@ -133,7 +136,7 @@ func (s *State) ApplyToOutcome(e Entry) {
 		s.Status = e.Status
 		s.Error = e.Error
 		s.Cause = e.Cause
-		s.StopReason = stopReasonOf(e)
+		s.StopReason = s.stopReasonOf(e)
 	}
 }
 
@@ -159,12 +162,27 @@ func (s *State) countTurn(e Entry) {
 	}
 }
 
-func stopReasonOf(e Entry) loop.StopReason {
+// applyDirectCall keeps up what lists show of a toolset's call, which costs nothing.
+func (s *State) applyDirectCall(e Entry) {
+	if len(e.Calls) > 0 && e.Turn != nil {
+		s.Tool, _ = s.Plan.Source(e.Calls[0].Name)
+		s.CostUSD = new(0.0)
+	}
+	for _, call := range e.Calls {
+		if call.Direct {
+			s.CallStatus = call.Status
+		}
+	}
+}
+
+func (s *State) stopReasonOf(e Entry) loop.StopReason {
 	switch {
 	case e.Status != run.Completed:
 		return ""
+	case s.Toolset != "":
+		return loop.StopCall
 	case e.Turn == nil:
-		return loop.StopToolCalls // the only stop that is recorded after its turn
+		return loop.StopToolCalls // the only stop of a model's that is recorded after its turn
 	default:
 		return e.Turn.Stop
 	}

@@ -63,7 +63,7 @@ func durableEvents(state *journal.State, e journal.Entry) []run.EventData {
 		events = append(events, event)
 	}
 	switch {
-	case e.Turn == nil:
+	case e.Turn == nil, e.Turn.Direct:
 	case e.Turn.IsSummary():
 		events = append(events, &run.SummaryEvent{Turn: state.Turns[len(state.Turns)-1]})
 	default:

@@ -43,6 +43,7 @@ type news struct {
 	seq      int64
 	partial  partialTurn
 	progress map[string]tool.Progress // by call id
+	report   tool.Progress            // the newest of any call, which stays when that has ended
 
 	workers       int // in this process
 	relayRequests int // how often other processes have said that they watch
@@ -88,6 +89,7 @@ func (f *Feed) ReportProgress(callID string, progress tool.Progress) {
 			n.progress = map[string]tool.Progress{}
 		}
 		n.progress[callID] = progress
+		n.report = progress
 	})
 }
 
