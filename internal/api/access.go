@@ -134,6 +134,9 @@ func (r rule) keepsToOwnRuns(admitting auth.Role, holds func(auth.Role) bool) bo
 // header, or else the caller's only project.
 func (req *request) projectRef() string {
 	named := req.r.URL.Query().Get("project")
+	if isMCP(req.r.URL.Path) {
+		named = cmp.Or(named, req.caller.OnlyProject())
+	}
 	if isServed(req.r.URL.Path) {
 		named = cmp.Or(named, servedProject(req.r), req.caller.OnlyProject())
 	}

@@ -69,6 +69,9 @@ type Config struct {
 	Log        *slog.Logger
 	BodyLimits document.Limits
 
+	MaxMCPSessions int           // that listen for changes at once
+	MCPHoldTime    time.Duration // of a call that needs a person
+
 	MetricsToken string // lets its holder read the metrics, and nothing else; empty for none
 }
 
@@ -133,6 +136,7 @@ func New(config Config) (http.Handler, error) {
 	s.addPipelineRoutes()
 	s.addSuiteRoutes()
 	s.addServedRoutes()
+	s.addGatewayRoutes()
 	s.addOpenAPIRoute()
 	return s, nil
 }

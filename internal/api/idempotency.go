@@ -32,6 +32,8 @@ func keyUseOf(r route, op *huma.Operation) keyUse {
 		return keyUnused // they start nothing
 	case "createToken", "createInvitation", "startEndpointSignIn", "startOwnSignIn", "createLoginLink", "changePassword":
 		return keyUnused // their replies hold credentials, which are never stored
+	case "sendMCPMessage":
+		return keyUnused // MCP has no keys, and package mcp tells repeats without them
 	case "tryTool", "tryEndpointTool":
 		return keyBeforeSends
 	}

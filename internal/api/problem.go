@@ -113,6 +113,10 @@ func (s *server) writeError(w http.ResponseWriter, r *http.Request, err error) {
 
 // writeProblem sends a problem, in its protocol's shape if the route is a served one.
 func writeProblem(w http.ResponseWriter, r *http.Request, problem *huma.ErrorModel) {
+	if isMCP(r.URL.Path) {
+		sendRPCFailure(w, problem)
+		return
+	}
 	if isServed(r.URL.Path) {
 		sendServedError(w, r, servedError(problem))
 		return

@@ -29,7 +29,7 @@ type group struct {
 // A route describes one operation. Adding it with handle, or one of its kin, documents it
 // and gives it the rule that ServeHTTP checks.
 type route struct {
-	pattern string // a method and a path under Prefix, or one that starts with servedPrefix
+	pattern string // a method and a path under Prefix, or one that starts with servedPrefix or mcpPrefix
 	who     access
 	id      string // the operation's, which names a method in generated clients
 	summary string
@@ -38,7 +38,7 @@ type route struct {
 
 func (g group) operation(r route) huma.Operation {
 	method, path, _ := strings.Cut(r.pattern, " ")
-	if !isServed(path) {
+	if !isServed(path) && !isMCP(path) {
 		path = Prefix + path
 	}
 	op := huma.Operation{

@@ -79,7 +79,7 @@ func (s *server) match(r *http.Request) (_ http.Handler, pattern string) {
 }
 
 func underAPI(r *http.Request) bool {
-	return r.URL.Path == "/api" || strings.HasPrefix(r.URL.Path, "/api/") || isServed(r.URL.Path)
+	return r.URL.Path == "/api" || strings.HasPrefix(r.URL.Path, "/api/") || isServed(r.URL.Path) || isMCP(r.URL.Path)
 }
 
 // admit refuses a request that may not reach the route with the pattern, which is empty if

@@ -57,6 +57,8 @@ func (a *App) Serve(ctx context.Context, listener net.Listener) error {
 func (a *App) handler() (_ http.Handler, err error) {
 	config := a.Config
 	config.URL = a.options.URL
+	config.MaxMCPSessions = a.options.Limits.MaxMCPSessions
+	config.MCPHoldTime = a.options.Limits.MCPHoldTime
 	if config.Pages, err = web.Handler(); err != nil {
 		return nil, err
 	}

@@ -33,7 +33,9 @@ func (f *installFlags) register(flags *pflag.FlagSet) {
 	l := &f.limits
 	flags.Var(count{&l.MaxGenerations, 1}, "max-generations", "model requests at once")
 	flags.Var(count{&l.MaxToolCalls, 1}, "max-tool-calls", "tool calls at once")
+	flags.Var(count{&l.MaxMCPSessions, 1}, "max-mcp-sessions", "MCP clients that listen for changes of a toolset at once; more are refused with 429")
 	flags.Var(count{&l.MaxQueuedRuns, 1}, "max-queued-runs", "unfinished runs of one priority; more are refused with 429")
+	flags.Var(duration{&l.MCPHoldTime, time.Millisecond}, "mcp-hold-time", "how long a toolset's call waits for a person before its client is told so")
 	flags.Var(duration{&l.ToolTimeout, time.Millisecond}, "tool-timeout", "for an attempt at a tool that has no timeout_ms")
 	flags.Var(duration{&l.MaxToolTimeout, time.Millisecond}, "max-tool-timeout", "the longest timeout_ms that a tool may have")
 	flags.Var(count{&l.MaxToolReplyBytes, 1}, "max-tool-reply-bytes", "of a tool's reply that are read, after decompression")

@@ -99,7 +99,7 @@ func (r Reply) describe(path string) string {
 func (r Reply) Refused(status int, text string) Reply {
 	r.tb.Helper()
 	mediaType, detail := "application/problem+json", "detail"
-	if strings.Contains(r.request, " //v1/") {
+	if strings.Contains(r.request, " //v1/") || strings.Contains(r.request, " //mcp/") {
 		mediaType, detail = "application/json", "error.message"
 	}
 	if r.Status != status || r.Header.Get("Content-Type") != mediaType {

@@ -16,6 +16,8 @@ type Limits struct {
 	MaxGenerations    int           // requests to models at once
 	MaxToolCalls      int           // calls at once
 	MaxQueuedRuns     int           // unfinished runs of one priority
+	MaxMCPSessions    int           // that listen for changes of a toolset
+	MCPHoldTime       time.Duration // that a toolset's call waits for a person before its client is answered
 	ToolTimeout       time.Duration // of a tool that sets none
 	MaxToolTimeout    time.Duration // the longest that a tool may set
 	MaxToolReplyBytes int           // read from a backend
@@ -37,6 +39,8 @@ func DefaultLimits() Limits {
 		MaxGenerations:    128,
 		MaxToolCalls:      256,
 		MaxQueuedRuns:     20_000,
+		MaxMCPSessions:    5000,
+		MCPHoldTime:       25 * time.Second, // many clients give up after 30
 		ToolTimeout:       30 * time.Second,
 		MaxToolTimeout:    10 * time.Minute,
 		MaxToolReplyBytes: 10 << 20,
