@@ -96,7 +96,7 @@ func (s *server) admitMCPClient(ctx context.Context, req *request, p gatewayPara
 		return client, fault.Forbidden("this token is limited to other toolsets than %.200q", p.Toolset)
 	}
 	client = mcp.Client{
-		ProjectName: req.project.Name, Ref: p.Toolset, Variables: req.caller.Variables(), Session: p.Session,
+		ProjectName: req.project.Name, Ref: p.Toolset, Session: p.Session,
 		Explain: func(err error) string { return s.problem(req.r, err).Detail },
 		Readmit: func(ctx context.Context) error {
 			_, err := s.Auth.ByToken(ctx, bearerToken(req.r))

@@ -17,13 +17,6 @@ func post(c Client, path, message string) Reply {
 	return c.Send("POST //mcp/"+path, message, Agent{}.Headers()...)
 }
 
-// runner returns a client with a runner's token that has more JSON members.
-func runner(c Client, members string) Client {
-	c.TB.Helper()
-	c.Token = c.Do("POST /tokens", `{"name": "agent", "roles": [{"role": "runner"}], %s}`, members).Field("token")
-	return c
-}
-
 func TestWhoReachesAToolset(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
@@ -45,7 +38,7 @@ func TestWhoReachesAToolset(t *testing.T) {
 	post(theirs, id, ping).Refused(http.StatusNotFound, id)
 	post(theirs, "shop?project=default", ping).Refused(http.StatusNotFound, "project")
 
-	limited := runner(in.Client, `"toolsets": ["shop@live"]`)
+	limited := in.Limited("agent", "runner", `"toolsets": ["shop@live"]`)
 	limited.Connect("shop@live").Ask("tools/list", `{}`).Has("result.tools.#", "0")
 	for _, path := range []string{"shop", "shop@2", "payroll", "none", id} {
 		post(limited, path, ping).Refused(http.StatusForbidden, "limited to other toolsets")
@@ -65,18 +58,18 @@ func TestFixedArgumentsComeFromTheToken(t *testing.T) {
 		mcptest.Tool{Name: "hours"})
 	in.Toolset("shop", Bind("m", `"fixed": {"customer": "{{customer.id}}"}`)).Has("variables", `["customer.id"]`)
 
-	agent := runner(in.Client, `"variables": {"customer": {"id": 7}}`).Connect("shop")
+	agent := in.Limited("agent", "runner", `"variables": {"customer": {"id": 7}}`).Connect("shop")
 	agent.Ask("tools/list", `{}`).Lacks("customer")
 	result := agent.Call("orders", `{"customer": 8, "q": "{{customer.id}}"}`).Has("content.0.text", `{"q":"{{customer.id}}","customer":7}`)
 	in.Get(RunOf(result)).Has("warnings.0", `the client's argument "customer" is not used, as the toolset fixes it`)
 	agent.Ask("tools/call", `{"name": "orders", "_meta": {"variables": {"customer": {"id": 8}}}}`).Has("result.content.0.text", `{"customer":7}`)
 	post(agent.Client, "shop?customer.id=8", ping).Refused(http.StatusUnprocessableEntity, "is not a parameter")
-	runner(in.Client, `"variables": {"customer": {"id": 9}}`).Connect("shop").Call("orders", `{}`).Has("content.0.text", `{"customer":9}`)
+	in.Limited("agent", "runner", `"variables": {"customer": {"id": 9}}`).Connect("shop").Call("orders", `{}`).Has("content.0.text", `{"customer":9}`)
 
 	without := in.Connect("shop")
 	without.Call("orders", `{"customer": 8}`).Has("isError", "true", "content.0.text", `~needs a token that has the variable "customer.id"`)
 	without.Call("hours", `{}`).Has("isError", Absent)
-	runner(in.Client, `"variables": {"customer": {"id": "seven"}}`).Connect("shop").Call("orders", `{}`).Has("isError", "true", "content.0.text", "~fixed.customer")
+	in.Limited("agent", "runner", `"variables": {"customer": {"id": "seven"}}`).Connect("shop").Call("orders", `{}`).Has("isError", "true", "content.0.text", "~fixed.customer")
 }
 
 func TestBadMessages(t *testing.T) {

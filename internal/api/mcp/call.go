@@ -124,7 +124,7 @@ func (c *call) start(ctx context.Context) error {
 	if !c.Toolset.Has(c.name) && !prompt.IsToolName(c.name) {
 		return fault.Invalid("name", "is not the name of a tool")
 	}
-	digest, err := c.Runs.DigestRequest([]any{c.Scope.CallerID, c.Scope.Person, c.Toolset.ID, c.Variables, c.name, c.arguments})
+	digest, err := c.Runs.DigestRequest([]any{c.Scope.CallerID, c.Scope.Person, c.Toolset.ID, c.Scope.Variables, c.name, c.arguments})
 	if err != nil {
 		return err
 	}
@@ -149,13 +149,12 @@ func (c *call) start(ctx context.Context) error {
 
 func (c *call) prepare(ctx context.Context) (_ engine.Prepared, err error) {
 	params := engine.Params{
-		Toolset:   run.ToolsetUse{Toolset: c.Toolset.Name, ToolsetVersion: c.Toolset.Version},
-		Variables: c.Variables,
-		Session:   cmp.Or(c.Session, c.sessionID),
+		Toolset: run.ToolsetUse{Toolset: c.Toolset.Name, ToolsetVersion: c.Toolset.Version},
+		Session: cmp.Or(c.Session, c.sessionID),
 	}
 	if c.isSearch {
 		params.Prompt.Plan = c.Toolset.Searched()
-	} else if params.Prompt, err = c.Toolsets.Prompts.PrepareCall(c.Toolset.Offer, c.name, c.arguments, c.Variables); err != nil {
+	} else if params.Prompt, err = c.Toolsets.Prompts.PrepareCall(c.Toolset.Offer, c.name, c.arguments, c.Scope.Variables); err != nil {
 		return engine.Prepared{}, err
 	}
 	return c.Runs.PrepareDirect(ctx, c.Scope, params, loop.DirectCall{Name: c.name, Arguments: c.arguments, IsSearch: c.isSearch})

@@ -121,9 +121,12 @@ func (c *call) waitingResult(ctx context.Context, state *journal.State, waiting 
 	case loop.OutcomeUnknown:
 		text = "got no answer, and may or may not have taken effect. It waits for a person to find out, at " + page
 	case loop.NeedsLogin:
-		link := "" // LINK
+		shown := state.ViewCall(waiting)
+		if err := c.Runs.AddLoginURL(ctx, c.Scope, &shown); err != nil {
+			return nil, err
+		}
 		text = "has not been sent. It waits until an admin has connected " + waiting.Endpoint + ", at " + page
-		if link != "" {
+		if link := shown.LoginURL; link != "" {
 			text = "has not been sent. It waits until the user has connected their account of " + waiting.Endpoint + ". Give them this link: " + link
 			details["toolroom/login-url"] = link
 		}

@@ -23,7 +23,6 @@ import (
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
-	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/project/toolset"
@@ -71,8 +70,7 @@ type Client struct {
 	ProjectName string
 	Ref         string          // as in the URL
 	Toolset     *toolset.Served // what Ref names now
-	Variables   prompt.Variables
-	Session     string // for its runs, in place of its MCP session
+	Session     string          // for its runs, in place of its MCP session
 
 	// Explain returns what the client may be told of an error.
 	Explain func(error) string

@@ -111,9 +111,9 @@ func (o *Offer) Searched() Plan {
 // PrepareCall returns what the run of one call starts from. Its plan has only the tool of that
 // name, if there is one, and those that the tool's program may call. variables fill in their
 // fixed arguments.
-func (s *Service) PrepareCall(o *Offer, name string, arguments jsontext.Value, variables Variables) (Prepared, error) {
+func (s *Service) PrepareCall(o *Offer, name string, arguments jsontext.Value, variables auth.Variables) (Prepared, error) {
 	called := o.plan.find(name)
-	var p Prepared
+	p := Prepared{TokenVariables: o.document.readOf(variables)}
 	for _, binding := range o.plan.Bindings {
 		var kept []plannedTool
 		for i := range binding.Tools {
@@ -121,7 +121,7 @@ func (s *Service) PrepareCall(o *Offer, name string, arguments jsontext.Value, v
 			if isNeeded := t == called || called.isRunCode() && binding.FromCode; !isNeeded {
 				continue
 			}
-			filled, err := s.fillFixed(*t, variables)
+			filled, err := s.fillFixed(*t, p.TokenVariables)
 			if err != nil {
 				return Prepared{}, err
 			}

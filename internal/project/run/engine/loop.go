@@ -130,7 +130,7 @@ func (s *Service) runLoop(ctx context.Context, c *claim) (loop.StopReason, error
 		}
 		return s.acquire(admitting, s.ToolCalls, state.Priority, state.Plan.Destination(t.Name), quota)
 	}
-	if len(state.Budgets) > 0 {
+	if len(state.Budgets) > 0 && model != nil {
 		c.keepToBudgets(l)
 	}
 	return s.Telemetry.Run(ctx, telemetryOf(state, model), l, &state.Conversation)
