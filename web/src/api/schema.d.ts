@@ -397,6 +397,58 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/connections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the endpoints that take your own login, and how yours stands */
+        get: operations["listConnections"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{ref}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Give your own key */
+        put: operations["setOwnKey"];
+        post?: never;
+        /** Forget your own login or key */
+        delete: operations["deleteOwnConnection"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/connections/{ref}/oauth/start": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Begin your own OAuth sign-in, in this browser */
+        post: operations["startOwnSignIn"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/endpoints": {
         parameters: {
             query?: never;
@@ -502,6 +554,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/endpoints/{ref}/connections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List who has a login of their own */
+        get: operations["listEndpointConnections"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/endpoints/{ref}/connections/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Forget one person's login */
+        delete: operations["deleteEndpointConnection"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/endpoints/{ref}/oauth": {
         parameters: {
             query?: never;
@@ -512,7 +598,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Forget an endpoint's OAuth tokens */
+        /** Forget an endpoint's OAuth tokens, or everyone's own logins */
         delete: operations["signOutEndpoint"];
         options?: never;
         head?: never;
@@ -860,6 +946,40 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/login-links/preview": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** See what a login_url is for */
+        post: operations["previewLoginLink"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/login-links/use": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Use it up, to begin an OAuth sign-in or to give a key */
+        post: operations["useLoginLink"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/api/v1/people": {
         parameters: {
             query?: never;
@@ -887,7 +1007,7 @@ export interface paths {
         get?: never;
         put?: never;
         post?: never;
-        /** Remove a person, with their sessions and tokens */
+        /** Remove a person, with their sessions, tokens and logins */
         delete: operations["deletePerson"];
         options?: never;
         head?: never;
@@ -2458,6 +2578,75 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/api/v1/user-connections": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the endpoints that take a user's own login, and how theirs stands */
+        get: operations["listUserConnections"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/user-connections/confirm": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Say which user has come back with a code */
+        post: operations["confirmUserConnection"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/user-connections/{ref}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        /** Give a user's own key */
+        put: operations["setUserKey"];
+        post?: never;
+        /** Forget a user's login or key */
+        delete: operations["deleteUserConnection"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/api/v1/user-connections/{ref}/link": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Get a link at which a user connects */
+        post: operations["createLoginLink"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/healthz": {
         parameters: {
             query?: never;
@@ -2526,6 +2715,57 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/messages": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Call a saved prompt through Anthropic's Messages API */
+        post: operations["createMessage"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/messages/count_tokens": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Estimate the tokens of a request */
+        post: operations["countMessageTokens"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/messages/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the message of a served run */
+        get: operations["getMessage"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/models": {
         parameters: {
             query?: never;
@@ -2533,7 +2773,10 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** List saved prompts and their labels as models */
+        /**
+         * List saved prompts and their labels as models
+         * @description With the header Anthropic-Version, the reply and its errors have Anthropic's shapes instead.
+         */
         get: operations["listServedModels"];
         put?: never;
         post?: never;
@@ -2550,8 +2793,45 @@ export interface paths {
             path?: never;
             cookie?: never;
         };
-        /** Get a saved prompt as a model */
+        /**
+         * Get a saved prompt as a model
+         * @description With the header Anthropic-Version, the reply and its errors have Anthropic's shapes instead.
+         */
         get: operations["getServedModel"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/responses": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Call a saved prompt through OpenAI's Responses API */
+        post: operations["createResponse"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/responses/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Get the response of a served run */
+        get: operations["getResponse"];
         put?: never;
         post?: never;
         delete?: never;
@@ -2571,6 +2851,194 @@ export interface components {
             password: string;
             token: string;
         };
+        AnthropicBlock: {
+            content?: string | components["schemas"]["AnthropicBlock"][];
+            context?: string;
+            id?: string;
+            input?: string | {
+                [key: string]: unknown;
+            };
+            is_error?: boolean;
+            name?: string;
+            source?: components["schemas"]["AnthropicSource"];
+            text?: string;
+            title?: string;
+            tool_use_id?: string;
+            /**
+             * @description Thinking is dropped.
+             * @enum {string}
+             */
+            type: "text" | "image" | "document" | "tool_use" | "tool_result" | "thinking" | "redacted_thinking";
+        };
+        AnthropicError: {
+            code?: string;
+            message: string;
+            param?: string;
+            /** @description If a run was started. */
+            run_id?: string;
+            type: string;
+            /** @description With the code run_waiting. */
+            waiting_for?: components["schemas"]["ServedOpenCall"][];
+        };
+        AnthropicEvent: {
+            content_block?: components["schemas"]["AnthropicReplyBlock"];
+            /** @description A piece of a block, or in message_delta why the reply ends. */
+            delta?: unknown;
+            /** Format: int64 */
+            index?: number | null;
+            message?: components["schemas"]["AnthropicReply"];
+            /** @enum {string} */
+            type: "message_start" | "content_block_start" | "content_block_delta" | "content_block_stop" | "message_delta" | "message_stop" | "ping";
+            usage?: components["schemas"]["AnthropicUsage"];
+        };
+        AnthropicFailure: {
+            error: components["schemas"]["AnthropicError"];
+            /** @description The run's id, if one was started. */
+            request_id: string | null;
+            /** @enum {string} */
+            type: "error";
+        };
+        AnthropicFormat: {
+            schema: unknown;
+            /** @enum {string} */
+            type: "json_schema";
+        };
+        AnthropicMessage: {
+            content: string | components["schemas"]["AnthropicBlock"][];
+            /** @enum {string} */
+            role: "user" | "assistant" | "system";
+        };
+        AnthropicOutputConfig: {
+            /** @enum {string} */
+            effort?: "low" | "medium" | "high" | "xhigh" | "max";
+            format?: components["schemas"]["AnthropicFormat"];
+        };
+        AnthropicOutputDetails: {
+            /** Format: int64 */
+            thinking_tokens: number;
+        };
+        AnthropicRefusal: {
+            explanation: string;
+            /** @enum {string} */
+            type: "refusal";
+        };
+        AnthropicReply: {
+            content: components["schemas"]["AnthropicReplyBlock"][];
+            /** @description The run's. */
+            id: string;
+            /** @description The prompt and its version, as name@3, or the bare model. */
+            model: string;
+            /** @enum {string} */
+            role: "assistant";
+            stop_details: components["schemas"]["AnthropicRefusal"];
+            /** @description end_turn, tool_use, max_tokens, stop_sequence or refusal */
+            stop_reason: string | null;
+            /** @description The one that ended the turn, if the provider has said so. */
+            stop_sequence: string | null;
+            /** @enum {string} */
+            type: "message";
+            usage: components["schemas"]["AnthropicUsage"];
+        };
+        AnthropicReplyBlock: {
+            id?: string;
+            input?: unknown;
+            name?: string;
+            text?: string | null;
+            /** @enum {string} */
+            type: "text" | "tool_use";
+        };
+        AnthropicRequest: {
+            /** Format: double */
+            frequency_penalty?: number | null;
+            /** Format: int64 */
+            max_tokens?: number | null;
+            messages?: components["schemas"]["AnthropicMessage"][];
+            /** @description Kept with the run, and read for the variables that variables lacks. Its user_id names your user. */
+            metadata?: {
+                [key: string]: unknown;
+            };
+            /** @description A saved prompt: name, name@3 or name@label. For an owner, also provider/model-id. */
+            model: string;
+            output_config?: components["schemas"]["AnthropicOutputConfig"];
+            /** @description The same as output_config.format. */
+            output_format?: components["schemas"]["AnthropicFormat"];
+            /** Format: double */
+            presence_penalty?: number | null;
+            /** @description In place of the conversation's. */
+            session?: string;
+            stop_sequences?: string[];
+            stream?: boolean;
+            /** @description It follows the prompt's own messages. */
+            system?: string | components["schemas"]["AnthropicBlock"][];
+            /** Format: double */
+            temperature?: number | null;
+            thinking?: components["schemas"]["AnthropicThinking"];
+            tool_choice?: components["schemas"]["AnthropicToolChoice"];
+            /** @description Their calls come back to you. */
+            tools?: components["schemas"]["AnthropicTool"][];
+            /** Format: int64 */
+            top_k?: number | null;
+            /** Format: double */
+            top_p?: number | null;
+            variables?: {
+                [key: string]: unknown;
+            };
+        };
+        AnthropicSource: {
+            content?: string | components["schemas"]["AnthropicBlock"][];
+            data?: string;
+            media_type?: string;
+            /** @enum {string} */
+            type: "base64" | "url" | "text" | "content";
+            url?: string;
+        };
+        AnthropicThinking: {
+            /**
+             * Format: int64
+             * @description With the type enabled.
+             */
+            budget_tokens?: number;
+            /** @enum {string} */
+            type: "enabled" | "adaptive" | "disabled";
+        };
+        AnthropicTokenCount: {
+            /**
+             * Format: int64
+             * @description Toolroom's estimate, and no provider's count.
+             */
+            input_tokens: number;
+        };
+        AnthropicTool: {
+            description?: string;
+            /** @description They are added to the description. */
+            input_examples?: unknown[];
+            input_schema?: unknown;
+            name: string;
+            strict?: boolean;
+            /** @enum {string} */
+            type?: "custom";
+        };
+        AnthropicToolChoice: {
+            disable_parallel_tool_use?: boolean;
+            /** @description With the type tool. */
+            name?: string;
+            /** @enum {string} */
+            type: "auto" | "any" | "tool" | "none";
+        };
+        AnthropicUsage: {
+            /** Format: int64 */
+            cache_creation_input_tokens: number;
+            /** Format: int64 */
+            cache_read_input_tokens: number;
+            /**
+             * Format: int64
+             * @description Those that were neither read from a cache nor written to one.
+             */
+            input_tokens: number;
+            /** Format: int64 */
+            output_tokens: number;
+            output_tokens_details: components["schemas"]["AnthropicOutputDetails"];
+        };
         AuditEntry: {
             /** @enum {string} */
             action: "create" | "update" | "delete" | "refresh" | "connect" | "disconnect" | "accept" | "dismiss" | "reveal" | "label" | "unlabel" | "pause" | "resume" | "cancel" | "retry" | "move" | "regenerate";
@@ -2583,6 +3051,10 @@ export interface components {
             id: string;
             /** @description The label that was set or removed. */
             label?: string;
+            /** @description Of a person's own login to an endpoint: whose it is. */
+            member_id?: string;
+            /** @description Likewise, the application's user. */
+            on_behalf_of?: string;
             /** @description Of a thing that belongs to one. */
             project?: components["schemas"]["AuditRef"];
             /** @description Of a person, a token or an invitation: the roles after the change. */
@@ -2724,6 +3196,12 @@ export interface components {
             parameters?: unknown;
             read_only: boolean;
         };
+        Confirmation: {
+            /** @description From the query of your token's return_url. */
+            code: string;
+            /** @description The user who is signed in to your application in the browser that brought the code. */
+            on_behalf_of: string;
+        };
         Credentials: {
             email: string;
             password: string;
@@ -2820,6 +3298,8 @@ export interface components {
             grant?: "authorization_code" | "client_credentials";
             /** @description For api_key. X-API-Key by default. */
             header?: string;
+            /** @description Each person has a login or a key of their own, and a run uses that of the person for whom it acts. */
+            per_person?: boolean;
             /** @description For api_key and bearer: what goes before the secret, such as Token. */
             prefix?: string;
             /** @description For api_key: a query parameter, in place of a header. */
@@ -2842,6 +3322,8 @@ export interface components {
             client_id?: string | null;
             grant?: string | null;
             header?: string | null;
+            /** @description A change ends every login, and forgets a key that all have shared. */
+            per_person?: boolean | null;
             prefix?: string | null;
             query?: string | null;
             /** @description For oauth: forget the client's secret, as for a public client. */
@@ -2861,6 +3343,11 @@ export interface components {
             /** @description For oauth: a client that you have registered. */
             client_id?: string;
             /**
+             * Format: int64
+             * @description With per_person: how many people have a login.
+             */
+            connections?: number;
+            /**
              * @description For oauth. By default an admin signs in.
              * @enum {string}
              */
@@ -2869,8 +3356,10 @@ export interface components {
             header?: string;
             /** @description Why an earlier login no longer does. */
             login_error?: string;
-            /** @description An admin has to connect it by OAuth. */
+            /** @description An admin has to connect it by OAuth. With per_person: an admin has to connect their own account, so that its tools can be listed. */
             needs_login: boolean;
+            /** @description Each person has a login or a key of their own, and a run uses that of the person for whom it acts. */
+            per_person?: boolean;
             /** @description For api_key and bearer: what goes before the secret, such as Token. */
             prefix?: string;
             /** @description For api_key: a query parameter, in place of a header. */
@@ -2892,6 +3381,48 @@ export interface components {
             name?: string;
             /** @description The key, for a listing that takes one. */
             secret?: string;
+        };
+        EndpointConnectedPerson: {
+            /** Format: date-time */
+            connected_at?: string;
+            /** @description With refused: why the person has to connect again. */
+            error?: string;
+            id: string;
+            /** @description Absent for an application's user. */
+            member?: components["schemas"]["Identity"];
+            /** @description The application's name for its user. */
+            on_behalf_of?: string;
+            /** @description The name of that user's project. */
+            project?: string;
+            /** @enum {string} */
+            status: "not_connected" | "connected" | "refused";
+        };
+        EndpointConnectedPersonList: {
+            items: components["schemas"]["EndpointConnectedPerson"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
+        };
+        EndpointConnection: {
+            /** Format: date-time */
+            connected_at?: string;
+            /** @description Its name. */
+            endpoint: string;
+            endpoint_id: string;
+            /** @description With refused: why the person has to connect again. */
+            error?: string;
+            /** @description The only place that the login is sent to. */
+            origin: string;
+            /** @enum {string} */
+            status: "not_connected" | "connected" | "refused";
+            /** @description A key for it has a username. */
+            takes_username: boolean;
+            /** @enum {string} */
+            type: "api_key" | "bearer" | "basic" | "oauth";
+        };
+        EndpointConnectionList: {
+            items: components["schemas"]["EndpointConnection"][];
+            /** @description Pass this as cursor for the next page. It is null on the last. */
+            next_cursor: string | null;
         };
         EndpointDiagnosis: {
             /** @description What to try. */
@@ -2961,6 +3492,35 @@ export interface components {
             timeout_ms?: number;
             /** @description An MCP server's address. For http, it overrides the document's servers. */
             url?: string;
+        };
+        EndpointKey: {
+            /** @description The key, token or password. */
+            secret?: string;
+            /** @description For basic, unless the endpoint has a username of its own. */
+            username?: string;
+        };
+        EndpointLink: {
+            /** Format: date-time */
+            expires_at: string;
+            /** @description Open this in the person's browser. It works once. */
+            login_url: string;
+        };
+        EndpointLinkPreview: {
+            /** @description For an application's user: the name of its token. */
+            application?: string;
+            /** @description Its name. */
+            endpoint: string;
+            endpoint_id: string;
+            /** Format: date-time */
+            expires_at: string;
+            /** @description And its name for the user. */
+            on_behalf_of?: string;
+            /** @description The only place that the login is sent to. */
+            origin: string;
+            /** @description A key for it has a username. */
+            takes_username: boolean;
+            /** @enum {string} */
+            type: "api_key" | "bearer" | "basic" | "oauth";
         };
         EndpointList: {
             items: components["schemas"]["Endpoint"][];
@@ -3033,6 +3593,8 @@ export interface components {
             grant?: "authorization_code" | "client_credentials";
             /** @description For api_key. X-API-Key by default. */
             header?: string;
+            /** @description Each person has a login or a key of their own, and a run uses that of the person for whom it acts. */
+            per_person?: boolean;
             /** @description For api_key and bearer: what goes before the secret, such as Token. */
             prefix?: string;
             /** @description For api_key: a query parameter, in place of a header. */
@@ -3308,9 +3870,26 @@ export interface components {
         InvitationToken: {
             token: string;
         };
+        Item: Record<string, never>;
         LabelTarget: {
             /** Format: int64 */
             version: number;
+        };
+        LoginLink: {
+            /** @description The part of a login_url that follows #. */
+            link: string;
+        };
+        LoginLinkUse: {
+            /** @description The part of a login_url that follows #. */
+            link: string;
+            /** @description The key, token or password. */
+            secret?: string;
+            /** @description For basic, unless the endpoint has a username of its own. */
+            username?: string;
+        };
+        LoginStep: {
+            /** @description Send this browser there: to sign in, or back to the application. Absent once you are connected. */
+            redirect_url?: string;
         };
         LoopAnswer: {
             /** @enum {string} */
@@ -4689,9 +5268,227 @@ export interface components {
             schema: unknown;
             strict?: boolean;
         };
+        ResponsesError: {
+            /** @enum {string} */
+            code: "server_error" | "invalid_prompt";
+            message: string;
+        };
+        ResponsesEvent: {
+            arguments?: string;
+            code?: string;
+            /** Format: int64 */
+            content_index?: number | null;
+            delta?: string;
+            error?: components["schemas"]["ServedError"];
+            item?: components["schemas"]["ResponsesOutputItem"];
+            item_id?: string;
+            /** @description Always empty. */
+            logprobs?: components["schemas"]["Item"][];
+            message?: string;
+            name?: string;
+            /** Format: int64 */
+            output_index?: number | null;
+            part?: components["schemas"]["ResponsesOutputPart"];
+            refusal?: string;
+            response?: components["schemas"]["ResponsesResponse"];
+            /** Format: int64 */
+            sequence_number: number;
+            text?: string | null;
+            type: string;
+        };
+        ResponsesFormat: {
+            description?: string;
+            name?: string;
+            schema?: unknown;
+            strict?: boolean;
+            /** @enum {string} */
+            type: "text" | "json_object" | "json_schema";
+        };
+        ResponsesIncomplete: {
+            /** @enum {string} */
+            reason: "max_output_tokens" | "content_filter";
+        };
+        ResponsesInputDetails: {
+            /** Format: int64 */
+            cache_write_tokens: number;
+            /** Format: int64 */
+            cached_tokens: number;
+        };
+        ResponsesInputItem: {
+            arguments?: string | {
+                [key: string]: unknown;
+            };
+            call_id?: string;
+            content?: string | components["schemas"]["ResponsesPart"][];
+            id?: string;
+            name?: string;
+            output?: string | components["schemas"]["ResponsesPart"][];
+            /** @enum {string} */
+            role?: "system" | "developer" | "user" | "assistant";
+            /**
+             * @description A message by default. Reasoning is dropped.
+             * @enum {string}
+             */
+            type?: "message" | "function_call" | "function_call_output" | "reasoning";
+        };
+        ResponsesNamedChoice: {
+            name: string;
+            /** @enum {string} */
+            type: "function";
+        };
+        ResponsesOutputItem: {
+            arguments?: string | null;
+            call_id?: string;
+            content?: components["schemas"]["ResponsesOutputPart"][];
+            id: string;
+            name?: string;
+            /** @enum {string} */
+            role?: "assistant";
+            /** @enum {string} */
+            status: "in_progress" | "completed" | "incomplete";
+            /** @enum {string} */
+            type: "message" | "function_call";
+        };
+        ResponsesOutputPart: {
+            /** @description Always empty. */
+            annotations?: components["schemas"]["Item"][];
+            refusal?: string | null;
+            text?: string | null;
+            /** @enum {string} */
+            type: "output_text" | "refusal";
+        };
+        ResponsesPart: {
+            /** @enum {string} */
+            detail?: "auto" | "low" | "high" | "original";
+            /** @description A PDF, as a data URL or in base64. */
+            file_data?: string;
+            /** @description Of a PDF. */
+            file_url?: string;
+            filename?: string;
+            /** @description A web address, or a data URL. */
+            image_url?: string;
+            refusal?: string;
+            text?: string;
+            /** @enum {string} */
+            type: "input_text" | "output_text" | "refusal" | "input_image" | "input_file";
+        };
+        ResponsesPrompt: {
+            /** @description The name of a saved prompt, in place of model. */
+            id?: string;
+            variables?: {
+                [key: string]: unknown;
+            };
+            /** @description A number or a label. */
+            version?: string;
+        };
+        ResponsesReasoning: {
+            /** @enum {string} */
+            effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
+        };
+        ResponsesRequest: {
+            /** Format: double */
+            frequency_penalty?: number | null;
+            /** @description It adds nothing. Logprobs are refused. */
+            include?: string[];
+            /** @description It follows the prompt's own messages. */
+            input?: string | components["schemas"]["ResponsesInputItem"][];
+            /** @description A system message, which a later request does not inherit. */
+            instructions?: string;
+            /** Format: int64 */
+            max_output_tokens?: number | null;
+            /** @description Kept with the run, and read for the variables that variables lacks. */
+            metadata?: {
+                [key: string]: unknown;
+            };
+            /** @description A saved prompt: name, name@3 or name@label. For an owner, also provider/model-id. Required unless prompt.id is given. */
+            model?: string;
+            parallel_tool_calls?: boolean | null;
+            /** Format: double */
+            presence_penalty?: number | null;
+            previous_response_id?: string;
+            prompt?: components["schemas"]["ResponsesPrompt"];
+            reasoning?: components["schemas"]["ResponsesReasoning"];
+            /** @description The same as user. */
+            safety_identifier?: string;
+            /** @description In place of the conversation's. */
+            session?: string;
+            stream?: boolean;
+            /** Format: double */
+            temperature?: number | null;
+            text?: components["schemas"]["ResponsesText"];
+            tool_choice?: string | components["schemas"]["ResponsesNamedChoice"];
+            /** @description Their calls come back to you. */
+            tools?: components["schemas"]["ResponsesTool"][];
+            /** Format: int64 */
+            top_k?: number | null;
+            /** Format: double */
+            top_p?: number | null;
+            /** @description Keeps the conversations of your users apart. The run of a delegate token acts for this user. */
+            user?: string;
+            variables?: {
+                [key: string]: unknown;
+            };
+        };
+        ResponsesResponse: {
+            /** Format: int64 */
+            created_at: number;
+            error: components["schemas"]["ResponsesError"];
+            /** @description The run's. */
+            id: string;
+            incomplete_details: components["schemas"]["ResponsesIncomplete"];
+            instructions: string | null;
+            /** Format: int64 */
+            max_output_tokens: number | null;
+            metadata: unknown;
+            /** @description The prompt and its version, as name@3, or the bare model. */
+            model: string;
+            /** @enum {string} */
+            object: "response";
+            output: components["schemas"]["ResponsesOutputItem"][];
+            parallel_tool_calls: boolean;
+            previous_response_id: string | null;
+            reasoning: components["schemas"]["ResponsesReasoning"];
+            /** @enum {string} */
+            status: "in_progress" | "completed" | "incomplete" | "failed" | "cancelled";
+            /** @description Always true, as every request is a run. */
+            store: boolean;
+            /** Format: double */
+            temperature: number | null;
+            text: components["schemas"]["ResponsesText"];
+            tool_choice: string | components["schemas"]["ResponsesNamedChoice"];
+            tools: components["schemas"]["ResponsesTool"][];
+            /** Format: double */
+            top_p: number | null;
+            usage: components["schemas"]["ResponsesUsage"];
+        };
+        ResponsesText: {
+            format?: components["schemas"]["ResponsesFormat"];
+            /** @enum {string} */
+            verbosity?: "low" | "medium" | "high";
+        };
+        ResponsesTool: {
+            description?: string;
+            name: string;
+            parameters?: unknown;
+            strict?: boolean;
+            /** @enum {string} */
+            type: "function";
+        };
+        ResponsesUsage: {
+            /** Format: int64 */
+            input_tokens: number;
+            input_tokens_details: components["schemas"]["ResponsesInputDetails"];
+            /** Format: int64 */
+            output_tokens: number;
+            output_tokens_details: components["schemas"]["ServedReasoningTokens"];
+            /** Format: int64 */
+            total_tokens: number;
+        };
         RetryOptions: {
             /** @description Another model to go on with. */
             model?: string;
+            /** @description Your application's name for the user whose logins are used. It takes a delegate token. */
+            on_behalf_of?: string;
         };
         Run: {
             batch_id?: string;
@@ -4842,6 +5639,8 @@ export interface components {
              * @description Of all attempts, without the waits between them.
              */
             latency_ms: number;
+            /** @description With needs_login, where each person has their own: the link at which to connect. Only a caller who acts for the run's person gets it. It works once, for 15 minutes, and each reply has a new one. */
+            login_url?: string;
             /** @description The mock of a suite that has taken the call, such as mocks[0]. */
             mock?: string;
             /** @description The tool's own name. In messages it starts with the endpoint's, if it clashes with another. */
@@ -4907,6 +5706,8 @@ export interface components {
              * @description Of all attempts, without the waits between them.
              */
             latency_ms: number;
+            /** @description With needs_login, where each person has their own: the link at which to connect. Only a caller who acts for the run's person gets it. It works once, for 15 minutes, and each reply has a new one. */
+            login_url?: string;
             /** @description The mock of a suite that has taken the call, such as mocks[0]. */
             mock?: string;
             /** @description The tool's own name. In messages it starts with the endpoint's, if it clashes with another. */
@@ -5001,12 +5802,16 @@ export interface components {
             files?: components["schemas"]["RunInputFile"][];
             /** @description Another model to go on with, of any provider. */
             model?: string;
+            /** @description Your application's name for the user whose logins are used. It takes a delegate token. */
+            on_behalf_of?: string;
         };
         RunFork: {
             /** @description An object of your own, up to 16 KiB, kept with the fork. */
             metadata?: unknown;
             /** @description Another model, of any provider. */
             model?: string;
+            /** @description Your application's name for the user whose logins are used. It takes a delegate token. */
+            on_behalf_of?: string;
             /** @description In place of the run's own: a prompt document, or name, name@3 or name@label. */
             prompt?: string | components["schemas"]["PromptDocument"];
             /** @description Other results for kept calls. */
@@ -5123,6 +5928,8 @@ export interface components {
              * @description Of all attempts, without the waits between them.
              */
             latency_ms: number;
+            /** @description With needs_login, where each person has their own: the link at which to connect. Only a caller who acts for the run's person gets it. It works once, for 15 minutes, and each reply has a new one. */
+            login_url?: string;
             /** @description The mock of a suite that has taken the call, such as mocks[0]. */
             mock?: string;
             /** @description The tool's own name. In messages it starts with the endpoint's, if it clashes with another. */
@@ -5594,6 +6401,8 @@ export interface components {
             refusal?: string;
             /** Format: date-time */
             started_at: string;
+            /** @description The one that ended the turn, if its provider has said so. */
+            stop_sequence?: string;
             /** @description Set if the turn is the model's summary of earlier ones. It then has no message. */
             summary?: string;
             /** @description The provider did not report the turn's tokens. */
@@ -5642,6 +6451,8 @@ export interface components {
             refusal?: string;
             /** Format: date-time */
             started_at: string;
+            /** @description The one that ended the turn, if its provider has said so. */
+            stop_sequence?: string;
             /** @description Set if the turn is the model's summary of earlier ones. It then has no message. */
             summary?: string;
             /** @description The provider did not report the turn's tokens. */
@@ -5671,6 +6482,8 @@ export interface components {
             refusal?: string;
             /** Format: date-time */
             started_at: string;
+            /** @description The one that ended the turn, if its provider has said so. */
+            stop_sequence?: string;
             /** @description Set if the turn is the model's summary of earlier ones. It then has no message. */
             summary?: string;
             /** @description The provider did not report the turn's tokens. */
@@ -5948,7 +6761,7 @@ export interface components {
             created: number;
             /** @description The run's. */
             id: string;
-            /** @description The prompt and its version, as name@3. */
+            /** @description The prompt and its version, as name@3, or the bare model. */
             model: string;
             /** @enum {string} */
             object: "chat.completion" | "chat.completion.chunk";
@@ -5967,7 +6780,7 @@ export interface components {
             created: number;
             /** @description The run's. */
             id: string;
-            /** @description The prompt and its version, as name@3. */
+            /** @description The prompt and its version, as name@3, or the bare model. */
             model: string;
             /** @enum {string} */
             object: "chat.completion" | "chat.completion.chunk";
@@ -6045,6 +6858,8 @@ export interface components {
         };
         ServedOpenCall: {
             call_id: string;
+            /** @description Where the run's person connects their own account, if that is what the call needs. */
+            login_url?: string;
             name: string;
             /** @enum {string} */
             status: "needs_approval" | "needs_login" | "outcome_unknown";
@@ -6062,6 +6877,11 @@ export interface components {
             reasoning_tokens: number;
         };
         ServedRequest: {
+            /** Format: double */
+            frequency_penalty?: number | null;
+            logit_bias?: {
+                [key: string]: number;
+            };
             /** Format: int64 */
             max_completion_tokens?: number | null;
             /** Format: int64 */
@@ -6072,9 +6892,11 @@ export interface components {
             metadata?: {
                 [key: string]: unknown;
             };
-            /** @description A saved prompt: name, name@3 or name@label. */
+            /** @description A saved prompt: name, name@3 or name@label. For an owner, also provider/model-id. */
             model: string;
             parallel_tool_calls?: boolean | null;
+            /** Format: double */
+            presence_penalty?: number | null;
             /** @enum {string} */
             reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max";
             response_format?: components["schemas"]["ServedResponseFormat"];
@@ -6082,6 +6904,8 @@ export interface components {
             safety_identifier?: string;
             /** Format: int64 */
             seed?: number | null;
+            /** @description In place of the conversation's. */
+            session?: string;
             stop?: string | string[];
             stream?: boolean;
             stream_options?: components["schemas"]["ServedStreamOptions"];
@@ -6090,13 +6914,17 @@ export interface components {
             tool_choice?: string | components["schemas"]["ServedNamedChoice"];
             /** @description Their calls come back to you. */
             tools?: components["schemas"]["ServedTool"][];
+            /** Format: int64 */
+            top_k?: number | null;
             /** Format: double */
             top_p?: number | null;
-            /** @description Keeps the conversations of your users apart. */
+            /** @description Keeps the conversations of your users apart. The run of a delegate token acts for this user. */
             user?: string;
             variables?: {
                 [key: string]: unknown;
             };
+            /** @enum {string} */
+            verbosity?: "low" | "medium" | "high";
         };
         ServedResponseFormat: {
             json_schema?: components["schemas"]["ResponseFormatJSONSchemaStruct"];
@@ -8151,6 +8979,138 @@ export interface operations {
             };
         };
     };
+    listConnections: {
+        parameters: {
+            query?: {
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EndpointConnectionList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    setOwnKey: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["EndpointKey"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EndpointConnection"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deleteOwnConnection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    startOwnSignIn: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EndpointSignIn"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     listEndpoints: {
         parameters: {
             query?: {
@@ -8456,6 +9416,74 @@ export interface operations {
                 content: {
                     "application/json": components["schemas"]["Endpoint"];
                 };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    listEndpointConnections: {
+        parameters: {
+            query?: {
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EndpointConnectedPersonList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deleteEndpointConnection: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
             };
             /** @description Error */
             default: {
@@ -9242,6 +10270,72 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    previewLoginLink: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LoginLink"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EndpointLinkPreview"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    useLoginLink: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["LoginLinkUse"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["LoginStep"];
+                };
             };
             /** @description Error */
             default: {
@@ -14150,6 +15244,196 @@ export interface operations {
             };
         };
     };
+    listUserConnections: {
+        parameters: {
+            query: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Your application's name for the user. */
+                on_behalf_of: string;
+                /** @description The most items to return. */
+                limit?: number;
+                /** @description The next_cursor of the previous page. */
+                cursor?: string;
+            };
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EndpointConnectionList"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    confirmUserConnection: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: {
+                /** @description Of the requests with the same key, one acts, and the others get its reply. */
+                "Idempotency-Key"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Confirmation"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EndpointConnection"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    setUserKey: {
+        parameters: {
+            query: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Your application's name for the user. */
+                on_behalf_of: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["EndpointKey"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EndpointConnection"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    deleteUserConnection: {
+        parameters: {
+            query: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Your application's name for the user. */
+                on_behalf_of: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
+    createLoginLink: {
+        parameters: {
+            query: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Your application's name for the user. */
+                on_behalf_of: string;
+            };
+            header?: never;
+            path: {
+                /** @description An id or a name. */
+                ref: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["EndpointLink"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/problem+json": components["schemas"]["ErrorModel"];
+                };
+            };
+        };
+    };
     getHealth: {
         parameters: {
             query?: never;
@@ -14219,7 +15503,7 @@ export interface operations {
                 "OpenAI-Project"?: string;
                 /** @description Requests with the same key get the reply of one run. */
                 "Idempotency-Key"?: string;
-                /** @description Unless it is 0, a request without a key joins the run of an equal one. OpenAI's clients send it. */
+                /** @description Unless it is 0, a request without a key joins the run of an equal one. OpenAI's and Anthropic's clients send it. */
                 "X-Stainless-Retry-Count"?: string;
             };
             path?: never;
@@ -14296,15 +15580,163 @@ export interface operations {
             };
         };
     };
+    createMessage: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description It is ignored, as is the header Anthropic-Beta. */
+                beta?: boolean;
+            };
+            header?: {
+                /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
+                "Anthropic-Workspace-Id"?: string;
+                /** @description Any value asks for Anthropic's shapes. */
+                "Anthropic-Version"?: string;
+                /** @description Requests with the same key get the reply of one run. */
+                "Idempotency-Key"?: string;
+                /** @description Unless it is 0, a request without a key joins the run of an equal one. OpenAI's and Anthropic's clients send it. */
+                "X-Stainless-Retry-Count"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnthropicRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnthropicReply"];
+                    "text/event-stream": {
+                        data: string;
+                    } | {
+                        data: string;
+                    };
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnthropicFailure"];
+                };
+            };
+        };
+    };
+    countMessageTokens: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description It is ignored, as is the header Anthropic-Beta. */
+                beta?: boolean;
+            };
+            header?: {
+                /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
+                "Anthropic-Workspace-Id"?: string;
+                /** @description Any value asks for Anthropic's shapes. */
+                "Anthropic-Version"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["AnthropicRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnthropicTokenCount"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnthropicFailure"];
+                };
+            };
+        };
+    };
+    getMessage: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description It is ignored, as is the header Anthropic-Beta. */
+                beta?: boolean;
+            };
+            header?: {
+                /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
+                "Anthropic-Workspace-Id"?: string;
+                /** @description Any value asks for Anthropic's shapes. */
+                "Anthropic-Version"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnthropicReply"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["AnthropicFailure"];
+                };
+            };
+        };
+    };
     listServedModels: {
         parameters: {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
+                /** @description It is ignored, as is the header Anthropic-Beta. */
+                beta?: boolean;
+                /** @description All by default. */
+                limit?: number;
+                /** @description Only those that follow this model. */
+                after_id?: string;
+                /** @description Only those that come before this model. */
+                before_id?: string;
             };
             header?: {
                 /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
                 "OpenAI-Project"?: string;
+                /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
+                "Anthropic-Workspace-Id"?: string;
+                /** @description Any value asks for Anthropic's shapes. */
+                "Anthropic-Version"?: string;
             };
             path?: never;
             cookie?: never;
@@ -14336,10 +15768,16 @@ export interface operations {
             query?: {
                 /** @description A project's id or name. */
                 project?: string;
+                /** @description It is ignored, as is the header Anthropic-Beta. */
+                beta?: boolean;
             };
             header?: {
                 /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
                 "OpenAI-Project"?: string;
+                /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
+                "Anthropic-Workspace-Id"?: string;
+                /** @description Any value asks for Anthropic's shapes. */
+                "Anthropic-Version"?: string;
             };
             path: {
                 /** @description name, name@3 or name@label */
@@ -14356,6 +15794,94 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["ServedModel"];
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServedFailure"];
+                };
+            };
+        };
+    };
+    createResponse: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+            };
+            header?: {
+                /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
+                "OpenAI-Project"?: string;
+                /** @description Requests with the same key get the reply of one run. */
+                "Idempotency-Key"?: string;
+                /** @description Unless it is 0, a request without a key joins the run of an equal one. OpenAI's and Anthropic's clients send it. */
+                "X-Stainless-Retry-Count"?: string;
+            };
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: {
+            content: {
+                "application/json": components["schemas"]["ResponsesRequest"];
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResponsesResponse"];
+                    "text/event-stream": {
+                        data: string;
+                    };
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ServedFailure"];
+                };
+            };
+        };
+    };
+    getResponse: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description Stream it again, from its start. */
+                stream?: boolean;
+            };
+            header?: {
+                /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
+                "OpenAI-Project"?: string;
+            };
+            path: {
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ResponsesResponse"];
+                    "text/event-stream": {
+                        data: string;
+                    };
                 };
             };
             /** @description Error */
