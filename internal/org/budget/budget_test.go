@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -59,13 +60,13 @@ func TestABudgetStartsAgainWithItsPeriod(t *testing.T) {
 			return nil
 		})
 	}
-	for at, want := range map[time.Time]string{now: "0.3 01-01, 0.5 01-01, ", now.Add(time.Minute): "0 01-02, 0 02-01, "} {
+	for at, want := range map[time.Time]string{now: "0.3 01-01, 0.5 01-01", now.Add(time.Minute): "0 01-02, 0 02-01"} {
 		balances, err := holders.Balances(in.DB.Read(t.Context()), at)
-		got := ""
+		var got []string
 		for _, b := range balances {
-			got += fmt.Sprintf("%v %s, ", b.SpentUSD, b.ResetsAt.Format("01-02"))
+			got = append(got, fmt.Sprintf("%v %s", b.SpentUSD, b.ResetsAt.Format("01-02")))
 		}
-		if err != nil || got != want {
+		if err != nil || strings.Join(got, ", ") != want {
 			t.Errorf("at %v: %q, %v; want %q", at, got, err, want)
 		}
 	}
