@@ -58,11 +58,11 @@ func (s *server) addLoginLinkRoutes(g group) {
 // signedInMember returns who is signed in to the browser that has sent a request, on a route
 // that asks for no sign-in. It is zero if nobody is. A token does not count.
 func (s *server) signedInMember(r *http.Request) (auth.Caller, error) {
-	cookie, err := r.Cookie(s.site.cookieName())
-	if err != nil {
+	secret := cookieValue(r, s.site.cookieName())
+	if secret == "" {
 		return auth.Caller{}, nil
 	}
-	member, err := s.Auth.BySession(r.Context(), cookie.Value)
+	member, err := s.Auth.BySession(r.Context(), secret)
 	if fault.Is(err, fault.KindUnauthorized) {
 		return auth.Caller{}, nil
 	}
@@ -72,9 +72,9 @@ func (s *server) signedInMember(r *http.Request) (auth.Caller, error) {
 // browserCookie names the cookie that binds a person's sign-in to the browser that began it.
 func (s site) browserCookie() string { return s.cookieName() + "_browser" }
 
-// browserSecret returns that cookie's value, or "" if the request has none.
-func (s site) browserSecret(r *http.Request) string {
-	cookie, err := r.Cookie(s.browserCookie())
+// cookieValue returns "" if the request has no cookie of that name.
+func cookieValue(r *http.Request, name string) string {
+	cookie, err := r.Cookie(name)
 	if err != nil {
 		return ""
 	}
@@ -84,7 +84,7 @@ func (s site) browserSecret(r *http.Request) string {
 // markVisitor returns who begins a sign-in, and gives their browser a secret by which the
 // callback knows it. A browser keeps the one that it has, as it may have begun another sign-in.
 func (s *server) markVisitor(req *request) login.Visitor {
-	visitor := login.Visitor{Browser: s.site.browserSecret(req.r)}
+	visitor := login.Visitor{Browser: cookieValue(req.r, s.site.browserCookie())}
 	if req.caller.IsPerson() {
 		visitor.MemberID = req.caller.ID
 	}

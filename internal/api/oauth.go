@@ -83,7 +83,7 @@ func (s *server) storeSignIn(r *http.Request) (login.Outcome, error) {
 	if member.IsPerson() {
 		ctx = audit.By(ctx, member.Actor())
 	}
-	outcome, err := s.Logins.FinishSignIn(ctx, r.URL.Query(), login.Visitor{MemberID: member.ID, Browser: s.site.browserSecret(r)})
+	outcome, err := s.Logins.FinishSignIn(ctx, r.URL.Query(), login.Visitor{MemberID: member.ID, Browser: cookieValue(r, s.site.browserCookie())})
 	if err != nil || outcome.RedirectURL != "" {
 		return outcome, err
 	}

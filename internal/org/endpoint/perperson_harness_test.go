@@ -37,13 +37,12 @@ func mcpKind(t *testing.T, m middleware) string {
 	return fmt.Sprintf(`"kind": "mcp", "url": %q`, server.URL)
 }
 
-// startTeam returns a team whose endpoint is behind an authorization server. members are the endpoint's.
-func startTeam(t *testing.T, in *Install, start kind, members ...string) *team {
+// startTeam returns a team whose endpoint is behind an authorization server.
+func startTeam(t *testing.T, in *Install, start kind) *team {
 	t.Helper()
 	m := &team{Install: in, t: t, issuer: oauthtest.Start(t, oauthtest.Options{}), sessions: map[string]string{}}
 	guard := func(next http.Handler) http.Handler { return m.issuer.Guard(m.record(m.issuer.PersonOf, next)) }
-	members = append(members, start(t, guard))
-	in.Do("POST /endpoints", `{"name": "e", %s, "auth": {"type": "oauth", "per_person": true}}`, strings.Join(members, ", "))
+	in.Do("POST /endpoints", `{"name": "e", %s, "auth": {"type": "oauth", "per_person": true}}`, start(t, guard))
 	m.admin = m.join("admin", "admin")
 	m.connect(m.admin, "admin")
 	m.addPrompt()

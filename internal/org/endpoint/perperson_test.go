@@ -265,7 +265,7 @@ func TestABatchActsForWhoeverAskedForItsRuns(t *testing.T) {
 	batch = ann.Upload("source=list", "three").BatchPath()
 	bob.Do("POST /pipelines", twoSteps("Fourth"))
 	bob.Do("POST /pipelines/p/tasks/move", `{"batch": %q}`, strings.TrimPrefix(batch, "/batches/")).Has("changed", "1")
-	batch = ann.Upload("source=list", "three", "four").Has("continues", strings.TrimPrefix(batch, "/batches/")).BatchPath()
+	batch = ann.Upload("source=list&keep_finished=true", "three", "four").Has("continues", strings.TrimPrefix(batch, "/batches/")).BatchPath()
 	for range 2 {
 		m.admin.Work(`{"fields": {"note": "Seen"}}`)
 	}
