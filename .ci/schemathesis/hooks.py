@@ -77,6 +77,9 @@ BODIES = {
     "signIn": lambda t: {"email": t.person["email"], "password": things.PASSWORD},
     "changePassword": lambda t: {"current_password": things.PASSWORD, "new_password": "another made-up password"},
     "createChatCompletion": lambda t: {"model": t.prompt, "messages": [{"role": "user", "content": "Find it"}]},
+    "createResponse": lambda t: {"model": t.prompt, "input": "Find it"},
+    "createMessage": lambda t: {"model": t.prompt, "messages": [{"role": "user", "content": "Find it"}]},
+    "countMessageTokens": lambda t: {"model": t.prompt, "messages": [{"role": "user", "content": "Find it"}]},
 }
 
 things.start_backend()

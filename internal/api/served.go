@@ -82,7 +82,6 @@ type ServedProject struct {
 // AnthropicParams documents what Anthropic's clients send beside a request.
 type AnthropicParams struct {
 	Workspace string `header:"Anthropic-Workspace-Id" doc:"In place of ?project=. With neither, it is the caller's only project, or else default."`
-	Version   string `header:"Anthropic-Version"      doc:"Any value asks for Anthropic's shapes."`
 	Beta      bool   `query:"beta"                    doc:"It is ignored, as is the header Anthropic-Beta."`
 }
 

@@ -67,6 +67,25 @@ func TestAMessageTakesBlocksAndSettings(t *testing.T) {
 	in.Get("//v1/messages/"+second.Field("id")).Has("@this", second.Body)
 }
 
+func TestADeferredToolIsOfferedOnceTheConversationBringsItIn(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	model := in.Model(Calls(`search {}`), Says("OK"))
+	saveAgent(in.Client)
+	const tools = `"tools": [{"name": "search"}, {"name": "found", "defer_loading": true},
+		{"name": "added", "defer_loading": true}, {"name": "never", "defer_loading": true}]`
+	first := in.Do(messagesRoute, greeting(tools))
+	wantSent(t, model, "tools.#.function.name", `["search"]`)
+
+	in.Do(messagesRoute, chat([]string{
+		hello, turnOf(first), blocks("user", toolResultFor(first, `"content": [{"type": "tool_reference", "tool_name": "found"}]`)),
+		blocks("system", `{"type": "tool_addition", "tool": {"type": "tool_reference", "name": "added"}}`,
+			`{"type": "tool_removal", "tool": {"type": "tool_reference", "name": "search"}}`),
+	}, tools))
+	wantSent(t, model, "tools.#.function.name", `["found","added"]`)
+	wantSent(t, model, `messages.#(role=="tool").content`, `"The tool found can now be called.\n"`)
+}
+
 func TestThinkingTakesTheFormThatTheModelHas(t *testing.T) {
 	t.Parallel()
 	in := Start(t)
@@ -171,16 +190,16 @@ func TestRefusalsOfMessagesNameItsOwnFields(t *testing.T) {
 		greeting(`"stop_sequences": ["a", ""]`): "stop_sequences[1]",
 		greeting(`"metadata": {"user_id": 7}`):  "metadata.user_id",
 
-		greeting(`"system": [{"type": "image"}]`):                           "system[0].type",
-		greeting(`"thinking": {"type": "some"}`):                            "thinking.type",
-		greeting(`"thinking": {"type": "enabled"}`):                         "thinking.budget_tokens",
-		greeting(`"output_config": {"effort": "some"}`):                     "output_config.effort",
-		greeting(`"output_config": {"format": {"type": "json_schema"}}`):    "output_config.format.schema",
-		greeting(`"tools": [{"type": "web_search_20250305", "name": "a"}]`): "tools[0].type",
-		greeting(`"tools": [{"name": "a"}, {"name": "find"}]`):              "tools[1].name",
-		greeting(`"tools": [{"name": "a", "input_schema": {"type": 1}}]`):   "tools[0].input_schema",
-		greeting(`"tool_choice": {"type": "tool", "name": "find"}`):         "tool_choice.name",
-		greeting(`"tool_choice": {"type": "required"}`):                     "tool_choice.type",
+		greeting(`"system": [{"type": "image"}]`):                                     "system[0].type",
+		greeting(`"thinking": {"type": "some"}`):                                      "thinking.type",
+		greeting(`"thinking": {"type": "enabled"}`):                                   "thinking.budget_tokens",
+		greeting(`"output_config": {"effort": "some"}`):                               "output_config.effort",
+		greeting(`"output_config": {"format": {"type": "json_schema"}}`):              "output_config.format.schema",
+		greeting(`"tools": [{"type": "web_search_20250305", "name": "a"}]`):           "tools[0].type",
+		greeting(`"tools": [{"name": "a", "defer_loading": true}, {"name": "find"}]`): "tools[1].name",
+		greeting(`"tools": [{"name": "a", "input_schema": {"type": 1}}]`):             "tools[0].input_schema",
+		greeting(`"tool_choice": {"type": "tool", "name": "find"}`):                   "tool_choice.name",
+		greeting(`"tool_choice": {"type": "required"}`):                               "tool_choice.type",
 
 		second("tool", `{"type": "text"}`):                                         "messages[1].role",
 		second("user", `{"type": "tool_use"}`):                                     "messages[1].content[1].type",
@@ -188,6 +207,7 @@ func TestRefusalsOfMessagesNameItsOwnFields(t *testing.T) {
 		second("user", `{"type": "image", "source": {"type": "file"}}`):            "messages[1].content[1].source.type",
 		second("user", `{"type": "image", "source": {"type": "url", "url": "a"}}`): "messages[1].content[1]",
 		second("user", `{"type": "document", "citations": {"enabled": true}}`):     "messages[1].content[1].citations",
+		second("system", `{"type": "tool_addition", "tool": {"type": "mcp"}}`):     "messages[1].content[1].tool.type",
 		second("assistant", `{"type": "tool_use", "id": "a", "name": "a"}`):        "messages[1].content[1]",
 	} {
 		in.Send(messagesRoute, body).Refused(http.StatusBadRequest, param).Has("error.param", param, "error.type", "invalid_request_error")

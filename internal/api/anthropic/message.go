@@ -28,7 +28,7 @@ func (c *Content) UnmarshalJSON(data []byte) error {
 
 // A Block has the members that go with its type.
 type Block struct {
-	Type string `json:"type" enum:"text,image,document,tool_use,tool_result,thinking,redacted_thinking" doc:"Thinking is dropped."`
+	Type string `json:"type" enum:"text,image,document,tool_use,tool_result,tool_reference,tool_addition,tool_removal,thinking,redacted_thinking" doc:"Thinking is dropped."`
 	Text string `json:"text,omitzero"`
 
 	Source    Source         `json:"source,omitzero"`
@@ -43,6 +43,9 @@ type Block struct {
 	ToolUseID string  `json:"tool_use_id,omitzero"`
 	Content   Content `json:"content,omitzero"`
 	IsError   bool    `json:"is_error,omitzero"`
+
+	ToolName string        `json:"tool_name,omitzero"`
+	Tool     ToolReference `json:"tool,omitzero"`
 }
 
 // A Source has an image or a document, or its address.
@@ -103,6 +106,8 @@ func (b Block) addTo(m *served.Message, field string) error {
 		return b.Source.addFile(m, llm.Part{Type: llm.PartImage}, field)
 	case "document":
 		return b.addDocument(m, field)
+	case "tool_reference", "tool_addition", "tool_removal":
+		return b.addToolChange(m, field)
 	default:
 		return fault.Invalid(field+".type", "must be text, image or document, or else tool_use from the assistant or tool_result from the user")
 	}

@@ -47,8 +47,9 @@ type Stop struct {
 
 // A Refusal has the words in which the model or its provider declined to answer.
 type Refusal struct {
-	Type        string `json:"type" enum:"refusal"`
-	Explanation string `json:"explanation"`
+	_           struct{} `nullable:"true"`
+	Type        string   `json:"type" enum:"refusal"`
+	Explanation string   `json:"explanation"`
 }
 
 func stopOf(a served.Answer) Stop {

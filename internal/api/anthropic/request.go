@@ -3,14 +3,12 @@ package anthropic
 import (
 	"cmp"
 	"math"
-	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/toolroom-dev/toolroom/internal/api/served"
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
-	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/llm"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
 )
@@ -47,52 +45,6 @@ type Request struct {
 func (r *Request) UnmarshalJSON(data []byte) error {
 	type members Request
 	return served.DecodeOpen(data, (*members)(r))
-}
-
-// A Tool is a function of the caller's.
-type Tool struct {
-	Type        string         `json:"type,omitzero" enum:"custom"`
-	Name        string         `json:"name"`
-	Description string         `json:"description,omitzero"`
-	InputSchema jsontext.Value `json:"input_schema,omitzero"`
-	Strict      bool           `json:"strict,omitzero"`
-
-	InputExamples []jsontext.Value `json:"input_examples,omitzero" doc:"They are added to the description."`
-	Request       jsontext.Value   `json:"request,omitzero" hidden:"true"` // only to be refused
-}
-
-func (t Tool) forPrompt() (prompt.Function, error) {
-	if cmp.Or(t.Type, "custom") != "custom" {
-		return prompt.Function{}, fault.Invalid("type", "must be custom; the tools that Anthropic defines are not supported")
-	}
-	description := []string{t.Description}
-	for _, example := range t.InputExamples {
-		description = append(description, "Example input: "+rawjson.Canonical(string(example)))
-	}
-	return prompt.Function{
-		Name: t.Name, Description: strings.Join(description, "\n"), Parameters: t.InputSchema, Strict: t.Strict,
-	}, served.RefuseToolRequest(t.Request)
-}
-
-// A ToolChoice says whether the model must call a tool.
-type ToolChoice struct {
-	Type            string `json:"type" enum:"auto,any,tool,none"`
-	Name            string `json:"name,omitzero" doc:"With the type tool."`
-	DisableParallel bool   `json:"disable_parallel_tool_use,omitzero"`
-}
-
-func (c ToolChoice) forPrompt() (prompt.ToolChoice, error) {
-	switch c.Type {
-	case "", "auto", "any", "none":
-		return prompt.ToolChoice{Mode: c.Type}, nil
-	case "tool":
-		if c.Name == "" {
-			return prompt.ToolChoice{}, fault.Invalid("tool_choice.name", "is required")
-		}
-		return prompt.ToolChoice{Name: c.Name}, nil
-	default:
-		return prompt.ToolChoice{}, fault.Invalid("tool_choice.type", "must be auto, any, tool or none")
-	}
 }
 
 // Thinking asks the model to reason before it answers. The reasoning stays with the run.
@@ -149,20 +101,6 @@ func (r Request) setUser(req *served.Request) error {
 	err := document.Decode(id, &req.User)
 	req.UserKey = req.User
 	return fault.Under("metadata.user_id", err)
-}
-
-func (r Request) setTools(req *served.Request) (err error) {
-	req.Tools = make([]prompt.Function, len(r.Tools))
-	for i, t := range r.Tools {
-		if req.Tools[i], err = t.forPrompt(); err != nil {
-			return fault.At("tools", i, err)
-		}
-	}
-	if r.ToolChoice.DisableParallel {
-		req.ParallelCalls = new(false)
-	}
-	req.ToolChoice, err = r.ToolChoice.forPrompt()
-	return err
 }
 
 // setReasoning also says what a model gets that does not take the request's own way of

@@ -38,6 +38,7 @@ const (
 
 var (
 	indexPattern = regexp.MustCompile(`\[\d+\]`)
+	toolPattern  = regexp.MustCompile(`^tools\[(\d+)\](\.function.*)$`)
 	// messagePattern splits a path into a message's index, a list of the message, an index
 	// in that, and a member.
 	messagePattern = regexp.MustCompile(`^messages\[(\d+)\](?:\.(content|tool_calls)\[(\d+)\])?(?:\.(.+))?$`)
@@ -72,6 +73,10 @@ func (r Request) inOwnWords(err error) error {
 	}
 	if key, ok := strings.CutPrefix(name, "variables."); ok && r.Variables[key] == nil && r.Metadata[key] != nil {
 		name = "metadata." + key
+	}
+	if match := toolPattern.FindStringSubmatch(name); match != nil && r.ToolIndexes != nil {
+		i, _ := strconv.Atoi(match[1]) // the pattern has only digits there
+		name = Item("tools", r.ToolIndexes[i]) + match[2]
 	}
 	renamed.Field = r.Protocol.field(name)
 	return &renamed

@@ -32,6 +32,7 @@ type Request struct {
 	OtherReasoning *prompt.Reasoning
 
 	Tools         []prompt.Function // which the caller executes itself
+	ToolIndexes   []int             // where the request has each of Tools; nil if it has no others
 	ToolChoice    prompt.ToolChoice
 	ParallelCalls *bool
 

@@ -65,7 +65,7 @@ func (e *Encoder) End(a served.Answer) []served.Event {
 	}
 	status := completed
 	if reason := incompleteReason(a); reason != "" {
-		status, e.response.IncompleteDetails = incomplete, &Incomplete{reason}
+		status, e.response.IncompleteDetails = incomplete, &Incomplete{Reason: reason}
 	}
 	e.closeMessage(status)
 	for i, call := range a.Calls {

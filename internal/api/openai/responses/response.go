@@ -64,13 +64,15 @@ func newResponse(summary run.Summary, o Options) Response {
 
 // An Error says why a response has failed.
 type Error struct {
-	Code    string `json:"code" enum:"server_error,invalid_prompt"`
-	Message string `json:"message"`
+	_       struct{} `nullable:"true"`
+	Code    string   `json:"code" enum:"server_error,invalid_prompt"`
+	Message string   `json:"message"`
 }
 
 // Incomplete says why an answer was cut short.
 type Incomplete struct {
-	Reason string `json:"reason" enum:"max_output_tokens,content_filter"`
+	_      struct{} `nullable:"true"`
+	Reason string   `json:"reason" enum:"max_output_tokens,content_filter"`
 }
 
 // An OutputItem is the model's message, or one call of the caller's tools.
@@ -103,6 +105,7 @@ func refusal(words string) OutputPart { return OutputPart{Type: "refusal", Refus
 
 // Usage counts the tokens of all the turns of one request.
 type Usage struct {
+	_             struct{}               `nullable:"true"`
 	Input         int64                  `json:"input_tokens"`
 	Output        int64                  `json:"output_tokens"`
 	Total         int64                  `json:"total_tokens"`
