@@ -1,6 +1,7 @@
 package impact_test
 
 import (
+	"path"
 	"strings"
 	"testing"
 
@@ -66,4 +67,26 @@ func TestAnEndpointAndASecretNameTheirToolsets(t *testing.T) {
 	const uses = `[["default","by id",1,false],["default","by name",1,true]]`
 	in.Get("/endpoints/mail/uses").Has("toolsets.#.[project,toolset,version,by_name]", uses, "bound_by", "[]")
 	in.Do("DELETE /endpoints/mail", "").Has("toolsets.#.[project,toolset,version,by_name]", uses)
+}
+
+func TestTheCallsOfClientsAreValidated(t *testing.T) {
+	t.Parallel()
+	in, backend := Start(t), StartBackend(t)
+	server := in.MCP("mail", takes("list", "folder", `{"enum": ["home", "work"]}`))
+	in.Do("POST /tools", HTTPTool("ping", "get", backend.URL))
+	in.Toolset("listed", Bind("mail"), Tools(`{"link": "ping"}`))
+	in.Toolset("searched", `"bindings": [{"search": true, "endpoints": [{"endpoint": "mail"}]}]`, Tools(HTTPTool("ping", "get", backend.URL)))
+	listed, searched := in.Connect("listed"), in.Connect("searched")
+	listed.Call("list", `{"folder": "home"}`)
+	ofWork := RunOf(searched.Call("call_tool", `{"name": "list", "arguments": {"folder": "work"}}`))
+	ofLink := RunOf(listed.Call("ping", `{}`))
+	searched.Call("ping", `{}`) // which is another tool of that name
+
+	server.SetTools(takes("list", "folder", `{"enum": ["home"]}`))
+	in.Get("/endpoints/mail/changes/"+in.Do("POST /endpoints/mail/refresh", "").Field("latest_change.id")).
+		Has("items.0.calls_checked", "2", "items.0.calls_invalid", "1", "items.0.invalid_calls.0.run_id", path.Base(ofWork))
+
+	in.Do("POST /tools", `{"name": "ping", "description": "Pings", "input_schema": {"type": "object", "properties": {"host": {"type": "string"}}, "required": ["host"]}}`)
+	in.Get("/tools/ping/changes/"+in.Get("/tools/ping/changes").Field("items.0.id")).
+		Has("items.0.calls_checked", "1", "items.0.invalid_calls.0.run_id", path.Base(ofLink))
 }
