@@ -2664,6 +2664,25 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/mcp/{toolset}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Be told when a toolset's tools change */
+        get: operations["listenToToolset"];
+        put?: never;
+        /** Send a toolset one message of MCP */
+        post: operations["sendMCPMessage"];
+        /** End an MCP session, of which the server keeps nothing */
+        delete: operations["endMCPSession"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/readyz": {
         parameters: {
             query?: never;
@@ -2863,12 +2882,14 @@ export interface components {
             source?: components["schemas"]["AnthropicSource"];
             text?: string;
             title?: string;
+            tool?: components["schemas"]["AnthropicToolReference"];
+            tool_name?: string;
             tool_use_id?: string;
             /**
              * @description Thinking is dropped.
              * @enum {string}
              */
-            type: "text" | "image" | "document" | "tool_use" | "tool_result" | "thinking" | "redacted_thinking";
+            type: "text" | "image" | "document" | "tool_use" | "tool_result" | "tool_reference" | "tool_addition" | "tool_removal" | "thinking" | "redacted_thinking";
         };
         AnthropicError: {
             code?: string;
@@ -2921,7 +2942,7 @@ export interface components {
             explanation: string;
             /** @enum {string} */
             type: "refusal";
-        };
+        } | null;
         AnthropicReply: {
             content: components["schemas"]["AnthropicReplyBlock"][];
             /** @description The run's. */
@@ -3009,6 +3030,8 @@ export interface components {
             input_tokens: number;
         };
         AnthropicTool: {
+            /** @description It is offered only once a tool_reference or a tool_addition has named it. */
+            defer_loading?: boolean;
             description?: string;
             /** @description They are added to the description. */
             input_examples?: unknown[];
@@ -3024,6 +3047,11 @@ export interface components {
             name?: string;
             /** @enum {string} */
             type: "auto" | "any" | "tool" | "none";
+        };
+        AnthropicToolReference: {
+            name: string;
+            /** @enum {string} */
+            type: "tool_reference";
         };
         AnthropicUsage: {
             /** Format: int64 */
@@ -5272,7 +5300,7 @@ export interface components {
             /** @enum {string} */
             code: "server_error" | "invalid_prompt";
             message: string;
-        };
+        } | null;
         ResponsesEvent: {
             arguments?: string;
             code?: string;
@@ -5307,7 +5335,7 @@ export interface components {
         ResponsesIncomplete: {
             /** @enum {string} */
             reason: "max_output_tokens" | "content_filter";
-        };
+        } | null;
         ResponsesInputDetails: {
             /** Format: int64 */
             cache_write_tokens: number;
@@ -5483,12 +5511,24 @@ export interface components {
             output_tokens_details: components["schemas"]["ServedReasoningTokens"];
             /** Format: int64 */
             total_tokens: number;
-        };
+        } | null;
         RetryOptions: {
             /** @description Another model to go on with. */
             model?: string;
             /** @description Your application's name for the user whose logins are used. It takes a delegate token. */
             on_behalf_of?: string;
+        };
+        RpcError: {
+            /** Format: int64 */
+            code: number;
+            message: string;
+        };
+        RpcFailure: {
+            error: components["schemas"]["RpcError"];
+            /** @description Always null. */
+            id: string | null;
+            /** @enum {string} */
+            jsonrpc: "2.0";
         };
         Run: {
             batch_id?: string;
@@ -5497,6 +5537,11 @@ export interface components {
              * @description What providers' caches have taken off the turns that have a price. It is negative while writing to them has cost more.
              */
             cache_saved_usd?: number;
+            /**
+             * @description And the status of that call.
+             * @enum {string}
+             */
+            call_status?: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied" | "handed_over";
             /**
              * Format: double
              * @description Null if a turn's model had no price, or did not report its tokens.
@@ -5564,8 +5609,10 @@ export interface components {
              * @description Empty unless the run is completed.
              * @enum {string}
              */
-            stop_reason: "" | "answer" | "round_limit" | "budget" | "max_tokens" | "refusal" | "tool_calls";
+            stop_reason: "" | "answer" | "round_limit" | "budget" | "max_tokens" | "refusal" | "tool_calls" | "call";
             task_id?: string;
+            /** @description In a toolset's run: the tool that its client has called. */
+            tool?: string;
             tool_calls: components["schemas"]["RunCall"][];
             /**
              * @description A recorded run sends no call to a backend.
@@ -6214,6 +6261,11 @@ export interface components {
              */
             cache_saved_usd?: number;
             /**
+             * @description And the status of that call.
+             * @enum {string}
+             */
+            call_status?: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied" | "handed_over";
+            /**
              * Format: double
              * @description Null if a turn's model had no price, or did not report its tokens.
              */
@@ -6274,8 +6326,10 @@ export interface components {
              * @description Empty unless the run is completed.
              * @enum {string}
              */
-            stop_reason: "" | "answer" | "round_limit" | "budget" | "max_tokens" | "refusal" | "tool_calls";
+            stop_reason: "" | "answer" | "round_limit" | "budget" | "max_tokens" | "refusal" | "tool_calls" | "call";
             task_id?: string;
+            /** @description In a toolset's run: the tool that its client has called. */
+            tool?: string;
             /**
              * @description A recorded run sends no call to a backend.
              * @enum {string}
@@ -6302,6 +6356,11 @@ export interface components {
              */
             cache_saved_usd?: number;
             /**
+             * @description And the status of that call.
+             * @enum {string}
+             */
+            call_status?: "pending" | "running" | "needs_response" | "needs_approval" | "needs_login" | "outcome_unknown" | "ok" | "invalid" | "error" | "denied" | "handed_over";
+            /**
              * Format: double
              * @description Null if a turn's model had no price, or did not report its tokens.
              */
@@ -6362,8 +6421,10 @@ export interface components {
              * @description Empty unless the run is completed.
              * @enum {string}
              */
-            stop_reason: "" | "answer" | "round_limit" | "budget" | "max_tokens" | "refusal" | "tool_calls";
+            stop_reason: "" | "answer" | "round_limit" | "budget" | "max_tokens" | "refusal" | "tool_calls" | "call";
             task_id?: string;
+            /** @description In a toolset's run: the tool that its client has called. */
+            tool?: string;
             /**
              * @description A recorded run sends no call to a backend.
              * @enum {string}
@@ -15463,6 +15524,125 @@ export interface operations {
             };
         };
     };
+    listenToToolset: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description For the runs of its calls. By default, the client's MCP session if it has one. */
+                session?: string;
+                /** @description Your application's name for the user whose logins are used. It takes a delegate token. */
+                on_behalf_of?: string;
+            };
+            header?: never;
+            path: {
+                /** @description name, name@3 or name@label */
+                toolset: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RpcFailure"];
+                };
+            };
+        };
+    };
+    sendMCPMessage: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description For the runs of its calls. By default, the client's MCP session if it has one. */
+                session?: string;
+                /** @description Your application's name for the user whose logins are used. It takes a delegate token. */
+                on_behalf_of?: string;
+            };
+            header?: never;
+            path: {
+                /** @description name, name@3 or name@label */
+                toolset: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": Record<string, never>;
+            };
+        };
+        responses: {
+            /** @description OK */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": unknown;
+                };
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RpcFailure"];
+                };
+            };
+        };
+    };
+    endMCPSession: {
+        parameters: {
+            query?: {
+                /** @description A project's id or name. */
+                project?: string;
+                /** @description For the runs of its calls. By default, the client's MCP session if it has one. */
+                session?: string;
+                /** @description Your application's name for the user whose logins are used. It takes a delegate token. */
+                on_behalf_of?: string;
+            };
+            header?: never;
+            path: {
+                /** @description name, name@3 or name@label */
+                toolset: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description No Content */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description Error */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["RpcFailure"];
+                };
+            };
+        };
+    };
     getReadiness: {
         parameters: {
             query?: never;
@@ -15591,8 +15771,6 @@ export interface operations {
             header?: {
                 /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
                 "Anthropic-Workspace-Id"?: string;
-                /** @description Any value asks for Anthropic's shapes. */
-                "Anthropic-Version"?: string;
                 /** @description Requests with the same key get the reply of one run. */
                 "Idempotency-Key"?: string;
                 /** @description Unless it is 0, a request without a key joins the run of an equal one. OpenAI's and Anthropic's clients send it. */
@@ -15643,8 +15821,6 @@ export interface operations {
             header?: {
                 /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
                 "Anthropic-Workspace-Id"?: string;
-                /** @description Any value asks for Anthropic's shapes. */
-                "Anthropic-Version"?: string;
             };
             path?: never;
             cookie?: never;
@@ -15686,8 +15862,6 @@ export interface operations {
             header?: {
                 /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
                 "Anthropic-Workspace-Id"?: string;
-                /** @description Any value asks for Anthropic's shapes. */
-                "Anthropic-Version"?: string;
             };
             path: {
                 id: string;
@@ -15735,8 +15909,6 @@ export interface operations {
                 "OpenAI-Project"?: string;
                 /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
                 "Anthropic-Workspace-Id"?: string;
-                /** @description Any value asks for Anthropic's shapes. */
-                "Anthropic-Version"?: string;
             };
             path?: never;
             cookie?: never;
@@ -15776,8 +15948,6 @@ export interface operations {
                 "OpenAI-Project"?: string;
                 /** @description In place of ?project=. With neither, it is the caller's only project, or else default. */
                 "Anthropic-Workspace-Id"?: string;
-                /** @description Any value asks for Anthropic's shapes. */
-                "Anthropic-Version"?: string;
             };
             path: {
                 /** @description name, name@3 or name@label */
