@@ -183,6 +183,22 @@ func TestARunActsOnlyForWhomItsCallerMay(t *testing.T) {
 	m.wasCalledBy("namesake", "admin")
 }
 
+func TestAToolsetsCallActsForItsClientsPerson(t *testing.T) {
+	t.Parallel()
+	m := startKeyTeam(t, Start(t), mcpKind)
+	m.Toolset("shop", Bind("e"))
+	ann, shop := m.join("ann", "runner of default"), m.application("runner of default")
+	ann.giveKey("ann")
+	shop.Do("PUT /user-connections/e?on_behalf_of=bob", `{"secret": "key-of-bob"}`)
+	hers := ann.WithToken("hers", "runner of default")
+
+	hers.Connect("shop").Call("getOrder", `{"id": 7}`)
+	shop.Connect("shop?on_behalf_of=bob").Call("getOrder", `{"id": 7}`)
+	shop.Connect("shop").Call("getOrder", `{"id": 7}`).Has("isError", "true", "content.0.text", "~acts for nobody")
+	hers.Send("POST //mcp/shop?on_behalf_of=bob", `{}`).Refused(http.StatusForbidden, "delegate")
+	m.wasCalledBy("ann", "bob")
+}
+
 func TestOthersCannotSteerARunUnderItsPersonsLogin(t *testing.T) {
 	t.Parallel()
 	m := startKeyTeam(t, Start(t), mcpKind)
