@@ -136,6 +136,13 @@ func TestBadInputExitsWith2(t *testing.T) {
 	}
 }
 
+func TestARunJoinsTheSessionThatItIsGiven(t *testing.T) {
+	t.Parallel()
+	e, _ := fakeModel(t, Says("Hello."))
+	asJSON := e.run(t, "run", file(t, "p.json", Prompt()), "--session", "trip 42", "--json").exits(0).stdout
+	same(t, gjson.Get(asJSON, "session").Str, "trip 42")
+}
+
 func TestFailedAndWaitingRuns(t *testing.T) {
 	t.Parallel()
 	e, _ := fakeModel(t, llmtest.Turn{Status: 400, Error: "no \x1b[2Jsuch model"}, Calls(`ask {}`), Calls(`ask {}`))

@@ -157,6 +157,7 @@ func (c *call) prepare(ctx context.Context) (_ engine.Prepared, err error) {
 	} else if params.Prompt, err = c.Toolsets.Prompts.PrepareCall(c.Toolset.Offer, c.name, c.arguments, c.Scope.Variables); err != nil {
 		return engine.Prepared{}, err
 	}
+	params.Prompt.ID = c.Toolset.ID
 	return c.Runs.PrepareDirect(ctx, c.Scope, params, loop.DirectCall{Name: c.name, Arguments: c.arguments, IsSearch: c.isSearch})
 }
 

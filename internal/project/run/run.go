@@ -176,6 +176,7 @@ type Window struct {
 type Call struct {
 	ID        string           `json:"id"`
 	ParentID  string           `json:"parent_id,omitzero" doc:"The call of run_code whose program made this one."`
+	Direct    bool             `json:"direct,omitzero" doc:"An MCP client made it, through a toolset."`
 	Round     int              `json:"round"`
 	Name      string           `json:"name"      doc:"The tool's own name. In messages it starts with the endpoint's, if it clashes with another."`
 	Endpoint  string           `json:"endpoint"  doc:"Empty for a prompt's own tool."`
@@ -217,7 +218,7 @@ type AwaitedLogin struct {
 // An Origin is what a run was started from. Its JSON form is stored.
 type Origin struct {
 	Document    prompt.Document  `json:"document" doc:"With its copy of the tool beside each link."`
-	PromptID    string           `json:"prompt_id,omitzero" doc:"Of the saved prompt, which may have been deleted since."`
+	PromptID    string           `json:"prompt_id,omitzero" doc:"Of the saved prompt or the toolset, which may have been deleted since."`
 	Variables   prompt.Variables `json:"variables"`
 	Instruction string           `json:"instruction,omitzero" doc:"The system message that a pipeline added for its field's type."`
 }

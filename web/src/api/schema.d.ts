@@ -5665,6 +5665,8 @@ export interface components {
              * @enum {string}
              */
             built_in?: "search_tools" | "read_result";
+            /** @description An MCP client made it, through a toolset. */
+            direct?: boolean;
             /** @description A person changed the arguments. */
             edited: boolean;
             /** @description Empty for a prompt's own tool. */
@@ -5732,6 +5734,8 @@ export interface components {
              * @enum {string}
              */
             built_in?: "search_tools" | "read_result";
+            /** @description An MCP client made it, through a toolset. */
+            direct?: boolean;
             /** @description A person changed the arguments. */
             edited: boolean;
             /** @description Empty for a prompt's own tool. */
@@ -5954,6 +5958,8 @@ export interface components {
              * @enum {string}
              */
             built_in?: "search_tools" | "read_result";
+            /** @description An MCP client made it, through a toolset. */
+            direct?: boolean;
             /** @description A person changed the arguments. */
             edited: boolean;
             /** @description Empty for a prompt's own tool. */
@@ -6119,7 +6125,7 @@ export interface components {
             document: components["schemas"]["PromptDocument"];
             /** @description The system message that a pipeline added for its field's type. */
             instruction?: string;
-            /** @description Of the saved prompt, which may have been deleted since. */
+            /** @description Of the saved prompt or the toolset, which may have been deleted since. */
             prompt_id?: string;
             variables: {
                 [key: string]: unknown;

@@ -42,3 +42,22 @@ func TestRunsCallsAndTheInboxTakeTheSameFilters(t *testing.T) {
 	}
 	in.Get("/inbox").Has("total", "5")
 }
+
+func TestAToolsetsRunsAndCallsAreFoundByItsName(t *testing.T) {
+	t.Parallel()
+	in, backend := Start(t), StartBackend(t)
+	runtest.PayThenAnswer(in)
+	pay := Tools(HTTPTool("pay", "post", backend.URL+"/pay"))
+	in.Run(pay)
+	for _, name := range []string{"desk", "shop"} {
+		in.Toolset(name, pay)
+		in.Connect(name).Call("pay", `{}`)
+	}
+
+	session := in.Get("/runs?toolset=desk").Has("items.#.toolset", `["desk"]`).Field("items.0.session")
+	in.Get("/tool-calls?toolset=desk").Has("items.#.toolset", `["desk"]`, "items.0.direct", "true")
+	in.Get("/run-sessions/"+session).Has("runs", "1", "cost_usd", "0")
+	for _, list := range []string{"/runs", "/tool-calls", "/inbox"} {
+		in.Send("GET "+list+"?toolset=desk@1", "").Refused(http.StatusUnprocessableEntity, "toolset")
+	}
+}

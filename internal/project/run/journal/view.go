@@ -41,7 +41,7 @@ func (s *State) ViewCall(c loop.Call) run.Call {
 		Status: c.Status, Result: c.Result, Media: c.Media,
 		Truncated: c.Truncated, Recorded: c.Recorded, Replaced: c.Replaced, Mock: c.Mock, Simulated: c.Simulated,
 		Attempts: c.Attempts, StartedAt: c.StartedAt, LatencyMS: c.LatencyMS, Answers: c.Answers,
-		ReusedFrom: c.ReusedFrom, HeldBecause: c.HeldBecause,
+		Direct: c.Direct, ReusedFrom: c.ReusedFrom, HeldBecause: c.HeldBecause,
 		ResultBytes: c.Size(), Files: ViewFiles(c.Files),
 	}
 	if c.Status == loop.NeedsLogin {

@@ -48,13 +48,19 @@ export function turnFacts(turn: Turn | SummaryTurn): string {
 }
 
 /** Names who gets the result of a call, or the reason for denying it. */
-export function readerOf({ parent_id }: Pick<Call, "parent_id">): string {
-  return parent_id ? "program" : "model";
+export function readerOf({ parent_id, direct }: Pick<Call, "parent_id" | "direct">): string {
+  if (parent_id) {
+    return "program";
+  }
+  return direct ? "client" : "model";
 }
 
 /** Says who learns that a person has edited a call's arguments. */
-export function editHint({ parent_id }: Pick<Call, "parent_id">): string {
-  return parent_id ? "The program gets the result as that of its own call." : "The model is told of the change.";
+export function editHint(call: Pick<Call, "parent_id" | "direct">): string {
+  const reader = readerOf(call);
+  return reader === "model"
+    ? "The model is told of the change."
+    : `The ${reader} gets the result as that of its own call.`;
 }
 
 /** Says how a call was answered, as in "Edited · 2 attempts · 120 ms". */

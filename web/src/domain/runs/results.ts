@@ -22,7 +22,7 @@ function isFoundTool(value: unknown): value is FoundTool {
 
 /** Reports whether the server has more of a call's result than the call holds. */
 export function hasMore(call: Call): boolean {
-  const isOfFirstRelease = !call.handle && !call.parent_id; // 0.1 did not keep the rest
+  const isOfFirstRelease = !call.handle && !call.parent_id && !call.direct; // 0.1 did not keep the rest
   return call.truncated && !call.built_in && !isOfFirstRelease;
 }
 
@@ -43,6 +43,9 @@ export function extentOf(call: Call, mark?: Mark): string | undefined {
   const whole = byteSize(call.result_bytes);
   if (call.parent_id) {
     return `${whole} in all. The program got all of it.`;
+  }
+  if (call.direct) {
+    return `${whole} in all.`;
   }
   const shown = nextOffset(call);
   if (shown === undefined || !hasMore(call)) {

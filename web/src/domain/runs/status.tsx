@@ -25,6 +25,12 @@ export const callStatuses: Record<Call["status"], StatusLook> = {
   handed_over: { label: "Handed over", tone: "neutral" },
 };
 
+/** Returns how a run's status is shown. That of a toolset is completed whatever came of its call, so a bad end is named. */
+export function runLook({ status, call_status }: RunSummary): StatusLook {
+  const endedBadly = status === "completed" && call_status !== undefined && call_status !== "ok";
+  return endedBadly ? callStatuses[call_status] : runStatuses[status];
+}
+
 /**
  * Returns how a call's status is shown in its run. Only a served run has a client to hand calls over to. In any other,
  * a check has stopped at them.

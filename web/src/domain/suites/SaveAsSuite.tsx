@@ -10,15 +10,16 @@ import { count } from "@/components/format";
 import { Input } from "@/components/Input";
 import { Select } from "@/components/Select";
 import { useFields, wholeNumber } from "@/components/useFields";
+import { isBare } from "@/domain/runs/subject";
 import { useAccess, useProject } from "@/session/access";
 import { suitesQuery } from "./queries";
 
-type Run = Pick<Schemas["RunSummary"], "id" | "prompt" | "status" | "stop_reason">;
+type Run = Pick<Schemas["RunSummary"], "id" | "prompt">;
 
-/** Only a run that has come to a whole answer can be a case. */
-export function canBeCase({ status, stop_reason }: Run): boolean {
-  const hasAnswer = ["answer", "round_limit", "budget"].includes(stop_reason);
-  return status === "completed" && hasAnswer;
+/** Only the run of a prompt that has come to a whole answer can be a case. */
+export function canBeCase(run: Schemas["RunSummary"]): boolean {
+  const hasAnswer = ["answer", "round_limit", "budget"].includes(run.stop_reason);
+  return run.status === "completed" && hasAnswer && !isBare(run);
 }
 
 function SaveButton({ children }: { children: (close: () => void) => ReactNode }) {

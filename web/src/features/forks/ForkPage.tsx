@@ -46,7 +46,8 @@ export function ForkPage() {
   const checked = useCheckedCase(useSearch({ from }));
   const fault = useFault(checked.found, run.transcript);
   const error = run.error ?? origin.error;
-  if (summary && origin.data && canEdit && !checked.isLoading && !fault.isLoading) {
+  const isOfToolset = Boolean(summary?.toolset);
+  if (summary && !isOfToolset && origin.data && canEdit && !checked.isLoading && !fault.isLoading) {
     const ofCheck = { checked: checked.found, turnAtFault: fault.turn };
     return <Workbench key={id} origin={origin.data} summary={summary} entries={entries} {...ofCheck} />;
   }
@@ -54,7 +55,14 @@ export function ForkPage() {
     <>
       <PageHeader title="Fork" parent={<Parents id={id} checked={checked.found} />} />
       {!canEdit && <Empty icon={GitFork} title="Viewers cannot fork runs" />}
-      {canEdit && (error ? <RunError error={error} isTry={checked.found !== undefined} /> : <Loading />)}
+      {canEdit && isOfToolset && (
+        <Empty icon={GitFork} title="This run cannot be forked">
+          It is one call of a toolset, and has no model to ask again.
+        </Empty>
+      )}
+      {canEdit &&
+        !isOfToolset &&
+        (error ? <RunError error={error} isTry={checked.found !== undefined} /> : <Loading />)}
     </>
   );
 }

@@ -4,6 +4,7 @@ import paged from "@/components/paged/PagedList.module.css";
 import { pipelinesQuery } from "@/domain/pipelines/queries";
 import { summaryQuery } from "@/domain/runs/inbox";
 import { callStatuses } from "@/domain/runs/status";
+import { toolsetsQuery } from "@/domain/toolsets/queries";
 import { useProject } from "@/session/access";
 import { type Filter, kinds } from "./filter";
 
@@ -14,6 +15,8 @@ export function InboxFilters({ filter, onFilter }: Props) {
   const project = useProject();
   const groups = useQuery(summaryQuery(project)).data?.groups ?? [];
   const { data: pipelines = [] } = useQuery(pipelinesQuery(project));
+  const { data: saved = [] } = useQuery(toolsetsQuery(project));
+  const toolsets = nameOptions([filter.toolset, ...saved.map(({ name }) => name)]);
   const pipelineName = (id: string) => pipelines.find((pipeline) => pipeline.id === id)?.name;
   const batches = new Map(
     groups.filter(({ pipeline_id }) => pipeline_id).map((group) => [group.batch_id, group.pipeline_id]),
@@ -44,10 +47,10 @@ export function InboxFilters({ filter, onFilter }: Props) {
               label: `${pipelineName(id) ?? "Batch"} …${value.slice(-6)}`,
             })),
           },
+          toolsets.length > 0 && { key: "toolset", label: "Toolset", any: "Any toolset", options: toolsets },
           // Only a link sets these, as the counts are not grouped by them.
           Boolean(filter.task) && { key: "task", label: "Task", any: "Any task", options: [] },
           Boolean(filter.prompt) && { key: "prompt", label: "Prompt", any: "Any prompt", options: [] },
-          Boolean(filter.toolset) && { key: "toolset", label: "Toolset", any: "Any toolset", options: [] },
           Boolean(filter.run) && { key: "run", label: "Run", any: "Any run", options: [] },
         ]}
         onFilter={onFilter}

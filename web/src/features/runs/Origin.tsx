@@ -4,10 +4,10 @@ import { CodeBlock } from "@/components/code/CodeBlock";
 import { Section } from "@/components/Page";
 import { NotLoaded } from "@/components/States";
 import { originQuery } from "@/domain/runs/queries";
+import { isBare } from "@/domain/runs/subject";
 import type { RunSummary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
 import styles from "./Runs.module.css";
-import { isBare } from "./subject";
 
 /** What a run was started with. It is left out if there is nothing, as for most calls of a toolset. */
 export function Origin({ summary }: { summary: RunSummary }) {

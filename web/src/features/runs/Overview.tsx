@@ -4,11 +4,12 @@ import { Time } from "@/components/Time";
 import { cacheSaving, cacheTokens, tokens } from "@/domain/runs/format";
 import { SessionLink } from "@/domain/runs/SessionLink";
 import { DemoBadge, ServedBadge } from "@/domain/runs/status";
+import { isBare, subjectOf } from "@/domain/runs/subject";
 import { totals } from "@/domain/runs/totals";
 import type { Entry, RunSummary } from "@/domain/runs/transcript";
 import { WindowMeter } from "@/domain/runs/WindowMeter";
 import { Figures } from "./Figures";
-import { isBare, subjectOf } from "./subject";
+import { ToolsetLink } from "./ToolsetLink";
 import { usePromptOf } from "./usePromptOf";
 
 type Props = { summary: RunSummary; entries: Entry[] };
@@ -52,9 +53,8 @@ export function Overview({ summary, entries }: Props) {
 /** Overview for the run of a toolset, which has one call and no model. */
 export function CallOverview({ summary, entries }: Props) {
   const { calls, workMS } = totals(entries);
-  const { name, version } = subjectOf(summary);
   const figures = {
-    Toolset: facts(name, version),
+    Toolset: <ToolsetLink summary={summary} />,
     Session: summary.session && <SessionLink session={summary.session} />,
     Started: <Time at={summary.created_at} />,
     "Time at work": duration(workMS),

@@ -5,6 +5,7 @@ import { optionsOf } from "@/components/Select";
 import { promptsQuery } from "@/domain/prompts/queries";
 import { runStatuses, sideRuns } from "@/domain/runs/status";
 import type { RunSummary } from "@/domain/runs/transcript";
+import { toolsetsQuery } from "@/domain/toolsets/queries";
 import { useProject } from "@/session/access";
 import { type Filter, metadataName, metadataRows } from "./filter";
 import { MoreFilters } from "./MoreFilters";
@@ -16,11 +17,16 @@ type Props = { filter: Filter; runs: RunSummary[]; onFilter: (filter: Record<str
 export function RunFilters({ filter, runs, onFilter }: Props) {
   const project = useProject();
   const { data: prompts = [] } = useQuery(promptsQuery(project));
+  const { data: saved = [] } = useQuery(toolsetsQuery(project));
   const { data: someSideRuns } = useQuery(sideRunsQuery(project, { side_run: "any", limit: 1 }));
   const hasSideRuns = Boolean(someSideRuns?.items.length);
   const promptNames = [...prompts.map(({ name }) => name), ...runs.map(({ prompt }) => prompt)];
   const models = [...prompts.map(({ document }) => document.model), ...runs.map(({ model }) => model)];
-  const toolsets = nameOptions([filter.toolset, ...runs.map(({ toolset }) => toolset)]);
+  const toolsets = nameOptions([
+    filter.toolset,
+    ...saved.map(({ name }) => name),
+    ...runs.map(({ toolset }) => toolset),
+  ]);
   const sessions = nameOptions([filter.session, ...runs.map(({ session }) => session)]);
   return (
     <div className={styles.filters}>

@@ -15,7 +15,7 @@ import { ForkLink } from "@/domain/runs/ForkLink";
 import { isLong, useFolding } from "@/domain/runs/folding";
 import { RunScores } from "@/domain/runs/scores/RunScores";
 import { ScoreButton } from "@/domain/runs/scores/ScoreDialog";
-import { runStatuses } from "@/domain/runs/status";
+import { runLook } from "@/domain/runs/status";
 import { totals } from "@/domain/runs/totals";
 import { hasEnded, type RunSummary } from "@/domain/runs/transcript";
 import { type LiveRun, useRun } from "@/domain/runs/useRun";
@@ -75,7 +75,7 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
       <PageHeader
         title={summary.id}
         parent={<Link to="/runs">Runs</Link>}
-        detail={<StatusBadge {...runStatuses[summary.status]} />}
+        detail={<StatusBadge {...runLook(summary)} />}
       >
         <TaskLink of={summary} />
         {hasPrompt && (

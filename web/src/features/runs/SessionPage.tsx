@@ -13,7 +13,7 @@ import { cacheTokens, tokens } from "@/domain/runs/format";
 import type { RunSummary } from "@/domain/runs/transcript";
 import { useProject } from "@/session/access";
 import { Figures } from "./Figures";
-import { countRepeated, type Told } from "./history";
+import { countRepeated, toldBy } from "./history";
 import styles from "./Runs.module.css";
 import { type Run, SessionRun } from "./SessionRun";
 
@@ -120,9 +120,5 @@ function runQuery(project: string, { id, status, updated_at }: RunSummary) {
 }
 
 function combine(runs: UseQueryResult<Run>[]) {
-  return { runs, repeated: countRepeated(runs.map(({ data }) => told(data))) };
-}
-
-function told(run?: Run): Told {
-  return { messages: run?.messages ?? [], replies: run?.turns.filter(({ summary }) => !summary).length ?? 0 };
+  return { runs, repeated: countRepeated(runs.map(({ data }) => toldBy(data))) };
 }

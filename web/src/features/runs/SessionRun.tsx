@@ -13,10 +13,11 @@ import { ClientCall } from "@/domain/runs/ClientCall";
 import { tokens } from "@/domain/runs/format";
 import { InputMessage } from "@/domain/runs/InputMessage";
 import { whyEnded } from "@/domain/runs/RunEnding";
-import { DemoBadge, runStatuses } from "@/domain/runs/status";
+import { DemoBadge, runLook } from "@/domain/runs/status";
+import { subjectOf } from "@/domain/runs/subject";
 import { hasEnded, type Message, type RunSummary } from "@/domain/runs/transcript";
+import { toldBy } from "./history";
 import styles from "./Runs.module.css";
-import { subjectOf } from "./subject";
 
 export type Run = Schemas["Run"];
 
@@ -43,7 +44,7 @@ export function SessionRun({ number, summary, query, repeated = 0 }: Props) {
         </span>
         <DemoBadge model={summary.model} />
         <Time at={summary.created_at} />
-        <StatusBadge {...runStatuses[summary.status]} />
+        <StatusBadge {...runLook(summary)} />
       </header>
       {query && (
         <Loaded query={query}>
@@ -51,7 +52,7 @@ export function SessionRun({ number, summary, query, repeated = 0 }: Props) {
             run.toolset ? (
               <ClientCall runID={run.id} calls={run.tool_calls} />
             ) : (
-              <NewMessages messages={run.messages} repeated={repeated} />
+              <NewMessages messages={toldBy(run).messages} repeated={repeated} />
             )
           }
         </Loaded>

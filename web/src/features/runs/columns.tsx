@@ -6,15 +6,19 @@ import { type Column, rowLink } from "@/components/Table";
 import { Time } from "@/components/Time";
 import { tokens } from "@/domain/runs/format";
 import { SessionLink } from "@/domain/runs/SessionLink";
-import { DemoBadge, runStatuses, ServedBadge, sideRuns, ToolsetBadge } from "@/domain/runs/status";
+import { DemoBadge, runLook, ServedBadge, sideRuns, ToolsetBadge } from "@/domain/runs/status";
+import { subjectOf } from "@/domain/runs/subject";
 import type { RunSummary } from "@/domain/runs/transcript";
 import styles from "./Runs.module.css";
-import { subjectOf } from "./subject";
 
 export const columns: Column<RunSummary>[] = [
   { header: "Run", cell: (run) => <Subject run={run} /> },
-  { header: "Status", width: 106, cell: (run) => <StatusBadge {...runStatuses[run.status]} /> },
-  { header: "Model", width: 200, cell: (run) => !run.toolset && <Model run={run} /> },
+  { header: "Status", width: 106, cell: (run) => <StatusBadge {...runLook(run)} /> },
+  {
+    header: "Model",
+    width: 200,
+    cell: (run) => (run.toolset ? <span className={styles.aside}>None</span> : <Model run={run} />),
+  },
   { header: "Rounds", width: 64, align: "end", cell: (run) => !run.toolset && run.rounds },
   { header: "Started", width: 124, align: "end", cell: (run) => <Started run={run} /> },
 ];
@@ -31,7 +35,7 @@ function Subject({ run }: { run: RunSummary }) {
       </span>{" "}
       <ServedBadge served={run.served} />
       <ToolsetBadge toolset={run.toolset} />
-      <p className={`truncate ${styles.aside}`}>{(run.error || run.output || run.id).slice(0, 300)}</p>
+      <p className={`truncate ${styles.aside}`}>{(run.error || run.output || run.tool || run.id).slice(0, 300)}</p>
     </>
   );
 }
@@ -47,6 +51,9 @@ function Model({ run }: { run: RunSummary }) {
   );
 }
 
+/** The names that Toolroom gives to served conversations begin alike, so only the end of one is shown. */
+const generatedStart = /^session_[0-9a-f]{24}/;
+
 function Started({ run: { created_at, session } }: { run: RunSummary }) {
   return (
     <>
@@ -54,7 +61,7 @@ function Started({ run: { created_at, session } }: { run: RunSummary }) {
       {session && (
         <SessionLink session={session} className={styles.session}>
           <MessagesSquare role="img" aria-label="Session" />
-          <span className="truncate">{session}</span>
+          <span className="truncate">{session.replace(generatedStart, "…")}</span>
         </SessionLink>
       )}
     </>

@@ -1,9 +1,25 @@
+import type { Schemas } from "@/api/client";
 import { printJSON } from "@/api/json";
 import { partsOf } from "@/domain/runs/content";
-import type { Message } from "@/domain/runs/transcript";
+import { isFinal, type Message } from "@/domain/runs/transcript";
 
 /** A run's messages, and how many of the model's replies among them are its own. */
 export type Told = { messages: Message[]; replies: number };
+
+/**
+ * Returns what a run tells, or nothing for one that has not loaded. A call without a result, as one that was handed
+ * over, has only a stand-in among the run's messages, and that is left out.
+ */
+export function toldBy(run?: Schemas["Run"]): Told {
+  if (!run) {
+    return { messages: [], replies: 0 };
+  }
+  const unanswered = new Set(run.tool_calls.filter((call) => !isFinal(call)).map(({ id }) => id));
+  return {
+    messages: run.messages.filter(({ tool_call_id = "" }) => !unanswered.has(tool_call_id)),
+    replies: run.turns.filter(({ summary }) => !summary).length,
+  };
+}
 
 /** The conversations seen so far, as a tree whose edges are messages. */
 type Tree = Map<string, Tree>;

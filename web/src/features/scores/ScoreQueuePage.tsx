@@ -9,6 +9,7 @@ import layout from "@/components/Sheet.module.css";
 import { Empty, Loaded, NotLoaded } from "@/components/States";
 import { Time } from "@/components/Time";
 import { Conversation } from "@/domain/runs/Conversation";
+import { subjectOf } from "@/domain/runs/subject";
 import { useAccess, useProject } from "@/session/access";
 import { type QueueFilter, readQueueFilter } from "./filter";
 import { NewScore } from "./NewScore";
@@ -110,7 +111,7 @@ function QueuedRun({ transcript }: Scoring) {
         loaded.summary && (
           <>
             <p className={styles.aside}>
-              {loaded.summary.prompt || "Unnamed"} · <Time at={loaded.summary.created_at} /> ·{" "}
+              {subjectOf(loaded.summary).name} · <Time at={loaded.summary.created_at} /> ·{" "}
               <Link to="/runs/$id" params={{ id: loaded.summary.id }} target="_blank">
                 Open in a new tab
               </Link>

@@ -1,4 +1,4 @@
-import type { RunSummary } from "@/domain/runs/transcript";
+import type { RunSummary } from "./transcript";
 
 /** Reports whether a client has called a model by its own name, so that the run has no prompt. */
 export function isBare({ served, prompt }: RunSummary): boolean {
