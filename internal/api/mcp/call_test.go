@@ -22,21 +22,13 @@ import (
 // briefly has a call that needs a person answered at once.
 func briefly(o *app.Options) { o.Limits.MCPHoldTime = time.Millisecond }
 
-type bearer string
-
-func (token bearer) RoundTrip(r *http.Request) (*http.Response, error) {
-	r = r.Clone(r.Context())
-	r.Header.Set("Authorization", "Bearer "+string(token))
-	return http.DefaultTransport.RoundTrip(r)
-}
-
 // eachRevision runs a test with the official client, without sessions and with them.
 func eachRevision(t *testing.T, test func(t *testing.T, connect func(Client, string, *sdk.ClientOptions) *sdk.ClientSession)) {
 	for _, revision := range []string{mcptest.Stateless, "2025-11-25"} {
 		t.Run(revision, func(t *testing.T) {
 			t.Parallel()
 			test(t, func(c Client, path string, options *sdk.ClientOptions) *sdk.ClientSession {
-				transport := &sdk.StreamableClientTransport{Endpoint: c.URL + "/mcp/" + path, HTTPClient: &http.Client{Transport: bearer(c.Token)}}
+				transport := &sdk.StreamableClientTransport{Endpoint: c.URL + "/mcp/" + path, HTTPClient: &http.Client{Transport: Bearer(c.Token, http.DefaultTransport)}}
 				session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(t.Context(), transport, &sdk.ClientSessionOptions{ProtocolVersion: revision})
 				if err != nil {
 					t.Fatal(err)

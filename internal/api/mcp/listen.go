@@ -2,7 +2,7 @@ package mcp
 
 import (
 	"context"
-	stdjson "encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"sync"
@@ -24,71 +24,74 @@ const (
 	heartbeat = 25 * time.Second
 )
 
-const listChanged = "event: message\n" + `data: {"jsonrpc":"2.0","method":"notifications/tools/list_changed"}` + "\n\n"
+// Both kinds of stream are kept here, and not by the SDK. It has the first only in a server that
+// keeps sessions, and would hold several goroutines for each of the second.
 
 // Listen answers the GET with which a client from before MCP's revision of 2026-07-28 listens
-// for changes. The SDK has that only for a server that keeps sessions. If Listen returns an
-// error, it has written nothing.
+// for changes. If it returns an error, it has written nothing.
 func (s *Server) Listen(w http.ResponseWriter, r *http.Request, client Client) error {
 	sessionID := r.Header.Get(sessionHeader)
 	if sessionID == "" || r.Method != http.MethodGet || !strings.Contains(r.Header.Get("Accept"), "text/event-stream") {
 		return fault.New(fault.KindMalformed, "this is an MCP server over Streamable HTTP; give its address to a client, which begins with a POST")
 	}
-	l, err := s.addListener(client, digestIn(sessionID))
-	if err != nil {
+	return s.listen(r.Context(), &stream{ResponseWriter: w}, newListener(client, digestIn(sessionID)), comment, notification(listChanged, `{}`))
+}
+
+// subscribe goes on with a subscriptions/listen that takeSubscriptions has taken.
+func (s *Server) subscribe(req *request, tools *listing) error {
+	meta := fmt.Sprintf(`"_meta":{%q:%s}`, sdk.MetaKeySubscriptionID, req.id)
+	return s.listen(req.ctx, &stream{ResponseWriter: req.stream.ResponseWriter}, newListener(req.Client, tools.digest),
+		notification("notifications/subscriptions/acknowledged", `{`+meta+`,"notifications":{"toolsListChanged":true}}`),
+		notification(listChanged, `{`+meta+`}`))
+}
+
+// takeSubscriptions ends the SDK's part in a subscription to the tools, once it has validated
+// the request. What it then writes is dropped.
+func takeSubscriptions(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, r sdk.Request) (sdk.Result, error) {
+		params, isSubscription := r.GetParams().(*sdk.SubscriptionsListenParams)
+		if !isSubscription || params == nil || params.Notifications == nil || !params.Notifications.ToolsListChanged {
+			return next(ctx, method, r)
+		}
+		req := requestOf(ctx)
+		req.subscribes = true
+		req.stream.mute()
+		return &sdk.SubscriptionsListenResult{}, nil
+	}
+}
+
+const listChanged = "notifications/tools/list_changed"
+
+// notification returns the event for one. params is JSON on one line.
+func notification(method, params string) string {
+	return fmt.Sprintf("event: message\ndata: "+`{"jsonrpc":"2.0","method":%q,"params":%s}`+"\n\n", method, params)
+}
+
+// listen sends the first event, and then the other at each change, until ctx is done, the
+// process stops or the client's token is refused. If it returns an error, it has written nothing.
+func (s *Server) listen(ctx context.Context, events *stream, l *listener, first, onChange string) error {
+	if err := s.addListener(l); err != nil {
 		return err
 	}
 	defer s.removeListener(l)
-	w.Header().Set("Content-Type", "text/event-stream")
-	w.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the events back
-	events := &stream{ResponseWriter: w}
-	events.keepOpen()
-	s.tell(r.Context(), l, events, func() { events.send(listChanged) })
-	return nil
-}
-
-// subscribe answers subscriptions/listen, by way of serve. The SDK sends a notice only when
-// its server's tools change, so the request gets a server of its own with a tool to change.
-func (s *Server) subscribe(req *request, tools *listing, serve func(context.Context)) error {
-	l, err := s.addListener(req.Client, tools.digest)
-	if err != nil {
-		return err
-	}
-	defer s.removeListener(l)
-	req.server = newSDKServer(req.Toolset)
-	req.Toolset = nil // or the stream would keep its tools in memory
-
-	ctx, stop := context.WithCancel(req.ctx)
-	var telling sync.WaitGroup
-	telling.Go(func() {
-		defer stop()
-		s.tell(ctx, l, req.stream, func() {
-			req.server.AddTool(&sdk.Tool{Name: "unlisted", InputSchema: stdjson.RawMessage(`{"type":"object"}`)}, nil)
-		})
-	})
-	serve(ctx)
-	stop()
-	telling.Wait()
-	return nil
-}
-
-// tell calls notify for each change, until ctx is done, the process stops or the client's token is refused.
-func (s *Server) tell(ctx context.Context, l *listener, events *stream, notify func()) {
+	events.Header().Set("Content-Type", "text/event-stream")
+	events.Header().Set("X-Accel-Buffering", "no") // or nginx would hold the events back
+	events.send(first)
 	beat := time.NewTicker(heartbeat)
 	defer beat.Stop()
 	for {
 		select {
 		case <-l.changed:
-			notify()
+			events.send(onChange)
 		case <-beat.C:
-			if l.readmit(ctx) != nil {
-				return
+			if l.isRefused(ctx) {
+				return nil
 			}
 			events.keepOpen()
 		case <-s.Runs.Stopping():
-			return
+			return nil
 		case <-ctx.Done():
-			return
+			return nil
 		}
 	}
 }
@@ -101,6 +104,19 @@ type listener struct {
 	readmit func(context.Context) error
 }
 
+func newListener(client Client, digest string) *listener {
+	to := watched{client.Scope.OrgID, client.Scope.ProjectID, client.Ref}
+	return &listener{to: to, digest: digest, changed: make(chan struct{}, 1), readmit: client.Readmit}
+}
+
+// isRefused asks in another goroutine, so that a query does not grow the stack of one that
+// stays. An outage of the database refuses nobody.
+func (l *listener) isRefused(ctx context.Context) bool {
+	refused := make(chan bool)
+	go func() { refused <- fault.Is(l.readmit(ctx), fault.KindUnauthorized) }()
+	return <-refused
+}
+
 // watched names a toolset as its clients do.
 type watched struct{ orgID, projectID, ref string }
 
@@ -111,25 +127,23 @@ type listeners struct {
 	of    map[watched]map[*listener]bool // each key has a goroutine that looks at it
 }
 
-func (s *Server) addListener(client Client, digest string) (*listener, error) {
-	to := watched{client.Scope.OrgID, client.Scope.ProjectID, client.Ref}
-	l := &listener{to: to, digest: digest, changed: make(chan struct{}, 1), readmit: client.Readmit}
+func (s *Server) addListener(l *listener) error {
 	all := &s.listeners
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if all.count >= s.MaxSessions {
-		return nil, fault.Overloaded("%d MCP sessions are listening for changes already, which is the limit (--max-mcp-sessions); tools can still be listed and called", s.MaxSessions)
+		return fault.Overloaded("%d MCP sessions are listening for changes already, which is the limit (--max-mcp-sessions); tools can still be listed and called", s.MaxSessions)
 	}
 	if all.of == nil {
 		all.of = map[watched]map[*listener]bool{}
 	}
-	if all.of[to] == nil {
-		all.of[to] = map[*listener]bool{}
-		go s.watch(to)
+	if all.of[l.to] == nil {
+		all.of[l.to] = map[*listener]bool{}
+		go s.watch(l.to)
 	}
-	all.of[to][l] = true
+	all.of[l.to][l] = true
 	all.count++
-	return l, nil
+	return nil
 }
 
 func (s *Server) removeListener(l *listener) {

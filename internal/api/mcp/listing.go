@@ -78,7 +78,7 @@ func (s *Server) newListing(served *toolset.Served) *listing {
 	if len(listed) < len(served.Tools) {
 		callTool = s.addSearch(served, add)
 	}
-	l.server.AddReceivingMiddleware(s.routeUnlisted(l.names, callTool))
+	l.server.AddReceivingMiddleware(takeSubscriptions, s.routeUnlisted(l.names, callTool))
 	l.digest = hex.EncodeToString(digest.Sum(nil)[:4])
 	return l
 }

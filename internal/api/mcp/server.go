@@ -87,7 +87,9 @@ type request struct {
 	sessionID string // empty in the revisions of MCP that have none
 	id        string // the message's, as JSON
 
-	afterReply func(sent bool) // if a handler has set it
+	// A handler may set these.
+	afterReply func(sent bool)
+	subscribes bool
 }
 
 type requestKey struct{}
@@ -113,10 +115,11 @@ func (s *Server) Post(w http.ResponseWriter, r *http.Request, client Client, mes
 		w.Header().Set(sessionHeader, newSessionID(listing))
 	case "notifications/cancelled":
 		s.calls.cancel(req, fields.Get("params.requestId").Raw, fields.Get("params.reason").Str)
-	case "subscriptions/listen":
-		return s.subscribe(req, listing, func(ctx context.Context) { s.handOver(req, r.WithContext(ctx), message) })
 	}
 	s.handOver(req, r, message)
+	if req.subscribes {
+		return s.subscribe(req, listing)
+	}
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"errors"
 	"net/http"
 	"sync"
 	"time"
@@ -9,12 +10,24 @@ import (
 // sendTimeout is how long a client may leave a reply unread.
 const sendTimeout = time.Minute
 
-// A stream is a reply that the SDK writes its events to, each in one piece, and that other
-// goroutines may add to.
+// comment is an event that says nothing.
+const comment = ":\n\n"
+
+// A stream is a reply that the SDK writes its events to, each in one piece, and that its
+// handlers may add to.
 type stream struct {
 	http.ResponseWriter
 	mu  sync.Mutex
-	err error // of the first write that failed
+	err error // of the first write that failed, after which nothing is written
+}
+
+var errMuted = errors.New("the reply has been taken over")
+
+// mute drops all that is written from now on.
+func (s *stream) mute() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.err = errMuted
 }
 
 // Write implements http.ResponseWriter.
@@ -48,4 +61,4 @@ func (s *stream) send(event string) {
 }
 
 // keepOpen sends a comment, so that proxies do not take a quiet stream for a dead one.
-func (s *stream) keepOpen() { s.send(":\n\n") }
+func (s *stream) keepOpen() { s.send(comment) }

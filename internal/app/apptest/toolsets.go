@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"strings"
 	"sync/atomic"
+
+	"golang.org/x/oauth2"
 )
 
 // An Agent is an MCP client of one toolset, in a session of the revision 2025-11-25. It writes
@@ -123,4 +125,9 @@ func (p PendingCall) Cancel(by Agent, reason string) {
 	if reply := by.Send("POST //mcp/"+by.Path, message, by.Headers()...); reply.Status != http.StatusAccepted {
 		by.TB.Fatalf("a cancellation got %d: %s", reply.Status, reply.Body)
 	}
+}
+
+// Bearer returns a transport that adds a token to each request, for an SDK's client.
+func Bearer(token string, next http.RoundTripper) http.RoundTripper {
+	return &oauth2.Transport{Source: oauth2.StaticTokenSource(&oauth2.Token{AccessToken: token}), Base: next}
 }
