@@ -125,7 +125,8 @@ func BenchmarkGatewayLatency(b *testing.B) {
 }
 
 // BenchmarkIdleClients reports the memory that 1,000 clients add to a server, each of which
-// has listed the tools and listens for changes. It then checks that all hear of one.
+// has listed the tools and listens for changes: as the last has connected, which includes
+// garbage, and once they have been idle for a moment. It then checks that all hear of one.
 func BenchmarkIdleClients(b *testing.B) {
 	for _, revision := range []string{sessionsRevision, mcptest.Stateless} {
 		b.Run(revision, func(b *testing.B) {
@@ -139,6 +140,8 @@ func BenchmarkIdleClients(b *testing.B) {
 						b.Fatal(err)
 					}
 				}
+				b.ReportMetric(g.ours.statusMB(b, "VmRSS:")-before, "connecting-MB")
+				time.Sleep(3 * time.Second)
 				added := g.ours.statusMB(b, "VmRSS:") - before
 
 				g.api.Token = apptest.Token

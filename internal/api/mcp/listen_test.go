@@ -83,7 +83,7 @@ func TestEndpointThatNoLongerFitsCostsOnlyItsOwnTools(t *testing.T) {
 	in.Do("POST /endpoints/orders/refresh", "")
 	in.Do("PATCH /endpoints/mail", `{"active": false}`)
 	agent.Ask("tools/list", `{}`).Has("result.tools.#.name", `["docs_read"]`)
-	in.Get("/toolsets/shop/tools").Has("items.#", "1", "warnings.0", "~the tools of mail are left out", "warnings.1", "~fixed.team")
+	in.Get("/toolsets/shop/tools").Has("items.#", "1", "warnings.0", "~the entry for mail is left out", "warnings.1", "~fixed.team")
 	agent.Ask("tools/call", `{"name": "find", "arguments": {"team_name": "red"}}`).Has("error.code", "-32602")
 	expect.Equal(t, "calls", len(server.Calls()), 0)
 	agent.Call("docs_read", `{}`).Has("isError", Absent)

@@ -90,7 +90,7 @@ func (p *planner) plan(ctx context.Context, doc Document) (plan Plan, err error)
 
 // leaveOut notes that an offer lacks the tools of one entry of a binding.
 func (p *planner) leaveOut(bound BoundEndpoint, reason error) {
-	p.warnings = append(p.warnings, fmt.Sprintf("the tools of %s are left out: %v", bound.Endpoint, reason))
+	p.warnings = append(p.warnings, fmt.Sprintf("the entry for %s is left out: %v", bound.Endpoint, reason))
 	p.lacksSandbox = true // or may, which must not cost the offer its other tools
 }
 
