@@ -77,7 +77,6 @@ test("a client's write is approved in the inbox, and reaches its backend once", 
   await fill(page, { Name: name });
   await submit(page, "Create");
   await offer(page).getByText("No tools").waitFor();
-  await checkScreen(page, "toolset-new");
 
   await press(page, "Add Binding");
   await field(page, "Endpoint").selectOption("shop");
@@ -114,13 +113,14 @@ test("a client's write is approved in the inbox, and reaches its backend once", 
   await page.goto("/inbox");
   await press(page, "refund");
   await expectText(page.getByRole("main")).toContain(name);
-  await checkScreen(page, "toolset-inbox");
   expect(backend.requests).toEqual([]);
   await press(page.getByRole("complementary", { name: "Open call" }), "Approve");
   expect(await result).toMatchObject({ content: [{ type: "text", text: '{"refunded":true}' }] });
   expect(backend.requests.map(({ body }) => JSON.parse(body))).toEqual([{ order: "A1", customer: "C7" }]);
 
   await link(page, "Toolsets").click();
+  await page.getByText("1 endpoint").waitFor();
+  await checkScreen(page, "toolsets");
   await link(page, name).click();
   await link(page, "Calls").click();
   await expectText(page.getByRole("main")).toContain("Completed");
@@ -150,6 +150,7 @@ test("a toolset keeps its draft, meets a conflict, and is labelled and deleted",
   await press(page, "Add label");
   await fill(page, { Label: "live" });
   await submit(page, "Set label");
+  await checkScreen(page, "toolset-versions");
   await link(page, "desk").click();
   await press(page, "Connect a client");
   await field(page, "Version").selectOption("The label live, now version 3");
@@ -158,6 +159,7 @@ test("a toolset keeps its draft, meets a conflict, and is labelled and deleted",
 
   await choose(page, "More actions", "Delete toolset");
   await page.getByText("The token agent").waitFor();
+  await checkScreen(page, "toolset-delete");
   await submit(page, "Delete");
   await page.getByText("No toolsets yet").waitFor();
 });

@@ -12,5 +12,11 @@ export function TokensFor({ name, label }: { name: string; label?: string }) {
     const tokens = await allItems((query) => api.GET("/api/v1/tokens", { params: { query } }));
     return tokens.filter(isFor).map((token) => `The token ${token.name}`);
   }
-  return <FreshDependents title="These stay, and reach whatever has this name next" of={`${name}@${label ?? ""}`} find={find} />;
+  return (
+    <FreshDependents
+      title="These stay, and reach whatever has this name next"
+      of={`${name}@${label ?? ""}`}
+      find={find}
+    />
+  );
 }
