@@ -69,8 +69,10 @@ type Config struct {
 	Log        *slog.Logger
 	BodyLimits document.Limits
 
-	MaxMCPSessions int           // that listen for changes at once
-	MCPHoldTime    time.Duration // of a call that needs a person
+	MaxMCPSessions int            // that listen for changes at once
+	MCPHoldTime    time.Duration  // of a call that needs a person
+	MCPVariables   auth.Variables // if not nil, they stand in place of those of an MCP client's token
+	Unattended     bool           // nobody can reach the web app, and so answer an MCP client's call
 
 	MetricsToken string // lets its holder read the metrics, and nothing else; empty for none
 }

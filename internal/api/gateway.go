@@ -42,7 +42,10 @@ type rpcError struct {
 
 func (s *server) addGatewayRoutes() {
 	g := group{s, "Toolsets over MCP", inProject}
-	gateway := mcp.NewServer(mcp.Config{Toolsets: s.Toolsets, Runs: s.Runs, Log: s.Log, URL: s.URL, MaxSessions: s.MaxMCPSessions, HoldTime: s.MCPHoldTime})
+	gateway := mcp.NewServer(mcp.Config{
+		Toolsets: s.Toolsets, Runs: s.Runs, Log: s.Log, URL: s.URL,
+		MaxSessions: s.MaxMCPSessions, HoldTime: s.MCPHoldTime, Unattended: s.Unattended,
+	})
 	post := handleMCP(g, route{"POST /mcp/{toolset}", runners, "sendMCPMessage", "Send a toolset one message of MCP", http.StatusOK},
 		func(req *request, client mcp.Client) error {
 			var message jsontext.Value
@@ -105,6 +108,9 @@ func (s *server) admitMCPClient(ctx context.Context, req *request, p gatewayPara
 	}
 	if client.Scope, err = actingFor(ctx, req.scope, p.OnBehalfOf); err != nil {
 		return client, err
+	}
+	if s.MCPVariables != nil {
+		client.Scope.Variables = s.MCPVariables
 	}
 	client.Toolset, err = s.Toolsets.Serve(ctx, client.Scope, p.Toolset)
 	return client, err

@@ -29,6 +29,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool/platform"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/e2b"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/runcode/local"
+	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/search"
 	"github.com/toolroom-dev/toolroom/internal/org/provider"
 	"github.com/toolroom-dev/toolroom/internal/project/batch"
@@ -59,6 +60,8 @@ type Options struct {
 
 	// OneCommand marks a process that serves one command, such as toolroom run, and then ends.
 	OneCommand bool
+	// MCPVariables fill the fixed arguments of toolsets in such a process, whose only token has none.
+	MCPVariables auth.Variables
 
 	// OnReady, if set, is called once Serve works on runs and answers requests.
 	OnReady func()

@@ -59,6 +59,8 @@ func (a *App) handler() (_ http.Handler, err error) {
 	config.URL = a.options.URL
 	config.MaxMCPSessions = a.options.Limits.MaxMCPSessions
 	config.MCPHoldTime = a.options.Limits.MCPHoldTime
+	config.MCPVariables = a.options.MCPVariables
+	config.Unattended = a.options.OneCommand
 	if config.Pages, err = web.Handler(); err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/pflag"
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
@@ -27,10 +28,11 @@ func isDocumentName(name string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name)))
 }
 
+func looksLikeAFile(name string) bool { return filepath.Base(name) != name || isDocumentName(name) }
+
 // isSavedName reports whether an argument is no file, and does not look like one.
 func isSavedName(name string) bool {
-	looksLikeAFile := filepath.Base(name) != name || isDocumentName(name)
-	if looksLikeAFile {
+	if looksLikeAFile(name) {
 		return false
 	}
 	info, err := os.Stat(name)
@@ -97,8 +99,15 @@ func (a promptArg) explain(err error) error {
 	return &restated
 }
 
-// readVariables reads --var and --var-file flags.
-func readVariables(values, files []string, maxBytes int) (prompt.Variables, error) {
+// variableFlags are --var and --var-file.
+type variableFlags struct{ values, files []string }
+
+func (f *variableFlags) register(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&f.values, "var", nil, "a variable, as `NAME=VALUE`; repeatable")
+	flags.StringArrayVar(&f.files, "var-file", nil, "a variable whose value is a file's text, as `NAME=FILE`; repeatable")
+}
+
+func (f *variableFlags) read(maxBytes int) (prompt.Variables, error) {
 	variables := prompt.Variables{}
 	add := func(flag, pair string, read func(string) ([]byte, error)) error {
 		name, argument, ok := strings.Cut(pair, "=")
@@ -117,12 +126,12 @@ func readVariables(values, files []string, maxBytes int) (prompt.Variables, erro
 		}
 		return nil
 	}
-	for _, pair := range files {
+	for _, pair := range f.files {
 		if err := add("--var-file", pair, func(path string) ([]byte, error) { return document.ReadText(path, maxBytes) }); err != nil {
 			return nil, err
 		}
 	}
-	for _, pair := range values {
+	for _, pair := range f.values {
 		if err := add("--var", pair, func(value string) ([]byte, error) { return []byte(value), nil }); err != nil {
 			return nil, err
 		}

@@ -15,12 +15,12 @@ import (
 
 type runFlags struct {
 	connectFlags
-	secrets                  secretFlags
-	variables, variableFiles []string
-	files                    []string
-	outDir                   string
-	model, session           string
-	json                     bool
+	secrets        secretFlags
+	variables      variableFlags
+	files          []string
+	outDir         string
+	model, session string
+	json           bool
 }
 
 func runCommand(p Process) *cobra.Command {
@@ -47,8 +47,7 @@ func runCommand(p Process) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringArrayVar(&f.variables, "var", nil, "a variable, as `NAME=VALUE`; repeatable")
-	flags.StringArrayVar(&f.variableFiles, "var-file", nil, "a variable whose value is a file's text, as `NAME=FILE`; repeatable")
+	f.variables.register(flags)
 	flags.StringArrayVar(&f.files, "file", nil, "the `PATH` of a file to put in run_code's folder; repeatable")
 	flags.StringVar(&f.outDir, "out-dir", "", "the `DIR` in which to save the files that the run writes")
 	f.secrets.register(flags)
@@ -67,7 +66,7 @@ func (f *runFlags) run(ctx context.Context, p Process, name string) error {
 	if err != nil {
 		return err
 	}
-	variables, err := readVariables(f.variables, f.variableFiles, f.limits.MaxRequestBytes)
+	variables, err := f.variables.read(f.limits.MaxRequestBytes)
 	if err != nil {
 		return err
 	}

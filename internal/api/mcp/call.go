@@ -178,6 +178,9 @@ func (c *call) await(ctx context.Context, follower *watch.Follower) (*sdk.CallTo
 			return nil, err
 		}
 		waiting := round[i]
+		if c.Unattended {
+			return c.turnDown(ctx, waiting)
+		}
 		if waiting.Status == loop.NeedsLogin && !c.joined { // nobody can sign in before they have the link
 			return c.waitingResult(ctx, state, waiting)
 		}

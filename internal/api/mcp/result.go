@@ -107,10 +107,6 @@ func nativeResult(native tool.Native) *sdk.CallToolResult {
 
 // waitingResult tells a model, and through it its user, what one of a run's calls waits for.
 func (c *call) waitingResult(ctx context.Context, state *journal.State, waiting loop.Call) (*sdk.CallToolResult, error) {
-	subject := "This call"
-	if !waiting.Direct {
-		subject = "The program's call of " + waiting.Name
-	}
 	page := c.URL + "/runs/" + c.runID + "?project=" + url.QueryEscape(c.ProjectName)
 	details := sdk.Meta{"toolroom/status": waiting.Status}
 
@@ -133,7 +129,15 @@ func (c *call) waitingResult(ctx context.Context, state *journal.State, waiting 
 	default:
 		text = "waits for a person to answer it, at " + page
 	}
-	result := errorResult(subject + " " + text + "\n" + askAgain)
+	result := errorResult(subjectOf(waiting) + " " + text + "\n" + askAgain)
 	result.Meta = details
 	return result, nil
+}
+
+// subjectOf names one of a run's calls, at the start of a sentence.
+func subjectOf(made loop.Call) string {
+	if made.Direct {
+		return "This call"
+	}
+	return "The program's call of " + made.Name
 }

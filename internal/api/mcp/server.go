@@ -39,6 +39,7 @@ type Config struct {
 	URL         string        // by which people reach the server
 	MaxSessions int           // that listen for changes at once, in this process
 	HoldTime    time.Duration // of a call that needs a person
+	Unattended  bool          // there is no such person, as in toolroom mcp FILE
 }
 
 // A Server serves the toolsets of all projects. A process has one.

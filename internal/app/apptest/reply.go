@@ -129,3 +129,6 @@ func (r Reply) Count() int {
 	}
 	return len(items.Array())
 }
+
+// Printed returns JSON that a program has printed as a Reply, for its assertions. what names it in a failure.
+func Printed(tb testing.TB, what, text string) Reply { return Reply{Body: text, tb: tb, request: what} }

@@ -85,7 +85,16 @@ func (c *Client) decode(resp *http.Response, result any) error {
 
 // send returns a successful response, whose body the caller closes. The path may have a query.
 func (c *Client) send(ctx context.Context, method, path string, body io.Reader, header http.Header) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, method, c.root()+"/api/v1"+path, body)
+	req, err := c.newRequest(ctx, method, "/api/v1"+path, body, header)
+	if err != nil {
+		return nil, err
+	}
+	return c.do(req)
+}
+
+// newRequest returns a request for a path from the server's root, with the token and the project.
+func (c *Client) newRequest(ctx context.Context, method, path string, body io.Reader, header http.Header) (*http.Request, error) {
+	req, err := http.NewRequestWithContext(ctx, method, c.root()+path, body)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +106,7 @@ func (c *Client) send(ctx context.Context, method, path string, body io.Reader, 
 	req.Header = header
 	req.Header.Set("User-Agent", about.UserAgent())
 	req.Header.Set("Authorization", "Bearer "+c.Token)
-	return c.do(req)
+	return req, nil
 }
 
 func (c *Client) root() string { return strings.TrimSuffix(c.BaseURL, "/") }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"net/http"
 	"strings"
 	"time"
@@ -68,24 +69,40 @@ func (f *Follower) read(ctx context.Context, onEvent func(run.EventData)) (conne
 		return false, err
 	}
 	defer resp.Body.Close()
-	lines := bufio.NewReader(resp.Body)
-	fields := map[string]string{} // of the event that is being read
-	for {
-		line, err := lines.ReadString('\n')
-		if errors.Is(err, io.EOF) {
-			return true, nil
-		}
+	for fields, err := range events(resp.Body) {
 		if err != nil {
 			return true, err
-		}
-		if name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": "); name != "" {
-			fields[name] = value
-			continue
 		}
 		if err := f.dispatch(fields, onEvent); err != nil {
 			return false, err
 		}
-		clear(fields)
+	}
+	return true, nil
+}
+
+// events yields the fields of each whole event in one of the server's streams, and then the
+// error that has broken it, if any. A comment is an event with no fields.
+func events(stream io.Reader) iter.Seq2[map[string]string, error] {
+	return func(yield func(map[string]string, error) bool) {
+		lines := bufio.NewReader(stream)
+		fields := map[string]string{}
+		for {
+			line, err := lines.ReadString('\n')
+			if err != nil {
+				if !errors.Is(err, io.EOF) {
+					yield(nil, err)
+				}
+				return
+			}
+			if name, value, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": "); name != "" {
+				fields[name] = value
+				continue
+			}
+			if !yield(fields, nil) {
+				return
+			}
+			clear(fields)
+		}
 	}
 }
 
