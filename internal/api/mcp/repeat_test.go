@@ -19,7 +19,7 @@ import (
 
 // serve returns the URL of an MCP server that the test has built itself.
 func serve(t *testing.T, server *sdk.Server) string {
-	listening := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{Stateless: true}))
+	listening := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true}))
 	t.Cleanup(listening.Close)
 	return listening.URL
 }
