@@ -1,18 +1,14 @@
-import { Download, Ellipsis, Plug, Terminal, Text, Trash2, Undo2, Upload, Workflow } from "lucide-react";
+import { Plug, Terminal, Text, Workflow } from "lucide-react";
 import { useState } from "react";
-import { IconButton } from "@/components/Button";
 import { copy } from "@/components/CopyButton";
 import { CodeBlock } from "@/components/code/CodeBlock";
 import { Dialog, DialogBody } from "@/components/Dialog";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
-import { Menu, MenuItem, MenuSeparator } from "@/components/Menu";
+import { MenuItem } from "@/components/Menu";
 import { Textarea } from "@/components/Textarea";
-import { toast, toastError } from "@/components/Toast";
-import { downloadYAML } from "@/domain/documents/download";
-import { DeleteDialog } from "@/domain/documents/drafts/DeleteDialog";
-import { DiscardDialog } from "@/domain/documents/drafts/DiscardDialog";
-import { ImportDialog } from "@/domain/documents/ImportDialog";
+import { toast } from "@/components/Toast";
+import { DraftMenu } from "@/domain/prompts/DraftMenu";
 import { type PromptDocument, type PromptVersion, variablesOf } from "@/domain/prompts/document";
 import { validatePrompt } from "@/domain/prompts/queries";
 import type { usePromptDraft } from "@/domain/prompts/usePromptDraft";
@@ -31,7 +27,7 @@ type Props = {
 
 export function PromptMenu({ saved, draft, source, variables }: Props) {
   const { project, canEdit } = useAccess();
-  const [dialog, setDialog] = useState<"curl" | "model" | "pipeline" | "describe" | "import" | "discard" | "delete">();
+  const [dialog, setDialog] = useState<"curl" | "model" | "pipeline" | "describe">();
   const close = () => setDialog(undefined);
 
   function curl() {
@@ -47,44 +43,32 @@ export function PromptMenu({ saved, draft, source, variables }: Props) {
     }
   }
 
-  async function replaceDraft(imported: PromptDocument) {
-    const checked = await validatePrompt(project, { ...imported, name: saved.name });
-    draft.edit(() => checked);
-  }
-
   return (
     <>
-      <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
+      <DraftMenu
+        kind="Prompt"
+        saved={saved}
+        draft={draft}
+        validate={validatePrompt}
+        dependents={<PromptDependents prompt={saved} />}
+      >
         <MenuItem icon={Terminal} onSelect={copyCurl}>
           Copy as curl
         </MenuItem>
         <MenuItem icon={Plug} onSelect={() => setDialog("model")}>
           Call as a model
         </MenuItem>
-        <MenuItem icon={Download} onSelect={() => downloadYAML(saved.name, draft.forExport()).catch(toastError)}>
-          Export as YAML
-        </MenuItem>
         {canEdit && (
           <>
             <MenuItem icon={Workflow} onSelect={() => setDialog("pipeline")}>
               Use in a pipeline
             </MenuItem>
-            <MenuItem icon={Upload} onSelect={() => setDialog("import")}>
-              Import YAML
-            </MenuItem>
             <MenuItem icon={Text} onSelect={() => setDialog("describe")}>
               Edit description
             </MenuItem>
-            <MenuSeparator />
-            <MenuItem icon={Undo2} disabled={!draft.edited} onSelect={() => setDialog("discard")}>
-              Discard draft
-            </MenuItem>
-            <MenuItem icon={Trash2} danger onSelect={() => setDialog("delete")}>
-              Delete prompt
-            </MenuItem>
           </>
         )}
-      </Menu>
+      </DraftMenu>
       {dialog === "curl" && (
         <Dialog size="lg" title="Run with curl" onClose={close}>
           <DialogBody>
@@ -95,20 +79,6 @@ export function PromptMenu({ saved, draft, source, variables }: Props) {
       {dialog === "model" && <AsModelDialog saved={saved} variables={variables} onClose={close} />}
       {dialog === "pipeline" && <UsePromptDialog prompt={draft.document} source={source} onClose={close} />}
       {dialog === "describe" && <DescriptionDialog draft={draft} onClose={close} />}
-      {dialog === "import" && (
-        <ImportDialog
-          kind="Prompt"
-          description="It takes the place of the draft, for you to look over and save."
-          onImport={replaceDraft}
-          onClose={close}
-        />
-      )}
-      {dialog === "discard" && <DiscardDialog version={saved.version} onDiscard={draft.discard} onClose={close} />}
-      {dialog === "delete" && (
-        <DeleteDialog from="prompts" latest={saved} onDeleted={draft.discard} onClose={close}>
-          <PromptDependents prompt={saved} />
-        </DeleteDialog>
-      )}
     </>
   );
 }

@@ -6,14 +6,15 @@ import { PageHeader } from "@/components/Page";
 import { Loaded } from "@/components/States";
 import { DraftBadges } from "@/domain/documents/drafts/DraftBadges";
 import workbench from "@/domain/playground/Workbench.module.css";
+import { DraftMenu } from "@/domain/prompts/DraftMenu";
 import { DraftNotices } from "@/domain/prompts/DraftNotices";
 import { useLinkedDraft } from "@/domain/prompts/useLinkedDraft";
 import { useSaving } from "@/domain/prompts/useSaving";
-import { saveToolset, type ToolsetVersion, toolsetQuery } from "@/domain/toolsets/queries";
+import { saveToolset, type ToolsetVersion, toolsetQuery, validateToolset } from "@/domain/toolsets/queries";
 import { useAccess } from "@/session/access";
 import { Offer } from "./Offer";
+import { TokensFor } from "./TokensFor";
 import { ToolsetEditor } from "./ToolsetEditor";
-import { ToolsetMenu } from "./ToolsetMenu";
 
 const parent = <Link to="/toolsets">Toolsets</Link>;
 
@@ -45,7 +46,13 @@ function Workbench({ saved }: { saved: ToolsetVersion }) {
           <History aria-hidden />
           Versions
         </Link>
-        <ToolsetMenu saved={saved} draft={draft} />
+        <DraftMenu
+          kind="Toolset"
+          saved={saved}
+          draft={draft}
+          validate={validateToolset}
+          dependents={<TokensFor name={name} />}
+        />
         {canEdit && (
           <Button
             variant={draft.unsaved ? "primary" : undefined}
