@@ -74,11 +74,11 @@ func TestAMembersLinkAttachesNobodyElsesAccount(t *testing.T) {
 	bob.use(first).Refused(http.StatusForbidden, "for another person")
 	m.stranger().use(first).Refused(http.StatusUnauthorized, "sign in")
 	(&browser{ann.WithToken("hers", "owner of default")}).use(first).Refused(http.StatusUnauthorized, "sign in")
-	ann.use(first[:len(first)-4]+"AAAA").Refused(http.StatusNotFound, "unknown, used or too old")
-	ann.use(oldLink(t, m, ann)).Refused(http.StatusNotFound, "unknown, used or too old")
+	ann.use(first[:len(first)-4]+"AAAA").Refused(http.StatusNotFound, "incomplete")
+	ann.use(oldLink(t, m, ann)).Refused(http.StatusNotFound, "has expired")
 
 	callback := m.authorize(ann, "bob", first)
-	ann.use(first).Refused(http.StatusNotFound, "unknown, used or too old")
+	ann.use(first).Refused(http.StatusNotFound, "has been used")
 	isPage(t, bob.comeBack(callback), http.StatusForbidden, "another browser")
 	isPage(t, ann.comeBack(callback), http.StatusBadRequest, "unknown, finished or too old")
 
@@ -153,7 +153,7 @@ func TestAnApplicationsUserCountsOnceConfirmed(t *testing.T) {
 	shop.Do("DELETE /user-connections/e?on_behalf_of=ann", "")
 	unused := linkOf(order(shop, "ann"))
 	m.Do("DELETE /tokens/"+shop.Get("/session").Field("token.id"), "")
-	m.stranger().use(unused).Refused(http.StatusNotFound, "unknown, used or too old")
+	m.stranger().use(unused).Refused(http.StatusNotFound, "no longer valid")
 }
 
 func TestARunActsOnlyForWhomItsCallerMay(t *testing.T) {
@@ -409,7 +409,7 @@ func TestEachStepOfALoginMayReachAnotherProcess(t *testing.T) {
 	waiting := order(atPeer(ann.Client))
 	callback := m.authorize(ann, "ann", linkOf(waiting))
 	annAtPeer := &browser{atPeer(ann.Client)}
-	annAtPeer.use(linkOf(waiting)).Refused(http.StatusNotFound, "unknown, used or too old")
+	annAtPeer.use(linkOf(waiting)).Refused(http.StatusNotFound, "has been used")
 	isPage(t, annAtPeer.comeBack(callback), http.StatusOK, "Connected")
 	ann.Await(waiting.Path(), "status", "completed")
 

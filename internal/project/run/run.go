@@ -202,10 +202,18 @@ type Call struct {
 	Answers     []loop.Answer `json:"answers,omitzero" doc:"Who approved it, denied it or gave its result, oldest first."`
 
 	LoginURL string       `json:"login_url,omitzero" doc:"With needs_login, where each person has their own: the link at which to connect. Only a caller who acts for the run's person gets it. It works once, for 15 minutes, and each reply has a new one."`
+	LoginOf  LoginOwner   `json:"login_of,omitzero" doc:"With needs_login, where each person has their own: who has to connect. A run, its events and the inbox have it."`
 	Awaits   AwaitedLogin `json:"-"`
 
 	ReusedFrom  string          `json:"reused_from,omitzero"  doc:"The run of the same task that made this write. Its result is used, and nothing was sent."`
 	HeldBecause loop.HoldReason `json:"held_because,omitzero" enum:"wrote_before,restored,requested,diverged" doc:"Why a write has had to wait for approval: its task has written before, it is from a backup, its run was started with hold_writes, or a program took another path when it was started again."`
+}
+
+// A LoginOwner is the person who has to connect their own account before a call goes on.
+type LoginOwner struct {
+	EndpointID string `json:"endpoint_id"`
+	MemberID   string `json:"member_id,omitzero"`
+	OnBehalfOf string `json:"on_behalf_of,omitzero" doc:"An application's name for its user."`
 }
 
 // An AwaitedLogin says whose login to which endpoint a call waits for. It is zero unless the

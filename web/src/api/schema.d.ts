@@ -5688,6 +5688,8 @@ export interface components {
              * @description Of all attempts, without the waits between them.
              */
             latency_ms: number;
+            /** @description With needs_login, where each person has their own: who has to connect. A run, its events and the inbox have it. */
+            login_of?: components["schemas"]["RunLoginOwner"];
             /** @description With needs_login, where each person has their own: the link at which to connect. Only a caller who acts for the run's person gets it. It works once, for 15 minutes, and each reply has a new one. */
             login_url?: string;
             /** @description The mock of a suite that has taken the call, such as mocks[0]. */
@@ -5757,6 +5759,8 @@ export interface components {
              * @description Of all attempts, without the waits between them.
              */
             latency_ms: number;
+            /** @description With needs_login, where each person has their own: who has to connect. A run, its events and the inbox have it. */
+            login_of?: components["schemas"]["RunLoginOwner"];
             /** @description With needs_login, where each person has their own: the link at which to connect. Only a caller who acts for the run's person gets it. It works once, for 15 minutes, and each reply has a new one. */
             login_url?: string;
             /** @description The mock of a suite that has taken the call, such as mocks[0]. */
@@ -5981,6 +5985,8 @@ export interface components {
              * @description Of all attempts, without the waits between them.
              */
             latency_ms: number;
+            /** @description With needs_login, where each person has their own: who has to connect. A run, its events and the inbox have it. */
+            login_of?: components["schemas"]["RunLoginOwner"];
             /** @description With needs_login, where each person has their own: the link at which to connect. Only a caller who acts for the run's person gets it. It works once, for 15 minutes, and each reply has a new one. */
             login_url?: string;
             /** @description The mock of a suite that has taken the call, such as mocks[0]. */
@@ -6034,6 +6040,12 @@ export interface components {
             items: components["schemas"]["RunListedCall"][];
             /** @description Pass this as cursor for the next page. It is null on the last. */
             next_cursor: string | null;
+        };
+        RunLoginOwner: {
+            endpoint_id: string;
+            member_id?: string;
+            /** @description An application's name for its user. */
+            on_behalf_of?: string;
         };
         RunMessageEvent: {
             content?: string | components["schemas"]["Part"][];

@@ -67,20 +67,27 @@ type visit struct {
 	application auth.Application // zero for a member's link
 }
 
-var errBadLink = fault.New(fault.KindNotFound, "this link is unknown, used or too old; get a new one where you got it")
+var (
+	errBadLink  = fault.New(fault.KindNotFound, "this link is incomplete, or no longer valid; get a new one where you got it")
+	errOldLink  = fault.New(fault.KindNotFound, "this link has expired; get a new one where you got it")
+	errUsedLink = fault.New(fault.KindNotFound, "this link has been used; if you are not connected yet, get a new one where you got it")
+)
 
 // open returns what a link is for, and does not use it up. text is the part that follows #.
 func (s *Service) open(reader db.Reader, text string, by Visitor) (v visit, err error) {
 	sealed, err := base64.RawURLEncoding.DecodeString(text)
-	if err != nil || s.Vault.OpenJSON(linkSeal, sealed, &v.ticket) != nil || db.Now().After(v.Expiry) {
+	if err != nil || s.Vault.OpenJSON(linkSeal, sealed, &v.ticket) != nil {
 		return v, errBadLink
+	}
+	if db.Now().After(v.Expiry) {
+		return v, errOldLink
 	}
 	spent, err := db.Column[bool](reader.Row(`SELECT EXISTS (SELECT 1 FROM spent_login_links WHERE id = $1)`, v.ID))
 	switch {
 	case err != nil:
 		return v, err
 	case spent:
-		return v, errBadLink
+		return v, errUsedLink
 	case v.Owner.User != "":
 		v.application, err = findApplication(reader, v.TokenID, v.Owner.ProjectID)
 	case by.MemberID == "":
@@ -116,7 +123,7 @@ func (t ticket) spend(tx *db.Tx) error {
 	if _, err := tx.Exec(`DELETE FROM spent_login_links WHERE endpoint_id = $1 AND expires_at < $2`, t.EndpointID, db.Time(new(db.Now().Add(-linkTime)))); err != nil {
 		return err
 	}
-	return tx.ExecOr(errBadLink, `INSERT INTO spent_login_links (id, endpoint_id, expires_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+	return tx.ExecOr(errUsedLink, `INSERT INTO spent_login_links (id, endpoint_id, expires_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
 		t.ID, t.EndpointID, db.Time(&t.Expiry))
 }
 

@@ -46,24 +46,26 @@ func (s *Service) Watch(ctx context.Context, scope auth.Scope, id string, after 
 // AddLoginURL gives a new link to a call that waits for a person's own login, if the scope's
 // caller acts for that person: as that member, or as a delegate token for an application's user.
 // Anyone else could sign in with an account of their own, and lure the user into finishing that.
+// Every caller is told whom the call waits for.
 func (s *Service) AddLoginURL(ctx context.Context, scope auth.Scope, call *run.Call) error {
 	awaited := call.Awaits
 	if awaited.Person.IsNobody() {
 		return nil
 	}
 	reader := s.DB.Read(context.WithoutCancel(ctx)) // a wait that has ended with ctx still gets its link
+	r, err := s.Logins.Records.Find(reader, scope.OrgID, awaited.EndpointID)
+	if err != nil || !r.Auth.PerPerson {
+		return unlessNotFound(err)
+	}
+	call.LoginOf = run.LoginOwner{EndpointID: r.ID, MemberID: awaited.Person.MemberID, OnBehalfOf: awaited.Person.User}
 	if awaited.Person.User != "" && scope.Person.IsNobody() {
 		if _, err := auth.FindApplication(reader, scope.CallerID, scope.ProjectID); err != nil {
 			return unlessNotFound(err)
 		}
 		scope.Person = awaited.Person
 	}
-	if scope.Person != awaited.Person {
+	if scope.Person != awaited.Person || !login.IsConnectable(r, login.OwnerIn(scope)) {
 		return nil
-	}
-	r, err := s.Logins.Records.Find(reader, scope.OrgID, awaited.EndpointID)
-	if err != nil || !login.IsConnectable(r, login.OwnerIn(scope)) {
-		return unlessNotFound(err)
 	}
 	link, err := s.Logins.NewLink(scope, r)
 	call.LoginURL = link.URL
