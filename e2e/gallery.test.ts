@@ -11,6 +11,7 @@ import {
   fill,
   mcpServer,
   needingToken,
+  popupOf,
   press,
   row,
   startBackend,
@@ -43,12 +44,6 @@ async function listInGallery(page: Page, url: string, ways: object, auth: (secre
     return route.continue({ url: new URL("/api/v1/endpoints", page.url()).href, postData });
   });
   await page.goto("/servers");
-}
-
-async function popupOf(page: Page, click: () => Promise<void>): Promise<Page> {
-  const [popup] = await Promise.all([page.context().waitForEvent("page"), click()]);
-  await popup.getByRole("link", { name: "Allow" }).waitFor();
-  return popup;
 }
 
 test("one click on a tile connects by OAuth, in a popup that closes itself", async ({ page, toolroom }) => {

@@ -35,7 +35,7 @@ const (
 // top-level route of the app must be added here, or its page is served with status 404.
 func isView(urlPath string) bool {
 	first, _, _ := strings.Cut(strings.TrimPrefix(urlPath, "/"), "/")
-	views := []string{"", "prompts", "tools", "toolsets", "runs", "suites", "scores", "pipelines", "inbox", "queue", "servers", "settings", "sign-in", "setup", "invitation", "connect"}
+	views := []string{"", "prompts", "tools", "toolsets", "runs", "suites", "scores", "pipelines", "inbox", "queue", "servers", "connections", "settings", "sign-in", "setup", "invitation", "connect"}
 	return slices.Contains(views, first)
 }
 

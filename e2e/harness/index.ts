@@ -26,7 +26,7 @@ export {
 } from "./actions";
 export { startBackend } from "./backend";
 export { type MCPTool, mcpServer } from "./mcp";
-export { behindOAuth, needingToken } from "./oauth";
+export { accountOf, behindOAuth, needingToken, popupOf } from "./oauth";
 export { hurryPolls } from "./polling";
 export { asPhone, checkPhone, checkScreen } from "./screen";
 export { expectToast } from "./toasts";

@@ -1,10 +1,15 @@
 import { createHash, randomUUID } from "node:crypto";
-import type { Handler } from "./backend";
+import type { Page } from "playwright-core";
+import type { Handler, Received } from "./backend";
 
-/** Puts a server behind OAuth, with discovery, registration, PKCE and a page that asks Allow or Deny. */
-export function behindOAuth(resource: Handler): Handler {
+/**
+ * Puts a server behind OAuth, with discovery, registration, PKCE and a page that asks Allow or Deny. With `accounts`,
+ * that page has "Allow as NAME" for each, and `accountOf` tells whose a request is.
+ */
+export function behindOAuth(resource: Handler, accounts = [""]): Handler {
   const challenges = new Map<string, string | null>(); // by code
-  const token = randomUUID();
+  const secret = randomUUID();
+  const tokenOf = (account: string) => `${secret}.${account}`;
 
   return (request, response) => {
     const { origin, pathname, searchParams } = request.url;
@@ -29,25 +34,41 @@ export function behindOAuth(resource: Handler): Handler {
         challenges.set(code, searchParams.get("code_challenge"));
         const back = `${searchParams.get("redirect_uri")}?state=${searchParams.get("state")}`;
         response.setHeader("Content-Type", "text/html");
-        return response.end(`<a href="${back}&code=${code}">Allow</a> <a href="${back}&error=access_denied">Deny</a>`);
+        const allow = accounts.map(
+          (name) => `<a href="${back}&code=${code}.${name}">Allow${name && ` as ${name}`}</a>`,
+        );
+        return response.end(`${allow.join(" ")} <a href="${back}&error=access_denied">Deny</a>`);
       }
       case "/token": {
         const form = new URLSearchParams(request.body);
         const proof = createHash("sha256")
           .update(`${form.get("code_verifier")}`)
           .digest("base64url");
-        if (challenges.get(`${form.get("code")}`) !== proof) {
+        const [code = "", account = ""] = `${form.get("code")}`.split(".");
+        if (challenges.get(code) !== proof) {
           response.statusCode = 400;
           return { error: "invalid_grant" };
         }
-        return { access_token: token, token_type: "Bearer", expires_in: 3600 };
+        return { access_token: tokenOf(account), token_type: "Bearer", expires_in: 3600 };
       }
       case "/mcp":
-        return needingToken(() => token, resource)(request, response);
+        return needingToken(() => tokenOf(accountOf(request)), resource)(request, response);
       default:
         return response.writeHead(404).end();
     }
   };
+}
+
+/** Returns the account of behindOAuth under whose token a request has come. */
+export function accountOf({ headers }: Received): string {
+  return headers.authorization?.split(".")[1] ?? "";
+}
+
+/** Returns the window that a click opens, once it shows the page of behindOAuth. */
+export async function popupOf(page: Page, click: () => Promise<void>): Promise<Page> {
+  const [popup] = await Promise.all([page.context().waitForEvent("page"), click()]);
+  await popup.getByRole("link", { name: "Deny" }).waitFor();
+  return popup;
 }
 
 /** Refuses a request that lacks the present bearer token. */

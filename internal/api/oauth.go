@@ -20,15 +20,19 @@ const (
 var callbackPage = template.Must(template.New("callback").Parse(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <title>{{.Title}} · Toolroom</title>
 <style>body { font: 15px/1.5 system-ui, sans-serif; max-width: 28em; margin: 20vh auto; padding: 0 1em } h1 { font-size: 1.3em }
 p::first-letter { text-transform: uppercase }</style>
 <h1>{{.Title}}</h1>
-<p>{{.Text}}</p>
+<p{{if .Failed}} role="alert"{{end}}>{{.Text}}</p>
 `))
 
-type callbackOutcome struct{ Title, Text string }
+type callbackOutcome struct {
+	Title, Text string
+	Failed      bool // the web app reads the alert from its popup
+}
 
 func (s *server) addOAuthRoutes() {
 	g := group{s, "Endpoints", inOrg}
@@ -66,7 +70,7 @@ func (s *server) finishSignIn(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		problem := s.problem(r, err)
 		status = problem.Status
-		outcome = callbackOutcome{Title: "Not connected", Text: problem.Detail}
+		outcome = callbackOutcome{Title: "Not connected", Text: problem.Detail, Failed: true}
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'")

@@ -44,3 +44,7 @@ export const projectsQuery = queryOptions({
   queryKey: ["projects"],
   queryFn: () => allItems((query) => api.GET("/api/v1/projects", { params: { query } })),
 });
+
+export const listPeople = () => allItems((query) => api.GET("/api/v1/people", { params: { query } }));
+
+export const peopleQuery = queryOptions({ queryKey: ["people"], queryFn: listPeople });

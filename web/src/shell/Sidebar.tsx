@@ -1,4 +1,6 @@
+import { useQuery } from "@tanstack/react-query";
 import { Link } from "@tanstack/react-router";
+import { connectionsQuery } from "@/domain/connections/connection";
 import { useWaitingCalls } from "@/domain/runs/inbox";
 import { useAccess } from "@/session/access";
 import { InboxCount } from "./InboxCount";
@@ -10,12 +12,13 @@ import { sections } from "./sections";
 export function Sidebar() {
   const access = useAccess();
   const { callsIn } = useWaitingCalls();
-  const allowed = sections.filter((section) => section.allows(access));
+  const canConnect = Boolean(useQuery(connectionsQuery).data?.length);
+  const listed = sections.filter(({ to, allows }) => allows(access) && (to !== "/connections" || canConnect));
   return (
     <aside className={styles.sidebar}>
       <ProjectSwitcher />
       <nav aria-label="Main">
-        {allowed.map(({ to, label, icon: Icon, of }) => (
+        {listed.map(({ to, label, icon: Icon, of }) => (
           <Link key={to} to={to} className={styles.link} data-of={of}>
             <Icon aria-hidden />
             {label}

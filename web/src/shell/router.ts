@@ -1,5 +1,6 @@
 import { createRoute, createRouter, parseSearchWith } from "@tanstack/react-router";
 import { accountRoutes } from "@/features/account/routes";
+import { connectionsRoute } from "@/features/connections/routes";
 import { explorerRoutes } from "@/features/explorer/routes";
 import { forkRoutes } from "@/features/forks/routes";
 import { inboxRoute } from "@/features/inbox/routes";
@@ -39,6 +40,7 @@ const routeTree = rootRoute.addChildren([
     ...explorerRoutes,
     ...queueRoutes,
     ...serverRoutes,
+    connectionsRoute,
     settingsRoute,
   ]),
 ]);

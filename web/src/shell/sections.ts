@@ -7,6 +7,7 @@ import {
   Inbox,
   ListTodo,
   MessageSquareText,
+  Plug,
   Server,
   Settings,
   Workflow,
@@ -29,6 +30,7 @@ export const sections = [
   { to: "/inbox", label: "Inbox", icon: Inbox, of: "project", allows: inProject },
   { to: "/queue", label: "Queue", icon: ListTodo, of: "project", allows: (access: Access) => access.canWork },
   { to: "/servers", label: "MCP Servers", icon: Server, of: "org", allows: inAnyProject },
+  { to: "/connections", label: "Connections", icon: Plug, of: "org", allows: () => true },
   { to: "/settings", label: "Settings", icon: Settings, of: "org", allows: () => true },
 ] as const;
 

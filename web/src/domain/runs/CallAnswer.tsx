@@ -1,5 +1,4 @@
 import { useMutation } from "@tanstack/react-query";
-import { Link } from "@tanstack/react-router";
 import { Check, MessageSquarePlus, RotateCcw } from "lucide-react";
 import { use, useState } from "react";
 import { asText, indentJSON } from "@/api/json";
@@ -43,19 +42,14 @@ export function CallAnswer({ call }: { call: Call }) {
     return <Decision call={call} decide={decide} onClose={() => setForm(undefined)} />;
   }
 
-  const canRun = call.status !== "needs_response";
+  const isHeld = call.status !== "needs_response";
   return (
     <div className={styles.answer}>
       {call.status === "outcome_unknown" && (
         <p className="muted">It may have taken effect. Find out before you try again.</p>
       )}
-      {call.status === "needs_login" && (
-        <p className="muted">
-          The run goes on by itself once {call.endpoint} is connected in <Link to="/servers">MCP Servers</Link>.
-        </p>
-      )}
       <div className={styles.buttons}>
-        {canRun && (
+        {isHeld && !call.login_of && (
           <>
             <Button
               size="sm"
@@ -69,15 +63,17 @@ export function CallAnswer({ call }: { call: Call }) {
             <Button size="sm" onClick={() => setForm("edit")}>
               Edit
             </Button>
-            <Button size="sm" onClick={() => setForm("deny")}>
-              Deny
-            </Button>
           </>
+        )}
+        {isHeld && (
+          <Button size="sm" onClick={() => setForm("deny")}>
+            Deny
+          </Button>
         )}
         <Button
           size="sm"
-          variant={canRun ? "secondary" : "primary"}
-          icon={canRun ? undefined : MessageSquarePlus}
+          variant={isHeld ? "secondary" : "primary"}
+          icon={isHeld ? undefined : MessageSquarePlus}
           onClick={() => setResponse({ content: "", is_error: false })}
         >
           Add Response

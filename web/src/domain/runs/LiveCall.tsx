@@ -5,6 +5,7 @@ import { CallAnswer } from "./CallAnswer";
 import { CallCard } from "./CallCard";
 import styles from "./Conversation.module.css";
 import { callFacts } from "./format";
+import { LoginWait } from "./LoginWait";
 import { callLook } from "./status";
 import { type Call, isFinal, isOpen, type Transcript } from "./transcript";
 
@@ -31,6 +32,7 @@ export function LiveCall({ call, served, progress, children }: Props) {
         </p>
       )}
       {!isFinal(call) && call.error && <p className={styles.callNote}>{sentence(call.error)}</p>}
+      {progress && call.status === "needs_login" && <LoginWait call={call} className={styles.loginWait} />}
       {progress && isOpen(call) && <CallAnswer call={call} />}
       {children}
     </CallCard>

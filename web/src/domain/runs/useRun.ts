@@ -37,6 +37,15 @@ export function act(project: string, id: string, action: Action): Promise<unknow
   }
 }
 
+const followed = new Set<ReturnType<typeof createWatcher>>();
+
+/** Reads on in every run that is shown. A waiting one is otherwise looked at only now and then. */
+export function reloadRuns() {
+  for (const watcher of followed) {
+    void watcher.follow();
+  }
+}
+
 export type LiveRun = ReturnType<typeof useRun>;
 
 /** Follows a run, if there is one. `perform` settles when the transcript shows what came of the action. */
@@ -46,7 +55,11 @@ export function useRun(id: string | undefined) {
   const watcher = useMemo(() => createWatcher(project, id), [project, id]);
   useEffect(() => {
     watcher.follow();
-    return watcher.stop;
+    followed.add(watcher);
+    return () => {
+      followed.delete(watcher);
+      watcher.stop();
+    };
   }, [watcher]);
 
   const perform = async (action: Action) => {

@@ -25,7 +25,6 @@ function AwaitingSetup() {
 
 function SignIn() {
   const { next } = useSearch({ from: "/sign-in" });
-  const [credentials, bind] = useFields({ email: "", password: "" });
   const footer = (
     <>
       Forgot your password? Whoever runs the server can reset it with <code>toolroom reset-password</code>.
@@ -33,16 +32,19 @@ function SignIn() {
   );
   return (
     <AuthLayout title="Sign in to Toolroom" footer={footer}>
-      <AuthForm
-        submitLabel="Sign in"
-        next={next}
-        enter={() => body(api.POST("/api/v1/session", { body: credentials }))}
-      >
-        <Field label="Email" name="email">
-          <Input type="email" autoComplete="username" autoFocus {...bind("email")} />
-        </Field>
-        <PasswordField {...bind("password")} />
-      </AuthForm>
+      <SignInForm next={next} />
     </AuthLayout>
+  );
+}
+
+export function SignInForm({ next }: { next?: string }) {
+  const [credentials, bind] = useFields({ email: "", password: "" });
+  return (
+    <AuthForm submitLabel="Sign in" next={next} enter={() => body(api.POST("/api/v1/session", { body: credentials }))}>
+      <Field label="Email" name="email">
+        <Input type="email" autoComplete="username" autoFocus {...bind("email")} />
+      </Field>
+      <PasswordField {...bind("password")} />
+    </AuthForm>
   );
 }

@@ -21,4 +21,10 @@ const invitation = createRoute({
   component: lazyPage(() => import("./InvitationPage"), "InvitationPage"),
 });
 
-export const accountRoutes = [signIn, setup, invitation] as const;
+const connect = createRoute({
+  getParentRoute: () => rootRoute,
+  path: "/connect",
+  component: lazyPage(() => import("./ConnectPage"), "ConnectPage"),
+});
+
+export const accountRoutes = [signIn, setup, invitation, connect] as const;

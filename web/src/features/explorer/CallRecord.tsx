@@ -6,6 +6,7 @@ import { callLook } from "@/domain/runs/status";
 import { type Call, isFinal } from "@/domain/runs/transcript";
 import { ToolOutput } from "@/domain/tools/ToolOutput";
 import styles from "./Explorer.module.css";
+import { ListedLoginWait } from "./ListedLoginWait";
 
 /** A call, with the batch of its run if it comes from a list. */
 type Props = { call: Call & { batch_id?: string } };
@@ -16,7 +17,7 @@ export function CallBadge({ call }: Props) {
 }
 
 /** A tool call with what came of it. */
-export function CallRecord({ call }: Props) {
+export function CallRecord({ call, runID }: Props & { runID: string }) {
   const failed = call.status !== "ok";
   return (
     <CallCard call={call} badge={<CallBadge call={call} />} facts={callFacts(call)}>
@@ -29,6 +30,7 @@ export function CallRecord({ call }: Props) {
           <ToolOutput text={failed ? call.error : call.result} images={call.images} pdfs={call.pdfs} />
         </div>
       )}
+      {call.status === "needs_login" && <ListedLoginWait runID={runID} callID={call.id} className={styles.loginWait} />}
     </CallCard>
   );
 }

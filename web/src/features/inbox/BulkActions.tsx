@@ -54,6 +54,7 @@ function BulkDialog({ action, selected: { selection, countOf }, onDone, onClose 
   const send = useChange(inboxKey, (answer: Answer) => answerCalls(project, { ...selection, ...answer }), onDone);
   const unknown = action === "approve" ? countOf("outcome_unknown") : 0;
   const untyped = action === "approve" ? countOf("needs_response") : 0;
+  const signedOut = action === "approve" ? countOf("needs_login") : 0;
   const repeats = selection.ids !== undefined || selection.filter.status === "outcome_unknown";
   return (
     <AnswerDialog action={action} what={count(countOf(), "call")} send={send} onClose={onClose}>
@@ -68,6 +69,7 @@ function BulkDialog({ action, selected: { selection, countOf }, onDone, onClose 
             : "They stay in the inbox, unless you filter by their kind."}
         </Notice>
       )}
+      {signedOut > 0 && <Notice>{count(signedOut, "call")} cannot be sent without a sign-in, and will stay.</Notice>}
       {untyped > 0 && <Notice>{count(untyped, "call")} can only take a typed response, and will stay.</Notice>}
     </AnswerDialog>
   );

@@ -33,7 +33,7 @@ export function CallActions({ open, onAnswered }: { open: Detail; onAnswered: ()
   const canRun = open.call.status !== "needs_response" && open.run_status !== "cancelled";
   return (
     <div className={paged.line}>
-      {canRun && (
+      {canRun && !open.call.login_of && (
         <>
           <Button
             variant={isHeld ? "primary" : "secondary"}

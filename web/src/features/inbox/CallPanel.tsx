@@ -14,6 +14,7 @@ import { TaskLink } from "@/domain/pipelines/TaskLink";
 import { CallCard } from "@/domain/runs/CallCard";
 import { callFacts } from "@/domain/runs/format";
 import { InputMessage } from "@/domain/runs/InputMessage";
+import { LoginWait } from "@/domain/runs/LoginWait";
 import { callStatuses } from "@/domain/runs/status";
 import { useAccess, useProject } from "@/session/access";
 import { CallActions } from "./CallActions";
@@ -126,11 +127,7 @@ function Why({ open: { call, run_status } }: { open: Detail }) {
             : "If it is there, respond with its result. If not, try again."}
         </Notice>
       )}
-      {call.status === "needs_login" && (
-        <Notice tone="warning" title="An admin has to sign in">
-          The run goes on by itself once {call.endpoint} is connected in <Link to="/servers">MCP Servers</Link>.
-        </Notice>
-      )}
+      {call.status === "needs_login" && <LoginWait call={call} />}
       {run_status === "failed" && <Notice>The run has failed. It goes on from your answer when it is retried.</Notice>}
     </>
   );

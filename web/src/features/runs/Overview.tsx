@@ -10,6 +10,7 @@ import type { Entry, RunSummary } from "@/domain/runs/transcript";
 import { WindowMeter } from "@/domain/runs/WindowMeter";
 import { Figures } from "./Figures";
 import { ToolsetLink } from "./ToolsetLink";
+import { useActsFor } from "./useActsFor";
 import { usePromptOf } from "./usePromptOf";
 
 type Props = { summary: RunSummary; entries: Entry[] };
@@ -19,6 +20,7 @@ export function Overview({ summary, entries }: Props) {
   const { usage, cost, cacheSaved, rounds, calls, workMS, window } = totals(entries);
   const { isDeleted } = usePromptOf(summary);
   const { name, version } = subjectOf(summary);
+  const actsFor = useActsFor(summary, entries);
   const reasoning = usage.reasoning_tokens > 0 && `${usage.reasoning_tokens.toLocaleString("en")} reasoning`;
   const whyNoCost = summary.unmetered ? "Unknown" : "No price";
   const figures: Record<string, ReactNode> = {
@@ -33,6 +35,7 @@ export function Overview({ summary, entries }: Props) {
         {summary.model} <DemoBadge model={summary.model} />
       </>
     ),
+    "Acts for": actsFor,
     Started: <Time at={summary.created_at} />,
     "Time at work": duration(workMS),
     Rounds: String(rounds),
@@ -53,9 +56,11 @@ export function Overview({ summary, entries }: Props) {
 /** Overview for the run of a toolset, which has one call and no model. */
 export function CallOverview({ summary, entries }: Props) {
   const { calls, workMS } = totals(entries);
+  const actsFor = useActsFor(summary, entries);
   const figures = {
     Toolset: <ToolsetLink summary={summary} />,
     Session: summary.session && <SessionLink session={summary.session} />,
+    "Acts for": actsFor,
     Started: <Time at={summary.created_at} />,
     "Time at work": duration(workMS),
     "Calls of its program": calls > 1 && (calls - 1).toLocaleString("en"),

@@ -4,7 +4,7 @@ import { Field, FieldRow } from "@/components/Field";
 import { Input, SecretInput } from "@/components/Input";
 import { optionsOf, Select } from "@/components/Select";
 import { authTypes } from "./endpoint";
-import type { FieldsProps } from "./endpointForm";
+import { type FieldsProps, grantOf } from "./endpointForm";
 
 const keyLocations = [
   { value: "header", label: "A header" },
@@ -14,6 +14,11 @@ const keyLocations = [
 const grants = [
   { value: "authorization_code", label: "An admin signs in" },
   { value: "client_credentials", label: "Client credentials" },
+] as const;
+
+const accounts = [
+  { value: "shared", label: "One account for everyone" },
+  { value: "own", label: "Each person's own account" },
 ] as const;
 
 const sandboxes = [
@@ -28,6 +33,7 @@ export function AuthFields(fields: FieldsProps) {
       <Field label="Authentication" name="auth.type">
         <Select options={optionsOf(authTypes)} {...bind("authType")} />
       </Field>
+      {form.authType !== "none" && <AccountField {...fields} />}
       {form.authType === "api_key" && <APIKeyFields {...fields} />}
       {form.authType === "bearer" && (
         <FieldRow>
@@ -39,7 +45,12 @@ export function AuthFields(fields: FieldsProps) {
       )}
       {form.authType === "basic" && (
         <FieldRow>
-          <Field label="Username" name="auth.username">
+          <Field
+            label="Username"
+            name="auth.username"
+            optional={form.perPerson}
+            hint={form.perPerson && "Leave it blank for each person to give their own."}
+          >
             <Input {...bind("username")} />
           </Field>
           <SecretField label="Password" {...fields} />
@@ -47,6 +58,21 @@ export function AuthFields(fields: FieldsProps) {
       )}
       {form.authType === "oauth" && <OAuthFields {...fields} />}
     </>
+  );
+}
+
+function AccountField({ form, bind }: FieldsProps) {
+  const how = form.authType === "oauth" ? "signs in for themselves" : "gives their own secret";
+  const listing = form.kind === "mcp" ? " The tools are listed once an admin has connected." : "";
+  const hint = `Each person ${how}, under Connections, and a run calls as the person who started it.${listing}`;
+  return (
+    <Field label="Calls are made with" name="auth.per_person" hint={form.perPerson && hint}>
+      <Select
+        options={accounts}
+        value={form.perPerson ? "own" : "shared"}
+        onValue={(account) => bind("perPerson").onValue(account === "own")}
+      />
+    </Field>
   );
 }
 
@@ -63,6 +89,9 @@ export function SandboxFields(fields: FieldsProps) {
 }
 
 function SecretField({ label, optional, stored, form, bind }: FieldsProps & { label: string; optional?: boolean }) {
+  if (form.perPerson && form.authType !== "oauth") {
+    return null;
+  }
   const kept = (stored?.auth.type === "oauth") === (form.authType === "oauth");
   const removed = form.authType === "oauth" && form.removeSecret;
   const preview = kept && !removed ? stored?.auth.secret_preview : undefined;
@@ -101,13 +130,15 @@ function APIKeyFields(fields: FieldsProps) {
 
 function OAuthFields(fields: FieldsProps) {
   const { stored, form, bind } = fields;
-  const signsIn = form.grant === "authorization_code";
+  const signsIn = grantOf(form) === "authorization_code";
   return (
     <Disclosure summary="Use your own OAuth client">
       <FieldRow>
-        <Field label="Grant" name="auth.grant">
-          <Select options={grants} {...bind("grant")} />
-        </Field>
+        {!form.perPerson && (
+          <Field label="Grant" name="auth.grant">
+            <Select options={grants} {...bind("grant")} />
+          </Field>
+        )}
         <Field label="Scopes" name="auth.scope" optional>
           <Input mono {...bind("scope")} />
         </Field>

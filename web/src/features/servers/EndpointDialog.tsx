@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { api, body } from "@/api/client";
+import { api, body, type Schemas } from "@/api/client";
 import { useChange } from "@/api/useChange";
 import { Field } from "@/components/Field";
 import { FormDialog } from "@/components/FormDialog";
@@ -10,8 +10,9 @@ import { useFields } from "@/components/useFields";
 import { MarkFields } from "@/domain/tools/MarkFields";
 import { AdvancedFields } from "./AdvancedFields";
 import { AuthFields, SandboxFields } from "./AuthFields";
-import { type Endpoint, endpointsKey, patchEndpoint } from "./endpoint";
+import { type Endpoint, endpointsKey, getEndpoint, patchEndpoint } from "./endpoint";
 import { endpointForm, endpointParts, endpointPatch, endpointRequest, type FieldsProps } from "./endpointForm";
+import { describeLostLogins } from "./lostLogins";
 import styles from "./Servers.module.css";
 import { CutOffDialog, cutOffBy, type Use } from "./Uses";
 
@@ -22,11 +23,11 @@ const kindOptions = [
 
 type Props = { endpoint?: Endpoint; onSaved: (endpoint: Endpoint) => void; onClose: () => void };
 
-/** Adds an endpoint, or edits `endpoint`. A change that would break a binding is confirmed first. */
+/** Adds an endpoint, or edits `endpoint`. A change that would break a binding, or end logins, is confirmed first. */
 export function EndpointDialog({ endpoint, onSaved, onClose }: Props) {
   const [stored] = useState(endpoint);
   const [form, bind] = useFields(() => endpointForm(stored));
-  const [cutOff, setCutOff] = useState<Use[]>([]);
+  const [losses, setLosses] = useState<Losses>();
 
   /** Returns nothing if the change has to be confirmed first. */
   async function store(confirmed: boolean): Promise<Endpoint | undefined> {
@@ -34,9 +35,9 @@ export function EndpointDialog({ endpoint, onSaved, onClose }: Props) {
       return body(api.POST("/api/v1/endpoints", { body: endpointRequest(form) }));
     }
     const patch = endpointPatch(stored, form);
-    const uses = confirmed ? [] : await cutOffBy(stored, patch);
-    setCutOff(uses);
-    return uses.length > 0 ? undefined : patchEndpoint(stored, patch);
+    const losses = confirmed ? undefined : await lossesBy(stored, patch);
+    setLosses(losses);
+    return losses ? undefined : patchEndpoint(stored, patch);
   }
   const save = useChange(endpointsKey, store, (saved) => {
     if (saved) {
@@ -57,18 +58,30 @@ export function EndpointDialog({ endpoint, onSaved, onClose }: Props) {
       {!stored && <Segmented label="Type" options={kindOptions} {...bind("kind")} />}
       {stored?.kind === "platform" ? <SandboxFields {...fields} /> : <RemoteFields {...fields} />}
       <AdvancedFields {...fields} />
-      {stored && cutOff.length > 0 && (
+      {stored && losses && (
         <CutOffDialog
           title={`Save ${stored.name}?`}
-          description="A binding of its old name, or in a project that is left out, stops working."
+          description={losses.description}
           submitLabel="Save anyway"
-          uses={cutOff}
+          uses={losses.uses}
           onSubmit={() => save.mutate(true)}
-          onClose={() => setCutOff([])}
+          onClose={() => setLosses(undefined)}
         />
       )}
     </FormDialog>
   );
+}
+
+type Losses = { description: string; uses: Use[] };
+
+/** Returns what an edit would cost, if anything. */
+async function lossesBy(stored: Endpoint, patch: Schemas["EndpointPatch"]): Promise<Losses | undefined> {
+  // People may have connected since the dialog opened.
+  const logins = describeLostLogins(stored.auth.per_person ? await getEndpoint(stored.id) : stored, patch);
+  const uses = await cutOffBy(stored, patch);
+  const bindings = uses.length > 0 && "A binding of its old name, or in a project that is left out, stops working.";
+  const description = [logins, bindings].filter(Boolean).join(" ");
+  return description ? { description, uses } : undefined;
 }
 
 function RemoteFields(fields: FieldsProps) {

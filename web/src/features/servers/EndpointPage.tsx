@@ -8,6 +8,7 @@ import { Empty, Loaded } from "@/components/States";
 import { Tabs } from "@/components/Tabs";
 import { Changes } from "@/domain/changes/Changes";
 import { useAccess } from "@/session/access";
+import { ConnectedPeople } from "./ConnectedPeople";
 import { EndpointActions } from "./EndpointActions";
 import styles from "./EndpointPage.module.css";
 import { ActiveSwitch, EndpointStatus } from "./EndpointStatus";
@@ -51,13 +52,19 @@ export function EndpointPage() {
 }
 
 function Details({ endpoint }: { endpoint: Endpoint }) {
-  const { tab = "tools", tool, change } = route.useSearch();
+  const { tab: asked, tool, change } = route.useSearch();
+  const { admin } = useAccess();
+  const { per_person, connections = 0 } = endpoint.auth;
   const navigate = route.useNavigate();
   const tabs = [
     { value: "tools", label: `Tools (${endpoint.tool_count.toLocaleString("en")})` },
     { value: "warnings", label: `Warnings (${endpoint.warnings.length.toLocaleString("en")})` },
     { value: "changes", label: "Changes" },
+    ...(admin && per_person
+      ? [{ value: "connections", label: `Connections (${connections.toLocaleString("en")})` } as const]
+      : []),
   ] as const;
+  const tab = tabs.find(({ value }) => value === asked)?.value ?? "tools";
   return (
     <>
       <EndpointSummary endpoint={endpoint} />
@@ -70,6 +77,7 @@ function Details({ endpoint }: { endpoint: Endpoint }) {
       >
         {tab === "tools" && <ToolBrowser endpoint={endpoint} chosen={tool} />}
         {tab === "warnings" && <Warnings endpoint={endpoint} />}
+        {tab === "connections" && <ConnectedPeople endpoint={endpoint} />}
         {tab === "changes" && (
           <Changes
             source={{ of: "endpoints", ref: endpoint.id }}

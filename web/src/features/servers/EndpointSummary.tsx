@@ -1,26 +1,13 @@
-import { LogOut } from "lucide-react";
 import type { ReactNode } from "react";
 import { api } from "@/api/client";
 import { sentence } from "@/api/problem";
-import { useChange } from "@/api/useChange";
-import { DialogButton } from "@/components/DialogButton";
-import { FormDialog } from "@/components/FormDialog";
 import { Notice } from "@/components/Notice";
 import { Time } from "@/components/Time";
+import { DisconnectButton } from "@/domain/connections/DisconnectButton";
 import { useAccess } from "@/session/access";
 import { ConnectButton } from "./EndpointActions";
 import styles from "./EndpointPage.module.css";
-import {
-  approvals,
-  at,
-  authTypes,
-  awaitsSignIn,
-  type Endpoint,
-  endpointsKey,
-  failures,
-  kinds,
-  usesSignIn,
-} from "./endpoint";
+import { approvals, at, authTypes, awaitsSignIn, type Endpoint, failures, kinds, usesSignIn } from "./endpoint";
 import { LatestChange } from "./LatestChange";
 import { AllUses } from "./Uses";
 
@@ -37,8 +24,17 @@ export function EndpointSummary({ endpoint }: Props) {
         </Fact>
         <Fact name="Type">{kinds[endpoint.kind].label + (source === "config" ? ", from the config file" : "")}</Fact>
         <Fact name="Authentication">
-          {authTypes[auth.type ?? "none"].label} <code className="muted">{auth.secret_preview}</code>
-          {admin && usesSignIn(endpoint) && !auth.needs_login && <DisconnectButton endpoint={endpoint} />}
+          {authTypes[auth.type ?? "none"].label}
+          {auth.per_person && ", each person's own"} <code className="muted">{auth.secret_preview}</code>
+          {admin && usesSignIn(endpoint) && !auth.needs_login && (
+            <DisconnectButton
+              what={endpoint.name}
+              consequence="Toolroom forgets the sign-in. Every call of its tools then waits until an admin connects it again."
+              disconnect={() => api.DELETE("/api/v1/endpoints/{ref}/oauth", at(endpoint.id))}
+            >
+              <AllUses endpoint={endpoint} />
+            </DisconnectButton>
+          )}
         </Fact>
         <Fact name="Projects">{endpoint.projects?.join(", ") || "All"}</Fact>
         <Fact name="Approval">{approvals[endpoint.approval ?? "none"].label}</Fact>
@@ -66,6 +62,18 @@ function Fact({ name, children }: { name: string; children: ReactNode }) {
 function FailureNotice({ endpoint }: Props) {
   const { admin } = useAccess();
   const { error, failed_in, failed_at, auth } = endpoint;
+  if (awaitsSignIn(endpoint) && auth.per_person) {
+    return (
+      <Notice
+        tone="warning"
+        title="An admin has to connect their own account"
+        action={admin && <ConnectButton endpoint={endpoint} />}
+      >
+        <p>Its tools are then listed for everyone, and prompts can bind them. Use an account that sees them all.</p>
+        {error && <p>{sentence(error)}</p>}
+      </Notice>
+    );
+  }
   if (awaitsSignIn(endpoint)) {
     const reason = failed_in === "sign_in" ? error : auth.login_error;
     return (
@@ -91,32 +99,5 @@ function FailureNotice({ endpoint }: Props) {
         {sentence(error)}
       </Notice>
     )
-  );
-}
-
-function DisconnectButton({ endpoint }: Props) {
-  return (
-    <DialogButton size="sm" label="Disconnect" icon={LogOut}>
-      {(close) => <DisconnectDialog endpoint={endpoint} onClose={close} />}
-    </DialogButton>
-  );
-}
-
-function DisconnectDialog({ endpoint, onClose }: Props & { onClose: () => void }) {
-  const signOut = () => api.DELETE("/api/v1/endpoints/{ref}/oauth", at(endpoint.id));
-  const disconnect = useChange(endpointsKey, signOut, onClose);
-  return (
-    <FormDialog
-      size="sm"
-      danger
-      title={`Disconnect ${endpoint.name}?`}
-      description="Toolroom forgets the sign-in. Every call of its tools then waits until an admin connects it again."
-      submitLabel="Disconnect"
-      status={disconnect}
-      onSubmit={disconnect.mutate}
-      onClose={onClose}
-    >
-      <AllUses endpoint={endpoint} />
-    </FormDialog>
   );
 }

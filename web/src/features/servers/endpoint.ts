@@ -47,12 +47,17 @@ export function patchEndpoint(endpoint: Endpoint, patch: Schemas["EndpointPatch"
   return body(api.PATCH("/api/v1/endpoints/{ref}", { ...at(endpoint.id), body: patch }));
 }
 
-/** Reports whether an admin connects the endpoint by signing in at its service. */
+/** Reports whether an admin connects the endpoint for everyone, by signing in at its service. */
 export function usesSignIn({ auth }: Endpoint): boolean {
-  return auth.type === "oauth" && auth.grant !== "client_credentials";
+  return auth.type === "oauth" && auth.grant !== "client_credentials" && !auth.per_person;
 }
 
-/** Reports whether an endpoint cannot be used until an admin signs in. */
+/** Reports whether an endpoint cannot be used until an admin signs in, or connects their own account to list its tools. */
 export function awaitsSignIn(endpoint: Endpoint): boolean {
-  return usesSignIn(endpoint) && endpoint.auth.needs_login;
+  return (usesSignIn(endpoint) || Boolean(endpoint.auth.per_person)) && endpoint.auth.needs_login;
+}
+
+/** Returns the origin of an address, if it is one. */
+export function originOf(url: string): string | undefined {
+  return URL.canParse(url) ? new URL(url).origin : undefined;
 }

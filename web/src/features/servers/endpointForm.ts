@@ -21,6 +21,7 @@ export function endpointForm(endpoint?: Endpoint) {
     spec: "",
 
     authType: auth?.type ?? "none",
+    perPerson: auth?.per_person ?? false,
     secret: "",
     removeSecret: false,
     keyLocation: auth?.query ? ("query" as const) : ("header" as const),
@@ -106,7 +107,8 @@ export function endpointPatch(endpoint: Endpoint, form: EndpointForm): Schemas["
 }
 
 function auth(form: EndpointForm): Schemas["EndpointAuth"] {
-  const { authType: type, secret, prefix } = form;
+  const { authType: type, perPerson: per_person, prefix } = form;
+  const secret = per_person && type !== "oauth" ? "" : form.secret;
   switch (type) {
     case "none":
       return { type };
@@ -114,22 +116,28 @@ function auth(form: EndpointForm): Schemas["EndpointAuth"] {
       if (form.keyLocation === "query" && !form.keyName.trim()) {
         throw Problem.invalid("auth.query", "is required");
       }
-      return { type, secret, prefix, header: "", query: "", [form.keyLocation]: form.keyName.trim() };
+      return { type, per_person, secret, prefix, header: "", query: "", [form.keyLocation]: form.keyName.trim() };
     case "bearer":
-      return { type, secret, prefix };
+      return { type, per_person, secret, prefix };
     case "basic":
-      return { type, secret, username: form.username };
+      return { type, per_person, secret, username: form.username };
     case "oauth":
       return {
         type,
+        per_person,
         secret,
-        grant: form.grant,
+        grant: grantOf(form),
         client_id: form.clientID.trim(),
         scope: form.scope.trim(),
-        authorization_url: form.grant === "client_credentials" ? "" : form.authorizationURL.trim(),
+        authorization_url: grantOf(form) === "client_credentials" ? "" : form.authorizationURL.trim(),
         token_url: form.tokenURL.trim(),
       };
   }
+}
+
+/** People who each have their own login can only get it by signing in. */
+export function grantOf({ perPerson, grant }: EndpointForm): EndpointForm["grant"] {
+  return perPerson ? "authorization_code" : grant;
 }
 
 function headers(rows: HeaderRow[]): Record<string, string> {

@@ -10,9 +10,9 @@ const list = createRoute({
 const detail = createRoute({
   getParentRoute: () => shellRoute,
   path: "/servers/$ref",
-  validateSearch: (search): { tool?: string; tab?: "warnings" | "changes"; change?: string } => ({
+  validateSearch: (search): { tool?: string; tab?: "warnings" | "changes" | "connections"; change?: string } => ({
     tool: optionalText(search.tool),
-    tab: (["warnings", "changes"] as const).find((tab) => tab === search.tab),
+    tab: (["warnings", "changes", "connections"] as const).find((tab) => tab === search.tab),
     change: optionalText(search.change),
   }),
   component: lazyPage(() => import("./EndpointPage"), "EndpointPage"),

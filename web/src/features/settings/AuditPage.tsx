@@ -8,20 +8,23 @@ import { optionsOf, Select } from "@/components/Select";
 import { Empty, Loaded } from "@/components/States";
 import { type Column, Table, TitleCell } from "@/components/Table";
 import { Time } from "@/components/Time";
+import { usePersonName } from "@/domain/connections/usePersonName";
 import { actions, describeAction, detailsOf, type Entry, kinds } from "./audit";
 
 const columns: Column<Entry>[] = [
-  {
-    header: "Change",
-    cell: (entry) => (
-      <TitleCell detail={detailsOf(entry)}>
-        <span className="muted">{describeAction(entry)}</span> {entry.target.name}
-      </TitleCell>
-    ),
-  },
+  { header: "Change", cell: (entry) => <Change entry={entry} /> },
   { header: "By", width: 220, cell: ({ actor }) => actor.name },
   { header: "When", width: 130, cell: ({ created_at }) => <Time at={created_at} /> },
 ];
+
+function Change({ entry }: { entry: Entry }) {
+  const person = usePersonName(entry);
+  return (
+    <TitleCell detail={detailsOf(entry, person)}>
+      <span className="muted">{describeAction(entry)}</span> {entry.target.name}
+    </TitleCell>
+  );
+}
 
 export function AuditPage() {
   const [kind, setKind] = useState<keyof typeof kinds | "">("");

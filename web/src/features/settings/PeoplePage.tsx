@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Pencil, Plus } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
+import { peopleQuery } from "@/api/queries";
 import { allQueries, useChange } from "@/api/useChange";
 import { DeleteButton } from "@/components/DeleteButton";
 import { DialogButton } from "@/components/DialogButton";
@@ -15,7 +16,6 @@ import { projectsWith, useAccess } from "@/session/access";
 import { PersonDependents } from "./dependents";
 import { GrantsField, rolesColumn } from "./GrantsField";
 import { Invitations, InviteDialog } from "./Invitations";
-import { listPeople } from "./lists";
 
 type Person = Schemas["Person"];
 
@@ -34,10 +34,7 @@ const columns: Column<Person>[] = [
 
 export function PeoplePage() {
   const { session, admin } = useAccess();
-  const people = useQuery({
-    queryKey: ["people"],
-    queryFn: listPeople,
-  });
+  const people = useQuery(peopleQuery);
   const invite = projectsWith(session, "owner").length > 0 && (
     <DialogButton label="Invite" icon={Plus} variant="primary">
       {(close) => <InviteDialog onClose={close} />}

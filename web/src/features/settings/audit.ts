@@ -35,7 +35,7 @@ export const actions: Record<Entry["action"], { label: string; phrase?: string }
   move: { label: "Moved" },
   regenerate: { label: "Regenerated" },
   refresh: { label: "Refreshed" },
-  connect: { label: "Began a sign-in", phrase: "Began a sign-in for" },
+  connect: { label: "Connected", phrase: "Began a sign-in for" },
   disconnect: { label: "Disconnected" },
   accept: { label: "Accepted" },
   dismiss: { label: "Dismissed" },
@@ -46,8 +46,11 @@ const ofTasks: Entry["action"][] = ["cancel", "retry", "move", "regenerate"];
 const ofChanges: Entry["action"][] = ["accept", "dismiss"];
 
 /** Says what was done, up to the name of the thing: "Added provider", or "Retried tasks of pipeline". */
-export function describeAction({ action, target: { kind } }: Entry): string {
+export function describeAction({ action, target: { kind }, member_id, on_behalf_of }: Entry): string {
   const { label, phrase = label } = actions[action];
+  if (kind === "endpoint" && (member_id || on_behalf_of)) {
+    return `${label} a person's own account ${action === "connect" ? "to" : "from"} endpoint`;
+  }
   if (kind === "pipeline" && ofTasks.includes(action)) {
     return `${phrase} tasks of pipeline`;
   }
@@ -60,9 +63,13 @@ export function describeAction({ action, target: { kind } }: Entry): string {
   return `${phrase} ${kind}`;
 }
 
-/** Says what an entry has beyond its action and its target, as in "production · version 2 · in default". */
-export function detailsOf({ label, version, fields, roles, project }: Entry): string {
+/**
+ * Says what an entry has beyond its action and its target, as in "production · version 2 · in default". `person` names
+ * the one whose own account it is about.
+ */
+export function detailsOf({ label, version, fields, roles, project }: Entry, person?: string): string {
   return facts(
+    person && `of ${person}`,
     label,
     version ? `version ${version}` : null,
     fields?.join(", "),

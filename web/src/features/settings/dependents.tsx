@@ -1,8 +1,9 @@
 import { api, body, type Schemas } from "@/api/client";
+import { listPeople } from "@/api/queries";
 import { FreshDependents, nameUses } from "@/components/Dependents";
 import { projectsWith, useAccess } from "@/session/access";
 import { describeGrants, type Grant } from "@/session/grants";
-import { listInvitations, listPeople, listTokens } from "./lists";
+import { listInvitations, listTokens } from "./lists";
 
 const nameToken = ({ name }: Schemas["Token"]) => `The token ${name}`;
 const nameInvitation = ({ email }: Schemas["Invitation"]) => `The invitation of ${email}`;

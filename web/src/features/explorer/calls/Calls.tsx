@@ -114,7 +114,7 @@ function callColumns(onOpen: (call: ListedCall) => void): PagedColumn<ListedCall
 function CallDetail({ call, onRun }: { call: ListedCall; onRun: () => void }) {
   return (
     <div className={paged.detail}>
-      <CallRecord call={call} />
+      <CallRecord call={call} runID={call.run_id} />
       {call.toolset && <p className="muted">From an MCP client, through the toolset {call.toolset}.</p>}
       <div className={paged.line}>
         <Link to="/runs/$id" params={{ id: call.run_id }} className={buttonClass({ size: "sm" })}>

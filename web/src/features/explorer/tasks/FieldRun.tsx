@@ -45,7 +45,7 @@ export function FieldRun({ field, version, current, run }: Schemas["PipelineFiel
         </p>
       </div>
       {run.tool_calls.map((call) => (
-        <CallRecord key={`${call.round} ${call.id}`} call={call} />
+        <CallRecord key={`${call.round} ${call.id}`} call={call} runID={run.id} />
       ))}
       <RunFiles runID={run.id} given={[]} written={run.files} />
       {run.error && <p className={styles.quote}>{sentence(run.error)}</p>}

@@ -27,3 +27,11 @@ function isOurs(popup: Window): boolean {
     return false; // another origin's address cannot be read
   }
 }
+
+/** Returns why a sign-in has failed, if its popup has come back to the server's page that says so. */
+export function failureIn(popup: Window | null): string | undefined {
+  if (!popup || popup.closed || !isOurs(popup)) {
+    return undefined;
+  }
+  return popup.document.querySelector("[role=alert]")?.textContent ?? undefined;
+}
