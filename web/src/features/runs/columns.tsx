@@ -60,7 +60,7 @@ function Started({ run: { created_at, session } }: { run: RunSummary }) {
       <Time at={created_at} />
       {session && (
         <SessionLink session={session} className={styles.session}>
-          <MessagesSquare role="img" aria-label="Session" />
+          <MessagesSquare role="img" aria-label="In the session" />
           <span className="truncate">{session.replace(generatedStart, "…")}</span>
         </SessionLink>
       )}
