@@ -40,7 +40,7 @@ type call struct {
 	callee
 	arguments jsontext.Value
 
-	cancelled context.Context // done once the client has sent a cancellation
+	*cancellable
 
 	runID  string
 	ticket ticket
@@ -88,7 +88,7 @@ func (s *Server) call(sdkCtx context.Context, r *sdk.CallToolRequest, to callee,
 // begin returns the call's context, which ends when it is cancelled or its connection closes.
 func (c *call) begin() (_ context.Context, done func()) {
 	var forget func()
-	c.cancelled, forget = c.calls.add(c.request)
+	c.cancellable, forget = c.calls.add(c.request)
 	ctx, cancel := context.WithCancelCause(c.ctx)
 	stop := context.AfterFunc(c.cancelled, func() { cancel(context.Cause(c.cancelled)) })
 	return ctx, func() {
@@ -214,13 +214,9 @@ func (c *call) deliver(ctx context.Context, state *journal.State) (*sdk.CallTool
 	}
 	// This is decided before the reply, as a client that has read it may close its connection at once.
 	c.afterReply = func(sent bool) {
-		if !sent {
-			c.logFailure(c.ticket.lose(ctx))
-			return
-		}
-		c.logFailure(c.ticket.end(ctx))
+		recording := func(write func(context.Context) error) func() { return func() { c.logFailure(write(ctx)) } }
 		if c.ticket.isStored() {
-			context.AfterFunc(c.cancelled, func() { c.logFailure(c.ticket.restore(ctx)) })
+			c.settle(sent, recording(c.ticket.end), recording(c.ticket.lose), recording(c.ticket.restore))
 		}
 	}
 	return result, nil

@@ -36,35 +36,68 @@ type cancellation struct {
 	TimedOut bool    `json:"timed_out"`
 }
 
+// A cancellable is a call as a cancellation finds it.
+type cancellable struct {
+	cancelled context.Context // done once the client has sent one
+	cancel    context.CancelCauseFunc
+
+	mu   sync.Mutex
+	undo func() // if its delivery has been recorded
+}
+
+// settle records what has become of a reply: it calls end if the client has it, and lose if
+// not. A cancellation that then shows the reply to have come too late calls undo, before it is answered.
+func (c *cancellable) settle(sent bool, end, lose, undo func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !sent || c.cancelled.Err() != nil {
+		lose()
+		return
+	}
+	end()
+	c.undo = undo
+}
+
+func (c *cancellable) stop(cause error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.cancel(cause)
+	if c.undo != nil {
+		c.undo()
+		c.undo = nil
+	}
+}
+
 // callsInFlight are the calls of this process that a notification can cancel.
 type callsInFlight struct {
 	others cluster.Topic[cancellation]
 
-	mu      sync.Mutex
-	cancels map[callKey]*context.CancelCauseFunc
+	mu    sync.Mutex
+	byKey map[callKey]*cancellable
 }
 
 func newCallsInFlight(c *cluster.Cluster) *callsInFlight {
-	calls := &callsInFlight{cancels: map[callKey]*context.CancelCauseFunc{}}
-	calls.others = cluster.NewTopic(c, "MCP cancellations", calls.receive)
+	calls := &callsInFlight{byKey: map[callKey]*cancellable{}}
+	calls.others = cluster.NewTopic(c, "MCP cancellations", func(c cancellation) { go calls.receive(c) }) // which may write
 	return calls
 }
 
-// add returns a context that ends if the request is cancelled before forget is called.
-func (calls *callsInFlight) add(r *request) (_ context.Context, forget func()) {
+// add lets a request be cancelled, until forget is called.
+func (calls *callsInFlight) add(r *request) (_ *cancellable, forget func()) {
+	c := &cancellable{}
+	c.cancelled, c.cancel = context.WithCancelCause(context.Background())
 	if r.sessionID == "" {
-		return context.Background(), func() {}
+		return c, func() {}
 	}
-	cancelled, cancel := context.WithCancelCause(context.Background())
 	key := r.keyOf(r.id)
 	calls.mu.Lock()
 	defer calls.mu.Unlock()
-	calls.cancels[key] = &cancel
-	return cancelled, func() {
+	calls.byKey[key] = c
+	return c, func() {
 		calls.mu.Lock()
 		defer calls.mu.Unlock()
-		if calls.cancels[key] == &cancel { // or else the client has used the id again
-			delete(calls.cancels, key)
+		if calls.byKey[key] == c { // or else the client has used the id again
+			delete(calls.byKey, key)
 		}
 	}
 }
@@ -81,13 +114,13 @@ func (calls *callsInFlight) cancel(r *request, id, reason string) {
 
 func (calls *callsInFlight) receive(c cancellation) {
 	calls.mu.Lock()
-	cancel := calls.cancels[c.Call]
+	found := calls.byKey[c.Call]
 	calls.mu.Unlock()
 	switch {
-	case cancel == nil:
+	case found == nil:
 	case c.TimedOut:
-		(*cancel)(context.Canceled)
+		found.stop(context.Canceled)
 	default:
-		(*cancel)(errWithdrawn)
+		found.stop(errWithdrawn)
 	}
 }

@@ -159,9 +159,6 @@ func TestCancellationThatCrossesTheOutcome(t *testing.T) {
 	first := s.agent.BeginCall("ship", `{}`)
 	<-first.Answered
 	first.Cancel(s.agent, "timed out")
-	for isNoted := false; !isNoted; time.Sleep(time.Millisecond) {
-		isNoted, _ = db.Column[bool](s.DB.Read(t.Context()).Row(`SELECT count(*) > 0 FROM undelivered_calls WHERE state = 'lost'`))
-	}
 	s.agent.Call("ship", `{}`).Has("isError", Absent)
 	s.hasHad("/held/ship", 1)
 }
