@@ -57,11 +57,7 @@ func (s *server) addGatewayRoutes() {
 	post.RequestBody = &huma.RequestBody{Required: true, Content: jsonContent(&huma.Schema{Type: huma.TypeObject})}
 	handleMCP(g, route{"GET /mcp/{toolset}", runners, "listenToToolset", "Be told when a toolset's tools change", http.StatusOK},
 		func(req *request, client mcp.Client) error { return gateway.Listen(req.w, req.r, client) })
-	handleMCP(g, route{"DELETE /mcp/{toolset}", runners, "endMCPSession", "End an MCP session, of which the server keeps nothing", http.StatusNoContent},
-		func(req *request, _ mcp.Client) error {
-			req.w.WriteHeader(http.StatusNoContent)
-			return nil
-		})
+	// There is no DELETE. As nothing is kept of a session, none can be ended, which MCP says with 405.
 }
 
 // handleMCP adds a route of a toolset, whose handler writes its own reply.

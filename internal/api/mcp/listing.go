@@ -8,11 +8,13 @@ import (
 	"math"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"weak"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/toolroom-dev/toolroom/internal/base/about"
@@ -78,9 +80,22 @@ func (s *Server) newListing(served *toolset.Served) *listing {
 	if len(listed) < len(served.Tools) {
 		callTool = s.addSearch(served, add)
 	}
-	l.server.AddReceivingMiddleware(takeSubscriptions, s.routeUnlisted(l.names, callTool))
+	l.server.AddReceivingMiddleware(refuseUndeclared, takeSubscriptions, s.routeUnlisted(l.names, callTool))
 	l.digest = hex.EncodeToString(digest.Sum(nil)[:4])
 	return l
+}
+
+// refuseUndeclared refuses the methods of the features that the server does not declare.
+// The SDK would answer them, as with an empty list of prompts.
+func refuseUndeclared(next sdk.MethodHandler) sdk.MethodHandler {
+	return func(ctx context.Context, method string, r sdk.Request) (sdk.Result, error) {
+		switch feature, _, _ := strings.Cut(method, "/"); feature {
+		case "prompts", "resources":
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "a toolset has only tools, and no " + method}
+		default:
+			return next(ctx, method, r)
+		}
+	}
 }
 
 // isToolName reports whether MCP allows a name.
