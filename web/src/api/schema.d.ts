@@ -2676,8 +2676,7 @@ export interface paths {
         put?: never;
         /** Send a toolset one message of MCP */
         post: operations["sendMCPMessage"];
-        /** End an MCP session, of which the server keeps nothing */
-        delete: operations["endMCPSession"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -15612,43 +15611,6 @@ export interface operations {
                 content: {
                     "text/event-stream": unknown;
                 };
-            };
-            /** @description Error */
-            default: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content: {
-                    "application/json": components["schemas"]["RpcFailure"];
-                };
-            };
-        };
-    };
-    endMCPSession: {
-        parameters: {
-            query?: {
-                /** @description A project's id or name. */
-                project?: string;
-                /** @description For the runs of its calls. By default, the client's MCP session if it has one. */
-                session?: string;
-                /** @description Your application's name for the user whose logins are used. It takes a delegate token. */
-                on_behalf_of?: string;
-            };
-            header?: never;
-            path: {
-                /** @description name, name@3 or name@label */
-                toolset: string;
-            };
-            cookie?: never;
-        };
-        requestBody?: never;
-        responses: {
-            /** @description No Content */
-            204: {
-                headers: {
-                    [name: string]: unknown;
-                };
-                content?: never;
             };
             /** @description Error */
             default: {
