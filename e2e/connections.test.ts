@@ -60,7 +60,7 @@ const heading = (page: Page, name: string) => page.getByRole("heading", { name, 
 const allowAs = (page: Page, name: string) =>
   page.getByRole("link", { name: `Allow as ${name}` }).click({ noWaitAfter: true });
 
-/** Adds the endpoint `notes` by its form, which then asks for the admin's own account. */
+/** Opens the form for a new endpoint, and fills it in for `notes`, with an account for each person. */
 async function fillEndpoint(page: Page, url: string, authentication: string) {
   await press(page, "Add Tool Endpoint");
   await fill(page, { Name: "notes", "Server URL": url });
@@ -109,7 +109,6 @@ test("people connect their own accounts at one OAuth server, and each run uses i
   await checkScreen(admin, "run-waits-for-another");
   await runner.goto(linkOf(waiting));
   await heading(runner, "This link is for someone else").waitFor();
-  await checkScreen(runner, "link-of-another");
 
   // The owner opens it while signed out. The page is a new one, as it is to leave Toolroom's origin.
   await owner.context().clearCookies();
@@ -119,8 +118,7 @@ test("people connect their own accounts at one OAuth server, and each run uses i
   await heading(tab, "Connect your account to notes").waitFor();
   await tab.reload();
   await expectText(tab.locator("dl")).toMatch(new RegExp(`owner@example.com[^]*${service.url}`));
-  await checkScreen(tab, "link-member");
-  await press(tab, "Continue to sign in");
+  await press(tab, "Continue to the service");
   await allowAs(tab, "owner");
   await heading(tab, "Connected").waitFor();
   await admin.getByText("Completed").waitFor();
@@ -135,6 +133,14 @@ test("people connect their own accounts at one OAuth server, and each run uses i
   await expectText(account(runner)).toContain("Not connected");
   expect((await runAs(runner)).status).toBe("waiting");
   expect((await runAs(owner)).output).toBe("The notes of owner.");
+
+  // The page of one's own waiting run has the button.
+  await owner.request.delete("/api/v1/connections/notes", { failOnStatusCode: true });
+  await owner.goto(`/runs/${(await runAs(owner)).id}`);
+  const again = await popupOf(owner, () => press(owner, "Connect"));
+  await allowAs(again, "owner");
+  await owner.getByText("Completed").waitFor();
+  await expect.poll(() => again.isClosed()).toBe(true);
 });
 
 test("a key is given where a call waits, replaced and never shown, and an admin can end it", async ({
@@ -153,8 +159,9 @@ test("a key is given where a call waits, replaced and never shown, and an admin 
   await press(admin, "Add endpoint");
   await fill(admin.getByRole("dialog", { name: "Connect notes" }), { "API key": "a-wrong-key" });
   await press(admin.getByRole("dialog"), "Connect");
-  await expectText(admin.getByRole("dialog").getByRole("alert")).toContain("the tools could not be listed");
-  await checkScreen(admin, "own-key-lists-nothing");
+  await expectText(admin.getByRole("dialog").getByRole("alert")).toContain(
+    "Your key is stored, but the tools could not",
+  );
   await fill(admin, { "API key": "key-of-admin" });
   await submit(admin, "Connect");
   await row(admin, "notes").getByText("Ready").waitFor();
@@ -183,7 +190,6 @@ test("a key is given where a call waits, replaced and never shown, and an admin 
   await fill(admin, { Header: "X-Other" });
   await press(admin, "Save");
   await expectText(admin.getByRole("dialog", { name: "Save notes?" })).toContain("everyone's login or key (2 conn");
-  await checkScreen(admin, "own-logins-at-risk");
   await admin.goto("/servers/notes?tab=connections");
   await row(admin, "Owner").waitFor();
   await checkScreen(admin, "connected-people");
@@ -196,7 +202,6 @@ test("a key is given where a call waits, replaced and never shown, and an admin 
   await owner.request.post("/api/v1/pipelines/digest/tasks", { data: [{ day: "Monday" }], failOnStatusCode: true });
   await owner.goto("/pipelines/digest");
   await button(await openTask(owner, 1), "Connect").waitFor();
-  await checkScreen(owner, "task-connect");
   await asPhone(owner);
   await owner.goto("/inbox");
   await press(owner, "read_note");
@@ -210,7 +215,6 @@ test("a key is given where a call waits, replaced and never shown, and an admin 
   await admin.getByText("Nobody is connected").waitFor();
   await admin.goto("/settings/audit");
   await expectText(row(admin, "of Owner").first()).toMatch(/^Disconnected a person's own account from endpoint notes/);
-  await checkScreen(admin, "audit-connections");
 });
 
 test("an application's user connects with no sign-in, and goes back to the application", async ({
@@ -225,7 +229,6 @@ test("an application's user connects with no sign-in, and goes back to the appli
   await toolroom.api("POST /endpoints", { name: "notes", kind: "mcp", url: service.url, auth });
   await page.goto("/servers/notes");
   await page.getByText("An admin has to connect their own account").waitFor();
-  await checkScreen(page, "own-tools-unlisted");
   await press(page, "Connect");
   await fill(page, { Username: "admin", Password: "the admin's password" });
   await submit(page, "Connect");

@@ -6,6 +6,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
 	"github.com/toolroom-dev/toolroom/internal/org/audit"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/login"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
@@ -20,7 +21,11 @@ func (s *Service) DiscoverWithNewLogin(ctx context.Context, r record.Record, by 
 	}
 	ctx = context.WithoutCancel(ctx) // the admin may close the window at once
 	if err := s.Catalog.Rediscover(ctx, auth.Scope{OrgID: r.OrgID, Person: by.Principal()}, r.ID); err != nil {
-		return fault.New(fault.KindUpstream, "you are signed in, but the tools could not be listed: %v", err)
+		done := "you are signed in"
+		if r.Auth.Type != endpoint.OAuth {
+			done = "your key is stored"
+		}
+		return fault.New(fault.KindUpstream, "%s, but the tools could not be listed: %v", done, err)
 	}
 	return nil
 }

@@ -3,11 +3,14 @@ import { Link } from "@tanstack/react-router";
 import type { Schemas } from "@/api/client";
 import { Notice } from "@/components/Notice";
 import { ConnectOwnButton } from "@/domain/connections/ConnectOwnButton";
-import { connectionsQuery } from "@/domain/connections/connection";
+import { connectionsQuery, credentials } from "@/domain/connections/connection";
 import { usePersonName } from "@/domain/connections/usePersonName";
 import { useAccess } from "@/session/access";
 import type { Call } from "./transcript";
 import { reloadRuns } from "./useRun";
+
+/** The server wakes a run just after it has stored the login, so a first look can come too early. */
+const wakeMS = 1000;
 
 type Props = { call: Call; className?: string };
 type OwnerProps = Props & { owner: Schemas["RunLoginOwner"] };
@@ -36,13 +39,18 @@ function OwnWait({ call, owner, className }: OwnerProps) {
     reloadRuns();
     void client.invalidateQueries();
   }
+  function onConnected() {
+    showProgress();
+    setTimeout(showProgress, wakeMS);
+  }
   return (
     <Notice
       tone="warning"
       title={`Waits for your own account at ${call.endpoint}`}
       className={className}
-      action={connection && <ConnectOwnButton connection={connection} onConnected={showProgress} />}
+      action={connection && <ConnectOwnButton connection={connection} onConnected={onConnected} />}
     >
+      {connection?.status === "refused" && `Your ${credentials[connection.type].noun} was refused. `}
       {data && !connection
         ? "You cannot connect it now: it is switched off, or your role no longer lets you use it."
         : "The run goes on by itself once you have connected."}

@@ -125,7 +125,7 @@ function Offer({ link, person, preview }: Props & { preview: Preview }) {
         {type !== "oauth" && <KeyFields destination={preview} bind={bind} />}
         <FormError />
         <Button type="submit" variant="primary" busy={spend.isPending}>
-          {type === "oauth" ? "Continue to sign in" : "Connect"}
+          {type === "oauth" ? "Continue to the service" : "Connect"}
         </Button>
       </Form>
     </AuthLayout>

@@ -69,7 +69,9 @@ function BulkDialog({ action, selected: { selection, countOf }, onDone, onClose 
             : "They stay in the inbox, unless you filter by their kind."}
         </Notice>
       )}
-      {signedOut > 0 && <Notice>{count(signedOut, "call")} cannot be sent without a sign-in, and will stay.</Notice>}
+      {signedOut > 0 && (
+        <Notice>{count(signedOut, "call")} cannot be sent without a sign-in, and will wait again.</Notice>
+      )}
       {untyped > 0 && <Notice>{count(untyped, "call")} can only take a typed response, and will stay.</Notice>}
     </AnswerDialog>
   );
