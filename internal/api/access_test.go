@@ -178,6 +178,10 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"204 204 403 403 403 403 404 404 401", "DELETE /prompts/{ref}/labels/{label}", ""},
 	{"204 204 403 403 403 403 404 404 401", "DELETE /prompts/{ref}", ""},
 
+	// These two are for tokens. A person who may run gets 401.
+	{"400 400 400 403 403 403 404 404 401", "POST //mcp/{toolset}", `{"jsonrpc": "2.0", "method": "notifications/initialized"}`}, // it lacks MCP's Accept
+	{"400 400 400 403 403 403 404 404 401", "GET //mcp/{toolset}", ""},                                                           // it names no session
+
 	{"201 201 403 403 403 403 404 404 401", "POST /toolsets", `{"name": "new"}`},
 	{"200 200 403 403 403 403 404 404 401", "POST /checks/toolset", `{"name": "new"}`},
 	{"200 200 403 200 403 403 404 404 401", "GET /toolsets", ""},
@@ -295,7 +299,7 @@ func newFixture(t *testing.T) fixture {
 	replacements := []string{
 		"$PROJECT", project, "$BACKEND", backend.URL, "$CALL1", run.CallID(0), "$CALL2", run.CallID(1),
 		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{call}", run.CallID(0), "{name}", "a.txt",
-		"{input}", "scan", "{field}", "note", "{other}", run.Field("id"), "{label}", "production", "{tool}", "ping", "{model}", "private",
+		"{input}", "scan", "{field}", "note", "{other}", run.Field("id"), "{label}", "production", "{tool}", "ping", "{model}", "private", "{toolset}", "private",
 	}
 	for path, id := range map[string]string{
 		"/pipelines/{ref}":   pipeline,
@@ -394,6 +398,9 @@ func TestEveryRouteForEveryCaller(t *testing.T) {
 					want, _ := strconv.Atoi(strings.Fields(row.statuses)[i])
 					if credential == "token" && column != "nobody" && ops[row.route].Extensions["x-access"] == "person" {
 						want = http.StatusForbidden
+					}
+					if credential == "session" && strings.Contains(row.route, "//mcp/") && want < http.StatusUnauthorized {
+						want = http.StatusUnauthorized
 					}
 					request := f.fill.Replace(row.route)
 					if p := ops[row.route].Parameters.GetByInAndName("query", "project"); p != nil && p.Schema.Value.Default != nil {

@@ -25,7 +25,7 @@ var unaudited = map[string][]string{
 	"a person's own login is audited once it counts": {
 		"POST /connections/{ref}/oauth/start", "POST /login-links/preview", "POST /user-connections/{ref}/link",
 	},
-	"a run has its journal":        {"POST /runs*", "POST /inbox/*", "POST /field-trials", "POST //v1/*"},
+	"a run has its journal":        {"POST /runs*", "POST /inbox/*", "POST /field-trials", "POST //v1/*", "POST //mcp/*"},
 	"a score is its giver's":       {"POST /runs/{id}/scores", "DELETE /runs/{id}/scores/{name}"},
 	"a task has its history":       {"POST /assignments/*", "PUT /assignments/*"},
 	"a session is its person's":    {"POST /session", "DELETE /session"},
