@@ -21,7 +21,7 @@ import (
 func balanced(processes ...*Install) Client {
 	var requests atomic.Int64
 	balancer := httptest.NewServer(&httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Rewrite: func(r *httputil.ProxyRequest) {
-		target, _ := url.Parse(processes[int(requests.Add(1))%len(processes)].Client.URL)
+		target, _ := url.Parse(processes[int(requests.Add(1))%len(processes)].URL)
 		r.SetURL(target)
 	}})
 	c := processes[0].Client
