@@ -20,6 +20,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/toolroom-dev/toolroom/internal/api/idempotency"
+	"github.com/toolroom-dev/toolroom/internal/api/mcp"
 	"github.com/toolroom-dev/toolroom/internal/api/served"
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/core/telemetry"
@@ -87,6 +88,7 @@ type server struct {
 	site    site
 	answers answer.Service
 	served  *served.Service // one for all protocols
+	gateway *mcp.Server
 
 	reportOutage rate.Sometimes // logs an outage seldom, as every request meets it
 }
@@ -98,14 +100,23 @@ func New(config Config) (http.Handler, error) {
 		return nil, err
 	}
 	s := &server{
-		Config: config, mux: http.NewServeMux(), site: site,
-		rules: map[string]rule{}, methods: map[string][]string{},
-		answers: answer.Service{Runs: config.Runs}, served: &served.Service{Runs: config.Runs},
+		Config: config, site: site,
+		answers: answer.Service{Runs: config.Runs}, served: &served.Service{Runs: config.Runs}, gateway: newGateway(config),
 	}
 	s.reportOutage.Interval = 10 * time.Second
+	s.addRoutes(withoutBodies{newSchemas()})
+	s.addOpenAPIRoute()
+	return s, nil
+}
+
+// addRoutes gives the server its routes, and describes them in a document with those schemas.
+func (s *server) addRoutes(schemas huma.Registry) {
+	s.mux = http.NewServeMux()
+	s.rules = map[string]rule{}
+	s.methods = map[string][]string{}
 	format := huma.Format{Marshal: writeJSON}
 	s.huma = humago.New(s.mux, huma.Config{
-		OpenAPI:       newOpenAPI(site.cookieName()),
+		OpenAPI:       newOpenAPI(s.site.cookieName(), schemas),
 		Formats:       map[string]huma.Format{"application/json": format, "json": format},
 		DefaultFormat: "application/json",
 		Transformers:  []huma.Transformer{nameParameters},
@@ -139,8 +150,6 @@ func New(config Config) (http.Handler, error) {
 	s.addSuiteRoutes()
 	s.addServedRoutes()
 	s.addGatewayRoutes()
-	s.addOpenAPIRoute()
-	return s, nil
 }
 
 // writeJSON is how every reply is encoded. Text from models and tools may be invalid UTF-8

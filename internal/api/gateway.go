@@ -40,23 +40,26 @@ type rpcError struct {
 	Message string `json:"message"`
 }
 
+func newGateway(c Config) *mcp.Server {
+	return mcp.NewServer(mcp.Config{
+		Toolsets: c.Toolsets, Runs: c.Runs, Log: c.Log, URL: c.URL,
+		MaxSessions: c.MaxMCPSessions, HoldTime: c.MCPHoldTime, Unattended: c.Unattended,
+	})
+}
+
 func (s *server) addGatewayRoutes() {
 	g := group{s, "Toolsets over MCP", inProject}
-	gateway := mcp.NewServer(mcp.Config{
-		Toolsets: s.Toolsets, Runs: s.Runs, Log: s.Log, URL: s.URL,
-		MaxSessions: s.MaxMCPSessions, HoldTime: s.MCPHoldTime, Unattended: s.Unattended,
-	})
 	post := handleMCP(g, route{"POST /mcp/{toolset}", runners, "sendMCPMessage", "Send a toolset one message of MCP", http.StatusOK},
 		func(req *request, client mcp.Client) error {
 			var message jsontext.Value
 			if _, err := s.readBody(req, &message); err != nil {
 				return err
 			}
-			return gateway.Post(req.w, req.r, client, bytes.TrimSpace(message))
+			return s.gateway.Post(req.w, req.r, client, bytes.TrimSpace(message))
 		})
 	post.RequestBody = &huma.RequestBody{Required: true, Content: jsonContent(&huma.Schema{Type: huma.TypeObject})}
 	handleMCP(g, route{"GET /mcp/{toolset}", runners, "listenToToolset", "Be told when a toolset's tools change", http.StatusOK},
-		func(req *request, client mcp.Client) error { return gateway.Listen(req.w, req.r, client) })
+		func(req *request, client mcp.Client) error { return s.gateway.Listen(req.w, req.r, client) })
 	// There is no DELETE. As nothing is kept of a session, none can be ended, which MCP says with 405.
 }
 
@@ -84,9 +87,6 @@ func handleMCP(g group, r route, handler func(*request, mcp.Client) error) *huma
 
 // admitMCPClient finds the toolset of a request that ServeHTTP has admitted to its project.
 func (s *server) admitMCPClient(ctx context.Context, req *request, p gatewayParams) (client mcp.Client, err error) {
-	if req.caller.IsPerson() {
-		return client, fault.New(fault.KindUnauthorized, "a toolset is served to a token; send one in the header Authorization: Bearer TOKEN")
-	}
 	if err := run.ValidateSession(p.Session); err != nil {
 		return client, err
 	}

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 
@@ -19,9 +20,21 @@ const (
 	sessionScheme = "session"
 )
 
-func newOpenAPI(cookieName string) *huma.OpenAPI {
-	schemas := huma.NewMapRegistry("#/components/schemas/", schemaName)
-	describeUnions(schemas)
+func newSchemas() huma.Registry { return huma.NewMapRegistry("#/components/schemas/", schemaName) }
+
+// withoutBodies is the registry of a server that only answers requests. That needs the schemas
+// of parameters, but none of a body, and those would take a third of a process's start.
+type withoutBodies struct{ huma.Registry }
+
+// Schema implements huma.Registry.
+func (r withoutBodies) Schema(t reflect.Type, allowRef bool, hint string) *huma.Schema {
+	if t.Kind() == reflect.Struct && t != reflect.TypeFor[time.Time]() {
+		return &huma.Schema{Type: huma.TypeObject}
+	}
+	return r.Registry.Schema(t, allowRef, hint)
+}
+
+func newOpenAPI(cookieName string, schemas huma.Registry) *huma.OpenAPI {
 	return &huma.OpenAPI{
 		OpenAPI: "3.1.0",
 		Info:    &huma.Info{Title: "Toolroom", Version: about.Version(), License: &huma.License{Name: "Apache-2.0", Identifier: "Apache-2.0"}},
@@ -126,9 +139,14 @@ func documented(doc *huma.OpenAPI, op huma.Operation) *huma.Operation {
 	}[op.Method]
 }
 
-// addOpenAPIRoute serves the document, to anyone. It must come after all other routes.
-func (s *server) addOpenAPIRoute() {
-	doc := s.huma.OpenAPI()
+// document returns the whole OpenAPI document. It adds the routes once more, to a server that
+// answers nothing.
+func (s *server) document() ([]byte, error) {
+	schemas := newSchemas()
+	describeUnions(schemas)
+	described := &server{Config: s.Config, site: s.site}
+	described.addRoutes(schemas)
+	doc := described.huma.OpenAPI()
 	for _, schema := range doc.Components.Schemas.Map() {
 		for _, property := range schema.Properties {
 			// huma expects an empty list to be written as null. Ours never is. One of
@@ -138,7 +156,12 @@ func (s *server) addOpenAPIRoute() {
 			}
 		}
 	}
-	text := sync.OnceValues(func() ([]byte, error) { return json.Marshal(doc) })
+	return json.Marshal(doc)
+}
+
+// addOpenAPIRoute serves the document, to anyone.
+func (s *server) addOpenAPIRoute() {
+	text := sync.OnceValues(s.document)
 	s.mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, r *http.Request) {
 		body, err := text()
 		if err != nil {
