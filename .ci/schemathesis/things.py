@@ -137,6 +137,10 @@ class Things:
         return name
 
     @cached_property
+    def toolset(self):
+        return post("/toolsets", name=new_name(), tools=[tool()])["name"]
+
+    @cached_property
     def completed_run(self):
         return post("/runs?wait=1m", prompt=self.prompt)["id"]
 

@@ -190,6 +190,8 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"200 200 403 200 403 403 404 404 401", "GET /toolsets/{ref}/versions", ""},
 	{"200 200 403 403 403 403 404 404 401", "PUT /toolsets/{ref}/labels/{label}", `{"version": 1}`},
 	{"204 204 403 403 403 403 404 404 401", "DELETE /toolsets/{ref}/labels/{label}", ""},
+	{"200 200 200 403 403 403 404 404 401", "POST //mcp/{toolset}", `{"jsonrpc": "2.0", "id": 1, "method": "ping"}`},
+	{"400 400 400 403 403 403 404 404 401", "GET //mcp/{toolset}", ""},
 	{"204 204 403 403 403 403 404 404 401", "DELETE /toolsets/{ref}", ""},
 
 	{"201 201 403 403 403 403 404 404 401", "POST /tools", Tool("new")},
@@ -299,7 +301,8 @@ func newFixture(t *testing.T) fixture {
 	replacements := []string{
 		"$PROJECT", project, "$BACKEND", backend.URL, "$CALL1", run.CallID(0), "$CALL2", run.CallID(1),
 		"$LINK", in.Invite("guest@example.com", "tasker"), "{turn}", "1", "{call}", run.CallID(0), "{name}", "a.txt",
-		"{input}", "scan", "{field}", "note", "{other}", run.Field("id"), "{label}", "production", "{tool}", "ping", "{model}", "private", "{toolset}", "private",
+		"{input}", "scan", "{field}", "note", "{other}", run.Field("id"), "{label}", "production", "{tool}", "ping", "{model}", "private",
+		"{toolset}", "private",
 	}
 	for path, id := range map[string]string{
 		"/pipelines/{ref}":   pipeline,
@@ -399,7 +402,7 @@ func TestEveryRouteForEveryCaller(t *testing.T) {
 					if credential == "token" && column != "nobody" && ops[row.route].Extensions["x-access"] == "person" {
 						want = http.StatusForbidden
 					}
-					if credential == "session" && strings.Contains(row.route, "//mcp/") && want < http.StatusUnauthorized {
+					if credential == "session" && strings.Contains(row.route, "//mcp/") {
 						want = http.StatusUnauthorized
 					}
 					request := f.fill.Replace(row.route)
@@ -412,7 +415,7 @@ func TestEveryRouteForEveryCaller(t *testing.T) {
 					if ops[row.route].Parameters.GetByInAndName("query", "on_behalf_of") != nil && strings.Contains(row.route, "/user-connections") {
 						request += "&on_behalf_of=u"
 					}
-					reply := caller.Send(request, f.fill.Replace(row.body))
+					reply := caller.Send(request, f.fill.Replace(row.body), "Accept: application/json, text/event-stream")
 					if reply.Status != want {
 						t.Errorf("%s: %d, want %d\n%.300s", row.route, reply.Status, want, reply.Body)
 					}
@@ -440,6 +443,9 @@ func TestNoBodyIsReadWithoutASignIn(t *testing.T) {
 			"Authorization: Basic " + Token:  "sign in, or send a token",
 			"Cookie: toolroom_session=wrong": "the session has ended",
 		} {
+			if strings.Contains(row.route, "//mcp/") {
+				reason = "token" // it takes no sign-in
+			}
 			reply := in.Anonymous().Send(row.route+"?limit=0", "{not JSON", header).Refused(http.StatusUnauthorized, reason)
 			if reply.Header.Get("WWW-Authenticate") != "Bearer" {
 				t.Errorf("%s: there is no challenge", row.route)

@@ -151,6 +151,9 @@ func (s *server) authenticate(r *http.Request) (auth.Caller, error) {
 	if token := tokenOf(r); token != "" {
 		return s.Auth.ByToken(r.Context(), token)
 	}
+	if isMCP(r.URL.Path) {
+		return auth.Caller{}, fault.New(fault.KindUnauthorized, "a toolset is served to a token; send one in the header Authorization: Bearer TOKEN")
+	}
 	cookie, err := r.Cookie(s.site.cookieName())
 	if err != nil {
 		return auth.Caller{}, fault.New(fault.KindUnauthorized, "sign in, or send a token in the header Authorization: Bearer TOKEN")
