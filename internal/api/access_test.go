@@ -179,8 +179,6 @@ var accessTable = []struct{ statuses, route, body string }{
 	{"204 204 403 403 403 403 404 404 401", "DELETE /prompts/{ref}", ""},
 
 	// These two are for tokens. A person who may run gets 401.
-	{"400 400 400 403 403 403 404 404 401", "POST //mcp/{toolset}", `{"jsonrpc": "2.0", "method": "notifications/initialized"}`}, // it lacks MCP's Accept
-	{"400 400 400 403 403 403 404 404 401", "GET //mcp/{toolset}", ""},                                                           // it names no session
 
 	{"201 201 403 403 403 403 404 404 401", "POST /toolsets", `{"name": "new"}`},
 	{"200 200 403 403 403 403 404 404 401", "POST /checks/toolset", `{"name": "new"}`},

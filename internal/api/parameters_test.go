@@ -22,8 +22,12 @@ func TestNoRoutePassesOverAParameterOrABody(t *testing.T) {
 			continue // a prober may add what it likes
 		}
 		request := pathParameter.ReplaceAllString(route, "x")
+		caller := admin
+		if strings.Contains(route, "//mcp/") {
+			caller = in.Client // it takes no sign-in
+		}
 		refuses := func(query, body, reason string) {
-			if reply := admin.Send(request+query, body); !strings.Contains(route, "//v1/") {
+			if reply := caller.Send(request+query, body); !strings.Contains(route, "//v1/") {
 				reply.Refused(http.StatusUnprocessableEntity, reason)
 			} else if reply.Status != http.StatusBadRequest || !strings.Contains(reply.Body, reason) { // as OpenAI's clients expect
 				t.Errorf("%s%s: %d %s", request, query, reply.Status, reply.Body)

@@ -11,7 +11,7 @@ import (
 )
 
 // lateCancelTime is how long after a write's reply its cancellation may still be on its way.
-const lateCancelTime = 5 * time.Second
+const lateCancelTime = 2 * time.Second
 
 // errWithdrawn ends a call whose client no longer wants it to be made.
 var errWithdrawn = errors.New("the client has cancelled the call")
@@ -46,7 +46,8 @@ type cancellable struct {
 }
 
 // settle records what has become of a reply: it calls end if the client has it, and lose if
-// not. A cancellation that then shows the reply to have come too late calls undo, before it is answered.
+// not. A timeout that then shows the reply to have come too late calls undo, before it is answered.
+// Any other late cancellation means nothing, as some clients send one when they only tidy up.
 func (c *cancellable) settle(sent bool, end, lose, undo func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -62,7 +63,7 @@ func (c *cancellable) stop(cause error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.cancel(cause)
-	if c.undo != nil {
+	if c.undo != nil && !errors.Is(cause, errWithdrawn) {
 		c.undo()
 		c.undo = nil
 	}

@@ -163,6 +163,17 @@ func TestCancellationThatCrossesTheOutcome(t *testing.T) {
 	s.hasHad("/held/ship", 1)
 }
 
+func TestCancellationAfterTheOutcomeThatIsNoTimeout(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.backend.Release()
+	first := s.agent.BeginCall("ship", `{}`)
+	<-first.Answered
+	first.Cancel(s.agent, "AbortError: This operation was aborted")
+	s.agent.Call("ship", `{}`)
+	s.hasHad("/held/ship", 2)
+}
+
 func TestCancellation(t *testing.T) {
 	t.Parallel()
 	s := openShop(t)

@@ -23,7 +23,7 @@ func Queue(r db.Reader, scope auth.Scope, name string, filter QueueFilter, page 
 		return db.List[run.Summary]{}, err
 	}
 	// The status is an expression, so that the index by status is not chosen over a narrower one.
-	const awaitsPerson = `runs.status || '' = 'completed' AND runs.side_run = '' AND NOT runs.removing
+	const awaitsPerson = `runs.status || '' = 'completed' AND runs.side_run = '' AND runs.toolset_name = '' AND NOT runs.removing
 		AND NOT EXISTS (SELECT 1 FROM scores given WHERE given.run_id = runs.id AND given.name = $2 AND given.given_by <> '')`
 
 	if !filter.Judged {
