@@ -26,12 +26,12 @@ type health struct {
 func (s *server) addHealthRoutes() {
 	probe := func(path, id, summary string, test func(context.Context) error) {
 		op := huma.Operation{Method: http.MethodGet, Path: path, OperationID: id, Summary: summary, Tags: []string{"Health"}}
-		huma.Register(s.huma, op, func(ctx context.Context, _ *noParams) (*reply[health], error) {
+		huma.Register(s.huma, op, func(ctx context.Context, _ *noParams) (*struct{ Body health }, error) {
 			if err := test(ctx); err != nil {
 				req := requestOf(ctx)
 				return nil, s.refusal(req.w, req.r, err)
 			}
-			return &reply[health]{health{Status: "ok"}}, nil
+			return &struct{ Body health }{health{Status: "ok"}}, nil
 		})
 	}
 	probe(healthPath, "getHealth", "See that the process is alive", func(context.Context) error { return nil })

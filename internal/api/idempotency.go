@@ -93,13 +93,13 @@ func (req *request) keyHolder() string {
 }
 
 // replyOnce calls a route's handler, unless an earlier request has had the same key.
-// A request with a key gets the first one's reply, as a storedReply.
-func replyOnce[R any](ctx context.Context, s *server, handler func(context.Context) (R, error)) (*reply[R], error) {
+// A request with a key gets the first one's reply.
+func (s *server) replyOnce(ctx context.Context, handler func(context.Context) (any, error)) (*reply, error) {
 	req := requestOf(ctx)
 	keyed, ok := s.keyedRequest(req)
 	if !ok || req.rule.waits() {
 		result, err := handler(ctx)
-		return &reply[R]{result}, err
+		return &reply{result}, err
 	}
 	text, err := s.Keys.Do(ctx, keyed, func(ctx context.Context) (string, error) {
 		result, err := handler(ctx)
@@ -110,10 +110,7 @@ func replyOnce[R any](ctx context.Context, s *server, handler func(context.Conte
 		err = writeJSON(&text, result)
 		return text.String(), err
 	})
-	if err != nil {
-		return nil, err
-	}
-	return nil, &storedReply{status: req.rule.operation.DefaultStatus, body: text}
+	return &reply{jsontext.Value(text)}, err
 }
 
 // waits reports whether the route answers with a run, a batch or a check that it can wait
@@ -151,18 +148,3 @@ func (s *server) onceFor(id string, act action) action {
 		return s.Keys.Do(ctx, keyed, idempotency.Action(act))
 	}
 }
-
-// A storedReply is a success that has been encoded already. It travels as an error, as
-// only that way does huma send something other than the route's own type.
-type storedReply struct {
-	status int
-	body   string
-}
-
-func (r *storedReply) Error() string { return http.StatusText(r.status) }
-
-// GetStatus implements huma.StatusError.
-func (r *storedReply) GetStatus() int { return r.status }
-
-// MarshalJSON implements json.Marshaler.
-func (r *storedReply) MarshalJSON() ([]byte, error) { return []byte(r.body), nil }

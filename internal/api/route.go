@@ -2,8 +2,8 @@ package api
 
 import (
 	"context"
-	"errors"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -62,64 +62,84 @@ func (g group) operation(r route) huma.Operation {
 	return op
 }
 
+// The generic functions here only adapt a handler's types, and leave the work to plain ones.
+// The compiler copies a generic function for each of some 200 routes, which adds megabytes.
+
 // register adds a route with the parameters P and huma's output O, and turns its handler's
 // errors into problems. It returns the operation in the document, for further changes.
 func register[P, O any](g group, r route, handler func(context.Context, auth.Scope, P) (*O, error)) *huma.Operation {
-	roles := r.who.roles()
-	op := g.operation(r)
-	g.methods[op.Path] = append(g.methods[op.Path], op.Method)
-	huma.Register(g.huma, op, func(ctx context.Context, params *P) (*O, error) {
-		req := requestOf(ctx)
-		out, err := handler(ctx, req.scope, *params)
-		if stored, ok := errors.AsType[*storedReply](err); ok {
-			return nil, stored
-		}
-		if err != nil {
-			return nil, g.refusal(req.w, req.r, err)
-		}
-		return out, nil
+	return g.add(r, func(op huma.Operation) {
+		huma.Register(g.huma, op, func(ctx context.Context, params *P) (*O, error) {
+			req := requestOf(ctx)
+			out, err := handler(ctx, req.scope, *params)
+			if err != nil {
+				return nil, g.refusal(req.w, req.r, err)
+			}
+			return out, nil
+		})
 	})
+}
+
+// add has a route registered with huma, and gives it its rule.
+func (g group) add(r route, register func(huma.Operation)) *huma.Operation {
+	op := g.operation(r)
+	register(op)
+	g.methods[op.Path] = append(g.methods[op.Path], op.Method)
 	registered := documented(g.huma.OpenAPI(), op)
 	g.rules[op.Method+" "+op.Path] = rule{
-		who: r.who, roles: roles, level: g.level,
+		who: r.who, roles: r.who.roles(), level: g.level,
 		operation: registered, parameters: newQueryParameters(registered), key: addKey(r, registered),
 	}
 	return registered
 }
 
-// A reply is huma's output for a JSON body.
-type reply[R any] struct{ Body R }
+// A reply is huma's output for a JSON body, whose schema describeReply gives.
+type reply struct{ Body any }
+
+func (s *server) describeReply(op *huma.Operation, body reflect.Type) {
+	schema := s.huma.OpenAPI().Components.Schemas.Schema(body, true, op.OperationID+"Response")
+	op.Responses[strconv.Itoa(op.DefaultStatus)].Content = jsonContent(schema)
+}
 
 // handle adds a route that takes the parameters P and no body, and answers with R.
 func handle[P, R any](g group, r route, handler func(context.Context, auth.Scope, P) (R, error)) *huma.Operation {
-	return register(g, r, func(ctx context.Context, scope auth.Scope, params P) (*reply[R], error) {
-		return replyOnce(ctx, g.server, func(ctx context.Context) (R, error) { return handler(ctx, scope, params) })
+	op := register(g, r, func(ctx context.Context, scope auth.Scope, params P) (*reply, error) {
+		return g.replyOnce(ctx, func(ctx context.Context) (any, error) { return handler(ctx, scope, params) })
 	})
+	g.describeReply(op, reflect.TypeFor[R]())
+	return op
 }
 
 // handleBody adds a route that takes the body B and answers with R.
 func handleBody[P, B, R any](g group, r route, handler func(context.Context, auth.Scope, P, B) (R, error)) {
 	filters := filtersOf(reflect.TypeFor[B]())
-	op := register(g, r, func(ctx context.Context, scope auth.Scope, params P) (*reply[R], error) {
+	op := register(g, r, func(ctx context.Context, scope auth.Scope, params P) (*reply, error) {
 		var body B
-		locate, err := g.readBody(requestOf(ctx), &body)
-		if err != nil {
-			return nil, locate(err)
-		}
-		if err := filters.validate(requestOf(ctx).body); err != nil {
-			return nil, locate(err)
-		}
-		return replyOnce(ctx, g.server, func(ctx context.Context) (R, error) {
-			result, err := handler(ctx, scope, params, body)
-			return result, locate(err)
-		})
+		return g.replyToBody(ctx, &body, filters, func(ctx context.Context) (any, error) { return handler(ctx, scope, params, body) })
 	})
-	op.RequestBody = bodyOf[B](g, r)
+	op.RequestBody = g.describeBody(r, reflect.TypeFor[B]())
+	g.describeReply(op, reflect.TypeFor[R]())
 }
 
-// bodyOf describes a request's body. A missing one is read as {}, which is enough if no field is required.
-func bodyOf[B any](g group, r route) *huma.RequestBody {
-	schemas, body := g.huma.OpenAPI().Components.Schemas, reflect.TypeFor[B]()
+// replyToBody reads a request's body into what body points to, and then is replyOnce.
+func (s *server) replyToBody(ctx context.Context, body any, filters bodyFilters, handler func(context.Context) (any, error)) (*reply, error) {
+	req := requestOf(ctx)
+	locate, err := s.readBody(req, body)
+	if err != nil {
+		return nil, locate(err)
+	}
+	if err := filters.validate(req.body); err != nil {
+		return nil, locate(err)
+	}
+	return s.replyOnce(ctx, func(ctx context.Context) (any, error) {
+		result, err := handler(ctx)
+		return result, locate(err)
+	})
+}
+
+// describeBody describes a request's body. A missing one is read as {}, which is enough if no field is required.
+func (s *server) describeBody(r route, body reflect.Type) *huma.RequestBody {
+	schemas := s.huma.OpenAPI().Components.Schemas
 	return &huma.RequestBody{
 		Required: len(schemas.Schema(body, false, r.id).Required) > 0,
 		Content:  jsonContent(schemas.Schema(body, true, r.id)),

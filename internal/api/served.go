@@ -142,7 +142,7 @@ func (s *server) addCompletionRoutes(g group) {
 		}
 		return s.serve(req, body, p.RepeatParams, &openai.Encoder{Options: body.StreamOptions}, body.Stream)
 	})
-	op.RequestBody = bodyOf[openai.Request](g, create)
+	op.RequestBody = g.describeBody(create, reflect.TypeFor[openai.Request]())
 	done := &huma.Schema{Type: huma.TypeString, Enum: []any{"[DONE]"}}
 	describeStream(op, jsonText(schemaOf[openai.Chunk](g)), jsonText(schemaOf[openai.Failure](g)), done)
 
@@ -162,7 +162,7 @@ func (s *server) addResponseRoutes(g group) {
 		}
 		return s.serve(req, body, p.RepeatParams, &responses.Encoder{Options: body.Options}, body.Stream)
 	})
-	op.RequestBody = bodyOf[responses.Request](g, create)
+	op.RequestBody = g.describeBody(create, reflect.TypeFor[responses.Request]())
 	describeStream(op, jsonText(schemaOf[responses.Event](g)))
 
 	get := route{"GET /v1/responses/{id}", viewersOrRunners, "getResponse", "Get the response of a served run", http.StatusOK}
@@ -186,7 +186,7 @@ func (s *server) addMessageRoutes(g group) {
 		}
 		return s.serve(req, body, p.RepeatParams, &anthropic.Encoder{}, body.Stream)
 	})
-	op.RequestBody = bodyOf[anthropic.Request](g, create)
+	op.RequestBody = g.describeBody(create, reflect.TypeFor[anthropic.Request]())
 	describeStream(op, jsonText(schemaOf[anthropic.Event](g)), jsonText(schemaOf[anthropic.Failure](g)))
 
 	get := route{"GET /v1/messages/{id}", viewersOrRunners, "getMessage", "Get the message of a served run", http.StatusOK}
@@ -212,7 +212,7 @@ func (s *server) addMessageRoutes(g group) {
 		sendJSON(req.w, http.StatusOK, anthropic.TokenCount{Input: tokens})
 		return nil
 	})
-	op.RequestBody = bodyOf[anthropic.Request](g, count)
+	op.RequestBody = g.describeBody(count, reflect.TypeFor[anthropic.Request]())
 }
 
 func (s *server) addModelRoutes(g group) {

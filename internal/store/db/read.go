@@ -64,27 +64,32 @@ func (r lazyRow) Scan(dest ...any) error {
 // All runs a query and scans every row.
 func All[T any](r Reader, scan func(Row) (T, error), query string, args ...any) (items []T, err error) {
 	err = Persist(r.ctx, func() error {
-		items, err = scanAll(r, scan, query, r.bind(args))
-		return Diagnose(err)
+		items = nil
+		return r.each(query, args, func(row Row) error {
+			item, err := scan(row)
+			items = append(items, item)
+			return err
+		})
 	})
-	return items, err
-}
-
-func scanAll[T any](r Reader, scan func(Row) (T, error), query string, args []any) ([]T, error) {
-	rows, err := r.source.QueryContext(r.ctx, query, args...)
 	if err != nil {
 		return nil, err
 	}
-	defer rows.Close()
-	var items []T
-	for rows.Next() {
-		item, err := scan(rows)
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item)
+	return items, nil
+}
+
+// each is the part of All that the compiler need not copy for each type.
+func (r Reader) each(query string, args []any, visit func(Row) error) error {
+	rows, err := r.source.QueryContext(r.ctx, query, r.bind(args)...)
+	if err != nil {
+		return Diagnose(err)
 	}
-	return items, rows.Err()
+	defer rows.Close()
+	for rows.Next() {
+		if err := visit(rows); err != nil {
+			return Diagnose(err)
+		}
+	}
+	return Diagnose(rows.Err())
 }
 
 // Column scans a row of one column.

@@ -16,7 +16,7 @@ type QueueFilter struct {
 }
 
 // Queue returns a page of the completed runs that no person or application has given the score
-// of a name, newest first. It has no side runs, and does not say what a judge has made of a run,
+// of a name, newest first. It has no side runs or calls of toolsets, and does not say what a judge has made of a run,
 // which would sway the person.
 func Queue(r db.Reader, scope auth.Scope, name string, filter QueueFilter, page db.Page) (db.List[run.Summary], error) {
 	if err := document.ValidateName("name", name); err != nil { // as no run could be given that score
