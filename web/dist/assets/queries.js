@@ -1,1 +1,1 @@
-import{x as e}from"./vendor-tanstack.js";import{Ht as t,Ut as n}from"./shell.js";var r=e({queryKey:[`setup`],queryFn:()=>n(t.GET(`/api/v1/setup`))});export{r as t};
+import{x as e}from"./vendor-tanstack.js";import{Jt as t,Yt as n}from"./shell.js";var r=e({queryKey:[`setup`],queryFn:()=>n(t.GET(`/api/v1/setup`))});export{r as t};

@@ -1,0 +1,1 @@
+import{t}from"./Runs.module.js";import{r}from"./vendor-react.js";var n=r();function e({figures:r}){return n.jsx(`dl`,{className:t.overview,children:Object.entries(r).filter(([,t])=>t).map(([t,r])=>n.jsxs(`div`,{children:[n.jsx(`dt`,{children:t}),n.jsx(`dd`,{children:r})]},t))})}export{e as t};

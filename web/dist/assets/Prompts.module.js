@@ -1,1 +1,0 @@
-var e={description:`_description_b9uh2_1`,notices:`_notices_b9uh2_6`};export{e as t};

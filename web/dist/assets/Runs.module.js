@@ -1,0 +1,1 @@
+var e={list:`_list_cfn66_1`,filters:`_filters_cfn66_7`,aside:`_aside_cfn66_18`,session:`_session_cfn66_23`,sessionRun:`_sessionRun_cfn66_38`,more:`_more_cfn66_73`,overview:`_overview_cfn66_77`,excerpt:`_excerpt_cfn66_105`,timeline:`_timeline_cfn66_114`,step:`_step_cfn66_136`,track:`_track_cfn66_150`,took:`_took_cfn66_164`,origin:`_origin_cfn66_172`};export{e as t};

@@ -1,0 +1,1 @@
+import{d as e}from"./vendor-tanstack.js";import{r}from"./vendor-react.js";var n=r();function t({session:r,className:t,children:i=r}){return n.jsx(e,{to:`/runs/sessions/$name`,params:{name:r},title:r,className:t,children:i})}export{t};

@@ -1,0 +1,1 @@
+function e({served:e,prompt:t}){return!!e&&t===``}function t(t){return t.toolset?{name:t.toolset,version:t.toolset_version?`v${t.toolset_version}`:`unsaved`}:e(t)?{name:t.model,version:`no prompt`}:{name:t.prompt||`Unnamed`,version:t.prompt_version?`v${t.prompt_version}`:`unsaved`}}export{t as n,e as t};

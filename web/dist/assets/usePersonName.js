@@ -1,0 +1,1 @@
+import{S as e}from"./vendor-tanstack.js";import{xt as t}from"./shell.js";function n(e){return`the application's user “${e}”`}function r({member_id:r,on_behalf_of:i}){let a=e({...t,enabled:!!r});if(i)return n(i);if(r&&!a.isPending)return a.data?.find(({id:e})=>e===r)?.name??`another person`}export{r as n,n as t};
