@@ -44,3 +44,40 @@ func (p *planner) planCallsFromCode(plan Plan) error {
 func (t *plannedTool) isRunCode() bool {
 	return t.Endpoint.Kind == endpoint.Platform && cmp.Or(t.OwnName, t.Name) == runcode.Name
 }
+
+// calledFromCode yields the tools that a program may call.
+func (p Plan) calledFromCode(yield func(*plannedTool) bool) {
+	for _, binding := range p.Bindings {
+		for i := range binding.Tools {
+			if binding.FromCode && !yield(&binding.Tools[i]) {
+				return
+			}
+		}
+	}
+}
+
+// writesFromCode reports whether a tool is run_code, which counts as a read, and its programs may write.
+func (p Plan) writesFromCode(called *plannedTool) bool {
+	if !called.isRunCode() {
+		return false
+	}
+	for t := range p.calledFromCode {
+		if !t.ReadOnly {
+			return true
+		}
+	}
+	return false
+}
+
+// EndpointsReachedBy returns the ids of the endpoints at which the arguments of a call of that
+// tool decide what is done: its own, and for run_code those that its program may call.
+func (p Plan) EndpointsReachedBy(name string) []string {
+	called := p.find(name)
+	ids := []string{called.Endpoint.ID}
+	for t := range p.calledFromCode {
+		if called.isRunCode() && !slices.Contains(ids, t.Endpoint.ID) {
+			ids = append(ids, t.Endpoint.ID)
+		}
+	}
+	return ids
+}

@@ -32,8 +32,8 @@ func (s Service) approve(ctx context.Context, state *journal.State, by auth.Scop
 		return err
 	}
 	if isEdited := len(edited) > 0 && !rawjson.Same(edited, jsontext.Value(call.Arguments)); isEdited {
-		_, endpointID := state.Plan.Source(call.Name)
-		if err := s.Runs.RefuseOthers(ctx, by, state, "edit the arguments; approve the call as it is, or deny it", endpointID); err != nil {
+		const action = "edit the arguments; approve the call as it is, or deny it"
+		if err := s.Runs.RefuseOthers(ctx, by, state, action, state.Plan.EndpointsReachedBy(call.Name)...); err != nil {
 			return err
 		}
 	}
