@@ -22,6 +22,9 @@ func (all echoesByOwner) replaceInBlobs(p rewrite.Pass) error {
 	mayHoldEcho := func(r rewrite.Row) bool { return len(all.of(r)) > 0 }
 	return p.RewriteBlobs(mayHoldEcho, func(r rewrite.Row, content string) (string, error) {
 		found := all.of(r).in(content)
+		for _, file := range tool.NativeFiles(content) {
+			found = append(found, all.of(r).in(file)...)
+		}
 		if found == nil {
 			return content, nil
 		}
@@ -53,7 +56,7 @@ func (c *blobChange) inEntry(e *journal.Entry) error {
 	for i := range e.Calls {
 		call := &e.Calls[i]
 		c.inStart(&call.Whole, &call.Result, &call.Error)
-		c.inStart(&call.Native)
+		c.inNative(&call.Native)
 		c.inExcerpt(&call.Excerpt, &call.Result)
 		c.inFiles(call.Files)
 	}
@@ -78,6 +81,15 @@ func (c *blobChange) inEntry(e *journal.Entry) error {
 		}
 	}
 	return nil
+}
+
+// inNative empties a native result, in which a key may be a number or within a file. A client
+// that has yet to get it gets the call's text.
+func (c *blobChange) inNative(native *tool.Blob) {
+	if native.ID == c.id {
+		c.after = "{}"
+		c.inStart(native)
+	}
 }
 
 func (c *blobChange) inLedger(ledger *loop.Ledger) {

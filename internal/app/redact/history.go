@@ -68,6 +68,9 @@ func (h History) hide(ctx context.Context, owner string, e echo, editCopies func
 			if changed, err = tx.Exec(statement, args...); err != nil {
 				return err
 			}
+			if err := tx.NoteRewrite(); err != nil {
+				return err
+			}
 			return tx.OweScrub()
 		})
 		return changed, err

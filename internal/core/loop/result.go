@@ -131,7 +131,8 @@ func (c *Call) NativeResult(ctx context.Context, read BlobReader) (native tool.N
 	if err != nil {
 		return native, err
 	}
-	return native, json.Unmarshal(data, &native)
+	err = json.Unmarshal(data, &native)
+	return native, err
 }
 
 // content reads a blob, unless that is new and still has its data.

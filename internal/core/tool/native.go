@@ -1,9 +1,12 @@
 package tool
 
 import (
+	"encoding/base64"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"github.com/toolroom-dev/toolroom/internal/base/document"
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
@@ -22,6 +25,21 @@ type Native struct {
 
 // IsZero reports whether there is no native result.
 func (n Native) IsZero() bool { return n.Content == nil && n.Structured == nil }
+
+// NativeFiles returns the Files of a Native in its stored form, and nothing for any other text.
+func NativeFiles(stored string) (files []string) {
+	if !strings.HasPrefix(stored, `{"content":`) {
+		return nil
+	}
+	for _, path := range []string{"content.#.data", "content.#.resource.blob"} {
+		for _, encoded := range gjson.Get(stored, path).Array() {
+			if data, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(encoded.Str, "=\r\n")); err == nil {
+				files = append(files, string(data))
+			}
+		}
+	}
+	return files
+}
 
 // redacted returns the result with the secrets replaced in its strings. If one is anywhere
 // else, such as in a file or a number, nothing is left of it, and the client gets the text.

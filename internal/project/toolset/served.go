@@ -25,7 +25,7 @@ type Served struct {
 	Description string
 	*prompt.Offer
 
-	stamp  string // of the endpoints, before the offer was made
+	stamp  string // the catalog's, from before the version was read
 	madeAt time.Time
 }
 
@@ -53,10 +53,11 @@ func (s *Service) Serve(ctx context.Context, scope auth.Scope, ref string) (*Ser
 	if err != nil {
 		return nil, err
 	}
-	served := &Served{ID: v.ID, Name: v.Name, Version: v.Version, Description: v.Document.Description, stamp: stamp, madeAt: time.Now()}
+	served := &Served{ID: v.ID, Name: v.Name, Version: v.Version, Description: v.Document.Description, stamp: stamp}
 	if served.Offer, err = s.Prompts.Offer(ctx, scope, pinnedFrom(v)); err != nil {
 		return nil, err
 	}
+	served.madeAt = time.Now() // only now, as a server that does not answer can take all of retryInterval
 	s.keep(key, served)
 	return served, nil
 }

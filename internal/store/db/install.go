@@ -35,3 +35,15 @@ func (d *DB) Upgrade(ctx context.Context, name string, apply func(*Tx) error) er
 		return apply(tx)
 	})
 }
+
+// RewriteCount is SQL for how often NoteRewrite has been called, as text.
+const RewriteCount = `COALESCE((SELECT value FROM install WHERE name = 'rewrites'), '0')`
+
+// NoteRewrite is part of a write that changes what otherwise never changes, such as a saved
+// version. Whoever keeps such a thing in memory learns of that from RewriteCount.
+func (tx *Tx) NoteRewrite() error {
+	_, err := tx.Exec(`
+		INSERT INTO install (name, value) VALUES ('rewrites', '1')
+		ON CONFLICT (name) DO UPDATE SET value = CAST(CAST(install.value AS BIGINT) + 1 AS TEXT)`)
+	return err
+}

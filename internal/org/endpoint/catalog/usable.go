@@ -8,6 +8,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint"
 	"github.com/toolroom-dev/toolroom/internal/org/endpoint/record"
+	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
 // Usable returns the chosen tools of each endpoint that a run of the project may call now, in
@@ -54,13 +55,15 @@ func (s *Service) allRecords(ctx context.Context, orgID string) ([]record.Record
 }
 
 // Stamp returns a text that changes whenever Usable may give another answer for one of the
-// org's projects, whichever process has made the change. It costs one small query.
+// org's projects, whichever process has made the change, and whenever a key has been taken out
+// of what is stored. It costs one small query.
 func (s *Service) Stamp(ctx context.Context, orgID string) (string, error) {
 	// Revisions only rise, so their sum does with any edit. Ids are never used again.
 	var ids sql.NullString
 	var revisions, discovered sql.NullInt64
+	var rewrites string
 	err := s.DB.Read(ctx).Row(`
-		SELECT string_agg(id, '' ORDER BY id), sum(revision + tools_revision), sum(CASE WHEN discovered THEN 1 ELSE 0 END)
-		FROM endpoints WHERE org_id = $1`, orgID).Scan(&ids, &revisions, &discovered)
-	return fmt.Sprint(ids.String, revisions.Int64, discovered.Int64), err
+		SELECT string_agg(id, '' ORDER BY id), sum(revision + tools_revision), sum(CASE WHEN discovered THEN 1 ELSE 0 END), `+db.RewriteCount+`
+		FROM endpoints WHERE org_id = $1`, orgID).Scan(&ids, &revisions, &discovered, &rewrites)
+	return fmt.Sprintln(ids.String, revisions.Int64, discovered.Int64, rewrites), err
 }
