@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/project/run/engine"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/project/run/watch"
+	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
 var errHeldLongEnough = errors.New("the call has been held for long enough")
@@ -62,12 +64,17 @@ func argumentsOrNone(arguments jsontext.Value) jsontext.Value {
 
 // call starts or joins the run of a call, and returns what has come of it. Whatever goes wrong
 // is a result with isError, which is what clients pass on to their models.
-func (s *Server) call(sdkCtx context.Context, r *sdk.CallToolRequest, to callee, arguments jsontext.Value) *sdk.CallToolResult {
+func (s *Server) call(sdkCtx context.Context, r *sdk.CallToolRequest, to callee, arguments jsontext.Value) (result *sdk.CallToolResult) {
 	c := &call{Server: s, request: requestOf(sdkCtx), callee: to, arguments: argumentsOrNone(arguments)}
 	ctx, done := c.begin()
 	defer done()
+	defer func() { // the SDK's goroutine has no other guard, and its panic would end the process
+		if cause := recover(); cause != nil {
+			result = c.fail(ctx, fmt.Errorf("an MCP call panicked: %v\n%s", cause, debug.Stack()))
+		}
+	}()
 	if err := c.start(ctx); err != nil {
-		return errorResult(c.Explain(err))
+		return c.fail(ctx, err)
 	}
 
 	follower := s.Runs.Follow(c.Scope, c.runID)
@@ -83,6 +90,15 @@ func (s *Server) call(sdkCtx context.Context, r *sdk.CallToolRequest, to callee,
 	}
 	result.Meta[runIDKey] = c.runID
 	return result
+}
+
+// fail ends a call that is not known to have a run. If it has one all the same, as after a
+// commit that got no answer, its repeat joins that.
+func (c *call) fail(ctx context.Context, err error) *sdk.CallToolResult {
+	if c.ticket.runID != "" {
+		c.logFailure(c.ticket.lose(ctx))
+	}
+	return errorResult(c.Explain(err))
 }
 
 // begin returns the call's context, which ends when it is cancelled or its connection closes.
@@ -124,7 +140,9 @@ func (c *call) start(ctx context.Context) error {
 	if !c.Toolset.Has(c.name) && !prompt.IsToolName(c.name) {
 		return fault.Invalid("name", "is not the name of a tool")
 	}
-	digest, err := c.Runs.DigestRequest([]any{c.Scope.CallerID, c.Scope.Person, c.Toolset.ID, c.Scope.Variables, c.name, c.arguments})
+	// A repeat comes to the same label, though perhaps to another version. Another label may have other backends.
+	selector := versions.ParseRef(c.Ref).Selector
+	digest, err := c.Runs.DigestRequest([]any{c.Scope.CallerID, c.Scope.Person, c.Toolset.ID, selector, c.Scope.Variables, c.name, c.arguments})
 	if err != nil {
 		return err
 	}
@@ -139,12 +157,15 @@ func (c *call) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	key := c.ticket.keyFor(prepared.DirectCall(), c.Toolset.IsRead(c.name))
 	// Once the write has begun, only its result says whether there is a run.
-	var created bool
-	c.runID, created, err = c.Runs.StartOnce(context.WithoutCancel(ctx), c.Scope, c.ticket.keyFor(prepared.DirectCall()), pool.Interactive,
+	runID, created, err := c.Runs.StartOnce(context.WithoutCancel(ctx), c.Scope, key, pool.Interactive,
 		func() (engine.Prepared, error) { return prepared, nil })
-	c.ticket.runID, c.joined = c.runID, !created
-	return err
+	if err != nil {
+		return err
+	}
+	c.runID, c.ticket.runID, c.joined = runID, runID, !created
+	return nil
 }
 
 func (c *call) prepare(ctx context.Context) (_ engine.Prepared, err error) {
@@ -158,7 +179,15 @@ func (c *call) prepare(ctx context.Context) (_ engine.Prepared, err error) {
 		return engine.Prepared{}, err
 	}
 	params.Prompt.ID = c.Toolset.ID
-	return c.Runs.PrepareDirect(ctx, c.Scope, params, loop.DirectCall{Name: c.name, Arguments: c.arguments, IsSearch: c.isSearch})
+	direct := loop.DirectCall{Name: c.name, Arguments: c.arguments, IsSearch: c.isSearch}
+	if id := c.ticket.unsureRunID; id != "" {
+		earlier, err := journal.Load(c.Runs.DB.Read(ctx), c.Scope, id)
+		if err != nil {
+			return engine.Prepared{}, err
+		}
+		direct.Key = earlier.Conversation.DirectCall().KeyForRepeat()
+	}
+	return c.Runs.PrepareDirect(ctx, c.Scope, params, direct)
 }
 
 // await follows the run until its call has an outcome, or has waited for a person for its HoldTime.
@@ -202,8 +231,8 @@ func (c *call) await(ctx context.Context, follower *watch.Follower) (*sdk.CallTo
 // deliver returns the outcome of a run that has ended, and sees to it that the next equal
 // call is a new one, unless this reply is lost.
 func (c *call) deliver(ctx context.Context, state *journal.State) (*sdk.CallToolResult, error) {
-	if state.Status == run.Failed {
-		return nil, fault.Conflict("%s", state.Error)
+	if state.Status == run.Failed && state.Effects().Wrote {
+		return nil, fault.Conflict("its run has failed, and a person has to retry it at %s (%s)", c.runPage(), state.Error)
 	}
 	result, err := c.outcome(ctx, state)
 	if err != nil {
@@ -214,10 +243,13 @@ func (c *call) deliver(ctx context.Context, state *journal.State) (*sdk.CallTool
 	}
 	// This is decided before the reply, as a client that has read it may close its connection at once.
 	c.afterReply = func(sent bool) {
-		recording := func(write func(context.Context) error) func() { return func() { c.logFailure(write(ctx)) } }
-		if c.ticket.isStored() {
-			c.settle(sent, recording(c.ticket.end), recording(c.ticket.lose), recording(c.ticket.restore))
+		if !c.ticket.isStored() {
+			return
 		}
+		end := func() { c.logFailure(c.ticket.end(ctx, state.Conversation.DirectCall())) }
+		lose := func() { c.logFailure(c.ticket.lose(ctx)) }
+		restore := func() { c.logFailure(c.ticket.restore(ctx)) }
+		c.settle(sent, end, lose, restore)
 	}
 	return result, nil
 }
@@ -254,7 +286,7 @@ func (c *call) cancelRun(ctx context.Context) error {
 	if err != nil || state.Effects().Unrepeatable {
 		return errors.Join(err, c.ticket.lose(ctx))
 	}
-	return c.ticket.end(ctx)
+	return c.ticket.end(ctx, state.Conversation.DirectCall())
 }
 
 func (c *call) logFailure(err error) {

@@ -13,7 +13,10 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
 	"github.com/toolroom-dev/toolroom/internal/base/expect"
+	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/core/tool/mcptool/mcptest"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
+	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
@@ -263,4 +266,49 @@ func TestSeveralProcesses(t *testing.T) {
 	elsewhere.Call("refund", `{"n": 2}`).Has("isError", Absent)
 	approving.Wait()
 	s.hasHad("/refund", 1)
+}
+
+func TestCallsOfTwoLabelsAreNoRepeats(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, briefly)
+	s.Toolset("shop", Tools(HTTPTool("refund", "post", s.backend.URL+"/live/refund", `"approval": true`)))
+	s.Do("PUT /toolsets/shop/labels/staging", `{"version": 1}`)
+	s.Do("PUT /toolsets/shop/labels/live", `{"version": 2}`)
+	for _, path := range []string{"shop@staging", "shop@live", "shop@live"} {
+		s.agent.Connect(path).Call("refund", `{}`)
+	}
+	s.Get("/runs").Has("items.#.toolset_version", `[2,1]`)
+}
+
+func TestRepeatOfAWriteThatMayHaveActedHasItsIdempotencyKey(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.Toolset("shop", Tools(HTTPTool("ship", "post", s.backend.URL+"/held/ship", `"idempotent": true`)))
+	withdrawn := s.agent.BeginCall("ship", `{}`)
+	<-s.backend.Held
+	withdrawn.Cancel(s.agent, "")
+	<-withdrawn.Answered
+	s.backend.Release()
+	s.agent.Call("ship", `{}`).Has("isError", Absent)
+	s.agent.Call("ship", `{}`).Has("isError", Absent)
+
+	key := func(i int) string { return s.backend.Requests("/held/ship")[i].Get("Idempotency-Key") }
+	expect.Equal(t, "the repeat has the first key", key(1) == key(0), true)
+	expect.Equal(t, "the call after a success has it", key(2) == key(0), false)
+}
+
+func TestRunThatFailsBeforeItsCallIsSentIsNotJoinedForEver(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, briefly)
+	id := s.agent.Call("refund", `{}`).Field("_meta.toolroom/run-id")
+	err := s.Runs.Update(t.Context(), s.Auth.Home(), id, func(tx *db.Tx, state *journal.State) error {
+		approved := *state.Conversation.DirectCall()
+		approved.Status = loop.Pending
+		return s.Runs.Append(tx, state, journal.Entry{Status: run.Failed, Error: "out of luck", Calls: []loop.Call{approved}})
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.agent.Call("refund", `{}`).Has("isError", "true", "content.0.text", "This call has failed, and has changed nothing: out of luck")
+	s.agent.Call("refund", `{}`).Has("_meta.toolroom/status", "needs_approval")
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/base/rawjson"
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
 
@@ -28,8 +29,11 @@ func errorResult(text string) *sdk.CallToolResult {
 	return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{textBlock(text)}}
 }
 
-// outcome returns the result of a run whose call is final.
+// outcome returns the result of a run whose call is final, or that has failed before any write.
 func (c *call) outcome(ctx context.Context, state *journal.State) (*sdk.CallToolResult, error) {
+	if state.Status == run.Failed {
+		return errorResult("This call has failed, and has changed nothing: " + state.Error), nil
+	}
 	made := state.Conversation.DirectCall()
 	result, err := c.resultOf(ctx, made)
 	if err != nil {
@@ -107,13 +111,17 @@ func nativeResult(native tool.Native) *sdk.CallToolResult {
 
 // waitingResult tells a model, and through it its user, what one of a run's calls waits for.
 func (c *call) waitingResult(ctx context.Context, state *journal.State, waiting loop.Call) (*sdk.CallToolResult, error) {
-	page := c.URL + "/runs/" + c.runID + "?project=" + url.QueryEscape(c.ProjectName)
+	page := c.runPage()
 	details := sdk.Meta{"toolroom/status": waiting.Status}
 
+	soFar := "has not been sent."
+	if !waiting.ReadOnly && waiting.MayHaveActed() {
+		soFar = "may or may not have taken effect at an earlier attempt."
+	}
 	var text string
 	switch waiting.Status {
 	case loop.NeedsApproval:
-		text = "has not been sent. It waits for a person's approval, at " + page
+		text = soFar + " It waits for a person's approval, at " + page
 	case loop.OutcomeUnknown:
 		text = "got no answer, and may or may not have taken effect. It waits for a person to find out, at " + page
 	case loop.NeedsLogin:
@@ -121,9 +129,9 @@ func (c *call) waitingResult(ctx context.Context, state *journal.State, waiting 
 		if err := c.Runs.AddLoginURL(ctx, c.Scope, &shown); err != nil {
 			return nil, err
 		}
-		text = "has not been sent. It waits until an admin has connected " + waiting.Endpoint + ", at " + page
+		text = soFar + " It waits until an admin has connected " + waiting.Endpoint + ", at " + page
 		if link := shown.LoginURL; link != "" {
-			text = "has not been sent. It waits until the user has connected their account of " + waiting.Endpoint + ". Give them this link: " + link
+			text = soFar + " It waits until the user has connected their account of " + waiting.Endpoint + ". Give them this link: " + link
 			details["toolroom/login-url"] = link
 		}
 	default:
@@ -132,6 +140,11 @@ func (c *call) waitingResult(ctx context.Context, state *journal.State, waiting 
 	result := errorResult(subjectOf(waiting) + " " + text + "\n" + askAgain)
 	result.Meta = details
 	return result, nil
+}
+
+// runPage returns the address of the call's run in the web app.
+func (c *call) runPage() string {
+	return c.URL + "/runs/" + c.runID + "?project=" + url.QueryEscape(c.ProjectName)
 }
 
 // subjectOf names one of a run's calls, at the start of a sentence.

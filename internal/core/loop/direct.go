@@ -15,7 +15,8 @@ import (
 type DirectCall struct {
 	Name      string
 	Arguments jsontext.Value
-	IsSearch  bool // it is of search_tools, among all of the Loop's tools
+	IsSearch  bool   // it is of search_tools, among all of the Loop's tools
+	Key       string // the KeyForRepeat of a call that it repeats, if any
 }
 
 // DirectTurn returns the turn that holds a direct call, which is validated and admitted as a
@@ -40,6 +41,7 @@ func (l *Loop) DirectTurn(ctx context.Context, asked DirectCall) (Turn, error) {
 		}
 	default:
 		l.newGate(&Conversation{Exchanges: []Exchange{{}}}).admit(&call, t, nil)
+		call.Key = asked.Key
 	}
 
 	toolCall = llm.ToolCall{ID: call.ID, Name: asked.Name} // the call has the arguments, and no model will read them here

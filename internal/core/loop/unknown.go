@@ -26,6 +26,15 @@ func (c *Call) MayHaveActed() bool {
 // backend can tell a repeat from a new write.
 func (c *Call) IdempotencyKey() string { return cmp.Or(c.Key, c.ID) }
 
+// KeyForRepeat is keyToReuse for a direct call that has ended, whose repeat is another run.
+func (c *Call) KeyForRepeat() string {
+	isUnsure := c.effectUnknown() || c.Key != ""
+	if !isUnsure || c.Status == OK || c.Edited {
+		return ""
+	}
+	return c.IdempotencyKey()
+}
+
 // keyToReuse returns the idempotency key that a new call must carry in place of its id,
 // or "" if there is none. When a write fails with its effect unknown, the model often
 // asks for it again, and under a new key the backend would act a second time.

@@ -10,7 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/toolroom-dev/toolroom/internal/app"
 	. "github.com/toolroom-dev/toolroom/internal/app/apptest"
+	"github.com/toolroom-dev/toolroom/internal/base/expect"
 	"github.com/toolroom-dev/toolroom/internal/core/llm/llmtest"
 	"github.com/toolroom-dev/toolroom/internal/org/budget"
 	"github.com/toolroom-dev/toolroom/internal/project/run/retention"
@@ -288,4 +290,24 @@ func TestACheckPausesAtItsTokensBudget(t *testing.T) {
 	check := in.Limited("t", "owner", monthly(2)).
 		Do("POST /suite-checks", `{"suite": {"name": "s", "prompt": %s, "cases": [{"name": "c"}]}, "repeat": 5, "concurrency": 1}`, Prompt())
 	in.Await("/suite-checks/"+check.Field("id"), "paused_by", "budget").Has("message", "~"+spent, "cost_usd", "2")
+}
+
+func TestAToolsetsCallIsFreeUntilTheBudgetIsSpent(t *testing.T) {
+	t.Parallel()
+	in, backend := Start(t, func(o *app.Options) { o.Limits.MCPHoldTime = time.Millisecond }), StartBackend(t)
+	priced(in, answers)
+	in.Toolset("shop", Tools(HTTPTool("ship", "post", backend.URL+"/ship"), HTTPTool("refund", "post", backend.URL+"/refund", `"approval": true`)))
+	token := in.Limited("t", "owner", monthly(1))
+	agent := token.Connect("shop")
+	agent.Call("ship", `{}`).Has("isError", Absent)
+	waiting := in.Get(RunOf(agent.Call("refund", `{}`)))
+	in.Get("/tokens/t").Has("budget.spent_usd", "0")
+
+	token.Run().Has("status", "completed")
+	agent.Call("ship", `{}`).Has("isError", "true", "content.0.text", "~"+spent)
+	expect.Equal(t, "shipments", len(backend.Requests("/ship")), 1)
+
+	// A call that was made in time is still sent, and its outcome delivered.
+	in.Do("POST "+waiting.Path()+"/decisions?wait=1m", `{"decisions": [{"call_id": %q, "approve": true}]}`, waiting.CallID(0))
+	agent.Call("refund", `{}`).Has("isError", Absent, "content.0.text", "~POST /refund")
 }

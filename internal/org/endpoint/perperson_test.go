@@ -430,3 +430,19 @@ func TestEachStepOfALoginMayReachAnotherProcess(t *testing.T) {
 	orderAtBoth("needs_login")
 	m.wasCalledBy("ann", "ann", "annette", "annette")
 }
+
+func TestEqualCallsOfAToolsetForTwoUsersAreKeptApart(t *testing.T) {
+	t.Parallel()
+	m := startKeyTeam(t, Start(t), mcpKind)
+	m.Toolset("shop", Bind("e"))
+	application := m.application("runner of default")
+	ann, bob := application.Connect("shop?on_behalf_of=ann"), application.Connect("shop?on_behalf_of=bob")
+	anns := ann.Call("getOrder", `{}`).Has("isError", "true", "content.0.text", "~This call has not been sent", "_meta.toolroom/status", "needs_login")
+	back := m.stranger().use(anns.Field("_meta.toolroom/login-url"), `"secret": "key-of-ann"`)
+	confirm(application, "", codeIn(t, back.Field("redirect_url")), "ann").Has("status", "connected")
+
+	bob.Call("getOrder", `{}`).Has("_meta.toolroom/status", "needs_login")
+	ann.Call("getOrder", `{}`).Has("isError", Absent, "_meta.toolroom/run-id", anns.Field("_meta.toolroom/run-id"))
+	application.Connect("shop").Call("getOrder", `{}`).Has("isError", "true", "content.0.text", "~acts for nobody")
+	m.wasCalledBy("ann")
+}

@@ -80,17 +80,22 @@ func (s *Service) Offer(ctx context.Context, scope auth.Scope, p Pinned) (*Offer
 		binding := &o.plan.Bindings[i]
 		// They have had their part in the naming, so no other tool's name changes while they are away.
 		binding.Tools = slices.DeleteFunc(binding.Tools, func(t plannedTool) bool { return t.source != nil && t.source.unusable })
+	}
+	for _, binding := range o.plan.Bindings {
 		for _, t := range binding.Tools {
-			o.Tools = append(o.Tools, t.offered(binding.Search))
+			o.Tools = append(o.Tools, o.offered(&t, binding.Search))
 		}
 	}
 	return o, nil
 }
 
-func (t *plannedTool) offered(search bool) OfferedTool {
+func (o *Offer) offered(t *plannedTool, search bool) OfferedTool {
 	offered := OfferedTool{
 		Name: t.Name, Description: t.Description, Parameters: t.Parameters, Endpoint: t.Endpoint.Name,
 		ReadOnly: t.ReadOnly, Idempotent: t.Idempotent, Approval: t.Approval, Search: search,
+	}
+	if o.plan.writesFromCode(t) { // a client may let a read pass without asking its user
+		offered.ReadOnly, offered.Idempotent = false, false
 	}
 	source := cmp.Or(t.source, &toolSource{})
 	offered.Annotations = source.annotations
@@ -102,6 +107,12 @@ func (t *plannedTool) offered(search bool) OfferedTool {
 
 // Has reports whether a client may call a tool by that name.
 func (o *Offer) Has(name string) bool { return o.plan.HasTool(name) }
+
+// IsRead reports whether a call of the tool with that name changes nothing, not even through a program.
+func (o *Offer) IsRead(name string) bool {
+	t := o.plan.find(name)
+	return t.ReadOnly && !o.plan.writesFromCode(t)
+}
 
 // Searched returns a plan of the tools that must be found, which is for searching only.
 func (o *Offer) Searched() Plan {
@@ -143,8 +154,12 @@ func (o *Offer) callWarnings(called *plannedTool, arguments jsontext.Value) (war
 	if called.Name == "" {
 		return o.Warnings
 	}
+	if len(called.Fixed) == 0 {
+		return nil
+	}
+	given := rawjson.ParseObject(arguments)
 	for _, name := range slices.Sorted(maps.Keys(called.Fixed)) {
-		if rawjson.ParseObject(arguments).Get(name) != nil {
+		if given.Get(name) != nil {
 			warnings = append(warnings, fmt.Sprintf("the client's argument %q is not used, as the toolset fixes it", name))
 		}
 	}

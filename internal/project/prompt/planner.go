@@ -144,7 +144,10 @@ func (p *planner) planEndpoint(ctx context.Context, bound BoundEndpoint) ([]plan
 			Route:    found.Route,
 		}
 		if p.forOffer {
-			tools[i].source = &toolSource{found.Parameters, found.Annotations, found.OutputSchema, bound.Fixed, selection.Unusable != nil}
+			tools[i].source = &toolSource{
+				parameters: found.Parameters, annotations: found.Annotations, outputSchema: found.OutputSchema,
+				fixed: bound.Fixed, unusable: selection.Unusable != nil,
+			}
 		}
 		if err := p.fix(&tools[i], bound.Fixed); err != nil {
 			return nil, err

@@ -2,7 +2,9 @@
 // them, and diagnoses why one cannot be reached.
 //
 // A [Pool] keeps one [Conn] for each endpoint in use, and replaces it when the endpoint
-// changes. Where each person has their own login, each has their own Conn too. Everything that a Conn sends goes through its transport, which adds the
+// changes. Where each person has their own login, each has their own Conn too.
+//
+// Everything that a Conn sends goes through its transport, which adds the
 // credentials for the endpoint's own origin only. Everything that comes back has those
 // secrets redacted before it leaves this package. What an attempt shows of the server's
 // health is noted in the endpoint's report.

@@ -32,7 +32,8 @@ func (s *Service) awaitLogins(tx *db.Tx, state *journal.State, calls []loop.Call
 }
 
 // resumeAfterLogin is the job that tries again every call that waits for an endpoint's
-// login, or for one person's. Each run has a write of its own, and a repeat of the job takes those that are left.
+// login, or for one person's. Each run has a write of its own, and a repeat of the job takes
+// those that are left.
 func (s *Service) resumeAfterLogin(ctx context.Context, j login.Reconnected) error {
 	type waiter struct {
 		scope auth.Scope

@@ -286,3 +286,33 @@ func TestProgramOfAToolsetsClient(t *testing.T) {
 	agent.Call("run_code", arguments).Has("isError", Absent, "content.0.text", "~{'id': 7, 'team': 'blue'} {}")
 	s.wantWrites(1)
 }
+
+func TestProgramThatMayWriteIsAWriteToAToolsetsClient(t *testing.T) {
+	s := startShop(t, func(o *app.Options) { o.Limits.MCPHoldTime = time.Millisecond })
+	const hint = `result.tools.#(name=="run_code").annotations.readOnlyHint`
+	s.Toolset("alone", Bind("Platform Tools"))
+	s.Connect("alone").Ask("tools/list", `{}`).Has(hint, "true")
+	s.Toolset("shop", shopFromCode("none"))
+	agent := s.Connect("shop")
+	arguments := func(id int) string {
+		return fmt.Sprintf(`{"code": %q}`, fmt.Sprintf(`tools.call("refund", {"id": %d}); print(tools.call("ship", {}))`, id))
+	}
+
+	withdrawn := agent.BeginCall("run_code", arguments(1))
+	<-s.shipping
+	withdrawn.Cancel(agent, "")
+	<-withdrawn.Answered
+	lost := agent.BeginCall("run_code", arguments(2))
+	<-s.shipping
+	lost.HangUp()
+	close(s.shipped)
+	agent.Call("run_code", arguments(2)).Has("isError", Absent)
+	s.wantWrites(4)
+
+	// However long ago that was, a person has yet to find out what became of its write.
+	s.Exec(`UPDATE undelivered_calls SET seen_at = 0`)
+	s.Exec(`UPDATE runs SET outcome = '{}'`)
+	agent.Call("run_code", arguments(1)).Has("content.0.text", "~The program's call of ship got no answer")
+	s.wantWrites(4)
+	agent.Ask("tools/list", `{}`).Has(hint, "false")
+}

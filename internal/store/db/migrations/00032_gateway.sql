@@ -11,7 +11,7 @@ CREATE INDEX runs_by_toolset ON runs (project_id, toolset_name, id) WHERE toolse
 CREATE TABLE undelivered_calls (
     run_id  TEXT PRIMARY KEY REFERENCES runs (id) ON DELETE CASCADE,
     digest  TEXT NOT NULL,  -- of the call and who made it
-    state   TEXT NOT NULL,  -- open, lost or held
+    state   TEXT NOT NULL,  -- open, lost, held or unsure
     process TEXT NOT NULL,  -- that has had the connection
     seen_at BIGINT NOT NULL -- when the state last changed
 );
