@@ -179,6 +179,23 @@ func TestACallThatNeedsItsUsersLoginHasALink(t *testing.T) {
 	})
 }
 
+func TestAUserKeepsConversationsApartWithoutADelegate(t *testing.T) {
+	t.Parallel()
+	eachProtocol(t, func(t *testing.T, p protocol) {
+		in, model := bookingAgent(t, `book {}`, `ask {}`)
+		ann, bob := p.user("ann"), p.user("bob")
+		first := in.Do(p.route, p.greeting(ann))
+		conversation := []string{hello, p.turn(first), p.result(first)}
+		in.Send(p.route, p.body("agent", conversation, bob)).Refused(http.StatusNotFound, "no run")
+
+		unnamed := in.Do(p.route, p.body("agent", conversation)) // it stays Ann's
+		in.Send(responsesRoute, respond(`"And?"`, after(unnamed), `"user": "bob"`)).Refused(http.StatusNotFound, "no run")
+		later := in.Do(p.route, p.body("agent", append(conversation, p.turn(unnamed), thanks), bob))
+		wantScript(t, model, "system: Help.", "user: Hello", "assistant: ask{}", "tool: Yes", "assistant: OK", "user: Thanks")
+		in.Get(later.Path()).Lacks(in.Get(first.Path()).Field("session"))
+	})
+}
+
 func TestOneUsersConversationIsNeverAnothers(t *testing.T) {
 	t.Parallel()
 	eachProtocol(t, func(t *testing.T, p protocol) {

@@ -37,6 +37,7 @@ const maxCopiedBytes = 8 << 20
 type history struct {
 	served   *Service
 	scope    auth.Scope
+	user     userDigest // the request's, or if it names none, that of the runs that it goes on from
 	hash     hash.Hash
 	previous previousRun
 	restored map[string]bool      // by run id, so that a repeated message repeats no round
@@ -48,15 +49,15 @@ type history struct {
 
 // newHistory begins the digest with what keeps conversations apart: the caller, its user,
 // the prompt, and the variables that the prompt reads.
-func newHistory(service *Service, scope auth.Scope, doc prompt.Document, variables prompt.Variables, user string) (*history, error) {
+func newHistory(service *Service, scope auth.Scope, doc prompt.Document, variables prompt.Variables, req Request) (*history, error) {
 	used := prompt.Variables{} // and not the other metadata, which may differ with each request
 	for _, path := range doc.Variables() {
 		root := prompt.Path(path)[0]
 		used[path] = variables[path]
 		used[root] = variables[root]
 	}
-	h := &history{served: service, scope: scope, hash: sha256.New(), restored: map[string]bool{}}
-	return h, h.add([]any{scope.CallerID, user, doc.Name, used})
+	h := &history{served: service, scope: scope, user: service.userOf(req), hash: sha256.New(), restored: map[string]bool{}}
+	return h, h.add([]any{scope.CallerID, req.UserKey, doc.Name, used})
 }
 
 func (h *history) add(v any) error {
@@ -113,7 +114,7 @@ func (h *history) restoreReply(ctx context.Context, before []llm.Message, reply 
 		return []llm.Message{reply}, nil
 	}
 	h.restored[runID] = true
-	earlier, err := h.served.completed(ctx, h.scope, runID)
+	earlier, err := h.served.completed(ctx, h.scope, h.user, runID)
 	if fault.Is(err, fault.KindNotFound) {
 		return []llm.Message{reply}, nil
 	}
@@ -126,6 +127,7 @@ func (h *history) restoreReply(ctx context.Context, before []llm.Message, reply 
 // takeIn makes a run the conversation's latest, and returns its turns and their results.
 func (h *history) takeIn(earlier completedRun, before []llm.Message, reply llm.Message) []llm.Message {
 	h.latest, h.beforeLatest = earlier, before
+	h.user = cmp.Or(h.user, earlier.User)
 	messages, results := expand(reply, earlier.ID, earlier.Turns)
 	h.results = append(h.results, results...)
 	return messages

@@ -66,7 +66,7 @@ func (s *Service) paramsOf(ctx context.Context, scope auth.Scope, req Request) (
 	params.Prompt.Warnings = warningsOf(params.Prompt, req)
 	params.Variables = call.Variables
 	preamble := len(params.Prompt.Input) - len(messages) + len(req.Instructions)
-	if params.Served, err = s.recordOf(req, preamble); err != nil {
+	if params.Served, err = recordOf(req, preamble); err != nil {
 		return params, err
 	}
 	if err := s.restoreHistory(ctx, scope, &params, req, previous); err != nil {
@@ -79,7 +79,7 @@ func (s *Service) paramsOf(ctx context.Context, scope auth.Scope, req Request) (
 // restoreHistory puts into params what the conversation's earlier runs have left: their
 // hidden rounds, their long results, their window and their session.
 func (s *Service) restoreHistory(ctx context.Context, scope auth.Scope, params *engine.Params, req Request, previous previousRun) error {
-	h, err := newHistory(s, scope, params.Prompt.Document, params.Variables.With(params.Prompt.TokenVariables), req.UserKey)
+	h, err := newHistory(s, scope, params.Prompt.Document, params.Variables.With(params.Prompt.TokenVariables), req)
 	if err != nil {
 		return err
 	}
@@ -91,8 +91,8 @@ func (s *Service) restoreHistory(ctx context.Context, scope auth.Scope, params *
 	if err != nil {
 		return err
 	}
-	if earlier := h.earlierResults(); earlier != nil || carried != nil {
-		params.Kept = []journal.Entry{{Earlier: earlier, Carried: carried}}
+	if earlier := h.earlierResults(); earlier != nil || carried != nil || h.user != "" {
+		params.Kept = []journal.Entry{{Earlier: earlier, Carried: carried, User: string(h.user)}}
 	}
 	params.History = h.digest()
 	params.Session = cmp.Or(req.Session, h.latest.Session, db.NewID("session"))
@@ -121,7 +121,7 @@ func (s *Service) versionToRun(ctx context.Context, scope auth.Scope, req Reques
 	if runID == "" {
 		return req.Model, nil
 	}
-	earlier, err := s.completed(ctx, scope, runID)
+	earlier, err := s.completed(ctx, scope, s.userOf(req), runID)
 	if err != nil {
 		return "", fault.At("messages", i, fault.Under("tool_calls", err))
 	}

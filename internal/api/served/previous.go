@@ -2,6 +2,7 @@ package served
 
 import (
 	"context"
+	"errors"
 
 	"github.com/go-json-experiment/json"
 
@@ -33,19 +34,12 @@ type previousRun struct {
 
 // recordOf returns what a run keeps of its request, for a later one that goes on from it or
 // asks for its reply. preamble counts the first messages of its input that are not inherited.
-func (s *Service) recordOf(req Request, preamble int) (_ *journal.ServedRequest, err error) {
-	record := &journal.ServedRequest{Preamble: preamble, User: s.userDigest(req)}
+func recordOf(req Request, preamble int) (_ *journal.ServedRequest, err error) {
+	record := &journal.ServedRequest{Preamble: preamble}
 	if req.Echo != nil {
 		record.Echo, err = json.Marshal(req.Echo, json.Deterministic(true))
 	}
 	return record, err
-}
-
-func (s *Service) userDigest(req Request) string {
-	if req.UserKey == "" {
-		return ""
-	}
-	return s.Runs.Vault.Digest([]byte(req.UserKey))
 }
 
 // loadPrevious returns the run that a request names as its previous one.
@@ -54,19 +48,18 @@ func (s *Service) loadPrevious(ctx context.Context, scope auth.Scope, req Reques
 	if err != nil {
 		return p, err
 	}
-	record := state.Request
-	if record == nil || !isSameUsers(state.Summary, scope) || !mayBeSameUser(record.User, s.userDigest(req)) {
+	if state.Request == nil { // it is not served, or is from a release that kept no record
 		return p, fault.NotFound("run", req.Previous)
 	}
-	p.completedRun, err = s.completed(ctx, scope, req.Previous)
-	if fault.Is(err, fault.KindNotFound) {
+	p.completedRun, err = s.completed(ctx, scope, s.userOf(req), req.Previous)
+	if errors.As(err, new(notCompleted)) {
 		return p, fault.Conflict("%s is %s, and has no reply to go on from", req.Previous, state.Status)
 	}
 	if err != nil {
 		return p, err
 	}
 	first := state.Conversation.Exchanges[0]
-	p.input = first.Input[record.Preamble:]
+	p.input = first.Input[state.Request.Preamble:]
 	if sizeOf(p.input) > maxInheritedBytes {
 		return p, fault.New(fault.KindTooLarge, "its conversation is larger than the limit of %d bytes; begin another", maxInheritedBytes)
 	}
@@ -93,9 +86,6 @@ func inheritedVariables(scope auth.Scope, req Request, previous *journal.State) 
 	}
 	return origin.Variables, nil
 }
-
-// mayBeSameUser reports false only if both requests have named a user, and not the same.
-func mayBeSameUser(a, b string) bool { return a == "" || b == "" || a == b }
 
 func sizeOf(messages []llm.Message) (bytes int) {
 	for _, m := range messages {

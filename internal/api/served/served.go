@@ -37,40 +37,60 @@ type completedRun struct {
 	run.Summary
 	Turns  []loop.Turn
 	Window *loop.Window // its conversation's WindowSoFar
+	User   userDigest   // whose conversation it is part of
 }
 
+// A userDigest stands for the UserKey of a request. It is empty if there was none.
+type userDigest string
+
+func (s *Service) userOf(req Request) userDigest {
+	if req.UserKey == "" {
+		return ""
+	}
+	return userDigest(s.Runs.Vault.Digest([]byte(req.UserKey)))
+}
+
+// mayBe reports false only if both name a user, and not the same.
+func (u userDigest) mayBe(other userDigest) bool { return u == "" || other == "" || u == other }
+
 // completed returns a served run as it was when it first completed. Any other run is not
-// found, and neither is another user's.
+// found, and neither is another user's: one token starts the runs of all its users, so that
+// it may read a run does not make the conversation this user's.
 //
 // It leaves the run's first entry unread. That has the input, which in each run of a
 // conversation repeats all the earlier ones.
-func (s *Service) completed(ctx context.Context, scope auth.Scope, id string) (completedRun, error) {
+func (s *Service) completed(ctx context.Context, scope auth.Scope, user userDigest, id string) (completedRun, error) {
 	r := s.Runs.DB.Read(ctx)
 	state, err := journal.Open(r, scope, id)
 	if err != nil {
 		return completedRun{}, err
 	}
-	if !state.Served || !isSameUsers(state.Summary, scope) {
+	if !state.Served || state.OnBehalfOf != scope.Person.User {
 		return completedRun{}, fault.NotFound("run", id)
 	}
 	entries, err := journal.EntriesAfter(r, id, 1)
 	if err != nil {
 		return completedRun{}, err
 	}
+	var owner userDigest
+	if len(entries) > 0 {
+		owner = userDigest(entries[0].User)
+	}
+	if !owner.mayBe(user) {
+		return completedRun{}, fault.NotFound("run", id)
+	}
 	state.Conversation.AddInput()
 	for _, e := range entries {
 		state.Apply(e)
 		if e.Status == run.Completed {
 			c := &state.Conversation
-			return completedRun{Summary: state.Summary, Turns: c.Exchanges[0].Turns, Window: c.WindowSoFar()}, nil
+			return completedRun{Summary: state.Summary, Turns: c.Exchanges[0].Turns, Window: c.WindowSoFar(), User: owner}, nil
 		}
 	}
-	return completedRun{}, fault.NotFound("completed run", id)
+	return completedRun{}, notCompleted{fault.NotFound("completed run", id)}
 }
 
-// isSameUsers reports whether a run acts for the same user of an application as the scope
-// does, or both for none. One token starts the runs of all its users, so that it may read
-// a run does not make the conversation this user's.
-func isSameUsers(earlier run.Summary, scope auth.Scope) bool {
-	return earlier.OnBehalfOf == scope.Person.User
-}
+// notCompleted is the fault of a run that would have been found, if it had completed.
+type notCompleted struct{ error }
+
+func (e notCompleted) Unwrap() error { return e.error }

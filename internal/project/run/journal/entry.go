@@ -48,6 +48,9 @@ type Entry struct {
 	// done to make its messages fit. They are in the entry that follows that input.
 	Earlier []loop.EarlierResult `json:"earlier,omitzero"`
 	Carried *loop.Window         `json:"carried,omitzero"`
+	// User is a digest of the application's user whose served conversation this is. It is in
+	// that entry too, so that it can be learnt without reading the input.
+	User string `json:"user,omitzero"`
 
 	// Budgets are those, beside its prompt's, that the run spends from now on. Nil leaves them as they were.
 	Budgets budget.Holders `json:"budgets,omitzero"`
@@ -100,7 +103,6 @@ type ServedRequest struct {
 	// Preamble counts the first messages of the input, which are the prompt's own and the
 	// request's instructions. A run that goes on from this one inherits only the others.
 	Preamble int            `json:"preamble,omitzero"`
-	User     string         `json:"user,omitzero"` // a digest of the user that the request named
 	Echo     jsontext.Value `json:"echo,omitzero"` // what its protocol repeats in the reply
 }
 
