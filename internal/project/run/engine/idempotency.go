@@ -36,6 +36,9 @@ func (s *Service) storedKeyOf(scope auth.Scope, k Key) (storedKey, error) {
 	if k.Given == "" && !k.Unique {
 		return storedKey{}, nil
 	}
+	if len(scope.Variables) > 0 { // owners share their keys, and their tokens may be for different tenants
+		k.Request = []any{scope.Variables, k.Request}
+	}
 	digest, err := s.DigestRequest(k.Request)
 	if err != nil {
 		return storedKey{}, err
