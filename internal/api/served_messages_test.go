@@ -101,6 +101,8 @@ func TestThinkingTakesTheFormThatTheModelHas(t *testing.T) {
 	wantSent(t, other, "reasoning_effort", `"medium"`)
 	in.Do(messagesRoute, greeting(`"thinking": {"type": "adaptive"}, "output_config": {"effort": "low"}`))
 	wantSent(t, other, "reasoning_effort", `"low"`)
+	in.Get(in.Do(messagesRoute, greeting(`"thinking": {"type": "disabled"}, "output_config": {"effort": "low"}`)).Path()).
+		Has("warnings.0", "~output_config.effort is not used")
 }
 
 func TestTheEventsOfAMessage(t *testing.T) {
@@ -190,16 +192,18 @@ func TestRefusalsOfMessagesNameItsOwnFields(t *testing.T) {
 		greeting(`"stop_sequences": ["a", ""]`): "stop_sequences[1]",
 		greeting(`"metadata": {"user_id": 7}`):  "metadata.user_id",
 
-		greeting(`"system": [{"type": "image"}]`):                                     "system[0].type",
-		greeting(`"thinking": {"type": "some"}`):                                      "thinking.type",
-		greeting(`"thinking": {"type": "enabled"}`):                                   "thinking.budget_tokens",
-		greeting(`"output_config": {"effort": "some"}`):                               "output_config.effort",
-		greeting(`"output_config": {"format": {"type": "json_schema"}}`):              "output_config.format.schema",
-		greeting(`"tools": [{"type": "web_search_20250305", "name": "a"}]`):           "tools[0].type",
-		greeting(`"tools": [{"name": "a", "defer_loading": true}, {"name": "find"}]`): "tools[1].name",
-		greeting(`"tools": [{"name": "a", "input_schema": {"type": 1}}]`):             "tools[0].input_schema",
-		greeting(`"tool_choice": {"type": "tool", "name": "find"}`):                   "tool_choice.name",
-		greeting(`"tool_choice": {"type": "required"}`):                               "tool_choice.type",
+		greeting(`"system": [{"type": "image"}]`):                                              "system[0].type",
+		greeting(`"thinking": {"type": "some"}`):                                               "thinking.type",
+		greeting(`"thinking": {"type": "enabled"}`):                                            "thinking.budget_tokens",
+		greeting(`"output_config": {"task_budget": {}}`):                                       "output_config.task_budget",
+		greeting(`"output_format": {"type": "a"}, "output_config": {"format": {"type": "b"}}`): "output_format",
+		greeting(`"output_config": {"effort": "some"}`):                                        "output_config.effort",
+		greeting(`"output_config": {"format": {"type": "json_schema"}}`):                       "output_config.format.schema",
+		greeting(`"tools": [{"type": "web_search_20250305", "name": "a"}]`):                    "tools[0].type",
+		greeting(`"tools": [{"name": "a", "defer_loading": true}, {"name": "find"}]`):          "tools[1].name",
+		greeting(`"tools": [{"name": "a", "input_schema": {"type": 1}}]`):                      "tools[0].input_schema",
+		greeting(`"tool_choice": {"type": "tool", "name": "find"}`):                            "tool_choice.name",
+		greeting(`"tool_choice": {"type": "required"}`):                                        "tool_choice.type",
 
 		second("tool", `{"type": "text"}`):                                         "messages[1].role",
 		second("user", `{"type": "tool_use"}`):                                     "messages[1].content[1].type",

@@ -79,6 +79,29 @@ func TestARetryOfAnyProtocolSendsNoWriteTwice(t *testing.T) {
 	})
 }
 
+func TestARepeatMayDifferInHowItIsStreamed(t *testing.T) {
+	t.Parallel()
+	in, _ := bookingAgent(t, `book {}`)
+	const options, key = `"stream_options": {"include_obfuscation": false}`, "Idempotency-Key: k"
+	first := in.Send(responsesRoute, respond(`"Hello"`), key)
+	again := in.Send(responsesRoute, respond(`"Hello"`, streaming, options), key)
+	first.Has("id", again.Header.Get("X-Request-Id"))
+}
+
+func TestResultsGoToTheVersionThatMadeTheCallsWhateverIsBesideThem(t *testing.T) {
+	t.Parallel()
+	in, _ := bookingAgent(t, `ask {}`)
+	first := in.Do(messagesRoute, greeting())
+	saveAgent(in.Client)
+	result, reminder := toolResultFor(first, `"content": "Yes"`), `{"type": "text", "text": "Mind the time."}`
+	for _, ending := range [][]string{{blocks("user", result, reminder)}, {blocks("user", result), blocks("system", reminder)}} {
+		request := chat(append([]string{hello, turnOf(first)}, ending...))
+		reply := in.Do(messagesRoute, request).Has("model", "agent@1")
+		in.Do(messagesRoute, request).Has("id", reply.Field("id"))
+	}
+	in.Do(messagesRoute, chat([]string{hello, turnOf(first), blocks("user", result), thanks})).Has("model", "agent@2")
+}
+
 func TestAWaitingCallIsAConflictInAnyProtocol(t *testing.T) {
 	t.Parallel()
 	eachProtocol(t, func(t *testing.T, p protocol) {
@@ -90,6 +113,8 @@ func TestAWaitingCallIsAConflictInAnyProtocol(t *testing.T) {
 		reply.Refused(http.StatusConflict, "GET "+path+"/"+id).Has("error.code", "run_waiting", "error.waiting_for.#.name", `["book"]`)
 		wantRetry(t, reply, "false")
 		in.Send("GET /"+path+"/"+id, "").Refused(http.StatusConflict, "needs_approval")
+		in.Send("GET /"+path+"/gone", "").Refused(http.StatusNotFound, "no run").Has("error.run_id", Absent)
+		in.Send(responsesRoute, respond(`"And?"`, fmt.Sprintf(`"previous_response_id": %q`, id))).Refused(http.StatusConflict, "no reply to go on from")
 
 		in.Do("POST /runs/"+id+"/decisions", `{"decisions": [{"call_id": %q, "approve": true}]}`, reply.Field("error.waiting_for.0.call_id"))
 		in.Get("/"+path+"/"+id).Has(p.textPath, "Booked.")
@@ -158,6 +183,8 @@ func TestATokensLimitsHoldInAnyProtocol(t *testing.T) {
 		token.Send(responsesRoute, respond(`"And?"`, after(others))).Refused(http.StatusForbidden, "the token sets").Has("error.param", "previous_response_id")
 
 		paid := token.Send(p.route, p.greeting(), "Idempotency-Key: k").Has(p.textPath, "~Tenant a")
+		in.Limited("other shop", "owner", `"variables": {"tenant": "b"}`).Send(p.route, p.greeting(), "Idempotency-Key: k").
+			Refused(http.StatusBadRequest, "different request")
 		refused := token.Send(p.route, p.greeting(streaming)).Refused(http.StatusTooManyRequests, "is spent").
 			Has("error.type", "rate_limit_error", "error.code", "insufficient_quota")
 		wantRetry(t, refused, "false")

@@ -239,6 +239,7 @@ func TestRefusalsOfResponsesNameItsOwnFields(t *testing.T) {
 		with(`"max_output_tokens": 0`):          "max_output_tokens",
 		with(`"session": " a"`):                 "session",
 		with(`"reasoning": {"effort": "some"}`): "reasoning.effort",
+		with(`"reasoning": {"mode": "pro"}`):    "reasoning.mode",
 		with(`"text": {"verbosity": "some"}`):   "text.verbosity",
 
 		with(`"include": ["message.output_text.logprobs"]`):                             "include[0]",

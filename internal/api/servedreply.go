@@ -113,7 +113,9 @@ func (s *server) sendFailure(req *request, stream *eventStream, reply *served.Re
 	if !ok {
 		failure = s.servedRefusal(req.w, req.r, err)
 	}
-	failure.RunID = reply.RunID
+	if failure.Status != http.StatusNotFound { // or else the id is only the caller's word
+		failure.RunID = reply.RunID
+	}
 	if stream.begun {
 		_ = stream.sendServed(encoder.Fail(failure)) // it fails only if the client has gone
 		return

@@ -81,7 +81,8 @@ func (m Message) translate(field string) (messages []served.Message, err error) 
 			return nil, err
 		}
 	}
-	if hasOnlyResults := len(messages) > 0 && len(rest.Content) == 0; hasOnlyResults {
+	rest.BesideResults = len(messages) > 0
+	if rest.BesideResults && len(rest.Content) == 0 {
 		return messages, nil
 	}
 	return append(messages, rest), nil

@@ -37,8 +37,7 @@ type Request struct {
 	OutputConfig     OutputConfig `json:"output_config,omitzero"`
 	OutputFormat     Format       `json:"output_format,omitzero" doc:"The same as output_config.format."`
 
-	// Other has the members that Toolroom does not act on.
-	Other map[string]jsontext.Value `json:",embed" hidden:"true"` //nolint:staticcheck,nolintlint // an option of this JSON package, which only some builds of the linter know
+	served.OtherMembers
 }
 
 // UnmarshalJSON passes over unknown members below the top, such as cache_control.
@@ -57,6 +56,7 @@ type Thinking struct {
 type OutputConfig struct {
 	Effort string `json:"effort,omitzero" enum:"low,medium,high,xhigh,max"`
 	Format Format `json:"format,omitzero"`
+	served.OtherMembers
 }
 
 // A Format asks for structured output.
@@ -64,6 +64,8 @@ type Format struct {
 	Type   string         `json:"type" enum:"json_schema"`
 	Schema jsontext.Value `json:"schema"`
 }
+
+func (f Format) isGiven() bool { return f.Type != "" || f.Schema != nil }
 
 var unused = served.Unused{
 	Ignored: []string{"cache_control", "context_management", "service_tier", "speed", "diagnostics"},
@@ -84,6 +86,7 @@ func (r Request) Translate() (req served.Request, err error) {
 	}
 	err = cmp.Or(
 		unused.Validate(r.Other),
+		fault.Under("output_config", served.Unused{}.Validate(r.OutputConfig.Other)),
 		r.setUser(&req),
 		r.setTools(&req),
 		r.setReasoning(&req),
@@ -115,14 +118,22 @@ func (r Request) setReasoning(req *served.Request) error {
 	case "enabled":
 		req.Settings.Reasoning.BudgetTokens = budget
 		req.OtherReasoning = &prompt.Reasoning{Effort: cmp.Or(effort, effortFor(budget))}
+		r.warnOfEffort(req, "is used only by a model that takes no thinking.budget_tokens")
 		return fault.Between("thinking.budget_tokens", budget, 1, math.MaxInt32)
 	case "disabled":
 		req.Settings.Reasoning.Effort = "none"
 		req.OtherReasoning = &prompt.Reasoning{Effort: "low"}
+		r.warnOfEffort(req, "is not used, as its thinking is disabled")
 	default:
 		return fault.Invalid("thinking.type", "must be enabled, adaptive or disabled")
 	}
 	return nil
+}
+
+func (r Request) warnOfEffort(req *served.Request, warning string) {
+	if r.OutputConfig.Effort != "" {
+		req.Warnings = append(req.Warnings, "the request's output_config.effort "+warning)
+	}
 }
 
 // effortFor returns the least of the efforts that all models have which covers a budget.
@@ -137,11 +148,14 @@ func effortFor(budget int) string {
 
 func (r Request) setFormat(req *served.Request) error {
 	format := r.OutputConfig.Format
-	if format.Type == "" && format.Schema == nil {
+	if r.OutputFormat.isGiven() {
+		if format.isGiven() {
+			return fault.Invalid("output_format", "is the same as output_config.format; give only one of the two")
+		}
 		format = r.OutputFormat
 	}
 	switch {
-	case format.Type == "" && format.Schema == nil:
+	case !format.isGiven():
 		return nil
 	case format.Type != "json_schema":
 		return fault.Invalid("output_config.format.type", "must be json_schema")

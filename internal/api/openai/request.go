@@ -43,9 +43,7 @@ type Request struct {
 	Verbosity        string        `json:"verbosity,omitzero" enum:"low,medium,high"`
 
 	Identifiers
-
-	// Other has the members that Toolroom does not act on.
-	Other map[string]jsontext.Value `json:",embed" hidden:"true"` //nolint:staticcheck,nolintlint // an option of this JSON package, which only some builds of the linter know
+	served.OtherMembers
 }
 
 // UnmarshalJSON passes over unknown members below the top.

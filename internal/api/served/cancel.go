@@ -11,9 +11,9 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/db"
 )
 
-// CancelUnfollowed cancels the run of a request that has finished unanswered, unless a
+// cancelUnfollowed cancels the run of a request that has finished unanswered, unless a
 // repeat has joined the run or it has stopped. A later repeat undoes the cancellation.
-func (s *Service) CancelUnfollowed(ctx context.Context, scope auth.Scope, id string) error {
+func (s *Service) cancelUnfollowed(ctx context.Context, scope auth.Scope, id string) error {
 	return s.Runs.CancelIf(ctx, scope, id, func(tx *db.Tx, status run.Status) (bool, error) {
 		if !status.Active() {
 			return false, nil
@@ -23,7 +23,7 @@ func (s *Service) CancelUnfollowed(ctx context.Context, scope auth.Scope, id str
 	})
 }
 
-// undoCancel queues a run that CancelUnfollowed has cancelled. The calls that were denied
+// undoCancel queues a run that cancelUnfollowed has cancelled. The calls that were denied
 // for that become as they were before; one whose outcome is unknown stays so.
 func (s *Service) undoCancel(tx *db.Tx, scope auth.Scope, id string) error {
 	state, err := journal.Open(tx.Reader, scope, id)

@@ -49,7 +49,7 @@ func (r *Reply) Close(ctx context.Context, d Delivery) error {
 	if r.served.Runs.Draining() { // then it is the server that has hung up, and not the caller
 		return nil
 	}
-	return r.served.CancelUnfollowed(ctx, r.scope, r.RunID)
+	return r.served.cancelUnfollowed(ctx, r.scope, r.RunID)
 }
 
 // awaitWrites waits for the writes in flight, whose outcome a cancellation would lose.

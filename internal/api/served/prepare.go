@@ -16,13 +16,12 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/store/versions"
 )
 
-// prepare returns the run of a request, which is not stored yet, with any further warnings.
-func (s *Service) prepare(ctx context.Context, scope auth.Scope, req Request, warnings ...string) (engine.Prepared, error) {
+// prepare returns the run of a request, which is not stored yet.
+func (s *Service) prepare(ctx context.Context, scope auth.Scope, req Request) (engine.Prepared, error) {
 	params, err := s.paramsOf(ctx, scope, req)
 	if err != nil {
 		return engine.Prepared{}, err
 	}
-	params.Prompt.Warnings = append(params.Prompt.Warnings, warnings...)
 	prepared, err := s.Runs.Prepare(ctx, scope, params)
 	problem, isFault := errors.AsType[*fault.Error](err)
 	switch {
@@ -32,8 +31,9 @@ func (s *Service) prepare(ctx context.Context, scope auth.Scope, req Request, wa
 		return prepared, fault.Under("model", fault.New(fault.KindNotFound, "%s", problem.Message))
 	case req.OtherReasoning != nil && isAboutReasoning(problem):
 		req.Settings.Reasoning, req.OtherReasoning = *req.OtherReasoning, nil
-		warning := "the request's " + req.Protocol.field("reasoning") + " gave way to the nearest that the model takes: " + problem.Message
-		return s.prepare(ctx, scope, req, warning)
+		req.Warnings = append(req.Warnings,
+			"the request's "+req.Protocol.field("reasoning")+" gave way to the nearest that the model takes: "+problem.Message)
+		return s.prepare(ctx, scope, req)
 	default:
 		return prepared, err
 	}
@@ -110,7 +110,7 @@ func warningsOf(p prompt.Prepared, req Request) []string {
 	for _, name := range overruled {
 		p.Warnings = append(p.Warnings, "the request's "+req.Protocol.field(name)+" is not used, as the prompt sets its own")
 	}
-	return p.Warnings
+	return append(p.Warnings, req.Warnings...)
 }
 
 // versionToRun returns a reference to the prompt's version that takes a request. That is

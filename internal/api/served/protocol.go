@@ -102,6 +102,12 @@ func (p *Protocol) locate(problem *fault.Error, m Message, list string, j int, m
 	}
 }
 
+// OtherMembers is embedded in a request, or in a parameter of one, to take the members that
+// Toolroom does not act on.
+type OtherMembers struct {
+	Other map[string]jsontext.Value `json:",embed" hidden:"true"` //nolint:staticcheck,nolintlint // an option of this JSON package, which only some builds of the linter know
+}
+
 // Unused has the parameters of a protocol that Toolroom does not act on.
 type Unused struct {
 	Ignored []string          // whatever their value, as it would change nothing in the answer

@@ -17,10 +17,10 @@ import (
 // from the request's start, as OpenAI's clients wait for ten minutes before they retry.
 const joinWindow = 10 * time.Minute
 
-// StartUnkeyed starts the run of a request without a key, whose connection ends with ctx. It
+// startUnkeyed starts the run of a request without a key, whose connection ends with ctx. It
 // joins the run of an equal request from the same token or person, if that one's
 // connection has closed unanswered or if this one says that it is a retry.
-func (s *Service) StartUnkeyed(ctx context.Context, scope auth.Scope, request any, isRetry bool, prepare func() (engine.Prepared, error)) (_ *Connection, created bool, err error) {
+func (s *Service) startUnkeyed(ctx context.Context, scope auth.Scope, request any, isRetry bool, prepare func() (engine.Prepared, error)) (_ *Connection, created bool, err error) {
 	digest, err := s.Runs.DigestRequest([]any{scope.ProjectID, scope.CallerID, request})
 	if err != nil {
 		return nil, false, err

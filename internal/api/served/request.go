@@ -41,6 +41,9 @@ type Request struct {
 	User, UserKey string
 	Session       string // empty for that of the conversation
 
+	// Warnings, which the run gets, say what of the request is not used.
+	Warnings []string
+
 	// Echo is kept with the run, for a protocol whose reply repeats parts of its request.
 	Echo any
 }
@@ -57,6 +60,8 @@ type Message struct {
 	prompt.Message
 	Field string // such as input[2]
 	RunID string // of the run that gave it, if the protocol has an id for an answer
+	// BesideResults is set on the rest of a message whose results have become messages of their own.
+	BesideResults bool
 
 	partFields, callFields []string
 }
@@ -90,12 +95,15 @@ func (r Request) conversation() []Message {
 	return slices.Concat(r.Instructions, previous, r.Messages)
 }
 
-// resultsFor looks at a request that ends with the results of calls. It returns the index
-// in its conversation of the message that has those calls, and the id of the run that
-// handed them over. For any other request, the id is empty.
+// resultsFor looks at a request that ends with the results of calls, and any notes that its
+// client has added to them. It returns the index in its conversation of the message that has
+// those calls, and the id of the run that handed them over. For any other request, the id is empty.
 func (r Request) resultsFor() (i int, runID string) {
 	messages := r.conversation()
 	last := len(messages) - 1
+	for last >= 0 && (messages[last].BesideResults || messages[last].Role == llm.RoleSystem) {
+		last--
+	}
 	i = last
 	for i >= 0 && messages[i].Role == llm.RoleTool {
 		i--

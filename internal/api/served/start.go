@@ -65,7 +65,7 @@ func (s *Service) findOrStart(ctx context.Context, scope auth.Scope, req Request
 		id, created, err := s.Runs.StartOnce(ctx, scope, key, pool.Interactive, prepare)
 		return s.Retrieve(scope, req.Protocol, id), created, err
 	}
-	connection, created, err := s.StartUnkeyed(ctx, scope, req.Identity, repeat.IsRetry, prepare)
+	connection, created, err := s.startUnkeyed(ctx, scope, req.Identity, repeat.IsRetry, prepare)
 	if err != nil {
 		return nil, false, err
 	}

@@ -69,7 +69,7 @@ func (e *Encoder) End(a served.Answer) []served.Event {
 	}
 	e.closeMessage(status)
 	for i, call := range a.Calls {
-		e.addCall(served.ItemID(callPrefix, a.ID, i), call)
+		e.addCall(served.ItemID(callItemPrefix, a.ID, i), call)
 	}
 	e.response.Status, e.response.Usage = status, usageOf(a.Usage)
 	e.emitResponse("response." + string(status))
@@ -115,7 +115,7 @@ func (e *Encoder) openMessage() {
 	if e.message != nil {
 		return
 	}
-	id := served.ItemID(messagePrefix, e.response.ID, 0)
+	id := served.ItemID(messageItemPrefix, e.response.ID, 0)
 	e.message = &OutputItem{Type: "message", ID: id, Status: inProgress, Role: llm.RoleAssistant, Content: []OutputPart{}}
 	e.openItem(*e.message)
 }

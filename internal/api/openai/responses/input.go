@@ -109,7 +109,7 @@ func (item InputItem) appendMessage(messages []served.Message, field string) ([]
 	}
 	m := &messages[len(messages)-1]
 	if role == llm.RoleAssistant {
-		m.RunID = served.RunOf(messagePrefix, item.ID)
+		m.RunID = served.RunOf(messageItemPrefix, item.ID)
 	}
 	return messages, item.Content.addTo(m, field+".content")
 }

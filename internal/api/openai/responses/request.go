@@ -25,17 +25,17 @@ type Request struct {
 	Variables prompt.Variables `json:"variables,omitzero"`
 	Metadata  prompt.Variables `json:"metadata,omitzero"  doc:"Kept with the run, and read for the variables that variables lacks."`
 	Include   []string         `json:"include,omitzero"   doc:"It adds nothing. Logprobs are refused."`
-	Stream    bool             `json:"stream,omitzero"`
 	Options
+
+	Stream        bool           `json:"stream,omitzero"`
+	StreamOptions jsontext.Value `json:"stream_options,omitzero" hidden:"true"` // ignored, also in telling a repeat
 
 	FrequencyPenalty *float64 `json:"frequency_penalty,omitzero"`
 	PresencePenalty  *float64 `json:"presence_penalty,omitzero"`
 	TopK             *int     `json:"top_k,omitzero"`
 
 	openai.Identifiers
-
-	// Other has the members that Toolroom does not act on.
-	Other map[string]jsontext.Value `json:",embed" hidden:"true"` //nolint:staticcheck,nolintlint // an option of this JSON package, which only some builds of the linter know
+	served.OtherMembers
 }
 
 // UnmarshalJSON passes over unknown members below the top.
@@ -109,6 +109,7 @@ func (c ToolChoice) MarshalJSON() ([]byte, error) {
 // Reasoning asks the model to think before it answers. No summary of that is ever given.
 type Reasoning struct {
 	Effort string `json:"effort,omitzero" enum:"none,minimal,low,medium,high,xhigh,max"`
+	served.OtherMembers
 }
 
 // Text says what form the answer is to take.
@@ -128,10 +129,15 @@ type Format struct {
 
 var unused = served.Unused{
 	Ignored: []string{
-		"store", "stream_options", "service_tier", "truncation", "context_management",
+		"store", "service_tier", "truncation", "context_management",
 		"prompt_cache_key", "prompt_cache_options", "prompt_cache_retention",
 	},
 	Neutral: map[string]string{"background": "false", "top_logprobs": "0"},
+}
+
+var unusedInReasoning = served.Unused{
+	Ignored: []string{"summary", "generate_summary", "context"},
+	Neutral: map[string]string{"mode": `"standard"`},
 }
 
 // emptyInclusions are the values of include that would add nothing to a response. They are
@@ -147,7 +153,7 @@ func (r Request) Translate() (req served.Request, err error) {
 	if err := r.validate(); err != nil {
 		return req, err
 	}
-	r.Stream = false
+	r.Stream, r.StreamOptions = false, nil
 	req = served.Request{
 		Protocol: Protocol, Identity: []any{Protocol.Path, r}, Echo: r.Options,
 		Previous: r.PreviousResponseID, Metadata: r.Metadata, Settings: r.settings(),
@@ -178,7 +184,7 @@ func (r Request) validate() error {
 			return fault.At("include", i, fault.Invalid("", "is not supported"))
 		}
 	}
-	return unused.Validate(r.Other)
+	return cmp.Or(unused.Validate(r.Other), fault.Under("reasoning", unusedInReasoning.Validate(r.Reasoning.Other)))
 }
 
 // model returns what the request calls, which it may name in two places.

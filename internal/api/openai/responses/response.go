@@ -58,7 +58,7 @@ func newResponse(summary run.Summary, o Options) Response {
 
 		Instructions: served.OrNull(o.Instructions), PreviousResponseID: served.OrNull(o.PreviousResponseID),
 		Tools: o.Tools, ToolChoice: o.ToolChoice, ParallelToolCalls: *cmp.Or(o.ParallelToolCalls, new(true)),
-		Temperature: o.Temperature, TopP: o.TopP, MaxOutputTokens: o.MaxOutputTokens, Reasoning: o.Reasoning, Text: o.Text,
+		Temperature: o.Temperature, TopP: o.TopP, MaxOutputTokens: o.MaxOutputTokens, Reasoning: Reasoning{Effort: o.Reasoning.Effort}, Text: o.Text,
 	}
 }
 

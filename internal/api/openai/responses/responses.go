@@ -35,6 +35,6 @@ var Protocol = &served.Protocol{
 
 // These start the ids of a response's items.
 const (
-	messagePrefix = "msg"
-	callPrefix    = "fc"
+	messageItemPrefix = "msg"
+	callItemPrefix    = "fc"
 )
