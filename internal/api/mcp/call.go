@@ -92,8 +92,8 @@ func (s *Server) call(sdkCtx context.Context, r *sdk.CallToolRequest, to callee,
 	return result
 }
 
-// fail ends a call that is not known to have a run. If it has one all the same, as after a
-// commit that got no answer, its repeat joins that.
+// fail ends a call that could not be started or followed. If it has a run all the same, as
+// after a commit that got no answer, its repeat joins that.
 func (c *call) fail(ctx context.Context, err error) *sdk.CallToolResult {
 	if c.ticket.runID != "" {
 		c.logFailure(c.ticket.lose(ctx))

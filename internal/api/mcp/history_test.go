@@ -82,7 +82,7 @@ func TestRestoredBackupDoesNotSendAWriteAgain(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.Restart()
-	s.agent.URL = s.Client.URL
+	s.agent.URL = s.URL
 	s.age()
 	for _, name := range []string{"ship", "refund"} {
 		s.agent.Call(name, `{}`).Has("isError", "true", "_meta.toolroom/status", "outcome_unknown")

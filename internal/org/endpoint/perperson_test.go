@@ -446,3 +446,12 @@ func TestEqualCallsOfAToolsetForTwoUsersAreKeptApart(t *testing.T) {
 	application.Connect("shop").Call("getOrder", `{}`).Has("isError", "true", "content.0.text", "~acts for nobody")
 	m.wasCalledBy("ann")
 }
+
+func TestAnotherSitesPageCannotUseAMembersLink(t *testing.T) {
+	t.Parallel()
+	m := startKeyTeam(t, Start(t), mcpKind)
+	ann := m.join("ann", "runner of default")
+	_, link, _ := strings.Cut(linkOf(order(ann.Client)), "#")
+	ann.Send("POST /login-links/use", fmt.Sprintf(`{"link": %q, "secret": "key-of-another"}`, link), "Sec-Fetch-Site: cross-site").
+		Refused(http.StatusForbidden, "another origin")
+}
