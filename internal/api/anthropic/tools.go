@@ -73,7 +73,11 @@ func (r Request) setTools(req *served.Request) (err error) {
 		if err != nil {
 			return fault.At("tools", i, err)
 		}
-		if isOffered, isChanged := changed[t.Name]; isOffered || !isChanged && !t.DeferLoading {
+		isOffered, isChanged := changed[t.Name]
+		if !isChanged {
+			isOffered = !t.DeferLoading
+		}
+		if isOffered {
 			req.Tools = append(req.Tools, function)
 			req.ToolIndexes = append(req.ToolIndexes, i)
 		}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"math"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"github.com/toolroom-dev/toolroom/internal/api/served"
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
@@ -108,26 +108,25 @@ type NamedChoice struct {
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (c *ToolChoice) UnmarshalJSON(data []byte) error {
-	if jsontext.Value(data).Kind() != '{' {
-		if err := c.ToolChoice.UnmarshalJSON(data); err != nil {
-			return invalidToolChoice()
-		}
-		return nil
-	}
-	var named NamedChoice
-	if err := json.Unmarshal(data, &named); err != nil {
-		return invalidToolChoice()
-	}
-	if named.Type != "function" || named.Function.Name == "" {
-		return invalidToolChoice()
-	}
-	c.Name = named.Function.Name
-	return nil
+func (c *ToolChoice) UnmarshalJSON(data []byte) (err error) {
+	c.ToolChoice, err = DecodeToolChoice(data, "function.name", `{"type": "function", "function": {"name": …}}`)
+	return err
 }
 
-func invalidToolChoice() error {
-	return fault.Invalid("", `must be none, auto, required, or {"type": "function", "function": {"name": …}}`)
+// DecodeToolChoice decodes a mode, or an object that forces a function. namePath is where the
+// object has that function's name, and example shows such an object in a fault.
+func DecodeToolChoice(data []byte, namePath, example string) (choice prompt.ToolChoice, _ error) {
+	var isValid bool
+	if value := gjson.ParseBytes(data); value.IsObject() {
+		choice.Name = value.Get(namePath).Str
+		isValid = value.Get("type").Str == "function" && choice.Name != ""
+	} else {
+		isValid = choice.UnmarshalJSON(data) == nil
+	}
+	if !isValid {
+		return choice, fault.Invalid("", "must be none, auto, required, or %s", example)
+	}
+	return choice, nil
 }
 
 // A ResponseFormat asks for structured output.

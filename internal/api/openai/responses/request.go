@@ -82,20 +82,9 @@ type NamedChoice struct {
 }
 
 // UnmarshalJSON implements json.Unmarshaler.
-func (c *ToolChoice) UnmarshalJSON(data []byte) error {
-	invalid := fault.Invalid("", `must be none, auto, required, or {"type": "function", "name": …}`)
-	if jsontext.Value(data).Kind() != '{' {
-		if c.ToolChoice.UnmarshalJSON(data) != nil {
-			return invalid
-		}
-		return nil
-	}
-	var named NamedChoice
-	if err := json.Unmarshal(data, &named); err != nil || named.Type != "function" || named.Name == "" {
-		return invalid
-	}
-	c.Name = named.Name
-	return nil
+func (c *ToolChoice) UnmarshalJSON(data []byte) (err error) {
+	c.ToolChoice, err = openai.DecodeToolChoice(data, "name", `{"type": "function", "name": …}`)
+	return err
 }
 
 // MarshalJSON implements json.Marshaler.
