@@ -59,7 +59,10 @@ func TestChangeBeforeTheStreamOpens(t *testing.T) {
 	defer stream.Body.Close()
 	agent.Send("GET //mcp/shop", "", agent.Headers()...).Refused(http.StatusTooManyRequests, "1 MCP sessions are listening for changes already, which is the limit (--max-mcp-sessions)")
 	lines := bufio.NewScanner(stream.Body)
-	for lines.Scan() && !strings.HasPrefix(lines.Text(), "data:") {
+	for lines.Scan() {
+		if strings.HasPrefix(lines.Text(), "data:") {
+			break
+		}
 	}
 	expect.Contains(t, lines.Text(), "notifications/tools/list_changed")
 

@@ -96,7 +96,7 @@ func TestEqualCallsJoinOneThatWaits(t *testing.T) {
 	s.Wait(RunOf(waiting))
 
 	s.Restart()
-	s.agent.URL = s.Client.URL
+	s.agent.URL = s.URL
 	s.age()
 	for _, other := range []Reply{s.agent.Call("refund", `{"n": 2, "why": "late"}`), s.WithToken("other", "runner").Connect("shop").Call("refund", `{"n": 1, "why": "late"}`)} {
 		s.Get(RunOf(other)).Has("call_status", "needs_approval")
