@@ -79,6 +79,7 @@ func handleMCP(g group, r route, handler func(*request, mcp.Client) error) *huma
 	g.openToToolsetTokens(r.pattern)
 	op.Security = []map[string][]string{{tokenScheme: {}}}
 	op.Responses["default"].Content = jsonContent(schemaOf[rpcFailure](g))
+	op.Responses["default"].Content["text/plain"] = &huma.MediaType{} // as the SDK refuses what is not MCP
 	if ok := op.Responses["200"]; ok != nil {
 		ok.Content = map[string]*huma.MediaType{"text/event-stream": {}}
 	}

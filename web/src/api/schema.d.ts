@@ -15576,6 +15576,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RpcFailure"];
+                    "text/plain": unknown;
                 };
             };
         };
@@ -15619,6 +15620,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["RpcFailure"];
+                    "text/plain": unknown;
                 };
             };
         };
