@@ -227,6 +227,7 @@ func TestOthersCannotSteerARunUnderItsPersonsLogin(t *testing.T) {
 
 	m.Do("PATCH /endpoints/e", `{"approval": "all"}`)
 	held := order(ann.Client).Has("tool_calls.0.status", "needs_approval")
+	bob.Get("/inbox/"+bob.Get("/inbox").Field("items.0.id")).Has("member_id", held.Field("member_id"))
 	item := "POST /inbox/" + bob.Get("/inbox").Field("items.0.id") + "/answer"
 	bob.Send(item, `{"action": "approve", "arguments": {"id": 8}}`).Refused(http.StatusForbidden, "edit the arguments")
 	bob.Do(item, `{"action": "approve", "arguments": {"id":7}}`)
@@ -345,6 +346,22 @@ func TestAPersonsKeyIsRedactedAndStaysAtItsOrigin(t *testing.T) {
 	admin.Try("e", "getOrder", `{"id": 7}`).Has("result", "ann has [redacted]")
 	admin.Try("e", "getOrder", `{"id": 0}`)
 	elsewhere.saw(t, "Authorization", "")
+}
+
+func TestALoginThatCannotBeUsedCanStillBeRemoved(t *testing.T) {
+	t.Parallel()
+	m := startKeyTeam(t, Start(t), mcpKind)
+	ann := m.join("ann", "runner of default")
+	m.Do("POST /projects", `{"name": "other"}`)
+	for _, patch := range []string{`{"active": false}`, `{"projects": ["other"]}`} {
+		m.Do("PATCH /endpoints/e", `{"active": true}`)
+		ann.giveKey("ann")
+		ann.Get("/connections").Has("items.#.unusable", "[]")
+		m.Do("PATCH /endpoints/e", patch)
+		ann.Get("/connections").Has("items.#.[status,unusable]", `[["connected",true]]`)
+		ann.Do("DELETE /connections/e", "")
+		ann.Get("/connections").Has("items.#", "0")
+	}
 }
 
 func TestWhatEndsPeoplesLogins(t *testing.T) {

@@ -3445,6 +3445,8 @@ export interface components {
             takes_username: boolean;
             /** @enum {string} */
             type: "api_key" | "bearer" | "basic" | "oauth";
+            /** @description The endpoint is switched off, or no longer for this person. It is listed so that their login can be removed. */
+            unusable?: boolean;
         };
         EndpointConnectionList: {
             items: components["schemas"]["EndpointConnection"][];
@@ -4644,7 +4646,7 @@ export interface components {
                 [key: string]: number;
             };
             /**
-             * @description A person takes its assignment, and an owner answers its waiting run.
+             * @description A person takes its assignment, and an owner answers its waiting run, unless a login lets that go on.
              * @enum {string}
              */
             waiting_for: "" | "person" | "owner";
@@ -4726,7 +4728,7 @@ export interface components {
                 [key: string]: number;
             };
             /**
-             * @description A person takes its assignment, and an owner answers its waiting run.
+             * @description A person takes its assignment, and an owner answers its waiting run, unless a login lets that go on.
              * @enum {string}
              */
             waiting_for: "" | "person" | "owner";
@@ -6102,10 +6104,14 @@ export interface components {
             call: components["schemas"]["RunCall"];
             /** @description Of this wait. A call that comes to wait again gets another. */
             id: string;
+            /** @description The id of the person whose logins the run uses. */
+            member_id?: string;
             /** @description The conversation as the model sees it. */
             messages: components["schemas"]["PromptMessage"][];
             /** @description The id of that run, which may have been removed since. */
             of_run?: string;
+            /** @description The application's user whose logins the run uses. */
+            on_behalf_of?: string;
             /** Format: date-time */
             opened_at: string;
             pipeline_id?: string;

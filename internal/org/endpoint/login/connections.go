@@ -49,6 +49,7 @@ type ConnectionState struct {
 type Connection struct {
 	Destination
 	ConnectionState
+	Unusable bool `json:"unusable,omitzero" doc:"The endpoint is switched off, or no longer for this person. It is listed so that their login can be removed."`
 }
 
 // connectionOf returns how a person's login for an endpoint stands.
@@ -79,7 +80,8 @@ func (s *Service) readState(id string, sealed []byte, state *ConnectionState) er
 }
 
 // Connections returns a page of the endpoints that take each person's own login, by name,
-// with how one person's stands. It has those that are switched on, and that mayUse allows.
+// with how one person's stands. It has those that are switched on and that mayUse allows, and
+// any other at which the person still has a login.
 func (s *Service) Connections(ctx context.Context, orgID string, o Owner, mayUse func(record.Record) bool, page db.Page) (list db.List[Connection], err error) {
 	records, err := s.Records.All(s.DB.Read(ctx), orgID)
 	if err != nil {
@@ -87,14 +89,17 @@ func (s *Service) Connections(ctx context.Context, orgID string, o Owner, mayUse
 	}
 	var found []Connection
 	for _, r := range records {
-		if !r.Auth.PerPerson || r.Unusable() != nil || !mayUse(r) || r.Name <= page.Cursor {
+		if !r.Auth.PerPerson || r.Name <= page.Cursor {
 			continue
 		}
 		c, err := s.connectionOf(s.DB.Read(ctx), r, o)
 		if err != nil {
 			return list, err
 		}
-		found = append(found, c)
+		c.Unusable = r.Unusable() != nil || !mayUse(r)
+		if !c.Unusable || c.Status != NotConnected {
+			found = append(found, c)
+		}
 	}
 	slices.SortFunc(found, func(a, b Connection) int { return strings.Compare(a.Endpoint, b.Endpoint) }) // as the cursor compares
 	return db.Paged(page, found, func(c Connection) string { return c.Endpoint }), nil

@@ -9,12 +9,14 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/tool"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
 
 // An OpenCallDetail is all that a person needs to answer a call.
 type OpenCallDetail struct {
 	OpenCall
+	run.ActsFor
 	Tool         prompt.Function  `json:"tool"                   doc:"As the model knows it. Edited arguments must pass its parameters."`
 	Request      *tool.Preview    `json:"request,omitzero"       doc:"What an approval sends. Absent if a person supplies the response."`
 	RequestError string           `json:"request_error,omitzero" doc:"Why nothing would be sent, in place of request."`
@@ -46,6 +48,7 @@ func Get(ctx context.Context, prompts *prompt.Service, scope auth.Scope, itemID 
 	}
 	detail := OpenCallDetail{
 		OpenCall: item{id, openedAt}.view(state, call),
+		ActsFor:  state.ActsFor,
 		Tool:     state.Plan.Function(call.Name),
 		Messages: state.View().Messages,
 	}

@@ -34,7 +34,7 @@ export function LoginWait({ call, className }: Props) {
 function OwnWait({ call, owner, className }: OwnerProps) {
   const client = useQueryClient();
   const { data } = useQuery({ ...connectionsQuery, staleTime: 0 });
-  const connection = data?.find(({ endpoint_id }) => endpoint_id === owner.endpoint_id);
+  const connection = data?.find(({ endpoint_id, unusable }) => endpoint_id === owner.endpoint_id && !unusable);
   function showProgress() {
     reloadRuns();
     void client.invalidateQueries();

@@ -45,7 +45,7 @@ export function ConnectionsPage() {
 }
 
 function Account({ connection }: { connection: Connection }) {
-  const { endpoint, endpoint_id: ref, origin, type, status, error, connected_at } = connection;
+  const { endpoint, endpoint_id: ref, origin, type, status, error, connected_at, unusable } = connection;
   const { noun } = credentials[type];
   return (
     <li aria-label={endpoint}>
@@ -58,16 +58,17 @@ function Account({ connection }: { connection: Connection }) {
         <p>
           {origin ? `Your ${noun} is sent only to ${origin}` : "It has no address yet. An admin has to give it one."}
         </p>
-        {status === "refused" && (
+        {unusable && <p>You cannot use it now: it is switched off, or your role no longer lets you.</p>}
+        {status === "refused" && !unusable && (
           <p>{sentence(error ?? "it no longer works")}. Your calls wait until you connect again.</p>
         )}
       </div>
       <div className={styles.line}>
-        {origin && <ConnectOwnButton connection={connection} />}
+        {origin && !unusable && <ConnectOwnButton connection={connection} />}
         {status !== "not_connected" && (
           <DisconnectButton
             what={endpoint}
-            consequence={`Toolroom forgets your ${noun}, and your calls wait until you connect again. To revoke it as well, do that at the service.`}
+            consequence={`Toolroom forgets your ${noun}${unusable ? "" : ", and your calls wait until you connect again"}. To revoke it as well, do that at the service.`}
             disconnect={() => api.DELETE("/api/v1/connections/{ref}", { params: { path: { ref } } })}
           />
         )}
