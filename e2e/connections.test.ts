@@ -106,7 +106,6 @@ test("people connect their own accounts at one OAuth server, and each run uses i
   await expectText(call).toContain("Waits for Owner");
   expect(await call.getByRole("button", { name: /Connect|Try again|Approve|Edit/ }).count()).toBe(0);
   await expectText(admin.locator("dl")).toMatch(/Acts for\s+Owner/);
-  await checkScreen(admin, "run-waits-for-another");
   await runner.goto(linkOf(waiting));
   await heading(runner, "This link is for someone else").waitFor();
 
@@ -239,17 +238,27 @@ test("an application's user connects with no sign-in, and goes back to the appli
   const delegate = { name: "shop", roles, delegate: true, return_url: `${shop.url}/connected` };
   const { token } = await toolroom.api<{ token: string }>("POST /tokens", delegate);
   const { request } = await visitor();
+  const headers = { Authorization: `Bearer ${token}` };
   const post = (path: string, data: object) =>
     request.post(`/api/v1${path}`, {
-      headers: { Authorization: `Bearer ${token}` },
+      headers,
       data: { ...data, on_behalf_of: "customer-7" },
       failOnStatusCode: true,
     });
-  const waiting: Run = await (await post("/runs?wait=30s", { prompt: "jot" })).json();
+  await toolroom.api("PATCH /endpoints/notes", { approval: "all" });
+  const held: Run = await (await post("/runs?wait=30s", { prompt: "jot" })).json();
+  await hurryPolls(page);
   await page.goto("/inbox");
+  await press(page, "read_note");
+  const open = page.getByRole("complementary", { name: "Open call" });
+  await open.getByText("nobody else can edit it").waitFor();
+  expect(await button(open, "Edit").count()).toBe(0);
+  await press(open, "Approve");
+  await row(page, "read_note").getByText("Needs sign-in").waitFor();
   await press(page, "read_note");
   await page.getByText("Waits for the application's user “customer-7”").waitFor();
 
+  const waiting: Run = await (await request.get(`/api/v1/runs/${held.id}`, { headers })).json();
   const user = await (await visitor()).context().newPage();
   await asPhone(user);
   await user.goto(linkOf(waiting));

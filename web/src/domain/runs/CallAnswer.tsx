@@ -12,9 +12,10 @@ import { Input } from "@/components/Input";
 import { Textarea } from "@/components/Textarea";
 import { toastError } from "@/components/Toast";
 import { useLeaveGuard } from "@/components/useLeaveGuard";
-import { type Answering, AnsweringContext, type TypedResponse } from "./answering";
+import { ActsForContext, type Answering, AnsweringContext, type TypedResponse } from "./answering";
 import styles from "./Conversation.module.css";
 import { editHint, readerOf } from "./format";
+import { OthersLogin, useOthersLogin } from "./OthersLogin";
 import type { Call } from "./transcript";
 
 type Props = { call: Call; decide: Answering["decide"]; onClose: () => void };
@@ -22,6 +23,7 @@ type Props = { call: Call; decide: Answering["decide"]; onClose: () => void };
 /** What a person can do about a call that waits: type its response or, if it is held, run, edit or deny it. */
 export function CallAnswer({ call }: { call: Call }) {
   const answering = use(AnsweringContext);
+  const other = useOthersLogin(call, use(ActsForContext));
   const [form, setForm] = useState<"edit" | "deny">();
   const approve = useMutation({
     mutationFn: async () => answering?.decide({ call_id: call.id, attempts: call.attempts, approve: true }),
@@ -43,13 +45,15 @@ export function CallAnswer({ call }: { call: Call }) {
   }
 
   const isHeld = call.status !== "needs_response";
+  const canRun = isHeld && !call.login_of;
   return (
     <div className={styles.answer}>
       {call.status === "outcome_unknown" && (
         <p className="muted">It may have taken effect. Find out before you try again.</p>
       )}
+      {canRun && other && <OthersLogin name={other} />}
       <div className={styles.buttons}>
-        {isHeld && !call.login_of && (
+        {canRun && (
           <>
             <Button
               size="sm"
@@ -60,9 +64,11 @@ export function CallAnswer({ call }: { call: Call }) {
             >
               {call.status === "needs_approval" ? "Approve" : "Try again"}
             </Button>
-            <Button size="sm" onClick={() => setForm("edit")}>
-              Edit
-            </Button>
+            {!other && (
+              <Button size="sm" onClick={() => setForm("edit")}>
+                Edit
+              </Button>
+            )}
           </>
         )}
         {isHeld && (

@@ -5,6 +5,7 @@ import { flushSync } from "react-dom";
 import { Badge } from "@/components/Badge";
 import { Button } from "@/components/Button";
 import { count } from "@/components/format";
+import { ActsForContext } from "./answering";
 import { ClientCall } from "./ClientCall";
 import styles from "./Conversation.module.css";
 import { textOf } from "./content";
@@ -54,7 +55,12 @@ type Props = {
 
 /** A run's messages, calls and results, from the prompt's last message on. The far turns of a long run are folded. */
 export const Conversation = memo(function Conversation(props: Props) {
-  return props.summary.toolset ? <ToolsetRun {...props} /> : <Turns {...props} />;
+  const { summary } = props;
+  return (
+    <ActsForContext value={summary}>
+      {summary.toolset ? <ToolsetRun {...props} /> : <Turns {...props} />}
+    </ActsForContext>
+  );
 });
 
 /** The run of a toolset has one call in place of a conversation. */

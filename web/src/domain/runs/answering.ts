@@ -1,5 +1,6 @@
 import { createContext } from "react";
 import type { Schemas } from "@/api/client";
+import type { Person } from "@/domain/connections/usePersonName";
 import { openCalls, type Transcript } from "./transcript";
 
 export type TypedResponse = { content: string; is_error: boolean };
@@ -17,6 +18,9 @@ export type Answering = {
 
 /** Lets the open calls of a Conversation be answered. Without it, they are only shown. */
 export const AnsweringContext = createContext<Answering | undefined>(undefined);
+
+/** Whom the run of a Conversation acts for. */
+export const ActsForContext = createContext<Person>({});
 
 /** Returns the typed responses of the calls that are still open, as the API takes them. */
 export function resultsToSend(transcript: Transcript, responses: TypedResponses): Schemas["RunResult"][] {

@@ -6,6 +6,7 @@ import paged from "@/components/paged/PagedList.module.css";
 import { toast, toastError } from "@/components/Toast";
 import { answerVerbs } from "@/domain/runs/Answers";
 import { inboxKey } from "@/domain/runs/inbox";
+import { OthersLogin, useOthersLogin } from "@/domain/runs/OthersLogin";
 import { useProject } from "@/session/access";
 import { type Action, AnswerDialog } from "./AnswerDialog";
 import { EditDialog } from "./EditDialog";
@@ -15,6 +16,7 @@ import { type Answer, answerCall, type Detail } from "./queries";
 export function CallActions({ open, onAnswered }: { open: Detail; onAnswered: () => void }) {
   const project = useProject();
   const client = useQueryClient();
+  const other = useOthersLogin(open.call, open);
   const [form, setForm] = useState<Action>();
   const send = useMutation({
     mutationFn: (answer: Answer) => answerCall(project, open.id, { ...answer, attempts: open.call.attempts }),
@@ -43,13 +45,14 @@ export function CallActions({ open, onAnswered }: { open: Detail; onAnswered: ()
           >
             {isHeld ? "Approve" : "Try again"}
           </Button>
-          <Button onClick={() => show("approve")}>Edit</Button>
+          {!other && <Button onClick={() => show("approve")}>Edit</Button>}
         </>
       )}
       <Button variant={canRun ? "secondary" : "primary"} onClick={() => show("respond")}>
         Respond
       </Button>
       <Button onClick={() => show("deny")}>Deny</Button>
+      {canRun && !open.call.login_of && other && <OthersLogin name={other} />}
       {form === "approve" && <EditDialog open={open} onSend={send.mutateAsync} onClose={() => show()} />}
       {form && form !== "approve" && (
         <AnswerDialog action={form} what={open.call.name} send={send} onClose={() => show()} />
