@@ -190,7 +190,7 @@ test("a field that is generated again pays only when an owner says so", async ({
   await generateAgain(true);
   await page.getByRole("cell", { name: "Three" }).waitFor();
   await generateAgain(false);
-  await page.getByText("Needs an owner").waitFor();
+  await page.getByText("In the inbox").waitFor();
   await page.goto("/inbox");
   await press(page, "pay");
   await page.getByText("Its task has written before.").waitFor();

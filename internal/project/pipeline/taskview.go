@@ -23,7 +23,7 @@ type Task struct {
 	Version    int            `json:"version"     doc:"That the task is on. Its values may be from others: see versions."`
 	Status     Status         `json:"status"      enum:"pending,in_progress,finished,failed,cancelled,quarantined"`
 	Node       string         `json:"node"`
-	WaitingFor string         `json:"waiting_for" enum:",person,owner" doc:"A person takes its assignment, and an owner answers its waiting run."`
+	WaitingFor string         `json:"waiting_for" enum:",person,owner" doc:"A person takes its assignment, and an owner answers its waiting run, unless a login lets that go on."`
 	Fields     rawjson.Object `json:"fields"      doc:"Each input and field that has a value."`
 	Originals  rawjson.Object `json:"originals"   doc:"The model's own value of each field that a person has corrected."`
 	Versions   map[string]int `json:"versions"    doc:"The version whose prompt generated each LLM field's value."`

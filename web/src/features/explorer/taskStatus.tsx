@@ -24,7 +24,7 @@ export const flags: Record<Task["flags"][number], { label: string }> = {
 export function TaskStatus({ task }: { task: Task }) {
   switch (task.waiting_for) {
     case "owner":
-      return <StatusBadge tone="warning" label="Needs an owner" />;
+      return <StatusBadge tone="warning" label="In the inbox" />;
     case "person":
       return (
         <Badge dot tone="accent">

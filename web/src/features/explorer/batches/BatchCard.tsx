@@ -77,7 +77,7 @@ function WaitingRuns({ batch, runs }: { batch: string; runs: number }) {
   );
   return (
     <Notice tone="warning" action={link}>
-      {count(runs, "run")} {runs === 1 ? "waits" : "wait"} for an owner's answer.
+      {count(runs, "run")} {runs === 1 ? "waits" : "wait"} for an answer or a sign-in.
     </Notice>
   );
 }
