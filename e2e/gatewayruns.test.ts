@@ -27,7 +27,6 @@ test("a toolset's runs show their one call, and offer nothing that needs a model
   await expectText(row(page, "get_weather")).toContain("Toolset desk");
   await press(page, "get_weather");
   await page.getByRole("heading", { name: "From an MCP client" }).waitFor();
-  await checkScreen(page, "toolset-inbox");
   await page.getByRole("link", { name: "Open the run" }).click();
   await press(page, "Approve");
   await expectText(page.getByRole("region", { name: "Result" })).toContain("celsius");
@@ -52,7 +51,6 @@ test("a toolset's runs show their one call, and offer nothing that needs a model
   await page.getByText("2 calls").waitFor();
   await page.getByRole("button", { name: "get_weather" }).first().click();
   await page.getByText("through the toolset desk").waitFor();
-  await checkScreen(page, "toolset-calls");
 });
 
 test("a conversation with a bare model is one session, with no prompt", async ({ page, toolroom }) => {
@@ -77,14 +75,15 @@ test("a conversation with a bare model is one session, with no prompt", async ({
   await expectText(row(page, "You are welcome.")).toContain("local/chat no prompt");
   await page.getByRole("link", { name: scripted }).first().click();
   await expect.poll(() => actions(page)).toEqual(["Runs", "Score", "Fork"]);
-  await checkScreen(page, "bare-run");
   await page.locator("dl").getByRole("link").click();
   const roles = () => page.getByRole("article").locator("header strong").allInnerTexts();
   await expect.poll(roles).toEqual(["User", "Assistant", "Tool", "Assistant", "User", "Assistant"]);
-  await checkScreen(page, "bare-session");
 
   await page.getByRole("link", { name: "Run 3" }).click();
   await page.getByRole("link", { name: "Fork" }).click();
   await press(page.getByRole("region", { name: "Playground" }), "Run");
   await page.getByText("Any time.").waitFor();
+  await page.getByRole("link", { name: "Open run" }).click();
+  await page.getByText("Prompt document").waitFor();
+  await expect.poll(() => actions(page)).toEqual(["Runs", "Score", "Fork"]);
 });

@@ -138,6 +138,8 @@ func TestAnOwnerCallsABareModel(t *testing.T) {
 		owner.Do(p.route, p.body(bare, append(conversation, p.turn(second), thanks), p.askTool))
 		wantScript(t, model, "user: Hello", "assistant: ask{}", "tool: Yes", "assistant: Done.", "user: Thanks")
 		wantSent(t, model, "messages.1.content.0.type", `"thinking"`)
+		in.Send("POST /suite-recordings", `{"name": "s", "runs": ["`+in.Get(second.Path()).Field("id")+`"]}`).
+			Refused(http.StatusUnprocessableEntity, "with no prompt")
 
 		in.WithToken("service", "runner").Send(p.route, p.body(bare, []string{hello})).Refused(http.StatusForbidden, "only an owner or an admin")
 		in.Send(p.route, p.body("gone/m", []string{hello})).Refused(http.StatusNotFound, "gone").Has("error.code", "model_not_found")

@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { Link, useNavigate, useParams } from "@tanstack/react-router";
 import { Play, Square } from "lucide-react";
 import { useCallback } from "react";
@@ -13,6 +13,7 @@ import { type Answering, AnsweringContext, resultsToSend, type TypedResponses } 
 import { Conversation } from "@/domain/runs/Conversation";
 import { ForkLink } from "@/domain/runs/ForkLink";
 import { isLong, useFolding } from "@/domain/runs/folding";
+import { originQuery } from "@/domain/runs/queries";
 import { RunScores } from "@/domain/runs/scores/RunScores";
 import { ScoreButton } from "@/domain/runs/scores/ScoreDialog";
 import { runLook } from "@/domain/runs/status";
@@ -46,7 +47,7 @@ export function RunPage() {
 }
 
 function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
-  const { canEdit } = useAccess();
+  const { project, canEdit } = useAccess();
   const { transcript } = run;
   const action = useMutation({ mutationFn: run.perform, onError: toastError });
   const [responses = {}, onResponses] = useStoredState<TypedResponses>(`${storagePrefix(summary.id)}responses`);
@@ -64,6 +65,8 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
   const decide: Answering["decide"] = (decision) => run.perform({ kind: "decide", decision });
   const hasModel = !summary.toolset;
   const hasPrompt = usePromptOf(summary).exists;
+  // The fork of a bare model's run looks like any other, but has no messages of its own for a suite to test.
+  const hasMessages = Boolean(useQuery(originQuery(project, summary.id)).data?.document.messages?.length);
   const navigate = useNavigate();
   const fork = useCallback(
     (turn: number) => navigate({ to: "/runs/$id/fork", params: { id: summary.id }, search: { turn } }),
@@ -90,7 +93,7 @@ function LoadedRun({ run, summary }: { run: LiveRun; summary: RunSummary }) {
         )}
         {!summary.side_run && <ScoreButton runID={summary.id} />}
         {hasModel && <ForkLink runID={summary.id} />}
-        {canBeCase(summary) && <SaveRuns runs={[summary]} />}
+        {canBeCase(summary) && (hasMessages || !summary.forked_from) && <SaveRuns runs={[summary]} />}
         {canEdit && !hasEnded(summary) && (
           <Button icon={Square} onClick={() => action.mutate({ kind: "cancel" })}>
             Stop
