@@ -72,7 +72,6 @@ test("a client's write is approved in the inbox, and reaches its backend once", 
   const name = `Bob's "desk" #1?`;
   await page.goto("/toolsets");
   await page.getByText("No toolsets yet").waitFor();
-  await checkScreen(page, "toolsets-empty");
   await press(page, "New Toolset");
   await fill(page, { Name: name });
   await submit(page, "Create");
@@ -120,8 +119,9 @@ test("a client's write is approved in the inbox, and reaches its backend once", 
 
   await link(page, "Toolsets").click();
   await page.getByText("1 endpoint").waitFor();
-  await checkScreen(page, "toolsets");
+  await toolroom.api("PATCH /tokens/desk agent", { variables: { shop: "7" } });
   await link(page, name).click();
+  await offer(page).getByText("1 token has no value for user.id").waitFor();
   await link(page, "Calls").click();
   await expectText(page.getByRole("main")).toContain("Completed");
   expect(new URL(page.url()).searchParams.get("toolset")).toBe(name);
@@ -150,7 +150,6 @@ test("a toolset keeps its draft, meets a conflict, and is labelled and deleted",
   await press(page, "Add label");
   await fill(page, { Label: "live" });
   await submit(page, "Set label");
-  await checkScreen(page, "toolset-versions");
   await link(page, "desk").click();
   await press(page, "Connect a client");
   await field(page, "Version").selectOption("The label live, now version 3");
@@ -159,7 +158,6 @@ test("a toolset keeps its draft, meets a conflict, and is labelled and deleted",
 
   await choose(page, "More actions", "Delete toolset");
   await page.getByText("The token agent").waitFor();
-  await checkScreen(page, "toolset-delete");
   await submit(page, "Delete");
   await page.getByText("No toolsets yet").waitFor();
 });

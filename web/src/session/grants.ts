@@ -8,7 +8,7 @@ export const roles: Record<Role, { label: string; may: string }> = {
   admin: { label: "Admin", may: "Everything, in every project, with providers, endpoints and people." },
   owner: { label: "Owner", may: "Edits and runs prompts, keeps secrets, and invites into the project." },
   viewer: { label: "Viewer", may: "Reads what an owner sees." },
-  runner: { label: "Runner", may: "Starts saved prompts through the API, and reads its own runs." },
+  runner: { label: "Runner", may: "Calls saved prompts and toolsets, and reads its own runs." },
   tasker: { label: "Tasker", may: "Works on the tasks in their own queue." },
   reviewer: { label: "Reviewer", may: "Passes or fails the work in their own queue." },
 };

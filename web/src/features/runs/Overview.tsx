@@ -1,4 +1,6 @@
+import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import { tokensQuery } from "@/api/tokens";
 import { dollars, duration, facts } from "@/components/format";
 import { Time } from "@/components/Time";
 import { cacheSaving, cacheTokens, tokens } from "@/domain/runs/format";
@@ -57,8 +59,10 @@ export function Overview({ summary, entries }: Props) {
 export function CallOverview({ summary, entries }: Props) {
   const { calls, workMS } = totals(entries);
   const actsFor = useActsFor(summary, entries);
+  const { data: visibleTokens } = useQuery(tokensQuery);
   const figures = {
     Toolset: <ToolsetLink summary={summary} />,
+    Token: visibleTokens?.find(({ id }) => id === summary.started_by)?.name,
     Session: summary.session && <SessionLink session={summary.session} />,
     "Acts for": actsFor,
     Started: <Time at={summary.created_at} />,

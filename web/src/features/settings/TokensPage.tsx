@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { KeySquare, Plus, SlidersHorizontal } from "lucide-react";
 import { api, type Schemas } from "@/api/client";
+import { tokensQuery } from "@/api/tokens";
 import { DeleteButton } from "@/components/DeleteButton";
 import { DialogButton } from "@/components/DialogButton";
 import { Section } from "@/components/Page";
@@ -11,7 +12,6 @@ import { Time } from "@/components/Time";
 import { useAccess } from "@/session/access";
 import { TokenDependents } from "./dependents";
 import { rolesColumn } from "./GrantsField";
-import { listTokens } from "./lists";
 import { CreateTokenDialog, mayLimit, TokenLimitsDialog } from "./TokenDialogs";
 import { hasLimits, TokenLimitsCell } from "./TokenLimitsCell";
 
@@ -37,10 +37,7 @@ function columnsFor(tokens: Token[]): Column<Token>[] {
 }
 
 export function TokensPage() {
-  const tokens = useQuery({
-    queryKey: ["tokens"],
-    queryFn: listTokens,
-  });
+  const tokens = useQuery(tokensQuery);
   const create = (
     <DialogButton label="Create token" icon={Plus} variant="primary">
       {(close) => <CreateTokenDialog onClose={close} />}

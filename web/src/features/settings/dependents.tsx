@@ -1,9 +1,10 @@
 import { api, body, type Schemas } from "@/api/client";
 import { listPeople } from "@/api/queries";
+import { listTokens } from "@/api/tokens";
 import { FreshDependents, nameUses } from "@/components/Dependents";
 import { projectsWith, useAccess } from "@/session/access";
 import { describeGrants, type Grant } from "@/session/grants";
-import { listInvitations, listTokens } from "./lists";
+import { listInvitations } from "./lists";
 
 const nameToken = ({ name }: Schemas["Token"]) => `The token ${name}`;
 const nameInvitation = ({ email }: Schemas["Invitation"]) => `The invitation of ${email}`;

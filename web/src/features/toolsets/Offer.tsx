@@ -10,14 +10,17 @@ import { SearchInput } from "@/components/Input";
 import { Notice } from "@/components/Notice";
 import { Section } from "@/components/Page";
 import { Empty, Loaded } from "@/components/States";
-import { offerQuery, type ToolsetVersion } from "@/domain/toolsets/queries";
+import { variablesOf } from "@/domain/prompts/document";
+import { offerQuery, type Toolset, type ToolsetVersion } from "@/domain/toolsets/queries";
 import { useAccess } from "@/session/access";
 import { ConnectDialog } from "./connect/ConnectDialog";
 import { type OfferedTool, OfferedToolRow } from "./OfferedToolRow";
+import { TokensLacking } from "./TokensLacking";
 import styles from "./Toolsets.module.css";
 
 /** What clients get of the latest version, with its endpoints as they are now, and the way to connect one. */
-export function Offer({ saved, hasDraft }: { saved: ToolsetVersion; hasDraft: boolean }) {
+export function Offer({ saved, draft }: { saved: ToolsetVersion; draft?: Toolset }) {
+  const hasDraft = draft !== undefined;
   const { project, canEdit } = useAccess();
   const offer = useQuery(offerQuery(project, saved));
   const connect = (
@@ -29,10 +32,14 @@ export function Offer({ saved, hasDraft }: { saved: ToolsetVersion; hasDraft: bo
       {(close) => <ConnectDialog latest={saved} onClose={close} />}
     </DialogButton>
   );
+  const drafted = variablesOf({ model: "", messages: [], bindings: draft?.bindings });
+  const added = drafted.filter((variable) => !saved.variables.includes(variable));
   const description = `Version ${saved.version}${hasDraft ? ", without your draft" : ""}`;
   return (
     <div className={styles.offer}>
       <Section title="What a client gets" description={description} actions={connect}>
+        <TokensLacking name={saved.name} selector="latest" variables={saved.variables} />
+        <TokensLacking name={saved.name} selector="latest" variables={added} when="once you save" />
         <Loaded query={offer}>
           {({ items, warnings = [] }) => (
             <>

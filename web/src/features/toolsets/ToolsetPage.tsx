@@ -69,7 +69,7 @@ function Workbench({ saved }: { saved: ToolsetVersion }) {
           <DraftNotices saved={saved} draft={draft} saving={saving} newerCopy="Save to give clients the current one." />
           <ToolsetEditor value={draft.document} onEdit={draft.edit} error={saving.fault} readOnly={!canEdit} />
         </section>
-        <Offer saved={saved} hasDraft={draft.edited} />
+        <Offer saved={saved} draft={draft.edited ? draft.document : undefined} />
       </div>
     </>
   );

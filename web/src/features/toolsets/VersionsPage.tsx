@@ -1,11 +1,14 @@
 import { getRouteApi, Link } from "@tanstack/react-router";
 import { ChevronRight } from "lucide-react";
+import { useState } from "react";
 import { PageHeader } from "@/components/Page";
 import { documentWithCopies } from "@/domain/documents/toolCopies";
 import type { DocumentKind } from "@/domain/documents/versions/kind";
+import { LabelDialog } from "@/domain/documents/versions/LabelDialog";
 import { Versions } from "@/domain/documents/versions/Versions";
 import { getToolset, saveToolset, type ToolsetVersion } from "@/domain/toolsets/queries";
 import { TokensFor } from "./TokensFor";
+import { TokensLacking } from "./TokensLacking";
 
 const route = getRouteApi("/shell/toolsets/$name/versions");
 
@@ -16,8 +19,18 @@ const toolsets: DocumentKind<ToolsetVersion> = {
   restore: (project, version) => saveToolset(project, documentWithCopies(version), version.latest_version, version.id),
   labelEffect: (ref) => `Clients of ${ref} will get this version.`,
   unlabelEffect: (ref) => `Clients of ${ref} will be refused.`,
+  LabelDialog: ToolsetLabelDialog,
   LabelDependents: TokensFor,
 };
+
+function ToolsetLabelDialog({ version, onClose }: { version: ToolsetVersion; onClose: () => void }) {
+  const [label, setLabel] = useState("");
+  return (
+    <LabelDialog kind={toolsets} version={version} onLabel={setLabel} onClose={onClose}>
+      <TokensLacking name={version.name} selector={label} variables={version.variables} when="once the label is here" />
+    </LabelDialog>
+  );
+}
 
 export function VersionsPage() {
   const { name } = route.useParams();

@@ -1,6 +1,7 @@
 import type { Schemas } from "@/api/client";
 import { isObject } from "@/api/json";
 import { Problem } from "@/api/problem";
+import { freeName } from "@/components/freeName";
 import { readYAML } from "@/domain/documents/yaml";
 
 export type Variant = Schemas["SuiteVariant"];
@@ -60,13 +61,4 @@ function nameOf({ prompt, model, settings }: Added): string {
     .join(", ")
     .replace(/[/@\s]+/g, " ");
   return [...name].slice(0, 60).join("").trim() || "again";
-}
-
-function freeName(name: string, taken: Variant[]): string {
-  const names = new Set(taken.map((variant) => variant.name));
-  let free = name;
-  for (let n = 2; names.has(free); n++) {
-    free = `${name} (${n})`;
-  }
-  return free;
 }

@@ -1,11 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { Copy, KeySquare } from "lucide-react";
 import { useState } from "react";
+import { tokensQuery } from "@/api/tokens";
 import { Button } from "@/components/Button";
 import { copy } from "@/components/CopyButton";
 import { CodeBlock } from "@/components/code/CodeBlock";
 import { Dialog, DialogBody, DialogCancel, DialogFooter } from "@/components/Dialog";
 import { Field, FieldRow } from "@/components/Field";
+import { freeName } from "@/components/freeName";
 import { Notice } from "@/components/Notice";
 import { optionsOf, Select } from "@/components/Select";
 import { toast } from "@/components/Toast";
@@ -35,6 +37,7 @@ export function ConnectDialog({ latest, onClose }: { latest: ToolsetVersion; onC
   const [made, setMade] = useState<MadeToken>();
   const toolset = selector === "latest" ? latest.name : `${latest.name}@${selector}`;
   const chosen = useQuery(toolsetQuery(project, toolset));
+  const { data: tokens = [] } = useQuery({ ...tokensQuery, enabled: canEdit });
   const variables = chosen.data?.variables ?? [];
 
   const { label, where, language, write } = clients[client];
@@ -80,7 +83,7 @@ export function ConnectDialog({ latest, onClose }: { latest: ToolsetVersion; onC
         <TokenDialog
           toolset={`${latest.name}@${selector}`}
           variables={variables}
-          suggestedName={`${label} on ${latest.name}`}
+          suggestedName={freeName(`${label} on ${latest.name}`, tokens)}
           onMade={setMade}
           onClose={() => setAsking(false)}
         />
