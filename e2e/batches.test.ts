@@ -99,7 +99,7 @@ test("a dropped file is sent again under its key, and its batch leads to the wai
   await page.getByRole("dialog").getByText("Toolroom cannot be reached").waitFor();
   const batch = await sendFile(page);
   expect(keys).toEqual([expect.any(String), keys[0]]);
-  await batch.getByText("2 runs wait for an owner's answer.").waitFor();
+  await batch.getByText("2 runs wait for an answer or a sign-in.").waitFor();
 
   const task = await openTask(page, 1);
   await task.getByRole("link", { name: "Answer the run" }).click();
@@ -250,7 +250,7 @@ test("a restored batch holds its writes until its owner says otherwise", async (
   await checkScreen(page, "batch-restored");
   await press(batch, "Resume");
   await press(batch, "Run the rest");
-  await batch.getByText("1 run waits for an owner's answer.").waitFor();
+  await batch.getByText("1 run waits for an answer or a sign-in.").waitFor();
   expect(payments).toHaveLength(0);
   await press(batch, "Send without approval");
   await checkScreen(page, "batch-send");

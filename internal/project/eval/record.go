@@ -91,7 +91,7 @@ func (s *Service) Record(ctx context.Context, scope auth.Scope, chosen Selection
 // promptOf returns what a suite of a run is to test: the saved prompt, even if the
 // run was of a draft of it, or a copy of the run's own if there is none to follow.
 func (s *Service) promptOf(ctx context.Context, scope auth.Scope, origin run.Origin, r run.Run) (prompt.Source, error) {
-	if len(origin.Document.Messages) == 0 {
+	if r.Prompt == "" && len(origin.Document.Messages) == 0 {
 		return prompt.Source{}, fault.Invalid("", "%s comes from a call of a model with no prompt, so a suite has nothing to test", r.ID)
 	}
 	own := prompt.Source{Document: &origin.Document}
