@@ -82,12 +82,13 @@ func register[P, O any](g group, r route, handler func(context.Context, auth.Sco
 
 // add has a route registered with huma, and gives it its rule.
 func (g group) add(r route, register func(huma.Operation)) *huma.Operation {
+	roles := r.who.roles()
 	op := g.operation(r)
 	register(op)
 	g.methods[op.Path] = append(g.methods[op.Path], op.Method)
 	registered := documented(g.huma.OpenAPI(), op)
 	g.rules[op.Method+" "+op.Path] = rule{
-		who: r.who, roles: r.who.roles(), level: g.level,
+		who: r.who, roles: roles, level: g.level,
 		operation: registered, parameters: newQueryParameters(registered), key: addKey(r, registered),
 	}
 	return registered

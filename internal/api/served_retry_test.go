@@ -266,3 +266,13 @@ func releaseOnSecondRetry(t *testing.T, target string, backend *Backend) string 
 	t.Cleanup(gate.Close)
 	return gate.URL
 }
+
+func TestARetryOfMessagesMayAskForFewerTokens(t *testing.T) {
+	t.Parallel()
+	a := startHeldAgent(t)
+	const request = `{"model": "agent", "messages": [{"role": "user", "content": "Hello"}], "max_tokens": %d}`
+	id := a.hangUpInWriteAt("POST //v1/messages", fmt.Sprintf(request, 32000))
+	a.backend.Release()
+	a.Do("POST //v1/messages", request, 21000).Has("id", id)
+	a.wantWrites(1)
+}

@@ -76,8 +76,10 @@ var unused = served.Unused{
 // has no such form.
 func (r Request) Translate() (req served.Request, err error) {
 	r.Stream = false
+	retry := r // the SDKs refuse to wait for many tokens unstreamed, so a client that stops streaming asks for fewer
+	retry.MaxTokens, retry.Thinking = nil, Thinking{}
 	req = served.Request{
-		Protocol: Protocol, Identity: []any{Protocol.Path, r},
+		Protocol: Protocol, Identity: []any{Protocol.Path, r}, RetryIdentity: []any{Protocol.Path, retry},
 		Model: r.Model, Variables: r.Variables, Metadata: r.Metadata, Session: r.Session,
 		Settings: prompt.Settings{
 			MaxTokens: r.MaxTokens, Temperature: r.Temperature, TopP: r.TopP, TopK: r.TopK, Stop: r.StopSequences,

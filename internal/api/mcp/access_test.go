@@ -72,6 +72,22 @@ func TestFixedArgumentsComeFromTheToken(t *testing.T) {
 	in.Limited("agent", "runner", `"variables": {"customer": {"id": "seven"}}`).Connect("shop").Call("orders", `{}`).Has("isError", "true", "content.0.text", "~fixed.customer")
 }
 
+func TestNoSchemaLetsAClientSetAFixedArgument(t *testing.T) {
+	t.Parallel()
+	in := Start(t)
+	in.MCP("m",
+		mcptest.Tool{Name: "composed", Schema: `{"type": "object", "allOf": [{"properties": {"customer": {"type": "integer"}}, "required": ["customer"]}]}`},
+		mcptest.Tool{Name: "undeclared"})
+	in.Toolset("shop", Bind("m", `"fixed": {"customer": "{{customer}}"}`))
+	agent := in.Limited("agent", "runner", `"variables": {"customer": 7}`).Connect("shop")
+
+	agent.Ask("tools/list", `{}`).Lacks("customer")
+	agent.Call("composed", `{}`).Has("content.0.text", `{"customer":7}`)
+	agent.Call("composed", `{"customer": 8}`).Has("content.0.text", `{"customer":7}`)
+	undeclared := agent.Call("undeclared", `{"customer": 8, "q": 1}`).Has("content.0.text", `{"q":1}`)
+	in.Get(RunOf(undeclared)).Has("warnings.0", `~"customer" is not used`)
+}
+
 func TestBadMessages(t *testing.T) {
 	t.Parallel()
 	in := Start(t, func(o *app.Options) { o.Limits.MaxRequestBytes = 2000 })

@@ -14,6 +14,9 @@ type Request struct {
 	// Identity tells which requests are equal: those in which it has the same JSON form. It
 	// leaves out whether the reply is streamed, in which a repeat may differ.
 	Identity any
+	// RetryIdentity, if it is set, takes the place of Identity in a request that has no key. It
+	// also leaves out what a client may change when it has got no answer.
+	RetryIdentity any
 
 	Model string // a saved prompt as name, name@3 or name@label, or a bare provider/model-id
 

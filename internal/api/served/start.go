@@ -54,8 +54,12 @@ func admit(caller auth.Caller, scope auth.Scope, req Request) (_ auth.Scope, err
 
 func (s *Service) findOrStart(ctx context.Context, scope auth.Scope, req Request, repeat Repeat) (_ *Reply, created bool, err error) {
 	prepare := func() (engine.Prepared, error) { return s.prepare(ctx, scope, req) }
+	if req.RetryIdentity == nil {
+		req.RetryIdentity = req.Identity
+	}
 	if scope.Person.User != "" { // the same body from a token that is no delegate acts for someone else
 		req.Identity = []any{scope.Person, req.Identity}
+		req.RetryIdentity = []any{scope.Person, req.RetryIdentity}
 	}
 
 	// A request that gives the results of calls has their ids, so it can only be meant once.
@@ -65,7 +69,7 @@ func (s *Service) findOrStart(ctx context.Context, scope auth.Scope, req Request
 		id, created, err := s.Runs.StartOnce(ctx, scope, key, pool.Interactive, prepare)
 		return s.Retrieve(scope, req.Protocol, id), created, err
 	}
-	connection, created, err := s.startUnkeyed(ctx, scope, req.Identity, repeat.IsRetry, prepare)
+	connection, created, err := s.startUnkeyed(ctx, scope, req.RetryIdentity, repeat.IsRetry, prepare)
 	if err != nil {
 		return nil, false, err
 	}

@@ -42,7 +42,7 @@ func (b *Batch) budgetFault() (reason, remedy string) {
 	needsUsage := usdUnknown || limit.BudgetTokens > 0
 	switch {
 	case b.Starter.Reached != "":
-		return b.Starter.Reached, "resume then, or raise that budget and resume"
+		return b.Starter.Reached, "resume once that has started again, or has been raised"
 	case needsUsage && b.Spent.Unmetered:
 		return "a model's provider reports no usage, so the cost is unknown and a budget cannot be kept", "remove the budget to go on"
 	case usdUnknown:

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/toolroom-dev/toolroom/internal/base/fault"
@@ -63,7 +64,8 @@ func (s starter) current(r db.Reader) (starter, error) {
 	reached, err := s.Budgets.Reached(r)
 	s.Reached = ""
 	if reached != nil {
-		s.Reached = reached.Refusal().Error()
+		// It is in the past tense, as the budget may be raised while the batch stays paused.
+		s.Reached = fmt.Sprintf("the budget of the %s %q was spent, at %s", reached.Holder.Kind, reached.Holder.Name, reached.Limit)
 	}
 	return s, err
 }

@@ -18,23 +18,38 @@ import (
 // is not shown their parameters, and cannot override their values.
 type fixedArguments map[string]jsontext.Value
 
-// hasParameter reports whether a tool's schema has a parameter that a binding could fix.
-func hasParameter(schema jsontext.Value, name string) bool {
-	return rawjson.ParseObject(rawjson.ParseObject(schema).Get("properties")).Get(name) != nil
+// declaration returns the properties in which a tool's schema has a parameter that a binding
+// could fix, or nil. They may be its own, or those of its allOf, anyOf or oneOf.
+func declaration(schema jsontext.Value, name string) jsontext.Value {
+	keywords := rawjson.ParseObject(schema)
+	if properties := keywords.Get("properties"); rawjson.ParseObject(properties).Get(name) != nil {
+		return properties
+	}
+	for _, keyword := range []string{"allOf", "anyOf", "oneOf"} {
+		for _, part := range rawjson.ParseList[jsontext.Value](keywords.Get(keyword)) {
+			if properties := declaration(part, name); properties != nil {
+				return properties
+			}
+		}
+	}
+	return nil
 }
 
 // fix gives a tool those of the fixed arguments that it has parameters for, and takes
-// those parameters out of the schema that the model sees.
+// those parameters out of the schema that the model sees. It withholds the others.
 func (p *planner) fix(t *plannedTool, fixed fixedArguments) error {
 	if len(fixed) == 0 {
 		return nil
 	}
-	schema := rawjson.ParseObject(t.Parameters)
 	t.Fixed = fixedArguments{}
 	for _, name := range slices.Sorted(maps.Keys(fixed)) {
-		if !hasParameter(t.Parameters, name) {
+		properties := declaration(t.Parameters, name)
+		if properties == nil {
+			t.Withheld = append(t.Withheld, name)
 			continue
 		}
+		schema := rawjson.ParseObject(t.Parameters)
+		schema.Set("properties", properties)
 		value, err := p.coerce(schema, name, fixed[name])
 		if err != nil {
 			return fault.Invalid("fixed."+name, "for %s, %v", t.Name, err)
@@ -141,27 +156,28 @@ func (f fixedArguments) without(object jsontext.Value) rawjson.Object {
 	return slices.DeleteFunc(rawjson.ParseObject(object), func(m rawjson.Member) bool { return f[m.Name] != nil })
 }
 
-// wrap returns a backend that adds the fixed arguments to every call, whatever the model
-// has written.
-func (f fixedArguments) wrap(backend tool.Backend) tool.Backend {
-	if len(f) == 0 {
+// withFixed returns a backend that sends the tool's fixed arguments in every call, whatever
+// the model has written.
+func (t plannedTool) withFixed(backend tool.Backend) tool.Backend {
+	if len(t.Fixed)+len(t.Withheld) == 0 {
 		return backend
 	}
 	return tool.BackendFunc(func(ctx context.Context, call tool.Call) (tool.Result, error) {
-		call.Arguments = f.addTo(call.Arguments)
+		call.Arguments = t.sent(call.Arguments)
 		return backend.Call(ctx, call)
 	})
 }
 
-// addTo returns the model's arguments with the fixed ones. These come last, so that they
-// win even at a server that ignores the case of names.
-func (f fixedArguments) addTo(asked jsontext.Value) jsontext.Value {
-	if len(f) == 0 {
+// sent returns the model's arguments with the fixed ones, and without those that are withheld.
+// The fixed ones come last, so that they win even at a server that ignores the case of names.
+func (t plannedTool) sent(asked jsontext.Value) jsontext.Value {
+	if len(t.Fixed)+len(t.Withheld) == 0 {
 		return asked
 	}
-	arguments := f.without(asked)
-	for _, name := range slices.Sorted(maps.Keys(f)) {
-		arguments.Set(name, f[name])
+	arguments := t.Fixed.without(asked)
+	arguments.Remove(t.Withheld...)
+	for _, name := range slices.Sorted(maps.Keys(t.Fixed)) {
+		arguments.Set(name, t.Fixed[name])
 	}
 	return arguments.Encode()
 }

@@ -154,11 +154,11 @@ func (o *Offer) callWarnings(called *plannedTool, arguments jsontext.Value) (war
 	if called.Name == "" {
 		return o.Warnings
 	}
-	if len(called.Fixed) == 0 {
+	if len(called.Fixed)+len(called.Withheld) == 0 {
 		return nil
 	}
 	given := rawjson.ParseObject(arguments)
-	for _, name := range slices.Sorted(maps.Keys(called.Fixed)) {
+	for _, name := range append(slices.Sorted(maps.Keys(called.Fixed)), called.Withheld...) {
 		if given.Get(name) != nil {
 			warnings = append(warnings, fmt.Sprintf("the client's argument %q is not used, as the toolset fixes it", name))
 		}

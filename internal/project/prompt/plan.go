@@ -55,6 +55,9 @@ type plannedTool struct {
 	OwnName  string          `json:"own_name,omitzero"` // at the endpoint, if Name had to differ
 	Route    jsontext.Value  `json:"route,omitzero"`
 	Fixed    fixedArguments  `json:"fixed,omitzero"`
+	// Withheld are the names that its binding fixes for other tools. It is never sent one, as
+	// its server may read an argument that its schema does not declare.
+	Withheld []string `json:"withheld,omitzero"`
 
 	source *toolSource // set in the plan of an Offer, if the tool is bound
 }
@@ -155,7 +158,7 @@ func (s *Service) bind(caller connection.Caller, planned plannedBinding) loop.Bi
 			t.Backend = &httptool.Backend{Target: *p.Target, ReadOnly: p.ReadOnly, Sender: s.Sender, Secrets: secrets}
 		case p.Endpoint.ID != "":
 			s.Connections.Equip(t, caller, p.Endpoint, p.discovered())
-			t.Backend = p.Fixed.wrap(t.Backend)
+			t.Backend = p.withFixed(t.Backend)
 		}
 		binding.Tools = append(binding.Tools, t)
 	}

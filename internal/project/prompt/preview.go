@@ -19,7 +19,7 @@ func (s *Service) Preview(ctx context.Context, scope auth.Scope, plan Plan, name
 	case t.Target != nil:
 		preview, err = t.Target.Preview(ctx, call)
 	case t.Endpoint.ID != "":
-		call.Arguments = t.Fixed.addTo(call.Arguments)
+		call.Arguments = t.sent(call.Arguments)
 		preview, err = s.Connections.Preview(ctx, scope, t.Endpoint, t.discovered(), call)
 		preview.Fixed = t.Fixed
 	default:
@@ -37,5 +37,5 @@ func (p Plan) Function(name string) Function { return p.find(name).Function }
 // Sent returns the arguments that a call of the plan's tool of that name sends: the
 // model's, with the fixed ones.
 func (p Plan) Sent(name string, arguments jsontext.Value) jsontext.Value {
-	return p.find(name).Fixed.addTo(arguments)
+	return p.find(name).sent(arguments)
 }

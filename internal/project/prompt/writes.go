@@ -18,7 +18,7 @@ func (p Plan) Write(name, arguments string) (_ loop.Write, isWrite bool) {
 	if !t.writes() {
 		return loop.Write{}, false
 	}
-	sent := t.Fixed.addTo(jsontext.Value(arguments))
+	sent := t.sent(jsontext.Value(arguments))
 	return loop.Write{Tool: t.Endpoint.ID + "/" + t.ownName(), Destination: t.destination(), Arguments: rawjson.Canonical(string(sent))}, true
 }
 
