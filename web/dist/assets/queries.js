@@ -1,1 +1,1 @@
-import{x as e}from"./vendor-tanstack.js";import{Jt as t,Yt as n}from"./shell.js";var r=e({queryKey:[`setup`],queryFn:()=>n(t.GET(`/api/v1/setup`))});export{r as t};
+import{x as e}from"./vendor-tanstack.js";import{Qt as t,Zt as n}from"./shell.js";var r=e({queryKey:[`setup`],queryFn:()=>t(n.GET(`/api/v1/setup`))});export{r as t};

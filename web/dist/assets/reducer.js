@@ -1,4 +1,4 @@
-import{Ft as e}from"./shell.js";import{n as t,r as n,t as r,u}from"./totals.js";async function*a(e){let t=e.pipeThrough(new TextDecoderStream).getReader(),n=``;for(let e=await t.read();!e.done;e=await t.read())if(n+=e.value,e.value.includes(`
+import{Rt as e}from"./shell.js";import{n as t,r as n,t as r,u}from"./totals.js";async function*a(e){let t=e.pipeThrough(new TextDecoderStream).getReader(),n=``;for(let e=await t.read();!e.done;e=await t.read())if(n+=e.value,e.value.includes(`
 `)){let e=n.split(`
 
 `);n=e.pop()??``,yield e.filter(e=>!e.startsWith(`:`)).map(o)}}function o(t){let n=t.split(`
