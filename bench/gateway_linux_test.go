@@ -25,27 +25,30 @@ const (
 
 // A gateway is Toolroom and the bare SDK, each in front of the same backend.
 type gateway struct {
-	ours, bare, backend process
+	ours, bare          process
+	bareURL, backendURL string
+	revision            string         // of MCP, on both sides
 	api                 apptest.Client // with a runner's token
 }
 
-func startGateway(b *testing.B) gateway {
-	g := gateway{backend: start(b, "./relay")}
-	g.bare = start(b, "./relay", g.backend.url+"/session")
+func startGateway(b *testing.B, revision string) gateway {
+	path := "/session"
+	if revision == mcptest.Stateless {
+		path = "/stateless"
+	}
+	g := gateway{revision: revision, backendURL: start(b, "./relay").url + path}
+	g.bare = start(b, "./relay", g.backendURL)
+	g.bareURL = g.bare.url + path
 	g.ours, g.api = startToolroom(b)
-	g.api.Do("POST /endpoints", `{"name": "backend", "kind": "mcp", "url": %q}`, g.backend.url+"/session")
+	g.api.Do("POST /endpoints", `{"name": "backend", "kind": "mcp", "url": %q}`, g.backendURL)
 	g.api.Toolset("bench", apptest.Bind("backend"))
 	g.api = g.api.WithToken("agent", "runner")
 	return g
 }
 
 // connect returns sessions of the official client with Toolroom and with the bare SDK.
-func (g gateway) connect(b *testing.B, revision string) (ours, bare *mcp.ClientSession) {
-	path := "/session"
-	if revision == mcptest.Stateless {
-		path = "/stateless"
-	}
-	return connectMCP(b, g.ours.url+"/mcp/bench", g.api.Token, revision, nil), connectMCP(b, g.bare.url+path, "", revision, nil)
+func (g gateway) connect(b *testing.B) (ours, bare *mcp.ClientSession) {
+	return connectMCP(b, g.ours.url+"/mcp/bench", g.api.Token, g.revision, nil), connectMCP(b, g.bareURL, "", g.revision, nil)
 }
 
 func connectMCP(b *testing.B, url, token, revision string, options *mcp.ClientOptions) *mcp.ClientSession {
@@ -75,8 +78,8 @@ func eachGatewayCall(b *testing.B, measure func(b *testing.B, g gateway, ours, b
 	for _, revision := range []string{sessionsRevision, mcptest.Stateless} {
 		for _, tool := range []string{"get_weather", "set_alarm"} {
 			b.Run(revision+"/"+tool, func(b *testing.B) {
-				g := startGateway(b)
-				ours, bare := g.connect(b, revision)
+				g := startGateway(b, revision)
+				ours, bare := g.connect(b)
 				measure(b, g, caller(ours, tool), caller(bare, tool))
 				b.ReportMetric(0, "ns/op")
 			})
@@ -108,7 +111,7 @@ func BenchmarkGatewayCall(b *testing.B) {
 // Toolroom than straight to its backend, and than through the bare SDK.
 func BenchmarkGatewayLatency(b *testing.B) {
 	eachGatewayCall(b, func(b *testing.B, g gateway, ours, bare func() error) {
-		straight := caller(connectMCP(b, g.backend.url+"/session", "", sessionsRevision, nil), "get_weather")
+		straight := caller(connectMCP(b, g.backendURL, "", g.revision, nil), "get_weather")
 		var ourTimes, bareTimes, straightTimes latencies
 		for b.Loop() {
 			ourTimes.add(b, ours)
@@ -131,7 +134,7 @@ func BenchmarkIdleClients(b *testing.B) {
 	for _, revision := range []string{sessionsRevision, mcptest.Stateless} {
 		b.Run(revision, func(b *testing.B) {
 			for b.Loop() {
-				g := startGateway(b)
+				g := startGateway(b, revision)
 				var told atomic.Int64
 				options := &mcp.ClientOptions{ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) { told.Add(1) }}
 				before := g.ours.statusMB(b, "VmRSS:")

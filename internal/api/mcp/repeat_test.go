@@ -312,3 +312,21 @@ func TestRunThatFailsBeforeItsCallIsSentIsNotJoinedForEver(t *testing.T) {
 	s.agent.Call("refund", `{}`).Has("isError", "true", "content.0.text", "This call has failed, and has changed nothing: out of luck")
 	s.agent.Call("refund", `{}`).Has("_meta.toolroom/status", "needs_approval")
 }
+
+// A run is stored with its claim. If another process has claimed it since and died, the worker
+// that was handed the first claim must not leave it running for ever.
+func TestCallThatADeadProcessHasClaimed(t *testing.T) {
+	t.Parallel()
+	s := openShop(t, func(o *app.Options) { o.Limits.MaxToolCalls = 1 })
+	s.agent.BeginCall("look", `{}`)
+	<-s.backend.Held
+	waitsForSlot := s.agent.BeginCall("ship", `{}`)
+	id := s.Await("/runs", "items.#", "2").Field("items.0.id")
+	s.Exec(`
+		INSERT INTO journal (org_id, project_id, run_id, seq, entry, created_at)
+		SELECT org_id, project_id, run_id, 3, entry, created_at FROM journal WHERE run_id = $1 AND seq = 2`, id)
+	s.backend.Release()
+	<-waitsForSlot.Answered
+	s.Get("/runs/"+id).Has("status", "completed", "call_status", "ok")
+	s.hasHad("/held/ship", 1)
+}

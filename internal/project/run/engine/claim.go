@@ -44,24 +44,24 @@ type claim struct {
 	nextGroup *callGroup // the one that calls can still join, if any
 }
 
-// claim marks a job's run as running. It returns errFenced if the run is not the job's to
+// claim marks a job's run as running, also in the state. It returns errFenced if the run is not the job's to
 // work on, and has then brought the state up to date.
-func (s *Service) claim(ctx context.Context, j job, state *journal.State, feed *watch.Feed) (*claim, error) {
+func (s *Service) claim(ctx context.Context, j job, state *journal.State) error {
 	for {
 		if err := s.mayClaim(ctx, state, j); err != nil {
-			return nil, err
+			return err
 		}
 		e := journal.Entry{Status: run.Running, Seq: state.Seq + 1, At: db.Now()}
 		inserted, err := s.insertClaim(ctx, state, e)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if inserted {
 			state.Apply(e)
-			return &claim{service: s, feed: feed, epoch: state.Epoch, state: state, seq: state.Seq}, nil
+			return nil
 		}
 		if err := state.CatchUp(s.DB.Read(ctx)); err != nil {
-			return nil, err
+			return err
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/toolroom-dev/toolroom/internal/core/loop"
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
 	"github.com/toolroom-dev/toolroom/internal/project/prompt"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
 
@@ -22,7 +23,16 @@ func (s *Service) PrepareDirect(ctx context.Context, scope auth.Scope, params Pa
 		params.Prompt.Plan = prompt.Plan{}
 	}
 	params.direct = &turn
-	return s.Prepare(ctx, scope, params)
+	p, err := s.Prepare(ctx, scope, params)
+	if err != nil {
+		return Prepared{}, err
+	}
+	// A client waits for each commit, so the run is stored with its claim. The worker that is
+	// handed its state has that claim. Any other makes its own, as after a crash.
+	claim := journal.Entry{Status: run.Running, Seq: p.state.Seq + 1, At: p.state.CreatedAt}
+	p.entries = append(p.entries, claim)
+	p.state.Apply(claim)
+	return p, nil
 }
 
 // DirectCall returns the first state of the call that PrepareDirect has made a run of.

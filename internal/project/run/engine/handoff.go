@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/toolroom-dev/toolroom/internal/org/auth"
+	"github.com/toolroom-dev/toolroom/internal/project/run"
 	"github.com/toolroom-dev/toolroom/internal/project/run/journal"
 )
 
@@ -34,12 +35,14 @@ func (h *handoff) take(runID string) *journal.State {
 	return state
 }
 
-// stateFor returns a state of a job's run that is at least as new as the job.
-func (s *Service) stateFor(ctx context.Context, j job) (*journal.State, error) {
+// stateFor returns a state of a job's run that is at least as new as the job. isClaimed
+// says that the run was stored with a claim, which is now the caller's.
+func (s *Service) stateFor(ctx context.Context, j job) (_ *journal.State, isClaimed bool, err error) {
 	scope := auth.Scope{OrgID: j.OrgID, ProjectID: j.ProjectID}
 	if state := s.started.take(j.RunID); state != nil && state.Ticket == j.Ticket {
 		state.Scope = scope
-		return state, nil
+		return state, state.Status == run.Running, nil
 	}
-	return journal.Load(s.DB.Read(ctx), scope, j.RunID)
+	state, err := journal.Load(s.DB.Read(ctx), scope, j.RunID)
+	return state, false, err
 }

@@ -21,7 +21,7 @@ import (
 // A Prepared run has been validated, and is not stored yet. It can be stored once.
 type Prepared struct {
 	state    *journal.State
-	entries  []journal.Entry // the last one queues it
+	entries  []journal.Entry // one of which queues it
 	readFile FileReader      // as in Params
 }
 

@@ -19,6 +19,9 @@ const maxRecoveries = 5
 var (
 	errDraining = errors.New("the process is stopping")
 	errRemoved  = errors.New("retention has removed the run")
+	// errStaleHandoff says that the claim which a run was stored with had ended. Another process
+	// may have had the job first and died, so it is tried again from the journal.
+	errStaleHandoff = errors.New("the run has moved on since it was handed over")
 )
 
 // A job asks a worker to take a run further. Its JSON form is stored.
@@ -47,6 +50,9 @@ func (s *Service) enqueue(tx *db.Tx, state *journal.State) error {
 // again, finds the run completed, and tells the owner then.
 func (s *Service) work(ctx context.Context, j job) error {
 	completed, err := s.claimAndRun(ctx, j)
+	if errors.Is(err, errStaleHandoff) {
+		completed, err = s.claimAndRun(ctx, j)
+	}
 	switch {
 	case errors.Is(err, errRemoved): // any owner has recorded its end, but may have yet to start the next run
 		return s.deliverStop(ctx, Stop{OrgID: j.OrgID, ProjectID: j.ProjectID, RunID: j.RunID})
@@ -67,14 +73,16 @@ func (s *Service) claimAndRun(ctx context.Context, j job) (completed *journal.St
 	feed := s.Join(j.RunID) // before the claim, so that no cancellation is missed
 	defer feed.Leave()
 
-	state, err := s.stateFor(ctx, j)
+	state, isClaimed, err := s.stateFor(ctx, j)
 	if fault.Is(err, fault.KindNotFound) {
 		return nil, errRemoved
 	}
 	if err != nil {
 		return nil, err
 	}
-	c, err := s.claim(ctx, j, state, feed)
+	if !isClaimed {
+		err = s.claim(ctx, j, state)
+	}
 	switch {
 	case errors.Is(err, errFenced) && state.Status == run.Completed:
 		return state, nil
@@ -83,12 +91,16 @@ func (s *Service) claimAndRun(ctx context.Context, j job) (completed *journal.St
 	case err != nil:
 		return nil, err
 	}
+	c := &claim{service: s, feed: feed, epoch: state.Epoch, state: state, seq: state.Seq}
 	done := feed.Work(stop)
 	defer done()
 
 	err = s.runUntilStopped(ctx, c)
 	if errors.Is(err, errFenced) {
 		s.Platform.Release(j.RunID)
+		if isClaimed {
+			return nil, errStaleHandoff
+		}
 		return c.completed, nil
 	}
 	s.Platform.Park(j.RunID)
