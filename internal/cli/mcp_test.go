@@ -82,11 +82,24 @@ func (s stdio) connect(revision string) (*sdk.ClientSession, chan string) {
 		ToolListChangedHandler:      func(context.Context, *sdk.ToolListChangedRequest) { heard <- "changed" },
 		ProgressNotificationHandler: func(_ context.Context, r *sdk.ProgressNotificationClientRequest) { heard <- r.Params.Message },
 	})
+	listening := make(chan struct{})
+	acknowledge := sync.OnceFunc(func() { close(listening) })
+	client.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, r sdk.Request) (sdk.Result, error) {
+			if method == "notifications/subscriptions/acknowledged" {
+				acknowledge()
+			}
+			return next(ctx, method, r)
+		}
+	})
 	session, err := client.Connect(s.t.Context(), &sdk.IOTransport{Reader: s.stdout, Writer: s.stdin}, &sdk.ClientSessionOptions{ProtocolVersion: revision})
 	if err != nil {
 		s.t.Fatal(err)
 	}
 	expect.Equal(s.t, "revision", session.InitializeResult().ProtocolVersion, revision)
+	if revision == mcptest.Stateless { // on stdio, Connect does not wait for its subscription
+		<-listening
+	}
 	return session, heard
 }
 

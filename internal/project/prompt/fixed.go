@@ -36,7 +36,7 @@ func declaration(schema jsontext.Value, name string) jsontext.Value {
 }
 
 // fix gives a tool those of the fixed arguments that it has parameters for, and takes
-// those parameters out of the schema that the model sees. It withholds the others.
+// those parameters out of the schema that the model sees.
 func (p *planner) fix(t *plannedTool, fixed fixedArguments) error {
 	if len(fixed) == 0 {
 		return nil
@@ -45,7 +45,9 @@ func (p *planner) fix(t *plannedTool, fixed fixedArguments) error {
 	for _, name := range slices.Sorted(maps.Keys(fixed)) {
 		properties := declaration(t.Parameters, name)
 		if properties == nil {
-			t.Withheld = append(t.Withheld, name)
+			if p.forOffer {
+				t.Withheld = append(t.Withheld, name)
+			}
 			continue
 		}
 		schema := rawjson.ParseObject(t.Parameters)

@@ -55,8 +55,8 @@ type plannedTool struct {
 	OwnName  string          `json:"own_name,omitzero"` // at the endpoint, if Name had to differ
 	Route    jsontext.Value  `json:"route,omitzero"`
 	Fixed    fixedArguments  `json:"fixed,omitzero"`
-	// Withheld are the names that its binding fixes for other tools. It is never sent one, as
-	// its server may read an argument that its schema does not declare.
+	// Withheld are the names that a toolset fixes for other tools of its entry. It is never sent
+	// one, as a client may know of an argument that the server reads and the schema leaves out.
 	Withheld []string `json:"withheld,omitzero"`
 
 	source *toolSource // set in the plan of an Offer, if the tool is bound
