@@ -244,13 +244,16 @@ func setCosts(turns []run.Turn, byIndex map[int]float64) {
 	}
 }
 
-// After returns the state that a turn's entry leads to, and leaves s as it is.
+// After returns the state that a worker's step leads to, and leaves s as it is.
 func (s *State) After(e Entry) *State {
 	next := *s
 	next.Turns = slices.Clip(s.Turns)
 	next.Conversation.Exchanges = slices.Clone(s.Conversation.Exchanges)
 	current := &next.Conversation.Exchanges[len(next.Conversation.Exchanges)-1]
-	current.Turns = slices.Clip(current.Turns)
+	current.Turns = slices.Clone(current.Turns)
+	if last := next.Conversation.LastTurn(); last != nil { // the entry may change its calls, and so may the worker
+		last.Calls = slices.Clone(last.Calls)
+	}
 	next.Apply(e)
 	return &next
 }
