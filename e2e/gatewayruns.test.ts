@@ -28,7 +28,8 @@ test("a toolset's runs show their one call, and offer nothing that needs a model
   await press(page, "get_weather");
   await page.getByRole("heading", { name: "From an MCP client" }).waitFor();
   await page.getByRole("link", { name: "Open the run" }).click();
-  await press(page, "Approve");
+  // The inbox has an Approve too, until the run's page has loaded.
+  await press(page.getByRole("region", { name: "Tool call get_weather" }), "Approve");
   await expectText(page.getByRole("region", { name: "Result" })).toContain("celsius");
   await result;
   await expect.poll(() => actions(page)).toEqual(["Runs", "Score"]);

@@ -52,7 +52,7 @@ test("a run's page keeps a typed response, and asks before it loses edited argum
   await press(page, "Edit");
   await field(page, "Arguments").fill('{"location": "Bergen"}');
 
-  const tools = page.getByRole("link", { name: "Tools" });
+  const tools = page.getByRole("link", { name: "Tools", exact: true });
   await tools.click();
   await submit(page, "Keep editing");
   await expectValue(field(page, "Arguments")).toContain("Bergen");

@@ -38,7 +38,7 @@ func (c Client) Connect(path string) Agent {
 
 // At returns the same session at another process of the install.
 func (a Agent) At(peer *Install) Agent {
-	a.URL = peer.Client.URL
+	a.URL = peer.URL
 	return a
 }
 
